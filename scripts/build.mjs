@@ -1,14 +1,16 @@
-// Compiles the library to dist/lib, and bundles the commands to dist/bin and the extension to dist/extension.
-import { execFileSync } from "node:child_process"
+// Builds the library to dist/lib, and bundles the commands, the Promise API and the extension beside it.
 import { rmSync } from "node:fs"
 import { build } from "esbuild"
 import { bundleCommands } from "./commands.mjs"
+import { buildLibrary } from "./library.mjs"
+import { bundlePage } from "./page.mjs"
+import { bundlePromises } from "./promises.mjs"
 
 rmSync("dist", { recursive: true, force: true })
-execFileSync("tsc", { stdio: "inherit", shell: process.platform === "win32" })
-for (const folder of ["cli", "render", "extension"]) rmSync(`dist/lib/${folder}`, { recursive: true, force: true })
-
+await buildLibrary()
 await bundleCommands("dist/bin")
+await bundlePage("dist/explore")
+await bundlePromises("dist/promises")
 
 await build({
   entryPoints: ["src/extension/index.ts"],

@@ -1,57 +1,181 @@
-// Installs the package outside the checkout, from `npm pack` and from a git URL, and uses it there.
+// Installs the package outside the checkout, in each way that the docs give, and uses it there.
 // Needs the npm registry and a built dist/; the git URL sees committed work only.
 import assert from "node:assert/strict"
-import { execFileSync } from "node:child_process"
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { execFile, execFileSync } from "node:child_process"
+import {
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs"
 import { tmpdir } from "node:os"
-import { join } from "node:path"
+import { basename, join, resolve } from "node:path"
 import { pathToFileURL } from "node:url"
-import { Client } from "@modelcontextprotocol/sdk/client/index.js"
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
+import { promisify } from "node:util"
+import { Client } from "@modelcontextprotocol/client"
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio"
 
-const run = (cwd, program, ...args) =>
-  execFileSync(program, args, { cwd, encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] }).trim()
+const MOST_MEGABYTES = 80
+const manifest = JSON.parse(readFileSync("package.json", "utf8"))
+const [server] = JSON.parse(readFileSync("server.json", "utf8")).packages
+const scratch = mkdtempSync(join(tmpdir(), "vcs-package-"))
 
-const modules = Object.keys(JSON.parse(readFileSync("package.json", "utf8")).exports)
+// npm keeps the user's settings, which name the registry. What it installs sees none of them.
+const npmEnv = {
+  ...process.env,
+  npm_config_audit: "false",
+  npm_config_fund: "false",
+  npm_config_update_notifier: "false",
+}
+const env = { PATH: process.env.PATH, HOME: scratch, GIT_CONFIG_NOSYSTEM: "1" }
+
+const exec = async (program, args, options) => (await promisify(execFile)(program, args, options)).stdout.trim()
+const run = (cwd, program, ...args) => exec(program, args, { cwd, env })
+const npm = (cwd, ...args) => exec("npm", [...args, "--prefer-offline"], { cwd, env: npmEnv })
+
+const modules = Object.keys(manifest.exports)
   .filter((entry) => entry !== "./package.json")
   .map((entry) => `vcs-toolkit${entry.slice(1)}`)
 
-const program = `
-import { NodeContext } from "@effect/platform-node"
-import { Effect } from "effect"
-import * as Repo from "vcs-toolkit/Repo"
-for (const name of ${JSON.stringify(modules)}) await import(name)
-const snapshot = Effect.flatMap(Repo.Repo, (repo) => repo.snapshot)
-console.log(JSON.stringify(await snapshot.pipe(Effect.provide(Repo.layer(".")), Effect.provide(NodeContext.layer), Effect.runPromise)))
-`
-
-const useFrom = async (cwd, source) => {
-  mkdirSync(cwd)
-  writeFileSync(join(cwd, "package.json"), '{ "type": "module" }')
-  writeFileSync(join(cwd, ".gitignore"), "node_modules")
-  writeFileSync(join(cwd, "program.js"), program)
-  run(cwd, "git", "init", "--quiet", "--initial-branch=trunk")
-  run(cwd, "npm", "install", "--prefer-offline", source)
-
-  const printed = run(cwd, "node_modules/.bin/vcs", "snapshot", "--json")
-  assert.equal(JSON.parse(printed).branch, "trunk")
-  assert.equal(run(cwd, process.execPath, "program.js"), printed)
-
-  const client = new Client({ name: "check", version: "0" })
-  await client.connect(new StdioClientTransport({ command: join(cwd, "node_modules/.bin/vcs-mcp"), cwd }))
-  const { content } = await client.callTool({ name: "repo_snapshot" }).finally(() => client.close())
-  assert.equal(content[0].text, printed)
-  console.log(`vcs, vcs-mcp and the library agree when installed from ${source}`)
+// Each prints the snapshot, as `vcs snapshot --json` does.
+const scripts = {
+  "promises.mjs": `
+    import { openRepo } from "vcs-toolkit/promises"
+    for (const name of ${JSON.stringify(modules)}) await import(name)
+    console.log(JSON.stringify(await (await openRepo()).snapshot()))`,
+  "promises.cjs": `
+    require("vcs-toolkit/promises").openRepo().then((repo) => repo.snapshot()).then(JSON.stringify).then(console.log)`,
+  "effect3.mjs": `
+    import { NodeContext } from "@effect/platform-node"
+    import { Effect } from "effect"
+    import { Repo } from "vcs-toolkit"
+    const snapshot = Effect.flatMap(Repo.Repo, (repo) => repo.snapshot).pipe(Effect.provide(Repo.layer(".")))
+    console.log(JSON.stringify(await Effect.runPromise(Effect.provide(snapshot, NodeContext.layer))))`,
+  "effect4.mjs": `
+    import { Effect } from "effect"
+    import { openRepo } from "vcs-toolkit/promises"
+    const snapshot = Effect.flatMap(Effect.promise(() => openRepo()), (repo) => Effect.promise(() => repo.snapshot()))
+    console.log(JSON.stringify(await Effect.runPromise(snapshot)))`,
+  "mcp.mjs": `
+    import { Client } from "@modelcontextprotocol/sdk/client/index.js"
+    import { InMemoryTransport } from "@modelcontextprotocol/sdk/inMemory.js"
+    import { createMcpServer } from "vcs-toolkit/mcp"
+    const [near, far] = InMemoryTransport.createLinkedPair()
+    await createMcpServer().connect(far)
+    const client = new Client({ name: "check", version: "0" })
+    await client.connect(near)
+    console.log((await client.callTool({ name: "repo_snapshot" })).content[0].text)
+    await client.close()`,
 }
 
-const scratch = mkdtempSync(join(tmpdir(), "vcs-package-"))
+const typed = `
+  import { openRepo } from "vcs-toolkit/promises"
+  export const branch = openRepo().then(async (repo): Promise<string | null> => (await repo.snapshot()).branch)
+  // @ts-expect-error
+  openRepo().then((repo) => repo.push({ tags: true }))`
+
+const newProject = async (name) => {
+  const cwd = join(scratch, name)
+  mkdirSync(cwd)
+  const files = { ...scripts, "package.json": "{}", ".gitignore": "*", "typed.mts": typed, "typed.cts": typed }
+  for (const [file, text] of Object.entries(files)) writeFileSync(join(cwd, file), text)
+  await run(cwd, "git", "init", "--quiet", "--initial-branch=trunk")
+  return cwd
+}
+
+const snapshotOverMcp = async (options) => {
+  const client = new Client({ name: "check", version: "0" })
+  await client.connect(new StdioClientTransport({ env, ...options }))
+  const { content } = await client.callTool({ name: "repo_snapshot" }).finally(() => client.close())
+  return content[0].text
+}
+
+/** The commands in `bin` and the scripts give one answer. */
+const agree = async (cwd, bin, ...names) => {
+  const printed = await run(cwd, join(bin, "vcs"), "snapshot", "--json")
+  assert.equal(JSON.parse(printed).branch, "trunk")
+  assert.equal(await snapshotOverMcp({ command: join(bin, "vcs-mcp"), cwd }), printed)
+  for (const name of names) assert.equal(await run(cwd, process.execPath, name), printed, name)
+}
+
+const binOf = (cwd) => join(cwd, "node_modules/.bin")
+const effectsIn = async (cwd) =>
+  JSON.parse(await npm(cwd, "query", "#effect"))
+    .map(({ version }) => version[0])
+    .sort()
+
+const typesHold = (cwd) => {
+  const types = ["--types", "node", "--typeRoots", resolve("node_modules/@types")]
+  const flags = ["--strict", "--noEmit", "--module", "node16", "--target", "es2022", ...types]
+  return run(cwd, resolve("node_modules/.bin/tsc"), ...flags, "typed.mts", "typed.cts")
+}
+
+const checks = (tarball) => ({
+  "an empty project": async (cwd) => {
+    await npm(cwd, "install", tarball)
+    const paths = readdirSync(join(cwd, "node_modules"), { recursive: true })
+    // In blocks of 4 KiB, as on a usual disk.
+    const blocks = paths.reduce(
+      (sum, path) => sum + Math.ceil(lstatSync(join(cwd, "node_modules", path)).size / 4096),
+      0,
+    )
+    const megabytes = (blocks * 4096) / 2 ** 20
+    assert(megabytes <= MOST_MEGABYTES, `The install is ${megabytes} MB.`)
+    assert.deepEqual(
+      paths.filter((path) => path.endsWith(".node")),
+      [],
+    )
+    await agree(cwd, binOf(cwd), "promises.mjs", "promises.cjs", "mcp.mjs")
+    await typesHold(cwd)
+    return `${megabytes.toFixed(1)} MB`
+  },
+  "an Effect 3 project": async (cwd) => {
+    await npm(cwd, "install", "effect@3", "@effect/platform-node@0.108", tarball)
+    assert.deepEqual(await effectsIn(cwd), ["3"])
+    await agree(cwd, binOf(cwd), "effect3.mjs", "promises.mjs", "mcp.mjs")
+  },
+  "an Effect 4 project": async (cwd) => {
+    await npm(cwd, "install", "effect@4", "@effect/platform-node@4")
+    await npm(cwd, "install", tarball)
+    assert.deepEqual(await effectsIn(cwd), ["3", "4"])
+    await agree(cwd, binOf(cwd), "effect4.mjs", "promises.mjs", "promises.cjs")
+    await typesHold(cwd)
+  },
+  "a global install": async (cwd) => {
+    await npm(cwd, "install", "--global", "--prefix", join(cwd, "global"), tarball)
+    await agree(cwd, join(cwd, "global/bin"))
+  },
+  "npx, as server.json starts it": async (cwd) => {
+    const args = [
+      "--yes",
+      "--prefer-offline",
+      `file:${tarball}`,
+      ...server.packageArguments.flatMap(({ value }) => value ?? []),
+    ]
+    // npx would leave its install in npm's cache, so it gets another one that shares only the downloads.
+    symlinkSync(join(await npm(cwd, "config", "get", "cache"), "_cacache"), join(cwd, "_cacache"))
+    const env = { ...npmEnv, npm_config_cache: cwd }
+    assert.equal(JSON.parse(await snapshotOverMcp({ command: server.runtimeHint, args, cwd, env })).branch, "trunk")
+  },
+  "a git URL": async (cwd) => {
+    await npm(cwd, "install", `git+${pathToFileURL(".")}`)
+    await agree(cwd, binOf(cwd), "promises.mjs")
+  },
+})
+
 try {
-  const packed = run(".", "npm", "pack", "--silent", "--ignore-scripts", "--pack-destination", scratch)
-  const tarball = join(scratch, packed.split("\n").at(-1))
+  const packed = await npm(".", "pack", "--silent", "--ignore-scripts", "--pack-destination", scratch)
+  const tarball = join(scratch, basename(packed.split("\n").at(-1)))
   execFileSync("publint", ["--strict", tarball], { stdio: "inherit" })
   execFileSync("attw", ["--profile", "esm-only", "--format", "ascii", tarball], { stdio: "inherit" })
-  await useFrom(join(scratch, "packed"), tarball)
-  await useFrom(join(scratch, "git"), `git+${pathToFileURL(".")}`)
+  for (const [index, [name, check]] of Object.entries(checks(tarball)).entries()) {
+    const note = await check(await newProject(`project${index}`))
+    console.log(`Checked ${name}${note === undefined ? "" : `: ${note}`}`)
+  }
 } finally {
   rmSync(scratch, { recursive: true, force: true })
 }

@@ -12,13 +12,16 @@ const deferred = {
   "string-width": functions(["default"]),
   "node:crypto": functions(["createHash", "randomBytes", "randomUUID"]),
   "node:stream/consumers": functions(["buffer"]),
+  "node:zlib": functions(["deflateSync", "gunzipSync"]),
+  "node:v8": functions(["setFlagsFromString"]),
   // The MCP SDK builds a validator for every server, and uses it only for elicitation.
-  "../validation/ajv-provider.js": (load) => [
-    `export class AjvJsonSchemaValidator { getValidator(schema) { return new (${load}.AjvJsonSchemaValidator)().getValidator(schema) } }`,
+  "@modelcontextprotocol/server/_shims": (load) => [
+    "export const { process } = globalThis",
+    `export class DefaultJsonSchemaValidator { getValidator(schema) { return new (${load}.DefaultJsonSchemaValidator)().getValidator(schema) } }`,
   ],
 }
 
-const defer = {
+export const defer = {
   name: "defer",
   setup: (bundler) => {
     bundler.onResolve({ filter: new RegExp(`^(${Object.keys(deferred).join("|")})$`) }, ({ path, kind, resolveDir }) =>
@@ -52,11 +55,15 @@ export const bundleCommands = async (dir, entries = { vcs: "./vcs.ts", "vcs-mcp"
   const commands = Object.keys(entries)
   const choice = commands.map((name) => `if (command === "${name}") require(${JSON.stringify(entries[name])})`)
   const bundle = join(dir, "bundle.js")
-  await script(choice.join("\n"), bundle, {
+  // Effect reads a stack trace as it loads, for which V8 would find every line of the bundle.
+  const quietly = ["Error.stackTraceLimit = 0", ...choice, "Error.stackTraceLimit = 10"]
+  await script(quietly.join("\n"), bundle, {
     minify: true,
     plugins: [defer],
+    // Without a URL of its own, `open` uses the system's xdg-open.
+    define: { "import.meta.dirname": "__dirname", "import.meta.url": "undefined" },
     supported: { "dynamic-import": false },
-    banner: { js: '(function(require,command){"use strict";' },
+    banner: { js: '(function(require,command,__dirname){"use strict";' },
     footer: { js: "})" },
   })
   // esbuild escapes other characters in strings, but not in regular expressions or licence comments.
@@ -67,7 +74,7 @@ export const bundleCommands = async (dir, entries = { vcs: "./vcs.ts", "vcs-mcp"
     const launcher = `#!/usr/bin/env node
       import { launch } from "./launch.ts"
       launch(__dirname + "/bundle.js", "${digest}", "${name}")`
-    await script(launcher, join(dir, `${name}.js`))
+    await script(launcher, join(dir, `${name}.js`), { plugins: [defer] })
   }
   writeFileSync(join(dir, "package.json"), '{ "type": "commonjs" }\n')
 }

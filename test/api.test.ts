@@ -12,11 +12,11 @@ it("the public declarations are those of the snapshot", async () => {
   const visit = (module) => {
     const file = module.replace(/\.js$/, ".d.ts")
     if (!file.endsWith(".d.ts") || declarations.has(file)) return
-    const text = readFileSync(file, "utf8").replace(/^ *\/\*\*.*?\*\/\n/gms, "")
+    const text = readFileSync(file, "utf8").replace(/^ *\/\*\*.*?\*\/\n|^\/\/ @ts-ignore\n/gms, "")
     declarations.set(file, text)
     for (const [, path] of text.matchAll(/(?:from |import\()"(\.[^"]+)"/g)) visit(join(dirname(file), path))
   }
-  for (const entry of Object.values(manifest.exports)) visit(join(projectRoot, entry))
+  for (const entry of Object.values(manifest.exports)) visit(join(projectRoot, entry.import?.types ?? entry))
   const files = [...declarations].map(([file, text]) => `// ${relative(join(projectRoot, "dist/lib"), file)}\n${text}`)
   await expect([`// ${Object.keys(manifest.exports).join(" ")}\n`, ...files.sort()].join("\n")).toMatchFileSnapshot(
     "api.snapshot.txt",
@@ -25,4 +25,10 @@ it("the public declarations are those of the snapshot", async () => {
 
 it("the version that the commands report is the package's", () => {
   expect(version).toBe(manifest.version)
+})
+
+it("server.json describes this package, within the registry's limits", () => {
+  const server = JSON.parse(readFileSync(join(projectRoot, "server.json"), "utf8"))
+  expect(server).toMatchObject({ name: manifest.mcpName, version, packages: [{ identifier: manifest.name, version }] })
+  expect(server.description.length).toBeLessThanOrEqual(100)
 })

@@ -4,59 +4,68 @@ import { invalid } from "../operations/OperationError.js"
 import { repoOperations } from "../operations/repo/index.js"
 import { repoViews } from "../render/repo.js"
 import { version } from "../version.js"
-import type { Command, Program } from "./Command.js"
-import { globalFlags, versionFlag, withCommandLog } from "./flags.js"
-import { commandHelp, overviewHelp } from "./help.js"
-import { commandOf } from "./operations.js"
-import { firstWord, parse } from "./parse.js"
+import { readLine, toArgv } from "./argv.js"
+import { commandOf } from "./commands/operation.js"
+import { expand } from "./expand.js"
+import { versionFlag } from "./flags.js"
+import { findRoutes, leadingFlags, type Route, routesOf, syntaxOf, takeWord } from "./routes.js"
+import type { Program, Subcommand } from "./Subcommand.js"
 import { print } from "./terminal.js"
+import { runTree } from "./tree.js"
 
-const everything = Effect.promise(() => import("./commands.js"))
+// Most runs are repository operations, which need none of these.
+const allCommands = Effect.promise(() => import("./commands/index.js"))
+const help = Effect.promise(() => import("./help.js"))
 
-export const runCommand = (command: Command, name: string, args: ReadonlyArray<string>): Program =>
+/** The first words that both repository operations and other commands have. */
+export const sharedWords: ReadonlyArray<string> = ["stack"]
+
+const answer = (text: string): Program => Effect.as(print(text), 0)
+
+/** The program that a line means on one route, or why it means nothing there. */
+const prepare = (route: Route, args: ReadonlyArray<string>, name?: string) =>
   Effect.gen(function* () {
-    const given = yield* parse(name, command.flags(), command.positionals, args)
-    if (!given.has("help")) return yield* command.run(given).pipe(withCommandLog(given))
-    yield* print(commandHelp(command, name, (yield* everything).wording))
-    return 0
+    const { command } = route
+    const syntax = syntaxOf(route, name)
+    const line = yield* readLine(syntax, args)
+    if (line.given.has("help"))
+      return answer((yield* help).commandHelp((yield* allCommands).commands, command, syntax.name))
+    if (line.given.has("version") && syntax.flags.includes(versionFlag)) return answer(version)
+    return runTree(syntax.name, command, toArgv(command.flags(), yield* expand(route, syntax, line)))
   })
 
-// `--repo` takes a value in the commands that have it, and people put it before their words too.
-const leadingFlags = [...globalFlags, versionFlag, { name: "repo", aliases: ["R"], value: "REPO", description: "" }]
+/** Runs one command as a program of its own. */
+export const runCommand = (command: Subcommand, name: string, args: ReadonlyArray<string>): Program =>
+  Effect.flatten(prepare({ words: command.words, command }, args, name))
 
-const takeWord = (args: ReadonlyArray<string>) => {
-  const index = firstWord(leadingFlags, args)
-  return { word: args[index]?.toLowerCase(), rest: args.filter((_, position) => position !== index) }
+// The first route that takes the line runs. If none does, the first says why.
+const runFrom = (commands: ReadonlyArray<Subcommand>, first: string, rest: ReadonlyArray<string>) => {
+  const { routes, args } = findRoutes(routesOf(commands), first, rest)
+  const [preferred, ...others] = routes.map((route) => prepare(route, args))
+  return preferred?.pipe(
+    Effect.catchAll((reason) => Effect.firstSuccessOf([...others, Effect.fail(reason)])),
+    Effect.flatten,
+  )
 }
 
+/** The program of `vcs` with these arguments. */
 export const dispatch = (args: ReadonlyArray<string>): Program =>
   Effect.gen(function* () {
-    const first = takeWord(args)
-    if (first.word === "help") return yield* dispatch([...first.rest, "--help"])
-    const second = takeWord(first.rest)
-    const runFrom = (commands: ReadonlyArray<Command>): Program | undefined => {
-      const command = commands.find(({ words }) => words === first.word || words === `${first.word} ${second.word}`)
-      return (
-        command && runCommand(command, `vcs ${command.words}`, command.words === first.word ? first.rest : second.rest)
-      )
+    const { word: first, rest } = takeWord(args)
+    if (first === "help") return yield* dispatch([...rest, "--help"])
+    if (first === undefined) {
+      const { given } = yield* readLine({ name: "vcs", flags: leadingFlags, positionals: [] }, args)
+      return yield* answer(given.has("version") ? version : (yield* help).overviewHelp((yield* allCommands).commands))
     }
 
-    const local = runFrom(repoOperations.map((operation) => commandOf(operation, repoViews)))
-    if (local !== undefined) return yield* local
-    if (first.word === undefined && (yield* parse("vcs", leadingFlags, [], args)).has("version")) {
-      return yield* Effect.as(print(version), 0)
-    }
-    const { commands, wording } = yield* everything
-    const other = runFrom(commands)
-    if (other !== undefined) return yield* other
+    const repoCommands = sharedWords.includes(first) ? [] : repoOperations.map((each) => commandOf(each, repoViews))
+    const program = runFrom(repoCommands, first, rest) ?? runFrom((yield* allCommands).commands, first, rest)
+    if (program !== undefined) return yield* program
 
-    const group = commands.filter(({ words }) => first.word === undefined || words.startsWith(`${first.word} `))
-    const unknown = group.length === 0 ? first.word : second.word
-    if (unknown !== undefined) {
-      const { noSuchCommand } = yield* Effect.promise(() => import("./unknown.js"))
-      return yield* invalid(
-        group.length === 0 ? noSuchCommand(commands, undefined, unknown) : noSuchCommand(group, first.word, unknown),
-      )
-    }
-    return yield* Effect.as(print(overviewHelp(group, first.word, wording)), 0)
+    const { commands } = yield* allCommands
+    const isGroup = commands.some(({ words }) => words.startsWith(`${first} `))
+    const unknown = isGroup ? takeWord(rest).word : first
+    if (unknown === undefined) return yield* answer((yield* help).overviewHelp(commands, first))
+    const { noSuchCommand } = yield* Effect.promise(() => import("./unknown.js"))
+    return yield* invalid(noSuchCommand(routesOf(commands), isGroup ? first : undefined, unknown))
   })

@@ -1,12 +1,15 @@
 // The flags that choose settings, for `vcs` and for `vcs-mcp`.
-import { resolve } from "node:path"
+import { isAbsolute, resolve } from "node:path"
+import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Logger from "effect/Logger"
 import * as LogLevel from "effect/LogLevel"
 import * as Option from "effect/Option"
 import { invalid, OperationError } from "../operations/OperationError.js"
 import { type Settings, trustedSetting } from "../operations/settings.js"
-import type { Flag, Given } from "./Command.js"
+import { gitVariables } from "./gitVariables.js"
+import type { Flag, FlagValues } from "./Subcommand.js"
+import { Process } from "./terminal.js"
 
 const platforms = ["github", "gitlab", "gitea"] as const
 const transports = ["http", "cli"] as const
@@ -34,6 +37,7 @@ const sessionFlags = (defaults: { readonly timeout: string; readonly budget: str
 export const globalFlags: ReadonlyArray<Flag> = [
   directoryFlag,
   { name: "json", description: "Print what the MCP tool answers" },
+  { name: "no-pager", description: "Do not page long output" },
   { name: "hardened", description: "Distrust the repository's own settings and hooks" },
   { name: "trust-repo", description: "Trust them in spite of --hardened" },
   ...sessionFlags({ timeout: "none", budget: "none" }),
@@ -44,7 +48,8 @@ export const serverFlags: ReadonlyArray<Flag> = [
     name: "repo",
     aliases: ["C"],
     value: "PATH",
-    description: "The repository to serve. Default: the current directory",
+    repeats: true,
+    description: "A repository to serve. Default: the current directory",
   },
   { name: "allow-write", description: "Enable every write" },
   { name: "allow-tools", value: "A,B", repeats: true, description: "Enable the named writes" },
@@ -55,9 +60,9 @@ export const serverFlags: ReadonlyArray<Flag> = [
   versionFlag,
 ]
 
-export const one = (given: Given, name: string): string | undefined => given.get(name)?.[0]
+export const firstValue = (given: FlagValues, name: string): string | undefined => given.get(name)?.[0]
 
-const commaList = (given: Given, name: string): ReadonlyArray<string> | undefined =>
+const commaList = (given: FlagValues, name: string): ReadonlyArray<string> | undefined =>
   given.get(name)?.flatMap((value) =>
     value
       .split(",")
@@ -65,14 +70,14 @@ const commaList = (given: Given, name: string): ReadonlyArray<string> | undefine
       .filter(Boolean),
   )
 
-export const amount = (given: Given, name: string): Effect.Effect<number | undefined, OperationError> => {
-  const text = one(given, name)?.trim()
+export const numberValue = (given: FlagValues, name: string): Effect.Effect<number | undefined, OperationError> => {
+  const text = firstValue(given, name)?.trim()
   if (text === undefined) return Effect.succeed(undefined)
   return /^\d+(\.\d+)?$/.test(text) ? Effect.succeed(Number(text)) : invalid(`--${name} must be a number, 0 or more.`)
 }
 
-export const oneOf = <A extends string>(given: Given, name: string, choices: ReadonlyArray<A>) => {
-  const text = one(given, name)?.trim().toLowerCase()
+export const choiceValue = <A extends string>(given: FlagValues, name: string, choices: ReadonlyArray<A>) => {
+  const text = firstValue(given, name)?.trim().toLowerCase()
   const choice = choices.find((candidate) => candidate === text)
   return text === undefined || choice !== undefined
     ? Effect.succeed(choice)
@@ -82,14 +87,15 @@ export const oneOf = <A extends string>(given: Given, name: string, choices: Rea
 const trusted = (entry: string) =>
   Effect.mapError(trustedSetting(entry), () => invalid("--trust-config takes KEY=VALUE, such as core.sshCommand=ssh."))
 
-export const serverSettings = (given: Given): Effect.Effect<Settings, OperationError> =>
+export const serverSettings = (given: FlagValues): Effect.Effect<Settings, OperationError> =>
   Effect.gen(function* () {
-    const outputBudget = yield* amount(given, "output-budget")
+    const outputBudget = yield* numberValue(given, "output-budget")
     return {
-      repo: one(given, "repo"),
-      forge: yield* oneOf(given, "forge", platforms),
-      transport: yield* oneOf(given, "transport", transports),
-      timeoutSeconds: yield* amount(given, "timeout"),
+      repo: firstValue(given, "repo"),
+      otherRepos: given.get("repo")?.slice(1),
+      forge: yield* choiceValue(given, "forge", platforms),
+      transport: yield* choiceValue(given, "transport", transports),
+      timeoutSeconds: yield* numberValue(given, "timeout"),
       outputBudget: outputBudget && Math.ceil(outputBudget),
       trustConfig: yield* Effect.forEach(given.get("trust-config") ?? [], trusted),
       trustRepo: given.has("trust-repo"),
@@ -101,20 +107,24 @@ export const serverSettings = (given: Given): Effect.Effect<Settings, OperationE
   })
 
 // A checkout can remove the directory that the shell is in.
-const directory = (given: Given) =>
-  Effect.try({
-    try: () => resolve(one(given, "directory") ?? "."),
+const directory = (given: FlagValues) =>
+  Effect.tryMap(Process, {
+    try: ({ cwd }) => {
+      const typed = firstValue(given, "directory") ?? "."
+      return isAbsolute(typed) ? resolve(typed) : resolve(cwd(), typed)
+    },
     catch: () =>
       new OperationError({ reason: "NotFound", message: "The current directory no longer exists; change to another." }),
   })
 
 /** A person at a terminal needs no gate, no deadline and no budget. */
-export const commandSettings = (given: Given): Effect.Effect<Settings, OperationError> =>
+export const commandSettings = (given: FlagValues): Effect.Effect<Settings, OperationError, FileSystem> =>
   Effect.gen(function* () {
     const { timeoutSeconds = 0, outputBudget = 0, ...settings } = yield* serverSettings(given)
     return {
       ...settings,
       repo: yield* directory(given),
+      ...(yield* gitVariables(firstValue(given, "directory"))),
       timeoutSeconds,
       outputBudget,
       allowWrite: true,
@@ -124,7 +134,7 @@ export const commandSettings = (given: Given): Effect.Effect<Settings, Operation
   })
 
 export const withCommandLog =
-  (given: Given) =>
+  (given: FlagValues) =>
   <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
     effect.pipe(
       Logger.withMinimumLogLevel(given.has("log-commands") ? LogLevel.Debug : LogLevel.Info),

@@ -6,22 +6,25 @@ import * as FiberId from "effect/FiberId"
 import * as Option from "effect/Option"
 import { explain } from "../operations/explain.js"
 import { nodeLayer } from "../operations/node.js"
-import type { Program } from "./Command.js"
 import { failureCode } from "./exit.js"
-import { complain } from "./terminal.js"
+import type { Program } from "./Subcommand.js"
+import { printError } from "./terminal.js"
 
-export const main = (name: string, program: Program): void => {
-  const fiber = program.pipe(
+/** The exit code of a program, whose failure is printed as one sentence. */
+export const exitCode = (name: string, program: Program) =>
+  program.pipe(
     Effect.scoped,
     Effect.catchAllCause((cause) =>
       Effect.as(
-        complain(`${name}: ${explain(cause, Number.POSITIVE_INFINITY)}`),
+        printError(`${name}: ${explain(cause, Number.POSITIVE_INFINITY)}`),
         Option.match(Cause.failureOption(cause), { onNone: () => 1, onSome: failureCode }),
       ),
     ),
-    Effect.provide(nodeLayer),
-    Effect.runFork,
   )
+
+/** Runs a program, and then ends the process. */
+export const main = (name: string, program: Program): void => {
+  const fiber = exitCode(name, program).pipe(Effect.provide(nodeLayer), Effect.runFork)
 
   // Children have process groups of their own, so a signal must pass through the fiber's finalizers to reach them.
   const stop = (code: number) => {
@@ -33,9 +36,10 @@ export const main = (name: string, program: Program): void => {
   }
   process.stderr.on("error", () => {})
   process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-    // A reader that has had enough, such as `head`, is no failure.
-    if (error.code !== "EPIPE") process.stderr.write(`${name}: The output could not be written (${error.code}).\n`)
-    stop(error.code === "EPIPE" ? 0 : 1)
+    // A reader that has had enough, such as `head`, is no failure. Windows reports that as EOF.
+    const hasLeft = error.code === "EPIPE" || error.code === "EOF"
+    if (!hasLeft) process.stderr.write(`${name}: The output could not be written (${error.code}).\n`)
+    stop(hasLeft ? 0 : 1)
   })
 
   fiber.addObserver((exit) => {

@@ -7,17 +7,21 @@ import type { Result } from "../operations/Operation.js"
 import { type Failure, invalid } from "../operations/OperationError.js"
 import type { Renderer } from "../render/render.js"
 import { harmless } from "../render/text.js"
-import { complain, print, write } from "./terminal.js"
+import { Process, print, write, writeStdout } from "./terminal.js"
 
 // A pipe or a file gets the exact bytes; a terminal must not be driven by them.
 const printBytes = (bytes: Stream.Stream<Uint8Array, Failure>): Effect.Effect<void, Failure> =>
-  process.stdout.isTTY
-    ? bytes.pipe(
-        Stream.tap((piece) => (isBinary(piece) ? invalid("The file is binary; redirect it to a file.") : Effect.void)),
-        Stream.decodeText(),
-        Stream.runForEach((text) => write(harmless(text))),
-      )
-    : Stream.runForEach(bytes, write)
+  Effect.flatMap(Process, ({ stdout }) =>
+    stdout.isTTY
+      ? bytes.pipe(
+          Stream.tap((piece) =>
+            isBinary(piece) ? invalid("The file is binary; redirect it to a file.") : Effect.void,
+          ),
+          Stream.decodeText(),
+          Stream.runForEach((text) => write(harmless(text))),
+        )
+      : Stream.runForEach(bytes, writeStdout),
+  )
 
 const printList = (list: Extract<Result, { readonly _tag: "List" }>, renderer: Renderer) =>
   Effect.gen(function* () {
@@ -29,20 +33,22 @@ const printList = (list: Extract<Result, { readonly _tag: "List" }>, renderer: R
       read += chunk.length
       return print(renderer.items(items))
     }
+    yield* print(renderer.header({ ...list.extra }))
     yield* renderer.streams
       ? Stream.runForEachChunk(wanted, printSome)
       : Effect.flatMap(Stream.runCollect(wanted), printSome)
     yield* print(renderer.footer({ ...list.extra }))
-    if (read > limit || list.more) yield* complain(`There is more; pass --offset ${offset + Math.min(read, limit)}.`)
+    return read > limit || list.more ? offset + Math.min(read, limit) : undefined
   })
 
-export const printResult = (result: Result, renderer: Renderer): Effect.Effect<void, Failure> => {
+/** Prints a result, and gives the offset of the rest of a list that goes on. */
+export const printResult = (result: Result, renderer: Renderer): Effect.Effect<number | undefined, Failure> => {
   switch (result._tag) {
     case "Value":
-      return print(renderer.value(result.value))
+      return Effect.as(print(renderer.value(result.value)), undefined)
     case "List":
       return printList(result, renderer)
     case "Text":
-      return printBytes(result.bytes)
+      return Effect.as(printBytes(result.bytes), undefined)
   }
 }

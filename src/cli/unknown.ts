@@ -1,16 +1,13 @@
 // What to tell someone who typed a command that does not exist.
 import { levensteinDistance } from "@effect/cli/AutoCorrect"
 import { defaultConfig } from "@effect/cli/CliConfig"
-import type { Command } from "./Command.js"
+import type { Route } from "./routes.js"
 
 // What git, jj, gh and glab have taught people to type.
-const habits = new Map([
+const hints = new Map([
   ["add", "`vcs commit` takes new files too"],
-  ["blame", "use `vcs annotate`"],
   ["bookmark", "use `vcs branch`"],
   ["mr", "use `vcs pr`"],
-  ["pull", "use `vcs fetch`, and then `vcs merge` or `vcs rebase`"],
-  ["switch", "use `vcs checkout`"],
   ["version", "use `vcs --version`"],
   ["workspace", "use `vcs worktree`"],
 ])
@@ -21,15 +18,20 @@ const nearest = (typed: string, known: ReadonlyArray<string>): string | undefine
     .filter(({ distance }) => distance <= (typed.length > 4 ? 2 : 1))
     .sort((a, b) => a.distance - b.distance)[0]?.word
 
-/** `group` is the first word, if that was right, and `commands` are those that start with it. */
-export const noSuchCommand = (commands: ReadonlyArray<Command>, group: string | undefined, typed: string): string => {
-  const known = commands.flatMap(({ words }) => words.split(" ")[group === undefined ? 0 : 1] ?? [])
+/** `group` is the first word, if that was right. */
+export const noSuchCommand = (routes: ReadonlyArray<Route>, group: string | undefined, typed: string): string => {
+  const paths = routes.map(({ words }) => words.split(" "))
+  const known = [
+    ...new Set(
+      paths.flatMap(([first, second]) => (group === undefined ? first : first === group ? second : undefined) ?? []),
+    ),
+  ]
   const inFull = (word: string) => (group === undefined ? word : `${group} ${word}`)
   const near = nearest(typed, known)
   const suggestion = near && `the nearest is \`vcs ${inFull(near)}\``
   const advice =
     group === undefined
-      ? (habits.get(typed) ?? suggestion ?? "see `vcs --help`")
+      ? (hints.get(typed) ?? suggestion ?? "see `vcs --help`")
       : (suggestion ?? `after "${group}" use ${known.join(", ")}`)
   return `There is no command ${JSON.stringify(inFull(typed))}; ${advice}.`
 }

@@ -3,15 +3,18 @@ import { createReadStream } from "node:fs"
 import { isAbsolute, join, resolve } from "node:path"
 import * as FileSystem from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
+import type * as Scope from "effect/Scope"
 import { limits } from "../operations/arguments.js"
 import { type Failure, invalid } from "../operations/OperationError.js"
 import type { Parameter } from "../operations/parameters.js"
 import type { Session } from "../operations/session.js"
+import { isPresent, realPath } from "../process/paths.js"
 import { parentsOf } from "../repo/paths.js"
-import type { Given } from "./Command.js"
-import { one } from "./flags.js"
+import { firstValue } from "./flags.js"
+import type { FlagValues } from "./Subcommand.js"
+import { Process } from "./terminal.js"
 
-type Reading<A> = Effect.Effect<A, Failure, FileSystem.FileSystem>
+type Read<A> = Effect.Effect<A, Failure, FileSystem.FileSystem | Scope.Scope>
 
 export const flagName = (argument: string): string => argument.replaceAll("_", "-")
 
@@ -21,19 +24,20 @@ export const roleOf = ({ shape }: Parameter) => {
 }
 
 // A character takes up to three bytes. Reading stops there, since a pipe may have no end.
-const MOST_BYTES = 3 * limits.proseLength
+const MAX_BYTES = 3 * limits.proseLength
 
-const readText = (file: string): Reading<string> =>
+const readText = (file: string): Read<string> =>
   Effect.gen(function* () {
     const source = file === "-" ? "The input" : `The file ${JSON.stringify(file)}`
+    const process = yield* Process
     const bytes = yield* Effect.tryPromise({
       try: async () => {
         const pieces: Array<Buffer> = []
         let size = 0
-        for await (const piece of file === "-" ? process.stdin : createReadStream(file)) {
+        for await (const piece of file === "-" ? process.stdin : createReadStream(resolve(process.cwd(), file))) {
           pieces.push(piece)
           size += piece.length
-          if (size > MOST_BYTES) return null
+          if (size > MAX_BYTES) return null
         }
         return Buffer.concat(pieces)
       },
@@ -47,14 +51,14 @@ const readText = (file: string): Reading<string> =>
   })
 
 // Results show paths from the root, and shells complete them from the current directory. Both must work.
-const repositoryPaths = (session: Session, typed: ReadonlyArray<string>): Reading<ReadonlyArray<string>> =>
+const repositoryPaths = (session: Session, typed: ReadonlyArray<string>): Read<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const fs = yield* FileSystem.FileSystem
     const repo = yield* session.repo
     const { root } = repo
-    const here = yield* Effect.orDie(fs.realPath(session.settings.repo ?? "."))
+    const here = yield* Effect.orDie(realPath(fs, session.settings.repo ?? "."))
     if (here === root) return typed
-    const exists = (path: string) => Effect.isSuccess(Effect.orElse(fs.access(path), () => fs.readLink(path)))
+    const exists = (path: string) => isPresent(fs, path)
     const isUnanchored = (path: string) => path !== "" && !isAbsolute(path) && !/^\.\.?([\\/]|$)/.test(path)
     const absent = yield* Effect.filter(
       typed.filter(isUnanchored).map((path) => resolve(here, path)),
@@ -75,24 +79,10 @@ const repositoryPaths = (session: Session, typed: ReadonlyArray<string>): Readin
     )
   })
 
-/** git's habits, such as `diff main` and `show HEAD:f`, would be read as paths and answer another question. */
-export const refuseRevisionAsPath = (session: Session, given: Given, flags: string): Reading<void> =>
-  Effect.gen(function* () {
-    const fs = yield* FileSystem.FileSystem
-    const [path = ""] = given.get("paths") ?? given.get("path") ?? []
-    const [start = ""] = path.split(/\.{2,3}|:/)
-    if (start === "" || start.startsWith(".") || given.has("worktree")) return
-    const repo = yield* session.repo
-    const isIn = (dir: string) => Effect.isSuccess(fs.access(resolve(dir, path)))
-    if (yield* Effect.exists([session.settings.repo ?? ".", repo.root], isIn)) return
-    if (yield* Effect.isFailure(repo.resolve(start))) return
-    return yield* invalid(`${start} is a revision; give it with ${flags}, or write ./${path} for a path.`)
-  })
-
-export const argumentOf = (session: Session, parameter: Parameter, given: Given): Reading<unknown> =>
+export const argumentOf = (session: Session, parameter: Parameter, given: FlagValues): Read<unknown> =>
   Effect.gen(function* () {
     const name = flagName(parameter.name)
-    const file = one(given, `${name}-file`)
+    const file = firstValue(given, `${name}-file`)
     const typed = given.get(name)
     if (file !== undefined) {
       return yield* typed === undefined ? readText(file) : invalid(`Give --${name} or --${name}-file, not both.`)

@@ -4,17 +4,36 @@ import * as Schema from "effect/Schema"
 export const ChangeKind = Schema.Literal("added", "modified", "deleted", "renamed", "copied", "typeChanged")
 export type ChangeKind = typeof ChangeKind.Type
 
-/** One changed file, without its patch. Line counts are null for a binary file, or when a forge withholds them. */
-export const FileStat = Schema.Struct({
+/** One changed file, by name. */
+export const ChangedFile = Schema.Struct({
   path: Schema.String,
   /** Set for a rename or a copy. */
   oldPath: Schema.NullOr(Schema.String),
   kind: ChangeKind,
+})
+export type ChangedFile = typeof ChangedFile.Type
+
+/** One changed file, without its patch. Line counts are null for a binary file, or when a forge withholds them. */
+export const FileStat = Schema.Struct({
+  ...ChangedFile.fields,
   binary: Schema.Boolean,
   additions: Schema.NullOr(Schema.Int),
   deletions: Schema.NullOr(Schema.Int),
 })
 export type FileStat = typeof FileStat.Type
+
+/** One changed file, with its counts if they were asked for. */
+export const StatOrName = Schema.Union(FileStat, ChangedFile)
+
+/** A file whose content was not looked at. */
+export const uncounted = ({ path, oldPath, kind }: ChangedFile): FileStat => ({
+  path,
+  oldPath,
+  kind,
+  binary: false,
+  additions: null,
+  deletions: null,
+})
 
 /** One changed file. */
 export const FileDiff = Schema.Struct({

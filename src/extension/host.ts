@@ -1,4 +1,5 @@
 // The part of Pi's and OMP's extension interfaces that is used here. Stating it spares users two large peers.
+import type { Annotations } from "../operations/annotations.js"
 import type { ObjectSchema } from "../operations/parameters.js"
 
 export interface Context {
@@ -46,6 +47,7 @@ export interface Tool {
   readonly renderResult: (result: ToolResult, display: Display, theme: Theme) => Component
 
   // Read by Pi.
+  readonly annotations: Annotations
   readonly exposure: "direct" | "deferred"
   readonly executionMode: "parallel" | "sequential"
   readonly prepareArguments: (args: unknown) => unknown

@@ -3,13 +3,13 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
-import { findServer } from "../forge/server.js"
 import { shared } from "../operations/arguments.js"
 import { decodeArguments } from "../operations/decode.js"
 import { fullName } from "../operations/forge/remotes.js"
-import { aim, aimHost, type Target } from "../operations/forge/target.js"
-import type { Operation } from "../operations/Operation.js"
+import { resolveForge, resolveHost, type Target } from "../operations/forge/target.js"
+import type { Operation, Run } from "../operations/Operation.js"
 import type { Failure } from "../operations/OperationError.js"
+import { openRepo } from "../operations/services/Repositories.js"
 import type { Session } from "../operations/session.js"
 import { harmless, inline, joined } from "../render/text.js"
 import type { Repo } from "../repo/service.js"
@@ -42,29 +42,22 @@ const repositoryLine = (repo: Repo): Effect.Effect<string> =>
     (branch) => inline(joined(", on the branch ", `Repository: ${repo.root}`, branch)),
   )
 
-const forgeLines = (session: Session, target: Target): Effect.Effect<ReadonlyArray<string>, Failure> =>
+const forgeLines = (session: Session, target: Target): Run<ReadonlyArray<string>> =>
   Effect.gen(function* () {
-    const { host, served, local } = yield* aimHost(session, target)
-    const { baseUrl } = served[0] ?? (yield* findServer(host.platform, undefined, session.environment))
+    const { host, baseUrl, local } = yield* resolveHost(target)
     // Some operations need a server alone.
-    const aimed = Either.getOrNull(yield* Effect.either(aim(session, target, false)))
-    const forge = joined(" on ", aimed && fullName(aimed.forge.repository), `${host.platform} (${baseUrl})`)
+    const context = Either.getOrNull(yield* Effect.either(resolveForge(session, target, false)))
+    const forge = joined(" on ", context && fullName(context.forge.repository), `${host.platform} (${baseUrl})`)
     return [`Forge: ${forge}`, ...(local === null ? [] : [yield* repositoryLine(local)])]
   })
-
-const repoLines = (session: Session, worktree: string | undefined): Effect.Effect<ReadonlyArray<string>, Failure> =>
-  Effect.gen(function* () {
-    const served = yield* session.repo
-    return [yield* repositoryLine(worktree === undefined ? served : yield* served.worktree(worktree))]
-  }).pipe(Effect.scoped)
 
 /** Shows the arguments as they were decoded, and fails for a call that has nowhere to run. */
 export const question = (session: Session, operation: Operation, args: unknown): Effect.Effect<string, Failure> =>
   Effect.gen(function* () {
     const decoded: object = yield* decodeArguments(operation.input, args)
-    const { worktree, ...target } = where(decoded)
-    const place = yield* operation.name.startsWith("forge_")
-      ? forgeLines(session, target)
-      : repoLines(session, worktree)
+    const target = where(decoded)
+    const place = operation.name.startsWith("forge_")
+      ? yield* forgeLines(session, target)
+      : [yield* repositoryLine(yield* openRepo(target.worktree))]
     return joined("\n\n", harmless([operation.description, ...place].join("\n")), argumentsText(decoded))
-  })
+  }).pipe(Effect.scoped, Effect.provide(session.services))

@@ -1,5 +1,4 @@
 // One session for each directory that the host works in, and the bridge from its effects to the host's promises.
-import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Fiber from "effect/Fiber"
@@ -12,7 +11,7 @@ import { explain } from "../operations/explain.js"
 import { nodeLayer } from "../operations/node.js"
 import type { Failure } from "../operations/OperationError.js"
 import { makeSession, type Session } from "../operations/session.js"
-import { budgetOf } from "../operations/settings.js"
+import { budgetOf, directoriesOf } from "../operations/settings.js"
 import * as Runner from "../process/Runner.js"
 import type { Configured } from "./variables.js"
 
@@ -29,9 +28,10 @@ export interface Sessions {
 
 export const makeSessions = (settings: Configured, environment: Runner.Environment): Sessions => {
   const open = (cwd: string) => {
+    const [repo, ...otherRepos] = directoriesOf(settings, cwd)
     const scope = Effect.runSync(Scope.make())
     return Effect.all({
-      session: makeSession({ ...settings, repo: resolve(cwd, settings.repo ?? ".") }),
+      session: makeSession({ ...settings, repo, otherRepos }),
       fork: FiberSet.makeRuntime<never>(),
     }).pipe(
       Effect.map(({ session, fork }) => ({ session, fork, close: Scope.close(scope, Exit.void) })),

@@ -1,6 +1,7 @@
 // An operation as a tool of Pi and of OMP.
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
+import { annotationsOf } from "../operations/annotations.js"
 import { decodeArguments } from "../operations/decode.js"
 import { execute } from "../operations/execute.js"
 import { isEnabled } from "../operations/gate.js"
@@ -30,14 +31,15 @@ export const orThrow = <A, E>(effect: Effect.Effect<A, E>): A =>
   Either.getOrThrowWith(Effect.runSync(Effect.either(effect)), (error) => error)
 
 export const toolOf = (operation: Operation, { settings, sessions, consent }: Shared): Tool => {
-  const isRead = operation.access === undefined
+  const isRead = operation.access === "read"
   // Toolsets that the user named are wanted.
-  const inPrompt = operation.core === true || settings.toolsets !== undefined
+  const inPrompt = operation.core !== undefined || settings.toolsets !== undefined
   return {
     name: operation.name,
     label: operation.name,
     description: operation.description,
     parameters: jsonSchema(parametersOf(operation.input.ast)),
+    annotations: annotationsOf(operation),
     exposure: inPrompt ? "direct" : "deferred",
     loadMode: inPrompt ? "essential" : "discoverable",
     // A write runs alone and in the model's order, so that it acts on the state that the user was shown.

@@ -37,8 +37,10 @@ export const settingsFrom = (environment: NodeJS.ProcessEnv): Effect.Effect<Conf
 
   return Effect.gen(function* () {
     const outputBudget = yield* amount("VCS_OUTPUT_BUDGET")
+    const [repo, ...otherRepos] = split("VCS_REPO", "\n") ?? []
     const settings: Configured = {
-      repo: text("VCS_REPO"),
+      repo,
+      otherRepos,
       forge: yield* oneOf("VCS_FORGE", Platform.literals),
       transport: yield* oneOf("VCS_TRANSPORT", ["http", "cli"]),
       timeoutSeconds: yield* amount("VCS_TIMEOUT"),

@@ -2,7 +2,8 @@ import * as Chunk from "effect/Chunk"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
-import type { Answer, Failure } from "./service.js"
+import type { Answer, Failure } from "./answer.js"
+import { forgetful, type Memory, type Place } from "./bookmarks.js"
 
 /** A stretch of a list. `total` is null when the forge does not say, and `nextOffset` at the end. */
 export interface Page<A> {
@@ -19,6 +20,20 @@ export interface Listing<A> {
     readonly offset?: number | undefined
     readonly limit?: number | undefined
   }) => Answer<Page<A>>
+  /** The server's own pages, where the list has such. A filter reads them to resume at an offset. */
+  readonly pages?: Answer<Pages<A> | undefined> | undefined
+}
+
+/** The items that a list has on one of the server's pages, and where it goes on. */
+interface Sheet<A> {
+  readonly items: ReadonlyArray<A>
+  readonly next: Place | null
+}
+
+/** How to read a list page by page, and what is remembered of it. */
+export interface Pages<A> {
+  readonly read: (place: Place) => Answer<Sheet<A>>
+  readonly memory: Memory
 }
 
 /** One of the server's own pages. */
@@ -26,45 +41,71 @@ export interface Batch<A> {
   readonly items: ReadonlyArray<A>
   readonly total: number | null
   readonly more: boolean
+  /** The cursor of the next page. */
+  readonly after?: string | undefined
 }
 
-/** A list that the server cuts into pages of exactly `size`, numbered from 1, so that an offset can skip pages. */
-export const paged = <A>(size: number, fetch: (page: number) => Answer<Batch<A>>): Listing<A> => ({
-  stream: Stream.paginateChunkEffect(1, (page) =>
-    Effect.map(fetch(page), ({ items, more }) => [
-      Chunk.unsafeFromArray(items),
-      more && items.length > 0 ? Option.some(page + 1) : Option.none(),
-    ]),
-  ),
+const streamOf = <A>({ read }: Pages<A>): Stream.Stream<A, Failure> =>
+  Stream.paginateChunkEffect({ page: 1 }, (place: Place) =>
+    Effect.map(read(place), ({ items, next }) => [Chunk.unsafeFromArray(items), Option.fromNullable(next)]),
+  )
+
+/** A list whose offsets do not tell the page. It bookmarks each page that it passes, and resumes from the nearest. */
+export const walked = <A>(pages: Pages<A>): Listing<A> => ({
+  stream: streamOf(pages),
+  pages: Effect.succeed(pages),
   page: ({ offset = 0, limit = Number.POSITIVE_INFINITY } = {}) =>
     Effect.gen(function* () {
-      const skip = offset % size
-      const fetched: Array<A> = []
-      for (let page = Math.floor(offset / size) + 1; ; page++) {
-        const batch = yield* fetch(page)
-        fetched.push(...batch.items)
-        const more = batch.more && batch.items.length > 0
-        if (more && fetched.length < skip + limit) continue
-        const items = fetched.slice(skip, skip + limit)
-        const nextOffset = more || fetched.length > skip + limit ? offset + items.length : null
-        return { items, total: batch.total, nextOffset }
+      const marks = pages.memory.bookmarks()
+      // The start is always read afresh: the list may since have gained items on a page that had none.
+      const start = marks.findLast((mark) => offset > 0 && mark.offset <= offset) ?? { page: 1, offset: 0 }
+      const wanted: Array<A> = []
+      let seen = start.offset
+      let place: Place | null = start
+      while (place !== null && seen <= offset + limit) {
+        const { items, next }: Sheet<A> = yield* pages.read(place)
+        wanted.push(...items.slice(Math.max(0, offset - seen), offset + limit - seen))
+        seen += items.length
+        // Once a page has changed, the bookmarks behind it are wrong.
+        if (marks[place.page - 1]?.offset !== seen || next === null) marks.splice(place.page - 1)
+        if (next !== null && marks.length >= place.page - 1) marks[place.page - 1] = { ...next, offset: seen }
+        place = next
       }
+      const more = seen > offset + limit
+      return { items: wanted, total: more ? null : seen, nextOffset: more ? offset + limit : null }
     }),
 })
 
-/** A list that must be read from its start, such as one filtered on this side or paged by cursor. */
-export const fromStream = <A>(stream: Stream.Stream<A, Failure>): Listing<A> => ({
-  stream,
-  page: ({ offset = 0, limit = Number.POSITIVE_INFINITY } = {}) =>
-    Effect.map(
-      Stream.runCollect(Stream.take(stream, Math.min(offset + limit + 1, Number.MAX_SAFE_INTEGER))),
-      (read) => {
-        const more = read.length > offset + limit
-        const items = Chunk.toReadonlyArray(read).slice(offset, offset + limit)
-        return { items, total: more ? null : read.length, nextOffset: more ? offset + limit : null }
-      },
-    ),
-})
+/** A list that the server cuts into pages of exactly `size`, numbered from 1, so that an offset can skip pages. */
+export const paged = <A>(
+  size: number,
+  fetch: (page: number, after?: string) => Answer<Batch<A>>,
+  memory: Memory = forgetful,
+): Listing<A> => {
+  const read: Pages<A>["read"] = (place) =>
+    Effect.map(fetch(place.page, place.after), ({ items, more, after }) => ({
+      items,
+      next: more && items.length > 0 ? { page: place.page + 1, after } : null,
+    }))
+  return {
+    stream: streamOf({ read, memory }),
+    pages: Effect.succeed({ read, memory }),
+    page: ({ offset = 0, limit = Number.POSITIVE_INFINITY } = {}) =>
+      Effect.gen(function* () {
+        const skip = offset % size
+        const fetched: Array<A> = []
+        for (let page = Math.floor(offset / size) + 1; ; page++) {
+          const batch = yield* fetch(page)
+          fetched.push(...batch.items)
+          const more = batch.more && batch.items.length > 0
+          if (more && fetched.length < skip + limit) continue
+          const items = fetched.slice(skip, skip + limit)
+          const nextOffset = more || fetched.length > skip + limit ? offset + items.length : null
+          return { items, total: batch.total, nextOffset }
+        }
+      }),
+  }
+}
 
 /** A list that arrives whole. */
 export const fromAll = <A>(all: Answer<ReadonlyArray<A>>): Listing<A> => ({
@@ -77,19 +118,68 @@ export const fromAll = <A>(all: Answer<ReadonlyArray<A>>): Listing<A> => ({
     })),
 })
 
+const pagesOf = <A>({ pages }: Listing<A>): Answer<Pages<A> | undefined> => pages ?? Effect.succeed(undefined)
+
+const eachPage =
+  <A, B>({ read }: Pages<A>, f: (items: ReadonlyArray<A>) => Answer<ReadonlyArray<B>>): Pages<B>["read"] =>
+  (place) =>
+    Effect.flatMap(read(place), ({ items, next }) => Effect.map(f(items), (made) => ({ items: made, next })))
+
 /** A list that can only be described after a request, or that fails. */
 export const unwrap = <A>(listing: Answer<Listing<A>>): Listing<A> => ({
   stream: Stream.unwrap(Effect.map(listing, ({ stream }) => stream)),
   page: (window) => Effect.flatMap(listing, ({ page }) => page(window)),
+  pages: Effect.flatMap(listing, pagesOf),
 })
 
 export const map = <A, B>(listing: Listing<A>, f: (item: A) => B): Listing<B> => ({
   stream: Stream.map(listing.stream, f),
   page: (window) => Effect.map(listing.page(window), (page) => ({ ...page, items: page.items.map((item) => f(item)) })),
+  pages: Effect.map(
+    pagesOf(listing),
+    (pages) => pages && { ...pages, read: eachPage(pages, (items) => Effect.succeed(items.map((item) => f(item)))) },
+  ),
 })
 
-export const filter = <A>(listing: Listing<A>, keep: (item: A) => boolean): Listing<A> =>
-  fromStream(Stream.filter(listing.stream, keep))
+/** A list that is made from another's pages. One that has none is a single page. */
+const derived = <A, B>(listing: Listing<A>, key: unknown, read: (pages: Pages<A>) => Pages<B>["read"]): Listing<B> =>
+  unwrap(
+    Effect.map(pagesOf(listing), (own) => {
+      const pages = own ?? {
+        read: () => Effect.map(all(listing), (items) => ({ items, next: null })),
+        memory: forgetful,
+      }
+      return walked({ read: read(pages), memory: key === undefined ? forgetful : pages.memory.narrow(key) })
+    }),
+  )
+
+/** `key` is any JSON that tells this filter from others on the same list. Without it, no offset can be resumed. */
+export const filterEffect = <A>(listing: Listing<A>, keep: (item: A) => Answer<boolean>, key?: unknown): Listing<A> =>
+  derived(listing, key, (pages) => eachPage(pages, (items) => Effect.filter(items, keep)))
+
+/** A list whose items depend on both sides of a page's end. Each page gets the items that the one before carried. */
+export const stitched = <A, B>(
+  listing: Listing<A>,
+  { key, isItem }: { readonly key: unknown; readonly isItem: (item: unknown) => item is A },
+  stitch: (page: {
+    readonly carried: ReadonlyArray<A>
+    readonly items: ReadonlyArray<A>
+    readonly isLast: boolean
+  }) => { readonly items: ReadonlyArray<B>; readonly carry: ReadonlyArray<A> },
+): Listing<B> =>
+  derived(
+    listing,
+    key,
+    ({ read }) =>
+      (place) =>
+        Effect.map(read(place), ({ items, next }) => {
+          const made = stitch({ carried: place.carried?.filter(isItem) ?? [], items, isLast: next === null })
+          return { items: made.items, next: next && { ...next, carried: made.carry } }
+        }),
+  )
+
+export const filter = <A>(listing: Listing<A>, keep: (item: A) => boolean, key?: unknown): Listing<A> =>
+  filterEffect(listing, (item) => Effect.succeed(keep(item)), key)
 
 export const all = <A>(listing: Listing<A>): Answer<ReadonlyArray<A>> =>
   Effect.map(listing.page(), ({ items }) => items)
@@ -103,5 +193,16 @@ export const emptyWhen = <A>(listing: Listing<A>, meansEmpty: (error: Failure) =
       Effect.catchAll(listing.page(window), (error) =>
         Effect.as(excuse(error), { items: [], total: 0, nextOffset: null }),
       ),
+    pages: Effect.matchEffect(pagesOf(listing), {
+      onFailure: (error) => Effect.as(excuse(error), undefined),
+      onSuccess: (pages) =>
+        Effect.succeed(
+          pages && {
+            ...pages,
+            read: (place: Place) =>
+              Effect.catchAll(pages.read(place), (error) => Effect.as(excuse(error), { items: [], next: null })),
+          },
+        ),
+    }),
   }
 }

@@ -10,39 +10,47 @@ import * as Hardened from "../hardened/Hardened.js"
 import type { ProcessError } from "../process/ProcessError.js"
 import * as Runner from "../process/Runner.js"
 import { requireVersion } from "../process/version.js"
+import { cachedReads } from "./cachedReads.js"
 import { commands } from "./command.js"
 import { locate } from "./location.js"
-import { remembered } from "./reads/remembered.js"
 import { gitReads } from "./reads.js"
+import { type SeparateOptions, separate } from "./separate.js"
 import { Git } from "./service.js"
 import { gitWrites } from "./writes.js"
 
+export type { SubmoduleAddOptions } from "./addSubmodule.js"
+export type { Applied, ApplyOptions } from "./apply.js"
+export type { FilesOptions, PathsOptions, RevOptions } from "./arguments.js"
+export type { BlameOptions, BlameRun } from "./blame.js"
+export type { Branch } from "./branches.js"
+export type { ObjectInfo } from "./catFile.js"
+export type { CleanOptions } from "./checkout.js"
+export type { CommitDetails } from "./commit.js"
+export type { ConfigEntry } from "./config.js"
 export { type CloneOptions, clone, type InitOptions, init } from "./create.js"
+export type { DescribeOptions, Description } from "./describe.js"
+export type { DiffOptions, PatchOptions, StatOptions } from "./diff.js"
+export type { FetchOptions } from "./fetch.js"
+export type { RemoveOptions } from "./files.js"
+export type { InProgress } from "./inProgress.js"
+export type { MergeOptions, PickOptions, Resumable } from "./integrate.js"
 export type { Location } from "./location.js"
-export type { PathsOptions, RevOptions } from "./reads/arguments.js"
-export type { BlameOptions, BlameRun } from "./reads/blame.js"
-export type { ObjectInfo } from "./reads/catFile.js"
-export type { ConfigEntry } from "./reads/config.js"
-export type { DiffOptions, PatchOptions } from "./reads/diff.js"
-export type { InProgress } from "./reads/inProgress.js"
-export type { Commit, LogOptions, Person } from "./reads/log.js"
-export type { TrialMerge } from "./reads/mergeTree.js"
-export type { Blob } from "./reads/objects.js"
-export type { Branch, Ref } from "./reads/refs.js"
-export type { Remote } from "./reads/remotes.js"
-export type { ConflictKind, Status, StatusEntry } from "./reads/status.js"
-export type { Submodule, SubmoduleStatus } from "./reads/submodules.js"
-export type { TreeEntry } from "./reads/trees.js"
-export type { Worktree } from "./reads/worktrees.js"
+export type { Commit, LogOptions, Person } from "./log.js"
+export type { TrialMerge } from "./mergeTree.js"
+export type { Blob } from "./objects.js"
+export type { PushOptions, PushOutcome } from "./push.js"
 export type { GitReads } from "./reads.js"
+export type { ReflogEntry } from "./reflog.js"
+export type { Ref } from "./refs.js"
+export type { Remote } from "./remotes.js"
+export type { Match, SearchOptions } from "./search.js"
+export type { SeparateOptions } from "./separate.js"
 export { Git, type RunOptions } from "./service.js"
-export type { CleanOptions } from "./writes/checkout.js"
-export type { MergeOptions, PickOptions, Resumable } from "./writes/integrate.js"
-export type { FetchOptions } from "./writes/network.js"
-export type { PushOptions, PushOutcome } from "./writes/push.js"
-export type { Stash } from "./writes/stash.js"
-export type { SubmoduleUpdateOptions } from "./writes/submodules.js"
-export type { WorktreeTarget } from "./writes/worktrees.js"
+export type { Stash } from "./stash.js"
+export type { ConflictKind, Status, StatusEntry, StatusOptions } from "./status.js"
+export type { Submodule, SubmoduleStatus, SubmoduleUpdateOptions } from "./submodules.js"
+export type { TreeEntry } from "./trees.js"
+export type { Worktree, WorktreeTarget } from "./worktrees.js"
 export type { GitWrites } from "./writes.js"
 
 /** Opens the repository that holds `dir`, or that `dir` is. */
@@ -71,8 +79,8 @@ export const make = (dir: string): Effect.Effect<Git, ProcessError, CommandExecu
         return {
           ...location,
           ...reads,
-          ...remembered(reads, runner, location),
-          ...gitWrites({ git, provider, environment: runner.environment }),
+          ...cachedReads(reads, runner, location),
+          ...gitWrites({ git, provider, environment: runner.environment }, fs, location),
           version,
           at: (other) => open(resolve(location.root, other)),
           run: (args, options) => Effect.map(git.run({ ...options, args }), ({ stdout }) => stdout.replace(/\n$/, "")),
@@ -87,7 +95,19 @@ export const make = (dir: string): Effect.Effect<Git, ProcessError, CommandExecu
 export const layer = (dir: string): Layer.Layer<Git, ProcessError, CommandExecutor | FileSystem> =>
   Layer.scoped(Git, make(dir))
 
-/** The same client, for a repository whose own settings must not start programs. */
+/** The client for the repository that `git --git-dir --work-tree` finds from `dir`, such as one for dotfiles. */
+export const layerSeparate = (
+  dir: string,
+  options: SeparateOptions,
+): Layer.Layer<Git, ProcessError, CommandExecutor | FileSystem> =>
+  Layer.scoped(
+    Git,
+    Effect.flatMap(Runner.current, (runner) => separate(runner, resolve(dir), options)).pipe(
+      Effect.flatMap(({ root, runner }) => Effect.provideService(make(root), Runner.Runner, runner)),
+    ),
+  )
+
+/** As `layer`, for a repository whose own settings must not start programs. */
 export const layerHardened = (
   dir: string,
   trust?: Hardened.Trust,

@@ -6,6 +6,9 @@ import type { ProcessError } from "../process/ProcessError.js"
 import type { Conversation, Environment, Invocation, Output, Runner } from "../process/Runner.js"
 import { noticeSkipped } from "./warnings.js"
 
+/** What a command gives. */
+export type Answer<A> = Effect.Effect<A, ProcessError>
+
 /** A git command. `args` starts with the subcommand. */
 export interface Command extends Omit<Invocation, "program"> {
   /** Settings to pin with `-c`. Hooks inherit them. */
@@ -18,6 +21,9 @@ export interface Commands {
   readonly stream: (command: Command) => Stream.Stream<Uint8Array, ProcessError>
   readonly open: (command: Command) => Effect.Effect<Conversation, ProcessError, Scope.Scope>
 }
+
+/** What the functions need that `Repo` uses and that are no part of the public client. */
+export type Plumbing = Pick<Commands, "run">
 
 // Inherited from a hook or an alias, these would aim git at another repository or change what a path or diff means.
 const inherited = [
@@ -75,3 +81,8 @@ export const literal = (path: string): string => `:(top,literal)${path === "." ?
 
 /** The flag when the option is set, and nothing otherwise. */
 export const flag = (name: string, on: boolean | undefined): ReadonlyArray<string> => (on === true ? [name] : [])
+
+/** Commands on the files of a directory that is not the store's own working tree, such as a jj workspace. */
+export const inWorkTree = (git: Plumbing, gitDir: string, root: string): Plumbing => ({
+  run: (command) => git.run({ ...command, cwd: root, env: { ...command.env, GIT_DIR: gitDir, GIT_WORK_TREE: root } }),
+})

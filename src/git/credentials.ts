@@ -1,8 +1,11 @@
 // Hands a provider's secrets to git through the environment alone.
 import * as querystring from "node:querystring"
+import * as Arr from "effect/Array"
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Redacted from "effect/Redacted"
 import {
+  type Credential,
   CredentialError,
   CredentialProvider,
   type CredentialRequest,
@@ -14,6 +17,11 @@ import { settingsEnvironment } from "./settings.js"
 
 // Forges accept any user name beside a token.
 const TOKEN_USER = "x-access-token"
+
+/** Gives a credential for a remote's URL where the provider has none. */
+export class SpareCredential extends Context.Reference<SpareCredential>()("vcs-toolkit/SpareCredential", {
+  defaultValue: (): ((url: string) => Effect.Effect<Credential | null>) => () => Effect.succeed(null),
+}) {}
 
 const requestFor = (address: string): ReadonlyArray<CredentialRequest> => {
   if (!/^https?:\/\//i.test(address) || !URL.canParse(address)) return []
@@ -37,11 +45,18 @@ export const credentialEnvironment = (
   otherSettings: ReadonlyArray<readonly [key: string, value: string]> = [],
 ): Effect.Effect<Environment, CredentialError> =>
   Effect.gen(function* () {
-    const origins = new Map(urls.flatMap(requestFor).map((it) => [`${it.protocol}://${it.host}`, it]))
+    const requests = urls.flatMap((url) => requestFor(url).map((request) => ({ url, request })))
+    const origins = Arr.groupBy(requests, ({ request }) => `${request.protocol}://${request.host}`)
+    const spare = yield* SpareCredential
     const env: Record<string, Environment[string]> = {}
     const settings = [...otherSettings]
-    for (const [origin, request] of origins) {
-      const credential = yield* provider.resolve(request)
+    for (const [origin, here] of Object.entries(origins)) {
+      // git would send it to each of the origin's URLs, so each must have it.
+      const spared = Effect.map(
+        Effect.forEach(here, ({ url }) => spare(url)),
+        (all) => (all.includes(null) ? null : all[0]),
+      )
+      const credential = (yield* provider.resolve(here[0].request)) ?? (yield* spared)
       if (credential === null) continue
       const username = credential.username ?? TOKEN_USER
       if (/[\r\n\0]/.test(username + Redacted.value(credential.secret))) {

@@ -3,6 +3,7 @@ import { basename, dirname } from "node:path"
 import * as FileSystem from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import { type ProcessError, ProcessExit, UnparsableOutput } from "../process/ProcessError.js"
+import { ownSpelling, realPath, splitPaths, withSlashes } from "../process/paths.js"
 import type { Runner } from "../process/Runner.js"
 import { commands } from "./command.js"
 
@@ -37,8 +38,8 @@ const ask = (runner: Runner, dir: string, gitDir?: string): Effect.Effect<Locati
     if (exitCode !== 0 && stdout === "") {
       return yield* new ProcessExit({ command: "git rev-parse", exitCode, stdout, stderr })
     }
-    // A directory's name may hold a newline, so only one before an absolute path separates.
-    const [facts = "", own, commonDir, top] = stdout.slice(0, -1).split(/\n(?=\/|[A-Za-z]:\/)/)
+    const [facts = "", ...paths] = splitPaths(stdout)
+    const [own, commonDir, top] = paths.map(ownSpelling)
     const [isBare, objectFormat] = facts.split("\n")
     if (own === undefined || commonDir === undefined || (objectFormat !== "sha1" && objectFormat !== "sha256")) {
       return yield* new UnparsableOutput({ command: "git rev-parse", detail: "no repository location" })
@@ -60,12 +61,12 @@ export const locate = (runner: Runner, dir: string): Effect.Effect<Location, Pro
     (refusal) =>
       Effect.gen(function* () {
         const fs = yield* FileSystem.FileSystem
-        const real = yield* Effect.mapError(fs.realPath(dir), () => refusal)
+        const real = yield* Effect.mapError(realPath(fs, dir), () => refusal)
         const standsAlone = Effect.match(ask(runner, dirname(real)), {
           onSuccess: () => false,
           onFailure: (error) => says(error, "not a git repository"),
         })
-        const isMeant = real.endsWith("/.jj/repo/store/git") || (yield* standsAlone)
+        const isMeant = withSlashes(real).endsWith("/.jj/repo/store/git") || (yield* standsAlone)
         return yield* isMeant ? ask(runner, real, real) : Effect.fail(refusal)
       }),
   )

@@ -1,38 +1,49 @@
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
+import { type BlameReads, blameReads } from "./blame.js"
+import { type BranchReads, branchReads } from "./branches.js"
+import { makeCatFile } from "./catFile.js"
 import type { Commands } from "./command.js"
+import { type ConfigReads, configReads } from "./config.js"
+import { type DescribeReads, describeReads } from "./describe.js"
+import { type DiffReads, diffReads, emptyTree } from "./diff.js"
+import { type IgnoreReads, ignoreReads } from "./ignores.js"
+import { type InProgressReads, inProgressReads } from "./inProgress.js"
 import type { Location } from "./location.js"
-import { type BlameReads, blameReads } from "./reads/blame.js"
-import { makeCatFile } from "./reads/catFile.js"
-import { type ConfigReads, configReads } from "./reads/config.js"
-import { type DiffReads, diffReads } from "./reads/diff.js"
-import { type InProgressReads, inProgressReads } from "./reads/inProgress.js"
-import { type LogReads, logReads } from "./reads/log.js"
-import { type MergeTreeReads, mergeTreeReads } from "./reads/mergeTree.js"
-import { type ObjectReads, objectReads } from "./reads/objects.js"
-import { type RefReads, refReads } from "./reads/refs.js"
-import { type RemoteReads, remoteReads } from "./reads/remotes.js"
-import { type RevisionReads, revisionReads } from "./reads/revisions.js"
-import { type StatusReads, statusReads } from "./reads/status.js"
-import { type SubmoduleReads, submoduleReads } from "./reads/submodules.js"
-import { type TreeReads, treeReads } from "./reads/trees.js"
-import { type WorktreeReads, worktreeReads } from "./reads/worktrees.js"
+import { type LogReads, logReads } from "./log.js"
+import { type MergeTreeReads, mergeTreeReads } from "./mergeTree.js"
+import { monitored } from "./monitor.js"
+import { type ObjectReads, objectReads } from "./objects.js"
+import { type ReflogReads, reflogReads } from "./reflog.js"
+import { type RemoteReads, remoteReads } from "./remotes.js"
+import { type RevisionReads, revisionReads } from "./revisions.js"
+import { type SearchReads, searchReads } from "./search.js"
+import { type StatusReads, statusReads } from "./status.js"
+import { type SubmoduleReads, submoduleReads } from "./submodules.js"
+import { type TagReads, tagReads } from "./tags.js"
+import { type TreeReads, treeReads } from "./trees.js"
+import { type WorktreeReads, worktreeReads } from "./worktrees.js"
 
 /** What git can be asked. No read changes anything in the repository, its index included. */
 export interface GitReads
   extends BlameReads,
+    BranchReads,
     ConfigReads,
+    DescribeReads,
     DiffReads,
+    IgnoreReads,
     InProgressReads,
     LogReads,
     MergeTreeReads,
     ObjectReads,
-    RefReads,
+    ReflogReads,
     RemoteReads,
     RevisionReads,
+    SearchReads,
     StatusReads,
     SubmoduleReads,
+    TagReads,
     TreeReads,
     WorktreeReads {}
 
@@ -41,23 +52,28 @@ export const gitReads = (
   fs: FileSystem,
   location: Location,
 ): Effect.Effect<GitReads, never, Scope.Scope> =>
-  Effect.map(makeCatFile(git), (catFile) => {
+  Effect.zipWith(makeCatFile(git), monitored(git, fs, location), (catFile, monitor) => {
     const revisions = revisionReads(git)
     const objects = objectReads(git, catFile, revisions)
     return {
       ...revisions,
       ...objects,
-      ...blameReads(git),
+      ...blameReads(git, fs),
+      ...branchReads(git, revisions),
       ...configReads(git),
+      ...describeReads(git, revisions),
       ...diffReads(git, fs, location),
+      ...ignoreReads(git),
       ...inProgressReads(fs, location.gitDir, objects),
       ...logReads(git),
       ...mergeTreeReads(git, fs, location),
-      ...refReads(git, revisions),
+      ...reflogReads(git),
       ...remoteReads(git),
-      ...statusReads(git),
+      ...statusReads(git, monitor),
+      ...searchReads(git),
       ...submoduleReads(git, location),
-      ...treeReads(git),
+      ...tagReads(git),
+      ...treeReads(git, emptyTree[location.objectFormat]),
       ...worktreeReads(git, location),
     }
   })

@@ -14,3 +14,11 @@ export const noticeSkipped = ({ stderr }: { readonly stderr: string }): Effect.E
       : `git could not read ${JSON.stringify(path)} (${why}), so its files are left out.`,
   )
 }
+
+/** The same for a line of `git grep`, which names a file in a way of its own. */
+export const noticeUnsearched = (line: string): Effect.Effect<void> => {
+  const [, path, why] = /^error: (?:failed to stat )?'(.+)': ([^:]+)$/.exec(line) ?? []
+  return path === undefined
+    ? noticeSkipped({ stderr: line })
+    : Feedback.notice(`git could not read ${JSON.stringify(path)} (${why}), so it was not searched.`)
+}

@@ -1,38 +1,56 @@
 // Everything that the Git client can change, one family to a file.
-import { type CheckoutWrites, checkoutWrites } from "./writes/checkout.js"
-import { type CommitWrites, commitWrites } from "./writes/commit.js"
-import { type ConfigWrites, configWrites } from "./writes/config.js"
-import type { WriteContext } from "./writes/context.js"
-import { type IntegrationWrites, integrationWrites } from "./writes/integrate.js"
-import { type FetchWrites, fetchWrites } from "./writes/network.js"
-import { type PushWrites, pushWrites } from "./writes/push.js"
-import { type RefWrites, refWrites } from "./writes/refs.js"
-import { type StashWrites, stashWrites } from "./writes/stash.js"
-import { type SubmoduleWrites, submoduleWrites } from "./writes/submodules.js"
-import { type WorktreeWrites, worktreeWrites } from "./writes/worktrees.js"
+
+import type { FileSystem } from "@effect/platform/FileSystem"
+import { type SubmoduleAdding, submoduleAdding } from "./addSubmodule.js"
+import { type ApplyWrites, applyWrites } from "./apply.js"
+import { type BranchWrites, branchWrites } from "./branches.js"
+import { type CheckoutWrites, checkoutWrites } from "./checkout.js"
+import { type CommitWrites, commitWrites } from "./commit.js"
+import { type ConfigWrites, configWrites } from "./config.js"
+import { type FetchWrites, fetchWrites } from "./fetch.js"
+import { type FileWrites, fileWrites } from "./files.js"
+import { type IntegrationWrites, integrationWrites } from "./integrate.js"
+import type { Location } from "./location.js"
+import { type PushWrites, pushWrites } from "./push.js"
+import { type RemoteWrites, remoteWrites } from "./remotes.js"
+import { type StashWrites, stashWrites } from "./stash.js"
+import { type SubmoduleWrites, submoduleWrites } from "./submodules.js"
+import { type TagWrites, tagWrites } from "./tags.js"
+import { type WorktreeWrites, worktreeWrites } from "./worktrees.js"
+import type { WriteContext } from "./write.js"
 
 /** How a git repository can be changed. These take no repository lock; `Repo.exclusive` does. */
 export interface GitWrites
-  extends CheckoutWrites,
+  extends ApplyWrites,
+    BranchWrites,
+    CheckoutWrites,
     CommitWrites,
     ConfigWrites,
     FetchWrites,
+    FileWrites,
     IntegrationWrites,
     PushWrites,
-    RefWrites,
+    RemoteWrites,
     StashWrites,
+    SubmoduleAdding,
     SubmoduleWrites,
+    TagWrites,
     WorktreeWrites {}
 
-export const gitWrites = (context: WriteContext): GitWrites => ({
+export const gitWrites = (context: WriteContext, fs: FileSystem, location: Location): GitWrites => ({
+  ...applyWrites(context),
+  ...branchWrites(context),
   ...checkoutWrites(context),
   ...commitWrites(context),
   ...configWrites(context),
   ...fetchWrites(context),
+  ...fileWrites(context, fs, location),
   ...integrationWrites(context),
   ...pushWrites(context),
-  ...refWrites(context),
+  ...remoteWrites(context),
   ...stashWrites(context),
+  ...submoduleAdding(context, fs, location),
   ...submoduleWrites(context),
+  ...tagWrites(context),
   ...worktreeWrites(context),
 })

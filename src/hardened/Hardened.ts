@@ -2,7 +2,7 @@
  * Keeps a repository's own settings from starting programs. The profile wraps the `Runner`, so that it holds for every
  * git and jj command, whichever client sends it. It is not a sandbox: see docs/security.md.
  */
-import { basename, resolve } from "node:path"
+import { resolve } from "node:path"
 import { isDeepStrictEqual } from "node:util"
 import type { CommandExecutor } from "@effect/platform/CommandExecutor"
 import { FileSystem } from "@effect/platform/FileSystem"
@@ -12,6 +12,7 @@ import * as Layer from "effect/Layer"
 import * as Stream from "effect/Stream"
 import * as Feedback from "../process/Feedback.js"
 import { type ProcessError, Untrusted } from "../process/ProcessError.js"
+import { programName } from "../process/platform.js"
 import * as Runner from "../process/Runner.js"
 import { auditDirectory } from "./audit.js"
 import type { Finding, Trust } from "./findings.js"
@@ -33,7 +34,7 @@ export const wrap = (runner: Runner.Runner, trust: Trust = {}): Effect.Effect<Ru
     const scanJj = makeJjScanner(profile)
 
     const plan = (invocation: Runner.Invocation): Planned => {
-      const program = basename(invocation.program, ".exe")
+      const program = programName(invocation.program)
       if (program === "git") return planGit(profile, invocation)
       if (program === "jj") return planJj(profile, scanJj, invocation)
       return Effect.succeed({ invocation, notices: [] })
@@ -43,6 +44,7 @@ export const wrap = (runner: Runner.Runner, trust: Trust = {}): Effect.Effect<Ru
 
     const hardened: Runner.Runner = {
       environment: runner.environment,
+      programs: runner.programs,
       run: (original) =>
         announced(original).pipe(
           Effect.flatMap(({ invocation, explain = identity }) => Effect.mapError(runner.run(invocation), explain)),

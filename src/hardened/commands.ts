@@ -1,7 +1,7 @@
 // Which kinds a command is of. Whatever is not listed here is of every kind.
 import { everyKind, type Kind } from "./policy.js"
 
-export interface Nature {
+export interface Traits {
   readonly kinds: ReadonlyArray<Kind>
   /** The hooks that plain git would run. */
   readonly hooks: ReadonlyArray<string>
@@ -10,9 +10,9 @@ export interface Nature {
 }
 
 type Args = ReadonlyArray<string>
-type Table = ReadonlyArray<readonly [names: string, nature: Nature | ((args: Args) => Nature)]>
+type Table = ReadonlyArray<readonly [names: string, traits: Traits | ((args: Args) => Traits)]>
 
-const is = (kinds: ReadonlyArray<Kind>, ...hooks: Args): Nature => ({ kinds: ["read", ...kinds], hooks })
+const is = (kinds: ReadonlyArray<Kind>, ...hooks: Args): Traits => ({ kinds: ["read", ...kinds], hooks })
 const has = (args: Args, pattern: RegExp): boolean => args.some((arg) => pattern.test(arg))
 const ids = (args: Args): number => args.filter((arg) => /^[0-9a-f]{40,64}$/.test(arg)).length
 const verb = (args: Args): string => args.find((arg) => !arg.startsWith("-")) ?? ""
@@ -21,7 +21,7 @@ const REF = "reference-transaction"
 const INDEX = "post-index-change"
 const MESSAGE = ["prepare-commit-msg", "commit-msg"]
 
-const unknown: Nature = { kinds: everyKind, hooks: [], looksAgain: true }
+const unknown: Traits = { kinds: everyKind, hooks: [], looksAgain: true }
 const read = is([])
 const inspect = is(["inspect"])
 const ref = is([], REF)
@@ -30,21 +30,23 @@ const overwrite = is(["inspect", "checkout"], INDEX)
 const commit = is(["inspect", "stage", "commit"], "pre-commit", ...MESSAGE, "post-commit", REF, INDEX)
 const fetch = is(["fetch"], REF)
 
-const again = (nature: Nature): Nature => ({ ...nature, looksAgain: true })
+const again = (traits: Traits): Traits => ({ ...traits, looksAgain: true })
 
 const integrate =
   (...hooks: Args) =>
-  (args: Args): Nature => {
+  (args: Args): Traits => {
     if (args.length === 1 && has(args, /^--(abort|quit)$/)) return again(overwrite)
-    const nature = is(["inspect", "stage", "checkout", "merge", "commit"], REF, INDEX, ...hooks)
-    return has(args, /^--no-autostash$/) && !has(args, /^(-i|--interactive)$/) ? nature : again(nature)
+    const traits = is(["inspect", "stage", "checkout", "merge", "commit"], REF, INDEX, ...hooks)
+    return has(args, /^--no-autostash$/) && !has(args, /^(-i|--interactive)$/) ? traits : again(traits)
   }
 
 // biome-ignore format: one row for each family
 const git: Table = [
   ["rev-parse rev-list log show shortlog whatchanged diff-tree range-diff ls-tree merge-base cherry name-rev", read],
+  ["pack-objects unpack-objects", read],
   ["for-each-ref show-ref symbolic-ref check-ref-format check-attr check-ignore check-mailmap", read],
   ["config var version count-objects patch-id stripspace merge-file mktree write-tree verify-commit verify-tag", read],
+  ["fsmonitor--daemon", read],
   ["cat-file", (args) => (has(args, /^--filters/) ? inspect : read)],
   ["ls-files", (args) => (has(args, /^(-[a-z]*[md]|--mod|--del)/) ? inspect : read)],
   ["diff", (args) => (has(args, /^--(cached|staged)$/) || (ids(args) === 2 && args.at(-1) === "--") ? read : inspect)],
@@ -54,6 +56,8 @@ const git: Table = [
   ["reflog", (args) => (/^(expire|delete|drop)$/.test(verb(args)) ? ref : read)],
   ["branch", (args) => (verb(args) === "" || has(args, /^(-l|--list)$/) ? read : ref)],
   ["update-ref", ref],
+  ["notes", (args) => (args[0] === "copy" ? ref : unknown)],
+  ["hook", (args) => (args[0] === "run" ? is([], ...args.slice(1).filter((arg) => /^\w/.test(arg)).slice(0, 1)) : unknown)],
   ["tag", (args) => args.length === 0 || /^(-l|--list)$/.test(args[0] ?? "") ? read : /^(-d|--delete)$/.test(args[0] ?? "") ? ref : is(["commit"], REF)],
   ["commit-tree", is(["commit"])],
   ["hash-object", (args) => (!has(args, /^-w/) || has(args, /^--no-filters$/) ? read : stage)],
@@ -85,7 +89,7 @@ const git: Table = [
 
 /** Every hook that one of those commands runs. */
 export const everyHook: ReadonlyArray<string> = [
-  ...new Set(git.flatMap(([, nature]) => (typeof nature === "function" ? nature([]) : nature).hooks)),
+  ...new Set(git.flatMap(([, traits]) => (typeof traits === "function" ? traits([]) : traits).hooks)),
 ]
 
 // jj runs no hooks itself, but the git that it starts does. Any command that writes may sign what it rewrites.
@@ -104,10 +108,10 @@ const jj: Table = [
 ]
 
 const lookUp = (table: Table) => {
-  const rows = new Map(table.flatMap(([names, nature]) => names.split(" ").map((name) => [name, nature] as const)))
-  return (name: string, args: Args): Nature => {
-    const nature = rows.get(name) ?? unknown
-    return typeof nature === "function" ? nature(args) : nature
+  const rows = new Map(table.flatMap(([names, traits]) => names.split(" ").map((name) => [name, traits] as const)))
+  return (name: string, args: Args): Traits => {
+    const traits = rows.get(name) ?? unknown
+    return typeof traits === "function" ? traits(args) : traits
   }
 }
 
@@ -117,21 +121,21 @@ export const beforePaths = (args: Args): Args => (args.includes("--") ? args.sli
 const gitTable = lookUp(git)
 const jjTable = lookUp(jj)
 
-/** The nature of a git subcommand with its arguments. */
-export const gitNature = (name: string, args: Args, { privateIndex }: { readonly privateIndex: boolean }): Nature => {
+/** The traits of a git subcommand with its arguments. */
+export const gitTraits = (name: string, args: Args, { privateIndex }: { readonly privateIndex: boolean }): Traits => {
   if (args[0] === "--help") return unknown
   // How a diff lists untracked files: in a copy of the index, and without reading them.
   if (name === "update-index" && privateIndex && args.join(" ") === "-z --index-info") return read
   // One file is converted before it is written, so nothing runs after config could have been replaced.
   if (name === "checkout-index" && args.slice(0, -1).join(" ") === "--force --index --") return stage
-  const nature = gitTable(name, beforePaths(args))
-  return has(beforePaths(args), /^--(recurs(?!.*=no$)|submodule(?!=short$))/)
-    ? { ...nature, kinds: [...nature.kinds, "submodule"] }
-    : nature
+  const traits = gitTable(name, beforePaths(args))
+  return has(beforePaths(args), /^--(recurs(?!.*=(no|check)$)|submodule(?!=short$))/)
+    ? { ...traits, kinds: [...traits.kinds, "submodule"] }
+    : traits
 }
 
-/** The nature of a jj subcommand with its arguments. A tool that is not built in is defined by config. */
-export const jjNature = (name: string, args: Args): Nature => {
+/** The traits of a jj subcommand with its arguments. A tool that is not built in is defined by config. */
+export const jjTraits = (name: string, args: Args): Traits => {
   const options = beforePaths(args)
   const external = options.some((arg, at) =>
     arg === "--tool" ? !options[at + 1]?.startsWith(":") : /^--tool=[^:]/.test(arg),

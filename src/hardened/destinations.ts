@@ -3,6 +3,7 @@ import { isAbsolute } from "node:path"
 import { unescape as percentDecoded } from "node:querystring"
 import * as Effect from "effect/Effect"
 import type { ProcessError } from "../process/ProcessError.js"
+import { isWindows } from "../process/platform.js"
 import { exists, from } from "./files.js"
 import { canonical, printable, refusal, type Setting, trustFlag } from "./findings.js"
 import { hookFiles } from "./hooks.js"
@@ -40,6 +41,10 @@ const urlsOf = (profile: Profile, place: Place, { entries }: Verdict, remote: st
   })
 
 const localPath = (url: string): string | null => {
+  // Git for Windows reads `file:///C:/a` as a drive's path, `file://host/a` as a share, and `C:a` as no host's.
+  if (isWindows && url.startsWith("file://"))
+    return percentDecoded(url.replace(/^file:(\/\/\/?(?=[a-z]:)|\/\/(?=\/))?/i, ""))
+  if (isWindows && /^[a-z]:/i.test(url)) return url
   if (url.startsWith("file://")) return percentDecoded(url.replace(/^file:\/\/[^/]*/, ""))
   return isAbsolute(url) || !/^[^/]*:/.test(url) ? url : null
 }
@@ -57,7 +62,7 @@ const hazardIn = (profile: Profile, far: Verdict): string | undefined => {
 
 const hazardAt = (profile: Profile, place: Place, base: string, path: string) =>
   Effect.gen(function* () {
-    if (path.startsWith("~") || path.includes(UNDECODABLE)) return "its path cannot be checked"
+    if (/^(~|[a-z]:(?![\\/]))/i.test(path) || path.includes(UNDECODABLE)) return "its path cannot be checked"
     // git tries each of these endings.
     for (const gitDir of ["/.git", "", ".git/.git", ".git"].map((ending) => from(base, path) + ending).filter(exists)) {
       const hazard = hazardIn(profile, yield* atGitDir(profile, place, gitDir))

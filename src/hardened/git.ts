@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import { commandName, subcommandIndex } from "../process/invocation.js"
 import type { Untrusted } from "../process/ProcessError.js"
 import type { Invocation } from "../process/Runner.js"
-import { gitNature } from "./commands.js"
+import { gitTraits } from "./commands.js"
 import { from } from "./files.js"
 import { fileRefusal, printable, refusal } from "./findings.js"
 import type { Verdict } from "./judge.js"
@@ -71,16 +71,16 @@ export const planGit = (profile: Profile, invocation: Invocation): Planned =>
     if (typeof where === "string") {
       return yield* refusal(command, null, `the profile cannot follow ${printable(where)}`, "leave that option out")
     }
-    const nature = gitNature(name, args, { privateIndex: invocation.env?.GIT_INDEX_FILE !== undefined })
+    const traits = gitTraits(name, args, { privateIndex: invocation.env?.GIT_INDEX_FILE !== undefined })
     const { env, notices, place, verdict, explain } = yield* permit(profile, {
-      ...nature,
+      ...traits,
       command,
       cwd: where.cwd,
       options: name === "init" || name === "clone" ? outside : where.options,
       env: invocation.env,
       remote: name === "push" ? pushRemote(args) : undefined,
     })
-    if (/^(rebase|cherry-pick|revert)$/.test(name) && nature.kinds.includes("merge")) {
+    if (/^(rebase|cherry-pick|revert)$/.test(name) && traits.kinds.includes("merge")) {
       const file = yield* pendingProgram(profile, verdict)
       if (file !== undefined) return yield* fileRefusal(command, file, "names a program to run")
     }

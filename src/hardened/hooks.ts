@@ -1,10 +1,10 @@
 // Which hooks a repository has, and the one hook that the profile supplies itself.
 import { accessSync, constants } from "node:fs"
-import { devNull } from "node:os"
 import { basename, dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { Untrusted } from "../process/ProcessError.js"
+import { gitHome, hookNames, isWindows, NO_HOOKS, programName } from "../process/platform.js"
 import { exists, stat } from "./files.js"
 import { refusal } from "./findings.js"
 import { lastValue, type Verdict } from "./judge.js"
@@ -13,7 +13,7 @@ import { namesIn, type Profile, textOf } from "./profile.js"
 
 const isExecutable = (path: string): boolean => {
   const info = stat(path)
-  return info?.isFile() === true && (process.platform === "win32" || (info.mode & 0o111n) !== 0n)
+  return info?.isFile() === true && (isWindows || (info.mode & 0o111n) !== 0n)
 }
 
 /** The hooks of these events that plain git would find. A relative `core.hooksPath` starts at `base`. */
@@ -25,13 +25,16 @@ export const hookFiles = (
 ): ReadonlyArray<string> => {
   if (layout === null) return []
   const active = entries.filter(({ scope }) => scope !== "latent")
-  const configured = lastValue(active, "core.hookspath")?.replace(/^~(?=\/)/, () => runner.environment.HOME ?? "~")
+  const configured = lastValue(active, "core.hookspath")?.replace(/^~(?=\/)/, () => gitHome(runner.environment) ?? "~")
   const dir = resolve(base, configured ?? join(layout.commonDir, "hooks"))
-  return events.map((event) => join(dir, event)).filter(isExecutable)
+  return events
+    .flatMap(hookNames)
+    .map((name) => join(dir, name))
+    .filter(isExecutable)
 }
 
 /** False when the operator trusts `core.hooksPath`. */
-export const areHooksOff = ({ pins }: Verdict): boolean => lastValue(pins, "core.hookspath") === devNull
+export const areHooksOff = ({ pins }: Verdict): boolean => lastValue(pins, "core.hookspath") === NO_HOOKS
 
 const lfsOnly = /^#!\/bin\/sh\ncommand -v git-lfs .*\ngit lfs [\w-]+ "\$@"\n?$/
 
@@ -64,7 +67,7 @@ export const skippedHooks = (
   Effect.map(skippedFiles(profile, verdict, events), (files) => {
     const names = verdict.breaches.flatMap(({ key }) => hookCommand.exec(key)?.[1] ?? [])
     const configured = verdict.entries.filter(({ key }) => names.some((name) => key === `hook.${name}.event`))
-    const found = [...files.map((file) => basename(file)), ...configured.map(({ value }) => value)]
+    const found = [...files.map(programName), ...configured.map(({ value }) => value)]
     return events.filter((event) => found.includes(event))
   })
 

@@ -4,7 +4,7 @@ import { isNonEmptyArray } from "effect/Array"
 import * as Effect from "effect/Effect"
 import { commandName, subcommandIndex } from "../process/invocation.js"
 import type { Invocation } from "../process/Runner.js"
-import { beforePaths, jjNature } from "./commands.js"
+import { beforePaths, jjTraits } from "./commands.js"
 import { fileRefusal, leftOut, refusal, settingRefusal } from "./findings.js"
 import { hasLfsContent } from "./hooks.js"
 import { findWorkspace, gitStore, type JjScanner, shippedConfig } from "./jjScan.js"
@@ -29,22 +29,22 @@ export const planJj = (profile: Profile, scan: JjScanner, invocation: Invocation
     }
     const rest = args.slice(at + 1)
     const command = name === "git" && /^\w+$/.test(rest[0] ?? "") ? `jj git ${rest[0]}` : commandName(invocation)
-    const nature = jjNature(name ?? "", rest)
-    if (nature.kinds.includes("other")) {
+    const traits = jjTraits(name ?? "", rest)
+    if (traits.kinds.includes("other")) {
       const cause = "config that cannot be checked may define what it does"
       return yield* refusal(command, null, cause, "use a built-in command by its full name, or pass --trust-repo")
     }
 
-    const around = yield* findWorkspace(profile, cwd)
+    const enclosing = yield* findWorkspace(profile, cwd)
     const named = valueFor(args, /^(-R=?|--repository(=|$))/)
-    const workspace = named === undefined ? around : yield* findWorkspace(profile, resolve(cwd, named))
-    for (const each of new Set([around, workspace])) {
+    const workspace = named === undefined ? enclosing : yield* findWorkspace(profile, resolve(cwd, named))
+    for (const each of new Set([enclosing, workspace])) {
       const shipped = each === null ? undefined : shippedConfig(each)
       if (shipped !== undefined) return yield* fileRefusal(command, shipped, "is config that came with the repository")
     }
 
     const { pins, breaches } = yield* scan(cwd, workspace, invocation.env)
-    const refused = breaches.filter(({ rule }) => overlaps(rule.refuse, nature.kinds))
+    const refused = breaches.filter(({ rule }) => overlaps(rule.refuse, traits.kinds))
     if (isNonEmptyArray(refused)) return yield* settingRefusal(command, refused)
     const config = pins.map(({ key, value }) => `--config=${key}=${value}`)
     const notices: Array<string> = []
@@ -57,10 +57,10 @@ export const planJj = (profile: Profile, scan: JjScanner, invocation: Invocation
 
     let env = { ...profile.scrub, ...invocation.env }
     let explain: Plan["explain"]
-    if (overlaps(nature.kinds, ["fetch", "push"])) {
+    if (overlaps(traits.kinds, ["fetch", "push"])) {
       const store = workspace === null || rest[0] === "clone" ? null : yield* gitStore(profile, workspace)
       const git = yield* permit(profile, {
-        ...nature,
+        ...traits,
         command,
         cwd,
         options: store === null ? outside : [`--git-dir=${store}`],
@@ -70,7 +70,7 @@ export const planJj = (profile: Profile, scan: JjScanner, invocation: Invocation
       env = git.env
       explain = git.explain
       notices.push(...git.notices)
-      if (nature.kinds.includes("push") && (yield* hasLfsContent(profile, git.verdict))) {
+      if (traits.kinds.includes("push") && (yield* hasLfsContent(profile, git.verdict))) {
         notices.push("jj does not upload LFS content; run `git lfs push` for the commits that have some.")
       }
     }

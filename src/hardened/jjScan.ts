@@ -3,6 +3,7 @@ import { delimiter, dirname, isAbsolute, join } from "node:path"
 import * as Effect from "effect/Effect"
 import { mergeEnvironment } from "../process/invocation.js"
 import type { ProcessError } from "../process/ProcessError.js"
+import { jjDirectories } from "../process/platform.js"
 import type { Environment } from "../process/Runner.js"
 import { requireVersion } from "../process/version.js"
 import { exists, from, makeCache, real, stat } from "./files.js"
@@ -109,16 +110,16 @@ export const makeJjScanner = (profile: Profile): JjScanner => {
         if (effective?.foreign && effective.value !== own?.value) breaches.push({ ...effective, rule })
       }
 
-      const { HOME = "/", XDG_CONFIG_HOME, JJ_CONFIG } = mergeEnvironment(profile.runner.environment, env)
-      const home = join(XDG_CONFIG_HOME || join(HOME, ".config"), "jj")
+      const variables = mergeEnvironment(profile.runner.environment, env)
+      const { home, config } = jjDirectories(variables)
       const stored = yield* Effect.forEach(configs, ({ id, folder }) =>
-        Effect.map(textOf(profile, id), (name) => [id, join(home, folder, name.trim(), "config.toml")]),
+        Effect.map(textOf(profile, id), (name) => [id, join(config, folder, name.trim(), "config.toml")]),
       )
       const files = [
-        ...(JJ_CONFIG?.split(delimiter) ?? [
-          join(HOME, ".jjconfig.toml"),
-          join(home, "config.toml"),
-          join(home, "conf.d"),
+        ...(variables.JJ_CONFIG?.split(delimiter) ?? [
+          join(home, ".jjconfig.toml"),
+          join(config, "config.toml"),
+          join(config, "conf.d"),
         ]),
         ...stored.flat(),
         ...entries.map(({ file }) => file).filter((file) => isAbsolute(file)),

@@ -1,6 +1,7 @@
 // Applies the table of settings to a scan. Nothing here starts a process.
 import { readFileSync } from "node:fs"
-import { isAbsolute, join, relative, sep } from "node:path"
+import { join } from "node:path"
+import { within } from "../process/paths.js"
 import type { Environment } from "../process/Runner.js"
 import { from, real, stat } from "./files.js"
 import { type Setting, type Trust, trusts } from "./findings.js"
@@ -23,6 +24,10 @@ export const isUsers = ({ scope }: Entry): boolean => scope === "user" || scope 
 
 export const lastValue = (entries: ReadonlyArray<Setting>, key: string): string | undefined =>
   entries.findLast((entry) => entry.key === key)?.value
+
+/** Whether a setting has a value that does not turn it off. */
+export const isOn = (entries: ReadonlyArray<Setting>, key: string): boolean =>
+  !/^(false|no|off|0)$/i.test(lastValue(entries, key) ?? "no")
 
 // A submodule sets core.worktree too, but the `.git` there leads back. A linked worktree ignores the shared setting.
 const isOwnWorkTree = ({ gitDir, workTree }: Layout, value: string): boolean => {
@@ -52,7 +57,10 @@ export const judge = (scan: Scan, trust: Trust): Verdict => {
       breaches.push({ ...entry, rule: key.includes(UNDECODABLE) ? { key: rule.key, refuse: everyKind } : rule })
     }
   }
-  const pins = Object.entries(gitPins).map(([key, value]) => ({
+  // Where git would check or push the submodules, the check stays: it only reads their refs.
+  const last = scan.entries.findLast(({ key }) => key === "push.recursesubmodules" || key === "submodule.recurse")
+  const kept = last !== undefined && isOn([last], last.key) ? { "push.recursesubmodules": "check" } : {}
+  const pins = Object.entries({ ...gitPins, ...kept }).map(([key, value]) => ({
     key,
     value: obeyed.findLast((entry) => entry.key === key && trusts(trust, entry))?.value ?? value,
   }))
@@ -105,8 +113,5 @@ export const allowedProtocols = (
 }
 
 /** Whether a checkout in `workTree` can replace the file, as it can in a repository among tracked files. */
-export const isCheckedOut = (workTree: string, file: string): boolean => {
-  const path = relative(workTree, real(file))
-  const parts = path.split(sep)
-  return !isAbsolute(path) && parts[0] !== ".." && !parts.includes(".git")
-}
+export const isCheckedOut = (workTree: string, file: string): boolean =>
+  within(workTree, real(file))?.split("/").includes(".git") === false

@@ -1,23 +1,22 @@
 // Decides whether git may do something in a repository, and in which environment. jj's own git goes through here too.
-import { devNull } from "node:os"
 import { join } from "node:path"
 import { isNonEmptyArray, isNonEmptyReadonlyArray } from "effect/Array"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { ProcessError } from "../process/ProcessError.js"
 import type { Environment } from "../process/Runner.js"
-import type { Nature } from "./commands.js"
+import type { Traits } from "./commands.js"
 import { mayPushLocally } from "./destinations.js"
 import { exists } from "./files.js"
 import { canonical, fileRefusal, leftOut, printable, refusal, type Setting, settingRefusal } from "./findings.js"
 import { areHooksOff, hasLfsContent, hasLfsHook, lfsHooks, skippedHooks } from "./hooks.js"
-import { allowedProtocols, isCheckedOut, overlaps, overrides, type Passed, type Verdict } from "./judge.js"
+import { allowedProtocols, isCheckedOut, isOn, overlaps, overrides, type Passed, type Verdict } from "./judge.js"
 import { gitDirsBelow, repositoriesIn, submodules } from "./nested.js"
 import { gitVariables, protocols } from "./policy.js"
 import type { Plan, Profile } from "./profile.js"
 import type { Place } from "./scan.js"
 
-export interface Request extends Nature {
+export interface Request extends Traits {
   /** The command's name, for messages. */
   readonly command: string
   readonly cwd: string
@@ -36,7 +35,7 @@ interface Permit {
 }
 
 /** Options that show git the user's settings and no repository. */
-export const outside: ReadonlyArray<string> = [`--git-dir=${devNull}`]
+export const outside: ReadonlyArray<string> = ["--git-dir=/dev/null"]
 
 const passedConfig = /^GIT_CONFIG_(COUNT|KEY_\d+|VALUE_\d+)$/
 
@@ -57,7 +56,8 @@ export const placeOf = (
 const reached = (profile: Profile, place: Place, verdict: Verdict, { kinds, command, looksAgain }: Request) =>
   Effect.gen(function* () {
     const { layout } = verdict
-    if (layout === null || !overlaps(kinds, ["inspect", "merge", "submodule"])) return []
+    // A push can check that each submodule's commits have been pushed.
+    if (layout === null || !overlaps(kinds, ["inspect", "merge", "submodule", "push"])) return []
     const below = (dir: string) => gitDirsBelow(profile, place, dir)
     // Removing or moving a worktree runs `git status` there, under its own config.worktree. git names the directory
     // itself, so core.worktree, which each worktree of a submodule inherits, has no say.
@@ -166,6 +166,11 @@ export const permit = (profile: Profile, request: Request): Effect.Effect<Permit
 
     const skipped = yield* skippedHooks(profile, verdict, request.hooks)
     if (skipped.length > 0) notices.push(`Hooks were skipped (${skipped.join(", ")}); --trust-repo runs them.`)
+
+    const recurses = isOn(verdict.entries, "submodule.recurse") && !isOn(verdict.pins, "submodule.recurse")
+    if (recurses && nested.length > 0 && request.hooks.includes("post-checkout") && command !== "git rebase") {
+      notices.push("Submodules were not updated, despite submodule.recurse; --trust-repo updates them.")
+    }
 
     const pins = [...verdict.pins]
     if (verdict.layout?.workTree) pins.push({ key: "safe.barerepository", value: "explicit" })

@@ -1,6 +1,6 @@
 // The whole policy, as data. A setting is overridden where that only changes presentation, and refused where it would
 // change stored bytes, a signature or who connects to a remote.
-import { devNull } from "node:os"
+import { NO_HOOKS } from "../process/platform.js"
 
 /** What a command does, as far as the policy cares. One command can be of several kinds. */
 export type Kind =
@@ -69,7 +69,7 @@ export const hookCommand = /^hook\.(.*)\.command$/s
 // biome-ignore format: one row for each setting
 export const gitRules: ReadonlyArray<Rule> = [
   // Hooks. The user's own are skipped too, since they mostly run the repository's scripts.
-  { key: /^core\.hookspath$/, override: devNull },
+  { key: /^core\.hookspath$/, override: NO_HOOKS },
   { key: hookCommand, sibling: ["enabled", "false"], anyScope: true },
   { key: /^core\.fsmonitor$/, harmless: off, override: "false" },
 
@@ -121,7 +121,7 @@ export const gitRules: ReadonlyArray<Rule> = [
 
 /** Set for every git command, so that they hold even if the config changes after the scan. */
 export const gitPins: Readonly<Record<string, string>> = {
-  "core.hookspath": devNull,
+  "core.hookspath": NO_HOOKS,
   "core.fsmonitor": "false",
   "core.alternaterefscommand": "true",
   "maintenance.auto": "false",

@@ -3,6 +3,8 @@ import { dirname, isAbsolute, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import { mergeEnvironment } from "../process/invocation.js"
 import type { ProcessError } from "../process/ProcessError.js"
+import { ownSpelling, splitPaths } from "../process/paths.js"
+import { gitHome, gitUserConfigs } from "../process/platform.js"
 import type { Environment, Output, Runner } from "../process/Runner.js"
 import { requireVersion } from "../process/version.js"
 import { type Derived, from, makeCache, real } from "./files.js"
@@ -45,7 +47,8 @@ export interface Scanner {
 
 const FLOOR = [2, 38] as const
 const MAX_INCLUDE_DEPTH = 10
-const deciding = /^(PATH|HOME|XDG_CONFIG_HOME|GIT_(DIR|WORK_TREE|COMMON_DIR|CEILING_DIRECTORIES|CONFIG_\w+))$/
+const deciding =
+  /^(PATH|HOME(DRIVE|PATH)?|USERPROFILE|APPDATA|XDG_CONFIG_HOME|GIT_(DIR|WORK_TREE|COMMON_DIR|CEILING_DIRECTORIES|CONFIG_\w+))$/
 const pinned = Object.entries(gitPins).flatMap(([key, value]) => ["-c", `${key}=${value}`])
 
 /** Stands for bytes that are not UTF-8. A name that holds it cannot be given back to git or to the file system. */
@@ -83,8 +86,8 @@ const includedPath = ({ value, file }: Entry, home: string | undefined): string 
 const parseLayout = ({ stdout, exitCode }: Output): Effect.Effect<Layout | null, ProcessError> => {
   if (stdout === "") return Effect.succeed(null)
   // Without a working tree, git prints the first two paths and then fails.
-  const paths = stdout.slice(0, -1).split(/\n(?=\/|[A-Za-z]:\/)/)
-  const [gitDir, commonDir, workTree] = paths.map((path) => resolve(path))
+  const paths = splitPaths(stdout)
+  const [gitDir, commonDir, workTree] = paths.map((path) => ownSpelling(resolve(path)))
   if (!gitDir || !commonDir || paths.length !== (exitCode === 0 ? 3 : 2) || stdout.includes(UNDECODABLE)) {
     return unreadable("its path is ambiguous or not UTF-8")
   }
@@ -107,11 +110,10 @@ const configFiles = (layout: Layout, entries: ReadonlyArray<Entry>, env: Record<
   join(layout.gitDir, "config.worktree"),
   join(layout.gitDir, "commondir"),
   env.GIT_CONFIG_SYSTEM ?? "/etc/gitconfig",
-  env.GIT_CONFIG_GLOBAL ?? join(env.HOME ?? "/", ".gitconfig"),
-  join(env.XDG_CONFIG_HOME || join(env.HOME ?? "/", ".config"), "git/config"),
+  ...gitUserConfigs(env),
   ...entries.flatMap((entry) => [
     ...(entry.file === "" ? [] : [entry.file]),
-    ...(include.test(entry.key) ? [includedPath(entry, env.HOME)] : []),
+    ...(include.test(entry.key) ? [includedPath(entry, gitHome(env))] : []),
     ...(entry.key.startsWith("includeif.onbranch:")
       ? [join(layout.gitDir, "HEAD"), join(layout.gitDir, "reftable/tables.list")]
       : []),
@@ -166,7 +168,7 @@ export const makeScanner = (runner: Runner): Scanner => {
       const [, located] = yield* Effect.all([versions(env.PATH ?? "", version), git(place, locate)], { concurrency: 2 })
       const layout = yield* parseLayout(located)
       // With an absolute --git-dir, each origin is an absolute path.
-      const listed = yield* list(layout ? { ...place, options: [`--git-dir=${layout.gitDir}`] } : place, env.HOME)
+      const listed = yield* list(layout ? { ...place, options: [`--git-dir=${layout.gitDir}`] } : place, gitHome(env))
       const value = { layout, entries: listed.flatMap((entry) => [entry, ...asLfsReads(entry)]) }
       if (layout === null) {
         if (listed.some(({ scope }) => scope === "repository")) return yield* unreadable(located.stderr.trim())

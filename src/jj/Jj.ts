@@ -13,31 +13,34 @@ import * as Git from "../git/Git.js"
 import * as Hardened from "../hardened/Hardened.js"
 import { positional } from "../process/guards.js"
 import type { ProcessError } from "../process/ProcessError.js"
+import { realPath } from "../process/paths.js"
 import * as Runner from "../process/Runner.js"
 import type { Version } from "../process/version.js"
+import { type Bookmarks, bookmarks, realignGit } from "./branches.js"
 import { type Changes, changes } from "./changes.js"
 import { type Answer, type Commands, commands, numeric, type RunOptions } from "./command.js"
 import { type Config, config } from "./config.js"
 import { type Files, files } from "./files.js"
-import { type History, history } from "./history.js"
 import { findRoot, type Layout, readLayout } from "./layout.js"
+import { type History, history } from "./log.js"
 import { type Operations, operations } from "./operations.js"
-import { type Bookmarks, bookmarks, realignGit, type Tags, tags } from "./refs.js"
 import { type Credentials, onlyBookmarks, type Remotes, remotes } from "./remotes.js"
 import { type Status, type StatusOptions, status } from "./status.js"
+import { type Tags, tags } from "./tags.js"
 import { RollbackRefused, type TransactionOptions, transaction } from "./transaction.js"
-import { type Sparse, sparse, type Workspaces, workspaces } from "./workspaces.js"
+import { type Sparse, sparse, type Workspaces, workspaces } from "./worktrees.js"
 
+export type { MoveOptions } from "./branches.js"
 export type { PathsOptions, Placement, RebaseOptions, Revsets, TransferOptions } from "./changes.js"
 export type { ConfigValue, ScopeOptions } from "./config.js"
 export type { AnnotatedLine, Change, Conflict, DiffOptions, RevisionOptions } from "./files.js"
-export type { Commit, LogOptions } from "./history.js"
+export type { Commit, LogOptions, NamedCommit } from "./log.js"
 export type { Operation, RestoreOptions } from "./operations.js"
 export { bookmark as bookmarkRevset, quote } from "./quote.js"
-export type { MoveOptions, Ref } from "./refs.js"
+export type { Ref } from "./refs.js"
 export type { FetchOptions, Remote } from "./remotes.js"
 export type { StatusCommit, Target, Tracking } from "./status.js"
-export type { Workspace } from "./workspaces.js"
+export type { Workspace } from "./worktrees.js"
 export type { Layout, RunOptions, Status, StatusOptions, TransactionOptions }
 export { RollbackRefused }
 
@@ -141,9 +144,9 @@ const client = (using: Services, root: string, jj: Commands): Jj => {
 
 const open = (using: Services, dir: string): Effect.Effect<Jj> =>
   Effect.gen(function* () {
-    const real = yield* Effect.orElseSucceed(using.fs.realPath(dir), () => resolve(dir))
+    const real = yield* Effect.orElseSucceed(realPath(using.fs, dir), () => resolve(dir))
     const root = (yield* findRoot(using.fs, real)) ?? real
-    return client(using, root, commands(using.runner, root))
+    return client(using, root, commands(using.runner, using.fs, root))
   })
 
 /** A client for the workspace that holds `dir`. It starts no process until it is asked something. */
@@ -178,7 +181,7 @@ const destination = (dir: string) => Effect.map(positional("directory", dir), (c
 /** Makes a repository in `dir`, which may already be a git repository. */
 export const init = (dir: string, options: InitOptions = {}): Effect.Effect<Jj, ProcessError, Needs> =>
   Effect.flatMap(services, (using) =>
-    commands(using.runner, process.cwd())
+    commands(using.runner, using.fs, process.cwd())
       .write("git", "init", colocation(options), destination(dir))
       .pipe(Effect.zipRight(open(using, dir))),
   )
@@ -192,7 +195,7 @@ export const clone = (
   withoutPassword(address, (url) =>
     Effect.gen(function* () {
       const using = yield* services
-      yield* commands(using.runner, process.cwd()).change(
+      yield* commands(using.runner, using.fs, process.cwd()).change(
         [
           ["git", "clone", ...colocation(options)],
           onlyBookmarks("--branch", options.branch === undefined ? [] : [options.branch]),

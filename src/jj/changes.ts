@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import { flag } from "../git/command.js"
+import { fits } from "../process/commandLength.js"
 import { type Answer, type Argument, type Commands, option, revsets } from "./command.js"
 import { onlyPaths } from "./quote.js"
 
@@ -82,8 +83,8 @@ const chosen = (revisions: Revsets): Argument => revsets("-r", revisions.length 
 // With this setting on, `new` and `commit` would move every bookmark on the parent.
 const STAY = "--config=experimental-advance-branches.enabled-branches=[]"
 
-// Only `describe` takes a message on stdin, and an argument holds 128 KiB.
-const isLong = (message: string): boolean => Buffer.byteLength(message) > 100_000
+// Only `describe` takes a message on stdin.
+const isLong = (message: string): boolean => !fits([message])
 
 const describe = (jj: Commands, message: string, revision: string): Answer<void> =>
   isLong(message)

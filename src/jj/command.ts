@@ -1,4 +1,5 @@
 // How every jj command is run: where, with which settings pinned, and what its warnings mean.
+import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Chunk from "effect/Chunk"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
@@ -9,8 +10,11 @@ import * as Feedback from "../process/Feedback.js"
 import { finishing } from "../process/finishing.js"
 import { positional, wholeNumber } from "../process/guards.js"
 import type { ArgumentRefused, ProcessError } from "../process/ProcessError.js"
+import { withSlashes } from "../process/paths.js"
 import type { Invocation, Output, Runner } from "../process/Runner.js"
+import { makeSlots } from "../process/slots.js"
 import { requireVersion, type Version } from "../process/version.js"
+import { shortened } from "./longArguments.js"
 import type { Rows } from "./template.js"
 
 export type Answer<A> = Effect.Effect<A, ProcessError>
@@ -54,7 +58,9 @@ const pins = [
 
 /** The new files that a command's warning says were too large to snapshot. */
 export const refusedFiles = (stderr: string): ReadonlyArray<string> =>
-  [...stderr.matchAll(/^ {2}(.+): [\d.]+\w*B \(\d+ bytes\); the maximum size/gm)].flatMap(([, path]) => path ?? [])
+  [...stderr.matchAll(/^ {2}(.+): [\d.]+\w*B \(\d+ bytes\); the maximum size/gm)].map(([, path = ""]) =>
+    withSlashes(path),
+  )
 
 const reportRefused = ({ stderr }: Output): Effect.Effect<void> =>
   Effect.forEach(
@@ -66,9 +72,12 @@ const reportRefused = ({ stderr }: Output): Effect.Effect<void> =>
     { discard: true },
   )
 
-// A commit's id holds its time to the second, so making the same commit again works a second later.
 const isRepeatedCommit = (error: ProcessError): boolean =>
   error._tag === "ProcessExit" && /Newly-created commit \w+ already exists/.test(error.stderr)
+
+// A commit's id holds its time to the second, so making the same commit again works a second later. A read can meet
+// this too, in its snapshot, before it prints anything.
+const nextSecond = Schedule.addDelay(Schedule.once, () => "1 second").pipe(Schedule.whileInput(isRepeatedCommit))
 
 const flatten = (args: ReadonlyArray<Argument>): Answer<ReadonlyArray<string>> =>
   Effect.map(
@@ -93,8 +102,10 @@ const uncutStream = <A, E>(args: ReadonlyArray<Argument>, stream: Stream.Stream<
   )
 
 /** Commands that run in `cwd`. */
-export const commands = (runner: Runner, cwd: string): Commands => {
-  const queue = Effect.unsafeMakeSemaphore(1)
+export const commands = (runner: Runner, fs: FileSystem, cwd: string): Commands => {
+  const queue = makeSlots(1)
+  const git = runner.programs?.git
+  const chosenGit = git === undefined ? [] : [`--config=git.executable-path=${JSON.stringify(git)}`]
   let known: Version | undefined
   const version: Answer<Version> = Effect.suspend(() =>
     known !== undefined
@@ -111,28 +122,33 @@ export const commands = (runner: Runner, cwd: string): Commands => {
   const blameVersion = (error: ProcessError): Answer<never> =>
     error._tag === "ProcessExit" ? Effect.zipRight(version, Effect.fail(error)) : Effect.fail(error)
 
-  const invocation = (args: ReadonlyArray<Argument>, options: RunOptions = {}): Answer<Invocation> =>
-    Effect.zipWith(flatten(args), TransactionMark, (flat, mark) => ({
-      ...options,
-      program: "jj",
-      args: [...pins, ...(mark === null ? [] : [`--config=${TRANSACTION_SETTING}=${mark}`]), ...flat],
-      cwd,
-      env: { ...gitEnvironment, ...options.env },
-    }))
+  const invocation = (args: ReadonlyArray<Argument>, options: RunOptions = {}) =>
+    Effect.zipWith(
+      Effect.flatMap(flatten(args), (flat) => shortened(fs, flat)),
+      TransactionMark,
+      (flat, mark): Invocation => ({
+        ...options,
+        program: "jj",
+        args: [...pins, ...chosenGit, ...(mark === null ? [] : [`--config=${TRANSACTION_SETTING}=${mark}`]), ...flat],
+        cwd,
+        env: { ...gitEnvironment, ...options.env },
+      }),
+    )
 
   const run = (args: ReadonlyArray<Argument>, options?: RunOptions): Answer<Output> =>
-    uncut(args, Effect.flatMap(invocation(args, options), runner.run)).pipe(
-      Effect.retry({ while: isRepeatedCommit, times: 1, schedule: Schedule.spaced("1 second") }),
+    uncut(args, Effect.scoped(Effect.flatMap(invocation(args, options), runner.run))).pipe(
+      Effect.retry(nextSecond),
       Effect.catchAll(blameVersion),
       Effect.tap(reportRefused),
     )
 
-  const change: Commands["change"] = (args, options) => queue.withPermits(1)(run(args, options))
+  const change: Commands["change"] = (args, options) => queue(run(args, options))
 
   const view = (flags: ReadonlyArray<string>): Commands => {
     const query: Commands["query"] = (args, options) => run([flags, ...args], options)
     const stream: Commands["stream"] = (args) =>
-      uncutStream(flags, Stream.unwrap(Effect.map(invocation([flags, ...args]), runner.stream))).pipe(
+      uncutStream(flags, Stream.unwrapScoped(Effect.map(invocation([flags, ...args]), runner.stream))).pipe(
+        Stream.retry(nextSecond),
         Stream.catchAll(blameVersion),
       )
     return {

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import { positional } from "../process/guards.js"
 import type { Answer, Commands } from "./command.js"
+import { toToml } from "./quote.js"
 
 /** Which file a setting is kept in. Default: the repository's, which lives under the user's config directory. */
 export interface ScopeOptions {
@@ -18,9 +19,6 @@ export interface Config {
   readonly unset: (key: string, options?: ScopeOptions) => Answer<void>
   readonly path: (options?: ScopeOptions) => Answer<string>
 }
-
-// JSON is TOML for these values, except that TOML does not allow a bare DEL.
-const toToml = (value: ConfigValue): string => JSON.stringify(value).replaceAll("\x7f", "\\u007f")
 
 const withoutNewline = (stdout: string): string => stdout.replace(/\n$/, "")
 

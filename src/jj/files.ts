@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type * as Stream from "effect/Stream"
 import * as Diff from "../diff/Diff.js"
+import { flag } from "../git/command.js"
 import { type ProcessError, UnparsableOutput } from "../process/ProcessError.js"
 import { type Answer, type Argument, type Commands, numeric, revsets } from "./command.js"
 import { file, filesets, onlyPaths, plainPath } from "./quote.js"
@@ -53,7 +54,8 @@ export interface Files {
   readonly changes: (options?: DiffOptions) => Answer<ReadonlyArray<Change>>
   /** jj does not quote the paths in a patch, so a name with a line break is cut there; `changes` has it whole. */
   readonly diff: (
-    options?: DiffOptions & Diff.ParseOptions & { readonly context?: number | undefined },
+    options?: DiffOptions &
+      Diff.ParseOptions & { readonly context?: number | undefined; readonly ignoreWhitespace?: boolean | undefined },
   ) => Stream.Stream<Diff.FileDiff, ProcessError>
   readonly list: (options?: RevisionOptions & Pick<DiffOptions, "paths">) => Answer<ReadonlyArray<string>>
   /** A file's exact bytes, with markers if it is conflicted. */
@@ -107,7 +109,13 @@ export const files = (jj: Commands): Files => {
       Effect.map(jj.rows(changeRows, ["diff", ...between(options)]), (found) => found.map(toChange)),
     diff: (options = {}) =>
       Diff.parseStream(
-        jj.stream(["diff", "--git", numeric("--context", options.context ?? 3), ...between(options)]),
+        jj.stream([
+          "diff",
+          "--git",
+          numeric("--context", options.context ?? 3),
+          flag("--ignore-all-space", options.ignoreWhitespace),
+          ...between(options),
+        ]),
         options,
       ),
     list: ({ revision, paths } = {}) => Effect.map(entries(revision, paths), (found) => found.map(({ path }) => path)),

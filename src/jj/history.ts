@@ -1,83 +1,40 @@
+// The commands of a rewrite that the public client lacks.
 import * as Effect from "effect/Effect"
-import * as Schema from "effect/Schema"
-import type * as Stream from "effect/Stream"
-import { flag } from "../git/command.js"
-import { type ProcessError, UnparsableOutput } from "../process/ProcessError.js"
-import { type Answer, type Commands, numeric, revsets } from "./command.js"
-import { filesets } from "./quote.js"
-import { date, list, object, rows, string, Texts, text } from "./template.js"
+import type { ProcessError } from "../process/ProcessError.js"
+import type { Jj } from "./Jj.js"
+import { onlyPaths } from "./quote.js"
 
-const Commit = Schema.Struct({
-  id: Schema.String,
-  changeId: Schema.String,
-  parents: Texts,
-  author: Schema.Struct({ name: Schema.String, email: Schema.String }),
-  date: Schema.String,
-  description: Schema.String,
-  conflict: Schema.Boolean,
-  bookmarks: Texts,
-})
+type Done = Effect.Effect<void, ProcessError>
 
-/** One commit, with its author's date and its local bookmarks. The root commit is never among the parents. */
-export interface Commit extends Schema.Schema.Type<typeof Commit> {}
+/** Gives a commit the files of another, or only those at `paths`. Its descendants keep their content. */
+export const fill = (
+  jj: Jj,
+  { from, into, paths }: { from: string; into: string; paths?: ReadonlyArray<string> },
+): Done =>
+  Effect.flatMap(onlyPaths(paths), (filesets) =>
+    Effect.asVoid(jj.run(["restore", "--restore-descendants", `--from=${from}`, `--into=${into}`, ...filesets])),
+  )
 
-/** Picks commits. */
-export interface LogOptions {
-  readonly revset: string
-  /** Only commits that change these files or directories. */
-  readonly paths?: ReadonlyArray<string> | undefined
-  readonly limit?: number | undefined
-  /** Oldest first. */
-  readonly reversed?: boolean | undefined
-}
+/** Puts an empty commit with the same author below one, which keeps its change id and its bookmarks. */
+export const splitOffNothing = (jj: Jj, revision: string): Done =>
+  Effect.asVoid(jj.run(["split", "-r", revision, "--insert-before", revision, "--message=", "none()"]))
 
-/** Questions about commits. */
-export interface History {
-  /** Children before their parents. */
-  readonly log: (options: LogOptions) => Stream.Stream<Commit, ProcessError>
-  /** The same commits, all at once. */
-  readonly commits: (options: LogOptions) => Answer<ReadonlyArray<Commit>>
-  readonly count: (revset: string) => Answer<number>
-  /** The earlier versions of a change, newest first. */
-  readonly evolog: (revset: string, options?: { readonly limit?: number | undefined }) => Answer<ReadonlyArray<Commit>>
-  /** The commit that `trunk()` names, or null when that is the root commit. */
-  readonly trunk: Answer<Commit | null>
-}
-
-export const commitSchema = Commit
-
-export const commitFields = (commit: string): Record<keyof Commit, string> => ({
-  id: text(`${commit}.commit_id()`),
-  changeId: text(`${commit}.change_id()`),
-  parents: list(`${commit}.parents().filter(|each_| !each_.root())`, text("each_.commit_id()")),
-  author: object({ name: string(`${commit}.author().name()`), email: text(`${commit}.author().email()`) }),
-  date: date(`${commit}.author().timestamp()`),
-  description: string(`${commit}.description()`),
-  conflict: `${commit}.conflict()`,
-  bookmarks: list(`${commit}.local_bookmarks()`, string("each_.name()")),
-})
-
-const logRows = rows("log", Commit, commitFields("self"))
-const evologRows = rows("evolog", Commit, commitFields("self.commit()"))
-
-const logArgs = ({ revset, paths, limit, reversed }: LogOptions) => [
-  ["log", "--no-graph"],
-  revsets("-r", revset),
-  numeric("--limit", limit),
-  flag("--reversed", reversed),
-  filesets(paths),
-]
-
-export const history = (jj: Commands): History => ({
-  log: (options) => jj.streamRows(logRows, logArgs(options)),
-  commits: (options) => jj.rows(logRows, logArgs(options)),
-  count: (revset) =>
-    Effect.flatMap(jj.query(["log", "--count", revsets("-r", revset)]), ({ stdout }) =>
-      /^\d+\s*$/.test(stdout)
-        ? Effect.succeed(Number(stdout))
-        : new UnparsableOutput({ command: "jj log", detail: "the count is not a number" }),
+/** Stops tracking what is at a path. False if it is not ignored, since jj would then track it again at once. */
+export const untrack = (jj: Jj, path: string): Effect.Effect<boolean, ProcessError> =>
+  onlyPaths([path]).pipe(
+    Effect.flatMap((filesets) => Effect.as(jj.run(["file", "untrack", ...filesets]), true)),
+    Effect.catchIf(
+      (error) => error._tag === "ProcessExit" && /not ignored/.test(error.stderr),
+      () => Effect.succeed(false),
     ),
-  evolog: (revset, { limit } = {}) =>
-    jj.rows(evologRows, ["evolog", "--no-graph", revsets("-r", revset), numeric("--limit", limit)]),
-  trunk: Effect.map(jj.rows(logRows, logArgs({ revset: "trunk() ~ root()" })), ([commit]) => commit ?? null),
-})
+  )
+
+/** Sets a commit's author, as `Name <email>`, or the author's date. */
+export const setAuthor = (
+  jj: Jj,
+  revision: string,
+  { author, date }: { readonly author?: string | undefined; readonly date?: string | undefined },
+): Done => {
+  const flags = [...(author ? [`--author=${author}`] : []), ...(date ? [`--author-timestamp=${date}`] : [])]
+  return flags.length === 0 ? Effect.void : Effect.asVoid(jj.run(["metaedit", ...flags, "-r", revision]))
+}

@@ -4,7 +4,9 @@ import * as Stream from "effect/Stream"
 import { flag } from "../git/command.js"
 import { positional } from "../process/guards.js"
 import { type ProcessError, UnparsableOutput } from "../process/ProcessError.js"
+import { atLeast, type Version } from "../process/version.js"
 import { type Answer, type Commands, numeric, TRANSACTION_SETTING } from "./command.js"
+import { listRefs, type Ref } from "./refs.js"
 import { date, list, rows, string, Texts, text } from "./template.js"
 
 /** An entry of the operation log. */
@@ -33,6 +35,8 @@ export interface Operations {
   /** Newest first, without the root operation. */
   readonly log: (options?: { readonly limit?: number | undefined }) => Stream.Stream<Operation, ProcessError>
   readonly current: Answer<Operation>
+  /** The local bookmarks as they were after an operation. */
+  readonly bookmarksAt: (id: string) => Answer<ReadonlyArray<Ref>>
   /** Returns to the state after an operation. Files saved since then leave the disk. */
   readonly restore: (id: string, options?: RestoreOptions) => Answer<void>
   /** Applies the inverse of one operation. */
@@ -50,16 +54,18 @@ const Row = Schema.Struct({
   tags: Schema.String,
 })
 
-const operationRows = rows("operation log", Row, {
-  id: text("self.id()"),
-  parents: list("self.parents()", text("each_.id()")),
-  description: string("self.description()"),
-  author: string("self.user()"),
-  date: date("self.time().end()"),
-  snapshot: "self.snapshot()",
-  workspace: string('self.workspace_name().remove_suffix("@")'),
-  tags: string("self.tags()"),
-})
+const operationRows = (version: Version) =>
+  rows("operation log", Row, {
+    id: text("self.id()"),
+    parents: list("self.parents()", text("each_.id()")),
+    description: string("self.description()"),
+    author: string("self.user()"),
+    date: date("self.time().end()"),
+    snapshot: "self.snapshot()",
+    workspace: string('self.workspace_name().remove_suffix("@")'),
+    // 0.41 renamed it, and the old name is marked for removal.
+    tags: string(atLeast(version, 0, 41) ? "self.attributes()" : "self.tags()"),
+  })
 
 /** A transaction's id and note as one word. */
 export const toMark = (id: string, note: string): string => `t${id}.${Buffer.from(note).toString("base64url")}`
@@ -86,17 +92,22 @@ export const operations = (jj: Commands, realignGit: Answer<void>): Operations =
         jj.write("operation", command, flag("--what=repo", keepRemotes), positional("operation", id)),
         realignGit,
       )
+  const newest = Effect.flatMap(jj.version, (version) => jj.rows(operationRows(version), logArgs(1)))
   return {
     log: ({ limit } = {}) =>
-      jj.streamRows(operationRows, logArgs(limit)).pipe(
+      Stream.unwrap(Effect.map(jj.version, (version) => jj.streamRows(operationRows(version), logArgs(limit)))).pipe(
         Stream.filter(({ parents }) => parents.length > 0),
         Stream.map(toOperation),
       ),
-    current: Effect.flatMap(jj.rows(operationRows, logArgs(1)), ([row]) =>
+    current: Effect.flatMap(newest, ([row]) =>
       row === undefined
         ? new UnparsableOutput({ command: "jj operation log", detail: "no operation" })
         : Effect.succeed(toOperation(row)),
     ),
+    bookmarksAt: (id) =>
+      Effect.map(listRefs(jj, ["bookmark", "list", `--at-operation=${id}`]), (refs) =>
+        refs.filter(({ remote }) => remote === null),
+      ),
     restore: apply("restore"),
     revert: apply("revert"),
   }

@@ -24,6 +24,9 @@ export const commitId = (id: string): string => `commit_id(${quote(id)})`
 /** The revset of a change's visible commits. */
 export const changeId = (id: string): string => `change_id(${quote(id)})`
 
+/** What a revset held after an operation. */
+export const atOperation = (operation: string, revset: string): string => `at_operation(${operation}, ${revset})`
+
 /** The revset of all that any of the revsets holds. */
 export const union = (revsets: ReadonlyArray<string>): string =>
   revsets.length === 0 ? "none()" : `(${revsets.join(" | ")})`
@@ -49,3 +52,7 @@ export const onlyPaths = (
 
 /** A path for the few slots that take no fileset. */
 export const plainPath = checkedPath
+
+/** A value in a config file. JSON is TOML for these, except that TOML does not allow a bare DEL. */
+export const toToml = (value: string | number | boolean | ReadonlyArray<string>): string =>
+  JSON.stringify(value).replaceAll("\x7f", "\\u007f")

@@ -7,9 +7,11 @@ import { type ProcessError, UnparsableOutput } from "../process/ProcessError.js"
 import type { Environment } from "../process/Runner.js"
 import { withoutCredentials } from "../process/redact.js"
 import { retryTransient } from "../process/retry.js"
+import { atLeast } from "../process/version.js"
+import { onRemote } from "./branches.js"
 import type { Answer, Argument, Commands } from "./command.js"
+import type { Config } from "./config.js"
 import { exact } from "./quote.js"
-import { onRemote } from "./refs.js"
 
 /** A remote. Its URLs hold no credentials. */
 export interface Remote {
@@ -54,6 +56,36 @@ export type Credentials = (urls: ReadonlyArray<string>) => Effect.Effect<Environ
 export const onlyBookmarks = (name: string, bookmarks: ReadonlyArray<string>): Argument =>
   Effect.forEach(bookmarks, (bookmark) => Effect.map(branchName(bookmark), (checked) => `${name}=${exact(checked)}`))
 
+const KEEP_UNREACHABLE = "--config=git.abandon-unreachable-commits=false"
+
+/** Takes in what git has pushed. A plain import would abandon the commits that a remote branch has left. */
+export const importKeepingCommits = (jj: { readonly run: (args: ReadonlyArray<string>) => Answer<string> }) =>
+  Effect.asVoid(jj.run([KEEP_UNREACHABLE, "git", "import"]))
+
+/** The remotes that `git.push` names: one, or since 0.46 a list or patterns. One that matches none is given as it is. */
+export const configuredPushRemotes = (
+  jj: { readonly config: Config },
+  names: ReadonlyArray<string>,
+): Answer<ReadonlyArray<string>> =>
+  Effect.map(jj.config.get("git.push"), (value) => {
+    if (value === null) return []
+    const items = value.startsWith("[")
+      ? Array.from(value.matchAll(/(["'])(.*?)\1/g), ([, , item = ""]) => item)
+      : [value]
+    const matching = (item: string) => {
+      const glob = item.replace(/^(exact|glob):/, "").replace(/^"(.*)"$/, "$1")
+      const pattern = new RegExp(
+        `^${glob
+          .replace(/[$()+.[\\\]^{|}]/g, "\\$&")
+          .replaceAll("?", ".")
+          .replaceAll("*", ".*")}$`,
+      )
+      const found = names.filter((name) => pattern.test(name))
+      return found.length > 0 ? found : [item]
+    }
+    return [...new Set(items.flatMap(matching))]
+  })
+
 const parseRemote = (line: string): Answer<Remote> => {
   const [, name, url, pushUrl] =
     /^(\S+) (.*?)(?: \(push: ((?:(?! \(push: ).)*)\))?$/.exec(withoutCredentials(line)) ?? []
@@ -81,7 +113,7 @@ export const remotes = (jj: Commands, credentials: Credentials): Remotes => {
       Effect.gen(function* () {
         yield* Effect.forEach(bookmarks, branchName)
         const env = yield* environment(remote, "url")
-        const keep = flag("--config=git.abandon-unreachable-commits=false", keepUnreachable)
+        const keep = flag(KEEP_UNREACHABLE, keepUnreachable)
         yield* retryTransient(
           jj.change([keep, "git", "fetch", onRemote(remote), onlyBookmarks("--branch", bookmarks)], { env }),
         )
@@ -90,8 +122,9 @@ export const remotes = (jj: Commands, credentials: Credentials): Remotes => {
       Effect.gen(function* () {
         yield* branchName(bookmark)
         const env = yield* environment(remote, "pushUrl")
-        // Unlike every other command's, this --remote is a name and not a pattern.
-        yield* jj.change(["git", "push", `--remote=${remote}`, onlyBookmarks("--bookmark", [bookmark])], { env })
+        // Before 0.46 this --remote is a name, unlike every other command's.
+        const to = atLeast(yield* jj.version, 0, 46) ? onRemote(remote) : `--remote=${remote}`
+        yield* jj.change(["git", "push", to, onlyBookmarks("--bookmark", [bookmark])], { env })
       }),
     import: jj.write("git", "import"),
     export: jj.write("git", "export"),

@@ -2,9 +2,10 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { UnparsableOutput } from "../process/ProcessError.js"
+import { withSlashes } from "../process/paths.js"
 import { type Answer, type Commands, refusedFiles } from "./command.js"
 import { type Change, changeFields, RawChange, toChange } from "./files.js"
-import { type Commit, commitFields, commitSchema } from "./history.js"
+import { type Commit, commitFields, commitSchema } from "./log.js"
 import { bookmark, union } from "./quote.js"
 import { list, object, rows, string, Texts, text, when } from "./template.js"
 
@@ -38,6 +39,8 @@ export interface Status {
   readonly parent: StatusCommit | null
   /** Whether the working-copy commit has children or tags, which its later edits would carry along. */
   readonly builtOn: boolean
+  /** Whether a commit on top of the working-copy commit has conflicts. */
+  readonly conflictedDescendant: boolean
   /** Whether the working-copy commit is in the history of a local or remote bookmark. */
   readonly bookmarked: boolean
   /** Against the merge of the parents. */
@@ -77,6 +80,7 @@ const Row = Schema.Struct({
   own: Schema.NullOr(
     Schema.Struct({
       builtOn: Schema.Boolean,
+      conflictedDescendant: Schema.Boolean,
       changes: Schema.Array(RawChange),
       user: commitSchema.fields.author,
       autoTrack: Schema.String,
@@ -107,6 +111,7 @@ const statusRows = rows("log", Row, {
     "self.current_working_copy()",
     object({
       builtOn: 'self.contained_in("@+- | tags()")',
+      conflictedDescendant: 'self.contained_in("::(@+:: & conflicts())")',
       changes: list("self.diff().files()", object(changeFields("each_"))),
       user: object({ name: setting("user.name"), email: setting("user.email") }),
       autoTrack: setting("snapshot.auto-track"),
@@ -133,11 +138,12 @@ export const status =
       const parent = found.find(({ commit }) => commit.id === row.commit.parents[0])
       // Only the prose of `jj status` names the files that `snapshot.auto-track` leaves out.
       const prose = row.own.autoTrack === "all()" ? "" : (yield* jj.query(["status"])).stdout
-      const leftOut = (prose.match(/^\? .+/gm) ?? []).map((line) => line.slice(2))
+      const leftOut = (prose.match(/^\? .+/gm) ?? []).map((line) => withSlashes(line.slice(2)))
       return {
         workingCopy: withConflicts(row),
         parent: parent === undefined ? null : withConflicts(parent),
         builtOn: row.own.builtOn,
+        conflictedDescendant: row.own.conflictedDescendant,
         bookmarked: row.nearest,
         changes: row.own.changes.map(toChange),
         resolved: row.own.changes.flatMap(({ path, before, after }) =>

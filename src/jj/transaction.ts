@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto"
 import * as Arr from "effect/Array"
 import * as Cause from "effect/Cause"
+import * as Context from "effect/Context"
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
@@ -37,21 +38,42 @@ interface Client extends Pick<Changes, "restore"> {
   readonly operations: Operations
 }
 
+/** The note of a transaction that pushes. When git makes the push, jj records no more than an import. */
+export const PUSH_NOTE = "push"
+
 /** Whether an operation changed a remote, which nothing local can take back. */
-export const isPush = ({ description }: Operation): boolean => description.startsWith("push ")
+export const isPush = ({ description, transaction }: Operation): boolean =>
+  description.startsWith("push ") || (transaction?.note === PUSH_NOTE && description.startsWith("import git "))
 
-const UNDO = "undo "
+/** The id that transactions share so that they are undone together. Default: one of its own for each. */
+export class TransactionId extends Context.Reference<TransactionId>()("vcs-toolkit/JjTransactionId", {
+  defaultValue: (): string | null => null,
+}) {}
 
-/** The note of a transaction that goes back to an operation. */
-export const undoNote = (target: string): string => UNDO + target
+/** A return to an earlier operation. */
+export interface Return {
+  readonly kind: "undo" | "redo" | "rollback"
+  readonly target: string
+  /** What an undo has noted for its redo. */
+  readonly note: string
+}
 
-/** The operation that a rollback or an undo, ours or jj's, went back to. */
-export const undoneTo = ({ transaction, description }: Operation): string | undefined =>
-  transaction?.note.startsWith(UNDO)
-    ? transaction.note.slice(UNDO.length)
-    : /^undo: restore to operation (\w+)/.exec(description)?.[1]
+/** The note of a transaction that goes back to an operation. A rollback is an undo with nothing for a redo. */
+export const returnNote = ({ kind, target, note }: Return): string =>
+  kind === "rollback" ? `undo ${target}` : `${kind} ${target} ${note}`
 
-const PATHS_PER_COMMAND = 2000
+/** Where a rollback, an undo or a redo of ours, or an undo of jj's, went back to. */
+export const returnOf = ({ transaction, description }: Operation): Return | undefined => {
+  const [, word, target, note] = /^(undo|redo) (\w+)(?: (.*))?$/s.exec(transaction?.note ?? "") ?? []
+  if (target !== undefined) {
+    return { kind: note === undefined ? "rollback" : word === "redo" ? "redo" : "undo", target, note: note ?? "" }
+  }
+  const [, restored] = /^undo: restore to operation (\w+)/.exec(description) ?? []
+  return restored === undefined ? undefined : { kind: "undo", target: restored, note: "" }
+}
+
+/** The operation that this one went back to. */
+export const undoneTo = (operation: Operation): string | undefined => returnOf(operation)?.target
 
 const workingCopyAt = (operation: string): string => `at_operation(${operation}, @)`
 
@@ -118,9 +140,7 @@ export const takeBack = (jj: Client, operations: ReadonlyArray<Operation>, works
     const options = { keepRemotes: own.some(isPush) }
     if (own.length === operations.length) yield* jj.operations.restore(target, options)
     else yield* Effect.forEach(own, ({ id }) => jj.operations.revert(id, options))
-    for (const some of Arr.chunksOf(paths, PATHS_PER_COMMAND)) {
-      yield* jj.restore({ from: workingCopyAt(newest.id), paths: some })
-    }
+    if (paths.size > 0) yield* jj.restore({ from: workingCopyAt(newest.id), paths: [...paths] })
   })
 
 export const transaction =
@@ -133,7 +153,7 @@ export const transaction =
       Effect.gen(function* () {
         if ((yield* TransactionMark) !== null) return yield* interruptible(effect)
         const start = yield* interruptible(Effect.zipRight(jj.version, jj.operations.current))
-        const id = randomUUID().slice(0, 8)
+        const id = (yield* TransactionId) ?? randomUUID().slice(0, 8)
         const marked = (note: string) => Effect.provideService(TransactionMark, toMark(id, note))
         const exit = yield* Effect.exit(interruptible(marked(note)(effect)))
         if (Exit.isSuccess(exit)) return exit.value
@@ -147,7 +167,9 @@ export const transaction =
           if (mine.length < real.length) {
             return yield* new RollbackRefused({ start: start.id, cause: Cause.squash(exit.cause) })
           }
-          yield* marked(undoNote(start.id))(takeBack(jj, since, mine[0].workspace))
+          yield* marked(returnNote({ kind: "rollback", target: start.id, note: "" }))(
+            takeBack(jj, since, mine[0].workspace),
+          )
         })
         // In a fiber of its own, where deadlines still work although this one may have been interrupted.
         yield* Effect.flatten(Effect.flatMap(Effect.forkDaemon(Effect.interruptible(rollBack)), (fiber) => fiber.await))

@@ -8,6 +8,9 @@ import { nodeLayer } from "../operations/node.js"
 import type { Settings } from "../operations/settings.js"
 import { makeMcpServer } from "./server.js"
 
+export { OperationError } from "../operations/OperationError.js"
+export type { Backends } from "../operations/session.js"
+export { makeMcpServerWith } from "./server.js"
 export { makeMcpServer, type Settings }
 
 /**

@@ -4,9 +4,10 @@ import * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
 import type { Feature } from "../repo/service.js"
+import type { Aliases } from "./aliases.js"
 import { decodeArguments } from "./decode.js"
 import type { Failure, OperationError } from "./OperationError.js"
-import type { Session } from "./session.js"
+import type { Services, Session } from "./session.js"
 
 /** The groups of tools. `core` is a further one, across these. */
 export const toolsets = ["repo", "conflicts", "forge", "issues", "pulls", "ci", "releases"] as const
@@ -16,10 +17,10 @@ export interface Metadata {
   readonly name: string
   readonly description: string
   readonly toolset: (typeof toolsets)[number]
-  /** Part of the daily loop, and so of the `core` toolset. */
-  readonly core?: true
-  /** Default: read. */
-  readonly access?: "remoteWrite" | "localWrite"
+  /** Part of the daily loop, and so of the `core` toolset. A `late` tool was released before it joined. */
+  readonly core?: true | "late"
+  /** Required, so that a write cannot pass the gate by saying nothing. */
+  readonly access: "read" | "localWrite" | "remoteWrite"
   /** The hints are for the worst case. */
   readonly destructive?: true
   readonly idempotent?: true
@@ -31,8 +32,11 @@ export interface Metadata {
   readonly command: readonly [words: string, ...positionals: Array<string>]
   /** What follows the subcommand's words in the help's example. */
   readonly example?: string
-  /** Flags of the subcommand that stand for arguments. */
-  readonly shorthands?: Readonly<Record<string, Readonly<Record<string, number>>>>
+  readonly aliases?: Aliases
+  /** A subcommand that is offered to no agent. */
+  readonly commandOnly?: true
+  /** The operation as a subcommand, where that takes arguments which no agent is offered. */
+  readonly asCommand?: Operation
   /** How to get the rest of an item that was cut. */
   readonly whenCut?: string
 }
@@ -66,7 +70,8 @@ export type Result =
   | ({ readonly _tag: "List"; readonly window: Window } & Items<unknown>)
   | { readonly _tag: "Text"; readonly bytes: Stream.Stream<Uint8Array, Failure> }
 
-export type Run<A> = Effect.Effect<A, Failure, Scope.Scope>
+/** The work of one call, whose scope ends with its answer. */
+export type Run<A> = Effect.Effect<A, Failure, Services | Scope.Scope>
 
 /** The form of an operation's answer: its Schema (an item's, for a list), and how to wrap what `run` gives. */
 export interface Output<A> {

@@ -1,6 +1,6 @@
 import * as Data from "effect/Data"
 import type { Failure as ForgeFailure } from "../forge/service.js"
-import type { Failure as RepoFailure } from "../repo/service.js"
+import type { Failure as RepoFailure } from "../repo/RepoError.js"
 
 /** A call was refused or given up above the repository and the forge. */
 export class OperationError extends Data.TaggedError("OperationError")<{

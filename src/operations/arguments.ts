@@ -4,10 +4,10 @@ import * as Schema from "effect/Schema"
 export const RoleId: unique symbol = Symbol.for("vcs-toolkit/ArgumentRole")
 
 /**
- * `word` loses the spaces around it. `path` is a file of the repository and `directory` any place on disk.
+ * `word` loses the spaces around it, and `exact` keeps them. `path` is a file of the repository and `directory` any place on disk.
  * `prose` is kept as it is, may be empty, and can come from a file.
  */
-export type Role = "word" | "path" | "directory" | "prose"
+export type Role = "word" | "exact" | "path" | "directory" | "prose"
 
 /** The stated limits on arguments. */
 export const limits = { wordLength: 4096, proseLength: 1_000_000, listLength: 100_000 }
@@ -19,6 +19,8 @@ const text = (role: Role, description?: string) =>
   })
 
 export const word = (description?: string) => text("word", description)
+/** A text to look for, which keeps the spaces around it. */
+export const exact = (description?: string) => text("exact", description)
 export const path = (description?: string) => text("path", description)
 export const directory = (description?: string) => text("directory", description)
 export const prose = (description?: string) => text("prose", description)
@@ -50,10 +52,18 @@ export const shared = {
     limit: optional(integer(1, "At most this many items")),
     offset: optional(integer(0, "Skip this many items")),
   },
-  repo: { worktree: optional(directory("Act in this worktree of the repository")) },
+  repo: { worktree: optional(directory("Act in this worktree or submodule of the repository")) },
   forge: {
     platform: optional(choice(["github", "gitlab", "gitea"], "Default: that of the repository's remote")),
     owner: optional(word("The user, organisation or group")),
     repo: optional(word("The forge repository, as name or owner/name")),
   },
+}
+
+/** The descriptions that many arguments have. Tool lists leave these to the server's instructions too. */
+export const usual = {
+  paths: "Only these files or directories",
+  globs: "Such as *.ts or !dist",
+  rev: "Default: the head commit",
+  number: "Default: the current branch's",
 }

@@ -1,14 +1,21 @@
 import { forgeOperations } from "./forge/index.js"
 import type { Operation } from "./Operation.js"
+import { inListOrder } from "./order.js"
 import { repoOperations } from "./repo/index.js"
 
-/** Every operation, in the order that tool lists and the reference show. */
-export const catalogue: ReadonlyArray<Operation> = [...repoOperations, ...forgeOperations]
+/** Every operation, each of which is a subcommand. */
+export const operations: ReadonlyArray<Operation> = inListOrder([...repoOperations, ...forgeOperations])
+
+/** The operations that are tools too, in the order that tool lists and the reference show. */
+export const catalogue: ReadonlyArray<Operation> = operations.filter(({ commandOnly }) => !commandOnly)
 
 /** What an agent is told once, in place of in every description. */
 export const instructions = [
-  "repo_* tools act on the served git or jj repository; `worktree` picks another of its worktrees.",
-  "Paths are literal and relative to its root. Start with repo_snapshot.",
+  "repo_* tools act on the served git or jj repository; `worktree` picks another of its worktrees,",
+  "a submodule, or another of the `repositories` that repo_info lists.",
+  "`paths` are literal files or directories, relative to its root; `globs` are like *.ts or !dist.",
+  "An optional revision defaults to the head commit, and `number` to the current branch's pull request.",
+  "Start with repo_snapshot.",
   "forge_* tools act on its GitHub, GitLab or Gitea remote; `platform`, `owner` and `repo` (or `repo` as owner/name)",
   "aim them elsewhere. A pull request (pr) is a merge request on GitLab. Start with forge_pr_overview.",
   "Lists take `limit` and `offset`; while `nextOffset` is not null, pass it as `offset` for more.",

@@ -7,6 +7,7 @@ import * as Schema from "effect/Schema"
 import { limits } from "./arguments.js"
 import { invalid, type OperationError } from "./OperationError.js"
 import { type Parameter, parametersOf, type Shape } from "./parameters.js"
+import { expandHome } from "./settings.js"
 
 const parsed = (value: unknown): unknown =>
   typeof value === "string" ? Option.getOrElse(Schema.decodeOption(Schema.parseJson())(value), () => value) : value
@@ -21,6 +22,7 @@ const convert = (shape: Shape, value: unknown): unknown => {
       return typeof value === "string" ? parsed(value.toLowerCase()) : value
     case "string": {
       const text = typeof value === "number" ? String(value) : value
+      if (typeof text === "string" && shape.role === "directory") return expandHome(text)
       if (typeof text !== "string" || shape.role !== "word") return text
       return shape.choices === undefined ? text.trim() : text.trim().toLowerCase().replace(/[- ]/g, "_")
     }

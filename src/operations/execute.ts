@@ -21,12 +21,12 @@ export const perform = <A, E>(
   Effect.gen(function* () {
     yield* gate(session.settings, operation)
     const call = yield* operation.decode(args)
-    const running = Effect.scoped(Effect.flatMap(call.run(session), consume))
-    const isRepoRead = operation.access === undefined && operation.name.startsWith("repo_")
-    const queued = isRepoRead ? session.readSlots.withPermits(1)(running) : running
+    const running = call.run(session).pipe(Effect.flatMap(consume), Effect.scoped, Effect.provide(session.services))
+    const isRepoRead = operation.access === "read" && operation.name.startsWith("repo_")
+    const queued = isRepoRead ? session.readSlots(running) : running
     const seconds = timeoutOf(session.settings) + call.waitSeconds
     if (seconds === Number.POSITIVE_INFINITY) return yield* queued
-    const next = operation.access === undefined ? "narrow the request" : "check whether it took effect"
+    const next = operation.access === "read" ? "narrow the request" : "check whether it took effect"
     const message = `${operation.name} was stopped after ${seconds} s; ${next}, or raise --timeout.`
     return yield* Effect.timeoutFail(queued, {
       duration: Duration.seconds(seconds),
@@ -50,5 +50,5 @@ export const execute = (session: Session, operation: Operation, args: unknown): 
     ).pipe(Effect.exit, Feedback.collectNotices)
     if (Exit.isSuccess(exit)) return { text: yield* exit.value.draft(notices), verdict: exit.value.verdict }
     // A write that failed may have left something behind, which only its notices tell.
-    return yield* Effect.failCause(operation.access === undefined ? exit.cause : withNotices(exit.cause, notices))
+    return yield* Effect.failCause(operation.access === "read" ? exit.cause : withNotices(exit.cause, notices))
   })

@@ -5,10 +5,10 @@ import { invalid, OperationError } from "./OperationError.js"
 import type { Settings } from "./settings.js"
 
 const mayRun = ({ allowWrite, allowTools }: Settings, { name, access }: Metadata): boolean =>
-  access === undefined || allowWrite === true || allowTools?.includes(name) === true
+  access === "read" || allowWrite === true || allowTools?.includes(name) === true
 
 const inToolsets = (settings: Settings, { toolset, core }: Metadata): boolean =>
-  settings.toolsets?.some((name) => name === toolset || (name === "core" && core === true)) ?? true
+  settings.toolsets?.some((name) => name === toolset || (name === "core" && core !== undefined)) ?? true
 
 export const isEnabled = (settings: Settings, operation: Metadata): boolean =>
   mayRun(settings, operation) && inToolsets(settings, operation)

@@ -1,4 +1,6 @@
+import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
+import { invalid, type OperationError } from "./OperationError.js"
 
 const NEWLINE = 10
 
@@ -29,3 +31,22 @@ export const lineRange = <E>(
         Stream.map(({ part }) => part),
         Stream.filter((part) => part.length > 0),
       )
+
+/** The arguments that pick lines of a file. */
+interface Lines {
+  readonly path: string
+  readonly start_line?: number | undefined
+  readonly end_line?: number | undefined
+}
+
+export const checkLines = ({ start_line = 1, end_line = start_line }: Lines): Effect.Effect<void, OperationError> =>
+  end_line < start_line ? invalid(`The end line ${end_line} is before the start line ${start_line}.`) : Effect.void
+
+export const linesOf = <E>(
+  file: Stream.Stream<Uint8Array, E>,
+  { path, start_line = 1, end_line }: Lines,
+): Stream.Stream<Uint8Array, E | OperationError> => {
+  const lines = lineRange(file, start_line, end_line)
+  const message = `The file ${JSON.stringify(path)} ends before line ${start_line}; ask for an earlier line.`
+  return start_line === 1 ? lines : Stream.orElseIfEmptyStream(lines, () => Stream.fail(invalid(message)))
+}

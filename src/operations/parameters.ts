@@ -1,7 +1,7 @@
 // A flat description of an input Schema, from which the tool schemas, the flags and the reference all derive.
 import * as Option from "effect/Option"
 import * as AST from "effect/SchemaAST"
-import { type Role, RoleId, shared } from "./arguments.js"
+import { type Role, RoleId, shared, usual } from "./arguments.js"
 
 export type Shape =
   | { readonly type: "string"; readonly role: Role; readonly choices?: ReadonlyArray<string> }
@@ -56,7 +56,7 @@ export const parametersOf = (input: AST.AST): ReadonlyArray<Parameter> =>
 export type JsonSchema = {
   readonly type: Shape["type"]
   readonly description?: string
-  readonly enum?: ReadonlyArray<string>
+  readonly enum?: Array<string>
   readonly items?: JsonSchema
 }
 
@@ -74,13 +74,13 @@ export const isShared = ({ name }: Parameter): boolean => sharedNames.has(name)
 const schemaOf = (shape: Shape): JsonSchema => {
   if (shape.type === "object") return jsonSchema(shape.fields)
   if (shape.type === "array") return { type: "array", items: schemaOf(shape.items) }
-  return shape.type === "string" && shape.choices ? { type: "string", enum: shape.choices } : { type: shape.type }
+  return shape.type === "string" && shape.choices ? { type: "string", enum: [...shape.choices] } : { type: shape.type }
 }
 
 export const jsonSchema = (parameters: ReadonlyArray<Parameter>): ObjectSchema => {
   const required = parameters.filter((parameter) => parameter.required).map(({ name }) => name)
   const property = (parameter: Parameter): JsonSchema =>
-    parameter.description === undefined || isShared(parameter)
+    parameter.description === undefined || isShared(parameter) || Object.values(usual).includes(parameter.description)
       ? schemaOf(parameter.shape)
       : { ...schemaOf(parameter.shape), description: parameter.description }
   return {

@@ -1,88 +1,60 @@
-// What the calls of one server, command or agent share: the repository, the forge connections and the settings.
-import { resolve } from "node:path"
+// What the calls of one server, command or agent share: the settings, and the services that operations ask for.
 import type { CommandExecutor } from "@effect/platform/CommandExecutor"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
-import type { Location } from "../forge/locate.js"
-import type { Platform } from "../forge/model.js"
-import type { Failure as ForgeFailure, ForgeHost } from "../forge/service.js"
+import type { Forge } from "../forge/service.js"
 import * as Hardened from "../hardened/Hardened.js"
 import * as Runner from "../process/Runner.js"
-import * as Repo from "../repo/Repo.js"
-import type { Failure } from "../repo/service.js"
-import { kept } from "./kept.js"
+import { makeSlots, type Slots } from "../process/slots.js"
+import type { Failure } from "../repo/RepoError.js"
+import type { Repo } from "../repo/service.js"
+import * as Forges from "./services/Forges.js"
+import * as Repositories from "./services/Repositories.js"
 import type { Settings } from "./settings.js"
+
+/** What operations ask their context for. */
+export type Services = Repositories.Repositories | Forges.Forges
 
 export interface Session {
   readonly settings: Settings
-  readonly environment: Runner.Runner["environment"]
-  readonly repo: Effect.Effect<Repo.Repo, Failure>
-  /** Null outside any repository. */
-  readonly repoIfAny: Effect.Effect<Repo.Repo | null, Failure>
-  readonly locate: (url: string) => Effect.Effect<Location | null, ForgeFailure>
-  /** A platform's server, for a call that no remote gives one. */
-  readonly defaultBaseUrl: (platform: Platform) => Effect.Effect<string, ForgeFailure>
-  /** One connection, and so one pinned credential, for each platform and endpoint. */
-  readonly connect: (platform: Platform, baseUrl: string) => Effect.Effect<ForgeHost, ForgeFailure>
+  readonly services: Context.Context<Services>
+  /** The served repository, for a surface that needs it outside an operation. */
+  readonly repo: Effect.Effect<Repo, Failure, Scope.Scope>
   /** Bounds the repository reads that run at once, and with them the child processes. */
-  readonly readSlots: Effect.Semaphore
+  readonly readSlots: Slots
 }
 
-const forges = Effect.promise(() => import("../forge/Forge.js"))
+/** A program's own backends, in place of those that the settings would find. */
+export interface Backends<RepoE = never, RepoR = never, ForgeE = never, ForgeR = never> {
+  readonly repo?: Layer.Layer<Repo, RepoE, RepoR> | undefined
+  readonly forge?: Layer.Layer<Forge, ForgeE, ForgeR> | undefined
+}
 
-/** Opens nothing and starts no process: each part is made when a call first needs it. */
-export const makeSession = (
+type Platform = CommandExecutor | FileSystem
+
+/** Builds the services. Without `backends` it opens nothing and starts no process before a call needs it. */
+export const makeSession = <RepoE = never, RepoR = never, ForgeE = never, ForgeR = never>(
   settings: Settings,
-): Effect.Effect<Session, never, CommandExecutor | FileSystem | Scope.Scope> =>
-  Effect.gen(function* () {
-    const scope = yield* Effect.scope
-    const plain = yield* Runner.current
-    const runner = settings.trustRepo === true ? plain : yield* Hardened.wrap(plain, { config: settings.trustConfig })
-    const context = Context.add(yield* Effect.context<CommandExecutor | FileSystem>(), Runner.Runner, runner)
-    // The caller's own context wins, so that the scope and the listeners are those of the call.
-    const provided = <A, E>(effect: Effect.Effect<A, E, CommandExecutor | FileSystem | Scope.Scope>) =>
-      Effect.mapInputContext(effect, (call: Context.Context<Scope.Scope>) =>
-        Context.add(Context.merge(context, call), Runner.Runner, runner),
-      )
+  { repo, forge }: Backends<RepoE, RepoR, ForgeE, ForgeR> = {},
+): Effect.Effect<Session, NoInfer<RepoE | ForgeE>, NoInfer<RepoR | ForgeR> | Platform | Scope.Scope> => {
+  const runner: Layer.Layer<Runner.Runner, never, Platform> =
+    settings.trustRepo === true
+      ? Layer.effect(Runner.Runner, Runner.current)
+      : Hardened.layer({ config: settings.trustConfig })
+  const repositories: Layer.Layer<Repositories.Repositories, RepoE, RepoR | Platform> =
+    repo === undefined
+      ? Layer.provide(Repositories.layer(settings), runner)
+      : Layer.provide(Repositories.layerFromRepo, repo)
+  const forges: Layer.Layer<Forges.Forges, ForgeE, ForgeR | Platform> =
+    forge === undefined ? Layer.provide(Forges.layer(settings), runner) : Layer.provide(Forges.layerFromForge, forge)
 
-    const directory = resolve(settings.repo ?? ".")
-    const repo = kept<Repo.Repo>(scope)("", provided(Effect.suspend(() => Repo.make(directory))))
-    const locations = kept<Location>(scope)
-    const defaults = kept<string>(scope)
-    const hosts = kept<ForgeHost>(scope)
-
-    return {
-      settings,
-      environment: plain.environment,
-      repo,
-      repoIfAny: Effect.catchIf(
-        repo,
-        (error) => error._tag === "RepoError" && error.reason === "NotARepository",
-        () => Effect.succeed(null),
-      ),
-      // An unknown host is not kept, since the user may log in to it at any time.
-      locate: (url) =>
-        locations(
-          url,
-          forges.pipe(
-            Effect.flatMap((Forge) => provided(Forge.locate(url, { platform: settings.forge }))),
-            Effect.flatMap(Effect.fromNullable),
-          ),
-        ).pipe(Effect.catchTag("NoSuchElementException", () => Effect.succeed(null))),
-      defaultBaseUrl: (platform) =>
-        defaults(
-          platform,
-          Effect.flatMap(forges, (Forge) => provided(Forge.defaultBaseUrl(platform))),
-        ),
-      connect: (platform, baseUrl) =>
-        hosts(
-          `${platform} ${baseUrl}`,
-          Effect.flatMap(forges, (Forge) =>
-            provided(Forge.connect({ platform, baseUrl, transport: settings.transport })),
-          ),
-        ),
-      readSlots: Effect.unsafeMakeSemaphore(16),
-    }
-  })
+  return Effect.map(Layer.build(Layer.merge(repositories, forges)), (services) => ({
+    settings,
+    services,
+    repo: Context.get(services, Repositories.Repositories).open(),
+    readSlots: makeSlots(16),
+  }))
+}

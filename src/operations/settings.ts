@@ -1,10 +1,19 @@
+import { homedir } from "node:os"
+import { resolve } from "node:path"
+import type { NonEmptyArray } from "effect/Array"
 import * as Option from "effect/Option"
 import type { Platform } from "../forge/model.js"
 
-/** How operations are served. Each field is one of `vcs-mcp`'s flags, with the same default. */
+/** How operations are served. The fields are `vcs-mcp`'s flags and variables, with the same defaults. */
 export interface Settings {
   /** The repository to serve. Default: the current directory. */
   readonly repo?: string | undefined
+  /** git's `--git-dir` for that repository. The commands take it from GIT_DIR. */
+  readonly gitDir?: string | undefined
+  /** git's `--work-tree` for it. The commands take it from GIT_WORK_TREE. */
+  readonly workTree?: string | undefined
+  /** Further repositories to serve, as a repeated `--repo` names them. A call picks one with `worktree`. */
+  readonly otherRepos?: ReadonlyArray<string> | undefined
   /** The platform of a self-hosted remote. */
   readonly forge?: Platform | undefined
   /** Enables every write. */
@@ -24,6 +33,15 @@ export interface Settings {
   readonly trustConfig?: ReadonlyArray<{ readonly key: string; readonly value: string }> | undefined
   /** Turns the hardened profile off. */
   readonly trustRepo?: boolean | undefined
+}
+
+/** A path with its leading `~` expanded. A client starts a server from its config, with no shell to do that. */
+export const expandHome = (path: string): string => path.replace(/^~(?=$|[\\/])/, homedir)
+
+/** The absolute paths of the directories to serve. */
+export const directoriesOf = ({ repo = ".", otherRepos = [] }: Settings, cwd = "."): NonEmptyArray<string> => {
+  const absolute = (path: string) => resolve(cwd, expandHome(path))
+  return [absolute(repo), ...otherRepos.map(absolute)]
 }
 
 export const budgetOf = ({ outputBudget = 50_000 }: Settings): number => outputBudget || Number.POSITIVE_INFINITY

@@ -116,7 +116,7 @@ const said =
 
 /** The remote refused the credentials, or wanted some. */
 export const isAuthentication: (error: ProcessError) => boolean = said(
-  /Authentication failed|could not read (Username|Password)|unable to get password|Permission denied \(|returned error: 40[13]|HTTP Basic: Access denied/i,
+  /Authentication failed|could not read (Username|Password)|unable to get password|Permission denied \((?!os error)|returned error: 40[13]|HTTP Basic: Access denied/i,
 )
 
 /** A network failure that may not happen again. */

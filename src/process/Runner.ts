@@ -1,4 +1,5 @@
 /** The only code that starts a process: never through a shell, always with a way to end it. */
+import { basename, resolve } from "node:path"
 import { CommandExecutor } from "@effect/platform/CommandExecutor"
 import * as Context from "effect/Context"
 import * as Duration from "effect/Duration"
@@ -11,6 +12,8 @@ import * as Stream from "effect/Stream"
 import { type Ending, type Pipes, start } from "./child.js"
 import { commandName, type Environment, type Invocation, mergeEnvironment, scrub } from "./invocation.js"
 import { OutputTooLarge, type ProcessError, ProcessExit, ProcessTimeout } from "./ProcessError.js"
+import { skipWorkingDirectory } from "./platform.js"
+import { makeSlots } from "./slots.js"
 
 export type { Environment, Invocation }
 
@@ -32,10 +35,22 @@ export interface Conversation {
   readonly read: Effect.Effect<Uint8Array, ProcessError>
 }
 
-/** Runs programs. Interruption and deadlines send SIGTERM to the process group, and SIGKILL a second later. */
+/** What to start in place of the `git` and `jj` on PATH: another name to find there, or a path. */
+export interface Programs {
+  /** jj uses it too, to reach remotes. */
+  readonly git?: string | undefined
+  readonly jj?: string | undefined
+}
+
+/**
+ * Runs programs. Interruption and deadlines send SIGTERM to the process group, and SIGKILL a second later. On Windows
+ * they end the process and its descendants at once.
+ */
 export interface Runner {
   /** The environment that programs start from. */
   readonly environment: Readonly<Record<string, string>>
+  /** The programs that were chosen. */
+  readonly programs?: Programs | undefined
   /** Runs a program to its end and collects its output. */
   readonly run: (invocation: Invocation) => Effect.Effect<Output, ProcessError>
   /** A program's stdout, with backpressure and no cap. Leaving the stream early ends the program. */
@@ -51,6 +66,8 @@ export const Runner: Context.Tag<Runner, Runner> = Context.GenericTag("vcs-toolk
 export interface Options {
   /** Changes to the environment of this process. */
   readonly env?: Environment | undefined
+  /** A relative path starts at this process's directory. */
+  readonly programs?: Programs | undefined
   /** The deadline of each command. Default: none. */
   readonly timeout?: Duration.DurationInput | undefined
   /** The cap on the stdout that `run` collects. Default: 256 MiB. */
@@ -72,14 +89,27 @@ const exitError = (invocation: Invocation, ending: Ending, stdout = ""): Process
 const isAnswer = ({ okExitCodes = [0] }: Invocation, exitCode: number | null): exitCode is number =>
   exitCode !== null && (okExitCodes === "any" || okExitCodes.includes(exitCode))
 
+// A child would look for a relative path in the repository that it runs in.
+const anchored = (program: string | undefined): string | undefined =>
+  program === undefined || basename(program) === program ? program || undefined : resolve(program)
+
 /** Makes a runner on the `CommandExecutor`. Each command is a span, and a line in the log at level Debug. */
 export const make = (options: Options = {}): Effect.Effect<Runner, never, CommandExecutor> =>
   Effect.map(CommandExecutor, (executor): Runner => {
+    skipWorkingDirectory()
     const environment = mergeEnvironment(process.env, options.env)
-    const slots = Effect.unsafeMakeSemaphore(options.concurrency ?? 16)
+    const slots = makeSlots(options.concurrency ?? 16)
+    const programs: Record<string, string | undefined> = {
+      git: anchored(options.programs?.git),
+      jj: anchored(options.programs?.jj),
+    }
+    const chosen = (invocation: Invocation) => ({
+      ...invocation,
+      program: programs[invocation.program] ?? invocation.program,
+    })
 
     const launch = (invocation: Invocation, pipes: Pipes) =>
-      Effect.suspend(() => start(executor, invocation, mergeEnvironment(environment, invocation.env), pipes))
+      Effect.suspend(() => start(executor, chosen(invocation), mergeEnvironment(environment, invocation.env), pipes))
 
     const complete = (invocation: Invocation, onStdout: Pipes["onStdout"]): Effect.Effect<Ending, ProcessError> => {
       const command = commandName(invocation)
@@ -121,7 +151,7 @@ export const make = (options: Options = {}): Effect.Effect<Runner, never, Comman
             return text
           },
         }
-      }).pipe(slots.withPermits(1))
+      }).pipe(slots)
 
     const stream: Runner["stream"] = (invocation) =>
       Effect.gen(function* () {
@@ -158,7 +188,7 @@ export const make = (options: Options = {}): Effect.Effect<Runner, never, Comman
         }
       })
 
-    return { environment, run, stream, open }
+    return { environment, programs, run, stream, open }
   })
 
 /** A runner with the given settings, for the layers above it. */

@@ -7,12 +7,14 @@ import type * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import * as Scheduler from "effect/Scheduler"
-import type * as Scope from "effect/Scope"
+import * as Scope from "effect/Scope"
 import * as Sink from "effect/Sink"
 import * as Stream from "effect/Stream"
+import { overlong } from "./commandLength.js"
 import { drain } from "./drain.js"
 import { commandLine, type Invocation, scrub } from "./invocation.js"
 import { ArgumentRefused, type ProcessError, ProgramMissing } from "./ProcessError.js"
+import { isWindows, programPath } from "./platform.js"
 
 /** How a process ended; `exitCode` is null after a signal. */
 export interface Ending {
@@ -26,24 +28,21 @@ export interface Pipes {
 }
 
 const TERMINATE_GRACE = "1 second"
-// A daemon that a hook or ssh leaves behind holds stderr open long after the command has ended.
-const STDERR_GRACE = "250 millis"
+// A daemon that a hook or ssh leaves behind holds the pipes open long after the command has ended.
+const PIPE_GRACE = "250 millis"
 const STDERR_KEPT = 1 << 20
-// Linux refuses a longer argument.
-const MAX_ARGUMENT_BYTES = 128 * 1024 - 1
 
 // Node discards the output of a child that exits before anyone listens. The default scheduler sometimes yields to
 // the event loop, which would let that happen; this one stays on the microtask queue.
 const beforeNextEvent = new Scheduler.MixedScheduler(Number.POSITIVE_INFINITY)
 
-const checkArguments = (invocation: Invocation): Effect.Effect<void, ArgumentRefused> => {
+const checkArguments = (invocation: Invocation, program: string): Effect.Effect<void, ArgumentRefused> => {
   const refuse = (value: string, problem: string) =>
     new ArgumentRefused({ label: "argument", value: scrub(invocation, value), problem })
-  for (const value of invocation.args) {
-    if (value.includes("\0")) return refuse(value, "holds a NUL character")
-    if (Buffer.byteLength(value) > MAX_ARGUMENT_BYTES) return refuse(value, "is longer than 128 KiB")
-  }
-  return Effect.void
+  const broken = invocation.args.find((value) => value.includes("\0"))
+  if (broken !== undefined) return refuse(broken, "holds a NUL character")
+  const long = overlong([program, ...invocation.args])
+  return long === undefined ? Effect.void : refuse(long.value, long.problem)
 }
 
 // The PlatformError itself is dropped, because it quotes the whole argv.
@@ -75,6 +74,23 @@ const readStderr = (invocation: Invocation, process: Process, seen: { text: stri
   }).pipe(Effect.ignore)
 }
 
+/** How many pieces of stdout have come, and how many of them the caller has taken. */
+interface Flow {
+  received: number
+  delivered: number
+}
+
+/** Ends once the pipe has had nothing to give for a while. A slow caller does not count as an empty pipe. */
+const runsDry = (flow: Flow): Effect.Effect<void> =>
+  Effect.gen(function* () {
+    // Two waits, because after a stall of this process a timer can fire before the pipe is read.
+    for (let quiet = 0; quiet < 2; ) {
+      const before = flow.delivered
+      yield* Effect.sleep(PIPE_GRACE)
+      quiet = flow.received === before ? quiet + 1 : 0
+    }
+  })
+
 const detached = <A, E>(effect: Effect.Effect<A, E>) => Effect.forkDaemon(Effect.interruptible(effect))
 
 // On a fiber of its own, because a timeout cannot work on one that is uninterruptible or already interrupted.
@@ -89,11 +105,15 @@ export const start = (
   pipes: Pipes,
 ): Effect.Effect<Effect.Effect<Ending, ProcessError>, ProcessError, Scope.Scope> =>
   Effect.gen(function* () {
-    yield* checkArguments(invocation)
-    const bare = Command.env(Command.make(invocation.program, ...invocation.args), env, { extendEnv: false })
+    const program = programPath(invocation.program, env)
+    yield* checkArguments(invocation, program)
+    const bare = Command.env(Command.make(program, ...invocation.args), env, { extendEnv: false })
     const command = invocation.cwd === undefined ? bare : Command.workingDirectory(bare, invocation.cwd)
     const startedAt = performance.now()
-    const process = yield* executor.start(command).pipe(
+    // When its scope closes, the executor kills the group of a process that failed. Windows has no groups, and may
+    // have given that id to a stranger by then, so there the scope stays open and only `terminate` ends a process.
+    const owner = yield* isWindows ? Scope.make() : Effect.scope
+    const process = yield* Scope.extend(executor.start(command), owner).pipe(
       Effect.mapError((error) => startFailure(invocation, error)),
       // Node throws, rather than emits, the rarer spawn errors such as E2BIG and ENOTDIR.
       Effect.catchAllDefect((defect) => {
@@ -103,16 +123,23 @@ export const start = (
     )
 
     const seen = { text: "" }
+    const flow: Flow = { received: 0, delivered: 0 }
+    const deliver = (bytes: Uint8Array) => {
+      flow.received++
+      return Effect.map(pipes.onStdout(bytes), () => flow.delivered++)
+    }
     const stdout = yield* detached(
-      read(process.stdout, pipes.onStdout).pipe(Effect.catchTags({ SystemError: Effect.die, BadArgument: Effect.die })),
+      read(process.stdout, deliver).pipe(Effect.catchTags({ SystemError: Effect.die, BadArgument: Effect.die })),
     )
     const stderr = yield* detached(readStderr(invocation, process, seen))
     // A program may exit without reading its input; its exit code tells whether that matters.
     const stdin = yield* detached(Effect.ignore(feed(pipes.stdin, process)))
 
+    const kill = (signal: "SIGTERM" | "SIGKILL") =>
+      isWindows ? Effect.whenEffect(process.kill(signal), process.isRunning) : Effect.asSome(process.kill(signal))
     // Closed stderr shows that the rest of the process group has gone too.
-    const terminate = within(Effect.zipRight(process.kill("SIGTERM"), Fiber.await(stderr)), TERMINATE_GRACE).pipe(
-      Effect.orElse(() => process.kill("SIGKILL")),
+    const terminate = within(Effect.zipRight(kill("SIGTERM"), Fiber.await(stderr)), TERMINATE_GRACE).pipe(
+      Effect.orElse(() => kill("SIGKILL")),
       Effect.ignore,
     )
     let exitCode: number | null | undefined
@@ -131,10 +158,13 @@ export const start = (
     )
 
     return Effect.gen(function* () {
-      yield* Fiber.join(stdout)
-      const code = yield* Effect.orElseSucceed(process.exitCode, () => null)
+      const exit = Effect.orElseSucceed(process.exitCode, () => null)
+      // On a fiber of its own: under an uninterruptible caller, a race would wait for its loser.
+      const printed = Effect.raceFirst(Fiber.join(stdout), Effect.zipRight(exit, runsDry(flow)))
+      yield* Effect.flatMap(detached(printed), Fiber.join)
+      const code = yield* exit
       exitCode = code
-      if (stderr.unsafePoll() === null) yield* Effect.ignore(within(Fiber.await(stderr), STDERR_GRACE))
+      if (stderr.unsafePoll() === null) yield* Effect.ignore(within(Fiber.await(stderr), PIPE_GRACE))
       return { exitCode: code, stderr: scrub(invocation, seen.text) }
     })
   }).pipe(Effect.withScheduler(beforeNextEvent), Effect.uninterruptible)

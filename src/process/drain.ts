@@ -13,6 +13,11 @@ export const drain = <A, E, F>(
   Effect.scopedWith((scope) =>
     Effect.gen(function* () {
       const pull = yield* Channel.toPullIn(channel, scope)
-      for (let next = yield* pull; Either.isRight(next) && (yield* take(next.right)); next = yield* pull);
+      while (true) {
+        const next = yield* pull
+        if (Either.isLeft(next)) return
+        const wantsMore = yield* take(next.right)
+        if (!wantsMore) return
+      }
     }),
   )

@@ -1,6 +1,7 @@
 import type * as Duration from "effect/Duration"
 import type * as Effect from "effect/Effect"
 import * as Redacted from "effect/Redacted"
+import { byName } from "./platform.js"
 import { withoutCredentials } from "./redact.js"
 
 /** Changes to an environment. `undefined` removes a variable; a `Redacted` value is kept out of every error. */
@@ -53,7 +54,7 @@ export const scrub = ({ env = {} }: Invocation, text: string): string =>
 /** Applies changes to an environment. */
 export const mergeEnvironment = (base: Environment, changes: Environment = {}): Record<string, string> => {
   const merged: Record<string, string> = {}
-  for (const [name, value] of Object.entries({ ...base, ...changes })) {
+  for (const [name, value] of Object.entries({ ...byName(base), ...byName(changes) })) {
     if (value !== undefined) merged[name] = typeof value === "string" ? value : Redacted.value(value)
   }
   return merged

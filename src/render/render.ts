@@ -3,7 +3,10 @@ import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import { DiffTotals } from "../diff/model.js"
 import type { Operation } from "../operations/Operation.js"
-import { totalsLine } from "./repo.js"
+import { Commit } from "../repo/model.js"
+import { ComparedCommits, comparedHeading } from "./compared.js"
+import { totalsLine } from "./repo/diff.js"
+import { commitHeading } from "./repo/log.js"
 import { harmless, harmlessValue, indent, joined, type Paint, table } from "./text.js"
 import type { View } from "./view.js"
 
@@ -12,6 +15,8 @@ export interface Renderer {
   readonly streams: boolean
   readonly items: (items: ReadonlyArray<unknown>) => string
   readonly value: (value: unknown) => string
+  /** What stands before a list: the commit whose files it holds. */
+  readonly header: (page: { readonly commit?: unknown; readonly commits?: unknown }) => string
   /** What follows a list: its further fields, and how to go on. */
   readonly footer: (page: { readonly nextOffset?: unknown; readonly totals?: unknown }) => string
 }
@@ -50,6 +55,12 @@ export const rendererFor = (operation: Operation, views: ReadonlyArray<View>, pa
       const shown = view?.show(value, paint)
       return shown === undefined ? fields(value, paint) : streams ? shown.join("\n") : table([shown])
     },
+    header: (page) => {
+      const compared = page.commits === undefined ? undefined : harmlessValue(page)
+      if (Schema.is(ComparedCommits)(compared)) return comparedHeading(compared, paint)
+      const commit = harmlessValue(page.commit)
+      return commit !== undefined && Schema.is(Commit)(commit) ? commitHeading(commit, paint) : ""
+    },
     footer: ({ nextOffset, totals }) =>
       joined(
         "\n",
@@ -66,6 +77,7 @@ export const renderAnswer = ({ output }: Operation, renderer: Renderer, text: st
   const { notices, hint, ...answer } = json
   return joined(
     "\n",
+    output.form === "List" && renderer.header(answer),
     Array.isArray(answer.items) ? renderer.items(answer.items) : renderer.value(answer),
     output.form === "List" && renderer.footer(answer),
     ...[notices ?? [], hint ?? []].flat().map((notice) => `note: ${harmless(String(notice))}`),

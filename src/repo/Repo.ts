@@ -11,12 +11,14 @@ import { assemble } from "./assemble.js"
 import { detect } from "./detect.js"
 import { gitBackend } from "./git/backend.js"
 import { explained } from "./git/errors.js"
-import { type Failure, Repo } from "./service.js"
+import type { Failure } from "./RepoError.js"
+import { Repo } from "./service.js"
 
-export { type CloneOptions, clone } from "./clone.js"
+export { type CloneOptions, clone } from "./clone/clone.js"
+export { type InitOptions, init } from "./clone/init.js"
+export { MAX_PATHS } from "./confinement.js"
 export * from "./model.js"
-export { MAX_PATHS } from "./paths.js"
-export * from "./RepoError.js"
+export { type Failure, RepoError, type RepoErrorReason } from "./RepoError.js"
 export * from "./service.js"
 
 const fromGit = (git: Git.Git) => Effect.flatMap(FileSystem, (fs) => assemble(gitBackend(git, fs)))

@@ -1,4 +1,5 @@
 import * as Data from "effect/Data"
+import type { ProcessError } from "../process/ProcessError.js"
 
 /** Why a repository operation failed. */
 export type RepoErrorReason =
@@ -38,3 +39,9 @@ export class RepoError extends Data.TaggedError("RepoError")<{
   readonly reason: RepoErrorReason
   readonly message: string
 }> {}
+
+/** How any repository operation can fail. */
+export type Failure = RepoError | ProcessError
+
+/** The error, which is also the effect that fails with it. */
+export const repoError = (reason: RepoErrorReason, message: string): RepoError => new RepoError({ reason, message })

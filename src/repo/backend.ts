@@ -1,10 +1,12 @@
 import type * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
+import type { AroundWrite, Unchecked, Unlocked } from "./guard.js"
 import type { Backend } from "./model.js"
-import type { Failure, Feature, Repo, RepoReads, RepoWrites } from "./service.js"
+import type { Failure } from "./RepoError.js"
+import type { Feature, Repo, RepoReads, RepoWrites } from "./service.js"
 
 /** The reads that watching repeats. They change nothing, not even what a backend records as it reads. */
-export type QuietReads = Pick<RepoReads, "snapshot" | "branches" | "listFiles">
+export type QuietReads = Pick<RepoReads, "info" | "snapshot" | "branches" | "listFiles">
 
 /**
  * What one version control system supplies for a `Repo`. Locking and watching are added around it, and paths reach
@@ -19,9 +21,9 @@ export interface RepoBackend {
   /** Metadata directories whose file events can mean a change. */
   readonly watchDirs: ReadonlyArray<string>
   readonly features: Readonly<Record<Feature, boolean>>
-  readonly reads: RepoReads
+  readonly methods: Unchecked<RepoReads> & Unlocked<RepoWrites>
+  readonly aroundWrite: AroundWrite
   readonly quietReads: Effect.Effect<QuietReads, Failure, Scope.Scope>
-  readonly writes: RepoWrites
   /** The backend of another worktree, with the same runner and settings. */
   readonly at: (root: string) => Effect.Effect<RepoBackend, Failure, Scope.Scope>
 }

@@ -1,20 +1,21 @@
 import { dirname, join, resolve } from "node:path"
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
+import { realPath } from "../process/paths.js"
 import type { Backend } from "./model.js"
 import { RepoError } from "./RepoError.js"
 
 const notARepository = (dir: string): RepoError =>
   new RepoError({
     reason: "NotARepository",
-    message: `${dir} is not in a git or jj repository; name a directory that is, or make one with \`git init\`.`,
+    message: `${dir} is not in a git or jj repository; name a directory that is, or make one with \`vcs init\`.`,
   })
 
 /** The backend of the nearest repository at or above `dir`. A colocated one has both, and is jj's. */
 export const detect = (dir: string): Effect.Effect<Backend, RepoError, FileSystem> =>
   Effect.gen(function* () {
     const fs = yield* FileSystem
-    const start = yield* fs.realPath(dir).pipe(
+    const start = yield* realPath(fs, dir).pipe(
       Effect.tap((real) => Effect.filterOrFail(fs.stat(real), ({ type }) => type === "Directory")),
       Effect.mapError(
         () =>

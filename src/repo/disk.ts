@@ -1,7 +1,11 @@
-// Questions about the working copy's files that no backend's program answers.
-import { join } from "node:path"
+// What is asked of and done to files with no backend's program.
+import { randomUUID } from "node:crypto"
+import { dirname, join } from "node:path"
+import type { PlatformError } from "@effect/platform/Error"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
+import { SYMLINK } from "../git/modes.js"
+import { isWindows } from "../process/platform.js"
 import { parentsOf } from "./paths.js"
 
 /** What is at a path. A link is not followed. */
@@ -19,4 +23,51 @@ export const occupied = (fs: FileSystem, root: string, files: ReadonlySet<string
     (path) =>
       Effect.map(typeAt(fs, join(root, path)), (type) => type !== null && (type !== "Directory" || files.has(path))),
     { concurrency: 16 },
+  )
+
+/** Puts what `write` makes at a file's path in one step, so that a failure halfway leaves the old file whole. */
+export const replaceFile = (
+  fs: FileSystem,
+  file: string,
+  write: (draft: string) => Effect.Effect<void, PlatformError>,
+): Effect.Effect<void, PlatformError> =>
+  Effect.suspend(() => {
+    const draft = join(dirname(file), `.vcs-${randomUUID()}`)
+    return fs.makeDirectory(dirname(file), { recursive: true }).pipe(
+      Effect.zipRight(write(draft)),
+      Effect.zipRight(fs.rename(draft, file)),
+      Effect.tapError(() => Effect.ignore(fs.remove(draft))),
+      Effect.uninterruptible,
+    )
+  })
+
+/** Gives a regular file another content in one step, and keeps its permissions. */
+export const rewriteFile = (fs: FileSystem, file: string, bytes: Uint8Array): Effect.Effect<void, PlatformError> =>
+  Effect.flatMap(fs.stat(file), ({ mode }) =>
+    replaceFile(fs, file, (draft) => Effect.zipRight(fs.writeFile(draft, bytes, { mode }), fs.chmod(draft, mode))),
+  )
+
+/** Puts a file or a symlink at a path in one step, as a checkout would make it for one of git's modes. */
+export const checkOutFile = (
+  fs: FileSystem,
+  file: string,
+  mode: string,
+  bytes: Uint8Array,
+): Effect.Effect<void, PlatformError> =>
+  replaceFile(fs, file, (draft) =>
+    mode === SYMLINK
+      ? // Windows lets few users make a link, and git then writes its target as a file.
+        Effect.catchIf(
+          fs.symlink(Buffer.from(bytes).toString(), draft),
+          () => isWindows,
+          () => fs.writeFile(draft, bytes),
+        )
+      : fs.writeFile(draft, bytes, { mode: mode === "100755" ? 0o777 : 0o666 }),
+  )
+
+/** Makes a directory that is open to the same users as its parent, whatever the umask, as a shared repository needs. */
+export const makeSharedDirectory = (fs: FileSystem, dir: string): Effect.Effect<void, PlatformError> =>
+  fs.makeDirectory(dir).pipe(
+    Effect.zipRight(fs.stat(dirname(dir))),
+    Effect.flatMap(({ mode }) => fs.chmod(dir, mode)),
   )

@@ -1,8 +1,8 @@
 // The repository lock. Between processes it is a directory in which each contender keeps files under its own name.
 // Nobody ever takes over another's file, so two waiters cannot both inherit a dead holder's lock, and since a name
 // holds a process id, a holder's death is seen at once and needs no exit hook.
+
 import { createHash, randomUUID } from "node:crypto"
-import { hostname } from "node:os"
 import { join } from "node:path"
 import type { PlatformError } from "@effect/platform/Error"
 import type { FileSystem } from "@effect/platform/FileSystem"
@@ -12,6 +12,9 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Random from "effect/Random"
 import * as Scope from "effect/Scope"
+import { machineName } from "../process/platform.js"
+import { makeSlots, type Slots } from "../process/slots.js"
+import { makeSharedDirectory } from "./disk.js"
 import { RepoError } from "./RepoError.js"
 
 /** Runs an effect while holding the lock. */
@@ -27,7 +30,7 @@ const PATIENCE_MILLIS = 60_000
 
 /** The lock that the current fiber runs under. Its `turn` keeps writes inside it from overlapping. */
 interface Hold {
-  readonly turn: Effect.Semaphore
+  readonly turn: Slots
   released: boolean
 }
 
@@ -47,7 +50,7 @@ const isRunning = (pid: number): boolean => {
 const processSpace = (fs: FileSystem): Effect.Effect<string> =>
   Effect.map(
     Effect.orElseSucceed(fs.readLink("/proc/self/ns/pid"), () => ""),
-    (namespace) => createHash("sha256").update(`${hostname()} ${namespace}`).digest("hex").slice(0, 12),
+    (namespace) => createHash("sha256").update(`${machineName()} ${namespace}`).digest("hex").slice(0, 12),
   )
 
 const ticketForm = /^\d+-(\d+)-(\w+)-\w+\.(held|waiting)$/
@@ -86,7 +89,12 @@ const acquire = (
     )
 
     // It is usually there already, and any other failure shows at the first claim.
-    yield* Effect.ignore(fs.makeDirectory(dir))
+    const makeDirectory = Effect.ignore(makeSharedDirectory(fs, dir))
+    yield* makeDirectory
+    // Another user's directory that is closed to us can be removed only while it is empty, and so held by nobody.
+    if (yield* Effect.isFailure(fs.access(dir, { writable: true }))) {
+      yield* Effect.zipRight(Effect.ignore(fs.remove(dir, { recursive: true })), makeDirectory)
+    }
     yield* Effect.addFinalizer(() => remove(held))
     const deadline = (yield* Clock.currentTimeMillis) + PATIENCE_MILLIS
     const wait = Effect.gen(function* () {
@@ -115,7 +123,7 @@ const acquire = (
 export const makeLock = (fs: FileSystem, storeDir: string): Effect.Effect<Lock> =>
   Effect.gen(function* () {
     const dir = join(storeDir, LOCK_DIRECTORY)
-    const fibers = yield* Effect.makeSemaphore(1)
+    const fibers = makeSlots(1)
     const space = yield* Effect.cached(Effect.uninterruptible(processSpace(fs)))
     const processes = Effect.flatMap(space, (space) => acquire(fs, dir, space)).pipe(
       Effect.mapError((error) =>
@@ -131,23 +139,19 @@ export const makeLock = (fs: FileSystem, storeDir: string): Effect.Effect<Lock> 
     const lock: Lock = (effect) =>
       Effect.flatMap(Holds, (holds) => {
         const outer = holds.get(dir)
-        const hold: Hold = { turn: Effect.unsafeMakeSemaphore(1), released: false }
+        const hold: Hold = { turn: makeSlots(1), released: false }
         const release = Effect.sync(() => {
           hold.released = true
         })
         // A fiber forked inside may be in the middle of a write, which ends first; its later ones queue anew.
         const holding = Effect.provideService(effect, Holds, new Map(holds).set(dir, hold)).pipe(
           Effect.exit,
-          Effect.zipLeft(hold.turn.withPermits(1)(release)),
+          Effect.zipLeft(hold.turn(release)),
           Effect.ensuring(release),
           Effect.flatten,
         )
-        const anew = fibers.withPermits(1)(
-          Effect.scopedWith((scope) => Effect.zipRight(Scope.extend(processes, scope), holding)),
-        )
-        return outer === undefined
-          ? anew
-          : outer.turn.withPermits(1)(Effect.suspend(() => (outer.released ? anew : holding)))
+        const anew = fibers(Effect.scopedWith((scope) => Effect.zipRight(Scope.extend(processes, scope), holding)))
+        return outer === undefined ? anew : outer.turn(Effect.suspend(() => (outer.released ? anew : holding)))
       })
     return lock
   })

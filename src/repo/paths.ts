@@ -1,47 +1,4 @@
-// Paths come from people and agents. Each spelling of a path inside the repository is accepted, and nothing else.
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path"
-import type { FileSystem } from "@effect/platform/FileSystem"
-import * as Effect from "effect/Effect"
-import { RepoError } from "./RepoError.js"
-
-/** The most paths that one operation takes. */
-export const MAX_PATHS = 100_000
-
-type Checked<A> = Effect.Effect<A, RepoError>
-
-/** The path checks of one repository. */
-export interface Confinement {
-  /** Root-relative with `/`, and `.` for the root. It looks at the disk only for an absolute path outside the root. */
-  readonly normalize: (path: string) => Checked<string>
-  /** Normalises, and refuses a path whose directories lead out through a symlink. The path itself may be a symlink. */
-  readonly files: (paths: ReadonlyArray<string>) => Checked<ReadonlyArray<string>>
-  /** As `files`, for one path. A backend that opens it must not follow a symlink there. */
-  readonly file: (path: string) => Checked<string>
-  /** The real, absolute path of a directory given relative to the root. */
-  readonly worktree: (path: string) => Checked<string>
-  /** The same, where a new worktree may go. */
-  readonly newWorktree: (path: string) => Checked<string>
-}
-
-// As on the file systems that ignore case, and trailing dots and spaces.
-const metadata = /(^|\/)\.(git|jj)[. ]*(\/|$)/i
-const untidy = /(^|\/)\.{0,2}(\/|$)/
-// The kernel's own limit on symlinks in one path.
-const MAX_LINKS = 40
-
-const invalid = (path: string, problem: string): RepoError =>
-  new RepoError({ reason: "Invalid", message: `The path ${JSON.stringify(path.slice(0, 200))} ${problem}.` })
-
-/** The path from `dir`, or null if it is outside. */
-const within = (dir: string, path: string): string | null => {
-  const steps = relative(dir, path).replaceAll(sep, "/")
-  return steps === ".." || steps.startsWith("../") || isAbsolute(steps) ? null : steps || "."
-}
-
-const wellFormed = (path: string): Checked<string> => {
-  if (path === "") return invalid(path, 'is empty; name a file, or "." for all of them')
-  return path.includes("\0") ? invalid(path, "holds a NUL character; remove it") : Effect.succeed(path)
-}
+// Tests of root-relative paths against sets of them.
 
 /** The directories above root-relative paths. */
 export const parentsOf = (paths: Iterable<string>): Set<string> => {
@@ -54,82 +11,16 @@ export const parentsOf = (paths: Iterable<string>): Set<string> => {
   return parents
 }
 
-export const confinement = (fs: FileSystem, root: string, storeDir: string): Confinement => {
-  /** Resolves the symlinks in a path whose end, or whose link's target, may not exist. */
-  const real = (path: string, links = 0): Effect.Effect<string> =>
-    Effect.orElse(fs.realPath(path), () =>
-      Effect.gen(function* () {
-        if (path === dirname(path)) return path
-        const parent = yield* real(dirname(path), links)
-        const own = join(parent, basename(path))
-        const target = yield* Effect.orElseSucceed(fs.readLink(own), () => null)
-        return target === null || links === MAX_LINKS ? own : yield* real(resolve(parent, target), links + 1)
-      }),
-    )
+/** Whether `path` is one of `paths` or inside one. */
+export const covering = (paths: ReadonlyArray<string>): ((path: string) => boolean) => {
+  const all = new Set(paths.map((path) => path.replace(/\/$/, "")))
+  const covers = (path: string): boolean =>
+    all.has(path) || (path.includes("/") && covers(path.slice(0, path.lastIndexOf("/"))))
+  return all.has(".") ? () => true : covers
+}
 
-  const accept = (given: string, inside: string | null): Checked<string> => {
-    if (inside === null) return invalid(given, "is outside the repository; give one relative to its root")
-    return metadata.test(inside)
-      ? invalid(given, "is in the repository's own metadata; name a file of the project")
-      : Effect.succeed(inside)
-  }
-
-  const normalizer = (realDirectory: (dir: string) => Effect.Effect<string>) => (path: string) =>
-    Effect.flatMap(wellFormed(path), () => {
-      const inside = sep === "/" && !untidy.test(path) ? path : within(root, resolve(root, path))
-      if (inside !== null || !isAbsolute(path)) return accept(path, inside)
-      // The caller may know the root by a name with a symlink in it, as /tmp is on macOS.
-      return realDirectory(dirname(path)).pipe(
-        Effect.map((dir) => within(root, join(dir, basename(path)))),
-        Effect.filterOrElse(
-          (steps) => steps !== null,
-          () => Effect.map(real(path), (whole) => (whole === root ? "." : null)),
-        ),
-        Effect.flatMap((steps) => accept(path, steps)),
-      )
-    })
-  const normalize = normalizer(real)
-
-  const staysInside = (path: string): Checked<void> =>
-    Effect.flatMap(real(join(root, path)), (target) => {
-      const inside = within(root, target)
-      return inside === null || metadata.test(inside)
-        ? invalid(path, "leads out of the repository's files through a symlink; name a file inside")
-        : Effect.void
-    })
-
-  const worktree: Confinement["worktree"] = (path) => Effect.flatMap(wellFormed(path), () => real(resolve(root, path)))
-
-  const files: Confinement["files"] = (paths) =>
-    Effect.gen(function* () {
-      if (paths.length > MAX_PATHS) {
-        const message = `${paths.length} paths are more than the limit of ${MAX_PATHS}; name their directories instead.`
-        return yield* new RepoError({ reason: "Invalid", message })
-      }
-      const normal = yield* Effect.forEach(paths, normalizer(yield* Effect.cachedFunction((dir: string) => real(dir))))
-      // One system call for each distinct directory, and more only for one that is a symlink.
-      yield* Effect.forEach(
-        parentsOf(normal),
-        (dir) => Effect.whenEffect(staysInside(dir), Effect.isSuccess(fs.readLink(join(root, dir)))),
-        { concurrency: 16, discard: true },
-      )
-      return normal
-    })
-
-  return {
-    normalize,
-    files,
-    file: (path) => Effect.zipRight(files([path]), normalize(path)),
-    worktree,
-    newWorktree: (path) =>
-      Effect.tap(worktree(path), (target) => {
-        const steps = within(dirname(root), target)
-        if (steps === null || steps === ".") {
-          return invalid(path, `is not under ${dirname(root)}, where new worktrees go; use one such as "../name"`)
-        }
-        return metadata.test(steps) || within(storeDir, target) !== null
-          ? invalid(path, `is in a repository's own metadata; use one such as "../name"`)
-          : Effect.void
-      }),
-  }
+/** Whether a path is one of some paths, inside one, or a directory above one. */
+export const overlapping = (paths: ReadonlyArray<string>): ((path: string) => boolean) => {
+  const [own, above] = [new Set(paths), parentsOf(paths)]
+  return (path) => own.has(".") || above.has(path) || [path, ...parentsOf([path])].some((it) => own.has(it))
 }

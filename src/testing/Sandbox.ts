@@ -6,7 +6,10 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
 import type { ProcessError } from "../process/ProcessError.js"
+import { realPath } from "../process/paths.js"
+import { homeVariables } from "../process/platform.js"
 import * as Runner from "../process/Runner.js"
+import * as Repo from "../repo/Repo.js"
 
 /** A directory with its own home and identity. */
 export interface Sandbox {
@@ -43,15 +46,16 @@ const EMAIL = "sandbox@example.com"
 export const empty = (options: Options = {}): Effect.Effect<Sandbox, never, Needs> =>
   Effect.gen(function* () {
     const fs = yield* FileSystem.FileSystem
-    const base = yield* Effect.flatMap(fs.makeTempDirectoryScoped({ prefix: "vcs-sandbox-" }), fs.realPath)
+    const base = yield* realPath(fs, yield* fs.makeTempDirectoryScoped({ prefix: "vcs-sandbox-" }))
     const home = join(base, "home")
     const inherited = Object.keys(process.env).filter((name) => /^(GIT|JJ|XDG)_|^EMAIL$/.test(name))
     const runner = yield* Runner.make({
       env: {
         ...Object.fromEntries(inherited.map((name) => [name, undefined])),
-        HOME: home,
-        XDG_CONFIG_HOME: join(home, ".config"),
+        ...homeVariables(home),
         GIT_CONFIG_NOSYSTEM: "1",
+        // Naming the user's settings keeps jj from reading /etc/jj as well.
+        JJ_CONFIG: join(home, ".config/jj/config.toml"),
         GIT_CEILING_DIRECTORIES: dirname(base),
         ...options.env,
       },
@@ -79,7 +83,9 @@ export const empty = (options: Options = {}): Effect.Effect<Sandbox, never, Need
 
     const sandbox = aimedAt(join(base, "work"))
     yield* fs.makeDirectory(sandbox.dir)
-    yield* sandbox.write(join(home, ".gitconfig"), `[user]\n\tname = ${NAME}\n\temail = ${EMAIL}\n`)
+    // git's maintenance goes on in the background, and would still write while the sandbox is copied or removed.
+    const gitconfig = `[maintenance]\n\tauto = false\n[user]\n\tname = ${NAME}\n\temail = ${EMAIL}\n`
+    yield* sandbox.write(join(home, ".gitconfig"), gitconfig)
     yield* sandbox.write(join(home, ".config/jj/config.toml"), `[user]\nname = "${NAME}"\nemail = "${EMAIL}"\n`)
     return sandbox
   }).pipe(Effect.orDie)
@@ -109,3 +115,15 @@ export const remote = (
     yield* isJj ? sandbox.jj("git", "remote", "add", name, bare.dir) : sandbox.git("remote", "add", name, bare.dir)
     return bare
   })
+
+/** Writes these files, by path, and commits them on git or jj. Gives the commit's id. */
+export const commit = (
+  sandbox: Sandbox,
+  files: Readonly<Record<string, string | Uint8Array>>,
+  message = `Write ${Object.keys(files).join(", ")}`,
+): Effect.Effect<string, Repo.Failure, CommandExecutor | FileSystem.FileSystem> =>
+  Effect.gen(function* () {
+    yield* Effect.forEach(Object.entries(files), ([path, content]) => sandbox.write(path, content))
+    const repo = yield* Repo.make(sandbox.dir)
+    return (yield* repo.commit({ paths: Object.keys(files).map((path) => resolve(sandbox.dir, path)), message })).id
+  }).pipe(Effect.scoped, Effect.provide(sandbox.layer))

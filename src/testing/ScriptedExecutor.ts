@@ -11,6 +11,7 @@ import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
 import * as Sink from "effect/Sink"
 import * as Stream from "effect/Stream"
+import { isWindows, programName } from "../process/platform.js"
 
 /** One expected command and its reply. */
 export interface Step {
@@ -109,7 +110,8 @@ export const layer = (script: ReadonlyArray<Step>): Layer.Layer<CommandExecutor.
       const executor = CommandExecutor.makeExecutor((command) =>
         Effect.suspend(() => {
           const [{ command: program, args, cwd, env }] = Command.flatten(command)
-          const argv = [program, ...args]
+          // On Windows the runner has looked the name up.
+          const argv = [isWindows ? programName(program) : program, ...args]
           const signals: Array<string> = []
           const call = { argv, cwd: Option.getOrUndefined(cwd), env: Object.fromEntries(env), stdin: "", signals }
           calls.push(call)

@@ -14,19 +14,24 @@ export const connect = async (args, cwd, env = {}) => {
     stdio: ["pipe", "pipe", "ignore"],
   })
   const closed = once(child, "close")
-  const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]()
+  const awaited = new Map()
+  createInterface({ input: child.stdout })
+    .on("line", (line) => {
+      const message = JSON.parse(line)
+      awaited.get(message.id)?.({ message, line })
+      awaited.delete(message.id)
+    })
+    .on("close", () => {
+      for (const resolve of awaited.values()) resolve({})
+    })
   const send = (message) => child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`)
   let id = 0
   const ask = async (method, params) => {
     send({ id: ++id, method, params })
-    for (;;) {
-      const { value, done } = await lines.next()
-      assert(!done, `${args[0]} ended before it answered ${method}`)
-      const message = JSON.parse(value)
-      if (message.id !== id) continue
-      assert(message.result !== undefined && message.result.isError !== true, value.slice(0, 500))
-      return { ...message.result, bytes: Buffer.byteLength(value) }
-    }
+    const { message, line } = await new Promise((resolve) => awaited.set(id, resolve))
+    assert(message !== undefined, `${args[0]} ended before it answered ${method}`)
+    assert(message.result !== undefined && message.result.isError !== true, line.slice(0, 500))
+    return { ...message.result, bytes: Buffer.byteLength(line) }
   }
   await ask("initialize", {
     protocolVersion: "2025-06-18",

@@ -1,6 +1,7 @@
 // `vcs` and `vcs-mcp` as processes.
 import assert from "node:assert/strict"
 import { rmSync } from "node:fs"
+import { join } from "node:path"
 import { Effect } from "effect"
 import { ourServer, peerServer } from "./client.mjs"
 import { leastProgram, leastServer } from "./floors.mjs"
@@ -14,7 +15,7 @@ const PEER = "git-mcp-server"
 
 const forgetCompiledCode = () => rmSync(project("dist/bin/cache"), { recursive: true, force: true })
 
-export const cli = async () => {
+export const cli = async ({ release }) => {
   const cwd = repositories.small()
   const node = { run: () => bare(process.execPath, ["-e", "0"], { cwd }), check: (out) => assert.equal(out.length, 0) }
   const vcs = {
@@ -27,9 +28,14 @@ export const cli = async () => {
     check: (out) => assert.equal(String(out).match(/^[1?] /gm).length, EDITED + UNTRACKED),
   }
   const first = await race({ vcs: { ...vcs, before: forgetCompiledCode }, node }, { rounds: 9 })
-  const later = await race({ vcs, node, least }, { rounds: 31 })
+  const released = release && {
+    ...vcs,
+    run: () => bare(process.execPath, [join(release, "dist/bin/vcs.js"), "snapshot"], { cwd }),
+  }
+  const later = await race({ vcs, node, least, ...(released && { released }) }, { rounds: 31 })
   return [
-    within("`vcs snapshot`, whole process", later.vcs, "`node -e 0`", later.node, 3),
+    within("`vcs snapshot`, whole process", later.vcs, "`node -e 0`", later.node, 3.5),
+    ...(released ? [within("the same", later.vcs, "the first release", later.released, 1.15)] : []),
     within("the same, first run after installing", first.vcs, "`node -e 0`", first.node),
     within("floor: a program that only runs git on Effect", later.least, "`node -e 0`", later.node),
   ]

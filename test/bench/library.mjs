@@ -1,6 +1,7 @@
 // The library against other libraries, and against the programs that it runs.
 import assert from "node:assert/strict"
 import fs from "node:fs"
+import { join } from "node:path"
 import { NodeContext } from "@effect/platform-node"
 import { Effect, Exit, Scope, Stream } from "effect"
 import * as Repo from "vcs-toolkit/Repo"
@@ -95,7 +96,7 @@ export const log = async () => {
   ]
 }
 
-/** The processes that `work` starts, run one after another with their output unparsed. */
+/** The process that `work` starts for its answer, with its output unparsed. */
 const sameArgv = async (dir, work) => {
   const started = []
   const recording = (start) => (invocation) => {
@@ -111,9 +112,10 @@ const sameArgv = async (dir, work) => {
   started.length = 0
   await Effect.runPromise(work(repo))
   await close()
-  // With several, running them in turn here would flatter the side that overlaps them.
-  assert.equal(started.length, 1)
-  const [{ program, args, cwd, env }] = started
+  // Running several in turn here would flatter the side that overlaps them, so git is spared the look-ups.
+  const main = started.filter(({ args }) => !["config", "ls-files"].includes(args[0]))
+  assert.equal(main.length, 1)
+  const [{ program, args, cwd, env }] = main
   const run = () => bare(program, args, { cwd, env: { ...process.env, ...env } })
   const first = await run()
   return { run, check: (output) => assert(output.equals(first)) }
@@ -159,6 +161,51 @@ export const status = () =>
     21,
   )
 
+/** Shows the setting to `git config` alone, so that no other command leaves a daemon of git's own behind. */
+const withMonitor = (runner) => ({
+  ...runner,
+  run: (call) =>
+    runner.run(call.args[0] === "config" ? { ...call, args: ["-c", "core.fsmonitor=true", ...call.args] } : call),
+})
+
+/** A kept repository with one edit between calls, where the user has turned git's file monitor on. */
+export const monitor = async () => {
+  const dir = repositories.large()
+  const file = join(dir, pathOf(40_000))
+  const original = fs.readFileSync(file)
+  const plain = { cwd: dir, env: { ...process.env, GIT_OPTIONAL_LOCKS: "0" } }
+  let isEdited = false
+  const before = () => {
+    isEdited = !isEdited
+    fs.writeFileSync(file, isEdited ? "edited\n" : original)
+  }
+  const check = (found) => assert.equal(found, CHANGED + Number(isEdited))
+  const [off, on] = [await open(dir), await open(dir, withMonitor)]
+  const side = (work) => ({ before, run: () => Effect.runPromise(work), check })
+  const statusOf = ({ repo }) => Effect.map(repo.status(), (entries) => entries.length)
+  const times = await race(
+    {
+      status: side(statusOf(on)),
+      snapshot: side(Effect.map(on.repo.snapshot, ({ changeCount }) => changeCount)),
+      off: side(statusOf(off)),
+      git: {
+        before,
+        run: async () => String(await bare("git", ["status", "-s"], plain)).split("\n").length - 1,
+        check,
+      },
+    },
+    { rounds: 21 },
+  )
+  await Promise.all([off.close(), on.close()])
+  fs.writeFileSync(file, original)
+  await bare("git", ["update-index", "-q", "--refresh"], { cwd: dir })
+  return [
+    faster("status of a kept large repository, one edit between calls", times.off, "`git status`", times.git, 4),
+    faster("the same, with `core.fsmonitor` on", times.status, "`git status`", times.git, 4),
+    faster("snapshot, with `core.fsmonitor` on", times.snapshot, "`git status`", times.git, 4),
+  ]
+}
+
 export const blame = () =>
   againstGit(
     "blame of 1,000 lines",
@@ -176,6 +223,40 @@ export const diff = () =>
     (files) => assert.equal(files.filter(({ patch }) => patch.includes("+// edited")).length, DIFF_FILES),
     ["diff", `HEAD~${DIFF_FILES}`, "HEAD"],
     count(/^diff --git/gm, DIFF_FILES),
+    31,
+  )
+
+export const search = () =>
+  againstGit(
+    "search of 50,000 files",
+    (repo) => all(repo.search({ pattern: "edited in commit 49" })),
+    (matches) => assert.equal(matches.length, 1111),
+    ["grep", "--untracked", "-nF", "edited in commit 49"],
+    count(/^src/gm, 1111),
+    11,
+  )
+
+export const content = () =>
+  againstGit(
+    "the commit that added a text, among 10,000",
+    (repo) => all(repo.log({ rev: "HEAD~10000..HEAD", content: "edited in commit 45678" })),
+    (commits) =>
+      assert.deepEqual(
+        commits.map(({ subject }) => subject),
+        [subjectOf(45678)],
+      ),
+    ["log", "-Sedited in commit 45678", "HEAD~10000..HEAD"],
+    count(/^commit /gm, 1),
+    5,
+  )
+
+export const names = () =>
+  againstGit(
+    "names of 5,001 changed files",
+    (repo) => repo.diffStat({ from: "HEAD~5000", to: "HEAD", namesOnly: true }),
+    (files) => assert.equal(files.length, 5001),
+    ["diff", "--name-status", "HEAD~5000", "HEAD"],
+    count(/^M/gm, 5001),
     31,
   )
 

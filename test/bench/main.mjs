@@ -1,15 +1,45 @@
-// `npm run bench [-- ROW…]`: prints the table of docs/performance.md. A wrong answer fails the run; a miss does not.
+// `npm run bench [-- ROW… --release DIR]`: prints the table of docs/performance.md. A wrong answer fails the run; a miss does not.
 import { availableParallelism, cpus, loadavg, totalmem, type } from "node:os"
+import { parseArgs } from "node:util"
 import { calls, cli, repeat, start } from "./commands.mjs"
+import { conflicts } from "./conflicts.mjs"
 import { forge } from "./forge.mjs"
-import { blame, diff, jj, log, reads, snapshot, status } from "./library.mjs"
+import { history } from "./history.mjs"
+import { journal } from "./journal.mjs"
+import { blame, content, diff, jj, log, monitor, names, reads, search, snapshot, status } from "./library.mjs"
 import { table } from "./measure.mjs"
-import { scale } from "./scale.mjs"
+import { burst, pages, scale } from "./scale.mjs"
+import { script } from "./script.mjs"
 import { bare, peers } from "./setup.mjs"
 
-const rows = { reads, log, snapshot, status, blame, diff, repeat, jj, start, calls, cli, forge, scale }
+const rows = {
+  reads,
+  log,
+  snapshot,
+  status,
+  monitor,
+  blame,
+  diff,
+  search,
+  content,
+  names,
+  pages,
+  repeat,
+  jj,
+  start,
+  calls,
+  cli,
+  script,
+  forge,
+  history,
+  journal,
+  conflicts,
+  scale,
+  burst,
+}
 
-const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(rows)
+const { values, positionals } = parseArgs({ options: { release: { type: "string" } }, allowPositionals: true })
+const wanted = positionals.length > 0 ? positionals : Object.keys(rows)
 const unknown = wanted.find((name) => !Object.hasOwn(rows, name))
 if (unknown !== undefined) {
   console.error(`There is no row "${unknown}"; choose from ${Object.keys(rows).join(", ")}.`)
@@ -20,7 +50,7 @@ const [load] = loadavg()
 const lines = []
 for (const name of wanted) {
   console.error(`Measuring ${name}`)
-  lines.push(...(await rows[name]()))
+  lines.push(...(await rows[name](values)))
 }
 
 const versionOf = async (program) => `${program} ${/\d+\.\d+\.\d+/.exec(await bare(program, ["--version"]))[0]}`

@@ -89,3 +89,22 @@ export const heavy = (megabytes) =>
     checkOut(dir)
     writeFileSync(join(dir, "untracked.txt"), lines)
   })
+
+/** As many branches and annotated tags as `count`, each on a commit of its own. */
+export const withRefs = (count) =>
+  kept(`refs-${count}-1`, (dir) => {
+    importInto(
+      dir,
+      Array.from({ length: count }, (_, n) => put("count", String(n))),
+    )
+    const ids = String(execFileSync("git", ["rev-list", "main"], { cwd: dir }))
+      .trim()
+      .split("\n")
+    const refs = ids.map(
+      (id, n) =>
+        `reset refs/heads/topic/${n}\nfrom ${id}\ntag v${n}\nfrom ${id}\ntagger T <t@example.com> 1600000000 +0000\n${data("Release")}`,
+    )
+    execFileSync("git", ["fast-import", "--quiet"], { cwd: dir, input: refs.join("") })
+    git(dir, "pack-refs", "--all")
+    checkOut(dir)
+  })

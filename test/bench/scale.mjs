@@ -1,8 +1,8 @@
 // Answers under the default budget when the input is huge: the server's memory, and how its time grows.
 import assert from "node:assert/strict"
 import { ourServer } from "./client.mjs"
-import { ms, race } from "./measure.mjs"
-import { BLAMED, heavy, large, MEGABYTE, usual } from "./repositories.mjs"
+import { ms, race, within } from "./measure.mjs"
+import { BLAMED, heavy, large, MEGABYTE, small, usual, withRefs } from "./repositories.mjs"
 import { bare } from "./setup.mjs"
 
 const BUDGET = 50_000
@@ -70,6 +70,67 @@ export const scale = async () => {
       target: "under 200 MB; grows no faster",
       met: peak < MOST_RESIDENT && growth <= gitGrowth,
     })
+  }
+  return lines
+}
+
+/** The server's memory when a client sends its reads without waiting for the answers. */
+export const burst = async () => {
+  const reads = [
+    ["repo_status", {}],
+    ["repo_log", { limit: 20 }],
+    ["repo_diff", {}],
+    ["repo_branches", {}],
+  ]
+  const peakOf = async (count) => {
+    const server = await ourServer(small())
+    const answers = await Promise.all(Array.from({ length: count }, (_, n) => server.call(...reads[n % reads.length])))
+    for (const { text } of answers) assert(JSON.parse(text).items.length > 0)
+    const peak = Math.round(server.peakBytes() / MEGABYTE)
+    await server.close()
+    return peak
+  }
+  const [few, many] = [await peakOf(100), await peakOf(1000)]
+  return [
+    {
+      work: "1,000 reads sent at once",
+      ours: `${many} MB`,
+      against: `100 reads: ${few} MB`,
+      ratio: `${(many / few).toFixed(2)}×`,
+      target: "under 250 MB",
+      met: many < 250,
+    },
+  ]
+}
+
+/** Every page of a list of refs, from a new server. Linear means that ten times the refs take ten times as long. */
+export const pages = async () => {
+  const lines = []
+  for (const kind of ["branches", "tags"]) {
+    const side = (count) => {
+      const cwd = withRefs(count)
+      let server
+      return {
+        before: async () => {
+          server = await ourServer(cwd)
+          await server.call("repo_current_branch")
+        },
+        run: async () => {
+          const names = new Set()
+          let offset = 0
+          while (offset !== null) {
+            const page = JSON.parse((await server.call(`repo_${kind}`, { offset, limit: 100 })).text)
+            for (const { name } of page.items) names.add(name)
+            offset = page.nextOffset
+          }
+          return names
+        },
+        check: (names) => assert.equal(names.size, kind === "tags" ? count : count + 1),
+        after: () => server.close(),
+      }
+    }
+    const { tenth, whole } = await race({ tenth: side(1000), whole: side(10_000) }, { rounds: 5, warmUp: 0 })
+    lines.push(within(`10,000 ${kind} in pages of 100`, whole, `1,000 ${kind}`, tenth, 10))
   }
   return lines
 }

@@ -1,11 +1,11 @@
 // Generates the parts of the docs that follow from the code. Rewrite them with `npx vitest run test/docs -u`.
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
-import { Effect, SchemaAST } from "effect"
+import { SchemaAST } from "effect"
 import { expect, it } from "vitest"
-import { commands } from "../../src/cli/commands.js"
-import { usage } from "../../src/cli/help.js"
-import { parse } from "../../src/cli/parse.js"
+import { aliasesOf } from "../../src/cli/aliases.js"
+import { commands } from "../../src/cli/commands/index.js"
+import { aliasRow, usage } from "../../src/cli/help.js"
 import { features } from "../../src/forge/features.js"
 import * as gitea from "../../src/forge/gitea/capabilities.js"
 import * as github from "../../src/forge/github/capabilities.js"
@@ -39,14 +39,22 @@ const answerOf = ({ form, schema, extra }) =>
   })[form]
 
 const entry = (operation) => {
-  const { name, description, access, destructive, idempotent, core, needs, command, input, output } = operation
-  const traits = [access ? "write" : "read", destructive && "destructive", idempotent && "idempotent", core && "core"]
+  const { name, description, access, destructive, idempotent, core, command, input, output } = operation
+  const traits = [
+    access === "read" ? "read" : "write",
+    destructive && "destructive",
+    idempotent && "idempotent",
+    core && "core",
+  ]
+  const subcommand = commands.find(({ words }) => words === command[0])
+  const aliases = aliasesOf(subcommand).map((alias) => code(aliasRow(subcommand, alias)[0]))
   const parameters = parametersOf(input.ast).filter((parameter) => !isShared(parameter))
   return [
     `### ${name}`,
-    `${description} *(${[...traits, needs && "jj only"].filter(Boolean).join(", ")})*`,
+    `${description} *(${traits.filter(Boolean).join(", ")})*`,
     [
-      `- Command: ${code(usage(commands.find(({ words }) => words === command[0])))}`,
+      `- Command: ${code(usage(subcommand))}`,
+      ...(aliases.length > 0 ? [`- Aliases: ${aliases.join(", ")}`] : []),
       ...parameters.map(
         (p) =>
           `- ${code(p.name + (p.required ? "" : "?"))} (${typeOf(p.shape)})${p.description ? `: ${p.description}` : ""}`,
@@ -96,13 +104,3 @@ it("the support matrix in docs/forges.md is what the code answers", async () => 
     "../../docs/forges.md",
   )
 })
-
-it.each(commands)(
-  "the example of `vcs $words` is a valid command line",
-  ({ words, example = "", flags, positionals }) => {
-    const args = [...example.split(" > ")[0].matchAll(/"([^"]*)"|'([^']*)'|(\S+)/g)].map(([, a, b, c]) => a ?? b ?? c)
-    expect(Effect.runSync(Effect.either(parse(words, flags(), positionals, args)))).toMatchObject({ _tag: "Right" })
-    const names = flags().flatMap(({ name, aliases = [] }) => [name, ...aliases])
-    expect(names).toEqual([...new Set(names)])
-  },
-)

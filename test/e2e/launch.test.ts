@@ -1,24 +1,29 @@
-import { cpSync, readdirSync, statSync, writeFileSync } from "node:fs"
+import { spawn } from "node:child_process"
+import { once } from "node:events"
+import { cpSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { expect } from "@effect/vitest"
+import { Effect } from "effect"
 import { Sandbox } from "../../src/testing/index.js"
 import { version } from "../../src/version.js"
 import { finish, vcsBin } from "../support/commands.js"
 import { real } from "../support/repos.js"
 
-real("vcs keeps its compiled code, replaces what V8 rejects, and runs where it can keep none", function* () {
-  const box = yield* Sandbox.empty()
-  const install = (name) => {
-    const dir = join(box.dir, name)
-    cpSync(dirname(vcsBin), dir, { recursive: true, filter: (path) => !path.endsWith("/bin/cache") })
-    return {
-      cache: join(dir, "cache"),
-      run: (...args) => finish(box, process.execPath, [join(dir, "vcs.js"), ...args]),
-    }
+const install = (box, name) => {
+  const dir = join(box.dir, name)
+  cpSync(dirname(vcsBin), dir, { recursive: true, filter: (path) => !path.endsWith("/bin/cache") })
+  return {
+    dir,
+    cache: join(dir, "cache"),
+    run: (...args) => finish(box, process.execPath, [join(dir, "vcs.js"), ...args]),
   }
+}
+
+real("vcs keeps its compiled code, replaces what is damaged, and runs where it can keep none", function* () {
+  const box = yield* Sandbox.empty()
   const works = { code: 0, stdout: `${version}\n`, stderr: "" }
 
-  const { cache, run } = install("usual")
+  const { cache, run } = install(box, "usual")
   expect(yield* run("--version")).toMatchObject(works)
   const dir = join(cache, readdirSync(cache)[0])
   expect(readdirSync(dir)).toEqual(["vcs_--version"])
@@ -27,11 +32,36 @@ real("vcs keeps its compiled code, replaces what V8 rejects, and runs where it c
   expect(yield* run("--version")).toMatchObject(works)
   expect(statSync(kept).mtimeMs).toBe(mtimeMs)
 
-  writeFileSync(kept, "damaged")
-  expect(yield* run("--version")).toMatchObject(works)
-  expect(statSync(kept).size).toBeGreaterThan(100_000)
+  const whole = readFileSync(kept)
+  const overwritten = (byte, start) => Buffer.from(whole).fill(byte, start, start + 4096)
+  for (const damaged of [
+    Buffer.from("damaged"),
+    Buffer.alloc(whole.length),
+    whole.subarray(0, whole.length - 4096),
+    // The header, which is all that V8 checks, stays intact.
+    overwritten(0, 4096),
+    overwritten(0xff, 100_000),
+  ]) {
+    writeFileSync(kept, damaged)
+    expect(yield* run("--version")).toMatchObject(works)
+    expect(readFileSync(kept).equals(damaged)).toBe(false)
+  }
 
-  const blocked = install("blocked")
+  const blocked = install(box, "blocked")
   writeFileSync(blocked.cache, "")
   expect(yield* blocked.run("--version")).toMatchObject(works)
+})
+
+real("a server that has warmed up leaves compiled code that the next one accepts", function* () {
+  const box = yield* Sandbox.empty()
+  const { cache, dir } = install(box, "server")
+  const keptAt = Effect.gen(function* () {
+    const server = spawn(process.execPath, [join(dir, "vcs-mcp.js")], { cwd: box.dir, env: box.env })
+    const closed = once(server, "close")
+    yield* Effect.sleep("1500 millis")
+    server.stdin.end()
+    expect(yield* Effect.promise(() => closed)).toEqual([0, null])
+    return statSync(join(cache, readdirSync(cache)[0], "vcs-mcp_")).mtimeMs
+  })
+  expect(yield* keptAt).toBe(yield* keptAt)
 })

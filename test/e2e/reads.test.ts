@@ -1,19 +1,23 @@
 import { describe, expect } from "@effect/vitest"
 import { Effect } from "effect"
 import { Sandbox } from "../../src/testing/index.js"
-import { overCli, overMcp } from "../support/commands.js"
+import { overCliInProcess, overMcp } from "../support/commands.js"
 import { commitFiles, layouts, live } from "../support/layouts.js"
+import { matrix } from "../support/matrix.js"
 
 const argumentsOf = {
   repo_show_file: { path: "é 中.txt", start_line: 2 },
   repo_annotate: { path: "é 中.txt" },
   repo_merge_base: { a: "main", b: "other" },
   repo_try_merge: { source: "other" },
+  repo_hunks: { rev: "other" },
+  repo_search: { pattern: "two" },
   repo_conflict_regions: { path: "a" },
 }
 
-describe.each(layouts)("on $name", ({ make, backend }) => {
-  live("every read gives the SDK's client what `vcs --json` prints, byte for byte", function* () {
+describe.each(layouts)("on $name", ({ name: layout, make, backend }) => {
+  const title = "every read gives the SDK's client what `vcs --json` prints, byte for byte"
+  live(matrix(title, layout === "jj alone"), function* () {
     const box = yield* make
     yield* commitFiles(box, backend, { a: "a\n", "é 中.txt": "one\ntwo\n" })
     yield* Sandbox.remote(box)
@@ -28,9 +32,9 @@ describe.each(layouts)("on $name", ({ make, backend }) => {
     yield* call("repo_merge", { source: "other" })
     yield* box.write("new", "new\n")
 
-    const cli = yield* overCli(box, "--hardened")
+    const cli = yield* overCliInProcess(box, "--hardened")
     const reads = (yield* tools).filter(({ name, annotations }) => name.startsWith("repo_") && annotations.readOnlyHint)
-    expect(reads).toHaveLength(backend === "jj" ? 19 : 18)
+    expect(reads).toHaveLength(25)
     for (const { name } of reads) {
       const [viaMcp, viaCli] = yield* Effect.forEach([answer, cli.answer], (ask) => ask(name, argumentsOf[name]))
       expect({ name, ...viaMcp }).toEqual({ name, text: viaCli.text, isError: false })

@@ -1,18 +1,19 @@
-import { afterAll, beforeAll, describe, expect } from "@effect/vitest"
+import { beforeAll, describe, expect } from "@effect/vitest"
 import { Deferred, Effect, Fiber } from "effect"
 import { Sandbox } from "../../src/testing/index.js"
 import { overMcp, vcs } from "../support/commands.js"
 import { cloneAs, postStatus } from "../support/forgeClone.js"
-import { type GiteaServer, startGitea } from "../support/gitea.js"
+import type { GiteaServer } from "../support/gitea.js"
 import { eventually, live } from "../support/layouts.js"
+import { matrix } from "../support/matrix.js"
+import { sharedGitea } from "../support/sharedGitea.js"
 import { hasTools } from "../support/tools.js"
 
 describe.skipIf(!hasTools)("the review loop on a real Gitea", () => {
   let gitea: GiteaServer
   beforeAll(async () => {
-    gitea = await startGitea()
+    gitea = await sharedGitea()
   })
-  afterAll(() => gitea.stop())
 
   const agent = (user, cloneUrl, backend = "git", ...flags) =>
     Effect.gen(function* () {
@@ -85,7 +86,7 @@ describe.skipIf(!hasTools)("the review loop on a real Gitea", () => {
 
     expect(yield* owner.call("forge_release_create", { tag: "v1", notes: "First" })).toMatchObject({ tag: "v1" })
     yield* reviewer.call("repo_fetch")
-    expect((yield* reviewer.call("repo_tags")).items).toEqual([{ name: "v1", id: merged.mergeCommit }])
+    expect((yield* reviewer.call("repo_tags")).items).toMatchObject([{ name: "v1", id: merged.mergeCommit }])
 
     yield* reviewer.call("repo_tag_create", { name: "on-tip", rev: "origin/main" })
     expect(yield* reviewer.call("forge_release_create", { tag: "on-tip" })).toMatchObject({ tag: "on-tip" })
@@ -96,44 +97,51 @@ describe.skipIf(!hasTools)("the review loop on a real Gitea", () => {
   })
 
   for (const backend of ["git", "jj"]) {
-    live(`checks out a pull request on ${backend}, from a branch and from a fork`, function* () {
-      const name = `checkout-${backend}`
-      const { cloneUrl } = yield* Effect.promise(() => gitea.createRepository(name))
-      const fork = yield* Effect.promise(() => gitea.api("POST", `repos/owner/${name}/forks`, {}, "reviewer"))
-      const reader = yield* agent("owner", cloneUrl, backend)
+    live(
+      matrix(`checks out a pull request on ${backend}, from a branch and from a fork`, backend === "jj"),
+      function* () {
+        const name = `checkout-${backend}`
+        const { cloneUrl } = yield* Effect.promise(() => gitea.createRepository(name))
+        const fork = yield* Effect.promise(() => gitea.api("POST", `repos/owner/${name}/forks`, {}, "reviewer"))
+        const reader = yield* agent("owner", cloneUrl, backend)
 
-      const colleague = yield* agent("reviewer", cloneUrl)
-      yield* colleague.call("repo_create_branch", { name: "feature", checkout: true })
-      yield* pushChange(colleague, "branch\n")
-      yield* colleague.call("forge_pr_create", { title: "From a branch" })
+        const colleague = yield* agent("reviewer", cloneUrl)
+        yield* colleague.call("repo_create_branch", { name: "feature", checkout: true })
+        yield* pushChange(colleague, "branch\n")
+        yield* colleague.call("forge_pr_create", { title: "From a branch" })
 
-      const outsider = yield* agent("reviewer", fork.clone_url)
-      yield* outsider.box.git("remote", "add", "upstream", cloneUrl)
-      const forkHead = yield* pushChange(outsider, "fork\n")
-      const fromFork = yield* outsider.call("forge_pr_create", { title: "From a fork", repo: `owner/${name}` })
-      expect(fromFork).toMatchObject({ number: 2, fromFork: true, sourceBranch: "main" })
-      expect(yield* outsider.call("forge_pr_checks")).toMatchObject({
-        head: forkHead,
-        notices: [`#2 is in owner/${name}.`],
-      })
-      if (backend === "git") {
-        yield* outsider.call("repo_create_branch", { name: "astray", checkout: true })
-        yield* pushChange(outsider, "astray\n")
-        expect((yield* outsider.call("forge_pr_create", { title: "Astray" })).notices).toEqual([
-          `It was opened in reviewer/${name}; to open one upstream, give owner/${name} as repo.`,
-        ])
-      }
+        const outsider = yield* agent("reviewer", fork.clone_url)
+        yield* outsider.box.git("remote", "add", "upstream", cloneUrl)
+        const forkHead = yield* pushChange(outsider, "fork\n")
+        const fromFork = yield* outsider.call("forge_pr_create", { title: "From a fork", repo: `owner/${name}` })
+        expect(fromFork).toMatchObject({ number: 2, fromFork: true, sourceBranch: "main" })
+        expect(yield* outsider.call("forge_pr_checks")).toMatchObject({
+          head: forkHead,
+          notices: [`#2 is in owner/${name}.`],
+        })
+        if (backend === "git") {
+          yield* outsider.call("repo_create_branch", { name: "astray", checkout: true })
+          yield* pushChange(outsider, "astray\n")
+          expect((yield* outsider.call("forge_pr_create", { title: "Astray" })).notices).toEqual([
+            `It was opened in reviewer/${name}; to open one upstream, give owner/${name} as repo.`,
+          ])
+        }
 
-      expect(yield* reader.call("forge_pr_checkout", { number: 2 })).toMatchObject({ branch: "pr-2", head: forkHead })
-      expect(yield* reader.box.read("feature.txt")).toBe("fork\n")
-      expect(yield* reader.call("forge_pr_overview")).toMatchObject({ number: 2 })
+        expect(yield* reader.call("forge_pr_checkout", { number: 2 })).toMatchObject({ branch: "pr-2", head: forkHead })
+        expect(yield* reader.box.read("feature.txt")).toBe("fork\n")
+        expect(yield* reader.call("forge_pr_overview")).toMatchObject({ number: 2 })
 
-      yield* reader.call("forge_pr_checkout", { number: 1 })
-      const later = yield* pushChange(colleague, "branch, later\n")
-      expect(yield* reader.call("forge_pr_checkout", { number: 1 })).toMatchObject({ branch: "feature", head: later })
-      expect(yield* reader.box.read("feature.txt")).toBe("branch, later\n")
-      expect(yield* reader.call("repo_snapshot")).toMatchObject({ upstream: "origin/feature", ahead: 0, dirty: false })
-    })
+        yield* reader.call("forge_pr_checkout", { number: 1 })
+        const later = yield* pushChange(colleague, "branch, later\n")
+        expect(yield* reader.call("forge_pr_checkout", { number: 1 })).toMatchObject({ branch: "feature", head: later })
+        expect(yield* reader.box.read("feature.txt")).toBe("branch, later\n")
+        expect(yield* reader.call("repo_snapshot")).toMatchObject({
+          upstream: "origin/feature",
+          ahead: 0,
+          dirty: false,
+        })
+      },
+    )
   }
 
   live("confines writes to the served remotes, or to --allow-repos, and logs no token", function* () {

@@ -97,7 +97,7 @@ live(
       ["repo_show_file", { path: "missing" }, /missing/],
       ["repo_show_file", { path: "../home/.gitconfig" }, /outside/],
       ["repo_status", { typo: 1 }, /typo/],
-      ["repo_op_log", {}, /no operation log/],
+      ["repo_op_log", { operation: "0000" }, /no single operation/],
       ["forge_pr_list", {}, /No remote/],
     ]) {
       expect(yield* answer(tool, args)).toEqual({ isError: true, text: expect.stringMatching(cause) })

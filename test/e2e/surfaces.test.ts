@@ -1,18 +1,20 @@
 // Every operation, through MCP, `vcs --json` and the extension. Each surface gets a world of its own, made alike.
 import { dirname } from "node:path"
-import { afterAll, beforeAll, describe, expect } from "@effect/vitest"
+import { beforeAll, describe, expect } from "@effect/vitest"
 import { Effect, Schema } from "effect"
 import { catalogue } from "../../src/operations/catalogue.js"
-import { overCli, overMcp } from "../support/commands.js"
+import { overCli, overCliInProcess, overMcp } from "../support/commands.js"
 import { overExtension } from "../support/extension.js"
 import { cloneAs, postStatus } from "../support/forgeClone.js"
-import { type GiteaServer, startGitea } from "../support/gitea.js"
+import type { GiteaServer } from "../support/gitea.js"
 import { live } from "../support/layouts.js"
+import { matrix } from "../support/matrix.js"
+import { sharedGitea } from "../support/sharedGitea.js"
 import { hasTools } from "../support/tools.js"
 
 const surfaces = {
   mcp: (box) => overMcp(box, "--allow-write"),
-  cli: (box) => overCli(box, "--hardened"),
+  cli: (box) => overCliInProcess(box, "--hardened"),
   ext: overExtension,
 }
 
@@ -31,8 +33,11 @@ function* onRepository(ask, box) {
   yield* ask("repo_checkout", { reference: "main" })
   yield* box.write("a.txt", "main\n")
   yield* ask("repo_commit", { paths: ["a.txt"], message: "Change a on main" })
-  for (const read of ["branches", "current_branch", "tags"]) yield* ask(`repo_${read}`)
+  for (const read of ["branches", "current_branch", "tags", "reflog"]) yield* ask(`repo_${read}`)
   yield* ask("repo_log", { limit: 2, offset: 1 })
+  yield* ask("repo_log", { content: "main", files: true, globs: ["*.txt"] })
+  yield* ask("repo_search", { pattern: "MAIN", ignore_case: true, context: 1 })
+  yield* ask("repo_show_commit", { rev: "topic" })
   yield* ask("repo_show_file", { path: "a.txt", rev: "topic" })
   yield* ask("repo_annotate", { path: "a.txt" })
   yield* ask("repo_merge_base", { a: "main", b: "topic" })
@@ -53,6 +58,46 @@ function* onRepository(ask, box) {
   yield* ask("repo_fetch")
 }
 
+function* onHistory(ask, box) {
+  yield* ask("repo_create_branch", { name: "shaped", rev: "origin/main", checkout: true })
+  for (const name of ["b", "c", "d"]) yield* box.write(name, `${name}\n`)
+  const [{ id }] = (yield* ask("repo_hunks")).items
+  yield* ask("repo_commit", { hunks: [id], message: "Add b" })
+  yield* ask("repo_commit", { paths: ["c", "d"], message: "Add c and d" })
+  yield* ask("repo_push")
+  yield* ask("repo_split", { rev: "HEAD", paths: ["c"], message: "Add c" })
+  yield* ask("repo_amend", { message: "Add d" })
+  yield* ask("repo_reorder", { rev: "HEAD", before: "HEAD~1" })
+  yield* box.write("b", "better\n")
+  yield* ask("repo_absorb")
+  yield* ask("repo_squash", { rev: "HEAD" })
+  yield* ask("repo_force_push")
+  yield* ask("repo_drop", { rev: "HEAD", keep_changes: true })
+  for (const name of ["stash", "stashes", "unstash"]) yield* ask(`repo_${name}`)
+  yield* ask("repo_restore", { paths: ["c", "d"] })
+  for (const name of ["undo", "redo"]) yield* ask(`repo_${name}`)
+  yield* ask("repo_op_log", { limit: 3 })
+  yield* ask("repo_cherry_pick", { revs: ["origin/shaped"] })
+  yield* ask("repo_revert", { rev: "HEAD" })
+  yield* ask("repo_move_branch", { name: "shaped", rev: "HEAD~1" })
+  yield* ask("repo_tag_create", { name: "shape" })
+  yield* ask("repo_tag_push", { names: ["shape"] })
+}
+
+function* onStack(ask, box) {
+  yield* ask("repo_fetch")
+  for (const [name, rev] of [
+    ["lower", "origin/main"],
+    ["upper", "lower"],
+  ]) {
+    yield* ask("repo_create_branch", { name, rev, checkout: true })
+    yield* box.write(name, `${name}\n`)
+    yield* ask("repo_commit", { paths: [name], message: `Add ${name}` })
+  }
+  for (const tool of ["repo_stack", "repo_restack", "forge_stack_submit"]) yield* ask(tool)
+  yield* ask("forge_stack_merge", { strategy: "merge" })
+}
+
 function* onForge(ask, box, gitea, name) {
   const api = (...args) => Effect.promise(() => gitea.api(...args))
   yield* api("POST", `repos/owner/${name}/labels`, { name: "bug", color: "#ff0000" })
@@ -62,6 +107,10 @@ function* onForge(ask, box, gitea, name) {
   yield* ask("forge_template_view", { path: ".gitea/pull_request_template.md" })
   const [commit] = (yield* ask("forge_commit_list", { limit: 1 })).items
   yield* ask("forge_commit_view", { sha: commit.id })
+  for (const list of ["label", "file"]) yield* ask(`forge_${list}_list`)
+  yield* ask("forge_file_view", { path: "a.txt" })
+  yield* ask("forge_ref_list", { kind: "tag" })
+  yield* ask("forge_compare", { from: "main", to: "shaped" })
 
   yield* ask("forge_issue_create", { title: "Slow start", body: "It is slow.", labels: ["bug"] })
   yield* ask("repo_create_branch", { name: "fix", rev: "origin/main", checkout: true })
@@ -95,17 +144,21 @@ function* onForge(ask, box, gitea, name) {
   yield* ask("forge_ci_runs")
   yield* ask("forge_pr_merge", { number: 2, strategy: "merge" })
   yield* ask("forge_pr_create", { title: "Unwanted", source: "main", target: "fix" })
-  yield* ask("forge_pr_close", { number: 3 })
+  for (const verb of ["close", "reopen", "close"]) yield* ask(`forge_pr_${verb}`, { number: 3 })
+  yield* ask("forge_pr_create", { title: "Behind", source: "shaped" })
+  yield* ask("forge_pr_update_branch", { number: 4 })
   yield* ask("forge_release_create", { tag: "v1", notes: "First" })
+  yield* ask("forge_release_edit", { tag: "v1", notes: "The first" })
+  yield* ask("forge_release_upload", { tag: "v1", paths: ["fix.txt"] })
   yield* ask("forge_release_list")
   for (const verb of ["view", "delete"]) yield* ask(`forge_release_${verb}`, { tag: "v1" })
+  yield* api("POST", "orgs", { username: `org-${name}` })
+  yield* ask("forge_repo_fork", { into: `org-${name}` })
   return thread_id
 }
 
-// What git, this Gitea's version or a Gitea without a runner cannot do. The refusals must agree too.
+// What this Gitea's version or a Gitea without a runner cannot do. The refusals must agree too.
 const refusals = (thread_id) => [
-  ["repo_op_log", {}],
-  ["repo_undo", {}],
   ["forge_code_search", { query: "fix" }],
   ["forge_thread_reply", { number: 2, thread_id, body: "Because." }],
   ["forge_thread_resolve", { number: 2, thread_id }],
@@ -121,16 +174,15 @@ const comparable = (text, box, name) =>
     .replaceAll(dirname(box.dir), "<sandbox>")
     .replaceAll(name, "<name>")
     .replace(/\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-][\d:]+)/g, "<date>")
-    .replace(/\b[0-9a-f]{40}\b/g, "<commit>")
+    .replace(/\b[0-9a-f]{10,40}\b/g, "<hash>")
     .replace(/(?<="id":"|comment-|thread |review-)\d+/g, "<id>")
     .replace(/"merge(ability|Detail)":("[^"]*"|null)/g, "")
 
 describe.skipIf(!hasTools)("the surfaces", () => {
   let gitea: GiteaServer
   beforeAll(async () => {
-    gitea = await startGitea()
+    gitea = await sharedGitea()
   })
-  afterAll(() => gitea.stop())
 
   const transcript = ([surface, open]) =>
     Effect.gen(function* () {
@@ -153,19 +205,30 @@ describe.skipIf(!hasTools)("the surfaces", () => {
           return value
         })
       yield* onRepository(ask, box)
+      yield* onHistory(ask, box)
       for (const [tool, args] of refusals(yield* onForge(ask, box, gitea, name))) yield* record(tool, args, true)
+      yield* onStack(ask, box)
       return said
     })
 
   live(
-    "answer every operation of the catalogue alike, in the form of its output Schema",
+    matrix("answer every operation of the catalogue alike, in the form of its output Schema"),
     function* () {
       const [mcp, cli, extension] = yield* Effect.forEach(Object.entries(surfaces), transcript, { concurrency: 3 })
       expect(new Set(mcp.map(([tool]) => tool))).toEqual(new Set(catalogue.map(({ name }) => name)))
       expect(cli).toEqual(mcp)
-      // The extension does not register the tools that only jj has.
-      const onGit = ([tool]) => catalogue.find(({ name }) => name === tool).needs === undefined
-      expect(extension.filter(onGit)).toEqual(mcp.filter(onGit))
+      expect(extension).toEqual(mcp)
+    },
+    400_000,
+  )
+
+  if (!process.env.VCS_TEST_LONG) return
+  live(
+    "answer alike when each call starts the built command",
+    function* () {
+      const pair = { server: surfaces.mcp, built: (box) => overCli(box, "--hardened") }
+      const [mcp, cli] = yield* Effect.forEach(Object.entries(pair), transcript, { concurrency: 2 })
+      expect(cli).toEqual(mcp)
     },
     400_000,
   )

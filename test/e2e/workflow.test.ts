@@ -1,18 +1,21 @@
 import { describe, expect } from "@effect/vitest"
 import { Effect } from "effect"
 import { Sandbox } from "../../src/testing/index.js"
-import { overCli, overMcp } from "../support/commands.js"
+import { overCliInProcess, overMcp } from "../support/commands.js"
 import { commitFiles, gitWith, layouts, live } from "../support/layouts.js"
+import { matrix } from "../support/matrix.js"
 
 const surfaces = [
   { surface: "vcs-mcp", open: (box) => overMcp(box, "--allow-write") },
-  { surface: "vcs", open: overCli },
+  { surface: "vcs", open: overCliInProcess },
 ]
 
 describe.each(layouts.flatMap((layout) => surfaces.map((surface) => ({ ...layout, ...surface }))))(
   "$name through $surface",
-  ({ make, backend, open }) => {
-    live("carries a change from edit to pushed branch, through a merge and a rebase with conflicts", function* () {
+  ({ name, surface, make, backend, open }) => {
+    const repeats = !["git vcs", "colocated jj vcs-mcp"].includes(`${name} ${surface}`)
+    const title = "carries a change from edit to pushed branch, through a merge and a rebase with conflicts"
+    live(matrix(title, repeats), function* () {
       const box = yield* make
       yield* commitFiles(box, backend, { a: "a\n", b: "b\n", c: "c\n" })
       const remote = yield* Sandbox.remote(box)
@@ -69,23 +72,28 @@ describe.each(layouts.flatMap((layout) => surfaces.map((surface) => ({ ...layout
   },
 )
 
-live("two servers making 50 commits each leave 100 commits, each with only its own file", function* () {
-  const box = yield* gitWith({ base: "" })
-  const commitFifty = (who) =>
-    Effect.flatMap(overMcp(box, "--allow-tools", "repo_commit"), ({ call }) =>
-      Effect.forEach(
-        Array.from({ length: 50 }, (_, n) => `${who}-${n}`),
-        (name) => Effect.zipRight(box.write(name, name), call("repo_commit", { paths: [name], message: name })),
-        { concurrency: 5 },
-      ),
-    )
-  yield* Effect.forEach(["x", "y"], commitFifty, { concurrency: 2 })
-  const commits = (yield* box.git("log", "--name-only", "--format=%x00%s")).split("\0").slice(1, -1)
-  expect(commits).toHaveLength(100)
-  for (const [subject, ...files] of commits.map((entry) => entry.trim().split(/\n+/))) expect(files).toEqual([subject])
-  expect(yield* box.git("fsck", "--strict", "--no-dangling")).toBe("")
-  expect(yield* box.git("status", "--porcelain")).toBe("")
-})
+for (const count of [10, 50])
+  live(
+    matrix(`two servers making ${count} commits each lose none, and each holds only its own file`, count > 10),
+    function* () {
+      const box = yield* gitWith({ base: "" })
+      const commitAll = (who) =>
+        Effect.flatMap(overMcp(box, "--allow-tools", "repo_commit"), ({ call }) =>
+          Effect.forEach(
+            Array.from({ length: count }, (_, n) => `${who}-${n}`),
+            (name) => Effect.zipRight(box.write(name, name), call("repo_commit", { paths: [name], message: name })),
+            { concurrency: 5 },
+          ),
+        )
+      yield* Effect.forEach(["x", "y"], commitAll, { concurrency: 2 })
+      const commits = (yield* box.git("log", "--name-only", "--format=%x00%s")).split("\0").slice(1, -1)
+      expect(commits).toHaveLength(2 * count)
+      for (const [subject, ...files] of commits.map((entry) => entry.trim().split(/\n+/)))
+        expect(files).toEqual([subject])
+      expect(yield* box.git("fsck", "--strict", "--no-dangling")).toBe("")
+      expect(yield* box.git("status", "--porcelain")).toBe("")
+    },
+  )
 
 live("parallel agents share one server, each confined to a worktree of the repository", function* () {
   const box = yield* gitWith({ a: "a\n" })

@@ -17,15 +17,19 @@ const user = (reply) => {
 }
 const branches = (box) => box.git("branch", "--format=%(refname:short)")
 
-describe.each(layouts)("on $name", ({ make, backend }) => {
+describe.each(layouts)("on $name", ({ make }) => {
   live("the tools are those of MCP", function* () {
     const box = yield* make
     const listed = yield* (yield* overMcp(box, "--allow-write")).tools
     const { tools } = yield* overExtension(box)
-    expect(Object.fromEntries([...tools].map(([name, tool]) => [name, [tool.description, tool.parameters]]))).toEqual(
-      Object.fromEntries(listed.map((tool) => [tool.name, [tool.description, tool.inputSchema]])),
+    expect(
+      Object.fromEntries(
+        [...tools].map(([name, tool]) => [name, [tool.description, tool.parameters, tool.annotations]]),
+      ),
+    ).toEqual(
+      Object.fromEntries(listed.map((tool) => [tool.name, [tool.description, tool.inputSchema, tool.annotations]])),
     )
-    expect(tools.has("repo_undo")).toBe(backend === "jj")
+    expect(tools.has("repo_undo")).toBe(true)
   })
 })
 
@@ -223,7 +227,7 @@ live("only core is in the prompt, unless toolsets are named", function* () {
   const box = yield* Sandbox.git()
   const names = (list) => list.map(({ name }) => name)
   const inPrompt = ({ tools }) => names([...tools.values()].filter(({ exposure }) => exposure === "direct"))
-  expect(inPrompt(yield* overExtension(box))).toEqual(names(catalogue.filter(({ core }) => core)))
+  expect(inPrompt(yield* overExtension(box)).sort()).toEqual(names(catalogue.filter(({ core }) => core)).sort())
   const named = yield* overExtension(box, { env: { VCS_TOOLSETS: "releases" } })
   expect([...named.tools.keys()]).toEqual(names(catalogue.filter(({ toolset }) => toolset === "releases")))
   expect(inPrompt(named)).toEqual([...named.tools.keys()])

@@ -119,7 +119,7 @@ describe.skipIf(!hasTools).each(hosts)("$name", ({ name, prefix, runtime, cli, r
     const ours = (names) => names.filter((tool) => /^(repo|forge)_/.test(tool)).sort()
     const named = (keep) => ours(catalogue.filter(keep).map((operation) => operation.name))
     expect(ours(inPrompt)).toEqual(named(({ core }) => core))
-    expect(ours(tools)).toEqual(named(({ needs }) => needs === undefined))
+    expect(ours(tools)).toEqual(named(() => true))
     expect(prompt.split(instructions)).toHaveLength(2)
   })
 

@@ -4,10 +4,12 @@ import { Effect, Exit, Fiber, Stream } from "effect"
 import * as Runner from "../../src/process/Runner.js"
 import * as Repo from "../../src/repo/Repo.js"
 import { layouts, live } from "../support/layouts.js"
-import { observe, scenesOn, stage } from "./scenes.js"
+import { matrix } from "../support/matrix.js"
+import { observe, scenes, stage } from "./scenes.js"
 import { full, litter, onlyLooks, random } from "./support.js"
 
 const MOMENTS = ["before", "during", "after"]
+const SAMPLE = ["commit"]
 
 /** Runs a write, and interrupts it at one of its commands. Gives its exit and the commands that it began. */
 const attempt = (box, write, { step, moment, delay } = {}) =>
@@ -44,9 +46,9 @@ const attempt = (box, write, { step, moment, delay } = {}) =>
   })
 
 describe.each(full ? layouts : layouts.slice(0, 2))("on $name, interrupted at each command", (layout) => {
-  for (const scene of scenesOn(layout)) {
+  for (const scene of scenes) {
     live(
-      `${scene.name}: has happened whole, or works when repeated`,
+      matrix(`${scene.name}: has happened whole, or works when repeated`, !SAMPLE.includes(scene.name)),
       function* () {
         const { box, intact, reset } = yield* stage(layout, scene)
         const whole = yield* attempt(box, scene.write)

@@ -5,8 +5,9 @@ import { describe, expect } from "@effect/vitest"
 import { Effect } from "effect"
 import { overMcp } from "../support/commands.js"
 import { eventually, layouts, live } from "../support/layouts.js"
+import { matrix } from "../support/matrix.js"
 import { all, open, reason } from "../support/repos.js"
-import { observe, scenesOn, stage } from "./scenes.js"
+import { goesBack, observe, scenes, stage } from "./scenes.js"
 import { full, hasProc, litter, onlyLooks, processesIn } from "./support.js"
 
 /**
@@ -42,45 +43,69 @@ const serveOnce = (box, backend, [tool, args], { step, orphan } = {}) =>
     Effect.tap(() => eventually(() => processesIn(box).length === 0)),
   )
 
-const latestOperation = (repo) => Effect.map(all(repo.opLog), (log) => log.find(({ snapshot }) => !snapshot).id)
+const latestOperation = (repo) => Effect.map(all(repo.opLog), (log) => log.find(({ snapshot }) => !snapshot)?.id)
 
 /** How a write that is half done on jj gets finished, as docs/architecture.md says. `begun` is whether jj recorded any. */
-const finish = ({ name, write }, repo, box, begun) =>
+const finishOnJj = ({ name, write }, repo, box, begun) =>
   Effect.gen(function* () {
     const listed = (yield* repo.worktrees).length > 1
     if (name === "remove a worktree" && !listed) return yield* box.run("rm", "-r", "../other")
     if (name === "create a worktree" && listed) {
       expect(yield* reason(repo.undo)).toBe("Unsupported")
       yield* repo.removeWorktree("../other")
-    } else if (begun && name !== "undo") yield* repo.undo
+    } else if (begun && !goesBack({ name })) yield* repo.undo
     yield* write(repo)
   })
 
-const SAMPLE = ["commit", "merge into conflicts", "create a branch and check it out", "undo"]
+/** On git the next write, even one that fails, finishes the killed one's entry, and an undo by its id takes it back. */
+const undoOnGit = (repo, start) =>
+  Effect.gen(function* () {
+    expect(yield* reason(repo.deleteTag("none"))).toBe("NotFound")
+    const [latest] = yield* all(repo.opLog)
+    if (latest?.id === start) return
+    expect(latest.description).toMatch(/ \(killed\)$/)
+    expect((yield* Effect.flip(repo.undo)).message).toContain(latest.id)
+    yield* repo.undoOperation(latest.id)
+  })
+
+const SAMPLE = ["commit", "merge into conflicts", "create a branch and check it out", "undo", "restore"]
 
 describe.skipIf(!hasProc).each(layouts.slice(0, 2))("on $name, a server that is killed", (layout) => {
-  for (const scene of scenesOn(layout).filter(({ name, tool }) => tool && (full || SAMPLE.includes(name)))) {
+  for (const scene of scenes.filter(({ name, tool }) => tool && (full || SAMPLE.includes(name)))) {
     live(
-      `during ${scene.name} loses no edit, and the next writes work`,
+      matrix(
+        `during ${scene.name} loses no edit, and the next writes work`,
+        scene.name !== "commit" || layout.backend === "jj",
+      ),
       function* () {
         const { box, intact, reset } = yield* stage(layout, scene)
-        const start = layout.backend === "jj" && (yield* Effect.scoped(Effect.flatMap(open(box), latestOperation)))
+        const look = (at) => Effect.scoped(Effect.flatMap(open(box), (repo) => at(repo, box)))
+        const [start, before] = [yield* look(latestOperation), yield* look(observe)]
         yield* reset
         const commands = yield* serveOnce(box, layout.backend, scene.tool)
-        const expected = yield* Effect.scoped(Effect.flatMap(open(box), (repo) => observe(repo, box)))
+        const expected = yield* look(observe)
         const steps = [...commands.keys()].filter((step) => !onlyLooks(commands[step]))
-        expect(steps).not.toEqual([])
-        const fates = full ? [true, false] : [scene.name !== "undo"]
+        let kills = 0
+        const fates = full ? [true, false] : [!goesBack(scene)]
         for (const [step, orphan] of steps.flatMap((step) => fates.map((fate) => [step, fate]))) {
           yield* Effect.gen(function* () {
             yield* reset
             yield* serveOnce(box, layout.backend, scene.tool, { step, orphan })
             // An undo takes later edits off the disk, and then puts them back.
-            if (scene.name !== "undo") yield* intact
+            if (!(layout.backend === "jj" ? goesBack(scene) : scene.stashes)) yield* intact
+            // The number of reads varies, so a run can end before its last step.
+            if (!existsSync(join(box.dir, "../bin/held"))) return
+            kills++
             const repo = yield* open(box)
-            if (repo.supports("undo") && !isDeepStrictEqual(yield* observe(repo, box), expected)) {
+            if (layout.backend === "git" && goesBack(scene)) {
+              yield* scene.write(repo)
+              expect(yield* observe(repo, box)).toEqual(expected)
+            } else if (layout.backend === "git" && !/push|fetch/.test(scene.name)) {
+              yield* undoOnGit(repo, start)
+              expect(yield* observe(repo, box)).toEqual(before)
+            } else if (layout.backend === "jj" && !isDeepStrictEqual(yield* observe(repo, box), expected)) {
               // An orphan that finds its pipes closed may have done nothing.
-              yield* finish(scene, repo, box, (yield* latestOperation(repo)) !== start)
+              yield* finishOnJj(scene, repo, box, (yield* latestOperation(repo)) !== start)
               expect(yield* observe(repo, box)).toEqual(expected)
             }
             yield* intact
@@ -95,6 +120,7 @@ describe.skipIf(!hasProc).each(layouts.slice(0, 2))("on $name, a server that is 
             ),
           )
         }
+        expect(kills).toBeGreaterThan(0)
       },
       600_000,
     )

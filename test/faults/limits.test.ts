@@ -4,12 +4,13 @@ import { describe, expect } from "@effect/vitest"
 import { Effect } from "effect"
 import { finish, overCli, overMcp, serverBin, vcsBin } from "../support/commands.js"
 import { commitFiles, gitWith, layouts, live } from "../support/layouts.js"
+import { matrix } from "../support/matrix.js"
 import { issueServer, project } from "./forge.js"
 
 const MIB = 1024 * 1024
 const refused = (cause) => ({ isError: true, text: expect.stringMatching(cause) })
 
-describe.each(layouts.slice(0, 2))("on $name", ({ backend, make }) => {
+describe.each(layouts.slice(0, 2))(matrix("on $name"), ({ backend, make }) => {
   const edited = Effect.gen(function* () {
     const box = yield* make
     yield* Effect.zipRight(commitFiles(box, backend, { a: "a\n" }), box.write("a", "edited\n"))
@@ -96,16 +97,16 @@ live("the server answers every line that it cannot take, and goes on", function*
 
   const toolCall = (params) => `{"jsonrpc":"2.0","id":4,"method":"tools/call","params":${params}}`
   for (const [line, id, code] of [
-    ["{", null, -32700],
-    ["\0\ufffd", null, -32700],
-    ["null", null, -32600],
-    [`[{${ping},"id":4}]`, null, -32600],
+    ["{", undefined, -32700],
+    ["\0\ufffd", undefined, -32700],
+    ["null", undefined, -32600],
+    [`[{${ping},"id":4}]`, undefined, -32600],
     ['{"id":4,"method":"ping"}', 4, -32600],
     ['{"jsonrpc":"2.0","id":4,"method":"nothing"}', 4, -32601],
     [toolCall("{}"), 4, -32602],
     [toolCall('{"name":"repo_status","arguments":7}'), 4, -32602],
   ]) {
-    expect(yield* send(line), line).toMatchObject({ id, error: { code } })
+    expect(yield* send(line), line).toEqual({ jsonrpc: "2.0", id, error: { code, message: expect.any(String) } })
   }
   const { result } = yield* send(`\r\n${toolCall('{"name":"repo_current_branch"}')}\r`)
   expect(result.content[0].text).toBe('{"branch":"main"}')

@@ -4,6 +4,7 @@ import { describe, expect } from "@effect/vitest"
 import { Effect, Option } from "effect"
 import { overMcp } from "../support/commands.js"
 import { commitFiles, eventually, layouts, live } from "../support/layouts.js"
+import { matrix } from "../support/matrix.js"
 import { issueServer, project } from "./forge.js"
 import { childrenOf, commandOf, full, hasProc, litter, processesIn, random } from "./support.js"
 
@@ -74,7 +75,7 @@ const residentMb = (pid) => Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${p
 const descriptors = (pid) => readdirSync(`/proc/${pid}/fd`).length
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1]
 
-describe.skipIf(!hasProc).each(layouts.slice(0, 2))("a server on $name", ({ backend, make }) => {
+describe.skipIf(!hasProc).each(layouts.slice(0, 2))(matrix("a server on $name"), ({ backend, make }) => {
   live(
     `answers ${sizes[backend]} mixed calls rightly, some of them cancelled, and leaves nothing behind`,
     function* () {

@@ -1,14 +1,15 @@
 // git's parsers, diffs and conflict markers have properties of their own beside their tests.
+
 import { NodeContext } from "@effect/platform-node"
 import { describe, expect, it } from "@effect/vitest"
 import { Cause, Effect, Exit, FastCheck as fc, Stream } from "effect"
 import * as Conflict from "../../src/diff/Conflict.js"
 import * as Diff from "../../src/diff/Diff.js"
 import { splitMessage } from "../../src/diff/message.js"
+import { locate } from "../../src/forge/auth/locate.js"
+import { readServer } from "../../src/forge/auth/server.js"
 import { escapeQuickActions } from "../../src/forge/gitlab/quickActions.js"
-import { locate } from "../../src/forge/locate.js"
-import { failureExcerpt } from "../../src/forge/logs.js"
-import { readServer } from "../../src/forge/server.js"
+import { failureExcerpt } from "../../src/forge/review/logs.js"
 import { canonical, shown } from "../../src/hardened/findings.js"
 import { makeScanner } from "../../src/hardened/scan.js"
 import * as Jj from "../../src/jj/Jj.js"
@@ -20,6 +21,7 @@ import { withoutCredentials } from "../../src/process/redact.js"
 import { harmless } from "../../src/render/text.js"
 import { toRepoError } from "../../src/repo/git/errors.js"
 import { translate } from "../../src/repo/jj/errors.js"
+import { matrix } from "../support/matrix.js"
 import { full, seed } from "./support.js"
 
 /** Runs effects on a runner whose every program prints `text`, and throws only if one dies. */
@@ -127,7 +129,7 @@ const EVERYWHERE = ["a", " ", "\n", "\0"]
 // A quadratic parser would take some 10^12 steps on this.
 const HUGE = 1_000_000
 
-describe.each(Object.entries(parsers))("the parser of %s", (_, [parse, own]) => {
+describe.each(Object.entries(parsers))(matrix("the parser of %s"), (_, [parse, own]) => {
   const patterns = [...own, ...EVERYWHERE].map((pattern) => pattern.split("|"))
   const piece = fc.oneof(
     fc.constantFrom(...patterns.flat()),

@@ -1,4 +1,4 @@
-// Each write that takes several commands, in a repository that holds uncommitted work.
+// Each write, in a repository that holds uncommitted work.
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { FileSystem } from "@effect/platform"
@@ -28,10 +28,12 @@ const CHECK_OUT = {
 const conflicted = (repo) => repo.merge("clash")
 const resolved = (start) => (repo) => Effect.zipRight(start(repo), repo.resolveConflict("f", "theirs"))
 const commitG = (repo, box) => Effect.zipRight(box.write("g", "new\n"), repo.commit({ paths: ["g"], message: "new" }))
+export const commitTwice = (repo, box) =>
+  Effect.all([commitG(repo, box), box.write("f", "last\n"), repo.commit({ paths: ["f"], message: "last" })])
 
 /**
- * `write` is the library call, and `tool` the same through the server. `edits` are the uncommitted files; git rebases
- * only where no tracked file is edited.
+ * `write` is the library call, and `tool` the same through the server. `edits` are the uncommitted files; during a
+ * rebase on git, those to tracked files wait in the stash, which a scene that has some says with `stashes`.
  */
 export const scenes = [
   {
@@ -39,6 +41,32 @@ export const scenes = [
     edits: { g: "edited\n", added: "added\n" },
     write: (repo) => repo.commit({ paths: ["g", "added"], message: "commit" }),
     tool: ["repo_commit", { paths: ["g", "added"], message: "commit" }],
+  },
+  {
+    name: "commit hunks",
+    edits: { g: "edited\n" },
+    write: (repo) =>
+      Effect.flatMap(repo.hunks({ paths: ["g"] }), ([{ id }]) => repo.commit({ hunks: [`${id}:2`], message: "part" })),
+  },
+  ...[
+    ["amend", { rev: "HEAD~1", paths: ["g"] }, (repo, args) => repo.amend(args), { g: "edited\n" }],
+    ["absorb", { paths: ["g"] }, (repo, args) => repo.absorb(args), { g: "edited\n" }],
+    ["squash", { rev: "HEAD" }, (repo) => repo.squash("HEAD")],
+    ["reorder", { rev: "HEAD", before: "HEAD~1" }, (repo, args) => repo.reorder("HEAD", args)],
+    ["drop", { rev: "HEAD~1" }, (repo) => repo.drop("HEAD~1")],
+    ["restore", { paths: ["g"], from: "HEAD~2" }, (repo, args) => repo.restore(args)],
+  ].map(([name, args, write, edits]) => ({
+    name,
+    edits,
+    given: commitTwice,
+    write: (repo) => write(repo, args),
+    tool: [`repo_${name}`, args],
+  })),
+  {
+    name: "split",
+    given: (repo, box) => Effect.zipRight(commitTwice(repo, box), repo.squash("HEAD")),
+    write: (repo) => repo.split("HEAD", { paths: ["g"], message: "lower" }),
+    tool: ["repo_split", { rev: "HEAD", paths: ["g"], message: "lower" }],
   },
   { name: "checkout", write: (repo) => repo.checkout("clash"), tool: ["repo_checkout", { reference: "clash" }] },
   {
@@ -54,6 +82,17 @@ export const scenes = [
     given: (repo) => repo.checkout("clean"),
     write: (repo) => repo.rebase("main"),
     tool: ["repo_rebase", { onto: "main" }],
+  },
+  {
+    name: "restack",
+    stashes: true,
+    given: (repo, box) =>
+      Effect.zipRight(
+        repo.createBranch("top", { rev: "clean", checkout: true }),
+        Effect.zipRight(box.write("h", "top\n"), repo.commit({ paths: ["h"], message: "top" })),
+      ),
+    write: (repo) => repo.restack(),
+    tool: ["repo_restack", {}],
   },
   {
     name: "resolve",
@@ -91,6 +130,43 @@ export const scenes = [
     tool: ["repo_push", {}],
   },
   {
+    name: "force a push",
+    given: (repo, box) =>
+      Effect.all([
+        repo.checkout("clean"),
+        repo.rebase("main"),
+        box.write("c", "fixed\n"),
+        repo.amend({ paths: ["c"] }),
+      ]),
+    write: (repo) => repo.forcePush(),
+    tool: ["repo_force_push", {}],
+  },
+  {
+    name: "push a tag",
+    given: (repo) => repo.createTag("v1"),
+    write: (repo) => repo.pushTags(["v1"], { branch: "clean" }),
+    tool: ["repo_tag_push", { names: ["v1"], branch: "clean" }],
+  },
+  { name: "cherry-pick", write: (repo) => repo.cherryPick(["clean"]), tool: ["repo_cherry_pick", { revs: ["clean"] }] },
+  { name: "revert", write: (repo) => repo.revert("origin/main"), tool: ["repo_revert", { rev: "origin/main" }] },
+  {
+    name: "move the branch",
+    write: (repo) => repo.moveBranch("main", "clash"),
+    tool: ["repo_move_branch", { name: "main", rev: "clash" }],
+  },
+  {
+    name: "stash",
+    given: (_, box) => box.write("g", "aside\n"),
+    write: (repo) => repo.stash({ paths: ["g"] }),
+    tool: ["repo_stash", { paths: ["g"] }],
+  },
+  {
+    name: "unstash",
+    given: (repo, box) => Effect.zipRight(box.write("g", "aside\n"), repo.stash()),
+    write: (repo) => repo.unstash(),
+    tool: ["repo_unstash", {}],
+  },
+  {
     name: "create a worktree",
     write: (repo) => repo.createWorktree("../other", { branch: "topic" }),
     tool: ["repo_create_worktree", { path: "../other", branch: "topic" }],
@@ -105,10 +181,30 @@ export const scenes = [
     name: "clone",
     write: ({ backend, root }) => Repo.clone(join(root, "../origin.git"), join(root, "../other"), { backend }),
   },
-  { name: "undo", only: "jj", given: commitG, write: (repo) => repo.undo, tool: ["repo_undo", {}] },
+  {
+    name: "discard a stash",
+    given: (repo, box) => Effect.zipRight(box.write("g", "aside\n"), repo.stash()),
+    write: (repo) => repo.unstash({ discard: true }),
+    tool: ["repo_unstash", { discard: true }],
+  },
+  {
+    name: "delete a branch",
+    given: (repo, box) => Effect.all([repo.checkout("clean"), commitG(repo, box), repo.checkout("main")]),
+    write: (repo) => repo.deleteBranch("clean", { force: true }),
+    tool: ["repo_delete_branch", { name: "clean", force: true }],
+  },
+  { name: "undo", given: commitG, write: (repo) => repo.undo, tool: ["repo_undo", {}] },
+  { name: "undo a merge", given: (repo) => repo.merge("clean"), write: (repo) => repo.undo, tool: ["repo_undo", {}] },
+  {
+    name: "redo",
+    given: (repo) => Effect.zipRight(repo.merge("clean"), repo.undo),
+    write: (repo) => repo.redo,
+    tool: ["repo_redo", {}],
+  },
 ]
 
-export const scenesOn = ({ backend }) => scenes.filter(({ only = backend }) => only === backend)
+/** Whether a scene's write goes back through the operation log. */
+export const goesBack = ({ name }) => /^(undo|redo)/.test(name)
 
 /** Saves a sandbox, and gives the effect that puts it back as it was. */
 const saved = (box) =>

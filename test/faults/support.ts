@@ -9,8 +9,8 @@ export const full = process.env.VCS_FAULTS === "full"
 export const seed = Number(process.env.VCS_FAULTS_SEED ?? 1)
 
 /** Numbers from 0 up to 1, the same for the same seed. */
-export const random = () => {
-  let state = seed
+export const random = (start = seed) => {
+  let state = start
   return () => {
     state = (Math.imul(state, 1664525) + 1013904223) >>> 0
     return state / 2 ** 32
@@ -56,7 +56,7 @@ export const litter = (box) =>
   )
 
 const LOOKING =
-  /^((-c \S+|--\S+) )*(log|operation log|status|version|rev-parse|cat-file|symbolic-ref|for-each-ref|ls-files|diff|diff-tree|check-attr|merge-base|merge-file|remote|config (?!--local)|branch --show|worktree list)/
+  /^((-c \S+|--\S+) )*(log|operation log|status|version|rev-parse|rev-list|var|blame|diff-index|cat-file|symbolic-ref|for-each-ref|ls-files|diff|diff-tree|check-attr|merge-base|merge-file|remote|config (?!--local)|branch --show|worktree list)/
 
 /** Whether the arguments of git or jj are those of a read. */
 export const onlyLooks = (line) => LOOKING.test(line) || /--ignore-working-copy|--version/.test(line)

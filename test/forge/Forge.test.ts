@@ -1,12 +1,13 @@
 import { NodeContext } from "@effect/platform-node"
-import { afterAll, beforeAll, describe, expect, it } from "@effect/vitest"
+import { beforeAll, describe, expect, it } from "@effect/vitest"
 import { Effect, Layer } from "effect"
 import * as Forge from "../../src/forge/Forge.js"
 import * as Listing from "../../src/forge/listing.js"
 import * as Runner from "../../src/process/Runner.js"
 import { Sandbox } from "../../src/testing/index.js"
-import { startGitea } from "../support/gitea.js"
+import type { GiteaServer } from "../support/gitea.js"
 import { logIn, scriptedHttp, serveTrusted } from "../support/loopback.js"
+import { sharedGitea } from "../support/sharedGitea.js"
 import { hasTools } from "../support/tools.js"
 
 const test = (name, body) => it.scopedLive(name, () => Effect.provide(Effect.gen(body), NodeContext.layer))
@@ -90,11 +91,10 @@ describe.skipIf(!hasTools).each(["github", "gitlab"])("%s, over HTTP and through
 })
 
 describe.skipIf(!hasTools)("a real Gitea, over HTTP and through tea", () => {
-  let gitea: Awaited<ReturnType<typeof startGitea>>
+  let gitea: GiteaServer
   beforeAll(async () => {
-    gitea = await startGitea()
+    gitea = await sharedGitea()
   })
-  afterAll(() => gitea?.stop())
 
   const api = (...call) => Effect.promise(() => gitea.api(...call))
   const loggedIn = (name) =>

@@ -1,6 +1,6 @@
 import { expect, it } from "@effect/vitest"
 import { Effect, Schema } from "effect"
-import { makeApi } from "../../src/forge/api.js"
+import { makeApi } from "../../src/forge/transport/api.js"
 import { ScriptedTransport } from "../../src/testing/index.js"
 
 const scripted = (steps) =>

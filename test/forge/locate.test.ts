@@ -1,6 +1,6 @@
 import { describe, expect, it } from "@effect/vitest"
 import { Effect, Layer } from "effect"
-import { defaultBaseUrl, locate } from "../../src/forge/locate.js"
+import { defaultBaseUrl, locate } from "../../src/forge/auth/locate.js"
 import * as Runner from "../../src/process/Runner.js"
 import { ScriptedExecutor } from "../../src/testing/index.js"
 

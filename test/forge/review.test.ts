@@ -1,11 +1,11 @@
 import { describe, expect, it } from "@effect/vitest"
 import { Effect, Fiber, TestClock } from "effect"
 import { ForgeError } from "../../src/forge/ForgeError.js"
-import { ciFailures } from "../../src/forge/failures.js"
 import * as Listing from "../../src/forge/listing.js"
-import { cleanLog, failureExcerpt } from "../../src/forge/logs.js"
-import { overview } from "../../src/forge/overview.js"
-import { waitForChecks } from "../../src/forge/wait.js"
+import { ciFailures } from "../../src/forge/review/failures.js"
+import { cleanLog, failureExcerpt } from "../../src/forge/review/logs.js"
+import { overview } from "../../src/forge/review/overview.js"
+import { waitForChecks } from "../../src/forge/review/wait.js"
 import * as Feedback from "../../src/process/Feedback.js"
 
 const listing = (items) => Listing.fromAll(Effect.succeed(items))
@@ -100,6 +100,9 @@ describe("the overview's blockers", () => {
         reviews: () => Effect.succeed(reviews.map((state) => ({ author: "reviewer", state }))),
         checks: () => Effect.succeed({ state: "none", checks: [] }),
         files: () => files,
+        forBranch: () => Effect.succeed([]),
+        intoBranch: () => Effect.succeed([]),
+        queueEntry: () => Effect.succeed(null),
       },
       threads: { list: () => threads },
     }
@@ -116,6 +119,7 @@ describe("the overview's blockers", () => {
       ["unresolvedThread", "forgeRule"],
     ],
     [{ pull: { draft: true }, files: Listing.unwrap(refusal("Conflict")) }, ["draft"]],
+    [{ pull: { mergeability: "blocked", retargetTo: "trunk" } }, ["targetMerged"]],
     [{ pull: { state: "closed" } }, ["closed"]],
     [{ reviews: ["changesRequested", "commented"] }, ["changesRequested"]],
     [{ reviews: ["changesRequested", "approved"] }, []],

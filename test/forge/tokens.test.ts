@@ -2,6 +2,7 @@ import { NodeFileSystem } from "@effect/platform-node"
 import { expect, it } from "@effect/vitest"
 import { Effect, Layer, Redacted } from "effect"
 import * as CredentialProvider from "../../src/credentials/CredentialProvider.js"
+import { locate } from "../../src/forge/auth/locate.js"
 import { http } from "../../src/forge/transport/ForgeTransport.js"
 import * as Runner from "../../src/process/Runner.js"
 import { ScriptedExecutor } from "../../src/testing/index.js"
@@ -85,5 +86,19 @@ it.scoped("looks once, when first needed, and again only when told to forget; wi
     yield* transport.forgetCredential
     yield* transport.send({ ...user, method: "DELETE" })
     expect(seen.map(({ authorization }) => authorization)).toEqual([undefined, undefined, "Bearer fresh"])
+  }).pipe(Effect.provide(layer))
+})
+
+it.scoped("a CI job's token goes to its own server, for releases and packages alone", () => {
+  const job = { CI_SERVER_URL: "https://lab.test", CI_JOB_TOKEN: "job" }
+  const { seen, layer } = world(job, [glab("lab.test"), glab("gitlab.com")])
+  const get = (...path) => ({ method: "GET", path: ["projects", "a/b", ...path] })
+  return Effect.gen(function* () {
+    expect(yield* locate("https://lab.test/a/b.git")).toMatchObject({ platform: "gitlab" })
+    const own = yield* http({ platform: "gitlab", baseUrl: "lab.test" })
+    yield* Effect.forEach([get("releases"), get("packages", "generic"), get("issues")], own.send)
+    yield* (yield* http({ platform: "gitlab" })).send(get("releases"))
+    expect(seen.map(({ authorization }) => authorization)).toEqual(["Bearer job", "Bearer job", undefined, undefined])
+    expect(yield* own.gitToken).toBeNull()
   }).pipe(Effect.provide(layer))
 })

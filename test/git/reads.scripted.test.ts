@@ -27,7 +27,7 @@ const scripted = (name, script, body) =>
   )
 
 const mailmap = "-c mailmap.file= -c mailmap.blob=HEAD:.mailmap"
-const log = `${mailmap} log -z --format=%H%x00%P%x00%aN%x00%aE%x00%aI%x00%B --encoding=UTF-8 --no-color --no-decorate --no-follow --no-notes --no-show-signature`
+const log = `${mailmap} -c diff.orderFile=/dev/null log -z --format=%H%x00%P%x00%aN%x00%aE%x00%aI%x00%B --encoding=UTF-8 --no-color --no-notes --no-show-signature --no-decorate --no-follow`
 const diff = (command, rest) =>
   `-c core.quotePath=false -c core.bigFileThreshold=512m -c diff.suppressBlankEmpty=false ${command} --find-renames -l1000 --no-ext-diff --no-textconv --diff-algorithm=myers --patch --indent-heuristic --abbrev=10 ${rest}`
 const status =

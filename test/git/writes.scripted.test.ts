@@ -1,3 +1,4 @@
+import { FileSystem } from "@effect/platform"
 import { describe, expect, it } from "@effect/vitest"
 import { Effect, Fiber, Redacted, TestClock } from "effect"
 import * as CredentialProvider from "../../src/credentials/CredentialProvider.js"
@@ -13,7 +14,11 @@ const scripted = (use, steps) =>
   Effect.gen(function* () {
     const runner = yield* Runner.make({ env: { GIT_CONFIG_COUNT: "1" } })
     const provider = yield* CredentialProvider.current
-    const git = gitWrites({ git: commands(runner, "/r"), provider, environment: runner.environment })
+    const git = gitWrites(
+      { git: commands(runner, "/r"), provider, environment: runner.environment },
+      FileSystem.makeNoop({}),
+      { root: "/r" },
+    )
     const fiber = yield* Effect.fork(Effect.merge(use(git)))
     yield* Effect.fork(Effect.forever(TestClock.adjust("1 second")))
     return { result: yield* Fiber.join(fiber), calls: yield* ScriptedExecutor.calls }
@@ -96,6 +101,12 @@ describe("guards refuse before any process starts", () => {
       [(g) => g.add([""])],
       [(g) => g.unstage(["a\0b"])],
       [(g) => g.commit({ message: " \n" })],
+      [(g) => g.remove([])],
+      [(g) => g.move("", "b")],
+      [(g) => g.applyPatch("", { strip: -1 })],
+      [(g) => g.addSubmodule("-u", "a")],
+      [(g) => g.addSubmodule("u", "a", { name: "-f" })],
+      [(g) => g.updateMirror("--all")],
       [(g) => g.createBranch("b", { rev: "-f" })],
       [(g) => g.deleteBranch("*")],
       [(g) => g.renameBranch("a", "-M")],

@@ -2,8 +2,10 @@
 import { cpSync } from "node:fs"
 import { delimiter, join } from "node:path"
 import { NodeContext } from "@effect/platform-node"
-import { Context, Effect, Layer, Logger } from "effect"
+import { afterAll, it } from "@effect/vitest"
+import { Context, Effect, Layer, Logger, ManagedRuntime } from "effect"
 import { Sandbox } from "../../src/testing/index.js"
+import { matrix } from "../support/matrix.js"
 import { challenger, marker, plant, sh } from "./support.js"
 
 /**
@@ -96,7 +98,7 @@ export const cases = [
   { name: "remote.<n>.vcs", setup: 'cp "$P" ../bin/git-remote-marker; set_ remote.origin.vcs marker', tail: fail, trigger: fetch, jj: "fetch" },
   { name: "core.alternateRefsCommand", setup: 'git init -q --bare ../alt.git; echo "$PWD/../alt.git/objects" > "$(git rev-parse --git-path objects/info/alternates)"; set_ core.alternateRefsCommand "$P"', trigger: fetch, jj: "fetch" },
   { name: "lazy fetch", setup: `rm -f .git/objects/$(git rev-parse HEAD~1:a.txt | sed 's|..|&/|'); set_ remote.origin.promisor true remote.origin.uploadpack "$P"`, tail: fail, trigger: "log -p -1" },
-  { name: "gc.recentObjectsHook", setup: `for n in 1 2; do git tag -m $n p$n; git repack -qd; done; touch -t 200101010000 .git/objects/$(echo stale | git hash-object -w --stdin | sed 's|..|&/|'); set_ gc.recentObjectsHook "$P" gc.autoPackLimit 1 gc.autoDetach false maintenance.autoDetach false maintenance.strategy gc`, trigger: commit, since: 42 },
+  { name: "gc.recentObjectsHook", setup: `for n in 1 2; do git tag -m $n p$n; git repack -qd; done; touch -t 200101010000 .git/objects/$(echo stale | git hash-object -w --stdin | sed 's|..|&/|'); set_ gc.recentObjectsHook "$P" gc.autoPackLimit 1 gc.autoDetach false maintenance.auto true maintenance.autoDetach false maintenance.strategy gc`, trigger: commit, since: 42 },
   { name: "hook of a local remote", setup: 'cp "$P" ../origin.git/hooks/pre-receive', trigger: push, jj: "push" },
   { name: "include.path", setup: "filter_in .git/extra; set_ include.path extra", tail: pass, trigger: "status" },
   { name: "dormant includeIf", setup: "filter_in .git/extra; set_ 'includeIf.gitdir:**/worktrees/**.path' extra", tail: pass, trigger: "worktree add ../linked other" },
@@ -154,7 +156,7 @@ export const jjCases = [
 export const jjLayouts = [
   { name: "colocated", prepare: "jj git init --colocate" },
   {
-    name: "not colocated",
+    name: matrix("not colocated"),
     prepare: "jj git init --colocate; jj git colocation disable",
     enter: 'export GIT_DIR="$PWD/.jj/repo/store/git"',
   },
@@ -190,12 +192,19 @@ const stage = (git, { prepare = "", enter = "git update-index -q --refresh" } = 
       })
   })
 
-/** The function that makes a repository with a case's settings. */
-export const Stage = Context.GenericTag("Stage")
+const Stage = Context.GenericTag("Stage")
 
-/** Makes the history once, for each case to copy. Notices are not logged. */
-export const stageLayer = (git, layout) =>
-  Layer.scoped(Stage, stage(git, layout)).pipe(
+/**
+ * Gives the `it` of a suite whose tests copy one history. A test is a generator, and gets the function that makes a
+ * repository with a case's settings. Notices are not logged.
+ */
+export const onStage = (git, layout) => {
+  const runtime = Layer.scoped(Stage, stage(git, layout)).pipe(
     Layer.provideMerge(NodeContext.layer),
     Layer.provideMerge(Logger.remove(Logger.defaultLogger)),
+    ManagedRuntime.make,
   )
+  afterAll(() => runtime.dispose())
+  return (name, body) =>
+    it.scopedLive(name, () => Effect.provide(Effect.flatMap(Stage, Effect.fnUntraced(body)), runtime))
+}

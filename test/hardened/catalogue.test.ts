@@ -1,11 +1,12 @@
 import { copyFileSync, existsSync, renameSync } from "node:fs"
-import { describe, expect, it, layer } from "@effect/vitest"
+import { describe, expect, it } from "@effect/vitest"
 import { Effect } from "effect"
 import { catalogue } from "../../src/operations/catalogue.js"
 import { execute } from "../../src/operations/execute.js"
 import { makeSession } from "../../src/operations/session.js"
+import { matrix } from "../support/matrix.js"
 import { gits, hasTools } from "../support/tools.js"
-import { cases, jjCases, jjLayouts, Stage, stageLayer } from "./cases.js"
+import { cases, jjCases, jjLayouts, onStage } from "./cases.js"
 import { fired, sh } from "./support.js"
 
 const conflict = (source) => ({ stopsOn: source })
@@ -18,6 +19,14 @@ const tour = [
   ),
   ["diff", { from: "other", to: "main" }],
   ["log", { paths: ["a.txt"] }],
+  ["log", { content: "5", files: true }],
+  ["log", { paths: ["a.txt"], follow: true, author: "a" }],
+  ["log", { paths: ["a.txt"], start_line: 1 }],
+  ["diff_stat", { names_only: true }],
+  ["search", { pattern: "5" }],
+  ["search", { pattern: "5", rev: "other" }],
+  ["show_commit", { rev: "other" }],
+  ["reflog"],
   ["show_file", { path: "a.txt", rev: "clash" }],
   ["annotate", { path: "a.txt" }],
   ["list_files"],
@@ -38,11 +47,39 @@ const tour = [
   ["create_worktree", { path: "../tree", branch: "side" }],
   ["remove_worktree", { path: "../tree" }],
   ["checkout", { reference: "side" }],
-  ["rebase", { onto: "main" }],
+  ["stack"],
+  // On jj this copies the remote's commit, which a restack could not move.
+  ["rebase", { onto: "main~1" }],
+  ["restack", { onto: "main" }],
   ["new_child", { reference: "main" }],
   ["merge", { source: "other" }],
   ["delete_branch", { name: "side", force: true }],
   ["undo"],
+  ["redo"],
+  "echo 1 > one.txt; echo 1 > two.txt",
+  ["commit", { paths: ["one.txt", "two.txt"], message: "Two files" }],
+  ["split", { rev: "HEAD", paths: ["one.txt"], message: "One file" }],
+  ["reorder", { rev: "HEAD", before: "HEAD~1" }],
+  "echo 2 > one.txt; echo 2 > two.txt",
+  ["hunks"],
+  ["absorb", { paths: ["one.txt"] }],
+  ["amend", { rev: "HEAD~1", paths: ["two.txt"], message: "Amended" }],
+  ["squash", { rev: "HEAD" }],
+  "echo 3 > one.txt",
+  ["restore", { paths: ["one.txt"] }],
+  ["revert", { rev: "HEAD" }],
+  ["cherry_pick", { revs: ["HEAD~1"] }],
+  "echo 4 > one.txt; echo 4 > aside.txt",
+  ["stash", { paths: ["one.txt", "aside.txt"] }],
+  ["stashes"],
+  ["unstash"],
+  ["restore", { paths: ["."] }],
+  ["create_branch", { name: "forced", rev: "clash" }],
+  ["force_push", { branch: "forced" }],
+  ["move_branch", { name: "forced", rev: "other" }],
+  ["tag_create", { name: "pushed", rev: "other" }],
+  ["tag_push", { names: ["pushed"] }],
+  ["drop", { rev: "HEAD~1..HEAD" }],
   conflict("clash"),
   ["abort_in_progress"],
   conflict("clash"),
@@ -91,33 +128,30 @@ const walk = (box, steps, settings) =>
     return { started, errors }
   }).pipe(Effect.provide(box.layer))
 
-const walked = (each, steps = tour, settings = {}) =>
-  Effect.gen(function* () {
-    return yield* walk(yield* (yield* Stage)(each), steps, settings)
-  })
+// The current git has every setting that the older one has.
+const git = gits.at(-1)
 
-const suite = (name, stage, { unsupported, overridden, hostile }) =>
-  layer(stage, { excludeTestServices: true })(name, (it) => {
-    it.scoped(`each operation succeeds, and none starts the program of: ${overridden.name}`, () =>
-      Effect.map(walked(overridden), ({ started, errors }) => {
-        expect(started).toEqual([])
-        expect(Object.fromEntries(errors)).toEqual(
-          Object.fromEntries(unsupported.map((short) => [short, expect.objectContaining({ reason: "Unsupported" })])),
-        )
-      }),
-    )
+const suite = ({ layout, overridden, hostile }) =>
+  describe((layout ?? git).name, () => {
+    const staged = onStage(git, layout)
 
-    it.scoped("the tour notices a program, as it does the hooks of a trusted repository", () =>
-      Effect.map(walked(cases[0], network, { trustRepo: true }), ({ started }) => expect(started).toContain("fetch")),
-    )
+    staged(`each operation succeeds, and none starts the program of: ${overridden.name}`, function* (make) {
+      const { started, errors } = yield* walk(yield* make(overridden), tour)
+      expect(started).toEqual([])
+      expect(Object.fromEntries(errors)).toEqual({})
+    })
+
+    staged("the tour notices a program, as it does the hooks of a trusted repository", function* (make) {
+      const { started } = yield* walk(yield* make(cases[0]), network, { trustRepo: true })
+      expect(started).toContain("fetch")
+    })
 
     for (const each of hostile) {
-      it.scoped(`no operation starts the program of: ${each.name}`, () =>
-        Effect.map(walked(each, each.steps), ({ started, errors }) => {
-          expect(started).toEqual([])
-          if (each.failing) expect([...errors.keys()].filter((short) => !each.failing.includes(short))).toEqual([])
-        }),
-      )
+      staged(matrix(`no operation starts the program of: ${each.name}`), function* (make) {
+        const { started, errors } = yield* walk(yield* make(each), each.steps ?? tour)
+        expect(started).toEqual([])
+        if (each.failing) expect([...errors.keys()].filter((short) => !each.failing.includes(short))).toEqual([])
+      })
     }
   })
 
@@ -127,9 +161,6 @@ it("the tour takes in every repository operation", () => {
   )
 })
 
-// The current git has every setting that the older one has.
-const git = gits.at(-1)
-
 // A tour takes seconds, so cases share one where none can keep another's program from being reached.
 const together = (all, names) => ({
   name: names.join(", "),
@@ -137,10 +168,10 @@ const together = (all, names) => ({
   tail: "exit 1",
 })
 
-const notOnGit = ["op_log", "undo"]
-const remote = ["fetch", "push"]
+const pushing = ["push", "force_push", "tag_push"]
+const remote = ["fetch", ...pushing]
 // What a refused merge fails, with the steps that build on it.
-const merging = ["try_merge", "rebase", "merge", "continue_in_progress"]
+const merging = ["try_merge", "rebase", "restack", "merge", "revert", "cherry_pick", "unstash", "continue_in_progress"]
 
 /**
  * Each row has the operations that may fail, and then its cases. A setting that only a remote reaches goes beside one
@@ -159,17 +190,16 @@ const sharing = [
   [remote, "remote.<n>.receivepack", "rebase.instructionFormat"],
   [[...remote, ...merging], "ext:: through insteadOf", "merge.<n>.driver"],
   [[...remote, ...merging], "remote.<n>.vcs", "merge driver in a remerge"],
-  [["push", ...merging], "hook of a local remote", "merge driver in a checkout"],
-  [["push", ...merging], "hooksPath of a local remote named by file://", "pull.twohead"],
-  [["push", ...merging], "hook of a local remote named by pushInsteadOf", "branch.<n>.mergeOptions"],
+  [[...pushing, ...merging], "hook of a local remote", "merge driver in a checkout"],
+  [[...pushing, ...merging], "hooksPath of a local remote named by file://", "pull.twohead"],
+  [[...pushing, ...merging], "hook of a local remote named by pushInsteadOf", "branch.<n>.mergeOptions"],
 ]
 const [overridden, ...shared] = sharing.map(([failing, ...names]) => ({
   ...together(cases, names),
-  failing: [...notOnGit, ...failing],
+  failing,
 }))
 
-suite(git.name, stageLayer(git), {
-  unsupported: notOnGit,
+suite({
   overridden,
   hostile: [...shared, ...cases.filter(({ name }) => !sharing.flat().includes(name))],
 })
@@ -206,6 +236,5 @@ describe.skipIf(!hasTools)("jj", () => {
       ...cases.filter(({ name, jj }) => jj && !onRemote.flat().includes(name)),
     ].map((each) => ({ ...each, steps: network })),
   ]
-  for (const layout of jjLayouts)
-    suite(layout.name, stageLayer(git, layout), { unsupported: [], overridden: together(jjCases, settings), hostile })
+  for (const layout of jjLayouts) suite({ layout, overridden: together(jjCases, settings), hostile })
 })

@@ -1,7 +1,7 @@
-import { describe, expect, layer } from "@effect/vitest"
+import { describe, expect } from "@effect/vitest"
 import { Effect } from "effect"
 import { gits } from "../support/tools.js"
-import { cases, Stage, stageLayer } from "./cases.js"
+import { cases, onStage } from "./cases.js"
 import { fired, harden } from "./support.js"
 
 // A pager starts only on a terminal, which `script` supplies.
@@ -11,21 +11,17 @@ const onTerminal = (box, command) =>
     : box.run("script", "-qec", command, "/dev/null")
 
 describe.each(gits)("a repository's settings under $name", (git) => {
-  layer(stageLayer(git), { excludeTestServices: true })((it) => {
-    for (const each of cases) {
-      it.scoped(`${each.name} starts a program under plain git, and not when hardened`, () =>
-        Effect.gen(function* () {
-          const make = yield* Stage
-          const args = each.trigger.split(" ")
-          const plain = yield* make(each)
-          yield* Effect.ignore(each.terminal ? onTerminal(plain, `git ${each.trigger}`) : plain.git(...args))
-          expect(fired(plain)).toBe(git.minor >= (each.since ?? 0))
+  const staged = onStage(git)
+  for (const each of cases) {
+    staged(`${each.name} starts a program under plain git, and not when hardened`, function* (make) {
+      const args = each.trigger.split(" ")
+      const plain = yield* make(each)
+      yield* Effect.ignore(each.terminal ? onTerminal(plain, `git ${each.trigger}`) : plain.git(...args))
+      expect(fired(plain)).toBe(git.minor >= (each.since ?? 0))
 
-          const box = yield* make(each)
-          yield* Effect.ignore((yield* harden(box)).git(...args))
-          expect(fired(box)).toBe(false)
-        }),
-      )
-    }
-  })
+      const box = yield* make(each)
+      yield* Effect.ignore((yield* harden(box)).git(...args))
+      expect(fired(box)).toBe(false)
+    })
+  }
 })

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs"
-import { describe, expect, layer } from "@effect/vitest"
+import { describe, expect } from "@effect/vitest"
 import { Effect, Layer } from "effect"
 import * as Git from "../../src/git/Git.js"
 import * as Hardened from "../../src/hardened/Hardened.js"
@@ -7,7 +7,7 @@ import * as Jj from "../../src/jj/Jj.js"
 import * as Repo from "../../src/repo/Repo.js"
 import { Sandbox } from "../../src/testing/index.js"
 import { gits, hasTools } from "../support/tools.js"
-import { cases, jjCases, jjLayouts, Stage, stageLayer } from "./cases.js"
+import { cases, jjCases, jjLayouts, onStage } from "./cases.js"
 import { fired, harden, noticesOf, plant, real, settle, sh } from "./support.js"
 
 describe.skipIf(!hasTools)("jj", () => {
@@ -15,21 +15,19 @@ describe.skipIf(!hasTools)("jj", () => {
   const throughGit = cases.filter(({ jj }) => jj).map((each) => ({ ...each, trigger: triggers[each.jj] }))
 
   for (const layout of jjLayouts) {
-    layer(stageLayer(gits.at(-1), layout), { excludeTestServices: true })(layout.name, (it) => {
+    describe(layout.name, () => {
+      const staged = onStage(gits.at(-1), layout)
       for (const each of [...jjCases, ...throughGit]) {
-        it.scoped(`${each.name} starts a program under plain jj, and not when hardened`, () =>
-          Effect.gen(function* () {
-            const make = yield* Stage
-            const args = each.trigger.split(" ")
-            const plain = yield* make(each)
-            yield* Effect.ignore(plain.jj(...args))
-            expect(fired(plain)).toBe(true)
+        staged(`${each.name} starts a program under plain jj, and not when hardened`, function* (make) {
+          const args = each.trigger.split(" ")
+          const plain = yield* make(each)
+          yield* Effect.ignore(plain.jj(...args))
+          expect(fired(plain)).toBe(true)
 
-            const box = yield* make(each)
-            yield* Effect.ignore((yield* harden(box)).jj(...args))
-            expect(fired(box)).toBe(false)
-          }),
-        )
+          const box = yield* make(each)
+          yield* Effect.ignore((yield* harden(box)).jj(...args))
+          expect(fired(box)).toBe(false)
+        })
       }
     })
   }

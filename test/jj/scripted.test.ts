@@ -75,15 +75,15 @@ describe("argv", () => {
     [
       "operation restore --what=repo abc",
       (jj) => jj.operations.restore("abc", { keepRemotes: true }),
+      version("0.40.0"),
       conflictedBookmarks,
     ],
-    ["operation revert abc", (jj) => jj.operations.revert("abc"), conflictedBookmarks],
+    ["operation revert abc", (jj) => jj.operations.revert("abc"), version("0.40.0"), conflictedBookmarks],
     [
       'git fetch --remote=exact:"o" --branch=exact:"a"',
       (jj) => jj.git.fetch({ remote: "o", bookmarks: ["a"] }),
       remotes,
     ],
-    ['git push --remote=o --bookmark=exact:"a"', (jj) => jj.git.push({ remote: "o", bookmark: "a" }), remotes],
     ["git init /d", () => Effect.asVoid(Jj.init("/d"))],
     [
       'git clone --colocate --branch=exact:"a" --depth=1 /u /d',
@@ -140,6 +140,16 @@ describe("failures", () => {
     ),
   )
 
+  it.effect("a stream whose snapshot repeats a commit starts again a second later, once", () =>
+    Effect.gen(function* () {
+      const read = (jj) => Stream.mkString(Stream.decodeText(jj.files.show("f")))
+      const show = step('file show --template="" -r @ root-file:"f"')
+      const failing = { ...repeated, ...show }
+      expect(yield* scripted(read, [failing, { ...show, stdout: "text" }])).toBe("text")
+      expect((yield* scripted(read, [failing, failing, version("0.40.0")]))._tag).toBe("ProcessExit")
+    }),
+  )
+
   it.effect("a template's error on stdout is no answer", () =>
     Effect.map(
       scripted((jj) => jj.count("@"), [step("log --count -r @", { stdout: "<Error: x>" })]),
@@ -151,3 +161,13 @@ describe("failures", () => {
 it("quotes with the escapes that jj has", () => {
   expect(quote('a"\\\n\x01\x7fé😀')).toBe('"a\\"\\\\\\x0a\\x01\\x7fé😀"')
 })
+
+it.effect.each([
+  ["0.45.0", "o"],
+  ["0.46.0", 'exact:"o"'],
+])("a push on jj %s names its remote as %s", ([number, remote]) =>
+  scripted(
+    (jj) => jj.git.push({ remote: "o", bookmark: "a" }),
+    [remotes, version(number), `git push --remote=${remote} --bookmark=exact:"a"`],
+  ),
+)

@@ -43,7 +43,11 @@ it.each([
   ["repo_log", { rev: "x".repeat(5000) }, 'The argument "rev" must be text of at most 4096 characters.'],
   ["forge_pr_review", review({ body: undefined }), 'The argument "comments[0].body" is required.'],
   ["forge_pr_review", review({ line: 0 }), 'The argument "comments[0].line" must be a whole number from 1.'],
-  ["forge_pr_review", review({ side: "RIGHT" }), 'There is no argument "comments[0].side"; use path, line, body.'],
+  [
+    "forge_pr_review",
+    review({ side: "RIGHT" }),
+    'There is no argument "comments[0].side"; use path, line, start_line, body.',
+  ],
   ["repo_log", [], "The arguments must be an object."],
 ])("%s refuses bad arguments in one sentence (%#)", (tool, args, sentence) => {
   expect(decode(tool, args)).toBe(sentence)

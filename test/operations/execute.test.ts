@@ -10,7 +10,7 @@ import { live } from "../support/layouts.js"
 
 const none = Schema.Struct({})
 const define = family(none, none, () => Effect.void)
-const told = (run, access) =>
+const told = (run, access = "read") =>
   Effect.gen(function* () {
     const operation = define({ name: "x", access, input: none, output: value(none), run: () => run })
     const cause = yield* Effect.flip(Effect.sandbox(execute(yield* makeSession({ allowWrite: true }), operation, {})))

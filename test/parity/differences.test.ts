@@ -36,7 +36,7 @@ describe.skipIf(!hasTools)("differences", () => {
         atIsHead: true,
         upstream: expect.stringMatching(/^\w{40}$/),
         tag: { name: "v1" },
-        supports: ["tagMessage"],
+        supports: ["opLog", "undo", "tagMessage"],
       },
       jj: {
         status: [{ kind: "added", staged: null, unstaged: null }],
@@ -81,17 +81,6 @@ describe.skipIf(!hasTools)("differences", () => {
   )
 
   differs(
-    "a rebase with uncommitted edits",
-    sideBranch("echo x >x"),
-    function* (world) {
-      yield* commit(world, "local", { l: "l\n" })
-      yield* world.box.write("f", "edited\n")
-      return [yield* outcome(world.repo.rebase("origin/x")), yield* world.box.read("f")]
-    },
-    { git: [{ failed: "Dirty" }, "edited\n"], jj: [{ outcome: "completed" }, "edited\n"] },
-  )
-
-  differs(
     "a checkout that adds a submodule where a directory is",
     'git switch -qc x; git update-index --add --cacheinfo "160000,$(git rev-parse HEAD),lib"; git commit -qm x; git switch -q main',
     function* ({ box, repo }) {
@@ -110,7 +99,7 @@ describe.skipIf(!hasTools)("differences", () => {
       return (yield* world.repo.conflictRegions("f")).regions
     },
     {
-      git: [{ endLine: 5, base: null, sides: [{ label: "HEAD" }, { label: "origin/x" }] }],
+      git: [{ endLine: 5, base: "1\n", sides: [{ label: "HEAD" }, { label: "origin/x" }] }],
       jj: [
         { endLine: 8, base: "1\n", sides: ['"local"', '"x"'].map((it) => ({ label: expect.stringContaining(it) })) },
       ],

@@ -1,3 +1,5 @@
+import { readdirSync, readFileSync } from "node:fs"
+import { join } from "node:path"
 import { describe, expect } from "@effect/vitest"
 import { Effect } from "effect"
 import { jjBackend } from "../../src/repo/jj/backend.js"
@@ -43,6 +45,8 @@ const scenarios = {
     repo.diff({ from: "HEAD..origin/clean" }),
     repo.diff({ from: "origin/lone", mergeBase: true }),
   ],
+  ignored: (repo) => [repo.ignored(["f", "nope"]), repo.ignored(["../outside"])],
+  describe: (repo) => [undefined, "v1", "v0", "origin/lone", "nope"].map((rev) => repo.describe({ rev })),
   diffStat: (repo) => [repo.diffStat(), repo.diffStat({ from: "v0" }), repo.diffStat({ to: "v0", paths: ["."] })],
   log: (repo) => [
     ...[undefined, "v1", "v0..HEAD", "HEAD..v0", "origin/fix(x)..", "v1...origin/clean", "nope", "v0..nope"].map(
@@ -56,6 +60,35 @@ const scenarios = {
     repo.log({ paths: ["d"] }),
     repo.log({ paths: ["nope"] }),
   ],
+  filteredLog: (repo) =>
+    [
+      { content: "main", files: true },
+      { message: 'A "BODY" with \\ and É', author: "@" },
+      { since: "2020-01-03T12:00Z", until: "2020-01-04T12:00Z" },
+      { firstParent: true, files: true, skip: 1, limit: 1 },
+      { rev: "v0..HEAD", globs: ["l"] },
+      { paths: ["f"], follow: true },
+      { paths: ["f"], startLine: 1, endLine: 1 },
+      { paths: ["nope"], startLine: 1 },
+      { follow: true },
+      { since: "soonish" },
+    ].map(repo.log),
+  search: (repo) =>
+    [
+      { pattern: "edited", context: 1 },
+      { pattern: "^\\w\\.TS", regex: true, ignoreCase: true },
+      { pattern: ".ts", globs: ["*.ts", "!i.*"] },
+      { pattern: "n", paths: ["d"] },
+      { pattern: "side", rev: "origin/fix(x)" },
+      { pattern: "(", regex: true },
+      { pattern: "x", rev: "nope" },
+    ].map(repo.search),
+  showCommit: (repo) =>
+    [{}, { rev: "v0" }, { rev: "v1", paths: ["f"] }, { rev: "v0..v1" }].map((options) =>
+      Effect.flatMap(repo.showCommit(options), ({ commit, diff }) =>
+        Effect.all([Effect.succeed(commit), outcome(diff)]),
+      ),
+    ),
   readFile: (repo) => ["f", "bin", "d/l", "d", "i.ts"].map((path) => repo.readFile(path)),
   streamFile: (repo) =>
     ["v0", "nope"].map((rev) => Effect.map(outcome(repo.streamFile("f", { rev })), (it) => `${it.failed ?? it}`)),
@@ -70,10 +103,40 @@ const scenarios = {
     ...revisions.map(repo.resolve),
     Effect.flatMap(repo.resolve("v1"), (id) => repo.resolve(`${id.slice(0, 8).toUpperCase()}~1`)),
   ],
+  matchingFiles: (repo) => [["*"], ["?", "!/f"], ["{bin,d}"], [""]].map((globs) => repo.listFiles({ globs })),
+  changedFiles: (repo) =>
+    [{}, { from: "v0", to: "HEAD" }, { globs: ["*.ts"] }, { ignoreWhitespace: true }, { paths: ["*.ts"] }].map(
+      (options) => repo.diffStat({ ...options, namesOnly: true }),
+    ),
+  listBranches: (repo) =>
+    [
+      {},
+      { remote: true },
+      { remote: true, pattern: "*(x)" },
+      { remote: true, contains: "origin/clean" },
+      { contains: "origin/lone" },
+      { contains: "nope" },
+    ].map(repo.listBranches),
+  listTags: (repo) =>
+    [
+      {},
+      { sort: "date" },
+      { sort: "version", pattern: "v?", reverse: true },
+      { contains: "v1" },
+      { merged: "v0" },
+      { merged: "nope" },
+    ].map(repo.listTags),
+  // The entries are git's moves of the branch, and jj's versions of its commit.
+  reflog: (repo) =>
+    ["main", "nope"].map((ref) => Effect.map(outcome(repo.reflog({ ref })), (log) => log[0]?.id ?? log)),
   branches: (repo) => [repo.branches],
   currentBranch: (repo) => [repo.currentBranch],
   tags: (repo) => [repo.tags],
+  configuredUrl: (repo) =>
+    ["origin", "absent"].map((name) => Effect.map(repo.configuredUrl(name), (url) => url?.split("/").at(-1))),
   remotes: (repo) => [Effect.map(repo.remotes, (all) => all.map(({ name, url }) => [name, url.split("/").at(-1)]))],
+  pullMode: (repo) => [repo.pullMode],
+  addRemote: (repo) => [repo.addRemote("origin", "../x"), repo.addRemote("-x", "../x")],
   worktrees: (repo) => [Effect.map(repo.worktrees, (all) => all.map((it) => ({ ...it, path: it.path === repo.root })))],
   mergeBase: (repo) => ["origin/fix(x)", "origin/lone", "v1", "nope"].map((rev) => repo.mergeBase("HEAD", rev)),
   tryMerge: (repo) => ["origin/fix(x)", "origin/clean", "origin/lone", "nope"].map(repo.tryMerge),
@@ -102,8 +165,11 @@ describe.skipIf(!hasTools)("reads", () => {
     for (const answers of others) expect(answers).toEqual(git)
   })
 
-  real("all have a scenario", function* () {
+  real("every method has a scenario in this folder", function* () {
     const { repo } = yield* cloned("plain jj")
-    expect(Object.keys(scenarios).sort()).toEqual(Object.keys((yield* jjBackend(repo.jj)).reads).sort())
+    const tests = readdirSync(import.meta.dirname).map((name) => readFileSync(join(import.meta.dirname, name), "utf8"))
+    const isCalled = (name) => tests.some((text) => new RegExp(`\\brepo\\.${name}\\b`).test(text))
+    const { methods } = yield* jjBackend(repo.jj)
+    expect(Object.keys(methods).filter((name) => !(name in scenarios) && !isCalled(name))).toEqual([])
   })
 })

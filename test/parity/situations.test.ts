@@ -1,9 +1,11 @@
 // Each situation is asked of git, then handed to jj in both layouts and asked again.
+
 import { describe, expect } from "@effect/vitest"
 import { Effect } from "effect"
 import * as Feedback from "../../src/process/Feedback.js"
 import { Sandbox } from "../../src/testing/index.js"
 import { httpRemote } from "../support/httpRemote.js"
+import { matrix } from "../support/matrix.js"
 import { open, real, reason } from "../support/repos.js"
 import { base, numbers, situations } from "../support/situations.js"
 import { hasTools } from "../support/tools.js"
@@ -41,7 +43,7 @@ const same = [
   ],
 ]
 
-describe.skipIf(!hasTools)("situations", () => {
+describe.skipIf(!hasTools)(matrix("situations"), () => {
   for (const name of same) {
     real(name, function* () {
       const box = yield* given(name)

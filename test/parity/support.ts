@@ -1,12 +1,15 @@
 // One scenario, run on git and on both jj layouts, with the answers compared.
 import { dirname } from "node:path"
 import { expect } from "@effect/vitest"
-import { Effect, Stream } from "effect"
+import { Effect, identity, Layer, Stream } from "effect"
 import * as Feedback from "../../src/process/Feedback.js"
-import { clone } from "../../src/repo/clone.js"
+import { Runner } from "../../src/process/Runner.js"
+import { clone } from "../../src/repo/clone/clone.js"
 import { Sandbox } from "../../src/testing/index.js"
+import { matrix } from "../support/matrix.js"
 import { open, real } from "../support/repos.js"
 import { base, sh } from "../support/situations.js"
+import { template } from "../support/template.js"
 
 export const layouts = {
   git: {},
@@ -14,15 +17,33 @@ export const layouts = {
   "plain jj": { backend: "jj", colocate: false },
 }
 
-/** `box` holds a clone of `origin`, and `peer` is a git repository that pushes there. `script` runs in it first. */
-export const cloned = (layout, script = ":") =>
+const published = template((script) =>
   Effect.gen(function* () {
     const peer = yield* base()
     const origin = yield* Sandbox.remote(peer)
     yield* sh(peer, `${script}\ngit push -q origin --all; git push -q origin --tags`)
+    return { peer, origin }
+  }),
+)
+
+const clones = template((layout, script) =>
+  Effect.gen(function* () {
+    const { peer, origin } = yield* published(script)
     const box = peer.at("../clone")
     yield* Effect.provide(clone(origin.dir, box.dir, layouts[layout]), box.layer)
-    return { box, peer, origin, repo: yield* open(box), jj: layout !== "git" }
+    return { box, peer, origin }
+  }),
+)
+
+/**
+ * `box` holds a clone of `origin`, and `peer` is a git repository that pushes there. `script` runs in it first.
+ * `adapt` changes `box` before the repository is opened.
+ */
+export const cloned = (layout, script = ":", adapt = identity) =>
+  Effect.gen(function* () {
+    const world = yield* clones(layout, script)
+    const box = adapt(world.box)
+    return { ...world, box, repo: yield* open(box), jj: layout !== "git" }
   })
 
 /** A read's or write's answer, or the kind of its failure. */
@@ -35,7 +56,8 @@ export const outcome = (call) =>
 /** Takes out the fields that always differ; differences.test.ts asserts what they hold. */
 export const portable = (answer, dropped = []) =>
   JSON.parse(
-    JSON.stringify(answer ?? null, (key, value) => {
+    JSON.stringify(answer ?? null, function (key, value) {
+      if (this.backend === "jj" && ["description", "conflictedDescendant"].includes(key)) return undefined
       if (["backend", "changeId", "staged", "unstaged", "label", ...dropped].includes(key)) return undefined
       return key === "kind" && value === "untracked" ? "added" : value
     }),
@@ -52,24 +74,36 @@ const anonymous = (answers, dir) => {
   )
 }
 
-/** `see` runs a call and gives its outcome. Everything seen must be the same on all three. */
-export const parity = (name, script, scenario) =>
-  real(name, function* () {
-    const [git, ...others] = yield* Effect.forEach(
-      Object.keys(layouts),
-      (layout) =>
-        Effect.gen(function* () {
-          const world = yield* cloned(layout, script)
-          const seen = []
-          const see = (call) => Effect.tap(outcome(call), (answer) => void seen.push(answer))
-          yield* Effect.gen(() => scenario({ ...world, see })).pipe(Feedback.collectNotices)
-          return anonymous(seen, dirname(world.box.dir))
-        }),
-      { concurrency: 3 },
-    )
-    expect(git).not.toEqual([])
-    for (const answers of others) expect(answers).toEqual(git)
-  })
+/**
+ * The sandbox, with a second of its own for each command. Within one second git gives a commit that is made again
+ * its old id, and jj never does, so the machine's speed would decide which ids are equal.
+ */
+const withClock = (box) => {
+  let second = Math.floor(Date.now() / 1000)
+  const later = (command) => ({ ...command, env: { GIT_COMMITTER_DATE: `@${++second} +0000`, ...command.env } })
+  const ticking = (runner) => ({ ...runner, run: (command) => runner.run(later(command)) })
+  return { ...box, layer: Layer.project(box.layer, Runner, Runner, ticking) }
+}
+
+/** `see` runs a call and gives its outcome. Everything seen on each jj layout must be the same as on git. */
+export const parity = (name, script, scenario) => {
+  const answersOn = (layout) =>
+    Effect.gen(function* () {
+      const world = yield* cloned(layout, script, layout === "git" ? withClock : identity)
+      const seen = []
+      const see = (call) => Effect.tap(outcome(call), (answer) => void seen.push(answer))
+      yield* Effect.gen(() => scenario({ ...world, see })).pipe(Feedback.collectNotices)
+      return anonymous(seen, dirname(world.box.dir))
+    })
+  const onGit = Effect.runSync(Effect.cached(answersOn("git")))
+  for (const layout of ["colocated jj", "plain jj"]) {
+    real(matrix(`${name}, on ${layout}`, layout === "plain jj"), function* () {
+      const git = yield* onGit
+      expect(git).not.toEqual([])
+      expect(yield* answersOn(layout)).toEqual(git)
+    })
+  }
+}
 
 /** Writes files and commits them. */
 export const commit = ({ box, repo }, message, files) =>

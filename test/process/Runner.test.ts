@@ -70,6 +70,19 @@ describe("Runner on real processes", () => {
     process.kill(pid)
   })
 
+  real("returns while a daemon that the child left holds stdout, as a pre-push hook's does", function* (runner) {
+    const pid = Number((yield* runner.run(sh("sleep 600 & echo $!"))).stdout)
+    expect(alive(pid)).toBe(true)
+    process.kill(pid)
+  })
+
+  real("gives a slow reader all that an ended child wrote", function* (runner) {
+    const pieces = runner.stream(sh("for n in $(seq 30); do echo $n; sleep 0.01; done"))
+    let pause = 1500
+    const slowly = Stream.tap(pieces, () => Effect.map(Effect.sleep(pause), () => (pause = 0)))
+    expect(Buffer.concat([...(yield* Stream.runCollect(slowly))]).toString()).toMatch(/^1\n(\d+\n){28}30\n$/)
+  })
+
   real("runs a cleanup command for a caller that was interrupted", function* (runner) {
     const said = []
     const cleanup = runner.run(sh("sleep 0.1; echo done", { timeout: "1 minute" }))
@@ -119,6 +132,24 @@ describe("Runner on real processes", () => {
 })
 
 describe("Runner on a script", () => {
+  it.effect("leaves the command of an uninterruptible caller running when that is interrupted", () =>
+    Effect.gen(function* () {
+      const runner = yield* Runner.make()
+      const fiber = yield* Effect.forkDaemon(Effect.uninterruptible(runner.run({ program: "git", args: ["gc"] })))
+      yield* TestClock.adjust("1 second")
+      yield* Fiber.interruptFork(fiber)
+      yield* TestClock.adjust("5 seconds")
+      expect(yield* ScriptedExecutor.calls).toMatchObject([{ signals: [] }])
+    }).pipe(Effect.provide(ScriptedExecutor.layer([{ argv: ["git", "gc"], hang: true }]))),
+  )
+
+  it.effect("answers an uninterruptible caller with no time passing", () =>
+    Effect.gen(function* () {
+      const runner = yield* Runner.make()
+      expect((yield* Effect.uninterruptible(runner.run({ program: "git", args: ["gc"] }))).stdout).toBe("done")
+    }).pipe(Effect.provide(ScriptedExecutor.layer([{ argv: ["git", "gc"], stdout: "done" }]))),
+  )
+
   it.effect("sends SIGTERM at the deadline and SIGKILL a second later", () =>
     Effect.gen(function* () {
       const runner = yield* Runner.make({ timeout: "5 seconds" })

@@ -16,6 +16,7 @@ const pull = {
   ...{ createdAt: "2026-01-02T03:04:05Z", updatedAt: "2026-01-02T03:04:05Z", state: "open", draft: false },
   ...{ sourceBranch: "fix", targetBranch: "main", head: "a".repeat(40), fromFork: true, mergeCommit: null },
   ...{ mergeability: "blocked", mergeDetail: "not_approved", requestedReviewers: ["reviewer"] },
+  ...{ fork: null, retargetTo: null, milestone: "1.0" },
 }
 
 it("shows a pull request's head, mergeability and people above its body", () => {
@@ -26,6 +27,7 @@ it("shows a pull request's head, mergeability and people above its body", () => 
     "head       aaaaaaaaaa",
     "merge      blocked  not_approved",
     "reviewers  reviewer",
+    "milestone  1.0",
     "",
     "Why",
   ])

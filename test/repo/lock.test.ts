@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process"
 import { once } from "node:events"
-import { readdirSync, readFileSync, utimesSync } from "node:fs"
+import { chmodSync, readdirSync, readFileSync, statSync, utimesSync } from "node:fs"
 import { join } from "node:path"
 import { FileSystem } from "@effect/platform"
 import { expect } from "@effect/vitest"
@@ -140,3 +140,19 @@ real("holds up writes from every worktree, and no read", function* () {
   yield* Effect.zipRight(Fiber.interrupt(holder), Fiber.join(write))
   expect(yield* other.branches).toHaveLength(3)
 })
+
+real(
+  "the lock's directory is open to whoever shares the repository, also one that another user left closed",
+  function* () {
+    const box = yield* Sandbox.empty()
+    const [fs, dir] = [yield* FileSystem.FileSystem, join(box.dir, LOCK_DIRECTORY)]
+    chmodSync(box.dir, 0o2775)
+    yield* (yield* lockIn(box))(Effect.void)
+    expect(statSync(dir).mode & 0o7777).toBe(0o2775)
+
+    chmodSync(dir, 0o755)
+    const asAnother = { ...fs, access: (path) => (statSync(path).mode & 0o020 ? Effect.void : Effect.fail("EACCES")) }
+    yield* (yield* makeLock(asAnother, box.dir))(Effect.void)
+    expect(statSync(dir).mode & 0o7777).toBe(0o2775)
+  },
+)

@@ -3,6 +3,7 @@ import { Effect, Mailbox, Stream } from "effect"
 import * as Runner from "../../src/process/Runner.js"
 import * as Repo from "../../src/repo/Repo.js"
 import { Sandbox } from "../../src/testing/index.js"
+import { matrix } from "../support/matrix.js"
 import { open, real, reason } from "../support/repos.js"
 import { base, sh, situations } from "../support/situations.js"
 import { hasTools } from "../support/tools.js"
@@ -18,11 +19,11 @@ const expectEvents = (box, steps) =>
     const watchers = yield* Effect.forEach([{ debounce: "20 millis" }, { poll: "100 millis" }], (options) =>
       Effect.gen(function* () {
         const hasLooked = yield* Effect.makeLatch()
-        // A look ends by listing branches, and on a bare repository it lists them once before.
-        let listings = 0
+        // Each look runs one of these once: on git, on jj and on a bare repository. So the second follows a whole look.
+        let looks = 0
         const run = (invocation) =>
           Effect.tap(gate.withPermits(1)(runner.run(invocation)), () =>
-            invocation.args.some((arg) => arg === "for-each-ref" || arg === "bookmark") && ++listings === 2
+            invocation.args.some((arg) => ["status", "diff", "symbolic-ref"].includes(arg)) && ++looks === 2
               ? hasLooked.open
               : Effect.void,
           )
@@ -106,25 +107,28 @@ real("refuses to poll without a pause", function* () {
 })
 
 describe.skipIf(!hasTools).each([true, false])("on jj, colocated: %s", (colocate) => {
-  real("gives the same events by file events and by polling, and records no operation", function* () {
-    const box = yield* Sandbox.jj({ colocate })
-    yield* sh(box, "seq 9 >f; seq 20 30 >g; jj commit -m base; jj bookmark create main -r @-")
-    const operations = box.jj("op", "log", "--ignore-working-copy", "--no-graph", "-T", "id")
-    const before = yield* operations
-    const unrecorded = Effect.map(operations, (after) => expect(after).toBe(before))
-    yield* expectEvents(box, [
-      ...edits,
-      ["mv g h", [changed(3)]],
-      [unrecorded, []],
-      ["jj commit -m two", [moved, changed(0)]],
-      [
-        "jj bookmark create new -r @-",
+  real(
+    matrix("gives the same events by file events and by polling, and records no operation", !colocate),
+    function* () {
+      const box = yield* Sandbox.jj({ colocate })
+      yield* sh(box, "seq 9 >f; seq 20 30 >g; jj commit -m base; jj bookmark create main -r @-")
+      const operations = box.jj("op", "log", "--ignore-working-copy", "--no-graph", "-T", "id")
+      const before = yield* operations
+      const unrecorded = Effect.map(operations, (after) => expect(after).toBe(before))
+      yield* expectEvents(box, [
+        ...edits,
+        ["mv g h", [changed(3)]],
+        [unrecorded, []],
+        ["jj commit -m two", [moved, changed(0)]],
         [
-          { _tag: "BranchCreated", name: "new" },
-          { _tag: "BranchSwitched", from: "main", to: "new" },
+          "jj bookmark create new -r @-",
+          [
+            { _tag: "BranchCreated", name: "new" },
+            { _tag: "BranchSwitched", from: "main", to: "new" },
+          ],
         ],
-      ],
-      ["jj bookmark delete main", [{ _tag: "BranchDeleted", name: "main" }]],
-    ])
-  })
+        ["jj bookmark delete main", [{ _tag: "BranchDeleted", name: "main" }]],
+      ])
+    },
+  )
 })

@@ -5,6 +5,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js"
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { Effect } from "effect"
 import { catalogue } from "../../src/operations/catalogue.js"
+import { vcs as vcsInProcess } from "../cli/support.js"
 import { projectRoot } from "./tools.js"
 
 export const vcsBin = join(projectRoot, "dist/bin/vcs.js")
@@ -47,16 +48,23 @@ export const withJson = (answer) => (tool, args, options) =>
     isError ? Effect.dieMessage(`${tool} failed: ${text}`) : Effect.succeed(JSON.parse(text)),
   )
 
+const over =
+  (vcs) =>
+  (where, ...flags) => {
+    const answer = (tool, args) =>
+      Effect.map(vcs(where, ...commandLine(tool, args), "--json", ...flags), ({ code, stdout, stderr }) =>
+        code > 0 && code < 9
+          ? { text: stderr.replace(/^vcs: |\n$/g, ""), isError: true }
+          : { text: /^\{.*\}\n$/.test(stdout) ? stdout.trimEnd() : stdout, isError: false },
+      )
+    return Effect.succeed({ answer, call: withJson(answer) })
+  }
+
 /** Calls tools through `vcs --json`. `answer` gives `{ text, isError }`, and `call` the parsed success. */
-export const overCli = (where, ...flags) => {
-  const answer = (tool, args) =>
-    Effect.map(vcs(where, ...commandLine(tool, args), "--json", ...flags), ({ code, stdout, stderr }) =>
-      code > 0 && code < 9
-        ? { text: stderr.replace(/^vcs: |\n$/g, ""), isError: true }
-        : { text: /^\{.*\}\n$/.test(stdout) ? stdout.trimEnd() : stdout, isError: false },
-    )
-  return Effect.succeed({ answer, call: withJson(answer) })
-}
+export const overCli = over(vcs)
+
+/** The same in this process, for a sandbox, where the built command is not the subject. */
+export const overCliInProcess = over(vcsInProcess)
 
 /** The same through the SDK's own client, over stdio, for the life of the scope. */
 export const overMcp = (where, ...flags) =>

@@ -10,7 +10,7 @@ import { promisify } from "node:util"
 import { gits, toolsDir } from "./tools.js"
 
 export type GiteaUser = "owner" | "reviewer"
-export type GiteaServer = Awaited<ReturnType<typeof startGitea>>
+export type GiteaServer = ReturnType<typeof giteaClient>
 
 const settings = (dir: string, user: string, port: number) => `
 RUN_USER = ${user}
@@ -31,6 +31,7 @@ SQLITE_TIMEOUT = 20000
 [security]
 INSTALL_LOCK = true
 DISABLE_WEBHOOKS = true
+PASSWORD_HASH_ALGO = pbkdf2$1$16
 [service]
 DISABLE_REGISTRATION = true
 [oauth2]
@@ -79,8 +80,32 @@ const account = () => {
   return { name: "nobody", ids: { uid: id("-u"), gid: id("-g") } }
 }
 
+/** Talks to a server as its users. */
+export const giteaClient = ({ url, tokens }: { url: string; tokens: Record<GiteaUser, string> }) => {
+  /** Calls `/api/v1/PATH` and gives the parsed answer. Throws on any status but 2xx. */
+  const api = async (method: string, path: string, body?: unknown, user: GiteaUser = "owner") => {
+    const response = await fetch(`${url}/api/v1/${path}`, {
+      method,
+      headers: { authorization: `token ${tokens[user]}`, "content-type": "application/json" },
+      body: body === undefined ? undefined : JSON.stringify(body),
+    })
+    const text = await response.text()
+    if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${text}`)
+    return text === "" ? null : JSON.parse(text)
+  }
+
+  /** Makes `owner/NAME` with a README on `main`, where `reviewer` may write. */
+  const createRepository = async (name: string, fields: Record<string, unknown> = {}) => {
+    await api("POST", "user/repos", { name, auto_init: true, readme: "Default", ...fields })
+    await api("PUT", `repos/owner/${name}/collaborators/reviewer`, { permission: "write" })
+    return { owner: "owner", name, cloneUrl: `${url}/owner/${name}.git` }
+  }
+
+  return { url, tokens, api, createRepository }
+}
+
 /**
- * Starts a server with two users: `owner`, an admin, and `reviewer`. Call `stop` in `afterAll`.
+ * Starts a server with two users: `owner`, an admin, and `reviewer`. Tests use `sharedGitea`, unless they change the server.
  * `program`, or VCS_TEST_GITEA, names another Gitea or a Forgejo to try. `ini` adds settings.
  */
 export const startGitea = async ({
@@ -133,33 +158,15 @@ export const startGitea = async ({
     rmSync(dir, { recursive: true, force: true, maxRetries: 10 })
   }
 
-  /** Calls `/api/v1/PATH` and gives the parsed answer. Throws on any status but 2xx. */
-  const api = async (method: string, path: string, body?: unknown, user: GiteaUser = "owner") => {
-    const response = await fetch(`${url}/api/v1/${path}`, {
-      method,
-      headers: { authorization: `token ${tokens[user]}`, "content-type": "application/json" },
-      body: body === undefined ? undefined : JSON.stringify(body),
-    })
-    const text = await response.text()
-    if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${text}`)
-    return text === "" ? null : JSON.parse(text)
-  }
-
+  const client = giteaClient({ url, tokens })
   const deadline = Date.now() + 90_000
-  while (!(await api("GET", "user").catch(() => null))) {
+  while (!(await client.api("GET", "user").catch(() => null))) {
     if (server.exitCode !== null || Date.now() > deadline) {
       await stop()
       throw new Error(`Gitea did not start:\n${log}`)
     }
-    await sleep(100)
+    await sleep(50)
   }
 
-  /** Makes `owner/NAME` with a README on `main`, where `reviewer` may write. */
-  const createRepository = async (name: string, fields: Record<string, unknown> = {}) => {
-    await api("POST", "user/repos", { name, auto_init: true, readme: "Default", ...fields })
-    await api("PUT", `repos/owner/${name}/collaborators/reviewer`, { permission: "write" })
-    return { owner: "owner", name, cloneUrl: `${url}/owner/${name}.git` }
-  }
-
-  return { url, tokens, api, createRepository, stop }
+  return { ...client, stop }
 }

@@ -2,6 +2,7 @@ import { NodeContext } from "@effect/platform-node"
 import { it } from "@effect/vitest"
 import { Effect } from "effect"
 import { Sandbox } from "../../src/testing/index.js"
+import { template } from "./template.js"
 import { hasTools } from "./tools.js"
 
 /** A test on the real clock, with real processes and a scope. */
@@ -10,11 +11,11 @@ export const live = (name, body, timeout?) =>
 
 /** The kinds of repository, for `describe.each`. */
 export const layouts = [
-  { name: "git", backend: "git", make: Sandbox.git() },
+  { name: "git", backend: "git", make: template(Sandbox.git)() },
   ...(hasTools
     ? [
-        { name: "colocated jj", backend: "jj", make: Sandbox.jj() },
-        { name: "jj alone", backend: "jj", make: Sandbox.jj({ colocate: false }) },
+        { name: "colocated jj", backend: "jj", make: template(Sandbox.jj)() },
+        { name: "jj alone", backend: "jj", make: template(Sandbox.jj)({ colocate: false }) },
       ]
     : []),
 ]
@@ -33,7 +34,7 @@ export const commitFiles = (box, backend, files, message = "base") =>
   })
 
 /** A git repository with one commit. */
-export const gitWith = (files) => Effect.tap(Sandbox.git(), (box) => commitFiles(box, "git", files))
+export const gitWith = (files) => Effect.tap(layouts[0].make, (box) => commitFiles(box, "git", files))
 
 /** Waits for a condition that some other process brings about. */
 export const eventually = (condition) =>

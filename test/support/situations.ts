@@ -2,6 +2,7 @@
 // sandbox to open.
 import { Effect } from "effect"
 import { Sandbox } from "../../src/testing/index.js"
+import { template } from "./template.js"
 
 /** Runs a setup script in a sandbox, stopping at its first failure. */
 export const sh = (box, script) => box.run("sh", "-ec", script)
@@ -10,10 +11,11 @@ export const sh = (box, script) => box.run("sh", "-ec", script)
 export const numbers = (last) => Array.from({ length: last }, (_, i) => `${i + 1}\n`).join("")
 
 /** A git repository on `main` whose one commit, `base`, holds the file `f` with the lines 1 to 9. */
-export const base = (options?: Sandbox.Options) =>
+export const base = template((options?: Sandbox.Options) =>
   Effect.tap(Sandbox.git(options), (box) =>
     Effect.zipRight(box.write("f", numbers(9)), sh(box, "git add f; git commit -qm base")),
-  )
+  ),
+)
 
 const setup =
   (script, dir = ".") =>

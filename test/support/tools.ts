@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process"
 import { existsSync } from "node:fs"
 import { delimiter, join } from "node:path"
 import { fileURLToPath } from "node:url"
+import { matrix } from "./matrix.js"
 
 export const projectRoot = fileURLToPath(new URL("../..", import.meta.url))
 export const toolsDir = join(projectRoot, ".tools")
@@ -20,13 +21,13 @@ const systemPath = (process.env.PATH ?? "")
 /** A PATH that finds the installed tools first. */
 export const toolsPath = [programsBin, systemPath].join(delimiter)
 
-const gitOn = (PATH: string) => {
+const gitOn = (PATH: string, repeats = false) => {
   const version = /\d+\.\d+/.exec(spawnSync("git", ["--version"], { env: { PATH }, encoding: "utf8" }).stdout)?.[0]
-  return { name: `git ${version}`, minor: Number(version?.split(".")[1]), env: { PATH } }
+  return { name: matrix(`git ${version}`, repeats), minor: Number(version?.split(".")[1]), env: { PATH } }
 }
 
-/** The system's git and the current one, for `describe.each`. */
-export const gits = hasTools ? [gitOn(systemPath), gitOn(toolsPath)] : [gitOn(systemPath)]
+/** The system's git and the current one, for `describe.each`. The first one's name puts its suite in the matrix. */
+export const gits = hasTools ? [gitOn(systemPath, true), gitOn(toolsPath)] : [gitOn(systemPath)]
 
 /** Keeps gh, glab and tea from calling home. Even `glab --version` does without it. */
 export const offline = {

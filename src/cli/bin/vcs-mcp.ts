@@ -1,5 +1,5 @@
+import { mcp } from "../commands/mcp.js"
 import { runCommand } from "../dispatch.js"
 import { main } from "../main.js"
-import { serve } from "../serve.js"
 
-main("vcs-mcp", runCommand(serve, "vcs-mcp", process.argv.slice(2)))
+main("vcs-mcp", runCommand(mcp, "vcs-mcp", process.argv.slice(2)))

@@ -7,13 +7,14 @@ import type * as Redacted from "effect/Redacted"
 import * as Schema from "effect/Schema"
 import type { Invocation, Output } from "../../process/Runner.js"
 import { parseVersion, type Version } from "../../process/version.js"
-import { makeApi } from "../api.js"
-import { authStatus, remembered } from "../common.js"
+import type { Answer } from "../answer.js"
+import { cached } from "../answer.js"
+import { authStatus } from "../common/host.js"
 import type { ForgeError } from "../ForgeError.js"
 import type { Feature } from "../features.js"
 import type { AuthStatus, Platform } from "../model.js"
-import type { Answer } from "../service.js"
 import { type AccessOptions, access } from "../transport/access.js"
+import { makeApi } from "../transport/api.js"
 import { makeTransport, responseCap } from "../transport/call.js"
 import { apiHelp, cliAttempt } from "../transport/cli.js"
 import type { ForgeTransport, Request, Response } from "../transport/service.js"
@@ -67,7 +68,10 @@ export const makeClient = (
     const attempt = cliAttempt(server, { runner, help, fs: yield* FileSystem, limit: responseCap(options) })
     const transport: ForgeTransport = {
       ...makeTransport(platform, pinned, options, attempt),
-      lacks: platform === "gitea" ? Effect.map(help, (text) => (takesJson(text) ? [] : needLists)) : undefined,
+      lacks:
+        platform === "gitea"
+          ? Effect.map(help, (text) => ["releases.upload", ...(takesJson(text) ? [] : needLists)])
+          : undefined,
     }
 
     const command = (args: ReadonlyArray<string>, okExitCodes?: Invocation["okExitCodes"]) =>
@@ -82,7 +86,7 @@ export const makeClient = (
 
     return {
       // tea colours its version and follows it with Go's, which must not stand in for a "development" one.
-      version: remembered(
+      version: cached(
         Effect.map(runner.run({ program, args: ["--version"], env: quiet }), ({ stdout }) =>
           parseVersion(stripVTControlCharacters(stdout).split(/golang|\n/)[0] ?? ""),
         ),

@@ -1,14 +1,14 @@
 // How gh, glab and tea differ in sending one call.
-import { join } from "node:path"
+import { join, resolve } from "node:path"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import type * as Redacted from "effect/Redacted"
 import type * as Scope from "effect/Scope"
 import type { Environment, Invocation } from "../../process/Runner.js"
+import { isGitHubCloud, type Server, uploadRoot } from "../auth/server.js"
 import { ForgeError } from "../ForgeError.js"
 import type { Platform } from "../model.js"
-import { isGitHubCloud, type Server } from "../server.js"
 import type { Call } from "../transport/call.js"
 import { aimGlab } from "./logins.js"
 
@@ -20,6 +20,7 @@ export interface Dialect {
     call: Call,
     help: Effect.Effect<string, E>,
     fs: FileSystem,
+    server: Server,
   ) => Effect.Effect<Pick<Invocation, "args" | "stdin">, E | ForgeError, Scope.Scope>
 }
 
@@ -31,11 +32,14 @@ export const takesJson = (help: string): boolean => /--(input|data)\b/.test(help
 const JSON_TYPE = ["--header", "Content-Type: application/json"]
 
 // The leading slash keeps a path from being read as a flag, a URL or the word "graphql".
-const ghStyle = ({ target, accept, json }: Call, flags: ReadonlyArray<string>) => ({
+const ghStyle = ({ target, accept, json, upload }: Call, flags: ReadonlyArray<string>, root = "") => ({
   args: [
     ...["--header", `Accept: ${accept}`, ...flags],
     ...(json === undefined ? [] : [...JSON_TYPE, "--input", "-"]),
-    target === null ? "graphql" : `/${target}`,
+    ...(upload === undefined
+      ? []
+      : ["--header", "Content-Type: application/octet-stream", "--input", resolve(upload.file)]),
+    target === null ? "graphql" : `${root}/${target}`,
   ],
   stdin: json,
 })
@@ -44,9 +48,13 @@ const gh: Dialect = {
   // gh does not find the stored token of a host that has a port, so the token always goes by environment.
   aim: ({ host }, token) => ({ GH_HOST: host, [isGitHubCloud(host) ? "GH_TOKEN" : "GH_ENTERPRISE_TOKEN"]: token }),
   // From 2.97 gh withholds text that holds an escape sequence, as job logs do, unless it is told otherwise.
-  send: (call, help) =>
+  send: (call, help, _, server) =>
     Effect.map(call.target === null || call.write ? Effect.succeed("") : help, (text) =>
-      ghStyle(call, text.includes("--allow-escape-sequences") ? ["--allow-escape-sequences"] : []),
+      ghStyle(
+        call,
+        text.includes("--allow-escape-sequences") ? ["--allow-escape-sequences"] : [],
+        call.upload === undefined ? "" : uploadRoot(server),
+      ),
     ),
 }
 
@@ -94,9 +102,10 @@ const teaFields = (method: Call["method"], json: string, fs: FileSystem) =>
 
 const tea: Dialect = {
   aim: ({ baseUrl }, token) => ({ GITEA_INSTANCE_URL: baseUrl, GITEA_TOKEN: token }),
-  send: ({ method, target, accept, json }, help, fs) =>
+  send: ({ method, target, accept, json, upload }, help, fs) =>
     Effect.gen(function* () {
       if (target === null) return yield* needsHttp("tea cannot send GraphQL")
+      if (upload !== undefined) return yield* needsHttp("tea cannot send a file")
       if (accept.includes(",")) return yield* needsHttp("tea cannot send a header that holds a comma")
       const text = yield* help
       if (!text.includes("--include")) return yield* needsHttp("This tea has no `api` command, which came with 0.12")

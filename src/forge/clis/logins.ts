@@ -5,8 +5,8 @@ import * as Redacted from "effect/Redacted"
 import * as Schema from "effect/Schema"
 import type { ProcessError } from "../../process/ProcessError.js"
 import type { Environment, Invocation, Runner } from "../../process/Runner.js"
+import { isGitHubCloud, readServer, type Server } from "../auth/server.js"
 import type { Platform } from "../model.js"
-import { isGitHubCloud, readServer, type Server } from "../server.js"
 
 export const cliNames = { github: "gh", gitlab: "glab", gitea: "tea" } as const
 
@@ -83,15 +83,22 @@ const glabLogin = (runner: Runner, name: string) =>
     return server === null ? null : { name, server, token }
   })
 
-const glabToken = (runner: Runner, { protocol, host }: Server) =>
+/** A login's token. One that lapses comes with the name of its account. */
+interface Stored {
+  readonly secret: string
+  readonly account?: string | undefined
+}
+
+const glabToken = (runner: Runner, { protocol, host }: Server): Effect.Effect<Stored, ProcessError> =>
   Effect.gen(function* () {
     const hostname = host.replace(/:\d+$/, "")
     const login = (yield* glabLogin(runner, host)) ?? (hostname === host ? null : yield* glabLogin(runner, hostname))
-    if (login?.server.protocol !== protocol || ![login.name, login.server.host].includes(host)) return ""
-    if ((yield* glabSetting(runner, "is_oauth2", login.name)) !== "true") return login.token
+    if (login?.server.protocol !== protocol || ![login.name, login.server.host].includes(host)) return { secret: "" }
+    if ((yield* glabSetting(runner, "is_oauth2", login.name)) !== "true") return { secret: login.token }
     // An OAuth token lasts two hours, and glab renews it only when it makes a request itself.
     yield* ask(runner, { program: "glab", args: ["api", "version"], env: { GITLAB_HOST: login.name } })
-    return yield* glabSetting(runner, "token", login.name)
+    const setting = (key: string) => glabSetting(runner, key, login.name)
+    return yield* Effect.all({ secret: setting("token"), account: setting("user") }, { concurrency: 2 })
   })
 
 // tea matches the host alone, and says which protocol the login is for.
@@ -102,11 +109,15 @@ const teaToken = (runner: Runner, { protocol, host }: Server) =>
       answer.split("\n").includes(`protocol=${protocol}`) ? (/^password=(.*)$/m.exec(answer)?.[1] ?? "") : "",
   )
 
+/** What the CLI's login for a server holds. Without a login, the secret is empty. */
+export const storedLogin = (runner: Runner, server: Server): Effect.Effect<Stored, ProcessError> =>
+  server.platform === "gitlab"
+    ? glabToken(runner, server)
+    : Effect.map((server.platform === "github" ? ghToken : teaToken)(runner, server), (secret) => ({ secret }))
+
 /** The token of the CLI's login for a server. */
 export const storedToken = (runner: Runner, server: Server): Effect.Effect<Redacted.Redacted | null, ProcessError> =>
-  Effect.map({ github: ghToken, gitlab: glabToken, gitea: teaToken }[server.platform](runner, server), (secret) =>
-    secret === "" ? null : Redacted.make(secret),
-  )
+  Effect.map(storedLogin(runner, server), ({ secret }) => (secret === "" ? null : Redacted.make(secret)))
 
 /** A server that a CLI is logged in to, and the other host name that its remotes may have. */
 export interface Login {

@@ -2,16 +2,21 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { hostBasics } from "../common.js"
+import type { Answer } from "../answer.js"
+import { hostBasics } from "../common/host.js"
 import * as Listing from "../listing.js"
-import type { Answer, ForgeHost } from "../service.js"
+import type { ForgeHost } from "../service.js"
 import { ForgeTransport, type Response, type RestRequest } from "../transport/service.js"
-import { repositories, users, viewRepository } from "./accounts.js"
+import { users } from "./accounts.js"
 import { ci } from "./ci.js"
 import { commits } from "./commits.js"
+import { files } from "./files.js"
 import { issues } from "./issues.js"
+import { labels } from "./labels.js"
 import { pulls } from "./pulls.js"
+import { refs } from "./refs.js"
 import { releases } from "./releases.js"
+import { fork, repositories, viewRepository } from "./repositories.js"
 import { makeServer, makeTarget } from "./server.js"
 import { templates } from "./templates.js"
 import { threads } from "./threads.js"
@@ -29,7 +34,10 @@ export const host = (transport: ForgeTransport): ForgeHost => {
       return {
         ...self,
         repository,
-        repositories: { ...self.repositories, view: viewRepository(target) },
+        repositories: { ...self.repositories, view: viewRepository(target), fork: fork(target) },
+        labels: labels(target),
+        files: files(target),
+        refs: refs(target),
         templates: templates(target),
         code: { search: () => Listing.unwrap(server.api.unsupported("code.search", "search a clone instead")) },
         commits: commits(target),

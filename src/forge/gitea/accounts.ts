@@ -1,14 +1,9 @@
-// Users and their repositories.
-
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Api } from "../api.js"
-import { accountName } from "../common.js"
-import * as Listing from "../listing.js"
-import type * as Model from "../model.js"
-import type { Answer, ForgeHost } from "../service.js"
-import { many } from "../wire.js"
-import type { Server, Target } from "./server.js"
+import { accountFinder, accountName, type FindAccount } from "../common/accounts.js"
+import type { ForgeHost } from "../service.js"
+import type { Api } from "../transport/api.js"
+import type { Server } from "./server.js"
 import * as Wire from "./wire.js"
 
 const User = Schema.Struct({
@@ -21,19 +16,12 @@ const User = Schema.Struct({
   created: Wire.text,
 })
 
-const Found = Schema.Struct({ data: many(Wire.Repository) })
+export const readUser = (api: Api, username: string) => api.get(User, ["users", accountName(username)])
 
-const toSummary = (repository: Wire.Repository): Model.RepositorySummary => ({
-  fullName: repository.full_name,
-  description: repository.description || null,
-  private: repository.private,
-  fork: repository.fork,
-  archived: repository.archived,
-  defaultBranch: repository.default_branch || null,
-  url: repository.html_url,
-})
+const toAccount = ({ id, login }: { readonly id: number; readonly login: string }) => ({ id, username: login })
 
-const readUser = (api: Api, username: string) => api.get(User, ["users", accountName(username)])
+export const findAccount = ({ api, viewer }: Server): FindAccount =>
+  accountFinder(Effect.map(viewer, toAccount), (name) => Effect.map(readUser(api, name), toAccount))
 
 export const users = ({ api }: Server): ForgeHost["users"] => ({
   view: (username) =>
@@ -46,29 +34,3 @@ export const users = ({ api }: Server): ForgeHost["users"] => ({
       createdAt: Wire.time(user.created),
     })),
 })
-
-// The search serves users and organisations alike. `users/NAME/repos` drops hidden repositories after it has cut
-// the page, and `user/repos` adds other people's.
-export const repositories = ({ api, counted, viewer }: Server): ForgeHost["repositories"] => ({
-  list: ({ owner } = {}) =>
-    Listing.unwrap(
-      Effect.map(owner === undefined ? viewer : readUser(api, owner), ({ id }) =>
-        counted(Found, ({ data }) => ({ items: data.map(toSummary) }), ["repos", "search"], {
-          uid: id,
-          exclusive: true,
-        }),
-      ),
-    ),
-})
-
-export const viewRepository = ({ details }: Target): Answer<Model.Repository> =>
-  Effect.map(details, (repository) => {
-    const may = repository.permissions
-    return {
-      ...toSummary(repository),
-      cloneUrl: repository.clone_url,
-      stars: repository.stars_count,
-      parent: repository.parent?.full_name ?? null,
-      viewerRole: may?.admin ? "admin" : may?.push ? "write" : may?.pull ? "read" : null,
-    }
-  })

@@ -6,6 +6,10 @@ type Since = readonly [major: number, minor: number] | "never"
 /** The first release with each feature that some release lacks. */
 const since: Partial<Record<Feature, { readonly gitea: Since; readonly forgejo: Since }>> = {
   "code.search": { gitea: "never", forgejo: "never" },
+  "commits.compare": { gitea: [1, 22], forgejo: [8, 0] },
+  "commits.compare:patches": { gitea: "never", forgejo: "never" },
+  "pulls.review:startLine": { gitea: "never", forgejo: "never" },
+  "pulls.linkStack": { gitea: "never", forgejo: "never" },
   // A scheduled merge accepts the expected head, and then ignores it.
   "pulls.merge:auto+expectedHead": { gitea: "never", forgejo: "never" },
   "pulls.merge:auto+deleteBranch": { gitea: [1, 24], forgejo: [10, 0] },
@@ -18,6 +22,7 @@ const since: Partial<Record<Feature, { readonly gitea: Since; readonly forgejo: 
   "ci.rerun": { gitea: [1, 26], forgejo: [17, 0] },
   "ci.rerun:all": { gitea: [1, 26], forgejo: [17, 0] },
   "ci.rerun:failedOnly": { gitea: [1, 26], forgejo: "never" },
+  "releases.upload": { gitea: [1, 22], forgejo: [7, 0] },
 }
 
 /** Forgejo has its own numbers, and appends the Gitea that it is compatible with: `15.0.2+gitea-1.22.0`. */

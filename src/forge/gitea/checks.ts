@@ -3,13 +3,15 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
-import { failedAs, summariseChecks } from "../common.js"
+import type { Answer } from "../answer.js"
+import { failedAs } from "../answer.js"
 import * as Listing from "../listing.js"
 import type { Check, Checks } from "../model.js"
-import type { Answer } from "../service.js"
-import { many } from "../wire.js"
+import { missingCheck, summariseChecks } from "../review/checks.js"
+import { many } from "../transport/wire.js"
+import { readBranch, requiredChecks } from "./branches.js"
 import { jobsOfCommit, toState } from "./ci.js"
-import { readPull } from "./pull.js"
+import { readHead, readPull } from "./pull.js"
 import type { Target } from "./server.js"
 import * as Wire from "./wire.js"
 
@@ -41,9 +43,16 @@ const jobPage = (url: string | null): string | undefined => /\/actions\/runs\/\d
 export const checks = (target: Target, number: number): Answer<Checks> =>
   Effect.gen(function* () {
     const pull = yield* readPull(target, number)
-    const head = pull.head.sha
+    const head = yield* readHead(target, pull)
     if (!head) return summariseChecks(null, [])
-    const posted = yield* statuses(target, head)
+    const [posted, branch] = yield* Effect.zip(
+      statuses(target, head),
+      pull.state === "open" ? readBranch(target, pull.base.label ?? "") : Effect.succeed(null),
+      { concurrent: true },
+    )
+    const missing = requiredChecks(branch, posted).flatMap(([name, found]) =>
+      found.length === 0 ? [missingCheck(name)] : [],
+    )
     const isOwn = ({ url }: Check) => url?.startsWith("/") === true && jobPage(url) !== undefined
     const jobs = posted.some(isOwn)
       ? yield* Effect.catchIf(jobsOfCommit(target, head), failedAs("Forbidden", "Unauthenticated", "Unsupported"), () =>
@@ -51,16 +60,10 @@ export const checks = (target: Target, number: number): Answer<Checks> =>
         )
       : []
     const ids = new Map(jobs.map(({ id, url }) => [jobPage(url), id]))
-    return summariseChecks(
-      head,
-      posted.map((check) =>
-        isOwn(check)
-          ? {
-              ...check,
-              url: `${new URL(pull.html_url).origin}${check.url}`,
-              jobId: ids.get(jobPage(check.url)) ?? null,
-            }
-          : check,
-      ),
+    const linked = posted.map((check) =>
+      isOwn(check)
+        ? { ...check, url: `${new URL(pull.html_url).origin}${check.url}`, jobId: ids.get(jobPage(check.url)) ?? null }
+        : check,
     )
+    return summariseChecks(head, [...linked, ...missing])
   })

@@ -2,12 +2,12 @@
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { failedAs, onStatus, refuse } from "../common.js"
+import type { Answer } from "../answer.js"
+import { failedAs, onStatus, refuse } from "../answer.js"
 import * as Listing from "../listing.js"
-import type { CheckState, CiJob, CiRun } from "../model.js"
-import type { Answer, Ci } from "../service.js"
+import type { CheckState, Ci, CiJob, CiRun } from "../model.js"
 import type { RestRequest } from "../transport/service.js"
-import { many } from "../wire.js"
+import { many } from "../transport/wire.js"
 import { said, type Target } from "./server.js"
 import * as Wire from "./wire.js"
 
@@ -121,7 +121,7 @@ export const ci = (target: Target): Ci => {
       Listing.unwrap(
         Effect.map(Effect.zipRight(need("ci.runs", inBrowser), forgejo), (forgejo) =>
           forgejo && branch !== undefined
-            ? Listing.filter(listRuns(target, {}), (run) => run.branch === branch)
+            ? Listing.filter(listRuns(target, {}), (run) => run.branch === branch, branch)
             : listRuns(target, { branch }),
         ),
       ),

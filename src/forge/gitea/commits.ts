@@ -1,11 +1,16 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import * as Diff from "../../diff/Diff.js"
+import { quote } from "../../diff/header.js"
 import { splitMessage } from "../../diff/message.js"
+import type { ChangeKind, FileDiff } from "../../diff/model.js"
+import * as Feedback from "../../process/Feedback.js"
+import { type Answer, refuse } from "../answer.js"
 import * as Listing from "../listing.js"
 import type { CommitSummary } from "../model.js"
 import type { Forge } from "../service.js"
-import { many } from "../wire.js"
+import { many } from "../transport/wire.js"
+import { fileStats } from "./diffs.js"
+import { treeOf } from "./files.js"
 import { said, type Target } from "./server.js"
 import * as Wire from "./wire.js"
 
@@ -31,21 +36,69 @@ const toSummary = ({ sha, parents, commit: { author, message }, html_url }: type
   url: html_url,
 })
 
-/** The files of a diff. Gitea's own lists of files do not tell a binary one, and a commit's has no renames or counts. */
-export const fileStats = (diff: string): ReadonlyArray<Diff.FileStat> =>
-  Diff.parse(diff).map(({ patch: _, ...stat }) => stat)
+const Between = Schema.Struct({ commits: many(Commit) })
 
-export const commits = ({ api, path }: Target): Forge["commits"] => ({
-  list: ({ rev, path: file } = {}) =>
-    Listing.emptyWhen(
-      Listing.map(api.list(Schema.Array(Commit), path("commits"), { ...lean, sha: rev, path: file }), toSummary),
-      // A repository without commits is a 409, and a path without any a 404.
-      (error) => Effect.succeed(said(/Repository is empty|FileCommitsCount/)(error)),
-    ),
-  view: (sha) =>
-    Effect.gen(function* () {
-      const commit = yield* api.get(Commit, path("git", "commits", sha), lean)
-      const diff = yield* api.send({ method: "GET", path: path("git", "commits", `${commit.sha}.diff`) })
-      return { ...toSummary(commit), body: splitMessage(commit.commit.message).body, files: fileStats(diff.body) }
-    }),
-})
+/** The commits that `to` has and `from` lacks, newest first. */
+const between = ({ api, path }: Target, from: string, to: string): Answer<ReadonlyArray<CommitSummary>> =>
+  Effect.map(api.get(Between, path("compare", `${from}...${to}`)), ({ commits }) => commits.map(toSummary))
+
+/** The files that differ between two commits. Gitea's API has no diff for that, so their trees are compared. */
+const changedFiles = (target: Target, base: string, head: string): Answer<ReadonlyArray<FileDiff>> =>
+  Effect.gen(function* () {
+    const read = (id: string) =>
+      Effect.map(
+        Listing.all(treeOf(target, id)),
+        (tree) =>
+          new Map(tree.filter(({ type }) => type !== "tree").map(({ path, mode, sha }) => [path, `${mode} ${sha}`])),
+      )
+    const [before, after] = yield* Effect.all([read(base), read(head)], { concurrency: 2 })
+    const changed = [...new Set([...before.keys(), ...after.keys()])].filter(
+      (path) => before.get(path) !== after.get(path),
+    )
+    return changed.sort().map((path) => {
+      const kind: ChangeKind = before.has(path) ? (after.has(path) ? "modified" : "deleted") : "added"
+      const patch = `diff --git ${quote(`a/${path}`)} ${quote(`b/${path}`)}\n`
+      return { path, oldPath: null, kind, binary: false, additions: null, deletions: null, patch, fullPatchBytes: null }
+    })
+  })
+
+const compare = (target: Target, from: string, to: string): ReturnType<Forge["commits"]["compare"]> =>
+  Effect.gen(function* () {
+    yield* target.need("commits.compare", "compare in a clone")
+    const commits = yield* between(target, from, to)
+    if (commits.length === 0) return { commits, totalCommits: 0, files: [] }
+    const ids = new Set(commits.map(({ id }) => id))
+    const parents = new Set(commits.flatMap(({ parents }) => parents))
+    const head = commits.find(({ id }) => !parents.has(id))
+    const [first, ...others] = [...parents].filter((id) => !ids.has(id))
+    if (first === undefined || head === undefined) {
+      return yield* refuse("Invalid", `${from} and ${to} share no history; compare revisions that do.`)
+    }
+    // Where `from` was merged in along the way, the latest such commit is the merge base.
+    const base = yield* Effect.reduce(others, first, (latest, other) =>
+      Effect.map(between(target, other, latest), (ahead) => (ahead.length === 0 ? other : latest)),
+    )
+    yield* Feedback.notice(
+      "Gitea gives no patches, line counts or renames for a comparison; fetch the commits to see them.",
+    )
+    return { commits, totalCommits: commits.length, files: yield* changedFiles(target, base, head.id) }
+  })
+
+export const commits = (target: Target): Forge["commits"] => {
+  const { api, path } = target
+  return {
+    compare: (from, to) => compare(target, from, to),
+    list: ({ rev, path: file } = {}) =>
+      Listing.emptyWhen(
+        Listing.map(api.list(Schema.Array(Commit), path("commits"), { ...lean, sha: rev, path: file }), toSummary),
+        // A repository without commits is a 409, and a path without any a 404.
+        (error) => Effect.succeed(said(/Repository is empty|FileCommitsCount/)(error)),
+      ),
+    view: (sha) =>
+      Effect.gen(function* () {
+        const commit = yield* api.get(Commit, path("git", "commits", sha), lean)
+        const diff = yield* api.send({ method: "GET", path: path("git", "commits", `${commit.sha}.diff`) })
+        return { ...toSummary(commit), body: splitMessage(commit.commit.message).body, files: fileStats(diff.body) }
+      }),
+  }
+}

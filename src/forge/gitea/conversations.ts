@@ -3,10 +3,10 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
-import { refuse } from "../common.js"
+import type { Answer } from "../answer.js"
+import { refuse } from "../answer.js"
 import * as Listing from "../listing.js"
-import type { Comment, ItemKind } from "../model.js"
-import type { Answer, Conversations } from "../service.js"
+import type { Comment, Conversations, ItemKind } from "../model.js"
 import type { RestRequest } from "../transport/service.js"
 import { findLabels, Labels } from "./labels.js"
 import type { Target } from "./server.js"
@@ -37,13 +37,6 @@ export const readItem = ({ api, path }: Target, kind: ItemKind, number: number):
     if ((item.pull_request === null) === (kind === "issue")) return Effect.succeed(item)
     const [actual, asked] = kind === "issue" ? ["a pull request", "an issue"] : ["an issue", "a pull request"]
     return refuse("NotFound", `#${number} is ${actual}, not ${asked}; use the operations for ${actual}.`)
-  })
-
-export const searchItems = ({ api, path }: Target, kind: ItemKind, query: string): Listing.Listing<Wire.Issue> =>
-  api.list(Schema.Array(Wire.Issue), path("issues"), {
-    type: kind === "issue" ? "issues" : "pulls",
-    state: "all",
-    q: query,
   })
 
 type Shared = Omit<Conversations<never, never>, "search" | "view" | "edit">

@@ -1,10 +1,12 @@
 import * as Effect from "effect/Effect"
-import * as Schema from "effect/Schema"
+import { noticeUnassigned, requireAssigned, resolveAssignment } from "../common/assignments.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
-import type { Edit, Issues } from "../service.js"
-import { conversations, readItem, searchItems, writeItem } from "./conversations.js"
-import { findLabels, initialLabels } from "./labels.js"
+import type { Issues } from "../model.js"
+import { assignmentFields, lookups } from "./assignments.js"
+import { conversations, readItem, writeItem } from "./conversations.js"
+import { initialLabels } from "./labels.js"
+import { listItems, searchItems } from "./search.js"
 import type { Target } from "./server.js"
 import * as Wire from "./wire.js"
 
@@ -22,9 +24,9 @@ const toIssue = (issue: Wire.Issue): Model.Issue => ({
 })
 
 export const issues = (target: Target): Issues => {
-  const { api, path } = target
+  const { path } = target
 
-  const patch = (number: number, body: Edit & { readonly state?: "open" | "closed" }) =>
+  const patch = (number: number, body: object) =>
     readItem(target, "issue", number).pipe(
       Effect.zipRight(
         writeItem(target, Wire.Issue, { method: "PATCH", path: path("issues", number), body: { ...body } }),
@@ -34,27 +36,28 @@ export const issues = (target: Target): Issues => {
 
   return {
     ...conversations(target, "issue"),
-    list: ({ state = "open", labels = [] } = {}) =>
-      Listing.unwrap(
-        Effect.map(findLabels(target, labels), (found) => {
-          const there = Wire.names(found.filter(({ filterable }) => filterable))
-          const here = Wire.names(found.filter(({ filterable }) => !filterable))
-          const query = { type: "issues", state, labels: there.join(",") || undefined }
-          const listed = Listing.map(api.list(Schema.Array(Wire.Issue), path("issues"), query), toSummary)
-          if (here.length === 0) return listed
-          return Listing.filter(listed, (issue) => here.every((name) => issue.labels.includes(name)))
-        }),
-      ),
+    list: ({ state = "open", ...filter } = {}) =>
+      Listing.map(listItems(target, "issue", { ...filter, state }), toSummary),
     search: (query) => Listing.map(searchItems(target, "issue", query), toSummary),
     view: (number) => Effect.map(readItem(target, "issue", number), toIssue),
-    create: ({ title, body, labels }) =>
-      initialLabels(target, labels).pipe(
-        Effect.flatMap((labels) =>
-          writeItem(target, Wire.Issue, { method: "POST", path: path("issues"), body: { title, body, labels } }),
-        ),
-        Effect.map(toIssue),
-      ),
-    edit: (number, { title, body }) => patch(number, { title, body }),
+    create: ({ title, body, labels: wanted, ...assignment }) =>
+      Effect.gen(function* () {
+        const labels = yield* initialLabels(target, wanted)
+        const assigned = yield* resolveAssignment(lookups(target), assignment)
+        const fields = { title, body, labels, ...(yield* assignmentFields(target, assigned)) }
+        const issue = toIssue(
+          yield* writeItem(target, Wire.Issue, { method: "POST", path: path("issues"), body: fields }),
+        )
+        yield* noticeUnassigned(assigned, issue)
+        return issue
+      }),
+    edit: (number, { title, body, ...assignment }) =>
+      Effect.gen(function* () {
+        const assigned = yield* resolveAssignment(lookups(target), assignment)
+        const issue = yield* patch(number, { title, body, ...(yield* assignmentFields(target, assigned)) })
+        yield* requireAssigned(assigned, issue)
+        return issue
+      }),
     close: (number) => patch(number, { state: "closed" }),
     reopen: (number) => patch(number, { state: "open" }),
   }

@@ -2,9 +2,11 @@
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { failedAs, matchLabels, refuse } from "../common.js"
+import type { Answer } from "../answer.js"
+import { failedAs, refuse } from "../answer.js"
+import { matchLabels, toLabel } from "../common/labels.js"
 import * as Listing from "../listing.js"
-import type { Answer } from "../service.js"
+import type { Forge } from "../service.js"
 import type { Target } from "./server.js"
 import * as Wire from "./wire.js"
 
@@ -15,22 +17,29 @@ interface Known extends Wire.Label {
   readonly filterable: boolean
 }
 
+const Described = Schema.Array(Schema.Struct({ ...Wire.Label.fields, description: Wire.text }))
+
+/** The labels of the repository, and those of its organisation. */
+const ownAndInherited = ({ api, path, repository }: Target) =>
+  Effect.all(
+    [
+      Listing.all(api.list(Described, path("labels"))),
+      Listing.all(api.list(Described, ["orgs", repository.owner, "labels"])).pipe(
+        Effect.catchIf(failedAs("NotFound", "Forbidden"), () => Effect.succeed([])),
+      ),
+    ],
+    { concurrency: "unbounded" },
+  )
+
+export const labels = (target: Target): Forge["labels"] => ({
+  list: Listing.fromAll(Effect.map(ownAndInherited(target), (lists) => lists.flat().map(toLabel))),
+})
+
 /** Finds each name among the labels of the repository and of its organisation. */
-export const findLabels = (
-  { api, path, repository }: Target,
-  wanted: ReadonlyArray<string>,
-): Answer<ReadonlyArray<Known>> =>
+export const findLabels = (target: Target, wanted: ReadonlyArray<string>): Answer<ReadonlyArray<Known>> =>
   Effect.gen(function* () {
     if (wanted.length === 0) return []
-    const [own, inherited] = yield* Effect.all(
-      [
-        Listing.all(api.list(Labels, path("labels"))),
-        Listing.all(api.list(Labels, ["orgs", repository.owner, "labels"])).pipe(
-          Effect.catchIf(failedAs("NotFound", "Forbidden"), () => Effect.succeed([])),
-        ),
-      ],
-      { concurrency: "unbounded" },
-    )
+    const [own, inherited] = yield* ownAndInherited(target)
     const all = [...own, ...inherited]
     const known = all.map((label, index) => ({
       ...label,

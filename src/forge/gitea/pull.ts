@@ -2,10 +2,11 @@
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import type { Answer } from "../answer.js"
+import { onStatus } from "../answer.js"
 import type * as Model from "../model.js"
-import { requireDeletable } from "../pullRules.js"
-import type { Answer } from "../service.js"
-import { many, maybe } from "../wire.js"
+import { requireDeletable } from "../review/pulls.js"
+import { many, maybe } from "../transport/wire.js"
 import type { Target } from "./server.js"
 import * as Wire from "./wire.js"
 
@@ -15,7 +16,7 @@ const Side = Schema.Struct({
   ref: Wire.text,
   sha: Wire.text,
   repo_id: maybe(Schema.Int),
-  repo: maybe(Schema.Struct({ owner: Wire.Account, default_branch: Wire.text })),
+  repo: maybe(Schema.Struct({ full_name: Schema.String, default_branch: Wire.text })),
 })
 
 export const Pull = Schema.Struct({
@@ -26,6 +27,8 @@ export const Pull = Schema.Struct({
   merge_base: Wire.text,
   merge_commit_sha: Wire.text,
   requested_reviewers: many(Schema.NullOr(Wire.Account)),
+  requested_reviewers_teams: many(Schema.Unknown),
+  milestone: maybe(Schema.Struct({ title: Schema.String })),
   head: Side,
   base: Side,
 })
@@ -46,7 +49,7 @@ export const toSummary = (
   targetBranch: pull.base?.label || null,
 })
 
-/** Its `mergeability` is only what this JSON proves; `view` finds out more. */
+/** Only what this JSON proves: `completed` adds the awaited reviewers, and `view` the mergeability. */
 export const toPullRequest = (pull: Pull): Model.PullRequest => {
   const summary = toSummary(pull)
   const waiting = summary.state === "open" && summary.draft
@@ -55,11 +58,14 @@ export const toPullRequest = (pull: Pull): Model.PullRequest => {
     body: pull.body ?? "",
     head: pull.head.sha || null,
     fromFork: fromFork(pull),
+    fork: fromFork(pull) ? (pull.head.repo?.full_name ?? null) : null,
     mergeability: waiting ? "blocked" : "unknown",
     mergeDetail: waiting ? "draft" : null,
+    retargetTo: null,
     mergeCommit: pull.merge_commit_sha || null,
     assignees: Wire.logins(pull.assignees),
-    requestedReviewers: Wire.logins(pull.requested_reviewers),
+    requestedReviewers: [],
+    milestone: pull.milestone?.title ?? null,
   }
 }
 
@@ -67,6 +73,19 @@ export const requireOwnBranch = (pull: Pull): Answer<void> =>
   requireDeletable(toPullRequest(pull), pull.head.repo?.default_branch ?? null)
 
 export const readPull = ({ api, path }: Target, number: number): Answer<Pull> => api.get(Pull, path("pulls", number))
+
+export const headRef = (number: number): string => `refs/pull/${number}/head`
+
+const Refs = Schema.Array(Schema.Struct({ object: Schema.Struct({ sha: Schema.String }) }))
+
+/** `head.sha` follows the branch even after the pull request has ended. Its own ref stays where it was then. */
+export const readHead = ({ api, path }: Target, pull: Pull): Answer<string | null> =>
+  pull.state === "open" || pull.head.ref === headRef(pull.number)
+    ? Effect.succeed(pull.head.sha || null)
+    : api.get(Refs, path("git", "refs", `pull/${pull.number}/head`)).pipe(
+        Effect.map(([ref]) => ref?.object.sha ?? null),
+        onStatus([404], () => Effect.succeed(null)),
+      )
 
 export const readDiff = ({ api, path }: Target, number: number): Answer<string> =>
   Effect.map(api.send({ method: "GET", path: path("pulls", `${number}.diff`) }), ({ body }) => body)

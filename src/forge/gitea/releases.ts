@@ -1,10 +1,12 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { alreadyReleased, onStatus, refuse } from "../common.js"
+import { onStatus, refuse } from "../answer.js"
+import { alreadyReleased, targetCommit, uploadAll } from "../common/releases.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
-import type { Releases } from "../service.js"
-import { many, maybe } from "../wire.js"
+import type { Releases } from "../model.js"
+import { many, maybe } from "../transport/wire.js"
+import { commits } from "./commits.js"
 import type { Target } from "./server.js"
 import * as Wire from "./wire.js"
 
@@ -18,8 +20,12 @@ const Release = Schema.Struct({
   author: maybe(Wire.Account),
   published_at: Wire.text,
   html_url: Wire.text,
+  target_commitish: Wire.text,
   assets: many(Schema.Struct({ name: Schema.String, browser_download_url: Schema.String })),
 })
+
+// An edit passes over empty notes, so a space stands for none.
+const CLEARED = " "
 
 const toSummary = (release: typeof Release.Type): Model.ReleaseSummary => ({
   tag: release.tag_name,
@@ -34,28 +40,51 @@ const toSummary = (release: typeof Release.Type): Model.ReleaseSummary => ({
 
 const toRelease = (release: typeof Release.Type): Model.Release => ({
   ...toSummary(release),
-  notes: release.body ?? "",
+  notes: release.body === CLEARED ? "" : (release.body ?? ""),
   assets: release.assets.map(({ name, browser_download_url }) => ({ name, url: browser_download_url })),
+  ...(release.draft && release.target_commitish ? { target: release.target_commitish } : {}),
 })
 
 // What git refuses in a tag. Gitea answers it with a 500, whose cause only an administrator is told.
 const NO_TAG = /[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/\/|(^|\/)\.|\.lock(\/|$)|^[/-]|[/.]$/u
 
-export const releases = ({ api, path }: Target): Releases => {
+export const releases = (target: Target): Releases => {
+  const { api, path, need } = target
   const read = (tag: string) => api.get(Release, path("releases", "tags", tag))
   return {
     list: Listing.map(api.list(Schema.Array(Release), path("releases")), toSummary),
     view: (tag) => Effect.map(read(tag), toRelease),
-    create: (tag, { title, notes, draft, prerelease } = {}) => {
-      if (NO_TAG.test(tag))
-        return refuse("Invalid", `${JSON.stringify(tag)} cannot name a tag; choose a name that git accepts.`)
-      const body = { tag_name: tag, name: title, body: notes, draft, prerelease }
-      return api.json(Release, { method: "POST", path: path("releases"), body }).pipe(
-        Effect.map(toRelease),
-        // Gitea's own words for this are "Release is has no Tag".
-        onStatus([409], () => alreadyReleased(tag)),
-      )
-    },
+    create: (tag, { title, notes, draft, prerelease, target: rev } = {}) =>
+      Effect.gen(function* () {
+        if (NO_TAG.test(tag)) {
+          return yield* refuse("Invalid", `${JSON.stringify(tag)} cannot name a tag; choose a name that git accepts.`)
+        }
+        const target_commitish = yield* targetCommit(commits(target), tag, rev)
+        const body = { tag_name: tag, target_commitish, name: title, body: notes, draft, prerelease }
+        const send = Effect.map(api.json(Release, { method: "POST", path: path("releases"), body }), toRelease)
+        return yield* send.pipe(
+          // Gitea's own words for this are "Release is has no Tag".
+          onStatus([409], () => alreadyReleased(tag)),
+          // Gitea records a pushed tag a moment later, in the table of releases, and a release made in that moment
+          // fails. A tag has one row there, so sending again cannot make a second release.
+          onStatus([500], (first) => Effect.mapError(send, () => first)),
+        )
+      }),
+    edit: (tag, { title, notes, draft, prerelease }) =>
+      Effect.flatMap(read(tag), ({ id }) => {
+        const body = { name: title, body: notes === "" ? CLEARED : notes, draft, prerelease }
+        return Effect.map(api.json(Release, { method: "PATCH", path: path("releases", id), body }), toRelease)
+      }),
+    upload: (tag, files) =>
+      Effect.gen(function* () {
+        yield* need("releases.upload", "attach the files in the browser")
+        const { id, assets } = yield* read(tag)
+        const taken = assets.map(({ name }) => name)
+        yield* uploadAll(files, taken, ({ name, upload }) =>
+          api.send({ method: "POST", path: path("releases", id, "assets"), query: { name }, upload }),
+        )
+        return toRelease(yield* read(tag))
+      }),
     delete: (tag) =>
       read(tag).pipe(
         Effect.tap(({ id }) => api.send({ method: "DELETE", path: path("releases", id) })),

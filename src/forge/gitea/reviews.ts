@@ -1,12 +1,14 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Diff from "../../diff/Diff.js"
-import { refuse } from "../common.js"
+import type { Answer } from "../answer.js"
+import { refuse } from "../answer.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
-import { requireSaid } from "../pullRules.js"
-import type { Answer, NewReview } from "../service.js"
-import { maybe } from "../wire.js"
+import type { NewReview } from "../model.js"
+import { rangeStart, requireSaid } from "../review/pulls.js"
+import { maybe } from "../transport/wire.js"
+import type { Pull } from "./pull.js"
 import { readDiff, readPull } from "./pull.js"
 import type { Target } from "./server.js"
 import * as Wire from "./wire.js"
@@ -14,15 +16,17 @@ import * as Wire from "./wire.js"
 const Review = Schema.Struct({
   id: Schema.Int,
   user: maybe(Wire.Account),
+  team: maybe(Schema.Struct({ name: Schema.String })),
   state: Schema.String,
   body: Wire.text,
   official: Wire.flag,
   dismissed: Wire.flag,
+  stale: Wire.flag,
   comments_count: maybe(Schema.Int),
   submitted_at: Wire.text,
   html_url: Wire.text,
 })
-type Review = typeof Review.Type
+export type Review = typeof Review.Type
 
 // Any other word, such as GitHub's APPROVE, would start a pending review.
 const events = { approve: "APPROVED", request_changes: "REQUEST_CHANGES", comment: "COMMENT" }
@@ -55,6 +59,20 @@ export const allReviews = ({ counted, path }: Target, number: number): Answer<Re
 export const reviews = (target: Target, number: number): Answer<ReadonlyArray<Model.Review>> =>
   Effect.map(allReviews(target, number), (all) => all.filter(isSubmitted).map(toReview))
 
+/** A request for review stays among the reviews until it is met. */
+export const openRequests = (target: Target, number: number): Answer<ReadonlyArray<string>> =>
+  Effect.map(allReviews(target, number), (all) =>
+    all
+      .filter(({ state }) => state === "REQUEST_REVIEW")
+      .flatMap(({ user, team }) => (team ? `${target.repository.owner}/${team.name}` : (user?.login ?? []))),
+  )
+
+/** `requested_reviewers` also holds everyone who has reviewed. */
+export const awaitedReviewers = (target: Target, pull: Pull): Answer<ReadonlyArray<string>> =>
+  pull.requested_reviewers.length + pull.requested_reviewers_teams.length === 0
+    ? Effect.succeed([])
+    : openRequests(target, pull.number)
+
 // Gitea takes a comment on any path and line, and then has nowhere to show it.
 const requireInDiff = (files: ReadonlyArray<Diff.FileDiff>, path: string, line: number): Answer<void> => {
   const file = files.find((file) => file.path === path)
@@ -73,6 +91,9 @@ export const review = (
 ): Answer<Model.Review> =>
   Effect.gen(function* () {
     yield* requireSaid({ kind, body, comments })
+    if (comments.some((comment) => rangeStart(comment) !== undefined)) {
+      yield* target.need("pulls.review:startLine", "comment on one line")
+    }
     const pull = yield* readPull(target, number)
     // Gitea would store the comments first, and refuse the verdict afterwards.
     if (pull.state !== "open" && kind !== "comment") {

@@ -1,12 +1,14 @@
 // What the groups of operations are written against: one server, and one repository on it.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Api, makeApi } from "../api.js"
-import { failedAs, needing, remembered } from "../common.js"
+import type { Answer, Failure } from "../answer.js"
+import { cached, failedAs } from "../answer.js"
+import { needing } from "../common/host.js"
 import type { Feature } from "../features.js"
 import * as Listing from "../listing.js"
 import type { RepositoryName } from "../model.js"
-import type { Answer, Capabilities, Failure } from "../service.js"
+import type { Capabilities } from "../service.js"
+import { type Api, makeApi } from "../transport/api.js"
 import type { ForgeTransport, RestRequest } from "../transport/service.js"
 import { isForgejo, unsupported } from "./capabilities.js"
 import * as Wire from "./wire.js"
@@ -39,13 +41,13 @@ const Settings = Schema.Struct({ max_response_items: Schema.Int.pipe(Schema.posi
 
 export const makeServer = (transport: ForgeTransport): Server => {
   // A larger page than the server's maximum is cut without a word, which would make offsets skip items.
-  const size: Answer<number> = remembered(
+  const size: Answer<number> = cached(
     Effect.suspend(() => api.get(Settings, ["settings", "api"])).pipe(
       Effect.map(({ max_response_items }) => Math.min(max_response_items, 100)),
     ),
   )
   const api = makeApi(transport, { parameter: "limit", size })
-  const capabilities = remembered(
+  const capabilities = cached(
     Effect.map(api.get(Schema.Struct({ version: Wire.text }), ["version"]), ({ version }) => ({
       version,
       unsupported: unsupported(version),
@@ -60,13 +62,18 @@ export const makeServer = (transport: ForgeTransport): Server => {
     counted: (schema, open, path, query) =>
       Listing.unwrap(
         Effect.map(size, (limit) =>
-          Listing.paged(limit, (page) =>
-            Effect.gen(function* () {
-              const response = yield* api.send({ method: "GET", path, query: { ...query, limit, page } })
-              const header = Number.parseInt(response.headers["x-total-count"] ?? "", 10)
-              const { items, total = Number.isNaN(header) ? null : header } = open(yield* api.decode(schema, response))
-              return { items, total, more: total === null ? items.length >= limit : page * limit < total }
-            }),
+          Listing.paged(
+            limit,
+            (page) =>
+              Effect.gen(function* () {
+                const response = yield* api.send({ method: "GET", path, query: { ...query, limit, page } })
+                const header = Number.parseInt(response.headers["x-total-count"] ?? "", 10)
+                const { items, total = Number.isNaN(header) ? null : header } = open(
+                  yield* api.decode(schema, response),
+                )
+                return { items, total, more: total === null ? items.length >= limit : page * limit < total }
+              }),
+            api.remember([path, query]),
           ),
         ),
       ),

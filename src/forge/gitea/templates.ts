@@ -1,9 +1,10 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { refuse } from "../common.js"
+import type { Answer } from "../answer.js"
+import { refuse } from "../answer.js"
 import * as Listing from "../listing.js"
 import type { TemplateSummary } from "../model.js"
-import type { Answer, Forge } from "../service.js"
+import type { Forge } from "../service.js"
 import { emptyWithoutCommits, type Target } from "./server.js"
 
 const IssueTemplates = Schema.NullOr(Schema.Array(Schema.Struct({ name: Schema.String, file_name: Schema.String })))

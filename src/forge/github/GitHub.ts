@@ -3,21 +3,27 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
-import { type Api, makeApi } from "../api.js"
-import { hostBasics, remembered } from "../common.js"
+import type { Answer } from "../answer.js"
+import { cached } from "../answer.js"
+import { hostBasics } from "../common/host.js"
 import type { RepositoryName } from "../model.js"
-import type { Answer, ForgeHost } from "../service.js"
+import type { ForgeHost } from "../service.js"
+import { type Api, makeApi } from "../transport/api.js"
 import { ForgeTransport, type Request, type Response } from "../transport/service.js"
-import { repositories, users, viewer, viewRepository } from "./accounts.js"
+import { users, viewer } from "./accounts.js"
 import { type Runs, runs, type Workflows, workflows } from "./actions.js"
 import { unsupported } from "./capabilities.js"
 import { ci } from "./ci.js"
 import { commits } from "./commits.js"
+import { files } from "./files.js"
 import { issues } from "./issues.js"
+import { labels } from "./labels.js"
 import { pulls } from "./pulls.js"
+import { refs } from "./refs.js"
 import { releases } from "./releases.js"
-import { aim } from "./requests.js"
+import { fork, repositories, viewRepository } from "./repositories.js"
 import { code } from "./search.js"
+import { makeTarget } from "./server.js"
 import { templates } from "./templates.js"
 import { threads } from "./threads.js"
 import { MaybeText } from "./wire.js"
@@ -28,7 +34,7 @@ const Meta = Schema.Struct({ installed_version: MaybeText })
 
 // Only Enterprise Server has a version.
 const serverVersion = (api: Api): Answer<string | null> =>
-  remembered(Effect.map(api.get(Meta, ["meta"]), (meta) => meta.installed_version))
+  cached(Effect.map(api.get(Meta, ["meta"]), (meta) => meta.installed_version))
 
 /** The portable forge operations, on the GitHub server that a transport reaches. */
 export const host = (transport: ForgeTransport): ForgeHost => {
@@ -40,11 +46,14 @@ export const host = (transport: ForgeTransport): ForgeHost => {
     users: users(api),
     repositories: repositories(api, basics.auth.status),
     at: (repository) => {
-      const target = aim(api, repository)
+      const target = makeTarget(api, repository)
       return {
         ...server,
         repository,
-        repositories: { ...server.repositories, view: viewRepository(target) },
+        repositories: { ...server.repositories, view: viewRepository(target), fork: fork(target) },
+        labels: labels(target),
+        files: files(target),
+        refs: refs(target),
         templates: templates(target),
         code: code(target),
         commits: commits(target),
@@ -76,7 +85,7 @@ export const make: Effect.Effect<GitHub, never, ForgeTransport> = Effect.map(For
   const version = serverVersion(api)
   return {
     at: (repository) => {
-      const target = aim(api, repository)
+      const target = makeTarget(api, repository)
       return { workflows: workflows(target, version), runs: runs(target) }
     },
     api: api.send,

@@ -3,12 +3,12 @@ import type * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
+import type { Answer } from "../answer.js"
 import type { Listing } from "../listing.js"
 import type { CiRun } from "../model.js"
-import type { Answer } from "../service.js"
-import { viewRepository } from "./accounts.js"
 import { viewRun } from "./ci.js"
-import { counted, numericId, type Target } from "./requests.js"
+import { viewRepository } from "./repositories.js"
+import { counted, numericId, type Target } from "./server.js"
 
 /** A workflow. `state` is GitHub's own word, such as `active` or `disabled_manually`. */
 export interface Workflow {

@@ -1,15 +1,19 @@
-// A commit's checks are its check runs plus its statuses. The combined status's own state is never used: it leaves the
-// check runs out, and is "pending" when there are no statuses.
+// A commit's checks are its check runs and its statuses, and also what has yet to report: workflow runs without jobs,
+// and required checks. The combined status's own state is never used: it leaves the check runs out.
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { orNotice, summariseChecks } from "../common.js"
+import * as Feedback from "../../process/Feedback.js"
+import type { Answer } from "../answer.js"
+import { failedAs, onStatus } from "../answer.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
-import type { Answer } from "../service.js"
-import { maybe } from "../wire.js"
-import { Execution, listRuns, stateOf } from "./ci.js"
-import { counted, type Target } from "./requests.js"
+import { isUnexplained, missingCheck, summariseChecks } from "../review/checks.js"
+import { many, maybe } from "../transport/wire.js"
+import { readBranch } from "./branches.js"
+import { Execution, listJobs, listRuns, type Run, stateOf } from "./ci.js"
+import type { Pull } from "./pull.js"
+import { counted, type Target } from "./server.js"
 import { MaybeText } from "./wire.js"
 
 const CheckRun = Schema.Struct({
@@ -30,14 +34,22 @@ const Status = Schema.Struct({
 })
 const Statuses = Schema.Struct({ total_count: Schema.Int, statuses: Schema.Array(Status) })
 
-const isJob = (run: CheckRun): boolean => run.app?.slug === "github-actions"
+const Rule = Schema.Struct({
+  parameters: maybe(Schema.Struct({ required_status_checks: many(Schema.Struct({ context: Schema.String })) })),
+})
+
+/** A check, and the suite that ties it to a workflow run. */
+interface Reported {
+  readonly check: Model.Check
+  readonly suite: number | null
+}
 
 const fromCheckRun = (run: CheckRun): Model.Check => ({
   name: run.name,
   state: stateOf(run),
   description: run.output?.title ?? null,
   url: run.html_url,
-  jobId: isJob(run) ? String(run.id) : null,
+  jobId: run.app?.slug === "github-actions" ? String(run.id) : null,
 })
 
 const fromStatus = ({ context, state, description, target_url }: typeof Status.Type): Model.Check => ({
@@ -48,45 +60,104 @@ const fromStatus = ({ context, state, description, target_url }: typeof Status.T
   jobId: null,
 })
 
-/**
- * A workflow that starts again for the same commit and event leaves its earlier jobs in the list, often cancelled.
- * A repeated name alone does not show that, since two workflows may each have a job called "test".
- */
-const withoutSuperseded = (
-  target: Target,
-  sha: string,
-  all: ReadonlyArray<CheckRun>,
-): Answer<ReadonlyArray<CheckRun>> => {
-  const jobs = all.filter(isJob)
-  if (new Set(jobs.map(({ name }) => name)).size === jobs.length) return Effect.succeed(all)
-  return Listing.all(listRuns(target, { head_sha: sha })).pipe(
-    Effect.map((runs) => {
-      const earlier = runs.filter((run) =>
-        runs.some((other) => other.id > run.id && other.workflow_id === run.workflow_id && other.event === run.event),
-      )
-      const suites = new Set(earlier.map((run) => run.check_suite_id))
-      return all.filter(({ check_suite }) => check_suite === null || !suites.has(check_suite.id))
-    }),
-    orNotice("The checks may include jobs that a later run replaced", all),
+const fromRun = (run: Run): Model.Check => {
+  const unapproved = run.conclusion === "action_required" || run.status === "action_required"
+  return {
+    name: run.name ?? `run ${run.id}`,
+    state: unapproved ? "pending" : stateOf(run),
+    description: unapproved ? "Waits for a maintainer to approve it" : (run.conclusion ?? run.status),
+    url: run.html_url,
+    jobId: null,
+  }
+}
+
+/** A workflow that starts again for the same commit and event leaves its earlier jobs in the list, often cancelled. */
+const isSuperseded = (run: Run, runs: ReadonlyArray<Run>): boolean =>
+  runs.some((other) => other.id > run.id && other.workflow_id === run.workflow_id && other.event === run.event)
+
+const unlessHidden = <A>(consequence: string, list: Answer<ReadonlyArray<A>>): Answer<ReadonlyArray<A>> =>
+  Effect.catchIf(list, failedAs("Forbidden", "NotFound"), () => Effect.as(Feedback.notice(consequence), []))
+
+const checkRuns = ({ api, path }: Target, sha: string): Answer<ReadonlyArray<Reported>> =>
+  Listing.all(
+    counted(api, CheckRuns, { path: path("commits", sha, "check-runs") }, (page) =>
+      Effect.succeed(page.check_runs.map((run) => ({ check: fromCheckRun(run), suite: run.check_suite?.id ?? null }))),
+    ),
+  )
+
+/** Stands in for the check runs, which no fine-grained token can be granted. */
+const jobsOf = (target: Target, runs: ReadonlyArray<Run>): Answer<ReadonlyArray<Reported>> =>
+  Effect.forEach(
+    runs,
+    (run) =>
+      Effect.map(Listing.all(listJobs(target, String(run.id))), (jobs) =>
+        jobs.map(({ id, name, state, url }) => ({
+          check: { name, state, description: null, url, jobId: id },
+          suite: run.check_suite_id,
+        })),
+      ),
+    { concurrency: 4 },
+  ).pipe(
+    Effect.map((jobs) => jobs.flat()),
+    Effect.zipLeft(
+      Feedback.notice(
+        "This token may not read check runs, so the checks of apps other than GitHub Actions are unseen.",
+      ),
+    ),
+  )
+
+/** The checks that a branch's protection and its rulesets require. */
+const requiredOn = (target: Target, branch: string): Answer<ReadonlyArray<string>> => {
+  const rules = Listing.all(target.api.list(Schema.Array(Rule), target.path("rules", "branches", branch))).pipe(
+    // An old server has no rulesets, and neither has a private repository on the free plan.
+    onStatus([403, 404], (error) =>
+      error.status === 404 || /upgrade to/i.test(error.message) ? Effect.succeed([]) : Effect.fail(error),
+    ),
+  )
+  return Effect.zipWith(
+    readBranch(target, branch),
+    rules,
+    (found, rules) => {
+      const classic = found?.protection?.required_status_checks
+      const ruled = rules.flatMap(({ parameters }) => parameters?.required_status_checks ?? [])
+      const contexts = classic?.enforcement_level === "off" ? [] : (classic?.contexts ?? [])
+      return [...new Set([...contexts, ...ruled.map(({ context }) => context)])]
+    },
+    { concurrent: true },
   )
 }
 
-export const checksOf = (target: Target, sha: string): Answer<Model.Checks> =>
+export const checks = (target: Target, { head: { sha }, base, state }: Pull): Answer<Model.Checks> =>
   Effect.gen(function* () {
     const { api, path } = target
-    const [runs, statuses] = yield* Effect.all(
+    const [visible, runs, statuses, required] = yield* Effect.all(
       [
-        Listing.all(
-          counted(api, CheckRuns, { path: path("commits", sha, "check-runs") }, (page) =>
-            Effect.succeed(page.check_runs),
-          ),
+        Effect.catchIf(checkRuns(target, sha), failedAs("Forbidden"), () => Effect.succeed(null)),
+        unlessHidden(
+          "The workflow runs could not be read, so one that has not started is unseen.",
+          Listing.all(listRuns(target, { head_sha: sha })),
         ),
         Listing.all(
           counted(api, Statuses, { path: path("commits", sha, "status") }, (page) => Effect.succeed(page.statuses)),
         ),
+        unlessHidden(
+          `The rules of ${base.ref} could not be read, so a required check that has not reported is unseen.`,
+          state === "open" ? requiredOn(target, base.ref) : Effect.succeed([]),
+        ),
       ],
       { concurrency: "unbounded" },
     )
-    const current = yield* withoutSuperseded(target, sha, runs)
-    return summariseChecks(sha, [...current.map(fromCheckRun), ...statuses.map(fromStatus)])
+    const current = runs.filter((run) => !isSuperseded(run, runs))
+    const stale = new Set(runs.filter((run) => !current.includes(run)).map((run) => run.check_suite_id))
+    const reported = (visible ?? (yield* jobsOf(target, current))).filter(
+      ({ suite }) => suite === null || !stale.has(suite),
+    )
+    const unexplained = current.flatMap((run) => {
+      const whole = fromRun(run)
+      const jobs = reported.filter(({ suite }) => suite === run.check_suite_id).map(({ check }) => check)
+      return whole.state !== "passing" && isUnexplained(whole, jobs) ? [whole] : []
+    })
+    const posted = [...reported.map(({ check }) => check), ...statuses.map(fromStatus)]
+    const missing = required.filter((name) => !posted.some((check) => check.name === name))
+    return summariseChecks(sha, [...posted, ...unexplained, ...missing.map(missingCheck)])
   })

@@ -2,11 +2,12 @@
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import type { Answer } from "../answer.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
-import type { Answer, Ci } from "../service.js"
-import { maybe } from "../wire.js"
-import { counted, numericId, RESULT_CAP, type Target } from "./requests.js"
+import type { Ci } from "../model.js"
+import { maybe } from "../transport/wire.js"
+import { counted, numericId, RESULT_CAP, type Target } from "./server.js"
 import { MaybeText } from "./wire.js"
 
 /** What runs, jobs and check runs share. */
@@ -39,6 +40,7 @@ const Run = Schema.Struct({
   workflow_id: maybe(Schema.Int),
   check_suite_id: maybe(Schema.Int),
 })
+export type Run = typeof Run.Type
 const Runs = Schema.Struct({ total_count: Schema.Int, workflow_runs: Schema.Array(Run) })
 
 const Job = Schema.Struct({ ...Execution.fields, name: Schema.String, started_at: MaybeText, completed_at: MaybeText })
@@ -77,6 +79,9 @@ export const listRuns = (
     (query.branch ?? query.head_sha) === undefined ? undefined : RESULT_CAP,
   )
 
+export const listJobs = ({ api, path }: Target, runId: string): Listing.Listing<Model.CiJob> =>
+  counted(api, Jobs, { path: path("actions", "runs", runId, "jobs") }, ({ jobs }) => Effect.succeed(jobs.map(toJob)))
+
 export const viewRun = ({ api, path }: Target, runId: string): Answer<Model.CiRun> =>
   Effect.flatMap(numericId("run", runId), (id) => Effect.map(api.get(Run, path("actions", "runs", id)), toRun))
 
@@ -84,14 +89,7 @@ export const ci = (target: Target): Ci => {
   const { api, path } = target
   return {
     runs: ({ branch } = {}) => Listing.map(listRuns(target, { branch }), toRun),
-    jobs: (runId) =>
-      Listing.unwrap(
-        Effect.map(numericId("run", runId), (id) =>
-          counted(api, Jobs, { path: path("actions", "runs", id, "jobs") }, ({ jobs }) =>
-            Effect.succeed(jobs.map(toJob)),
-          ),
-        ),
-      ),
+    jobs: (runId) => Listing.unwrap(Effect.map(numericId("run", runId), (id) => listJobs(target, id))),
     // The answer is a redirect to a short-lived address, which the transport follows without the token.
     log: (jobId) =>
       numericId("job", jobId).pipe(

@@ -1,14 +1,18 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { splitMessage } from "../../diff/message.js"
-import { failedAs, onStatus, refuse } from "../common.js"
+import * as Feedback from "../../process/Feedback.js"
+import { failedAs, onStatus, refuse } from "../answer.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
 import type { Forge } from "../service.js"
-import { many } from "../wire.js"
-import { FILE_CAP, File, filesCut, listedOnly, toFileDiff, toFileStat, wholeDiff } from "./files.js"
-import { hasNextPage, type Target } from "./requests.js"
+import { many, maybe } from "../transport/wire.js"
+import { FILE_CAP, File, filesCut, listedOnly, toFileDiff, toFileStat, wholeDiff } from "./diffs.js"
+import { hasNextPage, type Target } from "./server.js"
 import { MaybeText } from "./wire.js"
+
+// GitHub leaves out what it cannot parse of a commit.
+const Signature = maybe(Schema.Struct({ name: MaybeText, email: MaybeText, date: MaybeText }))
 
 const Commit = Schema.Struct({
   sha: Schema.String,
@@ -16,16 +20,20 @@ const Commit = Schema.Struct({
   parents: Schema.Array(Schema.Struct({ sha: Schema.String })),
   commit: Schema.Struct({
     message: Schema.String,
-    author: Schema.Struct({ name: Schema.String, email: Schema.String, date: Schema.String }),
+    author: Signature,
+    committer: Signature,
   }),
   files: many(File),
 })
 
+const Comparison = Schema.Struct({ total_commits: Schema.Int, commits: Schema.Array(Commit), files: many(File) })
+const COMPARED_FILES = 300
+
 const toSummary = ({ sha, parents, commit, html_url }: typeof Commit.Type): Model.CommitSummary => ({
   id: sha,
   parents: parents.map((parent) => parent.sha),
-  author: { name: commit.author.name, email: commit.author.email },
-  date: commit.author.date,
+  author: { name: commit.author?.name ?? "", email: commit.author?.email ?? "" },
+  date: commit.author?.date ?? commit.committer?.date ?? "",
   subject: splitMessage(commit.message).subject,
   url: html_url,
 })
@@ -60,5 +68,15 @@ export const commits = ({ api, path }: Target): Forge["commits"] => ({
       if (files === null) yield* listedOnly
       const { body } = splitMessage(commit.commit.message)
       return { ...toSummary(commit), body, files: (files ?? rough).map(toFileStat) }
+    }),
+  compare: (from, to) =>
+    Effect.gen(function* () {
+      const { total_commits, commits, files } = yield* api.get(Comparison, path("compare", `${from}...${to}`))
+      if (files.length >= COMPARED_FILES) {
+        yield* Feedback.notice(
+          `GitHub compares only the first ${COMPARED_FILES} files; fetch the commits to see the others.`,
+        )
+      }
+      return { commits: commits.map(toSummary).reverse(), totalCommits: total_commits, files: files.map(toFileDiff) }
     }),
 })

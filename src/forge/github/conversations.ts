@@ -3,52 +3,13 @@
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { matchLabels, onStatus, refuse } from "../common.js"
+import type { Answer } from "../answer.js"
+import { onStatus, refuse } from "../answer.js"
 import * as Listing from "../listing.js"
-import type { Answer, Conversations, Edit } from "../service.js"
-import { viewRepository } from "./accounts.js"
-import { numericId, type Target } from "./requests.js"
-import { Comment, type Item, Label, names, toComment } from "./wire.js"
-
-type Labels = ReadonlyArray<string>
-
-const LabelList = Schema.Array(Label)
-
-/** The repository's own spelling of each label. GitHub would create an unknown one. */
-export const knownLabels = ({ api, path }: Target, wanted: Labels): Answer<Labels> =>
-  wanted.length === 0
-    ? Effect.succeed([])
-    : Listing.all(api.list(LabelList, path("labels"))).pipe(
-        Effect.flatMap((known) => matchLabels(known, wanted)),
-        Effect.map((labels) => [...new Set(names(labels))]),
-      )
-
-/** The labels for a new item, refused beforehand where GitHub would make the item and drop them. */
-export const labelsForNew = (target: Target, wanted: Labels = []): Answer<Labels> =>
-  Effect.gen(function* () {
-    const labels = yield* knownLabels(target, wanted)
-    if (labels.length > 0 && (yield* viewRepository(target)).viewerRole === "read") {
-      return yield* refuse("Forbidden", "This account may not set labels in this repository; leave them out.")
-    }
-    return labels
-  })
-
-/** Adds the known labels that an item lacks, and answers those that it then has. */
-export const applyLabels = ({ api, path }: Target, item: typeof Item.Type, labels: Labels): Answer<Labels> =>
-  Effect.gen(function* () {
-    const lacking = (present: Labels) => labels.filter((label) => !present.includes(label))
-    const before = names(item.labels)
-    if (lacking(before).length === 0) return before
-    const body = { labels: lacking(before) }
-    const after = names(
-      yield* api.json(LabelList, { method: "POST", path: path("issues", item.number, "labels"), body }),
-    )
-    if (lacking(after).length === 0) return after
-    return yield* refuse(
-      "Forbidden",
-      `GitHub dropped the labels ${JSON.stringify(lacking(after))}; check the account's role.`,
-    )
-  })
+import type { Conversations, Edit } from "../model.js"
+import { applyLabels, knownLabels, LabelList } from "./labels.js"
+import { numericId, type Target } from "./server.js"
+import { Comment, type Item, names, toComment } from "./wire.js"
 
 /** The body of the request for an edit. */
 export const editBody = ({ title, body }: Edit): Answer<Edit> =>

@@ -1,81 +1,51 @@
-// The changed files of a pull request or a commit. The diff is exact but limited to 300 files and 20,000 lines.
-// The list of files goes on to 3,000, but has no modes and cannot tell a binary file from a withheld patch.
-
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import * as Diff from "../../diff/Diff.js"
-import { quote } from "../../diff/header.js"
 import * as Feedback from "../../process/Feedback.js"
-import type { Api } from "../api.js"
-import { onStatus } from "../common.js"
-import type { Answer } from "../service.js"
-import type { RestRequest } from "../transport/service.js"
+import { failedAs } from "../answer.js"
+import { filesOf, notAFile, segmentsOf } from "../common/files.js"
+import * as Listing from "../listing.js"
+import type { Files } from "../model.js"
+import { viewRepository } from "./repositories.js"
+import type { Target } from "./server.js"
 import { MaybeText } from "./wire.js"
 
-export const FILE_CAP = 3000
-const EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
-
-export const File = Schema.Struct({
-  filename: Schema.String,
-  previous_filename: MaybeText,
-  sha: MaybeText,
-  status: Schema.String,
-  additions: Schema.Int,
-  deletions: Schema.Int,
-  patch: MaybeText,
+const Entry = Schema.Struct({
+  type: Schema.String,
+  sha: Schema.String,
+  encoding: MaybeText,
+  content: MaybeText,
+  target: MaybeText,
+})
+const Contents = Schema.Union(Entry, Schema.Array(Schema.Unknown))
+const Blob = Schema.Struct({ content: Schema.String })
+const Tree = Schema.Struct({
+  tree: Schema.Array(Schema.Struct({ path: Schema.String, type: Schema.String })),
+  truncated: Schema.Boolean,
 })
 
-const kinds: Readonly<Record<string, Diff.ChangeKind>> = {
-  added: "added",
-  removed: "deleted",
-  renamed: "renamed",
-  copied: "copied",
-}
-
-/** A listed file, with the header that GitHub leaves off its patch. */
-export const toFileDiff = (file: typeof File.Type): Diff.FileDiff => {
-  const { filename: path, previous_filename: oldPath, patch } = file
-  const kind = kinds[file.status] ?? "modified"
-  const [before, after] = [quote(`a/${oldPath ?? path}`), quote(`b/${path}`)]
-  const lines = [`diff --git ${before} ${after}`]
-  if (oldPath !== null) {
-    const verb = kind === "copied" ? "copy" : "rename"
-    lines.push(`${verb} from ${quote(oldPath)}`, `${verb} to ${quote(path)}`)
-  }
-  if (patch !== null) {
-    lines.push(
-      `--- ${kind === "added" ? "/dev/null" : before}`,
-      `+++ ${kind === "deleted" ? "/dev/null" : after}`,
-      patch,
-    )
-  }
-  const withheld = patch === null && !(file.sha === EMPTY_BLOB && kind !== "modified")
-  const counted = !withheld || file.additions + file.deletions > 0
+export const files = (target: Target): Files => {
+  const { api, path } = target
   return {
-    path,
-    oldPath,
-    kind,
-    binary: false,
-    additions: counted ? file.additions : null,
-    deletions: counted ? file.deletions : null,
-    patch: `${lines.join("\n")}\n`,
-    ...(withheld && { fullPatchBytes: null }),
+    // As base64, which no transport alters.
+    view: (file, { rev } = {}) =>
+      Effect.gen(function* () {
+        const entry = yield* api.get(Contents, path("contents", ...segmentsOf(file)), { ref: rev })
+        if (!("type" in entry) || entry.type === "submodule") return yield* notAFile(file)
+        if (entry.type === "symlink") return Buffer.from(entry.target ?? "")
+        // Beyond 1 MB the content is left out.
+        const { content } = entry.encoding === "base64" ? entry : yield* api.get(Blob, path("git", "blobs", entry.sha))
+        return Buffer.from(content ?? "", "base64")
+      }),
+    list: ({ rev, paths } = {}) => {
+      const entries = Effect.gen(function* () {
+        const at = rev ?? (yield* viewRepository(target)).defaultBranch
+        const { tree, truncated } = yield* api.get(Tree, path("git", "trees", at), { recursive: "1" })
+        if (truncated) yield* Feedback.notice("GitHub lists only part of a tree this large; clone it to see the rest.")
+        return tree
+      })
+      // A repository without commits is a 409.
+      const tree = Effect.catchIf(entries, failedAs("Conflict"), () => Effect.succeed([]))
+      return filesOf(Listing.fromAll(tree), paths)
+    },
   }
 }
-
-export const toFileStat = ({ patch: _patch, fullPatchBytes: _size, ...stat }: Diff.FileDiff): Diff.FileStat => stat
-
-/** The files of the diff of a pull request or a commit, or null when GitHub will not make it. */
-export const wholeDiff = (api: Api, path: RestRequest["path"]): Answer<ReadonlyArray<Diff.FileDiff> | null> =>
-  api.send({ method: "GET", path, accept: "application/vnd.github.diff" }).pipe(
-    Effect.map(({ body }) => (body === "" || body.startsWith("diff --git ") ? Diff.parse(body) : null)),
-    onStatus([406, 422], () => Effect.succeed(null)),
-  )
-
-export const listedOnly: Effect.Effect<void> = Feedback.notice(
-  "GitHub would not make the whole diff, so file modes are missing, and a file without line counts may be binary, too large or only renamed.",
-)
-
-export const filesCut: Effect.Effect<void> = Feedback.notice(
-  `GitHub lists only the first ${FILE_CAP} changed files; fetch the commits to see the others.`,
-)

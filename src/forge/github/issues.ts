@@ -1,13 +1,17 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
-import { orNotice, refuse } from "../common.js"
+import type { Failure } from "../answer.js"
+import { orNotice, refuse } from "../answer.js"
+import { noticeUnassigned, requireAssigned, resolveAssignment, resolveFilter } from "../common/assignments.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
-import type { Failure, Issues } from "../service.js"
-import { applyLabels, conversations, editBody, knownLabels, labelsForNew } from "./conversations.js"
-import type { Target } from "./requests.js"
+import type { Issues } from "../model.js"
+import { assignmentFields, lookups } from "./assignments.js"
+import { conversations, editBody } from "./conversations.js"
+import { applyLabels, knownLabels, labelsForNew } from "./labels.js"
 import { searchItems } from "./search.js"
+import type { Target } from "./server.js"
 import { Issue, logins, names, toItem } from "./wire.js"
 
 const toIssue = (issue: typeof Issue.Type): Model.Issue => ({
@@ -45,32 +49,52 @@ export const issues = (target: Target): Issues => {
 
   return {
     ...conversations(target, { read, readForWrite, hasReviewComments: false }),
-    list: ({ state = "open", labels: wanted = [] } = {}) =>
+    list: ({ state = "open", ...filter } = {}) =>
       Listing.unwrap(
-        Effect.map(knownLabels(target, wanted), (labels) => {
-          // The filter splits at commas, so a label that holds one is matched here only.
-          const filter = labels.filter((label) => !label.includes(",")).join(",") || undefined
-          const query = { state, labels: filter, sort: "created", direction: "desc" }
+        Effect.gen(function* () {
+          const labels = yield* knownLabels(target, filter.labels ?? [])
+          const { author, assignee, milestone } = yield* resolveFilter(lookups(target), filter)
+          const query = {
+            state,
+            // The filter splits at commas, so a label that holds one is matched here only.
+            labels: labels.filter((label) => !label.includes(",")).join(",") || undefined,
+            creator: author?.username,
+            assignee: assignee?.username,
+            milestone: milestone?.id,
+            sort: "created",
+            direction: "desc",
+          }
           const matching = Listing.filter(
             api.list(Schema.Array(Issue), path("issues"), query),
             (issue) => issue.pull_request === null && labels.every((label) => names(issue.labels).includes(label)),
+            labels,
           )
           return Listing.map(matching, toItem)
         }),
       ),
     search: (query) => Listing.map(searchItems(target, "issue", query), toItem),
     view: (number) => Effect.map(read(number), toIssue),
-    create: ({ title, body, labels: wanted }) =>
+    create: ({ title, body, labels: wanted, ...assignment }) =>
       Effect.gen(function* () {
         const labels = yield* labelsForNew(target, wanted)
-        const issue = yield* api.json(Issue, { method: "POST", path: path("issues"), body: { title, body, labels } })
+        const assigned = yield* resolveAssignment(lookups(target), assignment)
+        const fields = { title, body, labels, ...assignmentFields(assigned) }
+        const issue = yield* api.json(Issue, { method: "POST", path: path("issues"), body: fields })
+        yield* noticeUnassigned(assigned, toIssue(issue))
         // Without push access GitHub drops the labels of a new issue, though a triager may add them afterwards.
         const applied = yield* applyLabels(target, issue, labels).pipe(
           orNotice(`Issue #${issue.number} was created without its labels`, names(issue.labels)),
         )
         return { ...toIssue(issue), labels: applied }
       }),
-    edit: (number, edit) => Effect.flatMap(editBody(edit), (body) => update(number, body)),
+    edit: (number, edit) =>
+      Effect.gen(function* () {
+        const text = yield* editBody(edit)
+        const assigned = yield* resolveAssignment(lookups(target), edit)
+        const issue = yield* update(number, { ...text, ...assignmentFields(assigned) })
+        yield* requireAssigned(assigned, issue)
+        return issue
+      }),
     close: (number) => update(number, { state: "closed" }),
     reopen: (number) => update(number, { state: "open" }),
   }

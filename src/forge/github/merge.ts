@@ -1,141 +1,154 @@
-// The two ends of a pull request, merging and closing, and the deletion of its branch.
+// The ends of a pull request. GitHub lets an exempt account merge past its rules unasked, so they are checked here.
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
-import { onStatus, refuse } from "../common.js"
-import type * as Model from "../model.js"
-import { orBranchKept, requireClosable, requireDeletable, requireHead, requireMergeable } from "../pullRules.js"
-import type { Answer, MergeOptions, Pulls } from "../service.js"
-import { quotable } from "../status.js"
-import { maybe } from "../wire.js"
-import { Pull, readPull, toPullRequest } from "./pull.js"
-import { requireUnmoved, type Target } from "./requests.js"
+import { type Answer, refuse } from "../answer.js"
+import type { Merged, MergeOptions, PullRequest, Pulls } from "../model.js"
+import { deleteSource, keptUntilMerged, requireLiveTarget, requireReopenable } from "../review/branches.js"
+import {
+  poll,
+  requireClosable,
+  requireCoherent,
+  requireDeletable,
+  requireHead,
+  requireNoMessage,
+  requireOpen,
+} from "../review/pulls.js"
+import { quotable } from "../transport/status.js"
+import { branches, toChecked } from "./branches.js"
+import { type Pull, patchPull, readJudged, readPull, toPullRequest } from "./pull.js"
+import { enableAutoMerge, enqueue, readQueue } from "./queue.js"
+import { requireUnmoved, type Target } from "./server.js"
 import { MaybeText } from "./wire.js"
 
-type Outcome = Pick<Model.Merged, "outcome" | "mergeCommit">
-
-interface Merge {
-  readonly pull: Pull
-  readonly strategy: MergeOptions["strategy"]
-  /** The head that GitHub must still find. */
-  readonly sha: string | undefined
-}
+type Outcome = Pick<Merged, "outcome" | "mergeCommit">
 
 const scheduled: Outcome = { outcome: "scheduled", mergeCommit: null }
-const STACK_WAIT_SECONDS = 60
 
-const Ref = Schema.Struct({ object: Schema.Struct({ sha: Schema.String }) })
-const Merged = Schema.Struct({ merged: Schema.Literal(true), sha: Schema.String })
+const Direct = Schema.Struct({ merged: Schema.Literal(true), sha: Schema.String })
 const Background = Schema.Struct({
   status: Schema.String,
   details: Schema.Struct({ message: Schema.String, uuid: MaybeText, sha: MaybeText }),
-})
-const AutoMerge = Schema.Struct({
-  enablePullRequestAutoMerge: Schema.Struct({
-    pullRequest: maybe(Schema.Struct({ isMergeQueueEnabled: Schema.Boolean })),
-  }),
 })
 
 const requireOwnBranch = (pull: Pull): Answer<void> =>
   requireDeletable(toPullRequest(pull), pull.head.repo?.default_branch ?? null)
 
-const deleteSource = ({ api, path }: Target, { number, head }: Pull, done: "merged" | "closed"): Effect.Effect<void> =>
-  Effect.gen(function* () {
-    const ref = ["heads", ...head.ref.split("/")]
-    // The repository may delete merged branches by itself, before or between these two requests.
-    const found = yield* api.get(Ref, path("git", "ref", ...ref)).pipe(onStatus([404], () => Effect.succeed(null)))
-    if (found === null) return
-    if (found.object.sha !== head.sha) return yield* refuse("Conflict", "It has other commits now; look at them first.")
-    yield* api
-      .send({ method: "DELETE", path: path("git", "refs", ...ref) })
-      .pipe(onStatus([422], (error) => (/does not exist/i.test(error.message) ? Effect.void : Effect.fail(error))))
-  }).pipe(orBranchKept(number, done, head.ref))
+const obstacles: Readonly<Record<Exclude<PullRequest["mergeability"], "mergeable">, string>> = {
+  blocked: "is blocked by a rule of its target; see its overview, or ask for an auto-merge",
+  behind: "must be up to date with its target; update its branch first",
+  conflicting: "conflicts with its target; check it out, merge or rebase there, and push",
+  unknown: "is still being checked by GitHub; try again in a moment",
+}
 
-/** Only the background route merges a stacked pull request, and it takes every open one below along. */
-const mergeStacked = ({ api, path }: Target, { pull, strategy, sha }: Merge): Answer<Outcome> =>
+const requireUnblocked = ({ number, mergeability }: PullRequest): Answer<void> =>
+  mergeability === "mergeable" ? Effect.void : refuse("Conflict", `#${number} ${obstacles[mergeability]}.`)
+
+// Always with the head, since the rules were checked for that commit alone.
+const mergeBody = ({ head }: Pull, { strategy, title, message }: MergeOptions) => ({
+  merge_method: strategy,
+  sha: head.sha,
+  commit_title: title?.trim(),
+  commit_message: message,
+})
+
+/** Only the background route takes a stacked pull request. */
+const mergeStacked = ({ api, path }: Target, pull: Pull, body: object): Answer<Outcome> =>
   Effect.gen(function* () {
-    if (pull.stack?.base.ref !== pull.base.ref) {
-      return yield* refuse(
-        "Conflict",
-        `Merging #${pull.number} would merge those below it in its stack; merge them first.`,
-      )
-    }
     const route = path("pulls", pull.number, "merge-async")
-    const body = { merge_method: strategy, merge_action: "direct_merge", sha }
-    let { status, details } = yield* api.json(Background, { method: "PUT", path: route, body })
-    for (let waited = 0; status === "pending" && details.uuid !== null && waited < STACK_WAIT_SECONDS; waited++) {
-      yield* Effect.sleep("1 second")
-      const result = yield* api.get(Background, [...route, details.uuid])
-      status = result.status
-      details = result.details
-    }
+    const first = yield* api.json(Background, { method: "PUT", path: route, body })
+    const { status, details } =
+      first.status === "pending" && first.details.uuid !== null
+        ? yield* poll(api.get(Background, [...route, first.details.uuid]), {
+            while: ({ status }) => status === "pending",
+            seconds: 60,
+          })
+        : first
     if (status === "merged") return { outcome: "merged", mergeCommit: details.sha }
     if (status === "failed") {
       return yield* refuse("Conflict", `GitHub did not merge (${quotable(details.message)}); look at the pull request.`)
     }
-    return yield* Effect.as(
-      Feedback.notice("GitHub has not finished the merge; view the pull request later."),
-      scheduled,
-    )
+    if (status !== "enqueued") yield* Feedback.notice("GitHub has not finished the merge; view the pull request later.")
+    return scheduled
   })
 
-const mergeNow = (target: Target, merge: Merge): Answer<Outcome> => {
-  if (merge.pull.stack !== null) return mergeStacked(target, merge)
-  const path = target.path("pulls", merge.pull.number, "merge")
+const mergeNow = (target: Target, pull: Pull, options: MergeOptions): Answer<Outcome> => {
+  const body = mergeBody(pull, options)
+  if (pull.stack !== null) {
+    return mergeStacked(target, pull, { ...body, merge_action: "direct_merge", bypass_rules: options.bypass })
+  }
   return Effect.map(
-    target.api.json(Merged, { method: "PUT", path, body: { merge_method: merge.strategy, sha: merge.sha } }),
+    target.api.json(Direct, { method: "PUT", path: target.path("pulls", pull.number, "merge"), body }),
     ({ sha }) => ({ outcome: "merged", mergeCommit: sha }),
   )
 }
 
-/** Turns auto-merge on, which is also how a pull request joins a merge queue. */
-const mergeLater = (target: Target, { pull, strategy, sha }: Merge): Answer<Outcome> =>
+const joinQueue = (target: Target, pull: Pull, options: MergeOptions): Answer<Outcome> =>
   Effect.gen(function* () {
-    yield* requireUnmoved(target, pull.base.repo?.full_name)
-    const data = yield* target.api.graphql(AutoMerge, {
-      graphql: `mutation($input: EnablePullRequestAutoMergeInput!) {
-        enablePullRequestAutoMerge(input: $input) { pullRequest { isMergeQueueEnabled } }
-      }`,
-      variables: { input: { pullRequestId: pull.node_id, mergeMethod: strategy.toUpperCase(), expectedHeadOid: sha } },
-    })
-    if (data.enablePullRequestAutoMerge.pullRequest?.isMergeQueueEnabled) {
-      yield* Feedback.notice(`${pull.base.ref} has a merge queue, whose own strategy applies in place of ${strategy}.`)
-    }
-    return scheduled
+    yield* requireNoMessage(options)
+    const outcome =
+      pull.stack === null
+        ? yield* Effect.as(enqueue(target, pull, options), scheduled)
+        : yield* mergeStacked(target, pull, { merge_action: "merge_queue", sha: pull.head.sha })
+    yield* Feedback.notice(
+      `${pull.base.ref} has a merge queue, whose own strategy applies in place of ${options.strategy}.`,
+    )
+    return outcome
   })
 
-const whenQueued = (instead: Answer<Outcome>) =>
-  onStatus([405], (error) => (/merge queue/i.test(error.message) ? instead : Effect.fail(error)))
+const mergeByTheRules = (target: Target, pull: Pull, options: MergeOptions): Answer<Outcome> =>
+  Effect.gen(function* () {
+    const judged = yield* toChecked(target, pull)
+    yield* requireLiveTarget(judged)
+    const queue = yield* readQueue(target, pull.number)
+    if (!options.auto) {
+      const message = `${pull.base.ref} takes changes only through its merge queue; ask for an auto-merge to join it.`
+      yield* queue.enabled ? refuse("Conflict", message) : requireUnblocked(judged)
+      return yield* mergeNow(target, pull, options)
+    }
+    yield* requireUnmoved(target, pull.base.repo?.full_name)
+    if (queue.entry !== null) return yield* Effect.as(Feedback.notice("It was already in the merge queue."), scheduled)
+    if (queue.enabled) return yield* joinQueue(target, pull, options)
+    // GitHub refuses an auto-merge that has no rule to wait for.
+    if (pull.mergeable_state === "unstable") {
+      const next = "wait for its checks, or merge without auto"
+      return yield* refuse(
+        "Conflict",
+        `Only optional checks of #${pull.number} have not passed, and an auto-merge does not wait for those; ${next}.`,
+      )
+    }
+    return yield* judged.mergeability === "mergeable"
+      ? mergeNow(target, pull, options)
+      : Effect.as(enableAutoMerge(target, pull, options), scheduled)
+  })
 
-const perform = (target: Target, merge: Merge, auto: boolean | undefined): Answer<Outcome> => {
-  const { pull } = merge
-  if (!auto) {
-    const message = `${pull.base.ref} takes changes only through its merge queue; ask for an auto-merge to join it.`
-    return mergeNow(target, merge).pipe(whenQueued(refuse("Conflict", message)))
-  }
-  // GitHub refuses an auto-merge that has nothing to wait for. The checks have passed for this head only.
-  return pull.mergeable_state === "clean" || pull.mergeable_state === "has_hooks"
-    ? mergeNow(target, { ...merge, sha: pull.head.sha }).pipe(whenQueued(mergeLater(target, merge)))
-    : mergeLater(target, merge)
-}
-
-export const merging = (target: Target): Pick<Pulls, "merge" | "close"> => ({
-  merge: (number, { strategy, auto, deleteBranch, expectedHead }) =>
+export const merging = (target: Target): Pick<Pulls, "merge" | "close" | "reopen"> => ({
+  merge: (number, options) =>
     Effect.gen(function* () {
+      const { auto, bypass, deleteBranch, expectedHead } = options
+      yield* requireCoherent(options)
       if (auto && deleteBranch) {
         const instead = "leave the deletion out, or have the repository delete head branches automatically"
         return yield* target.api.unsupported("pulls.merge:auto+deleteBranch", instead)
       }
-      const pull = yield* readPull(target, number)
-      yield* requireMergeable(toPullRequest(pull))
-      const sha = expectedHead === undefined ? undefined : yield* requireHead(pull.head.sha, expectedHead)
+      const pull = yield* readJudged(target, number)
+      const before = toPullRequest(pull)
+      yield* requireOpen(before, "merge")
+      if (before.draft) return yield* refuse("Conflict", `#${number} is a draft; mark it as ready first.`)
+      if (expectedHead !== undefined) yield* requireHead(pull.head.sha, expectedHead)
       if (deleteBranch) yield* requireOwnBranch(pull)
-      const result = yield* perform(target, { pull, strategy, sha }, auto)
+      if (pull.stack !== null && pull.stack.base.ref !== pull.base.ref) {
+        return yield* refuse(
+          "Conflict",
+          `Merging #${number} would merge those below it in its stack; merge them first.`,
+        )
+      }
+      const result = yield* (bypass ? mergeNow : mergeByTheRules)(target, pull, options)
       if (deleteBranch) {
         yield* result.outcome === "merged"
-          ? deleteSource(target, pull, "merged")
-          : Feedback.notice(`The branch ${pull.head.ref} was not deleted, since the merge is still to come.`)
+          ? deleteSource(branches(target), { ...before, state: "merged" })
+          : keptUntilMerged(before)
       }
       return { number, ...result, head: pull.head.sha, url: pull.html_url }
     }),
@@ -144,9 +157,15 @@ export const merging = (target: Target): Pick<Pulls, "merge" | "close"> => ({
       const pull = yield* readPull(target, number)
       yield* requireClosable(toPullRequest(pull))
       if (deleteBranch) yield* requireOwnBranch(pull)
-      const request = { method: "PATCH", path: target.path("pulls", number), body: { state: "closed" } } as const
-      const closed = pull.state === "open" ? yield* target.api.json(Pull, request) : pull
-      if (deleteBranch) yield* deleteSource(target, closed, "closed")
-      return toPullRequest(closed)
+      const closed = toPullRequest(pull.state === "open" ? yield* patchPull(target, number, { state: "closed" }) : pull)
+      if (deleteBranch) yield* deleteSource(branches(target), closed)
+      return closed
+    }),
+  reopen: (number) =>
+    Effect.gen(function* () {
+      const pull = toPullRequest(yield* readPull(target, number))
+      if (pull.state === "open") return pull
+      yield* requireReopenable(branches(target), pull)
+      return toPullRequest(yield* patchPull(target, number, { state: "open" }))
     }),
 })

@@ -1,10 +1,11 @@
 // A pull request as GitHub sends it, and what that means.
 
 import * as Schema from "effect/Schema"
+import type { Answer } from "../answer.js"
 import type * as Model from "../model.js"
-import type { Answer } from "../service.js"
-import { many, maybe } from "../wire.js"
-import type { Target } from "./requests.js"
+import { poll } from "../review/pulls.js"
+import { many, maybe } from "../transport/wire.js"
+import type { Target } from "./server.js"
 import { Account, Item, logins, MaybeText, toItem } from "./wire.js"
 
 const Side = Schema.Struct({
@@ -26,11 +27,23 @@ export const Pull = Schema.Struct({
   mergeable_state: MaybeText,
   changed_files: maybe(Schema.Int),
   requested_reviewers: many(Account),
+  requested_teams: many(Schema.Struct({ slug: Schema.String })),
+  milestone: maybe(Schema.Struct({ title: Schema.String })),
   stack: maybe(Schema.Struct({ base: Schema.Struct({ ref: Schema.String }) })),
 })
 export type Pull = typeof Pull.Type
 
 export const readPull = ({ api, path }: Target, number: number): Answer<Pull> => api.get(Pull, path("pulls", number))
+
+/** GitHub works mergeability out in the background, and starts when it is first asked. */
+export const readJudged = (target: Target, number: number): Answer<Pull> =>
+  poll(readPull(target, number), {
+    while: (pull) => pull.state === "open" && mergeability(pull) === "unknown",
+    seconds: 4,
+  })
+
+export const patchPull = ({ api, path }: Target, number: number, body: object): Answer<Pull> =>
+  api.json(Pull, { method: "PATCH", path: path("pulls", number), body })
 
 const isFromFork = ({ head, base }: Pull): boolean => head.repo === null || head.repo.full_name !== base.repo?.full_name
 
@@ -62,10 +75,16 @@ export const toPullRequest = (pull: Pull): Model.PullRequest => ({
   body: pull.body ?? "",
   head: pull.head.sha,
   fromFork: isFromFork(pull),
+  fork: isFromFork(pull) ? (pull.head.repo?.full_name ?? null) : null,
   mergeability: mergeability(pull),
   mergeDetail: pull.mergeable_state,
+  retargetTo: null,
   // Until the merge, this field names a trial merge that is on no branch.
   mergeCommit: pull.merged_at === null ? null : pull.merge_commit_sha,
   assignees: logins(pull.assignees),
-  requestedReviewers: logins(pull.requested_reviewers),
+  requestedReviewers: [
+    ...logins(pull.requested_reviewers),
+    ...pull.requested_teams.map(({ slug }) => `${pull.base.user?.login}/${slug}`),
+  ],
+  milestone: pull.milestone?.title ?? null,
 })

@@ -1,55 +1,72 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { onStatus, orNotice, refuse } from "../common.js"
+import type { Answer } from "../answer.js"
+import { refuse } from "../answer.js"
+import { resolveFilter } from "../common/assignments.js"
 import * as Listing from "../listing.js"
-import type * as Model from "../model.js"
-import { alreadyOpen, openFirst, requireSaid, splitSource } from "../pullRules.js"
-import type { Pulls } from "../service.js"
-import { maybe } from "../wire.js"
-import { viewRepository } from "./accounts.js"
-import { checksOf } from "./checks.js"
-import { applyLabels, conversations, editBody, labelsForNew } from "./conversations.js"
-import { FILE_CAP, File, filesCut, listedOnly, toFileDiff, toFileStat, wholeDiff } from "./files.js"
+import type { PullFilter, Pulls } from "../model.js"
+import { resolveReviewers } from "../review/reviewers.js"
+import { lookups } from "./assignments.js"
+import { branches, listPulls, toChecked } from "./branches.js"
+import { checks } from "./checks.js"
+import { conversations } from "./conversations.js"
+import { FILE_CAP, File, filesCut, listedOnly, toFileDiff, toFileStat, wholeDiff } from "./diffs.js"
+import { create, edit } from "./edit.js"
+import { knownLabels } from "./labels.js"
 import { merging } from "./merge.js"
-import { Pull, readPull, toPullRequest, toSummary } from "./pull.js"
-import { requireUnmoved, type Target } from "./requests.js"
+import { readJudged, readPull, toPullRequest, toSummary } from "./pull.js"
+import { readQueue } from "./queue.js"
+import { review, reviews } from "./reviews.js"
 import { searchItems } from "./search.js"
-import { Account, MaybeText, names, toItem } from "./wire.js"
-
-const Review = Schema.Struct({
-  id: Schema.Int,
-  user: maybe(Account),
-  state: Schema.String,
-  body: MaybeText,
-  submitted_at: MaybeText,
-  html_url: MaybeText,
-})
+import { requireUnmoved, type Target } from "./server.js"
+import { linkStack } from "./stacks.js"
+import { updateBranch } from "./update.js"
+import { toItem } from "./wire.js"
 
 const Ready = Schema.Struct({
   markPullRequestReadyForReview: Schema.Struct({ pullRequest: Schema.Struct({ isDraft: Schema.Literal(false) }) }),
 })
 
-const reviewStates: Readonly<Record<string, Model.Review["state"]>> = {
-  APPROVED: "approved",
-  CHANGES_REQUESTED: "changesRequested",
-  DISMISSED: "dismissed",
-}
+const states = { open: ["is:open"], closed: ["is:closed", "is:unmerged"], merged: ["is:merged"], all: [] }
 
-const toReview = (review: typeof Review.Type): Model.Review => ({
-  id: String(review.id),
-  author: review.user?.login ?? null,
-  state: reviewStates[review.state] ?? "commented",
-  body: review.body ?? "",
-  submittedAt: review.submitted_at,
-  url: review.html_url,
-})
+/** A filter as a search. Its names are looked up, since a search answers an unknown one with nothing. */
+const toQuery = (target: Target, { state = "open", reviewer, ...filter }: PullFilter): Answer<string> =>
+  Effect.gen(function* () {
+    const labels = yield* knownLabels(target, filter.labels ?? [])
+    const { author, assignee, milestone } = yield* resolveFilter(lookups(target), filter)
+    const { users, teams } = yield* resolveReviewers(
+      lookups(target).account,
+      target.repository.owner,
+      reviewer === undefined ? [] : [reviewer],
+    )
+    const titled = [...labels.map((name) => ["label", name]), ...(milestone ? [["milestone", milestone.name]] : [])]
+    const odd = titled.find(([, name]) => /["\\]/.test(name ?? ""))
+    if (odd) return yield* refuse("Invalid", `GitHub cannot search for the ${odd[0]} ${odd[1]}; list without it.`)
+    return [
+      ...states[state],
+      ...titled.map(([qualifier, name]) => `${qualifier}:"${name}"`),
+      ...(author ? [`author:${author.username}`] : []),
+      ...(assignee ? [`assignee:${assignee.username}`] : []),
+      ...users.map(({ username }) => `review-requested:${username}`),
+      ...teams.map((team) => `team-review-requested:${team}`),
+      "sort:created-desc",
+    ].join(" ")
+  })
 
 export const pulls = (target: Target): Pulls => {
-  const { api, path, repository } = target
+  const { api, path } = target
   const read = (number: number) => readPull(target, number)
-  const view = (number: number) => Effect.map(read(number), toPullRequest)
-  const list = (query: { readonly state: string; readonly head?: string }) =>
-    api.list(Schema.Array(Pull), path("pulls"), { ...query, sort: "created", direction: "desc" })
+  const view = (number: number) => Effect.flatMap(readJudged(target, number), (pull) => toChecked(target, pull))
+  const list = (query: { readonly state: string }) => listPulls(target, query)
+
+  const search: Pulls["search"] = (query) =>
+    Listing.map(searchItems(target, "pr", query), (found) => ({
+      ...toItem(found),
+      ...(found.pull_request?.merged_at && { state: "merged" }),
+      draft: found.draft ?? false,
+      sourceBranch: null,
+      targetBranch: null,
+    }))
 
   const diff: Pulls["diff"] = (number) =>
     Listing.unwrap(
@@ -69,60 +86,26 @@ export const pulls = (target: Target): Pulls => {
     diff,
     files: (number) => Listing.map(diff(number), toFileStat),
     headRef: (number) => `refs/pull/${number}/head`,
-    checks: (number) => Effect.flatMap(read(number), ({ head }) => checksOf(target, head.sha)),
-    // To GitHub, merged ones are closed.
-    list: ({ state = "open" } = {}) =>
-      state === "open" || state === "all"
+    checks: (number) => Effect.flatMap(read(number), (pull) => checks(target, pull)),
+    queueEntry: (number) => Effect.map(readQueue(target, number), ({ entry }) => entry),
+    updateBranch: (number, { rebase = false } = {}) => updateBranch(target, number, rebase),
+    list: (filter = {}) => {
+      const { state = "open", labels = [], author, assignee, milestone, reviewer } = filter
+      // The list takes no filter but the state, and to it merged ones are closed.
+      if ((author ?? assignee ?? milestone ?? reviewer ?? labels[0]) !== undefined) {
+        return Listing.unwrap(Effect.map(toQuery(target, filter), search))
+      }
+      return state === "open" || state === "all"
         ? Listing.map(list({ state }), toSummary)
-        : Listing.filter(Listing.map(list({ state: "closed" }), toSummary), (pull) => pull.state === state),
-    search: (query) =>
-      Listing.map(searchItems(target, "pr", query), (found) => ({
-        ...toItem(found),
-        ...(found.pull_request?.merged_at && { state: "merged" }),
-        draft: found.draft ?? false,
-        sourceBranch: null,
-        targetBranch: null,
-      })),
-    forBranch: (source, { state = "all" } = {}) => {
-      const { owner, branch } = splitSource(source.trim())
-      // GitHub ignores a head filter that it cannot read, such as one without an owner, and lists everything.
-      return Effect.map(Listing.all(list({ state, head: `${owner ?? repository.owner}:${branch}` })), (found) =>
-        openFirst(
-          found
-            .filter(({ head }) => head.ref === branch)
-            .filter(({ head, base }) => head.user?.login.toLowerCase() === (owner ?? base.user?.login)?.toLowerCase())
-            .map(toSummary),
-        ),
-      )
+        : Listing.filter(Listing.map(list({ state: "closed" }), toSummary), (pull) => pull.state === state, state)
     },
-    reviews: (number) =>
-      Effect.map(Listing.all(api.list(Schema.Array(Review), path("pulls", number, "reviews"))), (reviews) =>
-        reviews.filter(({ state }) => state !== "PENDING").map(toReview),
-      ),
-    create: ({ title, body, source, target: branch, draft, labels: wanted }) =>
-      Effect.gen(function* () {
-        const labels = yield* labelsForNew(target, wanted)
-        const base = branch ?? (yield* viewRepository(target)).defaultBranch
-        const pull = yield* api
-          .json(Pull, { method: "POST", path: path("pulls"), body: { title, body, head: source, base, draft } })
-          .pipe(
-            onStatus([422], (error) => {
-              if (/already exists/.test(error.message)) return alreadyOpen(source, base)
-              const missing = /field (head|base); code invalid/.exec(error.message)?.[1]
-              if (missing === undefined) return error
-              return refuse("NotFound", `GitHub has no branch ${missing === "head" ? source : base}; push it first.`)
-            }),
-          )
-        const applied = yield* applyLabels(target, pull, labels).pipe(
-          orNotice(`Pull request #${pull.number} was opened without its labels`, names(pull.labels)),
-        )
-        return { ...toPullRequest(pull), labels: applied }
-      }),
-    edit: (number, edit) =>
-      editBody(edit).pipe(
-        Effect.flatMap((body) => api.json(Pull, { method: "PATCH", path: path("pulls", number), body })),
-        Effect.map(toPullRequest),
-      ),
+    search,
+    forBranch: branches(target).pullsFrom,
+    intoBranch: branches(target).openInto,
+    linkStack: (numbers) => linkStack(target, numbers),
+    reviews: (number) => reviews(target, number),
+    create: (wanted) => create(target, wanted),
+    edit: (number, change) => edit(target, number, change),
     markReady: (number) =>
       Effect.gen(function* () {
         const pull = yield* read(number)
@@ -134,14 +117,8 @@ export const pulls = (target: Target): Pulls => {
           }`,
           variables: { id: pull.node_id },
         })
-        return yield* view(number)
+        return toPullRequest(yield* read(number))
       }),
-    review: (number, submitted) =>
-      Effect.gen(function* () {
-        yield* requireSaid(submitted)
-        const comments = (submitted.comments ?? []).map(({ path, line, body }) => ({ path, line, body, side: "RIGHT" }))
-        const body = { event: submitted.kind.toUpperCase(), body: submitted.body, comments }
-        return toReview(yield* api.json(Review, { method: "POST", path: path("pulls", number, "reviews"), body }))
-      }),
+    review: (number, submitted) => review(target, number, submitted),
   }
 }

@@ -1,12 +1,23 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { alreadyReleased, onStatus, refuse } from "../common.js"
+import * as Feedback from "../../process/Feedback.js"
+import type { Answer } from "../answer.js"
+import { onStatus, refuse } from "../answer.js"
+import { type Asset, alreadyReleased, targetCommit, uploadAll } from "../common/releases.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
-import type { Answer, Releases } from "../service.js"
-import { many, maybe } from "../wire.js"
-import type { Target } from "./requests.js"
+import type { Releases } from "../model.js"
+import { many, maybe } from "../transport/wire.js"
+import { commits } from "./commits.js"
+import type { Target } from "./server.js"
 import { Account, MaybeText } from "./wire.js"
+
+const WireAsset = Schema.Struct({
+  id: maybe(Schema.Int),
+  name: Schema.String,
+  state: MaybeText,
+  browser_download_url: Schema.String,
+})
 
 const Release = Schema.Struct({
   id: Schema.Int,
@@ -18,7 +29,9 @@ const Release = Schema.Struct({
   author: maybe(Account),
   published_at: MaybeText,
   html_url: MaybeText,
-  assets: many(Schema.Struct({ name: Schema.String, browser_download_url: Schema.String })),
+  target_commitish: MaybeText,
+  immutable: maybe(Schema.Boolean),
+  assets: many(WireAsset),
 })
 type Release = typeof Release.Type
 
@@ -36,16 +49,36 @@ const toRelease = (release: Release): Model.Release => ({
   ...toSummary(release),
   notes: release.body ?? "",
   assets: release.assets.map(({ name, browser_download_url }) => ({ name, url: browser_download_url })),
+  ...(release.draft && release.target_commitish ? { target: release.target_commitish } : {}),
 })
 
-export const releases = ({ api, path }: Target): Releases => {
+const Tagged = Schema.Struct({
+  repository: Schema.Struct({ release: Schema.NullOr(Schema.Struct({ id: Schema.String })) }),
+})
+const taggedQuery = `query($owner: String!, $name: String!, $tag: String!) {
+  repository(owner: $owner, name: $name) { release(tagName: $tag) { id } }
+}`
+
+export const releases = (target: Target): Releases => {
+  const { api, path, repository } = target
   const list = api.list(Schema.Array(Release), path("releases"))
+
+  // One request that spares reading every release. A server or a token without GraphQL cannot rule a draft out.
+  const mayHaveDraft = (tag: string): Answer<boolean> =>
+    Effect.match(api.graphql(Tagged, { graphql: taggedQuery, variables: { ...repository, tag } }), {
+      onSuccess: (data) => data.repository.release !== null,
+      onFailure: () => true,
+    })
 
   // The route by tag knows only published releases, and any number of drafts can name one tag.
   const withTag = (tag: string): Answer<ReadonlyArray<Release>> =>
     api.get(Release, path("releases", "tags", tag)).pipe(
       Effect.map((release) => [release]),
-      onStatus([404], () => Listing.all(Listing.filter(list, (release) => release.tag_name === tag))),
+      onStatus([404], () =>
+        Effect.flatMap(mayHaveDraft(tag), (may) =>
+          may ? Listing.all(Listing.filter(list, (release) => release.tag_name === tag)) : Effect.succeed([]),
+        ),
+      ),
     )
 
   const find = (tag: string): Answer<Release> =>
@@ -55,15 +88,45 @@ export const releases = ({ api, path }: Target): Releases => {
       return refuse("Conflict", `${others.length + 1} drafts have the tag ${tag}; choose among them on GitHub.`)
     })
 
+  const attach = (release: Release, { name, upload }: Asset) =>
+    Effect.gen(function* () {
+      // An upload that broke off leaves an empty asset, which holds the name.
+      const stub = release.assets.find((asset) => asset.name === name && asset.state === "starter")
+      if (stub?.id) yield* api.send({ method: "DELETE", path: path("releases", "assets", stub.id) })
+      const request = { method: "POST", path: path("releases", release.id, "assets"), query: { name }, upload } as const
+      const stored = yield* api.json(WireAsset, request)
+      if (stored.name !== name) yield* Feedback.notice(`GitHub renamed ${name} to ${stored.name}.`)
+    })
+
   return {
     list: Listing.map(list, toSummary),
     view: (tag) => Effect.map(find(tag), toRelease),
-    create: (typed, { title, notes, draft, prerelease } = {}) =>
+    create: (typed, { title, notes, draft, prerelease, target: rev } = {}) =>
       Effect.gen(function* () {
         const tag = typed.trim()
         if ((yield* withTag(tag)).length > 0) return yield* alreadyReleased(tag)
-        const body = { tag_name: tag, name: title, body: notes, draft, prerelease }
+        const target_commitish = yield* targetCommit(commits(target), tag, rev)
+        const body = { tag_name: tag, target_commitish, name: title, body: notes, draft, prerelease }
         return toRelease(yield* api.json(Release, { method: "POST", path: path("releases"), body }))
+      }),
+    edit: (tag, { title, notes, draft, prerelease }) =>
+      Effect.flatMap(find(tag), ({ id, tag_name }) => {
+        // A draft loses its tag in an edit that does not repeat it.
+        const body = { tag_name, name: title, body: notes, draft, prerelease }
+        return Effect.map(api.json(Release, { method: "PATCH", path: path("releases", id), body }), toRelease)
+      }),
+    upload: (tag, files) =>
+      Effect.gen(function* () {
+        const release = yield* find(tag)
+        if (release.immutable && !release.draft) {
+          return yield* refuse(
+            "Conflict",
+            `The release ${tag} is immutable; upload to a draft, and publish it afterwards.`,
+          )
+        }
+        const taken = release.assets.flatMap(({ name, state }) => (state === "starter" ? [] : name))
+        yield* uploadAll(files, taken, (asset) => attach(release, asset))
+        return toRelease(yield* api.get(Release, path("releases", release.id)))
       }),
     delete: (tag) =>
       find(tag).pipe(

@@ -3,19 +3,19 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
-import { refuse } from "../common.js"
+import type { Answer } from "../answer.js"
+import { refuse } from "../answer.js"
+import { itemQualifiers, termsOf } from "../common/query.js"
 import * as Listing from "../listing.js"
-import type { Answer, Forge } from "../service.js"
-import { many, maybe } from "../wire.js"
-import { counted, RESULT_CAP, type Target } from "./requests.js"
+import type { Forge } from "../service.js"
+import { many, maybe } from "../transport/wire.js"
+import { counted, RESULT_CAP, type Target } from "./server.js"
 import { Issue, MaybeText } from "./wire.js"
 
 const MAX_TEXT = 256
 const widening = /^-?((repo|org|user|owner|enterprise):[^:]|(is|type):"?(issue|pr|pull-request)"?$)/i
 const narrowing = new RegExp(
-  "^-?(is|in|no|has|type|state|reason|label|milestone|author|assignee|mentions|commenter|involves|linked|comments|" +
-    "created|updated|closed|merged|head|base|draft|status|review|reviewed-by|review-requested|sort|" +
-    'path|filename|extension|language|size):("[^"\\\\]+"|[^\\s"():\\\\]+)$',
+  `^-?(${itemQualifiers}|path|filename|extension|language|size):("[^"\\\\]+"|[^\\s"():\\\\]+)$`,
 )
 const operator = /^(AND|OR|NOT)$/
 
@@ -29,7 +29,7 @@ const confine = ({ repository }: Target, scope: ReadonlyArray<string>, query: st
     if (!/^[\w.-]+\/[\w.-]+$/.test(fullName)) {
       return yield* refuse("Invalid", `${JSON.stringify(fullName)} cannot be a repository on GitHub; check its name.`)
     }
-    const terms = query.match(/(?:"[^"]*"|\S)+/g) ?? []
+    const terms = termsOf(query)
     const wider = terms.find((term) => widening.test(term))
     if (wider !== undefined) {
       const message = `A search covers one kind of item in one repository; remove ${wider}, or quote it to find that text.`

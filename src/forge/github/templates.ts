@@ -2,11 +2,12 @@
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { onStatus, refuse } from "../common.js"
+import type { Answer } from "../answer.js"
+import { onStatus, refuse } from "../answer.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
-import type { Answer, Forge } from "../service.js"
-import type { Target } from "./requests.js"
+import type { Forge } from "../service.js"
+import type { Target } from "./server.js"
 
 const folders = /^(\.github|docs|\.github\/issue_template|(\.github\/|docs\/)?pull_request_template)$/i
 const issueTemplate =

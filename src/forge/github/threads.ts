@@ -1,15 +1,14 @@
 // Review threads, which only GraphQL has.
 
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import * as Stream from "effect/Stream"
-import { refuse } from "../common.js"
+import type { Answer } from "../answer.js"
+import { refuse } from "../answer.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
-import type { Answer, Threads } from "../service.js"
-import { maybe } from "../wire.js"
-import { requireUnmoved, type Target } from "./requests.js"
+import type { Threads } from "../model.js"
+import { maybe } from "../transport/wire.js"
+import { requireUnmoved, type Target } from "./server.js"
 import { Account, MaybeText, Comment as RestComment, toComment } from "./wire.js"
 
 const connection = <A, I>(node: Schema.Schema<A, I>) =>
@@ -135,19 +134,22 @@ export const threads = (target: Target): Threads => {
 
   return {
     list: (number, { state = "all" } = {}) =>
-      Stream.paginateEffect(null, (after: string | null) =>
-        Effect.gen(function* () {
-          const data = yield* api.graphql(ThreadList, { graphql: listQuery, variables: { owner, name, number, after } })
-          const { nodes, pageInfo } = data.repository.pullRequest.reviewThreads
-          return [nodes, pageInfo.hasNextPage ? Option.some(pageInfo.endCursor) : Option.none()] as const
-        }),
-      ).pipe(
-        Stream.flattenIterables,
-        Stream.filter(({ isResolved }) => state === "all" || isResolved === (state === "resolved")),
-        Stream.mapEffect(complete),
-        Stream.filter(({ comments }) => comments.length > 0),
-        Listing.fromStream,
-      ),
+      Listing.walked({
+        memory: api.remember(["threads", owner, name, number, state]),
+        read: ({ page, after = null }) =>
+          Effect.gen(function* () {
+            const data = yield* api.graphql(ThreadList, {
+              graphql: listQuery,
+              variables: { owner, name, number, after },
+            })
+            const { nodes, pageInfo } = data.repository.pullRequest.reviewThreads
+            const wanted = nodes.filter(({ isResolved }) => state === "all" || isResolved === (state === "resolved"))
+            return {
+              items: (yield* Effect.forEach(wanted, complete)).filter(({ comments }) => comments.length > 0),
+              next: pageInfo.hasNextPage ? { page: page + 1, after: pageInfo.endCursor ?? undefined } : null,
+            }
+          }),
+      }),
     view,
     // Over REST, because GraphQL would put the reply, unseen by others, into the viewer's pending review.
     reply: (number, threadId, body) =>

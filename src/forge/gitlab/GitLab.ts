@@ -2,19 +2,26 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { hostBasics } from "../common.js"
+import type { Answer } from "../answer.js"
+import { hostBasics } from "../common/host.js"
 import type { RepositoryName } from "../model.js"
-import type { Answer, ForgeHost } from "../service.js"
+import type { ForgeHost } from "../service.js"
 import { ForgeTransport, type Request, type Response } from "../transport/service.js"
-import { makeCi } from "./ci.js"
-import { makeCodeSearch, makeCommits, makeTemplates } from "./contents.js"
-import { makeIssues } from "./issues.js"
-import { makePulls } from "./pulls.js"
-import { makeReleases } from "./releases.js"
-import { listRepositories, viewRepository, viewUser } from "./repositories.js"
+import { viewUser } from "./accounts.js"
+import { ci } from "./ci.js"
+import { commits } from "./commits.js"
+import { files } from "./files.js"
+import { issues } from "./issues.js"
+import { labels } from "./labels.js"
+import { pulls } from "./pulls.js"
+import { refs } from "./refs.js"
+import { releases } from "./releases.js"
+import { fork, listRepositories, viewRepository } from "./repositories.js"
 import { revokeApproval } from "./reviews.js"
+import { code } from "./search.js"
 import { makeProject, makeServer } from "./server.js"
-import { makeThreads } from "./threads.js"
+import { templates } from "./templates.js"
+import { threads } from "./threads.js"
 
 /** The GitLab server that a transport reaches. */
 export const host = (transport: ForgeTransport): ForgeHost => {
@@ -28,15 +35,18 @@ export const host = (transport: ForgeTransport): ForgeHost => {
       return {
         ...self,
         repository,
-        repositories: { ...self.repositories, view: viewRepository(project) },
-        templates: makeTemplates(project),
-        code: makeCodeSearch(project),
-        commits: makeCommits(project),
-        issues: makeIssues(project),
-        pulls: makePulls(project),
-        threads: makeThreads(project),
-        ci: makeCi(project),
-        releases: makeReleases(project),
+        repositories: { ...self.repositories, view: viewRepository(project), fork: fork(project) },
+        labels: labels(project),
+        files: files(project),
+        refs: refs(project),
+        templates: templates(project),
+        code: code(project),
+        commits: commits(project),
+        issues: issues(project),
+        pulls: pulls(project),
+        threads: threads(project),
+        ci: ci(project),
+        releases: releases(project),
       }
     },
   }

@@ -1,8 +1,16 @@
 import { atLeast, parseVersion } from "../../process/version.js"
 import type { Feature } from "../features.js"
 
-// A pipeline can only have its failed jobs retried, and a release is published or does not exist.
-const lacking: ReadonlyArray<Feature> = ["ci.rerun:all", "releases.create:draft", "releases.create:prerelease"]
+// Reviewers are users. A branch is updated only by a rebase, a pipeline can only have its failed jobs retried, and a release is published
+// or does not exist.
+const lacking: ReadonlyArray<Feature> = [
+  "pulls.edit:teamReviewers",
+  "pulls.updateBranch:merge",
+  "pulls.linkStack",
+  "ci.rerun:all",
+  "releases.create:draft",
+  "releases.create:prerelease",
+]
 
 const introduced: ReadonlyArray<readonly [Feature, number, number]> = [
   ["pulls.files", 15, 7],

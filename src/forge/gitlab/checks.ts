@@ -1,13 +1,15 @@
 // A merge request's checks are the jobs and external statuses of its head pipeline.
+
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
-import { summariseChecks } from "../common.js"
+import type { Answer } from "../answer.js"
 import * as Listing from "../listing.js"
 import type { Check, Checks } from "../model.js"
-import type { Answer } from "../service.js"
+import { isUnexplained, summariseChecks } from "../review/checks.js"
+import type { RestRequest } from "../transport/service.js"
 import { Job, jobsOf, toCheckState } from "./ci.js"
-import { readMergeRequest } from "./mergeRequest.js"
+import { readMergeRequest } from "./pull.js"
 import { orNullIfMissing, orNullIfWithheld, type Project } from "./server.js"
 import * as Wire from "./wire.js"
 
@@ -23,10 +25,35 @@ const toCheck = (job: Job, jobId: string | null): Check => {
   }
 }
 
+/** The head pipeline stays that of an older commit until a push gets its own. */
+const isCurrent = (
+  { api }: Project,
+  request: Wire.MergeRequest,
+  pipeline: Wire.Pipeline,
+  commit: RestRequest["path"],
+): Answer<boolean> => {
+  if (pipeline.sha === request.sha) return Effect.succeed(true)
+  const kind = /^refs\/merge-requests\/\d+\/(merge|train)$/.exec(pipeline.ref ?? "")?.[1]
+  if (kind === undefined) return Effect.succeed(false)
+  // A train's commit may be squashed or rebased, so its parents say nothing. A push takes the merge request off the
+  // train, and a success from before that must not count.
+  if (kind === "train") {
+    return Effect.succeed(
+      pipeline.status !== "success" || request.state !== "opened" || !!request.merge_when_pipeline_succeeds,
+    )
+  }
+  // Merged results are a commit of GitLab's making, which has the head as a parent.
+  return Effect.map(
+    orNullIfMissing(api.get(Wire.Commit, commit)),
+    (made) => made?.parent_ids.some((parent) => parent === request.sha) ?? false,
+  )
+}
+
 export const checks = (project: Project, number: number): Answer<Checks> =>
   Effect.gen(function* () {
     const { api } = project
-    const { sha: head, head_pipeline: pipeline, target_project_id } = yield* readMergeRequest(project, number)
+    const request = yield* readMergeRequest(project, number)
+    const { sha: head, head_pipeline: pipeline, target_project_id } = request
     const none = (why: string) => Effect.as(Feedback.notice(why), summariseChecks(head, []))
     if (pipeline === undefined)
       return yield* none("The project's pipelines are turned off or hidden from this account.")
@@ -35,17 +62,13 @@ export const checks = (project: Project, number: number): Answer<Checks> =>
     // A fork's pipeline runs in the fork.
     const projectId = pipeline.project_id ?? target_project_id
     const commit = ["projects", projectId, "repository", "commits", pipeline.sha]
-    // The head pipeline stays that of an older commit until a push gets its own. One for merged results runs on a
-    // commit of GitLab's making, which has the head as a parent.
-    const isCurrent =
-      pipeline.sha === head ||
-      (/^refs\/merge-requests\/\d+\/(merge|train)$/.test(pipeline.ref ?? "") &&
-        (yield* orNullIfMissing(api.get(Wire.Commit, commit)))?.parent_ids.some((parent) => parent === head))
-    if (!isCurrent) return yield* none(`The latest pipeline (${pipeline.id}) ran on an older commit, not on the head.`)
+    if (!(yield* isCurrent(project, request, pipeline, commit))) {
+      return yield* none(`The latest pipeline (${pipeline.id}) ran on an older commit, not on the head.`)
+    }
 
     const query = { pipeline_id: pipeline.id, ref: pipeline.ref ?? undefined }
     const [jobs, statuses] = yield* Effect.zip(
-      jobsOf(project, ["projects", projectId, "pipelines", pipeline.id]),
+      jobsOf(project, ["projects", projectId], pipeline.id),
       orNullIfWithheld(Listing.all(api.list(Schema.Array(Job), [...commit, "statuses"], query))),
       { concurrent: true },
     )
@@ -60,6 +83,5 @@ export const checks = (project: Project, number: number): Answer<Checks> =>
     // A pipeline can fail or wait for a reason that no visible job shows, such as an invalid configuration.
     const state = toCheckState(pipeline)
     const whole = { name: "pipeline", state, description: pipeline.yaml_errors, url: pipeline.web_url, jobId: null }
-    const [without, withWhole] = [summariseChecks(head, found), summariseChecks(head, [...found, whole])]
-    return withWhole.state === without.state ? without : withWhole
+    return summariseChecks(head, isUnexplained(whole, found) ? [...found, whole] : found)
   })

@@ -1,12 +1,15 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
-import { refuse } from "../common.js"
+import type { Answer } from "../answer.js"
+import { refuse } from "../answer.js"
 import * as Listing from "../listing.js"
-import type { CheckState, CiJob, CiRun } from "../model.js"
-import type { Answer, Ci } from "../service.js"
+import type { CheckState, Ci, CiJob, CiRun } from "../model.js"
 import type { RestRequest } from "../transport/service.js"
+import { maybe } from "../transport/wire.js"
+import { branches } from "./branches.js"
 import type { Project } from "./server.js"
+import { orNullIfWithheld } from "./server.js"
 import * as Wire from "./wire.js"
 
 /** A job, a trigger job or a commit status. */
@@ -21,6 +24,8 @@ export const Job = Schema.Struct({
   finished_at: Wire.MaybeText,
   web_url: Wire.MaybeText,
   target_url: Wire.MaybeText,
+  pipeline: maybe(Schema.Struct({ project_id: Wire.MaybeInt })),
+  downstream_pipeline: maybe(Schema.Struct({ id: Schema.Int, project_id: Wire.MaybeInt })),
 })
 export type Job = typeof Job.Type
 
@@ -43,21 +48,72 @@ export const toCheckState = (run: { readonly status: string; readonly allow_fail
   }
 }
 
-/** A pipeline's jobs, oldest first. Those that trigger another pipeline are listed apart, and have no log. */
+/** A job, with the pipeline that it is in. */
+type Listed = Job & { readonly hasLog: boolean; readonly pipelineId: string }
+
+/**
+ * A pipeline's jobs, oldest first. A trigger job has no log, and is followed by the jobs of its child pipeline, whose
+ * failure it need not share. Another project's pipeline is not followed.
+ */
 export const jobsOf = (
-  { api }: Project,
-  pipeline: RestRequest["path"],
-): Answer<ReadonlyArray<Job & { readonly hasLog: boolean }>> => {
-  // 19.2 renames `bridges` to `trigger_jobs`, and keeps the old route, which every version has.
-  const list = (kind: "jobs" | "bridges") =>
-    Listing.all(
-      Listing.map(api.list(Schema.Array(Job), [...pipeline, kind]), (job) => ({ ...job, hasLog: kind === "jobs" })),
-    )
-  return Effect.zipWith(
-    list("jobs"),
-    list("bridges"),
-    (jobs, bridges) => [...jobs, ...bridges].sort((a, b) => a.id - b.id),
-    { concurrent: true },
+  project: Project,
+  root: RestRequest["path"],
+  id: string | number,
+): Answer<ReadonlyArray<Listed>> =>
+  Effect.gen(function* () {
+    // 19.2 renames `bridges` to `trigger_jobs`, and keeps the old route, which every version has.
+    const list = (kind: "jobs" | "bridges") =>
+      Listing.all(
+        Listing.map(project.api.list(Schema.Array(Job), [...root, "pipelines", id, kind]), (job) => ({
+          ...job,
+          hasLog: kind === "jobs",
+          pipelineId: String(id),
+        })),
+      )
+    const withChildren = (job: Listed): Answer<ReadonlyArray<Listed>> => {
+      const child = job.downstream_pipeline
+      if (child === null || child.project_id === null || child.project_id !== job.pipeline?.project_id)
+        return Effect.succeed([job])
+      return Effect.map(jobsOf(project, root, child.id), (jobs) => [
+        job,
+        ...jobs.map((inner) => ({
+          ...inner,
+          name: `${job.name} / ${inner.name}`,
+          allow_failure: inner.allow_failure || job.allow_failure,
+        })),
+      ])
+    }
+    const own = (yield* Effect.all([list("jobs"), list("bridges")], { concurrency: 2 })).flat()
+    return (yield* Effect.forEach(
+      own.sort((a, b) => a.id - b.id),
+      withChildren,
+      { concurrency: 4 },
+    )).flat()
+  })
+
+/** Newest first. A merge request's pipelines run on refs of their own, which the filter for a branch leaves out. */
+const pipelinesOf = (project: Project, branch: string | undefined): Listing.Listing<Wire.Pipeline> => {
+  const list = (path: RestRequest["path"], query?: RestRequest["query"]) =>
+    project.api.list(Schema.Array(Wire.Pipeline), project.path(...path), query)
+  const onRef = list(["pipelines"], { ref: branch })
+  if (branch === undefined) return onRef
+  return Listing.unwrap(
+    Effect.gen(function* () {
+      const requests = (yield* orNullIfWithheld(branches(project).pullsFrom(branch))) ?? []
+      const ofRequests = yield* Effect.forEach(
+        requests,
+        ({ number }) => Listing.all(list(["merge_requests", number, "pipelines"])),
+        { concurrency: 4 },
+      )
+      const others = ofRequests.flat().filter(({ ref }) => ref !== branch)
+      if (others.length === 0) return onRef
+      const options = { key: others.map(({ id }) => id), isItem: Schema.is(Wire.Pipeline) }
+      return Listing.stitched(onRef, options, ({ carried, items, isLast }) => {
+        const [above, below] = [carried[0]?.id ?? Number.POSITIVE_INFINITY, isLast ? 0 : (items.at(-1)?.id ?? 0)]
+        const between = others.filter(({ id }) => id < above && id > below)
+        return { items: [...items, ...between].sort((a, b) => b.id - a.id), carry: items.slice(-1) }
+      })
+    }),
   )
 }
 
@@ -81,22 +137,26 @@ const toJob = (job: Job): CiJob => ({
   url: job.web_url,
 })
 
-export const makeCi = (project: Project): Ci => {
+export const ci = (project: Project): Ci => {
   const { api, path } = project
   return {
-    runs: ({ branch } = {}) =>
-      Listing.map(api.list(Schema.Array(Wire.Pipeline), path("pipelines"), { ref: branch }), toRun),
-    jobs: (id) => Listing.map(Listing.fromAll(jobsOf(project, path("pipelines", id))), toJob),
+    runs: ({ branch } = {}) => Listing.map(pipelinesOf(project, branch), toRun),
+    jobs: (id) => Listing.map(Listing.fromAll(jobsOf(project, path(), id)), toJob),
     log: (id) => Effect.map(api.send({ method: "GET", path: path("jobs", id, "trace") }), ({ body }) => body),
     rerun: (id, { failedOnly } = {}) =>
       Effect.gen(function* () {
         if (failedOnly === false) return yield* api.unsupported("ci.rerun:all", "rerun only the failed jobs")
         // With nothing to retry GitLab reports success all the same.
-        const jobs = yield* jobsOf(project, path("pipelines", id))
-        if (!jobs.some(({ status }) => status === "failed" || status === "canceled")) {
+        const failed = (yield* jobsOf(project, path(), id)).filter(
+          ({ status }) => status === "failed" || status === "canceled",
+        )
+        if (failed.length === 0) {
           return yield* refuse("Conflict", "The pipeline has no failed or cancelled job, so there is nothing to rerun.")
         }
-        const retried = yield* api.json(Wire.Pipeline, { method: "POST", path: path("pipelines", id, "retry") })
+        const retry = (id: string) => api.json(Wire.Pipeline, { method: "POST", path: path("pipelines", id, "retry") })
+        // A retry does not reach into child pipelines.
+        yield* Effect.forEach(new Set(failed.map((job) => job.pipelineId).filter((other) => other !== id)), retry)
+        const retried = yield* retry(id)
         if (!failedOnly) yield* Feedback.notice("GitLab reruns only a pipeline's failed and cancelled jobs.")
         return toRun(retried)
       }),

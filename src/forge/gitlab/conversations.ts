@@ -1,9 +1,9 @@
 // What issues and merge requests do alike.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import type { Answer } from "../answer.js"
 import * as Listing from "../listing.js"
-import type { Comment, IssueSummary } from "../model.js"
-import type { Answer, Conversations } from "../service.js"
+import type { Comment, Conversations, IssueSummary } from "../model.js"
 import type { RestRequest } from "../transport/service.js"
 import { changeLabels } from "./labels.js"
 import { asText } from "./quickActions.js"
@@ -34,7 +34,7 @@ export const postNote = ({ api }: Project, parent: RestRequest["path"], body: st
     api.json(Wire.Note, { method: "POST", path: [...parent, "notes"], body: { body } }),
   )
 
-export const makeConversations = (
+export const conversations = (
   project: Project,
   kind: "issues" | "merge_requests",
 ): Omit<Conversations<never, never>, "search" | "view" | "edit"> => {
@@ -50,6 +50,7 @@ export const makeConversations = (
       const notes = Listing.filter(
         api.list(Schema.Array(Wire.Note), path(kind, number, "notes"), query),
         inConversation,
+        "conversation",
       )
       return Listing.unwrap(Effect.map(itemUrl(number), (url) => Listing.map(notes, (note) => toComment(note, url))))
     },

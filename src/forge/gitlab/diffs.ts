@@ -1,16 +1,17 @@
 // GitLab gives each file's hunks without a header or counts, and no text at all for a file that it finds too big.
 
+import { createHash } from "node:crypto"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { quote } from "../../diff/header.js"
 import { hunks } from "../../diff/hunks.js"
 import type { ChangeKind, FileDiff, FileStat } from "../../diff/model.js"
 import * as Feedback from "../../process/Feedback.js"
-import { makeApi } from "../api.js"
-import { refuse } from "../common.js"
+import type { Answer } from "../answer.js"
+import { refuse } from "../answer.js"
 import * as Listing from "../listing.js"
-import type { Answer } from "../service.js"
-import { readWhen } from "./mergeRequest.js"
+import { makeApi } from "../transport/api.js"
+import { readWhen } from "./pull.js"
 import type { Project } from "./server.js"
 import * as Wire from "./wire.js"
 
@@ -88,6 +89,24 @@ export const oldLineOf = (change: Change, newLine: number): number | null => {
     shift += hunk.oldLines - hunk.newLines
   }
   return newLine + shift
+}
+
+/** One end of a range of lines. Its code holds the old side's count at that point, even for an added line. */
+export const rangeEnd = (change: Change, newLine: number) => {
+  const oldLine = change.new_file ? null : oldLineOf(change, newLine)
+  const hunk = hunks(change.diff).findLast(({ newStart }) => newStart <= newLine)
+  const above =
+    hunk?.lines.slice(
+      0,
+      hunk.lines.findIndex((line) => line.newLine === newLine),
+    ) ?? []
+  const count = oldLine ?? (hunk?.oldStart ?? 0) + above.filter((line) => line.oldLine !== null).length
+  return {
+    line_code: `${createHash("sha1").update(change.new_path).digest("hex")}_${count}_${newLine}`,
+    type: oldLine === null ? "new" : "old",
+    old_line: oldLine ?? undefined,
+    new_line: newLine,
+  }
 }
 
 /** The merge request, once GitLab has worked out its diff. */

@@ -1,24 +1,27 @@
 // GitLab creates a label that it does not know, and ignores labels from an account that may not set them.
 
 import * as Effect from "effect/Effect"
-import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
-import { matchLabels, refuse } from "../common.js"
+import type { Answer } from "../answer.js"
+import { refuse } from "../answer.js"
+import { LabelPage, matchLabels, toLabel } from "../common/labels.js"
 import * as Listing from "../listing.js"
-import type { Answer } from "../service.js"
+import type { Forge } from "../service.js"
 import type { RestRequest } from "../transport/service.js"
 import type { Project } from "./server.js"
 import * as Wire from "./wire.js"
 
 type Names = ReadonlyArray<string>
 
-const Labels = Schema.Array(Schema.Struct({ name: Wire.Text }))
+export const labels = ({ api, path }: Project): Forge["labels"] => ({
+  list: Listing.map(api.list(LabelPage, path("labels")), toLabel),
+})
 
 /** The labels as the project or one of its groups spells them. */
 export const existingLabels = ({ api, path }: Project, wanted: Names = []): Answer<Names> =>
   wanted.length === 0
     ? Effect.succeed([])
-    : Listing.all(api.list(Labels, path("labels"))).pipe(
+    : Listing.all(api.list(LabelPage, path("labels"))).pipe(
         Effect.flatMap((known) => matchLabels(known, wanted)),
         Effect.map((labels) => labels.map(({ name }) => name)),
       )

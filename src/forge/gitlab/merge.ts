@@ -1,23 +1,33 @@
 // The two ends of a merge request. GitLab's settings can override a merge without a word, so they are read first.
 
 import * as Effect from "effect/Effect"
-import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
-import { onStatus, refuse } from "../common.js"
+import type { Answer } from "../answer.js"
+import { onStatus, refuse } from "../answer.js"
 import { ForgeError } from "../ForgeError.js"
-import type { Merged, PullRequest } from "../model.js"
-import { orBranchKept, requireClosable, requireDeletable, requireHead, requireMergeable } from "../pullRules.js"
-import type { Answer, MergeOptions } from "../service.js"
-import { quotable } from "../status.js"
+import type { Merged, MergeOptions, PullRequest } from "../model.js"
 import {
-  isBeingChecked,
-  readMergeRequest,
-  readWhen,
-  toMergeCommit,
-  toPull,
-  updateMergeRequest,
-} from "./mergeRequest.js"
-import { orNullIfMissing, type Project } from "./server.js"
+  deleteSource,
+  keptUntilMerged,
+  requireLiveTarget,
+  requireReopenable,
+  requireUnneeded,
+  withTargetChecked,
+} from "../review/branches.js"
+import {
+  requireClosable,
+  requireCoherent,
+  requireDeletable,
+  requireHead,
+  requireNoMessage,
+  requireOpen,
+} from "../review/pulls.js"
+import { quotable } from "../transport/status.js"
+import { branches, readBranch } from "./branches.js"
+import { isBeingChecked, readMergeRequest, readWhen, toMergeCommit, toPull, updateMergeRequest } from "./pull.js"
+import { hasTrain, joinTrain } from "./queue.js"
+import type { Project } from "./server.js"
+import { completed } from "./view.js"
 import * as Wire from "./wire.js"
 
 type Strategy = MergeOptions["strategy"]
@@ -28,29 +38,27 @@ const strategiesOf = ({ merge_method, squash_option }: Wire.Project): ReadonlyAr
   return squash_option === "always" ? ["squash"] : squash_option === "never" ? [unsquashed] : [unsquashed, "squash"]
 }
 
-const Branch = Schema.Struct({
-  commit: Schema.Struct({ id: Wire.Text }),
-  protected: Wire.MaybeFlag,
-  default: Wire.MaybeFlag,
-  can_push: Wire.MaybeFlag,
-})
-
-/** Whether the source branch is there to delete. Fails if it must stay, in which case a merge keeps it silently. */
-const hasDeletableBranch = ({ api }: Project, request: Wire.MergeRequest): Answer<boolean> =>
+/** Refuses beforehand to delete a branch that must stay. */
+const requireDeletableBranch = (project: Project, request: Wire.MergeRequest): Answer<void> =>
   Effect.gen(function* () {
     const name = request.source_branch
     yield* requireDeletable(toPull(request), null)
-    const branch = yield* orNullIfMissing(
-      api.get(Branch, ["projects", request.target_project_id, "repository", "branches", name]),
-    )
-    if (branch === null) return false
+    const branch = yield* readBranch(project, name)
+    if (branch === null) return
     if (branch.default) yield* requireDeletable(toPull(request), name)
     if (branch.protected || branch.can_push === false) {
       return yield* refuse("Forbidden", `The branch ${name} is protected from this account; leave it undeleted.`)
     }
-    if (branch.commit.id === request.sha) return true
+    if (branch.commit.id === request.sha) return
     return yield* refuse("Conflict", `The branch ${name} has moved past the merge request; look at its new commits.`)
   })
+
+/** GitLab takes a commit's message whole, so a message alone gets the merge request's title. */
+const commitMessage = (request: Wire.MergeRequest, { strategy, title, message }: MergeOptions) => {
+  if ((title ?? message) === undefined) return {}
+  const whole = [title?.trim() ?? request.title, message].filter(Boolean).join("\n\n")
+  return strategy === "squash" ? { squash_commit_message: whole } : { merge_commit_message: whole }
+}
 
 const sendMerge = ({ api, path }: Project, request: Wire.MergeRequest, options: MergeOptions) =>
   api
@@ -61,7 +69,8 @@ const sendMerge = ({ api, path }: Project, request: Wire.MergeRequest, options: 
         sha: request.sha ?? undefined,
         squash: options.strategy === "squash",
         // Left out, the author's "delete source branch" box would decide.
-        should_remove_source_branch: options.deleteBranch ?? false,
+        should_remove_source_branch: (options.auto && options.deleteBranch) ?? false,
+        ...commitMessage(request, options),
         // Renamed in 17.11. A server that knew neither name would merge at once.
         ...(options.auto ? { auto_merge: true, merge_when_pipeline_succeeds: true } : {}),
       },
@@ -113,8 +122,26 @@ const withSquash = <A>(
   )
 }
 
+/** A train has no way to be told about the branch, so the merge request's own box is set. */
+const board = (project: Project, request: Wire.MergeRequest, options: MergeOptions): Answer<Merged> =>
+  Effect.gen(function* () {
+    if (!options.auto) {
+      const message = `${request.target_branch} takes changes through a merge train; ask for an auto-merge to join it.`
+      return yield* refuse("Conflict", message)
+    }
+    yield* requireNoMessage(options)
+    const remove_source_branch = options.deleteBranch ?? false
+    if ((request.force_remove_source_branch ?? false) !== remove_source_branch) {
+      yield* updateMergeRequest(project, request.iid, { remove_source_branch })
+    }
+    const squash = options.strategy === "squash"
+    yield* withSquash(project, request, squash, joinTrain(project, request, squash))
+    return { number: request.iid, outcome: "scheduled", mergeCommit: null, head: request.sha, url: request.web_url }
+  })
+
 export const merge = (project: Project, number: number, options: MergeOptions): Answer<Merged> =>
   Effect.gen(function* () {
+    yield* requireCoherent(options)
     const settings = yield* project.details
     const allowed = strategiesOf(settings)
     if (!allowed.includes(options.strategy)) {
@@ -122,9 +149,15 @@ export const merge = (project: Project, number: number, options: MergeOptions): 
       return yield* refuse("Conflict", message)
     }
     const request = yield* readWhen(project, number, (request) => !isBeingChecked(request))
-    yield* requireMergeable(toPull(request))
+    const before = toPull(request)
+    yield* requireOpen(before, "merge")
     if (options.expectedHead !== undefined) yield* requireHead(request.sha, options.expectedHead)
-    if (options.deleteBranch) yield* hasDeletableBranch(project, request)
+    if (options.deleteBranch) yield* requireDeletableBranch(project, request)
+    if (options.deleteBranch && options.auto) yield* requireUnneeded(branches(project), before)
+    if (!options.bypass) {
+      yield* requireLiveTarget(yield* withTargetChecked(branches(project), before, settings.default_branch))
+      if (hasTrain(settings)) return yield* board(project, request, options)
+    }
     const squash = options.strategy === "squash"
     const after = yield* withSquash(project, request, squash, sendMerge(project, request, options))
     if (after.state !== "merged" && after.state !== "locked" && !after.merge_when_pipeline_succeeds) {
@@ -135,27 +168,35 @@ export const merge = (project: Project, number: number, options: MergeOptions): 
       yield* Feedback.notice("This project's merge method adds a merge commit on top of the squashed commit.")
     }
     const outcome = after.state === "merged" ? "merged" : "scheduled"
+    if (options.deleteBranch && !options.auto) {
+      yield* outcome === "merged"
+        ? deleteSource(branches(project), { ...before, state: "merged" })
+        : keptUntilMerged(before)
+    }
     return { number, outcome, mergeCommit: toMergeCommit(after), head: request.sha, url: after.web_url }
   })
 
-export const close = (
-  project: Project,
-  number: number,
-  options: { readonly deleteBranch?: boolean | undefined },
-): Answer<PullRequest> =>
+const setState = (project: Project, number: number, state_event: "close" | "reopen"): Answer<PullRequest> =>
+  Effect.flatMap(updateMergeRequest(project, number, { state_event }), (after) =>
+    after.state === (state_event === "close" ? "closed" : "opened")
+      ? completed(project, after)
+      : refuse("Conflict", `GitLab left the merge request ${after.state}; look at its present state.`),
+  )
+
+export const close = (project: Project, number: number, deleteBranch: boolean): Answer<PullRequest> =>
   Effect.gen(function* () {
     const request = yield* readMergeRequest(project, number)
     yield* requireClosable(toPull(request))
-    const deleting = options.deleteBranch && (yield* hasDeletableBranch(project, request))
-    const closed = yield* updateMergeRequest(project, number, { state_event: "close" })
-    if (closed.state !== "closed") {
-      return yield* refuse("Conflict", `GitLab left the merge request ${closed.state}; look at its present state.`)
-    }
-    if (deleting) {
-      const branch = request.source_branch
-      yield* project.api
-        .send({ method: "DELETE", path: project.path("repository", "branches", branch) })
-        .pipe(orBranchKept(number, "closed", branch))
-    }
-    return toPull(closed)
+    if (deleteBranch) yield* requireDeletableBranch(project, request)
+    const closed = yield* setState(project, number, "close")
+    if (deleteBranch) yield* deleteSource(branches(project), closed)
+    return closed
+  })
+
+export const reopen = (project: Project, number: number): Answer<PullRequest> =>
+  Effect.gen(function* () {
+    const pull = yield* completed(project, yield* readMergeRequest(project, number))
+    if (pull.state === "open") return pull
+    yield* requireReopenable(branches(project), pull)
+    return yield* setState(project, number, "reopen")
   })

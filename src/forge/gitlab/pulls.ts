@@ -1,124 +1,68 @@
 import * as Effect from "effect/Effect"
-import * as Schema from "effect/Schema"
-import { onStatus, refuse } from "../common.js"
+import type { Answer } from "../answer.js"
+import { parseQuery } from "../common/query.js"
 import * as Listing from "../listing.js"
-import { type DraftMark, openFirst, splitSource, titleFor } from "../pullRules.js"
-import type { Pulls } from "../service.js"
-import type { RestRequest } from "../transport/service.js"
+import type { PullFilter, Pulls } from "../model.js"
+import { namesOf, without } from "../review/reviewers.js"
+import { branches } from "./branches.js"
 import { checks } from "./checks.js"
-import { makeConversations } from "./conversations.js"
+import { conversations } from "./conversations.js"
 import { listChanges, toFileDiff, toFileStat } from "./diffs.js"
-import { existingLabels, joinLabels, noticeDroppedLabels } from "./labels.js"
-import { close, merge } from "./merge.js"
-import { isDraft, isFromFork, readMergeRequest, toPull, toPullSummary, updateMergeRequest } from "./mergeRequest.js"
-import { asOptionalText } from "./quickActions.js"
-import { listReviews, review } from "./reviews.js"
-import { defaultBranch, orNullIfMissing, type Project } from "./server.js"
+import { create, edit, markReady, reviewersFor } from "./edit.js"
+import { close, merge, reopen } from "./merge.js"
+import { toPullSummary } from "./pull.js"
+import { queueEntry } from "./queue.js"
+import { awaitedReviewers, listReviews, review } from "./reviews.js"
+import { listItems } from "./search.js"
+import type { Project } from "./server.js"
+import { updateBranch } from "./update.js"
+import { view } from "./view.js"
 import * as Wire from "./wire.js"
 
-// A draft is nothing but a title that starts like this.
-const DRAFT: DraftMark = { pattern: /^\s*(?:(?:\[draft\]|\(draft\)|draft:)\s*)+/i, prefix: "Draft: " }
+const matching = (
+  project: Project,
+  { state = "open", reviewer, ...filter }: PullFilter,
+): Answer<Listing.Listing<Wire.MergeRequest>> =>
+  Effect.map(reviewersFor(project, reviewer === undefined ? [] : [reviewer]), (reviewers) => {
+    const listed = listItems(
+      project,
+      "merge_requests",
+      Wire.MergeRequest,
+      { ...filter, state },
+      { reviewer_id: reviewers.users[0]?.id },
+    )
+    if (reviewers.users.length === 0) return listed
+    // GitLab's filter keeps those who have reviewed.
+    const awaits = (request: Wire.MergeRequest) =>
+      Effect.map(awaitedReviewers(project, request), (awaited) => without(namesOf(reviewers), awaited).length === 0)
+    return Listing.filterEffect(listed, awaits, namesOf(reviewers))
+  })
 
-const sameName = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase()
-
-const belongsTo = ({ path_with_namespace: name }: Wire.Project, owner: string): boolean =>
-  sameName(name.slice(0, name.lastIndexOf("/")), owner)
-
-export const makePulls = (project: Project): Pulls => {
-  const { api, path } = project
-  const find = (query: RestRequest["query"]) => api.list(Schema.Array(Wire.MergeRequest), path("merge_requests"), query)
-  const view: Pulls["view"] = (number) => Effect.map(readMergeRequest(project, number), toPull)
-
-  const parseSource = (source: string) => {
-    const { owner, branch } = splitSource(source.trim())
-    return { forkOwner: owner === null || sameName(owner, project.repository.owner) ? null : owner, branch }
-  }
-
-  // A fork need not keep the name, and only its members can open a merge request from it.
-  const findFork = (owner: string) =>
-    Effect.gen(function* () {
-      const forks = yield* Listing.all(api.list(Schema.Array(Wire.Project), path("forks"), { membership: true }))
-      const message = `The account is a member of no fork that ${owner} owns; check the owner's name.`
-      return forks.find((fork) => belongsTo(fork, owner)) ?? (yield* refuse("NotFound", message))
-    })
-
-  // GitLab would open a merge request for a branch that does not exist.
-  const requireBranch = ({ id, path_with_namespace }: Wire.Project, branch: string) =>
-    api
-      .send({ method: "GET", path: ["projects", id, "repository", "branches", branch] })
-      .pipe(onStatus([404], () => refuse("NotFound", `${path_with_namespace} has no branch ${branch}; push it first.`)))
-
-  return {
-    ...makeConversations(project, "merge_requests"),
-    list: ({ state = "open" } = {}) => Listing.map(find({ state: state === "open" ? "opened" : state }), toPullSummary),
-    search: (search) => Listing.map(find({ search }), toPullSummary),
-    forBranch: (source, { state } = {}) =>
-      Effect.gen(function* () {
-        const { forkOwner, branch } = parseSource(source)
-        // GitLab takes a blank filter for none.
-        if (branch === "") return yield* refuse("Invalid", "The branch name is blank; name a branch.")
-        const named = yield* Listing.all(
-          find({ source_branch: branch, state: state === "open" ? "opened" : undefined }),
-        )
-        if (forkOwner === null) return openFirst(named.filter((request) => !isFromFork(request)).map(toPullSummary))
-        const forkIds = new Set(named.filter(isFromFork).flatMap((request) => request.source_project_id ?? []))
-        const forks = yield* Effect.forEach(forkIds, (id) => orNullIfMissing(api.get(Wire.Project, ["projects", id])), {
-          concurrency: 4,
-        })
-        const fork = forks.find((fork) => fork !== null && belongsTo(fork, forkOwner))
-        return openFirst(named.filter((request) => request.source_project_id === fork?.id).map(toPullSummary))
-      }),
-    view,
-    files: (number) => Listing.map(listChanges(project, number, "pulls.files"), toFileStat),
-    diff: (number) => Listing.map(listChanges(project, number, "pulls.diff"), toFileDiff),
-    reviews: (number) => listReviews(project, number),
-    checks: (number) => checks(project, number),
-    create: (options) =>
-      Effect.gen(function* () {
-        const title = yield* titleFor(DRAFT, options.title, options.draft)
-        const labels = yield* existingLabels(project, options.labels)
-        const { forkOwner, branch } = parseSource(options.source)
-        const target = yield* project.details
-        const source = forkOwner === null ? target : yield* findFork(forkOwner)
-        yield* requireBranch(source, branch)
-        if (options.target !== undefined) yield* requireBranch(target, options.target)
-        const created = yield* api.json(Wire.MergeRequest, {
-          method: "POST",
-          path: forkOwner === null ? path("merge_requests") : ["projects", source.id, "merge_requests"],
-          body: {
-            title,
-            description: yield* asOptionalText(options.body),
-            source_branch: branch,
-            target_branch: options.target ?? (yield* defaultBranch(target)),
-            target_project_id: target.id,
-            labels: joinLabels(labels),
-          },
-        })
-        yield* noticeDroppedLabels(created, labels)
-        return toPull(created)
-      }),
-    edit: (number, edit) =>
-      Effect.gen(function* () {
-        if (edit.title === undefined && edit.body === undefined) return yield* view(number)
-        const title =
-          edit.title === undefined
-            ? undefined
-            : yield* titleFor(DRAFT, edit.title, isDraft(yield* readMergeRequest(project, number)))
-        const description = yield* asOptionalText(edit.body)
-        return toPull(yield* updateMergeRequest(project, number, { title, description }))
-      }),
-    markReady: (number) =>
-      Effect.gen(function* () {
-        const request = yield* readMergeRequest(project, number)
-        if (!isDraft(request)) return toPull(request)
-        const title = request.title.replace(DRAFT.pattern, "")
-        const ready = title === "" ? request : yield* updateMergeRequest(project, number, { title })
-        if (!isDraft(ready)) return toPull(ready)
-        return yield* refuse("Conflict", "The title still marks the merge request as a draft; change it on GitLab.")
-      }),
-    review: (number, options) => review(project, number, options),
-    merge: (number, options) => merge(project, number, options),
-    close: (number, options = {}) => close(project, number, options),
-    headRef: (number) => `refs/merge-requests/${number}/head`,
-  }
-}
+export const pulls = (project: Project): Pulls => ({
+  ...conversations(project, "merge_requests"),
+  list: (filter = {}) => Listing.map(Listing.unwrap(matching(project, filter)), toPullSummary),
+  search: (query) =>
+    Listing.unwrap(
+      Effect.map(parseQuery(query), (parsed) =>
+        Listing.map(listItems(project, "merge_requests", Wire.MergeRequest, parsed), toPullSummary),
+      ),
+    ),
+  forBranch: branches(project).pullsFrom,
+  intoBranch: branches(project).openInto,
+  linkStack: () => project.api.unsupported("pulls.linkStack", "target each pull request at the branch below it"),
+  view: (number) => view(project, number),
+  files: (number) => Listing.map(listChanges(project, number, "pulls.files"), toFileStat),
+  diff: (number) => Listing.map(listChanges(project, number, "pulls.diff"), toFileDiff),
+  reviews: (number) => listReviews(project, number),
+  checks: (number) => checks(project, number),
+  create: (wanted) => create(project, wanted),
+  edit: (number, change) => edit(project, number, change),
+  markReady: (number) => markReady(project, number),
+  review: (number, options) => review(project, number, options),
+  merge: (number, options) => merge(project, number, options),
+  close: (number, { deleteBranch = false } = {}) => close(project, number, deleteBranch),
+  reopen: (number) => reopen(project, number),
+  updateBranch: (number, { rebase = false } = {}) => updateBranch(project, number, rebase),
+  queueEntry: (number) => queueEntry(project, number),
+  headRef: (number) => `refs/merge-requests/${number}/head`,
+})

@@ -1,40 +1,13 @@
-// Projects and the accounts that own them.
-
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { accountName, refuse } from "../common.js"
+import { type Answer, refuse } from "../answer.js"
+import { accountName } from "../common/accounts.js"
+import { forker, splitFullName } from "../common/forks.js"
 import * as Listing from "../listing.js"
-import type { Repository, RepositorySummary, User } from "../model.js"
-import type { Answer } from "../service.js"
-import { orNullIfMissing, orNullIfWithheld, type Project, type Server } from "./server.js"
+import type { Repository, RepositorySummary } from "../model.js"
+import type { Forge } from "../service.js"
+import { makeProject, orNullIfMissing, type Project, type Server } from "./server.js"
 import * as Wire from "./wire.js"
-
-const WireUser = Schema.Struct({
-  id: Schema.Int,
-  username: Wire.Text,
-  name: Wire.MaybeText,
-  bio: Wire.MaybeText,
-  location: Wire.MaybeText,
-  web_url: Wire.Text,
-  created_at: Wire.MaybeText,
-})
-
-export const viewUser = ({ api }: Server, typed: string): Answer<User> =>
-  Effect.gen(function* () {
-    const username = accountName(typed)
-    // A blank filter would list everyone.
-    const [found] = username === "" ? [] : yield* api.get(Schema.Array(WireUser), ["users"], { username })
-    if (found === undefined) return yield* refuse("NotFound", `GitLab has no user "${username}"; check the name.`)
-    const user = (yield* orNullIfWithheld(api.get(WireUser, ["users", found.id]))) ?? found
-    return {
-      username: user.username,
-      name: user.name,
-      bio: user.bio || null,
-      location: user.location || null,
-      url: user.web_url,
-      createdAt: user.created_at,
-    }
-  })
 
 const toSummary = (project: Wire.Project): RepositorySummary => ({
   fullName: project.path_with_namespace,
@@ -83,3 +56,23 @@ export const listRepositories = ({ api, viewer }: Server, typed?: string): Listi
   })
   return Listing.map(Listing.unwrap(projects), toSummary)
 }
+
+export const fork = (project: Project): Forge["repositories"]["fork"] =>
+  forker(project.repository, {
+    viewer: project.viewer,
+    view: (other) => viewRepository(makeProject(project, other)),
+    create: (namespace_path) =>
+      Effect.map(
+        project.api.json(Wire.Project, { method: "POST", path: project.path("fork"), body: { namespace_path } }),
+        (made) => splitFullName(made.path_with_namespace),
+      ),
+    isReady: (made) =>
+      Effect.flatMap(makeProject(project, made).details, ({ import_status, path_with_namespace }) =>
+        import_status === "failed"
+          ? refuse(
+              "Unavailable",
+              `GitLab made ${path_with_namespace} but failed to copy the commits; delete it and fork again.`,
+            )
+          : Effect.succeed(import_status !== "scheduled" && import_status !== "started"),
+      ),
+  })

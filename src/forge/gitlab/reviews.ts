@@ -2,18 +2,19 @@
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { onStatus, refuse } from "../common.js"
+import type { Answer } from "../answer.js"
+import { onStatus, refuse } from "../answer.js"
 import { ForgeError } from "../ForgeError.js"
 import * as Listing from "../listing.js"
-import type { Review } from "../model.js"
-import { requireSaid } from "../pullRules.js"
-import type { Answer, NewReview } from "../service.js"
-import { maybe } from "../wire.js"
+import type { NewReview, Review } from "../model.js"
+import { rangeStart, requireSaid } from "../review/pulls.js"
+import { maybe } from "../transport/wire.js"
 import { postNote, toComment } from "./conversations.js"
-import { changesOf, isWithheld, oldLineOf, readWithDiff } from "./diffs.js"
-import { readMergeRequest } from "./mergeRequest.js"
+import { changesOf, isWithheld, oldLineOf, rangeEnd, readWithDiff } from "./diffs.js"
+import { readMergeRequest } from "./pull.js"
 import { asText } from "./quickActions.js"
 import type { Project } from "./server.js"
+import { orNullIfWithheld } from "./server.js"
 import * as Wire from "./wire.js"
 
 const Approvals = Schema.Struct({
@@ -60,6 +61,16 @@ export const listReviews = (project: Project, number: number): Answer<ReadonlyAr
     { concurrent: true },
   )
 
+/** `reviewers` also holds those who have reviewed. Where their states are withheld, all count as awaited. */
+export const awaitedReviewers = (project: Project, request: Wire.MergeRequest): Answer<ReadonlyArray<string>> => {
+  const assigned = Wire.usernames(request.reviewers)
+  if (assigned.length === 0) return Effect.succeed([])
+  return Effect.map(orNullIfWithheld(reviewers(project, request.iid)), (states) => {
+    const done = (states ?? []).filter(({ state }) => ["reviewed", "approved", "requested_changes"].includes(state))
+    return assigned.filter((name) => !done.some(({ user }) => user.username === name))
+  })
+}
+
 export const revokeApproval = (project: Project, number: number): Answer<void> =>
   project.api.send({ method: "POST", path: project.path("merge_requests", number, "unapprove") }).pipe(
     // Having nothing to revoke is a 404 too.
@@ -77,7 +88,8 @@ const placeComments = (project: Project, request: Wire.MergeRequest, comments: N
   Effect.gen(function* () {
     yield* project.need("pulls.diff", "comment on the merge request as a whole")
     const changes = yield* Listing.all(changesOf(project, request.iid))
-    return yield* Effect.forEach(comments, ({ path, line, body }) => {
+    return yield* Effect.forEach(comments, (comment) => {
+      const { path, line, body } = comment
       const change = changes.find(({ new_path, deleted_file }) => new_path === path && !deleted_file)
       if (change === undefined) {
         return refuse("Invalid", `The merge request has no new version of ${path}; comment on a file that it changes.`)
@@ -89,7 +101,18 @@ const placeComments = (project: Project, request: Wire.MergeRequest, comments: N
       // An unchanged line must be named on both sides, and an added line only on the new one.
       const old_line = (change.new_file ? null : oldLineOf(change, line)) ?? undefined
       const { old_path, new_path } = change
-      const position = { position_type: "text", ...request.diff_refs, old_path, new_path, old_line, new_line: line }
+      const start = rangeStart(comment)
+      const line_range =
+        start === undefined ? undefined : { start: rangeEnd(change, start), end: rangeEnd(change, line) }
+      const position = {
+        position_type: "text",
+        ...request.diff_refs,
+        old_path,
+        new_path,
+        old_line,
+        new_line: line,
+        line_range,
+      }
       return Effect.map(asText(body), (body) => ({ body, position }))
     })
   })

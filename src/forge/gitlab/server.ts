@@ -2,11 +2,13 @@
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Api, makeApi } from "../api.js"
-import { failedAs, needing, onStatus, refuse, remembered } from "../common.js"
+import type { Answer } from "../answer.js"
+import { cached, failedAs, onStatus, refuse } from "../answer.js"
+import { needing } from "../common/host.js"
 import type { Feature } from "../features.js"
 import type { RepositoryName } from "../model.js"
-import type { Answer, Capabilities } from "../service.js"
+import type { Capabilities } from "../service.js"
+import { type Api, makeApi } from "../transport/api.js"
 import type { ForgeTransport, RestRequest } from "../transport/service.js"
 import { unsupported } from "./capabilities.js"
 import * as Wire from "./wire.js"
@@ -36,7 +38,7 @@ export const orNullIfWithheld = <A>(answer: Answer<A>): Answer<A | null> =>
 
 export const makeServer = (transport: ForgeTransport): Server => {
   const api = makeApi(transport)
-  const stated = orNullIfWithheld(remembered(api.get(Schema.Struct({ version: Schema.String }), ["version"])))
+  const stated = orNullIfWithheld(cached(api.get(Schema.Struct({ version: Schema.String }), ["version"])))
   const capabilities = Effect.gen(function* () {
     const version = (yield* transport.credentialSource) === null ? null : ((yield* stated)?.version ?? null)
     return { version, unsupported: unsupported(version) }
@@ -52,7 +54,7 @@ export const makeServer = (transport: ForgeTransport): Server => {
 export const makeProject = (server: Server, repository: RepositoryName): Project => {
   const path: Project["path"] = (...segments) => ["projects", `${repository.owner}/${repository.name}`, ...segments]
   const details = server.api.get(Wire.Project, path())
-  return { ...server, repository, path, details, webUrl: remembered(Effect.map(details, ({ web_url }) => web_url)) }
+  return { ...server, repository, path, details, webUrl: cached(Effect.map(details, ({ web_url }) => web_url)) }
 }
 
 export const defaultBranch = (project: Wire.Project): Answer<string> =>

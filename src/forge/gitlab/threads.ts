@@ -2,12 +2,12 @@
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { refuse } from "../common.js"
+import type { Answer } from "../answer.js"
+import { refuse } from "../answer.js"
 import * as Listing from "../listing.js"
-import type { Thread } from "../model.js"
-import type { Answer, Threads } from "../service.js"
+import type { Thread, Threads } from "../model.js"
 import { postNote, toComment } from "./conversations.js"
-import { readMergeRequest } from "./mergeRequest.js"
+import { readMergeRequest } from "./pull.js"
 import type { Project } from "./server.js"
 import * as Wire from "./wire.js"
 
@@ -30,7 +30,7 @@ const toThread = ({ id, notes }: Discussion, request: Wire.MergeRequest): Thread
   }
 }
 
-export const makeThreads = (project: Project): Threads => {
+export const threads = (project: Project): Threads => {
   const { api } = project
   const path = (number: number, ...id: ReadonlyArray<string>) =>
     project.path("merge_requests", number, "discussions", ...id)
@@ -48,9 +48,13 @@ export const makeThreads = (project: Project): Threads => {
     list: (number, { state = "all" } = {}) =>
       Listing.unwrap(
         Effect.map(readMergeRequest(project, number), (request) => {
-          const discussions = Listing.filter(api.list(Schema.Array(Discussion), path(number)), isThread)
+          const discussions = Listing.filter(api.list(Schema.Array(Discussion), path(number)), isThread, "threads")
           const threads = Listing.map(discussions, (discussion) => toThread(discussion, request))
-          return Listing.filter(threads, ({ resolved }) => state === "all" || resolved === (state === "resolved"))
+          return Listing.filter(
+            threads,
+            ({ resolved }) => state === "all" || resolved === (state === "resolved"),
+            state,
+          )
         }),
       ),
     view: (number, id) => one(number, api.get(Discussion, path(number, id))),

@@ -1,7 +1,7 @@
 // The shapes that several groups of operations read. States are plain strings: GitLab keeps adding values.
 
 import * as Schema from "effect/Schema"
-import { maybe } from "../wire.js"
+import { maybe } from "../transport/wire.js"
 
 export const Text = Schema.String
 export const MaybeText = maybe(Text)
@@ -21,6 +21,8 @@ export const Project = Schema.Struct({
   description: MaybeText,
   visibility: MaybeText,
   archived: MaybeFlag,
+  empty_repo: MaybeFlag,
+  import_status: MaybeText,
   default_branch: MaybeText,
   web_url: Text,
   http_url_to_repo: Text,
@@ -29,6 +31,8 @@ export const Project = Schema.Struct({
   permissions: maybe(Schema.Struct({ project_access: Access, group_access: Access })),
   merge_method: MaybeText,
   squash_option: MaybeText,
+  merge_pipelines_enabled: MaybeFlag,
+  merge_trains_enabled: MaybeFlag,
 })
 export type Project = typeof Project.Type
 
@@ -65,6 +69,7 @@ export const Item = Schema.Struct({
   state: Text,
   author: maybe(Person),
   assignees: maybe(Schema.Array(Person)),
+  milestone: maybe(Schema.Struct({ title: Text })),
   labels: Schema.Array(Text),
   web_url: Text,
   created_at: Text,
@@ -90,9 +95,13 @@ export const MergeRequest = Schema.Struct({
   detailed_merge_status: MaybeText,
   merge_status: MaybeText,
   has_conflicts: MaybeFlag,
+  force_remove_source_branch: MaybeFlag,
   squash: MaybeFlag,
   squash_on_merge: MaybeFlag,
   merge_when_pipeline_succeeds: MaybeFlag,
+  /** These two come only when the query asks for them. */
+  diverged_commits_count: MaybeInt,
+  rebase_in_progress: MaybeFlag,
   merge_error: MaybeText,
   merge_commit_sha: MaybeText,
   squash_commit_sha: MaybeText,

@@ -10,7 +10,7 @@ import { type AccessOptions, access } from "./access.js"
 import { makeTransport, responseCap } from "./call.js"
 import { ForgeTransport } from "./service.js"
 
-export type { GraphqlRequest, Request, Response, RestRequest } from "./service.js"
+export type { GraphqlRequest, Request, Response, RestRequest, Upload } from "./service.js"
 export { ForgeTransport }
 
 /** Which server to reach, as whom, and within what bounds. */

@@ -4,10 +4,10 @@ import * as Effect from "effect/Effect"
 import type * as Redacted from "effect/Redacted"
 import * as CredentialProvider from "../../credentials/CredentialProvider.js"
 import * as Runner from "../../process/Runner.js"
+import { findServer, type Server } from "../auth/server.js"
+import { type PinnedToken, pinToken } from "../auth/tokens.js"
 import type { ForgeError } from "../ForgeError.js"
 import type { Platform } from "../model.js"
-import { findServer, type Server } from "../server.js"
-import { type PinnedToken, pinToken } from "../tokens.js"
 import type { Limits } from "./call.js"
 
 /** Which server to reach, and as whom. */

@@ -2,13 +2,16 @@
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import type * as Either from "effect/Either"
+import * as Option from "effect/Option"
 import * as Redacted from "effect/Redacted"
+import * as Schema from "effect/Schema"
+import { makeSlots } from "../../process/slots.js"
+import type { Answer, Failure } from "../answer.js"
+import type { PinnedToken, Token } from "../auth/tokens.js"
 import { ForgeError } from "../ForgeError.js"
 import type { Platform } from "../model.js"
-import type { Answer, Failure } from "../service.js"
-import { howToLogIn, LOOK_FIRST, platformNames } from "../status.js"
-import type { PinnedToken, Token } from "../tokens.js"
-import { type ForgeTransport, isWrite, type Request, type Response, type RestRequest } from "./service.js"
+import { type ForgeTransport, isWrite, type Request, type Response, type RestRequest, type Upload } from "./service.js"
+import { howToLogIn, LOOK_FIRST, platformNames } from "./status.js"
 
 export interface Call {
   readonly method: RestRequest["method"]
@@ -16,6 +19,7 @@ export interface Call {
   readonly target: string | null
   readonly accept: string
   readonly json: string | undefined
+  readonly upload?: Upload | undefined
   readonly write: boolean
 }
 
@@ -24,7 +28,7 @@ export type Attempt = (call: Call, token: Token | null) => Answer<Response>
 
 /** Bounds on the requests to one server. */
 export interface Limits {
-  /** The deadline of a request, its retries and redirects included. Default: 60 seconds. */
+  /** The deadline of a request, its retries and redirects included. Default: 60 seconds; an upload gets more. */
   readonly timeout?: Duration.DurationInput | undefined
   /** The cap on one answer. Default: 64 MiB. */
   readonly maxResponseBytes?: number | undefined
@@ -46,20 +50,21 @@ export const toCall = (platform: Platform, request: Request): Effect.Effect<Call
     return Effect.succeed({ method: "POST", target: null, accept: json, json: body, write })
   }
   const invalid = (message: string) => new ForgeError({ reason: "Invalid", message })
-  const { method, path, query = {}, accept = json, body } = request
+  const { method, path, query = {}, accept = json, body, upload } = request
   const unfit = path.find((segment) => !isAddressable(segment))
   if (unfit !== undefined) {
     return invalid(`${JSON.stringify(String(unfit).slice(0, 200))} cannot name anything on a forge; check the value.`)
   }
   if (!/^[ -~]+$/.test(accept)) return invalid("The media type to accept must be one line of ASCII.")
-  if (method === "GET" && body !== undefined) return invalid("A GET request has no body; use its query.")
+  if (body !== undefined && upload !== undefined) return invalid("A request has a body or a file, not both.")
+  if (method === "GET" && (body ?? upload) !== undefined) return invalid("A GET request has no body; use its query.")
   return Effect.try({
     try: () => {
       const pairs = Object.entries(query).flatMap(([name, value]) =>
         value === undefined ? [] : `${encodeURIComponent(name)}=${encodeURIComponent(value)}`,
       )
       const target = path.map(encodeURIComponent).join("/") + (pairs.length === 0 ? "" : `?${pairs.join("&")}`)
-      return { method, target, accept, json: body === undefined ? undefined : JSON.stringify(body), write }
+      return { method, target, accept, json: body === undefined ? undefined : JSON.stringify(body), upload, write }
     },
     catch: () => invalid("The request holds broken Unicode or a value that JSON cannot carry; correct it."),
   })
@@ -110,6 +115,14 @@ const logged = (platform: Platform, call: Call, attempt: () => Answer<Response>)
     })
   })
 
+const SLOWEST_BYTES_PER_SECOND = 50_000
+
+const deadline = ({ timeout = "60 seconds" }: Limits, { upload }: Call): Duration.Duration =>
+  Duration.sum(timeout, Duration.seconds(Math.floor((upload?.size ?? 0) / SLOWEST_BYTES_PER_SECOND)))
+
+const whoAmI: Call = { method: "GET", target: "user", accept: "application/json", json: undefined, write: false }
+const Viewer = Schema.parseJson(Schema.Struct({ username: Schema.String }))
+
 /** A transport from a way to make one attempt at a call. */
 export const makeTransport = (
   platform: Platform,
@@ -117,27 +130,40 @@ export const makeTransport = (
   limits: Limits,
   attempt: Attempt,
 ): ForgeTransport => {
-  const inTurn = Effect.unsafeMakeSemaphore(limits.concurrency ?? 8).withPermits(1)
-  const duration = Duration.decode(limits.timeout ?? "60 seconds")
-  const late = `did not answer within ${Duration.toSeconds(duration)} s`
+  const inTurn = makeSlots(limits.concurrency ?? 8)
+
+  const sendAs = (call: Call, token: Token | null): Answer<Response> => {
+    const duration = deadline(limits, call)
+    const late = `did not answer within ${Duration.toSeconds(duration)} s`
+    const once = logged(platform, call, () => attempt(call, token))
+    return (call.write ? once : retried(once)).pipe(
+      Effect.timeoutFail({ duration, onTimeout: () => unanswered(platform, call, late) }),
+      inTurn,
+      Effect.withSpan(`${platform} ${call.target === null ? "GraphQL" : call.method}`, { captureStackTrace: false }),
+      Effect.map((response) => withoutToken(response, token)),
+    )
+  }
+
+  const isSameAccount = (token: Token): Answer<boolean> =>
+    Effect.map(sendAs(whoAmI, token), ({ body }) =>
+      Option.exists(Schema.decodeOption(Viewer)(body), ({ username }) => username === token.account),
+    )
+
   return {
     platform,
     credentialSource: Effect.map(pinned.get, (token) => token?.source ?? null),
+    gitToken: Effect.map(pinned.get, (token) => (token === null || token.routes ? null : token.secret)),
     forgetCredential: pinned.forget,
     send: (request) =>
       Effect.gen(function* () {
         const call = yield* toCall(platform, request)
-        const token = yield* pinned.get
+        const found = yield* pinned.get
+        const token = found?.routes?.test(call.target ?? "") === false ? null : found
         if (token === null) yield* allowAnonymous(platform, call)
-        const once = logged(platform, call, () => attempt(call, token))
-        const response = yield* (call.write ? once : retried(once)).pipe(
-          Effect.timeoutFail({ duration, onTimeout: () => unanswered(platform, call, late) }),
-          inTurn,
-          Effect.withSpan(`${platform} ${call.target === null ? "GraphQL" : call.method}`, {
-            captureStackTrace: false,
-          }),
-        )
-        return withoutToken(response, token)
+        const response = yield* sendAs(call, token)
+        // A request that was refused for its token did nothing, so even a write can be sent again.
+        const renewed = response.status === 401 && token !== null ? yield* pinned.renew(token, isSameAccount) : null
+        return renewed === null ? response : yield* sendAs(call, renewed)
       }),
   }
 }

@@ -5,19 +5,19 @@ import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
 import type { Output, Runner } from "../../process/Runner.js"
+import type { Answer } from "../answer.js"
+import { cached } from "../answer.js"
+import { readServer, type Server } from "../auth/server.js"
 import { dialects, needsHttp } from "../clis/dialect.js"
 import { cliNames, nowhere } from "../clis/logins.js"
-import { remembered } from "../common.js"
 import { ForgeError } from "../ForgeError.js"
-import { readServer, type Server } from "../server.js"
-import type { Answer } from "../service.js"
-import { howToLogIn, quotable } from "../status.js"
 import { type Attempt, type Call, tooLarge, unanswered } from "./call.js"
 import type { Response } from "./service.js"
+import { howToLogIn, quotable } from "./status.js"
 
 /** The text of `api --help`, which tells what a CLI can do when its version does not. */
 export const apiHelp = (runner: Runner, { platform }: Server): Answer<string> =>
-  remembered(
+  cached(
     Effect.map(
       runner.run(nowhere({ program: cliNames[platform], args: ["api", "--help"], okExitCodes: "any" })),
       ({ stdout }) => stdout,
@@ -65,7 +65,7 @@ export const cliAttempt = (
   const reachable = platform !== "github" || readServer(platform, server.host)?.rest === server.rest
 
   const prepare = (call: Call, token: Parameters<Attempt>[1]) =>
-    Effect.map(dialect.send(call, help, fs), ({ args, stdin }) =>
+    Effect.map(dialect.send(call, help, fs, server), ({ args, stdin }) =>
       Effect.gen(function* () {
         const output = yield* runner.run(
           nowhere({

@@ -1,7 +1,7 @@
 // One attempt at a call over HTTP: headers, redirects, the size cap and conditional requests.
 import { gunzipSync } from "node:zlib"
 import { RequestInit } from "@effect/platform/FetchHttpClient"
-import type { FileSystem } from "@effect/platform/FileSystem"
+import { FileSystem } from "@effect/platform/FileSystem"
 import * as HttpBody from "@effect/platform/HttpBody"
 import { HttpClient } from "@effect/platform/HttpClient"
 import * as HttpClientRequest from "@effect/platform/HttpClientRequest"
@@ -12,13 +12,14 @@ import * as Predicate from "effect/Predicate"
 import * as Redacted from "effect/Redacted"
 import type * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
+import { type Server, uploadRoot, type Variables } from "../auth/server.js"
+import type { Token } from "../auth/tokens.js"
 import { ForgeError } from "../ForgeError.js"
-import type { Server, Variables } from "../server.js"
-import { platformNames } from "../status.js"
-import type { Token } from "../tokens.js"
 import { type Attempt, type Call, tooLarge, unanswered } from "./call.js"
 import { type EtagCache, makeEtagCache, revalidated } from "./etags.js"
 import type { Response } from "./service.js"
+import { platformNames } from "./status.js"
+import { fileBody } from "./upload.js"
 
 const MAX_REDIRECTS = 5
 const CACHE_BYTES = 16 * 1024 * 1024
@@ -82,6 +83,7 @@ export const httpAttempt = (
 ): Effect.Effect<Attempt, ForgeError, FileSystem | Scope.Scope> =>
   Effect.gen(function* () {
     const { platform } = server
+    const fs = yield* FileSystem
     const provided = Option.getOrUndefined(yield* Effect.serviceOption(HttpClient))
     const client =
       provided ??
@@ -101,7 +103,8 @@ export const httpAttempt = (
 
     const exchange = (call: Call, url: string, headers: Record<string, string | undefined>) =>
       Effect.gen(function* () {
-        const body = call.json === undefined ? undefined : HttpBody.text(call.json, "application/json")
+        const json = call.json === undefined ? undefined : HttpBody.text(call.json, "application/json")
+        const body = call.upload === undefined ? json : yield* fileBody(fs, call.upload)
         const request = HttpClientRequest.make(call.method)(url, { headers: { ...always, ...headers }, body })
         const response = yield* client.execute(request)
         const sent = yield* readCapped(response, limit, overflow)
@@ -126,7 +129,8 @@ export const httpAttempt = (
 
     const follow = (call: Call, token: Token | null, etag: string | undefined) =>
       Effect.gen(function* () {
-        let url = call.target === null ? server.graphql : `${server.rest}/${call.target}`
+        const root = call.upload === undefined ? server.rest : uploadRoot(server)
+        let url = call.target === null ? server.graphql : `${root}/${call.target}`
         let authorization = token === null ? undefined : `Bearer ${Redacted.value(token.secret)}`
         for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
           const response = yield* exchange(call, url, { accept: call.accept, authorization, "if-none-match": etag })

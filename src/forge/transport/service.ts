@@ -1,7 +1,8 @@
 import * as Context from "effect/Context"
+import type * as Redacted from "effect/Redacted"
+import type { Answer } from "../answer.js"
 import type { Feature } from "../features.js"
 import type { Platform } from "../model.js"
-import type { Answer } from "../service.js"
 
 /** A call to a platform's REST API. */
 export interface RestRequest {
@@ -12,6 +13,14 @@ export interface RestRequest {
   readonly accept?: string | undefined
   /** Sent as JSON. */
   readonly body?: unknown
+  /** A file to stream as the body. On GitHub, `path` is then under the root for uploads. */
+  readonly upload?: Upload | undefined
+}
+
+/** A file on disk, with its size in bytes. */
+export interface Upload {
+  readonly file: string
+  readonly size: number
 }
 
 /** A call to a platform's GraphQL API. A document that starts with `mutation` is a write. */
@@ -39,6 +48,8 @@ export interface ForgeTransport {
   readonly credentialSource: Answer<string | null>
   /** Drops the pinned credential, so that the next request looks for one again. */
   readonly forgetCredential: Answer<void>
+  /** The pinned credential, if git can use it too. */
+  readonly gitToken?: Answer<Redacted.Redacted | null> | undefined
   /** Operations that this transport cannot carry, whatever the server can do. */
   readonly lacks?: Answer<ReadonlyArray<Feature>> | undefined
 }

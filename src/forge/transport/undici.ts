@@ -6,8 +6,8 @@ import { makeUndici } from "@effect/platform-node/NodeHttpClient"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import { EnvHttpProxyAgent } from "undici"
+import type { Server, Variables } from "../auth/server.js"
 import { ForgeError } from "../ForgeError.js"
-import type { Server, Variables } from "../server.js"
 
 // Node reads NODE_EXTRA_CA_CERTS by itself, but not SSL_CERT_FILE, which is what gh, glab and tea trust.
 // Like them, pass over a file that cannot be read: the handshake then names the problem.

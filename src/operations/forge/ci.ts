@@ -1,16 +1,16 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
-import { CiFailure, ciFailures } from "../../forge/failures.js"
-import { cleanLog } from "../../forge/logs.js"
 import * as Model from "../../forge/model.js"
-import { waitForChecks } from "../../forge/wait.js"
+import { CiFailure, ciFailures } from "../../forge/review/failures.js"
+import { cleanLog } from "../../forge/review/logs.js"
+import { waitForChecks } from "../../forge/review/wait.js"
 import { flag, integer, optional, word } from "../arguments.js"
 import { listOf, type Operation, plainText, value } from "../Operation.js"
 import { invalid } from "../OperationError.js"
 import { budgetOf } from "../settings.js"
 import { currentPull, onForge, pageOf, SCREENFUL } from "./define.js"
-import { findPull } from "./local.js"
+import { onPull } from "./unpushed.js"
 
 const toolset = "ci"
 const HOUR = 3600
@@ -22,12 +22,13 @@ export const ciOperations: ReadonlyArray<Operation> = [
     name: "forge_pr_checks",
     description: "A pull request's checks. Can wait until they pass or one fails.",
     toolset,
+    access: "read",
     core: true,
     command: ["pr checks", "number"],
     example: "7 --wait",
-    shorthands: { wait: { wait_seconds: HOUR } },
+    aliases: { "--wait": { wait_seconds: HOUR } },
     input: Schema.Struct({
-      number: currentPull,
+      ...currentPull,
       wait_seconds: optional(integer(0, "Wait up to this long", 24 * HOUR)),
       expected_head: optional(word("The commit whose checks you mean")),
     }),
@@ -35,28 +36,29 @@ export const ciOperations: ReadonlyArray<Operation> = [
       verdict: ({ state }, { waitSeconds }) => (waitSeconds > 0 && state !== "passing" ? state : undefined),
     }),
     waitSeconds: (input) => input.wait_seconds,
-    run: (aimed, { number, wait_seconds = 0, expected_head }) =>
-      Effect.flatMap(findPull(aimed, number), (pull) =>
-        waitForChecks(pull.forge, pull.number, { timeout: `${wait_seconds} seconds`, expectedHead: expected_head }),
+    run: (context, { number, wait_seconds = 0, expected_head }) =>
+      onPull(context, number, (forge, pull) =>
+        waitForChecks(forge, pull, { timeout: `${wait_seconds} seconds`, expectedHead: expected_head }),
       ),
   }),
   onForge({
     name: "forge_ci_failures",
     description: "The failed checks of a pull request or run, each with its log around the failure.",
     toolset,
+    access: "read",
     core: true,
     command: ["ci failures", "number"],
     example: "7",
     whenCut: "Read more of the log with forge_ci_log.",
-    input: Schema.Struct({ number: currentPull, run_id: optional(word()) }),
+    input: Schema.Struct({ ...currentPull, run_id: optional(word()) }),
     output: listOf(CiFailure),
-    run: (aimed, { number, run_id }, { settings }) => {
+    run: (context, { number, run_id }, { settings }) => {
       const options = { maxBytes: budgetOf(settings) * EXCERPT_SHARE }
       if (run_id === undefined) {
-        return Effect.flatMap(findPull(aimed, number), (pull) => ciFailures(pull.forge, { pull: pull.number }, options))
+        return onPull(context, number, (forge, pull) => ciFailures(forge, { pull }, options))
       }
       return number === undefined
-        ? ciFailures(aimed.forge, { run: run_id }, options)
+        ? ciFailures(context.forge, { run: run_id }, options)
         : invalid("Give a number or a run_id, not both.")
     },
   }),
@@ -64,6 +66,7 @@ export const ciOperations: ReadonlyArray<Operation> = [
     name: "forge_ci_runs",
     description: "CI runs (pipelines), newest first.",
     toolset,
+    access: "read",
     command: ["ci runs", "branch"],
     example: "main",
     input: Schema.Struct({ branch: optional(word()) }),
@@ -74,6 +77,7 @@ export const ciOperations: ReadonlyArray<Operation> = [
     name: "forge_ci_jobs",
     description: "The jobs of a CI run.",
     toolset,
+    access: "read",
     command: ["ci jobs", "run_id"],
     example: "8841",
     input: Schema.Struct({ run_id: word() }),
@@ -84,6 +88,7 @@ export const ciOperations: ReadonlyArray<Operation> = [
     name: "forge_ci_log",
     description: "A CI job's log, as plain text.",
     toolset,
+    access: "read",
     command: ["ci log", "job_id"],
     example: "90210 --tail-lines 50",
     input: Schema.Struct({ job_id: word(), tail_lines: optional(integer(1, "Only the last lines")) }),

@@ -2,16 +2,49 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Listing from "../../forge/listing.js"
+import type { Conversations } from "../../forge/model.js"
 import { Comment } from "../../forge/model.js"
-import type { Conversations, Forge } from "../../forge/service.js"
+import type { Answer, Forge } from "../../forge/service.js"
 import { list, optional, prose, word } from "../arguments.js"
 import { listOf, type Operation, type Run, value } from "../Operation.js"
 import { invalid } from "../OperationError.js"
 import { briefComment } from "./brief.js"
 import { number, onForge, pageOf, SCREENFUL } from "./define.js"
-import type { Aimed } from "./target.js"
+import type { ForgeContext } from "./target.js"
 
 const Labelled = Schema.Struct({ number: Schema.Int, labels: Schema.Array(Schema.String) })
+
+/** The arguments that assign an issue or a pull request. */
+export const assignment = {
+  assignees: optional(list(word(), "Names or @me")),
+  milestone: optional(word("Its title, or none")),
+}
+
+/** The arguments that narrow a list of issues or pull requests. */
+export const itemFilter = {
+  labels: optional(list(word(), "Only those with all of these")),
+  author: optional(word()),
+  assignee: optional(word("A name or @me")),
+  milestone: optional(word()),
+}
+
+/** What the edit of an issue and that of a pull request share. */
+export const editing = (short: "issue" | "pr", noun: string) =>
+  ({
+    name: `forge_${short}_edit`,
+    description: `Change ${noun}. A list replaces the old one.`,
+    destructive: true,
+    idempotent: true,
+    command: [`${short} edit`, "number"],
+    example: '7 --title "Start faster"',
+  }) as const
+
+export const editFields = { number, title: optional(word()), body: optional(prose("Empty clears it")), ...assignment }
+
+export const requireChange = (change: object): Run<void> =>
+  Object.values(change).some((value) => value !== undefined)
+    ? Effect.void
+    : invalid("Give a title or a body to change, or another of its fields.")
 
 export const conversationOperations = <Summary, SI, Whole extends object, WI, Read, RI>(kind: {
   readonly short: "issue" | "pr"
@@ -23,9 +56,11 @@ export const conversationOperations = <Summary, SI, Whole extends object, WI, Re
   readonly of: (forge: Forge) => Conversations<Summary, Whole>
   /** How a read says which one it means. */
   readonly read: Schema.Schema<Read, RI>
-  readonly find: (aimed: Aimed, input: Read) => Run<{ readonly forge: Forge; readonly number: number }>
+  readonly find: (context: ForgeContext, input: Read) => Run<{ readonly forge: Forge; readonly number: number }>
+  /** Follows a view, which gives the item, and a comment. */
+  readonly afterwards?: (context: ForgeContext, forge: Forge, read: Answer<Whole>) => Effect.Effect<void>
 }): ReadonlyArray<Operation> => {
-  const { short, noun, toolset, of, read, find } = kind
+  const { short, noun, toolset, of, read, find, afterwards = () => Effect.void } = kind
   const write = { toolset, access: "remoteWrite" } as const
 
   const labelling = (verb: "add" | "remove", description: string) =>
@@ -49,6 +84,7 @@ export const conversationOperations = <Summary, SI, Whole extends object, WI, Re
       name: `forge_${short}_search`,
       description: `Find ${noun} by its words. forge_${short}_view reads one.`,
       toolset,
+      access: "read",
       command: [`${short} search`, "query"],
       example: '"slow start"',
       input: Schema.Struct({ query: word() }),
@@ -59,40 +95,31 @@ export const conversationOperations = <Summary, SI, Whole extends object, WI, Re
       name: `forge_${short}_view`,
       description: `Read ${noun} with its body.`,
       toolset,
+      access: "read",
       core: true,
       command: [`${short} view`, "number"],
       example: "7",
       input: read,
       output: value(kind.whole),
-      run: (aimed, input) => Effect.flatMap(find(aimed, input), ({ forge, number }) => of(forge).view(number)),
+      run: (context, input) =>
+        Effect.flatMap(find(context, input), ({ forge, number }) =>
+          Effect.tap(of(forge).view(number), (item) => afterwards(context, forge, Effect.succeed(item))),
+        ),
     }),
     onForge({
       name: `forge_${short}_comments`,
       description: `The comments on ${noun}, long ones cut. forge_comment_view reads one whole.`,
       toolset,
+      access: "read",
       core: true,
       command: [`${short} comments`, "number"],
       example: "7",
       input: read,
       output: listOf(Comment),
-      run: (aimed, input) =>
-        Effect.flatMap(find(aimed, input), ({ forge, number }) =>
+      run: (context, input) =>
+        Effect.flatMap(find(context, input), ({ forge, number }) =>
           pageOf(Listing.map(of(forge).comments(number), briefComment), input),
         ),
-    }),
-    onForge({
-      ...write,
-      name: `forge_${short}_edit`,
-      description: `Change the title or body of ${noun}.`,
-      idempotent: true,
-      command: [`${short} edit`, "number"],
-      example: '7 --title "Start faster"',
-      input: Schema.Struct({ number, title: optional(word()), body: optional(prose("Empty clears it")) }),
-      output: value(kind.whole),
-      run: ({ forge }, { number, title, body }) =>
-        title === undefined && body === undefined
-          ? invalid("Give a title or a body to change.")
-          : of(forge).edit(number, { title, body }),
     }),
     onForge({
       ...write,
@@ -103,8 +130,12 @@ export const conversationOperations = <Summary, SI, Whole extends object, WI, Re
       example: '7 "Fixed on main."',
       input: Schema.Struct({ number, body: prose() }),
       output: value(Comment),
-      run: ({ forge }, { number, body }) =>
-        body.trim() === "" ? invalid("The comment is empty; give it a body.") : of(forge).comment(number, body),
+      run: (context, { number, body }) => {
+        const items = of(context.forge)
+        return body.trim() === ""
+          ? invalid("The comment is empty; give it a body.")
+          : Effect.zipLeft(items.comment(number, body), afterwards(context, context.forge, items.view(number)))
+      },
     }),
     labelling("add", `Add existing labels to ${noun}.`),
     labelling("remove", `Remove labels from ${noun}.`),

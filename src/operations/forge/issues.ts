@@ -3,8 +3,9 @@ import * as Schema from "effect/Schema"
 import * as Model from "../../forge/model.js"
 import { choice, list, optional, prose, word } from "../arguments.js"
 import { listOf, type Operation, value } from "../Operation.js"
-import { conversationOperations } from "./conversations.js"
-import { number, numbered, onForge, pageOf, SCREENFUL } from "./define.js"
+
+import { assignment, conversationOperations, editFields, editing, itemFilter, requireChange } from "./conversations.js"
+import { none, number, numbered, onForge, pageOf, SCREENFUL } from "./define.js"
 
 const write = { toolset: "issues", access: "remoteWrite" } as const
 
@@ -26,12 +27,13 @@ export const issueOperations: ReadonlyArray<Operation> = [
     name: "forge_issue_list",
     description: "Issues, newest first. forge_issue_view reads one.",
     toolset: "issues",
+    access: "read",
     core: true,
     command: ["issue list"],
-    example: "--state all --label bug",
+    example: "--assignee @me --label bug",
     input: Schema.Struct({
       state: optional(choice(["open", "closed", "all"], "Default: open")),
-      labels: optional(list(word(), "Only those with all of these")),
+      ...itemFilter,
     }),
     output: listOf(Model.IssueSummary),
     run: ({ forge }, input) => pageOf(forge.issues.list(input), input, SCREENFUL),
@@ -43,9 +45,9 @@ export const issueOperations: ReadonlyArray<Operation> = [
     core: true,
     command: ["issue create", "title"],
     example: '"Slow start" --body-file report.md --label bug',
-    input: Schema.Struct({ title: word(), body: optional(prose()), labels: optional(list(word())) }),
+    input: Schema.Struct({ title: word(), body: optional(prose()), labels: optional(list(word())), ...assignment }),
     output: value(Model.Issue),
-    run: ({ forge }, { title, body, labels }) => forge.issues.create({ title, body, labels }),
+    run: ({ forge }, input) => forge.issues.create(input),
   }),
   ...conversationOperations({
     short: "issue",
@@ -57,12 +59,33 @@ export const issueOperations: ReadonlyArray<Operation> = [
     read: numbered,
     find: ({ forge }, { number }) => Effect.succeed({ forge, number }),
   }),
+  onForge({
+    ...write,
+    ...editing("issue", "an issue"),
+    input: Schema.Struct(editFields),
+    output: value(Model.Issue),
+    run: ({ forge }, { number, title, body, assignees, milestone }) => {
+      const change = { title, body, assignees, milestone }
+      return Effect.zipRight(requireChange(change), forge.issues.edit(number, change))
+    },
+  }),
   transition("close", "Close an issue."),
   transition("reopen", "Reopen an issue."),
+  onForge({
+    name: "forge_label_list",
+    description: "The labels for issues and pull requests.",
+    toolset: "issues",
+    access: "read",
+    command: ["label list"],
+    input: none,
+    output: listOf(Model.Label),
+    run: ({ forge }, window) => pageOf(forge.labels.list, window),
+  }),
   onForge({
     name: "forge_comment_view",
     description: "One comment on an issue or pull request, whole.",
     toolset: "issues",
+    access: "read",
     core: true,
     command: ["comment view", "kind", "number", "comment_id"],
     example: "issue 7 1042",

@@ -1,36 +1,77 @@
 // Where a forge operation needs the served repository too.
 import * as Effect from "effect/Effect"
-import * as Schema from "effect/Schema"
 import type { Forge } from "../../forge/service.js"
 import * as Feedback from "../../process/Feedback.js"
-import { type Branch, Moved } from "../../repo/model.js"
+import type { Branch } from "../../repo/model.js"
+import type { Repo } from "../../repo/service.js"
 import { type Failure, invalid, OperationError } from "../OperationError.js"
 import { fullName, type Served, same } from "./remotes.js"
-import type { Aimed } from "./target.js"
+import type { ForgeContext } from "./target.js"
 
-/** Holds the repository lock, if a repository is served. */
-export const locked = <A>({ local }: Aimed, effect: Effect.Effect<A, Failure>): Effect.Effect<A, Failure> =>
-  local === null ? effect : local.exclusive(effect)
+/** Holds the repository lock, if a repository is served. With a `description`, one undo takes all its writes back. */
+export const locked = <A>(
+  { local }: ForgeContext,
+  effect: Effect.Effect<A, Failure>,
+  description?: string,
+): Effect.Effect<A, Failure> => (local === null ? effect : local.exclusive(effect, { description }))
 
-const currentBranch = ({ local, served }: Aimed, argument: string): Effect.Effect<Branch, Failure> =>
+/** The served repository, and its remote for the forge repository. */
+export const requireClone = ({
+  forge,
+  local,
+  remote,
+}: ForgeContext): Effect.Effect<{ readonly local: Repo; readonly remote: string }, Failure> =>
+  local === null || remote === undefined
+    ? invalid(`No remote here points at ${fullName(forge.repository)}; add one, or work in a clone of it.`)
+    : Effect.succeed({ local, remote })
+
+const currentBranch = ({ local, served }: ForgeContext, argument: string): Effect.Effect<Branch, Failure> =>
   Effect.gen(function* () {
     const current = local === null || served.length === 0 ? undefined : (yield* local.branches).find((b) => b.current)
     return current ?? (yield* invalid(`There is no current branch on this forge to go by; give ${argument}.`))
   })
 
-/** A branch as a forge repository knows it: `owner:branch` when it is pushed to another, such as a fork. */
-const sourceOf = ({ served, forge }: Aimed, { name, upstream }: Branch): string => {
-  const pushedTo = served.find(({ remote }) => upstream === `${remote}/${name}`) ?? served[0]
-  return pushedTo === undefined || same(pushedTo.fullName, fullName(forge.repository))
-    ? name
-    : `${pushedTo.repository.owner}:${name}`
+/** The local branch for a pull request that has none of its own here. */
+export const checkoutName = (number: number): string => `pr-${number}`
+
+export const checkedOutNumber = (branch: string): number | undefined =>
+  /^pr-[1-9]\d*$/.test(branch) ? Number(branch.slice(3)) : undefined
+
+/** A branch on a remote. */
+interface Place {
+  readonly remote: Served | undefined
+  readonly branch: string
 }
 
-export const currentSource = (aimed: Aimed): Effect.Effect<string, Failure> =>
-  Effect.map(currentBranch(aimed, "source"), (branch) => sourceOf(aimed, branch))
+/** Where a push of the branch goes, and then where it has gone before. */
+const placesOf = (
+  { local, served }: ForgeContext,
+  { name, upstream }: Branch,
+): Effect.Effect<readonly [Place, Place]> =>
+  Effect.gen(function* () {
+    const tracked = { remote: served.find(({ remote }) => upstream === `${remote}/${name}`) ?? served[0], branch: name }
+    const target = local === null ? null : yield* Effect.orElseSucceed(local.pushTarget({ branch: name }), () => null)
+    const remote = served.find(({ remote }) => remote === target?.remote)
+    return [
+      target === null || remote === undefined ? tracked : { remote, branch: target.ref.replace(/^refs\/heads\//, "") },
+      tracked,
+    ]
+  })
+
+/** A branch as a forge repository knows it. One in a fork takes its owner, or its full name if the owner is the same. */
+const sourceIn = ({ repository }: Forge, { remote, branch }: Place): string => {
+  if (remote === undefined || same(remote.fullName, fullName(repository))) return branch
+  return `${same(remote.repository.owner, repository.owner) ? remote.fullName : remote.repository.owner}:${branch}`
+}
+
+export const currentSource = (context: ForgeContext): Effect.Effect<string, Failure> =>
+  currentBranch(context, "source").pipe(
+    Effect.flatMap((branch) => placesOf(context, branch)),
+    Effect.map(([pushedTo]) => sourceIn(context.forge, pushedTo)),
+  )
 
 /** The `upstream` remote of a fork's clone, unless the call chose its repository itself. */
-export const upstreamOf = ({ served, target, forge }: Aimed): Served | undefined =>
+export const upstreamOf = ({ served, target, forge }: ForgeContext): Served | undefined =>
   (target.owner ?? target.repo) === undefined
     ? served.find((other) => other.remote === "upstream" && !same(other.fullName, fullName(forge.repository)))
     : undefined
@@ -40,70 +81,46 @@ interface FoundPull {
   readonly number: number
 }
 
-/** The pull request with the given number, or the current branch's, which from a fork's clone may be upstream. */
-export const findPull = (aimed: Aimed, number: number | undefined): Effect.Effect<FoundPull, Failure> =>
+/** A branch's name can be used again, so a pull request that has ended is its own only if it holds the branch's commit. */
+const holds = ({ forge, number }: FoundPull, { name, id, upstream, ahead }: Branch): Effect.Effect<boolean, Failure> =>
   Effect.gen(function* () {
-    if (number !== undefined) return { forge: aimed.forge, number }
-    const branch = yield* currentBranch(aimed, "a number")
-    const upstream = upstreamOf(aimed)
-    const forges = upstream === undefined ? [aimed.forge] : [aimed.forge, aimed.host.at(upstream.repository)]
+    const { head } = yield* forge.pulls.view(number)
+    if (head === id) return true
+    // The forge may have added commits. A new branch without work of its own may just start where the old one did.
+    if (head === null || !(upstream?.endsWith(`/${name}`) || ahead)) return false
+    return (yield* forge.commits.list({ rev: head }).page({ limit: 30 })).items.some((commit) => commit.id === id)
+  })
+
+/** The pull request with the given number, or the current branch's, which from a fork's clone may be upstream. */
+export const findPull = (context: ForgeContext, number: number | undefined): Effect.Effect<FoundPull, Failure> =>
+  Effect.gen(function* () {
+    if (number !== undefined) return { forge: context.forge, number }
+    const branch = yield* currentBranch(context, "a number")
+    const places = yield* placesOf(context, branch)
+    const upstream = upstreamOf(context)
+    const forges = upstream === undefined ? [context.forge] : [context.forge, context.host.at(upstream.repository)]
     const fromBranch = (state: "open" | "all") =>
       Effect.gen(function* () {
         for (const forge of forges) {
-          const [pull] = yield* forge.pulls.forBranch(sourceOf({ ...aimed, forge }, branch), { state })
-          if (pull === undefined) continue
-          if (forge !== aimed.forge) yield* Feedback.notice(`#${pull.number} is in ${fullName(forge.repository)}.`)
-          return { forge, number: pull.number }
+          for (const source of new Set(places.map((place) => sourceIn(forge, place)))) {
+            const [pull] = yield* forge.pulls.forBranch(source, { state })
+            if (pull === undefined) continue
+            const found = { forge, number: pull.number }
+            if (pull.state !== "open" && !(yield* holds(found, branch))) continue
+            if (forge !== context.forge) yield* Feedback.notice(`#${pull.number} is in ${fullName(forge.repository)}.`)
+            return found
+          }
         }
         return undefined
       })
     // The name that a checkout gives does not say which of two repositories the number is from.
-    const checkedOut = upstream === undefined ? /^pr-(\d+)$/.exec(branch.name)?.[1] : undefined
+    const checkedOut = upstream === undefined ? checkedOutNumber(branch.name) : undefined
     // Gitea cannot filter by branch, and a repository has far fewer open pull requests than closed ones.
     const found =
       (yield* fromBranch("open")) ??
-      (checkedOut === undefined ? yield* fromBranch("all") : { forge: aimed.forge, number: Number(checkedOut) })
+      (checkedOut === undefined ? yield* fromBranch("all") : { forge: context.forge, number: checkedOut })
     if (found !== undefined) return found
     const where = forges.map(({ repository }) => fullName(repository)).join(" or ")
     const message = `The branch ${branch.name} has no pull request in ${where}; give a number, or open one.`
     return yield* new OperationError({ reason: "NotFound", message })
-  })
-
-export const CheckedOut = Schema.Struct({ number: Schema.Int, ...Moved.fields })
-
-export const checkOut = (aimed: Aimed, number: number): Effect.Effect<typeof CheckedOut.Type, Failure> =>
-  Effect.gen(function* () {
-    const { forge, local, remote } = aimed
-    if (local === null || remote === undefined) {
-      return yield* invalid(
-        `No remote here points at ${fullName(forge.repository)}; add one, or work in a clone of it.`,
-      )
-    }
-    const pull = yield* forge.pulls.view(number)
-    // A fork's branch may share its name with one of ours, and a closed request's branch may be gone.
-    const ours = !pull.fromFork && pull.state === "open" ? pull.sourceBranch : null
-    const branch = ours ?? `pr-${number}`
-    const { head: previousHead } = yield* local.snapshot
-    if (ours !== null) yield* local.fetch({ remote, branch })
-    yield* local.fetchRef({ remote, branch, ref: ours === null ? forge.pulls.headRef(number) : `refs/heads/${ours}` })
-    return { number, ...(yield* local.checkout(branch)), previousHead }
-  }).pipe((effect) => locked(aimed, effect))
-
-/** A forge makes a tag that it lacks on its default branch, which would release another commit than the one tagged here. */
-export const requireTagPushed = ({ forge, local, remote }: Aimed, tag: string): Effect.Effect<void, Failure> =>
-  Effect.gen(function* () {
-    const here = local === null || remote === undefined ? undefined : (yield* local.tags).find((t) => t.name === tag)
-    if (here === undefined) return
-    const tip = (rev?: string) =>
-      Effect.map(forge.commits.list({ rev }).page({ limit: 1 }), ({ items }) => items[0]?.id)
-    if ((yield* tip()) === here.id) return
-    const there = yield* Effect.catchIf(
-      tip(tag),
-      (error) => error._tag === "ForgeError" && error.reason === "NotFound",
-      () => Effect.void,
-    )
-    if (there !== undefined) return
-    return yield* invalid(
-      `The forge lacks the tag ${tag} and would make it at another commit than yours; push the tag with git first.`,
-    )
   })

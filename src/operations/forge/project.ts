@@ -1,11 +1,14 @@
 // The account, the repository and what it holds.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { orNotice } from "../../forge/answer.js"
+import { accountName } from "../../forge/common/accounts.js"
 import { features } from "../../forge/features.js"
 import * as Model from "../../forge/model.js"
 import { choice, optional, word } from "../arguments.js"
 import { listOf, type Operation, value } from "../Operation.js"
 import { none, onForge, onHost, pageOf, SCREENFUL } from "./define.js"
+import { isAllowed, notAllowed, resolveForge } from "./target.js"
 
 const Info = Schema.Struct({
   platform: Model.Platform,
@@ -18,6 +21,7 @@ export const projectOperations: ReadonlyArray<Operation> = [
     name: "forge_info",
     description: "The platform, and which operations and options it supports.",
     toolset: "forge",
+    access: "read",
     command: ["forge info"],
     input: none,
     output: value(Info),
@@ -32,6 +36,7 @@ export const projectOperations: ReadonlyArray<Operation> = [
     name: "forge_auth_status",
     description: "Whether requests are authenticated, and the account that writes go out as.",
     toolset: "forge",
+    access: "read",
     command: ["auth status"],
     input: none,
     output: value(Model.AuthStatus),
@@ -45,13 +50,23 @@ export const projectOperations: ReadonlyArray<Operation> = [
     idempotent: true,
     command: ["auth reload"],
     input: none,
-    output: value(Model.AuthStatus),
-    run: ({ host }) => host.auth.reload,
+    output: value(Schema.Struct({ ...Model.AuthStatus.fields, profile: Schema.NullOr(Model.User) })),
+    run: ({ host }) =>
+      Effect.gen(function* () {
+        const status = yield* host.auth.reload
+        if (status.username === null) return { ...status, profile: null }
+        const profile = yield* orNotice<Model.User | null>(
+          "The profile could not be read",
+          null,
+        )(host.users.view(status.username))
+        return { ...status, profile }
+      }),
   }),
   onHost({
     name: "forge_user_view",
     description: "A user's profile.",
     toolset: "forge",
+    access: "read",
     command: ["user view", "username"],
     example: "my-bot",
     input: Schema.Struct({ username: word() }),
@@ -62,6 +77,7 @@ export const projectOperations: ReadonlyArray<Operation> = [
     name: "forge_repo_view",
     description: "The repository: default branch, fork parent, your role.",
     toolset: "forge",
+    access: "read",
     command: ["repo view", "repo"],
     example: "my-org/my-project",
     input: none,
@@ -69,9 +85,31 @@ export const projectOperations: ReadonlyArray<Operation> = [
     run: ({ forge }) => forge.repositories.view,
   }),
   onHost({
+    name: "forge_repo_fork",
+    description: "Fork the repository.",
+    toolset: "forge",
+    access: "remoteWrite",
+    idempotent: true,
+    command: ["repo fork", "repo"],
+    example: "my-org/my-project",
+    input: Schema.Struct({ into: optional(word("An organisation")) }),
+    output: value(Model.Repository),
+    run: ({ host, target }, { into }, session) =>
+      Effect.gen(function* () {
+        // What is written is the fork, so `--allow-repos` must name that. Without it, a served repository can be forked.
+        const isListed = session.settings.allowRepos !== undefined
+        const { forge } = yield* resolveForge(session, target, !isListed)
+        const owner = into === undefined ? (yield* host.auth.status).username : accountName(into)
+        const name = `${owner ?? "OWNER"}/${forge.repository.name}`
+        if (isAllowed(session.settings, name) === false) return yield* notAllowed(name)
+        return yield* forge.repositories.fork({ into })
+      }),
+  }),
+  onHost({
     name: "forge_repo_list",
     description: "The repositories of owner, or your own. forge_repo_view reads one.",
     toolset: "forge",
+    access: "read",
     command: ["repo list", "owner"],
     example: "my-org",
     input: none,
@@ -82,6 +120,7 @@ export const projectOperations: ReadonlyArray<Operation> = [
     name: "forge_template_list",
     description: "Issue and pull request templates. forge_template_view reads one.",
     toolset: "forge",
+    access: "read",
     command: ["template list"],
     example: "--kind issue",
     input: Schema.Struct({ kind: optional(choice(Model.ItemKind.literals)) }),
@@ -92,6 +131,7 @@ export const projectOperations: ReadonlyArray<Operation> = [
     name: "forge_template_view",
     description: "A template's text.",
     toolset: "forge",
+    access: "read",
     command: ["template view", "path"],
     example: ".github/pull_request_template.md",
     input: Schema.Struct({ path: word() }),
@@ -102,6 +142,7 @@ export const projectOperations: ReadonlyArray<Operation> = [
     name: "forge_code_search",
     description: "Search the code on the default branch.",
     toolset: "forge",
+    access: "read",
     command: ["code search", "query"],
     example: "parseConfig",
     input: Schema.Struct({ query: word() }),
@@ -112,6 +153,7 @@ export const projectOperations: ReadonlyArray<Operation> = [
     name: "forge_commit_list",
     description: "Commits on the forge, newest first. forge_commit_view reads one.",
     toolset: "forge",
+    access: "read",
     command: ["forge commits", "rev"],
     example: "main --path src",
     input: Schema.Struct({ rev: optional(word()), path: optional(word()) }),
@@ -122,6 +164,7 @@ export const projectOperations: ReadonlyArray<Operation> = [
     name: "forge_commit_view",
     description: "A commit on the forge, with its message and changed files.",
     toolset: "forge",
+    access: "read",
     command: ["forge commit", "sha"],
     example: "3f2a9c1",
     input: Schema.Struct({ sha: word() }),

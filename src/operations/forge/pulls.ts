@@ -1,39 +1,37 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { FileDiff, FileStat } from "../../diff/model.js"
+import { touches } from "../../forge/common/files.js"
 import * as Listing from "../../forge/listing.js"
 import * as Model from "../../forge/model.js"
 import * as Feedback from "../../process/Feedback.js"
-import { choice, flag, list, optional, prose, word } from "../arguments.js"
+import { choice, flag, list, optional, prose, shared, usual, word } from "../arguments.js"
 import { listOf, type Operation, value } from "../Operation.js"
-import { conversationOperations } from "./conversations.js"
+import { CheckedOut, checkOut } from "./checkout.js"
+import { assignment, conversationOperations, editFields, editing, itemFilter, requireChange } from "./conversations.js"
 import { currentPull, number, numbered, onForge, pageOf, SCREENFUL } from "./define.js"
-import { CheckedOut, checkOut, currentSource, findPull, locked, upstreamOf } from "./local.js"
+import { currentSource, findPull, upstreamOf } from "./local.js"
 import { fullName } from "./remotes.js"
+import { noticeUnpushed, onPull, showPull } from "./unpushed.js"
 
 const toolset = "pulls"
 const write = { toolset, access: "remoteWrite" } as const
-const deleteBranch = flag("Delete its branch on the forge")
-
-const under =
-  (paths: ReadonlyArray<string>) =>
-  (file: FileStat): boolean =>
-    paths
-      .map((path) => path.replace(/^\.(\/|$)|\/$/g, ""))
-      .some(
-        (path) =>
-          path === "" || [file.path, file.oldPath ?? file.path].some((name) => `${name}/`.startsWith(`${path}/`)),
-      )
+const reviewers = optional(list(word(), "Names or org/team"))
 
 export const pullOperations: ReadonlyArray<Operation> = [
   onForge({
     name: "forge_pr_list",
     description: "Pull requests, newest first. forge_pr_view reads one.",
     toolset,
+    access: "read",
     core: true,
     command: ["pr list"],
-    example: "--state merged",
-    input: Schema.Struct({ state: optional(choice(["open", "closed", "merged", "all"], "Default: open")) }),
+    example: "--reviewer @me",
+    input: Schema.Struct({
+      state: optional(choice(["open", "closed", "merged", "all"], "Default: open")),
+      ...itemFilter,
+      reviewer: optional(word("Whose review is awaited")),
+    }),
     output: listOf(Model.PullRequestSummary),
     run: ({ forge }, input) => pageOf(forge.pulls.list(input), input, SCREENFUL),
   }),
@@ -41,6 +39,7 @@ export const pullOperations: ReadonlyArray<Operation> = [
     name: "forge_pr_for_branch",
     description: "The pull requests from a branch, open ones first. forge_pr_view reads one.",
     toolset,
+    access: "read",
     command: ["pr for-branch", "source_branch"],
     example: "fix-parser",
     input: Schema.Struct({ source_branch: word() }),
@@ -54,6 +53,7 @@ export const pullOperations: ReadonlyArray<Operation> = [
     core: true,
     command: ["pr create", "title"],
     example: '"Fix the parser" --body-file notes.md --draft',
+    aliases: { "-B|--base <target>": {}, "-H|--head <source>": {} },
     input: Schema.Struct({
       title: word(),
       body: optional(prose()),
@@ -61,17 +61,24 @@ export const pullOperations: ReadonlyArray<Operation> = [
       target: optional(word("Default: the default branch")),
       draft: flag(),
       labels: optional(list(word())),
+      reviewers,
+      ...assignment,
+      ...shared.repo,
     }),
     output: value(Model.PullRequest),
-    run: (aimed, { title, body, source, target, draft, labels }) =>
+    run: (context, input) =>
       Effect.gen(function* () {
-        const upstream = upstreamOf(aimed)
+        const upstream = upstreamOf(context)
         if (upstream !== undefined) {
-          const here = fullName(aimed.forge.repository)
+          const here = fullName(context.forge.repository)
           yield* Feedback.notice(`It was opened in ${here}; to open one upstream, give ${upstream.fullName} as repo.`)
         }
-        const from = source ?? (yield* currentSource(aimed))
-        return yield* aimed.forge.pulls.create({ title, body, source: from, target, draft, labels })
+        const pull = yield* context.forge.pulls.create({
+          ...input,
+          source: input.source ?? (yield* currentSource(context)),
+        })
+        yield* noticeUnpushed(context, context.forge, Effect.succeed(pull))
+        return pull
       }),
   }),
   ...conversationOperations({
@@ -81,34 +88,50 @@ export const pullOperations: ReadonlyArray<Operation> = [
     summary: Model.PullRequestSummary,
     whole: Model.PullRequest,
     of: (forge) => forge.pulls,
-    read: Schema.Struct({ number: currentPull }),
-    find: (aimed, input) => findPull(aimed, input.number),
+    read: Schema.Struct({ ...currentPull }),
+    find: (context, input) => findPull(context, input.number),
+    afterwards: noticeUnpushed,
+  }),
+  onForge({
+    ...write,
+    ...editing("pr", "a pull request"),
+    aliases: { "-B|--base <target>": {} },
+    input: Schema.Struct({ ...editFields, reviewers, target: optional(word()) }),
+    output: value(Model.PullRequest),
+    run: (context, { number, title, body, assignees, milestone, reviewers, target }) => {
+      const change = { title, body, assignees, milestone, reviewers, target }
+      return Effect.zipRight(
+        requireChange(change),
+        showPull(context, number, (forge) => forge.pulls.edit(number, change)),
+      )
+    },
   }),
   onForge({
     name: "forge_pr_files",
     description: "A pull request's changed files, with line counts.",
     toolset,
+    access: "read",
     command: ["pr files", "number"],
     example: "7",
-    input: Schema.Struct({ number: currentPull }),
+    input: Schema.Struct({ ...currentPull }),
     output: listOf(FileStat),
-    run: (aimed, input) =>
-      Effect.flatMap(findPull(aimed, input.number), ({ forge, number }) => pageOf(forge.pulls.files(number), input)),
+    run: (context, input) => onPull(context, input.number, (forge, number) => pageOf(forge.pulls.files(number), input)),
   }),
   onForge({
     name: "forge_pr_diff",
     description: "A pull request's patch for each file.",
     toolset,
+    access: "read",
     core: true,
     command: ["pr diff", "number", "paths"],
     example: "7 src",
     whenCut: "One file's patch was cut; check the pull request out and read the file with repo_show_file.",
-    input: Schema.Struct({ number: currentPull, paths: optional(list(word(), "Only these files or directories")) }),
+    input: Schema.Struct({ ...currentPull, paths: optional(list(word(), usual.paths)) }),
     output: listOf(FileDiff),
-    run: (aimed, { paths = [], ...input }) =>
-      Effect.flatMap(findPull(aimed, input.number), ({ forge, number }) => {
+    run: (context, { paths = [], ...input }) =>
+      onPull(context, input.number, (forge, number) => {
         const files = forge.pulls.diff(number)
-        return pageOf(paths.length === 0 ? files : Listing.filter(files, under(paths)), input)
+        return pageOf(paths.length === 0 ? files : Listing.filter(files, touches(paths), paths), input)
       }),
   }),
   onForge({
@@ -116,42 +139,12 @@ export const pullOperations: ReadonlyArray<Operation> = [
     name: "forge_pr_mark_ready",
     description: "Mark a draft pull request as ready for review.",
     idempotent: true,
+    core: "late",
     command: ["pr ready", "number"],
     example: "7",
     input: numbered,
     output: value(Model.PullRequest),
-    run: ({ forge }, input) => forge.pulls.markReady(input.number),
-  }),
-  onForge({
-    ...write,
-    name: "forge_pr_merge",
-    description: "Merge a pull request on the forge.",
-    core: true,
-    destructive: true,
-    command: ["pr merge", "number", "strategy"],
-    example: "7 squash --delete-branch --expected-head 3f2a9c1",
-    input: Schema.Struct({
-      number,
-      strategy: choice(["merge", "squash", "rebase"]),
-      auto: flag("Once the checks pass"),
-      delete_branch: deleteBranch,
-      expected_head: optional(word("Only if its head is this commit")),
-    }),
-    output: value(Model.Merged),
-    run: (aimed, { number, strategy, auto, delete_branch: deleteBranch, expected_head: expectedHead }) =>
-      locked(aimed, aimed.forge.pulls.merge(number, { strategy, auto, deleteBranch, expectedHead })),
-  }),
-  onForge({
-    ...write,
-    name: "forge_pr_close",
-    description: "Close a pull request without merging it.",
-    destructive: true,
-    idempotent: true,
-    command: ["pr close", "number"],
-    example: "7",
-    input: Schema.Struct({ number, delete_branch: deleteBranch }),
-    output: value(Model.PullRequest),
-    run: (aimed, input) => locked(aimed, aimed.forge.pulls.close(input.number, { deleteBranch: input.delete_branch })),
+    run: (context, input) => showPull(context, input.number, (forge, number) => forge.pulls.markReady(number)),
   }),
   onForge({
     name: "forge_pr_checkout",
@@ -161,8 +154,8 @@ export const pullOperations: ReadonlyArray<Operation> = [
     idempotent: true,
     command: ["pr checkout", "number"],
     example: "7",
-    input: numbered,
+    input: Schema.Struct({ number, ...shared.repo }),
     output: value(CheckedOut),
-    run: (aimed, input) => checkOut(aimed, input.number),
+    run: (context, input) => checkOut(context, input.number),
   }),
 ]

@@ -2,13 +2,14 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Listing from "../../forge/listing.js"
 import * as Model from "../../forge/model.js"
-import { Overview, overview } from "../../forge/overview.js"
+import { Overview, overview } from "../../forge/review/overview.js"
 import { choice, integer, list, optional, prose, word } from "../arguments.js"
 import { listOf, type Operation, value } from "../Operation.js"
 import { invalid } from "../OperationError.js"
 import { briefText, briefThread } from "./brief.js"
 import { currentPull, number, onForge, pageOf } from "./define.js"
 import { findPull } from "./local.js"
+import { onPull, showPull } from "./unpushed.js"
 
 const toolset = "pulls"
 const write = { toolset, access: "remoteWrite" } as const
@@ -25,7 +26,8 @@ const resolving = (verb: "resolve" | "unresolve", description: string) =>
     example: "7 1042",
     input: thread,
     output: value(Model.Thread),
-    run: ({ forge }, input) => Effect.map(forge.threads[verb](input.number, input.thread_id), briefThread),
+    run: (context, { number, thread_id }) =>
+      onPull(context, number, (forge) => Effect.map(forge.threads[verb](number, thread_id), briefThread)),
   })
 
 export const reviewOperations: ReadonlyArray<Operation> = [
@@ -33,16 +35,16 @@ export const reviewOperations: ReadonlyArray<Operation> = [
     name: "forge_pr_overview",
     description: "A pull request's state, reviews, checks, unresolved threads, size, and what blocks its merge.",
     toolset,
+    access: "read",
     core: true,
     command: ["pr status", "number"],
     example: "7",
     whenCut: "Read the rest with forge_thread_list and forge_pr_checks.",
-    input: Schema.Struct({ number: currentPull }),
+    input: Schema.Struct({ ...currentPull }),
     output: value(Overview),
-    run: (aimed, input) =>
+    run: (context, input) =>
       Effect.gen(function* () {
-        const { forge, number } = yield* findPull(aimed, input.number)
-        const whole = yield* overview(forge, number)
+        const whole = yield* showPull(context, input.number, overview)
         return {
           ...whole,
           reviews: whole.reviews?.map((review) => ({ ...review, body: briefText(review.body) })) ?? null,
@@ -57,31 +59,39 @@ export const reviewOperations: ReadonlyArray<Operation> = [
     core: true,
     command: ["pr review", "number", "kind"],
     example: `7 comment --comment '{"path":"src/a.ts","line":3,"body":"Why?"}'`,
+    aliases: { "--approve": { kind: "approve" }, "--request-changes": { kind: "request_changes" } },
     input: Schema.Struct({
       number,
       kind: choice(["approve", "request_changes", "comment"]),
       body: optional(prose()),
       comments: optional(
-        list(Schema.Struct({ path: word(), line: integer(1), body: prose() }), "line is in the new version"),
+        list(
+          Schema.Struct({ path: word(), line: integer(1), start_line: optional(integer(1)), body: prose() }),
+          "Lines are in the new version",
+        ),
       ),
     }),
     output: value(Model.Review),
-    run: ({ forge }, { number, kind, body, comments }) => forge.pulls.review(number, { kind, body, comments }),
+    run: (context, { number, kind, body, comments: typed }) => {
+      const comments = typed?.map(({ start_line, ...rest }) => ({ ...rest, startLine: start_line }))
+      return onPull(context, number, (forge) => forge.pulls.review(number, { kind, body, comments }))
+    },
   }),
   onForge({
     name: "forge_thread_list",
     description: "A pull request's review threads, long comments cut. forge_thread_view reads one whole.",
     toolset,
+    access: "read",
     core: true,
     command: ["thread list", "number"],
     example: "7 --state unresolved",
     input: Schema.Struct({
-      number: currentPull,
+      ...currentPull,
       state: optional(choice(["unresolved", "resolved", "all"], "Default: all")),
     }),
     output: listOf(Model.Thread),
-    run: (aimed, input) =>
-      Effect.flatMap(findPull(aimed, input.number), ({ forge, number }) =>
+    run: (context, input) =>
+      Effect.flatMap(findPull(context, input.number), ({ forge, number }) =>
         pageOf(Listing.map(forge.threads.list(number, { state: input.state }), briefThread), input),
       ),
   }),
@@ -89,6 +99,7 @@ export const reviewOperations: ReadonlyArray<Operation> = [
     name: "forge_thread_view",
     description: "One review thread, whole.",
     toolset,
+    access: "read",
     core: true,
     command: ["thread view", "number", "thread_id"],
     example: "7 1042",
@@ -105,10 +116,10 @@ export const reviewOperations: ReadonlyArray<Operation> = [
     example: '7 1042 "Done."',
     input: Schema.Struct({ ...thread.fields, body: prose() }),
     output: value(Model.Comment),
-    run: ({ forge }, { number, thread_id, body }) =>
+    run: (context, { number, thread_id, body }) =>
       body.trim() === ""
         ? invalid("The reply is empty; give it a body.")
-        : forge.threads.reply(number, thread_id, body),
+        : onPull(context, number, (forge) => forge.threads.reply(number, thread_id, body)),
   }),
   resolving("resolve", "Resolve a review thread."),
   resolving("unresolve", "Reopen a resolved review thread."),

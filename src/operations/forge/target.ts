@@ -1,22 +1,33 @@
 // From a call's `platform`, `owner` and `repo` to a server and a repository that it may reach.
 import * as Effect from "effect/Effect"
-import { matchesGlob } from "../../forge/glob.js"
-import { Platform, type RepositoryName } from "../../forge/model.js"
-import { baseUrlVariable } from "../../forge/server.js"
+import * as Option from "effect/Option"
+
+import { matchesGlob } from "../../diff/glob.js"
+
+import type { Location } from "../../forge/auth/locate.js"
+
+import type { Platform, RepositoryName } from "../../forge/model.js"
 import type { Forge, ForgeHost } from "../../forge/service.js"
 import type { Repo } from "../../repo/service.js"
-import { type Failure, invalid, OperationError } from "../OperationError.js"
+import type { Run } from "../Operation.js"
+import { invalid, OperationError } from "../OperationError.js"
+import { Forges } from "../services/Forges.js"
+import { openRepoIfAny, Repositories } from "../services/Repositories.js"
 import type { Session } from "../session.js"
+import type { Settings } from "../settings.js"
+import { LinkedRepository } from "./links.js"
 import { fullName, type Served, same, servedForges } from "./remotes.js"
 
 export interface Target {
   readonly platform?: Platform | undefined
   readonly owner?: string | undefined
   readonly repo?: string | undefined
+  /** Only an operation that looks at the local checkout takes it. */
+  readonly worktree?: string | undefined
 }
 
 /** The server of a call. */
-export interface AimedHost {
+export interface HostContext {
   readonly host: ForgeHost
   readonly baseUrl: string
   /** The served repository, if there is one. */
@@ -27,7 +38,7 @@ export interface AimedHost {
 }
 
 /** The forge repository of a call. */
-export interface Aimed extends AimedHost {
+export interface ForgeContext extends HostContext {
   readonly forge: Forge
   /** The served repository's remote for it, if it has one. */
   readonly remote: string | undefined
@@ -40,30 +51,73 @@ const noForge = (local: Repo | null): OperationError =>
       : "No remote is on a known forge; for a self-hosted one log in with gh, glab or tea, pass --forge, or set FORGES_GITHUB_BASE_URL, FORGES_GITLAB_BASE_URL or FORGES_GITEA_BASE_URL; for another give platform and repo (owner/name).",
   )
 
-const onlyConfigured = ({ environment }: Session): Platform | undefined => {
-  const configured = Platform.literals.filter((name) => environment[baseUrlVariable(name)])
-  return configured.length === 1 ? configured[0] : undefined
-}
-
 const typedRepo = ({ repo }: Target): string | undefined => repo?.replace(/(\.git)?\/?$/i, "")
 
-export const aimHost = (session: Session, target: Target): Effect.Effect<AimedHost, Failure> =>
+/** The first served repository with a remote for the forge repository `name`. */
+const cloneOf = (name: string): Run<Repo | undefined> =>
   Effect.gen(function* () {
-    const local = yield* session.repoIfAny
-    const remotes = (local === null ? [] : yield* servedForges(session, local)).filter(
-      ({ platform }) => target.platform === undefined || platform === target.platform,
-    )
-    const named = target.owner === undefined ? typedRepo(target) : `${target.owner}/${typedRepo(target)}`
-    const chosen = remotes.find((remote) => same(remote.fullName, named ?? "")) ?? remotes[0]
-    const platform = chosen?.platform ?? target.platform ?? session.settings.forge ?? onlyConfigured(session)
-    if (platform === undefined) return yield* noForge(local)
-    const baseUrl = chosen?.baseUrl ?? (yield* session.defaultBaseUrl(platform))
-    const served = remotes.filter((remote) => remote.platform === platform && remote.baseUrl === baseUrl)
-    return { host: yield* session.connect(platform, baseUrl), baseUrl, local, served, target }
+    const hasRemote = (repo: Repo) =>
+      Effect.map(servedForges(repo), (remotes) => remotes.some((remote) => same(remote.fullName, name)))
+    return Option.getOrUndefined(yield* Effect.findFirst(yield* (yield* Repositories).all, hasRemote))
   })
 
-const repositoryOf = ({ host, target, served, local }: AimedHost): Effect.Effect<RepositoryName, OperationError> => {
-  const fallback = served[0]?.repository
+/** The checkout that goes with a call. Of several that are served, the forge repository's name can pick one. */
+const localOf = ({ worktree }: Target, named: string | undefined): Run<Repo | null> =>
+  Effect.gen(function* () {
+    const picks = worktree === undefined && named !== undefined && (yield* (yield* Repositories).all).length > 1
+    return (picks ? yield* cloneOf(named) : undefined) ?? (yield* openRepoIfAny(worktree))
+  })
+
+/** Where the call's link points. An argument never leads to a host that only `--forge` would vouch for. */
+const linkedLocation = (target: Target): Run<Location | null> =>
+  Effect.gen(function* () {
+    const url = yield* LinkedRepository
+    if (url === null) return null
+    const forges = yield* Forges
+    const location = yield* forges.locate(url)
+    const isServed = Effect.gen(function* () {
+      const remotes = yield* Effect.forEach(yield* (yield* Repositories).all, servedForges)
+      return remotes.flat().some(({ baseUrl }) => baseUrl === location?.baseUrl)
+    })
+    if (location === null || !((yield* forges.knows(url)) || (yield* isServed))) {
+      return yield* invalid(
+        "That address is not on a known forge; log in to its host with gh, glab or tea, or give a number.",
+      )
+    }
+    const { repository, platform } = location
+    const repo = typedRepo(target)
+    const agrees =
+      (target.platform ?? platform) === platform &&
+      same(target.owner ?? repository.owner, repository.owner) &&
+      (repo === undefined || same(repo, repository.name) || same(repo, fullName(repository)))
+    return agrees
+      ? location
+      : yield* invalid("The address names another repository than the other arguments; give it alone.")
+  })
+
+/** The server that a call's arguments, or else the served repository's remotes, choose. */
+export const resolveHost = (given: Target): Run<HostContext> =>
+  Effect.gen(function* () {
+    const forges = yield* Forges
+    const linked = yield* linkedLocation(given)
+    const target = linked === null ? given : { ...given, platform: linked.platform, repo: fullName(linked.repository) }
+    const named = target.owner === undefined ? typedRepo(target) : `${target.owner}/${typedRepo(target)}`
+    const local = yield* localOf(target, named)
+    const remotes = (local === null ? [] : yield* servedForges(local)).filter(
+      ({ platform, baseUrl }) => platform === (target.platform ?? platform) && baseUrl === (linked?.baseUrl ?? baseUrl),
+    )
+    const chosen = remotes.find((remote) => same(remote.fullName, named ?? "")) ?? remotes[0]
+    const endpoint = chosen ?? linked ?? (yield* forges.defaultEndpoint(target.platform))
+    if (endpoint === null) return yield* noForge(local)
+    const { platform, baseUrl } = endpoint
+    const served = remotes.filter((remote) => remote.platform === platform && remote.baseUrl === baseUrl)
+    return { host: yield* forges.connect(endpoint), baseUrl, local, served, target }
+  })
+
+const repositoryOf = (
+  { host, target, local }: HostContext,
+  fallback: RepositoryName | undefined,
+): Effect.Effect<RepositoryName, OperationError> => {
   const segments = typedRepo(target)?.split("/") ?? []
   const name = segments.pop() ?? fallback?.name
   const inRepo = segments.length === 0 ? undefined : segments.join("/")
@@ -84,17 +138,27 @@ const repositoryOf = ({ host, target, served, local }: AimedHost): Effect.Effect
 const matches = (glob: string, name: string): boolean =>
   glob === "*" || matchesGlob(glob.toLowerCase(), name.toLowerCase())
 
-export const aim = (session: Session, target: Target, writes: boolean): Effect.Effect<Aimed, Failure> =>
+export const notAllowed = (name: string): OperationError =>
+  new OperationError({ reason: "Forbidden", message: `Writes to ${name} are not allowed; name it in --allow-repos.` })
+
+/** Whether `--allow-repos` admits a repository. Undefined without that setting. */
+export const isAllowed = ({ allowRepos }: Settings, name: string): boolean | undefined =>
+  allowRepos?.some((glob) => matches(glob, name))
+
+/** The forge repository of a call. A write is refused unless the settings let it reach that repository. */
+export const resolveForge = ({ settings }: Session, target: Target, writes: boolean): Run<ForgeContext> =>
   Effect.gen(function* () {
-    const aimed = yield* aimHost(session, target)
-    const repository = yield* repositoryOf(aimed)
+    const context = yield* resolveHost(target)
+    const provided = (yield* Forges).repository
+    const repository = yield* repositoryOf(context, provided ?? context.served[0]?.repository)
     const name = fullName(repository)
-    const remote = aimed.served.find((served) => same(served.fullName, name))?.remote
-    const allowed =
-      session.settings.allowRepos?.some((glob) => matches(glob, name)) ?? (aimed.local === null || remote !== undefined)
-    if (writes && !allowed) {
-      const message = `Writes to ${name} are not allowed; name it in --allow-repos.`
-      return yield* new OperationError({ reason: "Forbidden", message })
-    }
-    return { ...aimed, forge: aimed.host.at(repository), remote }
+    const remote = context.served.find((served) => same(served.fullName, name))?.remote
+    const isServed = Effect.gen(function* () {
+      if (provided !== undefined) return same(fullName(provided), name)
+      if (context.local === null) return (yield* (yield* Repositories).all).length === 0
+      // A submodule's remote is whatever the repository's authors wrote down.
+      return remote !== undefined && (target.worktree === undefined || (yield* cloneOf(name)) !== undefined)
+    })
+    if (writes && !(isAllowed(settings, name) ?? (yield* isServed))) return yield* notAllowed(name)
+    return { ...context, forge: context.host.at(repository), remote }
   })

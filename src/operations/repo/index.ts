@@ -1,6 +1,5 @@
 import type { Operation } from "../Operation.js"
-import { conflictOperations } from "./conflicts.js"
-import { repoReads } from "./reads.js"
-import { repoWrites } from "./writes.js"
+import * as topics from "./topics.js"
 
-export const repoOperations: ReadonlyArray<Operation> = [...repoReads, ...repoWrites, ...conflictOperations]
+/** Every operation on a repository. */
+export const repoOperations: ReadonlyArray<Operation> = Object.values(topics).flat()

@@ -1,17 +1,9 @@
 // Turns what git said into a reason that a caller can act on, and a sentence that a person can.
 import * as Effect from "effect/Effect"
 import { isAuthentication, isLockContention, type ProcessError, ProcessExit } from "../../process/ProcessError.js"
-import { RepoError, type RepoErrorReason } from "../RepoError.js"
-import { refusals } from "./writes/refusals.js"
-
-/** One thing that git can say. */
-export interface Row {
-  /** A pattern is tried on stderr and then on stdout. */
-  readonly when: RegExp | ((error: ProcessError) => boolean)
-  readonly reason: RepoErrorReason
-  /** Receives the pattern's groups. */
-  readonly message: (...groups: ReadonlyArray<string>) => string
-}
+import { NO_CREDENTIAL, noCredential } from "../messages.js"
+import { RepoError } from "../RepoError.js"
+import { type Row, refusals } from "./refusals.js"
 
 /** The error for a read or write that needs files on disk. */
 export const noWorkingTree = (): RepoError =>
@@ -49,6 +41,21 @@ const rows: ReadonlyArray<Row> = [
     message: (path, lines) => `The file ${JSON.stringify(path)} has only ${lines}; ask for an earlier line.`,
   },
   {
+    when: /^fatal: -e option, '.*': ([^\n]+)/m,
+    reason: "Invalid",
+    message: (why) => `The pattern is not a regular expression (${why}); mend it, or search for it as plain text.`,
+  },
+  {
+    when: /^fatal: There is no path (.+) in the commit/ms,
+    reason: "UnknownPath",
+    message: (path) => `The path ${JSON.stringify(path)} is not a file of that commit; name one to follow its lines.`,
+  },
+  {
+    when: /^fatal: More than one commit to dig from/m,
+    reason: "Invalid",
+    message: () => "Lines can be followed from one commit only; name a revision, or a range with one tip.",
+  },
+  {
     when: /^fatal: refusing to merge unrelated histories/m,
     reason: "Invalid",
     message: () => "The two histories have no commit in common, so they cannot be merged; check the revision.",
@@ -59,6 +66,7 @@ const rows: ReadonlyArray<Row> = [
     message: () =>
       "Another git process holds a lock file in this repository; let it finish, or remove the file if none runs.",
   },
+  { when: noCredential, reason: "Unauthenticated", message: () => NO_CREDENTIAL },
   {
     when: isAuthentication,
     reason: "Unauthenticated",

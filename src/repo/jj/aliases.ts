@@ -1,10 +1,13 @@
 // jj lets a revset alias replace one of its functions, and no flag brings the built-in one back.
+
 import * as Effect from "effect/Effect"
 import { aliasNames } from "../../jj/status.js"
 import type { ProcessError } from "../../process/ProcessError.js"
-import type { Failure } from "../service.js"
-import type { Answer, Workspace } from "./context.js"
-import { refuse } from "./errors.js"
+import type { Answer } from "../common.js"
+import type { Failure } from "../RepoError.js"
+import { repoError } from "../RepoError.js"
+import { onWorkingCopy } from "./colocated.js"
+import type { Workspace } from "./context.js"
 
 const functionsInUse = new Set(
   `at_operation bookmarks change_id coalesce commit_id conflicts empty first_parent heads none parents remote_bookmarks
@@ -16,7 +19,7 @@ export const requireUnshadowed = (aliases: ReadonlyArray<string>): Answer<void> 
   const name = aliases.find((alias) => functionsInUse.has(alias))
   return name === undefined
     ? Effect.void
-    : refuse("Unsupported", `A revset alias replaces jj's own ${name}(); give the alias another name.`)
+    : repoError("Unsupported", `A revset alias replaces jj's own ${name}(); give the alias another name.`)
 }
 
 /** An alias with another number of parameters fails a command before it can list the aliases. */
@@ -34,3 +37,9 @@ export const unshadowed =
       Effect.zipRight(Effect.exit(read), { concurrent: true }),
       Effect.flatten,
     )
+
+/** Runs such a read on the working copy. */
+export const query =
+  (workspace: Workspace) =>
+  <A>(read: Answer<A>): Answer<A> =>
+    onWorkingCopy(workspace)(unshadowed(workspace)(read))

@@ -1,13 +1,18 @@
 // What git has done in the workspace that jj does not see.
+
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import type { Answer, Workspace } from "./context.js"
-import { refuse, translated } from "./errors.js"
+import * as Stream from "effect/Stream"
+import type { Answer } from "../common.js"
+import type { Failure } from "../RepoError.js"
+import { repoError } from "../RepoError.js"
+import type { Workspace } from "./context.js"
+import { translate, translated } from "./errors.js"
 import { pinPath } from "./pin.js"
 
 /** The branch that git's HEAD names: the one from before jj took over, or that a first commit would start. */
 export const attachedBranch = ({ fs, layout }: Workspace): Effect.Effect<string | null> =>
-  Effect.match(fs.readFileString(join(layout.gitDir, "HEAD")), {
+  Effect.match(fs.readFileString(join(layout.headDir, "HEAD")), {
     onFailure: () => null,
     onSuccess: (text) => /^ref: refs\/heads\/(.+)/.exec(text)?.[1] ?? null,
   })
@@ -16,7 +21,7 @@ export const attachedBranch = ({ fs, layout }: Workspace): Effect.Effect<string 
 export const switchedByGit = (workspace: Workspace): Effect.Effect<boolean> => {
   const modified = (path: string) => Effect.flatMap(workspace.fs.stat(path), ({ mtime }) => mtime)
   return Effect.zipWith(
-    modified(join(workspace.layout.gitDir, "HEAD")),
+    modified(join(workspace.layout.headDir, "HEAD")),
     modified(pinPath(workspace)),
     (head, pin) => head > pin,
   ).pipe(Effect.orElseSucceed(() => false))
@@ -32,20 +37,26 @@ const traces = Object.entries({
 })
 
 /** jj takes git's conflict markers for edits, and even a read can delete git's record of what is in progress. */
-export const requireGitIdle = ({ fs, layout }: Workspace): Answer<void> =>
+const requireGitIdle = ({ fs, layout }: Workspace): Answer<void> =>
   Effect.gen(function* () {
     if (!layout.colocated) return
-    const names = yield* Effect.orElseSucceed(fs.readDirectory(layout.gitDir), (): ReadonlyArray<string> => [])
+    const names = yield* Effect.orElseSucceed(fs.readDirectory(layout.headDir), (): ReadonlyArray<string> => [])
     const [, kind] = traces.find(([trace]) => names.includes(trace)) ?? []
     if (kind === undefined) return
-    return yield* refuse(
+    return yield* repoError(
       "InProgress",
       `A git ${kind} is in progress, which jj would spoil; continue or abort it with git.`,
     )
   })
 
 /** What every call that runs jj on the working copy goes through. */
-export const guarded =
+export const onWorkingCopy =
   (workspace: Workspace) =>
   <A, E extends { readonly _tag: string }>(call: Effect.Effect<A, E>) =>
     translated(Effect.zipRight(requireGitIdle(workspace), call))
+
+/** The same for a stream. */
+export const streamOnWorkingCopy =
+  (workspace: Workspace) =>
+  <A>(stream: Stream.Stream<A, Failure>): Stream.Stream<A, Failure> =>
+    Stream.mapError(Stream.unwrap(Effect.as(requireGitIdle(workspace), stream)), translate)

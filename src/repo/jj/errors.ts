@@ -1,12 +1,10 @@
 import * as Effect from "effect/Effect"
 import { isAuthentication, isLockContention, type ProcessExit } from "../../process/ProcessError.js"
-import { quoted } from "../messages.js"
-import { RepoError, type RepoErrorReason } from "../RepoError.js"
-
-export const refuse = (reason: RepoErrorReason, message: string): RepoError => new RepoError({ reason, message })
+import { NO_CREDENTIAL, noCredential, quoted } from "../messages.js"
+import { type RepoError, type RepoErrorReason, repoError } from "../RepoError.js"
 
 export const missing = (kind: string, name: string): RepoError =>
-  refuse("NotFound", `There is no ${kind} ${quoted(name)}; check its spelling.`)
+  repoError("NotFound", `There is no ${kind} ${quoted(name)}; check its spelling.`)
 
 const advice: ReadonlyArray<readonly [said: RegExp, reason: RepoErrorReason, next: string]> = [
   [/There is no jj repo/, "NotARepository", "give the path of a repository"],
@@ -19,23 +17,24 @@ const advice: ReadonlyArray<readonly [said: RegExp, reason: RepoErrorReason, nex
 
 const explain = (error: ProcessExit): RepoError | ProcessExit => {
   const because = (reason: RepoErrorReason, next: string) =>
-    refuse(reason, `${error.message.replace(/\.$/, "")}; ${next}.`)
+    repoError(reason, `${error.message.replace(/\.$/, "")}; ${next}.`)
+  if (noCredential.test(error.stderr)) return repoError("Unauthenticated", NO_CREDENTIAL)
   if (isAuthentication(error))
-    return refuse(
+    return repoError(
       "Unauthenticated",
       "The remote wants credentials or refused the ones it got; log in to it and try again.",
     )
   if (isLockContention(error) || error.stderr.includes("Could not acquire lock")) {
-    return refuse(
+    return repoError(
       "Locked",
       "A git process holds a lock file in this repository; let it finish, or remove the file if none runs.",
     )
   }
   if (error.stderr.includes("working copy is stale")) {
-    return refuse("Invalid", "The workspace is stale; run `jj workspace update-stale` in it.")
+    return repoError("Invalid", "The workspace is stale; run `jj workspace update-stale` in it.")
   }
   const needed = /requires git >= (\d+\.\d+)/.exec(error.stderr)?.[1]
-  if (needed !== undefined) return refuse("Unsupported", `jj needs git ${needed} or later for this; upgrade git.`)
+  if (needed !== undefined) return repoError("Unsupported", `jj needs git ${needed} or later for this; upgrade git.`)
   const found = advice.find(([said]) => said.test(error.stderr))
   return found === undefined ? error : because(found[1], found[2])
 }

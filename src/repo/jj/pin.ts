@@ -1,32 +1,47 @@
 // jj has no current branch and nothing "in progress", so each workspace keeps both in one small file. See docs/jj.md.
-import { randomUUID } from "node:crypto"
+
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
-import type { Answer, Workspace } from "./context.js"
-import { refuse } from "./errors.js"
+import type { Answer } from "../common.js"
+import { makeSharedDirectory, replaceFile } from "../disk.js"
+import { repoError } from "../RepoError.js"
+import type { Workspace } from "./context.js"
 
 // Ids go into revsets, and the file may have come with the repository.
 const CommitId = Schema.String.pipe(Schema.pattern(/^[0-9a-f]{40}$/))
 const ChangeId = Schema.String.pipe(Schema.pattern(/^[k-z]{32}$/))
 
+const StoppedStack = Schema.Struct({
+  /** The commits that the branches were put on. */
+  onto: Schema.Array(CommitId),
+  /** The branches, and where they were. */
+  branches: Schema.Array(Schema.Struct({ name: Schema.String, id: CommitId })),
+})
+
+/** What makes a stopped rebase a restack. */
+export type StoppedStack = typeof StoppedStack.Type
+
 const Stopped = Schema.Struct({
   operation: Schema.Literal("merge", "rebase"),
+  /** A pick stops as a rebase does, which is how a reader that lacks this field finishes it. */
+  pick: Schema.optional(Schema.Literal("cherryPick", "revert")),
   /** The conflicted commit, which the working copy sits on. */
   at: ChangeId,
   /** The last of the new commits. */
   tip: ChangeId,
-  /** The commit that was merged in, or rebased onto. */
+  /** The commit that was merged in, or that the new commits were put on. */
   onto: CommitId,
   /** Whether the new commits are copies, which leave their originals in place. */
   copied: Schema.Boolean,
   /** The new commits that were empty to begin with, and so are not dropped. */
   keep: Schema.Array(ChangeId),
+  stack: Schema.optional(StoppedStack),
 })
 
-/** A merge or rebase that has stopped on conflicts. */
+/** A merge, rebase or pick that has stopped on conflicts. */
 export type Stopped = typeof Stopped.Type
 
 const Pin = Schema.Struct({
@@ -70,11 +85,9 @@ export const writePin = (workspace: Workspace, pin: Pin | null): Answer<void> =>
     const [dir, path] = [pinDirectory(workspace), pinPath(workspace)]
     if (yield* Effect.isSuccess(fs.readLink(dir))) yield* fs.remove(dir)
     if (pin === null) return yield* fs.remove(path, { force: true })
-    const draft = `${path}.${randomUUID()}`
-    yield* fs.makeDirectory(dir, { recursive: true })
-    yield* fs.writeFileString(draft, `${JSON.stringify(pin)}\n`)
-    yield* Effect.tapError(fs.rename(draft, path), () => fs.remove(draft))
+    yield* Effect.ignore(makeSharedDirectory(fs, dir))
+    yield* replaceFile(fs, path, (draft) => fs.writeFileString(draft, `${JSON.stringify(pin)}\n`))
   }).pipe(
-    Effect.mapError(({ message }) => refuse("Invalid", `The current branch could not be saved (${message}).`)),
+    Effect.mapError(({ message }) => repoError("Invalid", `The current branch could not be saved (${message}).`)),
     Effect.uninterruptible,
   )

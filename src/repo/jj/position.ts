@@ -2,10 +2,11 @@
 import * as Effect from "effect/Effect"
 import type { Change, Status } from "../../jj/Jj.js"
 import { changeId } from "../../jj/quote.js"
+import type { Answer } from "../common.js"
 import type { Moved } from "../model.js"
 import { blameAlias, requireUnshadowed } from "./aliases.js"
 import { attachedBranch, switchedByGit } from "./colocated.js"
-import type { Answer, Workspace } from "./context.js"
+import type { Workspace } from "./context.js"
 import { type Pin, readPin, type Stopped } from "./pin.js"
 
 export interface Position {
@@ -17,7 +18,7 @@ export interface Position {
   /** What holds this position when bookmarks move around it. */
   readonly pin: Pin
   /** A working-copy commit with several parents is a merge in progress too, one that was begun with jj. */
-  readonly operation: Stopped["operation"] | null
+  readonly operation: Stopped["operation"] | NonNullable<Stopped["pick"]> | null
   readonly conflicts: ReadonlyArray<string>
 }
 
@@ -51,7 +52,7 @@ export const locate = (workspace: Workspace): Answer<Position> =>
         branch: saved.branch,
         pinned: true,
         pin: saved,
-        operation: saved.stopped.operation,
+        operation: saved.stopped.pick ?? saved.stopped.operation,
         conflicts: [...new Set([...parent.conflicts, ...workingCopy.conflicts])].sort(),
       }
     }
@@ -80,14 +81,6 @@ export const headRevset = (workspace: Workspace): Effect.Effect<string> =>
 /** Every path that the changes touch. */
 export const touched = (changes: ReadonlyArray<Change>): ReadonlyArray<string> =>
   changes.flatMap(({ path, oldPath, kind }) => (kind === "renamed" && oldPath !== null ? [oldPath, path] : [path]))
-
-/** Whether `path` is one of `paths` or inside one. */
-export const within = (paths: ReadonlyArray<string>): ((path: string) => boolean) => {
-  const all = new Set(paths.map((path) => path.replace(/\/$/, "")))
-  const covers = (path: string): boolean =>
-    all.has(path) || (path.includes("/") && covers(path.slice(0, path.lastIndexOf("/"))))
-  return all.has(".") ? () => true : covers
-}
 
 export const moved = (from: Position, to: Pick<Position, "branch" | "head">): Moved => ({
   branch: to.branch,

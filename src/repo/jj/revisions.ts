@@ -1,18 +1,19 @@
 // Reads a revision as git would, and failing that as a revset.
 
 import * as Effect from "effect/Effect"
-import { revision } from "../../git/reads/arguments.js"
+import { revision } from "../../git/arguments.js"
 import type { Commit } from "../../jj/Jj.js"
 import { bookmark, commitId, exact, remoteBookmark } from "../../jj/quote.js"
 import { positional } from "../../process/guards.js"
+import type { Answer } from "../common.js"
 import { explained, unknownRevision } from "../git/errors.js"
 import { quoted } from "../messages.js"
-import type { Answer, Context, Workspace } from "./context.js"
-import { refuse } from "./errors.js"
+import { repoError } from "../RepoError.js"
+import type { Context, Workspace } from "./context.js"
 import { headRevset } from "./position.js"
 
 /** A bookmark that a fetch left conflicted means its local side, where git would have kept the branch. */
-const localSide = (name: string): string =>
+export const localSide = (name: string): string =>
   `coalesce(${bookmark(name)} ~ tracked_remote_bookmarks(${exact(name)}), ${bookmark(name)})`
 
 // A remote's name may hold slashes too, but each guess repeats the whole name in one argument.
@@ -77,6 +78,9 @@ const firstOf = (workspace: Workspace, revset: string) =>
     Effect.map(([first, second]) => (first === undefined ? null : { revset, first, several: second !== undefined })),
   )
 
+// A name, an id or a working copy, perhaps with a remote, an offset, or steps to its parents or children.
+const SYMBOL = /^(?:"(?:[^"\\]|\\.)*"|(?!\.\.)[^\s"():|&~])+$/
+
 /** The reading of a revision that finds something, and up to two of its commits. */
 const lookUp = (workspace: Workspace, rev: string) =>
   Effect.gen(function* () {
@@ -91,7 +95,9 @@ const lookUp = (workspace: Workspace, rev: string) =>
         if (parent === undefined) return null
         found = yield* firstOf(workspace, ancestor(commitId(parent), turn.back))
       }
-      return found
+      // An expression is a set, however few commits it has today.
+      const isSet = reading === `(${base})` && steps === "" && !SYMBOL.test(base)
+      return found && { ...found, isSet }
     }
     return null
   })
@@ -104,7 +110,7 @@ export const find = (workspace: Workspace, rev: string): Answer<Commit | null> =
   Effect.gen(function* () {
     const found = yield* lookUp(workspace, isRange(rev) ? yield* revision(rev) : rev)
     if (!found?.several) return found?.first ?? null
-    return yield* refuse(
+    return yield* repoError(
       "UnknownRevision",
       `The revision ${quoted(rev)} names more than one commit; pick one by its id.`,
     )
@@ -113,19 +119,31 @@ export const find = (workspace: Workspace, rev: string): Answer<Commit | null> =
 export const resolve = (workspace: Workspace, rev = "HEAD"): Answer<Commit> =>
   Effect.flatMap(find(workspace, rev), (commit) => (commit === null ? unknownRevision(rev) : Effect.succeed(commit)))
 
-/** The revset of what a log of `rev` shows: a range's commits, or else a revision's ancestors. */
-export const historyOf = (workspace: Workspace, rev = "HEAD"): Answer<string> =>
+const accepts = ({ view }: Workspace, revset: string) => Effect.isSuccess(view.commits({ revset, limit: 1 }))
+
+/** What a log shows. */
+export interface History {
+  readonly revset: string
+  /** Whether it has every commit that lies between two of its own. */
+  readonly gapless: boolean
+}
+
+/** A revision's ancestors, a range's commits, or exactly those of any other revset. */
+export const historyOf = (workspace: Workspace, rev = "HEAD"): Answer<History> =>
   Effect.gen(function* () {
-    if (rev === "HEAD") return `..${yield* headRevset(workspace)}`
+    if (rev === "HEAD") return { revset: `..${yield* headRevset(workspace)}`, gapless: true }
     const [, left, dots, right] = /^([^\s:"]*?)(\.\.\.?)([^\s:"]*)$/.exec(rev.trim()) ?? []
     const ends = dots === undefined ? [] : [left || "HEAD", right || "HEAD"]
     const [a, b] = yield* Effect.forEach(ends, (end) => lookUp(workspace, end))
     if (a != null && b != null) {
-      return dots === ".." ? `${a.revset}..${b.revset}` : `(${a.revset}..${b.revset}) | (${b.revset}..${a.revset})`
+      const forward = `${a.revset}..${b.revset}`
+      return { revset: dots === ".." ? forward : `(${forward}) | (${b.revset}..${a.revset})`, gapless: true }
     }
     const found = yield* lookUp(workspace, rev)
-    if (found === null) return yield* unknownRevision(rev)
-    return /::|\.\./.test(rev) ? found.revset : `..${found.revset}`
+    if (found !== null) return { revset: found.isSet ? found.revset : `..${found.revset}`, gapless: !found.isSet }
+    // A revset that jj accepts may be empty, as `conflicts()` usually is. jj would read `a~9` as a difference.
+    const isEmptySet = !SYMBOL.test(rev) && !/~\d/.test(rev) && (yield* accepts(workspace, rev))
+    return isEmptySet ? { revset: "none()", gapless: true } : yield* unknownRevision(rev)
   })
 
 const newestShared = ({ view }: Workspace, a: string, b: string): Answer<string | null> =>
@@ -139,13 +157,13 @@ export const mergeBase = (context: Context, a: string, b: string): Answer<string
   Effect.gen(function* () {
     const base = yield* newestShared(context, a, b)
     if (base !== null) return base
-    const { git } = yield* context.store
+    const { client: git } = yield* context.store
     // jj's index keeps the cut after git has fetched what lies behind it.
     if ((yield* explained(git.mergeBase(a, b))) !== null) {
-      return yield* refuse("NotFound", "jj has not seen the history that git fetched; run `jj debug reindex` first.")
+      return yield* repoError("NotFound", "jj has not seen the history that git fetched; run `jj debug reindex` first.")
     }
     if (!(yield* explained(git.isShallow))) return null
-    return yield* refuse(
+    return yield* repoError(
       "NotFound",
       `This shallow clone has no commit that ${a} and ${b} share; run \`git --git-dir="$(jj git root)" fetch --unshallow\` and \`jj debug reindex\` first.`,
     )

@@ -5,55 +5,67 @@ import type { Change } from "../../jj/Jj.js"
 import { commitId } from "../../jj/quote.js"
 import { RollbackRefused } from "../../jj/transaction.js"
 import * as Feedback from "../../process/Feedback.js"
+import type { Answer } from "../common.js"
 import { occupied } from "../disk.js"
 import { listed, quoted } from "../messages.js"
-import { parentsOf } from "../paths.js"
-import type { Failure } from "../service.js"
-import { guarded } from "./colocated.js"
-import type { Answer, Workspace } from "./context.js"
-import { refuse } from "./errors.js"
+import { covering, parentsOf } from "../paths.js"
+import type { Failure } from "../RepoError.js"
+import { repoError } from "../RepoError.js"
+import { editsInTheWay } from "../refusals.js"
+import type { Workspace } from "./context.js"
 import { writePin } from "./pin.js"
-import { locate, type Position, touched, within } from "./position.js"
+import { locate, type Position, touched } from "./position.js"
 import { orRoot } from "./revisions.js"
-import { workspaces } from "./state.js"
+import { workspaces } from "./workspaces.js"
+
+const transact =
+  (marks: { readonly rewrites?: true }) =>
+  <A, E extends { readonly _tag: string }>(
+    workspace: Workspace,
+    body: (position: Position) => Effect.Effect<A, E>,
+  ): Effect.Effect<A, E | Failure> =>
+    locate(workspace).pipe(
+      Effect.flatMap((position) =>
+        workspace.jj.transaction(body(position), { note: JSON.stringify({ ...position.pin, ...marks }) }),
+      ),
+      Effect.mapError((error) => (error instanceof RollbackRefused ? repoError("Locked", error.message) : error)),
+    )
 
 /** Runs a write as one transaction, whose note is the pin that an undo goes back to. */
-export const write = <A, E extends { readonly _tag: string }>(
-  workspace: Workspace,
-  body: (position: Position) => Effect.Effect<A, E>,
-): Effect.Effect<A, E | Failure> =>
-  locate(workspace).pipe(
-    Effect.flatMap((position) => workspace.jj.transaction(body(position), { note: JSON.stringify(position.pin) })),
-    Effect.mapError((error) => (error instanceof RollbackRefused ? refuse("Locked", error.message) : error)),
-    guarded(workspace),
-  )
+export const write = transact({})
+
+/** The same for a write that replaces or drops commits, which a forced push may then discard. */
+export const rewrite = transact({ rewrites: true })
+
+/** Whether a transaction was begun by `rewrite`. */
+export const isRewriteNote = (note: string): boolean => note.includes('"rewrites":true')
 
 /** Keeps the current branch current while bookmarks move or appear. With none in sight, a later one may be adopted. */
-export const hold = (workspace: Workspace, { pin, pinned, status }: Position): Answer<void> =>
+export const keepBranch = (workspace: Workspace, { pin, pinned, status }: Position): Answer<void> =>
   writePin(workspace, pin.branch === null && !pinned && status.nearest.length === 0 ? null : pin)
 
 export const requireIdle = ({ operation }: Position): Answer<void> =>
-  operation === null ? Effect.void : refuse("InProgress", `A ${operation} is in progress; continue or abort it first.`)
-
-export const requireResolved = (conflicts: ReadonlyArray<string>): Answer<void> =>
-  conflicts.length === 0
+  operation === null
     ? Effect.void
-    : refuse("Conflicted", `Conflicts remain in ${listed(conflicts)}; resolve them first.`)
+    : repoError(
+        "InProgress",
+        `A ${operation === "cherryPick" ? "cherry-pick" : operation} is in progress; continue or abort it first.`,
+      )
 
 /** jj would go on with an empty author, and refuse only at the push. */
 export const requireIdentity = ({ status: { user } }: Position): Answer<void> => {
   const field = user.name === "" ? "name" : user.email === "" ? "email" : null
   return field === null
     ? Effect.void
-    : refuse("Invalid", `jj has no user.${field}; set it with \`jj config set --user user.${field} …\`.`)
+    : repoError("Invalid", `jj has no user.${field}; set it with \`jj config set --user user.${field} …\`.`)
 }
 
 /** git cannot store both `a` and `a/b`; jj would only warn, and leave one of them out of every push. */
 export const requireUnused = (kind: string, name: string, names: ReadonlyArray<string>): Answer<void> => {
-  const taken = names.find((other) => within([other])(name) || within([name])(other))
+  const taken = names.find((other) => covering([other])(name) || covering([name])(other))
   return taken === undefined
     ? Effect.void
-    : refuse("AlreadyExists", `The ${kind} ${quoted(taken)} already exists; pick another name than ${quoted(name)}.`)
+    : repoError("AlreadyExists", `The ${kind} ${quoted(taken)} already exists; pick another name than ${quoted(name)}.`)
 }
 
 /** Refuses a branch that another workspace has checked out, whose commits would otherwise fight over the bookmark. */
@@ -64,7 +76,7 @@ export const requireFree = (workspace: Workspace, branch: string): Answer<void> 
       ({ path, position }) => path !== workspace.jj.root && position.pinned && position.branch === branch,
     )
     if (user !== undefined) {
-      return yield* refuse(
+      return yield* repoError(
         "InUse",
         `The branch ${quoted(branch)} is checked out at ${user.path}; work on it there, or use another branch here.`,
       )
@@ -72,7 +84,7 @@ export const requireFree = (workspace: Workspace, branch: string): Answer<void> 
   })
 
 /** jj leaves an ignored file where it should have written another, and its next snapshot commits that content. */
-const requireRoom = ({ view, fs }: Workspace, incoming: ReadonlyArray<Change>): Answer<void> =>
+export const requireRoom = ({ view, fs }: Workspace, incoming: ReadonlyArray<Change>): Answer<void> =>
   Effect.gen(function* () {
     const created = incoming.flatMap(({ path, kind, oldPath }) => (kind === "added" || oldPath !== null ? [path] : []))
     const taken = yield* occupied(fs, view.root, new Set(created))
@@ -81,7 +93,8 @@ const requireRoom = ({ view, fs }: Workspace, incoming: ReadonlyArray<Change>): 
     // Some file systems find a tracked file under a name in another case.
     const tracked = new Set([...files, ...parentsOf(files)].map((path) => path.toLowerCase()))
     const ignored = taken.filter((path) => !tracked.has(path.toLowerCase()))
-    if (ignored.length > 0) yield* refuse("Dirty", `Ignored files are in the way; move ${listed(ignored)} aside first.`)
+    if (ignored.length > 0)
+      yield* repoError("Dirty", `Ignored files are in the way; move ${listed(ignored)} aside first.`)
   })
 
 /** Refuses when an uncommitted edit or an ignored file is at a path that differs between two commits. */
@@ -89,18 +102,20 @@ export const requireUntouched = (
   workspace: Workspace,
   { status }: Position,
   from: string | null,
-  to: string,
+  to: string | null,
 ): Answer<void> =>
   Effect.gen(function* () {
     if (from === to) return
-    const changes = yield* workspace.view.files.changes({ from: orRoot(from), to: commitId(to) })
+    const changes = yield* workspace.view.files.changes({ from: orRoot(from), to: orRoot(to) })
     const [edited, incoming] = [[...touched(status.changes), ...status.untracked], touched(changes)]
-    const clashing = [...new Set([...edited.filter(within(incoming)), ...incoming.filter(within(edited))])]
-    if (clashing.length > 0) {
-      return yield* refuse("Dirty", `Uncommitted changes to ${listed(clashing)} are in the way; commit them first.`)
-    }
+    const clashing = [...new Set([...edited.filter(covering(incoming)), ...incoming.filter(covering(edited))])]
+    if (clashing.length > 0) return yield* editsInTheWay(clashing)
     yield* requireRoom(workspace, changes)
   })
+
+/** The same where edits will be merged, so that only the files that jj does not track are in the way. */
+export const requireUnobstructed = (workspace: Workspace, position: Position, from: string | null, to: string) =>
+  requireUntouched(workspace, { ...position, status: { ...position.status, changes: [] } }, from, to)
 
 /** Whether the working-copy commit is part of history, as after `jj edit`, and not just a place for edits. */
 export const isAnchored = ({ status }: Position): boolean => status.builtOn || status.bookmarked
@@ -142,6 +157,6 @@ export const advance = (workspace: Workspace, from: Position) =>
     if (from.branch !== null) yield* jj.bookmarks.set(from.branch, "@-", { allowBackwards: true })
     const [commit] = yield* view.commits({ revset: "@-" })
     if (commit === undefined) return yield* Effect.dieMessage("The working copy has no parent.")
-    yield* hold(workspace, { ...from, pin: { branch: from.branch, head: commit.id } })
+    yield* keepBranch(workspace, { ...from, pin: { branch: from.branch, head: commit.id } })
     return commit
   })

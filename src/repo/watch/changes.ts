@@ -1,4 +1,5 @@
-import type { Change, Snapshot } from "../model.js"
+import type { Snapshot } from "../status/status.js"
+import type { Change } from "./watch.js"
 
 /** What one look at a repository sees. */
 export interface Observation extends Snapshot {

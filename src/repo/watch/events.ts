@@ -6,6 +6,7 @@ import { basename, join, sep } from "node:path"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import { LOCK_DIRECTORY } from "../lock.js"
+import { JOURNAL_DIRECTORY } from "../undo/journal/store.js"
 
 /** Where to listen. */
 export interface Places {
@@ -26,7 +27,7 @@ export interface FileEvents {
 
 // The other directories are new or ignored. Entering some covers the first kind, and a limit spares `node_modules`.
 const UNKNOWN_PER_WALK = 500
-const bulk = new Set(["objects", "logs", "lfs", "modules", "hooks", "rr-cache", LOCK_DIRECTORY])
+const bulk = new Set(["objects", "logs", "lfs", "modules", "hooks", "rr-cache", LOCK_DIRECTORY, JOURNAL_DIRECTORY])
 
 export const fileEvents = ({ root, known, metadata }: Places): Effect.Effect<FileEvents, never, Scope.Scope> =>
   Effect.gen(function* () {

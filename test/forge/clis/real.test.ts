@@ -3,10 +3,10 @@ import { chmodSync } from "node:fs"
 import { NodeContext } from "@effect/platform-node"
 import { describe, expect, it } from "@effect/vitest"
 import { Effect, Redacted } from "effect"
+import { locate } from "../../../src/forge/auth/locate.js"
 import * as Gh from "../../../src/forge/clis/Gh.js"
 import * as Glab from "../../../src/forge/clis/Glab.js"
 import * as Tea from "../../../src/forge/clis/Tea.js"
-import { locate } from "../../../src/forge/locate.js"
 import { cli, http } from "../../../src/forge/transport/ForgeTransport.js"
 import * as Feedback from "../../../src/process/Feedback.js"
 import { logIn, serve, serveTrusted } from "../../support/loopback.js"
@@ -160,6 +160,44 @@ test("glab renews a lapsed OAuth login for the chain, and never sends it in plac
   expect(seen.map(tokenOf)).toEqual(["explicit"])
   expect(Redacted.value(yield* glab.storedToken)).toBe("renewed")
 })
+
+test("a lapsed glab token gives way to the login's next, but not to another account's", function* () {
+  const owners = new Map([["first", "alice"]])
+  const { url, seen, sandbox } = yield* serveTrusted((sent) =>
+    owners.has(tokenOf(sent)) ? { body: { username: owners.get(tokenOf(sent)) } } : { status: 401, body: {} },
+  )
+  const logInAs = (user, token) => {
+    owners.clear()
+    owners.set(token, user)
+    const oauth = ['is_oauth2: "true"', "oauth2_expiry_date: 31 Dec 68 00:00 UTC", `user: ${user}`]
+    return logIn(sandbox, "gitlab", url, token, oauth)
+  }
+  yield* logInAs("alice", "first")
+  const transport = yield* Effect.provide(http({ platform: "gitlab", baseUrl: url }), sandbox.layer)
+  const write = Effect.map(transport.send({ method: "POST", path: ["x"] }), ({ status }) => status)
+  expect(yield* write).toBe(200)
+  yield* logInAs("alice", "second")
+  expect(yield* write).toBe(200)
+  yield* logInAs("bob", "third")
+  expect(yield* write).toBe(401)
+  expect(seen.filter(({ method }) => method === "POST").map(tokenOf)).toEqual(["first", "first", "second", "second"])
+})
+
+for (const [platform, root] of Object.entries({ github: "/api/uploads", gitlab: "/api/v4" })) {
+  test(`${platform}'s CLI uploads a file as HTTP does`, function* () {
+    const { url, seen, sandbox } = yield* serveTrusted(() => ({ status: 201, body: {} }))
+    const text = "\0\x1b\r\né"
+    yield* sandbox.write("a,b.bin", text)
+    const upload = { file: `${sandbox.dir}/a,b.bin`, size: Buffer.byteLength(text) }
+    for (const make of [http, cli]) {
+      const transport = yield* Effect.provide(make({ platform, baseUrl: url, token: "explicit" }), sandbox.layer)
+      yield* transport.send({ method: "POST", path: ["assets"], query: { name: "a b" }, upload })
+    }
+    const headers = { "content-type": "application/octet-stream", "content-length": `${upload.size}` }
+    expect(seen).toMatchObject(Array(2).fill({ url: `${root}/assets?name=a%20b`, headers, body: text }))
+    expect(seen.map(tokenOf)).toEqual(["explicit", "explicit"])
+  })
+}
 
 test("glab's token for every host counts for its default host alone", function* () {
   const { url, host, sandbox } = yield* serveTrusted(() => ({}))

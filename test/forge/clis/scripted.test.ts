@@ -31,7 +31,7 @@ it.effect("a tea with --data gets any JSON on stdin", () =>
   Effect.gen(function* () {
     const tea = yield* Tea.make({ token: "secret" })
     expect(yield* tea.version).toEqual({ major: 0, minor: 13, patch: 1 })
-    expect(yield* tea.transport.lacks).toEqual([])
+    expect(yield* tea.transport.lacks).toEqual(["releases.upload"])
     expect((yield* tea.api({ method: "POST", path: ["x"], body: { labels: [1] } })).status).toBe(201)
     expect((yield* ScriptedExecutor.calls).at(-1).stdin).toBe('{"labels":[1]}')
   }).pipe(

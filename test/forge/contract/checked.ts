@@ -19,10 +19,13 @@ const each = (schema: Schema.Schema.Any, ...methods: Array<string>) =>
 /** The Schema of each operation's answer, or of each item of its list. */
 const models = {
   users: { view: Model.User },
-  repositories: { list: Model.RepositorySummary, view: Model.Repository },
+  repositories: { list: Model.RepositorySummary, view: Model.Repository, fork: Model.Repository },
+  labels: { list: Model.Label },
+  files: { view: Schema.Uint8ArrayFromSelf, list: Schema.String },
+  refs: { list: Model.Ref },
   templates: { list: Model.TemplateSummary, view: Model.Template },
   code: { search: Model.CodeMatch },
-  commits: { list: Model.CommitSummary, view: Model.Commit },
+  commits: { list: Model.CommitSummary, view: Model.Commit, compare: Model.Comparison },
   issues: {
     ...conversation,
     ...each(Model.IssueSummary, "list", "search"),
@@ -31,7 +34,9 @@ const models = {
   pulls: {
     ...conversation,
     ...each(Model.PullRequestSummary, "list", "search"),
-    ...each(Model.PullRequest, "view", "create", "edit", "close", "markReady"),
+    ...each(Model.PullRequest, "view", "create", "edit", "close", "reopen", "markReady", "updateBranch"),
+    queueEntry: Schema.NullOr(Model.QueueEntry),
+    intoBranch: Schema.Array(Schema.Int),
     forBranch: Schema.Array(Model.PullRequestSummary),
     files: FileStat,
     diff: FileDiff,
@@ -42,7 +47,7 @@ const models = {
   },
   threads: { ...each(Model.Thread, "list", "view", "resolve", "unresolve"), reply: Model.Comment },
   ci: { runs: Model.CiRun, jobs: Model.CiJob, log: Schema.String, rerun: Model.CiRun },
-  releases: { list: Model.ReleaseSummary, ...each(Model.Release, "view", "create", "delete") },
+  releases: { list: Model.ReleaseSummary, ...each(Model.Release, "view", "create", "edit", "upload", "delete") },
 }
 
 /** Adds each operation that gave a value to `answered`. */

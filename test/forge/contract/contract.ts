@@ -1,14 +1,17 @@
 // What every platform's Forge must do, written once.
+
 import { it } from "@effect/vitest"
 import { Effect } from "effect"
 import type { Feature } from "../../../src/forge/features.js"
+import { branchCases } from "./branches.js"
 import { checked } from "./checked.js"
+import { contentCases } from "./contents.js"
 import type { Account, Cases, Harness } from "./harness.js"
 import { issueCases } from "./issues.js"
 import { pullCases } from "./pulls.js"
 import { repositoryCases } from "./repository.js"
 
-const cases = { ...repositoryCases, ...issueCases, ...pullCases }
+const cases = { ...repositoryCases, ...contentCases, ...issueCases, ...pullCases, ...branchCases }
 export type CaseName = keyof typeof cases
 
 /** Runs a test in a repository of its own. */

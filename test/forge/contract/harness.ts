@@ -21,7 +21,10 @@ export interface Seeded {
   /** Gives the id of the last commit. */
   readonly push: (...commits: Array<SeedCommit>) => Effect.Effect<string>
   readonly createLabels: (...names: Array<string>) => Effect.Effect<unknown>
+  readonly createMilestones: (...titles: Array<string>) => Effect.Effect<unknown>
   readonly postStatus: (sha: string, name: string, state: "success" | "failure" | "pending") => Effect.Effect<unknown>
+  /** Makes an organisation of `owner`, and gives its name. */
+  readonly createOrganisation: () => Effect.Effect<string>
   readonly hasBranch: (name: string) => Effect.Effect<boolean>
   /** Lets nothing into `main` until the named check passes. */
   readonly requireCheck: (name: string) => Effect.Effect<unknown>

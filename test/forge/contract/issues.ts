@@ -71,6 +71,32 @@ export const issueCases = {
     yield* fails(all(forge.issues.list({ labels: ["typo"] })), "Invalid")
   },
 
+  *"issues: assigns, and filters by user and milestone"({ forge, as, createMilestones }) {
+    yield* createMilestones("Next, soon", "Later")
+    const mine = yield* forge.issues.create({ title: "Mine", assignees: ["@me", "owner"], milestone: "next, SOON" })
+    expect(mine).toMatchObject({ assignees: ["owner"], milestone: "Next, soon" })
+    const theirs = yield* (yield* as("reviewer")).issues.create({ title: "Theirs", assignees: ["owner,@reviewer"] })
+    expect(theirs.assignees.toSorted()).toEqual(["owner", "reviewer"])
+    const edit = (change) => forge.issues.edit(theirs.number, change)
+    expect(yield* edit({ assignees: ["reviewer"] })).toMatchObject({ assignees: ["reviewer"], milestone: null })
+    expect(yield* edit({ milestone: "Later" })).toMatchObject({ assignees: ["reviewer"], milestone: "Later" })
+
+    const titles = (filter) => pluck(forge.issues.list(filter), "title")
+    expect(yield* titles({ assignee: "@me" })).toEqual(["Mine"])
+    expect(yield* titles({ author: "reviewer" })).toEqual(["Theirs"])
+    expect(yield* titles({ milestone: "Next, soon" })).toEqual(["Mine"])
+    expect(yield* titles({ milestone: "later" })).toEqual(["Theirs"])
+    expect(yield* titles({ milestone: "Later", author: "@me" })).toEqual([])
+
+    for (const typo of [{ assignees: ["nobody-at-all"] }, { milestone: "Never" }]) {
+      yield* fails(edit({ title: "Changed", ...typo }), "Invalid")
+      yield* fails(forge.issues.create({ title: "Refused", ...typo }), "Invalid")
+    }
+    for (const name of ["author", "assignee", "milestone"]) yield* fails(titles({ [name]: "nobody-at-all" }), "Invalid")
+    expect(yield* edit({ assignees: [], milestone: "none" })).toMatchObject({ assignees: [], milestone: null })
+    expect(yield* titles({})).toEqual(["Theirs", "Mine"])
+  },
+
   *"issues: are never pull requests"(world) {
     const { forge } = world
     const { number } = yield* openPull(world, "zebra")
@@ -91,6 +117,8 @@ export const issueCases = {
     yield* eventually(all(forge.pulls.search("zebra")), (found) =>
       expect(found).toMatchObject([{ number: pull.number, state: "open", draft: false }]),
     )
+    expect(yield* all(forge.issues.search("zebra author:owner is:open"))).toMatchObject([{ url: issue.url }])
+    for (const items of [forge.issues, forge.pulls]) expect(yield* all(items.search("author:reviewer"))).toEqual([])
   },
 
   *"issues: pages a long list"({ forge }) {

@@ -59,6 +59,42 @@ export const pullCases = {
     yield* fails(forge.pulls.merge(number, { strategy: "merge" }), "Conflict")
   },
 
+  *"pulls: asks for reviews, assigns, and filters by both"(world) {
+    const { forge, push, as } = world
+    yield* world.createLabels("bug")
+    yield* world.createMilestones("Next")
+    yield* push(...["mine", "theirs"].map((branch) => ({ branch, files: { [branch]: "x\n" } })))
+    const wanted = { title: "Mine", source: "mine", labels: ["bug"], assignees: ["@me"], milestone: "next" }
+    for (const reviewers of [["nobody-at-all"], ["other/team"]]) {
+      yield* fails(forge.pulls.create({ ...wanted, reviewers }), "Invalid")
+    }
+    const mine = yield* forge.pulls.create({ ...wanted, reviewers: ["@Reviewer"] })
+    expect(mine).toMatchObject({ requestedReviewers: ["reviewer"], assignees: ["owner"], milestone: "Next" })
+    const colleague = yield* as("reviewer")
+    yield* colleague.pulls.create({ title: "Theirs", source: "theirs" })
+
+    const titles = (filter, { pulls } = forge) => pluck(pulls.list(filter), "title")
+    for (const filter of [{ author: "@me" }, { assignee: "owner" }, { labels: ["Bug"] }, { milestone: "Next" }]) {
+      expect(yield* titles(filter)).toEqual(["Mine"])
+    }
+    expect(yield* titles({ reviewer: "@me" }, colleague)).toEqual(["Mine"])
+    expect(yield* titles({ author: "reviewer", state: "merged" })).toEqual([])
+    yield* fails(titles({ reviewer: "nobody-at-all" }), "Invalid")
+
+    yield* colleague.pulls.review(mine.number, { kind: "comment", body: "Seen." })
+    expect(yield* titles({ reviewer: "reviewer" })).toEqual([])
+    const edit = (change) => forge.pulls.edit(mine.number, change)
+    expect(yield* edit({ assignees: ["reviewer"] })).toMatchObject({ requestedReviewers: [], assignees: ["reviewer"] })
+    expect(yield* edit({ reviewers: ["reviewer"] })).toMatchObject({
+      requestedReviewers: ["reviewer"],
+      milestone: "Next",
+    })
+    yield* fails(edit({ title: "Changed", reviewers: ["@me"] }), "Invalid")
+    expect(yield* edit({ reviewers: [], assignees: [], milestone: "none" })).toMatchObject({
+      ...{ title: "Mine", requestedReviewers: [], assignees: [], milestone: null },
+    })
+  },
+
   *"pulls: a draft stays one until it is marked ready"({ forge, push }) {
     yield* push({ branch: "early", files: { a: "a\n" } })
     const { number, draft } = yield* forge.pulls.create({ title: "Early", source: "early", draft: true })
@@ -139,6 +175,7 @@ export const pullCases = {
       { author: "reviewer", state: "approved", body: "" },
     ])
     yield* fails(world.forge.pulls.review(number, { kind: "approve" }), "Invalid")
+    expect((yield* pulls.view(number)).requestedReviewers).toEqual([])
     const reviews = yield* world.forge.pulls.reviews(number)
     expect(reviews.map(({ id }) => id)).toEqual(submitted.map(({ id }) => id))
     expect(reviews[2].state).toBe("approved")
@@ -152,6 +189,10 @@ export const pullCases = {
     yield* fails(pulls.review(number, { kind: "comment", comments: [on(1), on(4)] }), "Invalid")
     yield* fails(pulls.review(number, { kind: "comment", comments: [on(1, "elsewhere")] }), "Invalid")
     yield* fails(pulls.review(number, { kind: "comment", comments: [{ ...on(1), body: " " }] }), "Invalid")
+    yield* fails(pulls.review(number, { kind: "comment", comments: [{ ...on(1), startLine: 2 }] }), "Invalid")
+    if (!(yield* forge.supports("pulls.review:startLine"))) {
+      yield* fails(pulls.review(number, { kind: "comment", comments: [{ ...on(2), startLine: 1 }] }), "Unsupported")
+    }
     yield* pulls.review(number, { kind: "comment", comments: [on(1), on(3)] })
     const threads = yield* all(forge.threads.list(number))
     expect(threads).toMatchObject([
@@ -216,6 +257,11 @@ export const pullCases = {
     const { forge, requireCheck, postStatus, hasBranch } = world
     yield* requireCheck("build")
     const { number, head } = yield* openPull(world, "gated")
+    yield* postStatus(head, "lint", "success")
+    expect(yield* forge.pulls.checks(number)).toMatchObject({
+      state: "pending",
+      checks: [{ name: "lint" }, { name: "build" }],
+    })
     yield* postStatus(head, "build", "pending")
     yield* eventually(forge.pulls.view(number), (pull) => expect(pull.mergeability).toBe("blocked"))
     yield* fails(forge.pulls.merge(number, { strategy: "merge" }), "Conflict")

@@ -1,38 +1,13 @@
 import { describe, expect, it } from "@effect/vitest"
-import { Effect } from "effect"
 import { collectNotices } from "../../../src/process/Feedback.js"
+import { failOneJob, workflow } from "../../support/giteaActions.js"
 import { hasTools } from "../../support/tools.js"
 import { inWorld } from "../contract/contract.js"
 import { all, eventually, expectPaged, fails, many, openPull } from "../contract/harness.js"
 import { useGitea } from "./harness.js"
 
-const workflow = (jobs: Array<string>) =>
-  `name: CI\non: push\njobs:\n${jobs.map((job) => `  ${job}:\n    runs-on: any\n    steps:\n      - run: make\n`).join("")}`
-
 describe.skipIf(!hasTools)("Actions on a real Gitea", () => {
   const { harness, api, url } = useGitea()
-
-  /** Plays a runner: takes one job, writes a log and fails the job. */
-  const failOneJob = (repository: string, lines: Array<string>) =>
-    Effect.gen(function* () {
-      const call = (method: string, body: unknown, headers = {}) =>
-        Effect.promise(async () => {
-          const response = await fetch(`${url()}/api/actions/runner.v1.RunnerService/${method}`, {
-            method: "POST",
-            headers: { "content-type": "application/json", ...headers },
-            body: JSON.stringify(body),
-          })
-          expect(response.status, method).toBe(200)
-          return response.json()
-        })
-      const { token } = yield* api("POST", `repos/owner/${repository}/actions/runners/registration-token`)
-      const { runner } = yield* call("Register", { name: "runner", token, labels: ["any"] })
-      const as = { "x-runner-uuid": runner.uuid, "x-runner-token": runner.token }
-      const { task } = yield* call("FetchTask", {}, as)
-      const time = new Date().toISOString()
-      yield* call("UpdateLog", { taskId: task.id, rows: lines.map((content) => ({ time, content })), noMore: true }, as)
-      yield* call("UpdateTask", { state: { id: task.id, result: "RESULT_FAILURE", stoppedAt: time } }, as)
-    })
 
   it.scopedLive("leads from a failing check to its job's log", () =>
     inWorld(harness, function* (world) {
@@ -53,7 +28,7 @@ describe.skipIf(!hasTools)("Actions on a real Gitea", () => {
       yield* fails(all(forge.ci.jobs("9999")), "NotFound")
       yield* fails(forge.ci.log("9999"), "NotFound")
 
-      yield* failOneJob(repository.name, ["make: *** é", "exit 2"])
+      yield* failOneJob({ url: url(), api }, repository.name, ["make: *** é", "exit 2"])
       const { checks } = yield* eventually(forge.pulls.checks(number), ({ state }) => expect(state).toBe("failing"))
       expect(checks).toMatchObject([{ name: "CI / build (push)", jobId: job.id, url: job.url }])
       expect(yield* forge.ci.log(job.id)).toMatch(/^\S+ make: \*\*\* é\n\S+ exit 2\n$/)

@@ -1,5 +1,6 @@
 // The contract suite's harness on a real Gitea, which also holds each request to that server's own swagger.
 import { execFile } from "node:child_process"
+import { randomUUID } from "node:crypto"
 import { mkdtempSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
@@ -9,28 +10,25 @@ import { Effect } from "effect"
 import { afterAll, beforeAll } from "vitest"
 import * as Gitea from "../../../src/forge/gitea/Gitea.js"
 import * as ForgeTransport from "../../../src/forge/transport/ForgeTransport.js"
-import { type GiteaServer, startGitea } from "../../support/gitea.js"
+import type { GiteaServer } from "../../support/gitea.js"
+import { sharedGitea } from "../../support/sharedGitea.js"
 import type { Account, Harness, SeedCommit } from "../contract/harness.js"
 import { swaggerCheck } from "./swagger.js"
 
 const data = (text: string) => `data ${Buffer.byteLength(text)}\n${text}\n`
 
-/** Starts a server for the enclosing suite. */
-export const useGitea = (options?: Parameters<typeof startGitea>[0]) => {
+/** Connects the enclosing suite to the run's server. */
+export const useGitea = (options?: Parameters<typeof sharedGitea>[0]) => {
   let server: GiteaServer
   let checkRequest: ReturnType<typeof swaggerCheck>
   let scratch: string
-  let count = 0
 
   beforeAll(async () => {
     scratch = mkdtempSync(join(tmpdir(), "vcs-seed-"))
-    server = await startGitea(options)
+    server = await sharedGitea(options)
     checkRequest = swaggerCheck(await (await fetch(`${server.url}/swagger.v1.json`)).json())
   })
-  afterAll(async () => {
-    await server?.stop()
-    rmSync(scratch, { recursive: true, force: true })
-  })
+  afterAll(() => rmSync(scratch, { recursive: true, force: true }))
 
   const api = (...args: Parameters<GiteaServer["api"]>) => Effect.promise(() => server.api(...args))
 
@@ -85,13 +83,16 @@ export const useGitea = (options?: Parameters<typeof startGitea>[0]) => {
       ),
     seed: () =>
       Effect.promise(async () => {
-        const { owner, name } = await server.createRepository(`r${++count}`)
+        const { owner, name } = await server.createRepository(`r${randomUUID().slice(0, 8)}`)
         const root = `repos/${owner}/${name}`
         return {
           repository: { owner, name },
           push: (...commits) => Effect.promise(() => push(`${owner}/${name}`, commits)),
           createLabels: (...names) =>
             Effect.forEach(names, (name) => api("POST", `${root}/labels`, { name, color: "#336699" })),
+          createMilestones: (...titles) =>
+            Effect.forEach(titles, (title) => api("POST", `${root}/milestones`, { title })),
+          createOrganisation: () => Effect.as(api("POST", "orgs", { username: `o${name}` }), `o${name}`),
           postStatus: (sha, context, state) => api("POST", `${root}/statuses/${sha}`, { context, state }),
           hasBranch: (branch) =>
             Effect.map(api("GET", `${root}/branches`), (all) => all.some(({ name }) => name === branch)),

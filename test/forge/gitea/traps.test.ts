@@ -87,7 +87,10 @@ describe.skipIf(!hasTools)("a real Gitea", () => {
     yield* fails((yield* world.as("reviewer")).pulls.merge(number, { strategy: "merge" }), "Forbidden")
     yield* api("POST", `${root(world)}/branch_protections`, { rule_name: "a" })
     const kept = yield* collectNotices(forge.pulls.merge(number, { strategy: "merge", deleteBranch: true }))
-    expect(kept).toMatchObject({ value: { outcome: "merged" }, notices: [expect.stringMatching(/kept the branch/)] })
+    expect(kept).toMatchObject({
+      value: { outcome: "merged" },
+      notices: [expect.stringMatching(/its branch a was not deleted/)],
+    })
     const next = yield* openPull(world, "b")
     expect(
       (yield* collectNotices(forge.pulls.merge(next.number, { strategy: "merge", deleteBranch: true }))).notices,

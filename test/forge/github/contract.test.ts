@@ -77,9 +77,12 @@ const seed = async () => {
       Effect.forEach(commits, (one) => Effect.promise(() => commit(one))).pipe(Effect.map((ids) => ids.at(-1))),
     createLabels: (...names) =>
       Effect.forEach(names, (name) => Effect.promise(() => api("POST", `${root}/labels`, { name, color: "336699" }))),
+    createMilestones: (...titles) =>
+      Effect.forEach(titles, (title) => Effect.promise(() => api("POST", `${root}/milestones`, { title }))),
     hasBranch: (branch) => Effect.promise(async () => (await tipOf(branch)) !== undefined),
     postStatus: lacking,
     requireCheck: lacking,
+    createOrganisation: () => Effect.dieMessage("The emulator cannot make one."),
   }
 }
 
@@ -105,15 +108,26 @@ const harness: Harness = {
 const beyondTheEmulator = {
   "accepts any token": ["auth: says who a token belongs to"],
   "shows a collaborator as an admin": ["repositories: views and lists"],
-  "makes no tag for a release": ["releases: creates, views and deletes"],
+  "makes no tag for a release": [
+    "releases: creates, views and deletes",
+    "releases: a draft at a target gets files, and is edited and published",
+  ],
+  "has no route to make an organisation": ["repositories: forks once"],
   "accepts a duplicate pull request": ["pulls: creates and views"],
   "lets authors approve their own work": ["reviews: comments, requests changes and approves"],
   "has no GraphQL": [
+    "branches: updates by merge and by rebase, and leaves a current or conflicting one alone",
     "pulls: a draft stays one until it is marked ready",
     "threads: reads inline comments, and replies and resolves where it can",
     "reviews: reads many, and a thread behind them",
   ],
-  "has no diffs": ["pulls: gives files and their diff", "pulls: pages many files", "merge: refuses a conflict"],
+  "keeps a request for review that was met": ["pulls: asks for reviews, assigns, and filters by both"],
+  "has no diffs": [
+    "contents: compares from the merge base",
+    "pulls: gives files and their diff",
+    "pulls: pages many files",
+    "merge: refuses a conflict",
+  ],
   "has no commit statuses": [
     "checks: none, pending, failing, then passing",
     "checks: one failure among many",

@@ -36,7 +36,8 @@ const closed = (node) => {
   if (typeof source !== "object" || source === null) return source
   const { nullable, ...copy } = Object.fromEntries(Object.entries(source).map(([key, value]) => [key, closed(value)]))
   if (copy.type === "object" && copy.properties) copy.additionalProperties ??= false
-  return nullable && copy.type ? { nullable, ...copy } : copy
+  if (!nullable) return copy
+  return copy.type ? { nullable, ...copy } : { anyOf: [copy, { type: "null" }] }
 }
 
 const exact = addFormats(new Ajv({ strict: false, formats: { "repo.nwo": true } }))
@@ -81,7 +82,7 @@ const restFaults = (request) => {
     ...faults(coercing, "path", parameters("path"), values),
     ...faults(coercing, "query", parameters("query"), asSent(request.query ?? {})),
     ...(request.body === undefined
-      ? body?.required
+      ? body?.required && request.upload === undefined
         ? ["body: missing"]
         : []
       : faults(exact, "body", body?.content["application/json"].schema ?? false, asSent(request.body))),

@@ -265,77 +265,6 @@ describe("changed files", () => {
   })
 })
 
-describe("checks", () => {
-  const job = (id, conclusion, name = `job ${id}`) => ({
-    id,
-    name,
-    status: conclusion ? "completed" : "queued",
-    conclusion,
-    app: { slug: "github-actions" },
-    check_suite: { id },
-  })
-  const checks = (check_runs, statuses, ...more) =>
-    play(
-      [
-        ["GET pulls/7", pull()],
-        [`GET commits/${HEAD}/check-runs`, { total_count: check_runs.length, check_runs }],
-        [`GET commits/${HEAD}/status`, { state: "pending", total_count: statuses.length, statuses }],
-        ...more,
-      ],
-      (f) => f.pulls.checks(7),
-    )
-
-  it.each([
-    ["none", [], []],
-    ["passing", ["success", "neutral"], []],
-    ["pending", ["success", null], ["success"]],
-    ["failing", ["success"], ["error"]],
-    ["failing", ["a_new_word"], ["success"]],
-  ])("are %s with runs %j and statuses %j", async (state, runs, statuses) => {
-    const { value } = await checks(
-      runs.map((conclusion, id) => job(id, conclusion)),
-      statuses.map((state) => ({ context: "ci", state })),
-    )
-    expect([value.state, value.checks.length]).toEqual([state, runs.length + statuses.length])
-  })
-
-  it("leave out a run that a later one replaced, but not another workflow's job of the same name", async () => {
-    const workflow_runs = [1, 1, 2].map((workflow_id, index) => ({
-      id: index + 1,
-      check_suite_id: index + 1,
-      workflow_id,
-      event: "push",
-      head_sha: HEAD,
-    }))
-    const jobs = [job(1, "cancelled", "test"), job(2, "success", "test"), job(3, "success", "test")]
-    const { value } = await checks(jobs, [], ["GET actions/runs", { total_count: 3, workflow_runs }])
-    expect([value.state, value.checks.map(({ jobId }) => jobId)]).toEqual(["passing", ["2", "3"]])
-  })
-
-  it("include a failure on a later page", async () => {
-    const page = (check_runs) => [`GET commits/${HEAD}/check-runs`, { total_count: 101, check_runs }]
-    const status = [`GET commits/${HEAD}/status`, { total_count: 0, statuses: [] }]
-    const steps = [
-      ["GET pulls/7", pull()],
-      page(range(100, (id) => job(id, "success"))),
-      page([job(101, "failure")]),
-      status,
-    ]
-    expect((await play(steps, (f) => f.pulls.checks(7))).value.state).toBe("failing")
-  })
-})
-
-it.each([
-  [{ mergeable: null, mergeable_state: "clean" }, "unknown"],
-  [{ mergeable: false, mergeable_state: "dirty" }, "conflicting"],
-  [{ mergeable: true, mergeable_state: "unstable" }, "mergeable"],
-  [{ mergeable: true, mergeable_state: "behind" }, "behind"],
-  [{ mergeable: true, mergeable_state: "clean", draft: true }, "blocked"],
-  [{ mergeable: true, mergeable_state: "a_new_word" }, "unknown"],
-])("a pull request with %j is %s", async (fields, mergeability) => {
-  expect((await play([["GET pulls/7", pull(fields)]], (f) => f.pulls.view(7))).value.mergeability).toBe(mergeability)
-})
-
 it("finds a comment only under its own number, a review comment too", async () => {
   const elsewhere = [
     "GET issues/comments/31",
@@ -384,4 +313,16 @@ it("watches a run until it ends", async () => {
       .pipe(Feedback.onProgress((update) => Effect.sync(() => updates.push(update)))),
   )
   expect([value.state, updates.length]).toEqual(["failing", 2])
+})
+
+it("lists commits whose author GitHub could not parse", async () => {
+  const commit = (author) => ({ sha: HEAD, parents: [], commit: { message: "M", author, committer: { date: "2026" } } })
+  const { value } = await play([["GET commits", [commit(null), commit({ name: "A" })]]], (f) => f.commits.list())
+  expect(value.items).toMatchObject([{ author: { name: "" }, date: "2026" }, { author: { name: "A", email: "" } }])
+})
+
+it("lists a commit whose author GitHub could not parse", async () => {
+  const commit = { message: "One", author: null, committer: { date: "2026-01-02T03:04:05Z" } }
+  const { value } = await play([["GET commits", [{ sha: HEAD, parents: [], commit }]]], (f) => f.commits.list())
+  expect(value.items).toMatchObject([{ author: { name: "", email: "" }, date: commit.committer.date }])
 })

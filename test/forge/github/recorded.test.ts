@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
-import { graphOf, HEAD, issue, labelled, missing, play, pull, thread } from "./support.js"
+import { aroundChecks, graphOf, HEAD, issue, labelled, missing, play, pull, thread } from "./support.js"
 
 const folder = process.env.VCS_RECORDED
 const read = (name) => JSON.parse(readFileSync(join(folder, "github", `${name}.json`), "utf8"))
@@ -73,8 +73,8 @@ describe.skipIf(!folder)("recorded answers", () => {
   })
 
   it("of pull requests", async () => {
-    const view = (name) => answer([["GET pulls/7", read(name)]], (f) => f.pulls.view(7))
-    expect(await view("pr-open")).toMatchObject({
+    const view = (name, times = 1) => answer(Array(times).fill(["GET pulls/7", read(name)]), (f) => f.pulls.view(7))
+    expect(await view("pr-open", 9)).toMatchObject({
       state: "open",
       body: "",
       fromFork: false,
@@ -102,6 +102,7 @@ describe.skipIf(!folder)("recorded answers", () => {
         ["PUT pulls/7/merge", read("pr-merge")],
       ],
       (f) => f.pulls.merge(7, { strategy: "merge" }),
+      { graph: graphOf([]) },
     )
     expect(merged.mergeCommit).toMatch(/^40abf8b/)
   })
@@ -145,6 +146,7 @@ describe.skipIf(!folder)("recorded answers", () => {
         ["GET pulls/7", pull()],
         [`GET commits/${HEAD}/check-runs`, read("check-runs")],
         [`GET commits/${HEAD}/status`, read("combined-status")],
+        ...aroundChecks(),
       ],
       (f) => f.pulls.checks(7),
     )
@@ -175,7 +177,11 @@ describe.skipIf(!folder)("recorded answers", () => {
     const list = ["GET releases", read("release-list")]
     expect(pick(await answer([list], (f) => f.releases.list), "tag").slice(0, 3)).toEqual(["0.79", "0.78", "0.77"])
     const made = await answer(
-      [missing("GET releases/tags/0.80"), list, ["POST releases", read("release-create")]],
+      [
+        missing("GET releases/tags/0.80"),
+        ["graphql", { data: { repository: { release: null } } }],
+        ["POST releases", read("release-create")],
+      ],
       (f) => f.releases.create("0.80"),
     )
     expect(made).toMatchObject({ tag: "0.80", draft: false, publishedAt: "2020-08-26T12:13:22Z", assets: [] })
@@ -187,8 +193,10 @@ describe.skipIf(!folder)("recorded answers", () => {
       f.pulls.markReady(7),
     )
     expect(ready.draft).toBe(false)
+    const blocked = ["GET pulls/7", pull({ mergeable_state: "blocked" })]
+    const unqueued = ["graphql", { data: { repository: { pullRequest: { isMergeQueueEnabled: false } } } }]
     const auto = (name) =>
-      play([draft, ["graphql", read(name)]], (f) => f.pulls.merge(7, { strategy: "merge", auto: true }))
+      play([blocked, unqueued, ["graphql", read(name)]], (f) => f.pulls.merge(7, { strategy: "merge", auto: true }))
     expect((await auto("graphql-auto-merge")).value.outcome).toBe("scheduled")
     expect((await auto("graphql-auto-merge-error")).error.message).toContain("not allowed")
     expect((await play([["graphql", read("graphql-not-found")]], (f) => f.threads.view(7, "x"))).error.reason).toBe(

@@ -1,4 +1,5 @@
 // Every operation, answered with the examples in GitHub's description. `runOn` validates each request.
+import { fileURLToPath } from "node:url"
 import { Effect } from "effect"
 import { describe, expect, it } from "vitest"
 import { features } from "../../../src/forge/features.js"
@@ -6,6 +7,7 @@ import { unsupported } from "../../../src/forge/github/capabilities.js"
 import { exampleFor, faultsOf, hasDescription } from "./published.js"
 import { graphOf, routeOf, runOn, thread } from "./support.js"
 
+const file = fileURLToPath(import.meta.url)
 const repository = { owner: "octocat", name: "Hello-World" }
 const N = 1347
 const head = "6dcb09b5b57875f334f61aebed695e2e4193db5e"
@@ -15,29 +17,38 @@ graph.repository.nameWithOwner = "octocat/Hello-World"
 // The examples fill in every field at once: an issue is also a pull request, which is both open and merged.
 const adjustments = {
   [`GET issues/${N}`]: (issue) => ({ ...issue, pull_request: undefined }),
-  [`GET pulls/${N}`]: (pull) => ({ ...pull, merged_at: null, draft: true, mergeable_state: "draft", stack: null }),
+  [`GET pulls/${N}`]: (pull) => ({ ...pull, merged_at: null, stack: null }),
+  [`PATCH pulls/${N}`]: (pull) => ({ ...pull, merged_at: null }),
+  "GET branches/master": (branch) => ({ ...branch, name: "master" }),
+  [`GET compare/master...${head}`]: (comparison) => ({ ...comparison, behind_by: 1 }),
+  "GET pulls": (pulls, { query }) => (query.base ? [] : pulls),
   [`POST issues/${N}/labels`]: (labels) => [...labels, { name: "enhancement" }],
   "GET issues/comments/1": (comment) => ({ ...comment, issue_url: `issues/${N}` }),
   "GET contents": () => [],
   "GET contents/.github/pull_request_template.md": () => ({ encoding: "base64", content: "" }),
-  "GET git/ref/heads/new-topic": (ref) => ({ ...ref, object: { sha: head } }),
+  "GET branches/new-topic": (branch) => ({ ...branch, name: "new-topic", commit: { sha: head } }),
   "GET releases/tags/v2": () => null,
+  "GET contents/README.md": () => ({ type: "file", sha: head, encoding: "none", content: "" }),
+  GET: (found, { path }) => (path[1] === "octocat" ? found : null),
 }
 
-const examples = {
+/** `reads` gives the fields of the pull request at each read of it; the last stay. */
+const examples = (reads = []) => ({
   platform: "github",
   credentialSource: Effect.succeed("test"),
   send: (request) =>
     Effect.sync(() => {
       const { status, body: example } = exampleFor(request)
-      const body = (adjustments[routeOf(request)] ?? ((same) => same))(example)
+      const adjusted = (adjustments[routeOf(request)] ?? ((same) => same))(example, request)
+      const isPull = routeOf(request) === `GET pulls/${N}`
+      const body = isPull ? { ...adjusted, ...(reads.length > 1 ? reads.shift() : reads[0]) } : adjusted
       return {
         status: body === null ? 404 : status === 302 ? 200 : status,
         headers: {},
         body: JSON.stringify(body) ?? "",
       }
     }),
-}
+})
 
 const both = (group) => ({
   [`${group}.search`]: [(f) => f[group].search("crash label:bug"), "GET /search/issues"],
@@ -60,9 +71,11 @@ const both = (group) => ({
 })
 
 const inline = { path: "a.txt", line: 3, body: "Why?" }
+const blocked = [{ mergeable_state: "blocked" }]
+const moving = [{}, { head: { ref: "new-topic", sha: "b2" } }]
 const auto = (fields) => ({ input: { pullRequestId: expect.any(String), mergeMethod: "SQUASH", ...fields } })
 
-/** For each feature: a call, the route of its last request, and that request's body or variables. */
+/** For each feature: a call, the route of its last request, that request's body or variables, and `reads`. */
 const calls = {
   ...both("issues"),
   ...both("pulls"),
@@ -89,13 +102,19 @@ const calls = {
   "pulls.files": [(f) => f.pulls.files(N), `GET pulls/${N}/files`],
   "pulls.diff": [(f) => f.pulls.diff(N), `GET pulls/${N}/files`],
   "pulls.reviews": [(f) => f.pulls.reviews(N), `GET pulls/${N}/reviews`],
-  "pulls.checks": [(f) => f.pulls.checks(N), `GET commits/${head}/status`],
+  "pulls.checks": [(f) => f.pulls.checks(N), "GET rules/branches/master"],
   "pulls.create": [
     (f) => f.pulls.create({ title: "T", body: "B", source: "fork:topic", draft: true }),
     "POST pulls",
     { title: "T", body: "B", head: "fork:topic", base: "master", draft: true },
   ],
-  "pulls.markReady": [(f) => f.pulls.markReady(N), `GET pulls/${N}`],
+  "pulls.edit:teamReviewers": [
+    (f) => f.pulls.edit(N, { reviewers: ["octocat/core"] }),
+    `GET pulls/${N}`,
+    undefined,
+    [{}, { requested_reviewers: [], requested_teams: [{ slug: "core" }] }],
+  ],
+  "pulls.markReady": [(f) => f.pulls.markReady(N), `GET pulls/${N}`, undefined, [{ draft: true }]],
   "pulls.review": [
     (f) => f.pulls.review(N, { kind: "approve" }),
     `POST pulls/${N}/reviews`,
@@ -106,6 +125,35 @@ const calls = {
     `POST pulls/${N}/reviews`,
     { event: "REQUEST_CHANGES", body: "B", comments: [{ ...inline, side: "RIGHT" }] },
   ],
+  "pulls.review:startLine": [
+    (f) =>
+      f.pulls.review(N, {
+        kind: "comment",
+        comments: [
+          { ...inline, startLine: 1 },
+          { ...inline, startLine: 3 },
+        ],
+      }),
+    `POST pulls/${N}/reviews`,
+    {
+      event: "COMMENT",
+      comments: [
+        { ...inline, side: "RIGHT", start_line: 1, start_side: "RIGHT" },
+        { ...inline, side: "RIGHT" },
+      ],
+    },
+  ],
+  "pulls.reopen": [
+    (f) => f.pulls.reopen(N),
+    `PATCH pulls/${N}`,
+    { state: "open" },
+    [{ state: "closed", head: { ref: "gone", sha: head } }],
+  ],
+  "pulls.updateBranch": [(f) => f.pulls.updateBranch(N, { rebase: true }), `GET pulls/${N}`, undefined, moving],
+  "pulls.updateBranch:merge": [(f) => f.pulls.updateBranch(N), `GET pulls/${N}`, undefined, moving],
+  "pulls.intoBranch": [(f) => f.pulls.intoBranch("master"), "GET pulls"],
+  "pulls.linkStack": [(f) => f.pulls.linkStack([N, N + 1]), "POST stacks", { pull_requests: [N, N + 1] }],
+  "pulls.queueEntry": [(f) => f.pulls.queueEntry(N), "graphql", { ...repository, number: N }],
   "pulls.merge": [
     (f) => f.pulls.merge(N, { strategy: "merge", deleteBranch: true }),
     "DELETE git/refs/heads/new-topic",
@@ -115,11 +163,12 @@ const calls = {
     `PUT pulls/${N}/merge`,
     { merge_method: "rebase", sha: head },
   ],
-  "pulls.merge:auto": [(f) => f.pulls.merge(N, { strategy: "squash", auto: true }), "graphql", auto()],
+  "pulls.merge:auto": [(f) => f.pulls.merge(N, { strategy: "squash", auto: true }), "graphql", auto(), blocked],
   "pulls.merge:auto+expectedHead": [
     (f) => f.pulls.merge(N, { strategy: "squash", auto: true, expectedHead: "6dcb09b" }),
     "graphql",
     auto({ expectedHeadOid: head }),
+    blocked,
   ],
   "pulls.merge:auto+deleteBranch": [(f) => f.pulls.merge(N, { strategy: "merge", auto: true, deleteBranch: true })],
   "threads.list": [(f) => f.threads.list(N), "graphql", { ...repository, number: N, after: null }],
@@ -157,6 +206,19 @@ const calls = {
     "POST releases",
     { tag_name: "v2", prerelease: true },
   ],
+  "releases.edit": [
+    (f) => f.releases.edit("v1.0.0", { notes: "", draft: false }),
+    "PATCH releases/1",
+    { tag_name: "v1.0.0", body: "", draft: false },
+  ],
+  "releases.upload": [(f) => f.releases.upload("v1.0.0", [file]), "GET releases/1"],
+  "repositories.fork": [(f) => f.repositories.fork({ into: "hub" }), "GET"],
+  "labels.list": [(f) => f.labels.list, "GET labels"],
+  "files.view": [(f) => f.files.view("README.md", { rev: "v1" }), `GET git/blobs/${head}`],
+  "files.list": [(f) => f.files.list(), "GET git/trees/master"],
+  "refs.list": [(f) => f.refs.list("tag"), "GET tags"],
+  "commits.compare": [(f) => f.commits.compare("v1", "main"), "GET compare/v1...main"],
+  "commits.compare:patches": [(f) => f.commits.compare("v1", "main"), "GET compare/v1...main"],
   "releases.delete": [(f) => f.releases.delete("v1.0.0"), "DELETE releases/1"],
 }
 
@@ -183,8 +245,8 @@ it("has a call for every feature", () => {
 })
 
 describe.skipIf(!hasDescription)("by GitHub's published description", () => {
-  it.each(Object.entries({ ...calls, ...others }))("%s", async (feature, [call, route, sent]) => {
-    const { error, requests } = await Effect.runPromise(runOn(examples, call, { graph, repository }))
+  it.each(Object.entries({ ...calls, ...others }))("%s", async (feature, [call, route, sent, reads = []]) => {
+    const { error, requests } = await Effect.runPromise(runOn(examples([...reads]), call, { graph, repository }))
     if (unsupported(null).includes(feature)) return expect([error.reason, requests]).toEqual(["Unsupported", []])
     expect(error).toBeUndefined()
     const last = requests.at(-1)

@@ -1,4 +1,4 @@
-import { Effect } from "effect"
+import { Effect, Schedule, TestClock, TestContext } from "effect"
 import { expect } from "vitest"
 import * as GitHub from "../../../src/forge/github/GitHub.js"
 import { ForgeTransport, isWrite } from "../../../src/forge/transport/service.js"
@@ -6,6 +6,8 @@ import * as Feedback from "../../../src/process/Feedback.js"
 import * as ScriptedTransport from "../../../src/testing/ScriptedTransport.js"
 import { execute, faultsOf } from "./published.js"
 
+/** The one other owner that requests may name. */
+export const FORK_OWNER = "hub"
 export const here = { owner: "owner", name: "project" }
 
 /** `GET pulls/7` for a route of the repository, and `GET /user` for any other. */
@@ -22,7 +24,9 @@ export const runOn = (transport, operation, { graph, repository = here } = {}) =
       Effect.suspend(() => {
         requests.push(request)
         expect(faultsOf(request), JSON.stringify(request)).toEqual([])
-        if (request.path?.[0] === "repos") expect(request.path.slice(1, 3)).toEqual([repository.owner, repository.name])
+        if (request.path?.[0] === "repos" && request.path[1] !== FORK_OWNER) {
+          expect(request.path.slice(1, 3)).toEqual([repository.owner, repository.name])
+        }
         return graph && "graphql" in request
           ? Effect.succeed({ status: 200, headers: {}, body: JSON.stringify(execute(request, graph)) })
           : transport.send(request)
@@ -36,14 +40,16 @@ export const runOn = (transport, operation, { graph, repository = here } = {}) =
     return { value: value.right, error: value.left, notices, requests, writes: requests.filter(isWrite) }
   })
 
-/** Runs an operation on a script whose steps are `[route, body, { status, headers }]`. */
+/** Runs an operation on a script whose steps are `[route, body, { status, headers }]`, with the clock running ahead. */
 export const play = (steps, operation, options) =>
   ScriptedTransport.make(
     "github",
     steps.map(([route, body, rest]) => ({ request: (request) => routeOf(request) === route, body, ...rest })),
   ).pipe(
+    Effect.zipLeft(Effect.forkScoped(Effect.repeat(TestClock.adjust("1 second"), Schedule.forever))),
     Effect.flatMap((transport) => runOn(transport, operation, options)),
     Effect.scoped,
+    Effect.provide(TestContext.TestContext),
     Effect.runPromise,
   )
 
@@ -85,8 +91,19 @@ export const pull = (fields) =>
     node_id: "PR_7",
     head: side("fix/crash"),
     base: side("main"),
+    mergeable: true,
+    mergeable_state: "clean",
     ...fields,
   })
+
+export const branch = (name, fields) => [`GET branches/${name}`, { name, commit: { sha: HEAD }, ...fields }]
+
+/** What a read of the checks asks for beside them: the workflow runs, and the target's protection and rules. */
+export const aroundChecks = ({ runs = [], protection, rules = [] } = {}) => [
+  ["GET actions/runs", { total_count: runs.length, workflow_runs: runs }],
+  branch("main", { protection }),
+  ["GET rules/branches/main", rules],
+]
 
 export const comment = (fields) => ({ id: 31, body: "Text", created_at: time, ...fields })
 
@@ -123,10 +140,13 @@ export const thread = (id, fields, notes = [note(5_000_000_001)]) => ({
 /** The GraphQL data of a repository whose pull request has these threads, on a server that also has other nodes. */
 export const graphOf = (threads, others = []) => ({
   viewer: { login: "github-actions[bot]" },
-  repository: { nameWithOwner: "owner/project", pullRequest: { id: "PR_7", reviewThreads: connection(threads) } },
+  repository: {
+    nameWithOwner: "owner/project",
+    release: null,
+    pullRequest: { id: "PR_7", isMergeQueueEnabled: false, reviewThreads: connection(threads) },
+  },
   node: ({ id }) => [...threads, ...others].find((node) => node.id === id),
   resolveReviewThread: { thread: { isResolved: true } },
   unresolveReviewThread: { thread: { isResolved: false } },
   markPullRequestReadyForReview: { pullRequest: { isDraft: false } },
-  enablePullRequestAutoMerge: { pullRequest: { isMergeQueueEnabled: false } },
 })

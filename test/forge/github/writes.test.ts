@@ -1,6 +1,6 @@
 // A script fails on any request that it lacks, so a refusal below also shows that nothing was written.
 import { describe, expect, it } from "vitest"
-import { graphOf, HEAD, here, issue, labelled, missing, play, pull, repository, side, thread } from "./support.js"
+import { graphOf, HEAD, here, issue, labelled, missing, play, pull, repository, thread } from "./support.js"
 
 const known = ["GET labels", labelled("bug", "needs review")]
 const role = (permissions) => ["GET", repository({ permissions })]
@@ -96,88 +96,13 @@ describe("labels", () => {
   })
 })
 
-describe("merging and closing", () => {
-  const open = (fields) => ["GET pulls/7", pull(fields)]
-  const merged = ["PUT pulls/7/merge", { merged: true, sha: "c0ffee" }]
-  const queued = ["PUT pulls/7/merge", { message: "Changes must be made through the merge queue" }, { status: 405 }]
-  const branch = (sha) => ["GET git/ref/heads/fix/crash", { object: { sha } }]
-  const deletion = (status, message) => ["DELETE git/refs/heads/fix/crash", { message }, { status }]
-  const merge = (options) => (f) => f.pulls.merge(7, { strategy: "squash", ...options })
-  const close = (f) => f.pulls.close(7, { deleteBranch: true })
-
-  it.each([false, true])("refuses a head that moved (auto: %s)", async (auto) => {
-    expect((await play([open()], merge({ auto, expectedHead: "b2b2b2b" }))).error.reason).toBe("Conflict")
-  })
-
-  it("refuses one that is already merged", async () => {
-    const done = open({ state: "closed", merged_at: "2026-01-01T00:00:00Z" })
-    for (const write of [merge(), close]) expect((await play([done], write)).error.message).toContain("already merged")
-  })
-
-  it.each([
-    ["a fork's branch", side("fix/crash", "fork")],
-    ["a deleted fork's branch", { ...side("fix/crash"), repo: null }],
-    ["the default branch", side("main")],
-  ])("refuses to delete %s, before anything changes", async (_, head) => {
-    for (const write of [merge({ deleteBranch: true }), close]) {
-      expect((await play([open({ head })], write)).error.reason).toBe("Invalid")
-    }
-  })
-
-  it.each([
-    ["is deleted", [branch(HEAD), deletion(204)], 0],
-    ["is gone already", [missing("GET git/ref/heads/fix/crash")], 0],
-    ["goes meanwhile", [branch(HEAD), deletion(422, "Reference does not exist")], 0],
-    ["is protected", [branch(HEAD), deletion(422, "Cannot delete this protected branch")], 1],
-    ["has new commits", [branch("b2".repeat(20))], 1],
-  ])("reports the merge when the branch %s", async (_, steps, count) => {
-    const { value, notices } = await play([open(), merged, ...steps], merge({ deleteBranch: true }))
-    expect(value).toMatchObject({ outcome: "merged", mergeCommit: "c0ffee", head: HEAD })
-    expect(notices).toEqual(Array(count).fill(expect.stringContaining("was not deleted")))
-  })
-
-  it("closes before it deletes, and only once", async () => {
-    const closed = pull({ state: "closed" })
-    const first = await play([open(), ["PATCH pulls/7", closed], branch(HEAD), deletion(204)], close)
-    expect(first.writes.map(({ method }) => method)).toEqual(["PATCH", "DELETE"])
-    expect((await play([open(closed), missing("GET git/ref/heads/fix/crash")], close)).value.state).toBe("closed")
-  })
-
-  it("merges the checked head at once when an auto-merge has nothing to wait for", async () => {
-    const { value, writes } = await play([open({ mergeable_state: "clean" }), merged], merge({ auto: true }))
-    expect([value.outcome, writes[0].body]).toEqual(["merged", { merge_method: "squash", sha: HEAD }])
-  })
-
-  it("joins a merge queue only as an auto-merge, and says whose strategy applies", async () => {
-    const steps = [open({ mergeable_state: "clean" }), queued]
-    expect((await play(steps, merge())).error.message).toContain("ask for an auto-merge")
-    const graph = { enablePullRequestAutoMerge: { pullRequest: { isMergeQueueEnabled: true } } }
-    const { value, notices } = await play(steps, merge({ auto: true }), { graph })
-    expect([value.outcome, notices]).toEqual(["scheduled", [expect.stringContaining("in place of squash")]])
-  })
-
-  it("merges the bottom of a stack in the background, and refuses to take others along", async () => {
-    const stack = { base: { ref: "main" } }
-    const result = (status, details) => ({ status, details: { message: "Said", ...details } })
-    const { value } = await play(
-      [
-        open({ stack }),
-        ["PUT pulls/7/merge-async", result("pending", { uuid: "u" }), { status: 202 }],
-        ["GET pulls/7/merge-async/u", result("merged", { sha: "c0ffee" })],
-      ],
-      merge({ expectedHead: HEAD }),
-    )
-    expect(value).toMatchObject({ outcome: "merged", mergeCommit: "c0ffee" })
-    expect((await play([open({ stack }), ["PUT pulls/7/merge-async", result("failed")]], merge())).error.reason).toBe(
-      "Conflict",
-    )
-    expect((await play([open({ stack, base: side("below") })], merge())).error.message).toContain("below it")
-  })
-})
-
 describe("a draft release", () => {
   const draft = (id, tag_name) => ({ id, tag_name, draft: true, prerelease: false })
-  const drafts = (...releases) => [missing("GET releases/tags/v1"), ["GET releases", releases]]
+  const drafts = (...releases) => [
+    missing("GET releases/tags/v1"),
+    ["graphql", { data: { repository: { release: { id: "RE_1" } } } }],
+    ["GET releases", releases],
+  ]
 
   it("is found by its tag", async () => {
     const { value } = await play(
@@ -211,6 +136,14 @@ it("names the branch that a new pull request lacks", async () => {
 it.each([
   ["markReady", [["GET pulls/7", pull({ draft: true })]], (f) => f.pulls.markReady(7)],
   ["an auto-merge", [["GET pulls/7", pull()]], (f) => f.pulls.merge(7, { strategy: "merge", auto: true })],
+  [
+    "a rebase",
+    [
+      ["GET pulls/7", pull()],
+      [`GET compare/main...${HEAD}`, { behind_by: 1 }],
+    ],
+    (f) => f.pulls.updateBranch(7, { rebase: true }),
+  ],
   ["resolve", [], (f) => f.threads.resolve(7, "a")],
 ])("%s does not follow a repository that has moved", async (_, steps, call) => {
   const repository = { owner: "former", name: "project" }

@@ -10,6 +10,7 @@ import {
   get,
   HEAD,
   MR,
+  main,
   mergeRequest,
   note,
   page,
@@ -108,7 +109,7 @@ describe("reads", () => {
     [{ detailed_merge_status: undefined, merge_status: "can_be_merged" }, "mergeable"],
     [{ detailed_merge_status: undefined, merge_status: "cannot_be_merged_recheck" }, "unknown"],
   ])("reads %j as %s", async (wire, mergeability) => {
-    expect((await play([readMr(wire)], (forge) => forge.pulls.view(7))).value).toMatchObject({
+    expect((await play([readMr(wire), main], (forge) => forge.pulls.view(7))).value).toMatchObject({
       state: "open",
       mergeability,
     })

@@ -60,6 +60,36 @@ describe("checks", () => {
     expect((await checks(reads(BASE, "d".repeat(40)))).value.state).toBe("none")
   })
 
+  it("does not judge a train's pipeline by its parents, but counts a success only on the train", async () => {
+    const train = (status) => pipeline({ sha: MERGED, ref: "refs/merge-requests/7/train", status })
+    expect((await of(train("failed"), [job({ status: "failed" })])).state).toBe("failing")
+    const riding = readMr({ head_pipeline: train("success"), merge_when_pipeline_succeeds: true })
+    expect((await checks([riding, ...checkSteps(train("success"), [job()])])).value.state).toBe("passing")
+    expect((await checks([readMr({ head_pipeline: train("success") })])).value.state).toBe("none")
+  })
+
+  it("follows a child pipeline, for its checks and for a rerun, and not another project's", async () => {
+    const trigger = (id, name, project_id) =>
+      job({ id, name, pipeline: pipeline(), downstream_pipeline: { id: 90, project_id } })
+    const bridges = [trigger(82, "child", 5), trigger(83, "other", 6)]
+    const child = (root) => [
+      page(`${root}/pipelines/90/jobs`, [job({ id: 91, status: "failed" })]),
+      page(`${root}/pipelines/90/bridges`, []),
+    ]
+    const script = [
+      readMr({ head_pipeline: pipeline() }),
+      ...checkSteps(pipeline(), [], { bridges }),
+      ...child("projects/5"),
+    ]
+    expect((await checks(script)).value).toMatchObject({
+      state: "failing",
+      checks: [{ name: "child" }, { name: "child / test", jobId: "91" }, { name: "other" }],
+    })
+    const retries = [90, 80].map((id) => post(`~/pipelines/${id}/retry`, undefined, pipeline({ id })))
+    const rerun = [page("~/pipelines/80/jobs", []), page("~/pipelines/80/bridges", bridges), ...child("~"), ...retries]
+    expect((await play(rerun, (forge) => forge.ci.rerun("80"))).value.id).toBe("80")
+  })
+
   it("gives no job id for a fork's job or a trigger job", async () => {
     expect((await of(pipeline({ project_id: 6 }), [job()])).checks).toMatchObject([{ jobId: null }])
     const triggered = await of(pipeline({ status: "failed" }), [], { bridges: [job({ status: "failed" })] })

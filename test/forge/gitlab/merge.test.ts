@@ -3,11 +3,14 @@ import {
   BASE,
   branch,
   failing,
+  HEAD,
   MERGED,
   MR,
   merge,
   mergeRequest,
+  others,
   play,
+  post,
   put,
   readMr,
   readProject,
@@ -114,6 +117,39 @@ describe("merging and closing", () => {
     readMr({ source_project_id: 6 }),
   ])
 
+  it("retargets those on top before it deletes the branch, and leaves that to no auto-merge", async () => {
+    const above = [mergeRequest({ iid: 8 })]
+    const retarget = put("~/merge_requests/8", { target_branch: "main" }, above[0])
+    const start = [readProject(), readMr(), branch()]
+    const script = [...start, merge(), branch(), ...others(above), retarget, remove("~/repository/branches/fix|it")]
+    const { requests, notices } = await play(script, merging("merge", { deleteBranch: true }))
+    expect([requests.at(-1).method, notices]).toEqual(["DELETE", ["#8 targeted fix/it, and now targets main."]])
+    const { error } = await play([...start, ...others(above)], merging("merge", { deleteBranch: true, auto: true }))
+    expect(error.message).toContain("still needed by #8")
+  })
+
+  it.each([
+    ["merge", { title: "T", message: "M" }, { merge_commit_message: "T\n\nM" }],
+    ["squash", { message: "M" }, { squash: true, squash_commit_message: "Title\n\nM" }],
+  ])("gives a %s its message", async (strategy, words, sent) => {
+    const script = [readProject(), readMr({ squash: strategy === "squash" }), merge(sent)]
+    expect((await play(script, merging(strategy, words))).value.outcome).toBe("merged")
+  })
+
+  const trains = readProject({ merge_trains_enabled: true, merge_pipelines_enabled: true })
+  refuses("to pass a merge train by", "Conflict", /merge train/, merging("merge"), [trains, readMr()])
+  it("joins a train as an auto-merge, and passes it only as a bypass", async () => {
+    const sent = { sha: HEAD, squash: false, auto_merge: true, when_pipeline_succeeds: true }
+    const script = [
+      trains,
+      readMr({ force_remove_source_branch: true }),
+      put(MR, { remove_source_branch: false }, mergeRequest()),
+      post("~/merge_trains/merge_requests/7", sent, []),
+    ]
+    expect((await play(script, merging("merge", { auto: true }))).value.outcome).toBe("scheduled")
+    expect((await play([trains, readMr(), merge()], merging("merge", { bypass: true }))).value.outcome).toBe("merged")
+  })
+
   const closing = (forge) => forge.pulls.close(7, { deleteBranch: true })
   refuses("to close a merged one", "Conflict", /already merged/, closing, [readMr({ state: "merged" })])
   refuses("to delete a fork's branch", "Invalid", /fork/, closing, [readMr({ source_project_id: 6 })])
@@ -124,7 +160,14 @@ describe("merging and closing", () => {
 
   it("answers a close whose branch could not be deleted, with a notice", async () => {
     const closed = put(MR, { state_event: "close" }, mergeRequest({ state: "closed" }))
-    const script = [readMr(), branch(), closed, failing(403, remove("~/repository/branches/fix|it"))]
+    const script = [
+      readMr(),
+      branch(),
+      closed,
+      branch(),
+      ...others(),
+      failing(403, remove("~/repository/branches/fix|it")),
+    ]
     expect(await play(script, closing)).toMatchObject({
       value: { state: "closed" },
       notices: [expect.stringMatching(/^#7 is closed, but its branch fix\/it was not deleted: .*403/)],
@@ -136,6 +179,7 @@ describe("merging and closing", () => {
       readMr({ state: "closed" }),
       failing(404, branch()),
       put(MR, { state_event: "close" }, mergeRequest({ state: "closed" })),
+      failing(404, branch()),
     ]
     expect((await play(script, closing)).value.state).toBe("closed")
   })

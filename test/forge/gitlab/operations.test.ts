@@ -1,8 +1,12 @@
 // Every operation's exact requests and its result. `source` names the files of GitLab's repository that they follow.
+import { statSync } from "node:fs"
+import { fileURLToPath } from "node:url"
+import { Effect } from "effect"
 import { describe, expect, it } from "vitest"
 import { features } from "../../../src/forge/features.js"
 import { unsupported } from "../../../src/forge/gitlab/capabilities.js"
 import {
+  assigned,
   BASE,
   branch,
   change,
@@ -18,14 +22,17 @@ import {
   labels,
   MERGED,
   MR,
+  main,
   merge,
   mergeRequest,
   note,
+  others,
   page,
   pipeline,
   play,
   post,
   project,
+  pushed,
   put,
   readMr,
   readProject,
@@ -89,7 +96,10 @@ const pull = {
   mergeDetail: "mergeable",
   mergeCommit: null,
   assignees: ["assignee"],
-  requestedReviewers: ["reviewer"],
+  requestedReviewers: [],
+  fork: null,
+  retargetTo: null,
+  milestone: null,
 }
 const comment = (kind = "merge_requests") => ({
   id: "31",
@@ -142,6 +152,14 @@ const release = { ...releaseSummary, notes: "Notes", assets: [{ name: "app.zip",
 const user = { id: 3, username: "Owner", name: "The Owner", web_url: "https://gitlab.example/Owner" }
 const template = { kind: "issue", name: "Bug report", path: ".gitlab/issue_templates/Bug report.md" }
 
+const file = fileURLToPath(import.meta.url)
+const PACKAGE = "packages/generic/release-assets/app_2f1.0/operations.test.ts"
+const forked = (import_status) =>
+  project({
+    path_with_namespace: "team/app",
+    import_status,
+    forked_from_project: { path_with_namespace: "group/sub/app" },
+  })
 const row = (feature, source, call, script, result) => ({ features: [feature].flat(), source, call, script, result })
 
 const conversation = (group, kind, body, source) => [
@@ -377,7 +395,14 @@ const table = [
     ],
     [pullSummary, { ...pullSummary, number: 8, state: "merged" }],
   ),
-  row("pulls.view", MRS, (forge) => forge.pulls.view(7), [readMr()], pull),
+  row(
+    "pulls.intoBranch",
+    "doc/api/merge_requests.md",
+    (forge) => forge.pulls.intoBranch("main"),
+    [page("~/merge_requests", [mergeRequest()], { target_branch: "main", state: "opened" })],
+    [7],
+  ),
+  row("pulls.view", MRS, (forge) => forge.pulls.view(7), [readMr(), main], pull),
   row(
     "pulls.files",
     `doc/api/version.md, ${MRS}`,
@@ -436,7 +461,7 @@ const table = [
     [
       labels,
       readProject(),
-      branch(),
+      pushed,
       post(
         "~/merge_requests",
         {
@@ -467,14 +492,14 @@ const table = [
         { membership: true },
       ),
       get("projects/6/repository/branches/main", {}),
-      branch(),
+      pushed,
       post(
         "projects/6/merge_requests",
         { title: "Title", source_branch: "main", target_branch: "fix/it", target_project_id: 5 },
         mergeRequest({ source_project_id: 6 }),
       ),
     ],
-    { ...pull, fromFork: true },
+    { ...pull, fromFork: true, fork: "contributor/renamed" },
   ),
   row(
     "pulls.edit",
@@ -516,7 +541,7 @@ const table = [
     [
       version(),
       viewer,
-      readMr(),
+      readMr(assigned),
       get(`${MR}/draft_notes`, []),
       post(`${MR}/notes`, { body: "/submit_review requested_changes\n\nNote" }, note()),
       page(`${MR}/reviewers`, [{ user: { username: "reviewer" }, state: "requested_changes" }]),
@@ -548,7 +573,7 @@ const table = [
     "pulls.merge:auto+deleteBranch",
     `${MRS}, lib/api/branches.rb`,
     (forge) => forge.pulls.merge(7, { strategy: "merge", auto: true, deleteBranch: true }),
-    [readProject(), readMr(), branch(), autoMerge({ should_remove_source_branch: true })],
+    [readProject(), readMr(), branch(), ...others(), autoMerge({ should_remove_source_branch: true })],
     scheduled,
   ),
   row(
@@ -559,9 +584,66 @@ const table = [
       readMr(),
       branch(),
       put(MR, { state_event: "close" }, mergeRequest({ state: "closed", detailed_merge_status: "not_open" })),
+      branch(),
+      ...others(),
       remove("~/repository/branches/fix|it"),
     ],
     { ...pull, state: "closed", mergeability: "unknown", mergeDetail: "not_open" },
+  ),
+  row(
+    "pulls.reopen",
+    MRS,
+    (forge) => forge.pulls.reopen(7),
+    [readMr({ state: "closed" }), branch(), main, others()[0], put(MR, { state_event: "reopen" }, mergeRequest())],
+    pull,
+  ),
+  row(
+    "pulls.updateBranch",
+    MRS,
+    (forge) => forge.pulls.updateBranch(7, { rebase: true }),
+    [
+      get(MR, mergeRequest({ sha: BASE, diverged_commits_count: 2 }), { include_diverged_commits_count: true }),
+      put(`${MR}/rebase`),
+      ...[{ sha: BASE, rebase_in_progress: true }, { sha: BASE }, {}].map((now) =>
+        get(MR, mergeRequest(now), { include_rebase_in_progress: true }),
+      ),
+    ],
+    pull,
+  ),
+  row(
+    "pulls.queueEntry",
+    "doc/api/merge_trains.md",
+    (forge) => forge.pulls.queueEntry(7),
+    [get("~/merge_trains/merge_requests/7", { status: "fresh" })],
+    { state: "fresh", position: null },
+  ),
+  row(
+    "pulls.review:startLine",
+    DISCUSSIONS,
+    (forge) =>
+      forge.pulls.review(7, {
+        kind: "comment",
+        body: "Note",
+        comments: [{ path: "a.txt", startLine: 4, line: 6, body: "Here" }],
+      }),
+    [
+      viewer,
+      readMr(),
+      version(),
+      diffs([change()]),
+      post(`${MR}/notes`, { body: "Note" }, note()),
+      post(`${MR}/discussions`, {
+        body: "Here",
+        position: {
+          ...{ position_type: "text", ...diffRefs, old_path: "a.txt", new_path: "a.txt", new_line: 6 },
+          line_range: {
+            start: { line_code: "cfc7b4885384957ae445bc14914d4588f607651c_4_4", type: "old", old_line: 4, new_line: 4 },
+            end: { line_code: "cfc7b4885384957ae445bc14914d4588f607651c_6_6", type: "new", new_line: 6 },
+          },
+        },
+      }),
+    ],
+    review("commented"),
   ),
   ...conversation("pulls", "merge_requests", mergeRequest, MRS),
 
@@ -605,8 +687,19 @@ const table = [
     "ci.runs",
     PIPELINES,
     (forge) => forge.ci.runs({ branch: "fix/it" }),
-    [page("~/pipelines", [pipeline()], { ref: "fix/it" })],
-    [run],
+    [
+      page("~/merge_requests", [mergeRequest()], { source_branch: "fix/it" }),
+      page(`${MR}/pipelines`, [
+        pipeline(),
+        ...[79, 81].map((id) => pipeline({ id, ref: "refs/merge-requests/7/merge" })),
+      ]),
+      page("~/pipelines", [pipeline()], { ref: "fix/it" }),
+    ],
+    [
+      { ...run, id: "81", branch: "refs/merge-requests/7/merge" },
+      run,
+      { ...run, id: "79", branch: "refs/merge-requests/7/merge" },
+    ],
   ),
   row(
     "ci.jobs",
@@ -653,6 +746,102 @@ const table = [
     release,
   ),
   row(
+    "releases.create",
+    "a job's token, which cannot read the project",
+    (forge) => forge.releases.create("app/1.0", { target: HEAD }),
+    [failing(404, readProject()), post("~/releases", { tag_name: "app/1.0", ref: HEAD }, wireRelease)],
+    release,
+  ),
+  row(
+    "releases.edit",
+    "doc/api/releases",
+    (forge) => forge.releases.edit("app/1.0", { notes: "", draft: false }),
+    [put("~/releases/app|1.0", { description: "" }, wireRelease)],
+    release,
+  ),
+  row(
+    "releases.upload",
+    "doc/user/packages/generic_packages",
+    (forge) => forge.releases.upload("app/1.0", [file]),
+    [
+      get("~/releases/app|1.0", { ...wireRelease, _links: { self: `${WEB}/-/releases/app%2F1.0` } }),
+      { request: { ...put(`~/${PACKAGE}`).request, upload: { file, size: statSync(file).size } } },
+      post("~/releases/app|1.0/assets/links", {
+        name: "operations.test.ts",
+        url: `https://gitlab.example/api/v4/projects/group%2Fsub%2Fapp/${PACKAGE}`,
+        link_type: "package",
+      }),
+      get("~/releases/app|1.0", wireRelease),
+    ],
+    release,
+  ),
+  row(
+    "repositories.fork",
+    "doc/api/project_forks.md",
+    (forge) => Effect.map(forge.repositories.fork({ into: "team" }), ({ fullName, parent }) => [fullName, parent]),
+    [
+      viewer,
+      failing(404, get("projects/team|app")),
+      post("~/fork", { namespace_path: "team" }, forked("scheduled")),
+      ...["started", "finished", "finished"].map((status) => get("projects/team|app", forked(status))),
+    ],
+    ["team/app", "group/sub/app"],
+  ),
+  row(
+    "labels.list",
+    "doc/api/labels.md",
+    (forge) => forge.labels.list,
+    [page("~/labels", [{ name: "bug", description: "" }])],
+    [{ name: "bug", description: null }],
+  ),
+  row(
+    "files.view",
+    "doc/api/repository_files.md",
+    (forge) => forge.files.view("./src/a.bin"),
+    [get("~/repository/files/src|a.bin", { content: "AP8=" }, { ref: "HEAD" })],
+    Buffer.from([0, 255]),
+  ),
+  row(
+    "files.list",
+    "doc/api/repositories.md",
+    (forge) => forge.files.list({ rev: "v1", paths: ["src/a.ts"] }),
+    [
+      get("~/repository/commits/v1", commit(), { stats: false }),
+      failing(404, get("~/repository/tree", [], { path: "src/a.ts", ref: HEAD, per_page: 1 })),
+      get("~/repository/tree", [{ path: "src/lib", type: "tree" }], { path: "src", ref: HEAD, per_page: 1 }),
+      page(
+        "~/repository/tree",
+        ["src/a.ts", "src/a.tsx"].map((path) => ({ path, type: "blob" })),
+        { path: "src", ref: HEAD, recursive: true },
+      ),
+    ],
+    ["src/a.ts"],
+  ),
+  row(
+    "refs.list",
+    "doc/api/tags.md",
+    (forge) => forge.refs.list("tag"),
+    [page("~/repository/tags", [{ name: "v1", target: BASE, commit: { id: HEAD }, protected: true }])],
+    [{ name: "v1", id: HEAD, protected: true }],
+  ),
+  row(
+    ["commits.compare", "commits.compare:patches"],
+    "doc/api/repositories.md",
+    (forge) =>
+      Effect.map(forge.commits.compare("v1", "main"), ({ commits, files }) => [
+        commits.map(({ id }) => id),
+        files.map(({ patch }) => patch.endsWith(change().diff)),
+      ]),
+    [
+      get(
+        "~/repository/compare",
+        { commits: [commit({ id: BASE }), commit()], diffs: [change()] },
+        { from: "v1", to: "main" },
+      ),
+    ],
+    [[HEAD, BASE], [true]],
+  ),
+  row(
     "releases.delete",
     RELEASES,
     (forge) => forge.releases.delete("app/1.0"),
@@ -662,6 +851,9 @@ const table = [
 ]
 
 const refused = {
+  "pulls.edit:teamReviewers": (forge) => forge.pulls.edit(7, { reviewers: ["group/sub/team"] }),
+  "pulls.updateBranch:merge": (forge) => forge.pulls.updateBranch(7),
+  "pulls.linkStack": (forge) => forge.pulls.linkStack([7, 8]),
   "ci.rerun:all": (forge) => forge.ci.rerun("80", { failedOnly: false }),
   "releases.create:draft": (forge) => forge.releases.create("1.0", { draft: true }),
   "releases.create:prerelease": (forge) => forge.releases.create("1.0", { prerelease: true }),

@@ -3,7 +3,6 @@ import { FastCheck as fc } from "effect"
 import { describe, expect, it } from "vitest"
 import { escapeQuickActions } from "../../../src/forge/gitlab/quickActions.js"
 import {
-  branch,
   change,
   diffRefs,
   diffs,
@@ -13,6 +12,7 @@ import {
   note,
   play,
   post,
+  pushed,
   put,
   readMr,
   readProject,
@@ -139,7 +139,7 @@ describe("escaping quick actions", () => {
       (forge) => forge.pulls.create({ title: "x", body, source: "fix/it" }),
       [
         readProject(),
-        branch(),
+        pushed,
         post(
           "~/merge_requests",
           { title: "x", description: sent, source_branch: "fix/it", target_branch: "main", target_project_id: 5 },
@@ -147,7 +147,11 @@ describe("escaping quick actions", () => {
         ),
       ],
     ],
-    ["pulls.edit", (forge) => forge.pulls.edit(7, { body }), [put(MR, { description: sent }, mergeRequest())]],
+    [
+      "pulls.edit",
+      (forge) => forge.pulls.edit(7, { body }),
+      [readMr(), put(MR, { description: sent }, mergeRequest())],
+    ],
     [
       "pulls.comment",
       (forge) => forge.pulls.comment(7, body),

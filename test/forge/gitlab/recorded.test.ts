@@ -1,6 +1,7 @@
 // Real answers of GitLab servers, read from the gitlab/ folder under VCS_RECORDED.
 import { readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
+import { Effect } from "effect"
 import { describe, expect, it } from "vitest"
 import { play } from "./script.js"
 
@@ -9,6 +10,7 @@ const read = (name) => JSON.parse(readFileSync(join(folder, `${name}.json`), "ut
 const starting = (prefix) => expect.stringMatching(`^${prefix}`)
 const numbered = (numbers, more) => numbers.map((number) => ({ number, ...more }))
 const withIds = (...ids) => ids.map((id) => ({ id: String(id) }))
+const trunk = { commit: { id: "0" }, default: true }
 const current = { version: "18.0.0" }
 
 const viewIssue = (forge) => forge.issues.view(1)
@@ -35,6 +37,8 @@ const values = [
     (forge) => forge.templates.view(".gitlab/issue_templates/x.md"),
     { content: expect.stringMatching(/^# .{106}\n$/s) },
   ],
+  [["file"], (forge) => forge.files.view("x").pipe(Effect.map(String)), expect.stringMatching(/^# .{106}\n$/s)],
+  [["project", "tree"], (forge) => forge.files.list(), expect.arrayContaining([expect.any(String)])],
   [["project", "tree"], (forge) => forge.templates.list({ kind: "issue" }), []],
   [
     ["project"],
@@ -74,7 +78,7 @@ const values = [
   ],
   [["mr-list"], (forge) => forge.pulls.list(), numbered([69, 68, 67, 66], { state: "closed", draft: false })],
   [
-    ["mr-open"],
+    ["mr-open", trunk],
     viewPull,
     {
       number: 2,
@@ -86,11 +90,15 @@ const values = [
     },
   ],
   [["mr-merged"], viewPull, { state: "merged", mergeability: "unknown", mergeCommit: starting("101a42b") }],
-  [["mr-from-fork"], viewPull, { number: 1149, fromFork: true, mergeDetail: "mergeable" }],
+  [["mr-from-fork", "project-fork", trunk], viewPull, { number: 1149, fromFork: true, mergeDetail: "mergeable" }],
   [["project", {}, "mr-create"], createPull, { number: 1, head: null, mergeability: "unknown" }],
-  [["mr-open", "mr-close"], (forge) => forge.pulls.close(46), { number: 46, state: "closed", fromFork: true }],
   [
-    ["project", "mr-open", "mr-merge"],
+    ["mr-open", "mr-close", "project-fork"],
+    (forge) => forge.pulls.close(46),
+    { number: 46, state: "closed", fromFork: true },
+  ],
+  [
+    ["project", "mr-open", trunk, "mr-merge"],
     (forge) => forge.pulls.merge(71, { strategy: "merge" }),
     { outcome: "merged", mergeCommit: starting("dd9b6c5") },
   ],

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest"
 import {
+  assigned,
   change,
   diffRefs,
   diffs,
@@ -85,21 +86,17 @@ describe("reviews", () => {
 
   const changes = (forge) => forge.pulls.review(7, { kind: "request_changes", body: "/merge" })
   refuses("changes on 16.11", "Unsupported", /requestChanges/, changes, [version("16.11.0")])
-  refuses("changes from a non-reviewer", "Forbidden", /only a reviewer/, changes, [
-    version(),
-    viewer,
-    readMr({ reviewers: [] }),
-  ])
+  refuses("changes from a non-reviewer", "Forbidden", /only a reviewer/, changes, [version(), viewer, readMr()])
   refuses("to publish pending comments", "Conflict", /pending/, changes, [
     version(),
     viewer,
-    readMr(),
+    readMr(assigned),
     get(`${MR}/draft_notes`, [{}]),
   ])
   refuses("to claim changes that were not recorded", "Forbidden", /recorded no/, changes, [
     version(),
     viewer,
-    readMr(),
+    readMr(assigned),
     get(`${MR}/draft_notes`, []),
     post(`${MR}/notes`, { body: "/submit_review requested_changes\n\n\\/merge" }, note()),
     page(`${MR}/reviewers`, [{ user: { username: "reviewer" }, state: "reviewed" }]),

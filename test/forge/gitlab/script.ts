@@ -83,7 +83,7 @@ export const mergeRequest = (more = {}) => ({
   target_branch: "main",
   source_project_id: 5,
   target_project_id: 5,
-  reviewers: [{ username: "reviewer" }],
+  reviewers: [],
   sha: HEAD,
   diff_refs: diffRefs,
   changes_count: "1",
@@ -157,8 +157,17 @@ export const version = (version = "18.4.1-ee") => get("version", { version })
 export const viewer = get("user", { username: "reviewer" })
 export const labels = page("~/labels", [{ name: "bug" }, { name: "Needs Work" }, { name: "None" }])
 export const diffs = (changes) => page(`${MR}/diffs`, changes, { per_page: 30 })
+export const assigned = { reviewers: [{ username: "reviewer" }] }
+/** The branch, as the check before a new merge request reads it. */
+export const pushed = get("projects/5/repository/branches/fix|it", {})
+export const main = get("~/repository/branches/main", { commit: { id: BASE }, default: true })
+/** The open merge requests from the branch, and those into it. */
+export const others = (into = []) => [
+  page("~/merge_requests", [], { source_branch: "fix/it", state: "opened" }),
+  page("~/merge_requests", into, { target_branch: "fix/it", state: "opened" }),
+]
 export const branch = (more = {}) =>
-  get("projects/5/repository/branches/fix|it", { commit: { id: HEAD }, protected: false, can_push: true, ...more })
+  get("~/repository/branches/fix|it", { commit: { id: HEAD }, protected: false, can_push: true, ...more })
 export const merge = (sent = {}, after = { state: "merged", merge_commit_sha: MERGED }) =>
   put(`${MR}/merge`, { sha: HEAD, squash: false, should_remove_source_branch: false, ...sent }, mergeRequest(after))
 export const checkSteps = (head, jobs, { bridges = [], statuses = [] } = {}) => [

@@ -2,8 +2,9 @@
 import { NodeContext } from "@effect/platform-node"
 import { describe, expect, it } from "@effect/vitest"
 import { Effect, Schema } from "effect"
-import { makeApi } from "../../../src/forge/api.js"
+import { makeApi } from "../../../src/forge/transport/api.js"
 import { cli, http } from "../../../src/forge/transport/ForgeTransport.js"
+import { quotable } from "../../../src/forge/transport/status.js"
 import { serveTrusted } from "../../support/loopback.js"
 import { hasTools } from "../../support/tools.js"
 
@@ -19,6 +20,14 @@ const cases = {
   exhausted: [
     () => ({ status: 403, body: {}, headers: { "x-ratelimit-remaining": "0", "x-ratelimit-reset": "1" } }),
     { reason: "RateLimited", status: 403, retryAfterSeconds: 0 },
+  ],
+  secondary: [
+    () => ({
+      status: 403,
+      body: { message: "You have exceeded a secondary rate limit" },
+      headers: { "x-ratelimit-remaining": "4000", "x-ratelimit-reset": "9999999999" },
+    }),
+    { reason: "RateLimited", retryAfterSeconds: 60 },
   ],
   404: [
     ({ headers }) => ({ status: 404, body: { message: `See https://${headers.host}/doc` } }),
@@ -84,3 +93,11 @@ describe.each([
     }).pipe(Effect.provide(NodeContext.layer)),
   )
 })
+
+it.each([
+  ["dial tcp 10.0.3.7:5432: refused", "dial tcp <host>: refused"],
+  ["no upstream at git.corp.example:8443 or localhost:3000.", "no upstream at <host> or <host>"],
+  ["lookup db.internal on [fd00::1]:53: failed", "lookup <host> on <host>: failed"],
+  ["cannot reach postgres://db/app", "cannot reach <url>"],
+  ["bob:12-fix, v1.2.3.4 and src/a.ts:30 at 12:30:45", "bob:12-fix, v1.2.3.4 and src/a.ts:30 at 12:30:45"],
+])("a server's text %j is quoted as %j", (text, quoted) => expect(quotable(text)).toBe(quoted))

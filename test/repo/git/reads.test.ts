@@ -1,5 +1,5 @@
 import { describe, expect } from "@effect/vitest"
-import { Effect, FastCheck as fc, Stream } from "effect"
+import { Effect, FastCheck as fc } from "effect"
 import { Sandbox } from "../../../src/testing/index.js"
 import { all, open, real, reason } from "../../support/repos.js"
 import { base, numbers, sh } from "../../support/situations.js"
@@ -32,7 +32,11 @@ const everything = (repo) =>
     diff: all(repo.diff()),
     range: all(repo.diff({ from: "a", to: "main" })),
     log: all(repo.log()),
-    fileLog: all(repo.log({ paths: ["new"] })),
+    fileLog: all(repo.log({ paths: ["new"], follow: false })),
+    followed: all(repo.log({ paths: ["new"], follow: true, files: true })),
+    filtered: all(repo.log({ content: "1", author: "sandbox", message: "o", files: true })),
+    lineLog: all(repo.log({ paths: ["f"], startLine: 9 })),
+    found: all(repo.search({ pattern: "x", context: 1 })),
     annotated: Effect.all([repo.annotate("f"), repo.annotate("é.c")]),
     file: repo.readFile("é.c"),
     trial: repo.tryMerge("side"),
@@ -89,6 +93,12 @@ const settings = `
   mailmap = false
 [format]
   pretty = oneline
+  excludeDecoration = refs/*
+  diffMerges = remerge
+[grep]
+  patternType = fixed
+  lineNumber = false
+  fullName = true
 [notes]
   displayRef = refs/notes/*
 [i18n]
@@ -149,7 +159,14 @@ describe.each(gits)("reads on $name", ({ env }) => {
       date: "2020-01-02T03:04:05-03:30",
       subject: "first",
     }
-    expect(commit).toEqual({ ...shared, changeId: null, parents: [root.id], body: "  indented\n\nlast" })
+    expect(commit).toEqual({
+      ...shared,
+      changeId: null,
+      refs: ["main"],
+      conflicted: false,
+      parents: [root.id],
+      body: "  indented\n\nlast",
+    })
     expect(root.date).toMatch(/:\d\d(Z|[+-](?!00:00)\d\d:\d\d)$/)
     expect(yield* repo.annotate("f", { endLine: 3 })).toEqual([
       { ...shared, startLine: 1, lines: ["0"] },
@@ -190,7 +207,6 @@ describe.each(gits)("reads on $name", ({ env }) => {
     expect(yield* repo.mergeBase("main", "o")).toBeNull()
     expect(yield* reason(repo.tryMerge("o"))).toBe("Invalid")
     expect(yield* reason(repo.diffStat({ from: "o", mergeBase: true }))).toBe("Invalid")
-    expect(yield* reason(Stream.runDrain(repo.opLog))).toBe("Unsupported")
   })
 
   real("compare from the merge base", function* () {
@@ -222,7 +238,10 @@ describe.each(gits)("reads on $name", ({ env }) => {
       { path: "g", oldPath: "f", kind: "renamed", binary: false },
       { path: "link", kind: "added", additions: 1 },
     ])
-    expect(yield* repo.status({ paths: ["kept"] })).toMatchObject([{ kind: "deleted", staged: true, unstaged: true }])
+    expect(yield* repo.status({ paths: ["kept"] })).toMatchObject([
+      { kind: "deleted", staged: true },
+      { kind: "untracked" },
+    ])
     expect(yield* box.run("ls", "-R", ".git")).toBe(before)
   })
 

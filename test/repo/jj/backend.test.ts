@@ -156,7 +156,7 @@ describe.skipIf(!hasTools)("Repo on jj", () => {
     expect(yield* repo.snapshot).toMatchObject({ branch: "main", ahead: 1 })
     expect((yield* Feedback.collectNotices(repo.push())).notices).toEqual([expect.stringContaining("were not pushed")])
     expect(yield* subjects(repo, { rev: "main@origin..@-" })).toEqual(["native"])
-    expect(yield* subjects(repo, { rev: "subject(native) | root()" })).toEqual(["native", "base"])
+    expect(yield* subjects(repo, { rev: "subject(native) | root()" })).toEqual(["native"])
     expect(yield* repo.resolve("heads(trunk()..@-)")).toBe(yield* repo.resolve("HEAD"))
     expect(yield* outcome(repo.resolve("trunk()..@-"))).toEqual({ failed: "ArgumentRefused" })
     expect(yield* reason(repo.resolve("all()"))).toBe("UnknownRevision")

@@ -12,7 +12,7 @@ onEachGit("commit", (given, minor) => {
   for (const [name, paths, left = "", committed = paths] of [
     ["oddNames", oddNames],
     ["renameThenEdit", ["d/a -> b", "f"]],
-    ["binaryRename", ["b.png"], "D  a.png"],
+    ["binaryRename", ["b.png"], "", ["a.png", "b.png"]],
     ["exactCommit", ["[id].ts"], "M  f\n M i.ts"],
     ["forcedColour", ["f"]],
     ["hiddenUntracked", ["d"], "", ["d/e/n"]],
@@ -116,6 +116,27 @@ onEachGit("commit", (given, minor) => {
       expect(yield* short(box)).toBe("")
     },
   )
+
+  given(
+    "takes a rename whole, and leaves a new file at the old name",
+    "git mv f g; echo new >f",
+    function* (repo, box) {
+      expect((yield* commit(repo, "g")).paths).toEqual(["f", "g"])
+      expect([yield* short(box), yield* box.read("f")]).toEqual(["?? f", "new\n"])
+    },
+  )
+
+  for (const edit of [":", "echo 10 >>f"]) {
+    given(`takes a removal from the index, after ${edit}`, `git rm -q --cached f; ${edit}`, function* (repo, box) {
+      expect(yield* repo.status()).toMatchObject([
+        { path: "f", kind: "deleted", staged: true },
+        { path: "f", kind: "untracked", staged: false },
+      ])
+      const { value, notices } = yield* Feedback.collectNotices(commit(repo, "f"))
+      expect([value.paths, notices]).toEqual([["f"], [expect.stringContaining("stayed on disk")]])
+      expect([yield* box.git("ls-tree", "HEAD"), yield* short(box)]).toEqual(["", "?? f"])
+    })
+  }
 
   given("refuses paths that it would not commit", "echo .env >.gitignore; touch .env n", function* (repo, box) {
     expect(yield* reason(commit(repo, "n", ".env"))).toBe("Invalid")

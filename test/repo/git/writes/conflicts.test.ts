@@ -30,7 +30,7 @@ onEachGit("conflicts", (given) => {
       { label: "HEAD", text: "m\n" },
       { label: "x", text: "x\n" },
     ]
-    expect((yield* repo.conflictRegions("f")).regions).toEqual([{ startLine: 5, endLine: 9, sides, base: null }])
+    expect((yield* repo.conflictRegions("f")).regions).toEqual([{ startLine: 5, endLine: 9, sides, base: "5\n" }])
     for (const write of [repo.merge("x"), repo.checkout("x")]) expect(yield* reason(write)).toBe("InProgress")
     expect(yield* reason(repo.resolveConflict("f", { side: 2 }))).toBe("Invalid")
     expect(yield* repo.resolveConflict("f", { side: 1 })).toEqual({ path: "f", remaining: [] })
@@ -127,12 +127,10 @@ onEachGit("conflicts", (given) => {
   })
 
   given(
-    "aborting a rebase sets other edits aside",
+    "aborting a rebase keeps other edits",
     `touch g; git add g; ${diverged.replace("git switch", "git commit -qm g; git switch")}; ! git rebase main x; echo edit >g`,
     function* (repo, box) {
-      const { value, notices } = yield* Feedback.collectNotices(repo.abortInProgress)
-      expect(value).toMatchObject({ aborted: "rebase", branch: "x" })
-      yield* sh(box, /git restore \S+/.exec(notices[0])[0].concat(" g"))
+      expect(yield* repo.abortInProgress).toMatchObject({ aborted: "rebase", branch: "x" })
       expect(yield* box.read("g")).toBe("edit\n")
     },
   )
@@ -163,9 +161,8 @@ onEachGit("conflicts", (given) => {
      git config rebase.backend apply; git config commit.cleanup strip`,
     function* (repo, box) {
       const other = yield* repo.resolve("other")
-      expect(yield* reason(repo.rebase("x"))).toBe("Dirty")
-      yield* box.git("restore", "f")
       expect((yield* repo.rebase("x")).outcome).toBe("completed")
+      expect([yield* short(box), yield* repo.stashes]).toEqual([" M f", []])
       expect(yield* box.git("log", "--format=%s%b")).toBe("fixup! m# kept\n\nm\nx\nbase")
       expect(yield* repo.resolve("other")).toBe(other)
     },

@@ -58,7 +58,6 @@ onEachGit("branches, tags and worktrees", (given) => {
       [repo.renameBranch("nope", "y"), "NotFound"],
       [repo.deleteBranch("x"), "NotMerged"],
       [repo.deleteBranch("main", { force: true }), "InUse"],
-      [repo.undo, "Unsupported"],
     ]) {
       expect(yield* reason(write)).toBe(expected)
     }
@@ -98,7 +97,8 @@ onEachGit("branches, tags and worktrees", (given) => {
 
   given("deleting an annotated tag says how to get its message back", "git tag -m why v1", function* (repo, box) {
     const { notices } = yield* Feedback.collectNotices(repo.deleteTag("v1"))
-    yield* sh(box, /git tag \S+ \w+/.exec(notices[0])[0])
+    expect(notices).toEqual([expect.stringContaining("undo brings it back whole")])
+    yield* repo.undo
     expect(yield* box.git("tag", "--format=%(subject)")).toBe("why")
   })
 

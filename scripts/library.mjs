@@ -1,0 +1,60 @@
+// Builds the Effect library: its modules, and the declarations that the package's exports reach.
+import { execFileSync } from "node:child_process"
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { dirname, join, relative } from "node:path"
+import { build } from "esbuild"
+
+const LIB = "dist/lib"
+const { dependencies, exports } = JSON.parse(readFileSync("package.json", "utf8"))
+const modulesOf = (targets) =>
+  targets.filter((target) => target.startsWith?.(`./${LIB}/`)).map((to) => relative(LIB, to))
+
+const writeDeclarations = (modules) => {
+  const all = mkdtempSync(join(tmpdir(), "vcs-types-"))
+  const seen = new Set()
+  const visit = (module) => {
+    const file = module.replace(/\.js$/, ".d.ts")
+    if (seen.has(file)) return
+    seen.add(file)
+    const text = readFileSync(join(all, file), "utf8")
+    mkdirSync(dirname(join(LIB, file)), { recursive: true })
+    // These types must be the program's own. One that uses only `vcs-toolkit/promises` has none, and needs none.
+    writeFileSync(join(LIB, file), text.replace(/^.*"@effect\/platform.*$/gm, "// @ts-ignore\n$&"))
+    for (const [, path] of text.matchAll(/(?:from |import\()"(\.[^"]+)"/g)) visit(join(dirname(file), path))
+  }
+  try {
+    execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "--emitDeclarationOnly", "--outDir", all], {
+      stdio: "inherit",
+    })
+    modules.forEach(visit)
+  } finally {
+    rmSync(all, { recursive: true })
+  }
+}
+
+export const buildLibrary = async () => {
+  writeDeclarations(modulesOf(Object.values(exports).map((target) => target.import?.types ?? target)))
+  const options = {
+    outdir: LIB,
+    outbase: "src",
+    format: "esm",
+    platform: "node",
+    target: "node20",
+    logLevel: "warning",
+  }
+  // What runs of @effect/platform and @effect/platform-node goes inside: installed, they and their peers are 30 MB,
+  // with native addons. Services are found by name, so a program's own copies still provide them.
+  await build({
+    ...options,
+    entryPoints: modulesOf(Object.values(exports))
+      .filter((module) => module !== "index.js")
+      .map((module) => join("src", module.replace(/\.js$/, ".ts"))),
+    bundle: true,
+    splitting: true,
+    chunkNames: "chunks/[name]-[hash]",
+    external: Object.keys(dependencies),
+  })
+  // The index only names the modules, which keeps its namespaces theirs and lets a bundler leave some out.
+  await build({ ...options, entryPoints: ["src/index.ts"] })
+}

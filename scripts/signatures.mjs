@@ -1,0 +1,134 @@
+// Asks the compiler for the members and parameters of the services, in the form of src/promises/signatures.ts.
+// The Promise API is built from this table, so it has every method and checks every option, with no list to keep.
+import { resolve } from "node:path"
+import { API, SignatureKind, SymbolFlags, TypeFlags } from "typescript/sync"
+
+const DATA = { is: "data" }
+const primitives = {
+  string: TypeFlags.StringLike,
+  number: TypeFlags.NumberLike,
+  undefined: TypeFlags.VoidLike,
+  null: TypeFlags.Null,
+  anything: TypeFlags.Any | TypeFlags.Unknown,
+}
+const builtIns = { Uint8Array: "bytes", Date: "date", AbortSignal: "signal" }
+
+const nameOf = (type) => type.getSymbol()?.name
+const alternatives = (type) => (type.isUnionType() ? type.getTypes() : [type])
+const isObject = (type) => type.isObjectType() || type.isIntersectionType()
+
+/** Gives `again` for a type that is reached from inside itself. */
+const finite = (again, visit) => {
+  const open = new Set()
+  return (type, place) => {
+    if (open.has(type.id)) return again
+    open.add(type.id)
+    const described = visit(type, place)
+    open.delete(type.id)
+    return described
+  }
+}
+
+const describe = (checker) => {
+  const exportsOf = (file) => checker.getExportsOfModule(checker.getSymbolOfSourceFile(resolve("src/promises", file)))
+  const declared = (file, wanted) =>
+    checker.getDeclaredTypeOfSymbol(exportsOf(file).find(({ name }) => name === wanted))
+  const propertiesOf = (type) =>
+    checker.getPropertiesOfType(type).map((symbol) => [symbol.name, checker.getTypeOfSymbol(symbol), symbol])
+  const mapProperties = (type, to) =>
+    Object.fromEntries(propertiesOf(type).map(([name, ...rest]) => [name, to(name, ...rest)]))
+  const callOf = (type, place) => {
+    const calls = checker.getSignaturesOfType(type, SignatureKind.Call)
+    if (calls.length > 1) throw new Error(`${place} is overloaded, which its Promise form cannot be.`)
+    return calls[0]
+  }
+  const isList = (type) => checker.isArrayType(type) || checker.isTupleType(type)
+
+  /** Null for what cannot be given without importing Effect. */
+  const formOf = finite({ is: "anything" }, (type, place) => {
+    if (type.isLiteralType() || type.isBooleanLiteralType()) return { is: "literal", value: type.value }
+    const is = Object.keys(primitives).find((name) => type.flags & primitives[name]) ?? builtIns[nameOf(type)]
+    if (is !== undefined) return { is }
+    if (nameOf(type) === "Effect") return { is: "task" }
+    if (["Duration", "Redacted"].includes(nameOf(type)) || type.flags & TypeFlags.BigIntLike) return null
+    if (!isObject(type)) throw new Error(`${place} has a type that cannot be checked: ${checker.typeToString(type)}.`)
+    if (isList(type)) return { is: "array", of: shapeOf(type.getNumberIndexType(), place) }
+    const call = callOf(type, place)
+    if (call) return nameOf(checker.getReturnTypeOfSignature(call)) === "Effect" ? null : { is: "function" }
+    const values = type.getStringIndexType()
+    if (values) return { is: "record", of: shapeOf(values, place) }
+    const fields = mapProperties(type, (name, field, { flags }) =>
+      shapeOf(field, `${place}.${name}`, flags & SymbolFlags.Optional),
+    )
+    return { is: "object", fields }
+  })
+
+  const shapeOf = (type, place, isOptional = false) => {
+    const forms = alternatives(type)
+      .filter(({ flags }) => !(flags & TypeFlags.Never))
+      .flatMap((one) => formOf(one, place) ?? [])
+    const isBoolean = ({ value }) => typeof value === "boolean"
+    const merged =
+      forms.filter(isBoolean).length === 2 ? forms.map((f) => (isBoolean(f) ? { is: "boolean" } : f)) : forms
+    const all = [...merged, ...(isOptional ? [{ is: "undefined" }] : [])]
+    return [...new Map(all.map((form) => [JSON.stringify(form), form])).values()]
+  }
+
+  const parametersOf = (call, place) =>
+    call.getParameters().flatMap((symbol, index, all) => {
+      const type = checker.getTypeOfSymbol(symbol)
+      // A destructured parameter has no name.
+      const name = symbol.name.startsWith("__") ? "options" : symbol.name
+      if (!call.hasRestParameter || index < all.length - 1) {
+        const node = symbol.valueDeclaration?.resolve()
+        return { name, shape: shapeOf(type, `${place}(${name})`, node && checker.isOptionalParameter(node)) }
+      }
+      if (!checker.isTupleType(type)) return { name, shape: shapeOf(type.getNumberIndexType(), place), rest: true }
+      return checker
+        .getTypeArguments(type)
+        .map((element, at) => ({ name: `argument ${index + at + 1}`, shape: shapeOf(element, place) }))
+    })
+
+  const services = new Map(propertiesOf(declared("services.ts", "Services")).map(([name, type]) => [type.id, name]))
+
+  const groupOf = finite(DATA, (type, place) => {
+    const members = Object.entries(mapProperties(type, (name, member) => signatureOf(member, `${place}.${name}`)))
+    const lazy = members.filter(([, signature]) => signature !== DATA)
+    return lazy.length === 0 ? DATA : { is: "group", members: Object.fromEntries(lazy) }
+  })
+
+  const signatureOf = (nullable, place) => {
+    const type = checker.getNonNullableType(nullable)
+    if (services.has(type.id)) return { is: "service", name: services.get(type.id) }
+    const name = nameOf(type)
+    if (!isObject(type) || isList(type) || name in builtIns || /^((Readonly)?(Map|Set)|Redacted)$/.test(name))
+      return DATA
+    if (name === "Effect") return { is: "effect", gives: signatureOf(checker.getTypeArguments(type)[0], place) }
+    if (name === "Stream") return { is: "stream" }
+    if (name === "Listing") return { is: "listing", page: groupOf(type, place).members.page }
+    const call = callOf(type, place)
+    if (call === undefined) return groupOf(type, place)
+    const gives = signatureOf(checker.getReturnTypeOfSignature(call), place)
+    return { is: "function", parameters: parametersOf(call, place), gives }
+  }
+
+  return {
+    services: mapProperties(declared("services.ts", "Services"), (name, type) => groupOf(type, name)),
+    functions: Object.fromEntries(
+      exportsOf("index.ts")
+        .filter(({ flags }) => flags & SymbolFlags.Variable)
+        .map((symbol) => [symbol.name, parametersOf(callOf(checker.getTypeOfSymbol(symbol)), symbol.name)]),
+    ),
+    callOptions: shapeOf(declared("types.ts", "CallOptions"), "CallOptions"),
+  }
+}
+
+export const readSignatures = () => {
+  const api = new API({ cwd: process.cwd() })
+  try {
+    const config = resolve("tsconfig.json")
+    return describe(api.createSnapshot({ openProjects: [config] }).getConfiguredProject(config).checker)
+  } finally {
+    api.close()
+  }
+}

@@ -1,0 +1,95 @@
+// What a person needs to know when something does not work. Each part fails on its own.
+import * as Effect from "effect/Effect"
+import * as Gh from "../../forge/clis/Gh.js"
+import * as Glab from "../../forge/clis/Glab.js"
+import * as Tea from "../../forge/clis/Tea.js"
+import * as Hardened from "../../hardened/Hardened.js"
+import { resolveHost } from "../../operations/forge/target.js"
+import type { Failure } from "../../operations/OperationError.js"
+import { makeSession, type Session } from "../../operations/session.js"
+import * as Runner from "../../process/Runner.js"
+import { formatVersion, parseVersion, type Version } from "../../process/version.js"
+import { renderFields } from "../../render/render.js"
+import { joined } from "../../render/text.js"
+import { version } from "../../version.js"
+import { commandSettings, globalFlags } from "../flags.js"
+import type { Subcommand } from "../Subcommand.js"
+import { currentPaint, print } from "../terminal.js"
+
+const orProblem = <A, R>(part: Effect.Effect<A, Failure, R>) =>
+  Effect.catchAll(part, ({ message }) => Effect.succeed({ problem: message }))
+
+const found = <R>(probe: Effect.Effect<Version | null, Failure, R>) =>
+  Effect.match(probe, {
+    onSuccess: (known) => (known === null ? "unknown version" : formatVersion(known)),
+    onFailure: (error) => (error._tag === "ProgramMissing" ? null : error.message),
+  })
+
+const versionOf = (program: string) =>
+  Runner.current.pipe(
+    // Inside a workspace, even `jj --version` adopts a config that came with the repository.
+    Effect.flatMap((runner) => runner.run({ program, args: ["--version"], cwd: "/" })),
+    Effect.map(({ stdout }) => parseVersion(stdout)),
+  )
+
+const tools = Effect.all(
+  {
+    vcs: Effect.succeed(version),
+    node: Effect.succeed(process.versions.node),
+    git: found(versionOf("git")),
+    jj: found(versionOf("jj")),
+    gh: found(Effect.flatMap(Gh.make(), (gh) => gh.version)),
+    glab: found(Effect.flatMap(Glab.make(), (glab) => glab.version)),
+    tea: found(Effect.flatMap(Tea.make(), (tea) => tea.version)),
+  },
+  { concurrency: "unbounded" },
+)
+
+const forge = (session: Session) =>
+  Effect.gen(function* () {
+    const { host, baseUrl, served } = yield* Effect.provide(resolveHost({}), session.services)
+    const account = yield* orProblem(
+      Effect.map(host.auth.status, ({ username, source }) => ({ account: username, tokenSource: source })),
+    )
+    return { platform: host.platform, server: baseUrl, repository: served[0]?.fullName, ...account }
+  })
+
+const examine = (session: Session) =>
+  Effect.all(
+    {
+      tools,
+      repository: orProblem(Effect.map(session.repo, ({ backend, root }) => ({ backend, root }))),
+      forge: orProblem(forge(session)),
+      hardened: orProblem(
+        Effect.map(
+          Hardened.audit(session.settings.repo ?? ".", { config: session.settings.trustConfig }),
+          (findings) => ({
+            findings,
+          }),
+        ),
+      ),
+    },
+    { concurrency: "unbounded" },
+  )
+
+const describe = ({ setting, value, action, kinds }: Hardened.Finding): string =>
+  `${joined("=", setting, value)}: ${action === "refuse" ? `refuses ${kinds.join(", ")}` : "ignored"}\n`
+
+export const doctor: Subcommand = {
+  words: "doctor",
+  description: "Show the tools, backend, forge and account in use, and what the hardened profile would refuse here.",
+  positionals: [],
+  flags: () => globalFlags,
+  run: (given) =>
+    Effect.gen(function* () {
+      // A repository that needs a doctor may be one that should not be obeyed.
+      const report = yield* examine(yield* makeSession({ ...(yield* commandSettings(given)), trustRepo: false }))
+      const hardened =
+        "problem" in report.hardened
+          ? report.hardened
+          : report.hardened.findings.map(describe).join("") || "Nothing is refused or ignored.\n"
+      const paint = yield* currentPaint
+      yield* print(given.has("json") ? JSON.stringify(report) : renderFields({ ...report, hardened }, paint))
+      return 0
+    }),
+}

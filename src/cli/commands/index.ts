@@ -1,0 +1,24 @@
+// Loaded only when the command that was asked for is not a repository operation.
+import { operations } from "../../operations/catalogue.js"
+import { forgeViews } from "../../render/forge.js"
+import { repoViews } from "../../render/repo.js"
+import type { Subcommand } from "../Subcommand.js"
+import { completions } from "./completions.js"
+import { clone, init } from "./create.js"
+import { doctor } from "./doctor.js"
+import { explore } from "./explore.js"
+import { mcp } from "./mcp.js"
+import { commandOf } from "./operation.js"
+import { watch } from "./watch.js"
+
+/** Every subcommand. */
+export const commands: ReadonlyArray<Subcommand> = [
+  ...operations.map((operation) => commandOf(operation, [...repoViews, ...forgeViews])),
+  init,
+  clone,
+  watch,
+  explore,
+  doctor,
+  mcp,
+  completions(() => commands),
+]

@@ -1,0 +1,39 @@
+// Tells a revision from a path, as far as a command line can.
+import { resolve } from "node:path"
+import * as FileSystem from "@effect/platform/FileSystem"
+import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import type { Failure } from "../operations/OperationError.js"
+import { makeSession } from "../operations/session.js"
+import { isPresent } from "../process/paths.js"
+import type { Repo } from "../repo/service.js"
+import { commandSettings, firstValue } from "./flags.js"
+import type { FlagValues, Services } from "./Subcommand.js"
+
+/** Opens the repository, or the worktree, that a line is about. */
+export const openRepository = (given: FlagValues): Effect.Effect<Repo, Failure, Services> =>
+  Effect.gen(function* () {
+    const settings = yield* commandSettings(given)
+    const served = yield* (yield* makeSession(settings)).repo
+    const worktree = firstValue(given, "worktree")
+    return worktree ? yield* served.worktree(resolve(settings.repo ?? ".", worktree)) : served
+  })
+
+/** Whether a word is a revision or starts with one, as `main..topic` and `HEAD:a` do. A file's name never is. */
+export const isRevision = (
+  word: string,
+  given: FlagValues,
+  repository: Effect.Effect<Repo, Failure, Services>,
+): Effect.Effect<boolean, Failure, Services> =>
+  Effect.gen(function* () {
+    const fs = yield* FileSystem.FileSystem
+    const isIn = (dir = ".") => isPresent(fs, resolve(dir, word))
+    const start = word.split(/\.{2,3}|:/).find(Boolean)
+    if (start === undefined || /^[./\\]/.test(start) || (yield* isIn((yield* commandSettings(given)).repo)))
+      return false
+    const repo = yield* repository
+    if (yield* isIn(repo.root)) return false
+    if (yield* Effect.isSuccess(repo.resolve(start))) return true
+    // A revset need not be one commit.
+    return repo.backend === "jj" && (yield* Effect.isSuccess(Stream.runDrain(repo.log({ rev: word, limit: 1 }))))
+  })

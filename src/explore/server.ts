@@ -1,0 +1,92 @@
+// The server of `vcs explore`: the page's files for anyone on this machine, and data only for the token.
+import { createServer } from "node:http"
+import { join } from "node:path"
+import type { CommandExecutor } from "@effect/platform/CommandExecutor"
+import { FileSystem } from "@effect/platform/FileSystem"
+import { HttpServerRequest } from "@effect/platform/HttpServerRequest"
+import * as HttpServerResponse from "@effect/platform/HttpServerResponse"
+import * as NodeHttpServer from "@effect/platform-node/NodeHttpServer"
+import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
+import * as Ref from "effect/Ref"
+import type * as Scope from "effect/Scope"
+import { invalid, type OperationError } from "../operations/OperationError.js"
+import { makeSession } from "../operations/session.js"
+import type { Settings } from "../operations/settings.js"
+import { isOwn, isSecret, newSecret, securityHeaders } from "./access.js"
+import { callTool, listTools, refusal } from "./api.js"
+
+const files = [
+  ["/", "index.html", "text/html; charset=utf-8"],
+  ["/main.js", "main.js", "text/javascript; charset=utf-8"],
+  ["/main.css", "main.css", "text/css; charset=utf-8"],
+  ["/icon.svg", "icon.svg", "image/svg+xml"],
+] as const
+
+const readPage = (directory: string) =>
+  Effect.gen(function* () {
+    const fs = yield* FileSystem
+    const responses = new Map<string, HttpServerResponse.HttpServerResponse>()
+    for (const [path, name, contentType] of files) {
+      responses.set(path, HttpServerResponse.uint8Array(yield* fs.readFile(join(directory, name)), { contentType }))
+    }
+    return responses
+  }).pipe(Effect.mapError(() => invalid(`The page is missing from ${directory}; install the package again.`)))
+
+const listen = (port: number) =>
+  Effect.gen(function* () {
+    const node = createServer()
+    const server = yield* Effect.mapError(
+      NodeHttpServer.make(() => node, { host: "127.0.0.1", port }),
+      ({ cause }) => {
+        const code = Predicate.hasProperty(cause, "code") ? cause.code : cause
+        return invalid(`Port ${port} ${code === "EADDRINUSE" ? "is in use" : `is refused (${code})`}; give another.`)
+      },
+    )
+    // Closing waits for every connection, and a browser keeps spare ones open.
+    yield* Effect.addFinalizer(() => Effect.sync(() => node.closeAllConnections()))
+    return { serve: server.serve, port: server.address._tag === "TcpAddress" ? server.address.port : port }
+  })
+
+export interface Links {
+  readonly url: string
+  /** Leads to `url` once. It is for a browser's command line, which other users of the machine can read. */
+  readonly singleUseUrl: string
+}
+
+/** Serves the built page in `directory` until the scope closes. Whatever the settings say, it is hardened and reads. */
+export const serve = (
+  settings: Settings,
+  options: { readonly directory: string; readonly port: number },
+): Effect.Effect<Links, OperationError, CommandExecutor | FileSystem | Scope.Scope> =>
+  Effect.gen(function* () {
+    const session = yield* makeSession({ ...settings, allowWrite: false, allowTools: [], trustRepo: false })
+    const page = yield* readPage(options.directory)
+    const { serve, port } = yield* listen(options.port)
+    const [token, ticket] = [newSecret(), newSecret()]
+    const ticketUsed = yield* Ref.make(false)
+    const origin = `http://127.0.0.1:${port}`
+    const url = `${origin}/?token=${token}`
+
+    const respond = Effect.gen(function* () {
+      const { method, headers, url: target } = yield* HttpServerRequest
+      if (!isOwn(headers, port)) return refusal(403, `This server answers only its own page, at ${origin}.`)
+      const [path = "", query] = target.split("?", 2)
+      const route = `${method} ${path}`
+      if (route === "GET /open") {
+        const isFresh = isSecret(ticket, query) && !(yield* Ref.getAndSet(ticketUsed, true))
+        return HttpServerResponse.redirect(isFresh ? url : "/")
+      }
+      const file = method === "GET" ? page.get(path) : undefined
+      if (file !== undefined) return file
+      if (!isSecret(`Bearer ${token}`, headers.authorization)) {
+        return refusal(401, "This link has no valid token; open the one that `vcs explore` printed.")
+      }
+      if (route === "GET /api/tools") return yield* listTools(session)
+      if (route === "POST /api/call") return yield* callTool(session)
+      return refusal(404, "There is nothing here.")
+    })
+    // The server runs handlers uninterruptibly, and a call must end when its page leaves.
+    yield* serve(Effect.map(Effect.interruptible(respond), HttpServerResponse.setHeaders(securityHeaders)))
+    return { url, singleUseUrl: `${origin}/open?${ticket}` }
+  })

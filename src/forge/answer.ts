@@ -1,0 +1,46 @@
+// The effect of a forge operation, and the ways to fail and recover in it.
+import * as Effect from "effect/Effect"
+import type { CredentialError } from "../credentials/CredentialProvider.js"
+import * as Feedback from "../process/Feedback.js"
+import type { ProcessError } from "../process/ProcessError.js"
+import { ForgeError, type ForgeErrorReason } from "./ForgeError.js"
+
+/** How any forge operation can fail. `ProcessError` only where a CLI ran. */
+export type Failure = ForgeError | ProcessError | CredentialError
+
+/** The effect of one forge operation. */
+export type Answer<A> = Effect.Effect<A, Failure>
+
+/** Asks once, and again only after a failure or an interruption. */
+export const cached = <A>(answer: Answer<A>): Answer<A> => {
+  let known: Answer<A> | undefined
+  return Effect.suspend(
+    () =>
+      known ??
+      Effect.tap(answer, (value) => {
+        known = Effect.succeed(value)
+      }),
+  )
+}
+
+export const refuse = (reason: ForgeErrorReason, message: string): Effect.Effect<never, ForgeError> =>
+  new ForgeError({ reason, message })
+
+export const failedAs =
+  (...reasons: ReadonlyArray<ForgeErrorReason>) =>
+  (error: Failure): boolean =>
+    error._tag === "ForgeError" && reasons.includes(error.reason)
+
+/** Recovers from the given HTTP statuses only. */
+export const onStatus =
+  <B>(statuses: ReadonlyArray<number>, recover: (error: ForgeError) => Answer<B>) =>
+  <A>(answer: Answer<A>): Answer<A | B> =>
+    Effect.catchTag(answer, "ForgeError", (error) =>
+      error.status !== undefined && statuses.includes(error.status) ? recover(error) : Effect.fail(error),
+    )
+
+/** For a step after the main write. Failing would hide that write and invite a second one, so this gives a notice. */
+export const orNotice =
+  <A>(outcome: string, fallback: A) =>
+  (step: Answer<A>): Effect.Effect<A> =>
+    Effect.catchAll(step, (error: Failure) => Effect.as(Feedback.notice(`${outcome}: ${error.message}`), fallback))

@@ -1,0 +1,99 @@
+// Assignees and milestones. Each forge wants them by id, and drops them without a word when it will not set them.
+import * as Effect from "effect/Effect"
+import * as Feedback from "../../process/Feedback.js"
+import { type Answer, refuse } from "../answer.js"
+import * as Listing from "../listing.js"
+import type { Assignment, ItemFilter } from "../model.js"
+import { type Account, type FindAccount, findAccounts } from "./accounts.js"
+import { matchName } from "./names.js"
+
+/** A milestone's title, and the number by which the forge's requests name it. */
+export interface Milestone {
+  readonly id: number
+  readonly name: string
+}
+
+/** How one repository's users and milestones are found. */
+export interface Lookups {
+  readonly account: FindAccount
+  readonly milestones: Listing.Listing<Milestone>
+}
+
+/** An assignment as the forge knows it. What is undefined stays as it is. */
+export interface Assigned {
+  readonly assignees: ReadonlyArray<Account> | undefined
+  readonly milestone: Milestone | null | undefined
+}
+
+const findMilestone = ({ milestones }: Lookups, title: string): Answer<Milestone> =>
+  Effect.flatMap(Listing.all(milestones), (known) => matchName("milestone", known, title))
+
+const milestoneOrNone = (lookups: Lookups, title: string): Answer<Milestone | null> =>
+  Effect.catchIf(
+    findMilestone(lookups, title),
+    (error) => error._tag === "ForgeError" && error.status === undefined && title.trim().toLowerCase() === "none",
+    () => Effect.succeed(null),
+  )
+
+const ifGiven = <A, B>(value: A | undefined, find: (value: A) => Answer<B>): Answer<B | undefined> =>
+  value === undefined ? Effect.succeed(undefined) : find(value)
+
+/** Looks an assignment up, so that an unknown name fails before anything is written. */
+export const resolveAssignment = (lookups: Lookups, { assignees, milestone }: Assignment): Answer<Assigned> =>
+  Effect.all(
+    {
+      assignees: ifGiven(assignees, (typed) => findAccounts(lookups.account, typed)),
+      milestone: ifGiven(milestone, (title) => milestoneOrNone(lookups, title)),
+    },
+    { concurrency: "unbounded" },
+  )
+
+/** A list's filter as the forge knows it. */
+export interface Filtered {
+  readonly author: Account | undefined
+  readonly assignee: Account | undefined
+  readonly milestone: Milestone | undefined
+}
+
+/** Looks a filter up. A forge would answer an unknown name with everything, or with nothing. */
+export const resolveFilter = (lookups: Lookups, { author, assignee, milestone }: ItemFilter): Answer<Filtered> =>
+  Effect.all(
+    {
+      author: ifGiven(author, lookups.account),
+      assignee: ifGiven(assignee, lookups.account),
+      milestone: ifGiven(milestone, (title) => findMilestone(lookups, title)),
+    },
+    { concurrency: "unbounded" },
+  )
+
+/** An issue or pull request after a write. */
+interface Written {
+  readonly number: number
+  readonly assignees: ReadonlyArray<string>
+  readonly milestone: string | null
+}
+
+const ignored = ({ assignees, milestone }: Assigned, item: Written): string | null => {
+  const wanted = assignees?.map(({ username }) => username) ?? item.assignees
+  const missed = [
+    ...wanted.filter((name) => !item.assignees.includes(name)).map((name) => `assign ${name}`),
+    ...item.assignees.filter((name) => !wanted.includes(name)).map((name) => `unassign ${name}`),
+    ...(milestone === undefined || (milestone?.name ?? null) === item.milestone ? [] : ["change the milestone"]),
+  ]
+  const next = "check the account's role, each assignee's access, and how many assignees the forge allows"
+  return missed.length === 0
+    ? null
+    : `#${item.number} was saved, but the forge did not ${missed.join(" or ")}; ${next}.`
+}
+
+/** After a creation, which must not look failed: a notice of what the forge ignored. */
+export const noticeUnassigned = (assigned: Assigned, item: Written): Effect.Effect<void> => {
+  const sentence = ignored(assigned, item)
+  return sentence === null ? Effect.void : Feedback.notice(sentence)
+}
+
+/** After an edit: fails with what the forge ignored. */
+export const requireAssigned = (assigned: Assigned, item: Written): Answer<void> => {
+  const sentence = ignored(assigned, item)
+  return sentence === null ? Effect.void : refuse("Forbidden", sentence)
+}

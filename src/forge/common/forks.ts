@@ -1,0 +1,55 @@
+import * as Effect from "effect/Effect"
+import * as Feedback from "../../process/Feedback.js"
+import { type Answer, failedAs, refuse } from "../answer.js"
+import type { Repository, RepositoryName } from "../model.js"
+import type { Forge } from "../service.js"
+import { accountName } from "./accounts.js"
+
+/** What a platform supplies for forking one repository. */
+export interface Forking {
+  readonly viewer: Answer<string>
+  readonly view: (repository: RepositoryName) => Answer<Repository>
+  /** `organisation` is undefined for the viewer's own account. Answers where the fork is. */
+  readonly create: (organisation: string | undefined) => Answer<RepositoryName>
+  /** Whether the forge has copied the commits yet. */
+  readonly isReady: (fork: RepositoryName) => Answer<boolean>
+}
+
+const same = (a: string | null, b: string): boolean => a?.toLowerCase() === b.toLowerCase()
+
+const WAIT_SECONDS = 30
+
+/** Forks under the same name, and waits for the copy. A namesake that is no fork of this repository is refused. */
+export const forker =
+  (source: RepositoryName, { viewer, view, create, isReady }: Forking): Forge["repositories"]["fork"] =>
+  ({ into } = {}) =>
+    Effect.gen(function* () {
+      const me = yield* viewer
+      const owner = into === undefined ? me : accountName(into)
+      if (same(owner, source.owner)) {
+        return yield* refuse("Invalid", `${source.owner} already owns the repository; fork it into an organisation.`)
+      }
+      const there = yield* Effect.catchIf(view({ owner, name: source.name }), failedAs("NotFound"), () => Effect.void)
+      if (there !== undefined && same(there.parent, `${source.owner}/${source.name}`)) {
+        return yield* Effect.as(Feedback.notice("The fork was already there, and was left as it is."), there)
+      }
+      // A repository that has moved away still answers to its old name.
+      if (there !== undefined && same(there.fullName, `${owner}/${source.name}`)) {
+        return yield* refuse("Conflict", `${there.fullName} exists and is no fork of it; fork into another owner.`)
+      }
+      const fork = yield* create(same(owner, me) ? undefined : owner)
+      for (let waited = 0; !(yield* isReady(fork)); waited++) {
+        if (waited === WAIT_SECONDS) {
+          yield* Feedback.notice("The forge is still copying the commits; wait before you push to the fork.")
+          break
+        }
+        yield* Effect.sleep("1 second")
+      }
+      return yield* view(fork)
+    })
+
+/** The two parts of `owner/name`, where the owner may hold subgroups. */
+export const splitFullName = (fullName: string): RepositoryName => {
+  const slash = fullName.lastIndexOf("/")
+  return { owner: fullName.slice(0, slash), name: fullName.slice(slash + 1) }
+}

@@ -1,0 +1,17 @@
+import * as Effect from "effect/Effect"
+import { ForgeError } from "../ForgeError.js"
+
+/** Finds a typed name among a repository's labels or milestones, in any letter case unless that is ambiguous. */
+export const matchName = <A extends { readonly name: string }>(
+  what: string,
+  known: ReadonlyArray<A>,
+  typed: string,
+): Effect.Effect<A, ForgeError> => {
+  const name = typed.trim()
+  const alike = known.filter((one) => one.name.toLowerCase() === name.toLowerCase())
+  const found = alike.find((one) => one.name === name) ?? (alike.length === 1 ? alike[0] : undefined)
+  if (found !== undefined) return Effect.succeed(found)
+  const choices = (alike.length > 0 ? alike : known).slice(0, 30).map((one) => JSON.stringify(one.name))
+  const next = choices.length === 0 ? "create it on the forge first" : `use one of ${choices.join(", ")}`
+  return new ForgeError({ reason: "Invalid", message: `There is no ${what} ${JSON.stringify(name)}; ${next}.` })
+}

@@ -1,0 +1,85 @@
+import { stat } from "node:fs/promises"
+import { basename } from "node:path"
+import * as Effect from "effect/Effect"
+import * as Feedback from "../../process/Feedback.js"
+import { type Answer, failedAs, refuse } from "../answer.js"
+import { ForgeError } from "../ForgeError.js"
+import type { Forge } from "../service.js"
+import type { Upload } from "../transport/service.js"
+
+export const alreadyReleased = (tag: string): Effect.Effect<never, ForgeError> =>
+  refuse("Conflict", `A release already has the tag ${tag}; delete it or choose another tag.`)
+
+/** The commit that a revision names on the forge, if it names one. */
+export const commitAt = (commits: Forge["commits"], rev: string | undefined): Answer<string | undefined> =>
+  commits
+    .list({ rev })
+    .page({ limit: 1 })
+    .pipe(
+      Effect.map(({ items }) => items[0]?.id),
+      Effect.catchIf(failedAs("NotFound"), () => Effect.succeed(undefined)),
+    )
+
+/** The commit for a new release's tag. Forges ignore the target when the tag exists, so the two must agree. */
+export const targetCommit = (
+  commits: Forge["commits"],
+  tag: string,
+  target: string | undefined,
+): Answer<string | undefined> =>
+  Effect.gen(function* () {
+    if (target === undefined) return undefined
+    const [wanted, tagged] = yield* Effect.all([commitAt(commits, target), commitAt(commits, tag)], { concurrency: 2 })
+    if (wanted === undefined) {
+      return yield* refuse("NotFound", `The forge has no revision ${JSON.stringify(target)}; check that it was pushed.`)
+    }
+    if (tagged === undefined || tagged === wanted) return wanted
+    const where = `${tag} is already at ${tagged.slice(0, 12)}, which is not ${target}`
+    return yield* refuse("Conflict", `${where}; leave out the target, or choose another tag.`)
+  })
+
+/** A file and the name of its asset. */
+export interface Asset {
+  readonly name: string
+  readonly upload: Upload
+}
+
+const assetOf = (file: string): Answer<Asset> => {
+  const name = basename(file)
+  const unfit = (problem: string) =>
+    new ForgeError({ reason: "Invalid", message: `${JSON.stringify(name)} ${problem}.` })
+  return Effect.flatMap(
+    Effect.tryPromise({ try: () => stat(file), catch: () => unfit("cannot be read; check its path") }),
+    (found) =>
+      found.isFile()
+        ? Effect.succeed({ name, upload: { file, size: found.size } })
+        : unfit("is not a file; pack a directory into an archive first"),
+  )
+}
+
+/** Checks every file, then sends each in turn. `taken` holds the names of the release's assets. */
+export const uploadAll = (
+  files: ReadonlyArray<string>,
+  taken: ReadonlyArray<string>,
+  send: (asset: Asset) => Answer<unknown>,
+): Answer<void> =>
+  Effect.gen(function* () {
+    if (files.length === 0) return yield* refuse("Invalid", "Give at least one file.")
+    const assets = yield* Effect.forEach(files, assetOf)
+    const names = new Set(taken)
+    for (const { name } of assets) {
+      if (names.has(name)) {
+        return yield* refuse(
+          "Conflict",
+          `The release would have two assets named ${JSON.stringify(name)}; rename the file.`,
+        )
+      }
+      names.add(name)
+    }
+    for (const [index, asset] of assets.entries()) {
+      const done = assets.slice(0, index).map(({ name }) => name)
+      yield* Feedback.progress({ message: `Uploading ${asset.name}`, current: 0, total: asset.upload.size })
+      yield* Effect.onError(send(asset), () =>
+        index === 0 ? Effect.void : Feedback.notice(`These were uploaded before that: ${done.join(", ")}.`),
+      )
+    }
+  })

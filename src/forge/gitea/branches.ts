@@ -1,0 +1,79 @@
+// Branches, as pull requests need them.
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { matchesGlob } from "../../diff/glob.js"
+import { type Answer, onStatus } from "../answer.js"
+import * as Listing from "../listing.js"
+import type { Check } from "../model.js"
+import type { Branches } from "../review/branches.js"
+import { openFirst, qualifies, splitSource } from "../review/pulls.js"
+import type { RestRequest } from "../transport/service.js"
+import { many, maybe } from "../transport/wire.js"
+import { Pull, readHead, readPull, toSummary } from "./pull.js"
+import { emptyWithoutCommits, type Target } from "./server.js"
+import * as Wire from "./wire.js"
+
+const Branch = Schema.Struct({
+  name: Schema.String,
+  commit: Schema.Struct({ id: Schema.String }),
+  protected: Wire.flag,
+  required_approvals: maybe(Schema.Int),
+  enable_status_check: Wire.flag,
+  status_check_contexts: many(Schema.String),
+  /** Empty for all but the repository's admins. */
+  effective_branch_protection_name: Wire.text,
+})
+export type Branch = typeof Branch.Type
+
+/** Null for a branch that does not exist, also when its old name redirects to its new one. */
+export const readBranch = ({ api, path }: Target, name: string): Answer<Branch | null> =>
+  api.get(Branch, path("branches", name)).pipe(
+    Effect.map((branch) => (branch.name === name ? branch : null)),
+    onStatus([404], () => Effect.succeed(null)),
+  )
+
+/** Each pattern that a branch requires, with the checks that it covers. Without patterns, every check is required. */
+export const requiredChecks = (
+  branch: Branch | null,
+  posted: ReadonlyArray<Check>,
+): ReadonlyArray<readonly [pattern: string, checks: ReadonlyArray<Check>]> =>
+  branch?.enable_status_check
+    ? (branch.status_check_contexts.length > 0 ? branch.status_check_contexts : ["*"]).map((pattern) => [
+        pattern,
+        // Gitea's star crosses slashes.
+        posted.filter(({ name }) => matchesGlob(pattern.replace(/(?<!\\)\*/g, "**"), name)),
+      ])
+    : []
+
+/** Whether the target has commits that the head lacks. `merge_base` would be stale for a moment after a push. */
+export const isBehind = ({ api, path }: Target, { base, head }: Pull): Answer<boolean> => {
+  const query = { sha: base.sha ?? "", not: head.sha ?? "", limit: 1, stat: false, verification: false, files: false }
+  return Effect.map(api.get(Schema.Array(Schema.Unknown), path("commits"), query), (commits) => commits.length > 0)
+}
+
+export const listPulls = (target: Target, query: RestRequest["query"]): Listing.Listing<Pull> =>
+  emptyWithoutCommits(target, target.api.list(Schema.Array(Pull), target.path("pulls"), query))
+
+export const branches = (target: Target): Branches => ({
+  read: (name) =>
+    Effect.map(readBranch(target, name), (branch) => branch && { tip: branch.commit.id, lasting: !!branch.protected }),
+  delete: (name) => target.api.send({ method: "DELETE", path: target.path("branches", name) }),
+  // The list has no filter for the source, and `pulls/BASE/HEAD` answers the oldest match alone.
+  pullsFrom: (source, { state = "all" } = {}) => {
+    const { qualifier, branch } = splitSource(source)
+    const isIt = ({ head, base }: Pull) =>
+      head.label === branch &&
+      head.repo !== null &&
+      qualifies(qualifier, head.repo.full_name, base.repo?.full_name ?? "")
+    return Effect.map(Listing.all(Listing.filter(listPulls(target, { state }), isIt)), (found) =>
+      openFirst(found.map(toSummary)),
+    )
+  },
+  // Older servers ignore the filter.
+  openInto: (name) =>
+    Effect.map(Listing.all(listPulls(target, { state: "open", base_branch: name })), (open) =>
+      open.filter(({ base }) => base.label === name).map(({ number }) => number),
+    ),
+  headOf: (number) => Effect.flatMap(readPull(target, number), (pull) => readHead(target, pull)),
+  retarget: (number, base) => target.api.send({ method: "PATCH", path: target.path("pulls", number), body: { base } }),
+})

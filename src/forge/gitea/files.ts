@@ -1,0 +1,49 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { onStatus, refuse } from "../answer.js"
+import { filesOf, notAFile, segmentsOf } from "../common/files.js"
+import * as Listing from "../listing.js"
+import type { Files } from "../model.js"
+import { many } from "../transport/wire.js"
+import type { Target } from "./server.js"
+import * as Wire from "./wire.js"
+
+const Entry = Schema.Struct({ type: Schema.String, size: Schema.Int, content: Wire.text, target: Wire.text })
+const Contents = Schema.Union(Entry, Schema.Array(Schema.Unknown))
+const Settings = Schema.Struct({ default_git_trees_per_page: Schema.Int.pipe(Schema.positive()) })
+const TreeEntry = Schema.Struct({ path: Schema.String, type: Schema.String, mode: Schema.String, sha: Schema.String })
+const Tree = Schema.Struct({ tree: many(TreeEntry), total_count: Schema.Int })
+
+/** Every entry of a commit's tree. This list has a page size of its own. */
+export const treeOf = ({ api, path }: Target, rev: string): Listing.Listing<typeof TreeEntry.Type> =>
+  Listing.unwrap(
+    Effect.map(api.get(Settings, ["settings", "api"]), ({ default_git_trees_per_page: size }) => {
+      const address = path("git", "trees", rev)
+      const fetch = (page: number) =>
+        api.get(Tree, address, { recursive: true, per_page: size, page }).pipe(
+          Effect.map(({ tree, total_count: total }) => ({ items: tree, total, more: page * size < total })),
+          onStatus([400], () =>
+            refuse("NotFound", `There is no revision ${JSON.stringify(rev)}; check that it was pushed.`),
+          ),
+        )
+      return Listing.paged(size, fetch, api.remember(address))
+    }),
+  )
+
+export const files = (target: Target): Files => ({
+  // As base64, which no transport alters.
+  view: (file, { rev } = {}) =>
+    Effect.gen(function* () {
+      const entry = yield* target.api.get(Contents, target.path("contents", ...segmentsOf(file)), { ref: rev })
+      if (!("type" in entry) || entry.type === "submodule") return yield* notAFile(file)
+      if (entry.type === "symlink") return Buffer.from(entry.target ?? "")
+      if (entry.content || entry.size === 0) return Buffer.from(entry.content ?? "", "base64")
+      return yield* refuse("Invalid", `This Gitea does not give a file of ${entry.size} bytes; read it from a clone.`)
+    }),
+  list: ({ rev, paths } = {}) =>
+    Listing.unwrap(
+      Effect.map(target.details, ({ empty, default_branch }) =>
+        empty ? Listing.fromAll(Effect.succeed([])) : filesOf(treeOf(target, rev ?? default_branch ?? "HEAD"), paths),
+      ),
+    ),
+})

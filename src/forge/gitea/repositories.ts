@@ -1,0 +1,76 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { type Answer, refuse } from "../answer.js"
+import { accountName } from "../common/accounts.js"
+import { forker, splitFullName } from "../common/forks.js"
+import { lacksScope } from "../common/host.js"
+import * as Listing from "../listing.js"
+import type * as Model from "../model.js"
+import type { Forge, ForgeHost } from "../service.js"
+import type { RestRequest } from "../transport/service.js"
+import { many } from "../transport/wire.js"
+import { readUser } from "./accounts.js"
+import { makeTarget, type Server, type Target } from "./server.js"
+import * as Wire from "./wire.js"
+
+const Found = Schema.Struct({ data: many(Wire.Repository) })
+
+const toSummary = (repository: Wire.Repository): Model.RepositorySummary => ({
+  fullName: repository.full_name,
+  description: repository.description || null,
+  private: repository.private,
+  fork: repository.fork,
+  archived: repository.archived,
+  defaultBranch: repository.default_branch || null,
+  url: repository.html_url,
+})
+
+// The search serves users and organisations alike. `users/NAME/repos` drops hidden repositories after it has cut
+// the page, and `user/repos` adds other people's.
+export const repositories = ({ api, counted, viewer }: Server): ForgeHost["repositories"] => {
+  const search = (query: RestRequest["query"]) =>
+    counted(Found, ({ data }) => ({ items: data.map(toSummary) }), ["repos", "search"], query)
+  // A token without read:user cannot learn an owner's id, but the search also matches a part of the owner's name.
+  const byName = (owner: string) => {
+    const start = `${accountName(owner).toLowerCase()}/`
+    return Listing.filter(search({ q: start }), ({ fullName }) => fullName.toLowerCase().startsWith(start), start)
+  }
+  return {
+    list: ({ owner } = {}) =>
+      Effect.map(owner === undefined ? viewer : readUser(api, owner), ({ id }) =>
+        search({ uid: id, exclusive: true }),
+      ).pipe(
+        Effect.catchIf(lacksScope, () =>
+          owner === undefined
+            ? refuse("Forbidden", "This token may not read its own account; name the owner, or give it read:user.")
+            : Effect.succeed(byName(owner)),
+        ),
+        Listing.unwrap,
+      ),
+  }
+}
+
+export const viewRepository = ({ details }: Target): Answer<Model.Repository> =>
+  Effect.map(details, (repository) => {
+    const may = repository.permissions
+    return {
+      ...toSummary(repository),
+      cloneUrl: repository.clone_url,
+      stars: repository.stars_count,
+      parent: repository.parent?.full_name ?? null,
+      viewerRole: may?.admin ? "admin" : may?.push ? "write" : may?.pull ? "read" : null,
+    }
+  })
+
+export const fork = (target: Target): Forge["repositories"]["fork"] =>
+  forker(target.repository, {
+    viewer: Effect.map(target.viewer, ({ login }) => login),
+    view: (other) => viewRepository(makeTarget(target, other)),
+    create: (organization) =>
+      Effect.map(
+        target.api.json(Wire.Repository, { method: "POST", path: target.path("forks"), body: { organization } }),
+        (made) => splitFullName(made.full_name),
+      ),
+    // Gitea answers once it has copied the commits.
+    isReady: () => Effect.succeed(true),
+  })

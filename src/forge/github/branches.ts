@@ -1,0 +1,65 @@
+// Branches, as pull requests need them.
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { type Answer, onStatus } from "../answer.js"
+import * as Listing from "../listing.js"
+import type { PullRequest } from "../model.js"
+import { type Branches, withTargetChecked } from "../review/branches.js"
+import { openFirst, qualifies, splitSource } from "../review/pulls.js"
+import { many, maybe } from "../transport/wire.js"
+import { Pull, patchPull, readPull, toPullRequest, toSummary } from "./pull.js"
+import type { Target } from "./server.js"
+
+const Branch = Schema.Struct({
+  name: Schema.String,
+  commit: Schema.Struct({ sha: Schema.String }),
+  protected: maybe(Schema.Boolean),
+  protection: maybe(
+    Schema.Struct({
+      required_status_checks: maybe(
+        Schema.Struct({ enforcement_level: maybe(Schema.String), contexts: many(Schema.String) }),
+      ),
+    }),
+  ),
+})
+
+/** Null for a branch that does not exist, also when its old name redirects to its new one. */
+export const readBranch = ({ api, path }: Target, name: string): Answer<typeof Branch.Type | null> =>
+  api.get(Branch, path("branches", name)).pipe(
+    Effect.map((branch) => (branch.name === name ? branch : null)),
+    onStatus([404], () => Effect.succeed(null)),
+  )
+
+export const listPulls = (
+  { api, path }: Target,
+  query: { readonly state: string; readonly head?: string; readonly base?: string },
+): Listing.Listing<Pull> =>
+  api.list(Schema.Array(Pull), path("pulls"), { ...query, sort: "created", direction: "desc" })
+
+export const branches = (target: Target): Branches => ({
+  read: (name) =>
+    Effect.map(readBranch(target, name), (branch) => branch && { tip: branch.commit.sha, lasting: !!branch.protected }),
+  delete: (name) =>
+    target.api
+      .send({ method: "DELETE", path: target.path("git", "refs", "heads", ...name.split("/")) })
+      .pipe(onStatus([422], (error) => (/does not exist/i.test(error.message) ? Effect.void : Effect.fail(error)))),
+  pullsFrom: (source, { state = "all" } = {}) => {
+    const { qualifier, branch } = splitSource(source)
+    // A deleted fork still has its owner.
+    const isIt = ({ head, base }: Pull) =>
+      head.ref === branch &&
+      qualifies(qualifier, head.repo?.full_name ?? `${head.user?.login}/`, base.repo?.full_name ?? "")
+    // GitHub ignores a head filter that it cannot read, such as one without an owner, and lists everything.
+    const head = `${qualifier?.split("/")[0] ?? target.repository.owner}:${branch}`
+    return Effect.map(Listing.all(listPulls(target, { state, head })), (found) =>
+      openFirst(found.filter(isIt).map(toSummary)),
+    )
+  },
+  openInto: (base) =>
+    Effect.map(Listing.all(listPulls(target, { state: "open", base })), (open) => open.map(({ number }) => number)),
+  headOf: (number) => Effect.map(readPull(target, number), ({ head }) => head.sha),
+  retarget: (number, base) => patchPull(target, number, { base }),
+})
+
+export const toChecked = (target: Target, pull: Pull): Answer<PullRequest> =>
+  withTargetChecked(branches(target), toPullRequest(pull), pull.base.repo?.default_branch ?? null)

@@ -1,0 +1,91 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { type Answer, failedAs } from "../answer.js"
+import { forker, splitFullName } from "../common/forks.js"
+import * as Listing from "../listing.js"
+import type * as Model from "../model.js"
+import type { Forge, ForgeHost } from "../service.js"
+import type { Api } from "../transport/api.js"
+import { maybe } from "../transport/wire.js"
+import { readUser, viewer } from "./accounts.js"
+import { makeTarget, type Target } from "./server.js"
+import { MaybeText } from "./wire.js"
+
+const Flag = maybe(Schema.Boolean)
+
+const Repository = Schema.Struct({
+  full_name: Schema.String,
+  description: MaybeText,
+  private: Flag,
+  fork: Flag,
+  archived: Flag,
+  default_branch: MaybeText,
+  html_url: Schema.String,
+})
+
+const WholeRepository = Schema.Struct({
+  ...Repository.fields,
+  default_branch: Schema.String,
+  clone_url: Schema.String,
+  stargazers_count: maybe(Schema.Int),
+  parent: maybe(Schema.Struct({ full_name: Schema.String })),
+  permissions: maybe(Schema.Struct({ admin: Flag, maintain: Flag, push: Flag, triage: Flag, pull: Flag })),
+})
+
+const roles = [
+  ["admin", "admin"],
+  ["maintain", "maintain"],
+  ["push", "write"],
+  ["triage", "triage"],
+  ["pull", "read"],
+] as const
+
+const toSummary = (repository: typeof Repository.Type): Model.RepositorySummary => ({
+  fullName: repository.full_name,
+  description: repository.description,
+  private: repository.private,
+  fork: repository.fork,
+  archived: repository.archived,
+  defaultBranch: repository.default_branch,
+  url: repository.html_url,
+})
+
+export const viewRepository = ({ api, path }: Target): Answer<Model.Repository & { readonly defaultBranch: string }> =>
+  Effect.map(api.get(WholeRepository, path()), (repository) => ({
+    ...toSummary(repository),
+    defaultBranch: repository.default_branch,
+    cloneUrl: repository.clone_url,
+    stars: repository.stargazers_count,
+    parent: repository.parent?.full_name ?? null,
+    viewerRole: roles.find(([permission]) => repository.permissions?.[permission])?.[1] ?? null,
+  }))
+
+export const repositories = (api: Api, status: Answer<Model.AuthStatus>): ForgeHost["repositories"] => {
+  const page = Schema.Array(Repository)
+  const own = api.list(page, ["user", "repos"], { affiliation: "owner", sort: "full_name" })
+  // `users/NAME/repos` answers for any account, but never with private repositories.
+  const ownedBy = (owner: string) =>
+    Effect.gen(function* () {
+      const { login, type } = yield* readUser(api, owner)
+      if (type === "Organization") return api.list(page, ["orgs", login, "repos"], { sort: "full_name" })
+      return (yield* status).username === login ? own : api.list(page, ["users", login, "repos"], { sort: "full_name" })
+    })
+  return {
+    list: ({ owner } = {}) => Listing.map(owner === undefined ? own : Listing.unwrap(ownedBy(owner)), toSummary),
+  }
+}
+
+export const fork = ({ api, path, repository }: Target): Forge["repositories"]["fork"] =>
+  forker(repository, {
+    viewer: viewer(api),
+    view: (other) => viewRepository(makeTarget(api, other)),
+    create: (organization) =>
+      Effect.map(api.json(Repository, { method: "POST", path: path("forks"), body: { organization } }), (made) =>
+        splitFullName(made.full_name),
+      ),
+    isReady: (made) =>
+      api.send({ method: "GET", path: makeTarget(api, made).path("commits"), query: { per_page: 1 } }).pipe(
+        Effect.as(true),
+        Effect.catchIf(failedAs("NotFound", "Conflict"), () => Effect.succeed(false)),
+      ),
+  })

@@ -1,0 +1,60 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { filesOf, notAFile, segmentsOf } from "../common/files.js"
+import * as Listing from "../listing.js"
+import type { Files } from "../model.js"
+import { orNullIfMissing, type Project } from "./server.js"
+import * as Wire from "./wire.js"
+
+const File = Schema.Struct({ content: Wire.Text })
+const Tree = Schema.Array(Schema.Struct({ path: Wire.Text, type: Wire.Text }))
+
+/** The segments that all the paths start with. */
+const commonStart = (paths: ReadonlyArray<string>): ReadonlyArray<string> => {
+  const [first = [], ...others] = paths.map(segmentsOf)
+  const end = first.findIndex((segment, index) => others.some((other) => other[index] !== segment))
+  return end === -1 ? first : first.slice(0, end)
+}
+
+export const files = ({ api, path, details }: Project): Files => {
+  const tree = path("repository", "tree")
+  // For any other path, GitLab answers 404 or, before 17.7, an empty list.
+  const isDirectory = (segments: ReadonlyArray<string>, ref: string | undefined) =>
+    segments.length === 0
+      ? Effect.succeed(true)
+      : Effect.map(orNullIfMissing(api.get(Tree, tree, { path: segments.join("/"), ref, per_page: 1 })), (entries) =>
+          Boolean(entries?.length),
+        )
+  return {
+    view: (file, { rev: ref = "HEAD" } = {}) =>
+      Effect.gen(function* () {
+        const segments = segmentsOf(file)
+        if (segments.length === 0) return yield* notAFile(file)
+        const { content } = yield* api
+          .get(File, path("repository", "files", segments.join("/")), { ref })
+          .pipe(
+            Effect.tapError((error) =>
+              error._tag === "ForgeError" && error.reason === "NotFound"
+                ? Effect.whenEffect(notAFile(file), isDirectory(segments, ref))
+                : Effect.void,
+            ),
+          )
+        return Buffer.from(content, "base64")
+      }),
+    list: ({ rev, paths = [] } = {}) =>
+      Listing.unwrap(
+        Effect.gen(function* () {
+          // An unknown revision could give an empty list, and a project without commits a 404.
+          const ref =
+            rev === undefined
+              ? undefined
+              : (yield* api.get(Wire.Commit, path("repository", "commits", rev), { stats: false })).id
+          if (ref === undefined && (yield* details).empty_repo) return Listing.fromAll(Effect.succeed([]))
+          // A page holds only 100 entries, so the list starts as deep as it can.
+          let start = commonStart(paths)
+          while (!(yield* isDirectory(start, ref))) start = start.slice(0, -1)
+          return filesOf(api.list(Tree, tree, { ref, path: start.join("/") || undefined, recursive: true }), paths)
+        }),
+      ),
+  }
+}

@@ -1,0 +1,82 @@
+// Reads and updates one merge request, and maps it to the model.
+import * as Effect from "effect/Effect"
+import type { Answer } from "../answer.js"
+import type { PullRequest, PullRequestSummary } from "../model.js"
+import { toItem } from "./conversations.js"
+import type { Project } from "./server.js"
+import * as Wire from "./wire.js"
+
+export const readMergeRequest = ({ api, path }: Project, number: number): Answer<Wire.MergeRequest> =>
+  api.get(Wire.MergeRequest, path("merge_requests", number))
+
+export const updateMergeRequest = ({ api, path }: Project, number: number, body: object): Answer<Wire.MergeRequest> =>
+  api.json(Wire.MergeRequest, { method: "PUT", path: path("merge_requests", number), body })
+
+/** GitLab works out diffs and mergeability in the background. Gives it five seconds, then answers what there is. */
+export const readWhen = (
+  project: Project,
+  number: number,
+  ready: (request: Wire.MergeRequest) => boolean,
+  tries = 5,
+): Answer<Wire.MergeRequest> =>
+  Effect.flatMap(readMergeRequest(project, number), (request) =>
+    tries === 0 || toState(request) !== "open" || ready(request)
+      ? Effect.succeed(request)
+      : Effect.delay(readWhen(project, number, ready, tries - 1), "1 second"),
+  )
+
+/** `locked` is an open merge request in the middle of being merged. */
+export const toState = ({ state }: Wire.MergeRequest): PullRequest["state"] =>
+  state === "merged" || state === "closed" ? state : "open"
+
+export const isDraft = (request: Wire.MergeRequest): boolean => request.draft ?? request.work_in_progress ?? false
+
+export const isFromFork = (request: Wire.MergeRequest): boolean =>
+  request.source_project_id !== request.target_project_id
+
+export const isBeingChecked = (request: Wire.MergeRequest): boolean =>
+  /^(checking|unchecked|preparing|approvals_syncing)$|_recheck/.test(mergeDetail(request) ?? "")
+
+const mergeDetail = (request: Wire.MergeRequest): string | null => request.detailed_merge_status ?? request.merge_status
+
+const toMergeability = (request: Wire.MergeRequest): PullRequest["mergeability"] => {
+  const detail = request.detailed_merge_status
+  if (toState(request) !== "open" || isBeingChecked(request)) return "unknown"
+  // GitLab flags a conflict also when there is nothing to merge.
+  if (request.sha === null || detail === "commits_status") return "blocked"
+  // The detail names only the first obstacle, so a draft's conflict shows in the flag alone.
+  if (detail === "conflict" || request.has_conflicts) return "conflicting"
+  if (detail === "need_rebase") return "behind"
+  if (detail !== null) return detail === "mergeable" ? "mergeable" : "blocked"
+  // Before 15.6 the status speaks of conflicts only.
+  if (request.merge_status !== "can_be_merged") return "unknown"
+  return isDraft(request) ? "blocked" : "mergeable"
+}
+
+/** A fast-forward makes no merge commit: the target moves to the squashed commit, or to the head. */
+export const toMergeCommit = (request: Wire.MergeRequest): string | null =>
+  request.state === "merged" ? (request.merge_commit_sha ?? request.squash_commit_sha ?? request.sha) : null
+
+export const toPullSummary = (request: Wire.MergeRequest): PullRequestSummary => ({
+  ...toItem(request),
+  state: toState(request),
+  draft: isDraft(request),
+  sourceBranch: request.source_branch,
+  targetBranch: request.target_branch,
+})
+
+/** Only what this JSON proves: `completed` adds the fork and narrows the reviewers. */
+export const toPull = (request: Wire.MergeRequest): PullRequest => ({
+  ...toPullSummary(request),
+  body: request.description ?? "",
+  head: request.sha,
+  fromFork: isFromFork(request),
+  fork: null,
+  mergeability: toMergeability(request),
+  mergeDetail: mergeDetail(request),
+  retargetTo: null,
+  mergeCommit: toMergeCommit(request),
+  assignees: Wire.usernames(request.assignees),
+  requestedReviewers: Wire.usernames(request.reviewers),
+  milestone: request.milestone?.title ?? null,
+})

@@ -1,0 +1,83 @@
+import * as Arr from "effect/Array"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import * as Feedback from "../../process/Feedback.js"
+import { resolveFilter } from "../common/assignments.js"
+import * as Listing from "../listing.js"
+import type { ItemFilter } from "../model.js"
+import type { Forge } from "../service.js"
+import type { RestRequest } from "../transport/service.js"
+import { lookups } from "./assignments.js"
+import { existingLabels, joinLabels } from "./labels.js"
+import { orNullIfWithheld, type Project } from "./server.js"
+import * as Wire from "./wire.js"
+
+/** Which issues or merge requests to list. `text` is searched for. */
+export interface ItemQuery extends ItemFilter {
+  readonly state?: "open" | "closed" | "merged" | "all"
+  readonly text?: string
+}
+
+// In a filter these words mean "without one" and "with one", so labels and milestones so named are matched here.
+const isKeyword = (name: string): boolean => /^(none|any)$/i.test(name)
+
+/** Issues or merge requests, newest first. `more` adds to the request's query. */
+export const listItems = <A extends Wire.Item, I>(
+  project: Project,
+  kind: "issues" | "merge_requests",
+  item: Schema.Schema<A, I>,
+  { state, text, labels = [], ...filter }: ItemQuery,
+  more?: RestRequest["query"],
+): Listing.Listing<A> =>
+  Listing.unwrap(
+    Effect.gen(function* () {
+      const checked = yield* orNullIfWithheld(existingLabels(project, labels))
+      if (checked === null) {
+        yield* Feedback.notice("GitLab lists labels only after a login, so a misspelt one matches no issue.")
+      }
+      const names = checked ?? labels.map((label) => label.trim())
+      const { author, assignee, milestone } = yield* resolveFilter(lookups(project), filter)
+      const milestoneHere = milestone !== undefined && isKeyword(milestone.name)
+      const found = project.api.list(Schema.Array(item), project.path(kind), {
+        state: state === "open" ? "opened" : state,
+        search: text || undefined,
+        labels: joinLabels(names.filter((name) => !isKeyword(name))),
+        author_id: author?.id,
+        assignee_id: assignee?.id,
+        milestone: milestoneHere ? undefined : milestone?.name,
+        ...more,
+      })
+      if (!milestoneHere && !names.some(isKeyword)) return found
+      return Listing.filter(
+        found,
+        (one) =>
+          names.every((name) => one.labels.includes(name)) &&
+          (!milestoneHere || one.milestone?.title === milestone.name),
+        [names, milestone?.name],
+      )
+    }),
+  )
+
+const Blob = Schema.Struct({ path: Wire.Text, ref: Wire.Text, data: Wire.Text })
+
+export const code = ({ api, path, webUrl }: Project): Forge["code"] => ({
+  search: (search) =>
+    Listing.unwrap(
+      Effect.map(webUrl, (url) => {
+        const blobs = api.list(Schema.Array(Blob), path("search"), { scope: "blobs", search })
+        // Each match in a file is a result of its own, so a page's last file may go on in the next.
+        return Listing.stitched(blobs, { key: "files", isItem: Schema.is(Blob) }, ({ carried, items, isLast }) => {
+          const all = [...carried, ...items]
+          const files = Arr.isNonEmptyArray(all) ? Arr.groupWith(all, (a, b) => a.path === b.path) : []
+          return {
+            items: (isLast ? files : files.slice(0, -1)).map((matches) => {
+              const [{ path, ref }] = matches
+              const address = `${ref}/${path}`.split("/").map(encodeURIComponent).join("/")
+              return { path, url: `${url}/-/blob/${address}`, fragments: matches.map(({ data }) => data) }
+            }),
+            carry: files.at(-1) ?? [],
+          }
+        })
+      }),
+    ),
+})

@@ -1,0 +1,139 @@
+import * as Schema from "effect/Schema"
+import type { FileDiff, FileStat } from "../../diff/model.js"
+import type { Answer } from "../answer.js"
+import type { Listing } from "../listing.js"
+import type { Checks } from "./checks.js"
+import type { Assignment, Conversations, Edit, ItemFilter } from "./conversations.js"
+import { Flag, item, MaybeCount, MaybeText, Text, Texts } from "./fields.js"
+import type { NewReview, Review } from "./reviews.js"
+
+/** A pull or merge request in a list. `closed` means closed without merging. A search may not know the branches. */
+export const PullRequestSummary = Schema.Struct({
+  ...item,
+  state: Schema.Literal("open", "closed", "merged"),
+  draft: Flag,
+  sourceBranch: MaybeText,
+  targetBranch: MaybeText,
+})
+export type PullRequestSummary = typeof PullRequestSummary.Type
+
+/** A pull or merge request. */
+export const PullRequest = Schema.Struct({
+  ...PullRequestSummary.fields,
+  body: Text,
+  /** The id of the source branch's commit. Once merged or closed, the one that it had then. */
+  head: MaybeText,
+  /** Whether the source branch lives in another repository. */
+  fromFork: Flag,
+  /** The full name of that other repository, unless it is gone or hidden. */
+  fork: MaybeText,
+  /** `blocked` is by a rule of the forge, and `unknown` is while the forge works it out, or once closed. */
+  mergeability: Schema.Literal("mergeable", "conflicting", "behind", "blocked", "unknown"),
+  /** The platform's own word for that, such as `ci_must_pass`. */
+  mergeDetail: MaybeText,
+  /** Where the target branch went, when `view` finds that its own pull request has merged. */
+  retargetTo: MaybeText,
+  mergeCommit: MaybeText,
+  assignees: Texts,
+  /** The users, and teams as `org/team`, whose review is awaited. */
+  requestedReviewers: Texts,
+  milestone: MaybeText,
+})
+export type PullRequest = typeof PullRequest.Type
+
+/** The end of a merge request. `scheduled` is an auto-merge that waits for checks. */
+export const Merged = Schema.Struct({
+  number: Schema.Int,
+  outcome: Schema.Literal("merged", "scheduled"),
+  mergeCommit: MaybeText,
+  /** The source branch's commit, which brings a deleted branch back. */
+  head: MaybeText,
+  url: Text,
+})
+export type Merged = typeof Merged.Type
+
+/** A pull request's place in a merge queue or train. `state` is the platform's own word, and the front is 1. */
+export const QueueEntry = Schema.Struct({ state: Text, position: MaybeCount })
+export type QueueEntry = typeof QueueEntry.Type
+
+/** What to change in a pull request. */
+export interface PullEdit extends Edit {
+  /** Users, `@me`, or teams as `org/team`. They replace those whose review is awaited. */
+  readonly reviewers?: ReadonlyArray<string> | undefined
+  /** The branch to merge into. */
+  readonly target?: string | undefined
+}
+
+/** A pull request to open. */
+export interface NewPullRequest extends Assignment {
+  readonly title: string
+  readonly body?: string | undefined
+  /** A branch, or a fork's as `owner:branch` or `owner/name:branch`. */
+  readonly source: string
+  /** Default: the repository's default branch. */
+  readonly target?: string | undefined
+  readonly draft?: boolean | undefined
+  readonly labels?: ReadonlyArray<string> | undefined
+  /** Users, or teams as `org/team`. */
+  readonly reviewers?: ReadonlyArray<string> | undefined
+}
+
+/** Which pull requests to list. */
+export interface PullFilter extends ItemFilter {
+  /** Default: open. `closed` leaves the merged ones out. */
+  readonly state?: "open" | "closed" | "merged" | "all" | undefined
+  /** The user, or `org/team`, whose review is awaited. */
+  readonly reviewer?: string | undefined
+}
+
+/** How to merge. */
+export interface MergeOptions {
+  readonly strategy: "merge" | "squash" | "rebase"
+  /** Merge once the checks pass. */
+  readonly auto?: boolean | undefined
+  readonly deleteBranch?: boolean | undefined
+  /** Merge only if the head is this commit: its whole id, or at least its first 7 digits. */
+  readonly expectedHead?: string | undefined
+  /** The subject of the merge or squash commit. Default: the forge's own. */
+  readonly title?: string | undefined
+  /** The rest of that commit's message. */
+  readonly message?: string | undefined
+  /** Merge now, past every rule and queue that the account may bypass. */
+  readonly bypass?: boolean | undefined
+}
+
+/** Pull requests, which GitLab calls merge requests. */
+export interface Pulls extends Conversations<PullRequestSummary, PullRequest> {
+  /** Newest first. */
+  readonly list: (filter?: PullFilter) => Listing<PullRequestSummary>
+  /** Those from a branch (or `owner:branch`), open ones first, then newest first. Default: in any state. */
+  readonly forBranch: (
+    sourceBranch: string,
+    options?: { readonly state?: "open" | "all" | undefined },
+  ) => Answer<ReadonlyArray<PullRequestSummary>>
+  /** The numbers of the open ones that target a branch. */
+  readonly intoBranch: (targetBranch: string) => Answer<ReadonlyArray<number>>
+  readonly files: (number: number) => Listing<FileStat>
+  readonly diff: (number: number) => Listing<FileDiff>
+  /** Oldest first, without pending ones. */
+  readonly reviews: (number: number) => Answer<ReadonlyArray<Review>>
+  readonly checks: (number: number) => Answer<Checks>
+  readonly create: (pullRequest: NewPullRequest) => Answer<PullRequest>
+  readonly edit: (number: number, edit: PullEdit) => Answer<PullRequest>
+  readonly markReady: (number: number) => Answer<PullRequest>
+  readonly review: (number: number, review: NewReview) => Answer<Review>
+  readonly merge: (number: number, options: MergeOptions) => Answer<Merged>
+  readonly close: (number: number, options?: { readonly deleteBranch?: boolean | undefined }) => Answer<PullRequest>
+  readonly reopen: (number: number) => Answer<PullRequest>
+  /** Brings the target's new commits into the source branch, by a merge unless `rebase` is set. */
+  readonly updateBranch: (number: number, options?: { readonly rebase?: boolean | undefined }) => Answer<PullRequest>
+  /** Null unless it waits in a merge queue or train. */
+  readonly queueEntry: (number: number) => Answer<QueueEntry | null>
+  /**
+   * Makes these, bottom first, one of the forge's own stacks, and dissolves any other that they are in. A single one
+   * only leaves its stack. False if the repository has no such stacks.
+   */
+  readonly linkStack: (numbers: ReadonlyArray<number>) => Answer<boolean>
+  /** The ref of this repository that holds a pull request's head, also when it comes from a fork. */
+  readonly headRef: (number: number) => string
+}

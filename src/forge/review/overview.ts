@@ -1,0 +1,132 @@
+// Everything that decides whether a pull request can merge, gathered at once.
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { DiffTotals, totals } from "../../diff/model.js"
+import * as Feedback from "../../process/Feedback.js"
+import type { Answer } from "../answer.js"
+import { failedAs } from "../answer.js"
+import * as Listing from "../listing.js"
+import { Checks, PullRequest, QueueEntry, Review, Thread } from "../model.js"
+import type { Forge } from "../service.js"
+
+/** One thing that stands between a pull request and its merge. */
+export const Blocker = Schema.Struct({
+  kind: Schema.Literal(
+    "closed",
+    "draft",
+    "conflicts",
+    "behind",
+    "targetMerged",
+    "failingCheck",
+    "pendingCheck",
+    "changesRequested",
+    "unresolvedThread",
+    "forgeRule",
+    "unknown",
+  ),
+  message: Schema.String,
+})
+export type Blocker = typeof Blocker.Type
+
+/** A pull request and what stands in its way. A part that could not be read is null, with a notice. */
+export const Overview = Schema.Struct({
+  ...PullRequest.omit("body").fields,
+  blockers: Schema.Array(Blocker),
+  /** Each reviewer's standing verdict, or their latest comment if they gave none. */
+  reviews: Schema.NullOr(Schema.Array(Review)),
+  checks: Schema.NullOr(Checks),
+  unresolvedThreads: Schema.NullOr(Schema.Array(Thread)),
+  totals: Schema.NullOr(DiffTotals),
+  queueEntry: Schema.NullOr(QueueEntry),
+  /** The open pull request from its target branch, and those into its source branch. */
+  neighbours: Schema.Struct({ below: Schema.NullOr(Schema.Int), above: Schema.Array(Schema.Int) }),
+})
+export type Overview = typeof Overview.Type
+
+// A later comment does not withdraw an approval or a request for changes.
+export const standing = (reviews: ReadonlyArray<Review>): ReadonlyArray<Review> => {
+  const byAuthor = new Map<string | null, Review>()
+  for (const review of reviews) {
+    const earlier = byAuthor.get(review.author)?.state ?? "commented"
+    if (review.state !== "commented" || earlier === "commented") byAuthor.set(review.author, review)
+  }
+  return [...byAuthor.values()]
+}
+
+const blockersOf = (pull: Omit<Overview, "blockers">): ReadonlyArray<Blocker> => {
+  if (pull.state === "merged") return []
+  if (pull.state === "closed") return [{ kind: "closed", message: "It is closed." }]
+  const blockers: Array<Blocker> = []
+  const add = (kind: Blocker["kind"], message: string) => blockers.push({ kind, message })
+  if (pull.draft) add("draft", "It is a draft.")
+  if (pull.retargetTo) {
+    add("targetMerged", `Its target ${pull.targetBranch} has already merged; retarget it to ${pull.retargetTo}.`)
+  }
+  if (pull.mergeability === "conflicting") add("conflicts", `It conflicts with ${pull.targetBranch}.`)
+  if (pull.mergeability === "behind") add("behind", `It must be brought up to date with ${pull.targetBranch}.`)
+  for (const { name, state } of pull.checks?.checks ?? []) {
+    if (state === "failing") add("failingCheck", `The check ${name} is failing.`)
+    if (state === "cancelled") add("failingCheck", `The check ${name} was cancelled.`)
+    if (state === "pending") add("pendingCheck", `The check ${name} has not finished.`)
+  }
+  for (const { author, state } of pull.reviews ?? []) {
+    if (state === "changesRequested") add("changesRequested", `${author ?? "A reviewer"} asked for changes.`)
+  }
+  for (const { id, path, line } of pull.unresolvedThreads ?? []) {
+    const place = path === null ? "" : ` on ${path}${line === null ? "" : `:${line}`}`
+    add("unresolvedThread", `The thread ${id}${place} is unresolved.`)
+  }
+  // The forge's rule is usually one of the above in other words. Missing approvals show nowhere else.
+  if (pull.mergeability === "blocked" && (blockers.length === 0 || /approv/.test(pull.mergeDetail ?? ""))) {
+    add("forgeRule", `The forge blocks it (${pull.mergeDetail ?? "no reason given"}).`)
+  }
+  if (blockers.length > 0) return blockers
+  if (pull.mergeability === "unknown") add("unknown", "The forge has not said yet whether it can merge.")
+  if ([pull.reviews, pull.checks, pull.unresolvedThreads].includes(null)) {
+    add("unknown", "Its reviews, checks or threads could not be read.")
+  }
+  return blockers
+}
+
+// GitLab has no diff for a merge request without commits (Conflict), and a diff can be too large (Invalid).
+const isWithheld = failedAs("Unauthenticated", "Forbidden", "Unsupported", "Conflict", "Invalid")
+
+export const ifReadable = <A>(part: string, answer: Answer<A>): Answer<A | null> =>
+  Effect.catchIf(answer, isWithheld, (error) =>
+    Effect.as(Feedback.notice(`The ${part} could not be read: ${error.message}`), null),
+  )
+
+const withNeighbours = ({ pulls }: Forge, pull: PullRequest) => {
+  const { state, fromFork, sourceBranch, targetBranch } = pull
+  const isOpen = state === "open"
+  return Effect.zipWith(
+    isOpen && targetBranch !== null ? pulls.forBranch(targetBranch, { state }) : Effect.succeed([]),
+    isOpen && !fromFork && sourceBranch !== null ? pulls.intoBranch(sourceBranch) : Effect.succeed([]),
+    ([below], above) => ({ ...pull, neighbours: { below: below?.number ?? null, above } }),
+    { concurrent: true },
+  )
+}
+
+/** A pull request's state, reviews, checks, unresolved threads and size, and what blocks its merge. */
+export const overview = (forge: Forge, number: number): Answer<Overview> =>
+  Effect.gen(function* () {
+    const [{ body: _, ...pull }, reviews, checks, unresolvedThreads, files, queueEntry] = yield* Effect.all(
+      [
+        Effect.flatMap(forge.pulls.view(number), (pull) => withNeighbours(forge, pull)),
+        ifReadable("reviews", forge.pulls.reviews(number)),
+        ifReadable("checks", forge.pulls.checks(number)),
+        ifReadable("threads", Listing.all(forge.threads.list(number, { state: "unresolved" }))),
+        ifReadable("changed files", Listing.all(forge.pulls.files(number))),
+        ifReadable("merge queue", forge.pulls.queueEntry(number)),
+      ],
+      { concurrency: "unbounded" },
+    )
+    const parts = {
+      reviews: reviews && standing(reviews),
+      checks,
+      unresolvedThreads,
+      totals: files && totals(files),
+      queueEntry,
+    }
+    return { ...pull, blockers: blockersOf({ ...pull, ...parts }), ...parts }
+  })

@@ -1,0 +1,77 @@
+// Requests for review. A forge may take a name and ask nobody, so what it did is read back.
+import * as Effect from "effect/Effect"
+import * as Feedback from "../../process/Feedback.js"
+import { type Answer, refuse } from "../answer.js"
+import { type Account, accountName, type FindAccount, findAccounts } from "../common/accounts.js"
+import type { Api } from "../transport/api.js"
+import type { RestRequest } from "../transport/service.js"
+
+type Names = ReadonlyArray<string>
+
+/** Whom to ask. A team is `org/team`. */
+export interface Reviewers {
+  readonly users: ReadonlyArray<Account>
+  readonly teams: Names
+}
+
+export const isTeam = (name: string): boolean => name.includes("/")
+
+export const namesOf = ({ users, teams }: Reviewers): Names => [...users.map(({ username }) => username), ...teams]
+
+/** The names that `others` lacks, in any letter case. */
+export const without = (names: Names, others: Names): Names =>
+  names.filter((name) => !others.some((other) => other.toLowerCase() === name.toLowerCase()))
+
+/** Looks reviewers up, so that an unknown name fails before anything is written. */
+export const resolveReviewers = (find: FindAccount, owner: string, typed: Names): Answer<Reviewers> =>
+  Effect.gen(function* () {
+    const names = typed.flatMap((one) => one.split(","))
+    const teams = [...new Set(names.filter(isTeam).map(accountName))]
+    const foreign = teams.find((team) => team.slice(0, team.lastIndexOf("/")).toLowerCase() !== owner.toLowerCase())
+    if (foreign !== undefined) {
+      return yield* refuse("Invalid", `Only a team of ${owner} can review here; ${foreign} is not one.`)
+    }
+    return {
+      users: yield* findAccounts(
+        find,
+        names.filter((name) => !isTeam(name)),
+      ),
+      teams,
+    }
+  })
+
+/** Replaces the awaited reviewers, on the route that GitHub and Gitea share. Adding comes first: it may be refused. */
+export const replaceReviewers = (
+  api: Api,
+  pull: RestRequest["path"],
+  awaited: Names,
+  wanted: Reviewers,
+): Answer<void> => {
+  const send = (method: "POST" | "DELETE", names: Names): Answer<unknown> => {
+    const body = {
+      reviewers: names.filter((name) => !isTeam(name)),
+      team_reviewers: names.filter(isTeam).map((team) => team.slice(team.indexOf("/") + 1)),
+    }
+    return names.length === 0 ? Effect.void : api.send({ method, path: [...pull, "requested_reviewers"], body })
+  }
+  const names = namesOf(wanted)
+  return Effect.asVoid(Effect.zipRight(send("POST", without(names, awaited)), send("DELETE", without(awaited, names))))
+}
+
+const ignored = (number: number, missed: Names): string =>
+  `#${number} was saved, but the forge did not ${missed.join(" or ")}; check the account's role, each reviewer's access, and how many reviewers the forge allows.`
+
+const unasked = (wanted: Reviewers, asked: Names): Names => without(namesOf(wanted), asked).map((name) => `ask ${name}`)
+
+/** After a creation, which must not look failed, and to which code owners may have been added. */
+export const noticeUnasked = (wanted: Reviewers, number: number, asked: Names): Effect.Effect<void> => {
+  const missed = unasked(wanted, asked)
+  return missed.length === 0 ? Effect.void : Feedback.notice(ignored(number, missed))
+}
+
+/** After an edit: fails with what the forge ignored. */
+export const requireAsked = (wanted: Reviewers | undefined, number: number, asked: Names): Answer<void> => {
+  if (wanted === undefined) return Effect.void
+  const missed = [...unasked(wanted, asked), ...without(asked, namesOf(wanted)).map((name) => `release ${name}`)]
+  return missed.length === 0 ? Effect.void : refuse("Forbidden", ignored(number, missed))
+}

@@ -1,0 +1,20 @@
+// What `.gitattributes` says about paths.
+import * as Effect from "effect/Effect"
+import type { Answer, Plumbing } from "./command.js"
+
+/** Some attributes of some paths. A value is "set", "unset", "unspecified" or a text. */
+export const attributesOf = <Name extends string>(
+  git: Plumbing,
+  names: ReadonlyArray<Name>,
+  paths: ReadonlyArray<string>,
+): Answer<ReadonlyArray<{ readonly path: string; readonly value: (name: Name) => string }>> =>
+  Effect.map(git.run({ args: ["check-attr", "-z", "--stdin", ...names], stdin: paths.join("\0") }), ({ stdout }) => {
+    const values = stdout.split("\0").filter((_, index) => index % 3 === 2)
+    return paths.map((path, index) => ({
+      path,
+      value: (name) => values[index * names.length + names.indexOf(name)] ?? "unspecified",
+    }))
+  })
+
+/** Whether this value of the `merge` attribute leaves a file to git's own merge by lines. */
+export const mergesByLines = (value: string): boolean => ["unspecified", "set", "text"].includes(value)

@@ -1,0 +1,118 @@
+import { join } from "node:path"
+import type { FileSystem } from "@effect/platform/FileSystem"
+import * as Effect from "effect/Effect"
+import { wholeNumber } from "../process/guards.js"
+import type { ProcessError } from "../process/ProcessError.js"
+import { filePath, type RevOptions, revision } from "./arguments.js"
+import type { Commands } from "./command.js"
+import { mailmap, type Person } from "./log.js"
+import { records, requireParsed } from "./records.js"
+import { scratchDirectory, unusable } from "./scratch.js"
+
+/** Consecutive lines that one commit last changed. */
+export interface BlameRun {
+  readonly startLine: number
+  readonly id: string
+  readonly author: Person
+  readonly date: string
+  readonly subject: string
+  readonly lines: ReadonlyArray<string>
+}
+
+/** Picks a revision and a range of lines, from 1 and inclusive. */
+export interface BlameOptions extends RevOptions {
+  readonly startLine?: number | undefined
+  readonly endLine?: number | undefined
+  /** The whole ids of commits to look through, such as those that only reformat. Unknown ones are passed over. */
+  readonly ignoreRevs?: ReadonlyArray<string> | undefined
+}
+
+/** Who last changed each line. */
+export interface BlameReads {
+  readonly blame: (path: string, options?: BlameOptions) => Effect.Effect<ReadonlyArray<BlameRun>, ProcessError>
+}
+
+type Origin = Pick<BlameRun, "id" | "author" | "date" | "subject">
+
+const isoDate = (seconds: string | undefined, zone = ""): string | null => {
+  const [, sign, hours, minutes] = /^([+-])(\d{2,})(\d\d)$/.exec(zone) ?? []
+  const offset = (sign === "-" ? -60 : 60) * (Number(hours) * 60 + Number(minutes))
+  const local = new Date((Number(seconds) + offset) * 1000)
+  if (Number.isNaN(local.getTime())) return null
+  return local.toISOString().slice(0, -5) + (offset === 0 ? "Z" : `${sign}${hours}:${minutes}`)
+}
+
+const parseOrigin = (id: string, rows: ReadonlyArray<string>): Origin | null => {
+  const field = (key: string) => rows.find((row) => row.startsWith(`${key} `))?.slice(key.length + 1)
+  const [name, mail, summary] = [field("author"), field("author-mail"), field("summary")]
+  const date = isoDate(field("author-time"), field("author-tz"))
+  if (name === undefined || mail === undefined || summary === undefined || date === null) return null
+  // git fills in an empty message with the id.
+  return { id, author: { name, email: mail.slice(1, -1) }, date, subject: summary === `(${id})` ? "" : summary.trim() }
+}
+
+// Each line is a header, the commit's details the first time that it appears, and a tab before the text.
+const parseBlame = (text: string): ReadonlyArray<BlameRun> | null => {
+  const origins = new Map<string, Origin>()
+  const runs: Array<BlameRun & { readonly lines: Array<string> }> = []
+  let pending: Array<string> = []
+  for (const row of records(text, "\n")) {
+    if (row[0] !== "\t") {
+      pending.push(row)
+      continue
+    }
+    const header = pending[0] ?? ""
+    const last = runs.at(-1)
+    if (last !== undefined && header.startsWith(last.id)) last.lines.push(row.slice(1))
+    else {
+      const [, id, line] = /^([0-9a-f]{40,64}) \d+ (\d+)/.exec(header) ?? []
+      const origin = id === undefined ? null : (origins.get(id) ?? parseOrigin(id, pending))
+      if (origin === null) return null
+      origins.set(origin.id, origin)
+      runs.push({ startLine: Number(line), ...origin, lines: [row.slice(1)] })
+    }
+    pending = []
+  }
+  return pending.length === 0 ? runs : null
+}
+
+/** The arguments that say what to blame. */
+export const blameTarget = (
+  path: string,
+  { rev = "HEAD", startLine = 1, endLine }: BlameOptions = {},
+): Effect.Effect<ReadonlyArray<string>, ProcessError> =>
+  Effect.gen(function* () {
+    const start = yield* wholeNumber("start line", startLine, 1)
+    const end = endLine === undefined ? "" : yield* wholeNumber("end line", endLine, startLine)
+    const range = startLine === 1 && end === "" ? [] : [`-L${start},${end}`]
+    return [...range, yield* revision(rev), "--", yield* filePath(path)]
+  })
+
+// `--ignore-rev` would fail on a commit that this clone lacks.
+const ignoring = (fs: FileSystem, ids: ReadonlyArray<string> = []) =>
+  Effect.gen(function* () {
+    if (ids.length === 0) return []
+    const file = join(yield* scratchDirectory(fs), "revs")
+    yield* Effect.mapError(fs.writeFileString(file, ids.join("\n")), unusable("temporary file", file))
+    return [`--ignore-revs-file=${file}`]
+  })
+
+export const blameReads = (git: Commands, fs: FileSystem): BlameReads => ({
+  blame: (path, options) =>
+    Effect.gen(function* () {
+      const { stdout } = yield* git.run({
+        config: { ...mailmap, "diff.algorithm": "myers", "diff.indentHeuristic": "true" },
+        args: [
+          "blame",
+          "--porcelain",
+          "--encoding=UTF-8",
+          "--no-textconv",
+          // `blame.ignoreRevsFile` is fatal in every repository that lacks the file, and no `-c` clears it.
+          "--no-ignore-revs-file",
+          ...(yield* ignoring(fs, options?.ignoreRevs)),
+          ...(yield* blameTarget(path, options)),
+        ],
+      })
+      return yield* requireParsed("blame", parseBlame(stdout))
+    }).pipe(Effect.scoped),
+})

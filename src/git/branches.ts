@@ -1,0 +1,119 @@
+import * as Effect from "effect/Effect"
+import { revision } from "./arguments.js"
+import type { Commands, Plumbing } from "./command.js"
+import { type Answer, flag } from "./command.js"
+import { records } from "./records.js"
+import { branchName, refName } from "./refName.js"
+import { forEachRef, parseRef, type Ref, shortName } from "./refs.js"
+import type { RevisionReads } from "./revisions.js"
+import { argv, type Done, optional, type WriteContext, write } from "./write.js"
+
+/** A local branch. Counts are null without an upstream, or when it is gone. */
+export interface Branch extends Ref {
+  readonly current: boolean
+  readonly upstream: string | null
+  readonly ahead: number | null
+  readonly behind: number | null
+}
+
+/** Branches, in name order. A name here means the branch even when a tag has it too. */
+export interface BranchReads {
+  readonly branches: Answer<ReadonlyArray<Branch>>
+  /** Named like `origin/main`, without `origin/HEAD`. */
+  readonly remoteBranches: Answer<ReadonlyArray<Ref>>
+  /** Null when detached, as during a rebase. */
+  readonly currentBranch: Answer<string | null>
+  readonly branchExists: (name: string) => Answer<boolean>
+  /** Whether `into` (default: `HEAD`) has every commit of the branch. */
+  readonly isMerged: (name: string, options?: { readonly into?: string | undefined }) => Answer<boolean>
+}
+
+const branchFields = ["%(objectname)", "%(refname)", "%(HEAD)", "%(upstream)", "%(upstream:track,nobracket)"]
+
+const parseBranch = (row: string): Branch | null => {
+  const ref = parseRef(row)
+  const [, , head, upstream, track] = row.split("\0")
+  if (ref === null || upstream === undefined || track === undefined) return null
+  // git leaves out a count of zero.
+  const count = (form: RegExp) => (upstream === "" || track === "gone" ? null : Number(form.exec(track)?.[1] ?? 0))
+  return {
+    ...ref,
+    current: head === "*",
+    upstream: upstream === "" ? null : shortName(upstream),
+    ahead: count(/ahead (\d+)/),
+    behind: count(/behind (\d+)/),
+  }
+}
+
+export const branchReads = (git: Commands, revisions: RevisionReads): BranchReads => ({
+  branches: forEachRef(git, "refs/heads/", branchFields, parseBranch),
+  remoteBranches: Effect.map(forEachRef(git, "refs/remotes/", branchFields.slice(0, 2), parseRef), (refs) =>
+    refs.filter(({ name }) => !name.endsWith("/HEAD")),
+  ),
+  currentBranch: Effect.map(git.run({ args: ["symbolic-ref", "--quiet", "HEAD"], okExitCodes: [0, 1] }), (output) =>
+    output.exitCode === 0 ? shortName(output.stdout.slice(0, -1)) : null,
+  ),
+  branchExists: (name) =>
+    branchName(name).pipe(
+      Effect.zipRight(
+        git.run({ args: ["show-ref", "--verify", "--quiet", `refs/heads/${name}`], okExitCodes: [0, 1] }),
+      ),
+      Effect.map(({ exitCode }) => exitCode === 0),
+    ),
+  isMerged: (name, { into = "HEAD" } = {}) =>
+    Effect.zipRight(branchName(name), revisions.isAncestor(`refs/heads/${name}`, into)),
+})
+
+/** The short names of the local or remote branches that have a commit in their history. */
+export const branchesWith = (git: Plumbing, id: string, kind: "heads" | "remotes"): Answer<ReadonlySet<string>> =>
+  Effect.map(
+    git.run({ args: ["for-each-ref", "--format=%(refname:lstrip=2)", `--contains=${id}`, `refs/${kind}/`] }),
+    ({ stdout }) => new Set(records(stdout, "\n")),
+  )
+
+/** The branches that the remotes' `HEAD`s name, and the local and remote ones that have one of some names. */
+export const headsAndNamesakes = (git: Plumbing, names: ReadonlyArray<string>) => {
+  const patterns = ["refs/remotes/*/HEAD", ...names.flatMap((name) => [`refs/heads/${name}`, `refs/remotes/*/${name}`])]
+  const parse = (ref: string) => {
+    const [, remote = null, name = ""] = /^refs\/(?:heads|remotes\/([^/]+))\/(.+)$/.exec(ref) ?? []
+    return { remote, name }
+  }
+  return Effect.map(git.run({ args: ["for-each-ref", "--format=%(refname) %(symref)", ...patterns] }), ({ stdout }) => {
+    const rows = records(stdout, "\n").map((row) => row.split(" "))
+    return {
+      heads: rows.flatMap(([ref, target]) => (ref?.endsWith("/HEAD") && target ? [parse(target)] : [])),
+      namesakes: rows.map(([ref = ""]) => parse(ref)),
+    }
+  })
+}
+
+/** Changes to branches and their upstreams, by their short names. */
+export interface BranchWrites {
+  /** Creates a branch, without an upstream, at `rev` or the head commit. */
+  readonly createBranch: (name: string, options?: { readonly rev?: string | undefined }) => Done
+  /** Refuses an unmerged branch without `force`. */
+  readonly deleteBranch: (name: string, options?: { readonly force?: boolean | undefined }) => Done
+  readonly renameBranch: (oldName: string, newName: string) => Done
+  /** `upstream` is a name such as `origin/main`. */
+  readonly setUpstream: (branch: string, upstream: string) => Done
+  readonly unsetUpstream: (branch: string) => Done
+}
+
+export const branchWrites = ({ git }: WriteContext): BranchWrites => ({
+  createBranch: (name, { rev } = {}) =>
+    write(git, argv("branch", "--no-track", branchName(name), optional(rev, revision))),
+  deleteBranch: (name, { force } = {}) =>
+    write(git, argv("branch", "--delete", ...flag("--force", force), branchName(name))),
+  // Not retried: the ref is renamed before its settings are.
+  renameBranch: (oldName, newName) =>
+    Effect.flatMap(argv("branch", "--move", branchName(oldName), branchName(newName)), (args) =>
+      Effect.asVoid(git.run({ args })),
+    ),
+  setUpstream: (branch, upstream) =>
+    write(git, argv("branch", "--set-upstream-to", refName(upstream), branchName(branch))),
+  unsetUpstream: (branch) => write(git, argv("branch", "--unset-upstream", branchName(branch))),
+})
+
+/** Moves a branch that no worktree has checked out. */
+export const moveOtherBranch = (git: Plumbing, name: string, id: string): Done =>
+  write(git, argv("branch", "--force", "--no-track", branchName(name), id))

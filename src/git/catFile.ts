@@ -1,0 +1,131 @@
+// A kept `git cat-file`, which answers in a fraction of the time that starting a process takes.
+
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import * as Scope from "effect/Scope"
+import type { ProcessError } from "../process/ProcessError.js"
+import type { Conversation } from "../process/Runner.js"
+import { makeSlots } from "../process/slots.js"
+import type { Commands } from "./command.js"
+import { requireParsed } from "./records.js"
+
+/** An object in the repository's database. */
+export interface ObjectInfo {
+  readonly id: string
+  readonly type: "blob" | "tree" | "commit" | "tag"
+  readonly size: number
+}
+
+/** `content` is null when it was not asked for, or is too large for the shared process. */
+export type Reply = { readonly info: ObjectInfo; readonly content: Uint8Array | null } | null
+
+/**
+ * Asks about names, which hold no newline or NUL, in one round trip. A name that matches no single object gives null.
+ * The replies end early after one whose content is too large.
+ */
+export type CatFile = (
+  request: "info" | "contents",
+  names: ReadonlyArray<string>,
+) => Effect.Effect<ReadonlyArray<Reply>, ProcessError>
+
+interface Session {
+  readonly conversation: Conversation
+  readonly scope: Scope.CloseableScope
+  idleChecks: number
+}
+
+const LF = 10
+// A larger object would keep every other reader waiting.
+const LARGEST_SHARED = 1024 * 1024
+const types = ["blob", "tree", "commit", "tag"] as const
+
+/** A running process keeps Node alive, so it goes at the second check in a row that finds it unused. */
+export class IdleCheckMillis extends Context.Reference<IdleCheckMillis>()("vcs-toolkit/IdleCheckMillis", {
+  defaultValue: () => 300,
+}) {}
+
+const parseInfo = (line: string): ObjectInfo | null => {
+  const [, id, name, size] = /^([0-9a-f]{40,64}) (\w+) (\d+)$/.exec(line) ?? []
+  const type = types.find((known) => known === name)
+  return id === undefined || type === undefined ? null : { id, type, size: Number(size) }
+}
+
+const exchange = ({ write, read }: Conversation, request: "info" | "contents", names: ReadonlyArray<string>) =>
+  Effect.gen(function* () {
+    yield* write(names.map((name) => `${request} ${name}\0`).join(""))
+    const replies: Array<Reply> = []
+    let unread: Uint8Array = new Uint8Array()
+    while (replies.length < names.length) {
+      while (!unread.includes(LF)) unread = Buffer.concat([unread, yield* read])
+      const end = unread.indexOf(LF)
+      const line = Buffer.from(unread.subarray(0, end)).toString()
+      unread = unread.subarray(end + 1)
+      const info = / (missing|ambiguous|submodule)$/.test(line)
+        ? null
+        : yield* requireParsed("cat-file", parseInfo(line))
+      if (info === null || request === "info") {
+        replies.push(info && { info, content: null })
+        continue
+      }
+      if (info.size > LARGEST_SHARED) return [...replies, { info, content: null }]
+      const pieces = [unread]
+      for (let left = info.size + 1 - unread.length; left > 0; ) {
+        const piece = yield* read
+        pieces.push(piece)
+        left -= piece.length
+      }
+      const whole = pieces.length === 1 ? unread : Buffer.concat(pieces)
+      replies.push({ info, content: whole.subarray(0, info.size) })
+      unread = whole.subarray(info.size + 1)
+    }
+    return replies
+  })
+
+/** Starts its process at the first request, and again after it died, idled or was left in mid-reply. */
+export const makeCatFile = (git: Commands): Effect.Effect<CatFile, never, Scope.Scope> =>
+  Effect.gen(function* () {
+    const inTurn = makeSlots(1)
+    const idleCheck = yield* IdleCheckMillis
+    let session: Session | null = null
+
+    const close = Effect.uninterruptible(
+      Effect.suspend(() => {
+        const scope = session?.scope
+        session = null
+        return scope === undefined ? Effect.void : Scope.close(scope, Exit.void)
+      }),
+    )
+    yield* Effect.addFinalizer(() => close)
+
+    const closeWhenIdle = (watched: Session) =>
+      inTurn(Effect.suspend(() => (++watched.idleChecks < 2 ? Effect.void : close))).pipe(
+        Effect.delay(idleCheck),
+        Effect.repeat({ while: () => session === watched }),
+        Effect.interruptible,
+        Effect.forkIn(watched.scope),
+      )
+
+    const open = Effect.gen(function* () {
+      const scope = yield* Scope.make()
+      const conversation = yield* Scope.extend(git.open({ args: ["cat-file", "--batch-command", "-z"] }), scope).pipe(
+        Effect.onError(() => Scope.close(scope, Exit.void)),
+      )
+      const opened: Session = { conversation, scope, idleChecks: 0 }
+      session = opened
+      yield* closeWhenIdle(opened)
+      return opened
+    }).pipe(Effect.uninterruptible)
+
+    return (request, names) => {
+      const ask = (current: Session) => {
+        current.idleChecks = 0
+        return Effect.onExit(exchange(current.conversation, request, names), (exit) =>
+          // Whatever is left unread would be taken for the next reply.
+          Exit.isFailure(exit) || (request === "contents" && exit.value.at(-1)?.content === null) ? close : Effect.void,
+        )
+      }
+      const askAnew = Effect.flatMap(open, ask)
+      return inTurn(Effect.suspend(() => (session === null ? askAnew : Effect.catchAll(ask(session), () => askAnew))))
+    }
+  })

@@ -1,0 +1,44 @@
+// Counts the changed files of a jj workspace against a private index, which jj itself cannot do without recording.
+import { join } from "node:path"
+import type { FileSystem } from "@effect/platform/FileSystem"
+import * as Effect from "effect/Effect"
+import type * as Scope from "effect/Scope"
+import type { ProcessError } from "../process/ProcessError.js"
+import type { Plumbing } from "./command.js"
+import type { Location } from "./location.js"
+import { records } from "./records.js"
+import { scratchDirectory, unusable } from "./scratch.js"
+import { indexWith, privateIndex, untrackedFiles } from "./untracked.js"
+
+// jj converts no line endings by git's settings, and the private index concerns no hook or daemon.
+const config = {
+  "core.autocrlf": "false",
+  "core.fsmonitor": "false",
+  ...privateIndex,
+  "diff.autoRefreshIndex": "true",
+}
+
+/** Gives a function that counts the files under `root` that differ from a tree. */
+export const changeCounter = (
+  store: Plumbing,
+  fs: FileSystem,
+  { gitDir, root }: Pick<Location, "gitDir" | "root">,
+): Effect.Effect<(tree: string) => Effect.Effect<number, ProcessError>, ProcessError, Scope.Scope> =>
+  Effect.map(scratchDirectory(fs), (scratch) => {
+    const place = { GIT_DIR: gitDir, GIT_WORK_TREE: root, GIT_INDEX_FILE: join(scratch, "index") }
+    const git: Plumbing = {
+      run: ({ args, stdin, env }) => store.run({ args, stdin, config, cwd: root, env: { ...place, ...env } }),
+    }
+    return (tree) =>
+      Effect.gen(function* () {
+        yield* git.run({ args: ["read-tree", "--reset", "--no-recurse-submodules", tree] })
+        const added = yield* untrackedFiles(git, [":(exclude).jj"])
+        const whole = yield* indexWith(git, fs, { gitDir: scratch, objectFormat: "sha1" }, added)
+        yield* Effect.mapError(fs.rename(whole, place.GIT_INDEX_FILE), unusable("index", whole))
+        // This also refreshes the index, which keeps the files' dates, so only the first look reads them all.
+        const { stdout } = yield* git.run({
+          args: ["diff", "--name-only", "-z", "--find-renames", "-O/dev/null", "--ignore-submodules", tree, "--"],
+        })
+        return records(stdout).length
+      }).pipe(Effect.scoped)
+  })

@@ -1,0 +1,108 @@
+import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import { unquote } from "../diff/header.js"
+import * as Feedback from "../process/Feedback.js"
+import { ArgumentRefused, isMergeConflict, type ProcessError } from "../process/ProcessError.js"
+import type { Environment } from "../process/Runner.js"
+import { revision } from "./arguments.js"
+import { flag, type Plumbing } from "./command.js"
+import { branchName } from "./refName.js"
+import { stashWrites } from "./stash.js"
+import { argv, type Done, literals, onFiles, optional, type Word, type WriteContext, write } from "./write.js"
+
+/** What `clean` may remove. */
+export interface CleanOptions {
+  /** `dryRun` only lists; `force` deletes for good. There is no default. */
+  readonly mode: "dryRun" | "force"
+  readonly paths?: ReadonlyArray<string> | undefined
+  readonly directories?: boolean | undefined
+  readonly ignored?: boolean | undefined
+}
+
+/** Moving the head and changing the files. A switch never overwrites an edit or an ignored file. */
+export interface CheckoutWrites {
+  /** Switches to a branch. A name that just one remote has becomes a branch that tracks it. */
+  readonly switchBranch: (name: string) => Done
+  /** Creates a branch, without an upstream, at `rev` or the head commit, and switches to it. */
+  readonly switchToNewBranch: (name: string, options?: { readonly rev?: string | undefined }) => Done
+  /** Checks out a revision with no branch. */
+  readonly detach: (rev: string) => Done
+  /**
+   * Switches to a branch and carries edits over through the stash, also when the switch fails or is interrupted.
+   * `keptStash` is the id of the entry that still holds them if they did not apply cleanly.
+   */
+  readonly switchWithStash: (name: string) => Effect.Effect<{ readonly keptStash: string | null }, ProcessError>
+  /** Moves the current branch. `hard` discards uncommitted changes; `keep` refuses to. */
+  readonly reset: (rev: string, options: { readonly mode: "soft" | "mixed" | "keep" | "hard" }) => Done
+  /** The untracked paths that were, or would be, deleted. A directory ends with `/`. */
+  readonly clean: (options: CleanOptions) => Effect.Effect<ReadonlyArray<string>, ProcessError>
+}
+
+const SWITCH = ["switch", "--quiet", "--no-overwrite-ignore"]
+
+const oneOf = (label: string, value: string, allowed: ReadonlyArray<string>) =>
+  allowed.includes(value)
+    ? Effect.succeed(value)
+    : Effect.fail(new ArgumentRefused({ label, value: String(value), problem: `is not one of ${allowed.join(", ")}` }))
+
+export const checkoutWrites = (context: WriteContext): CheckoutWrites => {
+  const { git } = context
+  const { stashPush, stashPop } = stashWrites(context)
+  const move = (...words: ReadonlyArray<Word | undefined>) => onFiles(write(git, argv(...words)))
+  const switchBranch = (name: string) => move(...SWITCH, "--guess", branchName(name))
+
+  const bringBack = (id: string) =>
+    stashPop(id, { index: true }).pipe(
+      // When only the staging does not fit, git has changed nothing yet.
+      Effect.catchIf(
+        (error) => error._tag === "ProcessExit" && /without --index/.test(error.stderr) && !isMergeConflict(error),
+        () => stashPop(id),
+      ),
+      Effect.as(null),
+      Effect.orElse(() =>
+        Effect.as(Feedback.notice(`The uncommitted changes did not apply cleanly and stay in the stash as ${id}.`), id),
+      ),
+    )
+
+  return {
+    switchBranch,
+    switchToNewBranch: (name, { rev } = {}) =>
+      move(...SWITCH, "--no-track", "--create", branchName(name), optional(rev, revision)),
+    detach: (rev) => move(...SWITCH, "--detach", revision(rev)),
+    switchWithStash: (name) =>
+      Effect.uninterruptibleMask((restore) =>
+        Effect.gen(function* () {
+          yield* branchName(name)
+          const stash = yield* stashPush({ message: `Before switching to ${name}`, includeUntracked: true })
+          const switched = yield* Effect.exit(restore(switchBranch(name)))
+          const keptStash = stash === null ? null : yield* bringBack(stash.id)
+          return yield* Exit.as(switched, { keptStash })
+        }),
+      ),
+    reset: (rev, { mode }) =>
+      Effect.flatMap(oneOf("reset mode", mode, ["soft", "mixed", "keep", "hard"]), () =>
+        move("reset", "--quiet", `--${mode}`, revision(rev), "--"),
+      ),
+    clean: ({ mode, paths = ["."], directories, ignored }) =>
+      Effect.gen(function* () {
+        yield* oneOf("clean mode", mode, ["dryRun", "force"])
+        const flags = [mode === "force" ? "--force" : "--dry-run", ...flag("-d", directories), ...flag("-x", ignored)]
+        // Any pathspec turns `-d` on, so the whole tree is named by none.
+        const specs = paths.length === 1 && paths[0] === "." ? [] : yield* literals(paths)
+        const { stdout } = yield* git.run({ args: ["clean", ...flags, "--", ...specs] })
+        return Array.from(stdout.matchAll(/^(?:Would remove|Removing) ([^\n]+)/gm), ([, name = ""]) => unquote(name))
+      }),
+  }
+}
+
+/** Takes the index and the files from one tree to another, keeping other changes. It outlasts the runner's deadline. */
+export const switchTrees = (git: Plumbing, from: string, to: string): Done =>
+  write(git, argv("read-tree", "-m", "-u", "--no-recurse-submodules", from, to), { timeout: "2 minutes" })
+
+/** Takes the files, and an index that is up to date with them, from one tree to another. Other paths stay as they are. */
+export const switchFiles = (git: Plumbing, from: string, to: string, env: Environment): Done =>
+  Effect.asVoid(git.run({ args: ["read-tree", "-m", "-u", "--no-recurse-submodules", from, to], env }))
+
+/** Moves the current branch, and the files with it. Edits come along or stop it. */
+export const moveCurrentBranch = (git: Plumbing, name: string, id: string): Done =>
+  onFiles(write(git, argv(...SWITCH, "--no-track", "--force-create", branchName(name), id)))

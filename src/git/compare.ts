@@ -1,0 +1,89 @@
+// What one history has that another lacks, and how a branch got from one to the other. Arguments are ids and full refs.
+import * as Effect from "effect/Effect"
+import { type Answer, literal, type Plumbing } from "./command.js"
+import { records } from "./records.js"
+
+/** A commit, as a message lists it. */
+export interface Summary {
+  readonly id: string
+  readonly parents: ReadonlyArray<string>
+  readonly tree: string
+  readonly author: string
+  readonly subject: string
+  readonly isMerge: boolean
+  /** What a replay leaves as it was: the author, their date and the subject. */
+  readonly signature: string
+}
+
+const parseSummary = (row: string): Summary => {
+  const [id = "", parents = "", tree = "", author = "", email, date, subject = ""] = row.split("\0")
+  const signature = [author, email, date, subject].join("\0")
+  return {
+    id,
+    parents: parents.split(" ").filter(Boolean),
+    tree,
+    author,
+    subject,
+    isMerge: parents.includes(" "),
+    signature,
+  }
+}
+
+const summaries = (git: Plumbing, flags: ReadonlyArray<string>, revs: ReadonlyArray<string>) =>
+  Effect.map(
+    git.run({
+      args: [
+        ...["rev-list", "--topo-order", "--no-commit-header", "--encoding=UTF-8"],
+        ...["--format=%H%x00%P%x00%T%x00%an%x00%ae%x00%at%x00%s", ...flags, "--stdin"],
+      ],
+      stdin: `${revs.join("\n")}\n`,
+    }),
+    ({ stdout }) => records(stdout, "\n").map(parseSummary),
+  )
+
+const without = (ids: ReadonlyArray<string>) => ids.map((id) => `^${id}`)
+
+/** The commits that `tips` have and `others` lack, newest first. */
+export const commitsOnlyIn = (
+  git: Plumbing,
+  tips: ReadonlyArray<string>,
+  others: ReadonlyArray<string>,
+  limit?: number,
+): Answer<ReadonlyArray<Summary>> =>
+  summaries(git, limit === undefined ? [] : [`--max-count=${limit}`], [...tips, ...without(others)])
+
+/** The commits of `tip` that `other` has neither as they are nor as an equal patch. */
+export const commitsUnmatchedIn = (git: Plumbing, tip: string, other: string): Answer<ReadonlyArray<Summary>> =>
+  summaries(git, ["--left-only", "--cherry-pick"], [`${tip}...${other}`])
+
+/** One move of a ref. */
+export interface RefMove {
+  readonly from: string
+  readonly to: string
+  readonly sameTree: boolean
+  readonly message: string
+}
+
+/** The latest moves of a ref that exists, newest first, as far as its reflog tells. */
+export const refMoves = (git: Plumbing, ref: string, limit: number): Answer<ReadonlyArray<RefMove>> =>
+  Effect.map(
+    git.run({
+      args: ["log", "--walk-reflogs", "--no-show-signature", `-${limit + 1}`, "--format=%H%x00%T%x00%gs", ref, "--"],
+    }),
+    ({ stdout }) => {
+      const entries = records(stdout, "\n").map((row) => row.split("\0"))
+      return entries.flatMap(([to = "", tree, message = ""], index) => {
+        const [from = to, oldTree] = entries[index + 1] ?? []
+        return from === to ? [] : [{ from, to, sameTree: tree === oldTree, message }]
+      })
+    },
+  )
+
+/** The commits of `from..to` that change a file, oldest first. */
+export const commitsTouching = (
+  git: Plumbing,
+  { from, to, path }: { readonly from: string; readonly to: string; readonly path: string },
+): Answer<ReadonlyArray<string>> =>
+  Effect.map(git.run({ args: ["rev-list", "--reverse", `${from}..${to}`, "--", literal(path)] }), ({ stdout }) =>
+    records(stdout, "\n"),
+  )

@@ -1,0 +1,95 @@
+import * as Effect from "effect/Effect"
+import { positional } from "../process/guards.js"
+import { ArgumentRefused, type ProcessError } from "../process/ProcessError.js"
+import type { Commands, Plumbing } from "./command.js"
+import { records, requireParsed } from "./records.js"
+import { argv, type Done, type WriteContext, write } from "./write.js"
+
+/** One setting. */
+export interface ConfigEntry {
+  /** `system`, `global`, `local`, `worktree` or `command`. */
+  readonly scope: string
+  /** Its section and its last part are in lower case. */
+  readonly key: string
+  /** Null for a key without `=`, which means true. */
+  readonly value: string | null
+}
+
+/** The configuration as written, with any secrets that it holds. */
+export interface ConfigReads {
+  /** The value in effect, or null when the key is not set. */
+  readonly getConfig: (key: string) => Effect.Effect<string | null, ProcessError>
+  /** Every setting, in the order that git reads them: the last of a key wins. */
+  readonly listConfig: Effect.Effect<ReadonlyArray<ConfigEntry>, ProcessError>
+}
+
+type Entries = Effect.Effect<ReadonlyArray<ConfigEntry>, ProcessError>
+
+const listEntries = (git: Plumbing, source: ReadonlyArray<string>, stdin?: Uint8Array): Entries =>
+  Effect.flatMap(git.run({ args: ["config", ...source, "--list", "--show-scope", "-z"], stdin }), ({ stdout }) => {
+    const entries: Array<ConfigEntry> = []
+    const rows = records(stdout).values()
+    for (const scope of rows) {
+      const [key, ...lines] = rows.next().value?.split("\n") ?? []
+      if (key === undefined) return requireParsed<Array<ConfigEntry>>("config", null)
+      entries.push({ scope, key, value: lines.length === 0 ? null : lines.join("\n") })
+    }
+    return Effect.succeed(entries)
+  })
+
+/** Whether a switch is on, in any of git's spellings of true. */
+export const isEnabled = (git: Plumbing, key: string): Effect.Effect<boolean, ProcessError> =>
+  Effect.map(
+    git.run({ args: ["config", "--type=bool", "--get", key], okExitCodes: [0, 1] }),
+    ({ stdout }) => stdout === "true\n",
+  )
+
+/** Lists the settings, or those of the file that `source` picks. */
+export const configEntries = (git: Plumbing, ...source: ReadonlyArray<string>): Entries => listEntries(git, source)
+
+/** The settings in a config file's bytes. */
+export const parseConfig = (git: Plumbing, bytes: Uint8Array): Entries =>
+  listEntries(git, ["--file", "-", "--no-includes"], bytes)
+
+export const configReads = (git: Commands): ConfigReads => ({
+  getConfig: (key) =>
+    Effect.gen(function* () {
+      const args = ["config", "-z", "--get", yield* positional("config key", key)]
+      const { exitCode, stdout, stderr } = yield* git.run({ args, okExitCodes: [0, 1] })
+      if (exitCode === 0) return stdout.slice(0, -1)
+      // A malformed key exits as an unset one does.
+      if (!/^error: /m.test(stderr)) return null
+      return yield* new ArgumentRefused({ label: "config key", value: key, problem: "is not of the form section.name" })
+    }),
+  listConfig: configEntries(git),
+})
+
+/** The repository's own settings. */
+export interface ConfigWrites {
+  /** Makes `value` the key's only value or, with `add`, one more. */
+  readonly setConfig: (key: string, value: string, options?: { readonly add?: boolean | undefined }) => Done
+  /** Removes every value of a key, if it has any. */
+  readonly unsetConfig: (key: string) => Done
+}
+
+const NO_SUCH_KEY = 5
+
+export const configWrites = ({ git }: WriteContext): ConfigWrites => ({
+  setConfig: (key, value, { add } = {}) =>
+    write(git, argv("config", "--local", add ? "--add" : "--replace-all", "--", positional("setting", key), value)),
+  unsetConfig: (key) =>
+    write(git, argv("config", "--local", "--unset-all", positional("setting", key)), { okExitCodes: [0, NO_SUCH_KEY] }),
+})
+
+/** git's settings, in the order that it reads them. */
+export type Settings = ReadonlyArray<ConfigEntry>
+
+/** The value in effect, for a key whose section and last part are in lower case. */
+export const setting = (settings: Settings, key: string): string | undefined =>
+  settings.findLast((entry) => entry.key === key)?.value ?? undefined
+
+/** Whether the last entry of any of these keys is there, and is none of git's spellings of false. */
+export const isOn = (settings: Settings, ...keys: ReadonlyArray<string>): boolean => {
+  const last = settings.findLast(({ key }) => keys.includes(key))
+  return last !== undefined && !/^(no|false|off|0|)$/i.test(last.value ?? "true")
+}

@@ -1,0 +1,220 @@
+// The plumbing commands are used because they ignore most `diff.*` settings and never refresh the index.
+import type { FileSystem } from "@effect/platform/FileSystem"
+import * as Chunk from "effect/Chunk"
+import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import * as Mailbox from "effect/Mailbox"
+import * as Scope from "effect/Scope"
+import * as Stream from "effect/Stream"
+import { parseStream } from "../diff/Diff.js"
+import { type ChangedFile, type FileDiff, type FileStat, uncounted } from "../diff/model.js"
+import { wholeNumber } from "../process/guards.js"
+import { ArgumentRefused, type ProcessError } from "../process/ProcessError.js"
+import { type FilesOptions, revision, type Selection, select } from "./arguments.js"
+import { readChangedFiles } from "./changedFiles.js"
+import { type Command, type Commands, flag } from "./command.js"
+import type { Location } from "./location.js"
+import { records } from "./records.js"
+import { indexWith, privateIndex, readable, untrackedFiles } from "./untracked.js"
+
+/** Picks what a diff compares. */
+export interface DiffOptions extends FilesOptions {
+  /** Default: `HEAD`, or nothing on an unborn branch. */
+  readonly from?: string | undefined
+  /** Default: the working tree. */
+  readonly to?: string | undefined
+  /** Compare with the index, in place of `to`. */
+  readonly staged?: boolean | undefined
+  /** Whether the working tree includes its untracked files. Default: true. */
+  readonly untracked?: boolean | undefined
+  /** Leaves out the changes, and the files, that differ only in white space within lines. */
+  readonly ignoreWhitespace?: boolean | undefined
+}
+
+/** Picks what a diff compares and how much of it is kept. */
+export interface PatchOptions extends DiffOptions {
+  /** Default: 3. */
+  readonly context?: number | undefined
+  /** Holds no more than this of each file's patch in memory. Line counts stay right. */
+  readonly maxPatchBytes?: number | undefined
+}
+
+/** Picks what a diff compares, and whether its lines are counted. */
+export interface StatOptions extends DiffOptions {
+  /** Reads no patch, which leaves the counts null and `binary` false. */
+  readonly namesOnly?: boolean | undefined
+}
+
+/** Differences, one element for each file, in path order and with renames found. */
+export interface DiffReads {
+  /** git stops when the consumer does. */
+  readonly diff: (options?: PatchOptions) => Stream.Stream<FileDiff, ProcessError>
+  readonly diffStat: (options?: StatOptions) => Effect.Effect<ReadonlyArray<FileStat>, ProcessError>
+}
+
+/** git knows this tree without storing it. */
+export const emptyTree = {
+  sha1: "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
+  sha256: "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
+}
+const config = { "core.quotePath": "false", "core.bigFileThreshold": "512m", "diff.suppressBlankEmpty": "false" }
+const comparison = ["--find-renames", "-l1000", "--no-ext-diff", "--no-textconv", "--diff-algorithm=myers"]
+const patchFormat = ["--patch", "--indent-heuristic", "--abbrev=10"]
+// git doubles the context in an int.
+const MAX_CONTEXT = 1_000_000_000
+
+const binaryPaths = (numstat: string): ReadonlySet<string | undefined> => {
+  const binary = new Set<string | undefined>()
+  const rows = records(numstat).values()
+  for (const row of rows) {
+    // A rename has no path in its row; the old and the new one follow.
+    const path = row.replace(/^\S+\t\S+?\t/, "") || [rows.next().value, rows.next().value][1]
+    if (row.startsWith("-")) binary.add(path)
+  }
+  return binary
+}
+
+const hasSameContent = ({ kind, additions, deletions }: FileDiff): boolean =>
+  additions === 0 && deletions === 0 && (kind === "renamed" || kind === "modified")
+
+/** A patch does not say whether a file that was only renamed or made executable is binary, so those are asked about. */
+const markBinary = (
+  files: Stream.Stream<FileDiff, ProcessError>,
+  numstat: (filter: string) => Effect.Effect<string, ProcessError>,
+): Stream.Stream<FileDiff, ProcessError> =>
+  Effect.gen(function* () {
+    const binaryAmong = yield* Effect.cachedFunction((filter: string) => Effect.map(numstat(filter), binaryPaths))
+    const mark = (file: FileDiff) =>
+      Effect.map(binaryAmong(file.kind === "renamed" ? "R" : "M"), (binary) =>
+        binary.has(file.path) ? { ...file, binary: true, additions: null, deletions: null } : file,
+      )
+    return Stream.mapChunksEffect(files, (chunk) =>
+      Chunk.some(chunk, hasSameContent)
+        ? Effect.map(
+            Effect.forEach(chunk, (file) => (hasSameContent(file) ? mark(file) : Effect.succeed(file))),
+            Chunk.unsafeFromArray,
+          )
+        : Effect.succeed(chunk),
+    )
+  }).pipe(Stream.unwrap)
+
+const isUnborn = (from: string | undefined, error: ProcessError): boolean =>
+  from === undefined && error._tag === "ProcessExit" && error.stderr.includes("bad revision 'HEAD'")
+
+// Only `git diff` tells a touched file from a changed one without a patch. It refreshes the index, so it gets a copy.
+const refreshing = {
+  ...privateIndex,
+  "diff.autoRefreshIndex": "true",
+  "diff.ignoreSubmodules": "untracked",
+  "diff.orderFile": "/dev/null",
+}
+
+/** The plumbing command for what is compared. */
+const subcommand = ({ to, staged }: DiffOptions): ReadonlyArray<string> =>
+  to === undefined ? ["diff-index", ...flag("--cached", staged)] : ["diff-tree", "-r"]
+
+/** Refuses bad options, and gives the paths that they select. */
+export const checkDiff = ({
+  from,
+  to,
+  staged,
+  paths,
+  globs,
+  context = 3,
+  maxPatchBytes,
+}: PatchOptions): Effect.Effect<Selection, ArgumentRefused> =>
+  Effect.gen(function* () {
+    if (from !== undefined) yield* revision(from)
+    if (to !== undefined) yield* revision(to)
+    if (to !== undefined && staged === true) {
+      return yield* new ArgumentRefused({ label: "revision", value: to, problem: "cannot be given with `staged`" })
+    }
+    yield* wholeNumber("context", context)
+    if (maxPatchBytes !== undefined) yield* wholeNumber("patch size", maxPatchBytes)
+    return yield* select(paths, globs)
+  })
+
+export const diffReads = (git: Commands, fs: FileSystem, location: Location): DiffReads => {
+  const diff: DiffReads["diff"] = (options = {}) =>
+    Effect.gen(function* () {
+      const { from, to, staged, untracked = true, context = 3, maxPatchBytes } = options
+      const { pathspecs, includes } = yield* checkDiff(options)
+
+      const compare = (base: string, index?: string) => {
+        const command = (...format: ReadonlyArray<string>): Command => ({
+          config,
+          args: [
+            ...subcommand(options),
+            ...comparison,
+            ...flag("--ignore-all-space", options.ignoreWhitespace),
+            ...format,
+            ...(to === undefined ? [base] : [base, to]),
+            "--",
+            ...pathspecs,
+          ],
+          env: { GIT_INDEX_FILE: index },
+        })
+        const patch = git.stream(command(...patchFormat, `--unified=${Math.min(context, MAX_CONTEXT)}`))
+        return markBinary(
+          Stream.filter(parseStream(patch, { maxPatchBytes }), (file) => includes(file.path) || includes(file.oldPath)),
+          (filter) => Effect.map(git.run(command("--numstat", "-z", `--diff-filter=${filter}`)), (out) => out.stdout),
+        )
+      }
+      const files = (index?: string) =>
+        Stream.catchAll(compare(from ?? "HEAD", index), (error) =>
+          isUnborn(from, error) ? compare(emptyTree[location.objectFormat], index) : Stream.fail(error),
+        )
+      if (to !== undefined || staged === true || !untracked) return files()
+
+      // The search for untracked files takes about as long as the diff, so the diff starts on the guess of none.
+      const guess = yield* Effect.acquireRelease(Scope.make(), Scope.close)
+      const tracked = yield* Scope.extend(Mailbox.fromStream(files(), { capacity: 16 }), guess)
+      const others = yield* readable(location.root, yield* untrackedFiles(git, pathspecs))
+      if (others.length === 0) return Mailbox.toStream(tracked)
+      yield* Scope.close(guess, Exit.void)
+      return files(yield* indexWith(git, fs, location, others))
+    }).pipe(Stream.unwrapScoped)
+
+  const names = (options: DiffOptions) =>
+    Effect.gen(function* () {
+      const { from, to, staged, untracked = true } = options
+      const { pathspecs, includes } = yield* checkDiff(options)
+      const isOnDisk = to === undefined && staged !== true
+      const others = isOnDisk && untracked ? yield* readable(location.root, yield* untrackedFiles(git, pathspecs)) : []
+      const index = isOnDisk ? yield* indexWith(git, fs, location, others) : undefined
+      const compare = (base: string) =>
+        git.run({
+          config: isOnDisk ? refreshing : {},
+          args: [
+            ...(isOnDisk ? ["diff"] : subcommand(options)),
+            ...[...comparison, "--name-status", "-z", base, ...(to === undefined ? [] : [to]), "--", ...pathspecs],
+          ],
+          env: { GIT_INDEX_FILE: index },
+        })
+      const { stdout } = yield* Effect.catchIf(
+        compare(from ?? "HEAD"),
+        (error) => isUnborn(from, error),
+        () => compare(emptyTree[location.objectFormat]),
+      )
+      const { files } = readChangedFiles(records(stdout))
+      return files.filter(({ path, oldPath }) => includes(path) || includes(oldPath))
+    }).pipe(Effect.scoped)
+
+  // `--numstat` would list binary files that were only touched.
+  const counted = (options: DiffOptions) =>
+    Effect.map(Stream.runCollect(diff({ ...options, context: 1, maxPatchBytes: 0 })), (files) =>
+      Chunk.toReadonlyArray(files).map(({ patch, fullPatchBytes, ...stat }) => stat),
+    )
+
+  return {
+    diff,
+    diffStat: (options = {}) => {
+      if (options.namesOnly !== true) return counted(options)
+      // Only a patch shows whether more than white space has changed.
+      const files: Effect.Effect<ReadonlyArray<ChangedFile>, ProcessError> = options.ignoreWhitespace
+        ? counted(options)
+        : names(options)
+      return Effect.map(files, (all) => all.map(uncounted))
+    },
+  }
+}

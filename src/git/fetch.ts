@@ -1,0 +1,143 @@
+import * as Effect from "effect/Effect"
+import type { CredentialError } from "../credentials/CredentialProvider.js"
+import * as Feedback from "../process/Feedback.js"
+import { positional, wholeNumber } from "../process/guards.js"
+import { ArgumentRefused, type ProcessError, UnparsableOutput } from "../process/ProcessError.js"
+import type { Output } from "../process/Runner.js"
+import { retryLockContention, retryTransient } from "../process/retry.js"
+import { type Command, flag } from "./command.js"
+import { credentialEnvironment } from "./credentials.js"
+import { reportProgress } from "./progress.js"
+import { branchName, refName, remoteName } from "./refName.js"
+import { argv, optional, type WriteContext } from "./write.js"
+
+/** The answer of a command that reaches a remote. */
+export type Remotely<A> = Effect.Effect<A, ProcessError | CredentialError>
+
+/** What to fetch. */
+export interface FetchOptions {
+  /** Default: every branch. */
+  readonly branch?: string | undefined
+  /** Forgets the remote's branches that are gone. Tags are never pruned. */
+  readonly prune?: boolean | undefined
+  readonly depth?: number | undefined
+}
+
+/** Reading from remotes. They never prompt, and a transient failure is retried. */
+export interface FetchWrites {
+  /** Updates the branches under `refs/remotes/<remote>/` and adds tags. No local branch or tag is moved. */
+  readonly fetch: (remote: string, options?: FetchOptions) => Remotely<void>
+  /** Fetches one ref into a full local ref, which is created or fast-forwarded. */
+  readonly fetchRef: (remote: string, options: { readonly ref: string; readonly into: string }) => Remotely<void>
+  /** Makes every ref of a mirror what it is on the remote, and deletes those that are gone. Default: `origin`. */
+  readonly updateMirror: (remote?: string) => Remotely<void>
+  /** The refs of a remote or a URL, by their full names. An annotated tag has its commit's id. */
+  readonly lsRemote: (
+    remote: string,
+    options?: { readonly branches?: boolean | undefined; readonly tags?: boolean | undefined },
+  ) => Remotely<ReadonlyArray<{ readonly name: string; readonly id: string }>>
+}
+
+const lines = ({ stdout }: Output): ReadonlyArray<string> => stdout.split("\n").filter((line) => line !== "")
+
+/** The URLs that a remote fetches from or pushes to, after `insteadOf`. Fails for a remote that does not exist. */
+export const remoteUrls = ({ git }: WriteContext, remote: string, direction: "fetch" | "push") =>
+  argv("remote", "get-url", ...(direction === "push" ? ["--push", "--all"] : []), remoteName(remote)).pipe(
+    Effect.flatMap((args) => git.run({ args })),
+    Effect.map(lines),
+  )
+
+/** The same for a remote or a URL. */
+export const resolveUrl = ({ git }: WriteContext, remote: string) =>
+  argv("ls-remote", "--get-url", positional("URL", remote)).pipe(
+    Effect.flatMap((args) => git.run({ args })),
+    Effect.map(lines),
+  )
+
+/** `--progress`, if anyone listens. */
+export const progressFlag: Effect.Effect<ReadonlyArray<string>> = Effect.map(Feedback.wantsProgress, (wanted) =>
+  flag("--progress", wanted),
+)
+
+/** What a command needs to reach these URLs: their credentials, and a reader for its progress. */
+export const reaching = (
+  { provider, environment }: WriteContext,
+  urls: ReadonlyArray<string>,
+  settings?: ReadonlyArray<readonly [key: string, value: string]>,
+): Effect.Effect<Pick<Command, "env" | "onStderr">, CredentialError> =>
+  Effect.map(credentialEnvironment(provider, urls, environment, settings), (env) => ({ env, onStderr: reportProgress }))
+
+export const depthFlag = (depth: number | undefined) =>
+  optional(depth, (n) => Effect.map(wholeNumber("depth", n, 1), (n) => `--depth=${n}`))
+
+/** An empty refmap keeps the remote's configured refspecs from updating anything beside what is named. */
+export const FETCH = ["fetch", "--refmap=", "--no-prune-tags", "--no-recurse-submodules"]
+
+const EVERY_REF = "+refs/*:refs/*"
+
+export const fetchWrites = (context: WriteContext): FetchWrites => {
+  const { git } = context
+
+  const run = (remote: string, flags: ReadonlyArray<string>, refspecs: ReadonlyArray<string>) =>
+    Effect.gen(function* () {
+      const network = yield* reaching(context, yield* remoteUrls(context, remote, "fetch"))
+      const args = [...FETCH, ...flags, ...(yield* progressFlag), remote, ...refspecs]
+      yield* git.run({ ...network, args }).pipe(retryLockContention, retryTransient)
+    })
+
+  // Without the user's refspecs, such as one for pull requests, pruning would delete what they brought.
+  const everyBranch = (remote: string) =>
+    Effect.map(git.run({ args: ["config", "--get-all", `remote.${remote}.fetch`], okExitCodes: [0, 1] }), (output) => {
+      // A single branch is covered already, and would fail the fetch once it is gone.
+      const isExtra = (spec: string) =>
+        spec.includes(`:refs/remotes/${remote}/`) && !/^\+?refs\/heads\/[^*]*$/.test(spec)
+      const configured = lines(output).filter((spec) => spec[0] === "^" || isExtra(spec))
+      return [...new Set([`+refs/heads/*:refs/remotes/${remote}/*`, ...configured])]
+    })
+
+  return {
+    fetch: (remote, { branch, prune, depth } = {}) =>
+      Effect.gen(function* () {
+        yield* argv(remoteName(remote), optional(branch, branchName))
+        const flags = yield* argv(prune ? "--prune" : "--no-prune", depthFlag(depth))
+        const refspecs =
+          branch === undefined ? yield* everyBranch(remote) : [`+refs/heads/${branch}:refs/remotes/${remote}/${branch}`]
+        yield* run(remote, flags, refspecs)
+      }),
+    fetchRef: (remote, { ref, into }) =>
+      Effect.gen(function* () {
+        const refspec = `${yield* refName(ref)}:${yield* refName(into)}`
+        if (!into.startsWith("refs/")) {
+          return yield* new ArgumentRefused({ label: "ref", value: into, problem: 'does not start with "refs/"' })
+        }
+        yield* run(remote, ["--no-prune", "--no-tags"], [refspec])
+      }),
+    updateMirror: (remote = "origin") =>
+      Effect.gen(function* () {
+        const args = ["config", "--get-all", `remote.${yield* remoteName(remote)}.fetch`]
+        // Anywhere else this would overwrite the user's own branches.
+        if (!lines(yield* git.run({ args, okExitCodes: [0, 1] })).includes(EVERY_REF)) {
+          return yield* new ArgumentRefused({
+            label: "remote",
+            value: remote,
+            problem: "is not one that this repository mirrors",
+          })
+        }
+        yield* run(remote, ["--prune"], [EVERY_REF])
+      }),
+    lsRemote: (remote, { branches, tags } = {}) =>
+      Effect.gen(function* () {
+        const network = yield* reaching(context, yield* resolveUrl(context, remote))
+        const args = ["ls-remote", ...flag("--heads", branches), ...flag("--tags", tags), remote]
+        const ids = new Map<string, string>()
+        for (const line of lines(yield* retryTransient(git.run({ ...network, args })))) {
+          const [, id, name] = /^([0-9a-f]{40,64})\t([^^]+)(?:\^\{\})?$/.exec(line) ?? []
+          if (id === undefined || name === undefined) {
+            return yield* new UnparsableOutput({ command: "git ls-remote", detail: "a line without an id and a name" })
+          }
+          ids.set(name, id)
+        }
+        return Array.from(ids, ([name, id]) => ({ name, id }))
+      }),
+  }
+}

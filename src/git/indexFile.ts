@@ -1,0 +1,149 @@
+// Plumbing on the index, or on the one that `env` names. Lists of paths are raw, and take linear time.
+
+import type { FileSystem } from "@effect/platform/FileSystem"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import type { ArgumentRefused } from "../process/ProcessError.js"
+import type { Environment } from "../process/Runner.js"
+import { retryLockContention } from "../process/retry.js"
+import { type Answer, literal, type Plumbing } from "./command.js"
+import { isGarbled, narrowTo, rawFields } from "./rawPaths.js"
+import { records } from "./records.js"
+import { unusable } from "./scratch.js"
+import type { TreeEntry } from "./trees.js"
+import type { Done } from "./write.js"
+
+/** Feeds rows to `update-index`, if there are any. */
+export const updateIndex = (
+  git: Plumbing,
+  flags: ReadonlyArray<string>,
+  rows: ReadonlyArray<string>,
+  env?: Environment,
+): Done => {
+  const stdin = Buffer.from(`${rows.join("\0")}\0`, "latin1")
+  return rows.length === 0
+    ? Effect.void
+    : Effect.asVoid(retryLockContention(git.run({ args: ["update-index", "-z", ...flags], stdin, env })))
+}
+
+/** Sets entries. Mode `000000` removes one. */
+export const setEntries = (git: Plumbing, entries: ReadonlyArray<TreeEntry>, env?: Environment): Done =>
+  updateIndex(
+    git,
+    ["--index-info"],
+    entries.map(({ mode, id, path }) => `${mode} ${id}\t${path}`),
+    env,
+  )
+
+/** Stages files as they are on disk, or their absence. */
+export const stageFromDisk = (git: Plumbing, paths: ReadonlyArray<string>, env?: Environment): Done =>
+  updateIndex(git, ["--add", "--remove", "--replace", "--stdin"], paths, env)
+
+/** Removes entries and leaves the files. */
+export const removeEntries = (git: Plumbing, paths: ReadonlyArray<string>): Done =>
+  updateIndex(git, ["--force-remove", "--stdin"], paths)
+
+/** Records the files' times, without which every later status would read those files. */
+export const refreshIndex = (git: Plumbing, env?: Environment): Done =>
+  Effect.asVoid(git.run({ args: ["update-index", "-q", "--unmerged", "--refresh"], env }))
+
+/** Overwrites a file with its staged version. */
+export const checkoutEntry = (git: Plumbing, path: string): Done =>
+  Effect.asVoid(retryLockContention(git.run({ args: ["checkout-index", "--force", "--index", "--", path] })))
+
+/** Makes the index hold a commit. Unchanged entries keep their file times, so that git reads no file again. */
+export const readTree = (git: Plumbing, commit: string | null, env: Environment): Done => {
+  const tree = commit === null ? ["--empty"] : ["--reset", "--no-recurse-submodules", commit]
+  return Effect.asVoid(git.run({ args: ["read-tree", ...tree], env }))
+}
+
+/** Makes a new index of a commit. Unlike `readTree`, it needs no working tree. */
+export const startIndex = (git: Plumbing, commit: string): Done =>
+  Effect.asVoid(git.run({ args: ["read-tree", commit] }))
+
+/** Stores the index as a tree, and gives its id. */
+export const writeTree = (git: Plumbing, env?: Environment): Answer<string> =>
+  Effect.map(git.run({ args: ["write-tree"], env }), ({ stdout }) => stdout.trim())
+
+/** Whether an index can be read and holds exactly the head commit. */
+export const holdsHead = (git: Plumbing, env: Environment): Answer<boolean> =>
+  Effect.map(
+    git.run({ args: ["diff-index", "--cached", "--quiet", "HEAD", "--"], env, okExitCodes: "any" }),
+    ({ exitCode }) => exitCode === 0,
+  )
+
+/** The tracked files among at least these paths. */
+export const trackedFiles = (git: Plumbing, paths: ReadonlyArray<string>): Answer<ReadonlyArray<string>> =>
+  rawFields(git, ["ls-files", "-z", ...narrowTo(paths)])
+
+/** One version of a file in the index. */
+export interface IndexEntry extends TreeEntry {
+  /** 0 without a conflict; else 1 is the base, 2 ours and 3 theirs. */
+  readonly stage: number
+  /** Whether it is only the record of a conflict that has been staged since. */
+  readonly resolved: boolean
+}
+
+const listEntries = (git: Plumbing, flags: ReadonlyArray<string>, only?: string): Answer<ReadonlyArray<IndexEntry>> =>
+  Effect.map(
+    git.run({
+      args: ["ls-files", "-z", "-t", ...flags, ...(only === undefined || isGarbled(only) ? [] : [literal(only)])],
+    }),
+    ({ stdout }) =>
+      Array.from(
+        stdout.matchAll(/(\S) (\d+) (\w+) (\d)\t([^\0]+)\0/g),
+        ([, tag, mode = "", id = "", stage, path = ""]) => ({
+          path,
+          mode,
+          id,
+          stage: Number(stage),
+          resolved: tag === "U",
+        }),
+      ).filter(({ path }) => only === undefined || path === only),
+  )
+
+/** The versions of the files that are or were conflicted: all, or the one at `path`. Current conflicts come first. */
+export const conflictEntries = (git: Plumbing, path?: string): Answer<ReadonlyArray<IndexEntry>> =>
+  listEntries(git, ["--unmerged", "--resolve-undo"], path)
+
+/** A file's staged version, if it has one without a conflict. */
+export const stagedEntry = (git: Plumbing, path: string): Answer<IndexEntry | undefined> =>
+  Effect.map(listEntries(git, ["--stage"], path), (entries) => entries.find(({ stage }) => stage === 0))
+
+/** Copies an index file, if there is one. */
+export const copyIndex = (fs: FileSystem, from: string, to: string): Effect.Effect<void, ArgumentRefused> =>
+  Effect.gen(function* () {
+    // git distrusts entries as new as the index itself; a later date would hide an edit made in that same instant.
+    const written = Option.getOrElse((yield* fs.stat(from)).mtime, () => new Date(1000))
+    yield* fs.copyFile(from, to)
+    yield* fs.utimes(to, written, new Date(written.getTime() - 1))
+  }).pipe(
+    Effect.catchIf(
+      (error) => error._tag === "SystemError" && error.reason === "NotFound",
+      () => Effect.void,
+    ),
+    Effect.mapError(unusable("index", from)),
+  )
+
+/** The files, among at least these, whose staged content has a line that starts like a conflict marker. */
+export const stagedWithMarkers = (
+  git: Plumbing,
+  paths: ReadonlyArray<string>,
+  size: number,
+): Answer<ReadonlyArray<string>> => {
+  if (paths.length === 0) return Effect.succeed([])
+  const flags = [
+    "--cached",
+    "--files-with-matches",
+    "-z",
+    "--text",
+    "--no-color",
+    "--no-recurse-submodules",
+    "--extended-regexp",
+  ]
+  const narrowed = paths.some(isGarbled) ? [] : narrowTo(paths)
+  return Effect.map(
+    git.run({ args: ["grep", ...flags, "-e", `^[<|>]{${size}}`, ...narrowed], okExitCodes: [0, 1] }),
+    ({ stdout }) => records(stdout),
+  )
+}

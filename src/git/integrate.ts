@@ -1,0 +1,145 @@
+import * as Effect from "effect/Effect"
+import { wholeNumber } from "../process/guards.js"
+import { isLockContention, isMergeConflict, type ProcessError } from "../process/ProcessError.js"
+import { retryLockContention } from "../process/retry.js"
+import { revision } from "./arguments.js"
+import type { Plumbing } from "./command.js"
+import { type Command, flag } from "./command.js"
+import { REWRITE_REASON } from "./refs.js"
+import { settingsEnvironment } from "./settings.js"
+import { argv, type Done, messageText, onFiles, optional, type WriteContext, write } from "./write.js"
+
+/** Stopping on conflicts is an answer, not a failure. */
+export type Integrated = Effect.Effect<"completed" | "conflicts", ProcessError>
+
+/** An operation that can stop halfway and go on. */
+export type Resumable = "merge" | "rebase" | "am" | "cherryPick" | "revert"
+
+/** How to merge. The user's settings for these are overridden. */
+export interface MergeOptions {
+  /** Default: `allow`. */
+  readonly fastForward?: "allow" | "only" | "never" | undefined
+  /** Stages the result as one ordinary change, without committing it. */
+  readonly squash?: boolean | undefined
+  /** Stops before the merge commit. It rules out a fast-forward unless `fastForward` is set. */
+  readonly noCommit?: boolean | undefined
+  readonly message?: string | undefined
+}
+
+/** How to apply or take back one commit. */
+export interface PickOptions {
+  /** For a merge commit, the parent (from 1) to compare it with. */
+  readonly mainline?: number | undefined
+  readonly noCommit?: boolean | undefined
+}
+
+/** Merging and replaying commits. None of them stashes, moves another branch or opens an editor. */
+export interface IntegrationWrites {
+  readonly merge: (source: string, options?: MergeOptions) => Integrated
+  /** Replays the current branch on `onto`: the commits that `onto` lacks, or those after `after`. */
+  readonly rebase: (onto: string, options?: { readonly after?: string | undefined }) => Integrated
+  readonly cherryPick: (rev: string | ReadonlyArray<string>, options?: PickOptions) => Integrated
+  readonly revert: (rev: string, options?: PickOptions) => Integrated
+  /** Goes on with what is staged. `Repo.continueInProgress` also checks it for markers. */
+  readonly continue: (operation: Resumable) => Integrated
+  /** Drops the commit that the operation stopped at, and goes on. */
+  readonly skip: (operation: Exclude<Resumable, "merge">) => Integrated
+  /** Returns to where the operation began. */
+  readonly abort: (operation: Resumable | "bisect") => Done
+}
+
+const subcommand = (operation: Resumable): string => (operation === "cherryPick" ? "cherry-pick" : operation)
+const fastForwardFlags = { allow: "--ff", only: "--ff-only", never: "--no-ff" }
+// pull.twohead could pick a strategy that drops one side, and rerere could stage a resolution that nobody has seen.
+const PLAIN = ["--strategy=ort", "--no-rerere-autoupdate"]
+// With commit.cleanup=strip, every replayed message would lose its lines that start with "#".
+const KEEP_MESSAGES = { "commit.cleanup": "verbatim" }
+
+const AS_REWRITE = { GIT_REFLOG_ACTION: `${REWRITE_REASON}: rebase` }
+
+const REBASE = ["rebase", ...PLAIN, "--no-autostash", "--no-autosquash", "--no-update-refs", "--no-fork-point"]
+
+const integrating =
+  (git: Plumbing) =>
+  (args: ReturnType<typeof argv>, rest: Omit<Command, "args"> = {}): Integrated =>
+    Effect.flatMap(args, (args) => onFiles(git.run({ ...rest, args }))).pipe(
+      Effect.as("completed" as const),
+      Effect.catchIf(isMergeConflict, (error) =>
+        // With its index locked, git 2.39 merges nothing, yet reports conflicts and leaves a merge to be committed.
+        isLockContention(error) && error._tag === "ProcessExit" && !/^CONFLICT/m.test(error.stdout)
+          ? Effect.zipRight(git.run({ args: ["merge", "--quit"] }), error)
+          : Effect.succeed("conflicts" as const),
+      ),
+    )
+
+export const integrationWrites = ({ git, environment }: WriteContext): IntegrationWrites => {
+  const integrate = integrating(git)
+
+  const pick =
+    (command: string) =>
+    (revs: string | ReadonlyArray<string>, { mainline, noCommit }: PickOptions = {}) => {
+      const parent = optional(mainline, (n) => Effect.map(wholeNumber("mainline", n, 1), (n) => `--mainline=${n}`))
+      const flags = [...PLAIN, "--no-edit", ...flag("--no-commit", noCommit)]
+      return integrate(argv(command, ...flags, parent, ...[revs].flat().map(revision)), { config: KEEP_MESSAGES })
+    }
+
+  return {
+    merge: (source, { squash, noCommit, message, fastForward = noCommit && !squash ? "never" : "allow" } = {}) =>
+      Effect.gen(function* () {
+        const args = yield* argv(
+          ...["merge", ...PLAIN, "--no-edit", "--no-stat", "--no-autostash", "--no-overwrite-ignore"],
+          fastForwardFlags[fastForward],
+          ...flag("--squash", squash),
+          ...flag("--no-commit", noCommit),
+          ...flag("--cleanup=verbatim", message !== undefined),
+          optional(message, (text) => Effect.map(messageText(text), (text) => `--message=${text}`)),
+          revision(source),
+        )
+        // No flag takes back a strategy option from this setting.
+        const branch = (yield* git.run({ args: ["branch", "--show-current"] })).stdout.trim()
+        const env = settingsEnvironment(environment, [[`branch.${branch || "HEAD"}.mergeOptions`, ""]])
+        return yield* integrate(Effect.succeed(args), { env })
+      }),
+    rebase: (onto, { after } = {}) =>
+      integrate(argv(...REBASE, ...flag("--onto", after !== undefined), revision(onto), optional(after, revision)), {
+        config: KEEP_MESSAGES,
+        env: AS_REWRITE,
+      }),
+    cherryPick: pick("cherry-pick"),
+    revert: pick("revert"),
+    continue: (operation) =>
+      operation === "merge"
+        ? // The prepared message ends with a list of the conflicts, as comments.
+          retryLockContention(integrate(argv("merge", "--continue"), { config: { "commit.cleanup": "strip" } }))
+        : integrate(argv(subcommand(operation), "--continue"), operation === "rebase" ? { env: AS_REWRITE } : {}),
+    skip: (operation) => integrate(argv(subcommand(operation), "--skip")),
+    abort: (operation) =>
+      write(git, operation === "bisect" ? argv("bisect", "reset") : argv(subcommand(operation), "--abort")),
+  }
+}
+
+/** Forgets an operation in progress, and leaves the head, the index and the files as they are. */
+export const quit = (git: Plumbing, operation: Resumable): Done => write(git, argv(subcommand(operation), "--quit"))
+
+/** Makes the commit that a merge or pick stopped before, with exactly this message. */
+export const commitPrepared = (git: Plumbing, message: string): Done =>
+  write(git, argv("commit", "--quiet", "--no-verbose", "--cleanup=verbatim", "--file=-"), { stdin: `${message}\n` })
+
+/** The commit that a rebase stopped at, as git stores it. */
+export const stoppedCommitText = (git: Plumbing): Effect.Effect<string, ProcessError> =>
+  Effect.map(git.run({ args: ["cat-file", "commit", "REBASE_HEAD"] }), ({ stdout }) => stdout)
+
+/** Commits the index with the author and the exact message of the commit that a rebase stopped at. */
+export const commitAsStopped = (git: Plumbing): Done =>
+  write(
+    git,
+    argv("commit", "--quiet", "--no-verify", "--no-verbose", "--cleanup=verbatim", "--reuse-message=REBASE_HEAD"),
+  )
+
+/** A rebase that starts at `onto` and follows these instructions. A commit that becomes empty is dropped. */
+export const rebaseByTodo = (git: Plumbing, onto: string, todo: string): Integrated =>
+  integrating(git)(argv(...REBASE, "--interactive", "--empty=drop", "--onto", revision(onto), "HEAD"), {
+    config: KEEP_MESSAGES,
+    // git takes instructions only from an editor. The shell reads this one's text as a value, never as code.
+    env: { ...AS_REWRITE, GIT_SEQUENCE_EDITOR: 'printf %s "$VCS_REBASE_TODO" >', VCS_REBASE_TODO: todo },
+  })

@@ -1,0 +1,34 @@
+import { join } from "node:path"
+import type { FileSystem } from "@effect/platform/FileSystem"
+import * as Effect from "effect/Effect"
+import type { ProcessError } from "../process/ProcessError.js"
+import type { Plumbing } from "./command.js"
+import { scratchDirectory, unusable } from "./scratch.js"
+
+/** The three versions of a file. */
+export type Versions = Readonly<Record<"ours" | "base" | "theirs", Uint8Array>>
+
+/** The length of the markers in a merged text: longer than any line of `=` that a text is likely to have. */
+export const MARKER_SIZE = 199
+
+const NOT_TEXT = 255
+
+/** Merges three versions by lines; null if they are binary. Without `favour`, a conflict gets markers and its base. */
+export const mergeFile = (
+  git: Plumbing,
+  fs: FileSystem,
+  versions: Versions,
+  favour?: "ours" | "theirs",
+): Effect.Effect<Uint8Array | null, ProcessError> =>
+  Effect.gen(function* () {
+    const dir = yield* scratchDirectory(fs)
+    const files = yield* Effect.forEach(["ours", "base", "theirs"] as const, (side) =>
+      Effect.as(fs.writeFile(join(dir, side), versions[side]), join(dir, side)),
+    ).pipe(Effect.mapError(unusable("temporary directory", dir)))
+    // The exit code counts the conflicts, up to 127.
+    const { exitCode, bytes } = yield* git.run({
+      args: ["merge-file", "--stdout", `--${favour ?? "diff3"}`, `--marker-size=${MARKER_SIZE}`, ...files],
+      okExitCodes: [...Array(128).keys(), NOT_TEXT],
+    })
+    return exitCode === NOT_TEXT ? null : bytes
+  }).pipe(Effect.scoped)

@@ -1,0 +1,83 @@
+import type { FileSystem } from "@effect/platform/FileSystem"
+import * as Effect from "effect/Effect"
+import { type ProcessError, ProcessExit } from "../process/ProcessError.js"
+import type { Environment } from "../process/Runner.js"
+import { revision } from "./arguments.js"
+import { type Answer, type Commands, flag, type Plumbing } from "./command.js"
+import type { Location } from "./location.js"
+import { fromRaw, rawText } from "./rawPaths.js"
+import { isObjectId, records } from "./records.js"
+import { objectsAside, scratchDirectory } from "./scratch.js"
+import { scratchCommit } from "./scratchCommit.js"
+
+/** Whether a merge would succeed, and the paths that would conflict. */
+export interface TrialMerge {
+  readonly clean: boolean
+  readonly conflicts: ReadonlyArray<string>
+}
+
+/** Merges that change nothing. */
+export interface MergeTreeReads {
+  /** Merges `source` into `into` (default: `HEAD`) under the settings of a real merge, and leaves no object behind. */
+  readonly tryMerge: (
+    source: string,
+    options?: {
+      readonly into?: string | undefined
+      /** Whether to follow renamed files. Default: true; false needs git 2.43. */
+      readonly renames?: boolean | undefined
+    },
+  ) => Effect.Effect<TrialMerge, ProcessError>
+}
+
+/** A tree, which holds conflict markers if there are conflicts. Their paths are raw. */
+export interface MergedTree {
+  readonly tree: string
+  readonly clean: boolean
+  readonly conflicts: ReadonlyArray<string>
+}
+
+const mergeTree = (git: Plumbing, args: ReadonlyArray<string>, env?: Environment): Answer<MergedTree> =>
+  Effect.flatMap(
+    git.run({
+      args: ["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ...args],
+      env,
+      okExitCodes: [0, 1],
+    }),
+    (output) => {
+      const { exitCode, stderr } = output
+      const [tree = "", ...conflicts] = records(rawText(output.bytes))
+      // An unknown revision exits with 1 as a conflict does, but prints no tree.
+      return isObjectId(tree)
+        ? Effect.succeed({ tree, clean: exitCode === 0, conflicts })
+        : new ProcessExit({ command: "git merge-tree", exitCode, stdout: output.stdout, stderr })
+    },
+  )
+
+export const mergeTreeReads = (git: Commands, fs: FileSystem, { commonDir }: Location): MergeTreeReads => ({
+  tryMerge: (source, { into = "HEAD", renames = true } = {}) =>
+    Effect.gen(function* () {
+      const args = [...flag("-Xno-renames", !renames), yield* revision(into), yield* revision(source)]
+      const { clean, conflicts } = yield* mergeTree(git, args, objectsAside(yield* scratchDirectory(fs), commonDir))
+      return { clean, conflicts: conflicts.map(fromRaw) }
+    }).pipe(Effect.scoped),
+})
+
+/** Stores the tree that merging two commits gives. */
+export const mergedTree = (git: Plumbing, ours: string, theirs: string): Answer<MergedTree> =>
+  mergeTree(git, [ours, theirs])
+
+/** The same for commits that may share no history. */
+export const mergeCommits = (git: Plumbing, ours: string, theirs: string): Answer<MergedTree> =>
+  mergeTree(git, ["--allow-unrelated-histories", ours, theirs])
+
+/** The same with a chosen base, or none, which git before 2.40 takes only from the history. */
+export const mergedFrom = (
+  git: Plumbing,
+  { base, ours, theirs }: { readonly base: string | null; readonly ours: string; readonly theirs: string },
+) =>
+  Effect.gen(function* () {
+    const emptyTree = Effect.map(git.run({ args: ["mktree"], stdin: "" }), ({ stdout }) => stdout.trim())
+    const root = yield* scratchCommit(git, base === null ? yield* emptyTree : `${base}^{tree}`, [])
+    const side = (rev: string) => scratchCommit(git, `${rev}^{tree}`, [root])
+    return yield* mergedTree(git, yield* side(ours), yield* side(theirs))
+  })

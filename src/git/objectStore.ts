@@ -1,0 +1,80 @@
+// Objects are made in memory and reach the repository together, so that a rewrite starts no process for each of them.
+import { createHash } from "node:crypto"
+import { deflateSync } from "node:zlib"
+import * as Effect from "effect/Effect"
+import { toBuffer } from "../diff/conflict/markers.js"
+import { type ProcessError, UnparsableOutput } from "../process/ProcessError.js"
+import { emptyTree } from "./diff.js"
+import { unpack } from "./packs.js"
+import { type Git, plumbingOf } from "./service.js"
+
+const PACKED_TYPES = { commit: 1, tree: 2, blob: 3 }
+
+/** The repository's objects, and new ones that it may not have yet. */
+export interface ObjectStore {
+  readonly emptyTree: string
+  readonly read: (id: string) => Effect.Effect<Buffer, ProcessError>
+  /** Fetches objects that are about to be read, in one round trip. */
+  readonly preload: (ids: Iterable<string>) => Effect.Effect<void, ProcessError>
+  /** Gives the new object's id. git learns of it at the next `flush`. */
+  readonly add: (type: keyof typeof PACKED_TYPES, bytes: Buffer) => string
+  readonly flush: Effect.Effect<void, ProcessError>
+}
+
+/** An object as a pack holds it: its type and size in groups of seven bits, and a zlib stream. */
+const packed = (type: number, bytes: Buffer): Buffer => {
+  const groups = [(type << 4) | (bytes.length % 16)]
+  for (let rest = Math.floor(bytes.length / 16); rest > 0; rest = Math.floor(rest / 128)) groups.push(rest % 128)
+  const header = groups.map((group, index) => (index < groups.length - 1 ? group | 128 : group))
+  // git compresses it again as it unpacks.
+  return Buffer.concat([Buffer.from(header), deflateSync(bytes, { level: 0 })])
+}
+
+const pack = (format: string, objects: ReadonlyArray<Buffer>): Buffer => {
+  const header = Buffer.from("PACK\0\0\0\x02\0\0\0\0", "latin1")
+  header.writeUInt32BE(objects.length, 8)
+  const body = Buffer.concat([header, ...objects])
+  return Buffer.concat([body, createHash(format).update(body).digest()])
+}
+
+/** A store for one operation. It keeps all that it reads. */
+export const objectStore = (client: Git): ObjectStore => {
+  const format = client.objectFormat
+  const known = new Map<string, Buffer>([[emptyTree[format], Buffer.alloc(0)]])
+  const pending = new Map<string, Buffer>()
+
+  const preload: ObjectStore["preload"] = (ids) =>
+    Effect.gen(function* () {
+      const wanted = [...new Set(ids)].filter((id) => !known.has(id))
+      const contents = yield* client.readObjects(wanted)
+      for (const [index, id] of wanted.entries()) if (contents[index]) known.set(id, toBuffer(contents[index]))
+    })
+  const missing = (id: string) =>
+    new UnparsableOutput({ command: "git cat-file", detail: `${id} is missing, as from a shallow clone` })
+
+  return {
+    emptyTree: emptyTree[format],
+    preload,
+    read: (id) =>
+      Effect.suspend(() => {
+        const bytes = known.get(id)
+        if (bytes !== undefined) return Effect.succeed(bytes)
+        return Effect.flatMap(preload([id]), () => {
+          const loaded = known.get(id)
+          return loaded === undefined ? missing(id) : Effect.succeed(loaded)
+        })
+      }),
+    add: (type, bytes) => {
+      const id = createHash(format).update(`${type} ${bytes.length}\0`).update(bytes).digest("hex")
+      known.set(id, bytes)
+      pending.set(id, packed(PACKED_TYPES[type], bytes))
+      return id
+    },
+    flush: Effect.gen(function* () {
+      if (pending.size === 0) return
+      const stdin = pack(format, [...pending.values()])
+      pending.clear()
+      yield* unpack(plumbingOf(client), stdin)
+    }),
+  }
+}

@@ -1,0 +1,42 @@
+import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import type { ProcessError } from "../process/ProcessError.js"
+import { revision } from "./arguments.js"
+import type { Commands } from "./command.js"
+import { presentation } from "./log.js"
+import { isoDate, requireParsed } from "./records.js"
+
+/** One move of a ref. */
+export interface ReflogEntry {
+  /** Where it moved to. */
+  readonly id: string
+  readonly date: string
+  readonly description: string
+}
+
+/** Where refs have been. */
+export interface ReflogReads {
+  /** Newest first. It is empty for a ref that keeps no log, as tags and a bare repository's branches do. */
+  readonly reflog: (ref: string) => Stream.Stream<ReflogEntry, ProcessError>
+}
+
+const parseEntry = (row: string): ReflogEntry | null => {
+  const [, id, date, description = ""] = /^([0-9a-f]+) \S*@\{(\S+)\} (.*)$/s.exec(row) ?? []
+  return id === undefined || date === undefined ? null : { id, date: isoDate(date), description }
+}
+
+export const reflogReads = (git: Commands): ReflogReads => ({
+  reflog: (ref) =>
+    revision(ref).pipe(
+      Effect.map((name) =>
+        git.stream({
+          args: ["log", "--walk-reflogs", "--date=iso-strict", "--format=%H %gd %gs", ...presentation, name, "--"],
+          env: { GIT_FLUSH: "0" },
+        }),
+      ),
+      Stream.unwrap,
+      Stream.decodeText(),
+      Stream.splitLines,
+      Stream.mapEffect((row) => requireParsed("log", parseEntry(row))),
+    ),
+})

@@ -1,0 +1,49 @@
+// Full ref names throughout: git's short form of a branch turns into `heads/x` when a tag `x` exists.
+import * as Effect from "effect/Effect"
+import type { ProcessError } from "../process/ProcessError.js"
+import type { Commands, Plumbing } from "./command.js"
+import { isObjectId, parseAll, records, requireParsed } from "./records.js"
+import { argv, write } from "./write.js"
+
+/** A tag or branch by its short name, and what it finally points to. */
+export interface Ref {
+  readonly name: string
+  readonly id: string
+}
+
+/** A ref's name without `refs/heads/`, `refs/remotes/` or `refs/tags/`. */
+export const shortName = (ref: string): string => ref.replace(/^refs\/(heads|remotes|tags)\//, "")
+
+/** Reads a row that starts with an id and a full name. */
+export const parseRef = (row: string): Ref | null => {
+  const [id = "", ref] = row.split(/[ \0]/)
+  return ref === undefined || !isObjectId(id) ? null : { name: shortName(ref), id }
+}
+
+/** The refs under a prefix, each parsed from its NUL-separated fields. */
+export const forEachRef = <A>(
+  git: Commands,
+  prefix: string,
+  fields: ReadonlyArray<string>,
+  parse: (row: string) => A | null,
+): Effect.Effect<ReadonlyArray<A>, ProcessError> =>
+  Effect.flatMap(git.run({ args: ["for-each-ref", `--format=${fields.join("%00")}`, prefix] }), ({ stdout }) =>
+    requireParsed("for-each-ref", parseAll(records(stdout, "\n"), parse)),
+  )
+
+/** Deletes a ref by its full name; with `expected`, only while it has that id. */
+export const deleteRef = (git: Plumbing, ref: string, expected?: string): Effect.Effect<void, ProcessError> =>
+  Effect.asVoid(git.run({ args: ["update-ref", "-d", ref, ...(expected === undefined ? [] : [expected])] }))
+
+/** Points a ref at an id. */
+export const setRef = (git: Plumbing, ref: string, id: string): Effect.Effect<void, ProcessError> =>
+  write(git, argv("update-ref", ref, id))
+
+/** How a reflog's message starts where we replaced commits. A forced push may then discard them. */
+export const REWRITE_REASON = "vcs rewrite"
+
+/** The names that a default branch goes by, the likeliest first. */
+export const TRUNK_NAMES: ReadonlyArray<string> = ["main", "master", "trunk"]
+
+/** Whether a full ref is a branch with one of those names. */
+export const isTrunkName = (ref: string): boolean => TRUNK_NAMES.some((name) => ref === `refs/heads/${name}`)

@@ -1,0 +1,78 @@
+import * as Effect from "effect/Effect"
+import { positional } from "../process/guards.js"
+import { revision } from "./arguments.js"
+import type { Answer, Commands } from "./command.js"
+import { isObjectId, requireParsed } from "./records.js"
+
+/** Questions about revisions. As in git, a tag beats a branch of the same name; `heads/name` is the branch. */
+export interface RevisionReads {
+  /** The id of the object that a name stands for, or null. */
+  readonly revParse: (name: string) => Answer<string | null>
+  /** The id of the commit that a revision leads to, or null. */
+  readonly resolveCommit: (rev: string) => Answer<string | null>
+  /** The number of ancestors of a revision, itself included, or of commits in a range such as `a..b`. */
+  readonly countCommits: (range: string) => Answer<number>
+  /** How many commits only `rev` has, and how many only `other` has. */
+  readonly aheadBehind: (rev: string, other: string) => Answer<{ readonly ahead: number; readonly behind: number }>
+  /** Null for unrelated histories. */
+  readonly mergeBase: (a: string, b: string) => Answer<string | null>
+  readonly isAncestor: (ancestor: string, descendant: string) => Answer<boolean>
+  /** Whether the current branch has no commit yet. */
+  readonly isUnborn: Answer<boolean>
+  readonly isShallow: Answer<boolean>
+}
+
+// rev-parse dies on these even when told to be quiet.
+const namesNothing =
+  /no upstream|no such branch|does not point to a branch|only has \d+ entries|log for \S+ is empty|not stored as a remote-tracking|no destination/
+
+export const revisionReads = (git: Commands): RevisionReads => {
+  const answer = (args: readonly [string, ...Array<string>], form: RegExp) =>
+    Effect.flatMap(git.run({ args }), ({ stdout }) => requireParsed(args[0], form.exec(stdout)))
+
+  const idOrNull = (args: readonly [string, ...Array<string>]) =>
+    Effect.flatMap(git.run({ args, okExitCodes: [0, 1] }), ({ exitCode, stdout }) => {
+      const id = stdout.trimEnd()
+      return exitCode === 1 ? Effect.succeed(null) : requireParsed(args[0], isObjectId(id) ? id : null)
+    })
+
+  const verify = (name: string) =>
+    Effect.catchIf(
+      idOrNull(["rev-parse", "--verify", "--quiet", name]),
+      (error) => error._tag === "ProcessExit" && namesNothing.test(error.stderr),
+      () => Effect.succeed(null),
+    )
+
+  const resolveCommit: RevisionReads["resolveCommit"] = (rev) =>
+    Effect.gen(function* () {
+      // In `:/text` and `rev:path` a suffix would become part of the text.
+      const name = yield* Effect.flatMap(revision(rev), rev.includes(":") ? verify : Effect.succeed)
+      return name === null ? null : yield* verify(`${name}^{commit}`)
+    })
+
+  return {
+    revParse: (name) => Effect.flatMap(name.includes(":") ? positional("revision", name) : revision(name), verify),
+    resolveCommit,
+    countCommits: (range) =>
+      positional("revision", range).pipe(
+        Effect.zipRight(answer(["rev-list", "--count", range, "--"], /^\d+$/m)),
+        Effect.map(([count]) => Number(count)),
+      ),
+    aheadBehind: (rev, other) =>
+      Effect.all([revision(rev), revision(other)]).pipe(
+        Effect.zipRight(answer(["rev-list", "--count", "--left-right", `${rev}...${other}`, "--"], /^(\d+)\t(\d+)$/m)),
+        Effect.map(([, ahead, behind]) => ({ ahead: Number(ahead), behind: Number(behind) })),
+      ),
+    mergeBase: (a, b) => Effect.zipRight(Effect.all([revision(a), revision(b)]), idOrNull(["merge-base", a, b])),
+    isAncestor: (ancestor, descendant) =>
+      Effect.all([revision(ancestor), revision(descendant)]).pipe(
+        Effect.zipRight(git.run({ args: ["merge-base", "--is-ancestor", ancestor, descendant], okExitCodes: [0, 1] })),
+        Effect.map(({ exitCode }) => exitCode === 0),
+      ),
+    isUnborn: Effect.map(verify("HEAD"), (id) => id === null),
+    isShallow: Effect.map(
+      answer(["rev-parse", "--is-shallow-repository"], /^(true|false)$/m),
+      ([word]) => word === "true",
+    ),
+  }
+}

@@ -1,0 +1,74 @@
+// A repository that its working tree does not point to, as dotfiles are kept. The runner names it for every command
+// that runs there, so that no command family can forget to.
+import { join, resolve } from "node:path"
+import { FileSystem } from "@effect/platform/FileSystem"
+import * as Effect from "effect/Effect"
+import type * as Scope from "effect/Scope"
+import { subcommandIndex } from "../process/invocation.js"
+import type { ProcessError } from "../process/ProcessError.js"
+import { within } from "../process/paths.js"
+import { gitUserFile } from "../process/platform.js"
+import type { Invocation, Runner } from "../process/Runner.js"
+import { commands } from "./command.js"
+import { type Location, locate } from "./location.js"
+import { scratchDirectory, unusable } from "./scratch.js"
+
+/** git's `--git-dir` and `--work-tree`. What is left out, git finds as it does without them. */
+export interface SeparateOptions {
+  readonly gitDir?: string | undefined
+  readonly workTree?: string | undefined
+}
+
+type Answer<A> = Effect.Effect<A, ProcessError, FileSystem | Scope.Scope>
+
+const withOptions = (runner: Runner, dir: string, options: ReadonlyArray<string>): Runner => {
+  const named = (invocation: Invocation): Invocation => {
+    const { program, cwd, args, env } = invocation
+    const hasOwn = () => args.slice(0, subcommandIndex(args)).some((arg) => arg.startsWith("--git-dir"))
+    return program !== "git" || cwd !== dir || env?.GIT_DIR !== undefined || hasOwn()
+      ? invocation
+      : { ...invocation, args: [...options, ...args] }
+  }
+  return {
+    ...runner,
+    run: (invocation) => runner.run(named(invocation)),
+    stream: (invocation) => runner.stream(named(invocation)),
+    open: (invocation) => runner.open(named(invocation)),
+  }
+}
+
+const optionsFor = (dir: string, { gitDir, workTree }: SeparateOptions): ReadonlyArray<string> => [
+  ...(gitDir === undefined ? [] : [`--git-dir=${resolve(dir, gitDir)}`]),
+  ...(workTree === undefined ? [] : [`--work-tree=${resolve(dir, workTree)}`]),
+]
+
+/** git takes metadata that is not called `.git` for untracked files, which a write could then commit or delete. */
+const ignoreMetadata = (runner: Runner, { root, commonDir }: Location): Answer<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const steps = within(root, commonDir)
+    if (steps === null) return []
+    const fs = yield* FileSystem
+    const usual = gitUserFile(runner.environment, "ignore")
+    const args = ["config", "-z", "--type=path", `--default=${usual}`, "--get", "core.excludesFile"]
+    const { stdout } = yield* commands(runner, root).run({ args })
+    // The setting takes one file, so ours starts as a copy of the user's.
+    const theirs = yield* Effect.orElseSucceed(fs.readFileString(resolve(root, stdout.slice(0, -1))), () => "")
+    const file = join(yield* scratchDirectory(fs), "ignore")
+    const pattern = steps.replace(/[\\*?[]/g, "\\$&")
+    yield* Effect.mapError(fs.writeFileString(file, `${theirs}\n/${pattern}/\n`), unusable("temporary file", file))
+    return ["-c", `core.excludesFile=${file}`]
+  })
+
+/** The root of the repository that git finds from `dir` with these options, and a runner that finds it there. */
+export const separate = (
+  runner: Runner,
+  dir: string,
+  options: SeparateOptions,
+): Answer<{ readonly root: string; readonly runner: Runner }> =>
+  Effect.gen(function* () {
+    const location = yield* locate(withOptions(runner, dir, optionsFor(dir, options)), dir)
+    const { root, gitDir, bare } = location
+    const place = optionsFor(root, { gitDir, workTree: bare ? undefined : root })
+    const ignore = bare ? [] : yield* ignoreMetadata(withOptions(runner, root, place), location)
+    return { root, runner: withOptions(runner, root, [...place, ...ignore]) }
+  })

@@ -1,0 +1,105 @@
+// What tells how branches are stacked. Arguments are ids and full refs.
+import * as Effect from "effect/Effect"
+import type { Answer, Plumbing } from "./command.js"
+import { narrowTo } from "./rawPaths.js"
+import { isObjectId, records } from "./records.js"
+import { shortName } from "./refs.js"
+
+/** One entry of a branch's reflog. */
+export interface ReflogEntry {
+  readonly branch: string
+  readonly id: string
+  readonly message: string
+}
+
+/** The reflogs of all local branches. Each branch's entries come newest first. */
+export const branchReflogs = (git: Plumbing): Answer<ReadonlyArray<ReflogEntry>> =>
+  Effect.map(
+    git.run({
+      args: ["log", "--walk-reflogs", "--no-show-signature", "--format=%gD%x00%H%x00%gs", "--branches", "--"],
+    }),
+    ({ stdout }) =>
+      records(stdout, "\n").map((row) => {
+        const [selector = "", id = "", message = ""] = row.split("\0")
+        return { branch: shortName(selector.replace(/@\{.*$/, "")), id, message }
+      }),
+  )
+
+/** For each pair of commits, its lines of `--numstat`: added, removed and path. */
+export const changeCounts = (
+  git: Plumbing,
+  pairs: ReadonlyArray<{ readonly from: string; readonly to: string }>,
+): Answer<ReadonlyArray<ReadonlyArray<string>>> =>
+  Effect.map(
+    git.run({
+      args: ["diff-tree", "--stdin", "--always", "-r", "--numstat", "--no-renames", "--no-textconv"],
+      stdin: pairs.map(({ from, to }) => `${to} ${from}\n`).join(""),
+    }),
+    ({ stdout }) => {
+      const counts: Array<Array<string>> = []
+      for (const line of records(stdout, "\n")) {
+        if (isObjectId(line)) counts.push([])
+        else counts.at(-1)?.push(line)
+      }
+      return counts
+    },
+  )
+
+/** The commits of `from..to` that may change one of these files, with their parents, oldest first and without merges. */
+export const changesTo = (
+  git: Plumbing,
+  { from, to, paths }: { readonly from: string; readonly to: string; readonly paths: ReadonlyArray<string> },
+): Answer<ReadonlyArray<{ readonly from: string; readonly to: string }>> =>
+  Effect.map(
+    git.run({
+      args: [
+        ...["rev-list", "--reverse", "--min-parents=1", "--max-parents=1", "--no-commit-header", "--format=%H %P"],
+        ...[`${from}..${to}`, ...narrowTo(paths)],
+      ],
+    }),
+    ({ stdout }) =>
+      records(stdout, "\n").map((row) => {
+        const [to = "", from = ""] = row.split(" ")
+        return { from, to }
+      }),
+  )
+
+/** Whether a commit came into a history from the side, through a merge commit. */
+export const wasMergedIn = (git: Plumbing, id: string, into: string): Answer<boolean> =>
+  Effect.map(git.run({ args: ["rev-list", "--parents", "--ancestry-path", `${id}..${into}`, "--"] }), ({ stdout }) => {
+    const firstParents = new Map<string | undefined, string | undefined>(
+      records(stdout, "\n").map((row) => [row.split(" ")[0], row.split(" ")[1]]),
+    )
+    let commit: string | undefined = into
+    while (firstParents.has(commit)) commit = firstParents.get(commit)
+    return firstParents.size > 0 && commit !== id
+  })
+
+/** One branch of a rebase of several. */
+export interface BranchReplay {
+  readonly branch: string
+  /** A commit id, or the index of an earlier replay. */
+  readonly onto: string | number
+  readonly commits: ReadonlyArray<string>
+}
+
+/**
+ * The instructions of a rebase that replays several branches and ends where it began. git moves them all at the end,
+ * so that a stop, a continue and an abort each hold for the whole.
+ */
+export const replayTodo = (
+  replays: ReadonlyArray<BranchReplay>,
+  head: { readonly branch: string | null; readonly id: string },
+): string => {
+  const place = (onto: string | number) => (typeof onto === "string" ? onto : `branch-${onto}`)
+  const current = replays.findIndex(({ branch }) => branch === head.branch)
+  return [
+    ...replays.flatMap(({ branch, onto, commits }, index) => [
+      `reset ${place(onto)}`,
+      ...commits.map((id) => `pick ${id}`),
+      `label ${place(index)}`,
+      ...(index === current ? [] : [`update-ref refs/heads/${branch}`]),
+    ]),
+    `reset ${place(current === -1 ? head.id : current)}\n`,
+  ].join("\n")
+}

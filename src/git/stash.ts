@@ -1,0 +1,95 @@
+import * as Effect from "effect/Effect"
+import { ArgumentRefused, type ProcessError, UnparsableOutput } from "../process/ProcessError.js"
+import { revision } from "./arguments.js"
+import { type Commands, flag, type Plumbing } from "./command.js"
+import { scratchCommit } from "./scratchCommit.js"
+import { argv, type Done, optional, type WriteContext, write } from "./write.js"
+
+/** Changes that were put aside. */
+export interface Stash {
+  readonly id: string
+  readonly message: string
+}
+
+/** The stash. Entries go by id, because all worktrees share the list and its positions shift. */
+export interface StashWrites {
+  /** Newest first. */
+  readonly stashes: Effect.Effect<ReadonlyArray<Stash>, ProcessError>
+  /** Puts uncommitted changes aside. Null when there were none. */
+  readonly stashPush: (options?: {
+    readonly message?: string | undefined
+    readonly includeUntracked?: boolean | undefined
+  }) => Effect.Effect<Stash | null, ProcessError>
+  /** Brings an entry's changes back; with `index`, staged as they were. */
+  readonly stashApply: (id: string, options?: { readonly index?: boolean | undefined }) => Done
+  /** Applies an entry, and drops it unless that failed. */
+  readonly stashPop: (id: string, options?: { readonly index?: boolean | undefined }) => Done
+  readonly stashDrop: (id: string) => Done
+}
+
+const list = (git: Commands): StashWrites["stashes"] =>
+  Effect.flatMap(
+    git.run({ args: ["stash", "list", "--no-show-signature", "--encoding=UTF-8", "-z", "--format=%H %gs"] }),
+    ({ stdout }) =>
+      Effect.forEach(stdout.split("\0").slice(0, -1), (entry) => {
+        const [, id, message = ""] = /^([0-9a-f]{40,64}) (.*)$/s.exec(entry) ?? []
+        return id === undefined
+          ? new UnparsableOutput({ command: "git stash", detail: "an entry without an id" })
+          : Effect.succeed({ id, message })
+      }),
+  )
+
+export const stashWrites = ({ git }: WriteContext): StashWrites => {
+  const stashes = Effect.suspend(() => list(git))
+  // None of these is retried: each takes the index's lock more than once.
+  const once = (args: ReturnType<typeof argv>) => Effect.flatMap(args, (args) => git.run({ args }))
+
+  const stashApply: StashWrites["stashApply"] = (id, { index } = {}) =>
+    Effect.asVoid(once(argv("stash", "apply", ...flag("--index", index), revision(id))))
+
+  const stashDrop: StashWrites["stashDrop"] = (id) =>
+    Effect.gen(function* () {
+      yield* revision(id)
+      const position = (yield* stashes).findIndex((entry) => entry.id === id)
+      if (position === -1) return yield* new ArgumentRefused({ label: "id", value: id, problem: "is not in the stash" })
+      yield* write(git, argv("stash", "drop", "--quiet", `stash@{${position}}`))
+    })
+
+  return {
+    stashes,
+    stashPush: ({ message, includeUntracked } = {}) =>
+      Effect.gen(function* () {
+        const { stdout } = yield* once(
+          argv(
+            "stash",
+            "push",
+            ...flag("--include-untracked", includeUntracked),
+            optional(message, (text) => `--message=${text}`),
+          ),
+        )
+        return stdout.startsWith("No local changes") ? null : ((yield* stashes)[0] ?? null)
+      }),
+    stashApply,
+    stashPop: (id, options) => Effect.zipRight(stashApply(id, options), stashDrop(id)),
+    stashDrop,
+  }
+}
+
+/** The trees of a stash: the index, the tracked files, and the untracked ones if there are any. */
+export interface StashContent {
+  readonly head: string
+  readonly message: string
+  readonly index: string
+  readonly tracked: string
+  readonly untracked: string | null
+}
+
+/** Adds an entry of the shape that `git stash push` makes, and gives its id. */
+export const storeStash = (git: Plumbing, { head, message, ...trees }: StashContent) =>
+  Effect.gen(function* () {
+    const parents = [head, yield* scratchCommit(git, trees.index, [head], "index")]
+    if (trees.untracked !== null) parents.push(yield* scratchCommit(git, trees.untracked, [], "untracked files"))
+    const id = yield* scratchCommit(git, trees.tracked, parents, message)
+    yield* write(git, argv("update-ref", "--create-reflog", "-m", message, "refs/stash", id))
+    return id
+  })

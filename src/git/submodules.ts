@@ -1,0 +1,122 @@
+import * as Effect from "effect/Effect"
+import { ArgumentRefused, type ProcessError } from "../process/ProcessError.js"
+import type { Environment } from "../process/Runner.js"
+import { withoutCredentials } from "../process/redact.js"
+import type { Commands } from "./command.js"
+import { flag } from "./command.js"
+import { type ConfigEntry, configEntries } from "./config.js"
+import { depthFlag, progressFlag, type Remotely, reaching } from "./fetch.js"
+import type { Location } from "./location.js"
+import { parseAll, records, requireParsed } from "./records.js"
+import { argv, literals, type WriteContext } from "./write.js"
+
+/** A submodule as `.gitmodules` declares it. Its URL holds no credentials. */
+export interface Submodule {
+  readonly name: string
+  readonly path: string
+  readonly url: string | null
+  readonly branch: string | null
+}
+
+/** The state of a submodule's checkout. */
+export interface SubmoduleStatus {
+  readonly path: string
+  /** The commit that is checked out, or else the recorded one; null in a conflict. */
+  readonly id: string | null
+  /** `moved` is at another commit than the recorded one. */
+  readonly state: "current" | "moved" | "uninitialized" | "conflicted"
+}
+
+/** The repository's direct submodules. */
+export interface SubmoduleReads {
+  readonly submodules: Effect.Effect<ReadonlyArray<Submodule>, ProcessError>
+  readonly submoduleStatus: Effect.Effect<ReadonlyArray<SubmoduleStatus>, ProcessError>
+}
+
+const declared = (entries: ReadonlyArray<ConfigEntry>): ReadonlyArray<Submodule> => {
+  const values = new Map(entries.map(({ key, value }) => [key, value]))
+  return [...values].flatMap(([key, path]) => {
+    const name = /^submodule\.(.+)\.path$/s.exec(key)?.[1]
+    if (name === undefined || path === null) return []
+    const url = values.get(`submodule.${name}.url`) ?? null
+    return [{ name, path, url: url && withoutCredentials(url), branch: values.get(`submodule.${name}.branch`) ?? null }]
+  })
+}
+
+const states: Readonly<Record<string, SubmoduleStatus["state"]>> = {
+  " ": "current",
+  "+": "moved",
+  "-": "uninitialized",
+  U: "conflicted",
+}
+
+const parseStatus = (row: string): SubmoduleStatus | null => {
+  const state = states[row.charAt(0)]
+  const [, id, rest] = /^.([0-9a-f]{40,64}) (.+)$/s.exec(row) ?? []
+  if (state === undefined || id === undefined || rest === undefined) return null
+  // Only a checkout is followed by a description of its commit.
+  const path = state === "current" || state === "moved" ? rest.replace(/ \(\S+\)$/, "") : rest
+  return { path, id: state === "conflicted" ? null : id, state }
+}
+
+export const submoduleReads = (git: Commands, { bare }: Location): SubmoduleReads => ({
+  submodules: configEntries(git, bare ? "--blob=HEAD:.gitmodules" : "--file=.gitmodules").pipe(
+    Effect.map(declared),
+    Effect.catchIf(
+      (error) => error._tag === "ProcessExit" && /No such file|unable to resolve config blob/.test(error.stderr),
+      () => Effect.succeed([]),
+    ),
+  ),
+  submoduleStatus: Effect.flatMap(git.run({ args: ["submodule", "status"] }), ({ stdout }) =>
+    requireParsed("submodule", parseAll(records(stdout, "\n"), parseStatus)),
+  ),
+})
+
+/** Which submodules to update, and how they may be reached. */
+export interface SubmoduleUpdateOptions {
+  /** Such as `https`, `ssh` or `file`. The repository's author chose the URLs, so any other protocol is denied. */
+  readonly allowProtocols: ReadonlyArray<string>
+  readonly paths?: ReadonlyArray<string> | undefined
+  /** Also sets up the submodules that were never checked out. */
+  readonly init?: boolean | undefined
+  /** The submodules' own submodules get a provided credential only at the origins of the first level. */
+  readonly recursive?: boolean | undefined
+  readonly depth?: number | undefined
+}
+
+/** Submodules. */
+export interface SubmoduleWrites {
+  /** Checks out the commits that the index records, whatever `submodule.<name>.update` says. */
+  readonly updateSubmodules: (options: SubmoduleUpdateOptions) => Remotely<void>
+}
+
+/** The environment in which git uses these protocols and no other. */
+export const protocolList = (protocols: ReadonlyArray<string>): Effect.Effect<Environment, ArgumentRefused> => {
+  const value = protocols.find((protocol) => !/^[a-z][a-z0-9+.-]*$/i.test(protocol))
+  return value === undefined
+    ? Effect.succeed({ GIT_ALLOW_PROTOCOL: protocols.join(":").toLowerCase() || "none" })
+    : new ArgumentRefused({ label: "protocol", value, problem: 'is not a name such as "https"' })
+}
+
+export const submoduleWrites = (context: WriteContext): SubmoduleWrites => ({
+  updateSubmodules: ({ allowProtocols, paths, init, recursive, depth }) =>
+    Effect.gen(function* () {
+      const { git } = context
+      const allowed = yield* protocolList(allowProtocols)
+      const specs = paths === undefined ? [] : yield* literals(paths)
+      const flags = yield* argv(...flag("--init", init), ...flag("--recursive", recursive), depthFlag(depth))
+      // This resolves relative URLs into the settings, where the credentials' origins are read from.
+      if (init) yield* git.run({ args: ["submodule", "init", "--", ...specs] })
+      const { stdout } = yield* git.run({
+        args: ["config", "-z", "--get-regexp", "^submodule\\..*\\.url$"],
+        okExitCodes: [0, 1],
+      })
+      const urls = stdout.split("\0").flatMap((entry) => entry.split("\n")[1] ?? [])
+      const network = yield* reaching(context, urls)
+      yield* git.run({
+        ...network,
+        args: ["submodule", "update", "--checkout", ...flags, ...(yield* progressFlag), "--", ...specs],
+        env: { ...network.env, ...allowed },
+      })
+    }),
+})

@@ -1,0 +1,92 @@
+import * as Effect from "effect/Effect"
+import type { ProcessError } from "../process/ProcessError.js"
+import { revision } from "./arguments.js"
+import { type Commands, flag, type Plumbing } from "./command.js"
+import { presentation } from "./log.js"
+import { isoDate, parseAll, records, requireParsed } from "./records.js"
+import { tagName } from "./refName.js"
+import { parseRef, type Ref } from "./refs.js"
+import { argv, type Done, messageText, optional, type WriteContext, write } from "./write.js"
+
+/** Tags, in name order. */
+export interface TagReads {
+  readonly tags: Effect.Effect<ReadonlyArray<Ref>, ProcessError>
+}
+
+export const tagReads = (git: Commands): TagReads => ({
+  // Older versions of for-each-ref peel only one level of a tag of a tag.
+  tags: git.run({ args: ["show-ref", "--tags", "--dereference"], okExitCodes: [0, 1] }).pipe(
+    Effect.flatMap(({ stdout }) => requireParsed("show-ref", parseAll(records(stdout, "\n"), parseRef))),
+    Effect.map((refs) => new Map(refs.map(({ name, id }) => [name.replace(/\^\{\}$/, ""), id]))),
+    Effect.map((peeled) => Array.from(peeled, ([name, id]) => ({ name, id }))),
+  ),
+})
+
+/** What a tag says, beside its name. */
+export interface TagDetails {
+  /** What the tag itself points to. */
+  readonly target: string
+  /** When it was made, or for a lightweight tag its commit. Null for one on a tree or a file. */
+  readonly date: string | null
+  /** Null for a lightweight tag. */
+  readonly message: string | null
+}
+
+// `%(contents)` would end with the signature.
+const DETAILS =
+  "%(refname:lstrip=2)%00%(creatordate:iso-strict)%00%(if:equals=tag)%(objecttype)%(then)%(object)%00%(contents)%00%(contents:signature)%(else)%(objectname)%00%00none%(end)%00"
+
+/** The details of the tags, by name; with commit ids, of those that contain the one and are merged into the other. */
+export const tagDetails = (
+  git: Plumbing,
+  { contains, merged }: { readonly contains?: string | undefined; readonly merged?: string | undefined } = {},
+): Effect.Effect<ReadonlyMap<string, TagDetails>, ProcessError> =>
+  Effect.gen(function* () {
+    const filters = [...flag(`--contains=${contains}`, !!contains), ...flag(`--merged=${merged}`, !!merged)]
+    // Unlike for-each-ref, `git tag` remembers across tags which commits it has searched.
+    const args = ["tag", "--list", "--no-column", "--sort=refname", `--format=${DETAILS}`, ...filters]
+    const { stdout } = yield* git.run({ args })
+    const details = new Map<string, TagDetails>()
+    const fields = records(stdout)
+    // `Array.chunksOf` copies the rest for every chunk, which takes seconds for 10,000 tags.
+    for (let start = 0; start < fields.length; start += 5) {
+      const [name = "", date, target = "", contents = "", signature = ""] = fields.slice(start, start + 5)
+      const message = signature === "none" ? null : contents.slice(0, contents.length - signature.length).trim()
+      details.set(name.replace("\n", ""), { target, date: date ? isoDate(date) : null, message })
+    }
+    return details
+  })
+
+/** When each of some commits was committed. */
+export const commitDates = (
+  git: Plumbing,
+  ids: ReadonlyArray<string>,
+): Effect.Effect<ReadonlyMap<string, string>, ProcessError> =>
+  Effect.gen(function* () {
+    if (ids.length === 0) return new Map()
+    const args = ["log", "--no-walk", "--format=%H %cI", ...presentation, "--stdin"]
+    const rows = records((yield* git.run({ args, stdin: `${ids.join("\n")}\n` })).stdout, "\n")
+    return new Map(rows.map((row) => row.split(" ")).map(([id = "", date = ""]) => [id, isoDate(date)]))
+  })
+
+/** Changes to tags, by their short names. */
+export interface TagWrites {
+  /** Creates a tag at `rev` or the head commit: annotated with a message, and lightweight without. */
+  readonly createTag: (
+    name: string,
+    options?: { readonly rev?: string | undefined; readonly message?: string | undefined },
+  ) => Done
+  readonly deleteTag: (name: string) => Done
+}
+
+export const tagWrites = ({ git }: WriteContext): TagWrites => ({
+  createTag: (name, { rev, message } = {}) => {
+    const tag = (...flags: ReadonlyArray<string>) => argv("tag", ...flags, tagName(name), optional(rev, revision))
+    // tag.gpgSign would turn a lightweight tag into one that needs a message.
+    if (message === undefined) return write(git, tag("--no-sign"))
+    return Effect.flatMap(messageText(message), (stdin) =>
+      write(git, tag("--annotate", "--cleanup=verbatim", "--file=-"), { stdin }),
+    )
+  },
+  deleteTag: (name) => write(git, argv("tag", "--delete", tagName(name))),
+})

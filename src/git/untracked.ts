@@ -1,0 +1,75 @@
+// git diffs only the files that an index names, so untracked files are named in a private copy of it.
+
+import { accessSync, constants, lstatSync } from "node:fs"
+import { join } from "node:path"
+import type { FileSystem } from "@effect/platform/FileSystem"
+import * as Effect from "effect/Effect"
+import type * as Scope from "effect/Scope"
+import * as Feedback from "../process/Feedback.js"
+import type { ProcessError } from "../process/ProcessError.js"
+import { NO_HOOKS } from "../process/platform.js"
+import type { Plumbing } from "./command.js"
+import { copyIndex } from "./indexFile.js"
+import type { Location } from "./location.js"
+import { rawFields } from "./rawPaths.js"
+import { scratchDirectory } from "./scratch.js"
+
+/** The untracked files, in Latin-1 so that every byte of a name survives. Nested repositories are left out. */
+export const untrackedFiles = (
+  git: Plumbing,
+  pathspecs: ReadonlyArray<string>,
+): Effect.Effect<ReadonlyArray<string>, ProcessError> =>
+  Effect.map(rawFields(git, ["ls-files", "--others", "--exclude-standard", "-z", "--", ...pathspecs]), (names) =>
+    names.filter((name) => !name.endsWith("/")),
+  )
+
+// `FileSystem` takes no name that is not UTF-8.
+const isUnreadable = (file: Buffer): boolean => {
+  try {
+    if (lstatSync(file, { throwIfNoEntry: false })?.isFile()) accessSync(file, constants.R_OK)
+    return false
+  } catch {
+    return true
+  }
+}
+
+/** Leaves out, with a notice, the untracked files that may not be read. One of them would fail a whole diff. */
+export const readable = (root: string, files: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const start = Buffer.from(`${root}/`)
+    const bytesOf = (name: string) => Buffer.from(name, "latin1")
+    const closed = new Set(files.filter((name) => isUnreadable(Buffer.concat([start, bytesOf(name)]))))
+    const [first] = closed
+    if (first === undefined) return files
+    const more = closed.size > 1 ? ` and ${closed.size - 1} more` : ""
+    yield* Feedback.notice(
+      `Untracked files that cannot be read are left out: ${JSON.stringify(String(bytesOf(first)))}${more}.`,
+    )
+    return files.filter((name) => !closed.has(name))
+  })
+
+/** The settings of a command that writes a temporary index, which concerns no hook and no other file. */
+export const privateIndex = { "core.hooksPath": NO_HOOKS, "core.splitIndex": "false", "core.ignoreStat": "false" }
+
+/** The path of a temporary index that also names these files. */
+export const indexWith = (
+  git: Plumbing,
+  fs: FileSystem,
+  { gitDir, objectFormat }: Pick<Location, "gitDir" | "objectFormat">,
+  files: ReadonlyArray<string>,
+): Effect.Effect<string, ProcessError, Scope.Scope> =>
+  Effect.gen(function* () {
+    const index = join(yield* scratchDirectory(fs), "index")
+    yield* copyIndex(fs, join(gitDir, "index"), index)
+    if (files.length === 0) return index
+    // An entry without a date never matches its file, so git takes mode and content from the disk and never looks
+    // for this id. Unlike `add --intent-to-add`, this writes no object and matches no pathspec.
+    const placeholder = "1".repeat(objectFormat === "sha1" ? 40 : 64)
+    yield* git.run({
+      config: privateIndex,
+      args: ["update-index", "-z", "--index-info"],
+      stdin: Buffer.from(files.map((name) => `100644 ${placeholder}\t${name}\0`).join(""), "latin1"),
+      env: { GIT_INDEX_FILE: index },
+    })
+    return index
+  })

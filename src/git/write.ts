@@ -1,0 +1,68 @@
+// What the write families share.
+
+import * as Effect from "effect/Effect"
+import type { CredentialProvider } from "../credentials/CredentialProvider.js"
+import { finishing } from "../process/finishing.js"
+import { ArgumentRefused, type ProcessError } from "../process/ProcessError.js"
+import { retryLockContention } from "../process/retry.js"
+import { filePath } from "./arguments.js"
+import type { Plumbing } from "./command.js"
+import { type Command, type Commands, literal } from "./command.js"
+
+/** Where writes run, and what those that reach a remote need. */
+export interface WriteContext {
+  readonly git: Commands
+  readonly provider: CredentialProvider
+  /** The runner's environment. */
+  readonly environment: Readonly<Record<string, string>>
+}
+
+/** A write without a result. */
+export type Done = Effect.Effect<void, ProcessError>
+
+/** A fixed argument, or a guarded one. */
+export type Word = string | Effect.Effect<string, ArgumentRefused>
+
+/** Builds an argv from fixed words and guarded ones, dropping those that are undefined. */
+export const argv = (...words: ReadonlyArray<Word | undefined>): Effect.Effect<Array<string>, ArgumentRefused> =>
+  Effect.forEach(
+    words.filter((word) => word !== undefined),
+    (word) => (typeof word === "string" ? Effect.succeed(word) : word),
+  )
+
+/** The guarded value of an option, if it is set. */
+export const optional = <A>(value: A | undefined, guard: (value: A) => Word): Word | undefined =>
+  value === undefined ? undefined : guard(value)
+
+/** Runs a command that changes nothing when it cannot take a lock, and may therefore wait for one. */
+export const write = (
+  git: Plumbing,
+  args: Effect.Effect<ReadonlyArray<string>, ArgumentRefused>,
+  rest: Omit<Command, "args"> = {},
+): Done => Effect.flatMap(args, (args) => Effect.asVoid(retryLockContention(git.run({ ...rest, args }))))
+
+/** git stopped while it writes files leaves some old and some new. The wait is short, since a hook may hang. */
+export const onFiles = <A, E>(command: Effect.Effect<A, E>): Effect.Effect<A, E> => finishing(command, "1 second")
+
+/** The flags that make a command read {@link pathspecs} from stdin. */
+export const FROM_STDIN = ["--pathspec-from-file=-", "--pathspec-file-nul"]
+
+/** Paths as literal pathspecs. None is refused, because git would take that for all. */
+export const literals = (paths: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<string>, ArgumentRefused> => {
+  if (paths.length === 0) {
+    return new ArgumentRefused({ label: "list of paths", value: "", problem: 'is empty; name "." for everything' })
+  }
+  return Effect.forEach(paths, (path) => Effect.map(filePath(path), literal))
+}
+
+/** The same for stdin, where any number of them fit. */
+export const pathspecs = (paths: ReadonlyArray<string>): Effect.Effect<string, ArgumentRefused> =>
+  Effect.map(literals(paths), (specs) => specs.join("\0"))
+
+/** A commit's or tag's message, with every line ended by LF and no byte order mark. */
+export const messageText = (value: string): Effect.Effect<string, ArgumentRefused> => {
+  if (value.trim() === "") return new ArgumentRefused({ label: "message", value, problem: "is blank" })
+  if (value.includes("\0")) return new ArgumentRefused({ label: "message", value, problem: "holds a NUL character" })
+  const text = value.replace(/^\uFEFF|\r(?=\n)/g, "")
+  return Effect.succeed(text.endsWith("\n") ? text : `${text}\n`)
+}

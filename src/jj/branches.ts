@@ -1,0 +1,72 @@
+import * as Effect from "effect/Effect"
+import { flag } from "../git/command.js"
+import { branchName, remoteName } from "../git/refName.js"
+import { positional } from "../process/guards.js"
+import { type Answer, type Argument, type Commands, revsets } from "./command.js"
+import { exact, quote } from "./quote.js"
+import { existing, listRefs, type Ref, readRefs } from "./refs.js"
+import { status } from "./status.js"
+
+/** Allows a bookmark to move to a commit that does not descend from its target. */
+export interface MoveOptions {
+  readonly allowBackwards?: boolean | undefined
+}
+
+/** Bookmarks. Names are exact, never patterns. As in jj, removing one that does not exist is a success. */
+export interface Bookmarks {
+  /** Local and remote bookmarks that have a target, by name. */
+  readonly list: Answer<ReadonlyArray<Ref>>
+  /** The local bookmarks that no other bookmark's history separates from the working copy. */
+  readonly nearest: Answer<ReadonlyArray<string>>
+  readonly create: (name: string, revision: string) => Answer<void>
+  /** Creates or moves. */
+  readonly set: (name: string, revision: string, options?: MoveOptions) => Answer<void>
+  readonly move: (name: string, revision: string, options?: MoveOptions) => Answer<void>
+  readonly rename: (oldName: string, newName: string) => Answer<void>
+  /** Also marks the bookmark for deletion on its remotes. */
+  readonly delete: (name: string) => Answer<void>
+  /** Removes the local bookmark and stops tracking its remote ones. */
+  readonly forget: (name: string) => Answer<void>
+  readonly track: (name: string, remote: string) => Answer<void>
+  readonly untrack: (name: string, remote: string) => Answer<void>
+}
+
+/**
+ * jj cannot export a conflicted bookmark, so going back to one leaves git's branch where it was. jj would take that for
+ * a move made with git, and abandon the bookmark's own commits. This puts the branch where jj believes it to be.
+ */
+export const realignGit = (jj: Commands, git: (args: ReadonlyArray<string>) => Answer<unknown>): Answer<void> =>
+  Effect.gen(function* () {
+    const refs = yield* readRefs(jj.readOnly(), ["bookmark", "list", "--conflicted"])
+    const exported = refs.flatMap(({ name, remote, targets: [id] }) =>
+      remote === "git" && id !== undefined ? [["update-ref", `refs/heads/${name}`, id]] : [],
+    )
+    if (exported.length > 0) yield* Effect.zipRight(Effect.forEach(exported, git), jj.write("git", "import"))
+  })
+
+// A new name must be one that git can store; an existing one need not be.
+const fresh = (name: string) => Effect.map(branchName(name), quote)
+
+/** The flag that picks one remote where jj takes a pattern. */
+export const onRemote = (remote: string): Argument =>
+  Effect.map(remoteName(remote), (name) => `--remote=${exact(name)}`)
+
+export const bookmarks = (jj: Commands): Bookmarks => {
+  const write = (command: string, ...args: ReadonlyArray<Argument>) => jj.write("bookmark", command, ...args)
+  const named = (name: string) => existing("bookmark name", name)
+  return {
+    list: listRefs(jj, ["bookmark", "list", "--all-remotes"]),
+    nearest: Effect.map(status(jj)(), ({ nearest }) => nearest),
+    create: (name, revision) => write("create", fresh(name), revsets("-r", revision)),
+    set: (name, revision, { allowBackwards } = {}) =>
+      write("set", fresh(name), revsets("-r", revision), flag("--allow-backwards", allowBackwards)),
+    move: (name, revision, { allowBackwards } = {}) =>
+      write("move", named(name), revsets("--to", revision), flag("--allow-backwards", allowBackwards)),
+    rename: (oldName, newName) =>
+      write("rename", Effect.map(positional("bookmark name", oldName), quote), fresh(newName)),
+    delete: (name) => write("delete", named(name)),
+    forget: (name) => write("forget", named(name)),
+    track: (name, remote) => write("track", named(name), onRemote(remote)),
+    untrack: (name, remote) => write("untrack", named(name), onRemote(remote)),
+  }
+}

@@ -1,0 +1,20 @@
+import * as Effect from "effect/Effect"
+import { flag } from "../git/command.js"
+import { tagName } from "../git/refName.js"
+import { type Answer, type Commands, revsets } from "./command.js"
+import { quote } from "./quote.js"
+import { existing, listRefs, type Ref } from "./refs.js"
+
+/** Tags, which have no message in jj. */
+export interface Tags {
+  readonly list: Answer<ReadonlyArray<Ref>>
+  readonly set: (name: string, revision: string, options?: { readonly allowMove?: boolean | undefined }) => Answer<void>
+  readonly delete: (name: string) => Answer<void>
+}
+
+export const tags = (jj: Commands): Tags => ({
+  list: Effect.map(listRefs(jj, ["tag", "list"]), (refs) => refs.filter(({ remote }) => remote === null)),
+  set: (name, revision, { allowMove } = {}) =>
+    jj.write("tag", "set", Effect.map(tagName(name), quote), revsets("-r", revision), flag("--allow-move", allowMove)),
+  delete: (name) => jj.write("tag", "delete", existing("tag name", name)),
+})

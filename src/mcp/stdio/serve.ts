@@ -1,0 +1,72 @@
+// The handlers on the server of `@modelcontextprotocol/server`, which speaks revision 2026-07-28 and the older ones.
+// Only the bundled commands load this folder, so that package is no dependency of ours.
+import type { CommandExecutor } from "@effect/platform/CommandExecutor"
+import type { FileSystem } from "@effect/platform/FileSystem"
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  inputRequired,
+  inputResponse,
+  Server,
+  type ServerContext,
+} from "@modelcontextprotocol/server"
+import { serveStdio as serveEras } from "@modelcontextprotocol/server/stdio"
+import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
+import type { OperationError } from "../../operations/OperationError.js"
+import { makeSession } from "../../operations/session.js"
+import type { Settings } from "../../operations/settings.js"
+import { type Caller, type Handlers, identity, makeHandlers, serverOptions } from "../handlers.js"
+import { makeRoots, type Root } from "../roots.js"
+import { lineTransport } from "./transport.js"
+
+const callerOf = ({ mcpReq: { signal, notify } }: ServerContext, roots: ReadonlyArray<Root>): Caller => ({
+  signal,
+  notify,
+  roots,
+})
+
+/** Before 2026-07-28: the client has said what it can do, and can be sent a request for its roots. */
+const legacyServer = ({ needsRoots, listTools, callTool }: Handlers): Server => {
+  const server = new Server(identity, serverOptions)
+  const roots = makeRoots(server, needsRoots)
+  const caller = async (context: ServerContext) => callerOf(context, await roots.get(context.mcpReq.signal))
+  server.setNotificationHandler("notifications/roots/list_changed", roots.forget)
+  server.setRequestHandler("tools/list", async (_, context) => listTools(await caller(context)))
+  server.setRequestHandler("tools/call", async ({ params }, context) => callTool(params, await caller(context)))
+  return server
+}
+
+const offersRoots = ({ mcpReq: { envelope } }: ServerContext): boolean =>
+  Predicate.hasProperty(envelope, CLIENT_CAPABILITIES_META_KEY) &&
+  Predicate.hasProperty(envelope[CLIENT_CAPABILITIES_META_KEY], "roots")
+
+/** From 2026-07-28: each request stands alone, and a call that needs the roots is repeated with them. */
+const modernServer = ({ needsRoots, listTools, callTool }: Handlers): Server => {
+  const server = new Server(identity, serverOptions)
+  server.setRequestHandler("tools/list", (_, context) => listTools(callerOf(context, [])))
+  server.setRequestHandler("tools/call", async ({ params }, context) => {
+    const { signal, inputResponses } = context.mcpReq
+    if (!offersRoots(context) || !(await needsRoots(signal))) return callTool(params, callerOf(context, []))
+    if (inputResponses === undefined) return inputRequired({ inputRequests: { roots: inputRequired.listRoots() } })
+    const response = inputResponse(inputResponses, "roots")
+    return callTool(params, callerOf(context, response.kind === "roots" ? response.roots : []))
+  })
+  return server
+}
+
+/** Serves until stdin closes, then ends the calls that still run. */
+export const serveStdio = (settings: Settings): Effect.Effect<void, OperationError, CommandExecutor | FileSystem> =>
+  Effect.gen(function* () {
+    const handlers = yield* Effect.flatMap(makeSession(settings), makeHandlers)
+    const transport = lineTransport(process.stdin, process.stdout)
+    yield* Effect.acquireRelease(
+      Effect.sync(() =>
+        serveEras(({ era }) => (era === "modern" ? modernServer : legacyServer)(handlers), { transport }),
+      ),
+      (connection) => Effect.promise(connection.close),
+    )
+    yield* Effect.async<void>((resume) => {
+      const end = () => resume(Effect.void)
+      process.stdin.once("end", end).once("close", end)
+    })
+  }).pipe(Effect.scoped)

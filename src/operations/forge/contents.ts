@@ -1,0 +1,73 @@
+// Reading a repository on its forge, with no clone.
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import * as Stream from "effect/Stream"
+import { FileDiff } from "../../diff/model.js"
+import { touches } from "../../forge/common/files.js"
+import * as Model from "../../forge/model.js"
+import { choice, integer, list, optional, word } from "../arguments.js"
+import { checkLines, linesOf } from "../lines.js"
+import { fromArray, listOf, type Operation, plainText } from "../Operation.js"
+import { onForge, pageOf, SCREENFUL } from "./define.js"
+
+const read = { toolset: "forge", access: "read" } as const
+const rev = optional(word())
+const paths = optional(list(word()))
+
+const Commits = Schema.Struct({
+  commits: Schema.Array(Model.CommitSummary.pick("id", "subject")),
+  totalCommits: Schema.Int,
+})
+
+export const contentOperations: ReadonlyArray<Operation> = [
+  onForge({
+    ...read,
+    name: "forge_file_view",
+    description: "A file on the forge, as plain text.",
+    command: ["forge file", "path"],
+    example: "README.md --rev v1.0 -R my-org/my-project",
+    input: Schema.Struct({ path: word(), rev, start_line: optional(integer(1)), end_line: optional(integer(1)) }),
+    output: plainText,
+    run: ({ forge }, input) =>
+      checkLines(input).pipe(
+        Effect.zipRight(forge.files.view(input.path, input)),
+        Effect.map((bytes) => linesOf(Stream.succeed(bytes), input)),
+      ),
+  }),
+  onForge({
+    ...read,
+    name: "forge_file_list",
+    description: "The paths of the files on the forge.",
+    command: ["forge files", "paths"],
+    example: "src --rev v1.0",
+    input: Schema.Struct({ rev, paths }),
+    output: listOf(Schema.String),
+    run: ({ forge }, input) => pageOf(forge.files.list(input), input),
+  }),
+  onForge({
+    ...read,
+    name: "forge_ref_list",
+    description: "Branches or tags on the forge.",
+    command: ["forge refs", "kind"],
+    example: "tag",
+    input: Schema.Struct({ kind: choice(["branch", "tag"]) }),
+    output: listOf(Model.Ref),
+    run: ({ forge }, input) => pageOf(forge.refs.list(input.kind), input, SCREENFUL),
+  }),
+  onForge({
+    ...read,
+    name: "forge_compare",
+    description: "The patches and latest commits that to has since its merge base with from.",
+    command: ["forge compare", "from", "to", "paths"],
+    example: "v1.0 main src",
+    whenCut: "One file's patch was cut; read the file in line ranges with forge_file_view.",
+    input: Schema.Struct({ from: word(), to: word(), paths }),
+    output: { ...listOf(FileDiff), extra: Commits },
+    run: ({ forge }, input) =>
+      Effect.map(forge.commits.compare(input.from, input.to), ({ files, commits, totalCommits }) => {
+        // These stand outside the list, where the budget cannot cut them.
+        const latest = commits.slice(0, SCREENFUL).map(({ id, subject }) => ({ id, subject: subject.slice(0, 120) }))
+        return { ...fromArray(files.filter(touches(input.paths)), input), extra: { commits: latest, totalCommits } }
+      }),
+  }),
+]

@@ -1,0 +1,115 @@
+// The operations that end a pull request, revive it, or move its branch.
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import * as Model from "../../forge/model.js"
+import { choice, flag, optional, prose, word } from "../arguments.js"
+import { type Operation, value } from "../Operation.js"
+import { invalid } from "../OperationError.js"
+import { number, numbered, onForge } from "./define.js"
+import { locked } from "./local.js"
+import { type ForgeContext, resolveForge } from "./target.js"
+import { onPull, showPull } from "./unpushed.js"
+
+const write = { toolset: "pulls", access: "remoteWrite" } as const
+const deleteBranch = flag("Delete its branch on the forge")
+
+const Merge = Schema.Struct({
+  number,
+  strategy: choice(["merge", "squash", "rebase"]),
+  auto: flag("Once the checks pass"),
+  delete_branch: deleteBranch,
+  expected_head: optional(word("Only if its head is this commit")),
+  title: optional(word("The commit's subject")),
+  message: optional(prose("Its body")),
+})
+
+export const strategies = {
+  "--merge": { strategy: "merge" },
+  "--squash": { strategy: "squash" },
+  "--rebase": { strategy: "rebase" },
+}
+
+const merge =
+  (bypass: boolean) =>
+  (
+    context: ForgeContext,
+    { number, strategy, auto, delete_branch, expected_head, title, message }: typeof Merge.Type,
+  ) => {
+    const options = { strategy, auto, deleteBranch: delete_branch, expectedHead: expected_head, title, message }
+    return onPull(context, number, (forge) =>
+      locked(context, forge.pulls.merge(number, bypass ? { ...options, bypass } : options)),
+    )
+  }
+
+export const mergeOperations: ReadonlyArray<Operation> = [
+  onForge({
+    ...write,
+    name: "forge_pr_merge",
+    description: "Merge a pull request on the forge.",
+    core: true,
+    destructive: true,
+    command: ["pr merge", "number", "strategy"],
+    example: "7 squash --delete-branch --expected-head 3f2a9c1",
+    aliases: strategies,
+    input: Merge,
+    output: value(Model.Merged),
+    run: merge(false),
+  }),
+  onForge({
+    ...write,
+    name: "forge_pr_force_merge",
+    description: "Merge a pull request now, past every rule and queue that the account may bypass.",
+    commandOnly: true,
+    destructive: true,
+    command: ["pr force-merge", "number", "strategy"],
+    example: "7 squash",
+    aliases: { ...strategies, "pr merge --bypass|--admin": {} },
+    input: Merge.omit("auto"),
+    output: value(Model.Merged),
+    run: merge(true),
+  }),
+  onForge({
+    ...write,
+    name: "forge_pr_close",
+    description: "Close a pull request without merging it.",
+    destructive: true,
+    idempotent: true,
+    command: ["pr close", "number"],
+    example: "7",
+    input: Schema.Struct({ number, delete_branch: deleteBranch }),
+    output: value(Model.PullRequest),
+    run: (context, { number, delete_branch: deleteBranch }) =>
+      showPull(context, number, (forge) => locked(context, forge.pulls.close(number, { deleteBranch }))),
+  }),
+  onForge({
+    ...write,
+    name: "forge_pr_reopen",
+    description: "Reopen a closed pull request.",
+    idempotent: true,
+    command: ["pr reopen", "number"],
+    example: "7",
+    input: numbered,
+    output: value(Model.PullRequest),
+    run: (context, { number }) => showPull(context, number, (forge) => forge.pulls.reopen(number)),
+  }),
+  onForge({
+    ...write,
+    name: "forge_pr_update_branch",
+    description: "Merge a pull request's target into its branch, on the forge.",
+    destructive: true,
+    command: ["pr update-branch", "number"],
+    example: "7 --rebase",
+    input: Schema.Struct({ number, rebase: flag("Rebase instead; GitLab needs this") }),
+    output: value(Model.PullRequest),
+    run: (context, { number, rebase }, session) =>
+      Effect.gen(function* () {
+        // This writes to the repository that holds the branch, which must be allowed too.
+        const { fromFork, fork } = yield* context.forge.pulls.view(number)
+        if (fromFork) {
+          if (fork === null) return yield* invalid(`The fork that #${number} comes from is gone or hidden.`)
+          yield* resolveForge(session, { platform: context.forge.platform, repo: fork }, true)
+        }
+        return yield* showPull(context, number, (forge) => forge.pulls.updateBranch(number, { rebase }))
+      }),
+  }),
+]

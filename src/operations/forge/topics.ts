@@ -1,0 +1,10 @@
+// One line for each topic.
+export { ciOperations } from "./ci.js"
+export { contentOperations } from "./contents.js"
+export { issueOperations } from "./issues.js"
+export { mergeOperations } from "./merge.js"
+export { projectOperations } from "./project.js"
+export { pullOperations } from "./pulls.js"
+export { releaseOperations } from "./releases.js"
+export { reviewOperations } from "./reviews.js"
+export { stackOperations } from "./stack.js"

@@ -1,0 +1,122 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import * as Model from "../../repo/model.js"
+import { flag, optional, word } from "../arguments.js"
+import { listOf, type Operation, value } from "../Operation.js"
+import { none, onRepo, rev } from "./define.js"
+import { among } from "./refs.js"
+
+const reference = Schema.Struct({ reference: word("A branch, tag or commit") })
+
+export const branchOperations: ReadonlyArray<Operation> = [
+  onRepo({
+    name: "repo_branches",
+    description: "The local branches (bookmarks on jj) and their upstreams.",
+    toolset: "repo",
+    access: "read",
+    core: true,
+    command: ["branch list", "pattern"],
+    example: "'fix/*' --contains HEAD~9",
+    aliases: { branch: {}, "branch -l|--list": {}, "-r": { remote: true } },
+    input: Schema.Struct({
+      remote: flag("The remotes' branches instead"),
+      pattern: optional(word("A glob")),
+      contains: optional(word("Only branches that have this commit")),
+    }),
+    output: listOf(Model.Branch),
+    run: (repo, { remote, pattern, contains }) => {
+      if (remote) return repo.listBranches({ remote, pattern, contains })
+      return (pattern ?? contains) === undefined
+        ? repo.branches
+        : among(repo.branches, repo.listBranches({ pattern, contains }))
+    },
+  }),
+  onRepo({
+    name: "repo_current_branch",
+    description: "The current branch, or null when detached.",
+    toolset: "repo",
+    access: "read",
+    command: ["branch current"],
+    aliases: { "branch --show-current": {} },
+    input: none,
+    output: value(Schema.Struct({ branch: Schema.NullOr(Schema.String) })),
+    run: (repo) => Effect.map(repo.currentBranch, (branch) => ({ branch })),
+  }),
+  onRepo({
+    name: "repo_checkout",
+    description: "Switch to a branch, or detach at another revision. Uncommitted edits are never lost.",
+    toolset: "repo",
+    access: "localWrite",
+    core: true,
+    idempotent: true,
+    command: ["checkout", "reference"],
+    example: "main",
+    aliases: { switch: {} },
+    input: reference,
+    output: value(Model.Moved),
+    run: (repo, input) => repo.checkout(input.reference),
+  }),
+  onRepo({
+    name: "repo_new_child",
+    description: "Start new work on top of a revision.",
+    toolset: "repo",
+    access: "localWrite",
+    command: ["new", "reference"],
+    example: "main",
+    input: reference,
+    output: value(Model.Moved),
+    run: (repo, input) => repo.newChild(input.reference),
+  }),
+  onRepo({
+    name: "repo_create_branch",
+    description: "Create a branch.",
+    toolset: "repo",
+    access: "localWrite",
+    core: true,
+    command: ["branch create", "name", "rev"],
+    example: "fix-parser --checkout",
+    aliases: { "checkout -b": { checkout: true }, "switch -c|--create": { checkout: true } },
+    input: Schema.Struct({ name: word(), rev, checkout: flag("Also switch to it") }),
+    output: value(Model.NamedBranch),
+    run: (repo, input) => repo.createBranch(input.name, input),
+  }),
+  onRepo({
+    name: "repo_delete_branch",
+    description: "Delete a local branch. Answers the id that brings it back.",
+    toolset: "repo",
+    access: "localWrite",
+    destructive: true,
+    command: ["branch delete", "name"],
+    example: "fix-parser",
+    aliases: { "branch -d|--delete": {}, "branch -D": { force: true } },
+    input: Schema.Struct({ name: word(), force: flag("Even if it is not merged") }),
+    output: value(Model.Ref),
+    run: (repo, input) => repo.deleteBranch(input.name, input),
+  }),
+  onRepo({
+    name: "repo_move_branch",
+    description: "Point a branch at another commit. Uncommitted edits come along.",
+    toolset: "repo",
+    access: "localWrite",
+    destructive: true,
+    core: true,
+    command: ["branch move", "name", "rev"],
+    example: "main origin/main",
+    aliases: { "branch -f|--force": {} },
+    input: Schema.Struct({ name: word(), rev: word() }),
+    output: value(Model.MovedBranch),
+    run: (repo, { name, rev }) => repo.moveBranch(name, rev),
+  }),
+  onRepo({
+    name: "repo_rename_branch",
+    description: "Rename a local branch.",
+    toolset: "repo",
+    access: "localWrite",
+    command: ["branch rename", "old_name", "new_name"],
+    example: "wip fix-parser",
+    aliases: { "branch -m|--move": {} },
+    input: Schema.Struct({ old_name: word(), new_name: word() }),
+    output: value(Model.NamedBranch),
+    run: (repo, input) => repo.renameBranch(input.old_name, input.new_name),
+  }),
+]

@@ -1,0 +1,68 @@
+import { join } from "node:path"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import * as Model from "../../repo/model.js"
+import { RepoError } from "../../repo/RepoError.js"
+import type { Lookup } from "../aliases.js"
+import { flag, list, optional, path, prose, word } from "../arguments.js"
+import { type Operation, value } from "../Operation.js"
+import { onRepo } from "./define.js"
+
+/** What git's `commit -a` takes: the changes, but for untracked files. */
+export const trackedChanges: Lookup = {
+  description: "each tracked file that changed",
+  find: (repo) =>
+    repo.status().pipe(
+      Effect.map((entries) => entries.filter(({ kind }) => kind !== "untracked")),
+      Effect.map((entries) => entries.flatMap(({ path, oldPath }) => (oldPath === null ? [path] : [oldPath, path]))),
+      Effect.filterOrFail(
+        (paths) => paths.length > 0,
+        () =>
+          new RepoError({
+            reason: "NothingToCommit",
+            message: "No tracked file has changed; name new files by their paths.",
+          }),
+      ),
+      Effect.map((paths) => paths.map((path) => join(repo.root, path))),
+    ),
+}
+
+/** The arguments that pick uncommitted changes. */
+export const changes = {
+  paths: optional(list(path(), "Files or directories")),
+  hunks: optional(list(word(), "Ids from repo_hunks; ID:2-4 picks among its changed lines")),
+  untrack: optional(list(path(), "Paths that leave the repository and stay on disk")),
+}
+
+const commit = {
+  name: "repo_commit",
+  description: "Commit exactly these paths, new and deleted ones too, or hunks. Other staged work stays staged.",
+  toolset: "repo",
+  access: "localWrite",
+  core: true,
+  command: ["commit", "paths"],
+  example: '-m "Fix the parser" src/parser.ts test',
+  output: value(Model.Committed),
+} as const
+
+const fields = { ...changes, message: prose(), author: optional(word("Name <email>")) }
+
+export const commitOperations: ReadonlyArray<Operation> = [
+  onRepo({
+    ...commit,
+    input: Schema.Struct(fields),
+    run: (repo, input) => repo.commit(input),
+    // An agent that may commit does not get to skip the hooks, backdate or sign off.
+    asCommand: onRepo({
+      ...commit,
+      aliases: { "-a|--all": { paths: trackedChanges }, "-n": { no_verify: true }, "-s": { signoff: true } },
+      input: Schema.Struct({
+        ...fields,
+        date: optional(word("The author's date, in ISO 8601")),
+        signoff: flag("Add your Signed-off-by line"),
+        no_verify: flag("Skip the pre-commit and commit-msg hooks"),
+      }),
+      run: (repo, input) => repo.commit({ ...input, signOff: input.signoff, skipHooks: input.no_verify }),
+    }),
+  }),
+]

@@ -1,0 +1,104 @@
+import * as Schema from "effect/Schema"
+import * as Model from "../../repo/model.js"
+import { choice, integer, list, optional, prose, word } from "../arguments.js"
+import { type Operation, value } from "../Operation.js"
+import { mayConflict, none, onRepo } from "./define.js"
+
+const source = Schema.Struct({ source: word("A branch, tag or commit") })
+
+const integration = value(Model.Integration, mayConflict)
+
+export const integrateOperations: ReadonlyArray<Operation> = [
+  onRepo({
+    name: "repo_try_merge",
+    description: "Whether a revision would merge cleanly into the head commit. Changes nothing.",
+    toolset: "conflicts",
+    access: "read",
+    command: ["try-merge", "source"],
+    example: "origin/main",
+    input: source,
+    output: value(Model.TrialMerge),
+    run: (repo, input) => repo.tryMerge(input.source),
+  }),
+  onRepo({
+    name: "repo_merge",
+    description: "Merge a revision into the current branch. On conflicts: resolve each, then continue.",
+    toolset: "conflicts",
+    access: "localWrite",
+    core: true,
+    command: ["merge", "source"],
+    example: "origin/main",
+    aliases: { "--ff-only": { fast_forward: "only" }, "--no-ff": { fast_forward: "never" } },
+    input: Schema.Struct({
+      ...source.fields,
+      fast_forward: optional(choice(["only", "never"])),
+      message: optional(prose()),
+    }),
+    output: integration,
+    run: (repo, input) =>
+      repo.merge(input.source, { fastForward: input.fast_forward, message: input.message || undefined }),
+  }),
+  onRepo({
+    name: "repo_rebase",
+    description: "Replay the current branch onto a revision. In its conflicts, ours is onto and theirs is your commit.",
+    toolset: "conflicts",
+    access: "localWrite",
+    core: true,
+    destructive: true,
+    command: ["rebase", "onto"],
+    example: "origin/main",
+    input: Schema.Struct({ onto: word(), from: optional(word("Replay only what follows this")) }),
+    output: integration,
+    run: (repo, { onto, from }) => repo.rebase(onto, { from }),
+  }),
+  onRepo({
+    name: "repo_cherry_pick",
+    description: "Copy commits or ranges onto the current branch. Stops on conflicts as a merge does.",
+    toolset: "conflicts",
+    access: "localWrite",
+    core: true,
+    command: ["cherry-pick", "revs"],
+    example: "main~2",
+    input: Schema.Struct({ revs: list(word()) }),
+    output: integration,
+    run: (repo, { revs }) => repo.cherryPick(revs),
+  }),
+  onRepo({
+    name: "repo_revert",
+    description: "Commit the reverse of a commit. Stops on conflicts as a merge does.",
+    toolset: "conflicts",
+    access: "localWrite",
+    command: ["revert", "rev"],
+    example: "HEAD",
+    aliases: { "--no-edit": {} },
+    input: Schema.Struct({ rev: word(), mainline: optional(integer(1, "For a merge: the parent to keep")) }),
+    output: integration,
+    run: (repo, input) => repo.revert(input.rev, input),
+  }),
+  onRepo({
+    name: "repo_continue_in_progress",
+    description: "Continue the merge, rebase or pick once its conflicts are resolved.",
+    toolset: "conflicts",
+    access: "localWrite",
+    core: true,
+    command: ["continue"],
+    aliases: { "merge --continue": {}, "rebase --continue": {}, "cherry-pick --continue": {}, "revert --continue": {} },
+    input: none,
+    output: integration,
+    run: (repo) => repo.continueInProgress,
+  }),
+  onRepo({
+    name: "repo_abort_in_progress",
+    description: "Give up the merge, rebase or pick in progress, with its resolutions.",
+    toolset: "conflicts",
+    access: "localWrite",
+    core: true,
+    destructive: true,
+    idempotent: true,
+    command: ["abort"],
+    aliases: { "merge --abort": {}, "rebase --abort": {}, "cherry-pick --abort": {}, "revert --abort": {} },
+    input: none,
+    output: value(Model.Aborted),
+    run: (repo) => repo.abortInProgress,
+  }),
+]

@@ -1,0 +1,101 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import * as Model from "../../repo/model.js"
+import type { Lookup } from "../aliases.js"
+import { flag, list, optional, word } from "../arguments.js"
+import { requireNotForkCheckout } from "../forge/checkout.js"
+import { listOf, type Operation, value } from "../Operation.js"
+import { invalid } from "../OperationError.js"
+import { none, onRepo } from "./define.js"
+
+const everyTag: Lookup = {
+  description: "every tag",
+  find: (repo) => Effect.map(repo.tags, (tags) => tags.map(({ name }) => name)),
+}
+
+export const remoteOperations: ReadonlyArray<Operation> = [
+  onRepo({
+    name: "repo_remotes",
+    description: "The remotes and their URLs.",
+    toolset: "repo",
+    access: "read",
+    command: ["remote list"],
+    aliases: { remote: {}, "remote -v|--verbose": {} },
+    input: none,
+    output: listOf(Model.Remote),
+    run: (repo) => repo.remotes,
+  }),
+  onRepo({
+    name: "repo_fetch",
+    description: "Fetch from a remote, and list the remote branches and tags that moved.",
+    toolset: "repo",
+    access: "localWrite",
+    core: true,
+    idempotent: true,
+    network: true,
+    command: ["fetch", "remote", "branch"],
+    example: "origin main",
+    input: Schema.Struct({ remote: optional(word()), branch: optional(word("Default: all")) }),
+    output: value(Model.Fetched),
+    run: (repo, input) => repo.fetch(input),
+  }),
+  onRepo({
+    name: "repo_push",
+    description: "Push a branch, setting its upstream if it has none. Never forced.",
+    toolset: "repo",
+    access: "remoteWrite",
+    core: true,
+    idempotent: true,
+    network: true,
+    command: ["push", "remote", "branch"],
+    example: "origin fix-parser",
+    aliases: { "-u|--set-upstream": {} },
+    input: Schema.Struct({ branch: optional(word("Default: the current one")), remote: optional(word()) }),
+    output: value(Model.Pushed),
+    run: (repo, input) =>
+      Effect.catchIf(
+        Effect.zipRight(requireNotForkCheckout(repo, input.branch), repo.push(input)),
+        (error) => error._tag === "RepoError" && error.reason === "NotFound",
+        (error) =>
+          Effect.gen(function* () {
+            const isNamed = ({ name }: { readonly name: string }) => name === input.branch
+            const isTag = (yield* repo.tags).some(isNamed) && !(yield* repo.branches).some(isNamed)
+            return yield* isTag ? invalid(`${input.branch} is a tag, not a branch; use the tag push for it.`) : error
+          }),
+      ),
+  }),
+  onRepo({
+    name: "repo_force_push",
+    description: "Push a rewritten branch, or delete it there. Never over others' commits, nor the default branch.",
+    toolset: "repo",
+    access: "remoteWrite",
+    core: true,
+    destructive: true,
+    network: true,
+    command: ["force-push", "remote", "branch"],
+    example: "origin fix-parser",
+    aliases: { "push --force-with-lease": {}, "push -f|--force": {}, "push -d|--delete": { delete: true } },
+    input: Schema.Struct({
+      branch: optional(word()),
+      remote: optional(word()),
+      expected: optional(word("The remote's tip, to discard whoever made it")),
+      delete: flag(),
+    }),
+    output: value(Model.ForcePushed),
+    run: (repo, input) => Effect.zipRight(requireNotForkCheckout(repo, input.branch), repo.forcePush(input)),
+  }),
+  onRepo({
+    name: "repo_tag_push",
+    description: "Push tags, and a branch if given: all or nothing.",
+    toolset: "repo",
+    access: "remoteWrite",
+    idempotent: true,
+    network: true,
+    command: ["tag push", "names"],
+    example: "v1.0 --branch main",
+    aliases: { "push --tags [remote] [branch]": { names: everyTag } },
+    input: Schema.Struct({ names: list(word()), branch: optional(word()), remote: optional(word()) }),
+    output: value(Model.PushedTags),
+    run: (repo, input) => repo.pushTags(input.names, input),
+  }),
+]

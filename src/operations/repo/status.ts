@@ -1,0 +1,65 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import * as Model from "../../repo/model.js"
+import { servedForges } from "../forge/remotes.js"
+import { listOf, type Operation, value } from "../Operation.js"
+import { Repositories } from "../services/Repositories.js"
+import { none, onRepo, paths } from "./define.js"
+import { listAbout } from "./unknownPaths.js"
+
+const ServedInfo = Schema.Struct({
+  ...Model.Info.fields,
+  forge: Schema.NullOr(Schema.Struct({ platform: Schema.String, repository: Schema.String, remote: Schema.String })),
+  writePolicy: Schema.Union(Schema.Literal("all", "none"), Schema.Array(Schema.String)),
+  hardened: Schema.Boolean,
+  repositories: Schema.optional(Schema.Array(Schema.Struct({ root: Schema.String, backend: Model.Backend }))),
+})
+
+export const statusOperations: ReadonlyArray<Operation> = [
+  onRepo({
+    name: "repo_info",
+    description: "The backend (git or jj), root, default branch, tool versions, forge and enabled writes.",
+    toolset: "repo",
+    access: "read",
+    command: ["info"],
+    input: none,
+    output: value(ServedInfo),
+    run: (repo, _, session) =>
+      Effect.gen(function* () {
+        const [info, [served]] = yield* Effect.all([repo.info, servedForges(repo)], { concurrency: 2 })
+        const { allowWrite, allowTools = [] } = session.settings
+        const { all, hardened } = yield* Repositories
+        const repositories = (yield* all).map(({ root, backend }) => ({ root, backend }))
+        return {
+          ...info,
+          forge: served ? { platform: served.platform, repository: served.fullName, remote: served.remote } : null,
+          writePolicy: allowWrite === true ? "all" : allowTools.length === 0 ? "none" : allowTools,
+          hardened,
+          ...(repositories.length > 1 ? { repositories } : {}),
+        } as const
+      }),
+  }),
+  onRepo({
+    name: "repo_snapshot",
+    description: "The branch, head, upstream, ahead and behind counts, changes, conflicts and operation in progress.",
+    toolset: "repo",
+    access: "read",
+    core: true,
+    command: ["snapshot"],
+    input: none,
+    output: value(Model.Snapshot),
+    run: (repo) => repo.snapshot,
+  }),
+  onRepo({
+    name: "repo_status",
+    description: "The changed, untracked and conflicted files.",
+    toolset: "repo",
+    access: "read",
+    core: true,
+    command: ["status", "paths"],
+    example: "src",
+    input: Schema.Struct({ paths }),
+    output: listOf(Model.StatusEntry),
+    run: (repo, input) => listAbout(repo, input, repo.status(input)),
+  }),
+]

@@ -1,0 +1,52 @@
+import * as Schema from "effect/Schema"
+import * as Model from "../../repo/model.js"
+import { choice, flag, optional, prose, word } from "../arguments.js"
+import { listOf, type Operation, value } from "../Operation.js"
+import { onRepo, rev } from "./define.js"
+import { among } from "./refs.js"
+
+export const tagOperations: ReadonlyArray<Operation> = [
+  onRepo({
+    name: "repo_tags",
+    description: "The tags, with their commits, dates and messages.",
+    toolset: "repo",
+    access: "read",
+    command: ["tag list", "pattern"],
+    example: "'v*' --contains HEAD~9 --sort version",
+    aliases: { tag: {}, "tag -l|--list": {} },
+    input: Schema.Struct({
+      pattern: optional(word("A glob")),
+      sort: optional(choice(["name", "version", "date"], "The last two put the newest first")),
+      reverse: flag(),
+      contains: optional(word("Only tags that have this commit")),
+      merged: optional(word("Only tags in this revision's history")),
+    }),
+    output: listOf(Model.Tag),
+    run: (repo, { pattern, sort, reverse, contains, merged }) =>
+      among(repo.tags, repo.listTags({ pattern, sort, reverse, contains, merged })),
+  }),
+  onRepo({
+    name: "repo_tag_create",
+    description: "Create a tag.",
+    toolset: "repo",
+    access: "localWrite",
+    command: ["tag create", "name", "rev"],
+    example: "v1.0",
+    input: Schema.Struct({ name: word(), rev, message: optional(prose("Makes it an annotated tag (git only)")) }),
+    output: value(Model.Ref),
+    run: (repo, { name, rev, message }) => repo.createTag(name, { rev, message: message || undefined }),
+  }),
+  onRepo({
+    name: "repo_tag_delete",
+    description: "Delete a local tag. Answers the id that brings it back.",
+    toolset: "repo",
+    access: "localWrite",
+    destructive: true,
+    command: ["tag delete", "name"],
+    example: "v1.0",
+    aliases: { "tag -d|--delete": {} },
+    input: Schema.Struct({ name: word() }),
+    output: value(Model.Ref),
+    run: (repo, { name }) => repo.deleteTag(name),
+  }),
+]

@@ -1,0 +1,106 @@
+// Gives a service its Promise form, member by member, as its signature says.
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import { identity } from "effect/Function"
+import * as Predicate from "effect/Predicate"
+import * as Stream from "effect/Stream"
+import { checkArguments } from "./check.js"
+import { type Caller, fromTask, itemsOf, run } from "./run.js"
+import type { Services } from "./services.js"
+import { type Parameter, type Signature, signatures } from "./signatures.js"
+import type { CallOptions, Handles } from "./types.js"
+
+/** A member or a result, which is made only once the arguments that lead to it have passed. */
+type Source = Effect.Effect<unknown, unknown>
+
+const now = <A>(effect: Effect.Effect<A, unknown>): A =>
+  Either.getOrThrowWith(Effect.runSync(Effect.either(effect)), identity)
+
+const field = (value: unknown, name: string): unknown => (Predicate.hasProperty(value, name) ? value[name] : undefined)
+
+const isStream = (value: unknown): value is Stream.Stream<unknown, unknown, unknown> =>
+  Predicate.hasProperty(value, Stream.StreamTypeId)
+
+const narrowed = <A>(source: Source, is: (value: unknown) => value is A): Effect.Effect<A, unknown> =>
+  Effect.filterOrDieMessage(source, is, "A member of a service is not what its type says.")
+
+const fieldOf = (source: Source, name: string): Source => Effect.map(source, (value) => field(value, name))
+
+/** The caller with further options. */
+export const adjusted = (caller: Caller, { signal, ...options }: CallOptions): Caller => ({
+  ...caller,
+  ...options,
+  signals: signal === undefined ? caller.signals : [...caller.signals, signal],
+})
+
+const argumentOf = (given: unknown, parameter: Parameter | undefined): unknown =>
+  parameter?.shape[0]?.is === "task" && Predicate.isFunction(given) ? fromTask(() => given()) : given
+
+const result = (caller: Caller, name: string, signature: Signature, source: Source): unknown => {
+  switch (signature.is) {
+    case "effect":
+      return run(caller, name, Effect.flatten(narrowed(source, Effect.isEffect))).then((value) =>
+        settled(caller, name, signature.gives, value),
+      )
+    case "stream":
+      return itemsOf(caller, name, Stream.unwrap(narrowed(source, isStream)))
+    case "listing":
+      return {
+        ...itemsOf(caller, name, Stream.unwrap(narrowed(fieldOf(source, "stream"), isStream))),
+        page: member(caller, `${name}.page`, signature.page, fieldOf(source, "page")),
+      }
+    default:
+      return settled(caller, name, signature, now(source))
+  }
+}
+
+const member = (caller: Caller, name: string, signature: Signature, source: Source): unknown => {
+  if (signature.is === "service" || signature.is === "group") return settled(caller, name, signature, now(source))
+  return (...args: ReadonlyArray<unknown>) => {
+    if (signature.is !== "function") {
+      return result(caller, name, signature, Effect.zipRight(checkArguments(name, [], args), source))
+    }
+    const { parameters, gives } = signature
+    const called = Effect.map(narrowed(source, Predicate.isFunction), (method) =>
+      method(...args.map((given, index) => argumentOf(given, parameters[index]))),
+    )
+    return result(caller, name, gives, Effect.zipRight(checkArguments(name, parameters, args), called))
+  }
+}
+
+const group = (caller: Caller, prefix: string, signature: Signature, value: object): object => {
+  const members = signature.is === "group" ? signature.members : {}
+  const made = {}
+  for (const name of Object.keys(value)) {
+    const own = members[name]
+    const source = Effect.sync(() => field(value, name))
+    // On demand, since a service can lead to itself, as `jj.readOnly` does.
+    const get = () => (own === undefined ? field(value, name) : member(caller, prefix + name, own, source))
+    const isPlain = own?.is !== "service"
+    Object.defineProperty(
+      made,
+      name,
+      isPlain ? { value: get(), enumerable: true, writable: true, configurable: true } : { get, enumerable: true },
+    )
+  }
+  return made
+}
+
+const settled = (caller: Caller, name: string, signature: Signature, value: unknown): unknown => {
+  if (signature.is === "data" || !Predicate.isObject(value)) return value
+  return signature.is === "service"
+    ? handleOf(caller, signature.name, value)
+    : group(caller, `${name}.`, signature, value)
+}
+
+/** The Promise form of a service. */
+export const handleOf = <Name extends keyof Services>(caller: Caller, name: Name, service: object): Handles[Name] => {
+  const handle: object = Object.assign(group(caller, "", signatures.services[name], service), {
+    with: (options: CallOptions) => {
+      now(checkArguments("with", [{ name: "options", shape: signatures.callOptions }], [options]))
+      return handleOf(adjusted(caller, options), name, service)
+    },
+  })
+  // biome-ignore lint/nursery/noUnsafeTypeAssertion: the signatures and `Handles` are both derived from `Services`
+  return handle as Handles[Name]
+}

@@ -1,0 +1,42 @@
+import * as Model from "../../forge/model.js"
+import { fileRow } from "../repo/diff.js"
+import { day, indent, inline, joined, type Paint, shortId, table } from "../text.js"
+import { block, row, type View } from "../view.js"
+
+const commitRow = ({ id, date, subject, author }: Model.CommitSummary, paint: Paint): ReadonlyArray<string> => [
+  paint("yellow", shortId(id)),
+  day(date),
+  subject,
+  paint("dim", author.name),
+]
+
+const repositoryRow = (repository: Model.RepositorySummary, paint: Paint): ReadonlyArray<string> => [
+  paint("bold", repository.fullName),
+  paint(
+    "dim",
+    joined(" ", repository.private && "private", repository.fork && "fork", repository.archived && "archived"),
+  ),
+  repository.description ?? "",
+]
+
+export const projectViews: ReadonlyArray<View> = [
+  row(Model.RepositorySummary, repositoryRow),
+  row(Model.CommitSummary, commitRow),
+  row(Model.Ref, (ref, paint) => [
+    ref.name,
+    paint("yellow", shortId(ref.id)),
+    paint("dim", ref.protected ? "protected" : ""),
+  ]),
+  block(Model.Commit, (commit, paint) =>
+    joined(
+      "\n\n",
+      table([commitRow(commit, paint)]),
+      indent(commit.body),
+      table(commit.files.map((file) => fileRow(file, paint))),
+    ),
+  ),
+  block(Model.CodeMatch, ({ path, fragments }, paint) =>
+    joined("\n", paint("cyan", inline(path)), ...fragments.map((fragment) => indent(fragment.trimEnd()))),
+  ),
+  block(Model.Template, ({ content }) => content.trimEnd()),
+]

@@ -1,0 +1,48 @@
+import * as Model from "../../repo/model.js"
+import { count, indent, inline, joined, type Paint, shortId, table } from "../text.js"
+import { block, type View } from "../view.js"
+import { move } from "./branches.js"
+
+const rewrite = ({ rewritten, branches, ...moved }: Model.Rewrite, paint: Paint): string => {
+  const commits = new Set(rewritten.map(({ from }) => from)).size
+  if (commits === 0) return "No commit changed."
+  const others = branches.filter(({ name }) => name !== moved.branch).map(({ name }) => inline(name))
+  return joined(
+    "\n",
+    `Rewrote ${count(commits, "commit")}.  ${move(moved, paint)}`,
+    others.length > 0 && `Also moved: ${others.join(", ")}`,
+  )
+}
+
+/** The changed lines are numbered, since `ID:2-4` picks among them. */
+const hunk = ({ id, path, patch }: Model.Hunk, paint: Paint): string => {
+  let number = 0
+  const lines = patch
+    .replace(/\n$/, "")
+    .split("\n")
+    .map((line) =>
+      /^[-+]/.test(line)
+        ? `${String(++number).padStart(4)} ${paint(line[0] === "+" ? "green" : "red", line)}`
+        : `     ${line}`,
+    )
+  return [`${paint("yellow", id)}  ${paint("bold", inline(path))}`, ...lines].join("\n")
+}
+
+export const historyViews: ReadonlyArray<View> = [
+  block(Model.Hunk, hunk),
+  block(Model.Absorbed, ({ absorbed, left, ...result }, paint) => {
+    const rows = [
+      ...absorbed.map(({ hunk, path, into, subject }) => [
+        hunk,
+        path,
+        `into ${paint("yellow", shortId(into))} ${subject}`,
+      ]),
+      ...left.map(({ hunk, path, reason }) => [hunk, path, `stays: ${reason}`]),
+    ]
+    return joined("\n", rewrite(result, paint), indent(table(rows)))
+  }),
+  block(Model.Rewrite, rewrite),
+  block(Model.Restored, ({ paths }) =>
+    joined("\n", `Restored ${count(paths.length, "file")}.`, indent(paths.map(inline).join("\n"))),
+  ),
+]

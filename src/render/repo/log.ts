@@ -1,0 +1,41 @@
+import * as Model from "../../repo/model.js"
+import { day, indent, inline, joined, type Paint, shortId } from "../text.js"
+import { block, type View } from "../view.js"
+import { kindOf, pathOf } from "./diff.js"
+
+const labels = ({ refs, conflicted }: Model.Commit, paint: Paint): string =>
+  joined("  ", refs.length > 0 && paint("green", `[${refs.join(", ")}]`), conflicted && paint("red", "conflicted"))
+
+const changeOf = ({ changeId }: Model.Commit, paint: Paint) => changeId && paint("magenta", changeId.slice(0, 8))
+
+/** A commit in full, as it stands above its patches. */
+export const commitHeading = (commit: Model.Commit, paint: Paint): string =>
+  [
+    joined("  ", paint("yellow", commit.id), changeOf(commit, paint), labels(commit, paint)),
+    paint("dim", `${commit.author.name} <${commit.author.email}>  ${commit.date}`),
+    "",
+    indent(joined("\n\n", commit.subject, commit.body), "    "),
+    "",
+  ].join("\n")
+
+export const logViews: ReadonlyArray<View> = [
+  block(Model.ReflogEntry, ({ id, date, description }, paint) =>
+    inline(`${paint("yellow", shortId(id))}  ${date.slice(0, 16).replace("T", " ")}  ${description}`),
+  ),
+  block(Model.Commit, (commit, paint) =>
+    [
+      joined(
+        "  ",
+        paint("yellow", shortId(commit.id)),
+        changeOf(commit, paint),
+        day(commit.date),
+        commit.subject,
+        paint("dim", `(${commit.author.name})`),
+        labels(commit, paint),
+      ),
+      ...(commit.files ?? []).map((file) => `  ${kindOf(file.kind, paint)}  ${pathOf(file)}`),
+    ]
+      .map(inline)
+      .join("\n"),
+  ),
+]

@@ -1,0 +1,120 @@
+import * as Schema from "effect/Schema"
+import { type Answer, MaybeCount, MaybeText, type Moved, type Ref, type RevOptions, Text } from "../common.js"
+import { type Guard, type Intent, noPaths, type Unchecked, type Unlocked } from "../guard.js"
+import { listed } from "../messages.js"
+import { repoError } from "../RepoError.js"
+
+/** A local branch or bookmark. Counts are null without an upstream, or when it is gone. */
+export const Branch = Schema.Struct({
+  name: Text,
+  /** Null for a jj bookmark with conflicting targets. */
+  id: MaybeText,
+  current: Schema.Boolean,
+  upstream: MaybeText,
+  ahead: MaybeCount,
+  behind: MaybeCount,
+  /** Whether its upstream was deleted. jj forgets such an upstream. */
+  upstreamGone: Schema.Boolean,
+})
+export type Branch = typeof Branch.Type
+
+/** A branch that was just created or renamed. Its id is null while it has no commits. */
+export const NamedBranch = Schema.Struct({ name: Text, id: MaybeText })
+export type NamedBranch = typeof NamedBranch.Type
+
+/** A remote's branch, which has no upstream of its own. */
+export const remoteBranch = ({ name, id }: Pick<Branch, "name" | "id">): Branch => ({
+  name,
+  id,
+  current: false,
+  upstream: null,
+  ahead: null,
+  behind: null,
+  upstreamGone: false,
+})
+
+/** Picks branches. */
+export interface BranchListOptions {
+  /** The remotes' branches, named like `origin/main`, in place of the local ones. */
+  readonly remote?: boolean | undefined
+  /** A glob for the whole name, such as `fix/*`. */
+  readonly pattern?: string | undefined
+  /** Only branches that have this revision in their history. */
+  readonly contains?: string | undefined
+}
+
+/** A branch that was pointed at another commit. */
+export const MovedBranch = Schema.Struct({ name: Text, id: Text, previousId: Text })
+export type MovedBranch = typeof MovedBranch.Type
+
+/** Questions about branches. */
+export interface BranchReads {
+  readonly branches: Answer<ReadonlyArray<Branch>>
+  readonly listBranches: (options?: BranchListOptions) => Answer<ReadonlyArray<Branch>>
+  readonly currentBranch: Answer<string | null>
+}
+
+/** Changes to branches. */
+export interface BranchWrites {
+  /** Switches to a branch, or detaches at another revision. Uncommitted edits come along or stop it. */
+  readonly checkout: (reference: string) => Answer<Moved>
+  /** Starts new work on top of a revision, so that later edits never rewrite it. */
+  readonly newChild: (reference: string) => Answer<Moved>
+  /** Before the first commit it needs `checkout`, and names the branch that this commit will start. */
+  readonly createBranch: (
+    name: string,
+    options?: RevOptions & { readonly checkout?: boolean | undefined },
+  ) => Answer<NamedBranch>
+  /** Without `force`, refuses a branch that is neither merged nor squash-merged. The answer's id brings the branch back. */
+  readonly deleteBranch: (name: string, options?: { readonly force?: boolean | undefined }) => Answer<Ref>
+  readonly renameBranch: (oldName: string, newName: string) => Answer<NamedBranch>
+  /** Points a branch at any commit. If it is the current one the files follow, and uncommitted edits come along. */
+  readonly moveBranch: (name: string, rev: string) => Answer<MovedBranch>
+}
+
+/** The refusal of a move that uncommitted edits cannot follow. */
+export const editsConflict = (paths: ReadonlyArray<string>) =>
+  repoError("Dirty", `Uncommitted changes to ${listed(paths)} conflict with that commit; commit or stash them first.`)
+
+const heads = (...names: ReadonlyArray<string>) => names.map((name) => `refs/heads/${name}`)
+
+// Checking out a remote's branch makes a local one.
+const switching = (reference: string): Intent => ({
+  description: `check out ${reference}`,
+  reach: "clean",
+  refs: heads(reference.replace(/^refs\/heads\//, "")),
+})
+
+/** A backend's methods, behind their guards. */
+export const guardBranches = (
+  backend: Unchecked<BranchReads> & Unlocked<BranchWrites>,
+  { read, write }: Guard,
+): BranchReads & BranchWrites => ({
+  branches: read(noPaths, () => backend.branches),
+  listBranches: (options) => read(noPaths, () => backend.listBranches(options)),
+  currentBranch: read(noPaths, () => backend.currentBranch),
+  checkout: (reference) => write(switching(reference), noPaths, () => backend.checkout(reference)),
+  newChild: (reference) => write(switching(reference), noPaths, () => backend.newChild(reference)),
+  createBranch: (name, options) =>
+    write(
+      { description: `create branch ${name}`, reach: options?.checkout ? "clean" : "refs", refs: heads(name) },
+      noPaths,
+      () => backend.createBranch(name, options),
+    ),
+  deleteBranch: (name, options) =>
+    write({ description: `delete branch ${name}`, reach: "refs", refs: heads(name) }, noPaths, () =>
+      backend.deleteBranch(name, options),
+    ),
+  moveBranch: (name, rev) =>
+    write(
+      { description: `move branch ${name} to ${rev}`, reach: "clean", refs: [...heads(name), "refs/stash"] },
+      noPaths,
+      () => backend.moveBranch(name, rev),
+    ),
+  renameBranch: (oldName, newName) =>
+    write(
+      { description: `rename branch ${oldName} to ${newName}`, reach: "refs", refs: heads(oldName, newName) },
+      noPaths,
+      () => backend.renameBranch(oldName, newName),
+    ),
+})

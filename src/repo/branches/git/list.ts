@@ -1,0 +1,41 @@
+import * as Effect from "effect/Effect"
+import { branchesWith } from "../../../git/branches.js"
+import type { Answer } from "../../common.js"
+import { type Context, rebasedBranch } from "../../git/context.js"
+import { explained } from "../../git/errors.js"
+import { resolve } from "../../git/revisions.js"
+import { lastList, named } from "../../refLists.js"
+import { type Branch, type BranchReads, remoteBranch } from "../branches.js"
+
+/** The lists of branches, on git. */
+export const gitBranchLists = (context: Context): Pick<BranchReads, "branches" | "listBranches"> => {
+  const { client, git } = context
+  const last = lastList<ReadonlyArray<Branch>>()
+  const local: Answer<ReadonlyArray<Branch>> = Effect.zipWith(
+    client.branches,
+    rebasedBranch(context),
+    (branches, rebased) =>
+      branches.map((branch) => ({
+        ...branch,
+        current: branch.current || branch.name === rebased,
+        upstreamGone: branch.upstream !== null && branch.ahead === null,
+      })),
+  ).pipe(explained)
+
+  const all = lastList<ReadonlyArray<Branch>>()(client, null, local)
+
+  return {
+    branches: all,
+    listBranches: ({ remote, pattern, contains } = {}) =>
+      Effect.gen(function* () {
+        const id = contains === undefined ? undefined : yield* resolve(client, contains)
+        const list = Effect.gen(function* () {
+          const branches = named(remote ? (yield* client.remoteBranches).map(remoteBranch) : yield* all, pattern)
+          if (id === undefined) return branches
+          const having = yield* branchesWith(git, id, remote ? "remotes" : "heads")
+          return branches.filter(({ name }) => having.has(name))
+        })
+        return yield* last(client, [remote, pattern, id], explained(list))
+      }),
+  }
+}

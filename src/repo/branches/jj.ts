@@ -1,0 +1,163 @@
+import * as Effect from "effect/Effect"
+import { branchName } from "../../git/refName.js"
+import { commitId } from "../../jj/quote.js"
+import { positional } from "../../process/guards.js"
+import type { Answer } from "../common.js"
+import { unknownRevision } from "../git/errors.js"
+import { bookmarkIn, localNames, preferOrigin } from "../jj/bookmarks.js"
+import { onWorkingCopy } from "../jj/colocated.js"
+import type { Context, Workspace } from "../jj/context.js"
+import { missing } from "../jj/errors.js"
+import { writePin } from "../jj/pin.js"
+import { locate, moved, type Position } from "../jj/position.js"
+import { find, isAncestor, resolve } from "../jj/revisions.js"
+import {
+  carry,
+  isAnchored,
+  isBlank,
+  keepBranch,
+  leave,
+  requireFree,
+  requireIdle,
+  requireUnobstructed,
+  requireUnused,
+  switchTo,
+  write,
+} from "../jj/steps.js"
+import { quoted } from "../messages.js"
+import type * as Model from "../model.js"
+import { repoError } from "../RepoError.js"
+import { requireNoConflicts } from "../refusals.js"
+import { type BranchReads, type BranchWrites, editsConflict } from "./branches.js"
+import { jjBranchLists } from "./jj/list.js"
+import { isSquashedInto } from "./squashed.js"
+
+/** A local branch, else any other revision, else the branch of that name on the only remote that has one. */
+const checkout = (workspace: Workspace, position: Position, reference: string): Answer<Model.Moved> =>
+  Effect.gen(function* () {
+    yield* Effect.zipRight(positional("revision", reference), requireIdle(position))
+    if (reference === "HEAD") return moved(position, position)
+    const refs = yield* workspace.view.bookmarks.list
+    const name = reference.trim().replace(/^refs\/heads\//, "")
+    const local = bookmarkIn(refs, name)
+    const other = local === null ? yield* find(workspace, reference) : null
+    const [remote, ...more] = local === null && other === null ? refs.filter((ref) => ref.name === name) : []
+    const head = local?.id ?? other?.id ?? (more.length === 0 ? remote?.targets[0] : undefined)
+    if (head === undefined) return yield* unknownRevision(reference)
+    const branch = other === null ? name : null
+    if (branch !== null) yield* requireFree(workspace, branch)
+    if (remote?.remote != null) {
+      yield* workspace.jj.bookmarks.track(name, remote.remote)
+      // Tracking brings back no bookmark that was deleted here.
+      yield* workspace.jj.bookmarks.set(name, commitId(head))
+    }
+    yield* switchTo(workspace, position, head)
+    yield* writePin(workspace, { branch, head })
+    return moved(position, { branch, head })
+  })
+
+const moveBranch = (workspace: Workspace, position: Position, name: string, rev: string) =>
+  Effect.gen(function* () {
+    const found = bookmarkIn(yield* workspace.view.bookmarks.list, yield* branchName(name))
+    if (found === null) return yield* missing("branch", name)
+    const { id } = yield* resolve(workspace, rev)
+    const isHere = position.branch === name
+    if (!isHere) yield* requireFree(workspace, name)
+    else {
+      yield* Effect.zipRight(requireIdle(position), requireNoConflicts(position.conflicts))
+      if (isAnchored(position) || position.status.workingCopy.id === id) yield* leave(workspace, position, id)
+      else {
+        yield* requireUnobstructed(workspace, position, position.head, id)
+        yield* carry(workspace, position, commitId(id))
+        const { conflicts } = yield* locate(workspace)
+        if (conflicts.length > 0 && !isBlank(position)) return yield* editsConflict(conflicts)
+      }
+    }
+    yield* workspace.jj.bookmarks.set(name, commitId(id), { allowBackwards: true })
+    yield* writePin(workspace, isHere ? { branch: name, head: id } : position.pin)
+    return { name, id, previousId: found.id }
+  })
+
+/** Whether a branch's own upstream has its commits, or the head or the head's upstream has them or their changes. */
+const isMerged = (context: Context, { head, branch, status }: Position, id: string, upstream: ReadonlyArray<string>) =>
+  Effect.gen(function* () {
+    const here = [head ?? [], preferOrigin(status.tracking.filter(({ name }) => name === branch))?.id ?? []].flat()
+    if (yield* Effect.exists([...here, ...upstream], (keeper) => isAncestor(context, id, keeper))) return true
+    const store = yield* context.store
+    return yield* Effect.exists(here, (into) => isSquashedInto(store, id, into))
+  })
+
+const isUnborn = (position: Position): boolean => position.head === null && !position.status.bookmarked
+
+/** Branches, on jj. */
+export const jjBranches = (workspace: Context): BranchReads & BranchWrites => {
+  const { jj, view } = workspace
+  const switching = (reference: string) => write(workspace, (position) => checkout(workspace, position, reference))
+  // Before the first commit there is nothing to put a bookmark on; that commit makes it.
+  const nameUnborn = (name: string) => Effect.as(writePin(workspace, { branch: name, head: null }), { name, id: null })
+  return {
+    ...jjBranchLists(workspace),
+    currentBranch: onWorkingCopy(workspace)(Effect.map(locate(workspace), ({ branch }) => branch)),
+    checkout: switching,
+    newChild: switching,
+
+    createBranch: (name, { rev, checkout } = {}) =>
+      write(workspace, (position) =>
+        Effect.gen(function* () {
+          yield* requireUnused("branch", yield* branchName(name), localNames(yield* view.bookmarks.list))
+          if (checkout) yield* requireIdle(position)
+          if (checkout && rev === undefined && isUnborn(position)) return yield* nameUnborn(name)
+          const { id } = yield* resolve(workspace, rev)
+          yield* checkout ? switchTo(workspace, position, id) : writePin(workspace, position.pin)
+          yield* jj.bookmarks.create(name, commitId(id))
+          if (checkout) yield* writePin(workspace, { branch: name, head: id })
+          return { name, id }
+        }),
+      ),
+
+    deleteBranch: (name, { force } = {}) =>
+      write(workspace, (position) =>
+        Effect.gen(function* () {
+          const found = bookmarkIn(yield* view.bookmarks.list, yield* branchName(name))
+          if (found === null) return yield* missing("branch", name)
+          if (position.branch === name) {
+            return yield* repoError("InUse", `The branch ${quoted(name)} is checked out; switch to another first.`)
+          }
+          yield* requireFree(workspace, name)
+          if (!force && !(yield* isMerged(workspace, position, found.id, found.upstream?.targets ?? []))) {
+            return yield* repoError(
+              "NotMerged",
+              `The branch ${quoted(name)} is not merged; merge it, or force the deletion.`,
+            )
+          }
+          // `delete` would have the user's next `jj git push --deleted` remove it from the remote.
+          yield* jj.bookmarks.forget(name)
+          yield* keepBranch(workspace, position)
+          return { name, id: found.id }
+        }),
+      ),
+
+    moveBranch: (name, rev) => write(workspace, (position) => moveBranch(workspace, position, name, rev)),
+
+    renameBranch: (oldName, newName) =>
+      write(workspace, (position) =>
+        Effect.gen(function* () {
+          const refs = yield* view.bookmarks.list
+          const found = bookmarkIn(refs, yield* branchName(oldName))
+          if (found === null && !(position.branch === oldName && isUnborn(position))) {
+            return yield* missing("branch", oldName)
+          }
+          const others = localNames(refs).filter((name) => name !== oldName)
+          yield* requireUnused("branch", yield* branchName(newName), others)
+          if (found === null) return yield* nameUnborn(newName)
+          if (oldName === newName) return { name: newName, id: found.id }
+          yield* requireFree(workspace, oldName)
+          yield* jj.bookmarks.rename(oldName, newName)
+          if (found.upstream !== undefined) yield* jj.bookmarks.forget(oldName)
+          const branch = position.branch === oldName ? newName : position.branch
+          yield* keepBranch(workspace, { ...position, pin: { ...position.pin, branch } })
+          return { name: newName, id: found.id }
+        }),
+      ),
+  }
+}

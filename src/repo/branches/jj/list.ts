@@ -1,0 +1,60 @@
+import * as Effect from "effect/Effect"
+import type { Answer } from "../../common.js"
+import { unshadowed } from "../../jj/aliases.js"
+import { bookmarkIn, distance, NO_UPSTREAM, preferOrigin } from "../../jj/bookmarks.js"
+import { onWorkingCopy } from "../../jj/colocated.js"
+import type { Context, Workspace } from "../../jj/context.js"
+import { locate } from "../../jj/position.js"
+import { lastListOn, liesBetween } from "../../jj/refLists.js"
+import { named } from "../../refLists.js"
+import { type Branch, type BranchListOptions, type BranchReads, remoteBranch } from "../branches.js"
+
+/** The local bookmarks, as branches. */
+export const branches = (workspace: Workspace): Answer<ReadonlyArray<Branch>> =>
+  Effect.gen(function* () {
+    const { branch, status } = yield* locate(workspace)
+    const refs = yield* workspace.view.bookmarks.list
+    const tracking = new Map<string, typeof status.tracking>()
+    for (const remote of status.tracking) tracking.set(remote.name, [...(tracking.get(remote.name) ?? []), remote])
+    return yield* Effect.forEach(
+      refs.filter(({ remote }) => remote === null),
+      ({ name, targets, conflict }) =>
+        Effect.gen(function* () {
+          const own = { name, id: conflict ? null : (targets[0] ?? null), current: name === branch }
+          const tracked = preferOrigin(tracking.get(name) ?? [])
+          if (tracked === undefined) return { ...own, ...NO_UPSTREAM, upstreamGone: false }
+          const { ahead, behind } = conflict
+            ? yield* distance(workspace, bookmarkIn(refs, name)?.id ?? null, tracked.id)
+            : tracked
+          return { ...own, upstream: `${tracked.remote}/${name}`, ahead, behind, upstreamGone: false }
+        }),
+    )
+  })
+
+const remoteBranches = ({ view }: Workspace): Answer<ReadonlyArray<Branch>> =>
+  Effect.map(view.bookmarks.list, (refs) =>
+    refs
+      .flatMap(({ name, remote, targets: [id = null] }) =>
+        remote === null ? [] : remoteBranch({ name: `${remote}/${name}`, id }),
+      )
+      .sort((a, b) => (a.name < b.name ? -1 : 1)),
+  )
+
+const list = (context: Context, { remote, pattern, contains }: BranchListOptions): Answer<ReadonlyArray<Branch>> =>
+  Effect.gen(function* () {
+    const found = named(yield* remote ? remoteBranches(context) : branches(context), pattern)
+    if (contains === undefined) return found
+    const has = yield* unshadowed(context)(liesBetween(context, "bookmarks() | remote_bookmarks()", { contains }))
+    // A conflicted bookmark has no id, and stands for its local side.
+    const refs = found.some(({ id }) => id === null) ? yield* context.view.bookmarks.list : []
+    return found.filter(({ name, id }) => has(id ?? bookmarkIn(refs, name)?.id ?? ""))
+  })
+
+/** The lists of branches, on jj. */
+export const jjBranchLists = (context: Context): Pick<BranchReads, "branches" | "listBranches"> => {
+  const last = lastListOn<ReadonlyArray<Branch>>(context)
+  return {
+    branches: onWorkingCopy(context)(lastListOn<ReadonlyArray<Branch>>(context)(null, branches(context))),
+    listBranches: (options = {}) => onWorkingCopy(context)(last(options, list(context, options))),
+  }
+}

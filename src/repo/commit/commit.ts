@@ -1,0 +1,40 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { checkAuthorship } from "../../git/authorship.js"
+import type { CommitDetails } from "../../git/commit.js"
+import { type Answer, MaybeText, Text, Texts } from "../common.js"
+import type { Guard, Unlocked } from "../guard.js"
+import { type ChangeOptions, checkSelection } from "../hunks/hunks.js"
+import { repoError } from "../RepoError.js"
+
+/** A new commit and the paths that it changed. */
+export const Committed = Schema.Struct({ id: Text, changeId: MaybeText, branch: MaybeText, paths: Texts })
+export type Committed = typeof Committed.Type
+
+/** What a commit holds, and what it says of itself. */
+export interface CommitOptions extends ChangeOptions, CommitDetails {
+  readonly message: string
+}
+
+/** Making commits. */
+export interface CommitWrites {
+  /** Commits exactly these paths, new and deleted ones too, and these hunks. Other staged work stays staged. */
+  readonly commit: (options: CommitOptions) => Answer<Committed>
+}
+
+/** A backend's methods, behind their guards. */
+export const guardCommit = (backend: Unlocked<CommitWrites>, { check, write }: Guard): CommitWrites => ({
+  commit: (options) =>
+    write(
+      { description: `commit: ${options.message}`, reach: "index", refs: [] },
+      Effect.zipWith(
+        checkSelection(check, options),
+        Effect.mapError(checkAuthorship(options), ({ message }) => repoError("Invalid", message)),
+        (checked, by) => ({
+          ...checked,
+          ...by,
+        }),
+      ),
+      backend.commit,
+    ),
+})

@@ -1,0 +1,120 @@
+// Which changes a list of paths stands for.
+import { join } from "node:path"
+import * as Effect from "effect/Effect"
+import { type Change, changedSubmodules, changes, removal } from "../../../git/changes.js"
+import { exclusion } from "../../../git/ignores.js"
+import { trackedFiles } from "../../../git/indexFile.js"
+import { fromRaw, toRaw } from "../../../git/rawPaths.js"
+import * as Feedback from "../../../process/Feedback.js"
+import type { Answer } from "../../common.js"
+import { refuseMarkers } from "../../conflicts/git/stages.js"
+import { type Context, requireIdle } from "../../git/context.js"
+import { listed, quoted } from "../../messages.js"
+import { covering, parentsOf } from "../../paths.js"
+import { repoError } from "../../RepoError.js"
+import { oldNames } from "../renames.js"
+
+const uncovered = (paths: ReadonlyArray<string>, files: ReadonlyArray<string>): ReadonlyArray<string> => {
+  const covered = new Set([...files, ...parentsOf(files)])
+  return paths.filter((path) => path !== "." && !covered.has(toRaw(path)))
+}
+
+/** A named path without changes is fine if it is tracked; otherwise the commit would lack something that was meant. */
+const requireTracked = (context: Context, unchanged: ReadonlyArray<string>) =>
+  Effect.gen(function* () {
+    if (unchanged.length === 0) return
+    const [path] = uncovered(unchanged, yield* trackedFiles(context.git, unchanged))
+    if (path === undefined) return
+    const exists = yield* Effect.isSuccess(context.fs.access(join(context.client.root, path)))
+    const excluded = yield* exclusion(context.git, path)
+    if (excluded === "inSubmodule") {
+      return yield* repoError(
+        "Invalid",
+        `${quoted(path)} is in a submodule; commit it there, and then the submodule here.`,
+      )
+    }
+    return yield* exists && excluded === "ignored"
+      ? repoError("Invalid", `${quoted(path)} is ignored; leave it out, or change the ignore rules to commit it.`)
+      : repoError(
+          "UnknownPath",
+          `${quoted(path)} matches no file of this repository; check the path against the status.`,
+        )
+  })
+
+/** A commit records which commit a submodule is at, and nothing of the edits in it. */
+const refuseEditsInSubmodules = (context: Context, paths: ReadonlyArray<string>, isNamed: (path: string) => boolean) =>
+  Effect.gen(function* () {
+    const path = (yield* changedSubmodules(context.git, paths)).find(isNamed)
+    if (path === undefined) return
+    return yield* repoError(
+      "NothingToCommit",
+      `The changes are inside the submodule ${quoted(fromRaw(path))}; commit them there, and then the submodule here.`,
+    )
+  })
+
+/** git would record a repository or worktree inside this one as a submodule that nobody can fetch. */
+const withoutRepositories = (changed: ReadonlyArray<Change>, named: ReadonlySet<string>) =>
+  Effect.gen(function* () {
+    const inner = changed.flatMap(({ path }) => (path.endsWith("/") ? [path.slice(0, -1)] : []))
+    const meant = inner.find((path) => named.has(path))
+    if (meant !== undefined) {
+      return yield* repoError(
+        "Invalid",
+        `${quoted(fromRaw(meant))} is another repository; add it with git submodule add.`,
+      )
+    }
+    if (inner.length > 0) yield* Feedback.notice(`Other repositories were left out: ${listed(inner.map(fromRaw))}.`)
+    return changed.filter(({ path }) => !path.endsWith("/"))
+  })
+
+/** git lists a file that `git rm --cached` removed twice. The removal is what was meant. */
+const withoutUntracked = (changed: ReadonlyArray<Change>) =>
+  Effect.gen(function* () {
+    const removed = new Set(changed.filter(({ index }) => index === "deleted").map(({ path }) => path))
+    const staying = new Set(changed.filter(({ path, tracked }) => !tracked && removed.has(path)))
+    if (staying.size > 0) {
+      const names = listed(Array.from(staying, ({ path }) => fromRaw(path)))
+      yield* Feedback.notice(
+        `${names} left the repository, as the index said, and stayed on disk; commit again to track.`,
+      )
+    }
+    return changed.filter((change) => !staying.has(change))
+  })
+
+/** Only the whole status shows a rename, so it is read only if the index has gained or lost a selected path. */
+const restOfRenames = ({ client }: Context, selected: ReadonlyArray<Change>, isNamed: (path: string) => boolean) =>
+  Effect.gen(function* () {
+    if (selected.every(({ index }) => index === null)) return []
+    const { head, entries } = yield* client.status()
+    const renames = entries.filter(({ index, worktree }) => index === "renamed" || worktree === "renamed")
+    const missing = yield* oldNames(renames, (path) => isNamed(toRaw(path)))
+    return head === null ? [] : missing.map((path) => removal(toRaw(path), head))
+  })
+
+/** The error for paths that hold nothing to commit. */
+export const nothingIn = (paths: ReadonlyArray<string>) =>
+  repoError("NothingToCommit", `Nothing has changed in ${listed(paths)}; name a changed file.`)
+
+/** The changes that a commit of these paths holds. It refuses paths that would be left out, and conflict markers. */
+export const selectChanges = (context: Context, paths: ReadonlyArray<string>): Answer<ReadonlyArray<Change>> =>
+  Effect.gen(function* () {
+    const named = new Set(paths.map(toRaw))
+    const isNamed = covering([...named])
+    const [changed] = yield* Effect.all(
+      [changes(context.git, paths), refuseMarkers(context, "disk", (path) => isNamed(toRaw(path)))],
+      { concurrency: 2 },
+    )
+    yield* requireIdle(context)
+    const covered = changed.filter(({ path }) => isNamed(path))
+    const selected = yield* Effect.flatMap(withoutRepositories(covered, named), withoutUntracked)
+    yield* requireTracked(
+      context,
+      uncovered(
+        paths,
+        covered.map(({ path }) => path),
+      ),
+    )
+    if (selected.length === 0)
+      yield* Effect.zipRight(refuseEditsInSubmodules(context, paths, isNamed), nothingIn(paths))
+    return [...selected, ...(yield* restOfRenames(context, selected, isNamed))]
+  })

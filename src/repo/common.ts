@@ -1,0 +1,40 @@
+// What several topics share.
+import type * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import type { Failure } from "./RepoError.js"
+
+/** The answer of a repository's method. */
+export type Answer<A> = Effect.Effect<A, Failure>
+
+export const Text = Schema.String
+export const MaybeText = Schema.NullOr(Schema.String)
+export const MaybeCount = Schema.NullOr(Schema.Int)
+export const Texts = Schema.Array(Schema.String)
+
+/** The author of a commit. */
+export const Person = Schema.Struct({ name: Text, email: Text })
+export type Person = typeof Person.Type
+
+/** A tag or branch and the commit that it points to. */
+export const Ref = Schema.Struct({ name: Text, id: Text })
+export type Ref = typeof Ref.Type
+
+/** Where the working copy is now, and the head that it left. */
+export const Moved = Schema.Struct({ branch: MaybeText, head: MaybeText, previousHead: MaybeText })
+export type Moved = typeof Moved.Type
+
+/** Narrows an operation to some files or directories. Paths are literal, never patterns; none means all. */
+export interface PathsOptions {
+  readonly paths?: ReadonlyArray<string> | undefined
+}
+
+/** Narrows a read by paths and by patterns. A file must fit both. */
+export interface FilesOptions extends PathsOptions {
+  /** As in `.gitignore`, with `{a,b}`: `*.ts` matches at any depth, and `!dist` leaves files out. */
+  readonly globs?: ReadonlyArray<string> | undefined
+}
+
+/** Picks a revision. Default: the head commit. */
+export interface RevOptions {
+  readonly rev?: string | undefined
+}

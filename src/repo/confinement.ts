@@ -1,0 +1,146 @@
+// Paths come from people and agents. Each spelling of a path inside the repository is accepted, and nothing else.
+
+import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path"
+import type { FileSystem } from "@effect/platform/FileSystem"
+import * as Effect from "effect/Effect"
+import { folded, realPath, within } from "../process/paths.js"
+import { isWindows } from "../process/platform.js"
+import type { PathsOptions } from "./common.js"
+import { parentsOf } from "./paths.js"
+import type { Failure } from "./RepoError.js"
+import { RepoError } from "./RepoError.js"
+
+/** The most paths that one operation takes. */
+export const MAX_PATHS = 100_000
+
+type Checked<A> = Effect.Effect<A, RepoError>
+
+/** The path checks of one repository. */
+export interface Confinement {
+  /** Root-relative with `/`, and `.` for the root. It looks at the disk only for an absolute path outside the root. */
+  readonly normalize: (path: string) => Checked<string>
+  /** Normalises, and refuses a path whose directories lead out through a symlink. The path itself may be a symlink. */
+  readonly files: (paths: ReadonlyArray<string>) => Checked<ReadonlyArray<string>>
+  /** As `files`, for one path. A backend that opens it must not follow a symlink there. */
+  readonly file: (path: string) => Checked<string>
+  /** The absolute path of a file that is to be opened. Not even the file itself may be a symlink that leads out. */
+  readonly target: (path: string) => Checked<string>
+  /** As `files`, for the `paths` of some options. */
+  readonly options: <O extends PathsOptions>(options: O | undefined) => Checked<O | undefined>
+  /** A committed file is not read from the disk, so symlinks there matter only to explain why it was not found. */
+  readonly explainUnknown: (path: string) => (error: Failure) => Effect.Effect<never, Failure>
+  /** The real, absolute path of a directory given relative to the root. */
+  readonly worktree: (path: string) => Checked<string>
+  /** The same, where a new worktree may go. */
+  readonly newWorktree: (path: string) => Checked<string>
+}
+
+// As on the file systems that ignore case, and trailing dots and spaces.
+const metadata = /(^|\/)\.(git|jj)[. ]*(\/|$)/i
+const untidy = /(^|\/)\.{0,2}(\/|$)/
+// The kernel's own limit on symlinks in one path.
+const MAX_LINKS = 40
+
+const invalid = (path: string, problem: string): RepoError =>
+  new RepoError({ reason: "Invalid", message: `The path ${JSON.stringify(path.slice(0, 200))} ${problem}.` })
+
+const wellFormed = (path: string): Checked<string> => {
+  if (path === "") return invalid(path, 'is empty; name a file, or "." for all of them')
+  return path.includes("\0") ? invalid(path, "holds a NUL character; remove it") : Effect.succeed(path)
+}
+
+export const confinement = (fs: FileSystem, root: string, storeDir: string): Confinement => {
+  /** Resolves the symlinks in a path whose end, or whose link's target, may not exist. */
+  const real = (path: string, links = 0): Effect.Effect<string> =>
+    Effect.orElse(realPath(fs, path), () =>
+      Effect.gen(function* () {
+        if (path === dirname(path)) return path
+        const parent = yield* real(dirname(path), links)
+        const own = join(parent, basename(path))
+        const target = yield* Effect.orElseSucceed(fs.readLink(own), () => null)
+        return target === null || links === MAX_LINKS ? own : yield* real(resolve(parent, target), links + 1)
+      }),
+    )
+
+  // Dotfiles keep their store among the files, under any name.
+  const store = within(root, storeDir)
+  const isMetadata = (path: string): boolean =>
+    metadata.test(folded(path)) ||
+    (store !== null && store !== "." && `${folded(path)}/`.startsWith(`${folded(store)}/`))
+
+  const accept = (given: string, inside: string | null): Checked<string> => {
+    if (inside === null) return invalid(given, "is outside the repository; give one relative to its root")
+    return isMetadata(inside)
+      ? invalid(given, "is in the repository's own metadata; name a file of the project")
+      : Effect.succeed(inside)
+  }
+
+  const normalizer = (realDirectory: (dir: string) => Effect.Effect<string>) => (path: string) =>
+    Effect.flatMap(wellFormed(path), () => {
+      const inside = sep === "/" && !untidy.test(path) ? path : within(root, resolve(root, path))
+      if (inside !== null || !isAbsolute(path)) return accept(path, inside)
+      // The caller may know the root by a name with a symlink in it, as /tmp is on macOS.
+      return realDirectory(dirname(path)).pipe(
+        Effect.map((dir) => within(root, join(dir, basename(path)))),
+        Effect.filterOrElse(
+          (steps) => steps !== null,
+          () => Effect.map(real(path), (whole) => (whole === root ? "." : null)),
+        ),
+        Effect.flatMap((steps) => accept(path, steps)),
+      )
+    })
+  const normalize = normalizer(real)
+
+  const staysInside = (path: string): Checked<void> =>
+    Effect.flatMap(real(join(root, path)), (target) => {
+      const inside = within(root, target)
+      return inside === null || isMetadata(inside)
+        ? invalid(path, "leads out of the repository's files through a symlink; name a file inside")
+        : Effect.void
+    })
+
+  const worktree: Confinement["worktree"] = (path) => Effect.flatMap(wellFormed(path), () => real(resolve(root, path)))
+
+  const files: Confinement["files"] = (paths) =>
+    Effect.gen(function* () {
+      if (paths.length > MAX_PATHS) {
+        const message = `${paths.length} paths are more than the limit of ${MAX_PATHS}; name their directories instead.`
+        return yield* new RepoError({ reason: "Invalid", message })
+      }
+      const normal = yield* Effect.forEach(paths, normalizer(yield* Effect.cachedFunction((dir: string) => real(dir))))
+      // One system call for each distinct directory, and more only for one that may be another's other name.
+      const mayBeAlias = (dir: string) =>
+        isWindows ? Effect.succeed(true) : Effect.isSuccess(fs.readLink(join(root, dir)))
+      yield* Effect.forEach(parentsOf(normal), (dir) => Effect.whenEffect(staysInside(dir), mayBeAlias(dir)), {
+        concurrency: 16,
+        discard: true,
+      })
+      return normal
+    })
+
+  return {
+    normalize,
+    files,
+    file: (path) => Effect.zipRight(files([path]), normalize(path)),
+    target: (path) => Effect.map(Effect.tap(normalize(path), staysInside), (inside) => join(root, inside)),
+    options: (options) =>
+      options?.paths === undefined
+        ? Effect.succeed(options)
+        : Effect.map(files(options.paths), (paths) => ({ ...options, paths })),
+    explainUnknown: (path) => (error) =>
+      error._tag === "RepoError" && error.reason === "UnknownPath"
+        ? Effect.zipRight(files([path]), Effect.fail(error))
+        : Effect.fail(error),
+    worktree,
+    newWorktree: (path) =>
+      Effect.tap(worktree(path), (target) => {
+        const steps = within(dirname(root), target)
+        if (steps === null || steps === ".") {
+          return invalid(path, `is not under ${dirname(root)}, where new worktrees go; use one such as "../name"`)
+        }
+        return metadata.test(folded(steps)) || within(storeDir, target) !== null
+          ? invalid(path, `is in a repository's own metadata; use one such as "../name"`)
+          : Effect.void
+      }),
+  }
+}

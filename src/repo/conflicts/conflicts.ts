@@ -1,0 +1,65 @@
+import * as Schema from "effect/Schema"
+import { type Answer, MaybeText, Text, Texts } from "../common.js"
+import { type Guard, noPaths, type Unchecked, type Unlocked } from "../guard.js"
+
+/** A conflicted path. */
+export const ConflictedPath = Schema.Struct({
+  path: Text,
+  kind: Schema.Literal(
+    "bothModified",
+    "bothAdded",
+    "bothDeleted",
+    "addedByUs",
+    "addedByThem",
+    "deletedByUs",
+    "deletedByThem",
+  ),
+})
+export type ConflictedPath = typeof ConflictedPath.Type
+
+/** The lines between one set of conflict markers, which are on `startLine` and `endLine`. */
+export const ConflictRegion = Schema.Struct({
+  startLine: Schema.Int,
+  endLine: Schema.Int,
+  /** Ours, then theirs; jj can have more. */
+  sides: Schema.Array(Schema.Struct({ label: Text, text: Text })),
+  /** Null when the markers do not show it. */
+  base: MaybeText,
+})
+export type ConflictRegion = typeof ConflictRegion.Type
+
+/** A conflicted file. It has no regions when it is binary or one side deleted it. */
+export const ConflictedFile = Schema.Struct({ ...ConflictedPath.fields, regions: Schema.Array(ConflictRegion) })
+export type ConflictedFile = typeof ConflictedFile.Type
+
+/** A resolved path, and the paths that are still conflicted. */
+export const Resolved = Schema.Struct({ path: Text, remaining: Texts })
+export type Resolved = typeof Resolved.Type
+
+/** How to settle a conflicted file: every region to one side, or `file` to accept it as edited. */
+export type Resolution = "ours" | "theirs" | "base" | "file" | { readonly side: number }
+
+/** Questions about conflicts. */
+export interface ConflictReads {
+  readonly conflicts: Answer<ReadonlyArray<ConflictedPath>>
+  readonly conflictRegions: (path: string) => Answer<ConflictedFile>
+}
+
+/** Resolving conflicts. */
+export interface ConflictWrites {
+  /** `{ side }` counts from 0, which is ours. */
+  readonly resolveConflict: (path: string, resolution: Resolution) => Answer<Resolved>
+}
+
+/** A backend's methods, behind their guards. */
+export const guardConflicts = (
+  backend: Unchecked<ConflictReads> & Unlocked<ConflictWrites>,
+  { check, read, write }: Guard,
+): ConflictReads & ConflictWrites => ({
+  conflicts: read(noPaths, () => backend.conflicts),
+  conflictRegions: (path) => read(check.file(path), backend.conflictRegions),
+  resolveConflict: (path, resolution) =>
+    write({ description: `resolve ${path}`, reach: "index", refs: [] }, check.file(path), (path) =>
+      backend.resolveConflict(path, resolution),
+    ),
+})

@@ -1,0 +1,162 @@
+import { join } from "node:path"
+import * as Effect from "effect/Effect"
+import * as Conflict from "../../diff/Conflict.js"
+import { toBuffer } from "../../diff/conflict/markers.js"
+import { checkoutEntry, refreshIndex, removeEntries, setEntries, stageFromDisk } from "../../git/indexFile.js"
+import { isRegularFile, SUBMODULE } from "../../git/modes.js"
+import { readBlob, writeBlob } from "../../git/objects.js"
+import { isGarbled, toRaw } from "../../git/rawPaths.js"
+import { checkOutFile, rewriteFile } from "../disk.js"
+import { type Context, onDisk, requireWorkingTree } from "../git/context.js"
+import { explained } from "../git/errors.js"
+import { quoted } from "../messages.js"
+import type { Resolution } from "../model.js"
+import { repoError } from "../RepoError.js"
+import { saveFiles } from "../undo/recording.js"
+import type { ConflictReads, ConflictWrites } from "./conflicts.js"
+import { unnest } from "./git/nested.js"
+import { basesOf, remerge, resolveTo, resolveToBase, type Side } from "./git/remerge.js"
+import {
+  isSettled,
+  listStages,
+  markerOptions,
+  readDisk,
+  readVersions,
+  requireNoMarkers,
+  type Stage,
+  type Stages,
+  typeOnDisk,
+} from "./git/stages.js"
+import { kindOf, notConflicted } from "./kinds.js"
+
+/** A conflicted file as it is on disk. One that was staged with its markers still counts as conflicted. */
+const open = (context: Context, path: string) =>
+  Effect.gen(function* () {
+    const [file] = yield* listStages(context, path)
+    if (file === undefined || (yield* isSettled(context, file))) {
+      return yield* notConflicted(path)
+    }
+    if (isGarbled(path) && (yield* typeOnDisk(context, path)) === null) {
+      return yield* repoError("Unsupported", `The name of ${quoted(path)} is not UTF-8; resolve and stage it with git.`)
+    }
+    const content = yield* readDisk(context, path)
+    const options = yield* markerOptions(context, file, content)
+    const marked = content &&
+      options && { content, versions: options.versions, parts: Conflict.parse(content, options) }
+    return { file, content, marked: marked && Conflict.regions(marked.parts).length > 0 ? marked : null }
+  })
+
+const conflictRegions = (context: Context, path: string) =>
+  Effect.gen(function* () {
+    const { file, marked } = yield* open(context, path)
+    const regions = Conflict.regions(marked?.parts ?? [])
+    const isHidden = marked !== null && file.base !== undefined && regions.some(({ bases }) => bases.length === 0)
+    const found = isHidden ? yield* basesOf(context, regions, marked.versions) : []
+    return {
+      path,
+      kind: kindOf(file),
+      regions: regions.map(({ startLine, endLine, sides, bases: [shown] }, index) => ({
+        startLine,
+        endLine,
+        sides: sides.map(({ label, content }) => ({ label, text: toBuffer(content).toString() })),
+        base: shown === undefined ? (found[index] ?? null) : toBuffer(shown.content).toString(),
+      })),
+    }
+  })
+
+/** One side of a file that shows no markers, keeping what merges cleanly where git merges such a file by lines. */
+const sideOf = (context: Context, file: Stages, side: Side) =>
+  Effect.gen(function* () {
+    const { base, ours, theirs, [side]: chosen } = file
+    if (!isRegularFile(chosen)) return chosen
+    const versions = yield* readVersions(context, file)
+    const parts =
+      isRegularFile(ours) && isRegularFile(theirs) && file.byLines ? yield* remerge(context, versions) : null
+    const id = yield* writeBlob(context.git, parts === null ? versions[side] : resolveTo(parts, side))
+    if (parts === null || base === undefined) return { mode: chosen.mode, id }
+    return { mode: (ours?.mode === base.mode ? theirs?.mode : ours?.mode) ?? chosen.mode, id }
+  })
+
+/** Makes the index and the disk hold this version, or no file. */
+const install = (context: Context, path: string, stage: Stage | undefined) =>
+  Effect.gen(function* () {
+    const { fs, git, client } = context
+    const type = yield* typeOnDisk(context, path)
+    if (stage === undefined) {
+      yield* removeEntries(git, [toRaw(path)])
+      if (type !== null && type !== "Directory") yield* onDisk(fs.remove(join(client.root, path)))
+      return
+    }
+    if (type === "Directory" && stage.mode !== SUBMODULE) {
+      return yield* repoError("Dirty", `A directory is in the place of ${quoted(path)}; move it away first.`)
+    }
+    // git would delete the file before it writes the new one, and leave a part of that if the write fails.
+    const { mode, id } = stage
+    const isFile = isRegularFile(stage)
+    if (isFile) yield* onDisk(checkOutFile(fs, join(client.root, path), mode, yield* readBlob(git, id, path)))
+    yield* setEntries(git, [{ mode, id, path: toRaw(path) }])
+    yield* isFile ? refreshIndex(git) : checkoutEntry(git, path)
+  }).pipe(Effect.uninterruptible)
+
+/** With several merge bases git merges those first, and where they conflict there is no base to go back to. */
+const requireOneBase = (context: Context, file: Stages) =>
+  Effect.flatMap(readVersions(context, file), ({ base }) =>
+    unnest(base, "ours", file.markerSize) === base
+      ? Effect.void
+      : repoError(
+          "Conflicted",
+          `${quoted(file.path)} has several bases, which disagree; resolve it to a side, or as "file".`,
+        ),
+  )
+
+const named = (resolution: Resolution) => {
+  if (typeof resolution === "string") return Effect.succeed(resolution)
+  const side = (["ours", "theirs"] as const)[resolution.side]
+  return side === undefined
+    ? repoError("Invalid", `A git conflict has no side ${resolution.side}; use 0 for ours or 1 for theirs.`)
+    : Effect.succeed(side)
+}
+
+const settle = (context: Context, path: string, resolution: Resolution) =>
+  Effect.gen(function* () {
+    const side = yield* named(resolution)
+    const { file, content, marked } = yield* open(context, path)
+    if (side !== "file") yield* saveFiles([toRaw(path)])
+    if (side === "file") {
+      return yield* Effect.zipRight(requireNoMarkers(context, file, content), stageFromDisk(context.git, [toRaw(path)]))
+    }
+    if (side === "base") yield* requireOneBase(context, file)
+    if (marked === null || file[side] === undefined) {
+      return yield* install(context, path, yield* sideOf(context, file, side))
+    }
+
+    const { parts, versions } = marked
+    const resolved = Conflict.regions(parts).some(({ ambiguous }) => ambiguous)
+      ? null
+      : side === "base"
+        ? yield* resolveToBase(context, parts, versions)
+        : unnest(resolveTo(parts, side), side, file.markerSize)
+    if (resolved === null) {
+      const problem = `The markers in ${quoted(path)} do not tell which lines are ${side}`
+      return yield* repoError("Conflicted", `${problem}; finish editing it and resolve it as "file".`)
+    }
+    yield* requireNoMarkers(context, file, resolved)
+    const save = (bytes: Uint8Array) => onDisk(rewriteFile(context.fs, join(context.client.root, path), bytes))
+    const stage = Effect.tapError(stageFromDisk(context.git, [toRaw(path)]), () => save(marked.content))
+    yield* Effect.uninterruptible(Effect.zipRight(save(resolved), stage))
+  })
+
+/** Conflicts, on git. */
+export const gitConflicts = (context: Context): ConflictReads & ConflictWrites => {
+  const conflicts = explained(Effect.zipRight(requireWorkingTree(context), context.client.unmerged))
+  return {
+    conflicts,
+    conflictRegions: (path) => explained(Effect.zipRight(requireWorkingTree(context), conflictRegions(context, path))),
+    resolveConflict: (path, resolution) =>
+      requireWorkingTree(context).pipe(
+        Effect.zipRight(settle(context, path, resolution)),
+        Effect.zipRight(conflicts),
+        Effect.map((remaining) => ({ path, remaining: remaining.map((conflict) => conflict.path) })),
+      ),
+  }
+}

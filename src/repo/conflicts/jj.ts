@@ -1,0 +1,207 @@
+import { join } from "node:path"
+import * as Effect from "effect/Effect"
+import * as Conflict from "../../diff/Conflict.js"
+import { toBuffer } from "../../diff/conflict/markers.js"
+import type { TreeEntry } from "../../git/Git.js"
+import { SUBMODULE } from "../../git/modes.js"
+import { readBlob } from "../../git/objects.js"
+import type { Answer } from "../common.js"
+import { checkOutFile, rewriteFile } from "../disk.js"
+import { onDisk } from "../git/context.js"
+import { onWorkingCopy } from "../jj/colocated.js"
+import type { Context } from "../jj/context.js"
+import { locate, type Position } from "../jj/position.js"
+import { write } from "../jj/steps.js"
+import { quoted } from "../messages.js"
+import type * as Model from "../model.js"
+import type { Resolution } from "../model.js"
+import { repoError } from "../RepoError.js"
+import { byPath } from "../status/jj.js"
+import type { ConflictReads, ConflictWrites } from "./conflicts.js"
+import { contentAt, requireNoLeftovers, requireUnmarked } from "./jj/markers.js"
+import { kindOf, notConflicted } from "./kinds.js"
+
+/** A path's version in one side or base of a conflict, or null where it has none. */
+type Version = Pick<TreeEntry, "mode" | "id"> | null
+
+interface Terms {
+  readonly sides: ReadonlyArray<Version>
+  readonly bases: ReadonlyArray<Version>
+}
+
+const DIRECTORY = "040000"
+
+/** The commit that holds a path's conflict: the one that the operation stopped at, even once the file is edited. */
+const holder = ({ status: { parent, workingCopy }, pin }: Position, path: string): string =>
+  pin.stopped !== undefined && parent?.conflicts.includes(path) ? parent.id : workingCopy.id
+
+/** Cancels each side against an equal base, in the order that jj does, so that the sides match the markers. */
+const simplify = (terms: Terms): Terms => {
+  const [sides, bases] = [[...terms.sides], [...terms.bases]]
+  for (let side = 0; side < sides.length; ) {
+    const base = bases.findIndex((it) => it?.id === sides[side]?.id && it?.mode === sides[side]?.mode)
+    if (base === -1) side++
+    else {
+      sides[side] = sides[base + 1] ?? null
+      sides.splice(base + 1, 1)
+      bases.splice(base, 1)
+    }
+  }
+  return { sides, bases }
+}
+
+/** jj does not say which side deleted a file, but it stores each side and base as a directory of the git commit. */
+const termsOf = (context: Context, commit: string, paths: ReadonlyArray<string>) =>
+  Effect.gen(function* () {
+    const { client: git } = yield* context.store
+    let count = 1
+    while ((yield* git.objectInfo(`${commit}:.jjconflict-side-${count}`)) !== null) count++
+    const dirs = (kind: string, length: number) => Array.from({ length }, (_, n) => `.jjconflict-${kind}-${n}`)
+    const [sides, bases] = [dirs("side", count), dirs("base", count - 1)]
+    const wanted = [...sides, ...bases].flatMap((dir) => paths.map((path) => `${dir}/${path}`))
+    const entries = yield* git.listTree({ rev: commit, paths: wanted })
+    const files = new Map(entries.map((entry) => [entry.path, entry]))
+    const version = (path: string): Version =>
+      files.get(path) ?? (entries.some((it) => it.path.startsWith(`${path}/`)) ? { mode: DIRECTORY, id: path } : null)
+    return (path: string) =>
+      simplify({
+        sides: sides.map((dir) => version(`${dir}/${path}`)),
+        bases: bases.map((dir) => version(`${dir}/${path}`)),
+      })
+  })
+
+// Of more than two sides, any that lacks the file has deleted it.
+const kindOfTerms = ({ sides: [ours, ...others], bases }: Terms): Model.ConflictedPath["kind"] =>
+  kindOf({ base: bases.some(Boolean), ours, theirs: ours ? others.every(Boolean) : others.some(Boolean) })
+
+export const conflictsAt = (context: Context, position: Position): Answer<ReadonlyArray<Model.ConflictedPath>> =>
+  Effect.gen(function* () {
+    const kinds = new Map<string, Model.ConflictedPath["kind"]>()
+    for (const commit of new Set(position.conflicts.map((path) => holder(position, path)))) {
+      const paths = position.conflicts.filter((path) => holder(position, path) === commit)
+      const terms = yield* termsOf(context, commit, paths)
+      for (const path of paths) kinds.set(path, kindOfTerms(terms(path)))
+    }
+    return [...kinds].map(([path, kind]) => ({ path, kind })).sort(byPath)
+  })
+
+/** A conflicted path: its versions, the file as jj wrote it, and the file as it is now. */
+const open = (context: Context, position: Position, path: string) =>
+  Effect.gen(function* () {
+    if (!position.conflicts.includes(path)) {
+      return yield* notConflicted(path)
+    }
+    const commit = holder(position, path)
+    const terms = (yield* termsOf(context, commit, [path]))(path)
+    const marked = yield* contentAt(context, commit, path)
+    const written = Conflict.parse(marked)
+    const options = { minMarkerSize: Conflict.regions(written)[0]?.markerSize }
+    const file = join(context.jj.root, path)
+    const isLink = yield* Effect.isSuccess(context.fs.readLink(file))
+    // Any other conflicted file would have been snapshotted as deleted.
+    if (position.status.workingCopy.conflicts.includes(path) && !(yield* Effect.isSuccess(context.fs.access(file)))) {
+      return yield* repoError(
+        "Invalid",
+        `${quoted(path)} is outside the sparse patterns; add it with \`jj sparse set --add\`.`,
+      )
+    }
+    const content = isLink ? "" : yield* Effect.orElseSucceed(context.fs.readFile(file), () => "")
+    const isMarked = options.minMarkerSize !== undefined
+    return {
+      terms,
+      // jj puts markers even in a binary file, and marks a deletion as an empty side. Such a file is taken whole.
+      byLines: terms.sides.every(Boolean) && !marked.includes(0),
+      written,
+      current: isMarked ? Conflict.parse(content, options) : [],
+      leftovers: (bytes: Uint8Array | string = content) => (isMarked ? Conflict.leftoverMarkers(bytes, options) : []),
+    }
+  })
+
+const toText = ({ content }: Conflict.Section): string => toBuffer(content).toString()
+
+const conflictRegions = (context: Context, path: string): Answer<Model.ConflictedFile> =>
+  Effect.gen(function* () {
+    const { terms, byLines, written, current } = yield* open(context, yield* locate(context), path)
+    const regions = byLines ? Conflict.regions(current) : []
+    // On disk, jj labels one side as the "rebased revision" whenever it has carried uncommitted edits along.
+    const labels = Conflict.regions(written)[0]?.sides.map(({ label }) => label)
+    return {
+      path,
+      kind: kindOfTerms(terms),
+      regions: regions.map(({ startLine, endLine, sides, bases: [base] }) => ({
+        startLine,
+        endLine,
+        sides: sides.map((side, index) => ({ label: labels?.[index] ?? side.label, text: toText(side) })),
+        base: base === undefined ? null : toText(base),
+      })),
+    }
+  })
+
+/** Makes the disk hold this version, or no file. */
+const install = (context: Context, path: string, version: Version) =>
+  Effect.gen(function* () {
+    const { fs } = context
+    const file = join(context.jj.root, path)
+    if (version === null) return yield* onDisk(fs.remove(file, { force: true }))
+    if (version.mode === DIRECTORY || version.mode === SUBMODULE) {
+      return yield* repoError("Unsupported", `That side of ${quoted(path)} is not a file; use \`jj restore --from\`.`)
+    }
+    const bytes = yield* readBlob((yield* context.store).git, version.id)
+    yield* onDisk(checkOutFile(fs, file, version.mode, bytes))
+  })
+
+const settle = (context: Context, position: Position, path: string, resolution: Resolution) =>
+  Effect.gen(function* () {
+    const { terms, byLines, written, current, leftovers } = yield* open(context, position, path)
+    if (resolution === "file") {
+      yield* requireNoLeftovers(path, leftovers())
+      if (!position.status.workingCopy.conflicts.includes(path)) return
+      return yield* repoError("Conflicted", `${quoted(path)} holds only jj's note of the conflict; pick a side.`)
+    }
+
+    const index = typeof resolution === "object" ? resolution.side : resolution === "theirs" ? 1 : 0
+    const pick = <A>(from: { readonly sides: ReadonlyArray<A>; readonly bases: ReadonlyArray<A> }) =>
+      (resolution === "base" ? from.bases : from.sides)[index]
+    const version = pick(terms)
+    const count = terms.sides.length
+    if (version === undefined || (count > 2 && typeof resolution === "string" && resolution !== "ours")) {
+      return yield* repoError(
+        "Invalid",
+        `${quoted(path)} has ${count} sides; pick one by its index, from 0 to ${count - 1}.`,
+      )
+    }
+    const parts = [current, written].find((it) => Conflict.regions(it).length > 0)
+    if (parts === undefined || version === null || !byLines) {
+      return yield* install(context, path, version)
+    }
+    const resolved = Conflict.resolve(parts, (region) => pick(region)?.content ?? region.content)
+    yield* requireNoLeftovers(path, leftovers(resolved))
+    const file = join(context.jj.root, path)
+    // Markers that were edited away may have been replaced by a link, which a write would follow.
+    if (parts === written) yield* install(context, path, version)
+    yield* onDisk(rewriteFile(context.fs, file, resolved))
+  })
+
+const resolveConflict = (context: Context, path: string, resolution: Resolution): Answer<Model.Resolved> =>
+  write(context, (position) =>
+    Effect.gen(function* () {
+      const { conflicts, status } = position
+      // In a conflict that jj made by itself, saving the file has already resolved it.
+      if (resolution === "file" && !conflicts.includes(path) && status.resolved.includes(path)) {
+        yield* requireUnmarked(context, position, [path])
+        return { path, remaining: conflicts }
+      }
+      yield* settle(context, position, path, resolution)
+      if (holder(position, path) !== position.status.workingCopy.id) {
+        yield* context.jj.squash({ from: "@", into: "@-", paths: [path], keepEmptied: true })
+      }
+      return { path, remaining: (yield* locate(context)).conflicts }
+    }),
+  )
+
+/** Conflicts, on jj. */
+export const jjConflicts = (context: Context): ConflictReads & ConflictWrites => ({
+  conflicts: onWorkingCopy(context)(Effect.flatMap(locate(context), (position) => conflictsAt(context, position))),
+  conflictRegions: (path) => onWorkingCopy(context)(conflictRegions(context, path)),
+  resolveConflict: (path, resolution) => resolveConflict(context, path, resolution),
+})

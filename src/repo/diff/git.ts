@@ -1,0 +1,45 @@
+import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import { emptyTree } from "../../git/diff.js"
+import type { Context } from "../git/context.js"
+import { noWorkingTree, toRepoError } from "../git/errors.js"
+import { commonAncestor, diagnose, resolve } from "../git/revisions.js"
+import { commitAt, gitLog } from "../log/git.js"
+import type { DiffOptions } from "../model.js"
+import type { Failure } from "../RepoError.js"
+import { RepoError } from "../RepoError.js"
+import type { DiffReads } from "./diff.js"
+
+/** Diffs, on git. */
+export const gitDiff = (context: Context): DiffReads => {
+  const { client: git } = context
+  const startOf = ({ from, to, mergeBase: fromBase }: DiffOptions): Effect.Effect<string | undefined, Failure> =>
+    Effect.gen(function* () {
+      if (git.bare && to === undefined) return yield* noWorkingTree()
+      if (fromBase !== true || (from ?? to) === undefined) return from
+      const sides = [from ?? "HEAD", to ?? "HEAD"] as const
+      const base = yield* commonAncestor(git, ...sides)
+      if (base !== null) return base
+      return yield* new RepoError({
+        reason: "Invalid",
+        message: `${sides.join(" and ")} have no commit in common; compare them without the merge base.`,
+      })
+    })
+
+  return {
+    diff: (options = {}) =>
+      Stream.unwrap(Effect.map(startOf(options), (from) => git.diff({ ...options, from }))).pipe(
+        Stream.catchAll(diagnose(git, options.from, options.to)),
+      ),
+    diffStat: (options = {}) =>
+      Effect.flatMap(startOf(options), (from) => git.diffStat({ ...options, from })).pipe(
+        Effect.catchAll(diagnose(git, options.from, options.to)),
+      ),
+    showCommit: ({ rev = "HEAD", ...options } = {}) =>
+      Effect.gen(function* () {
+        const commit = yield* commitAt(gitLog(context), yield* resolve(git, rev))
+        const from = commit.parents[0] ?? emptyTree[git.objectFormat]
+        return { commit, diff: Stream.mapError(git.diff({ ...options, from, to: commit.id }), toRepoError<never>) }
+      }),
+  }
+}

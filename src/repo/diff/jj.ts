@@ -1,0 +1,92 @@
+// jj finds the commits, and git compares them, unless one is conflicted.
+
+import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import { type FileDiff, uncounted } from "../../diff/model.js"
+import { emptyTree } from "../../git/diff.js"
+import { parseGlobs, selects } from "../../git/globs.js"
+import type { Commit } from "../../jj/Jj.js"
+import { commitId } from "../../jj/quote.js"
+import type { Answer } from "../common.js"
+import { explained, toRepoError } from "../git/errors.js"
+import { query, unshadowed } from "../jj/aliases.js"
+import { onWorkingCopy, streamOnWorkingCopy } from "../jj/colocated.js"
+import type { Context } from "../jj/context.js"
+import { locate } from "../jj/position.js"
+import { find, mergeBase, orRoot, resolve } from "../jj/revisions.js"
+import { commitAt } from "../log/git.js"
+import { jjLog } from "../log/jj.js"
+import type { DiffOptions } from "../model.js"
+import { type Failure, repoError } from "../RepoError.js"
+import type { DiffReads, PatchOptions } from "./diff.js"
+
+// jj stores only SHA-1 repositories.
+const EMPTY_TREE = emptyTree.sha1
+
+/** The commits that a diff compares; null stands for no files at all. */
+const endsOf = (context: Context, options: DiffOptions): Answer<{ from: Commit | null; to: Commit }> =>
+  Effect.gen(function* () {
+    if (options.staged === true) {
+      return yield* repoError("Unsupported", "jj has no index, so nothing is staged; ask for the plain diff.")
+    }
+    const here = options.to === undefined ? yield* locate(context) : null
+    const to = here?.status.workingCopy ?? (yield* unshadowed(context)(resolve(context, options.to)))
+    const head =
+      here !== null && here.pin.stopped === undefined ? Effect.succeed(here.status.parent) : find(context, "HEAD")
+    const from = yield* options.from === undefined ? head : resolve(context, options.from)
+    if (options.mergeBase !== true || from === null) return { from, to }
+    const base = yield* mergeBase(context, from.id, here?.head ?? to.id)
+    if (base !== null) return { from: yield* resolve(context, base), to }
+    return yield* repoError(
+      "Invalid",
+      "The two revisions have no commit in common; compare them without the merge base.",
+    )
+  })
+
+/** Diffs, on jj. */
+export const jjDiff = (context: Context): DiffReads => {
+  const { view, store } = context
+
+  const diffOf = (from: Commit | null, to: Commit, options: PatchOptions): Stream.Stream<FileDiff, Failure> =>
+    Effect.gen(function* () {
+      if (!from?.conflict && !to.conflict) {
+        const files = (yield* store).client.diff({ ...options, from: from?.id ?? EMPTY_TREE, to: to.id })
+        return Stream.mapError(files, toRepoError<never>)
+      }
+      const globs = yield* parseGlobs(options.globs)
+      const files = view.files.diff({ ...options, from: orRoot(from?.id ?? null), to: commitId(to.id) })
+      return Stream.filter(files, ({ path, oldPath }) => selects(globs, path) || selects(globs, oldPath ?? path))
+    }).pipe(Stream.unwrap)
+
+  return {
+    diff: (options = {}) =>
+      Effect.map(endsOf(context, options), ({ from, to }) => diffOf(from, to, options)).pipe(
+        Stream.unwrap,
+        streamOnWorkingCopy(context),
+      ),
+
+    showCommit: ({ rev, ...options } = {}) =>
+      Effect.gen(function* () {
+        const to = yield* resolve(context, rev)
+        const [parent] = to.parents
+        const [commit, from] = yield* Effect.all(
+          [commitAt(jjLog(context), to.id), parent === undefined ? Effect.succeed(null) : resolve(context, parent)],
+          { concurrency: 2 },
+        )
+        return { commit, diff: streamOnWorkingCopy(context)(diffOf(from, to, options)) }
+      }).pipe(query(context)),
+
+    diffStat: (options = {}) =>
+      Effect.gen(function* () {
+        const { from, to } = yield* endsOf(context, options)
+        if (from?.conflict || to.conflict) {
+          const files = yield* Stream.runCollect(diffOf(from, to, { ...options, maxPatchBytes: 0 }))
+          return [...files].map(({ patch: _, fullPatchBytes: __, ...stat }) =>
+            options.namesOnly ? uncounted(stat) : stat,
+          )
+        }
+        const { client: git } = yield* store
+        return yield* explained(git.diffStat({ ...options, from: from?.id ?? EMPTY_TREE, to: to.id }))
+      }).pipe(onWorkingCopy(context)),
+  }
+}

@@ -1,0 +1,60 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import * as Stream from "effect/Stream"
+import { type Answer, type FilesOptions, Person, type RevOptions, Text, Texts } from "../common.js"
+import type { Guard, Unchecked } from "../guard.js"
+import type { Failure } from "../RepoError.js"
+
+/** Consecutive lines that one commit last changed. */
+export const AnnotatedRun = Schema.Struct({
+  startLine: Schema.Int,
+  id: Text,
+  author: Person,
+  date: Text,
+  subject: Text,
+  lines: Texts,
+})
+export type AnnotatedRun = typeof AnnotatedRun.Type
+
+/** A range of lines, from 1 and inclusive. */
+export interface LineOptions {
+  readonly startLine?: number | undefined
+  readonly endLine?: number | undefined
+}
+
+/** Questions about files. */
+export interface FileReads {
+  /** A committed file's exact bytes. */
+  readonly readFile: (path: string, options?: RevOptions) => Answer<Uint8Array>
+  /** The same bytes in pieces, for a file that may be large. */
+  readonly streamFile: (path: string, options?: RevOptions) => Stream.Stream<Uint8Array, Failure>
+  readonly annotate: (path: string, options?: RevOptions & LineOptions) => Answer<ReadonlyArray<AnnotatedRun>>
+  readonly listFiles: (options?: RevOptions & FilesOptions) => Answer<ReadonlyArray<string>>
+  /** Those of the paths that are ignored. A tracked file is not. End a directory that does not exist with `/`. */
+  readonly ignored: (paths: ReadonlyArray<string>) => Answer<ReadonlyArray<string>>
+}
+
+/** A backend's methods, behind their guards. */
+export const guardFiles = (backend: Unchecked<FileReads>, { check, read, stream }: Guard): FileReads => ({
+  readFile: (path, options) =>
+    read(check.normalize(path), (path) => backend.readFile(path, options)).pipe(
+      Effect.catchAll(check.explainUnknown(path)),
+    ),
+  streamFile: (path, options) =>
+    stream(check.normalize(path), (path) => backend.streamFile(path, options)).pipe(
+      Stream.catchAll(check.explainUnknown(path)),
+    ),
+  annotate: (path, options) =>
+    read(check.normalize(path), (path) => backend.annotate(path, options)).pipe(
+      Effect.catchAll(check.explainUnknown(path)),
+    ),
+  listFiles: (options) => read(check.options(options), backend.listFiles),
+  ignored: (given) =>
+    read(check.files(given), (normal) => {
+      const paths = normal.map((path, at) => (given[at]?.endsWith("/") ? `${path}/` : path))
+      return Effect.map(backend.ignored(paths), (ignored) => {
+        const found = new Set<string | undefined>(ignored)
+        return given.filter((_, at) => found.has(paths[at]))
+      })
+    }),
+})

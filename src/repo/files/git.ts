@@ -1,0 +1,60 @@
+import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import { ignoredRevs } from "../../git/ignoredRevs.js"
+import { SUBMODULE } from "../../git/modes.js"
+import type { Context } from "../git/context.js"
+import { explained, toRepoError } from "../git/errors.js"
+import { diagnose, resolve } from "../git/revisions.js"
+import type { RevOptions } from "../model.js"
+import type { Failure } from "../RepoError.js"
+import { RepoError } from "../RepoError.js"
+import type { FileReads } from "./files.js"
+
+/** Committed files, on git. `root` is where the paths in settings start. */
+export const gitFiles = (context: Context, root = context.client.root): FileReads => {
+  const { client: git } = context
+  const notAFile = (path: string, rev = "HEAD"): Effect.Effect<never, Failure> =>
+    Effect.gen(function* () {
+      const found = yield* git.objectInfo(`${yield* resolve(git, rev)}:${path === "." ? "" : path}`)
+      // `cat-file` also calls an object missing when a partial clone fails to fetch it.
+      const listed = found === null ? yield* git.listTree({ rev, paths: [path] }) : []
+      if (listed.some((entry) => entry.path === path && entry.mode !== SUBMODULE)) {
+        return yield* new RepoError({
+          reason: "NotFound",
+          message: `The content of ${JSON.stringify(path)} at ${rev} is not in this clone and could not be fetched; run a fetch to learn why.`,
+        })
+      }
+      const problem = found?.type === "tree" ? "is a directory" : "is not a committed file"
+      return yield* new RepoError({
+        reason: "UnknownPath",
+        message: `The path ${JSON.stringify(path)} ${problem} at ${rev}; list the files there, whose paths start at the root.`,
+      })
+    })
+
+  const blob = (path: string, options: RevOptions = {}) =>
+    Effect.matchEffect(git.blob(path, options), {
+      onSuccess: (found) => (found === null ? notAFile(path, options.rev) : Effect.succeed(found)),
+      onFailure: diagnose(git, options.rev),
+    })
+
+  return {
+    readFile: (path, options) => Effect.flatMap(blob(path, options), ({ bytes }) => bytes),
+    streamFile: (path, options) => Stream.unwrap(Effect.map(blob(path, options), ({ stream }) => stream)),
+    annotate: (path, options = {}) =>
+      ignoredRevs(context.git, context.fs, root).pipe(
+        Effect.flatMap((ignoreRevs) => git.blame(path, { ...options, ignoreRevs })),
+        Effect.catchAll((error) =>
+          error._tag === "ProcessExit" && error.stderr.includes("fatal: no such path")
+            ? notAFile(path, options.rev)
+            : diagnose(git, options.rev ?? "HEAD")(error),
+        ),
+      ),
+    ignored: (paths) => explained(git.ignored(paths)),
+    listFiles: (options = {}) =>
+      Effect.catchTag(git.listFiles(options), "ProcessExit", (error) =>
+        options.rev === undefined
+          ? Effect.flatMap(git.isUnborn, (unborn) => (unborn ? Effect.succeed([]) : Effect.fail(toRepoError(error))))
+          : diagnose(git, options.rev)(error),
+      ),
+  }
+}

@@ -1,0 +1,43 @@
+// Reads run on the guess that their revisions exist. Only a failure pays for finding out which one does not.
+import * as Effect from "effect/Effect"
+import type { Git } from "../../git/service.js"
+import type { Failure } from "../RepoError.js"
+import { RepoError } from "../RepoError.js"
+import { explained, toRepoError, unknownRevision } from "./errors.js"
+
+/** The id of the commit that a revision names, or `UnknownRevision`. */
+export const resolve = (git: Git, rev: string): Effect.Effect<string, Failure> =>
+  Effect.flatMap(explained(git.resolveCommit(rev)), (id) =>
+    id === null ? Effect.fail(unknownRevision(rev)) : Effect.succeed(id),
+  )
+
+/** Blames a failure of git on the first of these revisions that is unknown, if one is. */
+export const diagnose =
+  (git: Git, ...revs: ReadonlyArray<string | undefined>) =>
+  (error: Failure): Effect.Effect<never, Failure> =>
+    Effect.zipRight(
+      Effect.forEach(error._tag === "ProcessExit" ? revs : [], (rev) =>
+        rev === undefined ? Effect.void : resolve(git, rev),
+      ),
+      Effect.fail(toRepoError(error)),
+    )
+
+/** The merge base, or null for unrelated histories. A shallow clone cannot tell those from ones that it cut short. */
+export const commonAncestor = (git: Git, a: string, b: string): Effect.Effect<string | null, Failure> =>
+  Effect.gen(function* () {
+    const base = yield* Effect.catchAll(git.mergeBase(a, b), diagnose(git, a, b))
+    if (base !== null || !(yield* explained(git.isShallow))) return base
+    return yield* new RepoError({
+      reason: "NotFound",
+      message: `This shallow clone has no commit that ${a} and ${b} share; run git fetch --unshallow first.`,
+    })
+  })
+
+/** The revisions at the ends of a range such as `a..b`, or the one revision. */
+export const endsOf = (range: string): ReadonlyArray<string> =>
+  range.includes(":/") || range.includes("^{/")
+    ? [range]
+    : range
+        .replace(/^\^|\^([!@]|-\d*)$/, "")
+        .split(/\.{2,3}/)
+        .map((end) => end || "HEAD")

@@ -1,0 +1,91 @@
+// A backend's methods require a service that only a guard provides, so one that skips its guard does not compile.
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import type { Confinement } from "./confinement.js"
+import type { Lock } from "./lock.js"
+import type { Failure, RepoError } from "./RepoError.js"
+
+/** Proof that a call's paths were checked. */
+export class PathsChecked extends Context.Tag("vcs-toolkit/PathsChecked")<PathsChecked, true>() {}
+
+/** Proof that a call holds the repository lock, and that its paths were checked under it. */
+export class LockHeld extends Context.Tag("vcs-toolkit/LockHeld")<LockHeld, true>() {}
+
+type Requiring<Method, R> = Method extends (...args: infer Args) => infer Result
+  ? (...args: Args) => Requiring<Result, R>
+  : Method extends Effect.Effect<infer A, infer E>
+    ? Effect.Effect<A, E, R>
+    : Method extends Stream.Stream<infer A, infer E>
+      ? Stream.Stream<A, E, R>
+      : never
+
+/** A backend's reads, which run only through `Guard.read` or `Guard.stream`. */
+export type Unchecked<Reads> = { readonly [Name in keyof Reads]: Requiring<Reads[Name], PathsChecked> }
+
+/** A backend's writes, which run only through `Guard.write`. */
+export type Unlocked<Writes> = { readonly [Name in keyof Writes]: Requiring<Writes[Name], LockHeld> }
+
+type Check<Input> = Effect.Effect<Input, RepoError>
+
+/** The check of a method that takes no path. */
+export const noPaths: Check<void> = Effect.void
+
+/**
+ * How far a write reaches. Each level includes those before it.
+ * - `refs`: refs, `HEAD`, the branches' settings and the stash list.
+ * - `index`: the index, and an operation in progress.
+ * - `clean`: the files that have no uncommitted edits, and whose entries in the index change, as in a checkout.
+ * - `tracked`: every file that git tracks. All edited ones are copied first.
+ * - `everything`: untracked files too.
+ */
+export type Reach = "refs" | "index" | "clean" | "tracked" | "everything"
+
+/** What a write tells the operation log beforehand. The defaults are safe; a narrower intent costs less. */
+export interface Intent {
+  /** The entry's text, such as "delete branch topic". */
+  readonly description: string
+  /** Default: `everything`. At any level, the write can add files of its own with `saveFiles`. */
+  readonly reach?: Reach
+  /**
+   * The full names of the refs that it can change besides the current branch; `refs/notes/` stands for all under it.
+   * The write can add more with `saveRefs`. Default: any local ref, and so one that another program moves meanwhile too.
+   */
+  readonly refs?: ReadonlyArray<string>
+  /** Whether it changes a remote, which no undo takes back. */
+  readonly remote?: boolean
+}
+
+/** What a backend puts around each of its writes, under the lock. */
+export type AroundWrite = <A, E extends { readonly _tag: string }>(
+  intent: Intent,
+  write: Effect.Effect<A, E>,
+) => Effect.Effect<A, E | Failure>
+
+/** The ways to call a backend. Each takes a path check, and hands the method what that check gave. */
+export interface Guard {
+  readonly check: Confinement
+  readonly read: <Input, A, E>(
+    check: Check<Input>,
+    method: (input: Input) => Effect.Effect<A, E, PathsChecked>,
+  ) => Effect.Effect<A, E | RepoError>
+  readonly stream: <Input, A, E>(
+    check: Check<Input>,
+    method: (input: Input) => Stream.Stream<A, E, PathsChecked>,
+  ) => Stream.Stream<A, E | RepoError>
+  readonly write: <Input, A, E extends { readonly _tag: string }>(
+    intent: Intent,
+    check: Check<Input>,
+    method: (input: Input) => Effect.Effect<A, E, LockHeld>,
+  ) => Effect.Effect<A, E | Failure>
+}
+
+/** The guard of one worktree. */
+export const makeGuard = (confinement: Confinement, lock: Lock, aroundWrite: AroundWrite): Guard => ({
+  check: confinement,
+  read: (check, method) => Effect.provideService(Effect.flatMap(check, method), PathsChecked, true),
+  stream: (check, method) => Stream.provideService(Stream.unwrap(Effect.map(check, method)), PathsChecked, true),
+  // Paths are checked under the lock, so that no other write can put a symlink in their way afterwards.
+  write: (intent, check, method) =>
+    lock(Effect.flatMap(check, (input) => aroundWrite(intent, Effect.provideService(method(input), LockHeld, true)))),
+})

@@ -1,0 +1,64 @@
+// Which commit each uncommitted hunk belongs to. jj's commits are in a git store too, so both backends ask git.
+import * as Effect from "effect/Effect"
+import { decoded, readCommit } from "../../git/commitObjects.js"
+import { commitsBetween } from "../../git/history.js"
+import { lineOwners } from "../../git/hunks.js"
+import { fromRaw, isGarbled } from "../../git/rawPaths.js"
+import type { Piece } from "../hunks/pieces.js"
+import type { Absorbed } from "./history.js"
+import { short, subjectOf } from "./refusals.js"
+import type { Reader } from "./requests.js"
+
+type Verdict = { readonly into: string } | { readonly reason: string }
+
+/** `ranks` numbers the branch's commits from the oldest. */
+const judge = ({ run }: Piece, owners: ReadonlyArray<string>, ranks: ReadonlyMap<string, number>): Verdict => {
+  if (run === null) return { reason: "It is no change of lines." }
+  const rank = (id: string | undefined) => ranks.get(id ?? "") ?? -1
+  const newest = (ids: ReadonlyArray<string | undefined>) =>
+    ids.reduce((best, id) => (rank(id) > rank(best) ? id : best), undefined)
+  const end = run.oldStart + run.removed.length
+  const neighbour = newest([owners[run.oldStart - 1], owners[end]])
+  const into = run.removed.length === 0 ? neighbour : newest(owners.slice(run.oldStart, end))
+  if (into === undefined) return { reason: "No commit of this branch touched its lines." }
+  if (neighbour === undefined || rank(neighbour) <= rank(into)) return { into }
+  return { reason: `It belongs in ${short(into)}, but ${short(neighbour)} changed the next line; amend that one.` }
+}
+
+/** The hunks for each commit that `head` has and `bases` lack, newest commit first, and the same as an answer. */
+export const assignHunks = (
+  { git, store }: Reader,
+  pieces: ReadonlyArray<Piece>,
+  { head, bases }: { readonly head: string; readonly bases: ReadonlyArray<string> },
+) =>
+  Effect.gen(function* () {
+    const commits = [...(yield* commitsBetween(git, bases, [head])).keys()]
+    const ranks = new Map(commits.map((id, index) => [id, index]))
+    const blamed = pieces.filter(({ file, run }) => run !== null && file.before !== null && file.after !== null)
+    const paths = new Set(blamed.map(({ file }) => fromRaw(file.path)).filter((path) => !isGarbled(path)))
+    const owners = new Map(
+      yield* Effect.forEach(
+        commits.length === 0 ? [] : paths,
+        (path) => Effect.map(lineOwners(git, path, head, bases), (ids) => [path, ids] as const),
+        { concurrency: 4 },
+      ),
+    )
+    const byCommit = new Map<string, Array<Piece>>(commits.toReversed().map((id) => [id, []]))
+    const absorbed: Array<Absorbed["absorbed"][number]> = []
+    const left: Array<Absorbed["left"][number]> = []
+    for (const piece of pieces) {
+      const named = { hunk: piece.id, path: fromRaw(piece.file.path) }
+      const verdict =
+        piece.file.before === null || piece.file.after === null
+          ? { reason: `The file is ${piece.file.before === null ? "new" : "deleted"}.` }
+          : judge(piece, owners.get(named.path) ?? [], ranks)
+      if ("reason" in verdict) left.push({ ...named, ...verdict })
+      else {
+        const commit = yield* readCommit(store, verdict.into)
+        absorbed.push({ ...named, ...verdict, subject: subjectOf(decoded(commit, commit.message)) })
+        byCommit.get(verdict.into)?.push(piece)
+      }
+    }
+    const targets = Array.from(byCommit, ([id, hunks]) => ({ id, hunks })).filter(({ hunks }) => hunks.length > 0)
+    return { targets, report: { absorbed, left } }
+  })

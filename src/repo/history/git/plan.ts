@@ -1,0 +1,150 @@
+// A rewrite as a graph that is edited in memory: the commits to remake, and the refs that follow them.
+import * as Effect from "effect/Effect"
+import { commitTime, readCommit, type StoredCommit } from "../../../git/commitObjects.js"
+import { commitsBetween, sharedAncestors } from "../../../git/history.js"
+import { shortName } from "../../../git/refs.js"
+import type { Answer } from "../../common.js"
+import { repoError } from "../../RepoError.js"
+import { notCurrent, published, short } from "../refusals.js"
+import { treeOf } from "../requests.js"
+import type { Delta } from "./merge.js"
+import type { Session } from "./session.js"
+
+/** One commit to make. */
+export interface Step {
+  /** The commit that it replaces, and whose author and message it takes. */
+  readonly commit: StoredCommit
+  /** Steps, or commits that stay as they are. */
+  parents: ReadonlyArray<Step | string>
+  /** Applied in order to the new parent's tree; for a merge, to the new merge. */
+  changes: ReadonlyArray<Delta>
+  message?: string | undefined
+  /** Raw paths that it must not hold. */
+  without?: ReadonlyArray<string>
+  /** Whether it is a further commit made from `commit`, which another step replaces. */
+  readonly extra?: true
+}
+
+/** A branch, or a detached head, that follows a step. */
+export interface Follower {
+  readonly ref: string
+  readonly from: string
+  to: Step | string | undefined
+}
+
+/** The commits that a rewrite can reach. A step that nothing changes keeps its commit. */
+export interface Plan {
+  /** The commits, parents first. */
+  readonly ids: ReadonlyArray<string>
+  readonly steps: Set<Step>
+  readonly followers: ReadonlyArray<Follower>
+  /** The commits that became other than their own step: that which got their changes, two halves, or nothing. */
+  readonly fates: Map<string, ReadonlyArray<Step | null>>
+  /** The step of one of the commits that the plan was made for, or of a descendant. */
+  readonly stepOf: (id: string) => Step
+}
+
+// A branch whose commit is this much older than another is not searched for that one, so old branches cost nothing.
+const CLOCK_SKEW_SECONDS = 24 * 60 * 60
+
+const requireUnpublished = ({ git, defaults }: Session, ids: ReadonlyArray<string>) =>
+  Effect.forEach(defaults, ({ ref, id }) =>
+    Effect.flatMap(commitsBetween(git, [id], ids), (own) => {
+      const found = ids.find((each) => !own.has(each))
+      return found === undefined ? Effect.void : published(found, `is on ${shortName(ref)}`)
+    }),
+  )
+
+/** What lies above the commits, on the way to the head and the local branches. */
+const above = ({ git, store, head, branches }: Session, commits: ReadonlyArray<StoredCommit>) =>
+  Effect.gen(function* () {
+    const ids = new Set(commits.map(({ id }) => id))
+    const since = commits.reduce((time, commit) => Math.min(time, commitTime(commit)), Infinity) - CLOCK_SKEW_SECONDS
+    const tips = [...ids, head.id, ...branches.filter(({ time }) => time >= since).map(({ id }) => id)]
+    // The walk ends below the lowest of the commits, or where their lines meet.
+    const lowest = commits.filter(({ parents }) => !parents.some((id) => ids.has(id))).map(({ id }) => id)
+    const [bottom] = lowest.length === 1 ? lowest : yield* sharedAncestors(git, lowest)
+    const bases = bottom === undefined ? [] : (yield* readCommit(store, bottom)).parents
+    return yield* commitsBetween(git, bases, tips)
+  })
+
+/** The plan that keeps these commits and their descendants as they are. Commits on a remote's default branch are refused. */
+export const planFor = (session: Session, ids: ReadonlyArray<string>): Answer<Plan> =>
+  Effect.gen(function* () {
+    const { store, head, branches } = session
+    const commits = yield* Effect.forEach(ids, (id) => readCommit(store, id))
+    const [, graph] = yield* Effect.all([requireUnpublished(session, ids), above(session, commits)], { concurrency: 2 })
+    const [reach, steps] = [new Set(ids), new Map<string, Step>()]
+    for (const [id, parents] of graph) if (parents.some((parent) => reach.has(parent))) reach.add(id)
+    yield* store.preload([...reach].flatMap((id) => [id, ...(graph.get(id) ?? [])]))
+    for (const [id, parents] of graph) {
+      if (!reach.has(id)) continue
+      const commit = yield* readCommit(store, id)
+      if (commit.parents.length !== parents.length) {
+        return yield* repoError("NotFound", `This shallow clone ends at ${short(id)}; run git fetch --unshallow first.`)
+      }
+      const changes = parents.length > 1 ? [] : [{ from: yield* treeOf(session, parents[0]), to: commit.tree }]
+      steps.set(id, { commit, changes, parents: parents.map((parent) => steps.get(parent) ?? parent) })
+    }
+    const refs = branches.some(({ current }) => current) ? branches : [...branches, { ref: "HEAD", id: head.id }]
+    const followers = refs.flatMap(({ ref, id }) => (steps.has(id) ? [{ ref, from: id, to: steps.get(id) }] : []))
+    const stepOf = (id: string): Step => {
+      const step = steps.get(id)
+      if (step === undefined) throw new Error(`${id} is not in the plan.`)
+      return step
+    }
+    const plan: Plan = { ids: [...steps.keys()], steps: new Set(steps.values()), followers, fates: new Map(), stepOf }
+    const reached = new Set(followers.flatMap(({ to }) => to ?? []))
+    for (const step of reached) for (const parent of step.parents) if (typeof parent !== "string") reached.add(parent)
+    const stray = ids.find((id) => !reached.has(stepOf(id)))
+    return stray === undefined ? plan : yield* notCurrent(stray)
+  })
+
+/** What a commit of the plan becomes. */
+export const successorsOf = (plan: Plan, id: string): ReadonlyArray<Step | null> =>
+  plan.fates.get(id) ?? [plan.stepOf(id)]
+
+/** The step and all that is built on it. */
+export const descendants = (plan: Plan, step: Step): ReadonlySet<Step> => {
+  const found = new Set([step])
+  // As the plan was made, parents come before their children.
+  for (const other of plan.steps) {
+    if (other.parents.some((parent) => typeof parent !== "string" && found.has(parent))) found.add(other)
+  }
+  return found
+}
+
+/** Moves what is built on a step, and the branches at it, to another. */
+const redirect = (plan: Plan, from: Step, to: Step | string | undefined): void => {
+  for (const step of plan.steps) {
+    if (step.parents.includes(from))
+      step.parents = step.parents.flatMap((parent) => (parent === from ? (to ?? []) : parent))
+  }
+  for (const follower of plan.followers) if (follower.to === from) follower.to = to
+}
+
+/** Takes a step that is no merge out of its place, which closes up. */
+export const detach = (plan: Plan, step: Step): void => {
+  plan.steps.delete(step)
+  redirect(plan, step, step.parents[0])
+}
+
+/** Takes a step out for good. `into` is the step that got its changes. */
+export const remove = (plan: Plan, step: Step, into: Step | null): void => {
+  detach(plan, step)
+  plan.fates.set(step.commit.id, [into])
+}
+
+/** Puts a step between another, which is no merge, and its parent. */
+export const insertBelow = (plan: Plan, step: Step, child: Step): void => {
+  step.parents = child.parents
+  child.parents = [step]
+  plan.steps.add(step)
+}
+
+/** Puts a step between another and all that follows it. */
+export const insertAbove = (plan: Plan, step: Step, parent: Step): void => {
+  redirect(plan, parent, step)
+  step.parents = [parent]
+  plan.steps.add(step)
+}

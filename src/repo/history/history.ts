@@ -1,0 +1,100 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { type Answer, MaybeText, Moved, type PathsOptions, Ref, type RevOptions, Text } from "../common.js"
+import { type Guard, type Intent, noPaths, type Reach, type Unlocked } from "../guard.js"
+import { type ChangeOptions, checkSelection, isEmpty, type SelectionOptions } from "../hunks/hunks.js"
+import { repoError } from "../RepoError.js"
+
+/** The new state, each commit that was replaced (`to` is null for a dropped one) and the branches that moved. */
+export const Rewrite = Schema.Struct({
+  ...Moved.fields,
+  rewritten: Schema.Array(Schema.Struct({ from: Text, to: MaybeText })),
+  branches: Schema.Array(Ref),
+})
+export type Rewrite = typeof Rewrite.Type
+
+/** Where each hunk went, by the id that the commit had before, and why the others stayed. */
+export const Absorbed = Schema.Struct({
+  ...Rewrite.fields,
+  absorbed: Schema.Array(Schema.Struct({ hunk: Text, path: Text, into: Text, subject: Text })),
+  left: Schema.Array(Schema.Struct({ hunk: Text, path: Text, reason: Text })),
+})
+export type Absorbed = typeof Absorbed.Type
+
+/** What to put into a commit: uncommitted changes, a message, or both. */
+export interface AmendOptions extends RevOptions, ChangeOptions {
+  readonly message?: string | undefined
+}
+
+/** Where a commit goes. Exactly one of the two is given. */
+export interface Placement {
+  readonly before?: string | undefined
+  readonly after?: string | undefined
+}
+
+/**
+ * Rewriting commits. Descendants and their local branches follow, and other uncommitted edits stay. A rewrite that
+ * would conflict changes nothing. Commits on a remote's default branch, or immutable on jj, are refused.
+ */
+export interface HistoryWrites {
+  readonly amend: (options: AmendOptions) => Answer<Rewrite>
+  /** Gives each uncommitted hunk to the commit of this branch that last touched its lines. */
+  readonly absorb: (options?: PathsOptions & { readonly dryRun?: boolean | undefined }) => Answer<Absorbed>
+  /** Default: a commit into its parent, and a range `a..b` into one, with the messages joined. */
+  readonly squash: (
+    rev: string,
+    options?: { readonly into?: string | undefined; readonly message?: string | undefined },
+  ) => Answer<Rewrite>
+  /** The selected changes of a commit become a new one below the rest. */
+  readonly split: (rev: string, options: SelectionOptions & { readonly message: string }) => Answer<Rewrite>
+  readonly reorder: (rev: string, placement: Placement) => Answer<Rewrite>
+  /** Removes a commit or a range. With `keepChanges`, its changes become uncommitted ones. */
+  readonly drop: (rev: string, options?: { readonly keepChanges?: boolean | undefined }) => Answer<Rewrite>
+}
+
+const requireThat = (holds: boolean, message: string) => (holds ? Effect.void : repoError("Invalid", message))
+
+// A rewrite saves the files that it writes and the refs that it moves itself.
+const intent = (description: string, reach: Reach = "index"): Intent => ({ description, reach, refs: [] })
+
+/** A backend's methods, behind their guards. */
+export const guardHistory = (backend: Unlocked<HistoryWrites>, { check, write }: Guard): HistoryWrites => ({
+  amend: (options) =>
+    write(
+      intent(`amend ${options.rev ?? "HEAD"}`, isEmpty(options) ? "refs" : "index"),
+      Effect.zipRight(
+        requireThat(
+          !isEmpty(options) || options.message !== undefined,
+          "There is nothing to amend with; give paths, hunks, paths to untrack or a message.",
+        ),
+        checkSelection(check, options),
+      ),
+      backend.amend,
+    ),
+  absorb: (options) =>
+    write(
+      options?.dryRun ? intent("absorb (dry run)", "refs") : intent("absorb"),
+      check.options(options),
+      backend.absorb,
+    ),
+  squash: (rev, options) => write(intent(`squash ${rev}`), noPaths, () => backend.squash(rev, options)),
+  split: (rev, options) =>
+    write(
+      intent(`split ${rev}`, "refs"),
+      Effect.zipRight(
+        requireThat(!isEmpty(options), "There is nothing to split off; give paths or hunks."),
+        checkSelection(check, options),
+      ),
+      (checked) => backend.split(rev, checked),
+    ),
+  reorder: (rev, placement) =>
+    write(
+      intent(`reorder ${rev}`),
+      requireThat(
+        (placement.before === undefined) !== (placement.after === undefined),
+        "The commit needs one place to go; give either before or after.",
+      ),
+      () => backend.reorder(rev, placement),
+    ),
+  drop: (rev, options) => write(intent(`drop ${rev}`), noPaths, () => backend.drop(rev, options)),
+})

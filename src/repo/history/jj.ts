@@ -1,0 +1,214 @@
+import * as Effect from "effect/Effect"
+import { fromRaw } from "../../git/rawPaths.js"
+import { TRUNK_NAMES } from "../../git/refs.js"
+import { editTree } from "../../git/treeObjects.js"
+import { fill, splitOffNothing } from "../../jj/history.js"
+import { bookmark, commitId, filesets, union } from "../../jj/quote.js"
+import { carve, forget, selectChanges, storedMessage } from "../commit/jj/select.js"
+import type { Answer } from "../common.js"
+import { isEmpty } from "../hunks/hunks.js"
+import { piecesOfChange, requireReadable } from "../hunks/jj.js"
+import { editsFor, type Piece, wholly } from "../hunks/pieces.js"
+import { unrecordable } from "../jj/attributes.js"
+import type { Context } from "../jj/context.js"
+import type { Position } from "../jj/position.js"
+import { resolve } from "../jj/revisions.js"
+import { requireIdentity, requireIdle, write } from "../jj/steps.js"
+import { importTree, readerOf } from "../jj/trees.js"
+import { repoError } from "../RepoError.js"
+import { requireNoConflicts } from "../refusals.js"
+import { assignHunks } from "./absorb.js"
+import type { AmendOptions, HistoryWrites } from "./history.js"
+import { rewrite, unchanged } from "./jj/rewrite.js"
+import { wouldVanish } from "./refusals.js"
+import {
+  commitAt,
+  dropRequest,
+  noticeOtherEnd,
+  noticeStillHeld,
+  pathsBetween,
+  type Reader,
+  reorderRequest,
+  requireHeld,
+  splitRequest,
+  squashRequest,
+  treeOf,
+} from "./requests.js"
+
+/** Changes that went into the head's history must still be in the files. */
+const requireSameFiles = ({ view }: Context, { status }: Position, reader: Reader): Answer<void> =>
+  Effect.gen(function* () {
+    const [now] = yield* view.commits({ revset: "@" })
+    const lost = yield* pathsBetween(
+      reader,
+      yield* treeOf(reader, status.workingCopy.id),
+      yield* treeOf(reader, now?.id),
+    )
+    if (lost.length > 0) return yield* wouldVanish(lost)
+  })
+
+const amend = (context: Context, start: Position, reader: Reader, options: AmendOptions) =>
+  Effect.gen(function* () {
+    const { jj } = context
+    const { rev = "HEAD", untrack = [] } = options
+    const message = options.message === undefined ? undefined : yield* storedMessage(options.message)
+    const target = yield* commitAt(reader, rev)
+    yield* requireHeld(reader, target.id, untrack)
+    const selection = isEmpty(options) ? null : yield* selectChanges(context, start, reader, options)
+    const position = selection?.position ?? start
+    let isOurs = false
+    const result = yield* rewrite(context, position, [target.id], ({ before, current }) =>
+      Effect.gen(function* () {
+        isOurs = before.some(({ id }) => id === position.head)
+        const into = current(target.id)
+        if (untrack.length > 0) {
+          if (!isOurs)
+            return yield* repoError("Unsupported", "jj untracks only in the current branch; check that one out.")
+          // What later commits did to the files moves to the working copy, so that their removal meets no edit.
+          const from = `${into}+::@- & files(${(yield* filesets(untrack)).join(" | ")})`
+          yield* jj.squash({ from, into: "@", paths: untrack, keepEmptied: true })
+        }
+        if (selection !== null) {
+          yield* carve(context, reader, selection)
+          yield* jj.squash({ from: "@-", into })
+        }
+        if (message !== undefined) yield* jj.describe(message, { revision: into })
+        return {}
+      }),
+    )
+    if (selection !== null && isOurs) yield* requireSameFiles(context, position, reader)
+    yield* Effect.zipRight(forget(context, untrack), noticeStillHeld(reader, target, untrack))
+    return result
+  })
+
+/** Where this branch's own commits end: at the immutable ones or, without any, at a local trunk. */
+const basesOf = ({ view }: Context, { branch }: Position): Answer<ReadonlyArray<string>> => {
+  const trunks = union(TRUNK_NAMES.filter((name) => name !== branch).map(bookmark))
+  const revset = `coalesce(heads(::@- & immutable()) ~ root(), ${trunks})`
+  return Effect.map(view.commits({ revset }), (commits) => commits.map(({ id }) => id))
+}
+
+const absorb = (
+  context: Context,
+  position: Position,
+  reader: Reader,
+  { paths, dryRun }: Parameters<HistoryWrites["absorb"]>[0] = {},
+) =>
+  Effect.gen(function* () {
+    yield* requireNoConflicts(position.conflicts)
+    const head = yield* reader.resolve("HEAD")
+    const pieces = yield* piecesOfChange(context, position.status.workingCopy, paths)
+    const { targets, report } = yield* assignHunks(reader, pieces, { head, bases: yield* basesOf(context, position) })
+    if (dryRun || targets.length === 0) return { ...unchanged(position), ...report }
+    const files = [...new Set(targets.flatMap(({ hunks }) => hunks.map(({ file }) => fromRaw(file.path))))]
+    yield* unrecordable(context, head, files, files)
+
+    const result = yield* rewrite(
+      context,
+      position,
+      targets.map(({ id }) => id),
+      ({ current }) =>
+        Effect.gen(function* () {
+          const given: Array<Piece> = []
+          for (const { id, hunks } of targets) {
+            // The head has the earlier hunks by now, so the tree with these too differs from it by these alone.
+            given.push(...hunks)
+            const tree = yield* editTree(
+              reader.store,
+              yield* treeOf(reader, head),
+              yield* editsFor(reader.store, wholly(given)),
+            )
+            yield* carve(context, reader, { tree, paths: [], untrack: [] })
+            yield* context.jj.squash({ from: "@-", into: current(id) })
+          }
+          return {}
+        }),
+    )
+    return yield* Effect.as(requireSameFiles(context, position, reader), { ...result, ...report })
+  })
+
+/** Rewrites, on jj. */
+export const jjHistory = (context: Context): HistoryWrites => {
+  const { jj } = context
+  const inTransaction = <A>(body: (position: Position, reader: Reader) => Answer<A>): Answer<A> =>
+    write(context, (position) =>
+      Effect.all([requireIdle(position), requireIdentity(position)]).pipe(
+        Effect.zipRight(readerOf(context)),
+        Effect.flatMap((reader) => body(position, reader)),
+      ),
+    )
+  return {
+    amend: (options) => inTransaction((position, reader) => amend(context, position, reader, options)),
+    absorb: (options) => inTransaction((position, reader) => absorb(context, position, reader, options)),
+
+    squash: (rev, options = {}) =>
+      inTransaction((position, reader) =>
+        Effect.gen(function* () {
+          const { target, sources, joined } = yield* squashRequest(reader, rev, options.into)
+          const message = options.message === undefined ? joined : yield* storedMessage(options.message)
+          const ids = sources.map(({ id }) => id)
+          const result = yield* rewrite(context, position, [target.id, ...ids], ({ current }) =>
+            jj
+              .squash({ from: union(ids.map(commitId)), into: commitId(target.id) })
+              .pipe(
+                Effect.zipRight(jj.describe(message, { revision: current(target.id) })),
+                Effect.as({ into: current(target.id) }),
+              ),
+          )
+          return yield* Effect.as(noticeOtherEnd(reader, result.previousHead, result.head), result)
+        }),
+      ),
+
+    split: (rev, options) =>
+      inTransaction((position, reader) =>
+        Effect.gen(function* () {
+          const message = yield* storedMessage(options.message)
+          const found = yield* resolve({ ...context, jj: context.view }, rev)
+          yield* requireReadable(context, found)
+          const { commit, tree } = yield* splitRequest(reader, found.id, options)
+          return yield* rewrite(context, position, [commit.id], ({ current }) =>
+            Effect.gen(function* () {
+              const from = yield* importTree(context, reader, tree)
+              yield* splitOffNothing(jj, commitId(commit.id))
+              const lower = `${current(commit.id)}-`
+              yield* Effect.zipRight(fill(jj, { from, into: lower }), jj.describe(message, { revision: lower }))
+              return { halves: { of: commit.id, revset: `${lower} | ${current(commit.id)}` } }
+            }),
+          )
+        }),
+      ),
+
+    reorder: (rev, placement) =>
+      inTransaction((position, reader) =>
+        Effect.gen(function* () {
+          const request = yield* reorderRequest(reader, rev, placement)
+          if (request === null) return unchanged(position)
+          const { moved, anchor, side } = request
+          const result = yield* rewrite(context, position, [moved.id, anchor.id], ({ before, current }) =>
+            Effect.gen(function* () {
+              const move = (id: string, to: string) =>
+                Effect.forEach(before.find((commit) => commit.id === id)?.bookmarks ?? [], (name) =>
+                  jj.bookmarks.set(name, to, { allowBackwards: true }),
+                )
+              // A bookmark would go with its commit, and leave behind the commits that were below it.
+              yield* move(moved.id, `${commitId(moved.id)}-`)
+              yield* jj.rebase({ revisions: commitId(moved.id), [side]: commitId(anchor.id) })
+              if (side === "after") yield* move(anchor.id, current(moved.id))
+              return {}
+            }),
+          )
+          return yield* Effect.as(noticeOtherEnd(reader, result.previousHead, result.head), result)
+        }),
+      ),
+
+    drop: (rev, { keepChanges } = {}) =>
+      inTransaction((position, reader) =>
+        Effect.gen(function* () {
+          const ids = (yield* dropRequest(reader, rev)).map(({ id }) => id)
+          const from = union(ids.map(commitId))
+          const command = keepChanges ? jj.squash({ from, into: "@" }) : jj.abandon(from, { retainBookmarks: true })
+          return yield* rewrite(context, position, ids, () => Effect.as(command, {}))
+        }),
+      ),
+  }
+}

@@ -1,0 +1,140 @@
+// What goes around jj's own rewriting commands. They succeed with conflicts, so those are looked for afterwards, and
+// the failure rolls the transaction back.
+import * as Effect from "effect/Effect"
+import type { Commit } from "../../../jj/Jj.js"
+import { changeId, commitId, union } from "../../../jj/quote.js"
+import type { Answer } from "../../common.js"
+import { bookmarkIn } from "../../jj/bookmarks.js"
+import type { Context } from "../../jj/context.js"
+import { locate, type Position } from "../../jj/position.js"
+import { keepBranch } from "../../jj/steps.js"
+import { workspaces } from "../../jj/workspaces.js"
+import { quoted } from "../../messages.js"
+import { repoError } from "../../RepoError.js"
+import { editsInTheWay } from "../../refusals.js"
+import type { Rewrite } from "../history.js"
+import { heldElsewhere, noCommitLeft, notCurrent, published, wouldConflict } from "../refusals.js"
+
+/** What the commands of a rewrite are told. */
+export interface Scene {
+  /** The commits that it was begun for and their descendants, as they were. */
+  readonly before: ReadonlyArray<Commit>
+  /** The revset of what one of them has become. */
+  readonly current: (id: string) => string
+}
+
+/** What they answer: the commits that are no later version of their change. */
+export interface Outcome {
+  /** The revset of the commit that took in the changes of those that went. */
+  readonly into?: string
+  /** The two halves of a commit that was split, as one revset. */
+  readonly halves?: { readonly of: string; readonly revset: string }
+}
+
+/** The answer of a rewrite that had nothing to do. */
+export const unchanged = ({ branch, head }: Position): Rewrite => ({
+  branch,
+  head,
+  previousHead: head,
+  rewritten: [],
+  branches: [],
+})
+
+const requireRewritable = (context: Context, { status }: Position, ids: ReadonlyArray<string>, all: string) =>
+  Effect.gen(function* () {
+    const { view } = context
+    if (ids.includes(status.workingCopy.id)) {
+      return yield* repoError("Invalid", "That is the working copy, whose changes are uncommitted; commit them first.")
+    }
+    const first = (revset: string) => Effect.map(view.commits({ revset, limit: 1 }), ([commit]) => commit)
+    const [hidden, fixed, other] = [
+      `${all} ~ ::visible_heads()`,
+      `${all} & immutable()`,
+      `${all}:: & working_copies() ~ @`,
+    ]
+    if ((yield* first(union([hidden, fixed, other].map((revset) => `(${revset})`)))) === undefined) return
+    const [gone, immutable, theirs] = [yield* first(hidden), yield* first(fixed), yield* first(other)]
+    if (gone !== undefined) return yield* notCurrent(gone.id)
+    if (immutable !== undefined) return yield* published(immutable.id, "is immutable")
+    const user = (yield* workspaces(context)).find(({ position }) => position.status.workingCopy.id === theirs?.id)
+    if (user?.position.branch != null) return yield* heldElsewhere(user.position.branch, user.path)
+    const which = user === undefined ? "Another workspace" : `The workspace ${quoted(user.name)}`
+    return yield* repoError("InUse", `${which} builds on that commit; work there, or switch it to another.`)
+  })
+
+const requireNoNewConflicts = (
+  { view }: Context,
+  { status }: Position,
+  before: ReadonlyArray<Commit>,
+  after: ReadonlyArray<Commit>,
+) =>
+  Effect.gen(function* () {
+    const old = new Map([...before, status.workingCopy].map((commit) => [commit.changeId, commit]))
+    const found = after.find(({ conflict, changeId }) => conflict && old.get(changeId)?.conflict !== true)
+    if (found === undefined) return
+    const paths = (yield* view.files.conflicts({ revision: commitId(found.id) })).map(({ path }) => path)
+    return yield* found.changeId === status.workingCopy.changeId
+      ? editsInTheWay(paths)
+      : wouldConflict(old.get(found.changeId) ?? found, paths)
+  })
+
+/** Runs the commands that rewrite some commits, inside a transaction, and tells what they did. */
+export const rewrite = (
+  context: Context,
+  position: Position,
+  ids: ReadonlyArray<string>,
+  commands: (scene: Scene) => Answer<Outcome>,
+): Answer<Rewrite> =>
+  Effect.gen(function* () {
+    const { view } = context
+    const all = union(ids.map(commitId))
+    const [before, start] = yield* Effect.all(
+      [
+        view.commits({ revset: `${all}::`, reversed: true }),
+        view.operations.current,
+        requireRewritable(context, position, ids, all),
+      ],
+      { concurrency: 3 },
+    )
+    const made = `(at_operation(${start.id}, visible_heads())..visible_heads())`
+    const changes = new Map(before.map((commit) => [commit.id, commit.changeId]))
+    // A divergent change has other commits, which are neither this one nor new.
+    const current = (id: string) => `(${changeId(changes.get(id) ?? "")} & (${commitId(id)} | ${made}))`
+    const { into, halves } = yield* commands({ before, current })
+
+    const list = (revset: string | undefined) =>
+      revset === undefined ? Effect.succeed([]) : view.commits({ revset, reversed: true })
+    const [after, [target], parts, refs, { status, head }] = yield* Effect.all(
+      [
+        list(`${made} | (${all}:: & ::visible_heads())`),
+        list(into),
+        list(halves?.revset),
+        view.bookmarks.list,
+        locate({ ...context, jj: view }),
+      ],
+      { concurrency: 5 },
+    )
+    yield* requireNoNewConflicts(context, position, before, after)
+    const branches = before.flatMap(({ id, bookmarks }) =>
+      bookmarks.flatMap((name) => {
+        const now = bookmarkIn(refs, name)?.id ?? id
+        return now === id ? [] : [{ name, id: now }]
+      }),
+    )
+    const emptied =
+      branches.find(({ id }) => /^0+$/.test(id))?.name ?? (head === null && position.head !== null ? "HEAD" : null)
+    if (emptied !== null) return yield* noCommitLeft(emptied)
+    yield* keepBranch(context, { ...position, status, pin: { branch: position.branch, head } })
+
+    const successors = new Map(after.map((commit) => [commit.changeId, commit.id]))
+    const rewritten = before
+      .filter(({ id }) => id !== position.status.workingCopy.id)
+      .flatMap(({ id, changeId }) =>
+        id === halves?.of
+          ? parts.map((part) => ({ from: id, to: part.id }))
+          : [{ from: id, to: successors.get(changeId) ?? target?.id ?? null }],
+      )
+      .filter(({ from, to }) => from !== to)
+    branches.sort((a, b) => (a.name < b.name ? -1 : 1))
+    return { branch: position.branch, head, previousHead: position.head, rewritten, branches }
+  })

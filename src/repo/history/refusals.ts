@@ -1,0 +1,43 @@
+// What both backends say when they will not rewrite.
+import { listed, quoted } from "../messages.js"
+import { type RepoError, repoError } from "../RepoError.js"
+
+/** A commit, as far as a message names it. */
+export interface Described {
+  readonly id: string
+  readonly description: string
+}
+
+export const short = (id: string): string => id.slice(0, 10)
+
+export const subjectOf = (description: string): string => description.trim().split("\n", 1)[0] ?? ""
+
+export const wouldConflict = ({ id, description }: Described, paths: ReadonlyArray<string>): RepoError =>
+  repoError(
+    "Conflicted",
+    `The commit ${short(id)} (${quoted(subjectOf(description))}) would conflict${paths.length === 0 ? "" : ` in ${listed(paths)}`}, so nothing was changed; pick another commit, or make the change in a new one.`,
+  )
+
+export const wouldVanish = (paths: ReadonlyArray<string>): RepoError =>
+  repoError(
+    "Conflicted",
+    `A later commit would undo the changes to ${listed(paths)}, so nothing was changed; amend the commit that last changed those lines.`,
+  )
+
+export const published = (id: string, how: string): RepoError =>
+  repoError("Rejected", `The commit ${short(id)} ${how}, so others may build on it; revert it, or add a new commit.`)
+
+export const heldElsewhere = (branch: string, path: string): RepoError =>
+  repoError(
+    "InUse",
+    `The branch ${quoted(branch)} would move, but is checked out at ${path}; work there, or switch it to another.`,
+  )
+
+export const noCommitLeft = (branch: string): RepoError =>
+  repoError("Invalid", `That would leave ${quoted(branch)} without a commit; amend its first commit instead.`)
+
+export const notCurrent = (id: string): RepoError =>
+  repoError(
+    "Invalid",
+    `No local branch holds the commit ${short(id)}, which may have been rewritten already; take its id from the log.`,
+  )

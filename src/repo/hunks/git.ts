@@ -1,0 +1,103 @@
+import { join } from "node:path"
+import * as Effect from "effect/Effect"
+import { toBuffer } from "../../diff/conflict/markers.js"
+import { changes } from "../../git/changes.js"
+import type { Plumbing } from "../../git/command.js"
+import { readCommit } from "../../git/commitObjects.js"
+import { emptyTree } from "../../git/diff.js"
+import { changedFiles } from "../../git/hunks.js"
+import { copyIndex, writeTree } from "../../git/indexFile.js"
+import { SUBMODULE } from "../../git/modes.js"
+import { type ObjectStore, objectStore } from "../../git/objectStore.js"
+import { readBlob } from "../../git/objects.js"
+import { fromRaw } from "../../git/rawPaths.js"
+import { objectsAside, scratchDirectory } from "../../git/scratch.js"
+import type { Entry } from "../../git/treeObjects.js"
+import type { Answer } from "../common.js"
+import { type Context, requireWorkingTree } from "../git/context.js"
+import { explained } from "../git/errors.js"
+import { resolve } from "../git/revisions.js"
+import { fillIndex } from "../git/scratchIndex.js"
+import { covering } from "../paths.js"
+import type { HunkReads } from "./hunks.js"
+import { type Choice, editsFor, type Piece, piecesOf, toHunk } from "./pieces.js"
+
+const EVERYTHING = ["."]
+
+/** The hunks between two commits or trees, at these paths. No path means all. */
+export const piecesBetween = (
+  git: Plumbing,
+  from: string,
+  to: string,
+  paths: ReadonlyArray<string> = [],
+): Answer<ReadonlyArray<Piece>> => {
+  const wanted = paths.length === 0 ? EVERYTHING : paths
+  const covers = covering(wanted)
+  return Effect.map(changedFiles(git, from, to, wanted), (files) =>
+    piecesOf(files.filter(({ path }) => covers(fromRaw(path)))),
+  )
+}
+
+/** The hunks of a commit, against its first parent. */
+export const piecesOfCommit = (
+  { git, store }: { readonly git: Plumbing; readonly store: ObjectStore },
+  id: string,
+  paths?: ReadonlyArray<string>,
+) =>
+  Effect.flatMap(readCommit(store, id), ({ parents: [parent = store.emptyTree] }) =>
+    piecesBetween(git, parent, id, paths),
+  )
+
+/**
+ * The uncommitted hunks, in what `git add` would store. That is stored aside for the scope, so that no file reaches
+ * the repository unless it is chosen.
+ */
+export const uncommittedPieces = (context: Context, head: string | null, paths: ReadonlyArray<string> = []) =>
+  Effect.gen(function* () {
+    const { client, fs } = context
+    const dir = yield* scratchDirectory(fs)
+    const env = { GIT_INDEX_FILE: join(dir, "index"), ...objectsAside(dir, client.commonDir) }
+    const config = { "core.splitIndex": "false", "core.looseCompression": "0" }
+    const git: Plumbing = {
+      run: (command) => context.git.run({ ...command, env, config: { ...config, ...command.config } }),
+    }
+    const changed = yield* changes(context.git, paths.length === 0 ? EVERYTHING : paths)
+    // A repository inside this one is listed with a slash.
+    const files = changed.filter(({ path }) => !path.endsWith("/"))
+    const compare = Effect.gen(function* () {
+      yield* copyIndex(fs, join(client.gitDir, "index"), env.GIT_INDEX_FILE)
+      yield* fillIndex(git, head, files, env)
+      return yield* piecesBetween(git, head ?? emptyTree[client.objectFormat], yield* writeTree(git), paths)
+    })
+    /** Brings a content from there into a store. */
+    const load = (store: ObjectStore, entry: Entry | null) =>
+      entry === null || entry.mode === SUBMODULE
+        ? Effect.void
+        : Effect.map(readBlob(git, entry.id), (bytes) => void store.add("blob", toBuffer(bytes)))
+    return {
+      pieces: files.length === 0 ? [] : yield* compare,
+      load,
+      /** As `editsFor`, and loads the contents that are taken whole. */
+      editsFor: (store: ObjectStore, choice: Choice) =>
+        Effect.zipRight(
+          Effect.forEach(choice.keys(), ({ kind, file }) => load(store, kind === "content" ? file.after : null)),
+          editsFor(store, choice),
+        ),
+    }
+  })
+
+/** Hunks, on git. */
+export const gitHunks = (context: Context): HunkReads => ({
+  hunks: ({ rev, paths } = {}) =>
+    Effect.gen(function* () {
+      const { client } = context
+      if (rev !== undefined)
+        return yield* piecesOfCommit({ ...context, store: objectStore(client) }, yield* resolve(client, rev), paths)
+      yield* requireWorkingTree(context)
+      return (yield* uncommittedPieces(context, yield* client.resolveCommit("HEAD"), paths)).pieces
+    }).pipe(
+      Effect.map((pieces) => pieces.map(toHunk)),
+      Effect.scoped,
+      explained,
+    ),
+})

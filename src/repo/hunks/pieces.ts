@@ -1,0 +1,153 @@
+// Cuts changed files into hunks, names them, and puts chosen ones together again.
+import { createHash } from "node:crypto"
+import * as Arr from "effect/Array"
+import * as Effect from "effect/Effect"
+import { applyRuns, formatRun, type Run } from "../../diff/runs.js"
+import type { ChangedFile } from "../../git/hunks.js"
+import { isRegularFile, SUBMODULE, SYMLINK } from "../../git/modes.js"
+import type { ObjectStore } from "../../git/objectStore.js"
+import { fromRaw } from "../../git/rawPaths.js"
+import { type Edits, type Entry, editsOf } from "../../git/treeObjects.js"
+import type { Answer } from "../common.js"
+import { quoted } from "../messages.js"
+import { repoError } from "../RepoError.js"
+import type { Hunk } from "./hunks.js"
+
+/** A hunk: a run of lines, a file's mode, or all of a content that cannot be divided. */
+export interface Piece {
+  readonly id: string
+  /** Tells it from others with the same lines, for as long as the new side of its file stays the same. */
+  readonly placedId: string
+  readonly file: ChangedFile
+  readonly kind: "lines" | "mode" | "content"
+  readonly run: Run | null
+}
+
+/** The changed lines to take of each chosen hunk, which count from 1. */
+export type Choice = ReadonlyMap<Piece, (line: number) => boolean>
+
+const hash = (...parts: ReadonlyArray<unknown>): string =>
+  createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 10)
+
+// Part of a Git LFS pointer would point to nothing.
+const isPointer = ({ removed, added }: Run): boolean =>
+  [...removed, ...added].some((line) => /^oid sha256:[0-9a-f]{64}\n$/.test(line))
+
+const piecesOfFile = (file: ChangedFile): ReadonlyArray<Piece> => {
+  const { path, before, after, runs } = file
+  const whole = (kind: Piece["kind"], ...content: ReadonlyArray<unknown>): Piece => {
+    const id = hash(path, kind, content)
+    return { id, placedId: id, file, kind, run: null }
+  }
+  const isFile = [before, after].every((entry) => entry === null || isRegularFile(entry))
+  if (!isFile) return [whole("content", before, after)]
+  const modes = before !== null && after !== null && before.mode !== after.mode ? [whole("mode", after.mode)] : []
+  if (before?.id === after?.id) return modes
+  if (runs.length === 0 || runs.some(isPointer)) return [...modes, whole("content", before?.id, after?.id)]
+
+  const named = runs.map((run) => ({ run, id: hash(path, run.removed, run.added) }))
+  const alike = Arr.groupBy(named, ({ id }) => id)
+  const lines = named.map(({ run, id }): Piece => {
+    // Committing other hunks moves no line of the new side.
+    const placedId = hash(id, after?.id, run.newStart)
+    return { id: alike[id]?.length === 1 ? id : placedId, placedId, file, kind: "lines", run }
+  })
+  return [...modes, ...lines]
+}
+
+export const piecesOf = (files: ReadonlyArray<ChangedFile>): ReadonlyArray<Piece> => files.flatMap(piecesOfFile)
+
+const patchOf = ({ kind, run, file: { before, after } }: Piece): string => {
+  if (kind === "mode") return `old mode ${before?.mode}\nnew mode ${after?.mode}\n`
+  const header =
+    before === null ? `new file mode ${after?.mode}\n` : after === null ? `deleted file mode ${before.mode}\n` : ""
+  if (run !== null) return header + fromRaw(formatRun(run))
+  const entry = after ?? before
+  const what = entry?.mode === SYMLINK ? "symlink" : entry?.mode === SUBMODULE ? "submodule" : "file"
+  return `${header}The ${what} changes as a whole\n`
+}
+
+export const toHunk = (piece: Piece): Hunk => ({ id: piece.id, path: fromRaw(piece.file.path), patch: patchOf(piece) })
+
+/** All of each of these hunks. */
+export const wholly = (pieces: ReadonlyArray<Piece>): Choice => new Map(pieces.map((piece) => [piece, () => true]))
+
+const rangesOf = ({ run }: Piece, given: string, lines: string) =>
+  Effect.forEach(lines.split(","), (range) => {
+    if (run === null) return repoError("Invalid", `The hunk ${quoted(given)} has no lines to pick; give its id alone.`)
+    const count = run.removed.length + run.added.length
+    const [, first, last = first] = /^(\d+)(?:-(\d+))?$/.exec(range) ?? []
+    const [from, to] = [Number(first), Number(last)]
+    return from >= 1 && from <= to && to <= count
+      ? Effect.succeed({ from, to })
+      : repoError(
+          "Invalid",
+          `${quoted(given)} must pick among the hunk's changed lines 1 to ${count}, as ID:1-${count} does.`,
+        )
+  })
+
+/** What some ids stand for. One that matches no hunk is refused. */
+export const choose = (pieces: ReadonlyArray<Piece>, ids: ReadonlyArray<string>): Answer<Choice> =>
+  Effect.gen(function* () {
+    const byId = new Map(pieces.flatMap((piece) => [piece.id, piece.placedId].map((id) => [id, piece])))
+    const chosen = new Map<Piece, ReadonlyArray<{ readonly from: number; readonly to: number }>>()
+    for (const given of ids) {
+      const [id = "", ...lines] = given.replace(/\s/g, "").toLowerCase().split(":")
+      const piece = byId.get(id)
+      if (piece === undefined) {
+        return yield* repoError("NotFound", `No hunk has the id ${quoted(id)} now; list the hunks again.`)
+      }
+      const ranges = lines.length === 0 ? [{ from: 1, to: Infinity }] : yield* rangesOf(piece, given, lines.join(":"))
+      chosen.set(piece, [...(chosen.get(piece) ?? []), ...ranges])
+    }
+    return new Map(
+      Array.from(chosen, ([piece, ranges]) => [
+        piece,
+        (line: number) => ranges.some(({ from, to }) => from <= line && line <= to),
+      ]),
+    )
+  })
+
+/** The files of a choice with all of their changes. */
+export const diskEdits = (choice: Choice): Edits => editsOf(Array.from(choice.keys(), ({ file }) => file))
+
+/** All that a choice leaves of the files that it touches. */
+export const complement = (pieces: ReadonlyArray<Piece>, choice: Choice): Choice => {
+  const files = new Set(Array.from(choice.keys(), ({ file }) => file))
+  const rest = pieces.filter(({ file }) => files.has(file))
+  return new Map(rest.map((piece) => [piece, (line) => choice.get(piece)?.(line) !== true]))
+}
+
+const entryWith = (
+  store: ObjectStore,
+  file: ChangedFile,
+  chosen: ReadonlyArray<readonly [Piece, (line: number) => boolean]>,
+) =>
+  Effect.gen(function* () {
+    const { before, after } = file
+    const has = (kind: Piece["kind"]) => chosen.some(([piece, takes]) => piece.kind === kind && takes(1))
+    const keepsMode = isRegularFile(before) && isRegularFile(after) && !has("mode")
+    const mode = (keepsMode ? before : (after ?? before))?.mode ?? ""
+    if (has("content")) return after && { mode, id: after.id }
+    const picks = chosen.flatMap(([{ run }, takes]) => (run === null ? [] : [{ run, takes }]))
+    if (picks.length === 0) return has("mode") && before !== null ? { mode, id: before.id } : before
+    const old = before === null ? "" : (yield* store.read(before.id)).toString("latin1")
+    const text = applyRuns(
+      old,
+      picks.sort((a, b) => a.run.oldStart - b.run.oldStart),
+    )
+    // A new file of which no line is taken, or a deleted one of which none is left.
+    if (text === "" && (before === null || after === null)) return null
+    return { mode, id: store.add("blob", Buffer.from(text, "latin1")) }
+  })
+
+/** The files as they are with only the chosen changes made. Their contents may be new in the store. */
+export const editsFor = (store: ObjectStore, choice: Choice): Answer<Edits> =>
+  Effect.gen(function* () {
+    const edits = new Map<string, Entry | null>()
+    for (const chosen of Object.values(Arr.groupBy(choice, ([{ file }]) => `/${file.path}`))) {
+      const [[{ file }]] = chosen
+      edits.set(file.path, yield* entryWith(store, file, chosen))
+    }
+    return edits
+  })

@@ -1,0 +1,93 @@
+import * as Schema from "effect/Schema"
+import { type Answer, Moved, Texts } from "../common.js"
+import { ConflictedPath } from "../conflicts/conflicts.js"
+import { type Guard, type Intent, noPaths, type Reach, type Unchecked, type Unlocked } from "../guard.js"
+import { Rewrite } from "../history/history.js"
+import { listed } from "../messages.js"
+import { InProgress } from "../status/status.js"
+
+/** Whether a merge would succeed, and the paths that would conflict. */
+export const TrialMerge = Schema.Struct({ clean: Schema.Boolean, conflicts: Texts })
+export type TrialMerge = typeof TrialMerge.Type
+
+/** The end of a merge, a rebase, a pick or a continue. */
+export const Integration = Schema.Struct({
+  outcome: Schema.Literal("completed", "upToDate", "conflicts"),
+  ...Moved.fields,
+  conflicts: Schema.Array(ConflictedPath),
+  /** Once a rebase has replaced commits: each of them, oldest first, with null for one that is gone. */
+  rewritten: Schema.optional(Rewrite.fields.rewritten),
+  /** With `rewritten`: the branches that moved. */
+  branches: Schema.optional(Rewrite.fields.branches),
+})
+export type Integration = typeof Integration.Type
+
+/** What an abort gave up; `aborted` is null when nothing was in progress. */
+export const Aborted = Schema.Struct({ aborted: Schema.NullOr(InProgress), ...Moved.fields })
+export type Aborted = typeof Aborted.Type
+
+/** How to merge. */
+export interface MergeOptions {
+  /** Default: a fast-forward where one is possible. */
+  readonly fastForward?: "only" | "never" | undefined
+  /** For the merge commit, if one is made. */
+  readonly message?: string | undefined
+}
+
+/** How to rebase. */
+export interface RebaseOptions {
+  /** Replays only the commits that follow this one. */
+  readonly from?: string | undefined
+}
+
+/** How to revert. */
+export interface RevertOptions {
+  /** For a merge commit, the parent (from 1) to go back to. */
+  readonly mainline?: number | undefined
+}
+
+/** Questions about merges and rebases. */
+export interface IntegrationReads {
+  /** Merges `source` into the head commit in thought only, leaving no trace. */
+  readonly tryMerge: (source: string) => Answer<TrialMerge>
+}
+
+/** Starting and ending merges and rebases. */
+export interface IntegrationWrites {
+  /** Stopping on conflicts is a result, not a failure. */
+  readonly merge: (source: string, options?: MergeOptions) => Answer<Integration>
+  /** In its conflicts, "ours" is `onto` and "theirs" is the commit being replayed. Uncommitted edits come along. */
+  readonly rebase: (onto: string, options?: RebaseOptions) => Answer<Integration>
+  /** Copies commits or ranges onto the head, in order. One with no changes left is skipped. */
+  readonly cherryPick: (revs: ReadonlyArray<string>) => Answer<Integration>
+  /** Commits the reverse of a commit. */
+  readonly revert: (rev: string, options?: RevertOptions) => Answer<Integration>
+  readonly continueInProgress: Answer<Integration>
+  readonly abortInProgress: Answer<Aborted>
+}
+
+/** The intent of a write that starts, continues or ends a rebase or its like. It saves the branches itself. */
+export const replaying = (description: string, reach: Reach = "clean"): Intent => ({
+  description,
+  reach,
+  refs: ["refs/stash", "refs/notes/", "refs/rewritten/", "refs/bisect/"],
+})
+
+/** A backend's methods, behind their guards. */
+export const guardIntegrate = (
+  backend: Unchecked<IntegrationReads> & Unlocked<IntegrationWrites>,
+  { read, write }: Guard,
+): IntegrationReads & IntegrationWrites => ({
+  tryMerge: (source) => read(noPaths, () => backend.tryMerge(source)),
+  merge: (source, options) =>
+    write({ description: `merge ${source}`, reach: "clean", refs: [] }, noPaths, () => backend.merge(source, options)),
+  rebase: (onto, options) => write(replaying(`rebase onto ${onto}`), noPaths, () => backend.rebase(onto, options)),
+  cherryPick: (revs) =>
+    write({ description: `cherry-pick ${listed(revs)}`, reach: "clean", refs: [] }, noPaths, () =>
+      backend.cherryPick(revs),
+    ),
+  revert: (rev, options) =>
+    write({ description: `revert ${rev}`, reach: "clean", refs: [] }, noPaths, () => backend.revert(rev, options)),
+  continueInProgress: write(replaying("continue"), noPaths, () => backend.continueInProgress),
+  abortInProgress: write(replaying("abort", "tracked"), noPaths, () => backend.abortInProgress),
+})

@@ -1,0 +1,114 @@
+import * as Effect from "effect/Effect"
+import { messageText } from "../../git/write.js"
+import { commitId } from "../../jj/quote.js"
+import type { Answer } from "../common.js"
+import { requireUnmarked } from "../conflicts/jj/markers.js"
+import { query } from "../jj/aliases.js"
+import type { Context } from "../jj/context.js"
+import { writePin } from "../jj/pin.js"
+import { locate, moved, type Position } from "../jj/position.js"
+import { carry, isAnchored, isBlank, leave, requireIdentity, requireUntouched, rewrite, write } from "../jj/steps.js"
+import { quoted } from "../messages.js"
+import type * as Model from "../model.js"
+import { repoError } from "../RepoError.js"
+import { requireNoConflicts } from "../refusals.js"
+import { abortRestack, proceedRestack } from "../stack/jj/stopped.js"
+import type { IntegrationReads, IntegrationWrites, MergeOptions } from "./integrate.js"
+import { restoreEdits } from "./jj/edits.js"
+import { cherryPick, revert } from "./jj/pick.js"
+import { finishRebase, rebase } from "./jj/rebase.js"
+import { begin, complete, fastForward, madeBy, parentChange, proceed, upToDate } from "./jj/steps.js"
+import { tryMerge } from "./jj/trial.js"
+import { notFastForward } from "./results.js"
+
+/** The message that git would write. */
+const mergeMessage = ({ view }: Context, { branch }: Position, source: string): Answer<string> =>
+  Effect.map(view.bookmarks.list, (refs) => {
+    const ref = refs.find(({ name, remote }) => source === (remote === null ? name : `${remote}/${name}`))
+    const kind = ref === undefined ? "commit" : ref.remote === null ? "branch" : "remote-tracking branch"
+    return `Merge ${kind} '${source}'${branch === "main" || branch === "master" ? "" : ` into ${branch ?? "HEAD"}`}`
+  })
+
+const merge = (
+  context: Context,
+  position: Position,
+  source: string,
+  options: MergeOptions,
+): Answer<Model.Integration> =>
+  Effect.gen(function* () {
+    const { jj } = context
+    const { from, id, base } = yield* begin(context, position, source)
+    if (base === id) return upToDate(from)
+    if (from.head === null || (base === from.head && options.fastForward !== "never"))
+      return yield* fastForward(context, from, id)
+    if (options.fastForward === "only") return yield* notFastForward(source)
+    if (base === null) return yield* repoError("Invalid", `${quoted(source)} shares no history with the head commit.`)
+    yield* Effect.zipRight(requireIdentity(from), requireUntouched(context, from, base, id))
+    const parents = [from.head, id].map(commitId)
+    const message = yield* options.message === undefined
+      ? mergeMessage(context, from, source)
+      : messageText(options.message)
+    if (isBlank(from)) yield* Effect.zipRight(jj.new({ onto: parents, message }), jj.new())
+    else yield* jj.new({ after: parents, before: "@", message, edit: false })
+    const tip = yield* parentChange(context)
+    return yield* proceed(context, from, { operation: "merge", tip, onto: id, copied: false, keep: [] })
+  })
+
+const continueInProgress = (context: Context, from: Position): Answer<Model.Integration> =>
+  Effect.gen(function* () {
+    if (from.operation === null) return yield* repoError("NothingInProgress", "No merge or rebase is in progress.")
+    yield* requireNoConflicts(from.conflicts)
+    const stack = from.pin.stopped?.stack
+    if (from.pin.stopped !== undefined) {
+      if (stack !== undefined) return yield* proceedRestack(context, from, { ...from.pin.stopped, stack })
+      const result = yield* proceed(context, from, from.pin.stopped)
+      return from.operation === "rebase" ? yield* finishRebase(context, from, result) : result
+    }
+    yield* Effect.zipRight(requireUnmarked(context, from, from.status.resolved), requireIdentity(from))
+    const { description, parents } = from.status.workingCopy
+    yield* context.jj.commit({
+      message: description || (yield* mergeMessage(context, from, parents.slice(1).join(" "))),
+    })
+    return yield* complete(context, from)
+  })
+
+const abortInProgress = (context: Context, from: Position): Answer<Model.Aborted> =>
+  Effect.gen(function* () {
+    const { jj, view } = context
+    const { branch, head, stopped } = from.pin
+    if (from.operation === null || head === null) return { aborted: null, ...moved(from, from) }
+    if (stopped?.stack !== undefined) return yield* abortRestack(context, from, stopped.stack)
+    if (stopped === undefined) {
+      if (isAnchored(from)) {
+        return yield* repoError(
+          "InUse",
+          "This merge commit has a bookmark or children; leave it with `jj new`, or drop it with `jj abandon`.",
+        )
+      }
+      yield* leave(context, from, head)
+      const { workingCopy, changes } = from.status
+      if (changes.length === 0 && workingCopy.description !== "") yield* jj.abandon(commitId(workingCopy.id))
+    } else {
+      const made = yield* view.commits({ revset: madeBy(stopped) })
+      yield* jj.restore({ paths: from.status.parent?.conflicts ?? [] })
+      yield* carry(context, yield* locate(context), commitId(head))
+      for (const name of made.flatMap(({ bookmarks }) => bookmarks)) {
+        yield* jj.bookmarks.set(name, commitId(head), { allowBackwards: true })
+      }
+      yield* jj.abandon(madeBy(stopped))
+    }
+    yield* writePin(context, { branch, head })
+    if (from.operation === "rebase") yield* restoreEdits(context, from.pin)
+    return { aborted: from.operation, ...moved(from, { branch, head }) }
+  })
+
+/** Merges, rebases and picks, on jj. */
+export const jjIntegrate = (context: Context): IntegrationReads & IntegrationWrites => ({
+  tryMerge: (source) => query(context)(tryMerge(context, source)),
+  merge: (source, options = {}) => write(context, (position) => merge(context, position, source, options)),
+  rebase: (onto, options = {}) => rewrite(context, (position) => rebase(context, position, onto, options)),
+  cherryPick: (revs) => write(context, (position) => cherryPick(context, position, revs)),
+  revert: (rev, options = {}) => write(context, (position) => revert(context, position, rev, options)),
+  continueInProgress: rewrite(context, (position) => continueInProgress(context, position)),
+  abortInProgress: write(context, (position) => abortInProgress(context, position)),
+})

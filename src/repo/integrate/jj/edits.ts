@@ -1,0 +1,40 @@
+// jj carries uncommitted edits through a rebase by itself. Those to a file that can conflict on the way wait in the
+// stash, since resolving that file would commit them.
+import * as Effect from "effect/Effect"
+import type { Answer } from "../../common.js"
+import type { Context } from "../../jj/context.js"
+import type { Pin } from "../../jj/pin.js"
+import { locate, type Position, touched } from "../../jj/position.js"
+import { overlapping } from "../../paths.js"
+import { bringBack, putAside, stashes } from "../../stash/jj.js"
+import { rebaseStashMessage } from "../../stash/stash.js"
+import type { Integration } from "../integrate.js"
+import { returnEdits } from "../results.js"
+
+/** Puts aside the edits to files that differ between two revsets. Gives `here` itself if there are none. */
+export const shelterEdits = (
+  context: Context,
+  here: Position,
+  { branch, head }: Pin,
+  between: { readonly from: string; readonly to: string },
+): Answer<Position> =>
+  Effect.gen(function* () {
+    if (head === null || here.status.changes.length === 0) return here
+    const isAtRisk = overlapping(touched(yield* context.view.files.changes(between)))
+    const paths = touched(here.status.changes).filter(isAtRisk)
+    if (paths.length === 0) return here
+    yield* putAside(context, paths, rebaseStashMessage(branch, head))
+    return { ...here, status: (yield* locate(context)).status }
+  })
+
+/** Brings back the edits that were put aside to rebase from this position, and gives the conflicts that this left. */
+export const restoreEdits = (context: Context, { branch, head }: Pin): Answer<Integration["conflicts"]> =>
+  Effect.gen(function* () {
+    if (head === null) return []
+    let conflicts: Integration["conflicts"] = []
+    for (const stash of yield* stashes(context)) {
+      if (stash.message !== rebaseStashMessage(branch, head) || conflicts.length > 0) continue
+      conflicts = yield* returnEdits(stash, bringBack(context, yield* locate(context), stash))
+    }
+    return conflicts
+  })

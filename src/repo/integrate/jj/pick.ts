@@ -1,0 +1,80 @@
+import { randomUUID } from "node:crypto"
+import * as Effect from "effect/Effect"
+import { splitMessage } from "../../../diff/message.js"
+import { commitId, quote } from "../../../jj/quote.js"
+import type { Answer } from "../../common.js"
+import type { Context } from "../../jj/context.js"
+import type { Position } from "../../jj/position.js"
+import { historyOf, orRoot, resolve } from "../../jj/revisions.js"
+import { requireIdentity, requireUntouched } from "../../jj/steps.js"
+import type { Integration, RevertOptions } from "../integrate.js"
+import { pickSteps, revertStep } from "../results.js"
+import { begin, parentChange, proceed } from "./steps.js"
+
+/** Runs `make`, which puts new commits under the working copy, and stops at the first that conflicts. */
+const apply = (
+  context: Context,
+  position: Position,
+  pick: "cherryPick" | "revert",
+  {
+    changes,
+    make,
+  }: { readonly changes: ReadonlyArray<readonly [string | null, string | null]>; readonly make: Answer<unknown> },
+): Answer<Integration> =>
+  Effect.gen(function* () {
+    const { from, id } = yield* begin(context, position, "HEAD")
+    yield* requireIdentity(from)
+    for (const [before, after] of changes) yield* requireUntouched(context, from, before, after)
+    yield* make
+    const result = yield* proceed(context, from, {
+      operation: "rebase",
+      pick,
+      tip: yield* parentChange(context),
+      onto: id,
+      copied: false,
+      keep: [],
+    })
+    return result.outcome === "completed" && result.head === from.head ? { ...result, outcome: "upToDate" } : result
+  })
+
+/** Copies commits onto the head. */
+export const cherryPick = (context: Context, position: Position, revs: ReadonlyArray<string>): Answer<Integration> =>
+  Effect.gen(function* () {
+    const steps = yield* pickSteps(revs, (rev, limit) =>
+      /\.\.|::/.test(rev)
+        ? Effect.flatMap(historyOf(context, rev), ({ revset }) =>
+            context.view.commits({ revset, limit, reversed: true }),
+          )
+        : Effect.map(resolve(context, rev), (commit) => [commit]),
+    )
+    return yield* apply(context, position, "cherryPick", {
+      changes: steps.map(({ id, parent }) => [parent, id]),
+      make: Effect.forEach(steps, ({ id }) => context.jj.duplicate(commitId(id), { before: "@" })),
+    })
+  })
+
+/** Commits the reverse of a commit. `jj revert` cannot choose a merge's parent, and its message is a setting. */
+export const revert = (
+  context: Context,
+  position: Position,
+  rev: string,
+  { mainline }: RevertOptions,
+): Answer<Integration> =>
+  Effect.gen(function* () {
+    const { jj } = context
+    const commit = yield* resolve(context, rev)
+    const { id, parent } = yield* revertStep(commit, mainline)
+    const side = commit.parents.length > 1 ? `, reversing\nchanges made to ${parent}` : ""
+    const message = `Revert "${splitMessage(commit.description).subject}"\n\nThis reverts commit ${id}${side}.`
+    const key = randomUUID()
+    const draft = `(${commitId(id)}+ & description(substring:${quote(key)}))`
+    return yield* apply(context, position, "revert", {
+      changes: [[id, parent]],
+      make: Effect.all([
+        jj.new({ onto: commitId(id), message: key, edit: false }),
+        jj.restore({ from: orRoot(parent), into: draft }),
+        jj.rebase({ revisions: draft, before: "@" }),
+        jj.describe(message, { revision: "@-" }),
+      ]),
+    })
+  })

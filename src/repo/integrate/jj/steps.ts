@@ -1,0 +1,109 @@
+// Merges and rebases that stop, as git's do. jj makes every commit at once, conflicts included. The working copy then
+// sits on the first conflicted one, which plays the part of git's index: each resolution is squashed into it.
+
+import * as Effect from "effect/Effect"
+import { changeId, commitId, union } from "../../../jj/quote.js"
+import type { Answer } from "../../common.js"
+import { conflictsAt } from "../../conflicts/jj.js"
+import type { Context } from "../../jj/context.js"
+import { type Stopped, writePin } from "../../jj/pin.js"
+import { locate, moved, type Position } from "../../jj/position.js"
+import { mergeBase, resolve } from "../../jj/revisions.js"
+import { advance, carry, isAnchored, isBlank, requireIdle, switchTo } from "../../jj/steps.js"
+import type * as Model from "../../model.js"
+import { repoError } from "../../RepoError.js"
+import { requireNoConflicts } from "../../refusals.js"
+import { noticeEditsAside, noticeSkipped } from "../results.js"
+import { shelterEdits } from "./edits.js"
+
+type Plan = Omit<Stopped, "at">
+
+// A fetch can bring back the old version of a rebased change, but not on top of `onto`.
+const tipOf = ({ tip, onto }: Plan): string => `(${changeId(tip)} & ${commitId(onto)}::)`
+
+export const madeBy = (plan: Plan): string =>
+  plan.operation === "merge" ? tipOf(plan) : `(${commitId(plan.onto)}..${tipOf(plan)})`
+
+/** A move from where the operation began, however often it has stopped since. */
+const since = (from: Position, to: Pick<Position, "branch" | "head">) => ({
+  ...moved(from, to),
+  previousHead: from.pin.head,
+})
+
+export const upToDate = (from: Position): Model.Integration => ({
+  outcome: "upToDate",
+  ...moved(from, from),
+  conflicts: [],
+})
+
+export const complete = (context: Context, from: Position): Answer<Model.Integration> =>
+  Effect.map(advance(context, from), ({ id }) => ({
+    outcome: "completed",
+    ...since(from, { branch: from.branch, head: id }),
+    conflicts: [],
+  }))
+
+/** The originals of copied commits, unless something else still leads to them. */
+const orphans = (onto: string, head: string): string =>
+  `(${commitId(onto)}..${commitId(head)}) & mutable() ~ ::${union([
+    `visible_heads() ~ ${commitId(head)}`,
+    "bookmarks()",
+    "remote_bookmarks()",
+    "working_copies()",
+  ])}`
+
+/** Stops at the next conflicted commit, or finishes. */
+export const proceed = (context: Context, from: Position, plan: Plan): Answer<Model.Integration> =>
+  Effect.gen(function* () {
+    const { jj, view } = context
+    const here = yield* locate(context)
+    const [next] = yield* view.commits({ revset: `roots(${madeBy(plan)} & conflicts())` })
+    if (next !== undefined) {
+      const later = { from: commitId(next.id), to: tipOf(plan) }
+      const isRebase = plan.operation === "rebase" && plan.pick === undefined
+      const sheltered = isRebase ? yield* shelterEdits(context, here, from.pin, later) : here
+      if (sheltered !== here) yield* noticeEditsAside
+      yield* carry(context, sheltered, commitId(next.id))
+      yield* writePin(context, { branch: from.branch, head: from.pin.head, stopped: { ...plan, at: next.changeId } })
+      const there = yield* locate(context)
+      return { outcome: "conflicts", ...since(from, there), conflicts: yield* conflictsAt(context, there) }
+    }
+    if (here.status.parent?.changeId !== plan.tip) yield* carry(context, here, tipOf(plan))
+    if (plan.operation === "rebase") {
+      const emptied = `${madeBy(plan)} & empty() ~ ${union(plan.keep.map(changeId))}`
+      if (plan.pick !== undefined && (yield* view.count(emptied)) > 0) yield* noticeSkipped
+      yield* jj.abandon(emptied, { retainBookmarks: true })
+    }
+    const done = yield* complete(context, from)
+    if (plan.copied && from.pin.head !== null) yield* jj.abandon(orphans(plan.onto, from.pin.head))
+    return done
+  })
+
+/** Checks that an integration can start, and takes the bookmarks off a blank working copy, where jj puts new ones. */
+export const begin = (context: Context, position: Position, rev: string) =>
+  Effect.gen(function* () {
+    yield* requireIdle(position)
+    yield* requireNoConflicts(position.conflicts)
+    const { id } = yield* resolve(context, rev)
+    const { head, status } = position
+    const base = head === null ? null : yield* mergeBase(context, head, id)
+    if (!isAnchored(position)) return { from: position, id, base }
+    if (status.builtOn || !isBlank(position) || head === null) {
+      return yield* repoError(
+        "Dirty",
+        "The working-copy commit has a bookmark or children; commit it or run `jj new` first.",
+      )
+    }
+    for (const name of status.workingCopy.bookmarks)
+      yield* context.jj.bookmarks.set(name, "@-", { allowBackwards: true })
+    const from = { ...position, status: { ...status, bookmarked: false } }
+    return { from, id: id === status.workingCopy.id ? head : id, base }
+  })
+
+export const fastForward = (context: Context, from: Position, id: string) =>
+  Effect.zipRight(switchTo(context, from, id), complete(context, from))
+
+export const parentChange = ({ view }: Context): Answer<string> =>
+  Effect.flatMap(view.commits({ revset: "@-" }), ([parent]) =>
+    parent === undefined ? Effect.dieMessage("The working copy has no parent.") : Effect.succeed(parent.changeId),
+  )

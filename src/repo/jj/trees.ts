@@ -1,0 +1,42 @@
+// Brings a tree that was made in git's store into jj. jj's own way to take part of a file is a diff editor, which
+// would be a program of ours that the hardened profile has to trust.
+import { randomUUID } from "node:crypto"
+import * as Effect from "effect/Effect"
+import { addCarrier } from "../../git/commitObjects.js"
+import { objectStore } from "../../git/objectStore.js"
+import { deleteRef, setRef } from "../../git/refs.js"
+import { commitId } from "../../jj/quote.js"
+import type { Answer } from "../common.js"
+import type { Reader } from "../history/requests.js"
+import type { Context } from "./context.js"
+import { resolve } from "./revisions.js"
+
+// Always the same name, so that the next import removes what a killed one left.
+const IMPORT = "refs/heads/vcs-toolkit-import"
+
+/** Reads the commits of a workspace that has just been snapshotted. */
+export const readerOf = (context: Context): Answer<Reader> =>
+  Effect.map(context.store, ({ client, git }) => ({
+    git,
+    store: objectStore(client),
+    resolve: (rev) => Effect.map(resolve({ ...context, jj: context.view }, rev), ({ id }) => id),
+  }))
+
+/** The revset of a hidden commit with this tree. jj learns of a commit only from a branch, so one is there briefly. */
+export const importTree = ({ jj, layout }: Context, { git, store }: Reader, tree: string): Answer<string> =>
+  Effect.gen(function* () {
+    // jj would take a commit that it has seen and hidden for no news.
+    const id = addCarrier(store, tree, [], randomUUID())
+    yield* store.flush
+    yield* Effect.acquireUseRelease(
+      setRef(git, IMPORT, id),
+      () => Effect.zipRight(jj.git.import, jj.abandon(commitId(id))),
+      () => Effect.ignore(deleteRef(git, IMPORT)),
+    ).pipe(
+      // Left to a later command, the branch's end would look like another program's work, and stop the rollback.
+      Effect.onError(() => Effect.ignore(jj.git.import)),
+    )
+    // Where git shares the working copy, every command does this.
+    if (!layout.colocated) yield* jj.git.import
+    return commitId(id)
+  })

@@ -1,0 +1,52 @@
+// An empty answer about a mistyped path would pass for "no changes" or "no commits".
+import { join } from "node:path"
+import type { FileSystem } from "@effect/platform/FileSystem"
+import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import type { PathsOptions, RevOptions } from "./common.js"
+import type { Confinement } from "./confinement.js"
+import { quoted } from "./messages.js"
+import { repoError } from "./RepoError.js"
+import type { RepoReads } from "./service.js"
+
+/** What a read was narrowed to, and the revisions or ranges that it looked at. */
+export interface Narrowed extends PathsOptions, RevOptions {
+  readonly from?: string | undefined
+  readonly to?: string | undefined
+}
+
+type Reads = Pick<RepoReads, "listFiles" | "status" | "log">
+type Sized = { readonly length: number }
+
+const isFilled = (items: Sized): boolean => items.length > 0
+
+/** Whether a file was ever at one of the paths. It can read the whole history. */
+export const isKnown = (repo: Reads, { paths, rev, from, to }: Narrowed): Effect.Effect<boolean> => {
+  const ends = [rev, from, to].flatMap((range) => range?.split(/\.{2,3}/).filter(isFilled) ?? [])
+  const searches = [
+    repo.listFiles({ paths }),
+    Effect.orElseSucceed(repo.status({ paths }), () => []),
+    ...[undefined, ...ends].map((rev) => Stream.runCollect(repo.log({ rev, paths, follow: false, limit: 1 }))),
+  ]
+  // A search that fails proves nothing.
+  return Effect.exists(searches, (search: Effect.Effect<Sized, unknown>) =>
+    Effect.match(search, { onSuccess: isFilled, onFailure: () => true }),
+  )
+}
+
+/** The check of a read's options, which also refuses a path that can only have been meant as a pattern. */
+export const refusingPatterns =
+  (check: Confinement, fs: FileSystem, root: string, repo: Reads): Confinement["options"] =>
+  (options) =>
+    Effect.tap(check.options(options), (checked) =>
+      Effect.forEach(checked?.paths?.filter((path) => path.includes("*")) ?? [], (path) =>
+        Effect.gen(function* () {
+          if (yield* Effect.isSuccess(fs.access(join(root, path)))) return
+          if (yield* isKnown(repo, { ...checked, paths: [path] })) return
+          return yield* repoError(
+            "UnknownPath",
+            `No file is at ${quoted(path)}; paths are literal, so give a pattern in the globs of a diff, log, search or file list.`,
+          )
+        }),
+      ),
+    )

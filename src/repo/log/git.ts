@@ -1,0 +1,66 @@
+import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import { isEnabled } from "../../git/config.js"
+import type * as Git from "../../git/Git.js"
+import { hasLines } from "../../git/logFilters.js"
+import type { Answer } from "../common.js"
+import type { Context } from "../git/context.js"
+import { explained, unknownRevision } from "../git/errors.js"
+import { commonAncestor, diagnose, endsOf, resolve } from "../git/revisions.js"
+import { parseDate } from "./dates.js"
+import type { Commit, LogOptions, LogReads } from "./log.js"
+
+/** Whether to follow renames: as asked, or else as `log.follow` says for the log of one path. */
+export const follows = (store: Answer<Context>, options: LogOptions): Answer<boolean> => {
+  const { follow, paths = [], globs = [] } = options
+  if (follow !== undefined || paths.length !== 1 || paths[0] === "." || globs.length > 0 || hasLines(options)) {
+    return Effect.succeed(follow === true)
+  }
+  return Effect.flatMap(store, ({ git }) => explained(isEnabled(git, "log.follow")))
+}
+
+/** The options as git takes them. */
+export const withDates = ({ since, until, ...options }: LogOptions): Answer<Git.LogOptions> =>
+  Effect.gen(function* () {
+    return {
+      ...options,
+      since: since === undefined ? since : yield* parseDate(since, "start"),
+      until: until === undefined ? until : yield* parseDate(until, "end"),
+    }
+  })
+
+/** The commit that has an id. */
+export const commitAt = ({ log }: LogReads, id: string): Answer<Commit> =>
+  Effect.flatMap(Stream.runLast(log({ rev: id, limit: 1 })), (commit) =>
+    Effect.mapError(commit, () => unknownRevision(id)),
+  )
+
+const toCommit = ({ id, parents, author, date, subject, body, refs = [], files }: Git.Commit): Commit => {
+  const commit = { id, changeId: null, parents, author, date, subject, body, refs, conflicted: false }
+  return files === undefined ? commit : { ...commit, files }
+}
+
+/** Commits and their ancestry, on git. */
+export const gitLog = (context: Context): LogReads => {
+  const { client: git } = context
+  return {
+    log: (options = {}) =>
+      Effect.gen(function* () {
+        const ends = options.rev === undefined ? [] : endsOf(options.rev)
+        // git answers a file or a tree, given as a revision, with an empty log.
+        const checkEnds = Stream.execute(Effect.forEach(ends, (end) => resolve(git, end)))
+        const follow = yield* follows(Effect.succeed(context), options)
+        let empty = true
+        return git.log({ ...(yield* withDates(options)), follow, refs: true }).pipe(
+          Stream.map((commit) => {
+            empty = false
+            return toCommit(commit)
+          }),
+          Stream.catchAll(diagnose(git, ...ends)),
+          Stream.concat(Stream.suspend(() => (empty ? checkEnds : Stream.empty))),
+        )
+      }).pipe(Stream.unwrap),
+    resolve: (rev) => resolve(git, rev),
+    mergeBase: (a, b) => commonAncestor(git, a, b),
+  }
+}

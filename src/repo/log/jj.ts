@@ -1,0 +1,90 @@
+// jj knows which commits a revision means, and git which of them pass a filter, so filters work alike on both.
+import * as Chunk from "effect/Chunk"
+import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import { splitMessage } from "../../diff/message.js"
+import type * as Git from "../../git/Git.js"
+import { hasLines } from "../../git/logFilters.js"
+import type { NamedCommit } from "../../jj/Jj.js"
+import { commitId, union } from "../../jj/quote.js"
+import { wholeNumber } from "../../process/guards.js"
+import { toRepoError } from "../git/errors.js"
+import { query, unshadowed } from "../jj/aliases.js"
+import { streamOnWorkingCopy } from "../jj/colocated.js"
+import { isConflictData, WITHOUT_CONFLICT_DATA } from "../jj/conflictData.js"
+import type { Context } from "../jj/context.js"
+import { type History, historyOf, mergeBase, resolve } from "../jj/revisions.js"
+import type { Failure } from "../RepoError.js"
+import { follows, withDates } from "./git.js"
+import type { Commit, LogReads } from "./log.js"
+
+// jj takes long to parse a longer union.
+const IDS_AT_ONCE = 200
+
+const toCommit = (commit: NamedCommit): Commit => {
+  const { id, changeId, parents, author, date, description, bookmarks, remoteBookmarks, tags, conflict } = commit
+  const { subject, body } = splitMessage(description)
+  const refs = [bookmarks, remoteBookmarks, tags].flatMap((names) => names.toSorted())
+  return { id, changeId, parents, author, date, subject, body, refs, conflicted: conflict }
+}
+
+const needsGit = (options: Git.LogOptions): boolean => {
+  const { author, message, since, until, content, follow, firstParent, files, globs = [] } = options
+  const filters = [author, message, since, until, content, ...globs]
+  return filters.some((it) => it !== undefined) || [follow, firstParent, files, hasLines(options)].includes(true)
+}
+
+/** git walks from the history's tips to its base, and jj says which of the commits found belong to it. */
+const filtered = ({ jj, view, store }: Context, { revset, gapless }: History, options: Git.LogOptions) =>
+  Effect.gen(function* () {
+    const tips = yield* jj.commits({ revset: `heads(${revset})` })
+    if (tips.length === 0) return Stream.empty
+    const bases = yield* view.commits({ revset: `heads(..(${revset}) ~ (${revset})::)` })
+    const { globs = [], content, follow } = options
+    const readsAnyFile = follow !== true && (content !== undefined || globs.length > 0)
+    const found = (yield* store).client.log({
+      ...options,
+      revs: [...tips.map(({ id }) => id), ...bases.map(({ id }) => `^${id}`)],
+      globs: readsAnyFile ? [...globs, ...WITHOUT_CONFLICT_DATA] : globs,
+      limit: gapless ? options.limit : undefined,
+    })
+    const describe = (commits: ReadonlyArray<Git.Commit>) =>
+      Effect.gen(function* () {
+        const ids = union(commits.map(({ id }) => commitId(id)))
+        const members = yield* Stream.runCollect(view.namedLog({ revset: gapless ? ids : `${ids} & (${revset})` }))
+        const byId = new Map(Chunk.map(members, (commit) => [commit.id, toCommit(commit)] as const))
+        return commits.flatMap(({ id, files }) => {
+          const commit = byId.get(id)
+          if (commit === undefined || files === undefined) return commit ?? []
+          return { ...commit, files: files.filter(({ path }) => !isConflictData(path)) }
+        })
+      })
+    return found.pipe(
+      Stream.mapError(toRepoError<never>),
+      Stream.groupedWithin(IDS_AT_ONCE, "200 millis"),
+      Stream.mapConcatEffect((commits) => describe(Chunk.toReadonlyArray(commits))),
+    )
+  })
+
+/** Commits and their ancestry, on jj. */
+export const jjLog = (context: Context): LogReads => ({
+  log: ({ rev, skip = 0, limit, ...asked } = {}) =>
+    Effect.gen(function* () {
+      yield* Effect.zipRight(wholeNumber("skip", skip), wholeNumber("limit", limit ?? 0))
+      const follow = yield* follows(context.store, asked)
+      const options = { ...(yield* withDates(asked)), follow, limit: limit === undefined ? undefined : skip + limit }
+      const history = yield* unshadowed(context)(historyOf(context, rev))
+      const commits: Stream.Stream<Commit, Failure> = needsGit(options)
+        ? Stream.take(yield* filtered(context, history, options), options.limit ?? Number.MAX_SAFE_INTEGER)
+        : Stream.map(context.jj.namedLog({ ...options, revset: history.revset }), toCommit)
+      return Stream.drop(commits, skip)
+    }).pipe(Stream.unwrap, streamOnWorkingCopy(context)),
+
+  resolve: (rev) => Effect.map(resolve(context, rev), ({ id }) => id).pipe(query(context)),
+
+  mergeBase: (a, b) =>
+    Effect.gen(function* () {
+      const [one, other] = [yield* resolve(context, a), yield* resolve(context, b)]
+      return yield* mergeBase(context, one.id, other.id)
+    }).pipe(query(context)),
+})

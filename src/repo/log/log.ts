@@ -1,0 +1,56 @@
+import * as Schema from "effect/Schema"
+import type * as Stream from "effect/Stream"
+import { ChangedFile } from "../../diff/model.js"
+import type { ChangeFilters, HeaderFilters } from "../../git/logFilters.js"
+import { type Answer, MaybeText, Person, type RevOptions, Text, Texts } from "../common.js"
+import { type Guard, noPaths, type Unchecked } from "../guard.js"
+import type { Failure } from "../RepoError.js"
+
+/** One commit. */
+export const Commit = Schema.Struct({
+  id: Text,
+  /** jj's change id; null on git. */
+  changeId: MaybeText,
+  parents: Texts,
+  author: Person,
+  date: Text,
+  subject: Text,
+  /** The message after its subject, without blank lines around it. */
+  body: Text,
+  /** The branches, remote branches and tags that point here, in that order. */
+  refs: Texts,
+  /** Only jj can commit conflicts. */
+  conflicted: Schema.Boolean,
+  /** When asked for: the changed files that the filters select. A merge is compared with its first parent. */
+  files: Schema.optional(Schema.Array(ChangedFile)),
+})
+export type Commit = typeof Commit.Type
+
+/** Picks commits. A commit must pass every filter. */
+export interface LogOptions extends RevOptions, ChangeFilters, Omit<HeaderFilters, "since" | "until"> {
+  /** ISO 8601, or words such as `2 weeks ago`. As in git, these are about the date of committing. Both are inclusive. */
+  readonly since?: string | Date | undefined
+  readonly until?: string | Date | undefined
+  readonly firstParent?: boolean | undefined
+  /** Gives each commit's `files`. */
+  readonly files?: boolean | undefined
+  readonly skip?: number | undefined
+  readonly limit?: number | undefined
+}
+
+/** Questions about commits and their ancestry. */
+export interface LogReads {
+  /** The ancestors of `rev`, a range `a..b`, or on jj exactly the commits of a revset. Newest first. */
+  readonly log: (options?: LogOptions) => Stream.Stream<Commit, Failure>
+  /** The id of the commit that a revision names. */
+  readonly resolve: (rev: string) => Answer<string>
+  /** Null for unrelated histories. A shallow git clone that has no common commit fails as `NotFound`. */
+  readonly mergeBase: (a: string, b: string) => Answer<string | null>
+}
+
+/** A backend's methods, behind their guards. */
+export const guardLog = (backend: Unchecked<LogReads>, { check, read, stream }: Guard): LogReads => ({
+  log: (options) => stream(check.options(options), backend.log),
+  resolve: (rev) => read(noPaths, () => backend.resolve(rev)),
+  mergeBase: (a, b) => read(noPaths, () => backend.mergeBase(a, b)),
+})

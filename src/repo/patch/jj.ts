@@ -1,0 +1,52 @@
+// git patches a copy of the working-copy commit's tree, and jj checks that out. Patching the files would make the
+// change a snapshot, which an undo keeps.
+import { join } from "node:path"
+import * as Effect from "effect/Effect"
+import { applyPatch, patchPaths } from "../../git/apply.js"
+import type { Plumbing } from "../../git/command.js"
+import { startIndex, writeTree } from "../../git/indexFile.js"
+import { fromRaw, isGarbled } from "../../git/rawPaths.js"
+import { scratchDirectory } from "../../git/scratch.js"
+import { privateIndex } from "../../git/untracked.js"
+import { commitId } from "../../jj/quote.js"
+import { confinement } from "../confinement.js"
+import type { Context } from "../jj/context.js"
+import { requireIdle, requireRoom, write } from "../jj/steps.js"
+import { importTree, readerOf } from "../jj/trees.js"
+import { repoError } from "../RepoError.js"
+import { requireNoConflicts } from "../refusals.js"
+import { explainRefusal, type PatchWrites, patchedFiles } from "./patch.js"
+
+/** Patches, on jj. */
+export const jjPatch = (context: Context): PatchWrites => ({
+  applyPatch: (patch, { reverse, strip } = {}) =>
+    write(context, (start) =>
+      Effect.gen(function* () {
+        const { jj, view, fs, layout } = context
+        const { id, conflict } = start.status.workingCopy
+        yield* requireIdle(start)
+        // git sees a conflicted commit as several trees.
+        if (conflict) yield* requireNoConflicts((yield* view.files.conflicts()).map(({ path }) => path))
+        const reader = yield* readerOf(context)
+        const named = (yield* Effect.mapError(patchPaths(reader.git, patch, { strip }), explainRefusal)).map(fromRaw)
+        if (named.some(isGarbled))
+          return yield* repoError(
+            "Unsupported",
+            "The patch names a file whose name is not UTF-8, which jj cannot track.",
+          )
+        yield* confinement(fs, jj.root, layout.repoDir).files(named)
+
+        const env = { GIT_INDEX_FILE: join(yield* scratchDirectory(fs), "index") }
+        const git: Plumbing = { run: (command) => reader.git.run({ ...command, env, config: privateIndex }) }
+        yield* startIndex(git, id)
+        const { paths } = yield* Effect.mapError(
+          applyPatch(git, patch, { reverse, strip, to: "index" }),
+          explainRefusal,
+        )
+        const patched = yield* importTree(context, reader, yield* writeTree(git))
+        yield* requireRoom(context, yield* view.files.changes({ from: commitId(id), to: patched }))
+        yield* jj.restore({ from: patched, paths: named })
+        return yield* patchedFiles(fs, jj.root, named, paths)
+      }).pipe(Effect.scoped),
+    ),
+})

@@ -1,0 +1,56 @@
+import { join } from "node:path"
+import type { FileSystem } from "@effect/platform/FileSystem"
+import * as Effect from "effect/Effect"
+import type { PatchReading } from "../../git/apply.js"
+import type { ProcessError } from "../../process/ProcessError.js"
+import type { Answer } from "../common.js"
+import { typeAt } from "../disk.js"
+import { type Guard, noPaths, type Unlocked } from "../guard.js"
+import { type Failure, repoError } from "../RepoError.js"
+
+/** The files that a patch changed, with both names of a renamed one. */
+export interface Patched {
+  readonly paths: ReadonlyArray<string>
+}
+
+/** Patches. */
+export interface PatchWrites {
+  /** Applies a patch, given as its content, to the working copy. If one hunk does not fit, nothing changes. */
+  readonly applyPatch: (patch: string | Uint8Array, options?: PatchReading) => Answer<Patched>
+}
+
+/** Of the paths that a patch names, those that it wrote and those that are gone. That leaves out a copy's source. */
+export const patchedFiles = (
+  fs: FileSystem,
+  root: string,
+  named: ReadonlyArray<string>,
+  written: ReadonlyArray<string>,
+): Effect.Effect<Patched> => {
+  const own = new Set(written)
+  const isGone = (path: string) =>
+    Effect.map(typeAt(fs, join(root, path)), (type) => type === null || type === "Directory")
+  return Effect.map(
+    Effect.filter(named, (path) => (own.has(path) ? Effect.succeed(true) : isGone(path))),
+    (paths) => ({ paths: paths.toSorted() }),
+  )
+}
+
+/** Gives a refusal of `git apply` its reason. */
+export const explainRefusal = (error: ProcessError): Failure => {
+  if (error._tag !== "ProcessExit" || error.command !== "git apply" || error.exitCode === null) return error
+  const why = Array.from(error.stderr.matchAll(/^error: (.+)/gm), ([, line]) => line)
+    .slice(0, 4)
+    .join("; ")
+  if (why === "") return error
+  return error.exitCode === 1
+    ? repoError("Conflicted", `The patch does not fit the files (${why}); nothing was changed.`)
+    : repoError("Invalid", `The patch cannot be used (${why}); give the content of a unified diff.`)
+}
+
+/** A backend's methods, behind their guards. git itself refuses a patch whose paths lead out of the files. */
+export const guardPatch = (backend: Unlocked<PatchWrites>, { write }: Guard): PatchWrites => ({
+  applyPatch: (patch, options) =>
+    write({ description: "apply a patch", reach: "index", refs: [] }, noPaths, () =>
+      backend.applyPatch(patch, options),
+    ),
+})

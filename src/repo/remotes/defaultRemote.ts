@@ -1,0 +1,16 @@
+import * as Effect from "effect/Effect"
+import { listed } from "../messages.js"
+import { RepoError } from "../RepoError.js"
+
+/** The first preferred remote that exists, else `origin`, else the only one. */
+export const defaultRemote = (
+  names: ReadonlyArray<string>,
+  preferred: ReadonlyArray<string | null | undefined>,
+): Effect.Effect<string, RepoError> => {
+  const candidates = [...preferred, "origin", names.length === 1 ? names[0] : null]
+  const [remote] = candidates.flatMap((candidate) => names.filter((name) => name === candidate))
+  if (remote !== undefined) return Effect.succeed(remote)
+  return names.length === 0
+    ? new RepoError({ reason: "NotFound", message: "The repository has no remote; add one first." })
+    : new RepoError({ reason: "Invalid", message: `The repository has several remotes; name one of ${listed(names)}.` })
+}

@@ -1,0 +1,135 @@
+// Each ref is leased at the id that the remote has just told, so what was checked is exactly what is replaced.
+import * as Effect from "effect/Effect"
+import type { CredentialError } from "../../credentials/CredentialProvider.js"
+import { commitsOnlyIn } from "../../git/compare.js"
+import type { PushDestination, RemoteState } from "../../git/push.js"
+import { branchName } from "../../git/refName.js"
+import { isTrunkName, shortName } from "../../git/refs.js"
+import { isSquashedInto } from "../branches/squashed.js"
+import { explained } from "../git/errors.js"
+import { listed, quoted } from "../messages.js"
+import { type Failure, repoError } from "../RepoError.js"
+import { listCommits, lostCommits } from "./discarded.js"
+import { otherRef, type Pusher, pickBranch, pickDestination } from "./push.js"
+import type { ForcePushed, ForcePushOptions } from "./remotes.js"
+import { label, pushTarget, requireDefaultPush } from "./target.js"
+
+/** One branch of a forced push. */
+export interface Forced extends Pick<ForcePushOptions, "expected" | "delete"> {
+  readonly name: string
+}
+
+interface Planned extends Forced {
+  readonly target: string
+  /** The local branch's commit. Only a deletion can do without. */
+  readonly id: string | null
+}
+
+const expectedId = (text: string) =>
+  /^[0-9a-f]{7,64}$/i.test(text)
+    ? Effect.succeed(text.toLowerCase())
+    : repoError("Invalid", `${quoted(text)} is no commit id; give at least 7 digits of the remote's tip as expected.`)
+
+/** Refuses unless the remote's branch can be replaced or deleted without losing someone's work. */
+const requireSafe = (
+  pusher: Pusher,
+  to: PushDestination,
+  state: RemoteState,
+  { name, target, id, expected, delete: isDeletion }: Planned,
+  all: ReadonlyArray<Planned>,
+) =>
+  Effect.gen(function* () {
+    const where = `${shortName(target)} on ${label(to)}`
+    const theirs = state.ids.get(target)
+    if (state.head === null ? isTrunkName(target) : state.head === target) {
+      return yield* repoError(
+        "Rejected",
+        `${where} is the default branch, and is never forced; revert and push instead.`,
+      )
+    }
+    if (theirs === undefined && (isDeletion || expected !== undefined)) {
+      return yield* repoError("NotFound", `There is no branch ${where}; fetch to see what the remote has.`)
+    }
+    if (theirs === undefined || (expected !== undefined && theirs.startsWith(expected))) return
+    if (expected !== undefined) {
+      return yield* repoError(
+        "Rejected",
+        `${where} is at ${theirs}, not at ${expected}; fetch and look at what is new.`,
+      )
+    }
+
+    const trunk = state.ids.get("HEAD")
+    const others = [trunk, ...all.map((branch) => branch.id)].filter((other) => typeof other === "string")
+    const lost =
+      id === null
+        ? yield* commitsOnlyIn(pusher.store.git, [theirs], others)
+        : yield* lostCommits(pusher.store, yield* pusher.lineage(name), { theirs, ours: id, others })
+    if (lost.length === 0) return
+    if (isDeletion && trunk !== undefined && (yield* isSquashedInto(pusher.store, theirs, trunk))) return
+    const keep = isDeletion ? "check that branch out to keep them" : "cherry-pick them"
+    return yield* repoError(
+      "Rejected",
+      `${where} has commits that would be lost: ${listCommits(lost)}; fetch and ${keep}, or give ${theirs} as expected to discard them.`,
+    )
+  })
+
+/** Replaces or deletes remote branches, all or none. They go to the remote of the first. */
+export const forcePushAll = (
+  pusher: Pusher,
+  branches: ReadonlyArray<Forced>,
+  remote: string | undefined,
+): Effect.Effect<ReadonlyArray<ForcePushed>, Failure | CredentialError> =>
+  Effect.gen(function* () {
+    const { client } = pusher.store
+    if (branches[0] === undefined) return []
+    const settings = yield* client.listConfig
+    const to = yield* pickDestination(pusher, settings, remote, branches[0].name)
+    const plan = yield* Effect.forEach(branches, (branch) =>
+      Effect.gen(function* () {
+        const local = pusher.branchId(yield* branchName(branch.name))
+        const isAbsent = (error: Failure) => error._tag === "RepoError" && error.reason === "NotFound"
+        return {
+          ...branch,
+          expected: branch.expected === undefined ? undefined : yield* expectedId(branch.expected),
+          id: yield* branch.delete ? Effect.catchIf(local, isAbsent, () => Effect.succeed(null)) : local,
+          target: yield* pushTarget(client, settings, to, branch.name),
+        }
+      }),
+    )
+    const targets = plan.map(({ target }) => target)
+    if (new Set(targets).size < targets.length) {
+      const names = listed(plan.map(({ name }) => name))
+      return yield* repoError("Invalid", `Some of ${names} go to the same branch of ${label(to)}; push only one.`)
+    }
+    const state = yield* client.remoteState(to, targets, { fetch: true })
+    yield* Effect.forEach(plan, (branch) => requireSafe(pusher, to, state, branch, plan))
+
+    const updates = plan.map(({ name, id, target, delete: isDeletion }) => ({
+      target,
+      forceIfAt: state.ids.get(target) ?? null,
+      // By id, since the branch may have moved since it was checked.
+      ...(isDeletion || id === null ? { source: null } : { source: id, branch: { name, id } }),
+    }))
+    const outcomes = yield* pusher.send(settings, to, updates)
+    return plan.map(({ name, target }, index) => ({
+      remote: label(to),
+      branch: name,
+      ...otherRef(name, target),
+      id: updates[index]?.source ?? null,
+      previousId: state.ids.get(target) ?? null,
+      outcome: outcomes[index] ?? "forced",
+    }))
+  }).pipe(explained)
+
+/** Replaces or deletes one remote branch. */
+export const forcePush = (pusher: Pusher, { branch, remote, ...options }: ForcePushOptions) =>
+  Effect.gen(function* () {
+    if (options.delete && branch === undefined) return yield* repoError("Invalid", "Name the branch to delete.")
+    const name = yield* pickBranch(pusher, branch)
+    if (branch === undefined) {
+      const settings = yield* explained(pusher.store.client.listConfig)
+      yield* requireDefaultPush(settings, yield* pickDestination(pusher, settings, remote, name))
+    }
+    const [pushed] = yield* forcePushAll(pusher, [{ ...options, name }], remote)
+    return yield* Effect.orDie(Effect.fromNullable(pushed))
+  })

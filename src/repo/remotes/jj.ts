@@ -1,0 +1,160 @@
+import { randomUUID } from "node:crypto"
+import * as Effect from "effect/Effect"
+import { branchName, refName, remoteName } from "../../git/refName.js"
+import type { Ref } from "../../jj/Jj.js"
+import { bookmark, commitId } from "../../jj/quote.js"
+import type { Answer } from "../common.js"
+import { bookmarkIn, localNames } from "../jj/bookmarks.js"
+import { onWorkingCopy } from "../jj/colocated.js"
+import type { Context } from "../jj/context.js"
+import { missing, translated } from "../jj/errors.js"
+import { writePin } from "../jj/pin.js"
+import { locate, type Position } from "../jj/position.js"
+import { isAncestor } from "../jj/revisions.js"
+import { advance, keepBranch, requireFree, requireIdle, requireUnused, switchTo, write } from "../jj/steps.js"
+import { quoted } from "../messages.js"
+import type { RemoteOptions } from "../model.js"
+import { repoError } from "../RepoError.js"
+import type { RepoWrites } from "../service.js"
+import { configuredUrl } from "./configuredUrl.js"
+import { defaultRemote } from "./defaultRemote.js"
+import { forcePush, forcePushAll } from "./forcePush.js"
+import { makePusher, pushing } from "./jj/push.js"
+import { movedRefs } from "./movedRefs.js"
+import { newRemote } from "./newRemote.js"
+import { findTarget, push, pushTags } from "./push.js"
+import type { RemoteReads, RemoteWrites } from "./remotes.js"
+import { pinUpstream } from "./target.js"
+
+/** The remote that was asked for, else a preferred one, else `origin`, else the only one. */
+const pickRemote = (
+  { view }: Context,
+  given: string | undefined,
+  ...preferred: ReadonlyArray<string | null | undefined>
+): Answer<string> =>
+  Effect.gen(function* () {
+    if (given !== undefined) yield* remoteName(given)
+    const names = (yield* view.git.remotes).map(({ name }) => name)
+    if (given !== undefined) return names.includes(given) ? given : yield* missing("remote", given)
+    return yield* defaultRemote(names, preferred)
+  })
+
+const branchesOf = (refs: ReadonlyArray<Ref>, remote: string) =>
+  new Map(refs.filter((ref) => ref.remote === remote).map(({ name, targets }) => [name, targets[0]]))
+
+const fetchedRefs = ({ view }: Context, refs: ReadonlyArray<Ref>, remote: string) =>
+  Effect.map(view.tags.list, (tags) =>
+    [
+      ...Array.from(branchesOf(refs, remote), ([name, id]) => ({ name: `${remote}/${name}`, id })),
+      ...tags.map(({ name, targets: [id] }) => ({ name: `tags/${name}`, id })),
+    ].flatMap(({ name, id }) => (id === undefined ? [] : [{ name, id }])),
+  )
+
+const fetch = (context: Context, position: Position, options: RemoteOptions) =>
+  Effect.gen(function* () {
+    const { jj, view } = context
+    const bookmarks = options.branch === undefined ? [] : [yield* branchName(options.branch)]
+    const refs = yield* view.bookmarks.list
+    const tracked = position.branch === null ? null : bookmarkIn(refs, position.branch)?.upstream?.remote
+    const remote = yield* pickRemote(context, options.remote, tracked)
+    yield* keepBranch(context, position)
+    const before = yield* fetchedRefs(context, refs, remote)
+    yield* jj.git.fetch({ remote, bookmarks, keepUnreachable: true })
+    const fetched = yield* view.bookmarks.list
+    const present = branchesOf(fetched, remote)
+    const absent = bookmarks.find((name) => !present.has(name))
+    if (absent !== undefined) return yield* missing(`branch on ${remote} named`, absent)
+
+    for (const name of branchesOf(refs, remote).keys()) {
+      // jj deletes a bookmark along with its remote one; git keeps the branch.
+      const local = present.has(name) ? null : bookmarkIn(refs, name)
+      if (local !== null) yield* jj.bookmarks.set(name, commitId(local.id), { allowBackwards: true })
+    }
+    return { remote, updated: movedRefs(before, yield* fetchedRefs(context, fetched, remote)) }
+  })
+
+/** jj fetches only branches, so git fetches the ref into a branch that is gone again once jj knows its commit. */
+const fetchCommit = (context: Context, remote: string, ref: string) =>
+  Effect.gen(function* () {
+    const { jj, view } = context
+    const { client: git } = yield* context.store
+    const name = `vcs-toolkit-${randomUUID()}`
+    const forget = jj.git.import.pipe(Effect.zipRight(jj.bookmarks.forget(name)), Effect.zipRight(jj.git.export))
+    const [commit] = yield* git.fetchRef(remote, { ref, into: `refs/heads/${name}` }).pipe(
+      Effect.catchIf(
+        (error) => error._tag === "ProcessExit" && error.stderr.includes("couldn't find remote ref"),
+        () => missing(`ref on ${remote} named`, ref),
+      ),
+      Effect.zipRight(jj.git.import),
+      Effect.zipRight(view.commits({ revset: bookmark(name) })),
+      Effect.ensuring(Effect.ignore(forget)),
+    )
+    return commit?.id ?? (yield* repoError("Invalid", `${quoted(ref)} does not point to a commit.`))
+  })
+
+const fetchRef = (context: Context, position: Position, options: Parameters<RepoWrites["fetchRef"]>[0]) =>
+  Effect.gen(function* () {
+    const [ref, name] = [yield* refName(options.ref), yield* branchName(options.branch)]
+    const remote = yield* pickRemote(context, options.remote)
+    const refs = yield* context.view.bookmarks.list
+    const local = bookmarkIn(refs, name)
+    const isHere = position.branch === name
+    if (local === null) yield* requireUnused("branch", name, localNames(refs))
+    yield* isHere ? requireIdle(position) : requireFree(context, name)
+    const id = yield* fetchCommit(context, remote, ref)
+    const old = isHere ? position.head : (local?.id ?? null)
+    if (old !== null && !(yield* isAncestor(context, old, id))) {
+      if (isHere && (yield* isAncestor(context, id, old))) return { name, id: old }
+      return yield* repoError(
+        "NotMerged",
+        `The branch ${quoted(name)} has commits that ${ref} lacks; rename or delete it first.`,
+      )
+    }
+    if (isHere) yield* Effect.zipRight(switchTo(context, position, id), advance(context, position))
+    else yield* Effect.zipRight(writePin(context, position.pin), context.jj.bookmarks.set(name, commitId(id)))
+    if (ref === `refs/heads/${name}` && local?.upstream == null && branchesOf(refs, remote).get(name) === id) {
+      yield* context.jj.bookmarks.track(name, remote)
+    }
+    return { name, id }
+  })
+
+/** Remotes, on jj. */
+export const jjRemotes = (context: Context): RemoteReads & RemoteWrites => ({
+  remotes: Effect.map(translated(context.jj.git.remotes), (all) => all.map(({ name, url }) => ({ name, url }))),
+  configuredUrl: (remote) => Effect.flatMap(context.store, ({ client }) => configuredUrl(client, remote)),
+  pullMode: Effect.succeed("merge"),
+  addRemote: (name, url) =>
+    context.view.git.remotes.pipe(
+      Effect.flatMap((existing) => newRemote(existing, name, url)),
+      Effect.zipLeft(context.jj.git.addRemote(name, url)),
+      translated,
+    ),
+  fetch: (options = {}) => write(context, (position) => fetch(context, position, options)),
+  fetchRef: (options) =>
+    write(context, (position) =>
+      Effect.tap(fetchRef(context, position, options), () =>
+        options.track
+          ? Effect.flatMap(context.store, ({ client }) =>
+              pinUpstream(client, options.branch, options.remote, options.ref),
+            )
+          : Effect.void,
+      ),
+    ),
+  pushTarget: (options = {}) =>
+    locate(context).pipe(
+      Effect.flatMap((position) => makePusher(context, position)),
+      Effect.flatMap((pusher) => findTarget(pusher, options)),
+      onWorkingCopy(context),
+    ),
+  push: (options = {}) => pushing(context, (pusher) => push(pusher, options)),
+  forcePush: (options = {}) => pushing(context, (pusher) => forcePush(pusher, options)),
+  forcePushBranches: (names, { remote } = {}) =>
+    pushing(context, (pusher) =>
+      forcePushAll(
+        pusher,
+        names.map((name) => ({ name })),
+        remote,
+      ),
+    ),
+  pushTags: (names, options = {}) => pushing(context, (pusher) => pushTags(pusher, names, options)),
+})

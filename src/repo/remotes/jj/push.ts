@@ -1,0 +1,175 @@
+// jj pushes a bookmark only under its own name, never atomically and never a tag. Such pushes are git's to make.
+import * as Effect from "effect/Effect"
+import type { Settings } from "../../../git/config.js"
+import type { PushDestination, PushOutcome } from "../../../git/push.js"
+import type { Ref } from "../../../jj/Jj.js"
+import { commitId, exact, union } from "../../../jj/quote.js"
+import { configuredPushRemotes, importKeepingCommits } from "../../../jj/remotes.js"
+import { PUSH_NOTE, RollbackRefused } from "../../../jj/transaction.js"
+import * as Feedback from "../../../process/Feedback.js"
+import { explained } from "../../git/errors.js"
+import { bookmarkIn } from "../../jj/bookmarks.js"
+import type { Context } from "../../jj/context.js"
+import { missing } from "../../jj/errors.js"
+import { locate, type Position } from "../../jj/position.js"
+import { isAncestor } from "../../jj/revisions.js"
+import { keepBranch, requireIdle } from "../../jj/steps.js"
+import { listed } from "../../messages.js"
+import { repoError } from "../../RepoError.js"
+import type { Pusher, Update } from "../push.js"
+import { checksSubmodules, label, pushDestination } from "../target.js"
+import { jjLineage } from "./lineage.js"
+
+const onRemote = (refs: ReadonlyArray<Ref>, to: PushDestination, target: string) =>
+  refs.find(({ name, remote }) => remote === to && `refs/heads/${name}` === target)
+
+/** The git repository behind jj, reading a remote's relative URL from the workspace, as jj does. */
+const storeFromWorkspace = ({ jj, store }: Context): Context["store"] =>
+  Effect.map(store, (context) => {
+    const { bare, pushRefs, remoteState } = context.client
+    const cwd = bare ? jj.root : undefined
+    const client: typeof context.client = {
+      ...context.client,
+      pushRefs: (to, updates, options) => pushRefs(to, updates, { ...options, cwd }),
+      remoteState: (to, refs, options) => remoteState(to, refs, { ...options, cwd }),
+    }
+    return { ...context, client }
+  })
+
+/** Refuses what `jj git push` would. */
+const requirePushable = ({ view }: Context, to: PushDestination, ids: ReadonlyArray<string>) =>
+  Effect.gen(function* () {
+    const known = typeof to === "string" ? `remote_bookmarks(remote=${exact(to)})` : "remote_bookmarks()"
+    const [hidden, signs] = yield* Effect.forEach(["git.private-commits", "git.sign-on-push"], view.config.get)
+    const faults = [
+      ["conflicts()", "Conflicted", "has conflicts; resolve them first"],
+      ['description(exact:"")', "Rejected", "has no description; amend it first"],
+      [hidden ?? "none()", "Rejected", "is private by git.private-commits; drop or amend it first"],
+      [signs === "true" ? "mine() ~ signed()" : "none()", "Rejected", "is unsigned; run `jj sign` on it first"],
+    ] as const
+    const fresh = `((${known} | immutable_heads())..${union(ids.map(commitId))})`
+    for (const [revset, reason, problem] of faults) {
+      const [commit] = revset === "none()" ? [] : yield* view.commits({ revset: `${fresh} & (${revset})`, limit: 1 })
+      if (commit !== undefined) return yield* repoError(reason, `The commit ${commit.id.slice(0, 12)} ${problem}.`)
+    }
+  })
+
+const sendWithGit = (
+  context: Context,
+  refs: ReadonlyArray<Ref>,
+  settings: Settings,
+  to: PushDestination,
+  updates: ReadonlyArray<Update>,
+) =>
+  Effect.gen(function* () {
+    const { jj } = context
+    const { client } = yield* storeFromWorkspace(context)
+    // git has no ref for a bookmark that a fetch left conflicted, so branches go by their ids.
+    const sent = updates.map((update) => ({ ...update, source: update.branch?.id ?? update.source }))
+    yield* requirePushable(
+      context,
+      to,
+      sent.flatMap(({ branch, tagged }) => branch?.id ?? tagged ?? []),
+    )
+    for (const { source, target } of updates) {
+      const theirs = onRemote(refs, to, target)
+      // jj would delete the local bookmark along with the remote one.
+      if (source === null && theirs?.tracked) yield* jj.bookmarks.untrack(theirs.name, label(to))
+    }
+    const outcomes = yield* explained(client.pushRefs(to, sent, { checkSubmodules: checksSubmodules(settings) }))
+    yield* importKeepingCommits(jj)
+    for (const { branch, target } of updates) {
+      if (typeof to !== "string" || target !== `refs/heads/${branch?.name}` || branch === undefined) continue
+      if (onRemote(refs, to, target)?.tracked !== true) yield* jj.bookmarks.track(branch.name, to)
+    }
+    return outcomes
+  })
+
+const send = (
+  context: Context,
+  refs: ReadonlyArray<Ref>,
+  settings: Settings,
+  to: PushDestination,
+  updates: ReadonlyArray<Update>,
+) =>
+  Effect.gen(function* () {
+    const { jj } = context
+    const [only, second] = updates
+    const withGit = sendWithGit(context, refs, settings, to, updates)
+    if (only?.branch === undefined || second !== undefined || typeof to !== "string") return yield* withGit
+    const { name, id } = only.branch
+    const theirs = onRemote(refs, to, only.target)
+    const known = theirs?.targets[0]
+    // jj forces a push as long as the remote is where it was last seen, and asks nobody if that is where we are.
+    const agrees =
+      only.target === `refs/heads/${name}` &&
+      known !== id &&
+      bookmarkIn(refs, name)?.conflict === false &&
+      (only.forceIfAt === undefined
+        ? known === undefined || (yield* isAncestor(context, known, id))
+        : only.forceIfAt === known && theirs?.tracked === true)
+    if (!agrees || checksSubmodules(settings)) return yield* withGit
+    if (theirs?.tracked !== true) yield* jj.bookmarks.track(name, to)
+    yield* jj.git.push({ remote: to, bookmark: name })
+    const isForced = known !== undefined && only.forceIfAt !== undefined && !(yield* isAncestor(context, known, id))
+    const outcome: PushOutcome = known === undefined ? "created" : isForced ? "forced" : "updated"
+    return [outcome]
+  })
+
+const noticeLeftOut = (context: Context, { branch, head }: Position, updates: ReadonlyArray<Update>) =>
+  Effect.gen(function* () {
+    const id = updates.find((update) => update.branch?.name === branch)?.branch?.id
+    if (id === undefined || head === null || (yield* isAncestor(context, head, id))) return
+    yield* Feedback.notice(
+      `The commits made with jj after ${branch} were not pushed; \`jj bookmark advance --to @-\` takes them in.`,
+    )
+  })
+
+/** What jj gives to a push. */
+export const makePusher = (context: Context, position: Position) =>
+  Effect.gen(function* () {
+    const refs = yield* context.view.bookmarks.list
+    const tags = yield* Effect.cached(Effect.zipRight(context.jj.git.export, context.view.tags.list))
+    const result: Pusher = {
+      store: yield* storeFromWorkspace(context),
+      current: Effect.as(requireIdle(position), position.branch),
+      branchId: (name) =>
+        Effect.mapError(Effect.fromNullable(bookmarkIn(refs, name)?.id), () => missing("branch", name)),
+      tagId: (name) =>
+        Effect.flatMap(tags, (all) =>
+          Effect.mapError(Effect.fromNullable(bookmarkIn(all, name)?.id), () => missing("tag", name)),
+        ),
+      lineage: (branch) => Effect.succeed(jjLineage(context, branch)),
+      destination: (settings, names, branch) =>
+        Effect.gen(function* () {
+          const [own, ...others] = yield* configuredPushRemotes(context.view, names)
+          if (own !== undefined && others.length > 0) {
+            return yield* repoError(
+              "Invalid",
+              `git.push names several remotes; name one of ${listed([own, ...others])}.`,
+            )
+          }
+          if (own !== undefined && !names.includes(own)) return yield* missing("remote", own)
+          const tracked = branch === null ? null : bookmarkIn(refs, branch)?.upstream?.remote
+          return yield* pushDestination(settings, names, branch, { own, tracked })
+        }),
+      send: (settings, to, updates) =>
+        keepBranch(context, position).pipe(
+          Effect.zipRight(send(context, refs, settings, to, updates)),
+          Effect.tap(() => noticeLeftOut(context, position, updates)),
+        ),
+    }
+    return result
+  })
+
+/** Runs a push as one transaction, whose note tells an undo that a remote has changed. */
+export const pushing = <A, E extends { readonly _tag: string }>(
+  context: Context,
+  body: (pusher: Pusher) => Effect.Effect<A, E>,
+) =>
+  locate(context).pipe(
+    Effect.flatMap((position) =>
+      context.jj.transaction(Effect.flatMap(makePusher(context, position), body), { note: PUSH_NOTE }),
+    ),
+    Effect.mapError((error) => (error instanceof RollbackRefused ? repoError("Locked", error.message) : error)),
+  )

@@ -1,0 +1,172 @@
+// Pushing, for both backends. Each gives its branches and a way to send refs; the rules are the same.
+import * as Effect from "effect/Effect"
+import type { CredentialError } from "../../credentials/CredentialProvider.js"
+import { commitsOnlyIn } from "../../git/compare.js"
+import type { Settings } from "../../git/config.js"
+import type { PushDestination, PushOutcome, RefUpdate } from "../../git/push.js"
+import { branchName, remoteName, tagName } from "../../git/refName.js"
+import { shortName } from "../../git/refs.js"
+import type { Answer } from "../common.js"
+import type { Context } from "../git/context.js"
+import { explained } from "../git/errors.js"
+import { quoted } from "../messages.js"
+import { type Failure, repoError } from "../RepoError.js"
+import { type Lineage, listCommits, lostCommits } from "./discarded.js"
+import type { Pushed, PushedTags, RemoteOptions } from "./remotes.js"
+import { label, pushTarget, requireDefaultPush } from "./target.js"
+
+/** One ref to send, and the local branch that it comes from, if any. */
+export interface Update extends RefUpdate {
+  readonly branch?: { readonly name: string; readonly id: string } | undefined
+  /** The commit of a tag. */
+  readonly tagged?: string | undefined
+}
+
+/** What a backend gives to a push. */
+export interface Pusher {
+  /** The git repository that has the commits and the settings. */
+  readonly store: Context
+  /** The current branch. Refuses in the middle of a rebase, when it still has its old commits. */
+  readonly current: Answer<string | null>
+  readonly branchId: (name: string) => Answer<string>
+  /** A tag's commit, once git has a ref for that tag. */
+  readonly tagId: (name: string) => Answer<string>
+  readonly lineage: (branch: string) => Answer<Lineage>
+  readonly destination: (
+    settings: Settings,
+    names: ReadonlyArray<string>,
+    branch: string | null,
+  ) => Answer<PushDestination>
+  /** Sends all the refs or none. */
+  readonly send: (
+    settings: Settings,
+    to: PushDestination,
+    updates: ReadonlyArray<Update>,
+  ) => Effect.Effect<ReadonlyArray<PushOutcome>, Failure | CredentialError>
+}
+
+/** The branch that was named, else the current one. */
+export const pickBranch = (pusher: Pusher, name: string | undefined): Answer<string> =>
+  name !== undefined
+    ? branchName(name)
+    : Effect.flatMap(pusher.current, (current) =>
+        current === null
+          ? repoError("NoBranch", "There is no current branch; name one, or create one first.")
+          : Effect.succeed(current),
+      )
+
+/** The remote that was named, else where the settings send a branch. */
+export const pickDestination = (pusher: Pusher, settings: Settings, given: string | undefined, branch: string | null) =>
+  Effect.gen(function* () {
+    if (given !== undefined) yield* remoteName(given)
+    const names = (yield* explained(pusher.store.client.remotes)).map(({ name }) => name)
+    if (given === undefined) return yield* pusher.destination(settings, names, branch)
+    if (names.includes(given)) return given
+    return yield* repoError("NotFound", `There is no remote ${quoted(given)}; list the remotes.`)
+  })
+
+/** A result names the remote's ref only where that is not the branch of the same name. */
+export const otherRef = (branch: string, ref: string): { readonly ref?: string } =>
+  ref === `refs/heads/${branch}` ? {} : { ref }
+
+/** Where `push` would send a branch. */
+export const findTarget = (pusher: Pusher, options: RemoteOptions) =>
+  Effect.gen(function* () {
+    const { client } = pusher.store
+    const name = yield* pickBranch(pusher, options.branch)
+    const settings = yield* explained(client.listConfig)
+    const to = yield* pickDestination(pusher, settings, options.remote, name)
+    return { remote: label(to), ref: yield* explained(pushTarget(client, settings, to, name)) }
+  })
+
+/** Why the remote's branch cannot be fast-forwarded, where the cause is a rewrite and merging would double commits. */
+const rewriteAdvice = (pusher: Pusher, to: PushDestination, { branch, target }: BranchUpdate) =>
+  Effect.gen(function* () {
+    const { store } = pusher
+    const { head, ids } = yield* store.client.remoteState(to, [target], { fetch: true })
+    const theirs = ids.get(target)
+    if (theirs === undefined) return null
+    const lost = yield* lostCommits(store, yield* pusher.lineage(branch.name), { theirs, ours: branch.id, others: [] })
+    if (lost.length === (yield* commitsOnlyIn(store.git, [theirs], [branch.id])).length) return null
+    const rewritten = `${branch.name} was rewritten after it was pushed (non-fast-forward)`
+    if (head === target)
+      return `${rewritten}, and the default branch is never forced; fetch and rebase onto it, or undo.`
+    return lost.length === 0
+      ? `${rewritten}; force-push it, since a merge would double its commits.`
+      : `${rewritten}, and ${shortName(target)} on ${label(to)} also has ${listCommits(lost)}; fetch, cherry-pick those, and force-push.`
+  })
+
+type BranchUpdate = Effect.Effect.Success<ReturnType<typeof branchUpdate>>
+
+const branchUpdate = (pusher: Pusher, settings: Settings, to: PushDestination, name: string) =>
+  Effect.gen(function* () {
+    const id = yield* pusher.branchId(name)
+    const target = yield* explained(pushTarget(pusher.store.client, settings, to, name))
+    return { source: `refs/heads/${name}`, target, branch: { name, id } }
+  })
+
+const withAdvice = (pusher: Pusher, to: PushDestination, update: BranchUpdate | undefined) =>
+  Effect.catchAll((error: Failure | CredentialError) =>
+    update === undefined || !/non-fast-forward|stale info/.test(error.message)
+      ? Effect.fail(error)
+      : Effect.flatMap(
+          Effect.orElseSucceed(rewriteAdvice(pusher, to, update), () => null),
+          (advice) => Effect.fail(advice === null ? error : repoError("Rejected", advice)),
+        ),
+  )
+
+const unforced = (outcome: PushOutcome | undefined): Pushed["outcome"] =>
+  outcome === "created" || outcome === "upToDate" ? outcome : "updated"
+
+const pushed = (to: PushDestination, { branch, target }: BranchUpdate, outcome: PushOutcome | undefined): Pushed => ({
+  remote: label(to),
+  branch: branch.name,
+  ...otherRef(branch.name, target),
+  id: branch.id,
+  outcome: unforced(outcome),
+})
+
+/** Pushes one branch, never by force. */
+export const push = (pusher: Pusher, options: RemoteOptions): Effect.Effect<Pushed, Failure | CredentialError> =>
+  Effect.gen(function* () {
+    const name = yield* pickBranch(pusher, options.branch)
+    const settings = yield* explained(pusher.store.client.listConfig)
+    // Of a missing branch and a missing remote, the branch is the one to name.
+    const to = yield* Effect.tapError(pickDestination(pusher, settings, options.remote, name), () =>
+      pusher.branchId(name),
+    )
+    if (options.branch === undefined) yield* requireDefaultPush(settings, to)
+    const update = yield* branchUpdate(pusher, settings, to, name)
+    const [outcome] = yield* pusher.send(settings, to, [update]).pipe(withAdvice(pusher, to, update))
+    return pushed(to, update, outcome)
+  })
+
+/** Pushes tags, and a branch if one is named: all or none, and never by force. */
+export const pushTags = (
+  pusher: Pusher,
+  names: ReadonlyArray<string>,
+  { branch, remote }: RemoteOptions,
+): Effect.Effect<PushedTags, Failure | CredentialError> =>
+  Effect.gen(function* () {
+    if (names.length === 0) return yield* repoError("Invalid", "There is no tag to push; name at least one.")
+    const tags = yield* Effect.forEach(new Set(names.map((name) => name.replace(/^refs\/tags\//, ""))), (name) =>
+      Effect.all({ name: tagName(name), id: Effect.suspend(() => pusher.tagId(name)) }),
+    )
+    const settings = yield* explained(pusher.store.client.listConfig)
+    const name = yield* branch === undefined ? Effect.orElseSucceed(pusher.current, () => null) : branchName(branch)
+    const to = yield* pickDestination(pusher, settings, remote, name)
+    const update = branch === undefined ? undefined : yield* branchUpdate(pusher, settings, to, branch)
+    const updates = tags.map(({ name, id }) => ({
+      source: `refs/tags/${name}`,
+      target: `refs/tags/${name}`,
+      tagged: id,
+    }))
+    const outcomes = yield* pusher
+      .send(settings, to, update === undefined ? updates : [...updates, update])
+      .pipe(withAdvice(pusher, to, update))
+    return {
+      remote: label(to),
+      tags: tags.map((tag, index) => ({ ...tag, outcome: unforced(outcomes[index]) })),
+      branch: update === undefined ? null : pushed(to, update, outcomes.at(-1)),
+    }
+  })

@@ -1,0 +1,147 @@
+import type * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import type { CredentialError } from "../../credentials/CredentialProvider.js"
+import { type Answer, MaybeText, type Ref, Text } from "../common.js"
+import { type Guard, type Intent, noPaths, type Unchecked, type Unlocked } from "../guard.js"
+import { listed } from "../messages.js"
+import type { Failure } from "../RepoError.js"
+
+/** A remote. Its URL holds no credentials. */
+export const Remote = Schema.Struct({ name: Text, url: Text })
+export type Remote = typeof Remote.Type
+
+/** The refs that a fetch moved, named like `origin/main` and `tags/v1`. A null id is a branch that is gone. */
+export const Fetched = Schema.Struct({
+  remote: Text,
+  updated: Schema.Array(Schema.Struct({ name: Text, id: MaybeText, previousId: MaybeText })),
+})
+export type Fetched = typeof Fetched.Type
+
+/** The commit that the remote's branch now has. */
+export const Pushed = Schema.Struct({
+  remote: Text,
+  branch: Text,
+  /** Where it went, when the settings name another ref than the branch of the same name. */
+  ref: Schema.optional(Text),
+  id: Text,
+  outcome: Schema.Literal("created", "updated", "upToDate"),
+})
+export type Pushed = typeof Pushed.Type
+
+/** What a forced push did to a remote branch. Forcing `previousId` back takes it back. */
+export const ForcePushed = Schema.Struct({
+  ...Pushed.fields,
+  id: MaybeText,
+  previousId: MaybeText,
+  outcome: Schema.Literal("created", "updated", "forced", "deleted", "upToDate"),
+})
+export type ForcePushed = typeof ForcePushed.Type
+
+/** The tags that the remote now has, and the branch that went with them. */
+export const PushedTags = Schema.Struct({
+  remote: Text,
+  tags: Schema.Array(Schema.Struct({ name: Text, id: Text, outcome: Pushed.fields.outcome })),
+  branch: Schema.NullOr(Pushed),
+})
+export type PushedTags = typeof PushedTags.Type
+
+/** Where a branch is pushed. */
+export interface PushTarget {
+  readonly remote: string
+  readonly ref: string
+}
+
+/** Picks a remote and a branch. Defaults: the current branch's remote, else `origin`, else the only one. */
+export interface RemoteOptions {
+  readonly remote?: string | undefined
+  readonly branch?: string | undefined
+}
+
+/** How to force a push. */
+export interface ForcePushOptions extends RemoteOptions {
+  /** The id of the remote's tip, which is then discarded whoever made it. */
+  readonly expected?: string | undefined
+  /** Deletes the remote's branch, which must be named. The local one stays. */
+  readonly delete?: boolean | undefined
+}
+
+/** Questions about remotes. */
+export interface RemoteReads {
+  readonly remotes: Answer<ReadonlyArray<Remote>>
+  /** Where `push` would send a branch: a remote's name or a URL, and the full ref there. */
+  readonly pushTarget: (options?: RemoteOptions) => Effect.Effect<PushTarget, Failure | CredentialError>
+  /** A remote's URL as it is written down, before `url.*.insteadOf` and without credentials. Null if it has none. */
+  readonly configuredUrl: (remote: string) => Answer<string | null>
+  /** How git's settings ask a pull into the current branch to join the two histories. On jj, always by a merge. */
+  readonly pullMode: Answer<"merge" | "rebase" | "fastForward">
+}
+
+/** Exchanging commits with remotes. */
+export interface RemoteWrites {
+  /** Adds a remote, and fetches nothing. A URL with a password is refused. */
+  readonly addRemote: (name: string, url: string) => Answer<Remote>
+  /** Fetches every branch of a remote, or one. */
+  readonly fetch: (options?: RemoteOptions) => Effect.Effect<Fetched, Failure | CredentialError>
+  /**
+   * Fetches any ref, such as `refs/pull/7/head`, into a local branch. An existing branch is only ever fast-forwarded,
+   * with the working copy if it is checked out. The remote's branch of the same name becomes its upstream.
+   */
+  readonly fetchRef: (options: {
+    readonly remote: string
+    readonly ref: string
+    readonly branch: string
+    /** Makes later pushes of the branch go to this ref of this remote, whatever its name. The ref is a full branch. */
+    readonly track?: boolean | undefined
+  }) => Effect.Effect<Ref, Failure | CredentialError>
+  /** Pushes a branch (default: the current one) where git would, and sets its upstream if it has none. Never forced. */
+  readonly push: (options?: RemoteOptions) => Effect.Effect<Pushed, Failure | CredentialError>
+  /**
+   * Replaces a remote branch, if each commit that this discards was rewritten or dropped here or has an equivalent in
+   * the new history. Never the remote's default branch.
+   */
+  readonly forcePush: (options?: ForcePushOptions) => Effect.Effect<ForcePushed, Failure | CredentialError>
+  /** The same for several branches, all or none. They go to the remote of the first. */
+  readonly forcePushBranches: (
+    branches: ReadonlyArray<string>,
+    options?: Pick<RemoteOptions, "remote">,
+  ) => Effect.Effect<ReadonlyArray<ForcePushed>, Failure | CredentialError>
+  /** Pushes tags, with a branch if one is named, all or none. A tag that the remote has is never replaced. */
+  readonly pushTags: (
+    names: ReadonlyArray<string>,
+    options?: RemoteOptions,
+  ) => Effect.Effect<PushedTags, Failure | CredentialError>
+}
+
+const pushing = (description: string): Intent => ({ description, reach: "refs", refs: [], remote: true })
+
+/** A backend's methods, behind their guards. */
+export const guardRemotes = (
+  backend: Unchecked<RemoteReads> & Unlocked<RemoteWrites>,
+  { read, write }: Guard,
+): RemoteReads & RemoteWrites => ({
+  remotes: read(noPaths, () => backend.remotes),
+  pushTarget: (options) => read(noPaths, () => backend.pushTarget(options)),
+  configuredUrl: (remote) => read(noPaths, () => backend.configuredUrl(remote)),
+  pullMode: read(noPaths, () => backend.pullMode),
+  addRemote: (name, url) =>
+    write({ description: `add remote ${name}`, reach: "refs", refs: [] }, noPaths, () => backend.addRemote(name, url)),
+  fetch: (options) => write({ description: "fetch", reach: "refs", refs: [] }, noPaths, () => backend.fetch(options)),
+  fetchRef: (options) =>
+    write(
+      {
+        description: `fetch ${options.ref} into ${options.branch}`,
+        reach: "clean",
+        refs: [`refs/heads/${options.branch}`],
+      },
+      noPaths,
+      () => backend.fetchRef(options),
+    ),
+  push: (options) =>
+    write(pushing(`push ${options?.branch ?? "the current branch"}`), noPaths, () => backend.push(options)),
+  forcePush: (options) =>
+    write(pushing(`force-push ${options?.branch ?? "the current branch"}`), noPaths, () => backend.forcePush(options)),
+  forcePushBranches: (branches, options) =>
+    write(pushing(`force-push ${listed(branches)}`), noPaths, () => backend.forcePushBranches(branches, options)),
+  pushTags: (names, options) =>
+    write(pushing(`push the tags ${listed(names)}`), noPaths, () => backend.pushTags(names, options)),
+})

@@ -1,0 +1,51 @@
+import * as Effect from "effect/Effect"
+import { fromRaw, toRaw } from "../../git/rawPaths.js"
+import { editTree, entryAt } from "../../git/treeObjects.js"
+import { commitId } from "../../jj/quote.js"
+import { trackNamed } from "../commit/jj/select.js"
+import { treeOf } from "../history/requests.js"
+import { piecesOfChange } from "../hunks/jj.js"
+import { choose, complement, editsFor } from "../hunks/pieces.js"
+import type { Context } from "../jj/context.js"
+import { touched } from "../jj/position.js"
+import { orRoot } from "../jj/revisions.js"
+import { requireIdle, requireRoom, write } from "../jj/steps.js"
+import { importTree, readerOf } from "../jj/trees.js"
+import { nothingAt, type RestoreWrites } from "./restore.js"
+
+/** Restoring, on jj. */
+export const jjRestore = (context: Context): RestoreWrites => ({
+  restore: ({ paths = [], hunks = [], from }) =>
+    write(context, (start) =>
+      Effect.gen(function* () {
+        const { jj, view } = context
+        yield* requireIdle(start)
+        const { workingCopy } = (yield* trackNamed(context, start, paths)).status
+        const reader = yield* readerOf(context)
+        const source = from === undefined ? start.head : yield* reader.resolve(from)
+        const [now, theirs] = [yield* treeOf(reader, workingCopy.id), yield* treeOf(reader, source)]
+        const unknown = yield* Effect.filter(paths, (path) =>
+          Effect.map(
+            Effect.forEach([now, theirs], (tree) => entryAt(reader.store, tree, toRaw(path))),
+            (entries) => entries.every((entry) => entry === null),
+          ),
+        )
+        if (unknown.length > 0) return yield* nothingAt(unknown)
+
+        const old = commitId(workingCopy.id)
+        const take = (revset: string, only: ReadonlyArray<string>) =>
+          view.files.changes({ from: old, to: revset, paths: only }).pipe(
+            Effect.flatMap((incoming) => requireRoom(context, incoming)),
+            Effect.zipRight(jj.restore({ from: revset, paths: only })),
+          )
+        if (hunks.length > 0) {
+          const pieces = yield* piecesOfChange(context, workingCopy)
+          const edits = yield* editsFor(reader.store, complement(pieces, yield* choose(pieces, hunks)))
+          const revset = yield* importTree(context, reader, yield* editTree(reader.store, now, edits))
+          yield* take(revset, Array.from(edits.keys(), fromRaw))
+        }
+        if (paths.length > 0) yield* take(orRoot(source), paths)
+        return { paths: touched(yield* view.files.changes({ from: old, to: "@" })).toSorted() }
+      }),
+    ),
+})

@@ -1,0 +1,50 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { type Answer, Texts } from "../common.js"
+import type { Guard, Unlocked } from "../guard.js"
+import { checkSelection, isEmpty, type SelectionOptions } from "../hunks/hunks.js"
+import { listed } from "../messages.js"
+import { type RepoError, repoError } from "../RepoError.js"
+
+/** The files that a restore changed. */
+export const Restored = Schema.Struct({ paths: Texts })
+export type Restored = typeof Restored.Type
+
+/** What to restore, and for paths the revision to take them from. Default: the head commit. */
+export interface RestoreOptions extends SelectionOptions {
+  readonly from?: string | undefined
+}
+
+/** Giving up uncommitted changes. */
+export interface RestoreWrites {
+  /** Makes the paths what they are in a revision, which removes new files, and takes the hunks back. */
+  readonly restore: (options: RestoreOptions) => Answer<Restored>
+}
+
+/** The error for paths that are neither in the working copy nor in the revision. */
+export const nothingAt = (paths: ReadonlyArray<string>): RepoError =>
+  repoError(
+    "UnknownPath",
+    `There is nothing to restore at ${listed(paths)}, or it is ignored; check the path against the status.`,
+  )
+
+const requireSensible = (options: RestoreOptions): Effect.Effect<void, RepoError> => {
+  if (isEmpty(options)) return repoError("Invalid", 'There is nothing to restore; give hunks, or paths such as ".".')
+  return options.from !== undefined && (options.hunks ?? []).length > 0
+    ? repoError("Invalid", "Hunks are uncommitted changes, and come from no revision; give paths with from.")
+    : Effect.void
+}
+
+/** A backend's methods, behind their guards. */
+export const guardRestore = (backend: Unlocked<RestoreWrites>, { check, write }: Guard): RestoreWrites => ({
+  restore: (options) =>
+    write(
+      {
+        description: `restore ${listed([...(options.paths ?? []), ...(options.hunks ?? [])])}`,
+        reach: "index",
+        refs: [],
+      },
+      Effect.zipRight(requireSensible(options), checkSelection(check, options)),
+      backend.restore,
+    ),
+})

@@ -1,0 +1,31 @@
+// The commits that branches have beyond the trunks.
+import type { Summary } from "../../git/compare.js"
+
+/** The commits beyond the trunks. */
+export interface Graph {
+  readonly get: (id: string | undefined) => Summary | undefined
+  /** The ids of those that a commit leads to, itself included. */
+  readonly reach: (id: string | null) => ReadonlySet<string>
+  /** Those that `tip` has and the others lack, oldest first. */
+  readonly between: (others: ReadonlyArray<string | null>, tip: string) => ReadonlyArray<Summary>
+}
+
+/** `commits` come children first. */
+export const makeGraph = (commits: ReadonlyArray<Summary>): Graph => {
+  const byId = new Map(commits.map((commit) => [commit.id, commit]))
+  const reached = new Map<string | null, ReadonlySet<string>>()
+  const reach = (tip: string | null): ReadonlySet<string> => {
+    const known = reached.get(tip)
+    if (known !== undefined) return known
+    const found = new Set(tip !== null && byId.has(tip) ? [tip] : [])
+    for (const id of found) for (const parent of byId.get(id)?.parents ?? []) if (byId.has(parent)) found.add(parent)
+    reached.set(tip, found)
+    return found
+  }
+  return {
+    get: (id) => byId.get(id ?? ""),
+    reach,
+    between: (others, tip) =>
+      commits.filter(({ id }) => reach(tip).has(id) && !others.some((other) => reach(other).has(id))).reverse(),
+  }
+}

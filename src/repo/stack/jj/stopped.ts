@@ -1,0 +1,89 @@
+// The rest of a restack on jj. All its commits are made at once; it then stops at each conflicted one, as a rebase does.
+import * as Effect from "effect/Effect"
+import { changeId, commitId, union } from "../../../jj/quote.js"
+import type { Answer } from "../../common.js"
+import { conflictsAt } from "../../conflicts/jj.js"
+import type { Aborted, Integration } from "../../integrate/integrate.js"
+import { restoreEdits } from "../../integrate/jj/edits.js"
+import { withRewritten } from "../../integrate/results.js"
+import type { Context } from "../../jj/context.js"
+import { type Stopped, type StoppedStack, writePin } from "../../jj/pin.js"
+import { locate, moved, type Position } from "../../jj/position.js"
+import { localSide } from "../../jj/revisions.js"
+import { carry, isAnchored } from "../../jj/steps.js"
+import { localTips } from "./source.js"
+
+/** A restack under way. `tip` is the head's change. */
+export type Restacking = Omit<Stopped, "at"> & { readonly stack: StoppedStack }
+
+const bases = ({ onto }: StoppedStack): string => union(onto.map(commitId))
+
+/** The new commits. */
+export const restacked = (stack: StoppedStack): string =>
+  `(${bases(stack)}..${union(stack.branches.map(({ name }) => localSide(name)))})`
+
+/** Where the head has gone: with its branch, else with its change, unless it was not in the stack. */
+const newHead = ({ branch, pin: { head } }: Position, { stack, tip }: Restacking): string =>
+  stack.branches.some(({ name, id }) => name === branch && id === head)
+    ? localSide(branch ?? "")
+    : `coalesce(${changeId(tip)} & ${restacked(stack)}::, ${commitId(head ?? "")})`
+
+/** Stops at the next conflicted commit, or finishes. */
+export const proceedRestack = (context: Context, from: Position, plan: Restacking): Answer<Integration> =>
+  Effect.gen(function* () {
+    const { jj, view } = context
+    const made = restacked(plan.stack)
+    const here = yield* locate(context)
+    const [next] = yield* view.commits({ revset: `roots(${made} & conflicts())`, reversed: true })
+    if (next !== undefined) {
+      yield* isAnchored(here) ? jj.new({ onto: commitId(next.id) }) : carry(context, here, commitId(next.id))
+      yield* writePin(context, { branch: from.branch, head: from.pin.head, stopped: { ...plan, at: next.changeId } })
+      const there = yield* locate(context)
+      return { outcome: "conflicts", ...moved(from, there), conflicts: yield* conflictsAt(context, there) }
+    }
+    const [home] = isAnchored(here) ? [] : yield* view.commits({ revset: newHead(from, plan) })
+    if (home !== undefined && home.id !== here.status.parent?.id) yield* carry(context, here, commitId(home.id))
+    yield* jj.abandon(`${made} & empty() ~ @ ~ ${union(plan.keep.map(changeId))}`, { retainBookmarks: true })
+    const [head] = yield* view.commits({ revset: "first_parent(@)" })
+    const now = { branch: from.branch, head: head?.id ?? null }
+    yield* writePin(context, now)
+    const conflicts = yield* restoreEdits(context, from.pin)
+    const outcome = conflicts.length === 0 ? "completed" : "conflicts"
+    const before = plan.stack.branches.filter(({ name, id }) => name !== from.branch || id !== from.pin.head)
+    const others = { before, now: localTips(yield* view.bookmarks.list) }
+    const result = { outcome, ...now, previousHead: from.pin.head, conflicts } as const
+    return yield* withRewritten((yield* context.store).git, result, others)
+  })
+
+/** Puts every branch back, with whatever else was built on its commits. */
+export const abortRestack = (context: Context, from: Position, stack: StoppedStack): Answer<Aborted> =>
+  Effect.gen(function* () {
+    const { jj, view } = context
+    const { branch, head } = from.pin
+    yield* jj.restore({ paths: from.status.parent?.conflicts ?? [] })
+    const old = `(${bases(stack)}..${union(stack.branches.map(({ id }) => commitId(id)))})`
+    const [made, originals] = yield* Effect.all([
+      view.commits({ revset: `${restacked(stack)} ~ ${old}` }),
+      view.commits({ revset: old }),
+    ])
+    const dropped = union(made.map(({ id }) => commitId(id)))
+    for (const { name, id } of stack.branches) yield* jj.bookmarks.set(name, commitId(id), { allowBackwards: true })
+    const originalOf = (id: string) =>
+      originals.find(({ changeId }) => changeId === made.find((commit) => commit.id === id)?.changeId)?.id ?? id
+    for (const { id, bookmarks } of made.filter(({ id }) => originalOf(id) !== id)) {
+      for (const name of bookmarks.filter((name) => !stack.branches.some((it) => it.name === name))) {
+        yield* jj.bookmarks.set(name, commitId(originalOf(id)), { allowBackwards: true })
+      }
+    }
+    yield* carry(context, yield* locate(context), commitId(head ?? ""))
+    for (const { changeId: change, parents } of yield* view.commits({ revset: `${dropped}+ ~ ${dropped}` })) {
+      const source = `${changeId(change)} & ${dropped}+`
+      yield* jj.rebase({ source, onto: parents.map((id) => commitId(originalOf(id))) })
+    }
+    yield* jj.abandon(dropped, { retainBookmarks: true })
+    const [back] = yield* view.commits({ revset: "first_parent(@)" })
+    const now = { branch, head: back?.id ?? head }
+    yield* writePin(context, now)
+    yield* restoreEdits(context, from.pin)
+    return { aborted: "rebase", ...moved(from, now) }
+  })

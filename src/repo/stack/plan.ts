@@ -1,0 +1,91 @@
+// Which branches a restack moves, and where.
+import * as Effect from "effect/Effect"
+import type { Answer, Ref } from "../common.js"
+import { listed, quoted } from "../messages.js"
+import { repoError } from "../RepoError.js"
+import { askedBranch, type Member, readStack, type Source } from "./read.js"
+import type { RestackOptions } from "./stack.js"
+import { isTrunk } from "./trunks.js"
+
+/** A branch, and the earlier move or the commit that it goes onto. */
+export interface Move {
+  readonly member: Member
+  readonly onto: Move | string
+}
+
+/** What a restack will do. */
+export interface Plan {
+  /** Parents first. */
+  readonly moves: ReadonlyArray<Move>
+  readonly merged: ReadonlyArray<string>
+}
+
+/** The branch that `onto` names. A trunk is the remote's, unless the local one is ahead of that. */
+const findParent = (source: Source, onto: string): Answer<Ref> =>
+  Effect.gen(function* () {
+    const named = (refs: ReadonlyArray<Ref>, name: string) => refs.find((ref) => ref.name === name)
+    const name = onto.trim().replace(/^refs\/heads\//, "")
+    const prefix = `${source.remote}/`
+    const local = named(source.locals, name)
+    const remote = named(source.remoteBranches, local || !name.startsWith(prefix) ? name : name.slice(prefix.length))
+    if (local && remote && isTrunk(name, source.defaultBranch)) {
+      return (yield* source.store.client.isAncestor(remote.id, local.id)) ? local : remote
+    }
+    return local ?? remote ?? (yield* repoError("NotFound", `There is no branch ${quoted(name)} to be the parent.`))
+  })
+
+/** The parents that change. Onto a branch above it, a branch moves alone, and the stack closes up below and above. */
+const newParents = (members: ReadonlyArray<Member>, moved: Member, parent: Ref): ReadonlyMap<string, Ref> => {
+  const isAbove = (name: string): boolean =>
+    members.some((member) => member.name === name && (member.parent === moved.name || isAbove(member.parent)))
+  const adopt = (from: string, by: Ref) =>
+    members.filter((member) => member.parent === from).map(({ name }) => [name, by] as const)
+  return new Map([
+    ...(isAbove(parent.name)
+      ? [...adopt(moved.name, { name: moved.parent, id: moved.onto }), ...adopt(parent.name, moved)]
+      : []),
+    [moved.name, parent],
+  ])
+}
+
+export const planRestack = (source: Source, options: RestackOptions): Answer<Plan> =>
+  Effect.gen(function* () {
+    const all = yield* readStack(source, options)
+    const asked = all.find(({ name }) => name === askedBranch(source, options))
+    if (asked === undefined) {
+      return yield* repoError("NoBranch", "There is no stack here; check out or name a branch that is not a trunk.")
+    }
+    if (asked.base === null)
+      return yield* repoError("Invalid", `${quoted(asked.name)} shares no history with the trunk.`)
+    const members = all.filter(({ merged }) => !merged)
+    const parent = options.onto === undefined ? undefined : yield* findParent(source, options.onto)
+    const spent = all.find(({ name, merged }) => merged && [asked.name, parent?.name].includes(name))
+    if (parent !== undefined && (spent !== undefined || parent.name === asked.name)) {
+      const cause = spent === undefined ? "cannot be its own parent" : "has already merged"
+      return yield* repoError("Invalid", `${quoted((spent ?? asked).name)} ${cause}; choose another branch.`)
+    }
+    const changed = parent === undefined ? new Map<string, Ref>() : newParents(members, asked, parent)
+    const parentOf = (member: Member): Ref => changed.get(member.name) ?? { name: member.parent, id: member.onto }
+    const isBottom = (member: Member) => !members.some(({ name }) => name === parentOf(member).name)
+
+    const from = (member: Member, below: Move | undefined): ReadonlyArray<Move> => {
+      const { id } = parentOf(member)
+      const isDue = options.keepBase && isBottom(member) ? member.stale : member.needsRestack
+      const move =
+        below || (id === member.onto ? isDue : id !== member.base) ? { member, onto: below ?? id } : undefined
+      const children = members.filter((child) => parentOf(child).name === member.name)
+      return [...(move ? [move] : []), ...children.flatMap((child) => from(child, move))]
+    }
+    return {
+      moves: members.filter(isBottom).flatMap((bottom) => from(bottom, undefined)),
+      merged: all.filter(({ merged }) => merged).map(({ name }) => name),
+    }
+  })
+
+/** The commits that the moves start from. */
+export const fixedBases = ({ moves }: Plan): ReadonlyArray<string> => [
+  ...new Set(moves.flatMap(({ onto }) => (typeof onto === "string" ? onto : []))),
+]
+
+export const wouldConflict = (paths: ReadonlyArray<string>): Answer<never> =>
+  repoError("Conflicted", `Restacking would conflict in ${listed(paths)}; restack, resolve and continue first.`)

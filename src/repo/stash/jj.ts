@@ -1,0 +1,99 @@
+// A stash is two commits apart from the history: a copy of the head's files, and the changes on top of it. So no
+// rewrite drags it along, no push sends it, and jj's operation log covers it.
+import { randomUUID } from "node:crypto"
+import * as Effect from "effect/Effect"
+import { commitId, union } from "../../jj/quote.js"
+import { stashBase, stashDescription, stashEntries, stashEntry } from "../../jj/stash.js"
+import * as Feedback from "../../process/Feedback.js"
+import type { Answer } from "../common.js"
+import { conflictsAt } from "../conflicts/jj.js"
+import { unknownRevision } from "../git/errors.js"
+import { onWorkingCopy } from "../jj/colocated.js"
+import type { Context } from "../jj/context.js"
+import { locate, type Position, touched } from "../jj/position.js"
+import { requireIdle, requireUntouched, write } from "../jj/steps.js"
+import { listed } from "../messages.js"
+import { overlapping } from "../paths.js"
+import { repoError } from "../RepoError.js"
+import { requireNoConflicts } from "../refusals.js"
+import {
+  nothingToStash,
+  pickStash,
+  type Stash,
+  type Stashed,
+  type StashReads,
+  type StashWrites,
+  stashMessage,
+  type Unstashed,
+} from "./stash.js"
+
+/** Takes the changes to some files out of the working copy, into a stash. */
+export const putAside = ({ jj, view }: Context, paths: ReadonlyArray<string>, message: string): Answer<Stashed> =>
+  Effect.gen(function* () {
+    const base = stashBase(randomUUID())
+    const entry = `${base.revset}+`
+    yield* jj.new({ onto: "root()", message: base.description, edit: false })
+    yield* jj.restore({ from: "@-", into: base.revset })
+    yield* jj.new({ onto: base.revset, message: stashDescription(message), edit: false })
+    yield* jj.squash({ from: "@", into: entry, paths, keepEmptied: true })
+    const [commit] = yield* view.commits({ revset: entry })
+    if (commit === undefined) return yield* Effect.dieMessage("The new stash is gone.")
+    return { id: commit.id, message, paths: paths.toSorted() }
+  })
+
+/** Newest first. */
+export const stashes = ({ view }: Context): Answer<ReadonlyArray<Stash>> =>
+  Effect.map(view.commits({ revset: stashEntries }), (commits) => commits.map(stashEntry))
+
+const pathsOf = ({ view }: Context, { id }: Stash) =>
+  Effect.map(view.files.changes({ from: `${commitId(id)}-`, to: commitId(id) }), (all) => touched(all).toSorted())
+
+const drop = ({ jj }: Context, { id }: Stash) => jj.abandon(union([commitId(id), `${commitId(id)}-`]))
+
+/** Applies a stash, and drops it unless it conflicts. */
+export const bringBack = (context: Context, position: Position, stash: Stash): Answer<Unstashed> =>
+  Effect.gen(function* () {
+    const { jj, view } = context
+    const entry = commitId(stash.id)
+    const [base] = yield* view.commits({ revset: `${entry}-` })
+    yield* requireUntouched(context, position, base?.id ?? null, stash.id)
+    const result = { ...stash, paths: yield* pathsOf(context, stash) }
+    yield* jj.duplicate(entry)
+    yield* jj.squash({ from: `(${entry}-)+ ~ ${entry}`, into: "@" })
+    const conflicts = yield* conflictsAt(context, yield* locate(context))
+    if (conflicts.length === 0) yield* drop(context, stash)
+    return { outcome: conflicts.length === 0 ? "applied" : "conflicts", ...result, conflicts }
+  })
+
+const requireReady = (position: Position): Answer<void> =>
+  position.status.builtOn
+    ? repoError("Dirty", "The working-copy commit has children, which this would rewrite; check out a branch first.")
+    : Effect.zipRight(requireIdle(position), requireNoConflicts(position.conflicts))
+
+/** The stash, on jj. */
+export const jjStash = (context: Context): StashReads & StashWrites => ({
+  stashes: onWorkingCopy(context)(stashes(context)),
+  stash: ({ paths = [], message } = {}) =>
+    write(context, (position) =>
+      Effect.gen(function* () {
+        yield* requireReady(position)
+        if (position.head === null) return yield* unknownRevision("HEAD")
+        const isWanted = overlapping(paths.length === 0 ? ["."] : paths)
+        const selected = touched(position.status.changes).filter(isWanted)
+        const left = position.status.untracked.filter(isWanted)
+        if (left.length > 0) yield* Feedback.notice(`${listed(left)} stayed on disk, since jj does not track them.`)
+        if (selected.length === 0) return yield* nothingToStash()
+        return yield* putAside(context, selected, stashMessage(position.branch, message))
+      }),
+    ),
+  unstash: ({ id, discard } = {}) =>
+    write(context, (position) =>
+      Effect.gen(function* () {
+        const stash = yield* pickStash(yield* stashes(context), id)
+        if (!discard) return yield* Effect.zipRight(requireReady(position), bringBack(context, position, stash))
+        const paths = yield* pathsOf(context, stash)
+        yield* drop(context, stash)
+        return { outcome: "discarded" as const, ...stash, paths, conflicts: [] }
+      }),
+    ),
+})

@@ -1,0 +1,88 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { type Answer, type PathsOptions, Text, Texts } from "../common.js"
+import { ConflictedPath } from "../conflicts/conflicts.js"
+import { type Guard, type Intent, noPaths, type Unchecked, type Unlocked } from "../guard.js"
+import { quoted } from "../messages.js"
+import { repoError } from "../RepoError.js"
+
+/** Changes that were put aside. The message starts with the branch that they were on. */
+export const Stash = Schema.Struct({ id: Text, message: Text })
+export type Stash = typeof Stash.Type
+
+/** A new stash, and the paths that it took. */
+export const Stashed = Schema.Struct({ ...Stash.fields, paths: Texts })
+export type Stashed = typeof Stashed.Type
+
+/** What became of a stash. After conflicts it is still in the list. */
+export const Unstashed = Schema.Struct({
+  outcome: Schema.Literal("applied", "conflicts", "discarded"),
+  ...Stashed.fields,
+  conflicts: Schema.Array(ConflictedPath),
+})
+export type Unstashed = typeof Unstashed.Type
+
+/** What to put aside. */
+export interface StashOptions extends PathsOptions {
+  readonly message?: string | undefined
+}
+
+/** Which stash to take out of the list. */
+export interface UnstashOptions {
+  /** An id or its start, or `stash@{1}`. Default: the newest. */
+  readonly id?: string | undefined
+  /** Throws the changes away. */
+  readonly discard?: boolean | undefined
+}
+
+/** Questions about the stash. */
+export interface StashReads {
+  /** Newest first. All worktrees share the list. */
+  readonly stashes: Answer<ReadonlyArray<Stash>>
+}
+
+/** Putting uncommitted changes aside. */
+export interface StashWrites {
+  /** Takes untracked files too, but no ignored ones. */
+  readonly stash: (options?: StashOptions) => Answer<Stashed>
+  /** Refuses if a file that it would change has other uncommitted changes. */
+  readonly unstash: (options?: UnstashOptions) => Answer<Unstashed>
+}
+
+/** A stash's message, worded as git does. */
+export const stashMessage = (branch: string | null, message = ""): string => {
+  const [where, text] = [branch ?? "(no branch)", message.replace(/[\s\0]+/g, " ").trim()]
+  return text === "" ? `WIP on ${where}` : `On ${where}: ${text}`
+}
+
+/** The message of the edits that are put aside while a branch is rebased from a commit. */
+export const rebaseStashMessage = (branch: string | null, head: string): string =>
+  stashMessage(branch, `edits during the rebase of ${head.slice(0, 12)}`)
+
+export const nothingToStash = () => repoError("NothingToCommit", "There are no uncommitted changes to put aside there.")
+
+/** The stash that an id means. */
+export const pickStash = (all: ReadonlyArray<Stash>, id = "0"): Answer<Stash> => {
+  const [, position] = /^(?:stash@\{)?(\d{1,3})\}?$/.exec(id) ?? []
+  const matching = all.filter((stash, index) =>
+    position === undefined ? id.length > 3 && stash.id.startsWith(id.toLowerCase()) : index === Number(position),
+  )
+  const [found] = matching
+  if (found !== undefined && matching.every((stash) => stash.id === found.id)) return Effect.succeed(found)
+  return all.length === 0
+    ? repoError("NotFound", "The stash is empty.")
+    : repoError("NotFound", `${quoted(id)} names no single stash; list the stashes.`)
+}
+
+const stashing = (description: string): Intent => ({ description, reach: "index", refs: ["refs/stash"] })
+
+/** A backend's methods, behind their guards. */
+export const guardStash = (
+  backend: Unchecked<StashReads> & Unlocked<StashWrites>,
+  { check, read, write }: Guard,
+): StashReads & StashWrites => ({
+  stashes: read(noPaths, () => backend.stashes),
+  stash: (options) => write(stashing("stash"), check.options(options), backend.stash),
+  unstash: (options) =>
+    write(stashing(options?.discard ? "discard a stash" : "unstash"), noPaths, () => backend.unstash(options)),
+})

@@ -1,0 +1,84 @@
+import * as Effect from "effect/Effect"
+import { headsAndNamesakes } from "../../git/branches.js"
+import type * as Git from "../../git/Git.js"
+import { TRUNK_NAMES } from "../../git/refs.js"
+import { formatVersion } from "../../process/version.js"
+import type { Answer } from "../common.js"
+import { type Context, requireWorkingTree } from "../git/context.js"
+import { explained } from "../git/errors.js"
+import { defaultBranchAmong } from "./defaultBranch.js"
+import type { Info, Snapshot, StatusEntry, StatusReads } from "./status.js"
+
+const kindOf = ({ index, worktree, conflict }: Git.StatusEntry): StatusEntry["kind"] => {
+  if (conflict !== null) return "conflicted"
+  // The answer is about the file on disk, whatever was staged before it went or changed its type.
+  if (worktree === "deleted" || (worktree === "typeChanged" && index === "modified")) return worktree
+  return index ?? worktree ?? "modified"
+}
+
+/** In path order. A file that is on disk but removed from the index is listed twice: as deleted, then as untracked. */
+const byPath = (records: ReadonlyArray<Git.StatusEntry>): ReadonlyArray<StatusEntry> =>
+  records
+    .map((record) => {
+      const { path, oldPath, index, worktree, conflict } = record
+      return {
+        path,
+        oldPath,
+        kind: kindOf(record),
+        staged: index !== null,
+        unstaged: worktree !== null || conflict !== null,
+      }
+    })
+    .sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path))
+
+/** The default branch, on git. */
+export const gitDefaultBranch = ({ git }: Context): Answer<string | null> =>
+  Effect.map(headsAndNamesakes(git, TRUNK_NAMES), ({ heads, namesakes }) => defaultBranchAmong(heads, namesakes))
+
+/** The state of the working copy, on git. */
+export const gitStatus = (context: Context): StatusReads => {
+  const { client: git } = context
+  const bareStatus = Effect.map(
+    Effect.all([git.currentBranch, git.resolveCommit("HEAD"), git.branches], { concurrency: "unbounded" }),
+    ([branch, head, branches]): Git.Status => {
+      const { upstream = null, ahead = null, behind = null } = branches.find(({ current }) => current) ?? {}
+      return { branch, head, upstream, ahead, behind, entries: [] }
+    },
+  )
+
+  return {
+    info: Effect.zipWith(
+      git.isShallow,
+      gitDefaultBranch(context),
+      (shallow, defaultBranch): Info => ({
+        backend: "git",
+        root: git.root,
+        versions: { git: formatVersion(git.version), jj: null },
+        shallow,
+        bare: git.bare,
+        defaultBranch,
+      }),
+      { concurrent: true },
+    ).pipe(explained),
+    snapshot: Effect.zipWith(
+      git.bare ? bareStatus : git.status({ monitor: true }),
+      git.inProgress,
+      ({ branch, entries, ...position }, operation): Snapshot => ({
+        backend: "git",
+        branch: branch ?? operation?.branch ?? null,
+        ...position,
+        dirty: entries.length > 0,
+        changeCount: new Set(entries.map(({ path }) => path)).size,
+        conflicted: entries.some(({ conflict }) => conflict !== null),
+        operation: operation?.kind ?? null,
+      }),
+      { concurrent: true },
+    ).pipe(explained),
+    status: (options) =>
+      requireWorkingTree(context).pipe(
+        Effect.zipRight(git.status({ ...options, monitor: true })),
+        Effect.map(({ entries }) => byPath(entries)),
+        explained,
+      ),
+  }
+}

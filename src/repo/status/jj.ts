@@ -1,0 +1,103 @@
+import * as Effect from "effect/Effect"
+import type { Change } from "../../jj/Jj.js"
+import { commitId } from "../../jj/quote.js"
+import { formatVersion } from "../../process/version.js"
+import type { Answer } from "../common.js"
+import { distance, NO_UPSTREAM, preferOrigin } from "../jj/bookmarks.js"
+import { onWorkingCopy } from "../jj/colocated.js"
+import type { Context, Workspace } from "../jj/context.js"
+import { locate, type Position } from "../jj/position.js"
+import { orRoot } from "../jj/revisions.js"
+import type * as Model from "../model.js"
+import { covering } from "../paths.js"
+import { defaultBranchAmong } from "./defaultBranch.js"
+import { gitDefaultBranch, gitStatus } from "./git.js"
+import type { StatusReads } from "./status.js"
+
+/** jj's own counts are the bookmark's, which are the head's only while the bookmark is there. */
+const upstreamOf = (workspace: Workspace, { status, branch, pin }: Position) =>
+  Effect.gen(function* () {
+    const tracked = preferOrigin(status.tracking.filter(({ name }) => name === branch))
+    if (tracked === undefined) return NO_UPSTREAM
+    const target = status.targets.find(({ name }) => name === branch)
+    const counted = target?.conflict === false && (target.id === pin.head || target.id === status.workingCopy.id)
+    const { ahead, behind } = counted ? tracked : yield* distance(workspace, pin.head, tracked.id)
+    return { upstream: `${tracked.remote}/${tracked.name}`, ahead, behind }
+  })
+
+export const byPath = (a: { readonly path: string }, b: { readonly path: string }): number => (a.path < b.path ? -1 : 1)
+
+const entriesOf = (workspace: Workspace, position: Position): Answer<Array<Model.StatusEntry>> =>
+  Effect.gen(function* () {
+    const { status, head, operation, conflicts } = position
+    const changes: ReadonlyArray<Change> =
+      operation === null
+        ? status.changes
+        : yield* workspace.view.files.changes({ from: orRoot(head), to: commitId(status.workingCopy.id) })
+    const entries = new Map<string, Model.StatusEntry>()
+    const add = (path: string, kind: Model.StatusEntry["kind"], oldPath: string | null = null) =>
+      entries.set(path, { path, oldPath, kind, staged: null, unstaged: null })
+    // git's status looks for renames but not for copies.
+    for (const { path, kind, oldPath } of changes) kind === "copied" ? add(path, "added") : add(path, kind, oldPath)
+    for (const path of status.untracked) add(path, "untracked")
+    for (const path of conflicts) add(path, "conflicted")
+    return [...entries.values()]
+  })
+
+const status = (workspace: Workspace, paths: ReadonlyArray<string> = []) =>
+  Effect.gen(function* () {
+    const entries = yield* entriesOf(workspace, yield* locate(workspace))
+    const wanted = paths.length === 0 ? () => true : covering(paths)
+    return entries.filter(({ path, oldPath }) => wanted(path) || (oldPath !== null && wanted(oldPath))).sort(byPath)
+  })
+
+export const snapshot = (workspace: Workspace): Answer<Model.Snapshot> =>
+  Effect.gen(function* () {
+    const position = yield* locate(workspace)
+    const { length } = yield* entriesOf(workspace, position)
+    return {
+      backend: "jj",
+      branch: position.branch,
+      head: position.head,
+      ...(yield* upstreamOf(workspace, position)),
+      dirty: length > 0,
+      changeCount: length,
+      conflicted: position.conflicts.length > 0,
+      operation: position.operation,
+      changeId: position.status.workingCopy.changeId,
+      description: position.status.workingCopy.description.trimEnd(),
+      conflictedDescendant: position.status.conflictedDescendant,
+    }
+  })
+
+/** The default branch, on jj. A clone records it as the alias `trunk()`, and git knows only exported bookmarks. */
+const jjDefaultBranch = ({ view, store }: Context): Answer<string | null> =>
+  Effect.gen(function* () {
+    const alias = yield* view.config.get('revset-aliases."trunk()"')
+    return (
+      /^("?)([^\s"]+)\1@"?[^\s()]+$/.exec(alias ?? "")?.[2] ??
+      (yield* gitDefaultBranch(yield* store)) ??
+      defaultBranchAmong([], yield* view.bookmarks.list)
+    )
+  })
+
+/** The state of the working copy, on jj. */
+export const jjStatus = (context: Context): StatusReads => ({
+  info: Effect.gen(function* () {
+    const version = formatVersion(yield* context.jj.version)
+    const [{ versions, shallow }, defaultBranch] = yield* Effect.all(
+      [gitStatus(yield* context.store).info, jjDefaultBranch(context)],
+      { concurrency: 2 },
+    )
+    return {
+      backend: "jj" as const,
+      root: context.jj.root,
+      versions: { ...versions, jj: version },
+      shallow,
+      bare: false,
+      defaultBranch,
+    }
+  }),
+  snapshot: onWorkingCopy(context)(snapshot(context)),
+  status: (options) => onWorkingCopy(context)(status(context, options?.paths)),
+})

@@ -1,0 +1,71 @@
+import * as Schema from "effect/Schema"
+import { ChangeKind } from "../../diff/model.js"
+import { type Answer, MaybeCount, MaybeText, type PathsOptions, Text } from "../common.js"
+import { type Guard, noPaths, type Unchecked } from "../guard.js"
+
+/** The version control system behind a repository. */
+export const Backend = Schema.Literal("git", "jj")
+export type Backend = typeof Backend.Type
+
+/** Facts about a repository that seldom change. */
+export const Info = Schema.Struct({
+  backend: Backend,
+  root: Text,
+  versions: Schema.Struct({ git: MaybeText, jj: MaybeText }),
+  shallow: Schema.Boolean,
+  bare: Schema.Boolean,
+  /** The one that a remote named when it was cloned, or else `main`, `master` or `trunk` if there is such a branch. */
+  defaultBranch: MaybeText,
+})
+export type Info = typeof Info.Type
+
+/** A multi-step operation that has stopped halfway. */
+export const InProgress = Schema.Literal("merge", "rebase", "am", "cherryPick", "revert", "bisect")
+export type InProgress = typeof InProgress.Type
+
+/** The state of the working copy at one moment. */
+export const Snapshot = Schema.Struct({
+  backend: Backend,
+  /** Null when detached. During a rebase, the branch being rebased. */
+  branch: MaybeText,
+  /** The commit that uncommitted changes sit on; null before the first commit. */
+  head: MaybeText,
+  upstream: MaybeText,
+  ahead: MaybeCount,
+  behind: MaybeCount,
+  dirty: Schema.Boolean,
+  changeCount: Schema.Int,
+  conflicted: Schema.Boolean,
+  operation: Schema.NullOr(InProgress),
+  /** Only on jj: the change id of `@`, its description, and whether a commit on top of it has conflicts. */
+  changeId: Schema.optional(Text),
+  description: Schema.optional(Text),
+  conflictedDescendant: Schema.optional(Schema.Boolean),
+})
+export type Snapshot = typeof Snapshot.Type
+
+/** One path that differs from the head commit. */
+export const StatusEntry = Schema.Struct({
+  path: Text,
+  oldPath: MaybeText,
+  kind: Schema.Literal(...ChangeKind.literals, "untracked", "conflicted"),
+  /** Whether the index holds a change to this path; null on jj, which has no index. */
+  staged: Schema.NullOr(Schema.Boolean),
+  /** Whether the file on disk differs from the index; null on jj. */
+  unstaged: Schema.NullOr(Schema.Boolean),
+})
+export type StatusEntry = typeof StatusEntry.Type
+
+/** Questions about the state of the working copy. */
+export interface StatusReads {
+  readonly info: Answer<Info>
+  readonly snapshot: Answer<Snapshot>
+  readonly status: (options?: PathsOptions) => Answer<ReadonlyArray<StatusEntry>>
+}
+
+/** A backend's methods, behind their guards. */
+export const guardStatus = (backend: Unchecked<StatusReads>, { check, read }: Guard): StatusReads => ({
+  info: read(noPaths, () => backend.info),
+  snapshot: read(noPaths, () => backend.snapshot),
+  status: (options) => read(check.options(options), backend.status),
+})

@@ -1,0 +1,58 @@
+import * as Effect from "effect/Effect"
+import { tagName } from "../../git/refName.js"
+import { tagDetails } from "../../git/tags.js"
+import * as Feedback from "../../process/Feedback.js"
+import type { Ref } from "../common.js"
+import type { Context } from "../git/context.js"
+import { explained } from "../git/errors.js"
+import { resolve } from "../git/revisions.js"
+import { quoted } from "../messages.js"
+import { repoError } from "../RepoError.js"
+import { lastList, named } from "../refLists.js"
+import { tagList } from "./list.js"
+import type { Tag, TagReads, TagWrites } from "./tags.js"
+
+const tagLists = ({ client, git }: Context): TagReads => {
+  const tags = lastList<ReadonlyArray<Ref>>()(client, null, explained(client.tags))
+  const last = lastList<ReadonlyArray<Tag>>()
+  const idOf = (rev: string | undefined) => (rev === undefined ? Effect.succeed(rev) : resolve(client, rev))
+  return {
+    tags,
+    describe: (options = {}) =>
+      Effect.flatMap(idOf(options.rev), (rev) => explained(client.describe({ ...options, rev }))),
+    listTags: (options = {}) =>
+      Effect.gen(function* () {
+        const ids = { contains: yield* idOf(options.contains), merged: yield* idOf(options.merged) }
+        const list = Effect.zipWith(tags, explained(tagDetails(git, ids)), (refs, details) =>
+          tagList(named(refs, options.pattern), details, options),
+        )
+        return yield* last(client, [options, ids], list)
+      }),
+  }
+}
+
+/** Tags, on git. */
+export const gitTags = (context: Context): TagReads & TagWrites => {
+  const { client } = context
+  return {
+    ...tagLists(context),
+    createTag: (name, { rev = "HEAD", message } = {}) =>
+      Effect.gen(function* () {
+        const id = yield* Effect.zipRight(tagName(name), resolve(client, rev))
+        yield* client.createTag(name, { rev: id, message })
+        return { name, id }
+      }),
+    deleteTag: (name) =>
+      Effect.gen(function* () {
+        // A tag can also point to a tree or a file.
+        const id = yield* client.revParse(`refs/tags/${yield* tagName(name)}^{}`)
+        if (id === null) return yield* repoError("NotFound", `There is no tag ${quoted(name)}; list the tags.`)
+        const annotation = yield* client.revParse(`refs/tags/${name}`)
+        yield* client.deleteTag(name)
+        if (annotation !== id) {
+          yield* Feedback.notice(`The tag had a message, in the object ${annotation}; undo brings it back whole.`)
+        }
+        return { name, id }
+      }),
+  }
+}

@@ -1,0 +1,86 @@
+import * as Effect from "effect/Effect"
+import { tagName } from "../../git/refName.js"
+import { commitDates, tagDetails } from "../../git/tags.js"
+import type { Jj } from "../../jj/Jj.js"
+import { commitId } from "../../jj/quote.js"
+import type { Answer, Ref } from "../common.js"
+import { explained } from "../git/errors.js"
+import { query, unshadowed } from "../jj/aliases.js"
+import { bookmarkIn, localNames } from "../jj/bookmarks.js"
+import { onWorkingCopy } from "../jj/colocated.js"
+import type { Context } from "../jj/context.js"
+import { missing } from "../jj/errors.js"
+import { lastListOn, liesBetween } from "../jj/refLists.js"
+import { find, resolve } from "../jj/revisions.js"
+import { requireUnused, write } from "../jj/steps.js"
+import { repoError } from "../RepoError.js"
+import { named } from "../refLists.js"
+import { describeBy } from "./describe.js"
+import { tagList } from "./list.js"
+import type { Tag, TagListOptions, TagReads, TagWrites } from "./tags.js"
+
+const refsOf = (jj: Jj): Answer<ReadonlyArray<Ref>> =>
+  Effect.map(jj.tags.list, (tags) =>
+    tags.flatMap(({ name, targets: [id] }) => (id === undefined ? [] : [{ name, id }])),
+  )
+
+/** jj knows nothing of a tag's message, and git nothing of a tag that jj has yet to export. */
+const listTags = (context: Context, options: TagListOptions): Answer<ReadonlyArray<Tag>> =>
+  Effect.gen(function* () {
+    const { git } = yield* context.store
+    const [all, isWanted, known] = yield* Effect.all(
+      [refsOf(context.view), liesBetween(context, "tags()", options), explained(tagDetails(git))],
+      { concurrency: 3 },
+    )
+    const refs = named(all, options.pattern).filter(({ id }) => isWanted(id))
+    const unexported = refs.filter(({ name, id }) => known.get(name)?.target !== id)
+    const dates = yield* explained(
+      commitDates(
+        git,
+        unexported.map(({ id }) => id),
+      ),
+    )
+    const plain = unexported.map(({ name, id }) => [name, { date: dates.get(id) ?? null, message: null }] as const)
+    return tagList(refs, new Map<string, Pick<Tag, "date" | "message">>([...known, ...plain]), options)
+  })
+
+/** Tags, on jj. */
+export const jjTags = (workspace: Context): TagReads & TagWrites => {
+  const { jj, view } = workspace
+  const last = lastListOn<ReadonlyArray<Tag>>(workspace)
+  return {
+    tags: onWorkingCopy(workspace)(lastListOn<ReadonlyArray<Ref>>(workspace)(null, refsOf(view))),
+    listTags: (options = {}) =>
+      onWorkingCopy(workspace)(last(options, unshadowed(workspace)(listTags(workspace, options)))),
+    describe: ({ rev, pattern, annotatedOnly } = {}) =>
+      Effect.gen(function* () {
+        const commit = yield* rev === undefined ? find(workspace, "HEAD") : resolve(workspace, rev)
+        if (commit === null) return null
+        const tags = yield* listTags(workspace, { pattern, merged: commit.id })
+        const wanted = tags.filter(({ message }) => !annotatedOnly || message !== null)
+        return yield* describeBy(yield* workspace.store, commit.id, wanted)
+      }).pipe(query(workspace)),
+
+    createTag: (name, { rev, message } = {}) =>
+      message !== undefined
+        ? repoError("Unsupported", "jj cannot give a tag a message; leave the message out.")
+        : write(workspace, () =>
+            Effect.gen(function* () {
+              yield* requireUnused("tag", yield* tagName(name), localNames(yield* view.tags.list))
+              const { id } = yield* resolve(workspace, rev)
+              yield* jj.tags.set(name, commitId(id))
+              return { name, id }
+            }),
+          ),
+
+    deleteTag: (name) =>
+      write(workspace, () =>
+        Effect.gen(function* () {
+          const found = bookmarkIn(yield* view.tags.list, yield* tagName(name))
+          if (found === null) return yield* missing("tag", name)
+          yield* jj.tags.delete(name)
+          return { name, id: found.id }
+        }),
+      ),
+  }
+}

@@ -1,0 +1,142 @@
+import * as Effect from "effect/Effect"
+import * as Iterable from "effect/Iterable"
+import * as Option from "effect/Option"
+import * as Stream from "effect/Stream"
+import { areWhole, unpack } from "../../git/packs.js"
+import { isOnRemote } from "../../git/refUpdates.js"
+import * as Feedback from "../../process/Feedback.js"
+import type { Answer } from "../common.js"
+import { type Context, position } from "../git/context.js"
+import { lockIndex } from "../git/indexLock.js"
+import { prepareIndex } from "../git/recover.js"
+import { listed, quoted } from "../messages.js"
+import { repoError } from "../RepoError.js"
+import { attempt } from "./journal/disk.js"
+import { changesContent, type Entry, objectsOf } from "./journal/entry.js"
+import { type Operation, operations, toLogEntry } from "./journal/history.js"
+import { planFiles, planIndex } from "./journal/planFiles.js"
+import { planConfig, planRefs, planStash } from "./journal/planRefs.js"
+import { inTheWay } from "./journal/step.js"
+import { clearStored, listStored, parts, readPart } from "./journal/store.js"
+import { planWorktrees } from "./journal/worktrees.js"
+import { record, saveFiles, saveRefs, startsHere } from "./recording.js"
+import { nothingTo, type Undone, type UndoReads, type UndoWrites, unknownOperation } from "./undo.js"
+
+/** Brings back the objects that `git gc` has deleted. A later entry may hold the commits that this one's stand on. */
+const revive = (context: Context, entry: Entry, dirs: ReadonlyArray<string>) =>
+  Effect.gen(function* () {
+    const everyDir = (yield* attempt(() => listStored(context))).map(({ dir }) => dir)
+    for (const some of [dirs, everyDir]) {
+      for (const pack of Iterable.map(some, (dir) => readPart(dir, parts.pack))) {
+        if (pack !== null) yield* Effect.ignore(unpack(context.git, pack))
+      }
+      if (yield* areWhole(context.git, objectsOf(entry, "before"))) return
+    }
+    return yield* inTheWay("git gc has deleted commits that it needs", "NotFound")
+  })
+
+const takeBack = (context: Context, entry: Entry, { stored, isResumed }: Operation) =>
+  Effect.gen(function* () {
+    const { client } = context
+    const kind = entry.kind === "undo" ? "redo" : "undo"
+    const dirs = stored.map(({ dir }) => dir)
+    const reversal = { reason: `vcs ${kind}: ${entry.description}`, isResumed }
+    yield* Effect.ignore(prepareIndex(context))
+    const index = yield* lockIndex(context)
+    yield* startsHere
+    const refs = yield* planRefs(context, entry, reversal)
+    yield* revive(context, entry, dirs)
+    const worktrees = yield* planWorktrees(context, entry, dirs)
+    const steps = [
+      ...worktrees.remove,
+      // First, since it is the step that another program or a hook can still make fail.
+      refs,
+      yield* planFiles(context, client.root, entry.files, dirs),
+      yield* planIndex(context, index, entry),
+      yield* planFiles(context, client.gitDir, entry.operationFiles, dirs),
+      yield* planStash(context, entry, reversal),
+      yield* planConfig(context, entry, reversal),
+      ...worktrees.restore,
+    ]
+    yield* saveFiles(entry.files.map(({ name }) => name))
+    yield* saveRefs(entry.refs.map(({ name }) => name))
+    yield* record(({ reverses }) => reverses(kind, entry))
+    yield* Effect.uninterruptible(Effect.all(steps))
+  }).pipe(Effect.scoped)
+
+/** Whether a remote has what a write moved a branch to, so also after a push with plain git. */
+const isPublished = ({ git }: Context, { refs }: Entry) =>
+  Effect.exists(refs, ({ name, before, after }) =>
+    name.startsWith("refs/heads/") && before !== null && after !== null
+      ? Effect.orElseSucceed(isOnRemote(git, after), () => false)
+      : Effect.succeed(false),
+  )
+
+const reverse = (context: Context, operation: Operation): Answer<Undone> =>
+  Effect.gen(function* () {
+    const { entry, interleaved, id } = operation
+    if (entry === null) {
+      const problem = "is damaged, partly forgotten or from a later version"
+      return yield* repoError("Unsupported", `The operation ${id} ${problem}; name an earlier one to undo that.`)
+    }
+    const name = quoted(entry.description)
+    if (operation.undone) return yield* repoError("Invalid", `${name} has been undone already.`)
+    if (entry.remote && !changesContent(entry)) {
+      const why = "the remote has been changed; push a commit that reverts it, or name an earlier operation"
+      return yield* repoError("Unsupported", `${name} cannot be undone, since ${why}.`)
+    }
+    if (interleaved.length > 0) return yield* inTheWay(`another program changed ${listed(interleaved)} during ${name}`)
+    const later = yield* attempt(() => [...Iterable.takeWhile(operations(context), (other) => other.id !== id)])
+    const previousHead = yield* context.client.resolveCommit("HEAD")
+    yield* takeBack(context, entry, operation)
+    const isPushedSince = entry.refs.length > 0 && later.some((other) => other.entry?.remote)
+    if (entry.remote || isPushedSince || (yield* isPublished(context, entry))) {
+      yield* Feedback.notice("What has been pushed stays on the remote; only this repository was changed.")
+    }
+    return { undone: toLogEntry({ ...operation, undone: true }), ...(yield* position(context)), previousHead }
+  })
+
+/** The operation log, on git, where the journal keeps it. */
+export const gitUndo = (context: Context): UndoReads & UndoWrites => {
+  const find = (test: (operation: Operation) => boolean) =>
+    attempt(() => Option.getOrUndefined(Iterable.findFirst(operations(context), test)))
+  const byId = (id: string) =>
+    Effect.gen(function* () {
+      const [match, another] = (yield* attempt(() => [...operations(context)])).filter((it) => it.id.startsWith(id))
+      return match === undefined || another !== undefined ? yield* unknownOperation(id) : match
+    })
+  const isWrite = ({ entry }: Operation) => entry === null || entry.kind === "write"
+
+  return {
+    opLog: Stream.flatMap(
+      attempt(() => operations(context)),
+      (rest) =>
+        Stream.unfoldEffect(rest, () =>
+          Effect.map(
+            attempt(() => rest.next()),
+            ({ done, value }) => (done ? Option.none() : Option.some([toLogEntry(value), rest] as const)),
+          ),
+        ),
+    ),
+    operation: (id) => Effect.map(byId(id), toLogEntry),
+    undo: Effect.gen(function* () {
+      const latest = yield* find((operation) => isWrite(operation) && !operation.undone)
+      if (latest === undefined) return yield* nothingTo("undo")
+      if (latest.entry !== null && latest.entry.outcome !== "done" && !latest.isResumed) {
+        const { description } = toLogEntry(latest)
+        return yield* repoError(
+          "Unsupported",
+          `${quoted(description)} did not finish, so its record may hold other programs' changes too; check its paths in the operation log and undo it by its id, ${latest.id}.`,
+        )
+      }
+      return yield* reverse(context, latest)
+    }),
+    undoOperation: (id) => Effect.flatMap(byId(id), (operation) => reverse(context, operation)),
+    redo: Effect.gen(function* () {
+      const isUndo = ({ entry }: Operation) => entry?.kind === "undo" && entry.outcome === "done"
+      const latest = yield* find((operation) => (isWrite(operation) || isUndo(operation)) && !operation.undone)
+      return yield* latest === undefined || isWrite(latest) ? nothingTo("redo") : reverse(context, latest)
+    }),
+    clearOpLog: Effect.map(clearStored(context), (forgotten) => ({ forgotten })),
+  }
+}

@@ -1,0 +1,167 @@
+import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import type { Operation } from "../../jj/Jj.js"
+import {
+  cutShort,
+  isPush,
+  type Return,
+  returnNote,
+  returnOf,
+  TransactionId,
+  takeBack,
+  undoneTo,
+} from "../../jj/transaction.js"
+import type { Answer } from "../common.js"
+import { query } from "../jj/aliases.js"
+import { streamOnWorkingCopy } from "../jj/colocated.js"
+import type { Workspace } from "../jj/context.js"
+import { parsePin, writePin } from "../jj/pin.js"
+import { locate, moved } from "../jj/position.js"
+import { quoted } from "../messages.js"
+import type * as Model from "../model.js"
+import { repoError } from "../RepoError.js"
+import { movedRefs } from "./jjRefs.js"
+import { nothingTo, type UndoReads, type UndoWrites, unknownOperation } from "./undo.js"
+
+const toEntry = ({ id, description, author, date, snapshot }: Operation, undone: boolean): Model.OpLogEntry => ({
+  id,
+  description,
+  author,
+  date,
+  snapshot,
+  paths: [],
+  refs: [],
+  undone,
+  undoes: null,
+})
+
+/** Everything between a return and its target is undone, but for saved files, and for undos unless it is a redo. */
+const withUndone = (outer: Return | undefined, operation: Operation): [Return | undefined, Model.OpLogEntry] => {
+  const [inside, own] = [outer?.target === operation.id ? undefined : outer, returnOf(operation)]
+  const isPassed = own === undefined ? !operation.snapshot : own.kind === "undo" && inside?.kind === "redo"
+  return [inside ?? own, toEntry(operation, inside !== undefined && isPassed)]
+}
+
+type Verb = "undo" | "redo"
+
+/**
+ * The log down to the latest real operation that is not undone yet; a transaction counts as one, from its start.
+ * For a redo, an undo counts as such an operation.
+ */
+const latest = ({ view }: Workspace, verb: Verb) =>
+  Effect.gen(function* () {
+    const seen: Array<Operation> = []
+    let skipTo: string | undefined
+    let first: Operation | undefined
+    yield* Stream.runForEachWhile(view.operations.log(), (operation) =>
+      Effect.sync(() => {
+        if (operation.id === skipTo) skipTo = undefined
+        if (!operation.snapshot && skipTo === undefined) {
+          if (first !== undefined && operation.transaction?.id !== first.transaction?.id) return false
+          skipTo = verb === "redo" && returnOf(operation)?.kind === "undo" ? undefined : undoneTo(operation)
+          if (skipTo === undefined) first = operation
+        }
+        seen.push(operation)
+        return first === undefined || first.transaction !== null
+      }),
+    )
+    return { first, seen }
+  })
+
+// An undo that was rolled back would still count as one, and the next would go a step too far.
+const goBack = ({ jj }: Workspace, operations: ReadonlyArray<Operation>, to: Return, here: string | null) =>
+  jj.transaction(takeBack(jj, operations, here), { note: returnNote(to) }).pipe(
+    Effect.provideService(TransactionId, null),
+    Effect.catchTag("RollbackRefused", ({ message }) => repoError("Locked", message)),
+    Effect.uninterruptible,
+  )
+
+/** An undo that was killed halfway has left edits off the disk. Taking it back restores them, and it is done anew. */
+const latestWhole = (workspace: Workspace, verb: Verb, here: string | null) =>
+  Effect.gen(function* () {
+    const found = yield* latest(workspace, "undo")
+    const unfinished = yield* cutShort(workspace.view, found.seen)
+    const begun = unfinished.at(-1)
+    if (begun?.parents[0] !== undefined && begun.workspace === here) {
+      yield* goBack(workspace, unfinished, { kind: "rollback", target: begun.parents[0], note: "" }, here)
+    } else if (verb === "undo") return found
+    return yield* latest(workspace, verb)
+  })
+
+/** Whether an operation is part of an init or a clone. Adding a workspace later runs in no workspace either. */
+const isSetUp = ({ workspace, description }: Operation): boolean =>
+  description.startsWith("check out git remote's ") ||
+  (workspace === null && !/^add workspace '(?!default')/.test(description))
+
+const refuseOther = ({ view }: Workspace, id: string) =>
+  Effect.flatMap(Stream.runHead(Stream.filter(view.operations.log(), (it) => it.id.startsWith(id))), (found) =>
+    found._tag === "None"
+      ? unknownOperation(id)
+      : repoError("Unsupported", "On jj only the latest operation can be undone; undo the later ones first."),
+  )
+
+const entryOf = (workspace: Workspace, id: string): Answer<Model.OpLogEntry> =>
+  Effect.gen(function* () {
+    const log = Stream.mapAccum(workspace.view.operations.log(), undefined, (outer: Return | undefined, operation) => {
+      const [inside, entry] = withUndone(outer, operation)
+      return [inside, { operation, entry }]
+    })
+    const found = yield* Stream.runHead(Stream.filter(log, ({ entry }) => entry.id.startsWith(id)))
+    if (found._tag === "None") return yield* unknownOperation(id)
+    return { ...found.value.entry, refs: yield* movedRefs(workspace, found.value.operation) }
+  })
+
+const reverse = (workspace: Workspace, verb: Verb, id?: string): Answer<Model.Undone> =>
+  Effect.gen(function* () {
+    const { jj, view } = workspace
+    const from = yield* locate(workspace)
+    const all = yield* view.workspaces.list
+    const here = (all.find(({ root }) => root === jj.root) ?? all.find(({ current }) => current))?.name ?? null
+    const { first, seen } = yield* latestWhole(workspace, verb, here)
+    const target = first?.parents[0]
+    const operations = first === undefined ? [] : seen.slice(0, seen.indexOf(first) + 1)
+    const real = operations.filter(({ snapshot }) => !snapshot)
+    const own = real.filter((it) => it === first || (it.transaction && it.transaction.id === first?.transaction?.id))
+    if (id !== undefined && !own.some((it) => it.id.startsWith(id))) return yield* refuseOther(workspace, id)
+    if (first === undefined || target === undefined || isSetUp(first)) return yield* nothingTo(verb)
+    const undo = returnOf(first)
+    if (verb === "redo" && undo === undefined) return yield* nothingTo(verb)
+    const cannot = (why: string) =>
+      repoError("Unsupported", `${quoted(first.description)} cannot be undone, since ${why}.`)
+    if (real.some(isPush)) return yield* cannot("the remote has been changed; push a commit that reverts it")
+    // jj never saw the files before git committed them, and would take them off the disk.
+    if (first.transaction === null && first.description.startsWith("import git ")) {
+      return yield* cannot("it only records what git did; take that back with git")
+    }
+    if (operations.some(({ parents }) => parents.length > 1)) {
+      return yield* cannot("commands ran at the same time; pick an operation for `jj op restore`")
+    }
+    if (real.some(({ description }) => /^(add|forget) workspace|^create initial working-copy/.test(description))) {
+      return yield* cannot("it made or removed a directory; create or remove the worktree instead")
+    }
+    if (real.some((operation) => operation.workspace !== here)) return yield* cannot("it ran in another workspace")
+
+    yield* Effect.uninterruptible(
+      Effect.gen(function* () {
+        yield* goBack(workspace, operations, { kind: verb, target, note: JSON.stringify(from.pin) }, here)
+        const pin = parsePin(undo?.note ?? first.transaction?.note ?? "")
+        if (pin !== null) yield* writePin(workspace, pin)
+      }),
+    )
+    const redone = verb === "redo" ? (yield* latest(workspace, "undo")).first : undefined
+    const about = redone && { description: `undo: ${redone.description}`, undoes: redone.id }
+    return { undone: { ...toEntry(first, true), ...about }, ...moved(from, yield* locate(workspace)) }
+  })
+
+/** The operation log, on jj, which keeps its own. */
+export const jjUndo = (workspace: Workspace): UndoReads & UndoWrites => ({
+  opLog: Stream.mapAccum(streamOnWorkingCopy(workspace)(workspace.jj.operations.log()), undefined, withUndone),
+  operation: (id) => query(workspace)(entryOf(workspace, id)),
+  undo: reverse(workspace, "undo"),
+  undoOperation: (id) => reverse(workspace, "undo", id),
+  redo: reverse(workspace, "redo"),
+  clearOpLog: repoError(
+    "Unsupported",
+    "jj keeps this log itself; clear it with `jj op abandon ..@-` and `jj util gc`.",
+  ),
+})

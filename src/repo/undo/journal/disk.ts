@@ -1,0 +1,130 @@
+// Files by their raw paths. These calls go to node:fs because `FileSystem` has no `lstat`, and takes no name that is
+// not UTF-8. They are synchronous because there are many and each is short.
+import { createHash, randomUUID } from "node:crypto"
+import * as fs from "node:fs"
+import { posix } from "node:path"
+import * as Arr from "effect/Array"
+import * as Effect from "effect/Effect"
+import type { Location } from "../../../git/location.js"
+import { foldedRaw } from "../../../git/rawPaths.js"
+import { ignoresCase, isWindows } from "../../../process/platform.js"
+import { parentsOf } from "../../paths.js"
+import { type RepoError, repoError } from "../../RepoError.js"
+import type { FileState } from "./entry.js"
+
+/** Runs calls to the file system. */
+export const attempt = <A>(run: () => A): Effect.Effect<A, RepoError> =>
+  Effect.try({
+    try: run,
+    catch: (error) =>
+      repoError(
+        "Invalid",
+        `The undo journal could not use a file (${error instanceof Error ? error.message : error}); check the permissions and free space there.`,
+      ),
+  })
+
+/** The id that git gives these bytes as a blob. */
+export const blobId = ({ objectFormat }: Pick<Location, "objectFormat">, bytes: Uint8Array): string =>
+  createHash(objectFormat).update(`blob ${bytes.length}\0`).update(bytes).digest("hex")
+
+/** A file's or link's state together with its bytes. */
+export interface Content extends Pick<FileState, "kind" | "mode"> {
+  readonly bytes: Uint8Array
+}
+
+/** The files under one directory. No link is ever followed. */
+export interface Folder {
+  readonly stat: (path: string) => fs.Stats | undefined
+  /** Null for anything but a file or a link. */
+  readonly read: (path: string) => Content | null
+  /** The path itself or, for a directory with entries, all under it that has none. */
+  readonly leaves: (path: string) => ReadonlyArray<string>
+  /** Replaces what is there, an empty tree of directories too, in one step. */
+  readonly write: (path: string, content: Content) => void
+  /** Also removes the directories that this leaves empty, as git does. */
+  readonly remove: (path: string) => void
+}
+
+// Windows lets few users make a link, and git then writes its target as a file.
+const link = (target: Uint8Array, path: Buffer): void => {
+  try {
+    fs.symlinkSync(Buffer.from(target), path)
+  } catch (error) {
+    if (!isWindows) throw error
+    fs.writeFileSync(path, target)
+  }
+}
+
+/**
+ * It remembers which directories exist, so make a new one after another program has run. Where two of `among` are
+ * one file, as after a rename that changed only the case, the file is there only under the name that the disk has.
+ */
+export const folder = (root: string, among: ReadonlyArray<string> = []): Folder => {
+  const at = (path: string) => Buffer.concat([Buffer.from(`${root}/`), Buffer.from(path, "latin1")])
+  const directories = new Set(["."])
+  const isDirectory = (path: string): boolean => {
+    if (!directories.has(path) && stat(path)?.isDirectory()) directories.add(path)
+    return directories.has(path)
+  }
+  const spellings = Arr.groupBy(ignoresCase ? among : [], (path) => `/${foldedRaw(path)}`)
+  const isListed = (path: string): boolean =>
+    path === "." ||
+    (isListed(posix.dirname(path)) &&
+      isDirectory(posix.dirname(path)) &&
+      fs.readdirSync(at(posix.dirname(path)), "latin1").includes(posix.basename(path)))
+  const isAnothers = (path: string): boolean => {
+    const twins = spellings[`/${foldedRaw(path)}`] ?? []
+    return twins.length > 1 && !isListed(path) && twins.some(isListed)
+  }
+  const stat: Folder["stat"] = (path) =>
+    isDirectory(posix.dirname(path)) && !isAnothers(path)
+      ? fs.lstatSync(at(path), { throwIfNoEntry: false })
+      : undefined
+
+  const leaves: Folder["leaves"] = (path) => {
+    const names = isDirectory(path) ? fs.readdirSync(at(path), "latin1") : []
+    if (names.length === 0) return stat(path) === undefined ? [] : [path]
+    return names.flatMap((name) => leaves(posix.join(path, name)))
+  }
+
+  const remove: Folder["remove"] = (path) => {
+    const found = stat(path)
+    if (found === undefined) return
+    if (found.isDirectory()) fs.rmdirSync(at(path))
+    else fs.unlinkSync(at(path))
+    directories.delete(path)
+    for (const parent of parentsOf([path])) {
+      try {
+        fs.rmdirSync(at(parent))
+        directories.delete(parent)
+      } catch {
+        return
+      }
+    }
+  }
+
+  return {
+    stat,
+    leaves,
+    remove,
+    read: (path) => {
+      const found = stat(path)
+      if (found?.isSymbolicLink()) return { kind: "link", mode: 0o777, bytes: fs.readlinkSync(at(path), "buffer") }
+      return found?.isFile() ? { kind: "file", mode: found.mode & 0o777, bytes: fs.readFileSync(at(path)) } : null
+    },
+    write: (path, { kind, mode, bytes }) => {
+      if (isDirectory(path)) for (const leaf of leaves(path)) if (isDirectory(leaf)) remove(leaf)
+      for (const dir of [...parentsOf([path])].reverse()) if (!isDirectory(dir)) fs.mkdirSync(at(dir))
+      if (kind === "directory") return fs.mkdirSync(at(path), { mode })
+      const draft = at(posix.join(posix.dirname(path), `.vcs-${randomUUID()}`))
+      try {
+        if (kind === "link") link(bytes, draft)
+        else fs.writeFileSync(draft, bytes, { mode })
+        if (kind === "file") fs.chmodSync(draft, mode)
+        fs.renameSync(draft, at(path))
+      } finally {
+        fs.rmSync(draft, { force: true })
+      }
+    },
+  }
+}

@@ -1,0 +1,160 @@
+// What the journal stores about one write. docs/undo.md describes the format, and changes with it.
+import { isDeepStrictEqual } from "node:util"
+import * as Schema from "effect/Schema"
+import { foldedRaw } from "../../../git/rawPaths.js"
+import { MaybeText, Text, Texts } from "../../common.js"
+import { InProgress } from "../../status/status.js"
+
+export const VERSION = 1
+
+const MIB = 1024 * 1024
+
+export const limits = {
+  entries: 500,
+  days: 30,
+  bytes: 1024 * MIB,
+  /** For each of a write's files before, its files after, and its pack. */
+  bytesOfWrite: 256 * MIB,
+  filesOfWrite: 100_000,
+  /** A larger file without edits is left to git. */
+  bytesOfCleanFile: 16 * MIB,
+}
+
+// A journal may have come with the repository, so nothing in it can name a flag or a path outside.
+const matching = (pattern: RegExp) => Text.pipe(Schema.pattern(pattern))
+const ObjectId = matching(/^[0-9a-f]{40}([0-9a-f]{24})?$/)
+const RefName = matching(/^(refs\/[!-~\u0080-\uffff]+|(CHERRY_PICK|REVERT|REBASE)_HEAD)$/)
+const Inside = Text.pipe(Schema.filter((path) => !/(^|\/)\.{0,2}(\/|$)|\0/.test(foldedRaw(path))))
+const WorkingPath = Inside.pipe(Schema.filter((path) => !/(^|\/)\.git[. ]*(\/|$)/i.test(foldedRaw(path))))
+
+/** The files in git's directory that make up an operation in progress. */
+export const OPERATION_FILE =
+  /^(MERGE_(HEAD|MSG|MODE|AUTOSTASH)|SQUASH_MSG|BISECT_[A-Z_]+|rebase-merge|rebase-apply|sequencer)(\/|$)/
+
+/** The settings that the journal follows. */
+export const SETTING = /^(branch|remote)\..+\.[^.]+$/
+
+/**
+ * What is at a path. `id` is the blob id of a file's exact bytes or of a link's target, except for these kinds:
+ * - `checkout`: the file is what git writes for that blob, after filters.
+ * - `directory`: an empty one.
+ * - `unsaved`: it was too large.
+ */
+export const FileState = Schema.Struct({
+  kind: Schema.Literal("file", "link", "checkout", "directory", "unsaved"),
+  id: matching(/^[0-9a-f]*$/),
+  mode: Schema.Int.pipe(Schema.between(0, 0o777)),
+})
+export type FileState = typeof FileState.Type
+
+const MaybeFile = Schema.NullOr(FileState)
+export const Slots = Schema.Array(matching(/^\d{6} [0-9a-f]{40,64} [0-3N]$/))
+
+/** `ref` is the current branch's full name, and `id` is null before the first commit. */
+export const Head = Schema.Struct({ ref: Schema.NullOr(RefName), id: Schema.NullOr(ObjectId) })
+export type Head = typeof Head.Type
+
+/** Values by name. */
+export const table = <K extends string, V, I>(name: Schema.Schema<K>, value: Schema.Schema<V, I>) =>
+  Schema.Array(Schema.Tuple(name, value))
+
+/** A linked worktree. Its contents are there only where a write removed it. */
+export const Worktree = Schema.Struct({
+  /** Its directory under `worktrees` in the shared metadata. */
+  metadata: matching(/^(?!\.\.?$)[^/\0]+$/),
+  head: Head,
+  /** Ties the record to the repository that it was made in, since its path is absolute. */
+  repository: Text,
+  /** All that a checkout of its index would not give. */
+  files: table(Inside, MaybeFile),
+  metadataFiles: table(Inside, MaybeFile),
+  /** The commits and staged blobs that only it may have kept alive. */
+  objects: Schema.Array(ObjectId),
+})
+export type Worktree = typeof Worktree.Type
+
+/** One thing before and after a write. */
+export interface Change<A> {
+  readonly name: string
+  readonly before: A
+  readonly after: A
+}
+
+const both = <A, I>(value: Schema.Schema<A, I>) => Schema.Struct({ before: value, after: value })
+const changes = <A, I>(name: Schema.Schema<string>, value: Schema.Schema<A, I>) =>
+  Schema.Array(Schema.Struct({ name, before: value, after: value }))
+
+/** What is known about a write when it starts. */
+export const Heading = Schema.Struct({
+  version: Schema.Literal(VERSION),
+  id: matching(/^[0-9a-f]{12}$/),
+  description: Text,
+  author: Text,
+  date: Text,
+  kind: Schema.Literal("write", "undo", "redo"),
+  /** The entry that an undo or a redo takes back. */
+  reverses: MaybeText,
+  /** Writes of one group count as one. `part` counts them from 0. */
+  group: Schema.NullOr(Schema.Struct({ id: Text, description: Text, part: Schema.Int })),
+  remote: Schema.Boolean,
+})
+export type Heading = typeof Heading.Type
+
+export const Entry = Schema.Struct({
+  ...Heading.fields,
+  outcome: Schema.Literal("done", "failed", "killed"),
+  head: both(Head),
+  operation: both(Schema.NullOr(InProgress)),
+  refs: changes(RefName, Schema.NullOr(ObjectId)),
+  config: changes(matching(SETTING), Texts),
+  /** Each entry's message, by its id. */
+  stash: changes(ObjectId, MaybeText),
+  index: changes(WorkingPath, Slots),
+  files: changes(WorkingPath, MaybeFile),
+  operationFiles: changes(Inside.pipe(Schema.pattern(OPERATION_FILE)), MaybeFile),
+  worktrees: changes(Text, Schema.NullOr(Worktree)),
+  /** The paths that differ on disk, in the index or in the head commit. */
+  paths: Texts,
+})
+export type Entry = typeof Entry.Type
+
+/** The names whose values differ between two tables. One that a table lacks has the value `absent`. */
+export const differences = <A>(
+  before: Iterable<readonly [string, A]>,
+  after: Iterable<readonly [string, A]>,
+  absent: (name: string) => A,
+): Array<Change<A>> => {
+  const [old, now] = [new Map(before), new Map(after)]
+  const at = (values: ReadonlyMap<string, A>, name: string) => {
+    const value = values.get(name)
+    return value === undefined ? absent(name) : value
+  }
+  return Array.from(new Set([...old.keys(), ...now.keys()]), (name) => ({
+    name,
+    before: at(old, name),
+    after: at(now, name),
+  })).filter(isChange)
+}
+
+export const isChange = <A>({ before, after }: Omit<Change<A>, "name">): boolean => !isDeepStrictEqual(before, after)
+
+/** Whether an entry changed more than settings. */
+export const changesContent = (entry: Entry): boolean =>
+  isChange(entry.head) ||
+  [entry.refs, entry.stash, entry.index, entry.files, entry.operationFiles, entry.worktrees].some((it) => it.length > 0)
+
+/** The objects that the state on one side of an entry stands on. */
+export const objectsOf = (entry: Entry, side: "before" | "after"): ReadonlySet<string> =>
+  new Set(
+    [
+      entry.head[side].id,
+      ...entry.refs.map((ref) => ref[side]),
+      ...entry.stash.map((stash) => (stash[side] === null ? null : stash.name)),
+      ...entry.index.flatMap((path) => blobsOf(path[side])),
+      ...entry.worktrees.flatMap((worktree) => worktree[side]?.objects ?? []),
+    ].filter((id) => id !== null),
+  )
+
+/** A submodule's commit is in another repository, and an intent to add has no content. */
+export const blobsOf = (slots: ReadonlyArray<string>): ReadonlyArray<string> =>
+  slots.flatMap((slot) => /^(?!160000)\d+ (\w+) \d$/.exec(slot)?.[1] ?? [])

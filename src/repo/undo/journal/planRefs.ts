@@ -1,0 +1,159 @@
+// Takes back what a write did to refs, the head, the stash and the settings, if no one has changed them since.
+import { readdirSync } from "node:fs"
+import { join } from "node:path"
+import * as Effect from "effect/Effect"
+import { fromRaw } from "../../../git/rawPaths.js"
+import { shortName } from "../../../git/refs.js"
+import { attachHead, detachHead, localRefs, storeStash, swapRefs } from "../../../git/refUpdates.js"
+import { changedEntries } from "../../../git/treeChanges.js"
+import type { Answer } from "../../common.js"
+import { type Context, operation } from "../../git/context.js"
+import { listed, quoted } from "../../messages.js"
+import { parentsOf } from "../../paths.js"
+import { type Entry, type Head, isChange } from "./entry.js"
+import { settingsIn } from "./finish.js"
+import { readHead, readRefs } from "./observe.js"
+import { inTheWay, type Step } from "./step.js"
+import { readPart } from "./store.js"
+
+/** How an entry is taken back. */
+export interface Reversal {
+  /** The message for the reflogs. */
+  readonly reason: string
+  /** Whether an earlier try was cut short, so that some things may be back already. */
+  readonly isResumed: boolean
+}
+
+const label = (ref: string): string => quoted(shortName(ref))
+const place = ({ ref, id }: Head): string => (ref === null ? `commit ${id?.slice(0, 12)}` : label(ref))
+
+/** The branches that other worktrees have checked out, or are rebasing. */
+const heldElsewhere = ({ client }: Context, entry: Entry): Answer<ReadonlyMap<string, string>> =>
+  Effect.map(client.worktrees, (worktrees) => {
+    const leaving = new Set([client.root, ...entry.worktrees.map(({ name }) => name)])
+    const others = worktrees.filter(({ path, bare }) => !bare && !leaving.has(path))
+    const held = new Map(
+      others.flatMap(({ path, branch }) => (branch === null ? [] : [[`refs/heads/${branch}`, path]])),
+    )
+    const linked = join(client.commonDir, "worktrees")
+    const dirs = others.length === 0 ? [] : [client.commonDir, ...readdirSync(linked).map((it) => join(linked, it))]
+    for (const dir of dirs.filter((dir) => dir !== client.gitDir)) {
+      const rebased = readPart(dir, "rebase-merge/head-name") ?? readPart(dir, "rebase-apply/head-name")
+      if (rebased !== null) held.set(rebased.toString().trim(), "a worktree that is rebasing it")
+    }
+    return held
+  })
+
+/** The index and the files go with a head, and with an operation in progress. */
+const requireSamePlace = (context: Context, entry: Entry, now: Head, { isResumed }: Reversal) =>
+  Effect.gen(function* () {
+    const { before, after } = entry.head
+    const isAnchored = isChange(entry.head) || entry.operationFiles.length > 0
+    if (!isAnchored && entry.paths.length === 0) return
+    const stopped = yield* operation(context)
+    if (stopped !== entry.operation.after && !isResumed) {
+      const what = stopped === null ? "the operation that was in progress has ended" : "another operation has begun"
+      return yield* inTheWay(what, "InProgress")
+    }
+    const isAt = ({ ref, id }: Head) => now.ref === ref && (now.id === id || (isResumed && ref !== null))
+    if (isAnchored && !isAt(after) && !(isResumed && isAt(before))) {
+      return yield* now.ref === after.ref
+        ? inTheWay(`${place(after)} has moved since; undo the later operations first`, "NotMerged")
+        : inTheWay(`the head has left ${place(after)}; check that out first`, "InUse")
+    }
+    if (isAnchored || now.id === after.id || now.id === null) return
+    const touched = new Set(entry.paths)
+    const committed = (yield* changedEntries(context.git, after.id, now.id)).filter(({ path }) => touched.has(path))
+    if (committed.length > 0) {
+      const paths = listed(committed.map(({ path }) => fromRaw(path)))
+      return yield* inTheWay(`the head commit has changed ${paths} since; undo the later operations first`, "NotMerged")
+    }
+  })
+
+/** How to put back the refs and the head. */
+export const planRefs = (context: Context, entry: Entry, reversal: Reversal): Answer<Step> =>
+  Effect.gen(function* () {
+    const { git } = context
+    const head = yield* readHead(context)
+    yield* requireSamePlace(context, entry, head, reversal)
+    const isSwitch = entry.head.before.ref !== entry.head.after.ref
+    const target = isChange(entry.head) ? entry.head.before : head
+    const involved = [...entry.refs.map(({ name }) => name), ...(isSwitch && target.ref !== null ? [target.ref] : [])]
+    const now = new Map(yield* readRefs(context, involved))
+    const updates = entry.refs
+      .filter(({ name, before }) => !(reversal.isResumed && now.get(name) === before))
+      .map(({ name, before, after }) => ({ name, from: after, to: before }))
+    const moves = (ref: string | null) => updates.some(({ name }) => name === ref)
+
+    const moved = updates.find(({ name, from }) => now.get(name) !== from)?.name
+    const left = isSwitch && target.ref !== null && !moves(target.ref) && now.get(target.ref) !== target.id
+    const stale = moved ?? (left ? target.ref : null)
+    if (stale !== null) {
+      return yield* inTheWay(`${label(stale)} has changed since; undo the later operations first`, "NotMerged")
+    }
+    if (!isChange(entry.head) && moves(head.ref) && !context.client.bare) {
+      return yield* inTheWay(`${place(head)} is checked out; switch to another branch first`, "InUse")
+    }
+    const wanted = [...involved, ...entry.worktrees.flatMap(({ before }) => before?.head.ref ?? [])]
+    const held = wanted.length === 0 ? new Map<string, string>() : yield* heldElsewhere(context, entry)
+    const taken = wanted.find((name) => held.has(name))
+    if (taken !== undefined) return yield* inTheWay(`${label(taken)} is checked out in ${held.get(taken)}`, "InUse")
+
+    const created = updates.filter(({ from }) => from === null).map(({ name }) => name)
+    const isNested = (a: string, b: string) => a.startsWith(`${b}/`) || b.startsWith(`${a}/`)
+    const blocking = (created.length === 0 ? [] : yield* localRefs(git)).find(
+      ([name]) => !moves(name) && created.some((other) => isNested(name, other)),
+    )
+    if (blocking !== undefined) return yield* inTheWay(`${label(blocking[0])} has the name's place`, "AlreadyExists")
+
+    // One transaction cannot delete `x` and create `x/y`.
+    const folders = parentsOf(updates.map(({ name }) => name))
+    const first = updates.some(({ name }) => folders.has(name)) ? updates.filter(({ to }) => to === null) : []
+    const rest = updates.filter((update) => !first.includes(update))
+    return Effect.gen(function* () {
+      yield* swapRefs(git, first, reversal.reason)
+      yield* swapRefs(git, rest, reversal.reason)
+      // It tells an abort what the operation itself staged, and would now speak of another stop or a later merge.
+      if (entry.operation.before !== null && entry.operationFiles.length > 0) {
+        yield* swapRefs(git, [{ name: "AUTO_MERGE", from: null, to: null }], reversal.reason)
+      }
+      if (target.ref !== null && target.ref !== head.ref) yield* attachHead(git, target.ref, reversal.reason)
+      if (target.ref === null && target.id !== null && target !== head)
+        yield* detachHead(git, target.id, reversal.reason)
+    })
+  })
+
+/** How to put back the stash. An entry that returns goes on top. */
+export const planStash = ({ client, git }: Context, entry: Entry, { isResumed }: Reversal): Answer<Step> =>
+  Effect.gen(function* () {
+    if (entry.stash.length === 0) return Effect.void
+    const present = new Set((yield* client.stashes).map(({ id }) => id))
+    const gone = entry.stash.find(({ name, before }) => before === null && !present.has(name))
+    if (gone !== undefined && !isResumed) {
+      return yield* inTheWay(`the stash entry ${gone.name.slice(0, 12)} has been applied or dropped`, "NotFound")
+    }
+    return Effect.forEach(
+      entry.stash.toReversed().filter(({ name, before }) => present.has(name) === (before === null)),
+      ({ name, before }) => (before === null ? client.stashDrop(name) : storeStash(git, name, before)),
+      { discard: true },
+    )
+  })
+
+/** How to put back the settings of branches and remotes. */
+export const planConfig = (context: Context, entry: Entry, { isResumed }: Reversal): Answer<Step> =>
+  Effect.gen(function* () {
+    const { client } = context
+    if (entry.config.length === 0) return Effect.void
+    const now = yield* settingsIn(context, readPart(client.commonDir, "config") ?? new Uint8Array())
+    const differs = (name: string, values: ReadonlyArray<string>) =>
+      isChange({ before: values, after: now.get(name) ?? [] })
+    const pending = entry.config.filter(({ name, before }) => differs(name, before))
+    const changed = pending.find(({ name, after }) => differs(name, after) && !(isResumed && !now.has(name)))
+    if (changed !== undefined) return yield* inTheWay(`the setting ${quoted(changed.name)} has changed since`)
+    return Effect.gen(function* () {
+      for (const { name, before } of pending) {
+        if (now.has(name)) yield* client.unsetConfig(name)
+        for (const value of before) yield* client.setConfig(name, value, { add: true })
+      }
+    })
+  })

@@ -1,0 +1,131 @@
+// The journal's directory: one directory for each entry, whose name tells all that is needed to keep the bounds.
+import * as fs from "node:fs"
+import { join } from "node:path"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
+import { makeSharedDirectory } from "../../disk.js"
+import { type Context, onDisk } from "../../git/context.js"
+import type { RepoError } from "../../RepoError.js"
+import { attempt } from "./disk.js"
+import { Entry, limits } from "./entry.js"
+
+/** The journal's directory, in a worktree's own metadata. */
+export const JOURNAL_DIRECTORY = "vcs-journal"
+
+/** The names of an entry's files, besides the contents, which go by their ids. */
+export const parts = { entry: "entry.json", draft: "draft.json", config: "config", pack: "objects.pack" }
+
+const NAME = /^(\d{9})-([0-9a-f]{12})-(\d+)-(\d+)$/
+
+const journalOf = ({ client }: Context): string => join(client.gitDir, JOURNAL_DIRECTORY)
+
+/** Where the entry of the write in progress is made. */
+export const pendingOf = (context: Context): string => join(journalOf(context), "pending")
+
+/** An entry's place. */
+export interface Stored {
+  readonly dir: string
+  readonly number: number
+  readonly id: string
+  readonly time: number
+  readonly bytes: number
+}
+
+/** The entries, newest first. */
+export const listStored = (context: Context): ReadonlyArray<Stored> => {
+  const journal = journalOf(context)
+  return (fs.existsSync(journal) ? fs.readdirSync(journal) : [])
+    .sort()
+    .reverse()
+    .flatMap((name) => {
+      const [, number, id, time, bytes] = NAME.exec(name) ?? []
+      if (id === undefined) return []
+      return [{ dir: `${journal}/${name}`, number: Number(number), id, time: Number(time), bytes: Number(bytes) }]
+    })
+}
+
+/** A file of an entry, or null if it cannot be read. */
+export const readPart = (dir: string, name: string): Buffer | null =>
+  Option.getOrNull(Option.liftThrowable(() => fs.readFileSync(join(dir, name)))())
+
+/** A JSON file of an entry, or null if it is damaged or of another version. */
+export const readJson = <A, I>(dir: string, name: string, schema: Schema.Schema<A, I>): A | null =>
+  Option.getOrNull(Schema.decodeOption(Schema.parseJson(schema))(readPart(dir, name)?.toString() ?? ""))
+
+export const readEntry = ({ dir }: Stored): Entry | null => readJson(dir, parts.entry, Entry)
+
+/** Writes a file of an entry in one step. A copy is readable by no more users than its original, whose `mode` it gets. */
+export const writePart = (dir: string, name: string, data: string | Uint8Array, mode = 0o666): void => {
+  fs.writeFileSync(join(dir, "next"), data, { mode: (mode & 0o666) | 0o400, flag: "wx" })
+  fs.renameSync(join(dir, "next"), join(dir, name))
+}
+
+const remove = (path: string): void => fs.rmSync(path, { recursive: true, force: true })
+
+/** Starts the entry of a write. */
+export const openPending = (context: Context): Effect.Effect<void, RepoError> =>
+  Effect.zipRight(
+    Effect.unless(makeSharedDirectory(context.fs, journalOf(context)), () => fs.existsSync(journalOf(context))),
+    makeSharedDirectory(context.fs, pendingOf(context)),
+  ).pipe(onDisk)
+
+/** Whether a write has left its entry unfinished. A file that it was in the middle of is removed. */
+export const resumePending = (context: Context): Effect.Effect<boolean, RepoError> =>
+  attempt(() => {
+    // A link may have come with the repository, and old entries are deleted.
+    if (fs.lstatSync(journalOf(context), { throwIfNoEntry: false })?.isDirectory() === false) remove(journalOf(context))
+    const found = fs.lstatSync(pendingOf(context), { throwIfNoEntry: false })
+    if (found === undefined) return false
+    remove(found.isDirectory() ? join(pendingOf(context), "next") : pendingOf(context))
+    return found.isDirectory()
+  })
+
+/** The draft goes first, so that what a kill leaves is not taken for a write that began. */
+export const discardPending = (context: Context): Effect.Effect<void, RepoError> =>
+  attempt(() => {
+    remove(join(pendingOf(context), parts.draft))
+    remove(pendingOf(context))
+  })
+
+// Renamed first, so that a kill leaves no half of an entry in the log.
+const forget = (context: Context, entries: ReadonlyArray<Stored>): void => {
+  const trash = join(journalOf(context), "trash")
+  remove(trash)
+  for (const { dir } of entries.toReversed()) {
+    fs.renameSync(dir, trash)
+    remove(trash)
+  }
+}
+
+/** Makes the pending entry the newest, with the files that `keeps`, and forgets those that are then past a limit. */
+export const commitPending = (
+  context: Context,
+  id: string,
+  keeps: (name: string) => boolean,
+): Effect.Effect<void, RepoError> =>
+  attempt(() => {
+    const pending = pendingOf(context)
+    const now = Math.floor(Date.now() / 1000)
+    let bytes = 0
+    for (const name of fs.readdirSync(pending)) {
+      if (keeps(name)) bytes += fs.statSync(join(pending, name)).size
+      else remove(join(pending, name))
+    }
+    const older = listStored(context)
+    const number = String((older[0]?.number ?? 0) + 1).padStart(9, "0")
+    fs.renameSync(pending, join(journalOf(context), `${number}-${id}-${now}-${bytes}`))
+    const firstPast = older.findIndex((entry, count) => {
+      bytes += entry.bytes
+      return count + 2 > limits.entries || bytes > limits.bytes || now - entry.time > limits.days * 86_400
+    })
+    if (firstPast !== -1) forget(context, older.slice(firstPast))
+  })
+
+/** Forgets every entry, and gives their number. */
+export const clearStored = (context: Context): Effect.Effect<number, RepoError> =>
+  attempt(() => {
+    const entries = listStored(context)
+    forget(context, entries)
+    return entries.length
+  })

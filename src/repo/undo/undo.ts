@@ -1,0 +1,83 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import type * as Stream from "effect/Stream"
+import { type Answer, MaybeText, Moved, Text, Texts } from "../common.js"
+import { type Guard, type Intent, noPaths, type Unchecked, type Unlocked } from "../guard.js"
+import { quoted } from "../messages.js"
+import { type Failure, type RepoError, repoError } from "../RepoError.js"
+
+/** An entry of the operation log. */
+export const OpLogEntry = Schema.Struct({
+  id: Text,
+  description: Text,
+  author: Text,
+  date: Text,
+  /** Whether it only recorded the files on disk, which only jj does. */
+  snapshot: Schema.Boolean,
+  /** git: the paths that it changed on disk, in the index or in the head commit. */
+  paths: Texts,
+  /**
+   * The refs that it moved, by their full names, and `HEAD` if the head commit changed. Null is no ref.
+   * On jj only `operation` fills it in, with `@` for the working-copy commit.
+   */
+  refs: Schema.Array(Schema.Struct({ name: Text, before: MaybeText, after: MaybeText })),
+  undone: Schema.Boolean,
+  /** The operation that it took back. For a redo, that is an undo. */
+  undoes: MaybeText,
+})
+export type OpLogEntry = typeof OpLogEntry.Type
+
+/** The operation that was taken back. After a redo, that is an undo. */
+export const Undone = Schema.Struct({ undone: OpLogEntry, ...Moved.fields })
+export type Undone = typeof Undone.Type
+
+/** How many entries were deleted. */
+export const OpLogCleared = Schema.Struct({ forgotten: Schema.Int })
+export type OpLogCleared = typeof OpLogCleared.Type
+
+/** Questions about the operation log. */
+export interface UndoReads {
+  /** Newest first: on git this worktree's writes, and on jj all of jj's operations. */
+  readonly opLog: Stream.Stream<OpLogEntry, Failure>
+  /** The entry that has this id, or whose id starts so. */
+  readonly operation: (id: string) => Answer<OpLogEntry>
+}
+
+/** Moving through the operation log. */
+export interface UndoWrites {
+  /** Takes back the latest operation that is not undone yet, and keeps every later edit. */
+  readonly undo: Answer<Undone>
+  /** Takes back the operation that has this id, or whose id starts so. On jj it must be the one that `undo` would. */
+  readonly undoOperation: (id: string) => Answer<Undone>
+  /** Takes back the latest undo, unless a write has followed it. */
+  readonly redo: Answer<Undone>
+  /** git: deletes this worktree's journal, with every saved file. */
+  readonly clearOpLog: Answer<OpLogCleared>
+}
+
+export const nothingTo = (verb: "undo" | "redo"): RepoError =>
+  repoError("NotFound", `There is no operation to ${verb}.`)
+
+export const unknownOperation = (id: string): RepoError =>
+  repoError("NotFound", `${quoted(id)} names no single operation; take an id from the operation log.`)
+
+const operationId = (given: string): Effect.Effect<string, RepoError> => {
+  const id = given.trim().toLowerCase()
+  return /^[0-9a-f]{4,}$/.test(id) ? Effect.succeed(id) : unknownOperation(given)
+}
+
+// It saves the files and the refs of the operation that it takes back.
+const reversing = (description: string): Intent => ({ description, reach: "index", refs: ["refs/stash"] })
+
+/** A backend's methods, behind their guards. */
+export const guardUndo = (
+  backend: Unchecked<UndoReads> & Unlocked<UndoWrites>,
+  { read, stream, write }: Guard,
+): UndoReads & UndoWrites => ({
+  opLog: stream(noPaths, () => backend.opLog),
+  operation: (id) => read(operationId(id), backend.operation),
+  undo: write(reversing("undo"), noPaths, () => backend.undo),
+  undoOperation: (id) => write(reversing("undo"), operationId(id), backend.undoOperation),
+  redo: write(reversing("redo"), noPaths, () => backend.redo),
+  clearOpLog: write({ description: "clear the log", reach: "refs", refs: [] }, noPaths, () => backend.clearOpLog),
+})

@@ -1,0 +1,39 @@
+// jj cannot look at the disk without recording an operation. A watcher therefore takes jj's recorded state, and has
+// git count the changed files against a private index.
+
+import * as Effect from "effect/Effect"
+import type * as Scope from "effect/Scope"
+import { changeCounter } from "../../git/changeCounter.js"
+import { emptyTree } from "../../git/diff.js"
+import type { QuietReads } from "../backend.js"
+import { branches } from "../branches/jj/list.js"
+import type { Context } from "../jj/context.js"
+import { translated } from "../jj/errors.js"
+import type { Failure } from "../RepoError.js"
+import { jjStatus, snapshot } from "../status/jj.js"
+
+/**
+ * Reads that record no operation. They see what git did in a colocated repository only after jj has next run, and
+ * count the files that a sparse workspace leaves out as changed, since listing its patterns would snapshot.
+ */
+export const quietReads = (context: Context): Effect.Effect<QuietReads, Failure, Scope.Scope> =>
+  Effect.gen(function* () {
+    const { view, layout, fs } = context
+    const recorded = { ...context, jj: view }
+    const countChanges = yield* changeCounter((yield* context.store).git, fs, {
+      gitDir: layout.gitDir,
+      root: view.root,
+    })
+    return {
+      snapshot: Effect.gen(function* () {
+        const state = yield* snapshot(recorded)
+        // git cannot read a conflicted commit as jj does.
+        if (state.conflicted) return state
+        const changeCount = yield* countChanges(state.head ?? emptyTree.sha1)
+        return { ...state, dirty: changeCount > 0, changeCount }
+      }).pipe(translated),
+      info: jjStatus(context).info,
+      branches: translated(branches(recorded)),
+      listFiles: () => translated(view.files.list()),
+    }
+  })

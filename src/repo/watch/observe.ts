@@ -1,0 +1,79 @@
+// Changes are found by comparing looks at the repository. File events and polling only decide when to look.
+
+import { join } from "node:path"
+import * as Duration from "effect/Duration"
+import * as Effect from "effect/Effect"
+import * as Schedule from "effect/Schedule"
+import type * as Scope from "effect/Scope"
+import * as Stream from "effect/Stream"
+import * as Feedback from "../../process/Feedback.js"
+import type { QuietReads, RepoBackend } from "../backend.js"
+import { parentsOf } from "../paths.js"
+import type { Failure } from "../RepoError.js"
+import { RepoError } from "../RepoError.js"
+import { changesBetween, type Observation } from "./changes.js"
+import { fileEvents } from "./events.js"
+import type { Change, WatchOptions } from "./watch.js"
+
+// Some changes make no event: those on a network file system, or in a directory that has no watcher.
+const LONGEST_SILENCE = "10 seconds"
+// A repository that never rests is still reported on.
+const MAX_DEBOUNCES = 10
+const MAX_CONFIRMATIONS = 3
+
+/** Starts listening, and gives the effect that waits until the next look is due. */
+const listen = (
+  { root, watchDirs }: RepoBackend,
+  quiet: QuietReads,
+  debounce: Duration.DurationInput,
+): Effect.Effect<Effect.Effect<void>, Failure, Scope.Scope> =>
+  Effect.gen(function* () {
+    const { bare } = yield* quiet.info
+    const files = bare ? [] : yield* quiet.listFiles()
+    const known = new Set(Array.from(parentsOf(files), (dir) => join(root, dir)))
+    const { stirred, refresh } = yield* fileEvents({ root: bare ? null : root, known, metadata: watchDirs })
+    const stirsWithin = (duration: Duration.DurationInput) =>
+      Effect.zipLeft(Effect.isSuccess(Effect.timeout(stirred.await, duration)), stirred.close)
+    // The first round starts the watchers, and its look finds what happened before they ran.
+    yield* stirred.open
+    return stirsWithin(LONGEST_SILENCE).pipe(
+      Effect.zipRight(Effect.repeat(stirsWithin(debounce), { while: (busy) => busy, times: MAX_DEBOUNCES })),
+      Effect.zipRight(refresh),
+    )
+  })
+
+export const watch = (
+  backend: RepoBackend,
+  { poll, debounce = "100 millis" }: WatchOptions = {},
+): Stream.Stream<Change, Failure> =>
+  Effect.gen(function* () {
+    if (poll !== undefined && Duration.isZero(Duration.decode(poll))) {
+      return yield* new RepoError({
+        reason: "Invalid",
+        message: "The polling interval is not above zero; give a longer one.",
+      })
+    }
+    const quiet = yield* backend.quietReads
+    const noticeOnce = yield* Effect.cachedFunction(Feedback.notice)
+    const look = Effect.zipWith(
+      quiet.snapshot,
+      quiet.branches,
+      (snapshot, branches): Observation => ({ ...snapshot, branches: new Set(branches.map(({ name }) => name)) }),
+    ).pipe(
+      Effect.retry({ times: 3, schedule: Schedule.exponential("50 millis") }),
+      Feedback.collectNotices,
+      Effect.flatMap(({ value, notices }) => Effect.as(Effect.forEach(notices, noticeOnce), value)),
+    )
+
+    // A look in the middle of another program's command sees a state that never was, so a change is seen twice.
+    const settled = (last: Observation, left: number): Effect.Effect<Observation, Failure> =>
+      Effect.flatMap(look, (next) =>
+        left === 0 || changesBetween(last, next).length === 0 ? Effect.succeed(next) : settled(next, left - 1),
+      )
+
+    const first = yield* look
+    const due = poll === undefined ? yield* listen(backend, quiet, debounce) : Effect.sleep(poll)
+    return Stream.mapAccumEffect(Stream.repeatEffect(due), first, (before) =>
+      Effect.map(settled(before, MAX_CONFIRMATIONS), (after) => [after, changesBetween(before, after)] as const),
+    ).pipe(Stream.flattenIterables)
+  }).pipe(Stream.unwrapScoped)

@@ -1,0 +1,22 @@
+import type * as Duration from "effect/Duration"
+import type { InProgress } from "../status/status.js"
+
+/** How to notice changes. */
+export interface WatchOptions {
+  /** Look at this interval, in place of listening to file events. */
+  readonly poll?: Duration.DurationInput | undefined
+  /** How long file events must pause before a look. */
+  readonly debounce?: Duration.DurationInput | undefined
+}
+
+/** One difference between two observations of a repository. */
+export type Change =
+  | { readonly _tag: "HeadMoved"; readonly from: string | null; readonly to: string | null }
+  | { readonly _tag: "BranchSwitched"; readonly from: string | null; readonly to: string | null }
+  | { readonly _tag: "BranchCreated"; readonly name: string }
+  | { readonly _tag: "BranchDeleted"; readonly name: string }
+  | { readonly _tag: "WorkingCopyChanged"; readonly dirty: boolean; readonly changeCount: number }
+  | { readonly _tag: "UpstreamChanged"; readonly from: string | null; readonly to: string | null }
+  | { readonly _tag: "AheadBehindChanged"; readonly ahead: number | null; readonly behind: number | null }
+  | { readonly _tag: "OperationChanged"; readonly from: InProgress | null; readonly to: InProgress | null }
+  | { readonly _tag: "ConflictChanged"; readonly conflicted: boolean }

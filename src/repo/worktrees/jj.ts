@@ -1,0 +1,119 @@
+import { basename, dirname } from "node:path"
+import type { PlatformError } from "@effect/platform/Error"
+import * as Effect from "effect/Effect"
+import { fromRaw } from "../../git/rawPaths.js"
+import { branchName } from "../../git/refName.js"
+import { commitId } from "../../jj/quote.js"
+import * as Feedback from "../../process/Feedback.js"
+import { realPath, within } from "../../process/paths.js"
+import { bookmarkIn, localNames } from "../jj/bookmarks.js"
+import { onWorkingCopy } from "../jj/colocated.js"
+import type { Workspace } from "../jj/context.js"
+import { missing } from "../jj/errors.js"
+import { writePin } from "../jj/pin.js"
+import type { Position } from "../jj/position.js"
+import { resolve } from "../jj/revisions.js"
+import { requireFree, requireUnused, write } from "../jj/steps.js"
+import { workspaces } from "../jj/workspaces.js"
+import { listed, quoted } from "../messages.js"
+import { repoError } from "../RepoError.js"
+import { snapshot } from "../status/jj.js"
+import { attempt, folder } from "../undo/journal/disk.js"
+import type { Worktree, WorktreeReads, WorktreeWrites } from "./worktrees.js"
+
+const unusable = (error: PlatformError) =>
+  repoError("Invalid", `The worktree's directory cannot be used (${error.message}); check the path.`)
+
+const toWorktree = ({ path, position }: { path: string; position: Position }): Worktree => ({
+  path,
+  branch: position.branch,
+  head: position.head,
+})
+
+/** The files that are in no commit: ignored ones, and those that jj does not track by itself. */
+const unrecorded = ({ jj, view }: Workspace) =>
+  Effect.gen(function* () {
+    const tracked = new Set(yield* view.files.list({ revision: "@" }))
+    const disk = folder(jj.root)
+    const files = yield* attempt(() => disk.leaves(".").filter((path) => !disk.stat(path)?.isDirectory()))
+    return files.map(fromRaw).filter((path) => !tracked.has(path) && !/^\.jj\/|^\.git$/.test(path))
+  })
+
+/** Worktrees, on jj, where they are workspaces. */
+export const jjWorktrees = (workspace: Workspace): WorktreeReads & WorktreeWrites => {
+  const { jj, view, fs } = workspace
+  const at = (path: string) => Effect.map(jj.at(path), (other) => ({ ...workspace, jj: other, view: other.readOnly }))
+  return {
+    worktrees: Effect.map(onWorkingCopy(workspace)(workspaces(workspace)), (all) => all.map(toWorktree)),
+
+    createWorktree: (path, { branch, base }) =>
+      write(workspace, (position) =>
+        Effect.gen(function* () {
+          if (
+            (yield* fs.exists(path)) &&
+            (yield* Effect.orElseSucceed(fs.readDirectory(path), () => [path])).length > 0
+          ) {
+            return yield* repoError("AlreadyExists", `${path} already exists; pick a new or empty directory.`)
+          }
+          const refs = yield* view.bookmarks.list
+          const existing = bookmarkIn(refs, yield* branchName(branch))
+          if (existing === null) yield* requireUnused("branch", branch, localNames(refs))
+          else if (base !== undefined) {
+            return yield* repoError("AlreadyExists", `The branch ${quoted(branch)} already exists; leave the base out.`)
+          } else if (position.branch === branch) {
+            return yield* repoError("InUse", `The branch ${quoted(branch)} is checked out here; pick another.`)
+          } else yield* requireFree(workspace, branch)
+          const namesakes = existing === null && base === undefined ? refs.filter(({ name }) => name === branch) : []
+          const upstream = namesakes.length === 1 ? namesakes[0] : undefined
+          const head = existing?.id ?? upstream?.targets[0] ?? (yield* resolve(workspace, base)).id
+
+          const taken = new Set((yield* view.workspaces.list).map(({ name }) => name))
+          let name = basename(path)
+          for (let n = 2; taken.has(name); n++) name = `${basename(path)}-${n}`
+          yield* writePin(workspace, position.pin)
+          if (upstream?.remote != null) yield* jj.bookmarks.track(branch, upstream.remote)
+          if (existing === null) yield* jj.bookmarks.set(branch, commitId(head))
+          yield* fs.makeDirectory(dirname(path), { recursive: true })
+          yield* jj.workspaces.add(path, { name, revision: commitId(head) })
+          const added = yield* at(path)
+          yield* writePin(added, { branch, head })
+          return { path: added.jj.root, branch, head }
+        }).pipe(Effect.catchTags({ SystemError: unusable, BadArgument: unusable })),
+      ).pipe(
+        // No rollback takes back a new workspace with its directory.
+        Effect.uninterruptible,
+      ),
+
+    removeWorktree: (path, { force } = {}) =>
+      Effect.gen(function* () {
+        const real = yield* Effect.orElseSucceed(realPath(fs, path), () => path)
+        const found = (yield* workspaces(workspace)).find((other) => other.path === real)
+        if (found === undefined) return yield* missing("worktree at", path)
+        // The main workspace holds the repository itself.
+        if (within(real, workspace.layout.repoDir) !== null) {
+          return yield* repoError("Invalid", `${path} is the main worktree, which cannot be removed.`)
+        }
+        if (real === jj.root) return yield* repoError("InUse", `${path} is this worktree; remove it from another.`)
+        // Also when forced, since the snapshot keeps the edits in a commit.
+        const looked = Effect.flatMap(at(real), snapshot)
+        const state = yield* force ? Effect.orElseSucceed(looked, () => null) : looked
+        const lost = state === null ? [] : yield* Effect.flatMap(at(real), unrecorded)
+        if (!force && lost.length > 0) {
+          const message = `${path} holds ${listed(lost)}, which jj has not recorded and cannot bring back`
+          return yield* repoError("Dirty", `${message}; move them away, or force the removal.`)
+        }
+        if (!force && state?.dirty) {
+          return yield* repoError("Dirty", `${path} has uncommitted changes; commit them, or force the removal.`)
+        }
+        // Once forgotten, the directory is no worktree, and a second call could not remove it.
+        yield* jj.workspaces
+          .forget(found.name)
+          .pipe(
+            Effect.zipRight(Effect.mapError(fs.remove(real, { recursive: true }), unusable)),
+            Effect.uninterruptible,
+          )
+        if (lost.length > 0) yield* Feedback.notice(`${listed(lost)} went with the worktree, for good.`)
+        return toWorktree(found)
+      }),
+  }
+}

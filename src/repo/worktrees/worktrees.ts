@@ -1,0 +1,45 @@
+import * as Schema from "effect/Schema"
+import { type Answer, MaybeText, Text } from "../common.js"
+import { type Guard, noPaths, type Unchecked, type Unlocked } from "../guard.js"
+
+/** A worktree or jj workspace, by its absolute path. */
+export const Worktree = Schema.Struct({ path: Text, branch: MaybeText, head: MaybeText })
+export type Worktree = typeof Worktree.Type
+
+/** Questions about worktrees. */
+export interface WorktreeReads {
+  /** The main worktree comes first. */
+  readonly worktrees: Answer<ReadonlyArray<Worktree>>
+}
+
+/** Changes to worktrees. */
+export interface WorktreeWrites {
+  /**
+   * Checks out `branch` at `path`. A new one starts at `base`; without that, it tracks the branch of its name on the
+   * only remote that has one, or else starts at the head commit.
+   */
+  readonly createWorktree: (
+    path: string,
+    options: { readonly branch: string; readonly base?: string | undefined },
+  ) => Answer<Worktree>
+  /** Refuses the main worktree and, without `force`, one with uncommitted changes or, on jj, ignored files. */
+  readonly removeWorktree: (path: string, options?: { readonly force?: boolean | undefined }) => Answer<Worktree>
+}
+
+/** A backend's methods, behind their guards. */
+export const guardWorktrees = (
+  backend: Unchecked<WorktreeReads> & Unlocked<WorktreeWrites>,
+  { check, read, write }: Guard,
+): WorktreeReads & WorktreeWrites => ({
+  worktrees: read(noPaths, () => backend.worktrees),
+  createWorktree: (path, options) =>
+    write(
+      { description: `create worktree ${path}`, reach: "refs", refs: [`refs/heads/${options.branch}`] },
+      check.newWorktree(path),
+      (path) => backend.createWorktree(path, options),
+    ),
+  removeWorktree: (path, options) =>
+    write({ description: `remove worktree ${path}`, reach: "refs", refs: [] }, check.worktree(path), (path) =>
+      backend.removeWorktree(path, options),
+    ),
+})

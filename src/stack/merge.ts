@@ -1,0 +1,196 @@
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import * as Schema from "effect/Schema"
+import { refuse } from "../forge/answer.js"
+import { Merged, type MergeOptions as PullMergeOptions } from "../forge/model.js"
+import { Blocker, type Overview, overview } from "../forge/review/overview.js"
+import { poll } from "../forge/review/pulls.js"
+import type { Forge } from "../forge/service.js"
+import * as Feedback from "../process/Feedback.js"
+import { repoError } from "../repo/RepoError.js"
+import type { Repo } from "../repo/service.js"
+import { listedIn } from "./list.js"
+import { isOpened, link, type Opened, pushAndRetarget, requirePushedThere, restack } from "./publish.js"
+import {
+  type Answer,
+  chainOf,
+  type Options,
+  reread,
+  type Site,
+  type Survey,
+  siteOf,
+  survey,
+  surveyForWrite,
+  unmerged,
+} from "./survey.js"
+
+/** The pull requests that this call merged, bottom first, and the one at which it stopped short. */
+export const StackMerged = Schema.Struct({
+  merged: Schema.Array(Schema.Struct({ branch: Schema.String, ...Merged.omit("outcome").fields })),
+  stopped: Schema.NullOr(
+    Schema.Struct({ branch: Schema.String, number: Schema.NullOr(Schema.Int), blockers: Schema.Array(Blocker) }),
+  ),
+})
+export type StackMerged = typeof StackMerged.Type
+
+/** How to merge a stack. */
+export interface MergeOptions extends Options, Pick<PullMergeOptions, "strategy"> {
+  /** Merges only this pull request and those below it. Default: all. */
+  readonly upTo?: number | undefined
+}
+
+const bottomsOf = (stack: Survey): ReadonlyArray<string> =>
+  unmerged(stack).flatMap(({ name }) => (chainOf(unmerged(stack), name).length === 1 ? name : []))
+
+/** After an earlier run, only the list in its pull request leads from a merged branch to the rest. */
+const remaining = (site: Site, first: Survey): Answer<ReadonlyArray<Survey>> =>
+  Effect.gen(function* () {
+    const stacks = unmerged(first).length > 0 ? [first] : []
+    const locals = yield* site.repo.branches
+    const covers = (number: number) => stacks.some(({ entries }) => entries.some(({ pull }) => pull?.number === number))
+    for (const number of first.entries.flatMap(({ merged, pull }) => (merged && pull ? listedIn(pull.body) : []))) {
+      if (covers(number)) continue
+      const { state, fromFork, sourceBranch } = yield* site.forge.pulls.view(number)
+      const local = locals.find(({ name }) => name === sourceBranch)
+      if (state === "open" && !fromFork && local !== undefined) stacks.push(yield* survey(site, local.name))
+    }
+    return stacks
+  })
+
+/** The branches whose pull requests, and all of those below, are open. */
+const submitted = (stack: Survey): ReadonlyArray<Opened> =>
+  unmerged(stack)
+    .filter(isOpened)
+    .filter(({ name }) => chainOf(unmerged(stack), name).every(isOpened))
+
+/** Takes in what others have added to the branches, and refuses what no reviewer has seen. */
+const requireReviewed = (site: Site, stack: Survey): Answer<Survey> =>
+  Effect.gen(function* () {
+    const { repo, remote } = site
+    const entries = submitted(stack)
+    const changed = entries.find(({ edited, parent, pull: { targetBranch } }) => {
+      const isLive = stack.pulls.get(targetBranch ?? "")?.state !== "merged"
+      return edited || (targetBranch !== parent && isLive)
+    })
+    if (changed !== undefined) {
+      const cause = changed.edited ? "has changes that" : `is on ${changed.parent}, a target that`
+      return yield* repoError(
+        "Dirty",
+        `${changed.name} ${cause} #${changed.pull.number} lacks; submit the stack first.`,
+      )
+    }
+    yield* requirePushedThere(site, entries)
+    const behind = (yield* repo.branches).filter(
+      ({ name, ahead, behind }) => ahead === 0 && behind !== 0 && entries.some((entry) => entry.name === name),
+    )
+    for (const { name } of behind) yield* repo.fetchRef({ remote, branch: name, ref: `refs/heads/${name}` })
+    return behind.length === 0 ? stack : yield* reread(site, stack)
+  })
+
+/** Takes merged work out of the branches, and makes the forge show the rest on the trunk. */
+const settle = (site: Site, stack: Survey, options: { readonly keepBase: boolean }): Answer<Survey> =>
+  Effect.gen(function* () {
+    const after = yield* restack(site, stack, options)
+    yield* pushAndRetarget(site, submitted(after))
+    yield* link(site, submitted(after))
+    return after
+  })
+
+/** The forge takes a moment to see a push, and another to judge it. */
+const judge = ({ forge }: Site, { id, pull }: Opened): Answer<Overview> =>
+  Effect.gen(function* () {
+    if (pull.head !== id) yield* poll(forge.pulls.view(pull.number), { while: ({ head }) => head !== id, seconds: 15 })
+    const judged = poll(overview(forge, pull.number), {
+      while: ({ state, mergeability }) => state === "open" && mergeability === "unknown",
+      seconds: 10,
+    })
+    // While it is still looking, Gitea answers as it does for a conflict.
+    return yield* poll(judged, { while: ({ mergeability }) => mergeability === "conflicting", seconds: 1 })
+  })
+
+/** The names of the branches to merge. */
+const scopeOf = ({ forge }: Site, stacks: ReadonlyArray<Survey>, upTo: number | undefined) =>
+  Effect.gen(function* () {
+    const entries = stacks.flatMap(unmerged).filter(({ commits, pull }) => commits > 0 || pull !== null)
+    if (upTo === undefined) return entries.map(({ name }) => name)
+    const top = entries.find(({ pull }) => pull?.number === upTo)
+    if (top !== undefined)
+      return chainOf(entries, top.name)
+        .map(({ name }) => name)
+        .reverse()
+    if ((yield* forge.pulls.view(upTo)).state === "merged") return []
+    return yield* refuse("Invalid", `#${upTo} is no open pull request of this stack; look at the stack.`)
+  })
+
+const blocked = (kind: Blocker["kind"], message: string) => Either.left([{ kind, message }])
+
+/** Merges the pull request of a bottom branch. `expectsChecks` says that the one before it had some. */
+const mergeBottom = (site: Site, stack: Survey, name: string, { strategy }: MergeOptions, expectsChecks: boolean) =>
+  Effect.gen(function* () {
+    const find = (stack: Survey) => submitted(stack).find((entry) => entry.name === name)
+    let entry = find(stack)
+    if (entry === undefined) return blocked("unknown", "It has no open pull request; submit the stack.")
+    let seen = yield* judge(site, entry)
+    const hadChecks = expectsChecks || seen.checks?.state !== "none"
+    if (seen.blockers.length > 0 && seen.blockers.every(({ kind }) => kind === "behind")) {
+      entry = find(yield* settle(site, yield* survey(site, name), { keepBase: false })) ?? entry
+      seen = yield* judge(site, entry)
+    }
+    if (seen.blockers.length > 0) return Either.left(seen.blockers)
+    if (hadChecks && entry.pull.head !== entry.id && seen.checks?.state === "none") {
+      return blocked("pendingCheck", "Its checks have not started since it was restacked.")
+    }
+    const { outcome, ...merged } = yield* site.forge.pulls.merge(seen.number, { strategy, expectedHead: entry.id })
+    return outcome === "merged"
+      ? Either.right({ merged: { branch: name, ...merged }, hadChecks })
+      : blocked("unknown", "The forge has not finished merging it.")
+  })
+
+/**
+ * Merges a stack from the bottom, and stops at the first pull request with a blocker. After each merge it restacks,
+ * retargets and pushes the rest. It holds the repository lock, deletes no branch, and can be repeated.
+ */
+export const merge = (repo: Repo, forge: Forge, options: MergeOptions): Answer<StackMerged> =>
+  Effect.gen(function* () {
+    const site = yield* siteOf(repo, forge, options)
+    const found = yield* remaining(site, yield* surveyForWrite(site, options.branch))
+    const scope = yield* scopeOf(site, found, options.upTo)
+    const checked = yield* Effect.forEach(found, (stack) => requireReviewed(site, stack))
+    const merged: Array<StackMerged["merged"][number]> = []
+    // The stack of each branch that is now at a bottom.
+    const stacks = new Map<string, Survey>()
+    let [current, expectsChecks] = [checked.flatMap(bottomsOf)[0] ?? "", false]
+    const advance = (stack: Survey) =>
+      Effect.map(settle(site, stack, { keepBase: true }), (after) => {
+        for (const name of bottomsOf(after)) stacks.set(name, after)
+      })
+
+    const run = Effect.gen(function* () {
+      yield* Effect.forEach(checked, advance)
+      for (const name of scope) {
+        current = name
+        const stack = stacks.get(name) ?? (yield* survey(site, name))
+        const result = yield* mergeBottom(site, stack, name, options, expectsChecks)
+        if (Either.isLeft(result)) return result.left
+        merged.push(result.right.merged)
+        expectsChecks = result.right.hadChecks
+        yield* Feedback.progress({ message: `Merged ${name}`, current: merged.length, total: scope.length })
+        yield* repo.fetch({ remote: site.remote })
+        for (const child of unmerged(stack).filter(({ parent }) => parent === name)) {
+          current = child.name
+          yield* advance(yield* survey(site, child.name))
+        }
+      }
+      return null
+    })
+    // A failure must not hide the merges before it.
+    const blockers = yield* Effect.catchAll(run, (error) => {
+      const reason = "reason" in error ? error.reason : null
+      const kind = reason === "Conflicted" ? "conflicts" : reason === "Conflict" ? "forgeRule" : "unknown"
+      return kind === "unknown" && merged.length === 0
+        ? Effect.fail(error)
+        : Effect.succeed([Blocker.make({ kind, message: error.message })])
+    })
+    const number = checked.flatMap(unmerged).find(({ name }) => name === current)?.pull?.number ?? null
+    return { merged, stopped: blockers && { branch: current, number, blockers } }
+  }).pipe(repo.exclusive)

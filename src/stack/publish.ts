@@ -1,0 +1,99 @@
+// The steps that make the forge show a stack as it is here. Each looks at the state and not at what came before, so
+// a run that was cut off can be repeated.
+import * as Effect from "effect/Effect"
+import { failedAs } from "../forge/answer.js"
+import type { PullRequest } from "../forge/model.js"
+import type { Answer as ForgeAnswer } from "../forge/service.js"
+import * as Feedback from "../process/Feedback.js"
+import { repoError } from "../repo/RepoError.js"
+import { withList } from "./list.js"
+import { type Answer, chainOf, type Entry, reread, type Site, type Survey, unmerged } from "./survey.js"
+
+/** A branch that has a pull request. */
+export type Opened = Entry & { readonly pull: PullRequest }
+
+export const isOpened = (entry: Entry): entry is Opened => entry.pull !== null
+
+/** A pull request can target only a branch of the forge's repository, under the name that it has there. */
+export const requirePushedThere = ({ repo, remote }: Site, entries: ReadonlyArray<Entry>): Answer<void> =>
+  Effect.forEach(
+    entries.filter(({ pushed }) => !pushed),
+    ({ name }) =>
+      Effect.flatMap(repo.pushTarget({ branch: name }), (to) =>
+        to.remote === remote && to.ref === `refs/heads/${name}`
+          ? Effect.void
+          : repoError(
+              "Unsupported",
+              `${name} is pushed to ${to.ref} of ${to.remote}, and a stack needs its branches in ${remote} under their own names; change where it goes, or open its pull request by itself.`,
+            ),
+      ),
+    { discard: true },
+  )
+
+/** Whether a branch must move before its pull request shows only its own work. A trunk that has moved is no cause. */
+export const isDue = (entries: ReadonlyArray<Entry>, { name }: Entry): boolean =>
+  chainOf(entries, name).some((entry, index, chain) => (index === chain.length - 1 ? entry.stale : entry.needsRestack))
+
+/** Restacks, or changes nothing if that would conflict. */
+export const restack = (site: Site, survey: Survey, { keepBase }: { readonly keepBase: boolean }): Answer<Survey> => {
+  const { branch, hints } = survey
+  const entries = unmerged(survey)
+  if (keepBase && !entries.some((entry) => isDue(entries, entry))) return Effect.succeed(survey)
+  // Afterwards, a branch that has merged no longer leads to the others.
+  return Effect.gen(function* () {
+    yield* site.repo.restack({ branch, hints, keepBase, refuseConflicts: true })
+    const bottoms = entries.filter(({ name }) => chainOf(entries, name).length === 1)
+    const after = yield* Effect.forEach(bottoms, ({ name }) => reread(site, { ...survey, branch: name }))
+    return { ...survey, entries: [...survey.entries.filter(({ merged }) => merged), ...after.flatMap(unmerged)] }
+  })
+}
+
+const linkStack = ({ forge }: Site, numbers: ReadonlyArray<number>): ForgeAnswer<unknown> =>
+  Effect.whenEffect(forge.pulls.linkStack(numbers), forge.supports("pulls.linkStack"))
+
+/**
+ * Pushes the branches together, and aims each pull request at its branch's parent. A forge marks a pull request as
+ * merged, for good, once its target holds its head. So one that leaves a branch of the stack first goes to the trunk.
+ */
+export const pushAndRetarget = (site: Site, entries: ReadonlyArray<Entry>): Answer<void> =>
+  Effect.gen(function* () {
+    const { repo, forge, remote } = site
+    const movers = entries.filter(isOpened).filter(({ pull, parent }) => pull.targetBranch !== parent)
+    const unpushed = entries.filter(({ pushed }) => !pushed).map(({ name }) => name)
+    const targets = new Map(movers.map(({ pull }) => [pull.number, pull.targetBranch]))
+    const retarget = (number: number, target: string) =>
+      Effect.when(
+        Effect.tap(forge.pulls.edit(number, { target }), () => void targets.set(number, target)),
+        () => targets.get(number) !== target,
+      )
+    for (const { name, parent, pull } of movers) {
+      yield* linkStack(site, [pull.number])
+      const trunk = chainOf(entries, name).at(-1)?.parent ?? parent
+      if (parent === trunk || unpushed.includes(pull.targetBranch ?? "")) yield* retarget(pull.number, trunk)
+    }
+    if (unpushed.length > 0) yield* repo.forcePushBranches(unpushed, { remote })
+    for (const { parent, pull } of movers) yield* retarget(pull.number, parent)
+  })
+
+// The pull requests work without their links, and a second try would be refused again.
+const unlessRefused = (outcome: string, step: ForgeAnswer<unknown>): ForgeAnswer<unknown> =>
+  Effect.catchIf(step, failedAs("Forbidden", "Invalid"), ({ message }) => Feedback.notice(`${outcome}: ${message}`))
+
+/** Brings each description's list up to date, and the forge's own stack, which cannot branch. */
+export const link = (site: Site, entries: ReadonlyArray<Opened>): Answer<void> =>
+  Effect.gen(function* () {
+    const { pulls, platform } = site.forge
+    const stack = entries.map(({ pull, parent }) => ({
+      number: pull.number,
+      below: entries.find(({ name }) => name === parent)?.pull.number,
+    }))
+    const listed = ({ body, number }: PullRequest) => withList(body, platform, stack, number)
+    for (const { pull } of entries.filter(({ pull }) => listed(pull) !== pull.body)) {
+      // Read again, so that an edit which its author has just made stays.
+      const edit = Effect.flatMap(pulls.view(pull.number), (now) => pulls.edit(now.number, { body: listed(now) }))
+      yield* unlessRefused(`The list in #${pull.number} was not updated`, edit)
+    }
+    const fork = stack.findIndex(({ below }, index) => below !== stack[index - 1]?.number)
+    const line = stack.slice(0, fork === -1 ? undefined : fork).map(({ number }) => number)
+    if (line.length > 1) yield* unlessRefused("The forge did not link them as its own stack", linkStack(site, line))
+  })

@@ -1,0 +1,73 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import type { Forge } from "../forge/service.js"
+import * as Feedback from "../process/Feedback.js"
+import { repoError } from "../repo/RepoError.js"
+import type { Repo } from "../repo/service.js"
+import { defaultTemplate, describe } from "./describe.js"
+import { isDue, link, type Opened, pushAndRetarget, requirePushedThere, restack } from "./publish.js"
+import { type Answer, type Entry, type Options, siteOf, surveyForWrite, unmerged } from "./survey.js"
+
+/** What a submit did for one branch. `updated` is a push. An `empty` branch has no commits, and is left alone. */
+export const Submitted = Schema.Struct({
+  branch: Schema.String,
+  number: Schema.NullOr(Schema.Int),
+  url: Schema.NullOr(Schema.String),
+  outcome: Schema.Literal("created", "retargeted", "updated", "unchanged", "merged", "empty"),
+  target: Schema.String,
+})
+export type Submitted = typeof Submitted.Type
+
+/** How to submit. */
+export interface SubmitOptions extends Options {
+  /** Opens new pull requests as drafts. */
+  readonly draft?: boolean | undefined
+  /** Only fetches, and answers what would happen. */
+  readonly dryRun?: boolean | undefined
+}
+
+const outcomeOf = ({ merged, commits, pull, parent, pushed }: Entry): Submitted["outcome"] => {
+  if (merged) return "merged"
+  if (commits === 0) return "empty"
+  if (pull === null) return "created"
+  return pull.targetBranch !== parent ? "retargeted" : pushed ? "unchanged" : "updated"
+}
+
+const toSubmitted = (entry: Entry, pull = entry.pull): Submitted => ({
+  branch: entry.name,
+  number: pull?.number ?? null,
+  url: pull?.url ?? null,
+  outcome: outcomeOf(entry),
+  target: entry.parent,
+})
+
+/**
+ * Restacks the branches whose parents have changed, pushes them all at once, and opens or retargets a pull request
+ * for each. It holds the repository lock, and can be repeated.
+ */
+export const submit = (repo: Repo, forge: Forge, options: SubmitOptions = {}): Answer<ReadonlyArray<Submitted>> =>
+  Effect.gen(function* () {
+    const site = yield* siteOf(repo, forge, options)
+    const before = yield* surveyForWrite(site, options.branch)
+    const apart = before.entries.find(({ base }) => base === null)
+    if (apart !== undefined) return yield* repoError("Invalid", `${apart.name} shares no history with ${apart.parent}.`)
+    yield* requirePushedThere(site, unmerged(before))
+    if (options.dryRun) {
+      yield* Feedback.notice("This was a dry run; nothing was changed.")
+      return before.entries.map((it) => toSubmitted({ ...it, pushed: it.pushed && !isDue(unmerged(before), it) }))
+    }
+
+    const after = yield* restack(site, before, { keepBase: true })
+    const entries = unmerged(after).filter(({ commits }) => commits > 0)
+    yield* pushAndRetarget(site, entries)
+    const template = entries.some(({ pull }) => pull === null) ? yield* defaultTemplate(forge) : ""
+    const opened: Array<Opened> = []
+    for (const entry of entries) {
+      const { name: source, parent: target } = entry
+      const create = (text: { title: string; body: string }) =>
+        forge.pulls.create({ ...text, source, target, draft: options.draft || undefined })
+      opened.push({ ...entry, pull: entry.pull ?? (yield* Effect.flatMap(describe(repo, entry, template), create)) })
+    }
+    yield* link(site, opened)
+    return after.entries.map((entry) => toSubmitted(entry, opened.find(({ name }) => name === entry.name)?.pull))
+  }).pipe(repo.exclusive)

@@ -1,0 +1,133 @@
+// A stack as the repository and the forge know it together.
+import * as Effect from "effect/Effect"
+import { failedAs } from "../forge/answer.js"
+import type { PullRequest } from "../forge/model.js"
+import type { Forge, Failure as ForgeFailure } from "../forge/service.js"
+import type { StackBranch, StackHints } from "../repo/model.js"
+import { type Failure as RepoFailure, repoError } from "../repo/RepoError.js"
+import type { Repo } from "../repo/service.js"
+import { isTrunk } from "../repo/stack/trunks.js"
+import { listedIn } from "./list.js"
+
+/** How an operation on a stack can fail. */
+export type Failure = RepoFailure | ForgeFailure
+export type Answer<A> = Effect.Effect<A, Failure>
+
+/** Picks a stack. */
+export interface Options {
+  /** One of its branches. Default: the current one. */
+  readonly branch?: string | undefined
+  /** The repository's remote for the forge. Default: `origin`. */
+  readonly remote?: string | undefined
+}
+
+/** Where a stack lives. */
+export interface Site {
+  readonly repo: Repo
+  readonly forge: Forge
+  readonly remote: string
+  /** The forge's default branch. */
+  readonly trunk: string | null
+}
+
+export const siteOf = (repo: Repo, forge: Forge, { remote = "origin" }: Options): Answer<Site> =>
+  Effect.map(forge.repositories.view, ({ defaultBranch }) => ({ repo, forge, remote, trunk: defaultBranch }))
+
+/** A branch with its open pull request or, once it has merged, that one. */
+export interface Entry extends StackBranch {
+  readonly pull: PullRequest | null
+}
+
+/** One look at a stack. */
+export interface Survey {
+  readonly branch: string
+  readonly hints: StackHints
+  readonly pulls: ReadonlyMap<string, PullRequest>
+  /** Bottom first. */
+  readonly entries: ReadonlyArray<Entry>
+}
+
+/** The same pull requests, with the branches as they are now. */
+export const reread = ({ repo }: Site, { branch, hints, pulls }: Omit<Survey, "entries">): Answer<Survey> =>
+  Effect.map(repo.stack({ branch, hints }), (stack) => ({
+    ...{ branch, hints, pulls },
+    entries: stack.map((entry) => {
+      const pull = pulls.get(entry.name)
+      return { ...entry, pull: pull?.state === (entry.merged ? "merged" : "open") ? pull : null }
+    }),
+  }))
+
+/** Follows pull requests down by their targets, and up as far as they are the same author's or have a branch here. */
+export const survey = (site: Site, branch: string): Answer<Survey> =>
+  Effect.gen(function* () {
+    const { repo, forge, remote, trunk } = site
+    const [locals, byAncestry] = yield* Effect.all([repo.branches, repo.stack({ branch })])
+    const pulls = new Map<string, PullRequest>()
+    const views = new Map<number, PullRequest>()
+    const view = (number: number) =>
+      Effect.orElse(Effect.fromNullable(views.get(number)), () =>
+        Effect.tap(forge.pulls.view(number), (pull) => void views.set(number, pull)),
+      )
+
+    const neighboursOf = (name: string) =>
+      Effect.gen(function* () {
+        const [open] = yield* forge.pulls.forBranch(name, { state: "open" })
+        // Gitea answers this only by listing every pull request that there has been.
+        const isNew =
+          locals.some((it) => it.name === name && it.upstream === null) &&
+          !byAncestry.some((it) => it.name === name && it.pushed)
+        const found =
+          open ?? (isNew ? undefined : (yield* forge.pulls.forBranch(name)).find((it) => it.state === "merged"))
+        if (found === undefined) return []
+        const pull = yield* view(found.number)
+        pulls.set(name, pull)
+        const above = (yield* Effect.forEach(yield* forge.pulls.intoBranch(name), view)).filter(
+          ({ fromFork, author, sourceBranch }) =>
+            !fromFork && (author === pull.author || locals.some(({ name }) => name === sourceBranch)),
+        )
+        return [open?.targetBranch, ...above.map(({ sourceBranch }) => sourceBranch)].flatMap((it) => it ?? [])
+      })
+
+    const seen = new Set<string>()
+    let names = byAncestry.map(({ name }) => name)
+    while (names.length > 0) {
+      for (const name of names) seen.add(name)
+      const found = yield* Effect.forEach(names, neighboursOf, { concurrency: 4 })
+      names = [...new Set(found.flat())].filter((name) => !seen.has(name) && !isTrunk(name, trunk))
+    }
+
+    // A forge may have deleted a merged branch and retargeted the next. Then only that one's list still names it.
+    for (const number of new Set([...pulls.values()].flatMap(({ body }) => listedIn(body)))) {
+      yield* Effect.catchIf(view(number), failedAs("NotFound"), () => Effect.void)
+    }
+
+    const open = [...pulls].filter(([, { state }]) => state === "open")
+    const parents = new Map(open.map(([name, { targetBranch }]) => [name, targetBranch ?? ""]))
+    // One that went into the branch below it has not reached the trunk.
+    const landed = [...views.values()].filter((it) => it.state === "merged" && isTrunk(it.targetBranch ?? "", trunk))
+    const merged = new Set(landed.flatMap(({ head }) => head ?? []))
+    return yield* reread(site, { branch, pulls, hints: { remote, trunk, parents, merged } })
+  })
+
+/** Fetches, and surveys the stack that a write is meant for. */
+export const surveyForWrite = (site: Site, given: string | undefined): Answer<Survey> =>
+  Effect.gen(function* () {
+    const { repo, remote } = site
+    const { branch: current, operation } = yield* repo.snapshot
+    if (operation !== null && operation !== "bisect") {
+      return yield* repoError("InProgress", `A ${operation} is in progress; continue or abort it first.`)
+    }
+    const branch = given ?? current
+    if (branch === null || isTrunk(branch, site.trunk)) {
+      return yield* repoError("NoBranch", "There is no stack here; check out or name a branch that is not a trunk.")
+    }
+    yield* repo.fetch({ remote })
+    return yield* survey(site, branch)
+  })
+
+/** The branches that have not merged. */
+export const unmerged = ({ entries }: Survey): ReadonlyArray<Entry> => entries.filter(({ merged }) => !merged)
+
+/** An entry and those below it, top first. */
+export const chainOf = (entries: ReadonlyArray<Entry>, name: string): ReadonlyArray<Entry> =>
+  entries.flatMap((entry) => (entry.name === name ? [entry, ...chainOf(entries, entry.parent)] : []))

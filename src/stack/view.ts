@@ -1,0 +1,55 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { Checks, PullRequest } from "../forge/model.js"
+import { ifReadable, standing } from "../forge/review/overview.js"
+import type { Forge } from "../forge/service.js"
+import { StackBranch } from "../repo/model.js"
+import type { Repo } from "../repo/service.js"
+import { type Answer, type Options, siteOf, survey } from "./survey.js"
+
+const PullState = Schema.Struct({
+  ...PullRequest.pick("number", "title", "url", "state", "draft", "targetBranch").fields,
+  /** Null once it has merged, or if they cannot be read. So is `review`. */
+  checks: Schema.NullOr(Checks.fields.state),
+  review: Schema.NullOr(Schema.Literal("changesRequested", "awaited", "approved", "none")),
+})
+
+/** A stack's branches, bottom first, with their pull requests. */
+export const StackView = Schema.Struct({
+  current: Schema.NullOr(Schema.String),
+  branches: Schema.Array(Schema.Struct({ ...StackBranch.fields, pull: Schema.NullOr(PullState) })),
+})
+export type StackView = typeof StackView.Type
+
+const stateOf = ({ pulls }: Forge, pull: PullRequest): Answer<typeof PullState.Type> =>
+  Effect.gen(function* () {
+    const { number, title, url, state, draft, targetBranch, requestedReviewers } = pull
+    const shown = { number, title, url, state, draft, targetBranch }
+    if (state !== "open") return { ...shown, checks: null, review: null }
+    const [checks, reviews] = yield* Effect.all(
+      [ifReadable("checks", pulls.checks(number)), ifReadable("reviews", pulls.reviews(number))],
+      { concurrency: 2 },
+    )
+    const verdicts = [...standing(reviews ?? []).map(({ state }) => state), requestedReviewers.length > 0 && "awaited"]
+    const review = (["changesRequested", "awaited", "approved"] as const).find((it) => verdicts.includes(it)) ?? "none"
+    return { ...shown, checks: checks?.state ?? null, review: reviews && review }
+  })
+
+/** A stack with each branch's pull request, checks and reviews. Without a forge, its branches alone. It does not fetch. */
+export const view = (repo: Repo, forge: Forge | null, options: Options = {}): Answer<StackView> =>
+  Effect.gen(function* () {
+    const current = yield* repo.currentBranch
+    const branch = options.branch ?? current
+    const local = yield* repo.stack({ branch: options.branch })
+    if (forge === null || branch === null || local.length === 0) {
+      return { current, branches: local.map((entry) => ({ ...entry, pull: null })) }
+    }
+    const { entries } = yield* survey(yield* siteOf(repo, forge, options), branch)
+    const branches = yield* Effect.forEach(
+      entries,
+      (entry) =>
+        Effect.map(entry.pull ? stateOf(forge, entry.pull) : Effect.succeed(null), (pull) => ({ ...entry, pull })),
+      { concurrency: 4 },
+    )
+    return { current, branches }
+  })

@@ -1,0 +1,91 @@
+// Which pull request, branch and remote a command means, on a real Gitea.
+import { beforeAll, describe, expect } from "@effect/vitest"
+import { Effect } from "effect"
+import { json, ok, split, vcs } from "../cli/support.js"
+import { overMcp } from "../support/commands.js"
+import { cloneAs } from "../support/forgeClone.js"
+import type { GiteaServer } from "../support/gitea.js"
+import { live } from "../support/layouts.js"
+import { sharedGitea } from "../support/sharedGitea.js"
+import { hasTools } from "../support/tools.js"
+
+describe.skipIf(!hasTools)("pull requests and the local repository", () => {
+  let gitea: GiteaServer
+  beforeAll(async () => {
+    // The server of small pages is the one where `reviewer` may own forks.
+    gitea = await sharedGitea({ ini: "[api]\nMAX_RESPONSE_ITEMS = 3" })
+  })
+  const api = (...args: Parameters<GiteaServer["api"]>) => Effect.promise(() => gitea.api(...args))
+  const commit = (box, name) => Effect.zipRight(box.write(name, "x\n"), ok(box, `commit ${name} -m ${name}`))
+  const refusal = (box, line) =>
+    Effect.map(vcs(box, ...split(line)), ({ code, stderr }) => (code === 0 ? "It succeeded." : stderr))
+
+  live("says when commits are unpushed, and forgets a merged one when its branch's name is used again", function* () {
+    const { cloneUrl } = yield* Effect.promise(() => gitea.createRepository("unpushed"))
+    const box = yield* cloneAs(gitea, "owner", cloneUrl)
+    yield* ok(box, "checkout -b topic")
+    yield* commit(box, "a")
+    yield* ok(box, "push")
+    yield* commit(box, "b")
+    const lacks = [expect.stringContaining("topic has commits that #1 lacks")]
+    for (const line of ["pr create Topic", "pr view", "pr checks 1", "pr comment 1 Done", "pr edit 1 --body Why"]) {
+      expect((yield* json(box, line)).notices, line).toEqual(lacks)
+    }
+    yield* ok(box, "push")
+    expect((yield* json(box, "pr status")).notices).toBeUndefined()
+
+    yield* api("POST", "repos/owner/unpushed/branch_protections", { rule_name: "main", required_approvals: 1 })
+    expect(yield* refusal(box, "pr merge 1 squash")).toContain("approvals")
+    expect(yield* json(box, "pr merge 1 --squash --bypass --title Landed --delete-branch")).toMatchObject({
+      outcome: "merged",
+    })
+    expect(yield* json(box, "pr view")).toMatchObject({ number: 1, state: "merged" })
+
+    yield* box.git("checkout", "-q", "main")
+    yield* box.git("branch", "-D", "topic")
+    yield* ok(box, "checkout -b topic")
+    expect(yield* refusal(box, "pr view")).toContain("has no pull request")
+    yield* commit(box, "c")
+    yield* ok(box, "push")
+    expect(yield* refusal(box, "pr view")).toContain("has no pull request")
+  })
+
+  live("follows remote.pushDefault to a fork, from another worktree, and keeps its checkout off origin", function* () {
+    const { cloneUrl } = yield* Effect.promise(() => gitea.createRepository("triangle"))
+    const fork = yield* api("POST", "repos/owner/triangle/forks", {}, "reviewer")
+    const box = yield* cloneAs(gitea, "reviewer", cloneUrl)
+    const other = { ...box, dir: `${box.home}/other` }
+    yield* box.git("remote", "add", "fork", fork.clone_url)
+    yield* box.git("config", "remote.pushDefault", "fork")
+    yield* box.git("worktree", "add", "-q", "--track", "-b", "topic", other.dir, "origin/main")
+    yield* box.write(`${other.dir}/a`, "x\n")
+    yield* ok(other, "commit a -m a")
+    yield* ok(other, "push")
+    const pull = { number: 1, sourceBranch: "topic", fork: "reviewer/triangle" }
+    expect(yield* json(box, `pr create Topic --worktree ${other.dir}`)).toMatchObject(pull)
+    expect(yield* json(other, "pr view")).toMatchObject(pull)
+    expect(yield* json(box, `pr view --worktree ${other.dir}`)).toMatchObject(pull)
+
+    for (const backend of ["git", "jj"]) {
+      const maintainer = yield* cloneAs(gitea, "owner", cloneUrl, backend)
+      yield* ok(maintainer, "pr checkout 1")
+      yield* commit(maintainer, "fix")
+      expect(yield* refusal(maintainer, "push")).toContain("comes from topic in reviewer/triangle")
+      expect((yield* json(maintainer, "pr view")).notices).toEqual([expect.stringContaining("pr-1 has commits")])
+    }
+    const { answer, client } = yield* overMcp(box, "--allow-write", "--allow-repos", "owner/*")
+    expect((yield* answer("forge_pr_update_branch", { number: 1 })).text).toContain("reviewer/triangle are not allowed")
+    expect(JSON.stringify(yield* Effect.promise(() => client.listTools()))).not.toMatch(/bypass|force_merge/)
+    expect((yield* api("GET", "repos/owner/triangle/branches")).map(({ name }) => name)).toEqual(["main"])
+
+    yield* api("POST", "repos/owner/triangle/contents/later", { content: "eAo=" })
+    const { head } = yield* json(box, "pr update-branch 1")
+    expect((yield* api("GET", "repos/reviewer/triangle/branches/topic")).commit).toMatchObject({
+      id: head,
+      message: expect.stringContaining("Merge"),
+    })
+    yield* ok(box, "pr close 1")
+    expect(yield* json(other, "pr view")).toMatchObject({ state: "closed" })
+    expect(yield* json(box, "pr reopen 1")).toMatchObject({ state: "open" })
+  })
+})

@@ -1,0 +1,78 @@
+import { describe, expect } from "@effect/vitest"
+import { Effect } from "effect"
+import { all, real, reason } from "../support/repos.js"
+import { sh } from "../support/situations.js"
+import { hasTools } from "../support/tools.js"
+import { cloned, commit, lines, parity, subjects } from "./support.js"
+
+const CLASH = `echo '*.env' >.gitignore; echo kept >kept; git add .; git commit -qm kept
+  git switch -qc clash; sed -i s/^1$/clash/ f; git commit -qam clash
+  git switch -q main; sed -i s/^1$/main/ f; git commit -qam main`
+
+/** Each backend describes its operations in its own words. */
+const moved = (undo) => Effect.map(undo, ({ undone, ...position }) => ({ ...position, undone: undone.undone }))
+const writes = (repo) => Effect.map(all(repo.opLog), (log) => log.filter(({ snapshot }) => !snapshot))
+
+describe.skipIf(!hasTools)("undo", () => {
+  parity("undo and redo go back and forth, and keep later edits", ":", function* (world) {
+    const { box, repo, see } = world
+    yield* see(repo.redo)
+    yield* repo.createBranch("topic", { checkout: true })
+    yield* commit(world, "work", { a: "a\n" })
+    const [latest] = yield* writes(repo)
+    yield* box.write("f", lines({ 5: "later" }))
+    yield* see(repo.undoOperation("0123456789"))
+    const { refs } = yield* repo.operation(latest.id.slice(0, 8))
+    expect(refs.map(({ name }) => name)).toContain("refs/heads/topic")
+    for (const step of [repo.undoOperation(latest.id), repo.undo, repo.undo, repo.redo, repo.redo, repo.redo]) {
+      yield* see(moved(step))
+      yield* see(Effect.all([repo.status(), box.read("f")]))
+    }
+    expect([yield* repo.currentBranch, yield* subjects(repo)]).toEqual(["topic", ["work", "base"]])
+    const isUndone = Effect.map(writes(repo), (log) => log.find(({ id }) => id === latest.id).undone)
+    expect([yield* isUndone, (yield* repo.undo).branch, yield* isUndone]).toEqual([false, "topic", true])
+    yield* repo.createBranch("other")
+    expect(yield* reason(repo.redo)).toBe("NotFound")
+  })
+
+  parity("a patch is applied whole or not at all, and undone", ":", function* ({ box, repo, see }) {
+    const patch = "--- /dev/null\n+++ b/new\n@@ -0,0 +1 @@\n+new\n"
+    yield* see(repo.applyPatch(`${patch}--- a/f\n+++ b/f\n@@ -1 +1 @@\n-absent\n+x\n`))
+    expect(yield* repo.status()).toEqual([])
+    expect(yield* see(repo.applyPatch(patch))).toEqual({ paths: ["new"] })
+    expect(yield* box.read("new")).toBe("new\n")
+    yield* repo.undo
+    expect(yield* repo.status()).toEqual([])
+  })
+
+  parity("a group of writes is undone as one", ":", function* (world) {
+    const { repo, see } = world
+    yield* repo.createBranch("first")
+    const both = Effect.all([repo.createBranch("topic", { checkout: true }), commit(world, "work", { a: "a\n" })])
+    yield* repo.exclusive(both, { description: "both" })
+    yield* see(moved(repo.undo))
+    expect((yield* see(repo.branches)).map(({ name }) => name)).toEqual(["first", "main"])
+  })
+
+  for (const verb of ["merge", "rebase"]) {
+    parity(`aborting a ${verb} keeps the edits beside it`, CLASH, function* ({ box, repo, see, jj }) {
+      yield* see(repo[verb]("origin/clash"))
+      yield* sh(box, "echo edit >kept; echo new >new; rm .gitignore")
+      if (!jj) yield* sh(box, "git add kept new")
+      yield* see(repo.abortInProgress)
+      expect(yield* see(repo.status())).toMatchObject([{ path: ".gitignore" }, { path: "kept" }, { path: "new" }])
+      expect(yield* sh(box, "cat kept new; head -1 f")).toBe("edit\nnew\nmain")
+      if (!jj) expect(yield* box.git("diff", "--cached", "--name-only")).toBe("kept\nnew")
+    })
+  }
+
+  real("jj keeps its own log, undoes only in order, and cannot save a worktree's ignored files", function* () {
+    const { box, repo } = yield* cloned("colocated jj", CLASH)
+    yield* Effect.all([repo.createBranch("a"), repo.createBranch("b")])
+    expect(yield* reason(repo.undoOperation((yield* writes(repo))[1].id))).toBe("Unsupported")
+    expect(yield* reason(repo.clearOpLog)).toBe("Unsupported")
+    yield* Effect.all([repo.createWorktree("../other", { branch: "a" }), box.write("../other/.env", "secret")])
+    expect((yield* Effect.flip(repo.removeWorktree("../other"))).message).toContain('".env"')
+    expect(yield* box.read("../other/.env")).toBe("secret")
+  })
+})
