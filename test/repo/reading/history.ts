@@ -1,12 +1,13 @@
-// A generated history with merges, renames, several authors, tags and branches.
+// A long history with merges, renames, several authors, tags and branches: a generated one, or that of VCS_HISTORY.
 import { execFileSync } from "node:child_process"
+import { resolve } from "node:path"
 import { Effect } from "effect"
 import { Sandbox } from "../../../src/testing/index.js"
 import { template } from "../../support/template.js"
 
-export const COMMITS = 3000
-export const authors = ["Ada (core)", "Émile", "Grace", "Linus", "Yukihiro"]
-export const timeOf = (commit) => 1_600_000_000 + commit * 3600
+const COMMITS = 3000
+const authors = ["Ada (core)", "Émile", "Grace", "Linus", "Yukihiro"]
+const timeOf = (commit) => 1_600_000_000 + commit * 3600
 
 /** Gives whole numbers below a bound, the same for each seed. */
 export const dice = (seed) => {
@@ -58,15 +59,20 @@ function* script(roll) {
   }
 }
 
-/** The history of a seed, checked out, with an edit and a new file on top. */
+/** The history of a seed, checked out, with an untracked copy of one file on top. */
 export const history = template((seed, backend) =>
   Effect.gen(function* () {
     const box = yield* Sandbox.git()
-    const input = [...script(dice(seed))].join("")
-    execFileSync("git", ["fast-import", "--quiet"], { cwd: box.dir, env: box.env, input })
+    const source = process.env.VCS_HISTORY
+    if (source) yield* box.git("fetch", "-qu", "--tags", resolve(source), "HEAD:main", "refs/heads/*:refs/heads/its/*")
+    else {
+      const input = [...script(dice(seed))].join("")
+      execFileSync("git", ["fast-import", "--quiet"], { cwd: box.dir, env: box.env, input })
+    }
     yield* box.git("reset", "-q", "--hard")
     if (backend === "jj") yield* box.jj("git", "init", "--colocate")
-    yield* box.write("src/new.ts", "call(word7_)\n")
+    const copied = (yield* box.git("diff", "-z", "--name-only", "--diff-filter=d", "HEAD~1")).split("\0")[0]
+    yield* box.write("untracked.txt", yield* box.read(copied))
     return box
   }),
 )
