@@ -39,7 +39,7 @@ const matching = (target: Target, { state = "open", reviewer, ...filter }: PullF
       listed,
       (pull) =>
         (state === "all" || toSummary(pull).state === state) &&
-        without(labels, Wire.names(pull.labels)).length === 0 &&
+        labels.every((name) => Wire.names(pull.labels).includes(name)) &&
         // Older servers ignore `poster`.
         (author === undefined || pull.user?.login === author.username) &&
         (assignee === undefined || Wire.logins(pull.assignees).includes(assignee.username)),
