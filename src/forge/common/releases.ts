@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Feedback from "../../process/Feedback.js"
 import { type Answer, failedAs, refuse } from "../answer.js"
 import { ForgeError } from "../ForgeError.js"
+import * as Listing from "../listing.js"
 import type { Forge } from "../service.js"
 import type { Upload } from "../transport/service.js"
 
@@ -22,17 +23,20 @@ export const commitAt = (commits: Forge["commits"], rev: string | undefined): An
 
 /** The commit for a new release's tag. Forges ignore the target when the tag exists, so the two must agree. */
 export const targetCommit = (
-  commits: Forge["commits"],
+  { commits, refs }: Pick<Forge, "commits" | "refs">,
   tag: string,
   target: string | undefined,
 ): Answer<string | undefined> =>
   Effect.gen(function* () {
     if (target === undefined) return undefined
-    const [wanted, tagged] = yield* Effect.all([commitAt(commits, target), commitAt(commits, tag)], { concurrency: 2 })
+    const [wanted, named] = yield* Effect.all([commitAt(commits, target), commitAt(commits, tag)], { concurrency: 2 })
     if (wanted === undefined) {
       return yield* refuse("NotFound", `The forge has no revision ${JSON.stringify(target)}; check that it was pushed.`)
     }
-    if (tagged === undefined || tagged === wanted) return wanted
+    if (named === undefined || named === wanted) return wanted
+    // A branch may have the tag's name.
+    const tagged = (yield* Listing.all(refs.list("tag"))).find(({ name }) => name === tag)?.id ?? wanted
+    if (tagged === wanted) return wanted
     const where = `${tag} is already at ${tagged.slice(0, 12)}, which is not ${target}`
     return yield* refuse("Conflict", `${where}; leave out the target, or choose another tag.`)
   })

@@ -7,6 +7,7 @@ import type * as Model from "../model.js"
 import type { Releases } from "../model.js"
 import { many, maybe } from "../transport/wire.js"
 import { commits } from "./commits.js"
+import { refs } from "./refs.js"
 import type { Target } from "./server.js"
 import * as Wire from "./wire.js"
 
@@ -59,7 +60,7 @@ export const releases = (target: Target): Releases => {
         if (NO_TAG.test(tag)) {
           return yield* refuse("Invalid", `${JSON.stringify(tag)} cannot name a tag; choose a name that git accepts.`)
         }
-        const target_commitish = yield* targetCommit(commits(target), tag, rev)
+        const target_commitish = yield* targetCommit({ commits: commits(target), refs: refs(target) }, tag, rev)
         const body = { tag_name: tag, target_commitish, name: title, body: notes, draft, prerelease }
         const send = Effect.map(api.json(Release, { method: "POST", path: path("releases"), body }), toRelease)
         return yield* send.pipe(

@@ -9,6 +9,7 @@ import type * as Model from "../model.js"
 import type { Releases } from "../model.js"
 import { many, maybe } from "../transport/wire.js"
 import { commits } from "./commits.js"
+import { refs } from "./refs.js"
 import type { Target } from "./server.js"
 import { Account, MaybeText } from "./wire.js"
 
@@ -105,7 +106,7 @@ export const releases = (target: Target): Releases => {
       Effect.gen(function* () {
         const tag = typed.trim()
         if ((yield* withTag(tag)).length > 0) return yield* alreadyReleased(tag)
-        const target_commitish = yield* targetCommit(commits(target), tag, rev)
+        const target_commitish = yield* targetCommit({ commits: commits(target), refs: refs(target) }, tag, rev)
         const body = { tag_name: tag, target_commitish, name: title, body: notes, draft, prerelease }
         return toRelease(yield* api.json(Release, { method: "POST", path: path("releases"), body }))
       }),

@@ -7,6 +7,7 @@ import type { Release, ReleaseFields, ReleaseSummary, Releases } from "../model.
 import type { RestRequest } from "../transport/service.js"
 import { maybe } from "../transport/wire.js"
 import { commits } from "./commits.js"
+import { refs } from "./refs.js"
 import { defaultBranch, type Project } from "./server.js"
 import * as Wire from "./wire.js"
 
@@ -55,7 +56,10 @@ export const releases = (project: Project): Releases => {
   // `ref` counts only for a tag that does not exist yet. A job's token may make releases, but not read the project.
   const refFor = (tag: string, target: string | undefined): Answer<string | undefined> =>
     Effect.matchEffect(details, {
-      onSuccess: (found) => (target === undefined ? defaultBranch(found) : targetCommit(commits(project), tag, target)),
+      onSuccess: (found) =>
+        target === undefined
+          ? defaultBranch(found)
+          : targetCommit({ commits: commits(project), refs: refs(project) }, tag, target),
       onFailure: (error) =>
         failedAs("NotFound", "Unauthenticated", "Forbidden")(error) ? Effect.succeed(target) : Effect.fail(error),
     })

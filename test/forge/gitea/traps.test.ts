@@ -160,6 +160,21 @@ describe.skipIf(!hasTools)("a real Gitea", () => {
     expect(yield* pluck(forge.repositories.list({ owner: "team" }), "fullName")).toEqual(["team/labelled"])
   })
 
+  test("filters by the one of two labels that differ in case", function* ({ forge, push, createLabels }) {
+    yield* createLabels("bug", "Bug")
+    yield* push({ branch: "a", files: { a: "x\n" } }, { branch: "b", files: { b: "x\n" } })
+    yield* forge.pulls.create({ title: "bug", source: "a", labels: ["bug"] })
+    yield* forge.pulls.create({ title: "Bug", source: "b", labels: ["Bug"] })
+    expect(yield* pluck(forge.pulls.list({ labels: ["Bug"] }), "title")).toEqual(["Bug"])
+  })
+
+  test("makes a release at its target when a branch has the tag's name", function* ({ forge, push }) {
+    yield* push({ branch: "v1", files: { a: "x\n" } })
+    const id = yield* push({ branch: "stable", files: { b: "x\n" } })
+    yield* forge.releases.create("v1", { target: "stable" })
+    expect(yield* all(forge.refs.list("tag"))).toMatchObject([{ name: "v1", id }])
+  })
+
   test("refuses labels that a reader's issue would lose", function* (world) {
     yield* world.createLabels("bug")
     yield* api("PUT", `${root(world)}/collaborators/reviewer`, { permission: "read" })
