@@ -1,7 +1,8 @@
-// What several topics say, on both backends, when uncommitted work or conflicts stop them.
+// What several topics say, on both backends, when unfinished work or conflicts stop them.
 import * as Effect from "effect/Effect"
 import { listed } from "./messages.js"
 import { type RepoError, repoError } from "./RepoError.js"
+import type { Snapshot } from "./status/status.js"
 
 export const editsInTheWay = (paths: ReadonlyArray<string>): RepoError =>
   repoError("Dirty", `Uncommitted changes to ${listed(paths)} are in the way; commit or stash them first.`)
@@ -11,3 +12,12 @@ export const requireNoConflicts = (paths: ReadonlyArray<string>): Effect.Effect<
   paths.length === 0
     ? Effect.void
     : repoError("Conflicted", `Conflicts remain in ${listed(paths)}; resolve them first.`)
+
+const commandNames = { merge: "merge", rebase: "rebase", am: "am", cherryPick: "cherry-pick", revert: "revert" }
+
+/** Refuses while a merge or the like has stopped halfway. A bisection allows other work. */
+export const requireNoOperation = (state: Pick<Snapshot, "backend" | "operation">): Effect.Effect<void, RepoError> => {
+  if (state.operation === null || state.operation === "bisect") return Effect.void
+  const name = `${state.backend === "git" ? "git " : ""}${commandNames[state.operation]}`
+  return repoError("InProgress", `A ${name} is in progress; continue or abort it first.`)
+}

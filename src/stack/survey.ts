@@ -5,6 +5,7 @@ import type { PullRequest } from "../forge/model.js"
 import type { Forge, Failure as ForgeFailure } from "../forge/service.js"
 import type { StackBranch, StackHints } from "../repo/model.js"
 import { type Failure as RepoFailure, repoError } from "../repo/RepoError.js"
+import { requireNoOperation } from "../repo/refusals.js"
 import type { Repo } from "../repo/service.js"
 import { isTrunk } from "../repo/stack/trunks.js"
 import { listedIn } from "./list.js"
@@ -113,11 +114,9 @@ export const survey = (site: Site, branch: string): Answer<Survey> =>
 export const surveyForWrite = (site: Site, given: string | undefined): Answer<Survey> =>
   Effect.gen(function* () {
     const { repo, remote } = site
-    const { branch: current, operation } = yield* repo.snapshot
-    if (operation !== null && operation !== "bisect") {
-      return yield* repoError("InProgress", `A ${operation} is in progress; continue or abort it first.`)
-    }
-    const branch = given ?? current
+    const snapshot = yield* repo.snapshot
+    yield* requireNoOperation(snapshot)
+    const branch = given ?? snapshot.branch
     if (branch === null || isTrunk(branch, site.trunk)) {
       return yield* repoError("NoBranch", "There is no stack here; check out or name a branch that is not a trunk.")
     }

@@ -41,7 +41,8 @@ const stacked = Effect.gen(function* () {
     return squash
   }
   const tip = (name) => git("rev-parse", name)
-  return { repo: { ...repo, forcePushBranches }, pulls, log, open, edit, find, merge, tip, taken: () => log.splice(0) }
+  const taken = () => log.splice(0)
+  return { repo: { ...repo, forcePushBranches }, box, pulls, log, open, edit, find, merge, tip, taken }
 })
 
 const transport = (platform, routeOf, routes) => ({
@@ -181,4 +182,15 @@ real("on GitLab, a stack is its targets, and its template runs no quick action",
   const world = yield* stacked
   expect(yield* life(world, GitLab.host(gitlab(world)).at(Lab.repository))).toEqual([opened, reordered, merged])
   expect(world.pulls[1].body).toMatch(/^Tested\?\n \/merge\n\n.*- !2 \*\*/s)
+})
+
+real("a stack is not submitted in the middle of a pick, which is named as git names it", function* () {
+  const world = yield* stacked
+  yield* sh(world.box, "git checkout -qb other main; echo other >a; git add a; git commit -qm other")
+  expect((yield* world.repo.cherryPick(["a"])).outcome).toBe("conflicts")
+  const forge = GitLab.host(gitlab(world)).at(Lab.repository)
+  expect(yield* Effect.flip(Stack.submit(world.repo, forge))).toMatchObject({
+    reason: "InProgress",
+    message: "A git cherry-pick is in progress; continue or abort it first.",
+  })
 })

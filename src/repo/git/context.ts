@@ -6,8 +6,8 @@ import type { Plumbing } from "../../git/command.js"
 import { type Git, plumbingOf } from "../../git/service.js"
 import type * as Model from "../model.js"
 import type { Failure } from "../RepoError.js"
-import { RepoError, repoError } from "../RepoError.js"
-import { requireNoConflicts } from "../refusals.js"
+import { RepoError } from "../RepoError.js"
+import { requireNoConflicts, requireNoOperation } from "../refusals.js"
 import { noWorkingTree } from "./errors.js"
 
 /** One worktree of a repository. */
@@ -43,15 +43,9 @@ export const operation = ({ client }: Context): Effect.Effect<Model.InProgress |
 export const position = (context: Context): Effect.Effect<Omit<Model.Moved, "previousHead">, Failure> =>
   Effect.all({ branch: currentBranch(context), head: context.client.resolveCommit("HEAD") }, { concurrency: 2 })
 
-const commandNames = { merge: "merge", rebase: "rebase", am: "am", cherryPick: "cherry-pick", revert: "revert" }
-
-/** Refuses while a merge or the like has stopped halfway. A bisection allows other work. */
+/** Refuses while a merge or the like has stopped halfway. */
 export const requireIdle = (context: Context): Effect.Effect<void, Failure> =>
-  Effect.flatMap(operation(context), (kind) =>
-    kind === null || kind === "bisect"
-      ? Effect.void
-      : repoError("InProgress", `A git ${commandNames[kind]} is in progress; continue or abort it first.`),
-  )
+  Effect.flatMap(operation(context), (operation) => requireNoOperation({ backend: "git", operation }))
 
 /** Refuses while the index has conflicts. */
 export const requireResolved = ({ client }: Context): Effect.Effect<void, Failure> =>

@@ -11,7 +11,7 @@ import { listed, quoted } from "../messages.js"
 import { covering, parentsOf } from "../paths.js"
 import type { Failure } from "../RepoError.js"
 import { repoError } from "../RepoError.js"
-import { editsInTheWay } from "../refusals.js"
+import { editsInTheWay, requireNoOperation } from "../refusals.js"
 import type { Workspace } from "./context.js"
 import { writePin } from "./pin.js"
 import { locate, type Position, touched } from "./position.js"
@@ -44,13 +44,7 @@ export const isRewriteNote = (note: string): boolean => note.includes('"rewrites
 export const keepBranch = (workspace: Workspace, { pin, pinned, status }: Position): Answer<void> =>
   writePin(workspace, pin.branch === null && !pinned && status.nearest.length === 0 ? null : pin)
 
-export const requireIdle = ({ operation }: Position): Answer<void> =>
-  operation === null
-    ? Effect.void
-    : repoError(
-        "InProgress",
-        `A ${operation === "cherryPick" ? "cherry-pick" : operation} is in progress; continue or abort it first.`,
-      )
+export const requireIdle = ({ operation }: Position): Answer<void> => requireNoOperation({ backend: "jj", operation })
 
 /** jj would go on with an empty author, and refuse only at the push. */
 export const requireIdentity = ({ status: { user } }: Position): Answer<void> => {
