@@ -10,8 +10,8 @@ import { onWorkingCopy } from "./colocated.js"
 import type { Workspace } from "./context.js"
 
 const functionsInUse = new Set(
-  `at_operation bookmarks change_id coalesce commit_id conflicts empty first_parent heads none parents remote_bookmarks
-   root roots tags tracked_remote_bookmarks visible_heads working_copies`.split(/\s+/),
+  `at_operation bookmarks change_id coalesce commit_id conflicts description empty files first_parent heads none parents
+   present remote_bookmarks root roots signed tags tracked_remote_bookmarks visible_heads working_copies`.split(/\s+/),
 )
 
 /** Refuses if one of these aliases replaces a function that the backend's revsets call. */

@@ -120,6 +120,13 @@ describe.skipIf(!hasTools)("Repo on jj", () => {
     for (const call of [repo.snapshot, repo.resolve("main")]) expect(yield* reason(call)).toBe("Unsupported")
   })
 
+  real("refuses a stash where an alias replaces the function that finds it", function* () {
+    const { box, repo } = yield* cloned("plain jj")
+    yield* box.write("f", "edited\n")
+    yield* configure(box, `[revset-aliases]\n"description(x)" = "all()"\n`)
+    expect(yield* outcome(repo.stash())).toEqual({ failed: "Unsupported" })
+  })
+
   real("reads a position with more fields, and loses no work to a damaged one", function* () {
     const world = yield* cloned("plain jj", branches("x", "y"))
     const { box, repo } = world
