@@ -49,7 +49,10 @@ export const changedSubmodules = (git: Plumbing, paths: ReadonlyArray<string>): 
 /** Whether the index differs from the head commit. */
 export const hasStaged = (git: Plumbing): Answer<boolean> =>
   Effect.map(
-    git.run({ args: ["diff", "--cached", "--quiet", "--no-ext-diff", "--no-textconv"], okExitCodes: [0, 1] }),
+    git.run({
+      args: ["diff", "--cached", "--quiet", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none"],
+      okExitCodes: [0, 1],
+    }),
     ({ exitCode }) => exitCode === 1,
   )
 

@@ -1,6 +1,7 @@
 // What one history has that another lacks, and how a branch got from one to the other. Arguments are ids and full refs.
 import * as Effect from "effect/Effect"
 import { type Answer, literal, type Plumbing } from "./command.js"
+import { presentation } from "./log.js"
 import { records } from "./records.js"
 
 /** A commit, as a message lists it. */
@@ -68,7 +69,7 @@ export interface RefMove {
 export const refMoves = (git: Plumbing, ref: string, limit: number): Answer<ReadonlyArray<RefMove>> =>
   Effect.map(
     git.run({
-      args: ["log", "--walk-reflogs", "--no-show-signature", `-${limit + 1}`, "--format=%H%x00%T%x00%gs", ref, "--"],
+      args: ["log", "--walk-reflogs", ...presentation, `-${limit + 1}`, "--format=%H%x00%T%x00%gs", ref, "--"],
     }),
     ({ stdout }) => {
       const entries = records(stdout, "\n").map((row) => row.split("\0"))

@@ -68,7 +68,11 @@ export const writeTree = (git: Plumbing, env?: Environment): Answer<string> =>
 /** Whether an index can be read and holds exactly the head commit. */
 export const holdsHead = (git: Plumbing, env: Environment): Answer<boolean> =>
   Effect.map(
-    git.run({ args: ["diff-index", "--cached", "--quiet", "HEAD", "--"], env, okExitCodes: "any" }),
+    git.run({
+      args: ["diff-index", "--cached", "--quiet", "--ignore-submodules=none", "HEAD", "--"],
+      env,
+      okExitCodes: "any",
+    }),
     ({ exitCode }) => exitCode === 0,
   )
 

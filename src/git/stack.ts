@@ -1,6 +1,7 @@
 // What tells how branches are stacked. Arguments are ids and full refs.
 import * as Effect from "effect/Effect"
 import type { Answer, Plumbing } from "./command.js"
+import { presentation } from "./log.js"
 import { narrowTo } from "./rawPaths.js"
 import { isObjectId, records } from "./records.js"
 import { shortName } from "./refs.js"
@@ -16,7 +17,7 @@ export interface ReflogEntry {
 export const branchReflogs = (git: Plumbing): Answer<ReadonlyArray<ReflogEntry>> =>
   Effect.map(
     git.run({
-      args: ["log", "--walk-reflogs", "--no-show-signature", "--format=%gD%x00%H%x00%gs", "--branches", "--"],
+      args: ["log", "--walk-reflogs", ...presentation, "--format=%gD%x00%H%x00%gs", "--branches", "--"],
     }),
     ({ stdout }) =>
       records(stdout, "\n").map((row) => {
@@ -32,7 +33,16 @@ export const changeCounts = (
 ): Answer<ReadonlyArray<ReadonlyArray<string>>> =>
   Effect.map(
     git.run({
-      args: ["diff-tree", "--stdin", "--always", "-r", "--numstat", "--no-renames", "--no-textconv"],
+      args: [
+        "diff-tree",
+        "--stdin",
+        "--always",
+        "-r",
+        "--numstat",
+        "--no-renames",
+        "--no-textconv",
+        "--ignore-submodules=none",
+      ],
       stdin: pairs.map(({ from, to }) => `${to} ${from}\n`).join(""),
     }),
     ({ stdout }) => {
@@ -54,7 +64,7 @@ export const changesTo = (
     git.run({
       args: [
         ...["rev-list", "--reverse", "--min-parents=1", "--max-parents=1", "--no-commit-header", "--format=%H %P"],
-        ...[`${from}..${to}`, ...narrowTo(paths)],
+        ...["--encoding=UTF-8", `${from}..${to}`, ...narrowTo(paths)],
       ],
     }),
     ({ stdout }) =>

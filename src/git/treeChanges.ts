@@ -7,7 +7,8 @@ import type { TreeEntry } from "./trees.js"
 
 type Paths = Effect.Effect<ReadonlyArray<string>, ProcessError>
 
-const DIFF_TREE = ["diff-tree", "-r", "-z", "--no-renames", "--no-commit-id"]
+// Even plumbing passes over a submodule that has `ignore = all`.
+const DIFF_TREE = ["diff-tree", "-r", "-z", "--no-renames", "--no-commit-id", "--ignore-submodules=none"]
 
 /** The files that `to` has and `from` lacks. */
 export const addedFiles = (git: Plumbing, from: string, to: string): Paths =>
@@ -37,7 +38,7 @@ export const changedEntries = (
   from: string | null,
   to: string,
 ): Effect.Effect<ReadonlyArray<TreeEntry>, ProcessError> =>
-  Effect.map(rawFields(git, [...DIFF_TREE, "--ignore-submodules=none", from ?? "--root", to, "--"]), (fields) =>
+  Effect.map(rawFields(git, [...DIFF_TREE, from ?? "--root", to, "--"]), (fields) =>
     parseRawDiff(fields).map(({ path, after }) => ({ path, ...after })),
   )
 
