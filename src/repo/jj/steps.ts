@@ -3,7 +3,7 @@
 import * as Effect from "effect/Effect"
 import type { Change } from "../../jj/Jj.js"
 import { commitId } from "../../jj/quote.js"
-import { RollbackRefused } from "../../jj/transaction.js"
+import { PUSH_NOTE, RollbackRefused } from "../../jj/transaction.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { Answer } from "../common.js"
 import { occupied } from "../disk.js"
@@ -13,29 +13,30 @@ import type { Failure } from "../RepoError.js"
 import { repoError } from "../RepoError.js"
 import { editsInTheWay, requireNoOperation } from "../refusals.js"
 import type { Workspace } from "./context.js"
-import { writePin } from "./pin.js"
+import { type Pin, writePin } from "./pin.js"
 import { locate, type Position, touched } from "./position.js"
 import { orRoot } from "./revisions.js"
 import { workspaces } from "./workspaces.js"
 
 const transact =
-  (marks: { readonly rewrites?: true }) =>
+  (note: (pin: Pin) => string) =>
   <A, E extends { readonly _tag: string }>(
     workspace: Workspace,
     body: (position: Position) => Effect.Effect<A, E>,
   ): Effect.Effect<A, E | Failure> =>
     locate(workspace).pipe(
-      Effect.flatMap((position) =>
-        workspace.jj.transaction(body(position), { note: JSON.stringify({ ...position.pin, ...marks }) }),
-      ),
+      Effect.flatMap((position) => workspace.jj.transaction(body(position), { note: note(position.pin) })),
       Effect.mapError((error) => (error instanceof RollbackRefused ? repoError("Locked", error.message) : error)),
     )
 
 /** Runs a write as one transaction, whose note is the pin that an undo goes back to. */
-export const write = transact({})
+export const write = transact((pin) => JSON.stringify(pin))
 
 /** The same for a write that replaces or drops commits, which a forced push may then discard. */
-export const rewrite = transact({ rewrites: true })
+export const rewrite = transact((pin) => JSON.stringify({ ...pin, rewrites: true }))
+
+/** The same for a push, whose note tells an undo that a remote has changed. */
+export const writeRemote = transact(() => PUSH_NOTE)
 
 /** Whether a transaction was begun by `rewrite`. */
 export const isRewriteNote = (note: string): boolean => note.includes('"rewrites":true')

@@ -2,12 +2,12 @@ import * as Effect from "effect/Effect"
 import { listed } from "../messages.js"
 import { RepoError } from "../RepoError.js"
 
-/** The first preferred remote that exists, else `origin`, else the only one. */
+/** The preferred remote if it exists, else `origin`, else the only one. */
 export const defaultRemote = (
   names: ReadonlyArray<string>,
-  preferred: ReadonlyArray<string | null | undefined>,
+  preferred: string | null | undefined,
 ): Effect.Effect<string, RepoError> => {
-  const candidates = [...preferred, "origin", names.length === 1 ? names[0] : null]
+  const candidates = [preferred, "origin", names.length === 1 ? names[0] : null]
   const [remote] = candidates.flatMap((candidate) => names.filter((name) => name === candidate))
   if (remote !== undefined) return Effect.succeed(remote)
   return names.length === 0

@@ -20,19 +20,19 @@ import { trackPushed } from "./git/tracking.js"
 import { movedRefs } from "./movedRefs.js"
 import { newRemote } from "./newRemote.js"
 import { findTarget, type Pusher, push, pushTags } from "./push.js"
-import type { RemoteReads, RemoteWrites } from "./remotes.js"
+import { cannotFastForward, type RemoteReads, type RemoteWrites } from "./remotes.js"
 import { checksSubmodules, followUpstream, pinUpstream, pushDestination } from "./target.js"
 
 /** Remotes, on git. */
 export const gitRemotes = (context: Context): RemoteReads & RemoteWrites => {
   const { client, git } = context
 
-  /** The remote that the first of these settings names, else `origin`, else the only one. */
-  const configuredRemote = (keys: ReadonlyArray<string>) =>
-    Effect.gen(function* () {
-      const names = (yield* client.remotes).map(({ name }) => name)
-      return yield* defaultRemote(names, yield* Effect.forEach(keys, client.getConfig))
-    })
+  /** The current branch's remote, else `origin`, else the only one. */
+  const currentRemote = Effect.gen(function* () {
+    const branch = yield* currentBranch(context)
+    const names = (yield* client.remotes).map(({ name }) => name)
+    return yield* defaultRemote(names, branch === null ? null : yield* client.getConfig(`branch.${branch}.remote`))
+  })
 
   const fetchedRefs = (remote: string) =>
     Effect.zipWith(
@@ -100,8 +100,7 @@ export const gitRemotes = (context: Context): RemoteReads & RemoteWrites => {
     fetch: ({ remote: given, branch } = {}) =>
       Effect.gen(function* () {
         yield* argv(optional(given, remoteName), optional(branch, branchName))
-        const current = given === undefined ? yield* currentBranch(context) : null
-        const remote = given ?? (yield* configuredRemote(current === null ? [] : [`branch.${current}.remote`]))
+        const remote = given ?? (yield* currentRemote)
         const before = yield* fetchedRefs(remote)
         yield* client.fetch(remote, { branch, prune: branch === undefined })
         return { remote, updated: movedRefs(before, yield* fetchedRefs(remote)) }
@@ -117,11 +116,7 @@ export const gitRemotes = (context: Context): RemoteReads & RemoteWrites => {
         yield* Effect.catchIf(
           update,
           (error) => error._tag === "ProcessExit" && /non-fast-forward|to fast-forward/.test(error.stderr),
-          () =>
-            repoError(
-              "NotMerged",
-              `The branch ${quoted(branch)} has commits that ${ref} lacks; rename or delete it first.`,
-            ),
+          () => cannotFastForward(branch, ref),
         )
         if (track) yield* pinUpstream(client, branch, remote, ref)
         else if (ref === into && (yield* client.getConfig(`branch.${branch}.merge`)) === null) {

@@ -15,7 +15,6 @@ import { advance, keepBranch, requireFree, requireIdle, requireUnused, switchTo,
 import { quoted } from "../messages.js"
 import type { RemoteOptions } from "../model.js"
 import { repoError } from "../RepoError.js"
-import type { RepoWrites } from "../service.js"
 import { configuredUrl } from "./configuredUrl.js"
 import { defaultRemote } from "./defaultRemote.js"
 import { forcePush, forcePushAll } from "./forcePush.js"
@@ -23,15 +22,11 @@ import { makePusher, pushing } from "./jj/push.js"
 import { movedRefs } from "./movedRefs.js"
 import { newRemote } from "./newRemote.js"
 import { findTarget, push, pushTags } from "./push.js"
-import type { RemoteReads, RemoteWrites } from "./remotes.js"
+import { cannotFastForward, type RemoteReads, type RemoteWrites } from "./remotes.js"
 import { pinUpstream } from "./target.js"
 
 /** The remote that was asked for, else a preferred one, else `origin`, else the only one. */
-const pickRemote = (
-  { view }: Context,
-  given: string | undefined,
-  ...preferred: ReadonlyArray<string | null | undefined>
-): Answer<string> =>
+const pickRemote = ({ view }: Context, given: string | undefined, preferred?: string | null): Answer<string> =>
   Effect.gen(function* () {
     if (given !== undefined) yield* remoteName(given)
     const names = (yield* view.git.remotes).map(({ name }) => name)
@@ -92,7 +87,7 @@ const fetchCommit = (context: Context, remote: string, ref: string) =>
     return commit?.id ?? (yield* repoError("Invalid", `${quoted(ref)} does not point to a commit.`))
   })
 
-const fetchRef = (context: Context, position: Position, options: Parameters<RepoWrites["fetchRef"]>[0]) =>
+const fetchRef = (context: Context, position: Position, options: Parameters<RemoteWrites["fetchRef"]>[0]) =>
   Effect.gen(function* () {
     const [ref, name] = [yield* refName(options.ref), yield* branchName(options.branch)]
     const remote = yield* pickRemote(context, options.remote)
@@ -105,10 +100,7 @@ const fetchRef = (context: Context, position: Position, options: Parameters<Repo
     const old = isHere ? position.head : (local?.id ?? null)
     if (old !== null && !(yield* isAncestor(context, old, id))) {
       if (isHere && (yield* isAncestor(context, id, old))) return { name, id: old }
-      return yield* repoError(
-        "NotMerged",
-        `The branch ${quoted(name)} has commits that ${ref} lacks; rename or delete it first.`,
-      )
+      return yield* cannotFastForward(name, ref)
     }
     if (isHere) yield* Effect.zipRight(switchTo(context, position, id), advance(context, position))
     else yield* Effect.zipRight(writePin(context, position.pin), context.jj.bookmarks.set(name, commitId(id)))
@@ -127,7 +119,6 @@ export const jjRemotes = (context: Context): RemoteReads & RemoteWrites => ({
     context.view.git.remotes.pipe(
       Effect.flatMap((existing) => newRemote(existing, name, url)),
       Effect.zipLeft(context.jj.git.addRemote(name, url)),
-      translated,
     ),
   fetch: (options = {}) => write(context, (position) => fetch(context, position, options)),
   fetchRef: (options) =>

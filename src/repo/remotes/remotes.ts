@@ -3,8 +3,8 @@ import * as Schema from "effect/Schema"
 import type { CredentialError } from "../../credentials/CredentialProvider.js"
 import { type Answer, MaybeText, type Ref, Text } from "../common.js"
 import { type Guard, type Intent, noPaths, type Unchecked, type Unlocked } from "../guard.js"
-import { listed } from "../messages.js"
-import type { Failure } from "../RepoError.js"
+import { listed, quoted } from "../messages.js"
+import { type Failure, repoError } from "../RepoError.js"
 
 /** A remote. Its URL holds no credentials. */
 export const Remote = Schema.Struct({ name: Text, url: Text })
@@ -111,6 +111,10 @@ export interface RemoteWrites {
     options?: RemoteOptions,
   ) => Effect.Effect<PushedTags, Failure | CredentialError>
 }
+
+/** The refusal of a fetch into a branch that would lose commits. */
+export const cannotFastForward = (branch: string, ref: string) =>
+  repoError("NotMerged", `The branch ${quoted(branch)} has commits that ${ref} lacks; rename or delete it first.`)
 
 const pushing = (description: string): Intent => ({ description, reach: "refs", refs: [], remote: true })
 

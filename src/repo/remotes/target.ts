@@ -31,7 +31,7 @@ export const pushDestination = (
   const configured = [ofBranch("pushremote"), own, setting(settings, "remote.pushdefault"), ofBranch("remote")].find(
     (value) => value !== undefined && value !== "" && value !== ".",
   )
-  if (configured === undefined) return defaultRemote(names, [tracked])
+  if (configured === undefined) return defaultRemote(names, tracked)
   return Effect.succeed(names.includes(configured) ? configured : { url: configured })
 }
 
@@ -88,8 +88,4 @@ export const followUpstream = (client: Git, branch: string, remote: string, ref:
 
 /** Makes a branch follow, and push to, a branch of a remote, whatever their names. */
 export const pinUpstream = (client: Git, branch: string, remote: string, ref: string) =>
-  Effect.forEach(
-    Object.entries({ remote, pushRemote: remote, merge: ref }),
-    ([key, value]) => client.setConfig(`branch.${branch}.${key}`, value),
-    { discard: true },
-  )
+  Effect.zipRight(followUpstream(client, branch, remote, ref), client.setConfig(`branch.${branch}.pushRemote`, remote))

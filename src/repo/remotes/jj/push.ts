@@ -5,15 +5,14 @@ import type { PushDestination, PushOutcome } from "../../../git/push.js"
 import type { Ref } from "../../../jj/Jj.js"
 import { commitId, exact, union } from "../../../jj/quote.js"
 import { configuredPushRemotes, importKeepingCommits } from "../../../jj/remotes.js"
-import { PUSH_NOTE, RollbackRefused } from "../../../jj/transaction.js"
 import * as Feedback from "../../../process/Feedback.js"
 import { explained } from "../../git/errors.js"
 import { bookmarkIn } from "../../jj/bookmarks.js"
 import type { Context } from "../../jj/context.js"
 import { missing } from "../../jj/errors.js"
-import { locate, type Position } from "../../jj/position.js"
+import type { Position } from "../../jj/position.js"
 import { isAncestor } from "../../jj/revisions.js"
-import { keepBranch, requireIdle } from "../../jj/steps.js"
+import { keepBranch, requireIdle, writeRemote } from "../../jj/steps.js"
 import { listed } from "../../messages.js"
 import { repoError } from "../../RepoError.js"
 import type { Pusher, Update } from "../push.js"
@@ -162,14 +161,8 @@ export const makePusher = (context: Context, position: Position) =>
     return result
   })
 
-/** Runs a push as one transaction, whose note tells an undo that a remote has changed. */
+/** Runs a push as one transaction. */
 export const pushing = <A, E extends { readonly _tag: string }>(
   context: Context,
   body: (pusher: Pusher) => Effect.Effect<A, E>,
-) =>
-  locate(context).pipe(
-    Effect.flatMap((position) =>
-      context.jj.transaction(Effect.flatMap(makePusher(context, position), body), { note: PUSH_NOTE }),
-    ),
-    Effect.mapError((error) => (error instanceof RollbackRefused ? repoError("Locked", error.message) : error)),
-  )
+) => writeRemote(context, (position) => Effect.flatMap(makePusher(context, position), body))
