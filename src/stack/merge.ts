@@ -13,6 +13,7 @@ import { listedIn } from "./list.js"
 import { isOpened, link, type Opened, pushAndRetarget, requirePushedThere, restack } from "./publish.js"
 import {
   type Answer,
+  bottomsOf,
   chainOf,
   type Options,
   reread,
@@ -38,9 +39,6 @@ export interface MergeOptions extends Options, Pick<PullMergeOptions, "strategy"
   /** Merges only this pull request and those below it. Default: all. */
   readonly upTo?: number | undefined
 }
-
-const bottomsOf = (stack: Survey): ReadonlyArray<string> =>
-  unmerged(stack).flatMap(({ name }) => (chainOf(unmerged(stack), name).length === 1 ? name : []))
 
 /** After an earlier run, only the list in its pull request leads from a merged branch to the rest. */
 const remaining = (site: Site, first: Survey): Answer<ReadonlyArray<Survey>> =>

@@ -7,7 +7,7 @@ import type { Answer as ForgeAnswer } from "../forge/service.js"
 import * as Feedback from "../process/Feedback.js"
 import { repoError } from "../repo/RepoError.js"
 import { withList } from "./list.js"
-import { type Answer, chainOf, type Entry, reread, type Site, type Survey, unmerged } from "./survey.js"
+import { type Answer, bottomsOf, chainOf, type Entry, reread, type Site, type Survey, unmerged } from "./survey.js"
 
 /** A branch that has a pull request. */
 export type Opened = Entry & { readonly pull: PullRequest }
@@ -42,8 +42,7 @@ export const restack = (site: Site, survey: Survey, { keepBase }: { readonly kee
   // Afterwards, a branch that has merged no longer leads to the others.
   return Effect.gen(function* () {
     yield* site.repo.restack({ branch, hints, keepBase, refuseConflicts: true })
-    const bottoms = entries.filter(({ name }) => chainOf(entries, name).length === 1)
-    const after = yield* Effect.forEach(bottoms, ({ name }) => reread(site, { ...survey, branch: name }))
+    const after = yield* Effect.forEach(bottomsOf(survey), (branch) => reread(site, { ...survey, branch }))
     return { ...survey, entries: [...survey.entries.filter(({ merged }) => merged), ...after.flatMap(unmerged)] }
   })
 }

@@ -130,3 +130,7 @@ export const unmerged = ({ entries }: Survey): ReadonlyArray<Entry> => entries.f
 /** An entry and those below it, top first. */
 export const chainOf = (entries: ReadonlyArray<Entry>, name: string): ReadonlyArray<Entry> =>
   entries.flatMap((entry) => (entry.name === name ? [entry, ...chainOf(entries, entry.parent)] : []))
+
+/** The names of the branches that stand on a trunk and have not merged. */
+export const bottomsOf = (stack: Survey): ReadonlyArray<string> =>
+  unmerged(stack).flatMap(({ name }) => (chainOf(unmerged(stack), name).length === 1 ? name : []))

@@ -3,7 +3,7 @@
 import * as Effect from "effect/Effect"
 import { revision } from "../../git/arguments.js"
 import type { Commit } from "../../jj/Jj.js"
-import { bookmark, commitId, exact, remoteBookmark } from "../../jj/quote.js"
+import { bookmark, commitId, exact, remoteBookmark, union } from "../../jj/quote.js"
 import { positional } from "../../process/guards.js"
 import type { Answer } from "../common.js"
 import { explained, unknownRevision } from "../git/errors.js"
@@ -174,3 +174,7 @@ export const isAncestor = (workspace: Workspace, ancestor: string, of: string): 
 
 /** A commit as a revset, with the root commit for none. */
 export const orRoot = (id: string | null): string => (id === null ? "root()" : commitId(id))
+
+/** The revset of those of some commits that jj knows. */
+export const knownOf = (ids: ReadonlyArray<string>): string =>
+  union([...new Set(ids)].map((id) => `present(${commitId(id)})`))

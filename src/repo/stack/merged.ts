@@ -1,10 +1,10 @@
 // Finds the commits that a squash or a rebase took into the trunk, also after the trunk has changed those lines again.
 import * as Effect from "effect/Effect"
 import type { Summary } from "../../git/compare.js"
-import { mergedTree } from "../../git/mergeTree.js"
 import { fromRaw } from "../../git/rawPaths.js"
 import { changeCounts, changesTo } from "../../git/stack.js"
 import { changedEntries } from "../../git/treeChanges.js"
+import { addsNothing } from "../branches/squashed.js"
 import type { Answer } from "../common.js"
 import type { Context } from "../git/context.js"
 
@@ -13,14 +13,6 @@ const MOST_TRUNK_COMMITS = 500
 const MOST_TRIED = 12
 
 const pathsOf = (counts: ReadonlyArray<string>): string => counts.map((line) => line.split("\t")[2]).join("\n")
-
-/** Whether merging a commit into one of the trunk would change nothing. */
-const addsNothing = ({ client, git }: Context, commit: Summary, into: string) =>
-  Effect.zipWith(
-    mergedTree(git, into, commit.id),
-    client.revParse(`${into}^{tree}`),
-    ({ tree, clean }, own) => clean && tree === own,
-  )
 
 /** The last of these commits, which follow `base` in this order, that has merged. Line counts only pick what to try. */
 export const lastMerged = (
@@ -58,7 +50,7 @@ export const lastMerged = (
     // A squash may hold more than the branch, such as a reviewer's suggestion.
     const loose = matching(top, (counts) => pathsOf(counts) === pathsOf(together.at(-1) ?? []))
     for (const { commit, into } of [...exact.reverse(), ...loose].slice(0, MOST_TRIED)) {
-      if (!(yield* addsNothing(store, commit, into))) continue
+      if (!(yield* addsNothing(store, commit.id, into))) continue
       // What follows may have been squashed by itself.
       const rest = commits.slice(commits.indexOf(commit) + 1)
       return (yield* lastMerged(store, rest, { base: commit.id, trunk })) ?? commit.id

@@ -71,7 +71,7 @@ export const snapshot = (workspace: Workspace): Answer<Model.Snapshot> =>
   })
 
 /** The default branch, on jj. A clone records it as the alias `trunk()`, and git knows only exported bookmarks. */
-const jjDefaultBranch = ({ view, store }: Context): Answer<string | null> =>
+export const jjDefaultBranch = ({ view, store }: Context): Answer<string | null> =>
   Effect.gen(function* () {
     const alias = yield* view.config.get('revset-aliases."trunk()"')
     return (

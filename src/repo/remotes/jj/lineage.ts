@@ -2,10 +2,10 @@
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { Operation } from "../../../jj/Jj.js"
-import { atOperation, commitId, union } from "../../../jj/quote.js"
+import { atOperation } from "../../../jj/quote.js"
 import { undoneTo } from "../../../jj/transaction.js"
 import type { Workspace } from "../../jj/context.js"
-import { localSide } from "../../jj/revisions.js"
+import { knownOf, localSide } from "../../jj/revisions.js"
 import { isRewriteNote } from "../../jj/steps.js"
 import type { Lineage } from "../discarded.js"
 
@@ -45,8 +45,7 @@ export const jjLineage = ({ view }: Workspace, branch: string): Lineage => {
     ),
     // jj does not know the commits that git has fetched behind its back, such as the remote's latest.
     superseded: (_, tip, kept) => {
-      const known = (ids: ReadonlyArray<string>) => union(ids.map((id) => `present(${commitId(id)})`))
-      const newer = `(${known([tip])} | trunk())..${known(kept)}`
+      const newer = `(${knownOf([tip])} | trunk())..${knownOf(kept)}`
       return Effect.map(view.evolog(newer), (versions) => new Set(versions.map(({ id }) => id)))
     },
   }

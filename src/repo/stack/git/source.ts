@@ -3,7 +3,7 @@ import { branchReflogs, type ReflogEntry } from "../../../git/stack.js"
 import type { Answer } from "../../common.js"
 import { type Context, currentBranch } from "../../git/context.js"
 import { explained } from "../../git/errors.js"
-import { gitStatus } from "../../status/git.js"
+import { gitDefaultBranch } from "../../status/git.js"
 import type { PastTip } from "../parents.js"
 import { type Source, stackRemote } from "../read.js"
 import type { StackOptions } from "../stack.js"
@@ -39,7 +39,7 @@ export const gitSource = (context: Context, options: StackOptions): Answer<Sourc
       remoteBranches: all.flatMap(({ name, id }) =>
         name.startsWith(`${remote}/`) ? [{ name: name.slice(`${remote}/`.length), id }] : [],
       ),
-      defaultBranch: options.hints?.trunk ?? (yield* gitStatus(context).info).defaultBranch,
+      defaultBranch: options.hints?.trunk ?? (yield* gitDefaultBranch(context)),
       history: () => Effect.map(branchReflogs(git), (entries) => ({ past: toPast(entries), conflicted: new Set() })),
     } satisfies Source
   }).pipe(explained)

@@ -2,12 +2,12 @@ import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { Summary } from "../../../git/compare.js"
 import type { Ref as Bookmark, Operation } from "../../../jj/Jj.js"
-import { commitId, union } from "../../../jj/quote.js"
 import type { Answer, Ref } from "../../common.js"
 import { bookmarkIn, localNames } from "../../jj/bookmarks.js"
 import type { Context } from "../../jj/context.js"
 import type { Position } from "../../jj/position.js"
-import { jjStatus } from "../../status/jj.js"
+import { knownOf } from "../../jj/revisions.js"
+import { jjDefaultBranch } from "../../status/jj.js"
 import { type Source, stackRemote } from "../read.js"
 import type { StackOptions } from "../stack.js"
 
@@ -29,9 +29,8 @@ const history =
       const log = yield* Stream.runCollect(view.operations.log({ limit: MOST_OPERATIONS }))
       const pointed = [...log].reverse().flatMap(pointings)
       const below = commits.flatMap(({ parents }) => parents.filter((id) => !ids.has(id)))
-      const any = (ids: ReadonlyArray<string>) => union([...new Set(ids)].map((id) => `present(${commitId(id)})`))
       const found = yield* view.commits({
-        revset: `(${any(below)}..${any(tips.filter((id) => ids.has(id)))}) | ${any(pointed.map(({ id }) => id))}`,
+        revset: `(${knownOf(below)}..${knownOf(tips.filter((id) => ids.has(id)))}) | ${knownOf(pointed.map(({ id }) => id))}`,
       })
       const changeOf = new Map(found.map(({ id, changeId }) => [id, changeId]))
       const present = new Map(found.filter(({ id }) => ids.has(id)).map(({ id, changeId }) => [changeId, id]))
@@ -63,7 +62,7 @@ export const jjSource = (context: Context, position: Position, options: StackOpt
     const tips = [...locals, ...remoteBranches].map(({ id }) => id)
     return {
       ...{ store, current: position.branch, locals, remote, remoteBranches },
-      defaultBranch: options.hints?.trunk ?? (yield* jjStatus(context).info).defaultBranch,
+      defaultBranch: options.hints?.trunk ?? (yield* jjDefaultBranch(context)),
       history: history(context, tips),
     }
   })

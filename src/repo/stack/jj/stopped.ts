@@ -19,7 +19,7 @@ export type Restacking = Omit<Stopped, "at"> & { readonly stack: StoppedStack }
 const bases = ({ onto }: StoppedStack): string => union(onto.map(commitId))
 
 /** The new commits. */
-export const restacked = (stack: StoppedStack): string =>
+const restacked = (stack: StoppedStack): string =>
   `(${bases(stack)}..${union(stack.branches.map(({ name }) => localSide(name)))})`
 
 /** Where the head has gone: with its branch, else with its change, unless it was not in the stack. */
