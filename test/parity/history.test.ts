@@ -47,6 +47,21 @@ describe.skipIf(!hasTools)("shaping history", () => {
     expect((yield* see(repo.branches)).map(({ name }) => name)).toEqual(["main"])
   })
 
+  parity("a message keeps its spaces and blank lines", ":", function* ({ box, repo, see }) {
+    const body = "A hard break  \nand a gap\n\n\nend"
+    const message = `subject\n\n${body}`
+    const bodyAt = (rev) => see(Effect.map(all(repo.log({ rev, limit: 1 })), ([commit]) => commit.body))
+    yield* Effect.all([box.write("a", "a\n"), box.write("b", "b\n")])
+    yield* repo.commit({ paths: ["a", "b"], message, signOff: true })
+    expect(yield* bodyAt("HEAD")).toBe(`${body}\n\nSigned-off-by: Sandbox <sandbox@example.com>`)
+    yield* repo.amend({ message })
+    expect(yield* bodyAt("HEAD")).toBe(body)
+    yield* repo.split("HEAD", { paths: ["a"], message })
+    expect(yield* bodyAt("HEAD~1")).toBe(body)
+    yield* repo.squash("HEAD", { message })
+    expect(yield* bodyAt("HEAD")).toBe(body)
+  })
+
   parity("amend and absorb", stack, function* (world) {
     const { box, repo, see } = world
     yield* onTopic(world)

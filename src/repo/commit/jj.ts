@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { literals } from "../../git/write.js"
+import { literals, messageText } from "../../git/write.js"
 import { setAuthor } from "../../jj/history.js"
 import * as Feedback from "../../process/Feedback.js"
 import { requireHeld } from "../history/requests.js"
@@ -10,7 +10,7 @@ import { advance, isAnchored, requireIdentity, requireIdle, write } from "../jj/
 import { readerOf } from "../jj/trees.js"
 import { quoted } from "../messages.js"
 import type { CommitOptions, CommitWrites } from "./commit.js"
-import { carve, forget, selectChanges, selectPaths, storedMessage } from "./jj/select.js"
+import { carve, forget, selectChanges, selectPaths } from "./jj/select.js"
 
 /** The message with the user's line in its last paragraph, if that holds trailers, or else in a new one. */
 const signedOff = (message: string, { status: { user } }: Position): string => {
@@ -56,9 +56,9 @@ export const jjCommit = (context: Context): CommitWrites => ({
     write(context, (position) =>
       Effect.gen(function* () {
         if (isEmpty(options)) yield* literals([])
-        const text = yield* storedMessage(options.message)
+        const text = yield* messageText(options.message)
         yield* Effect.zipRight(requireIdle(position), requireIdentity(position))
-        const message = options.signOff ? signedOff(text, position) : text
+        const message = options.signOff ? signedOff(text.replace(/\n+$/, ""), position) : text
         const paths = yield* isEmpty({ ...options, paths: [] })
           ? commitPaths(context, position, message, options.paths ?? [])
           : commitParts(context, position, message, options)

@@ -2,9 +2,10 @@ import * as Effect from "effect/Effect"
 import { fromRaw } from "../../git/rawPaths.js"
 import { TRUNK_NAMES } from "../../git/refs.js"
 import { editTree } from "../../git/treeObjects.js"
+import { messageText } from "../../git/write.js"
 import { fill, splitOffNothing } from "../../jj/history.js"
 import { bookmark, commitId, filesets, union } from "../../jj/quote.js"
-import { carve, forget, selectChanges, storedMessage } from "../commit/jj/select.js"
+import { carve, forget, selectChanges } from "../commit/jj/select.js"
 import type { Answer } from "../common.js"
 import { isEmpty } from "../hunks/hunks.js"
 import { piecesOfChange, requireReadable } from "../hunks/jj.js"
@@ -51,7 +52,7 @@ const amend = (context: Context, start: Position, reader: Reader, options: Amend
   Effect.gen(function* () {
     const { jj } = context
     const { rev = "HEAD", untrack = [] } = options
-    const message = options.message === undefined ? undefined : yield* storedMessage(options.message)
+    const message = options.message === undefined ? undefined : yield* messageText(options.message)
     const target = yield* commitAt(reader, rev)
     yield* requireHeld(reader, target.id, untrack)
     const selection = isEmpty(options) ? null : yield* selectChanges(context, start, reader, options)
@@ -145,7 +146,7 @@ export const jjHistory = (context: Context): HistoryWrites => {
       inTransaction((position, reader) =>
         Effect.gen(function* () {
           const { target, sources, joined } = yield* squashRequest(reader, rev, options.into)
-          const message = options.message === undefined ? joined : yield* storedMessage(options.message)
+          const message = options.message === undefined ? joined : yield* messageText(options.message)
           const ids = sources.map(({ id }) => id)
           const result = yield* rewrite(context, position, [target.id, ...ids], ({ current }) =>
             jj
@@ -162,7 +163,7 @@ export const jjHistory = (context: Context): HistoryWrites => {
     split: (rev, options) =>
       inTransaction((position, reader) =>
         Effect.gen(function* () {
-          const message = yield* storedMessage(options.message)
+          const message = yield* messageText(options.message)
           const found = yield* resolve({ ...context, jj: context.view }, rev)
           yield* requireReadable(context, found)
           const { commit, tree } = yield* splitRequest(reader, found.id, options)

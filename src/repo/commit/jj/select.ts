@@ -3,7 +3,6 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { fromRaw } from "../../../git/rawPaths.js"
 import { editTree } from "../../../git/treeObjects.js"
-import { messageText } from "../../../git/write.js"
 import { fill, untrack } from "../../../jj/history.js"
 import * as Feedback from "../../../process/Feedback.js"
 import type { Answer } from "../../common.js"
@@ -30,17 +29,6 @@ export interface Selection {
   readonly paths: ReadonlyArray<string>
   readonly untrack: ReadonlyArray<string>
 }
-
-/** A message as `git commit` stores it: no spaces at the ends of lines, and no blank lines to spare. */
-export const storedMessage = (message: string): Answer<string> =>
-  Effect.map(messageText(message), (text) =>
-    text
-      .split("\n")
-      .map((line) => line.trimEnd())
-      .join("\n")
-      .replace(/\n{3,}/g, "\n\n")
-      .replace(/^\n+|\n$|\n\n$/g, ""),
-  )
 
 /** Whether a path is one of the files, or a directory above one. */
 const holds = (files: ReadonlyArray<string>): ((path: string) => boolean) => {
