@@ -46,8 +46,7 @@ export const withRewritten = (
     return old.length + others.length === 0 ? result : { ...result, rewritten: told.reverse(), branches }
   })
 
-/** Brings back the edits that a rebase put aside, and gives the conflicts that this left. */
-export const returnEdits = (stash: Stash, bringBack: Answer<Unstashed>): Effect.Effect<Integration["conflicts"]> => {
+const returnStash = (stash: Stash, bringBack: Answer<Unstashed>): Effect.Effect<Integration["conflicts"]> => {
   const kept = `stay in the stash as ${stash.id.slice(0, 12)}`
   return Effect.matchEffect(bringBack, {
     onFailure: ({ message }) => Effect.as(Feedback.notice(`The uncommitted edits ${kept}: ${message}`), []),
@@ -62,6 +61,20 @@ export const returnEdits = (stash: Stash, bringBack: Answer<Unstashed>): Effect.
           ),
   })
 }
+
+/** Brings back the stashes that a rebase made with this message, up to one that conflicts, and gives its conflicts. */
+export const returnEdits = (
+  stashes: ReadonlyArray<Stash>,
+  message: string,
+  bringBack: (stash: Stash) => Answer<Unstashed>,
+): Effect.Effect<Integration["conflicts"]> =>
+  Effect.gen(function* () {
+    for (const stash of stashes.filter((it) => it.message === message)) {
+      const conflicts = yield* returnStash(stash, bringBack(stash))
+      if (conflicts.length > 0) return conflicts
+    }
+    return []
+  })
 
 export const noticeEditsAside = Feedback.notice("Uncommitted edits wait in the stash until the rebase ends.")
 

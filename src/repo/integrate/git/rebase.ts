@@ -5,7 +5,7 @@ import { commitsOnlyIn } from "../../../git/compare.js"
 import { commitAsStopped, type Integrated, stoppedCommitText } from "../../../git/integrate.js"
 import { retryLockContention } from "../../../process/retry.js"
 import type { Answer, Ref } from "../../common.js"
-import { type Context, currentBranch, operation } from "../../git/context.js"
+import { type Context, currentBranch, operation, rebasedBranch } from "../../git/context.js"
 import { orTakeBack, removeHalfWritten } from "../../git/edits.js"
 import { explained, unknownRevision } from "../../git/errors.js"
 import { resolve } from "../../git/revisions.js"
@@ -23,12 +23,7 @@ const restoreEdits = (context: Context, start: string | null) =>
   Effect.gen(function* () {
     if (start === null || (yield* context.client.objectInfo("refs/stash")) === null) return []
     const message = rebaseStashMessage(yield* currentBranch(context), start)
-    let conflicts: Integration["conflicts"] = []
-    for (const stash of yield* context.client.stashes) {
-      if (stash.message !== message || conflicts.length > 0) continue
-      conflicts = yield* returnEdits(stash, explained(bringBack(context, stash)))
-    }
-    return conflicts
+    return yield* returnEdits(yield* context.client.stashes, message, (stash) => explained(bringBack(context, stash)))
   })
 
 const restoreUnlessStopped = (context: Context, start: string | null) =>
@@ -50,9 +45,9 @@ const othersOfRebase = (context: Context): Effect.Effect<ReadonlyArray<Ref>> =>
 const saveEnd = (context: Context, start: string | null) =>
   Effect.gen(function* () {
     if (start !== null) yield* saveDifferences(context, "HEAD", start)
-    const own = yield* Effect.forEach(["merge", "apply"], (kind) => stateFile(context, `rebase-${kind}/head-name`))
-    const others = (yield* othersOfRebase(context)).map(({ name }) => `refs/heads/${name}`)
-    yield* saveRefs([...own.filter((name) => name !== null), ...others])
+    const own = yield* rebasedBranch(context)
+    const others = (yield* othersOfRebase(context)).map(({ name }) => name)
+    yield* saveRefs((own === null ? others : [own, ...others]).map((name) => `refs/heads/${name}`))
   })
 
 const finish = (context: Context, result: Integration, others: ReadonlyArray<Ref>): Answer<Integration> =>

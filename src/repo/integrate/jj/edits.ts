@@ -31,10 +31,7 @@ export const shelterEdits = (
 export const restoreEdits = (context: Context, { branch, head }: Pin): Answer<Integration["conflicts"]> =>
   Effect.gen(function* () {
     if (head === null) return []
-    let conflicts: Integration["conflicts"] = []
-    for (const stash of yield* stashes(context)) {
-      if (stash.message !== rebaseStashMessage(branch, head) || conflicts.length > 0) continue
-      conflicts = yield* returnEdits(stash, bringBack(context, yield* locate(context), stash))
-    }
-    return conflicts
+    return yield* returnEdits(yield* stashes(context), rebaseStashMessage(branch, head), (stash) =>
+      Effect.flatMap(locate(context), (position) => bringBack(context, position, stash)),
+    )
   })
