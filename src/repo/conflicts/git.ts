@@ -6,6 +6,7 @@ import { checkoutEntry, refreshIndex, removeEntries, setEntries, stageFromDisk }
 import { isRegularFile, SUBMODULE } from "../../git/modes.js"
 import { readBlob, writeBlob } from "../../git/objects.js"
 import { isGarbled, toRaw } from "../../git/rawPaths.js"
+import type { Entry } from "../../git/treeObjects.js"
 import { checkOutFile, rewriteFile } from "../disk.js"
 import { type Context, onDisk, requireWorkingTree } from "../git/context.js"
 import { explained } from "../git/errors.js"
@@ -23,7 +24,6 @@ import {
   readDisk,
   readVersions,
   requireNoMarkers,
-  type Stage,
   type Stages,
   typeOnDisk,
 } from "./git/stages.js"
@@ -78,7 +78,7 @@ const sideOf = (context: Context, file: Stages, side: Side) =>
   })
 
 /** Makes the index and the disk hold this version, or no file. */
-const install = (context: Context, path: string, stage: Stage | undefined) =>
+const install = (context: Context, path: string, stage: Entry | undefined) =>
   Effect.gen(function* () {
     const { fs, git, client } = context
     const type = yield* typeOnDisk(context, path)
@@ -121,10 +121,10 @@ const settle = (context: Context, path: string, resolution: Resolution) =>
   Effect.gen(function* () {
     const side = yield* named(resolution)
     const { file, content, marked } = yield* open(context, path)
-    if (side !== "file") yield* saveFiles([toRaw(path)])
     if (side === "file") {
       return yield* Effect.zipRight(requireNoMarkers(context, file, content), stageFromDisk(context.git, [toRaw(path)]))
     }
+    yield* saveFiles([toRaw(path)])
     if (side === "base") yield* requireOneBase(context, file)
     if (marked === null || file[side] === undefined) {
       return yield* install(context, path, yield* sideOf(context, file, side))

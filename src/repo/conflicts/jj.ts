@@ -2,9 +2,9 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Conflict from "../../diff/Conflict.js"
 import { toBuffer } from "../../diff/conflict/markers.js"
-import type { TreeEntry } from "../../git/Git.js"
 import { SUBMODULE } from "../../git/modes.js"
 import { readBlob } from "../../git/objects.js"
+import { type Entry, sameEntry } from "../../git/treeObjects.js"
 import type { Answer } from "../common.js"
 import { checkOutFile, rewriteFile } from "../disk.js"
 import { onDisk } from "../git/context.js"
@@ -22,7 +22,7 @@ import { contentAt, requireNoLeftovers, requireUnmarked } from "./jj/markers.js"
 import { kindOf, notConflicted } from "./kinds.js"
 
 /** A path's version in one side or base of a conflict, or null where it has none. */
-type Version = Pick<TreeEntry, "mode" | "id"> | null
+type Version = Entry | null
 
 interface Terms {
   readonly sides: ReadonlyArray<Version>
@@ -39,7 +39,7 @@ const holder = ({ status: { parent, workingCopy }, pin }: Position, path: string
 const simplify = (terms: Terms): Terms => {
   const [sides, bases] = [[...terms.sides], [...terms.bases]]
   for (let side = 0; side < sides.length; ) {
-    const base = bases.findIndex((it) => it?.id === sides[side]?.id && it?.mode === sides[side]?.mode)
+    const base = bases.findIndex((it) => sameEntry(it, sides[side] ?? null))
     if (base === -1) side++
     else {
       sides[side] = sides[base + 1] ?? null

@@ -2,10 +2,10 @@
 import { randomUUID } from "node:crypto"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
-import { changedEntries } from "../../git/treeChanges.js"
 import { TransactionId } from "../../jj/transaction.js"
 import type { Answer } from "../common.js"
 import type { Context as GitContext } from "../git/context.js"
+import { changedPaths } from "../git/edits.js"
 
 /** The entry that the journal is making of the current write. */
 export interface Recorder {
@@ -45,10 +45,8 @@ export const saveRefs = (names: ReadonlyArray<string>): Answer<void> => record((
 export const startsHere: Answer<void> = record((recorder) => recorder.startsHere)
 
 /** Saves the files that differ between two commits or trees, before the working copy goes from one to the other. */
-export const saveDifferences = ({ git }: GitContext, from: string | null, to: string): Answer<void> =>
-  from === to || from === null
-    ? Effect.void
-    : Effect.flatMap(changedEntries(git, from, to), (entries) => saveFiles(entries.map(({ path }) => path)))
+export const saveDifferences = (context: GitContext, from: string | null, to: string): Answer<void> =>
+  from === to || from === null ? Effect.void : Effect.flatMap(changedPaths(context, from, to), saveFiles)
 
 /** Several writes that count as one. */
 export interface Group {

@@ -7,6 +7,7 @@ import { attributesOf, mergesByLines } from "../../../git/attributes.js"
 import { conflictEntries, stagedEntry, stagedWithMarkers } from "../../../git/indexFile.js"
 import { isRegularFile } from "../../../git/modes.js"
 import { readBlob } from "../../../git/objects.js"
+import type { Entry } from "../../../git/treeObjects.js"
 import { typeAt } from "../../disk.js"
 import { type Context, onDisk } from "../../git/context.js"
 import { quoted } from "../../messages.js"
@@ -15,12 +16,6 @@ import { repoError } from "../../RepoError.js"
 import { unnest } from "./nested.js"
 
 const MARKER_SIZE = 7
-
-/** One version of a conflicted file. */
-export interface Stage {
-  readonly mode: string
-  readonly id: string
-}
 
 /** A conflicted file. It lacks a version where that side deleted it or never had it. */
 export interface Stages {
@@ -32,9 +27,9 @@ export interface Stages {
   readonly byLines: boolean
   /** Whether a filter makes the stored bytes other than those on disk. */
   readonly filtered: boolean
-  readonly base?: Stage
-  readonly ours?: Stage
-  readonly theirs?: Stage
+  readonly base?: Entry
+  readonly ours?: Entry
+  readonly theirs?: Entry
 }
 
 /** The files that are conflicted, or were until they were staged: all of them, or the one at `path`. */
@@ -60,7 +55,7 @@ export const listStages = (context: Context, path?: string): Effect.Effect<Reado
   })
 
 /** A version's bytes: as stored or, with `path`, as a checkout would write them there. No version is empty. */
-const readStage = ({ git }: Context, stage: Stage | undefined, path?: string) =>
+const readStage = ({ git }: Context, stage: Entry | undefined, path?: string) =>
   isRegularFile(stage) ? readBlob(git, stage.id, path) : Effect.succeed<Uint8Array>(new Uint8Array())
 
 /** The three versions' bytes, as {@link readStage} gives them, and the sides without nested conflicts. */

@@ -6,10 +6,10 @@ import { conflictEntries, refreshIndex } from "../../../git/indexFile.js"
 import { stagedAgainst, writeIndex } from "../../../git/indexState.js"
 import { ABSENT } from "../../../git/modes.js"
 import { fromRaw, toRaw } from "../../../git/rawPaths.js"
-import { changedEntries } from "../../../git/treeChanges.js"
 import * as Feedback from "../../../process/Feedback.js"
 import type { Answer } from "../../common.js"
 import type { Context } from "../../git/context.js"
+import { changedPaths } from "../../git/edits.js"
 import { listed } from "../../messages.js"
 import type { InProgress } from "../../model.js"
 import { attempt, folder } from "../../undo/journal/disk.js"
@@ -17,8 +17,9 @@ import { saveDifferences } from "../../undo/recording.js"
 import { stateFile } from "./steps.js"
 
 /** The edits that were made beside the conflicts, and the files that the operation itself changed. */
-const findEdits = ({ git, client }: Context, head: string) =>
+const findEdits = (context: Context, head: string) =>
   Effect.gen(function* () {
+    const { client, git } = context
     // What git put in the index when it stopped. Without it, all that is staged may be the operation's.
     const merged = (yield* client.objectInfo("AUTO_MERGE"))?.id
     const [changed, conflicts, staged, brought] = yield* Effect.all(
@@ -26,7 +27,7 @@ const findEdits = ({ git, client }: Context, head: string) =>
         changes(git, []),
         conflictEntries(git),
         stagedAgainst(git, client, merged ?? head),
-        merged === undefined ? Effect.succeed(null) : changedEntries(git, head, merged),
+        merged === undefined ? Effect.succeed(null) : changedPaths(context, head, merged),
       ],
       { concurrency: 4 },
     )
@@ -40,7 +41,7 @@ const findEdits = ({ git, client }: Context, head: string) =>
     return {
       edited: [...new Set(edited)].filter((path) => !conflicted.has(path)),
       staged: new Map(staged.map(({ name, staged }) => [name, staged])),
-      brought: new Set(brought?.map(({ path }) => path) ?? staged.map(({ name }) => name)),
+      brought: new Set(brought ?? staged.map(({ name }) => name)),
     }
   })
 
@@ -60,7 +61,7 @@ export const abort = (context: Context, kind: InProgress): Answer<void> =>
     yield* client.abort(kind)
     if (edited.length === 0) return
 
-    for (const { path } of yield* changedEntries(git, head, "HEAD")) brought.add(path)
+    for (const path of yield* changedPaths(context, head, "HEAD")) brought.add(path)
     const disk = folder(client.root)
     const kept = edited.filter((path) => !brought.has(path))
     yield* attempt(() => {

@@ -5,12 +5,13 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { parseConfig } from "../../../git/config.js"
 import { committedSlots } from "../../../git/indexState.js"
+import { SYMLINK } from "../../../git/modes.js"
 import { packUnreachable } from "../../../git/packs.js"
-import { changedEntries } from "../../../git/treeChanges.js"
 import * as Feedback from "../../../process/Feedback.js"
 import { EXECUTABLE_BIT } from "../../../process/platform.js"
 import { type Answer, Text } from "../../common.js"
 import type { Context } from "../../git/context.js"
+import { changedPaths } from "../../git/edits.js"
 import { saveStates } from "./contents.js"
 import { attempt, folder } from "./disk.js"
 import {
@@ -72,7 +73,7 @@ const indexChanges = (before: State["index"], after: State["index"]): Entry["ind
 
 const checkedOut = (slot: string | undefined): FileState | null => {
   const [mode, id = ""] = slot?.split(" ") ?? []
-  if (mode === "120000") return { kind: "link", id, mode: 0o777 }
+  if (mode === SYMLINK) return { kind: "link", id, mode: 0o777 }
   return mode?.startsWith("100") ? { kind: "checkout", id, mode: mode === "100755" ? 0o777 : 0o666 } : null
 }
 
@@ -106,10 +107,10 @@ const fileChanges = (context: Context, draft: Draft, after: State, index: Entry[
   })
 
 /** The paths that differ between the two head commits. The index tells, unless something was staged. */
-const committedPaths = ({ git }: Context, { before, extent }: Draft, after: State): Answer<ReadonlyArray<string>> =>
+const committedPaths = (context: Context, { before, extent }: Draft, after: State): Answer<ReadonlyArray<string>> =>
   after.head.id === null || after.head.id === before.head.id || (includes(extent, "index") && before.index.length === 0)
     ? Effect.succeed([])
-    : Effect.map(changedEntries(git, before.head.id, after.head.id), (entries) => entries.map(({ path }) => path))
+    : changedPaths(context, before.head.id, after.head.id)
 
 /** Packs the commits and staged blobs that the write let go of, which `git gc` would otherwise delete. */
 const packAbandoned = (context: Context, draft: Draft, entry: Entry): Answer<void> =>

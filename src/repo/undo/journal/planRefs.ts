@@ -5,9 +5,9 @@ import * as Effect from "effect/Effect"
 import { fromRaw } from "../../../git/rawPaths.js"
 import { shortName } from "../../../git/refs.js"
 import { attachHead, detachHead, localRefs, storeStash, swapRefs } from "../../../git/refUpdates.js"
-import { changedEntries } from "../../../git/treeChanges.js"
 import type { Answer } from "../../common.js"
 import { type Context, operation } from "../../git/context.js"
+import { changedPaths } from "../../git/edits.js"
 import { listed, quoted } from "../../messages.js"
 import { parentsOf } from "../../paths.js"
 import { type Entry, type Head, isChange } from "./entry.js"
@@ -63,9 +63,9 @@ const requireSamePlace = (context: Context, entry: Entry, now: Head, { isResumed
     }
     if (isAnchored || now.id === after.id || now.id === null) return
     const touched = new Set(entry.paths)
-    const committed = (yield* changedEntries(context.git, after.id, now.id)).filter(({ path }) => touched.has(path))
+    const committed = (yield* changedPaths(context, after.id, now.id)).filter((path) => touched.has(path))
     if (committed.length > 0) {
-      const paths = listed(committed.map(({ path }) => fromRaw(path)))
+      const paths = listed(committed.map(fromRaw))
       return yield* inTheWay(`the head commit has changed ${paths} since; undo the later operations first`, "NotMerged")
     }
   })

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, statSync } from "node:fs"
 import { basename, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import { allOtherFiles, checkOutIndex, readIndex, stagedAgainst } from "../../../git/indexState.js"
+import { SUBMODULE } from "../../../git/modes.js"
 import { fromRaw } from "../../../git/rawPaths.js"
 import { discardWorktree } from "../../../git/worktrees.js"
 import type { Answer } from "../../common.js"
@@ -48,7 +49,7 @@ const ownFiles = (other: Context): Answer<ReadonlyArray<string>> =>
       [editedFiles(other, { reach: "tracked", refs: [] }), allOtherFiles(git), readIndex(git, [])],
       { concurrency: 3 },
     )
-    const submodules = [...index].flatMap(([path, { slots }]) => (slots[0]?.startsWith("160000") ? [path] : []))
+    const submodules = [...index].flatMap(([path, { slots }]) => (slots[0]?.startsWith(SUBMODULE) ? [path] : []))
     const disk = folder(client.root)
     const inside = yield* attempt(() => [
       ...others.flatMap((path) => disk.leaves(path.replace(/\/$/, ""))),
