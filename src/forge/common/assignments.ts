@@ -28,12 +28,11 @@ export interface Assigned {
 const findMilestone = ({ milestones }: Lookups, title: string): Answer<Milestone> =>
   Effect.flatMap(Listing.all(milestones), (known) => matchName("milestone", known, title))
 
-const milestoneOrNone = (lookups: Lookups, title: string): Answer<Milestone | null> =>
-  Effect.catchIf(
-    findMilestone(lookups, title),
-    (error) => error._tag === "ForgeError" && error.status === undefined && title.trim().toLowerCase() === "none",
-    () => Effect.succeed(null),
-  )
+const milestoneOrNone = ({ milestones }: Lookups, title: string): Answer<Milestone | null> =>
+  Effect.flatMap(Listing.all(milestones), (known) => {
+    const found = matchName("milestone", known, title)
+    return title.trim().toLowerCase() === "none" ? Effect.orElseSucceed(found, () => null) : found
+  })
 
 const ifGiven = <A, B>(value: A | undefined, find: (value: A) => Answer<B>): Answer<B | undefined> =>
   value === undefined ? Effect.succeed(undefined) : find(value)

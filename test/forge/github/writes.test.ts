@@ -1,5 +1,6 @@
 // A script fails on any request that it lacks, so a refusal below also shows that nothing was written.
 import { describe, expect, it } from "vitest"
+import { ForgeError } from "../../../src/forge/ForgeError.js"
 import { graphOf, HEAD, here, issue, labelled, missing, play, pull, repository, thread } from "./support.js"
 
 const known = ["GET labels", labelled("bug", "needs review")]
@@ -190,4 +191,10 @@ it.each([
   ["a run's name for its id", (f) => f.ci.rerun("CI")],
 ])("refuses %s", async (_, write) => {
   expect((await play([], write)).error.reason).toBe("Invalid")
+})
+
+it("does not clear a milestone when the list that may hold one named none gets no answer", async () => {
+  const failure = new ForgeError({ reason: "Unavailable", message: "No answer." })
+  const { error } = await play([["GET milestones", null, { failure }]], (f) => f.issues.edit(7, { milestone: "none" }))
+  expect(error).toBe(failure)
 })
