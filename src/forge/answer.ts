@@ -31,6 +31,12 @@ export const failedAs =
   (error: Failure): boolean =>
     error._tag === "ForgeError" && reasons.includes(error.reason)
 
+/** For a status with many causes, which only the forge's words tell apart. */
+export const said =
+  (words: RegExp) =>
+  (error: Failure): boolean =>
+    error._tag === "ForgeError" && words.test(error.message)
+
 /** Recovers from the given HTTP statuses only. */
 export const onStatus =
   <B>(statuses: ReadonlyArray<number>, recover: (error: ForgeError) => Answer<B>) =>
@@ -38,6 +44,8 @@ export const onStatus =
     Effect.catchTag(answer, "ForgeError", (error) =>
       error.status !== undefined && statuses.includes(error.status) ? recover(error) : Effect.fail(error),
     )
+
+export const orNullIfMissing = onStatus([404], () => Effect.succeed(null))
 
 /** For a step after the main write. Failing would hide that write and invite a second one, so this gives a notice. */
 export const orNotice =

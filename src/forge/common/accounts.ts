@@ -15,7 +15,7 @@ export type FindAccount = (typed: string) => Answer<Account>
 export const accountName = (typed: string): string => typed.trim().replace(/^@/, "")
 
 /** Whether a typed name stands for the account in use. */
-export const isMe = (typed: string): boolean => typed.trim().toLowerCase() === "@me"
+const isMe = (typed: string): boolean => typed.trim().toLowerCase() === "@me"
 
 /** Finds `@me` or a name, and refuses a name that nobody has: forges drop it, or filter by nothing. */
 export const accountFinder =

@@ -1,6 +1,8 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import type { Answer } from "../answer.js"
 import type { ForgeError } from "../ForgeError.js"
+import * as Listing from "../listing.js"
 import type { Label } from "../model.js"
 import { maybe } from "../transport/wire.js"
 import { matchName } from "./names.js"
@@ -15,3 +17,15 @@ export const matchLabels = <L extends { readonly name: string }>(
 export const LabelPage = Schema.Array(Schema.Struct({ name: Schema.String, description: maybe(Schema.String) }))
 
 export const toLabel = ({ name, description }: Label): Label => ({ name, description: description || null })
+
+/** The repository's own spelling of each wanted label, once. GitHub and GitLab would create an unknown one. */
+export const spellLabels = (
+  known: Listing.Listing<Label>,
+  wanted: ReadonlyArray<string>,
+): Answer<ReadonlyArray<string>> =>
+  wanted.length === 0
+    ? Effect.succeed([])
+    : Listing.all(known).pipe(
+        Effect.flatMap((labels) => matchLabels(labels, wanted)),
+        Effect.map((labels) => [...new Set(labels.map(({ name }) => name))]),
+      )

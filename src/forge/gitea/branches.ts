@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { matchesGlob } from "../../diff/glob.js"
-import { type Answer, onStatus } from "../answer.js"
+import { type Answer, orNullIfMissing } from "../answer.js"
 import * as Listing from "../listing.js"
 import type { Check } from "../model.js"
 import type { Branches } from "../review/branches.js"
@@ -29,7 +29,7 @@ export type Branch = typeof Branch.Type
 export const readBranch = ({ api, path }: Target, name: string): Answer<Branch | null> =>
   api.get(Branch, path("branches", name)).pipe(
     Effect.map((branch) => (branch.name === name ? branch : null)),
-    onStatus([404], () => Effect.succeed(null)),
+    orNullIfMissing,
   )
 
 /** Each pattern that a branch requires, with the checks that it covers. Without patterns, every check is required. */

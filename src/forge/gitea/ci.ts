@@ -3,12 +3,12 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { Answer } from "../answer.js"
-import { failedAs, onStatus, refuse } from "../answer.js"
+import { failedAs, onStatus, refuse, said } from "../answer.js"
 import * as Listing from "../listing.js"
 import type { CheckState, Ci, CiJob, CiRun } from "../model.js"
 import type { RestRequest } from "../transport/service.js"
 import { many } from "../transport/wire.js"
-import { said, type Target } from "./server.js"
+import type { Target } from "./server.js"
 import * as Wire from "./wire.js"
 
 const progress = { id: Schema.Int, status: Schema.String, conclusion: Wire.text, html_url: Wire.text }

@@ -1,19 +1,26 @@
 // Opens and edits pull requests.
 import * as Effect from "effect/Effect"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, failedAs, orNotice, refuse } from "../answer.js"
+import { type Answer, failedAs, orNotice, refuse, said } from "../answer.js"
 import { noticeUnassigned, requireAssigned, resolveAssignment } from "../common/assignments.js"
 import type { NewPullRequest, PullEdit, PullRequest } from "../model.js"
 import { requireRetargetable, requireRetargeted } from "../review/branches.js"
 import { alreadyOpen, type DraftMark, splitSource, titleFor } from "../review/pulls.js"
-import { namesOf, noticeUnasked, replaceReviewers, requireAsked, resolveReviewers } from "../review/reviewers.js"
+import {
+  namesOf,
+  noticeUnasked,
+  type Reviewers,
+  replaceReviewers,
+  requireAsked,
+  resolveReviewers,
+} from "../review/reviewers.js"
 import { assignmentFields, lookups } from "./assignments.js"
 import { branches } from "./branches.js"
 import { writeItem } from "./conversations.js"
 import { initialLabels } from "./labels.js"
 import { draftPrefix, Pull, readPull, toPullRequest, toSummary } from "./pull.js"
 import { awaitedReviewers } from "./reviews.js"
-import { said, type Target } from "./server.js"
+import type { Target } from "./server.js"
 import { completed } from "./view.js"
 
 const DRAFT: DraftMark = { pattern: draftPrefix, prefix: "WIP: " }
@@ -24,7 +31,7 @@ const noticeDraft = ({ draft }: PullRequest, expected: boolean): Effect.Effect<v
     ? Effect.void
     : Feedback.notice(`By its title, this server counts the pull request as ${draft ? "a draft" : "ready"}.`)
 
-const reviewersFor = (target: Target, typed: ReadonlyArray<string>) =>
+export const reviewersFor = (target: Target, typed: ReadonlyArray<string>): Answer<Reviewers> =>
   resolveReviewers(lookups(target).account, target.repository.owner, typed)
 
 const patch = (target: Target, number: number, body: { readonly title?: string | undefined }): Answer<PullRequest> =>

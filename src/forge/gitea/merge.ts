@@ -2,7 +2,7 @@
 
 import * as Effect from "effect/Effect"
 import type { Answer } from "../answer.js"
-import { refuse } from "../answer.js"
+import { refuse, said } from "../answer.js"
 import type { Merged, MergeOptions, PullRequest } from "../model.js"
 import {
   deleteSource,
@@ -14,7 +14,7 @@ import {
 import { patiently, requireClosable, requireCoherent, requireHead, requireOpen } from "../review/pulls.js"
 import { branches } from "./branches.js"
 import { headRef, Pull, readPull, requireOwnBranch, toPullRequest } from "./pull.js"
-import { said, type Target } from "./server.js"
+import type { Target } from "./server.js"
 import { completed } from "./view.js"
 
 const stillChecking = said(/try again later\)/i)

@@ -3,7 +3,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { Answer } from "../answer.js"
-import { onStatus } from "../answer.js"
+import { orNullIfMissing } from "../answer.js"
 import type * as Model from "../model.js"
 import { requireDeletable } from "../review/pulls.js"
 import { many, maybe } from "../transport/wire.js"
@@ -28,7 +28,6 @@ export const Pull = Schema.Struct({
   merge_commit_sha: Wire.text,
   requested_reviewers: many(Schema.NullOr(Wire.Account)),
   requested_reviewers_teams: many(Schema.Unknown),
-  milestone: maybe(Schema.Struct({ title: Schema.String })),
   head: Side,
   base: Side,
 })
@@ -84,7 +83,7 @@ export const readHead = ({ api, path }: Target, pull: Pull): Answer<string | nul
     ? Effect.succeed(pull.head.sha || null)
     : api.get(Refs, path("git", "refs", `pull/${pull.number}/head`)).pipe(
         Effect.map(([ref]) => ref?.object.sha ?? null),
-        onStatus([404], () => Effect.succeed(null)),
+        orNullIfMissing,
       )
 
 export const readDiff = ({ api, path }: Target, number: number): Answer<string> =>

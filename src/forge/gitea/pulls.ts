@@ -4,13 +4,13 @@ import type { Answer } from "../answer.js"
 import { resolveFilter } from "../common/assignments.js"
 import * as Listing from "../listing.js"
 import type { PullFilter, Pulls } from "../model.js"
-import { isTeam, namesOf, resolveReviewers, without } from "../review/reviewers.js"
+import { isTeam, namesOf, without } from "../review/reviewers.js"
 import { lookups } from "./assignments.js"
 import { branches, listPulls } from "./branches.js"
 import { checks } from "./checks.js"
 import { conversations } from "./conversations.js"
 import { fileStats } from "./diffs.js"
-import { create, edit, markReady } from "./edit.js"
+import { create, edit, markReady, reviewersFor } from "./edit.js"
 import { findLabels } from "./labels.js"
 import { close, merge, reopen } from "./merge.js"
 import { headRef, type Pull, readDiff, toSummary } from "./pull.js"
@@ -26,8 +26,7 @@ const matching = (target: Target, { state = "open", reviewer, ...filter }: PullF
   Effect.gen(function* () {
     const labels = Wire.names(yield* findLabels(target, filter.labels ?? []))
     const { author, assignee, milestone } = yield* resolveFilter(lookups(target), filter)
-    const typed = reviewer === undefined ? [] : [reviewer]
-    const reviewers = namesOf(yield* resolveReviewers(lookups(target).account, target.repository.owner, typed))
+    const reviewers = namesOf(yield* reviewersFor(target, reviewer === undefined ? [] : [reviewer]))
     const listed = listPulls(target, {
       state: state === "merged" ? "closed" : state,
       poster: author?.username,

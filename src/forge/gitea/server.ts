@@ -1,7 +1,7 @@
 // What the groups of operations are written against: one server, and one repository on it.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Answer, Failure } from "../answer.js"
+import type { Answer } from "../answer.js"
 import { cached, failedAs } from "../answer.js"
 import { needing } from "../common/host.js"
 import type { Feature } from "../features.js"
@@ -84,12 +84,6 @@ export const makeTarget = (server: Server, repository: RepositoryName): Target =
   const path = (...segments: Path): Path => ["repos", repository.owner, repository.name, ...segments]
   return { ...server, repository, path, details: server.api.get(Wire.Repository, path()) }
 }
-
-/** Gitea gives one status to many causes, which only its words tell apart. */
-export const said =
-  (words: RegExp) =>
-  (error: Failure): boolean =>
-    error._tag === "ForgeError" && words.test(error.message)
 
 /** A repository without commits answers 404 for its files and its pull requests. */
 export const emptyWithoutCommits = <A>({ details }: Target, listing: Listing.Listing<A>): Listing.Listing<A> =>

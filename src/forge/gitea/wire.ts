@@ -20,6 +20,7 @@ export const Item = Schema.Struct({
   user: maybe(Account),
   labels: many(Label),
   assignees: many(Schema.NullOr(Account)),
+  milestone: maybe(Schema.Struct({ title: Schema.String })),
   html_url: Schema.String,
   created_at: Schema.String,
   updated_at: Schema.String,
@@ -28,7 +29,6 @@ export type Item = typeof Item.Type
 
 export const Issue = Schema.Struct({
   ...Item.fields,
-  milestone: maybe(Schema.Struct({ title: Schema.String })),
   comments: maybe(Schema.Int),
   pull_request: maybe(Schema.Struct({ merged: flag, draft: flag })),
 })

@@ -1,7 +1,7 @@
 // Branches, as pull requests need them.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, onStatus } from "../answer.js"
+import { type Answer, onStatus, orNullIfMissing } from "../answer.js"
 import * as Listing from "../listing.js"
 import type { PullRequest } from "../model.js"
 import { type Branches, withTargetChecked } from "../review/branches.js"
@@ -27,7 +27,7 @@ const Branch = Schema.Struct({
 export const readBranch = ({ api, path }: Target, name: string): Answer<typeof Branch.Type | null> =>
   api.get(Branch, path("branches", name)).pipe(
     Effect.map((branch) => (branch.name === name ? branch : null)),
-    onStatus([404], () => Effect.succeed(null)),
+    orNullIfMissing,
   )
 
 export const listPulls = (

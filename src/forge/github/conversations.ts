@@ -4,7 +4,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { Answer } from "../answer.js"
-import { onStatus, refuse } from "../answer.js"
+import { orNullIfMissing, refuse } from "../answer.js"
 import * as Listing from "../listing.js"
 import type { Conversations, Edit } from "../model.js"
 import { applyLabels, knownLabels, LabelList } from "./labels.js"
@@ -43,9 +43,7 @@ export const conversations = (
         yield* read(number)
         // These routes take no number, so they would answer with a comment of any item.
         for (const route of hasReviewComments ? ["issues", "pulls"] : ["issues"]) {
-          const comment = yield* api
-            .get(Comment, path(route, "comments", id))
-            .pipe(onStatus([404], () => Effect.succeed(null)))
+          const comment = yield* api.get(Comment, path(route, "comments", id)).pipe(orNullIfMissing)
           if (comment && (comment.issue_url ?? comment.pull_request_url)?.endsWith(`/${number}`))
             return toComment(comment)
         }

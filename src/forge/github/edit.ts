@@ -5,7 +5,14 @@ import { type Assigned, noticeUnassigned, requireAssigned, resolveAssignment } f
 import type { NewPullRequest, PullEdit, PullRequest } from "../model.js"
 import { requireRetargetable, requireRetargeted } from "../review/branches.js"
 import { alreadyOpen, splitSource } from "../review/pulls.js"
-import { namesOf, noticeUnasked, replaceReviewers, requireAsked, resolveReviewers } from "../review/reviewers.js"
+import {
+  namesOf,
+  noticeUnasked,
+  type Reviewers,
+  replaceReviewers,
+  requireAsked,
+  resolveReviewers,
+} from "../review/reviewers.js"
 import { assignmentFields, lookups } from "./assignments.js"
 import { branches } from "./branches.js"
 import { editBody } from "./conversations.js"
@@ -15,7 +22,7 @@ import { viewRepository } from "./repositories.js"
 import type { Target } from "./server.js"
 import { names } from "./wire.js"
 
-const reviewersFor = (target: Target, typed: ReadonlyArray<string>) =>
+export const reviewersFor = (target: Target, typed: ReadonlyArray<string>): Answer<Reviewers> =>
   resolveReviewers(lookups(target).account, target.repository.owner, typed)
 
 const isEmpty = ({ assignees, milestone }: Assigned): boolean => assignees === undefined && milestone === undefined

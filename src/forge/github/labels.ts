@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { Answer } from "../answer.js"
 import { refuse } from "../answer.js"
-import { LabelPage, matchLabels, toLabel } from "../common/labels.js"
+import { LabelPage, spellLabels, toLabel } from "../common/labels.js"
 import * as Listing from "../listing.js"
 import type { Forge } from "../service.js"
 import { viewRepository } from "./repositories.js"
@@ -17,14 +17,7 @@ export const labels = ({ api, path }: Target): Forge["labels"] => ({
   list: Listing.map(api.list(LabelPage, path("labels")), toLabel),
 })
 
-/** The repository's own spelling of each label. GitHub would create an unknown one. */
-export const knownLabels = ({ api, path }: Target, wanted: Labels): Answer<Labels> =>
-  wanted.length === 0
-    ? Effect.succeed([])
-    : Listing.all(api.list(LabelList, path("labels"))).pipe(
-        Effect.flatMap((known) => matchLabels(known, wanted)),
-        Effect.map((labels) => [...new Set(names(labels))]),
-      )
+export const knownLabels = (target: Target, wanted: Labels): Answer<Labels> => spellLabels(labels(target).list, wanted)
 
 /** The labels for a new item, refused beforehand where GitHub would make the item and drop them. */
 export const labelsForNew = (target: Target, wanted: Labels = []): Answer<Labels> =>

@@ -28,7 +28,6 @@ export const Pull = Schema.Struct({
   changed_files: maybe(Schema.Int),
   requested_reviewers: many(Account),
   requested_teams: many(Schema.Struct({ slug: Schema.String })),
-  milestone: maybe(Schema.Struct({ title: Schema.String })),
   stack: maybe(Schema.Struct({ base: Schema.Struct({ ref: Schema.String }) })),
 })
 export type Pull = typeof Pull.Type

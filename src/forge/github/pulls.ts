@@ -5,13 +5,12 @@ import { refuse } from "../answer.js"
 import { resolveFilter } from "../common/assignments.js"
 import * as Listing from "../listing.js"
 import type { PullFilter, Pulls } from "../model.js"
-import { resolveReviewers } from "../review/reviewers.js"
 import { lookups } from "./assignments.js"
 import { branches, listPulls, toChecked } from "./branches.js"
 import { checks } from "./checks.js"
 import { conversations } from "./conversations.js"
 import { FILE_CAP, File, filesCut, listedOnly, toFileDiff, toFileStat, wholeDiff } from "./diffs.js"
-import { create, edit } from "./edit.js"
+import { create, edit, reviewersFor } from "./edit.js"
 import { knownLabels } from "./labels.js"
 import { merging } from "./merge.js"
 import { readJudged, readPull, toPullRequest, toSummary } from "./pull.js"
@@ -34,11 +33,7 @@ const toQuery = (target: Target, { state = "open", reviewer, ...filter }: PullFi
   Effect.gen(function* () {
     const labels = yield* knownLabels(target, filter.labels ?? [])
     const { author, assignee, milestone } = yield* resolveFilter(lookups(target), filter)
-    const { users, teams } = yield* resolveReviewers(
-      lookups(target).account,
-      target.repository.owner,
-      reviewer === undefined ? [] : [reviewer],
-    )
+    const { users, teams } = yield* reviewersFor(target, reviewer === undefined ? [] : [reviewer])
     const titled = [...labels.map((name) => ["label", name]), ...(milestone ? [["milestone", milestone.name]] : [])]
     const odd = titled.find(([, name]) => /["\\]/.test(name ?? ""))
     if (odd) return yield* refuse("Invalid", `GitHub cannot search for the ${odd[0]} ${odd[1]}; list without it.`)
@@ -57,7 +52,6 @@ export const pulls = (target: Target): Pulls => {
   const { api, path } = target
   const read = (number: number) => readPull(target, number)
   const view = (number: number) => Effect.flatMap(readJudged(target, number), (pull) => toChecked(target, pull))
-  const list = (query: { readonly state: string }) => listPulls(target, query)
 
   const search: Pulls["search"] = (query) =>
     Listing.map(searchItems(target, "pr", query), (found) => ({
@@ -96,8 +90,12 @@ export const pulls = (target: Target): Pulls => {
         return Listing.unwrap(Effect.map(toQuery(target, filter), search))
       }
       return state === "open" || state === "all"
-        ? Listing.map(list({ state }), toSummary)
-        : Listing.filter(Listing.map(list({ state: "closed" }), toSummary), (pull) => pull.state === state, state)
+        ? Listing.map(listPulls(target, { state }), toSummary)
+        : Listing.filter(
+            Listing.map(listPulls(target, { state: "closed" }), toSummary),
+            (pull) => pull.state === state,
+            state,
+          )
     },
     search,
     forBranch: branches(target).pullsFrom,

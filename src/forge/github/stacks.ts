@@ -1,7 +1,7 @@
 // GitHub's own stacks, which a repository may not have.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, onStatus } from "../answer.js"
+import { type Answer, orNullIfMissing } from "../answer.js"
 import type { Target } from "./server.js"
 
 const Stacks = Schema.Array(
@@ -23,7 +23,7 @@ const stacksOf = ({ api, path }: Target, numbers: ReadonlyArray<number>) =>
       }
     }
     return [...found]
-  }).pipe(onStatus([404], () => Effect.succeed(null)))
+  }).pipe(orNullIfMissing)
 
 export const linkStack = (target: Target, numbers: ReadonlyArray<number>): Answer<boolean> =>
   Effect.gen(function* () {

@@ -1,7 +1,8 @@
 // Brings a pull request's branch up to date. REST merges, only GraphQL rebases, and both work in the background.
 import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
-import type { Answer } from "../answer.js"
+import { type Answer, failedAs, said } from "../answer.js"
 import type { PullRequest } from "../model.js"
 import { alreadyCurrent, cannotUpdate, poll, requireOpen, stillUpdating } from "../review/pulls.js"
 import { type Pull, readPull, toPullRequest } from "./pull.js"
@@ -23,6 +24,9 @@ const sendRebase = (target: Target, { node_id, head, base }: Pull): Answer<unkno
     }),
   )
 
+// Other refusals quote the repository's name, which may hold the word.
+const isConflict = Predicate.and(failedAs("Invalid", "Conflict"), said(/conflict/i))
+
 export const updateBranch = (target: Target, number: number, rebase: boolean): Answer<PullRequest> =>
   Effect.gen(function* () {
     const pull = yield* readPull(target, number)
@@ -31,12 +35,7 @@ export const updateBranch = (target: Target, number: number, rebase: boolean): A
     const comparison = target.path("compare", `${pull.base.ref}...${pull.head.sha}`)
     const { behind_by } = yield* target.api.get(Comparison, comparison, { per_page: 1 })
     if (behind_by === 0) return yield* alreadyCurrent(before)
-    yield* (rebase ? sendRebase : sendMerge)(target, pull).pipe(
-      Effect.catchIf(
-        (error) => error._tag === "ForgeError" && /conflict/i.test(error.message),
-        () => cannotUpdate(before),
-      ),
-    )
+    yield* (rebase ? sendRebase : sendMerge)(target, pull).pipe(Effect.catchIf(isConflict, () => cannotUpdate(before)))
     const unmoved = ({ head }: Pull) => head.sha === pull.head.sha
     const after = yield* poll(readPull(target, number), { while: unmoved, seconds: 15 })
     if (unmoved(after)) yield* stillUpdating

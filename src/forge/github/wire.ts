@@ -23,6 +23,7 @@ export const Item = Schema.Struct({
   user: maybe(Account),
   labels: many(Label),
   assignees: many(Account),
+  milestone: maybe(Schema.Struct({ title: Schema.String })),
   html_url: Schema.String,
   created_at: Schema.String,
   updated_at: Schema.String,
@@ -42,7 +43,6 @@ export const toItem = (item: typeof Item.Type): Model.IssueSummary => ({
 /** An issue, or a pull request as the issue and search routes show it. */
 export const Issue = Schema.Struct({
   ...Item.fields,
-  milestone: maybe(Schema.Struct({ title: Schema.String })),
   comments: maybe(Schema.Int),
   pull_request: maybe(Schema.Struct({ merged_at: MaybeText })),
 })

@@ -1,13 +1,13 @@
 // Branches, as merge requests need them.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, refuse } from "../answer.js"
+import { type Answer, orNullIfMissing, refuse } from "../answer.js"
 import * as Listing from "../listing.js"
 import type { Branches } from "../review/branches.js"
 import { openFirst, qualifies, splitSource } from "../review/pulls.js"
 import type { RestRequest } from "../transport/service.js"
 import { isFromFork, readMergeRequest, toPullSummary, updateMergeRequest } from "./pull.js"
-import { orNullIfMissing, orNullIfWithheld, type Project } from "./server.js"
+import { orNullIfWithheld, type Project } from "./server.js"
 import * as Wire from "./wire.js"
 
 const Branch = Schema.Struct({
@@ -20,10 +20,8 @@ const Branch = Schema.Struct({
 export const readBranch = ({ api, path }: Project, name: string): Answer<typeof Branch.Type | null> =>
   orNullIfMissing(api.get(Branch, path("repository", "branches", name)))
 
-export const listMergeRequests = (
-  { api, path }: Project,
-  query: RestRequest["query"],
-): Listing.Listing<Wire.MergeRequest> => api.list(Schema.Array(Wire.MergeRequest), path("merge_requests"), query)
+const listMergeRequests = ({ api, path }: Project, query: RestRequest["query"]): Listing.Listing<Wire.MergeRequest> =>
+  api.list(Schema.Array(Wire.MergeRequest), path("merge_requests"), query)
 
 /** The full name of the fork that a merge request comes from, unless it is gone or hidden. */
 export const forkName = ({ api }: Project, id: number | null): Answer<string | null> =>

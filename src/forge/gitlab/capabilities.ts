@@ -1,8 +1,8 @@
 import { atLeast, parseVersion } from "../../process/version.js"
 import type { Feature } from "../features.js"
 
-// Reviewers are users. A branch is updated only by a rebase, a pipeline can only have its failed jobs retried, and a release is published
-// or does not exist.
+// Reviewers are users. A branch is updated only by a rebase, a pipeline can only have its failed jobs retried, and a
+// release is published or does not exist.
 const lacking: ReadonlyArray<Feature> = [
   "pulls.edit:teamReviewers",
   "pulls.updateBranch:merge",

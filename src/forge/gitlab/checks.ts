@@ -3,14 +3,14 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
-import type { Answer } from "../answer.js"
+import { type Answer, orNullIfMissing } from "../answer.js"
 import * as Listing from "../listing.js"
 import type { Check, Checks } from "../model.js"
 import { isUnexplained, summariseChecks } from "../review/checks.js"
 import type { RestRequest } from "../transport/service.js"
 import { Job, jobsOf, toCheckState } from "./ci.js"
 import { readMergeRequest } from "./pull.js"
-import { orNullIfMissing, orNullIfWithheld, type Project } from "./server.js"
+import { orNullIfWithheld, type Project } from "./server.js"
 import * as Wire from "./wire.js"
 
 const toCheck = (job: Job, jobId: string | null): Check => {

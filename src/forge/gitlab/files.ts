@@ -1,9 +1,10 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { failedAs, orNullIfMissing } from "../answer.js"
 import { filesOf, notAFile, segmentsOf } from "../common/files.js"
 import * as Listing from "../listing.js"
 import type { Files } from "../model.js"
-import { orNullIfMissing, type Project } from "./server.js"
+import type { Project } from "./server.js"
 import * as Wire from "./wire.js"
 
 const File = Schema.Struct({ content: Wire.Text })
@@ -34,9 +35,7 @@ export const files = ({ api, path, details }: Project): Files => {
           .get(File, path("repository", "files", segments.join("/")), { ref })
           .pipe(
             Effect.tapError((error) =>
-              error._tag === "ForgeError" && error.reason === "NotFound"
-                ? Effect.whenEffect(notAFile(file), isDirectory(segments, ref))
-                : Effect.void,
+              failedAs("NotFound")(error) ? Effect.whenEffect(notAFile(file), isDirectory(segments, ref)) : Effect.void,
             ),
           )
         return Buffer.from(content, "base64")

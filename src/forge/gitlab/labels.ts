@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Feedback from "../../process/Feedback.js"
 import type { Answer } from "../answer.js"
 import { refuse } from "../answer.js"
-import { LabelPage, matchLabels, toLabel } from "../common/labels.js"
+import { LabelPage, spellLabels, toLabel } from "../common/labels.js"
 import * as Listing from "../listing.js"
 import type { Forge } from "../service.js"
 import type { RestRequest } from "../transport/service.js"
@@ -18,13 +18,8 @@ export const labels = ({ api, path }: Project): Forge["labels"] => ({
 })
 
 /** The labels as the project or one of its groups spells them. */
-export const existingLabels = ({ api, path }: Project, wanted: Names = []): Answer<Names> =>
-  wanted.length === 0
-    ? Effect.succeed([])
-    : Listing.all(api.list(LabelPage, path("labels"))).pipe(
-        Effect.flatMap((known) => matchLabels(known, wanted)),
-        Effect.map((labels) => labels.map(({ name }) => name)),
-      )
+export const existingLabels = (project: Project, wanted: Names = []): Answer<Names> =>
+  spellLabels(labels(project).list, wanted)
 
 /** A label's name cannot hold a comma. */
 export const joinLabels = (names: Names): string | undefined => names.join(",") || undefined

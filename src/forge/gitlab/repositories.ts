@@ -1,12 +1,12 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, refuse } from "../answer.js"
+import { type Answer, orNullIfMissing, refuse } from "../answer.js"
 import { accountName } from "../common/accounts.js"
 import { forker, splitFullName } from "../common/forks.js"
 import * as Listing from "../listing.js"
 import type { Repository, RepositorySummary } from "../model.js"
 import type { Forge } from "../service.js"
-import { makeProject, orNullIfMissing, type Project, type Server } from "./server.js"
+import { makeProject, type Project, type Server } from "./server.js"
 import * as Wire from "./wire.js"
 
 const toSummary = (project: Wire.Project): RepositorySummary => ({

@@ -3,7 +3,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { Answer } from "../answer.js"
-import { cached, failedAs, onStatus, refuse } from "../answer.js"
+import { cached, failedAs, refuse } from "../answer.js"
 import { needing } from "../common/host.js"
 import type { Feature } from "../features.js"
 import type { RepositoryName } from "../model.js"
@@ -29,8 +29,6 @@ export interface Project extends Server {
   /** Notes and search results come without a URL, so theirs is built on this one. */
   readonly webUrl: Answer<string>
 }
-
-export const orNullIfMissing = onStatus([404], () => Effect.succeed(null))
 
 /** For what GitLab keeps from anonymous callers and narrow tokens, even in a public project. */
 export const orNullIfWithheld = <A>(answer: Answer<A>): Answer<A | null> =>

@@ -1,10 +1,10 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { refuse } from "../answer.js"
+import { orNullIfMissing, refuse } from "../answer.js"
 import * as Listing from "../listing.js"
 import { ItemKind, type TemplateSummary } from "../model.js"
 import type { Forge } from "../service.js"
-import { orNullIfMissing, type Project } from "./server.js"
+import type { Project } from "./server.js"
 import * as Wire from "./wire.js"
 
 const folders: Readonly<Record<ItemKind, string>> = {

@@ -228,6 +228,14 @@ describe("updating the branch", () => {
     const conflict = ["PUT pulls/7/update-branch", { message: "merge conflict between base and head" }, { status: 422 }]
     expect((await update(behind(1), conflict)).error.reason).toBe("Conflict")
   })
+
+  it("does not take a repository's name for a conflict", async () => {
+    const refused = ["PUT pulls/7/update-branch", { message: "Resource not accessible" }, { status: 403 }]
+    const { error } = await play([open(), behind(1), refused], (f) => f.pulls.updateBranch(7), {
+      repository: { owner: "owner", name: "conflict-tools" },
+    })
+    expect(error.reason).toBe("Forbidden")
+  })
 })
 
 it("tells an organisation's fork from its own repository", async () => {
