@@ -98,7 +98,7 @@ export const integrationWrites = ({ git, environment }: WriteContext): Integrati
         // No flag takes back a strategy option from this setting.
         const branch = (yield* git.run({ args: ["branch", "--show-current"] })).stdout.trim()
         const env = settingsEnvironment(environment, [[`branch.${branch || "HEAD"}.mergeOptions`, ""]])
-        const config = message === undefined ? {} : { "i18n.commitEncoding": "UTF-8" }
+        const config = message === undefined ? undefined : { "i18n.commitEncoding": "UTF-8" }
         return yield* integrate(Effect.succeed(args), { env, config })
       }),
     rebase: (onto, { after } = {}) =>
