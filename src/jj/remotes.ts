@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import type { CredentialError } from "../credentials/CredentialProvider.js"
+import { matchesGlob } from "../diff/glob.js"
 import { flag } from "../git/command.js"
 import { branchName, remoteName } from "../git/refName.js"
 import { positional } from "../process/guards.js"
@@ -74,13 +75,7 @@ export const configuredPushRemotes = (
       : [value]
     const matching = (item: string) => {
       const glob = item.replace(/^(exact|glob):/, "").replace(/^"(.*)"$/, "$1")
-      const pattern = new RegExp(
-        `^${glob
-          .replace(/[$()+.[\\\]^{|}]/g, "\\$&")
-          .replaceAll("?", ".")
-          .replaceAll("*", ".*")}$`,
-      )
-      const found = names.filter((name) => pattern.test(name))
+      const found = names.filter((name) => matchesGlob(glob, name))
       return found.length > 0 ? found : [item]
     }
     return [...new Set(items.flatMap(matching))]

@@ -70,7 +70,7 @@ describe.skipIf(!hasTools)("where a push goes", () => {
   real("jj's git.push as a list or a pattern", function* () {
     const { box, repo } = yield* cloned("plain jj")
     yield* sh(box, "git init -q --bare ../up.git; jj git remote add up ../up.git")
-    for (const value of ['["up"]', '"u*"']) {
+    for (const value of ['["up"]', '"u*"', '"u[o-q]"']) {
       yield* box.jj("config", "set", "--repo", "git.push", value)
       expect((yield* repo.push()).remote).toBe("up")
     }
