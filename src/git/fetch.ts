@@ -8,7 +8,7 @@ import { retryLockContention, retryTransient } from "../process/retry.js"
 import { type Command, flag } from "./command.js"
 import { credentialEnvironment } from "./credentials.js"
 import { reportProgress } from "./progress.js"
-import { branchName, refName, remoteName } from "./refName.js"
+import { branchName, fullRef, refName, remoteName } from "./refName.js"
 import { argv, optional, type WriteContext } from "./write.js"
 
 /** The answer of a command that reaches a remote. */
@@ -85,13 +85,16 @@ export const fetchWrites = (context: WriteContext): FetchWrites => {
       yield* git.run({ ...network, args }).pipe(retryLockContention, retryTransient)
     })
 
+  const configuredRefspecs = (remote: string) =>
+    Effect.map(git.run({ args: ["config", "--get-all", `remote.${remote}.fetch`], okExitCodes: [0, 1] }), lines)
+
   // Without the user's refspecs, such as one for pull requests, pruning would delete what they brought.
   const everyBranch = (remote: string) =>
-    Effect.map(git.run({ args: ["config", "--get-all", `remote.${remote}.fetch`], okExitCodes: [0, 1] }), (output) => {
+    Effect.map(configuredRefspecs(remote), (specs) => {
       // A single branch is covered already, and would fail the fetch once it is gone.
       const isExtra = (spec: string) =>
         spec.includes(`:refs/remotes/${remote}/`) && !/^\+?refs\/heads\/[^*]*$/.test(spec)
-      const configured = lines(output).filter((spec) => spec[0] === "^" || isExtra(spec))
+      const configured = specs.filter((spec) => spec[0] === "^" || isExtra(spec))
       return [...new Set([`+refs/heads/*:refs/remotes/${remote}/*`, ...configured])]
     })
 
@@ -106,17 +109,14 @@ export const fetchWrites = (context: WriteContext): FetchWrites => {
       }),
     fetchRef: (remote, { ref, into }) =>
       Effect.gen(function* () {
-        const refspec = `${yield* refName(ref)}:${yield* refName(into)}`
-        if (!into.startsWith("refs/")) {
-          return yield* new ArgumentRefused({ label: "ref", value: into, problem: 'does not start with "refs/"' })
-        }
+        const refspec = `${yield* refName(ref)}:${yield* fullRef(into)}`
         yield* run(remote, ["--no-prune", "--no-tags"], [refspec])
       }),
     updateMirror: (remote = "origin") =>
       Effect.gen(function* () {
-        const args = ["config", "--get-all", `remote.${yield* remoteName(remote)}.fetch`]
+        const specs = yield* Effect.flatMap(remoteName(remote), configuredRefspecs)
         // Anywhere else this would overwrite the user's own branches.
-        if (!lines(yield* git.run({ args, okExitCodes: [0, 1] })).includes(EVERY_REF)) {
+        if (!specs.includes(EVERY_REF)) {
           return yield* new ArgumentRefused({
             label: "remote",
             value: remote,

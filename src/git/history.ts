@@ -1,9 +1,9 @@
 // The commands around a rewrite: what it reaches, and moving the refs and the notes.
 import * as Effect from "effect/Effect"
-import { retryLockContention } from "../process/retry.js"
 import type { Answer, Plumbing } from "./command.js"
 import { records } from "./records.js"
 import { TRUNK_NAMES } from "./refs.js"
+import { swapRefs } from "./refUpdates.js"
 import type { Done } from "./write.js"
 
 /** A ref by its full name, and when its commit was made. */
@@ -69,10 +69,12 @@ export interface RefMove {
 }
 
 /** Moves all of the refs, or none if one is no longer where it was. */
-export const moveRefs = (git: Plumbing, moves: ReadonlyArray<RefMove>, reason: string): Done => {
-  const stdin = moves.map(({ ref, from, to }) => `update ${ref} ${to} ${from}\n`).join("")
-  return Effect.asVoid(retryLockContention(git.run({ args: ["update-ref", "-m", reason, "--stdin"], stdin })))
-}
+export const moveRefs = (git: Plumbing, moves: ReadonlyArray<RefMove>, reason: string): Done =>
+  swapRefs(
+    git,
+    moves.map(({ ref, from, to }) => ({ name: ref, from, to })),
+    reason,
+  )
 
 /** Gives new commits the notes of the old ones, from lines of `OLD NEW`. By itself git copies none unless told which. */
 export const copyNotes = (git: Plumbing, pairs: string, { all }: { readonly all: boolean }): Done =>

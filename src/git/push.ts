@@ -5,7 +5,7 @@ import { withoutCredentials } from "../process/redact.js"
 import { retryTransient } from "../process/retry.js"
 import { flag } from "./command.js"
 import { FETCH, progressFlag, type Remotely, reaching, remoteUrls, resolveUrl } from "./fetch.js"
-import { branchName, refName, tagName } from "./refName.js"
+import { branchName, fullRef, refName, tagName } from "./refName.js"
 import type { WriteContext } from "./write.js"
 
 /** What a push did to the remote's ref. */
@@ -95,11 +95,6 @@ const withReason = (error: ProcessExit): ProcessExit => {
   const said = refs.length === 0 ? [stdout.trim(), error.stderr.trimEnd()] : [error.stderr.trimEnd(), ...refusals]
   return new ProcessExit({ command, exitCode, stdout, stderr: said.filter((part) => part !== "").join("\n") })
 }
-
-const fullRef = (value: string) =>
-  value.startsWith("refs/")
-    ? refName(value)
-    : new ArgumentRefused({ label: "ref", value, problem: 'does not start with "refs/"' })
 
 const leaseFlag = ({ target, forceIfAt }: RefUpdate): Effect.Effect<ReadonlyArray<string>, ArgumentRefused> => {
   if (forceIfAt === undefined) return Effect.succeed([])

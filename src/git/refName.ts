@@ -41,3 +41,9 @@ export const remoteName = checked("remote name", refRules)
 
 /** Passes the name of one ref, short or full, such as `refs/pull/7/head`. */
 export const refName = checked("ref", refRules)
+
+/** Passes a ref's full name. */
+export const fullRef = (value: string): Effect.Effect<string, ArgumentRefused> =>
+  value.startsWith("refs/")
+    ? refName(value)
+    : new ArgumentRefused({ label: "ref", value, problem: 'does not start with "refs/"' })

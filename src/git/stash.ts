@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import { ArgumentRefused, type ProcessError, UnparsableOutput } from "../process/ProcessError.js"
 import { revision } from "./arguments.js"
 import { type Commands, flag, type Plumbing } from "./command.js"
+import { records } from "./records.js"
 import { scratchCommit } from "./scratchCommit.js"
 import { argv, type Done, optional, type WriteContext, write } from "./write.js"
 
@@ -31,7 +32,7 @@ const list = (git: Commands): StashWrites["stashes"] =>
   Effect.flatMap(
     git.run({ args: ["stash", "list", "--no-show-signature", "--encoding=UTF-8", "-z", "--format=%H %gs"] }),
     ({ stdout }) =>
-      Effect.forEach(stdout.split("\0").slice(0, -1), (entry) => {
+      Effect.forEach(records(stdout), (entry) => {
         const [, id, message = ""] = /^([0-9a-f]{40,64}) (.*)$/s.exec(entry) ?? []
         return id === undefined
           ? new UnparsableOutput({ command: "git stash", detail: "an entry without an id" })

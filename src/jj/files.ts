@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type * as Stream from "effect/Stream"
 import * as Diff from "../diff/Diff.js"
+import { splitLines } from "../diff/runs.js"
 import { flag } from "../git/command.js"
 import { type ProcessError, UnparsableOutput } from "../process/ProcessError.js"
 import { type Answer, type Argument, type Commands, numeric, revsets } from "./command.js"
@@ -95,7 +96,7 @@ const between = ({ from, to, paths }: DiffOptions): ReadonlyArray<Argument> => [
 ]
 
 const parseAnnotations = (stdout: string): Answer<ReadonlyArray<AnnotatedLine>> => {
-  const lines = stdout.match(/[^\n]*\n|[^\n]+/g) ?? []
+  const lines = splitLines(stdout)
   return lines.every((line) => /^[0-9a-f]{40} /.test(line))
     ? Effect.succeed(lines.map((line) => ({ id: line.slice(0, 40), text: line.slice(41).replace(/\n$/, "") })))
     : new UnparsableOutput({ command: "jj file annotate", detail: "a line has no commit id" })

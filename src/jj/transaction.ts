@@ -12,6 +12,7 @@ import type { Changes } from "./changes.js"
 import { type Answer, TransactionMark } from "./command.js"
 import type { Files } from "./files.js"
 import { type Operation, type Operations, toMark } from "./operations.js"
+import { atOperation } from "./quote.js"
 
 /** A transaction failed and was not rolled back, since that would also take back another process's operation. */
 export class RollbackRefused extends Data.TaggedError("RollbackRefused")<{
@@ -75,7 +76,7 @@ export const returnOf = ({ transaction, description }: Operation): Return | unde
 /** The operation that this one went back to. */
 export const undoneTo = (operation: Operation): string | undefined => returnOf(operation)?.target
 
-const workingCopyAt = (operation: string): string => `at_operation(${operation}, @)`
+const workingCopyAt = (operation: string): string => atOperation(operation, "@")
 
 /** Each run of snapshots, as the operations before and after it. */
 const snapshotRuns = (operations: ReadonlyArray<Operation>): ReadonlyArray<{ from: string; to: string }> => {

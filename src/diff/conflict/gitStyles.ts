@@ -1,4 +1,5 @@
 // git's merge, diff3 and zdiff3 markers.
+import { splitLines } from "../runs.js"
 import { type Block, type Marker, toBuffer } from "./markers.js"
 import type { Body, Region, Section } from "./model.js"
 import type { Merged, Version } from "./search.js"
@@ -51,10 +52,7 @@ export const parseGitBody = (block: Block, merged: Merged): Body | null => {
   }
 }
 
-const linesOf = ({ content }: Section): ReadonlyArray<string> =>
-  toBuffer(content)
-    .toString("latin1")
-    .match(/[^\n]*\n|[^\n]+/g) ?? []
+const linesOf = ({ content }: Section): ReadonlyArray<string> => splitLines(toBuffer(content).toString("latin1"))
 
 const commonLength = (a: ReadonlyArray<string>, b: ReadonlyArray<string>): number => {
   const index = a.findIndex((line, at) => line !== b[at])
