@@ -4,19 +4,20 @@ import * as FileSystem from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { Failure } from "../operations/OperationError.js"
+import { openRepo } from "../operations/services/Repositories.js"
 import { makeSession } from "../operations/session.js"
 import { isPresent } from "../process/paths.js"
 import type { Repo } from "../repo/service.js"
 import { commandSettings, firstValue } from "./flags.js"
 import type { FlagValues, Services } from "./Subcommand.js"
 
-/** Opens the repository, or the worktree, that a line is about. */
+/** Opens the repository, or the worktree or submodule, that a line is about. */
 export const openRepository = (given: FlagValues): Effect.Effect<Repo, Failure, Services> =>
   Effect.gen(function* () {
     const settings = yield* commandSettings(given)
-    const served = yield* (yield* makeSession(settings)).repo
+    const { services } = yield* makeSession(settings)
     const worktree = firstValue(given, "worktree")
-    return worktree ? yield* served.worktree(resolve(settings.repo ?? ".", worktree)) : served
+    return yield* Effect.provide(openRepo(worktree ? resolve(settings.repo ?? ".", worktree) : undefined), services)
   })
 
 /** Whether a word is a revision or starts with one, as `main..topic` and `HEAD:a` do. A file's name never is. */

@@ -39,6 +39,7 @@ describe.each(layouts.slice(0, 2))("on $name", ({ backend, make }) => {
       totals: { files: 2, additions: 1, deletions: 1 },
     })
     expect(yield* ok(box, "show main:b")).toBe("b\n")
+    expect(yield* ok(box, "show main")).toMatch(/^\w{40} .*\n\n {4}two\n\ndiff --git a\/b /s)
     expect((yield* json(box, "blame -L 2,3 main a")).items).toMatchObject([{ subject: "one", lines: ["2", "3"] }])
     expect(yield* vcs(box, "log", "main..typo")).toMatchObject({ code: 3, stderr: expect.stringContaining("typo") })
     if (backend === "jj") expect(yield* subjects(box, "log 'main | topic' -2")).toEqual(["three", "two"])
@@ -134,4 +135,14 @@ live("gh's flags stand for the forge commands' own", function* () {
     const given = yield* expand(route, syntaxOf(route), yield* readLine(syntaxOf(route), split(line)))
     expect(Object.fromEntries(given)).toEqual(meant)
   }
+})
+
+live("an alias reads the submodule that --worktree names", function* () {
+  const inner = yield* gitWith({ a: "a\n" })
+  const box = yield* gitWith({ b: "b\n" })
+  yield* box.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", inner.dir, "sub")
+  yield* box.write("sub/a", "changed\n")
+  yield* ok(box, "commit -a -m inside --worktree sub")
+  expect(yield* subjects(box, "log -1 HEAD --worktree sub")).toEqual(["inside"])
+  expect(yield* ok(box, "show HEAD~1:a --worktree sub")).toBe("a\n")
 })
