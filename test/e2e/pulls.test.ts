@@ -74,12 +74,15 @@ describe.skipIf(!hasTools)("pull requests and the local repository", () => {
       expect((yield* json(maintainer, "pr view")).notices).toEqual([expect.stringContaining("pr-1 has commits")])
     }
     const { answer, client } = yield* overMcp(box, "--allow-write", "--allow-repos", "owner/*")
-    expect((yield* answer("forge_pr_update_branch", { number: 1 })).text).toContain("reviewer/triangle are not allowed")
+    const link = (yield* json(box, "pr view 1")).url
+    for (const number of [1, link]) {
+      expect((yield* answer("forge_pr_update_branch", { number })).text).toContain("reviewer/triangle are not allowed")
+    }
     expect(JSON.stringify(yield* Effect.promise(() => client.listTools()))).not.toMatch(/bypass|force_merge/)
     expect((yield* api("GET", "repos/owner/triangle/branches")).map(({ name }) => name)).toEqual(["main"])
 
     yield* api("POST", "repos/owner/triangle/contents/later", { content: "eAo=" })
-    const { head } = yield* json(box, "pr update-branch 1")
+    const { head } = yield* json(box, `pr update-branch ${link}`)
     expect((yield* api("GET", "repos/reviewer/triangle/branches/topic")).commit).toMatchObject({
       id: head,
       message: expect.stringContaining("Merge"),
@@ -87,5 +90,9 @@ describe.skipIf(!hasTools)("pull requests and the local repository", () => {
     yield* ok(box, "pr close 1")
     expect(yield* json(other, "pr view")).toMatchObject({ state: "closed" })
     expect(yield* json(box, "pr reopen 1")).toMatchObject({ state: "open" })
+
+    const outsider = yield* cloneAs(gitea, "reviewer", fork.clone_url)
+    yield* outsider.git("remote", "add", "upstream", cloneUrl)
+    expect(yield* refusal(outsider, "pr create Lost --source absent")).toMatch(/^vcs: .*absent.*\n$/)
   })
 })

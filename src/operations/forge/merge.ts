@@ -7,7 +7,7 @@ import { type Operation, value } from "../Operation.js"
 import { invalid } from "../OperationError.js"
 import { number, numbered, onForge } from "./define.js"
 import { locked } from "./local.js"
-import { type ForgeContext, resolveForge } from "./target.js"
+import { type ForgeContext, requireWritable } from "./target.js"
 import { onPull, showPull } from "./unpushed.js"
 
 const write = { toolset: "pulls", access: "remoteWrite" } as const
@@ -107,7 +107,7 @@ export const mergeOperations: ReadonlyArray<Operation> = [
         const { fromFork, fork } = yield* context.forge.pulls.view(number)
         if (fromFork) {
           if (fork === null) return yield* invalid(`The fork that #${number} comes from is gone or hidden.`)
-          yield* resolveForge(session, { platform: context.forge.platform, repo: fork }, true)
+          yield* requireWritable(session, context, fork)
         }
         return yield* showPull(context, number, (forge) => forge.pulls.updateBranch(number, { rebase }))
       }),

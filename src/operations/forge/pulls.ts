@@ -68,15 +68,15 @@ export const pullOperations: ReadonlyArray<Operation> = [
     output: value(Model.PullRequest),
     run: (context, input) =>
       Effect.gen(function* () {
+        const pull = yield* context.forge.pulls.create({
+          ...input,
+          source: input.source ?? (yield* currentSource(context)),
+        })
         const upstream = upstreamOf(context)
         if (upstream !== undefined) {
           const here = fullName(context.forge.repository)
           yield* Feedback.notice(`It was opened in ${here}; to open one upstream, give ${upstream.fullName} as repo.`)
         }
-        const pull = yield* context.forge.pulls.create({
-          ...input,
-          source: input.source ?? (yield* currentSource(context)),
-        })
         yield* noticeUnpushed(context, context.forge, Effect.succeed(pull))
         return pull
       }),

@@ -11,7 +11,7 @@ import type { Forge, ForgeHost } from "../../forge/service.js"
 import type { Repo } from "../../repo/service.js"
 import type { Run } from "../Operation.js"
 import { invalid, OperationError } from "../OperationError.js"
-import { Forges } from "../services/Forges.js"
+import { type Endpoint, Forges } from "../services/Forges.js"
 import { openRepoIfAny, Repositories } from "../services/Repositories.js"
 import type { Session } from "../session.js"
 import type { Settings } from "../settings.js"
@@ -95,24 +95,31 @@ const linkedLocation = (target: Target): Run<Location | null> =>
       : yield* invalid("The address names another repository than the other arguments; give it alone.")
   })
 
-/** The server that a call's arguments, or else the served repository's remotes, choose. */
-export const resolveHost = (given: Target): Run<HostContext> =>
+/** With `server`, only the remotes on that one count. */
+const hostOf = (target: Target, server: Endpoint | null): Run<HostContext> =>
   Effect.gen(function* () {
     const forges = yield* Forges
-    const linked = yield* linkedLocation(given)
-    const target = linked === null ? given : { ...given, platform: linked.platform, repo: fullName(linked.repository) }
     const named = target.owner === undefined ? typedRepo(target) : `${target.owner}/${typedRepo(target)}`
     const local = yield* localOf(target, named)
     const remotes = (local === null ? [] : yield* servedForges(local)).filter(
-      ({ platform, baseUrl }) => platform === (target.platform ?? platform) && baseUrl === (linked?.baseUrl ?? baseUrl),
+      ({ platform, baseUrl }) => platform === (target.platform ?? platform) && baseUrl === (server?.baseUrl ?? baseUrl),
     )
     const chosen = remotes.find((remote) => same(remote.fullName, named ?? "")) ?? remotes[0]
-    const endpoint = chosen ?? linked ?? (yield* forges.defaultEndpoint(target.platform))
+    const endpoint = chosen ?? server ?? (yield* forges.defaultEndpoint(target.platform))
     if (endpoint === null) return yield* noForge(local)
     const { platform, baseUrl } = endpoint
     const served = remotes.filter((remote) => remote.platform === platform && remote.baseUrl === baseUrl)
     return { host: yield* forges.connect(endpoint), baseUrl, local, served, target }
   })
+
+/** The server that a call's arguments, or else the served repository's remotes, choose. */
+export const resolveHost = (given: Target): Run<HostContext> =>
+  Effect.flatMap(linkedLocation(given), (linked) =>
+    hostOf(
+      linked === null ? given : { ...given, platform: linked.platform, repo: fullName(linked.repository) },
+      linked,
+    ),
+  )
 
 const repositoryOf = (
   { host, target, local }: HostContext,
@@ -145,10 +152,8 @@ export const notAllowed = (name: string): OperationError =>
 export const isAllowed = ({ allowRepos }: Settings, name: string): boolean | undefined =>
   allowRepos?.some((glob) => matches(glob, name))
 
-/** The forge repository of a call. A write is refused unless the settings let it reach that repository. */
-export const resolveForge = ({ settings }: Session, target: Target, writes: boolean): Run<ForgeContext> =>
+const forgeOn = ({ settings }: Session, context: HostContext, writes: boolean): Run<ForgeContext> =>
   Effect.gen(function* () {
-    const context = yield* resolveHost(target)
     const provided = (yield* Forges).repository
     const repository = yield* repositoryOf(context, provided ?? context.served[0]?.repository)
     const name = fullName(repository)
@@ -157,8 +162,20 @@ export const resolveForge = ({ settings }: Session, target: Target, writes: bool
       if (provided !== undefined) return same(fullName(provided), name)
       if (context.local === null) return (yield* (yield* Repositories).all).length === 0
       // A submodule's remote is whatever the repository's authors wrote down.
-      return remote !== undefined && (target.worktree === undefined || (yield* cloneOf(name)) !== undefined)
+      return remote !== undefined && (context.target.worktree === undefined || (yield* cloneOf(name)) !== undefined)
     })
     if (writes && !(isAllowed(settings, name) ?? (yield* isServed))) return yield* notAllowed(name)
     return { ...context, forge: context.host.at(repository), remote }
   })
+
+/** The forge repository of a call. A write is refused unless the settings let it reach that repository. */
+export const resolveForge = (session: Session, target: Target, writes: boolean): Run<ForgeContext> =>
+  Effect.flatMap(resolveHost(target), (context) => forgeOn(session, context, writes))
+
+/** Refuses a write to a further repository on the call's server, unless the settings let it reach that one too. */
+export const requireWritable = (
+  session: Session,
+  { host: { platform }, baseUrl }: HostContext,
+  repo: string,
+): Run<void> =>
+  Effect.flatMap(hostOf({ platform, repo }, { platform, baseUrl }), (context) => forgeOn(session, context, true))
