@@ -3,10 +3,7 @@ import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import { DiffTotals } from "../diff/model.js"
 import type { Operation } from "../operations/Operation.js"
-import { Commit } from "../repo/model.js"
-import { ComparedCommits, comparedHeading } from "./compared.js"
 import { totalsLine } from "./repo/diff.js"
-import { commitHeading } from "./repo/log.js"
 import { harmless, harmlessValue, indent, joined, type Paint, table } from "./text.js"
 import type { View } from "./view.js"
 
@@ -15,9 +12,9 @@ export interface Renderer {
   readonly streams: boolean
   readonly items: (items: ReadonlyArray<unknown>) => string
   readonly value: (value: unknown) => string
-  /** What stands before a list: the commit whose files it holds. */
-  readonly header: (page: { readonly commit?: unknown; readonly commits?: unknown }) => string
-  /** What follows a list: its further fields, and how to go on. */
+  /** What stands before a list: the view of its further fields, such as the commit whose files it holds. */
+  readonly header: (page: object) => string
+  /** What follows a list: its totals, and how to go on. */
   readonly footer: (page: { readonly nextOffset?: unknown; readonly totals?: unknown }) => string
 }
 
@@ -41,6 +38,7 @@ const fields = (value: unknown, paint: Paint): string => {
 
 export const rendererFor = (operation: Operation, views: ReadonlyArray<View>, paint: Paint): Renderer => {
   const view = views.find(({ schema }) => schema === operation.output.schema)
+  const heading = views.find(({ schema }) => schema === operation.output.extra)
   const cells = (item: unknown): ReadonlyArray<string> =>
     view?.show(item, paint) ?? (Predicate.isRecord(item) ? Object.values(item).map(cell) : [cell(item)])
   const streams = view?.form === "block"
@@ -55,12 +53,7 @@ export const rendererFor = (operation: Operation, views: ReadonlyArray<View>, pa
       const shown = view?.show(value, paint)
       return shown === undefined ? fields(value, paint) : streams ? shown.join("\n") : table([shown])
     },
-    header: (page) => {
-      const compared = page.commits === undefined ? undefined : harmlessValue(page)
-      if (Schema.is(ComparedCommits)(compared)) return comparedHeading(compared, paint)
-      const commit = harmlessValue(page.commit)
-      return commit !== undefined && Schema.is(Commit)(commit) ? commitHeading(commit, paint) : ""
-    },
+    header: (page) => heading?.show(harmlessValue(page), paint)?.join("\n") ?? "",
     footer: ({ nextOffset, totals }) =>
       joined(
         "\n",
@@ -74,11 +67,11 @@ export const rendererFor = (operation: Operation, views: ReadonlyArray<View>, pa
 export const renderAnswer = ({ output }: Operation, renderer: Renderer, text: string): string => {
   const json: unknown = output.form === "Text" ? null : JSON.parse(text)
   if (!Predicate.isRecord(json)) return harmless(text).replace(/\n$/, "")
-  const { notices, hint, ...answer } = json
+  const { notices, hint, items, ...answer } = json
   return joined(
     "\n",
     output.form === "List" && renderer.header(answer),
-    Array.isArray(answer.items) ? renderer.items(answer.items) : renderer.value(answer),
+    Array.isArray(items) ? renderer.items(items) : renderer.value(answer),
     output.form === "List" && renderer.footer(answer),
     ...[notices ?? [], hint ?? []].flat().map((notice) => `note: ${harmless(String(notice))}`),
   )

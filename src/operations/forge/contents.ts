@@ -14,7 +14,8 @@ const read = { toolset: "forge", access: "read" } as const
 const rev = optional(word())
 const paths = optional(list(word()))
 
-const Commits = Schema.Struct({
+/** What a comparison gives beside its patches. */
+export const ComparedCommits = Schema.Struct({
   commits: Schema.Array(Model.CommitSummary.pick("id", "subject")),
   totalCommits: Schema.Int,
 })
@@ -62,7 +63,7 @@ export const contentOperations: ReadonlyArray<Operation> = [
     example: "v1.0 main src",
     whenCut: "One file's patch was cut; read the file in line ranges with forge_file_view.",
     input: Schema.Struct({ from: word(), to: word(), paths }),
-    output: { ...listOf(FileDiff), extra: Commits },
+    output: { ...listOf(FileDiff), extra: ComparedCommits },
     run: ({ forge }, input) =>
       Effect.map(forge.commits.compare(input.from, input.to), ({ files, commits, totalCommits }) => {
         // These stand outside the list, where the budget cannot cut them.

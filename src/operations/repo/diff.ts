@@ -49,6 +49,9 @@ const patchesFrom = (offset: number, files: Stream.Stream<FileDiff, Failure>): I
   total: null,
 })
 
+/** The commit whose patches a list holds. */
+export const ShownCommit = Schema.Struct({ commit: Model.Commit })
+
 export const diffOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_diff",
@@ -78,7 +81,7 @@ export const diffOperations: ReadonlyArray<Operation> = [
     aliases: { show: {} },
     whenCut: "One file's patch was cut; read the file in line ranges with repo_show_file.",
     input: Schema.Struct({ rev, paths }),
-    output: { ...listOf(FileDiff), extra: Schema.Struct({ commit: Model.Commit }) },
+    output: { ...listOf(FileDiff), extra: ShownCommit },
     run: (repo, { offset = 0, ...input }, session) =>
       Effect.map(repo.showCommit({ ...input, maxPatchBytes: patchLimit(session) }), ({ commit, diff }) => ({
         ...patchesFrom(offset, streamAbout(repo, input, diff)),

@@ -1,4 +1,5 @@
 import * as Model from "../../forge/model.js"
+import { ComparedCommits } from "../../operations/forge/contents.js"
 import { fileRow } from "../repo/diff.js"
 import { day, indent, inline, joined, type Paint, shortId, table } from "../text.js"
 import { block, row, type View } from "../view.js"
@@ -33,6 +34,13 @@ export const projectViews: ReadonlyArray<View> = [
       table([commitRow(commit, paint)]),
       indent(commit.body),
       table(commit.files.map((file) => fileRow(file, paint))),
+    ),
+  ),
+  block(ComparedCommits, ({ commits, totalCommits }, paint) =>
+    joined(
+      "\n",
+      table(commits.map(({ id, subject }) => [paint("yellow", shortId(id)), subject])),
+      totalCommits > commits.length && paint("dim", `and ${totalCommits - commits.length} earlier`),
     ),
   ),
   block(Model.CodeMatch, ({ path, fragments }, paint) =>

@@ -1,3 +1,4 @@
+import { ShownCommit } from "../../operations/repo/diff.js"
 import * as Model from "../../repo/model.js"
 import { day, indent, inline, joined, type Paint, shortId } from "../text.js"
 import { block, type View } from "../view.js"
@@ -9,7 +10,7 @@ const labels = ({ refs, conflicted }: Model.Commit, paint: Paint): string =>
 const changeOf = ({ changeId }: Model.Commit, paint: Paint) => changeId && paint("magenta", changeId.slice(0, 8))
 
 /** A commit in full, as it stands above its patches. */
-export const commitHeading = (commit: Model.Commit, paint: Paint): string =>
+const commitHeading = (commit: Model.Commit, paint: Paint): string =>
   [
     joined("  ", paint("yellow", commit.id), changeOf(commit, paint), labels(commit, paint)),
     paint("dim", `${commit.author.name} <${commit.author.email}>  ${commit.date}`),
@@ -19,6 +20,7 @@ export const commitHeading = (commit: Model.Commit, paint: Paint): string =>
   ].join("\n")
 
 export const logViews: ReadonlyArray<View> = [
+  block(ShownCommit, ({ commit }, paint) => commitHeading(commit, paint)),
   block(Model.ReflogEntry, ({ id, date, description }, paint) =>
     inline(`${paint("yellow", shortId(id))}  ${date.slice(0, 16).replace("T", " ")}  ${description}`),
   ),
