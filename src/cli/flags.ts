@@ -5,14 +5,12 @@ import * as Effect from "effect/Effect"
 import * as Logger from "effect/Logger"
 import * as LogLevel from "effect/LogLevel"
 import * as Option from "effect/Option"
+import { platforms } from "../operations/arguments.js"
 import { invalid, OperationError } from "../operations/OperationError.js"
-import { type Settings, trustedSetting } from "../operations/settings.js"
+import { readChoice, readNumber, type Settings, transports, trustedSetting } from "../operations/settings.js"
 import { gitVariables } from "./gitVariables.js"
 import type { Flag, FlagValues } from "./Subcommand.js"
 import { Process } from "./terminal.js"
-
-const platforms = ["github", "gitlab", "gitea"] as const
-const transports = ["http", "cli"] as const
 
 export const helpFlag: Flag = { name: "help", aliases: ["h"], description: "Show this help" }
 export const versionFlag: Flag = { name: "version", description: "Show the version" }
@@ -70,19 +68,10 @@ const commaList = (given: FlagValues, name: string): ReadonlyArray<string> | und
       .filter(Boolean),
   )
 
-export const numberValue = (given: FlagValues, name: string): Effect.Effect<number | undefined, OperationError> => {
-  const text = firstValue(given, name)?.trim()
-  if (text === undefined) return Effect.succeed(undefined)
-  return /^\d+(\.\d+)?$/.test(text) ? Effect.succeed(Number(text)) : invalid(`--${name} must be a number, 0 or more.`)
-}
+export const numberValue = (given: FlagValues, name: string) => readNumber(`--${name}`, firstValue(given, name))
 
-export const choiceValue = <A extends string>(given: FlagValues, name: string, choices: ReadonlyArray<A>) => {
-  const text = firstValue(given, name)?.trim().toLowerCase()
-  const choice = choices.find((candidate) => candidate === text)
-  return text === undefined || choice !== undefined
-    ? Effect.succeed(choice)
-    : Effect.fail(invalid(`--${name} must be one of ${choices.join(", ")}.`))
-}
+export const choiceValue = <A extends string>(given: FlagValues, name: string, choices: ReadonlyArray<A>) =>
+  readChoice(`--${name}`, firstValue(given, name), choices)
 
 const trusted = (entry: string) =>
   Effect.mapError(trustedSetting(entry), () => invalid("--trust-config takes KEY=VALUE, such as core.sshCommand=ssh."))

@@ -4,7 +4,7 @@ import { Platform } from "../forge/model.js"
 import { catalogue } from "../operations/catalogue.js"
 import { checkNames } from "../operations/gate.js"
 import { invalid, type OperationError } from "../operations/OperationError.js"
-import { type Settings, trustedSetting } from "../operations/settings.js"
+import { readChoice, readNumber, type Settings, transports, trustedSetting } from "../operations/settings.js"
 
 export interface Configured extends Settings {
   readonly logCommands: boolean
@@ -22,18 +22,10 @@ export const settingsFrom = (environment: NodeJS.ProcessEnv): Effect.Effect<Conf
       .map((item) => item.trim())
       .filter(Boolean)
 
-  const oneOf = <A extends string>(name: string, choices: ReadonlyArray<A>) => {
-    const given = text(name)?.toLowerCase()
-    const choice = choices.find((candidate) => candidate === given)
-    return given === choice ? Effect.succeed(choice) : invalid(`${name} must be one of ${choices.join(", ")}.`)
-  }
+  const oneOf = <A extends string>(name: string, choices: ReadonlyArray<A>) => readChoice(name, text(name), choices)
   const isOn = (name: string) =>
     Effect.map(oneOf(name, ["1", "true", "0", "false"]), (given) => given === "1" || given === "true")
-  const amount = (name: string) => {
-    const given = text(name)
-    if (given === undefined) return Effect.succeed(undefined)
-    return /^\d+(\.\d+)?$/.test(given) ? Effect.succeed(Number(given)) : invalid(`${name} must be a number, 0 or more.`)
-  }
+  const amount = (name: string) => readNumber(name, text(name))
 
   return Effect.gen(function* () {
     const outputBudget = yield* amount("VCS_OUTPUT_BUDGET")
@@ -42,7 +34,7 @@ export const settingsFrom = (environment: NodeJS.ProcessEnv): Effect.Effect<Conf
       repo,
       otherRepos,
       forge: yield* oneOf("VCS_FORGE", Platform.literals),
-      transport: yield* oneOf("VCS_TRANSPORT", ["http", "cli"]),
+      transport: yield* oneOf("VCS_TRANSPORT", transports),
       timeoutSeconds: yield* amount("VCS_TIMEOUT"),
       outputBudget: outputBudget && Math.ceil(outputBudget),
       // A value may hold commas, so each setting has a line.

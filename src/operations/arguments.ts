@@ -46,6 +46,8 @@ export const list = <A, I>(item: Schema.Schema<A, I>, description?: string) =>
 
 export const optional = Schema.optional
 
+export const platforms = ["github", "gitlab", "gitea"] as const
+
 /** Arguments that many operations share. Tool lists leave their descriptions to the server's instructions. */
 export const shared = {
   window: {
@@ -54,7 +56,7 @@ export const shared = {
   },
   repo: { worktree: optional(directory("Act in this worktree or submodule of the repository")) },
   forge: {
-    platform: optional(choice(["github", "gitlab", "gitea"], "Default: that of the repository's remote")),
+    platform: optional(choice(platforms, "Default: that of the repository's remote")),
     owner: optional(word("The user, organisation or group")),
     repo: optional(word("The forge repository, as name or owner/name")),
   },

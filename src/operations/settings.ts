@@ -1,8 +1,10 @@
 import { homedir } from "node:os"
 import { resolve } from "node:path"
 import type { NonEmptyArray } from "effect/Array"
+import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import type { Platform } from "../forge/model.js"
+import { invalid, type OperationError } from "./OperationError.js"
 
 /** How operations are served. The fields are `vcs-mcp`'s flags and variables, with the same defaults. */
 export interface Settings {
@@ -47,6 +49,29 @@ export const directoriesOf = ({ repo = ".", otherRepos = [] }: Settings, cwd = "
 export const budgetOf = ({ outputBudget = 50_000 }: Settings): number => outputBudget || Number.POSITIVE_INFINITY
 
 export const timeoutOf = ({ timeoutSeconds = 120 }: Settings): number => timeoutSeconds || Number.POSITIVE_INFINITY
+
+export const transports = ["http", "cli"] as const
+
+type Read<A> = Effect.Effect<A | undefined, OperationError>
+
+/** Reads a number from the text of the flag or variable called `name`. */
+export const readNumber = (name: string, text: string | undefined): Read<number> => {
+  if (text === undefined) return Effect.succeed(undefined)
+  return /^\d+(\.\d+)?$/.test(text.trim())
+    ? Effect.succeed(Number(text))
+    : invalid(`${name} must be a number, 0 or more.`)
+}
+
+/** The same for one of some words. */
+export const readChoice = <A extends string>(
+  name: string,
+  text: string | undefined,
+  choices: ReadonlyArray<A>,
+): Read<A> => {
+  const given = text?.trim().toLowerCase()
+  const choice = choices.find((candidate) => candidate === given)
+  return given === choice ? Effect.succeed(choice) : invalid(`${name} must be one of ${choices.join(", ")}.`)
+}
 
 /** Reads one entry of `trustConfig` from KEY=VALUE. */
 export const trustedSetting = (entry: string): Option.Option<{ readonly key: string; readonly value: string }> => {
