@@ -18,7 +18,7 @@ export * from "./features.js"
 export type { Listing, Page } from "./listing.js"
 export * from "./model.js"
 export * from "./review/failures.js"
-export * from "./review/overview.js"
+export { Blocker, Overview, overview } from "./review/overview.js"
 export * from "./review/wait.js"
 export * from "./service.js"
 

@@ -58,7 +58,7 @@ export const commitsUnmatchedIn = (git: Plumbing, tip: string, other: string): A
   summaries(git, ["--left-only", "--cherry-pick"], [`${tip}...${other}`])
 
 /** One move of a ref. */
-export interface RefMove {
+export interface LoggedMove {
   readonly from: string
   readonly to: string
   readonly sameTree: boolean
@@ -66,7 +66,7 @@ export interface RefMove {
 }
 
 /** The latest moves of a ref that exists, newest first, as far as its reflog tells. */
-export const refMoves = (git: Plumbing, ref: string, limit: number): Answer<ReadonlyArray<RefMove>> =>
+export const refMoves = (git: Plumbing, ref: string, limit: number): Answer<ReadonlyArray<LoggedMove>> =>
   Effect.map(
     git.run({
       args: ["log", "--walk-reflogs", ...presentation, `-${limit + 1}`, "--format=%H%x00%T%x00%gs", ref, "--"],

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto"
 import { deflateSync } from "node:zlib"
 import * as Effect from "effect/Effect"
-import { toBuffer } from "../diff/conflict/markers.js"
+import { toBuffer } from "../diff/bytes.js"
 import { type ProcessError, UnparsableOutput } from "../process/ProcessError.js"
 import { emptyTree } from "./diff.js"
 import { unpack } from "./packs.js"

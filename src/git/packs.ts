@@ -1,6 +1,6 @@
 // Moving objects out of the database and back in, many at a time.
 import * as Effect from "effect/Effect"
-import { toBuffer } from "../diff/conflict/markers.js"
+import { toBuffer } from "../diff/bytes.js"
 import type { Answer, Plumbing } from "./command.js"
 
 const lines = (items: Iterable<string>): string => Array.from(items, (item) => `${item}\n`).join("")

@@ -1,6 +1,6 @@
 // A raw path is a name's bytes read as Latin-1, so that one that is not UTF-8 survives the way back to git.
 import * as Effect from "effect/Effect"
-import { toBuffer } from "../diff/conflict/markers.js"
+import { toBuffer } from "../diff/bytes.js"
 import type { ProcessError } from "../process/ProcessError.js"
 import { folded } from "../process/paths.js"
 import { ignoresCase } from "../process/platform.js"

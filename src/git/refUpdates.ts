@@ -50,5 +50,5 @@ export const detachHead = (git: Plumbing, id: string, reason: string): Done =>
   write(git, argv("update-ref", "--no-deref", "-m", reason, "HEAD", id))
 
 /** Puts an entry on top of the stash. */
-export const storeStash = (git: Plumbing, id: string, message: string): Done =>
+export const pushStashEntry = (git: Plumbing, id: string, message: string): Done =>
   write(git, argv("update-ref", "--create-reflog", "-m", message || "restored", "refs/stash", id))

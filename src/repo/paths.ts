@@ -24,3 +24,6 @@ export const overlapping = (paths: ReadonlyArray<string>): ((path: string) => bo
   const [own, above] = [new Set(paths), parentsOf(paths)]
   return (path) => own.has(".") || above.has(path) || [path, ...parentsOf([path])].some((it) => own.has(it))
 }
+
+/** Orders entries by their paths. */
+export const byPath = (a: { readonly path: string }, b: { readonly path: string }): number => (a.path < b.path ? -1 : 1)

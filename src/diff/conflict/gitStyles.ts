@@ -1,6 +1,8 @@
 // git's merge, diff3 and zdiff3 markers.
+
+import { toBuffer } from "../bytes.js"
 import { splitLines } from "../runs.js"
-import { type Block, type Marker, toBuffer } from "./markers.js"
+import type { Block, Marker } from "./markers.js"
 import type { Body, Region, Section } from "./model.js"
 import type { Merged, Version } from "./search.js"
 

@@ -25,10 +25,6 @@ const LF = 0x0a
 const characters = new Set(Buffer.from("<|=>%+-\\"))
 const boundaries = new Set([...Buffer.from(" \t\r\n"), undefined])
 
-/** A view of the same bytes. */
-export const toBuffer = (content: Uint8Array | string): Buffer =>
-  typeof content === "string" ? Buffer.from(content) : Buffer.from(content.buffer, content.byteOffset, content.length)
-
 /** Every marker of at least `minimum` characters. */
 export const findMarkers = (file: Buffer, minimum: number): ReadonlyArray<Marker> => {
   const markers: Array<Marker> = []

@@ -1,6 +1,6 @@
 // A file can have thousands of regions, too many to look for each in the whole of a merged file.
 
-import { toBuffer } from "./markers.js"
+import { toBuffer } from "../bytes.js"
 import type { Versions } from "./model.js"
 
 /** A merged file. */

@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import type { Answer } from "../answer.js"
 import { refuse, said } from "../answer.js"
 import type { Merged, MergeOptions, PullRequest } from "../model.js"
+import { patiently } from "../poll.js"
 import {
   deleteSource,
   requireLiveTarget,
@@ -11,7 +12,7 @@ import {
   requireUnneeded,
   withTargetChecked,
 } from "../review/branches.js"
-import { patiently, requireClosable, requireCoherent, requireHead, requireOpen } from "../review/pulls.js"
+import { requireClosable, requireCoherent, requireHead, requireOpen } from "../review/pulls.js"
 import { branches } from "./branches.js"
 import { headRef, Pull, readPull, requireOwnBranch, toPullRequest } from "./pull.js"
 import type { Target } from "./server.js"

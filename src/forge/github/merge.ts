@@ -5,9 +5,9 @@ import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
 import { type Answer, refuse } from "../answer.js"
 import type { Merged, MergeOptions, PullRequest, Pulls } from "../model.js"
+import { poll } from "../poll.js"
 import { deleteSource, keptUntilMerged, requireLiveTarget, requireReopenable } from "../review/branches.js"
 import {
-  poll,
   requireClosable,
   requireCoherent,
   requireDeletable,

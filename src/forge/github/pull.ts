@@ -3,7 +3,7 @@
 import * as Schema from "effect/Schema"
 import type { Answer } from "../answer.js"
 import type * as Model from "../model.js"
-import { poll } from "../review/pulls.js"
+import { poll } from "../poll.js"
 import { many, maybe } from "../transport/wire.js"
 import type { Target } from "./server.js"
 import { Account, Item, logins, MaybeText, toItem } from "./wire.js"

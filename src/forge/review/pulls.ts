@@ -1,9 +1,7 @@
 // The rules for pull requests that hold on every platform, so that one situation gets one answer.
 
 import * as Effect from "effect/Effect"
-import * as Schedule from "effect/Schedule"
 import * as Feedback from "../../process/Feedback.js"
-import type { Answer } from "../answer.js"
 import { refuse } from "../answer.js"
 import { ForgeError } from "../ForgeError.js"
 import type { LineComment, MergeOptions, NewReview, PullRequest, PullRequestSummary } from "../model.js"
@@ -74,19 +72,6 @@ export const cannotUpdate = ({ number, targetBranch }: PullRequest): Effect.Effe
 export const stillUpdating: Effect.Effect<void> = Feedback.notice(
   "The forge has not finished updating the branch; view the pull request later.",
 )
-
-/** Reads again, twice a second, while a forge works in the background, and then answers what there is. */
-export const poll = <A>(
-  read: Answer<A>,
-  options: { readonly while: (value: A) => boolean; readonly seconds: number },
-): Answer<A> =>
-  Effect.repeat(read, {
-    schedule: Schedule.passthrough<unknown, A, never>(patiently(options.seconds)),
-    while: options.while,
-  })
-
-export const patiently = (seconds: number): Schedule.Schedule<unknown> =>
-  Schedule.intersect(Schedule.spaced("500 millis"), Schedule.recurs(seconds * 2))
 
 export const requireClosable = ({ number, state }: PullRequest): Guard =>
   state === "merged"

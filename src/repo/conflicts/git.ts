@@ -1,7 +1,7 @@
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
+import { toBuffer } from "../../diff/bytes.js"
 import * as Conflict from "../../diff/Conflict.js"
-import { toBuffer } from "../../diff/conflict/markers.js"
 import { checkoutEntry, refreshIndex, removeEntries, setEntries, stageFromDisk } from "../../git/indexFile.js"
 import { isRegularFile, SUBMODULE } from "../../git/modes.js"
 import { readBlob, writeBlob } from "../../git/objects.js"

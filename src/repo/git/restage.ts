@@ -1,6 +1,6 @@
 // Keeps staged work staged while the files that it is in change underneath.
 import * as Effect from "effect/Effect"
-import { toBuffer } from "../../diff/conflict/markers.js"
+import { toBuffer } from "../../diff/bytes.js"
 import { changedSide } from "../../diff/mergeLines.js"
 import { stagedDifferences } from "../../git/hunks.js"
 import { mergeFile } from "../../git/mergeFile.js"

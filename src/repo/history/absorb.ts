@@ -5,9 +5,9 @@ import { commitsBetween } from "../../git/history.js"
 import { lineOwners } from "../../git/hunks.js"
 import { fromRaw, isGarbled } from "../../git/rawPaths.js"
 import type { Piece } from "../hunks/pieces.js"
+import type { Reader } from "../reader.js"
 import type { Absorbed } from "./history.js"
 import { short, subjectOf } from "./refusals.js"
-import type { Reader } from "./requests.js"
 
 type Verdict = { readonly into: string } | { readonly reason: string }
 

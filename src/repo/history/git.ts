@@ -18,6 +18,7 @@ import { uncommittedPieces } from "../hunks/git.js"
 import { isEmpty } from "../hunks/hunks.js"
 import { diskEdits, wholly } from "../hunks/pieces.js"
 import { repoError } from "../RepoError.js"
+import { commitAt } from "../reader.js"
 import { assignHunks } from "./absorb.js"
 import { descendants, detach, insertAbove, insertBelow, planFor, remove, type Step } from "./git/plan.js"
 import { rewrite, unchanged } from "./git/rewrite.js"
@@ -25,7 +26,6 @@ import { openSession, type Session } from "./git/session.js"
 import type { AmendOptions, HistoryWrites } from "./history.js"
 import { wouldVanish } from "./refusals.js"
 import {
-  commitAt,
   dropRequest,
   noticeOtherEnd,
   noticeStillHeld,

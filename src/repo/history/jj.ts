@@ -17,23 +17,21 @@ import { resolve } from "../jj/revisions.js"
 import { requireIdentity, requireIdle, write } from "../jj/steps.js"
 import { importTree, readerOf } from "../jj/trees.js"
 import { repoError } from "../RepoError.js"
+import { commitAt, type Reader, treeOf } from "../reader.js"
 import { requireNoConflicts } from "../refusals.js"
 import { assignHunks } from "./absorb.js"
 import type { AmendOptions, HistoryWrites } from "./history.js"
 import { rewrite, unchanged } from "./jj/rewrite.js"
 import { wouldVanish } from "./refusals.js"
 import {
-  commitAt,
   dropRequest,
   noticeOtherEnd,
   noticeStillHeld,
   pathsBetween,
-  type Reader,
   reorderRequest,
   requireHeld,
   splitRequest,
   squashRequest,
-  treeOf,
 } from "./requests.js"
 
 /** Changes that went into the head's history must still be in the files. */

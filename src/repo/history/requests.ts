@@ -1,10 +1,9 @@
-// What a squash, a move or a range means. jj's commits are in a git store too, so both backends ask git.
+// What a squash, a move or a range means.
+
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import type { Plumbing } from "../../git/command.js"
 import { decoded, readCommit, type StoredCommit } from "../../git/commitObjects.js"
 import { commitsBetween } from "../../git/history.js"
-import type { ObjectStore } from "../../git/objectStore.js"
 import { fromRaw, toRaw } from "../../git/rawPaths.js"
 import { differences, editTree, entryAt } from "../../git/treeObjects.js"
 import * as Feedback from "../../process/Feedback.js"
@@ -15,22 +14,9 @@ import { choose, editsFor, wholly } from "../hunks/pieces.js"
 import { listed, quoted } from "../messages.js"
 import { covering } from "../paths.js"
 import { repoError } from "../RepoError.js"
+import { commitAt, type Reader, treeOf } from "../reader.js"
 import type { Placement } from "./history.js"
 import { short } from "./refusals.js"
-
-/** Reads commits, by revisions as the backend understands them. */
-export interface Reader {
-  readonly git: Plumbing
-  readonly store: ObjectStore
-  readonly resolve: (rev: string) => Answer<string>
-}
-
-/** A commit's tree. No commit has the empty one. */
-export const treeOf = ({ store }: Pick<Reader, "store">, id: string | null | undefined): Answer<string> =>
-  id == null ? Effect.succeed(store.emptyTree) : Effect.map(readCommit(store, id), ({ tree }) => tree)
-
-export const commitAt = ({ store, resolve }: Reader, rev: string): Answer<StoredCommit> =>
-  Effect.flatMap(resolve(rev), (id) => readCommit(store, id))
 
 /** One commit, or those of a range `a..b` from the oldest. */
 const commitsAt = (reader: Reader, rev: string): Answer<Arr.NonEmptyReadonlyArray<StoredCommit>> =>

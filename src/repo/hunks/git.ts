@@ -1,6 +1,6 @@
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { toBuffer } from "../../diff/conflict/markers.js"
+import { toBuffer } from "../../diff/bytes.js"
 import { changes } from "../../git/changes.js"
 import type { Plumbing } from "../../git/command.js"
 import { readCommit } from "../../git/commitObjects.js"

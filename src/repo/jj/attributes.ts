@@ -1,7 +1,7 @@
 // jj does not read `.gitattributes`: it records the bytes on disk where git would first encrypt, store or convert them.
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { toBuffer } from "../../diff/conflict/markers.js"
+import { toBuffer } from "../../diff/bytes.js"
 import { attributesOf } from "../../git/attributes.js"
 import { inWorkTree } from "../../git/command.js"
 import * as Feedback from "../../process/Feedback.js"

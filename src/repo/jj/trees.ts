@@ -7,7 +7,7 @@ import { objectStore } from "../../git/objectStore.js"
 import { deleteRef, setRef } from "../../git/refs.js"
 import { commitId } from "../../jj/quote.js"
 import type { Answer } from "../common.js"
-import type { Reader } from "../history/requests.js"
+import type { Reader } from "../reader.js"
 import type { Context } from "./context.js"
 import { resolve } from "./revisions.js"
 

@@ -16,7 +16,7 @@ import { changedPaths, discard, requireUnedited, treeWith } from "../git/edits.j
 import { explained } from "../git/errors.js"
 import { requireReady } from "../git/recover.js"
 import { resolve } from "../git/revisions.js"
-import { requireRoom } from "../integrate/git/ignored.js"
+import { requireRoom } from "../git/room.js"
 import { overlapping } from "../paths.js"
 import { saveFiles } from "../undo/recording.js"
 import {

@@ -9,7 +9,7 @@ import type { Context, Workspace } from "../jj/context.js"
 import { locate, type Position } from "../jj/position.js"
 import { orRoot } from "../jj/revisions.js"
 import type * as Model from "../model.js"
-import { covering } from "../paths.js"
+import { byPath, covering } from "../paths.js"
 import { defaultBranchAmong } from "./defaultBranch.js"
 import { gitDefaultBranch, gitStatus } from "./git.js"
 import type { StatusReads } from "./status.js"
@@ -24,8 +24,6 @@ const upstreamOf = (workspace: Workspace, { status, branch, pin }: Position) =>
     const { ahead, behind } = counted ? tracked : yield* distance(workspace, pin.head, tracked.id)
     return { upstream: `${tracked.remote}/${tracked.name}`, ahead, behind }
   })
-
-export const byPath = (a: { readonly path: string }, b: { readonly path: string }): number => (a.path < b.path ? -1 : 1)
 
 const entriesOf = (workspace: Workspace, position: Position): Answer<Array<Model.StatusEntry>> =>
   Effect.gen(function* () {

@@ -12,11 +12,12 @@ import { refuseMarkers } from "../../conflicts/git/stages.js"
 import { type Context, requireIdle } from "../../git/context.js"
 import { indexRows, restage } from "../../git/restage.js"
 import { scratchIndex } from "../../git/scratchIndex.js"
-import { requireHeld, treeOf } from "../../history/requests.js"
+import { requireHeld } from "../../history/requests.js"
 import { uncommittedPieces } from "../../hunks/git.js"
 import type { ChangeOptions } from "../../hunks/hunks.js"
 import { choose, diskEdits } from "../../hunks/pieces.js"
 import { covering } from "../../paths.js"
+import { treeOf } from "../../reader.js"
 import { selectChanges } from "./select.js"
 
 const NONE: Edits = new Map()

@@ -1,8 +1,8 @@
 // Merges a conflicted file's versions again, for what the markers on disk do not show.
 
 import * as Effect from "effect/Effect"
+import { toBuffer } from "../../../diff/bytes.js"
 import * as Conflict from "../../../diff/Conflict.js"
-import { toBuffer } from "../../../diff/conflict/markers.js"
 import { MARKER_SIZE, mergeFile, type Versions } from "../../../git/mergeFile.js"
 import type { Context } from "../../git/context.js"
 import type { Failure } from "../../RepoError.js"

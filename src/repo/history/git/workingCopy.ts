@@ -1,27 +1,18 @@
 // Brings the index and the files along with a change, and keeps the staged and unstaged edits in them.
+
 import * as Effect from "effect/Effect"
 import { changes } from "../../../git/changes.js"
 import { switchFiles } from "../../../git/checkout.js"
 import { stagedDifferences } from "../../../git/hunks.js"
 import { refreshIndex, setEntries, stageFromDisk } from "../../../git/indexFile.js"
 import { fromRaw } from "../../../git/rawPaths.js"
-import {
-  type Difference,
-  differences,
-  type Edits,
-  editsOf,
-  editTree,
-  entryAt,
-  sameEntry,
-} from "../../../git/treeObjects.js"
+import { differences, type Edits, editsOf, editTree, entryAt, sameEntry } from "../../../git/treeObjects.js"
 import type { Environment } from "../../../process/Runner.js"
 import type { Answer } from "../../common.js"
-import type { Context } from "../../git/context.js"
 import { type LockedIndex, lockIndex } from "../../git/indexLock.js"
 import { indexRows, restage } from "../../git/restage.js"
-import { requireRoom } from "../../integrate/git/ignored.js"
+import { makeWay } from "../../git/room.js"
 import { editsInTheWay } from "../../refusals.js"
-import { saveFiles } from "../../undo/recording.js"
 import type { Delta } from "./merge.js"
 import type { Session } from "./session.js"
 
@@ -33,16 +24,6 @@ interface Update {
   readonly index: LockedIndex | undefined
   readonly onDisk: Edits | undefined
 }
-
-/** Before files are written: refuses if an ignored one is in the way, and saves the others for an undo. */
-export const makeWay = (context: Context, written: ReadonlyArray<Difference>): Answer<void> =>
-  Effect.zipRight(
-    requireRoom(
-      context,
-      written.filter(({ before }) => before === null).map(({ path }) => path),
-    ),
-    saveFiles(written.map(({ path }) => path)),
-  )
 
 /** Stages the edits to the files that `files` changes, and gives the same change with those edits on both sides. */
 const withEdits = (session: Session, files: Delta, env: Environment) =>

@@ -12,11 +12,11 @@ import { orTakeBack, removeHalfWritten, requireUnedited, wasRefused } from "../.
 import { unknownRevision } from "../../git/errors.js"
 import { requireReady } from "../../git/recover.js"
 import { diagnose, endsOf, resolve } from "../../git/revisions.js"
+import { requireRoom } from "../../git/room.js"
 import { repoError } from "../../RepoError.js"
 import { saveFiles } from "../../undo/recording.js"
 import type { Integration, RevertOptions } from "../integrate.js"
 import { noticeSkipped, pickSteps, revertStep, type Step } from "../results.js"
-import { requireRoom } from "./ignored.js"
 import { reportStarted, stateFile } from "./steps.js"
 
 type Kind = "cherryPick" | "revert"

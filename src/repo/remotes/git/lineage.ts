@@ -1,7 +1,7 @@
 // A branch's reflog tells how it was rewritten. Unlike the journal, it is shared by all worktrees and plain git.
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
-import { commitsOnlyIn, type RefMove, refMoves } from "../../../git/compare.js"
+import { commitsOnlyIn, type LoggedMove, refMoves } from "../../../git/compare.js"
 import { REWRITE_REASON } from "../../../git/refs.js"
 import type { Answer } from "../../common.js"
 import type { Context } from "../../git/context.js"
@@ -10,21 +10,21 @@ import type { Lineage } from "../discarded.js"
 const MOST_MOVES = 200
 const MOST_HEAD_MOVES = 2000
 
-const byUs = ({ message }: RefMove): boolean => message.startsWith(REWRITE_REASON)
-const isAmend = ({ message }: RefMove): boolean => message.startsWith("commit (amend)")
-const isBesideRebase = ({ message }: RefMove): boolean => message === "rewritten during rebase"
-const byGit = (move: RefMove): boolean =>
+const byUs = ({ message }: LoggedMove): boolean => message.startsWith(REWRITE_REASON)
+const isAmend = ({ message }: LoggedMove): boolean => message.startsWith("commit (amend)")
+const isBesideRebase = ({ message }: LoggedMove): boolean => message === "rewritten during rebase"
+const byGit = (move: LoggedMove): boolean =>
   /^(rebase|pull)\b.*\(finish\)/.test(move.message) || isAmend(move) || isBesideRebase(move)
 
 /** The moves that are not undone: the branch has not come back since and left in another way. */
-const standing = (moves: ReadonlyArray<RefMove>): ReadonlyArray<RefMove> =>
+const standing = (moves: ReadonlyArray<LoggedMove>): ReadonlyArray<LoggedMove> =>
   moves.filter((move) => {
     const latest = moves.find(({ from }) => from === move.from)
     return latest === move || (latest?.to === move.to && latest.message.startsWith("vcs redo"))
   })
 
 /** A rebase gives its reason only to the current branch. For the others, the head's reflog tells who made their tips. */
-const withReasons = ({ git }: Context, moves: ReadonlyArray<RefMove>): Answer<ReadonlyArray<RefMove>> =>
+const withReasons = ({ git }: Context, moves: ReadonlyArray<LoggedMove>): Answer<ReadonlyArray<LoggedMove>> =>
   Effect.map(moves.some(isBesideRebase) ? refMoves(git, "HEAD", MOST_HEAD_MOVES) : Effect.succeed([]), (head) =>
     moves.map((move) => {
       const made = isBesideRebase(move) ? head.findLast(({ to }) => to === move.to) : undefined

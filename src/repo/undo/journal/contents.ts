@@ -1,17 +1,20 @@
 // Saving files' bytes in an entry, and getting them back. Bytes that the head commit has are left to git.
+
+import { createHash } from "node:crypto"
 import { existsSync, readdirSync, type Stats, statSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { changes } from "../../../git/changes.js"
 import { committedSlots } from "../../../git/indexState.js"
+import type { Location } from "../../../git/location.js"
 import { readBlob } from "../../../git/objects.js"
 import { readBlobs } from "../../../git/packs.js"
 import { fromRaw, isGarbled } from "../../../git/rawPaths.js"
 import type { Answer } from "../../common.js"
+import { attempt, type Content, folder } from "../../folder.js"
 import type { Context } from "../../git/context.js"
 import { listed } from "../../messages.js"
 import { repoError } from "../../RepoError.js"
-import { attempt, blobId, type Content, folder } from "./disk.js"
 import { type FileState, limits } from "./entry.js"
 import { readPart, writePart } from "./store.js"
 
@@ -103,17 +106,22 @@ export const loadContents = (
     }
     const others = [...ids].filter((id) => !copies.has(id))
     const blobs = yield* readBlobs(git, others, limits.bytes)
-    const load = (path: string, { kind, id }: FileState) => {
-      if (kind === "directory") return Effect.succeed(new Uint8Array())
-      if (kind !== "checkout") return Effect.succeed(copies.get(id) ?? blobs.get(id))
-      return Effect.orElseSucceed(readBlob(git, id, fromRaw(path)), () => undefined)
+    const load = (path: string, { kind, id, mode }: FileState): Effect.Effect<Content | undefined> => {
+      if (kind === "unsaved") return Effect.succeed(undefined)
+      const holding = (bytes: Uint8Array | undefined) => bytes && { kind, mode, bytes }
+      if (kind === "directory") return Effect.succeed(holding(new Uint8Array()))
+      if (kind !== "checkout") return Effect.succeed(holding(copies.get(id) ?? blobs.get(id)))
+      return Effect.match(readBlob(git, id, fromRaw(path)), { onFailure: () => undefined, onSuccess: holding })
     }
     return yield* Effect.forEach(
       files,
-      ([path, state]) =>
-        state === null
-          ? Effect.succeed(null)
-          : Effect.map(load(path, state), (bytes) => bytes && { kind: state.kind, mode: state.mode, bytes }),
-      { concurrency: 4 },
+      ([path, state]) => (state === null ? Effect.succeed(null) : load(path, state)),
+      {
+        concurrency: 4,
+      },
     )
   })
+
+/** The id that git gives these bytes as a blob. */
+export const blobId = ({ objectFormat }: Pick<Location, "objectFormat">, bytes: Uint8Array): string =>
+  createHash(objectFormat).update(`blob ${bytes.length}\0`).update(bytes).digest("hex")

@@ -10,10 +10,10 @@ import { packUnreachable } from "../../../git/packs.js"
 import * as Feedback from "../../../process/Feedback.js"
 import { EXECUTABLE_BIT } from "../../../process/platform.js"
 import { type Answer, Text } from "../../common.js"
+import { attempt, folder } from "../../folder.js"
 import type { Context } from "../../git/context.js"
 import { changedPaths } from "../../git/edits.js"
 import { saveStates } from "./contents.js"
-import { attempt, folder } from "./disk.js"
 import {
   blobsOf,
   type Change,

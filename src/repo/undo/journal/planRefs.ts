@@ -4,7 +4,7 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { fromRaw } from "../../../git/rawPaths.js"
 import { shortName } from "../../../git/refs.js"
-import { attachHead, detachHead, localRefs, storeStash, swapRefs } from "../../../git/refUpdates.js"
+import { attachHead, detachHead, localRefs, pushStashEntry, swapRefs } from "../../../git/refUpdates.js"
 import type { Answer } from "../../common.js"
 import { type Context, operation } from "../../git/context.js"
 import { changedPaths } from "../../git/edits.js"
@@ -134,7 +134,7 @@ export const planStash = ({ client, git }: Context, entry: Entry, { isResumed }:
     }
     return Effect.forEach(
       entry.stash.toReversed().filter(({ name, before }) => present.has(name) === (before === null)),
-      ({ name, before }) => (before === null ? client.stashDrop(name) : storeStash(git, name, before)),
+      ({ name, before }) => (before === null ? client.stashDrop(name) : pushStashEntry(git, name, before)),
       { discard: true },
     )
   })

@@ -5,9 +5,9 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { makeSharedDirectory } from "../../disk.js"
+import { attempt } from "../../folder.js"
 import { type Context, onDisk } from "../../git/context.js"
 import type { RepoError } from "../../RepoError.js"
-import { attempt } from "./disk.js"
 import { Entry, limits } from "./entry.js"
 
 /** The journal's directory, in a worktree's own metadata. */

@@ -1,16 +1,14 @@
 // Files by their raw paths. These calls go to node:fs because `FileSystem` has no `lstat`, and takes no name that is
 // not UTF-8. They are synchronous because there are many and each is short.
-import { createHash, randomUUID } from "node:crypto"
+import { randomUUID } from "node:crypto"
 import * as fs from "node:fs"
 import { posix } from "node:path"
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import type { Location } from "../../../git/location.js"
-import { foldedRaw } from "../../../git/rawPaths.js"
-import { ignoresCase, isWindows } from "../../../process/platform.js"
-import { parentsOf } from "../../paths.js"
-import { type RepoError, repoError } from "../../RepoError.js"
-import type { FileState } from "./entry.js"
+import { foldedRaw } from "../git/rawPaths.js"
+import { ignoresCase, isWindows } from "../process/platform.js"
+import { parentsOf } from "./paths.js"
+import { type RepoError, repoError } from "./RepoError.js"
 
 /** Runs calls to the file system. */
 export const attempt = <A>(run: () => A): Effect.Effect<A, RepoError> =>
@@ -19,16 +17,15 @@ export const attempt = <A>(run: () => A): Effect.Effect<A, RepoError> =>
     catch: (error) =>
       repoError(
         "Invalid",
-        `The undo journal could not use a file (${error instanceof Error ? error.message : error}); check the permissions and free space there.`,
+        `A file could not be used (${error instanceof Error ? error.message : error}); check the permissions and free space there.`,
       ),
   })
 
-/** The id that git gives these bytes as a blob. */
-export const blobId = ({ objectFormat }: Pick<Location, "objectFormat">, bytes: Uint8Array): string =>
-  createHash(objectFormat).update(`blob ${bytes.length}\0`).update(bytes).digest("hex")
-
 /** A file's or link's state together with its bytes. */
-export interface Content extends Pick<FileState, "kind" | "mode"> {
+export interface Content {
+  /** A `checkout` is a file whose mode the umask narrows, as when git writes it. */
+  readonly kind: "file" | "checkout" | "link" | "directory"
+  readonly mode: number
   readonly bytes: Uint8Array
 }
 

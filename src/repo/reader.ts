@@ -1,0 +1,20 @@
+// Commits and trees as git stores them. jj's are in a git store too, so both backends read them this way.
+import * as Effect from "effect/Effect"
+import type { Plumbing } from "../git/command.js"
+import { readCommit, type StoredCommit } from "../git/commitObjects.js"
+import type { ObjectStore } from "../git/objectStore.js"
+import type { Answer } from "./common.js"
+
+/** Reads commits, by revisions as the backend understands them. */
+export interface Reader {
+  readonly git: Plumbing
+  readonly store: ObjectStore
+  readonly resolve: (rev: string) => Answer<string>
+}
+
+/** A commit's tree. No commit has the empty one. */
+export const treeOf = ({ store }: Pick<Reader, "store">, id: string | null | undefined): Answer<string> =>
+  id == null ? Effect.succeed(store.emptyTree) : Effect.map(readCommit(store, id), ({ tree }) => tree)
+
+export const commitAt = ({ store, resolve }: Reader, rev: string): Answer<StoredCommit> =>
+  Effect.flatMap(resolve(rev), (id) => readCommit(store, id))
