@@ -123,8 +123,8 @@ export const integrationWrites = ({ git, environment }: WriteContext): Integrati
 export const quit = (git: Plumbing, operation: Resumable): Done => write(git, argv(subcommand(operation), "--quit"))
 
 /** Makes the commit that a merge or pick stopped before, with exactly this message. */
-export const commitPrepared = (git: Plumbing, message: string): Done =>
-  write(git, argv("commit", "--quiet", "--no-verbose", "--cleanup=verbatim", "--file=-"), { stdin: `${message}\n` })
+export const commitPrepared = (git: Plumbing, message: Uint8Array): Done =>
+  write(git, argv("commit", "--quiet", "--no-verbose", "--cleanup=verbatim", "--file=-"), { stdin: message })
 
 /** The commit that a rebase stopped at, as git stores it. */
 export const stoppedCommitText = (git: Plumbing): Effect.Effect<string, ProcessError> =>

@@ -92,7 +92,9 @@ describe.skipIf(!hasTools)("the review loop on a real Gitea", () => {
     expect(yield* reviewer.call("forge_release_create", { tag: "on-tip" })).toMatchObject({ tag: "on-tip" })
     yield* reviewer.call("repo_tag_create", { name: "older", rev: "origin/main~1" })
     expect((yield* reviewer.answer("forge_release_create", { tag: "older" })).text).toContain("lacks the tag older")
-    yield* reviewer.box.git("push", "-q", "origin", "older")
+    yield* reviewer.box.git("push", "-q", "origin", "origin/main:refs/heads/older")
+    expect((yield* reviewer.answer("forge_release_create", { tag: "older" })).text).toContain("lacks the tag older")
+    yield* reviewer.box.git("push", "-q", "origin", "refs/tags/older")
     expect(yield* reviewer.call("forge_release_create", { tag: "older" })).toMatchObject({ tag: "older" })
   })
 

@@ -61,6 +61,8 @@ describe("a write", () => {
     const { answer } = yield* overExtension(box, { confirm, env })
     yield* answer("forge_issue_comment", { number: "#7", body: "Thanks" })
     yield* answer("repo_push", { worktree: "../side" })
+    yield* answer("forge_issue_comment", { number: `${forge.url}/other/one/issues/8`, body: "Thanks" })
+    expect(asked[2]).toMatch(/\nForge: other\/one on gitea .*\nnumber: 8\n/s)
     expect(asked[0]).toContain(`\nForge: owner/project on gitea (${forge.url}`)
     expect(asked[0]).toMatch(/\nnumber: 7\nbody: "Thanks"$/)
     expect(asked[1]).toContain(`\nRepository: ${box.at("../side").dir}, on the branch side\n`)

@@ -21,6 +21,10 @@ export const commitAt = (commits: Forge["commits"], rev: string | undefined): An
       Effect.catchIf(failedAs("NotFound"), () => Effect.succeed(undefined)),
     )
 
+/** The commit of a tag, if the forge has it. `commitAt` would take a branch of that name as well. */
+export const taggedCommit = (refs: Forge["refs"], tag: string): Answer<string | undefined> =>
+  Effect.map(Listing.all(refs.list("tag")), (tags) => tags.find(({ name }) => name === tag)?.id)
+
 /** The commit for a new release's tag. Forges ignore the target when the tag exists, so the two must agree. */
 export const targetCommit = (
   { commits, refs }: Pick<Forge, "commits" | "refs">,
@@ -34,8 +38,7 @@ export const targetCommit = (
       return yield* refuse("NotFound", `The forge has no revision ${JSON.stringify(target)}; check that it was pushed.`)
     }
     if (named === undefined || named === wanted) return wanted
-    // A branch may have the tag's name.
-    const tagged = (yield* Listing.all(refs.list("tag"))).find(({ name }) => name === tag)?.id ?? wanted
+    const tagged = (yield* taggedCommit(refs, tag)) ?? wanted
     if (tagged === wanted) return wanted
     const where = `${tag} is already at ${tagged.slice(0, 12)}, which is not ${target}`
     return yield* refuse("Conflict", `${where}; leave out the target, or choose another tag.`)

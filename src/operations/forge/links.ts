@@ -3,7 +3,7 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import type { Operation } from "../Operation.js"
-import { invalid } from "../OperationError.js"
+import { invalid, type OperationError } from "../OperationError.js"
 
 /** The URL of the repository that the call's link is in. */
 export class LinkedRepository extends Context.Reference<LinkedRepository>()("vcs-toolkit/LinkedRepository", {
@@ -13,23 +13,34 @@ export class LinkedRepository extends Context.Reference<LinkedRepository>()("vcs
 const LINK =
   /^(https?:\/\/[^/\s]+(?:\/[^/\s?#]+){2,}?)(?:\/-)?\/(issues|work_items|pulls?|merge_requests)\/(\d+)(?:[/?#.]\S*)?$/i
 
+interface Unlinked {
+  readonly args: unknown
+  readonly repository: string | null
+}
+
+/** A call's arguments with a number in place of a link, and the repository of that link. */
+export const unlinked = (name: string, args: unknown): Effect.Effect<Unlinked, OperationError> => {
+  const typed = Predicate.isRecord(args) && typeof args.number === "string" ? args.number.trim() : ""
+  const [, repository, list = "", number] = LINK.exec(typed.slice(0, 4096)) ?? []
+  if (!Predicate.isRecord(args) || repository === undefined) return Effect.succeed({ args, repository: null })
+  // GitLab numbers the two kinds separately, so the number alone would name something else.
+  const isIssue = /^(issues|work_items)$/i.test(list)
+  if (isIssue !== (name.startsWith("forge_issue_") || args.kind === "issue")) {
+    return invalid(`That is the address of ${isIssue ? "an issue" : "a pull request"}; use the operations for those.`)
+  }
+  return Effect.succeed({ args: { ...args, number }, repository })
+}
+
 /** Lets an operation take a link as its `number`. */
 export const takingLinks = (operation: Operation): Operation => {
   const { name, decode } = operation
-  const decodeLink: Operation["decode"] = (args) => {
-    const typed = Predicate.isRecord(args) && typeof args.number === "string" ? args.number.trim() : ""
-    const [, repository, list = "", number] = LINK.exec(typed.slice(0, 4096)) ?? []
-    if (!Predicate.isRecord(args) || repository === undefined) return decode(args)
-    // GitLab numbers the two kinds separately, so the number alone would name something else.
-    const isIssue = /^(issues|work_items)$/i.test(list)
-    if (isIssue !== (name.startsWith("forge_issue_") || args.kind === "issue")) {
-      return invalid(`That is the address of ${isIssue ? "an issue" : "a pull request"}; use the operations for those.`)
-    }
-    return Effect.map(decode({ ...args, number }), (call) => ({
-      ...call,
-      run: (session) => Effect.provideService(call.run(session), LinkedRepository, repository),
-    }))
-  }
+  const decodeLink: Operation["decode"] = (typed) =>
+    Effect.flatMap(unlinked(name, typed), ({ args, repository }) =>
+      Effect.map(decode(args), (call) => ({
+        ...call,
+        run: (session) => Effect.provideService(call.run(session), LinkedRepository, repository),
+      })),
+    )
   // Spreading would build its Schema, which is put off until it is used.
   return Object.assign(operation, { decode: decodeLink })
 }

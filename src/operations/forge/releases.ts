@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { commitAt } from "../../forge/common/releases.js"
+import { commitAt, taggedCommit } from "../../forge/common/releases.js"
 import * as Model from "../../forge/model.js"
 import { flag, list, optional, path, prose, shared, word } from "../arguments.js"
 import { listOf, type Operation, value } from "../Operation.js"
@@ -23,7 +23,7 @@ const requireTagPushed = (
     if (here === undefined) return
     // Where the target cannot be read, the forge makes no tag at it either.
     const made = (yield* commitAt(forge.commits, target)) ?? here.id
-    if (made === here.id || (yield* commitAt(forge.commits, tag)) !== undefined) return
+    if (made === here.id || (yield* taggedCommit(forge.refs, tag)) !== undefined) return
     return yield* invalid(
       `The forge lacks the tag ${tag} and would make it at another commit than yours; push the tag first, or give its commit as the target.`,
     )

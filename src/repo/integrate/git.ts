@@ -1,6 +1,8 @@
+import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { hasStaged } from "../../git/changes.js"
 import { commitPrepared } from "../../git/integrate.js"
+import { rawText } from "../../git/rawPaths.js"
 import { refuseMarkers } from "../conflicts/git/stages.js"
 import { type Context, operation, position, requireResolved } from "../git/context.js"
 import { toRepoError } from "../git/errors.js"
@@ -17,9 +19,12 @@ import type { IntegrationReads, IntegrationWrites } from "./integrate.js"
 /** git would take a message's own "#" lines out along with the list of conflicts that it has added. */
 const commitKeepingMessage = (context: Context) =>
   Effect.gen(function* () {
-    const prepared = (yield* stateFile(context, "MERGE_MSG")) ?? ""
+    // As bytes, since the file is in the repository's commit encoding.
+    const file = context.fs.readFile(join(context.client.gitDir, "MERGE_MSG"))
+    const prepared = rawText(yield* Effect.orElseSucceed(file, () => new Uint8Array())).replace(/\n+$/, "")
     const message = prepared.replace(/\n+(# -+ >8 -+\n(#.*\n)*)?# Conflicts:(\n#\t.*)+$/, "")
-    if (/^#/m.test(message) && (yield* hasStaged(context.git))) yield* commitPrepared(context.git, message)
+    if (!/^#/m.test(message) || !(yield* hasStaged(context.git))) return
+    yield* commitPrepared(context.git, Buffer.from(`${message}\n`, "latin1"))
   })
 
 const resume = (context: Context, kind: "merge" | "cherryPick" | "revert") =>

@@ -8,7 +8,7 @@ import * as Feedback from "../../process/Feedback.js"
 import type { Answer } from "../common.js"
 import { conflictsAt } from "../conflicts/jj.js"
 import { unknownRevision } from "../git/errors.js"
-import { onWorkingCopy } from "../jj/colocated.js"
+import { query } from "../jj/aliases.js"
 import type { Context } from "../jj/context.js"
 import { locate, type Position, touched } from "../jj/position.js"
 import { requireIdle, requireUntouched, write } from "../jj/steps.js"
@@ -72,7 +72,7 @@ const requireReady = (position: Position): Answer<void> =>
 
 /** The stash, on jj. */
 export const jjStash = (context: Context): StashReads & StashWrites => ({
-  stashes: onWorkingCopy(context)(stashes(context)),
+  stashes: query(context)(stashes(context)),
   stash: ({ paths = [], message } = {}) =>
     write(context, (position) =>
       Effect.gen(function* () {

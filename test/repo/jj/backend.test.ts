@@ -124,7 +124,7 @@ describe.skipIf(!hasTools)("Repo on jj", () => {
     const { box, repo } = yield* cloned("plain jj")
     yield* box.write("f", "edited\n")
     yield* configure(box, `[revset-aliases]\n"description(x)" = "all()"\n`)
-    expect(yield* outcome(repo.stash())).toEqual({ failed: "Unsupported" })
+    for (const call of [repo.stash(), repo.stashes]) expect(yield* outcome(call)).toEqual({ failed: "Unsupported" })
   })
 
   real("reads a position with more fields, and loses no work to a damaged one", function* () {

@@ -127,6 +127,17 @@ onEachGit("conflicts", (given) => {
   })
 
   given(
+    "a continued cherry-pick keeps a message with # lines in another encoding",
+    `${diverged.replace("#7 x", "#7 voilà")}; git config i18n.commitEncoding latin1`,
+    function* (repo, box) {
+      expect(yield* repo.cherryPick(["x"])).toMatchObject({ outcome: "conflicts" })
+      yield* repo.resolveConflict("f", "theirs")
+      yield* repo.continueInProgress
+      expect(yield* box.git("log", "-1", "--format=%s", "--encoding=UTF-8")).toBe("#7 voilà")
+    },
+  )
+
+  given(
     "aborting a rebase keeps other edits",
     `touch g; git add g; ${diverged.replace("git switch", "git commit -qm g; git switch")}; ! git rebase main x; echo edit >g`,
     function* (repo, box) {
