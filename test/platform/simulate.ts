@@ -14,7 +14,7 @@ const modules = {
   Runner: "process/Runner",
   Sandbox: "testing/Sandbox",
   Scripted: "testing/ScriptedExecutor",
-  disk: "repo/undo/journal/disk",
+  disk: "repo/folder",
   entry: "repo/undo/journal/entry",
   paths: "repo/confinement",
   platform: "process/platform",

@@ -1,5 +1,5 @@
 // Carries a plan out: makes its commits, moves the branches together, and brings the index and the files along.
-import { join } from "node:path"
+
 import * as Effect from "effect/Effect"
 import { copyNotes, moveRefs, type RefMove } from "../../../git/history.js"
 import { postRewrite } from "../../../git/hooks.js"
@@ -7,6 +7,7 @@ import { REWRITE_REASON, shortName } from "../../../git/refs.js"
 import type { Edits } from "../../../git/treeObjects.js"
 import * as Feedback from "../../../process/Feedback.js"
 import type { Answer } from "../../common.js"
+import { heldBranches } from "../../git/heldBranches.js"
 import type { LockedIndex } from "../../git/indexLock.js"
 import { quoted } from "../../messages.js"
 import { repoError } from "../../RepoError.js"
@@ -35,24 +36,18 @@ export interface RewriteOptions {
 }
 
 /** Refuses a branch that another worktree has checked out, or is rebasing. */
-const requireFree = ({ client, fs }: Session, moves: ReadonlyArray<RefMove>) =>
+const requireFree = (session: Session, moves: ReadonlyArray<RefMove>) =>
   Effect.gen(function* () {
-    const linked = join(client.commonDir, "worktrees")
-    const names = yield* Effect.orElseSucceed(fs.readDirectory(linked), () => [])
-    if (names.length === 0) return
-    const moving = new Set(moves.map(({ ref }) => shortName(ref)))
-    for (const { path, branch } of yield* client.worktrees) {
-      if (path !== client.root && branch !== null && moving.has(branch)) return yield* heldElsewhere(branch, path)
-    }
-    for (const dir of [client.commonDir, ...names.map((name) => join(linked, name))]) {
-      for (const file of ["rebase-merge/head-name", "rebase-apply/head-name"]) {
-        const branch = shortName((yield* Effect.orElseSucceed(fs.readFileString(join(dir, file)), () => "")).trim())
-        if (!moving.has(branch)) continue
-        return yield* repoError(
-          "InUse",
-          `The branch ${quoted(branch)} is being rebased in another worktree; finish or abort that first.`,
-        )
-      }
+    const held = yield* heldBranches(session)
+    for (const { ref } of moves) {
+      const [branch, path] = [shortName(ref), held.get(ref)]
+      if (path === undefined) continue
+      return yield* path === null
+        ? repoError(
+            "InUse",
+            `The branch ${quoted(branch)} is being rebased in another worktree; finish or abort that first.`,
+          )
+        : heldElsewhere(branch, path)
     }
   })
 

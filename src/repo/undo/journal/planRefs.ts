@@ -1,6 +1,5 @@
 // Takes back what a write did to refs, the head, the stash and the settings, if no one has changed them since.
-import { readdirSync } from "node:fs"
-import { join } from "node:path"
+
 import * as Effect from "effect/Effect"
 import { fromRaw } from "../../../git/rawPaths.js"
 import { shortName } from "../../../git/refs.js"
@@ -8,6 +7,7 @@ import { attachHead, detachHead, localRefs, pushStashEntry, swapRefs } from "../
 import type { Answer } from "../../common.js"
 import { type Context, operation } from "../../git/context.js"
 import { changedPaths } from "../../git/edits.js"
+import { heldBranches } from "../../git/heldBranches.js"
 import { listed, quoted } from "../../messages.js"
 import { parentsOf } from "../../paths.js"
 import { type Entry, type Head, isChange } from "./entry.js"
@@ -26,23 +26,6 @@ export interface Reversal {
 
 const label = (ref: string): string => quoted(shortName(ref))
 const place = ({ ref, id }: Head): string => (ref === null ? `commit ${id?.slice(0, 12)}` : label(ref))
-
-/** The branches that other worktrees have checked out, or are rebasing. */
-const heldElsewhere = ({ client }: Context, entry: Entry): Answer<ReadonlyMap<string, string>> =>
-  Effect.map(client.worktrees, (worktrees) => {
-    const leaving = new Set([client.root, ...entry.worktrees.map(({ name }) => name)])
-    const others = worktrees.filter(({ path, bare }) => !bare && !leaving.has(path))
-    const held = new Map(
-      others.flatMap(({ path, branch }) => (branch === null ? [] : [[`refs/heads/${branch}`, path]])),
-    )
-    const linked = join(client.commonDir, "worktrees")
-    const dirs = others.length === 0 ? [] : [client.commonDir, ...readdirSync(linked).map((it) => join(linked, it))]
-    for (const dir of dirs.filter((dir) => dir !== client.gitDir)) {
-      const rebased = readPart(dir, "rebase-merge/head-name") ?? readPart(dir, "rebase-apply/head-name")
-      if (rebased !== null) held.set(rebased.toString().trim(), "a worktree that is rebasing it")
-    }
-    return held
-  })
 
 /** The index and the files go with a head, and with an operation in progress. */
 const requireSamePlace = (context: Context, entry: Entry, now: Head, { isResumed }: Reversal) =>
@@ -95,9 +78,13 @@ export const planRefs = (context: Context, entry: Entry, reversal: Reversal): An
       return yield* inTheWay(`${place(head)} is checked out; switch to another branch first`, "InUse")
     }
     const wanted = [...involved, ...entry.worktrees.flatMap(({ before }) => before?.head.ref ?? [])]
-    const held = wanted.length === 0 ? new Map<string, string>() : yield* heldElsewhere(context, entry)
+    const leaving = entry.worktrees.map(({ name }) => name)
+    const held = wanted.length === 0 ? new Map<string, string>() : yield* heldBranches(context, leaving)
     const taken = wanted.find((name) => held.has(name))
-    if (taken !== undefined) return yield* inTheWay(`${label(taken)} is checked out in ${held.get(taken)}`, "InUse")
+    if (taken !== undefined) {
+      const where = held.get(taken) ?? "a worktree that is rebasing it"
+      return yield* inTheWay(`${label(taken)} is checked out in ${where}`, "InUse")
+    }
 
     const created = updates.filter(({ from }) => from === null).map(({ name }) => name)
     const isNested = (a: string, b: string) => a.startsWith(`${b}/`) || b.startsWith(`${a}/`)
