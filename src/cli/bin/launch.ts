@@ -3,7 +3,7 @@
 import { closeSync, mkdirSync, openSync, readFileSync, renameSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { setFlagsFromString } from "node:v8"
-import { Script } from "node:vm"
+import { runInNewContext, Script } from "node:vm"
 
 // A server is seldom left to exit by itself.
 const WARM_MILLIS = 1000
@@ -38,7 +38,12 @@ const save = (script: Script, path: string): void => {
 
 // V8 would let a server's heap reach four times what is live. That also slows each process start, which copies its map.
 // This must wait until the start is over and its code is kept: V8 rejects code, Node's too, made under other flags.
-const keepHeapSmall = (): void => setFlagsFromString("--heap-growing-percent=50")
+const keepHeapSmall = (): void => {
+  setFlagsFromString("--heap-growing-percent=50")
+  // The last collection has set the next limit by the old rule, and only another replaces it.
+  setFlagsFromString("--expose-gc")
+  runInNewContext("globalThis.gc?.()")
+}
 
 /**
  * `bundle` is a function of `require`, the command's name and its own directory, in ASCII, which is read without
