@@ -1,10 +1,11 @@
 import { stat } from "node:fs/promises"
 import { basename } from "node:path"
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import * as Stream from "effect/Stream"
 import * as Feedback from "../../process/Feedback.js"
 import { type Answer, failedAs, refuse } from "../answer.js"
 import { ForgeError } from "../ForgeError.js"
-import * as Listing from "../listing.js"
 import type { Forge } from "../service.js"
 import type { Upload } from "../transport/service.js"
 
@@ -23,7 +24,11 @@ export const commitAt = (commits: Forge["commits"], rev: string | undefined): An
 
 /** The commit of a tag, if the forge has it. `commitAt` would take a branch of that name as well. */
 export const taggedCommit = (refs: Forge["refs"], tag: string): Answer<string | undefined> =>
-  Effect.map(Listing.all(refs.list("tag")), (tags) => tags.find(({ name }) => name === tag)?.id)
+  refs.list("tag").stream.pipe(
+    Stream.find(({ name }) => name === tag),
+    Stream.runHead,
+    Effect.map((found) => Option.getOrUndefined(found)?.id),
+  )
 
 /** The commit for a new release's tag. Forges ignore the target when the tag exists, so the two must agree. */
 export const targetCommit = (
