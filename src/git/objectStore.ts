@@ -37,6 +37,10 @@ const pack = (format: string, objects: ReadonlyArray<Buffer>): Buffer => {
   return Buffer.concat([body, createHash(format).update(body).digest()])
 }
 
+/** The id that git gives an object with these bytes. */
+export const objectId = (format: Git["objectFormat"], type: keyof typeof PACKED_TYPES, bytes: Uint8Array): string =>
+  createHash(format).update(`${type} ${bytes.length}\0`).update(bytes).digest("hex")
+
 /** A store for one operation. It keeps all that it reads. */
 export const objectStore = (client: Git): ObjectStore => {
   const format = client.objectFormat
@@ -65,7 +69,7 @@ export const objectStore = (client: Git): ObjectStore => {
         })
       }),
     add: (type, bytes) => {
-      const id = createHash(format).update(`${type} ${bytes.length}\0`).update(bytes).digest("hex")
+      const id = objectId(format, type, bytes)
       known.set(id, bytes)
       pending.set(id, packed(PACKED_TYPES[type], bytes))
       return id

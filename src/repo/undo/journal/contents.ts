@@ -1,12 +1,11 @@
 // Saving files' bytes in an entry, and getting them back. Bytes that the head commit has are left to git.
 
-import { createHash } from "node:crypto"
 import { existsSync, readdirSync, type Stats, statSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { changes } from "../../../git/changes.js"
 import { committedSlots } from "../../../git/indexState.js"
-import type { Location } from "../../../git/location.js"
+import { objectId } from "../../../git/objectStore.js"
 import { readBlob } from "../../../git/objects.js"
 import { readBlobs } from "../../../git/packs.js"
 import { fromRaw, isGarbled } from "../../../git/rawPaths.js"
@@ -80,7 +79,7 @@ export const saveStates = (context: Context, saving: Saving, paths: ReadonlyArra
       if (!canCopy) return { kind: "unsaved", id: "", mode }
       const content = disk.read(path)
       if (content === null) return null
-      const id = blobId(client, content.bytes)
+      const id = objectId(client.objectFormat, "blob", content.bytes)
       if (id !== blobAt(path) && !existsSync(join(saving.into, id))) {
         writePart(saving.into, id, content.bytes, mode)
       }
@@ -101,7 +100,9 @@ export const loadContents = (
     )
     const copies = new Map<string, Uint8Array>()
     for (const id of ids) {
-      const bytes = dirs.map((dir) => readPart(dir, id)).find((it) => it !== null && blobId(client, it) === id)
+      const bytes = dirs
+        .map((dir) => readPart(dir, id))
+        .find((it) => it !== null && objectId(client.objectFormat, "blob", it) === id)
       if (bytes) copies.set(id, bytes)
     }
     const others = [...ids].filter((id) => !copies.has(id))
@@ -116,12 +117,6 @@ export const loadContents = (
     return yield* Effect.forEach(
       files,
       ([path, state]) => (state === null ? Effect.succeed(null) : load(path, state)),
-      {
-        concurrency: 4,
-      },
+      { concurrency: 4 },
     )
   })
-
-/** The id that git gives these bytes as a blob. */
-export const blobId = ({ objectFormat }: Pick<Location, "objectFormat">, bytes: Uint8Array): string =>
-  createHash(objectFormat).update(`blob ${bytes.length}\0`).update(bytes).digest("hex")

@@ -1,9 +1,11 @@
 // Takes back what a write did to files and to the index, and keeps what was done to them since.
+
 import * as Effect from "effect/Effect"
 import { isEnabled } from "../../../git/config.js"
 import { refreshIndex } from "../../../git/indexFile.js"
 import { narrowToRaw, readIndex, writeIndex } from "../../../git/indexState.js"
 import { MARKER_SIZE, mergeFile } from "../../../git/mergeFile.js"
+import { objectId } from "../../../git/objectStore.js"
 import { fromRaw } from "../../../git/rawPaths.js"
 import * as Feedback from "../../../process/Feedback.js"
 import { EXECUTABLE_BIT } from "../../../process/platform.js"
@@ -13,7 +15,7 @@ import type { Context } from "../../git/context.js"
 import type { LockedIndex } from "../../git/indexLock.js"
 import { listed } from "../../messages.js"
 import { parentsOf } from "../../paths.js"
-import { blobId, loadContents } from "./contents.js"
+import { loadContents } from "./contents.js"
 import type { Entry, FileState } from "./entry.js"
 import { inTheWay, type Step } from "./step.js"
 
@@ -66,7 +68,9 @@ export const planFiles = (
     if (unsaved.length > 0) return yield* inTheWay(`${names(unsaved)} became too large to be saved`, "Unsupported")
     const current = yield* Effect.forEach(changes, ({ name }) => attempt(() => disk.read(name)))
     const holds = (content: Content | null | undefined, state: FileState | null) =>
-      content != null && content.kind === state?.kind && blobId(context.client, content.bytes) === state.id
+      content != null &&
+      content.kind === state?.kind &&
+      objectId(context.client.objectFormat, "blob", content.bytes) === state.id
     // Most files are as the write left them, and so need no second copy in memory.
     const isAsLeft = changes.map(({ after }, at) => holds(current[at], after))
     const [befores, afters] = yield* Effect.all([
