@@ -14,6 +14,7 @@ const codes: Readonly<Record<Cause, number>> = {
   Undecodable: 1,
   OutputTooLarge: 1,
   TooLarge: 1,
+  DiskFull: 1,
 
   Invalid: 2,
   ArgumentRefused: 2,
@@ -28,6 +29,7 @@ const codes: Readonly<Record<Cause, number>> = {
   CredentialError: 4,
   Disabled: 4,
   Rejected: 4,
+  PermissionDenied: 4,
 
   NoWorkingTree: 5,
   AlreadyExists: 5,

@@ -31,6 +31,10 @@ export type RepoErrorReason =
   /** A hook or the remote refused. */
   | "Rejected"
   | "Unauthenticated"
+  /** The disk, a quota or the limit on a file's size has no room left. */
+  | "DiskFull"
+  /** A file or directory may not be read or written, or its file system is read-only. */
+  | "PermissionDenied"
   /** The backend cannot do this. Nothing was changed. */
   | "Unsupported"
 
@@ -45,3 +49,14 @@ export type Failure = RepoError | ProcessError
 
 /** The error, which is also the effect that fails with it. */
 export const repoError = (reason: RepoErrorReason, message: string): RepoError => new RepoError({ reason, message })
+
+/** The error for a failed call to the file system. */
+export const diskError = (error: unknown): RepoError => {
+  const said = error instanceof Error ? error.message : String(error)
+  if (/\b(ENOSPC|EDQUOT|EFBIG)\b/.test(said)) {
+    return repoError("DiskFull", `There is no room to write a file (${said}); free some space and try again.`)
+  }
+  return /\b(EACCES|EPERM|EROFS)\b/.test(said)
+    ? repoError("PermissionDenied", `A file may not be used (${said}); check its permissions and its directory's.`)
+    : repoError("Invalid", `A file could not be used (${said}).`)
+}

@@ -8,18 +8,10 @@ import * as Effect from "effect/Effect"
 import { foldedRaw } from "../git/rawPaths.js"
 import { ignoresCase, isWindows } from "../process/platform.js"
 import { parentsOf } from "./paths.js"
-import { type RepoError, repoError } from "./RepoError.js"
+import { diskError, type RepoError } from "./RepoError.js"
 
 /** Runs calls to the file system. */
-export const attempt = <A>(run: () => A): Effect.Effect<A, RepoError> =>
-  Effect.try({
-    try: run,
-    catch: (error) =>
-      repoError(
-        "Invalid",
-        `A file could not be used (${error instanceof Error ? error.message : error}); check the permissions and free space there.`,
-      ),
-  })
+export const attempt = <A>(run: () => A): Effect.Effect<A, RepoError> => Effect.try({ try: run, catch: diskError })
 
 /** A file's or link's state together with its bytes. */
 export interface Content {

@@ -5,8 +5,7 @@ import * as Effect from "effect/Effect"
 import type { Plumbing } from "../../git/command.js"
 import { type Git, plumbingOf } from "../../git/service.js"
 import type * as Model from "../model.js"
-import type { Failure } from "../RepoError.js"
-import { RepoError } from "../RepoError.js"
+import { diskError, type Failure, type RepoError } from "../RepoError.js"
 import { requireNoConflicts, requireNoOperation } from "../refusals.js"
 import { noWorkingTree } from "./errors.js"
 
@@ -52,8 +51,4 @@ export const requireResolved = ({ client }: Context): Effect.Effect<void, Failur
   Effect.flatMap(client.unmerged, (conflicts) => requireNoConflicts(conflicts.map(({ path }) => path)))
 
 /** A failure to read or write a file, as the repository's error. */
-export const onDisk = <A, R>(effect: Effect.Effect<A, { readonly message: string }, R>) =>
-  Effect.mapError(
-    effect,
-    ({ message }) => new RepoError({ reason: "Invalid", message: `A file could not be used (${message}).` }),
-  )
+export const onDisk = <A, R>(effect: Effect.Effect<A, Error, R>) => Effect.mapError(effect, diskError)
