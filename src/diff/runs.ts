@@ -25,12 +25,12 @@ export const splitLines = (text: string): Array<string> => text.match(/[^\n]*\n|
 /** The runs of one file's unified diff, which has context. */
 export const parseRuns = (patch: string): ReadonlyArray<Run> =>
   patch
-    .replace(/\n\\ [^\n]*/g, "\0")
     .split(/\n(?=@@ )/)
     .slice(1)
     .flatMap((hunk) => {
       const [header = "", ...rows] = hunk.split("\n").filter((row) => row !== "")
-      const lines = rows.map((row) => (row.endsWith("\0") ? row.slice(0, -1) : `${row}\n`))
+      // A row that starts with a backslash says that the one before it has no line end.
+      const lines = rows.flatMap((row, at) => (row[0] === "\\" ? [] : rows[at + 1]?.[0] === "\\" ? row : `${row}\n`))
       const signs = lines.map((line) => line[0]).join("")
       const texts = (start: number, length: number) => lines.slice(start, start + length).map((line) => line.slice(1))
       const [, oldLine, newLine] = /^@@ -(\d+)\S* \+(\d+)/.exec(header) ?? []
@@ -65,16 +65,60 @@ export const formatRun = ({ oldStart, newStart, removed, added, above, below }: 
   return `@@ -${span(oldStart, removed.length)} +${span(newStart, added.length)} @@\n${body}`
 }
 
+interface Line {
+  readonly text: string
+  readonly taken: boolean
+}
+
 /** Each added line that is taken replaces the next removed one that is, and those left over follow the last. */
-const replacement = ({ run: { removed, added }, takes }: Pick): ReadonlyArray<string> => {
-  const incoming = added.filter((_, index) => takes(removed.length + index + 1))
-  const last = removed.findLastIndex((_, index) => takes(index + 1))
-  if (last === -1) return [...removed, ...incoming]
+const replaceLines = (removed: ReadonlyArray<Line>, added: ReadonlyArray<Line>): ReadonlyArray<string> => {
+  const incoming = added.filter(({ taken }) => taken).map(({ text }) => text)
+  const last = removed.findLastIndex(({ taken }) => taken)
+  if (last === -1) return [...removed.map(({ text }) => text), ...incoming]
   let used = 0
-  return removed.flatMap((line, index) => {
-    if (!takes(index + 1)) return [line]
+  return removed.flatMap(({ text, taken }, index) => {
+    if (!taken) return [text]
     return index === last ? incoming.slice(used) : incoming.slice(used, ++used)
   })
+}
+
+const withoutEnd = (line: string): string => line.replace(/\r?\n?$/, "")
+
+const placesOf = (lines: ReadonlyArray<string>): ReadonlyMap<string, ReadonlyArray<number>> => {
+  const places = new Map<string, Array<number>>()
+  for (const [index, text] of lines.map(withoutEnd).entries()) {
+    if (places.get(text)?.push(index) === undefined) places.set(text, [index])
+  }
+  return places
+}
+
+/** The lines of which only the end changed, in order, as their places among the removed and the added. */
+const sameLines = ({ removed, added }: Run): ReadonlyArray<readonly [number, number]> => {
+  const [before, after] = [placesOf(removed), placesOf(added)]
+  const pairs: Array<readonly [number, number]> = []
+  for (const [from, line] of removed.entries()) {
+    const next = (pairs.at(-1)?.[1] ?? -1) + 1
+    const places = after.get(withoutEnd(line)) ?? []
+    const isUnique = places.length === 1 && before.get(withoutEnd(line))?.length === 1
+    // A line that repeats could be any of its copies, so it is paired only if one side ends with it, unterminated.
+    const endsNewSide = places.slice(-1).filter((place) => !added[place]?.endsWith("\n"))
+    const to = (isUnique || !line.endsWith("\n") ? places : endsNewSide).find((place) => place >= next)
+    if (to !== undefined) pairs.push([from, to])
+  }
+  return pairs
+}
+
+/** A diff shows a line whose end changed as removed and added. It still keeps its place among the lines around it. */
+const replacement = ({ run, takes }: Pick): ReadonlyArray<string> => {
+  const removed = run.removed.map((text, index) => ({ text, taken: takes(index + 1) }))
+  const added = run.added.map((text, index) => ({ text, taken: takes(removed.length + index + 1) }))
+  const cuts = sameLines(run).flatMap(([from, to]) => [
+    { from, to },
+    { from: from + 1, to: to + 1 },
+  ])
+  return [{ from: 0, to: 0 }, ...cuts].flatMap(({ from, to }, index) =>
+    replaceLines(removed.slice(from, cuts[index]?.from), added.slice(to, cuts[index]?.to)),
+  )
 }
 
 /** The old text with the picked lines changed. The picks are in the order of the text. */
@@ -88,6 +132,9 @@ export const applyRuns = (text: string, picks: ReadonlyArray<Pick>): string => {
   }
   const lines = [...pieces, old.slice(next)].flat()
   const ending = lines.find((line) => line.endsWith("\n"))?.endsWith("\r\n") ? "\r\n" : "\n"
-  // A line that was the last needs an end once another follows it.
-  return lines.map((line, index) => (line.endsWith("\n") || index === lines.length - 1 ? line : line + ending)).join("")
+  const changed = picks.flatMap(({ run }) => [...run.removed, ...run.added])
+  // A line that was the last needs an end once another follows it: the one that the other side gives it, or the file's.
+  const ended = (line: string) =>
+    changed.find((same) => same === `${line}\n` || same === `${line}\r\n`) ?? line + ending
+  return lines.map((line, index) => (line.endsWith("\n") || index === lines.length - 1 ? line : ended(line))).join("")
 }

@@ -1,16 +1,19 @@
 import { describe, expect, it } from "@effect/vitest"
 import { Effect } from "effect"
 import { mergeLines } from "../../../src/diff/mergeLines.js"
-import { applyRuns, parseRuns } from "../../../src/diff/runs.js"
+import { applyRuns, parseRuns, splitLines } from "../../../src/diff/runs.js"
 import { checkAuthorship } from "../../../src/git/authorship.js"
+import { random } from "../../faults/support.js"
 import { commitFiles, layouts } from "../../support/layouts.js"
 import { matrix } from "../../support/matrix.js"
 import { open, real, reason } from "../../support/repos.js"
-import { base, sh } from "../../support/situations.js"
+import { base, numbers, sh } from "../../support/situations.js"
 import { short } from "../../support/writes.js"
 
 const stored = (repo, path) => Effect.map(repo.readFile(path), (bytes) => Buffer.from(bytes).toString("latin1"))
 const at = (hunks, path) => hunks.filter((hunk) => hunk.path === path).map(({ id }) => id)
+
+const NO_END = "\\ No newline at end of file\n"
 
 it.each([
   ["a\nb\nc\n", "@@ -1,3 +1,3 @@\n-a\n-b\n-c\n+A\n+B\n+C\n", [1, 3, 4, 6], "A\nb\nC\n"],
@@ -18,6 +21,13 @@ it.each([
   ["a\nb\n", "@@ -1,2 +1,2 @@\n-a\n-b\n+A\n+B\n", [1, 3, 4], "A\nB\nb\n"],
   ["x\r\na", "@@ -1,2 +1,3 @@\n x\r\n-a\n\\ No newline at end of file\n+a\r\n+b\r\n", [3], "x\r\na\r\nb\r\n"],
   ["a\n", "@@ -1 +1,2 @@\n a\n+b\n\\ No newline at end of file\n", [1], "a\nb"],
+  ["elm", `@@ -1 +1,2 @@\n-elm\n${NO_END}+ash\n+elm\n`, [2], "ash\nelm"],
+  ["elm", `@@ -1 +1,3 @@\n-elm\n${NO_END}+ash\n+elm\n+elm\n`, [2], "ash\nelm"],
+  ["elm", `@@ -1 +1,3 @@\n-elm\n${NO_END}+ash\r\n+elm\r\n+fir\r\n`, [2, 4], "ash\r\nelm\r\nfir\r\n"],
+  ["elm\nfir\n", `@@ -1,2 +1,2 @@\n-elm\n-fir\n+ash\n+elm\n${NO_END}`, [3], "ash\nelm\nfir\n"],
+  ["a\r", `@@ -1 +1,2 @@\n-a\r\n${NO_END}+a\r\n+b\r\n`, [3], "a\r\nb\r\n"],
+  ["a\r\nb\r\n", "@@ -1,2 +1,3 @@\n-a\r\n-b\r\n+a\n+x\n+b\n", [4], "a\r\nx\nb\r\n"],
+  ["a\n", `@@ -1 +1,3 @@\n a\n+b\0\n+c\0\n${NO_END}`, [1, 2], "a\nb\0\nc\0"],
 ])("picks lines of %j by %j", (text, patch, lines, expected) => {
   const picks = parseRuns(`header\n${patch}`).map((run) => ({ run, takes: (line) => lines.includes(line) }))
   expect(applyRuns(text, picks)).toBe(expected)
@@ -81,6 +91,88 @@ describe.each(layouts.slice(0, 2))("hunks on $name", ({ backend, make }) => {
     yield* repo.commit({ hunks: [at(hunks, "twins")[2], at(hunks, "crlf")[0], at(hunks, "run")[1]], message: "rest" })
     expect((yield* repo.status()).map(({ path }) => path)).toEqual(["gone", "latin"])
   })
+})
+
+// git looks for a NUL in the first 8,000 bytes only, so a file that starts with this is text.
+const DEEP = numbers(2000)
+
+describe.each(layouts.slice(0, 2))("picked lines on $name", ({ backend, make }) => {
+  // The old text, the new one, the lines to pick, the text with only those, and the text with all but those.
+  const files = {
+    nul: [`${DEEP}z\n`, `${DEEP}a\0\nb\0\nz\n`, "1", `${DEEP}a\0\nz\n`, `${DEEP}b\0\nz\n`],
+    gains: ["oak\nelm", "oak\nash\nelm\n", "2", "oak\nash\nelm", "oak\nelm\n"],
+    loses: ["oak\nelm\n", "oak\nash\nelm", "2", "oak\nash\nelm\n", "oak\nelm"],
+    crlf: ["oak\r\nelm", "oak\r\nash\r\nelm\r\n", "2", "oak\r\nash\r\nelm", "oak\r\nelm\r\n"],
+    syntax: ["-- a\n", `-- a\n${NO_END}@@ -1 +1 @@\n++ b`, "1,3", `-- a\n${NO_END}++ b`, "-- a\n@@ -1 +1 @@\n"],
+  }
+  const column = (index) => Object.fromEntries(Object.entries(files).map(([path, row]) => [path, row[index]]))
+  const each = (read) => Effect.all(Object.fromEntries(Object.keys(files).map((path) => [path, read(path)])))
+  const picked = (hunks) => hunks.map(({ id, path }) => `${id}:${files[path][2]}`)
+
+  for (const write of ["commit", "amend", "split", "restore"]) {
+    real(matrix(`keep their bytes and their places through ${write}`, backend === "jj"), function* () {
+      const box = yield* make
+      yield* commitFiles(box, backend, column(0))
+      yield* each((path) => box.write(path, files[path][1]))
+      const repo = yield* open(box)
+      if (write === "split") yield* repo.commit({ paths: ["."], message: "all" })
+      const hunks = picked(yield* repo.hunks(write === "split" ? { rev: "main" } : {}))
+      if (write === "restore") {
+        yield* repo.restore({ hunks })
+        return expect(yield* each(box.read)).toEqual(column(4))
+      }
+      yield* write === "split" ? repo.split("main", { hunks, message: "m" }) : repo[write]({ hunks, message: "m" })
+      const rev = write === "split" ? "main~1" : "main"
+      expect(yield* each((path) => Effect.map(repo.readFile(path, { rev }), (b) => Buffer.from(b).toString()))).toEqual(
+        column(3),
+      )
+      expect(yield* each(box.read)).toEqual(column(1))
+    })
+  }
+})
+
+real("any added lines of git's own diff land in their places, and any removed ones leave theirs", function* () {
+  const box = yield* base()
+  const next = random()
+  const pick = (list) => list[Math.floor(next() * list.length)]
+  const cases = Array.from({ length: 300 }, () => {
+    const end = pick(["\n", "\r\n"])
+    // No two lines are alike, so there is one right answer.
+    const all = Array.from({ length: 1 + Math.floor(next() * 7) }, (_, n) => ({
+      text: `${pick(["", "\\ ", "@@ -1 +1 @@", "-- ", "+", " ", "diff --git "])}${n}${pick(["", "", "\0", "\r "])}`,
+      shared: next() < 0.5,
+      picked: next() < 0.5,
+    }))
+    const textOf = (lines) =>
+      lines
+        .map(({ text }) => text + end)
+        .join("")
+        .slice(0, pick([undefined, -end.length]))
+    const grows = next() < 0.5
+    const [few, many] = [textOf(all.filter(({ shared }) => shared)), textOf(all)]
+    return { all, grows, before: grows ? few : many, after: grows ? many : few }
+  })
+  const bare = (line) => line.replace(/\r?\n$/, "")
+  for (const [n, { before }] of cases.entries()) yield* box.write(`c/${n}`, before)
+  yield* box.git("add", "c")
+  for (const [n, { after }] of cases.entries()) yield* box.write(`c/${n}`, after)
+  yield* sh(box, "git diff --text -U2 >../patch")
+  const patches = (yield* box.read("../patch")).split(/(?<=\n)(?=diff --git a)/)
+  expect(patches.length).toBeGreaterThan(200)
+
+  for (const patch of patches) {
+    const { all, grows, before, after } = cases[/c\/(\d+)/.exec(patch)[1]]
+    const taking = (wanted) =>
+      applyRuns(
+        before,
+        parseRuns(patch).map((run) => ({ run, takes: (n) => wanted(bare([...run.removed, ...run.added][n - 1])) })),
+      )
+    expect([taking(() => false), taking(() => true)], patch).toEqual([before, after])
+    const some = taking((line) => all.some(({ text, shared, picked }) => text === line && !shared && picked))
+    expect(splitLines(some).map(bare), patch).toEqual(
+      all.filter(({ shared, picked }) => shared || picked === grows).map(({ text }) => text),
+    )
+  }
 })
 
 describe("hunks on git", () => {
