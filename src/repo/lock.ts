@@ -15,7 +15,7 @@ import * as Scope from "effect/Scope"
 import { machineName } from "../process/platform.js"
 import { makeSlots, type Slots } from "../process/slots.js"
 import { makeSharedDirectory } from "./disk.js"
-import { RepoError } from "./RepoError.js"
+import { diskError, RepoError } from "./RepoError.js"
 
 /** Runs an effect while holding the lock. */
 export type Lock = <A, E, R>(effect: Effect.Effect<A, E, R>) => Effect.Effect<A, E | RepoError, R>
@@ -88,12 +88,16 @@ const acquire = (
       Effect.tap((name) => (name === null ? Effect.void : remove(held))),
     )
 
-    // It is usually there already, and any other failure shows at the first claim.
-    const makeDirectory = Effect.ignore(makeSharedDirectory(fs, dir))
-    yield* makeDirectory
+    // It is usually there already.
+    const makeDirectory = makeSharedDirectory(fs, dir)
+    yield* Effect.ignore(makeDirectory)
     // Another user's directory that is closed to us can be removed only while it is empty, and so held by nobody.
     if (yield* Effect.isFailure(fs.access(dir, { writable: true }))) {
-      yield* Effect.zipRight(Effect.ignore(fs.remove(dir, { recursive: true })), makeDirectory)
+      yield* Effect.ignore(fs.remove(dir, { recursive: true }))
+      // Without the directory a claim would say only that it is missing, and not why.
+      yield* Effect.catchAll(makeDirectory, (error) =>
+        Effect.unlessEffect(Effect.fail(error), Effect.isSuccess(fs.access(dir))),
+      )
     }
     yield* Effect.addFinalizer(() => remove(held))
     const deadline = (yield* Clock.currentTimeMillis) + PATIENCE_MILLIS
@@ -126,14 +130,12 @@ export const makeLock = (fs: FileSystem, storeDir: string): Effect.Effect<Lock> 
     const fibers = makeSlots(1)
     const space = yield* Effect.cached(Effect.uninterruptible(processSpace(fs)))
     const processes = Effect.flatMap(space, (space) => acquire(fs, dir, space)).pipe(
-      Effect.mapError((error) =>
-        error._tag === "RepoError"
-          ? error
-          : new RepoError({
-              reason: "Locked",
-              message: `The repository lock in ${dir} cannot be written; check the permissions and free space there.`,
-            }),
-      ),
+      Effect.mapError((error) => {
+        if (error._tag === "RepoError") return error
+        const refusal = diskError(error)
+        const message = `The repository lock in ${dir} cannot be written; check that it is a directory.`
+        return refusal.reason === "Invalid" ? new RepoError({ reason: "Locked", message }) : refusal
+      }),
     )
 
     const lock: Lock = (effect) =>

@@ -8,8 +8,7 @@ import { absent, isEmptyDirectory, removeEmpty } from "../../git/newPaths.js"
 import { positional } from "../../process/guards.js"
 import { explained } from "../git/errors.js"
 import type { Backend } from "../model.js"
-import type { Failure } from "../RepoError.js"
-import { RepoError } from "../RepoError.js"
+import { diskError, type Failure, RepoError, repoError } from "../RepoError.js"
 
 /** What to clone, and as which kind of repository. `bare`, `mirror`, `filter` and `sparse` are for git alone. */
 export interface CloneOptions extends Git.CloneOptions {
@@ -60,14 +59,13 @@ export const clone = (url: string, dir: string, options: CloneOptions = {}): Clo
             () => taken,
           )
         : Effect.zipRight(fs.makeDirectory(dirname(target), { recursive: true }), fs.makeDirectory(target)).pipe(
-            Effect.mapError((error) =>
-              error._tag === "SystemError" && error.reason === "AlreadyExists"
-                ? taken
-                : new RepoError({
-                    reason: "Invalid",
-                    message: `${target} cannot be made; check its parent directory.`,
-                  }),
-            ),
+            Effect.mapError((error) => {
+              if (error._tag === "SystemError" && error.reason === "AlreadyExists") return taken
+              const refusal = diskError(error)
+              return refusal.reason === "Invalid"
+                ? repoError("Invalid", `${target} cannot be made; check its parent directory.`)
+                : refusal
+            }),
           )
     const cleanUp = Effect.gen(function* () {
       for (const name of yield* fs.readDirectory(target)) yield* fs.remove(join(target, name), { recursive: true })

@@ -7,7 +7,7 @@ import { branchName } from "../../git/refName.js"
 import { positional } from "../../process/guards.js"
 import { explained } from "../git/errors.js"
 import type { Backend } from "../model.js"
-import { type Failure, repoError } from "../RepoError.js"
+import { diskError, type Failure, repoError } from "../RepoError.js"
 
 /** Which kind of repository to start. */
 export interface InitOptions {
@@ -42,9 +42,12 @@ export const init = (
     if ((yield* has(".jj")) || (hasGit && (backend === "git" || colocate === false || branch !== undefined))) {
       return yield* repoError("AlreadyExists", `${root} is already a repository; name another directory.`)
     }
-    yield* Effect.mapError(fs.makeDirectory(root, { recursive: true }), () =>
-      repoError("Invalid", `${root} cannot be made a directory; check the path.`),
-    )
+    yield* Effect.mapError(fs.makeDirectory(root, { recursive: true }), (error) => {
+      const refusal = diskError(error)
+      return refusal.reason === "Invalid"
+        ? repoError("Invalid", `${root} cannot be made a directory; check the path.`)
+        : refusal
+    })
     if (backend === "git") return yield* explained(Git.init(root, { branch, bare }))
     const { initJj } = yield* Effect.promise(() => import("./jj.js"))
     yield* initJj(root, { colocate: hasGit || colocate, branch })

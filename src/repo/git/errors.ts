@@ -1,8 +1,14 @@
 // Turns what git said into a reason that a caller can act on, and a sentence that a person can.
 import * as Effect from "effect/Effect"
-import { isAuthentication, isLockContention, type ProcessError, ProcessExit } from "../../process/ProcessError.js"
+import {
+  ArgumentRefused,
+  isAuthentication,
+  isLockContention,
+  type ProcessError,
+  ProcessExit,
+} from "../../process/ProcessError.js"
 import { NO_CREDENTIAL, noCredential } from "../messages.js"
-import { RepoError } from "../RepoError.js"
+import { diskError, RepoError } from "../RepoError.js"
 import { type Row, refusals } from "./refusals.js"
 
 /** The error for a read or write that needs files on disk. */
@@ -11,6 +17,15 @@ export const noWorkingTree = (): RepoError =>
     reason: "NoWorkingTree",
     message: "This repository is bare and has no working tree; name revisions, or use one of its worktrees.",
   })
+
+// Hooks and remotes can print anything, so where git says that one refused, the lines before may not be git's.
+const REFUSED = String.raw`^(?:error: failed to push some refs|Not committing merge;|\w+: The pre-rebase hook refused|fatal: [^\n]{0,80}aborted by )`
+
+/** Finds the first of git's own complaints that has one of these forms, and is about no remote. */
+const complaint = (...forms: ReadonlyArray<RegExp>): RegExp => {
+  const line = String.raw`^(?:fatal|error): (?!remote |unable to access '\w+://)(${forms.map(({ source }) => source).join("|")})\.?$`
+  return new RegExp(`(?<![^])(?![^]*${REFUSED})[^]*?${line}`, "m")
+}
 
 // The first row that matches wins.
 const rows: ReadonlyArray<Row> = [
@@ -60,6 +75,26 @@ const rows: ReadonlyArray<Row> = [
     reason: "Invalid",
     message: () => "The two histories have no commit in common, so they cannot be merged; check the revision.",
   },
+  // These come before the locks, since git also says "Unable to write index" when the disk is at fault.
+  {
+    when: complaint(
+      /.*: (?:No space left on device|(?:Dis[ck] q|Q)uota exceeded|File too large)/,
+      /.* (?:Out of diskspace|died of signal 25)/,
+      // git gives no cause when it has made a file and cannot fill it.
+      /(?:(?!couldn't write ').)*couldn't write '.*\.lock'|failed to write new configuration file .*/,
+      /unable to write file [^:\n]*/,
+    ),
+    reason: "DiskFull",
+    message: (said) => `There is no room to write a file (${said}); free some space and try again.`,
+  },
+  {
+    when: complaint(
+      /.*: (?:Permission denied|Operation not permitted|Read-only file system)/,
+      /insufficient permission for adding an object .*/,
+    ),
+    reason: "PermissionDenied",
+    message: (said) => `A file may not be used (${said}); check its permissions and its directory's.`,
+  },
   {
     when: isLockContention,
     reason: "Locked",
@@ -77,6 +112,11 @@ const rows: ReadonlyArray<Row> = [
 
 /** The `RepoError` that a failure of git stands for, or the failure itself when there is none. */
 export const toRepoError = <E>(error: E | ProcessError): E | ProcessError | RepoError => {
+  // The git client has no error of its own for a scratch file that it cannot write.
+  if (error instanceof ArgumentRefused && error.problem.startsWith("cannot be used (")) {
+    const refusal = diskError(error.problem.slice("cannot be used (".length, -1))
+    return refusal.reason === "Invalid" ? error : refusal
+  }
   if (!(error instanceof ProcessExit)) return error
   for (const { when, reason, message } of rows) {
     const match =
