@@ -115,13 +115,13 @@ const client = (using: Services, root: string, jj: Commands): Jj => {
     Effect.flatMap(store, (it) => it.run(args)).pipe(Effect.scoped, Effect.provide(using.platform))
   const core = {
     ...changes(jj),
+    ...history(jj),
     version: jj.version,
     files: files(jj),
     operations: operations(jj, realignGit(jj, git)),
   }
   return {
     ...core,
-    ...history(jj),
     root,
     layout,
     store,

@@ -14,6 +14,7 @@ import { withSlashes } from "../process/paths.js"
 import type { Invocation, Output, Runner } from "../process/Runner.js"
 import { makeSlots } from "../process/slots.js"
 import { requireVersion, type Version } from "../process/version.js"
+import { mayCheckOut } from "./checkout.js"
 import { shortened } from "./longArguments.js"
 import type { Rows } from "./template.js"
 
@@ -46,6 +47,20 @@ export const TRANSACTION_SETTING = "vcs-toolkit.transaction"
 export class TransactionMark extends Context.Reference<TransactionMark>()("vcs-toolkit/JjTransaction", {
   defaultValue: (): string | null => null,
 }) {}
+
+/** Wraps a command. */
+export type Around = (command: Answer<Output>) => Answer<Output>
+
+const asIs: Around = (command) => command
+
+/** What the current fiber puts around each command that can change the files on disk. */
+export class AroundCheckout extends Context.Reference<AroundCheckout>()("vcs-toolkit/JjAroundCheckout", {
+  defaultValue: () => asIs,
+}) {}
+
+/** Runs an effect's commands with nothing around them. */
+export const withoutAround = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
+  Effect.provideService(effect, AroundCheckout, asIs)
 
 const pins = [
   "--color=never",
@@ -142,7 +157,10 @@ export const commands = (runner: Runner, fs: FileSystem, cwd: string): Commands 
       Effect.tap(reportRefused),
     )
 
-  const change: Commands["change"] = (args, options) => queue(run(args, options))
+  const change: Commands["change"] = (args, options) =>
+    Effect.flatMap(Effect.all([flatten(args), AroundCheckout]), ([flat, around]) =>
+      (mayCheckOut(flat) ? around : asIs)(queue(run(flat, options))),
+    )
 
   const view = (flags: ReadonlyArray<string>): Commands => {
     const query: Commands["query"] = (args, options) => run([flags, ...args], options)

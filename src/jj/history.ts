@@ -19,9 +19,13 @@ export const fill = (
 export const splitOffNothing = (jj: Jj, revision: string): Done =>
   Effect.asVoid(jj.run(["split", "-r", revision, "--insert-before", revision, "--message=", "none()"]))
 
-/** Stops tracking what is at a path. False if it is not ignored, since jj would then track it again at once. */
-export const untrack = (jj: Jj, path: string): Effect.Effect<boolean, ProcessError> =>
-  onlyPaths([path]).pipe(
+/** Gives the working-copy commit the files of another and leaves the disk alone, which must hold those already. */
+export const recordWorkingCopy = (jj: Jj, from: string): Done =>
+  Effect.asVoid(jj.run(["--ignore-working-copy", "restore", `--from=${from}`, "--into=@"]))
+
+/** Stops tracking what is at some paths. False if one is not ignored, since jj would then track it again at once. */
+export const untrack = (jj: Jj, paths: ReadonlyArray<string>): Effect.Effect<boolean, ProcessError> =>
+  onlyPaths(paths).pipe(
     Effect.flatMap((filesets) => Effect.as(jj.run(["file", "untrack", ...filesets]), true)),
     Effect.catchIf(
       (error) => error._tag === "ProcessExit" && /not ignored/.test(error.stderr),

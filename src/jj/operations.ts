@@ -73,12 +73,18 @@ export const toMark = (id: string, note: string): string => `t${id}.${Buffer.fro
 // Only among the flags before the subcommand, where no commit message can imitate it.
 const markPattern = new RegExp(`^args: jj (?:'?--\\S+ )*?'?--config=${TRANSACTION_SETTING}=t([\\w-]+)\\.([\\w-]*)`)
 
+/** The note of a transaction that only changes which of the files on disk are recorded. */
+export const SNAPSHOT_NOTE = "snapshot"
+
 const toOperation = ({ tags, workspace, ...row }: typeof Row.Type): Operation => {
-  const [, id, note = ""] = markPattern.exec(tags) ?? []
+  const [, id, encoded = ""] = markPattern.exec(tags) ?? []
+  const note = Buffer.from(encoded, "base64url").toString()
   return {
     ...row,
+    // Taking back `jj file track` would delete the file, as taking back any other snapshot would.
+    snapshot: row.snapshot || row.description === "track paths" || note === SNAPSHOT_NOTE,
     workspace: workspace === "" ? null : workspace,
-    transaction: id === undefined ? null : { id, note: Buffer.from(note, "base64url").toString() },
+    transaction: id === undefined ? null : { id, note },
   }
 }
 

@@ -10,6 +10,7 @@ import { withoutCredentials } from "../process/redact.js"
 import { retryTransient } from "../process/retry.js"
 import { atLeast } from "../process/version.js"
 import { onRemote } from "./branches.js"
+import { KEEP_UNREACHABLE } from "./checkout.js"
 import type { Answer, Argument, Commands } from "./command.js"
 import type { Config } from "./config.js"
 import { exact } from "./quote.js"
@@ -57,15 +58,13 @@ export type Credentials = (urls: ReadonlyArray<string>) => Effect.Effect<Environ
 export const onlyBookmarks = (name: string, bookmarks: ReadonlyArray<string>): Argument =>
   Effect.forEach(bookmarks, (bookmark) => Effect.map(branchName(bookmark), (checked) => `${name}=${exact(checked)}`))
 
-const KEEP_UNREACHABLE = "--config=git.abandon-unreachable-commits=false"
-
 /** Takes in what git has pushed. A plain import would abandon the commits that a remote branch has left. */
 export const importKeepingCommits = (jj: { readonly run: (args: ReadonlyArray<string>) => Answer<string> }) =>
   Effect.asVoid(jj.run([KEEP_UNREACHABLE, "git", "import"]))
 
 /** The remotes that `git.push` names: one, or since 0.46 a list or patterns. One that matches none is given as it is. */
 export const configuredPushRemotes = (
-  jj: { readonly config: Config },
+  jj: { readonly config: Pick<Config, "get"> },
   names: ReadonlyArray<string>,
 ): Answer<ReadonlyArray<string>> =>
   Effect.map(jj.config.get("git.push"), (value) => {

@@ -11,8 +11,9 @@ import type { ProcessError } from "../process/ProcessError.js"
 import type { Changes } from "./changes.js"
 import { type Answer, TransactionMark } from "./command.js"
 import type { Files } from "./files.js"
+import type { History } from "./log.js"
 import { type Operation, type Operations, toMark } from "./operations.js"
-import { atOperation } from "./quote.js"
+import { atOperation, exact } from "./quote.js"
 
 /** A transaction failed and was not rolled back, since that would also take back another process's operation. */
 export class RollbackRefused extends Data.TaggedError("RollbackRefused")<{
@@ -33,9 +34,13 @@ export interface TransactionOptions {
   readonly note?: string | undefined
 }
 
-interface Client extends Pick<Changes, "restore"> {
+interface Reads extends Pick<History, "commits"> {
+  readonly files: Pick<Files, "changes">
+  readonly operations: Pick<Operations, "bookmarksAt" | "log">
+}
+
+interface Client extends Reads, Pick<Changes, "restore"> {
   readonly version: Answer<unknown>
-  readonly files: Files
   readonly operations: Operations
 }
 
@@ -63,12 +68,17 @@ export interface Return {
 export const returnNote = ({ kind, target, note }: Return): string =>
   kind === "rollback" ? `undo ${target}` : `${kind} ${target} ${note}`
 
+/** The return that a transaction's note stands for. */
+export const returnOfNote = (text: string): Return | undefined => {
+  const [, word, target, note] = /^(undo|redo) (\w+)(?: (.*))?$/s.exec(text) ?? []
+  if (target === undefined) return undefined
+  return { kind: note === undefined ? "rollback" : word === "redo" ? "redo" : "undo", target, note: note ?? "" }
+}
+
 /** Where a rollback, an undo or a redo of ours, or an undo of jj's, went back to. */
 export const returnOf = ({ transaction, description }: Operation): Return | undefined => {
-  const [, word, target, note] = /^(undo|redo) (\w+)(?: (.*))?$/s.exec(transaction?.note ?? "") ?? []
-  if (target !== undefined) {
-    return { kind: note === undefined ? "rollback" : word === "redo" ? "redo" : "undo", target, note: note ?? "" }
-  }
+  const own = returnOfNote(transaction?.note ?? "")
+  if (own !== undefined) return own
   const [, restored] = /^undo: restore to operation (\w+)/.exec(description) ?? []
   return restored === undefined ? undefined : { kind: "undo", target: restored, note: "" }
 }
@@ -94,12 +104,12 @@ const snapshotRuns = (operations: ReadonlyArray<Operation>): ReadonlyArray<{ fro
 const ownOf = (operations: ReadonlyArray<Operation>, workspace: string | null): ReadonlyArray<Operation> =>
   operations.filter((operation) => !operation.snapshot || operation.workspace === workspace)
 
-const pathsBetween = (jj: Client, { from, to }: { from: string; to: string }): Answer<ReadonlyArray<string>> =>
+const pathsBetween = (jj: Reads, { from, to }: { from: string; to: string }): Answer<ReadonlyArray<string>> =>
   Effect.map(jj.files.changes({ from: workingCopyAt(from), to: workingCopyAt(to) }), (changes) =>
     changes.flatMap(({ path, oldPath }) => (oldPath === null ? [path] : [path, oldPath])),
   )
 
-const savedDuring = (jj: Client, operations: ReadonlyArray<Operation>): Answer<ReadonlySet<string>> =>
+const savedDuring = (jj: Reads, operations: ReadonlyArray<Operation>): Answer<ReadonlySet<string>> =>
   Effect.map(
     Effect.forEach(snapshotRuns(operations), (run) => pathsBetween(jj, run)),
     (paths) => new Set(paths.flat()),
@@ -109,7 +119,7 @@ const savedDuring = (jj: Client, operations: ReadonlyArray<Operation>): Answer<R
  * The operations back to the start of a `takeBack` that was killed before it had put the saved files back. There are
  * none if the newest real operation of `log` belongs to no such thing.
  */
-export const cutShort = (jj: Client, log: ReadonlyArray<Operation>): Answer<ReadonlyArray<Operation>> =>
+export const cutShort = (jj: Reads, log: ReadonlyArray<Operation>): Answer<ReadonlyArray<Operation>> =>
   Effect.gen(function* () {
     const last = log.find(({ snapshot }) => !snapshot)
     const target = last?.transaction == null ? undefined : undoneTo(last)
@@ -141,8 +151,53 @@ export const takeBack = (jj: Client, operations: ReadonlyArray<Operation>, works
     const options = { keepRemotes: own.some(isPush) }
     if (own.length === operations.length) yield* jj.operations.restore(target, options)
     else yield* Effect.forEach(own, ({ id }) => jj.operations.revert(id, options))
-    if (paths.size > 0) yield* jj.restore({ from: workingCopyAt(newest.id), paths: [...paths] })
+    // A saved file's path can be a directory by now, and restoring it would take all that is in there.
+    const differing = paths.size === 0 ? [] : yield* pathsBetween(jj, { from: newest.id, to: "@" })
+    const kept = differing.filter((path) => paths.has(path))
+    if (kept.length > 0) yield* jj.restore({ from: workingCopyAt(newest.id), paths: kept })
   })
+
+/** The files that `jj file untrack` left on the disk between two operations. Going from one to the other deletes them. */
+export const untrackedBetween = (jj: Reads, from: string, to: string): Answer<ReadonlyArray<string>> =>
+  jj.operations.log().pipe(
+    Stream.dropWhile(({ id }) => id !== to),
+    Stream.takeWhile(({ id }) => id !== from),
+    Stream.filter(({ description }) => description === "untrack paths"),
+    Stream.mapConcatEffect(({ id, parents: [parent = id] }) => pathsBetween(jj, { from: parent, to: id })),
+    Stream.runCollect,
+    Effect.map(Arr.fromIterable),
+  )
+
+/** The start of the name of a branch that exists only to show jj a commit. */
+export const TEMPORARY_BRANCH = "vcs-toolkit-"
+
+/** Whether an operation took in what another program did with git. Any command can, so a transaction's mark is no proof. */
+export const importsOthersWork = (jj: Reads, operation: Operation): Answer<boolean> =>
+  Effect.gen(function* () {
+    const { id, description, parents, transaction } = operation
+    if (!description.startsWith("import git ")) return false
+    if (transaction === null || description === "import git head") return true
+    if (isPush(operation)) return false
+    const [before = [], after = []] = yield* Effect.forEach([parents[0] ?? id, id], jj.operations.bookmarksAt)
+    const targetsIn = (refs: typeof before, name: string) => refs.find((ref) => ref.name === name)?.targets ?? []
+    const names = new Set([...before, ...after].map(({ name }) => name))
+    return yield* Effect.exists(names, (name) => {
+      const [old, now] = [targetsIn(before, name), targetsIn(after, name)]
+      if (name.startsWith(TEMPORARY_BRANCH) || old.join() === now.join()) return Effect.succeed(false)
+      // A bookmark follows the remote one that it tracks.
+      const revset = atOperation(id, `tracked_remote_bookmarks(${exact(name)})`)
+      return Effect.map(
+        jj.commits({ revset }),
+        (remote) => !remote.some((it) => now.includes(it.id) && !old.includes(it.id)),
+      )
+    })
+  })
+
+/** Runs an effect in a fiber of its own, where deadlines still work although this one may have been interrupted. */
+export const toCompletion = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
+  Effect.uninterruptible(
+    Effect.flatten(Effect.flatMap(Effect.forkDaemon(Effect.interruptible(effect)), (fiber) => fiber.await)),
+  )
 
 export const transaction =
   (jj: Client) =>
@@ -163,17 +218,19 @@ export const transaction =
           const log = Stream.takeWhile(jj.operations.log(), (operation) => operation.id !== start.id)
           const since = [...(yield* Stream.runCollect(log))]
           const real = since.filter(({ snapshot }) => !snapshot)
-          const mine = real.filter((operation) => operation.transaction?.id === id)
-          if (mine[0] === undefined) return
+          const withMark = real.filter((operation) => operation.transaction?.id === id)
+          const mine = yield* Effect.filter(withMark, (operation) => importsOthersWork(jj, operation), { negate: true })
+          const first = mine.at(-1)
+          if (first === undefined) return
           if (mine.length < real.length) {
             return yield* new RollbackRefused({ start: start.id, cause: Cause.squash(exit.cause) })
           }
-          yield* marked(returnNote({ kind: "rollback", target: start.id, note: "" }))(
-            takeBack(jj, since, mine[0].workspace),
+          // The snapshots before the first change stay, so that their files return even if it removed them.
+          yield* marked(returnNote({ kind: "rollback", target: first.parents[0] ?? start.id, note: "" }))(
+            takeBack(jj, since.slice(0, since.indexOf(first) + 1), first.workspace),
           )
         })
-        // In a fiber of its own, where deadlines still work although this one may have been interrupted.
-        yield* Effect.flatten(Effect.flatMap(Effect.forkDaemon(Effect.interruptible(rollBack)), (fiber) => fiber.await))
+        yield* toCompletion(rollBack)
         return yield* exit
       }),
     )

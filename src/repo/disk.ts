@@ -47,6 +47,28 @@ export const rewriteFile = (fs: FileSystem, file: string, bytes: Uint8Array): Ef
     replaceFile(fs, file, (draft) => Effect.zipRight(fs.writeFile(draft, bytes, { mode }), fs.chmod(draft, mode))),
   )
 
+const sync = (fs: FileSystem, path: string, flag: "r" | "r+"): Effect.Effect<void, PlatformError> =>
+  Effect.scoped(Effect.flatMap(fs.open(path, { flag }), (file) => file.sync))
+
+/** Replaces a file in one step, with its permissions, and returns once a power cut would leave the new content. */
+export const writeSynced = (fs: FileSystem, file: string, bytes: Uint8Array): Effect.Effect<void, PlatformError> =>
+  replaceFile(fs, file, (draft) =>
+    Effect.all([
+      fs.writeFile(draft, bytes),
+      sync(fs, draft, "r+"),
+      Effect.ignore(Effect.flatMap(fs.stat(file), ({ mode }) => fs.chmod(draft, mode))),
+    ]),
+  ).pipe(
+    // Not every system can sync a directory.
+    Effect.zipRight(Effect.ignore(sync(fs, dirname(file), "r"))),
+  )
+
+/** A raw path under a directory, as `node:fs` takes it. */
+export const rawPathIn =
+  (root: string) =>
+  (path: string): Buffer =>
+    Buffer.concat([Buffer.from(`${root}/`), Buffer.from(path, "latin1")])
+
 /** Puts a file or a symlink at a path in one step, as a checkout would make it for one of git's modes. */
 export const checkOutFile = (
   fs: FileSystem,

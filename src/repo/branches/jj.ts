@@ -6,7 +6,7 @@ import type { Answer } from "../common.js"
 import { unknownRevision } from "../git/errors.js"
 import { bookmarkIn, localNames, preferOrigin } from "../jj/bookmarks.js"
 import { onWorkingCopy } from "../jj/colocated.js"
-import type { Context, Workspace } from "../jj/context.js"
+import type { Context, Writer } from "../jj/context.js"
 import { missing } from "../jj/errors.js"
 import { writePin } from "../jj/pin.js"
 import { locate, moved, type Position } from "../jj/position.js"
@@ -22,8 +22,8 @@ import {
   requireUnobstructed,
   requireUnused,
   switchTo,
-  write,
 } from "../jj/steps.js"
+import { write } from "../jj/transaction.js"
 import { quoted } from "../messages.js"
 import type * as Model from "../model.js"
 import { repoError } from "../RepoError.js"
@@ -33,48 +33,48 @@ import { jjBranchLists } from "./jj/list.js"
 import { isSquashedInto } from "./squashed.js"
 
 /** A local branch, else any other revision, else the branch of that name on the only remote that has one. */
-const checkout = (workspace: Workspace, position: Position, reference: string): Answer<Model.Moved> =>
+const checkout = (writer: Writer, position: Position, reference: string): Answer<Model.Moved> =>
   Effect.gen(function* () {
     yield* Effect.zipRight(positional("revision", reference), requireIdle(position))
     if (reference === "HEAD") return moved(position, position)
-    const refs = yield* workspace.view.bookmarks.list
+    const refs = yield* writer.view.bookmarks.list
     const name = reference.trim().replace(/^refs\/heads\//, "")
     const local = bookmarkIn(refs, name)
-    const other = local === null ? yield* find(workspace, reference) : null
+    const other = local === null ? yield* find(writer, reference) : null
     const [remote, ...more] = local === null && other === null ? refs.filter((ref) => ref.name === name) : []
     const head = local?.id ?? other?.id ?? (more.length === 0 ? remote?.targets[0] : undefined)
     if (head === undefined) return yield* unknownRevision(reference)
     const branch = other === null ? name : null
-    if (branch !== null) yield* requireFree(workspace, branch)
+    if (branch !== null) yield* requireFree(writer, branch)
     if (remote?.remote != null) {
-      yield* workspace.jj.bookmarks.track(name, remote.remote)
+      yield* writer.jj.bookmarks.track(name, remote.remote)
       // Tracking brings back no bookmark that was deleted here.
-      yield* workspace.jj.bookmarks.set(name, commitId(head))
+      yield* writer.jj.bookmarks.set(name, commitId(head))
     }
-    yield* switchTo(workspace, position, head)
-    yield* writePin(workspace, { branch, head })
+    yield* switchTo(writer, position, head)
+    yield* writePin(writer, { branch, head })
     return moved(position, { branch, head })
   })
 
-const moveBranch = (workspace: Workspace, position: Position, name: string, rev: string) =>
+const moveBranch = (writer: Writer, position: Position, name: string, rev: string) =>
   Effect.gen(function* () {
-    const found = bookmarkIn(yield* workspace.view.bookmarks.list, yield* branchName(name))
+    const found = bookmarkIn(yield* writer.view.bookmarks.list, yield* branchName(name))
     if (found === null) return yield* missing("branch", name)
-    const { id } = yield* resolve(workspace, rev)
+    const { id } = yield* resolve(writer, rev)
     const isHere = position.branch === name
-    if (!isHere) yield* requireFree(workspace, name)
+    if (!isHere) yield* requireFree(writer, name)
     else {
       yield* Effect.zipRight(requireIdle(position), requireNoConflicts(position.conflicts))
-      if (isAnchored(position) || position.status.workingCopy.id === id) yield* leave(workspace, position, id)
+      if (isAnchored(position) || position.status.workingCopy.id === id) yield* leave(writer, position, id)
       else {
-        yield* requireUnobstructed(workspace, position, position.head, id)
-        yield* carry(workspace, position, commitId(id))
-        const { conflicts } = yield* locate(workspace)
+        yield* requireUnobstructed(writer, position, position.head, id)
+        yield* carry(writer, position, commitId(id))
+        const { conflicts } = yield* locate(writer)
         if (conflicts.length > 0 && !isBlank(position)) return yield* editsConflict(conflicts)
       }
     }
-    yield* workspace.jj.bookmarks.set(name, commitId(id), { allowBackwards: true })
-    yield* writePin(workspace, isHere ? { branch: name, head: id } : position.pin)
+    yield* writer.jj.bookmarks.set(name, commitId(id), { allowBackwards: true })
+    yield* writePin(writer, isHere ? { branch: name, head: id } : position.pin)
     return { name, id, previousId: found.id }
   })
 
@@ -91,10 +91,11 @@ const isUnborn = (position: Position): boolean => position.head === null && !pos
 
 /** Branches, on jj. */
 export const jjBranches = (workspace: Context): BranchReads & BranchWrites => {
-  const { jj, view } = workspace
-  const switching = (reference: string) => write(workspace, (position) => checkout(workspace, position, reference))
+  const { view } = workspace
+  const switching = (reference: string) => write(workspace, (writer, position) => checkout(writer, position, reference))
   // Before the first commit there is nothing to put a bookmark on; that commit makes it.
-  const nameUnborn = (name: string) => Effect.as(writePin(workspace, { branch: name, head: null }), { name, id: null })
+  const nameUnborn = (writer: Writer, name: string) =>
+    Effect.as(writePin(writer, { branch: name, head: null }), { name, id: null })
   return {
     ...jjBranchLists(workspace),
     currentBranch: onWorkingCopy(workspace)(Effect.map(locate(workspace), ({ branch }) => branch)),
@@ -102,45 +103,45 @@ export const jjBranches = (workspace: Context): BranchReads & BranchWrites => {
     newChild: switching,
 
     createBranch: (name, { rev, checkout } = {}) =>
-      write(workspace, (position) =>
+      write(workspace, (writer, position) =>
         Effect.gen(function* () {
           yield* requireUnused("branch", yield* branchName(name), localNames(yield* view.bookmarks.list))
           if (checkout) yield* requireIdle(position)
-          if (checkout && rev === undefined && isUnborn(position)) return yield* nameUnborn(name)
-          const { id } = yield* resolve(workspace, rev)
-          yield* checkout ? switchTo(workspace, position, id) : writePin(workspace, position.pin)
-          yield* jj.bookmarks.create(name, commitId(id))
-          if (checkout) yield* writePin(workspace, { branch: name, head: id })
+          if (checkout && rev === undefined && isUnborn(position)) return yield* nameUnborn(writer, name)
+          const { id } = yield* resolve(writer, rev)
+          yield* checkout ? switchTo(writer, position, id) : writePin(writer, position.pin)
+          yield* writer.jj.bookmarks.create(name, commitId(id))
+          if (checkout) yield* writePin(writer, { branch: name, head: id })
           return { name, id }
         }),
       ),
 
     deleteBranch: (name, { force } = {}) =>
-      write(workspace, (position) =>
+      write(workspace, (writer, position) =>
         Effect.gen(function* () {
           const found = bookmarkIn(yield* view.bookmarks.list, yield* branchName(name))
           if (found === null) return yield* missing("branch", name)
           if (position.branch === name) {
             return yield* repoError("InUse", `The branch ${quoted(name)} is checked out; switch to another first.`)
           }
-          yield* requireFree(workspace, name)
-          if (!force && !(yield* isMerged(workspace, position, found.id, found.upstream?.targets ?? []))) {
+          yield* requireFree(writer, name)
+          if (!force && !(yield* isMerged(writer, position, found.id, found.upstream?.targets ?? []))) {
             return yield* repoError(
               "NotMerged",
               `The branch ${quoted(name)} is not merged; merge it, or force the deletion.`,
             )
           }
           // `delete` would have the user's next `jj git push --deleted` remove it from the remote.
-          yield* jj.bookmarks.forget(name)
-          yield* keepBranch(workspace, position)
+          yield* writer.jj.bookmarks.forget(name)
+          yield* keepBranch(writer, position)
           return { name, id: found.id }
         }),
       ),
 
-    moveBranch: (name, rev) => write(workspace, (position) => moveBranch(workspace, position, name, rev)),
+    moveBranch: (name, rev) => write(workspace, (writer, position) => moveBranch(writer, position, name, rev)),
 
     renameBranch: (oldName, newName) =>
-      write(workspace, (position) =>
+      write(workspace, (writer, position) =>
         Effect.gen(function* () {
           const refs = yield* view.bookmarks.list
           const found = bookmarkIn(refs, yield* branchName(oldName))
@@ -149,13 +150,13 @@ export const jjBranches = (workspace: Context): BranchReads & BranchWrites => {
           }
           const others = localNames(refs).filter((name) => name !== oldName)
           yield* requireUnused("branch", yield* branchName(newName), others)
-          if (found === null) return yield* nameUnborn(newName)
+          if (found === null) return yield* nameUnborn(writer, newName)
           if (oldName === newName) return { name: newName, id: found.id }
-          yield* requireFree(workspace, oldName)
-          yield* jj.bookmarks.rename(oldName, newName)
-          if (found.upstream !== undefined) yield* jj.bookmarks.forget(oldName)
+          yield* requireFree(writer, oldName)
+          yield* writer.jj.bookmarks.rename(oldName, newName)
+          if (found.upstream !== undefined) yield* writer.jj.bookmarks.forget(oldName)
           const branch = position.branch === oldName ? newName : position.branch
-          yield* keepBranch(workspace, { ...position, pin: { ...position.pin, branch } })
+          yield* keepBranch(writer, { ...position, pin: { ...position.pin, branch } })
           return { name: newName, id: found.id }
         }),
       ),

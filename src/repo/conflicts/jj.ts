@@ -3,22 +3,23 @@ import * as Effect from "effect/Effect"
 import { toBuffer } from "../../diff/bytes.js"
 import * as Conflict from "../../diff/Conflict.js"
 import { SUBMODULE } from "../../git/modes.js"
-import { readBlob } from "../../git/objects.js"
-import { type Entry, sameEntry } from "../../git/treeObjects.js"
+import { toRaw } from "../../git/rawPaths.js"
+import { type Entry, editTree, sameEntry } from "../../git/treeObjects.js"
+import { isWindows } from "../../process/platform.js"
 import type { Answer } from "../common.js"
-import { checkOutFile, rewriteFile } from "../disk.js"
 import { onDisk } from "../git/context.js"
 import { onWorkingCopy } from "../jj/colocated.js"
-import type { Context } from "../jj/context.js"
+import type { Context, Writer } from "../jj/context.js"
 import { locate, type Position } from "../jj/position.js"
-import { write } from "../jj/steps.js"
+import { write } from "../jj/transaction.js"
+import { importTree, readerOf } from "../jj/trees.js"
 import { quoted } from "../messages.js"
 import type * as Model from "../model.js"
 import type { Resolution } from "../model.js"
 import { byPath } from "../paths.js"
 import { repoError } from "../RepoError.js"
 import type { ConflictReads, ConflictWrites } from "./conflicts.js"
-import { contentAt, requireNoLeftovers, requireUnmarked } from "./jj/markers.js"
+import { contentAt, leftoverMarkers, requireNoLeftovers, requireUnmarked } from "./jj/markers.js"
 import { kindOf, notConflicted } from "./kinds.js"
 
 /** A path's version in one side or base of a conflict, or null where it has none. */
@@ -113,7 +114,7 @@ const open = (context: Context, position: Position, path: string) =>
       byLines: terms.sides.every(Boolean) && !marked.includes(0),
       written,
       current: isMarked ? Conflict.parse(content, options) : [],
-      leftovers: (bytes: Uint8Array | string = content) => (isMarked ? Conflict.leftoverMarkers(bytes, options) : []),
+      leftovers: (bytes: Uint8Array | string = content) => (isMarked ? leftoverMarkers(bytes, options) : []),
     }
   })
 
@@ -137,22 +138,33 @@ const conflictRegions = (context: Context, path: string): Answer<Model.Conflicte
     }
   })
 
-/** Makes the disk hold this version, or no file. */
-const install = (context: Context, path: string, version: Version) =>
+/** jj writes the file, from a commit. Writing it here would make the change a snapshot, which an undo keeps. */
+const install = (writer: Writer, path: string, version: Version, bytes?: Uint8Array) =>
   Effect.gen(function* () {
-    const { fs } = context
-    const file = join(context.jj.root, path)
-    if (version === null) return yield* onDisk(fs.remove(file, { force: true }))
+    if (version === null) return yield* writer.jj.restore({ from: "root()", paths: [path] })
     if (version.mode === DIRECTORY || version.mode === SUBMODULE) {
       return yield* repoError("Unsupported", `That side of ${quoted(path)} is not a file; use \`jj restore --from\`.`)
     }
-    const bytes = yield* readBlob((yield* context.store).git, version.id)
-    yield* onDisk(checkOutFile(fs, file, version.mode, bytes))
+    const reader = yield* readerOf(writer)
+    const { store } = reader
+    const entry = { mode: version.mode, id: bytes === undefined ? version.id : store.add("blob", toBuffer(bytes)) }
+    const tree = yield* editTree(store, store.emptyTree, new Map([[toRaw(path), entry]]))
+    yield* writer.jj.restore({ from: yield* importTree(writer, reader, tree), paths: [path] })
   })
 
-const settle = (context: Context, position: Position, path: string, resolution: Resolution) =>
+/** Text from the disk as a snapshot would store it. */
+const asStored = ({ view }: Context, bytes: Buffer): Answer<Buffer> =>
+  bytes.includes("\r\n")
+    ? Effect.map(view.config.get("working-copy.eol-conversion"), (conversion) =>
+        (conversion ?? "none") === "none"
+          ? bytes
+          : Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1"),
+      )
+    : Effect.succeed(bytes)
+
+const settle = (writer: Writer, position: Position, path: string, resolution: Resolution) =>
   Effect.gen(function* () {
-    const { terms, byLines, written, current, leftovers } = yield* open(context, position, path)
+    const { terms, byLines, written, current, leftovers } = yield* open(writer, position, path)
     if (resolution === "file") {
       yield* requireNoLeftovers(path, leftovers())
       if (!position.status.workingCopy.conflicts.includes(path)) return
@@ -172,30 +184,31 @@ const settle = (context: Context, position: Position, path: string, resolution: 
     }
     const parts = [current, written].find((it) => Conflict.regions(it).length > 0)
     if (parts === undefined || version === null || !byLines) {
-      return yield* install(context, path, version)
+      return yield* install(writer, path, version)
     }
     const resolved = Conflict.resolve(parts, (region) => pick(region)?.content ?? region.content)
     yield* requireNoLeftovers(path, leftovers(resolved))
-    const file = join(context.jj.root, path)
-    // Markers that were edited away may have been replaced by a link, which a write would follow.
-    if (parts === written) yield* install(context, path, version)
-    yield* onDisk(rewriteFile(context.fs, file, resolved))
+    // Markers that were edited away may have been replaced by a link, whose mode says nothing.
+    if (parts === written) return yield* install(writer, path, version, resolved)
+    const { mode } = yield* onDisk(writer.fs.stat(join(writer.jj.root, path)))
+    const entry = isWindows ? version : { ...version, mode: mode & 0o100 ? "100755" : "100644" }
+    yield* install(writer, path, entry, yield* asStored(writer, toBuffer(resolved)))
   })
 
 const resolveConflict = (context: Context, path: string, resolution: Resolution): Answer<Model.Resolved> =>
-  write(context, (position) =>
+  write(context, (writer, position) =>
     Effect.gen(function* () {
       const { conflicts, status } = position
       // In a conflict that jj made by itself, saving the file has already resolved it.
       if (resolution === "file" && !conflicts.includes(path) && status.resolved.includes(path)) {
-        yield* requireUnmarked(context, position, [path])
+        yield* requireUnmarked(writer, position, [path])
         return { path, remaining: conflicts }
       }
-      yield* settle(context, position, path, resolution)
+      yield* settle(writer, position, path, resolution)
       if (holder(position, path) !== position.status.workingCopy.id) {
-        yield* context.jj.squash({ from: "@", into: "@-", paths: [path], keepEmptied: true })
+        yield* writer.jj.squash({ from: "@", into: "@-", paths: [path], keepEmptied: true })
       }
-      return { path, remaining: (yield* locate(context)).conflicts }
+      return { path, remaining: (yield* locate(writer)).conflicts }
     }),
   )
 

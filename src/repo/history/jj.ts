@@ -11,17 +11,18 @@ import { isEmpty } from "../hunks/hunks.js"
 import { piecesOfChange, requireReadable } from "../hunks/jj.js"
 import { editsFor, type Piece, wholly } from "../hunks/pieces.js"
 import { unrecordable } from "../jj/attributes.js"
-import type { Context } from "../jj/context.js"
+import type { Context, Writer } from "../jj/context.js"
 import type { Position } from "../jj/position.js"
 import { resolve } from "../jj/revisions.js"
-import { requireIdentity, requireIdle, write } from "../jj/steps.js"
+import { requireIdentity, requireIdle } from "../jj/steps.js"
+import { write } from "../jj/transaction.js"
 import { importTree, readerOf } from "../jj/trees.js"
 import { repoError } from "../RepoError.js"
 import { commitAt, type Reader, treeOf } from "../reader.js"
 import { requireNoConflicts } from "../refusals.js"
 import { assignHunks } from "./absorb.js"
 import type { AmendOptions, HistoryWrites } from "./history.js"
-import { rewrite, unchanged } from "./jj/rewrite.js"
+import { requireRewritable, rewrite, unchanged } from "./jj/rewrite.js"
 import { wouldVanish } from "./refusals.js"
 import {
   dropRequest,
@@ -46,17 +47,17 @@ const requireSameFiles = ({ view }: Context, { status }: Position, reader: Reade
     if (lost.length > 0) return yield* wouldVanish(lost)
   })
 
-const amend = (context: Context, start: Position, reader: Reader, options: AmendOptions) =>
+const amend = (writer: Writer, start: Position, reader: Reader, options: AmendOptions) =>
   Effect.gen(function* () {
-    const { jj } = context
+    const { jj } = writer
     const { rev = "HEAD", untrack = [] } = options
     const message = options.message === undefined ? undefined : yield* messageText(options.message)
     const target = yield* commitAt(reader, rev)
     yield* requireHeld(reader, target.id, untrack)
-    const selection = isEmpty(options) ? null : yield* selectChanges(context, start, reader, options)
+    const selection = isEmpty(options) ? null : yield* selectChanges(writer, start, reader, options)
     const position = selection?.position ?? start
     let isOurs = false
-    const result = yield* rewrite(context, position, [target.id], ({ before, current }) =>
+    const result = yield* rewrite(writer, position, [target.id], ({ before, current }) =>
       Effect.gen(function* () {
         isOurs = before.some(({ id }) => id === position.head)
         const into = current(target.id)
@@ -68,15 +69,15 @@ const amend = (context: Context, start: Position, reader: Reader, options: Amend
           yield* jj.squash({ from, into: "@", paths: untrack, keepEmptied: true })
         }
         if (selection !== null) {
-          yield* carve(context, reader, selection)
+          yield* carve(writer, reader, selection)
           yield* jj.squash({ from: "@-", into })
         }
         if (message !== undefined) yield* jj.describe(message, { revision: into })
         return {}
       }),
     )
-    if (selection !== null && isOurs) yield* requireSameFiles(context, position, reader)
-    yield* Effect.zipRight(forget(context, untrack), noticeStillHeld(reader, target, untrack))
+    if (selection !== null && isOurs) yield* requireSameFiles(writer, position, reader)
+    yield* Effect.zipRight(forget(writer, untrack), noticeStillHeld(reader, target, untrack))
     return result
   })
 
@@ -88,7 +89,7 @@ const basesOf = ({ view }: Context, { branch }: Position): Answer<ReadonlyArray<
 }
 
 const absorb = (
-  context: Context,
+  writer: Writer,
   position: Position,
   reader: Reader,
   { paths, dryRun }: Parameters<HistoryWrites["absorb"]>[0] = {},
@@ -96,61 +97,58 @@ const absorb = (
   Effect.gen(function* () {
     yield* requireNoConflicts(position.conflicts)
     const head = yield* reader.resolve("HEAD")
-    const pieces = yield* piecesOfChange(context, position.status.workingCopy, paths)
-    const { targets, report } = yield* assignHunks(reader, pieces, { head, bases: yield* basesOf(context, position) })
-    if (dryRun || targets.length === 0) return { ...unchanged(position), ...report }
+    const pieces = yield* piecesOfChange(writer, position.status.workingCopy, paths)
+    const { targets, report } = yield* assignHunks(reader, pieces, { head, bases: yield* basesOf(writer, position) })
+    if (targets.length === 0) return { ...unchanged(position), ...report }
     const files = [...new Set(targets.flatMap(({ hunks }) => hunks.map(({ file }) => fromRaw(file.path))))]
-    yield* unrecordable(context, head, files, files)
+    yield* unrecordable(writer, head, files, files)
+    const ids = targets.map(({ id }) => id)
+    if (dryRun) return yield* Effect.as(requireRewritable(writer, position, ids), { ...unchanged(position), ...report })
 
-    const result = yield* rewrite(
-      context,
-      position,
-      targets.map(({ id }) => id),
-      ({ current }) =>
-        Effect.gen(function* () {
-          const given: Array<Piece> = []
-          for (const { id, hunks } of targets) {
-            // The head has the earlier hunks by now, so the tree with these too differs from it by these alone.
-            given.push(...hunks)
-            const tree = yield* editTree(
-              reader.store,
-              yield* treeOf(reader, head),
-              yield* editsFor(reader.store, wholly(given)),
-            )
-            yield* carve(context, reader, { tree, paths: [], untrack: [] })
-            yield* context.jj.squash({ from: "@-", into: current(id) })
-          }
-          return {}
-        }),
+    const result = yield* rewrite(writer, position, ids, ({ current }) =>
+      Effect.gen(function* () {
+        const given: Array<Piece> = []
+        for (const { id, hunks } of targets) {
+          // The head has the earlier hunks by now, so the tree with these too differs from it by these alone.
+          given.push(...hunks)
+          const tree = yield* editTree(
+            reader.store,
+            yield* treeOf(reader, head),
+            yield* editsFor(reader.store, wholly(given)),
+          )
+          yield* carve(writer, reader, { tree, paths: [], untrack: [] })
+          yield* writer.jj.squash({ from: "@-", into: current(id) })
+        }
+        return {}
+      }),
     )
-    return yield* Effect.as(requireSameFiles(context, position, reader), { ...result, ...report })
+    return yield* Effect.as(requireSameFiles(writer, position, reader), { ...result, ...report })
   })
 
 /** Rewrites, on jj. */
 export const jjHistory = (context: Context): HistoryWrites => {
-  const { jj } = context
-  const inTransaction = <A>(body: (position: Position, reader: Reader) => Answer<A>): Answer<A> =>
-    write(context, (position) =>
+  const inTransaction = <A>(body: (writer: Writer, position: Position, reader: Reader) => Answer<A>): Answer<A> =>
+    write(context, (writer, position) =>
       Effect.all([requireIdle(position), requireIdentity(position)]).pipe(
-        Effect.zipRight(readerOf(context)),
-        Effect.flatMap((reader) => body(position, reader)),
+        Effect.zipRight(readerOf(writer)),
+        Effect.flatMap((reader) => body(writer, position, reader)),
       ),
     )
   return {
-    amend: (options) => inTransaction((position, reader) => amend(context, position, reader, options)),
-    absorb: (options) => inTransaction((position, reader) => absorb(context, position, reader, options)),
+    amend: (options) => inTransaction((writer, position, reader) => amend(writer, position, reader, options)),
+    absorb: (options) => inTransaction((writer, position, reader) => absorb(writer, position, reader, options)),
 
     squash: (rev, options = {}) =>
-      inTransaction((position, reader) =>
+      inTransaction((writer, position, reader) =>
         Effect.gen(function* () {
           const { target, sources, joined } = yield* squashRequest(reader, rev, options.into)
           const message = options.message === undefined ? joined : yield* messageText(options.message)
           const ids = sources.map(({ id }) => id)
-          const result = yield* rewrite(context, position, [target.id, ...ids], ({ current }) =>
-            jj
+          const result = yield* rewrite(writer, position, [target.id, ...ids], ({ current }) =>
+            writer.jj
               .squash({ from: union(ids.map(commitId)), into: commitId(target.id) })
               .pipe(
-                Effect.zipRight(jj.describe(message, { revision: current(target.id) })),
+                Effect.zipRight(writer.jj.describe(message, { revision: current(target.id) })),
                 Effect.as({ into: current(target.id) }),
               ),
           )
@@ -159,18 +157,21 @@ export const jjHistory = (context: Context): HistoryWrites => {
       ),
 
     split: (rev, options) =>
-      inTransaction((position, reader) =>
+      inTransaction((writer, position, reader) =>
         Effect.gen(function* () {
           const message = yield* messageText(options.message)
-          const found = yield* resolve({ ...context, jj: context.view }, rev)
-          yield* requireReadable(context, found)
+          const found = yield* resolve({ ...writer, jj: writer.view }, rev)
+          yield* requireReadable(writer, found)
           const { commit, tree } = yield* splitRequest(reader, found.id, options)
-          return yield* rewrite(context, position, [commit.id], ({ current }) =>
+          return yield* rewrite(writer, position, [commit.id], ({ current }) =>
             Effect.gen(function* () {
-              const from = yield* importTree(context, reader, tree)
-              yield* splitOffNothing(jj, commitId(commit.id))
+              const from = yield* importTree(writer, reader, tree)
+              yield* splitOffNothing(writer.jj, commitId(commit.id))
               const lower = `${current(commit.id)}-`
-              yield* Effect.zipRight(fill(jj, { from, into: lower }), jj.describe(message, { revision: lower }))
+              yield* Effect.zipRight(
+                fill(writer.jj, { from, into: lower }),
+                writer.jj.describe(message, { revision: lower }),
+              )
               return { halves: { of: commit.id, revset: `${lower} | ${current(commit.id)}` } }
             }),
           )
@@ -178,20 +179,20 @@ export const jjHistory = (context: Context): HistoryWrites => {
       ),
 
     reorder: (rev, placement) =>
-      inTransaction((position, reader) =>
+      inTransaction((writer, position, reader) =>
         Effect.gen(function* () {
           const request = yield* reorderRequest(reader, rev, placement)
           if (request === null) return unchanged(position)
           const { moved, anchor, side } = request
-          const result = yield* rewrite(context, position, [moved.id, anchor.id], ({ before, current }) =>
+          const result = yield* rewrite(writer, position, [moved.id, anchor.id], ({ before, current }) =>
             Effect.gen(function* () {
               const move = (id: string, to: string) =>
                 Effect.forEach(before.find((commit) => commit.id === id)?.bookmarks ?? [], (name) =>
-                  jj.bookmarks.set(name, to, { allowBackwards: true }),
+                  writer.jj.bookmarks.set(name, to, { allowBackwards: true }),
                 )
               // A bookmark would go with its commit, and leave behind the commits that were below it.
               yield* move(moved.id, `${commitId(moved.id)}-`)
-              yield* jj.rebase({ revisions: commitId(moved.id), [side]: commitId(anchor.id) })
+              yield* writer.jj.rebase({ revisions: commitId(moved.id), [side]: commitId(anchor.id) })
               if (side === "after") yield* move(anchor.id, current(moved.id))
               return {}
             }),
@@ -201,12 +202,14 @@ export const jjHistory = (context: Context): HistoryWrites => {
       ),
 
     drop: (rev, { keepChanges } = {}) =>
-      inTransaction((position, reader) =>
+      inTransaction((writer, position, reader) =>
         Effect.gen(function* () {
           const ids = (yield* dropRequest(reader, rev)).map(({ id }) => id)
           const from = union(ids.map(commitId))
-          const command = keepChanges ? jj.squash({ from, into: "@" }) : jj.abandon(from, { retainBookmarks: true })
-          return yield* rewrite(context, position, ids, () => Effect.as(command, {}))
+          const command = keepChanges
+            ? writer.jj.squash({ from, into: "@" })
+            : writer.jj.abandon(from, { retainBookmarks: true })
+          return yield* rewrite(writer, position, ids, () => Effect.as(command, {}))
         }),
       ),
   }

@@ -4,10 +4,11 @@ import { commitId } from "../../jj/quote.js"
 import type { Answer } from "../common.js"
 import { requireUnmarked } from "../conflicts/jj/markers.js"
 import { query } from "../jj/aliases.js"
-import type { Context } from "../jj/context.js"
+import type { Context, Writer } from "../jj/context.js"
 import { writePin } from "../jj/pin.js"
 import { locate, moved, type Position } from "../jj/position.js"
-import { carry, isAnchored, isBlank, leave, requireIdentity, requireUntouched, rewrite, write } from "../jj/steps.js"
+import { carry, isAnchored, isBlank, leave, requireIdentity, requireUntouched } from "../jj/steps.js"
+import { rewrite, write } from "../jj/transaction.js"
 import { quoted } from "../messages.js"
 import type * as Model from "../model.js"
 import { repoError } from "../RepoError.js"
@@ -29,55 +30,50 @@ const mergeMessage = ({ view }: Context, { branch }: Position, source: string): 
     return `Merge ${kind} '${source}'${branch === "main" || branch === "master" ? "" : ` into ${branch ?? "HEAD"}`}`
   })
 
-const merge = (
-  context: Context,
-  position: Position,
-  source: string,
-  options: MergeOptions,
-): Answer<Model.Integration> =>
+const merge = (writer: Writer, position: Position, source: string, options: MergeOptions): Answer<Model.Integration> =>
   Effect.gen(function* () {
-    const { jj } = context
-    const { from, id, base } = yield* begin(context, position, source)
+    const { jj } = writer
+    const { from, id, base } = yield* begin(writer, position, source)
     if (base === id) return upToDate(from)
     if (from.head === null || (base === from.head && options.fastForward !== "never"))
-      return yield* fastForward(context, from, id)
+      return yield* fastForward(writer, from, id)
     if (options.fastForward === "only") return yield* notFastForward(source)
     if (base === null) return yield* repoError("Invalid", `${quoted(source)} shares no history with the head commit.`)
-    yield* Effect.zipRight(requireIdentity(from), requireUntouched(context, from, base, id))
+    yield* Effect.zipRight(requireIdentity(from), requireUntouched(writer, from, base, id))
     const parents = [from.head, id].map(commitId)
     const message = yield* options.message === undefined
-      ? mergeMessage(context, from, source)
+      ? mergeMessage(writer, from, source)
       : messageText(options.message)
     if (isBlank(from)) yield* Effect.zipRight(jj.new({ onto: parents, message }), jj.new())
     else yield* jj.new({ after: parents, before: "@", message, edit: false })
-    const tip = yield* parentChange(context)
-    return yield* proceed(context, from, { operation: "merge", tip, onto: id, copied: false, keep: [] })
+    const tip = yield* parentChange(writer)
+    return yield* proceed(writer, from, { operation: "merge", tip, onto: id, copied: false, keep: [] })
   })
 
-const continueInProgress = (context: Context, from: Position): Answer<Model.Integration> =>
+const continueInProgress = (writer: Writer, from: Position): Answer<Model.Integration> =>
   Effect.gen(function* () {
     if (from.operation === null) return yield* repoError("NothingInProgress", "No merge or rebase is in progress.")
     yield* requireNoConflicts(from.conflicts)
     const stack = from.pin.stopped?.stack
     if (from.pin.stopped !== undefined) {
-      if (stack !== undefined) return yield* proceedRestack(context, from, { ...from.pin.stopped, stack })
-      const result = yield* proceed(context, from, from.pin.stopped)
-      return from.operation === "rebase" ? yield* finishRebase(context, from, result) : result
+      if (stack !== undefined) return yield* proceedRestack(writer, from, { ...from.pin.stopped, stack })
+      const result = yield* proceed(writer, from, from.pin.stopped)
+      return from.operation === "rebase" ? yield* finishRebase(writer, from, result) : result
     }
-    yield* Effect.zipRight(requireUnmarked(context, from, from.status.resolved), requireIdentity(from))
+    yield* Effect.zipRight(requireUnmarked(writer, from, from.status.resolved), requireIdentity(from))
     const { description, parents } = from.status.workingCopy
-    yield* context.jj.commit({
-      message: description || (yield* mergeMessage(context, from, parents.slice(1).join(" "))),
+    yield* writer.jj.commit({
+      message: description || (yield* mergeMessage(writer, from, parents.slice(1).join(" "))),
     })
-    return yield* complete(context, from)
+    return yield* complete(writer, from)
   })
 
-const abortInProgress = (context: Context, from: Position): Answer<Model.Aborted> =>
+const abortInProgress = (writer: Writer, from: Position): Answer<Model.Aborted> =>
   Effect.gen(function* () {
-    const { jj, view } = context
+    const { jj, view } = writer
     const { branch, head, stopped } = from.pin
     if (from.operation === null || head === null) return { aborted: null, ...moved(from, from) }
-    if (stopped?.stack !== undefined) return yield* abortRestack(context, from, stopped.stack)
+    if (stopped?.stack !== undefined) return yield* abortRestack(writer, from, stopped.stack)
     if (stopped === undefined) {
       if (isAnchored(from)) {
         return yield* repoError(
@@ -85,30 +81,30 @@ const abortInProgress = (context: Context, from: Position): Answer<Model.Aborted
           "This merge commit has a bookmark or children; leave it with `jj new`, or drop it with `jj abandon`.",
         )
       }
-      yield* leave(context, from, head)
+      yield* leave(writer, from, head)
       const { workingCopy, changes } = from.status
       if (changes.length === 0 && workingCopy.description !== "") yield* jj.abandon(commitId(workingCopy.id))
     } else {
       const made = yield* view.commits({ revset: madeBy(stopped) })
       yield* jj.restore({ paths: from.status.parent?.conflicts ?? [] })
-      yield* carry(context, yield* locate(context), commitId(head))
+      yield* carry(writer, yield* locate(writer), commitId(head))
       for (const name of made.flatMap(({ bookmarks }) => bookmarks)) {
         yield* jj.bookmarks.set(name, commitId(head), { allowBackwards: true })
       }
       yield* jj.abandon(madeBy(stopped))
     }
-    yield* writePin(context, { branch, head })
-    if (from.operation === "rebase") yield* restoreEdits(context, from.pin)
+    yield* writePin(writer, { branch, head })
+    if (from.operation === "rebase") yield* restoreEdits(writer, from.pin)
     return { aborted: from.operation, ...moved(from, { branch, head }) }
   })
 
 /** Merges, rebases and picks, on jj. */
 export const jjIntegrate = (context: Context): IntegrationReads & IntegrationWrites => ({
   tryMerge: (source) => query(context)(tryMerge(context, source)),
-  merge: (source, options = {}) => write(context, (position) => merge(context, position, source, options)),
-  rebase: (onto, options = {}) => rewrite(context, (position) => rebase(context, position, onto, options)),
-  cherryPick: (revs) => write(context, (position) => cherryPick(context, position, revs)),
-  revert: (rev, options = {}) => write(context, (position) => revert(context, position, rev, options)),
-  continueInProgress: rewrite(context, (position) => continueInProgress(context, position)),
-  abortInProgress: write(context, (position) => abortInProgress(context, position)),
+  merge: (source, options = {}) => write(context, (writer, position) => merge(writer, position, source, options)),
+  rebase: (onto, options = {}) => rewrite(context, (writer, position) => rebase(writer, position, onto, options)),
+  cherryPick: (revs) => write(context, (writer, position) => cherryPick(writer, position, revs)),
+  revert: (rev, options = {}) => write(context, (writer, position) => revert(writer, position, rev, options)),
+  continueInProgress: rewrite(context, (writer, position) => continueInProgress(writer, position)),
+  abortInProgress: write(context, (writer, position) => abortInProgress(writer, position)),
 })

@@ -7,7 +7,7 @@ import type { Answer } from "../common.js"
 import type { Failure } from "../RepoError.js"
 import { repoError } from "../RepoError.js"
 import { onWorkingCopy } from "./colocated.js"
-import type { Workspace } from "./context.js"
+import type { Workspace } from "./workspace.js"
 
 const functionsInUse = new Set(
   `at_operation bookmarks change_id coalesce commit_id conflicts description empty files first_parent heads none parents

@@ -10,7 +10,7 @@ import { jjCommit } from "../commit/jj.js"
 import { jjConflicts } from "../conflicts/jj.js"
 import { jjDiff } from "../diff/jj.js"
 import { jjFiles } from "../files/jj.js"
-import { makeContext } from "../git/context.js"
+import { makeContext as makeGitContext } from "../git/context.js"
 import { explained } from "../git/errors.js"
 import { jjHistory } from "../history/jj.js"
 import { jjHunks } from "../hunks/jj.js"
@@ -30,8 +30,9 @@ import { jjUndo } from "../undo/jj.js"
 import { quietReads } from "../watch/jj.js"
 import { jjWorktrees } from "../worktrees/jj.js"
 import { onWorkingCopy } from "./colocated.js"
-import type { Context } from "./context.js"
+import type { Writer } from "./context.js"
 import { pinDirectory } from "./pin.js"
+import { makeContext } from "./transaction.js"
 
 type Needs = CommandExecutor | FileSystem | Scope.Scope
 
@@ -42,13 +43,13 @@ export const jjBackend = (jj: Jj): Effect.Effect<RepoBackend, Failure, Needs> =>
     const fs = yield* FileSystem
     const layout = yield* Effect.mapError(jj.layout, ({ message }) => repoError("NotARepository", message))
     // A failure or an interruption is not kept, so that the next call tries again.
-    let opened: Effect.Effect.Success<Context["store"]> | undefined
+    let opened: Effect.Effect.Success<Writer["store"]> | undefined
     const open = Effect.map(Effect.provide(explained(jj.store), services), (git) => {
-      opened = makeContext(git, fs)
+      opened = makeGitContext(git, fs)
       return opened
     })
     const store = Effect.suspend(() => (opened === undefined ? open : Effect.succeed(opened)))
-    const context: Context = { jj, view: jj.readOnly, layout, fs, store }
+    const context = makeContext({ jj, view: jj.readOnly, layout, fs }, store)
     return {
       backend: "jj",
       client: { git: null, jj },

@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect"
 import type { Ref } from "../../jj/Jj.js"
 import { commitId } from "../../jj/quote.js"
-import type { Workspace } from "./context.js"
 import { orRoot } from "./revisions.js"
+import type { Workspace } from "./workspace.js"
 
 /** The upstream of a branch that has none. */
 export const NO_UPSTREAM = { upstream: null, ahead: null, behind: null }

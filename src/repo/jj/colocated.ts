@@ -6,9 +6,9 @@ import * as Stream from "effect/Stream"
 import type { Answer } from "../common.js"
 import type { Failure } from "../RepoError.js"
 import { repoError } from "../RepoError.js"
-import type { Workspace } from "./context.js"
 import { translate, translated } from "./errors.js"
 import { pinPath } from "./pin.js"
+import type { Workspace } from "./workspace.js"
 
 /** The branch that git's HEAD names: the one from before jj took over, or that a first commit would start. */
 export const attachedBranch = ({ fs, layout }: Workspace): Effect.Effect<string | null> =>

@@ -1,19 +1,29 @@
-import type { FileSystem } from "@effect/platform/FileSystem"
-import type { Jj, Layout } from "../../jj/Jj.js"
+import type * as Effect from "effect/Effect"
+import type { Jj } from "../../jj/Jj.js"
 import type { Answer } from "../common.js"
 import type { Context as GitContext } from "../git/context.js"
+import type { Failure } from "../RepoError.js"
+import type { Position } from "./position.js"
+import type { Workspace } from "./workspace.js"
 
-/** A workspace and the directories behind it. */
-export interface Workspace {
-  readonly jj: Jj
-  /** For the queries that follow one that has already snapshotted the working copy. */
-  readonly view: Jj
-  readonly layout: Layout
-  readonly fs: FileSystem
-}
-
-/** What the backend's operations work with. */
+/** What the backend's operations work with. It can only read. */
 export interface Context extends Workspace {
   /** The git repository behind jj, opened at its first use. Only ever ask it about commit ids. */
   readonly store: Answer<GitContext>
+  /** Runs `body` as one transaction from a position just located. The operation log keeps the note. */
+  readonly transact: <A, E extends { readonly _tag: string }>(
+    start: Position,
+    note: string,
+    body: (writer: Writer) => Effect.Effect<A, E>,
+  ) => Effect.Effect<A, E | Failure>
+}
+
+/** What only the body of a transaction is given. */
+export interface Writer extends Context {
+  readonly jj: Jj
+  readonly store: Answer<GitContext>
+  /** Makes a directory outside the workspace, with those above it. */
+  readonly makeDirectory: (path: string) => Answer<void>
+  /** Deletes a directory outside the workspace, for good. */
+  readonly removeDirectory: (path: string) => Answer<void>
 }

@@ -1,10 +1,18 @@
 import * as Effect from "effect/Effect"
 import { isAuthentication, isLockContention, type ProcessExit } from "../../process/ProcessError.js"
-import { NO_CREDENTIAL, noCredential, quoted } from "../messages.js"
+import { listed, NO_CREDENTIAL, noCredential, quoted } from "../messages.js"
 import { type RepoError, type RepoErrorReason, repoError } from "../RepoError.js"
 
 export const missing = (kind: string, name: string): RepoError =>
   repoError("NotFound", `There is no ${kind} ${quoted(name)}; check its spelling.`)
+
+export const ignoredInTheWay = (paths: ReadonlyArray<string>): RepoError =>
+  repoError("Dirty", `Ignored or untracked files are in the way; move ${listed(paths)} aside first.`)
+
+// Only Rust's own form, since a remote's "Permission denied" is about credentials.
+const osError = (texts: string): RegExp => new RegExp(`(?:${texts})\\.? \\(os error \\d+\\)`)
+const noRoom = osError("No space left on device|[Qq]uota exceeded|File too large|not enough space on the disk")
+const noAccess = osError("Permission denied|Operation not permitted|Read-only file system|Access is denied")
 
 const advice: ReadonlyArray<readonly [said: RegExp, reason: RepoErrorReason, next: string]> = [
   [/There is no jj repo/, "NotARepository", "give the path of a repository"],
@@ -18,6 +26,11 @@ const advice: ReadonlyArray<readonly [said: RegExp, reason: RepoErrorReason, nex
 const explain = (error: ProcessExit): RepoError | ProcessExit => {
   const because = (reason: RepoErrorReason, next: string) =>
     repoError(reason, `${error.message.replace(/\.$/, "")}; ${next}.`)
+  const full = noRoom.exec(error.stderr)?.[0]
+  if (full !== undefined)
+    return repoError("DiskFull", `jj has no room to write a file: ${full}; free some space and try again.`)
+  if (noAccess.test(error.stderr))
+    return because("PermissionDenied", "check the permissions of that file and its directory")
   if (noCredential.test(error.stderr)) return repoError("Unauthenticated", NO_CREDENTIAL)
   if (isAuthentication(error))
     return repoError(

@@ -1,14 +1,15 @@
 // jj has no current branch and nothing "in progress", so each workspace keeps both in one small file. See docs/jj.md.
 
 import { join } from "node:path"
+import type { PlatformError } from "@effect/platform/Error"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
 import type { Answer } from "../common.js"
 import { makeSharedDirectory, replaceFile } from "../disk.js"
-import { repoError } from "../RepoError.js"
-import type { Workspace } from "./context.js"
+import { diskError } from "../RepoError.js"
+import type { Workspace, WritableWorkspace } from "./workspace.js"
 
 // Ids go into revsets, and the file may have come with the repository.
 const CommitId = Schema.String.pipe(Schema.pattern(/^[0-9a-f]{40}$/))
@@ -58,7 +59,9 @@ const decode = Schema.decodeOption(Schema.parseJson(Pin))
 export const parsePin = (text: string): Pin | null => Option.getOrNull(decode(text))
 
 /** A directory of its own can be watched apart from the files that every jj command touches. */
-export const pinDirectory = ({ jj }: Workspace): string => join(jj.root, ".jj", "vcs-toolkit")
+export const STATE_DIRECTORY = ".jj/vcs-toolkit"
+
+export const pinDirectory = ({ jj }: Workspace): string => join(jj.root, STATE_DIRECTORY)
 
 export const pinPath = (workspace: Workspace): string => join(pinDirectory(workspace), "position.json")
 
@@ -78,16 +81,19 @@ export const readPin = (workspace: Workspace): Effect.Effect<Pin | null> => {
   })
 }
 
-/** Replaces the file in one step, since reads take no lock, and follows no link on the way. */
-export const writePin = (workspace: Workspace, pin: Pin | null): Answer<void> =>
+/** Makes sure of the directory, in place of a link that could lead anywhere. */
+export const makeStateDirectory = (workspace: WritableWorkspace): Effect.Effect<void, PlatformError> =>
   Effect.gen(function* () {
-    const { fs } = workspace
-    const [dir, path] = [pinDirectory(workspace), pinPath(workspace)]
+    const [{ fs }, dir] = [workspace, pinDirectory(workspace)]
     if (yield* Effect.isSuccess(fs.readLink(dir))) yield* fs.remove(dir)
-    if (pin === null) return yield* fs.remove(path, { force: true })
     yield* Effect.ignore(makeSharedDirectory(fs, dir))
+  })
+
+/** Replaces the file in one step, since reads take no lock. */
+export const writePin = (workspace: WritableWorkspace, pin: Pin | null): Answer<void> =>
+  Effect.gen(function* () {
+    const [{ fs }, path] = [workspace, pinPath(workspace)]
+    yield* makeStateDirectory(workspace)
+    if (pin === null) return yield* fs.remove(path, { force: true })
     yield* replaceFile(fs, path, (draft) => fs.writeFileString(draft, `${JSON.stringify(pin)}\n`))
-  }).pipe(
-    Effect.mapError(({ message }) => repoError("Invalid", `The current branch could not be saved (${message}).`)),
-    Effect.uninterruptible,
-  )
+  }).pipe(Effect.mapError(diskError), Effect.uninterruptible)

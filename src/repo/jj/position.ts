@@ -6,8 +6,8 @@ import type { Answer } from "../common.js"
 import type { Moved } from "../model.js"
 import { blameAlias, requireUnshadowed } from "./aliases.js"
 import { attachedBranch, switchedByGit } from "./colocated.js"
-import type { Workspace } from "./context.js"
 import { type Pin, readPin, type Stopped } from "./pin.js"
+import type { Workspace } from "./workspace.js"
 
 export interface Position {
   readonly status: Status

@@ -9,8 +9,9 @@ import type { Answer } from "../common.js"
 import { explained, unknownRevision } from "../git/errors.js"
 import { quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
-import type { Context, Workspace } from "./context.js"
+import type { Context } from "./context.js"
 import { headRevset } from "./position.js"
+import type { Workspace } from "./workspace.js"
 
 /** A bookmark that a fetch left conflicted means its local side, where git would have kept the branch. */
 export const localSide = (name: string): string =>

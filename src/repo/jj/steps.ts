@@ -3,47 +3,24 @@
 import * as Effect from "effect/Effect"
 import type { Change } from "../../jj/Jj.js"
 import { commitId } from "../../jj/quote.js"
-import { PUSH_NOTE, RollbackRefused } from "../../jj/transaction.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { Answer } from "../common.js"
 import { occupied } from "../disk.js"
 import { listed, quoted } from "../messages.js"
 import { covering, parentsOf } from "../paths.js"
-import type { Failure } from "../RepoError.js"
 import { repoError } from "../RepoError.js"
 import { editsInTheWay, requireNoOperation } from "../refusals.js"
-import type { Workspace } from "./context.js"
-import { type Pin, writePin } from "./pin.js"
-import { locate, type Position, touched } from "./position.js"
+import type { Writer } from "./context.js"
+import { ignoredInTheWay } from "./errors.js"
+import { writePin } from "./pin.js"
+import { type Position, touched } from "./position.js"
 import { orRoot } from "./revisions.js"
+import type { Workspace } from "./workspace.js"
 import { workspaces } from "./workspaces.js"
 
-const transact =
-  (note: (pin: Pin) => string) =>
-  <A, E extends { readonly _tag: string }>(
-    workspace: Workspace,
-    body: (position: Position) => Effect.Effect<A, E>,
-  ): Effect.Effect<A, E | Failure> =>
-    locate(workspace).pipe(
-      Effect.flatMap((position) => workspace.jj.transaction(body(position), { note: note(position.pin) })),
-      Effect.mapError((error) => (error instanceof RollbackRefused ? repoError("Locked", error.message) : error)),
-    )
-
-/** Runs a write as one transaction, whose note is the pin that an undo goes back to. */
-export const write = transact((pin) => JSON.stringify(pin))
-
-/** The same for a write that replaces or drops commits, which a forced push may then discard. */
-export const rewrite = transact((pin) => JSON.stringify({ ...pin, rewrites: true }))
-
-/** The same for a push, whose note tells an undo that a remote has changed. */
-export const writeRemote = transact(() => PUSH_NOTE)
-
-/** Whether a transaction was begun by `rewrite`. */
-export const isRewriteNote = (note: string): boolean => note.includes('"rewrites":true')
-
 /** Keeps the current branch current while bookmarks move or appear. With none in sight, a later one may be adopted. */
-export const keepBranch = (workspace: Workspace, { pin, pinned, status }: Position): Answer<void> =>
-  writePin(workspace, pin.branch === null && !pinned && status.nearest.length === 0 ? null : pin)
+export const keepBranch = (writer: Writer, { pin, pinned, status }: Position): Answer<void> =>
+  writePin(writer, pin.branch === null && !pinned && status.nearest.length === 0 ? null : pin)
 
 export const requireIdle = ({ operation }: Position): Answer<void> => requireNoOperation({ backend: "jj", operation })
 
@@ -78,7 +55,7 @@ export const requireFree = (workspace: Workspace, branch: string): Answer<void> 
     }
   })
 
-/** jj leaves an ignored file where it should have written another, and its next snapshot commits that content. */
+/** Refuses before an ignored file is met. The transaction would too, but only once jj has changed the other files. */
 export const requireRoom = ({ view, fs }: Workspace, incoming: ReadonlyArray<Change>): Answer<void> =>
   Effect.gen(function* () {
     const created = incoming.flatMap(({ path, kind, oldPath }) => (kind === "added" || oldPath !== null ? [path] : []))
@@ -88,8 +65,7 @@ export const requireRoom = ({ view, fs }: Workspace, incoming: ReadonlyArray<Cha
     // Some file systems find a tracked file under a name in another case.
     const tracked = new Set([...files, ...parentsOf(files)].map((path) => path.toLowerCase()))
     const ignored = taken.filter((path) => !tracked.has(path.toLowerCase()))
-    if (ignored.length > 0)
-      yield* repoError("Dirty", `Ignored files are in the way; move ${listed(ignored)} aside first.`)
+    if (ignored.length > 0) yield* ignoredInTheWay(ignored)
   })
 
 /** Refuses when an uncommitted edit or an ignored file is at a path that differs between two commits. */
@@ -119,11 +95,11 @@ export const isBlank = ({ status }: Position): boolean =>
   status.changes.length === 0 && status.workingCopy.description === ""
 
 /** Puts the working copy, with its edits, on top of a commit. */
-export const carry = ({ jj }: Workspace, position: Position, onto: string): Answer<void> =>
+export const carry = ({ jj }: Writer, position: Position, onto: string): Answer<void> =>
   isBlank(position) ? jj.new({ onto }) : jj.rebase({ revisions: "@", onto })
 
 /** Starts a new working copy on top of a commit, and says where the changes of the old one are. */
-export const leave = ({ jj }: Workspace, { status }: Position, id: string): Answer<void> =>
+export const leave = ({ jj }: Writer, { status }: Position, id: string): Answer<void> =>
   Effect.gen(function* () {
     yield* jj.new({ onto: commitId(id) })
     if (status.changes.length === 0 || status.workingCopy.id === id) return
@@ -134,24 +110,21 @@ export const leave = ({ jj }: Workspace, { status }: Position, id: string): Answ
   })
 
 /** Makes a commit the head, as `git switch` does. */
-export const switchTo = (workspace: Workspace, position: Position, id: string): Answer<void> => {
-  if (isAnchored(position) || position.status.workingCopy.id === id) return leave(workspace, position, id)
+export const switchTo = (writer: Writer, position: Position, id: string): Answer<void> => {
+  if (isAnchored(position) || position.status.workingCopy.id === id) return leave(writer, position, id)
   if (position.head === id) return Effect.void
-  return Effect.zipRight(
-    requireUntouched(workspace, position, position.head, id),
-    carry(workspace, position, commitId(id)),
-  )
+  return Effect.zipRight(requireUntouched(writer, position, position.head, id), carry(writer, position, commitId(id)))
 }
 
 /** Moves the branch to the working copy's parent, which is the new head, and gives that commit. */
-export const advance = (workspace: Workspace, from: Position) =>
+export const advance = (writer: Writer, from: Position) =>
   Effect.gen(function* () {
-    const { jj, view } = workspace
+    const { jj, view } = writer
     // A workspace that jj added starts beside another, and so is nearest to that one's branch.
-    if (from.branch !== null && !from.pinned) yield* requireFree(workspace, from.branch)
+    if (from.branch !== null && !from.pinned) yield* requireFree(writer, from.branch)
     if (from.branch !== null) yield* jj.bookmarks.set(from.branch, "@-", { allowBackwards: true })
     const [commit] = yield* view.commits({ revset: "@-" })
     if (commit === undefined) return yield* Effect.dieMessage("The working copy has no parent.")
-    yield* keepBranch(workspace, { ...from, pin: { branch: from.branch, head: commit.id } })
+    yield* keepBranch(writer, { ...from, pin: { branch: from.branch, head: commit.id } })
     return commit
   })

@@ -6,13 +6,14 @@ import { addCarrier } from "../../git/commitObjects.js"
 import { objectStore } from "../../git/objectStore.js"
 import { deleteRef, setRef } from "../../git/refs.js"
 import { commitId } from "../../jj/quote.js"
+import { TEMPORARY_BRANCH } from "../../jj/transaction.js"
 import type { Answer } from "../common.js"
 import type { Reader } from "../reader.js"
-import type { Context } from "./context.js"
+import type { Context, Writer } from "./context.js"
 import { resolve } from "./revisions.js"
 
 // Always the same name, so that the next import removes what a killed one left.
-const IMPORT = "refs/heads/vcs-toolkit-import"
+const IMPORT = `refs/heads/${TEMPORARY_BRANCH}import`
 
 /** Reads the commits of a workspace that has just been snapshotted. */
 export const readerOf = (context: Context): Answer<Reader> =>
@@ -23,7 +24,7 @@ export const readerOf = (context: Context): Answer<Reader> =>
   }))
 
 /** The revset of a hidden commit with this tree. jj learns of a commit only from a branch, so one is there briefly. */
-export const importTree = ({ jj, layout }: Context, { git, store }: Reader, tree: string): Answer<string> =>
+export const importTree = ({ jj, layout }: Writer, { git, store }: Reader, tree: string): Answer<string> =>
   Effect.gen(function* () {
     // jj would take a commit that it has seen and hidden for no news.
     const id = addCarrier(store, tree, [], randomUUID())

@@ -2,8 +2,8 @@ import { dirname } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Feedback from "../../process/Feedback.js"
 import { quoted } from "../messages.js"
-import type { Workspace } from "./context.js"
 import { locate, type Position } from "./position.js"
+import type { Workspace } from "./workspace.js"
 
 /** Each workspace whose directory is known, the main one first, and where it stood when jj last ran in it. */
 export const workspaces = (workspace: Workspace) =>

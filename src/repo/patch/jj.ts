@@ -11,7 +11,8 @@ import { privateIndex } from "../../git/untracked.js"
 import { commitId } from "../../jj/quote.js"
 import { confinement } from "../confinement.js"
 import type { Context } from "../jj/context.js"
-import { requireIdle, requireRoom, write } from "../jj/steps.js"
+import { requireIdle, requireRoom } from "../jj/steps.js"
+import { write } from "../jj/transaction.js"
 import { importTree, readerOf } from "../jj/trees.js"
 import { repoError } from "../RepoError.js"
 import { requireNoConflicts } from "../refusals.js"
@@ -20,14 +21,14 @@ import { explainRefusal, type PatchWrites, patchedFiles } from "./patch.js"
 /** Patches, on jj. */
 export const jjPatch = (context: Context): PatchWrites => ({
   applyPatch: (patch, { reverse, strip } = {}) =>
-    write(context, (start) =>
+    write(context, (writer, start) =>
       Effect.gen(function* () {
-        const { jj, view, fs, layout } = context
+        const { jj, view, fs, layout } = writer
         const { id, conflict } = start.status.workingCopy
         yield* requireIdle(start)
         // git sees a conflicted commit as several trees.
         if (conflict) yield* requireNoConflicts((yield* view.files.conflicts()).map(({ path }) => path))
-        const reader = yield* readerOf(context)
+        const reader = yield* readerOf(writer)
         const named = (yield* Effect.mapError(patchPaths(reader.git, patch, { strip }), explainRefusal)).map(fromRaw)
         if (named.some(isGarbled))
           return yield* repoError(
@@ -43,8 +44,8 @@ export const jjPatch = (context: Context): PatchWrites => ({
           applyPatch(git, patch, { reverse, strip, to: "index" }),
           explainRefusal,
         )
-        const patched = yield* importTree(context, reader, yield* writeTree(git))
-        yield* requireRoom(context, yield* view.files.changes({ from: commitId(id), to: patched }))
+        const patched = yield* importTree(writer, reader, yield* writeTree(git))
+        yield* requireRoom(writer, yield* view.files.changes({ from: commitId(id), to: patched }))
         yield* jj.restore({ from: patched, paths: named })
         return yield* patchedFiles(fs, jj.root, named, paths)
       }).pipe(Effect.scoped),

@@ -3,22 +3,24 @@ import * as Effect from "effect/Effect"
 import { branchName, refName, remoteName } from "../../git/refName.js"
 import type { Ref } from "../../jj/Jj.js"
 import { bookmark, commitId } from "../../jj/quote.js"
+import { TEMPORARY_BRANCH } from "../../jj/transaction.js"
 import type { Answer } from "../common.js"
 import { bookmarkIn, localNames } from "../jj/bookmarks.js"
 import { onWorkingCopy } from "../jj/colocated.js"
-import type { Context } from "../jj/context.js"
+import type { Context, Writer } from "../jj/context.js"
 import { missing, translated } from "../jj/errors.js"
 import { writePin } from "../jj/pin.js"
 import { locate, type Position } from "../jj/position.js"
 import { isAncestor } from "../jj/revisions.js"
-import { advance, keepBranch, requireFree, requireIdle, requireUnused, switchTo, write } from "../jj/steps.js"
+import { advance, keepBranch, requireFree, requireIdle, requireUnused, switchTo } from "../jj/steps.js"
+import { write } from "../jj/transaction.js"
 import { quoted } from "../messages.js"
 import type { RemoteOptions } from "../model.js"
 import { repoError } from "../RepoError.js"
 import { configuredUrl } from "./configuredUrl.js"
 import { defaultRemote } from "./defaultRemote.js"
 import { forcePush, forcePushAll } from "./forcePush.js"
-import { makePusher, pushing } from "./jj/push.js"
+import { makeRouter, pushing } from "./jj/push.js"
 import { movedRefs } from "./movedRefs.js"
 import { newRemote } from "./newRemote.js"
 import { findTarget, push, pushTags } from "./push.js"
@@ -45,15 +47,15 @@ const fetchedRefs = ({ view }: Context, refs: ReadonlyArray<Ref>, remote: string
     ].flatMap(({ name, id }) => (id === undefined ? [] : [{ name, id }])),
   )
 
-const fetch = (context: Context, position: Position, options: RemoteOptions) =>
+const fetch = (writer: Writer, position: Position, options: RemoteOptions) =>
   Effect.gen(function* () {
-    const { jj, view } = context
+    const { jj, view } = writer
     const bookmarks = options.branch === undefined ? [] : [yield* branchName(options.branch)]
     const refs = yield* view.bookmarks.list
     const tracked = position.branch === null ? null : bookmarkIn(refs, position.branch)?.upstream?.remote
-    const remote = yield* pickRemote(context, options.remote, tracked)
-    yield* keepBranch(context, position)
-    const before = yield* fetchedRefs(context, refs, remote)
+    const remote = yield* pickRemote(writer, options.remote, tracked)
+    yield* keepBranch(writer, position)
+    const before = yield* fetchedRefs(writer, refs, remote)
     yield* jj.git.fetch({ remote, bookmarks, keepUnreachable: true })
     const fetched = yield* view.bookmarks.list
     const present = branchesOf(fetched, remote)
@@ -65,15 +67,15 @@ const fetch = (context: Context, position: Position, options: RemoteOptions) =>
       const local = present.has(name) ? null : bookmarkIn(refs, name)
       if (local !== null) yield* jj.bookmarks.set(name, commitId(local.id), { allowBackwards: true })
     }
-    return { remote, updated: movedRefs(before, yield* fetchedRefs(context, fetched, remote)) }
+    return { remote, updated: movedRefs(before, yield* fetchedRefs(writer, fetched, remote)) }
   })
 
 /** jj fetches only branches, so git fetches the ref into a branch that is gone again once jj knows its commit. */
-const fetchCommit = (context: Context, remote: string, ref: string) =>
+const fetchCommit = (writer: Writer, remote: string, ref: string) =>
   Effect.gen(function* () {
-    const { jj, view } = context
-    const { client: git } = yield* context.store
-    const name = `vcs-toolkit-${randomUUID()}`
+    const { jj, view } = writer
+    const { client: git } = yield* writer.store
+    const name = TEMPORARY_BRANCH + randomUUID()
     const forget = jj.git.import.pipe(Effect.zipRight(jj.bookmarks.forget(name)), Effect.zipRight(jj.git.export))
     const [commit] = yield* git.fetchRef(remote, { ref, into: `refs/heads/${name}` }).pipe(
       Effect.catchIf(
@@ -87,25 +89,25 @@ const fetchCommit = (context: Context, remote: string, ref: string) =>
     return commit?.id ?? (yield* repoError("Invalid", `${quoted(ref)} does not point to a commit.`))
   })
 
-const fetchRef = (context: Context, position: Position, options: Parameters<RemoteWrites["fetchRef"]>[0]) =>
+const fetchRef = (writer: Writer, position: Position, options: Parameters<RemoteWrites["fetchRef"]>[0]) =>
   Effect.gen(function* () {
     const [ref, name] = [yield* refName(options.ref), yield* branchName(options.branch)]
-    const remote = yield* pickRemote(context, options.remote)
-    const refs = yield* context.view.bookmarks.list
+    const remote = yield* pickRemote(writer, options.remote)
+    const refs = yield* writer.view.bookmarks.list
     const local = bookmarkIn(refs, name)
     const isHere = position.branch === name
     if (local === null) yield* requireUnused("branch", name, localNames(refs))
-    yield* isHere ? requireIdle(position) : requireFree(context, name)
-    const id = yield* fetchCommit(context, remote, ref)
+    yield* isHere ? requireIdle(position) : requireFree(writer, name)
+    const id = yield* fetchCommit(writer, remote, ref)
     const old = isHere ? position.head : (local?.id ?? null)
-    if (old !== null && !(yield* isAncestor(context, old, id))) {
-      if (isHere && (yield* isAncestor(context, id, old))) return { name, id: old }
+    if (old !== null && !(yield* isAncestor(writer, old, id))) {
+      if (isHere && (yield* isAncestor(writer, id, old))) return { name, id: old }
       return yield* cannotFastForward(name, ref)
     }
-    if (isHere) yield* Effect.zipRight(switchTo(context, position, id), advance(context, position))
-    else yield* Effect.zipRight(writePin(context, position.pin), context.jj.bookmarks.set(name, commitId(id)))
+    if (isHere) yield* Effect.zipRight(switchTo(writer, position, id), advance(writer, position))
+    else yield* Effect.zipRight(writePin(writer, position.pin), writer.jj.bookmarks.set(name, commitId(id)))
     if (ref === `refs/heads/${name}` && local?.upstream == null && branchesOf(refs, remote).get(name) === id) {
-      yield* context.jj.bookmarks.track(name, remote)
+      yield* writer.jj.bookmarks.track(name, remote)
     }
     return { name, id }
   })
@@ -118,14 +120,14 @@ export const jjRemotes = (context: Context): RemoteReads & RemoteWrites => ({
   addRemote: (name, url) =>
     context.view.git.remotes.pipe(
       Effect.flatMap((existing) => newRemote(existing, name, url)),
-      Effect.zipLeft(context.jj.git.addRemote(name, url)),
+      Effect.zipLeft(write(context, ({ jj }) => jj.git.addRemote(name, url))),
     ),
-  fetch: (options = {}) => write(context, (position) => fetch(context, position, options)),
+  fetch: (options = {}) => write(context, (writer, position) => fetch(writer, position, options)),
   fetchRef: (options) =>
-    write(context, (position) =>
-      Effect.tap(fetchRef(context, position, options), () =>
+    write(context, (writer, position) =>
+      Effect.tap(fetchRef(writer, position, options), () =>
         options.track
-          ? Effect.flatMap(context.store, ({ client }) =>
+          ? Effect.flatMap(writer.store, ({ client }) =>
               pinUpstream(client, options.branch, options.remote, options.ref),
             )
           : Effect.void,
@@ -133,7 +135,7 @@ export const jjRemotes = (context: Context): RemoteReads & RemoteWrites => ({
     ),
   pushTarget: (options = {}) =>
     locate(context).pipe(
-      Effect.flatMap((position) => makePusher(context, position)),
+      Effect.flatMap((position) => makeRouter(context, position)),
       Effect.flatMap((pusher) => findTarget(pusher, options)),
       onWorkingCopy(context),
     ),

@@ -45,8 +45,11 @@ export interface Pusher {
   ) => Effect.Effect<ReadonlyArray<PushOutcome>, Failure | CredentialError>
 }
 
+/** The part of it that says where a branch goes, which changes nothing. */
+export type Router = Pick<Pusher, "store" | "current" | "destination">
+
 /** The branch that was named, else the current one. */
-export const pickBranch = (pusher: Pusher, name: string | undefined): Answer<string> =>
+export const pickBranch = (pusher: Router, name: string | undefined): Answer<string> =>
   name !== undefined
     ? branchName(name)
     : Effect.flatMap(pusher.current, (current) =>
@@ -56,7 +59,7 @@ export const pickBranch = (pusher: Pusher, name: string | undefined): Answer<str
       )
 
 /** The remote that was named, else where the settings send a branch. */
-export const pickDestination = (pusher: Pusher, settings: Settings, given: string | undefined, branch: string | null) =>
+export const pickDestination = (pusher: Router, settings: Settings, given: string | undefined, branch: string | null) =>
   Effect.gen(function* () {
     if (given !== undefined) yield* remoteName(given)
     const names = (yield* explained(pusher.store.client.remotes)).map(({ name }) => name)
@@ -70,7 +73,7 @@ export const otherRef = (branch: string, ref: string): { readonly ref?: string }
   ref === `refs/heads/${branch}` ? {} : { ref }
 
 /** Where `push` would send a branch. */
-export const findTarget = (pusher: Pusher, options: RemoteOptions) =>
+export const findTarget = (pusher: Router, options: RemoteOptions) =>
   Effect.gen(function* () {
     const { client } = pusher.store
     const name = yield* pickBranch(pusher, options.branch)

@@ -8,7 +8,8 @@ import { choose, complement, editsFor } from "../hunks/pieces.js"
 import type { Context } from "../jj/context.js"
 import { touched } from "../jj/position.js"
 import { orRoot } from "../jj/revisions.js"
-import { requireIdle, requireRoom, write } from "../jj/steps.js"
+import { requireIdle, requireRoom } from "../jj/steps.js"
+import { write } from "../jj/transaction.js"
 import { importTree, readerOf } from "../jj/trees.js"
 import { treeOf } from "../reader.js"
 import { nothingAt, type RestoreWrites } from "./restore.js"
@@ -16,12 +17,12 @@ import { nothingAt, type RestoreWrites } from "./restore.js"
 /** Restoring, on jj. */
 export const jjRestore = (context: Context): RestoreWrites => ({
   restore: ({ paths = [], hunks = [], from }) =>
-    write(context, (start) =>
+    write(context, (writer, start) =>
       Effect.gen(function* () {
-        const { jj, view } = context
+        const { jj, view } = writer
         yield* requireIdle(start)
-        const { workingCopy } = (yield* trackNamed(context, start, paths)).status
-        const reader = yield* readerOf(context)
+        const { workingCopy } = (yield* trackNamed(writer, start, paths)).status
+        const reader = yield* readerOf(writer)
         const source = from === undefined ? start.head : yield* reader.resolve(from)
         const [now, theirs] = [yield* treeOf(reader, workingCopy.id), yield* treeOf(reader, source)]
         const unknown = yield* Effect.filter(paths, (path) =>
@@ -35,13 +36,13 @@ export const jjRestore = (context: Context): RestoreWrites => ({
         const old = commitId(workingCopy.id)
         const take = (revset: string, only: ReadonlyArray<string>) =>
           view.files.changes({ from: old, to: revset, paths: only }).pipe(
-            Effect.flatMap((incoming) => requireRoom(context, incoming)),
+            Effect.flatMap((incoming) => requireRoom(writer, incoming)),
             Effect.zipRight(jj.restore({ from: revset, paths: only })),
           )
         if (hunks.length > 0) {
-          const pieces = yield* piecesOfChange(context, workingCopy)
+          const pieces = yield* piecesOfChange(writer, workingCopy)
           const edits = yield* editsFor(reader.store, complement(pieces, yield* choose(pieces, hunks)))
-          const revset = yield* importTree(context, reader, yield* editTree(reader.store, now, edits))
+          const revset = yield* importTree(writer, reader, yield* editTree(reader.store, now, edits))
           yield* take(revset, Array.from(edits.keys(), fromRaw))
         }
         if (paths.length > 0) yield* take(orRoot(source), paths)

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import { onWorkingCopy } from "../jj/colocated.js"
 import type { Context } from "../jj/context.js"
 import { locate } from "../jj/position.js"
-import { rewrite } from "../jj/steps.js"
+import { rewrite } from "../jj/transaction.js"
 import { restack } from "./jj/restack.js"
 import { jjSource } from "./jj/source.js"
 import { readStack, toStack } from "./read.js"
@@ -17,5 +17,5 @@ export const jjStack = (context: Context): StackReads & StackWrites => ({
       Effect.map(toStack),
       onWorkingCopy(context),
     ),
-  restack: (options = {}) => rewrite(context, (position) => restack(context, position, options)),
+  restack: (options = {}) => rewrite(context, (writer, position) => restack(writer, position, options)),
 })

@@ -9,9 +9,10 @@ import type { Answer } from "../common.js"
 import { conflictsAt } from "../conflicts/jj.js"
 import { unknownRevision } from "../git/errors.js"
 import { query } from "../jj/aliases.js"
-import type { Context } from "../jj/context.js"
+import type { Context, Writer } from "../jj/context.js"
 import { locate, type Position, touched } from "../jj/position.js"
-import { requireIdle, requireUntouched, write } from "../jj/steps.js"
+import { requireIdle, requireUntouched } from "../jj/steps.js"
+import { write } from "../jj/transaction.js"
 import { listed } from "../messages.js"
 import { overlapping } from "../paths.js"
 import { repoError } from "../RepoError.js"
@@ -28,7 +29,7 @@ import {
 } from "./stash.js"
 
 /** Takes the changes to some files out of the working copy, into a stash. */
-export const putAside = ({ jj, view }: Context, paths: ReadonlyArray<string>, message: string): Answer<Stashed> =>
+export const putAside = ({ jj, view }: Writer, paths: ReadonlyArray<string>, message: string): Answer<Stashed> =>
   Effect.gen(function* () {
     const base = stashBase(randomUUID())
     const entry = `${base.revset}+`
@@ -48,20 +49,20 @@ export const stashes = ({ view }: Context): Answer<ReadonlyArray<Stash>> =>
 const pathsOf = ({ view }: Context, { id }: Stash) =>
   Effect.map(view.files.changes({ from: `${commitId(id)}-`, to: commitId(id) }), (all) => touched(all).toSorted())
 
-const drop = ({ jj }: Context, { id }: Stash) => jj.abandon(union([commitId(id), `${commitId(id)}-`]))
+const drop = ({ jj }: Writer, { id }: Stash) => jj.abandon(union([commitId(id), `${commitId(id)}-`]))
 
 /** Applies a stash, and drops it unless it conflicts. */
-export const bringBack = (context: Context, position: Position, stash: Stash): Answer<Unstashed> =>
+export const bringBack = (writer: Writer, position: Position, stash: Stash): Answer<Unstashed> =>
   Effect.gen(function* () {
-    const { jj, view } = context
+    const { jj, view } = writer
     const entry = commitId(stash.id)
     const [base] = yield* view.commits({ revset: `${entry}-` })
-    yield* requireUntouched(context, position, base?.id ?? null, stash.id)
-    const result = { ...stash, paths: yield* pathsOf(context, stash) }
+    yield* requireUntouched(writer, position, base?.id ?? null, stash.id)
+    const result = { ...stash, paths: yield* pathsOf(writer, stash) }
     yield* jj.duplicate(entry)
     yield* jj.squash({ from: `(${entry}-)+ ~ ${entry}`, into: "@" })
-    const conflicts = yield* conflictsAt(context, yield* locate(context))
-    if (conflicts.length === 0) yield* drop(context, stash)
+    const conflicts = yield* conflictsAt(writer, yield* locate(writer))
+    if (conflicts.length === 0) yield* drop(writer, stash)
     return { outcome: conflicts.length === 0 ? "applied" : "conflicts", ...result, conflicts }
   })
 
@@ -74,7 +75,7 @@ const requireReady = (position: Position): Answer<void> =>
 export const jjStash = (context: Context): StashReads & StashWrites => ({
   stashes: query(context)(stashes(context)),
   stash: ({ paths = [], message } = {}) =>
-    write(context, (position) =>
+    write(context, (writer, position) =>
       Effect.gen(function* () {
         yield* requireReady(position)
         if (position.head === null) return yield* unknownRevision("HEAD")
@@ -83,16 +84,16 @@ export const jjStash = (context: Context): StashReads & StashWrites => ({
         const left = position.status.untracked.filter(isWanted)
         if (left.length > 0) yield* Feedback.notice(`${listed(left)} stayed on disk, since jj does not track them.`)
         if (selected.length === 0) return yield* nothingToStash()
-        return yield* putAside(context, selected, stashMessage(position.branch, message))
+        return yield* putAside(writer, selected, stashMessage(position.branch, message))
       }),
     ),
   unstash: ({ id, discard } = {}) =>
-    write(context, (position) =>
+    write(context, (writer, position) =>
       Effect.gen(function* () {
-        const stash = yield* pickStash(yield* stashes(context), id)
-        if (!discard) return yield* Effect.zipRight(requireReady(position), bringBack(context, position, stash))
-        const paths = yield* pathsOf(context, stash)
-        yield* drop(context, stash)
+        const stash = yield* pickStash(yield* stashes(writer), id)
+        if (!discard) return yield* Effect.zipRight(requireReady(position), bringBack(writer, position, stash))
+        const paths = yield* pathsOf(writer, stash)
+        yield* drop(writer, stash)
         return { outcome: "discarded" as const, ...stash, paths, conflicts: [] }
       }),
     ),

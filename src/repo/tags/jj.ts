@@ -1,7 +1,6 @@
 import * as Effect from "effect/Effect"
 import { tagName } from "../../git/refName.js"
 import { commitDates, tagDetails } from "../../git/tags.js"
-import type { Jj } from "../../jj/Jj.js"
 import { commitId } from "../../jj/quote.js"
 import type { Answer, Ref } from "../common.js"
 import { explained } from "../git/errors.js"
@@ -12,14 +11,16 @@ import type { Context } from "../jj/context.js"
 import { missing } from "../jj/errors.js"
 import { lastListOn, liesBetween } from "../jj/refLists.js"
 import { find, resolve } from "../jj/revisions.js"
-import { requireUnused, write } from "../jj/steps.js"
+import { requireUnused } from "../jj/steps.js"
+import { write } from "../jj/transaction.js"
+import type { JjReads } from "../jj/workspace.js"
 import { repoError } from "../RepoError.js"
 import { named } from "../refLists.js"
 import { describeBy } from "./describe.js"
 import { tagList } from "./list.js"
 import type { Tag, TagListOptions, TagReads, TagWrites } from "./tags.js"
 
-const refsOf = (jj: Jj): Answer<ReadonlyArray<Ref>> =>
+const refsOf = (jj: JjReads): Answer<ReadonlyArray<Ref>> =>
   Effect.map(jj.tags.list, (tags) =>
     tags.flatMap(({ name, targets: [id] }) => (id === undefined ? [] : [{ name, id }])),
   )
@@ -46,7 +47,7 @@ const listTags = (context: Context, options: TagListOptions): Answer<ReadonlyArr
 
 /** Tags, on jj. */
 export const jjTags = (workspace: Context): TagReads & TagWrites => {
-  const { jj, view } = workspace
+  const { view } = workspace
   const last = lastListOn<ReadonlyArray<Tag>>(workspace)
   return {
     tags: onWorkingCopy(workspace)(lastListOn<ReadonlyArray<Ref>>(workspace)(null, refsOf(view))),
@@ -64,21 +65,21 @@ export const jjTags = (workspace: Context): TagReads & TagWrites => {
     createTag: (name, { rev, message } = {}) =>
       message !== undefined
         ? repoError("Unsupported", "jj cannot give a tag a message; leave the message out.")
-        : write(workspace, () =>
+        : write(workspace, (writer) =>
             Effect.gen(function* () {
               yield* requireUnused("tag", yield* tagName(name), localNames(yield* view.tags.list))
-              const { id } = yield* resolve(workspace, rev)
-              yield* jj.tags.set(name, commitId(id))
+              const { id } = yield* resolve(writer, rev)
+              yield* writer.jj.tags.set(name, commitId(id))
               return { name, id }
             }),
           ),
 
     deleteTag: (name) =>
-      write(workspace, () =>
+      write(workspace, (writer) =>
         Effect.gen(function* () {
           const found = bookmarkIn(yield* view.tags.list, yield* tagName(name))
           if (found === null) return yield* missing("tag", name)
-          yield* jj.tags.delete(name)
+          yield* writer.jj.tags.delete(name)
           return { name, id: found.id }
         }),
       ),

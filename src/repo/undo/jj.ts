@@ -1,8 +1,10 @@
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
+import { untrack } from "../../jj/history.js"
 import type { Operation } from "../../jj/Jj.js"
 import {
   cutShort,
+  importsOthersWork,
   isPush,
   type Return,
   returnNote,
@@ -10,13 +12,15 @@ import {
   TransactionId,
   takeBack,
   undoneTo,
+  untrackedBetween,
 } from "../../jj/transaction.js"
 import type { Answer } from "../common.js"
 import { query } from "../jj/aliases.js"
 import { streamOnWorkingCopy } from "../jj/colocated.js"
-import type { Workspace } from "../jj/context.js"
+import type { Context, Writer } from "../jj/context.js"
 import { parsePin, writePin } from "../jj/pin.js"
-import { locate, moved } from "../jj/position.js"
+import { locate, moved, type Position } from "../jj/position.js"
+import type { Workspace } from "../jj/workspace.js"
 import { quoted } from "../messages.js"
 import type * as Model from "../model.js"
 import { repoError } from "../RepoError.js"
@@ -69,21 +73,19 @@ const latest = ({ view }: Workspace, verb: Verb) =>
   })
 
 // An undo that was rolled back would still count as one, and the next would go a step too far.
-const goBack = ({ jj }: Workspace, operations: ReadonlyArray<Operation>, to: Return, here: string | null) =>
-  jj.transaction(takeBack(jj, operations, here), { note: returnNote(to) }).pipe(
-    Effect.provideService(TransactionId, null),
-    Effect.catchTag("RollbackRefused", ({ message }) => repoError("Locked", message)),
-    Effect.uninterruptible,
-  )
+const goBack = (context: Context, from: Position, to: Return, body: (writer: Writer) => Answer<void>) =>
+  context.transact(from, returnNote(to), body).pipe(Effect.provideService(TransactionId, null), Effect.uninterruptible)
 
 /** An undo that was killed halfway has left edits off the disk. Taking it back restores them, and it is done anew. */
-const latestWhole = (workspace: Workspace, verb: Verb, here: string | null) =>
+const latestWhole = (workspace: Context, from: Position, verb: Verb, here: string | null) =>
   Effect.gen(function* () {
     const found = yield* latest(workspace, "undo")
     const unfinished = yield* cutShort(workspace.view, found.seen)
     const begun = unfinished.at(-1)
     if (begun?.parents[0] !== undefined && begun.workspace === here) {
-      yield* goBack(workspace, unfinished, { kind: "rollback", target: begun.parents[0], note: "" }, here)
+      yield* goBack(workspace, from, { kind: "rollback", target: begun.parents[0], note: "" }, ({ jj }) =>
+        takeBack(jj, unfinished, here),
+      )
     } else if (verb === "undo") return found
     return yield* latest(workspace, verb)
   })
@@ -111,13 +113,13 @@ const entryOf = (workspace: Workspace, id: string): Answer<Model.OpLogEntry> =>
     return { ...found.value.entry, refs: yield* movedRefs(workspace, found.value.operation) }
   })
 
-const reverse = (workspace: Workspace, verb: Verb, id?: string): Answer<Model.Undone> =>
+const reverse = (workspace: Context, verb: Verb, id?: string): Answer<Model.Undone> =>
   Effect.gen(function* () {
     const { jj, view } = workspace
     const from = yield* locate(workspace)
     const all = yield* view.workspaces.list
     const here = (all.find(({ root }) => root === jj.root) ?? all.find(({ current }) => current))?.name ?? null
-    const { first, seen } = yield* latestWhole(workspace, verb, here)
+    const { first, seen } = yield* latestWhole(workspace, from, verb, here)
     const target = first?.parents[0]
     const operations = first === undefined ? [] : seen.slice(0, seen.indexOf(first) + 1)
     const real = operations.filter(({ snapshot }) => !snapshot)
@@ -130,8 +132,8 @@ const reverse = (workspace: Workspace, verb: Verb, id?: string): Answer<Model.Un
       repoError("Unsupported", `${quoted(first.description)} cannot be undone, since ${why}.`)
     if (real.some(isPush)) return yield* cannot("the remote has been changed; push a commit that reverts it")
     // jj never saw the files before git committed them, and would take them off the disk.
-    if (first.transaction === null && first.description.startsWith("import git ")) {
-      return yield* cannot("it only records what git did; take that back with git")
+    if (yield* Effect.exists(own, (operation) => importsOthersWork(view, operation))) {
+      return yield* cannot("it records what git did; take that back with git")
     }
     if (operations.some(({ parents }) => parents.length > 1)) {
       return yield* cannot("commands ran at the same time; pick an operation for `jj op restore`")
@@ -141,11 +143,13 @@ const reverse = (workspace: Workspace, verb: Verb, id?: string): Answer<Model.Un
     }
     if (real.some((operation) => operation.workspace !== here)) return yield* cannot("it ran in another workspace")
 
-    yield* Effect.uninterruptible(
+    const untracked = undo === undefined ? [] : yield* untrackedBetween(view, undo.target, target)
+    yield* goBack(workspace, from, { kind: verb, target, note: JSON.stringify(from.pin) }, (writer) =>
       Effect.gen(function* () {
-        yield* goBack(workspace, operations, { kind: verb, target, note: JSON.stringify(from.pin) }, here)
+        if (untracked.length > 0) yield* untrack(writer.jj, untracked)
+        yield* takeBack(writer.jj, operations, here)
         const pin = parsePin(undo?.note ?? first.transaction?.note ?? "")
-        if (pin !== null) yield* writePin(workspace, pin)
+        if (pin !== null) yield* writePin(writer, pin)
       }),
     )
     const redone = verb === "redo" ? (yield* latest(workspace, "undo")).first : undefined
@@ -154,7 +158,7 @@ const reverse = (workspace: Workspace, verb: Verb, id?: string): Answer<Model.Un
   })
 
 /** The operation log, on jj, which keeps its own. */
-export const jjUndo = (workspace: Workspace): UndoReads & UndoWrites => ({
+export const jjUndo = (workspace: Context): UndoReads & UndoWrites => ({
   opLog: Stream.mapAccum(streamOnWorkingCopy(workspace)(workspace.jj.operations.log()), undefined, withUndone),
   operation: (id) => query(workspace)(entryOf(workspace, id)),
   undo: reverse(workspace, "undo"),

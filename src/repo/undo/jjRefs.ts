@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import type { Operation } from "../../jj/Jj.js"
 import { atOperation } from "../../jj/quote.js"
 import type { Answer } from "../common.js"
-import type { Workspace } from "../jj/context.js"
+import type { Workspace } from "../jj/workspace.js"
 import { differences } from "./journal/entry.js"
 import type { OpLogEntry } from "./undo.js"
 

@@ -1,5 +1,4 @@
 import { basename, dirname } from "node:path"
-import type { PlatformError } from "@effect/platform/Error"
 import * as Effect from "effect/Effect"
 import { fromRaw } from "../../git/rawPaths.js"
 import { branchName } from "../../git/refName.js"
@@ -7,22 +6,22 @@ import { commitId } from "../../jj/quote.js"
 import * as Feedback from "../../process/Feedback.js"
 import { realPath, within } from "../../process/paths.js"
 import { attempt, folder } from "../folder.js"
+import { onDisk } from "../git/context.js"
 import { bookmarkIn, localNames } from "../jj/bookmarks.js"
 import { onWorkingCopy } from "../jj/colocated.js"
-import type { Workspace } from "../jj/context.js"
+import type { Context } from "../jj/context.js"
 import { missing } from "../jj/errors.js"
 import { writePin } from "../jj/pin.js"
 import type { Position } from "../jj/position.js"
 import { resolve } from "../jj/revisions.js"
-import { requireFree, requireUnused, write } from "../jj/steps.js"
+import { requireFree, requireUnused } from "../jj/steps.js"
+import { write } from "../jj/transaction.js"
+import type { Workspace } from "../jj/workspace.js"
 import { workspaces } from "../jj/workspaces.js"
 import { listed, quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
 import { snapshot } from "../status/jj.js"
 import type { Worktree, WorktreeReads, WorktreeWrites } from "./worktrees.js"
-
-const unusable = (error: PlatformError) =>
-  repoError("Invalid", `The worktree's directory cannot be used (${error.message}); check the path.`)
 
 const toWorktree = ({ path, position }: { path: string; position: Position }): Worktree => ({
   path,
@@ -40,17 +39,17 @@ const unrecorded = ({ jj, view }: Workspace) =>
   })
 
 /** Worktrees, on jj, where they are workspaces. */
-export const jjWorktrees = (workspace: Workspace): WorktreeReads & WorktreeWrites => {
+export const jjWorktrees = (workspace: Context): WorktreeReads & WorktreeWrites => {
   const { jj, view, fs } = workspace
   const at = (path: string) => Effect.map(jj.at(path), (other) => ({ ...workspace, jj: other, view: other.readOnly }))
   return {
     worktrees: Effect.map(onWorkingCopy(workspace)(workspaces(workspace)), (all) => all.map(toWorktree)),
 
     createWorktree: (path, { branch, base }) =>
-      write(workspace, (position) =>
+      write(workspace, (writer, position) =>
         Effect.gen(function* () {
           if (
-            (yield* fs.exists(path)) &&
+            (yield* onDisk(fs.exists(path))) &&
             (yield* Effect.orElseSucceed(fs.readDirectory(path), () => [path])).length > 0
           ) {
             return yield* repoError("AlreadyExists", `${path} already exists; pick a new or empty directory.`)
@@ -62,23 +61,23 @@ export const jjWorktrees = (workspace: Workspace): WorktreeReads & WorktreeWrite
             return yield* repoError("AlreadyExists", `The branch ${quoted(branch)} already exists; leave the base out.`)
           } else if (position.branch === branch) {
             return yield* repoError("InUse", `The branch ${quoted(branch)} is checked out here; pick another.`)
-          } else yield* requireFree(workspace, branch)
+          } else yield* requireFree(writer, branch)
           const namesakes = existing === null && base === undefined ? refs.filter(({ name }) => name === branch) : []
           const upstream = namesakes.length === 1 ? namesakes[0] : undefined
-          const head = existing?.id ?? upstream?.targets[0] ?? (yield* resolve(workspace, base)).id
+          const head = existing?.id ?? upstream?.targets[0] ?? (yield* resolve(writer, base)).id
 
           const taken = new Set((yield* view.workspaces.list).map(({ name }) => name))
           let name = basename(path)
           for (let n = 2; taken.has(name); n++) name = `${basename(path)}-${n}`
-          yield* writePin(workspace, position.pin)
-          if (upstream?.remote != null) yield* jj.bookmarks.track(branch, upstream.remote)
-          if (existing === null) yield* jj.bookmarks.set(branch, commitId(head))
-          yield* fs.makeDirectory(dirname(path), { recursive: true })
-          yield* jj.workspaces.add(path, { name, revision: commitId(head) })
-          const added = yield* at(path)
-          yield* writePin(added, { branch, head })
-          return { path: added.jj.root, branch, head }
-        }).pipe(Effect.catchTags({ SystemError: unusable, BadArgument: unusable })),
+          yield* writePin(writer, position.pin)
+          if (upstream?.remote != null) yield* writer.jj.bookmarks.track(branch, upstream.remote)
+          if (existing === null) yield* writer.jj.bookmarks.set(branch, commitId(head))
+          yield* writer.makeDirectory(dirname(path))
+          yield* writer.jj.workspaces.add(path, { name, revision: commitId(head) })
+          const added = yield* writer.jj.at(path)
+          yield* writePin({ ...writer, jj: added }, { branch, head })
+          return { path: added.root, branch, head }
+        }),
       ).pipe(
         // No rollback takes back a new workspace with its directory.
         Effect.uninterruptible,
@@ -106,12 +105,9 @@ export const jjWorktrees = (workspace: Workspace): WorktreeReads & WorktreeWrite
           return yield* repoError("Dirty", `${path} has uncommitted changes; commit them, or force the removal.`)
         }
         // Once forgotten, the directory is no worktree, and a second call could not remove it.
-        yield* jj.workspaces
-          .forget(found.name)
-          .pipe(
-            Effect.zipRight(Effect.mapError(fs.remove(real, { recursive: true }), unusable)),
-            Effect.uninterruptible,
-          )
+        yield* write(workspace, (writer) =>
+          Effect.zipRight(writer.jj.workspaces.forget(found.name), writer.removeDirectory(real)),
+        ).pipe(Effect.uninterruptible)
         if (lost.length > 0) yield* Feedback.notice(`${listed(lost)} went with the worktree, for good.`)
         return toWorktree(found)
       }),

@@ -11,7 +11,7 @@ import type { ChangeOptions } from "../../hunks/hunks.js"
 import { piecesOfChange } from "../../hunks/jj.js"
 import { choose, editsFor } from "../../hunks/pieces.js"
 import { unrecordable } from "../../jj/attributes.js"
-import type { Context } from "../../jj/context.js"
+import type { Context, Writer } from "../../jj/context.js"
 import { locate, type Position, touched } from "../../jj/position.js"
 import { importTree } from "../../jj/trees.js"
 import { listed, quoted } from "../../messages.js"
@@ -37,12 +37,12 @@ const holds = (files: ReadonlyArray<string>): ((path: string) => boolean) => {
 }
 
 /** Tracks the new files at these paths that jj declined to snapshot, and gives the position after that. */
-export const trackNamed = (context: Context, position: Position, paths: ReadonlyArray<string>): Answer<Position> => {
+export const trackNamed = (writer: Writer, position: Position, paths: ReadonlyArray<string>): Answer<Position> => {
   const { untracked } = position.status
   const skipped = [...untracked.filter(covering(paths)), ...paths.filter(covering(untracked))]
   return skipped.length === 0
     ? Effect.succeed(position)
-    : Effect.zipRight(context.jj.files.track(skipped), locate(context))
+    : Effect.zipRight(writer.jj.files.track(skipped), locate(writer))
 }
 
 /** jj would make an empty commit of paths that match nothing. */
@@ -60,22 +60,22 @@ const requireKnown = ({ jj, view, fs }: Context, unchanged: ReadonlyArray<string
   })
 
 /** The changed files that `paths` stand for, and a list of paths that selects exactly those. */
-export const selectPaths = (context: Context, start: Position, paths: ReadonlyArray<string>) =>
+export const selectPaths = (writer: Writer, start: Position, paths: ReadonlyArray<string>) =>
   Effect.gen(function* () {
     const chosen = covering(paths)
     yield* requireNoConflicts(start.conflicts.filter(chosen))
-    yield* requireUnmarked(context, start, start.status.resolved.filter(chosen))
-    const position = yield* trackNamed(context, start, paths)
+    yield* requireUnmarked(writer, start, start.status.resolved.filter(chosen))
+    const position = yield* trackNamed(writer, start, paths)
     const { changes } = position.status
     const changed = touched(changes).filter(chosen).sort()
     const isChanged = holds(changed)
     yield* requireKnown(
-      context,
+      writer,
       paths.filter((path) => !isChanged(path)),
     )
 
     const written = changes.filter(({ path, kind }) => kind !== "deleted" && chosen(path)).map(({ path }) => path)
-    const leftOut = yield* unrecordable(context, start.head, written, paths)
+    const leftOut = yield* unrecordable(writer, start.head, written, paths)
     const renames = changes.filter(({ path, kind }) => kind === "renamed" && !leftOut.has(path))
     const extra = yield* oldNames(renames, chosen)
     const files = [...changed.filter((path) => !leftOut.has(path)), ...extra].sort()
@@ -94,31 +94,31 @@ const withHunks = (context: Context, { head, status }: Position, reader: Reader,
 
 /** What the options select, and the position once all of that is tracked. */
 export const selectChanges = (
-  context: Context,
+  writer: Writer,
   start: Position,
   reader: Reader,
   { paths = [], hunks = [], untrack = [] }: ChangeOptions,
 ): Answer<Selection & { readonly position: Position }> =>
   Effect.gen(function* () {
-    const whole = paths.length === 0 ? { position: start, paths } : yield* selectPaths(context, start, paths)
-    const tree = hunks.length === 0 ? null : yield* withHunks(context, whole.position, reader, hunks)
+    const whole = paths.length === 0 ? { position: start, paths } : yield* selectPaths(writer, start, paths)
+    const tree = hunks.length === 0 ? null : yield* withHunks(writer, whole.position, reader, hunks)
     return { position: whole.position, paths: whole.paths, tree, untrack }
   })
 
 /** Makes a selection a new commit below the working copy, whose files stay as they are throughout. */
-export const carve = (context: Context, reader: Reader, { tree, paths, untrack }: Selection): Answer<void> =>
+export const carve = (writer: Writer, reader: Reader, { tree, paths, untrack }: Selection): Answer<void> =>
   Effect.gen(function* () {
-    const { jj } = context
+    const { jj } = writer
     yield* jj.new({ before: "@", edit: false })
-    if (tree !== null) yield* fill(jj, { from: yield* importTree(context, reader, tree), into: "@-" })
+    if (tree !== null) yield* fill(jj, { from: yield* importTree(writer, reader, tree), into: "@-" })
     if (paths.length > 0) yield* fill(jj, { from: "@", into: "@-", paths })
     if (untrack.length > 0) yield* fill(jj, { from: "root()", into: "@-", paths: untrack })
   })
 
 /** Takes paths that have left the commits out of the working copy's own. */
-export const forget = ({ jj }: Context, paths: ReadonlyArray<string>): Answer<void> =>
+export const forget = ({ jj }: Writer, paths: ReadonlyArray<string>): Answer<void> =>
   Effect.flatMap(
-    Effect.filter(paths, (path) => untrack(jj, path), { negate: true }),
+    Effect.filter(paths, (path) => untrack(jj, [path]), { negate: true }),
     (tracked) =>
       tracked.length === 0
         ? Effect.void

@@ -3,11 +3,12 @@
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
+import { toBuffer } from "../../../diff/bytes.js"
 import * as Conflict from "../../../diff/Conflict.js"
 import { commitId } from "../../../jj/quote.js"
 import type { Answer } from "../../common.js"
-import type { Workspace } from "../../jj/context.js"
 import type { Position } from "../../jj/position.js"
+import type { Workspace } from "../../jj/workspace.js"
 import { quoted } from "../../messages.js"
 import { repoError } from "../../RepoError.js"
 
@@ -16,6 +17,20 @@ export const contentAt = ({ view }: Workspace, id: string, path: string): Answer
   Effect.map(Stream.runCollect(view.files.show(path, { revision: commitId(id) })), (chunks) =>
     Buffer.concat([...chunks]),
   )
+
+/** The lines with markers, also in a file that was saved as UTF-16 or UTF-32, where jj sees none. */
+export const leftoverMarkers = (
+  content: Uint8Array | string,
+  options?: Conflict.ParseOptions,
+): ReadonlyArray<number> => {
+  const [bytes, found] = [toBuffer(content), Conflict.leftoverMarkers(content, options)]
+  if (found.length > 0 || !bytes.includes(0)) return found
+  const narrow = bytes
+    .toString("latin1")
+    .replaceAll("\0", "")
+    .replace(/^(\xff\xfe|\xfe\xff)/, "")
+  return Conflict.leftoverMarkers(Buffer.from(narrow, "latin1"), options)
+}
 
 export const requireNoLeftovers = (path: string, [line]: ReadonlyArray<number>): Answer<void> =>
   line === undefined
@@ -39,8 +54,8 @@ export const requireUnmarked = (workspace: Workspace, position: Position, paths:
   Effect.gen(function* () {
     for (const path of paths) {
       const content = yield* Effect.orElseSucceed(workspace.fs.readFile(join(workspace.jj.root, path)), () => "")
-      if (Conflict.leftoverMarkers(content).length === 0) continue
+      if (leftoverMarkers(content).length === 0) continue
       const options = yield* markerOptions(workspace, position, path)
-      yield* requireNoLeftovers(path, Conflict.leftoverMarkers(content, options))
+      yield* requireNoLeftovers(path, leftoverMarkers(content, options))
     }
   })

@@ -5,7 +5,7 @@ import type { Commit } from "../../../jj/Jj.js"
 import { changeId, commitId, union } from "../../../jj/quote.js"
 import type { Answer } from "../../common.js"
 import { bookmarkIn } from "../../jj/bookmarks.js"
-import type { Context } from "../../jj/context.js"
+import type { Context, Writer } from "../../jj/context.js"
 import { locate, type Position } from "../../jj/position.js"
 import { keepBranch } from "../../jj/steps.js"
 import { workspaces } from "../../jj/workspaces.js"
@@ -40,9 +40,11 @@ export const unchanged = ({ branch, head }: Position): Rewrite => ({
   branches: [],
 })
 
-const requireRewritable = (context: Context, { status }: Position, ids: ReadonlyArray<string>, all: string) =>
+/** Refuses commits that are hidden, immutable, uncommitted or under another workspace. */
+export const requireRewritable = (context: Context, { status }: Position, ids: ReadonlyArray<string>) =>
   Effect.gen(function* () {
     const { view } = context
+    const all = union(ids.map(commitId))
     if (ids.includes(status.workingCopy.id)) {
       return yield* repoError("Invalid", "That is the working copy, whose changes are uncommitted; commit them first.")
     }
@@ -80,19 +82,19 @@ const requireNoNewConflicts = (
 
 /** Runs the commands that rewrite some commits, inside a transaction, and tells what they did. */
 export const rewrite = (
-  context: Context,
+  writer: Writer,
   position: Position,
   ids: ReadonlyArray<string>,
   commands: (scene: Scene) => Answer<Outcome>,
 ): Answer<Rewrite> =>
   Effect.gen(function* () {
-    const { view } = context
+    const { view } = writer
     const all = union(ids.map(commitId))
     const [before, start] = yield* Effect.all(
       [
         view.commits({ revset: `${all}::`, reversed: true }),
         view.operations.current,
-        requireRewritable(context, position, ids, all),
+        requireRewritable(writer, position, ids),
       ],
       { concurrency: 3 },
     )
@@ -110,11 +112,11 @@ export const rewrite = (
         list(into),
         list(halves?.revset),
         view.bookmarks.list,
-        locate({ ...context, jj: view }),
+        locate({ ...writer, jj: view }),
       ],
       { concurrency: 5 },
     )
-    yield* requireNoNewConflicts(context, position, before, after)
+    yield* requireNoNewConflicts(writer, position, before, after)
     const branches = before.flatMap(({ id, bookmarks }) =>
       bookmarks.flatMap((name) => {
         const now = bookmarkIn(refs, name)?.id ?? id
@@ -124,7 +126,7 @@ export const rewrite = (
     const emptied =
       branches.find(({ id }) => /^0+$/.test(id))?.name ?? (head === null && position.head !== null ? "HEAD" : null)
     if (emptied !== null) return yield* noCommitLeft(emptied)
-    yield* keepBranch(context, { ...position, status, pin: { branch: position.branch, head } })
+    yield* keepBranch(writer, { ...position, status, pin: { branch: position.branch, head } })
 
     const successors = new Map(after.map((commit) => [commit.changeId, commit.id]))
     const rewritten = before

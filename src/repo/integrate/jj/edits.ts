@@ -2,7 +2,7 @@
 // stash, since resolving that file would commit them.
 import * as Effect from "effect/Effect"
 import type { Answer } from "../../common.js"
-import type { Context } from "../../jj/context.js"
+import type { Writer } from "../../jj/context.js"
 import type { Pin } from "../../jj/pin.js"
 import { locate, type Position, touched } from "../../jj/position.js"
 import { overlapping } from "../../paths.js"
@@ -13,25 +13,25 @@ import { returnEdits } from "../results.js"
 
 /** Puts aside the edits to files that differ between two revsets. Gives `here` itself if there are none. */
 export const shelterEdits = (
-  context: Context,
+  writer: Writer,
   here: Position,
   { branch, head }: Pin,
   between: { readonly from: string; readonly to: string },
 ): Answer<Position> =>
   Effect.gen(function* () {
     if (head === null || here.status.changes.length === 0) return here
-    const isAtRisk = overlapping(touched(yield* context.view.files.changes(between)))
+    const isAtRisk = overlapping(touched(yield* writer.view.files.changes(between)))
     const paths = touched(here.status.changes).filter(isAtRisk)
     if (paths.length === 0) return here
-    yield* putAside(context, paths, rebaseStashMessage(branch, head))
-    return { ...here, status: (yield* locate(context)).status }
+    yield* putAside(writer, paths, rebaseStashMessage(branch, head))
+    return { ...here, status: (yield* locate(writer)).status }
   })
 
 /** Brings back the edits that were put aside to rebase from this position, and gives the conflicts that this left. */
-export const restoreEdits = (context: Context, { branch, head }: Pin): Answer<Integration["conflicts"]> =>
+export const restoreEdits = (writer: Writer, { branch, head }: Pin): Answer<Integration["conflicts"]> =>
   Effect.gen(function* () {
     if (head === null) return []
-    return yield* returnEdits(yield* stashes(context), rebaseStashMessage(branch, head), (stash) =>
-      Effect.flatMap(locate(context), (position) => bringBack(context, position, stash)),
+    return yield* returnEdits(yield* stashes(writer), rebaseStashMessage(branch, head), (stash) =>
+      Effect.flatMap(locate(writer), (position) => bringBack(writer, position, stash)),
     )
   })

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import { splitMessage } from "../../../diff/message.js"
 import { commitId, quote } from "../../../jj/quote.js"
 import type { Answer } from "../../common.js"
-import type { Context } from "../../jj/context.js"
+import type { Writer } from "../../jj/context.js"
 import type { Position } from "../../jj/position.js"
 import { historyOf, orRoot, resolve } from "../../jj/revisions.js"
 import { requireIdentity, requireUntouched } from "../../jj/steps.js"
@@ -13,7 +13,7 @@ import { begin, parentChange, proceed } from "./steps.js"
 
 /** Runs `make`, which puts new commits under the working copy, and stops at the first that conflicts. */
 const apply = (
-  context: Context,
+  writer: Writer,
   position: Position,
   pick: "cherryPick" | "revert",
   {
@@ -22,14 +22,14 @@ const apply = (
   }: { readonly changes: ReadonlyArray<readonly [string | null, string | null]>; readonly make: Answer<unknown> },
 ): Answer<Integration> =>
   Effect.gen(function* () {
-    const { from, id } = yield* begin(context, position, "HEAD")
+    const { from, id } = yield* begin(writer, position, "HEAD")
     yield* requireIdentity(from)
-    for (const [before, after] of changes) yield* requireUntouched(context, from, before, after)
+    for (const [before, after] of changes) yield* requireUntouched(writer, from, before, after)
     yield* make
-    const result = yield* proceed(context, from, {
+    const result = yield* proceed(writer, from, {
       operation: "rebase",
       pick,
-      tip: yield* parentChange(context),
+      tip: yield* parentChange(writer),
       onto: id,
       copied: false,
       keep: [],
@@ -38,37 +38,35 @@ const apply = (
   })
 
 /** Copies commits onto the head. */
-export const cherryPick = (context: Context, position: Position, revs: ReadonlyArray<string>): Answer<Integration> =>
+export const cherryPick = (writer: Writer, position: Position, revs: ReadonlyArray<string>): Answer<Integration> =>
   Effect.gen(function* () {
     const steps = yield* pickSteps(revs, (rev, limit) =>
       /\.\.|::/.test(rev)
-        ? Effect.flatMap(historyOf(context, rev), ({ revset }) =>
-            context.view.commits({ revset, limit, reversed: true }),
-          )
-        : Effect.map(resolve(context, rev), (commit) => [commit]),
+        ? Effect.flatMap(historyOf(writer, rev), ({ revset }) => writer.view.commits({ revset, limit, reversed: true }))
+        : Effect.map(resolve(writer, rev), (commit) => [commit]),
     )
-    return yield* apply(context, position, "cherryPick", {
+    return yield* apply(writer, position, "cherryPick", {
       changes: steps.map(({ id, parent }) => [parent, id]),
-      make: Effect.forEach(steps, ({ id }) => context.jj.duplicate(commitId(id), { before: "@" })),
+      make: Effect.forEach(steps, ({ id }) => writer.jj.duplicate(commitId(id), { before: "@" })),
     })
   })
 
 /** Commits the reverse of a commit. `jj revert` cannot choose a merge's parent, and its message is a setting. */
 export const revert = (
-  context: Context,
+  writer: Writer,
   position: Position,
   rev: string,
   { mainline }: RevertOptions,
 ): Answer<Integration> =>
   Effect.gen(function* () {
-    const { jj } = context
-    const commit = yield* resolve(context, rev)
+    const { jj } = writer
+    const commit = yield* resolve(writer, rev)
     const { id, parent } = yield* revertStep(commit, mainline)
     const side = commit.parents.length > 1 ? `, reversing\nchanges made to ${parent}` : ""
     const message = `Revert "${splitMessage(commit.description).subject}"\n\nThis reverts commit ${id}${side}.`
     const key = randomUUID()
     const draft = `(${commitId(id)}+ & description(substring:${quote(key)}))`
-    return yield* apply(context, position, "revert", {
+    return yield* apply(writer, position, "revert", {
       changes: [[id, parent]],
       make: Effect.all([
         jj.new({ onto: commitId(id), message: key, edit: false }),

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import { commitId } from "../../../jj/quote.js"
 import type { Answer } from "../../common.js"
-import type { Context } from "../../jj/context.js"
+import type { Writer } from "../../jj/context.js"
 import type { Position } from "../../jj/position.js"
 import { isAncestor, orRoot, resolve } from "../../jj/revisions.js"
 import { carry, requireIdentity, requireUntouched } from "../../jj/steps.js"
@@ -11,26 +11,21 @@ import { restoreEdits, shelterEdits } from "./edits.js"
 import { begin, fastForward, parentChange, proceed, upToDate } from "./steps.js"
 
 /** Once a rebase from this position is over, brings back its edits and tells what it rewrote. */
-export const finishRebase = (context: Context, { pin }: Position, result: Integration): Answer<Integration> =>
+export const finishRebase = (writer: Writer, { pin }: Position, result: Integration): Answer<Integration> =>
   Effect.gen(function* () {
     if (result.outcome === "conflicts") return result
-    const conflicts = yield* restoreEdits(context, pin)
-    const done = yield* withRewritten((yield* context.store).git, result)
+    const conflicts = yield* restoreEdits(writer, pin)
+    const done = yield* withRewritten((yield* writer.store).git, result)
     return conflicts.length === 0 ? done : { ...done, outcome: "conflicts", conflicts }
   })
 
 /** Replays the current branch on a revision. */
-export const rebase = (
-  context: Context,
-  position: Position,
-  onto: string,
-  options: RebaseOptions,
-): Answer<Integration> =>
+export const rebase = (writer: Writer, position: Position, onto: string, options: RebaseOptions): Answer<Integration> =>
   Effect.gen(function* () {
-    const { jj, view } = context
-    const { from: start, id, base } = yield* begin(context, position, onto)
-    const after = options.from === undefined ? null : (yield* resolve(context, options.from)).id
-    if (after !== null && (start.head === null || !(yield* isAncestor(context, after, start.head)))) {
+    const { jj, view } = writer
+    const { from: start, id, base } = yield* begin(writer, position, onto)
+    const after = options.from === undefined ? null : (yield* resolve(writer, options.from)).id
+    if (after !== null && (start.head === null || !(yield* isAncestor(writer, after, start.head)))) {
       return yield* notAnAncestor(options.from ?? after)
     }
     if (start.head === id) return upToDate(start)
@@ -40,9 +35,9 @@ export const rebase = (
     if (all[0]?.parents[0] === id && commits.length === all.length) return upToDate(start)
 
     const left = after ?? base
-    const from = yield* shelterEdits(context, start, start.pin, { from: orRoot(left), to: commitId(id) })
-    if (commits.length === 0) return yield* finishRebase(context, from, yield* fastForward(context, from, id))
-    yield* Effect.zipRight(requireIdentity(from), requireUntouched(context, from, left, id))
+    const from = yield* shelterEdits(writer, start, start.pin, { from: orRoot(left), to: commitId(id) })
+    if (commits.length === 0) return yield* finishRebase(writer, from, yield* fastForward(writer, from, id))
+    yield* Effect.zipRight(requireIdentity(from), requireUntouched(writer, from, left, id))
     const empty = new Set((yield* view.commits({ revset: `${range} & empty()` })).map((commit) => commit.id))
 
     // jj's rebase keeps change ids, but also keeps merges and drags along whatever else is on the commits. Then, to
@@ -52,14 +47,14 @@ export const rebase = (
       all.some(({ bookmarks }) => bookmarks.some((name) => name !== from.branch)) ||
       (yield* view.count(`(${range}:: ~ ${range} ~ @) | ${range} & (immutable() | working_copies())`)) > 0
     if (copied) {
-      yield* carry(context, from, commitId(id))
+      yield* carry(writer, from, commitId(id))
       for (const commit of commits) yield* jj.duplicate(commitId(commit.id), { before: "@" })
     } else yield* jj.rebase({ source: `roots(${range})`, onto: commitId(id) })
 
     const made = yield* view.commits({ revset: `${commitId(id)}..@-`, reversed: true })
     const keep = made.filter((_, index) => empty.has(commits[index]?.id ?? "")).map((commit) => commit.changeId)
-    const tip = yield* parentChange(context)
-    const result = yield* proceed(context, from, { operation: "rebase", tip, onto: id, copied, keep })
+    const tip = yield* parentChange(writer)
+    const result = yield* proceed(writer, from, { operation: "rebase", tip, onto: id, copied, keep })
     if (result.outcome === "conflicts" && from !== start) yield* noticeEditsAside
-    return yield* finishRebase(context, from, result)
+    return yield* finishRebase(writer, from, result)
   })

@@ -5,7 +5,7 @@ import * as Effect from "effect/Effect"
 import { changeId, commitId, union } from "../../../jj/quote.js"
 import type { Answer } from "../../common.js"
 import { conflictsAt } from "../../conflicts/jj.js"
-import type { Context } from "../../jj/context.js"
+import type { Context, Writer } from "../../jj/context.js"
 import { type Stopped, writePin } from "../../jj/pin.js"
 import { locate, moved, type Position } from "../../jj/position.js"
 import { mergeBase, resolve } from "../../jj/revisions.js"
@@ -36,8 +36,8 @@ export const upToDate = (from: Position): Model.Integration => ({
   conflicts: [],
 })
 
-export const complete = (context: Context, from: Position): Answer<Model.Integration> =>
-  Effect.map(advance(context, from), ({ id }) => ({
+export const complete = (writer: Writer, from: Position): Answer<Model.Integration> =>
+  Effect.map(advance(writer, from), ({ id }) => ({
     outcome: "completed",
     ...since(from, { branch: from.branch, head: id }),
     conflicts: [],
@@ -53,40 +53,40 @@ const orphans = (onto: string, head: string): string =>
   ])}`
 
 /** Stops at the next conflicted commit, or finishes. */
-export const proceed = (context: Context, from: Position, plan: Plan): Answer<Model.Integration> =>
+export const proceed = (writer: Writer, from: Position, plan: Plan): Answer<Model.Integration> =>
   Effect.gen(function* () {
-    const { jj, view } = context
-    const here = yield* locate(context)
+    const { jj, view } = writer
+    const here = yield* locate(writer)
     const [next] = yield* view.commits({ revset: `roots(${madeBy(plan)} & conflicts())` })
     if (next !== undefined) {
       const later = { from: commitId(next.id), to: tipOf(plan) }
       const isRebase = plan.operation === "rebase" && plan.pick === undefined
-      const sheltered = isRebase ? yield* shelterEdits(context, here, from.pin, later) : here
+      const sheltered = isRebase ? yield* shelterEdits(writer, here, from.pin, later) : here
       if (sheltered !== here) yield* noticeEditsAside
-      yield* carry(context, sheltered, commitId(next.id))
-      yield* writePin(context, { branch: from.branch, head: from.pin.head, stopped: { ...plan, at: next.changeId } })
-      const there = yield* locate(context)
-      return { outcome: "conflicts", ...since(from, there), conflicts: yield* conflictsAt(context, there) }
+      yield* carry(writer, sheltered, commitId(next.id))
+      yield* writePin(writer, { branch: from.branch, head: from.pin.head, stopped: { ...plan, at: next.changeId } })
+      const there = yield* locate(writer)
+      return { outcome: "conflicts", ...since(from, there), conflicts: yield* conflictsAt(writer, there) }
     }
-    if (here.status.parent?.changeId !== plan.tip) yield* carry(context, here, tipOf(plan))
+    if (here.status.parent?.changeId !== plan.tip) yield* carry(writer, here, tipOf(plan))
     if (plan.operation === "rebase") {
       const emptied = `${madeBy(plan)} & empty() ~ ${union(plan.keep.map(changeId))}`
       if (plan.pick !== undefined && (yield* view.count(emptied)) > 0) yield* noticeSkipped
       yield* jj.abandon(emptied, { retainBookmarks: true })
     }
-    const done = yield* complete(context, from)
+    const done = yield* complete(writer, from)
     if (plan.copied && from.pin.head !== null) yield* jj.abandon(orphans(plan.onto, from.pin.head))
     return done
   })
 
 /** Checks that an integration can start, and takes the bookmarks off a blank working copy, where jj puts new ones. */
-export const begin = (context: Context, position: Position, rev: string) =>
+export const begin = (writer: Writer, position: Position, rev: string) =>
   Effect.gen(function* () {
     yield* requireIdle(position)
     yield* requireNoConflicts(position.conflicts)
-    const { id } = yield* resolve(context, rev)
+    const { id } = yield* resolve(writer, rev)
     const { head, status } = position
-    const base = head === null ? null : yield* mergeBase(context, head, id)
+    const base = head === null ? null : yield* mergeBase(writer, head, id)
     if (!isAnchored(position)) return { from: position, id, base }
     if (status.builtOn || !isBlank(position) || head === null) {
       return yield* repoError(
@@ -95,13 +95,13 @@ export const begin = (context: Context, position: Position, rev: string) =>
       )
     }
     for (const name of status.workingCopy.bookmarks)
-      yield* context.jj.bookmarks.set(name, "@-", { allowBackwards: true })
+      yield* writer.jj.bookmarks.set(name, "@-", { allowBackwards: true })
     const from = { ...position, status: { ...status, bookmarked: false } }
     return { from, id: id === status.workingCopy.id ? head : id, base }
   })
 
-export const fastForward = (context: Context, from: Position, id: string) =>
-  Effect.zipRight(switchTo(context, from, id), complete(context, from))
+export const fastForward = (writer: Writer, from: Position, id: string) =>
+  Effect.zipRight(switchTo(writer, from, id), complete(writer, from))
 
 export const parentChange = ({ view }: Context): Answer<string> =>
   Effect.flatMap(view.commits({ revset: "@-" }), ([parent]) =>

@@ -4,9 +4,9 @@ import * as Stream from "effect/Stream"
 import type { Operation } from "../../../jj/Jj.js"
 import { atOperation } from "../../../jj/quote.js"
 import { undoneTo } from "../../../jj/transaction.js"
-import type { Workspace } from "../../jj/context.js"
 import { knownOf, localSide } from "../../jj/revisions.js"
-import { isRewriteNote } from "../../jj/steps.js"
+import { isRewriteNote } from "../../jj/transaction.js"
+import type { Workspace } from "../../jj/workspace.js"
 import type { Lineage } from "../discarded.js"
 
 const MOST_OPERATIONS = 1000

@@ -6,16 +6,18 @@ import type { Ref } from "../../../jj/Jj.js"
 import { commitId, exact, union } from "../../../jj/quote.js"
 import { configuredPushRemotes, importKeepingCommits } from "../../../jj/remotes.js"
 import * as Feedback from "../../../process/Feedback.js"
+import type { Answer } from "../../common.js"
 import { explained } from "../../git/errors.js"
 import { bookmarkIn } from "../../jj/bookmarks.js"
-import type { Context } from "../../jj/context.js"
+import type { Context, Writer } from "../../jj/context.js"
 import { missing } from "../../jj/errors.js"
 import type { Position } from "../../jj/position.js"
 import { isAncestor } from "../../jj/revisions.js"
-import { keepBranch, requireIdle, writeRemote } from "../../jj/steps.js"
+import { keepBranch, requireIdle } from "../../jj/steps.js"
+import { writeRemote } from "../../jj/transaction.js"
 import { listed } from "../../messages.js"
 import { repoError } from "../../RepoError.js"
-import type { Pusher, Update } from "../push.js"
+import type { Pusher, Router, Update } from "../push.js"
 import { checksSubmodules, label, pushDestination } from "../target.js"
 import { jjLineage } from "./lineage.js"
 
@@ -23,7 +25,7 @@ const onRemote = (refs: ReadonlyArray<Ref>, to: PushDestination, target: string)
   refs.find(({ name, remote }) => remote === to && `refs/heads/${name}` === target)
 
 /** The git repository behind jj, reading a remote's relative URL from the workspace, as jj does. */
-const storeFromWorkspace = ({ jj, store }: Context): Context["store"] =>
+const storeFromWorkspace = ({ jj, store }: Writer): Writer["store"] =>
   Effect.map(store, (context) => {
     const { bare, pushRefs, remoteState } = context.client
     const cwd = bare ? jj.root : undefined
@@ -54,19 +56,19 @@ const requirePushable = ({ view }: Context, to: PushDestination, ids: ReadonlyAr
   })
 
 const sendWithGit = (
-  context: Context,
+  writer: Writer,
   refs: ReadonlyArray<Ref>,
   settings: Settings,
   to: PushDestination,
   updates: ReadonlyArray<Update>,
 ) =>
   Effect.gen(function* () {
-    const { jj } = context
-    const { client } = yield* storeFromWorkspace(context)
+    const { jj } = writer
+    const { client } = yield* storeFromWorkspace(writer)
     // git has no ref for a bookmark that a fetch left conflicted, so branches go by their ids.
     const sent = updates.map((update) => ({ ...update, source: update.branch?.id ?? update.source }))
     yield* requirePushable(
-      context,
+      writer,
       to,
       sent.flatMap(({ branch, tagged }) => branch?.id ?? tagged ?? []),
     )
@@ -85,16 +87,16 @@ const sendWithGit = (
   })
 
 const send = (
-  context: Context,
+  writer: Writer,
   refs: ReadonlyArray<Ref>,
   settings: Settings,
   to: PushDestination,
   updates: ReadonlyArray<Update>,
 ) =>
   Effect.gen(function* () {
-    const { jj } = context
+    const { jj } = writer
     const [only, second] = updates
-    const withGit = sendWithGit(context, refs, settings, to, updates)
+    const withGit = sendWithGit(writer, refs, settings, to, updates)
     if (only?.branch === undefined || second !== undefined || typeof to !== "string") return yield* withGit
     const { name, id } = only.branch
     const theirs = onRemote(refs, to, only.target)
@@ -105,12 +107,12 @@ const send = (
       known !== id &&
       bookmarkIn(refs, name)?.conflict === false &&
       (only.forceIfAt === undefined
-        ? known === undefined || (yield* isAncestor(context, known, id))
+        ? known === undefined || (yield* isAncestor(writer, known, id))
         : only.forceIfAt === known && theirs?.tracked === true)
     if (!agrees || checksSubmodules(settings)) return yield* withGit
     if (theirs?.tracked !== true) yield* jj.bookmarks.track(name, to)
     yield* jj.git.push({ remote: to, bookmark: name })
-    const isForced = known !== undefined && only.forceIfAt !== undefined && !(yield* isAncestor(context, known, id))
+    const isForced = known !== undefined && only.forceIfAt !== undefined && !(yield* isAncestor(writer, known, id))
     const outcome: PushOutcome = known === undefined ? "created" : isForced ? "forced" : "updated"
     return [outcome]
   })
@@ -124,38 +126,46 @@ const noticeLeftOut = (context: Context, { branch, head }: Position, updates: Re
     )
   })
 
+const router = (context: Context, position: Position, refs: ReadonlyArray<Ref>): Omit<Router, "store"> => ({
+  current: Effect.as(requireIdle(position), position.branch),
+  destination: (settings, names, branch) =>
+    Effect.gen(function* () {
+      const [own, ...others] = yield* configuredPushRemotes(context.view, names)
+      if (own !== undefined && others.length > 0) {
+        return yield* repoError("Invalid", `git.push names several remotes; name one of ${listed([own, ...others])}.`)
+      }
+      if (own !== undefined && !names.includes(own)) return yield* missing("remote", own)
+      const tracked = branch === null ? null : bookmarkIn(refs, branch)?.upstream?.remote
+      return yield* pushDestination(settings, names, branch, { own, tracked })
+    }),
+})
+
+/** What jj gives to the question of where a push would go. */
+export const makeRouter = (context: Context, position: Position): Answer<Router> =>
+  Effect.zipWith(context.view.bookmarks.list, context.store, (refs, store) => ({
+    ...router(context, position, refs),
+    store,
+  }))
+
 /** What jj gives to a push. */
-export const makePusher = (context: Context, position: Position) =>
+const makePusher = (writer: Writer, position: Position) =>
   Effect.gen(function* () {
-    const refs = yield* context.view.bookmarks.list
-    const tags = yield* Effect.cached(Effect.zipRight(context.jj.git.export, context.view.tags.list))
+    const refs = yield* writer.view.bookmarks.list
+    const tags = yield* Effect.cached(Effect.zipRight(writer.jj.git.export, writer.view.tags.list))
     const result: Pusher = {
-      store: yield* storeFromWorkspace(context),
-      current: Effect.as(requireIdle(position), position.branch),
+      store: yield* storeFromWorkspace(writer),
+      ...router(writer, position, refs),
       branchId: (name) =>
         Effect.mapError(Effect.fromNullable(bookmarkIn(refs, name)?.id), () => missing("branch", name)),
       tagId: (name) =>
         Effect.flatMap(tags, (all) =>
           Effect.mapError(Effect.fromNullable(bookmarkIn(all, name)?.id), () => missing("tag", name)),
         ),
-      lineage: (branch) => Effect.succeed(jjLineage(context, branch)),
-      destination: (settings, names, branch) =>
-        Effect.gen(function* () {
-          const [own, ...others] = yield* configuredPushRemotes(context.view, names)
-          if (own !== undefined && others.length > 0) {
-            return yield* repoError(
-              "Invalid",
-              `git.push names several remotes; name one of ${listed([own, ...others])}.`,
-            )
-          }
-          if (own !== undefined && !names.includes(own)) return yield* missing("remote", own)
-          const tracked = branch === null ? null : bookmarkIn(refs, branch)?.upstream?.remote
-          return yield* pushDestination(settings, names, branch, { own, tracked })
-        }),
+      lineage: (branch) => Effect.succeed(jjLineage(writer, branch)),
       send: (settings, to, updates) =>
-        keepBranch(context, position).pipe(
-          Effect.zipRight(send(context, refs, settings, to, updates)),
-          Effect.tap(() => noticeLeftOut(context, position, updates)),
+        keepBranch(writer, position).pipe(
+          Effect.zipRight(send(writer, refs, settings, to, updates)),
+          Effect.tap(() => noticeLeftOut(writer, position, updates)),
         ),
     }
     return result
@@ -165,4 +175,4 @@ export const makePusher = (context: Context, position: Position) =>
 export const pushing = <A, E extends { readonly _tag: string }>(
   context: Context,
   body: (pusher: Pusher) => Effect.Effect<A, E>,
-) => writeRemote(context, (position) => Effect.flatMap(makePusher(context, position), body))
+) => writeRemote(context, (writer, position) => Effect.flatMap(makePusher(writer, position), body))

@@ -3,7 +3,7 @@ import { changeId, commitId, union } from "../../../jj/quote.js"
 import type { Answer } from "../../common.js"
 import { shelterEdits } from "../../integrate/jj/edits.js"
 import { noticeEditsAside } from "../../integrate/results.js"
-import type { Context } from "../../jj/context.js"
+import type { Writer } from "../../jj/context.js"
 import { moved, type Position } from "../../jj/position.js"
 import { localSide, orRoot } from "../../jj/revisions.js"
 import { isAnchored, requireFree, requireIdentity, requireIdle, requireUntouched } from "../../jj/steps.js"
@@ -14,7 +14,7 @@ import { jjSource } from "./source.js"
 import { proceedRestack } from "./stopped.js"
 
 /** Earlier moves have rewritten the branch's commits, so they are found by their changes. */
-const carryOut = ({ jj }: Context, { member, onto }: Move, changeOf: ReadonlyMap<string, string>): Answer<void> => {
+const carryOut = ({ jj }: Writer, { member, onto }: Move, changeOf: ReadonlyMap<string, string>): Answer<void> => {
   const to = typeof onto === "string" ? commitId(onto) : localSide(onto.member.name)
   const { name, own } = member
   if (own.length === 0) return jj.bookmarks.set(name, to, { allowBackwards: true })
@@ -23,11 +23,11 @@ const carryOut = ({ jj }: Context, { member, onto }: Move, changeOf: ReadonlyMap
   return jj.rebase({ source: `roots(${changes} & ::${localSide(name)} ~ ::${to})`, onto: to })
 }
 
-export const restack = (context: Context, from: Position, options: RestackOptions): Answer<Restacked> =>
+export const restack = (writer: Writer, from: Position, options: RestackOptions): Answer<Restacked> =>
   Effect.gen(function* () {
-    const { jj, view } = context
+    const { jj, view } = writer
     yield* requireIdle(from)
-    const source = yield* jjSource(context, from, options)
+    const source = yield* jjSource(writer, from, options)
     const plan = yield* planRestack(source, options)
     const { merged } = plan
     const [onto] = fixedBases(plan)
@@ -40,11 +40,11 @@ export const restack = (context: Context, from: Position, options: RestackOption
     const start = { ...from, pin: { branch: from.branch, head: home.id } }
     let here = from
     for (const { member, onto } of plan.moves) {
-      yield* requireFree(context, member.name)
+      yield* requireFree(writer, member.name)
       // An edit to a file of the stack would come along to a conflicted commit, and end up in its resolution.
       for (const to of isAnchored(from) ? [] : [member.id, ...(typeof onto === "string" ? [onto] : [])]) {
-        here = yield* shelterEdits(context, here, start.pin, { from: orRoot(member.base), to: commitId(to) })
-        if (to === onto) yield* requireUntouched(context, here, member.base, onto)
+        here = yield* shelterEdits(writer, here, start.pin, { from: orRoot(member.base), to: commitId(to) })
+        if (to === onto) yield* requireUntouched(writer, here, member.base, onto)
       }
       if (!member.local && source.remote !== undefined) yield* jj.bookmarks.track(member.name, source.remote)
     }
@@ -54,10 +54,10 @@ export const restack = (context: Context, from: Position, options: RestackOption
       { concurrency: 2 },
     )
     const changeOf = new Map(commits.map(({ id, changeId }) => [id, changeId]))
-    for (const move of plan.moves) yield* carryOut(context, move, changeOf)
+    for (const move of plan.moves) yield* carryOut(writer, move, changeOf)
 
     const stack = { onto: fixedBases(plan), branches: plan.moves.map(({ member: { name, id } }) => ({ name, id })) }
-    const result = yield* proceedRestack(context, start, {
+    const result = yield* proceedRestack(writer, start, {
       operation: "rebase",
       tip: home.changeId,
       onto,

@@ -6,7 +6,7 @@ import { conflictsAt } from "../../conflicts/jj.js"
 import type { Aborted, Integration } from "../../integrate/integrate.js"
 import { restoreEdits } from "../../integrate/jj/edits.js"
 import { withRewritten } from "../../integrate/results.js"
-import type { Context } from "../../jj/context.js"
+import type { Writer } from "../../jj/context.js"
 import { type Stopped, type StoppedStack, writePin } from "../../jj/pin.js"
 import { locate, moved, type Position } from "../../jj/position.js"
 import { localSide } from "../../jj/revisions.js"
@@ -29,36 +29,36 @@ const newHead = ({ branch, pin: { head } }: Position, { stack, tip }: Restacking
     : `coalesce(${changeId(tip)} & ${restacked(stack)}::, ${commitId(head ?? "")})`
 
 /** Stops at the next conflicted commit, or finishes. */
-export const proceedRestack = (context: Context, from: Position, plan: Restacking): Answer<Integration> =>
+export const proceedRestack = (writer: Writer, from: Position, plan: Restacking): Answer<Integration> =>
   Effect.gen(function* () {
-    const { jj, view } = context
+    const { jj, view } = writer
     const made = restacked(plan.stack)
-    const here = yield* locate(context)
+    const here = yield* locate(writer)
     const [next] = yield* view.commits({ revset: `roots(${made} & conflicts())`, reversed: true })
     if (next !== undefined) {
-      yield* isAnchored(here) ? jj.new({ onto: commitId(next.id) }) : carry(context, here, commitId(next.id))
-      yield* writePin(context, { branch: from.branch, head: from.pin.head, stopped: { ...plan, at: next.changeId } })
-      const there = yield* locate(context)
-      return { outcome: "conflicts", ...moved(from, there), conflicts: yield* conflictsAt(context, there) }
+      yield* isAnchored(here) ? jj.new({ onto: commitId(next.id) }) : carry(writer, here, commitId(next.id))
+      yield* writePin(writer, { branch: from.branch, head: from.pin.head, stopped: { ...plan, at: next.changeId } })
+      const there = yield* locate(writer)
+      return { outcome: "conflicts", ...moved(from, there), conflicts: yield* conflictsAt(writer, there) }
     }
     const [home] = isAnchored(here) ? [] : yield* view.commits({ revset: newHead(from, plan) })
-    if (home !== undefined && home.id !== here.status.parent?.id) yield* carry(context, here, commitId(home.id))
+    if (home !== undefined && home.id !== here.status.parent?.id) yield* carry(writer, here, commitId(home.id))
     yield* jj.abandon(`${made} & empty() ~ @ ~ ${union(plan.keep.map(changeId))}`, { retainBookmarks: true })
     const [head] = yield* view.commits({ revset: "first_parent(@)" })
     const now = { branch: from.branch, head: head?.id ?? null }
-    yield* writePin(context, now)
-    const conflicts = yield* restoreEdits(context, from.pin)
+    yield* writePin(writer, now)
+    const conflicts = yield* restoreEdits(writer, from.pin)
     const outcome = conflicts.length === 0 ? "completed" : "conflicts"
     const before = plan.stack.branches.filter(({ name, id }) => name !== from.branch || id !== from.pin.head)
     const others = { before, now: localTips(yield* view.bookmarks.list) }
     const result = { outcome, ...now, previousHead: from.pin.head, conflicts } as const
-    return yield* withRewritten((yield* context.store).git, result, others)
+    return yield* withRewritten((yield* writer.store).git, result, others)
   })
 
 /** Puts every branch back, with whatever else was built on its commits. */
-export const abortRestack = (context: Context, from: Position, stack: StoppedStack): Answer<Aborted> =>
+export const abortRestack = (writer: Writer, from: Position, stack: StoppedStack): Answer<Aborted> =>
   Effect.gen(function* () {
-    const { jj, view } = context
+    const { jj, view } = writer
     const { branch, head } = from.pin
     yield* jj.restore({ paths: from.status.parent?.conflicts ?? [] })
     const old = `(${bases(stack)}..${union(stack.branches.map(({ id }) => commitId(id)))})`
@@ -75,7 +75,7 @@ export const abortRestack = (context: Context, from: Position, stack: StoppedSta
         yield* jj.bookmarks.set(name, commitId(originalOf(id)), { allowBackwards: true })
       }
     }
-    yield* carry(context, yield* locate(context), commitId(head ?? ""))
+    yield* carry(writer, yield* locate(writer), commitId(head ?? ""))
     for (const { changeId: change, parents } of yield* view.commits({ revset: `${dropped}+ ~ ${dropped}` })) {
       const source = `${changeId(change)} & ${dropped}+`
       yield* jj.rebase({ source, onto: parents.map((id) => commitId(originalOf(id))) })
@@ -83,7 +83,7 @@ export const abortRestack = (context: Context, from: Position, stack: StoppedSta
     yield* jj.abandon(dropped, { retainBookmarks: true })
     const [back] = yield* view.commits({ revset: "first_parent(@)" })
     const now = { branch, head: back?.id ?? head }
-    yield* writePin(context, now)
-    yield* restoreEdits(context, from.pin)
+    yield* writePin(writer, now)
+    yield* restoreEdits(writer, from.pin)
     return { aborted: "rebase", ...moved(from, now) }
   })

@@ -1,0 +1,21 @@
+// Which commands update the files on disk, and how jj tells that an update went wrong.
+import type { ProcessError } from "../process/ProcessError.js"
+import type { Output } from "../process/Runner.js"
+
+const keepsFiles = /^(bookmark|commit|config|describe|file|metaedit|split|tag|workspace|git (export|push|remote))( |$)/
+
+/** The setting that keeps a fetch or an import from abandoning commits, and so from taking their files off the disk. */
+export const KEEP_UNREACHABLE = "--config=git.abandon-unreachable-commits=false"
+
+/** Whether a command can change the files of its workspace. One that is not known can. */
+export const mayCheckOut = (args: ReadonlyArray<string>): boolean => {
+  const words = args.filter((arg) => !arg.startsWith("-"))
+  return !args.includes(KEEP_UNREACHABLE) && !keepsFiles.test(words.slice(0, 2).join(" "))
+}
+
+/** Whether jj left something on the disk where it should have written or removed a file. */
+export const skippedUpdates = ({ stderr }: Output): boolean => /updates were skipped/.test(stderr)
+
+/** Whether a command recorded its operation, and then could not write the files. */
+export const failedToCheckOut = (error: ProcessError): boolean =>
+  error._tag === "ProcessExit" && error.stderr.includes("Failed to check out commit")

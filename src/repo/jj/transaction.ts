@@ -1,0 +1,98 @@
+// Every write on jj. jj's own transaction covers commits, bookmarks and tracked files. This adds what jj does not see:
+// ignored files, files that it declines to snapshot, permissions and the current branch.
+import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import { AroundCheckout } from "../../jj/command.js"
+import { untrack } from "../../jj/history.js"
+import { SNAPSHOT_NOTE } from "../../jj/operations.js"
+import { PUSH_NOTE, RollbackRefused, toCompletion } from "../../jj/transaction.js"
+import * as Feedback from "../../process/Feedback.js"
+import type { Answer } from "../common.js"
+import { onDisk } from "../git/context.js"
+import { type Failure, repoError } from "../RepoError.js"
+import type { Context, Writer } from "./context.js"
+import { type Pin, pinPath, writePin } from "./pin.js"
+import { locate, type Position } from "./position.js"
+import { putBack } from "./transactionAside.js"
+import { guardCheckouts } from "./transactionCheckout.js"
+import type { WritableWorkspace } from "./workspace.js"
+
+/** A failed write may have tracked files that jj had declined to snapshot. */
+const untrackAgain = ({ jj, view }: Writer, { status: { untracked } }: Position): Answer<void> =>
+  Effect.gen(function* () {
+    const paths = untracked.length === 0 ? [] : yield* view.files.list({ paths: untracked })
+    if (paths.length > 0) yield* jj.transaction(untrack(jj, paths), { note: SNAPSHOT_NOTE }).pipe(Effect.ignore)
+  })
+
+const transact = <A, E extends { readonly _tag: string }>(
+  writer: Writer,
+  start: Position,
+  note: string,
+  body: Effect.Effect<A, E>,
+): Effect.Effect<A, E | Failure> =>
+  Effect.uninterruptibleMask((interruptible) =>
+    Effect.gen(function* () {
+      const savedPin = Effect.orElseSucceed(writer.fs.readFileString(pinPath(writer)), () => null)
+      const pinBefore = yield* savedPin
+      // A write that was killed may have left files there.
+      yield* putBack(writer)
+      const guard = guardCheckouts(writer, start, note)
+      const guarded = guard.explain(Effect.provideService(body, AroundCheckout, guard.around))
+      const exit = yield* Effect.exit(interruptible(writer.jj.transaction(guarded, { note })))
+
+      const isRolledBack =
+        Exit.isFailure(exit) && !(exit.cause._tag === "Fail" && exit.cause.error instanceof RollbackRefused)
+      const finishRollback = Effect.gen(function* () {
+        if ((yield* savedPin) !== pinBefore) yield* writePin(writer, start.pin)
+        yield* untrackAgain(writer, start)
+      })
+      // The outcome is settled by now, so a failure here must not pass for the write's own.
+      for (const step of isRolledBack ? [guard.finish, finishRollback] : [guard.finish]) {
+        yield* Effect.catchAll(toCompletion(step), ({ message }) => Feedback.notice(message))
+      }
+      return yield* Effect.mapError(exit, (error) =>
+        error instanceof RollbackRefused ? repoError("Locked", error.message) : error,
+      )
+    }),
+  )
+
+/** The context of a workspace, which keeps the means to write for its transactions. */
+export const makeContext = (workspace: WritableWorkspace, store: Writer["store"]): Context => {
+  const { fs } = workspace
+  const writer: Writer = {
+    ...workspace,
+    store,
+    transact: (start, note, body) =>
+      transact(
+        writer,
+        start,
+        note,
+        Effect.suspend(() => body(writer)),
+      ),
+    makeDirectory: (path) => onDisk(fs.makeDirectory(path, { recursive: true })),
+    removeDirectory: (path) => onDisk(fs.remove(path, { recursive: true })),
+  }
+  return writer
+}
+
+const noting =
+  (note: (pin: Pin) => string) =>
+  <A, E extends { readonly _tag: string }>(
+    context: Context,
+    body: (writer: Writer, position: Position) => Effect.Effect<A, E>,
+  ): Effect.Effect<A, E | Failure> =>
+    Effect.flatMap(locate(context), (position) =>
+      context.transact(position, note(position.pin), (writer) => body(writer, position)),
+    )
+
+/** Runs a write as one transaction, whose note is the pin that an undo goes back to. */
+export const write = noting((pin) => JSON.stringify(pin))
+
+/** The same for a write that replaces or drops commits, which a forced push may then discard. */
+export const rewrite = noting((pin) => JSON.stringify({ ...pin, rewrites: true }))
+
+/** The same for a push, whose note tells an undo that a remote has changed. */
+export const writeRemote = noting(() => PUSH_NOTE)
+
+/** Whether a transaction was begun by `rewrite`. */
+export const isRewriteNote = (note: string): boolean => note.includes('"rewrites":true')

@@ -1,0 +1,190 @@
+// What goes around each jj command that can change the files on disk. Which files those are is known only afterwards,
+// so the disk is put right before the next command can snapshot it.
+import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import { SUBMODULE, SYMLINK } from "../../git/modes.js"
+import { readBlob } from "../../git/objects.js"
+import { foldedRaw, fromRaw, toRaw } from "../../git/rawPaths.js"
+import { failedToCheckOut, skippedUpdates } from "../../jj/checkout.js"
+import { type Around, withoutAround } from "../../jj/command.js"
+import { recordWorkingCopy } from "../../jj/history.js"
+import { atOperation, commitId } from "../../jj/quote.js"
+import { returnOfNote, toCompletion } from "../../jj/transaction.js"
+import { ArgumentRefused, type ProcessError } from "../../process/ProcessError.js"
+import type { Output } from "../../process/Runner.js"
+import type { Answer } from "../common.js"
+import { contentAt } from "../conflicts/jj/markers.js"
+import { attempt, type Content, folder } from "../folder.js"
+import { listed } from "../messages.js"
+import { covering, parentsOf } from "../paths.js"
+import { type Failure, repoError } from "../RepoError.js"
+import type { Writer } from "./context.js"
+import { ignoredInTheWay } from "./errors.js"
+import { type Position, touched } from "./position.js"
+import { moveAside, putBack } from "./transactionAside.js"
+import { holdIgnoreRules } from "./transactionIgnores.js"
+import { savePrivateModes } from "./transactionModes.js"
+
+const BEFORE_COMMAND = atOperation("@-", "@")
+
+/** Writes what a commit has at some paths, as jj would. */
+const writeFiles = (writer: Writer, revset: string, paths: ReadonlyArray<string>): Answer<void> =>
+  Effect.gen(function* () {
+    const [commit] = paths.length === 0 ? [] : yield* writer.view.commits({ revset })
+    if (commit === undefined) return
+    const { client, git } = yield* writer.store
+    const entries = new Map((yield* client.listTree({ rev: commit.id, paths })).map((entry) => [entry.path, entry]))
+    const conflicts = commit.conflict ? yield* writer.view.files.conflicts({ revision: commitId(commit.id) }) : []
+    const disk = folder(writer.jj.root)
+    const put = (path: string, content: Content) => attempt(() => disk.write(toRaw(path), content))
+    for (const path of paths) {
+      const entry = entries.get(path)
+      const mode = entry?.mode === "100755" || entry?.mode === SUBMODULE ? 0o777 : 0o666
+      if (conflicts.some((conflict) => conflict.path === path)) {
+        yield* put(path, { kind: "checkout", mode, bytes: yield* contentAt(writer, commit.id, path) })
+      } else if (entry?.mode === SUBMODULE) yield* put(path, { kind: "directory", mode, bytes: new Uint8Array() })
+      else if (entry !== undefined) {
+        yield* put(path, {
+          kind: entry.mode === SYMLINK ? "link" : "checkout",
+          mode,
+          bytes: yield* readBlob(git, entry.id),
+        })
+      }
+    }
+  })
+
+/** jj stops in the middle of a checkout that fails, as on a full disk, and is then stale and cannot go back. */
+const revertFiles = (writer: Writer, since: number): Answer<void> =>
+  Effect.gen(function* () {
+    const paths = touched(yield* writer.view.files.changes({ from: BEFORE_COMMAND, to: "@" }))
+    const gone = yield* attempt(() => {
+      const disk = folder(writer.jj.root)
+      for (const path of paths.map(toRaw)) {
+        const found = disk.stat(path)
+        if (found !== undefined && !found.isDirectory() && found.ctimeMs >= since) disk.remove(path)
+      }
+      return paths.filter((path) => disk.stat(toRaw(path)) === undefined)
+    })
+    yield* writeFiles(writer, BEFORE_COMMAND, gone)
+    yield* recordWorkingCopy(writer.jj, BEFORE_COMMAND)
+  })
+
+/** The disk before the transaction first changes it. Paths are raw. */
+const observe = (writer: Writer, start: Position, since: number) =>
+  Effect.gen(function* () {
+    const files = (yield* writer.view.files.list()).map(toRaw)
+    const directories = [...parentsOf(files)]
+    return {
+      tracked: new Set(files.map(foldedRaw)),
+      restoreModes: yield* savePrivateModes(writer, [...directories, ...files]),
+      ignores: yield* holdIgnoreRules(writer, { directories, declined: start.status.untracked.map(toRaw), since }),
+    }
+  })
+
+/** The guard of one transaction's commands. */
+export interface CheckoutGuard {
+  readonly around: Around
+  /** Gives a body the guard's own failure, which a command can only pass on as a `ProcessError`. */
+  readonly explain: <A, E>(body: Effect.Effect<A, E>) => Effect.Effect<A, E | Failure>
+  /** Runs last, after any rollback. */
+  readonly finish: Answer<void>
+}
+
+/** A guard that costs nothing until a command can change a file. */
+export const guardCheckouts = (writer: Writer, start: Position, note: string): CheckoutGuard => {
+  const { view } = writer
+  // What has changed on the disk from now on is taken for jj's work.
+  const since = Date.now()
+  let observed: Effect.Effect.Success<ReturnType<typeof observe>> | undefined
+  let failure: Failure | undefined
+
+  /** An undo may track a file again that has stayed on the disk as it was. */
+  const isTrackedAgain = (path: string): Answer<boolean> =>
+    Effect.gen(function* () {
+      const found = returnOfNote(note) === undefined ? null : yield* attempt(() => folder(view.root).read(path))
+      const [commit] = found?.kind === "file" ? yield* view.commits({ revset: "@" }) : []
+      if (found === null || commit === undefined) return false
+      return (yield* contentAt(writer, commit.id, fromRaw(path))).equals(found.bytes)
+    })
+
+  /**
+   * jj skips a file whose place is taken, and its next snapshot would track what is there, for a rollback to delete.
+   * So that goes aside and the checkout is completed, which leaves the rollback only jj's own files.
+   */
+  const refuseObstacles = (tracked: ReadonlySet<string>): Answer<void> =>
+    Effect.gen(function* () {
+      const changes = yield* Effect.forEach([commitId(start.status.workingCopy.id), BEFORE_COMMAND], (from) =>
+        view.files.changes({ from, to: "@" }),
+      )
+      const incoming = changes.flat().filter(({ kind }) => kind !== "deleted" && kind !== "modified")
+      const paths = [...new Set(incoming.map(({ path }) => toRaw(path)))]
+      const disk = folder(view.root)
+      const isTaken = (path: string): boolean => {
+        const found = disk.stat(path)
+        if (found === undefined) return false
+        // jj makes an empty directory for a submodule.
+        if (found.isDirectory()) return found.ctimeMs < since || disk.leaves(path)[0] !== path
+        return found.ctimeMs < since && !tracked.has(foldedRaw(path))
+      }
+      const taken = yield* attempt(() => paths.filter(isTaken))
+      const above = yield* attempt(() => [...parentsOf(paths)].filter((it) => disk.stat(it)?.isDirectory() === false))
+      const obstacles = [...above, ...(yield* Effect.filter(taken, isTrackedAgain, { negate: true }))]
+      if (obstacles.length === 0) return
+      yield* moveAside(writer, obstacles)
+      yield* writeFiles(writer, "@", paths.filter(covering(obstacles)).map(fromRaw))
+      return yield* ignoredInTheWay(obstacles.map(fromRaw))
+    })
+
+  const refuseExposed = (paths: ReadonlyArray<string>): Answer<void> =>
+    paths.length === 0
+      ? Effect.void
+      : Effect.zipRight(
+          moveAside(writer, paths),
+          repoError(
+            "Dirty",
+            `This would stop ignoring ${listed(paths.map(fromRaw))}, which jj would then track; move that aside first.`,
+          ),
+        )
+
+  const check = (before: NonNullable<typeof observed>, exit: Exit.Exit<Output, ProcessError>): Answer<void> =>
+    Effect.gen(function* () {
+      yield* before.restoreModes
+      if (Exit.isFailure(exit) && exit.cause._tag === "Fail") {
+        return yield* failedToCheckOut(exit.cause.error) ? revertFiles(writer, since) : Effect.void
+      }
+      // An interrupted command runs to its end, but its warnings are lost.
+      const skipped = Exit.isFailure(exit) || skippedUpdates(exit.value)
+      const refusal = yield* Effect.exit(skipped ? refuseObstacles(before.tracked) : Effect.void)
+      yield* Effect.flatMap(before.ignores.exposed, refuseExposed)
+      yield* refusal
+    })
+
+  const stop = (error: Failure) => {
+    failure ??= error
+    return new ArgumentRefused({ label: "write", value: "", problem: "cannot go on" })
+  }
+  const own = <A>(step: Answer<A>) => Effect.mapError(toCompletion(withoutAround(step)), stop)
+
+  return {
+    around: (command) =>
+      Effect.uninterruptibleMask((interruptible) =>
+        Effect.gen(function* () {
+          if (failure !== undefined) return yield* stop(failure)
+          observed ??= yield* own(observe(writer, start, since))
+          const exit = yield* Effect.exit(interruptible(command))
+          yield* own(check(observed, exit))
+          return yield* exit
+        }),
+      ),
+    explain: (body) =>
+      Effect.gen(function* () {
+        const result = yield* Effect.either(body)
+        return failure === undefined ? yield* result : yield* Effect.fail(failure)
+      }),
+    finish: Effect.suspend(() =>
+      observed === undefined
+        ? Effect.void
+        : Effect.all([putBack(writer), observed.restoreModes, observed.ignores.release], { discard: true }),
+    ),
+  }
+}

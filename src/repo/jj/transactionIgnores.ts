@@ -1,0 +1,137 @@
+// jj tracks a file as soon as no rule ignores it, and a write can take a `.gitignore` off the disk. So its rules are
+// copied to git's `info/exclude` beforehand, and the paths that turn out to need them stay there. Paths are raw.
+import { join, posix, relative } from "node:path"
+import * as Effect from "effect/Effect"
+import { inWorkTree, type Plumbing } from "../../git/command.js"
+import { fromRaw, rawText, toRaw } from "../../git/rawPaths.js"
+import { scratchDirectory } from "../../git/scratch.js"
+import { exactRule, excludedBy, fromRoot, unignoredFiles } from "../../jj/ignores.js"
+import * as Feedback from "../../process/Feedback.js"
+import type { Answer } from "../common.js"
+import { writeSynced } from "../disk.js"
+import { attempt, folder } from "../folder.js"
+import { onDisk } from "../git/context.js"
+import { explained } from "../git/errors.js"
+import { listed } from "../messages.js"
+import { covering, parentsOf } from "../paths.js"
+import type { Writer } from "./context.js"
+
+const COPIED = "# vcs-toolkit copied rules"
+const END = "# vcs-toolkit end"
+
+/** The rules of each directory's `.gitignore`, as they would be written at the root. */
+const rulesIn = (root: string, directories: ReadonlyArray<string>): Answer<ReadonlyArray<string>> =>
+  attempt(() => {
+    const disk = folder(root)
+    // A deeper file overrules those above it, as a later rule does.
+    return [".", ...directories.toSorted()].flatMap((dir) => {
+      const found = disk.read(posix.join(dir, ".gitignore"))
+      return found?.kind === "file" ? fromRoot(dir, rawText(found.bytes)) : []
+    })
+  })
+
+/** This workspace's block in `info/exclude`. Null if a link leads there, which could name any file. */
+const openBlock = ({ fs, jj, layout: { gitDir } }: Writer) =>
+  attempt(() => {
+    const disk = folder(gitDir)
+    if (disk.stat("info")?.isDirectory() === false || disk.stat("info/exclude")?.isFile() === false) return null
+    const begin = toRaw(`# vcs-toolkit 1 keeps these ignored for ${JSON.stringify(relative(gitDir, jj.root))}`)
+    const text = rawText(disk.read("info/exclude")?.bytes ?? new Uint8Array())
+    const lines = text === "" ? [] : text.replace(/\n$/, "").split("\n")
+    const first = lines.indexOf(begin)
+    const last = first === -1 ? -1 : lines.indexOf(END, first)
+    const others = last === -1 ? lines.filter((line) => line !== begin) : lines.toSpliced(first, last - first + 1)
+    return {
+      rules: last === -1 ? [] : lines.slice(first + 1, last),
+      /** The number of the line that begins the block, once it is written. It goes last. */
+      line: others.length + 1,
+      write: (rules: ReadonlyArray<string>) => {
+        const all = rules.length === 0 ? others : [...others, begin, ...rules, END]
+        const bytes = Buffer.from(all.map((line) => `${line}\n`).join(""), "latin1")
+        return onDisk(writeSynced(fs, join(gitDir, "info", "exclude"), bytes))
+      },
+    }
+  })
+
+/** Asks git about the files on disk, as if none were tracked: git's index does not say what jj tracks. */
+const askGit = <A>({ store, layout, jj, fs }: Writer, ask: (git: Plumbing) => Answer<A>): Answer<A> =>
+  Effect.gen(function* () {
+    const git = inWorkTree((yield* store).git, layout.gitDir, jj.root)
+    const env = { GIT_INDEX_FILE: join(yield* scratchDirectory(fs), "index") }
+    return yield* explained(ask({ run: (command) => git.run({ ...command, env }) }))
+  }).pipe(Effect.scoped)
+
+const trackedFiles = ({ view }: Writer) => Effect.map(view.files.list(), (files) => files.map(toRaw))
+
+/** The untracked files and directories that only the lines of `info/exclude` after `line` ignore. */
+const onlyExcluded = (writer: Writer, line: number): Answer<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const all = (yield* askGit(writer, (git) => excludedBy(git, line))).filter((path) => !/^\.jj(\/|$)/.test(path))
+    const isInside = covering(all)
+    const topmost = all.filter((path) => !isInside(posix.dirname(path)))
+    if (topmost.length === 0) return []
+    const files = yield* trackedFiles(writer)
+    const [isTracked, directories] = [covering(files), parentsOf(files)]
+    const disk = folder(writer.jj.root)
+    // New files must still show in a directory that is tracked now.
+    const paths = yield* attempt(() =>
+      topmost.flatMap((path) => (directories.has(path.slice(0, -1)) ? disk.leaves(path.slice(0, -1)) : [path])),
+    )
+    return paths.filter((path) => !isTracked(path))
+  })
+
+/** The ignore rules while a transaction runs. */
+export interface HeldRules {
+  /** The files that jj is about to track in spite of the copied rules, as when a new `!` rule names them. */
+  readonly exposed: Answer<ReadonlyArray<string>>
+  /** Replaces the copied rules with the paths that no other rule ignores any more. */
+  readonly release: Answer<void>
+}
+
+interface Observed {
+  /** Those that hold tracked files. */
+  readonly directories: ReadonlyArray<string>
+  /** The files that jj leaves untracked although they are not ignored. */
+  readonly declined: ReadonlyArray<string>
+  /** When the transaction began. */
+  readonly since: number
+}
+
+/** Keeps what is ignored now ignored, whatever becomes of the `.gitignore` files. */
+export const holdIgnoreRules = (writer: Writer, { directories, declined, since }: Observed): Answer<HeldRules> =>
+  Effect.gen(function* () {
+    const { root } = writer.jj
+    const read = rulesIn(root, directories)
+    const [rules, block] = [yield* read, yield* openBlock(writer)]
+    const isChanged = (now: ReadonlyArray<string>) => now.join("\n") !== rules.join("\n")
+    // Copied rules are there already if a write was killed.
+    const wasKilled = block?.rules.includes(COPIED) === true
+    const isHeld = block !== null && (rules.length > 0 || block.rules.length > 0)
+    if (isHeld) yield* block.write([...block.rules, COPIED, ...rules])
+
+    const exposed = Effect.gen(function* () {
+      const now = yield* read
+      if (!isChanged(now) || (block !== null && !now.some((rule) => rule.startsWith("!")))) return []
+      const isKnown = covering([...(yield* trackedFiles(writer)), ...declined])
+      const files = (yield* askGit(writer, unignoredFiles)).filter((path) => !isKnown(path) && !path.endsWith("/"))
+      const disk = folder(root)
+      return yield* attempt(() => {
+        // jj passes over its own directory, and over another workspace.
+        const isSkipped = covering([".jj", ...[...parentsOf(files)].filter((dir) => disk.stat(`${dir}/.jj`))])
+        return files.filter((path) => !isSkipped(path) && (disk.stat(path)?.ctimeMs ?? since) < since)
+      })
+    })
+
+    const release = Effect.gen(function* () {
+      if (!isHeld) return
+      if (!wasKilled && !isChanged(yield* read)) return yield* block.write(block.rules)
+      const paths = yield* onlyExcluded(writer, block.line)
+      yield* block.write(paths.map(exactRule))
+      const added = paths.filter((path) => !block.rules.includes(exactRule(path)))
+      if (added.length === 0) return
+      yield* Feedback.notice(
+        `No .gitignore names ${listed(added.map(fromRaw))} any more, so ${join(writer.layout.gitDir, "info", "exclude")} now does; delete the lines there to have jj track the files.`,
+      )
+    })
+    return { exposed, release }
+  })

@@ -1,0 +1,31 @@
+import type { FileSystem } from "@effect/platform/FileSystem"
+import type * as Effect from "effect/Effect"
+import type { Jj, Layout } from "../../jj/Jj.js"
+import type { History } from "../../jj/log.js"
+
+/** The part of jj's client that changes nothing, beyond a snapshot. */
+export interface JjReads extends History, Pick<Jj, "root" | "layout" | "version" | "status"> {
+  readonly files: Omit<Jj["files"], "track">
+  readonly bookmarks: Pick<Jj["bookmarks"], "list">
+  readonly tags: Pick<Jj["tags"], "list">
+  readonly git: Pick<Jj["git"], "remotes">
+  readonly workspaces: Pick<Jj["workspaces"], "list">
+  readonly config: Pick<Jj["config"], "get">
+  readonly operations: Omit<Jj["operations"], "restore" | "revert">
+  readonly readOnly: JjReads
+  readonly at: (dir: string) => Effect.Effect<JjReads>
+}
+
+/** A workspace and the directories behind it. */
+export interface Workspace {
+  readonly jj: JjReads
+  /** For the queries that follow one that has already snapshotted the working copy. */
+  readonly view: JjReads
+  readonly layout: Layout
+  readonly fs: FileSystem
+}
+
+/** A workspace with the client that can change it. */
+export interface WritableWorkspace extends Workspace {
+  readonly jj: Jj
+}
