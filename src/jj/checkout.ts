@@ -1,4 +1,5 @@
 // Which commands update the files on disk, and how jj tells that an update went wrong.
+import * as Effect from "effect/Effect"
 import type { ProcessError } from "../process/ProcessError.js"
 import type { Output } from "../process/Runner.js"
 
@@ -16,6 +17,15 @@ export const mayCheckOut = (args: ReadonlyArray<string>): boolean => {
 /** Whether jj left something on the disk where it should have written or removed a file. */
 export const skippedUpdates = ({ stderr }: Output): boolean => /updates were skipped/.test(stderr)
 
-/** Whether a command recorded its operation, and then could not write the files. */
-export const failedToCheckOut = (error: ProcessError): boolean =>
-  error._tag === "ProcessExit" && error.stderr.includes("Failed to check out commit")
+/** Whether a command recorded its operation, and then could not write the files. A signal leaves no word of it. */
+export const failedToCheckOut = (
+  error: ProcessError,
+  snapshot: Effect.Effect<unknown, ProcessError>,
+): Effect.Effect<boolean> => {
+  if (error._tag !== "ProcessExit") return Effect.succeed(false)
+  if (error.exitCode !== null) return Effect.succeed(error.stderr.includes("Failed to check out commit"))
+  return Effect.match(snapshot, {
+    onSuccess: () => false,
+    onFailure: (next) => next._tag === "ProcessExit" && next.stderr.includes("working copy is stale"),
+  })
+}

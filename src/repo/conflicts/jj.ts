@@ -148,6 +148,7 @@ const install = (writer: Writer, path: string, version: Version, bytes?: Uint8Ar
     const reader = yield* readerOf(writer)
     const { store } = reader
     const entry = { mode: version.mode, id: bytes === undefined ? version.id : store.add("blob", toBuffer(bytes)) }
+    yield* writer.requireSpace(yield* store.read(entry.id))
     const tree = yield* editTree(store, store.emptyTree, new Map([[toRaw(path), entry]]))
     yield* writer.jj.restore({ from: yield* importTree(writer, reader, tree), paths: [path] })
   })

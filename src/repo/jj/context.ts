@@ -22,6 +22,8 @@ export interface Context extends Workspace {
 export interface Writer extends Context {
   readonly jj: Jj
   readonly store: Answer<GitContext>
+  /** Fails unless a file with these bytes can be written. jj removes the old file before it finds out. */
+  readonly requireSpace: (bytes: Uint8Array) => Answer<void>
   /** Makes a directory outside the workspace, with those above it. */
   readonly makeDirectory: (path: string) => Answer<void>
   /** Deletes a directory outside the workspace, for good. */

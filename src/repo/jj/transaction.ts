@@ -1,5 +1,7 @@
 // Every write on jj. jj's own transaction covers commits, bookmarks and tracked files. This adds what jj does not see:
 // ignored files, files that it declines to snapshot, permissions and the current branch.
+import { randomUUID } from "node:crypto"
+import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import { AroundCheckout } from "../../jj/command.js"
@@ -69,6 +71,10 @@ export const makeContext = (workspace: WritableWorkspace, store: Writer["store"]
         note,
         Effect.suspend(() => body(writer)),
       ),
+    requireSpace: (bytes) => {
+      const trial = join(workspace.jj.root, ".jj", `vcs-${randomUUID()}`)
+      return onDisk(Effect.ensuring(fs.writeFile(trial, bytes), Effect.ignore(fs.remove(trial))))
+    },
     makeDirectory: (path) => onDisk(fs.makeDirectory(path, { recursive: true })),
     removeDirectory: (path) => onDisk(fs.remove(path, { recursive: true })),
   }

@@ -150,7 +150,8 @@ export const guardCheckouts = (writer: Writer, start: Position, note: string): C
     Effect.gen(function* () {
       yield* before.restoreModes
       if (Exit.isFailure(exit) && exit.cause._tag === "Fail") {
-        return yield* failedToCheckOut(exit.cause.error) ? revertFiles(writer, since) : Effect.void
+        if (yield* failedToCheckOut(exit.cause.error, writer.jj.operations.current)) yield* revertFiles(writer, since)
+        return
       }
       // An interrupted command runs to its end, but its warnings are lost.
       const skipped = Exit.isFailure(exit) || skippedUpdates(exit.value)

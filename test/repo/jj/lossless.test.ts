@@ -223,20 +223,25 @@ for (const layout of ["colocated jj", "plain jj"]) {
       expect(yield* disk(box)).toContain("./f f 644")
     })
 
-    real("changes nothing when the disk fills up during a checkout", function* () {
-      const limited = intercepting((command, run) =>
-        command.args.includes("rebase")
-          ? run({
-              ...command,
-              program: "sh",
-              args: ["-c", `trap '' XFSZ; ulimit -f 200; exec jj "$@"`, "sh", ...command.args],
-            })
-          : run(command),
-      )
-      const world = yield* cloned(layout, branch("x", "echo x >f; head -c 500000 /dev/zero >m; echo z >z"), limited)
-      yield* world.box.write("mine", "mine\n")
-      yield* refused(world, world.repo.checkout("x"), "DiskFull")
-    })
+    for (const [how, trap, why] of [
+      ["fails", "trap '' XFSZ", "DiskFull"],
+      ["is killed", "ulimit -c 0", "ProcessExit"],
+    ]) {
+      real(`changes nothing when jj ${how} for lack of room during a checkout`, function* () {
+        const limited = intercepting((command, run) =>
+          command.args.includes("rebase")
+            ? run({
+                ...command,
+                program: "sh",
+                args: ["-c", `${trap}; ulimit -f 200; exec jj "$@"`, "sh", ...command.args],
+              })
+            : run(command),
+        )
+        const world = yield* cloned(layout, branch("x", "echo x >f; head -c 500000 /dev/zero >m; echo z >z"), limited)
+        yield* world.box.write("mine", "mine\n")
+        yield* refused(world, world.repo.checkout("x"), why)
+      })
+    }
 
     real("takes back a resolution, with the edits that it replaced", function* () {
       const world = yield* cloned(layout, rival)
