@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import { wholeNumber } from "../process/guards.js"
 import { ArgumentRefused } from "../process/ProcessError.js"
 import { retryLockContention } from "../process/retry.js"
-import { type Answer, flag, type Plumbing } from "./command.js"
+import { type Answer, flag, type IndexPlumbing, type Plumbing } from "./command.js"
 import { fromRaw, rawText } from "./rawPaths.js"
 import { records } from "./records.js"
 import { argv, onFiles, optional, type WriteContext } from "./write.js"
@@ -73,7 +73,7 @@ export const patchPaths = (
 
 /** Applies a patch with any runner of plumbing. */
 export const applyPatch = (
-  git: Plumbing,
+  git: IndexPlumbing,
   patch: string | Uint8Array,
   { to, threeWay, dryRun, ...reading }: ApplyOptions = {},
 ): Answer<Applied> =>

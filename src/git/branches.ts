@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { revision } from "./arguments.js"
-import type { Commands, Plumbing } from "./command.js"
+import type { Commands, Plumbing, WritePlumbing } from "./command.js"
 import { type Answer, flag } from "./command.js"
 import { records } from "./records.js"
 import { branchName, refName } from "./refName.js"
@@ -115,5 +115,5 @@ export const branchWrites = ({ git }: WriteContext): BranchWrites => ({
 })
 
 /** Moves a branch that no worktree has checked out. */
-export const moveOtherBranch = (git: Plumbing, name: string, id: string): Done =>
+export const moveOtherBranch = (git: WritePlumbing, name: string, id: string): Done =>
   write(git, argv("branch", "--force", "--no-track", branchName(name), id))

@@ -3,9 +3,8 @@ import * as Exit from "effect/Exit"
 import { unquote } from "../diff/header.js"
 import * as Feedback from "../process/Feedback.js"
 import { ArgumentRefused, isMergeConflict, type ProcessError } from "../process/ProcessError.js"
-import type { Environment } from "../process/Runner.js"
 import { revision } from "./arguments.js"
-import { flag, type Plumbing } from "./command.js"
+import { flag, type WritePlumbing } from "./command.js"
 import { branchName } from "./refName.js"
 import { stashWrites } from "./stash.js"
 import { argv, type Done, literals, onFiles, optional, type Word, type WriteContext, write } from "./write.js"
@@ -95,14 +94,12 @@ export const checkoutWrites = (context: WriteContext): CheckoutWrites => {
   }
 }
 
-/** Takes the index and the files from one tree to another, keeping other changes. It outlasts the runner's deadline. */
-export const switchTrees = (git: Plumbing, from: string, to: string): Done =>
-  write(git, argv("read-tree", "-m", "-u", "--no-recurse-submodules", from, to), { timeout: "2 minutes" })
-
-/** Takes the files, and an index that is up to date with them, from one tree to another. Other paths stay as they are. */
-export const switchFiles = (git: Plumbing, from: string, to: string, env: Environment): Done =>
-  Effect.asVoid(git.run({ args: ["read-tree", "-m", "-u", "--no-recurse-submodules", from, to], env }))
-
-/** Moves the current branch, and the files with it. Edits come along or stop it. */
-export const moveCurrentBranch = (git: Plumbing, name: string, id: string): Done =>
-  onFiles(write(git, argv(...SWITCH, "--no-track", "--force-create", branchName(name), id)))
+/** Writes files, by their raw paths, as an index has them. It fails on one that exists, and outlasts the deadline. */
+export const checkOutFiles = (git: WritePlumbing, paths: ReadonlyArray<string>): Done =>
+  Effect.asVoid(
+    git.run({
+      args: ["checkout-index", "--index", "-z", "--stdin"],
+      stdin: Buffer.from(`${paths.join("\0")}\0`, "latin1"),
+      timeout: "2 minutes",
+    }),
+  )

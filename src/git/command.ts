@@ -16,14 +16,25 @@ export interface Command extends Omit<Invocation, "program"> {
 }
 
 /** Runs git in one directory. Each command family is a function of this. */
-export interface Commands {
-  readonly run: (command: Command) => Effect.Effect<Output, ProcessError>
+export interface Commands extends WritePlumbing {
   readonly stream: (command: Command) => Stream.Stream<Uint8Array, ProcessError>
   readonly open: (command: Command) => Effect.Effect<Conversation, ProcessError, Scope.Scope>
 }
 
-/** What the functions need that `Repo` uses and that are no part of the public client. */
-export type Plumbing = Pick<Commands, "run">
+/** What the functions need that `Repo` uses and that are no part of the public client. They read, or add objects. */
+export interface Plumbing {
+  readonly run: (command: Command) => Effect.Effect<Output, ProcessError>
+}
+
+/** Plumbing that may change its index, which is a private one unless it may change the whole repository. */
+export interface IndexPlumbing extends Plumbing {
+  readonly writes: "index" | "repository"
+}
+
+/** Plumbing that may change refs, settings, the index and the files. Within `Repo`, only a transaction has one. */
+export interface WritePlumbing extends IndexPlumbing {
+  readonly writes: "repository"
+}
 
 // Inherited from a hook or an alias, these would aim git at another repository or change what a path or diff means.
 const inherited = [
@@ -70,6 +81,7 @@ export const commands = (runner: Runner, cwd: string, gitDir?: string): Commands
     env: { ...gitEnvironment, ...command.env },
   })
   return {
+    writes: "repository",
     run: (command) => Effect.tap(runner.run(invocation(command)), noticeSkipped),
     stream: (command) => runner.stream(invocation(command)),
     open: (command) => runner.open(invocation(command)),
@@ -85,4 +97,19 @@ export const flag = (name: string, on: boolean | undefined): ReadonlyArray<strin
 /** Commands on the files of a directory that is not the store's own working tree, such as a jj workspace. */
 export const inWorkTree = (git: Plumbing, gitDir: string, root: string): Plumbing => ({
   run: (command) => git.run({ ...command, cwd: root, env: { ...command.env, GIT_DIR: gitDir, GIT_WORK_TREE: root } }),
+})
+
+/** Commands on a private index, with these further variables and settings. */
+export const onIndex = (
+  git: Plumbing,
+  file: string,
+  { env, config }: Pick<Command, "env" | "config"> = {},
+): IndexPlumbing => ({
+  writes: "index",
+  run: (command) =>
+    git.run({
+      ...command,
+      env: { ...env, ...command.env, GIT_INDEX_FILE: file },
+      config: { ...config, ...command.config },
+    }),
 })

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { type Authorship, checkAuthorship } from "./authorship.js"
-import type { Plumbing } from "./command.js"
+import type { WritePlumbing } from "./command.js"
 import { type Command, flag } from "./command.js"
 import { argv, type Done, FROM_STDIN, messageText, pathspecs, type WriteContext, write } from "./write.js"
 
@@ -43,7 +43,7 @@ const checkedFlags = (details: CommitDetails) =>
 
 /** Commits the index, or the one that `env` names. */
 export const commitWithMessage = (
-  git: Plumbing,
+  git: WritePlumbing,
   message: string,
   flags: ReadonlyArray<string>,
   env?: Command["env"],

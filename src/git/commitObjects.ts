@@ -75,9 +75,6 @@ export const withMessage = (commit: CommitContent, message: string): CommitConte
   message: toRaw(message),
 })
 
-/** When it was committed, in seconds. */
-export const commitTime = ({ committer }: CommitContent): number => Number(committer.split(" ").at(-2)) || 0
-
 export const isSignature = (header: string): boolean => /^gpgsig(-sha256)? /.test(header)
 
 /** Makes a signed commit of objects that git has. Only git knows how to sign, and it writes no other headers. */

@@ -1,24 +1,15 @@
 import * as Effect from "effect/Effect"
-import type { ProcessError } from "../process/ProcessError.js"
-import type { Plumbing } from "./command.js"
-import { argv, type Done, write } from "./write.js"
+import type { Answer, Plumbing } from "./command.js"
+import { presentation } from "./log.js"
+import { records } from "./records.js"
 
-/** The head commit and its parents. */
-export interface Head {
-  readonly id: string
-  readonly parents: ReadonlyArray<string>
-}
-
-/** Null before the first commit. */
-export const readHead = (git: Plumbing): Effect.Effect<Head | null, ProcessError> =>
+/** The newest entries of the reflog of a head that has a commit. There are none where reflogs are off. */
+export const headLog = (git: Plumbing, limit: number): Answer<ReadonlyArray<{ id: string; message: string }>> =>
   Effect.map(
-    git.run({ args: ["rev-list", "--parents", "--max-count=1", "--ignore-missing", "HEAD", "--"] }),
-    ({ stdout }) => {
-      const [id, ...parents] = stdout.match(/\w+/g) ?? []
-      return id === undefined ? null : { id, parents }
-    },
+    git.run({ args: ["log", "--walk-reflogs", ...presentation, `-${limit}`, "--format=%H %gs", "HEAD", "--"] }),
+    ({ stdout }) =>
+      records(stdout, "\n").map((row) => ({
+        id: row.slice(0, row.indexOf(" ")),
+        message: row.slice(row.indexOf(" ") + 1),
+      })),
   )
-
-/** Moves the head, with its branch, if it is still at `from`. The index and the files stay. */
-export const moveHead = (git: Plumbing, { from, to }: { readonly from: string; readonly to: string }): Done =>
-  write(git, argv("update-ref", "HEAD", to, from))

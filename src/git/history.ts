@@ -1,16 +1,14 @@
-// The commands around a rewrite: what it reaches, and moving the refs and the notes.
+// The commands around a rewrite: what it reaches, and copying the notes.
 import * as Effect from "effect/Effect"
-import type { Answer, Plumbing } from "./command.js"
+import type { Answer, Plumbing, WritePlumbing } from "./command.js"
 import { records } from "./records.js"
 import { TRUNK_NAMES } from "./refs.js"
-import { swapRefs } from "./refUpdates.js"
 import type { Done } from "./write.js"
 
-/** A ref by its full name, and when its commit was made. */
+/** A ref by its full name. */
 export interface Tip {
   readonly ref: string
   readonly id: string
-  readonly time: number
   readonly current: boolean
 }
 
@@ -19,10 +17,10 @@ export const listTips = (git: Plumbing) =>
   Effect.gen(function* () {
     const candidates = ["HEAD", ...TRUNK_NAMES]
     const patterns = ["refs/heads/", "refs/notes/", ...candidates.map((name) => `refs/remotes/*/${name}`)]
-    const format = "--format=%(refname)%00%(objectname)%00%(committerdate:unix)%00%(HEAD)%00%(symref)"
+    const format = "--format=%(refname)%00%(objectname)%00%(HEAD)%00%(symref)"
     const rows = records((yield* git.run({ args: ["for-each-ref", format, ...patterns] })).stdout, "\n").map((row) => {
-      const [ref = "", id = "", time, head, target = ""] = row.split("\0")
-      return { ref, id, time: Number(time), current: head === "*", target }
+      const [ref = "", id = "", head, target = ""] = row.split("\0")
+      return { ref, id, current: head === "*", target }
     })
     const under = (prefix: string) => rows.filter(({ ref }) => ref.startsWith(prefix))
     const remotes = new Set(under("refs/remotes/").map(({ ref }) => ref.slice(0, ref.lastIndexOf("/"))))
@@ -61,23 +59,8 @@ export const sharedAncestors = (git: Plumbing, ids: ReadonlyArray<string>): Answ
     records(stdout, "\n"),
   )
 
-/** One ref's move. */
-export interface RefMove {
-  readonly ref: string
-  readonly from: string
-  readonly to: string
-}
-
-/** Moves all of the refs, or none if one is no longer where it was. */
-export const moveRefs = (git: Plumbing, moves: ReadonlyArray<RefMove>, reason: string): Done =>
-  swapRefs(
-    git,
-    moves.map(({ ref, from, to }) => ({ name: ref, from, to })),
-    reason,
-  )
-
 /** Gives new commits the notes of the old ones, from lines of `OLD NEW`. By itself git copies none unless told which. */
-export const copyNotes = (git: Plumbing, pairs: string, { all }: { readonly all: boolean }): Done =>
+export const copyNotes = (git: WritePlumbing, pairs: string, { all }: { readonly all: boolean }): Done =>
   Effect.asVoid(
     git.run({
       args: ["notes", "copy", "--for-rewrite=rebase"],

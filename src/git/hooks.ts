@@ -3,21 +3,23 @@ import { join } from "node:path"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type { ProcessError } from "../process/ProcessError.js"
-import type { Environment } from "../process/Runner.js"
-import { atLeast } from "../process/version.js"
-import type { Plumbing } from "./command.js"
+import { atLeast, type Version } from "../process/version.js"
+import type { IndexPlumbing, Plumbing } from "./command.js"
 import { scratchDirectory, unusable } from "./scratch.js"
-import { type Git, plumbingOf } from "./service.js"
 
 /** Runs a hook if there is one. Gives what it printed if it refused, and otherwise null. */
-const runHook = (git: Plumbing, args: ReadonlyArray<string>, env?: Environment) =>
-  Effect.map(git.run({ args: ["hook", "run", "--ignore-missing", ...args], env, okExitCodes: "any" }), (output) =>
+const runHook = (git: Plumbing, args: ReadonlyArray<string>) =>
+  Effect.map(git.run({ args: ["hook", "run", "--ignore-missing", ...args], okExitCodes: "any" }), (output) =>
     output.exitCode === 0 ? null : output.stderr,
   )
 
-/** Shows `pre-commit` the index that `env` names, which it may change. */
-export const preCommit = (git: Plumbing, env: Environment): Effect.Effect<string | null, ProcessError> =>
-  runHook(git, ["pre-commit"], env)
+/** Shows `pre-commit` an index, which it may change. */
+export const preCommit = (git: IndexPlumbing): Effect.Effect<string | null, ProcessError> =>
+  runHook(git, ["pre-commit"])
+
+/** Tells `post-checkout` that the head went from one commit to another. */
+export const postCheckout = (git: Plumbing, from: string, to: string): Effect.Effect<string | null, ProcessError> =>
+  runHook(git, ["post-checkout", "--", from, to, "1"])
 
 const withFile = <A>(fs: FileSystem, text: string, use: (file: string) => Effect.Effect<A, ProcessError>) =>
   Effect.gen(function* () {
@@ -40,19 +42,20 @@ export const commitMsg = (
 
 /** Tells `post-rewrite` the lines of `OLD NEW`. As in git, its exit code does not matter. */
 export const postRewrite = (
-  client: Git,
+  git: Plumbing,
+  version: Version,
   fs: FileSystem,
   command: "amend" | "rebase",
   pairs: string,
 ): Effect.Effect<void, ProcessError> =>
   Effect.gen(function* () {
-    const git = plumbingOf(client)
-    if (atLeast(client.version, 2, 40)) {
+    if (atLeast(version, 2, 40)) {
       yield* withFile(fs, pairs, (file) => runHook(git, [`--to-stdin=${file}`, "post-rewrite", "--", command]))
       return
     }
     // An older `git hook run` gives a hook no input, but an alias does.
-    const hook = yield* client.run(["rev-parse", "--path-format=absolute", "--git-path", "hooks/post-rewrite"])
+    const args = ["rev-parse", "--path-format=absolute", "--git-path", "hooks/post-rewrite"]
+    const hook = (yield* git.run({ args })).stdout.slice(0, -1)
     if (!(yield* Effect.isSuccess(fs.access(hook)))) return
     const config = { "alias.vcs-post-rewrite": '!"$VCS_HOOK"' }
     const env = { VCS_HOOK: hook }

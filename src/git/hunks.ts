@@ -1,7 +1,6 @@
 // Differences with their blobs' ids, and with their lines exactly as stored. Paths and lines are raw.
 import * as Effect from "effect/Effect"
 import { parseRuns, type Run } from "../diff/runs.js"
-import type { Environment } from "../process/Runner.js"
 import type { Answer, Plumbing } from "./command.js"
 import { ABSENT } from "./modes.js"
 import { narrowTo, rawText } from "./rawPaths.js"
@@ -22,23 +21,12 @@ const config = { "core.bigFileThreshold": "512m", "diff.suppressBlankEmpty": "fa
 const present = (entry: Entry): Entry | null => (entry.mode === ABSENT ? null : entry)
 
 const parseRaw = (text: string) =>
-  parseRawDiff(records(text)).map(({ path, before, after, unmerged }) => ({
+  parseRawDiff(records(text)).map(({ path, before, after }) => ({
     path,
     before: present(before),
     after: present(after),
     blobs: `${before.id}..${after.id}`,
-    unmerged,
   }))
-
-/** How the index, or the one that `env` names, differs from a tree. */
-export const stagedDifferences = (
-  git: Plumbing,
-  tree: string,
-  env?: Environment,
-): Answer<ReadonlyArray<Difference & { readonly unmerged: boolean }>> =>
-  Effect.map(git.run({ args: ["diff-index", "--cached", ...RAW, tree, "--"], env }), ({ bytes }) =>
-    parseRaw(rawText(bytes)),
-  )
 
 /** The files that differ between two commits or trees, among at least these paths. */
 export const changedFiles = (

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import type { ProcessError } from "../process/ProcessError.js"
 import { filePath } from "./arguments.js"
 import type { Answer, Plumbing } from "./command.js"
-import { narrowTo, rawFields } from "./rawPaths.js"
+import { narrowToRaw, rawFields } from "./rawPaths.js"
 import { records } from "./records.js"
 
 type Paths = Effect.Effect<ReadonlyArray<string>, ProcessError>
@@ -38,6 +38,6 @@ export const exclusion = (git: Plumbing, path: string): Answer<"ignored" | "inSu
     },
   )
 
-/** The ignored files on disk among at least these paths, raw. A repository inside this one ends with a slash. */
+/** The ignored files on disk among at least these raw paths. A repository inside this one ends with a slash. */
 export const ignoredFiles = (git: Plumbing, paths: ReadonlyArray<string>): Answer<ReadonlyArray<string>> =>
-  rawFields(git, ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", ...narrowTo(paths)])
+  rawFields(git, ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", ...narrowToRaw(paths)])

@@ -1,12 +1,10 @@
-// Plumbing on the index, or on the one that `env` names. Lists of paths are raw, and take linear time.
+// Plumbing on an index. Lists of paths are raw, and take linear time.
 
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import type { ArgumentRefused } from "../process/ProcessError.js"
-import type { Environment } from "../process/Runner.js"
-import { retryLockContention } from "../process/retry.js"
-import { type Answer, literal, type Plumbing } from "./command.js"
+import { type Answer, flag, type IndexPlumbing, literal, type Plumbing } from "./command.js"
 import { isGarbled, narrowTo, rawFields } from "./rawPaths.js"
 import { records } from "./records.js"
 import { unusable } from "./scratch.js"
@@ -14,63 +12,47 @@ import type { TreeEntry } from "./trees.js"
 import type { Done } from "./write.js"
 
 /** Feeds rows to `update-index`, if there are any. */
-export const updateIndex = (
-  git: Plumbing,
-  flags: ReadonlyArray<string>,
-  rows: ReadonlyArray<string>,
-  env?: Environment,
-): Done => {
+export const updateIndex = (git: IndexPlumbing, flags: ReadonlyArray<string>, rows: ReadonlyArray<string>): Done => {
   const stdin = Buffer.from(`${rows.join("\0")}\0`, "latin1")
-  return rows.length === 0
-    ? Effect.void
-    : Effect.asVoid(retryLockContention(git.run({ args: ["update-index", "-z", ...flags], stdin, env })))
+  return rows.length === 0 ? Effect.void : Effect.asVoid(git.run({ args: ["update-index", "-z", ...flags], stdin }))
 }
 
-/** Sets entries. Mode `000000` removes one. */
-export const setEntries = (git: Plumbing, entries: ReadonlyArray<TreeEntry>, env?: Environment): Done =>
+/** Sets entries, which forgets their flags and their files' times. Mode `000000` removes one. */
+export const setEntries = (git: IndexPlumbing, entries: ReadonlyArray<TreeEntry>): Done =>
   updateIndex(
     git,
     ["--index-info"],
     entries.map(({ mode, id, path }) => `${mode} ${id}\t${path}`),
-    env,
   )
 
-/** Stages files as they are on disk, or their absence. */
-export const stageFromDisk = (git: Plumbing, paths: ReadonlyArray<string>, env?: Environment): Done =>
-  updateIndex(git, ["--add", "--remove", "--replace", "--stdin"], paths, env)
+/** Stages files as they are on disk, or their absence. With `idsOnly`, their contents are not stored. */
+export const stageFromDisk = (git: IndexPlumbing, paths: ReadonlyArray<string>, { idsOnly = false } = {}): Done =>
+  updateIndex(git, ["--add", "--remove", "--replace", ...flag("--info-only", idsOnly), "--stdin"], paths)
 
-/** Removes entries and leaves the files. */
-export const removeEntries = (git: Plumbing, paths: ReadonlyArray<string>): Done =>
-  updateIndex(git, ["--force-remove", "--stdin"], paths)
+/** The flags that record the files' times, without which every later status would read those files. */
+export const REFRESH = ["-q", "--unmerged", "--refresh"]
 
-/** Records the files' times, without which every later status would read those files. */
-export const refreshIndex = (git: Plumbing, env?: Environment): Done =>
-  Effect.asVoid(git.run({ args: ["update-index", "-q", "--unmerged", "--refresh"], env }))
-
-/** Overwrites a file with its staged version. */
-export const checkoutEntry = (git: Plumbing, path: string): Done =>
-  Effect.asVoid(retryLockContention(git.run({ args: ["checkout-index", "--force", "--index", "--", path] })))
+export const refreshIndex = (git: IndexPlumbing): Done => Effect.asVoid(git.run({ args: ["update-index", ...REFRESH] }))
 
 /** Makes the index hold a commit. Unchanged entries keep their file times, so that git reads no file again. */
-export const readTree = (git: Plumbing, commit: string | null, env: Environment): Done => {
+export const readTree = (git: IndexPlumbing, commit: string | null): Done => {
   const tree = commit === null ? ["--empty"] : ["--reset", "--no-recurse-submodules", commit]
-  return Effect.asVoid(git.run({ args: ["read-tree", ...tree], env }))
+  return Effect.asVoid(git.run({ args: ["read-tree", ...tree] }))
 }
 
 /** Makes a new index of a commit. Unlike `readTree`, it needs no working tree. */
-export const startIndex = (git: Plumbing, commit: string): Done =>
+export const startIndex = (git: IndexPlumbing, commit: string): Done =>
   Effect.asVoid(git.run({ args: ["read-tree", commit] }))
 
 /** Stores the index as a tree, and gives its id. */
-export const writeTree = (git: Plumbing, env?: Environment): Answer<string> =>
-  Effect.map(git.run({ args: ["write-tree"], env }), ({ stdout }) => stdout.trim())
+export const writeTree = (git: IndexPlumbing): Answer<string> =>
+  Effect.map(git.run({ args: ["write-tree"] }), ({ stdout }) => stdout.trim())
 
 /** Whether an index can be read and holds exactly the head commit. */
-export const holdsHead = (git: Plumbing, env: Environment): Answer<boolean> =>
+export const holdsHead = (git: Plumbing): Answer<boolean> =>
   Effect.map(
     git.run({
       args: ["diff-index", "--cached", "--quiet", "--ignore-submodules=none", "HEAD", "--"],
-      env,
       okExitCodes: "any",
     }),
     ({ exitCode }) => exitCode === 0,

@@ -1,44 +1,72 @@
 // The index as plain values, to read now and to put back later. Paths are raw.
+import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import type { Environment } from "../process/Runner.js"
-import { type Answer, literal, type Plumbing } from "./command.js"
+import { isShortList } from "./arguments.js"
+import {
+  type Answer,
+  type IndexPlumbing,
+  inWorkTree,
+  literal,
+  onIndex,
+  type Plumbing,
+  type WritePlumbing,
+} from "./command.js"
 import { emptyTree } from "./diff.js"
-import { updateIndex } from "./indexFile.js"
+import { REFRESH, refreshIndex, setEntries, updateIndex } from "./indexFile.js"
 import type { Location } from "./location.js"
 import { ABSENT } from "./modes.js"
-import { fromRaw, isGarbled, narrowTo, rawFields } from "./rawPaths.js"
+import { fromRaw, isGarbled, rawFields } from "./rawPaths.js"
 import { parseRawDiff } from "./treeChanges.js"
 import type { Entry } from "./treeObjects.js"
+import type { TreeEntry } from "./trees.js"
+import { privateIndex } from "./untracked.js"
 import { FROM_STDIN } from "./write.js"
 
 /** What the index holds for one path, as lines of `MODE ID STAGE`. The stage of an intent to add is `N`. */
 export type Slots = ReadonlyArray<string>
 
-const isEmptyBlob = (slot = ""): boolean => / (e69de29bb2d1d6434b8b|473a0f4c3be8a93681a2)/.test(slot)
+/** The slots of a path that has this entry and no conflict. */
+export const slotsOf = (entry: Entry | null): Slots => (entry === null ? [] : [`${entry.mode} ${entry.id} 0`])
 
-/** Pathspecs that select at least these raw paths. */
-export const narrowToRaw = (paths: Iterable<string>): ReadonlyArray<string> => {
-  const names = Array.from(paths, fromRaw)
-  return names.some(isGarbled) ? [] : narrowTo(names)
+/** The entry that some slots hold. A conflict and an intent to add have none. */
+export const entryIn = ([slot = ""]: Slots = []): Entry | null => {
+  const [mode = "", id = "", stage] = slot.split(" ")
+  return stage === "0" ? { mode, id } : null
 }
+
+export const isUnmerged = ([slot = ""]: Slots = []): boolean => / [123]$/.test(slot)
+
+export const isEmptyBlob = (slot = ""): boolean => / (e69de29bb2d1d6434b8b|473a0f4c3be8a93681a2)/.test(slot)
+
+/** The flags that make git overlook a file's edits. A sparse checkout sets the first on what it leaves out. */
+export const HIDING_FLAGS = ["skip-worktree", "assume-unchanged"] as const
+export type HidingFlag = (typeof HIDING_FLAGS)[number]
 
 /** One path in the index. */
 export interface Indexed {
   readonly slots: Slots
-  /** Whether a sparse checkout leaves it out, or the user told git to. */
-  readonly skipped: boolean
-  readonly assumedUnchanged: boolean
+  readonly flags: ReadonlyArray<HidingFlag>
+  /** Whether git remembers a conflict there that has been staged since. */
+  readonly wasConflicted?: boolean
 }
 
+const flagsOf = (tag: string): Indexed["flags"] =>
+  tag === "H" ? [] : HIDING_FLAGS.filter((flag) => (flag === "skip-worktree" ? /s/i : /[a-z]/).test(tag))
+
 /** The paths that `ls-files` selects with these arguments. An intent to add shows as an empty file. */
-export const readIndex = (git: Plumbing, selection: ReadonlyArray<string>): Answer<ReadonlyMap<string, Indexed>> =>
+export const readIndex = (git: Plumbing, selection: ReadonlyArray<string>): Answer<Map<string, Indexed>> =>
   Effect.map(rawFields(git, ["ls-files", "-z", "--stage", "-v", ...selection]), (rows) => {
     const found = new Map<string, Indexed>()
     for (const row of rows) {
       const tab = row.indexOf("\t")
       const [tag, path] = [row.charAt(0), row.slice(tab + 1)]
-      const slots = [...(found.get(path)?.slots ?? []), row.slice(2, tab)]
-      found.set(path, { slots, skipped: /s/i.test(tag), assumedUnchanged: /[a-z]/.test(tag) })
+      const { slots = [], flags = [] } = found.get(path) ?? {}
+      found.set(
+        path,
+        tag === "U"
+          ? { slots, flags, wasConflicted: true }
+          : { slots: [...slots, row.slice(2, tab)], flags: flagsOf(tag) },
+      )
     }
     return found
   })
@@ -80,51 +108,71 @@ export const stagedAgainst = (
     }))
   })
 
-/** What an index made from a commit would hold, for at least these paths. */
-export const committedSlots = (
-  git: Plumbing,
-  commit: string,
-  paths: Iterable<string>,
-): Answer<ReadonlyMap<string, string>> =>
-  Effect.map(
-    rawFields(git, ["ls-tree", "-r", "-z", "--full-tree", commit, ...narrowToRaw(paths)]),
-    (rows) =>
-      new Map(
-        rows.map((row) => {
-          const [mode, , id] = row.split(/[ \t]/, 3)
-          return [row.slice(row.indexOf("\t") + 1), `${mode} ${id} 0`]
-        }),
-      ),
+type Entries = ReadonlyArray<Indexed & { readonly name: string }>
+
+const setSlots = (git: IndexPlumbing, entries: Entries, { objectFormat }: Pick<Location, "objectFormat">) => {
+  const zero = "0".repeat(emptyTree[objectFormat].length)
+  const rows = entries.flatMap(({ name, slots }) =>
+    slots.flatMap((slot) => (slot.endsWith("N") ? [] : [`${slot}\t${name}`])),
   )
+  const inTwoSteps = Effect.zipRight(
+    updateIndex(git, ["--index-info"], [...entries.map(({ name }) => `0 ${zero}\t${name}`), ...rows]),
+    // A filter that fails on some other file is no reason to leave the entries as they were.
+    Effect.ignore(refreshIndex(git)),
+  )
+  // Only entries that are given as arguments can be refreshed by the same process.
+  const words = entries.flatMap(({ name, slots }) => {
+    const entry = entryIn(slots)
+    return entry ? ["--cacheinfo", `${entry.mode},${entry.id},${fromRaw(name)}`] : `./${fromRaw(name)}`
+  })
+  return entries.some(({ slots }) => isUnmerged(slots)) || words.some(isGarbled) || !isShortList(words)
+    ? inTwoSteps
+    : Effect.orElse(
+        git.run({ args: ["update-index", "--add", "--replace", "--force-remove", ...words, ...REFRESH] }),
+        () => inTwoSteps,
+      )
+}
 
 /** Makes the index hold exactly these entries at their paths. An intent to add needs its file on disk. */
 export const writeIndex = (
-  git: Plumbing,
-  entries: ReadonlyArray<Indexed & { readonly name: string }>,
-  { objectFormat }: Pick<Location, "objectFormat">,
-  env: Environment,
+  git: IndexPlumbing,
+  entries: Entries,
+  location: Pick<Location, "objectFormat">,
 ): Answer<void> =>
   Effect.gen(function* () {
-    const zero = "0".repeat(emptyTree[objectFormat].length)
-    const rows = entries.flatMap(({ name, slots }) =>
-      slots.flatMap((slot) => (slot.endsWith("N") ? [] : [`${slot}\t${name}`])),
-    )
-    yield* updateIndex(git, ["--index-info"], [...entries.map(({ name }) => `0 ${zero}\t${name}`), ...rows], env)
+    if (entries.length === 0) return
+    yield* setSlots(git, entries, location)
     const having = (test: (entry: Indexed) => boolean) => entries.filter(test).map(({ name }) => name)
-    const merged = ({ slots }: Indexed) => slots[0]?.endsWith("0") === true
-    const skipped = having((entry) => entry.skipped && merged(entry))
-    yield* updateIndex(git, ["--skip-worktree", "--stdin"], skipped, env)
-    const assumed = having((entry) => entry.assumedUnchanged && merged(entry))
-    yield* updateIndex(git, ["--assume-unchanged", "--stdin"], assumed, env)
+    for (const flag of HIDING_FLAGS) {
+      const paths = having(({ slots, flags }) => flags.includes(flag) && entryIn(slots) !== null)
+      yield* updateIndex(git, [`--${flag}`, "--stdin"], paths)
+    }
     const intended = having(({ slots }) => slots[0]?.endsWith("N") === true)
     if (intended.length === 0) return
     const stdin = Buffer.from(intended.map(literal).join("\0"), "latin1")
-    yield* git.run({ args: ["add", "--intent-to-add", "--force", ...FROM_STDIN], stdin, env })
+    yield* git.run({ args: ["add", "--intent-to-add", "--force", "--sparse", ...FROM_STDIN], stdin })
+  })
+
+/** Those of some entries that the sparse patterns leave out. git tells only by applying them, here to an empty `dir`. */
+export const outsideSparse = (
+  git: Plumbing,
+  { gitDir }: Pick<Location, "gitDir">,
+  dir: string,
+  entries: ReadonlyArray<TreeEntry>,
+): Answer<ReadonlySet<string>> =>
+  Effect.gen(function* () {
+    const config = { ...privateIndex, "index.sparse": "false" }
+    const probe = onIndex(inWorkTree(git, gitDir, dir), join(dir, "index"), { config })
+    yield* setEntries(probe, entries)
+    yield* probe.run({ args: ["sparse-checkout", "reapply"] })
+    const index = yield* readIndex(probe, [])
+    return new Set([...index].flatMap(([path, { flags }]) => (flags.includes("skip-worktree") ? [path] : [])))
   })
 
 /** Writes every file of the index that is not on disk yet. */
-export const checkOutIndex = (git: Plumbing): Answer<void> =>
-  Effect.asVoid(git.run({ args: ["checkout-index", "--all", "--index", "--quiet"] }))
+export const checkOutIndex = (git: WritePlumbing): Answer<void> =>
+  // It exits with 1 if some are.
+  Effect.asVoid(git.run({ args: ["checkout-index", "--all", "--index", "--quiet"], okExitCodes: [0, 1] }))
 
 /** Every file that the index lacks, ignored ones too. A repository inside this one ends with a slash. */
 export const allOtherFiles = (git: Plumbing): Answer<ReadonlyArray<string>> =>

@@ -3,7 +3,7 @@ import { wholeNumber } from "../process/guards.js"
 import { isLockContention, isMergeConflict, type ProcessError } from "../process/ProcessError.js"
 import { retryLockContention } from "../process/retry.js"
 import { revision } from "./arguments.js"
-import type { Plumbing } from "./command.js"
+import type { Plumbing, WritePlumbing } from "./command.js"
 import { type Command, flag } from "./command.js"
 import { REWRITE_REASON } from "./refs.js"
 import { settingsEnvironment } from "./settings.js"
@@ -55,12 +55,15 @@ const PLAIN = ["--strategy=ort", "--no-rerere-autoupdate"]
 // With commit.cleanup=strip, every replayed message would lose its lines that start with "#".
 const KEEP_MESSAGES = { "commit.cleanup": "verbatim" }
 
+// Where git resets the files, this setting would have it reset those in submodules too, with their edits.
+const SPARE_SUBMODULES = ["submodule.recurse", "false"] as const
+
 const AS_REWRITE = { GIT_REFLOG_ACTION: `${REWRITE_REASON}: rebase` }
 
 const REBASE = ["rebase", ...PLAIN, "--no-autostash", "--no-autosquash", "--no-update-refs", "--no-fork-point"]
 
 const integrating =
-  (git: Plumbing) =>
+  (git: WritePlumbing) =>
   (args: ReturnType<typeof argv>, rest: Omit<Command, "args"> = {}): Integrated =>
     Effect.flatMap(args, (args) => onFiles(git.run({ ...rest, args }))).pipe(
       Effect.as("completed" as const),
@@ -97,7 +100,10 @@ export const integrationWrites = ({ git, environment }: WriteContext): Integrati
         )
         // No flag takes back a strategy option from this setting.
         const branch = (yield* git.run({ args: ["branch", "--show-current"] })).stdout.trim()
-        const env = settingsEnvironment(environment, [[`branch.${branch || "HEAD"}.mergeOptions`, ""]])
+        const env = settingsEnvironment(environment, [
+          [`branch.${branch || "HEAD"}.mergeOptions`, ""],
+          SPARE_SUBMODULES,
+        ])
         const config = message === undefined ? undefined : { "i18n.commitEncoding": "UTF-8" }
         return yield* integrate(Effect.succeed(args), { env, config })
       }),
@@ -115,15 +121,14 @@ export const integrationWrites = ({ git, environment }: WriteContext): Integrati
         : integrate(argv(subcommand(operation), "--continue"), operation === "rebase" ? { env: AS_REWRITE } : {}),
     skip: (operation) => integrate(argv(subcommand(operation), "--skip")),
     abort: (operation) =>
-      write(git, operation === "bisect" ? argv("bisect", "reset") : argv(subcommand(operation), "--abort")),
+      write(git, operation === "bisect" ? argv("bisect", "reset") : argv(subcommand(operation), "--abort"), {
+        env: settingsEnvironment(environment, [SPARE_SUBMODULES]),
+      }),
   }
 }
 
-/** Forgets an operation in progress, and leaves the head, the index and the files as they are. */
-export const quit = (git: Plumbing, operation: Resumable): Done => write(git, argv(subcommand(operation), "--quit"))
-
 /** Makes the commit that a merge or pick stopped before, with exactly this message. */
-export const commitPrepared = (git: Plumbing, message: Uint8Array): Done =>
+export const commitPrepared = (git: WritePlumbing, message: Uint8Array): Done =>
   write(git, argv("commit", "--quiet", "--no-verbose", "--cleanup=verbatim", "--file=-"), { stdin: message })
 
 /** The commit that a rebase stopped at, as git stores it. */
@@ -131,14 +136,15 @@ export const stoppedCommitText = (git: Plumbing): Effect.Effect<string, ProcessE
   Effect.map(git.run({ args: ["cat-file", "commit", "REBASE_HEAD"] }), ({ stdout }) => stdout)
 
 /** Commits the index with the author and the exact message of the commit that a rebase stopped at. */
-export const commitAsStopped = (git: Plumbing): Done =>
+export const commitAsStopped = (git: WritePlumbing): Done =>
   write(
     git,
     argv("commit", "--quiet", "--no-verify", "--no-verbose", "--cleanup=verbatim", "--reuse-message=REBASE_HEAD"),
+    { env: AS_REWRITE },
   )
 
 /** A rebase that starts at `onto` and follows these instructions. A commit that becomes empty is dropped. */
-export const rebaseByTodo = (git: Plumbing, onto: string, todo: string): Integrated =>
+export const rebaseByTodo = (git: WritePlumbing, onto: string, todo: string): Integrated =>
   integrating(git)(argv(...REBASE, "--interactive", "--empty=drop", "--onto", revision(onto), "HEAD"), {
     config: KEEP_MESSAGES,
     // git takes instructions only from an editor. The shell reads this one's text as a value, never as code.

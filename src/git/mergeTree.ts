@@ -8,7 +8,6 @@ import type { Location } from "./location.js"
 import { fromRaw, rawText } from "./rawPaths.js"
 import { isObjectId, records } from "./records.js"
 import { objectsAside, scratchDirectory } from "./scratch.js"
-import { scratchCommit } from "./scratchCommit.js"
 
 /** Whether a merge would succeed, and the paths that would conflict. */
 export interface TrialMerge {
@@ -70,14 +69,6 @@ export const mergedTree = (git: Plumbing, ours: string, theirs: string): Answer<
 export const mergeCommits = (git: Plumbing, ours: string, theirs: string): Answer<MergedTree> =>
   mergeTree(git, ["--allow-unrelated-histories", ours, theirs])
 
-/** The same with a chosen base, or none, which git before 2.40 takes only from the history. */
-export const mergedFrom = (
-  git: Plumbing,
-  { base, ours, theirs }: { readonly base: string | null; readonly ours: string; readonly theirs: string },
-) =>
-  Effect.gen(function* () {
-    const emptyTree = Effect.map(git.run({ args: ["mktree"], stdin: "" }), ({ stdout }) => stdout.trim())
-    const root = yield* scratchCommit(git, base === null ? yield* emptyTree : `${base}^{tree}`, [])
-    const side = (rev: string) => scratchCommit(git, `${rev}^{tree}`, [root])
-    return yield* mergedTree(git, yield* side(ours), yield* side(theirs))
-  })
+/** The same for three trees that git has, which needs git 2.45. */
+export const mergeTrees = (git: Plumbing, base: string, ours: string, theirs: string): Answer<MergedTree> =>
+  mergeTree(git, [`--merge-base=${base}`, ours, theirs])

@@ -4,9 +4,11 @@ import { deflateSync } from "node:zlib"
 import * as Effect from "effect/Effect"
 import { toBuffer } from "../diff/bytes.js"
 import { type ProcessError, UnparsableOutput } from "../process/ProcessError.js"
+import type { Plumbing } from "./command.js"
 import { emptyTree } from "./diff.js"
+import type { Location } from "./location.js"
+import type { ObjectReads } from "./objects.js"
 import { unpack } from "./packs.js"
-import { type Git, plumbingOf } from "./service.js"
 
 const PACKED_TYPES = { commit: 1, tree: 2, blob: 3 }
 
@@ -38,11 +40,20 @@ const pack = (format: string, objects: ReadonlyArray<Buffer>): Buffer => {
 }
 
 /** The id that git gives an object with these bytes. */
-export const objectId = (format: Git["objectFormat"], type: keyof typeof PACKED_TYPES, bytes: Uint8Array): string =>
-  createHash(format).update(`${type} ${bytes.length}\0`).update(bytes).digest("hex")
+export const objectId = (
+  format: Location["objectFormat"],
+  type: keyof typeof PACKED_TYPES,
+  bytes: Uint8Array,
+): string => createHash(format).update(`${type} ${bytes.length}\0`).update(bytes).digest("hex")
 
 /** A store for one operation. It keeps all that it reads. */
-export const objectStore = (client: Git): ObjectStore => {
+export const objectStore = ({
+  client,
+  git,
+}: {
+  readonly client: Location & ObjectReads
+  readonly git: Plumbing
+}): ObjectStore => {
   const format = client.objectFormat
   const known = new Map<string, Buffer>([[emptyTree[format], Buffer.alloc(0)]])
   const pending = new Map<string, Buffer>()
@@ -76,9 +87,9 @@ export const objectStore = (client: Git): ObjectStore => {
     },
     flush: Effect.gen(function* () {
       if (pending.size === 0) return
-      const stdin = pack(format, [...pending.values()])
-      pending.clear()
-      yield* unpack(plumbingOf(client), stdin)
+      const objects = new Map(pending)
+      yield* unpack(git, pack(format, [...objects.values()]))
+      for (const id of objects.keys()) pending.delete(id)
     }),
   }
 }

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { ArgumentRefused, type ProcessError } from "../process/ProcessError.js"
+import type { Environment } from "../process/Runner.js"
 import { filePath, type RevOptions, revision } from "./arguments.js"
 import type { CatFile, ObjectInfo } from "./catFile.js"
 import type { Commands, Plumbing } from "./command.js"
@@ -73,6 +74,14 @@ export const readBlob = (git: Plumbing, id: string, path?: string): Effect.Effec
     ({ bytes }) => bytes,
   )
 
-/** Stores bytes as they are, and gives the blob's id. */
-export const writeBlob = (git: Plumbing, bytes: Uint8Array): Effect.Effect<string, ProcessError> =>
-  Effect.map(git.run({ args: ["hash-object", "-w", "--stdin"], stdin: bytes }), ({ stdout }) => stdout.trim())
+/** What git would store for these bytes at a path. It stores them where `env` says. */
+export const asStored = (
+  git: Plumbing,
+  env: Environment,
+  bytes: Uint8Array,
+  path: string,
+): Effect.Effect<Uint8Array, ProcessError> =>
+  git.run({ args: ["hash-object", "-w", `--path=${path}`, "--stdin"], stdin: bytes, env }).pipe(
+    Effect.flatMap(({ stdout }) => git.run({ args: ["cat-file", "blob", stdout.trim()], env })),
+    Effect.map(({ bytes }) => bytes),
+  )

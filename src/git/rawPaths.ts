@@ -34,3 +34,9 @@ export const rawFields = (
 /** Pathspecs that select at least these paths. git compares each with every file, so a long list is left out. */
 export const narrowTo = (paths: ReadonlyArray<string>): ReadonlyArray<string> =>
   isShortList(paths) ? ["--", ...paths.map(literal)] : []
+
+/** The same for raw paths. */
+export const narrowToRaw = (paths: Iterable<string>): ReadonlyArray<string> => {
+  const names = Array.from(paths, fromRaw)
+  return names.some(isGarbled) ? [] : narrowTo(names)
+}

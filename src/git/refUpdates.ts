@@ -1,8 +1,12 @@
 // Refs as plain values, to read now and to put back later.
+import { existsSync, readFileSync } from "node:fs"
+import { join } from "node:path"
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import type { ProcessError } from "../process/ProcessError.js"
-import type { Plumbing } from "./command.js"
+import type { Answer, Plumbing, WritePlumbing } from "./command.js"
 import { records } from "./records.js"
+import type { GitReader } from "./service.js"
 import { argv, type Done, write } from "./write.js"
 
 const LOCAL = ["heads", "tags", "notes", "bisect", "rewritten", "stash"].map((kind) => `refs/${kind}`)
@@ -19,6 +23,53 @@ export const localRefs = (
     }),
   )
 
+/** A worktree, as far as reading its refs needs. */
+interface RefStore {
+  readonly client: GitReader
+  readonly git: Plumbing
+}
+
+const usesReftable = ({ client }: RefStore): boolean => existsSync(join(client.commonDir, "reftable"))
+
+// A ref that is no file may be a directory of other refs, or below a file.
+const readOrEmpty = (file: string): Buffer =>
+  Option.getOrElse(Option.liftThrowable(() => readFileSync(file))(), () => Buffer.alloc(0))
+
+const MOST_SYMREFS = 5
+
+const refInFiles = (store: RefStore, name: string, depth = 0): string | null => {
+  const { gitDir, commonDir } = store.client
+  const isShared = /^refs\/(?!(bisect|rewritten|worktree)\/)/.test(name)
+  const [, target, id] =
+    /^ref: (refs\/[^\n]+)|^([0-9a-f]{40,64})/.exec(readOrEmpty(join(isShared ? commonDir : gitDir, name)).toString()) ??
+    []
+  if (target !== undefined) return depth < MOST_SYMREFS ? refInFiles(store, target, depth + 1) : null
+  if (id !== undefined || !isShared) return id ?? null
+  // git packs a ref before it removes the file, so this order misses none.
+  const packed = readOrEmpty(join(commonDir, "packed-refs"))
+  const end = packed.indexOf(` ${name}\n`)
+  return end === -1 ? null : packed.toString("latin1", packed.lastIndexOf(10, end) + 1, end)
+}
+
+/** The id of the ref with exactly this full name, or null. Where refs are files, this starts no process. */
+export const readRef = (store: RefStore, name: string): Answer<string | null> =>
+  Effect.suspend(() => {
+    if (!usesReftable(store)) return Effect.succeed(refInFiles(store, name))
+    return name.startsWith("refs/")
+      ? Effect.map(localRefs(store.git, [name]), (refs) => new Map(refs).get(name) ?? null)
+      : Effect.map(store.client.objectInfo(name), (info) => info?.id ?? null)
+  })
+
+/** The current branch's full name, and the head commit. Either can be null. */
+export const readHead = (store: RefStore): Answer<{ readonly ref: string | null; readonly id: string | null }> =>
+  Effect.gen(function* () {
+    const { client } = store
+    const branch = usesReftable(store)
+      ? yield* client.currentBranch
+      : /^ref: refs\/heads\/([^\n]+)/.exec(readOrEmpty(join(client.gitDir, "HEAD")).toString())?.[1]
+    return { ref: branch ? `refs/heads/${branch}` : null, id: yield* readRef(store, "HEAD") }
+  })
+
 /** Whether a remote-tracking branch has this commit. */
 export const isOnRemote = (git: Plumbing, id: string): Effect.Effect<boolean, ProcessError> =>
   Effect.map(git.run({ args: ["rev-list", "-1", id, "--not", "--remotes", "--"] }), ({ stdout }) => stdout === "")
@@ -31,7 +82,7 @@ export interface RefUpdate {
 }
 
 /** Makes all the moves or, if a ref is not at its `from`, none. */
-export const swapRefs = (git: Plumbing, updates: ReadonlyArray<RefUpdate>, reason: string): Done => {
+export const swapRefs = (git: WritePlumbing, updates: ReadonlyArray<RefUpdate>, reason: string): Done => {
   const command = ({ name, from, to }: RefUpdate) => {
     if (to === null) return `delete ${name}\0${from ?? ""}\0`
     return from === null ? `create ${name}\0${to}\0` : `update ${name}\0${to}\0${from}\0`
@@ -42,13 +93,13 @@ export const swapRefs = (git: Plumbing, updates: ReadonlyArray<RefUpdate>, reaso
 }
 
 /** Points `HEAD` at a branch, by its full name, and changes no file. */
-export const attachHead = (git: Plumbing, ref: string, reason: string): Done =>
+export const attachHead = (git: WritePlumbing, ref: string, reason: string): Done =>
   write(git, argv("symbolic-ref", "-m", reason, "HEAD", ref))
 
 /** Points `HEAD` at a commit, and changes neither a branch nor a file. */
-export const detachHead = (git: Plumbing, id: string, reason: string): Done =>
+export const detachHead = (git: WritePlumbing, id: string, reason: string): Done =>
   write(git, argv("update-ref", "--no-deref", "-m", reason, "HEAD", id))
 
 /** Puts an entry on top of the stash. */
-export const pushStashEntry = (git: Plumbing, id: string, message: string): Done =>
+export const pushStashEntry = (git: WritePlumbing, id: string, message: string): Done =>
   write(git, argv("update-ref", "--create-reflog", "-m", message || "restored", "refs/stash", id))

@@ -1,7 +1,7 @@
 // Full ref names throughout: git's short form of a branch turns into `heads/x` when a tag `x` exists.
 import * as Effect from "effect/Effect"
 import type { ProcessError } from "../process/ProcessError.js"
-import type { Commands, Plumbing } from "./command.js"
+import type { Commands, WritePlumbing } from "./command.js"
 import { isObjectId, parseAll, records, requireParsed } from "./records.js"
 import { argv, write } from "./write.js"
 
@@ -32,11 +32,11 @@ export const forEachRef = <A>(
   )
 
 /** Deletes a ref by its full name; with `expected`, only while it has that id. */
-export const deleteRef = (git: Plumbing, ref: string, expected?: string): Effect.Effect<void, ProcessError> =>
+export const deleteRef = (git: WritePlumbing, ref: string, expected?: string): Effect.Effect<void, ProcessError> =>
   Effect.asVoid(git.run({ args: ["update-ref", "-d", ref, ...(expected === undefined ? [] : [expected])] }))
 
 /** Points a ref at an id. */
-export const setRef = (git: Plumbing, ref: string, id: string): Effect.Effect<void, ProcessError> =>
+export const setRef = (git: WritePlumbing, ref: string, id: string): Effect.Effect<void, ProcessError> =>
   write(git, argv("update-ref", ref, id))
 
 /** How a reflog's message starts where we replaced commits. A forced push may then discard them. */

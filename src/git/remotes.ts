@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import { positional } from "../process/guards.js"
 import type { ProcessError } from "../process/ProcessError.js"
 import { withoutCredentials } from "../process/redact.js"
-import type { Plumbing } from "./command.js"
+import type { Plumbing, WritePlumbing } from "./command.js"
 import { flag } from "./command.js"
 import { records } from "./records.js"
 import { remoteName } from "./refName.js"
@@ -48,7 +48,7 @@ export const remoteWrites = ({ git }: WriteContext): RemoteWrites => ({
 })
 
 /** Has a remote also fetch the branches that match a pattern. */
-export const addFetchedBranches = (git: Plumbing, remote: string, pattern: string): Done =>
+export const addFetchedBranches = (git: WritePlumbing, remote: string, pattern: string): Done =>
   write(
     git,
     argv("config", "--add", `remote.${remote}.fetch`, `+refs/heads/${pattern}:refs/remotes/${remote}/${pattern}`),

@@ -4,7 +4,7 @@ import type * as Scope from "effect/Scope"
 import type { ProcessError } from "../process/ProcessError.js"
 import type { Output } from "../process/Runner.js"
 import type { Version } from "../process/version.js"
-import type { Command, Plumbing } from "./command.js"
+import type { Command, WritePlumbing } from "./command.js"
 import type { Location } from "./location.js"
 import type { GitReads } from "./reads.js"
 import type { GitWrites } from "./writes.js"
@@ -23,10 +23,14 @@ export interface Git extends Location, GitReads, GitWrites {
   readonly runRaw: (args: ReadonlyArray<string>, options?: RunOptions) => Effect.Effect<Output, ProcessError>
 }
 
+/** The part of a client that changes no ref, setting or file. */
+export type GitReader = Location & GitReads & Pick<Git, "version" | "stashes" | "remoteState">
+
 /** The tag of the git client. */
 export const Git: Context.Tag<Git, Git> = Context.GenericTag("vcs-toolkit/Git")
 
 /** Runs plumbing through a client, with its runner and settings. */
-export const plumbingOf = (client: Git): Plumbing => ({
+export const plumbingOf = (client: Git): WritePlumbing => ({
+  writes: "repository",
   run: ({ args, okExitCodes = [0], ...rest }) => client.runRaw(args, { ...rest, okExitCodes }),
 })

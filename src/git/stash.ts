@@ -1,9 +1,11 @@
 import * as Effect from "effect/Effect"
 import { ArgumentRefused, type ProcessError, UnparsableOutput } from "../process/ProcessError.js"
 import { revision } from "./arguments.js"
-import { type Commands, flag, type Plumbing } from "./command.js"
+import { type Commands, flag } from "./command.js"
+import { addCommit } from "./commitObjects.js"
+import type { ObjectStore } from "./objectStore.js"
+import { toRaw } from "./rawPaths.js"
 import { records } from "./records.js"
-import { scratchCommit } from "./scratchCommit.js"
 import { argv, type Done, optional, type WriteContext, write } from "./write.js"
 
 /** Changes that were put aside. */
@@ -83,14 +85,16 @@ export interface StashContent {
   readonly index: string
   readonly tracked: string
   readonly untracked: string | null
+  /** Raw text for the message of the index's commit, which git never shows. */
+  readonly note: string
 }
 
-/** Adds an entry of the shape that `git stash push` makes, and gives its id. */
-export const storeStash = (git: Plumbing, { head, message, ...trees }: StashContent) =>
-  Effect.gen(function* () {
-    const parents = [head, yield* scratchCommit(git, trees.index, [head], "index")]
-    if (trees.untracked !== null) parents.push(yield* scratchCommit(git, trees.untracked, [], "untracked files"))
-    const id = yield* scratchCommit(git, trees.tracked, parents, message)
-    yield* write(git, argv("update-ref", "--create-reflog", "-m", message, "refs/stash", id))
-    return id
-  })
+/** Makes the commits of an entry in the shape that `git stash push` gives them, and gives its id. */
+export const addStashCommit = (store: ObjectStore, { head, message, note, ...trees }: StashContent): string => {
+  const by = `git stash <git@stash> ${Math.floor(Date.now() / 1000)} +0000`
+  const commit = (tree: string, parents: ReadonlyArray<string>, text: string) =>
+    addCommit(store, { tree, parents, author: by, committer: by, headers: [], message: `${text}\n` })
+  const parents = [head, commit(trees.index, [head], `index${note}`)]
+  if (trees.untracked !== null) parents.push(commit(trees.untracked, [], "untracked files"))
+  return commit(trees.tracked, parents, toRaw(message))
+}

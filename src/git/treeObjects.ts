@@ -76,6 +76,32 @@ export const entryAt = (store: ObjectStore, tree: string, path: string): Answer<
     Effect.map(readEntries(store, treeIn(store, entry)), (entries) => entries.get(name) ?? null),
   )
 
+/** The files, links and submodules at some paths. A path with a directory, or with nothing, is left out. */
+export const filesAt = (
+  store: ObjectStore,
+  tree: string,
+  paths: Iterable<string>,
+): Answer<ReadonlyMap<string, Entry>> =>
+  Effect.gen(function* () {
+    const found = new Map<string, Entry>()
+    let level = Array.from(paths, (path) => ({ path, tree, start: 0 }))
+    while (level.length > 0) {
+      const ids = [...new Set(level.map(({ tree }) => tree))]
+      yield* store.preload(ids)
+      const trees = new Map(
+        yield* Effect.forEach(ids, (id) => Effect.map(readEntries(store, id), (it) => [id, it] as const)),
+      )
+      level = level.flatMap(({ path, tree, start }) => {
+        const slash = path.indexOf("/", start)
+        const entry = trees.get(tree)?.get(path.slice(start, slash === -1 ? undefined : slash))
+        if (entry === undefined) return []
+        if (slash === -1 && !isDirectory(entry)) found.set(path, entry)
+        return slash !== -1 && isDirectory(entry) ? [{ path, tree: entry.id, start: slash + 1 }] : []
+      })
+    }
+    return found
+  })
+
 /** The tree with the edits made. A directory that they leave empty goes. */
 export const editTree = (store: ObjectStore, tree: string, edits: Edits): Answer<string> =>
   Effect.gen(function* () {
@@ -101,22 +127,29 @@ export const editTree = (store: ObjectStore, tree: string, edits: Edits): Answer
   })
 
 /** The files that differ between two trees. */
-export const differences = (store: ObjectStore, from: string, to: string): Answer<ReadonlyArray<Difference>> => {
-  const found: Array<Difference> = []
-  const compare = (prefix: string, a: string, b: string): Answer<void> =>
-    Effect.gen(function* () {
-      if (a === b) return
-      const [left, right] = [yield* readEntries(store, a), yield* readEntries(store, b)]
-      for (const name of new Set([...left.keys(), ...right.keys()])) {
-        const [x, y] = [left.get(name) ?? null, right.get(name) ?? null]
-        if (sameEntry(x, y)) continue
-        const [before, after] = [isDirectory(x) ? null : x, isDirectory(y) ? null : y]
-        if (before !== null || after !== null) found.push({ path: prefix + name, before, after })
-        yield* compare(`${prefix}${name}/`, treeIn(store, x), treeIn(store, y))
+export const differences = (store: ObjectStore, from: string, to: string): Answer<ReadonlyArray<Difference>> =>
+  Effect.gen(function* () {
+    const found: Array<Difference> = []
+    // A level at a time, so that each takes one round trip.
+    let level = from === to ? [] : [{ prefix: "", a: from, b: to }]
+    while (level.length > 0) {
+      yield* store.preload(level.flatMap(({ a, b }) => [a, b]))
+      const below: typeof level = []
+      for (const { prefix, a, b } of level) {
+        const [left, right] = [yield* readEntries(store, a), yield* readEntries(store, b)]
+        for (const name of new Set([...left.keys(), ...right.keys()])) {
+          const [x, y] = [left.get(name) ?? null, right.get(name) ?? null]
+          if (sameEntry(x, y)) continue
+          const [before, after] = [isDirectory(x) ? null : x, isDirectory(y) ? null : y]
+          if (before !== null || after !== null) found.push({ path: prefix + name, before, after })
+          if (isDirectory(x) || isDirectory(y))
+            below.push({ prefix: `${prefix}${name}/`, a: treeIn(store, x), b: treeIn(store, y) })
+        }
       }
-    })
-  return Effect.map(compare("", from, to), () => found.sort((a, b) => (a.path < b.path ? -1 : 1)))
-}
+      level = below
+    }
+    return found.sort((a, b) => (a.path < b.path ? -1 : 1))
+  })
 
 /** The edits that lead from the first tree of some differences to the second. */
 export const editsOf = (changed: ReadonlyArray<Difference>): Edits =>

@@ -3,7 +3,7 @@ import { positional } from "../process/guards.js"
 import type { ProcessError } from "../process/ProcessError.js"
 import { ownSpelling } from "../process/paths.js"
 import { revision } from "./arguments.js"
-import type { Commands, Plumbing } from "./command.js"
+import type { Commands, WritePlumbing } from "./command.js"
 import { flag } from "./command.js"
 import type { Location } from "./location.js"
 import { parseAll, records, requireParsed } from "./records.js"
@@ -88,5 +88,5 @@ export const worktreeWrites = ({ git }: WriteContext): WorktreeWrites => ({
 })
 
 /** Removes a worktree whatever it holds, also one that git left locked and half made. */
-export const discardWorktree = (git: Plumbing, path: string): Done =>
+export const discardWorktree = (git: WritePlumbing, path: string): Done =>
   Effect.asVoid(git.run({ args: ["worktree", "remove", "--force", "--force", path] }))

@@ -6,7 +6,7 @@ import { finishing } from "../process/finishing.js"
 import { ArgumentRefused, type ProcessError } from "../process/ProcessError.js"
 import { retryLockContention } from "../process/retry.js"
 import { filePath } from "./arguments.js"
-import type { Plumbing } from "./command.js"
+import type { WritePlumbing } from "./command.js"
 import { type Command, type Commands, literal } from "./command.js"
 
 /** Where writes run, and what those that reach a remote need. */
@@ -36,7 +36,7 @@ export const optional = <A>(value: A | undefined, guard: (value: A) => Word): Wo
 
 /** Runs a command that changes nothing when it cannot take a lock, and may therefore wait for one. */
 export const write = (
-  git: Plumbing,
+  git: WritePlumbing,
   args: Effect.Effect<ReadonlyArray<string>, ArgumentRefused>,
   rest: Omit<Command, "args"> = {},
 ): Done => Effect.flatMap(args, (args) => Effect.asVoid(retryLockContention(git.run({ ...rest, args }))))

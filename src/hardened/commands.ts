@@ -7,6 +7,8 @@ export interface Traits {
   readonly hooks: ReadonlyArray<string>
   /** It may run `git status` after it has changed the index, and so in a repository that was no submodule before. */
   readonly looksAgain?: boolean
+  /** It starts nothing in a submodule, of which it reads the head at most. */
+  readonly staysOut?: boolean
 }
 
 type Args = ReadonlyArray<string>
@@ -121,17 +123,24 @@ export const beforePaths = (args: Args): Args => (args.includes("--") ? args.sli
 const gitTable = lookUp(git)
 const jjTable = lookUp(jj)
 
+const staysOut = (name: string, args: Args): boolean => {
+  if (name === "read-tree") return args.length === 3 && args[0] === "--reset" && args[1] === "--no-recurse-submodules"
+  if (name === "status") {
+    const isPlain = (arg: string) => /^(--|-z|--porcelain=v2|--no-renames|--untracked-files=\w+)$/.test(arg)
+    return args.filter((arg) => !isPlain(arg)).join(" ") === "--ignore-submodules=dirty"
+  }
+  return name === "update-index" || name === "checkout-index"
+}
+
 /** The traits of a git subcommand with its arguments. */
 export const gitTraits = (name: string, args: Args, { privateIndex }: { readonly privateIndex: boolean }): Traits => {
   if (args[0] === "--help") return unknown
   // How a diff lists untracked files: in a copy of the index, and without reading them.
   if (name === "update-index" && privateIndex && args.join(" ") === "-z --index-info") return read
-  // One file is converted before it is written, so nothing runs after config could have been replaced.
-  if (name === "checkout-index" && args.slice(0, -1).join(" ") === "--force --index --") return stage
   const traits = gitTable(name, beforePaths(args))
   return has(beforePaths(args), /^--(recurs(?!.*=(no|check)$)|submodule(?!=short$))/)
     ? { ...traits, kinds: [...traits.kinds, "submodule"] }
-    : traits
+    : { ...traits, staysOut: staysOut(name, beforePaths(args)) }
 }
 
 /** The traits of a jj subcommand with its arguments. A tool that is not built in is defined by config. */

@@ -53,11 +53,11 @@ export const placeOf = (
   },
 })
 
-const reached = (profile: Profile, place: Place, verdict: Verdict, { kinds, command, looksAgain }: Request) =>
+const reached = (profile: Profile, place: Place, verdict: Verdict, { kinds, command, looksAgain, staysOut }: Request) =>
   Effect.gen(function* () {
     const { layout } = verdict
     // A push can check that each submodule's commits have been pushed.
-    if (layout === null || !overlaps(kinds, ["inspect", "merge", "submodule", "push"])) return []
+    if (layout === null || staysOut || !overlaps(kinds, ["inspect", "merge", "submodule", "push"])) return []
     const below = (dir: string) => gitDirsBelow(profile, place, dir)
     // Removing or moving a worktree runs `git status` there, under its own config.worktree. git names the directory
     // itself, so core.worktree, which each worktree of a submodule inherits, has no say.

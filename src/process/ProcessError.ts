@@ -33,6 +33,8 @@ export class ProcessExit extends Data.TaggedError("ProcessExit")<{
   /** The program and its subcommand, such as "git fetch". */
   readonly command: string
   readonly exitCode: number | null
+  /** The signal that killed it, such as `SIGKILL`, if that is known. */
+  readonly signal?: string
   readonly stdout: string
   readonly stderr: string
 }> {

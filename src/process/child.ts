@@ -19,6 +19,7 @@ import { isWindows, programPath } from "./platform.js"
 /** How a process ended; `exitCode` is null after a signal. */
 export interface Ending {
   readonly exitCode: number | null
+  readonly signal?: string
   readonly stderr: string
 }
 
@@ -165,6 +166,9 @@ export const start = (
       const code = yield* exit
       exitCode = code
       if (stderr.unsafePoll() === null) yield* Effect.ignore(within(Fiber.await(stderr), PIPE_GRACE))
-      return { exitCode: code, stderr: scrub(invocation, seen.text) }
+      // The executor names the signal only in its message.
+      const why = code === null ? yield* Effect.match(process.exitCode, { onFailure: String, onSuccess: () => "" }) : ""
+      const signal = /\bSIG[A-Z0-9]+/.exec(why)?.[0]
+      return { exitCode: code, ...(signal && { signal }), stderr: scrub(invocation, seen.text) }
     })
   }).pipe(Effect.withScheduler(beforeNextEvent), Effect.uninterruptible)

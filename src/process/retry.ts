@@ -1,10 +1,14 @@
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
-import { isLockContention, isTransient, type ProcessError } from "./ProcessError.js"
+import { isLockContention, isTransient, type ProcessError, ProcessExit } from "./ProcessError.js"
 
 /** Tries again for about 1.5 s while another process holds one of git's lock files. */
-export const retryLockContention = <A, R>(command: Effect.Effect<A, ProcessError, R>) =>
-  Effect.retry(command, { while: isLockContention, times: 6, schedule: Schedule.exponential("25 millis") })
+export const retryLockContention = <A, E, R>(command: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
+  Effect.retry(command, {
+    while: (error: E): boolean => error instanceof ProcessExit && isLockContention(error),
+    times: 6,
+    schedule: Schedule.exponential("25 millis"),
+  })
 
 /** Tries twice more after a transient network failure. Only for commands that are safe to repeat. */
 export const retryTransient = <A, R>(command: Effect.Effect<A, ProcessError, R>) =>

@@ -4,8 +4,6 @@ import { dirname, join } from "node:path"
 import type { PlatformError } from "@effect/platform/Error"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
-import { SYMLINK } from "../git/modes.js"
-import { isWindows } from "../process/platform.js"
 import { parentsOf } from "./paths.js"
 
 /** What is at a path. A link is not followed. */
@@ -41,13 +39,8 @@ export const replaceFile = (
     )
   })
 
-/** Gives a regular file another content in one step, and keeps its permissions. */
-export const rewriteFile = (fs: FileSystem, file: string, bytes: Uint8Array): Effect.Effect<void, PlatformError> =>
-  Effect.flatMap(fs.stat(file), ({ mode }) =>
-    replaceFile(fs, file, (draft) => Effect.zipRight(fs.writeFile(draft, bytes, { mode }), fs.chmod(draft, mode))),
-  )
-
-const sync = (fs: FileSystem, path: string, flag: "r" | "r+"): Effect.Effect<void, PlatformError> =>
+/** Returns once a file, opened as `r+`, or a directory, opened as `r`, would outlast a power cut. */
+export const sync = (fs: FileSystem, path: string, flag: "r" | "r+"): Effect.Effect<void, PlatformError> =>
   Effect.scoped(Effect.flatMap(fs.open(path, { flag }), (file) => file.sync))
 
 /** Replaces a file in one step, with its permissions, and returns once a power cut would leave the new content. */
@@ -68,24 +61,6 @@ export const rawPathIn =
   (root: string) =>
   (path: string): Buffer =>
     Buffer.concat([Buffer.from(`${root}/`), Buffer.from(path, "latin1")])
-
-/** Puts a file or a symlink at a path in one step, as a checkout would make it for one of git's modes. */
-export const checkOutFile = (
-  fs: FileSystem,
-  file: string,
-  mode: string,
-  bytes: Uint8Array,
-): Effect.Effect<void, PlatformError> =>
-  replaceFile(fs, file, (draft) =>
-    mode === SYMLINK
-      ? // Windows lets few users make a link, and git then writes its target as a file.
-        Effect.catchIf(
-          fs.symlink(Buffer.from(bytes).toString(), draft),
-          () => isWindows,
-          () => fs.writeFile(draft, bytes),
-        )
-      : fs.writeFile(draft, bytes, { mode: mode === "100755" ? 0o777 : 0o666 }),
-  )
 
 /** Makes a directory that is open to the same users as its parent, whatever the umask, as a shared repository needs. */
 export const makeSharedDirectory = (fs: FileSystem, dir: string): Effect.Effect<void, PlatformError> =>

@@ -1,5 +1,6 @@
 // Files by their raw paths. These calls go to node:fs because `FileSystem` has no `lstat`, and takes no name that is
 // not UTF-8. They are synchronous because there are many and each is short.
+
 import { randomUUID } from "node:crypto"
 import * as fs from "node:fs"
 import { posix } from "node:path"
@@ -7,6 +8,7 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { foldedRaw } from "../git/rawPaths.js"
 import { ignoresCase, isWindows } from "../process/platform.js"
+import { rawPathIn } from "./disk.js"
 import { parentsOf } from "./paths.js"
 import { diskError, type RepoError } from "./RepoError.js"
 
@@ -30,7 +32,12 @@ export interface Folder {
   readonly leaves: (path: string) => ReadonlyArray<string>
   /** Replaces what is there, an empty tree of directories too, in one step. */
   readonly write: (path: string, content: Content) => void
-  /** Also removes the directories that this leaves empty, as git does. */
+  readonly isEmptyDirectory: (path: string) => boolean
+  /** Removes a file, a link or an empty tree of directories. */
+  readonly unlink: (path: string) => void
+  /** Gives a directory, which is made if need be, or a file these permissions. */
+  readonly setMode: (path: string, mode: number) => void
+  /** As `unlink`, and also removes the directories that this leaves empty, as git does. */
   readonly remove: (path: string) => void
 }
 
@@ -49,7 +56,7 @@ const link = (target: Uint8Array, path: Buffer): void => {
  * one file, as after a rename that changed only the case, the file is there only under the name that the disk has.
  */
 export const folder = (root: string, among: ReadonlyArray<string> = []): Folder => {
-  const at = (path: string) => Buffer.concat([Buffer.from(`${root}/`), Buffer.from(path, "latin1")])
+  const at = rawPathIn(root)
   const directories = new Set(["."])
   const isDirectory = (path: string): boolean => {
     if (!directories.has(path) && stat(path)?.isDirectory()) directories.add(path)
@@ -76,12 +83,22 @@ export const folder = (root: string, among: ReadonlyArray<string> = []): Folder 
     return names.flatMap((name) => leaves(posix.join(path, name)))
   }
 
-  const remove: Folder["remove"] = (path) => {
+  const unlink: Folder["unlink"] = (path) => {
     const found = stat(path)
     if (found === undefined) return
-    if (found.isDirectory()) fs.rmdirSync(at(path))
-    else fs.unlinkSync(at(path))
+    if (!found.isDirectory()) return fs.unlinkSync(at(path))
+    for (const name of fs.readdirSync(at(path), "latin1")) if (isDirectory(`${path}/${name}`)) unlink(`${path}/${name}`)
+    fs.rmdirSync(at(path))
     directories.delete(path)
+  }
+
+  const makeParents = (path: string): void => {
+    for (const dir of [...parentsOf([path])].reverse()) if (!isDirectory(dir)) fs.mkdirSync(at(dir))
+  }
+
+  const remove: Folder["remove"] = (path) => {
+    if (stat(path) === undefined) return
+    unlink(path)
     for (const parent of parentsOf([path])) {
       try {
         fs.rmdirSync(at(parent))
@@ -95,15 +112,22 @@ export const folder = (root: string, among: ReadonlyArray<string> = []): Folder 
   return {
     stat,
     leaves,
+    isEmptyDirectory: (path) => isDirectory(path) && fs.readdirSync(at(path)).length === 0,
+    unlink,
     remove,
+    setMode: (path, mode) => {
+      makeParents(path)
+      if (stat(path) === undefined) fs.mkdirSync(at(path), { mode })
+      fs.chmodSync(at(path), mode)
+    },
     read: (path) => {
       const found = stat(path)
       if (found?.isSymbolicLink()) return { kind: "link", mode: 0o777, bytes: fs.readlinkSync(at(path), "buffer") }
       return found?.isFile() ? { kind: "file", mode: found.mode & 0o777, bytes: fs.readFileSync(at(path)) } : null
     },
     write: (path, { kind, mode, bytes }) => {
-      if (isDirectory(path)) for (const leaf of leaves(path)) if (isDirectory(leaf)) remove(leaf)
-      for (const dir of [...parentsOf([path])].reverse()) if (!isDirectory(dir)) fs.mkdirSync(at(dir))
+      if (isDirectory(path)) unlink(path)
+      makeParents(path)
       if (kind === "directory") return fs.mkdirSync(at(path), { mode })
       const draft = at(posix.join(posix.dirname(path), `.vcs-${randomUUID()}`))
       try {

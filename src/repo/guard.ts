@@ -9,8 +9,8 @@ import type { Failure, RepoError } from "./RepoError.js"
 /** Proof that a call's paths were checked. */
 export class PathsChecked extends Context.Tag("vcs-toolkit/PathsChecked")<PathsChecked, true>() {}
 
-/** Proof that a call holds the repository lock, and that its paths were checked under it. */
-export class LockHeld extends Context.Tag("vcs-toolkit/LockHeld")<LockHeld, true>() {}
+/** Proof that a call holds the repository lock, and that its paths were checked under it, with what it is for. */
+export class LockHeld extends Context.Tag("vcs-toolkit/LockHeld")<LockHeld, Intent>() {}
 
 type Requiring<Method, R> = Method extends (...args: infer Args) => infer Result
   ? (...args: Args) => Requiring<Result, R>
@@ -31,27 +31,10 @@ type Check<Input> = Effect.Effect<Input, RepoError>
 /** The check of a method that takes no path. */
 export const noPaths: Check<void> = Effect.void
 
-/**
- * How far a write reaches. Each level includes those before it.
- * - `refs`: refs, `HEAD`, the branches' settings and the stash list.
- * - `index`: the index, and an operation in progress.
- * - `clean`: the files that have no uncommitted edits, and whose entries in the index change, as in a checkout.
- * - `tracked`: every file that git tracks. All edited ones are copied first.
- * - `everything`: untracked files too.
- */
-export type Reach = "refs" | "index" | "clean" | "tracked" | "everything"
-
-/** What a write tells the operation log beforehand. The defaults are safe; a narrower intent costs less. */
+/** What a write tells the operation log beforehand. */
 export interface Intent {
   /** The entry's text, such as "delete branch topic". */
   readonly description: string
-  /** Default: `everything`. At any level, the write can add files of its own with `saveFiles`. */
-  readonly reach?: Reach
-  /**
-   * The full names of the refs that it can change besides the current branch; `refs/notes/` stands for all under it.
-   * The write can add more with `saveRefs`. Default: any local ref, and so one that another program moves meanwhile too.
-   */
-  readonly refs?: ReadonlyArray<string>
   /** Whether it changes a remote, which no undo takes back. */
   readonly remote?: boolean
 }
@@ -87,5 +70,5 @@ export const makeGuard = (confinement: Confinement, lock: Lock, aroundWrite: Aro
   stream: (check, method) => Stream.provideService(Stream.unwrap(Effect.map(check, method)), PathsChecked, true),
   // Paths are checked under the lock, so that no other write can put a symlink in their way afterwards.
   write: (intent, check, method) =>
-    lock(Effect.flatMap(check, (input) => aroundWrite(intent, Effect.provideService(method(input), LockHeld, true)))),
+    lock(Effect.flatMap(check, (input) => aroundWrite(intent, Effect.provideService(method(input), LockHeld, intent)))),
 })

@@ -4,7 +4,7 @@ import { refMoves } from "../../src/git/compare.js"
 import { holdsHead } from "../../src/git/indexFile.js"
 import { plumbingOf } from "../../src/git/service.js"
 import { branchReflogs, changeCounts, changesTo } from "../../src/git/stack.js"
-import { filesChangedBy } from "../../src/git/treeChanges.js"
+import { changedEntries } from "../../src/git/treeChanges.js"
 import { reason } from "../support/repos.js"
 import { onEachGit, state } from "../support/writes.js"
 
@@ -21,12 +21,12 @@ onEachGit("a staged submodule with ignore = all", (given) => {
   })
 
   given("sets the index apart from the head commit", ignoredSubmodule, function* ({ git }) {
-    expect(yield* holdsHead(plumbingOf(git), {})).toBe(false)
+    expect(yield* holdsHead(plumbingOf(git))).toBe(false)
   })
 
   given("counts as a change once committed", `${ignoredSubmodule}; git commit -qm up`, function* ({ git }, box) {
     const [to, from] = (yield* box.git("rev-parse", "HEAD", "HEAD^")).split("\n")
-    expect(yield* filesChangedBy(plumbingOf(git), [{ id: to, parent: from }])).toEqual(["lib"])
+    expect(yield* changedEntries(plumbingOf(git), from, to)).toMatchObject([{ path: "lib" }])
     expect(yield* changeCounts(plumbingOf(git), [{ from, to }])).toEqual([["1\t1\tlib"]])
   })
 })

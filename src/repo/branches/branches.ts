@@ -76,14 +76,7 @@ export interface BranchWrites {
 export const editsConflict = (paths: ReadonlyArray<string>) =>
   repoError("Dirty", `Uncommitted changes to ${listed(paths)} conflict with that commit; commit or stash them first.`)
 
-const heads = (...names: ReadonlyArray<string>) => names.map((name) => `refs/heads/${name}`)
-
-// Checking out a remote's branch makes a local one.
-const switching = (reference: string): Intent => ({
-  description: `check out ${reference}`,
-  reach: "clean",
-  refs: heads(reference.replace(/^refs\/heads\//, "")),
-})
+const switching = (reference: string): Intent => ({ description: `check out ${reference}` })
 
 /** A backend's methods, behind their guards. */
 export const guardBranches = (
@@ -96,25 +89,13 @@ export const guardBranches = (
   checkout: (reference) => write(switching(reference), noPaths, () => backend.checkout(reference)),
   newChild: (reference) => write(switching(reference), noPaths, () => backend.newChild(reference)),
   createBranch: (name, options) =>
-    write(
-      { description: `create branch ${name}`, reach: options?.checkout ? "clean" : "refs", refs: heads(name) },
-      noPaths,
-      () => backend.createBranch(name, options),
-    ),
+    write({ description: `create branch ${name}` }, noPaths, () => backend.createBranch(name, options)),
   deleteBranch: (name, options) =>
-    write({ description: `delete branch ${name}`, reach: "refs", refs: heads(name) }, noPaths, () =>
-      backend.deleteBranch(name, options),
-    ),
+    write({ description: `delete branch ${name}` }, noPaths, () => backend.deleteBranch(name, options)),
   moveBranch: (name, rev) =>
-    write(
-      { description: `move branch ${name} to ${rev}`, reach: "clean", refs: [...heads(name), "refs/stash"] },
-      noPaths,
-      () => backend.moveBranch(name, rev),
-    ),
+    write({ description: `move branch ${name} to ${rev}` }, noPaths, () => backend.moveBranch(name, rev)),
   renameBranch: (oldName, newName) =>
-    write(
-      { description: `rename branch ${oldName} to ${newName}`, reach: "refs", refs: heads(oldName, newName) },
-      noPaths,
-      () => backend.renameBranch(oldName, newName),
+    write({ description: `rename branch ${oldName} to ${newName}` }, noPaths, () =>
+      backend.renameBranch(oldName, newName),
     ),
 })

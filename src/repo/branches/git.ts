@@ -1,154 +1,186 @@
 import * as Effect from "effect/Effect"
 import { revision } from "../../git/arguments.js"
 import { moveOtherBranch } from "../../git/branches.js"
-import { moveCurrentBranch } from "../../git/checkout.js"
+import { postCheckout } from "../../git/hooks.js"
 import { branchName } from "../../git/refName.js"
+import { readHead, readRef } from "../../git/refUpdates.js"
 import * as Feedback from "../../process/Feedback.js"
-import type { ProcessError } from "../../process/ProcessError.js"
 import type { Answer } from "../common.js"
-import { type Context, currentBranch, position, requireIdle } from "../git/context.js"
-import { orTakeBack, removeHalfWritten, wasRefused } from "../git/edits.js"
+import { carry } from "../git/carry.js"
+import {
+  type Context,
+  currentBranch,
+  position,
+  requireIdle,
+  requireReady,
+  requireWorkingTree,
+  type Writer,
+} from "../git/context.js"
 import { explained } from "../git/errors.js"
-import { prepareIndex, requireReady } from "../git/recover.js"
-import { resolve } from "../git/revisions.js"
+import { filesOfCheckout } from "../git/footprints.js"
+import { resolve, resolveQuickly } from "../git/revisions.js"
+import type { Unlocked } from "../guard.js"
 import { quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
+import { treeOf } from "../reader.js"
 import { trackFetched } from "../remotes/git/tracking.js"
-import { saveDifferences } from "../undo/recording.js"
-import type { BranchReads, BranchWrites } from "./branches.js"
-import { carryingEdits } from "./git/carry.js"
+import { endsAt } from "../transaction/ownChanges.js"
+import type { Footprint } from "../transaction/plan.js"
+import type { Transact, Transaction } from "../transaction/transaction.js"
+import type { Head } from "../undo/journal/entry.js"
+import { type BranchReads, type BranchWrites, editsConflict } from "./branches.js"
 import { gitBranchLists } from "./git/list.js"
 import { isSquashedInto } from "./squashed.js"
 
+const refOf = (name: string): string => `refs/heads/${name}`
+
 /** The commit of a branch, or null when there is no such branch. */
 export const branchId = (context: Context, name: string) =>
-  Effect.flatMap(branchName(name), () => context.client.resolveCommit(`refs/heads/${name}`))
+  Effect.flatMap(branchName(name), () => readRef(context, refOf(name)))
 
 /** The commit of a branch that must exist. */
 export const existingBranch = (context: Context, name: string) =>
   Effect.gen(function* () {
     const id = yield* branchId(context, name)
     if (id !== null) return id
-    return yield* name === (yield* context.client.currentBranch)
+    return yield* refOf(name) === (yield* readHead(context)).ref
       ? repoError("NotFound", `The branch ${quoted(name)} has no commits yet; commit first.`)
       : repoError("NotFound", `There is no branch ${quoted(name)}; list the branches.`)
   })
 
-/** Branches, on git. */
-export const gitBranches = (context: Context): BranchReads & BranchWrites => {
-  const { client } = context
+const hookFailed = (said: string) => Feedback.notice(`The switch was made, but the post-checkout hook failed: ${said}`)
 
-  // The post-checkout hook runs after the switch, yet its exit code becomes git's.
-  const switching = (target: { branch: string | null; head: string | null }, run: Effect.Effect<void, ProcessError>) =>
-    Effect.catchTag(run, "ProcessExit", (error) =>
-      Effect.flatMap(position(context), ({ branch, head }) =>
-        error.exitCode === 1 && branch === target.branch && (target.head === null || head === target.head)
-          ? Feedback.notice(`The switch was made, but the post-checkout hook failed: ${error.message}`)
-          : Effect.fail(error),
+/** Has git switch to a place. The post-checkout hook runs after the switch, yet its exit code becomes git's. */
+const switchTo = (tx: Transaction, target: Head, command: (writer: Writer) => Answer<void>, more: Footprint = {}) =>
+  Effect.gen(function* () {
+    const files = yield* filesOfCheckout(tx, (yield* tx.head).id, target.id)
+    yield* tx.run({ ...more, files, head: endsAt(target) }, (writer) =>
+      Effect.catchTag(command(writer), "ProcessExit", (error) =>
+        Effect.flatMap(tx.head, ({ ref, id }) =>
+          error.exitCode === 1 && ref === target.ref && (ref !== null || id === target.id)
+            ? hookFailed(error.message)
+            : Effect.fail(error),
+        ),
       ),
     )
+  })
 
-  /** A switch that a deadline or an interruption cuts short leaves some of the target's files on disk. */
-  const orUnswitch = (target: string, run: Answer<void>) =>
-    orTakeBack(run, (cause) =>
-      Effect.gen(function* () {
-        if (wasRefused(cause)) return
-        const [head, id] = [yield* client.resolveCommit("HEAD"), yield* client.resolveCommit(target)]
-        if (head !== null && id !== null) yield* removeHalfWritten(context, head, id, Effect.succeed(id))
-      }),
-    )
+/** git makes a branch of the remote's, if just one remote has the name or `checkout.defaultRemote` picks one. */
+const switchToRemote = (tx: Transaction, name: string) =>
+  Effect.gen(function* () {
+    const remotes = (yield* tx.client.remotes).map(({ name }) => name)
+    const ids = yield* Effect.forEach(remotes, (remote) => readRef(tx, `refs/remotes/${remote}/${name}`))
+    const preferred = ids[remotes.indexOf((yield* tx.client.getConfig("checkout.defaultRemote")) ?? "")]
+    const found = ids.filter((id) => id !== null)
+    const id = preferred ?? (found.length === 1 ? found[0] : undefined) ?? (yield* tx.head).id
+    const config = [`branch.${name}`, ...remotes.map((remote) => `remote.${remote}`)]
+    const command = (writer: Writer) => Effect.zipRight(trackFetched(writer, name), writer.client.switchBranch(name))
+    yield* switchTo(tx, { ref: refOf(name), id }, command, { newRefs: [refOf(name)], config })
+  })
 
-  const saveForRemote = (name: string, from: string | null) =>
-    Effect.gen(function* () {
-      for (const remote of yield* client.remotes) {
-        const id = yield* client.resolveCommit(`refs/remotes/${remote.name}/${name}`)
-        if (id !== null) yield* saveDifferences(context, from, id)
-      }
-    })
-
-  const switchTo = (reference: string, from: string | null) =>
-    Effect.gen(function* () {
+const checkout = (tx: Transaction, reference: string) =>
+  Effect.gen(function* () {
+    yield* Effect.all([requireWorkingTree(tx), revision(reference), requireIdle(tx)])
+    const before = yield* position(tx)
+    if (![before.branch, "HEAD", "@"].includes(reference)) {
       const name = reference.replace(/^refs\/heads\//, "")
-      const toBranch = switching({ branch: name, head: null }, client.switchBranch(name))
       const couldBeBranch = yield* Effect.isSuccess(branchName(name))
-      const id = couldBeBranch ? yield* branchId(context, name) : null
-      if (id !== null) return yield* Effect.zipRight(saveDifferences(context, from, id), toBranch)
-      return yield* Effect.matchEffect(resolve(client, reference), {
-        onSuccess: (head) =>
-          Effect.zipRight(saveDifferences(context, from, head), switching({ branch: null, head }, client.detach(head))),
-        // It may be a remote's branch.
-        onFailure: (error) =>
-          couldBeBranch && error._tag === "RepoError"
-            ? Effect.all([trackFetched(context, name), saveForRemote(name, from), toBranch], { discard: true })
-            : Effect.fail(error),
-      })
-    })
+      const id = couldBeBranch ? yield* branchId(tx, name) : null
+      yield* id !== null
+        ? switchTo(tx, { ref: refOf(name), id }, ({ client }) => client.switchBranch(name))
+        : Effect.matchEffect(resolve(tx.client, reference), {
+            onSuccess: (id) => switchTo(tx, { ref: null, id }, ({ client }) => client.detach(id)),
+            onFailure: (error) =>
+              couldBeBranch && error._tag === "RepoError" ? switchToRemote(tx, name) : Effect.fail(error),
+          })
+    }
+    return { ...(yield* position(tx)), previousHead: before.head }
+  })
 
-  const checkout: BranchWrites["checkout"] = (reference) =>
+const moveCurrentBranch = (tx: Transaction, name: string, from: string, to: string) =>
+  Effect.gen(function* () {
+    yield* requireReady(tx)
+    const moved = { from: yield* treeOf(tx, from), to: yield* treeOf(tx, to) }
+    yield* tx.lockIndex.pipe(
+      Effect.zipRight(carry(tx, { head: moved.from, files: moved, staged: moved, refusal: editsConflict })),
+      Effect.flatMap((plan) =>
+        tx.apply({ ...plan, refs: [{ name: refOf(name), from, to }], reason: `branch: Reset to ${to}` }),
+      ),
+      Effect.scoped,
+    )
+    const refusal = yield* postCheckout(tx.git, from, to)
+    if (refusal !== null) yield* hookFailed(refusal)
+  })
+
+/** git alone would refuse a branch that is merged here but not into its upstream. */
+const isMerged = (context: Context, id: string) =>
+  Effect.exists(["HEAD", "@{upstream}"], (rev) =>
     Effect.gen(function* () {
-      yield* Effect.all([prepareIndex(context), revision(reference), requireIdle(context)])
-      const before = yield* position(context)
-      if (![before.branch, "HEAD", "@"].includes(reference))
-        yield* orUnswitch(reference, switchTo(reference, before.head))
-      return { ...(yield* position(context)), previousHead: before.head }
-    })
+      const into = yield* context.client.resolveCommit(rev)
+      return (
+        into !== null && ((yield* context.client.isAncestor(id, into)) || (yield* isSquashedInto(context, id, into)))
+      )
+    }),
+  )
 
-  return {
-    currentBranch: explained(currentBranch(context)),
-    ...gitBranchLists(context),
-    checkout,
-    // git never rewrites a commit when a file is saved, so new work always starts as a child of what is checked out.
-    newChild: checkout,
-    createBranch: (name, { rev, checkout } = {}) =>
+/** Branches, on git. */
+export const gitBranches = (context: Context, transact: Transact): BranchReads & Unlocked<BranchWrites> => ({
+  currentBranch: explained(currentBranch(context)),
+  ...gitBranchLists(context),
+  checkout: (reference) => transact((tx) => checkout(tx, reference)),
+  // git never rewrites a commit when a file is saved, so new work always starts as a child of what is checked out.
+  newChild: (reference) => transact((tx) => checkout(tx, reference)),
+  createBranch: (name, { rev, checkout } = {}) =>
+    transact((tx) =>
       Effect.gen(function* () {
-        yield* branchName(name)
-        const id = yield* checkout && rev === undefined ? client.resolveCommit("HEAD") : resolve(client, rev ?? "HEAD")
-        if (checkout) yield* requireIdle(context)
-        if (checkout && rev !== undefined && id !== null) {
-          yield* saveDifferences(context, yield* client.resolveCommit("HEAD"), id)
-        }
+        const newRefs = [refOf(yield* branchName(name))]
+        const id = checkout && rev === undefined ? (yield* tx.head).id : yield* resolveQuickly(tx, rev ?? "HEAD")
         const start = { rev: id ?? undefined }
-        yield* checkout
-          ? orUnswitch(id ?? "HEAD", switching({ branch: name, head: id }, client.switchToNewBranch(name, start)))
-          : client.createBranch(name, start)
-        return { name, id }
-      }),
-    deleteBranch: (name, { force } = {}) =>
-      Effect.gen(function* () {
-        const id = yield* existingBranch(context, name)
-        // git alone would refuse a branch that is merged here but not into its upstream.
-        const isIn = (rev: string) =>
-          Effect.flatMap(client.resolveCommit(rev), (into) =>
-            into === null
-              ? Effect.succeed(false)
-              : Effect.if(client.isAncestor(id, into), {
-                  onTrue: () => Effect.succeed(true),
-                  onFalse: () => isSquashedInto(context, id, into),
-                }),
-          )
-        const merged = Effect.exists(["HEAD", "@{upstream}"], isIn)
-        yield* client.deleteBranch(name, { force: force || (yield* merged) })
-        return { name, id }
-      }),
-    moveBranch: (name, rev) =>
-      Effect.gen(function* () {
-        const [previousId, id] = [yield* existingBranch(context, name), yield* resolve(client, rev)]
-        if (client.bare || name !== (yield* currentBranch(context))) yield* moveOtherBranch(context.git, name, id)
+        if (!checkout) yield* tx.run({ newRefs }, ({ client }) => client.createBranch(name, start))
         else {
-          yield* requireReady(context)
-          const move = switching({ branch: name, head: id }, moveCurrentBranch(context.git, name, id))
-          yield* carryingEdits(context, { name, from: previousId, to: id }, orUnswitch(id, move))
+          yield* Effect.zipRight(requireWorkingTree(tx), requireIdle(tx))
+          yield* switchTo(tx, { ref: refOf(name), id }, ({ client }) => client.switchToNewBranch(name, start), {
+            newRefs,
+          })
         }
+        return { name, id }
+      }),
+    ),
+  deleteBranch: (name, { force } = {}) =>
+    transact((tx) =>
+      Effect.gen(function* () {
+        const id = yield* existingBranch(tx, name)
+        const options = { force: force || (yield* isMerged(tx, id)) }
+        yield* tx.run({ refs: [refOf(name)], config: [`branch.${name}`] }, ({ client }) =>
+          client.deleteBranch(name, options),
+        )
+        return { name, id }
+      }),
+    ),
+  moveBranch: (name, rev) =>
+    transact((tx) =>
+      Effect.gen(function* () {
+        const [previousId, id] = [yield* existingBranch(tx, name), yield* resolveQuickly(tx, rev)]
+        yield* tx.client.bare || name !== (yield* currentBranch(tx))
+          ? tx.run({ refs: [refOf(name)] }, ({ git }) => moveOtherBranch(git, name, id))
+          : moveCurrentBranch(tx, name, previousId, id)
         return { name, id, previousId }
       }),
-    renameBranch: (oldName, name) =>
+    ),
+  renameBranch: (oldName, name) =>
+    transact((tx) =>
       Effect.gen(function* () {
         yield* Effect.zipRight(branchName(name), branchName(oldName))
-        const id = yield* branchId(context, oldName)
+        const [id, isCurrent] = [yield* branchId(tx, oldName), (yield* tx.head).ref === refOf(oldName)]
         // The current branch can be renamed before its first commit, when it has no ref yet.
-        if (id === null && oldName !== (yield* client.currentBranch)) yield* existingBranch(context, oldName)
-        yield* Effect.uninterruptible(client.renameBranch(oldName, name))
+        if (id === null && !isCurrent) yield* existingBranch(tx, oldName)
+        const footprint = {
+          newRefs: [oldName, name].map(refOf),
+          config: [oldName, name].map((it) => `branch.${it}`),
+          head: isCurrent ? endsAt({ ref: refOf(name), id }) : undefined,
+        }
+        yield* tx.run(footprint, ({ client }) => Effect.uninterruptible(client.renameBranch(oldName, name)))
         return { name, id }
       }),
-  }
-}
+    ),
+})

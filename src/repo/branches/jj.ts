@@ -23,7 +23,7 @@ import {
   requireUnused,
   switchTo,
 } from "../jj/steps.js"
-import { write } from "../jj/transaction.js"
+import { write } from "../jj/transaction/transaction.js"
 import { quoted } from "../messages.js"
 import type * as Model from "../model.js"
 import { repoError } from "../RepoError.js"

@@ -26,7 +26,7 @@ export interface CommitWrites {
 export const guardCommit = (backend: Unlocked<CommitWrites>, { check, write }: Guard): CommitWrites => ({
   commit: (options) =>
     write(
-      { description: `commit: ${options.message}`, reach: "index", refs: [] },
+      { description: `commit: ${options.message}` },
       Effect.zipWith(
         checkSelection(check, options),
         Effect.mapError(checkAuthorship(options), ({ message }) => repoError("Invalid", message)),

@@ -59,7 +59,5 @@ export const guardConflicts = (
   conflicts: read(noPaths, () => backend.conflicts),
   conflictRegions: (path) => read(check.file(path), backend.conflictRegions),
   resolveConflict: (path, resolution) =>
-    write({ description: `resolve ${path}`, reach: "index", refs: [] }, check.file(path), (path) =>
-      backend.resolveConflict(path, resolution),
-    ),
+    write({ description: `resolve ${path}` }, check.file(path), (path) => backend.resolveConflict(path, resolution)),
 })

@@ -1,19 +1,22 @@
-import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { toBuffer } from "../../diff/bytes.js"
 import * as Conflict from "../../diff/Conflict.js"
-import { checkoutEntry, refreshIndex, removeEntries, setEntries, stageFromDisk } from "../../git/indexFile.js"
+import { stageFromDisk } from "../../git/indexFile.js"
+import { slotsOf } from "../../git/indexState.js"
 import { isRegularFile, SUBMODULE } from "../../git/modes.js"
-import { readBlob, writeBlob } from "../../git/objects.js"
+import { readBlob } from "../../git/objects.js"
 import { isGarbled, toRaw } from "../../git/rawPaths.js"
 import type { Entry } from "../../git/treeObjects.js"
-import { checkOutFile, rewriteFile } from "../disk.js"
-import { type Context, onDisk, requireWorkingTree } from "../git/context.js"
+import { retryLockContention } from "../../process/retry.js"
+import { attempt, folder } from "../folder.js"
+import { type Context, requireWorkingTree } from "../git/context.js"
 import { explained } from "../git/errors.js"
+import type { Unlocked } from "../guard.js"
 import { quoted } from "../messages.js"
 import type { Resolution } from "../model.js"
+import { overlapping } from "../paths.js"
 import { repoError } from "../RepoError.js"
-import { saveFiles } from "../undo/recording.js"
+import type { Transact, Transaction } from "../transaction/transaction.js"
 import type { ConflictReads, ConflictWrites } from "./conflicts.js"
 import { unnest } from "./git/nested.js"
 import { basesOf, remerge, resolveTo, resolveToBase, type Side } from "./git/remerge.js"
@@ -39,7 +42,7 @@ const open = (context: Context, path: string) =>
     if (isGarbled(path) && (yield* typeOnDisk(context, path)) === null) {
       return yield* repoError("Unsupported", `The name of ${quoted(path)} is not UTF-8; resolve and stage it with git.`)
     }
-    const content = yield* readDisk(context, path)
+    const content = yield* readDisk(context, file)
     const options = yield* markerOptions(context, file, content)
     const marked = content &&
       options && { content, versions: options.versions, parts: Conflict.parse(content, options) }
@@ -65,38 +68,52 @@ const conflictRegions = (context: Context, path: string) =>
   })
 
 /** One side of a file that shows no markers, keeping what merges cleanly where git merges such a file by lines. */
-const sideOf = (context: Context, file: Stages, side: Side) =>
+const sideOf = (context: Transaction, file: Stages, side: Side) =>
   Effect.gen(function* () {
     const { base, ours, theirs, [side]: chosen } = file
     if (!isRegularFile(chosen)) return chosen
     const versions = yield* readVersions(context, file)
     const parts =
       isRegularFile(ours) && isRegularFile(theirs) && file.byLines ? yield* remerge(context, versions) : null
-    const id = yield* writeBlob(context.git, parts === null ? versions[side] : resolveTo(parts, side))
+    const id = context.store.add("blob", toBuffer(parts === null ? versions[side] : resolveTo(parts, side)))
     if (parts === null || base === undefined) return { mode: chosen.mode, id }
     return { mode: (ours?.mode === base.mode ? theirs?.mode : ours?.mode) ?? chosen.mode, id }
   })
 
 /** Makes the index and the disk hold this version, or no file. */
-const install = (context: Context, path: string, stage: Entry | undefined) =>
+const install = (tx: Transaction, path: string, version: Entry | null) =>
   Effect.gen(function* () {
-    const { fs, git, client } = context
-    const type = yield* typeOnDisk(context, path)
-    if (stage === undefined) {
-      yield* removeEntries(git, [toRaw(path)])
-      if (type !== null && type !== "Directory") yield* onDisk(fs.remove(join(client.root, path)))
-      return
-    }
-    if (type === "Directory" && stage.mode !== SUBMODULE) {
+    if (version !== null && version.mode !== SUBMODULE && (yield* typeOnDisk(tx, path)) === "Directory") {
       return yield* repoError("Dirty", `A directory is in the place of ${quoted(path)}; move it away first.`)
     }
-    // git would delete the file before it writes the new one, and leave a part of that if the write fails.
-    const { mode, id } = stage
-    const isFile = isRegularFile(stage)
-    if (isFile) yield* onDisk(checkOutFile(fs, join(client.root, path), mode, yield* readBlob(git, id, path)))
-    yield* setEntries(git, [{ mode, id, path: toRaw(path) }])
-    yield* isFile ? refreshIndex(git) : checkoutEntry(git, path)
-  }).pipe(Effect.uninterruptible)
+    const raw = toRaw(path)
+    yield* tx.apply({
+      files: new Map([[raw, version]]),
+      index: new Map([[raw, slotsOf(version)]]),
+      discards: new Set([raw]),
+    })
+  })
+
+/** Stages a file as it is on disk, which pushes what was under its name out of the index. */
+const stage = (tx: Transaction, path: string) =>
+  Effect.gen(function* () {
+    const raw = toRaw(path)
+    const index = [...(yield* tx.index([raw])).keys()].filter(overlapping([raw]))
+    yield* tx.run({ index }, ({ git }) => retryLockContention(stageFromDisk(git, [raw])))
+  })
+
+/** Gives a regular file other bytes, which are in the form that `readDisk` gives. */
+const rewrite = (tx: Transaction, { path, encoded }: Stages, resolved: Uint8Array) =>
+  Effect.gen(function* () {
+    const raw = toRaw(path)
+    const encode = Effect.suspend(() => {
+      const id = tx.store.add("blob", toBuffer(resolved))
+      return Effect.zipRight(tx.store.flush, readBlob(tx.git, id, path))
+    })
+    const mode = yield* attempt(() => (folder(tx.client.root).stat(raw)?.mode ?? 0o644) & 0o777)
+    const content = { kind: "file", mode, bytes: encoded ? yield* encode : resolved } as const
+    yield* tx.apply({ files: new Map([[raw, content]]), discards: new Set([raw]) })
+  })
 
 /** With several merge bases git merges those first, and where they conflict there is no base to go back to. */
 const requireOneBase = (context: Context, file: Stages) =>
@@ -117,17 +134,16 @@ const named = (resolution: Resolution) => {
     : Effect.succeed(side)
 }
 
-const settle = (context: Context, path: string, resolution: Resolution) =>
+const settle = (context: Transaction, path: string, resolution: Resolution) =>
   Effect.gen(function* () {
     const side = yield* named(resolution)
     const { file, content, marked } = yield* open(context, path)
     if (side === "file") {
-      return yield* Effect.zipRight(requireNoMarkers(context, file, content), stageFromDisk(context.git, [toRaw(path)]))
+      return yield* Effect.zipRight(requireNoMarkers(context, file, content), stage(context, path))
     }
-    yield* saveFiles([toRaw(path)])
     if (side === "base") yield* requireOneBase(context, file)
     if (marked === null || file[side] === undefined) {
-      return yield* install(context, path, yield* sideOf(context, file, side))
+      return yield* install(context, path, (yield* sideOf(context, file, side)) ?? null)
     }
 
     const { parts, versions } = marked
@@ -141,22 +157,22 @@ const settle = (context: Context, path: string, resolution: Resolution) =>
       return yield* repoError("Conflicted", `${problem}; finish editing it and resolve it as "file".`)
     }
     yield* requireNoMarkers(context, file, resolved)
-    const save = (bytes: Uint8Array) => onDisk(rewriteFile(context.fs, join(context.client.root, path), bytes))
-    const stage = Effect.tapError(stageFromDisk(context.git, [toRaw(path)]), () => save(marked.content))
-    yield* Effect.uninterruptible(Effect.zipRight(save(resolved), stage))
+    yield* Effect.zipRight(rewrite(context, file, resolved), stage(context, path))
   })
 
 /** Conflicts, on git. */
-export const gitConflicts = (context: Context): ConflictReads & ConflictWrites => {
+export const gitConflicts = (context: Context, transact: Transact): ConflictReads & Unlocked<ConflictWrites> => {
   const conflicts = explained(Effect.zipRight(requireWorkingTree(context), context.client.unmerged))
   return {
     conflicts,
     conflictRegions: (path) => explained(Effect.zipRight(requireWorkingTree(context), conflictRegions(context, path))),
     resolveConflict: (path, resolution) =>
-      requireWorkingTree(context).pipe(
-        Effect.zipRight(settle(context, path, resolution)),
-        Effect.zipRight(conflicts),
-        Effect.map((remaining) => ({ path, remaining: remaining.map((conflict) => conflict.path) })),
+      transact((tx) =>
+        requireWorkingTree(tx).pipe(
+          Effect.zipRight(settle(tx, path, resolution)),
+          Effect.zipRight(conflicts),
+          Effect.map((remaining) => ({ path, remaining: remaining.map((conflict) => conflict.path) })),
+        ),
       ),
   }
 }

@@ -20,36 +20,38 @@ import { gitStack } from "../stack/git.js"
 import { gitStash } from "../stash/git.js"
 import { gitStatus } from "../status/git.js"
 import { gitTags } from "../tags/git.js"
+import { transactions } from "../transaction/transaction.js"
 import { gitUndo } from "../undo/git.js"
-import { journaled } from "../undo/journal/record.js"
 import { gitWorktrees } from "../worktrees/git.js"
-import { makeContext } from "./context.js"
+import { type Context, makeWriter } from "./context.js"
 import { explained } from "./errors.js"
 
 /** git as the backend of a `Repo`. */
 export const gitBackend = (git: Git, fs: FileSystem): RepoBackend => {
-  const context = makeContext(git, fs)
+  const writer = makeWriter(git, fs)
+  const context: Context = writer
+  const transact = transactions(writer)
   const methods = {
-    ...gitBranches(context),
-    ...gitCommit(context),
-    ...gitConflicts(context),
+    ...gitBranches(context, transact),
+    ...gitCommit(transact),
+    ...gitConflicts(context, transact),
     ...gitDiff(context),
     ...gitFiles(context),
-    ...gitHistory(context),
+    ...gitHistory(transact),
     ...gitHunks(context),
-    ...gitIntegrate(context),
+    ...gitIntegrate(context, transact),
     ...gitLog(context),
-    ...gitPatch(context),
+    ...gitPatch(transact),
     ...gitReflog(context),
-    ...gitRemotes(context),
+    ...gitRemotes(context, transact),
     ...gitSearch(context),
-    ...gitRestore(context),
-    ...gitStash(context),
-    ...gitStack(context),
+    ...gitRestore(transact),
+    ...gitStash(context, transact),
+    ...gitStack(context, transact),
     ...gitStatus(context),
-    ...gitTags(context),
-    ...gitUndo(context),
-    ...gitWorktrees(context),
+    ...gitTags(context, transact),
+    ...gitUndo(context, transact),
+    ...gitWorktrees(context, transact),
   }
   return {
     backend: "git",
@@ -60,7 +62,7 @@ export const gitBackend = (git: Git, fs: FileSystem): RepoBackend => {
     features: { opLog: true, undo: true, tagMessage: true },
     methods,
     quietReads: Effect.succeed(methods),
-    aroundWrite: journaled(context),
+    aroundWrite: (_, write) => write,
     at: (root) => Effect.map(explained(git.at(root)), (other) => gitBackend(other, fs)),
   }
 }

@@ -2,23 +2,30 @@
 
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
-import type { Plumbing } from "../../git/command.js"
-import { type Git, plumbingOf } from "../../git/service.js"
+import type { Plumbing, WritePlumbing } from "../../git/command.js"
+import { shortName } from "../../git/refs.js"
+import { readHead } from "../../git/refUpdates.js"
+import { type Git, type GitReader, plumbingOf } from "../../git/service.js"
 import type * as Model from "../model.js"
 import { diskError, type Failure, type RepoError } from "../RepoError.js"
 import { requireNoConflicts, requireNoOperation } from "../refusals.js"
 import { noWorkingTree } from "./errors.js"
 
-/** One worktree of a repository. */
+/** One worktree of a repository, which can only be read through this. */
 export interface Context {
-  readonly client: Git
+  readonly client: GitReader
   /** For the plumbing that is no part of the public client. */
   readonly git: Plumbing
   readonly fs: FileSystem
 }
 
-/** The context of a client's worktree. */
-export const makeContext = (client: Git, fs: FileSystem): Context => ({ client, git: plumbingOf(client), fs })
+/** The same with the power to change it. A topic gets one only from a transaction. */
+export interface Writer extends Context {
+  readonly client: Git
+  readonly git: WritePlumbing
+}
+
+export const makeWriter = (client: Git, fs: FileSystem): Writer => ({ client, git: plumbingOf(client), fs })
 
 /** Refuses a bare repository. */
 export const requireWorkingTree = ({ client }: Context): Effect.Effect<void, RepoError> =>
@@ -30,9 +37,7 @@ export const rebasedBranch = ({ client }: Context): Effect.Effect<string | null,
 
 /** During a rebase git is detached, but the branch being rebased is current. */
 export const currentBranch = (context: Context): Effect.Effect<string | null, Failure> =>
-  Effect.flatMap(context.client.currentBranch, (name) =>
-    name === null ? rebasedBranch(context) : Effect.succeed(name),
-  )
+  Effect.map(position(context), ({ branch }) => branch)
 
 /** What has stopped halfway. */
 export const operation = ({ client }: Context): Effect.Effect<Model.InProgress | null, Failure> =>
@@ -40,7 +45,10 @@ export const operation = ({ client }: Context): Effect.Effect<Model.InProgress |
 
 /** Where the working copy is. */
 export const position = (context: Context): Effect.Effect<Omit<Model.Moved, "previousHead">, Failure> =>
-  Effect.all({ branch: currentBranch(context), head: context.client.resolveCommit("HEAD") }, { concurrency: 2 })
+  Effect.gen(function* () {
+    const { ref, id } = yield* readHead(context)
+    return { branch: ref === null ? yield* rebasedBranch(context) : shortName(ref), head: id }
+  })
 
 /** Refuses while a merge or the like has stopped halfway. */
 export const requireIdle = (context: Context): Effect.Effect<void, Failure> =>
@@ -49,6 +57,10 @@ export const requireIdle = (context: Context): Effect.Effect<void, Failure> =>
 /** Refuses while the index has conflicts. */
 export const requireResolved = ({ client }: Context): Effect.Effect<void, Failure> =>
   Effect.flatMap(client.unmerged, (conflicts) => requireNoConflicts(conflicts.map(({ path }) => path)))
+
+/** Refuses a bare repository, and one in which anything is in progress or conflicted. */
+export const requireReady = (context: Context): Effect.Effect<void, Failure> =>
+  Effect.all([requireWorkingTree(context), requireIdle(context), requireResolved(context)], { discard: true })
 
 /** A failure to read or write a file, as the repository's error. */
 export const onDisk = <A, R>(effect: Effect.Effect<A, Error, R>) => Effect.mapError(effect, diskError)

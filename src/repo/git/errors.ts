@@ -75,6 +75,11 @@ const rows: ReadonlyArray<Row> = [
     reason: "Invalid",
     message: () => "The two histories have no commit in common, so they cannot be merged; check the revision.",
   },
+  {
+    when: (error) => error._tag === "ProcessExit" && error.signal === "SIGXFSZ",
+    reason: "DiskFull",
+    message: () => "A file would be too large for the limit on a file's size (SIGXFSZ); raise that and try again.",
+  },
   // These come before the locks, since git also says "Unable to write index" when the disk is at fault.
   {
     when: complaint(

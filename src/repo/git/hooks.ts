@@ -14,8 +14,10 @@ export const refusedByHook = (what: string, printed: string): RepoError => {
   )
 }
 
-/** For a commit, whose own failures exit with 128: exit code 1 is a hook's refusal, even when it printed nothing. */
+/** For a commit, exit code 1 is a hook's refusal even when it printed nothing, unless git could not store the trees. */
 export const hookRefusal =
   (what: string) =>
   (error: ProcessError): Effect.Effect<never, Failure> =>
-    error._tag === "ProcessExit" && error.exitCode === 1 ? refusedByHook(what, error.stderr) : Effect.fail(error)
+    error._tag === "ProcessExit" && error.exitCode === 1 && !/^error: Error building trees$/m.test(error.stderr)
+      ? refusedByHook(what, error.stderr)
+      : Effect.fail(error)

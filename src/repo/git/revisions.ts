@@ -1,19 +1,34 @@
 // Reads run on the guess that their revisions exist. Only a failure pays for finding out which one does not.
+
 import * as Effect from "effect/Effect"
-import type { Git } from "../../git/service.js"
+import { revision } from "../../git/arguments.js"
+import { readHead } from "../../git/refUpdates.js"
+import type { GitReader } from "../../git/service.js"
 import type { Failure } from "../RepoError.js"
 import { RepoError } from "../RepoError.js"
+import type { Context } from "./context.js"
 import { explained, toRepoError, unknownRevision } from "./errors.js"
 
 /** The id of the commit that a revision names, or `UnknownRevision`. */
-export const resolve = (git: Git, rev: string): Effect.Effect<string, Failure> =>
+export const resolve = (git: GitReader, rev: string): Effect.Effect<string, Failure> =>
   Effect.flatMap(explained(git.resolveCommit(rev)), (id) =>
     id === null ? Effect.fail(unknownRevision(rev)) : Effect.succeed(id),
   )
 
+/** The same for a write. The head needs no process, and the kept one answers most other names. */
+export const resolveQuickly = (context: Context, rev: string): Effect.Effect<string, Failure> =>
+  Effect.gen(function* () {
+    yield* revision(rev)
+    if (rev === "HEAD") return (yield* readHead(context)).id
+    return rev.includes(":") ? null : (yield* context.client.objectInfo(`${rev}^{commit}`))?.id
+  }).pipe(
+    Effect.flatMap(Effect.fromNullable),
+    Effect.orElse(() => resolve(context.client, rev)),
+  )
+
 /** Blames a failure of git on the first of these revisions that is unknown, if one is. */
 export const diagnose =
-  (git: Git, ...revs: ReadonlyArray<string | undefined>) =>
+  (git: GitReader, ...revs: ReadonlyArray<string | undefined>) =>
   (error: Failure): Effect.Effect<never, Failure> =>
     Effect.zipRight(
       Effect.forEach(error._tag === "ProcessExit" ? revs : [], (rev) =>
@@ -23,7 +38,7 @@ export const diagnose =
     )
 
 /** The merge base, or null for unrelated histories. A shallow clone cannot tell those from ones that it cut short. */
-export const commonAncestor = (git: Git, a: string, b: string): Effect.Effect<string | null, Failure> =>
+export const commonAncestor = (git: GitReader, a: string, b: string): Effect.Effect<string | null, Failure> =>
   Effect.gen(function* () {
     const base = yield* Effect.catchAll(git.mergeBase(a, b), diagnose(git, a, b))
     if (base !== null || !(yield* explained(git.isShallow))) return base

@@ -1,46 +1,47 @@
 // Builds "the head commit plus these changes" in an index of its own, so that the user's index is not touched.
+import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { Change } from "../../git/changes.js"
-import type { Plumbing } from "../../git/command.js"
-import { readTree, refreshIndex, setEntries, stageFromDisk } from "../../git/indexFile.js"
+import { type IndexPlumbing, onIndex } from "../../git/command.js"
+import { copyIndex, readTree, setEntries, stageFromDisk } from "../../git/indexFile.js"
+import { ABSENT } from "../../git/modes.js"
+import type { ObjectStore } from "../../git/objectStore.js"
+import type { Edits } from "../../git/treeObjects.js"
 import type { TreeEntry } from "../../git/trees.js"
 import type { Done } from "../../git/write.js"
-import * as Feedback from "../../process/Feedback.js"
-import type { Environment } from "../../process/Runner.js"
 import type { Failure } from "../RepoError.js"
-import type { Context } from "./context.js"
-import { indexCopy, type LockedIndex } from "./indexLock.js"
+import { type Context, onDisk } from "./context.js"
 
-/** Puts changes into the index, or into the one that `env` names. */
-export const stageChanges = (git: Plumbing, selected: ReadonlyArray<Change>, env?: Environment): Done => {
+/** How the name of a scratch index's directory starts. */
+export const SCRATCH_PREFIX = "vcs-index-"
+
+/** The path of a copy of the index that lasts for the scope. Only a write may make one. */
+export const copyOfIndex = ({ fs, client }: Context): Effect.Effect<string, Failure, Scope.Scope> =>
+  Effect.gen(function* () {
+    const dir = yield* onDisk(fs.makeTempDirectoryScoped({ directory: client.gitDir, prefix: SCRATCH_PREFIX }))
+    yield* copyIndex(fs, join(client.gitDir, "index"), join(dir, "index"))
+    return join(dir, "index")
+  })
+
+/** Makes an index hold a commit and these changes. */
+export const fillIndex = (git: IndexPlumbing, head: string | null, selected: ReadonlyArray<Change>): Done => {
   const entries = selected.flatMap(({ entry, path }) => (entry === null ? [] : [{ ...entry, path }]))
   const unstaged = selected.filter((change) => change.unstaged).map(({ path }) => path)
-  return Effect.zipRight(setEntries(git, entries, env), stageFromDisk(git, unstaged, env))
+  return Effect.all([readTree(git, head), setEntries(git, entries), stageFromDisk(git, unstaged)], { discard: true })
 }
 
-/** Makes the index that `env` names hold a commit and these changes. */
-export const fillIndex = (
-  git: Plumbing,
-  head: string | null,
-  selected: ReadonlyArray<Change>,
-  env: Environment,
-): Done => Effect.zipRight(readTree(git, head, env), stageChanges(git, selected, env))
-
-/** The environment that makes git use such an index, which lasts for the scope. Its name tells what it builds on. */
+/** Such an index, which lasts for the scope. */
 export const scratchIndex = (
   context: Context,
   head: string | null,
   selected: ReadonlyArray<Change>,
-): Effect.Effect<Environment, Failure, Scope.Scope> =>
-  Effect.tap(indexCopy(context, head ?? "root"), (env) => fillIndex(context.git, head, selected, env))
+): Effect.Effect<IndexPlumbing & { readonly file: string }, Failure, Scope.Scope> =>
+  Effect.flatMap(copyOfIndex(context), (file) => {
+    const git = onIndex(context.git, file)
+    return Effect.as(fillIndex(git, head, selected), { ...git, file })
+  })
 
-/** Tells the real index what a commit from a scratch index changed. */
-export const adopt = ({ git }: Context, index: LockedIndex, entries: ReadonlyArray<TreeEntry>): Effect.Effect<void> =>
-  index
-    .update((env) => Effect.zipRight(setEntries(git, entries, env), Effect.ignore(refreshIndex(git, env))))
-    .pipe(
-      Effect.catchAll(() =>
-        Feedback.notice("The commit was made, but the index could not be updated; run git reset on its paths."),
-      ),
-    )
+/** Edits in the form that sets an index's entries. */
+export const indexRows = ({ emptyTree }: ObjectStore, edits: Edits): ReadonlyArray<TreeEntry> =>
+  Array.from(edits, ([path, entry]) => ({ path, ...(entry ?? { mode: ABSENT, id: emptyTree }) }))

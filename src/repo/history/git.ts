@@ -1,27 +1,29 @@
 import * as Effect from "effect/Effect"
+import type * as Scope from "effect/Scope"
+import type { IndexPlumbing } from "../../git/command.js"
 import { commitMsg, preCommit } from "../../git/hooks.js"
 import { setEntries, writeTree } from "../../git/indexFile.js"
-import { toRaw } from "../../git/rawPaths.js"
+import { fromRaw, toRaw } from "../../git/rawPaths.js"
 import { isTrunkName } from "../../git/refs.js"
 import { differences, type Edits, editsOf, editTree } from "../../git/treeObjects.js"
 import { messageText } from "../../git/write.js"
-import type { Environment } from "../../process/Runner.js"
+import * as Feedback from "../../process/Feedback.js"
 import { stageSelection } from "../commit/git/stage.js"
 import type { Answer } from "../common.js"
 import { refuseMarkers } from "../conflicts/git/stages.js"
-import type { Context } from "../git/context.js"
 import { refusedByHook } from "../git/hooks.js"
-import { lockIndex } from "../git/indexLock.js"
-import { indexRows } from "../git/restage.js"
-import { scratchIndex } from "../git/scratchIndex.js"
+import { indexRows, scratchIndex } from "../git/scratchIndex.js"
+import type { Unlocked } from "../guard.js"
 import { uncommittedPieces } from "../hunks/git.js"
 import { isEmpty } from "../hunks/hunks.js"
-import { diskEdits, wholly } from "../hunks/pieces.js"
+import { diskEdits, type Piece, wholly } from "../hunks/pieces.js"
 import { repoError } from "../RepoError.js"
-import { commitAt } from "../reader.js"
+import { commitAt, treeOf } from "../reader.js"
+import { checkBranches } from "../transaction/check.js"
+import type { Transact } from "../transaction/transaction.js"
 import { assignHunks } from "./absorb.js"
 import { descendants, detach, insertAbove, insertBelow, planFor, remove, type Step } from "./git/plan.js"
-import { rewrite, unchanged } from "./git/rewrite.js"
+import { prepare, rewrite, unchanged } from "./git/rewrite.js"
 import { openSession, type Session } from "./git/session.js"
 import type { AmendOptions, HistoryWrites } from "./history.js"
 import { wouldVanish } from "./refusals.js"
@@ -37,7 +39,7 @@ import {
 } from "./requests.js"
 
 /** A new message, as the `commit-msg` hook leaves it. */
-const checkedMessage = ({ git, fs, mayHaveHook }: Session, text: string): Answer<string> =>
+const checkedMessage = ({ git, tx: { fs }, mayHaveHook }: Session, text: string): Answer<string> =>
   Effect.gen(function* () {
     if (!(yield* mayHaveHook("commit-msg"))) return yield* messageText(text)
     const { refusal, message } = yield* commitMsg(git, fs, yield* messageText(text))
@@ -45,10 +47,10 @@ const checkedMessage = ({ git, fs, mayHaveHook }: Session, text: string): Answer
   })
 
 /** The tree of a scratch index, as the `pre-commit` hook leaves it. */
-const checkedTree = ({ git, mayHaveHook }: Session, env: Environment): Answer<string> =>
+const checkedTree = ({ mayHaveHook }: Session, scratch: IndexPlumbing): Answer<string> =>
   Effect.gen(function* () {
-    const refusal = (yield* mayHaveHook("pre-commit")) ? yield* preCommit(git, env) : null
-    return yield* refusal === null ? writeTree(git, env) : refusedByHook("changes", refusal)
+    const refusal = (yield* mayHaveHook("pre-commit")) ? yield* preCommit(scratch) : null
+    return yield* refusal === null ? writeTree(scratch) : refusedByHook("changes", refusal)
   })
 
 /** For changes that go from the files into the head's history: the head must end with them, and the files stay. */
@@ -59,18 +61,15 @@ const endingAs = (session: Session, expected: string) => (tree: string) =>
 
 const amend = (session: Session, { rev = "HEAD", untrack = [], ...options }: AmendOptions) =>
   Effect.gen(function* () {
-    const { head, store } = session
+    const { tx, head, store } = session
     const target = yield* commitAt(session, rev)
     yield* requireHeld(session, target.id, untrack)
-    const index = isEmpty(options) ? undefined : yield* lockIndex(session)
+    if (!isEmpty(options)) yield* tx.lockIndex
     const [plan, selection] = yield* Effect.all(
-      [
-        planFor(session, [target.id]),
-        index === undefined ? Effect.succeed(null) : stageSelection(session, store, Effect.succeed(head.id), options),
-      ],
+      [planFor(session, [target.id]), isEmpty(options) ? Effect.succeed(null) : stageSelection(tx, head.id, options)],
       { concurrency: 2 },
     )
-    const selected = selection === null ? head.tree : yield* checkedTree(session, selection.env)
+    const selected = selection === null ? head.tree : yield* checkedTree(session, selection.scratch)
     const step = plan.stepOf(target.id)
     step.changes = [...step.changes, { from: head.tree, to: selected }]
     if (options.message !== undefined) step.message = yield* checkedMessage(session, options.message)
@@ -87,7 +86,7 @@ const amend = (session: Session, { rev = "HEAD", untrack = [], ...options }: Ame
     const how = reached.some(({ commit }) => commit.id === head.id)
       ? { onDisk, workingCopy: endingAs(session, expected) }
       : { workingCopy: () => Effect.succeed({ files: leaving, staged: leaving }) }
-    return yield* Effect.tap(rewrite(session, plan, { verb: "amend", index, ...how }), () =>
+    return yield* Effect.tap(rewrite(session, plan, { verb: "amend", ...how }), () =>
       noticeStillHeld(session, target, untrack),
     )
   })
@@ -98,40 +97,79 @@ const basesOf = ({ defaults, branches }: Session): ReadonlyArray<string> => {
   return (defaults.length > 0 ? defaults : trunks).map(({ id }) => id)
 }
 
+type Targets = ReadonlyArray<{ readonly id: string; readonly hunks: ReadonlyArray<Piece> }>
+
 const absorb = (session: Session, { paths, dryRun }: Parameters<HistoryWrites["absorb"]>[0] = {}) =>
   Effect.gen(function* () {
-    const { git, head, store } = session
-    const index = dryRun ? undefined : yield* lockIndex(session)
-    const { pieces, editsFor } = yield* uncommittedPieces(session, head.id, paths)
-    const { targets, report } = yield* assignHunks(session, pieces, { head: head.id, bases: basesOf(session) })
-    if (dryRun || targets.length === 0) return { ...unchanged(session), ...report }
+    const { tx, head, store } = session
+    if (!dryRun) yield* tx.lockIndex
+    const { pieces, editsFor } = yield* uncommittedPieces(tx, head.id, paths)
+    const assigned = yield* assignHunks(session, pieces, { head: head.id, bases: basesOf(session) })
+    const treeWith = (hunks: ReadonlyArray<Piece>) =>
+      Effect.flatMap(editsFor(store, wholly(hunks)), (edits) => editTree(store, head.tree, edits))
+    const planOf = (targets: Targets) =>
+      Effect.gen(function* () {
+        const plan = yield* planFor(
+          session,
+          targets.map(({ id }) => id),
+        )
+        for (const { id, hunks } of targets) {
+          plan.stepOf(id).changes = [...plan.stepOf(id).changes, { from: head.tree, to: yield* treeWith(hunks) }]
+        }
+        return { plan, expected: yield* treeWith(targets.flatMap(({ hunks }) => hunks)) }
+      })
+    const inFiles = (files: ReadonlyArray<string>): Targets =>
+      assigned.targets
+        .map(({ id, hunks }) => ({ id, hunks: hunks.filter(({ file }) => files.includes(fromRaw(file.path))) }))
+        .filter(({ hunks }) => hunks.length > 0)
+    /** Only a merge tells, since attributes can make git merge a file as a whole. So a dry run makes the commits too. */
+    const fit = (files: ReadonlyArray<string>) =>
+      Effect.gen(function* () {
+        const { plan, expected } = yield* planOf(inFiles(files))
+        const { value } = yield* Feedback.collectNotices(prepare({ ...session, signs: false }, plan))
+        if (dryRun)
+          yield* checkBranches(
+            tx,
+            value.refs.map(({ name }) => name),
+            {},
+          )
+        return (yield* treeOf(session, value.head)) === expected
+      }).pipe(
+        Effect.catchIf(
+          (error) => error._tag === "RepoError" && error.reason === "Conflicted",
+          () => Effect.succeed(false),
+        ),
+      )
 
-    const all = wholly(targets.flatMap(({ hunks }) => hunks))
-    const onDisk = diskEdits(all)
-    yield* refuseMarkers(session, "disk", (path) => onDisk.has(toRaw(path)))
-    const plan = yield* planFor(
-      session,
-      targets.map(({ id }) => id),
-    )
-    for (const { id, hunks } of targets) {
-      const to = yield* editTree(store, head.tree, yield* editsFor(store, wholly(hunks)))
-      plan.stepOf(id).changes = [...plan.stepOf(id).changes, { from: head.tree, to }]
+    const all = [...new Set(assigned.report.absorbed.map(({ path }) => path))]
+    const files = all.length === 0 || (yield* fit(all)) ? all : yield* Effect.filter(all, (path) => fit([path]))
+    const reason = "A later commit changed the file too, and git cannot merge the two."
+    const report = {
+      absorbed: assigned.report.absorbed.filter(({ path }) => files.includes(path)),
+      left: [
+        ...assigned.report.left,
+        ...assigned.report.absorbed.flatMap(({ hunk, path }) => (files.includes(path) ? [] : [{ hunk, path, reason }])),
+      ],
     }
-    const edits = yield* editsFor(store, all)
-    const env = yield* scratchIndex(session, head.id, [])
-    yield* Effect.zipRight(store.flush, setEntries(git, indexRows(store, edits), env))
-    const expected = yield* editTree(store, head.tree, edits)
-    if ((yield* checkedTree(session, env)) !== expected) {
+    if (files.length > 0) yield* refuseMarkers(tx, "disk", (path) => files.includes(path))
+    if (dryRun || files.length === 0) return { ...unchanged(session), ...report }
+
+    const targets = inFiles(files)
+    const [{ plan, expected }, choice] = [yield* planOf(targets), wholly(targets.flatMap(({ hunks }) => hunks))]
+    const scratch = yield* scratchIndex(tx, head.id, [])
+    const rows = indexRows(store, yield* editsFor(store, choice))
+    yield* Effect.zipRight(store.flush, setEntries(scratch, rows))
+    if ((yield* checkedTree(session, scratch)) !== expected) {
       return yield* repoError("Rejected", "The pre-commit hook changed the files; look at them, and absorb again.")
     }
-    const workingCopy = endingAs(session, expected)
-    return { ...(yield* rewrite(session, plan, { verb: "absorb", index, onDisk, workingCopy })), ...report }
+    const how = { verb: "absorb", onDisk: diskEdits(choice), workingCopy: endingAs(session, expected) }
+    return { ...(yield* rewrite(session, plan, how)), ...report }
   })
 
 /** Rewrites, on git. */
-export const gitHistory = (context: Context): HistoryWrites => {
-  const inSession = <A, E, R>(body: (session: Session) => Effect.Effect<A, E, R>) =>
-    Effect.scoped(Effect.flatMap(openSession(context), body))
+export const gitHistory = (transact: Transact): Unlocked<HistoryWrites> => {
+  const inSession = <A, E>(body: (session: Session) => Effect.Effect<A, E, Scope.Scope>) =>
+    transact((tx) => Effect.flatMap(openSession(tx), body))
   return {
     amend: (options) => inSession((session) => amend(session, options)),
     absorb: (options) => inSession((session) => absorb(session, options)),

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { type Answer, MaybeText, Moved, type PathsOptions, Ref, type RevOptions, Text } from "../common.js"
-import { type Guard, type Intent, noPaths, type Reach, type Unlocked } from "../guard.js"
+import { type Guard, noPaths, type Unlocked } from "../guard.js"
 import { type ChangeOptions, checkSelection, isEmpty, type SelectionOptions } from "../hunks/hunks.js"
 import { repoError } from "../RepoError.js"
 
@@ -54,14 +54,11 @@ export interface HistoryWrites {
 
 const requireThat = (holds: boolean, message: string) => (holds ? Effect.void : repoError("Invalid", message))
 
-// A rewrite saves the files that it writes and the refs that it moves itself.
-const intent = (description: string, reach: Reach = "index"): Intent => ({ description, reach, refs: [] })
-
 /** A backend's methods, behind their guards. */
 export const guardHistory = (backend: Unlocked<HistoryWrites>, { check, write }: Guard): HistoryWrites => ({
   amend: (options) =>
     write(
-      intent(`amend ${options.rev ?? "HEAD"}`, isEmpty(options) ? "refs" : "index"),
+      { description: `amend ${options.rev ?? "HEAD"}` },
       Effect.zipRight(
         requireThat(
           !isEmpty(options) || options.message !== undefined,
@@ -71,16 +68,11 @@ export const guardHistory = (backend: Unlocked<HistoryWrites>, { check, write }:
       ),
       backend.amend,
     ),
-  absorb: (options) =>
-    write(
-      options?.dryRun ? intent("absorb (dry run)", "refs") : intent("absorb"),
-      check.options(options),
-      backend.absorb,
-    ),
-  squash: (rev, options) => write(intent(`squash ${rev}`), noPaths, () => backend.squash(rev, options)),
+  absorb: (options) => write({ description: "absorb" }, check.options(options), backend.absorb),
+  squash: (rev, options) => write({ description: `squash ${rev}` }, noPaths, () => backend.squash(rev, options)),
   split: (rev, options) =>
     write(
-      intent(`split ${rev}`, "refs"),
+      { description: `split ${rev}` },
       Effect.zipRight(
         requireThat(!isEmpty(options), "There is nothing to split off; give paths or hunks."),
         checkSelection(check, options),
@@ -89,12 +81,12 @@ export const guardHistory = (backend: Unlocked<HistoryWrites>, { check, write }:
     ),
   reorder: (rev, placement) =>
     write(
-      intent(`reorder ${rev}`),
+      { description: `reorder ${rev}` },
       requireThat(
         (placement.before === undefined) !== (placement.after === undefined),
         "The commit needs one place to go; give either before or after.",
       ),
       () => backend.reorder(rev, placement),
     ),
-  drop: (rev, options) => write(intent(`drop ${rev}`), noPaths, () => backend.drop(rev, options)),
+  drop: (rev, options) => write({ description: `drop ${rev}` }, noPaths, () => backend.drop(rev, options)),
 })

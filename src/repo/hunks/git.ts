@@ -2,7 +2,7 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { toBuffer } from "../../diff/bytes.js"
 import { changes } from "../../git/changes.js"
-import type { Plumbing } from "../../git/command.js"
+import { onIndex, type Plumbing } from "../../git/command.js"
 import { readCommit } from "../../git/commitObjects.js"
 import { emptyTree } from "../../git/diff.js"
 import { changedFiles } from "../../git/hunks.js"
@@ -56,17 +56,14 @@ export const uncommittedPieces = (context: Context, head: string | null, paths: 
   Effect.gen(function* () {
     const { client, fs } = context
     const dir = yield* scratchDirectory(fs)
-    const env = { GIT_INDEX_FILE: join(dir, "index"), ...objectsAside(dir, client.commonDir) }
     const config = { "core.splitIndex": "false", "core.looseCompression": "0" }
-    const git: Plumbing = {
-      run: (command) => context.git.run({ ...command, env, config: { ...config, ...command.config } }),
-    }
+    const git = onIndex(context.git, join(dir, "index"), { env: objectsAside(dir, client.commonDir), config })
     const changed = yield* changes(context.git, paths.length === 0 ? EVERYTHING : paths)
     // A repository inside this one is listed with a slash.
     const files = changed.filter(({ path }) => !path.endsWith("/"))
     const compare = Effect.gen(function* () {
-      yield* copyIndex(fs, join(client.gitDir, "index"), env.GIT_INDEX_FILE)
-      yield* fillIndex(git, head, files, env)
+      yield* copyIndex(fs, join(client.gitDir, "index"), join(dir, "index"))
+      yield* fillIndex(git, head, files)
       return yield* piecesBetween(git, head ?? emptyTree[client.objectFormat], yield* writeTree(git), paths)
     })
     /** Brings a content from there into a store. */
@@ -92,7 +89,7 @@ export const gitHunks = (context: Context): HunkReads => ({
     Effect.gen(function* () {
       const { client } = context
       if (rev !== undefined)
-        return yield* piecesOfCommit({ ...context, store: objectStore(client) }, yield* resolve(client, rev), paths)
+        return yield* piecesOfCommit({ ...context, store: objectStore(context) }, yield* resolve(client, rev), paths)
       yield* requireWorkingTree(context)
       return (yield* uncommittedPieces(context, yield* client.resolveCommit("HEAD"), paths)).pieces
     }).pipe(

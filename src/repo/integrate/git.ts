@@ -4,85 +4,107 @@ import { hasStaged } from "../../git/changes.js"
 import { commitPrepared } from "../../git/integrate.js"
 import { rawText } from "../../git/rawPaths.js"
 import { refuseMarkers } from "../conflicts/git/stages.js"
-import { type Context, operation, position, requireResolved } from "../git/context.js"
+import { type Context, operation, position, requireResolved, type Writer } from "../git/context.js"
 import { toRepoError } from "../git/errors.js"
+import { filesOfSequence } from "../git/footprints.js"
 import { hookRefusal } from "../git/hooks.js"
 import { commonAncestor } from "../git/revisions.js"
+import type { Unlocked } from "../guard.js"
 import { repoError } from "../RepoError.js"
+import { loggedAs } from "../transaction/ownChanges.js"
+import type { Transact, Transaction } from "../transaction/transaction.js"
 import { abort } from "./git/abort.js"
 import { merge } from "./git/merge.js"
-import { cherryPick, makeWayForRest, revert, skippingEmpty } from "./git/pick.js"
+import { cherryPick, revert, skippingEmpty } from "./git/pick.js"
 import { abortRebase, continueRebase, rebase } from "./git/rebase.js"
-import { report, stateFile } from "./git/steps.js"
+import { autostashed, report, stagedTree, stateFile } from "./git/steps.js"
 import type { IntegrationReads, IntegrationWrites } from "./integrate.js"
 
 /** git would take a message's own "#" lines out along with the list of conflicts that it has added. */
-const commitKeepingMessage = (context: Context) =>
+const commitKeepingMessage = ({ client, git, fs }: Writer) =>
   Effect.gen(function* () {
     // As bytes, since the file is in the repository's commit encoding.
-    const file = context.fs.readFile(join(context.client.gitDir, "MERGE_MSG"))
+    const file = fs.readFile(join(client.gitDir, "MERGE_MSG"))
     const prepared = rawText(yield* Effect.orElseSucceed(file, () => new Uint8Array())).replace(/\n+$/, "")
     const message = prepared.replace(/\n+(# -+ >8 -+\n(#.*\n)*)?# Conflicts:(\n#\t.*)+$/, "")
-    if (!/^#/m.test(message) || !(yield* hasStaged(context.git))) return
-    yield* commitPrepared(context.git, Buffer.from(`${message}\n`, "latin1"))
+    if (!/^#/m.test(message) || !(yield* hasStaged(git))) return
+    yield* commitPrepared(git, Buffer.from(`${message}\n`, "latin1"))
   })
 
-const resume = (context: Context, kind: "merge" | "cherryPick" | "revert") =>
+const resume = (tx: Transaction, kind: "merge" | "cherryPick" | "revert") =>
   Effect.gen(function* () {
-    const { client } = context
-    const start = (yield* stateFile(context, "sequencer/head")) ?? (yield* client.resolveCommit("HEAD"))
-    yield* makeWayForRest(context)
-    const run = Effect.gen(function* () {
-      yield* commitKeepingMessage(context)
-      if ((yield* client.inProgress)?.kind !== kind) return "completed" as const
-      return yield* kind === "merge" ? client.continue(kind) : skippingEmpty(context, kind, client.continue(kind))
-    })
-    return yield* report(context, start, yield* Effect.catchAll(run, hookRefusal("commit")))
+    const start = (yield* stateFile(tx, "sequencer/head")) ?? (yield* tx.head).id
+    // The first instruction is the one that stopped.
+    const todo = ((yield* stateFile(tx, "sequencer/todo")) ?? "").replace(/.*/, "")
+    const mainline = /^\s*mainline = (\d+)/m.exec((yield* stateFile(tx, "sequencer/opts")) ?? "")?.[1] ?? 1
+    const base = yield* stagedTree(tx)
+    const footprint = {
+      ...(yield* autostashed(tx)),
+      files: yield* filesOfSequence(tx, base, todo, Number(mainline)),
+      base,
+      head: loggedAs(tx, /^(commit \((merge|cherry-pick)\): |commit: Re(vert|apply) |cherry-pick: |revert: )/),
+      operation: true,
+    }
+    const ended = yield* tx.run(footprint, (writer) =>
+      Effect.gen(function* () {
+        const { client } = writer
+        yield* commitKeepingMessage(writer)
+        if ((yield* client.inProgress)?.kind !== kind) return "completed" as const
+        return yield* kind === "merge" ? client.continue(kind) : skippingEmpty(client, kind, client.continue(kind))
+      }).pipe(Effect.catchAll(hookRefusal("commit"))),
+    )
+    return yield* report(tx, start, ended)
   })
 
-const resumePatch = (context: Context) =>
+const resumePatches = (tx: Transaction) =>
   Effect.gen(function* () {
     // Unlike a commit that was resolved to nothing, such a patch may not have been applied at all.
-    if (!(yield* hasStaged(context.git))) {
+    if (!(yield* hasStaged(tx.git))) {
       return yield* repoError(
         "NothingToCommit",
         "Nothing of the patch is staged; apply and stage it, run git am --skip, or abort.",
       )
     }
-    return yield* report(context, yield* context.client.resolveCommit("HEAD"), yield* context.client.continue("am"))
+    // No footprint is known, but git applies no patch over an edit or over a file that it does not track.
+    const footprint = { base: yield* stagedTree(tx), head: loggedAs(tx, /^am: /), operation: true }
+    return yield* report(tx, (yield* tx.head).id, yield* tx.run(footprint, ({ client }) => client.continue("am")))
+  })
+
+const continueInProgress = (tx: Transaction) =>
+  Effect.gen(function* () {
+    const kind = yield* operation(tx)
+    if (kind === null) return yield* repoError("NothingInProgress", "Nothing is in progress to continue.")
+    if (kind === "bisect") {
+      return yield* repoError(
+        "Unsupported",
+        "A bisection cannot be continued; mark the commit with git bisect, or abort.",
+      )
+    }
+    yield* Effect.zipRight(requireResolved(tx), refuseMarkers(tx, "index"))
+    if (kind === "rebase") return yield* continueRebase(tx)
+    return yield* kind === "am" ? resumePatches(tx) : resume(tx, kind)
   })
 
 /** Merges, rebases and picks, on git. */
-export const gitIntegrate = (context: Context): IntegrationReads & IntegrationWrites => {
-  const { client } = context
-  return {
-    tryMerge: (source) =>
-      Effect.catchAll(client.tryMerge(source), (error) =>
-        // This names an unknown revision or a history cut short, if either is the cause.
-        Effect.zipRight(commonAncestor(client, source, "HEAD"), Effect.fail(toRepoError(error))),
-      ),
-    merge: (source, options = {}) => merge(context, source, options),
-    rebase: (onto, options = {}) => rebase(context, onto, options),
-    cherryPick: (revs) => cherryPick(context, revs),
-    revert: (rev, options = {}) => revert(context, rev, options),
-    continueInProgress: Effect.gen(function* () {
-      const kind = yield* operation(context)
-      if (kind === null) return yield* repoError("NothingInProgress", "Nothing is in progress to continue.")
-      if (kind === "bisect") {
-        return yield* repoError(
-          "Unsupported",
-          "A bisection cannot be continued; mark the commit with git bisect, or abort.",
-        )
-      }
-      yield* Effect.zipRight(requireResolved(context), refuseMarkers(context, "index"))
-      if (kind === "rebase") return yield* continueRebase(context)
-      return yield* kind === "am" ? resumePatch(context) : resume(context, kind)
+export const gitIntegrate = (
+  { client }: Context,
+  transact: Transact,
+): IntegrationReads & Unlocked<IntegrationWrites> => ({
+  tryMerge: (source) =>
+    Effect.catchAll(client.tryMerge(source), (error) =>
+      // This names an unknown revision or a history cut short, if either is the cause.
+      Effect.zipRight(commonAncestor(client, source, "HEAD"), Effect.fail(toRepoError(error))),
+    ),
+  merge: (source, options = {}) => transact((tx) => merge(tx, source, options)),
+  rebase: (onto, options = {}) => transact((tx) => rebase(tx, onto, options)),
+  cherryPick: (revs) => transact((tx) => cherryPick(tx, revs)),
+  revert: (rev, options = {}) => transact((tx) => revert(tx, rev, options)),
+  continueInProgress: transact(continueInProgress),
+  abortInProgress: transact((tx) =>
+    Effect.gen(function* () {
+      const [aborted, previousHead] = [yield* operation(tx), (yield* tx.head).id]
+      if (aborted !== null) yield* aborted === "rebase" ? abortRebase(tx) : abort(tx, aborted)
+      return { aborted, ...(yield* position(tx)), previousHead }
     }),
-    abortInProgress: Effect.gen(function* () {
-      const [aborted, previousHead] = yield* Effect.all([operation(context), client.resolveCommit("HEAD")])
-      if (aborted !== null)
-        yield* Effect.uninterruptible(aborted === "rebase" ? abortRebase(context) : abort(context, aborted))
-      return { aborted, ...(yield* position(context)), previousHead }
-    }),
-  }
-}
+  ),
+})

@@ -1,7 +1,7 @@
 import * as Schema from "effect/Schema"
 import { type Answer, Moved, Texts } from "../common.js"
 import { ConflictedPath } from "../conflicts/conflicts.js"
-import { type Guard, type Intent, noPaths, type Reach, type Unchecked, type Unlocked } from "../guard.js"
+import { type Guard, noPaths, type Unchecked, type Unlocked } from "../guard.js"
 import { Rewrite } from "../history/history.js"
 import { listed } from "../messages.js"
 import { InProgress } from "../status/status.js"
@@ -66,28 +66,17 @@ export interface IntegrationWrites {
   readonly abortInProgress: Answer<Aborted>
 }
 
-/** The intent of a write that starts, continues or ends a rebase or its like. It saves the branches itself. */
-export const replaying = (description: string, reach: Reach = "clean"): Intent => ({
-  description,
-  reach,
-  refs: ["refs/stash", "refs/notes/", "refs/rewritten/", "refs/bisect/"],
-})
-
 /** A backend's methods, behind their guards. */
 export const guardIntegrate = (
   backend: Unchecked<IntegrationReads> & Unlocked<IntegrationWrites>,
   { read, write }: Guard,
 ): IntegrationReads & IntegrationWrites => ({
   tryMerge: (source) => read(noPaths, () => backend.tryMerge(source)),
-  merge: (source, options) =>
-    write({ description: `merge ${source}`, reach: "clean", refs: [] }, noPaths, () => backend.merge(source, options)),
-  rebase: (onto, options) => write(replaying(`rebase onto ${onto}`), noPaths, () => backend.rebase(onto, options)),
-  cherryPick: (revs) =>
-    write({ description: `cherry-pick ${listed(revs)}`, reach: "clean", refs: [] }, noPaths, () =>
-      backend.cherryPick(revs),
-    ),
-  revert: (rev, options) =>
-    write({ description: `revert ${rev}`, reach: "clean", refs: [] }, noPaths, () => backend.revert(rev, options)),
-  continueInProgress: write(replaying("continue"), noPaths, () => backend.continueInProgress),
-  abortInProgress: write(replaying("abort", "tracked"), noPaths, () => backend.abortInProgress),
+  merge: (source, options) => write({ description: `merge ${source}` }, noPaths, () => backend.merge(source, options)),
+  rebase: (onto, options) =>
+    write({ description: `rebase onto ${onto}` }, noPaths, () => backend.rebase(onto, options)),
+  cherryPick: (revs) => write({ description: `cherry-pick ${listed(revs)}` }, noPaths, () => backend.cherryPick(revs)),
+  revert: (rev, options) => write({ description: `revert ${rev}` }, noPaths, () => backend.revert(rev, options)),
+  continueInProgress: write({ description: "continue" }, noPaths, () => backend.continueInProgress),
+  abortInProgress: write({ description: "abort" }, noPaths, () => backend.abortInProgress),
 })

@@ -10,7 +10,7 @@ import { jjCommit } from "../commit/jj.js"
 import { jjConflicts } from "../conflicts/jj.js"
 import { jjDiff } from "../diff/jj.js"
 import { jjFiles } from "../files/jj.js"
-import { makeContext as makeGitContext } from "../git/context.js"
+import { makeWriter } from "../git/context.js"
 import { explained } from "../git/errors.js"
 import { jjHistory } from "../history/jj.js"
 import { jjHunks } from "../hunks/jj.js"
@@ -32,7 +32,7 @@ import { jjWorktrees } from "../worktrees/jj.js"
 import { onWorkingCopy } from "./colocated.js"
 import type { Writer } from "./context.js"
 import { pinDirectory } from "./pin.js"
-import { makeContext } from "./transaction.js"
+import { makeContext } from "./transaction/transaction.js"
 
 type Needs = CommandExecutor | FileSystem | Scope.Scope
 
@@ -45,7 +45,7 @@ export const jjBackend = (jj: Jj): Effect.Effect<RepoBackend, Failure, Needs> =>
     // A failure or an interruption is not kept, so that the next call tries again.
     let opened: Effect.Effect.Success<Writer["store"]> | undefined
     const open = Effect.map(Effect.provide(explained(jj.store), services), (git) => {
-      opened = makeGitContext(git, fs)
+      opened = makeWriter(git, fs)
       return opened
     })
     const store = Effect.suspend(() => (opened === undefined ? open : Effect.succeed(opened)))

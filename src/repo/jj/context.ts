@@ -1,7 +1,7 @@
 import type * as Effect from "effect/Effect"
 import type { Jj } from "../../jj/Jj.js"
 import type { Answer } from "../common.js"
-import type { Context as GitContext } from "../git/context.js"
+import type { Context as GitContext, Writer as GitWriter } from "../git/context.js"
 import type { Failure } from "../RepoError.js"
 import type { Position } from "./position.js"
 import type { Workspace } from "./workspace.js"
@@ -21,7 +21,7 @@ export interface Context extends Workspace {
 /** What only the body of a transaction is given. */
 export interface Writer extends Context {
   readonly jj: Jj
-  readonly store: Answer<GitContext>
+  readonly store: Answer<GitWriter>
   /** Fails unless a file with these bytes can be written. jj removes the old file before it finds out. */
   readonly requireSpace: (bytes: Uint8Array) => Answer<void>
   /** Makes a directory outside the workspace, with those above it. */

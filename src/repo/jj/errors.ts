@@ -26,7 +26,7 @@ const advice: ReadonlyArray<readonly [said: RegExp, reason: RepoErrorReason, nex
 const explain = (error: ProcessExit): RepoError | ProcessExit => {
   const because = (reason: RepoErrorReason, next: string) =>
     repoError(reason, `${error.message.replace(/\.$/, "")}; ${next}.`)
-  const full = noRoom.exec(error.stderr)?.[0]
+  const full = error.signal === "SIGXFSZ" ? error.signal : noRoom.exec(error.stderr)?.[0]
   if (full !== undefined)
     return repoError("DiskFull", `jj has no room to write a file: ${full}; free some space and try again.`)
   if (noAccess.test(error.stderr))

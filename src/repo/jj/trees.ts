@@ -19,13 +19,14 @@ const IMPORT = `refs/heads/${TEMPORARY_BRANCH}import`
 export const readerOf = (context: Context): Answer<Reader> =>
   Effect.map(context.store, ({ client, git }) => ({
     git,
-    store: objectStore(client),
+    store: objectStore({ client, git }),
     resolve: (rev) => Effect.map(resolve({ ...context, jj: context.view }, rev), ({ id }) => id),
   }))
 
 /** The revset of a hidden commit with this tree. jj learns of a commit only from a branch, so one is there briefly. */
-export const importTree = ({ jj, layout }: Writer, { git, store }: Reader, tree: string): Answer<string> =>
+export const importTree = (writer: Writer, { store }: Reader, tree: string): Answer<string> =>
   Effect.gen(function* () {
+    const [{ jj, layout }, { git }] = [writer, yield* writer.store]
     // jj would take a commit that it has seen and hidden for no news.
     const id = addCarrier(store, tree, [], randomUUID())
     yield* store.flush

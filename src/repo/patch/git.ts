@@ -1,22 +1,32 @@
 import * as Effect from "effect/Effect"
 import { patchPaths } from "../../git/apply.js"
 import { fromRaw } from "../../git/rawPaths.js"
+import { ProcessExit } from "../../process/ProcessError.js"
 import { confinement } from "../confinement.js"
-import { type Context, requireIdle, requireWorkingTree } from "../git/context.js"
-import { saveFiles } from "../undo/recording.js"
+import { requireIdle, requireWorkingTree } from "../git/context.js"
+import type { Unlocked } from "../guard.js"
+import type { Transact } from "../transaction/transaction.js"
 import { explainRefusal, type PatchWrites, patchedFiles } from "./patch.js"
 
+// git tries the whole patch before it writes a file.
+const isRefusal = (error: unknown): boolean =>
+  error instanceof ProcessExit &&
+  /^error: .*(patch does not apply|already exists in working directory)$/m.test(error.stderr)
+
 /** Patches, on git. */
-export const gitPatch = (context: Context): PatchWrites => ({
+export const gitPatch = (transact: Transact): Unlocked<PatchWrites> => ({
   applyPatch: (patch, { reverse, strip } = {}) =>
-    Effect.gen(function* () {
-      const { client, git, fs } = context
-      yield* Effect.zipRight(requireWorkingTree(context), requireIdle(context))
-      const named = yield* Effect.mapError(patchPaths(git, patch, { strip }), explainRefusal)
-      // The journal reads these files before git has judged their paths.
-      yield* confinement(fs, client.root, client.commonDir).files(named.map(fromRaw))
-      yield* saveFiles(named)
-      const { paths } = yield* Effect.mapError(client.applyPatch(patch, { reverse, strip }), explainRefusal)
-      return yield* patchedFiles(fs, client.root, named.map(fromRaw), paths)
-    }),
+    transact((tx) =>
+      Effect.gen(function* () {
+        const { client, git, fs } = tx
+        yield* Effect.zipRight(requireWorkingTree(tx), requireIdle(tx))
+        const named = yield* Effect.mapError(patchPaths(git, patch, { strip }), explainRefusal)
+        // The transaction reads these files before git has judged their paths.
+        yield* confinement(fs, client.root, client.commonDir).files(named.map(fromRaw))
+        const { paths } = yield* tx
+          .run({ unknownFiles: named, isRefusal }, ({ client }) => client.applyPatch(patch, { reverse, strip }))
+          .pipe(Effect.mapError((error) => (error._tag === "ProcessExit" ? explainRefusal(error) : error)))
+        return yield* patchedFiles(fs, client.root, named.map(fromRaw), paths)
+      }),
+    ),
 })

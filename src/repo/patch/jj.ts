@@ -3,7 +3,7 @@
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { applyPatch, patchPaths } from "../../git/apply.js"
-import type { Plumbing } from "../../git/command.js"
+import { onIndex } from "../../git/command.js"
 import { startIndex, writeTree } from "../../git/indexFile.js"
 import { fromRaw, isGarbled } from "../../git/rawPaths.js"
 import { scratchDirectory } from "../../git/scratch.js"
@@ -12,7 +12,7 @@ import { commitId } from "../../jj/quote.js"
 import { confinement } from "../confinement.js"
 import type { Context } from "../jj/context.js"
 import { requireIdle, requireRoom } from "../jj/steps.js"
-import { write } from "../jj/transaction.js"
+import { write } from "../jj/transaction/transaction.js"
 import { importTree, readerOf } from "../jj/trees.js"
 import { repoError } from "../RepoError.js"
 import { requireNoConflicts } from "../refusals.js"
@@ -37,8 +37,7 @@ export const jjPatch = (context: Context): PatchWrites => ({
           )
         yield* confinement(fs, jj.root, layout.repoDir).files(named)
 
-        const env = { GIT_INDEX_FILE: join(yield* scratchDirectory(fs), "index") }
-        const git: Plumbing = { run: (command) => reader.git.run({ ...command, env, config: privateIndex }) }
+        const git = onIndex(reader.git, join(yield* scratchDirectory(fs), "index"), { config: privateIndex })
         yield* startIndex(git, id)
         const { paths } = yield* Effect.mapError(
           applyPatch(git, patch, { reverse, strip, to: "index" }),

@@ -50,7 +50,5 @@ export const explainRefusal = (error: ProcessError): Failure => {
 /** A backend's methods, behind their guards. git itself refuses a patch whose paths lead out of the files. */
 export const guardPatch = (backend: Unlocked<PatchWrites>, { write }: Guard): PatchWrites => ({
   applyPatch: (patch, options) =>
-    write({ description: "apply a patch", reach: "index", refs: [] }, noPaths, () =>
-      backend.applyPatch(patch, options),
-    ),
+    write({ description: "apply a patch" }, noPaths, () => backend.applyPatch(patch, options)),
 })

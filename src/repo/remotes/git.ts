@@ -1,17 +1,20 @@
 import { randomUUID } from "node:crypto"
 import * as Effect from "effect/Effect"
-import type { CredentialError } from "../../credentials/CredentialProvider.js"
-import { setting } from "../../git/config.js"
+import { type Settings, setting } from "../../git/config.js"
+import type { PushDestination } from "../../git/push.js"
 import { branchName, refName, remoteName } from "../../git/refName.js"
 import { deleteRef } from "../../git/refs.js"
+import { readRef } from "../../git/refUpdates.js"
 import { argv, optional } from "../../git/write.js"
 import { existingBranch } from "../branches/git.js"
 import { type Context, currentBranch, requireIdle } from "../git/context.js"
 import { explained } from "../git/errors.js"
+import { resolve } from "../git/revisions.js"
+import type { Unlocked } from "../guard.js"
+import { merge } from "../integrate/git/merge.js"
 import { quoted } from "../messages.js"
-import type { Failure } from "../RepoError.js"
 import { repoError } from "../RepoError.js"
-import { saveDifferences } from "../undo/recording.js"
+import type { Transact, Transaction } from "../transaction/transaction.js"
 import { configuredUrl } from "./configuredUrl.js"
 import { defaultRemote } from "./defaultRemote.js"
 import { forcePush, forcePushAll } from "./forcePush.js"
@@ -19,13 +22,67 @@ import { gitLineage } from "./git/lineage.js"
 import { trackPushed } from "./git/tracking.js"
 import { movedRefs } from "./movedRefs.js"
 import { newRemote } from "./newRemote.js"
-import { findTarget, type Pusher, push, pushTags } from "./push.js"
+import { findTarget, type Pusher, push, pushTags, type Update } from "./push.js"
 import { cannotFastForward, type RemoteReads, type RemoteWrites } from "./remotes.js"
 import { checksSubmodules, followUpstream, pinUpstream, pushDestination } from "./target.js"
 
+const send = (tx: Transaction, settings: Settings, to: PushDestination, updates: ReadonlyArray<Update>) =>
+  Effect.gen(function* () {
+    const options = { checkSubmodules: checksSubmodules(settings) }
+    const outcomes = yield* explained(
+      tx.run({}, ({ client }) => Effect.zipLeft(client.pushRefs(to, updates, options), tx.keep)),
+    )
+    const remote = typeof to === "string" ? to : to.url
+    // --set-upstream would also replace the upstream of each other branch in the push.
+    for (const { branch, target } of updates) {
+      if (branch === undefined || !target.startsWith("refs/heads/")) continue
+      if (setting(settings, `branch.${branch.name}.merge`) !== undefined) continue
+      yield* tx.run({ config: [`branch.${branch.name}`, `remote.${remote}`] }, (writer) =>
+        Effect.zipRight(
+          followUpstream(writer.client, branch.name, remote, target),
+          typeof to === "string" ? trackPushed(writer, settings, to, { target, id: branch.id }) : Effect.void,
+        ),
+      )
+    }
+    return outcomes
+  })
+
+/** Fetches a ref under a name of its own, since any other fetch may overwrite FETCH_HEAD. No local branch moves yet. */
+const fetchCommit = (tx: Transaction, remote: string, ref: string) =>
+  tx.run({}, ({ client, git }) => {
+    const into = `refs/vcs-toolkit/${randomUUID()}`
+    return client
+      .fetchRef(remote, { ref, into })
+      .pipe(
+        Effect.zipRight(resolve(client, into)),
+        Effect.ensuring(Effect.ignore(Effect.retry(deleteRef(git, into), { times: 1 }))),
+      )
+  })
+
+const fetchRef = (tx: Transaction, { remote, ref, branch, track }: Parameters<RemoteWrites["fetchRef"]>[0]) =>
+  Effect.gen(function* () {
+    yield* argv(remoteName(remote), refName(ref), branchName(branch))
+    const name = `refs/heads/${branch}`
+    const isHere = Effect.map(currentBranch(tx), (current) => current === branch && !tx.client.bare)
+    if (yield* isHere) yield* requireIdle(tx)
+    const [id, from] = [yield* fetchCommit(tx, remote, ref), yield* readRef(tx, name)]
+    const isAhead = (a: string, b: string | null) => (b === null ? Effect.succeed(true) : tx.client.isAncestor(b, a))
+    if (yield* isAhead(id, from)) {
+      if (yield* isHere) yield* merge(tx, id, { fastForward: "only" })
+      else if (id !== from) yield* tx.apply({ refs: [{ name, from, to: id }], reason: `fetch ${remote} ${ref}` })
+    } else if (from === null || !(yield* isHere) || !(yield* isAhead(from, id)))
+      return yield* cannotFastForward(branch, ref)
+    if (track || (ref === name && (yield* tx.client.getConfig(`branch.${branch}.merge`)) === null)) {
+      yield* tx.run({ config: [`branch.${branch}`] }, ({ client }) =>
+        (track ? pinUpstream : followUpstream)(client, branch, remote, ref),
+      )
+    }
+    return { name: branch, id: yield* existingBranch(tx, branch) }
+  })
+
 /** Remotes, on git. */
-export const gitRemotes = (context: Context): RemoteReads & RemoteWrites => {
-  const { client, git } = context
+export const gitRemotes = (context: Context, transact: Transact): RemoteReads & Unlocked<RemoteWrites> => {
+  const { client } = context
 
   /** The current branch's remote, else `origin`, else the only one. */
   const currentRemote = Effect.gen(function* () {
@@ -45,20 +102,7 @@ export const gitRemotes = (context: Context): RemoteReads & RemoteWrites => {
       { concurrent: true },
     )
 
-  // git does not fetch into the branch that is checked out, and any other fetch may overwrite FETCH_HEAD.
-  const fastForwardHere = (remote: string, ref: string) =>
-    Effect.suspend(() => {
-      const into = `refs/vcs-toolkit/${randomUUID()}`
-      return requireIdle(context).pipe(
-        Effect.zipRight(client.fetchRef(remote, { ref, into })),
-        Effect.zipRight(client.resolveCommit("HEAD")),
-        Effect.flatMap((head) => saveDifferences(context, head, into)),
-        Effect.zipRight(client.merge(into, { fastForward: "only" })),
-        Effect.ensuring(Effect.ignore(deleteRef(git, into))),
-      )
-    })
-
-  const pusher: Pusher = {
+  const source: Omit<Pusher, "send"> = {
     store: context,
     current: Effect.zipRight(requireIdle(context), currentBranch(context)),
     branchId: (name) => existingBranch(context, name),
@@ -68,19 +112,10 @@ export const gitRemotes = (context: Context): RemoteReads & RemoteWrites => {
       ),
     lineage: (branch) => gitLineage(context, branch),
     destination: pushDestination,
-    send: (settings, to, updates) =>
-      Effect.gen(function* () {
-        const outcomes = yield* explained(client.pushRefs(to, updates, { checkSubmodules: checksSubmodules(settings) }))
-        // --set-upstream would also replace the upstream of each other branch in the push.
-        for (const { branch, target } of updates) {
-          if (branch === undefined || !target.startsWith("refs/heads/")) continue
-          if (setting(settings, `branch.${branch.name}.merge`) !== undefined) continue
-          yield* followUpstream(client, branch.name, typeof to === "string" ? to : to.url, target)
-          if (typeof to === "string") yield* trackPushed(context, settings, to, { target, id: branch.id })
-        }
-        return outcomes
-      }),
   }
+
+  const pushing = <A, E>(use: (pusher: Pusher) => Effect.Effect<A, E>) =>
+    transact((tx) => use({ ...source, send: (settings, to, updates) => send(tx, settings, to, updates) }))
 
   return {
     remotes: explained(client.remotes),
@@ -93,46 +128,35 @@ export const gitRemotes = (context: Context): RemoteReads & RemoteWrites => {
       return /^(false|no|off|0)$/i.test(rebase) ? "merge" : "rebase"
     }).pipe(explained),
     addRemote: (name, url) =>
-      client.remotes.pipe(
-        Effect.flatMap((existing) => newRemote(existing, name, url)),
-        Effect.zipLeft(client.addRemote(name, url)),
+      transact((tx) =>
+        client.remotes.pipe(
+          Effect.flatMap((existing) => newRemote(existing, name, url)),
+          Effect.zipLeft(tx.run({ config: [`remote.${name}`] }, ({ client }) => client.addRemote(name, url))),
+        ),
       ),
     fetch: ({ remote: given, branch } = {}) =>
-      Effect.gen(function* () {
-        yield* argv(optional(given, remoteName), optional(branch, branchName))
-        const remote = given ?? (yield* currentRemote)
-        const before = yield* fetchedRefs(remote)
-        yield* client.fetch(remote, { branch, prune: branch === undefined })
-        return { remote, updated: movedRefs(before, yield* fetchedRefs(remote)) }
-      }),
-    fetchRef: ({ remote, ref, branch, track }) =>
-      Effect.gen(function* () {
-        yield* argv(remoteName(remote), refName(ref), branchName(branch))
-        const into = `refs/heads/${branch}`
-        const isHere = (yield* currentBranch(context)) === branch && !client.bare
-        const update: Effect.Effect<unknown, Failure | CredentialError> = isHere
-          ? fastForwardHere(remote, ref)
-          : client.fetchRef(remote, { ref, into })
-        yield* Effect.catchIf(
-          update,
-          (error) => error._tag === "ProcessExit" && /non-fast-forward|to fast-forward/.test(error.stderr),
-          () => cannotFastForward(branch, ref),
-        )
-        if (track) yield* pinUpstream(client, branch, remote, ref)
-        else if (ref === into && (yield* client.getConfig(`branch.${branch}.merge`)) === null) {
-          yield* followUpstream(client, branch, remote, ref)
-        }
-        return { name: branch, id: yield* existingBranch(context, branch) }
-      }),
-    pushTarget: (options = {}) => findTarget(pusher, options),
-    push: (options = {}) => push(pusher, options),
-    forcePush: (options = {}) => forcePush(pusher, options),
-    forcePushBranches: (names, { remote } = {}) =>
-      forcePushAll(
-        pusher,
-        names.map((name) => ({ name })),
-        remote,
+      transact((tx) =>
+        Effect.gen(function* () {
+          yield* argv(optional(given, remoteName), optional(branch, branchName))
+          const remote = given ?? (yield* currentRemote)
+          const before = yield* fetchedRefs(remote)
+          // What it brings is the remote's, and no undo takes that back.
+          yield* tx.run({}, ({ client }) => client.fetch(remote, { branch, prune: branch === undefined }))
+          return { remote, updated: movedRefs(before, yield* fetchedRefs(remote)) }
+        }),
       ),
-    pushTags: (names, options = {}) => pushTags(pusher, names, options),
+    fetchRef: (options) => transact((tx) => fetchRef(tx, options)),
+    pushTarget: (options = {}) => findTarget(source, options),
+    push: (options = {}) => pushing((pusher) => push(pusher, options)),
+    forcePush: (options = {}) => pushing((pusher) => forcePush(pusher, options)),
+    forcePushBranches: (names, { remote } = {}) =>
+      pushing((pusher) =>
+        forcePushAll(
+          pusher,
+          names.map((name) => ({ name })),
+          remote,
+        ),
+      ),
+    pushTags: (names, options = {}) => pushing((pusher) => pushTags(pusher, names, options)),
   }
 }

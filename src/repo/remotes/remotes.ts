@@ -116,7 +116,7 @@ export interface RemoteWrites {
 export const cannotFastForward = (branch: string, ref: string) =>
   repoError("NotMerged", `The branch ${quoted(branch)} has commits that ${ref} lacks; rename or delete it first.`)
 
-const pushing = (description: string): Intent => ({ description, reach: "refs", refs: [], remote: true })
+const pushing = (description: string): Intent => ({ description, remote: true })
 
 /** A backend's methods, behind their guards. */
 export const guardRemotes = (
@@ -127,15 +127,12 @@ export const guardRemotes = (
   pushTarget: (options) => read(noPaths, () => backend.pushTarget(options)),
   configuredUrl: (remote) => read(noPaths, () => backend.configuredUrl(remote)),
   pullMode: read(noPaths, () => backend.pullMode),
-  addRemote: (name, url) =>
-    write({ description: `add remote ${name}`, reach: "refs", refs: [] }, noPaths, () => backend.addRemote(name, url)),
-  fetch: (options) => write({ description: "fetch", reach: "refs", refs: [] }, noPaths, () => backend.fetch(options)),
+  addRemote: (name, url) => write({ description: `add remote ${name}` }, noPaths, () => backend.addRemote(name, url)),
+  fetch: (options) => write({ description: "fetch" }, noPaths, () => backend.fetch(options)),
   fetchRef: (options) =>
     write(
       {
         description: `fetch ${options.ref} into ${options.branch}`,
-        reach: "clean",
-        refs: [`refs/heads/${options.branch}`],
       },
       noPaths,
       () => backend.fetchRef(options),

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import { isOn, type Settings, setting } from "../../git/config.js"
 import type { PushDestination } from "../../git/push.js"
 import { isTrunkName } from "../../git/refs.js"
-import type { Git } from "../../git/service.js"
+import type { Git, GitReader } from "../../git/service.js"
 import * as Feedback from "../../process/Feedback.js"
 import { withoutCredentials } from "../../process/redact.js"
 import { type RepoError, repoError } from "../RepoError.js"
@@ -50,7 +50,7 @@ const mapped = (refspec: string, branch: string): ReadonlyArray<string> => {
 }
 
 /** The full ref on the remote that a branch is pushed to. */
-export const pushTarget = (client: Git, settings: Settings, to: PushDestination, branch: string) =>
+export const pushTarget = (client: GitReader, settings: Settings, to: PushDestination, branch: string) =>
   Effect.gen(function* () {
     const same = `refs/heads/${branch}`
     const remote = typeof to === "string" ? to : to.url

@@ -1,115 +1,111 @@
-// The edits are staged in a copy of the index, from which git then checks out the result. So filters apply as in any
-// checkout, and a file that is saved meanwhile is refused, not overwritten.
 import * as Effect from "effect/Effect"
-import { changes } from "../../git/changes.js"
-import { switchFiles } from "../../git/checkout.js"
-import { stagedDifferences } from "../../git/hunks.js"
-import { refreshIndex, setEntries, stageFromDisk } from "../../git/indexFile.js"
+import { entryIn, slotsOf } from "../../git/indexState.js"
 import { SUBMODULE } from "../../git/modes.js"
-import { type ObjectStore, objectStore } from "../../git/objectStore.js"
 import { fromRaw, toRaw } from "../../git/rawPaths.js"
-import { differences, type Entry, editsOf, editTree, entryAt } from "../../git/treeObjects.js"
+import { differences, type Entry, editTree, entryAt, filesAt, sameEntry } from "../../git/treeObjects.js"
 import * as Feedback from "../../process/Feedback.js"
-import type { Environment } from "../../process/Runner.js"
-import { type Context, requireIdle } from "../git/context.js"
-import { lockIndex } from "../git/indexLock.js"
-import { prepareIndex } from "../git/recover.js"
-import { indexRows, withChange } from "../git/restage.js"
-import { resolve } from "../git/revisions.js"
-import { makeWay } from "../git/room.js"
+import { withChange } from "../git/carry.js"
+import { requireIdle, requireWorkingTree } from "../git/context.js"
+import { resolveQuickly } from "../git/revisions.js"
+import { noticeHidden, uncommitted } from "../git/uncommitted.js"
+import type { Unlocked } from "../guard.js"
 import { uncommittedPieces } from "../hunks/git.js"
 import { choose, complement } from "../hunks/pieces.js"
 import { listed } from "../messages.js"
-import { covering } from "../paths.js"
+import { covering, parentsOf } from "../paths.js"
 import { treeOf } from "../reader.js"
-import { saveFiles } from "../undo/recording.js"
+import type { Transact, Transaction } from "../transaction/transaction.js"
 import { nothingAt, type RestoreOptions, type RestoreWrites } from "./restore.js"
 
-type Entries = Map<string, Entry | null>
+/** What a path becomes. */
+interface Restoring {
+  readonly path: string
+  readonly file: Entry | null
+  readonly staged: Entry | null
+  /** Whether it has the uncommitted changes that are given up. */
+  readonly isEdited: boolean
+}
 
-/** What the files of some hunks become without them, on the disk and in the index. */
-const withoutHunks = (
-  context: Context,
-  store: ObjectStore,
-  head: string | null,
-  { paths = [], hunks = [] }: RestoreOptions,
-) =>
+/** The files of some hunks, without them. */
+const withoutHunks = (tx: Transaction, head: string | null, { paths = [], hunks = [] }: RestoreOptions) =>
   Effect.gen(function* () {
-    const [files, index]: [Entries, Entries] = [new Map(), new Map()]
-    if (hunks.length === 0) return { files, index }
-    const { pieces, editsFor, load } = yield* uncommittedPieces(context, head)
+    if (hunks.length === 0) return []
+    const { pieces, editsFor, load } = yield* uncommittedPieces(tx, head)
     const kept = complement(pieces, yield* choose(pieces, hunks))
-    const edits = yield* editsFor(store, kept)
-    const staged = editsOf(yield* stagedDifferences(context.git, yield* treeOf({ store }, head)))
+    const edits = yield* editsFor(tx.store, kept)
     const isNamed = covering(paths)
-    for (const { path, before, after } of new Set(Array.from(kept.keys(), ({ file }) => file))) {
-      if (isNamed(fromRaw(path))) continue
-      const [restored, mine] = [edits.get(path) ?? null, staged.get(path)]
-      files.set(path, restored)
-      if (mine === undefined) index.set(path, before)
-      else {
-        yield* load(store, after)
-        index.set(path, yield* withChange(context, store, mine, { path, before: after, after: restored }))
-      }
-    }
-    return { files, index }
+    const files = [...new Set(Array.from(kept.keys(), ({ file }) => file))].filter(
+      ({ path }) => !isNamed(fromRaw(path)),
+    )
+    const index = yield* tx.index(files.map(({ path }) => path))
+    return yield* Effect.forEach(files, ({ path, before, after }) =>
+      Effect.gen(function* () {
+        const [file, staged] = [edits.get(path) ?? null, entryIn(index.get(path)?.slots)]
+        if (sameEntry(staged, before)) return { path, file, staged, isEdited: true }
+        yield* load(tx.store, after)
+        return {
+          path,
+          file,
+          staged: yield* withChange(tx, staged, { path, before: after, after: file }),
+          isEdited: true,
+        }
+      }),
+    )
   }).pipe(Effect.scoped)
 
+/** The files at some paths as a revision has them, and the repositories among them, which git lists with a slash. */
+const wholeFiles = (tx: Transaction, head: string | null, { paths = [], from }: RestoreOptions) =>
+  Effect.gen(function* () {
+    if (paths.length === 0) return { files: [], repositories: [] }
+    const { store } = tx
+    const tree = yield* treeOf(tx, head)
+    const source = from === undefined ? tree : yield* treeOf(tx, yield* resolveQuickly(tx, from))
+    const found = yield* Effect.tap(uncommitted(tx, paths), noticeHidden)
+    const changed = found.changed.map(({ path }) => path).filter((path) => !found.hidden.has(path))
+    const edited = new Set(changed.filter((path) => !path.endsWith("/")))
+    const above = parentsOf(edited)
+    const wanted = new Map<string, Entry | null>()
+    for (const path of paths.map(toRaw)) wanted.set(path, yield* entryAt(store, source, path))
+    const unknown = yield* Effect.filter(wanted, ([path, entry]) =>
+      Effect.map(
+        entryAt(store, tree, path),
+        (held) => (entry ?? held) === null && !edited.has(path) && !above.has(path),
+      ),
+    )
+    if (unknown.length > 0) return yield* nothingAt(unknown.map(([path]) => fromRaw(path)))
+    const next = from === undefined ? tree : yield* editTree(store, tree, wanted)
+    const all = new Set([...edited, ...(yield* differences(store, tree, next)).map(({ path }) => path)])
+    const entries = yield* filesAt(store, next, all)
+    const files = Array.from(all, (path): Restoring => {
+      const entry = entries.get(path) ?? null
+      return { path, file: entry, staged: entry, isEdited: edited.has(path) }
+    })
+    return { files, repositories: changed.filter((path) => path.endsWith("/")) }
+  })
+
+const restore = (tx: Transaction, options: RestoreOptions) =>
+  Effect.gen(function* () {
+    yield* Effect.all([requireWorkingTree(tx), requireIdle(tx), tx.lockIndex])
+    const head = (yield* tx.head).id
+    const partial = yield* withoutHunks(tx, head, options)
+    const { files, repositories } = yield* wholeFiles(tx, head, options)
+    const all: ReadonlyArray<Restoring> = [...files, ...partial]
+    const index = yield* tx.index(all.map(({ path }) => path))
+    yield* tx.apply({
+      files: new Map(all.map(({ path, file }) => [path, file])),
+      index: new Map(all.map(({ path, staged }) => [path, slotsOf(staged)])),
+      discards: new Set(all.flatMap(({ path, isEdited }) => (isEdited ? [path] : []))),
+    })
+    const staysSubmodule = ({ path, file }: Restoring) =>
+      entryIn(index.get(path)?.slots)?.mode === SUBMODULE && (file === null || file.mode === SUBMODULE)
+    const inner = [...repositories, ...all.filter(staysSubmodule).map(({ path }) => path)]
+    if (inner.length > 0)
+      yield* Feedback.notice(`Other repositories stayed as they are: ${listed(inner.map(fromRaw))}.`)
+    const restored = all.filter((it) => !staysSubmodule(it)).map(({ path }) => path)
+    return { paths: restored.sort().map(fromRaw) }
+  })
+
 /** Restoring, on git. */
-export const gitRestore = (context: Context): RestoreWrites => ({
-  restore: (options) =>
-    Effect.gen(function* () {
-      const { client, git } = context
-      const { paths = [], from } = options
-      yield* Effect.zipRight(prepareIndex(context), requireIdle(context))
-      const [store, index] = [objectStore(client), yield* lockIndex(context)]
-      const head = yield* client.resolveCommit("HEAD")
-      const tree = yield* treeOf({ store }, head)
-      const source = from === undefined ? tree : yield* treeOf({ store }, yield* resolve(client, from))
-      const partial = yield* withoutHunks(context, store, head, options)
-      const wanted = [...paths, ...Array.from(partial.files.keys(), fromRaw)]
-      const covers = covering(wanted)
-      const changed = new Set(
-        (yield* changes(git, wanted)).map(({ path }) => path).filter((path) => covers(fromRaw(path))),
-      )
-      // A repository inside this one is listed with a slash.
-      const edited = [...changed].filter((path) => !path.endsWith("/"))
-      yield* saveFiles(edited)
-
-      const prepare = (env: Environment) =>
-        Effect.gen(function* () {
-          yield* Effect.zipRight(stageFromDisk(git, edited, env), refreshIndex(git, env))
-          const edits = (yield* stagedDifferences(git, tree, env)).filter(({ path }) => covers(fromRaw(path)))
-          const now = yield* editTree(store, tree, editsOf(edits))
-          const whole: Entries = new Map()
-          for (const path of paths.map(toRaw)) whole.set(path, yield* entryAt(store, source, path))
-          const unknown = yield* Effect.filter(whole, ([path, entry]) =>
-            Effect.map(entryAt(store, now, path), (held) => (entry ?? held) === null && !changed.has(path)),
-          )
-          if (unknown.length > 0) return yield* nothingAt(unknown.map(([path]) => fromRaw(path)))
-          const next = yield* editTree(store, now, new Map([...whole, ...partial.files]))
-          const written = yield* differences(store, now, next)
-          yield* Effect.zipRight(makeWay(context, written), store.flush)
-          return { now, next, written }
-        })
-      const { written } = yield* Effect.uninterruptibleMask((restore) =>
-        index.update((env) =>
-          Effect.tap(restore(prepare(env)), ({ now, next }) =>
-            Effect.zipRight(switchFiles(git, now, next, env), setEntries(git, indexRows(store, partial.index), env)),
-          ),
-        ),
-      )
-
-      const submodules = written.filter(({ before }) => before?.mode === SUBMODULE).map(({ path }) => path)
-      const inner = [...changed].filter((path) => path.endsWith("/")).concat(submodules)
-      if (inner.length > 0)
-        yield* Feedback.notice(`Other repositories stayed as they are: ${listed(inner.map(fromRaw))}.`)
-      const all = new Set([...edited, ...written.map(({ path }) => path)])
-      return {
-        paths: [...all]
-          .filter((path) => !submodules.includes(path))
-          .sort()
-          .map(fromRaw),
-      }
-    }).pipe(Effect.scoped),
+export const gitRestore = (transact: Transact): Unlocked<RestoreWrites> => ({
+  restore: (options) => transact((tx) => restore(tx, options)),
 })

@@ -41,8 +41,6 @@ export const guardRestore = (backend: Unlocked<RestoreWrites>, { check, write }:
     write(
       {
         description: `restore ${listed([...(options.paths ?? []), ...(options.hunks ?? [])])}`,
-        reach: "index",
-        refs: [],
       },
       Effect.zipRight(requireSensible(options), checkSelection(check, options)),
       backend.restore,

@@ -1,7 +1,7 @@
 import * as Schema from "effect/Schema"
 import { type Answer, MaybeText, Text, Texts } from "../common.js"
 import { type Guard, noPaths, type Unchecked, type Unlocked } from "../guard.js"
-import { Integration, replaying } from "../integrate/integrate.js"
+import { Integration } from "../integrate/integrate.js"
 
 /** One branch of a stack. */
 export const StackBranch = Schema.Struct({
@@ -83,5 +83,5 @@ export const guardStack = (
   { read, write }: Guard,
 ): StackReads & StackWrites => ({
   stack: (options) => read(noPaths, () => backend.stack(options)),
-  restack: (options) => write(replaying("restack"), noPaths, () => backend.restack(options)),
+  restack: (options) => write({ description: "restack" }, noPaths, () => backend.restack(options)),
 })

@@ -1,24 +1,33 @@
 // git's own stash. Entries are built here, because `git stash push` with paths also takes in everything that is staged,
 // and fails on a staged deletion and on an intent to add.
-import { join } from "node:path"
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
 import { type Change, changes } from "../../git/changes.js"
-import { setEntries, writeTree } from "../../git/indexFile.js"
+import { readCommit } from "../../git/commitObjects.js"
+import { entryIn, slotsOf } from "../../git/indexState.js"
 import { SUBMODULE } from "../../git/modes.js"
 import { fromRaw, toRaw } from "../../git/rawPaths.js"
-import { storeStash } from "../../git/stash.js"
-import { changedEntries } from "../../git/treeChanges.js"
+import { addStashCommit } from "../../git/stash.js"
+import { differences, type Entry, editsOf, editTree, filesAt, sameEntry } from "../../git/treeObjects.js"
 import { isMergeConflict } from "../../process/ProcessError.js"
 import type { Answer } from "../common.js"
-import { typeAt } from "../disk.js"
-import { type Context, currentBranch } from "../git/context.js"
-import { changedPaths, discard, requireUnedited, treeWith } from "../git/edits.js"
+import { attempt, folder } from "../folder.js"
+import { carry } from "../git/carry.js"
+import { type Context, currentBranch, requireReady } from "../git/context.js"
 import { explained } from "../git/errors.js"
-import { requireReady } from "../git/recover.js"
-import { resolve } from "../git/revisions.js"
-import { requireRoom } from "../git/room.js"
-import { overlapping } from "../paths.js"
-import { saveFiles } from "../undo/recording.js"
+import { filesOfMerge } from "../git/footprints.js"
+import { merger } from "../git/merge.js"
+import { resolveQuickly } from "../git/revisions.js"
+import { noticeHidden, type Uncommitted, uncommitted } from "../git/uncommitted.js"
+import type { Unlocked } from "../guard.js"
+import { listed } from "../messages.js"
+import { overlapping, parentsOf } from "../paths.js"
+import { isPrivate } from "../permissions.js"
+import { repoError } from "../RepoError.js"
+import { treeOf } from "../reader.js"
+import { editsInTheWay } from "../refusals.js"
+import type { Transact, Transaction } from "../transaction/transaction.js"
 import {
   nothingToStash,
   pickStash,
@@ -31,108 +40,186 @@ import {
 } from "./stash.js"
 
 const names = (paths: Iterable<string>) => Array.from(new Set(paths), fromRaw).sort()
+const pathsOf = (some: ReadonlyArray<{ readonly path: string }>) => some.map(({ path }) => path)
+
+// A tree holds no permissions, so those of private files and directories are noted beside it. See docs/undo.md.
+const MODES = "\n\nvcs-toolkit-modes 1 "
+const Modes = Schema.parseJson(Schema.Array(Schema.Tuple(Schema.String, Schema.Int)))
+
+const noteModes = ({ client }: Context, paths: ReadonlyArray<string>) =>
+  attempt(() => {
+    const disk = folder(client.root)
+    const modes = [...paths, ...parentsOf(paths)].map(
+      (path) => [path, (disk.stat(path)?.mode ?? 0o777) & 0o777] as const,
+    )
+    const closed = modes.filter(([, mode]) => isPrivate(mode))
+    return closed.length === 0 ? "" : MODES + JSON.stringify(closed)
+  })
+
+const notedModes = (message: string, paths: ReadonlyArray<string>): ReadonlyMap<string, number> => {
+  const own = new Set([...paths, ...parentsOf(paths)])
+  const modes = Option.getOrElse(Schema.decodeOption(Modes)(message.split(MODES)[1] ?? ""), () => [])
+  return new Map(modes.filter(([path]) => own.has(path)))
+}
 
 /** The changes that a stash can hold: none of a submodule or another repository. */
-export const stashable = ({ client, fs, git }: Context): Answer<ReadonlyArray<Change>> =>
-  Effect.flatMap(changes(git, []), (all) =>
-    Effect.filter(all, ({ path, entry, unstaged }) =>
-      unstaged
-        ? Effect.map(typeAt(fs, join(client.root, fromRaw(path))), (type) => type !== "Directory")
-        : Effect.succeed(entry?.mode !== SUBMODULE),
-    ),
-  )
+export const stashable = ({ client }: Context, { changed, hidden }: Uncommitted): Answer<ReadonlyArray<Change>> =>
+  attempt(() => {
+    const disk = folder(client.root)
+    return changed.filter(({ path, entry, unstaged }) => {
+      if (hidden.has(path) || path.endsWith("/")) return false
+      return unstaged ? !disk.stat(path)?.isDirectory() : entry?.mode !== SUBMODULE
+    })
+  })
+
+/** Some changes, with the untracked files that have taken their places. */
+export const withObstacles = (all: ReadonlyArray<Change>, selected: ReadonlyArray<Change>): ReadonlyArray<Change> => {
+  const [isInTheWay, own] = [overlapping(pathsOf(selected)), new Set(selected)]
+  return all.filter((change) => own.has(change) || isInTheWay(change.path))
+}
 
 /** Puts some changes in the stash, and only then takes them off the disk. */
-export const putAside = (
-  context: Context,
+export const createStash = (
+  tx: Transaction,
   head: string,
   selected: ReadonlyArray<Change>,
   message: string,
 ): Answer<Stashed> =>
   Effect.gen(function* () {
-    const { git } = context
-    const paths = new Set(selected.map(({ path }) => path))
-    yield* saveFiles(paths)
-    const staged = (yield* changedEntries(git, head, yield* writeTree(git)))
-      .filter(({ path }) => paths.has(path))
-      .map(({ path, ...entry }): Change => ({ path, entry, unstaged: false, tracked: true, index: null }))
-    const [tracked, untracked] = [selected.filter((it) => it.tracked), selected.filter((it) => !it.tracked)]
-    // The whole comes first, so that a file that is saved meanwhile stops the removal.
-    const whole = yield* treeWith(context, head, selected)
-    const trees = {
-      index: yield* treeWith(context, head, staged),
-      tracked: untracked.length === 0 ? whole : yield* treeWith(context, head, tracked),
-      untracked: untracked.length === 0 ? null : yield* treeWith(context, null, untracked),
-    }
-    const id = yield* Effect.uninterruptible(
-      Effect.zipLeft(storeStash(git, { head, message, ...trees }), discard(context, head, selected, whole)),
-    )
-    return { id, message, paths: names(paths) }
-  })
-
-const pathsOf = (context: Context, { id }: Stash) =>
-  Effect.gen(function* () {
-    const untracked = yield* context.client.resolveCommit(`${id}^3`)
-    return [
-      ...(yield* changedPaths(context, `${id}^1`, id)),
-      ...(yield* changedPaths(context, `${id}^1`, `${id}^2`)),
-      ...(untracked === null ? [] : yield* changedPaths(context, null, untracked)),
+    const { store } = tx
+    yield* tx.lockIndex
+    const paths = [...new Set(pathsOf(selected))]
+    const untracked = new Set(pathsOf(selected.filter(({ tracked }) => !tracked)))
+    const tree = yield* treeOf(tx, head)
+    const [index, onDisk, committed] = [
+      yield* tx.index(paths),
+      yield* tx.entries(paths),
+      yield* filesAt(store, tree, paths),
     ]
+    const each = <A>(some: Iterable<string>, value: (path: string) => A) =>
+      new Map(Array.from(some, (path) => [path, value(path)]))
+    const id = addStashCommit(store, {
+      head,
+      message,
+      index: yield* editTree(
+        store,
+        tree,
+        each(paths, (path) => entryIn(index.get(path)?.slots)),
+      ),
+      tracked: yield* editTree(
+        store,
+        tree,
+        each(paths, (path) => (untracked.has(path) ? null : (onDisk.get(path) ?? null))),
+      ),
+      untracked:
+        untracked.size === 0
+          ? null
+          : yield* editTree(
+              store,
+              store.emptyTree,
+              each(untracked, (path) => onDisk.get(path) ?? null),
+            ),
+      note: yield* noteModes(tx, paths),
+    })
+    const edited = paths.filter((path) => !sameEntry(onDisk.get(path) ?? null, committed.get(path) ?? null))
+    yield* tx.apply({
+      stash: new Map([[id, message]]),
+      files: each(edited, (path) => committed.get(path) ?? null),
+      index: each(paths, (path) => slotsOf(committed.get(path) ?? null)),
+      discards: new Set(edited),
+    })
+    return { id, message, paths: names(paths) }
+  }).pipe(Effect.scoped)
+
+/** What an entry changed in the files and in the index, and its untracked files. */
+const contentOf = (tx: Transaction, { id }: Stash) =>
+  Effect.gen(function* () {
+    const { store } = tx
+    const { tree, parents } = yield* readCommit(store, id)
+    const [base, index] = [yield* treeOf(tx, parents[0]), yield* readCommit(store, parents[1] ?? id)]
+    const [staged, untracked] = [
+      yield* differences(store, base, index.tree),
+      yield* differences(store, store.emptyTree, yield* treeOf(tx, parents[2])),
+    ]
+    const paths = pathsOf([...(yield* differences(store, base, tree)), ...staged, ...untracked])
+    return { edits: { from: base, to: tree }, staged, untracked, paths, modes: notedModes(index.message, paths) }
   })
 
-/** Stages what was staged, where the head has not changed that file since. `git stash apply --index` unstages the rest. */
-const restage = (context: Context, id: string, paths: ReadonlyArray<string>) =>
-  Effect.gen(function* () {
-    const { git } = context
-    const moved = new Set(yield* changedPaths(context, `${id}^1`, "HEAD"))
-    const own = new Set(paths)
-    const differing = yield* changedEntries(git, yield* writeTree(git), `${id}^2`)
-    yield* setEntries(
-      git,
-      differing.filter(({ path }) => own.has(path) && !moved.has(path)),
-    )
+const requireUnedited = ({ git }: Context, paths: ReadonlyArray<string>) =>
+  Effect.flatMap(changes(git, []), (all) => {
+    const edited = pathsOf(all).filter(overlapping(paths))
+    return edited.length === 0 ? Effect.void : editsInTheWay(names(edited))
   })
 
 /** Applies a stash, and drops it unless it conflicts. */
-export const bringBack = (context: Context, stash: Stash): Answer<Unstashed> =>
+export const popStash = (tx: Transaction, stash: Stash): Answer<Unstashed> =>
   Effect.gen(function* () {
-    const { client } = context
-    const paths = yield* pathsOf(context, stash)
-    yield* Effect.zipRight(requireUnedited(context, paths), requireRoom(context, paths))
-    yield* saveFiles(paths)
+    const { store } = tx
+    const { edits, staged, untracked, paths, modes } = yield* contentOf(tx, stash)
+    const head = yield* treeOf(tx, (yield* tx.head).id)
+    const merged = yield* merger(tx).merge(head, edits)
+    const whole = yield* editTree(store, merged.tree, editsOf(untracked))
+    const taken = (yield* differences(store, merged.tree, whole)).filter(({ before }) => before !== null)
+    if (taken.length > 0) {
+      const problem = `The stash has untracked files where ${listed(names(pathsOf(taken)))} is tracked now`
+      return yield* repoError("Dirty", `${problem}; apply it on the commit that it was made on.`)
+    }
+    const files = yield* filesOfMerge(tx, head, { ...merged, tree: whole })
     const result = { ...stash, paths: names(paths) }
-    const apply = Effect.gen(function* () {
-      yield* Effect.catchIf(client.stashApply(stash.id), isMergeConflict, () => Effect.void)
-      const conflicts = yield* client.unmerged
-      if (conflicts.length > 0) return { outcome: "conflicts" as const, ...result, conflicts }
-      yield* Effect.zipRight(restage(context, stash.id, paths), client.stashDrop(stash.id))
-      return { outcome: "applied" as const, ...result, conflicts }
-    })
-    return yield* Effect.uninterruptible(apply)
-  })
+    const drop = { stash: new Map([[stash.id, null]]) }
+    const requireFree = requireUnedited(tx, [...paths, ...pathsOf(files)])
+
+    if (!merged.clean) {
+      yield* requireFree
+      yield* tx.run({ files, modes, base: head, index: paths }, ({ client }) =>
+        Effect.catchIf(client.stashApply(stash.id), isMergeConflict, () => Effect.void),
+      )
+      const conflicts = yield* tx.client.unmerged
+      if (conflicts.length === 0) yield* tx.apply(drop)
+      return { outcome: conflicts.length === 0 ? ("applied" as const) : ("conflicts" as const), ...result, conflicts }
+    }
+
+    yield* Effect.zipRight(tx.lockIndex, requireFree)
+    const plan = yield* carry(tx, { head, files: { from: head, to: whole }, staged: { from: head, to: head } })
+    // What was staged is staged again, where the head has not changed that file since. A file that followed a rename is not.
+    const all = [...paths, ...pathsOf(files)]
+    const [then, now] = [yield* filesAt(store, edits.from, all), yield* filesAt(store, head, all)]
+    const wasStaged = editsOf(staged)
+    const entryFor = (path: string): Entry | null => {
+      const [entry, committed] = [wasStaged.get(path), now.get(path) ?? null]
+      return entry !== undefined && sameEntry(then.get(path) ?? null, committed) ? entry : committed
+    }
+    yield* tx.apply({ ...plan, ...drop, modes, index: new Map(all.map((path) => [path, slotsOf(entryFor(path))])) })
+    return { outcome: "applied" as const, ...result, conflicts: [] }
+  }).pipe(Effect.scoped)
 
 /** The stash, on git. */
-export const gitStash = (context: Context): StashReads & StashWrites => {
-  const { client } = context
-  const ready = requireReady(context)
-  return {
-    stashes: client.bare ? Effect.succeed([]) : explained(client.stashes),
-    stash: ({ paths = [], message } = {}) =>
+export const gitStash = ({ client }: Context, transact: Transact): StashReads & Unlocked<StashWrites> => ({
+  stashes: client.bare ? Effect.succeed([]) : explained(client.stashes),
+  stash: ({ paths = [], message } = {}) =>
+    transact((tx) =>
       Effect.gen(function* () {
-        yield* ready
-        const head = yield* resolve(client, "HEAD")
-        const isWanted = overlapping(paths.length === 0 ? ["."] : paths.map(toRaw))
-        const selected = (yield* stashable(context)).filter(({ path }) => isWanted(path))
+        yield* Effect.zipRight(requireReady(tx), tx.lockIndex)
+        const head = yield* resolveQuickly(tx, "HEAD")
+        const named = paths.length === 0 ? ["."] : paths
+        // A file that has taken the place of a directory above a path goes too.
+        const disk = folder(client.root)
+        const above = yield* attempt(() =>
+          [...parentsOf(named)].filter((dir) => disk.stat(toRaw(dir))?.isDirectory() === false),
+        )
+        const selected = yield* stashable(tx, yield* Effect.tap(uncommitted(tx, [...named, ...above]), noticeHidden))
         if (selected.length === 0) return yield* nothingToStash()
-        return yield* putAside(context, head, selected, stashMessage(yield* currentBranch(context), message))
+        return yield* createStash(tx, head, selected, stashMessage(yield* currentBranch(tx), message))
       }),
-    unstash: ({ id, discard } = {}) =>
+    ),
+  unstash: ({ id, discard } = {}) =>
+    transact((tx) =>
       Effect.gen(function* () {
         const stash = yield* pickStash(yield* client.stashes, id)
-        if (!discard) return yield* Effect.zipRight(ready, bringBack(context, stash))
-        const paths = names(yield* pathsOf(context, stash))
-        yield* client.stashDrop(stash.id)
-        return { outcome: "discarded", ...stash, paths, conflicts: [] }
+        if (!discard) return yield* Effect.zipRight(requireReady(tx), popStash(tx, stash))
+        const { paths } = yield* contentOf(tx, stash)
+        yield* tx.apply({ stash: new Map([[stash.id, null]]) })
+        return { outcome: "discarded" as const, ...stash, paths: names(paths), conflicts: [] }
       }),
-  }
-}
+    ),
+})

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { type Answer, type PathsOptions, Text, Texts } from "../common.js"
 import { ConflictedPath } from "../conflicts/conflicts.js"
-import { type Guard, type Intent, noPaths, type Unchecked, type Unlocked } from "../guard.js"
+import { type Guard, noPaths, type Unchecked, type Unlocked } from "../guard.js"
 import { quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
 
@@ -74,15 +74,13 @@ export const pickStash = (all: ReadonlyArray<Stash>, id = "0"): Answer<Stash> =>
     : repoError("NotFound", `${quoted(id)} names no single stash; list the stashes.`)
 }
 
-const stashing = (description: string): Intent => ({ description, reach: "index", refs: ["refs/stash"] })
-
 /** A backend's methods, behind their guards. */
 export const guardStash = (
   backend: Unchecked<StashReads> & Unlocked<StashWrites>,
   { check, read, write }: Guard,
 ): StashReads & StashWrites => ({
   stashes: read(noPaths, () => backend.stashes),
-  stash: (options) => write(stashing("stash"), check.options(options), backend.stash),
+  stash: (options) => write({ description: "stash" }, check.options(options), backend.stash),
   unstash: (options) =>
-    write(stashing(options?.discard ? "discard a stash" : "unstash"), noPaths, () => backend.unstash(options)),
+    write({ description: options?.discard ? "discard a stash" : "unstash" }, noPaths, () => backend.unstash(options)),
 })

@@ -1,14 +1,17 @@
 import * as Effect from "effect/Effect"
 import { tagName } from "../../git/refName.js"
+import { readRef } from "../../git/refUpdates.js"
 import { tagDetails } from "../../git/tags.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { Ref } from "../common.js"
 import type { Context } from "../git/context.js"
 import { explained } from "../git/errors.js"
-import { resolve } from "../git/revisions.js"
+import { resolve, resolveQuickly } from "../git/revisions.js"
+import type { Unlocked } from "../guard.js"
 import { quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
 import { lastList, named } from "../refLists.js"
+import type { Transact } from "../transaction/transaction.js"
 import { tagList } from "./list.js"
 import type { Tag, TagReads, TagWrites } from "./tags.js"
 
@@ -32,27 +35,29 @@ const tagLists = ({ client, git }: Context): TagReads => {
 }
 
 /** Tags, on git. */
-export const gitTags = (context: Context): TagReads & TagWrites => {
-  const { client } = context
-  return {
-    ...tagLists(context),
-    createTag: (name, { rev = "HEAD", message } = {}) =>
+export const gitTags = (context: Context, transact: Transact): TagReads & Unlocked<TagWrites> => ({
+  ...tagLists(context),
+  createTag: (name, { rev = "HEAD", message } = {}) =>
+    transact((tx) =>
       Effect.gen(function* () {
-        const id = yield* Effect.zipRight(tagName(name), resolve(client, rev))
-        yield* client.createTag(name, { rev: id, message })
+        const id = yield* Effect.zipRight(tagName(name), resolveQuickly(tx, rev))
+        yield* tx.run({ newRefs: [`refs/tags/${name}`] }, ({ client }) => client.createTag(name, { rev: id, message }))
         return { name, id }
       }),
-    deleteTag: (name) =>
+    ),
+  deleteTag: (name) =>
+    transact((tx) =>
       Effect.gen(function* () {
+        const ref = `refs/tags/${yield* tagName(name)}`
+        const target = yield* readRef(tx, ref)
+        if (target === null) return yield* repoError("NotFound", `There is no tag ${quoted(name)}; list the tags.`)
         // A tag can also point to a tree or a file.
-        const id = yield* client.revParse(`refs/tags/${yield* tagName(name)}^{}`)
-        if (id === null) return yield* repoError("NotFound", `There is no tag ${quoted(name)}; list the tags.`)
-        const annotation = yield* client.revParse(`refs/tags/${name}`)
-        yield* client.deleteTag(name)
-        if (annotation !== id) {
-          yield* Feedback.notice(`The tag had a message, in the object ${annotation}; undo brings it back whole.`)
+        const id = (yield* tx.client.revParse(`${target}^{}`)) ?? target
+        yield* tx.run({ refs: [ref] }, ({ client }) => client.deleteTag(name))
+        if (target !== id) {
+          yield* Feedback.notice(`The tag had a message, in the object ${target}; undo brings it back whole.`)
         }
         return { name, id }
       }),
-  }
-}
+    ),
+})

@@ -50,11 +50,6 @@ export const guardTags = (
   listTags: (options) => read(noPaths, () => backend.listTags(options)),
   describe: (options) => read(noPaths, () => backend.describe(options)),
   createTag: (name, options) =>
-    write({ description: `create tag ${name}`, reach: "refs", refs: [`refs/tags/${name}`] }, noPaths, () =>
-      backend.createTag(name, options),
-    ),
-  deleteTag: (name) =>
-    write({ description: `delete tag ${name}`, reach: "refs", refs: [`refs/tags/${name}`] }, noPaths, () =>
-      backend.deleteTag(name),
-    ),
+    write({ description: `create tag ${name}` }, noPaths, () => backend.createTag(name, options)),
+  deleteTag: (name) => write({ description: `delete tag ${name}` }, noPaths, () => backend.deleteTag(name)),
 })

@@ -8,19 +8,17 @@ import * as Feedback from "../../process/Feedback.js"
 import type { Answer } from "../common.js"
 import { attempt } from "../folder.js"
 import { type Context, position } from "../git/context.js"
-import { lockIndex } from "../git/indexLock.js"
-import { prepareIndex } from "../git/recover.js"
+import type { Unlocked } from "../guard.js"
 import { listed, quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
+import type { Transact, Transaction } from "../transaction/transaction.js"
+import { planDirectories, planFiles, planIndex } from "./git/files.js"
+import { planConfig, planRefs, planStash } from "./git/refs.js"
+import { planWorktrees } from "./git/worktrees.js"
 import { changesContent, type Entry, objectsOf } from "./journal/entry.js"
 import { type Operation, operations, toLogEntry } from "./journal/history.js"
-import { planFiles, planIndex } from "./journal/planFiles.js"
-import { planConfig, planRefs, planStash } from "./journal/planRefs.js"
-import { inTheWay } from "./journal/step.js"
-import { clearStored, listStored, parts, readPart } from "./journal/store.js"
-import { planWorktrees } from "./journal/worktrees.js"
-import { record, saveFiles, saveRefs, startsHere } from "./recording.js"
-import { nothingTo, type Undone, type UndoReads, type UndoWrites, unknownOperation } from "./undo.js"
+import { listStored, parts, readPart } from "./journal/store.js"
+import { inTheWay, nothingTo, type Undone, type UndoReads, type UndoWrites, unknownOperation } from "./undo.js"
 
 /** Brings back the objects that `git gc` has deleted. A later entry may hold the commits that this one's stand on. */
 const revive = (context: Context, entry: Entry, dirs: ReadonlyArray<string>) =>
@@ -35,33 +33,32 @@ const revive = (context: Context, entry: Entry, dirs: ReadonlyArray<string>) =>
     return yield* inTheWay("git gc has deleted commits that it needs", "NotFound")
   })
 
-const takeBack = (context: Context, entry: Entry, { stored, isResumed }: Operation) =>
+/** An undo is planned in full before anything changes. */
+const takeBack = (tx: Transaction, entry: Entry, { stored, isResumed }: Operation) =>
   Effect.gen(function* () {
-    const { client } = context
+    const { root, gitDir } = tx.client
     const kind = entry.kind === "undo" ? "redo" : "undo"
     const dirs = stored.map(({ dir }) => dir)
-    const reversal = { reason: `vcs ${kind}: ${entry.description}`, isResumed }
-    yield* Effect.ignore(prepareIndex(context))
-    const index = yield* lockIndex(context)
-    yield* startsHere
-    const refs = yield* planRefs(context, entry, reversal)
-    yield* revive(context, entry, dirs)
-    const worktrees = yield* planWorktrees(context, entry, dirs)
-    const steps = [
-      ...worktrees.remove,
-      // First, since it is the step that another program or a hook can still make fail.
-      refs,
-      yield* planFiles(context, client.root, entry.files, dirs),
-      yield* planIndex(context, index, entry),
-      yield* planFiles(context, client.gitDir, entry.operationFiles, dirs),
-      yield* planStash(context, entry, reversal),
-      yield* planConfig(context, entry, reversal),
-      ...worktrees.restore,
-    ]
-    yield* saveFiles(entry.files.map(({ name }) => name))
-    yield* saveRefs(entry.refs.map(({ name }) => name))
-    yield* record(({ reverses }) => reverses(kind, entry))
-    yield* Effect.uninterruptible(Effect.all(steps))
+    const reversal = { isResumed: isResumed || entry.outcome === "failed" }
+    yield* tx.lockIndex
+    const refs = yield* planRefs(tx, entry, reversal)
+    yield* revive(tx, entry, dirs)
+    const worktrees = yield* planWorktrees(tx, entry, dirs)
+    const files = yield* planFiles(tx, root, entry.files, dirs)
+    const operationFiles = yield* planFiles(tx, gitDir, entry.operationFiles, dirs)
+    const plan = {
+      ...refs,
+      ...worktrees,
+      ...(yield* planStash(tx, entry, reversal)),
+      ...(yield* planConfig(tx, entry, reversal)),
+      ...(yield* planIndex(tx, entry)),
+      reason: `vcs ${kind}: ${entry.description}`,
+      files,
+      discards: new Set(files.keys()),
+      directories: yield* planDirectories(tx, entry, files),
+      operationFiles,
+    }
+    yield* Effect.zipRight(tx.reverses(kind, entry), tx.apply(plan))
   }).pipe(Effect.scoped)
 
 /** Whether a remote has what a write moved a branch to, so also after a push with plain git. */
@@ -72,7 +69,7 @@ const isPublished = ({ git }: Context, { refs }: Entry) =>
       : Effect.succeed(false),
   )
 
-const reverse = (context: Context, operation: Operation): Answer<Undone> =>
+const reverse = (context: Transaction, operation: Operation): Answer<Undone> =>
   Effect.gen(function* () {
     const { entry, interleaved, id } = operation
     if (entry === null) {
@@ -87,7 +84,7 @@ const reverse = (context: Context, operation: Operation): Answer<Undone> =>
     }
     if (interleaved.length > 0) return yield* inTheWay(`another program changed ${listed(interleaved)} during ${name}`)
     const later = yield* attempt(() => [...Iterable.takeWhile(operations(context), (other) => other.id !== id)])
-    const previousHead = yield* context.client.resolveCommit("HEAD")
+    const previousHead = (yield* context.head).id
     yield* takeBack(context, entry, operation)
     const isPushedSince = entry.refs.length > 0 && later.some((other) => other.entry?.remote)
     if (entry.remote || isPushedSince || (yield* isPublished(context, entry))) {
@@ -97,7 +94,7 @@ const reverse = (context: Context, operation: Operation): Answer<Undone> =>
   })
 
 /** The operation log, on git, where the journal keeps it. */
-export const gitUndo = (context: Context): UndoReads & UndoWrites => {
+export const gitUndo = (context: Context, transact: Transact): UndoReads & Unlocked<UndoWrites> => {
   const find = (test: (operation: Operation) => boolean) =>
     attempt(() => Option.getOrUndefined(Iterable.findFirst(operations(context), test)))
   const byId = (id: string) =>
@@ -119,24 +116,28 @@ export const gitUndo = (context: Context): UndoReads & UndoWrites => {
         ),
     ),
     operation: (id) => Effect.map(byId(id), toLogEntry),
-    undo: Effect.gen(function* () {
-      const latest = yield* find((operation) => isWrite(operation) && !operation.undone)
-      if (latest === undefined) return yield* nothingTo("undo")
-      if (latest.entry !== null && latest.entry.outcome !== "done" && !latest.isResumed) {
-        const { description } = toLogEntry(latest)
-        return yield* repoError(
-          "Unsupported",
-          `${quoted(description)} did not finish, so its record may hold other programs' changes too; check its paths in the operation log and undo it by its id, ${latest.id}.`,
-        )
-      }
-      return yield* reverse(context, latest)
-    }),
-    undoOperation: (id) => Effect.flatMap(byId(id), (operation) => reverse(context, operation)),
-    redo: Effect.gen(function* () {
-      const isUndo = ({ entry }: Operation) => entry?.kind === "undo" && entry.outcome === "done"
-      const latest = yield* find((operation) => (isWrite(operation) || isUndo(operation)) && !operation.undone)
-      return yield* latest === undefined || isWrite(latest) ? nothingTo("redo") : reverse(context, latest)
-    }),
-    clearOpLog: Effect.map(clearStored(context), (forgotten) => ({ forgotten })),
+    undo: transact((tx) =>
+      Effect.gen(function* () {
+        const latest = yield* find((operation) => isWrite(operation) && !operation.undone)
+        if (latest === undefined) return yield* nothingTo("undo")
+        if (latest.entry !== null && latest.entry.outcome !== "done" && !latest.isResumed) {
+          const { description } = toLogEntry(latest)
+          return yield* repoError(
+            "Unsupported",
+            `${quoted(description)} did not finish, so its record may hold other programs' changes too; check its paths in the operation log and undo it by its id, ${latest.id}.`,
+          )
+        }
+        return yield* reverse(tx, latest)
+      }),
+    ),
+    undoOperation: (id) => transact((tx) => Effect.flatMap(byId(id), (operation) => reverse(tx, operation))),
+    redo: transact((tx) =>
+      Effect.gen(function* () {
+        const isUndo = ({ entry }: Operation) => entry?.kind === "undo" && entry.outcome === "done"
+        const latest = yield* find((operation) => (isWrite(operation) || isUndo(operation)) && !operation.undone)
+        return yield* latest === undefined || isWrite(latest) ? nothingTo("redo") : reverse(tx, latest)
+      }),
+    ),
+    clearOpLog: transact((tx) => Effect.map(tx.clearJournal, (forgotten) => ({ forgotten }))),
   }
 }

@@ -2,9 +2,9 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type * as Stream from "effect/Stream"
 import { type Answer, MaybeText, Moved, Text, Texts } from "../common.js"
-import { type Guard, type Intent, noPaths, type Unchecked, type Unlocked } from "../guard.js"
+import { type Guard, noPaths, type Unchecked, type Unlocked } from "../guard.js"
 import { quoted } from "../messages.js"
-import { type Failure, type RepoError, repoError } from "../RepoError.js"
+import { type Failure, type RepoError, type RepoErrorReason, repoError } from "../RepoError.js"
 
 /** An entry of the operation log. */
 export const OpLogEntry = Schema.Struct({
@@ -55,6 +55,10 @@ export interface UndoWrites {
   readonly clearOpLog: Answer<OpLogCleared>
 }
 
+/** The refusal of an undo. `what` is a clause, such as "main has moved since". */
+export const inTheWay = (what: string, reason: RepoErrorReason = "Dirty"): RepoError =>
+  repoError(reason, `Nothing was undone, since ${what}.`)
+
 export const nothingTo = (verb: "undo" | "redo"): RepoError =>
   repoError("NotFound", `There is no operation to ${verb}.`)
 
@@ -66,9 +70,6 @@ const operationId = (given: string): Effect.Effect<string, RepoError> => {
   return /^[0-9a-f]{4,}$/.test(id) ? Effect.succeed(id) : unknownOperation(given)
 }
 
-// It saves the files and the refs of the operation that it takes back.
-const reversing = (description: string): Intent => ({ description, reach: "index", refs: ["refs/stash"] })
-
 /** A backend's methods, behind their guards. */
 export const guardUndo = (
   backend: Unchecked<UndoReads> & Unlocked<UndoWrites>,
@@ -76,8 +77,8 @@ export const guardUndo = (
 ): UndoReads & UndoWrites => ({
   opLog: stream(noPaths, () => backend.opLog),
   operation: (id) => read(operationId(id), backend.operation),
-  undo: write(reversing("undo"), noPaths, () => backend.undo),
-  undoOperation: (id) => write(reversing("undo"), operationId(id), backend.undoOperation),
-  redo: write(reversing("redo"), noPaths, () => backend.redo),
-  clearOpLog: write({ description: "clear the log", reach: "refs", refs: [] }, noPaths, () => backend.clearOpLog),
+  undo: write({ description: "undo" }, noPaths, () => backend.undo),
+  undoOperation: (id) => write({ description: "undo" }, operationId(id), backend.undoOperation),
+  redo: write({ description: "redo" }, noPaths, () => backend.redo),
+  clearOpLog: write({ description: "clear the log" }, noPaths, () => backend.clearOpLog),
 })

@@ -1,22 +1,21 @@
 import * as Effect from "effect/Effect"
 import { fromRaw } from "../../git/rawPaths.js"
-import { deleteRef } from "../../git/refs.js"
-import { discardWorktree } from "../../git/worktrees.js"
 import * as Feedback from "../../process/Feedback.js"
 import { realPath } from "../../process/paths.js"
 import { branchId } from "../branches/git.js"
 import type { Context } from "../git/context.js"
 import { explained } from "../git/errors.js"
 import { resolve } from "../git/revisions.js"
+import type { Unlocked } from "../guard.js"
 import { listed, quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
 import { followUpstream } from "../remotes/target.js"
-import { record } from "../undo/recording.js"
+import type { Transact } from "../transaction/transaction.js"
 import type { WorktreeReads, WorktreeWrites } from "./worktrees.js"
 
 /** Worktrees, on git. */
-export const gitWorktrees = (context: Context): WorktreeReads & WorktreeWrites => {
-  const { client, fs, git } = context
+export const gitWorktrees = (context: Context, transact: Transact): WorktreeReads & Unlocked<WorktreeWrites> => {
+  const { client, fs } = context
   const worktrees = Effect.map(explained(client.worktrees), (all) =>
     all.map(({ path, branch, head }) => ({ path, branch, head })),
   )
@@ -41,49 +40,55 @@ export const gitWorktrees = (context: Context): WorktreeReads & WorktreeWrites =
   return {
     worktrees,
     createWorktree: (path, { branch, base }) =>
-      Effect.gen(function* () {
-        const existing = yield* branchId(context, branch)
-        if (existing !== null && base !== undefined) {
-          return yield* repoError(
-            "AlreadyExists",
-            `The branch ${quoted(branch)} exists; leave out the base, or pick a new name.`,
-          )
-        }
-        if ((yield* find(path)).worktree !== undefined) {
-          return yield* repoError("AlreadyExists", `${quoted(path)} is a worktree already; pick another path.`)
-        }
-        const upstream = existing === null && base === undefined ? yield* onRemote(branch) : undefined
-        const head = existing ?? upstream?.id ?? (yield* resolve(client, base ?? "HEAD"))
-        // git makes the branch before it looks at the path, and keeps both when the post-checkout hook fails.
-        const takeBack = Effect.gen(function* () {
-          if ((yield* find(path)).worktree?.branch === branch) {
-            yield* discardWorktree(git, path)
+      transact((tx) =>
+        Effect.gen(function* () {
+          const existing = yield* branchId(context, branch)
+          if (existing !== null && base !== undefined) {
+            return yield* repoError(
+              "AlreadyExists",
+              `The branch ${quoted(branch)} exists; leave out the base, or pick a new name.`,
+            )
           }
-          if (existing === null) yield* deleteRef(git, `refs/heads/${branch}`, head)
-        })
-        yield* record(({ expectWorktree }) => expectWorktree(path))
-        yield* client
-          .addWorktree(path, existing === null ? { newBranch: branch, rev: head } : { branch })
-          .pipe(Effect.onError(() => Effect.ignore(takeBack)))
-        if (upstream !== undefined) yield* followUpstream(client, branch, upstream.remote, `refs/heads/${branch}`)
-        return { path: (yield* find(path)).real, branch, head }
-      }),
+          if ((yield* find(path)).worktree !== undefined) {
+            return yield* repoError("AlreadyExists", `${quoted(path)} is a worktree already; pick another path.`)
+          }
+          const upstream = existing === null && base === undefined ? yield* onRemote(branch) : undefined
+          const head = existing ?? upstream?.id ?? (yield* resolve(client, base ?? "HEAD"))
+          const footprint = {
+            worktrees: [path],
+            newRefs: existing === null ? [`refs/heads/${branch}`] : [],
+            config: upstream ? [`branch.${branch}`] : [],
+          }
+          yield* tx.run(footprint, ({ client }) =>
+            Effect.zipRight(
+              client.addWorktree(path, existing === null ? { newBranch: branch, rev: head } : { branch }),
+              upstream ? followUpstream(client, branch, upstream.remote, `refs/heads/${branch}`) : Effect.void,
+            ),
+          )
+          return { path: (yield* find(path)).real, branch, head }
+        }),
+      ),
     removeWorktree: (path, options) =>
-      Effect.gen(function* () {
-        const { worktree, isMain } = yield* find(path)
-        if (worktree === undefined)
-          return yield* repoError("NotFound", `${quoted(path)} is not a worktree; list the worktrees.`)
-        if (isMain) return yield* repoError("Invalid", "The main worktree is never removed; name a linked one.")
-        if (worktree.path === client.root) {
-          return yield* repoError("InUse", "This worktree is the one in use; remove it from another.")
-        }
-        const saved = (yield* record(({ saveWorktree }) => saveWorktree(worktree.path))) ?? []
-        // Half removed, it would count as changed and be refused the next time.
-        yield* Effect.uninterruptible(client.removeWorktree(worktree.path, options))
-        if (saved.length > 0) {
-          yield* Feedback.notice(`${listed(saved.map(fromRaw))} went with the worktree; undo brings it all back.`)
-        }
-        return worktree
-      }),
+      transact((tx) =>
+        Effect.gen(function* () {
+          const { worktree, isMain } = yield* find(path)
+          if (worktree === undefined)
+            return yield* repoError("NotFound", `${quoted(path)} is not a worktree; list the worktrees.`)
+          if (isMain) return yield* repoError("Invalid", "The main worktree is never removed; name a linked one.")
+          if (worktree.path === client.root) {
+            return yield* repoError("InUse", "This worktree is the one in use; remove it from another.")
+          }
+          const { worktrees } = yield* tx.run({ worktrees: [worktree.path] }, ({ client }, before) =>
+            Effect.as(Effect.uninterruptible(client.removeWorktree(worktree.path, options)), before),
+          )
+          const saved = (worktrees[0]?.[1]?.files ?? []).flatMap(([name, state]) =>
+            name === ".git" || state === null || state.kind === "directory" ? [] : [name],
+          )
+          if (saved.length > 0) {
+            yield* Feedback.notice(`${listed(saved.map(fromRaw))} went with the worktree; undo brings it all back.`)
+          }
+          return worktree
+        }),
+      ),
   }
 }

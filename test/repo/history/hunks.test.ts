@@ -1,6 +1,5 @@
 import { describe, expect, it } from "@effect/vitest"
 import { Effect } from "effect"
-import { mergeLines } from "../../../src/diff/mergeLines.js"
 import { applyRuns, parseRuns, splitLines } from "../../../src/diff/runs.js"
 import { checkAuthorship } from "../../../src/git/authorship.js"
 import { random } from "../../faults/support.js"
@@ -31,12 +30,6 @@ it.each([
 ])("picks lines of %j by %j", (text, patch, lines, expected) => {
   const picks = parseRuns(`header\n${patch}`).map((run) => ({ run, takes: (line) => lines.includes(line) }))
   expect(applyRuns(text, picks)).toBe(expected)
-})
-
-it("merges edits that are apart, and gives up on neighbours and moved lines", () => {
-  expect(mergeLines("a\nb\nc", "A\nb\nc", "a\nb\nc\nd\n")).toBe("A\nb\nc\nd\n")
-  expect(mergeLines("a\nb\nc\n", "A\nb\nc\n", "a\nB\nc\n")).toBeNull()
-  expect(mergeLines("a\nb\nc\nd\n", "b\na\nc\nd\n", "a\nb\nc\nD\n")).toBeNull()
 })
 
 it.each([

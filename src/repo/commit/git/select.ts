@@ -1,17 +1,19 @@
 // Which changes a list of paths stands for.
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { type Change, changedSubmodules, changes, removal } from "../../../git/changes.js"
+import { type Change, changedSubmodules, removal } from "../../../git/changes.js"
 import { exclusion } from "../../../git/ignores.js"
-import { trackedFiles } from "../../../git/indexFile.js"
+import { isUnmerged } from "../../../git/indexState.js"
 import { fromRaw, toRaw } from "../../../git/rawPaths.js"
 import * as Feedback from "../../../process/Feedback.js"
 import type { Answer } from "../../common.js"
 import { refuseMarkers } from "../../conflicts/git/stages.js"
 import { type Context, requireIdle } from "../../git/context.js"
+import { noticeHidden, uncommitted } from "../../git/uncommitted.js"
 import { listed, quoted } from "../../messages.js"
 import { covering, parentsOf } from "../../paths.js"
 import { repoError } from "../../RepoError.js"
+import type { WorkingCopy } from "../../transaction/workingCopy.js"
 import { oldNames } from "../renames.js"
 
 const uncovered = (paths: ReadonlyArray<string>, files: ReadonlyArray<string>): ReadonlyArray<string> => {
@@ -20,10 +22,13 @@ const uncovered = (paths: ReadonlyArray<string>, files: ReadonlyArray<string>): 
 }
 
 /** A named path without changes is fine if it is tracked; otherwise the commit would lack something that was meant. */
-const requireTracked = (context: Context, unchanged: ReadonlyArray<string>) =>
+const requireTracked = (context: WorkingCopy, unchanged: ReadonlyArray<string>) =>
   Effect.gen(function* () {
-    if (unchanged.length === 0) return
-    const [path] = uncovered(unchanged, yield* trackedFiles(context.git, unchanged))
+    const index = yield* context.index(unchanged.map(toRaw))
+    const [path] = uncovered(
+      unchanged,
+      [...index].flatMap(([path, { slots }]) => (slots.length > 0 ? [path] : [])),
+    )
     if (path === undefined) return
     const exists = yield* Effect.isSuccess(context.fs.access(join(context.client.root, path)))
     const excluded = yield* exclusion(context.git, path)
@@ -96,16 +101,17 @@ export const nothingIn = (paths: ReadonlyArray<string>) =>
   repoError("NothingToCommit", `Nothing has changed in ${listed(paths)}; name a changed file.`)
 
 /** The changes that a commit of these paths holds. It refuses paths that would be left out, and conflict markers. */
-export const selectChanges = (context: Context, paths: ReadonlyArray<string>): Answer<ReadonlyArray<Change>> =>
+export const selectChanges = (context: WorkingCopy, paths: ReadonlyArray<string>): Answer<ReadonlyArray<Change>> =>
   Effect.gen(function* () {
     const named = new Set(paths.map(toRaw))
     const isNamed = covering([...named])
-    const [changed] = yield* Effect.all(
-      [changes(context.git, paths), refuseMarkers(context, "disk", (path) => isNamed(toRaw(path)))],
-      { concurrency: 2 },
-    )
-    yield* requireIdle(context)
-    const covered = changed.filter(({ path }) => isNamed(path))
+    const found = yield* uncommitted(context, paths)
+    const index = [...(yield* context.index(named)).values()]
+    if (index.some(({ slots, wasConflicted }) => wasConflicted || isUnmerged(slots))) {
+      yield* refuseMarkers(context, "disk", (path) => isNamed(toRaw(path)))
+    }
+    yield* Effect.zipRight(requireIdle(context), noticeHidden(found))
+    const covered = found.changed
     const selected = yield* Effect.flatMap(withoutRepositories(covered, named), withoutUntracked)
     yield* requireTracked(
       context,

@@ -1,45 +1,36 @@
 // Builds the index that a commit of some paths, hunks and untracked files is made from.
 import * as Effect from "effect/Effect"
-import { stagedDifferences } from "../../../git/hunks.js"
 import { setEntries } from "../../../git/indexFile.js"
-import type { ObjectStore } from "../../../git/objectStore.js"
 import { fromRaw, toRaw } from "../../../git/rawPaths.js"
 import { differences, type Edits, editsOf, editTree } from "../../../git/treeObjects.js"
-import type { TreeEntry } from "../../../git/trees.js"
-import type { Environment } from "../../../process/Runner.js"
 import type { Answer } from "../../common.js"
 import { refuseMarkers } from "../../conflicts/git/stages.js"
-import { type Context, requireIdle } from "../../git/context.js"
-import { indexRows, restage } from "../../git/restage.js"
-import { scratchIndex } from "../../git/scratchIndex.js"
+import { requireIdle } from "../../git/context.js"
+import { indexRows, scratchIndex } from "../../git/scratchIndex.js"
 import { requireHeld } from "../../history/requests.js"
 import { uncommittedPieces } from "../../hunks/git.js"
 import type { ChangeOptions } from "../../hunks/hunks.js"
 import { choose, diskEdits } from "../../hunks/pieces.js"
 import { covering } from "../../paths.js"
 import { treeOf } from "../../reader.js"
+import type { WorkingCopy } from "../../transaction/workingCopy.js"
 import { selectChanges } from "./select.js"
 
 const NONE: Edits = new Map()
 
 /** The files with only the chosen hunks, and the same files as they are on disk. One that `paths` has is left to that. */
-const hunkEdits = (
-  context: Context,
-  store: ObjectStore,
-  head: string | null,
-  { paths = [], hunks = [] }: ChangeOptions,
-) =>
+const hunkEdits = (workingCopy: WorkingCopy, head: string | null, { paths = [], hunks = [] }: ChangeOptions) =>
   Effect.gen(function* () {
     if (hunks.length === 0) return { chosen: NONE, onDisk: NONE }
-    const { pieces, editsFor } = yield* uncommittedPieces(context, head)
+    const { pieces, editsFor } = yield* uncommittedPieces(workingCopy, head)
     const isNamed = covering(paths)
     const choice = new Map([...(yield* choose(pieces, hunks))].filter(([{ file }]) => !isNamed(fromRaw(file.path))))
     const onDisk = diskEdits(choice)
-    yield* refuseMarkers(context, "disk", (path) => onDisk.has(toRaw(path)))
-    return { chosen: yield* editsFor(store, choice), onDisk }
+    yield* refuseMarkers(workingCopy, "disk", (path) => onDisk.has(toRaw(path)))
+    return { chosen: yield* editsFor(workingCopy.store, choice), onDisk }
   }).pipe(Effect.scoped)
 
-const removals = (store: ObjectStore, head: string | null, untrack: ReadonlyArray<string>): Answer<Edits> =>
+const removals = ({ store }: WorkingCopy, head: string | null, untrack: ReadonlyArray<string>): Answer<Edits> =>
   Effect.gen(function* () {
     if (untrack.length === 0) return NONE
     yield* requireHeld({ store }, head, untrack)
@@ -48,45 +39,17 @@ const removals = (store: ObjectStore, head: string | null, untrack: ReadonlyArra
     return editsOf(yield* differences(store, tree, without))
   })
 
-/** The environment of a scratch index with the changes, and what the disk has of the files that are taken in part. */
-export const stageSelection = (
-  context: Context,
-  store: ObjectStore,
-  position: Answer<string | null>,
-  options: ChangeOptions,
-) =>
+/** A scratch index with the changes, their raw paths, and what the disk has of the files that are taken in part. */
+export const stageSelection = (workingCopy: WorkingCopy, head: string | null, options: ChangeOptions) =>
   Effect.gen(function* () {
+    const { store } = workingCopy
     const { paths = [], untrack = [] } = options
-    const whole = paths.length === 0 ? Effect.as(requireIdle(context), []) : selectChanges(context, paths)
-    const [head, selected] = yield* Effect.all([position, whole], { concurrency: 2 })
-    const { chosen, onDisk } = yield* hunkEdits(context, store, head, options)
-    const removed = yield* removals(store, head, untrack)
+    const all = yield* paths.length === 0 ? Effect.as(requireIdle(workingCopy), []) : selectChanges(workingCopy, paths)
+    const { chosen, onDisk } = yield* hunkEdits(workingCopy, head, options)
+    const edits = new Map([...chosen, ...(yield* removals(workingCopy, head, untrack))])
     const leaves = covering(untrack)
-    const env = yield* scratchIndex(
-      context,
-      head,
-      selected.filter(({ path }) => !leaves(fromRaw(path))),
-    )
-    yield* Effect.zipRight(
-      store.flush,
-      setEntries(context.git, indexRows(store, new Map([...chosen, ...removed])), env),
-    )
-    return { env, onDisk }
-  })
-
-/** The entries that keep the other staged hunks of those files staged, once the scratch index is committed. */
-export const stagedAfter = (
-  context: Context,
-  store: ObjectStore,
-  head: string | null,
-  env: Environment,
-  onDisk: Edits,
-): Answer<ReadonlyArray<TreeEntry>> =>
-  Effect.gen(function* () {
-    if (onDisk.size === 0) return []
-    const tree = yield* treeOf({ store }, head)
-    const inPart = (yield* stagedDifferences(context.git, tree, env)).filter(({ path }) => onDisk.has(path))
-    const { staged, entries } = yield* restage(context, store, tree, inPart, onDisk)
-    yield* store.flush
-    return indexRows(store, entries).filter(({ path }) => staged.has(path))
+    const selected = all.filter(({ path }) => !leaves(fromRaw(path)))
+    const scratch = yield* scratchIndex(workingCopy, head, selected)
+    yield* Effect.zipRight(store.flush, setEntries(scratch, indexRows(store, edits)))
+    return { scratch, taken: [...selected.map(({ path }) => path), ...edits.keys()], onDisk }
   })

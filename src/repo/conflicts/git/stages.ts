@@ -6,7 +6,8 @@ import * as Conflict from "../../../diff/Conflict.js"
 import { attributesOf, mergesByLines } from "../../../git/attributes.js"
 import { conflictEntries, stagedEntry, stagedWithMarkers } from "../../../git/indexFile.js"
 import { isRegularFile } from "../../../git/modes.js"
-import { readBlob } from "../../../git/objects.js"
+import { asStored, readBlob } from "../../../git/objects.js"
+import { objectsAside, scratchDirectory } from "../../../git/scratch.js"
 import type { Entry } from "../../../git/treeObjects.js"
 import { typeAt } from "../../disk.js"
 import { type Context, onDisk } from "../../git/context.js"
@@ -27,6 +28,8 @@ export interface Stages {
   readonly byLines: boolean
   /** Whether a filter makes the stored bytes other than those on disk. */
   readonly filtered: boolean
+  /** Whether the disk has it in another encoding. It is then read and resolved as git stores it, in UTF-8. */
+  readonly encoded: boolean
   readonly base?: Entry
   readonly ours?: Entry
   readonly theirs?: Entry
@@ -43,7 +46,11 @@ export const listStages = (context: Context, path?: string): Effect.Effect<Reado
       files.set(name, { ...file, [stage === 1 ? "base" : stage === 2 ? "ours" : "theirs"]: { mode, id } })
     }
     if (files.size === 0) return []
-    const attributes = yield* attributesOf(context.git, ["conflict-marker-size", "merge", "filter"], [...files.keys()])
+    const attributes = yield* attributesOf(
+      context.git,
+      ["conflict-marker-size", "merge", "filter", "working-tree-encoding"],
+      [...files.keys()],
+    )
     return attributes.map(({ path, value }) => ({
       staged: false,
       ...files.get(path),
@@ -51,6 +58,7 @@ export const listStages = (context: Context, path?: string): Effect.Effect<Reado
       markerSize: Number(value("conflict-marker-size")) > 0 ? Number(value("conflict-marker-size")) : MARKER_SIZE,
       byLines: mergesByLines(value("merge")),
       filtered: value("filter") !== "unspecified",
+      encoded: !/^(unspecified|unset|set|utf-?8|)$/i.test(value("working-tree-encoding")),
     }))
   })
 
@@ -73,15 +81,23 @@ export const readVersions = (context: Context, { base, ours, theirs, markerSize:
 export const typeOnDisk = ({ fs, client: { root } }: Context, path: string): Effect.Effect<string | null> =>
   typeAt(fs, join(root, path))
 
+/** The path by which git converts a file's versions to the form that it is read in. */
+const readAs = ({ path, encoded }: Stages): string | undefined => (encoded ? undefined : path)
+
 /** A regular file's bytes, or null. */
-export const readDisk = (context: Context, path: string): Effect.Effect<Uint8Array | null, Failure> =>
-  Effect.flatMap(typeOnDisk(context, path), (type) =>
-    type === "File" ? onDisk(context.fs.readFile(join(context.client.root, path))) : Effect.succeed(null),
-  )
+export const readDisk = (context: Context, { path, encoded }: Stages): Effect.Effect<Uint8Array | null, Failure> =>
+  Effect.gen(function* () {
+    const { client, fs } = context
+    if ((yield* typeOnDisk(context, path)) !== "File") return null
+    const bytes = yield* onDisk(fs.readFile(join(client.root, path)))
+    return encoded
+      ? yield* asStored(context.git, objectsAside(yield* scratchDirectory(fs), client.commonDir), bytes, path)
+      : bytes
+  }).pipe(Effect.scoped)
 
 /** A staged file's bytes. A deleted file, a symlink and a submodule have none. */
-const readStaged = (context: Context, path: string): Effect.Effect<Uint8Array, Failure> =>
-  Effect.flatMap(stagedEntry(context.git, path), (entry) => readStage(context, entry, path))
+const readStaged = (context: Context, file: Stages): Effect.Effect<Uint8Array, Failure> =>
+  Effect.flatMap(stagedEntry(context.git, file.path), (entry) => readStage(context, entry, readAs(file)))
 
 /** How to read the markers in a file's content; null when nothing in it looks like one. */
 export const markerOptions = (context: Context, file: Stages, content: Uint8Array | null) =>
@@ -89,7 +105,7 @@ export const markerOptions = (context: Context, file: Stages, content: Uint8Arra
     if (content === null) return null
     const minMarkerSize = file.markerSize
     if (Conflict.leftoverMarkers(content, { minMarkerSize }).length === 0) return null
-    return { minMarkerSize, versions: yield* readVersions(context, file, file.path) }
+    return { minMarkerSize, versions: yield* readVersions(context, file, readAs(file)) }
   })
 
 const firstMarker = (context: Context, file: Stages, content: Uint8Array | null) =>
@@ -111,7 +127,7 @@ export const requireNoMarkers = (context: Context, file: Stages, content: Uint8A
 /** Whether a file was staged without markers. git's record of its conflict can outlast the merge by far. */
 export const isSettled = (context: Context, file: Stages): Effect.Effect<boolean, Failure> =>
   file.staged
-    ? Effect.flatMap(readStaged(context, file.path), (staged) =>
+    ? Effect.flatMap(readStaged(context, file), (staged) =>
         Effect.map(firstMarker(context, file, staged), (line) => line === undefined),
       )
     : Effect.succeed(false)
@@ -139,6 +155,6 @@ export const refuseMarkers = (
       negate: true,
       concurrency: 8,
     })) {
-      yield* requireNoMarkers(context, file, yield* (from === "disk" ? readDisk : readStaged)(context, file.path))
+      yield* requireNoMarkers(context, file, yield* (from === "disk" ? readDisk : readStaged)(context, file))
     }
   })

@@ -1,13 +1,13 @@
 // A rewrite as a graph that is edited in memory: the commits to remake, and the refs that follow them.
 import * as Effect from "effect/Effect"
-import { commitTime, readCommit, type StoredCommit } from "../../../git/commitObjects.js"
+import { readCommit, type StoredCommit } from "../../../git/commitObjects.js"
 import { commitsBetween, sharedAncestors } from "../../../git/history.js"
 import { shortName } from "../../../git/refs.js"
 import type { Answer } from "../../common.js"
+import type { Delta } from "../../git/merge.js"
 import { repoError } from "../../RepoError.js"
 import { treeOf } from "../../reader.js"
 import { notCurrent, published, short } from "../refusals.js"
-import type { Delta } from "./merge.js"
 import type { Session } from "./session.js"
 
 /** One commit to make. */
@@ -44,25 +44,21 @@ export interface Plan {
   readonly stepOf: (id: string) => Step
 }
 
-// A branch whose commit is this much older than another is not searched for that one, so old branches cost nothing.
-const CLOCK_SKEW_SECONDS = 24 * 60 * 60
-
-const requireUnpublished = ({ git, defaults }: Session, ids: ReadonlyArray<string>) =>
-  Effect.forEach(defaults, ({ ref, id }) =>
-    Effect.flatMap(commitsBetween(git, [id], ids), (own) => {
-      const found = ids.find((each) => !own.has(each))
-      return found === undefined ? Effect.void : published(found, `is on ${shortName(ref)}`)
-    }),
+// A walk over a range ends by the commits' dates, which can be anything. This test does not.
+const requireUnpublished = ({ tx, defaults }: Session, lowest: ReadonlyArray<string>) =>
+  Effect.forEach(defaults, ({ ref, id: tip }) =>
+    Effect.forEach(lowest, (id) =>
+      Effect.flatMap(tx.client.isAncestor(id, tip), (is) =>
+        is ? published(id, `is on ${shortName(ref)}`) : Effect.void,
+      ),
+    ),
   )
 
 /** What lies above the commits, on the way to the head and the local branches. */
-const above = ({ git, store, head, branches }: Session, commits: ReadonlyArray<StoredCommit>) =>
+const above = ({ git, store, head, branches }: Session, ids: ReadonlyArray<string>, lowest: ReadonlyArray<string>) =>
   Effect.gen(function* () {
-    const ids = new Set(commits.map(({ id }) => id))
-    const since = commits.reduce((time, commit) => Math.min(time, commitTime(commit)), Infinity) - CLOCK_SKEW_SECONDS
-    const tips = [...ids, head.id, ...branches.filter(({ time }) => time >= since).map(({ id }) => id)]
+    const tips = [...ids, head.id, ...branches.map(({ id }) => id)]
     // The walk ends below the lowest of the commits, or where their lines meet.
-    const lowest = commits.filter(({ parents }) => !parents.some((id) => ids.has(id))).map(({ id }) => id)
     const [bottom] = lowest.length === 1 ? lowest : yield* sharedAncestors(git, lowest)
     const bases = bottom === undefined ? [] : (yield* readCommit(store, bottom)).parents
     return yield* commitsBetween(git, bases, tips)
@@ -73,8 +69,11 @@ export const planFor = (session: Session, ids: ReadonlyArray<string>): Answer<Pl
   Effect.gen(function* () {
     const { store, head, branches } = session
     const commits = yield* Effect.forEach(ids, (id) => readCommit(store, id))
-    const [, graph] = yield* Effect.all([requireUnpublished(session, ids), above(session, commits)], { concurrency: 2 })
     const [reach, steps] = [new Set(ids), new Map<string, Step>()]
+    const lowest = commits.filter(({ parents }) => !parents.some((id) => reach.has(id))).map(({ id }) => id)
+    const [, graph] = yield* Effect.all([requireUnpublished(session, lowest), above(session, ids, lowest)], {
+      concurrency: 2,
+    })
     for (const [id, parents] of graph) if (parents.some((parent) => reach.has(parent))) reach.add(id)
     yield* store.preload([...reach].flatMap((id) => [id, ...(graph.get(id) ?? [])]))
     for (const [id, parents] of graph) {

@@ -13,9 +13,9 @@ import { fromRaw } from "../../../git/rawPaths.js"
 import { editTree } from "../../../git/treeObjects.js"
 import * as Feedback from "../../../process/Feedback.js"
 import type { Answer } from "../../common.js"
+import type { Delta } from "../../git/merge.js"
 import { treeOf } from "../../reader.js"
 import { wouldConflict } from "../refusals.js"
-import type { Delta } from "./merge.js"
 import type { Plan, Step } from "./plan.js"
 import type { Session } from "./session.js"
 
@@ -65,7 +65,7 @@ const treeFor = (session: Session, step: Step, parents: ReadonlyArray<string>): 
         : { start: yield* treeOf(session, parents[0]), changes: [] }
     let tree = yield* strip(start)
     for (const { from, to } of [...changes, ...step.changes]) {
-      const merged = yield* session.apply(tree, { from: yield* strip(from), to: yield* strip(to) })
+      const merged = yield* session.merge(tree, { from: yield* strip(from), to: yield* strip(to) })
       if (!merged.clean) {
         const description = decoded(commit, commit.message)
         return yield* wouldConflict({ id: commit.id, description }, merged.conflicts.map(fromRaw))

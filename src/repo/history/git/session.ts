@@ -1,54 +1,44 @@
 // What the steps of one rewrite share.
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { revision } from "../../../git/arguments.js"
 import { currentCommitter, readCommit } from "../../../git/commitObjects.js"
 import { isOn, setting } from "../../../git/config.js"
 import { listTips } from "../../../git/history.js"
-import { objectStore } from "../../../git/objectStore.js"
 import { hookNames } from "../../../process/platform.js"
-import { type Context, requireIdle } from "../../git/context.js"
+import { requireIdle, requireWorkingTree } from "../../git/context.js"
 import { unknownRevision } from "../../git/errors.js"
-import { prepareIndex } from "../../git/recover.js"
-import { resolve } from "../../git/revisions.js"
-import { merger } from "./merge.js"
+import { merger } from "../../git/merge.js"
+import { resolveQuickly } from "../../git/revisions.js"
+import type { Transaction } from "../../transaction/transaction.js"
 
 /** Reads where the repository stands, and refuses while a merge or the like is in progress. */
-export const openSession = (context: Context) =>
+export const openSession = (tx: Transaction) =>
   Effect.gen(function* () {
-    const { client, git } = context
-    yield* Effect.zipRight(prepareIndex(context), requireIdle(context))
+    const { client, git, fs, store } = tx
+    yield* Effect.zipRight(requireWorkingTree(tx), requireIdle(tx))
     const [tips, settings, committer, current] = yield* Effect.all(
-      [listTips(git), client.listConfig, currentCommitter(git), client.objectInfo("HEAD")],
+      [listTips(git), client.listConfig, currentCommitter(git), tx.head],
       { concurrency: 4 },
     )
-    if (current === null) return yield* unknownRevision("HEAD")
-    const store = objectStore(client)
-    const byLines = (setting(settings, "merge.default") ?? "text") === "text" && !isOn(settings, "merge.renormalize")
+    if (current.id === null) return yield* unknownRevision("HEAD")
     return {
-      ...context,
-      ...tips,
+      tx,
+      git,
       store,
+      ...tips,
       committer,
-      // The kept process answers sooner. What it cannot, the usual way answers or explains.
-      resolve: (rev: string) =>
-        revision(rev).pipe(
-          Effect.flatMap(() => (rev.includes(":") ? Effect.succeed(null) : client.objectInfo(`${rev}^{commit}`))),
-          Effect.flatMap(Effect.fromNullable),
-          Effect.map(({ id }) => id),
-          Effect.orElse(() => resolve(client, rev)),
-        ),
+      resolve: (rev: string) => resolveQuickly(tx, rev),
       /** False where git would certainly find no such hook, which saves a process. */
       mayHaveHook: (name: string) =>
         settings.some(({ key }) => /^(core\.hookspath$|hook\.)/.test(key))
           ? Effect.succeed(true)
           : Effect.exists(hookNames(name), (file) =>
-              Effect.isSuccess(context.fs.access(join(client.commonDir, "hooks", file))),
+              Effect.isSuccess(fs.access(join(client.commonDir, "hooks", file))),
             ),
       head: yield* readCommit(store, current.id),
       signs: isOn(settings, "commit.gpgsign"),
       choosesNotes: setting(settings, "notes.rewriteref") !== undefined,
-      ...merger(context, store, { byLines }),
+      ...merger(tx),
     }
   })
 

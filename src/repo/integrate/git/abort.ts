@@ -1,83 +1,84 @@
 // git's aborts reset more than the operation brought: each staged edit and, in a rebase, every edit.
-import { isDeepStrictEqual } from "node:util"
 import * as Effect from "effect/Effect"
 import { changes } from "../../../git/changes.js"
-import { conflictEntries, refreshIndex } from "../../../git/indexFile.js"
-import { stagedAgainst, writeIndex } from "../../../git/indexState.js"
-import { ABSENT } from "../../../git/modes.js"
+import { conflictEntries } from "../../../git/indexFile.js"
+import { stagedAgainst } from "../../../git/indexState.js"
 import { fromRaw, toRaw } from "../../../git/rawPaths.js"
+import { readRef } from "../../../git/refUpdates.js"
+import { differences, filesAt } from "../../../git/treeObjects.js"
 import * as Feedback from "../../../process/Feedback.js"
 import type { Answer } from "../../common.js"
-import { attempt, folder } from "../../folder.js"
-import type { Context } from "../../git/context.js"
-import { changedPaths } from "../../git/edits.js"
+import { filesOfCheckout } from "../../git/footprints.js"
 import { listed } from "../../messages.js"
 import type { InProgress } from "../../model.js"
-import { saveDifferences } from "../../undo/recording.js"
-import { stateFile } from "./steps.js"
+import { treeOf } from "../../reader.js"
+import type { Footprint, OwnHead } from "../../transaction/plan.js"
+import type { Transaction } from "../../transaction/transaction.js"
+import { autostashed, startOfRebase, stateFile } from "./steps.js"
 
-/** The edits that were made beside the conflicts, and the files that the operation itself changed. */
-const findEdits = (context: Context, head: string) =>
+const anywhere: OwnHead = ({ now }) => Effect.succeed(now)
+
+/** The commit that an abort returns to. A series stays where it is if the head was moved by hand meanwhile. */
+const startOf = (tx: Transaction, kind: InProgress, head: string | null) =>
   Effect.gen(function* () {
-    const { client, git } = context
-    // What git put in the index when it stopped. Without it, all that is staged may be the operation's.
-    const merged = (yield* client.objectInfo("AUTO_MERGE"))?.id
-    const [changed, conflicts, staged, brought] = yield* Effect.all(
-      [
-        changes(git, []),
-        conflictEntries(git),
-        stagedAgainst(git, client, merged ?? head),
-        merged === undefined ? Effect.succeed(null) : changedPaths(context, head, merged),
-      ],
-      { concurrency: 4 },
+    if (kind === "rebase") return (yield* startOfRebase(tx)) ?? head
+    if ((yield* stateFile(tx, `${kind === "am" ? "rebase-apply" : "sequencer"}/abort-safety`)) !== head) return head
+    return (yield* kind === "am" ? readRef(tx, "ORIG_HEAD") : stateFile(tx, "sequencer/head")) ?? head
+  })
+
+/** Ending a bisection is a checkout, which keeps edits. */
+const endBisection = (tx: Transaction, head: string | null) =>
+  Effect.gen(function* () {
+    const name = (yield* stateFile(tx, "BISECT_START")) ?? "HEAD"
+    const start = (yield* tx.client.resolveCommit(`refs/heads/${name}`)) ?? (yield* tx.client.resolveCommit(name))
+    const files = yield* filesOfCheckout(tx, head, start ?? head)
+    yield* tx.run({ files, refs: ["refs/bisect/"], head: anywhere, operation: true }, ({ client }) =>
+      client.abort("bisect"),
     )
-    const conflicted = new Set(conflicts.map(({ path }) => toRaw(path)))
-    const edited = [
-      ...changed
-        .filter(({ tracked, unstaged, entry }) => tracked && (unstaged || entry?.mode === ABSENT))
-        .map(({ path }) => path),
-      ...staged.map(({ name }) => name),
-    ]
-    return {
-      edited: [...new Set(edited)].filter((path) => !conflicted.has(path)),
-      staged: new Map(staged.map(({ name, staged }) => [name, staged])),
-      brought: new Set(brought ?? staged.map(({ name }) => name)),
-    }
   })
 
 /** Gives up an operation. An edit stays, staged or not, unless the abort has to change that same file. */
-export const abort = (context: Context, kind: InProgress): Answer<void> =>
+export const abort = (tx: Transaction, kind: InProgress, refs: Footprint["refs"] = []): Answer<void> =>
   Effect.gen(function* () {
-    const { client, git } = context
-    const head = yield* client.resolveCommit("HEAD")
-    // Ending a bisection is a checkout, which keeps edits.
-    if (kind === "bisect" || head === null) return yield* client.abort(kind)
-    // The commits that a sequence has made go too, and a file that they deleted returns over whatever is there.
-    const start = yield* stateFile(context, "sequencer/head")
-    if (start !== null) yield* saveDifferences(context, head, start)
-    const { edited, staged, brought } = yield* findEdits(context, head)
-    const before = folder(client.root)
-    const contents = yield* attempt(() => new Map(edited.map((path) => [path, before.read(path)])))
-    yield* client.abort(kind)
-    if (edited.length === 0) return
-
-    for (const path of yield* changedPaths(context, head, "HEAD")) brought.add(path)
-    const disk = folder(client.root)
-    const kept = edited.filter((path) => !brought.has(path))
-    yield* attempt(() => {
-      for (const path of kept) if (contents.get(path) === null && disk.read(path) !== null) disk.remove(path)
-      for (const path of kept) {
-        const content = contents.get(path)
-        if (content != null && !isDeepStrictEqual(content, disk.read(path))) disk.write(path, content)
-      }
-    })
-    const entries = kept.flatMap((name) => {
-      const slots = staged.get(name)
-      return slots === undefined ? [] : [{ name, slots, skipped: false, assumedUnchanged: false }]
-    })
-    if (entries.length > 0) yield* Effect.zipRight(writeIndex(git, entries, client, {}), refreshIndex(git))
-    const lost = edited.filter((path) => brought.has(path) && (staged.has(path) || contents.get(path) !== null))
-    if (lost.length > 0) {
-      yield* Feedback.notice(`The changes to ${listed(lost.map(fromRaw))} went with the abort; undo brings them back.`)
+    const { client, git, store } = tx
+    const head = (yield* tx.head).id
+    if (kind === "bisect") return yield* endBisection(tx, head)
+    const [tree, target] = [yield* treeOf(tx, head), yield* treeOf(tx, yield* startOf(tx, kind, head))]
+    // What git put in the index when it stopped. Without it, all that is staged may be the operation's.
+    const merged = yield* readRef(tx, "AUTO_MERGE")
+    const [changed, conflicts, staged] = yield* Effect.all(
+      [changes(git, []), conflictEntries(git), stagedAgainst(git, client, merged ?? head)],
+      { concurrency: 3 },
+    )
+    const conflicted = new Set(conflicts.map(({ path }) => toRaw(path)))
+    const stagedPaths = staged.map(({ name }) => name)
+    const brought = new Set([
+      ...(merged === null ? stagedPaths : (yield* differences(store, tree, merged)).map(({ path }) => path)),
+      ...(yield* differences(store, tree, target)).map(({ path }) => path),
+      ...conflicts.flatMap(({ path, resolved }) => (resolved ? [] : [toRaw(path)])),
+    ])
+    const entries = yield* filesAt(store, target, brought)
+    const footprint = {
+      ...(yield* autostashed(tx)),
+      files: Array.from(brought, (path) => ({ path, after: entries.get(path) ?? null })),
+      discards: brought,
+      spares: [...changed.flatMap(({ path, tracked }) => (tracked ? [path] : [])), ...stagedPaths].filter(
+        (path) => !conflicted.has(path),
+      ),
+      refs,
+      head: anywhere,
+      operation: true,
     }
-  }).pipe(Effect.uninterruptible)
+    const before = yield* tx.run(footprint, ({ client }, before) =>
+      Effect.as(Effect.uninterruptible(client.abort(kind)), before),
+    )
+
+    const [index, hidden] = [new Map(before.index), new Map(before.hidden)]
+    const edited = new Set([...changed.flatMap(({ path, unstaged }) => (unstaged ? [path] : [])), ...stagedPaths])
+    const lost = before.files.flatMap(([path, state]) => {
+      const isOverlooked = state !== null && (hidden.has(path) || (index.get(path)?.length === 0 && entries.has(path)))
+      return brought.has(path) && !conflicted.has(path) && (edited.has(path) || isOverlooked) ? [fromRaw(path)] : []
+    })
+    if (lost.length > 0)
+      yield* Feedback.notice(`The changes to ${listed(lost)} went with the abort; undo brings them back.`)
+  })

@@ -1,33 +1,33 @@
 import * as Effect from "effect/Effect"
-import { quit } from "../../../git/integrate.js"
+import { hasStaged } from "../../../git/changes.js"
 import { mergedTree } from "../../../git/mergeTree.js"
 import { retryLockContention } from "../../../process/retry.js"
 import type { Answer } from "../../common.js"
-import { type Context, operation } from "../../git/context.js"
-import { orTakeBack, removeHalfWritten, wasRefused } from "../../git/edits.js"
-import { saveDifferences } from "../../undo/recording.js"
+import { filesOfCheckout, filesOfMerge } from "../../git/footprints.js"
+import { treeOf } from "../../reader.js"
+import { loggedAs } from "../../transaction/ownChanges.js"
+import type { Transaction } from "../../transaction/transaction.js"
 import type { Integration, MergeOptions } from "../integrate.js"
 import { notFastForward } from "../results.js"
-import { requireRoomToMerge } from "./ignored.js"
-import { endsToJoin, reportStarted } from "./steps.js"
+import { endsToJoin, reportStarted, stagedInTheWay } from "./steps.js"
 
 /** Merges a revision into the head. */
-export const merge = (context: Context, source: string, { fastForward, message }: MergeOptions): Answer<Integration> =>
+export const merge = (tx: Transaction, source: string, { fastForward, message }: MergeOptions): Answer<Integration> =>
   Effect.gen(function* () {
-    const { client, git } = context
-    const { id, head, base } = yield* endsToJoin(context, source)
+    const { id, head, base } = yield* endsToJoin(tx, source)
     if (fastForward === "only" && base !== head && base !== id) return yield* notFastForward(source)
-    if (head !== null && base !== null) yield* requireRoomToMerge(context, head, id, base)
-    yield* saveDifferences(context, base, id)
-    // A merge that was stopped in a hook or a filter has written files, but may not be in progress yet.
-    const takeBack = Effect.gen(function* () {
-      if (head === null || base === null || (yield* client.resolveCommit("HEAD")) !== head) return
-      const result = Effect.map(mergedTree(git, "HEAD", source), ({ tree }) => tree)
-      yield* removeHalfWritten(context, head, id, result)
-      if ((yield* operation(context)) === "merge") yield* quit(git, "merge")
-    })
-    const ended = yield* orTakeBack(client.merge(source, { fastForward, message }), (cause) =>
-      wasRefused(cause) ? Effect.void : takeBack,
-    ).pipe(retryLockContention)
-    return yield* reportStarted(context, head, ended)
+    const tree = yield* treeOf(tx, head)
+    const isFastForward = head === null || (base === head && fastForward !== "never")
+    // git would refuse too, but only after it has reset every file and applied the edits again.
+    if (base !== id && !isFastForward && (yield* hasStaged(tx.git))) return yield* stagedInTheWay()
+    const files = yield* isFastForward
+      ? filesOfCheckout(tx, head, id)
+      : Effect.flatMap(mergedTree(tx.git, head, id), (merged) => filesOfMerge(tx, tree, merged))
+    const own = loggedAs(tx, /^(merge .*: (Fast-forward|Merge made by)|initial pull)/)
+    const ended = yield* tx
+      .run({ files, base: tree, head: own, operation: true }, ({ client }) =>
+        client.merge(source, { fastForward, message }),
+      )
+      .pipe(retryLockContention)
+    return yield* reportStarted(tx, head, ended)
   })

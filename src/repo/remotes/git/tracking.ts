@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import type { Settings } from "../../../git/config.js"
 import { setRef, shortName } from "../../../git/refs.js"
 import { addFetchedBranches } from "../../../git/remotes.js"
-import type { Context } from "../../git/context.js"
+import type { Writer } from "../../git/context.js"
 
 /** Whether a remote is set to fetch some branches by name, and not this one. */
 const leavesOut = (settings: Settings, remote: string, branch: string): boolean => {
@@ -17,28 +17,28 @@ const leavesOut = (settings: Settings, remote: string, branch: string): boolean 
 }
 
 // As a pattern, because a plain name would fail each `git fetch` once that branch is gone.
-const track = ({ git }: Context, remote: string, branch: string) => addFetchedBranches(git, remote, `${branch}*`)
+const track = ({ git }: Writer, remote: string, branch: string) => addFetchedBranches(git, remote, `${branch}*`)
 
 /** Lets a branch that was fetched from a remote be checked out by its name. */
-export const trackFetched = (context: Context, branch: string) =>
+export const trackFetched = (writer: Writer, branch: string) =>
   Effect.gen(function* () {
-    const { client } = context
+    const { client } = writer
     const settings = yield* client.listConfig
     for (const { name } of yield* client.remotes) {
       if (!leavesOut(settings, name, branch)) continue
-      if ((yield* client.resolveCommit(`refs/remotes/${name}/${branch}`)) !== null) yield* track(context, name, branch)
+      if ((yield* client.resolveCommit(`refs/remotes/${name}/${branch}`)) !== null) yield* track(writer, name, branch)
     }
   })
 
 /** Lets a branch that was just pushed be an upstream. */
 export const trackPushed = (
-  context: Context,
+  writer: Writer,
   settings: Settings,
   remote: string,
   { target, id }: { readonly target: string; readonly id: string },
 ) => {
   const branch = shortName(target)
   return leavesOut(settings, remote, branch)
-    ? Effect.zipRight(track(context, remote, branch), setRef(context.git, `refs/remotes/${remote}/${branch}`, id))
+    ? Effect.zipRight(track(writer, remote, branch), setRef(writer.git, `refs/remotes/${remote}/${branch}`, id))
     : Effect.void
 }

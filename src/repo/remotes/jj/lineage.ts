@@ -5,7 +5,7 @@ import type { Operation } from "../../../jj/Jj.js"
 import { atOperation } from "../../../jj/quote.js"
 import { undoneTo } from "../../../jj/transaction.js"
 import { knownOf, localSide } from "../../jj/revisions.js"
-import { isRewriteNote } from "../../jj/transaction.js"
+import { isRewriteNote } from "../../jj/transaction/transaction.js"
 import type { Workspace } from "../../jj/workspace.js"
 import type { Lineage } from "../discarded.js"
 

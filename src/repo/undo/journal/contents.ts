@@ -1,35 +1,40 @@
 // Saving files' bytes in an entry, and getting them back. Bytes that the head commit has are left to git.
 
-import { existsSync, readdirSync, type Stats, statSync } from "node:fs"
+import { chmodSync, readdirSync, type Stats, statSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { changes } from "../../../git/changes.js"
-import { committedSlots } from "../../../git/indexState.js"
 import { objectId } from "../../../git/objectStore.js"
 import { readBlob } from "../../../git/objects.js"
 import { readBlobs } from "../../../git/packs.js"
-import { fromRaw, isGarbled } from "../../../git/rawPaths.js"
+import { fromRaw } from "../../../git/rawPaths.js"
+import { filesAt } from "../../../git/treeObjects.js"
 import type { Answer } from "../../common.js"
 import { attempt, type Content, folder } from "../../folder.js"
 import type { Context } from "../../git/context.js"
 import { listed } from "../../messages.js"
 import { repoError } from "../../RepoError.js"
+import { treeOf } from "../../reader.js"
+import type { WorkingCopy } from "../../transaction/workingCopy.js"
 import { type FileState, limits } from "./entry.js"
 import { readPart, writePart } from "./store.js"
 
 /** Files by their raw paths. Null stands for no file. */
-export type FileTable = ReadonlyArray<readonly [string, FileState | null]>
+type FileTable = ReadonlyArray<readonly [string, FileState | null]>
+
+/** Where copies go. */
+export interface Keeping {
+  /** The entry's directory. Null takes only the files' ids. */
+  readonly into: string | null
+  /** Whether the step has run, so that it is too late to refuse what cannot be copied. */
+  readonly isOver?: boolean
+}
 
 /** Where files are saved from and to. */
-export interface Saving {
+export interface Saving extends Keeping {
   readonly root: string
-  /** The entry's directory. */
-  readonly into: string
   /** The commit whose blobs need no copy. */
-  readonly head: string | null
-  /** Whether the write has run, so that it is too late to refuse what is too large. */
-  readonly isOver?: boolean
-  readonly withEmptyDirectories?: boolean
+  readonly committed?: { readonly workingCopy: WorkingCopy; readonly head: string | null }
+  readonly withDirectories?: boolean
 }
 
 const sum = (sizes: ReadonlyArray<number>): number => sizes.reduce((total, size) => total + size, 0)
@@ -43,58 +48,68 @@ const tooMuch = (files: ReadonlyArray<{ path: string; stat: Stats }>) => {
   )
 }
 
+/** Files with the same bytes share a copy, which is as private as the most private of them. */
+const copy = (dir: string, id: string, { bytes, mode }: Content): void => {
+  const had = statSync(join(dir, id), { throwIfNoEntry: false })?.mode
+  if (had === undefined) writePart(dir, id, bytes, { mode })
+  else if ((had & ~mode & 0o066) !== 0) chmodSync(join(dir, id), had & (mode | 0o600))
+}
+
 /** Reads what is at these paths, and copies into the entry each content that git does not have. */
 export const saveStates = (context: Context, saving: Saving, paths: ReadonlyArray<string>): Answer<FileTable> =>
   Effect.gen(function* () {
     if (paths.length === 0) return []
-    const { git, client } = context
+    const { into, isOver } = saving
     const disk = folder(saving.root, paths)
     const found = yield* attempt(() => paths.map((path) => ({ path, stat: disk.stat(path) })))
     const files = found.flatMap(({ path, stat }) => (stat?.isFile() || stat?.isSymbolicLink() ? [{ path, stat }] : []))
+    const { workingCopy, head = null } = saving.committed ?? {}
     const names = files.map(({ path }) => path)
-    const committed = saving.head === null || files.length === 0 ? null : yield* committedSlots(git, saving.head, names)
-    const blobAt = (path: string) => committed?.get(path)?.split(" ")[1] ?? ""
+    const committed = workingCopy && (yield* filesAt(workingCopy.store, yield* treeOf(workingCopy, head), names))
+    const blobAt = (path: string) => committed?.get(path)?.id ?? ""
 
-    const sizeOf = (name: string) => statSync(join(saving.into, name)).size
-    const used = saving.isOver ? 0 : yield* attempt(() => sum(readdirSync(saving.into).map(sizeOf)))
+    const sizeIn = (dir: string) => sum(readdirSync(dir).map((name) => statSync(join(dir, name)).size))
+    const used = isOver || into === null ? 0 : yield* attempt(() => sizeIn(into))
     const fit = (some: typeof files) =>
       some.length <= limits.filesOfWrite && used + sum(some.map(({ stat }) => stat.size)) <= limits.bytesOfWrite
     const largest = fit(files) ? limits.bytesOfCleanFile : -1
-    const leftToGit = new Set(
-      files.flatMap(({ path, stat }) => (stat.isFile() && stat.size > largest && committed?.has(path) ? [path] : [])),
+    const large = files.flatMap(({ path, stat }) =>
+      stat.isFile() && stat.size > largest && committed?.has(path) ? [path] : [],
     )
-    if (leftToGit.size > 0) {
-      const asked = Array.from(leftToGit, fromRaw)
-      for (const { path } of yield* changes(git, asked.some(isGarbled) ? [] : asked)) leftToGit.delete(path)
-    }
+    const converted = workingCopy && (yield* workingCopy.entries(large, { idsOnly: true }))
+    const leftToGit = new Set(large.filter((path) => converted?.get(path)?.id === blobAt(path)))
     const toCopy = files.filter(({ path }) => !leftToGit.has(path))
     const canCopy = fit(toCopy)
-    if (!canCopy && !saving.isOver) return yield* tooMuch(toCopy)
+    if (!canCopy && !isOver) return yield* tooMuch(toCopy)
 
     const save = (path: string, stat: Stats | undefined): FileState | null => {
       if (stat === undefined) return null
       const mode = stat.mode & 0o777
-      if (stat.isDirectory()) return saving.withEmptyDirectories ? { kind: "directory", id: "", mode } : null
+      if (stat.isDirectory()) return saving.withDirectories ? { kind: "directory", id: "", mode } : null
       if (leftToGit.has(path)) return { kind: "checkout", id: blobAt(path), mode }
       if (!canCopy) return { kind: "unsaved", id: "", mode }
       const content = disk.read(path)
       if (content === null) return null
-      const id = objectId(client.objectFormat, "blob", content.bytes)
-      if (id !== blobAt(path) && !existsSync(join(saving.into, id))) {
-        writePart(saving.into, id, content.bytes, mode)
+      const id = objectId(context.client.objectFormat, "blob", content.bytes)
+      try {
+        if (into !== null && id !== blobAt(path)) copy(into, id, content)
+      } catch (error) {
+        // An undo needs the file as the step left it only to merge later edits.
+        if (!isOver) throw error
       }
       return { kind: content.kind, id, mode: content.mode }
     }
     return yield* Effect.forEach(found, ({ path, stat }) => attempt(() => [path, save(path, stat)] as const))
   })
 
-/** The content of each state, from these entries' directories or from git; undefined where neither has it. */
+/** The content of each state, from these entries' directories or from git. It refuses if neither has one. */
 export const loadContents = (
   { git, client }: Context,
   dirs: ReadonlyArray<string>,
-  files: FileTable,
-): Answer<ReadonlyArray<Content | null | undefined>> =>
+  table: Iterable<readonly [string, FileState | null]>,
+): Answer<ReadonlyMap<string, Content | null>> =>
   Effect.gen(function* () {
+    const files = [...table]
     const ids = new Set(
       files.flatMap(([, state]) => (state?.kind === "file" || state?.kind === "link" ? state.id : [])),
     )
@@ -114,9 +129,18 @@ export const loadContents = (
       if (kind !== "checkout") return Effect.succeed(holding(copies.get(id) ?? blobs.get(id)))
       return Effect.match(readBlob(git, id, fromRaw(path)), { onFailure: () => undefined, onSuccess: holding })
     }
-    return yield* Effect.forEach(
+    const missing = (path: string) =>
+      repoError(
+        "NotFound",
+        `Nothing was undone, since the saved content of ${listed([fromRaw(path)])} is missing or damaged.`,
+      )
+    const contents = yield* Effect.forEach(
       files,
-      ([path, state]) => (state === null ? Effect.succeed(null) : load(path, state)),
+      ([path, state]) =>
+        Effect.flatMap(state === null ? Effect.succeed(null) : load(path, state), (content) =>
+          content === undefined ? missing(path) : Effect.succeed([path, content] as const),
+        ),
       { concurrency: 4 },
     )
+    return new Map(contents)
   })

@@ -1,7 +1,9 @@
 // What the journal stores about one write. docs/undo.md describes the format, and changes with it.
+import { randomBytes } from "node:crypto"
 import { isDeepStrictEqual } from "node:util"
 import * as Schema from "effect/Schema"
-import { foldedRaw } from "../../../git/rawPaths.js"
+import { HIDING_FLAGS } from "../../../git/indexState.js"
+import { foldedRaw, fromRaw } from "../../../git/rawPaths.js"
 import { MaybeText, Text, Texts } from "../../common.js"
 import { InProgress } from "../../status/status.js"
 
@@ -37,7 +39,7 @@ export const SETTING = /^(branch|remote)\..+\.[^.]+$/
 /**
  * What is at a path. `id` is the blob id of a file's exact bytes or of a link's target, except for these kinds:
  * - `checkout`: the file is what git writes for that blob, after filters.
- * - `directory`: an empty one.
+ * - `directory`: one in a removed worktree.
  * - `unsaved`: it was too large.
  */
 export const FileState = Schema.Struct({
@@ -49,6 +51,9 @@ export type FileState = typeof FileState.Type
 
 const MaybeFile = Schema.NullOr(FileState)
 export const Slots = Schema.Array(matching(/^\d{6} [0-9a-f]{40,64} [0-3N]$/))
+
+export const Flags = Schema.Array(Schema.Literal(...HIDING_FLAGS))
+const DirectoryMode = Schema.Int.pipe(Schema.between(0, 0o7777))
 
 /** `ref` is the current branch's full name, and `id` is null before the first commit. */
 export const Head = Schema.Struct({ ref: Schema.NullOr(RefName), id: Schema.NullOr(ObjectId) })
@@ -65,6 +70,8 @@ export const Worktree = Schema.Struct({
   head: Head,
   /** Ties the record to the repository that it was made in, since its path is absolute. */
   repository: Text,
+  /** The permissions of its directory. */
+  mode: Schema.optional(DirectoryMode),
   /** All that a checkout of its index would not give. */
   files: table(Inside, MaybeFile),
   metadataFiles: table(Inside, MaybeFile),
@@ -100,9 +107,10 @@ export const Heading = Schema.Struct({
 })
 export type Heading = typeof Heading.Type
 
-export const Entry = Schema.Struct({
-  ...Heading.fields,
-  outcome: Schema.Literal("done", "failed", "killed"),
+export const newId = (): string => randomBytes(6).toString("hex")
+
+/** What a write, or one step of it, changed. */
+export const Changes = Schema.Struct({
   head: both(Head),
   operation: both(Schema.NullOr(InProgress)),
   refs: changes(RefName, Schema.NullOr(ObjectId)),
@@ -110,9 +118,19 @@ export const Entry = Schema.Struct({
   /** Each entry's message, by its id. */
   stash: changes(ObjectId, MaybeText),
   index: changes(WorkingPath, Slots),
+  hidden: Schema.optionalWith(changes(WorkingPath, Flags), { default: () => [] }),
   files: changes(WorkingPath, MaybeFile),
+  /** Without this list, an undo removes every directory that it leaves empty. */
+  directories: Schema.optional(changes(WorkingPath, Schema.NullOr(DirectoryMode))),
   operationFiles: changes(Inside.pipe(Schema.pattern(OPERATION_FILE)), MaybeFile),
   worktrees: changes(Text, Schema.NullOr(Worktree)),
+})
+export type Changes = typeof Changes.Type
+
+export const Entry = Schema.Struct({
+  ...Heading.fields,
+  outcome: Schema.Literal("done", "failed", "killed"),
+  ...Changes.fields,
   /** The paths that differ on disk, in the index or in the head commit. */
   paths: Texts,
 })
@@ -139,12 +157,75 @@ export const differences = <A>(
 export const isChange = <A>({ before, after }: Omit<Change<A>, "name">): boolean => !isDeepStrictEqual(before, after)
 
 /** Whether an entry changed more than settings. */
-export const changesContent = (entry: Entry): boolean =>
+export const changesContent = (entry: Changes): boolean =>
   isChange(entry.head) ||
   [entry.refs, entry.stash, entry.index, entry.files, entry.operationFiles, entry.worktrees].some((it) => it.length > 0)
 
+export const changesAnything = (changes: Changes): boolean =>
+  changesContent(changes) || [changes.config, changes.hidden, changes.directories ?? []].some((it) => it.length > 0)
+
+/** The changes of a write that stayed in this place, and did nothing. */
+export const noChanges = ({ head, operation }: { head: Head; operation: InProgress | null }): Changes => ({
+  head: { before: head, after: head },
+  operation: { before: operation, after: operation },
+  refs: [],
+  config: [],
+  stash: [],
+  index: [],
+  hidden: [],
+  files: [],
+  directories: [],
+  operationFiles: [],
+  worktrees: [],
+})
+
+const sameFile = (a: FileState | null, b: FileState | null): boolean =>
+  a?.id === b?.id || (a !== null && b !== null && [a.kind, b.kind].includes("checkout"))
+
+/** Two changes in a row, as one. What another program changed between them is added to `interleaved`. */
+export const combine = (first: Changes | null, then: Changes, interleaved: Array<string> = []): Changes => {
+  if (first === null) return then
+  const chain = <A>(
+    pick: (changes: Changes) => ReadonlyArray<Change<A>>,
+    same = (after: A, before: A) => !isChange({ before, after }),
+  ) => {
+    const all = new Map(pick(first).map((change) => [change.name, change]))
+    for (const change of pick(then)) {
+      const earlier = all.get(change.name)
+      if (earlier !== undefined && !same(earlier.after, change.before)) interleaved.push(fromRaw(change.name))
+      all.set(change.name, { ...(earlier ?? change), after: change.after })
+    }
+    return [...all.values()].filter(isChange)
+  }
+  const span = <A>(a: Omit<Change<A>, "name">, b: Omit<Change<A>, "name">) =>
+    isChange(a) ? { before: a.before, after: isChange(b) ? b.after : a.after } : b
+  if (isChange({ before: first.head.after, after: then.head.before })) interleaved.push("HEAD")
+  return {
+    head: span(first.head, then.head),
+    operation: span(first.operation, then.operation),
+    refs: chain(({ refs }) => refs),
+    config: chain(({ config }) => config),
+    stash: chain(({ stash }) => stash),
+    index: chain(({ index }) => index),
+    hidden: chain(({ hidden }) => hidden),
+    files: chain(({ files }) => files, sameFile),
+    directories:
+      first.directories &&
+      then.directories &&
+      chain(
+        ({ directories = [] }) => directories,
+        () => true,
+      ),
+    operationFiles: chain(({ operationFiles }) => operationFiles),
+    worktrees: chain(
+      ({ worktrees }) => worktrees,
+      (after, before) => after?.head.id === before?.head.id,
+    ),
+  }
+}
+
 /** The objects that the state on one side of an entry stands on. */
-export const objectsOf = (entry: Entry, side: "before" | "after"): ReadonlySet<string> =>
+export const objectsOf = (entry: Changes, side: "before" | "after"): ReadonlySet<string> =>
   new Set(
     [
       entry.head[side].id,

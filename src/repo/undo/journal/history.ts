@@ -2,7 +2,7 @@
 import { fromRaw } from "../../../git/rawPaths.js"
 import type { Context } from "../../git/context.js"
 import type { OpLogEntry } from "../undo.js"
-import { type Change, type Entry, type FileState, isChange } from "./entry.js"
+import { combine, type Entry, isChange } from "./entry.js"
 import { listStored, readEntry, type Stored } from "./store.js"
 
 /** One write, or one group of them. */
@@ -18,42 +18,13 @@ export interface Operation {
   readonly isResumed: boolean
 }
 
-const sameFile = (a: FileState | null, b: FileState | null): boolean =>
-  a?.id === b?.id || (a !== null && b !== null && [a.kind, b.kind].includes("checkout"))
-
-const combine = (first: Entry, then: Entry, interleaved: Array<string>): Entry => {
-  const chain = <A>(
-    pick: (entry: Entry) => ReadonlyArray<Change<A>>,
-    same = (after: A, before: A) => !isChange({ before, after }),
-  ) => {
-    const all = new Map(pick(first).map((change) => [change.name, change]))
-    for (const change of pick(then)) {
-      const earlier = all.get(change.name)
-      if (earlier !== undefined && !same(earlier.after, change.before)) interleaved.push(fromRaw(change.name))
-      all.set(change.name, { ...(earlier ?? change), after: change.after })
-    }
-    return [...all.values()].filter(isChange)
-  }
-  if (isChange({ before: first.head.after, after: then.head.before })) interleaved.push("HEAD")
-  return {
-    ...first,
-    remote: first.remote || then.remote,
-    outcome: first.outcome === "done" ? then.outcome : first.outcome,
-    head: { before: first.head.before, after: then.head.after },
-    operation: { before: first.operation.before, after: then.operation.after },
-    refs: chain(({ refs }) => refs),
-    config: chain(({ config }) => config),
-    stash: chain(({ stash }) => stash),
-    index: chain(({ index }) => index),
-    files: chain(({ files }) => files, sameFile),
-    operationFiles: chain(({ operationFiles }) => operationFiles),
-    worktrees: chain(
-      ({ worktrees }) => worktrees,
-      (after, before) => after?.head.id === before?.head.id,
-    ),
-    paths: [...new Set([...first.paths, ...then.paths])].sort(),
-  }
-}
+const join = (first: Entry, then: Entry, interleaved: Array<string>): Entry => ({
+  ...first,
+  ...combine(first, then, interleaved),
+  remote: first.remote || then.remote,
+  outcome: first.outcome === "done" ? then.outcome : first.outcome,
+  paths: [...new Set([...first.paths, ...then.paths])].sort(),
+})
 
 /** The operations, newest first. Each is read only when it is asked for. */
 export function* operations(context: Context): Generator<Operation> {
@@ -71,7 +42,7 @@ export function* operations(context: Context): Generator<Operation> {
         break
       }
       stored.push(previous)
-      entry = combine(earlier, entry, interleaved)
+      entry = join(earlier, entry, interleaved)
     }
     const id = entry?.id ?? newest.id
     if (entry !== null && !undone.has(id)) (entry.outcome === "done" ? undone : tried).add(entry.reverses)

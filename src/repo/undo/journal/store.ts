@@ -4,7 +4,7 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import { makeSharedDirectory } from "../../disk.js"
+import { makeSharedDirectory, sync } from "../../disk.js"
 import { attempt } from "../../folder.js"
 import { type Context, onDisk } from "../../git/context.js"
 import type { RepoError } from "../../RepoError.js"
@@ -14,7 +14,7 @@ import { Entry, limits } from "./entry.js"
 export const JOURNAL_DIRECTORY = "vcs-journal"
 
 /** The names of an entry's files, besides the contents, which go by their ids. */
-export const parts = { entry: "entry.json", draft: "draft.json", config: "config", pack: "objects.pack" }
+export const parts = { entry: "entry.json", draft: "draft.json", pack: "objects.pack" }
 
 const NAME = /^(\d{9})-([0-9a-f]{12})-(\d+)-(\d+)$/
 
@@ -56,18 +56,53 @@ export const readJson = <A, I>(dir: string, name: string, schema: Schema.Schema<
 export const readEntry = ({ dir }: Stored): Entry | null => readJson(dir, parts.entry, Entry)
 
 /** Writes a file of an entry in one step. A copy is readable by no more users than its original, whose `mode` it gets. */
-export const writePart = (dir: string, name: string, data: string | Uint8Array, mode = 0o666): void => {
-  fs.writeFileSync(join(dir, "next"), data, { mode: (mode & 0o666) | 0o400, flag: "wx" })
-  fs.renameSync(join(dir, "next"), join(dir, name))
+export const writePart = (
+  dir: string,
+  name: string,
+  data: string | Uint8Array,
+  { mode = 0o666, isSynced = false }: { readonly mode?: number | undefined; readonly isSynced?: boolean } = {},
+): void => {
+  const next = join(dir, "next")
+  try {
+    const file = fs.openSync(next, "wx", (mode & 0o666) | 0o600)
+    try {
+      fs.writeFileSync(file, data)
+      if (isSynced) fs.fsyncSync(file)
+    } finally {
+      fs.closeSync(file)
+    }
+    fs.renameSync(next, join(dir, name))
+  } finally {
+    fs.rmSync(next, { force: true })
+  }
 }
+
+/** Makes the pending entry's copies, and the names of all its files, outlast a power cut. It adds to `synced`. */
+export const syncPending = (context: Context, synced: Set<string>): Effect.Effect<void, RepoError> =>
+  Effect.gen(function* () {
+    const dir = pendingOf(context)
+    const copies = fs.readdirSync(dir).filter((name) => name !== parts.draft && !synced.has(name))
+    // Side by side, a file system writes them all with few flushes.
+    yield* Effect.forEach(copies, (name) => sync(context.fs, join(dir, name), "r+"), { concurrency: 16, discard: true })
+    // Windows and some network file systems sync no directory.
+    yield* Effect.forEach(
+      [dir, journalOf(context), context.client.gitDir],
+      (path) => Effect.ignore(sync(context.fs, path, "r")),
+      {
+        concurrency: 3,
+      },
+    )
+    for (const name of copies) synced.add(name)
+  }).pipe(onDisk)
 
 const remove = (path: string): void => fs.rmSync(path, { recursive: true, force: true })
 
-/** Starts the entry of a write. */
+/** Starts the entry of a write, unless it has been. */
 export const openPending = (context: Context): Effect.Effect<void, RepoError> =>
-  Effect.zipRight(
-    Effect.unless(makeSharedDirectory(context.fs, journalOf(context)), () => fs.existsSync(journalOf(context))),
-    makeSharedDirectory(context.fs, pendingOf(context)),
+  Effect.forEach(
+    [journalOf(context), pendingOf(context)],
+    (dir) => Effect.unless(makeSharedDirectory(context.fs, dir), () => fs.existsSync(dir)),
+    { discard: true },
   ).pipe(onDisk)
 
 /** Whether a write has left its entry unfinished. A file that it was in the middle of is removed. */

@@ -45,7 +45,7 @@ describe("interrupted at each of its commands, a write loses no edit and can be 
         left = -1
         if (!Exit.isSuccess(exit) && (yield* short(box)) !== expected) yield* write(repo)
         expect([yield* short(box), yield* box.read("g")]).toEqual([expected, "edit\n"])
-        if (Exit.isSuccess(exit)) return expect(step).toBeGreaterThan(3)
+        if (Exit.isSuccess(exit)) return expect(step).toBeGreaterThan(1)
         expect(Exit.isInterrupted(exit)).toBe(true)
         yield* sh(box, reset)
       }

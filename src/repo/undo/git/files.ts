@@ -1,9 +1,6 @@
 // Takes back what a write did to files and to the index, and keeps what was done to them since.
 
 import * as Effect from "effect/Effect"
-import { isEnabled } from "../../../git/config.js"
-import { refreshIndex } from "../../../git/indexFile.js"
-import { narrowToRaw, readIndex, writeIndex } from "../../../git/indexState.js"
 import { MARKER_SIZE, mergeFile } from "../../../git/mergeFile.js"
 import { objectId } from "../../../git/objectStore.js"
 import { fromRaw } from "../../../git/rawPaths.js"
@@ -12,12 +9,15 @@ import { EXECUTABLE_BIT } from "../../../process/platform.js"
 import type { Answer } from "../../common.js"
 import { attempt, type Content, folder } from "../../folder.js"
 import type { Context } from "../../git/context.js"
-import type { LockedIndex } from "../../git/indexLock.js"
 import { listed } from "../../messages.js"
 import { parentsOf } from "../../paths.js"
-import { loadContents } from "./contents.js"
-import type { Entry, FileState } from "./entry.js"
-import { inTheWay, type Step } from "./step.js"
+import { effectsOf, inTheWayOf } from "../../transaction/check.js"
+import type { Contents, Plan } from "../../transaction/plan.js"
+import { befores } from "../../transaction/rollback.js"
+import type { WorkingCopy } from "../../transaction/workingCopy.js"
+import { loadContents } from "../journal/contents.js"
+import type { Entry, FileState } from "../journal/entry.js"
+import { inTheWay } from "../undo.js"
 
 const names = (paths: ReadonlyArray<string>): string => listed(paths.map(fromRaw))
 
@@ -52,13 +52,13 @@ const reverseFile = (context: Context, now: Content | null, after: Content | nul
     return clashes ? undefined : withMode({ ...now, bytes })
   })
 
-/** How to put back files under `root`. It refuses if a later edit or a later file is in the way. */
+/** What to put back under `root`. It refuses if a later edit or a later file is in the way. */
 export const planFiles = (
   context: Context,
   root: string,
   changes: Entry["files"],
   dirs: ReadonlyArray<string>,
-): Answer<Step> =>
+): Answer<Contents> =>
   Effect.gen(function* () {
     const disk = folder(
       root,
@@ -73,27 +73,19 @@ export const planFiles = (
       objectId(context.client.objectFormat, "blob", content.bytes) === state.id
     // Most files are as the write left them, and so need no second copy in memory.
     const isAsLeft = changes.map(({ after }, at) => holds(current[at], after))
-    const [befores, afters] = yield* Effect.all([
-      loadContents(
-        context,
-        dirs,
-        changes.map(({ name, before }) => [name, before]),
-      ),
-      loadContents(
-        context,
-        dirs,
-        changes.map(({ name, after }, at) => [name, isAsLeft[at] ? null : after]),
-      ),
-    ])
+    const originals = yield* loadContents(context, dirs, befores(changes))
+    const results = yield* loadContents(
+      context,
+      dirs,
+      changes.map(({ name, after }, at) => [name, isAsLeft[at] ? null : after]),
+    )
 
     const targets = new Map<string, Content | null>()
     const clashing: Array<string> = []
     for (const [at, { name, after: state }] of changes.entries()) {
-      const [now = null, before] = [current[at], befores[at]]
-      const after = isAsLeft[at] && now !== null && state !== null ? { ...now, mode: state.mode } : afters[at]
-      if (before === undefined || after === undefined) {
-        return yield* inTheWay(`the saved content of ${names([name])} is missing or damaged`, "NotFound")
-      }
+      const [now = null, before = null] = [current[at], originals.get(name)]
+      const after =
+        isAsLeft[at] && now !== null && state !== null ? { ...now, mode: state.mode } : (results.get(name) ?? null)
       const target = yield* reverseFile(context, now, after, before)
       if (target === undefined) clashing.push(name)
       else if (target !== now) targets.set(name, target)
@@ -102,33 +94,33 @@ export const planFiles = (
       return yield* inTheWay(`later edits to ${names(clashing)} would be lost; move them aside first`)
     }
 
-    const created = [...targets].flatMap(([name, target]) => (target === null ? [] : [name]))
-    const blocking = yield* attempt(() =>
-      [...parentsOf(created), ...created.flatMap((name) => disk.leaves(name).filter((leaf) => leaf !== name))].filter(
-        (path) => targets.get(path) !== null && disk.stat(path)?.isDirectory() === false,
-      ),
-    )
-    if (blocking.length > 0) return yield* inTheWay(`${names(blocking)} is in the way; move it aside first`)
-
-    return Effect.suspend(() => {
-      const fresh = folder(root)
-      const removalsFirst = [...targets].sort(([, a], [, b]) => Number(a !== null) - Number(b !== null))
-      return Effect.forEach(
-        removalsFirst,
-        ([name, target]) => attempt(() => (target === null ? fresh.remove(name) : fresh.write(name, target))),
-        { discard: true },
-      )
-    })
+    const blocking = yield* attempt(() => inTheWayOf(disk, effectsOf(targets)).filter((path) => !targets.has(path)))
+    return blocking.length > 0 ? yield* inTheWay(`${names(blocking)} is in the way; move it aside first`) : targets
   })
 
-/** How to put back the index. It runs after the files are back. */
-export const planIndex = (context: Context, index: LockedIndex, entry: Entry): Answer<Step> =>
+/** The directories to bring back or to remove. One that has been made again since becomes no more open than it was. */
+export const planDirectories = (
+  { client }: Context,
+  { directories }: Entry,
+  files: Contents,
+): Answer<Plan["directories"]> =>
+  attempt(() => {
+    const disk = folder(client.root)
+    const isFile = (path: string) => files.get(path) !== null && disk.stat(path)?.isDirectory() === false
+    const modeFor = ({ name, before }: NonNullable<typeof directories>[number]) => {
+      const now = disk.stat(name)
+      return before !== null && now?.isDirectory() ? now.mode & (before | 0o7700) & 0o7777 : before
+    }
+    const free = directories?.filter(({ name }) => ![name, ...parentsOf([name])].some(isFile))
+    return free && new Map(free.map((change) => [change.name, modeFor(change)]))
+  })
+
+/** What to put back in the index. */
+export const planIndex = (workingCopy: WorkingCopy, entry: Entry): Answer<Plan> =>
   Effect.gen(function* () {
-    const { git, client } = context
-    if (entry.index.length === 0) return Effect.void
-    const current = yield* readIndex(git, narrowToRaw(entry.index.map(({ name }) => name)))
+    const current = yield* workingCopy.index([...entry.index, ...entry.files].map(({ name }) => name))
     const holds = (name: string, slots: ReadonlyArray<string>) =>
-      (current.get(name)?.slots ?? []).join() === slots.join().replace(/N$/, "0")
+      (current.get(name)?.slots ?? []).join() === slots.join()
     const later = new Set(
       entry.index.flatMap(({ name, before, after }) => (holds(name, after) || holds(name, before) ? [] : [name])),
     )
@@ -137,20 +129,7 @@ export const planIndex = (context: Context, index: LockedIndex, entry: Entry): A
     if (clashing.length > 0) {
       return yield* inTheWay(`changes to ${names(clashing)} have been staged; unstage them first`)
     }
-    const isSparse = yield* isEnabled(git, "core.sparseCheckout")
-
-    return Effect.gen(function* () {
-      const disk = folder(client.root)
-      const entries = yield* attempt(() =>
-        entry.index
-          .filter(({ name }) => !later.has(name))
-          .map(({ name, before }) => {
-            const exists = disk.stat(name) !== undefined
-            const { skipped = isSparse && !exists, assumedUnchanged = false } = current.get(name) ?? {}
-            return { name, slots: before.filter((slot) => exists || !slot.endsWith("N")), skipped, assumedUnchanged }
-          }),
-      )
-      yield* index.update((env) => Effect.zipRight(writeIndex(git, entries, client, env), refreshIndex(git, env)))
-      if (later.size > 0) yield* Feedback.notice(`What was staged later stays staged: ${names([...later])}.`)
-    })
+    if (later.size > 0) yield* Feedback.notice(`What was staged later stays staged: ${names([...later])}.`)
+    const isOwn = ({ name }: { readonly name: string }) => !later.has(name)
+    return { index: befores(entry.index.filter(isOwn)), hidden: befores(entry.hidden.filter(isOwn)) }
   })

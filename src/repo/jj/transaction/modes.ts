@@ -1,17 +1,18 @@
 // jj makes each file and directory anew, open to whomever the umask allows. Private ones are made private again, also
 // when they return in a later write.
-import { chmodSync } from "node:fs"
+
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import { isWindows } from "../../process/platform.js"
-import type { Answer } from "../common.js"
-import { rawPathIn, writeSynced } from "../disk.js"
-import { attempt, folder } from "../folder.js"
-import { onDisk } from "../git/context.js"
-import type { Writer } from "./context.js"
-import { makeStateDirectory, pinDirectory } from "./pin.js"
+import { isWindows } from "../../../process/platform.js"
+import type { Answer } from "../../common.js"
+import { writeSynced } from "../../disk.js"
+import { attempt, folder } from "../../folder.js"
+import { onDisk } from "../../git/context.js"
+import { isPrivate, keepPrivate } from "../../permissions.js"
+import type { Writer } from "../context.js"
+import { makeStateDirectory, pinDirectory } from "../pin.js"
 
 // The file may have come with the repository.
 const InsidePath = Schema.String.pipe(Schema.filter((path) => !/(^|\/)\.{0,2}(\/|$)|\0/.test(path)))
@@ -22,11 +23,6 @@ const Modes = Schema.Struct({
 })
 
 const decode = Schema.decodeOption(Schema.parseJson(Modes))
-
-const READ_BY_ALL = 0o044
-
-/** What a path may allow at most. A file that becomes executable is so for those who could read it. */
-const limitOf = (mode: number): number => 0o7700 | mode | (mode & 0o100 ? 0 : (mode & READ_BY_ALL) >> 2)
 
 /** Records which of these raw paths are private, and gives the effect that makes them so again. */
 export const savePrivateModes = (writer: Writer, paths: ReadonlyArray<string>): Answer<Answer<void>> =>
@@ -41,7 +37,7 @@ export const savePrivateModes = (writer: Writer, paths: ReadonlyArray<string>): 
       const absent = stored.filter(([path]) => disk.stat(path) === undefined)
       const present = paths.flatMap((path) => {
         const found = disk.stat(path)
-        if (found === undefined || found.isSymbolicLink() || (found.mode & READ_BY_ALL) === READ_BY_ALL) return []
+        if (found === undefined || found.isSymbolicLink() || !isPrivate(found.mode)) return []
         return [[path, found.mode & 0o777] as const]
       })
       return [...absent, ...present]
@@ -50,12 +46,5 @@ export const savePrivateModes = (writer: Writer, paths: ReadonlyArray<string>): 
       const bytes = Buffer.from(`${JSON.stringify({ version: 1, modes })}\n`)
       yield* onDisk(Effect.zipRight(makeStateDirectory(writer), writeSynced(writer.fs, file, bytes)))
     }
-    return attempt(() => {
-      const disk = folder(root)
-      for (const [path, mode] of modes) {
-        const found = disk.stat(path)
-        if (found === undefined || found.isSymbolicLink() || (found.mode & 0o777 & ~limitOf(mode)) === 0) continue
-        chmodSync(rawPathIn(root)(path), found.mode & limitOf(mode))
-      }
-    })
+    return attempt(() => void keepPrivate(folder(root), modes))
   })

@@ -3,24 +3,22 @@
 import * as Effect from "effect/Effect"
 import { fromRaw } from "../../../git/rawPaths.js"
 import { shortName } from "../../../git/refs.js"
-import { attachHead, detachHead, localRefs, pushStashEntry, swapRefs } from "../../../git/refUpdates.js"
+import { localRefs } from "../../../git/refUpdates.js"
+import { changedEntries } from "../../../git/treeChanges.js"
 import type { Answer } from "../../common.js"
 import { type Context, operation } from "../../git/context.js"
-import { changedPaths } from "../../git/edits.js"
 import { heldBranches } from "../../git/heldBranches.js"
 import { listed, quoted } from "../../messages.js"
-import { parentsOf } from "../../paths.js"
-import { type Entry, type Head, isChange } from "./entry.js"
-import { settingsIn } from "./finish.js"
-import { readHead, readRefs } from "./observe.js"
-import { inTheWay, type Step } from "./step.js"
-import { readPart } from "./store.js"
+import { readRefs, readSettings, sectionOf } from "../../transaction/observe.js"
+import type { Plan } from "../../transaction/plan.js"
+import { befores } from "../../transaction/rollback.js"
+import type { WorkingCopy } from "../../transaction/workingCopy.js"
+import { type Entry, type Head, isChange } from "../journal/entry.js"
+import { inTheWay } from "../undo.js"
 
 /** How an entry is taken back. */
 export interface Reversal {
-  /** The message for the reflogs. */
-  readonly reason: string
-  /** Whether an earlier try was cut short, so that some things may be back already. */
+  /** Whether an earlier try, or the write's own rollback, was cut short, so that some things may be back already. */
   readonly isResumed: boolean
 }
 
@@ -46,7 +44,9 @@ const requireSamePlace = (context: Context, entry: Entry, now: Head, { isResumed
     }
     if (isAnchored || now.id === after.id || now.id === null) return
     const touched = new Set(entry.paths)
-    const committed = (yield* changedPaths(context, after.id, now.id)).filter((path) => touched.has(path))
+    const committed = (yield* changedEntries(context.git, after.id, now.id))
+      .map(({ path }) => path)
+      .filter((path) => touched.has(path))
     if (committed.length > 0) {
       const paths = listed(committed.map(fromRaw))
       return yield* inTheWay(`the head commit has changed ${paths} since; undo the later operations first`, "NotMerged")
@@ -54,10 +54,10 @@ const requireSamePlace = (context: Context, entry: Entry, now: Head, { isResumed
   })
 
 /** How to put back the refs and the head. */
-export const planRefs = (context: Context, entry: Entry, reversal: Reversal): Answer<Step> =>
+export const planRefs = (context: WorkingCopy, entry: Entry, reversal: Reversal): Answer<Plan> =>
   Effect.gen(function* () {
     const { git } = context
-    const head = yield* readHead(context)
+    const head = yield* context.head
     yield* requireSamePlace(context, entry, head, reversal)
     const isSwitch = entry.head.before.ref !== entry.head.after.ref
     const target = isChange(entry.head) ? entry.head.before : head
@@ -79,7 +79,8 @@ export const planRefs = (context: Context, entry: Entry, reversal: Reversal): An
     }
     const wanted = [...involved, ...entry.worktrees.flatMap(({ before }) => before?.head.ref ?? [])]
     const leaving = entry.worktrees.map(({ name }) => name)
-    const held = wanted.length === 0 ? new Map<string, string>() : yield* heldBranches(context, leaving)
+    const held =
+      wanted.length === 0 ? new Map<string, string>() : yield* heldBranches(context, { leaving, exceptHere: true })
     const taken = wanted.find((name) => held.has(name))
     if (taken !== undefined) {
       const where = held.get(taken) ?? "a worktree that is rebasing it"
@@ -93,54 +94,38 @@ export const planRefs = (context: Context, entry: Entry, reversal: Reversal): An
     )
     if (blocking !== undefined) return yield* inTheWay(`${label(blocking[0])} has the name's place`, "AlreadyExists")
 
-    // One transaction cannot delete `x` and create `x/y`.
-    const folders = parentsOf(updates.map(({ name }) => name))
-    const first = updates.some(({ name }) => folders.has(name)) ? updates.filter(({ to }) => to === null) : []
-    const rest = updates.filter((update) => !first.includes(update))
-    return Effect.gen(function* () {
-      yield* swapRefs(git, first, reversal.reason)
-      yield* swapRefs(git, rest, reversal.reason)
-      // It tells an abort what the operation itself staged, and would now speak of another stop or a later merge.
-      if (entry.operation.before !== null && entry.operationFiles.length > 0) {
-        yield* swapRefs(git, [{ name: "AUTO_MERGE", from: null, to: null }], reversal.reason)
-      }
-      if (target.ref !== null && target.ref !== head.ref) yield* attachHead(git, target.ref, reversal.reason)
-      if (target.ref === null && target.id !== null && target !== head)
-        yield* detachHead(git, target.id, reversal.reason)
-    })
+    const leaves = target.ref !== head.ref || (target.ref === null && target.id !== head.id)
+    return { refs: updates, head: leaves ? { before: head, after: target } : undefined }
   })
 
 /** How to put back the stash. An entry that returns goes on top. */
-export const planStash = ({ client, git }: Context, entry: Entry, { isResumed }: Reversal): Answer<Step> =>
+export const planStash = ({ client }: Context, entry: Entry, { isResumed }: Reversal): Answer<Plan> =>
   Effect.gen(function* () {
-    if (entry.stash.length === 0) return Effect.void
+    if (entry.stash.length === 0) return {}
     const present = new Set((yield* client.stashes).map(({ id }) => id))
     const gone = entry.stash.find(({ name, before }) => before === null && !present.has(name))
     if (gone !== undefined && !isResumed) {
       return yield* inTheWay(`the stash entry ${gone.name.slice(0, 12)} has been applied or dropped`, "NotFound")
     }
-    return Effect.forEach(
-      entry.stash.toReversed().filter(({ name, before }) => present.has(name) === (before === null)),
-      ({ name, before }) => (before === null ? client.stashDrop(name) : pushStashEntry(git, name, before)),
-      { discard: true },
-    )
+    return {
+      stash: befores(entry.stash.toReversed().filter(({ name, before }) => present.has(name) === (before === null))),
+    }
   })
 
 /** How to put back the settings of branches and remotes. */
-export const planConfig = (context: Context, entry: Entry, { isResumed }: Reversal): Answer<Step> =>
+export const planConfig = (context: Context, entry: Entry, { isResumed }: Reversal): Answer<Plan> =>
   Effect.gen(function* () {
-    const { client } = context
-    if (entry.config.length === 0) return Effect.void
-    const now = yield* settingsIn(context, readPart(client.commonDir, "config") ?? new Uint8Array())
+    if (entry.config.length === 0) return {}
+    const now = new Map(
+      yield* readSettings(
+        context,
+        entry.config.map(({ name }) => sectionOf(name)),
+      ),
+    )
     const differs = (name: string, values: ReadonlyArray<string>) =>
       isChange({ before: values, after: now.get(name) ?? [] })
     const pending = entry.config.filter(({ name, before }) => differs(name, before))
     const changed = pending.find(({ name, after }) => differs(name, after) && !(isResumed && !now.has(name)))
     if (changed !== undefined) return yield* inTheWay(`the setting ${quoted(changed.name)} has changed since`)
-    return Effect.gen(function* () {
-      for (const { name, before } of pending) {
-        if (now.has(name)) yield* client.unsetConfig(name)
-        for (const value of before) yield* client.setConfig(name, value, { add: true })
-      }
-    })
+    return { config: befores(pending) }
   })

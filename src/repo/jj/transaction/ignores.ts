@@ -2,19 +2,19 @@
 // copied to git's `info/exclude` beforehand, and the paths that turn out to need them stay there. Paths are raw.
 import { join, posix, relative } from "node:path"
 import * as Effect from "effect/Effect"
-import { inWorkTree, type Plumbing } from "../../git/command.js"
-import { fromRaw, rawText, toRaw } from "../../git/rawPaths.js"
-import { scratchDirectory } from "../../git/scratch.js"
-import { exactRule, excludedBy, fromRoot, unignoredFiles } from "../../jj/ignores.js"
-import * as Feedback from "../../process/Feedback.js"
-import type { Answer } from "../common.js"
-import { writeSynced } from "../disk.js"
-import { attempt, folder } from "../folder.js"
-import { onDisk } from "../git/context.js"
-import { explained } from "../git/errors.js"
-import { listed } from "../messages.js"
-import { covering, parentsOf } from "../paths.js"
-import type { Writer } from "./context.js"
+import { inWorkTree, onIndex, type Plumbing } from "../../../git/command.js"
+import { fromRaw, rawText, toRaw } from "../../../git/rawPaths.js"
+import { scratchDirectory } from "../../../git/scratch.js"
+import { exactRule, excludedBy, fromRoot, unignoredFiles } from "../../../jj/ignores.js"
+import * as Feedback from "../../../process/Feedback.js"
+import type { Answer } from "../../common.js"
+import { writeSynced } from "../../disk.js"
+import { attempt, folder } from "../../folder.js"
+import { onDisk } from "../../git/context.js"
+import { explained } from "../../git/errors.js"
+import { listed } from "../../messages.js"
+import { covering, parentsOf } from "../../paths.js"
+import type { Writer } from "../context.js"
 
 const COPIED = "# vcs-toolkit copied rules"
 const END = "# vcs-toolkit end"
@@ -57,8 +57,7 @@ const openBlock = ({ fs, jj, layout: { gitDir } }: Writer) =>
 const askGit = <A>({ store, layout, jj, fs }: Writer, ask: (git: Plumbing) => Answer<A>): Answer<A> =>
   Effect.gen(function* () {
     const git = inWorkTree((yield* store).git, layout.gitDir, jj.root)
-    const env = { GIT_INDEX_FILE: join(yield* scratchDirectory(fs), "index") }
-    return yield* explained(ask({ run: (command) => git.run({ ...command, env }) }))
+    return yield* explained(ask(onIndex(git, join(yield* scratchDirectory(fs), "index"))))
   }).pipe(Effect.scoped)
 
 const trackedFiles = ({ view }: Writer) => Effect.map(view.files.list(), (files) => files.map(toRaw))

@@ -1,0 +1,128 @@
+// Plans how the files and the index follow a change between two trees. Staged and unstaged edits are merged with it.
+import * as Effect from "effect/Effect"
+import { toBuffer } from "../../diff/bytes.js"
+import { entryIn, isUnmerged, type Slots, slotsOf } from "../../git/indexState.js"
+import { mergeFile } from "../../git/mergeFile.js"
+import { isRegularFile } from "../../git/modes.js"
+import { fromRaw } from "../../git/rawPaths.js"
+import {
+  type Difference,
+  differences,
+  type Edits,
+  type Entry,
+  editsOf,
+  editTree,
+  filesAt,
+  sameEntry,
+} from "../../git/treeObjects.js"
+import type { Answer } from "../common.js"
+import type { RepoError } from "../RepoError.js"
+import { editsInTheWay, requireNoConflicts } from "../refusals.js"
+import type { Plan } from "../transaction/plan.js"
+import type { WorkingCopy } from "../transaction/workingCopy.js"
+import { type Delta, merger } from "./merge.js"
+
+const pathsOf = (changed: ReadonlyArray<Difference>) => changed.map(({ path }) => path)
+
+/** A staged version with a change made in it. Where the two disagree, the change wins. */
+export const withChange = (
+  { git, fs, store }: WorkingCopy,
+  staged: Entry | null,
+  { before, after }: Difference,
+): Answer<Entry | null> =>
+  Effect.gen(function* () {
+    if (!isRegularFile(staged) || !isRegularFile(after) || sameEntry(staged, before)) return after
+    const base = isRegularFile(before) ? store.read(before.id) : Effect.succeed(Buffer.alloc(0))
+    const versions = yield* Effect.all({ base, ours: store.read(staged.id), theirs: store.read(after.id) })
+    const merged = yield* mergeFile(git, fs, versions, "theirs")
+    const mode = before?.mode === after.mode ? staged.mode : after.mode
+    return merged === null ? after : { mode, id: store.add("blob", toBuffer(merged)) }
+  })
+
+/**
+ * The index at the paths of some changes, with what is staged over the `head` tree still staged. A version that
+ * `onDisk` is known to hold needs no merge.
+ */
+export const restage = (
+  workingCopy: WorkingCopy,
+  head: string,
+  changed: ReadonlyArray<Difference>,
+  onDisk: Edits = new Map(),
+): Answer<ReadonlyMap<string, Slots>> =>
+  Effect.gen(function* () {
+    const index = yield* workingCopy.index(pathsOf(changed))
+    const committed = yield* filesAt(workingCopy.store, head, pathsOf(changed))
+    const next = (change: Difference): Answer<Entry | null> => {
+      const [staged, disk] = [entryIn(index.get(change.path)?.slots), onDisk.get(change.path)]
+      const isStaged = !sameEntry(staged, committed.get(change.path) ?? null)
+      if (!isStaged || (disk !== undefined && sameEntry(change.after, disk))) return Effect.succeed(change.after)
+      const stays = disk === undefined ? staged === null : sameEntry(staged, disk)
+      return stays ? Effect.succeed(staged) : withChange(workingCopy, staged, change)
+    }
+    return new Map(
+      yield* Effect.forEach(changed, (it) => Effect.map(next(it), (entry) => [it.path, slotsOf(entry)] as const)),
+    )
+  })
+
+/** What the working copy goes through. */
+export interface Move {
+  /** The tree of the head commit beforehand. */
+  readonly head: string
+  /** What changes in the files, if anything does. */
+  readonly files: Delta | null
+  /** What changes under the staged work. */
+  readonly staged: Delta
+  readonly onDisk?: Edits | undefined
+  /** The error for edits that conflict with the change. */
+  readonly refusal?: (paths: ReadonlyArray<string>) => RepoError
+}
+
+const carryFiles = (workingCopy: WorkingCopy, { head, refusal = editsInTheWay }: Move, delta: Delta) =>
+  Effect.gen(function* () {
+    const { store } = workingCopy
+    const changed = yield* differences(store, delta.from, delta.to)
+    const [index, committed] = [
+      yield* workingCopy.index(pathsOf(changed)),
+      yield* filesAt(store, head, pathsOf(changed)),
+    ]
+    const isTracked = ({ path }: Difference) => (index.get(path)?.slots.length ?? 0) > 0
+    // A file that was taken out of the index is no longer the history's to change.
+    const untracked = changed.filter((it) => !isTracked(it) && committed.has(it.path))
+    const edits = yield* workingCopy.entries(
+      pathsOf(changed.filter((it) => isTracked(it) || (!committed.has(it.path) && it.before !== null))),
+    )
+    // Any other untracked file stays out of git's objects. It is in the way, unless it is what the change brings.
+    const added = changed.filter((it) => !edits.has(it.path) && it.before === null)
+    const others = yield* workingCopy.entries(pathsOf([...untracked, ...added]), { idsOnly: true })
+    const staying = [
+      ...untracked.filter(({ path }) => others.get(path) !== null),
+      ...added.filter(({ path, after }) => sameEntry(after, others.get(path) ?? null)),
+    ]
+    const stays = new Set(pathsOf(staying))
+    const deleted = untracked.flatMap(({ path }) => (stays.has(path) ? [] : [[path, null] as const]))
+
+    const ours = yield* editTree(store, delta.from, new Map([...edits, ...deleted]))
+    const merged = yield* merger(workingCopy).merge(ours, delta)
+    if (!merged.clean) return yield* refusal(merged.conflicts.map(fromRaw))
+    const written = (yield* differences(store, ours, merged.tree)).filter(({ path }) => !stays.has(path))
+    const discards = written.filter(({ path, before }) => before !== null && edits.has(path))
+    const isEdited = ({ path }: Difference) => !sameEntry(edits.get(path) ?? null, entryIn(index.get(path)?.slots))
+    return { files: editsOf(written), discards: new Set(pathsOf(discards.filter(isEdited))) }
+  })
+
+/** The working copy's part of a plan that moves the head. Make it under the lock on the index. */
+export const carry = (workingCopy: WorkingCopy, move: Move): Answer<Plan> =>
+  Effect.gen(function* () {
+    const { head, files, staged, onDisk } = move
+    const changed = yield* differences(workingCopy.store, staged.from, staged.to)
+    const index = yield* workingCopy.index(pathsOf(changed))
+    yield* requireNoConflicts(
+      pathsOf(changed)
+        .filter((path) => isUnmerged(index.get(path)?.slots))
+        .map(fromRaw),
+    )
+    return {
+      ...(files === null ? {} : yield* carryFiles(workingCopy, move, files)),
+      index: yield* restage(workingCopy, head, changed, onDisk),
+    }
+  })

@@ -1,0 +1,68 @@
+// What git's own checkouts, merges and sequences will write, worked out in memory before they run.
+import * as Effect from "effect/Effect"
+import { readCommit } from "../../git/commitObjects.js"
+import { entryIn } from "../../git/indexState.js"
+import type { MergedTree } from "../../git/mergeTree.js"
+import { differences, filesAt, sameEntry } from "../../git/treeObjects.js"
+import type { Answer } from "../common.js"
+import { treeOf } from "../reader.js"
+import type { Footprint } from "../transaction/plan.js"
+import type { WorkingCopy } from "../transaction/workingCopy.js"
+import { merger } from "./merge.js"
+
+type Files = NonNullable<Footprint["files"]>
+
+/** The files that a checkout of one commit writes over another. git passes over those that the index has already. */
+export const filesOfCheckout = (workingCopy: WorkingCopy, from: string | null, to: string | null): Answer<Files> =>
+  Effect.gen(function* () {
+    if (from === to) return []
+    const changed = yield* differences(
+      workingCopy.store,
+      yield* treeOf(workingCopy, from),
+      yield* treeOf(workingCopy, to),
+    )
+    const index = yield* workingCopy.index(changed.map(({ path }) => path))
+    return changed.filter(({ path, after }) => !sameEntry(entryIn(index.get(path)?.slots), after))
+  })
+
+/** The files that a merge writes over a tree. A conflict can leave its file as it is, and still changes the index. */
+export const filesOfMerge = ({ store }: WorkingCopy, from: string, { tree, conflicts }: MergedTree): Answer<Files> =>
+  Effect.zipWith(differences(store, from, tree), filesAt(store, tree, conflicts), (changed, entries) => [
+    ...changed,
+    ...conflicts.map((path) => ({ path, after: entries.get(path) ?? null })),
+  ])
+
+const INSTRUCTION = /^[ \t]*(\w+)[ \t]+(?:-[Cc][ \t]+)?(\S+)/gm
+
+/**
+ * The files that a list of rebase or cherry-pick instructions writes, starting from a tree. It goes on past conflicts,
+ * so that what is in the way of a later commit refuses the whole. A merge commit counts as its change to `mainline`.
+ */
+export const filesOfSequence = (workingCopy: WorkingCopy, start: string, todo: string, mainline = 1): Answer<Files> =>
+  Effect.gen(function* () {
+    const { client, store } = workingCopy
+    const { merge } = merger(workingCopy)
+    const labels = new Map<string, string>()
+    const idOf = (name: string) => Effect.map(client.objectInfo(name), (info) => info?.id)
+    const files: Array<Files> = []
+    let tree = start
+    for (const [, verb = "", name = ""] of todo.matchAll(INSTRUCTION)) {
+      let next: MergedTree | undefined
+      if (/^(l|label)$/.test(verb)) labels.set(name, tree)
+      else if (/^(t|reset)$/.test(verb)) {
+        const target =
+          labels.get(name) ?? (yield* idOf(`refs/rewritten/${name}^{tree}`)) ?? (yield* idOf(`${name}^{tree}`))
+        next = { tree: target ?? store.emptyTree, clean: true, conflicts: [] }
+      } else if (/^([presfm]|pick|reword|edit|squash|fixup|merge|revert)$/.test(verb)) {
+        const id = yield* idOf(`${name}^{commit}`)
+        if (id === undefined) continue
+        const own = (yield* readCommit(store, id)).tree
+        const parent = (yield* idOf(`${id}^${mainline}^{tree}`)) ?? store.emptyTree
+        next = yield* merge(tree, verb === "revert" ? { from: own, to: parent } : { from: parent, to: own })
+      }
+      if (next === undefined) continue
+      files.push(yield* filesOfMerge(workingCopy, tree, next))
+      tree = next.tree
+    }
+    return files.flat()
+  })

@@ -1,0 +1,102 @@
+// Merges trees in memory where no file was changed on both sides, and has git decide where one was.
+import * as Effect from "effect/Effect"
+import { addCarrier } from "../../git/commitObjects.js"
+import { type MergedTree, mergeCommits, mergeTrees } from "../../git/mergeTree.js"
+import type { ObjectStore } from "../../git/objectStore.js"
+import {
+  addTree,
+  directory,
+  type Entry,
+  entryAt,
+  isDirectory,
+  readEntries,
+  sameEntry,
+  treeIn,
+} from "../../git/treeObjects.js"
+import { atLeast } from "../../process/version.js"
+import type { Answer } from "../common.js"
+import type { Context } from "./context.js"
+
+/** The change from one tree to another. */
+export interface Delta {
+  readonly from: string
+  readonly to: string
+}
+
+/** The merges of one write. */
+export interface Merger {
+  /** Makes a change in a tree. */
+  readonly merge: (tree: string, delta: Delta) => Answer<MergedTree>
+  /** Names the trees of the changes to come, so that what one merge needs is fetched for them all. */
+  readonly expect: (trees: Iterable<string>) => void
+}
+
+type Sides = readonly [base: Entry | null, ours: Entry | null, theirs: Entry | null]
+
+/** Undefined where git has to decide. */
+type Decided = Answer<Entry | null | undefined>
+
+export const merger = ({ client, git, store }: Context & { readonly store: ObjectStore }): Merger => {
+  let expected: ReadonlyArray<string> = []
+  const fetched = new Set<string>()
+  const byGit = new Map<string, MergedTree>()
+
+  // Each commit above a change tends to differ from its old self at the same paths.
+  const preload = (path: string, sides: Sides): Answer<void> =>
+    Effect.gen(function* () {
+      const others = fetched.has(path) ? [] : expected
+      fetched.add(path)
+      const entries = [...sides, ...(yield* Effect.forEach(others, (tree) => entryAt(store, tree, path || ".")))]
+      yield* store.preload(entries.map((entry) => treeIn(store, entry)))
+    })
+
+  const mergeDirectories = (prefix: string, sides: Sides): Decided =>
+    Effect.gen(function* () {
+      const read = (side: Entry | null) => readEntries(store, treeIn(store, side))
+      const [base, ours, theirs] = [yield* read(sides[0]), yield* read(sides[1]), yield* read(sides[2])]
+      const entries = new Map(ours)
+      for (const name of new Set([...base.keys(), ...theirs.keys()])) {
+        const [before, after] = [base.get(name) ?? null, theirs.get(name) ?? null]
+        if (sameEntry(before, after)) continue
+        const entry = yield* mergeEntries(prefix + name, [before, ours.get(name) ?? null, after])
+        if (entry === undefined) return undefined
+        if (entry === null) entries.delete(name)
+        else entries.set(name, entry)
+      }
+      return entries.size === 0 ? null : directory(addTree(store, entries))
+    })
+
+  // What either side removed may have been renamed, which only git can tell.
+  const mergeEntries = (path: string, sides: Sides): Decided => {
+    const [base, ours, theirs] = sides
+    if (sameEntry(base, ours)) return Effect.succeed(theirs)
+    if (sameEntry(base, theirs)) return Effect.succeed(ours)
+    if (isDirectory(ours) && isDirectory(theirs) && (base === null || isDirectory(base))) {
+      return Effect.zipRight(preload(path, sides), mergeDirectories(path === "" ? "" : `${path}/`, sides))
+    }
+    return Effect.succeed(ours !== null && sameEntry(ours, theirs) ? ours : undefined)
+  }
+
+  const askGit = (tree: string, { from, to }: Delta): Answer<MergedTree> => {
+    if (atLeast(client.version, 2, 45)) return Effect.zipRight(store.flush, mergeTrees(git, from, tree, to))
+    // An older git takes the base only from the history, so commits carry the trees.
+    const base = [addCarrier(store, from)]
+    const [ours, theirs] = [addCarrier(store, tree, base), addCarrier(store, to, base)]
+    return Effect.zipRight(store.flush, mergeCommits(git, ours, theirs))
+  }
+
+  return {
+    merge: (tree, delta) =>
+      Effect.gen(function* () {
+        const root = yield* mergeEntries("", [directory(delta.from), directory(tree), directory(delta.to)])
+        if (root !== undefined) return { tree: root?.id ?? addTree(store, new Map()), clean: true, conflicts: [] }
+        const key = `${delta.from} ${tree} ${delta.to}`
+        const merged = byGit.get(key) ?? (yield* askGit(tree, delta))
+        byGit.set(key, merged)
+        return merged
+      }),
+    expect: (trees) => {
+      expected = [...new Set(trees)]
+    },
+  }
+}

@@ -1,0 +1,57 @@
+// The uncommitted changes that a write is asked to take.
+import * as Effect from "effect/Effect"
+import { type Change, changes, removal } from "../../git/changes.js"
+import { entryIn } from "../../git/indexState.js"
+import { fromRaw, toRaw } from "../../git/rawPaths.js"
+import { sameEntry } from "../../git/treeObjects.js"
+import * as Feedback from "../../process/Feedback.js"
+import type { Answer } from "../common.js"
+import { attempt, folder } from "../folder.js"
+import { listed } from "../messages.js"
+import { covering } from "../paths.js"
+import type { WorkingCopy } from "../transaction/workingCopy.js"
+
+/** What git's status shows, and the files whose edits it was told to overlook and that stay out. Paths are raw. */
+export interface Uncommitted {
+  readonly changed: ReadonlyArray<Change>
+  readonly hidden: ReadonlySet<string>
+}
+
+/** The changes at or under some paths. An edit that git was told to overlook counts only if its file is named itself. */
+export const uncommitted = (workingCopy: WorkingCopy, paths: ReadonlyArray<string>): Answer<Uncommitted> =>
+  Effect.gen(function* () {
+    const named = new Set(paths.map(toRaw))
+    const covers = covering([...named])
+    const [all, index] = yield* Effect.all([changes(workingCopy.git, paths), workingCopy.index(named)], {
+      concurrency: 2,
+    })
+    const flagged: Array<string> = []
+    for (const [path, { flags }] of index) if (flags.length > 0 && covers(path)) flagged.push(path)
+    const onDisk = yield* workingCopy.entries(flagged, { idsOnly: true })
+    const disk = folder(workingCopy.client.root)
+    const absent = yield* attempt(() => flagged.filter((path) => named.has(path) && disk.stat(path) === undefined))
+    const deleted = new Set(absent.length === 0 || (yield* workingCopy.isSparse) ? [] : absent)
+
+    const [taken, hidden] = [new Map<string, Change>(), new Set<string>()]
+    for (const path of flagged) {
+      const [entry, now] = [entryIn(index.get(path)?.slots), deleted.has(path) ? null : (onDisk.get(path) ?? null)]
+      if (entry === null || sameEntry(entry, now)) continue
+      if (!named.has(path)) hidden.add(path)
+      else
+        taken.set(
+          path,
+          now === null
+            ? { ...removal(path, entry.id), index: null }
+            : { path, entry, unstaged: true, tracked: true, index: null },
+        )
+    }
+    return { changed: [...all.filter(({ path }) => covers(path) && !taken.has(path)), ...taken.values()], hidden }
+  })
+
+/** Says which edits a write left alone. */
+export const noticeHidden = ({ hidden }: Uncommitted): Effect.Effect<void> =>
+  hidden.size === 0
+    ? Effect.void
+    : Feedback.notice(
+        `The edits to ${listed(Array.from(hidden, fromRaw))} were left out, since git is told to overlook them; name each file to take it.`,
+      )

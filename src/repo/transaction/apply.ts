@@ -1,0 +1,188 @@
+// Carries out a plan. Checks and copies are the transaction's work, and come before this.
+import * as Effect from "effect/Effect"
+import { checkOutFiles } from "../../git/checkout.js"
+import type { WritePlumbing } from "../../git/command.js"
+import { refreshIndex, setEntries } from "../../git/indexFile.js"
+import { entryIn, type Indexed, outsideSparse, slotsOf, writeIndex } from "../../git/indexState.js"
+import { SUBMODULE } from "../../git/modes.js"
+import { fromRaw } from "../../git/rawPaths.js"
+import { attachHead, detachHead, pushStashEntry, swapRefs } from "../../git/refUpdates.js"
+import { scratchDirectory } from "../../git/scratch.js"
+import type { TreeEntry } from "../../git/trees.js"
+import { discardWorktree } from "../../git/worktrees.js"
+import type { Answer } from "../common.js"
+import { attempt, folder } from "../folder.js"
+import type { Writer } from "../git/context.js"
+import { listed } from "../messages.js"
+import { overlapping, parentsOf } from "../paths.js"
+import { repoError } from "../RepoError.js"
+import { isChange } from "../undo/journal/entry.js"
+import type { IndexLock } from "./indexLock.js"
+import { type Contents, isContent, type Plan } from "./plan.js"
+import type { Observer } from "./workingCopy.js"
+import { restoreWorktree } from "./worktrees.js"
+
+/** What the parts of a transaction work with. */
+export interface Tools {
+  readonly writer: Writer
+  readonly workingCopy: Observer
+  readonly lock: IndexLock
+}
+
+/** The paths of the index that a plan sets. */
+export const indexPaths = ({ index, hidden }: Plan): ReadonlyArray<string> => [
+  ...new Set([...(index?.keys() ?? []), ...(hidden?.keys() ?? [])]),
+]
+
+/** The entries that a plan has git check out. */
+export const checkouts = ({ files = new Map() }: Plan): ReadonlyArray<TreeEntry> =>
+  [...files].flatMap(([path, version]) => (version === null || isContent(version) ? [] : [{ ...version, path }]))
+
+const moveRefs = ({ git }: Writer, { refs = [], head, reason = "vcs" }: Plan) =>
+  Effect.gen(function* () {
+    const staysDetached = head !== undefined && head.before.ref === null && head.after.ref === null
+    const updates = staysDetached ? [...refs, { name: "HEAD", from: head.before.id, to: head.after.id }] : refs
+    // One of git's transactions cannot delete `x` and create `x/y`.
+    const folders = parentsOf(updates.map(({ name }) => name))
+    const first = updates.some(({ name }) => folders.has(name)) ? updates.filter(({ to }) => to === null) : []
+    for (const some of [first, updates.filter((update) => !first.includes(update))]) {
+      yield* Effect.catchIf(
+        swapRefs(git, some, reason),
+        (error) => error._tag === "ProcessExit" && /but expected|reference already exists/.test(error.stderr),
+        () => repoError("Locked", "Another process moved a branch meanwhile; try again."),
+      )
+    }
+    if (head === undefined || head.before.ref === head.after.ref) return
+    if (head.after.ref !== null) yield* attachHead(git, head.after.ref, reason)
+    else if (head.after.id !== null) yield* detachHead(git, head.after.id, reason)
+  })
+
+/** The entries that get no file, since a sparse checkout leaves them out or the user has hidden their absence. */
+const leftOut = ({ writer, workingCopy }: Tools, plan: Plan, index: ReadonlyMap<string, Indexed>) =>
+  Effect.gen(function* () {
+    const disk = folder(writer.client.root)
+    const absent = yield* attempt(() =>
+      checkouts(plan).filter(({ path }) => disk.stat(path) === undefined && !plan.discards?.has(path)),
+    )
+    const skipped = absent.filter(({ path }) => index.get(path)?.flags.includes("skip-worktree"))
+    const added = absent.filter(({ path }) => !index.get(path)?.slots.length)
+    const outside =
+      added.length > 0 && (yield* workingCopy.isSparse)
+        ? yield* outsideSparse(writer.git, writer.client, yield* scratchDirectory(writer.fs), added)
+        : []
+    return new Set([...skipped.map(({ path }) => path), ...outside])
+  }).pipe(Effect.scoped)
+
+const deepestFirst = <A>(entries: Iterable<readonly [string, A]>) => [...entries].sort(([a], [b]) => (a < b ? 1 : -1))
+
+const removeIfEmpty = (root: string, dirs: Iterable<string>): void => {
+  const disk = folder(root)
+  for (const dir of [...dirs].sort().reverse()) if (disk.isEmptyDirectory(dir)) disk.unlink(dir)
+}
+
+/** Clears the way for the checkouts, and writes the contents. No process runs between the last look and this. */
+const writeContents = ({ writer, workingCopy }: Tools, plan: Plan, written: ReadonlyArray<TreeEntry>) =>
+  Effect.gen(function* () {
+    const files = [...(plan.files ?? [])]
+    const changed = yield* attempt(() => workingCopy.changedSince(files.map(([path]) => path)))
+    if (changed.length > 0) {
+      return yield* repoError("Dirty", `Another program changed ${listed(changed.map(fromRaw))} meanwhile; try again.`)
+    }
+    yield* attempt(() => {
+      const disk = folder(writer.client.root)
+      const directories = deepestFirst(plan.directories ?? [])
+      const isFile = (path: string) => disk.stat(path)?.isDirectory() === false
+      for (const [path, version] of files) if (version === null && isFile(path)) disk.unlink(path)
+      for (const { path } of written) disk.unlink(path)
+      // Private from the start, and open to us until the files are in.
+      for (const [dir, mode] of directories.toReversed()) if (mode !== null) disk.setMode(dir, mode | 0o700)
+      for (const [path, version] of files) if (version !== null && isContent(version)) disk.write(path, version)
+      for (const [dir, mode] of directories) if (mode !== null) disk.setMode(dir, mode)
+    })
+  })
+
+const writeWorkingCopy = (tools: Tools, plan: Plan, git: WritePlumbing) =>
+  Effect.gen(function* () {
+    const { writer, workingCopy } = tools
+    const { root } = writer.client
+    const index = yield* workingCopy.index([...indexPaths(plan), ...(plan.files?.keys() ?? [])])
+    const skipped = yield* leftOut(tools, plan, index)
+    const before = folder(root)
+    const written = yield* attempt(() =>
+      checkouts(plan).filter(
+        ({ path, mode }) => !skipped.has(path) && !(mode === SUBMODULE && before.stat(path)?.isDirectory()),
+      ),
+    )
+    yield* setEntries(git, written)
+    yield* writeContents(tools, plan, written)
+    if (written.length > 0) {
+      yield* checkOutFiles(
+        git,
+        written.map(({ path }) => path),
+      )
+    }
+    const removed = [...(plan.files ?? [])].flatMap(([path, version]) => (version === null ? [path] : []))
+    const submodules = removed.filter((path) => entryIn(index.get(path)?.slots)?.mode === SUBMODULE)
+    const emptied = plan.directories
+      ? [...plan.directories].flatMap(([dir, mode]) => (mode === null ? [dir] : []))
+      : [...submodules, ...parentsOf(removed)]
+    yield* attempt(() => removeIfEmpty(root, emptied))
+
+    const disk = folder(root)
+    const checkedOut = new Map(
+      written.map((entry): [string, Indexed] => [entry.path, { slots: slotsOf(entry), flags: [] }]),
+    )
+    const final = yield* attempt(() =>
+      [...new Set([...indexPaths(plan), ...checkedOut.keys()])].map((name) => {
+        const { slots = [], flags = skipped.has(name) ? (["skip-worktree"] as const) : [] } = index.get(name) ?? {}
+        const wanted = (plan.index?.get(name) ?? slots).filter((slot) => !slot.endsWith("N") || disk.stat(name))
+        return { name, slots: wanted, flags: entryIn(wanted) === null ? [] : (plan.hidden?.get(name) ?? flags) }
+      }),
+    )
+    // The entry of a file that is checked out pushes those above and under it out of the index.
+    const isDisplaced = overlapping([...checkedOut.keys()])
+    const pending = final.filter(({ name, ...after }) => {
+      if (!checkedOut.has(name) && after.slots.length > 0 && isDisplaced(name)) return true
+      const { slots = [], flags = [] } = checkedOut.get(name) ?? index.get(name) ?? {}
+      return isChange<Indexed>({ before: { slots, flags }, after })
+    })
+    yield* writeIndex(git, pending, writer.client)
+    const isStale = pending.length === 0 && [...(plan.files?.values() ?? [])].some((it) => it !== null && isContent(it))
+    if (isStale) yield* Effect.ignore(refreshIndex(git))
+    return final
+  })
+
+const writeOperationFiles = ({ client }: Writer, files: Contents) =>
+  attempt(() => {
+    const disk = folder(client.gitDir)
+    for (const [name, content] of files) if (content === null) disk.remove(name)
+    for (const [name, content] of files) if (content !== null) disk.write(name, content)
+  })
+
+/** Gives the entries of the index that it has set. What can still be refused comes first, and what loses most last. */
+export const applyPlan = (tools: Tools, plan: Plan): Answer<ReadonlyArray<Indexed & { readonly name: string }>> =>
+  Effect.gen(function* () {
+    const { writer, workingCopy, lock } = tools
+    const { client, git } = writer
+    const { stash = new Map(), worktrees = new Map(), config = new Map(), operationFiles = new Map() } = plan
+    const touchesWorkingCopy = indexPaths(plan).length + (plan.files?.size ?? 0) + (plan.directories?.size ?? 0) > 0
+    if (touchesWorkingCopy) yield* lock.hold
+    yield* workingCopy.store.flush
+    for (const [path, worktree] of worktrees) if (worktree === null) yield* discardWorktree(git, path)
+    yield* moveRefs(writer, plan)
+    for (const [id, message] of stash) if (message !== null) yield* pushStashEntry(git, id, message)
+    const index = touchesWorkingCopy ? yield* lock.update((git) => writeWorkingCopy(tools, plan, git)) : []
+    workingCopy.forgetIndex()
+    yield* writeOperationFiles(writer, operationFiles)
+    // It tells an abort what the operation itself staged, and would now speak of another stop.
+    if (operationFiles.size > 0 && index.length > 0) {
+      yield* swapRefs(git, [{ name: "AUTO_MERGE", from: null, to: null }], "vcs")
+    }
+    for (const [key, values] of config) {
+      yield* client.unsetConfig(key)
+      for (const value of values) yield* client.setConfig(key, value, { add: true })
+    }
+    for (const [path, worktree] of worktrees) if (worktree !== null) yield* restoreWorktree(writer, path, worktree)
+    for (const [id, message] of stash) if (message === null) yield* client.stashDrop(id)
+    return index
+  }).pipe(Effect.scoped, Effect.uninterruptible)

@@ -1,0 +1,111 @@
+// What refuses a step before it starts: a branch that another worktree holds, and work that it would destroy unasked.
+import * as Effect from "effect/Effect"
+import { ignoredFiles } from "../../git/ignores.js"
+import { entryIn, isUnmerged } from "../../git/indexState.js"
+import { SUBMODULE } from "../../git/modes.js"
+import { fromRaw } from "../../git/rawPaths.js"
+import { shortName } from "../../git/refs.js"
+import { sameEntry } from "../../git/treeObjects.js"
+import type { Answer } from "../common.js"
+import { attempt, type Folder, folder } from "../folder.js"
+import type { Context } from "../git/context.js"
+import { heldBranches } from "../git/heldBranches.js"
+import { heldElsewhere } from "../history/refusals.js"
+import { listed, quoted } from "../messages.js"
+import { parentsOf } from "../paths.js"
+import { repoError } from "../RepoError.js"
+import { editsInTheWay } from "../refusals.js"
+import { isFileOrLink, type WorkingCopy } from "./workingCopy.js"
+
+const names = (paths: Iterable<string>): string => listed(Array.from(paths, fromRaw))
+
+/** Refuses to move a branch that a worktree has checked out or is rebasing, unless that worktree is `leaving`. */
+export const checkBranches = (
+  context: Context,
+  refs: ReadonlyArray<string>,
+  options: Parameters<typeof heldBranches>[1],
+): Answer<void> =>
+  Effect.gen(function* () {
+    const branches = refs.filter((ref) => ref.startsWith("refs/heads/"))
+    const held = branches.length === 0 ? new Map<string, null>() : yield* heldBranches(context, options)
+    const ref = branches.find((name) => held.has(name))
+    if (ref === undefined) return
+    const [branch, path] = [shortName(ref), held.get(ref)]
+    return yield* path == null
+      ? repoError("InUse", `The branch ${quoted(branch)} is being rebased in a worktree; finish or abort that first.`)
+      : heldElsewhere(branch, path)
+  })
+
+/** What a step does at a path: it removes what is there, or may put a file or a submodule's directory there. */
+export type Effects = ReadonlyMap<string, "removal" | "file" | "directory">
+
+/** All but directories that would have to go for these effects: at their paths, under them and above them. */
+export const inTheWayOf = (disk: Folder, effects: Effects): ReadonlyArray<string> => {
+  const created = [...effects].flatMap(([path, effect]) => (effect === "removal" ? [] : [path]))
+  const inside = created.flatMap((path) => (effects.get(path) === "file" ? disk.leaves(path) : []))
+  return [...new Set([...effects.keys(), ...parentsOf(created), ...inside])].filter(
+    (path) => disk.stat(path)?.isDirectory() === false,
+  )
+}
+
+/** Refuses unless all that is in the way is a tracked file without edits that the step names, or one that it `discards`. */
+export const checkFiles = (workingCopy: WorkingCopy, effects: Effects, discards: ReadonlySet<string>): Answer<void> =>
+  Effect.gen(function* () {
+    if (effects.size === 0) return
+    const disk = folder(workingCopy.client.root, [...effects.keys()])
+    const repositories = yield* attempt(() =>
+      [...effects].flatMap(([path, effect]) => (effect === "file" && disk.stat(`${path}/.git`) ? [path] : [])),
+    )
+    if (repositories.length > 0) {
+      return yield* repoError("Dirty", `Another repository would be replaced; move ${names(repositories)} aside first.`)
+    }
+    const victims = yield* attempt(() =>
+      inTheWayOf(disk, effects).filter((path) => !discards.has(path) || !isFileOrLink(disk.stat(path))),
+    )
+    const index = yield* workingCopy.index(effects.keys())
+    const isTracked = (path: string) => (index.get(path)?.slots.length ?? 0) > 0
+    const untracked = victims.filter((path) => !isTracked(path))
+    if (untracked.length > 0) {
+      const ignored = new Set(yield* ignoredFiles(workingCopy.git, untracked))
+      const kind = untracked.every((path) => ignored.has(path)) ? "Ignored" : "Untracked"
+      return yield* repoError("Dirty", `${kind} files would be overwritten; move ${names(untracked)} aside first.`)
+    }
+    const onDisk = yield* workingCopy.entries(victims, { idsOnly: true })
+    const edited = victims.filter((path) => {
+      const entry = entryIn(index.get(path)?.slots)
+      return !effects.has(path) || entry === null || !sameEntry(entry, onDisk.get(path) ?? null)
+    })
+    if (edited.length > 0) return yield* editsInTheWay(edited.map(fromRaw))
+  })
+
+/** Refuses to set entries that would push others, which the plan does not name, out of the index. */
+export const checkIndex = (
+  workingCopy: WorkingCopy,
+  set: ReadonlySet<string>,
+  named: ReadonlySet<string>,
+): Answer<void> =>
+  Effect.gen(function* () {
+    const above = parentsOf(set)
+    const clashing: Array<string> = []
+    for (const [path, { slots }] of yield* workingCopy.index(set)) {
+      if (slots.length === 0 || isUnmerged(slots) || named.has(path)) continue
+      let isInside = false
+      for (let end = path.indexOf("/"); end !== -1 && !isInside; end = path.indexOf("/", end + 1)) {
+        isInside = set.has(path.slice(0, end))
+      }
+      if (isInside || above.has(path)) clashing.push(path)
+    }
+    if (clashing.length > 0) return yield* editsInTheWay(clashing.map(fromRaw))
+  })
+
+/** The strongest effect at each path of some versions. */
+export const effectsOf = (
+  versions: Iterable<readonly [string, { readonly mode: string | number } | null]>,
+): Effects => {
+  const effects = new Map<string, "removal" | "file" | "directory">()
+  for (const [path, version] of versions) {
+    if (version === null) effects.set(path, effects.get(path) ?? "removal")
+    else effects.set(path, version.mode === SUBMODULE && effects.get(path) !== "file" ? "directory" : "file")
+  }
+  return effects
+}

@@ -1,0 +1,171 @@
+// Reads all that one step of a write can change, and tells what differs between two such readings.
+import { readdirSync } from "node:fs"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { parseConfig } from "../../git/config.js"
+import { localRefs, readRef } from "../../git/refUpdates.js"
+import { EXECUTABLE_BIT } from "../../process/platform.js"
+import { type Answer, MaybeText, Text, Texts } from "../common.js"
+import { attempt, folder } from "../folder.js"
+import { type Context, operation, type Writer } from "../git/context.js"
+import { parentsOf } from "../paths.js"
+import { InProgress } from "../status/status.js"
+import { type Keeping, saveStates } from "../undo/journal/contents.js"
+import {
+  type Change,
+  type Changes,
+  differences,
+  FileState,
+  Flags,
+  Head,
+  OPERATION_FILE,
+  SETTING,
+  Slots,
+  table,
+  Worktree,
+} from "../undo/journal/entry.js"
+import { readPart } from "../undo/journal/store.js"
+import type { WorkingCopy } from "./workingCopy.js"
+import { observeWorktree } from "./worktrees.js"
+
+/** What to read: refs by their names or folders, paths, stash entries by their ids, and sections of the settings. */
+export const Extent = Schema.Struct({
+  head: Schema.Boolean,
+  operation: Schema.Boolean,
+  refs: Texts,
+  files: Texts,
+  index: Texts,
+  stash: Texts,
+  config: Texts,
+  worktrees: Texts,
+})
+export type Extent = typeof Extent.Type
+
+/** What was there. */
+export const State = Schema.Struct({
+  head: Head,
+  operation: Schema.NullOr(InProgress),
+  refs: table(Text, MaybeText),
+  config: table(Text, Texts),
+  stash: table(Text, MaybeText),
+  index: table(Text, Slots),
+  hidden: table(Text, Flags),
+  files: table(Text, Schema.NullOr(FileState)),
+  directories: table(Text, Schema.NullOr(Schema.Int)),
+  operationFiles: table(Text, Schema.NullOr(FileState)),
+  worktrees: table(Text, Schema.NullOr(Worktree)),
+})
+export type State = typeof State.Type
+
+const OPERATION_REFS = ["CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD"]
+
+/** The ids of these refs, and of all under the names that end with a slash. */
+export const readRefs = (context: Context, names: Iterable<string>): Answer<State["refs"]> =>
+  Effect.gen(function* () {
+    const all = [...new Set(names)]
+    const [folders, single] = [all.filter((name) => name.endsWith("/")), all.filter((name) => !name.endsWith("/"))]
+    return [
+      ...(yield* Effect.forEach(single, (name) => Effect.map(readRef(context, name), (id) => [name, id] as const))),
+      ...(folders.length === 0 ? [] : yield* localRefs(context.git, folders)),
+    ]
+  })
+
+/** The section that a setting is in. */
+export const sectionOf = (key: string): string => key.slice(0, key.lastIndexOf("."))
+
+/** The repository's own settings in these sections. */
+export const readSettings = ({ client, git }: Context, sections: ReadonlyArray<string>): Answer<State["config"]> =>
+  Effect.gen(function* () {
+    const config = sections.length === 0 ? null : readPart(client.commonDir, "config")
+    const values = new Map<string, ReadonlyArray<string>>()
+    for (const { key, value } of config === null ? [] : yield* parseConfig(git, config)) {
+      if (SETTING.test(key) && sections.includes(sectionOf(key))) {
+        values.set(key, [...(values.get(key) ?? []), value ?? "true"])
+      }
+    }
+    return [...values]
+  })
+
+/** The modes of the directories above some files and in their places, and of the empty ones that go with those. */
+const readDirectories = (root: string, files: ReadonlyArray<string>): State["directories"] => {
+  const disk = folder(root)
+  const inside = files.flatMap((path) => (disk.stat(path)?.isDirectory() ? disk.leaves(path) : []))
+  return [...new Set([...parentsOf([...files, ...inside]), ...inside])].flatMap((path) => {
+    const stat = disk.stat(path)
+    return stat?.isDirectory() ? [[path, stat.mode & 0o7777] as const] : []
+  })
+}
+
+const readOperationFiles = (context: Context, keeping: Keeping) =>
+  Effect.gen(function* () {
+    const root = context.client.gitDir
+    const names = yield* attempt(() =>
+      readdirSync(root)
+        .filter((name) => OPERATION_FILE.test(name))
+        .flatMap(folder(root).leaves),
+    )
+    return yield* saveStates(context, { ...keeping, root }, names)
+  })
+
+/** Reads an extent, and copies each file that git does not have. After a step, give the state `before` it. */
+export const observe = (
+  writer: Writer,
+  workingCopy: WorkingCopy,
+  extent: Extent,
+  keeping: Keeping,
+  before?: State,
+): Answer<State> =>
+  Effect.gen(function* () {
+    const { root } = writer.client
+    const head = yield* workingCopy.head
+    const [refs, config, stashes, index] = yield* Effect.all(
+      [
+        readRefs(writer, extent.operation ? [...extent.refs, ...OPERATION_REFS] : extent.refs),
+        readSettings(writer, extent.config),
+        extent.stash.length === 0 ? Effect.succeed([]) : writer.client.stashes,
+        workingCopy.index(extent.index),
+      ],
+      { concurrency: 4 },
+    )
+    const worktrees = new Map(before?.worktrees)
+    return {
+      head,
+      operation: yield* operation(writer),
+      refs,
+      config,
+      stash: stashes.flatMap(({ id, message }) => (extent.stash.includes(id) ? [[id, message] as const] : [])),
+      index: extent.index.map((path) => [path, index.get(path)?.slots ?? []] as const),
+      hidden: extent.index.flatMap((path) => {
+        const { flags = [] } = index.get(path) ?? {}
+        return flags.length === 0 ? [] : [[path, flags] as const]
+      }),
+      files: yield* saveStates(writer, { ...keeping, root, committed: { workingCopy, head: head.id } }, extent.files),
+      directories: yield* attempt(() => readDirectories(root, extent.files)),
+      operationFiles: extent.operation ? yield* readOperationFiles(writer, keeping) : [],
+      worktrees: yield* Effect.forEach(extent.worktrees, (path) =>
+        Effect.map(observeWorktree(writer, path, keeping, worktrees.get(path)), (found) => [path, found] as const),
+      ),
+    }
+  })
+
+/** Whether two states are of one file. git knows no more of a file's mode than whether it is executable. */
+export const isSameFile = ({ before, after }: Omit<Change<FileState | null>, "name">): boolean => {
+  if (before === null || after === null || before.id !== after.id) return before === after
+  if (before.kind === after.kind) return before.mode === after.mode
+  return before.kind !== "link" && after.kind !== "link" && ((before.mode ^ after.mode) & EXECUTABLE_BIT) === 0
+}
+
+/** What differs between two readings of an extent. */
+export const changesBetween = (extent: Extent, before: State, after: State): Changes => ({
+  head: { before: before.head, after: extent.head ? after.head : before.head },
+  operation: { before: before.operation, after: extent.operation ? after.operation : before.operation },
+  refs: differences(before.refs, after.refs, () => null),
+  config: differences(before.config, after.config, () => []),
+  stash: differences(before.stash, after.stash, () => null),
+  index: differences(before.index, after.index, () => []),
+  hidden: differences(before.hidden, after.hidden, () => []),
+  files: differences(before.files, after.files, () => null).filter((change) => !isSameFile(change)),
+  directories: differences(before.directories, after.directories, () => null),
+  operationFiles: differences(before.operationFiles, after.operationFiles, () => null),
+  worktrees: differences(before.worktrees, after.worktrees, () => null),
+})

@@ -1,0 +1,148 @@
+// Tells what a step changed from what other programs changed while it ran, which is neither recorded nor rolled back.
+import * as Effect from "effect/Effect"
+import { headLog } from "../../git/head.js"
+import { entryIn, isUnmerged, slotsOf } from "../../git/indexState.js"
+import { isRegularFile, SYMLINK } from "../../git/modes.js"
+import { rawText } from "../../git/rawPaths.js"
+import { differences, type Entry, filesAt } from "../../git/treeObjects.js"
+import type { Answer } from "../common.js"
+import { attempt, folder } from "../folder.js"
+import type { Context } from "../git/context.js"
+import { treeOf } from "../reader.js"
+import { type Changes, type FileState, type Head, isChange } from "../undo/journal/entry.js"
+import { isSameFile, type State } from "./observe.js"
+import type { Footprint, OwnHead } from "./plan.js"
+import type { WorkingCopy } from "./workingCopy.js"
+
+/** For a command that ends with the head in a known place. */
+export const endsAt =
+  (target: Head): OwnHead =>
+  ({ now }, succeeded) =>
+    Effect.succeed(succeeded || !isChange({ before: target, after: now }) ? target : null)
+
+const MOST_MOVES_BY_OTHERS = 100
+
+/** For a command whose own moves of the head have these messages in the reflog, and which ends on the branch `ref`. */
+export const loggedAs =
+  ({ git }: Context, message: RegExp, ref?: string | null): OwnHead =>
+  ({ before, now }) =>
+    Effect.map(now.id === null ? Effect.succeed([]) : headLog(git, MOST_MOVES_BY_OTHERS), (log) => {
+      const own = log.find((move) => message.test(move.message) || move.id === before.id)
+      return own === undefined || own === log[0] ? now : { ref: ref ?? before.ref, id: own.id }
+    })
+
+/** The state of a file that git has just written for an entry. */
+export const checkedOut = (entry: Entry | null | undefined): FileState | null => {
+  if (entry?.mode === SYMLINK) return { kind: "link", id: entry.id, mode: 0o777 }
+  return isRegularFile(entry) ? { kind: "checkout", id: entry.id, mode: entry.mode === "100755" ? 0o777 : 0o666 } : null
+}
+
+/** A step that has run. */
+export interface Outcome {
+  readonly footprint: Footprint
+  readonly succeeded: boolean
+  /** Where it left the head. */
+  readonly head: Head
+  readonly before: State
+  readonly after: State
+}
+
+/** Whether git was stopped while it wrote one of these versions, or wrote it with other labels on its markers. */
+const isUnfinished = ({ client, store }: WorkingCopy, path: string, versions: ReadonlyArray<Entry>) =>
+  Effect.gen(function* () {
+    const plain = (bytes: Uint8Array) => rawText(bytes).replace(/\r|(?<=^[<|>]{7,}) .*/gm, "")
+    const content = yield* attempt(() => folder(client.root).read(path))
+    if (content?.kind !== "file") return false
+    return yield* Effect.exists(versions.filter(isRegularFile), ({ id }) =>
+      Effect.match(store.read(id), {
+        onSuccess: (bytes) => plain(bytes).startsWith(plain(content.bytes)),
+        onFailure: () => false,
+      }),
+    )
+  })
+
+const ownRefs = ({ footprint: { refs = [], newRefs = [] }, head }: Outcome, changes: Changes): Changes["refs"] => {
+  const isNamed = (name: string) =>
+    [...refs, ...newRefs].some((it) => (it.endsWith("/") ? name.startsWith(it) : it === name))
+  return changes.refs
+    .filter(({ name }) => name === head.ref || isNamed(name) || !name.startsWith("refs/"))
+    .map((change) => (change.name === head.ref ? { ...change, after: head.id } : change))
+    .filter(isChange)
+}
+
+/** The step's share of the changes. A file or an entry is its own if it holds a version that the step could write. */
+export const ownChanges = (workingCopy: WorkingCopy, outcome: Outcome, changes: Changes): Answer<Changes> =>
+  Effect.gen(function* () {
+    const { store } = workingCopy
+    const { footprint, succeeded, head, before, after } = outcome
+    const moved = { ...changes, head: { ...changes.head, after: head }, refs: ownRefs(outcome, changes) }
+    const paths = new Set([...changes.files, ...changes.index].map(({ name }) => name))
+    if (paths.size === 0) return moved
+
+    const [start, end] = [yield* treeOf(workingCopy, before.head.id), yield* treeOf(workingCopy, head.id)]
+    const [first, last] = [yield* filesAt(store, start, paths), yield* filesAt(store, end, paths)]
+    const [staged, index, hidden] = [new Map(before.index), new Map(after.index), new Map(after.hidden)]
+    const planned = new Map<string, Array<Entry>>()
+    for (const { path, after } of footprint.files ?? [])
+      if (after) planned.set(path, [...(planned.get(path) ?? []), after])
+    const isVersion = (path: string, id: string | undefined) =>
+      [...(planned.get(path) ?? []), first.get(path), last.get(path), entryIn(staged.get(path))].some(
+        (it) => it?.id === id,
+      )
+
+    const isStopped = succeeded && [...index.values()].some(isUnmerged)
+    const restaged = new Set(footprint.index)
+    const isOwnEntry = (path: string) => {
+      const entry = entryIn(index.get(path))
+      return entry === null || isStopped || restaged.has(path) || isVersion(path, entry.id)
+    }
+    const isWritten = (path: string, id: string | undefined) =>
+      id !== undefined && (isVersion(path, id) || (isOwnEntry(path) && entryIn(index.get(path))?.id === id))
+    const unknown = new Set(footprint.unknownFiles)
+    const doubtful = changes.files.flatMap(({ name, before, after }) => {
+      if (unknown.has(name) || isUnmerged(index.get(name))) return []
+      if (after !== null) return after.id === before?.id || isWritten(name, after.id) ? [] : [name]
+      // git removes a file before it writes the new one.
+      const isMissed = checkedOut(entryIn(index.get(name))) !== null && !hidden.get(name)?.includes("skip-worktree")
+      return succeeded && isMissed ? [name] : []
+    })
+    const converted = yield* workingCopy.entries(doubtful, { idsOnly: true })
+    const edited = new Set(
+      yield* Effect.filter(doubtful, (path) =>
+        isWritten(path, converted.get(path)?.id) || succeeded
+          ? Effect.succeed(!isWritten(path, converted.get(path)?.id))
+          : Effect.negate(isUnfinished(workingCopy, path, planned.get(path) ?? [])),
+      ),
+    )
+
+    if (!succeeded) {
+      const theirs = yield* differences(store, end, yield* treeOf(workingCopy, after.head.id))
+      for (const { path } of theirs) edited.add(path)
+      const isOwn = ({ name }: { readonly name: string }) => !edited.has(name) && isOwnEntry(name)
+      // What is no longer as the step left it cannot be rolled back, which keeps the only copy of the original.
+      const lost = changes.files.filter(({ name }) => edited.has(name) && footprint.discards?.has(name))
+      return {
+        ...moved,
+        index: changes.index.filter(isOwn),
+        hidden: changes.hidden.filter(isOwn),
+        files: [
+          ...changes.files.filter(({ name }) => !edited.has(name)),
+          ...lost.map((change) => ({ ...change, after: checkedOut(planned.get(change.name)?.at(-1)) })),
+        ],
+      }
+    }
+    // To an undo, the others' changes are then later edits.
+    const left = (path: string) => (isOwnEntry(path) ? entryIn(index.get(path)) : (last.get(path) ?? null))
+    const spared = new Set(footprint.spares)
+    return {
+      ...moved,
+      index: changes.index
+        .filter(({ name }) => isOwnEntry(name) || !spared.has(name))
+        .map((change) => (isOwnEntry(change.name) ? change : { ...change, after: slotsOf(left(change.name)) }))
+        .filter(isChange),
+      files: changes.files
+        .filter(({ name }) => !edited.has(name) || !spared.has(name))
+        .map((change) => (edited.has(change.name) ? { ...change, after: checkedOut(left(change.name)) } : change))
+        .filter((change) => !isSameFile(change)),
+    }
+  })

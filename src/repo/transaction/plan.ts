@@ -1,0 +1,80 @@
+// What a write tells the transaction: an exact plan to apply, or the footprint of a command that git runs itself.
+// Paths are raw, and refs go by their full names.
+import type { HidingFlag, Slots } from "../../git/indexState.js"
+import type { RefUpdate } from "../../git/refUpdates.js"
+import type { Entry } from "../../git/treeObjects.js"
+import type { Answer } from "../common.js"
+import type { Content } from "../folder.js"
+import type { Head, Worktree } from "../undo/journal/entry.js"
+
+/** Files by their paths. Null stands for no file. */
+export type Contents = ReadonlyMap<string, Content | null>
+
+/** A removed worktree, with the bytes of its own files and of its metadata. */
+export interface WholeWorktree extends Omit<Worktree, "files" | "metadataFiles"> {
+  readonly files: Contents
+  readonly metadataFiles: Contents
+}
+
+/** An exact change. What it does not name stays as it is. */
+export interface Plan {
+  /** For the reflogs. */
+  readonly reason?: string
+  readonly refs?: ReadonlyArray<RefUpdate>
+  /** For a head that leaves its branch, or has none. */
+  readonly head?: { readonly before: Head; readonly after: Head } | undefined
+  /** An entry is checked out, through git's filters, and a content is written as it is. */
+  readonly files?: ReadonlyMap<string, Entry | Content | null>
+  /** The uncommitted files that it means to replace or remove. Any other that is in the way refuses the write. */
+  readonly discards?: ReadonlySet<string>
+  /** The most that some files and directories may allow. One that is replaced keeps its permissions anyway. */
+  readonly modes?: ReadonlyMap<string, number>
+  /** The directories to make, by their modes, and to remove if empty. Default: remove those that it leaves empty. */
+  readonly directories?: ReadonlyMap<string, number | null> | undefined
+  readonly index?: ReadonlyMap<string, Slots>
+  /** An entry that this does not name keeps its flags. */
+  readonly hidden?: ReadonlyMap<string, ReadonlyArray<HidingFlag>>
+  /** The files in git's directory that make up an operation in progress. */
+  readonly operationFiles?: Contents
+  /** The messages of the entries to put on top, by their ids. Null drops one. */
+  readonly stash?: ReadonlyMap<string, string | null>
+  readonly config?: ReadonlyMap<string, ReadonlyArray<string>>
+  /** By their absolute paths. Null removes one. */
+  readonly worktrees?: ReadonlyMap<string, WholeWorktree | null>
+}
+
+/** Given where the head is after a step, where the step itself left it. Null if another program moved it. */
+export type OwnHead = (heads: { readonly before: Head; readonly now: Head }, succeeded: boolean) => Answer<Head | null>
+
+/** All that a command can change. Only this is saved, recorded and rolled back. */
+export interface Footprint {
+  /** The refs that it may move or delete. A name that ends with a slash stands for all under it. */
+  readonly refs?: ReadonlyArray<string>
+  /** The refs that it may create or rename, which leaves no worktree behind. */
+  readonly newRefs?: ReadonlyArray<string>
+  /** For a command that may move the head, and the current branch with it. */
+  readonly head?: OwnHead | undefined
+  /** Each version that a file and its entry in the index pass through. */
+  readonly files?: ReadonlyArray<{ readonly path: string; readonly after: Entry | null }>
+  /** The tree that those versions start from. It stands in for a file that git writes although none was foreseen. */
+  readonly base?: string
+  /** The files that it writes with contents that cannot be foreseen. */
+  readonly unknownFiles?: ReadonlyArray<string>
+  /** As in a plan. */
+  readonly discards?: ReadonlySet<string>
+  readonly modes?: ReadonlyMap<string, number> | undefined
+  /** The edited files that git may reset on its way. They are put back, in the index too. */
+  readonly spares?: ReadonlyArray<string>
+  /** Further paths of the index, at which it may stage anything. */
+  readonly index?: ReadonlyArray<string>
+  /** Whether it starts, continues or ends a merge or the like. The edits that git overlooks are then spared. */
+  readonly operation?: boolean
+  /** The sections of the settings, such as `branch.main`. */
+  readonly config?: ReadonlyArray<string>
+  /** The absolute paths of the linked worktrees that it creates or removes. */
+  readonly worktrees?: ReadonlyArray<string>
+  /** Whether a failure says that git changed nothing, so that whatever changed is another program's work. */
+  readonly isRefusal?: (error: unknown) => boolean
+}
+
+export const isContent = (version: Entry | Content): version is Content => "bytes" in version

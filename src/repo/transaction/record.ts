@@ -1,0 +1,125 @@
+// A transaction's entry in the journal: a draft before each step, from which a kill is recovered, and then the entry.
+import { existsSync, statSync } from "node:fs"
+import { join } from "node:path"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { readCommit } from "../../git/commitObjects.js"
+import { packUnreachable } from "../../git/packs.js"
+import { differences, filesAt } from "../../git/treeObjects.js"
+import * as Feedback from "../../process/Feedback.js"
+import type { Answer } from "../common.js"
+import { attempt } from "../folder.js"
+import type { Context } from "../git/context.js"
+import { treeOf } from "../reader.js"
+import { blobsOf, Changes, type Entry, Heading, limits, objectsOf } from "../undo/journal/entry.js"
+import { commitPending, parts, pendingOf, readPart, syncPending, writePart } from "../undo/journal/store.js"
+import { Extent, State } from "./observe.js"
+import type { WorkingCopy } from "./workingCopy.js"
+
+/** What is on the disk while a step runs: what the earlier ones changed, and what this one found. */
+export const Draft = Schema.Struct({ heading: Heading, done: Schema.NullOr(Changes), extent: Extent, before: State })
+export type Draft = typeof Draft.Type
+
+// A remote's address can hold a password.
+const modeFor = ({ client }: Context, hasSettings: boolean) =>
+  hasSettings ? statSync(join(client.commonDir, "config")).mode : undefined
+
+/** Writes the draft. If the step can destroy the only copy of something, all is on the disk itself when this ends. */
+export const saveDraft = (context: Context, draft: Draft, synced: Set<string>): Answer<void> =>
+  Effect.gen(function* () {
+    const { done, extent, before } = draft
+    const hasSettings = before.config.length + (done?.config.length ?? 0) > 0
+    // The head's own reflog keeps the commit that the current branch leaves.
+    const losesRef = before.refs.some(([name, id]) => id !== null && name !== before.head.ref)
+    const isSynced =
+      losesRef || extent.files.length + before.stash.length + before.operationFiles.length + extent.worktrees.length > 0
+    yield* attempt(() =>
+      writePart(pendingOf(context), parts.draft, JSON.stringify(draft), {
+        mode: modeFor(context, hasSettings),
+        isSynced,
+      }),
+    )
+    if (isSynced) yield* syncPending(context, synced)
+  })
+
+/** The commits and staged blobs that a write let go of. */
+const abandoned = (workingCopy: WorkingCopy, changes: Changes) =>
+  Effect.gen(function* () {
+    const { store } = workingCopy
+    const { before, after } = changes.head
+    const tips = new Set(objectsOf({ ...changes, index: [] }, "before"))
+    const paths = changes.index.map(({ name }) => name)
+    const committed =
+      paths.length === 0 ? undefined : yield* filesAt(store, yield* treeOf(workingCopy, before.id), paths)
+    for (const { name, before } of changes.index) {
+      for (const id of blobsOf(before)) if (id !== committed?.get(name)?.id) tips.add(id)
+    }
+    // Such as MERGE_HEAD, and a rebase's autostash.
+    for (const { before } of changes.operationFiles) {
+      const text = before === null ? "" : (readPart(pendingOf(workingCopy), before.id)?.toString() ?? "")
+      for (const [id] of text.matchAll(/^[0-9a-f]{40,64}$/gm)) tips.add(id)
+    }
+    if (after.id !== null) tips.delete(after.id)
+    if (before.id !== null && tips.has(before.id)) {
+      const staysOnBranch = before.ref !== null && !changes.refs.some(({ name }) => name === before.ref)
+      if (staysOnBranch || (after.id && (yield* readCommit(store, after.id)).parents.includes(before.id))) {
+        tips.delete(before.id)
+      }
+    }
+    return tips
+  })
+
+/** Packs them, since `git gc` would delete them. */
+const packAbandoned = (workingCopy: WorkingCopy, changes: Changes): Answer<void> =>
+  Effect.gen(function* () {
+    const [tips, { id }] = [yield* abandoned(workingCopy, changes), changes.head.after]
+    if (tips.size === 0) return
+    const pack = yield* packUnreachable(workingCopy.git, tips, id === null ? [] : [id], limits.bytesOfWrite)
+    if (pack !== null) yield* attempt(() => writePart(pendingOf(workingCopy), parts.pack, pack))
+  }).pipe(
+    Effect.catchAll(({ _tag, message }) => {
+      const why = _tag === "OutputTooLarge" ? "are too large to copy" : `could not be copied (${message})`
+      return Feedback.notice(`The commits that this left behind ${why}, so undo works only until git gc runs.`)
+    }),
+  )
+
+/** Moves a written entry into the log, without the copies of files that did not change. */
+export const commitEntry = (context: Context, entry: Entry): Answer<void> => {
+  const states = [
+    ...[...entry.files, ...entry.operationFiles].flatMap(({ before, after }) => [before, after]),
+    ...entry.worktrees
+      .flatMap(({ before }) => (before === null ? [] : [...before.files, ...before.metadataFiles]))
+      .map(([, state]) => state),
+  ]
+  const kept = new Set([parts.entry, parts.pack, ...states.map((state) => state?.id)])
+  return commitPending(context, entry.id, (name) => kept.has(name))
+}
+
+/** The paths that differ between the head commits of some changes. */
+export const committedPaths = (workingCopy: WorkingCopy, { head: { before, after } }: Changes) =>
+  Effect.gen(function* () {
+    if (after.id === null || after.id === before.id) return []
+    const [from, to] = [yield* treeOf(workingCopy, before.id), yield* treeOf(workingCopy, after.id)]
+    return (yield* differences(workingCopy.store, from, to)).map(({ path }) => path)
+  })
+
+/** Adds the entry of a write to the log. */
+export const record = (
+  workingCopy: WorkingCopy,
+  heading: Heading & Pick<Entry, "outcome">,
+  changes: Changes,
+  synced = new Set<string>(),
+): Answer<void> =>
+  Effect.gen(function* () {
+    const touched = [...changes.index, ...changes.files].map(({ name }) => name)
+    const paths = [...new Set([...touched, ...(yield* committedPaths(workingCopy, changes))])].sort()
+    const entry: Entry = { ...heading, ...changes, paths }
+    yield* packAbandoned(workingCopy, changes)
+    if (existsSync(join(pendingOf(workingCopy), parts.pack)) || changes.files.length > 0)
+      yield* syncPending(workingCopy, synced)
+    yield* attempt(() => {
+      const mode = modeFor(workingCopy, entry.config.length > 0)
+      writePart(pendingOf(workingCopy), parts.entry, JSON.stringify(entry), { mode, isSynced: true })
+    })
+    yield* commitEntry(workingCopy, entry)
+  })

@@ -1,0 +1,54 @@
+// A killed write cannot roll back or record anything, so the next one finishes its entry, under the lock.
+import * as Effect from "effect/Effect"
+import { slotsOf } from "../../git/indexState.js"
+import { filesAt } from "../../git/treeObjects.js"
+import type { Answer } from "../common.js"
+import { treeOf } from "../reader.js"
+import { changesAnything, combine, Entry, newId } from "../undo/journal/entry.js"
+import * as Store from "../undo/journal/store.js"
+import { applyPlan, type Tools } from "./apply.js"
+import { removeAbandoned } from "./indexLock.js"
+import { changesBetween, observe } from "./observe.js"
+import { commitEntry, committedPaths, Draft, record } from "./record.js"
+
+const changesSince = ({ writer, workingCopy }: Tools, { done, extent, before }: Draft) =>
+  Effect.map(observe(writer, workingCopy, extent, { into: Store.pendingOf(writer), isOver: true }, before), (now) =>
+    combine(done, changesBetween(extent, before, now)),
+  )
+
+/** An index that never learned of a commit would take it back with the next one. */
+const catchUpIndex = (tools: Tools, draft: Draft) =>
+  Effect.gen(function* () {
+    const { workingCopy } = tools
+    const changes = yield* changesSince(tools, draft)
+    if (draft.extent.files.length > 0 || changes.index.length > 0) return changes
+    const named = new Set(draft.extent.index)
+    const paths = (yield* committedPaths(workingCopy, changes)).filter((path) => named.has(path))
+    if (paths.length === 0) return changes
+    const committed = yield* filesAt(workingCopy.store, yield* treeOf(workingCopy, changes.head.after.id), paths)
+    yield* applyPlan(tools, { index: new Map(paths.map((path) => [path, slotsOf(committed.get(path) ?? null)])) })
+    return yield* changesSince(tools, draft)
+  })
+
+const finish = (tools: Tools, draft: Draft) =>
+  Effect.flatMap(catchUpIndex(tools, draft), (changes) =>
+    draft.heading.remote || changesAnything(changes)
+      ? record(tools.workingCopy, { ...draft.heading, outcome: "killed" }, changes)
+      : Store.discardPending(tools.writer),
+  )
+
+/** If the entry cannot be finished, its copies are kept all the same. */
+export const recover = (tools: Tools): Answer<void> =>
+  Effect.gen(function* () {
+    const { writer } = tools
+    yield* removeAbandoned(writer)
+    if (!(yield* Store.resumePending(writer))) return
+    const dir = Store.pendingOf(writer)
+    const entry = Store.readJson(dir, Store.parts.entry, Entry)
+    if (entry !== null) return yield* commitEntry(writer, entry)
+    if (Store.readPart(dir, Store.parts.draft) === null) return yield* Store.discardPending(writer)
+    yield* Effect.fromNullable(Store.readJson(dir, Store.parts.draft, Draft)).pipe(
+      Effect.flatMap((draft) => finish(tools, draft)),
+      Effect.orElse(() => Store.commitPending(writer, newId(), () => true)),
+    )
+  })

@@ -1,0 +1,99 @@
+// Puts back what a transaction has changed.
+import * as Effect from "effect/Effect"
+import type { Answer } from "../common.js"
+import { loadContents } from "../undo/journal/contents.js"
+import { type Change, type Changes, isChange, noChanges } from "../undo/journal/entry.js"
+import { pendingOf } from "../undo/journal/store.js"
+import { applyPlan, type Tools } from "./apply.js"
+import { type Extent, isSameFile, observe, sectionOf } from "./observe.js"
+import type { Plan } from "./plan.js"
+import { loadWorktree } from "./worktrees.js"
+
+const namesOf = (changes: ReadonlyArray<{ readonly name: string }>) => changes.map(({ name }) => name)
+
+/** What some things were, by their names. */
+export const befores = <A>(changes: ReadonlyArray<Change<A>>): ReadonlyMap<string, A> =>
+  new Map(changes.map(({ name, before }) => [name, before]))
+
+/** Takes back changes that are all still as they were made. */
+export const putBack = (tools: Tools, changes: Changes): Answer<void> =>
+  Effect.gen(function* () {
+    const { writer, workingCopy } = tools
+    const dirs = [pendingOf(writer)]
+    const plan: Plan = {
+      reason: "vcs undo: a write that failed",
+      refs: changes.refs.map(({ name, before, after }) => ({ name, from: after, to: before })),
+      head: isChange(changes.head) ? { before: changes.head.after, after: changes.head.before } : undefined,
+      files: yield* loadContents(writer, dirs, befores(changes.files)),
+      directories: befores(changes.directories ?? []),
+      index: befores(changes.index),
+      hidden: befores(changes.hidden),
+      operationFiles: yield* loadContents(writer, dirs, befores(changes.operationFiles)),
+      stash: befores(changes.stash.toReversed()),
+      config: befores(changes.config),
+      worktrees: new Map(
+        yield* Effect.forEach(changes.worktrees, ({ name, before }) =>
+          Effect.map(
+            before === null ? Effect.succeed(null) : loadWorktree(writer, dirs, before),
+            (it) => [name, it] as const,
+          ),
+        ),
+      ),
+    }
+    workingCopy.forgetFiles()
+    yield* applyPlan(tools, plan)
+  })
+
+/** Takes back all that no other program has changed again, and gives the rest. */
+export const rollBack = (tools: Tools, changes: Changes): Answer<Changes> =>
+  Effect.gen(function* () {
+    const extent: Extent = {
+      head: false,
+      operation: false,
+      refs: namesOf(changes.refs),
+      files: namesOf(changes.files),
+      index: namesOf(changes.index),
+      stash: namesOf(changes.stash),
+      config: namesOf(changes.config).map(sectionOf),
+      worktrees: [],
+    }
+    const now = yield* observe(tools.writer, tools.workingCopy, extent, { into: null, isOver: true })
+    if (isChange(changes.head) && isChange({ before: changes.head.after, after: now.head })) return changes
+
+    const split = <A>(
+      some: ReadonlyArray<Change<A>>,
+      values: Iterable<readonly [string, A]>,
+      absent: A,
+      isSame = (change: Omit<Change<A>, "name">) => !isChange(change),
+    ) => {
+      const current = new Map(values)
+      const is = (name: string, value: A) => isSame({ before: value, after: current.get(name) ?? absent })
+      return {
+        own: some.filter(({ name, after }) => is(name, after)),
+        left: some.filter(({ name, before, after }) => !is(name, after) && !is(name, before)),
+      }
+    }
+    const refs = split(changes.refs, now.refs, null)
+    const files = split(changes.files, now.files, null, isSameFile)
+    const index = split(changes.index, now.index, [])
+    const config = split(changes.config, now.config, [])
+    const stash = split(changes.stash, now.stash, null)
+    // The stash may hold the edits of a file that cannot be put back.
+    const [dropped, stashed] = files.left.length === 0 ? [stash.own, []] : [[], stash.own]
+    yield* putBack(tools, {
+      ...changes,
+      refs: refs.own,
+      files: files.own,
+      index: index.own,
+      config: config.own,
+      stash: dropped,
+    })
+    return {
+      ...noChanges(now),
+      refs: refs.left,
+      files: files.left,
+      index: index.left,
+      config: config.left,
+      stash: stashed,
+    }
+  })

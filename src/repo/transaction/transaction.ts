@@ -1,0 +1,212 @@
+// The one way in which a write on git reaches a ref, a setting, the index or a file. Each step is checked, saved, run
+// and read back. Then the whole is recorded as one entry of the journal or, if the write fails, rolled back.
+
+import { hostname } from "node:os"
+import * as Cause from "effect/Cause"
+import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import type * as Scope from "effect/Scope"
+import * as Feedback from "../../process/Feedback.js"
+import type { Answer } from "../common.js"
+import type { Writer } from "../git/context.js"
+import { explained } from "../git/errors.js"
+import { type Intent, LockHeld } from "../guard.js"
+import type { Failure } from "../RepoError.js"
+import { Grouping } from "../undo/group.js"
+import {
+  type Changes,
+  changesAnything,
+  combine,
+  type Entry,
+  type Heading,
+  newId,
+  noChanges,
+  VERSION,
+} from "../undo/journal/entry.js"
+import { clearStored, discardPending, openPending, pendingOf } from "../undo/journal/store.js"
+import { applyPlan, type Tools } from "./apply.js"
+import { indexLock } from "./indexLock.js"
+import { observe, type State } from "./observe.js"
+import type { Footprint, Plan } from "./plan.js"
+import { record, saveDraft } from "./record.js"
+import { recover } from "./recover.js"
+import { rollBack } from "./rollback.js"
+import {
+  appliedChanges,
+  type Checked,
+  checkFootprint,
+  checkPlan,
+  observedChanges,
+  restorePermissions,
+  type Step,
+} from "./step.js"
+import { observer, type WorkingCopy } from "./workingCopy.js"
+import { inspectWorktree } from "./worktrees.js"
+
+/** A write in progress. Its client and its plumbing only read. */
+export interface Transaction extends WorkingCopy {
+  /** Keeps other programs out of the index for the scope, so that a plan stays true. git's own commands fail too. */
+  readonly lockIndex: Effect.Effect<void, Failure, Scope.Scope>
+  readonly apply: (plan: Plan) => Answer<void>
+  /** Runs commands that change no more than their footprint. They also get what was there before them. */
+  readonly run: <A, E>(
+    footprint: Footprint,
+    command: (writer: Writer, before: State) => Effect.Effect<A, E>,
+  ) => Effect.Effect<A, E | Failure>
+  /** Marks the point of no return, such as a push that was sent. A later failure rolls nothing back. */
+  readonly keep: Effect.Effect<void>
+  /** Marks the write as one that takes back an entry, and gives it that one's description. */
+  readonly reverses: (kind: "undo" | "redo", entry: Pick<Entry, "id" | "description">) => Effect.Effect<void>
+  /** The head of the linked worktree at a path and the files that only it has, or null. */
+  readonly worktreeAt: (path: string) => ReturnType<typeof inspectWorktree>
+  /** Deletes every entry of the journal, and gives their number. */
+  readonly clearJournal: Answer<number>
+}
+
+/** Runs one write, with the intent that its guard gave. */
+export type Transact = <A, E>(
+  write: (transaction: Transaction) => Effect.Effect<A, E, Scope.Scope>,
+) => Effect.Effect<A, E | Failure, LockHeld>
+
+const LONGEST_DESCRIPTION = 200
+
+const firstLine = (text: string): string => (text.split(/[\r\n]/, 1)[0] ?? "").slice(0, LONGEST_DESCRIPTION)
+
+const headingOf = ({ description, remote = false }: Intent, group: Heading["group"]): Heading => ({
+  version: VERSION,
+  id: newId(),
+  description: firstLine(description),
+  author: `${process.env.USER ?? process.env.USERNAME ?? ""}@${hostname()}`,
+  date: new Date().toISOString().replace(/\.\d+/, ""),
+  kind: "write",
+  reverses: null,
+  group: group && { ...group, description: firstLine(group.description) },
+  remote,
+})
+
+const begin = (tools: Tools, first: Heading) => {
+  const { writer, workingCopy, lock } = tools
+  const [into, synced] = [pendingOf(writer), new Set<string>()]
+  let heading = first
+  let [isOpen, isKept] = [false, false]
+  let done: Changes | null = null
+  /** Reads back what the latest step changed. It stays here until that has worked. */
+  let unread: Answer<Changes> | null = null
+
+  const settle = Effect.gen(function* () {
+    if (unread !== null) done = combine(done, yield* unread)
+    unread = null
+    workingCopy.forgetFiles()
+  }).pipe(Effect.uninterruptible)
+
+  const perform = <A, E>(
+    check: Answer<Checked>,
+    act: (step: Step) => Effect.Effect<A, E>,
+    readBack: (step: Step, exit: Exit.Exit<A, E>) => Answer<Changes>,
+  ) =>
+    Effect.gen(function* () {
+      if (unread !== null) yield* settle
+      const checked = yield* check
+      isOpen = true
+      yield* Effect.uninterruptible(openPending(writer))
+      const step = { ...checked, before: yield* observe(writer, workingCopy, checked.extent, { into }) }
+      yield* saveDraft(writer, { heading, done, extent: step.extent, before: step.before }, synced)
+      return yield* Effect.uninterruptibleMask((restore) =>
+        Effect.gen(function* () {
+          const exit = yield* Effect.exit(restore(act(step)))
+          if (!lock.isHeld()) workingCopy.forgetIndex()
+          unread = readBack(step, exit)
+          yield* Exit.isSuccess(exit) ? Effect.zipRight(restorePermissions(tools, step), settle) : Effect.ignore(settle)
+          return yield* exit
+        }),
+      )
+    })
+
+  const afterSuccess = { into, isOver: true }
+  /** Gives what could not be taken back. */
+  const undoChanges = (changes: Changes) =>
+    isKept || !changesAnything(changes)
+      ? Effect.succeed(changes)
+      : Effect.catchAll(rollBack(tools, changes), ({ message }) =>
+          Effect.as(Feedback.notice(`It could not be taken back: ${message}`), changes),
+        )
+  // A step that fails is taken back at once, so that the write can go on without it. The disk may be full, so nothing
+  // is copied.
+  const afterFailure = (step: Step) =>
+    Effect.flatMap(observedChanges(tools, step, false, { into: null, isOver: true }), undoChanges)
+
+  const transaction: Transaction = {
+    ...workingCopy,
+    lockIndex: lock.hold,
+    apply: (plan) =>
+      Effect.gen(function* () {
+        if ((plan.files?.size ?? 0) + (plan.index?.size ?? 0) > 0) yield* lock.hold
+        yield* perform(
+          checkPlan(tools, plan),
+          () => applyPlan(tools, plan),
+          (step, exit) =>
+            Exit.isSuccess(exit) ? appliedChanges(tools, step, plan, exit.value, afterSuccess) : afterFailure(step),
+        )
+      }).pipe(Effect.scoped),
+    run: (footprint, command) =>
+      perform(
+        checkFootprint(tools, footprint),
+        (step) => Effect.zipRight(workingCopy.store.flush, lock.around(command(writer, step.before))),
+        (step, exit) => {
+          if (Exit.isSuccess(exit)) return observedChanges(tools, step, true, afterSuccess)
+          const isRefused = Array.from(Cause.failures(exit.cause)).some((error) => footprint.isRefusal?.(error))
+          return isRefused ? Effect.succeed(noChanges(step.before)) : afterFailure(step)
+        },
+      ),
+    keep: Effect.sync(() => {
+      isKept = true
+    }),
+    reverses: (kind, { id, description }) =>
+      Effect.sync(() => {
+        heading = { ...heading, kind, reverses: id, description, group: null }
+      }),
+    worktreeAt: (path) => inspectWorktree(writer, path),
+    clearJournal: clearStored(writer),
+  }
+
+  /** Tells whether it added an entry. */
+  const end = (succeeded: boolean) =>
+    Effect.gen(function* () {
+      if (!isOpen) return false
+      yield* settle
+      const stays = succeeded || isKept
+      const left = succeeded || done === null ? done : yield* undoChanges(done)
+      const remote = heading.remote && stays
+      if (left === null || !(changesAnything(left) || remote || (succeeded && heading.reverses !== null))) {
+        return yield* Effect.as(discardPending(writer), false)
+      }
+      yield* record(workingCopy, { ...heading, remote, outcome: succeeded ? "done" : "failed" }, left, synced)
+      if (!stays) yield* Feedback.notice(`Some of its changes stay; undo ${heading.id} takes them back.`)
+      return true
+    })
+
+  return { transaction, end }
+}
+
+/** The transactions of one worktree. A write that cannot be recorded does not start. */
+export const transactions =
+  (writer: Writer): Transact =>
+  (write) =>
+    Effect.uninterruptibleMask((restore) =>
+      Effect.gen(function* () {
+        const tools = { writer, workingCopy: observer(writer), lock: indexLock(writer) }
+        yield* recover(tools)
+        const [intent, group] = [yield* LockHeld, yield* Grouping]
+        const part = group?.entries.get(writer.client.root) ?? 0
+        const { transaction, end } = begin(
+          tools,
+          headingOf(intent, group && { id: group.id, description: group.description, part }),
+        )
+        const exit = yield* Effect.exit(restore(Effect.scoped(write(transaction))))
+        yield* Effect.matchEffect(end(Exit.isSuccess(exit)), {
+          onSuccess: (added) => Effect.sync(() => added && group?.entries.set(writer.client.root, part + 1)),
+          onFailure: ({ message }) => Feedback.notice(`This write could not be recorded for undo: ${message}`),
+        })
+        return yield* exit
+      }),
+    ).pipe(explained)

@@ -1,0 +1,178 @@
+// The index and the files as they are. The disk is read by lstat and by its bytes, since git's status can be told to
+// overlook a file. Paths are raw.
+import { existsSync, type Stats, statSync } from "node:fs"
+import { join } from "node:path"
+import * as Effect from "effect/Effect"
+import { onIndex } from "../../git/command.js"
+import { isEnabled } from "../../git/config.js"
+import { setEntries, stageFromDisk } from "../../git/indexFile.js"
+import { entryIn, type Indexed, isEmptyBlob, readIndex, stagedAgainst } from "../../git/indexState.js"
+import { SUBMODULE, SYMLINK } from "../../git/modes.js"
+import { type ObjectStore, objectId, objectStore } from "../../git/objectStore.js"
+import { narrowToRaw } from "../../git/rawPaths.js"
+import { readHead } from "../../git/refUpdates.js"
+import { type Entry, entryAt, filesAt, isDirectory, sameEntry } from "../../git/treeObjects.js"
+import { privateIndex } from "../../git/untracked.js"
+import { EXECUTABLE_BIT } from "../../process/platform.js"
+import type { Answer } from "../common.js"
+import { attempt, folder } from "../folder.js"
+import type { Context } from "../git/context.js"
+import { copyOfIndex } from "../git/scratchIndex.js"
+import { covering, parentsOf } from "../paths.js"
+import { treeOf } from "../reader.js"
+import { type Head, limits } from "../undo/journal/entry.js"
+
+/** One worktree as one transaction sees it. */
+export interface WorkingCopy extends Context {
+  readonly store: ObjectStore
+  readonly head: Answer<Head>
+  /** The index at, under and above at least these paths. It is read again only once it has changed. */
+  readonly index: (paths: Iterable<string>) => Answer<ReadonlyMap<string, Indexed>>
+  /** What `git add` would stage for the file or link at each path. With `idsOnly`, it stores no content. */
+  readonly entries: (
+    paths: Iterable<string>,
+    options?: { readonly idsOnly?: boolean },
+  ) => Answer<ReadonlyMap<string, Entry | null>>
+  readonly isSparse: Answer<boolean>
+}
+
+/** The same with its memory, which the transaction keeps up to date. */
+export interface Observer extends WorkingCopy {
+  /** Notes what is at these paths, unless `entries` has. */
+  readonly watch: (paths: Iterable<string>) => void
+  /** Those of some paths at which something else is than when they were first seen. */
+  readonly changedSince: (paths: Iterable<string>) => ReadonlyArray<string>
+  readonly forgetFiles: () => void
+  readonly forgetIndex: () => void
+}
+
+// A directory changes with every file in it.
+const stamp = (stat: Stats | undefined): string =>
+  stat === undefined || stat.isDirectory() ? "" : `${stat.ino} ${stat.size} ${stat.mtimeMs} ${stat.ctimeMs}`
+
+export const isFileOrLink = (stat: Stats | undefined): stat is Stats =>
+  stat?.isFile() || stat?.isSymbolicLink() || false
+
+const modeOf = (stat: Stats): string =>
+  stat.isSymbolicLink() ? SYMLINK : stat.mode & EXECUTABLE_BIT ? "100755" : "100644"
+
+export const observer = (context: Context): Observer => {
+  const { client, git } = context
+  const store = objectStore(context)
+  const head = readHead(context)
+  const seen = new Map<string, string>()
+  let known: { stamp: string; covers: (path: string) => boolean; index: ReadonlyMap<string, Indexed> } | undefined
+
+  /** The directories above some paths at which the index may have a file. */
+  const doubtfulParents = (paths: ReadonlyArray<string>) =>
+    Effect.gen(function* () {
+      const [disk, parents] = [folder(client.root), parentsOf(paths)]
+      if (parents.size === 0) return []
+      const tree = yield* treeOf({ store }, (yield* head).id)
+      return yield* Effect.filter(parents, (dir) =>
+        Effect.zipWith(
+          attempt(() => disk.stat(dir)?.isDirectory()),
+          entryAt(store, tree, dir),
+          (isOnDisk, entry) => !isOnDisk || !isDirectory(entry),
+        ),
+      )
+    })
+
+  /** Only a second command tells an intent to add from an empty file. */
+  const markIntents = (index: Map<string, Indexed>) =>
+    Effect.gen(function* () {
+      const empty: Array<string> = []
+      for (const [path, { slots }] of index) if (isEmptyBlob(slots[0])) empty.push(path)
+      if (empty.length === 0) return
+      const { id } = yield* head
+      const committed = yield* filesAt(store, yield* treeOf({ store }, id), empty)
+      if (empty.every((path) => sameEntry(committed.get(path) ?? null, entryIn(index.get(path)?.slots)))) return
+      for (const { name, staged } of yield* stagedAgainst(git, client, id)) {
+        const found = index.get(name)
+        if (found !== undefined) index.set(name, { ...found, slots: staged })
+      }
+    })
+
+  const index: WorkingCopy["index"] = (wanted) =>
+    Effect.gen(function* () {
+      const paths = [...wanted]
+      if (paths.length === 0) return new Map()
+      const all = narrowToRaw(paths).length === 0 ? ["."] : [...paths, ...(yield* doubtfulParents(paths))]
+      const now = yield* attempt(() => stamp(statSync(join(client.gitDir, "index"), { throwIfNoEntry: false })))
+      if (known?.stamp === now && all.every(known.covers)) return known.index
+      const found = yield* Effect.tap(readIndex(git, ["--resolve-undo", ...narrowToRaw(all)]), markIntents)
+      known = { stamp: now, covers: covering(all), index: found }
+      return found
+    })
+
+  const watch: Observer["watch"] = (paths) => {
+    const disk = folder(client.root)
+    for (const path of paths) if (!seen.has(path)) seen.set(path, stamp(disk.stat(path)))
+  }
+
+  /** Has git convert files. One that is `doubted` is read even if its times say that it has not changed. */
+  const convert = (paths: ReadonlyArray<string>, doubted: ReadonlyMap<string, Entry>, idsOnly: boolean) =>
+    Effect.gen(function* () {
+      const scratch = onIndex(git, yield* copyOfIndex(context), { config: privateIndex })
+      yield* setEntries(
+        scratch,
+        Array.from(doubted, ([path, entry]) => ({ path, ...entry })),
+      )
+      yield* stageFromDisk(scratch, paths, { idsOnly })
+      return yield* readIndex(scratch, narrowToRaw(paths))
+    }).pipe(Effect.scoped)
+
+  const entries: WorkingCopy["entries"] = (wanted, { idsOnly = false } = {}) =>
+    Effect.gen(function* () {
+      const paths = [...wanted]
+      const indexed = yield* index(paths)
+      const disk = folder(client.root, paths)
+      const [found, doubted] = [new Map<string, Entry | null>(), new Map<string, Entry>()]
+      const unknown: Array<string> = []
+      yield* attempt(() => {
+        watch(paths)
+        for (const path of paths) {
+          const { slots, flags = [] } = indexed.get(path) ?? {}
+          const [stat, entry] = [disk.stat(path), entryIn(slots)]
+          if (!isFileOrLink(stat)) {
+            const isAsIndexed = stat === undefined ? flags.includes("skip-worktree") : entry?.mode === SUBMODULE
+            found.set(path, isAsIndexed ? entry : null)
+            continue
+          }
+          const bytes = entry !== null && stat.size <= limits.bytesOfCleanFile ? disk.read(path)?.bytes : undefined
+          const id = bytes && objectId(client.objectFormat, "blob", bytes)
+          if (id !== undefined && sameEntry(entry, { mode: modeOf(stat), id })) found.set(path, entry)
+          else {
+            unknown.push(path)
+            if (entry !== null && (id !== undefined || flags.length > 0)) doubted.set(path, entry)
+          }
+        }
+      })
+      if (unknown.length === 0) return found
+      const converted = yield* convert(unknown, doubted, idsOnly)
+      for (const path of unknown) found.set(path, entryIn(converted.get(path)?.slots))
+      return found
+    })
+
+  return {
+    ...context,
+    store,
+    head,
+    index,
+    entries,
+    isSparse: Effect.suspend(() =>
+      existsSync(join(client.gitDir, "info/sparse-checkout"))
+        ? isEnabled(git, "core.sparseCheckout")
+        : Effect.succeed(false),
+    ),
+    watch,
+    changedSince: (paths) => {
+      const disk = folder(client.root)
+      return [...paths].filter((path) => seen.has(path) && seen.get(path) !== stamp(disk.stat(path)))
+    },
+    forgetFiles: () => seen.clear(),
+    forgetIndex: () => {
+      known = undefined
+    },
+  }
+}

@@ -1,0 +1,158 @@
+// A linked worktree as a value: enough to tell that a write made it, and to bring it back after one removed it.
+import { existsSync, mkdirSync, readdirSync, statSync } from "node:fs"
+import { basename, dirname, join, resolve } from "node:path"
+import * as Effect from "effect/Effect"
+import { changes } from "../../git/changes.js"
+import { allOtherFiles, checkOutIndex, stagedAgainst } from "../../git/indexState.js"
+import { SUBMODULE } from "../../git/modes.js"
+import { toRaw } from "../../git/rawPaths.js"
+import type { Answer } from "../common.js"
+import { attempt, folder } from "../folder.js"
+import { type Context, makeWriter, type Writer } from "../git/context.js"
+import { parentsOf } from "../paths.js"
+import { isPrivate } from "../permissions.js"
+import { type Keeping, loadContents, saveStates } from "../undo/journal/contents.js"
+import { blobsOf, type Head, type Worktree } from "../undo/journal/entry.js"
+import { JOURNAL_DIRECTORY, readPart } from "../undo/journal/store.js"
+import type { Contents, WholeWorktree } from "./plan.js"
+import { observer, type WorkingCopy } from "./workingCopy.js"
+
+/** Tells a repository from its copies. */
+export const identity = ({ client }: Context): string => {
+  const { ino, birthtimeMs } = statSync(client.commonDir)
+  return `${ino} ${birthtimeMs}`
+}
+
+/** Uses the worktree at a path; null if this repository has none there. */
+const inWorktree = <A>(writer: Writer, path: string, use: (other: Writer) => Answer<A>): Answer<A | null> => {
+  const [, gitDir] = /^gitdir: ([^\n]+)/.exec(readPart(path, ".git")?.toString() ?? "") ?? []
+  if (gitDir === undefined || !existsSync(resolve(path, gitDir, "HEAD"))) return Effect.succeed(null)
+  return Effect.flatMap(writer.client.at(path), (other) =>
+    other.commonDir === writer.client.commonDir ? use(makeWriter(other, writer.fs)) : Effect.succeed(null),
+  ).pipe(Effect.scoped)
+}
+
+/** The files that a checkout of the index would not give: edited, untracked and ignored ones, and submodules' files. */
+const ownFiles = (other: WorkingCopy): Answer<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const { git, client } = other
+    const [changed, others, index] = yield* Effect.all([changes(git, []), allOtherFiles(git), other.index(["."])], {
+      concurrency: 3,
+    })
+    const disk = folder(client.root)
+    return yield* attempt(() => {
+      const edited = changed.map(({ path }) => path).filter((path) => index.has(path))
+      const hidden = [...index].flatMap(([path, { flags }]) =>
+        flags.length > 0 && (disk.stat(path) || !flags.includes("skip-worktree")) ? [path] : [],
+      )
+      const submodules = [...index].flatMap(([path, { slots }]) => (slots[0]?.startsWith(SUBMODULE) ? [path] : []))
+      return [
+        ...new Set([
+          // A directory in the place of a deleted file is there through its own files.
+          ...[...edited, ...hidden].filter((path) => !submodules.includes(path) || !disk.stat(path)?.isDirectory()),
+          ...others.flatMap((path) => disk.leaves(path.replace(/\/$/, ""))),
+          ...submodules.flatMap((path) => disk.leaves(path).filter((leaf) => leaf !== path)),
+        ]),
+      ]
+    })
+  })
+
+/** The head and the own files of the worktree at a path, or null. */
+export const inspectWorktree = (
+  writer: Writer,
+  path: string,
+): Answer<{ readonly head: Head; readonly files: ReadonlyArray<string> } | null> =>
+  inWorktree(writer, path, (other) => {
+    const workingCopy = observer(other)
+    return Effect.all({ head: workingCopy.head, files: ownFiles(workingCopy) })
+  })
+
+const outline = (other: WorkingCopy): Answer<Worktree> =>
+  Effect.map(Effect.all([other.head, attempt(() => identity(other))]), ([head, repository]) => ({
+    metadata: basename(other.client.gitDir),
+    head,
+    repository,
+    files: [],
+    metadataFiles: [],
+    objects: [],
+  }))
+
+const save = (other: WorkingCopy, keeping: Keeping): Answer<Worktree> =>
+  Effect.gen(function* () {
+    const { root, gitDir } = other.client
+    const worktree = yield* outline(other)
+    const head = worktree.head.id
+    const [own, tracked] = [yield* ownFiles(other), [...(yield* other.index(["."])).keys()]]
+    const disk = folder(root)
+    const closed = yield* attempt(() =>
+      [...parentsOf([...tracked, ...own]), ...tracked].filter((path) => isPrivate(disk.stat(path)?.mode ?? 0o777)),
+    )
+    const saving = { ...keeping, withDirectories: true }
+    const committed = { workingCopy: other, head }
+    const files = yield* saveStates(other, { ...saving, root, committed }, [...new Set([".git", ...own, ...closed])])
+    const names = yield* attempt(() =>
+      readdirSync(gitDir, "latin1")
+        .filter((name) => name !== JOURNAL_DIRECTORY)
+        .flatMap(folder(gitDir).leaves),
+    )
+    const staged = (yield* stagedAgainst(other.git, other.client, head)).flatMap(({ staged }) => blobsOf(staged))
+    return {
+      ...worktree,
+      mode: yield* attempt(() => statSync(root).mode & 0o7777),
+      files,
+      metadataFiles: yield* saveStates(other, { ...saving, root: gitDir }, names),
+      objects: head === null ? staged : [head, ...staged],
+    }
+  })
+
+/** Before a step, the worktree at a path with copies of its own files. After it, given `before`, whether it is whole. */
+export const observeWorktree = (
+  writer: Writer,
+  path: string,
+  keeping: Keeping,
+  before: Worktree | null | undefined,
+): Answer<Worktree | null> =>
+  inWorktree(writer, path, (other): Answer<Worktree | null> => {
+    if (before === undefined) return save(observer(other), keeping)
+    if (before === null) return outline(observer(other))
+    const disk = folder(path)
+    return attempt(() => (before.files.every(([name, state]) => state === null || disk.stat(name)) ? before : null))
+  })
+
+/** A saved worktree with its contents, from these entries' directories. */
+export const loadWorktree = (context: Context, dirs: ReadonlyArray<string>, saved: Worktree): Answer<WholeWorktree> =>
+  Effect.zipWith(
+    loadContents(context, dirs, saved.files),
+    loadContents(context, dirs, saved.metadataFiles),
+    (files, metadataFiles) => ({ ...saved, files, metadataFiles }),
+  )
+
+const put = (root: string, files: Contents, isThere: (name: string) => boolean) =>
+  attempt(() => {
+    const disk = folder(root)
+    const wanted = [...files].filter(([name]) => !isThere(name)).sort(([a], [b]) => (a < b ? -1 : 1))
+    for (const [name, content] of wanted)
+      if (content?.kind !== "file" && disk.stat(name)?.isDirectory() === false) disk.remove(name)
+    for (const [name, content] of wanted) {
+      if (content?.kind === "directory") disk.setMode(name, content.mode | 0o700)
+      else if (content !== null) disk.write(name, content)
+    }
+    for (const [name, content] of wanted.reverse()) if (content?.kind === "directory") disk.setMode(name, content.mode)
+  })
+
+/** Brings a worktree back. Of one whose removal stopped halfway, what is left stays as it is. */
+export const restoreWorktree = (writer: Writer, path: string, worktree: WholeWorktree): Answer<void> =>
+  Effect.gen(function* () {
+    const { files, metadataFiles, mode } = worktree
+    const metadata = join(writer.client.commonDir, "worktrees", worktree.metadata)
+    const left = yield* attempt(() => {
+      for (const dir of [metadata, dirname(path)]) mkdirSync(dir, { recursive: true })
+      if (!existsSync(path)) folder(dirname(path)).setMode(toRaw(basename(path)), mode ?? 0o755)
+      const disk = folder(path)
+      return new Set([...files.keys()].filter((name) => disk.stat(name) !== undefined))
+    })
+    yield* put(metadata, metadataFiles, () => false)
+    yield* put(path, files, (name) => name !== ".git" || left.has(name))
+    yield* inWorktree(writer, path, ({ git }) => checkOutIndex(git))
+    yield* put(path, files, (name) => name === ".git" || left.has(name))
+  })
