@@ -1,0 +1,409 @@
+// The ways in which a write has lost work, each with the same input on related writes.
+import { existsSync, statSync } from "node:fs"
+import { join } from "node:path"
+import { describe, expect } from "@effect/vitest"
+import { Effect, Either, Fiber } from "effect"
+import * as Feedback from "../../../../src/process/Feedback.js"
+import { eventually } from "../../../support/layouts.js"
+import { changesNothing, holdings, losesNothing } from "../../../support/lossless.js"
+import { matrix } from "../../../support/matrix.js"
+import { base, sh } from "../../../support/situations.js"
+import { template } from "../../../support/template.js"
+import { gits, hasTools, toolsDir } from "../../../support/tools.js"
+import { exists, hook, onEachGit } from "../../../support/writes.js"
+
+const SAVE = `save() { git add -A; git commit -qm "$1"; }; ignore() { echo "$1" >>.git/info/exclude; }; mkdir -p .git/info`
+const script = (...parts) => [SAVE, ...parts].join("\n")
+
+// `main` makes a change and reverts it. `side` and the stash make it again, and the current branch `topic` does not.
+const offering = template((PATH, start, change, ours) =>
+  Effect.tap(base({ env: { PATH } }), (box) =>
+    sh(
+      box,
+      script(
+        `echo kept >kept; ${start}; save start; ${change}; save change; git revert --no-edit HEAD
+        git switch -qc side; git revert --no-edit HEAD; git switch -qc topic main
+        git cherry-pick -n side; git stash -q; echo t >t; ${ours}; save topic`,
+      ),
+    ),
+  ),
+)
+
+/** Every write that brings that change to the disk. */
+const arrivals = {
+  merge: (repo) => repo.merge("side"),
+  rebase: (repo) => repo.rebase("side"),
+  "cherry-pick": (repo) => repo.cherryPick(["side"]),
+  revert: (repo) => repo.revert("main"),
+  drop: (repo) => repo.drop("main"),
+  restack: (repo) => repo.restack({ onto: "side" }),
+  checkout: (repo) => repo.checkout("side"),
+  "new branch": (repo) => repo.createBranch("new", { rev: "side", checkout: true }),
+  "move branch": (repo) => repo.moveBranch("topic", "side"),
+  restore: (repo, path) => repo.restore({ paths: [path], from: "side" }),
+  unstash: (repo) => repo.unstash(),
+}
+
+const EDIT_F = "sed -i s/^1$/side/ f"
+const nested = (path) => `git init -q ${path}; (cd ${path}; echo mine >own; git add own; git commit -qm own)`
+const mode = (box, path) => (statSync(join(box.dir, path)).mode & 0o777).toString(8)
+
+onEachGit("losing nothing", (given, minor) => {
+  /** A test of each write. The one named `first` runs on every git, and the others on the newest, in the matrix. */
+  const withEach = (writes, first, name, setup, check) => {
+    for (const [verb, write] of Object.entries(writes)) {
+      if (verb !== first && minor !== gits.at(-1).minor) continue
+      given(matrix(`${name}: ${verb}`, verb !== first), setup, (repo, box) => check(repo, box, write))
+    }
+  }
+
+  /** `change` arrives at `path`, in a working copy that `local` has made awkward. */
+  const arriving = (first, name, { start = ":", change = EDIT_F, ours = ":", local = ":", path = "f" }, check) =>
+    withEach(
+      arrivals,
+      first,
+      name,
+      ({ env }) => Effect.tap(offering(env.PATH, start, change, ours), (box) => sh(box, script(local))),
+      function* (repo, box, arrival) {
+        const write = arrival(repo, path)
+        yield* check ? Effect.gen(() => check(repo, box, write)) : losesNothing(repo, box, write)
+      },
+    )
+
+  // So a refusal below is for the obstacle, and not for a mistake in this file.
+  arriving("merge", "with nothing in the way, the change arrives", {}, function* (_, box, write) {
+    yield* write
+    expect(yield* box.read("f")).toMatch(/^side\n/)
+  })
+
+  describe("a refused or failed write changes nothing", () => {
+    for (const flag of ["assume-unchanged", "skip-worktree"]) {
+      arriving("merge", `an edit under ${flag}, and one in the way`, {
+        local: `git update-index --${flag} kept; echo hidden >>kept; sed -i s/^1$/mine/ f`,
+      })
+    }
+
+    if (hasTools) {
+      const lfs = join(toolsDir, "programs/bin/git-lfs")
+      const missing = {
+        start: `git config filter.lfs.process '"${lfs}" filter-process'; git config filter.lfs.required true
+          git config core.hooksPath /dev/null; mkdir d; echo 'big filter=lfs' >.gitattributes; echo 1 | tee d/a d/big d/gone`,
+        change: "echo 2 | tee d/a d/big d/z; rm d/gone",
+        local: "rm -r .git/lfs/objects",
+        path: "d",
+      }
+      arriving("drop", "a missing LFS object", missing, function* (_, box, write) {
+        expect((yield* changesNothing(box, write)).message).toMatch(/lfs|filter/i)
+      })
+    }
+
+    arriving("rebase", "a file in place of a directory", {
+      start: "mkdir d; echo x >d/x",
+      local: "rm -r d; echo mine >d; echo edited >>kept",
+    })
+  })
+
+  describe("what is on disk is saved or spared", () => {
+    for (const [kind, change] of Object.entries({ symlink: "ln -s kept lib", file: "echo theirs >lib" })) {
+      arriving("merge", `an ignored clone where a ${kind} arrives`, {
+        change,
+        local: `ignore lib; ${nested("lib")}`,
+        path: "lib",
+      })
+    }
+
+    const submodule = {
+      start: "mkdir lib; git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),lib",
+      change: "git rm -q --cached lib; rmdir lib; echo file >lib",
+      local:
+        "git clone -q . ../lib; rmdir lib; mv ../lib lib; git -C lib checkout -q $(git rev-parse :lib); echo mine | tee lib/f lib/new",
+      path: "lib",
+    }
+    arriving("restore", "an edited submodule where a file arrives", submodule, function* (repo, box, write) {
+      yield* losesNothing(repo, box, write)
+      expect([yield* box.read("lib/f"), exists(box, "lib/.git/HEAD")]).toEqual(["mine\n", true])
+    })
+
+    arriving("merge", "an ignored file where a renamed directory takes a new one", {
+      start: "mkdir old; seq 20 >old/a; seq 30 60 >old/b",
+      change: "echo theirs >old/x",
+      ours: "git mv old new",
+      local: "ignore new/x; echo mine >new/x",
+      path: "old",
+    })
+
+    const STOPPING = `git switch -qc side; echo side >f; save one; echo theirs >later; save two
+      git switch -q main; echo main >f; save main`
+    for (const [verb, stop] of Object.entries({
+      rebase: "git rebase main side",
+      "cherry-pick": "git cherry-pick side~1 side",
+    })) {
+      given(
+        `continuing a ${verb} whose next commit adds a file that is here and ignored`,
+        script(STOPPING, `! ${stop}; echo both >f; git add f; ignore later; echo mine >later`),
+        function* (repo, box) {
+          yield* losesNothing(repo, box, Feedback.collectNotices(repo.continueInProgress), function* ({ notices }) {
+            // Undo is no help to someone who is not told.
+            if ((yield* box.read("later")) !== "mine\n") expect(notices.join()).toContain("later")
+          })
+        },
+      )
+    }
+
+    given(
+      "aborting a rebase whose branch has a file that is here and ignored",
+      script(STOPPING, "! git rebase main side; ignore later; echo mine >later"),
+      function* (repo, box) {
+        yield* losesNothing(repo, box, repo.abortInProgress)
+      },
+    )
+
+    withEach(
+      {
+        stash: (repo) => repo.stash(),
+        "stash of that path": (repo) => repo.stash({ paths: ["f"] }),
+        restore: (repo) => repo.restore({ paths: ["f"] }),
+        rebase: (repo) => repo.rebase("side"),
+        merge: (repo) => repo.merge("side"),
+      },
+      "stash",
+      "a directory with an ignored file in place of a tracked file",
+      script(
+        "git switch -qc side; echo s >s; save side; git switch -q main; echo m >m; save main",
+        "ignore .env; rm f; mkdir f; echo secret >f/.env",
+      ),
+      function* (repo, box, write) {
+        yield* losesNothing(repo, box, write(repo))
+      },
+    )
+
+    const untracked = { start: "echo secret >.env", local: "git rm -q --cached .env; ignore .env" }
+    arriving(
+      "rebase",
+      "a file that left the index and is ignored stays on disk",
+      untracked,
+      function* (repo, box, write) {
+        yield* losesNothing(repo, box, write, function* () {
+          expect(yield* box.read(".env")).toBe("secret\n")
+        })
+      },
+    )
+  })
+
+  describe("another program's work is never ours", () => {
+    const WAIT = "touch ~/reached; while [ -d ~ ] && [ ! -e ~/go ]; do sleep 0.02; done"
+    const REMOTE = `git switch -qc side; echo s >s; save side; git switch -q main; git clone -q --bare . ../origin.git
+      git remote add origin ../origin.git; git branch earlier; echo m >m; save main
+      git config remote.origin.uploadpack '${WAIT}; git upload-pack'
+      git config remote.origin.receivepack '${WAIT}; git receive-pack'`
+
+    for (const [name, slowHook, write] of [
+      ["a fetch", null, (repo) => repo.fetch()],
+      ["a fetch of a ref", null, (repo) => repo.fetchRef({ remote: "origin", ref: "refs/heads/side", branch: "got" })],
+      ["a push", null, (repo) => repo.push({ branch: "earlier" })],
+      ["a merge's hook", "post-merge", (repo) => repo.merge("side")],
+      ["a checkout's hook", "post-checkout", (repo) => repo.checkout("side")],
+      ["a new branch's hook", "post-checkout", (repo) => repo.createBranch("new", { rev: "side", checkout: true })],
+    ]) {
+      given(
+        `a plain commit during ${name} survives our undo`,
+        script(REMOTE, slowHook ? hook(slowHook, WAIT) : ""),
+        function* (repo, box) {
+          const writing = yield* Effect.fork(write(repo))
+          yield* eventually(() => existsSync(join(box.home, "reached")))
+          yield* sh(box, "echo theirs >foreign; git add foreign; git commit -qm foreign")
+          const [branch, commit] = [yield* box.git("branch", "--show-current"), yield* box.git("rev-parse", "HEAD")]
+          yield* sh(box, "touch ~/go")
+          yield* Fiber.join(writing)
+          const undone = yield* Effect.either(repo.undo)
+          if (Either.isLeft(undone)) expect(undone.left._tag).toBe("RepoError")
+          expect(yield* box.git("rev-parse", branch)).toBe(commit)
+          yield* box.git("switch", branch)
+          expect([yield* box.read("foreign"), yield* box.git("status", "--porcelain")]).toEqual(["theirs\n", ""])
+        },
+      )
+    }
+
+    withEach(
+      {
+        restack: (repo) => repo.restack(),
+        amend: (repo) => repo.amend({ message: "other" }),
+        drop: (repo) => repo.drop("HEAD"),
+        "move branch": (repo) => repo.moveBranch("top", "main"),
+        "delete branch": (repo) => repo.deleteBranch("top", { force: true }),
+        "rename branch": (repo) => repo.renameBranch("top", "other"),
+      },
+      "restack",
+      "a branch that another worktree is rebasing stays",
+      script(`git switch -qc low; echo l >l; save low; git switch -qc top; echo t >t; save top
+        git switch -q main; echo m >m; save main; git switch -q low
+        git worktree add -q ../w top; ! git -C ../w rebase --exec false HEAD~1`),
+      function* (repo, box, write) {
+        const top = yield* box.git("rev-parse", "top")
+        yield* losesNothing(repo, box, write(repo), function* () {
+          expect(yield* box.git("rev-parse", "top")).toBe(top)
+        })
+        expect(yield* sh(box, "cd ../w; git rebase --continue >&2; git branch --show-current")).toBe("top")
+      },
+    )
+  })
+
+  describe("an ignored file stays ignored, and a private one private", () => {
+    given(
+      "a rule that is not committed yet, through a stash and back",
+      "echo .env >.gitignore; echo secret >.env",
+      function* (repo, box) {
+        yield* Effect.all([repo.stash(), repo.unstash(), repo.commit({ paths: ["."], message: "all" })])
+        expect([yield* box.git("ls-files"), yield* box.read(".env")]).toEqual([".gitignore\nf", "secret\n"])
+      },
+    )
+
+    const keepsModes = function* (repo, box, write) {
+      yield* write
+      expect(exists(box, "private/key")).toBe(false)
+      yield* repo.undo
+      expect([mode(box, "private"), mode(box, "private/key")]).toEqual(["700", "600"])
+    }
+    const [KEY, CLOSE] = ["mkdir private; echo secret >private/key", "chmod 700 private; chmod 600 private/key"]
+    withEach(
+      { restore: (repo) => repo.restore({ paths: ["private/key"] }), stash: (repo) => repo.stash() },
+      "restore",
+      "undo gives a new file's directory its mode back",
+      `${KEY}; ${CLOSE}`,
+      (repo, box, write) => keepsModes(repo, box, write(repo)),
+    )
+    arriving(
+      "checkout",
+      "undo gives a tracked file's directory its mode back",
+      { start: KEY, change: "rm -r private", local: CLOSE, path: "private" },
+      keepsModes,
+    )
+  })
+
+  describe("bytes are exact", () => {
+    const utf16 = (text) => Buffer.from(`\ufeff${text}`, "utf16le")
+    const encoded = (box) =>
+      Effect.gen(function* () {
+        yield* box.write(".gitattributes", "u working-tree-encoding=UTF-16\n")
+        for (const [text, move] of [
+          ["base", "git switch -qc side"],
+          ["side", "git switch -q main"],
+          ["main", ":"],
+        ]) {
+          yield* Effect.zipRight(box.write("u", utf16(`${text}\n`)), sh(box, script(`save ${text}; ${move}`)))
+        }
+        return box
+      })
+    withEach(
+      { merge: arrivals.merge, rebase: arrivals.rebase, "cherry-pick": arrivals["cherry-pick"] },
+      "merge",
+      "markers in a UTF-16 file are not committed",
+      encoded,
+      function* (repo, box, write) {
+        expect((yield* write(repo)).outcome).toBe("conflicts")
+        const finish = Effect.zipRight(repo.resolveConflict("u", "file"), repo.continueInProgress)
+        expect(yield* Effect.flip(finish)).toMatchObject({ reason: "Conflicted" })
+        yield* Effect.zipRight(box.write("u", utf16("both\n")), finish)
+        expect(yield* box.git("show", "main:u")).toBe("both")
+      },
+    )
+  })
+
+  describe("a write does all that was asked, or says so", () => {
+    for (const flag of ["skip-worktree", "assume-unchanged"]) {
+      const hidden = script(`echo g >g; save g; git update-index --${flag} f; echo edited | tee f g`)
+      withEach(
+        {
+          commit: (repo) => repo.commit({ paths: ["f", "g"], message: "both" }),
+          amend: (repo) => repo.amend({ paths: ["f", "g"] }),
+        },
+        "commit",
+        `a named file under ${flag} is recorded`,
+        hidden,
+        function* (repo, box, write) {
+          yield* write(repo)
+          expect(yield* box.git("show", "HEAD:f", "HEAD:g")).toBe("edited\nedited")
+        },
+      )
+      withEach(
+        { restore: (repo) => repo.restore({ paths: ["f", "g"] }), stash: (repo) => repo.stash({ paths: ["f", "g"] }) },
+        "restore",
+        `a named file under ${flag} is not passed over`,
+        hidden,
+        function* (repo, box, write) {
+          yield* losesNothing(repo, box, write(repo), function* () {
+            expect(yield* box.read("f")).toMatch(/^1\n/)
+          })
+        },
+      )
+    }
+
+    withEach(
+      {
+        amend: (repo) => repo.amend({ paths: ["b"] }),
+        reword: (repo) => repo.amend({ message: "other" }),
+        absorb: (repo) => repo.absorb(),
+        squash: (repo) => repo.squash("HEAD"),
+        split: (repo) => repo.split("HEAD", { paths: ["c"], message: "lower" }),
+        drop: (repo) => repo.drop("HEAD~1"),
+      },
+      "amend",
+      "a child branch with an old committer date follows",
+      script(`git switch -qc topic; echo a >a; save a; echo b | tee b c; save b; git switch -qc child; echo d >d
+        git add d; GIT_COMMITTER_DATE=2020-01-01T00:00:00Z git commit -qm child; git switch -q topic; echo edited >b`),
+      function* (repo, box, write) {
+        const old = yield* box.git("rev-parse", "topic")
+        yield* write(repo)
+        const [topic, below] = (yield* box.git("rev-parse", "topic", "child~1")).split("\n")
+        expect([topic === old, below]).toEqual([false, topic])
+      },
+    )
+
+    given(
+      "an absorb with a hunk in a merge=binary file does what its dry run said",
+      script(`echo 'f merge=binary' >.gitattributes; echo g >g; save start; git switch -qc topic
+        sed -i s/^1$/one/ f; echo one >g; save one; sed -i s/^9$/nine/ f; save nine; sed -i s/one/fixed/ f g`),
+      function* (repo, box) {
+        const placed = ({ absorbed, left }) => ({ absorbed, left })
+        const before = yield* holdings(box)
+        const planned = placed(yield* repo.absorb({ dryRun: true }))
+        expect(yield* holdings(box)).toEqual(before)
+        expect(placed(yield* repo.absorb())).toEqual(planned)
+        expect(yield* box.git("show", "HEAD~1:g")).toBe("fixed")
+      },
+    )
+  })
+
+  describe("git decides a merge of lines", () => {
+    // One letter to a line. Lined up at their unique lines these look apart, and in git's diff they overlap.
+    for (const [old, ours, theirs] of [
+      ["beab", "be", "bae"],
+      ["dfbfcad", "dfbad", "dfbaefc"],
+      ["baddc", "dfaabddc", "bddc"],
+    ]) {
+      const put = (letters, file = "f") => `printf '%s\\n' ${[...letters].join(" ")} >${file}`
+      const sides = `${put(old, "../old")}; ${put(ours, "../ours")}; ${put(theirs, "../theirs")}`
+      for (const [verb, history, write] of [
+        [
+          "drop",
+          `${put(ours)}; save ours; ${put(old)}; save old; ${put(theirs)}; save theirs`,
+          (repo) => repo.drop("HEAD~1"),
+        ],
+        [
+          "amend",
+          `${put(old)}; save old; git switch -qc child; ${put(theirs)}; save theirs; git switch -q main; ${put(ours)}`,
+          (repo) => repo.amend({ paths: ["f"] }),
+        ],
+      ]) {
+        given(
+          `${verb} conflicts where ${old} became ${ours} and ${theirs}`,
+          script(sides, history),
+          function* (repo, box) {
+            expect(yield* sh(box, "git merge-file -p ../ours ../old ../theirs || :")).toContain("<<<<<<<")
+            expect(yield* changesNothing(box, write(repo))).toMatchObject({ reason: "Conflicted" })
+          },
+        )
+      }
+    }
+  })
+})
