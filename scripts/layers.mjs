@@ -1,4 +1,5 @@
-// Holds src/ to the layers of docs/architecture.md: imports point down only, and form no cycle.
+// Holds src/ to the layers of docs/architecture.md: imports point down only, and form no cycle. And within repo/,
+// only a transaction can reach the disk or start a command of its own choice. The types cover the clients' writes.
 import { existsSync, readdirSync, readFileSync } from "node:fs"
 import { dirname, join, sep } from "node:path"
 
@@ -26,6 +27,18 @@ const layers = {
 /** Packages that one layer keeps to itself. */
 const owners = { "@modelcontextprotocol/": "mcp" }
 
+/** The ways to change a repository that no type can rule out. */
+const WRITES = [
+  /\bfs\s*\.(?:write|append|rename|remove|rm|unlink|truncate|copy|link|symlink|chmod|chown|utimes|open|sink|makeDirectory)\w*/g,
+  /(?<=^import (?!type )[^"]*)(?:\* as \w+|\b(?!type\b|exists|l?stat|read|watch\b|FSWatcher\b|from\b)\w+)(?=[^"]*"(?:node:)?fs(?:\/promises)?")/gm,
+  /\bgit\s*\.run\(|\brunRaw\(|\bclient\s*\.run\(|\bwrites: "/g,
+  /(?<=^import [^"]*)\b(?:writableFolder|replaceFile|writeSynced|makeSharedDirectory|makeWriter|plumbingOf|applyPlan)\b(?=[^"]*")/gm,
+]
+
+/** Where those may be used: the transactions, what they are built from, and the making of a repository. */
+const MAY_WRITE =
+  /^repo\/(?:(?:jj\/)?transaction\/|undo\/journal\/|clone\/|(?:lock|disk|folder|jj\/pin|git\/context|(?:git|jj)\/backend)\.ts$)/
+
 const root = process.argv[2] ?? "src"
 const layerOf = (file) => (file.includes(sep) ? file.split(sep)[0] : null)
 const reaches = (from, to) => from === to || layers[from].some((below) => reaches(below, to))
@@ -41,7 +54,13 @@ for (const file of readdirSync(root, { recursive: true }).filter((path) => /\.ts
     continue
   }
   graph.set(file, [])
-  for (const [, loaded, lazy] of readFileSync(join(root, file), "utf8").matchAll(IMPORT)) {
+  const source = readFileSync(join(root, file), "utf8")
+  if (layer === "repo" && !MAY_WRITE.test(file.replaceAll(sep, "/"))) {
+    for (const [use] of WRITES.flatMap((pattern) => [...source.matchAll(pattern)])) {
+      problems.push(`${file} uses ${use.replace(/[\s(]/g, "")} outside a transaction.`)
+    }
+  }
+  for (const [, loaded, lazy] of source.matchAll(IMPORT)) {
     const name = loaded ?? lazy
     const owner = Object.entries(owners).find(([prefix]) => name.startsWith(prefix))?.[1] ?? layer
     if (owner !== layer) problems.push(`${file} imports ${name}, which only ${owner}/ may.`)

@@ -5,29 +5,40 @@ import { Sandbox } from "../src/testing/index.js"
 import { live } from "./support/layouts.js"
 import { projectRoot } from "./support/tools.js"
 
-live("the layer check names each import that points up or sideways, and each cycle", function* () {
-  const box = yield* Sandbox.empty()
-  const files = {
-    "cli/down.ts": 'import { a } from "../process/a.js"\nimport "../version.js"',
-    "repo/branches/down.ts": 'import { a } from "../git/backend.js"',
-    "git/up.ts": 'import type {\n  Repo,\n} from "../repo/Repo.js"',
-    "git/lazy.ts": 'const load = () => import("../jj/Jj.js")',
-    "forge/sideways.ts": 'export * from "../repo/Repo.js"',
-    "cli/sdk.ts": 'import { Server } from "@modelcontextprotocol/sdk/server/index.js"',
-    "diff/a.ts": 'import "./b.js"',
-    "diff/b.ts": 'import "./a.js"',
-    "unknown/a.ts": "",
-  }
-  for (const [path, source] of Object.entries(files)) yield* box.write(path, source)
-  const script = join(projectRoot, "scripts/layers.mjs")
-  const { status, stderr } = spawnSync(process.execPath, [script, box.dir], { encoding: "utf8" })
-  expect(status).toBe(1)
-  expect(stderr.trimEnd().split("\n").sort()).toEqual([
-    "A cycle: diff/a.ts > diff/b.ts > diff/a.ts.",
-    "cli/sdk.ts imports @modelcontextprotocol/sdk/server/index.js, which only mcp/ may.",
-    "forge/sideways.ts imports repo/Repo.ts, which is not below forge/.",
-    "git/lazy.ts imports jj/Jj.ts, which is not below git/.",
-    "git/up.ts imports repo/Repo.ts, which is not below git/.",
-    "unknown/a.ts is in no layer; add unknown to scripts/layers.mjs.",
-  ])
-})
+live(
+  "the layer check names each import that points up or sideways, each cycle, and each write outside a transaction",
+  function* () {
+    const box = yield* Sandbox.empty()
+    const files = {
+      "cli/down.ts": 'import { a } from "../process/a.js"\nimport "../version.js"',
+      "repo/branches/down.ts": 'import { a } from "../git/backend.js"',
+      "git/up.ts": 'import type {\n  Repo,\n} from "../repo/Repo.js"',
+      "git/lazy.ts": 'const load = () => import("../jj/Jj.js")',
+      "forge/sideways.ts": 'export * from "../repo/Repo.js"',
+      "cli/sdk.ts": 'import { Server } from "@modelcontextprotocol/sdk/server/index.js"',
+      "diff/a.ts": 'import "./b.js"',
+      "diff/b.ts": 'import "./a.js"',
+      "unknown/a.ts": "",
+      "repo/tags/reads.ts": 'import { existsSync, readdirSync, type Stats } from "node:fs"\ntx.run({}, fs.readFile(a))',
+      "repo/tags/disk.ts": 'import {\n  statSync,\n  rmSync,\n} from "node:fs"\nfs.writeFileString(a, b)',
+      "repo/tags/argv.ts": 'import { writableFolder } from "../folder.js"\ngit.run({ args: ["tag", "-d", name] })',
+      "repo/transaction/apply.ts": 'import * as fs from "node:fs"\nfs.rmSync(a)',
+    }
+    for (const [path, source] of Object.entries(files)) yield* box.write(path, source)
+    const script = join(projectRoot, "scripts/layers.mjs")
+    const { status, stderr } = spawnSync(process.execPath, [script, box.dir], { encoding: "utf8" })
+    expect(status).toBe(1)
+    expect(stderr.trimEnd().split("\n").sort()).toEqual([
+      "A cycle: diff/a.ts > diff/b.ts > diff/a.ts.",
+      "cli/sdk.ts imports @modelcontextprotocol/sdk/server/index.js, which only mcp/ may.",
+      "forge/sideways.ts imports repo/Repo.ts, which is not below forge/.",
+      "git/lazy.ts imports jj/Jj.ts, which is not below git/.",
+      "git/up.ts imports repo/Repo.ts, which is not below git/.",
+      "repo/tags/argv.ts uses git.run outside a transaction.",
+      "repo/tags/argv.ts uses writableFolder outside a transaction.",
+      "repo/tags/disk.ts uses fs.writeFileString outside a transaction.",
+      "repo/tags/disk.ts uses rmSync outside a transaction.",
+      "unknown/a.ts is in no layer; add unknown to scripts/layers.mjs.",
+    ])
+  },
+)

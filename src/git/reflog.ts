@@ -2,9 +2,9 @@ import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { ProcessError } from "../process/ProcessError.js"
 import { revision } from "./arguments.js"
-import type { Commands } from "./command.js"
+import type { Answer, Commands, Plumbing } from "./command.js"
 import { presentation } from "./log.js"
-import { isoDate, requireParsed } from "./records.js"
+import { isoDate, parseAll, records, requireParsed } from "./records.js"
 
 /** One move of a ref. */
 export interface ReflogEntry {
@@ -20,6 +20,8 @@ export interface ReflogReads {
   readonly reflog: (ref: string) => Stream.Stream<ReflogEntry, ProcessError>
 }
 
+const WALK = ["log", "--walk-reflogs", "--date=iso-strict", "--format=%H %gd %gs", ...presentation]
+
 const parseEntry = (row: string): ReflogEntry | null => {
   const [, id, date, description = ""] = /^([0-9a-f]+) \S*@\{(\S+)\} (.*)$/s.exec(row) ?? []
   return id === undefined || date === undefined ? null : { id, date: isoDate(date), description }
@@ -30,7 +32,7 @@ export const reflogReads = (git: Commands): ReflogReads => ({
     revision(ref).pipe(
       Effect.map((name) =>
         git.stream({
-          args: ["log", "--walk-reflogs", "--date=iso-strict", "--format=%H %gd %gs", ...presentation, name, "--"],
+          args: [...WALK, name, "--"],
           env: { GIT_FLUSH: "0" },
         }),
       ),
@@ -40,3 +42,9 @@ export const reflogReads = (git: Commands): ReflogReads => ({
       Stream.mapEffect((row) => requireParsed("log", parseEntry(row))),
     ),
 })
+
+/** The newest entries of the log of a ref that exists. There are none where reflogs are off. */
+export const latestMoves = (git: Plumbing, ref: string, limit: number): Answer<ReadonlyArray<ReflogEntry>> =>
+  Effect.flatMap(git.run({ args: [...WALK, `-${limit}`, ref, "--"] }), ({ stdout }) =>
+    requireParsed("log", parseAll(records(stdout, "\n"), parseEntry)),
+  )

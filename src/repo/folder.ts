@@ -30,15 +30,19 @@ export interface Folder {
   readonly read: (path: string) => Content | null
   /** The path itself or, for a directory with entries, all under it that has none. */
   readonly leaves: (path: string) => ReadonlyArray<string>
+  readonly isEmptyDirectory: (path: string) => boolean
+}
+
+/** The same with the means to change them, which only a transaction may use. */
+export interface WritableFolder extends Folder {
   /** Replaces what is there, an empty tree of directories too, in one step. */
   readonly write: (path: string, content: Content) => void
-  readonly isEmptyDirectory: (path: string) => boolean
   /** Removes a file, a link or an empty tree of directories. */
   readonly unlink: (path: string) => void
-  /** Gives a directory, which is made if need be, or a file these permissions. */
-  readonly setMode: (path: string, mode: number) => void
   /** As `unlink`, and also removes the directories that this leaves empty, as git does. */
   readonly remove: (path: string) => void
+  /** Gives a directory, which is made if need be, or a file these permissions. */
+  readonly setMode: (path: string, mode: number) => void
 }
 
 // Windows lets few users make a link, and git then writes its target as a file.
@@ -55,7 +59,7 @@ const link = (target: Uint8Array, path: Buffer): void => {
  * It remembers which directories exist, so make a new one after another program has run. Where two of `among` are
  * one file, as after a rename that changed only the case, the file is there only under the name that the disk has.
  */
-export const folder = (root: string, among: ReadonlyArray<string> = []): Folder => {
+export const writableFolder = (root: string, among: ReadonlyArray<string> = []): WritableFolder => {
   const at = rawPathIn(root)
   const directories = new Set(["."])
   const isDirectory = (path: string): boolean => {
@@ -83,7 +87,7 @@ export const folder = (root: string, among: ReadonlyArray<string> = []): Folder 
     return names.flatMap((name) => leaves(posix.join(path, name)))
   }
 
-  const unlink: Folder["unlink"] = (path) => {
+  const unlink: WritableFolder["unlink"] = (path) => {
     const found = stat(path)
     if (found === undefined) return
     if (!found.isDirectory()) return fs.unlinkSync(at(path))
@@ -96,7 +100,7 @@ export const folder = (root: string, among: ReadonlyArray<string> = []): Folder 
     for (const dir of [...parentsOf([path])].reverse()) if (!isDirectory(dir)) fs.mkdirSync(at(dir))
   }
 
-  const remove: Folder["remove"] = (path) => {
+  const remove: WritableFolder["remove"] = (path) => {
     if (stat(path) === undefined) return
     unlink(path)
     for (const parent of parentsOf([path])) {
@@ -141,3 +145,6 @@ export const folder = (root: string, among: ReadonlyArray<string> = []): Folder 
     },
   }
 }
+
+/** The same, for reading. */
+export const folder: (...where: Parameters<typeof writableFolder>) => Folder = writableFolder

@@ -1,5 +1,5 @@
 // git and jj make each file and directory anew with the default permissions, which would open a private one to everybody.
-import type { Folder } from "./folder.js"
+import type { WritableFolder } from "./folder.js"
 
 /** A new mode without the access that an old one denied to the group and to others. Who could read may also execute. */
 const narrowed = (mode: number, old: number): number => mode & (~0o077 | old | ((old & 0o044) >> 2))
@@ -9,7 +9,7 @@ export const isPrivate = (mode: number): boolean => (mode & 0o044) !== 0o044
 
 /** Narrows files and directories to the modes that they had. Tells whether that changed a file. */
 export const keepPrivate = (
-  disk: Folder,
+  disk: WritableFolder,
   modes: Iterable<readonly [string, number]>,
   kind: "file" | "directory" | "any" = "any",
 ): boolean => {

@@ -1,10 +1,15 @@
 // Compiled by gate.test.ts, never run.
+
 import * as Effect from "effect/Effect"
+import { setEntries } from "../../src/git/indexFile.js"
+import { swapRefs } from "../../src/git/refUpdates.js"
 import { value } from "../../src/operations/Operation.js"
 import { none, onRepo } from "../../src/operations/repo/define.js"
 import type { RepoBackend } from "../../src/repo/backend.js"
 import { type Guard, noPaths } from "../../src/repo/guard.js"
+import type { Context as JjContext } from "../../src/repo/jj/context.js"
 import type { Repo } from "../../src/repo/service.js"
+import type { Transaction } from "../../src/repo/transaction/transaction.js"
 
 const definition = {
   name: "repo_nothing",
@@ -36,3 +41,19 @@ offer({ log: methods.log })
 offer({ deleteTag: methods.deleteTag })
 // @ts-expect-error: a write that is guarded as a read takes no lock
 offer({ deleteTag: (name) => guard.read(noPaths, () => methods.deleteTag(name)) })
+
+declare const tx: Transaction
+declare const onJj: JjContext
+tx.run({ refs: ["refs/tags/v1"] }, ({ client }) => client.deleteTag("v1"))
+tx.run({}, ({ git }) => swapRefs(git, [], ""))
+// @ts-expect-error: outside a step, the client only reads
+tx.client.deleteTag("v1")
+// @ts-expect-error: and runs no command as given
+tx.client.run(["tag", "-d", "v1"])
+// @ts-expect-error: the plumbing moves no ref
+swapRefs(tx.git, [], "")
+// @ts-expect-error: and changes no index
+setEntries(tx.git, [])
+onJj.jj.status()
+// @ts-expect-error: on jj, only the body of a transaction can write
+onJj.jj.abandon("@")

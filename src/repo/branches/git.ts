@@ -1,7 +1,9 @@
 import * as Effect from "effect/Effect"
 import { revision } from "../../git/arguments.js"
 import { moveOtherBranch } from "../../git/branches.js"
+import { isEnabled } from "../../git/config.js"
 import { postCheckout } from "../../git/hooks.js"
+import { SUBMODULE } from "../../git/modes.js"
 import { branchName } from "../../git/refName.js"
 import { readHead, readRef } from "../../git/refUpdates.js"
 import * as Feedback from "../../process/Feedback.js"
@@ -54,7 +56,9 @@ const hookFailed = (said: string) => Feedback.notice(`The switch was made, but t
 const switchTo = (tx: Transaction, target: Head, command: (writer: Writer) => Answer<void>, more: Footprint = {}) =>
   Effect.gen(function* () {
     const files = yield* filesOfCheckout(tx, (yield* tx.head).id, target.id)
-    yield* tx.run({ ...more, files, head: endsAt(target) }, (writer) =>
+    const recurses =
+      files.some(({ after }) => after?.mode === SUBMODULE) && (yield* isEnabled(tx.git, "submodule.recurse"))
+    yield* tx.run({ ...more, files, recurses, head: endsAt(target) }, (writer) =>
       Effect.catchTag(command(writer), "ProcessExit", (error) =>
         Effect.flatMap(tx.head, ({ ref, id }) =>
           error.exitCode === 1 && ref === target.ref && (ref !== null || id === target.id)
@@ -73,9 +77,9 @@ const switchToRemote = (tx: Transaction, name: string) =>
     const preferred = ids[remotes.indexOf((yield* tx.client.getConfig("checkout.defaultRemote")) ?? "")]
     const found = ids.filter((id) => id !== null)
     const id = preferred ?? (found.length === 1 ? found[0] : undefined) ?? (yield* tx.head).id
-    const config = [`branch.${name}`, ...remotes.map((remote) => `remote.${remote}`)]
-    const command = (writer: Writer) => Effect.zipRight(trackFetched(writer, name), writer.client.switchBranch(name))
-    yield* switchTo(tx, { ref: refOf(name), id }, command, { newRefs: [refOf(name)], config })
+    yield* tx.run({ config: remotes.map((remote) => `remote.${remote}`) }, (writer) => trackFetched(writer, name))
+    const made = { newRefs: [refOf(name)], config: [`branch.${name}`] }
+    yield* switchTo(tx, { ref: refOf(name), id }, ({ client }) => client.switchBranch(name), made)
   })
 
 const checkout = (tx: Transaction, reference: string) =>

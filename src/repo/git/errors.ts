@@ -8,7 +8,7 @@ import {
   ProcessExit,
 } from "../../process/ProcessError.js"
 import { NO_CREDENTIAL, noCredential } from "../messages.js"
-import { diskError, RepoError } from "../RepoError.js"
+import { diskError, RepoError, type RepoErrorReason } from "../RepoError.js"
 import { type Row, refusals } from "./refusals.js"
 
 /** The error for a read or write that needs files on disk. */
@@ -129,6 +129,21 @@ export const toRepoError = <E>(error: E | ProcessError): E | ProcessError | Repo
     if (match !== null) return new RepoError({ reason, message: message(...match.slice(1)) })
   }
   return error
+}
+
+// git says these before it starts, where another operation is in progress or a name is taken.
+const BUSY =
+  /^(?:fatal|error): (?:You have not concluded|It seems that there is already a rebase|.* is already in progress|\w[\w-]* is not possible because you have unmerged|remote \S+ already exists)/m
+const UNTOUCHED: ReadonlyArray<RepoErrorReason> = ["AlreadyExists", "InUse", "InProgress", "NotMerged", "NotFound"]
+
+/** Whether git refused before it changed anything. What has changed then is another program's work. */
+export const isRefusal = (error: unknown): boolean => {
+  if (!(error instanceof ProcessExit)) return false
+  const refusal = toRepoError(error)
+  return (
+    BUSY.test(error.stderr) ||
+    (refusal instanceof RepoError && UNTOUCHED.includes(refusal.reason) && !/^Not committing merge/m.test(error.stderr))
+  )
 }
 
 /** Gives an effect's failures their reasons. */

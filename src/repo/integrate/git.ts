@@ -42,7 +42,7 @@ const resume = (tx: Transaction, kind: "merge" | "cherryPick" | "revert") =>
       ...(yield* autostashed(tx)),
       files: yield* filesOfSequence(tx, base, todo, Number(mainline)),
       base,
-      head: loggedAs(tx, /^(commit \((merge|cherry-pick)\): |commit: Re(vert|apply) |cherry-pick: |revert: )/),
+      ...loggedAs(tx, /^(commit \((merge|cherry-pick)\): |commit: Re(vert|apply) |cherry-pick: |revert: )/),
       operation: true,
     }
     const ended = yield* tx.run(footprint, (writer) =>
@@ -66,7 +66,7 @@ const resumePatches = (tx: Transaction) =>
       )
     }
     // No footprint is known, but git applies no patch over an edit or over a file that it does not track.
-    const footprint = { base: yield* stagedTree(tx), head: loggedAs(tx, /^am: /), operation: true }
+    const footprint = { base: yield* stagedTree(tx), ...loggedAs(tx, /^am: /), operation: true }
     return yield* report(tx, (yield* tx.head).id, yield* tx.run(footprint, ({ client }) => client.continue("am")))
   })
 

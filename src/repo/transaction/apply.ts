@@ -11,7 +11,7 @@ import { scratchDirectory } from "../../git/scratch.js"
 import type { TreeEntry } from "../../git/trees.js"
 import { discardWorktree } from "../../git/worktrees.js"
 import type { Answer } from "../common.js"
-import { attempt, folder } from "../folder.js"
+import { attempt, folder, writableFolder } from "../folder.js"
 import type { Writer } from "../git/context.js"
 import { listed } from "../messages.js"
 import { overlapping, parentsOf } from "../paths.js"
@@ -76,7 +76,7 @@ const leftOut = ({ writer, workingCopy }: Tools, plan: Plan, index: ReadonlyMap<
 const deepestFirst = <A>(entries: Iterable<readonly [string, A]>) => [...entries].sort(([a], [b]) => (a < b ? 1 : -1))
 
 const removeIfEmpty = (root: string, dirs: Iterable<string>): void => {
-  const disk = folder(root)
+  const disk = writableFolder(root)
   for (const dir of [...dirs].sort().reverse()) if (disk.isEmptyDirectory(dir)) disk.unlink(dir)
 }
 
@@ -89,7 +89,7 @@ const writeContents = ({ writer, workingCopy }: Tools, plan: Plan, written: Read
       return yield* repoError("Dirty", `Another program changed ${listed(changed.map(fromRaw))} meanwhile; try again.`)
     }
     yield* attempt(() => {
-      const disk = folder(writer.client.root)
+      const disk = writableFolder(writer.client.root)
       const directories = deepestFirst(plan.directories ?? [])
       const isFile = (path: string) => disk.stat(path)?.isDirectory() === false
       for (const [path, version] of files) if (version === null && isFile(path)) disk.unlink(path)
@@ -154,7 +154,7 @@ const writeWorkingCopy = (tools: Tools, plan: Plan, git: WritePlumbing) =>
 
 const writeOperationFiles = ({ client }: Writer, files: Contents) =>
   attempt(() => {
-    const disk = folder(client.gitDir)
+    const disk = writableFolder(client.gitDir)
     for (const [name, content] of files) if (content === null) disk.remove(name)
     for (const [name, content] of files) if (content !== null) disk.write(name, content)
   })

@@ -1,4 +1,5 @@
 // What refuses a step before it starts: a branch that another worktree holds, and work that it would destroy unasked.
+
 import * as Effect from "effect/Effect"
 import { ignoredFiles } from "../../git/ignores.js"
 import { entryIn, isUnmerged } from "../../git/indexState.js"
@@ -8,14 +9,16 @@ import { shortName } from "../../git/refs.js"
 import { sameEntry } from "../../git/treeObjects.js"
 import type { Answer } from "../common.js"
 import { attempt, type Folder, folder } from "../folder.js"
-import type { Context } from "../git/context.js"
+import { type Context, makeWriter, type Writer } from "../git/context.js"
+import { filesOfCheckout } from "../git/footprints.js"
 import { heldBranches } from "../git/heldBranches.js"
 import { heldElsewhere } from "../history/refusals.js"
 import { listed, quoted } from "../messages.js"
 import { parentsOf } from "../paths.js"
 import { repoError } from "../RepoError.js"
 import { editsInTheWay } from "../refusals.js"
-import { isFileOrLink, type WorkingCopy } from "./workingCopy.js"
+import type { Footprint } from "./plan.js"
+import { isFileOrLink, observer, type WorkingCopy } from "./workingCopy.js"
 
 const names = (paths: Iterable<string>): string => listed(Array.from(paths, fromRaw))
 
@@ -77,6 +80,26 @@ export const checkFiles = (workingCopy: WorkingCopy, effects: Effects, discards:
     })
     if (edited.length > 0) return yield* editsInTheWay(edited.map(fromRaw))
   })
+
+/** The same within the submodules that a checkout takes along, where git would overwrite ignored files. */
+export const checkSubmodules = (writer: Writer, files: NonNullable<Footprint["files"]>): Answer<void> =>
+  Effect.gen(function* () {
+    const disk = folder(writer.client.root)
+    for (const { path, after } of files) {
+      if (after?.mode !== SUBMODULE || !(yield* attempt(() => disk.stat(`${path}/.git`)))) continue
+      const inner = makeWriter(yield* writer.client.at(fromRaw(path)), writer.fs)
+      // git refuses a commit that the submodule lacks.
+      if ((yield* inner.client.objectInfo(after.id)) === null) continue
+      const workingCopy = observer(inner)
+      const written = yield* filesOfCheckout(workingCopy, (yield* workingCopy.head).id, after.id)
+      yield* checkFiles(workingCopy, effectsOf(written.map(({ path, after }) => [path, after])), new Set()).pipe(
+        Effect.catchTag("RepoError", ({ reason, message }) =>
+          repoError(reason, `In the submodule ${names([path])}: ${message}`),
+        ),
+      )
+      yield* checkSubmodules(inner, written)
+    }
+  }).pipe(Effect.scoped)
 
 /** Refuses to set entries that would push others, which the plan does not name, out of the index. */
 export const checkIndex = (

@@ -1,9 +1,9 @@
 // Tells what a step changed from what other programs changed while it ran, which is neither recorded nor rolled back.
 import * as Effect from "effect/Effect"
-import { headLog } from "../../git/head.js"
 import { entryIn, isUnmerged, slotsOf } from "../../git/indexState.js"
 import { isRegularFile, SYMLINK } from "../../git/modes.js"
 import { rawText } from "../../git/rawPaths.js"
+import { latestMoves } from "../../git/reflog.js"
 import { differences, type Entry, filesAt } from "../../git/treeObjects.js"
 import type { Answer } from "../common.js"
 import { attempt, folder } from "../folder.js"
@@ -22,14 +22,24 @@ export const endsAt =
 
 const MOST_MOVES_BY_OTHERS = 100
 
-/** For a command whose own moves of the head have these messages in the reflog, and which ends on the branch `ref`. */
-export const loggedAs =
-  ({ git }: Context, message: RegExp, ref?: string | null): OwnHead =>
-  ({ before, now }) =>
-    Effect.map(now.id === null ? Effect.succeed([]) : headLog(git, MOST_MOVES_BY_OTHERS), (log) => {
-      const own = log.find((move) => message.test(move.message) || move.id === before.id)
-      return own === undefined || own === log[0] ? now : { ref: ref ?? before.ref, id: own.id }
+/** For a command whose own moves have these messages in the reflogs, and which ends on the branch `ref`. */
+export const loggedAs = (
+  { git }: Context,
+  message: RegExp,
+  ref?: string | null,
+): Pick<Footprint, "head" | "branch"> => {
+  /** Where it left a ref, if another program has moved that since. */
+  const earlier = (name: string, start: string | null, now: string | null) =>
+    Effect.map(now === null ? Effect.succeed([]) : latestMoves(git, name, MOST_MOVES_BY_OTHERS), (log) => {
+      const own = log.find(({ id, description }) => message.test(description) || id === start)
+      return own === log[0] ? undefined : own?.id
     })
+  return {
+    head: ({ before, now }) =>
+      Effect.map(earlier("HEAD", before.id, now.id), (id) => (id === undefined ? now : { ref: ref ?? before.ref, id })),
+    branch: ({ name, before, after }) => Effect.map(earlier(name, before, after), (id) => id ?? after),
+  }
+}
 
 /** The state of a file that git has just written for an entry. */
 export const checkedOut = (entry: Entry | null | undefined): FileState | null => {
@@ -61,13 +71,19 @@ const isUnfinished = ({ client, store }: WorkingCopy, path: string, versions: Re
     )
   })
 
-const ownRefs = ({ footprint: { refs = [], newRefs = [] }, head }: Outcome, changes: Changes): Changes["refs"] => {
-  const isNamed = (name: string) =>
-    [...refs, ...newRefs].some((it) => (it.endsWith("/") ? name.startsWith(it) : it === name))
-  return changes.refs
-    .filter(({ name }) => name === head.ref || isNamed(name) || !name.startsWith("refs/"))
-    .map((change) => (change.name === head.ref ? { ...change, after: head.id } : change))
-    .filter(isChange)
+const ownRefs = ({ footprint, head }: Outcome, changes: Changes): Answer<Changes["refs"]> => {
+  const { refs = [], newRefs = [], branch } = footprint
+  const left = (change: Changes["refs"][number]): Answer<string | null> => {
+    if (change.name === head.ref) return Effect.succeed(head.id)
+    if (!change.name.startsWith("refs/heads/")) return Effect.succeed(change.after)
+    return [...refs, ...newRefs].includes(change.name)
+      ? (branch?.(change) ?? Effect.succeed(change.after))
+      : Effect.succeed(change.before)
+  }
+  return Effect.map(
+    Effect.forEach(changes.refs, (change) => Effect.map(left(change), (after) => ({ ...change, after }))),
+    (own) => own.filter(isChange),
+  )
 }
 
 /** The step's share of the changes. A file or an entry is its own if it holds a version that the step could write. */
@@ -75,7 +91,7 @@ export const ownChanges = (workingCopy: WorkingCopy, outcome: Outcome, changes: 
   Effect.gen(function* () {
     const { store } = workingCopy
     const { footprint, succeeded, head, before, after } = outcome
-    const moved = { ...changes, head: { ...changes.head, after: head }, refs: ownRefs(outcome, changes) }
+    const moved = { ...changes, head: { ...changes.head, after: head }, refs: yield* ownRefs(outcome, changes) }
     const paths = new Set([...changes.files, ...changes.index].map(({ name }) => name))
     if (paths.size === 0) return moved
 

@@ -5,7 +5,7 @@ import type { RefUpdate } from "../../git/refUpdates.js"
 import type { Entry } from "../../git/treeObjects.js"
 import type { Answer } from "../common.js"
 import type { Content } from "../folder.js"
-import type { Head, Worktree } from "../undo/journal/entry.js"
+import type { Change, Head, Worktree } from "../undo/journal/entry.js"
 
 /** Files by their paths. Null stands for no file. */
 export type Contents = ReadonlyMap<string, Content | null>
@@ -54,6 +54,8 @@ export interface Footprint {
   readonly newRefs?: ReadonlyArray<string>
   /** For a command that may move the head, and the current branch with it. */
   readonly head?: OwnHead | undefined
+  /** For a command that moves other branches too: where it left one that has moved. */
+  readonly branch?: (move: Change<string | null>) => Answer<string | null>
   /** Each version that a file and its entry in the index pass through. */
   readonly files?: ReadonlyArray<{ readonly path: string; readonly after: Entry | null }>
   /** The tree that those versions start from. It stands in for a file that git writes although none was foreseen. */
@@ -69,11 +71,13 @@ export interface Footprint {
   readonly index?: ReadonlyArray<string>
   /** Whether it starts, continues or ends a merge or the like. The edits that git overlooks are then spared. */
   readonly operation?: boolean
+  /** Whether it checks out the submodules too. */
+  readonly recurses?: boolean
   /** The sections of the settings, such as `branch.main`. */
   readonly config?: ReadonlyArray<string>
   /** The absolute paths of the linked worktrees that it creates or removes. */
   readonly worktrees?: ReadonlyArray<string>
-  /** Whether a failure says that git changed nothing, so that whatever changed is another program's work. */
+  /** Its own ways to say that git changed nothing, so that whatever changed is another program's work. */
   readonly isRefusal?: (error: unknown) => boolean
 }
 

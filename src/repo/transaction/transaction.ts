@@ -9,16 +9,18 @@ import type * as Scope from "effect/Scope"
 import * as Feedback from "../../process/Feedback.js"
 import type { Answer } from "../common.js"
 import type { Writer } from "../git/context.js"
-import { explained } from "../git/errors.js"
+import { explained, isRefusal } from "../git/errors.js"
 import { type Intent, LockHeld } from "../guard.js"
-import type { Failure } from "../RepoError.js"
+import { type Failure, repoError } from "../RepoError.js"
 import { Grouping } from "../undo/group.js"
 import {
   type Changes,
   changesAnything,
   combine,
   type Entry,
+  type Head,
   type Heading,
+  isChange,
   newId,
   noChanges,
   VERSION,
@@ -28,18 +30,11 @@ import { applyPlan, type Tools } from "./apply.js"
 import { indexLock } from "./indexLock.js"
 import { observe, type State } from "./observe.js"
 import type { Footprint, Plan } from "./plan.js"
+import { appliedChanges, observedChanges, restorePermissions } from "./readBack.js"
 import { record, saveDraft } from "./record.js"
 import { recover } from "./recover.js"
 import { rollBack } from "./rollback.js"
-import {
-  appliedChanges,
-  type Checked,
-  checkFootprint,
-  checkPlan,
-  observedChanges,
-  restorePermissions,
-  type Step,
-} from "./step.js"
+import { type Checked, checkFootprint, checkPlan, type Step } from "./step.js"
 import { observer, type WorkingCopy } from "./workingCopy.js"
 import { inspectWorktree } from "./worktrees.js"
 
@@ -84,12 +79,14 @@ const headingOf = ({ description, remote = false }: Intent, group: Heading["grou
   remote,
 })
 
-const begin = (tools: Tools, first: Heading) => {
+const begin = (tools: Tools, first: Heading, start: Head) => {
   const { writer, workingCopy, lock } = tools
   const [into, synced] = [pendingOf(writer), new Set<string>()]
   let heading = first
   let [isOpen, isKept] = [false, false]
   let done: Changes | null = null
+  /** Where the head was when the next step's planning began. */
+  let head = start
   /** Reads back what the latest step changed. It stays here until that has worked. */
   let unread: Answer<Changes> | null = null
 
@@ -97,6 +94,7 @@ const begin = (tools: Tools, first: Heading) => {
     if (unread !== null) done = combine(done, yield* unread)
     unread = null
     workingCopy.forgetFiles()
+    head = yield* workingCopy.head
   }).pipe(Effect.uninterruptible)
 
   const perform = <A, E>(
@@ -110,6 +108,14 @@ const begin = (tools: Tools, first: Heading) => {
       isOpen = true
       yield* Effect.uninterruptible(openPending(writer))
       const step = { ...checked, before: yield* observe(writer, workingCopy, checked.extent, { into }) }
+      // A plan moves refs only from where it found them, but git would start from anywhere.
+      if (
+        step.plan === undefined &&
+        step.extent.files.length > 0 &&
+        isChange({ before: head, after: step.before.head })
+      ) {
+        return yield* repoError("Locked", "Another process moved the head meanwhile; try again.")
+      }
       yield* saveDraft(writer, { heading, done, extent: step.extent, before: step.before }, synced)
       return yield* Effect.uninterruptibleMask((restore) =>
         Effect.gen(function* () {
@@ -154,7 +160,9 @@ const begin = (tools: Tools, first: Heading) => {
         (step) => Effect.zipRight(workingCopy.store.flush, lock.around(command(writer, step.before))),
         (step, exit) => {
           if (Exit.isSuccess(exit)) return observedChanges(tools, step, true, afterSuccess)
-          const isRefused = Array.from(Cause.failures(exit.cause)).some((error) => footprint.isRefusal?.(error))
+          const isRefused = Array.from(Cause.failures(exit.cause)).some(
+            (error) => isRefusal(error) || footprint.isRefusal?.(error),
+          )
           return isRefused ? Effect.succeed(noChanges(step.before)) : afterFailure(step)
         },
       ),
@@ -198,9 +206,11 @@ export const transactions =
         yield* recover(tools)
         const [intent, group] = [yield* LockHeld, yield* Grouping]
         const part = group?.entries.get(writer.client.root) ?? 0
+        const start = yield* tools.workingCopy.head
         const { transaction, end } = begin(
           tools,
           headingOf(intent, group && { id: group.id, description: group.description, part }),
+          start,
         )
         const exit = yield* Effect.exit(restore(Effect.scoped(write(transaction))))
         yield* Effect.matchEffect(end(Exit.isSuccess(exit)), {

@@ -7,7 +7,7 @@ import { allOtherFiles, checkOutIndex, stagedAgainst } from "../../git/indexStat
 import { SUBMODULE } from "../../git/modes.js"
 import { toRaw } from "../../git/rawPaths.js"
 import type { Answer } from "../common.js"
-import { attempt, folder } from "../folder.js"
+import { attempt, folder, writableFolder } from "../folder.js"
 import { type Context, makeWriter, type Writer } from "../git/context.js"
 import { parentsOf } from "../paths.js"
 import { isPrivate } from "../permissions.js"
@@ -129,7 +129,7 @@ export const loadWorktree = (context: Context, dirs: ReadonlyArray<string>, save
 
 const put = (root: string, files: Contents, isThere: (name: string) => boolean) =>
   attempt(() => {
-    const disk = folder(root)
+    const disk = writableFolder(root)
     const wanted = [...files].filter(([name]) => !isThere(name)).sort(([a], [b]) => (a < b ? -1 : 1))
     for (const [name, content] of wanted)
       if (content?.kind !== "file" && disk.stat(name)?.isDirectory() === false) disk.remove(name)
@@ -147,7 +147,7 @@ export const restoreWorktree = (writer: Writer, path: string, worktree: WholeWor
     const metadata = join(writer.client.commonDir, "worktrees", worktree.metadata)
     const left = yield* attempt(() => {
       for (const dir of [metadata, dirname(path)]) mkdirSync(dir, { recursive: true })
-      if (!existsSync(path)) folder(dirname(path)).setMode(toRaw(basename(path)), mode ?? 0o755)
+      if (!existsSync(path)) writableFolder(dirname(path)).setMode(toRaw(basename(path)), mode ?? 0o755)
       const disk = folder(path)
       return new Set([...files.keys()].filter((name) => disk.stat(name) !== undefined))
     })

@@ -54,17 +54,16 @@ export const gitWorktrees = (context: Context, transact: Transact): WorktreeRead
           }
           const upstream = existing === null && base === undefined ? yield* onRemote(branch) : undefined
           const head = existing ?? upstream?.id ?? (yield* resolve(client, base ?? "HEAD"))
-          const footprint = {
-            worktrees: [path],
-            newRefs: existing === null ? [`refs/heads/${branch}`] : [],
-            config: upstream ? [`branch.${branch}`] : [],
+          if (existing === null) {
+            const ref = `refs/heads/${branch}`
+            yield* tx.run({ newRefs: [ref], config: upstream ? [`branch.${branch}`] : [] }, ({ client }) =>
+              Effect.zipRight(
+                client.createBranch(branch, { rev: head }),
+                upstream ? followUpstream(client, branch, upstream.remote, ref) : Effect.void,
+              ),
+            )
           }
-          yield* tx.run(footprint, ({ client }) =>
-            Effect.zipRight(
-              client.addWorktree(path, existing === null ? { newBranch: branch, rev: head } : { branch }),
-              upstream ? followUpstream(client, branch, upstream.remote, `refs/heads/${branch}`) : Effect.void,
-            ),
-          )
+          yield* tx.run({ worktrees: [path] }, ({ client }) => client.addWorktree(path, { branch }))
           return { path: (yield* find(path)).real, branch, head }
         }),
       ),

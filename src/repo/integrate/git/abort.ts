@@ -1,7 +1,7 @@
 // git's aborts reset more than the operation brought: each staged edit and, in a rebase, every edit.
 import * as Effect from "effect/Effect"
 import { changes } from "../../../git/changes.js"
-import { conflictEntries } from "../../../git/indexFile.js"
+import { conflictEntries, refreshIndex } from "../../../git/indexFile.js"
 import { stagedAgainst } from "../../../git/indexState.js"
 import { fromRaw, toRaw } from "../../../git/rawPaths.js"
 import { readRef } from "../../../git/refUpdates.js"
@@ -69,8 +69,13 @@ export const abort = (tx: Transaction, kind: InProgress, refs: Footprint["refs"]
       head: anywhere,
       operation: true,
     }
-    const before = yield* tx.run(footprint, ({ client }, before) =>
-      Effect.as(Effect.uninterruptible(client.abort(kind)), before),
+    // git takes a file whose times alone have changed for an edited one, and refuses.
+    const before = yield* tx.run(footprint, ({ client, git }, before) =>
+      Effect.ignore(refreshIndex(git)).pipe(
+        Effect.zipRight(client.abort(kind)),
+        Effect.as(before),
+        Effect.uninterruptible,
+      ),
     )
 
     const [index, hidden] = [new Map(before.index), new Map(before.hidden)]

@@ -25,7 +25,7 @@ export const merge = (tx: Transaction, source: string, { fastForward, message }:
       : Effect.flatMap(mergedTree(tx.git, head, id), (merged) => filesOfMerge(tx, tree, merged))
     const own = loggedAs(tx, /^(merge .*: (Fast-forward|Merge made by)|initial pull)/)
     const ended = yield* tx
-      .run({ files, base: tree, head: own, operation: true }, ({ client }) =>
+      .run({ files, base: tree, ...own, operation: true }, ({ client }) =>
         client.merge(source, { fastForward, message }),
       )
       .pipe(retryLockContention)

@@ -42,7 +42,7 @@ const start = (
     const base = yield* treeOf(tx, head)
     const todo = ids.map((id) => `${kind === "revert" ? "revert" : "pick"} ${id}`).join("\n")
     const files = yield* filesOfSequence(tx, base, todo, mainline)
-    const footprint = { files, base, head: loggedAs(tx, /^(cherry-pick|revert): /), operation: true }
+    const footprint = { files, base, ...loggedAs(tx, /^(cherry-pick|revert): /), operation: true }
     return yield* reportStarted(
       tx,
       head,

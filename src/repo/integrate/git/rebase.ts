@@ -61,7 +61,7 @@ const movesOf = (context: Context, others: ReadonlyArray<Ref>) =>
         "refs/notes/",
         "refs/rewritten/",
       ],
-      head: loggedAs(context, new RegExp(`^(${REWRITE_REASON}: )?rebase( \\(|: )`), ref),
+      ...loggedAs(context, new RegExp(`^(${REWRITE_REASON}: )?rebase( \\(|: )|^rewritten during rebase$`), ref),
     }
   })
 

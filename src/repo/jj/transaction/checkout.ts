@@ -14,7 +14,7 @@ import { ArgumentRefused, type ProcessError } from "../../../process/ProcessErro
 import type { Output } from "../../../process/Runner.js"
 import type { Answer } from "../../common.js"
 import { contentAt } from "../../conflicts/jj/markers.js"
-import { attempt, type Content, folder } from "../../folder.js"
+import { attempt, type Content, folder, writableFolder } from "../../folder.js"
 import { listed } from "../../messages.js"
 import { covering, parentsOf } from "../../paths.js"
 import { type Failure, repoError } from "../../RepoError.js"
@@ -35,7 +35,7 @@ const writeFiles = (writer: Writer, revset: string, paths: ReadonlyArray<string>
     const { client, git } = yield* writer.store
     const entries = new Map((yield* client.listTree({ rev: commit.id, paths })).map((entry) => [entry.path, entry]))
     const conflicts = commit.conflict ? yield* writer.view.files.conflicts({ revision: commitId(commit.id) }) : []
-    const disk = folder(writer.jj.root)
+    const disk = writableFolder(writer.jj.root)
     const put = (path: string, content: Content) => attempt(() => disk.write(toRaw(path), content))
     for (const path of paths) {
       const entry = entries.get(path)
@@ -58,7 +58,7 @@ const revertFiles = (writer: Writer, since: number): Answer<void> =>
   Effect.gen(function* () {
     const paths = touched(yield* writer.view.files.changes({ from: BEFORE_COMMAND, to: "@" }))
     const gone = yield* attempt(() => {
-      const disk = folder(writer.jj.root)
+      const disk = writableFolder(writer.jj.root)
       for (const path of paths.map(toRaw)) {
         const found = disk.stat(path)
         if (found !== undefined && !found.isDirectory() && found.ctimeMs >= since) disk.remove(path)

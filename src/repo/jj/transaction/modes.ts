@@ -8,7 +8,7 @@ import * as Schema from "effect/Schema"
 import { isWindows } from "../../../process/platform.js"
 import type { Answer } from "../../common.js"
 import { writeSynced } from "../../disk.js"
-import { attempt, folder } from "../../folder.js"
+import { attempt, folder, writableFolder } from "../../folder.js"
 import { onDisk } from "../../git/context.js"
 import { isPrivate, keepPrivate } from "../../permissions.js"
 import type { Writer } from "../context.js"
@@ -46,5 +46,5 @@ export const savePrivateModes = (writer: Writer, paths: ReadonlyArray<string>): 
       const bytes = Buffer.from(`${JSON.stringify({ version: 1, modes })}\n`)
       yield* onDisk(Effect.zipRight(makeStateDirectory(writer), writeSynced(writer.fs, file, bytes)))
     }
-    return attempt(() => void keepPrivate(folder(root), modes))
+    return attempt(() => void keepPrivate(writableFolder(root), modes))
   })
