@@ -71,6 +71,10 @@ export const readIndex = (git: Plumbing, selection: ReadonlyArray<string>): Answ
     return found
   })
 
+/** A pathspec for the entry at a path, if not only for that one, and for none under it as a literal one would be. */
+export const entryOnly = (path: string): string =>
+  `:(top,glob)${path.replace(/[*?[\\]|.$/gsu, (char) => "?".repeat(Buffer.byteLength(char)))}`
+
 /** A path at which the index differs from a commit. */
 export interface Staged {
   readonly name: string
@@ -133,7 +137,7 @@ const setSlots = (git: IndexPlumbing, entries: Entries, { objectFormat }: Pick<L
       )
 }
 
-/** Makes the index hold exactly these entries at their paths. An intent to add needs its file on disk. */
+/** Makes the index hold exactly these entries at their paths, but for the intents to add. */
 export const writeIndex = (
   git: IndexPlumbing,
   entries: Entries,
@@ -147,11 +151,22 @@ export const writeIndex = (
       const paths = having(({ slots, flags }) => flags.includes(flag) && entryIn(slots) !== null)
       yield* updateIndex(git, [`--${flag}`, "--stdin"], paths)
     }
-    const intended = having(({ slots }) => slots[0]?.endsWith("N") === true)
-    if (intended.length === 0) return
-    const stdin = Buffer.from(intended.map(literal).join("\0"), "latin1")
-    yield* git.run({ args: ["add", "--intent-to-add", "--force", "--sparse", ...FROM_STDIN], stdin })
   })
+
+/** Adds intents to add. git takes them only from files, for which those in `dir` stand in. */
+export const addIntents = (
+  git: IndexPlumbing,
+  { gitDir }: Pick<Location, "gitDir">,
+  dir: string,
+  paths: ReadonlyArray<string>,
+): Answer<void> =>
+  Effect.asVoid(
+    inWorkTree(git, gitDir, dir).run({
+      args: ["add", "--intent-to-add", "--force", "--sparse", ...FROM_STDIN],
+      stdin: Buffer.from(paths.map(literal).join("\0"), "latin1"),
+      config: { "core.fsmonitor": "false" },
+    }),
+  )
 
 /** Those of some entries that the sparse patterns leave out. git tells only by applying them, here to an empty `dir`. */
 export const outsideSparse = (
@@ -173,7 +188,3 @@ export const outsideSparse = (
 export const checkOutIndex = (git: WritePlumbing): Answer<void> =>
   // It exits with 1 if some are.
   Effect.asVoid(git.run({ args: ["checkout-index", "--all", "--index", "--quiet"], okExitCodes: [0, 1] }))
-
-/** Every file that the index lacks, ignored ones too. A repository inside this one ends with a slash. */
-export const allOtherFiles = (git: Plumbing): Answer<ReadonlyArray<string>> =>
-  rawFields(git, ["ls-files", "-z", "--others"])

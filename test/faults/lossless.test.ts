@@ -138,7 +138,8 @@ const problemsOf = ({ backend, tool, recipe }, { box, call, exit, pristine, befo
       call("undo", { operation: JSON.parse(text).items[0]?.id }),
     )
     const back = call(tool === "undo" ? "redo" : "undo")
-    const undo = Exit.isFailure(exit) && backend === "git" ? Effect.orElse(back, () => byId) : back
+    // So may a redo, since a bare undo takes back all of the first write, in whose way the awkward things can be.
+    const undo = (Exit.isFailure(exit) || tool === "redo") && backend === "git" ? Effect.orElse(back, () => byId) : back
     const lost = yield* beyondUndo(box, before, after, undo)
     return lost.length === 0 ? [] : ["beyond one undo:", ...lost]
   })

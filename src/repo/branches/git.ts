@@ -19,7 +19,7 @@ import {
   type Writer,
 } from "../git/context.js"
 import { explained } from "../git/errors.js"
-import { filesOfCheckout } from "../git/footprints.js"
+import { checkoutFootprint } from "../git/footprints.js"
 import { resolve, resolveQuickly } from "../git/revisions.js"
 import type { Unlocked } from "../guard.js"
 import { quoted } from "../messages.js"
@@ -55,10 +55,10 @@ const hookFailed = (said: string) => Feedback.notice(`The switch was made, but t
 /** Has git switch to a place. The post-checkout hook runs after the switch, yet its exit code becomes git's. */
 const switchTo = (tx: Transaction, target: Head, command: (writer: Writer) => Answer<void>, more: Footprint = {}) =>
   Effect.gen(function* () {
-    const files = yield* filesOfCheckout(tx, (yield* tx.head).id, target.id)
+    const { files, spares } = yield* checkoutFootprint(tx, (yield* tx.head).id, target.id)
     const recurses =
       files.some(({ after }) => after?.mode === SUBMODULE) && (yield* isEnabled(tx.git, "submodule.recurse"))
-    yield* tx.run({ ...more, files, recurses, head: endsAt(target) }, (writer) =>
+    yield* tx.run({ ...more, files, spares, recurses, head: endsAt(target) }, (writer) =>
       Effect.catchTag(command(writer), "ProcessExit", (error) =>
         Effect.flatMap(tx.head, ({ ref, id }) =>
           error.exitCode === 1 && ref === target.ref && (ref !== null || id === target.id)

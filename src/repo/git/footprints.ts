@@ -1,4 +1,5 @@
 // What git's own checkouts, merges and sequences will write, worked out in memory before they run.
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { readCommit } from "../../git/commitObjects.js"
 import { entryIn } from "../../git/indexState.js"
@@ -13,16 +14,23 @@ import { merger } from "./merge.js"
 type Files = NonNullable<Footprint["files"]>
 
 /** The files that a checkout of one commit writes over another. git passes over those that the index has already. */
-export const filesOfCheckout = (workingCopy: WorkingCopy, from: string | null, to: string | null): Answer<Files> =>
+export const checkoutFootprint = (
+  workingCopy: WorkingCopy,
+  from: string | null,
+  to: string | null,
+): Answer<{ readonly files: Files; readonly spares: ReadonlyArray<string> }> =>
   Effect.gen(function* () {
-    if (from === to) return []
+    if (from === to) return { files: [], spares: [] }
     const changed = yield* differences(
       workingCopy.store,
       yield* treeOf(workingCopy, from),
       yield* treeOf(workingCopy, to),
     )
     const index = yield* workingCopy.index(changed.map(({ path }) => path))
-    return changed.filter(({ path, after }) => !sameEntry(entryIn(index.get(path)?.slots), after))
+    const [files, passed] = Arr.partition(changed, ({ path, after }) =>
+      sameEntry(entryIn(index.get(path)?.slots), after),
+    )
+    return { files, spares: passed.map(({ path }) => path) }
   })
 
 /** The files that a merge writes over a tree. A conflict can leave its file as it is, and still changes the index. */

@@ -3,8 +3,8 @@ import * as Effect from "effect/Effect"
 import { checkOutFiles } from "../../git/checkout.js"
 import type { WritePlumbing } from "../../git/command.js"
 import { refreshIndex, setEntries } from "../../git/indexFile.js"
-import { entryIn, type Indexed, outsideSparse, slotsOf, writeIndex } from "../../git/indexState.js"
-import { SUBMODULE } from "../../git/modes.js"
+import { addIntents, entryIn, type Indexed, outsideSparse, slotsOf, writeIndex } from "../../git/indexState.js"
+import { SUBMODULE, SYMLINK } from "../../git/modes.js"
 import { fromRaw } from "../../git/rawPaths.js"
 import { attachHead, detachHead, pushStashEntry, swapRefs } from "../../git/refUpdates.js"
 import { scratchDirectory } from "../../git/scratch.js"
@@ -12,7 +12,7 @@ import type { TreeEntry } from "../../git/trees.js"
 import { discardWorktree } from "../../git/worktrees.js"
 import type { Answer } from "../common.js"
 import { attempt, folder, writableFolder } from "../folder.js"
-import type { Writer } from "../git/context.js"
+import type { Context, Writer } from "../git/context.js"
 import { listed } from "../messages.js"
 import { overlapping, parentsOf } from "../paths.js"
 import { repoError } from "../RepoError.js"
@@ -101,6 +101,33 @@ const writeContents = ({ writer, workingCopy }: Tools, plan: Plan, written: Read
     })
   })
 
+const writeIntents = (
+  { client, fs }: Context,
+  git: WritePlumbing,
+  entries: ReadonlyArray<Indexed & { readonly name: string }>,
+) =>
+  Effect.gen(function* () {
+    const intents = entries.flatMap(({ name, slots: [slot = ""] }) => (slot.endsWith("N") ? [{ name, slot }] : []))
+    if (intents.length === 0) return
+    const dir = yield* scratchDirectory(fs)
+    yield* attempt(() => {
+      for (const { name, slot } of intents) {
+        const kind = slot.startsWith(SYMLINK) ? "link" : "file"
+        writableFolder(dir).write(name, {
+          kind,
+          mode: slot.startsWith("100755") ? 0o755 : 0o644,
+          bytes: Buffer.from("-"),
+        })
+      }
+    })
+    yield* addIntents(
+      git,
+      client,
+      dir,
+      intents.map(({ name }) => name),
+    )
+  }).pipe(Effect.scoped)
+
 const writeWorkingCopy = (tools: Tools, plan: Plan, git: WritePlumbing) =>
   Effect.gen(function* () {
     const { writer, workingCopy } = tools
@@ -128,17 +155,14 @@ const writeWorkingCopy = (tools: Tools, plan: Plan, git: WritePlumbing) =>
       : [...submodules, ...parentsOf(removed)]
     yield* attempt(() => removeIfEmpty(root, emptied))
 
-    const disk = folder(root)
     const checkedOut = new Map(
       written.map((entry): [string, Indexed] => [entry.path, { slots: slotsOf(entry), flags: [] }]),
     )
-    const final = yield* attempt(() =>
-      [...new Set([...indexPaths(plan), ...checkedOut.keys()])].map((name) => {
-        const { slots = [], flags = skipped.has(name) ? (["skip-worktree"] as const) : [] } = index.get(name) ?? {}
-        const wanted = (plan.index?.get(name) ?? slots).filter((slot) => !slot.endsWith("N") || disk.stat(name))
-        return { name, slots: wanted, flags: entryIn(wanted) === null ? [] : (plan.hidden?.get(name) ?? flags) }
-      }),
-    )
+    const final = [...new Set([...indexPaths(plan), ...checkedOut.keys()])].map((name) => {
+      const { slots = [], flags = skipped.has(name) ? (["skip-worktree"] as const) : [] } = index.get(name) ?? {}
+      const wanted = plan.index?.get(name) ?? slots
+      return { name, slots: wanted, flags: entryIn(wanted) === null ? [] : (plan.hidden?.get(name) ?? flags) }
+    })
     // The entry of a file that is checked out pushes those above and under it out of the index.
     const isDisplaced = overlapping([...checkedOut.keys()])
     const pending = final.filter(({ name, ...after }) => {
@@ -146,7 +170,7 @@ const writeWorkingCopy = (tools: Tools, plan: Plan, git: WritePlumbing) =>
       const { slots = [], flags = [] } = checkedOut.get(name) ?? index.get(name) ?? {}
       return isChange<Indexed>({ before: { slots, flags }, after })
     })
-    yield* writeIndex(git, pending, writer.client)
+    yield* Effect.zipRight(writeIndex(git, pending, writer.client), writeIntents(writer, git, pending))
     const isStale = pending.length === 0 && [...(plan.files?.values() ?? [])].some((it) => it !== null && isContent(it))
     if (isStale) yield* Effect.ignore(refreshIndex(git))
     return final

@@ -10,7 +10,7 @@ import { sameEntry } from "../../git/treeObjects.js"
 import type { Answer } from "../common.js"
 import { attempt, type Folder, folder } from "../folder.js"
 import { type Context, makeWriter, type Writer } from "../git/context.js"
-import { filesOfCheckout } from "../git/footprints.js"
+import { checkoutFootprint } from "../git/footprints.js"
 import { heldBranches } from "../git/heldBranches.js"
 import { heldElsewhere } from "../history/refusals.js"
 import { listed, quoted } from "../messages.js"
@@ -91,7 +91,7 @@ export const checkSubmodules = (writer: Writer, files: NonNullable<Footprint["fi
       // git refuses a commit that the submodule lacks.
       if ((yield* inner.client.objectInfo(after.id)) === null) continue
       const workingCopy = observer(inner)
-      const written = yield* filesOfCheckout(workingCopy, (yield* workingCopy.head).id, after.id)
+      const { files: written } = yield* checkoutFootprint(workingCopy, (yield* workingCopy.head).id, after.id)
       yield* checkFiles(workingCopy, effectsOf(written.map(({ path, after }) => [path, after])), new Set()).pipe(
         Effect.catchTag("RepoError", ({ reason, message }) =>
           repoError(reason, `In the submodule ${names([path])}: ${message}`),

@@ -34,6 +34,8 @@ export const Extent = Schema.Struct({
   operation: Schema.Boolean,
   refs: Texts,
   files: Texts,
+  /** Beside those above the files. */
+  directories: Texts,
   index: Texts,
   stash: Texts,
   config: Texts,
@@ -87,10 +89,10 @@ export const readSettings = ({ client, git }: Context, sections: ReadonlyArray<s
   })
 
 /** The modes of the directories above some files and in their places, and of the empty ones that go with those. */
-const readDirectories = (root: string, files: ReadonlyArray<string>): State["directories"] => {
+const readDirectories = (root: string, { files, directories }: Extent): State["directories"] => {
   const disk = folder(root)
   const inside = files.flatMap((path) => (disk.stat(path)?.isDirectory() ? disk.leaves(path) : []))
-  return [...new Set([...parentsOf([...files, ...inside]), ...inside])].flatMap((path) => {
+  return [...new Set([...parentsOf([...files, ...inside]), ...inside, ...directories])].flatMap((path) => {
     const stat = disk.stat(path)
     return stat?.isDirectory() ? [[path, stat.mode & 0o7777] as const] : []
   })
@@ -140,7 +142,7 @@ export const observe = (
         return flags.length === 0 ? [] : [[path, flags] as const]
       }),
       files: yield* saveStates(writer, { ...keeping, root, committed: { workingCopy, head: head.id } }, extent.files),
-      directories: yield* attempt(() => readDirectories(root, extent.files)),
+      directories: yield* attempt(() => readDirectories(root, extent)),
       operationFiles: extent.operation ? yield* readOperationFiles(writer, keeping) : [],
       worktrees: yield* Effect.forEach(extent.worktrees, (path) =>
         Effect.map(observeWorktree(writer, path, keeping, worktrees.get(path)), (found) => [path, found] as const),

@@ -65,11 +65,13 @@ export interface Footprint {
   /** As in a plan. */
   readonly discards?: ReadonlySet<string>
   readonly modes?: ReadonlyMap<string, number> | undefined
-  /** The edited files that git may reset on its way. They are put back, in the index too. */
+  /** Paths that it has no reason to change. If git does, they are put back, on disk and in the index. */
   readonly spares?: ReadonlyArray<string>
+  /** Whether git may reset every tracked file on its way. All that this could destroy is then spared. */
+  readonly resets?: boolean
   /** Further paths of the index, at which it may stage anything. */
   readonly index?: ReadonlyArray<string>
-  /** Whether it starts, continues or ends a merge or the like. The edits that git overlooks are then spared. */
+  /** Whether it starts, continues or ends a merge or the like. */
   readonly operation?: boolean
   /** Whether it checks out the submodules too. */
   readonly recurses?: boolean

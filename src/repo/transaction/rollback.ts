@@ -52,6 +52,7 @@ export const rollBack = (tools: Tools, changes: Changes): Answer<Changes> =>
       operation: false,
       refs: namesOf(changes.refs),
       files: namesOf(changes.files),
+      directories: [],
       index: namesOf(changes.index),
       stash: namesOf(changes.stash),
       config: namesOf(changes.config).map(sectionOf),

@@ -1,14 +1,18 @@
 // Checks a footprint or a plan, and works out what to observe for it.
+
 import * as Effect from "effect/Effect"
-import { type Indexed, isUnmerged } from "../../git/indexState.js"
+import { entryIn, isUnmerged } from "../../git/indexState.js"
+import { filesAt } from "../../git/treeObjects.js"
 import type { Answer } from "../common.js"
 import { attempt, folder } from "../folder.js"
+import { overlapping } from "../paths.js"
+import { treeOf } from "../reader.js"
 import { type Head, isChange } from "../undo/journal/entry.js"
 import { checkouts, indexPaths, type Tools } from "./apply.js"
-import { checkBranches, checkFiles, checkIndex, checkSubmodules, effectsOf } from "./check.js"
+import { checkBranches, checkFiles, checkIndex, checkSubmodules, effectsOf, inTheWayOf } from "./check.js"
 import { type Extent, type State, sectionOf } from "./observe.js"
 import type { Footprint, Plan } from "./plan.js"
-import type { WorkingCopy } from "./workingCopy.js"
+import { editedPaths, type WorkingCopy } from "./workingCopy.js"
 
 /** A step that has passed its checks. A plan has a footprint too, for the case that it fails halfway. */
 export interface Checked {
@@ -26,33 +30,42 @@ export const unique = (...lists: ReadonlyArray<Iterable<string> | undefined>) =>
   ...new Set(lists.flatMap((list) => [...(list ?? [])])),
 ]
 
-/** The files on disk whose edits git has been told to overlook. */
-const hiddenFiles = ({ client, index }: WorkingCopy) =>
-  Effect.flatMap(index(["."]), (all) => {
-    const disk = folder(client.root)
-    const isHidden = (path: string, { flags }: Indexed) =>
-      flags.length > 0 && (!flags.includes("skip-worktree") || disk.stat(path) !== undefined)
-    return attempt(() => [...all].flatMap(([path, indexed]) => (isHidden(path, indexed) ? [path] : [])))
+/** What a hard reset would destroy: every edit, also one that git overlooks, and what has taken a tracked file's place. */
+const atRiskOfReset = (workingCopy: WorkingCopy) =>
+  Effect.gen(function* () {
+    const { client, store } = workingCopy
+    const edited = yield* editedPaths(workingCopy)
+    const index = yield* workingCopy.index(edited)
+    const committed = yield* filesAt(store, yield* treeOf(workingCopy, (yield* workingCopy.head).id), edited)
+    const versions = edited.flatMap((path) =>
+      [committed.get(path) ?? null, entryIn(index.get(path)?.slots)].map((entry) => [path, entry] as const),
+    )
+    return unique(edited, yield* attempt(() => inTheWayOf(folder(client.root), effectsOf(versions))))
   })
 
 export const checkFootprint = ({ writer, workingCopy }: Tools, given: Footprint): Answer<Checked> =>
   Effect.gen(function* () {
     const { refs = [], files = [], discards = new Set(), operation = false, worktrees = [] } = given
     const { ref } = yield* workingCopy.head
-    const hidden = operation ? yield* hiddenFiles(workingCopy) : []
+    const atRisk = given.resets ? yield* atRiskOfReset(workingCopy) : []
     const effects = effectsOf(files.map(({ path, after }) => [path, after]))
     yield* checkBranches(workingCopy, refs, { leaving: worktrees, exceptHere: operation })
     yield* checkFiles(workingCopy, effects, discards)
     if (given.recurses) yield* checkSubmodules(writer, files)
-    const spares = unique(given.spares, hidden).filter(
-      (path) => !effects.has(path) && !given.unknownFiles?.includes(path),
-    )
+    const set = new Set(files.flatMap(({ path, after }) => (after === null ? [] : [path])))
+    const known = unique(effects.keys(), given.spares)
+    // git also drops an entry that is above or under one that it removes.
+    const nearby = [...(yield* workingCopy.index(known)).keys()].filter(overlapping(known))
+    yield* checkIndex(workingCopy, set, new Set(effects.keys()))
+    const unknown = new Set(given.unknownFiles)
+    const spares = unique(given.spares, atRisk, nearby).filter((path) => !effects.has(path) && !unknown.has(path))
     const extent = {
       head: given.head !== undefined,
       operation,
       refs: unique(refs, given.newRefs, given.head !== undefined && ref !== null ? [ref] : []),
       files: unique(effects.keys(), spares, given.unknownFiles),
       index: unique(effects.keys(), spares, given.index),
+      directories: [],
       stash: [],
       config: given.config ?? [],
       worktrees,
@@ -94,6 +107,7 @@ export const checkPlan = ({ workingCopy }: Tools, plan: Plan): Answer<Checked> =
       operation: operationFiles.size > 0,
       refs,
       files: unique(files.keys()),
+      directories: unique(plan.directories?.keys()),
       index: paths,
       stash: unique(plan.stash?.keys()),
       config: unique(Array.from(plan.config?.keys() ?? [], sectionOf)),

@@ -133,7 +133,7 @@ const begin = (tools: Tools, first: Heading, start: Head) => {
   const undoChanges = (changes: Changes) =>
     isKept || !changesAnything(changes)
       ? Effect.succeed(changes)
-      : Effect.catchAll(rollBack(tools, changes), ({ message }) =>
+      : Effect.catchAll(Effect.retry(rollBack(tools, changes), { times: 1 }), ({ message }) =>
           Effect.as(Feedback.notice(`It could not be taken back: ${message}`), changes),
         )
   // A step that fails is taken back at once, so that the write can go on without it. The disk may be full, so nothing

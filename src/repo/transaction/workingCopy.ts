@@ -1,17 +1,20 @@
 // The index and the files as they are. The disk is read by lstat and by its bytes, since git's status can be told to
 // overlook a file. Paths are raw.
+
 import { existsSync, type Stats, statSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
+import { isShortList } from "../../git/arguments.js"
+import { changes } from "../../git/changes.js"
 import { onIndex } from "../../git/command.js"
 import { isEnabled } from "../../git/config.js"
 import { setEntries, stageFromDisk } from "../../git/indexFile.js"
-import { entryIn, type Indexed, isEmptyBlob, readIndex, stagedAgainst } from "../../git/indexState.js"
+import { entryIn, entryOnly, type Indexed, isEmptyBlob, readIndex, stagedAgainst } from "../../git/indexState.js"
 import { SUBMODULE, SYMLINK } from "../../git/modes.js"
 import { type ObjectStore, objectId, objectStore } from "../../git/objectStore.js"
-import { narrowToRaw } from "../../git/rawPaths.js"
+import { fromRaw, narrowToRaw } from "../../git/rawPaths.js"
 import { readHead } from "../../git/refUpdates.js"
-import { type Entry, entryAt, filesAt, isDirectory, sameEntry } from "../../git/treeObjects.js"
+import { type Entry, filesAt, sameEntry } from "../../git/treeObjects.js"
 import { privateIndex } from "../../git/untracked.js"
 import { EXECUTABLE_BIT } from "../../process/platform.js"
 import type { Answer } from "../common.js"
@@ -56,27 +59,25 @@ export const isFileOrLink = (stat: Stats | undefined): stat is Stats =>
 const modeOf = (stat: Stats): string =>
   stat.isSymbolicLink() ? SYMLINK : stat.mode & EXECUTABLE_BIT ? "100755" : "100644"
 
+/** The tracked paths whose files may differ from the index or the head commit: git's changes, and what it overlooks. */
+export const editedPaths = ({ client, git, index }: WorkingCopy): Answer<ReadonlyArray<string>> =>
+  Effect.flatMap(Effect.all([changes(git, []), index(["."])], { concurrency: 2 }), ([changed, all]) =>
+    attempt(() => {
+      const disk = folder(client.root)
+      const edited = changed.flatMap(({ path, tracked }) => (tracked || all.has(path) ? [path] : []))
+      for (const [path, { flags }] of all) {
+        if (flags.length > 0 && (!flags.includes("skip-worktree") || disk.stat(path) !== undefined)) edited.push(path)
+      }
+      return edited
+    }),
+  )
+
 export const observer = (context: Context): Observer => {
   const { client, git } = context
   const store = objectStore(context)
   const head = readHead(context)
   const seen = new Map<string, string>()
   let known: { stamp: string; covers: (path: string) => boolean; index: ReadonlyMap<string, Indexed> } | undefined
-
-  /** The directories above some paths at which the index may have a file. */
-  const doubtfulParents = (paths: ReadonlyArray<string>) =>
-    Effect.gen(function* () {
-      const [disk, parents] = [folder(client.root), parentsOf(paths)]
-      if (parents.size === 0) return []
-      const tree = yield* treeOf({ store }, (yield* head).id)
-      return yield* Effect.filter(parents, (dir) =>
-        Effect.zipWith(
-          attempt(() => disk.stat(dir)?.isDirectory()),
-          entryAt(store, tree, dir),
-          (isOnDisk, entry) => !isOnDisk || !isDirectory(entry),
-        ),
-      )
-    })
 
   /** Only a second command tells an intent to add from an empty file. */
   const markIntents = (index: Map<string, Indexed>) =>
@@ -97,11 +98,13 @@ export const observer = (context: Context): Observer => {
     Effect.gen(function* () {
       const paths = [...wanted]
       if (paths.length === 0) return new Map()
-      const all = narrowToRaw(paths).length === 0 ? ["."] : [...paths, ...(yield* doubtfulParents(paths))]
       const now = yield* attempt(() => stamp(statSync(join(client.gitDir, "index"), { throwIfNoEntry: false })))
-      if (known?.stamp === now && all.every(known.covers)) return known.index
-      const found = yield* Effect.tap(readIndex(git, ["--resolve-undo", ...narrowToRaw(all)]), markIntents)
-      known = { stamp: now, covers: covering(all), index: found }
+      if (known?.stamp === now && paths.every(known.covers)) return known.index
+      const narrowed = narrowToRaw(paths)
+      const above = narrowed.length === 0 ? [] : Array.from(parentsOf(paths), (dir) => entryOnly(fromRaw(dir)))
+      const specs = isShortList([...narrowed, ...above]) ? [...narrowed, ...above] : []
+      const found = yield* Effect.tap(readIndex(git, ["--resolve-undo", ...specs]), markIntents)
+      known = { stamp: now, covers: covering(specs.length === 0 ? ["."] : paths), index: found }
       return found
     })
 

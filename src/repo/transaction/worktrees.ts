@@ -2,9 +2,7 @@
 import { existsSync, mkdirSync, readdirSync, statSync } from "node:fs"
 import { basename, dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
-import { changes } from "../../git/changes.js"
-import { allOtherFiles, checkOutIndex, stagedAgainst } from "../../git/indexState.js"
-import { SUBMODULE } from "../../git/modes.js"
+import { checkOutIndex, stagedAgainst } from "../../git/indexState.js"
 import { toRaw } from "../../git/rawPaths.js"
 import type { Answer } from "../common.js"
 import { attempt, folder, writableFolder } from "../folder.js"
@@ -15,7 +13,7 @@ import { type Keeping, loadContents, saveStates } from "../undo/journal/contents
 import { blobsOf, type Head, type Worktree } from "../undo/journal/entry.js"
 import { JOURNAL_DIRECTORY, readPart } from "../undo/journal/store.js"
 import type { Contents, WholeWorktree } from "./plan.js"
-import { observer, type WorkingCopy } from "./workingCopy.js"
+import { editedPaths, observer, type WorkingCopy } from "./workingCopy.js"
 
 /** Tells a repository from its copies. */
 export const identity = ({ client }: Context): string => {
@@ -35,26 +33,10 @@ const inWorktree = <A>(writer: Writer, path: string, use: (other: Writer) => Ans
 /** The files that a checkout of the index would not give: edited, untracked and ignored ones, and submodules' files. */
 const ownFiles = (other: WorkingCopy): Answer<ReadonlyArray<string>> =>
   Effect.gen(function* () {
-    const { git, client } = other
-    const [changed, others, index] = yield* Effect.all([changes(git, []), allOtherFiles(git), other.index(["."])], {
-      concurrency: 3,
-    })
-    const disk = folder(client.root)
-    return yield* attempt(() => {
-      const edited = changed.map(({ path }) => path).filter((path) => index.has(path))
-      const hidden = [...index].flatMap(([path, { flags }]) =>
-        flags.length > 0 && (disk.stat(path) || !flags.includes("skip-worktree")) ? [path] : [],
-      )
-      const submodules = [...index].flatMap(([path, { slots }]) => (slots[0]?.startsWith(SUBMODULE) ? [path] : []))
-      return [
-        ...new Set([
-          // A directory in the place of a deleted file is there through its own files.
-          ...[...edited, ...hidden].filter((path) => !submodules.includes(path) || !disk.stat(path)?.isDirectory()),
-          ...others.flatMap((path) => disk.leaves(path.replace(/\/$/, ""))),
-          ...submodules.flatMap((path) => disk.leaves(path).filter((leaf) => leaf !== path)),
-        ]),
-      ]
-    })
+    const [edited, index] = [yield* editedPaths(other), yield* other.index(["."])]
+    const isTracked = (path: string) => (index.get(path)?.slots.length ?? 0) > 0
+    const all = yield* attempt(() => folder(other.client.root).leaves("."))
+    return [...new Set([...edited.filter(isTracked), ...all.filter((path) => path !== ".git" && !isTracked(path))])]
   })
 
 /** The head and the own files of the worktree at a path, or null. */
@@ -64,7 +46,10 @@ export const inspectWorktree = (
 ): Answer<{ readonly head: Head; readonly files: ReadonlyArray<string> } | null> =>
   inWorktree(writer, path, (other) => {
     const workingCopy = observer(other)
-    return Effect.all({ head: workingCopy.head, files: ownFiles(workingCopy) })
+    return Effect.zipWith(workingCopy.head, ownFiles(workingCopy), (head, own) => {
+      const disk = folder(path)
+      return { head, files: own.filter((name) => !disk.isEmptyDirectory(name)) }
+    })
   })
 
 const outline = (other: WorkingCopy): Answer<Worktree> =>

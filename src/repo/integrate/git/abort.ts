@@ -8,7 +8,7 @@ import { readRef } from "../../../git/refUpdates.js"
 import { differences, filesAt } from "../../../git/treeObjects.js"
 import * as Feedback from "../../../process/Feedback.js"
 import type { Answer } from "../../common.js"
-import { filesOfCheckout } from "../../git/footprints.js"
+import { checkoutFootprint } from "../../git/footprints.js"
 import { listed } from "../../messages.js"
 import type { InProgress } from "../../model.js"
 import { treeOf } from "../../reader.js"
@@ -31,8 +31,8 @@ const endBisection = (tx: Transaction, head: string | null) =>
   Effect.gen(function* () {
     const name = (yield* stateFile(tx, "BISECT_START")) ?? "HEAD"
     const start = (yield* tx.client.resolveCommit(`refs/heads/${name}`)) ?? (yield* tx.client.resolveCommit(name))
-    const files = yield* filesOfCheckout(tx, head, start ?? head)
-    yield* tx.run({ files, refs: ["refs/bisect/"], head: anywhere, operation: true }, ({ client }) =>
+    const written = yield* checkoutFootprint(tx, head, start ?? head)
+    yield* tx.run({ ...written, refs: ["refs/bisect/"], head: anywhere, operation: true }, ({ client }) =>
       client.abort("bisect"),
     )
   })
@@ -62,9 +62,7 @@ export const abort = (tx: Transaction, kind: InProgress, refs: Footprint["refs"]
       ...(yield* autostashed(tx)),
       files: Array.from(brought, (path) => ({ path, after: entries.get(path) ?? null })),
       discards: brought,
-      spares: [...changed.flatMap(({ path, tracked }) => (tracked ? [path] : [])), ...stagedPaths].filter(
-        (path) => !conflicted.has(path),
-      ),
+      resets: true,
       refs,
       head: anywhere,
       operation: true,

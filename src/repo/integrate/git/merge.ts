@@ -3,9 +3,10 @@ import { hasStaged } from "../../../git/changes.js"
 import { mergedTree } from "../../../git/mergeTree.js"
 import { retryLockContention } from "../../../process/retry.js"
 import type { Answer } from "../../common.js"
-import { filesOfCheckout, filesOfMerge } from "../../git/footprints.js"
+import { checkoutFootprint, filesOfMerge } from "../../git/footprints.js"
 import { treeOf } from "../../reader.js"
 import { loggedAs } from "../../transaction/ownChanges.js"
+import type { Footprint } from "../../transaction/plan.js"
 import type { Transaction } from "../../transaction/transaction.js"
 import type { Integration, MergeOptions } from "../integrate.js"
 import { notFastForward } from "../results.js"
@@ -20,12 +21,14 @@ export const merge = (tx: Transaction, source: string, { fastForward, message }:
     const isFastForward = head === null || (base === head && fastForward !== "never")
     // git would refuse too, but only after it has reset every file and applied the edits again.
     if (base !== id && !isFastForward && (yield* hasStaged(tx.git))) return yield* stagedInTheWay()
-    const files = yield* isFastForward
-      ? filesOfCheckout(tx, head, id)
-      : Effect.flatMap(mergedTree(tx.git, head, id), (merged) => filesOfMerge(tx, tree, merged))
+    const written: Footprint = yield* isFastForward
+      ? checkoutFootprint(tx, head, id)
+      : Effect.flatMap(mergedTree(tx.git, head, id), (merged) =>
+          Effect.map(filesOfMerge(tx, tree, merged), (files) => ({ files, resets: base !== id })),
+        )
     const own = loggedAs(tx, /^(merge .*: (Fast-forward|Merge made by)|initial pull)/)
     const ended = yield* tx
-      .run({ files, base: tree, ...own, operation: true }, ({ client }) =>
+      .run({ ...written, base: tree, ...own, operation: true }, ({ client }) =>
         client.merge(source, { fastForward, message }),
       )
       .pipe(retryLockContention)

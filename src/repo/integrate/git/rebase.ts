@@ -103,6 +103,7 @@ export const runRebase = (
       files: yield* filesOfSequence(tx, base, todo),
       base,
       operation: true,
+      resets: true,
     }
     const ended = yield* retryLockContention(tx.run(footprint, command))
     return yield* finish(tx, yield* (others.length === 0 ? reportStarted : report)(tx, head, ended), others, hasStashed)
@@ -157,7 +158,14 @@ export const continueRebase = (tx: Transaction): Answer<Integration> =>
       start !== null && (yield* stashEdits(tx, start, ({ tracked, entry }) => tracked && entry === null))
     const base = yield* stagedTree(tx)
     const files = yield* filesOfSequence(tx, base, yield* restOfRebase(tx, start))
-    const footprint = { ...(yield* movesOf(tx, others)), ...(yield* autostashed(tx)), files, base, operation: true }
+    const footprint = {
+      ...(yield* movesOf(tx, others)),
+      ...(yield* autostashed(tx)),
+      files,
+      base,
+      operation: true,
+      resets: true,
+    }
     const ended = yield* tx.run(footprint, (writer) =>
       Effect.zipRight(keepMessage(writer), writer.client.continue("rebase")),
     )
