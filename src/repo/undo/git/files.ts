@@ -98,7 +98,10 @@ export const planFiles = (
     return blocking.length > 0 ? yield* inTheWay(`${names(blocking)} is in the way; move it aside first`) : targets
   })
 
-/** The directories to bring back or to remove. One that has been made again since becomes no more open than it was. */
+/**
+ * The directories to bring back or to remove. One that has been made again since becomes no more open than it was, and
+ * one that has got other permissions since stays.
+ */
 export const planDirectories = (
   { client }: Context,
   { directories }: Entry,
@@ -111,7 +114,9 @@ export const planDirectories = (
       const now = disk.stat(name)
       return before !== null && now?.isDirectory() ? now.mode & (before | 0o7700) & 0o7777 : before
     }
-    const free = directories?.filter(({ name }) => ![name, ...parentsOf([name])].some(isFile))
+    const stays = ({ name, before, after }: NonNullable<typeof directories>[number]) =>
+      before === null && ((disk.stat(name)?.mode ?? 0) & 0o7777) !== after
+    const free = directories?.filter((it) => !stays(it) && ![it.name, ...parentsOf([it.name])].some(isFile))
     return free && new Map(free.map((change) => [change.name, modeFor(change)]))
   })
 
