@@ -103,3 +103,7 @@ export const checkOutFiles = (git: WritePlumbing, paths: ReadonlyArray<string>):
       timeout: "2 minutes",
     }),
   )
+
+/** Moves the current branch, and the files with it. Edits come along or stop it. */
+export const resetBranch = (git: WritePlumbing, name: string, id: string): Done =>
+  onFiles(write(git, argv(...SWITCH, "--no-track", "--force-create", branchName(name), id)))

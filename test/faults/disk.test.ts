@@ -1,9 +1,13 @@
-// A write that the disk refuses halfway.
+// A write that the disk refuses halfway, or forgets in a power cut.
 import { spawnSync } from "node:child_process"
-import { readdirSync } from "node:fs"
+import { readdirSync, readFileSync, statSync } from "node:fs"
+import { basename } from "node:path"
+import { FileSystem } from "@effect/platform"
 import { describe, expect, it } from "@effect/vitest"
+import { Effect } from "effect"
 import { ProcessExit } from "../../src/process/ProcessError.js"
 import { toRepoError } from "../../src/repo/git/errors.js"
+import * as Repo from "../../src/repo/Repo.js"
 import { cloned } from "../parity/support.js"
 import { everything } from "../repo/undo/support.js"
 import { finish, vcsBin } from "../support/commands.js"
@@ -28,6 +32,37 @@ describe.each(hasTools ? ["git", "plain jj"] : ["git"])("a resolution past the f
       expect([code > 0, stderr]).toEqual([true, expect.stringMatching(/EFBIG|too large|SIGXFSZ/)])
       expect([yield* box.read("big"), readdirSync(box.dir)]).toEqual(before)
       expect((yield* repo.resolveConflict("big", "theirs")).remaining).toEqual([])
+    })
+  }
+})
+
+describe("the only copy is synced while the original is still there", () => {
+  for (const [verb, script, write] of [
+    ["restore", ":", (repo) => repo.restore({ paths: ["f"] })],
+    ["stash", ":", (repo) => repo.stash()],
+    [
+      "abort",
+      "git commit -qam m; git checkout -q HEAD~1; echo x >f; git commit -qam x; ! git merge main",
+      (repo) => repo.abortInProgress,
+    ],
+  ]) {
+    real(verb, function* () {
+      const box = yield* base()
+      yield* sh(box, `echo edited >f; ${script}; echo only >f`)
+      const fs = yield* Effect.provide(FileSystem.FileSystem, box.layer)
+      const synced = []
+      const note = (path) =>
+        Effect.map(Effect.option(box.read("f")), ({ value }) => {
+          if (value === "only\n") synced.push(statSync(path).isFile() ? readFileSync(path, "utf8") : basename(path))
+        })
+      const open = (path, options) =>
+        Effect.map(fs.open(path, options), (file) =>
+          Object.create(file, { sync: { value: Effect.zipRight(file.sync, note(path)) } }),
+        )
+      const watched = Effect.provideService(Repo.make(box.dir), FileSystem.FileSystem, { ...fs, open })
+      yield* Effect.flatMap(Effect.provide(watched, box.layer), write)
+      expect(yield* box.read("f")).not.toBe("only\n")
+      expect(synced).toEqual(expect.arrayContaining(["only\n", "pending", "vcs-journal"]))
     })
   }
 })

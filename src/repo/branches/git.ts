@@ -1,11 +1,13 @@
 import * as Effect from "effect/Effect"
 import { revision } from "../../git/arguments.js"
 import { moveOtherBranch } from "../../git/branches.js"
+import { resetBranch } from "../../git/checkout.js"
 import { isEnabled } from "../../git/config.js"
 import { postCheckout } from "../../git/hooks.js"
 import { SUBMODULE } from "../../git/modes.js"
 import { branchName } from "../../git/refName.js"
 import { readHead, readRef } from "../../git/refUpdates.js"
+import { differences } from "../../git/treeObjects.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { Answer } from "../common.js"
 import { carry } from "../git/carry.js"
@@ -52,12 +54,14 @@ export const existingBranch = (context: Context, name: string) =>
 
 const hookFailed = (said: string) => Feedback.notice(`The switch was made, but the post-checkout hook failed: ${said}`)
 
+const takesSubmodules = ({ git }: Context, files: NonNullable<Footprint["files"]>): Answer<boolean> =>
+  files.some(({ after }) => after?.mode === SUBMODULE) ? isEnabled(git, "submodule.recurse") : Effect.succeed(false)
+
 /** Has git switch to a place. The post-checkout hook runs after the switch, yet its exit code becomes git's. */
 const switchTo = (tx: Transaction, target: Head, command: (writer: Writer) => Answer<void>, more: Footprint = {}) =>
   Effect.gen(function* () {
     const { files, spares } = yield* checkoutFootprint(tx, (yield* tx.head).id, target.id)
-    const recurses =
-      files.some(({ after }) => after?.mode === SUBMODULE) && (yield* isEnabled(tx.git, "submodule.recurse"))
+    const recurses = yield* takesSubmodules(tx, files)
     yield* tx.run({ ...more, files, spares, recurses, head: endsAt(target) }, (writer) =>
       Effect.catchTag(command(writer), "ProcessExit", (error) =>
         Effect.flatMap(tx.head, ({ ref, id }) =>
@@ -105,6 +109,10 @@ const moveCurrentBranch = (tx: Transaction, name: string, from: string, to: stri
   Effect.gen(function* () {
     yield* requireReady(tx)
     const moved = { from: yield* treeOf(tx, from), to: yield* treeOf(tx, to) }
+    // Only git's own checkout reaches into submodules.
+    if (yield* takesSubmodules(tx, yield* differences(tx.store, moved.from, moved.to))) {
+      return yield* switchTo(tx, { ref: refOf(name), id: to }, ({ git }) => resetBranch(git, name, to))
+    }
     yield* tx.lockIndex.pipe(
       Effect.zipRight(carry(tx, { head: moved.from, files: moved, staged: moved, refusal: editsConflict })),
       Effect.flatMap((plan) =>

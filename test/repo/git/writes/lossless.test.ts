@@ -4,6 +4,8 @@ import { join } from "node:path"
 import { describe, expect } from "@effect/vitest"
 import { Effect, Either, Fiber } from "effect"
 import * as Feedback from "../../../../src/process/Feedback.js"
+import * as Runner from "../../../../src/process/Runner.js"
+import * as Repo from "../../../../src/repo/Repo.js"
 import { eventually } from "../../../support/layouts.js"
 import { changesNothing, holdings, losesNothing } from "../../../support/lossless.js"
 import { matrix } from "../../../support/matrix.js"
@@ -151,6 +153,33 @@ onEachGit("losing nothing", (given, minor) => {
     }
 
     given(
+      "an abort removes an arrived file whose time alone has changed",
+      script(STOPPING, "! git merge side; touch -d 2020-01-01 later"),
+      function* (repo, box) {
+        yield* repo.abortInProgress
+        expect(yield* box.git("status", "--porcelain")).toBe("")
+      },
+    )
+
+    const RECURSING = `git init -q sub; (cd sub; echo 1 >a; save one); git submodule -q add ./sub; save sub
+      git switch -qc side; (cd sub; echo theirs >b; save two); save moved
+      git -C sub checkout -q HEAD~1; git switch -qc topic main; git config submodule.recurse true`
+    const switches = { checkout: arrivals.checkout, "move branch": arrivals["move branch"] }
+    withEach(switches, "move branch", "a submodule follows", script(RECURSING), function* (repo, box, write) {
+      yield* write(repo)
+      expect(yield* box.read("sub/b")).toBe("theirs\n")
+    })
+    withEach(
+      switches,
+      "checkout",
+      "an ignored file in a submodule that would follow",
+      script(RECURSING, "(cd sub; mkdir -p .git/info; ignore b; echo mine >b)"),
+      function* (repo, box, write) {
+        expect(yield* changesNothing(box, write(repo))).toMatchObject({ reason: "Dirty" })
+      },
+    )
+
+    given(
       "aborting a rebase whose branch has a file that is here and ignored",
       script(STOPPING, "! git rebase main side; ignore later; echo mine >later"),
       function* (repo, box) {
@@ -220,6 +249,30 @@ onEachGit("losing nothing", (given, minor) => {
           expect(yield* box.git("rev-parse", branch)).toBe(commit)
           yield* box.git("switch", branch)
           expect([yield* box.read("foreign"), yield* box.git("status", "--porcelain")]).toEqual(["theirs\n", ""])
+        },
+      )
+    }
+
+    for (const [what, command, theirs, write] of [
+      ["branch", "branch", "git branch new HEAD~1", (repo) => repo.createBranch("new")],
+      ["tag", "tag", "git tag new HEAD~1", (repo) => repo.createTag("new")],
+      ["merge", "merge", "! git merge side", (repo) => repo.merge("side")],
+    ]) {
+      given(
+        `a ${what} that plain git makes just before ours stays`,
+        script("git switch -qc side; echo side >f; save side; git switch -q main; echo main >f; save main"),
+        function* (_, box) {
+          const runner = yield* Effect.provide(Runner.Runner, box.layer)
+          let made = null
+          const run = (invocation) =>
+            Effect.gen(function* () {
+              if (invocation.args.includes(command)) made ??= yield* Effect.zipRight(sh(box, theirs), holdings(box))
+              return yield* runner.run(invocation)
+            })
+          const repo = yield* Effect.provideService(Repo.make(box.dir), Runner.Runner, { ...runner, run })
+          yield* Effect.either(write(repo))
+          expect(yield* holdings(box)).toEqual(made)
+          expect(yield* Effect.flip(repo.undo)).toMatchObject({ reason: "NotFound" })
         },
       )
     }
