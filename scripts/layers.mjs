@@ -30,7 +30,7 @@ const owners = { "@modelcontextprotocol/": "mcp" }
 /** The ways to change a repository that no type can rule out. */
 const WRITES = [
   /\bfs\s*\.(?:write|append|rename|remove|rm|unlink|truncate|copy|link|symlink|chmod|chown|utimes|open|sink|makeDirectory)\w*/g,
-  /(?<=^import (?!type )[^"]*)(?:\* as \w+|\b(?!type\b|exists|l?stat|read|watch\b|FSWatcher\b|from\b)\w+)(?=[^"]*"(?:node:)?fs(?:\/promises)?")/gm,
+  /(?<=^import (?!type )[^"]*)(?:\* as \w+|\b(?<!type )(?!type\b|exists|l?stat|read|watch\b|FSWatcher\b|from\b)\w+)(?=[^"]*"(?:node:)?fs(?:\/promises)?")/gm,
   /\bgit\s*\.run\(|\brunRaw\(|\bclient\s*\.run\(|\bwrites: "/g,
   /(?<=^import [^"]*)\b(?:writableFolder|replaceFile|writeSynced|makeSharedDirectory|makeWriter|plumbingOf|applyPlan)\b(?=[^"]*")/gm,
 ]

@@ -59,6 +59,9 @@ export const sharedAncestors = (git: Plumbing, ids: ReadonlyArray<string>): Answ
     records(stdout, "\n"),
   )
 
+/** What a reflog says when notes have followed their commits. */
+export const COPIED_NOTES = /^notes: Notes added by 'git notes copy'/
+
 /** Gives new commits the notes of the old ones, from lines of `OLD NEW`. By itself git copies none unless told which. */
 export const copyNotes = (git: WritePlumbing, pairs: string, { all }: { readonly all: boolean }): Done =>
   Effect.asVoid(

@@ -11,10 +11,14 @@ import { unusable } from "./scratch.js"
 import type { TreeEntry } from "./trees.js"
 import type { Done } from "./write.js"
 
+/** In a sparse index, `update-index` would put an entry beside that of the directory which holds it already. */
+export const FULL_INDEX = { "index.sparse": "false" }
+
 /** Feeds rows to `update-index`, if there are any. */
 export const updateIndex = (git: IndexPlumbing, flags: ReadonlyArray<string>, rows: ReadonlyArray<string>): Done => {
   const stdin = Buffer.from(`${rows.join("\0")}\0`, "latin1")
-  return rows.length === 0 ? Effect.void : Effect.asVoid(git.run({ args: ["update-index", "-z", ...flags], stdin }))
+  const command = { args: ["update-index", "-z", ...flags], stdin, config: FULL_INDEX }
+  return rows.length === 0 ? Effect.void : Effect.asVoid(git.run(command))
 }
 
 /** Sets entries, which forgets their flags and their files' times. Mode `000000` removes one. */

@@ -12,7 +12,7 @@ import {
   type WritePlumbing,
 } from "./command.js"
 import { emptyTree } from "./diff.js"
-import { REFRESH, refreshIndex, setEntries, updateIndex } from "./indexFile.js"
+import { FULL_INDEX, REFRESH, refreshIndex, setEntries, updateIndex } from "./indexFile.js"
 import type { Location } from "./location.js"
 import { ABSENT } from "./modes.js"
 import { fromRaw, isGarbled, rawFields } from "./rawPaths.js"
@@ -132,7 +132,10 @@ const setSlots = (git: IndexPlumbing, entries: Entries, { objectFormat }: Pick<L
   return entries.some(({ slots }) => isUnmerged(slots)) || words.some(isGarbled) || !isShortList(words)
     ? inTwoSteps
     : Effect.orElse(
-        git.run({ args: ["update-index", "--add", "--replace", "--force-remove", ...words, ...REFRESH] }),
+        git.run({
+          args: ["update-index", "--add", "--replace", "--force-remove", ...words, ...REFRESH],
+          config: FULL_INDEX,
+        }),
         () => inTwoSteps,
       )
 }
@@ -176,7 +179,7 @@ export const outsideSparse = (
   entries: ReadonlyArray<TreeEntry>,
 ): Answer<ReadonlySet<string>> =>
   Effect.gen(function* () {
-    const config = { ...privateIndex, "index.sparse": "false" }
+    const config = { ...privateIndex, ...FULL_INDEX }
     const probe = onIndex(inWorkTree(git, gitDir, dir), join(dir, "index"), { config })
     yield* setEntries(probe, entries)
     yield* probe.run({ args: ["sparse-checkout", "reapply"] })

@@ -28,6 +28,8 @@ export interface Folder {
   readonly stat: (path: string) => fs.Stats | undefined
   /** Null for anything but a file or a link. */
   readonly read: (path: string) => Content | null
+  /** The paths in a directory, or none. */
+  readonly list: (path: string) => ReadonlyArray<string>
   /** The path itself or, for a directory with entries, all under it that has none. */
   readonly leaves: (path: string) => ReadonlyArray<string>
   readonly isEmptyDirectory: (path: string) => boolean
@@ -81,17 +83,20 @@ export const writableFolder = (root: string, among: ReadonlyArray<string> = []):
       ? fs.lstatSync(at(path), { throwIfNoEntry: false })
       : undefined
 
+  const list: Folder["list"] = (path) =>
+    isDirectory(path) ? fs.readdirSync(at(path), "latin1").map((name) => posix.join(path, name)) : []
+
   const leaves: Folder["leaves"] = (path) => {
-    const names = isDirectory(path) ? fs.readdirSync(at(path), "latin1") : []
-    if (names.length === 0) return stat(path) === undefined ? [] : [path]
-    return names.flatMap((name) => leaves(posix.join(path, name)))
+    const inside = list(path)
+    if (inside.length === 0) return stat(path) === undefined ? [] : [path]
+    return inside.flatMap(leaves)
   }
 
   const unlink: WritableFolder["unlink"] = (path) => {
     const found = stat(path)
     if (found === undefined) return
     if (!found.isDirectory()) return fs.unlinkSync(at(path))
-    for (const name of fs.readdirSync(at(path), "latin1")) if (isDirectory(`${path}/${name}`)) unlink(`${path}/${name}`)
+    for (const inside of list(path)) if (isDirectory(inside)) unlink(inside)
     fs.rmdirSync(at(path))
     directories.delete(path)
   }
@@ -115,6 +120,7 @@ export const writableFolder = (root: string, among: ReadonlyArray<string> = []):
 
   return {
     stat,
+    list,
     leaves,
     isEmptyDirectory: (path) => isDirectory(path) && fs.readdirSync(at(path)).length === 0,
     unlink,

@@ -56,8 +56,9 @@ export const simulate = async (platform: "win32" | "darwin", variables: Record<s
     Object.fromEntries(
       Object.entries(methods).map(([name, method]) => {
         if (typeof method !== "function" || /^(makeTemp|[A-Z])/.test(name)) return [name, method]
+        const isPath = (arg: unknown, index: number) => at.includes(index) && typeof arg !== "number"
         const at = /^(rename|copy|link)/.test(name) ? [0, 1] : /^symlink/.test(name) ? [1] : [0]
-        return [name, (...args) => method(...args.map((arg, index) => (at.includes(index) ? toReal(arg) : arg)))]
+        return [name, (...args) => method(...args.map((arg, index) => (isPath(arg, index) ? toReal(arg) : arg)))]
       }),
     )
   const nodeFs = takingPaths(fs)

@@ -1,4 +1,5 @@
 // What git's own checkouts, merges and sequences will write, worked out in memory before they run.
+import { posix } from "node:path"
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { readCommit } from "../../git/commitObjects.js"
@@ -6,6 +7,7 @@ import { entryIn } from "../../git/indexState.js"
 import type { MergedTree } from "../../git/mergeTree.js"
 import { differences, filesAt, sameEntry } from "../../git/treeObjects.js"
 import type { Answer } from "../common.js"
+import { attempt, folder } from "../folder.js"
 import { treeOf } from "../reader.js"
 import type { Footprint } from "../transaction/plan.js"
 import type { WorkingCopy } from "../transaction/workingCopy.js"
@@ -33,12 +35,28 @@ export const checkoutFootprint = (
     return { files, spares: passed.map(({ path }) => path) }
   })
 
+/**
+ * Beside a directory, git moves a file to `NAME~SIDE`. It names the sides otherwise when it merges in memory, so this
+ * gives each untracked path on disk that could get that version.
+ */
+const namesakes = (workingCopy: WorkingCopy, { path, after }: Files[number]): Answer<Files> =>
+  Effect.gen(function* () {
+    const [, stem] = /^(.+~)[0-9a-f]{40,64}(?:_\d+)?$/s.exec(path) ?? []
+    if (stem === undefined) return []
+    const beside = yield* attempt(() => folder(workingCopy.client.root).list(posix.dirname(path)))
+    const similar = beside.filter((other) => other.startsWith(stem) && other !== stem)
+    const index = yield* workingCopy.index(similar)
+    return similar.flatMap((other) => (index.has(other) ? [] : [{ path: other, after }]))
+  })
+
 /** The files that a merge writes over a tree. A conflict can leave its file as it is, and still changes the index. */
-export const filesOfMerge = ({ store }: WorkingCopy, from: string, { tree, conflicts }: MergedTree): Answer<Files> =>
-  Effect.zipWith(differences(store, from, tree), filesAt(store, tree, conflicts), (changed, entries) => [
-    ...changed,
-    ...conflicts.map((path) => ({ path, after: entries.get(path) ?? null })),
-  ])
+export const filesOfMerge = (workingCopy: WorkingCopy, from: string, { tree, conflicts }: MergedTree): Answer<Files> =>
+  Effect.gen(function* () {
+    const entries = yield* filesAt(workingCopy.store, tree, conflicts)
+    const conflicted = conflicts.map((path) => ({ path, after: entries.get(path) ?? null }))
+    const others = yield* Effect.forEach(conflicted, (file) => namesakes(workingCopy, file))
+    return [...(yield* differences(workingCopy.store, from, tree)), ...conflicted, ...others.flat()]
+  })
 
 const INSTRUCTION = /^[ \t]*(\w+)[ \t]+(?:-[Cc][ \t]+)?(\S+)/gm
 

@@ -8,6 +8,7 @@ import { SUBMODULE, SYMLINK } from "../../git/modes.js"
 import { fromRaw } from "../../git/rawPaths.js"
 import { attachHead, detachHead, pushStashEntry, swapRefs } from "../../git/refUpdates.js"
 import { scratchDirectory } from "../../git/scratch.js"
+import { sameEntry } from "../../git/treeObjects.js"
 import type { TreeEntry } from "../../git/trees.js"
 import { discardWorktree } from "../../git/worktrees.js"
 import type { Answer } from "../common.js"
@@ -57,12 +58,18 @@ const moveRefs = ({ git }: Writer, { refs = [], head, reason = "vcs" }: Plan) =>
     else if (head.after.id !== null) yield* detachHead(git, head.after.id, reason)
   })
 
-/** The entries that get no file, since a sparse checkout leaves them out or the user has hidden their absence. */
+/**
+ * The entries that get no file, since a sparse checkout leaves them out or the user has hidden their absence. A version
+ * that the index will not hold always gets one.
+ */
 const leftOut = ({ writer, workingCopy }: Tools, plan: Plan, index: ReadonlyMap<string, Indexed>) =>
   Effect.gen(function* () {
     const disk = folder(writer.client.root)
+    const staged = checkouts(plan).filter((entry) =>
+      sameEntry(entry, entryIn(plan.index?.get(entry.path) ?? slotsOf(entry))),
+    )
     const absent = yield* attempt(() =>
-      checkouts(plan).filter(({ path }) => disk.stat(path) === undefined && !plan.discards?.has(path)),
+      staged.filter(({ path }) => disk.stat(path) === undefined && !plan.discards?.has(path)),
     )
     const skipped = absent.filter(({ path }) => index.get(path)?.flags.includes("skip-worktree"))
     const added = absent.filter(({ path }) => !index.get(path)?.slots.length)

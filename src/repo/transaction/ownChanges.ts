@@ -27,17 +27,19 @@ export const loggedAs = (
   { git }: Context,
   message: RegExp,
   ref?: string | null,
-): Pick<Footprint, "head" | "branch"> => {
-  /** Where it left a ref, if another program has moved that since. */
+): Pick<Footprint, "head" | "otherRef"> => {
+  /** Where it left a ref, if another program has moved that since. Null if that program made it. */
   const earlier = (name: string, start: string | null, now: string | null) =>
     Effect.map(now === null ? Effect.succeed([]) : latestMoves(git, name, MOST_MOVES_BY_OTHERS), (log) => {
       const own = log.find(({ id, description }) => message.test(description) || id === start)
-      return own === log[0] ? undefined : own?.id
+      if (own === undefined) return start === null && log.length > 0 ? null : undefined
+      return own === log[0] ? undefined : own.id
     })
   return {
     head: ({ before, now }) =>
       Effect.map(earlier("HEAD", before.id, now.id), (id) => (id === undefined ? now : { ref: ref ?? before.ref, id })),
-    branch: ({ name, before, after }) => Effect.map(earlier(name, before, after), (id) => id ?? after),
+    otherRef: ({ name, before, after }) =>
+      Effect.map(earlier(name, before, after), (id) => (id === undefined ? after : id)),
   }
 }
 
@@ -72,13 +74,11 @@ const isUnfinished = ({ client, store }: WorkingCopy, path: string, versions: Re
   })
 
 const ownRefs = ({ footprint, head }: Outcome, changes: Changes): Answer<Changes["refs"]> => {
-  const { refs = [], newRefs = [], branch } = footprint
+  const { refs = [], newRefs = [], otherRef } = footprint
   const left = (change: Changes["refs"][number]): Answer<string | null> => {
     if (change.name === head.ref) return Effect.succeed(head.id)
-    if (!change.name.startsWith("refs/heads/")) return Effect.succeed(change.after)
-    return [...refs, ...newRefs].includes(change.name)
-      ? (branch?.(change) ?? Effect.succeed(change.after))
-      : Effect.succeed(change.before)
+    const isUnnamed = change.name.startsWith("refs/heads/") && ![...refs, ...newRefs].includes(change.name)
+    return isUnnamed ? Effect.succeed(change.before) : (otherRef?.(change) ?? Effect.succeed(change.after))
   }
   return Effect.map(
     Effect.forEach(changes.refs, (change) => Effect.map(left(change), (after) => ({ ...change, after }))),

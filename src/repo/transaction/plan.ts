@@ -54,8 +54,8 @@ export interface Footprint {
   readonly newRefs?: ReadonlyArray<string>
   /** For a command that may move the head, and the current branch with it. */
   readonly head?: OwnHead | undefined
-  /** For a command that moves other branches too: where it left one that has moved. */
-  readonly branch?: (move: Change<string | null>) => Answer<string | null>
+  /** For a command that moves other refs too: where it left one that has moved. */
+  readonly otherRef?: ((move: Change<string | null>) => Answer<string | null>) | undefined
   /** Each version that a file and its entry in the index pass through. */
   readonly files?: ReadonlyArray<{ readonly path: string; readonly after: Entry | null }>
   /** The tree that those versions start from. It stands in for a file that git writes although none was foreseen. */
@@ -67,8 +67,11 @@ export interface Footprint {
   readonly modes?: ReadonlyMap<string, number> | undefined
   /** Paths that it has no reason to change. If git does, they are put back, on disk and in the index. */
   readonly spares?: ReadonlyArray<string>
-  /** Whether git may reset every tracked file on its way. All that this could destroy is then spared. */
-  readonly resets?: boolean
+  /**
+   * When git may reset every tracked file. All that this could destroy is then spared. A merge does it only
+   * `onFailure`, and then applies again the edits that it saw.
+   */
+  readonly resets?: "always" | "onFailure" | undefined
   /** Further paths of the index, at which it may stage anything. */
   readonly index?: ReadonlyArray<string>
   /** Whether it starts, continues or ends a merge or the like. */

@@ -112,12 +112,13 @@ export const observedChanges = (tools: Tools, begun: Step, succeeded: boolean, k
         some.filter(({ name }) => isWanted(name))
       return { files: pick(own.files), index: pick(own.index), hidden: pick(own.hidden) }
     }
-    const reset = only((path) => spared.has(path))
-    if (Object.values(reset).every((some) => some.length === 0)) return own
+    const reset = only((path) => spared.has(path) && !begun.precautions?.has(path))
+    const rest = { ...own, ...only((path) => !spared.has(path)) }
+    if (Object.values(reset).every((some) => some.length === 0)) return rest
     const above = parentsOf(reset.files.map(({ name }) => name))
     const directories = own.directories?.filter(({ name }) => above.has(name))
     yield* putBack(tools, { ...noChanges(after), ...reset, directories })
-    return { ...own, ...only((path) => !spared.has(path)) }
+    return rest
   })
 
 /** A plan sets the index under its lock, and writes each content and ref whole, so those are its own if they are as planned. */

@@ -7,7 +7,7 @@ import type { Answer } from "../common.js"
 import { attempt, folder } from "../folder.js"
 import { overlapping } from "../paths.js"
 import { treeOf } from "../reader.js"
-import { type Head, isChange } from "../undo/journal/entry.js"
+import { type Head, isChange, limits } from "../undo/journal/entry.js"
 import { checkouts, indexPaths, type Tools } from "./apply.js"
 import { checkBranches, checkFiles, checkIndex, checkSubmodules, effectsOf, inTheWayOf } from "./check.js"
 import { type Extent, type State, sectionOf } from "./observe.js"
@@ -19,6 +19,8 @@ export interface Checked {
   readonly extent: Extent
   readonly footprint: Footprint
   readonly plan?: Plan
+  /** The paths that are observed only for the case that it fails. */
+  readonly precautions?: ReadonlySet<string>
 }
 
 /** A step that has begun. */
@@ -31,7 +33,7 @@ export const unique = (...lists: ReadonlyArray<Iterable<string> | undefined>) =>
 ]
 
 /** What a hard reset would destroy: every edit, also one that git overlooks, and what has taken a tracked file's place. */
-const atRiskOfReset = (workingCopy: WorkingCopy) =>
+const atRiskOfReset = (workingCopy: WorkingCopy, when: Footprint["resets"]) =>
   Effect.gen(function* () {
     const { client, store } = workingCopy
     const edited = yield* editedPaths(workingCopy)
@@ -40,14 +42,22 @@ const atRiskOfReset = (workingCopy: WorkingCopy) =>
     const versions = edited.flatMap((path) =>
       [committed.get(path) ?? null, entryIn(index.get(path)?.slots)].map((entry) => [path, entry] as const),
     )
-    return unique(edited, yield* attempt(() => inTheWayOf(folder(client.root), effectsOf(versions))))
+    const disk = folder(client.root)
+    // A copy of a large file is not worth having beside git's own.
+    const isLeftToGit = (path: string) =>
+      when === "onFailure" &&
+      index.get(path)?.flags.length === 0 &&
+      (disk.stat(path)?.size ?? 0) > limits.bytesOfCleanFile
+    return yield* attempt(() =>
+      unique(edited, inTheWayOf(disk, effectsOf(versions))).filter((path) => !isLeftToGit(path)),
+    )
   })
 
 export const checkFootprint = ({ writer, workingCopy }: Tools, given: Footprint): Answer<Checked> =>
   Effect.gen(function* () {
     const { refs = [], files = [], discards = new Set(), operation = false, worktrees = [] } = given
     const { ref } = yield* workingCopy.head
-    const atRisk = given.resets ? yield* atRiskOfReset(workingCopy) : []
+    const atRisk = given.resets ? yield* atRiskOfReset(workingCopy, given.resets) : []
     const effects = effectsOf(files.map(({ path, after }) => [path, after]))
     yield* checkBranches(workingCopy, refs, { leaving: worktrees, exceptHere: operation })
     yield* checkFiles(workingCopy, effects, discards)
@@ -70,7 +80,9 @@ export const checkFootprint = ({ writer, workingCopy }: Tools, given: Footprint)
       config: given.config ?? [],
       worktrees,
     }
-    return { extent, footprint: { ...given, spares } }
+    const isNear = overlapping(known)
+    const precautions = new Set(given.resets === "onFailure" ? spares.filter((path) => !isNear(path)) : [])
+    return { extent, footprint: { ...given, spares }, precautions }
   })
 
 /** Where a plan leaves the head. */

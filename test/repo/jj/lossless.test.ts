@@ -223,9 +223,9 @@ for (const layout of ["colocated jj", "plain jj"]) {
       expect(yield* disk(box)).toContain("./f f 644")
     })
 
-    for (const [how, trap, why] of [
-      ["fails", "trap '' XFSZ", "DiskFull"],
-      ["is killed", "ulimit -c 0", "ProcessExit"],
+    for (const [how, trap] of [
+      ["fails", "trap '' XFSZ"],
+      ["is killed", "ulimit -c 0"],
     ]) {
       real(`changes nothing when jj ${how} for lack of room during a checkout`, function* () {
         const limited = intercepting((command, run) =>
@@ -239,7 +239,7 @@ for (const layout of ["colocated jj", "plain jj"]) {
         )
         const world = yield* cloned(layout, branch("x", "echo x >f; head -c 500000 /dev/zero >m; echo z >z"), limited)
         yield* world.box.write("mine", "mine\n")
-        yield* refused(world, world.repo.checkout("x"), why)
+        yield* refused(world, world.repo.checkout("x"), "DiskFull")
       })
     }
 

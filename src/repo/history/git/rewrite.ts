@@ -1,7 +1,7 @@
 // Carries a plan out: makes its commits, moves the branches together, and brings the index and the files along.
 
 import * as Effect from "effect/Effect"
-import { copyNotes } from "../../../git/history.js"
+import { COPIED_NOTES, copyNotes } from "../../../git/history.js"
 import { postRewrite } from "../../../git/hooks.js"
 import { REWRITE_REASON, shortName } from "../../../git/refs.js"
 import type { Edits } from "../../../git/treeObjects.js"
@@ -11,6 +11,7 @@ import { carry } from "../../git/carry.js"
 import { requireResolved } from "../../git/context.js"
 import type { Delta } from "../../git/merge.js"
 import { treeOf } from "../../reader.js"
+import { loggedAs } from "../../transaction/ownChanges.js"
 import type { Rewrite } from "../history.js"
 import { noCommitLeft } from "../refusals.js"
 import { type Plan, successorsOf } from "./plan.js"
@@ -87,7 +88,8 @@ export const rewrite = (session: Session, plan: Plan, options: RewriteOptions): 
       .filter(({ from, to }) => from !== to)
     const pairs = rewritten.flatMap(({ from, to }) => (to === null ? [] : `${from} ${to}\n`)).join("")
     if (pairs !== "" && session.hasNotes) {
-      yield* tx.run({ refs: ["refs/notes/"] }, ({ git }) => copyNotes(git, pairs, { all: !session.choosesNotes }))
+      const footprint = { refs: ["refs/notes/"], otherRef: loggedAs(tx, COPIED_NOTES).otherRef }
+      yield* tx.run(footprint, ({ git }) => copyNotes(git, pairs, { all: !session.choosesNotes }))
     }
     if (pairs !== "" && (yield* session.mayHaveHook("post-rewrite"))) {
       const headOnly = rewritten.every(({ from }) => from === head.id)

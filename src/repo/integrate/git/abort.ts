@@ -62,7 +62,7 @@ export const abort = (tx: Transaction, kind: InProgress, refs: Footprint["refs"]
       ...(yield* autostashed(tx)),
       files: Array.from(brought, (path) => ({ path, after: entries.get(path) ?? null })),
       discards: brought,
-      resets: true,
+      resets: "always" as const,
       refs,
       head: anywhere,
       operation: true,

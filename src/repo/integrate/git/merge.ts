@@ -24,7 +24,10 @@ export const merge = (tx: Transaction, source: string, { fastForward, message }:
     const written: Footprint = yield* isFastForward
       ? checkoutFootprint(tx, head, id)
       : Effect.flatMap(mergedTree(tx.git, head, id), (merged) =>
-          Effect.map(filesOfMerge(tx, tree, merged), (files) => ({ files, resets: base !== id })),
+          Effect.map(filesOfMerge(tx, tree, merged), (files) => ({
+            files,
+            resets: base === id ? undefined : ("onFailure" as const),
+          })),
         )
     const own = loggedAs(tx, /^(merge .*: (Fast-forward|Merge made by)|initial pull)/)
     const ended = yield* tx

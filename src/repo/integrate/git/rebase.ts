@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import { type Change, changes, hasStaged } from "../../../git/changes.js"
 import { commitsOnlyIn, commitsUnmatchedIn } from "../../../git/compare.js"
+import { COPIED_NOTES } from "../../../git/history.js"
 import { commitAsStopped, stoppedCommitText } from "../../../git/integrate.js"
 import { REWRITE_REASON } from "../../../git/refs.js"
 import { readRef } from "../../../git/refUpdates.js"
@@ -61,7 +62,11 @@ const movesOf = (context: Context, others: ReadonlyArray<Ref>) =>
         "refs/notes/",
         "refs/rewritten/",
       ],
-      ...loggedAs(context, new RegExp(`^(${REWRITE_REASON}: )?rebase( \\(|: )|^rewritten during rebase$`), ref),
+      ...loggedAs(
+        context,
+        new RegExp(`^(${REWRITE_REASON}: )?rebase( \\(|: )|^rewritten during rebase$|${COPIED_NOTES.source}`),
+        ref,
+      ),
     }
   })
 
@@ -103,7 +108,7 @@ export const runRebase = (
       files: yield* filesOfSequence(tx, base, todo),
       base,
       operation: true,
-      resets: true,
+      resets: "always" as const,
     }
     const ended = yield* retryLockContention(tx.run(footprint, command))
     return yield* finish(tx, yield* (others.length === 0 ? reportStarted : report)(tx, head, ended), others, hasStashed)
@@ -164,7 +169,7 @@ export const continueRebase = (tx: Transaction): Answer<Integration> =>
       files,
       base,
       operation: true,
-      resets: true,
+      resets: "always" as const,
     }
     const ended = yield* tx.run(footprint, (writer) =>
       Effect.zipRight(keepMessage(writer), writer.client.continue("rebase")),

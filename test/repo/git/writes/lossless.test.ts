@@ -134,6 +134,42 @@ onEachGit("losing nothing", (given, minor) => {
       path: "old",
     })
 
+    arriving("merge", "an ignored file at the name that git gives a file beside a directory", {
+      change: "mkdir k; echo theirs >k/k",
+      ours: "echo ours >k",
+      local: "ignore '*~*'; echo mine | tee k~HEAD 'k~Updated upstream' k~side",
+      path: "k",
+    })
+
+    for (const index of ["--sparse-index", "--no-sparse-index"]) {
+      const SPARSE = `mkdir in out; echo 1 | tee in/a out/z; save start; git branch side; echo 2 >out/z; save second
+        git switch -q side; echo s >s; save side; git switch -q main; git sparse-checkout set ${index} in`
+      withEach(
+        {
+          "stash and back": (repo) => Effect.zipRight(repo.stash(), repo.unstash()),
+          rebase: (repo) => repo.rebase("side"),
+        },
+        "stash and back",
+        `edits outside a sparse checkout stay, with ${index}`,
+        script(SPARSE, "mkdir out new; echo mine | tee out/z new/n"),
+        function* (repo, box, write) {
+          yield* write(repo)
+          expect([yield* box.read("out/z"), yield* box.read("new/n")]).toEqual(["mine\n", "mine\n"])
+        },
+      )
+      given(
+        `a change outside a sparse checkout leaves a sound index, with ${index}`,
+        script(SPARSE),
+        function* (repo, box) {
+          for (const write of [repo.drop("HEAD"), repo.undo]) {
+            yield* write
+            expect(yield* box.git("write-tree")).toBe(yield* box.git("rev-parse", "HEAD^{tree}"))
+            expect([yield* box.git("status", "--porcelain"), exists(box, "out")]).toEqual(["", false])
+          }
+        },
+      )
+    }
+
     const STOPPING = `git switch -qc side; echo side >f; save one; echo theirs >later; save two
       git switch -q main; echo main >f; save main`
     for (const [verb, stop] of Object.entries({
@@ -252,6 +288,31 @@ onEachGit("losing nothing", (given, minor) => {
         },
       )
     }
+
+    const during = function* (box, write, theirs) {
+      const writing = yield* Effect.fork(write)
+      yield* eventually(() => existsSync(join(box.home, "reached")))
+      yield* sh(box, `${theirs}; touch ~/go`)
+      yield* Fiber.join(writing)
+    }
+    given(
+      "a stash during a merge stays made",
+      script(REMOTE, hook("post-merge", WAIT), "echo mine >f"),
+      function* (repo, box) {
+        yield* during(box, repo.merge("side"), "git stash -q")
+        yield* repo.undo
+        expect([yield* box.git("status", "--porcelain"), yield* box.git("show", "stash:f")]).toEqual(["", "mine"])
+      },
+    )
+    given(
+      "a note that is added during a rebase stays",
+      script(REMOTE, hook("post-rewrite", WAIT)),
+      function* (repo, box) {
+        yield* during(box, repo.rebase("side"), "git notes --ref ci add -m passed side")
+        yield* repo.undo
+        expect(yield* box.git("notes", "--ref", "ci", "show", "side")).toBe("passed")
+      },
+    )
 
     for (const [what, command, theirs, write] of [
       ["branch", "branch", "git branch new HEAD~1", (repo) => repo.createBranch("new")],
