@@ -110,6 +110,9 @@ export const HELPERS = `TOP=$(dirname "$HOME")
 
 const hidden = (flag) => (path) => `at=$(tracked ${path}); try update-index --${flag} $at; edit $at`
 
+const sparseWithout = (path) =>
+  `try sparse-checkout set --sparse-index $(ls -d */ | grep -vx '${path.split("/")[0]}/' | tr -d /)`
+
 /** Scripts that make a path awkward, on either backend. */
 export const onDisk = {
   "an edit": (path) => `edit ${path}`,
@@ -137,6 +140,8 @@ export const inIndex = {
   "an intent to add": (path) => `file ${path}; try add -fN ${path}`,
   "a file that left the index": (path) => `try rm -qrf --cached $(tracked ${path})`,
   "an ignored file that left the index": (path) => `at=$(tracked ${path}); try rm -qf --cached $at; ignore $at`,
+  "a sparse checkout that leaves it out": sparseWithout,
+  "an edit outside a sparse checkout": (path) => `${sparseWithout(path)}; edit ${path}`,
   "an edited submodule": (path) => `clone ${path}; try rm -qrf --cached ${path}; try add -f ${path}`,
 }
 
