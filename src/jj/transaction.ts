@@ -86,7 +86,8 @@ export const returnOf = ({ transaction, description }: Operation): Return | unde
 /** The operation that this one went back to. */
 export const undoneTo = (operation: Operation): string | undefined => returnOf(operation)?.target
 
-const workingCopyAt = (operation: string): string => atOperation(operation, "@")
+/** The revset of the working-copy commit after an operation. */
+export const workingCopyAt = (operation: string): string => atOperation(operation, "@")
 
 /** Each run of snapshots, as the operations before and after it. */
 const snapshotRuns = (operations: ReadonlyArray<Operation>): ReadonlyArray<{ from: string; to: string }> => {
@@ -109,11 +110,39 @@ const pathsBetween = (jj: Reads, { from, to }: { from: string; to: string }): An
     changes.flatMap(({ path, oldPath }) => (oldPath === null ? [path] : [path, oldPath])),
   )
 
-const savedDuring = (jj: Reads, operations: ReadonlyArray<Operation>): Answer<ReadonlySet<string>> =>
-  Effect.map(
-    Effect.forEach(snapshotRuns(operations), (run) => pathsBetween(jj, run)),
-    (paths) => new Set(paths.flat()),
-  )
+/** Files that were saved, and the operation after which they had the content to keep. */
+export interface Saved {
+  readonly at: string
+  readonly paths: ReadonlySet<string>
+}
+
+/**
+ * What `takeBack` keeps. A file saved after the oldest operation's transaction keeps the content that it has now. One
+ * last saved inside it keeps that save, since the rest of the transaction may have overwritten it.
+ */
+export const savedDuring = (
+  jj: Reads,
+  operations: ReadonlyArray<Operation>,
+  workspace: string | null,
+): Answer<ReadonlyArray<Saved>> =>
+  Effect.gen(function* () {
+    const mark = operations.at(-1)?.transaction?.id
+    const later = Arr.takeWhile(operations, ({ snapshot, transaction }) => snapshot || transaction?.id !== mark)
+    const sources = new Map<string, string>()
+    for (const run of snapshotRuns(ownOf(operations, workspace)).toReversed()) {
+      const isInside = mark !== undefined && !later.some(({ id }) => id === run.to)
+      const at = isInside ? run.to : (operations[0]?.id ?? run.to)
+      for (const path of yield* pathsBetween(jj, run)) sources.set(path, at)
+    }
+    return Array.from(new Set(sources.values()), (at) => ({
+      at,
+      paths: new Set([...sources.keys()].filter((path) => sources.get(path) === at)),
+    }))
+  })
+
+/** The saved files that have other content after an operation. */
+const notKept = (jj: Reads, { at, paths }: Saved, operation: string): Answer<ReadonlyArray<string>> =>
+  Effect.map(pathsBetween(jj, { from: at, to: operation }), (differing) => differing.filter((path) => paths.has(path)))
 
 /**
  * The operations back to the start of a `takeBack` that was killed before it had put the saved files back. There are
@@ -126,15 +155,15 @@ export const cutShort = (jj: Reads, log: ReadonlyArray<Operation>): Answer<Reado
     if (last === undefined || target === undefined) return []
     const count = log.findLastIndex((it) => it.transaction?.id === last.transaction?.id && undoneTo(it) === target) + 1
     const taken = Arr.takeWhile(log.slice(count), ({ id }) => id !== target)
-    const saved = yield* savedDuring(jj, ownOf(taken, last.workspace))
-    if (taken[0] === undefined || saved.size === 0) return []
-    const changed = yield* pathsBetween(jj, { from: taken[0].id, to: last.id })
-    return changed.some((path) => saved.has(path)) ? log.slice(0, count) : []
+    const isCut = yield* Effect.exists(yield* savedDuring(jj, taken, last.workspace), (saved) =>
+      Effect.map(notKept(jj, saved, last.id), Arr.isNonEmptyReadonlyArray),
+    )
+    return isCut ? log.slice(0, count) : []
   })
 
 /**
  * Takes back the newest operations, given newest first, except the snapshots of other workspaces than `workspace`.
- * Each file that was saved during or after them keeps the content that it has now.
+ * The files that were saved during or after them are kept.
  */
 export const takeBack = (jj: Client, operations: ReadonlyArray<Operation>, workspace: string | null): Answer<void> =>
   Effect.gen(function* () {
@@ -142,7 +171,7 @@ export const takeBack = (jj: Client, operations: ReadonlyArray<Operation>, works
     const target = operations.at(-1)?.parents[0]
     if (newest === undefined || target === undefined) return
     const own = ownOf(operations, workspace)
-    const paths = yield* savedDuring(jj, own)
+    const allSaved = yield* savedDuring(jj, operations, workspace)
     // A save since the log was read is in no run yet.
     const last = yield* jj.operations.current
     if (last.id !== newest.id && last.snapshot && last.parents[0] === newest.id) {
@@ -151,10 +180,11 @@ export const takeBack = (jj: Client, operations: ReadonlyArray<Operation>, works
     const options = { keepRemotes: own.some(isPush) }
     if (own.length === operations.length) yield* jj.operations.restore(target, options)
     else yield* Effect.forEach(own, ({ id }) => jj.operations.revert(id, options))
-    // A saved file's path can be a directory by now, and restoring it would take all that is in there.
-    const differing = paths.size === 0 ? [] : yield* pathsBetween(jj, { from: newest.id, to: "@" })
-    const kept = differing.filter((path) => paths.has(path))
-    if (kept.length > 0) yield* jj.restore({ from: workingCopyAt(newest.id), paths: kept })
+    for (const saved of allSaved) {
+      // A saved file's path can be a directory by now, and restoring it would take all that is in there.
+      const paths = yield* notKept(jj, saved, "@")
+      if (paths.length > 0) yield* jj.restore({ from: workingCopyAt(saved.at), paths })
+    }
   })
 
 /** The files that `jj file untrack` left on the disk between two operations. Going from one to the other deletes them. */
@@ -199,6 +229,10 @@ export const toCompletion = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Ef
     Effect.flatten(Effect.flatMap(Effect.forkDaemon(Effect.interruptible(effect)), (fiber) => fiber.await)),
   )
 
+/** Gives a step that puts things right a second try, since nothing comes after it. It must be safe to repeat. */
+export const insisting = <A, E, R>(step: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
+  Effect.retry(step, { times: 1 })
+
 export const transaction =
   (jj: Client) =>
   <A, E, R>(
@@ -216,10 +250,10 @@ export const transaction =
 
         const rollBack = Effect.gen(function* () {
           const log = Stream.takeWhile(jj.operations.log(), (operation) => operation.id !== start.id)
-          const since = [...(yield* Stream.runCollect(log))]
+          const since = [...(yield* insisting(Stream.runCollect(log)))]
           const real = since.filter(({ snapshot }) => !snapshot)
           const withMark = real.filter((operation) => operation.transaction?.id === id)
-          const mine = yield* Effect.filter(withMark, (operation) => importsOthersWork(jj, operation), { negate: true })
+          const mine = yield* Effect.filter(withMark, (it) => insisting(importsOthersWork(jj, it)), { negate: true })
           const first = mine.at(-1)
           if (first === undefined) return
           if (mine.length < real.length) {
@@ -227,7 +261,7 @@ export const transaction =
           }
           // The snapshots before the first change stay, so that their files return even if it removed them.
           yield* marked(returnNote({ kind: "rollback", target: first.parents[0] ?? start.id, note: "" }))(
-            takeBack(jj, since.slice(0, since.indexOf(first) + 1), first.workspace),
+            insisting(takeBack(jj, since.slice(0, since.indexOf(first) + 1), first.workspace)),
           )
         })
         yield* toCompletion(rollBack)

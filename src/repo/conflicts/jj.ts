@@ -11,6 +11,7 @@ import { onDisk } from "../git/context.js"
 import { onWorkingCopy } from "../jj/colocated.js"
 import type { Context, Writer } from "../jj/context.js"
 import { locate, type Position } from "../jj/position.js"
+import { restoreFiles } from "../jj/steps.js"
 import { write } from "../jj/transaction/transaction.js"
 import { importTree, readerOf } from "../jj/trees.js"
 import { quoted } from "../messages.js"
@@ -150,7 +151,7 @@ const install = (writer: Writer, path: string, version: Version, bytes?: Uint8Ar
     const entry = { mode: version.mode, id: bytes === undefined ? version.id : store.add("blob", toBuffer(bytes)) }
     yield* writer.requireSpace(yield* store.read(entry.id))
     const tree = yield* editTree(store, store.emptyTree, new Map([[toRaw(path), entry]]))
-    yield* writer.jj.restore({ from: yield* importTree(writer, reader, tree), paths: [path] })
+    yield* restoreFiles(writer, [path], yield* importTree(writer, reader, tree))
   })
 
 /** Text from the disk as a snapshot would store it. */

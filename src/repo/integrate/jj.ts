@@ -7,7 +7,7 @@ import { query } from "../jj/aliases.js"
 import type { Context, Writer } from "../jj/context.js"
 import { writePin } from "../jj/pin.js"
 import { locate, moved, type Position } from "../jj/position.js"
-import { carry, isAnchored, isBlank, leave, requireIdentity, requireUntouched } from "../jj/steps.js"
+import { carry, isAnchored, isBlank, leave, requireIdentity, requireUntouched, restoreFiles } from "../jj/steps.js"
 import { rewrite, write } from "../jj/transaction/transaction.js"
 import { quoted } from "../messages.js"
 import type * as Model from "../model.js"
@@ -86,7 +86,7 @@ const abortInProgress = (writer: Writer, from: Position): Answer<Model.Aborted> 
       if (changes.length === 0 && workingCopy.description !== "") yield* jj.abandon(commitId(workingCopy.id))
     } else {
       const made = yield* view.commits({ revset: madeBy(stopped) })
-      yield* jj.restore({ paths: from.status.parent?.conflicts ?? [] })
+      yield* restoreFiles(writer, from.status.parent?.conflicts ?? [])
       yield* carry(writer, yield* locate(writer), commitId(head))
       for (const name of made.flatMap(({ bookmarks }) => bookmarks)) {
         yield* jj.bookmarks.set(name, commitId(head), { allowBackwards: true })

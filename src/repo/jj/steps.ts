@@ -1,11 +1,13 @@
 // The steps that the writes share.
 
 import * as Effect from "effect/Effect"
+import { toRaw } from "../../git/rawPaths.js"
 import type { Change } from "../../jj/Jj.js"
 import { commitId } from "../../jj/quote.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { Answer } from "../common.js"
 import { occupied } from "../disk.js"
+import { attempt, folder } from "../folder.js"
 import { listed, quoted } from "../messages.js"
 import { covering, parentsOf } from "../paths.js"
 import { repoError } from "../RepoError.js"
@@ -66,6 +68,22 @@ export const requireRoom = ({ view, fs }: Workspace, incoming: ReadonlyArray<Cha
     const tracked = new Set([...files, ...parentsOf(files)].map((path) => path.toLowerCase()))
     const ignored = taken.filter((path) => !tracked.has(path.toLowerCase()))
     if (ignored.length > 0) yield* ignoredInTheWay(ignored)
+  })
+
+/** Restores some paths. Under a file that has replaced their directory, jj would make a conflict of the two. */
+export const restoreFiles = ({ jj }: Writer, paths: ReadonlyArray<string>, from?: string): Answer<void> =>
+  Effect.gen(function* () {
+    const [disk, isRestored] = [folder(jj.root), covering(paths)]
+    const above = yield* attempt(() =>
+      [...parentsOf(paths)].filter((dir) => !isRestored(dir) && disk.stat(toRaw(dir))?.isDirectory() === false),
+    )
+    if (above.length > 0) {
+      return yield* repoError(
+        "Dirty",
+        `A directory must return in the place of ${listed(above)}; move that aside first.`,
+      )
+    }
+    yield* jj.restore({ from, paths })
   })
 
 /** Refuses when an uncommitted edit or an ignored file is at a path that differs between two commits. */

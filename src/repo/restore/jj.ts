@@ -8,7 +8,7 @@ import { choose, complement, editsFor } from "../hunks/pieces.js"
 import type { Context } from "../jj/context.js"
 import { touched } from "../jj/position.js"
 import { orRoot } from "../jj/revisions.js"
-import { requireIdle, requireRoom } from "../jj/steps.js"
+import { requireIdle, requireRoom, restoreFiles } from "../jj/steps.js"
 import { write } from "../jj/transaction/transaction.js"
 import { importTree, readerOf } from "../jj/trees.js"
 import { treeOf } from "../reader.js"
@@ -19,7 +19,7 @@ export const jjRestore = (context: Context): RestoreWrites => ({
   restore: ({ paths = [], hunks = [], from }) =>
     write(context, (writer, start) =>
       Effect.gen(function* () {
-        const { jj, view } = writer
+        const { view } = writer
         yield* requireIdle(start)
         const { workingCopy } = (yield* trackNamed(writer, start, paths)).status
         const reader = yield* readerOf(writer)
@@ -37,7 +37,7 @@ export const jjRestore = (context: Context): RestoreWrites => ({
         const take = (revset: string, only: ReadonlyArray<string>) =>
           view.files.changes({ from: old, to: revset, paths: only }).pipe(
             Effect.flatMap((incoming) => requireRoom(writer, incoming)),
-            Effect.zipRight(jj.restore({ from: revset, paths: only })),
+            Effect.zipRight(restoreFiles(writer, only, revset)),
           )
         if (hunks.length > 0) {
           const pieces = yield* piecesOfChange(writer, workingCopy)

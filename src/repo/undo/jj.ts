@@ -9,10 +9,13 @@ import {
   type Return,
   returnNote,
   returnOf,
+  type Saved,
+  savedDuring,
   TransactionId,
   takeBack,
   undoneTo,
   untrackedBetween,
+  workingCopyAt,
 } from "../../jj/transaction.js"
 import type { Answer } from "../common.js"
 import { query } from "../jj/aliases.js"
@@ -21,11 +24,12 @@ import type { Context, Writer } from "../jj/context.js"
 import { parsePin, writePin } from "../jj/pin.js"
 import { locate, moved, type Position } from "../jj/position.js"
 import type { Workspace } from "../jj/workspace.js"
-import { quoted } from "../messages.js"
+import { listed, quoted } from "../messages.js"
 import type * as Model from "../model.js"
+import { overlapping } from "../paths.js"
 import { repoError } from "../RepoError.js"
 import { movedRefs } from "./jjRefs.js"
-import { nothingTo, type UndoReads, type UndoWrites, unknownOperation } from "./undo.js"
+import { inTheWay, nothingTo, type UndoReads, type UndoWrites, unknownOperation } from "./undo.js"
 
 const toEntry = ({ id, description, author, date, snapshot }: Operation, undone: boolean): Model.OpLogEntry => ({
   id,
@@ -113,6 +117,19 @@ const entryOf = (workspace: Workspace, id: string): Answer<Model.OpLogEntry> =>
     return { ...found.value.entry, refs: yield* movedRefs(workspace, found.value.operation) }
   })
 
+/** Refuses if a saved file is where the earlier state has a directory, or inside what was a file then. */
+const requireKeepable = ({ view }: Workspace, { at, paths }: Saved, target: string): Answer<void> =>
+  Effect.gen(function* () {
+    const changes = yield* view.files.changes({ from: workingCopyAt(target), to: workingCopyAt(at) })
+    const returning = changes
+      .flatMap(({ kind, path, oldPath }) => (kind === "deleted" ? path : kind === "renamed" ? (oldPath ?? []) : []))
+      .filter((path) => !paths.has(path))
+    const added = changes.flatMap(({ kind, path, oldPath }) => (kind === "added" || oldPath !== null ? path : []))
+    const clashing = added.filter((path) => paths.has(path)).filter(overlapping(returning))
+    if (clashing.length === 0) return
+    return yield* inTheWay(`earlier files would return in the place of ${listed(clashing)}; move that aside first`)
+  })
+
 const reverse = (workspace: Context, verb: Verb, id?: string): Answer<Model.Undone> =>
   Effect.gen(function* () {
     const { jj, view } = workspace
@@ -142,6 +159,8 @@ const reverse = (workspace: Context, verb: Verb, id?: string): Answer<Model.Undo
       return yield* cannot("it made or removed a directory; create or remove the worktree instead")
     }
     if (real.some((operation) => operation.workspace !== here)) return yield* cannot("it ran in another workspace")
+
+    for (const saved of yield* savedDuring(view, operations, here)) yield* requireKeepable(workspace, saved, target)
 
     const untracked = undo === undefined ? [] : yield* untrackedBetween(view, undo.target, target)
     yield* goBack(workspace, from, { kind: verb, target, note: JSON.stringify(from.pin) }, (writer) =>

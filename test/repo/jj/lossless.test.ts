@@ -156,6 +156,84 @@ for (const layout of ["colocated jj", "plain jj"]) {
       })
     }
 
+    real(matrix("refuses a `!` rule in a directory that had no tracked file"), function* () {
+      const world = yield* cloned(layout, `${ignoring}; ${branch("x", "mkdir d; echo '!.env' >d/.gitignore")}`)
+      yield* sh(world.box, "mkdir d; echo hunter2 >d/.env")
+      yield* refused(world, world.repo.merge("origin/x"))
+      expect(yield* wasSnapshotted(world.box, "hunter2")).toBe(false)
+    })
+
+    real("refuses an undo that would put a file in the place of a later one's directory", function* () {
+      const world = yield* cloned(layout, branch("x", "rm f; mkdir f; echo z >f/z"))
+      const { box, repo } = world
+      yield* Effect.zipRight(repo.merge("origin/x"), box.write("f/mine", "mine\n"))
+      yield* refused(world, repo.undo)
+      yield* sh(box, "mv f/mine .")
+      const before = yield* disk(box)
+      yield* repo.undo
+      expect(yield* box.read("f")).toBe(lines())
+      expect(yield* Effect.zipRight(repo.redo, disk(box))).toBe(before)
+    })
+
+    real(matrix("undoes beside a clone that has replaced a file since"), function* () {
+      const { box, repo } = yield* cloned(layout)
+      yield* Effect.zipRight(repo.createBranch("topic"), sh(box, "rm f; git init -q f; echo work >f/work"))
+      const before = yield* disk(box)
+      yield* repo.undo
+      expect([yield* disk(box), yield* repo.branches]).toMatchObject([before, [{ name: "main" }]])
+    })
+
+    real("writes no file into a nested clone", function* () {
+      const world = yield* cloned(layout, branch("x", "mkdir -p lib/deep; echo 1 >lib/deep/a"))
+      yield* sh(world.box, "git init -q lib; echo work >lib/work")
+      yield* refused(world, world.repo.merge("origin/x"))
+    })
+
+    real(matrix("refuses to bring a file back under one that has replaced its directory"), function* () {
+      const edit = (name) => branch(name, `echo ${name} >d/a`)
+      const world = yield* cloned(
+        layout,
+        `mkdir d; echo 1 >d/a; git add d; git commit -qm d; ${edit("x")}; ${edit("y")}`,
+      )
+      const { box, repo } = world
+      yield* sh(box, "rm -r d; echo mine >d")
+      yield* refused(world, repo.restore({ paths: ["d/a"] }))
+      yield* Effect.all([repo.restore({ paths: ["d"] }), repo.checkout("y"), repo.merge("origin/x")])
+      yield* sh(box, "rm -r d; echo mine >d")
+      yield* refused(world, repo.abortInProgress)
+      yield* refused(world, repo.resolveConflict("d/a", "theirs"))
+    })
+
+    real(matrix("rolls back although a command of the rollback fails"), function* () {
+      const faults = [new ProcessExit({ command: "jj", exitCode: 1, stdout: "", stderr: "injected" })]
+      const flaky = intercepting((command, run) =>
+        Effect.suspend(() => (command.args.join(" ").includes("operation restore") && faults.pop()) || run(command)),
+      )
+      const world = yield* cloned(layout, ignoring, flaky)
+      yield* sh(world.box, "rm f; mkdir f; echo hunter2 >f/.env")
+      yield* refused(world, world.repo.stash())
+      expect(faults).toEqual([])
+    })
+
+    real(matrix("brings back what was first recorded in the middle of a group"), function* () {
+      const { box, repo } = yield* cloned(layout)
+      yield* sh(box, `${LARGE} >new`)
+      const before = yield* disk(box)
+      const writes = Effect.zipRight(repo.createBranch("topic"), repo.restore({ paths: ["new"] }))
+      yield* repo.exclusive(writes, { description: "both" })
+      yield* repo.undo
+      expect([yield* disk(box), yield* repo.branches]).toMatchObject([before, [{ name: "main" }]])
+      expect(yield* Effect.zipRight(repo.redo, disk(box))).not.toContain("./new")
+    })
+
+    real(matrix("keeps a file private that returns after a link has had its place"), function* () {
+      const { box, repo } = yield* cloned(layout, branch("x", "ln -s f key"))
+      yield* sh(box, "echo key >key; chmod 600 key")
+      const before = yield* disk(box)
+      yield* Effect.zipRight(repo.restore({ paths: ["key"], from: "origin/x" }), repo.undo)
+      expect(yield* disk(box)).toBe(before)
+    })
+
     real("spares a directory with an ignored file that has replaced a tracked file", function* () {
       const world = yield* cloned(layout, ignoring)
       yield* sh(world.box, "rm f; mkdir -m 700 f; echo hunter2 >f/.env; echo a >f/a")

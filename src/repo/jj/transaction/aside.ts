@@ -1,4 +1,4 @@
-// Untracked files wait in `.jj` while a rollback would snapshot or delete them. They are renamed, never copied.
+// Untracked files wait in `.jj` while jj would snapshot or delete them. They are renamed, never copied.
 import * as fs from "node:fs"
 import { posix } from "node:path"
 import * as Effect from "effect/Effect"
@@ -7,13 +7,17 @@ import * as Feedback from "../../../process/Feedback.js"
 import { folded } from "../../../process/paths.js"
 import type { Answer } from "../../common.js"
 import { rawPathIn } from "../../disk.js"
-import { attempt, folder } from "../../folder.js"
+import { attempt, type Folder, folder } from "../../folder.js"
 import { onDisk } from "../../git/context.js"
 import { parentsOf } from "../../paths.js"
 import type { Writer } from "../context.js"
 import { makeStateDirectory, STATE_DIRECTORY } from "../pin.js"
 
 const ASIDE = `${STATE_DIRECTORY}/aside-1`
+
+/** Whether a directory is a repository of its own, which jj writes into but does not snapshot. */
+export const isNested = (disk: Folder, dir: string): boolean =>
+  [".git", ".jj"].some((name) => disk.stat(`${dir}/${name}`) !== undefined)
 
 /** Moves files and directories out of the working copy, by their raw paths. */
 export const moveAside = (writer: Writer, paths: ReadonlyArray<string>): Answer<void> =>
@@ -33,6 +37,22 @@ export const moveAside = (writer: Writer, paths: ReadonlyArray<string>): Answer<
       }
     }),
   )
+
+/** Those of the paths that were moved aside whose files could not all return now. */
+export const displaced = ({ jj: { root } }: Writer, paths: ReadonlyArray<string>): Answer<ReadonlyArray<string>> =>
+  attempt(() => {
+    const [disk, at] = [folder(root), rawPathIn(root)]
+    const isTaken = (path: string): boolean => {
+      const there = disk.stat(path)
+      if (there === undefined) return [...parentsOf([path])].some((dir) => disk.stat(dir)?.isDirectory() === false)
+      const twin = `${ASIDE}/${path}`
+      // jj makes an empty directory for a submodule.
+      const isShared = there.isDirectory() && !disk.isEmptyDirectory(path) && disk.stat(twin)?.isDirectory()
+      if (!isShared || isNested(disk, twin)) return true
+      return fs.readdirSync(at(twin), "latin1").some((name) => isTaken(`${path}/${name}`))
+    }
+    return paths.filter(isTaken)
+  })
 
 /** Returns whatever was moved aside, unless its place has been taken. */
 export const putBack = ({ jj: { root } }: Writer): Answer<void> =>

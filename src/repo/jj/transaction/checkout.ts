@@ -1,15 +1,16 @@
 // What goes around each jj command that can change the files on disk. Which files those are is known only afterwards,
 // so the disk is put right before the next command can snapshot it.
+import { posix } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import { SUBMODULE, SYMLINK } from "../../../git/modes.js"
 import { readBlob } from "../../../git/objects.js"
 import { foldedRaw, fromRaw, toRaw } from "../../../git/rawPaths.js"
-import { failedToCheckOut, skippedUpdates } from "../../../jj/checkout.js"
+import { addedFiles, failedToCheckOut, skippedUpdates } from "../../../jj/checkout.js"
 import { type Around, withoutAround } from "../../../jj/command.js"
 import { recordWorkingCopy } from "../../../jj/history.js"
 import { atOperation, commitId } from "../../../jj/quote.js"
-import { returnOfNote, toCompletion } from "../../../jj/transaction.js"
+import { insisting, returnOfNote, toCompletion } from "../../../jj/transaction.js"
 import { ArgumentRefused, type ProcessError } from "../../../process/ProcessError.js"
 import type { Output } from "../../../process/Runner.js"
 import type { Answer } from "../../common.js"
@@ -21,7 +22,7 @@ import { type Failure, repoError } from "../../RepoError.js"
 import type { Writer } from "../context.js"
 import { ignoredInTheWay } from "../errors.js"
 import { type Position, touched } from "../position.js"
-import { moveAside, putBack } from "./aside.js"
+import { displaced, isNested, moveAside, putBack } from "./aside.js"
 import { holdIgnoreRules } from "./ignores.js"
 import { savePrivateModes } from "./modes.js"
 
@@ -84,7 +85,7 @@ const observe = (writer: Writer, start: Position, since: number) =>
 /** The guard of one transaction's commands. */
 export interface CheckoutGuard {
   readonly around: Around
-  /** Gives a body the guard's own failure, which a command can only pass on as a `ProcessError`. */
+  /** Gives a body the guard's own failure, which a command can only pass on as a `ProcessError`, or its last word. */
   readonly explain: <A, E>(body: Effect.Effect<A, E>) => Effect.Effect<A, E | Failure>
   /** Runs last, after any rollback. */
   readonly finish: Answer<void>
@@ -97,6 +98,9 @@ export const guardCheckouts = (writer: Writer, start: Position, note: string): C
   const since = Date.now()
   let observed: Effect.Effect.Success<ReturnType<typeof observe>> | undefined
   let failure: Failure | undefined
+  // What has gone aside, and the files that were written in its place.
+  const waiting: Array<string> = []
+  const standIns = new Set<string>()
 
   /** An undo may track a file again that has stayed on the disk as it was. */
   const isTrackedAgain = (path: string): Answer<boolean> =>
@@ -107,17 +111,17 @@ export const guardCheckouts = (writer: Writer, start: Position, note: string): C
       return (yield* contentAt(writer, commit.id, fromRaw(path))).equals(found.bytes)
     })
 
-  /**
-   * jj skips a file whose place is taken, and its next snapshot would track what is there, for a rollback to delete.
-   * So that goes aside and the checkout is completed, which leaves the rollback only jj's own files.
-   */
-  const refuseObstacles = (tracked: ReadonlySet<string>): Answer<void> =>
+  /** The paths at which the working copy has a new file since any of some commits. */
+  const addedSince = (sources: ReadonlyArray<string>): Answer<ReadonlyArray<string>> =>
     Effect.gen(function* () {
-      const changes = yield* Effect.forEach([commitId(start.status.workingCopy.id), BEFORE_COMMAND], (from) =>
-        view.files.changes({ from, to: "@" }),
-      )
-      const incoming = changes.flat().filter(({ kind }) => kind !== "deleted" && kind !== "modified")
-      const paths = [...new Set(incoming.map(({ path }) => toRaw(path)))]
+      const changes = yield* Effect.forEach(sources, (from) => view.files.changes({ from, to: "@" }))
+      const added = changes.flat().filter(({ kind }) => kind !== "deleted" && kind !== "modified")
+      return [...new Set(added.map(({ path }) => toRaw(path)))]
+    })
+
+  /** What jj has left in the places of some new files. */
+  const obstaclesTo = (paths: ReadonlyArray<string>, tracked: ReadonlySet<string>): Answer<ReadonlyArray<string>> =>
+    Effect.gen(function* () {
       const disk = folder(view.root)
       const isTaken = (path: string): boolean => {
         const found = disk.stat(path)
@@ -128,12 +132,49 @@ export const guardCheckouts = (writer: Writer, start: Position, note: string): C
       }
       const taken = yield* attempt(() => paths.filter(isTaken))
       const above = yield* attempt(() => [...parentsOf(paths)].filter((it) => disk.stat(it)?.isDirectory() === false))
-      const obstacles = [...above, ...(yield* Effect.filter(taken, isTrackedAgain, { negate: true }))]
-      if (obstacles.length === 0) return
-      yield* moveAside(writer, obstacles)
-      yield* writeFiles(writer, "@", paths.filter(covering(obstacles)).map(fromRaw))
-      return yield* ignoredInTheWay(obstacles.map(fromRaw))
+      return [...above, ...(yield* Effect.filter(taken, isTrackedAgain, { negate: true }))]
     })
+
+  /**
+   * jj skips a file whose place is taken, and its next snapshot would track what is there, for a rollback to delete.
+   * A file that it writes into a nested repository would count as deleted, and stay there. So what is in the way goes
+   * aside and the checkout is completed. A later command of the write may free the place again.
+   */
+  const clearObstacles = (paths: ReadonlyArray<string>, tracked: ReadonlySet<string>, mayHaveSkipped: boolean) =>
+    Effect.gen(function* () {
+      const skipped = mayHaveSkipped ? yield* obstaclesTo(paths, tracked) : []
+      const obstacles = yield* attempt(() => {
+        const disk = folder(view.root)
+        const present = paths.filter((path) => disk.stat(path) !== undefined)
+        const nested = [...parentsOf([...present, ...skipped])].filter((dir) => isNested(disk, dir))
+        for (const path of present.filter(covering(nested))) {
+          if (!skipped.includes(path) && (disk.stat(path)?.ctimeMs ?? 0) >= since) disk.remove(path)
+        }
+        const isInside = covering([...nested, ...skipped])
+        return [...nested, ...skipped].filter((path) => !isInside(posix.dirname(path)))
+      })
+      if (obstacles.length > 0) yield* moveAside(writer, obstacles)
+      waiting.push(...obstacles)
+      const disk = folder(view.root)
+      const unwritten = yield* attempt(() => paths.filter(covering(waiting)).filter((path) => !disk.stat(path)))
+      for (const path of unwritten) standIns.add(path)
+      yield* writeFiles(writer, "@", unwritten.map(fromRaw))
+    })
+
+  /** jj loses track of a file whose directory replaces a file in a conflicted commit, and then never removes it. */
+  const removeStandIns = Effect.gen(function* () {
+    if (standIns.size === 0) return
+    const tracked = new Set((yield* view.files.list()).map(toRaw))
+    const disk = folder(view.root)
+    yield* attempt(() => {
+      for (const path of standIns) if (!tracked.has(path) && !disk.stat(path)?.isDirectory()) disk.remove(path)
+    })
+    standIns.clear()
+  })
+
+  const refuseDisplaced = Effect.flatMap(displaced(writer, waiting), (paths) =>
+    paths.length === 0 ? Effect.void : ignoredInTheWay(paths.map(fromRaw)),
+  )
 
   const refuseExposed = (paths: ReadonlyArray<string>): Answer<void> =>
     paths.length === 0
@@ -149,15 +190,16 @@ export const guardCheckouts = (writer: Writer, start: Position, note: string): C
   const check = (before: NonNullable<typeof observed>, exit: Exit.Exit<Output, ProcessError>): Answer<void> =>
     Effect.gen(function* () {
       yield* before.restoreModes
-      if (Exit.isFailure(exit) && exit.cause._tag === "Fail") {
-        if (yield* failedToCheckOut(exit.cause.error, writer.jj.operations.current)) yield* revertFiles(writer, since)
-        return
+      const error = Exit.isFailure(exit) && exit.cause._tag === "Fail" ? exit.cause.error : null
+      if (error !== null && (yield* failedToCheckOut(error, writer.jj.operations.current))) {
+        return yield* insisting(revertFiles(writer, since))
       }
-      // An interrupted command runs to its end, but its warnings are lost.
-      const skipped = Exit.isFailure(exit) || skippedUpdates(exit.value)
-      const refusal = yield* Effect.exit(skipped ? refuseObstacles(before.tracked) : Effect.void)
-      yield* Effect.flatMap(before.ignores.exposed, refuseExposed)
-      yield* refusal
+      // A command that was interrupted or has failed may have run to its end, but its warnings are lost.
+      const mayHaveSkipped = Exit.isFailure(exit) || skippedUpdates(exit.value)
+      const sources = [commitId(start.status.workingCopy.id), ...(mayHaveSkipped && !error ? [BEFORE_COMMAND] : [])]
+      const added = mayHaveSkipped || addedFiles(exit.value) ? yield* insisting(addedSince(sources)) : []
+      yield* insisting(clearObstacles(added, before.tracked, mayHaveSkipped))
+      yield* Effect.flatMap(insisting(before.ignores.exposed(added)), refuseExposed)
     })
 
   const stop = (error: Failure) => {
@@ -180,12 +222,14 @@ export const guardCheckouts = (writer: Writer, start: Position, note: string): C
     explain: (body) =>
       Effect.gen(function* () {
         const result = yield* Effect.either(body)
-        return failure === undefined ? yield* result : yield* Effect.fail(failure)
+        return yield* failure === undefined ? Effect.zipLeft(result, refuseDisplaced) : Effect.fail(failure)
       }),
     finish: Effect.suspend(() =>
       observed === undefined
         ? Effect.void
-        : Effect.all([putBack(writer), observed.restoreModes, observed.ignores.release], { discard: true }),
+        : Effect.all([removeStandIns, putBack(writer), observed.restoreModes, observed.ignores.release], {
+            discard: true,
+          }),
     ),
   }
 }

@@ -81,8 +81,8 @@ const onlyExcluded = (writer: Writer, line: number): Answer<ReadonlyArray<string
 
 /** The ignore rules while a transaction runs. */
 export interface HeldRules {
-  /** The files that jj is about to track in spite of the copied rules, as when a new `!` rule names them. */
-  readonly exposed: Answer<ReadonlyArray<string>>
+  /** What jj is about to track in spite of the copied rules, as when a `!` rule among the added files names it. */
+  readonly exposed: (added: ReadonlyArray<string>) => Answer<ReadonlyArray<string>>
   /** Replaces the copied rules with the paths that no other rule ignores any more. */
   readonly release: Answer<void>
 }
@@ -100,7 +100,8 @@ interface Observed {
 export const holdIgnoreRules = (writer: Writer, { directories, declined, since }: Observed): Answer<HeldRules> =>
   Effect.gen(function* () {
     const { root } = writer.jj
-    const read = rulesIn(root, directories)
+    const known = new Set(directories)
+    const read = Effect.suspend(() => rulesIn(root, [...known]))
     const [rules, block] = [yield* read, yield* openBlock(writer)]
     const isChanged = (now: ReadonlyArray<string>) => now.join("\n") !== rules.join("\n")
     // Copied rules are there already if a write was killed.
@@ -108,18 +109,20 @@ export const holdIgnoreRules = (writer: Writer, { directories, declined, since }
     const isHeld = block !== null && (rules.length > 0 || block.rules.length > 0)
     if (isHeld) yield* block.write([...block.rules, COPIED, ...rules])
 
-    const exposed = Effect.gen(function* () {
-      const now = yield* read
-      if (!isChanged(now) || (block !== null && !now.some((rule) => rule.startsWith("!")))) return []
-      const isKnown = covering([...(yield* trackedFiles(writer)), ...declined])
-      const files = (yield* askGit(writer, unignoredFiles)).filter((path) => !isKnown(path) && !path.endsWith("/"))
-      const disk = folder(root)
-      return yield* attempt(() => {
-        // jj passes over its own directory, and over another workspace.
-        const isSkipped = covering([".jj", ...[...parentsOf(files)].filter((dir) => disk.stat(`${dir}/.jj`))])
-        return files.filter((path) => !isSkipped(path) && (disk.stat(path)?.ctimeMs ?? since) < since)
+    const exposed: HeldRules["exposed"] = (added) =>
+      Effect.gen(function* () {
+        for (const path of added) if (path.endsWith("/.gitignore")) known.add(posix.dirname(path))
+        const now = yield* read
+        if (!isChanged(now) || (block !== null && !now.some((rule) => rule.startsWith("!")))) return []
+        const isKnown = covering([...(yield* trackedFiles(writer)), ...declined])
+        const files = (yield* askGit(writer, unignoredFiles)).filter((path) => !isKnown(path) && !path.endsWith("/"))
+        const disk = folder(root)
+        return yield* attempt(() => {
+          // jj passes over its own directory, and over another workspace.
+          const isSkipped = covering([".jj", ...[...parentsOf(files)].filter((dir) => disk.stat(`${dir}/.jj`))])
+          return files.filter((path) => !isSkipped(path) && (disk.stat(path)?.ctimeMs ?? since) < since)
+        })
       })
-    })
 
     const release = Effect.gen(function* () {
       if (!isHeld) return

@@ -17,10 +17,11 @@ import { makeStateDirectory, pinDirectory } from "../pin.js"
 // The file may have come with the repository.
 const InsidePath = Schema.String.pipe(Schema.filter((path) => !/(^|\/)\.{0,2}(\/|$)|\0/.test(path)))
 
-const Modes = Schema.Struct({
-  version: Schema.Literal(1),
-  modes: Schema.Array(Schema.Tuple(InsidePath, Schema.Int)),
-})
+const Entries = Schema.Array(Schema.Tuple(InsidePath, Schema.Int))
+
+const Modes = Schema.Struct({ version: Schema.Literal(1), files: Entries, directories: Entries })
+
+const NONE: typeof Modes.Type = { version: 1, files: [], directories: [] }
 
 const decode = Schema.decodeOption(Schema.parseJson(Modes))
 
@@ -31,20 +32,29 @@ export const savePrivateModes = (writer: Writer, paths: ReadonlyArray<string>): 
     const { root } = writer.jj
     const file = join(pinDirectory(writer), "modes.json")
     const text = yield* Effect.orElseSucceed(writer.fs.readFileString(file), () => "")
-    const stored = Option.getOrUndefined(decode(text))?.modes ?? []
+    const stored = Option.getOrElse(decode(text), () => NONE)
     const modes = yield* attempt(() => {
       const disk = folder(root)
-      const absent = stored.filter(([path]) => disk.stat(path) === undefined)
-      const present = paths.flatMap((path) => {
-        const found = disk.stat(path)
-        if (found === undefined || found.isSymbolicLink() || !isPrivate(found.mode)) return []
-        return [[path, found.mode & 0o777] as const]
-      })
-      return [...absent, ...present]
+      const found = paths.map((path) => ({ path, stat: disk.stat(path) }))
+      // A private file can return after a directory or a link has had its place.
+      const updated = (entries: typeof Entries.Type, isKind: "isFile" | "isDirectory") => [
+        ...entries.filter(([path]) => !disk.stat(path)?.[isKind]()),
+        ...found.flatMap(({ path, stat }) =>
+          stat?.[isKind]() && isPrivate(stat.mode) ? [[path, stat.mode & 0o777] as const] : [],
+        ),
+      ]
+      return {
+        ...NONE,
+        files: updated(stored.files, "isFile"),
+        directories: updated(stored.directories, "isDirectory"),
+      }
     })
     if (JSON.stringify(modes) !== JSON.stringify(stored)) {
-      const bytes = Buffer.from(`${JSON.stringify({ version: 1, modes })}\n`)
+      const bytes = Buffer.from(`${JSON.stringify(modes)}\n`)
       yield* onDisk(Effect.zipRight(makeStateDirectory(writer), writeSynced(writer.fs, file, bytes)))
     }
-    return attempt(() => void keepPrivate(writableFolder(root), modes))
+    return attempt(() => {
+      keepPrivate(writableFolder(root), modes.directories, "directory")
+      keepPrivate(writableFolder(root), modes.files, "file")
+    })
   })

@@ -7,9 +7,8 @@ import * as Exit from "effect/Exit"
 import { AroundCheckout } from "../../../jj/command.js"
 import { untrack } from "../../../jj/history.js"
 import { SNAPSHOT_NOTE } from "../../../jj/operations.js"
-import { PUSH_NOTE, RollbackRefused, toCompletion } from "../../../jj/transaction.js"
+import { insisting, PUSH_NOTE, RollbackRefused, toCompletion } from "../../../jj/transaction.js"
 import * as Feedback from "../../../process/Feedback.js"
-import type { Answer } from "../../common.js"
 import { onDisk } from "../../git/context.js"
 import { type Failure, repoError } from "../../RepoError.js"
 import type { Context, Writer } from "../context.js"
@@ -20,10 +19,10 @@ import { putBack } from "./aside.js"
 import { guardCheckouts } from "./checkout.js"
 
 /** A failed write may have tracked files that jj had declined to snapshot. */
-const untrackAgain = ({ jj, view }: Writer, { status: { untracked } }: Position): Answer<void> =>
+const untrackAgain = ({ jj, view }: Writer, { status: { untracked } }: Position) =>
   Effect.gen(function* () {
     const paths = untracked.length === 0 ? [] : yield* view.files.list({ paths: untracked })
-    if (paths.length > 0) yield* jj.transaction(untrack(jj, paths), { note: SNAPSHOT_NOTE }).pipe(Effect.ignore)
+    if (paths.length > 0) yield* jj.transaction(untrack(jj, paths), { note: SNAPSHOT_NOTE })
   })
 
 const transact = <A, E extends { readonly _tag: string }>(
@@ -49,8 +48,11 @@ const transact = <A, E extends { readonly _tag: string }>(
         yield* untrackAgain(writer, start)
       })
       // The outcome is settled by now, so a failure here must not pass for the write's own.
-      for (const step of isRolledBack ? [guard.finish, finishRollback] : [guard.finish]) {
-        yield* Effect.catchAll(toCompletion(step), ({ message }) => Feedback.notice(message))
+      const steps: ReadonlyArray<Effect.Effect<void, Error>> = isRolledBack
+        ? [guard.finish, finishRollback]
+        : [guard.finish]
+      for (const step of steps) {
+        yield* Effect.catchAll(toCompletion(insisting(step)), ({ message }) => Feedback.notice(message))
       }
       return yield* Effect.mapError(exit, (error) =>
         error instanceof RollbackRefused ? repoError("Locked", error.message) : error,

@@ -10,7 +10,7 @@ import type { Writer } from "../../jj/context.js"
 import { type Stopped, type StoppedStack, writePin } from "../../jj/pin.js"
 import { locate, moved, type Position } from "../../jj/position.js"
 import { localSide } from "../../jj/revisions.js"
-import { carry, isAnchored } from "../../jj/steps.js"
+import { carry, isAnchored, restoreFiles } from "../../jj/steps.js"
 import { localTips } from "./source.js"
 
 /** A restack under way. `tip` is the head's change. */
@@ -60,7 +60,7 @@ export const abortRestack = (writer: Writer, from: Position, stack: StoppedStack
   Effect.gen(function* () {
     const { jj, view } = writer
     const { branch, head } = from.pin
-    yield* jj.restore({ paths: from.status.parent?.conflicts ?? [] })
+    yield* restoreFiles(writer, from.status.parent?.conflicts ?? [])
     const old = `(${bases(stack)}..${union(stack.branches.map(({ id }) => commitId(id)))})`
     const [made, originals] = yield* Effect.all([
       view.commits({ revset: `${restacked(stack)} ~ ${old}` }),
