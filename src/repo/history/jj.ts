@@ -1,5 +1,5 @@
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import { fromRaw } from "../../git/rawPaths.js"
 import { TRUNK_NAMES } from "../../git/refs.js"
 import { editTree } from "../../git/treeObjects.js"
 import { messageText } from "../../git/write.js"
@@ -23,6 +23,7 @@ import { requireNoConflicts } from "../refusals.js"
 import { assignHunks } from "./absorb.js"
 import type { AmendOptions, HistoryWrites } from "./history.js"
 import { requireRewritable, rewrite, unchanged } from "./jj/rewrite.js"
+import { inFiles, mergeableFiles } from "./jj/trial.js"
 import { wouldVanish } from "./refusals.js"
 import {
   dropRequest,
@@ -98,9 +99,16 @@ const absorb = (
     yield* requireNoConflicts(position.conflicts)
     const head = yield* reader.resolve("HEAD")
     const pieces = yield* piecesOfChange(writer, position.status.workingCopy, paths)
-    const { targets, report } = yield* assignHunks(reader, pieces, { head, bases: yield* basesOf(writer, position) })
+    const assigned = yield* assignHunks(reader, pieces, { head, bases: yield* basesOf(writer, position) })
+    const files = yield* mergeableFiles(writer, reader, head, assigned.targets)
+    const targets = inFiles(assigned.targets, files)
+    const [unplaced, absorbed] = Arr.partition(assigned.report.absorbed, ({ path }) => files.includes(path))
+    const reason = "A later commit changed the file too, and jj cannot merge the two."
+    const report = {
+      absorbed,
+      left: [...assigned.report.left, ...unplaced.map(({ hunk, path }) => ({ hunk, path, reason }))],
+    }
     if (targets.length === 0) return { ...unchanged(position), ...report }
-    const files = [...new Set(targets.flatMap(({ hunks }) => hunks.map(({ file }) => fromRaw(file.path))))]
     yield* unrecordable(writer, head, files, files)
     const ids = targets.map(({ id }) => id)
     if (dryRun) return yield* Effect.as(requireRewritable(writer, position, ids), { ...unchanged(position), ...report })

@@ -361,6 +361,21 @@ for (const layout of ["colocated jj", "plain jj"]) {
       for (const dryRun of [true, false]) yield* refused(world, repo.absorb({ dryRun }), "Unsupported")
     })
 
+    real(matrix("leaves in a dry run of absorb, and in the real one, a hunk that would conflict"), function* () {
+      const world = yield* cloned(layout)
+      const { box, repo } = world
+      yield* commit(world, "add", { old: lines(), g: lines() })
+      yield* commit(world, "rename", { old: null, new: lines(), g: lines({ 9: "nine" }) })
+      yield* sh(box, "sed -i s/^2$/two/ new g")
+      for (const dryRun of [true, false]) {
+        expect(yield* repo.absorb({ dryRun })).toMatchObject({
+          absorbed: [{ path: "g", subject: "add" }],
+          left: [{ path: "new", reason: expect.stringContaining("cannot merge") }],
+        })
+      }
+      expect(yield* changed(repo)).toEqual(["new"])
+    })
+
     for (const [name, call, work] of [
       ["jj", (repo) => repo.fetch(), "echo g >g; jj commit -m theirs; jj bookmark create theirs -r @-"],
       ["git", (repo) => repo.fetch(), 'git --git-dir "$(jj git root)" branch theirs origin/main'],

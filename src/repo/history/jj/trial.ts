@@ -1,0 +1,64 @@
+// Whether hunks can go into their commits. jj cannot merge without recording an operation, so git makes the trial.
+import * as Effect from "effect/Effect"
+import { fromRaw } from "../../../git/rawPaths.js"
+import { type Entry, editTree, entryAt } from "../../../git/treeObjects.js"
+import { commitId, union } from "../../../jj/quote.js"
+import type { Answer } from "../../common.js"
+import { explained } from "../../git/errors.js"
+import { merger } from "../../git/merge.js"
+import { editsFor, type Piece, wholly } from "../../hunks/pieces.js"
+import type { Context } from "../../jj/context.js"
+import { type Reader, treeOf } from "../../reader.js"
+
+/** The hunks for each commit, newest commit first. */
+export type Targets = ReadonlyArray<{ readonly id: string; readonly hunks: ReadonlyArray<Piece> }>
+
+/** The targets with only the hunks of some files. */
+export const inFiles = (targets: Targets, files: ReadonlyArray<string>): Targets =>
+  targets
+    .map(({ id, hunks }) => ({ id, hunks: hunks.filter(({ file }) => files.includes(fromRaw(file.path))) }))
+    .filter(({ hunks }) => hunks.length > 0)
+
+/** The files whose hunks merge cleanly into their commits, and from there into each descendant. */
+export const mergeableFiles = (
+  context: Context,
+  reader: Reader,
+  head: string,
+  targets: Targets,
+): Answer<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const { store } = reader
+    const { merge } = merger({ ...(yield* context.store), store })
+    const revset = `${union(targets.map(({ id }) => commitId(id)))}:: ~ @:: ~ conflicts()`
+    const commits = yield* context.view.commits({ revset, reversed: true })
+    // Alone in a tree and under another name, a file meets no renames and no merge driver, as in jj.
+    const alone = (entry: Entry | null) => editTree(store, store.emptyTree, new Map([["file", entry]]))
+
+    const fits = (path: string) =>
+      Effect.gen(function* () {
+        const versionIn = (id: string) =>
+          Effect.flatMap(treeOf(reader, id), (tree) => Effect.flatMap(entryAt(store, tree, path), alone))
+        const versions = new Map<string, string>()
+        const given: Array<Piece> = []
+        for (const target of inFiles(targets, [fromRaw(path)])) {
+          given.push(...target.hunks)
+          const to = yield* alone((yield* editsFor(store, wholly(given))).get(path) ?? null)
+          const first = { from: versions.get(head) ?? (yield* versionIn(head)), to }
+          const changes = new Map<string, typeof first>()
+          for (const { id, parents } of commits) {
+            const change = id === target.id ? first : parents.map((parent) => changes.get(parent)).find(Boolean)
+            if (change === undefined) continue
+            const from = versions.get(id) ?? (yield* versionIn(id))
+            const { clean, tree } = yield* explained(merge(from, change))
+            if (!clean) return false
+            changes.set(id, { from, to: tree })
+            versions.set(id, tree)
+          }
+          if ((versions.get(head) ?? to) !== to) return false
+        }
+        return true
+      })
+
+    const paths = new Set(targets.flatMap(({ hunks }) => hunks.map(({ file }) => file.path)))
+    return (yield* Effect.filter(paths, fits)).map(fromRaw)
+  })
