@@ -66,6 +66,10 @@ export const holdsHead = (git: Plumbing): Answer<boolean> =>
 export const trackedFiles = (git: Plumbing, paths: ReadonlyArray<string>): Answer<ReadonlyArray<string>> =>
   rawFields(git, ["ls-files", "-z", ...narrowTo(paths)])
 
+/** The tracked files whose times, size or mode are not those that the index has for them. */
+export const touchedFiles = (git: Plumbing): Answer<ReadonlyArray<string>> =>
+  rawFields(git, ["diff-files", "-z", "--name-only", "--ignore-submodules=all"])
+
 /** One version of a file in the index. */
 export interface IndexEntry extends TreeEntry {
   /** 0 without a conflict; else 1 is the base, 2 ours and 3 theirs. */

@@ -85,16 +85,14 @@ export interface StashContent {
   readonly index: string
   readonly tracked: string
   readonly untracked: string | null
-  /** Raw text for the message of the index's commit, which git never shows. */
-  readonly note: string
 }
 
 /** Makes the commits of an entry in the shape that `git stash push` gives them, and gives its id. */
-export const addStashCommit = (store: ObjectStore, { head, message, note, ...trees }: StashContent): string => {
+export const addStashCommit = (store: ObjectStore, { head, message, ...trees }: StashContent): string => {
   const by = `git stash <git@stash> ${Math.floor(Date.now() / 1000)} +0000`
   const commit = (tree: string, parents: ReadonlyArray<string>, text: string) =>
     addCommit(store, { tree, parents, author: by, committer: by, headers: [], message: `${text}\n` })
-  const parents = [head, commit(trees.index, [head], `index${note}`)]
+  const parents = [head, commit(trees.index, [head], "index")]
   if (trees.untracked !== null) parents.push(commit(trees.untracked, [], "untracked files"))
   return commit(trees.tracked, parents, toRaw(message))
 }

@@ -111,6 +111,29 @@ describe.skipIf(!canMount)("a full disk has its own reason", () => {
   )
 })
 
+describe.skipIf(!canMount)("a write that fills the disk halfway is rolled back", () => {
+  const LARGE = "git switch -qc big; seq 30000 | tee -a f >z; git add z; git commit -qam big; git switch -q main"
+  for (const [line, script] of Object.entries({
+    "restore f": "seq 60000 >f; git commit -qam large; echo mine >f",
+    "branch move main big": `${LARGE}; sed -i 1s/$/mine/ f`,
+    "merge big": `${LARGE}; git commit -q --allow-empty -m main; echo mine >new`,
+    abort: `git switch -qc side; echo side >f; git commit -qam side; git switch -q main; echo main >f; echo 1 >c; git add c
+      git commit -qam main; seq 60000 >z; git add z; git commit -qm large; ! git rebase side; echo mine >c`,
+  })) {
+    real(line, function* () {
+      const box = yield* base()
+      yield* sh(box, script)
+      const run = `cp -a . ~/copy; mount -t tmpfs -o size=4m none .; cd "$PWD"; cp -a ~/copy/. .; git status >/dev/null
+        state() { git status --porcelain=2 --branch; cat [a-z]*; }; state >~/before
+        head -c 120000 /dev/zero >.git/room; cat /dev/zero >.git/filler 2>/dev/null || :; rm .git/room
+        "$@" || :; rm .git/filler; state | cmp - ~/before`
+      const [program, ...flags] = OWN_MOUNTS
+      const command = [...flags, "sh", "-ec", run, "sh", process.execPath, vcsBin, ...line.split(" ")]
+      expect(yield* finish(box, program, command)).toMatchObject({ code: 0, stderr: expect.stringMatching(FULL) })
+    })
+  }
+})
+
 describe.skipIf(!works([...UNPRIVILEGED, "true"]))("a permission error has its own reason", () => {
   for (const [what, script, line] of [
     ["our lock", "chmod a-w .git", "branch create x"],

@@ -1,8 +1,6 @@
 // git's own stash. Entries are built here, because `git stash push` with paths also takes in everything that is staged,
 // and fails on a staged deletion and on an intent to add.
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
-import * as Schema from "effect/Schema"
 import { type Change, changes } from "../../git/changes.js"
 import { readCommit } from "../../git/commitObjects.js"
 import { entryIn, slotsOf } from "../../git/indexState.js"
@@ -23,7 +21,6 @@ import { noticeHidden, type Uncommitted, uncommitted } from "../git/uncommitted.
 import type { Unlocked } from "../guard.js"
 import { listed } from "../messages.js"
 import { overlapping, parentsOf } from "../paths.js"
-import { isPrivate } from "../permissions.js"
 import { repoError } from "../RepoError.js"
 import { treeOf } from "../reader.js"
 import { editsInTheWay } from "../refusals.js"
@@ -41,26 +38,6 @@ import {
 
 const names = (paths: Iterable<string>) => Array.from(new Set(paths), fromRaw).sort()
 const pathsOf = (some: ReadonlyArray<{ readonly path: string }>) => some.map(({ path }) => path)
-
-// A tree holds no permissions, so those of private files and directories are noted beside it. See docs/undo.md.
-const MODES = "\n\nvcs-toolkit-modes 1 "
-const Modes = Schema.parseJson(Schema.Array(Schema.Tuple(Schema.String, Schema.Int)))
-
-const noteModes = ({ client }: Context, paths: ReadonlyArray<string>) =>
-  attempt(() => {
-    const disk = folder(client.root)
-    const modes = [...paths, ...parentsOf(paths)].map(
-      (path) => [path, (disk.stat(path)?.mode ?? 0o777) & 0o777] as const,
-    )
-    const closed = modes.filter(([, mode]) => isPrivate(mode))
-    return closed.length === 0 ? "" : MODES + JSON.stringify(closed)
-  })
-
-const notedModes = (message: string, paths: ReadonlyArray<string>): ReadonlyMap<string, number> => {
-  const own = new Set([...paths, ...parentsOf(paths)])
-  const modes = Option.getOrElse(Schema.decodeOption(Modes)(message.split(MODES)[1] ?? ""), () => [])
-  return new Map(modes.filter(([path]) => own.has(path)))
-}
 
 /** The changes that a stash can hold: none of a submodule or another repository. */
 export const stashable = ({ client }: Context, { changed, hidden }: Uncommitted): Answer<ReadonlyArray<Change>> =>
@@ -119,7 +96,6 @@ export const createStash = (
               store.emptyTree,
               each(untracked, (path) => onDisk.get(path) ?? null),
             ),
-      note: yield* noteModes(tx, paths),
     })
     const edited = paths.filter((path) => !sameEntry(onDisk.get(path) ?? null, committed.get(path) ?? null))
     yield* tx.apply({
@@ -136,13 +112,13 @@ const contentOf = (tx: Transaction, { id }: Stash) =>
   Effect.gen(function* () {
     const { store } = tx
     const { tree, parents } = yield* readCommit(store, id)
-    const [base, index] = [yield* treeOf(tx, parents[0]), yield* readCommit(store, parents[1] ?? id)]
+    const [base, index] = [yield* treeOf(tx, parents[0]), yield* treeOf(tx, parents[1] ?? id)]
     const [staged, untracked] = [
-      yield* differences(store, base, index.tree),
+      yield* differences(store, base, index),
       yield* differences(store, store.emptyTree, yield* treeOf(tx, parents[2])),
     ]
     const paths = pathsOf([...(yield* differences(store, base, tree)), ...staged, ...untracked])
-    return { edits: { from: base, to: tree }, staged, untracked, paths, modes: notedModes(index.message, paths) }
+    return { edits: { from: base, to: tree }, staged, untracked, paths }
   })
 
 const requireUnedited = ({ git }: Context, paths: ReadonlyArray<string>) =>
@@ -155,7 +131,7 @@ const requireUnedited = ({ git }: Context, paths: ReadonlyArray<string>) =>
 export const popStash = (tx: Transaction, stash: Stash): Answer<Unstashed> =>
   Effect.gen(function* () {
     const { store } = tx
-    const { edits, staged, untracked, paths, modes } = yield* contentOf(tx, stash)
+    const { edits, staged, untracked, paths } = yield* contentOf(tx, stash)
     const head = yield* treeOf(tx, (yield* tx.head).id)
     const merged = yield* merger(tx).merge(head, edits)
     const whole = yield* editTree(store, merged.tree, editsOf(untracked))
@@ -171,7 +147,7 @@ export const popStash = (tx: Transaction, stash: Stash): Answer<Unstashed> =>
 
     if (!merged.clean) {
       yield* requireFree
-      yield* tx.run({ files, modes, base: head, index: paths }, ({ client }) =>
+      yield* tx.run({ files, base: head, index: paths }, ({ client }) =>
         Effect.catchIf(client.stashApply(stash.id), isMergeConflict, () => Effect.void),
       )
       const conflicts = yield* tx.client.unmerged
@@ -189,7 +165,7 @@ export const popStash = (tx: Transaction, stash: Stash): Answer<Unstashed> =>
       const [entry, committed] = [wasStaged.get(path), now.get(path) ?? null]
       return entry !== undefined && sameEntry(then.get(path) ?? null, committed) ? entry : committed
     }
-    yield* tx.apply({ ...plan, ...drop, modes, index: new Map(all.map((path) => [path, slotsOf(entryFor(path))])) })
+    yield* tx.apply({ ...plan, ...drop, index: new Map(all.map((path) => [path, slotsOf(entryFor(path))])) })
     return { outcome: "applied" as const, ...result, conflicts: [] }
   }).pipe(Effect.scoped)
 

@@ -101,10 +101,11 @@ export const ownChanges = (workingCopy: WorkingCopy, outcome: Outcome, changes: 
     const planned = new Map<string, Array<Entry>>()
     for (const { path, after } of footprint.files ?? [])
       if (after) planned.set(path, [...(planned.get(path) ?? []), after])
-    const isVersion = (path: string, id: string | undefined) =>
-      [...(planned.get(path) ?? []), first.get(path), last.get(path), entryIn(staged.get(path))].some(
-        (it) => it?.id === id,
+    const versionsOf = (path: string) =>
+      [...(planned.get(path) ?? []), first.get(path), last.get(path), entryIn(staged.get(path))].flatMap(
+        (it) => it ?? [],
       )
+    const isVersion = (path: string, id: string | undefined) => versionsOf(path).some((it) => it.id === id)
 
     const isStopped = succeeded && [...index.values()].some(isUnmerged)
     const restaged = new Set(footprint.index)
@@ -122,27 +123,29 @@ export const ownChanges = (workingCopy: WorkingCopy, outcome: Outcome, changes: 
       const isMissed = checkedOut(entryIn(index.get(name))) !== null && !hidden.get(name)?.includes("skip-worktree")
       return succeeded && isMissed ? [name] : []
     })
-    const converted = yield* workingCopy.entries(doubtful, { idsOnly: true })
-    const edited = new Set(
-      yield* Effect.filter(doubtful, (path) =>
-        isWritten(path, converted.get(path)?.id) || succeeded
-          ? Effect.succeed(!isWritten(path, converted.get(path)?.id))
-          : Effect.negate(isUnfinished(workingCopy, path, planned.get(path) ?? [])),
-      ),
+    // Converting a file takes room, which a full disk lacks.
+    const finished = yield* Effect.filter(doubtful, (path) =>
+      succeeded ? Effect.succeed(true) : Effect.negate(isUnfinished(workingCopy, path, versionsOf(path))),
     )
+    const converted = yield* workingCopy.entries(finished, { idsOnly: true })
+    const edited = new Set(finished.filter((path) => !isWritten(path, converted.get(path)?.id)))
 
     if (!succeeded) {
       const theirs = yield* differences(store, end, yield* treeOf(workingCopy, after.head.id))
-      for (const { path } of theirs) edited.add(path)
-      const isOwn = ({ name }: { readonly name: string }) => !edited.has(name) && isOwnEntry(name)
-      // What is no longer as the step left it cannot be rolled back, which keeps the only copy of the original.
-      const lost = changes.files.filter(({ name }) => edited.has(name) && footprint.discards?.has(name))
+      const committed = new Set(theirs.map(({ path }) => path))
+      const isOwn = ({ name }: { readonly name: string }) => !committed.has(name) && isOwnEntry(name)
+      const wasStaged = new Set(changes.index.flatMap((it) => (isOwn(it) && it.after.length > 0 ? it.name : [])))
+      // What is no longer as the step left it cannot be rolled back. It is recorded, for an undo to merge.
+      const lost = changes.files.filter(
+        ({ name }) =>
+          edited.has(name) && !committed.has(name) && (footprint.discards?.has(name) || wasStaged.has(name)),
+      )
       return {
         ...moved,
         index: changes.index.filter(isOwn),
         hidden: changes.hidden.filter(isOwn),
         files: [
-          ...changes.files.filter(({ name }) => !edited.has(name)),
+          ...changes.files.filter(({ name }) => !edited.has(name) && !committed.has(name)),
           ...lost.map((change) => ({ ...change, after: checkedOut(planned.get(change.name)?.at(-1)) })),
         ],
       }

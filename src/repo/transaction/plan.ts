@@ -27,8 +27,6 @@ export interface Plan {
   readonly files?: ReadonlyMap<string, Entry | Content | null>
   /** The uncommitted files that it means to replace or remove. Any other that is in the way refuses the write. */
   readonly discards?: ReadonlySet<string>
-  /** The most that some files and directories may allow. One that is replaced keeps its permissions anyway. */
-  readonly modes?: ReadonlyMap<string, number>
   /** The directories to make, by their modes, and to remove if empty. Default: remove those that it leaves empty. */
   readonly directories?: ReadonlyMap<string, number | null> | undefined
   readonly index?: ReadonlyMap<string, Slots>
@@ -64,7 +62,6 @@ export interface Footprint {
   readonly unknownFiles?: ReadonlyArray<string>
   /** As in a plan. */
   readonly discards?: ReadonlySet<string>
-  readonly modes?: ReadonlyMap<string, number> | undefined
   /** Paths that it has no reason to change. If git does, they are put back, on disk and in the index. */
   readonly spares?: ReadonlyArray<string>
   /**

@@ -1,13 +1,13 @@
 // After a step has run: mends what git has spoiled on its way, and reads what the step changed.
+import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { refreshIndex } from "../../git/indexFile.js"
-import { type Indexed, readIndex, slotsOf } from "../../git/indexState.js"
+import { type Indexed, isEmptyBlob, readIndex, slotsOf } from "../../git/indexState.js"
 import { objectId } from "../../git/objectStore.js"
 import { differences, filesAt } from "../../git/treeObjects.js"
 import type { Answer } from "../common.js"
-import { attempt, writableFolder } from "../folder.js"
+import { attempt } from "../folder.js"
 import { parentsOf } from "../paths.js"
-import { keepPrivate } from "../permissions.js"
 import { treeOf } from "../reader.js"
 import type { Keeping } from "../undo/journal/contents.js"
 import { type Changes, type Head, isChange, noChanges } from "../undo/journal/entry.js"
@@ -15,35 +15,37 @@ import type { Tools } from "./apply.js"
 import { changesBetween, observe } from "./observe.js"
 import { checkedOut, ownChanges } from "./ownChanges.js"
 import { isContent, type Plan } from "./plan.js"
+import { isPrivate, keepPrivate, savePrivateModes } from "./privateModes.js"
 import { putBack } from "./rollback.js"
 import { headAfter, type Step, unique } from "./step.js"
 import type { WorkingCopy } from "./workingCopy.js"
 
-/** After a step has succeeded, closes what git has opened to others. */
-export const restorePermissions = (
-  { writer, workingCopy, lock }: Tools,
-  { before, plan, footprint }: Step,
-): Answer<void> =>
+/** Before a step, gives the effect that closes what it has opened to others. */
+export const guardPermissions = ({ writer, workingCopy, lock }: Tools, step: Step): Answer<Answer<void>> =>
   Effect.gen(function* () {
-    const disk = writableFolder(writer.client.root)
-    const isExact = (path: string) => {
-      const version = plan?.files?.get(path)
-      return version != null && isContent(version)
-    }
-    const files = before.files.flatMap(([path, state]) =>
-      state === null || state.kind === "link" || isExact(path) ? [] : [[path, state.mode] as const],
+    const { fs, client } = writer
+    const { extent, before, footprint } = step
+    if (extent.files.length === 0) return Effect.void
+    const place = { fs, root: client.root, file: join(client.gitDir, "vcs-modes.json") }
+    const restore = yield* savePrivateModes(place, [...extent.files, ...before.directories.map(([path]) => path)])
+    // A private content that moves to another path stays private.
+    const byContent = new Map(
+      before.files.flatMap(([, state]) =>
+        state !== null && isPrivate(state.mode) && !isEmptyBlob(` ${state.id}`)
+          ? [[state.id, state.mode] as const]
+          : [],
+      ),
     )
-    const directories = before.directories.flatMap(([path, mode]) =>
-      mode === null || plan?.directories?.has(path) ? [] : [[path, mode] as const],
-    )
-    const changed = yield* attempt(() => [
-      keepPrivate(disk, directories, "directory"),
-      keepPrivate(disk, files, "file"),
-      keepPrivate(disk, footprint.modes ?? [], "any"),
-    ])
-    if (!changed.includes(true)) return
-    yield* Effect.ignore(lock.update(refreshIndex))
-    workingCopy.forgetIndex()
+    const existing = new Set(before.files.flatMap(([path, state]) => (state === null ? [] : path)))
+    const moved = (footprint.files ?? []).flatMap(({ path, after }) => {
+      const mode = byContent.get(after?.id ?? "")
+      return mode === undefined || existing.has(path) ? [] : [[path, mode] as const]
+    })
+    return Effect.gen(function* () {
+      if (![yield* restore, yield* attempt(() => keepPrivate(client.root, moved, "isFile"))].includes(true)) return
+      yield* Effect.ignore(lock.update(refreshIndex))
+      workingCopy.forgetIndex()
+    })
   })
 
 /** What a plan changed that has been applied whole. Only its files are read again. */

@@ -1,12 +1,15 @@
 // Puts back what a transaction has changed.
 import * as Effect from "effect/Effect"
 import type { Answer } from "../common.js"
+import { attempt, writableFolder } from "../folder.js"
+import { explained } from "../git/errors.js"
 import { loadContents } from "../undo/journal/contents.js"
-import { type Change, type Changes, isChange, noChanges } from "../undo/journal/entry.js"
+import { type Change, type Changes, type Head, isChange, noChanges } from "../undo/journal/entry.js"
 import { pendingOf } from "../undo/journal/store.js"
 import { applyPlan, type Tools } from "./apply.js"
 import { type Extent, isSameFile, observe, sectionOf } from "./observe.js"
 import type { Plan } from "./plan.js"
+import { isFileOrLink } from "./workingCopy.js"
 import { loadWorktree } from "./worktrees.js"
 
 const namesOf = (changes: ReadonlyArray<{ readonly name: string }>) => changes.map(({ name }) => name)
@@ -44,8 +47,7 @@ export const putBack = (tools: Tools, changes: Changes): Answer<void> =>
     yield* applyPlan(tools, plan)
   })
 
-/** Takes back all that no other program has changed again, and gives the rest. */
-export const rollBack = (tools: Tools, changes: Changes): Answer<Changes> =>
+const tryRollBack = (tools: Tools, changes: Changes, { needsRoom }: { readonly needsRoom: boolean }): Answer<Changes> =>
   Effect.gen(function* () {
     const extent: Extent = {
       head: false,
@@ -59,7 +61,10 @@ export const rollBack = (tools: Tools, changes: Changes): Answer<Changes> =>
       worktrees: [],
     }
     const now = yield* observe(tools.writer, tools.workingCopy, extent, { into: null, isOver: true })
-    if (isChange(changes.head) && isChange({ before: changes.head.after, after: now.head })) return changes
+    // An earlier try may have put the head back.
+    const isAt = (head: Head) => !isChange({ before: head, after: now.head })
+    const isHeadBack = isAt(changes.head.before)
+    if (isChange(changes.head) && !isHeadBack && !isAt(changes.head.after)) return changes
 
     const split = <A>(
       some: ReadonlyArray<Change<A>>,
@@ -75,14 +80,22 @@ export const rollBack = (tools: Tools, changes: Changes): Answer<Changes> =>
       }
     }
     const refs = split(changes.refs, now.refs, null)
-    const files = split(changes.files, now.files, null, isSameFile)
+    const files = split(changes.files, now.files, null, (change) => change.after === null || isSameFile(change))
     const index = split(changes.index, now.index, [])
     const config = split(changes.config, now.config, [])
     const stash = split(changes.stash, now.stash, null)
     // The stash may hold the edits of a file that cannot be put back.
     const [dropped, stashed] = files.left.length === 0 ? [stash.own, []] : [[], stash.own]
+    if (needsRoom) {
+      const disk = writableFolder(tools.writer.client.root)
+      const written = namesOf(files.own)
+      yield* attempt(() => {
+        for (const path of written) if (isFileOrLink(disk.stat(path))) disk.unlink(path)
+      })
+    }
     yield* putBack(tools, {
       ...changes,
+      head: isHeadBack ? noChanges(now).head : changes.head,
       refs: refs.own,
       files: files.own,
       index: index.own,
@@ -98,3 +111,12 @@ export const rollBack = (tools: Tools, changes: Changes): Answer<Changes> =>
       stash: stashed,
     }
   })
+
+/**
+ * Takes back all that no other program has changed again, and gives the rest. It tries twice. On a full disk, what the
+ * write itself has put there is then removed first.
+ */
+export const rollBack = (tools: Tools, changes: Changes): Answer<Changes> =>
+  Effect.catchAll(explained(tryRollBack(tools, changes, { needsRoom: false })), (error) =>
+    tryRollBack(tools, changes, { needsRoom: error._tag === "RepoError" && error.reason === "DiskFull" }),
+  )

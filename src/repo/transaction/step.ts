@@ -112,7 +112,6 @@ export const checkPlan = ({ workingCopy }: Tools, plan: Plan): Answer<Checked> =
       head: ({ now }) => Effect.succeed(ids.has(now.id) ? now : null),
       files: written.map(({ path, ...after }) => ({ path, after })),
       discards,
-      modes: plan.modes,
     }
     const extent = {
       head: isChange({ before: head, after: target }),

@@ -30,7 +30,7 @@ import { applyPlan, type Tools } from "./apply.js"
 import { indexLock } from "./indexLock.js"
 import { observe, type State } from "./observe.js"
 import type { Footprint, Plan } from "./plan.js"
-import { appliedChanges, observedChanges, restorePermissions } from "./readBack.js"
+import { appliedChanges, guardPermissions, observedChanges } from "./readBack.js"
 import { record, saveDraft } from "./record.js"
 import { recover } from "./recover.js"
 import { rollBack } from "./rollback.js"
@@ -116,13 +116,14 @@ const begin = (tools: Tools, first: Heading, start: Head) => {
       ) {
         return yield* repoError("Locked", "Another process moved the head meanwhile; try again.")
       }
+      const restorePermissions = yield* guardPermissions(tools, step)
       yield* saveDraft(writer, { heading, done, extent: step.extent, before: step.before }, synced)
       return yield* Effect.uninterruptibleMask((restore) =>
         Effect.gen(function* () {
           const exit = yield* Effect.exit(restore(act(step)))
           if (!lock.isHeld()) workingCopy.forgetIndex()
           unread = readBack(step, exit)
-          yield* Exit.isSuccess(exit) ? Effect.zipRight(restorePermissions(tools, step), settle) : Effect.ignore(settle)
+          yield* Exit.isSuccess(exit) ? Effect.zipRight(restorePermissions, settle) : Effect.ignore(settle)
           return yield* exit
         }),
       )
@@ -133,7 +134,7 @@ const begin = (tools: Tools, first: Heading, start: Head) => {
   const undoChanges = (changes: Changes) =>
     isKept || !changesAnything(changes)
       ? Effect.succeed(changes)
-      : Effect.catchAll(Effect.retry(rollBack(tools, changes), { times: 1 }), ({ message }) =>
+      : Effect.catchAll(rollBack(tools, changes), ({ message }) =>
           Effect.as(Feedback.notice(`It could not be taken back: ${message}`), changes),
         )
   // A step that fails is taken back at once, so that the write can go on without it. The disk may be full, so nothing

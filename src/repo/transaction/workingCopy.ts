@@ -8,7 +8,7 @@ import { isShortList } from "../../git/arguments.js"
 import { changes } from "../../git/changes.js"
 import { onIndex } from "../../git/command.js"
 import { isEnabled } from "../../git/config.js"
-import { setEntries, stageFromDisk } from "../../git/indexFile.js"
+import { setEntries, stageFromDisk, touchedFiles, updateIndex } from "../../git/indexFile.js"
 import { entryIn, entryOnly, type Indexed, isEmptyBlob, readIndex, stagedAgainst } from "../../git/indexState.js"
 import { SUBMODULE, SYMLINK } from "../../git/modes.js"
 import { type ObjectStore, objectId, objectStore } from "../../git/objectStore.js"
@@ -59,18 +59,31 @@ export const isFileOrLink = (stat: Stats | undefined): stat is Stats =>
 const modeOf = (stat: Stats): string =>
   stat.isSymbolicLink() ? SYMLINK : stat.mode & EXECUTABLE_BIT ? "100755" : "100644"
 
+/** Those of some `assume-unchanged` files that may have edits, as git tells on a copy of the index without the flag. */
+const hiddenEdits = (context: Context, paths: ReadonlyArray<string>): Answer<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    if (paths.length === 0) return []
+    const scratch = onIndex(context.git, yield* copyOfIndex(context), { config: privateIndex })
+    yield* updateIndex(scratch, ["--no-assume-unchanged", "--stdin"], paths)
+    const touched = new Set(yield* touchedFiles(scratch))
+    return paths.filter((path) => touched.has(path))
+  }).pipe(Effect.scoped)
+
 /** The tracked paths whose files may differ from the index or the head commit: git's changes, and what it overlooks. */
-export const editedPaths = ({ client, git, index }: WorkingCopy): Answer<ReadonlyArray<string>> =>
-  Effect.flatMap(Effect.all([changes(git, []), index(["."])], { concurrency: 2 }), ([changed, all]) =>
-    attempt(() => {
-      const disk = folder(client.root)
-      const edited = changed.flatMap(({ path, tracked }) => (tracked || all.has(path) ? [path] : []))
-      for (const [path, { flags }] of all) {
-        if (flags.length > 0 && (!flags.includes("skip-worktree") || disk.stat(path) !== undefined)) edited.push(path)
-      }
-      return edited
-    }),
-  )
+export const editedPaths = (workingCopy: WorkingCopy): Answer<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const { client, git, index } = workingCopy
+    const [changed, all] = yield* Effect.all([changes(git, []), index(["."])], { concurrency: 2 })
+    const disk = folder(client.root)
+    const having = (test: (flags: Indexed["flags"]) => boolean) =>
+      [...all].flatMap(([path, { flags }]) => (test(flags) ? path : []))
+    const skipped = yield* attempt(() =>
+      having((flags) => flags.includes("skip-worktree")).filter((path) => disk.stat(path) !== undefined),
+    )
+    const assumed = having((flags) => flags.length > 0 && !flags.includes("skip-worktree"))
+    const edited = changed.flatMap(({ path, tracked }) => (tracked || all.has(path) ? path : []))
+    return [...edited, ...skipped, ...(yield* hiddenEdits(workingCopy, assumed))]
+  })
 
 export const observer = (context: Context): Observer => {
   const { client, git } = context

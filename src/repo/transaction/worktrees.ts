@@ -8,11 +8,11 @@ import type { Answer } from "../common.js"
 import { attempt, folder, writableFolder } from "../folder.js"
 import { type Context, makeWriter, type Writer } from "../git/context.js"
 import { parentsOf } from "../paths.js"
-import { isPrivate } from "../permissions.js"
 import { type Keeping, loadContents, saveStates } from "../undo/journal/contents.js"
 import { blobsOf, type Head, type Worktree } from "../undo/journal/entry.js"
 import { JOURNAL_DIRECTORY, readPart } from "../undo/journal/store.js"
 import type { Contents, WholeWorktree } from "./plan.js"
+import { isPrivate } from "./privateModes.js"
 import { editedPaths, observer, type WorkingCopy } from "./workingCopy.js"
 
 /** Tells a repository from its copies. */

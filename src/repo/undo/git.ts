@@ -33,20 +33,8 @@ const revive = (context: Context, entry: Entry, dirs: ReadonlyArray<string>) =>
     return yield* inTheWay("git gc has deleted commits that it needs", "NotFound")
   })
 
-/** The permissions that the latest redo of a write found, which can be narrower than those that the write did. */
-const modesAtRedo = ({ id }: Entry, later: ReadonlyArray<Operation>): ReadonlyMap<string, number> => {
-  const undo = later.find(({ entry }) => entry?.reverses === id)
-  const redo = undo && later.find(({ entry }) => entry?.reverses === undo.id)?.entry
-  return new Map([
-    ...(redo?.directories ?? []).flatMap(({ name, before }) => (before === null ? [] : [[name, before] as const])),
-    ...(redo?.files ?? []).flatMap(({ name, before }) =>
-      before?.kind === "file" ? [[name, before.mode] as const] : [],
-    ),
-  ])
-}
-
 /** An undo is planned in full before anything changes. */
-const takeBack = (tx: Transaction, entry: Entry, { stored, isResumed }: Operation, later: ReadonlyArray<Operation>) =>
+const takeBack = (tx: Transaction, entry: Entry, { stored, isResumed }: Operation) =>
   Effect.gen(function* () {
     const { root, gitDir } = tx.client
     const kind = entry.kind === "undo" ? "redo" : "undo"
@@ -56,8 +44,8 @@ const takeBack = (tx: Transaction, entry: Entry, { stored, isResumed }: Operatio
     const refs = yield* planRefs(tx, entry, reversal)
     yield* revive(tx, entry, dirs)
     const worktrees = yield* planWorktrees(tx, entry, dirs)
-    const files = yield* planFiles(tx, root, entry.files, dirs)
-    const operationFiles = yield* planFiles(tx, gitDir, entry.operationFiles, dirs)
+    const files = yield* planFiles(tx, root, entry.files, dirs, reversal)
+    const operationFiles = yield* planFiles(tx, gitDir, entry.operationFiles, dirs, reversal)
     const plan = {
       ...refs,
       ...worktrees,
@@ -68,7 +56,6 @@ const takeBack = (tx: Transaction, entry: Entry, { stored, isResumed }: Operatio
       files,
       discards: new Set(files.keys()),
       directories: yield* planDirectories(tx, entry, files),
-      modes: modesAtRedo(entry, later),
       operationFiles,
     }
     yield* Effect.zipRight(tx.reverses(kind, entry), tx.apply(plan))
@@ -98,7 +85,7 @@ const reverse = (context: Transaction, operation: Operation): Answer<Undone> =>
     if (interleaved.length > 0) return yield* inTheWay(`another program changed ${listed(interleaved)} during ${name}`)
     const later = yield* attempt(() => [...Iterable.takeWhile(operations(context), (other) => other.id !== id)])
     const previousHead = (yield* context.head).id
-    yield* takeBack(context, entry, operation, later)
+    yield* takeBack(context, entry, operation)
     const isPushedSince = entry.refs.length > 0 && later.some((other) => other.entry?.remote)
     if (entry.remote || isPushedSince || (yield* isPublished(context, entry))) {
       yield* Feedback.notice("What has been pushed stays on the remote; only this repository was changed.")

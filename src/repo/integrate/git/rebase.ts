@@ -1,6 +1,5 @@
-// Uncommitted edits wait in the stash. git's own autostash is in no list, so gc or a refusing hook can strand it.
 import * as Effect from "effect/Effect"
-import { type Change, changes, hasStaged } from "../../../git/changes.js"
+import { hasStaged } from "../../../git/changes.js"
 import { commitsOnlyIn, commitsUnmatchedIn } from "../../../git/compare.js"
 import { COPIED_NOTES } from "../../../git/history.js"
 import { commitAsStopped, stoppedCommitText } from "../../../git/integrate.js"
@@ -9,41 +8,17 @@ import { readRef } from "../../../git/refUpdates.js"
 import { retryLockContention } from "../../../process/retry.js"
 import type { Answer, Ref } from "../../common.js"
 import { type Context, currentBranch, operation, type Writer } from "../../git/context.js"
-import { explained, unknownRevision } from "../../git/errors.js"
+import { unknownRevision } from "../../git/errors.js"
 import { filesOfSequence } from "../../git/footprints.js"
-import { resolve, resolveQuickly } from "../../git/revisions.js"
+import { resolve } from "../../git/revisions.js"
 import { treeOf } from "../../reader.js"
-import { createStash, popStash, stashable, withObstacles } from "../../stash/git.js"
-import { rebaseStashMessage } from "../../stash/stash.js"
 import { loggedAs } from "../../transaction/ownChanges.js"
 import type { Transaction } from "../../transaction/transaction.js"
 import type { Integration, RebaseOptions } from "../integrate.js"
-import { notAnAncestor, noticeEditsAside, returnEdits, withRewritten } from "../results.js"
+import { notAnAncestor, noticeEditsAside, withRewritten } from "../results.js"
 import { abort } from "./abort.js"
+import { type Aside, restoreBytes, restoreEdits, stashEdits } from "./editsAside.js"
 import { autostashed, endsToJoin, report, reportStarted, stagedTree, startOfRebase, stateFile } from "./steps.js"
-
-/** Stashes the edits that keep a rebase from this commit from going on. Tells whether there were any. */
-const stashEdits = (tx: Transaction, start: string, isInTheWay: (change: Change) => boolean) =>
-  Effect.gen(function* () {
-    const all = yield* stashable(tx, { changed: yield* changes(tx.git, []), hidden: new Set() })
-    const edits = withObstacles(all, all.filter(isInTheWay))
-    if (edits.length === 0) return false
-    yield* createStash(
-      tx,
-      yield* resolveQuickly(tx, "HEAD"),
-      edits,
-      rebaseStashMessage(yield* currentBranch(tx), start),
-    )
-    return true
-  })
-
-/** Brings back the edits that were stashed to rebase this commit, if any were. */
-const restoreEdits = (tx: Transaction, start: string | null) =>
-  Effect.gen(function* () {
-    if (start === null || (yield* readRef(tx, "refs/stash")) === null) return []
-    const message = rebaseStashMessage(yield* currentBranch(tx), start)
-    return yield* returnEdits(yield* tx.client.stashes, message, (stash) => explained(popStash(tx, stash)))
-  })
 
 /** The other branches that the rebase in progress will move. git lists each as three lines: ref, old id and new id. */
 const othersOfRebase = (context: Context): Effect.Effect<ReadonlyArray<Ref>> =>
@@ -74,13 +49,14 @@ const finish = (
   tx: Transaction,
   result: Integration,
   others: ReadonlyArray<Ref>,
-  hasStashed: boolean,
+  stashed: Aside | null,
 ): Answer<Integration> =>
   Effect.gen(function* () {
     // A rebase that was begun with git can also stop without conflicts.
     if ((yield* operation(tx)) === "rebase")
-      return yield* Effect.as(hasStashed ? noticeEditsAside : Effect.void, result)
+      return yield* Effect.as(stashed === null ? Effect.void : noticeEditsAside, result)
     const conflicts = yield* restoreEdits(tx, result.previousHead)
+    if (stashed !== null && conflicts.length === 0) yield* restoreBytes(tx, stashed)
     const now = others.length === 0 ? [] : yield* tx.client.branches
     const done = yield* withRewritten(tx.git, result, { before: others, now })
     return conflicts.length === 0 ? done : { ...done, outcome: "conflicts", conflicts }
@@ -101,7 +77,7 @@ export const runRebase = (
   command: (writer: Writer) => Answer<"completed" | "conflicts">,
 ): Answer<Integration> =>
   Effect.gen(function* () {
-    const hasStashed = yield* stashEdits(tx, head, ({ tracked }) => tracked)
+    const stashed = yield* stashEdits(tx, head, ({ tracked }) => tracked)
     const base = yield* treeOf(tx, head)
     const footprint = {
       ...(yield* movesOf(tx, others)),
@@ -111,7 +87,7 @@ export const runRebase = (
       resets: "always" as const,
     }
     const ended = yield* retryLockContention(tx.run(footprint, command))
-    return yield* finish(tx, yield* (others.length === 0 ? reportStarted : report)(tx, head, ended), others, hasStashed)
+    return yield* finish(tx, yield* (others.length === 0 ? reportStarted : report)(tx, head, ended), others, stashed)
   })
 
 /** The instructions to replay the commits of `tip` that follow another. */
@@ -159,8 +135,8 @@ export const continueRebase = (tx: Transaction): Answer<Integration> =>
   Effect.gen(function* () {
     const [start, others] = [yield* startOfRebase(tx), yield* othersOfRebase(tx)]
     // git refuses to go on beside an unstaged edit. One to a file that is staged too may be part of the resolution.
-    const hasStashed =
-      start !== null && (yield* stashEdits(tx, start, ({ tracked, entry }) => tracked && entry === null))
+    const stashed =
+      start === null ? null : yield* stashEdits(tx, start, ({ tracked, entry }) => tracked && entry === null)
     const base = yield* stagedTree(tx)
     const files = yield* filesOfSequence(tx, base, yield* restOfRebase(tx, start))
     const footprint = {
@@ -174,5 +150,5 @@ export const continueRebase = (tx: Transaction): Answer<Integration> =>
     const ended = yield* tx.run(footprint, (writer) =>
       Effect.zipRight(keepMessage(writer), writer.client.continue("rebase")),
     )
-    return yield* finish(tx, yield* report(tx, start, ended), others, hasStashed)
+    return yield* finish(tx, yield* report(tx, start, ended), others, stashed)
   })

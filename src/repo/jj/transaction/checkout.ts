@@ -1,6 +1,6 @@
 // What goes around each jj command that can change the files on disk. Which files those are is known only afterwards,
 // so the disk is put right before the next command can snapshot it.
-import { posix } from "node:path"
+import { join, posix } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import { SUBMODULE, SYMLINK } from "../../../git/modes.js"
@@ -16,15 +16,17 @@ import type { Output } from "../../../process/Runner.js"
 import type { Answer } from "../../common.js"
 import { contentAt } from "../../conflicts/jj/markers.js"
 import { attempt, type Content, folder, writableFolder } from "../../folder.js"
+import { onDisk } from "../../git/context.js"
 import { listed } from "../../messages.js"
 import { covering, parentsOf } from "../../paths.js"
 import { type Failure, repoError } from "../../RepoError.js"
+import { savePrivateModes } from "../../transaction/privateModes.js"
 import type { Writer } from "../context.js"
 import { ignoredInTheWay } from "../errors.js"
+import { makeStateDirectory, pinDirectory } from "../pin.js"
 import { type Position, touched } from "../position.js"
 import { displaced, isNested, moveAside, putBack } from "./aside.js"
 import { holdIgnoreRules } from "./ignores.js"
-import { savePrivateModes } from "./modes.js"
 
 const BEFORE_COMMAND = atOperation("@-", "@")
 
@@ -75,9 +77,15 @@ const observe = (writer: Writer, start: Position, since: number) =>
   Effect.gen(function* () {
     const files = (yield* writer.view.files.list()).map(toRaw)
     const directories = [...parentsOf(files)]
+    const place = {
+      fs: writer.fs,
+      root: writer.jj.root,
+      file: join(pinDirectory(writer), "modes.json"),
+      prepare: onDisk(makeStateDirectory(writer)),
+    }
     return {
       tracked: new Set(files.map(foldedRaw)),
-      restoreModes: yield* savePrivateModes(writer, [...directories, ...files]),
+      restoreModes: yield* savePrivateModes(place, [...directories, ...files]),
       ignores: yield* holdIgnoreRules(writer, { directories, declined: start.status.untracked.map(toRaw), since }),
     }
   })
@@ -144,7 +152,7 @@ export const guardCheckouts = (writer: Writer, start: Position, note: string): C
     Effect.gen(function* () {
       const skipped = mayHaveSkipped ? yield* obstaclesTo(paths, tracked) : []
       const obstacles = yield* attempt(() => {
-        const disk = folder(view.root)
+        const disk = writableFolder(view.root)
         const present = paths.filter((path) => disk.stat(path) !== undefined)
         const nested = [...parentsOf([...present, ...skipped])].filter((dir) => isNested(disk, dir))
         for (const path of present.filter(covering(nested))) {
@@ -165,7 +173,7 @@ export const guardCheckouts = (writer: Writer, start: Position, note: string): C
   const removeStandIns = Effect.gen(function* () {
     if (standIns.size === 0) return
     const tracked = new Set((yield* view.files.list()).map(toRaw))
-    const disk = folder(view.root)
+    const disk = writableFolder(view.root)
     yield* attempt(() => {
       for (const path of standIns) if (!tracked.has(path) && !disk.stat(path)?.isDirectory()) disk.remove(path)
     })

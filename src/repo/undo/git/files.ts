@@ -58,6 +58,7 @@ export const planFiles = (
   root: string,
   changes: Entry["files"],
   dirs: ReadonlyArray<string>,
+  { isResumed }: { readonly isResumed: boolean },
 ): Answer<Contents> =>
   Effect.gen(function* () {
     const disk = folder(
@@ -86,7 +87,8 @@ export const planFiles = (
       const [now = null, before = null] = [current[at], originals.get(name)]
       const after =
         isAsLeft[at] && now !== null && state !== null ? { ...now, mode: state.mode } : (results.get(name) ?? null)
-      const target = yield* reverseFile(context, now, after, before)
+      // A reversal that was cut short may have removed a file and not yet written it.
+      const target = now === null && isResumed ? before : yield* reverseFile(context, now, after, before)
       if (target === undefined) clashing.push(name)
       else if (target !== now) targets.set(name, target)
     }

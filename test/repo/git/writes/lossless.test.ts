@@ -99,6 +99,20 @@ onEachGit("losing nothing", (given, minor) => {
       })
     }
 
+    given(
+      "a merge whose hook edits a merged file and refuses keeps only that edit, after an undo by id",
+      script(
+        `git switch -qc side; ${EDIT_F}; save side; git switch -q main; echo m >m; save main`,
+        hook("pre-merge-commit", "echo hook >>f; exit 1"),
+      ),
+      function* (repo, box) {
+        const { notices } = yield* Feedback.collectNotices(Effect.flip(repo.merge("side")))
+        expect(yield* box.git("diff", "--cached")).toBe("")
+        yield* repo.undoOperation(/undo (\w+) takes them back/.exec(notices.join())[1])
+        expect(yield* box.read("f")).toBe(`${yield* box.git("show", "HEAD:f")}\nhook\n`)
+      },
+    )
+
     arriving("rebase", "a file in place of a directory", {
       start: "mkdir d; echo x >d/x",
       local: "rm -r d; echo mine >d; echo edited >>kept",
@@ -372,6 +386,38 @@ onEachGit("losing nothing", (given, minor) => {
       },
     )
 
+    const CLOSED = "mkdir -m 700 keys; echo secret >keys/id; chmod 600 keys/id"
+    const stopped = (end) => (repo) => Effect.all([repo.rebase("side"), ...end(repo)])
+    withEach(
+      {
+        "an aborted rebase": stopped((repo) => [repo.abortInProgress]),
+        "a continued rebase": stopped((repo) => [repo.resolveConflict("f", "theirs"), repo.continueInProgress]),
+        "another branch": (repo) => Effect.all([repo.checkout("side"), repo.checkout("main")]),
+      },
+      "an aborted rebase",
+      "a private file returns private",
+      script(
+        `git switch -qc side; echo side >f; save side; git switch -q main; echo main >f; save main; ${CLOSED}; save keys`,
+      ),
+      function* (repo, box, write) {
+        yield* write(repo)
+        expect([mode(box, "keys"), mode(box, "keys/id")]).toEqual(["700", "600"])
+      },
+    )
+    given("a private file returns private from the stash", CLOSED, function* (repo, box) {
+      yield* Effect.all([repo.stash(), repo.unstash()])
+      expect([mode(box, "keys"), mode(box, "keys/id")]).toEqual(["700", "600"])
+    })
+    arriving(
+      "merge",
+      "a private file that is renamed stays private",
+      { change: "git mv f g", local: "chmod 600 f", path: "." },
+      function* (_, box, write) {
+        yield* write
+        expect(mode(box, "g")).toBe("600")
+      },
+    )
+
     const keepsModes = function* (repo, box, write) {
       yield* write
       expect(exists(box, "private/key")).toBe(false)
@@ -395,6 +441,16 @@ onEachGit("losing nothing", (given, minor) => {
   })
 
   describe("bytes are exact", () => {
+    given(
+      "a rebase gives an edited file back with what its filter hides",
+      script(`echo 'f filter=strip' >.gitattributes; git config filter.strip.clean 'grep -v output'; save start
+        git switch -qc side; echo s >s; save side; git switch -q main; echo m >m; save main; printf 'edit\\noutput\\n' >f`),
+      function* (repo, box) {
+        yield* repo.rebase("side")
+        expect(yield* box.read("f")).toBe("edit\noutput\n")
+      },
+    )
+
     const utf16 = (text) => Buffer.from(`\ufeff${text}`, "utf16le")
     const encoded = (box) =>
       Effect.gen(function* () {

@@ -1,0 +1,68 @@
+// During a rebase, uncommitted edits wait in the stash. git's own autostash is in no list, so gc or a refusing hook can
+// strand it.
+import * as Effect from "effect/Effect"
+import { type Change, changes } from "../../../git/changes.js"
+import { readRef } from "../../../git/refUpdates.js"
+import { filesAt, sameEntry } from "../../../git/treeObjects.js"
+import type { Answer } from "../../common.js"
+import { attempt, folder } from "../../folder.js"
+import { currentBranch } from "../../git/context.js"
+import { explained } from "../../git/errors.js"
+import { resolveQuickly } from "../../git/revisions.js"
+import { treeOf } from "../../reader.js"
+import { createStash, popStash, stashable, withObstacles } from "../../stash/git.js"
+import { rebaseStashMessage } from "../../stash/stash.js"
+import type { Contents } from "../../transaction/plan.js"
+import type { Transaction } from "../../transaction/transaction.js"
+import { limits } from "../../undo/journal/entry.js"
+import type { Integration } from "../integrate.js"
+import { returnEdits } from "../results.js"
+
+/** A stash, and its files as they were on disk. */
+export interface Aside {
+  readonly id: string
+  readonly files: Contents
+}
+
+/** Stashes the edits that keep a rebase from this commit from going on. Null if there are none. */
+export const stashEdits = (
+  tx: Transaction,
+  start: string,
+  isInTheWay: (change: Change) => boolean,
+): Answer<Aside | null> =>
+  Effect.gen(function* () {
+    const all = yield* stashable(tx, { changed: yield* changes(tx.git, []), hidden: new Set() })
+    const edits = withObstacles(all, all.filter(isInTheWay))
+    if (edits.length === 0) return null
+    const disk = folder(tx.client.root)
+    const read = (path: string) => ((disk.stat(path)?.size ?? 0) > limits.bytesOfCleanFile ? null : disk.read(path))
+    const files = yield* attempt(() => new Map(edits.map(({ path }) => [path, read(path)])))
+    const message = rebaseStashMessage(yield* currentBranch(tx), start)
+    const { id } = yield* createStash(tx, yield* resolveQuickly(tx, "HEAD"), edits, message)
+    return { id, files }
+  })
+
+/** Brings back the edits that were stashed to rebase this commit, if any were. */
+export const restoreEdits = (tx: Transaction, start: string | null): Answer<Integration["conflicts"]> =>
+  Effect.gen(function* () {
+    if (start === null || (yield* readRef(tx, "refs/stash")) === null) return []
+    const message = rebaseStashMessage(yield* currentBranch(tx), start)
+    return yield* returnEdits(yield* tx.client.stashes, message, (stash) => explained(popStash(tx, stash)))
+  })
+
+/** A stash lacks what a filter or a line-end conversion takes out. A file that is otherwise as it was gets that back. */
+export const restoreBytes = (tx: Transaction, aside: Aside): Answer<void> =>
+  Effect.gen(function* () {
+    const disk = folder(tx.client.root)
+    const altered = yield* attempt(() =>
+      [...aside.files].filter(([path, was]) => {
+        const now = was?.kind === "file" ? disk.read(path) : null
+        return was !== null && now?.kind === "file" && Buffer.compare(was.bytes, now.bytes) !== 0
+      }),
+    )
+    const paths = altered.map(([path]) => path)
+    const stashed = yield* filesAt(tx.store, yield* treeOf(tx, aside.id), paths)
+    const now = yield* tx.entries(paths, { idsOnly: true })
+    const files = new Map(altered.filter(([path]) => sameEntry(stashed.get(path) ?? null, now.get(path) ?? null)))
+    if (files.size > 0) yield* tx.apply({ files, discards: new Set(files.keys()) })
+  })

@@ -1,0 +1,93 @@
+// git and jj make each file and directory anew, open to whomever the umask allows. Private ones are made private again,
+// also when they return in a later write.
+
+import type { FileSystem } from "@effect/platform/FileSystem"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
+import { isWindows } from "../../process/platform.js"
+import type { Answer } from "../common.js"
+import { writeSynced } from "../disk.js"
+import { attempt, folder, writableFolder } from "../folder.js"
+import { onDisk } from "../git/context.js"
+
+// The file may have come with the repository.
+const InsidePath = Schema.String.pipe(Schema.filter((path) => !/(^|\/)\.{0,2}(\/|$)|\0/.test(path)))
+
+const Entries = Schema.Array(Schema.Tuple(InsidePath, Schema.Int))
+
+const Modes = Schema.Struct({ version: Schema.Literal(1), files: Entries, directories: Entries })
+
+const NONE: typeof Modes.Type = { version: 1, files: [], directories: [] }
+
+const decode = Schema.decodeOption(Schema.parseJson(Modes))
+
+// Under a strict umask, every file that ever left the disk would be listed.
+const MOST_ABSENT = 10_000
+
+/** Whether a mode denies what a new file or directory usually allows. */
+export const isPrivate = (mode: number): boolean => (mode & 0o044) !== 0o044
+
+/** A new mode without the access that an old one denied to the group and to others. Who could read may also execute. */
+const narrowed = (mode: number, old: number): number => mode & (~0o077 | old | ((old & 0o044) >> 2))
+
+/** Narrows files or directories to the modes that they had. Tells whether that changed any. */
+export const keepPrivate = (root: string, modes: typeof Entries.Type, isKind: "isFile" | "isDirectory"): boolean => {
+  const disk = writableFolder(root)
+  let changed = false
+  for (const [path, old] of modes) {
+    const stat = disk.stat(path)
+    if (!stat?.[isKind]()) continue
+    const mode = isKind === "isFile" ? narrowed(stat.mode, old) : stat.mode & (~0o077 | old)
+    if (mode === stat.mode) continue
+    disk.setMode(path, mode & 0o7777)
+    changed = true
+  }
+  return changed
+}
+
+/** A working copy, and the file that remembers its private paths. */
+export interface ModesPlace {
+  readonly fs: FileSystem
+  readonly root: string
+  readonly file: string
+  /** Makes the directory of that file. */
+  readonly prepare?: Answer<void>
+}
+
+/**
+ * Records which of these raw paths are private, and gives the effect that makes them so again. That tells whether it
+ * changed a file.
+ */
+export const savePrivateModes = (
+  { fs, root, file, prepare = Effect.void }: ModesPlace,
+  paths: ReadonlyArray<string>,
+): Answer<Answer<boolean>> =>
+  Effect.gen(function* () {
+    if (isWindows) return Effect.succeed(false)
+    const text = yield* Effect.orElseSucceed(fs.readFileString(file), () => "")
+    const stored = Option.getOrElse(decode(text), () => NONE)
+    const modes = yield* attempt(() => {
+      const disk = folder(root)
+      const found = paths.map((path) => ({ path, stat: disk.stat(path) }))
+      // A private file can return after a directory or a link has had its place.
+      const updated = (entries: typeof Entries.Type, isKind: "isFile" | "isDirectory") => [
+        ...entries.filter(([path]) => !disk.stat(path)?.[isKind]()).slice(-MOST_ABSENT),
+        ...found.flatMap(({ path, stat }) =>
+          stat?.[isKind]() && isPrivate(stat.mode) ? [[path, stat.mode & 0o777] as const] : [],
+        ),
+      ]
+      return {
+        ...NONE,
+        files: updated(stored.files, "isFile"),
+        directories: updated(stored.directories, "isDirectory"),
+      }
+    })
+    if (JSON.stringify(modes) !== JSON.stringify(stored)) {
+      yield* Effect.zipRight(prepare, onDisk(writeSynced(fs, file, Buffer.from(`${JSON.stringify(modes)}\n`))))
+    }
+    return attempt(() => {
+      keepPrivate(root, modes.directories, "isDirectory")
+      return keepPrivate(root, modes.files, "isFile")
+    })
+  })
