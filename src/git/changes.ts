@@ -33,8 +33,12 @@ const parseChange = (record: string): ReadonlyArray<Change> => {
 }
 
 /** The changes to at least these paths. */
-export const changes = (git: Plumbing, paths: ReadonlyArray<string>): Answer<ReadonlyArray<Change>> => {
-  const flags = ["--porcelain=v2", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty"]
+export const changes = (
+  git: Plumbing,
+  paths: ReadonlyArray<string>,
+  untracked: "all" | "no" = "all",
+): Answer<ReadonlyArray<Change>> => {
+  const flags = ["--porcelain=v2", "-z", `--untracked-files=${untracked}`, "--no-renames", "--ignore-submodules=dirty"]
   return Effect.map(rawFields(git, ["status", ...flags, ...narrowTo(paths)]), (all) => all.flatMap(parseChange))
 }
 

@@ -15,7 +15,7 @@ import { emptyTree } from "./diff.js"
 import { FULL_INDEX, REFRESH, refreshIndex, setEntries, updateIndex } from "./indexFile.js"
 import type { Location } from "./location.js"
 import { ABSENT } from "./modes.js"
-import { fromRaw, isGarbled, rawFields } from "./rawPaths.js"
+import { fromRaw, isGarbled, rawFields, rawText } from "./rawPaths.js"
 import { parseRawDiff } from "./treeChanges.js"
 import type { Entry } from "./treeObjects.js"
 import type { TreeEntry } from "./trees.js"
@@ -69,6 +69,13 @@ export const readIndex = (git: Plumbing, selection: ReadonlyArray<string>): Answ
       )
     }
     return found
+  })
+
+/** The flags of each entry that has some. */
+export const hiddenEntries = (git: Plumbing): Answer<ReadonlyMap<string, Indexed["flags"]>> =>
+  Effect.map(git.run({ args: ["ls-files", "-z", "-v"] }), ({ bytes }) => {
+    const rows = `\0${rawText(bytes)}`.matchAll(/\0([a-zS]) ([^\0]+)/g)
+    return new Map(Array.from(rows, ([, tag = "", path = ""]) => [path, flagsOf(tag)]))
   })
 
 /** A pathspec for the entry at a path, if not only for that one, and for none under it as a literal one would be. */

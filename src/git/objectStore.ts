@@ -21,6 +21,8 @@ export interface ObjectStore {
   /** Gives the new object's id. git learns of it at the next `flush`. */
   readonly add: (type: keyof typeof PACKED_TYPES, bytes: Buffer) => string
   readonly flush: Effect.Effect<void, ProcessError>
+  /** Whether an object waits for that. */
+  readonly isPending: (id: string) => boolean
 }
 
 /** An object as a pack holds it: its type and size in groups of seven bits, and a zlib stream. */
@@ -85,6 +87,7 @@ export const objectStore = ({
       pending.set(id, packed(PACKED_TYPES[type], bytes))
       return id
     },
+    isPending: (id) => pending.has(id),
     flush: Effect.gen(function* () {
       if (pending.size === 0) return
       const objects = new Map(pending)

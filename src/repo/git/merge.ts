@@ -78,7 +78,10 @@ export const merger = ({ client, git, store }: Context & { readonly store: Objec
   }
 
   const askGit = (tree: string, { from, to }: Delta): Answer<MergedTree> => {
-    if (atLeast(client.version, 2, 45)) return Effect.zipRight(store.flush, mergeTrees(git, from, tree, to))
+    if (atLeast(client.version, 2, 45)) {
+      const flush = [from, tree, to].some(store.isPending) ? store.flush : Effect.void
+      return Effect.zipRight(flush, mergeTrees(git, from, tree, to))
+    }
     // An older git takes the base only from the history, so commits carry the trees.
     const base = [addCarrier(store, from)]
     const [ours, theirs] = [addCarrier(store, tree, base), addCarrier(store, to, base)]

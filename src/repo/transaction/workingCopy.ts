@@ -3,13 +3,22 @@
 
 import { existsSync, type Stats, statSync } from "node:fs"
 import { join } from "node:path"
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { isShortList } from "../../git/arguments.js"
 import { changes } from "../../git/changes.js"
 import { onIndex } from "../../git/command.js"
 import { isEnabled } from "../../git/config.js"
 import { setEntries, stageFromDisk, touchedFiles, updateIndex } from "../../git/indexFile.js"
-import { entryIn, entryOnly, type Indexed, isEmptyBlob, readIndex, stagedAgainst } from "../../git/indexState.js"
+import {
+  entryIn,
+  entryOnly,
+  hiddenEntries,
+  type Indexed,
+  isEmptyBlob,
+  readIndex,
+  stagedAgainst,
+} from "../../git/indexState.js"
 import { SUBMODULE, SYMLINK } from "../../git/modes.js"
 import { type ObjectStore, objectId, objectStore } from "../../git/objectStore.js"
 import { fromRaw, narrowToRaw } from "../../git/rawPaths.js"
@@ -70,19 +79,17 @@ const hiddenEdits = (context: Context, paths: ReadonlyArray<string>): Answer<Rea
   }).pipe(Effect.scoped)
 
 /** The tracked paths whose files may differ from the index or the head commit: git's changes, and what it overlooks. */
-export const editedPaths = (workingCopy: WorkingCopy): Answer<ReadonlyArray<string>> =>
+export const editedPaths = (context: Context): Answer<ReadonlyArray<string>> =>
   Effect.gen(function* () {
-    const { client, git, index } = workingCopy
-    const [changed, all] = yield* Effect.all([changes(git, []), index(["."])], { concurrency: 2 })
-    const disk = folder(client.root)
-    const having = (test: (flags: Indexed["flags"]) => boolean) =>
-      [...all].flatMap(([path, { flags }]) => (test(flags) ? path : []))
-    const skipped = yield* attempt(() =>
-      having((flags) => flags.includes("skip-worktree")).filter((path) => disk.stat(path) !== undefined),
+    const { client, git } = context
+    const [changed, hidden] = yield* Effect.all([changes(git, [], "no"), hiddenEntries(git)], { concurrency: 2 })
+    const [assumed, skipped] = Arr.partition(
+      hidden.keys(),
+      (path) => hidden.get(path)?.includes("skip-worktree") === true,
     )
-    const assumed = having((flags) => flags.length > 0 && !flags.includes("skip-worktree"))
-    const edited = changed.flatMap(({ path, tracked }) => (tracked || all.has(path) ? path : []))
-    return [...edited, ...skipped, ...(yield* hiddenEdits(workingCopy, assumed))]
+    const disk = folder(client.root)
+    const present = yield* attempt(() => skipped.filter((path) => disk.stat(path) !== undefined))
+    return [...changed.map(({ path }) => path), ...present, ...(yield* hiddenEdits(context, assumed))]
   })
 
 export const observer = (context: Context): Observer => {
