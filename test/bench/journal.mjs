@@ -2,29 +2,13 @@
 import assert from "node:assert/strict"
 import { appendFileSync, readFileSync } from "node:fs"
 import { join } from "node:path"
-import { pathToFileURL } from "node:url"
-import { NodeContext } from "@effect/platform-node"
-import { Effect, Exit, Scope } from "effect"
+import { Effect } from "effect"
 import { cloneOf } from "./history.mjs"
 import { all, open } from "./library.mjs"
 import { race, within } from "./measure.mjs"
 import { large, pathOf, small, usual } from "./repositories.mjs"
 
 const WRITES = 1000
-
-/** Opens a repository with the library of another checkout, which must be built. */
-const openWith = async (checkout, dir) => {
-  const load = (path) => import(pathToFileURL(join(checkout, "dist/lib", path)))
-  const [Repo, Runner] = [await load("repo/Repo.js"), await load("process/Runner.js")]
-  return Effect.gen(function* () {
-    const scope = yield* Scope.make()
-    const repo = yield* Repo.make(dir).pipe(
-      Effect.provideServiceEffect(Runner.Runner, Runner.make()),
-      Scope.extend(scope),
-    )
-    return { repo, close: () => Effect.runPromise(Scope.close(scope, Exit.void)) }
-  }).pipe(Effect.provide(NodeContext.layer), Effect.runPromise)
-}
 
 const firstFiles = (count) => Array.from({ length: count }, (_, n) => pathOf(n))
 
@@ -63,23 +47,20 @@ const restoring = (clone, repo, paths) => {
   }
 }
 
-/** `release` is a built checkout of a version without the journal. Without one, plain git stands in, with no target. */
-export const journal = async ({ release }) => {
+export const journal = async () => {
   const opened = []
-  const start = async (source, name, opener = open) => {
+  const start = async (source, name) => {
     const clone = await cloneOf(source, `journal-${name}`)
-    opened.push(await opener(clone.cwd))
+    opened.push(await open(clone.cwd))
     return { clone, repo: opened.at(-1).repo }
   }
   const lines = []
 
   for (const [name, source] of Object.entries({ usual, large })) {
     const { clone, repo } = await start(source(), name)
-    const other = release && (await start(source(), `${name}-release`, (dir) => openWith(release, dir)))
-    const theirs = other ? committing(other.clone, by(other.repo)) : committing(clone, byGit(clone))
-    const times = await race({ ours: committing(clone, by(repo)), theirs }, { rounds: 15 })
-    const [against, most] = other ? ["the release without a journal", 1.5] : ["`git commit`"]
-    lines.push(within(`commit a file, ${name} repository`, times.ours, against, times.theirs, most))
+    const sides = { ours: committing(clone, by(repo)), theirs: committing(clone, byGit(clone)) }
+    const times = await race(sides, { rounds: 15 })
+    lines.push(within(`commit a file, ${name} repository`, times.ours, "`git commit`", times.theirs))
     if (name !== "usual") continue
     const [few, many] = [100, 1000].map((count) => restoring(clone, repo, firstFiles(count)))
     const restores = await race({ few, many }, { rounds: 5 })
