@@ -32,7 +32,7 @@ onEachGit("taking a write back", (given) => {
   given("keeps what was edited while a hook ran", `${DIVERGED}; ${meddling}`, function* (repo, box) {
     expect(yield* reason(repo.merge("x"))).toBe("Rejected")
     expect([yield* box.read("g"), yield* box.read("b")]).toEqual(["edit\n", "edit\n"])
-    expect([yield* short(box), (yield* repo.snapshot).operation]).toEqual(["AM b\nM  g", null])
+    expect([yield* short(box), (yield* repo.snapshot).operation]).toEqual(["M  g\n?? b", null])
   })
 
   const SLOW = `${DIVERGED}; echo edit >g; echo "z filter=slow" >.git/info/attributes
