@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import type { Plumbing } from "../git/command.js"
 import { readCommit, type StoredCommit } from "../git/commitObjects.js"
 import type { ObjectStore } from "../git/objectStore.js"
+import { type Difference, differences } from "../git/treeObjects.js"
 import type { Answer } from "./common.js"
 
 /** Reads commits, by revisions as the backend understands them. */
@@ -15,6 +16,14 @@ export interface Reader {
 /** A commit's tree. No commit has the empty one. */
 export const treeOf = ({ store }: Pick<Reader, "store">, id: string | null | undefined): Answer<string> =>
   id == null ? Effect.succeed(store.emptyTree) : Effect.map(readCommit(store, id), ({ tree }) => tree)
+
+/** The files that differ between two commits. */
+export const changedBetween = (
+  reader: Pick<Reader, "store">,
+  from: string | null,
+  to: string | null,
+): Answer<ReadonlyArray<Difference>> =>
+  Effect.flatMap(Effect.all([treeOf(reader, from), treeOf(reader, to)]), ([a, b]) => differences(reader.store, a, b))
 
 export const commitAt = ({ store, resolve }: Reader, rev: string): Answer<StoredCommit> =>
   Effect.flatMap(resolve(rev), (id) => readCommit(store, id))

@@ -9,7 +9,7 @@ import { slotsOf } from "../../git/indexState.js"
 import { fromRaw } from "../../git/rawPaths.js"
 import { shortName } from "../../git/refs.js"
 import { swapRefs } from "../../git/refUpdates.js"
-import { differences, type Edits } from "../../git/treeObjects.js"
+import type { Edits } from "../../git/treeObjects.js"
 import { literals, messageText } from "../../git/write.js"
 import { isNothingToCommit, type ProcessError } from "../../process/ProcessError.js"
 import { restage } from "../git/carry.js"
@@ -18,15 +18,12 @@ import { hookRefusal } from "../git/hooks.js"
 import type { Unlocked } from "../guard.js"
 import { isEmpty } from "../hunks/hunks.js"
 import { repoError } from "../RepoError.js"
-import { treeOf } from "../reader.js"
+import { changedBetween, treeOf } from "../reader.js"
 import type { OwnHead } from "../transaction/plan.js"
 import type { Transact, Transaction } from "../transaction/transaction.js"
 import type { CommitOptions, CommitWrites } from "./commit.js"
 import { nothingIn } from "./git/select.js"
 import { stageSelection } from "./git/stage.js"
-
-const between = (tx: Transaction, from: string | null, to: string | null) =>
-  Effect.flatMap(Effect.all([treeOf(tx, from), treeOf(tx, to)]), ([a, b]) => differences(tx.store, a, b))
 
 /**
  * A git command that needs no index, or is past that step, can still move the head just before ours reads it. Our
@@ -37,8 +34,8 @@ const requireNothingLost = (tx: Transaction, { git }: Writer, head: string | nul
     const { id } = yield* tx.head
     const [parent] = id === null || id === head ? [] : (yield* readCommit(tx.store, id)).parents
     if (parent === undefined || parent === head) return
-    const held = new Set((yield* between(tx, head, id)).map(({ path }) => path))
-    if ((yield* between(tx, head, parent)).every(({ path }) => held.has(path))) return
+    const held = new Set((yield* changedBetween(tx, head, id)).map(({ path }) => path))
+    if ((yield* changedBetween(tx, head, parent)).every(({ path }) => held.has(path))) return
     yield* swapRefs(git, [{ name: "HEAD", from: id, to: parent }], "vcs undo: a commit that failed")
     return yield* repoError("Locked", "Another process moved the head during the commit; try again.")
   })
@@ -48,7 +45,7 @@ const updateIndex = (tx: Transaction, head: string | null, inPart: Edits) =>
   Effect.gen(function* () {
     const { id } = yield* tx.head
     if (id === null || id === head) return null
-    const changed = yield* between(tx, head, id)
+    const changed = yield* changedBetween(tx, head, id)
     const parts = changed.filter(({ path }) => inPart.has(path))
     const whole = changed.map(({ path, after }) => [path, slotsOf(after)] as const)
     yield* tx.apply({ index: new Map([...whole, ...(yield* restage(tx, yield* treeOf(tx, head), parts, inPart))]) })

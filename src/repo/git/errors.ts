@@ -8,7 +8,7 @@ import {
   ProcessExit,
 } from "../../process/ProcessError.js"
 import { NO_CREDENTIAL, noCredential } from "../messages.js"
-import { diskError, RepoError, type RepoErrorReason } from "../RepoError.js"
+import { diskError, noAccess, noRoom, RepoError, type RepoErrorReason } from "../RepoError.js"
 import { type Row, refusals } from "./refusals.js"
 
 /** The error for a read or write that needs files on disk. */
@@ -90,7 +90,7 @@ const rows: ReadonlyArray<Row> = [
       /unable to write file [^:\n]*/,
     ),
     reason: "DiskFull",
-    message: (said) => `There is no room to write a file (${said}); free some space and try again.`,
+    message: noRoom,
   },
   {
     when: complaint(
@@ -98,7 +98,7 @@ const rows: ReadonlyArray<Row> = [
       /insufficient permission for adding an object .*/,
     ),
     reason: "PermissionDenied",
-    message: (said) => `A file may not be used (${said}); check its permissions and its directory's.`,
+    message: noAccess,
   },
   {
     when: isLockContention,

@@ -8,7 +8,7 @@ import type { MergedTree } from "../../git/mergeTree.js"
 import { differences, filesAt, sameEntry } from "../../git/treeObjects.js"
 import type { Answer } from "../common.js"
 import { attempt, folder } from "../folder.js"
-import { treeOf } from "../reader.js"
+import { changedBetween } from "../reader.js"
 import type { Footprint } from "../transaction/plan.js"
 import type { WorkingCopy } from "../transaction/workingCopy.js"
 import { merger } from "./merge.js"
@@ -23,11 +23,7 @@ export const checkoutFootprint = (
 ): Answer<{ readonly files: Files; readonly spares: ReadonlyArray<string> }> =>
   Effect.gen(function* () {
     if (from === to) return { files: [], spares: [] }
-    const changed = yield* differences(
-      workingCopy.store,
-      yield* treeOf(workingCopy, from),
-      yield* treeOf(workingCopy, to),
-    )
+    const changed = yield* changedBetween(workingCopy, from, to)
     const index = yield* workingCopy.index(changed.map(({ path }) => path))
     const [files, passed] = Arr.partition(changed, ({ path, after }) =>
       sameEntry(entryIn(index.get(path)?.slots), after),

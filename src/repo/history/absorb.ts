@@ -1,4 +1,5 @@
 // Which commit each uncommitted hunk belongs to. jj's commits are in a git store too, so both backends ask git.
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { decoded, readCommit } from "../../git/commitObjects.js"
 import { commitsBetween } from "../../git/history.js"
@@ -62,3 +63,21 @@ export const assignHunks = (
     const targets = Array.from(byCommit, ([id, hunks]) => ({ id, hunks })).filter(({ hunks }) => hunks.length > 0)
     return { targets, report: { absorbed, left } }
   })
+
+/** The hunks for each commit, newest commit first. */
+export type Targets = ReadonlyArray<{ readonly id: string; readonly hunks: ReadonlyArray<Piece> }>
+
+/** The targets with only the hunks of some files. */
+export const inFiles = (targets: Targets, files: ReadonlyArray<string>): Targets =>
+  targets
+    .map(({ id, hunks }) => ({ id, hunks: hunks.filter(({ file }) => files.includes(fromRaw(file.path))) }))
+    .filter(({ hunks }) => hunks.length > 0)
+
+type Report = Pick<Absorbed, "absorbed" | "left">
+
+/** The answer once a backend has found that it can merge only some files. */
+export const reportFor = (report: Report, files: ReadonlyArray<string>, backend: "git" | "jj"): Report => {
+  const [unplaced, absorbed] = Arr.partition(report.absorbed, ({ path }) => files.includes(path))
+  const reason = `A later commit changed the file too, and ${backend} cannot merge the two.`
+  return { absorbed, left: [...report.left, ...unplaced.map(({ hunk, path }) => ({ hunk, path, reason }))] }
+}

@@ -3,7 +3,7 @@ import type * as Scope from "effect/Scope"
 import type { IndexPlumbing } from "../../git/command.js"
 import { commitMsg, preCommit } from "../../git/hooks.js"
 import { setEntries, writeTree } from "../../git/indexFile.js"
-import { fromRaw, toRaw } from "../../git/rawPaths.js"
+import { toRaw } from "../../git/rawPaths.js"
 import { isTrunkName } from "../../git/refs.js"
 import { differences, type Edits, editsOf, editTree } from "../../git/treeObjects.js"
 import { messageText } from "../../git/write.js"
@@ -21,7 +21,7 @@ import { repoError } from "../RepoError.js"
 import { commitAt, treeOf } from "../reader.js"
 import { checkBranches } from "../transaction/check.js"
 import type { Transact } from "../transaction/transaction.js"
-import { assignHunks } from "./absorb.js"
+import { assignHunks, inFiles, reportFor, type Targets } from "./absorb.js"
 import { descendants, detach, insertAbove, insertBelow, planFor, remove, type Step } from "./git/plan.js"
 import { prepare, rewrite, unchanged } from "./git/rewrite.js"
 import { openSession, type Session } from "./git/session.js"
@@ -97,8 +97,6 @@ const basesOf = ({ defaults, branches }: Session): ReadonlyArray<string> => {
   return (defaults.length > 0 ? defaults : trunks).map(({ id }) => id)
 }
 
-type Targets = ReadonlyArray<{ readonly id: string; readonly hunks: ReadonlyArray<Piece> }>
-
 const absorb = (session: Session, { paths, dryRun }: Parameters<HistoryWrites["absorb"]>[0] = {}) =>
   Effect.gen(function* () {
     const { tx, head, store } = session
@@ -118,14 +116,10 @@ const absorb = (session: Session, { paths, dryRun }: Parameters<HistoryWrites["a
         }
         return { plan, expected: yield* treeWith(targets.flatMap(({ hunks }) => hunks)) }
       })
-    const inFiles = (files: ReadonlyArray<string>): Targets =>
-      assigned.targets
-        .map(({ id, hunks }) => ({ id, hunks: hunks.filter(({ file }) => files.includes(fromRaw(file.path))) }))
-        .filter(({ hunks }) => hunks.length > 0)
     /** Only a merge tells, since attributes can make git merge a file as a whole. So a dry run makes the commits too. */
     const fit = (files: ReadonlyArray<string>) =>
       Effect.gen(function* () {
-        const { plan, expected } = yield* planOf(inFiles(files))
+        const { plan, expected } = yield* planOf(inFiles(assigned.targets, files))
         const { value } = yield* Feedback.collectNotices(prepare({ ...session, signs: false }, plan))
         if (dryRun)
           yield* checkBranches(
@@ -143,18 +137,11 @@ const absorb = (session: Session, { paths, dryRun }: Parameters<HistoryWrites["a
 
     const all = [...new Set(assigned.report.absorbed.map(({ path }) => path))]
     const files = all.length === 0 || (yield* fit(all)) ? all : yield* Effect.filter(all, (path) => fit([path]))
-    const reason = "A later commit changed the file too, and git cannot merge the two."
-    const report = {
-      absorbed: assigned.report.absorbed.filter(({ path }) => files.includes(path)),
-      left: [
-        ...assigned.report.left,
-        ...assigned.report.absorbed.flatMap(({ hunk, path }) => (files.includes(path) ? [] : [{ hunk, path, reason }])),
-      ],
-    }
+    const report = reportFor(assigned.report, files, "git")
     if (files.length > 0) yield* refuseMarkers(tx, "disk", (path) => files.includes(path))
     if (dryRun || files.length === 0) return { ...unchanged(session), ...report }
 
-    const targets = inFiles(files)
+    const targets = inFiles(assigned.targets, files)
     const [{ plan, expected }, choice] = [yield* planOf(targets), wholly(targets.flatMap(({ hunks }) => hunks))]
     const scratch = yield* scratchIndex(tx, head.id, [])
     const rows = indexRows(store, yield* editsFor(store, choice))

@@ -1,4 +1,3 @@
-import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { TRUNK_NAMES } from "../../git/refs.js"
 import { editTree } from "../../git/treeObjects.js"
@@ -20,10 +19,10 @@ import { importTree, readerOf } from "../jj/trees.js"
 import { repoError } from "../RepoError.js"
 import { commitAt, type Reader, treeOf } from "../reader.js"
 import { requireNoConflicts } from "../refusals.js"
-import { assignHunks } from "./absorb.js"
+import { assignHunks, inFiles, reportFor } from "./absorb.js"
 import type { AmendOptions, HistoryWrites } from "./history.js"
 import { requireRewritable, rewrite, unchanged } from "./jj/rewrite.js"
-import { inFiles, mergeableFiles } from "./jj/trial.js"
+import { mergeableFiles } from "./jj/trial.js"
 import { wouldVanish } from "./refusals.js"
 import {
   dropRequest,
@@ -102,12 +101,7 @@ const absorb = (
     const assigned = yield* assignHunks(reader, pieces, { head, bases: yield* basesOf(writer, position) })
     const files = yield* mergeableFiles(writer, reader, head, assigned.targets)
     const targets = inFiles(assigned.targets, files)
-    const [unplaced, absorbed] = Arr.partition(assigned.report.absorbed, ({ path }) => files.includes(path))
-    const reason = "A later commit changed the file too, and jj cannot merge the two."
-    const report = {
-      absorbed,
-      left: [...assigned.report.left, ...unplaced.map(({ hunk, path }) => ({ hunk, path, reason }))],
-    }
+    const report = reportFor(assigned.report, files, "jj")
     if (targets.length === 0) return { ...unchanged(position), ...report }
     yield* unrecordable(writer, head, files, files)
     const ids = targets.map(({ id }) => id)

@@ -1,5 +1,6 @@
 // What refuses a step before it starts: a branch that another worktree holds, and work that it would destroy unasked.
 
+import { posix } from "node:path"
 import * as Effect from "effect/Effect"
 import { ignoredFiles } from "../../git/ignores.js"
 import { entryIn, isUnmerged } from "../../git/indexState.js"
@@ -14,7 +15,7 @@ import { checkoutFootprint } from "../git/footprints.js"
 import { heldBranches } from "../git/heldBranches.js"
 import { heldElsewhere } from "../history/refusals.js"
 import { listed, quoted } from "../messages.js"
-import { parentsOf } from "../paths.js"
+import { covering, parentsOf } from "../paths.js"
 import { repoError } from "../RepoError.js"
 import { editsInTheWay } from "../refusals.js"
 import type { Footprint } from "./plan.js"
@@ -108,15 +109,11 @@ export const checkIndex = (
   named: ReadonlySet<string>,
 ): Answer<void> =>
   Effect.gen(function* () {
-    const above = parentsOf(set)
+    const [covers, above] = [covering([...set]), parentsOf(set)]
     const clashing: Array<string> = []
     for (const [path, { slots }] of yield* workingCopy.index(set)) {
       if (slots.length === 0 || isUnmerged(slots) || named.has(path)) continue
-      let isInside = false
-      for (let end = path.indexOf("/"); end !== -1 && !isInside; end = path.indexOf("/", end + 1)) {
-        isInside = set.has(path.slice(0, end))
-      }
-      if (isInside || above.has(path)) clashing.push(path)
+      if (covers(posix.dirname(path)) || above.has(path)) clashing.push(path)
     }
     if (clashing.length > 0) return yield* editsInTheWay(clashing.map(fromRaw))
   })

@@ -5,12 +5,12 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { readCommit } from "../../git/commitObjects.js"
 import { packUnreachable } from "../../git/packs.js"
-import { differences, filesAt } from "../../git/treeObjects.js"
+import { filesAt } from "../../git/treeObjects.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { Answer } from "../common.js"
 import { attempt } from "../folder.js"
 import type { Context } from "../git/context.js"
-import { treeOf } from "../reader.js"
+import { changedBetween, treeOf } from "../reader.js"
 import { blobsOf, Changes, type Entry, Heading, limits, objectsOf } from "../undo/journal/entry.js"
 import { commitPending, parts, pendingOf, readPart, syncPending, writePart } from "../undo/journal/store.js"
 import { Extent, State } from "./observe.js"
@@ -99,8 +99,7 @@ export const commitEntry = (context: Context, entry: Entry): Answer<void> => {
 export const committedPaths = (workingCopy: WorkingCopy, { head: { before, after } }: Changes) =>
   Effect.gen(function* () {
     if (after.id === null || after.id === before.id) return []
-    const [from, to] = [yield* treeOf(workingCopy, before.id), yield* treeOf(workingCopy, after.id)]
-    return (yield* differences(workingCopy.store, from, to)).map(({ path }) => path)
+    return (yield* changedBetween(workingCopy, before.id, after.id)).map(({ path }) => path)
   })
 
 /** Adds the entry of a write to the log. */

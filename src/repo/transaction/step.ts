@@ -64,8 +64,9 @@ export const checkFootprint = ({ writer, workingCopy }: Tools, given: Footprint)
     if (given.recurses) yield* checkSubmodules(writer, files)
     const set = new Set(files.flatMap(({ path, after }) => (after === null ? [] : [path])))
     const known = unique(effects.keys(), given.spares)
+    const isNear = overlapping(known)
     // git also drops an entry that is above or under one that it removes.
-    const nearby = [...(yield* workingCopy.index(known)).keys()].filter(overlapping(known))
+    const nearby = [...(yield* workingCopy.index(known)).keys()].filter(isNear)
     yield* checkIndex(workingCopy, set, new Set(effects.keys()))
     const unknown = new Set(given.unknownFiles)
     const spares = unique(given.spares, atRisk, nearby).filter((path) => !effects.has(path) && !unknown.has(path))
@@ -80,7 +81,6 @@ export const checkFootprint = ({ writer, workingCopy }: Tools, given: Footprint)
       config: given.config ?? [],
       worktrees,
     }
-    const isNear = overlapping(known)
     const precautions = new Set(given.resets === "onFailure" ? spares.filter((path) => !isNear(path)) : [])
     return { extent, footprint: { ...given, spares }, precautions }
   })

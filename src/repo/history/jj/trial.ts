@@ -1,4 +1,5 @@
 // Whether hunks can go into their commits. jj cannot merge without recording an operation, so git makes the trial.
+
 import * as Effect from "effect/Effect"
 import { fromRaw } from "../../../git/rawPaths.js"
 import { type Entry, editTree, entryAt } from "../../../git/treeObjects.js"
@@ -9,15 +10,7 @@ import { merger } from "../../git/merge.js"
 import { editsFor, type Piece, wholly } from "../../hunks/pieces.js"
 import type { Context } from "../../jj/context.js"
 import { type Reader, treeOf } from "../../reader.js"
-
-/** The hunks for each commit, newest commit first. */
-export type Targets = ReadonlyArray<{ readonly id: string; readonly hunks: ReadonlyArray<Piece> }>
-
-/** The targets with only the hunks of some files. */
-export const inFiles = (targets: Targets, files: ReadonlyArray<string>): Targets =>
-  targets
-    .map(({ id, hunks }) => ({ id, hunks: hunks.filter(({ file }) => files.includes(fromRaw(file.path))) }))
-    .filter(({ hunks }) => hunks.length > 0)
+import { inFiles, type Targets } from "../absorb.js"
 
 /** The files whose hunks merge cleanly into their commits, and from there into each descendant. */
 export const mergeableFiles = (
