@@ -10,6 +10,7 @@ import type { Answer, Ref } from "../../common.js"
 import { type Context, currentBranch, operation, type Writer } from "../../git/context.js"
 import { unknownRevision } from "../../git/errors.js"
 import { filesOfSequence } from "../../git/footprints.js"
+import { refuseDroppingMergeChanges } from "../../git/mergeChanges.js"
 import { resolve } from "../../git/revisions.js"
 import { treeOf } from "../../reader.js"
 import { loggedAs } from "../../transaction/ownChanges.js"
@@ -107,9 +108,9 @@ export const rebase = (tx: Transaction, onto: string, { from }: RebaseOptions): 
     if (head === null) return yield* unknownRevision("HEAD")
     const after = from === undefined ? undefined : yield* resolve(client, from)
     if (from !== undefined && !(yield* client.isAncestor(from, head))) return yield* notAnAncestor(from)
-    if (base === id && (after ?? id) === id && !(yield* commitsOnlyIn(git, [head], [id])).some((it) => it.isMerge)) {
-      return yield* report(tx, head, "upToDate")
-    }
+    const own = yield* commitsOnlyIn(git, [head], [after ?? id, id])
+    if (base === id && (after ?? id) === id && !own.some((it) => it.isMerge)) return yield* report(tx, head, "upToDate")
+    yield* refuseDroppingMergeChanges(tx, own, id)
     const todo = `reset ${id}\n${yield* picks(tx, head, after ?? id)}`
     return yield* runRebase(tx, { head, todo, others: [] }, ({ client }) => client.rebase(id, { after }))
   })

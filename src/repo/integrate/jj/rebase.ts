@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import { commitId } from "../../../jj/quote.js"
 import type { Answer } from "../../common.js"
+import { refuseDroppingMergeChanges } from "../../git/mergeChanges.js"
 import type { Writer } from "../../jj/context.js"
 import type { Position } from "../../jj/position.js"
 import { isAncestor, orRoot, resolve } from "../../jj/revisions.js"
@@ -33,6 +34,10 @@ export const rebase = (writer: Writer, position: Position, onto: string, options
     const all = yield* view.commits({ revset: range, reversed: true })
     const commits = all.filter(({ parents }) => parents.length < 2)
     if (all[0]?.parents[0] === id && commits.length === all.length) return upToDate(start)
+    if (commits.length < all.length) {
+      const merges = yield* view.commits({ revset: `${range} & merges() ~ empty()` })
+      yield* refuseDroppingMergeChanges(yield* writer.store, merges, id)
+    }
 
     const left = after ?? base
     const from = yield* shelterEdits(writer, start, start.pin, { from: orRoot(left), to: commitId(id) })

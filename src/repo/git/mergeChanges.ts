@@ -1,0 +1,112 @@
+// A rebase replays no merge commit: it leaves it out, or merges its parents again. What was changed inside one is gone.
+import * as Effect from "effect/Effect"
+import { toBuffer } from "../../diff/bytes.js"
+import * as Conflict from "../../diff/Conflict.js"
+import { addCarrier } from "../../git/commitObjects.js"
+import { type MergedTree, mergeCommits } from "../../git/mergeTree.js"
+import { isRegularFile } from "../../git/modes.js"
+import { type ObjectStore, objectStore } from "../../git/objectStore.js"
+import { fromRaw } from "../../git/rawPaths.js"
+import { type Difference, differences, editsOf, editTree, entryAt, sameEntry } from "../../git/treeObjects.js"
+import type { Answer } from "../common.js"
+import { isConflictData } from "../jj/conflictData.js"
+import { listed } from "../messages.js"
+import { repoError } from "../RepoError.js"
+import { treeOf } from "../reader.js"
+import type { Context } from "./context.js"
+import { merger } from "./merge.js"
+
+type Objects = Context & { readonly store: ObjectStore }
+
+interface Commit {
+  readonly id: string
+  readonly parents: ReadonlyArray<string>
+}
+
+/** What git makes of some commits by itself, and every path that conflicted on the way. */
+const automaticMerge = ({ git, store }: Objects, [first = "", ...others]: ReadonlyArray<string>): Answer<MergedTree> =>
+  Effect.gen(function* () {
+    let [ours, tree] = [first, yield* treeOf({ store }, first)]
+    const conflicts: Array<string> = []
+    for (const theirs of others) {
+      const merged = yield* Effect.zipRight(store.flush, mergeCommits(git, ours, theirs))
+      conflicts.push(...merged.conflicts)
+      tree = merged.tree
+      ours = addCarrier(store, tree, [ours, theirs])
+    }
+    return { tree, clean: conflicts.length === 0, conflicts }
+  })
+
+/** Whether a file differs from one with markers only where they are. */
+const keepsTextAround = (marked: Buffer, resolved: Buffer): boolean => {
+  const texts = [Buffer.alloc(0)]
+  for (const part of Conflict.parse(marked)) {
+    texts.push(part._tag === "Text" ? Buffer.concat([...texts.splice(-1), toBuffer(part.content)]) : Buffer.alloc(0))
+  }
+  const [first, last] = [texts.shift(), texts.pop()]
+  // A conflict without markers, as of a binary or a deleted file, is about the whole file.
+  if (first === undefined || last === undefined) return true
+  if (!resolved.subarray(0, first.length).equals(first)) return false
+  let at = first.length
+  for (const text of texts) {
+    const found = resolved.indexOf(text, at)
+    if (found === -1) return false
+    at = found + text.length
+  }
+  return resolved.length - last.length >= at && resolved.subarray(resolved.length - last.length).equals(last)
+}
+
+/** Whether the change to a conflicted file does no more than resolve it: region by region, or to one whole side. */
+const onlyResolves = ({ store }: Objects, { parents }: Commit, { path, before, after }: Difference): Answer<boolean> =>
+  Effect.gen(function* () {
+    if (!isRegularFile(before) || !isRegularFile(after)) return true
+    for (const parent of parents) {
+      if (sameEntry(yield* entryAt(store, yield* treeOf({ store }, parent), path), after)) return true
+    }
+    return before.mode === after.mode && keepsTextAround(yield* store.read(before.id), yield* store.read(after.id))
+  })
+
+/** The raw paths at which a rebase onto a commit would lose what a merge commit changed beyond the automatic merge. */
+const lostPaths = (objects: Objects, merge: Commit, onto: string): Answer<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const { store } = objects
+    const automatic = yield* automaticMerge(objects, merge.parents)
+    const all = yield* differences(store, automatic.tree, yield* treeOf(objects, merge.id))
+    const own = all.filter(({ path }) => !isConflictData(path))
+    if (own.length === 0) return []
+    const replayed = yield* automaticMerge(objects, [onto, ...merge.parents])
+    // The rebase stops at such a conflict, and asks for its resolution again. The new base may have renamed the file.
+    const isMetAgain = (change: Difference) =>
+      Effect.gen(function* () {
+        if (replayed.clean || !automatic.conflicts.includes(change.path)) return false
+        const isMoved = (yield* entryAt(store, replayed.tree, change.path)) === null
+        return (isMoved || replayed.conflicts.includes(change.path)) && (yield* onlyResolves(objects, merge, change))
+      })
+    const rest = yield* Effect.filter(own, isMetAgain, { negate: true })
+    // The new base may have the change already.
+    const delta = { from: automatic.tree, to: yield* editTree(store, automatic.tree, editsOf(rest)) }
+    const kept = yield* merger(objects).merge(replayed.tree, delta)
+    const missing = yield* differences(store, replayed.tree, kept.tree)
+    return [...new Set([...missing.map(({ path }) => path), ...kept.conflicts])]
+  })
+
+/**
+ * Refuses to rebase some commits onto another if a merge among them has changes of its own, which would be lost. It
+ * starts no process unless there is a merge. On jj, give it the store and leave out the merges that jj calls empty.
+ */
+export const refuseDroppingMergeChanges = (
+  context: Context,
+  commits: ReadonlyArray<Commit>,
+  onto: string,
+): Answer<void> =>
+  Effect.gen(function* () {
+    const objects = { ...context, store: objectStore(context) }
+    for (const merge of commits.filter(({ parents }) => parents.length > 1)) {
+      const lost = yield* lostPaths(objects, merge, onto)
+      if (lost.length === 0) continue
+      return yield* repoError(
+        "NotMerged",
+        `The merge ${merge.id.slice(0, 12)} has changes of its own to ${listed(lost.map(fromRaw))}, which a rebase would drop; merge instead.`,
+      )
+    }
+  })
