@@ -7,11 +7,13 @@ import type { Answer } from "../answer.js"
 import { failedAs } from "../answer.js"
 import * as Listing from "../listing.js"
 import type { Check, Checks } from "../model.js"
-import { missingCheck, summariseChecks } from "../review/checks.js"
+import { anyOf, type History, missingCheck, orNotStarted, PRECEDENTS, summariseChecks } from "../review/checks.js"
+import { hasPullWorkflow } from "../review/workflows.js"
 import { many } from "../transport/wire.js"
-import { readBranch, requiredChecks } from "./branches.js"
+import { listPulls, readBranch, requiredChecks } from "./branches.js"
 import { jobsOfCommit, toState } from "./ci.js"
-import { readHead, readPull } from "./pull.js"
+import { files } from "./files.js"
+import { type Pull, readHead, toSummary } from "./pull.js"
 import type { Target } from "./server.js"
 import * as Wire from "./wire.js"
 
@@ -40,9 +42,40 @@ export const statuses = ({ counted, path }: Target, sha: string): Answer<Readonl
 // The numbers in a job's address are not always its ids, so a status finds its job by the address itself.
 const jobPage = (url: string | null): string | undefined => /\/actions\/runs\/\d+\/jobs\/\d+/.exec(url ?? "")?.[0]
 
-export const checks = (target: Target, number: number): Answer<Checks> =>
+const Timeline = Schema.NullOr(Schema.Array(Schema.NullOr(Schema.Struct({ type: Schema.String, body: Wire.text }))))
+
+const history = (target: Target, number: number, head: string): History => {
+  const hasChecks = (sha: string | null) =>
+    sha ? Effect.map(statuses(target, sha), (posted) => posted.length > 0) : Effect.succeed(false)
+  return {
+    // The event of a push holds its commits, and that of a forced push the old head. Without paging, all arrive.
+    earlier: Effect.flatMap(target.api.get(Timeline, target.path("issues", number, "timeline")), (events) => {
+      const pushed = (events ?? []).flatMap((event) =>
+        event?.type === "pull_push" ? (event.body?.match(/\b[0-9a-f]{40,64}\b/g) ?? []) : [],
+      )
+      return anyOf(
+        [...new Set(pushed)]
+          .filter((sha) => sha !== head)
+          .slice(-PRECEDENTS)
+          .map(hasChecks),
+      )
+    }),
+    others: (state) =>
+      Listing.map(listPulls(target, { state: state === "open" ? state : "closed", sort: "recentupdate" }), (other) => ({
+        ...toSummary(other),
+        hasChecks: Effect.flatMap(readHead(target, other), hasChecks),
+      })),
+    configured: Effect.flatMap(target.details, ({ has_actions }) =>
+      has_actions
+        ? hasPullWorkflow(target, files(target), head, [".forgejo", ".gitea", ".github"])
+        : Effect.succeed(false),
+    ),
+  }
+}
+
+/** The checks as they were posted, without the ids of their jobs. */
+export const postedChecks = (target: Target, pull: Pull): Answer<Checks> =>
   Effect.gen(function* () {
-    const pull = yield* readPull(target, number)
     const head = yield* readHead(target, pull)
     if (!head) return summariseChecks(null, [])
     const [posted, branch] = yield* Effect.zip(
@@ -53,17 +86,31 @@ export const checks = (target: Target, number: number): Answer<Checks> =>
     const missing = requiredChecks(branch, posted).flatMap(([name, found]) =>
       found.length === 0 ? [missingCheck(name)] : [],
     )
+    const seen = summariseChecks(head, [...posted, ...missing])
+    return pull.state === "open" ? yield* orNotStarted(pull.number, seen, history(target, pull.number, head)) : seen
+  })
+
+export const checks = (target: Target, pull: Pull): Answer<Checks> =>
+  Effect.gen(function* () {
+    const { head, state, checks: posted } = yield* postedChecks(target, pull)
     const isOwn = ({ url }: Check) => url?.startsWith("/") === true && jobPage(url) !== undefined
-    const jobs = posted.some(isOwn)
-      ? yield* Effect.catchIf(jobsOfCommit(target, head), failedAs("Forbidden", "Unauthenticated", "Unsupported"), () =>
-          Effect.as(Feedback.notice("The checks have no job ids: this server does not list runs to this account."), []),
-        )
-      : []
+    const jobs =
+      head !== null && posted.some(isOwn)
+        ? yield* Effect.catchIf(
+            jobsOfCommit(target, head),
+            failedAs("Forbidden", "Unauthenticated", "Unsupported"),
+            () =>
+              Effect.as(
+                Feedback.notice("The checks have no job ids: this server does not list runs to this account."),
+                [],
+              ),
+          )
+        : []
     const ids = new Map(jobs.map(({ id, url }) => [jobPage(url), id]))
     const linked = posted.map((check) =>
       isOwn(check)
         ? { ...check, url: `${new URL(pull.html_url).origin}${check.url}`, jobId: ids.get(jobPage(check.url)) ?? null }
         : check,
     )
-    return summariseChecks(head, [...linked, ...missing])
+    return { head, state, checks: linked }
   })

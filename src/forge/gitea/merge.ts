@@ -1,4 +1,4 @@
-// The ends of a pull request. Gitea holds every account to its rules unless the merge is forced.
+// Merge, close and reopen. Gitea holds every account to its rules unless the merge is forced.
 
 import * as Effect from "effect/Effect"
 import type { Answer } from "../answer.js"
@@ -13,12 +13,40 @@ import {
   withTargetChecked,
 } from "../review/branches.js"
 import { requireClosable, requireCoherent, requireHead, requireOpen } from "../review/pulls.js"
-import { branches } from "./branches.js"
+import { type Evidence, requireGreen } from "../review/verdict.js"
+import { branches, readBranch, requiredChecks } from "./branches.js"
+import { postedChecks } from "./checks.js"
 import { headRef, Pull, readPull, requireOwnBranch, toPullRequest } from "./pull.js"
+import { reviews } from "./reviews.js"
 import type { Target } from "./server.js"
-import { completed } from "./view.js"
+import { byTheRules, completed } from "./view.js"
 
 const stillChecking = said(/try again later\)/i)
+
+const evidence = (target: Target, pull: Pull, isBlocked: boolean): Evidence => ({
+  checks: postedChecks(target, pull),
+  reviews: reviews(target, pull.number),
+  awaited: ({ checks }) =>
+    Effect.map(readBranch(target, pull.base.label ?? ""), (branch) => {
+      // One that has not reported bears the name of its pattern.
+      const required = requiredChecks(branch, checks).flatMap(([pattern, found]) => [
+        pattern,
+        ...found.map(({ name }) => name),
+      ])
+      return { check: ({ name }) => required.includes(name), start: false, otherwise: isBlocked }
+    }),
+})
+
+/** Whether the merge has to wait. One that need not is made at once, since only then does Gitea keep to the head. */
+const judge = (target: Target, pull: Pull, options: MergeOptions): Answer<boolean> =>
+  Effect.gen(function* () {
+    yield* requireLiveTarget(
+      yield* withTargetChecked(branches(target), toPullRequest(pull), pull.base.repo?.default_branch ?? null),
+    )
+    const isBlocked = options.auto === true && (yield* byTheRules(target, pull)).mergeability !== "mergeable"
+    const { pending } = yield* requireGreen(pull.number, evidence(target, pull, isBlocked), options)
+    return pending || isBlocked
+  })
 
 export const merge = (target: Target, number: number, options: MergeOptions): Answer<Merged> =>
   Effect.gen(function* () {
@@ -36,20 +64,17 @@ export const merge = (target: Target, number: number, options: MergeOptions): An
     if (before.draft) return yield* refuse("Conflict", `#${number} is a draft; mark it as ready first.`)
     if (deleteBranch) yield* requireOwnBranch(pull)
     if (auto && deleteBranch) yield* requireUnneeded(branches(target), before)
-    if (!bypass) {
-      yield* requireLiveTarget(
-        yield* withTargetChecked(branches(target), before, pull.base.repo?.default_branch ?? null),
-      )
-    }
+    if (expectedHead !== undefined) yield* requireHead(before.head, expectedHead)
+    const waits = !bypass && (yield* judge(target, pull, options))
     const body = {
       Do: strategy,
       MergeTitleField: options.title?.trim(),
       MergeMessageField: options.message,
       force_merge: bypass,
-      merge_when_checks_succeed: auto,
+      merge_when_checks_succeed: waits || undefined,
       // Left out, the repository's default would decide, also for a branch in a fork.
-      delete_branch_after_merge: (auto && deleteBranch) ?? false,
-      head_commit_id: expectedHead === undefined ? undefined : yield* requireHead(before.head, expectedHead),
+      delete_branch_after_merge: (waits && deleteBranch) ?? false,
+      head_commit_id: before.head ?? undefined,
     }
 
     const { status } = yield* api.send({ method: "POST", path: path("pulls", number, "merge"), body }).pipe(

@@ -13,7 +13,7 @@ import { fileStats } from "./diffs.js"
 import { create, edit, markReady, reviewersFor } from "./edit.js"
 import { findLabels } from "./labels.js"
 import { close, merge, reopen } from "./merge.js"
-import { headRef, type Pull, readDiff, toSummary } from "./pull.js"
+import { headRef, type Pull, readDiff, readPull, toSummary } from "./pull.js"
 import { openRequests, review, reviews } from "./reviews.js"
 import { searchItems } from "./search.js"
 import type { Target } from "./server.js"
@@ -68,7 +68,7 @@ export const pulls = (target: Target): Pulls => ({
   diff: (number) => Listing.fromAll(Effect.map(readDiff(target, number), (diff) => Diff.parse(diff))),
   reviews: (number) => reviews(target, number),
   review: (number, submitted) => review(target, number, submitted),
-  checks: (number) => checks(target, number),
+  checks: (number) => Effect.flatMap(readPull(target, number), (pull) => checks(target, pull)),
   merge: (number, options) => merge(target, number, options),
   create: (wanted) => create(target, wanted),
   edit: (number, change) => edit(target, number, change),

@@ -34,7 +34,7 @@ const readProtection = ({ api, path }: Target, { effective_branch_protection_nam
       )
     : Effect.succeed(null)
 
-const byTheRules = (target: Target, pull: Pull): Answer<Verdict> =>
+export const byTheRules = (target: Target, pull: Pull): Answer<Verdict> =>
   Effect.gen(function* () {
     const branch = yield* readBranch(target, pull.base.label ?? "")
     if (!branch?.protected) return mergeable

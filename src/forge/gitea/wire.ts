@@ -48,6 +48,7 @@ export const Repository = Schema.Struct({
   private: flag,
   fork: flag,
   archived: flag,
+  has_actions: flag,
   empty: flag,
   default_branch: text,
   html_url: Schema.String,

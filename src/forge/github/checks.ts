@@ -8,11 +8,21 @@ import type { Answer } from "../answer.js"
 import { failedAs, onStatus } from "../answer.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
-import { isUnexplained, missingCheck, summariseChecks } from "../review/checks.js"
+import {
+  anyOf,
+  type History,
+  isUnexplained,
+  missingCheck,
+  orNotStarted,
+  PRECEDENTS,
+  summariseChecks,
+} from "../review/checks.js"
+import { hasPullWorkflow } from "../review/workflows.js"
 import { many, maybe } from "../transport/wire.js"
 import { readBranch } from "./branches.js"
 import { Execution, listJobs, listRuns, type Run, stateOf } from "./ci.js"
-import type { Pull } from "./pull.js"
+import { files } from "./files.js"
+import { Pull, toSummary } from "./pull.js"
 import { counted, type Target } from "./server.js"
 import { MaybeText } from "./wire.js"
 
@@ -106,8 +116,12 @@ const jobsOf = (target: Target, runs: ReadonlyArray<Run>): Answer<ReadonlyArray<
     ),
   )
 
-/** The checks that a branch's protection and its rulesets require. */
-const requiredOn = (target: Target, branch: string): Answer<ReadonlyArray<string>> => {
+/** In a stack, every pull request is held to the rules of the branch that the stack goes into. */
+const ruledBy = ({ stack, base }: Pull): string => (stack ?? { base }).base.ref
+
+/** The checks that the target's protection and its rulesets require. */
+export const requiredOf = (target: Target, pull: Pull): Answer<ReadonlyArray<string>> => {
+  const branch = ruledBy(pull)
   const rules = Listing.all(target.api.list(Schema.Array(Rule), target.path("rules", "branches", branch))).pipe(
     // An old server has no rulesets, and neither has a private repository on the free plan.
     onStatus([403, 404], (error) =>
@@ -127,9 +141,65 @@ const requiredOn = (target: Target, branch: string): Answer<ReadonlyArray<string
   )
 }
 
-export const checks = (target: Target, { head: { sha }, base, state }: Pull): Answer<Model.Checks> =>
+const Total = Schema.Struct({ total_count: Schema.Int })
+const Commits = Schema.Array(Schema.Struct({ sha: Schema.String }))
+
+const history = (target: Target, { number, head, created_at }: Pull): History => {
+  const { api, path } = target
+  const any = (route: ReadonlyArray<string>, query = {}) =>
+    api.get(Total, path(...route), { ...query, per_page: 1 }).pipe(
+      Effect.map(({ total_count }) => total_count > 0),
+      // A fine-grained token reads only some kinds of checks.
+      Effect.catchIf(failedAs("Forbidden"), () => Effect.succeed(false)),
+    )
+  const hasChecks = (sha: string) =>
+    anyOf([
+      any(["commits", sha, "check-runs"]),
+      any(["commits", sha, "status"]),
+      any(["actions", "runs"], { head_sha: sha }),
+    ])
+  return {
+    earlier: anyOf([
+      // A forced push leaves no earlier head among the commits.
+      any(["actions", "runs"], { branch: head.ref, event: "pull_request", created: `>=${created_at}` }),
+      Effect.flatMap(Listing.all(api.list(Commits, path("pulls", number, "commits"))), (commits) =>
+        anyOf(
+          commits
+            .filter(({ sha }) => sha !== head.sha)
+            .slice(-PRECEDENTS)
+            .map(({ sha }) => hasChecks(sha)),
+        ),
+      ),
+    ]),
+    others: (state) =>
+      Listing.map(
+        api.list(Schema.Array(Pull), path("pulls"), {
+          state: state === "open" ? state : "closed",
+          sort: "updated",
+          direction: "desc",
+        }),
+        (other) => ({ ...toSummary(other), hasChecks: hasChecks(other.head.sha) }),
+      ),
+    configured: hasPullWorkflow(target, files(target), head.sha, [".github"]).pipe(
+      Effect.catchIf(failedAs("Forbidden"), () => Effect.succeed(false)),
+    ),
+  }
+}
+
+/** GitHub calls a pull request unstable while any check has not passed, also one that the token may not read. */
+const unseen: Model.Check = {
+  name: "(unreadable)",
+  state: "failing",
+  description: "It has failed or not finished, and this token may not read it",
+  url: null,
+  jobId: null,
+}
+
+export const checks = (target: Target, pull: Pull): Answer<Model.Checks> =>
   Effect.gen(function* () {
     const { api, path } = target
+    const { sha } = pull.head
+    const isOpen = pull.state === "open"
     const [visible, runs, statuses, required] = yield* Effect.all(
       [
         Effect.catchIf(checkRuns(target, sha), failedAs("Forbidden"), () => Effect.succeed(null)),
@@ -141,8 +211,8 @@ export const checks = (target: Target, { head: { sha }, base, state }: Pull): An
           counted(api, Statuses, { path: path("commits", sha, "status") }, (page) => Effect.succeed(page.statuses)),
         ),
         unlessHidden(
-          `The rules of ${base.ref} could not be read, so a required check that has not reported is unseen.`,
-          state === "open" ? requiredOn(target, base.ref) : Effect.succeed([]),
+          `The rules of ${ruledBy(pull)} could not be read, so a required check that has not reported is unseen.`,
+          isOpen ? requiredOf(target, pull) : Effect.succeed([]),
         ),
       ],
       { concurrency: "unbounded" },
@@ -159,5 +229,14 @@ export const checks = (target: Target, { head: { sha }, base, state }: Pull): An
     })
     const posted = [...reported.map(({ check }) => check), ...statuses.map(fromStatus)]
     const missing = required.filter((name) => !posted.some((check) => check.name === name))
-    return summariseChecks(sha, [...posted, ...unexplained, ...missing.map(missingCheck)])
+    const seen = summariseChecks(sha, [...posted, ...unexplained, ...missing.map(missingCheck)])
+    if (
+      visible === null &&
+      pull.mergeable_state === "unstable" &&
+      seen.state !== "failing" &&
+      seen.state !== "pending"
+    ) {
+      return summariseChecks(sha, [...seen.checks, unseen])
+    }
+    return isOpen ? yield* orNotStarted(pull.number, seen, history(target, pull)) : seen
   })

@@ -1,4 +1,4 @@
-// The ends of a pull request. GitHub lets an exempt account merge past its rules unasked, so they are checked here.
+// Merge, close and reopen. GitHub lets an exempt account merge past its rules unasked, so they are checked here.
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
@@ -15,10 +15,13 @@ import {
   requireNoMessage,
   requireOpen,
 } from "../review/pulls.js"
+import { type Evidence, requireGreen } from "../review/verdict.js"
 import { quotable } from "../transport/status.js"
 import { branches, toChecked } from "./branches.js"
+import { checks, requiredOf } from "./checks.js"
 import { type Pull, patchPull, readJudged, readPull, toPullRequest } from "./pull.js"
 import { enableAutoMerge, enqueue, readQueue } from "./queue.js"
+import { reviews } from "./reviews.js"
 import { requireUnmoved, type Target } from "./server.js"
 import { MaybeText } from "./wire.js"
 
@@ -36,14 +39,17 @@ const requireOwnBranch = (pull: Pull): Answer<void> =>
   requireDeletable(toPullRequest(pull), pull.head.repo?.default_branch ?? null)
 
 const obstacles: Readonly<Record<Exclude<PullRequest["mergeability"], "mergeable">, string>> = {
-  blocked: "is blocked by a rule of its target; see its overview, or ask for an auto-merge",
+  blocked: "is blocked by a rule of its target; see its overview",
   behind: "must be up to date with its target; update its branch first",
   conflicting: "conflicts with its target; check it out, merge or rebase there, and push",
   unknown: "is still being checked by GitHub; try again in a moment",
 }
 
-const requireUnblocked = ({ number, mergeability }: PullRequest): Answer<void> =>
-  mergeability === "mergeable" ? Effect.void : refuse("Conflict", `#${number} ${obstacles[mergeability]}.`)
+const requireUnblocked = ({ number, mergeability }: PullRequest, canWait: boolean): Answer<void> => {
+  if (mergeability === "mergeable") return Effect.void
+  const instead = canWait && mergeability === "blocked" ? ", or ask for an auto-merge" : ""
+  return refuse("Conflict", `#${number} ${obstacles[mergeability]}${instead}.`)
+}
 
 // Always with the head, since the rules were checked for that commit alone.
 const mergeBody = ({ head }: Pull, { strategy, title, message }: MergeOptions) => ({
@@ -97,30 +103,38 @@ const joinQueue = (target: Target, pull: Pull, options: MergeOptions): Answer<Ou
     return outcome
   })
 
+const evidence = (target: Target, pull: Pull, isQueued: boolean): Evidence => ({
+  checks: checks(target, pull),
+  reviews: reviews(target, pull.number),
+  awaited: () =>
+    Effect.map(requiredOf(target, pull), (required) => ({
+      check: ({ name }) => required.includes(name),
+      start: false,
+      otherwise: isQueued || toPullRequest(pull).mergeability !== "mergeable",
+    })),
+})
+
 const mergeByTheRules = (target: Target, pull: Pull, options: MergeOptions): Answer<Outcome> =>
   Effect.gen(function* () {
     const judged = yield* toChecked(target, pull)
     yield* requireLiveTarget(judged)
+    if (options.auto) yield* requireUnmoved(target, pull.base.repo?.full_name)
     const queue = yield* readQueue(target, pull.number)
-    if (!options.auto) {
+    if (queue.enabled && !options.auto) {
       const message = `${pull.base.ref} takes changes only through its merge queue; ask for an auto-merge to join it.`
-      yield* queue.enabled ? refuse("Conflict", message) : requireUnblocked(judged)
-      return yield* mergeNow(target, pull, options)
+      return yield* refuse("Conflict", message)
     }
-    yield* requireUnmoved(target, pull.base.repo?.full_name)
     if (queue.entry !== null) return yield* Effect.as(Feedback.notice("It was already in the merge queue."), scheduled)
+    const { pending } = yield* requireGreen(pull.number, evidence(target, pull, queue.enabled), options)
     if (queue.enabled) return yield* joinQueue(target, pull, options)
-    // GitHub refuses an auto-merge that has no rule to wait for.
-    if (pull.mergeable_state === "unstable") {
-      const next = "wait for its checks, or merge without auto"
-      return yield* refuse(
-        "Conflict",
-        `Only optional checks of #${pull.number} have not passed, and an auto-merge does not wait for those; ${next}.`,
-      )
+    if (!options.auto || (judged.mergeability === "mergeable" && !pending)) {
+      return yield* Effect.zipRight(requireUnblocked(judged, pull.stack === null), mergeNow(target, pull, options))
     }
-    return yield* judged.mergeability === "mergeable"
-      ? mergeNow(target, pull, options)
-      : Effect.as(enableAutoMerge(target, pull, options), scheduled)
+    if (pull.stack !== null) {
+      const next = "merge it once its overview shows no blocker"
+      return yield* refuse("Unsupported", `#${pull.number} is in a stack, where GitHub has no auto-merge; ${next}.`)
+    }
+    return yield* Effect.as(enableAutoMerge(target, pull, options), scheduled)
   })
 
 export const merging = (target: Target): Pick<Pulls, "merge" | "close" | "reopen"> => ({

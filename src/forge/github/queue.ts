@@ -51,7 +51,7 @@ export const enableAutoMerge = ({ api }: Target, pull: Pull, options: MergeOptio
       input: {
         pullRequestId: pull.node_id,
         mergeMethod: options.strategy.toUpperCase(),
-        expectedHeadOid: options.expectedHead === undefined ? undefined : pull.head.sha,
+        expectedHeadOid: pull.head.sha,
         commitHeadline: options.title?.trim(),
         commitBody: options.message,
       },

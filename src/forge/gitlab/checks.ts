@@ -2,14 +2,14 @@
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import * as Feedback from "../../process/Feedback.js"
-import { type Answer, orNullIfMissing } from "../answer.js"
+import { type Answer, orNullIfMissing, refuse } from "../answer.js"
 import * as Listing from "../listing.js"
 import type { Check, Checks } from "../model.js"
-import { isUnexplained, summariseChecks } from "../review/checks.js"
+import { type History, isUnexplained, orNotStarted, summariseChecks } from "../review/checks.js"
+import type { Awaited } from "../review/verdict.js"
 import type { RestRequest } from "../transport/service.js"
 import { Job, jobsOf, toCheckState } from "./ci.js"
-import { readMergeRequest } from "./pull.js"
+import { toPullSummary, toState } from "./pull.js"
 import { orNullIfWithheld, type Project } from "./server.js"
 import * as Wire from "./wire.js"
 
@@ -49,22 +49,70 @@ const isCurrent = (
   )
 }
 
-export const checks = (project: Project, number: number): Answer<Checks> =>
+const history = ({ api, path, details }: Project, request: Wire.MergeRequest): History => {
+  const hasPipelines = ({ iid }: Wire.MergeRequest) =>
+    Effect.map(
+      api.get(Schema.Array(Schema.Unknown), path("merge_requests", iid, "pipelines"), { per_page: 1 }),
+      (pipelines) => pipelines.length > 0,
+    )
+  return {
+    earlier: request.detailed_merge_status?.startsWith("ci_") ? Effect.succeed(true) : hasPipelines(request),
+    others: (state) =>
+      Listing.map(
+        api.list(Schema.Array(Wire.MergeRequest), path("merge_requests"), {
+          state: state === "open" ? "opened" : "merged",
+          order_by: "updated_at",
+        }),
+        (other) => ({ ...toPullSummary(other), hasChecks: hasPipelines(other) }),
+      ),
+    // A path of the project's own may lie in another project.
+    configured: Effect.flatMap(details, ({ ci_config_path }) =>
+      ci_config_path
+        ? Effect.succeed(true)
+        : Effect.as(
+            api.get(Schema.Unknown, path("repository", "files", ".gitlab-ci.yml"), { ref: request.sha ?? "HEAD" }),
+            true,
+          ),
+    ),
+  }
+}
+
+/** What an auto-merge waits for: the head's pipeline while it runs, and any pipeline if one must succeed. */
+export const awaited = (
+  settings: Wire.Project,
+  request: Wire.MergeRequest,
+  { checks }: Checks,
+): Omit<Awaited, "otherwise"> => {
+  const mustSucceed = settings.only_allow_merge_if_pipeline_succeeds === true
+  const status = request.head_pipeline?.status ?? ""
+  const isHeld = mustSucceed
+    ? status !== "success"
+    : /^(created|waiting_for_resource|preparing|pending|running)$/.test(status)
+  // A trigger job that has ended does not hold its pipeline back for its child.
+  const isDetached = ({ name }: Check) =>
+    checks.some((trigger) => trigger.state !== "pending" && name.startsWith(`${trigger.name} / `))
+  return { check: (check) => isHeld && !isDetached(check), start: mustSucceed }
+}
+
+export const checks = (project: Project, request: Wire.MergeRequest): Answer<Checks> =>
   Effect.gen(function* () {
     const { api } = project
-    const request = yield* readMergeRequest(project, number)
     const { sha: head, head_pipeline: pipeline, target_project_id } = request
-    const none = (why: string) => Effect.as(Feedback.notice(why), summariseChecks(head, []))
-    if (pipeline === undefined)
-      return yield* none("The project's pipelines are turned off or hidden from this account.")
-    if (pipeline === null) return summariseChecks(head, [])
+    const none = summariseChecks(head, [])
+    const isOpen = toState(request) === "open"
+    if (pipeline === undefined) {
+      if ((yield* project.details).builds_access_level === "disabled") return none
+      return yield* refuse(
+        "Forbidden",
+        "The project's pipelines are hidden from this account; use one that may see them.",
+      )
+    }
+    if (pipeline === null) return isOpen ? yield* orNotStarted(request.iid, none, history(project, request)) : none
 
     // A fork's pipeline runs in the fork.
     const projectId = pipeline.project_id ?? target_project_id
     const commit = ["projects", projectId, "repository", "commits", pipeline.sha]
-    if (!(yield* isCurrent(project, request, pipeline, commit))) {
-      return yield* none(`The latest pipeline (${pipeline.id}) ran on an older commit, not on the head.`)
-    }
+    if (!(yield* isCurrent(project, request, pipeline, commit))) return isOpen ? { ...none, state: "pending" } : none
 
     const query = { pipeline_id: pipeline.id, ref: pipeline.ref ?? undefined }
     const [jobs, statuses] = yield* Effect.zip(

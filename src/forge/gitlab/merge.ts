@@ -1,4 +1,4 @@
-// The two ends of a merge request. GitLab's settings can override a merge without a word, so they are read first.
+// Merge, close and reopen. GitLab's settings can override a merge without a word, so they are read first.
 
 import * as Effect from "effect/Effect"
 import * as Feedback from "../../process/Feedback.js"
@@ -22,10 +22,13 @@ import {
   requireNoMessage,
   requireOpen,
 } from "../review/pulls.js"
+import { type Evidence, requireGreen } from "../review/verdict.js"
 import { quotable } from "../transport/status.js"
 import { branches, readBranch } from "./branches.js"
+import { awaited, checks } from "./checks.js"
 import { isBeingChecked, readMergeRequest, readWhen, toMergeCommit, toPull, updateMergeRequest } from "./pull.js"
 import { hasTrain, joinTrain } from "./queue.js"
+import { listReviews } from "./reviews.js"
 import type { Project } from "./server.js"
 import { completed } from "./view.js"
 import * as Wire from "./wire.js"
@@ -123,20 +126,43 @@ const withSquash = <A>(
 }
 
 /** A train has no way to be told about the branch, so the merge request's own box is set. */
-const board = (project: Project, request: Wire.MergeRequest, options: MergeOptions): Answer<Merged> =>
+const board = (project: Project, request: Wire.MergeRequest, options: MergeOptions, waits: boolean): Answer<Merged> =>
   Effect.gen(function* () {
-    if (!options.auto) {
-      const message = `${request.target_branch} takes changes through a merge train; ask for an auto-merge to join it.`
-      return yield* refuse("Conflict", message)
-    }
     yield* requireNoMessage(options)
     const remove_source_branch = options.deleteBranch ?? false
     if ((request.force_remove_source_branch ?? false) !== remove_source_branch) {
       yield* updateMergeRequest(project, request.iid, { remove_source_branch })
     }
     const squash = options.strategy === "squash"
-    yield* withSquash(project, request, squash, joinTrain(project, request, squash))
+    yield* withSquash(project, request, squash, joinTrain(project, request, { squash, waits }))
     return { number: request.iid, outcome: "scheduled", mergeCommit: null, head: request.sha, url: request.web_url }
+  })
+
+/** Whether the merge has to wait, for the pipeline or for another rule. */
+const judge = (
+  project: Project,
+  settings: Wire.Project,
+  request: Wire.MergeRequest,
+  options: MergeOptions,
+): Answer<boolean> =>
+  Effect.gen(function* () {
+    const pull = toPull(request)
+    yield* requireLiveTarget(yield* withTargetChecked(branches(project), pull, settings.default_branch))
+    if (hasTrain(settings) && !options.auto) {
+      const message = `${request.target_branch} takes changes through a merge train; ask for an auto-merge to join it.`
+      return yield* refuse("Conflict", message)
+    }
+    const evidence: Evidence = {
+      checks: checks(project, request),
+      reviews: listReviews(project, request.iid),
+      awaited: (seen) =>
+        Effect.succeed({
+          ...awaited(settings, request, seen),
+          otherwise: hasTrain(settings) || pull.mergeability === "blocked",
+        }),
+    }
+    const { pending } = yield* requireGreen(request.iid, evidence, options)
+    return options.auto === true && (pending || pull.mergeability !== "mergeable")
   })
 
 export const merge = (project: Project, number: number, options: MergeOptions): Answer<Merged> =>
@@ -154,12 +180,10 @@ export const merge = (project: Project, number: number, options: MergeOptions): 
     if (options.expectedHead !== undefined) yield* requireHead(request.sha, options.expectedHead)
     if (options.deleteBranch) yield* requireDeletableBranch(project, request)
     if (options.deleteBranch && options.auto) yield* requireUnneeded(branches(project), before)
-    if (!options.bypass) {
-      yield* requireLiveTarget(yield* withTargetChecked(branches(project), before, settings.default_branch))
-      if (hasTrain(settings)) return yield* board(project, request, options)
-    }
+    const waits = !options.bypass && (yield* judge(project, settings, request, options))
+    if (!options.bypass && hasTrain(settings)) return yield* board(project, request, options, waits)
     const squash = options.strategy === "squash"
-    const after = yield* withSquash(project, request, squash, sendMerge(project, request, options))
+    const after = yield* withSquash(project, request, squash, sendMerge(project, request, { ...options, auto: waits }))
     if (after.state !== "merged" && after.state !== "locked" && !after.merge_when_pipeline_succeeds) {
       const cause = after.merge_error === null ? "" : ` (${quotable(after.merge_error)})`
       return yield* refuse("Conflict", `GitLab did not merge${cause}; look at what blocks the merge request.`)
@@ -168,7 +192,7 @@ export const merge = (project: Project, number: number, options: MergeOptions): 
       yield* Feedback.notice("This project's merge method adds a merge commit on top of the squashed commit.")
     }
     const outcome = after.state === "merged" ? "merged" : "scheduled"
-    if (options.deleteBranch && !options.auto) {
+    if (options.deleteBranch && !waits) {
       yield* outcome === "merged"
         ? deleteSource(branches(project), { ...before, state: "merged" })
         : keptUntilMerged(before)

@@ -10,7 +10,7 @@ import { conversations } from "./conversations.js"
 import { listChanges, toFileDiff, toFileStat } from "./diffs.js"
 import { create, edit, markReady, reviewersFor } from "./edit.js"
 import { close, merge, reopen } from "./merge.js"
-import { toPullSummary } from "./pull.js"
+import { readMergeRequest, toPullSummary } from "./pull.js"
 import { queueEntry } from "./queue.js"
 import { awaitedReviewers, listReviews, review } from "./reviews.js"
 import { listItems } from "./search.js"
@@ -54,7 +54,7 @@ export const pulls = (project: Project): Pulls => ({
   files: (number) => Listing.map(listChanges(project, number, "pulls.files"), toFileStat),
   diff: (number) => Listing.map(listChanges(project, number, "pulls.diff"), toFileDiff),
   reviews: (number) => listReviews(project, number),
-  checks: (number) => checks(project, number),
+  checks: (number) => Effect.flatMap(readMergeRequest(project, number), (request) => checks(project, request)),
   create: (wanted) => create(project, wanted),
   edit: (number, change) => edit(project, number, change),
   markReady: (number) => markReady(project, number),

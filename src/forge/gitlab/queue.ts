@@ -10,12 +10,17 @@ import type * as Wire from "./wire.js"
 export const hasTrain = (settings: Wire.Project): boolean =>
   settings.merge_trains_enabled === true && settings.merge_pipelines_enabled !== false
 
-export const joinTrain = ({ api, path }: Project, request: Wire.MergeRequest, squash: boolean): Answer<unknown> =>
+/** One that has nothing to wait for is refused if it asks to wait. */
+export const joinTrain = (
+  { api, path }: Project,
+  request: Wire.MergeRequest,
+  { squash, waits }: { readonly squash: boolean; readonly waits: boolean },
+): Answer<unknown> =>
   api.send({
     method: "POST",
     path: path("merge_trains", "merge_requests", request.iid),
     // Renamed in 17.11.
-    body: { sha: request.sha ?? undefined, squash, auto_merge: true, when_pipeline_succeeds: true },
+    body: { sha: request.sha ?? undefined, squash, ...(waits && { auto_merge: true, when_pipeline_succeeds: true }) },
   })
 
 const Car = Schema.Struct({ status: Schema.String })

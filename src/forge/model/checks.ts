@@ -15,7 +15,10 @@ export const Check = Schema.Struct({
 })
 export type Check = typeof Check.Type
 
-/** Every check of a pull request's head commit. With no checks the state is `none`, never `passing`. */
+/**
+ * Every check of a pull request's head commit. With no checks the state is never `passing`: it is `pending` in a
+ * project that checks its pull requests, and otherwise `none`.
+ */
 export const Checks = Schema.Struct({
   head: MaybeText,
   state: Schema.Literal("passing", "failing", "pending", "none"),

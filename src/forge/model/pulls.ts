@@ -86,11 +86,17 @@ export interface PullFilter extends ItemFilter {
   readonly reviewer?: string | undefined
 }
 
+/** A blocker that a merge can be told to pass. */
+export const Acceptable = Schema.Literal("failingCheck", "pendingCheck", "changesRequested")
+export type Acceptable = typeof Acceptable.Type
+
 /** How to merge. */
 export interface MergeOptions {
   readonly strategy: "merge" | "squash" | "rebase"
-  /** Merge once the checks pass. */
+  /** Merge once the checks pass. Refused where the forge would not wait for them. */
   readonly auto?: boolean | undefined
+  /** Merge in spite of these, where the forge's own rules allow. Default: each of them stops the merge. */
+  readonly accept?: ReadonlyArray<Acceptable> | undefined
   readonly deleteBranch?: boolean | undefined
   /** Merge only if the head is this commit: its whole id, or at least its first 7 digits. */
   readonly expectedHead?: string | undefined
@@ -98,7 +104,7 @@ export interface MergeOptions {
   readonly title?: string | undefined
   /** The rest of that commit's message. */
   readonly message?: string | undefined
-  /** Merge now, past every rule and queue that the account may bypass. */
+  /** Merge now, past the checks and reviews, and every rule and queue that the account may bypass. */
   readonly bypass?: boolean | undefined
 }
 

@@ -6,8 +6,9 @@ import * as Feedback from "../../process/Feedback.js"
 import type { Answer } from "../answer.js"
 import { failedAs } from "../answer.js"
 import * as Listing from "../listing.js"
-import { Checks, PullRequest, QueueEntry, Review, Thread } from "../model.js"
+import { Acceptable, Checks, PullRequest, QueueEntry, Review, Thread } from "../model.js"
 import type { Forge } from "../service.js"
+import { objections, standing } from "./verdict.js"
 
 /** One thing that stands between a pull request and its merge. */
 export const Blocker = Schema.Struct({
@@ -17,9 +18,7 @@ export const Blocker = Schema.Struct({
     "conflicts",
     "behind",
     "targetMerged",
-    "failingCheck",
-    "pendingCheck",
-    "changesRequested",
+    ...Acceptable.literals,
     "unresolvedThread",
     "forgeRule",
     "unknown",
@@ -43,16 +42,6 @@ export const Overview = Schema.Struct({
 })
 export type Overview = typeof Overview.Type
 
-// A later comment does not withdraw an approval or a request for changes.
-export const standing = (reviews: ReadonlyArray<Review>): ReadonlyArray<Review> => {
-  const byAuthor = new Map<string | null, Review>()
-  for (const review of reviews) {
-    const earlier = byAuthor.get(review.author)?.state ?? "commented"
-    if (review.state !== "commented" || earlier === "commented") byAuthor.set(review.author, review)
-  }
-  return [...byAuthor.values()]
-}
-
 const blockersOf = (pull: Omit<Overview, "blockers">): ReadonlyArray<Blocker> => {
   if (pull.state === "merged") return []
   if (pull.state === "closed") return [{ kind: "closed", message: "It is closed." }]
@@ -64,14 +53,7 @@ const blockersOf = (pull: Omit<Overview, "blockers">): ReadonlyArray<Blocker> =>
   }
   if (pull.mergeability === "conflicting") add("conflicts", `It conflicts with ${pull.targetBranch}.`)
   if (pull.mergeability === "behind") add("behind", `It must be brought up to date with ${pull.targetBranch}.`)
-  for (const { name, state } of pull.checks?.checks ?? []) {
-    if (state === "failing") add("failingCheck", `The check ${name} is failing.`)
-    if (state === "cancelled") add("failingCheck", `The check ${name} was cancelled.`)
-    if (state === "pending") add("pendingCheck", `The check ${name} has not finished.`)
-  }
-  for (const { author, state } of pull.reviews ?? []) {
-    if (state === "changesRequested") add("changesRequested", `${author ?? "A reviewer"} asked for changes.`)
-  }
+  blockers.push(...objections(pull.checks, pull.reviews))
   for (const { id, path, line } of pull.unresolvedThreads ?? []) {
     const place = path === null ? "" : ` on ${path}${line === null ? "" : `:${line}`}`
     add("unresolvedThread", `The thread ${id}${place} is unresolved.`)

@@ -37,7 +37,7 @@ export const waitForChecks = (
         const { state, checks } = seen.right
         if (state === "passing" || state === "failing") return yield* answer
         const current = checks.filter((check) => check.state !== "pending").length
-        const message = state === "none" ? "No checks yet" : `${current} of ${checks.length} checks finished`
+        const message = checks.length === 0 ? "No checks yet" : `${current} of ${checks.length} checks finished`
         yield* Feedback.progress({ message, current, total: checks.length })
       } else {
         // The forge may not have seen the push yet, or may be away for a moment.

@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Model from "../../forge/model.js"
-import { choice, flag, optional, prose, word } from "../arguments.js"
+import { choice, flag, list, optional, prose, word } from "../arguments.js"
 import { type Operation, value } from "../Operation.js"
 import { invalid } from "../OperationError.js"
 import { number, numbered, onForge } from "./define.js"
@@ -13,10 +13,13 @@ import { onPull, showPull } from "./unpushed.js"
 const write = { toolset: "pulls", access: "remoteWrite" } as const
 const deleteBranch = flag("Delete its branch on the forge")
 
+export const accept = optional(list(Model.Acceptable, "Merge in spite of these"))
+
 const Merge = Schema.Struct({
   number,
   strategy: choice(["merge", "squash", "rebase"]),
   auto: flag("Once the checks pass"),
+  accept,
   delete_branch: deleteBranch,
   expected_head: optional(word("Only if its head is this commit")),
   title: optional(word("The commit's subject")),
@@ -33,9 +36,9 @@ const merge =
   (bypass: boolean) =>
   (
     context: ForgeContext,
-    { number, strategy, auto, delete_branch, expected_head, title, message }: typeof Merge.Type,
+    { number, strategy, auto, accept, delete_branch, expected_head, title, message }: typeof Merge.Type,
   ) => {
-    const options = { strategy, auto, deleteBranch: delete_branch, expectedHead: expected_head, title, message }
+    const options = { strategy, auto, accept, deleteBranch: delete_branch, expectedHead: expected_head, title, message }
     return onPull(context, number, (forge) =>
       locked(context, forge.pulls.merge(number, bypass ? { ...options, bypass } : options)),
     )
@@ -45,7 +48,7 @@ export const mergeOperations: ReadonlyArray<Operation> = [
   onForge({
     ...write,
     name: "forge_pr_merge",
-    description: "Merge a pull request on the forge.",
+    description: "Merge a pull request whose checks have passed and that has no request for changes.",
     core: true,
     destructive: true,
     command: ["pr merge", "number", "strategy"],
@@ -58,13 +61,14 @@ export const mergeOperations: ReadonlyArray<Operation> = [
   onForge({
     ...write,
     name: "forge_pr_force_merge",
-    description: "Merge a pull request now, past every rule and queue that the account may bypass.",
+    description:
+      "Merge a pull request now, past its checks and reviews, and every rule and queue that the account may bypass.",
     commandOnly: true,
     destructive: true,
     command: ["pr force-merge", "number", "strategy"],
     example: "7 squash",
     aliases: { ...strategies, "pr merge --bypass|--admin": {} },
-    input: Merge.omit("auto"),
+    input: Merge.omit("auto", "accept"),
     output: value(Model.Merged),
     run: merge(true),
   }),
