@@ -8,6 +8,7 @@ import * as Option from "effect/Option"
 import { platforms } from "../operations/arguments.js"
 import { invalid, OperationError } from "../operations/OperationError.js"
 import { readChoice, readNumber, type Settings, transports, trustedSetting } from "../operations/settings.js"
+import { hookChoices } from "../operations/trust/approvals.js"
 import { gitVariables } from "./gitVariables.js"
 import type { Flag, FlagValues } from "./Subcommand.js"
 import { Process } from "./terminal.js"
@@ -53,7 +54,13 @@ export const serverFlags: ReadonlyArray<Flag> = [
   { name: "allow-tools", value: "A,B", repeats: true, description: "Enable the named writes" },
   { name: "allow-repos", value: "GLOB,…", repeats: true, description: "Forge repositories that writes may reach" },
   { name: "toolsets", value: "A,B", repeats: true, description: "Offer only these groups of tools, such as core" },
-  { name: "trust-repo", description: "Turn the hardened profile off, and so run the repository's hooks" },
+  {
+    name: "hooks",
+    value: "CHOICE",
+    choices: hookChoices,
+    description: "Whether hooks run. Default: as in `vcs trust`",
+  },
+  { name: "trust-repo", description: "Turn the hardened profile off" },
   ...sessionFlags({ timeout: "120; 0 for none", budget: "50000; 0 for none" }),
   versionFlag,
 ]
@@ -87,6 +94,7 @@ export const serverSettings = (given: FlagValues): Effect.Effect<Settings, Opera
       timeoutSeconds: yield* numberValue(given, "timeout"),
       outputBudget: outputBudget && Math.ceil(outputBudget),
       trustConfig: yield* Effect.forEach(given.get("trust-config") ?? [], trusted),
+      hooks: yield* choiceValue(given, "hooks", hookChoices),
       trustRepo: given.has("trust-repo"),
       allowWrite: given.has("allow-write"),
       allowTools: commaList(given, "allow-tools"),
@@ -117,6 +125,8 @@ export const commandSettings = (given: FlagValues): Effect.Effect<Settings, Oper
       timeoutSeconds,
       outputBudget,
       allowWrite: true,
+      // Whoever passes --hardened has chosen.
+      hooks: "skip",
       allowRepos: ["*"],
       trustRepo: given.has("trust-repo") || !(given.has("hardened") || given.has("trust-config")),
     }

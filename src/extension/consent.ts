@@ -1,9 +1,10 @@
-// Whether a write may run: the settings allow it, or the user says yes, once.
+// Whether a write may run, and its hooks: the settings allow it, or the user says yes.
 import * as Effect from "effect/Effect"
 import { isEnabled } from "../operations/gate.js"
 import type { Operation } from "../operations/Operation.js"
 import { type Failure, OperationError } from "../operations/OperationError.js"
 import type { Session } from "../operations/session.js"
+import type { Ask } from "../operations/trust/question.js"
 import type { Context, Host } from "./host.js"
 import { question } from "./question.js"
 
@@ -20,8 +21,6 @@ export type Consent = (session: Session, request: Request) => Effect.Effect<Sess
 const refusal = (message: string): OperationError => new OperationError({ reason: "Disabled", message })
 
 export const makeConsent = (host: Host): Consent => {
-  // A host shows one dialog at a time, and a second would take the place of the first.
-  const dialog = Effect.unsafeMakeSemaphore(1)
   // OMP reaches a tool outside its prompt through its `write` tool, under the same id, and may have asked about that.
   const approved = new Set<string>()
   host.on("tool_approval_resolved", (event) => {
@@ -36,7 +35,7 @@ export const makeConsent = (host: Host): Consent => {
       const message = yield* question(session, operation, args)
       if (yield* Effect.promise((signal) => context.ui.confirm(title, message, { signal }))) return
       return yield* refusal(`The user declined ${operation.name}, so nothing was changed; ask them how to go on.`)
-    }).pipe(dialog.withPermits(1))
+    }).pipe(session.questions.withPermits(1))
 
   return (session, request) =>
     Effect.gen(function* () {
@@ -52,3 +51,11 @@ export const makeConsent = (host: Host): Consent => {
       return { ...session, settings: { ...session.settings, allowWrite: true } }
     })
 }
+
+/** A dialog that is dismissed answers no as well, so no is not taken for leave to skip the hooks. */
+export const askAboutHooks =
+  ({ hasUI, ui }: Context): Ask =>
+  (question) =>
+    Effect.promise(async (signal) =>
+      hasUI && (await ui.confirm("Run git hooks?", question, { signal })) ? "run" : undefined,
+    )

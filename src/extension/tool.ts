@@ -8,8 +8,9 @@ import { isEnabled } from "../operations/gate.js"
 import type { Operation } from "../operations/Operation.js"
 import { jsonSchema, parametersOf } from "../operations/parameters.js"
 import type { Settings } from "../operations/settings.js"
+import { askingAboutHooks } from "../operations/trust/question.js"
 import * as Feedback from "../process/Feedback.js"
-import type { Consent } from "./consent.js"
+import { askAboutHooks, type Consent } from "./consent.js"
 import { displayOf } from "./display.js"
 import type { Tool, ToolResult } from "./host.js"
 import { argumentsText } from "./question.js"
@@ -56,7 +57,9 @@ export const toolOf = (operation: Operation, { settings, sessions, consent }: Sh
         context.cwd,
         (session) => {
           const answer = consent(session, { operation, callId, args, context }).pipe(
-            Effect.flatMap((allowed) => execute(allowed, operation, args)),
+            Effect.flatMap((allowed) =>
+              execute(allowed, operation, args).pipe(askingAboutHooks(session, askAboutHooks(context))),
+            ),
             Effect.map(({ text }) => result("answer", text)),
           )
           if (onUpdate === undefined) return answer

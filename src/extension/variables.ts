@@ -5,6 +5,7 @@ import { catalogue } from "../operations/catalogue.js"
 import { checkNames } from "../operations/gate.js"
 import { invalid, type OperationError } from "../operations/OperationError.js"
 import { readChoice, readNumber, type Settings, transports, trustedSetting } from "../operations/settings.js"
+import { hookChoices } from "../operations/trust/approvals.js"
 
 export interface Configured extends Settings {
   readonly logCommands: boolean
@@ -41,6 +42,7 @@ export const settingsFrom = (environment: NodeJS.ProcessEnv): Effect.Effect<Conf
       trustConfig: yield* Effect.forEach(split("VCS_TRUST_CONFIG", "\n") ?? [], trustedSetting).pipe(
         Effect.mapError(() => invalid("VCS_TRUST_CONFIG takes a KEY=VALUE on each line, such as core.sshCommand=ssh.")),
       ),
+      hooks: yield* oneOf("VCS_HOOKS", hookChoices),
       trustRepo: yield* isOn("VCS_TRUST_REPO"),
       allowWrite: yield* isOn("VCS_ALLOW_WRITE"),
       allowTools: split("VCS_ALLOW_TOOLS", ","),

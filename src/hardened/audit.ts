@@ -1,11 +1,11 @@
 // Lists what the profile holds against a repository, without running anything that it names.
 import * as Effect from "effect/Effect"
 import type { ProcessError } from "../process/ProcessError.js"
-import { everyHook } from "./commands.js"
+import { everyHook, vetoes } from "./commands.js"
 import { localDestinations } from "./destinations.js"
 import { type Finding, printable, type Setting, shown } from "./findings.js"
 import { pendingProgram } from "./git.js"
-import { skippedFiles } from "./hooks.js"
+import { sortHooks } from "./hookPlan.js"
 import { findWorkspace, gitStore, makeJjScanner, shippedConfig } from "./jjScan.js"
 import { submodules } from "./nested.js"
 import { placeOf } from "./permit.js"
@@ -33,11 +33,13 @@ export const auditDirectory = (profile: Profile, cwd: string): Effect.Effect<Rea
       Effect.gen(function* () {
         const place = placeOf(profile, { cwd, options, env: {} })
         const verdict = yield* profile.verdict(place)
-        for (const each of [verdict, ...(yield* submodules(profile, place, verdict))]) {
-          findings.push(...each.breaches.map(ofSetting))
+        const { choice, skipped } = yield* sortHooks(profile, verdict, everyHook)
+        for (const { breaches } of [verdict, ...(yield* submodules(profile, place, verdict))]) {
+          findings.push(...breaches.filter(({ rule }) => !(choice === "run" && rule.hooks)).map(ofSetting))
         }
-        for (const hook of yield* skippedFiles(profile, verdict, everyHook)) {
-          findings.push(ofFile(hook, "override", ["stage", "checkout", "merge", "commit", "fetch", "push"]))
+        for (const { source, event } of skipped.filter(({ kind }) => kind === "file")) {
+          const action = choice === undefined && vetoes.includes(event) ? "refuse" : "override"
+          findings.push(ofFile(source, action, ["stage", "checkout", "merge", "commit", "fetch", "push"]))
         }
         for (const { hazard, ...setting } of yield* localDestinations(profile, place, verdict)) {
           // A branch that follows a local one has the repository itself for its remote.

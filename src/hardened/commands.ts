@@ -23,30 +23,64 @@ const REF = "reference-transaction"
 const INDEX = "post-index-change"
 const MESSAGE = ["prepare-commit-msg", "commit-msg"]
 
+/** The hooks whose failure stops a command before it has happened. */
+export const vetoes: ReadonlyArray<string> = [
+  "pre-commit",
+  "pre-merge-commit",
+  ...MESSAGE,
+  "pre-rebase",
+  "pre-push",
+  "applypatch-msg",
+  "pre-applypatch",
+  REF,
+]
+
+/** Every hook that one of the commands below runs. */
+export const everyHook: ReadonlyArray<string> = [
+  ...vetoes,
+  ...["commit", "checkout", "merge", "rewrite", "applypatch"].map((event) => `post-${event}`),
+  INDEX,
+]
+
 const unknown: Traits = { kinds: everyKind, hooks: [], looksAgain: true }
 const read = is([])
 const inspect = is(["inspect"])
 const ref = is([], REF)
 const stage = is(["inspect", "stage"], INDEX)
 const overwrite = is(["inspect", "checkout"], INDEX)
-const commit = is(["inspect", "stage", "commit"], "pre-commit", ...MESSAGE, "post-commit", REF, INDEX)
+const COMMIT = ["pre-commit", ...MESSAGE, "post-commit"]
+const commit = is(["inspect", "stage", "commit"], ...COMMIT, "post-rewrite", REF, INDEX)
 const fetch = is(["fetch"], REF)
 
 const again = (traits: Traits): Traits => ({ ...traits, looksAgain: true })
 
+const alsoRunning = (traits: Traits, ...hooks: Args): Traits => ({ ...traits, hooks: [...traits.hooks, ...hooks] })
+
+const mergeHooks = (args: Args): Args => {
+  if (has(args, /^--continue$/)) return COMMIT
+  return has(args, /^--(ff-only|no-commit|squash)$/) ? ["post-merge"] : ["pre-merge-commit", ...MESSAGE, "post-merge"]
+}
+const pickHooks = (args: Args): Args => (has(args, /^--continue$/) ? COMMIT : ["prepare-commit-msg", "post-commit"])
+const rebaseHooks = (args: Args): Args => [
+  ...(has(args, /^--(continue|skip)$/) ? [] : ["pre-rebase"]),
+  ...["prepare-commit-msg", "post-commit", "post-checkout", "post-rewrite"],
+]
+
 const integrate =
-  (...hooks: Args) =>
+  (hooks: (args: Args) => Args) =>
   (args: Args): Traits => {
-    if (args.length === 1 && has(args, /^--(abort|quit)$/)) return again(overwrite)
-    const traits = is(["inspect", "stage", "checkout", "merge", "commit"], REF, INDEX, ...hooks)
+    if (args.length === 1 && has(args, /^--(abort|quit)$/)) return again(alsoRunning(overwrite, REF))
+    const traits = is(["inspect", "stage", "checkout", "merge", "commit"], REF, INDEX, ...hooks(args))
     return has(args, /^--no-autostash$/) && !has(args, /^(-i|--interactive)$/) ? traits : again(traits)
   }
 
 // biome-ignore format: one row for each family
 const git: Table = [
-  ["rev-parse rev-list log show shortlog whatchanged diff-tree range-diff ls-tree merge-base cherry name-rev", read],
+  // Before git 2.40, a hook that takes input is looked up and then started through an alias.
+  ["rev-parse", (args) => (args.at(-1) === "hooks/post-rewrite" ? is([], "post-rewrite") : read)],
+  ["rev-list log show shortlog whatchanged diff-tree range-diff ls-tree merge-base cherry name-rev", read],
   ["pack-objects unpack-objects", read],
-  ["for-each-ref show-ref symbolic-ref check-ref-format check-attr check-ignore check-mailmap", read],
+  ["for-each-ref show-ref check-ref-format check-attr check-ignore check-mailmap", read],
   ["config var version count-objects patch-id stripspace merge-file mktree write-tree verify-commit verify-tag", read],
   ["fsmonitor--daemon", read],
   ["cat-file", (args) => (has(args, /^--filters/) ? inspect : read)],
@@ -58,6 +92,7 @@ const git: Table = [
   ["reflog", (args) => (/^(expire|delete|drop)$/.test(verb(args)) ? ref : read)],
   ["branch", (args) => (verb(args) === "" || has(args, /^(-l|--list)$/) ? read : ref)],
   ["update-ref", ref],
+  ["symbolic-ref", (args) => (has(args, /^(-m|-d|--delete|refs\/.*)$/) ? ref : read)],
   ["notes", (args) => (args[0] === "copy" ? ref : unknown)],
   ["hook", (args) => (args[0] === "run" ? is([], ...args.slice(1).filter((arg) => /^\w/.test(arg)).slice(0, 1)) : unknown)],
   ["tag", (args) => args.length === 0 || /^(-l|--list)$/.test(args[0] ?? "") ? read : /^(-d|--delete)$/.test(args[0] ?? "") ? ref : is(["commit"], REF)],
@@ -67,31 +102,26 @@ const git: Table = [
   ["update-index", stage],
   ["commit", (args) => (args.every((arg) => /^--(?!$|pathspec)/.test(arg)) ? commit : again(commit))],
   ["read-tree", (args) => (has(args, /^-[a-z]*u/) ? overwrite : inspect)],
-  ["reset", (args) => (has(args, /^(--(h|me|k|pat)|-[a-z]*p)/) ? overwrite : inspect)],
+  ["reset", (args) => alsoRunning(has(args, /^(--(h|me|k|pat)|-[a-z]*p)/) ? overwrite : inspect, REF)],
   ["checkout switch restore", (args) => is(["inspect", "checkout", ...(has(args, /^(-m|--merge|--conflict.*)$/) ? ["merge" as const] : [])], "post-checkout", REF, INDEX)],
   ["checkout-index sparse-checkout", overwrite],
   ["apply", is(["inspect", "stage", "checkout", "merge"], INDEX)],
   ["merge-tree", is(["merge"])],
-  ["merge", integrate("pre-merge-commit", ...MESSAGE, "post-merge")],
-  ["rebase", integrate("pre-rebase", "post-checkout", "post-rewrite")],
-  ["cherry-pick revert", integrate("prepare-commit-msg", "post-commit")],
-  ["am", integrate("applypatch-msg", "pre-applypatch", "post-applypatch")],
+  ["merge", integrate(mergeHooks)],
+  ["rebase", integrate(rebaseHooks)],
+  ["cherry-pick revert", integrate(pickHooks)],
+  ["am", integrate(() => ["applypatch-msg", "pre-applypatch", "post-applypatch"])],
   ["stash", (args) => /^(list|show)$/.test(args[0] ?? "") ? read : /^(drop|clear)$/.test(args[0] ?? "") ? ref : again(is(["inspect", "stage", "checkout", "merge"], REF, INDEX))],
   ["bisect", (args) => (args[0] === "reset" ? again(overwrite) : unknown)],
   ["worktree", (args) => verb(args) === "add" ? is(["checkout"], "post-checkout", REF, INDEX) : /^(list|prune|lock|unlock)$/.test(verb(args)) ? read : inspect],
-  ["remote", (args) => (/^(|get-url|set-url|rename|remove|rm|add)$/.test(verb(args)) && !has(args, /^(-f|--f)/) ? read : fetch)],
+  ["remote", (args) => /^(rename|remove|rm)$/.test(verb(args)) ? ref : /^(|get-url|set-url|add)$/.test(verb(args)) && !has(args, /^(-f|--f)/) ? read : fetch],
   ["ls-remote", (args) => (has(args, /^--get-url$/) ? read : is(["fetch"]))],
   ["fetch", fetch],
-  ["pull", again(is(["fetch", "inspect", "stage", "checkout", "merge", "commit"], "post-merge", REF, INDEX))],
+  ["pull", again(is(["fetch", "inspect", "stage", "checkout", "merge", "commit"], ...mergeHooks([]), ...rebaseHooks([]), REF, INDEX))],
   ["push", is(["push"], "pre-push", REF)],
   ["submodule", (args) => (/^(|status)$/.test(verb(args)) ? inspect : is(everyKind.filter((kind) => kind !== "other" && kind !== "push"), "post-checkout"))],
   ["init", read],
   ["clone", is(["fetch"])],
-]
-
-/** Every hook that one of those commands runs. */
-export const everyHook: ReadonlyArray<string> = [
-  ...new Set(git.flatMap(([, traits]) => (typeof traits === "function" ? traits([]) : traits).hooks)),
 ]
 
 // jj runs no hooks itself, but the git that it starts does. Any command that writes may sign what it rewrites.
@@ -137,7 +167,9 @@ export const gitTraits = (name: string, args: Args, { privateIndex }: { readonly
   if (args[0] === "--help") return unknown
   // How a diff lists untracked files: in a copy of the index, and without reading them.
   if (name === "update-index" && privateIndex && args.join(" ") === "-z --index-info") return read
-  const traits = gitTable(name, beforePaths(args))
+  const listed = gitTable(name, beforePaths(args))
+  // Reads use private indexes too, and must start no hook.
+  const traits = privateIndex ? { ...listed, hooks: listed.hooks.filter((hook) => hook !== INDEX) } : listed
   return has(beforePaths(args), /^--(recurs(?!.*=(no|check)$)|submodule(?!=short$))/)
     ? { ...traits, kinds: [...traits.kinds, "submodule"] }
     : { ...traits, staysOut: staysOut(name, beforePaths(args)) }

@@ -6,7 +6,7 @@ import type { ProcessError } from "../process/ProcessError.js"
 import { isWindows } from "../process/platform.js"
 import { exists, from } from "./files.js"
 import { canonical, printable, refusal, type Setting, trustFlag } from "./findings.js"
-import { hookFiles } from "./hooks.js"
+import { receivingHooks } from "./hooks.js"
 import { isUsers, lastValue, type Verdict } from "./judge.js"
 import { atGitDir } from "./nested.js"
 import type { Profile } from "./profile.js"
@@ -50,14 +50,13 @@ const localPath = (url: string): string | null => {
 }
 
 /** What would run in a repository that receives a push, if anything. */
-const hazardIn = (profile: Profile, far: Verdict): string | undefined => {
+const hazardIn = (profile: Profile, far: Verdict): Effect.Effect<string | undefined, ProcessError> => {
   const setting = far.breaches.find((breach) => !isUsers(breach))?.key
-  if (setting !== undefined) return `sets ${printable(setting)}`
+  if (setting !== undefined) return Effect.succeed(`sets ${printable(setting)}`)
   if (lastValue(far.entries, "receive.denycurrentbranch")?.toLowerCase() === "updateinstead") {
-    return "checks out what it receives"
+    return Effect.succeed("checks out what it receives")
   }
-  const [hook] = hookFiles(profile, far, far.layout?.gitDir ?? "", receiving)
-  return hook === undefined ? undefined : `has the hook ${printable(hook)}`
+  return Effect.map(receivingHooks(profile, far, receiving), ([hook]) => hook && `has the hook ${printable(hook)}`)
 }
 
 const hazardAt = (profile: Profile, place: Place, base: string, path: string) =>
@@ -65,7 +64,7 @@ const hazardAt = (profile: Profile, place: Place, base: string, path: string) =>
     if (/^(~|[a-z]:(?![\\/]))/i.test(path) || path.includes(UNDECODABLE)) return "its path cannot be checked"
     // git tries each of these endings.
     for (const gitDir of ["/.git", "", ".git/.git", ".git"].map((ending) => from(base, path) + ending).filter(exists)) {
-      const hazard = hazardIn(profile, yield* atGitDir(profile, place, gitDir))
+      const hazard = yield* hazardIn(profile, yield* atGitDir(profile, place, gitDir))
       if (hazard !== undefined) return hazard
     }
     return undefined

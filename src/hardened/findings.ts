@@ -9,10 +9,15 @@ export interface Setting {
   readonly value: string
 }
 
+/** Whether a repository's hooks, and the user's global ones, run. */
+export type HookChoice = "run" | "skip"
+
 /** What the operator lets past the profile. */
 export interface Trust {
   /** Settings that are obeyed when both key and value match. A key's section and name may be in any case. */
   readonly config?: ReadonlyArray<{ readonly key: string; readonly value: string }> | undefined
+  /** With "run", hooks run and the rest of the profile stays on. Default: "skip". */
+  readonly hooks?: HookChoice | undefined
 }
 
 /** Something in a repository that the profile does not obey. */
@@ -41,8 +46,9 @@ const maybeSecret = /passw|sshpass|token|secret|bearer|api.?key|:[^\s/]+@|\w{32}
 export const shown = ({ key, value }: Setting): string | null =>
   printable(value) !== value || maybeSecret.test(value) || (/helper$/.test(key) && /\s/.test(value)) ? null : value
 
-// The operator may paste this into a shell.
-const quoted = (word: string): string => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)
+/** A word as a shell reads it. */
+export const quoted = (word: string): string =>
+  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`
 
 export const trustFlag = (setting: Setting): string =>
   `--trust-config ${quoted(`${printable(setting.key).replaceAll("=", "\\=")}=${shown(setting) ?? "<its value>"}`)}`

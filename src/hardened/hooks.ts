@@ -1,79 +1,99 @@
-// Which hooks a repository has, and the one hook that the profile supplies itself.
-import { accessSync, constants } from "node:fs"
+// Which hooks plain git would run.
 import { basename, dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
-import type * as Scope from "effect/Scope"
-import type { Untrusted } from "../process/ProcessError.js"
-import { gitHome, hookNames, isWindows, NO_HOOKS, programName } from "../process/platform.js"
+import type { ProcessError } from "../process/ProcessError.js"
+import { gitHome, hookNames, isWindows } from "../process/platform.js"
 import { exists, stat } from "./files.js"
-import { refusal } from "./findings.js"
-import { lastValue, type Verdict } from "./judge.js"
+import { isOn, lastValue, type Verdict } from "./judge.js"
 import { hookCommand } from "./policy.js"
 import { namesIn, type Profile, textOf } from "./profile.js"
+
+export interface Hook {
+  readonly event: string
+  /** The path of its file, or the key of its command. */
+  readonly source: string
+  /** "lfs" is a file that only calls git-lfs. */
+  readonly kind: "file" | "lfs" | "config"
+  /** The file is the main worktree's, and git would not find it from this one. */
+  readonly borrowed?: boolean
+}
+
+type Events = ReadonlyArray<string>
+type Found<A> = Effect.Effect<A, ProcessError>
 
 const isExecutable = (path: string): boolean => {
   const info = stat(path)
   return info?.isFile() === true && (isWindows || (info.mode & 0o111n) !== 0n)
 }
 
-/** The hooks of these events that plain git would find. A relative `core.hooksPath` starts at `base`. */
-export const hookFiles = (
-  { runner }: Profile,
-  { entries, layout }: Verdict,
-  base: string,
-  events: ReadonlyArray<string>,
-): ReadonlyArray<string> => {
-  if (layout === null) return []
-  const active = entries.filter(({ scope }) => scope !== "latent")
-  const configured = lastValue(active, "core.hookspath")?.replace(/^~(?=\/)/, () => gitHome(runner.environment) ?? "~")
-  const dir = resolve(base, configured ?? join(layout.commonDir, "hooks"))
-  return events
-    .flatMap(hookNames)
-    .map((name) => join(dir, name))
-    .filter(isExecutable)
+const active = ({ entries }: Verdict) => entries.filter(({ scope }) => scope !== "latent")
+
+/** `core.hooksPath` as git expands it. */
+const hooksPath = ({ runner }: Profile, verdict: Verdict): Found<string | undefined> => {
+  const path = lastValue(active(verdict), "core.hookspath")?.replace(
+    /^~(?=\/)/,
+    (tilde) => gitHome(runner.environment) ?? tilde,
+  )
+  if (path === undefined || !/^(~|%\(|:\()/.test(path)) return Effect.succeed(path)
+  const args = ["--git-dir=/dev/null", "-c", `vcs.path=${path}`, "config", "-z", "--type=path", "vcs.path"]
+  return Effect.map(
+    runner.run({ program: "git", args, cwd: verdict.layout?.workTree ?? "/", okExitCodes: "any" }),
+    ({ stdout }) => stdout.slice(0, -1) || undefined,
+  )
 }
 
-/** False when the operator trusts `core.hooksPath`. */
-export const areHooksOff = ({ pins }: Verdict): boolean => lastValue(pins, "core.hookspath") === NO_HOOKS
+const filesIn = (dir: string, event: string): ReadonlyArray<string> =>
+  hookNames(event)
+    .map((name) => join(dir, name))
+    .filter(isExecutable)
 
-const lfsOnly = /^#!\/bin\/sh\ncommand -v git-lfs .*\ngit lfs [\w-]+ "\$@"\n?$/
+/** The hook files of these events in a repository that receives a push. */
+export const receivingHooks = (profile: Profile, far: Verdict, events: Events): Found<ReadonlyArray<string>> =>
+  Effect.map(hooksPath(profile, far), (path) => {
+    const { layout } = far
+    if (layout === null) return []
+    return events.flatMap((event) => filesIn(resolve(layout.gitDir, path ?? join(layout.commonDir, "hooks")), event))
+  })
+
+const lfsOnly = /^#!\/bin\/sh\n(command -v git-lfs .*\n)?git lfs [\w-]+ "\$@"\n?$/
 
 // husky installs a stub for every event, which does nothing without a script in the directory above.
 const isIdleStub = (file: string): boolean =>
   /\.husky[\\/]_$/.test(dirname(file)) && !exists(join(file, "../..", basename(file)))
 
-const ownHooks = (profile: Profile, verdict: Verdict, events: ReadonlyArray<string>): ReadonlyArray<string> =>
-  hookFiles(profile, verdict, verdict.layout?.workTree ?? verdict.layout?.gitDir ?? "", events)
-
-const isLfsHook = (profile: Profile, file: string): Effect.Effect<boolean> =>
-  Effect.match(textOf(profile, file), { onFailure: () => false, onSuccess: (text) => lfsOnly.test(text) })
-
-/** The hook files of these events that do some work of the repository's, and that the pins keep from running. */
-export const skippedFiles = (
-  profile: Profile,
-  verdict: Verdict,
-  events: ReadonlyArray<string>,
-): Effect.Effect<ReadonlyArray<string>> =>
-  Effect.filter(areHooksOff(verdict) ? ownHooks(profile, verdict, events) : [], (file) =>
-    Effect.map(isLfsHook(profile, file), (isLfs) => !isLfs && !isIdleStub(file)),
-  )
-
-/** The events among these whose hooks, from files or from config, are skipped. */
-export const skippedHooks = (
-  profile: Profile,
-  verdict: Verdict,
-  events: ReadonlyArray<string>,
-): Effect.Effect<ReadonlyArray<string>> =>
-  Effect.map(skippedFiles(profile, verdict, events), (files) => {
-    const names = verdict.breaches.flatMap(({ key }) => hookCommand.exec(key)?.[1] ?? [])
-    const configured = verdict.entries.filter(({ key }) => names.some((name) => key === `hook.${name}.event`))
-    const found = [...files.map(programName), ...configured.map(({ value }) => value)]
-    return events.filter((event) => found.includes(event))
+const hookFiles = (profile: Profile, verdict: Verdict, events: Events): Found<ReadonlyArray<Hook>> =>
+  Effect.gen(function* () {
+    if (verdict.layout === null) return []
+    const { workTree, gitDir, commonDir } = verdict.layout
+    const path = (yield* hooksPath(profile, verdict)) ?? join(commonDir, "hooks")
+    const own = resolve(workTree ?? gitDir, path)
+    // A directory that a tool has generated, as husky's is, is ignored, and so missing from every other worktree.
+    const dir = exists(own) || basename(commonDir) !== ".git" ? own : resolve(dirname(commonDir), path)
+    const files = events.flatMap((event) => filesIn(dir, event).map((source) => ({ event, source })))
+    return yield* Effect.forEach(
+      files.filter(({ source }) => !isIdleStub(source)),
+      (file) =>
+        Effect.map(
+          Effect.orElseSucceed(textOf(profile, file.source), () => ""),
+          (text): Hook => ({ ...file, kind: lfsOnly.test(text) ? "lfs" : "file", borrowed: dir !== own }),
+        ),
+    )
   })
 
-/** Whether plain git would run git-lfs's own `pre-push`, which also fails a push whose content is nowhere. */
-export const hasLfsHook = (profile: Profile, verdict: Verdict): Effect.Effect<boolean> =>
-  Effect.exists(ownHooks(profile, verdict, ["pre-push"]), (file) => isLfsHook(profile, file))
+const configuredHooks = (verdict: Verdict, events: Events): ReadonlyArray<Hook> => {
+  const entries = active(verdict)
+  return [...new Set(entries.flatMap(({ key }) => hookCommand.exec(key)?.[1] ?? []))].flatMap((name) => {
+    const enabled = `hook.${name}.enabled`
+    if (lastValue(entries, enabled) !== undefined && !isOn(entries, enabled)) return []
+    return events
+      .filter((event) => entries.some(({ key, value }) => key === `hook.${name}.event` && value === event))
+      .map((event): Hook => ({ event, source: `hook.${name}.command`, kind: "config" }))
+  })
+}
+
+/** The hooks of these events, from files and from config. */
+export const findHooks = (profile: Profile, verdict: Verdict, events: Events): Found<ReadonlyArray<Hook>> =>
+  Effect.map(hookFiles(profile, verdict, events), (files) => [...configuredHooks(verdict, events), ...files])
 
 /** Whether git-lfs keeps content for this repository. */
 export const hasLfsContent = (profile: Profile, { entries, layout }: Verdict): Effect.Effect<boolean> =>
@@ -83,23 +103,3 @@ export const hasLfsContent = (profile: Profile, { entries, layout }: Verdict): E
         namesIn(profile, resolve(layout.commonDir, lastValue(entries, "lfs.storage") || "lfs", "objects")),
         (names) => names.length > 0,
       )
-
-/** A hooks directory with only git-lfs's upload in it. Only a `pre-push` hook learns exactly what a push sends. */
-export const lfsHooks = ({ fs }: Profile): Effect.Effect<string, Untrusted, Scope.Scope> =>
-  Effect.gen(function* () {
-    const dir = yield* fs.makeTempDirectoryScoped({ prefix: "vcs-hooks-" })
-    const hook = join(dir, "pre-push")
-    yield* fs.writeFileString(hook, '#!/bin/sh\nexec git-lfs pre-push "$@"\n', { mode: 0o700 })
-    // git passes over a hook that it may not execute, as on a `noexec` mount.
-    yield* Effect.try(() => accessSync(hook, constants.X_OK))
-    return dir
-  }).pipe(
-    Effect.mapError(() =>
-      refusal(
-        "git push",
-        null,
-        "the hook that uploads LFS content cannot run from the temporary directory",
-        "point TMPDIR at a directory that allows programs, or pass --trust-repo",
-      ),
-    ),
-  )

@@ -3,7 +3,7 @@ import { delimiter, dirname, isAbsolute, join } from "node:path"
 import * as Effect from "effect/Effect"
 import { mergeEnvironment } from "../process/invocation.js"
 import type { ProcessError } from "../process/ProcessError.js"
-import { jjDirectories } from "../process/platform.js"
+import { userDirectories } from "../process/platform.js"
 import type { Environment } from "../process/Runner.js"
 import { requireVersion } from "../process/version.js"
 import { exists, from, makeCache, real, stat } from "./files.js"
@@ -111,7 +111,7 @@ export const makeJjScanner = (profile: Profile): JjScanner => {
       }
 
       const variables = mergeEnvironment(profile.runner.environment, env)
-      const { home, config } = jjDirectories(variables)
+      const { home, config } = userDirectories(variables, "jj")
       const stored = yield* Effect.forEach(configs, ({ id, folder }) =>
         Effect.map(textOf(profile, id), (name) => [id, join(config, folder, name.trim(), "config.toml")]),
       )

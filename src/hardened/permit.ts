@@ -9,7 +9,8 @@ import type { Traits } from "./commands.js"
 import { mayPushLocally } from "./destinations.js"
 import { exists } from "./files.js"
 import { canonical, fileRefusal, leftOut, printable, refusal, type Setting, settingRefusal } from "./findings.js"
-import { areHooksOff, hasLfsContent, hasLfsHook, lfsHooks, skippedHooks } from "./hooks.js"
+import { planHooks } from "./hookPlan.js"
+import { findWorkspace, gitStore } from "./jjScan.js"
 import { allowedProtocols, isCheckedOut, isOn, overlaps, overrides, type Passed, type Verdict } from "./judge.js"
 import { gitDirsBelow, repositoriesIn, submodules } from "./nested.js"
 import { gitVariables, protocols } from "./policy.js"
@@ -52,6 +53,22 @@ export const placeOf = (
     GIT_CONFIG: undefined,
   },
 })
+
+/** A repository on either backend, as a `Repo` describes it. */
+interface Checkout {
+  readonly root: string
+  /** Null on jj. */
+  readonly git: { readonly gitDir: string; readonly bare: boolean } | null
+}
+
+/** The verdict on the git repository behind a checkout, apart from any one command. */
+export const verdictOn = (profile: Profile, { root, git }: Checkout): Effect.Effect<Verdict, ProcessError> =>
+  Effect.gen(function* () {
+    const workspace = git === null ? yield* findWorkspace(profile, root) : null
+    const gitDir = workspace === null ? git?.gitDir : yield* gitStore(profile, workspace)
+    const env = { GIT_DIR: gitDir, GIT_WORK_TREE: git?.bare ? undefined : root }
+    return yield* profile.verdict(placeOf(profile, { cwd: root, options: [], env }))
+  })
 
 const reached = (profile: Profile, place: Place, verdict: Verdict, { kinds, command, looksAgain, staysOut }: Request) =>
   Effect.gen(function* () {
@@ -140,7 +157,10 @@ export const permit = (profile: Profile, request: Request): Effect.Effect<Permit
     if (command === "git config") return { env: base, notices: [], place, verdict }
 
     const merged = { ...profile.runner.environment, ...base }
-    const breaches = [verdict, ...nested].flatMap((each) => each.breaches)
+    const hooks = yield* planHooks(profile, verdict, command, request.hooks)
+    const breaches = [verdict, ...nested]
+      .flatMap((each) => each.breaches)
+      .filter(({ rule }) => !(hooks.obeyed && rule.hooks))
     const notices = breaches.flatMap((breach) =>
       breach.rule.notice && overlaps(breach.rule.affects, kinds) && !breach.key.endsWith(".smudge")
         ? leftOut(breach, breach.rule.notice)
@@ -164,22 +184,14 @@ export const permit = (profile: Profile, request: Request): Effect.Effect<Permit
       : !kinds.includes("submodule") || listed !== undefined
     const allowed = allowedProtocols(verdict, profile.trust, listed).filter((name) => local || name !== "file")
 
-    const skipped = yield* skippedHooks(profile, verdict, request.hooks)
-    if (skipped.length > 0) notices.push(`Hooks were skipped (${skipped.join(", ")}); --trust-repo runs them.`)
-
     const recurses = isOn(verdict.entries, "submodule.recurse") && !isOn(verdict.pins, "submodule.recurse")
     if (recurses && nested.length > 0 && request.hooks.includes("post-checkout") && command !== "git rebase") {
       notices.push("Submodules were not updated, despite submodule.recurse; --trust-repo updates them.")
     }
 
-    const pins = [...verdict.pins]
+    const pins = verdict.pins.filter(({ key }) => !(hooks.obeyed && key === "core.hookspath"))
     if (verdict.layout?.workTree) pins.push({ key: "safe.barerepository", value: "explicit" })
-    if (command === "git push") {
-      const hasHook = yield* hasLfsHook(profile, verdict)
-      const usesLfs = hasHook || (yield* hasLfsContent(profile, verdict))
-      if (usesLfs && areHooksOff(verdict)) pins.push({ key: "core.hookspath", value: yield* lfsHooks(profile) })
-      else if (usesLfs && !hasHook) notices.push("Unless the trusted hooks upload LFS content, run `git lfs push`.")
-    }
+    if (hooks.relay !== undefined) pins.push({ key: "core.hookspath", value: hooks.relay })
 
     const env = {
       ...base,
@@ -188,5 +200,5 @@ export const permit = (profile: Profile, request: Request): Effect.Effect<Permit
       ...(cutOff && { GIT_NO_LAZY_FETCH: "1", GIT_LFS_SKIP_SMUDGE: "1" }),
     }
     const explain = explainer(command, cutOff && isPartial(verdict) ? transport : [], !cutOff && listed === undefined)
-    return { env, notices, place, verdict, explain }
+    return { env, notices: [...notices, ...hooks.notices], place, verdict, explain }
   })

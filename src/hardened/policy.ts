@@ -53,6 +53,8 @@ export interface Rule {
   readonly notice?: string
   /** Holds for the user's own settings too. */
   readonly anyScope?: true
+  /** Names hooks, and so is obeyed where they run. */
+  readonly hooks?: true
 }
 
 const network: ReadonlyArray<Kind> = ["fetch", "push"]
@@ -68,9 +70,9 @@ export const hookCommand = /^hook\.(.*)\.command$/s
 
 // biome-ignore format: one row for each setting
 export const gitRules: ReadonlyArray<Rule> = [
-  // Hooks. The user's own are skipped too, since they mostly run the repository's scripts.
-  { key: /^core\.hookspath$/, override: NO_HOOKS },
-  { key: hookCommand, sibling: ["enabled", "false"], anyScope: true },
+  // Hooks. The user's own share their fate, since they mostly run the repository's scripts.
+  { key: /^core\.hookspath$/, override: NO_HOOKS, hooks: true },
+  { key: hookCommand, sibling: ["enabled", "false"], anyScope: true, hooks: true },
   { key: /^core\.fsmonitor$/, harmless: off, override: "false" },
 
   // Content. The harmless filters are what `git lfs install --local` writes.

@@ -5,16 +5,21 @@ import type * as Scope from "effect/Scope"
 import type { ProcessError, Untrusted } from "../process/ProcessError.js"
 import type { Environment, Invocation, Runner } from "../process/Runner.js"
 import { stat } from "./files.js"
-import { type Trust, unreadable } from "./findings.js"
+import { type HookChoice, type Trust, unreadable } from "./findings.js"
 import { judge, type Verdict } from "./judge.js"
 import { scrubbed } from "./policy.js"
 import { makeScanner, type Place, type Scan, type Scanner } from "./scan.js"
+
+/** Looks a choice up by the git directory that a repository's worktrees share. */
+export type Chosen = (repository: string) => Effect.Effect<HookChoice | undefined>
 
 export interface Profile {
   /** The plain runner. */
   readonly runner: Runner
   readonly fs: FileSystem
   readonly trust: Trust
+  /** The user's choice, where `trust` has none. Without this, nobody is asked and hooks are skipped. */
+  readonly chosen: Chosen | undefined
   readonly scanner: Scanner
   /** Removes the inherited variables that the policy lists. */
   readonly scrub: Environment
@@ -33,7 +38,7 @@ export interface Plan {
 
 export type Planned = Effect.Effect<Plan, ProcessError, Scope.Scope>
 
-export const makeProfile = (runner: Runner, fs: FileSystem, trust: Trust): Profile => {
+export const makeProfile = (runner: Runner, fs: FileSystem, trust: Trust, chosen?: Chosen): Profile => {
   const scanner = makeScanner(runner)
   const verdicts = new WeakMap<Scan, Verdict>()
   const inherited = Object.keys(runner.environment).filter((name) => scrubbed.test(name))
@@ -41,6 +46,7 @@ export const makeProfile = (runner: Runner, fs: FileSystem, trust: Trust): Profi
     runner,
     fs,
     trust,
+    chosen,
     scanner,
     scrub: Object.fromEntries(inherited.map((name) => [name, undefined])),
     verdict: (place) =>

@@ -14,8 +14,10 @@ import { offered } from "../operations/offered.js"
 import { ClientRoots, openRepoIfAny } from "../operations/services/Repositories.js"
 import type { Session } from "../operations/session.js"
 import { budgetOf } from "../operations/settings.js"
+import { askingAboutHooks } from "../operations/trust/question.js"
 import * as Feedback from "../process/Feedback.js"
 import { version } from "../version.js"
+import { askThrough, type Elicit } from "./elicitation.js"
 import { directoriesIn, type Root } from "./roots.js"
 import { toolOf } from "./tool.js"
 
@@ -38,6 +40,8 @@ export interface Caller {
   readonly notify: (progress: Progress) => Promise<void>
   /** Empty unless `needsRoots` said so. */
   readonly roots: ReadonlyArray<Root>
+  /** Absent where the client cannot put a form to its user. */
+  readonly elicit?: Elicit | undefined
 }
 
 interface Call {
@@ -114,7 +118,10 @@ export const makeHandlers = (session: Session): Effect.Effect<Handlers, Operatio
         const allowed = Effect.runSync(Effect.either(gate(settings, operation)))
         if (Either.isLeft(allowed)) return invalidParams(allowed.left.message)
 
-        const result = Effect.matchCause(execute(session, operation, call.arguments), {
+        const running = execute(session, operation, call.arguments).pipe(
+          askingAboutHooks(session, askThrough(caller.elicit)),
+        )
+        const result = Effect.matchCause(running, {
           onSuccess: ({ text }): CallResult => ({ content: [{ type: "text", text }] }),
           onFailure: (cause): CallResult => ({
             content: [{ type: "text", text: explain(cause, budgetOf(settings)) }],

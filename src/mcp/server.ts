@@ -12,6 +12,7 @@ import type * as Scope from "effect/Scope"
 import type { OperationError } from "../operations/OperationError.js"
 import { type Backends, makeSession } from "../operations/session.js"
 import type { Settings } from "../operations/settings.js"
+import { elicitFrom } from "./elicitation.js"
 import { type Handlers, identity, makeHandlers, serverOptions } from "./handlers.js"
 import { makeRoots } from "./roots.js"
 
@@ -22,8 +23,8 @@ const serverOf = ({ needsRoots, listTools, callTool }: Handlers): Server => {
   server.setRequestHandler(ListToolsRequestSchema, async (_, { signal, sendNotification: notify }) =>
     listTools({ signal, notify, roots: await roots.get(signal) }),
   )
-  server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal, sendNotification: notify }) =>
-    callTool(params, { signal, notify, roots: await roots.get(signal) }),
+  server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal, sendNotification: notify, requestId }) =>
+    callTool(params, { signal, notify, roots: await roots.get(signal), elicit: elicitFrom(server, requestId) }),
   )
   return server
 }

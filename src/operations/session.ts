@@ -1,12 +1,13 @@
 // What the calls of one server, command or agent share: the settings, and the services that operations ask for.
 import type { CommandExecutor } from "@effect/platform/CommandExecutor"
-import type { FileSystem } from "@effect/platform/FileSystem"
+import { FileSystem } from "@effect/platform/FileSystem"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
 import type { Forge } from "../forge/service.js"
-import * as Hardened from "../hardened/Hardened.js"
+import { makeProfile, type Profile } from "../hardened/profile.js"
+import { harden } from "../hardened/runner.js"
 import * as Runner from "../process/Runner.js"
 import { makeSlots, type Slots } from "../process/slots.js"
 import type { Failure } from "../repo/RepoError.js"
@@ -14,6 +15,7 @@ import type { Repo } from "../repo/service.js"
 import * as Forges from "./services/Forges.js"
 import * as Repositories from "./services/Repositories.js"
 import type { Settings } from "./settings.js"
+import { type Approvals, makeApprovals } from "./trust/approvals.js"
 
 /** What operations ask their context for. */
 export type Services = Repositories.Repositories | Forges.Forges
@@ -25,6 +27,11 @@ export interface Session {
   readonly repo: Effect.Effect<Repo, Failure, Scope.Scope>
   /** Bounds the repository reads that run at once, and with them the child processes. */
   readonly readSlots: Slots
+  /** The hardened profile under these settings, whether or not they turn it off. */
+  readonly profile: Profile
+  readonly approvals: Approvals
+  /** Held while the user is asked something: a host shows one dialog at a time. */
+  readonly questions: Effect.Semaphore
 }
 
 /** A program's own backends, in place of those that the settings would find. */
@@ -39,22 +46,33 @@ type Platform = CommandExecutor | FileSystem
 export const makeSession = <RepoE = never, RepoR = never, ForgeE = never, ForgeR = never>(
   settings: Settings,
   { repo, forge }: Backends<RepoE, RepoR, ForgeE, ForgeR> = {},
-): Effect.Effect<Session, NoInfer<RepoE | ForgeE>, NoInfer<RepoR | ForgeR> | Platform | Scope.Scope> => {
-  const runner: Layer.Layer<Runner.Runner, never, Platform> =
-    settings.trustRepo === true
-      ? Layer.effect(Runner.Runner, Runner.current)
-      : Hardened.layer({ config: settings.trustConfig })
-  const repositories: Layer.Layer<Repositories.Repositories, RepoE, RepoR | Platform> =
-    repo === undefined
-      ? Layer.provide(Repositories.layer(settings), runner)
-      : Layer.provide(Repositories.layerFromRepo, repo)
-  const forges: Layer.Layer<Forges.Forges, ForgeE, ForgeR | Platform> =
-    forge === undefined ? Layer.provide(Forges.layer(settings), runner) : Layer.provide(Forges.layerFromForge, forge)
+): Effect.Effect<Session, NoInfer<RepoE | ForgeE>, NoInfer<RepoR | ForgeR> | Platform | Scope.Scope> =>
+  Effect.gen(function* () {
+    const plain = yield* Runner.current
+    const approvals = yield* makeApprovals(plain)
+    const chosen = (repository: string) => Effect.map(approvals.effective(repository), ({ hooks }) => hooks)
+    const profile = makeProfile(
+      plain,
+      yield* FileSystem,
+      { config: settings.trustConfig, hooks: settings.hooks },
+      chosen,
+    )
+    const runner = Layer.succeed(Runner.Runner, settings.trustRepo === true ? plain : harden(profile))
+    const repositories: Layer.Layer<Repositories.Repositories, RepoE, RepoR | Platform> =
+      repo === undefined
+        ? Layer.provide(Repositories.layer(settings), runner)
+        : Layer.provide(Repositories.layerFromRepo, repo)
+    const forges: Layer.Layer<Forges.Forges, ForgeE, ForgeR | Platform> =
+      forge === undefined ? Layer.provide(Forges.layer(settings), runner) : Layer.provide(Forges.layerFromForge, forge)
 
-  return Effect.map(Layer.build(Layer.merge(repositories, forges)), (services) => ({
-    settings,
-    services,
-    repo: Context.get(services, Repositories.Repositories).open(),
-    readSlots: makeSlots(16),
-  }))
-}
+    const services = yield* Layer.build(Layer.merge(repositories, forges))
+    return {
+      settings,
+      services,
+      repo: Context.get(services, Repositories.Repositories).open(),
+      readSlots: makeSlots(16),
+      profile,
+      approvals,
+      questions: yield* Effect.makeSemaphore(1),
+    }
+  })

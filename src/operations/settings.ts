@@ -33,6 +33,8 @@ export interface Settings {
   readonly transport?: "http" | "cli" | undefined
   /** Repository settings that the hardened profile lets through. */
   readonly trustConfig?: ReadonlyArray<{ readonly key: string; readonly value: string }> | undefined
+  /** Whether hooks run under that profile. Default: as the user chose with `vcs trust`. */
+  readonly hooks?: "run" | "skip" | undefined
   /** Turns the hardened profile off. */
   readonly trustRepo?: boolean | undefined
 }

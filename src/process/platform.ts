@@ -1,7 +1,7 @@
 // Where Windows and macOS differ from Linux. No other file asks which system this is.
 import { statSync } from "node:fs"
 import { devNull, hostname } from "node:os"
-import { basename, delimiter, join } from "node:path"
+import { basename, delimiter, isAbsolute, join } from "node:path"
 
 type Variables = Readonly<Record<string, string | undefined>>
 
@@ -74,11 +74,18 @@ export const gitUserConfigs = (env: Variables): ReadonlyArray<string> => [
   ...(isWindows && env.APPDATA ? [join(env.APPDATA, "Git", "config")] : []),
 ]
 
-/** jj's idea of the home directory, and the directory of its settings. */
-export const jjDirectories = (env: Variables): { readonly home: string; readonly config: string } => {
-  const home = (isWindows ? env.USERPROFILE : env.HOME) ?? "/"
-  const base = isWindows ? env.APPDATA || join(home, "AppData/Roaming") : env.XDG_CONFIG_HOME || join(home, ".config")
-  return { home, config: join(base, "jj") }
+/** The user's home, and the directory of a program's settings, as jj and we find them. */
+export const userDirectories = (
+  env: Variables,
+  program: string,
+): { readonly home: string; readonly config: string } => {
+  const home = (isWindows ? env.USERPROFILE : env.HOME) || "/"
+  const named = (isWindows ? env.APPDATA : env.XDG_CONFIG_HOME) ?? ""
+  // A relative one would start in the repository.
+  const base = isAbsolute(named)
+    ? named
+    : join(isAbsolute(home) ? home : "/", isWindows ? "AppData/Roaming" : ".config")
+  return { home, config: join(base, program) }
 }
 
 /** The variables that make git and jj keep the user's settings under `home`. */

@@ -14,7 +14,8 @@ const withHook = Effect.tap(repository(), (box) =>
 
 describe("the built commands", () => {
   for (const [name, connect, runsHook] of [
-    ["vcs-mcp", (box) => overMcp(box, "--allow-write"), false],
+    ["vcs-mcp --hooks skip", (box) => overMcp(box, "--allow-write", "--hooks", "skip"), false],
+    ["vcs-mcp --hooks run", (box) => overMcp(box, "--allow-write", "--hooks", "run"), true],
     ["vcs-mcp --trust-repo", (box) => overMcp(box, "--allow-write", "--trust-repo"), true],
     ["vcs", (box) => overCli(box), true],
     ["vcs --hardened", (box) => overCli(box, "--hardened"), false],

@@ -87,6 +87,18 @@ live("a client may probe and then initialize, and is told in a sentence what is 
   expect(JSON.parse(result.content[0].text).repositories.map(({ root }) => root)).toEqual([first.dir, second.dir])
 })
 
+live("an open connection still refuses an unknown revision, and a cursor that it never gave", function* () {
+  const send = yield* talkTo(yield* gitWith({ a: "" }))
+  const list = (version, params) => request(1, "tools/list", { ...discover(version).params, ...params })
+  expect((yield* send(list("2026-07-28"))).result.tools.length).toBeGreaterThan(0)
+  const { supportedVersions: supported } = (yield* send(discover("2026-07-28"))).result
+  expect((yield* send(list("2099-01-01"))).error).toMatchObject({
+    code: -32022,
+    data: { supported, requested: "2099-01-01" },
+  })
+  expect((yield* send(list("2026-07-28", { cursor: "next" }))).error.code).toBe(-32602)
+})
+
 live("under 2025-03-26 a batch gets one array, without what was cancelled", function* () {
   const send = yield* talkTo(yield* gitWith({ a: "" }))
   yield* send(initialize("2025-03-26"))

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs"
+import { existsSync, readdirSync, statSync } from "node:fs"
 import { delimiter, join } from "node:path"
 import { describe, expect } from "@effect/vitest"
 import { Effect, Redacted } from "effect"
@@ -262,13 +262,31 @@ describe.skipIf(!hasTools)("git-lfs", () => {
     expect(yield* remote.git("branch")).toBe("")
   })
 
-  real("a push under trusted hooks says that the upload is up to them", function* () {
-    const { box, remote } = yield* withLfs()
-    yield* sh(box, "git add .; git commit -qm big; git config core.hooksPath hooks")
-    yield* plant(box, "hooks/pre-push")
-    const { git } = yield* harden(box, { config: [{ key: "core.hooksPath", value: "hooks" }] })
-    expect(yield* noticesOf(git("push", "origin", "main"))).toEqual([expect.stringContaining("git lfs push")])
-    expect([fired(box), existsSync(join(remote.dir, "lfs"))]).toEqual([true, false])
+  for (const trust of [{ config: [{ key: "core.hooksPath", value: "it's hooks" }] }, { hooks: "run" }]) {
+    real(`under ${JSON.stringify(trust)}, a push asks the hook and then uploads`, function* () {
+      const { box, remote } = yield* withLfs()
+      yield* sh(box, `git add .; git commit -qm big; git config core.hooksPath "it's hooks"`)
+      const { git } = yield* harden(box, trust)
+      yield* plant(box, "it's hooks/pre-push", "exit 1")
+      yield* Effect.flip(git("push", "origin", "main"))
+      expect(existsSync(join(remote.dir, "lfs"))).toBe(false)
+
+      yield* plant(
+        box,
+        "it's hooks/pre-push",
+        'echo "$1" > ../seen; cut -d" " -f3 >> ../seen; git config core.hooksPath >> ../seen',
+      )
+      expect(yield* noticesOf(git("push", "origin", "main"))).toEqual([])
+      expect(yield* box.read("../seen")).toBe("origin\nrefs/heads/main\nit's hooks\n")
+      expect(readdirSync(join(remote.dir, "lfs/objects"))).toHaveLength(1)
+    })
+  }
+
+  real("its other hooks run too, and make a lockable file read-only", function* () {
+    const { box, git } = yield* withLfs()
+    yield* sh(box, "git lfs track --lockable '*.bin'; chmod u+w big.bin; git add .")
+    expect(yield* noticesOf(git("commit", "-m", "big"))).toEqual([])
+    expect(statSync(box.at("big.bin").dir).mode & 0o200).toBe(0)
   })
 
   real("a jj push says that it leaves the content behind", function* () {

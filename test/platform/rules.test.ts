@@ -98,7 +98,7 @@ describe.runIf(process.platform === "linux")("by the rules of Windows", () => {
     ])
     expect(platform.gitHome({ ...env, HOMEDRIVE: "C:", HOMEPATH: "\\usr" })).toBe("C:\\usr")
     expect(platform.gitHome({ ...env, HOME: "E:\\" })).toBe("E:\\")
-    expect(platform.jjDirectories({ ...env, XDG_CONFIG_HOME: "X:\\" })).toEqual({
+    expect(platform.userDirectories({ ...env, XDG_CONFIG_HOME: "X:\\" }, "jj")).toEqual({
       home: "C:\\Users\\a",
       config: "D:\\Roaming\\jj",
     })

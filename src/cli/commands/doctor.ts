@@ -3,7 +3,8 @@ import * as Effect from "effect/Effect"
 import * as Gh from "../../forge/clis/Gh.js"
 import * as Glab from "../../forge/clis/Glab.js"
 import * as Tea from "../../forge/clis/Tea.js"
-import * as Hardened from "../../hardened/Hardened.js"
+import { auditDirectory } from "../../hardened/audit.js"
+import type { Finding } from "../../hardened/findings.js"
 import { resolveHost } from "../../operations/forge/target.js"
 import type { Failure } from "../../operations/OperationError.js"
 import { makeSession, type Session } from "../../operations/session.js"
@@ -61,18 +62,13 @@ const examine = (session: Session) =>
       repository: orProblem(Effect.map(session.repo, ({ backend, root }) => ({ backend, root }))),
       forge: orProblem(forge(session)),
       hardened: orProblem(
-        Effect.map(
-          Hardened.audit(session.settings.repo ?? ".", { config: session.settings.trustConfig }),
-          (findings) => ({
-            findings,
-          }),
-        ),
+        Effect.map(auditDirectory(session.profile, session.settings.repo ?? "."), (findings) => ({ findings })),
       ),
     },
     { concurrency: "unbounded" },
   )
 
-const describe = ({ setting, value, action, kinds }: Hardened.Finding): string =>
+const describe = ({ setting, value, action, kinds }: Finding): string =>
   `${joined("=", setting, value)}: ${action === "refuse" ? `refuses ${kinds.join(", ")}` : "ignored"}\n`
 
 export const doctor: Subcommand = {
@@ -83,7 +79,8 @@ export const doctor: Subcommand = {
   run: (given) =>
     Effect.gen(function* () {
       // A repository that needs a doctor may be one that should not be obeyed.
-      const report = yield* examine(yield* makeSession({ ...(yield* commandSettings(given)), trustRepo: false }))
+      const settings = { ...(yield* commandSettings(given)), trustRepo: false, hooks: undefined }
+      const report = yield* examine(yield* makeSession(settings))
       const hardened =
         "problem" in report.hardened
           ? report.hardened

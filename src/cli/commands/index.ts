@@ -9,6 +9,7 @@ import { doctor } from "./doctor.js"
 import { explore } from "./explore.js"
 import { mcp } from "./mcp.js"
 import { commandOf } from "./operation.js"
+import { trust } from "./trust.js"
 import { watch } from "./watch.js"
 
 /** Every subcommand. */
@@ -19,6 +20,7 @@ export const commands: ReadonlyArray<Subcommand> = [
   watch,
   explore,
   doctor,
+  trust,
   mcp,
   completions(() => commands),
 ]

@@ -3,8 +3,10 @@ import {
   isSpecType,
   type JSONRPCErrorResponse,
   type JSONRPCMessage,
+  PROTOCOL_VERSION_META_KEY,
   ProtocolErrorCode,
   type RequestId,
+  UnsupportedProtocolVersionError,
 } from "@modelcontextprotocol/server"
 import * as Either from "effect/Either"
 import * as Predicate from "effect/Predicate"
@@ -31,13 +33,26 @@ const idOf = (json: unknown): RequestId | undefined =>
     ? json.id
     : undefined
 
+const isFirstPage = (request: unknown): boolean => isSpecType.ListToolsRequest(request) && !request.params?.cursor
+
 const params = new Map<string, readonly [isValid: (request: unknown) => boolean, problem: string]>([
   ["initialize", [isSpecType.InitializeRequest, "initialize needs protocolVersion, capabilities and clientInfo."]],
-  ["tools/list", [isSpecType.ListToolsRequest, "The cursor of tools/list must be text; leave it out."]],
+  ["tools/list", [isFirstPage, "The list of tools has one page, and no cursor; leave it out."]],
   ["tools/call", [isSpecType.CallToolRequest, "A tool call needs a name, and its arguments as an object."]],
 ])
 
 const isMessage = (json: unknown): json is JSONRPCMessage => isSpecType.JSONRPCMessage(json)
+
+/** The revisions whose requests each name their revision. The SDK checks only a connection's first request. */
+const NAMED_REVISIONS = ["2026-07-28"]
+
+const unsupportedRevision = (message: JSONRPCMessage, id: RequestId | undefined): JSONRPCErrorResponse | undefined => {
+  const meta = id !== undefined && "method" in message ? message.params?._meta : undefined
+  const requested = Predicate.hasProperty(meta, PROTOCOL_VERSION_META_KEY) && meta[PROTOCOL_VERSION_META_KEY]
+  if (typeof requested !== "string" || NAMED_REVISIONS.includes(requested)) return undefined
+  const { code, message: text, data } = new UnsupportedProtocolVersionError({ supported: NAMED_REVISIONS, requested })
+  return { jsonrpc: "2.0", id, error: { code, message: text, data } }
+}
 
 /** The message, or the response that refuses it. */
 export const checkMessage = (json: unknown): Either.Either<JSONRPCMessage, JSONRPCErrorResponse> => {
@@ -45,6 +60,8 @@ export const checkMessage = (json: unknown): Either.Either<JSONRPCMessage, JSONR
   if (!isMessage(json)) {
     return Either.left(refusal(ProtocolErrorCode.InvalidRequest, "The line is not one JSON-RPC 2.0 message.", id))
   }
+  const unsupported = unsupportedRevision(json, id)
+  if (unsupported !== undefined) return Either.left(unsupported)
   const [isValid, problem = ""] = (id !== undefined && "method" in json && params.get(json.method)) || []
   return isValid?.(json) === false
     ? Either.left(refusal(ProtocolErrorCode.InvalidParams, problem, id))

@@ -4,6 +4,7 @@ import type { CommandExecutor } from "@effect/platform/CommandExecutor"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import {
   CLIENT_CAPABILITIES_META_KEY,
+  type InputRequests,
   inputRequired,
   inputResponse,
   Server,
@@ -15,6 +16,7 @@ import * as Predicate from "effect/Predicate"
 import type { OperationError } from "../../operations/OperationError.js"
 import { makeSession } from "../../operations/session.js"
 import type { Settings } from "../../operations/settings.js"
+import { type Elicit, elicitFrom, showsForms } from "../elicitation.js"
 import { type Caller, type Handlers, identity, makeHandlers, serverOptions } from "../handlers.js"
 import { makeRoots, type Root } from "../roots.js"
 import { lineTransport } from "./transport.js"
@@ -32,24 +34,36 @@ const legacyServer = ({ needsRoots, listTools, callTool }: Handlers): Server => 
   const caller = async (context: ServerContext) => callerOf(context, await roots.get(context.mcpReq.signal))
   server.setNotificationHandler("notifications/roots/list_changed", roots.forget)
   server.setRequestHandler("tools/list", async (_, context) => listTools(await caller(context)))
-  server.setRequestHandler("tools/call", async ({ params }, context) => callTool(params, await caller(context)))
+  server.setRequestHandler("tools/call", async ({ params }, context) =>
+    callTool(params, { ...(await caller(context)), elicit: elicitFrom(server, context.mcpReq.id) }),
+  )
   return server
 }
 
-const offersRoots = ({ mcpReq: { envelope } }: ServerContext): boolean =>
-  Predicate.hasProperty(envelope, CLIENT_CAPABILITIES_META_KEY) &&
-  Predicate.hasProperty(envelope[CLIENT_CAPABILITIES_META_KEY], "roots")
+const capabilitiesOf = ({ mcpReq: { envelope } }: ServerContext): unknown =>
+  Predicate.hasProperty(envelope, CLIENT_CAPABILITIES_META_KEY) ? envelope[CLIENT_CAPABILITIES_META_KEY] : {}
 
-/** From 2026-07-28: each request stands alone, and a call that needs the roots is repeated with them. */
+/** From 2026-07-28: each request stands alone, and a call that needs the roots or an answer is repeated with them. */
 const modernServer = ({ needsRoots, listTools, callTool }: Handlers): Server => {
   const server = new Server(identity, serverOptions)
   server.setRequestHandler("tools/list", (_, context) => listTools(callerOf(context, [])))
   server.setRequestHandler("tools/call", async ({ params }, context) => {
     const { signal, inputResponses } = context.mcpReq
-    if (!offersRoots(context) || !(await needsRoots(signal))) return callTool(params, callerOf(context, []))
-    if (inputResponses === undefined) return inputRequired({ inputRequests: { roots: inputRequired.listRoots() } })
-    const response = inputResponse(inputResponses, "roots")
-    return callTool(params, callerOf(context, response.kind === "roots" ? response.roots : []))
+    const capabilities = capabilitiesOf(context)
+    const usesRoots = Predicate.hasProperty(capabilities, "roots") && (await needsRoots(signal))
+    const inputRequests: InputRequests = usesRoots ? { roots: inputRequired.listRoots() } : {}
+    if (usesRoots && inputResponses === undefined) return inputRequired({ inputRequests })
+
+    const roots = inputResponse(inputResponses, "roots")
+    const elicit: Elicit = async (form) => {
+      const answer = inputResponse(inputResponses, "form")
+      if (answer.kind === "elicit") return answer
+      inputRequests.form = inputRequired.elicit(form)
+      return { action: "cancel" }
+    }
+    const caller = callerOf(context, usesRoots && roots.kind === "roots" ? roots.roots : [])
+    const result = await callTool(params, { ...caller, elicit: showsForms(capabilities) ? elicit : undefined })
+    return "form" in inputRequests ? inputRequired({ inputRequests }) : result
   })
   return server
 }

@@ -9,6 +9,7 @@ import type { Failure } from "../OperationError.js"
 import { onRepo } from "../repo/define.js"
 import { Forges } from "../services/Forges.js"
 import type { Session } from "../session.js"
+import { requireHookChoice } from "../trust/question.js"
 import { onForge } from "./define.js"
 import { requireClone } from "./local.js"
 import { strategies } from "./merge.js"
@@ -19,11 +20,16 @@ import { withForgeToken } from "./token.js"
 const write = { toolset: "pulls", access: "remoteWrite", destructive: true, idempotent: true } as const
 const branch = optional(word("Default: the current one"))
 
+/** The hooks that can veto a restack or a push, which come only after a fetch, or after a merge on the forge. */
+const STACK_HOOKS = ["pre-rebase", "prepare-commit-msg", "pre-push", "reference-transaction"]
+
 /** The clone, whose exchanges with the forge may each borrow its token. */
-const cloneOf = (context: ForgeContext, { settings }: Session) =>
-  Effect.map(Effect.all([requireClone(context), Forges]), ([{ local, remote }, forges]) => {
+const cloneOf = (context: ForgeContext, session: Session, { dryRun = false } = {}) =>
+  Effect.gen(function* () {
+    const [{ local, remote }, forges] = [yield* requireClone(context), yield* Forges]
+    if (!dryRun) yield* requireHookChoice(session, local, "The write", STACK_HOOKS)
     const lend = <A, E extends Failure>(exchange: Effect.Effect<A, E>) =>
-      Effect.provideService(withForgeToken(settings, exchange), Forges, forges)
+      Effect.provideService(withForgeToken(session.settings, exchange), Forges, forges)
     const repo: Repo = {
       ...local,
       fetch: (options) => lend(local.fetch(options)),
@@ -64,7 +70,7 @@ export const stackOperations: ReadonlyArray<Operation> = [
     input: Schema.Struct({ branch, draft: flag(), dry_run: flag(), ...shared.repo }),
     output: listOf(Stack.Submitted),
     run: (context, { branch, draft, dry_run: dryRun }, session) =>
-      Effect.flatMap(cloneOf(context, session), ({ repo, remote }) =>
+      Effect.flatMap(cloneOf(context, session, { dryRun }), ({ repo, remote }) =>
         Stack.submit(repo, context.forge, { branch, remote, draft, dryRun }),
       ),
   }),
