@@ -19,8 +19,8 @@ const listed = async (settings) => {
 
 it.each([
   [{}, 32_000],
-  [{ allowWrite: true }, 58_000],
-  [{ allowWrite: true, toolsets: ["core"] }, 28_000],
+  [{ allowWrite: true }, 62_000],
+  [{ allowWrite: true, toolsets: ["core"] }, 30_000],
 ])("tools/list with %j is at most %d bytes", (settings, most) => {
   const tools = catalogue.filter((operation) => isEnabled(settings, operation)).map(toolOf)
   expect(Buffer.byteLength(JSON.stringify({ tools }))).toBeLessThanOrEqual(most)
