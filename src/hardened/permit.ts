@@ -143,11 +143,20 @@ const explainer =
     return refusal(command, key, `the remote needs the program git-remote-${name}`, remedy)
   }
 
-export const permit = (profile: Profile, request: Request): Effect.Effect<Permit, ProcessError, Scope.Scope> =>
+/** Whether a checkout takes the submodules along by a setting. It may, once they have passed the scan. */
+const recursesBySetting = ({ command }: Request, { entries, layout }: Verdict): boolean =>
+  /^git (checkout|switch)$/.test(command) &&
+  isOn(entries, "submodule.recurse") &&
+  layout?.workTree != null &&
+  [join(layout.workTree, ".gitmodules"), join(layout.gitDir, "modules")].some(exists)
+
+export const permit = (profile: Profile, asked: Request): Effect.Effect<Permit, ProcessError, Scope.Scope> =>
   Effect.gen(function* () {
-    const { kinds, command } = request
-    const place = placeOf(profile, request)
+    const place = placeOf(profile, asked)
     const verdict = yield* profile.verdict(place)
+    const recurses = recursesBySetting(asked, verdict)
+    const request: Request = recurses ? { ...asked, kinds: [...asked.kinds, "submodule"], looksAgain: true } : asked
+    const { kinds, command } = request
     const nested = refusalOf(request, verdict, []) ? [] : yield* reached(profile, place, verdict, request)
     const refused = refusalOf(request, verdict, nested)
     if (refused !== undefined) return yield* refused
@@ -184,12 +193,8 @@ export const permit = (profile: Profile, request: Request): Effect.Effect<Permit
       : !kinds.includes("submodule") || listed !== undefined
     const allowed = allowedProtocols(verdict, profile.trust, listed).filter((name) => local || name !== "file")
 
-    const recurses = isOn(verdict.entries, "submodule.recurse") && !isOn(verdict.pins, "submodule.recurse")
-    if (recurses && nested.length > 0 && request.hooks.includes("post-checkout") && command !== "git rebase") {
-      notices.push("Submodules were not updated, despite submodule.recurse; --trust-repo updates them.")
-    }
-
     const pins = verdict.pins.filter(({ key }) => !(hooks.obeyed && key === "core.hookspath"))
+    if (recurses) pins.push({ key: "submodule.recurse", value: "true" })
     if (verdict.layout?.workTree) pins.push({ key: "safe.barerepository", value: "explicit" })
     if (hooks.relay !== undefined) pins.push({ key: "core.hookspath", value: hooks.relay })
 

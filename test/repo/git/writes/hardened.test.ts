@@ -2,7 +2,6 @@ import { expect } from "@effect/vitest"
 import { Effect, Redacted } from "effect"
 import * as CredentialProvider from "../../../../src/credentials/CredentialProvider.js"
 import * as Hardened from "../../../../src/hardened/Hardened.js"
-import * as Feedback from "../../../../src/process/Feedback.js"
 import * as Runner from "../../../../src/process/Runner.js"
 import * as Repo from "../../../../src/repo/Repo.js"
 import { httpRemote } from "../../../support/httpRemote.js"
@@ -37,22 +36,25 @@ real("the hardened profile keeps the scratch index, the pinned settings and the 
   expect(yield* sh(box, "grep -rl s3cr3t .. || true")).toBe("")
 })
 
-real("the hardened profile keeps the check of submodules, and says when it does not update them", function* () {
-  const box = yield* base()
-  yield* sh(
-    box,
-    `git clone -q --bare . ../sub.git; git -c protocol.file.allow=always submodule -q add "$PWD/../sub.git" sub
+real(
+  "the hardened profile keeps the check of submodules, and takes them along as submodule.recurse says",
+  function* () {
+    const box = yield* base()
+    yield* sh(
+      box,
+      `git clone -q --bare . ../sub.git; git -c protocol.file.allow=always submodule -q add "$PWD/../sub.git" sub
      git commit -qm sub; git clone -q --bare . ../o.git; git remote add origin ../o.git; git fetch -q; git branch old
      git -C sub commit -q --allow-empty -m inner; git commit -qam moved; git config push.recurseSubmodules check`,
-  )
-  const runner = yield* Effect.flatMap(Effect.provide(Runner.Runner, box.layer), (plain) => Hardened.wrap(plain))
-  const repo = yield* Effect.provideService(Repo.make(box.dir), Runner.Runner, runner)
-  for (const push of [repo.push(), repo.git.run(["push", "origin", "main"])]) {
-    expect((yield* Effect.flip(push)).message).toMatch(/submodule/)
-  }
-  yield* box.at("sub").git("push", "-q")
-  expect((yield* repo.push()).outcome).toBe("updated")
-  yield* box.git("config", "submodule.recurse", "true")
-  const { notices } = yield* Feedback.collectNotices(repo.checkout("old"))
-  expect(notices).toEqual([expect.stringContaining("Submodules were not updated")])
-})
+    )
+    const runner = yield* Effect.flatMap(Effect.provide(Runner.Runner, box.layer), (plain) => Hardened.wrap(plain))
+    const repo = yield* Effect.provideService(Repo.make(box.dir), Runner.Runner, runner)
+    for (const push of [repo.push(), repo.git.run(["push", "origin", "main"])]) {
+      expect((yield* Effect.flip(push)).message).toMatch(/submodule/)
+    }
+    yield* box.at("sub").git("push", "-q")
+    expect((yield* repo.push()).outcome).toBe("updated")
+    yield* box.git("config", "submodule.recurse", "true")
+    yield* repo.checkout("old")
+    expect(yield* box.at("sub").git("rev-parse", "HEAD")).toBe(yield* box.git("rev-parse", "old:sub"))
+  },
+)
