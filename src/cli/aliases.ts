@@ -62,7 +62,7 @@ export const meaningOf = (alias: Alias): string => {
           " ",
           value === false && "turning off",
           `--${flagName(name)}`,
-          typeof value === "object" ? `(${value.description})` : typeof value !== "boolean" && `${value}`,
+          typeof value === "object" ? `(${value?.description ?? "none"})` : typeof value !== "boolean" && `${value}`,
         ),
       ),
   )

@@ -18,7 +18,11 @@ const REVISION_FLAGS = ["rev", "from", "to"]
 type Implied = Aliases[string][string]
 
 const valuesOf = <R>(implied: Implied, repo: Effect.Effect<Repo, Failure, R>) =>
-  typeof implied === "object" ? Effect.flatMap(repo, implied.find) : Effect.succeed([String(implied)])
+  implied === null
+    ? Effect.succeed([])
+    : typeof implied === "object"
+      ? Effect.flatMap(repo, implied.find)
+      : Effect.succeed([String(implied)])
 
 // An empty slot keeps what the alias implies, as in `main..`.
 const argumentsOf = ({ implies }: Alias, slots: Record<string, string>): ReadonlyArray<readonly [string, Implied]> =>

@@ -22,5 +22,6 @@ export interface Lookup {
  * | `push --tags [remote]` | with these arguments by position, in place of the command's own |
  *
  * `<name>` is filled with what was typed there. Of the keys for such arguments, the first that fits is used.
+ * `null` implies an empty list.
  */
-export type Aliases = Readonly<Record<string, Readonly<Record<string, string | number | boolean | Lookup>>>>
+export type Aliases = Readonly<Record<string, Readonly<Record<string, string | number | boolean | null | Lookup>>>>

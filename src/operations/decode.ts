@@ -12,6 +12,8 @@ import { expandHome } from "./settings.js"
 const parsed = (value: unknown): unknown =>
   typeof value === "string" ? Option.getOrElse(Schema.decodeOption(Schema.parseJson())(value), () => value) : value
 
+const folded = (choice: string): string => choice.toLowerCase().replace(/[-_\s]/g, "")
+
 const convert = (shape: Shape, value: unknown): unknown => {
   switch (shape.type) {
     case "integer": {
@@ -24,11 +26,15 @@ const convert = (shape: Shape, value: unknown): unknown => {
       const text = typeof value === "number" ? String(value) : value
       if (typeof text === "string" && shape.role === "directory") return expandHome(text)
       if (typeof text !== "string" || shape.role !== "word") return text
-      return shape.choices === undefined ? text.trim() : text.trim().toLowerCase().replace(/[- ]/g, "_")
+      return shape.choices?.find((choice) => folded(choice) === folded(text)) ?? text.trim()
     }
     case "array": {
       const items = Array.isArray(parsed(value)) ? parsed(value) : value
-      return (Array.isArray(items) ? items : [items]).map((item) => tidy(shape.items, item))
+      // No choice holds a comma.
+      const isChoices = shape.items.type === "string" && shape.items.choices !== undefined
+      return (Array.isArray(items) ? items : [items])
+        .flatMap((item) => (isChoices && typeof item === "string" ? item.split(",").filter(folded) : [item]))
+        .map((item) => tidy(shape.items, item))
     }
     case "object": {
       const record = parsed(value)

@@ -50,6 +50,32 @@ describe.skipIf(!hasTools)("pull requests and the local repository", () => {
     expect(yield* refusal(box, "pr view")).toContain("has no pull request")
   })
 
+  live("withdraws no reviewer unasked, and merges nothing red unless that is accepted", function* () {
+    const { cloneUrl } = yield* Effect.promise(() => gitea.createRepository("red"))
+    const box = yield* cloneAs(gitea, "owner", cloneUrl)
+    yield* ok(box, "checkout -b topic")
+    yield* commit(box, "a")
+    yield* ok(box, "push")
+    const { head } = yield* json(box, "pr create Topic --reviewer reviewer --assignee @me")
+    const blank = yield* vcs(box, "pr", "edit", "1", "--reviewer", "")
+    expect(blank.stderr).toContain("A blank name changes nothing")
+    expect(yield* json(box, "pr view")).toMatchObject({ requestedReviewers: ["reviewer"], assignees: ["owner"] })
+    expect(yield* json(box, "pr edit 1 --no-reviewers --no-assignees")).toMatchObject({
+      requestedReviewers: [],
+      assignees: [],
+    })
+    yield* api("POST", "repos/owner/red/pulls/1/reviews", { event: "REQUEST_CHANGES", body: "No." }, "reviewer")
+    expect((yield* json(box, "pr edit 1 --add-reviewer reviewer")).requestedReviewers).toEqual(["reviewer"])
+
+    yield* api("POST", `repos/owner/red/statuses/${head}`, { context: "build", state: "failure" })
+    expect(yield* refusal(box, "pr merge 1 squash")).toContain(
+      "The check build is failing. reviewer asked for changes.",
+    )
+    expect(yield* refusal(box, "pr merge 1 squash --accept failingCheck")).toContain("accept changesRequested to")
+    expect(yield* refusal(box, "pr merge 1 squash --accept all")).toContain("one of failingCheck, pendingCheck")
+    expect((yield* json(box, "pr merge 1 squash --accept failing-check,changesRequested")).outcome).toBe("merged")
+  })
+
   live("follows remote.pushDefault to a fork, from another worktree, and keeps its checkout off origin", function* () {
     const { cloneUrl } = yield* Effect.promise(() => gitea.createRepository("triangle"))
     const fork = yield* api("POST", "repos/owner/triangle/forks", {}, "reviewer")

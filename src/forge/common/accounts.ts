@@ -1,6 +1,7 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { type Answer, failedAs, refuse } from "../answer.js"
+import { replacement } from "./names.js"
 
 /** A user, as the forge numbers and spells it. */
 export interface Account {
@@ -27,9 +28,9 @@ export const accountFinder =
           refuse("Invalid", `There is no user ${JSON.stringify(accountName(typed))}; check the name.`),
         )
 
-/** Finds each user once. No user name holds a comma, so `a,b` is two. */
+/** Finds each user once. */
 export const findAccounts = (find: FindAccount, typed: ReadonlyArray<string>): Answer<ReadonlyArray<Account>> => {
-  const names = new Set(typed.flatMap((one) => one.split(",")).filter((name) => name.trim() !== ""))
+  const names = new Set(replacement(typed))
   return Effect.map(
     Effect.forEach(names, (name) => find(name), { concurrency: 4 }),
     Arr.dedupeWith((a: Account, b: Account) => a.id === b.id),

@@ -1,11 +1,11 @@
 // Assignees and milestones. Each forge wants them by id, and drops them without a word when it will not set them.
 import * as Effect from "effect/Effect"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, refuse } from "../answer.js"
+import { type Answer, failedAs, refuse } from "../answer.js"
 import * as Listing from "../listing.js"
 import type { Assignment, ItemFilter } from "../model.js"
 import { type Account, type FindAccount, findAccounts } from "./accounts.js"
-import { matchName } from "./names.js"
+import { matchName, replacement } from "./names.js"
 
 /** A milestone's title, and the number by which the forge's requests name it. */
 export interface Milestone {
@@ -25,13 +25,12 @@ export interface Assigned {
   readonly milestone: Milestone | null | undefined
 }
 
-const findMilestone = ({ milestones }: Lookups, title: string): Answer<Milestone> =>
-  Effect.flatMap(Listing.all(milestones), (known) => matchName("milestone", known, title))
+const isNone = (typed: string): boolean => typed.trim().toLowerCase() === "none"
 
 const milestoneOrNone = ({ milestones }: Lookups, title: string): Answer<Milestone | null> =>
   Effect.flatMap(Listing.all(milestones), (known) => {
     const found = matchName("milestone", known, title)
-    return title.trim().toLowerCase() === "none" ? Effect.orElseSucceed(found, () => null) : found
+    return isNone(title) ? Effect.orElseSucceed(found, () => null) : found
   })
 
 const ifGiven = <A, B>(value: A | undefined, find: (value: A) => Answer<B>): Answer<B | undefined> =>
@@ -41,17 +40,17 @@ const ifGiven = <A, B>(value: A | undefined, find: (value: A) => Answer<B>): Ans
 export const resolveAssignment = (lookups: Lookups, { assignees, milestone }: Assignment): Answer<Assigned> =>
   Effect.all(
     {
-      assignees: ifGiven(assignees, (typed) => findAccounts(lookups.account, typed)),
+      assignees: ifGiven(replacement(assignees), (typed) => findAccounts(lookups.account, typed)),
       milestone: ifGiven(milestone, (title) => milestoneOrNone(lookups, title)),
     },
     { concurrency: "unbounded" },
   )
 
-/** A list's filter as the forge knows it. */
+/** A list's filter as the forge knows it. Null asks for the items without one. */
 export interface Filtered {
   readonly author: Account | undefined
-  readonly assignee: Account | undefined
-  readonly milestone: Milestone | undefined
+  readonly assignee: Account | null | undefined
+  readonly milestone: Milestone | null | undefined
 }
 
 /** Looks a filter up. A forge would answer an unknown name with everything, or with nothing. */
@@ -59,11 +58,26 @@ export const resolveFilter = (lookups: Lookups, { author, assignee, milestone }:
   Effect.all(
     {
       author: ifGiven(author, lookups.account),
-      assignee: ifGiven(assignee, lookups.account),
-      milestone: ifGiven(milestone, (title) => findMilestone(lookups, title)),
+      assignee: ifGiven(assignee, (name) =>
+        Effect.catchIf(
+          lookups.account(name),
+          (error) => isNone(name) && failedAs("Invalid")(error),
+          () => Effect.succeed(null),
+        ),
+      ),
+      milestone: ifGiven(milestone, (title) => milestoneOrNone(lookups, title)),
     },
     { concurrency: "unbounded" },
   )
+
+/** Whether an item has a filter's assignee and milestone, for the names that a forge would read in its own way. */
+export const fits = (
+  { assignee, milestone }: Filtered,
+  assignees: ReadonlyArray<string>,
+  itsMilestone: { readonly title: string } | null,
+): boolean =>
+  (assignee === undefined || (assignee === null ? assignees.length === 0 : assignees.includes(assignee.username))) &&
+  (milestone === undefined || milestone?.name === itsMilestone?.title)
 
 /** An issue or pull request after a write. */
 interface Written {

@@ -13,6 +13,10 @@ const isUnder = (paths: ReadonlyArray<string> = []): ((file: string) => boolean)
   return (file) => prefixes.length === 0 || prefixes.some((prefix) => `${file}/`.startsWith(prefix))
 }
 
+/** Whether a directory can hold such a file. */
+export const leadsTo = (paths: ReadonlyArray<string>, directory: string): boolean =>
+  isUnder(paths)(directory) || paths.some((path) => isUnder([directory])(segmentsOf(path).join("/")))
+
 /** Tests for a change to such a file, under its old name or its new one. */
 export const touches = (paths?: ReadonlyArray<string>): ((file: FileStat) => boolean) => {
   const wanted = isUnder(paths)

@@ -5,13 +5,20 @@ import type { ForgeError } from "../ForgeError.js"
 import * as Listing from "../listing.js"
 import type { Label } from "../model.js"
 import { maybe } from "../transport/wire.js"
-import { matchName } from "./names.js"
+import { matchName, nonBlank } from "./names.js"
 
-/** Finds each wanted label among a repository's. */
+/** Finds each wanted label among a repository's. `a,b` is two, unless a label has that name. */
 export const matchLabels = <L extends { readonly name: string }>(
   known: ReadonlyArray<L>,
   wanted: ReadonlyArray<string>,
-): Effect.Effect<ReadonlyArray<L>, ForgeError> => Effect.forEach(wanted, (typed) => matchName("label", known, typed))
+): Effect.Effect<ReadonlyArray<L>, ForgeError> => {
+  const find = (typed: string) => matchName("label", known, typed)
+  const oneOrSeveral = (typed: string) =>
+    Effect.catchAll(Effect.forEach([typed], find), (error) =>
+      Effect.mapError(Effect.forEach(nonBlank(typed.split(",")), find), () => error),
+    )
+  return Effect.map(Effect.forEach(nonBlank(wanted), oneOrSeveral), (found) => found.flat())
+}
 
 /** A page of labels, which is alike on every platform. */
 export const LabelPage = Schema.Array(Schema.Struct({ name: Schema.String, description: maybe(Schema.String) }))
@@ -23,7 +30,7 @@ export const spellLabels = (
   known: Listing.Listing<Label>,
   wanted: ReadonlyArray<string>,
 ): Answer<ReadonlyArray<string>> =>
-  wanted.length === 0
+  nonBlank(wanted).length === 0
     ? Effect.succeed([])
     : Listing.all(known).pipe(
         Effect.flatMap((labels) => matchLabels(labels, wanted)),

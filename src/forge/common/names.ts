@@ -1,6 +1,19 @@
 import * as Effect from "effect/Effect"
 import { ForgeError } from "../ForgeError.js"
 
+/** Leaves out the blank items of a list. */
+export const nonBlank = (typed: ReadonlyArray<string> = []): ReadonlyArray<string> =>
+  typed.filter((name) => name.trim() !== "")
+
+/**
+ * The users of a list that replaces another. No user name holds a comma, so `a,b` is two. Only an empty list clears:
+ * one of blanks, as an unset variable gives, counts as not given.
+ */
+export const replacement = (typed: ReadonlyArray<string> | undefined): ReadonlyArray<string> | undefined => {
+  const names = nonBlank(typed?.flatMap((one) => one.split(",")))
+  return names.length > 0 || typed?.length === 0 ? names : undefined
+}
+
 /** Finds a typed name among a repository's labels or milestones, in any letter case unless that is ambiguous. */
 export const matchName = <A extends { readonly name: string }>(
   what: string,

@@ -44,6 +44,14 @@ const jobPage = (url: string | null): string | undefined => /\/actions\/runs\/\d
 
 const Timeline = Schema.NullOr(Schema.Array(Schema.NullOr(Schema.Struct({ type: Schema.String, body: Wire.text }))))
 
+const Dated = Schema.NullOr(Schema.Array(Schema.Struct({ created_at: Schema.String })))
+
+/** A fast-forward puts the head itself on the target, whose own checks then land on it. */
+const hadChecksBefore = ({ api, path }: Target, sha: string, merged: string | null): Answer<boolean> =>
+  Effect.map(api.get(Dated, path("commits", sha, "statuses"), { sort: "oldest", limit: 1 }), (first) =>
+    (first ?? []).some(({ created_at }) => Date.parse(created_at) < Date.parse(merged ?? "")),
+  )
+
 const history = (target: Target, number: number, head: string): History => {
   const hasChecks = (sha: string | null) =>
     sha ? Effect.map(statuses(target, sha), (posted) => posted.length > 0) : Effect.succeed(false)
@@ -63,7 +71,9 @@ const history = (target: Target, number: number, head: string): History => {
     others: (state) =>
       Listing.map(listPulls(target, { state: state === "open" ? state : "closed", sort: "recentupdate" }), (other) => ({
         ...toSummary(other),
-        hasChecks: Effect.flatMap(readHead(target, other), hasChecks),
+        hasChecks: Effect.flatMap(readHead(target, other), (sha) =>
+          sha && sha === other.merge_commit_sha ? hadChecksBefore(target, sha, other.merged_at) : hasChecks(sha),
+        ),
       })),
     configured: Effect.flatMap(target.details, ({ has_actions }) =>
       has_actions

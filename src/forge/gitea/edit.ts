@@ -7,12 +7,13 @@ import type { NewPullRequest, PullEdit, PullRequest } from "../model.js"
 import { requireRetargetable, requireRetargeted } from "../review/branches.js"
 import { alreadyOpen, type DraftMark, splitSource, titleFor } from "../review/pulls.js"
 import {
+  askReviewers,
   namesOf,
   noticeUnasked,
   type Reviewers,
-  replaceReviewers,
   requireAsked,
   resolveReviewers,
+  reviewersOfEdit,
 } from "../review/reviewers.js"
 import { assignmentFields, lookups } from "./assignments.js"
 import { branches } from "./branches.js"
@@ -73,7 +74,7 @@ export const create = (target: Target, wanted: NewPullRequest): Answer<PullReque
     yield* noticeDraft(pull, draftPrefix.test(title))
     yield* noticeUnassigned(assigned, pull)
     // Asked for apart, since a reviewer whom Gitea refuses would fail the creation after it has happened.
-    const asking = replaceReviewers(target.api, target.path("pulls", number), [], reviewers)
+    const asking = askReviewers(target.api, target.path("pulls", number), [], reviewers)
     const isAsked = yield* Effect.as(asking, true).pipe(
       orNotice(`Pull request #${number} was opened without all of its reviewers`, false),
     )
@@ -91,7 +92,7 @@ export const edit = (target: Target, number: number, change: PullEdit): Answer<P
     const before = toPullRequest(read)
     if (change.target !== undefined) yield* requireRetargetable(branches(target), before, change.target)
     const assigned = yield* resolveAssignment(lookups(target), change)
-    const reviewers = change.reviewers && (yield* reviewersFor(target, change.reviewers))
+    const reviewers = yield* reviewersOfEdit((typed) => reviewersFor(target, typed), change)
     // A new title without the prefix would mark a draft as ready.
     const mark = { ...DRAFT, prefix: draftPrefix.exec(before.title)?.[0] ?? DRAFT.prefix }
     const fields = {
@@ -102,12 +103,7 @@ export const edit = (target: Target, number: number, change: PullEdit): Answer<P
       ...(yield* assignmentFields(target, assigned)),
     }
     if (reviewers) {
-      yield* replaceReviewers(
-        target.api,
-        target.path("pulls", number),
-        yield* awaitedReviewers(target, read),
-        reviewers,
-      )
+      yield* askReviewers(target.api, target.path("pulls", number), yield* awaitedReviewers(target, read), reviewers)
     }
     // The route of pull requests takes a milestone of 0 for none given.
     if (assigned.milestone === null) {

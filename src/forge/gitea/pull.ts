@@ -23,6 +23,7 @@ export const Pull = Schema.Struct({
   ...Wire.Item.fields,
   draft: Wire.flag,
   merged: Wire.flag,
+  merged_at: Wire.text,
   mergeable: Wire.flag,
   merge_base: Wire.text,
   merge_commit_sha: Wire.text,

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Diff from "../../diff/Diff.js"
 import type { Answer } from "../answer.js"
-import { resolveFilter } from "../common/assignments.js"
+import { fits, resolveFilter } from "../common/assignments.js"
 import * as Listing from "../listing.js"
 import type { PullFilter, Pulls } from "../model.js"
 import { isTeam, namesOf, without } from "../review/reviewers.js"
@@ -25,15 +25,16 @@ import * as Wire from "./wire.js"
 const matching = (target: Target, { state = "open", reviewer, ...filter }: PullFilter): Answer<Listing.Listing<Pull>> =>
   Effect.gen(function* () {
     const labels = Wire.names(yield* findLabels(target, filter.labels ?? []))
-    const { author, assignee, milestone } = yield* resolveFilter(lookups(target), filter)
+    const wanted = yield* resolveFilter(lookups(target), filter)
+    const { author, assignee, milestone } = wanted
     const reviewers = namesOf(yield* reviewersFor(target, reviewer === undefined ? [] : [reviewer]))
     const listed = listPulls(target, {
       state: state === "merged" ? "closed" : state,
       poster: author?.username,
       milestone: milestone?.id,
     })
-    if ((state === "open" || state === "all") && (author ?? assignee ?? labels[0] ?? reviewers[0]) === undefined)
-      return listed
+    const isPlain = (author ?? labels[0] ?? reviewers[0]) === undefined && assignee === undefined && milestone !== null
+    if ((state === "open" || state === "all") && isPlain) return listed
     const found = Listing.filter(
       listed,
       (pull) =>
@@ -41,8 +42,8 @@ const matching = (target: Target, { state = "open", reviewer, ...filter }: PullF
         labels.every((name) => Wire.names(pull.labels).includes(name)) &&
         // Older servers ignore `poster`.
         (author === undefined || pull.user?.login === author.username) &&
-        (assignee === undefined || Wire.logins(pull.assignees).includes(assignee.username)),
-      [state, labels, assignee, reviewers],
+        fits(wanted, Wire.logins(pull.assignees), pull.milestone),
+      [state, labels, wanted, reviewers],
     )
     // A list's items name the users who were ever asked, and no teams.
     const users = reviewers.filter((name) => !isTeam(name))

@@ -1,7 +1,7 @@
 // Lists and searches of issues, and of pull requests as the `issues` route shows them.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { resolveFilter } from "../common/assignments.js"
+import { fits, resolveFilter } from "../common/assignments.js"
 import { parseQuery } from "../common/query.js"
 import * as Listing from "../listing.js"
 import type { ItemFilter, ItemKind } from "../model.js"
@@ -22,7 +22,10 @@ export const listItems = (
   Listing.unwrap(
     Effect.gen(function* () {
       const labels = yield* findLabels(target, filter.labels ?? [])
-      const { author, assignee, milestone } = yield* resolveFilter(lookups(target), filter)
+      const wanted = yield* resolveFilter(lookups(target), filter)
+      const { author, assignee, milestone } = wanted
+      // Gitea splits a milestone at commas, and has no word for none.
+      const isMatchedHere = assignee === null || milestone === null || milestone?.name.includes(",") === true
       const there = Wire.names(labels.filter(({ filterable }) => filterable))
       const here = Wire.names(labels.filter(({ filterable }) => !filterable))
       const listed = target.api.list(Schema.Array(Wire.Issue), target.path("issues"), {
@@ -32,11 +35,13 @@ export const listItems = (
         labels: there.join(",") || undefined,
         created_by: author?.username,
         assigned_by: assignee?.username,
-        // Gitea splits this at commas, and tries each part as a title before it tries it as an id.
-        milestones: milestone?.name.includes(",") ? milestone.id : milestone?.name,
+        milestones: isMatchedHere ? undefined : milestone?.name,
       })
-      if (here.length === 0) return listed
-      return Listing.filter(listed, (item) => here.every((name) => Wire.names(item.labels).includes(name)), here)
+      if (here.length === 0 && !isMatchedHere) return listed
+      const hasAll = (item: Wire.Issue) =>
+        here.every((name) => Wire.names(item.labels).includes(name)) &&
+        fits(wanted, Wire.logins(item.assignees), item.milestone)
+      return Listing.filter(listed, hasAll, [here, wanted])
     }),
   )
 

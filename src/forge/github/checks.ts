@@ -5,24 +5,15 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
 import type { Answer } from "../answer.js"
-import { failedAs, onStatus } from "../answer.js"
+import { failedAs, onStatus, orNullIfMissing, refuse } from "../answer.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
-import {
-  anyOf,
-  type History,
-  isUnexplained,
-  missingCheck,
-  orNotStarted,
-  PRECEDENTS,
-  summariseChecks,
-} from "../review/checks.js"
-import { hasPullWorkflow } from "../review/workflows.js"
+import { isUnexplained, missingCheck, orNotStarted, summariseChecks } from "../review/checks.js"
 import { many, maybe } from "../transport/wire.js"
 import { readBranch } from "./branches.js"
 import { Execution, listJobs, listRuns, type Run, stateOf } from "./ci.js"
-import { files } from "./files.js"
-import { Pull, toSummary } from "./pull.js"
+import { history } from "./history.js"
+import type { Pull } from "./pull.js"
 import { counted, type Target } from "./server.js"
 import { MaybeText } from "./wire.js"
 
@@ -85,8 +76,8 @@ const fromRun = (run: Run): Model.Check => {
 const isSuperseded = (run: Run, runs: ReadonlyArray<Run>): boolean =>
   runs.some((other) => other.id > run.id && other.workflow_id === run.workflow_id && other.event === run.event)
 
-const unlessHidden = <A>(consequence: string, list: Answer<ReadonlyArray<A>>): Answer<ReadonlyArray<A>> =>
-  Effect.catchIf(list, failedAs("Forbidden", "NotFound"), () => Effect.as(Feedback.notice(consequence), []))
+const unlessHidden = <A>(consequence: string, read: Answer<A>): Answer<A | null> =>
+  Effect.catchIf(read, failedAs("Forbidden", "NotFound"), () => Effect.as(Feedback.notice(consequence), null))
 
 const checkRuns = ({ api, path }: Target, sha: string): Answer<ReadonlyArray<Reported>> =>
   Listing.all(
@@ -141,51 +132,6 @@ export const requiredOf = (target: Target, pull: Pull): Answer<ReadonlyArray<str
   )
 }
 
-const Total = Schema.Struct({ total_count: Schema.Int })
-const Commits = Schema.Array(Schema.Struct({ sha: Schema.String }))
-
-const history = (target: Target, { number, head, created_at }: Pull): History => {
-  const { api, path } = target
-  const any = (route: ReadonlyArray<string>, query = {}) =>
-    api.get(Total, path(...route), { ...query, per_page: 1 }).pipe(
-      Effect.map(({ total_count }) => total_count > 0),
-      // A fine-grained token reads only some kinds of checks.
-      Effect.catchIf(failedAs("Forbidden"), () => Effect.succeed(false)),
-    )
-  const hasChecks = (sha: string) =>
-    anyOf([
-      any(["commits", sha, "check-runs"]),
-      any(["commits", sha, "status"]),
-      any(["actions", "runs"], { head_sha: sha }),
-    ])
-  return {
-    earlier: anyOf([
-      // A forced push leaves no earlier head among the commits.
-      any(["actions", "runs"], { branch: head.ref, event: "pull_request", created: `>=${created_at}` }),
-      Effect.flatMap(Listing.all(api.list(Commits, path("pulls", number, "commits"))), (commits) =>
-        anyOf(
-          commits
-            .filter(({ sha }) => sha !== head.sha)
-            .slice(-PRECEDENTS)
-            .map(({ sha }) => hasChecks(sha)),
-        ),
-      ),
-    ]),
-    others: (state) =>
-      Listing.map(
-        api.list(Schema.Array(Pull), path("pulls"), {
-          state: state === "open" ? state : "closed",
-          sort: "updated",
-          direction: "desc",
-        }),
-        (other) => ({ ...toSummary(other), hasChecks: hasChecks(other.head.sha) }),
-      ),
-    configured: hasPullWorkflow(target, files(target), head.sha, [".github"]).pipe(
-      Effect.catchIf(failedAs("Forbidden"), () => Effect.succeed(false)),
-    ),
-  }
-}
-
 /** GitHub calls a pull request unstable while any check has not passed, also one that the token may not read. */
 const unseen: Model.Check = {
   name: "(unreadable)",
@@ -200,15 +146,18 @@ export const checks = (target: Target, pull: Pull): Answer<Model.Checks> =>
     const { api, path } = target
     const { sha } = pull.head
     const isOpen = pull.state === "open"
-    const [visible, runs, statuses, required] = yield* Effect.all(
+    const [visible, listed, statuses, required] = yield* Effect.all(
       [
         Effect.catchIf(checkRuns(target, sha), failedAs("Forbidden"), () => Effect.succeed(null)),
         unlessHidden(
           "The workflow runs could not be read, so one that has not started is unseen.",
           Listing.all(listRuns(target, { head_sha: sha })),
         ),
-        Listing.all(
-          counted(api, Statuses, { path: path("commits", sha, "status") }, (page) => Effect.succeed(page.statuses)),
+        // An emulator may lack the route.
+        orNullIfMissing(
+          Listing.all(
+            counted(api, Statuses, { path: path("commits", sha, "status") }, (page) => Effect.succeed(page.statuses)),
+          ),
         ),
         unlessHidden(
           `The rules of ${ruledBy(pull)} could not be read, so a required check that has not reported is unseen.`,
@@ -217,6 +166,10 @@ export const checks = (target: Target, pull: Pull): Answer<Model.Checks> =>
       ],
       { concurrency: "unbounded" },
     )
+    if (visible === null && (listed === null || statuses === null)) {
+      return yield* refuse("Forbidden", "This token may not read the checks; let it read Actions and commit statuses.")
+    }
+    const runs = listed ?? []
     const current = runs.filter((run) => !isSuperseded(run, runs))
     const stale = new Set(runs.filter((run) => !current.includes(run)).map((run) => run.check_suite_id))
     const reported = (visible ?? (yield* jobsOf(target, current))).filter(
@@ -227,8 +180,8 @@ export const checks = (target: Target, pull: Pull): Answer<Model.Checks> =>
       const jobs = reported.filter(({ suite }) => suite === run.check_suite_id).map(({ check }) => check)
       return whole.state !== "passing" && isUnexplained(whole, jobs) ? [whole] : []
     })
-    const posted = [...reported.map(({ check }) => check), ...statuses.map(fromStatus)]
-    const missing = required.filter((name) => !posted.some((check) => check.name === name))
+    const posted = [...reported.map(({ check }) => check), ...(statuses ?? []).map(fromStatus)]
+    const missing = (required ?? []).filter((name) => !posted.some((check) => check.name === name))
     const seen = summariseChecks(sha, [...posted, ...unexplained, ...missing.map(missingCheck)])
     if (
       visible === null &&

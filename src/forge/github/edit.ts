@@ -6,12 +6,13 @@ import type { NewPullRequest, PullEdit, PullRequest } from "../model.js"
 import { requireRetargetable, requireRetargeted } from "../review/branches.js"
 import { alreadyOpen, splitSource } from "../review/pulls.js"
 import {
+  askReviewers,
   namesOf,
   noticeUnasked,
   type Reviewers,
-  replaceReviewers,
   requireAsked,
   resolveReviewers,
+  reviewersOfEdit,
 } from "../review/reviewers.js"
 import { assignmentFields, lookups } from "./assignments.js"
 import { branches } from "./branches.js"
@@ -20,6 +21,7 @@ import { applyLabels, labelsForNew } from "./labels.js"
 import { Pull, patchPull, readPull, toPullRequest } from "./pull.js"
 import { viewRepository } from "./repositories.js"
 import type { Target } from "./server.js"
+import { splittingStack } from "./stacks.js"
 import { names } from "./wire.js"
 
 export const reviewersFor = (target: Target, typed: ReadonlyArray<string>): Answer<Reviewers> =>
@@ -66,10 +68,7 @@ export const create = (target: Target, wanted: NewPullRequest): Answer<PullReque
 
     const succeeds = (what: string, step: Answer<unknown>) => without(what, false)(Effect.as(step, true))
     const isAssigned = yield* succeeds("assignees or milestone", assign(target, number, assigned))
-    const isAsked = yield* succeeds(
-      "reviewers",
-      replaceReviewers(target.api, target.path("pulls", number), [], reviewers),
-    )
+    const isAsked = yield* succeeds("reviewers", askReviewers(target.api, target.path("pulls", number), [], reviewers))
     const pull = toPullRequest(
       yield* readPull(target, number).pipe(orNotice(`#${number} was opened, but not read back`, opened)),
     )
@@ -80,17 +79,20 @@ export const create = (target: Target, wanted: NewPullRequest): Answer<PullReque
 
 export const edit = (target: Target, number: number, change: PullEdit): Answer<PullRequest> =>
   Effect.gen(function* () {
-    const fields = { ...(yield* editBody(change)), base: change.target }
+    const text = yield* editBody(change)
     const assigned = yield* resolveAssignment(lookups(target), change)
-    const reviewers = change.reviewers && (yield* reviewersFor(target, change.reviewers))
+    const reviewers = yield* reviewersOfEdit((typed) => reviewersFor(target, typed), change)
     // This read also keeps the `issues` route from reaching an issue.
-    const before = toPullRequest(yield* readPull(target, number))
+    const read = yield* readPull(target, number)
+    const before = toPullRequest(read)
     if (change.target !== undefined) yield* requireRetargetable(branches(target), before, change.target)
-    if (reviewers)
-      yield* replaceReviewers(target.api, target.path("pulls", number), before.requestedReviewers, reviewers)
+    if (reviewers) yield* askReviewers(target.api, target.path("pulls", number), before.requestedReviewers, reviewers)
     yield* assign(target, number, assigned)
+    const fields = { ...text, base: change.target === read.base.ref ? undefined : change.target }
     const hasFields = Object.values(fields).some((value) => value !== undefined)
-    const pull = toPullRequest(yield* hasFields ? patchPull(target, number, fields) : readPull(target, number))
+    const last = hasFields ? patchPull(target, number, fields) : readPull(target, number)
+    const leavesStack = read.stack !== null && fields.base !== undefined
+    const pull = toPullRequest(yield* leavesStack ? splittingStack(target, number, last) : last)
     yield* requireRetargeted(pull, change.target)
     yield* requireAssigned(assigned, pull)
     yield* requireAsked(reviewers, number, pull.requestedReviewers)

@@ -1,8 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import * as Feedback from "../../process/Feedback.js"
-import { failedAs } from "../answer.js"
-import { filesOf, notAFile, segmentsOf } from "../common/files.js"
+import { type Answer, failedAs, refuse } from "../answer.js"
+import { filesOf, leadsTo, notAFile, segmentsOf } from "../common/files.js"
 import * as Listing from "../listing.js"
 import type { Files } from "../model.js"
 import { viewRepository } from "./repositories.js"
@@ -18,10 +17,36 @@ const Entry = Schema.Struct({
 })
 const Contents = Schema.Union(Entry, Schema.Array(Schema.Unknown))
 const Blob = Schema.Struct({ content: Schema.String })
-const Tree = Schema.Struct({
-  tree: Schema.Array(Schema.Struct({ path: Schema.String, type: Schema.String })),
-  truncated: Schema.Boolean,
-})
+const TreeEntry = Schema.Struct({ path: Schema.String, type: Schema.String, sha: MaybeText })
+type TreeEntry = typeof TreeEntry.Type
+const Tree = Schema.Struct({ tree: Schema.Array(TreeEntry), truncated: Schema.Boolean })
+
+/** GitHub cuts a tree at 100,000 entries. A larger one is read by its directories, as far as the paths lead there. */
+const entriesOf = (
+  target: Target,
+  id: string,
+  paths: ReadonlyArray<string>,
+  prefix = "",
+): Answer<ReadonlyArray<TreeEntry>> =>
+  Effect.gen(function* () {
+    const read = (query?: { readonly recursive: string }) =>
+      target.api.get(Tree, target.path("git", "trees", id), query)
+    const placed = (entry: TreeEntry) => ({ ...entry, path: prefix + entry.path })
+    const whole = yield* read({ recursive: "1" })
+    if (!whole.truncated) return whole.tree.map(placed)
+    const top = yield* read()
+    if (top.truncated)
+      return yield* refuse("Invalid", `GitHub cannot list all of ${prefix || "the root"}; list it in a clone.`)
+    const below = yield* Effect.forEach(
+      top.tree.map(placed),
+      (entry) =>
+        entry.type === "tree" && entry.sha !== null && leadsTo(paths, entry.path)
+          ? entriesOf(target, entry.sha, paths, `${entry.path}/`)
+          : Effect.succeed([entry]),
+      { concurrency: 4 },
+    )
+    return below.flat()
+  })
 
 export const files = (target: Target): Files => {
   const { api, path } = target
@@ -39,9 +64,7 @@ export const files = (target: Target): Files => {
     list: ({ rev, paths } = {}) => {
       const entries = Effect.gen(function* () {
         const at = rev ?? (yield* viewRepository(target)).defaultBranch
-        const { tree, truncated } = yield* api.get(Tree, path("git", "trees", at), { recursive: "1" })
-        if (truncated) yield* Feedback.notice("GitHub lists only part of a tree this large; clone it to see the rest.")
-        return tree
+        return yield* entriesOf(target, at, paths ?? [])
       })
       // A repository without commits is a 409.
       const tree = Effect.catchIf(entries, failedAs("Conflict"), () => Effect.succeed([]))

@@ -3,7 +3,7 @@ import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
 import type { Failure } from "../answer.js"
 import { orNotice, refuse } from "../answer.js"
-import { noticeUnassigned, requireAssigned, resolveAssignment, resolveFilter } from "../common/assignments.js"
+import { fits, noticeUnassigned, requireAssigned, resolveAssignment, resolveFilter } from "../common/assignments.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
 import type { Issues } from "../model.js"
@@ -53,21 +53,26 @@ export const issues = (target: Target): Issues => {
       Listing.unwrap(
         Effect.gen(function* () {
           const labels = yield* knownLabels(target, filter.labels ?? [])
-          const { author, assignee, milestone } = yield* resolveFilter(lookups(target), filter)
+          const wanted = yield* resolveFilter(lookups(target), filter)
+          const { author, assignee, milestone } = wanted
           const query = {
             state,
-            // The filter splits at commas, so a label that holds one is matched here only.
-            labels: labels.filter((label) => !label.includes(",")).join(",") || undefined,
+            // The filter splits at commas and has keywords, so such a label is matched here only.
+            labels: labels.filter((label) => !/,|^(none|\*)$/i.test(label)).join(",") || undefined,
             creator: author?.username,
-            assignee: assignee?.username,
-            milestone: milestone?.id,
+            // The user called none is among those who have any assignee.
+            assignee: assignee === null ? "none" : assignee?.username.replace(/^none$/i, "*"),
+            milestone: milestone === null ? "none" : milestone?.id,
             sort: "created",
             direction: "desc",
           }
           const matching = Listing.filter(
             api.list(Schema.Array(Issue), path("issues"), query),
-            (issue) => issue.pull_request === null && labels.every((label) => names(issue.labels).includes(label)),
-            labels,
+            (issue) =>
+              issue.pull_request === null &&
+              labels.every((label) => names(issue.labels).includes(label)) &&
+              fits(wanted, logins(issue.assignees), issue.milestone),
+            [labels, assignee],
           )
           return Listing.map(matching, toItem)
         }),

@@ -32,7 +32,13 @@ const scheduled: Outcome = { outcome: "scheduled", mergeCommit: null }
 const Direct = Schema.Struct({ merged: Schema.Literal(true), sha: Schema.String })
 const Background = Schema.Struct({
   status: Schema.String,
-  details: Schema.Struct({ message: Schema.String, uuid: MaybeText, sha: MaybeText }),
+  details: Schema.Struct({
+    message: Schema.String,
+    uuid: MaybeText,
+    sha: MaybeText,
+    merge_method: MaybeText,
+    expected_head_sha: MaybeText,
+  }),
 })
 
 const requireOwnBranch = (pull: Pull): Answer<void> =>
@@ -60,10 +66,24 @@ const mergeBody = ({ head }: Pull, { strategy, title, message }: MergeOptions) =
 })
 
 /** Only the background route takes a stacked pull request. */
-const mergeStacked = ({ api, path }: Target, pull: Pull, body: object): Answer<Outcome> =>
+const mergeStacked = (
+  { api, path }: Target,
+  pull: Pull,
+  body: { readonly merge_method?: string; readonly [field: string]: unknown },
+): Answer<Outcome> =>
   Effect.gen(function* () {
     const route = path("pulls", pull.number, "merge-async")
-    const first = yield* api.json(Background, { method: "PUT", path: route, body })
+    const request = { method: "PUT", path: route, body } as const
+    const response = yield* api.transport.send(request)
+    // A 400 gives the cause in this same form, and a 409 the merge that is already under way.
+    const first = yield* Effect.tapError(api.decode(Background, response), () => api.requireSuccess(request, response))
+    const { merge_method: method, expected_head_sha: head } = first.details
+    const isAnother =
+      (head ?? pull.head.sha) !== pull.head.sha || (method ?? body.merge_method) !== (body.merge_method ?? method)
+    if (response.status === 409 && isAnother) {
+      const message = `GitHub is already merging #${pull.number}, with another strategy or head; view the pull request later.`
+      return yield* refuse("Conflict", message)
+    }
     const { status, details } =
       first.status === "pending" && first.details.uuid !== null
         ? yield* poll(api.get(Background, [...route, first.details.uuid]), {

@@ -1,10 +1,10 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { Answer } from "../answer.js"
-import { refuse } from "../answer.js"
-import { resolveFilter } from "../common/assignments.js"
+import { fits, resolveFilter } from "../common/assignments.js"
+import { nonBlank } from "../common/names.js"
 import * as Listing from "../listing.js"
-import type { PullFilter, Pulls } from "../model.js"
+import type { PullFilter, PullRequestSummary, Pulls } from "../model.js"
 import { lookups } from "./assignments.js"
 import { branches, listPulls, toChecked } from "./branches.js"
 import { checks } from "./checks.js"
@@ -20,7 +20,7 @@ import { searchItems } from "./search.js"
 import { requireUnmoved, type Target } from "./server.js"
 import { linkStack } from "./stacks.js"
 import { updateBranch } from "./update.js"
-import { toItem } from "./wire.js"
+import { type Issue, logins, names, toItem } from "./wire.js"
 
 const Ready = Schema.Struct({
   markPullRequestReadyForReview: Schema.Struct({ pullRequest: Schema.Struct({ isDraft: Schema.Literal(false) }) }),
@@ -28,39 +28,53 @@ const Ready = Schema.Struct({
 
 const states = { open: ["is:open"], closed: ["is:closed", "is:unmerged"], merged: ["is:merged"], all: [] }
 
+type Found = typeof Issue.Type
+
+/** A search cannot quote these, or reads them in its own way. */
+const isOdd = (name: string): boolean => /["\\*]|^none$/i.test(name)
+
 /** A filter as a search. Its names are looked up, since a search answers an unknown one with nothing. */
-const toQuery = (target: Target, { state = "open", reviewer, ...filter }: PullFilter): Answer<string> =>
+const matching = (
+  target: Target,
+  { state = "open", reviewer, ...filter }: PullFilter,
+): Answer<Listing.Listing<Found>> =>
   Effect.gen(function* () {
     const labels = yield* knownLabels(target, filter.labels ?? [])
-    const { author, assignee, milestone } = yield* resolveFilter(lookups(target), filter)
+    const wanted = yield* resolveFilter(lookups(target), filter)
+    const { author, assignee, milestone } = wanted
     const { users, teams } = yield* reviewersFor(target, reviewer === undefined ? [] : [reviewer])
-    const titled = [...labels.map((name) => ["label", name]), ...(milestone ? [["milestone", milestone.name]] : [])]
-    const odd = titled.find(([, name]) => /["\\]/.test(name ?? ""))
-    if (odd) return yield* refuse("Invalid", `GitHub cannot search for the ${odd[0]} ${odd[1]}; list without it.`)
-    return [
+    const query = [
       ...states[state],
-      ...titled.map(([qualifier, name]) => `${qualifier}:"${name}"`),
+      ...labels.filter((name) => !isOdd(name)).map((name) => `label:"${name}"`),
+      ...(milestone === null ? ["no:milestone"] : []),
+      ...(milestone && !isOdd(milestone.name) ? [`milestone:"${milestone.name}"`] : []),
       ...(author ? [`author:${author.username}`] : []),
-      ...(assignee ? [`assignee:${assignee.username}`] : []),
+      ...(assignee === null ? ["no:assignee"] : []),
+      ...(assignee && !isOdd(assignee.username) ? [`assignee:${assignee.username}`] : []),
       ...users.map(({ username }) => `review-requested:${username}`),
       ...teams.map((team) => `team-review-requested:${team}`),
       "sort:created-desc",
-    ].join(" ")
+    ]
+    const found = searchItems(target, "pr", query.join(" "))
+    const hasAll = (pull: Found) =>
+      labels.every((name) => names(pull.labels).includes(name)) && fits(wanted, logins(pull.assignees), pull.milestone)
+    return [...labels, milestone?.name ?? "", assignee?.username ?? ""].some(isOdd)
+      ? Listing.filter(found, hasAll)
+      : found
   })
+
+const fromSearch = (found: Found): PullRequestSummary => ({
+  ...toItem(found),
+  ...(found.pull_request?.merged_at && { state: "merged" }),
+  draft: found.draft ?? false,
+  sourceBranch: null,
+  targetBranch: null,
+})
 
 export const pulls = (target: Target): Pulls => {
   const { api, path } = target
   const read = (number: number) => readPull(target, number)
   const view = (number: number) => Effect.flatMap(readJudged(target, number), (pull) => toChecked(target, pull))
-
-  const search: Pulls["search"] = (query) =>
-    Listing.map(searchItems(target, "pr", query), (found) => ({
-      ...toItem(found),
-      ...(found.pull_request?.merged_at && { state: "merged" }),
-      draft: found.draft ?? false,
-      sourceBranch: null,
-      targetBranch: null,
-    }))
 
   const diff: Pulls["diff"] = (number) =>
     Listing.unwrap(
@@ -86,8 +100,8 @@ export const pulls = (target: Target): Pulls => {
     list: (filter = {}) => {
       const { state = "open", labels = [], author, assignee, milestone, reviewer } = filter
       // The list takes no filter but the state, and to it merged ones are closed.
-      if ((author ?? assignee ?? milestone ?? reviewer ?? labels[0]) !== undefined) {
-        return Listing.unwrap(Effect.map(toQuery(target, filter), search))
+      if ((author ?? assignee ?? milestone ?? reviewer ?? nonBlank(labels)[0]) !== undefined) {
+        return Listing.map(Listing.unwrap(matching(target, filter)), fromSearch)
       }
       return state === "open" || state === "all"
         ? Listing.map(listPulls(target, { state }), toSummary)
@@ -97,7 +111,7 @@ export const pulls = (target: Target): Pulls => {
             state,
           )
     },
-    search,
+    search: (query) => Listing.map(searchItems(target, "pr", query), fromSearch),
     forBranch: branches(target).pullsFrom,
     intoBranch: branches(target).openInto,
     linkStack: (numbers) => linkStack(target, numbers),

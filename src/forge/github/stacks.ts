@@ -1,7 +1,8 @@
 // GitHub's own stacks, which a repository may not have.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, orNullIfMissing } from "../answer.js"
+import * as Feedback from "../../process/Feedback.js"
+import { type Answer, orNotice, orNullIfMissing } from "../answer.js"
 import type { Target } from "./server.js"
 
 const Stacks = Schema.Array(
@@ -25,23 +26,39 @@ const stacksOf = ({ api, path }: Target, numbers: ReadonlyArray<number>) =>
     return [...found]
   }).pipe(orNullIfMissing)
 
+const post = ({ api, path }: Target, route: ReadonlyArray<string | number>, pulls?: ReadonlyArray<number>) =>
+  api.send({ method: "POST", path: path("stacks", ...route), body: pulls && { pull_requests: pulls } })
+
 export const linkStack = (target: Target, numbers: ReadonlyArray<number>): Answer<boolean> =>
   Effect.gen(function* () {
-    const post = (route: ReadonlyArray<string | number>, pulls?: ReadonlyArray<number>) =>
-      target.api.send({
-        method: "POST",
-        path: target.path("stacks", ...route),
-        body: pulls && { pull_requests: pulls },
-      })
     const stacks = yield* stacksOf(target, numbers)
     if (stacks === null) return false
     const [[stack, open = []] = [], ...others] = stacks
     if (stack !== undefined && others.length === 0 && numbers.length > 1 && open.every((n, at) => n === numbers[at])) {
-      if (open.length < numbers.length) yield* post([stack, "add"], numbers.slice(open.length))
+      if (open.length < numbers.length) yield* post(target, [stack, "add"], numbers.slice(open.length))
       return true
     }
     // A stack only grows at its top.
-    for (const [number] of stacks) yield* post([number, "unstack"])
-    if (numbers.length > 1) yield* post([], numbers)
+    for (const [number] of stacks) yield* post(target, [number, "unstack"])
+    if (numbers.length > 1) yield* post(target, [], numbers)
     return true
+  })
+
+/** GitHub retargets no pull request of a stack. So the stack is split below it, or put back if the step fails. */
+export const splittingStack = <A>(target: Target, number: number, retarget: Answer<A>): Answer<A> =>
+  Effect.gen(function* () {
+    const [[stack, open = []] = []] = (yield* stacksOf(target, [number])) ?? []
+    if (stack === undefined) return yield* retarget
+    const link = (pulls: ReadonlyArray<number>) =>
+      pulls.length < 2
+        ? Effect.void
+        : Effect.asVoid(post(target, [], pulls)).pipe(
+            orNotice<void>(`#${pulls.join(", #")} are no longer a stack`, undefined),
+          )
+    yield* post(target, [stack, "unstack"])
+    const result = yield* Effect.onError(retarget, () => link(open))
+    const [below, rest] = [open.slice(0, open.indexOf(number)), open.slice(open.indexOf(number))]
+    yield* Effect.forEach([below, rest], link)
+    if (below.length > 0) yield* Feedback.notice(`#${number} has left the stack of #${below.join(", #")}.`)
+    return result
   })

@@ -17,7 +17,7 @@ const WireUser = Schema.Struct({
   created_at: Wire.MaybeText,
 })
 
-const userNamed = ({ api }: Server, username: string): Answer<typeof WireUser.Type> =>
+export const userNamed = ({ api }: Server, username: string): Answer<typeof WireUser.Type> =>
   Effect.gen(function* () {
     // A blank filter would list everyone.
     const [found] = username === "" ? [] : yield* api.get(Schema.Array(WireUser), ["users"], { username })

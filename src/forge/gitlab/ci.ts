@@ -1,6 +1,5 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import * as Feedback from "../../process/Feedback.js"
 import type { Answer } from "../answer.js"
 import { refuse } from "../answer.js"
 import * as Listing from "../listing.js"
@@ -146,19 +145,20 @@ export const ci = (project: Project): Ci => {
     rerun: (id, { failedOnly } = {}) =>
       Effect.gen(function* () {
         if (failedOnly === false) return yield* api.unsupported("ci.rerun:all", "rerun only the failed jobs")
+        const jobs = yield* jobsOf(project, path(), id)
+        // A retry leaves out the jobs that passed.
+        if (!failedOnly && jobs.some(({ status }) => status === "success")) {
+          return yield* api.unsupported("ci.rerun:all", "rerun only the failed jobs")
+        }
         // With nothing to retry GitLab reports success all the same.
-        const failed = (yield* jobsOf(project, path(), id)).filter(
-          ({ status }) => status === "failed" || status === "canceled",
-        )
+        const failed = jobs.filter(({ status }) => status === "failed" || status === "canceled")
         if (failed.length === 0) {
           return yield* refuse("Conflict", "The pipeline has no failed or cancelled job, so there is nothing to rerun.")
         }
         const retry = (id: string) => api.json(Wire.Pipeline, { method: "POST", path: path("pipelines", id, "retry") })
         // A retry does not reach into child pipelines.
         yield* Effect.forEach(new Set(failed.map((job) => job.pipelineId).filter((other) => other !== id)), retry)
-        const retried = yield* retry(id)
-        if (!failedOnly) yield* Feedback.notice("GitLab reruns only a pipeline's failed and cancelled jobs.")
-        return toRun(retried)
+        return toRun(yield* retry(id))
       }),
   }
 }

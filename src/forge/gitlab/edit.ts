@@ -1,7 +1,6 @@
 // Opens and edits merge requests.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import * as Feedback from "../../process/Feedback.js"
 import { type Answer, onStatus, refuse } from "../answer.js"
 import { noticeUnassigned, requireAssigned, resolveAssignment } from "../common/assignments.js"
 import * as Listing from "../listing.js"
@@ -10,18 +9,18 @@ import { requireRetargetable, requireRetargeted } from "../review/branches.js"
 import { type DraftMark, titleFor } from "../review/pulls.js"
 import {
   isTeam,
-  namesOf,
   noticeUnasked,
   type Reviewers,
   requireAsked,
   resolveReviewers,
-  without,
+  reviewersOfEdit,
 } from "../review/reviewers.js"
 import { assignmentFields, lookups } from "./assignments.js"
 import { branches, parseSource } from "./branches.js"
 import { existingLabels, joinLabels, noticeDroppedLabels } from "./labels.js"
 import { isDraft, readMergeRequest, toPull, updateMergeRequest } from "./pull.js"
 import { asOptionalText } from "./quickActions.js"
+import { askAgain, reviewerIds } from "./reviewers.js"
 import { defaultBranch, type Project } from "./server.js"
 import { completed } from "./view.js"
 import * as Wire from "./wire.js"
@@ -83,7 +82,7 @@ export const create = (project: Project, wanted: NewPullRequest): Answer<PullReq
 
 export const edit = (project: Project, number: number, change: PullEdit): Answer<PullRequest> =>
   Effect.gen(function* () {
-    const reviewers = change.reviewers && (yield* reviewersFor(project, change.reviewers))
+    const reviewers = yield* reviewersOfEdit((typed) => reviewersFor(project, typed), change)
     const assigned = yield* resolveAssignment(lookups(project), change)
     const before = yield* readMergeRequest(project, number)
     if (change.target !== undefined) yield* requireRetargetable(branches(project), toPull(before), change.target)
@@ -91,19 +90,17 @@ export const edit = (project: Project, number: number, change: PullEdit): Answer
       title: change.title === undefined ? undefined : yield* titleFor(DRAFT, change.title, isDraft(before)),
       description: yield* asOptionalText(change.body),
       target_branch: change.target,
-      reviewer_ids: reviewers?.users.length === 0 ? [0] : reviewers?.users.map(({ id }) => id),
+      reviewer_ids: reviewers && (yield* reviewerIds(project, before, reviewers)),
       ...assignmentFields(assigned),
     }
     // GitLab refuses an update without fields.
     const isEmpty = Object.values(fields).every((value) => value === undefined)
     const after = isEmpty ? before : yield* updateMergeRequest(project, number, fields)
+    if (reviewers) yield* askAgain(project, after, reviewers)
     const pull = yield* completed(project, after)
     yield* requireRetargeted(pull, change.target)
     yield* requireAssigned(assigned, pull)
-    yield* requireAsked(reviewers, number, Wire.usernames(after.reviewers))
-    const done = reviewers ? without(namesOf(reviewers), pull.requestedReviewers) : []
-    if (done.length > 0)
-      yield* Feedback.notice(`GitLab keeps the review of ${done.join(", ")}, and does not ask again.`)
+    yield* requireAsked(reviewers, number, pull.requestedReviewers)
     return pull
   })
 

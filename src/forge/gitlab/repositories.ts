@@ -6,6 +6,7 @@ import { forker, splitFullName } from "../common/forks.js"
 import * as Listing from "../listing.js"
 import type { Repository, RepositorySummary } from "../model.js"
 import type { Forge } from "../service.js"
+import { userNamed } from "./accounts.js"
 import { makeProject, type Project, type Server } from "./server.js"
 import * as Wire from "./wire.js"
 
@@ -41,18 +42,38 @@ export const viewRepository = ({ details }: Project): Answer<Repository> =>
     }
   })
 
-export const listRepositories = ({ api, viewer }: Server, typed?: string): Listing.Listing<RepositorySummary> => {
+const Groups = Schema.Array(Schema.Struct({ id: Schema.Int, full_path: Wire.Text }))
+
+/** The address of a group or a user. There GitLab takes a name of digits for an id, so such a one is looked up. */
+const namespaceOf = (server: Server, owner: string): Answer<readonly ["groups" | "users", string | number]> =>
+  Effect.gen(function* () {
+    const { api } = server
+    if (!/^-?\d+$/.test(owner)) {
+      const group = yield* orNullIfMissing(
+        api.send({ method: "GET", path: ["groups", owner], query: { with_projects: false } }),
+      )
+      return [group === null ? "users" : "groups", owner]
+    }
+    const groups = yield* Listing.all(
+      api.list(Groups, ["groups"], { search: owner, all_available: true, top_level_only: true }),
+    )
+    const group = groups.find(({ full_path }) => full_path === owner)
+    return group === undefined ? ["users", (yield* userNamed(server, owner)).id] : ["groups", group.id]
+  })
+
+export const listRepositories = (server: Server, typed?: string): Listing.Listing<RepositorySummary> => {
+  const { api, viewer } = server
   const Projects = Schema.Array(Wire.Project)
   const projects = Effect.gen(function* () {
     // Asking who the viewer is makes an anonymous caller fail, where the list alone would not.
     if (typed === undefined) return yield* Effect.as(viewer, api.list(Projects, ["projects"], { owned: true }))
     const owner = accountName(typed)
-    const group = yield* orNullIfMissing(
-      api.send({ method: "GET", path: ["groups", owner], query: { with_projects: false } }),
+    const [kind, id] = yield* namespaceOf(server, owner)
+    return api.list(
+      Projects,
+      [kind, id, "projects"],
+      kind === "groups" ? { include_subgroups: true, with_shared: false } : undefined,
     )
-    return group === null
-      ? api.list(Projects, ["users", owner, "projects"])
-      : api.list(Projects, ["groups", owner, "projects"], { include_subgroups: true, with_shared: false })
   })
   return Listing.map(Listing.unwrap(projects), toSummary)
 }

@@ -1,8 +1,9 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import * as Feedback from "../../process/Feedback.js"
-import { resolveFilter } from "../common/assignments.js"
+import { type Answer, refuse } from "../answer.js"
+import { fits, resolveFilter } from "../common/assignments.js"
+import { nonBlank } from "../common/names.js"
 import * as Listing from "../listing.js"
 import type { ItemFilter } from "../model.js"
 import type { Forge } from "../service.js"
@@ -18,8 +19,25 @@ export interface ItemQuery extends ItemFilter {
   readonly text?: string
 }
 
-// In a filter these words mean "without one" and "with one", so labels and milestones so named are matched here.
-const isKeyword = (name: string): boolean => /^(none|any)$/i.test(name)
+// In a filter these mean "without one", "with one" and the like, so labels and milestones so named are matched here.
+const isKeyword = (name: string): boolean =>
+  /^(none|any|no label|(no|any) milestone|#?upcoming|#?started|.*::\*)$/i.test(name)
+
+/** GitLab lists labels only after a login. Without one, a label is known by the items that have it. */
+const usedLabels = (
+  { api, path }: Project,
+  kind: string,
+  typed: ReadonlyArray<string>,
+): Answer<ReadonlyArray<string>> =>
+  Effect.forEach(nonBlank(typed.flatMap((one) => one.split(","))), (one) => {
+    const name = one.trim()
+    if (isKeyword(name)) return Effect.succeed(name)
+    const message = `Nothing here has the label ${JSON.stringify(name)}; check its spelling and letter case, or log in to list the labels.`
+    return Effect.flatMap(
+      api.get(Schema.Array(Schema.Unknown), path(kind), { state: "all", labels: name, per_page: 1 }),
+      (found) => (found.length > 0 ? Effect.succeed(name) : refuse("Invalid", message)),
+    )
+  })
 
 /** Issues or merge requests, newest first. `more` adds to the request's query. */
 export const listItems = <A extends Wire.Item, I>(
@@ -31,20 +49,18 @@ export const listItems = <A extends Wire.Item, I>(
 ): Listing.Listing<A> =>
   Listing.unwrap(
     Effect.gen(function* () {
-      const checked = yield* orNullIfWithheld(existingLabels(project, labels))
-      if (checked === null) {
-        yield* Feedback.notice("GitLab lists labels only after a login, so a misspelt one matches no issue.")
-      }
-      const names = checked ?? labels.map((label) => label.trim())
-      const { author, assignee, milestone } = yield* resolveFilter(lookups(project), filter)
-      const milestoneHere = milestone !== undefined && isKeyword(milestone.name)
+      const names =
+        (yield* orNullIfWithheld(existingLabels(project, labels))) ?? (yield* usedLabels(project, kind, labels))
+      const wanted = yield* resolveFilter(lookups(project), filter)
+      const { author, assignee, milestone } = wanted
+      const milestoneHere = isKeyword(milestone?.name ?? "")
       const found = project.api.list(Schema.Array(item), project.path(kind), {
         state: state === "open" ? "opened" : state,
         search: text || undefined,
         labels: joinLabels(names.filter((name) => !isKeyword(name))),
         author_id: author?.id,
-        assignee_id: assignee?.id,
-        milestone: milestoneHere ? undefined : milestone?.name,
+        assignee_id: assignee === null ? "None" : assignee?.id,
+        milestone: milestone === null ? "None" : milestoneHere ? undefined : milestone?.name,
         ...more,
       })
       if (!milestoneHere && !names.some(isKeyword)) return found
@@ -52,7 +68,7 @@ export const listItems = <A extends Wire.Item, I>(
         found,
         (one) =>
           names.every((name) => one.labels.includes(name)) &&
-          (!milestoneHere || one.milestone?.title === milestone.name),
+          fits(wanted, Wire.usernames(one.assignees), one.milestone),
         [names, milestone?.name],
       )
     }),

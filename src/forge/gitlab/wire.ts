@@ -89,7 +89,7 @@ export const MergeRequest = Schema.Struct({
   /** Null once the fork is deleted. */
   source_project_id: MaybeInt,
   target_project_id: Schema.Int,
-  reviewers: maybe(Schema.Array(Person)),
+  reviewers: maybe(Schema.Array(Schema.Struct({ ...Person.fields, id: MaybeInt }))),
   sha: MaybeText,
   diff_refs: maybe(Schema.Struct({ base_sha: MaybeText, start_sha: MaybeText, head_sha: MaybeText })),
   changes_count: MaybeText,

@@ -20,13 +20,16 @@ export type Comment = typeof Comment.Type
 
 /** Who works on an issue or pull request, and for when. An unknown name is an error, and changes nothing. */
 export interface Assignment {
-  /** User names, or `@me`. They replace the present ones. */
+  /** User names, or `@me`. They replace the present ones. A list of only blank names changes nothing. */
   readonly assignees?: ReadonlyArray<string> | undefined
   /** A title. `none` clears it, unless a milestone has that title. */
   readonly milestone?: string | undefined
 }
 
-/** What the items of a list must all have. A user is a name or `@me`, and a milestone is a title. */
+/**
+ * What the items of a list must all have. A user is a name or `@me`, and a milestone is a title.
+ * The assignee or milestone `none` means those without one, unless there is one of that name.
+ */
 export interface ItemFilter {
   readonly labels?: ReadonlyArray<string> | undefined
   readonly author?: string | undefined

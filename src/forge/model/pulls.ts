@@ -60,6 +60,8 @@ export type QueueEntry = typeof QueueEntry.Type
 export interface PullEdit extends Edit {
   /** Users, `@me`, or teams as `org/team`. They replace those whose review is awaited. */
   readonly reviewers?: ReadonlyArray<string> | undefined
+  /** Asks these, or asks them again after their review, and withdraws nobody. */
+  readonly addReviewers?: ReadonlyArray<string> | undefined
   /** The branch to merge into. */
   readonly target?: string | undefined
 }

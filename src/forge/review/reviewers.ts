@@ -3,6 +3,8 @@ import * as Effect from "effect/Effect"
 import * as Feedback from "../../process/Feedback.js"
 import { type Answer, refuse } from "../answer.js"
 import { type Account, accountName, type FindAccount, findAccounts } from "../common/accounts.js"
+import { replacement } from "../common/names.js"
+import type { PullEdit } from "../model.js"
 import type { Api } from "../transport/api.js"
 import type { RestRequest } from "../transport/service.js"
 
@@ -12,6 +14,8 @@ type Names = ReadonlyArray<string>
 export interface Reviewers {
   readonly users: ReadonlyArray<Account>
   readonly teams: Names
+  /** Whether the others whose review is awaited are withdrawn. */
+  readonly replaces?: boolean
 }
 
 export const isTeam = (name: string): boolean => name.includes("/")
@@ -25,7 +29,7 @@ export const without = (names: Names, others: Names): Names =>
 /** Looks reviewers up, so that an unknown name fails before anything is written. */
 export const resolveReviewers = (find: FindAccount, owner: string, typed: Names): Answer<Reviewers> =>
   Effect.gen(function* () {
-    const names = typed.flatMap((one) => one.split(","))
+    const names = replacement(typed) ?? []
     const teams = [...new Set(names.filter(isTeam).map(accountName))]
     const foreign = teams.find((team) => team.slice(0, team.lastIndexOf("/")).toLowerCase() !== owner.toLowerCase())
     if (foreign !== undefined) {
@@ -40,13 +44,25 @@ export const resolveReviewers = (find: FindAccount, owner: string, typed: Names)
     }
   })
 
-/** Replaces the awaited reviewers, on the route that GitHub and Gitea share. Adding comes first: it may be refused. */
-export const replaceReviewers = (
-  api: Api,
-  pull: RestRequest["path"],
-  awaited: Names,
-  wanted: Reviewers,
-): Answer<void> => {
+/** Whom an edit asks, if it is about reviewers at all. */
+export const reviewersOfEdit = (
+  resolve: (typed: Names) => Answer<Reviewers>,
+  { reviewers, addReviewers }: PullEdit,
+): Answer<Reviewers | undefined> => {
+  const [replacing, added = []] = [replacement(reviewers), replacement(addReviewers)]
+  return replacing === undefined && added.length === 0
+    ? Effect.succeed(undefined)
+    : Effect.map(resolve([...(replacing ?? []), ...added]), (found) => ({
+        ...found,
+        replaces: replacing !== undefined,
+      }))
+}
+
+const withdrawn = (awaited: Names, wanted: Reviewers): Names =>
+  wanted.replaces ? without(awaited, namesOf(wanted)) : []
+
+/** Asks and withdraws, on the route that GitHub and Gitea share. Adding comes first: it may be refused. */
+export const askReviewers = (api: Api, pull: RestRequest["path"], awaited: Names, wanted: Reviewers): Answer<void> => {
   const send = (method: "POST" | "DELETE", names: Names): Answer<unknown> => {
     const body = {
       reviewers: names.filter((name) => !isTeam(name)),
@@ -54,8 +70,9 @@ export const replaceReviewers = (
     }
     return names.length === 0 ? Effect.void : api.send({ method, path: [...pull, "requested_reviewers"], body })
   }
-  const names = namesOf(wanted)
-  return Effect.asVoid(Effect.zipRight(send("POST", without(names, awaited)), send("DELETE", without(awaited, names))))
+  return Effect.asVoid(
+    Effect.zipRight(send("POST", without(namesOf(wanted), awaited)), send("DELETE", withdrawn(awaited, wanted))),
+  )
 }
 
 const ignored = (number: number, missed: Names): string =>
@@ -72,6 +89,6 @@ export const noticeUnasked = (wanted: Reviewers, number: number, asked: Names): 
 /** After an edit: fails with what the forge ignored. */
 export const requireAsked = (wanted: Reviewers | undefined, number: number, asked: Names): Answer<void> => {
   if (wanted === undefined) return Effect.void
-  const missed = [...unasked(wanted, asked), ...without(asked, namesOf(wanted)).map((name) => `release ${name}`)]
+  const missed = [...unasked(wanted, asked), ...withdrawn(asked, wanted).map((name) => `release ${name}`)]
   return missed.length === 0 ? Effect.void : refuse("Forbidden", ignored(number, missed))
 }

@@ -1,6 +1,7 @@
 // Nothing merges over a failing check, a pending check or a request for changes, unless the caller accepts it.
 // A forge minds only what its settings require, so the rule is kept here, for all of them.
 import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
 import { type Answer, failedAs, refuse } from "../answer.js"
 import type { Acceptable, Check, Checks, MergeOptions, Review } from "../model.js"
 
@@ -87,11 +88,12 @@ export const requireGreen = (
         const next = `To merge without seeing them, accept ${kinds.join(" and ")}${auto ? ", without auto" : ""}.`
         return refuse("Forbidden", `#${number} was not merged: its ${part} could not be read. ${error.message} ${next}`)
       })
-    const [checks, reviews] = yield* Effect.zip(
+    const reads = [
       read("checks", evidence.checks, ["failingCheck", "pendingCheck"]),
       read("reviews", evidence.reviews, ["changesRequested"]),
-      { concurrent: true },
-    )
+    ] as const
+    // Both are read to their end, so that the same cause always gives the same error.
+    const [checks, reviews] = yield* Effect.flatMap(Effect.all(reads, { concurrency: 2, mode: "either" }), Either.all)
     const found = objections(checks, reviews)
     const against = unaccepted(found, auto ? [...accept, "pendingCheck"] : accept)
     if (against.length > 0) {

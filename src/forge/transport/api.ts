@@ -18,6 +18,8 @@ export interface Api {
   readonly transport: ForgeTransport
   /** Fails on any status but 2xx. */
   readonly send: (request: Request) => Answer<Response>
+  /** The second half of `send`, for a route whose refusals can be answers. */
+  readonly requireSuccess: (request: Request, response: Response) => Answer<Response>
   readonly decode: <A, I>(schema: Schema.Schema<A, I>, response: Response) => Answer<A>
   readonly json: <A, I>(schema: Schema.Schema<A, I>, request: RestRequest) => Answer<A>
   readonly get: <A, I>(schema: Schema.Schema<A, I>, path: Path, query?: Query) => Answer<A>
@@ -71,14 +73,15 @@ export const makeApi = (transport: ForgeTransport, paging: Paging = usualPaging)
 
   const failNow = (error: (now: number) => ForgeError) => Effect.flatMap(Clock.currentTimeMillis, error)
 
+  const requireSuccess: Api["requireSuccess"] = (request, response) =>
+    response.status >= 200 && response.status < 300
+      ? Effect.succeed(response)
+      : Effect.flatMap(transport.credentialSource, (credentialSource) =>
+          failNow((now) => statusError(transport.platform, { request, credentialSource }, response, now)),
+        )
+
   const send: Api["send"] = (request) =>
-    Effect.flatMap(transport.send(request), (response) =>
-      response.status >= 200 && response.status < 300
-        ? Effect.succeed(response)
-        : Effect.flatMap(transport.credentialSource, (credentialSource) =>
-            failNow((now) => statusError(transport.platform, { request, credentialSource }, response, now)),
-          ),
-    )
+    Effect.flatMap(transport.send(request), (response) => requireSuccess(request, response))
 
   const decode: Api["decode"] = (schema, { status, body }) =>
     Effect.mapError(Schema.decode(Schema.parseJson(schema))(body), (error) => {
@@ -93,6 +96,7 @@ export const makeApi = (transport: ForgeTransport, paging: Paging = usualPaging)
   return {
     transport,
     send,
+    requireSuccess,
     decode,
     json,
     remember,

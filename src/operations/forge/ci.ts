@@ -100,7 +100,7 @@ export const ciOperations: ReadonlyArray<Operation> = [
   }),
   onForge({
     name: "forge_ci_rerun",
-    description: "Run a CI run again. GitLab reruns only failed jobs.",
+    description: "Run a CI run again. GitLab needs failed_only.",
     toolset,
     access: "remoteWrite",
     command: ["ci rerun", "run_id"],

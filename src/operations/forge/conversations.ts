@@ -1,6 +1,7 @@
 // The operations that issues and pull requests have alike.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { nonBlank, replacement } from "../../forge/common/names.js"
 import * as Listing from "../../forge/listing.js"
 import type { Conversations } from "../../forge/model.js"
 import { Comment } from "../../forge/model.js"
@@ -24,7 +25,7 @@ export const assignment = {
 export const itemFilter = {
   labels: optional(list(word(), "Only those with all of these")),
   author: optional(word()),
-  assignee: optional(word("A name or @me")),
+  assignee: optional(word("A name, @me or none")),
   milestone: optional(word()),
 }
 
@@ -39,12 +40,14 @@ export const editing = (short: "issue" | "pr", noun: string) =>
     example: '7 --title "Start faster"',
   }) as const
 
+export const clearing = { "--no-assignees": { assignees: null } }
+
 export const editFields = { number, title: optional(word()), body: optional(prose("Empty clears it")), ...assignment }
 
 export const requireChange = (change: object): Run<void> =>
-  Object.values(change).some((value) => value !== undefined)
+  Object.values(change).some((value) => (Array.isArray(value) ? replacement(value) : value) !== undefined)
     ? Effect.void
-    : invalid("Give a title or a body to change, or another of its fields.")
+    : invalid("Give a title or a body to change, or another of its fields. A blank name changes nothing.")
 
 export const conversationOperations = <Summary, SI, Whole extends object, WI, Read, RI>(kind: {
   readonly short: "issue" | "pr"
@@ -74,7 +77,7 @@ export const conversationOperations = <Summary, SI, Whole extends object, WI, Re
       input: Schema.Struct({ number, labels: list(word()) }),
       output: value(Labelled),
       run: ({ forge }, { number, labels }) =>
-        labels.length === 0
+        nonBlank(labels).length === 0
           ? invalid("Give at least one label.")
           : Effect.map(of(forge)[`${verb}Labels`](number, labels), (now) => ({ number, labels: now })),
     })

@@ -4,7 +4,15 @@ import * as Model from "../../forge/model.js"
 import { choice, list, optional, prose, word } from "../arguments.js"
 import { listOf, type Operation, value } from "../Operation.js"
 
-import { assignment, conversationOperations, editFields, editing, itemFilter, requireChange } from "./conversations.js"
+import {
+  assignment,
+  clearing,
+  conversationOperations,
+  editFields,
+  editing,
+  itemFilter,
+  requireChange,
+} from "./conversations.js"
 import { none, number, numbered, onForge, pageOf, SCREENFUL } from "./define.js"
 
 const write = { toolset: "issues", access: "remoteWrite" } as const
@@ -62,6 +70,7 @@ export const issueOperations: ReadonlyArray<Operation> = [
   onForge({
     ...write,
     ...editing("issue", "an issue"),
+    aliases: clearing,
     input: Schema.Struct(editFields),
     output: value(Model.Issue),
     run: ({ forge }, { number, title, body, assignees, milestone }) => {

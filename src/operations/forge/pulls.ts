@@ -8,7 +8,15 @@ import * as Feedback from "../../process/Feedback.js"
 import { choice, flag, list, optional, prose, shared, usual, word } from "../arguments.js"
 import { listOf, type Operation, value } from "../Operation.js"
 import { CheckedOut, checkOut } from "./checkout.js"
-import { assignment, conversationOperations, editFields, editing, itemFilter, requireChange } from "./conversations.js"
+import {
+  assignment,
+  clearing,
+  conversationOperations,
+  editFields,
+  editing,
+  itemFilter,
+  requireChange,
+} from "./conversations.js"
 import { currentPull, number, numbered, onForge, pageOf, SCREENFUL } from "./define.js"
 import { currentSource, findPull, upstreamOf } from "./local.js"
 import { fullName } from "./remotes.js"
@@ -95,11 +103,16 @@ export const pullOperations: ReadonlyArray<Operation> = [
   onForge({
     ...write,
     ...editing("pr", "a pull request"),
-    aliases: { "-B|--base <target>": {} },
-    input: Schema.Struct({ ...editFields, reviewers, target: optional(word()) }),
+    aliases: { "-B|--base <target>": {}, ...clearing, "--no-reviewers": { reviewers: null } },
+    input: Schema.Struct({
+      ...editFields,
+      reviewers,
+      add_reviewers: optional(list(word(), "Ask, or ask again; withdraws nobody")),
+      target: optional(word()),
+    }),
     output: value(Model.PullRequest),
-    run: (context, { number, title, body, assignees, milestone, reviewers, target }) => {
-      const change = { title, body, assignees, milestone, reviewers, target }
+    run: (context, { number, title, body, assignees, milestone, reviewers, add_reviewers, target }) => {
+      const change = { title, body, assignees, milestone, reviewers, addReviewers: add_reviewers, target }
       return Effect.zipRight(
         requireChange(change),
         showPull(context, number, (forge) => forge.pulls.edit(number, change)),

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest"
-import { aroundChecks, HEAD, missing, play, pull } from "./support.js"
+import { aroundChecks, HEAD, missing, play, pull, side } from "./support.js"
 
 const job = (id, conclusion, name = `job ${id}`) => ({
   id,
@@ -38,7 +38,7 @@ const green = posted([{ context: "cla", state: "success" }])
 
 describe("checks", () => {
   it.each([
-    ["none", [], []],
+    ["none", ["skipped"], []],
     ["passing", ["success", "neutral"], []],
     ["pending", ["success", null], ["success"]],
     ["failing", ["success"], ["error"]],
@@ -94,6 +94,13 @@ describe("checks", () => {
       "build: pending",
       "scan: pending",
     ])
+  })
+
+  it("wait for those that the trunk of its stack requires", async () => {
+    const upper = pull({ base: side("below"), stack: { base: { ref: "main" } } })
+    const around = aroundChecks({ protection: { required_status_checks: { contexts: ["build"] } } })
+    const outcome = await play([["GET pulls/7", upper], listed([]), green, ...around], (f) => f.pulls.checks(7))
+    expect(states(outcome)).toEqual(["pending", "cla: passing", "build: pending"])
   })
 
   it("come from the jobs for a token that may not read check runs, and say what is unseen", async () => {

@@ -1,6 +1,6 @@
 // Reviewers, assignees, milestones and filters. Each request is held to GitHub's description.
 import { describe, expect, it } from "vitest"
-import { branch, issue, labelled, play, pull, routeOf, side } from "./support.js"
+import { branch, issue, labelled, missing, play, pull, routeOf, side } from "./support.js"
 
 const user = (login, id = 1) => [`GET /users/${login.toLowerCase()}`, { login, id, html_url: "link" }]
 const milestones = ["GET milestones", [{ number: 3, title: "Next, soon" }]]
@@ -67,6 +67,47 @@ describe("an edit", () => {
     ])
   })
 
+  it("adds a reviewer and withdraws nobody, and takes a list of blanks for none given", async () => {
+    const before = ["GET pulls/7", pull({ ...asking("old"), assignees: [{ login: "old" }] })]
+    const after = pull(asking("old", "Ann"))
+    const steps = [user("Ann"), before, ["POST pulls/7/requested_reviewers", after], ["GET pulls/7", after]]
+    expect(sent(await play(steps, (f) => f.pulls.edit(7, { addReviewers: ["ann"] })))).toEqual([
+      ["POST pulls/7/requested_reviewers", { reviewers: ["Ann"], team_reviewers: [] }],
+    ])
+    const blank = await play([before, before], (f) => f.pulls.edit(7, { reviewers: [""], assignees: [" , "] }))
+    expect(blank).toMatchObject({ value: { requestedReviewers: ["old"] }, writes: [] })
+  })
+
+  describe("of a stacked one's target", () => {
+    const stacked = [
+      ["GET pulls/7", pull({ base: side("below"), stack: { base: { ref: "main" } } })],
+      branch("dev"),
+      ["GET stacks", [{ number: 1, pull_requests: [5, 6, 7, 8].map((number) => ({ number, state: "open" })) }]],
+      ["POST stacks/1/unstack", "", { status: 204 }],
+    ]
+    const linked = ["POST stacks", {}]
+    const retarget = (...steps) => play([...stacked, ...steps], (f) => f.pulls.edit(7, { target: "dev" }))
+
+    it("splits the stack below it", async () => {
+      const outcome = await retarget(["PATCH pulls/7", pull({ base: side("dev") })], linked, linked)
+      expect(sent(outcome)).toEqual([
+        ["POST stacks/1/unstack", undefined],
+        ["PATCH pulls/7", { base: "dev" }],
+        ["POST stacks", { pull_requests: [5, 6] }],
+        ["POST stacks", { pull_requests: [7, 8] }],
+      ])
+      expect(outcome.notices).toEqual(["#7 has left the stack of #5, #6."])
+    })
+
+    it("puts the stack back when GitHub refuses", async () => {
+      const outcome = await retarget(["PATCH pulls/7", { message: "No new commits" }, { status: 422 }], linked)
+      expect([outcome.error.reason, sent(outcome).at(-1)]).toEqual([
+        "Invalid",
+        ["POST stacks", { pull_requests: [5, 6, 7, 8] }],
+      ])
+    })
+  })
+
   it("fails with the reviewer whom GitHub did not ask", async () => {
     const read = ["GET pulls/7", pull()]
     const steps = [user("Ann"), read, ["POST pulls/7/requested_reviewers", pull()], read]
@@ -87,6 +128,11 @@ it.each([
     [["GET /user", { login: "me" }], user("me", 2), user("Ann")],
     "is:open assignee:Ann review-requested:me",
   ],
+  [
+    { milestone: "None", assignee: "none" },
+    [milestones, missing("GET /users/none")],
+    "is:open no:milestone no:assignee",
+  ],
   [{ reviewer: "owner/core", state: "all" }, [], "team-review-requested:owner/core"],
 ])("a list filtered by %j is a search", async (filter, lookups, query) => {
   const found = ["GET /search/issues", { total_count: 1, items: [issue({ pull_request: {} })] }]
@@ -95,4 +141,29 @@ it.each([
     1,
     `repo:owner/project is:pr ${query} sort:created-desc`,
   ])
+})
+
+describe("a name that GitHub reads in its own way", () => {
+  const odd = { labels: labelled('say "hi"', "none"), assignees: [{ login: "none" }], milestone: { title: "*" } }
+  const lookups = [["GET labels", odd.labels], user("none"), ["GET milestones", [{ number: 3, title: "*" }]]]
+  const filter = { labels: ['say "hi"', "none"], assignee: "none", milestone: "*" }
+  const items = [issue({ number: 1, ...odd }), ...Object.keys(odd).map((key) => issue({ ...odd, [key]: undefined }))]
+
+  it("filters issues", async () => {
+    const { value, requests } = await play([...lookups, ["GET issues", items]], (f) => f.issues.list(filter))
+    expect([value.items, requests.at(-1).query]).toMatchObject([
+      [{ number: 1 }],
+      { labels: 'say "hi"', assignee: "*", milestone: 3 },
+    ])
+  })
+
+  it("filters pull requests", async () => {
+    const { value, requests } = await play([...lookups, ["GET /search/issues", { total_count: 4, items }]], (f) =>
+      f.pulls.list(filter),
+    )
+    expect([value.items, requests.at(-1).query.q]).toMatchObject([
+      [{ number: 1 }],
+      "repo:owner/project is:pr is:open sort:created-desc",
+    ])
+  })
 })

@@ -1,6 +1,6 @@
 // A script fails on any request that it lacks, so a refusal below also shows that nothing was written.
 import { describe, expect, it } from "vitest"
-import { branch, graphOf, HEAD, missing, play, pull, repository, side } from "./support.js"
+import { branch, graphOf, green, HEAD, missing, play, pull, repository, side } from "./support.js"
 
 const open = (fields) => ["GET pulls/7", pull(fields)]
 const merged = ["PUT pulls/7/merge", { merged: true, sha: "c0ffee" }]
@@ -10,8 +10,8 @@ const graphWith = (queue, more) => {
   Object.assign(graph.repository.pullRequest, queue)
   return { ...graph, ...more }
 }
-const merge = (steps, options, graph = graphWith()) =>
-  play(steps, (f) => f.pulls.merge(7, { strategy: "squash", ...options }), { graph })
+const merge = (steps, options, graph = graphWith(), usual = []) =>
+  play(steps, (f) => f.pulls.merge(7, { strategy: "squash", ...options }), { graph, usual: [...usual, ...green] })
 const close = (steps) => play(steps, (f) => f.pulls.close(7, { deleteBranch: true }))
 const mutations = ({ writes }) => writes.map(({ graphql }) => /(\w+)\(input/.exec(graphql)[1])
 
@@ -86,12 +86,6 @@ describe("merging", () => {
     ])
   })
 
-  it("explains that an auto-merge does not wait for optional checks", async () => {
-    expect((await merge([open({ mergeable_state: "unstable" })], { auto: true })).error.message).toContain(
-      "Only optional",
-    )
-  })
-
   it("merges on a server from before merge queues", async () => {
     const old = ["graphql", { errors: [{ message: "Field 'mergeQueueEntry' doesn't exist on type 'PullRequest'" }] }]
     expect((await merge([open(), old, merged], {}, null)).value.outcome).toBe("merged")
@@ -114,6 +108,170 @@ describe("merging", () => {
     const queued = [open({ stack }), ["PUT pulls/7/merge-async", result("enqueued")]]
     const joined = await merge(queued, { auto: true }, graphWith({ isMergeQueueEnabled: true }))
     expect([joined.value.outcome, joined.writes[0].body.merge_action]).toEqual(["scheduled", "merge_queue"])
+  })
+})
+
+const statuses = (states, sha = HEAD) => {
+  const statuses = Object.entries(states).map(([context, state]) => ({ context, state }))
+  return [`GET commits/${sha}/status`, { total_count: statuses.length, statuses }]
+}
+const requiring = (...contexts) => branch("main", { protection: { required_status_checks: { contexts } } })
+const forbidden = (route) => [route, { message: "Resource not accessible" }, { status: 403 }]
+
+describe("checks and reviews", () => {
+  const under = (usual, options, steps = [open()], graph = graphWith()) => merge(steps, options, graph, usual)
+  const reviewed = (...states) => [
+    "GET pulls/7/reviews",
+    states.map((state, id) => ({ id, state, user: { login: "ann" } })),
+  ]
+
+  it.each([
+    ["failingCheck", statuses({ ci: "failure" }), "The check ci is failing."],
+    ["pendingCheck", statuses({ ci: "pending" }), "The check ci has not finished."],
+    ["changesRequested", reviewed("CHANGES_REQUESTED", "COMMENTED"), "ann asked for changes."],
+  ])("stop a merge over a %s, until that is accepted", async (kind, cause, said) => {
+    const others = ["failingCheck", "pendingCheck", "changesRequested"].filter((other) => other !== kind)
+    for (const options of [{}, { accept: others }, { auto: true }]) {
+      expect((await under([cause], options)).error).toMatchObject({
+        reason: "Conflict",
+        message: expect.stringContaining(said),
+      })
+    }
+    expect((await under([cause], { accept: [kind] }, [open(), merged])).writes[0].body.sha).toBe(HEAD)
+  })
+
+  it("do not once the reviewer has approved", async () => {
+    expect((await under([reviewed("CHANGES_REQUESTED", "APPROVED")], {}, [open(), merged])).value.outcome).toBe(
+      "merged",
+    )
+  })
+
+  it("keep a failing one out of the queue", async () => {
+    const queue = graphWith({ isMergeQueueEnabled: true })
+    expect(await under([statuses({ ci: "failure" })], { auto: true }, [open()], queue)).toMatchObject({
+      error: { reason: "Conflict" },
+      writes: [],
+    })
+  })
+
+  it.each([
+    ["reviews", [forbidden("GET pulls/7/reviews")], ["changesRequested"]],
+    ["checks", [forbidden(`GET commits/${HEAD}/status`)], ["failingCheck", "pendingCheck"]],
+    [
+      "checks",
+      [forbidden(`GET commits/${HEAD}/check-runs`), forbidden("GET actions/runs")],
+      ["failingCheck", "pendingCheck"],
+    ],
+  ])("stop a merge when the %s cannot be read (%#)", async (part, hidden, accept) => {
+    expect((await under(hidden, { accept: accept.slice(1) })).error.message).toContain(`its ${part} could not be read`)
+    expect((await under(hidden, { accept }, [open(), merged])).value.outcome).toBe("merged")
+  })
+
+  it("go by GitHub's own word for the check runs that the token may not read", async () => {
+    const hidden = [forbidden(`GET commits/${HEAD}/check-runs`)]
+    expect((await under(hidden, {}, [open({ mergeable_state: "unstable" })])).error.message).toContain(
+      "accept failingCheck",
+    )
+    expect((await under(hidden, {}, [open(), merged])).value.outcome).toBe("merged")
+  })
+
+  it("are left to an auto-merge only where GitHub waits for them", async () => {
+    const blocked = [open({ mergeable_state: "blocked" })]
+    const both = statuses({ build: "pending", lint: "pending" })
+    const set = await under([both, requiring("build", "lint")], { auto: true }, blocked)
+    expect([set.value.outcome, set.writes[0].variables.input.expectedHeadOid]).toEqual(["scheduled", HEAD])
+    const one = [both, requiring("build")]
+    expect(await under(one, { auto: true }, blocked)).toMatchObject({
+      error: { message: expect.stringMatching(/set\. The check lint has not finished\. .*would not wait/) },
+      writes: [],
+    })
+    const accepting = { auto: true, accept: ["pendingCheck"] }
+    expect((await under(one, accepting, blocked)).value.outcome).toBe("scheduled")
+    expect((await under([both], accepting, [open({ mergeable_state: "unstable" })])).error.reason).toBe("Conflict")
+  })
+
+  describe("that have not started", () => {
+    const OLD = "b2".repeat(20)
+    const other = (number, fields) => pull({ number, head: { ...side("other"), sha: OLD }, ...fields })
+    const bare = [
+      statuses({}),
+      statuses({}, OLD),
+      [`GET commits/${OLD}/check-runs`, { total_count: 0 }],
+      ["GET pulls/7/commits", [{ sha: HEAD }]],
+      ["GET pulls", []],
+      missing("GET contents/.github/workflows"),
+    ]
+    const checked = [`GET commits/${OLD}/check-runs`, { total_count: 1 }]
+    const listing = (closed, open = []) => ["GET pulls", ({ query }) => (query.state === "open" ? open : closed)]
+    const workflow = (text) => [
+      ["GET contents/.github/workflows", [{ path: ".github/workflows/ci.yml" }]],
+      ["GET contents/.github/workflows/ci.yml", { type: "file", sha: OLD, encoding: "base64", content: btoa(text) }],
+    ]
+    const unchecked = [1, 2, 3, 4, 5].map((number) => pull({ ...ended, number }))
+
+    it.each([
+      ["an earlier commit had some", [["GET pulls/7/commits", [{ sha: OLD }, { sha: HEAD }]], checked]],
+      [
+        "a head that was forced away had some",
+        [
+          [
+            "GET actions/runs",
+            ({ query }) => ({
+              total_count: 0,
+              workflow_runs: query.branch ? [{ created_at: "2026-02-01T00:00:00Z" }] : [],
+            }),
+          ],
+        ],
+      ],
+      ["a merged pull request had some", [listing([other(6, ended)]), statuses({ ci: "success" }, OLD)]],
+      ["an open one has some", [listing([], [other(6)]), checked]],
+      ["the first pull request has a workflow", workflow("on:\n  pull_request:\njobs: {}\n")],
+      ["a workflow runs on every push", workflow('"on": [push]\r\njobs:\r\n  tags: {}\r\n')],
+    ])("are pending where %s", async (_, signs) => {
+      for (const options of [{}, { auto: true }]) {
+        expect((await under([...signs, ...bare], options)).error.message).toContain("Its checks have not started.")
+      }
+    })
+
+    it.each([
+      ["there is no CI", []],
+      ["only the trunk has a workflow", workflow("# not on pull_request\non:\n  push:\n    branches: [main]\n")],
+      ["the CI was given up", [listing(unchecked, [other(6, { updated_at: "2020-01-01T00:00:00Z" })]), checked]],
+    ])("are none where %s", async (_, signs) => {
+      expect((await under([...signs, ...bare], {}, [open(), merged])).value.outcome).toBe("merged")
+    })
+  })
+})
+
+describe("a pull request in one of GitHub's stacks", () => {
+  const stack = { base: { ref: "main" } }
+  const under = (details) => [
+    "PUT pulls/7/merge-async",
+    { status: "pending", details: { message: "Exists", uuid: "u", ...details } },
+    { status: 409 },
+  ]
+
+  it("is not sent to an auto-merge, which it cannot have", async () => {
+    const waiting = [open({ stack, mergeable_state: "blocked" })]
+    expect((await merge(waiting)).error.message).not.toContain("auto")
+    expect(await merge(waiting, { auto: true })).toMatchObject({ error: { reason: "Unsupported" }, writes: [] })
+  })
+
+  it("follows the merge that is already under way, unless that is another", async () => {
+    const done = ["GET pulls/7/merge-async/u", { status: "merged", details: { message: "Done", sha: "c0ffee" } }]
+    const same = { merge_method: "squash", expected_head_sha: HEAD }
+    expect((await merge([open({ stack }), under(same), done])).value.mergeCommit).toBe("c0ffee")
+    for (const other of [{ merge_method: "rebase" }, { expected_head_sha: "b2" }]) {
+      expect((await merge([open({ stack }), under({ ...same, ...other })])).error.message).toContain("already merging")
+    }
+  })
+
+  it("fails with GitHub's own words", async () => {
+    const failed = { status: "failed", details: { message: "Pull request is closed." } }
+    expect(
+      (await merge([open({ stack }), ["PUT pulls/7/merge-async", failed, { status: 400 }]])).error.message,
+    ).toContain("is closed")
+    expect((await merge([open({ stack }), forbidden("PUT pulls/7/merge-async")])).error.reason).toBe("Forbidden")
   })
 })
 

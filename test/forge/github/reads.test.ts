@@ -326,3 +326,16 @@ it("lists a commit whose author GitHub could not parse", async () => {
   const { value } = await play([["GET commits", [{ sha: HEAD, parents: [], commit }]]], (f) => f.commits.list())
   expect(value.items).toMatchObject([{ author: { name: "", email: "" }, date: commit.committer.date }])
 })
+
+it("lists a tree that GitHub cuts by its directories, as far as the paths lead", async () => {
+  const [file, directory] = ["blob", "tree"].map((type) => (path) => ({ path, type, sha: `id-${path}` }))
+  const steps = [
+    ["GET git/trees/main", { tree: [file("a")], truncated: true }],
+    ["GET git/trees/main", { tree: [file("a"), directory("docs"), directory("src")], truncated: false }],
+    ["GET git/trees/id-src", { tree: [directory("lib"), file("lib/b"), file("c")], truncated: false }],
+  ]
+  expect(await play(steps, (f) => f.files.list({ rev: "main", paths: ["a", "./src/lib"] }))).toMatchObject({
+    value: { items: ["a", "src/lib/b"] },
+    notices: [],
+  })
+})

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
-import { aroundChecks, graphOf, HEAD, issue, labelled, missing, play, pull, thread } from "./support.js"
+import { aroundChecks, graphOf, green, HEAD, issue, labelled, missing, play, pull, thread } from "./support.js"
 
 const folder = process.env.VCS_RECORDED
 const read = (name) => JSON.parse(readFileSync(join(folder, "github", `${name}.json`), "utf8"))
@@ -196,7 +196,9 @@ describe.skipIf(!folder)("recorded answers", () => {
     const blocked = ["GET pulls/7", pull({ mergeable_state: "blocked" })]
     const unqueued = ["graphql", { data: { repository: { pullRequest: { isMergeQueueEnabled: false } } } }]
     const auto = (name) =>
-      play([blocked, unqueued, ["graphql", read(name)]], (f) => f.pulls.merge(7, { strategy: "merge", auto: true }))
+      play([blocked, unqueued, ["graphql", read(name)]], (f) => f.pulls.merge(7, { strategy: "merge", auto: true }), {
+        usual: green,
+      })
     expect((await auto("graphql-auto-merge")).value.outcome).toBe("scheduled")
     expect((await auto("graphql-auto-merge-error")).error.message).toContain("not allowed")
     expect((await play([["graphql", read("graphql-not-found")]], (f) => f.threads.view(7, "x"))).error.reason).toBe(

@@ -19,7 +19,9 @@ const adjustments = {
   [`GET issues/${N}`]: (issue) => ({ ...issue, pull_request: undefined }),
   [`GET pulls/${N}`]: (pull) => ({ ...pull, merged_at: null, stack: null }),
   [`PATCH pulls/${N}`]: (pull) => ({ ...pull, merged_at: null }),
-  "GET branches/master": (branch) => ({ ...branch, name: "master" }),
+  "GET branches/master": (branch) => ({ ...branch, name: "master", protection: null }),
+  "GET rules/branches/master": () => [],
+  "GET actions/runs": (page, { query }) => (query.head_sha ? { total_count: 0, workflow_runs: [] } : page),
   [`GET compare/master...${head}`]: (comparison) => ({ ...comparison, behind_by: 1 }),
   "GET pulls": (pulls, { query }) => (query.base ? [] : pulls),
   [`POST issues/${N}/labels`]: (labels) => [...labels, { name: "enhancement" }],
@@ -73,7 +75,7 @@ const both = (group) => ({
 const inline = { path: "a.txt", line: 3, body: "Why?" }
 const blocked = [{ mergeable_state: "blocked" }]
 const moving = [{}, { head: { ref: "new-topic", sha: "b2" } }]
-const auto = (fields) => ({ input: { pullRequestId: expect.any(String), mergeMethod: "SQUASH", ...fields } })
+const auto = { input: { pullRequestId: expect.any(String), mergeMethod: "SQUASH", expectedHeadOid: head } }
 
 /** For each feature: a call, the route of its last request, that request's body or variables, and `reads`. */
 const calls = {
@@ -163,11 +165,11 @@ const calls = {
     `PUT pulls/${N}/merge`,
     { merge_method: "rebase", sha: head },
   ],
-  "pulls.merge:auto": [(f) => f.pulls.merge(N, { strategy: "squash", auto: true }), "graphql", auto(), blocked],
+  "pulls.merge:auto": [(f) => f.pulls.merge(N, { strategy: "squash", auto: true }), "graphql", auto, blocked],
   "pulls.merge:auto+expectedHead": [
     (f) => f.pulls.merge(N, { strategy: "squash", auto: true, expectedHead: "6dcb09b" }),
     "graphql",
-    auto({ expectedHeadOid: head }),
+    auto,
     blocked,
   ],
   "pulls.merge:auto+deleteBranch": [(f) => f.pulls.merge(N, { strategy: "merge", auto: true, deleteBranch: true })],

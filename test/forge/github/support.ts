@@ -16,8 +16,11 @@ export const routeOf = (request) =>
     ? "graphql"
     : `${request.method} ${request.path[0] === "repos" ? request.path.slice(3).join("/") : `/${request.path.join("/")}`}`.trim()
 
-/** Runs an operation on a transport, and fails the test if GitHub's description disallows any of its requests. */
-export const runOn = (transport, operation, { graph, repository = here } = {}) =>
+/**
+ * Runs an operation on a transport, and fails the test if GitHub's description disallows any of its requests.
+ * The first of `usual` for a route answers it, however often it is asked.
+ */
+export const runOn = (transport, operation, { graph, repository = here, usual = [] } = {}) =>
   Effect.gen(function* () {
     const requests = []
     const send = (request) =>
@@ -26,6 +29,11 @@ export const runOn = (transport, operation, { graph, repository = here } = {}) =
         expect(faultsOf(request), JSON.stringify(request)).toEqual([])
         if (request.path?.[0] === "repos" && request.path[1] !== FORK_OWNER) {
           expect(request.path.slice(1, 3)).toEqual([repository.owner, repository.name])
+        }
+        const [, body, rest] = usual.find(([route]) => route === routeOf(request)) ?? []
+        if (body !== undefined) {
+          const answer = typeof body === "function" ? body(request) : body
+          return Effect.succeed({ status: 200, headers: {}, body: JSON.stringify(answer), ...rest })
         }
         return graph && "graphql" in request
           ? Effect.succeed({ status: 200, headers: {}, body: JSON.stringify(execute(request, graph)) })
@@ -103,6 +111,14 @@ export const aroundChecks = ({ runs = [], protection, rules = [] } = {}) => [
   ["GET actions/runs", { total_count: runs.length, workflow_runs: runs }],
   branch("main", { protection }),
   ["GET rules/branches/main", rules],
+]
+
+/** What a merge reads of a pull request that has passed its one check, and has no reviews. */
+export const green = [
+  [`GET commits/${HEAD}/check-runs`, { total_count: 0, check_runs: [] }],
+  [`GET commits/${HEAD}/status`, { total_count: 1, statuses: [{ context: "ci", state: "success" }] }],
+  ["GET pulls/7/reviews", []],
+  ...aroundChecks(),
 ]
 
 export const comment = (fields) => ({ id: 31, body: "Text", created_at: time, ...fields })

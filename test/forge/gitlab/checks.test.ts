@@ -6,6 +6,7 @@ import {
   failing,
   get,
   HEAD,
+  historySteps,
   job,
   MERGED,
   page,
@@ -36,18 +37,21 @@ describe("checks", () => {
     expect(value).toMatchObject({ state, checks: [{ state: "passing" }, { state: jobState }] })
   })
 
-  it("is none without a pipeline", async () => {
-    expect(await checks([readMr()])).toMatchObject({ value: { head: HEAD, state: "none", checks: [] }, notices: [] })
+  it.each([
+    ["none", []],
+    ["pending", [pipeline()]],
+  ])("is %s without a pipeline, by those of the last merge request", async (state, pipelines) => {
+    expect(await checks([readMr(), ...historySteps(pipelines)])).toMatchObject({
+      value: { head: HEAD, state, checks: [] },
+      notices: [],
+    })
   })
 
   it.each([
-    [pipeline({ sha: BASE }), "older commit"],
-    [undefined, "hidden"],
-  ])("is none, and says why (%#)", async (head_pipeline, why) => {
-    expect(await checks([readMr({ head_pipeline })])).toMatchObject({
-      value: { state: "none" },
-      notices: [expect.stringContaining(why)],
-    })
+    ["opened", "pending"],
+    ["merged", "none"],
+  ])("of one that is %s are %s when the pipeline is an older commit's", async (state, expected) => {
+    expect((await checks([readMr({ state, head_pipeline: pipeline({ sha: BASE }) })])).value.state).toBe(expected)
   })
 
   it("takes a pipeline of merged results only if it merged the head", async () => {
@@ -57,7 +61,7 @@ describe("checks", () => {
       get(`projects/5/repository/commits/${MERGED}`, commit({ parent_ids })),
     ]
     expect((await checks([...reads(BASE, HEAD), ...checkSteps(head, [job()])])).value.state).toBe("passing")
-    expect((await checks(reads(BASE, "d".repeat(40)))).value.state).toBe("none")
+    expect((await checks(reads(BASE, "d".repeat(40)))).value.state).toBe("pending")
   })
 
   it("does not judge a train's pipeline by its parents, but counts a success only on the train", async () => {
@@ -65,7 +69,7 @@ describe("checks", () => {
     expect((await of(train("failed"), [job({ status: "failed" })])).state).toBe("failing")
     const riding = readMr({ head_pipeline: train("success"), merge_when_pipeline_succeeds: true })
     expect((await checks([riding, ...checkSteps(train("success"), [job()])])).value.state).toBe("passing")
-    expect((await checks([readMr({ head_pipeline: train("success") })])).value.state).toBe("none")
+    expect((await checks([readMr({ head_pipeline: train("success") })])).value.state).toBe("pending")
   })
 
   it("follows a child pipeline, for its checks and for a rerun, and not another project's", async () => {
@@ -87,7 +91,7 @@ describe("checks", () => {
     })
     const retries = [90, 80].map((id) => post(`~/pipelines/${id}/retry`, undefined, pipeline({ id })))
     const rerun = [page("~/pipelines/80/jobs", []), page("~/pipelines/80/bridges", bridges), ...child("~"), ...retries]
-    expect((await play(rerun, (forge) => forge.ci.rerun("80"))).value.id).toBe("80")
+    expect((await play(rerun, (forge) => forge.ci.rerun("80", { failedOnly: true }))).value.id).toBe("80")
   })
 
   it("gives no job id for a fork's job or a trigger job", async () => {
@@ -117,7 +121,15 @@ describe("checks", () => {
     [page("~/pipelines/80/jobs", [job()]), page("~/pipelines/80/bridges", [])],
   )
 
-  it("reruns the failed jobs when no option is given, and says so", async () => {
+  refuses(
+    "a whole rerun that would leave jobs out",
+    "Unsupported",
+    /only the failed/,
+    (forge) => forge.ci.rerun("80"),
+    [page("~/pipelines/80/jobs", [job(), job({ id: 82, status: "failed" })]), page("~/pipelines/80/bridges", [])],
+  )
+
+  it("reruns a whole pipeline in which no job passed", async () => {
     const script = [
       page("~/pipelines/80/jobs", [job({ status: "failed" })]),
       page("~/pipelines/80/bridges", []),
@@ -125,7 +137,7 @@ describe("checks", () => {
     ]
     expect(await play(script, (forge) => forge.ci.rerun("80"))).toMatchObject({
       value: { id: "80", state: "pending" },
-      notices: ["GitLab reruns only a pipeline's failed and cancelled jobs."],
+      notices: [],
     })
   })
 })

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest"
-import { failing, issue, labels, page, play, post, put, refuses } from "./script.js"
+import { failing, get, issue, labels, page, play, post, project, put, refuses } from "./script.js"
 
 describe("labels", () => {
   const unknown = { labels: ["bugg"], title: "Title", source: "fix/it" }
@@ -47,9 +47,54 @@ describe("labels", () => {
     expect(value).toMatchObject([{ number: 8 }])
   })
 
-  it("filters anonymously, and says that the names went unchecked", async () => {
-    const script = [failing(401, labels), page("~/issues", [issue()], { state: "opened", labels: "bug" })]
-    const outcome = await play(script, (forge) => forge.issues.list({ labels: ["bug"] }), { anonymous: true })
-    expect(outcome).toMatchObject({ value: [{ number: 7 }], notices: [expect.stringContaining("login")] })
+  it("filters without a login, and still refuses a misspelt one", async () => {
+    const used = (name, found) => get("~/issues", found, { state: "all", labels: name, per_page: 1 })
+    const list = (name, ...steps) =>
+      play([failing(401, labels), ...steps], (forge) => forge.issues.list({ labels: [name] }), { anonymous: true })
+    const none = page("~/issues", [], { state: "opened", labels: "bug" })
+    expect(await list("bug", used("bug", [issue()]), none)).toMatchObject({ value: [], notices: [] })
+    expect((await list("bugg", used("bugg", []))).error.message).toContain('label "bugg"')
+  })
+})
+
+describe("names that GitLab reads in its own way", () => {
+  const milestones = (...titles) =>
+    page(
+      "~/milestones",
+      titles.map((title, id) => ({ id, title })),
+      { include_ancestors: true },
+    )
+
+  it.each(["None", "Any", "No Milestone", "Any Milestone", "#upcoming", "#started"])(
+    "filters by the milestone %s",
+    async (title) => {
+      const script = [
+        milestones(title),
+        page("~/issues", [issue(), issue({ iid: 8, milestone: { title } })], { state: "opened" }),
+      ]
+      expect((await play(script, (forge) => forge.issues.list({ milestone: title }))).value).toMatchObject([
+        { number: 8 },
+      ])
+    },
+  )
+
+  it("takes none for those without one, where nothing has that name", async () => {
+    const script = [
+      milestones("1.0"),
+      get("users", [], { username: "none" }),
+      page("~/issues", [issue()], { state: "opened", milestone: "None", assignee_id: "None" }),
+    ]
+    expect(
+      (await play(script, (forge) => forge.issues.list({ milestone: "none", assignee: "none" }))).value,
+    ).toHaveLength(1)
+  })
+
+  it("does not take an owner called 42 for an id", async () => {
+    const groups = (...found) => page("groups", found, { search: "42", all_available: true, top_level_only: true })
+    const list = async (...script) => (await play(script, (forge) => forge.repositories.list({ owner: "42" }))).value
+    const ofGroup = page("groups/9/projects", [project()], { include_subgroups: true, with_shared: false })
+    expect(await list(groups({ id: 8, full_path: "421" }, { id: 9, full_path: "42" }), ofGroup)).toHaveLength(1)
+    const user = get("users", [{ id: 3, username: "42", web_url: "link" }], { username: "42" })
+    expect(await list(groups(), user, page("users/3/projects", [project()]))).toHaveLength(1)
   })
 })

@@ -38,6 +38,7 @@ import {
   readProject,
   remove,
   TIME,
+  unopposed,
   version,
   viewer,
   WEB,
@@ -113,6 +114,7 @@ const verdict = (author, state, submittedAt) => ({ id: null, author, state, body
 const stat = { path: "a.txt", oldPath: null, kind: "modified", binary: false, additions: 2, deletions: 1 }
 const merged = { number: 7, outcome: "merged", mergeCommit: MERGED, head: HEAD, url: pull.url }
 const scheduled = { ...merged, outcome: "scheduled", mergeCommit: null }
+const unapproved = readMr({ detailed_merge_status: "not_approved" })
 const autoMerge = (sent = {}) =>
   merge({ auto_merge: true, merge_when_pipeline_succeeds: true, ...sent }, { merge_when_pipeline_succeeds: true })
 const discussion = (resolved) => ({
@@ -552,28 +554,28 @@ const table = [
     "pulls.merge",
     MRS,
     (forge) => forge.pulls.merge(7, { strategy: "merge", expectedHead: "AAAAAAA" }),
-    [readProject(), readMr(), merge()],
+    [readProject(), readMr(), ...unopposed, merge()],
     merged,
   ),
   row(
     "pulls.merge:rebase",
     `${MRS}, doc/user/project/merge_requests/methods/index.md`,
     (forge) => forge.pulls.merge(7, { strategy: "rebase" }),
-    [readProject({ merge_method: "ff" }), readMr(), merge({}, { state: "merged" })],
+    [readProject({ merge_method: "ff" }), readMr(), ...unopposed, merge({}, { state: "merged" })],
     { ...merged, mergeCommit: HEAD },
   ),
   row(
     ["pulls.merge:auto", "pulls.merge:auto+expectedHead"],
     MRS,
     (forge) => forge.pulls.merge(7, { strategy: "merge", auto: true, expectedHead: HEAD }),
-    [readProject(), readMr(), autoMerge()],
+    [readProject(), unapproved, ...unopposed, autoMerge()],
     scheduled,
   ),
   row(
     "pulls.merge:auto+deleteBranch",
     `${MRS}, lib/api/branches.rb`,
     (forge) => forge.pulls.merge(7, { strategy: "merge", auto: true, deleteBranch: true }),
-    [readProject(), readMr(), branch(), ...others(), autoMerge({ should_remove_source_branch: true })],
+    [readProject(), unapproved, branch(), ...others(), ...unopposed, autoMerge({ should_remove_source_branch: true })],
     scheduled,
   ),
   row(

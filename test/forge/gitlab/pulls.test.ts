@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util"
 import { describe, expect, it } from "vitest"
 import {
   assigned,
@@ -152,16 +153,38 @@ describe("reviewers", () => {
     })
   })
 
-  it("are cleared, and not asked twice", async () => {
-    const cleared = await play([readMr(assigned), put(MR, { reviewer_ids: [0] }, mergeRequest())], edit([]))
-    expect(cleared.value.requestedReviewers).toEqual([])
-    const again = [
-      user("reviewer", 2),
-      readMr(assigned),
-      put(MR, { reviewer_ids: [2] }, mergeRequest(assigned)),
-      states("reviewed"),
+  const both = {
+    reviewers: [
+      { username: "reviewer", id: 2 },
+      { username: "awaited", id: 3 },
+    ],
+  }
+
+  it("are withdrawn, but for one whose verdict would go too", async () => {
+    const cleared = [readMr(assigned), states("unreviewed"), put(MR, { reviewer_ids: [0] }, mergeRequest())]
+    expect((await play(cleared, edit([]))).value.requestedReviewers).toEqual([])
+    const objects = states("requested_changes")
+    const kept = [readMr(both), objects, put(MR, { reviewer_ids: [2] }, mergeRequest(assigned)), objects]
+    expect((await play(kept, edit([]))).value.requestedReviewers).toEqual([])
+    expect((await play([readMr(both), objects], edit([""]))).value.requestedReviewers).toEqual(["awaited"])
+  })
+
+  it("are asked again after their review, and the others stay", async () => {
+    const input = { projectPath: "group/sub/app", iid: "7", userId: "gid://gitlab/User/2" }
+    const again = (errors) => [
+      ...[user("reviewer", 2), readMr(both), put(MR, { reviewer_ids: [2, 3] }, mergeRequest(both)), states("reviewed")],
+      {
+        request: ({ graphql, variables }) =>
+          /mergeRequestReviewerRereview/.test(graphql) && isDeepStrictEqual(variables, { input }),
+        body: { data: { mergeRequestReviewerRereview: { errors } } },
+      },
     ]
-    expect((await play(again, edit(["reviewer"]))).notices).toEqual([expect.stringContaining("does not ask again")])
+    const add = (forge) => forge.pulls.edit(7, { addReviewers: ["reviewer"] })
+    expect(await play([...again([]), states("unreviewed")], add)).toMatchObject({
+      value: { requestedReviewers: ["reviewer", "awaited"] },
+      notices: [],
+    })
+    expect((await play(again(["Invalid permissions"]), add)).error.message).toContain("did not ask reviewer again")
   })
 
   refuses("an edit that GitLab ignored", "Forbidden", /did not ask reviewer/, edit(["reviewer"]), [

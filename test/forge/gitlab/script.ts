@@ -179,6 +179,19 @@ export const checkSteps = (head, jobs, { bridges = [], statuses = [] } = {}) => 
   }),
 ]
 
+export const reviewSteps = (reviewers = []) => [get(`${MR}/approvals`, {}), page(`${MR}/reviewers`, reviewers)]
+const recent = (state, found) => page("~/merge_requests", found, { state, order_by: "updated_at" })
+export const pipelinesOf = (iid, found) => get(`~/merge_requests/${iid}/pipelines`, found, { per_page: 1 })
+/** What is asked of a merge request without a pipeline, and the one that merged before it. */
+export const historySteps = (pipelines = []) => [
+  pipelinesOf(7, []),
+  recent("merged", [mergeRequest({ iid: 6, state: "merged" })]),
+  recent("opened", []),
+  pipelinesOf(6, pipelines),
+]
+/** What a merge reads in a project without CI, when nobody has reviewed. */
+export const unopposed = [...historySteps(), ...reviewSteps()]
+
 // A script fails on any request that it does not list, so each refusal also shows that nothing else was written.
 export const refuses = (name, reason, message, call, script) =>
   it(`refuses ${name}`, async () => {
