@@ -1,7 +1,7 @@
 // Full ref names throughout: git's short form of a branch turns into `heads/x` when a tag `x` exists.
 import * as Effect from "effect/Effect"
 import type { ProcessError } from "../process/ProcessError.js"
-import type { Commands, WritePlumbing } from "./command.js"
+import type { Plumbing, WritePlumbing } from "./command.js"
 import { isObjectId, parseAll, records, requireParsed } from "./records.js"
 import { argv, write } from "./write.js"
 
@@ -22,13 +22,20 @@ export const parseRef = (row: string): Ref | null => {
 
 /** The refs under a prefix, each parsed from its NUL-separated fields. */
 export const forEachRef = <A>(
-  git: Commands,
+  git: Plumbing,
   prefix: string,
   fields: ReadonlyArray<string>,
   parse: (row: string) => A | null,
 ): Effect.Effect<ReadonlyArray<A>, ProcessError> =>
   Effect.flatMap(git.run({ args: ["for-each-ref", `--format=${fields.join("%00")}`, prefix] }), ({ stdout }) =>
     requireParsed("for-each-ref", parseAll(records(stdout, "\n"), parse)),
+  )
+
+/** What the refs under a prefix point to, by their short names. An annotated tag gives its own object. */
+export const refIds = (git: Plumbing, prefix: string): Effect.Effect<ReadonlyMap<string, string>, ProcessError> =>
+  Effect.map(
+    forEachRef(git, prefix, ["%(objectname)", "%(refname)"], parseRef),
+    (refs) => new Map(refs.map(({ name, id }) => [name, id])),
   )
 
 /** Deletes a ref by its full name; with `expected`, only while it has that id. */

@@ -1,5 +1,5 @@
 /** A typed client for Jujutsu 0.40 or later. Names are exact, paths are literal and root-relative, revisions are revsets. */
-import { basename, dirname, resolve } from "node:path"
+import { basename, dirname, join, resolve } from "node:path"
 import type { CommandExecutor } from "@effect/platform/CommandExecutor"
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Context from "effect/Context"
@@ -12,10 +12,11 @@ import { credentialEnvironment, withoutPassword } from "../git/credentials.js"
 import * as Git from "../git/Git.js"
 import * as Hardened from "../hardened/Hardened.js"
 import { positional } from "../process/guards.js"
+import { commandName } from "../process/invocation.js"
 import type { ProcessError } from "../process/ProcessError.js"
 import { realPath } from "../process/paths.js"
 import * as Runner from "../process/Runner.js"
-import type { Version } from "../process/version.js"
+import { atLeast, type Version } from "../process/version.js"
 import { type Bookmarks, bookmarks, realignGit } from "./branches.js"
 import { type Changes, changes } from "./changes.js"
 import { type Answer, type Commands, commands, numeric, type RunOptions } from "./command.js"
@@ -102,13 +103,35 @@ const services: Effect.Effect<Services, never, Needs> = Effect.map(
   }),
 )
 
+/**
+ * To compare commits, git reads a file on disk in place of a blob if its index says that the two are the same. jj
+ * rewrites that index without git's check for an edit in the second of the last one, so it can be wrong about that.
+ */
+const withoutIndex = (runner: Runner.Runner, gitDir: string): Runner.Runner => {
+  const adapt = (invocation: Runner.Invocation): Runner.Invocation =>
+    /^git (diff-tree|log)$/.test(commandName(invocation))
+      ? {
+          ...invocation,
+          env: {
+            ...invocation.env,
+            GIT_INDEX_FILE: invocation.env?.GIT_INDEX_FILE ?? join(gitDir, "vcs-toolkit-no-index"),
+          },
+        }
+      : invocation
+  return {
+    ...runner,
+    run: (invocation) => runner.run(adapt(invocation)),
+    stream: (invocation) => runner.stream(adapt(invocation)),
+  }
+}
+
 const client = (using: Services, root: string, jj: Commands): Jj => {
   const layout = readLayout(using.fs, root)
   const store = Effect.flatMap(layout, ({ gitDir }) =>
     Effect.provideService(
       Git.make(basename(gitDir) === ".git" ? dirname(gitDir) : gitDir),
       Runner.Runner,
-      using.runner,
+      withoutIndex(using.runner, gitDir),
     ),
   )
   const git = (args: ReadonlyArray<string>) =>
@@ -176,6 +199,8 @@ export interface CloneOptions extends InitOptions {
 const colocation = ({ colocate }: InitOptions): ReadonlyArray<string> =>
   colocate === undefined ? [] : [colocate ? "--colocate" : "--no-colocate"]
 
+const FETCH_TAGS = "remotes.origin.fetch-tags"
+
 const destination = (dir: string) => Effect.map(positional("directory", dir), (checked) => resolve(checked))
 
 /** Makes a repository in `dir`, which may already be a git repository. */
@@ -195,17 +220,27 @@ export const clone = (
   withoutPassword(address, (url) =>
     Effect.gen(function* () {
       const using = yield* services
-      yield* commands(using.runner, using.fs, process.cwd()).change(
+      const jj = commands(using.runner, using.fs, process.cwd())
+      const version = options.branch === undefined ? null : yield* jj.version
+      const isWhole = options.branch !== undefined && options.depth === undefined
+      yield* jj.change(
         [
           ["git", "clone", ...colocation(options)],
           onlyBookmarks("--branch", options.branch === undefined ? [] : [options.branch]),
-          flag("--branch=glob:*", options.branch !== undefined && options.depth === undefined),
+          flag("--branch=glob:*", isWhole),
+          // From 0.44 a clone that names a branch takes only the tags that it names.
+          flag("--tag=glob:*", isWhole && version !== null && atLeast(version, 0, 44)),
           numeric("--depth", options.depth, 1),
           positional("URL", url),
           destination(dir),
         ],
         { env: yield* using.credentials([url]) },
       )
-      return yield* open(using, dir)
+      const cloned = yield* open(using, dir)
+      // From 0.41 it also saves that choice of tags, for every later fetch.
+      if (version !== null && atLeast(version, 0, 41) && (yield* cloned.config.get(FETCH_TAGS)) !== null) {
+        yield* cloned.config.unset(FETCH_TAGS)
+      }
+      return cloned
     }),
   )

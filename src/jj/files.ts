@@ -97,8 +97,10 @@ const between = ({ from, to, paths }: DiffOptions): ReadonlyArray<Argument> => [
 
 const parseAnnotations = (stdout: string): Answer<ReadonlyArray<AnnotatedLine>> => {
   const lines = splitLines(stdout)
-  return lines.every((line) => /^[0-9a-f]{40} /.test(line))
-    ? Effect.succeed(lines.map((line) => ({ id: line.slice(0, 40), text: line.slice(41).replace(/\n$/, "") })))
+  return lines.every((line) => /^[0-9a-f]{40,64} /.test(line))
+    ? Effect.succeed(
+        lines.map((line) => ({ id: line.slice(0, line.indexOf(" ")), text: line.replace(/^\w+ |\n$/g, "") })),
+      )
     : new UnparsableOutput({ command: "jj file annotate", detail: "a line has no commit id" })
 }
 

@@ -88,6 +88,7 @@ describe("argv", () => {
     [
       'git clone --colocate --branch=exact:"a" --depth=1 /u /d',
       () => Effect.asVoid(Jj.clone("/u", "/d", { colocate: true, branch: "a", depth: 1 })),
+      version("0.40.0"),
     ],
   ])("%s", ([line, use, ...before]) =>
     Effect.map(scripted(use, [...before, line]), (result) => expect(result).toBeUndefined()),

@@ -12,7 +12,7 @@ import { diskError } from "../RepoError.js"
 import type { Workspace, WritableWorkspace } from "./workspace.js"
 
 // Ids go into revsets, and the file may have come with the repository.
-const CommitId = Schema.String.pipe(Schema.pattern(/^[0-9a-f]{40}$/))
+const CommitId = Schema.String.pipe(Schema.pattern(/^[0-9a-f]{40}([0-9a-f]{24})?$/))
 const ChangeId = Schema.String.pipe(Schema.pattern(/^[k-z]{32}$/))
 
 const StoppedStack = Schema.Struct({

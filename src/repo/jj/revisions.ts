@@ -60,7 +60,7 @@ const isTooShort = (word: string): boolean => /^([0-9a-f]{1,3}|[k-z]{1,7})$/.tes
 /** The revsets to try, one after the other: a revset's syntax errors would fail a lookup by name beside it. */
 const readings = (base: string, head: string): ReadonlyArray<string> => {
   if (base === "HEAD") return [head]
-  if (/^[0-9a-f]{40}$/i.test(base)) return [commitId(base.toLowerCase())]
+  if (/^[0-9a-f]{40}([0-9a-f]{24})?$/i.test(base)) return [commitId(base.toLowerCase())]
   const native = /^[0-9a-f]{4,}$/i.test(base) ? commitId(base.toLowerCase()) : `(${base})`
   return [
     ...(/^@[-+]*$|[\s:~]/.test(base) ? [] : [`coalesce(${meanings(base).join(", ")})`]),

@@ -21,6 +21,7 @@ import { configuredUrl } from "./configuredUrl.js"
 import { defaultRemote } from "./defaultRemote.js"
 import { forcePush, forcePushAll } from "./forcePush.js"
 import { makeRouter, pushing } from "./jj/push.js"
+import { keepingTags } from "./jj/tags.js"
 import { movedRefs } from "./movedRefs.js"
 import { newRemote } from "./newRemote.js"
 import { findTarget, push, pushTags } from "./push.js"
@@ -56,7 +57,7 @@ const fetch = (writer: Writer, position: Position, options: RemoteOptions) =>
     const remote = yield* pickRemote(writer, options.remote, tracked)
     yield* keepBranch(writer, position)
     const before = yield* fetchedRefs(writer, refs, remote)
-    yield* jj.git.fetch({ remote, bookmarks, keepUnreachable: true })
+    yield* keepingTags(writer, jj.git.fetch({ remote, bookmarks, keepUnreachable: true }))
     const fetched = yield* view.bookmarks.list
     const present = branchesOf(fetched, remote)
     const absent = bookmarks.find((name) => !present.has(name))

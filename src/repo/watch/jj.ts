@@ -20,7 +20,8 @@ export const quietReads = (context: Context): Effect.Effect<QuietReads, Failure,
   Effect.gen(function* () {
     const { view, layout, fs } = context
     const recorded = { ...context, jj: view }
-    const countChanges = yield* changeCounter((yield* context.store).git, fs, {
+    const { client, git } = yield* context.store
+    const countChanges = yield* changeCounter(git, fs, {
       gitDir: layout.gitDir,
       root: view.root,
     })
@@ -29,7 +30,7 @@ export const quietReads = (context: Context): Effect.Effect<QuietReads, Failure,
         const state = yield* snapshot(recorded)
         // git cannot read a conflicted commit as jj does.
         if (state.conflicted) return state
-        const changeCount = yield* countChanges(state.head ?? emptyTree.sha1)
+        const changeCount = yield* countChanges(state.head ?? emptyTree[client.objectFormat])
         return { ...state, dirty: changeCount > 0, changeCount }
       }).pipe(translated),
       info: jjStatus(context).info,
