@@ -67,13 +67,13 @@ export const gitEnvironment: Environment = {
   GIT_OPTIONAL_LOCKS: "0",
 }
 
-/** Commands that run in `cwd`; with `gitDir`, on that bare repository. */
+/** Commands that run in `cwd`; with `gitDir`, on that bare repository, unless one sets `GIT_DIR`. */
 export const commands = (runner: Runner, cwd: string, gitDir?: string): Commands => {
   const invocation = ({ config = {}, ...command }: Command): Invocation => ({
     ...command,
     program: "git",
     args: [
-      ...(gitDir === undefined ? [] : [`--git-dir=${gitDir}`]),
+      ...(gitDir === undefined || command.env?.GIT_DIR !== undefined ? [] : [`--git-dir=${gitDir}`]),
       ...Object.entries(config).flatMap(([key, value]) => ["-c", `${key}=${value}`]),
       ...command.args,
     ],

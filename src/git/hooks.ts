@@ -1,25 +1,68 @@
 // Runs the hooks that git would, for commits that are made without `git commit`.
-import { join } from "node:path"
+import { basename, dirname, join, resolve } from "node:path"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type { ProcessError } from "../process/ProcessError.js"
+import { hookNames } from "../process/platform.js"
 import { atLeast, type Version } from "../process/version.js"
-import type { IndexPlumbing, Plumbing } from "./command.js"
+import type { Answer, IndexPlumbing, Plumbing } from "./command.js"
+import { configEntries, setting } from "./config.js"
 import { scratchDirectory, unusable } from "./scratch.js"
 
+/** The hooks of a worktree. */
+export interface Hooks {
+  readonly has: (event: string) => Effect.Effect<boolean>
+  /** The main worktree's directory of hooks, if it serves this one, where git would not find it by itself. */
+  readonly borrowed: string | null
+}
+
+/** Finds the hooks of the worktree at `root` from one look at the settings. */
+export const findHooks = (
+  git: Plumbing,
+  fs: FileSystem,
+  { root, commonDir }: { readonly root: string; readonly commonDir: string },
+): Answer<Hooks> =>
+  Effect.gen(function* () {
+    const settings = yield* configEntries(git)
+    const usual = join(commonDir, "hooks")
+    const given = setting(settings, "core.hookspath") ?? usual
+    // Only git knows what `~` and `%(prefix)` stand for.
+    const args = ["config", "-z", "--type=path", "--default=", "--get", "core.hooksPath"]
+    const path = /^[~%:]/.test(given) ? (yield* git.run({ args })).stdout.slice(0, -1) || usual : given
+    const exists = (file: string) => Effect.isSuccess(fs.access(file))
+    const own = resolve(root, path)
+    // A directory that a tool has generated, as husky's is, is ignored, and so missing from every other worktree.
+    const dir = basename(commonDir) !== ".git" || (yield* exists(own)) ? own : resolve(dirname(commonDir), path)
+    return {
+      borrowed: dir === own ? null : dir,
+      has: (event) =>
+        settings.some(({ key, value }) => /^hook\..*\.event$/s.test(key) && value === event)
+          ? Effect.succeed(true)
+          : Effect.exists(hookNames(event), (file) => exists(join(dir, file))),
+    }
+  })
+
 /** Runs a hook if there is one. Gives what it printed if it refused, and otherwise null. */
-const runHook = (git: Plumbing, args: ReadonlyArray<string>) =>
-  Effect.map(git.run({ args: ["hook", "run", "--ignore-missing", ...args], okExitCodes: "any" }), (output) =>
-    output.exitCode === 0 ? null : output.stderr,
+export const runHook = (
+  git: Plumbing,
+  event: string,
+  args: ReadonlyArray<string> = [],
+  flags: ReadonlyArray<string> = [],
+): Answer<string | null> =>
+  Effect.map(
+    git.run({
+      args: ["hook", "run", "--ignore-missing", ...flags, event, ...(args.length === 0 ? [] : ["--", ...args])],
+      okExitCodes: "any",
+    }),
+    (output) => (output.exitCode === 0 ? null : output.stderr),
   )
 
 /** Shows `pre-commit` an index, which it may change. */
-export const preCommit = (git: IndexPlumbing): Effect.Effect<string | null, ProcessError> =>
-  runHook(git, ["pre-commit"])
+export const preCommit = (git: IndexPlumbing): Effect.Effect<string | null, ProcessError> => runHook(git, "pre-commit")
 
 /** Tells `post-checkout` that the head went from one commit to another. */
 export const postCheckout = (git: Plumbing, from: string, to: string): Effect.Effect<string | null, ProcessError> =>
-  runHook(git, ["post-checkout", "--", from, to, "1"])
+  runHook(git, "post-checkout", [from, to, "1"])
 
 const withFile = <A>(fs: FileSystem, text: string, use: (file: string) => Effect.Effect<A, ProcessError>) =>
   Effect.gen(function* () {
@@ -29,14 +72,16 @@ const withFile = <A>(fs: FileSystem, text: string, use: (file: string) => Effect
     return [yield* use(file), yield* onFile(fs.readFileString(file))] as const
   }).pipe(Effect.scoped)
 
-/** Shows `commit-msg` a message, and gives the message as the hook left it. */
-export const commitMsg = (
+/** Shows a hook a message, and gives the message as the hook left it. `args` follow the name of its file. */
+export const messageHook = (
   git: Plumbing,
   fs: FileSystem,
+  event: "prepare-commit-msg" | "commit-msg",
   text: string,
+  args: ReadonlyArray<string> = [],
 ): Effect.Effect<{ readonly refusal: string | null; readonly message: string }, ProcessError> =>
   Effect.map(
-    withFile(fs, text, (file) => runHook(git, ["commit-msg", "--", file])),
+    withFile(fs, text, (file) => runHook(git, event, [file, ...args])),
     ([refusal, message]) => ({ refusal, message }),
   )
 
@@ -50,7 +95,7 @@ export const postRewrite = (
 ): Effect.Effect<void, ProcessError> =>
   Effect.gen(function* () {
     if (atLeast(version, 2, 40)) {
-      yield* withFile(fs, pairs, (file) => runHook(git, [`--to-stdin=${file}`, "post-rewrite", "--", command]))
+      yield* withFile(fs, pairs, (file) => runHook(git, "post-rewrite", [command], [`--to-stdin=${file}`]))
       return
     }
     // An older `git hook run` gives a hook no input, but an alias does.

@@ -47,7 +47,13 @@ export interface RemoteState {
 /** In a bare repository, the directory that a relative URL starts from. */
 type From = { readonly cwd?: string | undefined }
 
-type SendOptions = Pick<PushOptions, "setUpstream" | "checkSubmodules"> & From
+type SendOptions = Pick<PushOptions, "setUpstream" | "checkSubmodules"> &
+  From & {
+    /** Further variables, which the `pre-push` hook inherits. */
+    readonly env?: Readonly<Record<string, string>> | undefined
+    /** Uploads the LFS content of these commits whatever the `pre-push` hook does, once that has passed. */
+    readonly uploadLfs?: ReadonlyArray<string> | undefined
+  }
 
 /** A push sends what is named, whatever the user's settings say, and is never retried. A refusal names its reason. */
 export interface PushWrites {
@@ -122,15 +128,23 @@ export const pushWrites = (context: WriteContext): PushWrites => {
       return { argument: yield* positional("URL", to.url), urls: yield* resolveUrl(context, to.url) }
     })
 
-  const pushRefs: PushWrites["pushRefs"] = (to, updates, { setUpstream, checkSubmodules, cwd } = {}) =>
+  const pushRefs: PushWrites["pushRefs"] = (
+    to,
+    updates,
+    { setUpstream, checkSubmodules, cwd, env, uploadLfs = [] } = {},
+  ) =>
     Effect.gen(function* () {
       // With no refspec, git would push what the settings name.
       if (updates.length === 0) return []
       const [leases, refspecs] = [yield* Effect.forEach(updates, leaseFlag), yield* Effect.forEach(updates, refspec)]
       const { argument, urls } = yield* locate(to)
-      const network = yield* reaching(context, urls, typeof to === "string" ? [[`remote.${to}.mirror`, "false"]] : [])
+      const network = yield* reaching(
+        { ...context, environment: { ...context.environment, ...env } },
+        urls,
+        typeof to === "string" ? [[`remote.${to}.mirror`, "false"]] : [],
+      )
       const args = [
-        ...["push", "--porcelain", "--no-follow-tags", `--recurse-submodules=${checkSubmodules ? "check" : "no"}`],
+        ...["--porcelain", "--no-follow-tags", `--recurse-submodules=${checkSubmodules ? "check" : "no"}`],
         ...flag("--atomic", updates.length > 1),
         ...flag("--set-upstream", setUpstream),
         ...leases.flat(),
@@ -138,7 +152,14 @@ export const pushWrites = (context: WriteContext): PushWrites => {
         argument,
         ...refspecs,
       ]
-      const { stdout } = yield* Effect.catchTag(git.run({ ...network, args, cwd }), "ProcessExit", withReason)
+      const run = (...args: ReadonlyArray<string>) =>
+        git.run({ ...network, env: { ...env, ...network.env }, args, cwd })
+      const push = (...flags: ReadonlyArray<string>) =>
+        Effect.catchTag(run("push", ...flags, ...args), "ProcessExit", withReason)
+      const uploads = yield* Effect.forEach(uploadLfs, refName)
+      // Nothing may leave before the hook has passed, and no pointer before its content.
+      if (uploads.length > 0) yield* Effect.zipRight(push("--dry-run"), run("lfs", "push", argument, ...uploads))
+      const { stdout } = yield* push(...flag("--no-verify", uploads.length > 0))
       // There is a line for each push URL, and the pre-push hook's output comes before them.
       const lines = refLines(stdout)
       return yield* Effect.forEach(updates, ({ target }) => {

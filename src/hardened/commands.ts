@@ -119,6 +119,7 @@ const git: Table = [
   ["fetch", fetch],
   ["pull", again(is(["fetch", "inspect", "stage", "checkout", "merge", "commit"], ...mergeHooks([]), ...rebaseHooks([]), REF, INDEX))],
   ["push", is(["push"], "pre-push", REF)],
+  ["lfs", (args) => (args[0] === "push" ? is(["push"]) : unknown)],
   ["submodule", (args) => (/^(|status)$/.test(verb(args)) ? inspect : is(everyKind.filter((kind) => kind !== "other" && kind !== "push"), "post-checkout"))],
   ["init", read],
   ["clone", is(["fetch"])],

@@ -78,7 +78,7 @@ export const planGit = (profile: Profile, invocation: Invocation): Planned =>
       cwd: where.cwd,
       options: name === "init" || name === "clone" ? outside : where.options,
       env: invocation.env,
-      remote: name === "push" ? pushRemote(args) : undefined,
+      remote: name === "push" ? pushRemote(args) : name === "lfs" ? pushRemote(args.slice(1)) : undefined,
     })
     if (/^(rebase|cherry-pick|revert)$/.test(name) && traits.kinds.includes("merge")) {
       const file = yield* pendingProgram(profile, verdict)

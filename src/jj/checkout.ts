@@ -3,7 +3,8 @@ import * as Effect from "effect/Effect"
 import type { ProcessError } from "../process/ProcessError.js"
 import type { Output } from "../process/Runner.js"
 
-const keepsFiles = /^(bookmark|commit|config|describe|file|metaedit|split|tag|workspace|git (export|push|remote))( |$)/
+const keepsFiles =
+  /^(bookmark|commit|config|describe|file|metaedit|split|tag|workspace|util snapshot|git (export|push|remote))( |$)/
 
 /** The setting that keeps a fetch or an import from abandoning commits, and so from taking their files off the disk. */
 export const KEEP_UNREACHABLE = "--config=git.abandon-unreachable-commits=false"

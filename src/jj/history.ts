@@ -23,6 +23,10 @@ export const splitOffNothing = (jj: Jj, revision: string): Done =>
 export const recordWorkingCopy = (jj: Jj, from: string): Done =>
   Effect.asVoid(jj.run(["--ignore-working-copy", "restore", `--from=${from}`, "--into=@"]))
 
+/** Snapshots the working copy, and turns CRLF into LF in the files that it reads. */
+export const snapshotWithLf = (jj: Jj): Done =>
+  Effect.asVoid(jj.run(['--config=working-copy.eol-conversion="input"', "util", "snapshot"]))
+
 /** Stops tracking what is at some paths. False if one is not ignored, since jj would then track it again at once. */
 export const untrack = (jj: Jj, paths: ReadonlyArray<string>): Effect.Effect<boolean, ProcessError> =>
   onlyPaths(paths).pipe(

@@ -8,6 +8,7 @@ import { bookmarkIn, localNames, preferOrigin } from "../jj/bookmarks.js"
 import { onWorkingCopy } from "../jj/colocated.js"
 import type { Context, Writer } from "../jj/context.js"
 import { missing } from "../jj/errors.js"
+import { afterCheckout } from "../jj/hooks.js"
 import { writePin } from "../jj/pin.js"
 import { locate, moved, type Position } from "../jj/position.js"
 import { find, isAncestor, resolve } from "../jj/revisions.js"
@@ -53,6 +54,7 @@ const checkout = (writer: Writer, position: Position, reference: string): Answer
     }
     yield* switchTo(writer, position, head)
     yield* writePin(writer, { branch, head })
+    yield* afterCheckout(writer, position.head, { branch, head })
     return moved(position, { branch, head })
   })
 
@@ -111,7 +113,8 @@ export const jjBranches = (workspace: Context): BranchReads & BranchWrites => {
           const { id } = yield* resolve(writer, rev)
           yield* checkout ? switchTo(writer, position, id) : writePin(writer, position.pin)
           yield* writer.jj.bookmarks.create(name, commitId(id))
-          if (checkout) yield* writePin(writer, { branch: name, head: id })
+          const now = { branch: name, head: id }
+          if (checkout) yield* Effect.zipRight(writePin(writer, now), afterCheckout(writer, position.head, now))
           return { name, id }
         }),
       ),

@@ -5,13 +5,16 @@ import * as Feedback from "../../process/Feedback.js"
 import { requireHeld } from "../history/requests.js"
 import { isEmpty } from "../hunks/hunks.js"
 import type { Context, Writer } from "../jj/context.js"
+import { afterCommit, COMMIT_HOOKS, checkCommit, holdTo } from "../jj/hooks.js"
 import { type Position, touched } from "../jj/position.js"
 import { advance, isAnchored, requireIdentity, requireIdle } from "../jj/steps.js"
 import { write } from "../jj/transaction/transaction.js"
 import { readerOf } from "../jj/trees.js"
 import { quoted } from "../messages.js"
+import { repoError } from "../RepoError.js"
+import { treeOf } from "../reader.js"
 import type { CommitOptions, CommitWrites } from "./commit.js"
-import { carve, forget, selectChanges, selectPaths } from "./jj/select.js"
+import { carve, forget, selectChanges, treeWith } from "./jj/select.js"
 
 /** The message with the user's line in its last paragraph, if that holds trailers, or else in a new one. */
 const signedOff = (message: string, { status: { user } }: Position): string => {
@@ -33,39 +36,44 @@ const record = ({ jj }: Writer, position: Position, message: string, paths: Read
   )
 }
 
-/** Each of these commits its changes below the working copy, and gives the files. */
-const commitPaths = (writer: Writer, start: Position, message: string, named: ReadonlyArray<string>) =>
+const commit = (writer: Writer, start: Position, options: CommitOptions) =>
   Effect.gen(function* () {
-    const { position, files, paths } = yield* selectPaths(writer, start, named)
-    yield* record(writer, start, message, paths, files.length === touched(position.status.changes).length)
-    return files
-  })
-
-const commitParts = (writer: Writer, position: Position, message: string, options: CommitOptions) =>
-  Effect.gen(function* () {
-    const { untrack = [] } = options
+    const { jj, view } = writer
+    const { untrack = [], author } = options
+    if (isEmpty(options)) yield* literals([])
+    const text = yield* messageText(options.message)
+    yield* Effect.zipRight(requireIdle(start), requireIdentity(start))
     const reader = yield* readerOf(writer)
-    yield* requireHeld(reader, position.head, untrack)
-    yield* carve(writer, reader, yield* selectChanges(writer, position, reader, options))
-    yield* Effect.zipRight(writer.jj.describe(message, { revision: "@-" }), forget(writer, untrack))
-    return touched(yield* writer.view.files.changes({ from: "@--", to: "@-" })).toSorted()
+    yield* requireHeld(reader, start.head, untrack)
+    const { position, files, ...selection } = yield* selectChanges(writer, start, reader, options)
+    const { tree, message } = yield* checkCommit(
+      writer,
+      reader,
+      position,
+      options.skipHooks ? ["prepare-commit-msg"] : COMMIT_HOOKS,
+      {
+        tree: treeWith(reader, position, selection),
+        message: options.signOff ? signedOff(text.replace(/\n+$/, ""), start) : text,
+        author,
+      },
+    )
+    if (tree !== null && tree === (yield* treeOf(reader, start.head))) {
+      return yield* repoError("NothingToCommit", "Nothing is left to commit after the pre-commit hook.")
+    }
+    const isWhole = selection.tree === null && untrack.length === 0
+    if (isWhole)
+      yield* record(writer, start, message, selection.paths, files.length === touched(position.status.changes).length)
+    else yield* Effect.zipRight(carve(writer, reader, selection), jj.describe(message, { revision: "@-" }))
+    yield* holdTo(writer, reader, "@-", tree)
+    yield* Effect.zipRight(forget(writer, untrack), setAuthor(jj, "@-", options))
+    const paths =
+      isWhole && tree === null ? files : touched(yield* view.files.changes({ from: "@--", to: "@-" })).toSorted()
+    const { id, changeId } = yield* advance(writer, start)
+    yield* afterCommit(writer, { head: id, branch: start.branch })
+    return { id, changeId, branch: start.branch, paths }
   })
 
-/** Commits, on jj, which runs no hooks. */
+/** Commits, on jj. */
 export const jjCommit = (context: Context): CommitWrites => ({
-  commit: (options) =>
-    write(context, (writer, position) =>
-      Effect.gen(function* () {
-        if (isEmpty(options)) yield* literals([])
-        const text = yield* messageText(options.message)
-        yield* Effect.zipRight(requireIdle(position), requireIdentity(position))
-        const message = options.signOff ? signedOff(text.replace(/\n+$/, ""), position) : text
-        const paths = yield* isEmpty({ ...options, paths: [] })
-          ? commitPaths(writer, position, message, options.paths ?? [])
-          : commitParts(writer, position, message, options)
-        yield* setAuthor(writer.jj, "@-", options)
-        const { id, changeId } = yield* advance(writer, position)
-        return { id, changeId, branch: position.branch, paths }
-      }),
-    ),
+  commit: (options) => write(context, (writer, position) => commit(writer, position, options)),
 })

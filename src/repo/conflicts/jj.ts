@@ -2,15 +2,18 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { toBuffer } from "../../diff/bytes.js"
 import * as Conflict from "../../diff/Conflict.js"
+import { withLf } from "../../git/conversions.js"
 import { SUBMODULE } from "../../git/modes.js"
 import { toRaw } from "../../git/rawPaths.js"
 import { type Entry, editTree, sameEntry } from "../../git/treeObjects.js"
 import { isWindows } from "../../process/platform.js"
 import type { Answer } from "../common.js"
 import { onDisk } from "../git/context.js"
+import { conversions, requireStoredAsIs, turnsToLf } from "../jj/attributes.js"
 import { onWorkingCopy } from "../jj/colocated.js"
 import type { Context, Writer } from "../jj/context.js"
-import { locate, type Position } from "../jj/position.js"
+import { locate, type Position, touched } from "../jj/position.js"
+import { orRoot } from "../jj/revisions.js"
 import { restoreFiles } from "../jj/steps.js"
 import { write } from "../jj/transaction/transaction.js"
 import { importTree, readerOf } from "../jj/trees.js"
@@ -30,6 +33,8 @@ interface Terms {
   readonly sides: ReadonlyArray<Version>
   readonly bases: ReadonlyArray<Version>
 }
+
+const PICK_A_SIDE = "pick a side, and commit the file afterwards"
 
 const DIRECTORY = "040000"
 
@@ -155,21 +160,22 @@ const install = (writer: Writer, path: string, version: Version, bytes?: Uint8Ar
   })
 
 /** Text from the disk as a snapshot would store it. */
-const asStored = ({ view }: Context, bytes: Buffer): Answer<Buffer> =>
-  bytes.includes("\r\n")
-    ? Effect.map(view.config.get("working-copy.eol-conversion"), (conversion) =>
-        (conversion ?? "none") === "none"
-          ? bytes
-          : Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1"),
-      )
-    : Effect.succeed(bytes)
+const asStored = (context: Context, { head }: Position, path: string, bytes: Buffer): Answer<Buffer> =>
+  Effect.gen(function* () {
+    if (!bytes.includes("\r\n")) return bytes
+    const byJj = ((yield* context.view.config.get("working-copy.eol-conversion")) ?? "none") !== "none"
+    const byGit = Effect.exists(yield* conversions(context, [path]), (file) => turnsToLf(context, head, file, bytes))
+    return byJj || (yield* byGit) ? withLf(bytes) : bytes
+  })
 
 const settle = (writer: Writer, position: Position, path: string, resolution: Resolution) =>
   Effect.gen(function* () {
     const { terms, byLines, written, current, leftovers } = yield* open(writer, position, path)
     if (resolution === "file") {
       yield* requireNoLeftovers(path, leftovers())
-      if (!position.status.workingCopy.conflicts.includes(path)) return
+      if (!position.status.workingCopy.conflicts.includes(path)) {
+        return yield* requireStoredAsIs(writer, position, [path], PICK_A_SIDE)
+      }
       return yield* repoError("Conflicted", `${quoted(path)} holds only jj's note of the conflict; pick a side.`)
     }
 
@@ -194,7 +200,20 @@ const settle = (writer: Writer, position: Position, path: string, resolution: Re
     if (parts === written) return yield* install(writer, path, version, resolved)
     const { mode } = yield* onDisk(writer.fs.stat(join(writer.jj.root, path)))
     const entry = isWindows ? version : { ...version, mode: mode & 0o100 ? "100755" : "100644" }
-    yield* install(writer, path, entry, yield* asStored(writer, toBuffer(resolved)))
+    yield* install(writer, path, entry, yield* asStored(writer, position, path, toBuffer(resolved)))
+  })
+
+/** Refuses an edit of a file that the stopped commit does not change, or that has brought markers back. */
+const requireFinished = (writer: Writer, position: Position, path: string): Answer<void> =>
+  Effect.gen(function* () {
+    const changes = yield* writer.view.files.changes({ from: orRoot(position.head), to: "@-", paths: [path] })
+    if (changes.length === 0) return yield* notConflicted(path)
+    const content = yield* Effect.orElseSucceed(writer.fs.readFile(join(writer.jj.root, path)), () => "")
+    yield* requireNoLeftovers(
+      path,
+      Conflict.regions(Conflict.parse(content)).length === 0 ? [] : leftoverMarkers(content, {}),
+    )
+    yield* requireStoredAsIs(writer, position, [path], PICK_A_SIDE)
   })
 
 const resolveConflict = (context: Context, path: string, resolution: Resolution): Answer<Model.Resolved> =>
@@ -206,8 +225,14 @@ const resolveConflict = (context: Context, path: string, resolution: Resolution)
         yield* requireUnmarked(writer, position, [path])
         return { path, remaining: conflicts }
       }
-      yield* settle(writer, position, path, resolution)
-      if (holder(position, path) !== position.status.workingCopy.id) {
+      // As on git, a resolved file can be edited and resolved again, which is how to mend what a hook refuses.
+      const isAgain =
+        resolution === "file" &&
+        position.pin.stopped !== undefined &&
+        !conflicts.includes(path) &&
+        touched(status.changes).includes(path)
+      yield* isAgain ? requireFinished(writer, position, path) : settle(writer, position, path, resolution)
+      if (isAgain || holder(position, path) !== position.status.workingCopy.id) {
         yield* writer.jj.squash({ from: "@", into: "@-", paths: [path], keepEmptied: true })
       }
       return { path, remaining: (yield* locate(writer)).conflicts }

@@ -10,18 +10,25 @@ import { commitId } from "../../jj/quote.js"
 import type { Answer } from "../common.js"
 import { explained, toRepoError } from "../git/errors.js"
 import { query, unshadowed } from "../jj/aliases.js"
+import { orUnfiltered, workingCopyForGit } from "../jj/attributes.js"
 import { onWorkingCopy, streamOnWorkingCopy } from "../jj/colocated.js"
 import type { Context } from "../jj/context.js"
-import { locate } from "../jj/position.js"
+import type { Position } from "../jj/position.js"
 import { find, mergeBase, orRoot, resolve } from "../jj/revisions.js"
 import { commitAt } from "../log/git.js"
 import { jjLog } from "../log/jj.js"
 import type { DiffOptions } from "../model.js"
+import { covering } from "../paths.js"
 import { type Failure, repoError } from "../RepoError.js"
 import type { DiffReads, PatchOptions } from "./diff.js"
 
-// jj stores only SHA-1 repositories.
-const EMPTY_TREE = emptyTree.sha1
+/** The working copy, with the id of its files as git would store them. */
+const filesOf = (context: Context, here: Position, { paths = [] }: DiffOptions): Answer<Commit> => {
+  const { workingCopy, parent } = here.status
+  if (workingCopy.conflict || parent?.conflict) return Effect.succeed(workingCopy)
+  const files = workingCopyForGit(context, here, paths.length === 0 ? undefined : covering(paths))
+  return Effect.map(orUnfiltered(files, workingCopy.id), (id) => ({ ...workingCopy, id }))
+}
 
 /** The commits that a diff compares; null stands for no files at all. */
 const endsOf = (context: Context, options: DiffOptions): Answer<{ from: Commit | null; to: Commit }> =>
@@ -29,8 +36,10 @@ const endsOf = (context: Context, options: DiffOptions): Answer<{ from: Commit |
     if (options.staged === true) {
       return yield* repoError("Unsupported", "jj has no index, so nothing is staged; ask for the plain diff.")
     }
-    const here = options.to === undefined ? yield* locate(context) : null
-    const to = here?.status.workingCopy ?? (yield* unshadowed(context)(resolve(context, options.to)))
+    const here = options.to === undefined ? yield* context.locateAsGit : null
+    const to = yield* here === null
+      ? unshadowed(context)(resolve(context, options.to))
+      : filesOf(context, here, options)
     const head =
       here !== null && here.pin.stopped === undefined ? Effect.succeed(here.status.parent) : find(context, "HEAD")
     const from = yield* options.from === undefined ? head : resolve(context, options.from)
@@ -50,7 +59,8 @@ export const jjDiff = (context: Context): DiffReads => {
   const diffOf = (from: Commit | null, to: Commit, options: PatchOptions): Stream.Stream<FileDiff, Failure> =>
     Effect.gen(function* () {
       if (!from?.conflict && !to.conflict) {
-        const files = (yield* store).client.diff({ ...options, from: from?.id ?? EMPTY_TREE, to: to.id })
+        const { client: git } = yield* store
+        const files = git.diff({ ...options, from: from?.id ?? emptyTree[git.objectFormat], to: to.id })
         return Stream.mapError(files, toRepoError<never>)
       }
       const globs = yield* parseGlobs(options.globs)
@@ -86,7 +96,7 @@ export const jjDiff = (context: Context): DiffReads => {
           )
         }
         const { client: git } = yield* store
-        return yield* explained(git.diffStat({ ...options, from: from?.id ?? EMPTY_TREE, to: to.id }))
+        return yield* explained(git.diffStat({ ...options, from: from?.id ?? emptyTree[git.objectFormat], to: to.id }))
       }).pipe(onWorkingCopy(context)),
   }
 }

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { IndexPlumbing } from "../../git/command.js"
-import { commitMsg, preCommit } from "../../git/hooks.js"
+import { messageHook, preCommit } from "../../git/hooks.js"
 import { setEntries, writeTree } from "../../git/indexFile.js"
 import { toRaw } from "../../git/rawPaths.js"
 import { isTrunkName } from "../../git/refs.js"
@@ -42,7 +42,7 @@ import {
 const checkedMessage = ({ git, tx: { fs }, mayHaveHook }: Session, text: string): Answer<string> =>
   Effect.gen(function* () {
     if (!(yield* mayHaveHook("commit-msg"))) return yield* messageText(text)
-    const { refusal, message } = yield* commitMsg(git, fs, yield* messageText(text))
+    const { refusal, message } = yield* messageHook(git, fs, "commit-msg", yield* messageText(text))
     return yield* refusal === null ? messageText(message) : refusedByHook("message", refusal)
   })
 

@@ -1,16 +1,15 @@
 import * as Effect from "effect/Effect"
 import { TRUNK_NAMES } from "../../git/refs.js"
 import { editTree } from "../../git/treeObjects.js"
-import { messageText } from "../../git/write.js"
 import { fill, splitOffNothing } from "../../jj/history.js"
 import { bookmark, commitId, filesets, union } from "../../jj/quote.js"
-import { carve, forget, selectChanges } from "../commit/jj/select.js"
+import { carve, forget, selectChanges, treeWith } from "../commit/jj/select.js"
 import type { Answer } from "../common.js"
 import { isEmpty } from "../hunks/hunks.js"
-import { piecesOfChange, requireReadable } from "../hunks/jj.js"
+import { requireReadable, uncommittedPieces } from "../hunks/jj.js"
 import { editsFor, type Piece, wholly } from "../hunks/pieces.js"
-import { unrecordable } from "../jj/attributes.js"
 import type { Context, Writer } from "../jj/context.js"
+import { checkMessage, checkTree, holdTo } from "../jj/hooks.js"
 import type { Position } from "../jj/position.js"
 import { resolve } from "../jj/revisions.js"
 import { requireIdentity, requireIdle } from "../jj/steps.js"
@@ -51,11 +50,16 @@ const amend = (writer: Writer, start: Position, reader: Reader, options: AmendOp
   Effect.gen(function* () {
     const { jj } = writer
     const { rev = "HEAD", untrack = [] } = options
-    const message = options.message === undefined ? undefined : yield* messageText(options.message)
     const target = yield* commitAt(reader, rev)
     yield* requireHeld(reader, target.id, untrack)
     const selection = isEmpty(options) ? null : yield* selectChanges(writer, start, reader, options)
-    const position = selection?.position ?? start
+    const selected = selection?.position ?? start
+    const tree =
+      selection === null ? null : yield* checkTree(writer, reader, selected, treeWith(reader, selected, selection))
+    const message =
+      options.message === undefined ? undefined : yield* checkMessage(writer, reader, selected, options.message)
+    // A hook can have changed the files.
+    const position = tree === null ? selected : yield* writer.locateAsGit
     let isOurs = false
     const result = yield* rewrite(writer, position, [target.id], ({ before, current }) =>
       Effect.gen(function* () {
@@ -69,7 +73,7 @@ const amend = (writer: Writer, start: Position, reader: Reader, options: AmendOp
           yield* jj.squash({ from, into: "@", paths: untrack, keepEmptied: true })
         }
         if (selection !== null) {
-          yield* carve(writer, reader, selection)
+          yield* Effect.zipRight(carve(writer, reader, selection), holdTo(writer, reader, "@-", tree))
           yield* jj.squash({ from: "@-", into })
         }
         if (message !== undefined) yield* jj.describe(message, { revision: into })
@@ -97,34 +101,39 @@ const absorb = (
   Effect.gen(function* () {
     yield* requireNoConflicts(position.conflicts)
     const head = yield* reader.resolve("HEAD")
-    const pieces = yield* piecesOfChange(writer, position.status.workingCopy, paths)
+    const pieces = yield* uncommittedPieces(writer, position, paths)
     const assigned = yield* assignHunks(reader, pieces, { head, bases: yield* basesOf(writer, position) })
     const files = yield* mergeableFiles(writer, reader, head, assigned.targets)
     const targets = inFiles(assigned.targets, files)
     const report = reportFor(assigned.report, files, "jj")
     if (targets.length === 0) return { ...unchanged(position), ...report }
-    yield* unrecordable(writer, head, files, files)
     const ids = targets.map(({ id }) => id)
     if (dryRun) return yield* Effect.as(requireRewritable(writer, position, ids), { ...unchanged(position), ...report })
 
-    const result = yield* rewrite(writer, position, ids, ({ current }) =>
+    const headWith = (hunks: ReadonlyArray<Piece>) =>
+      Effect.gen(function* () {
+        return yield* editTree(reader.store, yield* treeOf(reader, head), yield* editsFor(reader.store, wholly(hunks)))
+      })
+    const expected = yield* headWith(targets.flatMap(({ hunks }) => hunks))
+    const checked = yield* checkTree(writer, reader, position, Effect.succeed(expected))
+    if (checked !== null && checked !== expected) {
+      return yield* repoError("Rejected", "The pre-commit hook changed the files; look at them, and absorb again.")
+    }
+    const here = checked === null ? position : yield* writer.locateAsGit
+    const result = yield* rewrite(writer, here, ids, ({ current }) =>
       Effect.gen(function* () {
         const given: Array<Piece> = []
         for (const { id, hunks } of targets) {
           // The head has the earlier hunks by now, so the tree with these too differs from it by these alone.
           given.push(...hunks)
-          const tree = yield* editTree(
-            reader.store,
-            yield* treeOf(reader, head),
-            yield* editsFor(reader.store, wholly(given)),
-          )
+          const tree = yield* headWith(given)
           yield* carve(writer, reader, { tree, paths: [], untrack: [] })
           yield* writer.jj.squash({ from: "@-", into: current(id) })
         }
         return {}
       }),
     )
-    return yield* Effect.as(requireSameFiles(writer, position, reader), { ...result, ...report })
+    return yield* Effect.as(requireSameFiles(writer, here, reader), { ...result, ...report })
   })
 
 /** Rewrites, on jj. */
@@ -144,7 +153,8 @@ export const jjHistory = (context: Context): HistoryWrites => {
       inTransaction((writer, position, reader) =>
         Effect.gen(function* () {
           const { target, sources, joined } = yield* squashRequest(reader, rev, options.into)
-          const message = options.message === undefined ? joined : yield* messageText(options.message)
+          const message =
+            options.message === undefined ? joined : yield* checkMessage(writer, reader, position, options.message)
           const ids = sources.map(({ id }) => id)
           const result = yield* rewrite(writer, position, [target.id, ...ids], ({ current }) =>
             writer.jj
@@ -161,10 +171,10 @@ export const jjHistory = (context: Context): HistoryWrites => {
     split: (rev, options) =>
       inTransaction((writer, position, reader) =>
         Effect.gen(function* () {
-          const message = yield* messageText(options.message)
           const found = yield* resolve({ ...writer, jj: writer.view }, rev)
           yield* requireReadable(writer, found)
           const { commit, tree } = yield* splitRequest(reader, found.id, options)
+          const message = yield* checkMessage(writer, reader, position, options.message)
           return yield* rewrite(writer, position, [commit.id], ({ current }) =>
             Effect.gen(function* () {
               const from = yield* importTree(writer, reader, tree)

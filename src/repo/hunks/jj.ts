@@ -6,9 +6,11 @@ import { commitId } from "../../jj/quote.js"
 import type { Answer } from "../common.js"
 import { explained } from "../git/errors.js"
 import { query } from "../jj/aliases.js"
+import { orUnfiltered, workingCopyForGit } from "../jj/attributes.js"
 import type { Context } from "../jj/context.js"
-import { locate } from "../jj/position.js"
+import type { Position } from "../jj/position.js"
 import { resolve } from "../jj/revisions.js"
+import { covering } from "../paths.js"
 import { repoError } from "../RepoError.js"
 import { requireNoConflicts } from "../refusals.js"
 import { piecesBetween } from "./git.js"
@@ -23,28 +25,51 @@ export const requireReadable = ({ view }: Context, { id }: Commit): Answer<void>
       : repoError("Conflicted", "A commit with conflicts, or on top of them, has no hunks; resolve them first."),
   )
 
-/** The hunks of a commit, against its first parent. */
-export const piecesOfChange = (
+/** The hunks of a commit against its first parent, where `files` stands for its tree. */
+const piecesOfChange = (
   context: Context,
   commit: Commit,
+  files: Answer<string>,
   paths?: ReadonlyArray<string>,
 ): Answer<ReadonlyArray<Piece>> =>
-  Effect.flatMap(Effect.zipRight(requireReadable(context, commit), context.store), ({ git }) =>
-    explained(piecesBetween(git, commit.parents[0] ?? emptyTree.sha1, commit.id, paths)),
-  )
+  Effect.gen(function* () {
+    yield* requireReadable(context, commit)
+    const { client, git } = yield* context.store
+    return yield* explained(
+      piecesBetween(git, commit.parents[0] ?? emptyTree[client.objectFormat], yield* files, paths),
+    )
+  })
+
+const filesAt = (context: Context, position: Position, paths: ReadonlyArray<string> = []) =>
+  workingCopyForGit(context, position, paths.length === 0 ? undefined : covering(paths))
+
+/** The uncommitted hunks, in what git would store. */
+export const uncommittedPieces = (
+  context: Context,
+  position: Position,
+  paths?: ReadonlyArray<string>,
+): Answer<ReadonlyArray<Piece>> =>
+  piecesOfChange(context, position.status.workingCopy, filesAt(context, position, paths), paths)
 
 /** Hunks, on jj. */
-export const jjHunks = (context: Context): HunkReads => {
-  const workingCopy = Effect.tap(locate(context), ({ conflicts }) => requireNoConflicts(conflicts))
-  return {
-    hunks: ({ rev, paths } = {}) =>
-      (rev === undefined
-        ? Effect.map(workingCopy, ({ status }): Commit => status.workingCopy)
-        : resolve(context, rev)
-      ).pipe(
-        Effect.flatMap((commit) => piecesOfChange(context, commit, paths)),
-        Effect.map((pieces) => pieces.map(toHunk)),
-        query(context),
-      ),
-  }
-}
+export const jjHunks = (context: Context): HunkReads => ({
+  hunks: ({ rev, paths } = {}) =>
+    Effect.gen(function* () {
+      if (rev !== undefined) {
+        const commit = yield* resolve(context, rev)
+        return yield* piecesOfChange(context, commit, Effect.succeed(commit.id), paths)
+      }
+      const position = yield* context.locateAsGit
+      const { workingCopy } = position.status
+      yield* requireNoConflicts(position.conflicts)
+      return yield* piecesOfChange(
+        context,
+        workingCopy,
+        orUnfiltered(filesAt(context, position, paths), workingCopy.id),
+        paths,
+      )
+    }).pipe(
+      Effect.map((pieces) => pieces.map(toHunk)),
+      query(context),
+    ),
+})

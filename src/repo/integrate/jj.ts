@@ -1,24 +1,29 @@
 import * as Effect from "effect/Effect"
+import { editTree } from "../../git/treeObjects.js"
 import { messageText } from "../../git/write.js"
 import { commitId } from "../../jj/quote.js"
 import type { Answer } from "../common.js"
 import { requireUnmarked } from "../conflicts/jj/markers.js"
 import { query } from "../jj/aliases.js"
+import { storedByGit } from "../jj/attributes.js"
 import type { Context, Writer } from "../jj/context.js"
+import { afterMerge, COMMIT_HOOKS, checkMade, holdTo, MERGE_HOOKS } from "../jj/hooks.js"
 import { writePin } from "../jj/pin.js"
-import { locate, moved, type Position } from "../jj/position.js"
+import { locate, moved, type Position, written } from "../jj/position.js"
 import { carry, isAnchored, isBlank, leave, requireIdentity, requireUntouched, restoreFiles } from "../jj/steps.js"
 import { rewrite, write } from "../jj/transaction/transaction.js"
+import { readerOf } from "../jj/trees.js"
 import { quoted } from "../messages.js"
 import type * as Model from "../model.js"
 import { repoError } from "../RepoError.js"
+import { treeOf } from "../reader.js"
 import { requireNoConflicts } from "../refusals.js"
 import { abortRestack, proceedRestack } from "../stack/jj/stopped.js"
 import type { IntegrationReads, IntegrationWrites, MergeOptions } from "./integrate.js"
 import { restoreEdits } from "./jj/edits.js"
 import { cherryPick, revert } from "./jj/pick.js"
 import { finishRebase, rebase } from "./jj/rebase.js"
-import { begin, complete, fastForward, madeBy, parentChange, proceed, upToDate } from "./jj/steps.js"
+import { begin, committed, complete, fastForward, madeBy, parentChange, proceed, upToDate } from "./jj/steps.js"
 import { tryMerge } from "./jj/trial.js"
 import { notFastForward } from "./results.js"
 
@@ -46,6 +51,7 @@ const merge = (writer: Writer, position: Position, source: string, options: Merg
       : messageText(options.message)
     if (isBlank(from)) yield* Effect.zipRight(jj.new({ onto: parents, message }), jj.new())
     else yield* jj.new({ after: parents, before: "@", message, edit: false })
+    yield* checkMade(writer, from, MERGE_HOOKS, "@-")
     const tip = yield* parentChange(writer)
     return yield* proceed(writer, from, { operation: "merge", tip, onto: id, copied: false, keep: [] })
   })
@@ -57,15 +63,26 @@ const continueInProgress = (writer: Writer, from: Position): Answer<Model.Integr
     const stack = from.pin.stopped?.stack
     if (from.pin.stopped !== undefined) {
       if (stack !== undefined) return yield* proceedRestack(writer, from, { ...from.pin.stopped, stack })
-      const result = yield* proceed(writer, from, from.pin.stopped)
-      return from.operation === "rebase" ? yield* finishRebase(writer, from, result) : result
+      if (from.operation === "rebase")
+        return yield* finishRebase(writer, from, yield* proceed(writer, from, from.pin.stopped))
+      yield* checkMade(writer, from, COMMIT_HOOKS, from.operation === "merge" ? "@-" : "@- ~ empty()")
+      return yield* Effect.tap(proceed(writer, from, from.pin.stopped), committed(writer))
     }
     yield* Effect.zipRight(requireUnmarked(writer, from, from.status.resolved), requireIdentity(from))
-    const { description, parents } = from.status.workingCopy
+    const { id, description, parents } = from.status.workingCopy
+    const reader = yield* readerOf(writer)
+    const stored = yield* storedByGit(writer, from, written(from.status.changes))
     yield* writer.jj.commit({
       message: description || (yield* mergeMessage(writer, from, parents.slice(1).join(" "))),
     })
-    return yield* complete(writer, from)
+    yield* holdTo(
+      writer,
+      reader,
+      "@-",
+      stored.size === 0 ? null : yield* editTree(reader.store, yield* treeOf(reader, id), stored),
+    )
+    yield* checkMade(writer, from, COMMIT_HOOKS, "@-")
+    return yield* Effect.tap(complete(writer, from), committed(writer))
   })
 
 const abortInProgress = (writer: Writer, from: Position): Answer<Model.Aborted> =>
@@ -101,7 +118,12 @@ const abortInProgress = (writer: Writer, from: Position): Answer<Model.Aborted> 
 /** Merges, rebases and picks, on jj. */
 export const jjIntegrate = (context: Context): IntegrationReads & IntegrationWrites => ({
   tryMerge: (source) => query(context)(tryMerge(context, source)),
-  merge: (source, options = {}) => write(context, (writer, position) => merge(writer, position, source, options)),
+  merge: (source, options = {}) =>
+    write(context, (writer, position) =>
+      Effect.tap(merge(writer, position, source, options), (result) =>
+        result.outcome === "completed" ? afterMerge(writer, result) : Effect.void,
+      ),
+    ),
   rebase: (onto, options = {}) => rewrite(context, (writer, position) => rebase(writer, position, onto, options)),
   cherryPick: (revs) => write(context, (writer, position) => cherryPick(writer, position, revs)),
   revert: (rev, options = {}) => write(context, (writer, position) => revert(writer, position, rev, options)),

@@ -1,82 +1,153 @@
 // jj does not read `.gitattributes`: it records the bytes on disk where git would first encrypt, store or convert them.
-import { join } from "node:path"
+import { join, posix } from "node:path"
 import * as Effect from "effect/Effect"
 import { toBuffer } from "../../diff/bytes.js"
-import { attributesOf } from "../../git/attributes.js"
-import { inWorkTree } from "../../git/command.js"
+import { inWorkTree, onIndex } from "../../git/command.js"
+import { type Conversion, conversionsOf, isCrlfText, withLf } from "../../git/conversions.js"
+import { stageFromDisk, writeTree } from "../../git/indexFile.js"
+import { isRegularFile } from "../../git/modes.js"
+import { objectId, objectStore } from "../../git/objectStore.js"
+import { fromRaw, rawText, toRaw } from "../../git/rawPaths.js"
+import { scratchDirectory } from "../../git/scratch.js"
+import { type Entry, editTree, filesAt, sameEntry } from "../../git/treeObjects.js"
+import { privateIndex } from "../../git/untracked.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { Answer } from "../common.js"
+import { attempt, folder } from "../folder.js"
 import { explained } from "../git/errors.js"
 import { listed } from "../messages.js"
+import { parentsOf } from "../paths.js"
 import { repoError } from "../RepoError.js"
+import { treeOf } from "../reader.js"
 import type { Context } from "./context.js"
+import { type Position, written } from "./position.js"
 
-const NAMES = ["filter", "working-tree-encoding", "ident", "text", "eol"] as const
+const onFiles = ({ store, layout, jj }: Context) =>
+  Effect.map(store, ({ git }) => inWorkTree(git, layout.gitDir, jj.root))
 
-const isOn = (value: string): boolean => value !== "unspecified" && value !== "unset"
+/** What git does to these files of the workspace. */
+export const conversions = (context: Context, files: ReadonlyArray<string>): Answer<ReadonlyArray<Conversion>> =>
+  files.length === 0
+    ? Effect.succeed([])
+    : Effect.flatMap(onFiles(context), (git) => explained(conversionsOf(git, files)))
 
-/** For each file on disk, what git would do to its content on the way into a commit. */
-const conversions = (context: Context, files: ReadonlyArray<string>) =>
+/** Whether git would turn the CRLF of a path's content into LF. `auto` spares a file that was committed with CRLF. */
+export const turnsToLf = (context: Context, head: string | null, { path, text }: Conversion, bytes: Buffer) =>
   Effect.gen(function* () {
-    const { client, git } = yield* context.store
-    const all = yield* attributesOf(inWorkTree(git, context.layout.gitDir, context.jj.root), NAMES, files)
-    const settings = all.some(({ value }) => isOn(value("filter"))) ? yield* client.listConfig : []
-    // Without its driver git ignores a filter too, and the files on disk are the stored ones.
-    const hasDriver = (name: string) =>
-      settings.some(({ key }) => [`filter.${name}.clean`, `filter.${name}.process`].includes(key))
-    return all.map(({ path, value }) => ({
-      path,
-      converted: hasDriver(value("filter")) || isOn(value("working-tree-encoding")) || isOn(value("ident")),
-      unfiltered: isOn(value("filter")) && !hasDriver(value("filter")),
-      text: value("text") !== "unset" && (isOn(value("text")) || isOn(value("eol"))),
-    }))
-  }).pipe(explained)
-
-/** How a file with CRLF, which git would store with LF, compares with the committed one. Null for any other file. */
-const lineEndings = (context: Context, head: string | null, path: string) =>
-  Effect.gen(function* () {
-    const content = toBuffer(yield* Effect.orElseSucceed(context.fs.readFile(join(context.jj.root, path)), () => ""))
-    if (content.includes(0) || !content.includes("\r\n")) return null
+    if (text !== "auto") return text === "always" && bytes.includes("\r\n")
+    if (!isCrlfText(bytes)) return false
     const blob = head === null ? null : yield* (yield* context.store).client.blob(path, { rev: head })
-    const stored = blob === null ? null : toBuffer(yield* blob.bytes).toString("latin1")
-    return stored === content.toString("latin1").replaceAll("\r\n", "\n") ? "untouched" : "edited"
+    return blob === null || !isCrlfText(toBuffer(yield* blob.bytes))
   })
 
-/**
- * The files among `written` that must stay out of a commit, because jj would record them otherwise than git. They are
- * left out with a notice, or refused if `named` holds them.
- */
-export const unrecordable = (
+/** Those of the files whose line endings in the working-copy commit are not the ones that git would store. */
+export const withWrongEndings = (
   context: Context,
-  head: string | null,
-  written: ReadonlyArray<string>,
-  named: ReadonlyArray<string>,
-): Answer<ReadonlySet<string>> =>
+  { head, status }: Position,
+  files: ReadonlyArray<Conversion>,
+): Answer<ReadonlyArray<string>> =>
   Effect.gen(function* () {
-    const all = written.length === 0 ? [] : yield* conversions(context, written)
-    const paths = (files: ReadonlyArray<{ readonly path: string }>) => files.map(({ path }) => path)
-    const converted = new Set(paths(all.filter((file) => file.converted)))
-    const why = "since .gitattributes has git filter or convert the content, which jj cannot; commit it with git"
-    const meant = named.filter((path) => converted.has(path))
-    if (meant.length > 0) return yield* repoError("Unsupported", `${listed(meant)} cannot be committed, ${why}.`)
-    if (converted.size > 0) yield* Feedback.notice(`${listed([...converted])} stayed out of the commit, ${why}.`)
-
-    const unfiltered = paths(all.filter((file) => file.unfiltered))
-    if (unfiltered.length > 0) {
-      yield* Feedback.notice(
-        `${listed(unfiltered)} went in as on disk: .gitattributes names a filter that is not installed.`,
-      )
+    const disk = folder(context.jj.root)
+    const wanted = new Map<string, string>()
+    for (const file of files.filter(({ text, filtered }) => text !== "never" && !filtered)) {
+      const found = yield* attempt(() => disk.read(toRaw(file.path)))
+      if (found?.kind !== "file" || !(yield* turnsToLf(context, head, file, toBuffer(found.bytes)))) continue
+      const { objectFormat } = (yield* context.store).client
+      wanted.set(toRaw(file.path), objectId(objectFormat, "blob", withLf(toBuffer(found.bytes))))
     }
-    const texts = paths(all.filter((file) => file.text && !file.converted))
-    const states = yield* Effect.forEach(texts, (path) => lineEndings(context, head, path))
-    const edited = texts.filter((_, index) => states[index] === "edited")
-    if (edited.length > 0) {
-      yield* Feedback.notice(
-        `${listed(edited)} went in with CRLF, which git would have turned into LF; jj ignores .gitattributes.`,
-      )
-    }
-    const untouched = texts.filter((_, index) => states[index] === "untouched")
-    if (untouched.length > 0)
-      yield* Feedback.notice(`${listed(untouched)} stayed out of the commit: only the line endings differ.`)
-    return new Set([...converted, ...untouched])
+    if (wanted.size === 0) return []
+    const store = objectStore(yield* context.store)
+    const recorded = yield* filesAt(store, yield* treeOf({ store }, status.workingCopy.id), wanted.keys())
+    return [...recorded].flatMap(([path, { id }]) => (id === wanted.get(path) ? [] : fromRaw(path)))
   })
+
+/** What git would store for those of the files that the working-copy commit holds otherwise, by their raw paths. */
+export const storedByGit = (
+  context: Context,
+  position: Position,
+  files: ReadonlyArray<string>,
+): Answer<ReadonlyMap<string, Entry>> =>
+  Effect.gen(function* () {
+    const all = yield* conversions(context, files)
+    const filtered = all.flatMap(({ path, filtered }) => (filtered ? path : []))
+    const paths = [...filtered, ...(yield* withWrongEndings(context, position, all))].map(toRaw)
+    if (paths.length === 0) return new Map()
+    const index = join(yield* scratchDirectory(context.fs), "index")
+    const git = onIndex(yield* onFiles(context), index, { config: privateIndex })
+    const tree = yield* explained(Effect.zipRight(stageFromDisk(git, paths), writeTree(git)))
+    const store = objectStore(yield* context.store)
+    const stored = yield* filesAt(store, tree, paths)
+    const recorded = yield* filesAt(store, yield* treeOf({ store }, position.status.workingCopy.id), paths)
+    return new Map(
+      [...recorded].flatMap(([path, entry]) => {
+        const id = stored.get(path)?.id ?? entry.id
+        return id === entry.id || !isRegularFile(entry) ? [] : [[path, { mode: entry.mode, id }] as const]
+      }),
+    )
+  }).pipe(Effect.scoped)
+
+/** The working-copy commit, or its tree as git would store it where that differs. Only the changes `among` are asked about. */
+export const workingCopyForGit = (
+  context: Context,
+  position: Position,
+  among: (path: string) => boolean = () => true,
+): Answer<string> =>
+  Effect.gen(function* () {
+    const { workingCopy, changes } = position.status
+    const stored = yield* storedByGit(context, position, written(changes).filter(among))
+    if (stored.size === 0) return workingCopy.id
+    const store = objectStore(yield* context.store)
+    return yield* Effect.zipLeft(editTree(store, yield* treeOf({ store }, workingCopy.id), stored), store.flush)
+  })
+
+/** A read goes on without a filter that the hardened profile will not start, as it does on git. */
+export const orUnfiltered = <A>(read: Answer<A>, unfiltered: A): Answer<A> =>
+  Effect.catchTag(read, "Untrusted", ({ message }) =>
+    Effect.as(Feedback.notice(`Filtered files are compared as they are on disk: ${message}`), unfiltered),
+  )
+
+/** Those of the files that attributes on disk may give to a filter, or that have CRLF. This starts no process. */
+const maybeConverted = ({ jj, layout }: Context, files: ReadonlyArray<string>): Answer<ReadonlyArray<string>> =>
+  attempt(() => {
+    const [disk, paths] = [folder(jj.root), files.map(toRaw)]
+    const rules = [
+      folder(layout.gitDir).read("info/attributes"),
+      ...[".", ...parentsOf(paths)].map((dir) => disk.read(posix.join(dir, ".gitattributes"))),
+    ]
+      .map((found) => rawText(found?.bytes ?? new Uint8Array()))
+      .join("\n")
+    if (/\s(filter=|ident|working-tree-encoding=)/.test(rules)) return files
+    // jj has converted the line endings of all that `text=auto` takes for text.
+    if (!/\s(text(?!=auto)|eol=|crlf)/.test(rules)) return []
+    return paths.filter((path) => toBuffer(disk.read(path)?.bytes ?? "").includes("\r\n")).map(fromRaw)
+  })
+
+/** The files that jj calls modified, but that git would store as the head has them. */
+export const unchangedForGit = (context: Context, position: Position): Answer<ReadonlySet<string>> =>
+  Effect.gen(function* () {
+    const modified = position.status.changes.flatMap(({ path, kind }) => (kind === "modified" ? path : []))
+    const files = yield* Effect.orElseSucceed(maybeConverted(context, modified), () => [])
+    const stored = yield* orUnfiltered(storedByGit(context, position, files), new Map())
+    if (stored.size === 0) return new Set<string>()
+    const store = objectStore(yield* context.store)
+    const committed = yield* filesAt(store, yield* treeOf({ store }, position.head), stored.keys())
+    return new Set(
+      [...committed].flatMap(([path, entry]) => (sameEntry(entry, stored.get(path) ?? null) ? fromRaw(path) : [])),
+    )
+  })
+
+/** Refuses files that a write would take as the working-copy commit holds them, where git would store other bytes. */
+export const requireStoredAsIs = (
+  context: Context,
+  position: Position,
+  files: ReadonlyArray<string>,
+  instead: string,
+): Answer<void> =>
+  Effect.flatMap(storedByGit(context, position, files), (stored) =>
+    stored.size === 0
+      ? Effect.void
+      : repoError(
+          "Unsupported",
+          `.gitattributes has git filter or convert ${listed(Array.from(stored.keys(), fromRaw))}, which jj cannot; ${instead}.`,
+        ),
+  )

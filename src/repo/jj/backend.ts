@@ -4,6 +4,7 @@ import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Scope from "effect/Scope"
 import type { Jj } from "../../jj/Jj.js"
+import * as Runner from "../../process/Runner.js"
 import type { RepoBackend } from "../backend.js"
 import { jjBranches } from "../branches/jj.js"
 import { jjCommit } from "../commit/jj.js"
@@ -49,7 +50,7 @@ export const jjBackend = (jj: Jj): Effect.Effect<RepoBackend, Failure, Needs> =>
       return opened
     })
     const store = Effect.suspend(() => (opened === undefined ? open : Effect.succeed(opened)))
-    const context = makeContext({ jj, view: jj.readOnly, layout, fs }, store)
+    const context = makeContext({ jj, view: jj.readOnly, layout, fs }, store, (yield* Runner.current).environment)
     return {
       backend: "jj",
       client: { git: null, jj },

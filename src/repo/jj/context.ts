@@ -10,6 +10,8 @@ import type { Workspace } from "./workspace.js"
 export interface Context extends Workspace {
   /** The git repository behind jj, opened at its first use. Only ever ask it about commit ids. */
   readonly store: Answer<GitContext>
+  /** Locates the working copy, whose commit then has the line endings that git would store. */
+  readonly locateAsGit: Answer<Position>
   /** Runs `body` as one transaction from a position just located. The operation log keeps the note. */
   readonly transact: <A, E extends { readonly _tag: string }>(
     start: Position,
@@ -22,6 +24,12 @@ export interface Context extends Workspace {
 export interface Writer extends Context {
   readonly jj: Jj
   readonly store: Answer<GitWriter>
+  /** Whether git has a hook for an event. */
+  readonly hasHook: (event: string) => Answer<boolean>
+  /** The variables with which git finds those hooks. */
+  readonly hookEnvironment: Answer<Readonly<Record<string, string>>>
+  /** Runs a step once the transaction has succeeded, so that neither its failure nor its end can roll that back. */
+  readonly afterwards: (step: Effect.Effect<void>) => void
   /** Fails unless a file with these bytes can be written. jj removes the old file before it finds out. */
   readonly requireSpace: (bytes: Uint8Array) => Answer<void>
   /** Makes a directory outside the workspace, with those above it. */

@@ -82,6 +82,10 @@ export const headRevset = (workspace: Workspace): Effect.Effect<string> =>
 export const touched = (changes: ReadonlyArray<Change>): ReadonlyArray<string> =>
   changes.flatMap(({ path, oldPath, kind }) => (kind === "renamed" && oldPath !== null ? [oldPath, path] : [path]))
 
+/** The files that the changes leave with new content. */
+export const written = (changes: ReadonlyArray<Change>): ReadonlyArray<string> =>
+  changes.flatMap(({ path, kind }) => (kind === "deleted" ? [] : path))
+
 export const moved = (from: Position, to: Pick<Position, "branch" | "head">): Moved => ({
   branch: to.branch,
   head: to.head,

@@ -3,14 +3,16 @@ import { fromRaw, toRaw } from "../../git/rawPaths.js"
 import { editTree, entryAt } from "../../git/treeObjects.js"
 import { commitId } from "../../jj/quote.js"
 import { trackNamed } from "../commit/jj/select.js"
-import { piecesOfChange } from "../hunks/jj.js"
+import { uncommittedPieces } from "../hunks/jj.js"
 import { choose, complement, editsFor } from "../hunks/pieces.js"
+import { requireStoredAsIs } from "../jj/attributes.js"
 import type { Context } from "../jj/context.js"
-import { touched } from "../jj/position.js"
+import { touched, written } from "../jj/position.js"
 import { orRoot } from "../jj/revisions.js"
 import { requireIdle, requireRoom, restoreFiles } from "../jj/steps.js"
 import { write } from "../jj/transaction/transaction.js"
 import { importTree, readerOf } from "../jj/trees.js"
+import { covering } from "../paths.js"
 import { treeOf } from "../reader.js"
 import { nothingAt, type RestoreWrites } from "./restore.js"
 
@@ -21,7 +23,8 @@ export const jjRestore = (context: Context): RestoreWrites => ({
       Effect.gen(function* () {
         const { view } = writer
         yield* requireIdle(start)
-        const { workingCopy } = (yield* trackNamed(writer, start, paths)).status
+        const position = yield* trackNamed(writer, start, paths)
+        const { workingCopy } = position.status
         const reader = yield* readerOf(writer)
         const source = from === undefined ? start.head : yield* reader.resolve(from)
         const [now, theirs] = [yield* treeOf(reader, workingCopy.id), yield* treeOf(reader, source)]
@@ -40,10 +43,17 @@ export const jjRestore = (context: Context): RestoreWrites => ({
             Effect.zipRight(restoreFiles(writer, only, revset)),
           )
         if (hunks.length > 0) {
-          const pieces = yield* piecesOfChange(writer, workingCopy)
+          const pieces = yield* uncommittedPieces(writer, position)
           const edits = yield* editsFor(reader.store, complement(pieces, yield* choose(pieces, hunks)))
+          const files = Array.from(edits.keys(), fromRaw)
+          yield* requireStoredAsIs(
+            writer,
+            position,
+            written(position.status.changes).filter(covering(files)),
+            "edit the file, or restore all of it",
+          )
           const revset = yield* importTree(writer, reader, yield* editTree(reader.store, now, edits))
-          yield* take(revset, Array.from(edits.keys(), fromRaw))
+          yield* take(revset, files)
         }
         if (paths.length > 0) yield* take(orRoot(source), paths)
         return { paths: touched(yield* view.files.changes({ from: old, to: "@" })).toSorted() }

@@ -4,16 +4,16 @@ import { randomUUID } from "node:crypto"
 import * as Effect from "effect/Effect"
 import { commitId, union } from "../../jj/quote.js"
 import { stashBase, stashDescription, stashEntries, stashEntry } from "../../jj/stash.js"
-import * as Feedback from "../../process/Feedback.js"
+import { trackNamed } from "../commit/jj/select.js"
 import type { Answer } from "../common.js"
 import { conflictsAt } from "../conflicts/jj.js"
 import { unknownRevision } from "../git/errors.js"
 import { query } from "../jj/aliases.js"
+import { unchangedForGit } from "../jj/attributes.js"
 import type { Context, Writer } from "../jj/context.js"
 import { locate, type Position, touched } from "../jj/position.js"
 import { requireIdle, requireUntouched } from "../jj/steps.js"
 import { write } from "../jj/transaction/transaction.js"
-import { listed } from "../messages.js"
 import { overlapping } from "../paths.js"
 import { repoError } from "../RepoError.js"
 import { requireNoConflicts } from "../refusals.js"
@@ -79,10 +79,12 @@ export const jjStash = (context: Context): StashReads & StashWrites => ({
       Effect.gen(function* () {
         yield* requireReady(position)
         if (position.head === null) return yield* unknownRevision("HEAD")
-        const isWanted = overlapping(paths.length === 0 ? ["."] : paths)
-        const selected = touched(position.status.changes).filter(isWanted)
-        const left = position.status.untracked.filter(isWanted)
-        if (left.length > 0) yield* Feedback.notice(`${listed(left)} stayed on disk, since jj does not track them.`)
+        const named = paths.length === 0 ? ["."] : paths
+        const tracked = yield* trackNamed(writer, position, named)
+        const unchanged = yield* unchangedForGit(writer, tracked)
+        const selected = touched(tracked.status.changes)
+          .filter(overlapping(named))
+          .filter((path) => !unchanged.has(path))
         if (selected.length === 0) return yield* nothingToStash()
         return yield* putAside(writer, selected, stashMessage(position.branch, message))
       }),

@@ -3,6 +3,7 @@ import type { Change } from "../../jj/Jj.js"
 import { commitId } from "../../jj/quote.js"
 import { formatVersion } from "../../process/version.js"
 import type { Answer } from "../common.js"
+import { unchangedForGit } from "../jj/attributes.js"
 import { distance, NO_UPSTREAM, preferOrigin } from "../jj/bookmarks.js"
 import { onWorkingCopy } from "../jj/colocated.js"
 import type { Context } from "../jj/context.js"
@@ -26,7 +27,11 @@ const upstreamOf = (workspace: Workspace, { status, branch, pin }: Position) =>
     return { upstream: `${tracked.remote}/${tracked.name}`, ahead, behind }
   })
 
-const entriesOf = (workspace: Workspace, position: Position): Answer<Array<Model.StatusEntry>> =>
+const entriesOf = (
+  workspace: Workspace,
+  position: Position,
+  unchanged: ReadonlySet<string>,
+): Answer<Array<Model.StatusEntry>> =>
   Effect.gen(function* () {
     const { status, head, operation, conflicts } = position
     const changes: ReadonlyArray<Change> =
@@ -38,22 +43,23 @@ const entriesOf = (workspace: Workspace, position: Position): Answer<Array<Model
       entries.set(path, { path, oldPath, kind, staged: null, unstaged: null })
     // git's status looks for renames but not for copies.
     for (const { path, kind, oldPath } of changes) kind === "copied" ? add(path, "added") : add(path, kind, oldPath)
+    for (const path of unchanged) entries.delete(path)
     for (const path of status.untracked) add(path, "untracked")
     for (const path of conflicts) add(path, "conflicted")
     return [...entries.values()]
   })
 
-const status = (workspace: Workspace, paths: ReadonlyArray<string> = []) =>
+const status = (context: Context, paths: ReadonlyArray<string> = []) =>
   Effect.gen(function* () {
-    const entries = yield* entriesOf(workspace, yield* locate(workspace))
+    const position = yield* context.locateAsGit
+    const entries = yield* entriesOf(context, position, yield* unchangedForGit(context, position))
     const wanted = paths.length === 0 ? () => true : covering(paths)
     return entries.filter(({ path, oldPath }) => wanted(path) || (oldPath !== null && wanted(oldPath))).sort(byPath)
   })
 
-export const snapshot = (workspace: Workspace): Answer<Model.Snapshot> =>
+const snapshotAt = (workspace: Workspace, position: Position, unchanged: ReadonlySet<string>): Answer<Model.Snapshot> =>
   Effect.gen(function* () {
-    const position = yield* locate(workspace)
-    const { length } = yield* entriesOf(workspace, position)
+    const { length } = yield* entriesOf(workspace, position, unchanged)
     return {
       backend: "jj",
       branch: position.branch,
@@ -68,6 +74,10 @@ export const snapshot = (workspace: Workspace): Answer<Model.Snapshot> =>
       conflictedDescendant: position.status.conflictedDescendant,
     }
   })
+
+/** The state as jj has it. */
+export const snapshot = (workspace: Workspace): Answer<Model.Snapshot> =>
+  Effect.flatMap(locate(workspace), (position) => snapshotAt(workspace, position, new Set()))
 
 /** The default branch, on jj. A clone records it as the alias `trunk()`, and git knows only exported bookmarks. */
 export const jjDefaultBranch = ({ view, store }: Context): Answer<string | null> =>
@@ -97,6 +107,11 @@ export const jjStatus = (context: Context): StatusReads => ({
       defaultBranch,
     }
   }),
-  snapshot: onWorkingCopy(context)(snapshot(context)),
+  snapshot: onWorkingCopy(context)(
+    Effect.gen(function* () {
+      const position = yield* context.locateAsGit
+      return yield* snapshotAt(context, position, yield* unchangedForGit(context, position))
+    }),
+  ),
   status: (options) => onWorkingCopy(context)(status(context, options?.paths)),
 })

@@ -147,7 +147,12 @@ const reverse = (workspace: Context, verb: Verb, id?: string): Answer<Model.Undo
     if (verb === "redo" && undo === undefined) return yield* nothingTo(verb)
     const cannot = (why: string) =>
       repoError("Unsupported", `${quoted(first.description)} cannot be undone, since ${why}.`)
-    if (real.some(isPush)) return yield* cannot("the remote has been changed; push a commit that reverts it")
+    if (real.some(isPush)) {
+      return yield* repoError(
+        "Unsupported",
+        "A push cannot be undone, since the remote has been changed; push a commit that reverts it.",
+      )
+    }
     // jj never saw the files before git committed them, and would take them off the disk.
     if (yield* Effect.exists(own, (operation) => importsOthersWork(view, operation))) {
       return yield* cannot("it records what git did; take that back with git")

@@ -1,18 +1,18 @@
 // Which of the working copy's changes some paths and hunks stand for, and how they become a commit of their own.
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { fromRaw } from "../../../git/rawPaths.js"
-import { editTree } from "../../../git/treeObjects.js"
+import { toRaw } from "../../../git/rawPaths.js"
+import { type Edits, editTree, entryAt, filesAt, sameEntry } from "../../../git/treeObjects.js"
 import { fill, untrack } from "../../../jj/history.js"
 import * as Feedback from "../../../process/Feedback.js"
 import type { Answer } from "../../common.js"
 import { requireUnmarked } from "../../conflicts/jj/markers.js"
 import type { ChangeOptions } from "../../hunks/hunks.js"
-import { piecesOfChange } from "../../hunks/jj.js"
+import { uncommittedPieces } from "../../hunks/jj.js"
 import { choose, editsFor } from "../../hunks/pieces.js"
-import { unrecordable } from "../../jj/attributes.js"
+import { storedByGit } from "../../jj/attributes.js"
 import type { Context, Writer } from "../../jj/context.js"
-import { locate, type Position, touched } from "../../jj/position.js"
+import { type Position, touched, written } from "../../jj/position.js"
 import { importTree } from "../../jj/trees.js"
 import { listed, quoted } from "../../messages.js"
 import { covering, parentsOf } from "../../paths.js"
@@ -23,7 +23,7 @@ import { oldNames } from "../renames.js"
 
 /** Changes to take from the working copy. */
 export interface Selection {
-  /** The head's tree with the chosen hunks, if there are any. */
+  /** The head's tree with the chosen hunks and with the files that git converts, if there are any. */
   readonly tree: string | null
   /** What is taken whole. */
   readonly paths: ReadonlyArray<string>
@@ -42,7 +42,7 @@ export const trackNamed = (writer: Writer, position: Position, paths: ReadonlyAr
   const skipped = [...untracked.filter(covering(paths)), ...paths.filter(covering(untracked))]
   return skipped.length === 0
     ? Effect.succeed(position)
-    : Effect.zipRight(writer.jj.files.track(skipped), locate(writer))
+    : Effect.zipRight(writer.jj.files.track(skipped), writer.locateAsGit)
 }
 
 /** jj would make an empty commit of paths that match nothing. */
@@ -60,7 +60,7 @@ const requireKnown = ({ jj, view, fs }: Context, unchanged: ReadonlyArray<string
   })
 
 /** The changed files that `paths` stand for, and a list of paths that selects exactly those. */
-export const selectPaths = (writer: Writer, start: Position, paths: ReadonlyArray<string>) =>
+const selectPaths = (writer: Writer, start: Position, reader: Reader, paths: ReadonlyArray<string>) =>
   Effect.gen(function* () {
     const chosen = covering(paths)
     yield* requireNoConflicts(start.conflicts.filter(chosen))
@@ -74,35 +74,58 @@ export const selectPaths = (writer: Writer, start: Position, paths: ReadonlyArra
       paths.filter((path) => !isChanged(path)),
     )
 
-    const written = changes.filter(({ path, kind }) => kind !== "deleted" && chosen(path)).map(({ path }) => path)
-    const leftOut = yield* unrecordable(writer, start.head, written, paths)
-    const renames = changes.filter(({ path, kind }) => kind === "renamed" && !leftOut.has(path))
+    const stored = yield* storedByGit(writer, position, written(changes).filter(chosen))
+    const committed =
+      stored.size === 0 ? stored : yield* filesAt(reader.store, yield* treeOf(reader, start.head), stored.keys())
+    const converted: Edits = new Map(
+      [...stored].filter(([path, entry]) => !sameEntry(entry, committed.get(path) ?? null)),
+    )
+    const isChangedForGit = (path: string) => !stored.has(toRaw(path)) || converted.has(toRaw(path))
+    const renames = changes.filter(({ kind }) => kind === "renamed")
     const extra = yield* oldNames(renames, chosen)
-    const files = [...changed.filter((path) => !leftOut.has(path)), ...extra].sort()
+    const files = [...changed.filter(isChangedForGit), ...extra].sort()
     if (files.length === 0) return yield* repoError("NothingToCommit", `Nothing has changed in ${listed(paths)}.`)
-    return { position, files, paths: leftOut.size === 0 ? [...paths, ...extra] : files }
+    const asIs = stored.size === 0 ? [...paths, ...extra] : files.filter((path) => !stored.has(toRaw(path)))
+    return { position, files, paths: asIs, converted }
   })
 
-const withHunks = (context: Context, { head, status }: Position, reader: Reader, hunks: ReadonlyArray<string>) =>
+const hunkEdits = (context: Context, position: Position, { store }: Reader, hunks: ReadonlyArray<string>) =>
   Effect.gen(function* () {
-    const choice = yield* choose(yield* piecesOfChange(context, status.workingCopy), hunks)
-    const edits = yield* editsFor(reader.store, choice)
-    const written = [...edits].flatMap(([path, entry]) => (entry === null ? [] : fromRaw(path)))
-    yield* unrecordable(context, head, written, written)
-    return yield* editTree(reader.store, yield* treeOf(reader, head), edits)
+    return yield* editsFor(store, yield* choose(yield* uncommittedPieces(context, position), hunks))
   })
 
-/** What the options select, and the position once all of that is tracked. */
+/** What the options select, the changed files among what is taken whole, and the position once all is tracked. */
 export const selectChanges = (
   writer: Writer,
   start: Position,
   reader: Reader,
   { paths = [], hunks = [], untrack = [] }: ChangeOptions,
-): Answer<Selection & { readonly position: Position }> =>
+): Answer<Selection & { readonly files: ReadonlyArray<string>; readonly position: Position }> =>
   Effect.gen(function* () {
-    const whole = paths.length === 0 ? { position: start, paths } : yield* selectPaths(writer, start, paths)
-    const tree = hunks.length === 0 ? null : yield* withHunks(writer, whole.position, reader, hunks)
-    return { position: whole.position, paths: whole.paths, tree, untrack }
+    const { converted, ...whole } =
+      paths.length === 0
+        ? { position: start, files: [], paths, converted: [] }
+        : yield* selectPaths(writer, start, reader, paths)
+    const parts = hunks.length === 0 ? [] : yield* hunkEdits(writer, whole.position, reader, hunks)
+    const edits = new Map([...parts, ...converted])
+    const tree = edits.size === 0 ? null : yield* editTree(reader.store, yield* treeOf(reader, start.head), edits)
+    return { ...whole, tree, untrack }
+  })
+
+/** The tree that a selection's commit will have. */
+export const treeWith = (
+  reader: Reader,
+  { head, status }: Position,
+  { tree, paths, untrack }: Selection,
+): Answer<string> =>
+  Effect.gen(function* () {
+    const { store } = reader
+    const files = yield* treeOf(reader, status.workingCopy.id)
+    const taken = yield* Effect.forEach(paths.map(toRaw), (path) =>
+      Effect.map(entryAt(store, files, path), (entry) => [path, entry] as const),
+    )
+    const whole = yield* editTree(store, tree ?? (yield* treeOf(reader, head)), new Map(taken))
+    return yield* editTree(store, whole, new Map(untrack.map((path) => [toRaw(path), null])))
   })
 
 /** Makes a selection a new commit below the working copy, whose files stay as they are throughout. */

@@ -6,6 +6,7 @@ import { changeId, commitId, union } from "../../../jj/quote.js"
 import type { Answer } from "../../common.js"
 import { bookmarkIn } from "../../jj/bookmarks.js"
 import type { Context, Writer } from "../../jj/context.js"
+import { afterRewrite } from "../../jj/hooks.js"
 import { locate, type Position } from "../../jj/position.js"
 import { keepBranch } from "../../jj/steps.js"
 import { workspaces } from "../../jj/workspaces.js"
@@ -138,5 +139,7 @@ export const rewrite = (
       )
       .filter(({ from, to }) => from !== to)
     branches.sort((a, b) => (a.name < b.name ? -1 : 1))
-    return { branch: position.branch, head, previousHead: position.head, rewritten, branches }
+    const result = { branch: position.branch, head, previousHead: position.head, rewritten, branches }
+    yield* afterRewrite(writer, rewritten.every(({ from }) => from === position.head) ? "amend" : "rebase", result)
+    return result
   })

@@ -4,12 +4,13 @@ import { splitMessage } from "../../../diff/message.js"
 import { commitId, quote } from "../../../jj/quote.js"
 import type { Answer } from "../../common.js"
 import type { Writer } from "../../jj/context.js"
+import { checkMade } from "../../jj/hooks.js"
 import type { Position } from "../../jj/position.js"
 import { historyOf, orRoot, resolve } from "../../jj/revisions.js"
 import { requireIdentity, requireUntouched } from "../../jj/steps.js"
 import type { Integration, RevertOptions } from "../integrate.js"
 import { pickSteps, revertStep } from "../results.js"
-import { begin, parentChange, proceed } from "./steps.js"
+import { begin, committed, parentChange, proceed } from "./steps.js"
 
 /** Runs `make`, which puts new commits under the working copy, and stops at the first that conflicts. */
 const apply = (
@@ -26,6 +27,7 @@ const apply = (
     yield* requireIdentity(from)
     for (const [before, after] of changes) yield* requireUntouched(writer, from, before, after)
     yield* make
+    yield* checkMade(writer, from, ["prepare-commit-msg"], `(${orRoot(from.head)}..@-) ~ empty()`)
     const result = yield* proceed(writer, from, {
       operation: "rebase",
       pick,
@@ -34,6 +36,7 @@ const apply = (
       copied: false,
       keep: [],
     })
+    yield* committed(writer)(result)
     return result.outcome === "completed" && result.head === from.head ? { ...result, outcome: "upToDate" } : result
   })
 

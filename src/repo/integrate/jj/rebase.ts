@@ -3,6 +3,7 @@ import { commitId } from "../../../jj/quote.js"
 import type { Answer } from "../../common.js"
 import { refuseDroppingMergeChanges } from "../../git/mergeChanges.js"
 import type { Writer } from "../../jj/context.js"
+import { afterRewrite, checkRebase } from "../../jj/hooks.js"
 import type { Position } from "../../jj/position.js"
 import { isAncestor, orRoot, resolve } from "../../jj/revisions.js"
 import { carry, requireIdentity, requireUntouched } from "../../jj/steps.js"
@@ -17,6 +18,7 @@ export const finishRebase = (writer: Writer, { pin }: Position, result: Integrat
     if (result.outcome === "conflicts") return result
     const conflicts = yield* restoreEdits(writer, pin)
     const done = yield* withRewritten((yield* writer.store).git, result)
+    yield* afterRewrite(writer, "rebase", done)
     return conflicts.length === 0 ? done : { ...done, outcome: "conflicts", conflicts }
   })
 
@@ -39,6 +41,7 @@ export const rebase = (writer: Writer, position: Position, onto: string, options
       yield* refuseDroppingMergeChanges(yield* writer.store, merges, id)
     }
 
+    yield* checkRebase(writer, start, id)
     const left = after ?? base
     const from = yield* shelterEdits(writer, start, start.pin, { from: orRoot(left), to: commitId(id) })
     if (commits.length === 0) return yield* finishRebase(writer, from, yield* fastForward(writer, from, id))

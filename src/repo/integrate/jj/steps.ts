@@ -6,6 +6,7 @@ import { changeId, commitId, union } from "../../../jj/quote.js"
 import type { Answer } from "../../common.js"
 import { conflictsAt } from "../../conflicts/jj.js"
 import type { Context, Writer } from "../../jj/context.js"
+import { afterCommit } from "../../jj/hooks.js"
 import { type Stopped, writePin } from "../../jj/pin.js"
 import { locate, moved, type Position } from "../../jj/position.js"
 import { mergeBase, resolve } from "../../jj/revisions.js"
@@ -42,6 +43,12 @@ export const complete = (writer: Writer, from: Position): Answer<Model.Integrati
     ...since(from, { branch: from.branch, head: id }),
     conflicts: [],
   }))
+
+/** Tells `post-commit` of a merge or pick that has ended in a new commit. */
+export const committed =
+  (writer: Writer) =>
+  (result: Model.Integration): Answer<void> =>
+    result.outcome === "completed" && result.head !== result.previousHead ? afterCommit(writer, result) : Effect.void
 
 /** The originals of copied commits, unless something else still leads to them. */
 const orphans = (onto: string, head: string): string =>

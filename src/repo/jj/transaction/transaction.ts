@@ -4,19 +4,24 @@ import { randomUUID } from "node:crypto"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
+import { findHooks } from "../../../git/hooks.js"
+import { settingsEnvironment } from "../../../git/settings.js"
 import { AroundCheckout } from "../../../jj/command.js"
 import { untrack } from "../../../jj/history.js"
 import { SNAPSHOT_NOTE } from "../../../jj/operations.js"
 import { insisting, PUSH_NOTE, RollbackRefused, toCompletion } from "../../../jj/transaction.js"
 import * as Feedback from "../../../process/Feedback.js"
+import type { Runner } from "../../../process/Runner.js"
 import { onDisk } from "../../git/context.js"
+import { explained } from "../../git/errors.js"
 import { type Failure, repoError } from "../../RepoError.js"
 import type { Context, Writer } from "../context.js"
 import { type Pin, pinPath, writePin } from "../pin.js"
-import { locate, type Position } from "../position.js"
+import type { Position } from "../position.js"
 import type { WritableWorkspace } from "../workspace.js"
 import { putBack } from "./aside.js"
 import { guardCheckouts } from "./checkout.js"
+import { locateAsGit } from "./lineEndings.js"
 
 /** A failed write may have tracked files that jj had declined to snapshot. */
 const untrackAgain = ({ jj, view }: Writer, { status: { untracked } }: Position) =>
@@ -61,18 +66,43 @@ const transact = <A, E extends { readonly _tag: string }>(
   )
 
 /** The context of a workspace, which keeps the means to write for its transactions. */
-export const makeContext = (workspace: WritableWorkspace, store: Writer["store"]): Context => {
+export const makeContext = (
+  workspace: WritableWorkspace,
+  store: Writer["store"],
+  environment: Runner["environment"],
+): Context => {
   const { fs } = workspace
-  const writer: Writer = {
+  const context: Context & Pick<Writer, "jj" | "store"> = {
     ...workspace,
     store,
+    locateAsGit: Effect.suspend(() => locateAsGit(context)),
     transact: (start, note, body) =>
-      transact(
-        writer,
-        start,
-        note,
-        Effect.suspend(() => body(writer)),
-      ),
+      Effect.gen(function* () {
+        const later: Array<Effect.Effect<void>> = []
+        const hooks = yield* Effect.cached(lookForHooks)
+        const writer: Writer = {
+          ...context,
+          ...files,
+          hasHook: (event) => Effect.flatMap(hooks, ({ has }) => has(event)),
+          // Unlike `-c`, these variables yield to the pins of the hardened profile.
+          hookEnvironment: Effect.map(hooks, ({ borrowed }) =>
+            settingsEnvironment(environment, borrowed === null ? [] : [["core.hooksPath", borrowed]]),
+          ),
+          afterwards: (step) => void later.push(step),
+        }
+        const result = yield* transact(
+          writer,
+          start,
+          note,
+          Effect.suspend(() => body(writer)),
+        )
+        return yield* Effect.as(Effect.all(later), result)
+      }),
+  }
+  const lookForHooks = Effect.flatMap(store, ({ client: { commonDir }, git }) =>
+    explained(findHooks(git, fs, { root: workspace.jj.root, commonDir })),
+  )
+  const files: Pick<Writer, "requireSpace" | "makeDirectory" | "removeDirectory"> = {
     requireSpace: (bytes) => {
       const trial = join(workspace.jj.root, ".jj", `vcs-${randomUUID()}`)
       return onDisk(Effect.ensuring(fs.writeFile(trial, bytes), Effect.ignore(fs.remove(trial))))
@@ -80,7 +110,7 @@ export const makeContext = (workspace: WritableWorkspace, store: Writer["store"]
     makeDirectory: (path) => onDisk(fs.makeDirectory(path, { recursive: true })),
     removeDirectory: (path) => onDisk(fs.remove(path, { recursive: true })),
   }
-  return writer
+  return context
 }
 
 const noting =
@@ -89,7 +119,7 @@ const noting =
     context: Context,
     body: (writer: Writer, position: Position) => Effect.Effect<A, E>,
   ): Effect.Effect<A, E | Failure> =>
-    Effect.flatMap(locate(context), (position) =>
+    Effect.flatMap(context.locateAsGit, (position) =>
       context.transact(position, note(position.pin), (writer) => body(writer, position)),
     )
 

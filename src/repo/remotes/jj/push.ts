@@ -1,6 +1,9 @@
-// jj pushes a bookmark only under its own name, never atomically and never a tag. Such pushes are git's to make.
+// jj pushes a bookmark only under its own name, never atomically and never a tag. It runs no `pre-push` hook, and
+// uploads no LFS content. Such pushes are git's to make.
+import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type { Settings } from "../../../git/config.js"
+import { addsPointers, usesLfs } from "../../../git/lfs.js"
 import type { PushDestination, PushOutcome } from "../../../git/push.js"
 import type { Ref } from "../../../jj/Jj.js"
 import { commitId, exact, union } from "../../../jj/quote.js"
@@ -11,9 +14,11 @@ import { explained } from "../../git/errors.js"
 import { bookmarkIn } from "../../jj/bookmarks.js"
 import type { Context, Writer } from "../../jj/context.js"
 import { missing } from "../../jj/errors.js"
+import { gitWorktree } from "../../jj/hooks.js"
 import type { Position } from "../../jj/position.js"
 import { isAncestor } from "../../jj/revisions.js"
 import { keepBranch, requireIdle } from "../../jj/steps.js"
+import { gitRef } from "../../jj/transaction/gitWorktree.js"
 import { writeRemote } from "../../jj/transaction/transaction.js"
 import { listed } from "../../messages.js"
 import { repoError } from "../../RepoError.js"
@@ -31,7 +36,7 @@ const storeFromWorkspace = ({ jj, store }: Writer): Writer["store"] =>
     const cwd = bare ? jj.root : undefined
     const client: typeof context.client = {
       ...context.client,
-      pushRefs: (to, updates, options) => pushRefs(to, updates, { ...options, cwd }),
+      pushRefs: (to, updates, options) => pushRefs(to, updates, { cwd, ...options }),
       remoteState: (to, refs, options) => remoteState(to, refs, { ...options, cwd }),
     }
     return { ...context, client }
@@ -55,8 +60,28 @@ const requirePushable = ({ view }: Context, to: PushDestination, ids: ReadonlyAr
     }
   })
 
+const tipsOf = (updates: ReadonlyArray<Update>): ReadonlyArray<string> =>
+  updates.flatMap(({ branch, tagged }) => branch?.id ?? tagged ?? [])
+
+/** Whether the commits can hold LFS pointers. */
+const mayHoldLfs = ({ store, fs, layout }: Context, ids: ReadonlyArray<string>): Answer<boolean> =>
+  Effect.gen(function* () {
+    if (ids.length === 0) return false
+    if (yield* Effect.isSuccess(fs.access(join(layout.gitDir, "lfs")))) return true
+    return yield* explained(usesLfs((yield* store).git, ids))
+  })
+
+/** A hook expects a branch by its name. But git has no ref for a bookmark that a fetch left conflicted. */
+const withSource = (context: Context, update: Update): Answer<Update> =>
+  Effect.gen(function* () {
+    if (update.branch === undefined) return update
+    const [ref, id] = [`refs/heads/${update.branch.name}`, update.branch.id]
+    return { ...update, source: (yield* gitRef(context, ref)) === id ? ref : id }
+  })
+
 const sendWithGit = (
   writer: Writer,
+  position: Position,
   refs: ReadonlyArray<Ref>,
   settings: Settings,
   to: PushDestination,
@@ -64,20 +89,25 @@ const sendWithGit = (
 ) =>
   Effect.gen(function* () {
     const { jj } = writer
-    const { client } = yield* storeFromWorkspace(writer)
-    // git has no ref for a bookmark that a fetch left conflicted, so branches go by their ids.
-    const sent = updates.map((update) => ({ ...update, source: update.branch?.id ?? update.source }))
-    yield* requirePushable(
-      writer,
-      to,
-      sent.flatMap(({ branch, tagged }) => branch?.id ?? tagged ?? []),
-    )
+    const { client, git } = yield* storeFromWorkspace(writer)
+    const tips = tipsOf(updates)
+    yield* requirePushable(writer, to, tips)
     for (const { source, target } of updates) {
       const theirs = onRemote(refs, to, target)
       // jj would delete the local bookmark along with the remote one.
       if (source === null && theirs?.tracked) yield* jj.bookmarks.untrack(theirs.name, label(to))
     }
-    const outcomes = yield* explained(client.pushRefs(to, sent, { checkSubmodules: checksSubmodules(settings) }))
+    const hasPointers =
+      (yield* mayHoldLfs(writer, tips)) &&
+      (yield* explained(addsPointers(git, tips, typeof to === "string" ? to : null)))
+    const outcomes = yield* Effect.gen(function* () {
+      const hasHook = yield* writer.hasHook("pre-push")
+      if (hasHook && !writer.layout.colocated) yield* jj.git.export
+      const place = hasHook ? (yield* gitWorktree(writer, position)).place : {}
+      const sent = yield* Effect.forEach(updates, (update) => withSource(writer, update))
+      const options = { ...place, checkSubmodules: checksSubmodules(settings), uploadLfs: hasPointers ? tips : [] }
+      return yield* explained(client.pushRefs(to, sent, options))
+    }).pipe(Effect.scoped)
     yield* importKeepingCommits(jj)
     for (const { branch, target } of updates) {
       if (typeof to !== "string" || target !== `refs/heads/${branch?.name}` || branch === undefined) continue
@@ -88,6 +118,7 @@ const sendWithGit = (
 
 const send = (
   writer: Writer,
+  position: Position,
   refs: ReadonlyArray<Ref>,
   settings: Settings,
   to: PushDestination,
@@ -96,7 +127,7 @@ const send = (
   Effect.gen(function* () {
     const { jj } = writer
     const [only, second] = updates
-    const withGit = sendWithGit(writer, refs, settings, to, updates)
+    const withGit = sendWithGit(writer, position, refs, settings, to, updates)
     if (only?.branch === undefined || second !== undefined || typeof to !== "string") return yield* withGit
     const { name, id } = only.branch
     const theirs = onRemote(refs, to, only.target)
@@ -110,6 +141,7 @@ const send = (
         ? known === undefined || (yield* isAncestor(writer, known, id))
         : only.forceIfAt === known && theirs?.tracked === true)
     if (!agrees || checksSubmodules(settings)) return yield* withGit
+    if ((yield* writer.hasHook("pre-push")) || (yield* mayHoldLfs(writer, [id]))) return yield* withGit
     if (theirs?.tracked !== true) yield* jj.bookmarks.track(name, to)
     yield* jj.git.push({ remote: to, bookmark: name })
     const isForced = known !== undefined && only.forceIfAt !== undefined && !(yield* isAncestor(writer, known, id))
@@ -164,7 +196,7 @@ const makePusher = (writer: Writer, position: Position) =>
       lineage: (branch) => Effect.succeed(jjLineage(writer, branch)),
       send: (settings, to, updates) =>
         keepBranch(writer, position).pipe(
-          Effect.zipRight(send(writer, refs, settings, to, updates)),
+          Effect.zipRight(send(writer, position, refs, settings, to, updates)),
           Effect.tap(() => noticeLeftOut(writer, position, updates)),
         ),
     }

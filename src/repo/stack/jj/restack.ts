@@ -4,6 +4,7 @@ import type { Answer } from "../../common.js"
 import { shelterEdits } from "../../integrate/jj/edits.js"
 import { noticeEditsAside } from "../../integrate/results.js"
 import type { Writer } from "../../jj/context.js"
+import { checkRebase } from "../../jj/hooks.js"
 import { moved, type Position } from "../../jj/position.js"
 import { localSide, orRoot } from "../../jj/revisions.js"
 import { isAnchored, requireFree, requireIdentity, requireIdle, requireUntouched } from "../../jj/steps.js"
@@ -36,7 +37,7 @@ export const restack = (writer: Writer, from: Position, options: RestackOptions)
     // After `jj edit`, or with a bookmark on it, the working-copy commit is the one to come back to.
     const home = isAnchored(from) ? from.status.workingCopy : from.status.parent
     if (home === null) return yield* repoError("NoBranch", "The working copy is on no commit; check out a branch.")
-    yield* requireIdentity(from)
+    yield* Effect.zipRight(requireIdentity(from), checkRebase(writer, from, onto))
     const start = { ...from, pin: { branch: from.branch, head: home.id } }
     let here = from
     for (const { member, onto } of plan.moves) {

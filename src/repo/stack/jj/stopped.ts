@@ -7,6 +7,7 @@ import type { Aborted, Integration } from "../../integrate/integrate.js"
 import { restoreEdits } from "../../integrate/jj/edits.js"
 import { withRewritten } from "../../integrate/results.js"
 import type { Writer } from "../../jj/context.js"
+import { afterRewrite } from "../../jj/hooks.js"
 import { type Stopped, type StoppedStack, writePin } from "../../jj/pin.js"
 import { locate, moved, type Position } from "../../jj/position.js"
 import { localSide } from "../../jj/revisions.js"
@@ -52,7 +53,8 @@ export const proceedRestack = (writer: Writer, from: Position, plan: Restacking)
     const before = plan.stack.branches.filter(({ name, id }) => name !== from.branch || id !== from.pin.head)
     const others = { before, now: localTips(yield* view.bookmarks.list) }
     const result = { outcome, ...now, previousHead: from.pin.head, conflicts } as const
-    return yield* withRewritten((yield* writer.store).git, result, others)
+    const done = yield* withRewritten((yield* writer.store).git, result, others)
+    return yield* Effect.as(afterRewrite(writer, "rebase", done), done)
   })
 
 /** Puts every branch back, with whatever else was built on its commits. */

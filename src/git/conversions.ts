@@ -1,0 +1,63 @@
+// What git does to a file's content on the way into a commit. See gitattributes(5).
+import * as Effect from "effect/Effect"
+import { attributesOf } from "./attributes.js"
+import type { Answer, Plumbing } from "./command.js"
+import { configEntries, isOn } from "./config.js"
+
+/** The conversions of one path. */
+export interface Conversion {
+  readonly path: string
+  /** Whether an installed filter, `ident` or `working-tree-encoding` applies, whose result only git knows. */
+  readonly filtered: boolean
+  /** Whether CRLF becomes LF: always, never, or if the content looks like text. */
+  readonly text: "always" | "never" | "auto"
+}
+
+const NAMES = ["filter", "working-tree-encoding", "ident", "text", "crlf", "eol"] as const
+
+const textValues: Readonly<Record<string, Conversion["text"]>> = {
+  set: "always",
+  input: "always",
+  unset: "never",
+  auto: "auto",
+}
+
+/** The conversions of files in a working tree. */
+export const conversionsOf = (git: Plumbing, paths: ReadonlyArray<string>): Answer<ReadonlyArray<Conversion>> =>
+  Effect.gen(function* () {
+    if (paths.length === 0) return []
+    const [all, settings] = yield* Effect.all([attributesOf(git, NAMES, paths), configEntries(git)], { concurrency: 2 })
+    const keys = new Set(settings.map(({ key }) => key))
+    const byDefault = isOn(settings, "core.autocrlf") ? "auto" : "never"
+    return all.map(({ path, value }) => ({
+      path,
+      filtered:
+        // Without its driver git ignores a filter, and the file on disk is the stored one.
+        ["clean", "process"].some((step) => keys.has(`filter.${value("filter")}.${step}`)) ||
+        value("ident") === "set" ||
+        !/^(unspecified|unset|utf-?8)$/i.test(value("working-tree-encoding")),
+      text:
+        textValues[value("text")] ??
+        textValues[value("crlf")] ??
+        (/^(cr)?lf$/.test(value("eol")) ? "always" : byDefault),
+    }))
+  })
+
+const [BACKSPACE, TAB, LF, FORM_FEED, CR, END_OF_FILE, ESCAPE, SPACE, DELETE] = [8, 9, 10, 12, 13, 26, 27, 32, 127]
+const printableControls = [BACKSPACE, TAB, FORM_FEED, ESCAPE]
+
+/** Whether `text=auto` takes a content for text with CRLF. A NUL, a lone CR or many control characters make it binary. */
+export const isCrlfText = (bytes: Buffer): boolean => {
+  if (!bytes.includes("\r\n") || bytes.includes(0)) return false
+  let [printable, controls] = [0, bytes.at(-1) === END_OF_FILE ? -1 : 0]
+  for (const [at, byte] of bytes.entries()) {
+    if (byte === CR && bytes[at + 1] !== LF) return false
+    if (byte === CR || byte === LF) continue
+    if (byte === DELETE || (byte < SPACE && !printableControls.includes(byte))) controls++
+    else printable++
+  }
+  return controls <= Math.floor(printable / 128)
+}
+
+export const withLf = (bytes: Buffer): Buffer =>
+  Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1")

@@ -1,0 +1,206 @@
+// jj runs no hooks, so its writes have git run those that the same write would run on git.
+import * as Effect from "effect/Effect"
+import { messageHook, postRewrite, runHook } from "../../git/hooks.js"
+import { writeTree } from "../../git/indexFile.js"
+import { fromRaw } from "../../git/rawPaths.js"
+import { differences } from "../../git/treeObjects.js"
+import { messageText } from "../../git/write.js"
+import { fill } from "../../jj/history.js"
+import type { Commit } from "../../jj/Jj.js"
+import { changeId } from "../../jj/quote.js"
+import * as Feedback from "../../process/Feedback.js"
+import type { Answer } from "../common.js"
+import { explained } from "../git/errors.js"
+import { refusedByHook } from "../git/hooks.js"
+import { type Reader, treeOf } from "../reader.js"
+import type { Writer } from "./context.js"
+import type { Position } from "./position.js"
+import { asGitWorktree, type GitWorktree, gitRef, type Standing } from "./transaction/gitWorktree.js"
+import { importTree, readerOf } from "./trees.js"
+
+/** The hooks that can refuse a commit. */
+export type CommitHook = "pre-commit" | "pre-merge-commit" | "prepare-commit-msg" | "commit-msg"
+
+/** Those of `git commit`, in its order. */
+export const COMMIT_HOOKS: ReadonlyArray<CommitHook> = ["pre-commit", "prepare-commit-msg", "commit-msg"]
+
+/** Those of a merge without conflicts. */
+export const MERGE_HOOKS: ReadonlyArray<CommitHook> = ["pre-merge-commit", "prepare-commit-msg", "commit-msg"]
+
+/** Only in a colocated workspace does every command tell git where the bookmarks are. */
+const exportBranch = (writer: Writer, { head, branch }: Standing): Answer<void> =>
+  Effect.gen(function* () {
+    if (writer.layout.colocated || branch === null) return
+    if ((yield* gitRef(writer, `refs/heads/${branch}`)) !== head) yield* writer.jj.git.export
+  })
+
+/** git in the workspace, for the scope. */
+export const gitWorktree = (writer: Writer, standing: Standing) =>
+  Effect.zipRight(exportBranch(writer, standing), asGitWorktree(writer, standing))
+
+/** A commit that is about to be made. */
+export interface Draft {
+  /** Asked for only if there is a hook. */
+  readonly tree: Answer<string>
+  readonly message: string
+  /** Default: the head. */
+  readonly parents?: ReadonlyArray<string> | undefined
+  /** `Name <email>`. Default: the user. */
+  readonly author?: string | undefined
+}
+
+/** A commit as the hooks have left it. */
+export interface Checked {
+  /** The tree that they passed, or null if none of them looks at it. */
+  readonly tree: string | null
+  readonly message: string
+}
+
+/** Runs those of the hooks that exist. One that refuses fails this as `Rejected`. */
+export const checkCommit = (
+  writer: Writer,
+  { store }: Reader,
+  position: Position,
+  events: ReadonlyArray<CommitHook>,
+  draft: Draft,
+): Answer<Checked> =>
+  Effect.gen(function* () {
+    let { message } = draft
+    const present = yield* Effect.filter(events, writer.hasHook)
+    if (present.length === 0) return { tree: null, message }
+    const [head = null, ...merging] = draft.parents ?? (position.head === null ? [] : [position.head])
+    const staged = yield* Effect.zipLeft(draft.tree, store.flush)
+    const { user } = position.status
+    const [, name = user.name, email = user.email] = /^(.*?) *<(.*)>$/.exec(draft.author ?? "") ?? []
+    const { git } = yield* gitWorktree(writer, {
+      head,
+      branch: position.branch,
+      merging,
+      staged,
+      author: { name, email },
+    })
+    let tree: string | null = null
+    for (const event of present) {
+      if (event === "pre-commit" || event === "pre-merge-commit") {
+        const refusal = yield* runHook(git, event)
+        if (refusal !== null) return yield* refusedByHook("changes", refusal)
+        // git settles a merge's tree before that hook.
+        if (event === "pre-commit") tree = yield* writeTree(git)
+      } else if (message.trim() !== "") {
+        const source = event === "commit-msg" ? [] : [merging.length > 0 ? "merge" : "message"]
+        const left = yield* messageHook(git, writer.fs, event, yield* messageText(message), source)
+        if (left.refusal !== null) return yield* refusedByHook("message", left.refusal)
+        message = yield* messageText(left.message)
+      }
+    }
+    return { tree, message }
+  }).pipe(Effect.scoped, explained)
+
+/** A tree as `pre-commit` leaves it, or null if there is no such hook. */
+export const checkTree = (
+  writer: Writer,
+  reader: Reader,
+  position: Position,
+  tree: Answer<string>,
+): Answer<string | null> =>
+  Effect.map(checkCommit(writer, reader, position, ["pre-commit"], { tree, message: "" }), (checked) => checked.tree)
+
+/** A message as `commit-msg` leaves it, for a commit whose files are not in question. */
+export const checkMessage = (writer: Writer, reader: Reader, position: Position, text: string): Answer<string> =>
+  Effect.gen(function* () {
+    const draft = { tree: treeOf(reader, position.head), message: yield* messageText(text) }
+    return (yield* checkCommit(writer, reader, position, ["commit-msg"], draft)).message
+  })
+
+/** What jj adds to the tree of a conflicted commit. */
+const isConflictData = (path: string): boolean => /^(\.jjconflict-|JJ-CONFLICT-README$)/.test(path)
+
+/**
+ * Gives a new commit the tree that the hooks passed, whatever has become of the files since. The working copy keeps
+ * its files, unless other commits lie between the two and take the change along.
+ */
+export const holdTo = (writer: Writer, reader: Reader, revset: string, tree: string | null): Answer<void> =>
+  Effect.gen(function* () {
+    const [commit] = tree === null ? [] : yield* writer.view.commits({ revset })
+    if (tree === null || commit === undefined) return
+    const changed = yield* differences(reader.store, yield* treeOf(reader, commit.id), tree)
+    const paths = changed.map(({ path }) => fromRaw(path)).filter((path) => !isConflictData(path))
+    if (paths.length === 0) return
+    const transfer = { from: yield* importTree(writer, reader, tree), into: revset, paths }
+    const hasOthers = (yield* writer.view.count(`(${revset})+ ~ @::`)) > 0
+    yield* hasOthers ? writer.jj.restore(transfer) : fill(writer.jj, transfer)
+  })
+
+/** Runs the hooks for commits below the working copy that jj has made, and takes in what they change. */
+export const checkMade = (
+  writer: Writer,
+  position: Position,
+  events: ReadonlyArray<CommitHook>,
+  revset: string,
+): Answer<void> =>
+  Effect.gen(function* () {
+    if (!(yield* Effect.exists(events, writer.hasHook))) return
+    const reader = yield* readerOf(writer)
+    const check = ({ id, changeId: change, parents, description, author }: Commit) =>
+      Effect.gen(function* () {
+        const { tree, message } = yield* checkCommit(writer, reader, position, events, {
+          tree: treeOf(reader, id),
+          message: description,
+          parents,
+          author: `${author.name} <${author.email}>`,
+        })
+        const revision = `(${changeId(change)} & ::@)`
+        yield* holdTo(writer, reader, revision, tree)
+        if (message !== description) yield* writer.jj.describe(message, { revision })
+      })
+    yield* Effect.forEach(yield* writer.view.commits({ revset: `(${revset}) ~ conflicts()`, reversed: true }), check)
+  })
+
+/** Asks `pre-rebase` whether the current branch may go onto a commit. */
+export const checkRebase = (writer: Writer, position: Position, onto: string): Answer<void> =>
+  Effect.gen(function* () {
+    if (!(yield* writer.hasHook("pre-rebase"))) return
+    const refusal = yield* runHook((yield* gitWorktree(writer, position)).git, "pre-rebase", [onto])
+    if (refusal !== null) yield* refusedByHook("rebase", refusal)
+  }).pipe(Effect.scoped, explained)
+
+/** Runs a hook once the write has happened, whatever then becomes of it. */
+const announce = (writer: Writer, now: Standing, event: string, run: (at: GitWorktree) => Answer<string | null>) =>
+  Effect.gen(function* () {
+    if (!(yield* writer.hasHook(event))) return
+    yield* exportBranch(writer, now)
+    const failed = (said: string) => Feedback.notice(`The change was made, but the ${event} hook failed: ${said}`)
+    writer.afterwards(
+      Effect.matchEffect(Effect.scoped(Effect.flatMap(asGitWorktree(writer, now), run)), {
+        onFailure: ({ message }) => failed(message),
+        // git ignores the exit code of the others.
+        onSuccess: (said) => (said === null || event !== "post-checkout" ? Effect.void : failed(said)),
+      }),
+    )
+  })
+
+export const afterCommit = (writer: Writer, now: Standing): Answer<void> =>
+  announce(writer, now, "post-commit", ({ git }) => runHook(git, "post-commit"))
+
+export const afterMerge = (writer: Writer, now: Standing): Answer<void> =>
+  announce(writer, now, "post-merge", ({ git }) => runHook(git, "post-merge", ["0"]))
+
+export const afterCheckout = (writer: Writer, from: string | null, now: Standing & { readonly head: string }) =>
+  announce(writer, now, "post-checkout", ({ git }) =>
+    runHook(git, "post-checkout", [from ?? "0".repeat(now.head.length), now.head, "1"]),
+  )
+
+export const afterRewrite = (
+  writer: Writer,
+  command: "amend" | "rebase",
+  now: Standing & {
+    readonly rewritten?: ReadonlyArray<{ readonly from: string; readonly to: string | null }> | undefined
+  },
+): Answer<void> => {
+  const pairs = (now.rewritten ?? []).flatMap(({ from, to }) => (to === null ? [] : `${from} ${to}\n`)).join("")
+  const run = ({ git }: GitWorktree) =>
+    Effect.flatMap(writer.store, ({ client }) =>
+      Effect.as(postRewrite(git, client.version, writer.fs, command, pairs), null),
+    )
+  return pairs === "" ? Effect.void : announce(writer, now, "post-rewrite", run)
+}

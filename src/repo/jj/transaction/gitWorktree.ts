@@ -1,0 +1,126 @@
+// A hook asks git about its surroundings. But jj keeps git's HEAD detached, and a workspace may have no `.git` at all.
+import { join } from "node:path"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import type * as Scope from "effect/Scope"
+import { type IndexPlumbing, onIndex, type Plumbing } from "../../../git/command.js"
+import { copyIndex, readTree, refreshIndex } from "../../../git/indexFile.js"
+import { privateIndex } from "../../../git/untracked.js"
+import type { Answer } from "../../common.js"
+import { replaceFile } from "../../disk.js"
+import { onDisk } from "../../git/context.js"
+import { explained } from "../../git/errors.js"
+import type { Failure } from "../../RepoError.js"
+import type { Context, Writer } from "../context.js"
+
+/** What git is to see of a workspace. */
+export interface Standing {
+  readonly head: string | null
+  readonly branch: string | null
+  /** The other parents of a merge that is being committed. */
+  readonly merging?: ReadonlyArray<string> | undefined
+  /** The tree that is staged. Default: the head's. */
+  readonly staged?: string | undefined
+  /** Of the commit that is being made. */
+  readonly author?: { readonly name: string; readonly email: string } | undefined
+}
+
+/** git in a workspace. */
+export interface GitWorktree {
+  readonly git: IndexPlumbing
+  /** What puts any other git command there. */
+  readonly place: { readonly cwd: string; readonly env: Readonly<Record<string, string>> }
+}
+
+type Scoped<A> = Effect.Effect<A, Failure, Scope.Scope>
+
+/** The commit that a ref names in git. */
+export const gitRef = ({ store }: Context, ref: string): Answer<string | null> =>
+  Effect.flatMap(store, ({ client }) => explained(client.resolveCommit(ref)))
+
+/** Rewrites a colocated `HEAD` for the scope. Its time tells whether git has switched branch, so that returns too. */
+const attach = (context: Context, before: string, ref: string, head: string | null): Scoped<void> =>
+  Effect.gen(function* () {
+    const { fs, layout } = context
+    const [file, text] = [join(layout.headDir, "HEAD"), `ref: ${ref}\n`]
+    if (before === text) return
+    const time = Option.getOrElse((yield* onDisk(fs.stat(file))).mtime, () => new Date())
+    const put = (content: string) =>
+      replaceFile(fs, file, (draft) =>
+        Effect.zipRight(fs.writeFileString(draft, content), fs.utimes(draft, time, time)),
+      )
+    // A hook that has committed or switched branch has left git's own HEAD.
+    const isUntouched = Effect.zipWith(
+      fs.readFileString(file),
+      gitRef(context, ref),
+      (now, id) => now === text && id === head,
+    )
+    yield* Effect.acquireRelease(onDisk(put(text)), () => Effect.ignore(Effect.whenEffect(put(before), isUntouched)))
+  })
+
+/** Whether git's own directory serves. A hook then inherits no `GIT_DIR`, and so can run git in other repositories. */
+const useOwnHead = (context: Context, { head, merging = [] }: Standing, ref: string | null): Scoped<boolean> =>
+  Effect.gen(function* () {
+    const { fs, layout } = context
+    if (!layout.colocated || merging.length > 0) return false
+    const text = yield* onDisk(fs.readFileString(join(layout.headDir, "HEAD")))
+    if ((yield* gitRef(context, text.replace(/^ref: /, "").trim())) !== head) return false
+    if (ref !== null) yield* attach(context, text, ref, head)
+    return true
+  })
+
+/** Makes a directory hold what a linked worktree's does. */
+const makeGitDirectory = (
+  { fs, jj, layout }: Context,
+  dir: string,
+  { head, merging = [] }: Standing,
+  ref: string | null,
+) =>
+  Effect.gen(function* () {
+    const write = (name: string, ...lines: ReadonlyArray<string>) =>
+      fs.writeFileString(join(dir, name), lines.map((line) => `${line}\n`).join(""))
+    yield* write("commondir", "..")
+    yield* write("HEAD", ref === null ? (head ?? "ref: refs/jj/root") : `ref: ${ref}`)
+    if (merging.length > 0) yield* write("MERGE_HEAD", ...merging)
+    // As jj does where it is colocated, lest a hook add or clean jj's own directory.
+    yield* Effect.ignore(fs.writeFileString(join(jj.root, ".jj", ".gitignore"), "/*\n", { flag: "wx" }))
+    // A global hook often goes on to `$(git rev-parse --git-dir)/hooks`.
+    yield* Effect.ignore(fs.symlink(join("..", "hooks"), join(dir, "hooks")))
+    yield* Effect.ignore(fs.copyFile(join(layout.headDir, "config.worktree"), join(dir, "config.worktree")))
+  }).pipe(onDisk)
+
+/** Shows git a workspace as a worktree of its own, for the scope. It is on the branch if git has that at the head. */
+export const asGitWorktree = (context: Writer, standing: Standing): Scoped<GitWorktree> =>
+  Effect.gen(function* () {
+    const { fs, layout, jj } = context
+    const { head, branch, staged, author } = standing
+    const store = yield* context.store
+    const isOnBranch = branch !== null && (yield* gitRef(context, `refs/heads/${branch}`)) === head
+    const ref = isOnBranch ? `refs/heads/${branch}` : null
+    // Below git's directory, so that the settings of an `includeIf "gitdir:…"` apply.
+    const dir = join(layout.gitDir, "vcs-toolkit-worktree")
+    // Writes take turns, so one that is there is from a write that was killed.
+    const remove = fs.remove(dir, { recursive: true, force: true })
+    yield* Effect.acquireRelease(onDisk(Effect.zipRight(remove, fs.makeDirectory(dir))), () => Effect.ignore(remove))
+    const isOwn = yield* useOwnHead(context, standing, ref)
+    if (!isOwn) yield* makeGitDirectory(context, dir, standing, ref)
+    const place = {
+      cwd: jj.root,
+      env: { ...(yield* context.hookEnvironment), ...(isOwn ? {} : { GIT_DIR: dir, GIT_WORK_TREE: jj.root }) },
+    }
+    const identity = author && { GIT_AUTHOR_NAME: author.name, GIT_AUTHOR_EMAIL: author.email }
+    const git: Plumbing = {
+      run: (command) =>
+        store.git.run({ ...command, cwd: place.cwd, env: { ...command.env, ...identity, ...place.env } }),
+    }
+    const ownIndex = join(layout.headDir, "index")
+    if (isOwn && staged === undefined) return { git: onIndex(git, ownIndex), place }
+
+    const index = join(dir, "index")
+    // The copy has the files' times, which spares reading them all.
+    if (layout.colocated) yield* copyIndex(fs, ownIndex, index)
+    const filling = onIndex(git, index, { config: privateIndex })
+    yield* explained(readTree(filling, staged ?? head))
+    yield* Effect.ignore(refreshIndex(filling))
+    return { git: onIndex(git, index), place }
+  })

@@ -1,0 +1,71 @@
+// jj can turn CRLF into LF as it snapshots, but only for all files alike. It reads a file again only when its time or
+// size has changed. So the files that git would convert get another time, and one snapshot converts just those. The
+// working-copy commit then holds git's bytes, for plain jj too, while the disk keeps its own.
+import * as fs from "node:fs"
+import { join } from "node:path"
+import * as Effect from "effect/Effect"
+import { snapshotWithLf } from "../../../jj/history.js"
+import { commitId } from "../../../jj/quote.js"
+import type { Answer } from "../../common.js"
+import { conversions, withWrongEndings } from "../attributes.js"
+import type { Context } from "../context.js"
+import { locate, type Position, touched, written } from "../position.js"
+import type { WritableWorkspace } from "../workspace.js"
+
+/** jj converts no file that has a NUL or a lone CR within this many bytes. */
+const PROBE = 8192
+
+/** Whether a file has CRLF that jj can convert. Most have none, and then no process is started. */
+const hasCrlf = (file: string): boolean => {
+  if (!fs.lstatSync(file).isFile()) return false
+  const [descriptor, chunk] = [fs.openSync(file, "r"), Buffer.allocUnsafe(PROBE)]
+  try {
+    // Chunks overlap by a byte, so that no CRLF falls between two.
+    for (let at = 0; ; at += PROBE - 1) {
+      const bytes = chunk.subarray(0, fs.readSync(descriptor, chunk, 0, PROBE, at))
+      if (at === 0 && (bytes.includes(0) || /\r[^\n]/.test(bytes.toString("latin1")))) return false
+      if (bytes.includes("\r\n")) return true
+      if (bytes.length < PROBE) return false
+    }
+  } finally {
+    fs.closeSync(descriptor)
+  }
+}
+
+/** An earlier time makes no editor or build think of a new version. jj trusts no time that lies ahead. */
+const backdate = (file: string): boolean => {
+  const { atime, mtimeMs } = fs.lstatSync(file)
+  fs.lutimesSync(file, atime, (Math.min(mtimeMs, Date.now()) - 2) / 1000)
+  return true
+}
+
+/** The files for which a call is true. One that is gone by now, or is another user's, stays as jj has it. */
+const where = (root: string, paths: ReadonlyArray<string>, call: (file: string) => boolean) =>
+  Effect.filter(paths, (path) =>
+    Effect.orElseSucceed(
+      Effect.try(() => call(join(root, path))),
+      () => false,
+    ),
+  )
+
+/** Snapshots the working copy with the line endings that git would store, and gives the position after that. */
+export const locateAsGit = (workspace: Context & WritableWorkspace, tries = 2): Answer<Position> =>
+  Effect.gen(function* () {
+    const { jj, view } = workspace
+    const start = yield* locate(workspace)
+    const { changes, workingCopy } = start.status
+    const files = written(changes).filter((path) => !workingCopy.conflicts.includes(path))
+    const candidates = tries === 0 ? [] : yield* where(jj.root, files, hasCrlf)
+    const wrong = yield* withWrongEndings(workspace, start, yield* conversions(workspace, candidates))
+    const converted = new Set(yield* where(jj.root, wrong, backdate))
+    if (converted.size === 0) return start
+    // A file that was saved in between has been converted too, and must be read again.
+    const unconvertOthers = Effect.gen(function* () {
+      const changed = touched(yield* view.files.changes({ from: commitId(workingCopy.id), to: "@" }))
+      const others = changed.filter((path) => !converted.has(path))
+      yield* where(jj.root, others, backdate)
+    })
+    yield* Effect.uninterruptible(Effect.zipRight(snapshotWithLf(jj), unconvertOthers))
+    // Another process's snapshot can get to the files first.
+    return yield* locateAsGit(workspace, tries - 1)
+  })
