@@ -17,12 +17,14 @@ import { write } from "./terminal.js"
 const decodeValues = Schema.decodeSync(Schema.parseJson(Schema.Array(Schema.String)))
 
 // A flag takes its values as one JSON list, which is how `toArgv` writes them. So does a switch, which an alias can turn off.
-const optionOf = ({ name }: Flag): Options.Options<ReadonlyArray<string>> =>
-  Options.text(name).pipe(Options.map(decodeValues), Options.withDefault([]))
+const optionOf = ({ name }: Flag): Options.Options<ReadonlyArray<string> | null> =>
+  Options.text(name).pipe(Options.map(decodeValues), Options.withDefault(null))
 
 const leaf = (name: string, subcommand: Subcommand, exitCode: Ref.Ref<number>) =>
   Command.make(name, Object.fromEntries(subcommand.flags().map((flag) => [flag.name, optionOf(flag)])), (options) => {
-    const given = new Map(Object.entries(options).filter(([, values]) => values.length > 0))
+    const given = new Map(
+      Object.entries(options).flatMap(([flag, values]) => (values === null ? [] : [[flag, values]])),
+    )
     return Effect.flatMap(withCommandLog(given)(subcommand.run(given)), (code) => Ref.set(exitCode, code))
   })
 

@@ -142,7 +142,7 @@ function* onForge(ask, box, gitea, name) {
   for (const read of ["files", "diff", "checks", "overview", "checkout"]) yield* ask(`forge_pr_${read}`, { number: 2 })
   yield* ask("forge_ci_failures")
   yield* ask("forge_ci_runs")
-  yield* ask("forge_pr_merge", { number: 2, strategy: "merge" })
+  yield* ask("forge_pr_merge", { number: 2, strategy: "merge", accept: ["failingCheck"] })
   yield* ask("forge_pr_create", { title: "Unwanted", source: "main", target: "fix" })
   for (const verb of ["close", "reopen", "close"]) yield* ask(`forge_pr_${verb}`, { number: 3 })
   yield* ask("forge_pr_create", { title: "Behind", source: "shaped" })

@@ -102,7 +102,7 @@ describe.skipIf(!folder)("recorded answers", () => {
         ["PUT pulls/7/merge", read("pr-merge")],
       ],
       (f) => f.pulls.merge(7, { strategy: "merge" }),
-      { graph: graphOf([]) },
+      { graph: graphOf([]), usual: green },
     )
     expect(merged.mergeCommit).toMatch(/^40abf8b/)
   })

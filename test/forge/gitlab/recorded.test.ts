@@ -98,8 +98,8 @@ const values = [
     { number: 46, state: "closed", fromFork: true },
   ],
   [
-    ["project", "mr-open", trunk, "mr-merge"],
-    (forge) => forge.pulls.merge(71, { strategy: "merge" }),
+    ["project", "mr-open", "mr-merge"],
+    (forge) => forge.pulls.merge(71, { strategy: "merge", bypass: true }),
     { outcome: "merged", mergeCommit: starting("dd9b6c5") },
   ],
   [
