@@ -14,6 +14,8 @@ export interface Flag {
   readonly value?: string | undefined
   readonly choices?: ReadonlyArray<string> | undefined
   readonly repeats?: boolean
+  /** Its values are joined, as the paragraphs of `-m` are. By position it takes one. */
+  readonly joins?: boolean
   readonly required?: boolean
   readonly description: string
 }

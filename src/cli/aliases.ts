@@ -1,4 +1,5 @@
 // Reads the catalogue's aliases, whose keys `operations/aliases.ts` describes.
+import { withoutText } from "../git/revisionSyntax.js"
 import type { Aliases } from "../operations/aliases.js"
 import { joined } from "../render/text.js"
 import { NUMBER_FLAG } from "./argv.js"
@@ -43,9 +44,16 @@ const slotsOf = ({ templates }: Alias): ReadonlyArray<string> =>
 /** What the values put in an alias's slots, or undefined if they do not look like its templates. */
 export const fillSlots = (alias: Alias, values: ReadonlyArray<string>): Record<string, string> | undefined => {
   const pattern = alias.templates.join("\0").replaceAll(".", "\\.").replace(SLOT, "(?<$1>.*?)")
-  const match = new RegExp(`^${pattern}$`, "s").exec(values.join("\0"))
-  return match === null ? undefined : { ...match.groups }
+  const match = new RegExp(`^${pattern}$`, "sd").exec(values.map(withoutText).join("\0"))
+  const slots = Object.entries(match?.indices?.groups ?? {})
+  return match === null
+    ? undefined
+    : Object.fromEntries(slots.map(([name, at]) => [name, values.join("\0").slice(...at)]))
 }
+
+/** Whether an alias only names a flag that can be repeated, and so can be too. */
+export const repeats = (alias: Alias, { flags }: Subcommand): boolean =>
+  flags().some(({ name, repeats, joins }) => (repeats || joins) && slotsOf(alias).map(flagName).join() === name)
 
 const placeholders = (template: string): string => template.replace(SLOT, (_, name) => flagName(name).toUpperCase())
 

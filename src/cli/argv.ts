@@ -103,7 +103,7 @@ export const readLine = (
       if (flag.value !== undefined && value === undefined) return usageError(name, `${rawName} needs a value`)
       const earlier = given.get(flag.name)
       if (earlier === undefined) given.set(flag.name, [value ?? "true"])
-      else if (flag.repeats) earlier.push(value ?? "true")
+      else if (flag.repeats || flag.joins) earlier.push(value ?? "true")
       else if (flag.value !== undefined) return usageError(name, `${dashed(flag.name)} was given twice`)
     }
     return Effect.succeed({ given, words, literals: literals ?? [] })

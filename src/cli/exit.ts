@@ -16,6 +16,8 @@ const codes: Readonly<Record<Cause, number>> = {
   TooLarge: 1,
   DiskFull: 1,
 
+  noMatch: 1,
+
   Invalid: 2,
   ArgumentRefused: 2,
 

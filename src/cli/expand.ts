@@ -5,7 +5,7 @@ import type { Aliases } from "../operations/aliases.js"
 import { type Failure, invalid } from "../operations/OperationError.js"
 import * as Feedback from "../process/Feedback.js"
 import type { Repo } from "../repo/service.js"
-import { type Alias, fillSlots, flagOf } from "./aliases.js"
+import { type Alias, fillSlots, flagOf, repeats } from "./aliases.js"
 import { bindWords, dashed, type Line, type Syntax, usageError } from "./argv.js"
 import { withCommandLog } from "./flags.js"
 import { isRevision, openRepository } from "./revisions.js"
@@ -41,13 +41,13 @@ export const expand = (route: Route, syntax: Syntax, line: Line): Effect.Effect<
     let { words } = line
     let { positionals } = syntax
 
-    const apply = (alias: Alias, slots: Record<string, string>) =>
+    const apply = (alias: Alias, slots: Record<string, string>, more: ReadonlyArray<string> = []) =>
       Effect.forEach(argumentsOf(alias, slots), ([name, implied]) => {
         // A number is only a default: `--wait --wait-seconds 60`.
         if (given.has(name) && (typeof implied === "number" || implied === true)) return Effect.void
         if (given.has(name)) return usageError(syntax.name, `--${name} was given twice`)
         positionals = positionals.filter((each) => each !== name)
-        return Effect.map(valuesOf(implied, repo), (values) => void given.set(name, values))
+        return Effect.map(valuesOf(implied, repo), (values) => void given.set(name, [...values, ...more]))
       })
 
     for (const alias of aliases) given.delete(alias.flagNames.at(-1) ?? "")
@@ -56,8 +56,12 @@ export const expand = (route: Route, syntax: Syntax, line: Line): Effect.Effect<
       if (flag === undefined && alias.templates.length === 0) yield* apply(alias, {})
       const typed = flag && line.given.get(flag.name)
       if (flag === undefined || typed === undefined) continue
-      const slots = flag.value === undefined ? {} : fillSlots(alias, typed)
-      yield* slots ? apply(alias, slots) : usageError(syntax.name, `${dashed(flag.name)} takes ${flag.value}`)
+      const slots = flag.value === undefined ? {} : fillSlots(alias, typed.slice(0, 1))
+      if (flag.value !== undefined && typed.includes(""))
+        return yield* usageError(syntax.name, `${dashed(flag.name)} needs a value`)
+      yield* slots
+        ? apply(alias, slots, flag.value === undefined ? [] : typed.slice(1))
+        : usageError(syntax.name, `${dashed(flag.name)} takes ${flag.value}`)
     }
 
     // Revisions stand where the paths would begin: after the pattern, in `grep PATTERN REV PATH`.
@@ -68,8 +72,9 @@ export const expand = (route: Route, syntax: Syntax, line: Line): Effect.Effect<
       const slots = leading.length === alias.templates.length ? fillSlots(alias, leading) : undefined
       if (slots === undefined || argumentsOf(alias, slots).some(([name]) => given.has(name))) continue
       if (!(yield* Effect.every(leading, namesRevision))) continue
-      yield* apply(alias, slots)
-      words = [...words.slice(0, start), ...words.slice(start + leading.length)]
+      const more = repeats(alias, route.command) ? yield* Effect.takeWhile(words.slice(start + 1), namesRevision) : []
+      yield* apply(alias, slots, more)
+      words = words.toSpliced(start, leading.length + more.length)
       break
     }
 

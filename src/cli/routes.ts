@@ -1,7 +1,8 @@
 // Finds what the first words of a command line can mean.
-import { type Alias, aliasesOf, flagOf } from "./aliases.js"
+import { type Alias, aliasesOf, flagOf, repeats } from "./aliases.js"
 import { type Syntax, tokenize } from "./argv.js"
 import { globalFlags, versionFlag } from "./flags.js"
+import { hints } from "./hints.js"
 import type { Flag, Subcommand } from "./Subcommand.js"
 
 /** A way to call a command: by its own words, or by those of an alias. */
@@ -28,7 +29,13 @@ export const aliasesOn = ({ command, alias }: Route): ReadonlyArray<Alias> => [
 /** What may follow a route's words. */
 export const syntaxOf = (route: Route, name = `vcs ${route.command.words}`): Syntax => ({
   name,
-  flags: [...route.command.flags(), ...aliasesOn(route).flatMap((alias) => flagOf(alias) ?? [])],
+  flags: [
+    ...route.command.flags(),
+    ...aliasesOn(route).flatMap((alias) => {
+      const flag = flagOf(alias)
+      return flag === undefined ? [] : { ...flag, repeats: repeats(alias, route.command) }
+    }),
+  ],
   positionals: route.alias?.positionals ?? route.command.positionals,
 })
 
@@ -55,7 +62,9 @@ const hasItsFlag = (route: Route, args: ReadonlyArray<string>): boolean =>
 
 // `vcs tag` lists the tags, but `vcs tag lst` is a mistake and `vcs tag --help` is about the group.
 const standsAlone = (route: Route, args: ReadonlyArray<string>): boolean =>
-  tokenize(syntaxOf(route).flags, args).every((token) => token.kind === "option" && !["h", "help"].includes(token.name))
+  tokenize(syntaxOf(route).flags, args).every((token) =>
+    token.kind === "option" ? !["h", "help"].includes(token.name) : route.alias?.positionals !== undefined,
+  )
 
 /** The routes that a line may take after its first word, to be tried in order, and their arguments. */
 export const findRoutes = (routes: ReadonlyArray<Route>, first: string, args: ReadonlyArray<string>) => {
@@ -72,5 +81,5 @@ export const findRoutes = (routes: ReadonlyArray<Route>, first: string, args: Re
   const second = takeWord(args, [...short.flatMap(({ command }) => command.flags()), ...leadingFlags])
   const isArgument = short.some((route) => second.before.includes("--") || hasItsFlag(route, second.before))
   const long = choose(`${first} ${second.word}`, second.rest)
-  return long.routes.length > 0 && !isArgument ? long : choose(first, args)
+  return (long.routes.length > 0 || hints.has(`${first} ${second.word}`)) && !isArgument ? long : choose(first, args)
 }

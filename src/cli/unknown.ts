@@ -1,16 +1,8 @@
 // What to tell someone who typed a command that does not exist.
 import { levensteinDistance } from "@effect/cli/AutoCorrect"
 import { defaultConfig } from "@effect/cli/CliConfig"
+import { hints } from "./hints.js"
 import type { Route } from "./routes.js"
-
-// What git, jj, gh and glab have taught people to type.
-const hints = new Map([
-  ["add", "`vcs commit` takes new files too"],
-  ["bookmark", "use `vcs branch`"],
-  ["mr", "use `vcs pr`"],
-  ["version", "use `vcs --version`"],
-  ["workspace", "use `vcs worktree`"],
-])
 
 const nearest = (typed: string, known: ReadonlyArray<string>): string | undefined =>
   known
@@ -29,9 +21,7 @@ export const noSuchCommand = (routes: ReadonlyArray<Route>, group: string | unde
   const inFull = (word: string) => (group === undefined ? word : `${group} ${word}`)
   const near = nearest(typed, known)
   const suggestion = near && `the nearest is \`vcs ${inFull(near)}\``
-  const advice =
-    group === undefined
-      ? (hints.get(typed) ?? suggestion ?? "see `vcs --help`")
-      : (suggestion ?? `after "${group}" use ${known.join(", ")}`)
+  const otherwise = group === undefined ? "see `vcs --help`" : `after "${group}" use ${known.join(", ")}`
+  const advice = hints.get(inFull(typed)) ?? suggestion ?? otherwise
   return `There is no command ${JSON.stringify(inFull(typed))}; ${advice}.`
 }

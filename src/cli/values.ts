@@ -95,5 +95,5 @@ export const argumentOf = (session: Session, parameter: Parameter, given: FlagVa
         : typed.map((value) =>
             role === "directory" && value !== "" ? resolve(session.settings.repo ?? ".", value) : value,
           )
-    return parameter.shape.type === "array" ? values : values[0]
+    return parameter.shape.type === "array" ? values : values.join(role === "prose" ? "\n\n" : "\n")
   })

@@ -4,6 +4,7 @@ import { fits } from "../process/commandLength.js"
 import { positional } from "../process/guards.js"
 import { ArgumentRefused } from "../process/ProcessError.js"
 import { parseGlobs, pathspecsOf } from "./globs.js"
+import { parseRange } from "./revisionSyntax.js"
 
 /** Narrows a read to some files or directories. Paths are literal and relative to the root; none means all. */
 export interface PathsOptions {
@@ -23,7 +24,7 @@ export interface RevOptions {
 
 /** Passes one revision. Given a range instead, several commands would answer another question. */
 export const revision = (value: string): Effect.Effect<string, ArgumentRefused> =>
-  /^\^|\.\.|\^[!@]$|\^-\d*$/.test(value) && !/^:\/|\^\{\//.test(value)
+  parseRange(value).kind !== "history"
     ? new ArgumentRefused({ label: "revision", value, problem: "is a range, but one commit is needed" })
     : positional("revision", value)
 

@@ -1,11 +1,12 @@
 import { join } from "node:path"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
-import { wholeNumber } from "../process/guards.js"
 import type { ProcessError } from "../process/ProcessError.js"
 import { filePath, type RevOptions, revision } from "./arguments.js"
 import type { Commands } from "./command.js"
-import { mailmap, type Person } from "./log.js"
+import { lineRanges } from "./logFilters.js"
+import { type Person, withMailmap } from "./mailmap.js"
+import { unicode } from "./patterns.js"
 import { records, requireParsed } from "./records.js"
 import { scratchDirectory, unusable } from "./scratch.js"
 
@@ -23,6 +24,12 @@ export interface BlameRun {
 export interface BlameOptions extends RevOptions {
   readonly startLine?: number | undefined
   readonly endLine?: number | undefined
+  /** Ranges in git's spellings, such as `10,+5`, `/start/,/end/` or `:function`. */
+  readonly lines?: ReadonlyArray<string> | undefined
+  /** Without `rev`, reads the file on disk. Its uncommitted lines have an id of zeros. */
+  readonly workingCopy?: boolean | undefined
+  /** A further mailmap, for a working copy that git does not manage. */
+  readonly mailmapFile?: string | undefined
   /** The whole ids of commits to look through, such as those that only reformat. Unknown ones are passed over. */
   readonly ignoreRevs?: ReadonlyArray<string> | undefined
 }
@@ -63,9 +70,11 @@ const parseBlame = (text: string): ReadonlyArray<BlameRun> | null => {
     }
     const header = pending[0] ?? ""
     const last = runs.at(-1)
-    if (last !== undefined && header.startsWith(last.id)) last.lines.push(row.slice(1))
-    else {
-      const [, id, line] = /^([0-9a-f]{40,64}) \d+ (\d+)/.exec(header) ?? []
+    const [, id, line] = /^([0-9a-f]{40,64}) \d+ (\d+)/.exec(header) ?? []
+    // Between two ranges there is a gap.
+    if (last !== undefined && last.id === id && last.startLine + last.lines.length === Number(line)) {
+      last.lines.push(row.slice(1))
+    } else {
       const origin = id === undefined ? null : (origins.get(id) ?? parseOrigin(id, pending))
       if (origin === null) return null
       origins.set(origin.id, origin)
@@ -79,13 +88,15 @@ const parseBlame = (text: string): ReadonlyArray<BlameRun> | null => {
 /** The arguments that say what to blame. */
 export const blameTarget = (
   path: string,
-  { rev = "HEAD", startLine = 1, endLine }: BlameOptions = {},
+  { rev, workingCopy, startLine, endLine, lines }: BlameOptions = {},
 ): Effect.Effect<ReadonlyArray<string>, ProcessError> =>
   Effect.gen(function* () {
-    const start = yield* wholeNumber("start line", startLine, 1)
-    const end = endLine === undefined ? "" : yield* wholeNumber("end line", endLine, startLine)
-    const range = startLine === 1 && end === "" ? [] : [`-L${start},${end}`]
-    return [...range, yield* revision(rev), "--", yield* filePath(path)]
+    // git finds no first line in an empty file.
+    const ranges = (yield* lineRanges({ startLine, endLine, lines })).filter(
+      (range, _, all) => range !== "1," || all.length > 1,
+    )
+    const commit = rev === undefined && workingCopy === true ? [] : [yield* revision(rev ?? "HEAD")]
+    return [...ranges.map((range) => `-L${range}`), ...commit, "--", yield* filePath(path)]
   })
 
 // `--ignore-rev` would fail on a commit that this clone lacks.
@@ -101,7 +112,8 @@ export const blameReads = (git: Commands, fs: FileSystem): BlameReads => ({
   blame: (path, options) =>
     Effect.gen(function* () {
       const { stdout } = yield* git.run({
-        config: { ...mailmap, "diff.algorithm": "myers", "diff.indentHeuristic": "true" },
+        config: withMailmap(options?.mailmapFile),
+        env: options?.lines ? unicode : {},
         args: [
           "blame",
           "--porcelain",

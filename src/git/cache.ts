@@ -45,10 +45,16 @@ const attributeFilesAbove = (root: string, paths: ReadonlyArray<string>): Readon
   return [...directories].map((dir) => join(root, dir, ".gitattributes"))
 }
 
-const sharedAttributeFiles = ({ entries }: Scan, root: string, env: Runner["environment"]) => {
+const sharedFiles = ({ entries }: Scan, root: string, env: Runner["environment"]) => {
   const home = gitHome(env) ?? "/"
-  const named = entries.filter(({ key }) => key === "core.attributesfile").map(({ value }) => value)
-  if (entries.some(({ key }) => key === "attr.tree") || named.some((path) => /^(~[^/]|%\(|:\()/.test(path))) return null
+  const named = entries
+    .filter(({ key }) => key === "core.attributesfile" || key === "mailmap.file")
+    .map(({ value }) => value)
+  if (
+    entries.some(({ key }) => key === "attr.tree" || key === "mailmap.blob") ||
+    named.some((path) => /^(~[^/]|%\(|:\()/.test(path))
+  )
+    return null
   return [
     ...named.map((path) => (path.startsWith("~/") ? home + path.slice(1) : resolve(root, path))),
     gitUserFile(env, "attributes"),
@@ -90,7 +96,7 @@ export const makeCaches = (runner: Runner, location: Location): (<A>() => Cache<
 
     return (question) =>
       Effect.map(settings, (scan) => {
-        const shared = scan && sharedAttributeFiles(scan, root, runner.environment)
+        const shared = scan && sharedFiles(scan, root, runner.environment)
         if (scan === null || shared === null) return null
         const entry = take(question)
         const current = entry?.scan === scan && entry.unchanged()

@@ -9,7 +9,6 @@ import { type BlameReads, type BlameRun, blameTarget } from "./blame.js"
 import { LARGEST_ANSWER, makeCaches } from "./cache.js"
 import { checkDiff, type DiffReads } from "./diff.js"
 import type { Location } from "./location.js"
-import { mailmap } from "./log.js"
 import { isObjectId } from "./records.js"
 import type { RevisionReads } from "./revisions.js"
 
@@ -39,23 +38,22 @@ export const cachedReads = (reads: Reads & RevisionReads, runner: Runner, locati
   // A name that does not resolve is left to the read itself, which says what is wrong with it.
   const idOf = (name: string) =>
     isObjectId(name) ? Effect.succeed(name) : Effect.orElseSucceed(reads.revParse(name), () => null)
-  // In a bare repository some versions of git take attributes from HEAD.
+  // In a bare repository git takes the mailmap from HEAD, and some versions the attributes.
   const head = location.bare ? idOf("HEAD") : Effect.succeed(null)
-  const names = Effect.all([idOf(mailmap["mailmap.blob"]), head])
 
   return {
     blame: (path, options = {}) =>
       Effect.gen(function* () {
-        if (isFirst()) return yield* reads.blame(path, options)
+        if (isFirst() || options.workingCopy || options.mailmapFile) return yield* reads.blame(path, options)
         yield* blameTarget(path, options)
-        const [rev, context] = yield* Effect.all([idOf(options.rev ?? "HEAD"), names], { concurrency: 2 })
-        const { startLine, endLine, ignoreRevs } = options
-        const slot = rev && (yield* blames(JSON.stringify([rev, context, path, startLine, endLine, ignoreRevs])))
+        const [rev, context] = yield* Effect.all([idOf(options.rev ?? "HEAD"), head], { concurrency: 2 })
+        const { startLine, endLine, lines, ignoreRevs } = options
+        const slot = rev && (yield* blames(JSON.stringify([rev, context, path, startLine, endLine, lines, ignoreRevs])))
         if (!slot) return yield* reads.blame(path, options)
         if (slot.known !== undefined) return slot.known
         const runs = yield* reads.blame(path, { ...options, rev })
         const bytes = runs.reduce((sum, run) => sum + weightOfRun(run), 0)
-        if (String(yield* names) === String(context)) slot.keep(runs, bytes, [path])
+        if ((yield* head) === context) slot.keep(runs, bytes, [path])
         return runs
       }),
 

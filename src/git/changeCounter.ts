@@ -4,7 +4,7 @@ import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { ProcessError } from "../process/ProcessError.js"
-import type { Plumbing } from "./command.js"
+import { literal, type Plumbing } from "./command.js"
 import type { Location } from "./location.js"
 import { records } from "./records.js"
 import { scratchDirectory, unusable } from "./scratch.js"
@@ -18,26 +18,42 @@ const config = {
   "diff.autoRefreshIndex": "true",
 }
 
-/** Gives a function that counts the files under `root` that differ from a tree. */
+/** Gives a function that counts the files under `root` that differ from a tree, among some paths or all. */
 export const changeCounter = (
   store: Plumbing,
   fs: FileSystem,
   { gitDir, root }: Pick<Location, "gitDir" | "root">,
-): Effect.Effect<(tree: string) => Effect.Effect<number, ProcessError>, ProcessError, Scope.Scope> =>
+): Effect.Effect<
+  (tree: string, paths?: ReadonlyArray<string>) => Effect.Effect<number, ProcessError>,
+  ProcessError,
+  Scope.Scope
+> =>
   Effect.map(scratchDirectory(fs), (scratch) => {
     const place = { GIT_DIR: gitDir, GIT_WORK_TREE: root, GIT_INDEX_FILE: join(scratch, "index") }
     const git: Plumbing = {
       run: ({ args, stdin, env }) => store.run({ args, stdin, config, cwd: root, env: { ...place, ...env } }),
     }
-    return (tree) =>
+    return (tree, paths) =>
       Effect.gen(function* () {
+        if (paths?.length === 0) return 0
+        const pathspecs = paths?.map(literal) ?? []
         yield* git.run({ args: ["read-tree", "--reset", "--no-recurse-submodules", tree] })
-        const added = yield* untrackedFiles(git, [":(exclude).jj"])
+        const added = yield* untrackedFiles(git, [...pathspecs, ":(exclude).jj"])
         const whole = yield* indexWith(git, fs, { gitDir: scratch, objectFormat: "sha1" }, added)
         yield* Effect.mapError(fs.rename(whole, place.GIT_INDEX_FILE), unusable("index", whole))
         // This also refreshes the index, which keeps the files' dates, so only the first look reads them all.
         const { stdout } = yield* git.run({
-          args: ["diff", "--name-only", "-z", "--find-renames", "-O/dev/null", "--ignore-submodules", tree, "--"],
+          args: [
+            "diff",
+            "--name-only",
+            "-z",
+            "--find-renames",
+            "-O/dev/null",
+            "--ignore-submodules",
+            tree,
+            "--",
+            ...pathspecs,
+          ],
         })
         return records(stdout).length
       }).pipe(Effect.scoped)

@@ -38,10 +38,9 @@ const listEntries = (git: Plumbing, source: ReadonlyArray<string>, stdin?: Uint8
   })
 
 /** Whether a switch is on, in any of git's spellings of true. */
-export const isEnabled = (git: Plumbing, key: string): Effect.Effect<boolean, ProcessError> =>
-  Effect.map(
-    git.run({ args: ["config", "--type=bool", "--get", key], okExitCodes: [0, 1] }),
-    ({ stdout }) => stdout === "true\n",
+export const isEnabled = (git: Plumbing, key: string, byDefault = false): Effect.Effect<boolean, ProcessError> =>
+  Effect.map(git.run({ args: ["config", "--type=bool", "--get", key], okExitCodes: [0, 1] }), ({ stdout }) =>
+    stdout === "" ? byDefault : stdout === "true\n",
   )
 
 /** Lists the settings, or those of the file that `source` picks. */
@@ -82,7 +81,7 @@ export const configWrites = ({ git }: WriteContext): ConfigWrites => ({
 })
 
 /** git's settings, in the order that it reads them. */
-export type Settings = ReadonlyArray<ConfigEntry>
+export type Settings = ReadonlyArray<Omit<ConfigEntry, "scope">>
 
 /** The value in effect, for a key whose section and last part are in lower case. */
 export const setting = (settings: Settings, key: string): string | undefined =>
@@ -93,3 +92,12 @@ export const isOn = (settings: Settings, ...keys: ReadonlyArray<string>): boolea
   const last = settings.findLast(({ key }) => keys.includes(key))
   return last !== undefined && !/^(no|false|off|0|)$/i.test(last.value ?? "true")
 }
+
+/** The settings whose keys, in lower case, match an extended expression. */
+export const settingsLike = (git: Plumbing, keys: string): Effect.Effect<Settings, ProcessError> =>
+  Effect.map(git.run({ args: ["config", "-z", "--get-regexp", keys], okExitCodes: [0, 1] }), ({ stdout }) =>
+    records(stdout).map((row) => {
+      const [key = "", ...lines] = row.split("\n")
+      return { key, value: lines.length === 0 ? null : lines.join("\n") }
+    }),
+  )

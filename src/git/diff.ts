@@ -1,4 +1,5 @@
-// The plumbing commands are used because they ignore most `diff.*` settings and never refresh the index.
+// `git diff` obeys the settings that say what a change is, such as `diff.renames` and `diff.algorithm`. Those that only
+// dress a patch are undone.
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Chunk from "effect/Chunk"
 import * as Effect from "effect/Effect"
@@ -12,7 +13,7 @@ import { wholeNumber } from "../process/guards.js"
 import { ArgumentRefused, type ProcessError } from "../process/ProcessError.js"
 import { type FilesOptions, revision, type Selection, select } from "./arguments.js"
 import { readChangedFiles } from "./changedFiles.js"
-import { type Command, type Commands, flag } from "./command.js"
+import { type Command, type Commands, flag, literal } from "./command.js"
 import type { Location } from "./location.js"
 import { records } from "./records.js"
 import { indexWith, privateIndex, readable, untrackedFiles } from "./untracked.js"
@@ -33,7 +34,7 @@ export interface DiffOptions extends FilesOptions {
 
 /** Picks what a diff compares and how much of it is kept. */
 export interface PatchOptions extends DiffOptions {
-  /** Default: 3. */
+  /** Default: `diff.context`, or 3. */
   readonly context?: number | undefined
   /** Holds no more than this of each file's patch in memory. Line counts stay right. */
   readonly maxPatchBytes?: number | undefined
@@ -57,9 +58,15 @@ export const emptyTree = {
   sha1: "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
   sha256: "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
 }
-const config = { "core.quotePath": "false", "core.bigFileThreshold": "512m", "diff.suppressBlankEmpty": "false" }
-const comparison = ["--find-renames", "-l1000", "--no-ext-diff", "--no-textconv", "--diff-algorithm=myers"]
-const patchFormat = ["--patch", "--indent-heuristic", "--abbrev=10"]
+const config = {
+  "core.quotePath": "false",
+  "core.bigFileThreshold": "512m",
+  "diff.suppressBlankEmpty": "false",
+  "diff.autoRefreshIndex": "false",
+  "diff.orderFile": "/dev/null",
+}
+const DIFF = ["diff", "--no-ext-diff", "--no-textconv", "--no-color", "--no-relative", "--submodule=short"]
+const patchFormat = ["--patch", "--abbrev=10", "--src-prefix=a/", "--dst-prefix=b/"]
 // git doubles the context in an int.
 const MAX_CONTEXT = 1_000_000_000
 
@@ -75,7 +82,7 @@ const binaryPaths = (numstat: string): ReadonlySet<string | undefined> => {
 }
 
 const hasSameContent = ({ kind, additions, deletions }: FileDiff): boolean =>
-  additions === 0 && deletions === 0 && (kind === "renamed" || kind === "modified")
+  additions === 0 && deletions === 0 && ["renamed", "copied", "modified"].includes(kind)
 
 /** A patch does not say whether a file that was only renamed or made executable is binary, so those are asked about. */
 const markBinary = (
@@ -85,7 +92,7 @@ const markBinary = (
   Effect.gen(function* () {
     const binaryAmong = yield* Effect.cachedFunction((filter: string) => Effect.map(numstat(filter), binaryPaths))
     const mark = (file: FileDiff) =>
-      Effect.map(binaryAmong(file.kind === "renamed" ? "R" : "M"), (binary) =>
+      Effect.map(binaryAmong(file.kind === "modified" ? "M" : "RC"), (binary) =>
         binary.has(file.path) ? { ...file, binary: true, additions: null, deletions: null } : file,
       )
     return Stream.mapChunksEffect(files, (chunk) =>
@@ -101,17 +108,11 @@ const markBinary = (
 const isUnborn = (from: string | undefined, error: ProcessError): boolean =>
   from === undefined && error._tag === "ProcessExit" && error.stderr.includes("bad revision 'HEAD'")
 
-// Only `git diff` tells a touched file from a changed one without a patch. It refreshes the index, so it gets a copy.
-const refreshing = {
-  ...privateIndex,
-  "diff.autoRefreshIndex": "true",
-  "diff.ignoreSubmodules": "untracked",
-  "diff.orderFile": "/dev/null",
-}
+// Only a refresh tells a touched file from a changed one without a patch, so git gets a copy of the index.
+const refreshing = { ...config, ...privateIndex, "diff.autoRefreshIndex": "true" }
 
-/** The plumbing command for what is compared. */
-const subcommand = ({ to, staged }: DiffOptions): ReadonlyArray<string> =>
-  to === undefined ? ["diff-index", ...flag("--cached", staged)] : ["diff-tree", "-r"]
+// Given only two words, `git diff` would read a revision such as `/etc/passwd` as a file outside the repository.
+const limitedTo = (pathspecs: ReadonlyArray<string>) => ["--", ...(pathspecs.length === 0 ? [literal(".")] : pathspecs)]
 
 /** Refuses bad options, and gives the paths that they select. */
 export const checkDiff = ({
@@ -137,24 +138,24 @@ export const checkDiff = ({
 export const diffReads = (git: Commands, fs: FileSystem, location: Location): DiffReads => {
   const diff: DiffReads["diff"] = (options = {}) =>
     Effect.gen(function* () {
-      const { from, to, staged, untracked = true, context = 3, maxPatchBytes } = options
+      const { from, to, staged, untracked = true, context, maxPatchBytes } = options
       const { pathspecs, includes } = yield* checkDiff(options)
 
+      const unified = context === undefined ? [] : [`--unified=${Math.min(context, MAX_CONTEXT)}`]
       const compare = (base: string, index?: string) => {
         const command = (...format: ReadonlyArray<string>): Command => ({
           config,
           args: [
-            ...subcommand(options),
-            ...comparison,
+            ...DIFF,
+            ...flag("--cached", staged),
             ...flag("--ignore-all-space", options.ignoreWhitespace),
             ...format,
             ...(to === undefined ? [base] : [base, to]),
-            "--",
-            ...pathspecs,
+            ...limitedTo(pathspecs),
           ],
           env: { GIT_INDEX_FILE: index },
         })
-        const patch = git.stream(command(...patchFormat, `--unified=${Math.min(context, MAX_CONTEXT)}`))
+        const patch = git.stream(command(...patchFormat, ...unified))
         return markBinary(
           Stream.filter(parseStream(patch, { maxPatchBytes }), (file) => includes(file.path) || includes(file.oldPath)),
           (filter) => Effect.map(git.run(command("--numstat", "-z", `--diff-filter=${filter}`)), (out) => out.stdout),
@@ -184,10 +185,11 @@ export const diffReads = (git: Commands, fs: FileSystem, location: Location): Di
       const index = isOnDisk ? yield* indexWith(git, fs, location, others) : undefined
       const compare = (base: string) =>
         git.run({
-          config: isOnDisk ? refreshing : {},
+          config: isOnDisk ? refreshing : config,
           args: [
-            ...(isOnDisk ? ["diff"] : subcommand(options)),
-            ...[...comparison, "--name-status", "-z", base, ...(to === undefined ? [] : [to]), "--", ...pathspecs],
+            ...DIFF,
+            ...flag("--cached", staged),
+            ...["--name-status", "-z", base, ...(to === undefined ? [] : [to]), ...limitedTo(pathspecs)],
           ],
           env: { GIT_INDEX_FILE: index },
         })

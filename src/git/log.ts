@@ -9,16 +9,21 @@ import type { ProcessError } from "../process/ProcessError.js"
 import { filePath, isShortList } from "./arguments.js"
 import { readChangedFiles } from "./changedFiles.js"
 import { type Commands, flag } from "./command.js"
+import { isEnabled } from "./config.js"
 import { parseGlobs, pathspecsOf } from "./globs.js"
-import { type ChangeFilters, changeArgs, type HeaderFilters, hasLines, headerArgs } from "./logFilters.js"
+import {
+  type ChangeFilters,
+  changeArgs,
+  type HeaderFilters,
+  hasLines,
+  headerArgs,
+  patternArgs,
+  readsContent,
+} from "./logFilters.js"
+import { type Person, withMailmap } from "./mailmap.js"
+import { unicode } from "./patterns.js"
 import { isObjectId, isoDate, requireParsed } from "./records.js"
 import { shortName } from "./refs.js"
-
-/** An author, after the repository's `.mailmap`. */
-export interface Person {
-  readonly name: string
-  readonly email: string
-}
 
 /** One commit. */
 export interface Commit {
@@ -43,6 +48,8 @@ export interface LogOptions extends HeaderFilters, ChangeFilters {
   readonly rev?: string | undefined
   /** Further revisions to start from. One that starts with `^` has its history left out. */
   readonly revs?: ReadonlyArray<string> | undefined
+  /** A further mailmap, for a working copy that git does not manage. */
+  readonly mailmapFile?: string | undefined
   readonly firstParent?: boolean | undefined
   readonly refs?: boolean | undefined
   readonly files?: boolean | undefined
@@ -56,14 +63,24 @@ export interface LogReads {
   readonly log: (options?: LogOptions) => Stream.Stream<Commit, ProcessError>
 }
 
-/** blame cannot be made to ignore `.mailmap`, so log reads it too, and neither reads a map that only config names. */
-export const mailmap = { "mailmap.file": "", "mailmap.blob": "HEAD:.mailmap" }
-
-const fields = { id: "%H", parents: "%P", name: "%aN", email: "%aE", date: "%aI", message: "%B" }
+const fields = {
+  id: "%H",
+  parents: "%P",
+  name: "%aN",
+  email: "%aE",
+  date: "%aI",
+  message: "%B",
+  ownName: "%an",
+  ownEmail: "%ae",
+}
 const decorations = ["--decorate=full", ...["heads", "remotes", "tags"].map((kind) => `--decorate-refs=refs/${kind}/`)]
 const INT_MAX = 2 ** 31 - 1
 
-const toCommit = ([id = "", parents = "", name = "", email = "", date = "", message = ""]: Array<string>): Commit => {
+/** A commit whose author a mailmap has replaced comes with the one that it records. */
+type Parsed = Commit & { readonly recorded?: Person }
+
+const toCommit = (values: Array<string>): Parsed => {
+  const [id = "", parents = "", name = "", email = "", date = "", message = "", ownName = "", ownEmail = ""] = values
   const { subject, body } = splitMessage(message)
   return {
     id,
@@ -72,8 +89,25 @@ const toCommit = ([id = "", parents = "", name = "", email = "", date = "", mess
     date: isoDate(date),
     subject,
     body,
+    ...(ownName === name && ownEmail === email ? {} : { recorded: { name: ownName, email: ownEmail } }),
   }
 }
+
+/** `%aN` is mapped whatever `log.mailmap` says. The setting is read only once it would make a difference. */
+const obeyingMailmap = (git: Commands, commits: Stream.Stream<Parsed, ProcessError>) =>
+  Effect.map(Effect.cached(isEnabled(git, "log.mailmap", true)), (isMapped) =>
+    Stream.mapChunksEffect(
+      commits,
+      (chunk): Effect.Effect<Chunk.Chunk<Commit>, ProcessError> =>
+        Chunk.some(chunk, ({ recorded }) => recorded !== undefined)
+          ? Effect.map(isMapped, (mapped) =>
+              Chunk.map(chunk, ({ recorded, ...commit }) =>
+                mapped ? commit : { ...commit, author: recorded ?? commit.author },
+              ),
+            )
+          : Effect.succeed(chunk),
+    ),
+  )
 
 const refsIn = (decoration = ""): ReadonlyArray<string> =>
   (decoration.match(/refs\/\S+?(?=, |$)/g) ?? [])
@@ -85,8 +119,8 @@ const parse = (output: Stream.Stream<Uint8Array, ProcessError>, { refs, files }:
   const width = Object.keys(fields).length + (refs === true ? 1 : 0)
   const decoder = new StringDecoder()
   let rest = [""]
-  const take = (values: Array<string>, ended: boolean): Array<Commit> | null => {
-    const commits: Array<Commit> = []
+  const take = (values: Array<string>, ended: boolean): Array<Parsed> | null => {
+    const commits: Array<Parsed> = []
     let at = 0
     while (at + width < values.length) {
       const changed = files === true ? readChangedFiles(values, at + width) : undefined
@@ -120,13 +154,13 @@ const count = (label: string, name: string, value: number | undefined) =>
     : Effect.as(wholeNumber(label, value), [`${name}=${Math.min(value, INT_MAX)}`])
 
 const readsChanges = (options: LogOptions): boolean =>
-  options.content !== undefined || options.follow === true || hasLines(options)
+  readsContent(options) || options.follow === true || hasLines(options)
 
 /** The flags that undo the settings which would change what `git log` prints. */
 export const presentation = ["--encoding=UTF-8", "--no-color", "--no-notes", "--no-show-signature"]
 
 export const logReads = (git: Commands): LogReads => {
-  const walk = (options: LogOptions) =>
+  const walk = (options: LogOptions, filters: ReadonlyArray<string>) =>
     Effect.gen(function* () {
       const { rev, revs = [], paths = [], refs, skip, limit } = options
       const selected = pathspecsOf(yield* Effect.forEach(paths, filePath), yield* parseGlobs(options.globs))
@@ -139,7 +173,7 @@ export const logReads = (git: Commands): LogReads => {
       )
       const output = git.stream({
         // `-O` does not reach the diff with which git follows a rename.
-        config: { ...mailmap, "diff.orderFile": "/dev/null" },
+        config: { ...withMailmap(options.mailmapFile), "diff.orderFile": "/dev/null" },
         args: [
           "log",
           "-z",
@@ -147,7 +181,7 @@ export const logReads = (git: Commands): LogReads => {
           ...presentation,
           ...(refs === true ? decorations : ["--no-decorate"]),
           ...flag("--first-parent", options.firstParent),
-          ...(yield* headerArgs(options)),
+          ...filters,
           ...(yield* changeArgs(options)),
           ...(yield* count("number to skip", "--skip", skip)),
           ...(yield* count("limit", "--max-count", limit)),
@@ -158,35 +192,41 @@ export const logReads = (git: Commands): LogReads => {
         ],
         stdin: piped.length === 0 ? undefined : `--\n${piped.join("\n")}\n`,
         // On a pipe git writes each commit by itself, which pays only where commits are slow to find.
-        env: { GIT_FLUSH: readsChanges(options) ? "1" : "0" },
+        env: { GIT_FLUSH: readsChanges(options) ? "1" : "0", ...(options.patterns || options.lines ? unicode : {}) },
       })
-      return parse(output, options)
+      return yield* obeyingMailmap(git, parse(output, options))
     }).pipe(Stream.unwrap)
 
-  const passing = (filters: ReadonlyArray<string>, commits: Chunk.Chunk<Commit>) =>
-    Effect.map(
-      git.run({
-        config: mailmap,
-        args: ["log", "--no-walk", "--format=%H", ...presentation, ...filters, "--stdin"],
-        stdin: Chunk.reduce(commits, "", (ids, { id }) => `${ids}${id}\n`),
-      }),
-      ({ stdout }) => Chunk.filter(commits, ({ id }) => stdout.includes(id)),
-    )
+  const passing = ({ mailmapFile }: LogOptions, filters: ReadonlyArray<string>, commits: Chunk.Chunk<Commit>) =>
+    Chunk.isEmpty(commits)
+      ? Effect.succeed(commits)
+      : Effect.map(
+          git.run({
+            config: withMailmap(mailmapFile),
+            args: ["log", "--no-walk", "--format=%H", ...presentation, ...filters, "--stdin"],
+            stdin: Chunk.reduce(commits, "", (ids, { id }) => `${ids}${id}\n`),
+            env: unicode,
+          }),
+          ({ stdout }) => Chunk.filter(commits, ({ id }) => stdout.includes(id)),
+        )
 
-  // git skips and filters commits before it reads their changes, so it would miscount, and miss a rename among them.
-  const walkThenFilter = ({ author, message, since, until, skip = 0, limit, ...options }: LogOptions) =>
-    Effect.gen(function* () {
-      yield* Effect.zipRight(wholeNumber("number to skip", skip), wholeNumber("limit", limit ?? 0))
-      const headers = { author, message, since, until }
-      const filters = options.follow === true || hasLines(options) ? yield* headerArgs(headers) : []
-      const commits =
-        filters.length === 0
-          ? walk({ ...options, ...headers, limit: limit === undefined ? undefined : skip + limit })
-          : Stream.mapChunksEffect(walk(options), (chunk) =>
-              Chunk.isEmpty(chunk) ? Effect.succeed(chunk) : passing(filters, chunk),
-            )
-      return Stream.take(Stream.drop(commits, skip), limit ?? Number.MAX_SAFE_INTEGER)
-    }).pipe(Stream.unwrap)
+  return {
+    log: (options = {}) =>
+      Effect.gen(function* () {
+        const { skip = 0, limit } = options
+        const sets = [yield* headerArgs(options), yield* patternArgs(options.patterns)].filter((set) => set.length > 0)
+        // git filters commits before it reads their changes, so it would miss a rename among those that it leaves out.
+        const [atOnce = [], ...later] = options.follow === true || hasLines(options) ? [[], ...sets] : sets
+        if (later.length === 0 && !readsChanges(options)) return walk(options, atOnce)
 
-  return { log: (options = {}) => (readsChanges(options) ? walkThenFilter(options) : walk(options)) }
+        // It also skips before it reads them, and would miscount.
+        yield* Effect.zipRight(wholeNumber("number to skip", skip), wholeNumber("limit", limit ?? 0))
+        const needed = limit === undefined || later.length > 0 ? undefined : skip + limit
+        const commits = later.reduce(
+          (found, filters) => Stream.mapChunksEffect(found, (chunk) => passing(options, filters, chunk)),
+          walk({ ...options, skip: undefined, limit: needed }, atOnce),
+        )
+        return Stream.take(Stream.drop(commits, skip), limit ?? Number.MAX_SAFE_INTEGER)
+      }).pipe(Stream.unwrap),
+  }
 }

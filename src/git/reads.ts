@@ -55,6 +55,7 @@ export const gitReads = (
   Effect.zipWith(makeCatFile(git), monitored(git, fs, location), (catFile, monitor) => {
     const revisions = revisionReads(git)
     const objects = objectReads(git, catFile, revisions)
+    const submodules = submoduleReads(git, location)
     return {
       ...revisions,
       ...objects,
@@ -70,8 +71,8 @@ export const gitReads = (
       ...reflogReads(git),
       ...remoteReads(git),
       ...statusReads(git, monitor),
-      ...searchReads(git),
-      ...submoduleReads(git, location),
+      ...searchReads(git, fs, location, submodules),
+      ...submodules,
       ...tagReads(git),
       ...treeReads(git, emptyTree[location.objectFormat]),
       ...worktreeReads(git, location),

@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect"
 import { positional } from "../process/guards.js"
-import { revision } from "./arguments.js"
-import type { Answer, Commands } from "./command.js"
-import { isObjectId, requireParsed } from "./records.js"
+import { lineOfText, revision } from "./arguments.js"
+import type { Answer, Commands, Plumbing } from "./command.js"
+import { isObjectId, records, requireParsed } from "./records.js"
 
 /** Questions about revisions. As in git, a tag beats a branch of the same name; `heads/name` is the branch. */
 export interface RevisionReads {
@@ -24,7 +24,7 @@ export interface RevisionReads {
 
 // rev-parse dies on these even when told to be quiet.
 const namesNothing =
-  /no upstream|no such branch|does not point to a branch|only has \d+ entries|log for \S+ is empty|not stored as a remote-tracking|no destination/
+  /no upstream|no such branch|does not point to a branch|only has \d+ entries|log for \S+ is empty|not stored as a remote-tracking|no destination|cannot resolve 'simple' push|push refspecs for|has no remote for pushing/
 
 export const revisionReads = (git: Commands): RevisionReads => {
   const answer = (args: readonly [string, ...Array<string>], form: RegExp) =>
@@ -76,3 +76,24 @@ export const revisionReads = (git: Commands): RevisionReads => {
     ),
   }
 }
+
+/** The branch that was checked out some switches ago, or null for a detached head. */
+export const previousBranch = (git: Plumbing, back: number): Answer<string | null> =>
+  Effect.map(
+    git.run({
+      config: { "core.warnAmbiguousRefs": "false" },
+      args: ["rev-parse", "--symbolic-full-name", `@{-${back}}`],
+    }),
+    ({ stdout }) => /^refs\/(?:heads|tags)\/(.+)/.exec(stdout)?.[1] ?? null,
+  )
+
+/** The newest commit in the history of some tips whose message matches, as `:/text` finds it from the refs. */
+export const newestSaying = (git: Plumbing, tips: ReadonlyArray<string>, text: string): Answer<string | null> =>
+  Effect.gen(function* () {
+    yield* lineOfText("revision", text)
+    const { stdout } = yield* git.run({
+      args: ["rev-list", "--no-walk", "--ignore-missing", "--stdin"],
+      stdin: tips.map((tip) => `${tip}^{/${text}}\n`).join(""),
+    })
+    return records(stdout, "\n")[0] ?? null
+  })

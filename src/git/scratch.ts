@@ -1,9 +1,10 @@
-import { join } from "node:path"
+import { dirname, join } from "node:path"
 import type { PlatformError } from "@effect/platform/Error"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import { ArgumentRefused } from "../process/ProcessError.js"
+import { within } from "../process/paths.js"
 
 /** A failure of the file system, as the client reports it. */
 export const unusable =
@@ -14,6 +15,24 @@ export const unusable =
 /** A directory outside the repository, for what a read makes git write. */
 export const scratchDirectory = (fs: FileSystem): Effect.Effect<string, ArgumentRefused, Scope.Scope> =>
   Effect.mapError(fs.makeTempDirectoryScoped({ prefix: "vcs-toolkit-" }), unusable("temporary directory", "$TMPDIR"))
+
+/** Such a directory with some files in it. One whose path leads out of it is left out. */
+export const scratchFiles = (
+  fs: FileSystem,
+  files: ReadonlyArray<{ readonly path: string; readonly bytes: Uint8Array }>,
+): Effect.Effect<string, ArgumentRefused, Scope.Scope> =>
+  Effect.tap(scratchDirectory(fs), (dir) =>
+    Effect.forEach(
+      files.filter(({ path }) => within(dir, join(dir, path)) !== null),
+      ({ path, bytes }) =>
+        fs
+          .makeDirectory(dirname(join(dir, path)), { recursive: true })
+          .pipe(
+            Effect.zipRight(fs.writeFile(join(dir, path), bytes)),
+            Effect.mapError(unusable("temporary file", path)),
+          ),
+    ),
+  )
 
 /** The environment in which git reads the repository's objects, and writes new ones to `dir`. */
 export const objectsAside = (dir: string, commonDir: string) => ({

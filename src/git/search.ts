@@ -1,15 +1,25 @@
+import { lstatSync } from "node:fs"
+import { join } from "node:path"
 import { StringDecoder } from "node:string_decoder"
+import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Arr from "effect/Array"
 import * as Chunk from "effect/Chunk"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
+import * as Order from "effect/Order"
 import * as Stream from "effect/Stream"
 import { batches } from "../process/commandLength.js"
 import { wholeNumber } from "../process/guards.js"
-import type { ProcessError } from "../process/ProcessError.js"
+import { type ProcessError, UnparsableOutput } from "../process/ProcessError.js"
+import { isPresent } from "../process/paths.js"
 import { type FilesOptions, lineOfText, revision, select } from "./arguments.js"
 import { type Command, type Commands, flag, literal } from "./command.js"
+import { isEnabled } from "./config.js"
+import type { Location } from "./location.js"
+import { type PatternSyntax, syntaxFlags, unicode } from "./patterns.js"
 import { records, requireParsed } from "./records.js"
+import { fetchContents, skippedFiles } from "./sparse.js"
+import type { SubmoduleReads } from "./submodules.js"
 import { noticeUnsearched } from "./warnings.js"
 
 /** A line that matches, or one beside it. */
@@ -26,12 +36,18 @@ export interface Match {
 
 /** What to look for, and where. */
 export interface SearchOptions extends FilesOptions {
-  /** Literal text, unless `regex` is set. */
-  readonly pattern: string
+  /** Literal text, unless `regex` or `syntax` is set. A line must match one of a list. */
+  readonly pattern: string | ReadonlyArray<string>
   /** Reads the pattern as a Perl-compatible regular expression. */
   readonly regex?: boolean | undefined
+  /** Reads it in another of git's ways. */
+  readonly syntax?: PatternSyntax | undefined
   readonly ignoreCase?: boolean | undefined
-  /** Default: the working copy, with its untracked files and without its ignored ones. */
+  /** Takes a match only if it is a whole word. */
+  readonly wholeWords?: boolean | undefined
+  /** Gives the lines that do not match. */
+  readonly invert?: boolean | undefined
+  /** Default: the working copy, with its untracked files and what a sparse checkout leaves out, but no ignored file. */
   readonly rev?: string | undefined
   /** How many lines to give before and after each match. */
   readonly context?: number | undefined
@@ -44,6 +60,8 @@ export interface ForeignCopy {
   readonly gitDir: string
   readonly root: string
   readonly commit: string
+  /** The only files and directories of the commit that are on disk, if it is sparse. */
+  readonly sparse?: ReadonlyArray<string> | undefined
 }
 
 /** Searches of text files. */
@@ -56,9 +74,6 @@ export interface SearchReads {
 const ROW = /(?:--\n)?([^\0]+)\0(\d+)\0(?:(\d+)\0)?([^\n]*)\n/gy
 const PATHS_AT_ONCE = 500
 const MAX_CONTEXT = 1_000_000
-
-// In the C locale git would match bytes, and fold only ASCII letters. Without LANGUAGE its messages stay English.
-const unicode = { LC_ALL: "C.UTF-8", LANGUAGE: undefined }
 
 const around = (text: string, column: number, length: number): string => {
   const match = Buffer.from(text).toString("utf8", 0, column - 1).length
@@ -95,39 +110,99 @@ const parse = (output: Stream.Stream<Uint8Array, ProcessError>, { rev, maxLineLe
     )
   })
 
-export const searchReads = (git: Commands): SearchReads => ({
+type Matches = Stream.Stream<Match, ProcessError>
+
+const gitOrder = Order.make<Match>((a, b) =>
+  a.path === b.path ? Order.number(a.line, b.line) : Buffer.from(a.path).compare(Buffer.from(b.path)) < 0 ? -1 : 1,
+)
+
+/** Two searches as one. Of a line that both have found, the first one's is kept. */
+const merged = (first: Matches, second: Matches): Matches => {
+  const keyed = Stream.map((match: Match) => [match, match] as const)
+  return Stream.map(
+    Stream.zipAllSortedByKeyWith(keyed(first), {
+      other: keyed(second),
+      order: gitOrder,
+      onSelf: (match) => match,
+      onOther: (match) => match,
+      onBoth: (match) => match,
+    }),
+    ([, match]) => match,
+  )
+}
+
+const isBelow = (directories: ReadonlyArray<string>, path: string): boolean =>
+  directories.some((directory) => `${path}/`.startsWith(`${directory}/`))
+
+// A filter of a stream's matches cannot wait for `FileSystem`.
+const isOnDisk = (file: string): boolean => {
+  try {
+    return lstatSync(file, { throwIfNoEntry: false })?.isFile() === true
+  } catch {
+    return false
+  }
+}
+
+const matchArgs = (options: SearchOptions) =>
+  Effect.gen(function* () {
+    const { regex, syntax = regex === true ? "perl" : "fixed", context = 0, maxLineLength } = options
+    const given = [options.pattern].flat()
+    const patterns = yield* Effect.forEach(given.length === 0 ? [""] : given, (it) => lineOfText("pattern", it))
+    yield* Effect.zipRight(wholeNumber("context", context), wholeNumber("line length", maxLineLength ?? 1, 1))
+    return [
+      ...syntaxFlags[syntax],
+      ...flag("--ignore-case", options.ignoreCase),
+      ...flag("--word-regexp", options.wholeWords),
+      ...flag("--invert-match", options.invert),
+      ...flag(`--context=${Math.min(context, MAX_CONTEXT)}`, context > 0),
+      ...patterns.flatMap((pattern) => ["-e", pattern]),
+    ]
+  })
+
+const GREP = ["grep", "-z", "-I", "--line-number", "--column", "--no-color", "--no-textconv", "--no-recurse-submodules"]
+
+export const searchReads = (
+  git: Commands,
+  fs: FileSystem,
+  location: Location,
+  { submodules }: SubmoduleReads,
+): SearchReads => ({
   search: (options, copy) =>
     Effect.gen(function* () {
-      const { rev, regex, ignoreCase, context = 0, maxLineLength } = options
-      const pattern = yield* lineOfText("pattern", options.pattern)
-      yield* Effect.zipRight(wholeNumber("context", context), wholeNumber("line length", maxLineLength ?? 1, 1))
+      const matching = yield* matchArgs(options)
       const globs = copy === undefined ? options.globs : [...(options.globs ?? []), "!.jj"]
       const { pathspecs, includes } = yield* select(options.paths, globs)
       const place: Pick<Command, "cwd" | "env"> =
         copy === undefined ? {} : { cwd: copy.root, env: { GIT_DIR: copy.gitDir, GIT_WORK_TREE: copy.root } }
 
-      const grep = (where: ReadonlyArray<string>, pathspecs: ReadonlyArray<string>) => {
-        const args = [
-          ...[
-            "grep",
-            "-z",
-            "-I",
-            "--line-number",
-            "--column",
-            "--no-color",
-            "--no-textconv",
-            "--no-recurse-submodules",
-          ],
-          regex === true ? "--perl-regexp" : "--fixed-strings",
-          ...flag("--ignore-case", ignoreCase),
-          ...flag(`--context=${Math.min(context, MAX_CONTEXT)}`, context > 0),
-          ...["-e", pattern, ...where, "--", ...pathspecs],
-        ]
-        const onStderr = (stderr: string) => noticeUnsearched(stderr)
-        const output = git.stream({ ...place, args, env: { ...place.env, ...unicode }, okExitCodes: [0, 1], onStderr })
-        return Stream.filter(parse(output, options), ({ path }) => includes(path))
+      const grep = (flags: ReadonlyArray<string>, rev?: string, selected = pathspecs): Matches => {
+        // An older git passes over a file that it cannot fetch, and exits with 0.
+        let unread: string | undefined
+        const output = git.stream({
+          ...place,
+          args: [...GREP, ...matching, ...flags, ...(rev === undefined ? [] : [rev]), "--", ...selected],
+          env: { ...place.env, ...unicode },
+          okExitCodes: [0, 1],
+          onStderr: (line) => {
+            unread ??= /^error: ('.+'): unable to read [0-9a-f]+$/.exec(line)?.[1]
+            return noticeUnsearched(line)
+          },
+        })
+        const requireAllRead = Effect.suspend(() =>
+          unread === undefined
+            ? Effect.void
+            : new UnparsableOutput({ command: "git grep", detail: `the content of ${unread} is not in this clone` }),
+        )
+        return Stream.filter(parse(output, { ...options, rev }), ({ path }) => includes(path)).pipe(
+          Stream.concat(Stream.execute(requireAllRead)),
+        )
       }
-      if (rev !== undefined) return grep([yield* revision(rev)], pathspecs)
+
+      const recurses =
+        copy === undefined &&
+        (yield* isPresent(fs, join(location.root, ".gitmodules"))) &&
+        (yield* isEnabled(git, "submodule.recurse"))
+      if (options.rev !== undefined) return grep(flag("--recurse-submodules", recurses), yield* revision(options.rev))
 
       // With `--untracked`, git passes over a tracked file that an ignore rule matches. Those are searched afterwards.
       const tracked = copy === undefined ? [] : [`--with-tree=${copy.commit}`]
@@ -136,10 +211,27 @@ export const searchReads = (git: Commands): SearchReads => ({
       const lists = Effect.map(Fiber.join(passedOver), ({ stdout }) =>
         Arr.chunksOf(new Set(records(stdout)), PATHS_AT_ONCE).flatMap(batches),
       )
+
+      // Nor does it enter submodules, or see what a sparse checkout leaves out.
+      const others: Array<Matches> = []
+      if (recurses) {
+        const roots = (yield* submodules).map(({ path }) => path)
+        others.push(Stream.filter(grep(["--recurse-submodules"]), ({ path }) => isBelow(roots, path)))
+      }
+      const absent = (matches: Matches, isLeftOut: (path: string) => boolean) =>
+        Stream.filter(matches, ({ path }) => isLeftOut(path) && !isOnDisk(join(copy?.root ?? location.root, path)))
+      const skipped = copy === undefined ? yield* skippedFiles(git, fs, location, pathspecs) : new Set<string>()
+      if (skipped.size > 0) {
+        yield* fetchContents(git, fs, location, pathspecs)
+        others.push(absent(grep(["--cached"]), (path) => skipped.has(path)))
+      }
+      const sparse = copy?.sparse
+      if (sparse !== undefined) others.push(absent(grep([], copy?.commit), (path) => !isBelow(sparse, path)))
+
       return Stream.concat(
-        grep(["--untracked"], pathspecs),
+        others.reduce(merged, grep(["--untracked"])),
         Stream.flatMap(Stream.fromIterableEffect(lists), (paths) =>
-          grep(["--untracked", "--no-exclude-standard"], paths.map(literal)),
+          grep(["--untracked", "--no-exclude-standard"], undefined, paths.map(literal)),
         ),
       )
     }).pipe(Stream.unwrapScoped),

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import type { ChangeKind } from "../diff/model.js"
 import type { ProcessError } from "../process/ProcessError.js"
 import { type PathsOptions, select } from "./arguments.js"
-import type { Commands, Plumbing } from "./command.js"
+import { type Commands, flag, type Plumbing } from "./command.js"
 import { records, requireParsed } from "./records.js"
 
 /** How the two sides of a merge disagree about a path. */
@@ -37,6 +37,10 @@ export interface Status {
 export interface StatusOptions extends PathsOptions {
   /** Answer repeated calls from git's file monitor, if `core.fsmonitor` is true. */
   readonly monitor?: boolean | undefined
+  /** Finds renames and changed submodules as git's settings say, where the default is to find them all. */
+  readonly configured?: boolean | undefined
+  /** Whether to look for untracked files. Default: true. */
+  readonly untracked?: boolean | undefined
 }
 
 /** The state of the index and the working tree. */
@@ -133,21 +137,23 @@ const parseUnmerged = (text: string) => {
   return found.length === stagesOf.size ? found : null
 }
 
+// A submodule's own `ignore` setting still holds, as the project's `.gitignore` does.
+const FIND_ALL = { "status.renameLimit": "1000", "diff.ignoreSubmodules": "none" }
+
 export const statusReads = (git: Commands, monitored: Plumbing): StatusReads => ({
   status: (options = {}) =>
     Effect.gen(function* () {
       const { pathspecs, includes } = yield* select(options.paths)
       const { stdout } = yield* (options.monitor ? monitored : git).run({
-        // A submodule's own `ignore` setting still holds, as the project's `.gitignore` does.
-        config: { "status.renameLimit": "1000", "diff.ignoreSubmodules": "none", "diff.orderFile": "/dev/null" },
+        config: { ...(options.configured ? {} : FIND_ALL), "diff.orderFile": "/dev/null" },
         args: [
           "status",
           "--porcelain=v2",
           "-z",
           "--branch",
           "--ahead-behind",
-          "--untracked-files=all",
-          "--find-renames",
+          `--untracked-files=${options.untracked === false ? "no" : "all"}`,
+          ...flag("--find-renames", !options.configured),
           "--",
           ...pathspecs,
         ],

@@ -24,6 +24,8 @@ export const tagReads = (git: Commands): TagReads => ({
 
 /** What a tag says, beside its name. */
 export interface TagDetails {
+  /** The tag's own object, or for a lightweight tag its commit. */
+  readonly id: string
   /** What the tag itself points to. */
   readonly target: string
   /** When it was made, or for a lightweight tag its commit. Null for one on a tree or a file. */
@@ -34,7 +36,7 @@ export interface TagDetails {
 
 // `%(contents)` would end with the signature.
 const DETAILS =
-  "%(refname:lstrip=2)%00%(creatordate:iso-strict)%00%(if:equals=tag)%(objecttype)%(then)%(object)%00%(contents)%00%(contents:signature)%(else)%(objectname)%00%00none%(end)%00"
+  "%(refname:lstrip=2)%00%(objectname)%00%(creatordate:iso-strict)%00%(if:equals=tag)%(objecttype)%(then)%(object)%00%(contents)%00%(contents:signature)%(else)%(objectname)%00%00none%(end)%00"
 
 /** The details of the tags, by name; with commit ids, of those that contain the one and are merged into the other. */
 export const tagDetails = (
@@ -49,10 +51,10 @@ export const tagDetails = (
     const details = new Map<string, TagDetails>()
     const fields = records(stdout)
     // `Array.chunksOf` copies the rest for every chunk, which takes seconds for 10,000 tags.
-    for (let start = 0; start < fields.length; start += 5) {
-      const [name = "", date, target = "", contents = "", signature = ""] = fields.slice(start, start + 5)
+    for (let start = 0; start < fields.length; start += 6) {
+      const [name = "", id = "", date, target = "", contents = "", signature = ""] = fields.slice(start, start + 6)
       const message = signature === "none" ? null : contents.slice(0, contents.length - signature.length).trim()
-      details.set(name.replace("\n", ""), { target, date: date ? isoDate(date) : null, message })
+      details.set(name.replace("\n", ""), { id, target, date: date ? isoDate(date) : null, message })
     }
     return details
   })

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import type { ProcessError } from "../process/ProcessError.js"
 import { type FilesOptions, type PathsOptions, type RevOptions, revision, select } from "./arguments.js"
-import type { Commands } from "./command.js"
+import type { Answer, Commands, Plumbing } from "./command.js"
 import { parseAll, records, requireParsed } from "./records.js"
 
 /** A committed file, symlink or submodule. */
@@ -22,6 +22,14 @@ const parseEntry = (row: string): TreeEntry | null => {
   const [, mode, id, path] = /^(\d{6}) \w+ ([0-9a-f]+)\t(.+)$/s.exec(row) ?? []
   return mode === undefined || id === undefined || path === undefined ? null : { path, mode, id }
 }
+
+/** The files of the index. */
+export const indexFiles = (git: Plumbing, { paths, globs }: FilesOptions): Answer<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const { pathspecs, includes } = yield* select(paths, globs)
+    const { stdout } = yield* git.run({ args: ["ls-files", "-z", "--deduplicate", "--", ...pathspecs] })
+    return records(stdout).filter(includes)
+  })
 
 export const treeReads = (git: Commands, emptyTree: string): TreeReads => {
   const list = ({ rev = "HEAD", paths }: RevOptions & PathsOptions, ...format: ReadonlyArray<string>) =>

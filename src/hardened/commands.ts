@@ -19,6 +19,12 @@ const has = (args: Args, pattern: RegExp): boolean => args.some((arg) => pattern
 const ids = (args: Args): number => args.filter((arg) => /^[0-9a-f]{40,64}$/.test(arg)).length
 const verb = (args: Args): string => args.find((arg) => !arg.startsWith("-")) ?? ""
 
+// Two words before `--` are two revisions, unless a flag takes one of them.
+const comparesCommits = (args: Args): boolean =>
+  args.includes("--") &&
+  args.slice(0, args.indexOf("--")).filter((arg) => !arg.startsWith("-")).length === 2 &&
+  !has(args, /^(--no-index|-[A-Z])/)
+
 const REF = "reference-transaction"
 const INDEX = "post-index-change"
 const MESSAGE = ["prepare-commit-msg", "commit-msg"]
@@ -85,7 +91,7 @@ const git: Table = [
   ["fsmonitor--daemon", read],
   ["cat-file", (args) => (has(args, /^--filters/) ? inspect : read)],
   ["ls-files", (args) => (has(args, /^(-[a-z]*[md]|--mod|--del)/) ? inspect : read)],
-  ["diff", (args) => (has(args, /^--(cached|staged)$/) || (ids(args) === 2 && args.at(-1) === "--") ? read : inspect)],
+  ["diff", (args) => (has(args, /^--(cached|staged)$/) || comparesCommits(args) ? read : inspect)],
   ["blame annotate", (args) => (ids(args) > 0 || has(args, /^HEAD$/) ? read : inspect)],
   ["diff-index", (args) => (has(args, /^--cached$/) ? read : inspect)],
   ["status diff-files describe grep clean rm mv", inspect],

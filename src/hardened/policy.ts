@@ -112,6 +112,7 @@ export const gitRules: ReadonlyArray<Rule> = [
 
   // Where things are. An included file can change, or begin to apply, in the middle of a checkout.
   { key: include, refuse: ["checkout"] },
+  { key: /^mailmap\.file$/, override: "" },
   { key: /^core\.worktree$/, refuse: everyKind },
   { key: /^submodule\..*\.update$/s, harmless: /^(checkout|rebase|merge|none)$/, refuse: ["submodule"] },
   { key: /^submodule\..*\.gitdir$/s, harmless: /^\.git\/modules\/[\w%-]+$/, refuse: ["submodule"] },

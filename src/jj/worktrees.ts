@@ -72,8 +72,7 @@ export const workspaces = (jj: Commands): Workspaces => ({
 })
 
 export const sparse = (jj: Commands): Sparse => ({
-  // The patterns live in the working copy, so jj refuses to list them with --ignore-working-copy.
-  list: Effect.map(jj.change(["sparse", "list"]), ({ stdout }) => withSlashes(stdout).match(/.+/g) ?? []),
+  list: Effect.map(jj.query(["sparse", "list"]), ({ stdout }) => withSlashes(stdout).match(/.+/g) ?? []),
   set: (paths) =>
     jj.write(
       ["sparse", "set", "--clear"],

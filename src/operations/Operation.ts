@@ -37,12 +37,14 @@ export interface Metadata {
   readonly commandOnly?: true
   /** The operation as a subcommand, where that takes arguments which no agent is offered. */
   readonly asCommand?: Operation
+  /** The defaults with which the subcommand answers `--json` as the tool does. */
+  readonly withJson?: Readonly<Record<string, string>>
   /** How to get the rest of an item that was cut. */
   readonly whenCut?: string
 }
 
 /** A successful result that a script will want to branch on. */
-export type Verdict = "conflicts" | "failing" | "pending" | "none"
+export type Verdict = "conflicts" | "failing" | "pending" | "none" | "noMatch"
 
 /** A list from the caller's offset on. It may run past the caller's limit. */
 export interface Items<A> {
@@ -52,6 +54,8 @@ export interface Items<A> {
   readonly more?: boolean
   /** Further fields of the answer. */
   readonly extra?: object
+  /** Asked once the items have been read. */
+  readonly verdict?: () => Verdict | undefined
 }
 
 export interface Window {
@@ -69,6 +73,10 @@ export type Result =
   | { readonly _tag: "Value"; readonly value: object; readonly whole?: true; readonly verdict?: Verdict | undefined }
   | ({ readonly _tag: "List"; readonly window: Window } & Items<unknown>)
   | { readonly _tag: "Text"; readonly bytes: Stream.Stream<Uint8Array, Failure> }
+
+/** The verdict on a result that has been read. */
+export const verdictOf = (result: Result): Verdict | undefined =>
+  result._tag === "Value" ? result.verdict : result._tag === "List" ? result.verdict?.() : undefined
 
 /** The work of one call, whose scope ends with its answer. */
 export type Run<A> = Effect.Effect<A, Failure, Services | Scope.Scope>

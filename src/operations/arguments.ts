@@ -5,9 +5,9 @@ export const RoleId: unique symbol = Symbol.for("vcs-toolkit/ArgumentRole")
 
 /**
  * `word` loses the spaces around it, and `exact` keeps them. `path` is a file of the repository and `directory` any place on disk.
- * `prose` is kept as it is, may be empty, and can come from a file.
+ * A `revision` is a word, and `-` is the place checked out before. `prose` is kept as it is, may be empty, and can come from a file.
  */
-export type Role = "word" | "exact" | "path" | "directory" | "prose"
+export type Role = "word" | "revision" | "exact" | "path" | "directory" | "prose"
 
 /** The stated limits on arguments. */
 export const limits = { wordLength: 4096, proseLength: 1_000_000, listLength: 100_000 }
@@ -19,6 +19,7 @@ const text = (role: Role, description?: string) =>
   })
 
 export const word = (description?: string) => text("word", description)
+export const revision = (description?: string) => text("revision", description)
 /** A text to look for, which keeps the spaces around it. */
 export const exact = (description?: string) => text("exact", description)
 export const path = (description?: string) => text("path", description)

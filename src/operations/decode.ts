@@ -25,6 +25,7 @@ const convert = (shape: Shape, value: unknown): unknown => {
     case "string": {
       const text = typeof value === "number" ? String(value) : value
       if (typeof text === "string" && shape.role === "directory") return expandHome(text)
+      if (typeof text === "string" && shape.role === "revision") return text.trim().replace(/^-$/, "@{-1}")
       if (typeof text !== "string" || shape.role !== "word") return text
       return shape.choices?.find((choice) => folded(choice) === folded(text)) ?? text.trim()
     }

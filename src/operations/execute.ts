@@ -6,7 +6,7 @@ import * as Feedback from "../process/Feedback.js"
 import { bound } from "./bound.js"
 import { withNotices } from "./explain.js"
 import { gate } from "./gate.js"
-import type { Operation, Result, Verdict } from "./Operation.js"
+import { type Operation, type Result, type Verdict, verdictOf } from "./Operation.js"
 import { type Failure, OperationError } from "./OperationError.js"
 import type { Session } from "./session.js"
 import { budgetOf, timeoutOf } from "./settings.js"
@@ -45,7 +45,7 @@ export const execute = (session: Session, operation: Operation, args: unknown): 
     const { value: exit, notices } = yield* perform(session, operation, args, (result) =>
       Effect.map(bound(result, budgetOf(session.settings), operation), (draft) => ({
         draft,
-        verdict: result._tag === "Value" ? result.verdict : undefined,
+        verdict: verdictOf(result),
       })),
     ).pipe(Effect.exit, Feedback.collectNotices)
     if (Exit.isSuccess(exit)) return { text: yield* exit.value.draft(notices), verdict: exit.value.verdict }

@@ -15,6 +15,15 @@ export const named = <A extends { readonly name: string }>(refs: ReadonlyArray<A
   return refs.filter(({ name }) => name.startsWith(start) && matchesGlob(glob, name))
 }
 
+/** The refs in the order of some names, with any others last. */
+export const inOrderOf = <A extends { readonly name: string }>(
+  refs: ReadonlyArray<A>,
+  names: ReadonlyArray<string>,
+) => {
+  const rank = new Map(names.map((name, at) => [name, at]))
+  return refs.toSorted((a, b) => (rank.get(a.name) ?? names.length) - (rank.get(b.name) ?? names.length))
+}
+
 // `FileSystem` would need a call for each ref to tell the directories.
 const directoriesIn = (dir: string): ReadonlyArray<string> => {
   try {

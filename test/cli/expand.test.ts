@@ -113,7 +113,7 @@ live("an alias's flag counts only as a flag, and one that contradicts another is
   expect(yield* subjects(box, "log -1")).toEqual(["-a"])
   for (const [line, problem] of [
     ["log -1 -n 2", /--limit was given twice/],
-    ["blame -L 7 a", /-L takes START-LINE,END-LINE/],
+    ["log -L 7", /-L takes RANGE:FILE/],
     ["pr merge 6 --squash --rebase", /--strategy was given twice/],
     ["pr merge 6 merge --squash", /"merge" is one too many/],
     ["tag v1", /no command "tag v1"; after "tag" use list, create/],

@@ -26,15 +26,14 @@ const scripted = (name, script, body) =>
     ),
   )
 
-const mailmap = "-c mailmap.file= -c mailmap.blob=HEAD:.mailmap"
-const log = `${mailmap} -c diff.orderFile=/dev/null log -z --format=%H%x00%P%x00%aN%x00%aE%x00%aI%x00%B --encoding=UTF-8 --no-color --no-notes --no-show-signature --no-decorate --no-follow`
-const diff = (command, rest) =>
-  `-c core.quotePath=false -c core.bigFileThreshold=512m -c diff.suppressBlankEmpty=false ${command} --find-renames -l1000 --no-ext-diff --no-textconv --diff-algorithm=myers --patch --indent-heuristic --abbrev=10 ${rest}`
-const status =
-  "-c status.renameLimit=1000 -c diff.ignoreSubmodules=none -c diff.orderFile=/dev/null status --porcelain=v2 -z --branch --ahead-behind --untracked-files=all --find-renames --"
+const log =
+  "-c diff.orderFile=/dev/null log -z --format=%H%x00%P%x00%aN%x00%aE%x00%aI%x00%B%x00%an%x00%ae --encoding=UTF-8 --no-color --no-notes --no-show-signature --no-decorate --no-follow"
+const diff = (flags, rest) =>
+  `-c core.quotePath=false -c core.bigFileThreshold=512m -c diff.suppressBlankEmpty=false -c diff.autoRefreshIndex=false -c diff.orderFile=/dev/null diff --no-ext-diff --no-textconv --no-color --no-relative --submodule=short ${flags}--patch --abbrev=10 --src-prefix=a/ --dst-prefix=b/ ${rest}`
+const status = "-c diff.orderFile=/dev/null status --porcelain=v2 -z --branch --ahead-behind --untracked-files=all --"
 const samples = {
   status: `# branch.oid ${A}\0# branch.head m\0# branch.upstream o/m\0# branch.ab +1 -2\0? u\x002 R. N... 1 1 1 a a R100 b\0a\0`,
-  log: `${A}\0\0n\0e\x002020-01-01T00:00:00+00:00\0s\n\0`,
+  log: `${A}\0\0n\0e\x002020-01-01T00:00:00+00:00\0s\n\0n\0e\0`,
   blame: `${A} 1 2 1\nauthor n\nauthor-mail <e>\nauthor-time 0\nauthor-tz +0100\nsummary s\n\tx\n`,
   patch: "diff --git a/f b/f\n@@ -0,0 +1 @@\n+x\n",
 }
@@ -70,7 +69,7 @@ scripted(
   "stops git when the consumer has enough",
   [
     step(`${log} --ignore-missing HEAD --`, { stdout: samples.log, hang: true }),
-    step(diff("diff-tree -r", "--unified=3 a b --"), { stdout: samples.patch.repeat(2), hang: true }),
+    step(diff("", "a b -- :(top,literal)"), { stdout: samples.patch.repeat(2), hang: true }),
   ],
   function* (git) {
     expect(yield* all(Stream.take(git.log(), 1))).toMatchObject([{ id: A, date: "2020-01-01T00:00:00Z" }])
@@ -83,12 +82,11 @@ scripted(
   "passes options and literal paths",
   [
     step(`${log} --skip=1 --max-count=2 a..b -- :(top,literal)-*`),
-    step(diff("diff-index --cached", "--unified=0 HEAD -- :(top,literal)p")),
+    step(diff("--cached ", "--unified=0 HEAD -- :(top,literal)p")),
     step("ls-tree -r -z --full-tree --name-only v1 -- :(top,literal)", { stdout: "f\0" }),
-    step(
-      `${mailmap} -c diff.algorithm=myers -c diff.indentHeuristic=true blame --porcelain --encoding=UTF-8 --no-textconv --no-ignore-revs-file -L2, HEAD -- -f`,
-      { stdout: samples.blame },
-    ),
+    step(`blame --porcelain --encoding=UTF-8 --no-textconv --no-ignore-revs-file -L2, HEAD -- -f`, {
+      stdout: samples.blame,
+    }),
   ],
   function* (git) {
     expect(yield* all(git.log({ rev: "a..b", skip: 1, limit: 2, paths: ["-*"] }))).toEqual([])

@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import { isTypeLiteral } from "effect/SchemaAST"
 import { execute, perform } from "../../operations/execute.js"
-import type { Operation } from "../../operations/Operation.js"
+import { type Operation, verdictOf } from "../../operations/Operation.js"
 import { invalid } from "../../operations/OperationError.js"
 import { type Parameter, parametersOf } from "../../operations/parameters.js"
 import { makeSession, type Session } from "../../operations/session.js"
@@ -30,16 +30,20 @@ const flagsOf = (parameter: Parameter): ReadonlyArray<Flag> => {
   const name = flagName(parameter.name)
   const repeats = shape.type === "array"
   const singular = repeats ? name.replace(/s$/, "") : name
+  const role = roleOf(parameter)
+  // In `git log`, `-m` is no filter.
+  const letter = name === "message" && role !== "prose" ? undefined : letters[name]
   const flag: Flag = {
     name,
-    aliases: singular !== name ? [singular] : [letters[name] ?? []].flat(),
+    aliases: singular !== name ? [singular] : [letter ?? []].flat(),
     value: shape.type === "boolean" ? undefined : singular.toUpperCase(),
     choices: shape.type === "string" ? shape.choices : undefined,
     repeats,
+    joins: (name === "message" && role === "prose") || (name === "pattern" && role === "exact"),
     required,
     description,
   }
-  if (roleOf(parameter) !== "prose") return [flag]
+  if (role !== "prose") return [flag]
   return [
     flag,
     { name: `${name}-file`, aliases: ["F"], value: "FILE", description: "The same from a file; - is stdin" },
@@ -72,7 +76,7 @@ const printWhole = (session: Session, operation: Operation, args: unknown, rende
       })),
     ).pipe(withProgress)
     if (result._tag === "Value") yield* printResult(result, renderer)
-    return { nextOffset, verdict: result._tag === "Value" ? result.verdict : undefined }
+    return { nextOffset, verdict: verdictOf(result) }
   })
 
 /** The subcommand of an operation, which shows its results with these views. */
@@ -98,6 +102,8 @@ export const commandOf = (operation: Operation, views: ReadonlyArray<View>): Sub
         const session = yield* makeSession(yield* commandSettings(given))
         const args: Record<string, unknown> = {}
         for (const parameter of parameters()) args[parameter.name] = yield* argumentOf(session, parameter, given)
+        for (const [name, value] of Object.entries(given.has("json") ? (operation.withJson ?? {}) : {}))
+          args[name] ??= value
         const paint = yield* currentPaint
         const plain = rendererFor(operation, views, paint)
         const renderer = given.has("graph") ? (yield* graphText).withGraph(plain, paint) : plain

@@ -15,7 +15,7 @@ const flagsOf = (name: string, value: unknown): ReadonlyArray<string> =>
 export const commandLine = ({ command: [words = "", first], parameters }: Tool, call: Call): string => {
   // A number or an id reads better by position. A path there could be taken for a revision.
   const shape = parameters.find(({ name }) => name === first)?.shape
-  const isWord = shape?.type === "integer" || (shape?.type === "string" && shape.role === "word")
+  const isWord = shape?.type === "integer" || (shape?.type === "string" && ["word", "revision"].includes(shape.role))
   const entries = Object.entries(call.arguments)
   const leading = entries.filter(([name, value]) => isWord && name === first && /^\w[\w.]*$/.test(textOf(value ?? "")))
   const flags = entries.filter((entry) => !leading.includes(entry)).flatMap(([name, value]) => flagsOf(name, value))

@@ -1,35 +1,47 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Model from "../../repo/model.js"
-import { flag, optional, word } from "../arguments.js"
+import { flag, optional, revision, word } from "../arguments.js"
 import { listOf, type Operation, value } from "../Operation.js"
 import { none, onRepo, rev } from "./define.js"
-import { among } from "./refs.js"
+import { sortKeys } from "./likeGit.js"
+import { among, orderedAs } from "./refs.js"
 
-const reference = Schema.Struct({ reference: word("A branch, tag or commit") })
+const reference = Schema.Struct({ reference: revision("A branch, tag or commit") })
+
+const branches = {
+  name: "repo_branches",
+  description: "The local branches (bookmarks on jj) and their upstreams.",
+  toolset: "repo",
+  access: "read",
+  core: true,
+  command: ["branch list", "pattern"],
+  example: "'fix/*' --contains HEAD~9",
+  output: listOf(Model.Branch),
+} as const
+
+const filters = {
+  remote: flag("The remotes' branches instead"),
+  pattern: optional(word("A glob")),
+  contains: optional(word("Only branches that have this commit")),
+}
 
 export const branchOperations: ReadonlyArray<Operation> = [
   onRepo({
-    name: "repo_branches",
-    description: "The local branches (bookmarks on jj) and their upstreams.",
-    toolset: "repo",
-    access: "read",
-    core: true,
-    command: ["branch list", "pattern"],
-    example: "'fix/*' --contains HEAD~9",
-    aliases: { branch: {}, "branch -l|--list": {}, "-r": { remote: true } },
-    input: Schema.Struct({
-      remote: flag("The remotes' branches instead"),
-      pattern: optional(word("A glob")),
-      contains: optional(word("Only branches that have this commit")),
-    }),
-    output: listOf(Model.Branch),
+    ...branches,
+    input: Schema.Struct(filters),
     run: (repo, { remote, pattern, contains }) => {
-      if (remote) return repo.listBranches({ remote, pattern, contains })
-      return (pattern ?? contains) === undefined
-        ? repo.branches
-        : among(repo.branches, repo.listBranches({ pattern, contains }))
+      const listed = repo.listBranches({ remote, pattern, contains })
+      if (remote) return listed
+      return (pattern ?? contains) === undefined ? orderedAs(repo.branches, listed) : among(repo.branches, listed)
     },
+    asCommand: onRepo({
+      ...branches,
+      aliases: { branch: {}, "branch -l|--list": {}, "-r|--remotes": { remote: true } },
+      input: Schema.Struct({ ...filters, sort: sortKeys("git's keys, such as -committerdate") }),
+      run: (repo, { remote, pattern, contains, sort }) =>
+        repo.listBranches({ remote, pattern, contains, sortKeys: sort }),
+    }),
   }),
   onRepo({
     name: "repo_current_branch",

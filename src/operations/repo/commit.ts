@@ -1,11 +1,14 @@
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { commitAt } from "../../repo/log/git.js"
 import * as Model from "../../repo/model.js"
 import { RepoError } from "../../repo/RepoError.js"
+import type { Repo } from "../../repo/service.js"
 import type { Lookup } from "../aliases.js"
 import { flag, list, optional, path, prose, word } from "../arguments.js"
 import { type Operation, value } from "../Operation.js"
+import { invalid } from "../OperationError.js"
 import { onRepo } from "./define.js"
 
 /** What git's `commit -a` takes: the changes, but for untracked files. */
@@ -26,6 +29,24 @@ export const trackedChanges: Lookup = {
       Effect.map((paths) => paths.map((path) => join(repo.root, path))),
     ),
 }
+
+/** What git's `commit --amend` takes without paths. Only whole files can be taken by their paths. */
+export const stagedChanges = (repo: Repo) =>
+  Effect.gen(function* () {
+    const entries = yield* repo.status()
+    const staged = entries.filter((entry) => entry.staged)
+    const edited = new Set(entries.filter((entry) => entry.unstaged).map(({ path }) => path))
+    const partly = staged.find(({ path }) => edited.has(path))
+    if (partly !== undefined) {
+      return yield* invalid(
+        `${JSON.stringify(partly.path)} differs from what is staged of it; name the paths or hunks to take.`,
+      )
+    }
+    const paths = staged.flatMap(({ path, oldPath, kind }) =>
+      kind === "renamed" && oldPath !== null ? [oldPath, path] : [path],
+    )
+    return paths.length === 0 ? undefined : paths
+  })
 
 /** The arguments that pick uncommitted changes. */
 export const changes = {
@@ -58,11 +79,21 @@ export const commitOperations: ReadonlyArray<Operation> = [
       aliases: { "-a|--all": { paths: trackedChanges }, "-n": { no_verify: true }, "-s": { signoff: true } },
       input: Schema.Struct({
         ...fields,
+        message: optional(prose()),
+        fixup: optional(word("Mark it as a fix of this commit, for a later squash")),
         date: optional(word("The author's date, in ISO 8601")),
         signoff: flag("Add your Signed-off-by line"),
         no_verify: flag("Skip the pre-commit and commit-msg hooks"),
       }),
-      run: (repo, input) => repo.commit({ ...input, signOff: input.signoff, skipHooks: input.no_verify }),
+      run: (repo, { fixup, ...input }) =>
+        Effect.gen(function* () {
+          const marker =
+            fixup === undefined ? [] : [`fixup! ${(yield* commitAt(repo, yield* repo.resolve(fixup))).subject}`]
+          const paragraphs = marker.concat(input.message ?? [])
+          if (paragraphs.length === 0) return yield* invalid("--message is required; see `vcs commit --help`.")
+          const message = paragraphs.join("\n\n")
+          return yield* repo.commit({ ...input, message, signOff: input.signoff, skipHooks: input.no_verify })
+        }),
     }),
   }),
 ]

@@ -63,7 +63,7 @@ export const diffOperations: ReadonlyArray<Operation> = [
     example: "--from main --to HEAD --merge-base src",
     aliases: revisions,
     whenCut: "One file's patch was cut; pass context 0, or read the file in line ranges with repo_show_file.",
-    input: Schema.Struct({ ...comparison, context: optional(integer(0, "Lines of context. Default: 3", 1_000_000)) }),
+    input: Schema.Struct({ ...comparison, context: optional(integer(0, "Lines around each change", 1_000_000)) }),
     output: listOf(FileDiff),
     run: (repo, { offset = 0, ...input }, session) => {
       const files = repo.diff({ ...optionsOf(input), maxPatchBytes: patchLimit(session) })

@@ -1,13 +1,44 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Model from "../../repo/model.js"
-import { integer, optional, path } from "../arguments.js"
+import type { Repo } from "../../repo/service.js"
+import { exact, flag, integer, list, optional, path } from "../arguments.js"
 import { checkLines, linesOf } from "../lines.js"
 import { listOf, type Operation, plainText } from "../Operation.js"
 import { globs, onRepo, paths, rev } from "./define.js"
+import { pathsOrHere } from "./likeGit.js"
 import { listAbout } from "./unknownPaths.js"
 
 const fileLines = Schema.Struct({ path: path(), rev, start_line: optional(integer(1)), end_line: optional(integer(1)) })
+
+const annotate = {
+  name: "repo_annotate",
+  description: "Blame: the runs of a committed file's lines, each with the commit that last changed it.",
+  toolset: "repo",
+  access: "read",
+  command: ["annotate", "path"],
+  example: "README.md --start-line 10 --end-line 20",
+  whenCut: "One run of lines was cut; ask again with start_line past the last line shown.",
+  output: listOf(Model.AnnotatedRun),
+} as const
+
+const runsOf = (
+  repo: Repo,
+  input: typeof fileLines.Type & Pick<Model.AnnotateOptions, "lines"> & { readonly working_copy?: boolean | undefined },
+) => {
+  const { path, rev, lines, start_line: startLine, end_line: endLine, working_copy: workingCopy } = input
+  return Effect.zipRight(checkLines(input), repo.annotate(path, { rev, lines, startLine, endLine, workingCopy }))
+}
+
+const listFiles = {
+  name: "repo_list_files",
+  description: "The paths of the files in a commit.",
+  toolset: "repo",
+  access: "read",
+  command: ["files", "paths"],
+  example: "src --rev main",
+  output: listOf(Schema.String),
+} as const
 
 export const fileOperations: ReadonlyArray<Operation> = [
   onRepo({
@@ -24,32 +55,38 @@ export const fileOperations: ReadonlyArray<Operation> = [
     run: (repo, input) => Effect.as(checkLines(input), linesOf(repo.streamFile(input.path, input), input)),
   }),
   onRepo({
-    name: "repo_annotate",
-    description: "Blame: the runs of a committed file's lines, each with the commit that last changed it.",
-    toolset: "repo",
-    access: "read",
-    command: ["annotate", "path"],
-    example: "README.md --start-line 10 --end-line 20",
-    aliases: { blame: {}, "<rev>": {}, "-L <start_line>,<end_line>": {} },
-    whenCut: "One run of lines was cut; ask again with start_line past the last line shown.",
+    ...annotate,
     input: fileLines,
-    output: listOf(Model.AnnotatedRun),
-    run: (repo, input) =>
-      Effect.zipRight(
-        checkLines(input),
-        repo.annotate(input.path, { rev: input.rev, startLine: input.start_line, endLine: input.end_line }),
-      ),
+    run: runsOf,
+    asCommand: onRepo({
+      ...annotate,
+      aliases: { blame: { working_copy: true }, "<rev>": {}, "-L <lines>": {} },
+      input: Schema.Struct({
+        ...fileLines.fields,
+        lines: optional(list(exact(), "A range such as 10,20 or 10,+5 or /start/,/end/ or :function")),
+        working_copy: flag("Without --rev, the file as it is on disk"),
+      }),
+      run: runsOf,
+    }),
   }),
   onRepo({
-    name: "repo_list_files",
-    description: "The paths of the files in a commit.",
-    toolset: "repo",
-    access: "read",
-    command: ["files", "paths"],
-    example: "src --rev main",
-    aliases: { "ls-files": {} },
+    ...listFiles,
     input: Schema.Struct({ rev, paths, globs }),
-    output: listOf(Schema.String),
     run: (repo, input) => listAbout(repo, input, repo.listFiles(input)),
+    asCommand: onRepo({
+      ...listFiles,
+      aliases: { "ls-files": { like_git: true } },
+      input: Schema.Struct({
+        rev,
+        paths,
+        globs,
+        like_git: flag("As git ls-files: what is tracked now, from this directory down"),
+      }),
+      run: (repo, { like_git, ...input }, session) =>
+        Effect.gen(function* () {
+          const paths = like_git ? yield* pathsOrHere(repo, session, input.paths) : input.paths
+          return yield* listAbout(repo, input, repo.listFiles({ ...input, paths, workingCopy: like_git }))
+        }),
+    }),
   }),
 ]

@@ -1,14 +1,28 @@
+import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Model from "../../repo/model.js"
 import { flag, optional, prose, word } from "../arguments.js"
 import { listOf, type Operation, value } from "../Operation.js"
-import { changes, trackedChanges } from "./commit.js"
+import { changes, stagedChanges, trackedChanges } from "./commit.js"
 import { onRepo, paths, rev } from "./define.js"
 import { listAbout } from "./unknownPaths.js"
 
 const rewrite = { toolset: "repo", access: "localWrite", destructive: true } as const
 const range = word("A commit, or a range A..B")
 const selection = { paths: changes.paths, hunks: changes.hunks }
+
+const amend = {
+  ...rewrite,
+  name: "repo_amend",
+  description:
+    "Put uncommitted changes or a new message into any commit. Descendants follow; a conflict changes nothing.",
+  core: true,
+  command: ["amend", "paths"],
+  example: "--rev HEAD~2 src/parser.ts",
+  output: value(Model.Rewrite),
+} as const
+
+const amendment = { rev, ...changes, message: optional(prose()) }
 
 export const historyOperations: ReadonlyArray<Operation> = [
   onRepo({
@@ -25,22 +39,21 @@ export const historyOperations: ReadonlyArray<Operation> = [
     run: (repo, input) => listAbout(repo, input, repo.hunks(input)),
   }),
   onRepo({
-    ...rewrite,
-    name: "repo_amend",
-    description:
-      "Put uncommitted changes or a new message into any commit. Descendants follow; a conflict changes nothing.",
-    core: true,
-    command: ["amend", "paths"],
-    example: "--rev HEAD~2 src/parser.ts",
-    aliases: {
-      "commit --amend": {},
-      "commit --fixup <rev>": {},
-      "-a|--all": { paths: trackedChanges },
-      "--no-edit": {},
-    },
-    input: Schema.Struct({ rev, ...changes, message: optional(prose()) }),
-    output: value(Model.Rewrite),
+    ...amend,
+    input: Schema.Struct(amendment),
     run: (repo, input) => repo.amend(input),
+    asCommand: onRepo({
+      ...amend,
+      aliases: { "commit --amend": { staged: true }, "-a|--all": { paths: trackedChanges }, "--no-edit": {} },
+      input: Schema.Struct({
+        ...amendment,
+        staged: flag("Without paths or hunks, take the files that git has staged"),
+      }),
+      run: (repo, { staged, ...input }) =>
+        staged && (input.paths ?? input.hunks ?? input.untrack) === undefined
+          ? Effect.flatMap(stagedChanges(repo), (paths) => repo.amend({ ...input, paths }))
+          : repo.amend(input),
+    }),
   }),
   onRepo({
     ...rewrite,

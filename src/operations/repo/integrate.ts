@@ -1,10 +1,10 @@
 import * as Schema from "effect/Schema"
 import * as Model from "../../repo/model.js"
-import { choice, integer, list, optional, prose, word } from "../arguments.js"
+import { choice, integer, list, optional, prose, revision, word } from "../arguments.js"
 import { type Operation, value } from "../Operation.js"
 import { mayConflict, none, onRepo } from "./define.js"
 
-const source = Schema.Struct({ source: word("A branch, tag or commit") })
+const source = Schema.Struct({ source: revision("A branch, tag or commit") })
 
 const integration = value(Model.Integration, mayConflict)
 
@@ -47,7 +47,7 @@ export const integrateOperations: ReadonlyArray<Operation> = [
     destructive: true,
     command: ["rebase", "onto"],
     example: "origin/main",
-    input: Schema.Struct({ onto: word(), from: optional(word("Replay only what follows this")) }),
+    input: Schema.Struct({ onto: revision(), from: optional(word("Replay only what follows this")) }),
     output: integration,
     run: (repo, { onto, from }) => repo.rebase(onto, { from }),
   }),
@@ -59,7 +59,7 @@ export const integrateOperations: ReadonlyArray<Operation> = [
     core: true,
     command: ["cherry-pick", "revs"],
     example: "main~2",
-    input: Schema.Struct({ revs: list(word()) }),
+    input: Schema.Struct({ revs: list(revision()) }),
     output: integration,
     run: (repo, { revs }) => repo.cherryPick(revs),
   }),

@@ -1,15 +1,19 @@
-import { basename } from "node:path"
+import { basename, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import { hasLines } from "../../git/logFilters.js"
+import { parseRange } from "../../git/revisionSyntax.js"
 import * as Feedback from "../../process/Feedback.js"
 import * as Model from "../../repo/model.js"
 import type { Failure } from "../../repo/RepoError.js"
 import type { Repo } from "../../repo/service.js"
-import { exact, flag, integer, optional, word } from "../arguments.js"
-import { listOf, type Operation, value } from "../Operation.js"
+import { exact, flag, integer, list, optional, word } from "../arguments.js"
+import { type Items, listOf, type Operation, value, type Window } from "../Operation.js"
+import { invalid } from "../OperationError.js"
+import type { Session } from "../session.js"
 import { globs, onRepo, paths } from "./define.js"
+import { currentDirectory, syntax, syntaxAliases } from "./likeGit.js"
 import { streamAbout } from "./unknownPaths.js"
 
 /** The log of a file that was renamed ends there, as if the file had been new. */
@@ -33,47 +37,119 @@ const tellingOfRename = (repo: Repo, options: Model.LogOptions, commits: Stream.
   return Stream.concat(Stream.map(commits, remember), Stream.execute(check))
 }
 
+const log = {
+  name: "repo_log",
+  description: "Commits, newest first. Pass a limit.",
+  toolset: "repo",
+  access: "read",
+  core: true,
+  command: ["log", "paths"],
+  example: "--rev main..HEAD -n 10",
+  output: listOf(Model.Commit),
+} as const
+
+const fields = {
+  rev: optional(word("A revision or a range a..b. Default: the head commit")),
+  paths,
+  globs,
+  author: optional(word()),
+  since: optional(word("ISO 8601, or like 2 weeks ago")),
+  until: optional(word()),
+  message: optional(exact("Text in the message")),
+  content: optional(exact("Text that the commit adds or removes")),
+  follow: flag("Follow one path across renames"),
+  start_line: optional(integer(1, "The history of these lines of one path")),
+  end_line: optional(integer(1)),
+  first_parent: flag(),
+  files: flag("List the changed files"),
+}
+
+type Input = Schema.Struct.Type<typeof fields> & Window
+
+const commitsOf = (repo: Repo, input: Input, more: Model.LogOptions = {}): Items<Model.Commit> => {
+  const { offset, limit, start_line, end_line, first_parent, ...same } = input
+  const options = { ...same, startLine: start_line, endLine: end_line, firstParent: first_parent, ...more }
+  const commits = repo.log({ ...options, skip: offset, limit: limit === undefined ? undefined : limit + 1 })
+  return { items: streamAbout(repo, options, tellingOfRename(repo, options, commits)), total: null }
+}
+
+// A colon inside `/expression/` or after a backslash does not end the range.
+const RANGE_AND_FILE = /^(\^?:(?:\\.|[^\\:])+|(?:\/(?:\\.|[^\\/])*\/|[^/:])*):(.+)$/s
+
+/** Reads `RANGE:FILE`. The file is the current directory's, or else the root's. */
+const rangeInFile = (repo: Repo, session: Session, rev: string | undefined, typed: string) =>
+  Effect.gen(function* () {
+    const [, range, path] = RANGE_AND_FILE.exec(typed) ?? []
+    if (!range || !path) return yield* invalid("-L takes RANGE:FILE, such as 10,20:a.ts, /start/,+5:a.ts or :main:a.c.")
+    const here = yield* currentDirectory(repo, session)
+    if (here === repo.root) return { range, path }
+    const near = resolve(here, path)
+    const listed = yield* Effect.orElseSucceed(repo.listFiles({ rev, paths: [near] }), () => [])
+    return { range, path: listed.length > 0 || /^\.\.?[\\/]/.test(path) ? near : path }
+  })
+
+const expressions = (description: string) => optional(list(exact(), description))
+
 export const logOperations: ReadonlyArray<Operation> = [
   onRepo({
-    name: "repo_log",
-    description: "Commits, newest first. Pass a limit.",
-    toolset: "repo",
-    access: "read",
-    core: true,
-    command: ["log", "paths"],
-    example: "--rev main..HEAD -n 10",
-    aliases: {
-      "<rev>": {},
-      "-<limit>": {},
-      "-S <content>": {},
-      "--grep <message>": {},
-      "--after <since>": {},
-      "--before <until>": {},
-      "-L <start_line>,<end_line>:<paths>": {},
-      "--name-status": { files: true },
-      "--oneline": {},
-    },
-    input: Schema.Struct({
-      rev: optional(word("A revision or a range a..b. Default: the head commit")),
-      paths,
-      globs,
-      author: optional(word()),
-      since: optional(word("ISO 8601, or like 2 weeks ago")),
-      until: optional(word()),
-      message: optional(exact("Text in the message")),
-      content: optional(exact("Text that the commit adds or removes")),
-      follow: flag("Follow one path across renames"),
-      start_line: optional(integer(1, "The history of these lines of one path")),
-      end_line: optional(integer(1)),
-      first_parent: flag(),
-      files: flag("List the changed files"),
+    ...log,
+    input: Schema.Struct(fields),
+    run: (repo, input) => Effect.succeed(commitsOf(repo, input)),
+    asCommand: onRepo({
+      ...log,
+      aliases: {
+        "<rev>": {},
+        "-<limit>": {},
+        "-S <content>": {},
+        "-G <changed_line>": {},
+        "-L <lines>": {},
+        "-i|--regexp-ignore-case": { ignore_case: true },
+        "--basic-regexp": { syntax: "basic" },
+        ...syntaxAliases,
+        "--after <since>": {},
+        "--before <until>": {},
+        "--name-status": { files: true },
+        "--oneline": {},
+      },
+      input: Schema.Struct({
+        ...fields,
+        rev: optional(list(word(), "A revision, ^ and one to leave out, or a range a..b. Default: the head commit")),
+        author: expressions("An expression for the author's name and email"),
+        committer: expressions("The same for the committer"),
+        grep: expressions("An expression for a line of the message"),
+        all_match: flag("The message must match every --grep"),
+        changed_line: optional(exact("An extended expression for a line that the commit adds or removes")),
+        syntax,
+        ignore_case: flag(),
+        lines: expressions("The history of RANGE:FILE, such as 10,+5:a.ts or :main:a.c"),
+      }),
+      run: (repo, { rev: revs = [], author, committer, grep, lines = [], ...input }, session) =>
+        Effect.gen(function* () {
+          if (lines.length > 0 && (input.paths ?? input.start_line ?? input.end_line) !== undefined) {
+            return yield* invalid("-L names its own file and lines; give no others with it.")
+          }
+          const tip = revs.filter((rev) => !rev.startsWith("^")).map((rev) => parseRange(rev).rev)[0]
+          const ranges = yield* Effect.forEach(lines, (typed) => rangeInFile(repo, session, tip, typed))
+          const patterns: Model.LogPatterns = {
+            authors: author,
+            committers: committer,
+            messages: grep,
+            allMessages: input.all_match,
+            changedLine: input.changed_line,
+            syntax: input.syntax,
+            ignoreCase: input.ignore_case,
+          }
+          return commitsOf(repo, input, {
+            rev: revs[0],
+            revs: revs.slice(1),
+            ...(Object.values(patterns).some((given) => given !== undefined) && { patterns }),
+            ...(ranges.length > 0 && {
+              lines: ranges.map(({ range }) => range),
+              paths: ranges.map(({ path }) => path),
+            }),
+          })
+        }),
     }),
-    output: listOf(Model.Commit),
-    run: (repo, { offset, limit, start_line, end_line, first_parent, ...input }) => {
-      const options = { ...input, startLine: start_line, endLine: end_line, firstParent: first_parent }
-      const commits = repo.log({ ...options, skip: offset, limit: limit === undefined ? undefined : limit + 1 })
-      return Effect.succeed({ items: streamAbout(repo, input, tellingOfRename(repo, options, commits)), total: null })
-    },
   }),
   onRepo({
     name: "repo_reflog",
@@ -82,7 +158,7 @@ export const logOperations: ReadonlyArray<Operation> = [
     access: "read",
     command: ["reflog", "ref"],
     example: "main -n 5",
-    aliases: { "-<limit>": {} },
+    aliases: { "reflog show": {}, "-<limit>": {} },
     input: Schema.Struct({ ref: optional(word()) }),
     output: listOf(Model.ReflogEntry),
     run: (repo, { ref, offset = 0 }) =>

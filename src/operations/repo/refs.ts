@@ -1,5 +1,7 @@
+import { isDeepStrictEqual } from "node:util"
 import * as Effect from "effect/Effect"
 import type { Answer } from "../../repo/common.js"
+import { inOrderOf } from "../../repo/refLists.js"
 
 type Named = { readonly name: string }
 
@@ -14,4 +16,18 @@ export const among = <A extends Named>(all: Answer<ReadonlyArray<Named>>, listed
     const kept = refs.filter(({ name }) => names.has(name))
     if (kept.length === refs.length) checked.set(refs, shown)
     return kept
+  })
+
+const ordered = new WeakMap<ReadonlyArray<Named>, ReadonlyArray<Named>>()
+
+/** `all`, which a program may have replaced, in the order of `listed`. */
+export const orderedAs = <A extends Named>(all: Answer<ReadonlyArray<A>>, listed: Answer<ReadonlyArray<A>>) =>
+  Effect.zipWith(all, listed, (shown, refs) => {
+    if (shown === refs || ordered.get(refs) === shown) return refs
+    const sorted = inOrderOf(
+      shown,
+      refs.map(({ name }) => name),
+    )
+    if (isDeepStrictEqual(sorted, refs)) ordered.set(refs, shown)
+    return sorted
   })

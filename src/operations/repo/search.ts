@@ -1,49 +1,96 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
+import type { Narrowed } from "../../repo/knownPaths.js"
 import * as Model from "../../repo/model.js"
+import type { Repo } from "../../repo/service.js"
 import { exact, flag, integer, optional, word } from "../arguments.js"
 import { listOf, type Operation } from "../Operation.js"
+import type { Session } from "../session.js"
 import { budgetOf } from "../settings.js"
 import { globs, onRepo, paths } from "./define.js"
+import { pathsOrHere, syntax, syntaxAliases } from "./likeGit.js"
 import { streamAbout } from "./unknownPaths.js"
 
 // One line of minified code would otherwise fill the page.
 const MAX_LINE_LENGTH = 500
 
+const search = {
+  name: "repo_search",
+  description: "Grep: the lines that hold a text, in files that are not ignored or binary.",
+  toolset: "repo",
+  access: "read",
+  core: true,
+  command: ["search", "pattern", "paths"],
+  example: "parseArgs src --glob '*.ts'",
+  output: listOf(Model.Match),
+} as const
+
+const fields = {
+  pattern: exact(),
+  regex: flag("The pattern is a PCRE"),
+  ignore_case: flag(),
+  rev: optional(word("Default: the working copy")),
+  paths,
+  globs,
+  context: optional(integer(0, "Lines around each match", 1000)),
+}
+
+const matches = (repo: Repo, input: Narrowed, options: Model.SearchOptions, { settings }: Session) => {
+  const maxLineLength = Number.isFinite(budgetOf(settings)) ? MAX_LINE_LENGTH : undefined
+  return streamAbout(repo, input, repo.search({ ...options, maxLineLength }))
+}
+
 export const searchOperations: ReadonlyArray<Operation> = [
   onRepo({
-    name: "repo_search",
-    description: "Grep: the lines that hold a text, in files that are not ignored or binary.",
-    toolset: "repo",
-    access: "read",
-    core: true,
-    command: ["search", "pattern", "paths"],
-    example: "parseArgs src --glob '*.ts'",
-    aliases: {
-      grep: {},
-      "grep -n": {},
-      "-e <pattern>": {},
-      "-i": { ignore_case: true },
-      "-E|-P": { regex: true },
-      "-F": {},
-      "-g <globs>": {},
-      "<rev>": {},
+    ...search,
+    input: Schema.Struct(fields),
+    run: (repo, { offset = 0, ...input }, session) => {
+      const found = matches(repo, input, { ...input, ignoreCase: input.ignore_case }, session)
+      return Effect.succeed({ items: Stream.drop(found, offset), total: null })
     },
-    input: Schema.Struct({
-      pattern: exact(),
-      regex: flag("The pattern is a PCRE"),
-      ignore_case: flag(),
-      rev: optional(word("Default: the working copy")),
-      paths,
-      globs,
-      context: optional(integer(0, "Lines around each match", 1000)),
+    asCommand: onRepo({
+      ...search,
+      aliases: {
+        grep: { like_git: true },
+        "grep -n|--line-number": { like_git: true },
+        "-e <pattern>": {},
+        "-i": { ignore_case: true },
+        "-w": { word_regexp: true },
+        "-v": { invert_match: true },
+        "-G|--basic-regexp": { syntax: "basic" },
+        ...syntaxAliases,
+        "-g <globs>": {},
+        "<rev>": {},
+      },
+      input: Schema.Struct({
+        ...fields,
+        syntax,
+        word_regexp: flag("Only whole words"),
+        invert_match: flag("The lines that do not match"),
+        like_git: flag("As git grep: an expression, from this directory down, and exit code 1 for no match"),
+      }),
+      run: (repo, { offset = 0, like_git, ...input }, session) =>
+        Effect.gen(function* () {
+          const options: Model.SearchOptions = {
+            ...input,
+            pattern: input.pattern.split("\n"),
+            syntax: input.syntax ?? (like_git && !input.regex ? "configured" : undefined),
+            paths: like_git ? yield* pathsOrHere(repo, session, input.paths) : input.paths,
+            ignoreCase: input.ignore_case,
+            wholeWords: input.word_regexp,
+            invert: input.invert_match,
+          }
+          let isEmpty = false
+          const noteEmpty = Effect.sync(() => {
+            isEmpty = true
+          })
+          const found = Stream.orElseIfEmptyStream(matches(repo, input, options, session), () =>
+            Stream.execute(noteEmpty),
+          )
+          const verdict = () => (like_git && isEmpty ? ("noMatch" as const) : undefined)
+          return { items: Stream.drop(found, offset), total: null, verdict }
+        }),
     }),
-    output: listOf(Model.Match),
-    run: (repo, { offset = 0, ignore_case, ...input }, { settings }) => {
-      const maxLineLength = Number.isFinite(budgetOf(settings)) ? MAX_LINE_LENGTH : undefined
-      const matches = streamAbout(repo, input, repo.search({ ...input, ignoreCase: ignore_case, maxLineLength }))
-      return Effect.succeed({ items: Stream.drop(matches, offset), total: null })
-    },
   }),
 ]

@@ -23,7 +23,7 @@ export const stashOperations: ReadonlyArray<Operation> = [
     core: true,
     command: ["stash push", "paths"],
     example: '-m "Half a parser"',
-    aliases: { stash: {}, "-u|--include-untracked": {} },
+    aliases: { "stash [paths]": {}, "-u|--include-untracked": {} },
     input: Schema.Struct({ paths, message: optional(prose()) }),
     output: value(Model.Stashed),
     run: (repo, input) => repo.stash(input),

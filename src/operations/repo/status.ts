@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Model from "../../repo/model.js"
+import { choice, optional } from "../arguments.js"
 import { servedForges } from "../forge/remotes.js"
 import { listOf, type Operation, value } from "../Operation.js"
 import { Repositories } from "../services/Repositories.js"
@@ -14,6 +15,17 @@ const ServedInfo = Schema.Struct({
   hardened: Schema.Boolean,
   repositories: Schema.optional(Schema.Array(Schema.Struct({ root: Schema.String, backend: Model.Backend }))),
 })
+
+const status = {
+  name: "repo_status",
+  description: "The changed, untracked and conflicted files.",
+  toolset: "repo",
+  access: "read",
+  core: true,
+  command: ["status", "paths"],
+  example: "src",
+  output: listOf(Model.StatusEntry),
+} as const
 
 export const statusOperations: ReadonlyArray<Operation> = [
   onRepo({
@@ -51,15 +63,24 @@ export const statusOperations: ReadonlyArray<Operation> = [
     run: (repo) => repo.snapshot,
   }),
   onRepo({
-    name: "repo_status",
-    description: "The changed, untracked and conflicted files.",
-    toolset: "repo",
-    access: "read",
-    core: true,
-    command: ["status", "paths"],
-    example: "src",
+    ...status,
     input: Schema.Struct({ paths }),
-    output: listOf(Model.StatusEntry),
     run: (repo, input) => listAbout(repo, input, repo.status(input)),
+    // An agent always sees untracked files, since its writes take them in.
+    asCommand: onRepo({
+      ...status,
+      aliases: { "-u <untracked_files>": {} },
+      withJson: { untracked_files: "all" },
+      input: Schema.Struct({
+        paths,
+        untracked_files: optional(choice(["no", "all"], "Default: git's status.showUntrackedFiles; with --json, all")),
+      }),
+      run: (repo, { untracked_files: mode, ...input }) =>
+        listAbout(
+          repo,
+          input,
+          repo.status({ ...input, untracked: mode === undefined ? "configured" : mode === "all" }),
+        ),
+    }),
   }),
 ]

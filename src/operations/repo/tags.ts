@@ -3,27 +3,54 @@ import * as Model from "../../repo/model.js"
 import { choice, flag, optional, prose, word } from "../arguments.js"
 import { listOf, type Operation, value } from "../Operation.js"
 import { onRepo, rev } from "./define.js"
+import { sortKeys } from "./likeGit.js"
 import { among } from "./refs.js"
+
+const tags = {
+  name: "repo_tags",
+  description: "The tags, with their commits, dates and messages.",
+  toolset: "repo",
+  access: "read",
+  command: ["tag list", "pattern"],
+  example: "'v*' --contains HEAD~9 --sort version",
+  output: listOf(Model.Tag),
+} as const
+
+const orders = ["name", "version", "date"] as const
+
+const filters = {
+  pattern: optional(word("A glob")),
+  sort: optional(choice(orders, "The last two put the newest first")),
+  reverse: flag(),
+  contains: optional(word("Only tags that have this commit")),
+  merged: optional(word("Only tags in this revision's history")),
+}
 
 export const tagOperations: ReadonlyArray<Operation> = [
   onRepo({
-    name: "repo_tags",
-    description: "The tags, with their commits, dates and messages.",
-    toolset: "repo",
-    access: "read",
-    command: ["tag list", "pattern"],
-    example: "'v*' --contains HEAD~9 --sort version",
-    aliases: { tag: {}, "tag -l|--list": {} },
-    input: Schema.Struct({
-      pattern: optional(word("A glob")),
-      sort: optional(choice(["name", "version", "date"], "The last two put the newest first")),
-      reverse: flag(),
-      contains: optional(word("Only tags that have this commit")),
-      merged: optional(word("Only tags in this revision's history")),
-    }),
-    output: listOf(Model.Tag),
+    ...tags,
+    input: Schema.Struct(filters),
     run: (repo, { pattern, sort, reverse, contains, merged }) =>
       among(repo.tags, repo.listTags({ pattern, sort, reverse, contains, merged })),
+    asCommand: onRepo({
+      ...tags,
+      aliases: { tag: {}, "tag -l|--list": {} },
+      input: Schema.Struct({
+        ...filters,
+        sort: sortKeys("name, or version or date for the newest first, or git's keys such as -creatordate"),
+      }),
+      run: (repo, { pattern, sort: keys, reverse, contains, merged }) => {
+        const sort = orders.find((order) => order === keys?.join().toLowerCase())
+        return repo.listTags({
+          pattern,
+          sort,
+          sortKeys: sort === undefined ? keys : undefined,
+          reverse,
+          contains,
+          merged,
+        })
+      },
+    }),
   }),
   onRepo({
     name: "repo_tag_create",

@@ -41,6 +41,8 @@ export interface BranchListOptions {
   readonly pattern?: string | undefined
   /** Only branches that have this revision in their history. */
   readonly contains?: string | undefined
+  /** git's keys, such as `-committerdate`. The last one counts most. Default: git's `branch.sort`, or the name. */
+  readonly sortKeys?: ReadonlyArray<string> | undefined
 }
 
 /** A branch that was pointed at another commit. */

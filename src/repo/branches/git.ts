@@ -22,7 +22,7 @@ import {
 } from "../git/context.js"
 import { explained } from "../git/errors.js"
 import { checkoutFootprint } from "../git/footprints.js"
-import { resolve, resolveQuickly } from "../git/revisions.js"
+import { expandPrevious, resolve, resolveQuickly } from "../git/revisions.js"
 import type { Unlocked } from "../guard.js"
 import { quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
@@ -86,8 +86,9 @@ const switchToRemote = (tx: Transaction, name: string) =>
     yield* switchTo(tx, { ref: refOf(name), id }, ({ client }) => client.switchBranch(name), made)
   })
 
-const checkout = (tx: Transaction, reference: string) =>
+const checkout = (tx: Transaction, typed: string) =>
   Effect.gen(function* () {
+    const reference = yield* expandPrevious(tx, typed)
     yield* Effect.all([requireWorkingTree(tx), revision(reference), requireIdle(tx)])
     const before = yield* position(tx)
     if (![before.branch, "HEAD", "@"].includes(reference)) {

@@ -8,8 +8,9 @@ import { bookmarkIn, localNames, preferOrigin } from "../jj/bookmarks.js"
 import { onWorkingCopy } from "../jj/colocated.js"
 import type { Context, Writer } from "../jj/context.js"
 import { missing } from "../jj/errors.js"
+import { expandPrevious } from "../jj/gitSpellings.js"
 import { afterCheckout } from "../jj/hooks.js"
-import { writePin } from "../jj/pin.js"
+import { noteLeaving, writePin } from "../jj/pin.js"
 import { locate, moved, type Position } from "../jj/position.js"
 import { find, isAncestor, resolve } from "../jj/revisions.js"
 import {
@@ -54,6 +55,7 @@ const checkout = (writer: Writer, position: Position, reference: string): Answer
     }
     yield* switchTo(writer, position, head)
     yield* writePin(writer, { branch, head })
+    yield* noteLeaving(writer, position.pin)
     yield* afterCheckout(writer, position.head, { branch, head })
     return moved(position, { branch, head })
   })
@@ -94,7 +96,10 @@ const isUnborn = (position: Position): boolean => position.head === null && !pos
 /** Branches, on jj. */
 export const jjBranches = (workspace: Context): BranchReads & BranchWrites => {
   const { view } = workspace
-  const switching = (reference: string) => write(workspace, (writer, position) => checkout(writer, position, reference))
+  const switching = (reference: string) =>
+    write(workspace, (writer, position) =>
+      Effect.flatMap(expandPrevious(writer, reference), (name) => checkout(writer, position, name)),
+    )
   // Before the first commit there is nothing to put a bookmark on; that commit makes it.
   const nameUnborn = (writer: Writer, name: string) =>
     Effect.as(writePin(writer, { branch: name, head: null }), { name, id: null })
@@ -114,7 +119,12 @@ export const jjBranches = (workspace: Context): BranchReads & BranchWrites => {
           yield* checkout ? switchTo(writer, position, id) : writePin(writer, position.pin)
           yield* writer.jj.bookmarks.create(name, commitId(id))
           const now = { branch: name, head: id }
-          if (checkout) yield* Effect.zipRight(writePin(writer, now), afterCheckout(writer, position.head, now))
+          if (checkout)
+            yield* Effect.all([
+              writePin(writer, now),
+              noteLeaving(writer, position.pin),
+              afterCheckout(writer, position.head, now),
+            ])
           return { name, id }
         }),
       ),

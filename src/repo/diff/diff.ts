@@ -1,13 +1,16 @@
-import type * as Stream from "effect/Stream"
+import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
 import type { FileDiff, FileStat } from "../../diff/model.js"
+import { parseRange } from "../../git/revisionSyntax.js"
 import type { Answer, FilesOptions, RevOptions } from "../common.js"
 import type { Guard, Unchecked } from "../guard.js"
-import type { Commit } from "../log/log.js"
-import type { Failure } from "../RepoError.js"
+import type { Commit, LogReads } from "../log/log.js"
+import { quoted } from "../messages.js"
+import { type Failure, repoError } from "../RepoError.js"
 
 /** Picks what a diff compares. */
 export interface DiffOptions extends FilesOptions {
-  /** Default: the head commit. */
+  /** Default: the head commit. Without `to`, `a^!` and `a^-` compare a commit with its parent. */
   readonly from?: string | undefined
   /** Default: the working copy, with its untracked files. */
   readonly to?: string | undefined
@@ -21,7 +24,7 @@ export interface DiffOptions extends FilesOptions {
 
 /** Picks what a diff compares and how much of it is kept. */
 export interface PatchOptions extends DiffOptions {
-  /** Default: 3. */
+  /** Default: git's `diff.context`, or 3. */
   readonly context?: number | undefined
   /** Holds no more than this of each file's patch in memory. Line counts stay right. */
   readonly maxPatchBytes?: number | undefined
@@ -51,9 +54,28 @@ export interface DiffReads {
   readonly showCommit: (options?: ShowOptions) => Answer<ShownCommit>
 }
 
+/** Gives `from: "a^!"` and `from: "a^-2"` both their ends: a parent, and the commit. */
+const withEnds = <O extends DiffOptions>({ resolve }: Unchecked<Pick<LogReads, "resolve">>, options: O | undefined) =>
+  Effect.gen(function* () {
+    if (options?.from === undefined || options.to !== undefined || !/\^(!|-\d*)$/.test(options.from)) return options
+    const range = parseRange(options.from)
+    if (range.kind === "alone" && (yield* Effect.isSuccess(resolve(`${range.rev}^2`)))) {
+      return yield* repoError(
+        "Invalid",
+        `${quoted(range.rev)} is a merge; pick a parent to compare it with, as ${range.rev}^-1 does.`,
+      )
+    }
+    return { ...options, from: range.kind === "after" ? range.from : `${range.rev}^`, to: range.rev }
+  })
+
 /** A backend's methods, behind their guards. */
-export const guardDiff = (backend: Unchecked<DiffReads>, { check, read, stream }: Guard): DiffReads => ({
-  diff: (options) => stream(check.options(options), backend.diff),
-  diffStat: (options) => read(check.options(options), backend.diffStat),
+export const guardDiff = (
+  backend: Unchecked<DiffReads & Pick<LogReads, "resolve">>,
+  { check, read, stream }: Guard,
+): DiffReads => ({
+  diff: (options) =>
+    stream(check.options(options), (checked) => Stream.flatMap(withEnds(backend, checked), backend.diff)),
+  diffStat: (options) =>
+    read(check.options(options), (checked) => Effect.flatMap(withEnds(backend, checked), backend.diffStat)),
   showCommit: (options) => read(check.options(options), backend.showCommit),
 })

@@ -22,14 +22,28 @@ export interface LineOptions {
   readonly endLine?: number | undefined
 }
 
+/** Picks the version and the lines of a file to annotate. */
+export interface AnnotateOptions extends RevOptions, LineOptions {
+  /** Ranges in git's spellings, such as `10,+5`, `/start/,/end/` or `:function`. */
+  readonly lines?: ReadonlyArray<string> | undefined
+  /** Without `rev`, reads the file on disk. Its uncommitted lines have an id of zeros, and on jj that of `@`. */
+  readonly workingCopy?: boolean | undefined
+}
+
+/** Picks files to list. */
+export interface ListFilesOptions extends RevOptions, FilesOptions {
+  /** Without `rev`, lists what is tracked now: the files of git's index, or of jj's `@`. */
+  readonly workingCopy?: boolean | undefined
+}
+
 /** Questions about files. */
 export interface FileReads {
   /** A committed file's exact bytes. */
   readonly readFile: (path: string, options?: RevOptions) => Answer<Uint8Array>
   /** The same bytes in pieces, for a file that may be large. */
   readonly streamFile: (path: string, options?: RevOptions) => Stream.Stream<Uint8Array, Failure>
-  readonly annotate: (path: string, options?: RevOptions & LineOptions) => Answer<ReadonlyArray<AnnotatedRun>>
-  readonly listFiles: (options?: RevOptions & FilesOptions) => Answer<ReadonlyArray<string>>
+  readonly annotate: (path: string, options?: AnnotateOptions) => Answer<ReadonlyArray<AnnotatedRun>>
+  readonly listFiles: (options?: ListFilesOptions) => Answer<ReadonlyArray<string>>
   /** Those of the paths that are ignored. A tracked file is not. End a directory that does not exist with `/`. */
   readonly ignored: (paths: ReadonlyArray<string>) => Answer<ReadonlyArray<string>>
 }
@@ -45,9 +59,9 @@ export const guardFiles = (backend: Unchecked<FileReads>, { check, read, stream 
       Stream.catchAll(check.explainUnknown(path)),
     ),
   annotate: (path, options) =>
-    read(check.normalize(path), (path) => backend.annotate(path, options)).pipe(
-      Effect.catchAll(check.explainUnknown(path)),
-    ),
+    read(options?.workingCopy ? check.file(path) : check.normalize(path), (path) =>
+      backend.annotate(path, options),
+    ).pipe(Effect.catchAll(check.explainUnknown(path))),
   listFiles: (options) => read(check.options(options), backend.listFiles),
   ignored: (given) =>
     read(check.files(given), (normal) => {

@@ -1,10 +1,14 @@
+import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { ignoredRevs } from "../../git/ignoredRevs.js"
 import { SUBMODULE } from "../../git/modes.js"
+import { indexFiles } from "../../git/trees.js"
+import { isPresent } from "../../process/paths.js"
 import type { Context } from "../git/context.js"
 import { explained, toRepoError } from "../git/errors.js"
 import { diagnose, resolve } from "../git/revisions.js"
+import { foreignMailmap } from "../log/git.js"
 import type { RevOptions } from "../model.js"
 import type { Failure } from "../RepoError.js"
 import { RepoError } from "../RepoError.js"
@@ -41,8 +45,13 @@ export const gitFiles = (context: Context, root = context.client.root): FileRead
     readFile: (path, options) => Effect.flatMap(blob(path, options), ({ bytes }) => bytes),
     streamFile: (path, options) => Stream.unwrap(Effect.map(blob(path, options), ({ stream }) => stream)),
     annotate: (path, options = {}) =>
-      ignoredRevs(context.git, context.fs, root).pipe(
-        Effect.flatMap((ignoreRevs) => git.blame(path, { ...options, ignoreRevs })),
+      Effect.gen(function* () {
+        const ignoreRevs = yield* ignoredRevs(context.git, context.fs, root)
+        // A sparse checkout has left the file out, or it is deleted.
+        const workingCopy = options.workingCopy && !git.bare && (yield* isPresent(context.fs, join(root, path)))
+        const mailmapFile = yield* foreignMailmap(context, root)
+        return yield* git.blame(path, { ...options, ignoreRevs, workingCopy, mailmapFile })
+      }).pipe(
         Effect.catchAll((error) =>
           error._tag === "ProcessExit" && error.stderr.includes("fatal: no such path")
             ? notAFile(path, options.rev)
@@ -51,10 +60,14 @@ export const gitFiles = (context: Context, root = context.client.root): FileRead
       ),
     ignored: (paths) => explained(git.ignored(paths)),
     listFiles: (options = {}) =>
-      Effect.catchTag(git.listFiles(options), "ProcessExit", (error) =>
-        options.rev === undefined
-          ? Effect.flatMap(git.isUnborn, (unborn) => (unborn ? Effect.succeed([]) : Effect.fail(toRepoError(error))))
-          : diagnose(git, options.rev)(error),
-      ),
+      options.workingCopy && options.rev === undefined && !git.bare
+        ? explained(indexFiles(context.git, options))
+        : Effect.catchTag(git.listFiles(options), "ProcessExit", (error) =>
+            options.rev === undefined
+              ? Effect.flatMap(git.isUnborn, (unborn) =>
+                  unborn ? Effect.succeed([]) : Effect.fail(toRepoError(error)),
+                )
+              : diagnose(git, options.rev)(error),
+          ),
   }
 }

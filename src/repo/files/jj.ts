@@ -45,7 +45,7 @@ export const jjFiles = (context: Context): FileReads => {
 
     annotate: (path, options = {}) =>
       Effect.gen(function* () {
-        const commit = yield* resolve(context, options.rev)
+        const commit = yield* resolve(context, options.rev ?? (options.workingCopy ? "@" : undefined))
         if (yield* isConflicted(commit, path)) {
           return yield* repoError(
             "Conflicted",
@@ -66,9 +66,9 @@ export const jjFiles = (context: Context): FileReads => {
         return matching.filter((path) => !tracked.has(path.replace(/\/$/, "")))
       }).pipe(onWorkingCopy(context)),
 
-    listFiles: ({ rev, paths, globs } = {}) =>
+    listFiles: ({ rev, paths, globs, workingCopy } = {}) =>
       Effect.gen(function* () {
-        const commit = yield* rev === undefined ? find(context, "HEAD") : resolve(context, rev)
+        const commit = yield* rev === undefined ? find(context, workingCopy ? "@" : "HEAD") : resolve(context, rev)
         if (commit === null) return []
         if (!commit.conflict) return yield* gitFiles(yield* store).listFiles({ rev: commit.id, paths, globs })
         const patterns = yield* parseGlobs(globs)

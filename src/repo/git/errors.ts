@@ -56,9 +56,21 @@ const rows: ReadonlyArray<Row> = [
     message: (path, lines) => `The file ${JSON.stringify(path)} has only ${lines}; ask for an earlier line.`,
   },
   {
-    when: /^fatal: -e option, '.*': ([^\n]+)/m,
+    when: /^fatal: (?:(?:-e option|command line|header), '.*'|invalid regex): ([^\n]+)/m,
     reason: "Invalid",
     message: (why) => `The pattern is not a regular expression (${why}); mend it, or search for it as plain text.`,
+  },
+  {
+    when: /^(?:fatal: -L ([^\n]+)|usage: git blame )/m,
+    reason: "Invalid",
+    message: (why = "not a range") =>
+      `git finds no such lines (${why}); write a range such as 10,20 or 10,+5 or /start/,/end/ or :function.`,
+  },
+  {
+    when: /^fatal: (?:unknown|malformed) field name: ([^\n]+)/m,
+    reason: "Invalid",
+    message: (key) =>
+      `git cannot sort by ${JSON.stringify(key)}; use a key such as -creatordate or version:refname, in tag.sort and branch.sort too.`,
   },
   {
     when: /^fatal: There is no path (.+) in the commit/ms,

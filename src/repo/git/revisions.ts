@@ -3,6 +3,8 @@
 import * as Effect from "effect/Effect"
 import { revision } from "../../git/arguments.js"
 import { readHead } from "../../git/refUpdates.js"
+import { parseRange, placesBack } from "../../git/revisionSyntax.js"
+import { previousBranch } from "../../git/revisions.js"
 import type { GitReader } from "../../git/service.js"
 import type { Failure } from "../RepoError.js"
 import { RepoError } from "../RepoError.js"
@@ -49,10 +51,24 @@ export const commonAncestor = (git: GitReader, a: string, b: string): Effect.Eff
   })
 
 /** The revisions at the ends of a range such as `a..b`, or the one revision. */
-export const endsOf = (range: string): ReadonlyArray<string> =>
-  range.includes(":/") || range.includes("^{/")
-    ? [range]
-    : range
-        .replace(/^\^|\^([!@]|-\d*)$/, "")
-        .split(/\.{2,3}/)
-        .map((end) => end || "HEAD")
+export const endsOf = (text: string): ReadonlyArray<string> => {
+  const range = parseRange(text)
+  return "from" in range ? [range.from, range.rev] : [range.rev]
+}
+
+/** The branch or commit that `-` or `@{-2}` stands for, or else the name itself. */
+export const expandPrevious = ({ client, git }: Context, name: string): Effect.Effect<string, Failure> =>
+  Effect.gen(function* () {
+    const back = placesBack(name)
+    if (back === undefined) return name
+    const id = yield* explained(client.resolveCommit(`@{-${back}}`))
+    if (id === null) return yield* noPrevious(name)
+    return (yield* explained(previousBranch(git, back))) ?? id
+  })
+
+/** The refusal of `-` or `@{-2}`. */
+export const noPrevious = (name: string): RepoError =>
+  new RepoError({
+    reason: "UnknownRevision",
+    message: `No earlier checkout is known that ${JSON.stringify(name)} could mean, or its branch is gone; name the branch.`,
+  })

@@ -7,6 +7,7 @@ import { requireUnmarked } from "../conflicts/jj/markers.js"
 import { query } from "../jj/aliases.js"
 import { storedByGit } from "../jj/attributes.js"
 import type { Context, Writer } from "../jj/context.js"
+import { expandPrevious } from "../jj/gitSpellings.js"
 import { afterMerge, COMMIT_HOOKS, checkMade, holdTo, MERGE_HOOKS } from "../jj/hooks.js"
 import { writePin } from "../jj/pin.js"
 import { locate, moved, type Position, written } from "../jj/position.js"
@@ -47,7 +48,7 @@ const merge = (writer: Writer, position: Position, source: string, options: Merg
     yield* Effect.zipRight(requireIdentity(from), requireUntouched(writer, from, base, id))
     const parents = [from.head, id].map(commitId)
     const message = yield* options.message === undefined
-      ? mergeMessage(writer, from, source)
+      ? Effect.flatMap(expandPrevious(writer, source), (name) => mergeMessage(writer, from, name))
       : messageText(options.message)
     if (isBlank(from)) yield* Effect.zipRight(jj.new({ onto: parents, message }), jj.new())
     else yield* jj.new({ after: parents, before: "@", message, edit: false })

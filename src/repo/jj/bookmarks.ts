@@ -1,7 +1,6 @@
 import * as Effect from "effect/Effect"
 import type { Ref } from "../../jj/Jj.js"
 import { commitId } from "../../jj/quote.js"
-import { orRoot } from "./revisions.js"
 import type { Workspace } from "./workspace.js"
 
 /** The upstream of a branch that has none. */
@@ -27,7 +26,7 @@ export const localNames = (refs: ReadonlyArray<Ref>): ReadonlyArray<string> =>
 
 /** How many commits only the local side has, and how many only the remote. */
 export const distance = ({ view }: Workspace, local: string | null, remote: string) => {
-  const [ours, theirs] = [orRoot(local), commitId(remote)]
+  const [ours, theirs] = [local === null ? "root()" : commitId(local), commitId(remote)]
   return local === remote
     ? Effect.succeed({ ahead: 0, behind: 0 })
     : Effect.all(

@@ -97,3 +97,24 @@ export const writePin = (workspace: WritableWorkspace, pin: Pin | null): Answer<
     if (pin === null) return yield* fs.remove(path, { force: true })
     yield* replaceFile(fs, path, (draft) => fs.writeFileString(draft, `${JSON.stringify(pin)}\n`))
   }).pipe(Effect.mapError(diskError), Effect.uninterruptible)
+
+const Left = Schema.parseJson(Schema.Struct({ version: Schema.Literal(1), places: Schema.Array(Schema.String) }))
+const PLACES_KEPT = 50
+
+const leftPath = (workspace: Workspace): string => join(pinDirectory(workspace), "left.json")
+
+/** The branches, and without one the commits, that checkouts have left. Newest first. */
+export const placesLeft = (workspace: Workspace): Effect.Effect<ReadonlyArray<string>> =>
+  workspace.fs
+    .readFileString(leftPath(workspace))
+    .pipe(Effect.flatMap(Schema.decode(Left)), Effect.match({ onFailure: () => [], onSuccess: ({ places }) => places }))
+
+/** Adds to them, as git adds to its reflog: an undo does not take it back, and a failure fails no checkout. */
+export const noteLeaving = (workspace: WritableWorkspace, { branch, head }: Pin): Effect.Effect<void> =>
+  Effect.gen(function* () {
+    const place = branch ?? head
+    if (place === null) return
+    const places = [place, ...(yield* placesLeft(workspace))].slice(0, PLACES_KEPT)
+    const text = yield* Schema.encode(Left)({ version: 1, places })
+    yield* replaceFile(workspace.fs, leftPath(workspace), (draft) => workspace.fs.writeFileString(draft, text))
+  }).pipe(Effect.ignore)

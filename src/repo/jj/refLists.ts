@@ -1,6 +1,8 @@
 import * as Effect from "effect/Effect"
+import { type RefKind, type Sorting, sortedAside } from "../../git/refOrder.js"
 import { commitId } from "../../jj/quote.js"
 import type { Answer } from "../common.js"
+import { explained } from "../git/errors.js"
 import { lastList } from "../refLists.js"
 import type { Context } from "./context.js"
 import { readPin } from "./pin.js"
@@ -33,3 +35,16 @@ export const liesBetween = (
     const ids = new Set(commits.map(({ id }) => id))
     return (id: string) => ids.has(id)
   })
+
+/** The names of some bookmarks or tags as git would sort them, or null without a key to sort by. */
+export const orderOf = (
+  context: Context,
+  kind: RefKind,
+  refs: ReadonlyArray<{ readonly name: string; readonly id: string; readonly current?: boolean }>,
+  sorting: Sorting,
+): Answer<ReadonlyArray<string> | null> =>
+  sorting.keys.length === 0
+    ? Effect.succeed(null)
+    : Effect.flatMap(context.store, ({ client, git, fs }) =>
+        explained(sortedAside(git, fs, client, kind, refs, sorting)),
+      )

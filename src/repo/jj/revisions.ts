@@ -2,6 +2,7 @@
 
 import * as Effect from "effect/Effect"
 import { revision } from "../../git/arguments.js"
+import { parseRange, type Range, withoutText } from "../../git/revisionSyntax.js"
 import type { Commit } from "../../jj/Jj.js"
 import { bookmark, commitId, exact, remoteBookmark, union } from "../../jj/quote.js"
 import { positional } from "../../process/guards.js"
@@ -10,6 +11,7 @@ import { explained, unknownRevision } from "../git/errors.js"
 import { quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
 import type { Context } from "./context.js"
+import { expandPrevious, gitOnly, stepsFrom, unknownToJj } from "./gitSpellings.js"
 import { headRevset } from "./position.js"
 import type { Workspace } from "./workspace.js"
 
@@ -82,32 +84,48 @@ const firstOf = (workspace: Workspace, revset: string) =>
 // A name, an id or a working copy, perhaps with a remote, an offset, or steps to its parents or children.
 const SYMBOL = /^(?:"(?:[^"\\]|\\.)*"|(?!\.\.)[^\s"():|&~])+$/
 
+const byId = (workspace: Workspace, id: string | null, back = 0) =>
+  id === null ? Effect.succeed(null) : firstOf(workspace, ancestor(`present(${commitId(id)})`, back))
+
+/** The first reading of a name that finds something, some generations back. */
+const startAt = (context: Context, typed: string, back: number) =>
+  Effect.gen(function* () {
+    const base = yield* expandPrevious(context, typed)
+    const id = yield* gitOnly(context, base)
+    for (const reading of id === undefined ? readings(base, yield* headRevset(context)) : []) {
+      const found = yield* firstOf(context, ancestor(reading, back))
+      // An expression is a set, however few commits it has today.
+      if (found !== null) return { ...found, isSet: reading === `(${base})` && !SYMBOL.test(base) }
+    }
+    const found = yield* byId(context, id === undefined ? yield* unknownToJj(context, base) : id, back)
+    return found && { ...found, isSet: false }
+  })
+
+const STEPS = /^([^~^]+)(?:~\d*|\^\{(?:commit|_+)?\}|\^\d*)*$/
+
 /** The reading of a revision that finds something, and up to two of its commits. */
-const lookUp = (workspace: Workspace, rev: string) =>
+const lookUp = (context: Context, rev: string) =>
   Effect.gen(function* () {
     const text = (yield* positional("revision", rev)).trim()
-    const [, base = text, steps = ""] = /^([^~^]+)((?:~\d*|\^\{(?:commit)?\}|\^\d*)*)$/.exec(text) ?? []
-    const { back, turns } = route(steps)
-    for (const reading of readings(base, yield* headRevset(workspace))) {
-      let found = yield* firstOf(workspace, ancestor(reading, back))
-      if (found === null) continue
-      for (const turn of turns) {
-        const parent: string | undefined = found?.several ? undefined : found?.first.parents[turn.parent]
-        if (parent === undefined) return null
-        found = yield* firstOf(workspace, ancestor(commitId(parent), turn.back))
-      }
-      // An expression is a set, however few commits it has today.
-      const isSet = reading === `(${base})` && steps === "" && !SYMBOL.test(base)
-      return found && { ...found, isSet }
+    const { length } = STEPS.exec(withoutText(text))?.[1] ?? text
+    const [base, steps] = [text.slice(0, length), text.slice(length)]
+    const searches = /\^\{(?!(commit)?\})/.test(steps)
+    const { back, turns } = route(searches ? "" : steps)
+    const start = yield* startAt(context, base, back)
+    if (start === null || steps === "") return start
+    let found =
+      searches && !start.several ? yield* byId(context, yield* stepsFrom(context, start.first.id, steps)) : start
+    for (const turn of turns) {
+      found = yield* byId(context, (found?.several ? null : found?.first.parents[turn.parent]) ?? null, turn.back)
     }
-    return null
+    return found && { ...found, isSet: false }
   })
 
 // jj would take a range that holds one commit for that commit. One inside a function, as in `heads(a..b)`, is meant so.
-const isRange = (rev: string): boolean => /^[^"(]*(\(\)[^"(]*)?\.\./.test(rev)
+const isRange = (rev: string): boolean => /^[^"(]*(\(\)[^"(]*)?\.\.|^\^|\^([!@]|-\d*)$/.test(withoutText(rev))
 
 /** The commit that a revision names, or null. */
-export const find = (workspace: Workspace, rev: string): Answer<Commit | null> =>
+export const find = (workspace: Context, rev: string): Answer<Commit | null> =>
   Effect.gen(function* () {
     const found = yield* lookUp(workspace, isRange(rev) ? yield* revision(rev) : rev)
     if (!found?.several) return found?.first ?? null
@@ -117,7 +135,7 @@ export const find = (workspace: Workspace, rev: string): Answer<Commit | null> =
     )
   })
 
-export const resolve = (workspace: Workspace, rev = "HEAD"): Answer<Commit> =>
+export const resolve = (workspace: Context, rev = "HEAD"): Answer<Commit> =>
   Effect.flatMap(find(workspace, rev), (commit) => (commit === null ? unknownRevision(rev) : Effect.succeed(commit)))
 
 const accepts = ({ view }: Workspace, revset: string) => Effect.isSuccess(view.commits({ revset, limit: 1 }))
@@ -129,22 +147,55 @@ export interface History {
   readonly gapless: boolean
 }
 
-/** A revision's ancestors, a range's commits, or exactly those of any other revset. */
-export const historyOf = (workspace: Workspace, rev = "HEAD"): Answer<History> =>
+/** What one revision or range adds to a log: tips with their histories, or a set as it is. It hides what leads to `stops`. */
+interface Part {
+  readonly tips?: ReadonlyArray<string>
+  readonly stops?: ReadonlyArray<string>
+  readonly set?: string
+}
+
+// A revset's operators would bind in another way than git's dots.
+const isGitRevision = (rev: string): boolean => !/[\s:"]/.test(withoutText(rev))
+
+const rangePart = (context: Context, range: Range): Answer<Part | null> =>
   Effect.gen(function* () {
-    if (rev === "HEAD") return { revset: `..${yield* headRevset(workspace)}`, gapless: true }
-    const [, left, dots, right] = /^([^\s:"]*?)(\.\.\.?)([^\s:"]*)$/.exec(rev.trim()) ?? []
-    const ends = dots === undefined ? [] : [left || "HEAD", right || "HEAD"]
-    const [a, b] = yield* Effect.forEach(ends, (end) => lookUp(workspace, end))
-    if (a != null && b != null) {
-      const forward = `${a.revset}..${b.revset}`
-      return { revset: dots === ".." ? forward : `(${forward}) | (${b.revset}..${a.revset})`, gapless: true }
-    }
-    const found = yield* lookUp(workspace, rev)
-    if (found !== null) return { revset: found.isSet ? found.revset : `..${found.revset}`, gapless: !found.isSet }
+    const ends = "from" in range ? [range.rev, range.from] : [range.rev]
+    if (range.kind === "history" || !ends.every(isGitRevision)) return null
+    const found = yield* Effect.forEach(ends, (end) => lookUp(context, end))
+    if (found.includes(null)) return null
+    const [tip = "", from = ""] = found.map((it) => it?.revset)
+    return {
+      without: { stops: [tip] },
+      parents: { tips: [`parents(${tip})`] },
+      alone: { tips: [tip], stops: [`parents(${tip})`] },
+      after: { tips: [tip], stops: [from] },
+      either: { tips: [tip, from], stops: [`(::${tip} & ::${from})`] },
+    }[range.kind]
+  })
+
+const partOf = (context: Context, rev: string): Answer<Part> =>
+  Effect.gen(function* () {
+    if (rev === "HEAD") return { tips: [yield* headRevset(context)] }
+    const range = yield* rangePart(context, parseRange(rev.trim()))
+    if (range !== null) return range
+    const found = yield* lookUp(context, rev)
+    if (found !== null) return found.isSet ? { set: found.revset } : { tips: [found.revset] }
     // A revset that jj accepts may be empty, as `conflicts()` usually is. jj would read `a~9` as a difference.
-    const isEmptySet = !SYMBOL.test(rev) && !/~\d/.test(rev) && (yield* accepts(workspace, rev))
-    return isEmptySet ? { revset: "none()", gapless: true } : yield* unknownRevision(rev)
+    const isEmptySet = !SYMBOL.test(rev) && !/~\d/.test(rev) && (yield* accepts(context, rev))
+    return isEmptySet ? {} : yield* unknownRevision(rev)
+  })
+
+/** The ancestors of revisions, the commits of ranges as git combines them, and exactly those of any other revset. */
+export const historyOf = (context: Context, revs: string | ReadonlyArray<string> = []): Answer<History> =>
+  Effect.gen(function* () {
+    const asked = [revs].flat()
+    const parts = yield* Effect.forEach(asked.length === 0 ? ["HEAD"] : asked, (rev) => partOf(context, rev))
+    const stops = union(["root()", ...parts.flatMap(({ stops = [] }) => stops)])
+    const range = `${stops}..${union(parts.flatMap(({ tips = [] }) => tips))}`
+    const sets = parts.flatMap(({ set }) => set ?? [])
+    return sets.length === 0
+      ? { revset: range, gapless: true }
+      : { revset: `((${range}) | (${union(sets)} ~ ::${stops}))`, gapless: false }
   })
 
 const newestShared = ({ view }: Workspace, a: string, b: string): Answer<string | null> =>

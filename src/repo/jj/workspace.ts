@@ -1,7 +1,8 @@
 import type { FileSystem } from "@effect/platform/FileSystem"
-import type * as Effect from "effect/Effect"
+import * as Effect from "effect/Effect"
 import type { Jj, Layout } from "../../jj/Jj.js"
 import type { History } from "../../jj/log.js"
+import type { ProcessError } from "../../process/ProcessError.js"
 
 /** The part of jj's client that changes nothing, beyond a snapshot. */
 export interface JjReads extends History, Pick<Jj, "root" | "layout" | "version" | "status"> {
@@ -10,6 +11,7 @@ export interface JjReads extends History, Pick<Jj, "root" | "layout" | "version"
   readonly tags: Pick<Jj["tags"], "list">
   readonly git: Pick<Jj["git"], "remotes">
   readonly workspaces: Pick<Jj["workspaces"], "list">
+  readonly sparse: Pick<Jj["sparse"], "list">
   readonly config: Pick<Jj["config"], "get">
   readonly operations: Omit<Jj["operations"], "restore" | "revert">
   readonly readOnly: JjReads
@@ -29,3 +31,7 @@ export interface Workspace {
 export interface WritableWorkspace extends Workspace {
   readonly jj: Jj
 }
+
+/** The only files and directories that a sparse workspace has on disk. */
+export const sparsePatterns = ({ view }: Workspace): Effect.Effect<ReadonlyArray<string> | undefined, ProcessError> =>
+  Effect.map(view.sparse.list, (patterns) => (patterns.includes(".") ? undefined : patterns))

@@ -1,14 +1,16 @@
+import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { isEnabled } from "../../git/config.js"
 import type * as Git from "../../git/Git.js"
 import { hasLines } from "../../git/logFilters.js"
+import { isPresent } from "../../process/paths.js"
 import type { Answer } from "../common.js"
 import type { Context } from "../git/context.js"
 import { explained, unknownRevision } from "../git/errors.js"
 import { commonAncestor, diagnose, endsOf, resolve } from "../git/revisions.js"
 import { parseDate } from "./dates.js"
-import type { Commit, LogOptions, LogReads } from "./log.js"
+import { type Commit, type LogOptions, type LogReads, revsOf } from "./log.js"
 
 /** Whether to follow renames: as asked, or else as `log.follow` says for the log of one path. */
 export const follows = (store: Answer<Context>, options: LogOptions): Answer<boolean> => {
@@ -17,6 +19,16 @@ export const follows = (store: Answer<Context>, options: LogOptions): Answer<boo
     return Effect.succeed(follow === true)
   }
   return Effect.flatMap(store, ({ git }) => explained(isEnabled(git, "log.follow")))
+}
+
+/** The `.mailmap` of a jj workspace, where git would not look for it by itself. */
+export const foreignMailmap = ({ client, fs }: Context, root: string): Effect.Effect<string | undefined> => {
+  const file = join(root, ".mailmap")
+  if (client.root === root) return Effect.succeed(undefined)
+  // As git does, this follows no link.
+  return Effect.zipWith(isPresent(fs, file), Effect.isSuccess(fs.readLink(file)), (isThere, isLink) =>
+    isThere && !isLink ? file : undefined,
+  )
 }
 
 /** The options as git takes them. */
@@ -46,12 +58,13 @@ export const gitLog = (context: Context): LogReads => {
   return {
     log: (options = {}) =>
       Effect.gen(function* () {
-        const ends = options.rev === undefined ? [] : endsOf(options.rev)
+        const revs = revsOf(options)
+        const ends = revs.flatMap(endsOf)
         // git answers a file or a tree, given as a revision, with an empty log.
         const checkEnds = Stream.execute(Effect.forEach(ends, (end) => resolve(git, end)))
         const follow = yield* follows(Effect.succeed(context), options)
         let empty = true
-        return git.log({ ...(yield* withDates(options)), follow, refs: true }).pipe(
+        return git.log({ ...(yield* withDates(options)), rev: undefined, revs, follow, refs: true }).pipe(
           Stream.map((commit) => {
             empty = false
             return toCommit(commit)

@@ -1,22 +1,27 @@
 // jj knows which commits a revision means, and git which of them pass a filter, so filters work alike on both.
+
+import { join } from "node:path"
 import * as Chunk from "effect/Chunk"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { splitMessage } from "../../diff/message.js"
+import { isOn, settingsLike } from "../../git/config.js"
 import type * as Git from "../../git/Git.js"
-import { hasLines } from "../../git/logFilters.js"
+import { hasLines, readsContent } from "../../git/logFilters.js"
+import { mailmapper } from "../../git/mailmap.js"
 import type { NamedCommit } from "../../jj/Jj.js"
 import { commitId, union } from "../../jj/quote.js"
 import { wholeNumber } from "../../process/guards.js"
-import { toRepoError } from "../git/errors.js"
+import { isPresent } from "../../process/paths.js"
+import { explained, toRepoError } from "../git/errors.js"
 import { query, unshadowed } from "../jj/aliases.js"
 import { streamOnWorkingCopy } from "../jj/colocated.js"
 import { isConflictData, WITHOUT_CONFLICT_DATA } from "../jj/conflictData.js"
 import type { Context } from "../jj/context.js"
 import { type History, historyOf, mergeBase, resolve } from "../jj/revisions.js"
 import type { Failure } from "../RepoError.js"
-import { follows, withDates } from "./git.js"
-import type { Commit, LogReads } from "./log.js"
+import { follows, foreignMailmap, withDates } from "./git.js"
+import { type Commit, type LogReads, revsOf } from "./log.js"
 
 // jj takes long to parse a longer union.
 const IDS_AT_ONCE = 200
@@ -29,10 +34,27 @@ const toCommit = (commit: NamedCommit): Commit => {
 }
 
 const needsGit = (options: Git.LogOptions): boolean => {
-  const { author, message, since, until, content, follow, firstParent, files, globs = [] } = options
-  const filters = [author, message, since, until, content, ...globs]
+  const { author, message, since, until, content, patterns, follow, firstParent, files, globs = [] } = options
+  const filters = [author, message, since, until, content, patterns, ...globs]
   return filters.some((it) => it !== undefined) || [follow, firstParent, files, hasLines(options)].includes(true)
 }
+
+/** jj reads no mailmap, so git is asked about the authors if there is one. */
+const authorMapper = ({ fs, view, store }: Context) =>
+  Effect.gen(function* () {
+    const context = yield* store
+    const settings = yield* explained(settingsLike(context.git, "^(mailmap\\.|log\\.mailmap$)"))
+    const isMapped =
+      (settings.some(({ key }) => key.startsWith("mailmap.")) || (yield* isPresent(fs, join(view.root, ".mailmap")))) &&
+      isOn([{ key: "log.mailmap", value: "true" }, ...settings], "log.mailmap")
+    const learn = mailmapper(context.git, yield* foreignMailmap(context, view.root))
+    return (commits: Chunk.Chunk<Commit>) =>
+      isMapped
+        ? Effect.map(explained(learn([...commits].map(({ author }) => author))), (mapped) =>
+            Chunk.map(commits, (commit) => ({ ...commit, author: mapped(commit.author) })),
+          )
+        : Effect.succeed(commits)
+  })
 
 /** git walks from the history's tips to its base, and jj says which of the commits found belong to it. */
 const filtered = ({ jj, view, store }: Context, { revset, gapless }: History, options: Git.LogOptions) =>
@@ -40,10 +62,11 @@ const filtered = ({ jj, view, store }: Context, { revset, gapless }: History, op
     const tips = yield* jj.commits({ revset: `heads(${revset})` })
     if (tips.length === 0) return Stream.empty
     const bases = yield* view.commits({ revset: `heads(..(${revset}) ~ (${revset})::)` })
-    const { globs = [], content, follow } = options
-    const readsAnyFile = follow !== true && (content !== undefined || globs.length > 0)
+    const { globs = [], follow } = options
+    const readsAnyFile = follow !== true && (readsContent(options) || globs.length > 0)
     const found = (yield* store).client.log({
       ...options,
+      mailmapFile: yield* foreignMailmap(yield* store, view.root),
       revs: [...tips.map(({ id }) => id), ...bases.map(({ id }) => `^${id}`)],
       globs: readsAnyFile ? [...globs, ...WITHOUT_CONFLICT_DATA] : globs,
       limit: gapless ? options.limit : undefined,
@@ -68,16 +91,19 @@ const filtered = ({ jj, view, store }: Context, { revset, gapless }: History, op
 
 /** Commits and their ancestry, on jj. */
 export const jjLog = (context: Context): LogReads => ({
-  log: ({ rev, skip = 0, limit, ...asked } = {}) =>
+  log: ({ rev, revs, skip = 0, limit, ...asked } = {}) =>
     Effect.gen(function* () {
       yield* Effect.zipRight(wholeNumber("skip", skip), wholeNumber("limit", limit ?? 0))
       const follow = yield* follows(context.store, asked)
       const options = { ...(yield* withDates(asked)), follow, limit: limit === undefined ? undefined : skip + limit }
-      const history = yield* unshadowed(context)(historyOf(context, rev))
+      const [history, mapAuthors] = yield* Effect.all(
+        [unshadowed(context)(historyOf(context, revsOf({ rev, revs }))), authorMapper(context)],
+        { concurrency: 2 },
+      )
       const commits: Stream.Stream<Commit, Failure> = needsGit(options)
         ? Stream.take(yield* filtered(context, history, options), options.limit ?? Number.MAX_SAFE_INTEGER)
         : Stream.map(context.jj.namedLog({ ...options, revset: history.revset }), toCommit)
-      return Stream.drop(commits, skip)
+      return Stream.mapChunksEffect(Stream.drop(commits, skip), mapAuthors)
     }).pipe(Stream.unwrap, streamOnWorkingCopy(context)),
 
   resolve: (rev) => Effect.map(resolve(context, rev), ({ id }) => id).pipe(query(context)),

@@ -28,6 +28,8 @@ export type Commit = typeof Commit.Type
 
 /** Picks commits. A commit must pass every filter. */
 export interface LogOptions extends RevOptions, ChangeFilters, Omit<HeaderFilters, "since" | "until"> {
+  /** Further revisions or ranges, as git reads a list of them: `^a` leaves out the history of `a`. */
+  readonly revs?: ReadonlyArray<string> | undefined
   /** ISO 8601, or words such as `2 weeks ago`. As in git, these are about the date of committing. Both are inclusive. */
   readonly since?: string | Date | undefined
   readonly until?: string | Date | undefined
@@ -37,6 +39,10 @@ export interface LogOptions extends RevOptions, ChangeFilters, Omit<HeaderFilter
   readonly skip?: number | undefined
   readonly limit?: number | undefined
 }
+
+/** The revisions and ranges that a log is of. None means the head. */
+export const revsOf = ({ rev, revs = [] }: Pick<LogOptions, "rev" | "revs">): ReadonlyArray<string> =>
+  rev === undefined ? revs : [rev, ...revs]
 
 /** Questions about commits and their ancestry. */
 export interface LogReads {

@@ -1,14 +1,36 @@
 // git searches the files on disk, which jj need not snapshot first, or the commit that jj finds.
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
-import * as Feedback from "../../process/Feedback.js"
+import { scratchFiles } from "../../git/scratch.js"
+import { commitId } from "../../jj/quote.js"
 import { toRepoError } from "../git/errors.js"
 import { query } from "../jj/aliases.js"
-import { WITHOUT_CONFLICT_DATA } from "../jj/conflictData.js"
+import { isConflictData, WITHOUT_CONFLICT_DATA } from "../jj/conflictData.js"
 import type { Context } from "../jj/context.js"
 import { translated } from "../jj/errors.js"
 import { resolve } from "../jj/revisions.js"
-import type { SearchReads } from "./search.js"
+import { sparsePatterns } from "../jj/workspace.js"
+import type { SearchOptions, SearchReads } from "./search.js"
+
+/** git sees one side of each conflict in a commit, so those files are searched as jj would check them out. */
+const searchConflicted = ({ view, layout, fs, store }: Context, id: string, options: SearchOptions) =>
+  Effect.gen(function* () {
+    const { client: git } = yield* store
+    const revision = commitId(id)
+    const paths = new Set((yield* translated(view.files.conflicts({ revision }))).map(({ path }) => path))
+    const files = yield* Effect.forEach(paths, (path) =>
+      Effect.map(translated(Stream.runCollect(view.files.show(path, { revision }))), (pieces) => ({
+        path,
+        bytes: Buffer.concat([...pieces]),
+      })),
+    )
+    const copy = { gitDir: layout.gitDir, root: yield* scratchFiles(fs, files), commit: id }
+    const settled = git.search({ ...options, rev: id, globs: [...(options.globs ?? []), ...WITHOUT_CONFLICT_DATA] })
+    return Stream.concat(
+      git.search({ ...options, rev: undefined }, copy),
+      Stream.filter(settled, ({ path }) => !paths.has(path)),
+    )
+  })
 
 /** Searches, on jj. */
 export const jjSearch = (context: Context): SearchReads => ({
@@ -17,12 +39,13 @@ export const jjSearch = (context: Context): SearchReads => ({
       const { view, layout } = context
       const { client: git } = yield* context.store
       if (options.rev === undefined) {
-        const [recorded] = yield* translated(view.commits({ revset: "@" }))
-        return git.search(options, { gitDir: layout.gitDir, root: view.root, commit: recorded?.id ?? "HEAD" })
+        const [[recorded], sparse] = yield* translated(
+          Effect.all([view.commits({ revset: "@" }), sparsePatterns(context)], { concurrency: 2 }),
+        )
+        const copy = { gitDir: layout.gitDir, root: view.root, commit: recorded?.id ?? "HEAD", sparse }
+        return Stream.filter(git.search(options, copy), ({ path }) => !(recorded?.conflict && isConflictData(path)))
       }
       const { id, conflict } = yield* query(context)(resolve(context, options.rev))
-      if (conflict) yield* Feedback.notice("The commit has conflicts; only one side of each was searched.")
-      const globs = [...(options.globs ?? []), ...(conflict ? WITHOUT_CONFLICT_DATA : [])]
-      return git.search({ ...options, rev: id, globs })
-    }).pipe(Effect.map(Stream.mapError(toRepoError<never>)), Stream.unwrap),
+      return conflict ? yield* searchConflicted(context, id, options) : git.search({ ...options, rev: id })
+    }).pipe(Stream.unwrapScoped, Stream.mapError(toRepoError)),
 })

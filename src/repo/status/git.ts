@@ -7,7 +7,7 @@ import type { Answer } from "../common.js"
 import { type Context, requireWorkingTree } from "../git/context.js"
 import { explained } from "../git/errors.js"
 import { defaultBranchAmong } from "./defaultBranch.js"
-import type { Info, Snapshot, StatusEntry, StatusReads } from "./status.js"
+import type { Info, Snapshot, StatusEntry, StatusOptions, StatusReads } from "./status.js"
 
 const kindOf = ({ index, worktree, conflict }: Git.StatusEntry): StatusEntry["kind"] => {
   if (conflict !== null) return "conflicted"
@@ -30,6 +30,14 @@ const byPath = (records: ReadonlyArray<Git.StatusEntry>): ReadonlyArray<StatusEn
       }
     })
     .sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path))
+
+/** Whether a status lists untracked files. */
+export const showsUntracked = (store: Answer<Context>, { untracked = true }: StatusOptions = {}): Answer<boolean> =>
+  untracked !== "configured"
+    ? Effect.succeed(untracked)
+    : Effect.flatMap(store, ({ client }) => explained(client.getConfig("status.showUntrackedFiles"))).pipe(
+        Effect.map((value) => !/^(no|false|off|0)$/i.test(value ?? "")),
+      )
 
 /** The default branch, on git. */
 export const gitDefaultBranch = ({ git }: Context): Answer<string | null> =>
@@ -61,7 +69,7 @@ export const gitStatus = (context: Context): StatusReads => {
       { concurrent: true },
     ).pipe(explained),
     snapshot: Effect.zipWith(
-      git.bare ? bareStatus : git.status({ monitor: true }),
+      git.bare ? bareStatus : git.status({ monitor: true, configured: true }),
       git.inProgress,
       ({ branch, entries, ...position }, operation): Snapshot => ({
         backend: "git",
@@ -76,7 +84,10 @@ export const gitStatus = (context: Context): StatusReads => {
     ).pipe(explained),
     status: (options) =>
       requireWorkingTree(context).pipe(
-        Effect.zipRight(git.status({ ...options, monitor: true })),
+        Effect.zipRight(showsUntracked(Effect.succeed(context), options)),
+        Effect.flatMap((untracked) =>
+          git.status({ paths: options?.paths, untracked, monitor: true, configured: true }),
+        ),
         Effect.map(({ entries }) => byPath(entries)),
         explained,
       ),

@@ -13,7 +13,7 @@ import type { Workspace } from "../jj/workspace.js"
 import type * as Model from "../model.js"
 import { byPath, covering } from "../paths.js"
 import { defaultBranchAmong } from "./defaultBranch.js"
-import { gitDefaultBranch, gitStatus } from "./git.js"
+import { gitDefaultBranch, gitStatus, showsUntracked } from "./git.js"
 import type { StatusReads } from "./status.js"
 
 /** jj's own counts are the bookmark's, which are the head's only while the bookmark is there. */
@@ -49,10 +49,14 @@ const entriesOf = (
     return [...entries.values()]
   })
 
-const status = (context: Context, paths: ReadonlyArray<string> = []) =>
+const status = (context: Context, options: Model.StatusOptions = {}) =>
   Effect.gen(function* () {
+    const { paths = [] } = options
     const position = yield* context.locateAsGit
-    const entries = yield* entriesOf(context, position, yield* unchangedForGit(context, position))
+    const all = yield* entriesOf(context, position, yield* unchangedForGit(context, position))
+    const isTracked = ({ kind }: Model.StatusEntry) => kind !== "untracked"
+    const entries =
+      all.every(isTracked) || (yield* showsUntracked(context.store, options)) ? all : all.filter(isTracked)
     const wanted = paths.length === 0 ? () => true : covering(paths)
     return entries.filter(({ path, oldPath }) => wanted(path) || (oldPath !== null && wanted(oldPath))).sort(byPath)
   })
@@ -113,5 +117,5 @@ export const jjStatus = (context: Context): StatusReads => ({
       return yield* snapshotAt(context, position, yield* unchangedForGit(context, position))
     }),
   ),
-  status: (options) => onWorkingCopy(context)(status(context, options?.paths)),
+  status: (options) => onWorkingCopy(context)(status(context, options)),
 })

@@ -56,11 +56,17 @@ export const StatusEntry = Schema.Struct({
 })
 export type StatusEntry = typeof StatusEntry.Type
 
+/** Picks what a status lists. */
+export interface StatusOptions extends PathsOptions {
+  /** Default: true. `configured` is as git's `status.showUntrackedFiles` says. */
+  readonly untracked?: boolean | "configured" | undefined
+}
+
 /** Questions about the state of the working copy. */
 export interface StatusReads {
   readonly info: Answer<Info>
   readonly snapshot: Answer<Snapshot>
-  readonly status: (options?: PathsOptions) => Answer<ReadonlyArray<StatusEntry>>
+  readonly status: (options?: StatusOptions) => Answer<ReadonlyArray<StatusEntry>>
 }
 
 /** A backend's methods, behind their guards. */

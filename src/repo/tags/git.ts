@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import { tagName } from "../../git/refName.js"
+import { sortedNames } from "../../git/refOrder.js"
 import { readRef } from "../../git/refUpdates.js"
 import { tagDetails } from "../../git/tags.js"
 import * as Feedback from "../../process/Feedback.js"
@@ -12,7 +13,7 @@ import { quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
 import { lastList, named } from "../refLists.js"
 import type { Transact } from "../transaction/transaction.js"
-import { tagList } from "./list.js"
+import { tagList, tagSorting } from "./list.js"
 import type { Tag, TagReads, TagWrites } from "./tags.js"
 
 const tagLists = ({ client, git }: Context): TagReads => {
@@ -26,10 +27,13 @@ const tagLists = ({ client, git }: Context): TagReads => {
     listTags: (options = {}) =>
       Effect.gen(function* () {
         const ids = { contains: yield* idOf(options.contains), merged: yield* idOf(options.merged) }
-        const list = Effect.zipWith(tags, explained(tagDetails(git, ids)), (refs, details) =>
-          tagList(named(refs, options.pattern), details, options),
+        const sorting = yield* tagSorting(git, options)
+        const order = sorting.keys.length === 0 ? Effect.succeed(null) : sortedNames(git, "tags", sorting)
+        const list = Effect.map(
+          explained(Effect.all([tags, tagDetails(git, ids), order], { concurrency: 3 })),
+          ([refs, details, order]) => tagList(named(refs, options.pattern), details, options, order),
         )
-        return yield* last(client, [options, ids], list)
+        return yield* last(client, [options, ids, sorting], list)
       }),
   }
 }

@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import { tagName } from "../../git/refName.js"
+import type { Sorting } from "../../git/refOrder.js"
 import { commitDates, tagDetails } from "../../git/tags.js"
 import { commitId } from "../../jj/quote.js"
 import type { Answer, Ref } from "../common.js"
@@ -9,7 +10,7 @@ import { bookmarkIn, localNames } from "../jj/bookmarks.js"
 import { onWorkingCopy } from "../jj/colocated.js"
 import type { Context } from "../jj/context.js"
 import { missing } from "../jj/errors.js"
-import { lastListOn, liesBetween } from "../jj/refLists.js"
+import { lastListOn, liesBetween, orderOf } from "../jj/refLists.js"
 import { find, resolve } from "../jj/revisions.js"
 import { requireUnused } from "../jj/steps.js"
 import { write } from "../jj/transaction/transaction.js"
@@ -17,7 +18,7 @@ import type { JjReads } from "../jj/workspace.js"
 import { repoError } from "../RepoError.js"
 import { named } from "../refLists.js"
 import { describeBy } from "./describe.js"
-import { tagList } from "./list.js"
+import { tagList, tagSorting } from "./list.js"
 import type { Tag, TagListOptions, TagReads, TagWrites } from "./tags.js"
 
 const refsOf = (jj: JjReads): Answer<ReadonlyArray<Ref>> =>
@@ -26,7 +27,7 @@ const refsOf = (jj: JjReads): Answer<ReadonlyArray<Ref>> =>
   )
 
 /** jj knows nothing of a tag's message, and git nothing of a tag that jj has yet to export. */
-const listTags = (context: Context, options: TagListOptions): Answer<ReadonlyArray<Tag>> =>
+const listTags = (context: Context, options: TagListOptions, sorting?: Sorting): Answer<ReadonlyArray<Tag>> =>
   Effect.gen(function* () {
     const { git } = yield* context.store
     const [all, isWanted, known] = yield* Effect.all(
@@ -42,7 +43,12 @@ const listTags = (context: Context, options: TagListOptions): Answer<ReadonlyArr
       ),
     )
     const plain = unexported.map(({ name, id }) => [name, { date: dates.get(id) ?? null, message: null }] as const)
-    return tagList(refs, new Map<string, Pick<Tag, "date" | "message">>([...known, ...plain]), options)
+    const objects = refs.map(({ name, id }) => {
+      const tag = known.get(name)
+      return { name, id: tag?.target === id ? tag.id : id }
+    })
+    const order = sorting === undefined ? null : yield* orderOf(context, "tags", objects, sorting)
+    return tagList(refs, new Map<string, Pick<Tag, "date" | "message">>([...known, ...plain]), options, order)
   })
 
 /** Tags, on jj. */
@@ -52,7 +58,10 @@ export const jjTags = (workspace: Context): TagReads & TagWrites => {
   return {
     tags: onWorkingCopy(workspace)(lastListOn<ReadonlyArray<Ref>>(workspace)(null, refsOf(view))),
     listTags: (options = {}) =>
-      onWorkingCopy(workspace)(last(options, unshadowed(workspace)(listTags(workspace, options)))),
+      Effect.gen(function* () {
+        const sorting = yield* tagSorting((yield* workspace.store).git, options)
+        return yield* last([options, sorting], unshadowed(workspace)(listTags(workspace, options, sorting)))
+      }).pipe(onWorkingCopy(workspace)),
     describe: ({ rev, pattern, annotatedOnly } = {}) =>
       Effect.gen(function* () {
         const commit = yield* rev === undefined ? find(workspace, "HEAD") : resolve(workspace, rev)

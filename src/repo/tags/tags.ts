@@ -17,8 +17,13 @@ export type Tag = typeof Tag.Type
 export interface TagListOptions {
   /** A glob for the whole name, such as `v1.*`. */
   readonly pattern?: string | undefined
-  /** `version` and `date` put the newest first, and `v2-rc1` is older than `v2`. Default: `name`. */
+  /**
+   * `version` and `date` put the newest first. `v2-rc1` is older than `v2`, or else as `versionsort.suffix` says.
+   * Default: git's `tag.sort`, or `name`.
+   */
   readonly sort?: "name" | "version" | "date" | undefined
+  /** Without `sort`: git's keys, such as `-creatordate`. The last one counts most. */
+  readonly sortKeys?: ReadonlyArray<string> | undefined
   readonly reverse?: boolean | undefined
   /** Only tags that have this revision in their history. */
   readonly contains?: string | undefined

@@ -9,13 +9,11 @@ import type { QuietReads } from "../backend.js"
 import { branches } from "../branches/jj/list.js"
 import type { Context } from "../jj/context.js"
 import { translated } from "../jj/errors.js"
+import { sparsePatterns } from "../jj/workspace.js"
 import type { Failure } from "../RepoError.js"
 import { jjStatus, snapshot } from "../status/jj.js"
 
-/**
- * Reads that record no operation. They see what git did in a colocated repository only after jj has next run, and
- * count the files that a sparse workspace leaves out as changed, since listing its patterns would snapshot.
- */
+/** Reads that record no operation. They see what git did in a colocated repository only after jj has next run. */
 export const quietReads = (context: Context): Effect.Effect<QuietReads, Failure, Scope.Scope> =>
   Effect.gen(function* () {
     const { view, layout, fs } = context
@@ -27,10 +25,10 @@ export const quietReads = (context: Context): Effect.Effect<QuietReads, Failure,
     })
     return {
       snapshot: Effect.gen(function* () {
-        const state = yield* snapshot(recorded)
+        const [state, sparse] = yield* Effect.all([snapshot(recorded), sparsePatterns(context)], { concurrency: 2 })
         // git cannot read a conflicted commit as jj does.
         if (state.conflicted) return state
-        const changeCount = yield* countChanges(state.head ?? emptyTree[client.objectFormat])
+        const changeCount = yield* countChanges(state.head ?? emptyTree[client.objectFormat], sparse)
         return { ...state, dirty: changeCount > 0, changeCount }
       }).pipe(translated),
       info: jjStatus(context).info,

@@ -57,18 +57,11 @@ const settings = `
 [column]
   ui = always
 [diff]
-  algorithm = patience
-  context = 0
-  interHunkContext = 20
-  indentHeuristic = false
   noprefix = true
   srcPrefix = x/
   dstPrefix = y/
-  renames = copies
-  renameLimit = 1
   relative = true
   orderFile = absent
-  ignoreSubmodules = all
   submodule = diff
   suppressBlankEmpty = true
   external = false
@@ -103,20 +96,13 @@ const settings = `
   displayRef = refs/notes/*
 [i18n]
   logOutputEncoding = UTF-16
-[mailmap]
-  file = ~/mailmap
 [status]
   short = true
   branch = false
   aheadBehind = false
-  renames = false
   showStash = true
   showUntrackedFiles = no
   submoduleSummary = true
-[branch]
-  sort = -refname
-[tag]
-  sort = -refname
 `
 
 describe.each(gits)("reads on $name", ({ env }) => {
@@ -140,7 +126,6 @@ describe.each(gits)("reads on $name", ({ env }) => {
     expect(plain.fileLog).toHaveLength(1)
     expect(plain.trial).toEqual({ clean: false, conflicts: ["f"] })
 
-    yield* box.write(`${box.home}/mailmap`, "Mapped <sandbox@example.com>\n")
     yield* box.write(`${box.home}/.gitconfig`, settings)
     expect(yield* everything(yield* open(box))).toEqual(plain)
   })

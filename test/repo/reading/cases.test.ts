@@ -153,7 +153,7 @@ real("git's spellings reach the new reads", function* () {
   expect(yield* ok(box, "grep -ni NEEDLE v1 -- dist")).toBe("dist/a.ts:1:needle\n")
   expect(yield* json(box, "grep needle v1")).toEqual(yield* json(box, "grep -e needle v1"))
   expect(yield* json(box, "grep needle v1")).toEqual(yield* json(box, "search needle --rev v1"))
-  expect(yield* listed("grep main")).toEqual([])
+  expect(yield* listed("search main")).toEqual([])
   expect(yield* listed("grep -e -x src")).toEqual(["src/n\nl.ts"])
   expect(yield* listed("log --oneline -S needle", "subject")).toEqual(["files"])
   expect(yield* listed("log -L 4,5:g --grep IND", "subject")).toEqual(["indent"])
@@ -228,7 +228,6 @@ describe.skipIf(!hasTools)("on jj", () => {
     expect(yield* subjects(repo, { rev: "@+", content: "needle" })).toEqual(["lower", "files"])
     expect(yield* json(box, "grep needle @+ -g *.ts")).toMatchObject({
       items: [{ path: "dist/a.ts" }, { path: "src/[id]/a.ts" }],
-      notices: [expect.stringContaining("one side")],
     })
     expect(yield* repo.listFiles({ rev: "@+", globs: ["?"] })).toEqual(["g"])
     const { diff } = yield* repo.showCommit({ rev: "@+" })

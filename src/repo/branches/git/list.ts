@@ -1,10 +1,11 @@
 import * as Effect from "effect/Effect"
 import { branchesWith } from "../../../git/branches.js"
+import { configuredSorting, sortedNames } from "../../../git/refOrder.js"
 import type { Answer } from "../../common.js"
 import { type Context, rebasedBranch } from "../../git/context.js"
 import { explained } from "../../git/errors.js"
 import { resolve } from "../../git/revisions.js"
-import { lastList, named } from "../../refLists.js"
+import { inOrderOf, lastList, named } from "../../refLists.js"
 import { type Branch, type BranchReads, remoteBranch } from "../branches.js"
 
 /** The lists of branches, on git. */
@@ -26,16 +27,19 @@ export const gitBranchLists = (context: Context): Pick<BranchReads, "branches" |
 
   return {
     branches: all,
-    listBranches: ({ remote, pattern, contains } = {}) =>
+    listBranches: ({ remote, pattern, contains, sortKeys } = {}) =>
       Effect.gen(function* () {
         const id = contains === undefined ? undefined : yield* resolve(client, contains)
+        const kind = remote ? "remotes" : "heads"
+        const sorting = yield* explained(configuredSorting(git, kind, sortKeys))
         const list = Effect.gen(function* () {
-          const branches = named(remote ? (yield* client.remoteBranches).map(remoteBranch) : yield* all, pattern)
+          const found = named(remote ? (yield* client.remoteBranches).map(remoteBranch) : yield* all, pattern)
+          const branches = sorting.keys.length === 0 ? found : inOrderOf(found, yield* sortedNames(git, kind, sorting))
           if (id === undefined) return branches
-          const having = yield* branchesWith(git, id, remote ? "remotes" : "heads")
+          const having = yield* branchesWith(git, id, kind)
           return branches.filter(({ name }) => having.has(name))
         })
-        return yield* last(client, [remote, pattern, id], explained(list))
+        return yield* last(client, [remote, pattern, id, sorting], explained(list))
       }),
   }
 }

@@ -1,13 +1,15 @@
 import * as Effect from "effect/Effect"
+import { configuredSorting, type Sorting } from "../../../git/refOrder.js"
 import type { Answer } from "../../common.js"
+import { explained } from "../../git/errors.js"
 import { unshadowed } from "../../jj/aliases.js"
 import { bookmarkIn, distance, NO_UPSTREAM, preferOrigin } from "../../jj/bookmarks.js"
 import { onWorkingCopy } from "../../jj/colocated.js"
 import type { Context } from "../../jj/context.js"
 import { locate } from "../../jj/position.js"
-import { lastListOn, liesBetween } from "../../jj/refLists.js"
+import { lastListOn, liesBetween, orderOf } from "../../jj/refLists.js"
 import type { Workspace } from "../../jj/workspace.js"
-import { named } from "../../refLists.js"
+import { inOrderOf, named } from "../../refLists.js"
 import { type Branch, type BranchListOptions, type BranchReads, remoteBranch } from "../branches.js"
 
 /** The local bookmarks, as branches. */
@@ -41,14 +43,17 @@ const remoteBranches = ({ view }: Workspace): Answer<ReadonlyArray<Branch>> =>
       .sort((a, b) => (a.name < b.name ? -1 : 1)),
   )
 
-const list = (context: Context, { remote, pattern, contains }: BranchListOptions): Answer<ReadonlyArray<Branch>> =>
+const list = (context: Context, { remote, pattern, contains }: BranchListOptions, sorting: Sorting) =>
   Effect.gen(function* () {
     const found = named(yield* remote ? remoteBranches(context) : branches(context), pattern)
-    if (contains === undefined) return found
+    if (contains === undefined && sorting.keys.length === 0) return found
     const has = yield* unshadowed(context)(liesBetween(context, "bookmarks() | remote_bookmarks()", { contains }))
     // A conflicted bookmark has no id, and stands for its local side.
     const refs = found.some(({ id }) => id === null) ? yield* context.view.bookmarks.list : []
-    return found.filter(({ name, id }) => has(id ?? bookmarkIn(refs, name)?.id ?? ""))
+    const idOf = ({ name, id }: Branch) => id ?? bookmarkIn(refs, name)?.id ?? ""
+    const kept = found.filter((branch) => has(idOf(branch)))
+    const placed = kept.map((branch) => ({ ...branch, id: idOf(branch) })).filter(({ id }) => id !== "")
+    return inOrderOf(kept, (yield* orderOf(context, remote ? "remotes" : "heads", placed, sorting)) ?? [])
   })
 
 /** The lists of branches, on jj. */
@@ -56,6 +61,10 @@ export const jjBranchLists = (context: Context): Pick<BranchReads, "branches" | 
   const last = lastListOn<ReadonlyArray<Branch>>(context)
   return {
     branches: onWorkingCopy(context)(lastListOn<ReadonlyArray<Branch>>(context)(null, branches(context))),
-    listBranches: (options = {}) => onWorkingCopy(context)(last(options, list(context, options))),
+    listBranches: (options = {}) =>
+      Effect.gen(function* () {
+        const sorting = yield* explained(configuredSorting((yield* context.store).git, "heads", options.sortKeys))
+        return yield* last([options, sorting], list(context, options, sorting))
+      }).pipe(onWorkingCopy(context)),
   }
 }

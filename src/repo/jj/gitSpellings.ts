@@ -1,0 +1,85 @@
+// git's ways to name a commit for which jj has no word: `:/text`, `@{-1}`, `@{upstream}`, `main@{1}` and the like.
+import * as Effect from "effect/Effect"
+import { placesBack } from "../../git/revisionSyntax.js"
+import { newestSaying } from "../../git/revisions.js"
+import { exact } from "../../jj/quote.js"
+import type { Answer } from "../common.js"
+import { explained } from "../git/errors.js"
+import { expandPrevious as expandOnGit, noPrevious } from "../git/revisions.js"
+import { quoted } from "../messages.js"
+import { repoError } from "../RepoError.js"
+import { preferOrigin } from "./bookmarks.js"
+import { attachedBranch, switchedByGit } from "./colocated.js"
+import type { Context } from "./context.js"
+import { placesLeft } from "./pin.js"
+import { locate } from "./position.js"
+
+/** The branch or commit that `-` or `@{-2}` stands for, or else the name itself. */
+export const expandPrevious = (context: Context, name: string): Answer<string> =>
+  Effect.gen(function* () {
+    const back = placesBack(name)
+    if (back === undefined) return name
+    const places = yield* placesLeft(context)
+    const gitWasLast =
+      context.layout.colocated &&
+      (places.length === 0 || ((yield* attachedBranch(context)) !== null && (yield* switchedByGit(context))))
+    if (gitWasLast) return yield* expandOnGit(yield* context.store, name)
+    return places[back - 1] ?? (yield* noPrevious(name))
+  })
+
+const askGit = ({ store }: Context, rev: string): Answer<string | null> =>
+  Effect.flatMap(store, ({ client }) => explained(client.resolveCommit(rev)))
+
+/** `name@{selector}`. Without a name it is about the current branch. */
+const selected = (context: Context, name: string, selector: string): Answer<string | null> =>
+  Effect.gen(function* () {
+    const { branch, status } = yield* locate(context)
+    if (/^(u|upstream|push)$/i.test(selector)) {
+      const wanted = ["", "HEAD", "@"].includes(name) ? branch : name
+      const tracked = status.tracking.filter((remote) => remote.name === wanted)
+      const pushedTo = selector.toLowerCase() === "push" ? yield* context.view.config.get("git.push") : null
+      return (pushedTo === null ? preferOrigin(tracked) : tracked.find(({ remote }) => remote === pushedTo))?.id ?? null
+    }
+    const ref = name === "" ? branch : name
+    // jj adds to the reflogs of the branches that it shares with git, and moves git's HEAD for reasons of its own.
+    if (context.layout.colocated && ref !== null && !["HEAD", "@"].includes(ref)) {
+      return yield* askGit(context, `${ref}@{${selector}}`)
+    }
+    return yield* repoError(
+      "Unsupported",
+      `jj keeps no reflog in which to find ${quoted(`${name}@{${selector}}`)}; take the commit's id from the reflog of its change.`,
+    )
+  })
+
+/** The commit that such a name means: null if none, and undefined for a name of another kind. */
+export const gitOnly = (context: Context, name: string): Answer<string | null | undefined> =>
+  Effect.gen(function* () {
+    if (name.startsWith(":/")) {
+      const blank = '(working_copies() & description(exact:""))'
+      const revset = `((visible_heads() ~ ${blank}) | parents(${blank})) ~ root()`
+      const tips = (yield* context.jj.commits({ revset })).map(({ id }) => id)
+      return yield* explained(newestSaying((yield* context.store).git, tips, name.slice(2)))
+    }
+    const [, ref = "", selector] = /^([^\s"()]*)@\{([^{}]+)\}$/.exec(name) ?? []
+    return selector === undefined ? undefined : yield* selected(context, ref, selector)
+  })
+
+/** The commit of a name that jj did not find: `origin`, `FETCH_HEAD`, `refs/pull/7/head` or `v1-2-g3f2a9c1`. */
+export const unknownToJj = (context: Context, name: string): Answer<string | null> =>
+  Effect.gen(function* () {
+    if (!/^\w[\w./+-]*$/.test(name) || name.includes("..")) return null
+    // git's branches and tags can lag behind jj's, so it is not asked about those.
+    if (/^[A-Z_]+_HEAD$|^refs\/(?!heads\/|tags\/|remotes\/)|-g[0-9a-f]{4,}$/.test(name))
+      return yield* askGit(context, name)
+    const remote = name.replace(/^(refs\/)?remotes\/|\/HEAD$/g, "")
+    const known = yield* askGit(context, `refs/remotes/${remote}/HEAD`)
+    if (known !== null) return known
+    // jj's own clone records the remote's head as `trunk()`.
+    const revset = `trunk() & remote_bookmarks(remote=${exact(remote)})`
+    const [trunk] = yield* Effect.orElseSucceed(context.view.commits({ revset }), () => [])
+    return trunk?.id ?? null
+  })
+
+/** The commit that steps such as `^{/text}` lead to from another. */
+export const stepsFrom = (context: Context, id: string, steps: string): Answer<string | null> =>
+  askGit(context, `${id}${steps}`)
