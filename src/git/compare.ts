@@ -61,23 +61,26 @@ export const commitsUnmatchedIn = (git: Plumbing, tip: string, other: string): A
 export interface LoggedMove {
   readonly from: string
   readonly to: string
-  readonly sameTree: boolean
   readonly message: string
 }
 
-/** The latest moves of a ref that exists, newest first, as far as its reflog tells. */
+/** The latest moves of a ref that exists, newest first, as far as its reflog tells. Some stay in place. */
 export const refMoves = (git: Plumbing, ref: string, limit: number): Answer<ReadonlyArray<LoggedMove>> =>
   Effect.map(
     git.run({
-      args: ["log", "--walk-reflogs", ...presentation, `-${limit + 1}`, "--format=%H%x00%T%x00%gs", ref, "--"],
+      args: ["log", "--walk-reflogs", ...presentation, `-${limit + 1}`, "--format=%H%x00%gs", ref, "--"],
     }),
     ({ stdout }) => {
       const entries = records(stdout, "\n").map((row) => row.split("\0"))
-      return entries.flatMap(([to = "", tree, message = ""], index) => {
-        const [from = to, oldTree] = entries[index + 1] ?? []
-        return from === to ? [] : [{ from, to, sameTree: tree === oldTree, message }]
-      })
+      return entries.map(([to = "", message = ""], index) => ({ from: entries[index + 1]?.[0] ?? to, to, message }))
     },
+  )
+
+/** The commits that any remote's branch of this name has been seen at. */
+export const pastRemoteTips = (git: Plumbing, branch: string): Answer<ReadonlySet<string>> =>
+  Effect.map(
+    git.run({ args: ["rev-list", "--walk-reflogs", `--remotes=*/${branch}`, "--"] }),
+    ({ stdout }) => new Set(records(stdout, "\n")),
   )
 
 /** The commits of `from..to` that change a file, oldest first. */

@@ -2,7 +2,6 @@
 import * as Effect from "effect/Effect"
 import type { Answer, Plumbing, WritePlumbing } from "./command.js"
 import { records } from "./records.js"
-import { TRUNK_NAMES } from "./refs.js"
 import type { Done } from "./write.js"
 
 /** A ref by its full name. */
@@ -12,27 +11,37 @@ export interface Tip {
   readonly current: boolean
 }
 
-/** The local branches, the default branch of each remote, and whether there are notes. */
+/** The local branches, the remotes' branches, the refs that their `HEAD`s name, and whether there are notes. */
 export const listTips = (git: Plumbing) =>
   Effect.gen(function* () {
-    const candidates = ["HEAD", ...TRUNK_NAMES]
-    const patterns = ["refs/heads/", "refs/notes/", ...candidates.map((name) => `refs/remotes/*/${name}`)]
     const format = "--format=%(refname)%00%(objectname)%00%(HEAD)%00%(symref)"
-    const rows = records((yield* git.run({ args: ["for-each-ref", format, ...patterns] })).stdout, "\n").map((row) => {
+    const { stdout } = yield* git.run({ args: ["for-each-ref", format, "refs/heads/", "refs/notes/", "refs/remotes/"] })
+    const rows = records(stdout, "\n").map((row) => {
       const [ref = "", id = "", head, target = ""] = row.split("\0")
       return { ref, id, current: head === "*", target }
     })
     const under = (prefix: string) => rows.filter(({ ref }) => ref.startsWith(prefix))
-    const remotes = new Set(under("refs/remotes/").map(({ ref }) => ref.slice(0, ref.lastIndexOf("/"))))
-    const branches: ReadonlyArray<Tip> = under("refs/heads/").filter(({ target }) => target === "")
-    const defaults: ReadonlyArray<Tip> = [...remotes].flatMap((remote) =>
-      candidates
-        .flatMap((name) => rows.filter(({ ref }) => ref === `${remote}/${name}`))
-        .slice(0, 1)
-        .map((row) => ({ ...row, ref: row.target || row.ref })),
-    )
-    return { branches, defaults, hasNotes: under("refs/notes/").length > 0 }
+    const tips = (prefix: string): ReadonlyArray<Tip> => under(prefix).filter(({ target }) => target === "")
+    return {
+      branches: tips("refs/heads/"),
+      remoteBranches: tips("refs/remotes/"),
+      defaults: under("refs/remotes/").flatMap(({ ref, target }) => (ref.endsWith("/HEAD") ? target || ref : [])),
+      hasNotes: under("refs/notes/").length > 0,
+    }
   })
+
+/** Those of some full refs whose history has a commit. */
+export const refsContaining = (
+  git: Plumbing,
+  id: string,
+  refs: ReadonlyArray<string>,
+): Answer<ReadonlyArray<string>> =>
+  refs.length === 0
+    ? Effect.succeed([])
+    : Effect.map(
+        git.run({ args: ["for-each-ref", "--format=%(refname)", `--contains=${id}`, ...refs] }),
+        ({ stdout }) => records(stdout, "\n"),
+      )
 
 /** The commits that `tips` reach and `bases` do not, each with its parents, and after them. */
 export const commitsBetween = (

@@ -1,8 +1,9 @@
 // The commands of a rewrite that the public client lacks.
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import type { ProcessError } from "../process/ProcessError.js"
 import type { Jj } from "./Jj.js"
-import { onlyPaths } from "./quote.js"
+import { onlyPaths, quote, union } from "./quote.js"
 
 type Done = Effect.Effect<void, ProcessError>
 
@@ -46,3 +47,20 @@ export const setAuthor = (
   const flags = [...(author ? [`--author=${author}`] : []), ...(date ? [`--author-timestamp=${date}`] : [])]
   return flags.length === 0 ? Effect.void : Effect.asVoid(jj.run(["metaedit", ...flags, "-r", revision]))
 }
+
+// Each is in the command line twice, which Windows keeps short.
+const REVSETS_AT_ONCE = 60
+
+/** The newest commit of each revset, where it has one. */
+export const firstOfEach = (
+  jj: Jj,
+  revsets: ReadonlyArray<string>,
+): Effect.Effect<ReadonlyArray<string | undefined>, ProcessError> =>
+  Effect.forEach(Arr.chunksOf(revsets, REVSETS_AT_ONCE), (some) => {
+    const marks = some.map((revset) => `if(self.contained_in(${quote(revset)}), "1", "0")`)
+    const template = `--template=concat(self.commit_id(), " ", ${marks.join(", ")}, "\\n")`
+    return Effect.map(jj.run(["--ignore-working-copy", "log", "--no-graph", "-r", union(some), template]), (text) => {
+      const rows = text.split("\n").map((row) => row.split(" "))
+      return some.map((_, index) => rows.find(([, found]) => found?.[index] === "1")?.[0])
+    })
+  }).pipe(Effect.map(Arr.flatten))

@@ -4,7 +4,8 @@ import { Chunk, Effect, Stream } from "effect"
 import * as Repo from "../../src/repo/Repo.js"
 
 /** A test with real processes, files and time, written as a generator. */
-export const real = (name, body) => it.scopedLive(name, () => Effect.provide(Effect.gen(body), NodeContext.layer))
+export const real = (name, body, timeout?) =>
+  it.scopedLive(name, () => Effect.provide(Effect.gen(body), NodeContext.layer), timeout)
 
 /** The repository in a sandbox. */
 export const open = (box) => Effect.provide(Repo.make(box.dir), box.layer)

@@ -14,7 +14,7 @@ import { listed } from "../messages.js"
 import { repoError } from "../RepoError.js"
 import { treeOf } from "../reader.js"
 import type { Context } from "./context.js"
-import { merger } from "./merge.js"
+import { type Delta, merger } from "./merge.js"
 
 type Objects = Context & { readonly store: ObjectStore }
 
@@ -64,6 +64,23 @@ const onlyResolves = ({ store }: Objects, { parents }: Commit, { path, before, a
       if (sameEntry(yield* entryAt(store, yield* treeOf({ store }, parent), path), after)) return true
     }
     return before.mode === after.mode && keepsTextAround(yield* store.read(before.id), yield* store.read(after.id))
+  })
+
+/** What a merge commit changed beyond the automatic merge: all of it, and the part that resolves no conflict. */
+export const changesInMerge = (
+  objects: Objects,
+  merge: Commit,
+): Answer<{ readonly all: Delta; readonly beyondConflicts: Delta }> =>
+  Effect.gen(function* () {
+    const { tree: from, conflicts } = yield* automaticMerge(objects, merge.parents)
+    const found = yield* differences(objects.store, from, yield* treeOf(objects, merge.id))
+    const own = found.filter(({ path }) => !isConflictData(path))
+    const resolves = (change: Difference) =>
+      conflicts.includes(change.path) ? onlyResolves(objects, merge, change) : Effect.succeed(false)
+    const deltaOf = (changes: ReadonlyArray<Difference>) =>
+      Effect.map(editTree(objects.store, from, editsOf(changes)), (to) => ({ from, to }))
+    const rest = yield* Effect.filter(own, resolves, { negate: true })
+    return { all: yield* deltaOf(own), beyondConflicts: yield* deltaOf(rest) }
   })
 
 /** The raw paths at which a rebase onto a commit would lose what a merge commit changed beyond the automatic merge. */

@@ -5,8 +5,11 @@ import { decoded, readCommit } from "../../git/commitObjects.js"
 import { commitsBetween } from "../../git/history.js"
 import { lineOwners } from "../../git/hunks.js"
 import { fromRaw, isGarbled } from "../../git/rawPaths.js"
+import type { Answer } from "../common.js"
 import type { Piece } from "../hunks/pieces.js"
 import type { Reader } from "../reader.js"
+import { readStack, type Source } from "../stack/read.js"
+import { isTrunk } from "../stack/trunks.js"
 import type { Absorbed } from "./history.js"
 import { short, subjectOf } from "./refusals.js"
 
@@ -25,6 +28,33 @@ const judge = ({ run }: Piece, owners: ReadonlyArray<string>, ranks: ReadonlyMap
   if (neighbour === undefined || rank(neighbour) <= rank(into)) return { into }
   return { reason: `It belongs in ${short(into)}, but ${short(neighbour)} changed the next line; amend that one.` }
 }
+
+/** The tip of the current branch's parent in its stack, and the commit at which it left that. */
+const parentOf = (source: Source): Answer<ReadonlyArray<string> | null> =>
+  readStack(source, {}).pipe(
+    Effect.map((members) => members.find(({ name }) => name === source.current)),
+    Effect.map((own) => (own === undefined ? null : [own.onto, own.base ?? own.onto])),
+    // A repository without a trunk has no stacks.
+    Effect.catchIf(
+      (error) => error._tag === "RepoError" && error.reason === "NotFound",
+      () => Effect.succeed(null),
+    ),
+  )
+
+/** Where the commits of the current branch end: at the `shared` ones, at a local trunk, and at its parent. */
+export const basesOf = (source: Source, head: string, shared: ReadonlyArray<{ readonly id: string }>) =>
+  Effect.gen(function* () {
+    const { current, defaultBranch, locals, store } = source
+    const isOnTrunk = current !== null && isTrunk(current, defaultBranch)
+    const [features, trunks] = Arr.partition(locals, ({ name }) => isTrunk(name, defaultBranch))
+    const parent = yield* parentOf(source)
+    const known = [...shared, ...(isOnTrunk ? [] : trunks)].map(({ id }) => id)
+    if (parent !== null) return [...known, ...parent]
+    // Outside a stack, any branch below the head may be its parent, but that of a trunk is a trunk.
+    const above = yield* commitsBetween(store.git, known, [head])
+    const below = (isOnTrunk ? trunks : features).filter(({ id }) => id !== head && above.has(id))
+    return [...known, ...below.map(({ id }) => id)]
+  })
 
 /** The hunks for each commit that `head` has and `bases` lack, newest commit first, and the same as an answer. */
 export const assignHunks = (

@@ -4,7 +4,6 @@ import type { IndexPlumbing } from "../../git/command.js"
 import { messageHook, preCommit } from "../../git/hooks.js"
 import { setEntries, writeTree } from "../../git/indexFile.js"
 import { toRaw } from "../../git/rawPaths.js"
-import { isTrunkName } from "../../git/refs.js"
 import { differences, type Edits, editsOf, editTree } from "../../git/treeObjects.js"
 import { messageText } from "../../git/write.js"
 import * as Feedback from "../../process/Feedback.js"
@@ -19,9 +18,10 @@ import { isEmpty } from "../hunks/hunks.js"
 import { diskEdits, type Piece, wholly } from "../hunks/pieces.js"
 import { repoError } from "../RepoError.js"
 import { commitAt, treeOf } from "../reader.js"
+import { gitSource } from "../stack/git/source.js"
 import { checkBranches } from "../transaction/check.js"
 import type { Transact } from "../transaction/transaction.js"
-import { assignHunks, inFiles, reportFor, type Targets } from "./absorb.js"
+import { assignHunks, basesOf, inFiles, reportFor, type Targets } from "./absorb.js"
 import { descendants, detach, insertAbove, insertBelow, planFor, remove, type Step } from "./git/plan.js"
 import { prepare, rewrite, unchanged } from "./git/rewrite.js"
 import { openSession, type Session } from "./git/session.js"
@@ -29,11 +29,11 @@ import type { AmendOptions, HistoryWrites } from "./history.js"
 import { wouldVanish } from "./refusals.js"
 import {
   dropRequest,
-  noticeOtherEnd,
   noticeStillHeld,
   pathsBetween,
   reorderRequest,
   requireHeld,
+  requireSameEnds,
   splitRequest,
   squashRequest,
 } from "./requests.js"
@@ -91,18 +91,13 @@ const amend = (session: Session, { rev = "HEAD", untrack = [], ...options }: Ame
     )
   })
 
-/** Where this branch's own commits end: at the remotes' default branches or, without any, at a local trunk. */
-const basesOf = ({ defaults, branches }: Session): ReadonlyArray<string> => {
-  const trunks = branches.filter(({ ref, current }) => !current && isTrunkName(ref))
-  return (defaults.length > 0 ? defaults : trunks).map(({ id }) => id)
-}
-
 const absorb = (session: Session, { paths, dryRun }: Parameters<HistoryWrites["absorb"]>[0] = {}) =>
   Effect.gen(function* () {
     const { tx, head, store } = session
     if (!dryRun) yield* tx.lockIndex
     const { pieces, editsFor } = yield* uncommittedPieces(tx, head.id, paths)
-    const assigned = yield* assignHunks(session, pieces, { head: head.id, bases: basesOf(session) })
+    const bases = yield* basesOf(yield* gitSource(tx, {}), head.id, session.trunks)
+    const assigned = yield* assignHunks(session, pieces, { head: head.id, bases })
     const treeWith = (hunks: ReadonlyArray<Piece>) =>
       Effect.flatMap(editsFor(store, wholly(hunks)), (edits) => editTree(store, head.tree, edits))
     const planOf = (targets: Targets) =>
@@ -165,15 +160,15 @@ export const gitHistory = (transact: Transact): Unlocked<HistoryWrites> => {
       inSession((session) =>
         Effect.gen(function* () {
           const { target, sources, joined } = yield* squashRequest(session, rev, into)
-          const plan = yield* planFor(session, [target.id, ...sources.map(({ id }) => id)])
+          const ids = [target.id, ...sources.map(({ id }) => id)]
+          const plan = yield* planFor(session, ids)
           const [step, given] = [plan.stepOf(target.id), sources.map(({ id }) => plan.stepOf(id))]
           // The plan has parents before their children, which is the order that their changes need.
           const parts = new Set([step, ...given])
           step.changes = [...plan.steps].filter((each) => parts.has(each)).flatMap(({ changes }) => changes)
           step.message = message === undefined ? joined : yield* checkedMessage(session, message)
           for (const source of given) remove(plan, source, step)
-          const result = yield* rewrite(session, plan, { verb: "squash" })
-          return yield* Effect.as(noticeOtherEnd(session, result.previousHead, result.head), result)
+          return yield* rewrite(session, plan, { verb: "squash", check: requireSameEnds(session, ids) })
         }),
       ),
 
@@ -196,32 +191,37 @@ export const gitHistory = (transact: Transact): Unlocked<HistoryWrites> => {
         Effect.gen(function* () {
           const request = yield* reorderRequest(session, rev, placement)
           if (request === null) return unchanged(session)
-          const plan = yield* planFor(session, [request.moved.id, request.anchor.id])
+          const ids = [request.moved.id, request.anchor.id]
+          const plan = yield* planFor(session, ids)
           const [step, anchor] = [plan.stepOf(request.moved.id), plan.stepOf(request.anchor.id)]
           const insert = request.side === "before" ? insertBelow : insertAbove
           detach(plan, step)
           insert(plan, step, anchor)
-          const result = yield* rewrite(session, plan, { verb: "reorder" })
-          return yield* Effect.as(noticeOtherEnd(session, result.previousHead, result.head), result)
+          return yield* rewrite(session, plan, { verb: "reorder", check: requireSameEnds(session, ids) })
         }),
       ),
 
     drop: (rev, { keepChanges } = {}) =>
       inSession((session) =>
         Effect.gen(function* () {
-          const commits = yield* dropRequest(session, rev)
+          const line = yield* dropRequest(session, rev)
           const plan = yield* planFor(
             session,
-            commits.map(({ id }) => id),
+            line.map(({ commit }) => commit.id),
           )
-          const steps = commits.map(({ id }) => plan.stepOf(id))
+          const steps = line.map(({ commit }) => plan.stepOf(commit.id))
           const ours = steps
             .slice(-1)
             .some((step) => [...descendants(plan, step)].some(({ commit }) => commit.id === session.head.id))
-          const [first, last] = [steps[0]?.changes[0], steps.at(-1)?.changes[0]]
+          for (const { commit, parent } of line) {
+            const step = plan.stepOf(commit.id)
+            step.parents = step.parents.filter((_, index) => commit.parents[index] === parent)
+          }
           for (const step of steps) remove(plan, step, null)
           // The files have this branch's changes already, and get those of another.
-          const files = ours || !first || !last ? null : { from: first.from, to: last.to }
+          const files = ours
+            ? null
+            : { from: yield* treeOf(session, line[0]?.parent), to: yield* treeOf(session, line.at(-1)?.commit.id) }
           const workingCopy = keepChanges ? () => Effect.succeed({ files }) : undefined
           return yield* rewrite(session, plan, { verb: "drop", workingCopy })
         }),

@@ -34,11 +34,11 @@ export interface Placement {
 
 /**
  * Rewriting commits. Descendants and their local branches follow, and other uncommitted edits stay. A rewrite that
- * would conflict changes nothing. Commits on a remote's default branch, or immutable on jj, are refused.
+ * would conflict changes nothing. Commits on a remote's trunk, or immutable on jj, are refused.
  */
 export interface HistoryWrites {
   readonly amend: (options: AmendOptions) => Answer<Rewrite>
-  /** Gives each uncommitted hunk to the commit of this branch that last touched its lines. */
+  /** Gives each uncommitted hunk to the commit of this branch, above its parent, that last touched its lines. */
   readonly absorb: (options?: PathsOptions & { readonly dryRun?: boolean | undefined }) => Answer<Absorbed>
   /** Default: a commit into its parent, and a range `a..b` into one, with the messages joined. */
   readonly squash: (
@@ -48,7 +48,7 @@ export interface HistoryWrites {
   /** The selected changes of a commit become a new one below the rest. */
   readonly split: (rev: string, options: SelectionOptions & { readonly message: string }) => Answer<Rewrite>
   readonly reorder: (rev: string, placement: Placement) => Answer<Rewrite>
-  /** Removes a commit or a range. With `keepChanges`, its changes become uncommitted ones. */
+  /** Removes a commit or a range, and what a merge in it brought. With `keepChanges`, its changes become uncommitted ones. */
   readonly drop: (rev: string, options?: { readonly keepChanges?: boolean | undefined }) => Answer<Rewrite>
 }
 

@@ -1,8 +1,7 @@
 import * as Effect from "effect/Effect"
-import { TRUNK_NAMES } from "../../git/refs.js"
 import { editTree } from "../../git/treeObjects.js"
 import { fill, splitOffNothing } from "../../jj/history.js"
-import { bookmark, commitId, filesets, union } from "../../jj/quote.js"
+import { commitId, filesets, union } from "../../jj/quote.js"
 import { carve, forget, selectChanges, treeWith } from "../commit/jj/select.js"
 import type { Answer } from "../common.js"
 import { isEmpty } from "../hunks/hunks.js"
@@ -13,23 +12,24 @@ import { checkMessage, checkTree, holdTo } from "../jj/hooks.js"
 import type { Position } from "../jj/position.js"
 import { resolve } from "../jj/revisions.js"
 import { requireIdentity, requireIdle } from "../jj/steps.js"
-import { write } from "../jj/transaction/transaction.js"
+import { dropping, write } from "../jj/transaction/transaction.js"
 import { importTree, readerOf } from "../jj/trees.js"
 import { repoError } from "../RepoError.js"
 import { commitAt, type Reader, treeOf } from "../reader.js"
 import { requireNoConflicts } from "../refusals.js"
-import { assignHunks, inFiles, reportFor } from "./absorb.js"
+import { jjSource } from "../stack/jj/source.js"
+import { assignHunks, basesOf, inFiles, reportFor } from "./absorb.js"
 import type { AmendOptions, HistoryWrites } from "./history.js"
-import { requireRewritable, rewrite, unchanged } from "./jj/rewrite.js"
+import { remoteTrunks, requireRewritable, rewrite, unchanged } from "./jj/rewrite.js"
 import { mergeableFiles } from "./jj/trial.js"
 import { wouldVanish } from "./refusals.js"
 import {
   dropRequest,
-  noticeOtherEnd,
   noticeStillHeld,
   pathsBetween,
   reorderRequest,
   requireHeld,
+  requireSameEnds,
   splitRequest,
   squashRequest,
 } from "./requests.js"
@@ -85,13 +85,6 @@ const amend = (writer: Writer, start: Position, reader: Reader, options: AmendOp
     return result
   })
 
-/** Where this branch's own commits end: at the immutable ones or, without any, at a local trunk. */
-const basesOf = ({ view }: Context, { branch }: Position): Answer<ReadonlyArray<string>> => {
-  const trunks = union(TRUNK_NAMES.filter((name) => name !== branch).map(bookmark))
-  const revset = `coalesce(heads(::@- & immutable()) ~ root(), ${trunks})`
-  return Effect.map(view.commits({ revset }), (commits) => commits.map(({ id }) => id))
-}
-
 const absorb = (
   writer: Writer,
   position: Position,
@@ -102,7 +95,18 @@ const absorb = (
     yield* requireNoConflicts(position.conflicts)
     const head = yield* reader.resolve("HEAD")
     const pieces = yield* uncommittedPieces(writer, position, paths)
-    const assigned = yield* assignHunks(reader, pieces, { head, bases: yield* basesOf(writer, position) })
+    const [source, trunks, fixed] = yield* Effect.all(
+      [
+        jjSource(writer, position, {}),
+        remoteTrunks(writer),
+        writer.view.commits({ revset: "heads(::@- & immutable()) ~ root()" }),
+      ],
+      { concurrency: 3 },
+    )
+    const assigned = yield* assignHunks(reader, pieces, {
+      head,
+      bases: yield* basesOf(source, head, [...trunks, ...fixed]),
+    })
     const files = yield* mergeableFiles(writer, reader, head, assigned.targets)
     const targets = inFiles(assigned.targets, files)
     const report = reportFor(assigned.report, files, "jj")
@@ -138,8 +142,11 @@ const absorb = (
 
 /** Rewrites, on jj. */
 export const jjHistory = (context: Context): HistoryWrites => {
-  const inTransaction = <A>(body: (writer: Writer, position: Position, reader: Reader) => Answer<A>): Answer<A> =>
-    write(context, (writer, position) =>
+  const inTransaction = <A>(
+    body: (writer: Writer, position: Position, reader: Reader) => Answer<A>,
+    begin = write,
+  ): Answer<A> =>
+    begin(context, (writer, position) =>
       Effect.all([requireIdle(position), requireIdentity(position)]).pipe(
         Effect.zipRight(readerOf(writer)),
         Effect.flatMap((reader) => body(writer, position, reader)),
@@ -156,15 +163,19 @@ export const jjHistory = (context: Context): HistoryWrites => {
           const message =
             options.message === undefined ? joined : yield* checkMessage(writer, reader, position, options.message)
           const ids = sources.map(({ id }) => id)
-          const result = yield* rewrite(writer, position, [target.id, ...ids], ({ current }) =>
-            writer.jj
-              .squash({ from: union(ids.map(commitId)), into: commitId(target.id) })
-              .pipe(
-                Effect.zipRight(writer.jj.describe(message, { revision: current(target.id) })),
-                Effect.as({ into: current(target.id) }),
-              ),
+          return yield* rewrite(
+            writer,
+            position,
+            [target.id, ...ids],
+            ({ current }) =>
+              writer.jj
+                .squash({ from: union(ids.map(commitId)), into: commitId(target.id) })
+                .pipe(
+                  Effect.zipRight(writer.jj.describe(message, { revision: current(target.id) })),
+                  Effect.as({ into: current(target.id) }),
+                ),
+            requireSameEnds(reader, [target.id, ...ids]),
           )
-          return yield* Effect.as(noticeOtherEnd(reader, result.previousHead, result.head), result)
         }),
       ),
 
@@ -196,33 +207,49 @@ export const jjHistory = (context: Context): HistoryWrites => {
           const request = yield* reorderRequest(reader, rev, placement)
           if (request === null) return unchanged(position)
           const { moved, anchor, side } = request
-          const result = yield* rewrite(writer, position, [moved.id, anchor.id], ({ before, current }) =>
-            Effect.gen(function* () {
-              const move = (id: string, to: string) =>
-                Effect.forEach(before.find((commit) => commit.id === id)?.bookmarks ?? [], (name) =>
-                  writer.jj.bookmarks.set(name, to, { allowBackwards: true }),
-                )
-              // A bookmark would go with its commit, and leave behind the commits that were below it.
-              yield* move(moved.id, `${commitId(moved.id)}-`)
-              yield* writer.jj.rebase({ revisions: commitId(moved.id), [side]: commitId(anchor.id) })
-              if (side === "after") yield* move(anchor.id, current(moved.id))
-              return {}
-            }),
+          return yield* rewrite(
+            writer,
+            position,
+            [moved.id, anchor.id],
+            ({ before, current }) =>
+              Effect.gen(function* () {
+                const move = (id: string, to: string) =>
+                  Effect.forEach(before.find((commit) => commit.id === id)?.bookmarks ?? [], (name) =>
+                    writer.jj.bookmarks.set(name, to, { allowBackwards: true }),
+                  )
+                // A bookmark would go with its commit, and leave behind the commits that were below it.
+                yield* move(moved.id, `${commitId(moved.id)}-`)
+                yield* writer.jj.rebase({ revisions: commitId(moved.id), [side]: commitId(anchor.id) })
+                if (side === "after") yield* move(anchor.id, current(moved.id))
+                return {}
+              }),
+            requireSameEnds(reader, [moved.id, anchor.id]),
           )
-          return yield* Effect.as(noticeOtherEnd(reader, result.previousHead, result.head), result)
         }),
       ),
 
     drop: (rev, { keepChanges } = {}) =>
-      inTransaction((writer, position, reader) =>
-        Effect.gen(function* () {
-          const ids = (yield* dropRequest(reader, rev)).map(({ id }) => id)
-          const from = union(ids.map(commitId))
-          const command = keepChanges
-            ? writer.jj.squash({ from, into: "@" })
-            : writer.jj.abandon(from, { retainBookmarks: true })
-          return yield* rewrite(writer, position, ids, () => Effect.as(command, {}))
-        }),
+      inTransaction(
+        (writer, position, reader) =>
+          Effect.gen(function* () {
+            const { jj } = writer
+            const line = yield* dropRequest(reader, rev)
+            const ids = line.map(({ commit }) => commit.id)
+            return yield* rewrite(writer, position, ids, ({ current }) =>
+              Effect.gen(function* () {
+                // jj would hand each parent of a merge to its children. So it first becomes one commit with the same files.
+                for (const { commit, parent = "" } of line.filter(({ commit }) => commit.parents.length > 1)) {
+                  const onto = ids.includes(parent) ? current(parent) : commitId(parent)
+                  yield* jj.rebase({ source: current(commit.id), onto })
+                  if (keepChanges) yield* jj.restore({ from: commitId(commit.id), into: current(commit.id) })
+                }
+                const from = union(ids.map(current))
+                yield* keepChanges ? jj.squash({ from, into: "@" }) : jj.abandon(from, { retainBookmarks: true })
+                return {}
+              }),
+            )
+          }),
+        dropping,
       ),
   }
 }

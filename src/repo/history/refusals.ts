@@ -24,6 +24,12 @@ export const wouldVanish = (paths: ReadonlyArray<string>): RepoError =>
     `A later commit would undo the changes to ${listed(paths)}, so nothing was changed; amend the commit that last changed those lines.`,
   )
 
+export const wouldEndOtherwise = (paths: ReadonlyArray<string>): RepoError =>
+  repoError(
+    "Conflicted",
+    `In that order the commits would leave other content in ${listed(paths)}, so nothing was changed; squash those that take each other back first.`,
+  )
+
 export const published = (id: string, how: string): RepoError =>
   repoError("Rejected", `The commit ${short(id)} ${how}, so others may build on it; revert it, or add a new commit.`)
 

@@ -3,7 +3,7 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { decoded, readCommit, type StoredCommit } from "../../git/commitObjects.js"
-import { commitsBetween } from "../../git/history.js"
+import { commitsBetween, sharedAncestors } from "../../git/history.js"
 import { fromRaw, toRaw } from "../../git/rawPaths.js"
 import { differences, editTree, entryAt } from "../../git/treeObjects.js"
 import * as Feedback from "../../process/Feedback.js"
@@ -16,17 +16,17 @@ import { covering } from "../paths.js"
 import { repoError } from "../RepoError.js"
 import { commitAt, type Reader, treeOf } from "../reader.js"
 import type { Placement } from "./history.js"
-import { short } from "./refusals.js"
+import { short, wouldEndOtherwise } from "./refusals.js"
 
-/** One commit, or those of a range `a..b` from the oldest. */
-const commitsAt = (reader: Reader, rev: string): Answer<Arr.NonEmptyReadonlyArray<StoredCommit>> =>
+/** One commit, or those of a range `a..b` from the oldest, with the range's start. */
+const commitsAt = (reader: Reader, rev: string) =>
   Effect.gen(function* () {
     const [, from, to] = /^([^\s:"(]*?[^.]|)\.\.(?!\.)([^\s:"(]*)$/.exec(rev.trim()) ?? []
-    if (from === undefined) return [yield* commitAt(reader, rev)]
-    const [base, tip] = [yield* reader.resolve(from || "HEAD"), yield* reader.resolve(to || "HEAD")]
-    const ids = (yield* commitsBetween(reader.git, [base], [tip])).keys()
+    if (from === undefined) return { commits: Arr.of(yield* commitAt(reader, rev)), start: null }
+    const [start, tip] = [yield* reader.resolve(from || "HEAD"), yield* reader.resolve(to || "HEAD")]
+    const ids = (yield* commitsBetween(reader.git, [start], [tip])).keys()
     const commits = yield* Effect.forEach(ids, (id) => readCommit(reader.store, id))
-    if (Arr.isNonEmptyArray(commits)) return commits
+    if (Arr.isNonEmptyArray(commits)) return { commits, start }
     return yield* repoError("Invalid", `The range ${quoted(rev)} holds no commit; write it as OLDER..NEWER.`)
   })
 
@@ -34,19 +34,60 @@ const requireNoMerges = (commits: ReadonlyArray<StoredCommit>): Answer<void> => 
   const merge = commits.find(({ parents }) => parents.length > 1)
   return merge === undefined
     ? Effect.void
-    : repoError("Invalid", `The commit ${short(merge.id)} is a merge, which can only be amended; name other commits.`)
+    : repoError(
+        "Invalid",
+        `The commit ${short(merge.id)} is a merge, which can only be amended or dropped; name other commits.`,
+      )
 }
 
 const ontoItself = (id: string) =>
   repoError("Invalid", `The commit ${short(id)} is both what moves and where it goes; name two commits.`)
 
-export const dropRequest = (reader: Reader, rev: string): Answer<ReadonlyArray<StoredCommit>> =>
-  Effect.tap(commitsAt(reader, rev), requireNoMerges)
+/** A commit to drop, and the parent that takes its place. */
+export interface Dropped {
+  readonly commit: StoredCommit
+  readonly parent: string | undefined
+}
 
-/** The commit that takes the changes, those that give them up, and their messages but for those of `--fixup`. */
+/**
+ * The line of commits to take out, oldest first. A merge gives way to its first parent, or in a range to the first that
+ * leads to the range's start. What its other parents brought leaves with it, and stays on any branch of its own.
+ */
+export const dropRequest = (reader: Reader, rev: string): Answer<ReadonlyArray<Dropped>> =>
+  Effect.gen(function* () {
+    const { commits, start } = yield* commitsAt(reader, rev)
+    const tip = Arr.lastNonEmpty(commits)
+    const isChoice = start !== null && commits.some(({ parents }) => parents.length > 1)
+    const leading = new Set(isChoice ? yield* sharedAncestors(reader.git, [start, tip.id]) : [])
+    for (const { id, parents } of commits) if (parents.some((parent) => leading.has(parent))) leading.add(id)
+    const line: Array<Dropped> = []
+    for (const commit of commits.toReversed()) {
+      if (line[0] !== undefined && line[0].parent !== commit.id) continue
+      line.unshift({ commit, parent: commit.parents.find((id) => leading.has(id)) ?? commit.parents[0] })
+    }
+    return line
+  })
+
+/**
+ * The message that `git rebase --autosquash` leaves. A marker's subject goes, and with `fixup!` the rest too. The rest
+ * of an `amend!` replaces the message, unless others have been joined to that.
+ */
+const joinMessages = (first: string, others: ReadonlyArray<string>): string => {
+  let [parts, isJoined] = [[first], false]
+  for (const message of others) {
+    const marker = /^(fixup|squash|amend)! /.exec(message)?.[1]
+    const text = marker === undefined ? message : message.replace(/^.*?(?:\n\s*\n|$)/s, "")
+    if (marker === "fixup") continue
+    isJoined ||= marker !== "amend"
+    parts = isJoined || text.trim() === "" ? [...parts, text] : [text]
+  }
+  return parts.flatMap((text) => (text.trim() === "" ? [] : `${text.trimEnd()}\n`)).join("\n")
+}
+
+/** The commit that takes the changes, those that give them up, and their messages as one. */
 export const squashRequest = (reader: Reader, rev: string, into: string | undefined) =>
   Effect.gen(function* () {
-    const commits = yield* commitsAt(reader, rev)
+    const { commits } = yield* commitsAt(reader, rev)
     const [oldest] = commits
     const usual = commits.length > 1 ? oldest.id : oldest.parents[0]
     const id = into === undefined ? usual : yield* reader.resolve(into)
@@ -57,11 +98,8 @@ export const squashRequest = (reader: Reader, rev: string, into: string | undefi
     if (sources.length === 0) return yield* ontoItself(id)
     yield* requireNoMerges(sources)
     const target = yield* readCommit(reader.store, id)
-    const joined = [target, ...sources.filter(({ message }) => !message.startsWith("fixup! "))]
-      .map((commit) => decoded(commit, commit.message).trimEnd())
-      .flatMap((text) => (text === "" ? [] : `${text}\n`))
-      .join("\n")
-    return { target, sources, joined }
+    const textOf = (commit: StoredCommit) => decoded(commit, commit.message)
+    return { target, sources, joined: joinMessages(textOf(target), sources.map(textOf)) }
   })
 
 /** The commit that moves, and its new neighbour. Null if it is there already. */
@@ -150,12 +188,17 @@ export const pathsBetween = (
 ): Answer<ReadonlyArray<string>> =>
   Effect.map(differences(store, from, to), (found) => found.map(({ path }) => fromRaw(path)))
 
-/** Commits in a new order can merge cleanly and still end differently. */
-export const noticeOtherEnd = (reader: Reader, before: string | null, after: string | null): Answer<void> =>
-  Effect.gen(function* () {
-    const paths = yield* pathsBetween(reader, yield* treeOf(reader, before), yield* treeOf(reader, after))
-    if (paths.length === 0) return
-    yield* Feedback.notice(
-      `The head now has other content in ${listed(paths)}; undo the rewrite if that was not meant.`,
-    )
-  })
+/** Where a branch or the head was before a rewrite, and where it is after it. */
+export type Ends = ReadonlyArray<{ readonly from: string; readonly to: string }>
+
+/** Commits in a new order can merge cleanly and still end differently. A history that has them all must not. */
+export const requireSameEnds =
+  (reader: Reader, ids: ReadonlyArray<string>) =>
+  (ends: Ends): Answer<void> =>
+    Effect.gen(function* () {
+      for (const { from, to } of ends) {
+        const paths = yield* pathsBetween(reader, yield* treeOf(reader, from), yield* treeOf(reader, to))
+        if (paths.length === 0 || (yield* commitsBetween(reader.git, [from], ids)).size > 0) continue
+        return yield* wouldEndOtherwise(paths)
+      }
+    })

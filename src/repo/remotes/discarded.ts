@@ -1,57 +1,117 @@
-// Which commits a forced push would destroy. Having seen a commit proves nothing: a fetch or an undone pull does that.
+// Which commits a forced push would destroy. Having had a commit proves nothing: a fetch or an undone pull does that.
 import * as Effect from "effect/Effect"
-import * as Stream from "effect/Stream"
-import { commitsOnlyIn, commitsUnmatchedIn, type Summary } from "../../git/compare.js"
+import { commitsOnlyIn, type Summary } from "../../git/compare.js"
 import type { Answer } from "../common.js"
 import type { Context } from "../git/context.js"
 import { quoted } from "../messages.js"
-import type { Failure } from "../RepoError.js"
+import { makeGraph } from "../stack/graph.js"
+import { copiesOf, type Described, isAlike, makeChanges, parseIdent } from "./changes.js"
+import { type Lineage, type Move, standing, withRedone } from "./lineage.js"
+import { type Evidence, successorsIn } from "./successors.js"
 
-/** What a backend remembers of how a branch was rewritten. */
-export interface Lineage {
-  /** The tips before and after each rewrite that is not undone, newest first. */
-  readonly rewrites: Stream.Stream<{ readonly from: string; readonly to: string }, Failure>
-  /** Those of some commits of `tip` that have a later version in `kept`, whichever program made it. */
-  readonly superseded: (
-    commits: ReadonlyArray<Summary>,
-    tip: string,
-    kept: ReadonlyArray<string>,
-  ) => Answer<ReadonlySet<string>>
+/** The remote's tip, the one to replace it, and the others that stay. */
+interface Tips {
+  readonly theirs: string
+  readonly ours: string
+  readonly others: ReadonlyArray<string>
 }
+
+/** Whether a commit is the user's, and did not come by a pull: someone else's amendment can bear the same names. */
+const ownership = ({ graph, lineage }: Evidence, moves: ReadonlyArray<Move>, commit: Described): Answer<boolean> =>
+  Effect.gen(function* () {
+    const mine = yield* lineage.email
+    if ([commit.stamp, commit.committer].some((ident) => parseIdent(ident).email !== mine)) return false
+    const brings = ({ from, to }: Move) => graph.reach(to).has(commit.id) && !graph.reach(from).has(commit.id)
+    const arrival = graph.reach(moves[0]?.from ?? null).has(commit.id) ? undefined : moves.find(brings)
+    if (arrival === undefined || arrival.kind === "edit" || arrival.kind === "drop") return true
+    return yield* lineage.isMadeHere(commit.id)
+  })
+
+/** Finds exact copies among the commits that stay. Each stands for one commit only. */
+const copyFinder = ({ changes, graph }: Evidence, { theirs, ours, others }: Tips) =>
+  Effect.gen(function* () {
+    const added = new Set([ours, ...others].flatMap((tip) => graph.between([theirs], tip)))
+    const candidates = yield* Effect.cached(changes.describe([...added]))
+    const copies = new Map<string, string>()
+    /** The look-alikes of the commit that are `among` the same history take their turn, oldest first. */
+    return (commit: Described, among: ReadonlyArray<Described>): Answer<boolean> =>
+      Effect.gen(function* () {
+        const taken = new Set(copies.values())
+        const free = (yield* candidates).filter(({ id }) => !taken.has(id))
+        const alike = among.filter((it) => !copies.has(it.id) && isAlike(it, commit))
+        for (const [id, copy] of yield* copiesOf(changes, alike, free)) copies.set(id, copy)
+        return copies.has(commit.id)
+      })
+  })
 
 /**
  * The commits of `theirs` that would be lost if only `ours` and `others` were left, newest first. A commit is not lost
- * if `ours` has an equal patch or a later version of it, or if a rewrite whose result still stands took it out.
+ * if one of those has an exact copy, or if the user's rewrites lead from it to commits that stay, or to its removal.
  */
-export const lostCommits = (
-  { git }: Context,
-  lineage: Lineage,
-  { theirs, ours, others }: { readonly theirs: string; readonly ours: string; readonly others: ReadonlyArray<string> },
-): Answer<ReadonlyArray<Summary>> =>
+export const lostCommits = (context: Context, lineage: Lineage, tips: Tips): Answer<ReadonlyArray<Summary>> =>
   Effect.gen(function* () {
+    const { theirs, ours, others } = tips
     const kept = [ours, ...others]
-    const lostFrom = (tip: string) =>
-      Effect.gen(function* () {
-        const absent = kept.includes(tip) ? [] : yield* commitsOnlyIn(git, [tip], kept)
-        if (absent.length === 0) return []
-        const unmatched = new Set((yield* commitsUnmatchedIn(git, tip, ours)).map(({ id }) => id))
-        const left = absent.filter(({ id }) => unmatched.has(id))
-        if (left.length === 0) return []
-        const superseded = yield* lineage.superseded(left, tip, kept)
-        return left.filter(({ id }) => !superseded.has(id))
-      })
+    const absent = kept.includes(theirs) ? [] : yield* commitsOnlyIn(context.git, [theirs], kept)
+    if (absent.length === 0) return []
+    const replaced = yield* lineage.predecessors([theirs], kept)
+    if (absent.every(({ id }) => replaced.has(id))) return []
 
-    let lost = yield* lostFrom(theirs)
-    if (lost.length === 0) return []
-    yield* Stream.runForEachWhile(lineage.rewrites, ({ from, to }) =>
+    const [moves, fork] = yield* Effect.all(
+      [Effect.map(lineage.moves, withRedone), context.client.mergeBase(theirs, ours)],
+      {
+        concurrency: 2,
+      },
+    )
+    const past = new Set(moves.flatMap(({ from, to }) => [from, to]))
+    const graph = makeGraph(yield* commitsOnlyIn(context.git, [theirs, ...kept, ...past], fork === null ? [] : [fork]))
+    const changes = makeChanges(context)
+    const evidence: Evidence = { context, changes, graph, lineage }
+    const [inForce, hasCopy] = [standing(moves), yield* copyFinder(evidence, tips)]
+    const discarded = yield* changes.describe(absent.toReversed())
+
+    const departures = yield* Effect.cachedFunction((move: Move) =>
       Effect.gen(function* () {
-        if ((yield* lostFrom(to)).length > 0) return true
-        kept.push(from)
-        lost = yield* lostFrom(theirs)
-        return lost.length > 0
+        const old = yield* changes.describe(graph.between([move.to], move.from))
+        return { old, successors: yield* successorsIn(evidence, move, old, moves.slice(moves.indexOf(move) + 1)) }
       }),
     )
-    return lost
+    const stays = (id: string) =>
+      graph.get(id) === undefined || replaced.has(id) || kept.some((tip) => graph.reach(tip).has(id))
+
+    const isAccountedFor = (root: Described) =>
+      Effect.gen(function* () {
+        const isOwn = yield* Effect.cached(ownership(evidence, moves, root))
+        const known = new Map<string, boolean>()
+        const follow = (id: string, since: number): Answer<boolean> =>
+          Effect.gen(function* () {
+            if (stays(id)) return true
+            const leaves = ({ from, to }: Move) => graph.reach(from).has(id) && !graph.reach(to).has(id)
+            for (const move of moves.slice(since).filter(leaves).reverse()) {
+              const { old, successors } = yield* departures(move)
+              const commit = old.find((it) => it.id === id)
+              if (commit === undefined) continue
+              const next = yield* successors(commit, isOwn)
+              // A removal no longer counts once it is undone, or the commit has come back.
+              if (next !== null && (next.length > 0 || move === inForce.findLast(leaves))) {
+                const needed = next.length === 0 && move.kind === "rebase" ? [move.to] : next
+                if (yield* Effect.every(needed, (it) => followOnce(it, moves.indexOf(move) + 1))) return true
+              }
+              if (id !== root.id && (yield* hasCopy(commit, old))) return true
+            }
+            return false
+          })
+        const followOnce = (id: string, since: number): Answer<boolean> =>
+          Effect.gen(function* () {
+            const key = `${id} ${since}`
+            const answer = known.get(key) ?? (yield* follow(id, since))
+            known.set(key, answer)
+            return answer
+          })
+        return (yield* follow(root.id, 0)) || (yield* hasCopy(root, discarded))
+      })
+
+    return (yield* Effect.filter(discarded, isAccountedFor, { negate: true })).reverse()
   })
 
 const MOST_LISTED = 10

@@ -96,7 +96,7 @@ export interface RemoteWrites {
   /** Pushes a branch (default: the current one) where git would, and sets its upstream if it has none. Never forced. */
   readonly push: (options?: RemoteOptions) => Effect.Effect<Pushed, Failure | CredentialError>
   /**
-   * Replaces a remote branch, if each commit that this discards was rewritten or dropped here or has an equivalent in
+   * Replaces a remote branch, if each commit that this discards was rewritten or dropped here or has an exact copy in
    * the new history. Never the remote's default branch.
    */
   readonly forcePush: (options?: ForcePushOptions) => Effect.Effect<ForcePushed, Failure | CredentialError>

@@ -58,7 +58,7 @@ describe.each(gits)("rewriting on $name", ({ env }) => {
       expect(branches.map(({ name }) => name)).toEqual(["clean", "main", "side"])
       expect(yield* box.git("diff", "--name-only", previousHead, "HEAD")).toBe("a")
       expect(yield* box.git("rev-list", "--merges", "--count", "HEAD")).toBe("2")
-      expect(yield* reason(repo.drop("HEAD"))).toBe("Invalid")
+      expect(yield* reason(repo.squash("HEAD"))).toBe("Invalid")
     },
   )
 

@@ -115,6 +115,15 @@ describe.each(layouts.slice(0, 2))("random rewrites on $name", ({ backend }) => 
           if (expected === "other") return
           const result = yield* Effect.either(rewrite.call(repo))
           const got = Either.isRight(result) ? yield* sh(box, TREES) : result.left.message
+          // git goes through with a new order that changes the last commit's files.
+          if (
+            expected !== "conflict" &&
+            /^(move|squash)/.test(rewrite.name) &&
+            expected.slice(0, 40) !== before.slice(0, 40)
+          ) {
+            expect(got, rewrite.name).toMatch(/would leave other content/)
+            return expect(yield* sh(box, TREES)).toBe(before)
+          }
           if (expected === "conflict") {
             expect(got, rewrite.name).toMatch(/would conflict/)
             expect(yield* sh(box, TREES)).toBe(before)

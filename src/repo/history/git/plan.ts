@@ -1,7 +1,7 @@
 // A rewrite as a graph that is edited in memory: the commits to remake, and the refs that follow them.
 import * as Effect from "effect/Effect"
 import { readCommit, type StoredCommit } from "../../../git/commitObjects.js"
-import { commitsBetween, sharedAncestors } from "../../../git/history.js"
+import { commitsBetween, refsContaining, sharedAncestors } from "../../../git/history.js"
 import { shortName } from "../../../git/refs.js"
 import type { Answer } from "../../common.js"
 import type { Delta } from "../../git/merge.js"
@@ -45,12 +45,15 @@ export interface Plan {
 }
 
 // A walk over a range ends by the commits' dates, which can be anything. This test does not.
-const requireUnpublished = ({ tx, defaults }: Session, lowest: ReadonlyArray<string>) =>
-  Effect.forEach(defaults, ({ ref, id: tip }) =>
-    Effect.forEach(lowest, (id) =>
-      Effect.flatMap(tx.client.isAncestor(id, tip), (is) =>
-        is ? published(id, `is on ${shortName(ref)}`) : Effect.void,
+const requireUnpublished = ({ git, trunks }: Session, lowest: ReadonlyArray<string>) =>
+  Effect.forEach(lowest, (id) =>
+    Effect.flatMap(
+      refsContaining(
+        git,
+        id,
+        trunks.map(({ ref }) => ref),
       ),
+      ([ref]) => (ref === undefined ? Effect.void : published(id, `is on ${shortName(ref)}`)),
     ),
   )
 
@@ -64,7 +67,7 @@ const above = ({ git, store, head, branches }: Session, ids: ReadonlyArray<strin
     return yield* commitsBetween(git, bases, tips)
   })
 
-/** The plan that keeps these commits and their descendants as they are. Commits on a remote's default branch are refused. */
+/** The plan that keeps these commits and their descendants as they are. Commits on a remote's trunk are refused. */
 export const planFor = (session: Session, ids: ReadonlyArray<string>): Answer<Plan> =>
   Effect.gen(function* () {
     const { store, head, branches } = session

@@ -14,6 +14,7 @@ import { treeOf } from "../../reader.js"
 import { loggedAs } from "../../transaction/ownChanges.js"
 import type { Rewrite } from "../history.js"
 import { noCommitLeft } from "../refusals.js"
+import type { Ends } from "../requests.js"
 import { type Plan, successorsOf } from "./plan.js"
 import { replay } from "./replay.js"
 import type { Session } from "./session.js"
@@ -26,6 +27,8 @@ export interface RewriteOptions {
   readonly workingCopy?:
     | ((tree: string) => Answer<{ readonly files: Delta | null; readonly staged?: Delta }>)
     | undefined
+  /** Can refuse, once it is known where the head and the branches would go. */
+  readonly check?: ((ends: Ends) => Answer<void>) | undefined
   /** What the disk is known to hold. */
   readonly onDisk?: Edits | undefined
 }
@@ -62,6 +65,7 @@ export const rewrite = (session: Session, plan: Plan, options: RewriteOptions): 
   Effect.gen(function* () {
     const { tx, head } = session
     const { idOf, refs, head: newHead, isDetached } = yield* prepare(session, plan)
+    if (options.check) yield* options.check([{ from: head.id, to: newHead }, ...refs])
     const moved = { from: head.tree, to: yield* treeOf(session, newHead) }
     const { files, staged } = {
       files: moved,

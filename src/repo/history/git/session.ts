@@ -2,14 +2,24 @@
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { currentCommitter, readCommit } from "../../../git/commitObjects.js"
-import { isOn, setting } from "../../../git/config.js"
+import { isOn, type Settings, setting } from "../../../git/config.js"
 import { listTips } from "../../../git/history.js"
+import { shortName } from "../../../git/refs.js"
 import { hookNames } from "../../../process/platform.js"
 import { requireIdle, requireWorkingTree } from "../../git/context.js"
 import { unknownRevision } from "../../git/errors.js"
 import { merger } from "../../git/merge.js"
 import { resolveQuickly } from "../../git/revisions.js"
+import { isTrunk } from "../../stack/trunks.js"
 import type { Transaction } from "../../transaction/transaction.js"
+
+/** A remote-tracking branch's name on its remote, whose own name may hold slashes. */
+const nameThere = (settings: Settings, ref: string): string => {
+  const path = shortName(ref)
+  const remotes = settings.flatMap(({ key }) => /^remote\.(.+)\.url$/.exec(key)?.[1] ?? [])
+  const remote = remotes.find((name) => path.startsWith(`${name}/`))
+  return path.slice((remote?.length ?? path.indexOf("/")) + 1)
+}
 
 /** Reads where the repository stands, and refuses while a merge or the like is in progress. */
 export const openSession = (tx: Transaction) =>
@@ -25,7 +35,12 @@ export const openSession = (tx: Transaction) =>
       tx,
       git,
       store,
-      ...tips,
+      branches: tips.branches,
+      hasNotes: tips.hasNotes,
+      /** The remotes' branches that others build on. */
+      trunks: tips.remoteBranches.filter(
+        ({ ref }) => tips.defaults.includes(ref) || isTrunk(nameThere(settings, ref), null),
+      ),
       committer,
       resolve: (rev: string) => resolveQuickly(tx, rev),
       /** False where git would certainly find no such hook, which saves a process. */

@@ -3,7 +3,7 @@
 import * as Effect from "effect/Effect"
 import type { Commit } from "../../../jj/Jj.js"
 import { changeId, commitId, union } from "../../../jj/quote.js"
-import type { Answer } from "../../common.js"
+import type { Answer, Ref } from "../../common.js"
 import { bookmarkIn } from "../../jj/bookmarks.js"
 import type { Context, Writer } from "../../jj/context.js"
 import { afterRewrite } from "../../jj/hooks.js"
@@ -13,8 +13,10 @@ import { workspaces } from "../../jj/workspaces.js"
 import { quoted } from "../../messages.js"
 import { repoError } from "../../RepoError.js"
 import { editsInTheWay } from "../../refusals.js"
+import { isTrunk } from "../../stack/trunks.js"
 import type { Rewrite } from "../history.js"
 import { heldElsewhere, noCommitLeft, notCurrent, published, wouldConflict } from "../refusals.js"
+import type { Ends } from "../requests.js"
 
 /** What the commands of a rewrite are told. */
 export interface Scene {
@@ -41,7 +43,17 @@ export const unchanged = ({ branch, head }: Position): Rewrite => ({
   branches: [],
 })
 
-/** Refuses commits that are hidden, immutable, uncommitted or under another workspace. */
+/** The remotes' branches that others build on. jj holds only one of them immutable once they are tracked. */
+export const remoteTrunks = ({ view }: Context): Answer<ReadonlyArray<Ref>> =>
+  Effect.map(view.bookmarks.list, (refs) =>
+    refs.flatMap(({ name, remote, targets }) =>
+      remote === null || remote === "git" || !isTrunk(name, null)
+        ? []
+        : targets.map((id) => ({ name: `${remote}/${name}`, id })),
+    ),
+  )
+
+/** Refuses commits that are hidden, immutable, on a remote's trunk, uncommitted or under another workspace. */
 export const requireRewritable = (context: Context, { status }: Position, ids: ReadonlyArray<string>) =>
   Effect.gen(function* () {
     const { view } = context
@@ -50,15 +62,22 @@ export const requireRewritable = (context: Context, { status }: Position, ids: R
       return yield* repoError("Invalid", "That is the working copy, whose changes are uncommitted; commit them first.")
     }
     const first = (revset: string) => Effect.map(view.commits({ revset, limit: 1 }), ([commit]) => commit)
+    const trunks = yield* remoteTrunks(context)
+    const onTrunks = (some: ReadonlyArray<Ref>) => `${all} & ::${union(some.map(({ id }) => commitId(id)))}`
     const [hidden, fixed, other] = [
       `${all} ~ ::visible_heads()`,
       `${all} & immutable()`,
       `${all}:: & working_copies() ~ @`,
     ]
-    if ((yield* first(union([hidden, fixed, other].map((revset) => `(${revset})`)))) === undefined) return
+    if ((yield* first(union([hidden, fixed, other, onTrunks(trunks)].map((revset) => `(${revset})`)))) === undefined)
+      return
     const [gone, immutable, theirs] = [yield* first(hidden), yield* first(fixed), yield* first(other)]
     if (gone !== undefined) return yield* notCurrent(gone.id)
     if (immutable !== undefined) return yield* published(immutable.id, "is immutable")
+    for (const trunk of trunks) {
+      const shared = yield* first(onTrunks([trunk]))
+      if (shared !== undefined) return yield* published(shared.id, `is on ${trunk.name}`)
+    }
     const user = (yield* workspaces(context)).find(({ position }) => position.status.workingCopy.id === theirs?.id)
     if (user?.position.branch != null) return yield* heldElsewhere(user.position.branch, user.path)
     const which = user === undefined ? "Another workspace" : `The workspace ${quoted(user.name)}`
@@ -87,6 +106,7 @@ export const rewrite = (
   position: Position,
   ids: ReadonlyArray<string>,
   commands: (scene: Scene) => Answer<Outcome>,
+  check?: (ends: Ends) => Answer<void>,
 ): Answer<Rewrite> =>
   Effect.gen(function* () {
     const { view } = writer
@@ -121,12 +141,15 @@ export const rewrite = (
     const branches = before.flatMap(({ id, bookmarks }) =>
       bookmarks.flatMap((name) => {
         const now = bookmarkIn(refs, name)?.id ?? id
-        return now === id ? [] : [{ name, id: now }]
+        return now === id ? [] : [{ name, from: id, id: now }]
       }),
     )
     const emptied =
       branches.find(({ id }) => /^0+$/.test(id))?.name ?? (head === null && position.head !== null ? "HEAD" : null)
     if (emptied !== null) return yield* noCommitLeft(emptied)
+    const ends = branches.map(({ from, id }) => ({ from, to: id }))
+    if (check)
+      yield* check(position.head === null || head === null ? ends : [{ from: position.head, to: head }, ...ends])
     yield* keepBranch(writer, { ...position, status, pin: { branch: position.branch, head } })
 
     const successors = new Map(after.map((commit) => [commit.changeId, commit.id]))
@@ -139,7 +162,13 @@ export const rewrite = (
       )
       .filter(({ from, to }) => from !== to)
     branches.sort((a, b) => (a.name < b.name ? -1 : 1))
-    const result = { branch: position.branch, head, previousHead: position.head, rewritten, branches }
+    const result = {
+      branch: position.branch,
+      head,
+      previousHead: position.head,
+      rewritten,
+      branches: branches.map(({ name, id }) => ({ name, id })),
+    }
     yield* afterRewrite(writer, rewritten.every(({ from }) => from === position.head) ? "amend" : "rebase", result)
     return result
   })

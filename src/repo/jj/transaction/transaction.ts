@@ -129,8 +129,12 @@ export const write = noting((pin) => JSON.stringify(pin))
 /** The same for a write that replaces or drops commits, which a forced push may then discard. */
 export const rewrite = noting((pin) => JSON.stringify({ ...pin, rewrites: true }))
 
+/** The same for a write that drops the commits which the user has named. */
+export const dropping = noting((pin) => JSON.stringify({ ...pin, drops: true }))
+
 /** The same for a push, whose note tells an undo that a remote has changed. */
 export const writeRemote = noting(() => PUSH_NOTE)
 
-/** Whether a transaction was begun by `rewrite`. */
-export const isRewriteNote = (note: string): boolean => note.includes('"rewrites":true')
+/** Whether a transaction was begun by `rewrite`, by `dropping`, or by neither. */
+export const rewriteOfNote = (note: string): "rebase" | "drop" | undefined =>
+  note.includes('"drops":true') ? "drop" : note.includes('"rewrites":true') ? "rebase" : undefined

@@ -1,58 +1,72 @@
 // A branch's reflog tells how it was rewritten. Unlike the journal, it is shared by all worktrees and plain git.
 import * as Effect from "effect/Effect"
-import * as Stream from "effect/Stream"
-import { commitsOnlyIn, type LoggedMove, refMoves } from "../../../git/compare.js"
+import { currentCommitter } from "../../../git/commitObjects.js"
+import { type LoggedMove, pastRemoteTips, refMoves } from "../../../git/compare.js"
+import { fromRaw } from "../../../git/rawPaths.js"
 import { REWRITE_REASON } from "../../../git/refs.js"
 import type { Answer } from "../../common.js"
 import type { Context } from "../../git/context.js"
-import type { Lineage } from "../discarded.js"
+import { parseIdent } from "../changes.js"
+import type { Lineage, Move } from "../lineage.js"
 
-const MOST_MOVES = 200
+const MOST_MOVES = 500
 const MOST_HEAD_MOVES = 2000
 
-const byUs = ({ message }: LoggedMove): boolean => message.startsWith(REWRITE_REASON)
-const isAmend = ({ message }: LoggedMove): boolean => message.startsWith("commit (amend)")
-const isBesideRebase = ({ message }: LoggedMove): boolean => message === "rewritten during rebase"
-const byGit = (move: LoggedMove): boolean =>
-  /^(rebase|pull)\b.*\(finish\)/.test(move.message) || isAmend(move) || isBesideRebase(move)
+const FINISH = /\(finish\): .* onto ([0-9a-f]{40,64})$/
+const BESIDE_REBASE = "rewritten during rebase"
+const MAKES_COMMIT = /^(commit|cherry-pick|revert|am)\b|\((pick|reword|edit|squash|fixup|continue)\): |: Merge made by /
 
-/** The moves that are not undone: the branch has not come back since and left in another way. */
-const standing = (moves: ReadonlyArray<LoggedMove>): ReadonlyArray<LoggedMove> =>
-  moves.filter((move) => {
-    const latest = moves.find(({ from }) => from === move.from)
-    return latest === move || (latest?.to === move.to && latest.message.startsWith("vcs redo"))
-  })
+const isOurs = (message: string): boolean => message.startsWith(REWRITE_REASON)
 
-/** A rebase gives its reason only to the current branch. For the others, the head's reflog tells who made their tips. */
-const withReasons = ({ git }: Context, moves: ReadonlyArray<LoggedMove>): Answer<ReadonlyArray<LoggedMove>> =>
-  Effect.map(moves.some(isBesideRebase) ? refMoves(git, "HEAD", MOST_HEAD_MOVES) : Effect.succeed([]), (head) =>
-    moves.map((move) => {
-      const made = isBesideRebase(move) ? head.findLast(({ to }) => to === move.to) : undefined
-      return made !== undefined && byUs(made) ? { ...move, message: made.message } : move
-    }),
-  )
-
-const standingMoves = (context: Context, branch: string) =>
-  Effect.flatMap(refMoves(context.git, `refs/heads/${branch}`, MOST_MOVES), (moves) =>
-    withReasons(context, standing(moves)),
-  )
+const kindOf = (message: string) => {
+  if (message.startsWith(`${REWRITE_REASON}: drop`)) return "drop"
+  if (isOurs(message) || message.startsWith("commit (amend)")) return "edit"
+  return message.startsWith("vcs redo") ? "redo" : "other"
+}
 
 /** How a branch was rewritten, on git. */
-export const gitLineage = (context: Context, branch: string): Answer<Lineage> =>
-  Effect.map(standingMoves(context, branch), (moves) => ({
-    // A plain rebase may have dropped a commit by mistake, unless the content is the same after it.
-    rewrites: Stream.fromIterable(
-      moves.filter((move) => byUs(move) || isAmend(move) || (byGit(move) && move.sameTree)),
-    ),
-    // A commit that plain git replayed through a conflict, or amended, is known by its signature. Someone else's
-    // amendment has the same one, so the commit must have been on the branch when git rewrote that.
-    superseded: (commits, tip, kept) =>
+export const gitLineage = ({ git, client }: Context, branch: string): Answer<Lineage> =>
+  Effect.gen(function* () {
+    const logOf = (ref: string, limit: number) =>
+      Effect.cached(
+        Effect.flatMap(client.revParse(ref), (id) => (id === null ? Effect.succeed([]) : refMoves(git, ref, limit))),
+      )
+    const [own, head] = [yield* logOf(`refs/heads/${branch}`, MOST_MOVES), yield* logOf("HEAD", MOST_HEAD_MOVES)]
+    const remoteTips = yield* Effect.cached(pastRemoteTips(git, branch))
+
+    /** A rebase gives its reason only to the current branch. For the others, the head's reflog has its start. */
+    const startOf = (tip: string) =>
+      Effect.map(head, (all) => {
+        const made = all.findLastIndex(({ to }) => to === tip)
+        return made === -1 ? undefined : all.slice(made).find(({ message }) => message.includes("(start): "))
+      })
+
+    const toMove = ({ from, to, message }: LoggedMove): Answer<Move> =>
       Effect.gen(function* () {
-        const before = moves.filter(byGit).map(({ from }) => from)
-        if (before.length === 0) return new Set()
-        const foreign = new Set((yield* commitsOnlyIn(context.git, [tip], [...kept, ...before])).map(({ id }) => id))
-        const signatures = new Set((yield* commitsOnlyIn(context.git, kept, [tip])).map(({ signature }) => signature))
-        const replayed = commits.filter(({ isMerge, signature }) => isMerge || signatures.has(signature))
-        return new Set(replayed.map(({ id }) => id).filter((id) => !foreign.has(id)))
-      }),
-  }))
+        const [, named] = FINISH.exec(message) ?? []
+        if (named === undefined && message !== BESIDE_REBASE) return { kind: kindOf(message), from, to }
+        const start = named === undefined ? yield* startOf(to) : { to: named, message }
+        const base =
+          start === undefined
+            ? Effect.succeed(null)
+            : Effect.map(remoteTips, (tips) => ({ onto: [start.to], isRemote: tips.has(start.to) }))
+        return { kind: "rebase", from, to, isOurs: isOurs(start?.message ?? ""), base }
+      })
+
+    return {
+      moves: Effect.flatMap(own, (moves) =>
+        Effect.forEach(moves.filter(({ from, to }) => from !== to).reverse(), toMove),
+      ),
+      predecessors: () => Effect.succeed(new Set()),
+      isMadeHere: (id) =>
+        Effect.exists([own, head], (log) =>
+          Effect.map(log, (moves) => moves.some(({ to, message }) => to === id && MAKES_COMMIT.test(message))),
+        ),
+      email: yield* Effect.cached(
+        currentCommitter(git).pipe(
+          Effect.map((ident) => parseIdent(fromRaw(ident)).email),
+          Effect.catchTag("ProcessExit", () => Effect.succeed("")),
+        ),
+      ),
+    }
+  })

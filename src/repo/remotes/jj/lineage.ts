@@ -1,52 +1,117 @@
-// jj records each commit's predecessors. Only the operation log tells of a commit that was dropped.
+// jj records each commit's predecessors. Only the operation log tells of a commit that was dropped, or copied by a
+// rebase, and only git's reflog of what plain git did in between.
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
+import { firstOfEach } from "../../../jj/history.js"
 import type { Operation } from "../../../jj/Jj.js"
-import { atOperation } from "../../../jj/quote.js"
-import { undoneTo } from "../../../jj/transaction.js"
+import { atOperation, commitId, exact } from "../../../jj/quote.js"
+import { returnOf } from "../../../jj/transaction.js"
+import type { Answer } from "../../common.js"
+import type { Writer } from "../../jj/context.js"
+import { parsePin } from "../../jj/pin.js"
+import type { Position } from "../../jj/position.js"
 import { knownOf, localSide } from "../../jj/revisions.js"
-import { isRewriteNote } from "../../jj/transaction/transaction.js"
-import type { Workspace } from "../../jj/workspace.js"
-import type { Lineage } from "../discarded.js"
+import { rewriteOfNote } from "../../jj/transaction/transaction.js"
+import { gitLineage } from "../git/lineage.js"
+import type { Lineage, Move } from "../lineage.js"
 
 const MOST_OPERATIONS = 1000
-const MOST_REWRITES = 30
+const MOST_SPANS = 200
 
-const isRewrite = ({ description, transaction }: Operation): boolean =>
-  description.startsWith("abandon commit ") ||
-  (transaction === null ? description.startsWith("rebase ") : isRewriteNote(transaction.note))
+/** An operation, or all those of one transaction. */
+interface Span {
+  readonly before: string
+  readonly last: Operation
+}
 
-/** The operations before and after each rewrite that is not undone. A transaction is one rewrite. */
-const rewritesIn = (log: Iterable<Operation>) => {
-  const spans = new Map<string, { readonly before: string; readonly after: string; readonly rewrites: boolean }>()
-  let skipTo: string | undefined
+const kindOf = (operation: Operation): Move["kind"] => {
+  const { description, transaction } = operation
+  if (returnOf(operation)?.kind === "redo" || description.startsWith("redo: ")) return "redo"
+  if (transaction !== null) return rewriteOfNote(transaction.note) ?? "other"
+  if (description.startsWith("abandon commit ")) return "drop"
+  return description.startsWith("rebase ") ? "rebase" : "other"
+}
+
+/** Oldest first. */
+const spansIn = (log: Iterable<Operation>): ReadonlyArray<Span> => {
+  const spans = new Map<string, Span>()
   for (const operation of log) {
-    if (skipTo !== undefined && operation.id !== skipTo) continue
-    skipTo = undoneTo(operation)
     const [before] = operation.parents
-    if (skipTo !== undefined || before === undefined) continue
+    if (before === undefined || (operation.snapshot && operation.transaction === null)) continue
     const key = operation.transaction?.id ?? operation.id
-    const later = spans.get(key)
-    spans.set(key, { before, after: later?.after ?? operation.id, rewrites: later?.rewrites || isRewrite(operation) })
+    spans.set(key, { before, last: spans.get(key)?.last ?? operation })
   }
-  return [...spans.values()].filter(({ rewrites }) => rewrites).slice(0, MOST_REWRITES)
+  return [...spans.values()].slice(0, MOST_SPANS).reverse()
+}
+
+/** The moves of plain git that lead from one tip to another, or else that step as a whole. */
+const stepsOf = (logged: ReadonlyArray<Move>, move: Move): ReadonlyArray<Move> => {
+  const end = logged.findLastIndex(({ to }) => to === move.to) + 1
+  const start = logged.slice(0, end).findLastIndex(({ from }) => from === move.from)
+  return move.kind !== "other" || start === -1 ? [move] : logged.slice(start, end)
 }
 
 /** How a branch was rewritten, on jj. */
-export const jjLineage = ({ view }: Workspace, branch: string): Lineage => {
-  const tipAt = (operation: string) =>
-    Effect.map(view.commits({ revset: atOperation(operation, localSide(branch)), limit: 1 }), ([tip]) => tip?.id)
-  return {
-    rewrites: Stream.runCollect(view.operations.log({ limit: MOST_OPERATIONS })).pipe(
-      Effect.map(rewritesIn),
-      Stream.fromIterableEffect,
-      Stream.mapEffect(({ before, after }) => Effect.all({ from: tipAt(before), to: tipAt(after) })),
-      Stream.mapConcat(({ from, to }) => (from === undefined || to === undefined || from === to ? [] : [{ from, to }])),
-    ),
-    // jj does not know the commits that git has fetched behind its back, such as the remote's latest.
-    superseded: (_, tip, kept) => {
-      const newer = `(${knownOf([tip])} | trunk())..${knownOf(kept)}`
-      return Effect.map(view.evolog(newer), (versions) => new Set(versions.map(({ id }) => id)))
-    },
-  }
-}
+export const jjLineage = (writer: Writer, { status }: Position, branch: string): Answer<Lineage> =>
+  Effect.gen(function* () {
+    const { jj, view, layout } = writer
+    const inGit = layout.colocated ? yield* gitLineage(yield* writer.store, branch) : null
+    const at = (operation: string, revset: string) => atOperation(operation.slice(0, 20), revset)
+    const idsOf = (revset: string) => Effect.map(view.commits({ revset }), (commits) => commits.map(({ id }) => id))
+
+    /** A rebase builds on what had a name before it, or came from a remote. */
+    const baseOf = ({ before, last }: Span, to: string) =>
+      Effect.gen(function* () {
+        const named = `${at(before, "bookmarks() | tags()")} | ${at(last.id, "remote_bookmarks()")}`
+        const onto = yield* idsOf(`heads(::${commitId(to)} & ::(${named})) ~ root()`)
+        const theirs = yield* idsOf(at(last.id, `remote_bookmarks(${exact(branch)})`))
+        return { onto, isRemote: theirs.some((id) => onto.includes(id)) }
+      })
+
+    const moves = Effect.gen(function* () {
+      const spans = spansIn(yield* Stream.runCollect(view.operations.log({ limit: MOST_OPERATIONS })))
+      const operations = [...new Set(spans.flatMap(({ before, last }) => [before, last.id]))]
+      const found = yield* firstOfEach(
+        jj,
+        operations.map((operation) => at(operation, localSide(branch))),
+      )
+      const tipAt = (operation: string) => found[operations.indexOf(operation)]
+      const all: Array<Move> = []
+      let latest: string | undefined
+      for (const span of spans) {
+        const kind = kindOf(span.last)
+        // A fetch moves the bookmark and leaves the head, which is where our own rebase starts.
+        const pin = kind === "rebase" ? parsePin(span.last.transaction?.note ?? "") : null
+        const from = (pin?.branch === branch && pin.head) || tipAt(span.before)
+        if (latest !== undefined && from !== undefined) all.push({ kind: "other", from: latest, to: from })
+        latest = from ?? latest
+        // `jj abandon` deletes the bookmark at a commit, which the user then sets again below it.
+        const below = (id: string) => idsOf(`heads(::${commitId(id)} & ::${at(span.last.id, "visible_heads()")})`)
+        const [to] = kind === "drop" && from && !tipAt(span.last.id) ? yield* below(from) : [tipAt(span.last.id)]
+        if (to === undefined || /^0+$/.test(to)) continue
+        const ends = { from: latest ?? to, to }
+        const isOurs = span.last.transaction !== null
+        all.push(kind === "rebase" ? { kind, ...ends, isOurs, base: baseOf(span, to) } : { kind, ...ends })
+        latest = to
+      }
+      const logged = inGit === null ? [] : yield* inGit.moves
+      return all.filter(({ from, to }) => from !== to).flatMap((move) => stepsOf(logged, move))
+    })
+
+    return {
+      moves,
+      // jj does not know the commits that git has fetched behind its back, such as the remote's latest.
+      predecessors: (from, to) =>
+        Effect.map(
+          view.evolog(`(${knownOf(from)} | trunk())..${knownOf(to)}`),
+          (versions) => new Set(versions.map(({ id }) => id)),
+        ),
+      isMadeHere: (id) =>
+        Effect.gen(function* () {
+          const [version] = yield* Stream.runCollect(Stream.take(view.versions(knownOf([id])), 1))
+          if (version !== undefined && !/^(import git |fetch from |$)/.test(version.description)) return true
+          return inGit !== null && (yield* inGit.isMadeHere(id))
+        }),
+      email: Effect.succeed(status.user.email.toLowerCase()),
+    }
+  })

@@ -193,7 +193,7 @@ const makePusher = (writer: Writer, position: Position) =>
         Effect.flatMap(tags, (all) =>
           Effect.mapError(Effect.fromNullable(bookmarkIn(all, name)?.id), () => missing("tag", name)),
         ),
-      lineage: (branch) => Effect.succeed(jjLineage(writer, branch)),
+      lineage: (branch) => jjLineage(writer, position, branch),
       send: (settings, to, updates) =>
         keepBranch(writer, position).pipe(
           Effect.zipRight(send(writer, position, refs, settings, to, updates)),

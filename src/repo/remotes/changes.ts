@@ -1,0 +1,113 @@
+// Compares what commits change by merging them. A patch id would overlook white space, and where in a file a change is.
+import * as Effect from "effect/Effect"
+import { decoded, readCommit } from "../../git/commitObjects.js"
+import type { Summary } from "../../git/compare.js"
+import { mergeCommits } from "../../git/mergeTree.js"
+import { objectStore } from "../../git/objectStore.js"
+import type { Answer } from "../common.js"
+import type { Context } from "../git/context.js"
+import { type Delta, merger } from "../git/merge.js"
+import { changesInMerge } from "../git/mergeChanges.js"
+import { treeOf } from "../reader.js"
+
+/** A commit with all that tells it from a look-alike. */
+export interface Described extends Summary {
+  /** Its author and their date, which every replay keeps. */
+  readonly stamp: string
+  readonly committer: string
+  readonly message: string
+}
+
+/** The comparisons of one check. */
+export const makeChanges = (context: Context) => {
+  const store = objectStore(context)
+  const { merge } = merger({ ...context, store })
+
+  const deltaOf = ({ parents, tree }: Summary): Answer<Delta> =>
+    Effect.map(treeOf({ store }, parents[0]), (from) => ({ from, to: tree }))
+
+  const gives = (tree: string, delta: Delta, expected: string): Answer<boolean> =>
+    Effect.map(merge(tree, delta), (merged) => merged.clean && merged.tree === expected)
+
+  /** Whether a commit's files have a change already. */
+  const holds = (id: string, delta: Delta): Answer<boolean> =>
+    Effect.flatMap(treeOf({ store }, id), (tree) => gives(tree, delta, tree))
+
+  return {
+    deltaOf,
+    holds,
+    inMerge: (commit: Summary) => changesInMerge({ ...context, store }, commit),
+
+    describe: (commits: ReadonlyArray<Summary>): Answer<ReadonlyArray<Described>> =>
+      Effect.zipRight(
+        store.preload(commits.map(({ id }) => id)),
+        Effect.forEach(commits, (summary) =>
+          Effect.map(readCommit(store, summary.id), (commit) => ({
+            ...summary,
+            stamp: decoded(commit, commit.author),
+            committer: decoded(commit, commit.committer),
+            message: decoded(commit, commit.message).trimEnd(),
+          })),
+        ),
+      ),
+
+    /** Whether picking a commit in the place of another gives exactly that one's files. */
+    isSame: (commit: Summary, other: Summary): Answer<boolean> =>
+      Effect.gen(function* () {
+        if (commit.isMerge || other.isMerge) return false
+        const [own, theirs] = [yield* deltaOf(commit), yield* deltaOf(other)]
+        return (own.from === own.to) === (theirs.from === theirs.to) && (yield* gives(theirs.from, own, theirs.to))
+      }),
+
+    /** Whether merging one commit into another would change nothing. */
+    isWithin: (id: string, into: string): Answer<boolean> =>
+      Effect.gen(function* () {
+        const tree = yield* treeOf({ store }, into)
+        if ((yield* treeOf({ store }, id)) === tree) return true
+        const merged = yield* mergeCommits(context.git, into, id)
+        return merged.clean && merged.tree === tree
+      }),
+  }
+}
+
+export type Changes = ReturnType<typeof makeChanges>
+
+/** Whether two commits have the same author, date and message, but for the line that `git cherry-pick -x` adds. */
+export const isAlike = (commit: Described, copy: Described): boolean =>
+  commit.stamp === copy.stamp &&
+  commit.message === copy.message.replace(`\n(cherry picked from commit ${commit.id})`, "").trimEnd()
+
+/** Gives each commit the first candidate that fits and is still free, so that a repeated commit needs a copy each time. */
+export const pairUp = (
+  commits: ReadonlyArray<Described>,
+  candidates: ReadonlyArray<Described>,
+  fits: (commit: Described, candidate: Described) => Answer<boolean>,
+): Answer<ReadonlyMap<string, string>> =>
+  Effect.gen(function* () {
+    const [pairs, free] = [new Map<string, string>(), new Set(candidates)]
+    for (const commit of commits) {
+      for (const candidate of free) {
+        if (!(yield* fits(commit, candidate))) continue
+        pairs.set(commit.id, candidate.id)
+        free.delete(candidate)
+        break
+      }
+    }
+    return pairs
+  })
+
+/** The exact copy of each commit that has one: the same author, date, message and change. */
+export const copiesOf = (changes: Changes, commits: ReadonlyArray<Described>, candidates: ReadonlyArray<Described>) => {
+  const stamps = new Set(commits.map(({ stamp }) => stamp))
+  return pairUp(
+    commits,
+    candidates.filter(({ stamp }) => stamps.has(stamp)),
+    (commit, copy) => (isAlike(commit, copy) ? changes.isSame(commit, copy) : Effect.succeed(false)),
+  )
+}
+
+/** The address and the time of `Name <email> seconds zone`. */
+export const parseIdent = (ident: string): { readonly email: string; readonly time: number } => {
+  const [, email = "", time] = /<([^<>]*)> (\d+)/.exec(ident) ?? []
+  return { email: email.toLowerCase(), time: Number(time) }
+}

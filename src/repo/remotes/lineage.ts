@@ -1,0 +1,48 @@
+// What a backend remembers of how a branch came to be where it is.
+import type { Answer } from "../common.js"
+
+interface Between {
+  readonly from: string
+  readonly to: string
+}
+
+/** A rebase, which can leave a commit out without being told to. */
+export interface Rebase extends Between {
+  readonly kind: "rebase"
+  readonly isOurs: boolean
+  /** What it built on, and whether the remote's branch has been there. Null if that is forgotten. */
+  readonly base: Answer<{ readonly onto: ReadonlyArray<string>; readonly isRemote: boolean } | null>
+}
+
+/** One move of a branch. An `edit` is an amend, a squash or the like; a commit, a pull and a reset are `other`. */
+export type Move = Rebase | (Between & { readonly kind: "edit" | "drop" | "redo" | "other" })
+
+/** The past of one branch. */
+export interface Lineage {
+  /** Oldest first. */
+  readonly moves: Answer<ReadonlyArray<Move>>
+  /** The commits that those of `from..to` replaced, where the backend records that. */
+  readonly predecessors: (from: ReadonlyArray<string>, to: ReadonlyArray<string>) => Answer<ReadonlySet<string>>
+  /** Whether a commit was made in this repository, as far as its logs tell. */
+  readonly isMadeHere: (id: string) => Answer<boolean>
+  /** The user's address. */
+  readonly email: Answer<string>
+}
+
+/** A redo becomes the move that it repeats. */
+export const withRedone = (moves: ReadonlyArray<Move>): ReadonlyArray<Move> =>
+  moves.map((move, index) => {
+    const isRepeated = ({ kind, from, to }: Move) => kind !== "redo" && from === move.from && to === move.to
+    return move.kind === "redo" ? { ...(moves.slice(0, index).findLast(isRepeated) ?? move) } : move
+  })
+
+/** The moves that stand. An undo, or any other way back to an earlier tip, takes back all since then. */
+export const standing = (moves: ReadonlyArray<Move>): ReadonlyArray<Move> => {
+  const path: Array<Move> = []
+  for (const move of moves) {
+    const left = move.kind === "other" ? path.findLastIndex(({ from }) => from === move.to) : -1
+    if (left === -1) path.push(move)
+    else path.length = left
+  }
+  return path
+}

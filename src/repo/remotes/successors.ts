@@ -1,0 +1,197 @@
+// What became of the commits that one move took off a branch.
+import * as Arr from "effect/Array"
+import * as Effect from "effect/Effect"
+import { commitsUnmatchedIn } from "../../git/compare.js"
+import { isSquashedInto } from "../branches/squashed.js"
+import type { Answer } from "../common.js"
+import type { Context } from "../git/context.js"
+import type { Graph } from "../stack/graph.js"
+import { type Changes, copiesOf, type Described, pairUp, parseIdent } from "./changes.js"
+import type { Lineage, Move, Rebase } from "./lineage.js"
+
+/** What one check looks at. */
+export interface Evidence {
+  readonly context: Context
+  readonly changes: Changes
+  readonly graph: Graph
+  readonly lineage: Lineage
+}
+
+/**
+ * The commits that took the place of one: none if the user dropped it, and null if it left without their choosing.
+ * `isOwn` tells whether it is the user's own work, of which only the changes need to survive.
+ */
+export type Successors = (commit: Described, isOwn: Answer<boolean>) => Answer<ReadonlyArray<string> | null>
+
+const ids = (commits: ReadonlyArray<Described>) => commits.map(({ id }) => id)
+
+const both = (first: Answer<boolean>, second: Answer<boolean>): Answer<boolean> =>
+  Effect.flatMap(first, (is) => (is ? second : Effect.succeed(false)))
+
+const any = (...tests: ReadonlyArray<Answer<boolean>>): Answer<boolean> => Effect.exists(tests, (test) => test)
+
+type Key = (commit: Described) => string
+const byMessage: Key = ({ stamp, message }) => `${stamp}\n${message}`
+const byAuthor: Key = ({ stamp }) => stamp
+
+/** Finds each commit's new version by its author, date and message. One that may be reworded needs only the first two. */
+const newVersions = (
+  changes: Changes,
+  old: ReadonlyArray<Described>,
+  made: ReadonlyArray<Described>,
+  { rewords }: { readonly rewords: boolean },
+) =>
+  Effect.gen(function* () {
+    const pairs = new Map<string, string>()
+    for (const key of rewords ? [byMessage, byAuthor] : [byMessage]) {
+      const taken = new Set(pairs.values())
+      const grouped = (commits: ReadonlyArray<Described>) =>
+        Arr.groupBy(commits, (it): string => `${it.isMerge} ${key(it)}`)
+      const free = grouped(made.filter(({ id }) => !taken.has(id)))
+      for (const [name, alike] of Object.entries(grouped(old.filter(({ id }) => !pairs.has(id))))) {
+        const versions = free[name] ?? []
+        // Where one of several look-alikes is gone, only their changes tell which.
+        const fits = alike.length === versions.length ? () => Effect.succeed(true) : changes.isSame
+        for (const [from, to] of yield* pairUp(alike, versions, fits)) pairs.set(from, to)
+      }
+    }
+    return pairs
+  })
+
+/** An amend, a squash or a drop does to each commit what the user asked for. */
+const afterEdit = ({ changes, graph }: Evidence, { kind, from, to }: Move, old: ReadonlyArray<Described>) =>
+  Effect.gen(function* () {
+    const made = yield* changes.describe(graph.between([from], to))
+    const pairs = yield* newVersions(changes, old, made, { rewords: true })
+    const versions = new Set(pairs.values())
+    const others = ids(made).filter((id) => !versions.has(id))
+    const merges = old.filter(({ id, isMerge }) => isMerge && !pairs.has(id))
+    // To drop the merge of a pull is to undo that pull, and says nothing of the commits that it brought.
+    const brought = merges.flatMap(({ id, parents }) => graph.between([parents[0] ?? null], id).slice(0, -1))
+    const successors: Successors = ({ id }, isOwn) => {
+      const version = pairs.get(id)
+      if (version !== undefined) return Effect.succeed([version, ...others])
+      if (kind !== "drop") return Effect.succeed(ids(made))
+      return brought.some((it) => it.id === id) ? Effect.map(isOwn, (is) => (is ? [] : null)) : Effect.succeed([])
+    }
+    return successors
+  })
+
+/** A rebase leaves out merges, commits that become empty, and those with the patch id of one that it builds on. */
+const afterRebase = ({ context, changes, graph, lineage }: Evidence, move: Rebase, old: ReadonlyArray<Described>) =>
+  Effect.gen(function* () {
+    const { from, to } = move
+    const { onto, isRemote } = (yield* move.base) ?? { onto: [to], isRemote: true }
+    const arrived = yield* changes.describe(graph.between([from], to))
+    const [made, upstream] = Arr.partition(arrived, ({ id }) => onto.some((base) => graph.reach(base).has(id)))
+    const [plain, merges] = Arr.partition(old, ({ isMerge }) => isMerge)
+    const pairs = yield* newVersions(changes, plain, made, { rewords: !move.isOurs })
+    const gone = plain.filter(({ id }) => !pairs.has(id))
+    const copies = yield* Effect.cached(copiesOf(changes, gone, upstream))
+    const keepsAll = yield* Effect.cached(changes.isWithin(from, to))
+    const unequal = (tip: string, other: string) =>
+      Effect.map(commitsUnmatchedIn(context.git, tip, other), (commits) => new Set(commits.map(({ id }) => id)))
+    const unmatched = yield* Effect.cached(unequal(from, to))
+    /** The commits whose very change the new base has in a commit of its own. */
+    const applied = yield* Effect.cached(
+      Effect.gen(function* () {
+        const distinct = yield* unequal(to, from)
+        const equal = upstream.filter(({ id }) => !distinct.has(id))
+        return yield* pairUp(gone, equal, changes.isSame)
+      }),
+    )
+
+    const isIn = (tips: ReadonlyArray<string>, commit: Described) =>
+      Effect.flatMap(changes.deltaOf(commit), (delta) => Effect.exists(tips, (tip) => changes.holds(tip, delta)))
+    const hasEqual = ({ id }: Described) => Effect.map(unmatched, (all) => !all.has(id))
+    /** Whether git may have left it out by itself, taking it for a change that these commits have. */
+    const isNeedless = (tips: ReadonlyArray<string>, commit: Described) => any(hasEqual(commit), isIn(tips, commit))
+    const isBelowReplayed = ({ id }: Described) => ![...pairs.keys()].some((other) => graph.reach(id).has(other))
+
+    const isMergeKept = (merge: Described, isOwn: Answer<boolean>) =>
+      Effect.gen(function* () {
+        const { all, beyondConflicts } = yield* changes.inMerge(merge)
+        const isKept = (delta: typeof all) => Effect.exists([to, ...ids(made)], (tip) => changes.holds(tip, delta))
+        // The user has resolved their own conflicts once more, in whichever way.
+        return yield* any(isKept(all), keepsAll, both(isOwn, isKept(beyondConflicts)))
+      })
+
+    /** Squashed, split or reworded by the instructions of an interactive rebase. */
+    const isReshaped = (commit: Described) =>
+      Effect.gen(function* () {
+        if (merges.length > 0 || made.length === 0 || !(yield* keepsAll)) return false
+        return (upstream.length === 0 && !isRemote) || !(yield* isNeedless(onto, commit))
+      })
+
+    /** Part of a branch below, which has merged, or which our rebase was told to leave behind. */
+    const isLeftBehind = (commit: Described) =>
+      Effect.gen(function* () {
+        // A pull leaves out what the remote has dropped, which was someone else's choice and may have been taken back.
+        if (isRemote || !isBelowReplayed(commit)) return false
+        if (move.isOurs && !(yield* isNeedless([to], commit))) return true
+        if (arrived.some(({ stamp }) => stamp === commit.stamp)) return false
+        const above = gone.filter((it) => isBelowReplayed(it) && graph.reach(it.id).has(commit.id)).reverse()
+        return yield* Effect.exists(above, ({ id }) => Effect.exists(onto, (base) => isSquashedInto(context, id, base)))
+      })
+
+    /** Its committer has put a later version in its place, on the branch below. */
+    const isReplaced = (commit: Described) =>
+      Effect.map(lineage.email, (mine) => {
+        const before = parseIdent(commit.committer)
+        return upstream.some(({ stamp, committer }) => {
+          const { email, time } = parseIdent(committer)
+          return stamp === commit.stamp && email === before.email && email !== mine && time > before.time
+        })
+      })
+
+    const isOwnKept = (commit: Described) =>
+      any(
+        Effect.succeed(/^(fixup|squash|amend)! /.test(commit.message) && made.length > 0),
+        Effect.succeed(upstream.some(({ signature }) => signature === commit.signature)),
+        keepsAll,
+        isIn([to], commit),
+        Effect.map(applied, (all) => all.has(commit.id)),
+        Effect.map(hasEqual(commit), (has) => move.isOurs && !has),
+      )
+
+    const successors: Successors = (commit, isOwn) =>
+      Effect.gen(function* () {
+        const version = pairs.get(commit.id) ?? (yield* copies).get(commit.id)
+        if (version !== undefined) return [version]
+        const isKept = commit.isMerge
+          ? isMergeKept(commit, isOwn)
+          : any(isReshaped(commit), both(isOwn, isOwnKept(commit)), isLeftBehind(commit), isReplaced(commit))
+        return (yield* isKept) ? ids(made) : null
+      })
+    return successors
+  })
+
+/** Any other move chooses nothing. But jj records its own rewrites, and a reset can be the start of a squash. */
+const afterOther = ({ changes, graph, lineage }: Evidence, { from, to }: Move, later: ReadonlyArray<Move>) =>
+  Effect.map(Effect.cached(lineage.predecessors([from], [to])), (replaced) => {
+    const newIn = (tip: string) => graph.between([from], tip).map(({ id }) => id)
+    const tips = [to, ...later.map((move) => move.to)].filter((tip) => newIn(tip).length > 0)
+    const tried = new Set([...tips.filter((tip) => graph.get(tip)?.tree === graph.get(from)?.tree), ...tips.slice(-1)])
+    const successors: Successors = (commit, isOwn) =>
+      Effect.gen(function* () {
+        if ((yield* replaced).has(commit.id)) return newIn(to)
+        const delta = yield* changes.deltaOf(commit)
+        if (delta.from === delta.to || !(yield* isOwn)) return null
+        for (const tip of tried) if (yield* changes.isWithin(from, tip)) return newIn(tip)
+        return null
+      })
+    return successors
+  })
+
+/** What became of the commits `old`, which a move took off the branch. `later` are the moves since. */
+export const successorsIn = (
+  evidence: Evidence,
+  move: Move,
+  old: ReadonlyArray<Described>,
+  later: ReadonlyArray<Move>,
+): Answer<Successors> => {
+  if (move.kind === "rebase") return afterRebase(evidence, move, old)
+  return move.kind === "edit" || move.kind === "drop"
+    ? afterEdit(evidence, move, old)
+    : afterOther(evidence, move, later)
+}
