@@ -71,7 +71,7 @@ export const planJj = (profile: Profile, scan: JjScanner, invocation: Invocation
       explain = git.explain
       notices.push(...git.notices)
       if (traits.kinds.includes("push") && (yield* hasLfsContent(profile, git.verdict))) {
-        notices.push("jj does not upload LFS content; run `git lfs push` for the commits that have some.")
+        return yield* refusal(command, null, "it would send LFS pointers without their content", "use Repo's push")
       }
     }
     const now = Effect.map(scan(cwd, workspace, invocation.env), (verdict) => verdict.pins)

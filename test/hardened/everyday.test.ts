@@ -289,13 +289,11 @@ describe.skipIf(!hasTools)("git-lfs", () => {
     expect(statSync(box.at("big.bin").dir).mode & 0o200).toBe(0)
   })
 
-  real("a jj push says that it leaves the content behind", function* () {
+  real("a push by jj itself, which would leave the content behind, is refused", function* () {
     const { box, remote, jj } = yield* withLfs()
     yield* sh(box, "git add .; git commit -qm big; jj git init --colocate")
-    expect(yield* noticesOf(jj("git", "push", "--remote=origin", "--bookmark=main"))).toEqual([
-      expect.stringContaining("jj does not upload LFS content"),
-    ])
-    expect(existsSync(join(remote.dir, "lfs"))).toBe(false)
+    const error = yield* Effect.flip(jj("git", "push", "--remote=origin", "--bookmark=main"))
+    expect([error.message, yield* remote.git("branch")]).toEqual([expect.stringContaining("LFS pointers"), ""])
   })
 
   const download = "rm -r big.bin .git/lfs/objects"
