@@ -357,8 +357,8 @@ for (const layout of ["colocated jj", "plain jj"]) {
       const world = yield* cloned(layout)
       const { box, repo } = world
       yield* commit(world, "mine", { g: "1\n" })
-      yield* sh(box, "echo 'g ident' >.gitattributes; echo 2 >g")
-      for (const dryRun of [true, false]) yield* refused(world, repo.absorb({ dryRun }), "Unsupported")
+      yield* sh(box, "jj workspace add ../other; echo 2 >g")
+      for (const dryRun of [true, false]) yield* refused(world, repo.absorb({ dryRun }), "InUse")
     })
 
     real(matrix("leaves in a dry run of absorb, and in the real one, a hunk that would conflict"), function* () {

@@ -23,6 +23,14 @@ describe.skipIf(!hasTools)("Repo mixed with jj and git", () => {
     expect(yield* box.jj("log", "--no-graph", "-r", "::top", "-T", "description")).toMatch(/^two\none\ninside top\n/)
   })
 
+  real("stashes a new file that is too large for jj to snapshot", function* () {
+    const { box, repo } = yield* cloned("plain jj")
+    yield* sh(box, "jj config set --user snapshot.max-new-file-size 10; seq 9 >big")
+    expect([(yield* repo.stash()).paths, yield* repo.status()]).toEqual([["big"], []])
+    yield* repo.unstash()
+    expect(yield* box.read("big")).toBe(lines())
+  })
+
   real("keeps a description with the rest of its changes, or says that it is replaced", function* () {
     const world = yield* cloned("plain jj")
     const { box, repo } = world
