@@ -87,10 +87,17 @@ export const headsAndNamesakes = (git: Plumbing, names: ReadonlyArray<string>) =
   })
 }
 
+/** Where a branch starts. */
+export interface NewBranchOptions {
+  /** Default: the head commit. */
+  readonly rev?: string | undefined
+  /** Lets `branch.autoSetupMerge` give it an upstream. Default: it gets none. */
+  readonly useSettings?: boolean | undefined
+}
+
 /** Changes to branches and their upstreams, by their short names. */
 export interface BranchWrites {
-  /** Creates a branch, without an upstream, at `rev` or the head commit. */
-  readonly createBranch: (name: string, options?: { readonly rev?: string | undefined }) => Done
+  readonly createBranch: (name: string, options?: NewBranchOptions) => Done
   /** Refuses an unmerged branch without `force`. */
   readonly deleteBranch: (name: string, options?: { readonly force?: boolean | undefined }) => Done
   readonly renameBranch: (oldName: string, newName: string) => Done
@@ -100,8 +107,8 @@ export interface BranchWrites {
 }
 
 export const branchWrites = ({ git }: WriteContext): BranchWrites => ({
-  createBranch: (name, { rev } = {}) =>
-    write(git, argv("branch", "--no-track", branchName(name), optional(rev, revision))),
+  createBranch: (name, { rev, useSettings } = {}) =>
+    write(git, argv("branch", ...flag("--no-track", !useSettings), branchName(name), optional(rev, revision))),
   deleteBranch: (name, { force } = {}) =>
     write(git, argv("branch", "--delete", ...flag("--force", force), branchName(name))),
   // Not retried: the ref is renamed before its settings are.
@@ -117,3 +124,10 @@ export const branchWrites = ({ git }: WriteContext): BranchWrites => ({
 /** Moves a branch that no worktree has checked out. */
 export const moveOtherBranch = (git: WritePlumbing, name: string, id: string): Done =>
   write(git, argv("branch", "--force", "--no-track", branchName(name), id))
+
+/** The full ref that a branch's upstream has in this repository, or null. */
+export const upstreamRef = (git: Plumbing, name: string): Answer<string | null> =>
+  Effect.map(
+    git.run({ args: ["for-each-ref", "--format=%(upstream)", `refs/heads/${name}`] }),
+    ({ stdout }) => stdout.trim() || null,
+  )

@@ -4,6 +4,7 @@ import { unquote } from "../diff/header.js"
 import * as Feedback from "../process/Feedback.js"
 import { ArgumentRefused, isMergeConflict, type ProcessError } from "../process/ProcessError.js"
 import { revision } from "./arguments.js"
+import type { NewBranchOptions } from "./branches.js"
 import { flag, type WritePlumbing } from "./command.js"
 import { branchName } from "./refName.js"
 import { stashWrites } from "./stash.js"
@@ -22,8 +23,8 @@ export interface CleanOptions {
 export interface CheckoutWrites {
   /** Switches to a branch. A name that just one remote has becomes a branch that tracks it. */
   readonly switchBranch: (name: string) => Done
-  /** Creates a branch, without an upstream, at `rev` or the head commit, and switches to it. */
-  readonly switchToNewBranch: (name: string, options?: { readonly rev?: string | undefined }) => Done
+  /** Creates a branch, and switches to it. */
+  readonly switchToNewBranch: (name: string, options?: NewBranchOptions) => Done
   /** Checks out a revision with no branch. */
   readonly detach: (rev: string) => Done
   /**
@@ -65,8 +66,8 @@ export const checkoutWrites = (context: WriteContext): CheckoutWrites => {
 
   return {
     switchBranch,
-    switchToNewBranch: (name, { rev } = {}) =>
-      move(...SWITCH, "--no-track", "--create", branchName(name), optional(rev, revision)),
+    switchToNewBranch: (name, { rev, useSettings } = {}) =>
+      move(...SWITCH, ...flag("--no-track", !useSettings), "--create", branchName(name), optional(rev, revision)),
     detach: (rev) => move(...SWITCH, "--detach", revision(rev)),
     switchWithStash: (name) =>
       Effect.uninterruptibleMask((restore) =>

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { type Authorship, checkAuthorship } from "./authorship.js"
-import type { WritePlumbing } from "./command.js"
+import type { Answer, Plumbing, WritePlumbing } from "./command.js"
 import { type Command, flag } from "./command.js"
 import { argv, type Done, FROM_STDIN, messageText, pathspecs, type WriteContext, write } from "./write.js"
 
@@ -27,8 +27,17 @@ export interface CommitWrites {
 }
 
 // With commit.verbose, git cuts even a verbatim message at a scissors line.
-const VERBATIM = ["commit", "--quiet", "--no-verbose", "--cleanup=verbatim"]
+const COMMIT = ["commit", "--quiet", "--no-verbose"]
+export const VERBATIM = "--cleanup=verbatim"
 const AMEND = ["--amend", "--allow-empty"]
+
+/** Keeps a message as it is, unless `commit.cleanup` is set. git's own default changes only stray white space. */
+export const cleanupFlags = (git: Plumbing, message: string): Answer<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    if (!/^\n|[^\S\n](\n|$)|\n\n(\n|$)/.test(message)) return []
+    const { exitCode } = yield* git.run({ args: ["config", "--get", "commit.cleanup"], okExitCodes: [0, 1] })
+    return flag(VERBATIM, exitCode === 1)
+  })
 
 /** The flags for a commit's options. */
 export const commitFlags = (options: CommitDetails): ReadonlyArray<string> => [
@@ -49,7 +58,7 @@ export const commitWithMessage = (
   env?: Command["env"],
 ): Done =>
   Effect.flatMap(messageText(message), (stdin) =>
-    write(git, argv(...VERBATIM, ...flags, "--file=-"), { stdin, env, config: { "i18n.commitEncoding": "UTF-8" } }),
+    write(git, argv(...COMMIT, ...flags, "--file=-"), { stdin, env, config: { "i18n.commitEncoding": "UTF-8" } }),
   )
 
 export const commitWrites = ({ git }: WriteContext): CommitWrites => {
@@ -60,13 +69,13 @@ export const commitWrites = ({ git }: WriteContext): CommitWrites => {
     unstage: (paths) => onPaths(paths, "reset", "--quiet"),
     commit: ({ message, allowEmpty, ...details }) =>
       Effect.flatMap(checkedFlags(details), (flags) =>
-        commitWithMessage(git, message, [...flags, ...flag("--allow-empty", allowEmpty)]),
+        commitWithMessage(git, message, [VERBATIM, ...flags, ...flag("--allow-empty", allowEmpty)]),
       ),
     amend: ({ message, ...details } = {}) =>
       Effect.flatMap(checkedFlags(details), (flags) =>
         message === undefined
-          ? write(git, argv(...VERBATIM, ...AMEND, ...flags, "--no-edit"))
-          : commitWithMessage(git, message, [...AMEND, ...flags]),
+          ? write(git, argv(...COMMIT, VERBATIM, ...AMEND, ...flags, "--no-edit"))
+          : commitWithMessage(git, message, [VERBATIM, ...AMEND, ...flags]),
       ),
   }
 }

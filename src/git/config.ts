@@ -101,3 +101,7 @@ export const settingsLike = (git: Plumbing, keys: string): Effect.Effect<Setting
       return { key, value: lines.length === 0 ? null : lines.join("\n") }
     }),
   )
+
+/** Whether a switch is on, or undefined if it is not set. */
+export const switchOf = (settings: Settings, key: string): boolean | undefined =>
+  settings.some((entry) => entry.key === key) ? isOn(settings, key) : undefined

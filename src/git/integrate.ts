@@ -5,6 +5,7 @@ import { retryLockContention } from "../process/retry.js"
 import { revision } from "./arguments.js"
 import type { Plumbing, WritePlumbing } from "./command.js"
 import { type Command, flag } from "./command.js"
+import { cleanupFlags, VERBATIM } from "./commit.js"
 import { REWRITE_REASON } from "./refs.js"
 import { settingsEnvironment } from "./settings.js"
 import { argv, type Done, messageText, onFiles, optional, type WriteContext, write } from "./write.js"
@@ -24,6 +25,8 @@ export interface MergeOptions {
   /** Stops before the merge commit. It rules out a fast-forward unless `fastForward` is set. */
   readonly noCommit?: boolean | undefined
   readonly message?: string | undefined
+  /** Lets `branch.NAME.mergeOptions` and `commit.cleanup` apply. */
+  readonly useSettings?: boolean | undefined
 }
 
 /** How to apply or take back one commit. */
@@ -33,13 +36,19 @@ export interface PickOptions {
   readonly noCommit?: boolean | undefined
 }
 
+/** How to cherry-pick. */
+export interface CherryPickOptions extends PickOptions {
+  /** Ends each message with the id of the commit that it is a copy of. */
+  readonly recordOrigin?: boolean | undefined
+}
+
 /** Merging and replaying commits. None of them stashes, moves another branch or opens an editor. */
 export interface IntegrationWrites {
   readonly merge: (source: string, options?: MergeOptions) => Integrated
   /** Replays the current branch on `onto`: the commits that `onto` lacks, or those after `after`. */
   readonly rebase: (onto: string, options?: { readonly after?: string | undefined }) => Integrated
-  readonly cherryPick: (rev: string | ReadonlyArray<string>, options?: PickOptions) => Integrated
-  readonly revert: (rev: string, options?: PickOptions) => Integrated
+  readonly cherryPick: (rev: string | ReadonlyArray<string>, options?: CherryPickOptions) => Integrated
+  readonly revert: (rev: string | ReadonlyArray<string>, options?: PickOptions) => Integrated
   /** Goes on with what is staged. `Repo.continueInProgress` also checks it for markers. */
   readonly continue: (operation: Resumable) => Integrated
   /** Drops the commit that the operation stopped at, and goes on. */
@@ -50,8 +59,8 @@ export interface IntegrationWrites {
 
 const subcommand = (operation: Resumable): string => (operation === "cherryPick" ? "cherry-pick" : operation)
 const fastForwardFlags = { allow: "--ff", only: "--ff-only", never: "--no-ff" }
-// pull.twohead could pick a strategy that drops one side, and rerere could stage a resolution that nobody has seen.
-const PLAIN = ["--strategy=ort", "--no-rerere-autoupdate"]
+// pull.twohead could pick a strategy that drops one side.
+const ORT = "--strategy=ort"
 // With commit.cleanup=strip, every replayed message would lose its lines that start with "#".
 const KEEP_MESSAGES = { "commit.cleanup": "verbatim" }
 
@@ -60,7 +69,7 @@ const SPARE_SUBMODULES = ["submodule.recurse", "false"] as const
 
 const AS_REWRITE = { GIT_REFLOG_ACTION: `${REWRITE_REASON}: rebase` }
 
-const REBASE = ["rebase", ...PLAIN, "--no-autostash", "--no-autosquash", "--no-update-refs", "--no-fork-point"]
+const REBASE = ["rebase", ORT, "--no-autostash", "--no-autosquash", "--no-update-refs", "--no-fork-point"]
 
 const integrating =
   (git: WritePlumbing) =>
@@ -80,30 +89,36 @@ export const integrationWrites = ({ git, environment }: WriteContext): Integrati
 
   const pick =
     (command: string) =>
-    (revs: string | ReadonlyArray<string>, { mainline, noCommit }: PickOptions = {}) => {
+    (revs: string | ReadonlyArray<string>, { mainline, noCommit, recordOrigin }: CherryPickOptions = {}) => {
       const parent = optional(mainline, (n) => Effect.map(wholeNumber("mainline", n, 1), (n) => `--mainline=${n}`))
-      const flags = [...PLAIN, "--no-edit", ...flag("--no-commit", noCommit)]
+      const flags = [ORT, "--no-edit", ...flag("--no-commit", noCommit), ...flag("-x", recordOrigin)]
       return integrate(argv(command, ...flags, parent, ...[revs].flat().map(revision)), { config: KEEP_MESSAGES })
     }
 
   return {
-    merge: (source, { squash, noCommit, message, fastForward = noCommit && !squash ? "never" : "allow" } = {}) =>
+    merge: (source, options = {}) =>
       Effect.gen(function* () {
+        const {
+          squash,
+          noCommit,
+          message,
+          useSettings,
+          fastForward = noCommit && !squash ? "never" : "allow",
+        } = options
+        const cleanup = message === undefined ? [] : useSettings ? yield* cleanupFlags(git, message) : [VERBATIM]
         const args = yield* argv(
-          ...["merge", ...PLAIN, "--no-edit", "--no-stat", "--no-autostash", "--no-overwrite-ignore"],
+          ...["merge", ORT, "--no-edit", "--no-stat", "--no-autostash", "--no-overwrite-ignore"],
           fastForwardFlags[fastForward],
           ...flag("--squash", squash),
           ...flag("--no-commit", noCommit),
-          ...flag("--cleanup=verbatim", message !== undefined),
+          ...cleanup,
           optional(message, (text) => Effect.map(messageText(text), (text) => `--message=${text}`)),
           revision(source),
         )
         // No flag takes back a strategy option from this setting.
-        const branch = (yield* git.run({ args: ["branch", "--show-current"] })).stdout.trim()
-        const env = settingsEnvironment(environment, [
-          [`branch.${branch || "HEAD"}.mergeOptions`, ""],
-          SPARE_SUBMODULES,
-        ])
+        const branch = useSettings ? null : (yield* git.run({ args: ["branch", "--show-current"] })).stdout.trim()
+        const unset = branch === null ? [] : [[`branch.${branch || "HEAD"}.mergeOptions`, ""] as const]
+        const env = settingsEnvironment(environment, [...unset, SPARE_SUBMODULES])
         const config = message === undefined ? undefined : { "i18n.commitEncoding": "UTF-8" }
         return yield* integrate(Effect.succeed(args), { env, config })
       }),
@@ -145,8 +160,68 @@ export const commitAsStopped = (git: WritePlumbing): Done =>
 
 /** A rebase that starts at `onto` and follows these instructions. A commit that becomes empty is dropped. */
 export const rebaseByTodo = (git: WritePlumbing, onto: string, todo: string): Integrated =>
-  integrating(git)(argv(...REBASE, "--interactive", "--empty=drop", "--onto", revision(onto), "HEAD"), {
-    config: KEEP_MESSAGES,
-    // git takes instructions only from an editor. The shell reads this one's text as a value, never as code.
-    env: { ...AS_REWRITE, GIT_SEQUENCE_EDITOR: 'printf %s "$VCS_REBASE_TODO" >', VCS_REBASE_TODO: todo },
-  })
+  integrating(git)(
+    argv(...REBASE, "--no-rerere-autoupdate", "--interactive", "--empty=drop", "--onto", revision(onto), "HEAD"),
+    {
+      config: KEEP_MESSAGES,
+      // git takes instructions only from an editor. The shell reads this one's text as a value, never as code.
+      env: { ...AS_REWRITE, GIT_SEQUENCE_EDITOR: 'printf %s "$VCS_REBASE_TODO" >', VCS_REBASE_TODO: todo },
+    },
+  )
+
+// git takes instructions only from an editor. This one leaves out each commit that is not listed, with the lines that
+// would move a branch on it.
+const KEEP_LISTED = `keep() { { echo noop; while read -r verb first second rest; do
+  case $verb in p | pick) id=$first ;; m | merge) id=$second ;; u | update-ref | '') ;; *) id= ;; esac
+  case " $VCS_REBASE_KEEP" in *" $id"*) printf '%s\\n' "$verb $first $second $rest" ;; esac
+done; } <"$1" >"$1.kept" && mv "$1.kept" "$1"; }; keep`
+
+/** What a rebase does beside replaying a line of commits. */
+export interface Rebasing {
+  readonly after: string | undefined
+  readonly merges: "flatten" | "keep" | "cousins"
+  readonly updateRefs: boolean
+  /** The ids of the only commits to replay. Default: all. */
+  readonly only: ReadonlyArray<string> | undefined
+}
+
+const mergeFlags = { flatten: [], keep: ["--rebase-merges"], cousins: ["--rebase-merges=rebase-cousins"] }
+
+/** Replays the current branch on a commit. */
+export const rebaseOnto = (
+  git: WritePlumbing,
+  onto: string,
+  { after, merges, updateRefs, only }: Rebasing,
+): Integrated =>
+  integrating(git)(
+    argv(
+      ...[...REBASE, ...mergeFlags[merges], ...flag("--update-refs", updateRefs)],
+      ...(only === undefined ? [] : ["--interactive", "--empty=drop"]),
+      ...[...flag("--onto", after !== undefined), revision(onto), optional(after, revision)],
+    ),
+    {
+      config: { ...KEEP_MESSAGES, ...(only && { "rebase.missingCommitsCheck": "ignore" }) },
+      env: { ...AS_REWRITE, ...(only && { GIT_SEQUENCE_EDITOR: KEEP_LISTED, VCS_REBASE_KEEP: only.join(" ") }) },
+    },
+  )
+
+/** Forgets the cherry-pick in progress, and leaves the files as they are. */
+export const quitCherryPick = (git: WritePlumbing): Done => write(git, argv("cherry-pick", "--quit"))
+
+/** Gives up a cherry-pick that began before the branch's first commit, which git itself cannot. */
+export const abortFirstPick = (git: WritePlumbing, emptyTree: string): Done =>
+  Effect.all(
+    [
+      write(git, argv("read-tree", "--reset", "-u", "--no-recurse-submodules", emptyTree)),
+      quitCherryPick(git),
+      write(git, argv("update-ref", "-d", "HEAD")),
+    ],
+    { discard: true },
+  )
+
+/** Whether a merge that verifies signatures would take a commit. It asks for more trust than `verify-commit` does. */
+export const hasGoodSignature = (git: Plumbing, id: string, trust = "marginal"): Effect.Effect<boolean, ProcessError> =>
+  Effect.map(
+    git.run({ args: ["verify-commit", id], config: { "gpg.minTrustLevel": trust }, okExitCodes: [0, 1] }),
+    ({ exitCode }) => exitCode === 0,
+  )

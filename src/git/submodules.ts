@@ -2,13 +2,13 @@ import * as Effect from "effect/Effect"
 import { ArgumentRefused, type ProcessError } from "../process/ProcessError.js"
 import type { Environment } from "../process/Runner.js"
 import { withoutCredentials } from "../process/redact.js"
-import type { Commands } from "./command.js"
+import type { Commands, WritePlumbing } from "./command.js"
 import { flag } from "./command.js"
 import { type ConfigEntry, configEntries } from "./config.js"
 import { depthFlag, progressFlag, type Remotely, reaching } from "./fetch.js"
 import type { Location } from "./location.js"
 import { parseAll, records, requireParsed } from "./records.js"
-import { argv, literals, type WriteContext } from "./write.js"
+import { argv, type Done, literals, type WriteContext } from "./write.js"
 
 /** A submodule as `.gitmodules` declares it. Its URL holds no credentials. */
 export interface Submodule {
@@ -120,3 +120,9 @@ export const submoduleWrites = (context: WriteContext): SubmoduleWrites => ({
       })
     }),
 })
+
+/** Checks out what the index records for those of some submodules that are set up, as a recursive pull does. */
+export const followSuperproject = (git: WritePlumbing, paths: ReadonlyArray<string>): Done =>
+  Effect.flatMap(literals(paths), (specs) =>
+    Effect.asVoid(git.run({ args: ["submodule", "update", "--recursive", "--checkout", "--", ...specs] })),
+  )

@@ -86,9 +86,8 @@ export const tagWrites = ({ git }: WriteContext): TagWrites => ({
     const tag = (...flags: ReadonlyArray<string>) => argv("tag", ...flags, tagName(name), optional(rev, revision))
     // tag.gpgSign would turn a lightweight tag into one that needs a message.
     if (message === undefined) return write(git, tag("--no-sign"))
-    return Effect.flatMap(messageText(message), (stdin) =>
-      write(git, tag("--annotate", "--cleanup=verbatim", "--file=-"), { stdin }),
-    )
+    // A message makes it annotated. The flag for that would turn off tag.forceSignAnnotated.
+    return Effect.flatMap(messageText(message), (stdin) => write(git, tag("--cleanup=verbatim", "--file=-"), { stdin }))
   },
   deleteTag: (name) => write(git, argv("tag", "--delete", tagName(name))),
 })

@@ -18,6 +18,7 @@ import { refusingPatterns } from "./knownPaths.js"
 import { type Lock, makeLock } from "./lock.js"
 import { guardLog } from "./log/log.js"
 import { guardPatch } from "./patch/patch.js"
+import { guardPull } from "./pull/pull.js"
 import { RepoError } from "./RepoError.js"
 import { guardReflog } from "./reflog/reflog.js"
 import { guardRemotes } from "./remotes/remotes.js"
@@ -55,6 +56,7 @@ const toRepo = (backend: RepoBackend, fs: FileSystem, lock: Lock): Repo => {
     ...guardStash(methods, guard),
     ...guardTags(methods, guard),
     ...guardRemotes(methods, guard),
+    ...guardPull(methods, guard),
     ...guardIntegrate(methods, guard),
     ...guardConflicts(methods, guard),
     ...guardWorktrees(methods, guard),

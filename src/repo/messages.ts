@@ -12,3 +12,7 @@ export const NO_CREDENTIAL = "The remote wants credentials, and git has none for
 
 /** Whether a failure says that git had no credential to send, as opposed to one that was refused. */
 export const lackedCredential = ({ message }: { readonly message: string }): boolean => message === NO_CREDENTIAL
+
+/** The refusal of a merge under `merge.verifySignatures`. */
+export const notSigned = (id: string): string =>
+  `git's settings ask for a good signature on what is merged, and ${id.slice(0, 7)} has none; have it signed with a key that you trust.`

@@ -14,6 +14,8 @@ export { Absorbed, type AmendOptions, type Placement, Rewrite } from "./history/
 export { type ChangeOptions, Hunk, type SelectionOptions } from "./hunks/hunks.js"
 export {
   Aborted,
+  type CherryPickOptions,
+  type FastForward,
   Integration,
   type MergeOptions,
   type RebaseOptions,
@@ -22,6 +24,7 @@ export {
 } from "./integrate/integrate.js"
 export { Commit, type LogOptions } from "./log/log.js"
 export type { Patched } from "./patch/patch.js"
+export type { PullOptions } from "./pull/pull.js"
 export { ReflogEntry } from "./reflog/reflog.js"
 export {
   Fetched,

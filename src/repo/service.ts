@@ -15,6 +15,7 @@ import type { IntegrationReads, IntegrationWrites } from "./integrate/integrate.
 import type { LogReads } from "./log/log.js"
 import type * as Model from "./model.js"
 import type { PatchWrites } from "./patch/patch.js"
+import type { PullWrites } from "./pull/pull.js"
 import type { Failure, RepoError } from "./RepoError.js"
 import type { ReflogReads } from "./reflog/reflog.js"
 import type { RemoteReads, RemoteWrites } from "./remotes/remotes.js"
@@ -54,6 +55,7 @@ export interface RepoWrites
     HistoryWrites,
     IntegrationWrites,
     PatchWrites,
+    PullWrites,
     RemoteWrites,
     RestoreWrites,
     StashWrites,

@@ -148,6 +148,11 @@ export const scenes = [
     tool: ["repo_tag_push", { names: ["v1"], branch: "clean" }],
   },
   { name: "cherry-pick", write: (repo) => repo.cherryPick(["clean"]), tool: ["repo_cherry_pick", { revs: ["clean"] }] },
+  {
+    name: "pull",
+    given: commitG,
+    write: (repo) => repo.pull({ rebase: true }),
+  },
   { name: "revert", write: (repo) => repo.revert("origin/main"), tool: ["repo_revert", { rev: "origin/main" }] },
   {
     name: "move the branch",

@@ -33,7 +33,7 @@ const push = (rest, mark) =>
 const FETCH = "fetch --refmap= --no-prune-tags --no-recurse-submodules"
 const FETCH_B = `${FETCH} --no-prune o +refs/heads/b:refs/remotes/o/b`
 const COMMIT = "commit --quiet --no-verbose --cleanup=verbatim"
-const PLAIN = "--strategy=ort --no-rerere-autoupdate"
+const PLAIN = "--strategy=ort"
 const MERGE = `merge ${PLAIN} --no-edit --no-stat --no-autostash --no-overwrite-ignore`
 const REBASE = `-c commit.cleanup=verbatim rebase ${PLAIN} --no-autostash --no-autosquash --no-update-refs --no-fork-point`
 const SWITCH = "switch --quiet --no-overwrite-ignore"
@@ -54,7 +54,7 @@ describe("argv", () => {
       [(g) => g.renameBranch("a", "b"), ["branch --move a b"]],
       [(g) => g.setUpstream("b", "o/b"), ["branch --set-upstream-to o/b b"]],
       [(g) => g.createTag("t"), ["tag --no-sign t"]],
-      [(g) => g.createTag("t", { rev: "r", message: "m" }), ["tag --annotate --cleanup=verbatim --file=- t r"]],
+      [(g) => g.createTag("t", { rev: "r", message: "m" }), ["tag --cleanup=verbatim --file=- t r"]],
       [(g) => g.deleteTag("t"), ["tag --delete t"]],
       [(g) => g.setConfig("a.b", "-1"), ["config --local --replace-all -- a.b -1"]],
       [(g) => g.unsetConfig("a.b"), [step("config --local --unset-all a.b", { exitCode: 5 })]],

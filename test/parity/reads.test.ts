@@ -135,7 +135,6 @@ const scenarios = {
   configuredUrl: (repo) =>
     ["origin", "absent"].map((name) => Effect.map(repo.configuredUrl(name), (url) => url?.split("/").at(-1))),
   remotes: (repo) => [Effect.map(repo.remotes, (all) => all.map(({ name, url }) => [name, url.split("/").at(-1)]))],
-  pullMode: (repo) => [repo.pullMode],
   addRemote: (repo) => [repo.addRemote("origin", "../x"), repo.addRemote("-x", "../x")],
   worktrees: (repo) => [Effect.map(repo.worktrees, (all) => all.map((it) => ({ ...it, path: it.path === repo.root })))],
   mergeBase: (repo) => ["origin/fix(x)", "origin/lone", "v1", "nope"].map((rev) => repo.mergeBase("HEAD", rev)),

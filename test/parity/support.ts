@@ -119,3 +119,7 @@ export const lines = (changes = {}) => Array.from({ length: 9 }, (_, i) => `${ch
 
 export const subjects = (repo, options?) =>
   Effect.map(Stream.runCollect(repo.log(options)), (log) => [...log].map(({ subject }) => subject))
+
+/** Sets git's settings for the user, where jj's store reads them too. */
+export const configure = ({ box }, settings) =>
+  Effect.forEach(Object.entries(settings), ([key, value]) => box.git("config", "--global", key, value))

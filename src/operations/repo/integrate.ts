@@ -1,6 +1,6 @@
 import * as Schema from "effect/Schema"
 import * as Model from "../../repo/model.js"
-import { choice, integer, list, optional, prose, revision, word } from "../arguments.js"
+import { choice, flag, integer, list, optional, prose, revision, word } from "../arguments.js"
 import { type Operation, value } from "../Operation.js"
 import { mayConflict, none, onRepo } from "./define.js"
 
@@ -28,10 +28,14 @@ export const integrateOperations: ReadonlyArray<Operation> = [
     core: true,
     command: ["merge", "source"],
     example: "origin/main",
-    aliases: { "--ff-only": { fast_forward: "only" }, "--no-ff": { fast_forward: "never" } },
+    aliases: {
+      "--ff": { fast_forward: "allow" },
+      "--ff-only": { fast_forward: "only" },
+      "--no-ff": { fast_forward: "never" },
+    },
     input: Schema.Struct({
       ...source.fields,
-      fast_forward: optional(choice(["only", "never"])),
+      fast_forward: optional(choice(["allow", "only", "never"])),
       message: optional(prose()),
     }),
     output: integration,
@@ -59,18 +63,23 @@ export const integrateOperations: ReadonlyArray<Operation> = [
     core: true,
     command: ["cherry-pick", "revs"],
     example: "main~2",
-    input: Schema.Struct({ revs: list(revision()) }),
+    aliases: { "-m <mainline>": {}, "-x": { record_origin: true }, "--no-edit": {} },
+    input: Schema.Struct({
+      revs: list(revision()),
+      mainline: optional(integer(1, "For a merge: the parent to compare with")),
+      record_origin: flag("Name the original in the message"),
+    }),
     output: integration,
-    run: (repo, { revs }) => repo.cherryPick(revs),
+    run: (repo, { revs, mainline, record_origin }) => repo.cherryPick(revs, { mainline, recordOrigin: record_origin }),
   }),
   onRepo({
     name: "repo_revert",
-    description: "Commit the reverse of a commit. Stops on conflicts as a merge does.",
+    description: "Commit the reverse of a commit or range. Stops on conflicts as a merge does.",
     toolset: "conflicts",
     access: "localWrite",
     command: ["revert", "rev"],
     example: "HEAD",
-    aliases: { "--no-edit": {} },
+    aliases: { "-m <mainline>": {}, "--no-edit": {} },
     input: Schema.Struct({ rev: word(), mainline: optional(integer(1, "For a merge: the parent to keep")) }),
     output: integration,
     run: (repo, input) => repo.revert(input.rev, input),

@@ -1,33 +1,11 @@
 // The commands about remotes that are no tools.
-import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Model from "../../repo/model.js"
-import { repoError } from "../../repo/RepoError.js"
-import type { Repo } from "../../repo/service.js"
 import { choice, optional, word } from "../arguments.js"
 import { type Operation, value } from "../Operation.js"
 import { mayConflict, onRepo } from "./define.js"
 
-/** Fetches, and gives the revision to take in: the named branch of the remote, or else the upstream. */
-const fetchSource = (repo: Repo, { remote, branch }: Model.RemoteOptions) =>
-  Effect.gen(function* () {
-    if (branch !== undefined) {
-      const name = `${(yield* repo.fetch({ remote, branch })).remote}/${branch}`
-      // The short name reads better in a merge's message, but a tag or a local branch can have it too.
-      const isPlain = (yield* repo.resolve(name)) === (yield* repo.resolve(`refs/remotes/${name}`))
-      return isPlain ? name : `refs/remotes/${name}`
-    }
-    const { upstream } = yield* repo.snapshot
-    if (upstream === null || (remote !== undefined && !upstream.startsWith(`${remote}/`))) {
-      const where = remote === undefined ? "" : ` on ${remote}`
-      return yield* repoError(
-        "NoBranch",
-        `There is no upstream branch${where}; name the remote and the branch to pull.`,
-      )
-    }
-    yield* repo.fetch({ remote })
-    return upstream
-  })
+const REBASES = { merge: false, rebase: true, rebase_merges: "merges" } as const
 
 export const pullOperations: ReadonlyArray<Operation> = [
   onRepo({
@@ -55,24 +33,22 @@ export const pullOperations: ReadonlyArray<Operation> = [
     example: "--rebase origin main",
     aliases: {
       "-r|--rebase": { mode: "rebase" },
+      "--rebase=merges": { mode: "rebase_merges" },
       "--no-rebase": { mode: "merge" },
-      "--ff-only": { mode: "fast_forward" },
+      "--ff": { fast_forward: "allow" },
+      "--no-ff": { fast_forward: "never" },
+      "--ff-only": { fast_forward: "only" },
     },
     input: Schema.Struct({
       remote: optional(word()),
       branch: optional(word()),
-      mode: optional(choice(["merge", "rebase", "fast_forward"], "Default: as git's pull settings say, or else merge")),
+      mode: optional(
+        choice(["merge", "rebase", "rebase_merges"], "Default: as git's pull settings say, or else merge"),
+      ),
+      fast_forward: optional(choice(["allow", "only", "never"])),
     }),
     output: value(Model.Integration, mayConflict),
-    run: (repo, input) =>
-      Effect.gen(function* () {
-        const mode = input.mode ?? (yield* repo.pullMode)
-        const source = yield* fetchSource(repo, input)
-        const { head } = yield* repo.snapshot
-        if (mode === "rebase" && head !== null) return yield* repo.rebase(source)
-        return yield* repo.merge(source, {
-          fastForward: mode === "fast_forward" || mode === "fastForward" ? "only" : undefined,
-        })
-      }).pipe((pull) => repo.exclusive(pull, { description: "pull" })),
+    run: (repo, { remote, branch, mode, fast_forward }) =>
+      repo.pull({ remote, branch, fastForward: fast_forward, rebase: mode && REBASES[mode] }),
   }),
 ]

@@ -5,7 +5,7 @@ import { resetBranch } from "../../git/checkout.js"
 import { isEnabled } from "../../git/config.js"
 import { postCheckout } from "../../git/hooks.js"
 import { SUBMODULE } from "../../git/modes.js"
-import { branchName } from "../../git/refName.js"
+import { branchName, refName } from "../../git/refName.js"
 import { readHead, readRef } from "../../git/refUpdates.js"
 import { differences } from "../../git/treeObjects.js"
 import * as Feedback from "../../process/Feedback.js"
@@ -20,7 +20,7 @@ import {
   requireWorkingTree,
   type Writer,
 } from "../git/context.js"
-import { explained } from "../git/errors.js"
+import { explained, unknownRevision } from "../git/errors.js"
 import { checkoutFootprint } from "../git/footprints.js"
 import { expandPrevious, resolve, resolveQuickly } from "../git/revisions.js"
 import type { Unlocked } from "../guard.js"
@@ -35,6 +35,7 @@ import type { Head } from "../undo/journal/entry.js"
 import { type BranchReads, type BranchWrites, editsConflict } from "./branches.js"
 import { gitBranchLists } from "./git/list.js"
 import { isSquashedInto } from "./squashed.js"
+import { mayGuess, mayTrack, pickNamesake } from "./tracking.js"
 
 const refOf = (name: string): string => `refs/heads/${name}`
 
@@ -50,6 +51,14 @@ export const existingBranch = (context: Context, name: string) =>
     return yield* refOf(name) === (yield* readHead(context)).ref
       ? repoError("NotFound", `The branch ${quoted(name)} has no commits yet; commit first.`)
       : repoError("NotFound", `There is no branch ${quoted(name)}; list the branches.`)
+  })
+
+/** How git is to start a branch at a revision, which has this id. It finds an upstream only from a name. */
+export const startOfBranch = (context: Context, name: string, rev: string | undefined, id: string | null) =>
+  Effect.gen(function* () {
+    if (rev === undefined) return { useSettings: true }
+    const useSettings = (yield* Effect.isSuccess(refName(rev))) && (yield* mayTrack(context, name, rev))
+    return { rev: useSettings ? rev : (id ?? undefined), useSettings }
   })
 
 const hookFailed = (said: string) => Feedback.notice(`The switch was made, but the post-checkout hook failed: ${said}`)
@@ -77,10 +86,15 @@ const switchTo = (tx: Transaction, target: Head, command: (writer: Writer) => An
 const switchToRemote = (tx: Transaction, name: string) =>
   Effect.gen(function* () {
     const remotes = (yield* tx.client.remotes).map(({ name }) => name)
-    const ids = yield* Effect.forEach(remotes, (remote) => readRef(tx, `refs/remotes/${remote}/${name}`))
-    const preferred = ids[remotes.indexOf((yield* tx.client.getConfig("checkout.defaultRemote")) ?? "")]
-    const found = ids.filter((id) => id !== null)
-    const id = preferred ?? (found.length === 1 ? found[0] : undefined) ?? (yield* tx.head).id
+    if (!(yield* mayGuess(tx))) return yield* unknownRevision(name)
+    const all = yield* Effect.forEach(remotes, (remote) =>
+      Effect.map(readRef(tx, `refs/remotes/${remote}/${name}`), (id) => ({ remote, id })),
+    )
+    const found = yield* pickNamesake(
+      tx,
+      all.filter(({ id }) => id !== null),
+    )
+    const id = found?.id ?? (yield* tx.head).id
     yield* tx.run({ config: remotes.map((remote) => `remote.${remote}`) }, (writer) => trackFetched(writer, name))
     const made = { newRefs: [refOf(name)], config: [`branch.${name}`] }
     yield* switchTo(tx, { ref: refOf(name), id }, ({ client }) => client.switchBranch(name), made)
@@ -146,15 +160,13 @@ export const gitBranches = (context: Context, transact: Transact): BranchReads &
   createBranch: (name, { rev, checkout } = {}) =>
     transact((tx) =>
       Effect.gen(function* () {
-        const newRefs = [refOf(yield* branchName(name))]
+        const made = { newRefs: [refOf(yield* branchName(name))], config: [`branch.${name}`] }
         const id = checkout && rev === undefined ? (yield* tx.head).id : yield* resolveQuickly(tx, rev ?? "HEAD")
-        const start = { rev: id ?? undefined }
-        if (!checkout) yield* tx.run({ newRefs }, ({ client }) => client.createBranch(name, start))
+        const start = yield* startOfBranch(tx, name, rev, id)
+        if (!checkout) yield* tx.run(made, ({ client }) => client.createBranch(name, start))
         else {
           yield* Effect.zipRight(requireWorkingTree(tx), requireIdle(tx))
-          yield* switchTo(tx, { ref: refOf(name), id }, ({ client }) => client.switchToNewBranch(name, start), {
-            newRefs,
-          })
+          yield* switchTo(tx, { ref: refOf(name), id }, ({ client }) => client.switchToNewBranch(name, start), made)
         }
         return { name, id }
       }),

@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import { branchName } from "../../git/refName.js"
+import type { Ref } from "../../jj/Jj.js"
 import { commitId } from "../../jj/quote.js"
 import { positional } from "../../process/guards.js"
 import type { Answer } from "../common.js"
@@ -33,6 +34,25 @@ import { requireNoConflicts } from "../refusals.js"
 import { type BranchReads, type BranchWrites, editsConflict } from "./branches.js"
 import { jjBranchLists } from "./jj/list.js"
 import { isSquashedInto } from "./squashed.js"
+import { mayGuess, mayTrack, pickNamesake } from "./tracking.js"
+
+/** The remote's bookmark that a new local one of its name starts from. */
+export const remoteNamesake = ({ store }: Context, refs: ReadonlyArray<Ref>, name: string) =>
+  Effect.flatMap(store, (git) =>
+    pickNamesake(
+      git,
+      refs.filter((ref) => ref.name === name),
+    ),
+  )
+
+/** Lets a new bookmark follow the remote's one that it started from. jj can follow only one of the same name. */
+export const trackStart = (writer: Writer, name: string, rev: string | undefined): Answer<void> =>
+  Effect.gen(function* () {
+    if (!rev?.endsWith(`/${name}`) || !(yield* mayTrack(yield* writer.store, name, rev))) return
+    const remote = rev.slice(0, -name.length - 1).replace(/^(refs\/)?remotes\//, "")
+    const refs = yield* writer.view.bookmarks.list
+    if (refs.some((ref) => ref.name === name && ref.remote === remote)) yield* writer.jj.bookmarks.track(name, remote)
+  })
 
 /** A local branch, else any other revision, else the branch of that name on the only remote that has one. */
 const checkout = (writer: Writer, position: Position, reference: string): Answer<Model.Moved> =>
@@ -43,8 +63,9 @@ const checkout = (writer: Writer, position: Position, reference: string): Answer
     const name = reference.trim().replace(/^refs\/heads\//, "")
     const local = bookmarkIn(refs, name)
     const other = local === null ? yield* find(writer, reference) : null
-    const [remote, ...more] = local === null && other === null ? refs.filter((ref) => ref.name === name) : []
-    const head = local?.id ?? other?.id ?? (more.length === 0 ? remote?.targets[0] : undefined)
+    const guesses = local === null && other === null && (yield* Effect.flatMap(writer.store, mayGuess))
+    const remote = guesses ? yield* remoteNamesake(writer, refs, name) : undefined
+    const head = local?.id ?? other?.id ?? remote?.targets[0]
     if (head === undefined) return yield* unknownRevision(reference)
     const branch = other === null ? name : null
     if (branch !== null) yield* requireFree(writer, branch)
@@ -118,6 +139,7 @@ export const jjBranches = (workspace: Context): BranchReads & BranchWrites => {
           const { id } = yield* resolve(writer, rev)
           yield* checkout ? switchTo(writer, position, id) : writePin(writer, position.pin)
           yield* writer.jj.bookmarks.create(name, commitId(id))
+          yield* trackStart(writer, name, rev)
           const now = { branch: name, head: id }
           if (checkout)
             yield* Effect.all([

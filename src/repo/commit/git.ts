@@ -2,7 +2,7 @@
 // So the commit is made from a scratch index, and the real one learns of it only once it exists.
 
 import * as Effect from "effect/Effect"
-import { commitFlags, commitWithMessage } from "../../git/commit.js"
+import { cleanupFlags, commitFlags, commitWithMessage } from "../../git/commit.js"
 import { readCommit } from "../../git/commitObjects.js"
 import { holdsHead } from "../../git/indexFile.js"
 import { slotsOf } from "../../git/indexState.js"
@@ -69,8 +69,9 @@ const commit = (tx: Transaction, options: CommitOptions) =>
         exists = yield* holdsHead(scratch)
         return exists ? yield* Effect.as(tx.keep, now) : null
       })
+    const flags = [...(yield* cleanupFlags(tx.git, message)), ...commitFlags(options)]
     const record = tx.run({ index: taken, head: ownHead }, (writer) =>
-      commitWithMessage(writer.git, message, commitFlags(options), { GIT_INDEX_FILE: scratch.file }).pipe(
+      commitWithMessage(writer.git, message, flags, { GIT_INDEX_FILE: scratch.file }).pipe(
         Effect.catchAll(explain),
         Effect.zipRight(Effect.uninterruptible(requireNothingLost(tx, writer, head))),
       ),

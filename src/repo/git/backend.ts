@@ -12,6 +12,7 @@ import { gitHunks } from "../hunks/git.js"
 import { gitIntegrate } from "../integrate/git.js"
 import { gitLog } from "../log/git.js"
 import { gitPatch } from "../patch/git.js"
+import { gitPull } from "../pull/git.js"
 import { gitReflog } from "../reflog/git.js"
 import { gitRemotes } from "../remotes/git.js"
 import { gitRestore } from "../restore/git.js"
@@ -31,6 +32,7 @@ export const gitBackend = (git: Git, fs: FileSystem): RepoBackend => {
   const writer = makeWriter(git, fs)
   const context: Context = writer
   const transact = transactions(writer)
+  const remotes = gitRemotes(context, transact)
   const methods = {
     ...gitBranches(context, transact),
     ...gitCommit(transact),
@@ -43,7 +45,8 @@ export const gitBackend = (git: Git, fs: FileSystem): RepoBackend => {
     ...gitLog(context),
     ...gitPatch(transact),
     ...gitReflog(context),
-    ...gitRemotes(context, transact),
+    ...remotes,
+    ...gitPull(context, transact, remotes),
     ...gitSearch(context),
     ...gitRestore(transact),
     ...gitStash(context, transact),

@@ -14,10 +14,12 @@ export const refusedByHook = (what: string, printed: string): RepoError => {
   )
 }
 
-/** For a commit, exit code 1 is a hook's refusal even when it printed nothing, unless git could not store the trees. */
+/** For a commit, exit code 1 is a hook's refusal even when it printed nothing, unless git gives a cause of its own. */
 export const hookRefusal =
   (what: string) =>
   (error: ProcessError): Effect.Effect<never, Failure> =>
-    error._tag === "ProcessExit" && error.exitCode === 1 && !/^error: Error building trees$/m.test(error.stderr)
+    error._tag === "ProcessExit" &&
+    error.exitCode === 1 &&
+    !/^(error: Error building trees|Aborting commit due to empty commit message\.)$/m.test(error.stderr)
       ? refusedByHook(what, error.stderr)
       : Effect.fail(error)

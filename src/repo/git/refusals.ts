@@ -1,5 +1,6 @@
 // How git says no to a write. Where git 2.39 and later ones differ, a pattern has both wordings.
 import type { ProcessError } from "../../process/ProcessError.js"
+import { notSigned } from "../messages.js"
 import type { RepoErrorReason } from "../RepoError.js"
 
 /** One thing that git can say. */
@@ -45,6 +46,16 @@ export const refusals: ReadonlyArray<Row> = [
     when: /(?<!.)(.*)^refs\/\S+ \[(?:remote )?rejected\] \(([^\n]*)\)/ms,
     reason: "Rejected",
     message: (said, why) => `The remote refused the push: ${why}${printed(said)}; see to that and push again.`,
+  },
+  {
+    when: /^fatal: Commit (\w+) (?:does not have a|has an? \w+) GPG signature/m,
+    reason: "Rejected",
+    message: notSigned,
+  },
+  {
+    when: /^Aborting commit due to empty commit message/m,
+    reason: "Invalid",
+    message: () => "commit.cleanup or a hook left nothing of the message; write a line that is no comment.",
   },
   {
     when: /^The following submodule paths contain changes that can\nnot be found on any remote:\n +(.+)/m,

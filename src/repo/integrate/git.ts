@@ -14,11 +14,13 @@ import { repoError } from "../RepoError.js"
 import { loggedAs } from "../transaction/ownChanges.js"
 import type { Transact, Transaction } from "../transaction/transaction.js"
 import { abort } from "./git/abort.js"
+import { restoreEdits } from "./git/editsAside.js"
 import { merge } from "./git/merge.js"
 import { cherryPick, revert, skippingEmpty } from "./git/pick.js"
 import { abortRebase, continueRebase, rebase } from "./git/rebase.js"
-import { autostashed, report, stagedTree, stateFile } from "./git/steps.js"
+import { autostashed, report, stagedTree, startOfSeries, stateFile } from "./git/steps.js"
 import type { IntegrationReads, IntegrationWrites } from "./integrate.js"
+import { withConflicts } from "./results.js"
 
 /** git would take a message's own "#" lines out along with the list of conflicts that it has added. */
 const commitKeepingMessage = ({ client, git, fs }: Writer) =>
@@ -33,11 +35,18 @@ const commitKeepingMessage = ({ client, git, fs }: Writer) =>
 
 const resume = (tx: Transaction, kind: "merge" | "cherryPick" | "revert") =>
   Effect.gen(function* () {
-    const start = (yield* stateFile(tx, "sequencer/head")) ?? (yield* tx.head).id
+    const [head, series] = [(yield* tx.head).id, yield* startOfSeries(tx)]
+    const start = series === undefined ? head : series
     // The first instruction is the one that stopped.
     const todo = ((yield* stateFile(tx, "sequencer/todo")) ?? "").replace(/.*/, "")
     const mainline = /^\s*mainline = (\d+)/m.exec((yield* stateFile(tx, "sequencer/opts")) ?? "")?.[1] ?? 1
     const base = yield* stagedTree(tx)
+    if (head === null && base === tx.store.emptyTree && todo.trim() !== "") {
+      return yield* repoError(
+        "NothingToCommit",
+        "Nothing is left for the branch's first commit; abort, and pick the later ones.",
+      )
+    }
     const footprint = {
       ...(yield* autostashed(tx)),
       files: yield* filesOfSequence(tx, base, todo, Number(mainline)),
@@ -50,10 +59,11 @@ const resume = (tx: Transaction, kind: "merge" | "cherryPick" | "revert") =>
         const { client } = writer
         yield* commitKeepingMessage(writer)
         if ((yield* client.inProgress)?.kind !== kind) return "completed" as const
-        return yield* kind === "merge" ? client.continue(kind) : skippingEmpty(client, kind, client.continue(kind))
+        return yield* kind === "merge" ? client.continue(kind) : skippingEmpty(writer, kind, client.continue(kind))
       }).pipe(Effect.catchAll(hookRefusal("commit"))),
     )
-    return yield* report(tx, start, ended)
+    const result = yield* report(tx, start, ended)
+    return kind === "merge" ? withConflicts(result, yield* restoreEdits(tx, start, "merge")) : result
   })
 
 const resumePatches = (tx: Transaction) =>
@@ -97,13 +107,14 @@ export const gitIntegrate = (
     ),
   merge: (source, options = {}) => transact((tx) => merge(tx, source, options)),
   rebase: (onto, options = {}) => transact((tx) => rebase(tx, onto, options)),
-  cherryPick: (revs) => transact((tx) => cherryPick(tx, revs)),
+  cherryPick: (revs, options = {}) => transact((tx) => cherryPick(tx, revs, options)),
   revert: (rev, options = {}) => transact((tx) => revert(tx, rev, options)),
   continueInProgress: transact(continueInProgress),
   abortInProgress: transact((tx) =>
     Effect.gen(function* () {
       const [aborted, previousHead] = [yield* operation(tx), (yield* tx.head).id]
       if (aborted !== null) yield* aborted === "rebase" ? abortRebase(tx) : abort(tx, aborted)
+      if (aborted === "merge") yield* restoreEdits(tx, previousHead, "merge")
       return { aborted, ...(yield* position(tx)), previousHead }
     }),
   ),

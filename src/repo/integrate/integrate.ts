@@ -1,4 +1,5 @@
 import * as Schema from "effect/Schema"
+import type { Settings } from "../../git/config.js"
 import { type Answer, Moved, Texts } from "../common.js"
 import { ConflictedPath } from "../conflicts/conflicts.js"
 import { type Guard, noPaths, type Unchecked, type Unlocked } from "../guard.js"
@@ -26,18 +27,35 @@ export type Integration = typeof Integration.Type
 export const Aborted = Schema.Struct({ aborted: Schema.NullOr(InProgress), ...Moved.fields })
 export type Aborted = typeof Aborted.Type
 
+/** Whether a merge makes no commit where it needs none. */
+export type FastForward = "allow" | "only" | "never"
+
 /** How to merge. */
 export interface MergeOptions {
-  /** Default: a fast-forward where one is possible. */
-  readonly fastForward?: "only" | "never" | undefined
+  /** Default: as `branch.NAME.mergeOptions` or `merge.ff` says, or else `allow`. */
+  readonly fastForward?: FastForward | undefined
   /** For the merge commit, if one is made. */
   readonly message?: string | undefined
+}
+
+/** A merge, as a pull can ask for it. */
+export interface MergeRequest extends MergeOptions {
+  /** Default: the repository's. */
+  readonly settings?: Settings
 }
 
 /** How to rebase. */
 export interface RebaseOptions {
   /** Replays only the commits that follow this one. */
   readonly from?: string | undefined
+}
+
+/** How to cherry-pick. */
+export interface CherryPickOptions {
+  /** For a merge commit, the parent (from 1) to compare it with. */
+  readonly mainline?: number | undefined
+  /** Ends each message with the id of the commit that it is a copy of. */
+  readonly recordOrigin?: boolean | undefined
 }
 
 /** How to revert. */
@@ -59,8 +77,8 @@ export interface IntegrationWrites {
   /** In its conflicts, "ours" is `onto` and "theirs" is the commit being replayed. Uncommitted edits come along. */
   readonly rebase: (onto: string, options?: RebaseOptions) => Answer<Integration>
   /** Copies commits or ranges onto the head, in order. One with no changes left is skipped. */
-  readonly cherryPick: (revs: ReadonlyArray<string>) => Answer<Integration>
-  /** Commits the reverse of a commit. */
+  readonly cherryPick: (revs: ReadonlyArray<string>, options?: CherryPickOptions) => Answer<Integration>
+  /** Commits the reverse of a commit, or of each commit of a range, newest first. */
   readonly revert: (rev: string, options?: RevertOptions) => Answer<Integration>
   readonly continueInProgress: Answer<Integration>
   readonly abortInProgress: Answer<Aborted>
@@ -75,7 +93,8 @@ export const guardIntegrate = (
   merge: (source, options) => write({ description: `merge ${source}` }, noPaths, () => backend.merge(source, options)),
   rebase: (onto, options) =>
     write({ description: `rebase onto ${onto}` }, noPaths, () => backend.rebase(onto, options)),
-  cherryPick: (revs) => write({ description: `cherry-pick ${listed(revs)}` }, noPaths, () => backend.cherryPick(revs)),
+  cherryPick: (revs, options) =>
+    write({ description: `cherry-pick ${listed(revs)}` }, noPaths, () => backend.cherryPick(revs, options)),
   revert: (rev, options) => write({ description: `revert ${rev}` }, noPaths, () => backend.revert(rev, options)),
   continueInProgress: write({ description: "continue" }, noPaths, () => backend.continueInProgress),
   abortInProgress: write({ description: "abort" }, noPaths, () => backend.abortInProgress),

@@ -7,7 +7,7 @@ import type { Answer, Ref } from "../common.js"
 import { quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
 import type { Stash, Unstashed } from "../stash/stash.js"
-import type { Integration } from "./integrate.js"
+import type { Integration, MergeOptions } from "./integrate.js"
 
 /** The other branches that a rebase was to move, as they were, and every local branch now. */
 export interface OtherBranches {
@@ -55,14 +55,14 @@ const returnStash = (stash: Stash, bringBack: Answer<Unstashed>): Effect.Effect<
         ? Effect.succeed([])
         : Effect.as(
             Feedback.notice(
-              `The rebase is over, but the uncommitted edits conflict with it and also ${kept}; resolve each file, and discard that stash.`,
+              `It is over, but the uncommitted edits conflict with the result and also ${kept}; resolve each file, and discard that stash.`,
             ),
             conflicts,
           ),
   })
 }
 
-/** Brings back the stashes that a rebase made with this message, up to one that conflicts, and gives its conflicts. */
+/** Brings back the stashes that were made with this message, up to one that conflicts, and gives its conflicts. */
 export const returnEdits = (
   stashes: ReadonlyArray<Stash>,
   message: string,
@@ -76,63 +76,79 @@ export const returnEdits = (
     return []
   })
 
-export const noticeEditsAside = Feedback.notice("Uncommitted edits wait in the stash until the rebase ends.")
+/** A finished operation, with the conflicts of the edits that came back after it. */
+export const withConflicts = (result: Integration, conflicts: Integration["conflicts"]): Integration =>
+  conflicts.length === 0 ? result : { ...result, outcome: "conflicts", conflicts }
+
+export const editsForbidRebase = () =>
+  repoError("Dirty", "There are uncommitted changes, and git's autoStash is set to false; commit or stash them first.")
+
+export const noticeEditsAside = Feedback.notice(
+  "Uncommitted edits wait in the stash until this is continued or aborted.",
+)
 
 export const noticeSkipped = Feedback.notice("The commit had no changes left and was skipped.")
 
-export const notFastForward = (source: string) =>
-  repoError(
-    "NotMerged",
-    `The branch and ${quoted(source)} have diverged, so there is no fast-forward; merge or rebase.`,
-  )
+export const notFastForward = (source: string, { fastForward }: MergeOptions) => {
+  const next =
+    fastForward === "only"
+      ? "merge or rebase"
+      : "git's settings ask for one, so rebase, or merge with the fast-forward set to allow"
+  return repoError("NotMerged", `The branch and ${quoted(source)} have diverged, so there is no fast-forward; ${next}.`)
+}
 
 export const notAnAncestor = (from: string) =>
   repoError("Invalid", `${quoted(from)} is not in this branch's history; name the commit that its own commits follow.`)
-
-/** One commit to apply or take back, and the parent that it is compared with. */
-export interface Step {
-  readonly id: string
-  readonly parent: string | null
-}
 
 interface Commit {
   readonly id: string
   readonly parents: ReadonlyArray<string>
 }
 
+/** One commit to apply or take back, and the parent that it is compared with. */
+export interface Step<C> {
+  readonly commit: C
+  readonly parent: string | null
+}
+
 const MOST_PICKS = 1000
 
-/** The steps of a cherry-pick. `expand` gives the commits of a revision or a range, oldest first, at most `limit`. */
-export const pickSteps = (
-  revs: ReadonlyArray<string>,
-  expand: (rev: string, limit: number) => Answer<ReadonlyArray<Commit>>,
-): Answer<ReadonlyArray<Step>> =>
-  Effect.gen(function* () {
-    const steps = new Map<string, Step>()
-    for (const rev of revs) {
-      for (const { id, parents } of yield* expand(rev, MOST_PICKS + 1)) {
-        if (parents.length > 1) {
-          return yield* repoError(
-            "Invalid",
-            `${id.slice(0, 12)} is a merge; cherry-pick the commits that it brought in.`,
-          )
-        }
-        steps.set(id, { id, parent: parents[0] ?? null })
-      }
-      if (steps.size > MOST_PICKS)
-        return yield* repoError("Invalid", `That is over ${MOST_PICKS} commits; merge or rebase.`)
-    }
-    return steps.size > 0 ? [...steps.values()] : yield* repoError("Invalid", "There is no commit to pick; name one.")
-  })
-
-/** The step of a revert. */
-export const revertStep = ({ id, parents }: Commit, mainline: number | undefined): Answer<Step> => {
+const stepOf = <C extends Commit>(commit: C, mainline: number | undefined, use: string): Answer<Step<C>> => {
+  const { id, parents } = commit
   const short = id.slice(0, 12)
   if (mainline === undefined && parents.length > 1) {
-    return repoError("Invalid", `${short} is a merge; give mainline 1 to go back to the branch that was merged into.`)
+    return repoError("Invalid", `${short} is a merge; give mainline 1 to ${use} the branch that was merged into.`)
   }
+  // git passes over the mainline for a first commit.
   const parent = parents[(mainline ?? 1) - 1] ?? null
-  return parent === null && mainline !== undefined
+  return parent === null && parents.length > 0
     ? repoError("Invalid", `${short} has no parent ${mainline}; it has ${parents.length}.`)
-    : Effect.succeed({ id, parent })
+    : Effect.succeed({ commit, parent })
 }
+
+/**
+ * The steps of a cherry-pick, or of a revert, which takes the newest commit first. `expand` gives the commits of a
+ * revision or a range, oldest first, at most `limit`.
+ */
+export const pickSteps = <C extends Commit>(
+  kind: "cherryPick" | "revert",
+  revs: ReadonlyArray<string>,
+  mainline: number | undefined,
+  expand: (rev: string, limit: number) => Answer<ReadonlyArray<C>>,
+): Answer<ReadonlyArray<Step<C>>> =>
+  Effect.gen(function* () {
+    const isRevert = kind === "revert"
+    const commits = new Map<string, C>()
+    for (const rev of revs) {
+      const found = yield* expand(rev, MOST_PICKS + 1)
+      for (const commit of isRevert ? found.toReversed() : found) commits.set(commit.id, commit)
+      if (commits.size > MOST_PICKS) {
+        return yield* repoError("Invalid", `That is over ${MOST_PICKS} commits; name a shorter range.`)
+      }
+    }
+    if (commits.size === 0) {
+      return yield* repoError("Invalid", `There is no commit to ${isRevert ? "revert" : "pick"}; name one.`)
+    }
+    const use = isRevert ? "go back to" : "pick what it changed in"
+    return yield* Effect.forEach(commits.values(), (commit) => stepOf(commit, mainline, use))
+  })

@@ -18,6 +18,7 @@ import { jjHunks } from "../hunks/jj.js"
 import { jjIntegrate } from "../integrate/jj.js"
 import { jjLog } from "../log/jj.js"
 import { jjPatch } from "../patch/jj.js"
+import { jjPull } from "../pull/jj.js"
 import { type Failure, repoError } from "../RepoError.js"
 import { jjReflog } from "../reflog/jj.js"
 import { jjRemotes } from "../remotes/jj.js"
@@ -51,6 +52,7 @@ export const jjBackend = (jj: Jj): Effect.Effect<RepoBackend, Failure, Needs> =>
     })
     const store = Effect.suspend(() => (opened === undefined ? open : Effect.succeed(opened)))
     const context = makeContext({ jj, view: jj.readOnly, layout, fs }, store, (yield* Runner.current).environment)
+    const remotes = jjRemotes(context)
     return {
       backend: "jj",
       client: { git: null, jj },
@@ -75,7 +77,8 @@ export const jjBackend = (jj: Jj): Effect.Effect<RepoBackend, Failure, Needs> =>
         ...jjLog(context),
         ...jjPatch(context),
         ...jjReflog(context),
-        ...jjRemotes(context),
+        ...remotes,
+        ...jjPull(context, remotes),
         ...jjSearch(context),
         ...jjRestore(context),
         ...jjStash(context),

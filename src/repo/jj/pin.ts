@@ -25,6 +25,11 @@ const StoppedStack = Schema.Struct({
 /** What makes a stopped rebase a restack. */
 export type StoppedStack = typeof StoppedStack.Type
 
+const Follower = Schema.Struct({ name: Schema.String, id: CommitId, to: ChangeId })
+
+/** Another branch that a rebase moves when it ends: where it is, and the change that it goes to. */
+export type Follower = typeof Follower.Type
+
 const Stopped = Schema.Struct({
   operation: Schema.Literal("merge", "rebase"),
   /** A pick stops as a rebase does, which is how a reader that lacks this field finishes it. */
@@ -39,6 +44,7 @@ const Stopped = Schema.Struct({
   copied: Schema.Boolean,
   /** The new commits that were empty to begin with, and so are not dropped. */
   keep: Schema.Array(ChangeId),
+  followers: Schema.optional(Schema.Array(Follower)),
   stack: Schema.optional(StoppedStack),
 })
 

@@ -120,13 +120,6 @@ export const gitRemotes = (context: Context, transact: Transact): RemoteReads & 
   return {
     remotes: explained(client.remotes),
     configuredUrl: (remote) => explained(configuredUrl(client, remote)),
-    pullMode: Effect.gen(function* () {
-      const branch = yield* currentBranch(context)
-      if ((yield* client.getConfig("pull.ff")) === "only") return "fastForward"
-      const own = branch === null ? null : yield* client.getConfig(`branch.${branch}.rebase`)
-      const rebase = own ?? (yield* client.getConfig("pull.rebase")) ?? "false"
-      return /^(false|no|off|0)$/i.test(rebase) ? "merge" : "rebase"
-    }).pipe(explained),
     addRemote: (name, url) =>
       transact((tx) =>
         client.remotes.pipe(

@@ -117,7 +117,6 @@ const fetchRef = (writer: Writer, position: Position, options: Parameters<Remote
 export const jjRemotes = (context: Context): RemoteReads & RemoteWrites => ({
   remotes: Effect.map(translated(context.jj.git.remotes), (all) => all.map(({ name, url }) => ({ name, url }))),
   configuredUrl: (remote) => Effect.flatMap(context.store, ({ client }) => configuredUrl(client, remote)),
-  pullMode: Effect.succeed("merge"),
   addRemote: (name, url) =>
     context.view.git.remotes.pipe(
       Effect.flatMap((existing) => newRemote(existing, name, url)),

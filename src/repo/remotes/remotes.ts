@@ -72,8 +72,6 @@ export interface RemoteReads {
   readonly pushTarget: (options?: RemoteOptions) => Effect.Effect<PushTarget, Failure | CredentialError>
   /** A remote's URL as it is written down, before `url.*.insteadOf` and without credentials. Null if it has none. */
   readonly configuredUrl: (remote: string) => Answer<string | null>
-  /** How git's settings ask a pull into the current branch to join the two histories. On jj, always by a merge. */
-  readonly pullMode: Answer<"merge" | "rebase" | "fastForward">
 }
 
 /** Exchanging commits with remotes. */
@@ -126,7 +124,6 @@ export const guardRemotes = (
   remotes: read(noPaths, () => backend.remotes),
   pushTarget: (options) => read(noPaths, () => backend.pushTarget(options)),
   configuredUrl: (remote) => read(noPaths, () => backend.configuredUrl(remote)),
-  pullMode: read(noPaths, () => backend.pullMode),
   addRemote: (name, url) => write({ description: `add remote ${name}` }, noPaths, () => backend.addRemote(name, url)),
   fetch: (options) => write({ description: "fetch" }, noPaths, () => backend.fetch(options)),
   fetchRef: (options) =>

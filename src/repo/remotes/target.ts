@@ -84,7 +84,12 @@ export const requireDefaultPush = (settings: Settings, to: PushDestination): Eff
 
 /** Makes a branch follow a remote's ref, which need not have been fetched. */
 export const followUpstream = (client: Git, branch: string, remote: string, ref: string) =>
-  Effect.zipRight(client.setConfig(`branch.${branch}.remote`, remote), client.setConfig(`branch.${branch}.merge`, ref))
+  Effect.gen(function* () {
+    yield* client.setConfig(`branch.${branch}.remote`, remote)
+    yield* client.setConfig(`branch.${branch}.merge`, ref)
+    const rebases = /^(remote|always)$/.test((yield* client.getConfig("branch.autoSetupRebase")) ?? "")
+    if (rebases) yield* client.setConfig(`branch.${branch}.rebase`, "true")
+  })
 
 /** Makes a branch follow, and push to, a branch of a remote, whatever their names. */
 export const pinUpstream = (client: Git, branch: string, remote: string, ref: string) =>

@@ -3,6 +3,7 @@
 import * as Effect from "effect/Effect"
 import { type Change, changes } from "../../git/changes.js"
 import { readCommit } from "../../git/commitObjects.js"
+import { isEnabled } from "../../git/config.js"
 import { entryIn, slotsOf } from "../../git/indexState.js"
 import { SUBMODULE } from "../../git/modes.js"
 import { fromRaw, toRaw } from "../../git/rawPaths.js"
@@ -160,7 +161,10 @@ export const popStash = (tx: Transaction, stash: Stash): Answer<Unstashed> =>
     // What was staged is staged again, where the head has not changed that file since. A file that followed a rename is not.
     const all = [...paths, ...pathsOf(files)]
     const [then, now] = [yield* filesAt(store, edits.from, all), yield* filesAt(store, head, all)]
-    const wasStaged = editsOf(staged)
+    const restages = staged.length > 0 && (yield* isEnabled(tx.git, "stash.index", true))
+    // Without the index, git still stages the new files.
+    const added = (yield* differences(store, edits.from, edits.to)).filter(({ before }) => before === null)
+    const wasStaged = editsOf(restages || staged.length === 0 ? staged : added)
     const entryFor = (path: string): Entry | null => {
       const [entry, committed] = [wasStaged.get(path), now.get(path) ?? null]
       return entry !== undefined && sameEntry(then.get(path) ?? null, committed) ? entry : committed

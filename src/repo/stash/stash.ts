@@ -56,8 +56,11 @@ export const stashMessage = (branch: string | null, message = ""): string => {
 }
 
 /** The message of the edits that are put aside while a branch is rebased from a commit. */
-export const rebaseStashMessage = (branch: string | null, head: string): string =>
-  stashMessage(branch, `edits during the rebase of ${head.slice(0, 12)}`)
+export const waitingStashMessage = (operation: Stashing, branch: string | null, head: string): string =>
+  stashMessage(branch, `edits during the ${operation === "merge" ? "merge into" : "rebase of"} ${head.slice(0, 12)}`)
+
+/** What uncommitted edits can wait for. */
+export type Stashing = "merge" | "rebase"
 
 export const nothingToStash = () => repoError("NothingToCommit", "There are no uncommitted changes to put aside there.")
 

@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import { isEnabled } from "../../git/config.js"
 import { tagName } from "../../git/refName.js"
 import { sortedNames } from "../../git/refOrder.js"
 import { readRef } from "../../git/refUpdates.js"
@@ -45,6 +46,9 @@ export const gitTags = (context: Context, transact: Transact): TagReads & Unlock
     transact((tx) =>
       Effect.gen(function* () {
         const id = yield* Effect.zipRight(tagName(name), resolveQuickly(tx, rev))
+        if (message === undefined && (yield* isEnabled(tx.git, "tag.gpgSign"))) {
+          return yield* repoError("Invalid", "tag.gpgSign asks for a signed tag, which needs a message; give one.")
+        }
         yield* tx.run({ newRefs: [`refs/tags/${name}`] }, ({ client }) => client.createTag(name, { rev: id, message }))
         return { name, id }
       }),

@@ -80,7 +80,13 @@ export const readSettings = ({ client, git }: Context, sections: ReadonlyArray<s
   Effect.gen(function* () {
     const config = sections.length === 0 ? null : readPart(client.commonDir, "config")
     const values = new Map<string, ReadonlyArray<string>>()
-    for (const { key, value } of config === null ? [] : yield* parseConfig(git, config)) {
+    // A section's name is in the file as it is, unless it needs an escape or has the old form, which ignores case.
+    const text = config?.toString().toLowerCase() ?? ""
+    const mayBeThere = (section: string) => {
+      const name = section.slice(section.indexOf(".") + 1).toLowerCase()
+      return /["\\]/.test(name) || text.includes(`"${name}"`) || text.includes(`.${name}`)
+    }
+    for (const { key, value } of config === null || !sections.some(mayBeThere) ? [] : yield* parseConfig(git, config)) {
       if (SETTING.test(key) && sections.includes(sectionOf(key))) {
         values.set(key, [...(values.get(key) ?? []), value ?? "true"])
       }

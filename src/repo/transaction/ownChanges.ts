@@ -107,7 +107,9 @@ export const ownChanges = (workingCopy: WorkingCopy, outcome: Outcome, changes: 
       )
     const isVersion = (path: string, id: string | undefined) => versionsOf(path).some((it) => it.id === id)
 
-    const isStopped = succeeded && [...index.values()].some(isUnmerged)
+    // rerere can stage every resolution, and still stop.
+    const isUnderWay = footprint.operation === true && after.operation !== null
+    const isStopped = succeeded && (isUnderWay || [...index.values()].some(isUnmerged))
     const restaged = new Set(footprint.index)
     const isOwnEntry = (path: string) => {
       const entry = entryIn(index.get(path))

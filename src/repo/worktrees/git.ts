@@ -2,7 +2,8 @@ import * as Effect from "effect/Effect"
 import { fromRaw } from "../../git/rawPaths.js"
 import * as Feedback from "../../process/Feedback.js"
 import { realPath } from "../../process/paths.js"
-import { branchId } from "../branches/git.js"
+import { branchId, startOfBranch } from "../branches/git.js"
+import { pickNamesake } from "../branches/tracking.js"
 import type { Context } from "../git/context.js"
 import { explained } from "../git/errors.js"
 import { resolve } from "../git/revisions.js"
@@ -28,14 +29,13 @@ export const gitWorktrees = (context: Context, transact: Transact): WorktreeRead
       return { real, worktree, isMain: worktree === all[0] }
     })
 
-  /** The branch of this name on the only remote that has one, which is what a checkout would take. */
+  /** The remote's branch of this name that a checkout would take. */
   const onRemote = (branch: string) =>
-    Effect.zipWith(client.remotes, client.remoteBranches, (remotes, branches) => {
-      const found = remotes.flatMap(({ name: remote }) =>
+    Effect.zipWith(client.remotes, client.remoteBranches, (remotes, branches) =>
+      remotes.flatMap(({ name: remote }) =>
         branches.filter(({ name }) => name === `${remote}/${branch}`).map(({ id }) => ({ remote, id })),
-      )
-      return found.length === 1 ? found[0] : undefined
-    })
+      ),
+    ).pipe(Effect.flatMap((namesakes) => pickNamesake(context, namesakes)))
 
   return {
     worktrees,
@@ -56,9 +56,10 @@ export const gitWorktrees = (context: Context, transact: Transact): WorktreeRead
           const head = existing ?? upstream?.id ?? (yield* resolve(client, base ?? "HEAD"))
           if (existing === null) {
             const ref = `refs/heads/${branch}`
-            yield* tx.run({ newRefs: [ref], config: upstream ? [`branch.${branch}`] : [] }, ({ client }) =>
+            const start = upstream ? { rev: head } : yield* startOfBranch(context, branch, base, head)
+            yield* tx.run({ newRefs: [ref], config: [`branch.${branch}`] }, ({ client }) =>
               Effect.zipRight(
-                client.createBranch(branch, { rev: head }),
+                client.createBranch(branch, start),
                 upstream ? followUpstream(client, branch, upstream.remote, ref) : Effect.void,
               ),
             )

@@ -5,6 +5,7 @@ import { branchName } from "../../git/refName.js"
 import { commitId } from "../../jj/quote.js"
 import * as Feedback from "../../process/Feedback.js"
 import { realPath, within } from "../../process/paths.js"
+import { remoteNamesake, trackStart } from "../branches/jj.js"
 import { attempt, folder } from "../folder.js"
 import { onDisk } from "../git/context.js"
 import { bookmarkIn, localNames } from "../jj/bookmarks.js"
@@ -62,8 +63,8 @@ export const jjWorktrees = (workspace: Context): WorktreeReads & WorktreeWrites 
           } else if (position.branch === branch) {
             return yield* repoError("InUse", `The branch ${quoted(branch)} is checked out here; pick another.`)
           } else yield* requireFree(writer, branch)
-          const namesakes = existing === null && base === undefined ? refs.filter(({ name }) => name === branch) : []
-          const upstream = namesakes.length === 1 ? namesakes[0] : undefined
+          const upstream =
+            existing === null && base === undefined ? yield* remoteNamesake(writer, refs, branch) : undefined
           const head = existing?.id ?? upstream?.targets[0] ?? (yield* resolve(writer, base)).id
 
           const taken = new Set((yield* view.workspaces.list).map(({ name }) => name))
@@ -72,6 +73,7 @@ export const jjWorktrees = (workspace: Context): WorktreeReads & WorktreeWrites 
           yield* writePin(writer, position.pin)
           if (upstream?.remote != null) yield* writer.jj.bookmarks.track(branch, upstream.remote)
           if (existing === null) yield* writer.jj.bookmarks.set(branch, commitId(head))
+          yield* trackStart(writer, branch, base)
           yield* writer.makeDirectory(dirname(path))
           yield* writer.jj.workspaces.add(path, { name, revision: commitId(head) })
           const added = yield* writer.jj.at(path)

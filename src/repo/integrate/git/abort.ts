@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import { changes } from "../../../git/changes.js"
 import { conflictEntries, refreshIndex } from "../../../git/indexFile.js"
 import { stagedAgainst } from "../../../git/indexState.js"
+import { abortFirstPick } from "../../../git/integrate.js"
 import { fromRaw, toRaw } from "../../../git/rawPaths.js"
 import { readRef } from "../../../git/refUpdates.js"
 import { differences, filesAt } from "../../../git/treeObjects.js"
@@ -14,7 +15,7 @@ import type { InProgress } from "../../model.js"
 import { treeOf } from "../../reader.js"
 import type { Footprint, OwnHead } from "../../transaction/plan.js"
 import type { Transaction } from "../../transaction/transaction.js"
-import { autostashed, startOfRebase, stateFile } from "./steps.js"
+import { autostashed, startOfRebase, startOfSeries, stateFile } from "./steps.js"
 
 const anywhere: OwnHead = ({ now }) => Effect.succeed(now)
 
@@ -23,7 +24,9 @@ const startOf = (tx: Transaction, kind: InProgress, head: string | null) =>
   Effect.gen(function* () {
     if (kind === "rebase") return (yield* startOfRebase(tx)) ?? head
     if ((yield* stateFile(tx, `${kind === "am" ? "rebase-apply" : "sequencer"}/abort-safety`)) !== head) return head
-    return (yield* kind === "am" ? readRef(tx, "ORIG_HEAD") : stateFile(tx, "sequencer/head")) ?? head
+    if (kind === "am") return (yield* readRef(tx, "ORIG_HEAD")) ?? head
+    const start = yield* startOfSeries(tx)
+    return start === undefined ? head : start
   })
 
 /** Ending a bisection is a checkout, which keeps edits. */
@@ -43,7 +46,8 @@ export const abort = (tx: Transaction, kind: InProgress, refs: Footprint["refs"]
     const { client, git, store } = tx
     const head = (yield* tx.head).id
     if (kind === "bisect") return yield* endBisection(tx, head)
-    const [tree, target] = [yield* treeOf(tx, head), yield* treeOf(tx, yield* startOf(tx, kind, head))]
+    const start = yield* startOf(tx, kind, head)
+    const [tree, target] = [yield* treeOf(tx, head), yield* treeOf(tx, start)]
     // What git put in the index when it stopped. Without it, all that is staged may be the operation's.
     const merged = yield* readRef(tx, "AUTO_MERGE")
     const [changed, conflicts, staged] = yield* Effect.all(
@@ -70,7 +74,7 @@ export const abort = (tx: Transaction, kind: InProgress, refs: Footprint["refs"]
     // git takes a file whose times alone have changed for an edited one, and refuses.
     const before = yield* tx.run(footprint, ({ client, git }, before) =>
       Effect.ignore(refreshIndex(git)).pipe(
-        Effect.zipRight(client.abort(kind)),
+        Effect.zipRight(kind === "cherryPick" && start === null ? abortFirstPick(git, target) : client.abort(kind)),
         Effect.as(before),
         Effect.uninterruptible,
       ),

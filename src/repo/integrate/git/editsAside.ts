@@ -1,5 +1,5 @@
-// During a rebase, uncommitted edits wait in the stash. git's own autostash is in no list, so gc or a refusing hook can
-// strand it.
+// During a rebase, and with merge.autoStash during a merge, uncommitted edits wait in the stash. git's own autostash is
+// in no list, so gc or a refusing hook can strand it.
 import * as Effect from "effect/Effect"
 import { type Change, changes } from "../../../git/changes.js"
 import { readRef } from "../../../git/refUpdates.js"
@@ -11,7 +11,7 @@ import { explained } from "../../git/errors.js"
 import { resolveQuickly } from "../../git/revisions.js"
 import { treeOf } from "../../reader.js"
 import { createStash, popStash, stashable, withObstacles } from "../../stash/git.js"
-import { rebaseStashMessage } from "../../stash/stash.js"
+import { type Stashing, waitingStashMessage } from "../../stash/stash.js"
 import type { Contents } from "../../transaction/plan.js"
 import type { Transaction } from "../../transaction/transaction.js"
 import { limits } from "../../undo/journal/entry.js"
@@ -24,11 +24,12 @@ export interface Aside {
   readonly files: Contents
 }
 
-/** Stashes the edits that keep a rebase from this commit from going on. Null if there are none. */
+/** Stashes the edits that keep a rebase or a merge at this commit from going on. Null if there are none. */
 export const stashEdits = (
   tx: Transaction,
   start: string,
   isInTheWay: (change: Change) => boolean,
+  operation: Stashing = "rebase",
 ): Answer<Aside | null> =>
   Effect.gen(function* () {
     const all = yield* stashable(tx, { changed: yield* changes(tx.git, []), hidden: new Set() })
@@ -37,16 +38,20 @@ export const stashEdits = (
     const disk = folder(tx.client.root)
     const read = (path: string) => ((disk.stat(path)?.size ?? 0) > limits.bytesOfCleanFile ? null : disk.read(path))
     const files = yield* attempt(() => new Map(edits.map(({ path }) => [path, read(path)])))
-    const message = rebaseStashMessage(yield* currentBranch(tx), start)
+    const message = waitingStashMessage(operation, yield* currentBranch(tx), start)
     const { id } = yield* createStash(tx, yield* resolveQuickly(tx, "HEAD"), edits, message)
     return { id, files }
   })
 
-/** Brings back the edits that were stashed to rebase this commit, if any were. */
-export const restoreEdits = (tx: Transaction, start: string | null): Answer<Integration["conflicts"]> =>
+/** Brings back the edits that were stashed at this commit, if any were. */
+export const restoreEdits = (
+  tx: Transaction,
+  start: string | null,
+  operation: Stashing = "rebase",
+): Answer<Integration["conflicts"]> =>
   Effect.gen(function* () {
     if (start === null || (yield* readRef(tx, "refs/stash")) === null) return []
-    const message = rebaseStashMessage(yield* currentBranch(tx), start)
+    const message = waitingStashMessage(operation, yield* currentBranch(tx), start)
     return yield* returnEdits(yield* tx.client.stashes, message, (stash) => explained(popStash(tx, stash)))
   })
 

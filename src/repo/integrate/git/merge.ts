@@ -1,39 +1,58 @@
 import * as Effect from "effect/Effect"
-import { hasStaged } from "../../../git/changes.js"
+import { type Change, hasStaged } from "../../../git/changes.js"
 import { mergedTree } from "../../../git/mergeTree.js"
 import { retryLockContention } from "../../../process/retry.js"
 import type { Answer } from "../../common.js"
+import { currentBranch, operation } from "../../git/context.js"
 import { checkoutFootprint, filesOfMerge } from "../../git/footprints.js"
-import { treeOf } from "../../reader.js"
+import { overlapping } from "../../paths.js"
+import { changedBetween, treeOf } from "../../reader.js"
 import { loggedAs } from "../../transaction/ownChanges.js"
 import type { Footprint } from "../../transaction/plan.js"
 import type { Transaction } from "../../transaction/transaction.js"
-import type { Integration, MergeOptions } from "../integrate.js"
-import { notFastForward } from "../results.js"
+import type { Integration, MergeRequest } from "../integrate.js"
+import { notFastForward, noticeEditsAside, withConflicts } from "../results.js"
+import { mergeRules } from "../settings.js"
+import { restoreBytes, restoreEdits, stashEdits } from "./editsAside.js"
 import { endsToJoin, reportStarted, stagedInTheWay } from "./steps.js"
 
 /** Merges a revision into the head. */
-export const merge = (tx: Transaction, source: string, { fastForward, message }: MergeOptions): Answer<Integration> =>
+export const merge = (tx: Transaction, source: string, request: MergeRequest): Answer<Integration> =>
   Effect.gen(function* () {
     const { id, head, base } = yield* endsToJoin(tx, source)
-    if (fastForward === "only" && base !== head && base !== id) return yield* notFastForward(source)
+    const settings = request.settings ?? (yield* tx.client.listConfig)
+    const rules = yield* mergeRules(settings, yield* currentBranch(tx), request.fastForward)
+    const fastForward = head === null ? "allow" : rules.fastForward
+    if (fastForward === "only" && base !== head && base !== id) return yield* notFastForward(source, request)
     const tree = yield* treeOf(tx, head)
     const isFastForward = head === null || (base === head && fastForward !== "never")
+    const makesCommit = !isFastForward && base !== id
+    const merged = isFastForward ? null : yield* filesOfMerge(tx, tree, yield* mergedTree(tx.git, head, id))
+    if (makesCommit) yield* rules.requireSupported
+
+    const stashed = yield* Effect.gen(function* () {
+      if (!rules.autoStash || head === null || base === id) return null
+      const isWritten = overlapping((merged ?? (yield* changedBetween(tx, head, id))).map(({ path }) => path))
+      const isInTheWay = ({ path, tracked, entry }: Change) =>
+        tracked && (isWritten(path) || (makesCommit && entry !== null))
+      return yield* stashEdits(tx, head, isInTheWay, "merge")
+    })
     // git would refuse too, but only after it has reset every file and applied the edits again.
-    if (base !== id && !isFastForward && (yield* hasStaged(tx.git))) return yield* stagedInTheWay()
-    const written: Footprint = yield* isFastForward
-      ? checkoutFootprint(tx, head, id)
-      : Effect.flatMap(mergedTree(tx.git, head, id), (merged) =>
-          Effect.map(filesOfMerge(tx, tree, merged), (files) => ({
-            files,
-            resets: base === id ? undefined : ("onFailure" as const),
-          })),
-        )
+    if (makesCommit && (yield* hasStaged(tx.git))) return yield* stagedInTheWay()
+    const written: Footprint =
+      merged === null
+        ? yield* checkoutFootprint(tx, head, id)
+        : { files: merged, resets: makesCommit ? "onFailure" : undefined }
     const own = loggedAs(tx, /^(merge .*: (Fast-forward|Merge made by)|initial pull)/)
     const ended = yield* tx
       .run({ ...written, base: tree, ...own, operation: true }, ({ client }) =>
-        client.merge(source, { fastForward, message }),
+        client.merge(source, { fastForward, message: request.message, useSettings: true }),
       )
       .pipe(retryLockContention)
-    return yield* reportStarted(tx, head, ended)
+    const result = yield* reportStarted(tx, head, ended)
+    if (stashed === null) return result
+    if ((yield* operation(tx)) !== null) return yield* Effect.as(noticeEditsAside, result)
+    const conflicts = yield* restoreEdits(tx, head, "merge")
+    if (conflicts.length === 0) yield* restoreBytes(tx, stashed)
+    return withConflicts(result, conflicts)
   })

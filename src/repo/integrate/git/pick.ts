@@ -2,52 +2,45 @@
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { hasStaged } from "../../../git/changes.js"
-import type { Integrated } from "../../../git/integrate.js"
-import type { Git } from "../../../git/service.js"
+import { isOn } from "../../../git/config.js"
+import { type Integrated, quitCherryPick } from "../../../git/integrate.js"
+import { readHead } from "../../../git/refUpdates.js"
+import * as Feedback from "../../../process/Feedback.js"
 import { isNothingToCommit } from "../../../process/ProcessError.js"
 import type { Answer } from "../../common.js"
-import { type Context, requireReady } from "../../git/context.js"
-import { unknownRevision } from "../../git/errors.js"
+import { type Context, requireReady, type Writer } from "../../git/context.js"
 import { filesOfSequence } from "../../git/footprints.js"
 import { diagnose, endsOf, resolve, resolveQuickly } from "../../git/revisions.js"
 import { treeOf } from "../../reader.js"
 import { loggedAs } from "../../transaction/ownChanges.js"
 import type { Transaction } from "../../transaction/transaction.js"
-import type { Integration, RevertOptions } from "../integrate.js"
-import { noticeSkipped, pickSteps, revertStep } from "../results.js"
-import { reportStarted, stagedInTheWay } from "./steps.js"
+import type { CherryPickOptions, Integration, RevertOptions } from "../integrate.js"
+import { noticeSkipped, pickSteps } from "../results.js"
+import { requireDefaultStrategy } from "../settings.js"
+import { reportStarted, stagedInTheWay, stateFile } from "./steps.js"
 
 type Kind = "cherryPick" | "revert"
 
 /** Goes past each commit that has no changes left, where git stops. */
-export const skippingEmpty = (client: Git, kind: Kind, run: Integrated): Integrated =>
+export const skippingEmpty = (writer: Writer, kind: Kind, run: Integrated): Integrated =>
   Effect.catchIf(run, isNothingToCommit, () =>
     Effect.gen(function* () {
+      const { client, git } = writer
       yield* noticeSkipped
       if ((yield* client.inProgress)?.kind !== kind) return "completed" as const
-      return yield* skippingEmpty(client, kind, client.skip(kind))
+      // git skips nothing before a branch's first commit.
+      if ((yield* readHead(writer)).id === null) return yield* Effect.as(quitCherryPick(git), "completed" as const)
+      return yield* skippingEmpty(writer, kind, client.skip(kind))
     }),
   )
 
-const start = (
-  tx: Transaction,
-  kind: Kind,
-  ids: ReadonlyArray<string>,
-  run: (client: Git) => Integrated,
-  mainline?: number,
-) =>
+/** Before a branch's first commit, git notes some other id as the start of a series, and an abort would go there. */
+const noteNoStart = (tx: Transaction) =>
   Effect.gen(function* () {
-    const head = yield* resolveQuickly(tx, "HEAD")
-    if (yield* hasStaged(tx.git)) return yield* stagedInTheWay()
-    const base = yield* treeOf(tx, head)
-    const todo = ids.map((id) => `${kind === "revert" ? "revert" : "pick"} ${id}`).join("\n")
-    const files = yield* filesOfSequence(tx, base, todo, mainline)
-    const footprint = { files, base, ...loggedAs(tx, /^(cherry-pick|revert): /), operation: true }
-    return yield* reportStarted(
-      tx,
-      head,
-      yield* tx.run(footprint, ({ client }) => skippingEmpty(client, kind, run(client))),
-    )
+    const noted = yield* stateFile(tx, "sequencer/head")
+    if (noted === null) return
+    const bytes = Buffer.from(`${"0".repeat(noted.length)}\n`)
+    yield* tx.apply({ operationFiles: new Map([["sequencer/head", { kind: "file", mode: 0o644, bytes }]]) })
   })
 
 /** The commits of a range, oldest first, or the one commit of a revision. */
@@ -59,20 +52,43 @@ const commitsOf = ({ client }: Context, rev: string, most: number) =>
     return [...found].reverse()
   })
 
-/** Copies commits onto the head. */
-export const cherryPick = (tx: Transaction, revs: ReadonlyArray<string>): Answer<Integration> =>
+const start = (tx: Transaction, kind: Kind, revs: ReadonlyArray<string>, options: CherryPickOptions) =>
   Effect.gen(function* () {
     yield* requireReady(tx)
-    const ids = (yield* pickSteps(revs, (rev, most) => commitsOf(tx, rev, most))).map(({ id }) => id)
-    return yield* start(tx, "cherryPick", ids, (client) => client.cherryPick(ids))
+    const steps = yield* pickSteps(kind, revs, options.mainline, (rev, most) => commitsOf(tx, rev, most))
+    const ids = steps.map(({ commit }) => commit.id)
+    const head = kind === "revert" ? yield* resolveQuickly(tx, "HEAD") : (yield* tx.head).id
+    const [isStaged, settings] = yield* Effect.all([hasStaged(tx.git), tx.client.listConfig], { concurrency: 2 })
+    if (isStaged) return yield* stagedInTheWay()
+    yield* requireDefaultStrategy(settings)
+    const base = yield* treeOf(tx, head)
+    const todo = ids.map((id) => `${kind === "revert" ? "revert" : "pick"} ${id}`).join("\n")
+    const files = yield* filesOfSequence(tx, base, todo, options.mainline)
+    const footprint = { files, base, ...loggedAs(tx, /^(cherry-pick|revert): /), operation: true }
+    const ended = yield* tx.run(footprint, (writer) =>
+      Effect.gen(function* () {
+        const run = (rest: ReadonlyArray<string>) => skippingEmpty(writer, kind, writer.client[kind](rest, options))
+        // A series that had nothing for the first commit was given up, and starts again at the next.
+        for (let next = 0; ; next++) {
+          const ended = yield* run(ids.slice(next))
+          if (ended === "conflicts" || next + 1 === ids.length || (yield* tx.head).id !== null) return ended
+        }
+      }),
+    )
+    if (head === null) yield* noteNoStart(tx)
+    if (kind === "revert" && isOn(settings, "revert.reference")) {
+      yield* Feedback.notice("With revert.reference, git leaves the title for you to write; amend the message.")
+    }
+    return yield* reportStarted(tx, head, ended)
   })
 
-/** Commits the reverse of a commit. */
+/** Copies commits onto the head. */
+export const cherryPick = (
+  tx: Transaction,
+  revs: ReadonlyArray<string>,
+  { mainline, recordOrigin }: CherryPickOptions,
+): Answer<Integration> => start(tx, "cherryPick", revs, { mainline, recordOrigin })
+
+/** Commits the reverse of each commit. */
 export const revert = (tx: Transaction, rev: string, { mainline }: RevertOptions): Answer<Integration> =>
-  Effect.gen(function* () {
-    yield* requireReady(tx)
-    const [commit] = yield* commitsOf(tx, yield* resolve(tx.client, rev), 1)
-    if (commit === undefined) return yield* unknownRevision(rev)
-    const { id } = yield* revertStep(commit, mainline)
-    return yield* start(tx, "revert", [id], (client) => client.revert(id, { mainline }), mainline)
-  })
+  start(tx, "revert", [rev], { mainline })

@@ -1,22 +1,25 @@
 import * as Effect from "effect/Effect"
-import { hasStaged } from "../../../git/changes.js"
-import { commitsOnlyIn, commitsUnmatchedIn } from "../../../git/compare.js"
+import { changes, hasStaged } from "../../../git/changes.js"
+import { commitsOnlyIn, commitsUnmatchedIn, type Summary } from "../../../git/compare.js"
 import { COPIED_NOTES } from "../../../git/history.js"
-import { commitAsStopped, stoppedCommitText } from "../../../git/integrate.js"
-import { REWRITE_REASON } from "../../../git/refs.js"
-import { readRef } from "../../../git/refUpdates.js"
+import { commitAsStopped, rebaseOnto, stoppedCommitText } from "../../../git/integrate.js"
+import { REWRITE_REASON, shortName } from "../../../git/refs.js"
+import { localRefs, readRef } from "../../../git/refUpdates.js"
 import { retryLockContention } from "../../../process/retry.js"
 import type { Answer, Ref } from "../../common.js"
 import { type Context, currentBranch, operation, type Writer } from "../../git/context.js"
 import { unknownRevision } from "../../git/errors.js"
 import { filesOfSequence } from "../../git/footprints.js"
+import { heldBranches } from "../../git/heldBranches.js"
 import { refuseDroppingMergeChanges } from "../../git/mergeChanges.js"
 import { resolve } from "../../git/revisions.js"
 import { treeOf } from "../../reader.js"
 import { loggedAs } from "../../transaction/ownChanges.js"
 import type { Transaction } from "../../transaction/transaction.js"
-import type { Integration, RebaseOptions } from "../integrate.js"
-import { notAnAncestor, noticeEditsAside, withRewritten } from "../results.js"
+import type { Integration } from "../integrate.js"
+import { planReplay, type RebaseRequest, type Replay } from "../replay.js"
+import { editsForbidRebase, notAnAncestor, noticeEditsAside, withConflicts, withRewritten } from "../results.js"
+import { rebaseRules, requireDefaultStrategy } from "../settings.js"
 import { abort } from "./abort.js"
 import { type Aside, restoreBytes, restoreEdits, stashEdits } from "./editsAside.js"
 import { autostashed, endsToJoin, report, reportStarted, stagedTree, startOfRebase, stateFile } from "./steps.js"
@@ -59,8 +62,7 @@ const finish = (
     const conflicts = yield* restoreEdits(tx, result.previousHead)
     if (stashed !== null && conflicts.length === 0) yield* restoreBytes(tx, stashed)
     const now = others.length === 0 ? [] : yield* tx.client.branches
-    const done = yield* withRewritten(tx.git, result, { before: others, now })
-    return conflicts.length === 0 ? done : { ...done, outcome: "conflicts", conflicts }
+    return withConflicts(yield* withRewritten(tx.git, result, { before: others, now }), conflicts)
   })
 
 /** Gives up the rebase in progress. */
@@ -91,28 +93,58 @@ export const runRebase = (
     return yield* finish(tx, yield* (others.length === 0 ? reportStarted : report)(tx, head, ended), others, stashed)
   })
 
-/** The instructions to replay the commits of `tip` that follow another. */
-const picks = ({ git }: Context, tip: string, after: string) =>
-  Effect.map(commitsUnmatchedIn(git, tip, after), (commits) =>
-    commits
-      .flatMap(({ id, isMerge }) => (isMerge ? [] : `pick ${id}`))
-      .reverse()
-      .join("\n"),
+/** The instructions to replay some commits in a line. */
+const picks = (commits: ReadonlyArray<Summary>): string =>
+  commits.flatMap(({ id, isMerge }) => (isMerge ? [] : `pick ${id}`)).join("\n")
+
+/** The instructions of a rebase that keeps merges, as far as they bear on the files. */
+const replayTodo = ({ steps, tip }: Replay): string =>
+  [...steps.flatMap(({ id, parents }) => [`reset ${parents[0]}`, `pick ${id}`, `label ${id}`]), `reset ${tip}`].join(
+    "\n",
   )
 
+/** The other branches that git's `--update-refs` can move: those on some commits that no worktree holds. */
+const branchesOn = (tx: Transaction, ids: ReadonlySet<string>): Answer<ReadonlyArray<Ref>> =>
+  Effect.gen(function* () {
+    const [held, { ref: own }] = [yield* heldBranches(tx, {}), yield* tx.head]
+    return (yield* localRefs(tx.git, ["refs/heads"])).flatMap(([ref, id]) =>
+      ids.has(id) && ref !== own && !held.has(ref) ? { name: shortName(ref), id } : [],
+    )
+  })
+
 /** Replays the current branch on a revision. */
-export const rebase = (tx: Transaction, onto: string, { from }: RebaseOptions): Answer<Integration> =>
+export const rebase = (tx: Transaction, onto: string, request: RebaseRequest): Answer<Integration> =>
   Effect.gen(function* () {
     const { client, git } = tx
+    const { from, omit = new Set() } = request
     const { id, head, base } = yield* endsToJoin(tx, onto)
     if (head === null) return yield* unknownRevision("HEAD")
     const after = from === undefined ? undefined : yield* resolve(client, from)
     if (from !== undefined && !(yield* client.isAncestor(from, head))) return yield* notAnAncestor(from)
-    const own = yield* commitsOnlyIn(git, [head], [after ?? id, id])
-    if (base === id && (after ?? id) === id && !own.some((it) => it.isMerge)) return yield* report(tx, head, "upToDate")
-    yield* refuseDroppingMergeChanges(tx, own, id)
-    const todo = `reset ${id}\n${yield* picks(tx, head, after ?? id)}`
-    return yield* runRebase(tx, { head, todo, others: [] }, ({ client }) => client.rebase(id, { after }))
+    const all = (yield* commitsOnlyIn(git, [head], [after ?? id])).toReversed()
+    const isOnTop = base === id && (after ?? id) === id && omit.size === 0
+    if (isOnTop && !all.some((it) => it.isMerge)) return yield* report(tx, head, "upToDate")
+    const settings = request.settings ?? (yield* client.listConfig)
+    const { merges, updateRefs, autoStash } = rebaseRules(settings)
+    if (isOnTop && merges === "keep") return yield* report(tx, head, "upToDate")
+    if (!autoStash && (yield* changes(git, [], "no")).length > 0) return yield* editsForbidRebase()
+
+    const kept = (yield* commitsUnmatchedIn(git, head, after ?? id)).filter((it) => !omit.has(it.id)).reverse()
+    const ids = new Set(kept.map((it) => it.id))
+    const to = { onto: id, base: after ?? base, cousins: merges === "cousins" }
+    const replay = merges === "flatten" ? null : planReplay(all, to, (id) => !ids.has(id))
+    // git merges a moved merge's parents afresh.
+    const isUnmoved = (id: string) => replay?.kept.has(id) && !replay.steps.some((step) => step.id === id)
+    const own = after === undefined ? all : yield* commitsOnlyIn(git, [head], [after, id])
+    const redone = own.filter((it) => it.isMerge && ids.has(it.id) && !isUnmoved(it.id))
+    yield* refuseDroppingMergeChanges(tx, redone, id)
+    const todo = `reset ${id}\n${replay === null ? picks(kept) : replayTodo(replay)}`
+    const others = updateRefs ? yield* branchesOn(tx, ids) : []
+    const only = omit.size === 0 ? undefined : [...ids]
+    if (ids.size > 0) yield* requireDefaultStrategy(settings)
+    return yield* runRebase(tx, { head, todo, others }, ({ git }) =>
+      rebaseOnto(git, id, { after, merges, updateRefs, only }),
+    )
   })
 
 /** git takes the lines that start with "#" out of the message of a commit that stopped on conflicts. */
@@ -128,7 +160,8 @@ const keepMessage = (writer: Writer) =>
 const restOfRebase = (tx: Transaction, start: string | null) =>
   Effect.gen(function* () {
     const [todo, stopped] = [yield* stateFile(tx, "rebase-merge/git-rebase-todo"), yield* readRef(tx, "REBASE_HEAD")]
-    return todo ?? (start === null || stopped === null ? "" : yield* picks(tx, start, stopped))
+    if (todo !== null || start === null || stopped === null) return todo ?? ""
+    return picks((yield* commitsUnmatchedIn(tx.git, start, stopped)).toReversed())
   })
 
 /** Goes on with the rebase in progress, whose conflicts are resolved. */

@@ -42,6 +42,11 @@ export const report = (
   Effect.gen(function* () {
     const now = yield* position(context)
     const conflicts = outcome === "conflicts" ? yield* context.client.unmerged : []
+    if (outcome === "conflicts" && conflicts.length === 0) {
+      yield* Feedback.notice(
+        "git resolved the conflicts as they were resolved before; look at the changes, and continue.",
+      )
+    }
     return { outcome, ...now, previousHead, conflicts }
   })
 
@@ -65,6 +70,10 @@ export const startOfRebase = (context: Context): Effect.Effect<string | null> =>
   Effect.flatMap(stateFile(context, "rebase-merge/orig-head"), (id) =>
     id === null ? stateFile(context, "rebase-apply/orig-head") : Effect.succeed(id),
   )
+
+/** The head commit from before the series of picks that is in progress: null if there was none, or else undefined. */
+export const startOfSeries = (context: Context): Effect.Effect<string | null | undefined> =>
+  Effect.map(stateFile(context, "sequencer/head"), (id) => (id === null ? undefined : /^0+$/.test(id) ? null : id))
 
 /** The tree of an index without conflicts. */
 export const stagedTree = (context: Context): Answer<string> =>

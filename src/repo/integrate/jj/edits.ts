@@ -7,7 +7,7 @@ import type { Pin } from "../../jj/pin.js"
 import { locate, type Position, touched } from "../../jj/position.js"
 import { overlapping } from "../../paths.js"
 import { bringBack, putAside, stashes } from "../../stash/jj.js"
-import { rebaseStashMessage } from "../../stash/stash.js"
+import { type Stashing, waitingStashMessage } from "../../stash/stash.js"
 import type { Integration } from "../integrate.js"
 import { returnEdits } from "../results.js"
 
@@ -17,21 +17,26 @@ export const shelterEdits = (
   here: Position,
   { branch, head }: Pin,
   between: { readonly from: string; readonly to: string },
+  operation: Stashing = "rebase",
 ): Answer<Position> =>
   Effect.gen(function* () {
     if (head === null || here.status.changes.length === 0) return here
     const isAtRisk = overlapping(touched(yield* writer.view.files.changes(between)))
     const paths = touched(here.status.changes).filter(isAtRisk)
     if (paths.length === 0) return here
-    yield* putAside(writer, paths, rebaseStashMessage(branch, head))
+    yield* putAside(writer, paths, waitingStashMessage(operation, branch, head))
     return { ...here, status: (yield* locate(writer)).status }
   })
 
-/** Brings back the edits that were put aside to rebase from this position, and gives the conflicts that this left. */
-export const restoreEdits = (writer: Writer, { branch, head }: Pin): Answer<Integration["conflicts"]> =>
+/** Brings back the edits that were put aside at this position, and gives the conflicts that this left. */
+export const restoreEdits = (
+  writer: Writer,
+  { branch, head }: Pin,
+  operation: Stashing = "rebase",
+): Answer<Integration["conflicts"]> =>
   Effect.gen(function* () {
     if (head === null) return []
-    return yield* returnEdits(yield* stashes(writer), rebaseStashMessage(branch, head), (stash) =>
+    return yield* returnEdits(yield* stashes(writer), waitingStashMessage(operation, branch, head), (stash) =>
       Effect.flatMap(locate(writer), (position) => bringBack(writer, position, stash)),
     )
   })

@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto"
 import * as Effect from "effect/Effect"
 import { splitMessage } from "../../../diff/message.js"
+import { setAuthor } from "../../../jj/history.js"
+import type { Commit } from "../../../jj/Jj.js"
 import { commitId, quote } from "../../../jj/quote.js"
 import type { Answer } from "../../common.js"
 import type { Writer } from "../../jj/context.js"
@@ -8,9 +10,11 @@ import { checkMade } from "../../jj/hooks.js"
 import type { Position } from "../../jj/position.js"
 import { historyOf, orRoot, resolve } from "../../jj/revisions.js"
 import { requireIdentity, requireUntouched } from "../../jj/steps.js"
-import type { Integration, RevertOptions } from "../integrate.js"
-import { pickSteps, revertStep } from "../results.js"
-import { begin, committed, parentChange, proceed } from "./steps.js"
+import type { CherryPickOptions, Integration, RevertOptions } from "../integrate.js"
+import { pickSteps } from "../results.js"
+import { beginAt, committed, parentChange, proceed } from "./steps.js"
+
+const ROOT = "0".repeat(40)
 
 /** Runs `make`, which puts new commits under the working copy, and stops at the first that conflicts. */
 const apply = (
@@ -23,7 +27,7 @@ const apply = (
   }: { readonly changes: ReadonlyArray<readonly [string | null, string | null]>; readonly make: Answer<unknown> },
 ): Answer<Integration> =>
   Effect.gen(function* () {
-    const { from, id } = yield* begin(writer, position, "HEAD")
+    const from = yield* beginAt(writer, position)
     yield* requireIdentity(from)
     for (const [before, after] of changes) yield* requireUntouched(writer, from, before, after)
     yield* make
@@ -32,7 +36,7 @@ const apply = (
       operation: "rebase",
       pick,
       tip: yield* parentChange(writer),
-      onto: id,
+      onto: from.head ?? ROOT,
       copied: false,
       keep: [],
     })
@@ -40,21 +44,67 @@ const apply = (
     return result.outcome === "completed" && result.head === from.head ? { ...result, outcome: "upToDate" } : result
   })
 
+/** The commits of a range, oldest first, or the one commit of a revision. */
+const commitsOf =
+  (writer: Writer) =>
+  (rev: string, limit: number): Answer<ReadonlyArray<Commit>> =>
+    /\.\.|::/.test(rev)
+      ? Effect.flatMap(historyOf(writer, rev), ({ revset }) => writer.view.commits({ revset, limit, reversed: true }))
+      : Effect.map(resolve(writer, rev), (commit) => [commit])
+
+/** Puts the change from one commit to another under the working copy. jj cannot pick a merge against one parent. */
+const addChange = ({ jj }: Writer, from: string | null, to: string | null, message: string) => {
+  const key = randomUUID()
+  const draft = `(${orRoot(from)}+ & description(substring:${quote(key)}))`
+  return Effect.all([
+    jj.new({ onto: orRoot(from), message: key, edit: false }),
+    jj.restore({ from: orRoot(to), into: draft }),
+    jj.rebase({ revisions: draft, before: "@" }),
+    jj.describe(message, { revision: "@-" }),
+  ])
+}
+
+const ORIGIN = "(cherry picked from commit "
+
+/** git puts the line among the trailers, if the message ends with some. */
+const withOrigin = ({ id, description }: Commit): string => {
+  const message = description.trimEnd()
+  const [, ...paragraphs] = message.split(/\n\s*\n/)
+  const lines = paragraphs.at(-1)?.split(/\n(?![ \t])/) ?? []
+  const isGits = (line: string) => line.startsWith(ORIGIN) || line.startsWith("Signed-off-by: ")
+  const trailers = lines.filter((line) => isGits(line) || /^[A-Za-z0-9-]+[ \t]*:/.test(line)).length
+  const hasTrailers = trailers > 0 && trailers * (lines.some(isGits) ? 4 : 1) >= lines.length
+  return `${message}${hasTrailers ? "\n" : "\n\n"}${ORIGIN}${id})`
+}
+
 /** Copies commits onto the head. */
-export const cherryPick = (writer: Writer, position: Position, revs: ReadonlyArray<string>): Answer<Integration> =>
+export const cherryPick = (
+  writer: Writer,
+  position: Position,
+  revs: ReadonlyArray<string>,
+  { mainline, recordOrigin }: CherryPickOptions,
+): Answer<Integration> =>
   Effect.gen(function* () {
-    const steps = yield* pickSteps(revs, (rev, limit) =>
-      /\.\.|::/.test(rev)
-        ? Effect.flatMap(historyOf(writer, rev), ({ revset }) => writer.view.commits({ revset, limit, reversed: true }))
-        : Effect.map(resolve(writer, rev), (commit) => [commit]),
-    )
+    const { jj } = writer
+    const steps = yield* pickSteps("cherryPick", revs, mainline, commitsOf(writer))
     return yield* apply(writer, position, "cherryPick", {
-      changes: steps.map(({ id, parent }) => [parent, id]),
-      make: Effect.forEach(steps, ({ id }) => writer.jj.duplicate(commitId(id), { before: "@" })),
+      changes: steps.map(({ commit, parent }) => [parent, commit.id]),
+      make: Effect.forEach(steps, ({ commit, parent }) =>
+        Effect.gen(function* () {
+          const { id, parents, author, date } = commit
+          const message = recordOrigin ? withOrigin(commit) : commit.description
+          if (parents.length > 1) {
+            yield* addChange(writer, parent, id, message)
+            return yield* setAuthor(jj, "@-", { author: `${author.name} <${author.email}>`, date })
+          }
+          yield* jj.duplicate(commitId(id), { before: "@" })
+          if (recordOrigin) yield* jj.describe(message, { revision: "@-" })
+        }),
+      ),
     })
   })
 
-/** Commits the reverse of a commit. `jj revert` cannot choose a merge's parent, and its message is a setting. */
+/** Commits the reverse of each commit. `jj revert` cannot choose a merge's parent, and its message is a setting. */
 export const revert = (
   writer: Writer,
   position: Position,
@@ -62,20 +112,14 @@ export const revert = (
   { mainline }: RevertOptions,
 ): Answer<Integration> =>
   Effect.gen(function* () {
-    const { jj } = writer
-    const commit = yield* resolve(writer, rev)
-    const { id, parent } = yield* revertStep(commit, mainline)
-    const side = commit.parents.length > 1 ? `, reversing\nchanges made to ${parent}` : ""
-    const message = `Revert "${splitMessage(commit.description).subject}"\n\nThis reverts commit ${id}${side}.`
-    const key = randomUUID()
-    const draft = `(${commitId(id)}+ & description(substring:${quote(key)}))`
+    const steps = yield* pickSteps("revert", [rev], mainline, commitsOf(writer))
+    if (position.head === null) yield* resolve(writer, "HEAD")
     return yield* apply(writer, position, "revert", {
-      changes: [[id, parent]],
-      make: Effect.all([
-        jj.new({ onto: commitId(id), message: key, edit: false }),
-        jj.restore({ from: orRoot(parent), into: draft }),
-        jj.rebase({ revisions: draft, before: "@" }),
-        jj.describe(message, { revision: "@-" }),
-      ]),
+      changes: steps.map(({ commit, parent }) => [commit.id, parent]),
+      make: Effect.forEach(steps, ({ commit: { id, parents, description }, parent }) => {
+        const side = parents.length > 1 ? `, reversing\nchanges made to ${parent}` : ""
+        const message = `Revert "${splitMessage(description).subject}"\n\nThis reverts commit ${id}${side}.`
+        return addChange(writer, id, parent, message)
+      }),
     })
   })

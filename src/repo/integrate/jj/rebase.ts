@@ -1,68 +1,136 @@
 import * as Effect from "effect/Effect"
-import { commitId } from "../../../jj/quote.js"
+import type { Commit } from "../../../jj/Jj.js"
+import { commitId, union } from "../../../jj/quote.js"
 import type { Answer } from "../../common.js"
 import { refuseDroppingMergeChanges } from "../../git/mergeChanges.js"
 import type { Writer } from "../../jj/context.js"
 import { afterRewrite, checkRebase } from "../../jj/hooks.js"
+import type { Follower } from "../../jj/pin.js"
 import type { Position } from "../../jj/position.js"
 import { isAncestor, orRoot, resolve } from "../../jj/revisions.js"
-import { carry, requireIdentity, requireUntouched } from "../../jj/steps.js"
-import type { Integration, RebaseOptions } from "../integrate.js"
-import { notAnAncestor, noticeEditsAside, withRewritten } from "../results.js"
+import { carry, requireFree, requireIdentity, requireUntouched } from "../../jj/steps.js"
+import type { Integration } from "../integrate.js"
+import { planReplay, type RebaseRequest, type Replay } from "../replay.js"
+import { editsForbidRebase, notAnAncestor, noticeEditsAside, withConflicts, withRewritten } from "../results.js"
+import { rebaseRules } from "../settings.js"
 import { restoreEdits, shelterEdits } from "./edits.js"
-import { begin, fastForward, parentChange, proceed, upToDate } from "./steps.js"
+import { begin, fastForward, orphans, parentChange, proceed, upToDate } from "./steps.js"
 
 /** Once a rebase from this position is over, brings back its edits and tells what it rewrote. */
-export const finishRebase = (writer: Writer, { pin }: Position, result: Integration): Answer<Integration> =>
+export const finishRebase = (
+  writer: Writer,
+  { pin }: Position,
+  result: Integration,
+  before: ReadonlyArray<Follower> = [],
+): Answer<Integration> =>
   Effect.gen(function* () {
     if (result.outcome === "conflicts") return result
     const conflicts = yield* restoreEdits(writer, pin)
-    const done = yield* withRewritten((yield* writer.store).git, result)
+    const refs = before.length === 0 ? [] : yield* writer.view.bookmarks.list
+    const now = refs.flatMap(({ name, remote, targets: [id] }) => (remote === null && id ? { name, id } : []))
+    const done = yield* withRewritten((yield* writer.store).git, result, { before, now })
     yield* afterRewrite(writer, "rebase", done)
-    return conflicts.length === 0 ? done : { ...done, outcome: "conflicts", conflicts }
+    return withConflicts(done, conflicts)
   })
 
-/** Replays the current branch on a revision. */
-export const rebase = (writer: Writer, position: Position, onto: string, options: RebaseOptions): Answer<Integration> =>
+/** The new commits, by the ids of the old. */
+type Made = ReadonlyMap<string, Commit>
+
+const madeInLine = ({ view }: Writer, commits: ReadonlyArray<Commit>, onto: string): Answer<Made> =>
+  Effect.map(
+    view.commits({ revset: `${commitId(onto)}..@-`, reversed: true }),
+    (made) => new Map(made.map((copy, index) => [commits[index]?.id ?? "", copy])),
+  )
+
+/** Copies commits onto new parents, and puts the working copy on top. A copy of a merge keeps its own changes. */
+const copyWithMerges = (writer: Writer, from: Position, { steps, tip }: Replay): Answer<Made> =>
   Effect.gen(function* () {
     const { jj, view } = writer
+    const made = new Map<string, Commit>()
+    const placeOf = (id: string) => commitId(made.get(id)?.id ?? id)
+    for (const { id, parents } of steps) {
+      const children = view.commits({ revset: `children(${union(parents.map(placeOf))})` })
+      const known = new Set((yield* children).map((child) => child.id))
+      yield* jj.duplicate(commitId(id), { onto: parents.map(placeOf) })
+      const copy = (yield* children).find((child) => !known.has(child.id))
+      if (copy === undefined) return yield* Effect.dieMessage("jj made no copy of the commit.")
+      made.set(id, copy)
+    }
+    yield* carry(writer, from, placeOf(tip))
+    return made
+  })
+
+/** The other branches on the replayed commits. As in git, one that another worktree has checked out stays. */
+const followersOf = (writer: Writer, { branch }: Position, commits: ReadonlyArray<Commit>, made: Made) =>
+  Effect.filter(
+    commits.flatMap(({ id, bookmarks }): ReadonlyArray<Follower> => {
+      const to = made.get(id)?.changeId
+      return to === undefined ? [] : bookmarks.filter((name) => name !== branch).map((name) => ({ name, id, to }))
+    }),
+    ({ name }) => Effect.isSuccess(requireFree(writer, name)),
+  )
+
+/** Replays the current branch on a revision. */
+export const rebase = (writer: Writer, position: Position, onto: string, request: RebaseRequest): Answer<Integration> =>
+  Effect.gen(function* () {
+    const { jj, view } = writer
+    const { omit = new Set() } = request
     const { from: start, id, base } = yield* begin(writer, position, onto)
-    const after = options.from === undefined ? null : (yield* resolve(writer, options.from)).id
+    const after = request.from === undefined ? null : (yield* resolve(writer, request.from)).id
     if (after !== null && (start.head === null || !(yield* isAncestor(writer, after, start.head)))) {
-      return yield* notAnAncestor(options.from ?? after)
+      return yield* notAnAncestor(request.from ?? after)
     }
     if (start.head === id) return upToDate(start)
     const range = `((${commitId(id)} | ${orRoot(after)})..${orRoot(start.head)})`
     const all = yield* view.commits({ revset: range, reversed: true })
-    const commits = all.filter(({ parents }) => parents.length < 2)
+    const kept = all.filter((commit) => !omit.has(commit.id))
+    const commits = kept.filter(({ parents }) => parents.length < 2)
     if (all[0]?.parents[0] === id && commits.length === all.length) return upToDate(start)
-    if (commits.length < all.length) {
+
+    const store = yield* writer.store
+    const rules = rebaseRules(request.settings ?? (yield* store.client.listConfig))
+    const hasMerges = commits.length < kept.length
+    const to = { onto: id, base: after ?? base, cousins: rules.merges === "cousins" }
+    const replay = hasMerges && rules.merges !== "flatten" ? planReplay(all, to, (id) => omit.has(id)) : null
+    if (replay?.steps.length === 0 && replay.tip === start.head) return upToDate(start)
+    if (!rules.autoStash && start.status.changes.some(({ kind }) => kind !== "added")) return yield* editsForbidRebase()
+    if (hasMerges) {
       const merges = yield* view.commits({ revset: `${range} & merges() ~ empty()` })
-      yield* refuseDroppingMergeChanges(yield* writer.store, merges, id)
+      const dropped = merges.filter(({ id }) => !omit.has(id) && !replay?.kept.has(id))
+      yield* refuseDroppingMergeChanges(store, dropped, id)
     }
 
     yield* checkRebase(writer, start, id)
-    const left = after ?? base
+    // What is left out changes files too.
+    const left = omit.size > 0 ? start.head : (after ?? base)
     const from = yield* shelterEdits(writer, start, start.pin, { from: orRoot(left), to: commitId(id) })
-    if (commits.length === 0) return yield* finishRebase(writer, from, yield* fastForward(writer, from, id))
+    const lastOmitted = all.findLast((commit) => omit.has(commit.id))
+    const dropOmitted = lastOmitted === undefined ? Effect.void : jj.abandon(orphans(id, lastOmitted.id))
+    if (commits.length === 0 && replay === null) {
+      return yield* finishRebase(writer, from, yield* Effect.zipLeft(fastForward(writer, from, id), dropOmitted))
+    }
     yield* Effect.zipRight(requireIdentity(from), requireUntouched(writer, from, left, id))
-    const empty = new Set((yield* view.commits({ revset: `${range} & empty()` })).map((commit) => commit.id))
+    const empty = new Set((yield* view.commits({ revset: `${range} & (empty() | merges())` })).map(({ id }) => id))
 
     // jj's rebase keeps change ids, but also keeps merges and drags along whatever else is on the commits. Then, to
     // leave the rest alone as git does, they are copied one by one.
+    const own = omit.size === 0 ? range : `(${range} & ${commitId(kept[0]?.id ?? id)}::)`
     const copied =
-      commits.length < all.length ||
-      all.some(({ bookmarks }) => bookmarks.some((name) => name !== from.branch)) ||
-      (yield* view.count(`(${range}:: ~ ${range} ~ @) | ${range} & (immutable() | working_copies())`)) > 0
-    if (copied) {
+      hasMerges ||
+      all.slice(-kept.length).some((commit) => omit.has(commit.id)) ||
+      kept.some(({ bookmarks }) => bookmarks.some((name) => name !== from.branch)) ||
+      (yield* view.count(`(${own}:: ~ ${own} ~ @) | ${own} & (immutable() | working_copies())`)) > 0
+    if (replay === null && copied) {
       yield* carry(writer, from, commitId(id))
       for (const commit of commits) yield* jj.duplicate(commitId(commit.id), { before: "@" })
-    } else yield* jj.rebase({ source: `roots(${range})`, onto: commitId(id) })
+    } else if (!copied) yield* Effect.zipRight(jj.rebase({ source: `roots(${own})`, onto: commitId(id) }), dropOmitted)
+    const made = yield* replay === null ? madeInLine(writer, commits, id) : copyWithMerges(writer, from, replay)
 
-    const made = yield* view.commits({ revset: `${commitId(id)}..@-`, reversed: true })
-    const keep = made.filter((_, index) => empty.has(commits[index]?.id ?? "")).map((commit) => commit.changeId)
+    const keep = [...made].flatMap(([old, { changeId }]) => (empty.has(old) ? changeId : []))
+    const followers = rules.updateRefs ? yield* followersOf(writer, from, kept, made) : []
     const tip = yield* parentChange(writer)
-    const result = yield* proceed(writer, from, { operation: "rebase", tip, onto: id, copied, keep })
+    const plan = { operation: "rebase" as const, tip, onto: id, copied, keep }
+    const result = yield* proceed(writer, from, followers.length === 0 ? plan : { ...plan, followers })
     if (result.outcome === "conflicts" && from !== start) yield* noticeEditsAside
-    return yield* finishRebase(writer, from, result)
+    return yield* finishRebase(writer, from, result, followers)
   })

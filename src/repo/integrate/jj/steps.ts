@@ -9,7 +9,7 @@ import type { Context, Writer } from "../../jj/context.js"
 import { afterCommit } from "../../jj/hooks.js"
 import { type Stopped, writePin } from "../../jj/pin.js"
 import { locate, moved, type Position } from "../../jj/position.js"
-import { mergeBase, resolve } from "../../jj/revisions.js"
+import { mergeBase, orRoot, resolve } from "../../jj/revisions.js"
 import { advance, carry, isAnchored, isBlank, requireIdle, switchTo } from "../../jj/steps.js"
 import type * as Model from "../../model.js"
 import { repoError } from "../../RepoError.js"
@@ -22,8 +22,9 @@ type Plan = Omit<Stopped, "at">
 // A fetch can bring back the old version of a rebased change, but not on top of `onto`.
 const tipOf = ({ tip, onto }: Plan): string => `(${changeId(tip)} & ${commitId(onto)}::)`
 
-export const madeBy = (plan: Plan): string =>
-  plan.operation === "merge" ? tipOf(plan) : `(${commitId(plan.onto)}..${tipOf(plan)})`
+/** The new commits. A rebase that keeps merges can leave some of the old head's among them. */
+export const madeBy = (plan: Plan, oldHead: string | null): string =>
+  plan.operation === "merge" ? tipOf(plan) : `((${commitId(plan.onto)} | ${orRoot(oldHead)})..${tipOf(plan)})`
 
 /** A move from where the operation began, however often it has stopped since. */
 const since = (from: Position, to: Pick<Position, "branch" | "head">) => ({
@@ -51,7 +52,7 @@ export const committed =
     result.outcome === "completed" && result.head !== result.previousHead ? afterCommit(writer, result) : Effect.void
 
 /** The originals of copied commits, unless something else still leads to them. */
-const orphans = (onto: string, head: string): string =>
+export const orphans = (onto: string, head: string): string =>
   `(${commitId(onto)}..${commitId(head)}) & mutable() ~ ::${union([
     `visible_heads() ~ ${commitId(head)}`,
     "bookmarks()",
@@ -63,8 +64,8 @@ const orphans = (onto: string, head: string): string =>
 export const proceed = (writer: Writer, from: Position, plan: Plan): Answer<Model.Integration> =>
   Effect.gen(function* () {
     const { jj, view } = writer
-    const here = yield* locate(writer)
-    const [next] = yield* view.commits({ revset: `roots(${madeBy(plan)} & conflicts())` })
+    const [here, made] = [yield* locate(writer), madeBy(plan, from.pin.head)]
+    const [next] = yield* view.commits({ revset: `roots(${made} & conflicts())` })
     if (next !== undefined) {
       const later = { from: commitId(next.id), to: tipOf(plan) }
       const isRebase = plan.operation === "rebase" && plan.pick === undefined
@@ -77,9 +78,17 @@ export const proceed = (writer: Writer, from: Position, plan: Plan): Answer<Mode
     }
     if (here.status.parent?.changeId !== plan.tip) yield* carry(writer, here, tipOf(plan))
     if (plan.operation === "rebase") {
-      const emptied = `${madeBy(plan)} & empty() ~ ${union(plan.keep.map(changeId))}`
+      for (const { name, to } of plan.followers ?? []) {
+        yield* jj.bookmarks.set(name, `${changeId(to)} & ${made}`, { allowBackwards: true })
+      }
+      const emptied = `${made} & empty() ~ ${union(plan.keep.map(changeId))}`
       if (plan.pick !== undefined && (yield* view.count(emptied)) > 0) yield* noticeSkipped
       yield* jj.abandon(emptied, { retainBookmarks: true })
+    }
+    // Nothing was left of the first commits of a new branch.
+    if (from.pin.head === null && (yield* locate(writer)).head === null) {
+      yield* writePin(writer, { branch: from.branch, head: null })
+      return upToDate(from)
     }
     const done = yield* complete(writer, from)
     if (plan.copied && from.pin.head !== null) yield* jj.abandon(orphans(plan.onto, from.pin.head))
@@ -87,14 +96,12 @@ export const proceed = (writer: Writer, from: Position, plan: Plan): Answer<Mode
   })
 
 /** Checks that an integration can start, and takes the bookmarks off a blank working copy, where jj puts new ones. */
-export const begin = (writer: Writer, position: Position, rev: string) =>
+export const beginAt = (writer: Writer, position: Position): Answer<Position> =>
   Effect.gen(function* () {
     yield* requireIdle(position)
     yield* requireNoConflicts(position.conflicts)
-    const { id } = yield* resolve(writer, rev)
     const { head, status } = position
-    const base = head === null ? null : yield* mergeBase(writer, head, id)
-    if (!isAnchored(position)) return { from: position, id, base }
+    if (!isAnchored(position)) return position
     if (status.builtOn || !isBlank(position) || head === null) {
       return yield* repoError(
         "Dirty",
@@ -103,8 +110,18 @@ export const begin = (writer: Writer, position: Position, rev: string) =>
     }
     for (const name of status.workingCopy.bookmarks)
       yield* writer.jj.bookmarks.set(name, "@-", { allowBackwards: true })
-    const from = { ...position, status: { ...status, bookmarked: false } }
-    return { from, id: id === status.workingCopy.id ? head : id, base }
+    return { ...position, status: { ...status, bookmarked: false } }
+  })
+
+/** The same for one that joins the head and a revision. */
+export const begin = (writer: Writer, position: Position, rev: string) =>
+  Effect.gen(function* () {
+    yield* requireIdle(position)
+    const { id } = yield* resolve(writer, rev)
+    const { head, status } = position
+    const base = head === null ? null : yield* mergeBase(writer, head, id)
+    const from = yield* beginAt(writer, position)
+    return { from, id: from !== position && id === status.workingCopy.id ? (head ?? id) : id, base }
   })
 
 export const fastForward = (writer: Writer, from: Position, id: string) =>

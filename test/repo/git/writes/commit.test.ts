@@ -151,7 +151,7 @@ onEachGit("commit", (given, minor) => {
 
   given(
     "keeps the message as it is, but for CRLF and a byte order mark",
-    "touch n; git config commit.cleanup strip; git config commit.verbose true; git config i18n.commitEncoding latin1",
+    "touch n; git config commit.verbose true; git config i18n.commitEncoding latin1",
     function* (repo, box) {
       const message = "#7 café \n\n\n# ------------------------ >8 ------------------------\n-m\n"
       yield* repo.commit({ paths: ["n"], message: `\uFEFF${message.replaceAll("\n", "\r\n")}` })

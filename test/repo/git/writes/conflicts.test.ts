@@ -154,28 +154,14 @@ onEachGit("conflicts", (given) => {
   })
 
   given(
-    "settings do not change what a merge does",
-    `${diverged}; git config merge.ff only; git config pull.twohead ours; git config merge.autoStash true
-     git config branch.main.mergeOptions '--squash -X ours'; git config rerere.enabled true; git config rerere.autoUpdate true
-     ! git -c branch.main.mergeOptions= merge --ff -s ort x; echo r >f; git commit -qam r; git reset -q --hard HEAD^; echo e >>f`,
-    function* (repo, box) {
-      expect(yield* reason(repo.merge("x"))).toBe("Dirty")
-      yield* box.git("restore", "f")
-      expect((yield* repo.merge("x")).conflicts).toEqual([{ path: "f", kind: "bothModified" }])
-    },
-  )
-
-  given(
-    "settings do not change what a rebase does",
-    `${apart}; git branch other; git commit -q --allow-empty --cleanup=verbatim -m 'fixup! m' -m '# kept'; echo e >>f
-     for key in autoStash autoSquash updateRefs; do git config rebase.$key true; done
+    "a rebase keeps each commit and its message",
+    `${apart}; git commit -q --allow-empty --cleanup=verbatim -m 'fixup! m' -m '# kept'; echo e >>f
+     for key in autoStash autoSquash; do git config rebase.$key true; done
      git config rebase.backend apply; git config commit.cleanup strip`,
     function* (repo, box) {
-      const other = yield* repo.resolve("other")
       expect((yield* repo.rebase("x")).outcome).toBe("completed")
       expect([yield* short(box), yield* repo.stashes]).toEqual([" M f", []])
       expect(yield* box.git("log", "--format=%s%b")).toBe("fixup! m# kept\n\nm\nx\nbase")
-      expect(yield* repo.resolve("other")).toBe(other)
     },
   )
 

@@ -16,7 +16,7 @@ real("the hardened profile keeps the scratch index, the pinned settings and the 
   yield* sh(
     box,
     `git remote add origin ${remote.url}; git config credential.helper cache; git config --global credential.helper store
-     git config --global branch.main.mergeOptions -Xours; echo m >f; touch staged; git add staged`,
+     git config --global branch.main.mergeOptions --no-ff; echo m >f; touch staged; git add staged`,
   )
   const runner = yield* Effect.flatMap(Effect.provide(Runner.Runner, box.layer), (plain) => Hardened.wrap(plain))
   const repo = yield* Repo.make(box.dir).pipe(

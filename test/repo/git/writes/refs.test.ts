@@ -68,8 +68,9 @@ onEachGit("branches, tags and worktrees", (given) => {
 
   given("tags", "git config tag.gpgSign true", function* (repo, box) {
     const id = yield* repo.resolve("HEAD")
-    expect(yield* repo.createTag("v1")).toEqual({ name: "v1", id })
+    expect((yield* Effect.flip(repo.createTag("v1"))).message).toContain("tag.gpgSign")
     yield* box.git("config", "tag.gpgSign", "false")
+    expect(yield* repo.createTag("v1")).toEqual({ name: "v1", id })
     yield* repo.createTag("v2", { message: "# Notes" })
     expect(yield* box.git("tag", "--format=%(objecttype) %(subject)")).toBe("commit base\ntag # Notes")
     expect(yield* reason(repo.createTag("v1"))).toBe("AlreadyExists")

@@ -1,0 +1,27 @@
+// What the reflogs tell of where a branch's commits came from. Arguments are ids and full refs.
+import * as Effect from "effect/Effect"
+import type { Answer, Plumbing } from "./command.js"
+import { presentation } from "./log.js"
+import { isObjectId, records } from "./records.js"
+
+/** The newest commit of a history that a ref was ever at. Null if its reflog has none, or there is no such ref. */
+export const forkPoint = (git: Plumbing, ref: string, tip: string): Answer<string | null> =>
+  Effect.map(git.run({ args: ["merge-base", "--fork-point", ref, tip], okExitCodes: [0, 1, 128] }), ({ stdout }) =>
+    isObjectId(stdout.trim()) ? stdout.trim() : null,
+  )
+
+const MAKES_A_COMMIT =
+  /^(commit|cherry-pick|revert|am)\b|^[^:]*rebase.* \((reword|squash)\): |^(merge|pull).*: Merge made by/
+
+/** The signatures, as a `Summary` has them, of the commits that were made in this repository and not just fetched. */
+export const signaturesMadeHere = (git: Plumbing): Answer<ReadonlyArray<string>> =>
+  Effect.map(
+    git.run({
+      args: ["log", "--walk-reflogs", ...presentation, "--format=%gs%x00%an%x00%ae%x00%at%x00%s", "--all", "--"],
+    }),
+    ({ stdout }) =>
+      records(stdout, "\n").flatMap((row) => {
+        const [message = "", ...signature] = row.split("\0")
+        return MAKES_A_COMMIT.test(message) ? signature.join("\0") : []
+      }),
+  )

@@ -1,0 +1,80 @@
+import * as Effect from "effect/Effect"
+import { setting } from "../../../git/config.js"
+import { hasGoodSignature } from "../../../git/integrate.js"
+import { messageText } from "../../../git/write.js"
+import { commitId } from "../../../jj/quote.js"
+import type { Answer } from "../../common.js"
+import type { Context, Writer } from "../../jj/context.js"
+import { expandPrevious } from "../../jj/gitSpellings.js"
+import { afterMerge, checkMade, MERGE_HOOKS } from "../../jj/hooks.js"
+import type { Position } from "../../jj/position.js"
+import { orRoot } from "../../jj/revisions.js"
+import { isBlank, requireIdentity, requireUntouched } from "../../jj/steps.js"
+import { notSigned, quoted } from "../../messages.js"
+import { repoError } from "../../RepoError.js"
+import type { Integration, MergeRequest } from "../integrate.js"
+import { notFastForward, noticeEditsAside, withConflicts } from "../results.js"
+import { mergeRules } from "../settings.js"
+import { restoreEdits, shelterEdits } from "./edits.js"
+import { begin, fastForward, parentChange, proceed, upToDate } from "./steps.js"
+
+/** The message that git would write. */
+export const mergeMessage = ({ view }: Context, { branch }: Position, source: string): Answer<string> =>
+  Effect.map(view.bookmarks.list, (refs) => {
+    const ref = refs.find(({ name, remote }) => source === (remote === null ? name : `${remote}/${name}`))
+    const kind = ref === undefined ? "commit" : ref.remote === null ? "branch" : "remote-tracking branch"
+    return `Merge ${kind} '${source}'${branch === "main" || branch === "master" ? "" : ` into ${branch ?? "HEAD"}`}`
+  })
+
+/** Once a merge from this position is over, brings back the edits that waited for it. */
+export const finishMerge = (writer: Writer, { pin }: Position, result: Integration): Answer<Integration> =>
+  result.outcome === "conflicts"
+    ? Effect.succeed(result)
+    : Effect.map(restoreEdits(writer, pin, "merge"), (conflicts) => withConflicts(result, conflicts))
+
+const commitMerge = (writer: Writer, from: Position, [head, id]: readonly [string, string], message: string) =>
+  Effect.gen(function* () {
+    const { jj } = writer
+    const parents = [head, id].map(commitId)
+    if (isBlank(from)) yield* Effect.zipRight(jj.new({ onto: parents, message }), jj.new())
+    else yield* jj.new({ after: parents, before: "@", message, edit: false })
+    yield* checkMade(writer, from, MERGE_HOOKS, "@-")
+    const tip = yield* parentChange(writer)
+    return yield* proceed(writer, from, { operation: "merge", tip, onto: id, copied: false, keep: [] })
+  })
+
+/** Merges a revision into the head. */
+export const merge = (writer: Writer, position: Position, source: string, request: MergeRequest): Answer<Integration> =>
+  Effect.gen(function* () {
+    const { from: start, id, base } = yield* begin(writer, position, source)
+    const { head } = start
+    if (base === id) return upToDate(start)
+    const store = yield* writer.store
+    const settings = request.settings ?? (yield* store.client.listConfig)
+    const rules = yield* mergeRules(settings, start.branch, request.fastForward)
+    const isFastForward = head === null || (base === head && rules.fastForward !== "never")
+    if (!isFastForward) {
+      if (rules.fastForward === "only") return yield* notFastForward(source, request)
+      if (base === null) return yield* repoError("Invalid", `${quoted(source)} shares no history with the head commit.`)
+      yield* Effect.zipRight(rules.requireSupported, requireIdentity(start))
+    }
+    if (rules.verifiesSignature && !(yield* hasGoodSignature(store.git, id, setting(settings, "gpg.mintrustlevel")))) {
+      return yield* repoError("Rejected", notSigned(id))
+    }
+
+    const incoming = { from: orRoot(base), to: commitId(id) }
+    const from = rules.autoStash ? yield* shelterEdits(writer, start, start.pin, incoming, "merge") : start
+    const result = yield* Effect.gen(function* () {
+      if (isFastForward) return yield* fastForward(writer, from, id)
+      yield* requireUntouched(writer, from, base, id)
+      const message =
+        request.message === undefined
+          ? Effect.flatMap(expandPrevious(writer, source), (name) => mergeMessage(writer, from, name))
+          : messageText(request.message)
+      return yield* commitMerge(writer, from, [head, id], yield* message)
+    })
+    if (result.outcome === "completed") yield* afterMerge(writer, result)
+    if (from === start) return result
+    if (result.outcome === "conflicts") yield* noticeEditsAside
+    return yield* finishMerge(writer, from, result)
+  })

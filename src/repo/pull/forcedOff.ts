@@ -1,0 +1,91 @@
+// The commits that a remote's branch had and has no more. Replaying one brings back what someone took out on purpose.
+// git leaves them all out, and so loses the user's own pushed work to anyone's careless push.
+import * as Effect from "effect/Effect"
+import { commitsOnlyIn, commitsUnmatchedIn, refMoves, type Summary } from "../../git/compare.js"
+import { forkPoint, signaturesMadeHere } from "../../git/forkPoint.js"
+import { REWRITE_REASON, shortName } from "../../git/refs.js"
+import { readRef } from "../../git/refUpdates.js"
+import * as Feedback from "../../process/Feedback.js"
+import type { Answer } from "../common.js"
+import type { Context } from "../git/context.js"
+import { listCommits } from "../remotes/discarded.js"
+
+/** What a backend remembers beside git's reflogs. */
+export interface Past {
+  /** The commits that the upstream was at. */
+  readonly tips: Answer<ReadonlyArray<string>>
+  readonly isMadeHere: (id: string) => Answer<boolean>
+}
+
+interface Pulled {
+  readonly ref: string
+  readonly id: string
+  readonly previousId: string | null
+  readonly branch: string | null
+  readonly head: string
+  /** The commits that the head has and the upstream lacks, newest first. */
+  readonly ahead: ReadonlyArray<Summary>
+}
+
+const MOST_MOVES = 100
+
+/** The signatures of the commits that were made here. A rewrite in memory logs only the branch's new tip. */
+const ownSignatures = (context: Context, branch: string | null): Answer<ReadonlySet<string>> =>
+  Effect.gen(function* () {
+    const { git } = context
+    const ref = `refs/heads/${branch}`
+    const moves =
+      branch === null || (yield* readRef(context, ref)) === null ? [] : yield* refMoves(git, ref, MOST_MOVES)
+    const rewritten = yield* Effect.forEach(
+      moves.filter(({ message }) => message.startsWith(REWRITE_REASON) && !message.includes(": rebase")),
+      ({ from, to }) =>
+        Effect.zipWith(commitsOnlyIn(git, [from], [to]), commitsOnlyIn(git, [to], [from]), (old, made) =>
+          made.map(({ signature }) => signature).filter((it) => !old.some(({ signature }) => signature === it)),
+        ),
+    )
+    return new Set([...(yield* signaturesMadeHere(git)), ...rewritten.flat()])
+  })
+
+/** The commits for a rebase to leave out, and the notices that tell what became of each that was forced off. */
+export const sortForcedOff = (
+  context: Context,
+  past: Past,
+  { ref, id, previousId, branch, head, ahead }: Pulled,
+): Answer<{ readonly omit: ReadonlySet<string>; readonly report: Effect.Effect<void> }> =>
+  Effect.gen(function* () {
+    const { git } = context
+    const tips = [yield* forkPoint(git, ref, head), previousId, ...(yield* past.tips)].flatMap((tip) => tip ?? [])
+    const isKnown = (tip: string) => Effect.map(context.client.objectInfo(tip), (info) => info !== null)
+    const formerTips = yield* Effect.filter(new Set(tips), isKnown)
+    const fresh = new Set((yield* commitsOnlyIn(git, [head], [id, ...formerTips])).map((commit) => commit.id))
+    const forcedOff = ahead.filter((commit) => !fresh.has(commit.id))
+    if (forcedOff.length === 0) return { omit: new Set<string>(), report: Effect.void }
+
+    const unmatched = new Set((yield* commitsUnmatchedIn(git, head, id)).map((commit) => commit.id))
+    const replaced = new Set((yield* commitsOnlyIn(git, [id], [head])).map(({ signature }) => signature))
+    const own = yield* ownSignatures(context, branch)
+    const gone = forcedOff.filter((commit) => unmatched.has(commit.id))
+    const mine = yield* Effect.filter(
+      gone.filter(({ signature }) => !replaced.has(signature)),
+      (commit) => (own.has(commit.signature) ? Effect.succeed(true) : past.isMadeHere(commit.id)),
+    )
+    const omit = new Set(forcedOff.filter((commit) => !mine.includes(commit)).map((commit) => commit.id))
+    // A merge stays if it is what joins a kept commit to the branch.
+    const aboveKept = new Set<string>()
+    for (const { id, parents } of ahead.toReversed()) {
+      if (parents.slice(1).some((parent) => aboveKept.has(parent))) omit.delete(id)
+      if (!omit.has(id) || parents.some((parent) => aboveKept.has(parent))) aboveKept.add(id)
+    }
+
+    const tell = (commits: ReadonlyArray<Summary>, what: string) =>
+      commits.length === 0 ? Effect.void : Feedback.notice(`${what}: ${listCommits(commits)}.`)
+    const name = shortName(ref)
+    const report = Effect.zipRight(
+      tell(mine, `Commits of yours were forced off ${name}, and stay on this branch`),
+      tell(
+        gone.filter((commit) => omit.has(commit.id)),
+        `Commits that were forced off ${name}, or replaced there, have left this branch too`,
+      ),
+    )
+    return { omit, report }
+  })

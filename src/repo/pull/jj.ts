@@ -1,0 +1,84 @@
+import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import { shortName } from "../../git/refs.js"
+import { atOperation, commitId, remoteBookmark, union } from "../../jj/quote.js"
+import type { Answer } from "../common.js"
+import type { Integration } from "../integrate/integrate.js"
+import { merge } from "../integrate/jj/merge.js"
+import { rebase } from "../integrate/jj/rebase.js"
+import { preferOrigin } from "../jj/bookmarks.js"
+import type { Context, Writer } from "../jj/context.js"
+import { locate, type Position } from "../jj/position.js"
+import { resolve } from "../jj/revisions.js"
+import { advance, requireIdle } from "../jj/steps.js"
+import { rewrite, write } from "../jj/transaction/transaction.js"
+import type { RemoteWrites } from "../remotes/remotes.js"
+import type { Past } from "./forcedOff.js"
+import type { PullWrites } from "./pull.js"
+import { configuredUpstream, pull, type Source } from "./steps.js"
+
+const MOST_OPERATIONS = 1000
+const MOST_EXCHANGES = 50
+
+/** The operation log stands in for the reflogs, which jj's own store does not keep. */
+const pastOf = ({ view }: Context, { remote, ref }: Source): Past => ({
+  tips: Effect.gen(function* () {
+    const bookmark = remoteBookmark(shortName(ref).slice(remote.length + 1), remote)
+    const exchanges = yield* view.operations.log({ limit: MOST_OPERATIONS }).pipe(
+      Stream.filter(({ description }) => /^(fetch from|push|import git refs)\b/.test(description)),
+      Stream.take(MOST_EXCHANGES),
+      Stream.runCollect,
+    )
+    const revset = union(Array.from(exchanges, ({ id }) => atOperation(id, bookmark)))
+    return (yield* view.commits({ revset })).map(({ id }) => id)
+  }),
+  // The first version of a commit that came through git belongs to no operation, or to the one that brought it.
+  isMadeHere: (id) =>
+    Effect.map(Stream.runCollect(view.versions(commitId(id))), (versions) =>
+      Array.from(versions).every(({ description }) => !/^($|fetch from|import git)/.test(description)),
+    ),
+})
+
+/** A fetch takes the bookmark back with a remote branch that was forced back. Its commits would be on no branch. */
+const onBranch =
+  (join: (writer: Writer, position: Position) => Answer<Integration>) => (writer: Writer, position: Position) =>
+    Effect.tap(join(writer, position), ({ outcome, branch, head }) => {
+      const isAway = position.status.targets.some(({ name, id }) => name === branch && id !== head)
+      return outcome === "upToDate" && isAway && !position.status.bookmarked ? advance(writer, position) : Effect.void
+    })
+
+/** Pulls, on jj. */
+export const jjPull = (context: Context, { fetch }: Pick<RemoteWrites, "fetch">): PullWrites => ({
+  pull: (options = {}) =>
+    Effect.gen(function* () {
+      const { branch, head, status } = yield* Effect.tap(locate(context), requireIdle)
+      const tracked = preferOrigin(status.tracking.filter(({ name }) => name === branch))
+      return yield* pull(
+        {
+          store: yield* context.store,
+          branch,
+          head,
+          upstream: (settings) =>
+            Effect.succeed(
+              tracked === undefined
+                ? configuredUpstream(settings, branch)
+                : { remote: tracked.remote, ref: `refs/remotes/${tracked.remote}/${tracked.name}` },
+            ),
+          resolve: (rev) => Effect.map(resolve(context, rev), ({ id }) => id),
+          past: (source) => pastOf(context, source),
+          fetch,
+          merge: (source, request) =>
+            write(
+              context,
+              onBranch((writer, position) => merge(writer, position, source, request)),
+            ),
+          rebase: (onto, request) =>
+            rewrite(
+              context,
+              onBranch((writer, position) => rebase(writer, position, onto, request)),
+            ),
+        },
+        options,
+      )
+    }),
+})

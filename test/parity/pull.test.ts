@@ -1,0 +1,139 @@
+import { describe, expect } from "@effect/vitest"
+import { Effect } from "effect"
+import * as Feedback from "../../src/process/Feedback.js"
+import { sh } from "../support/situations.js"
+import { hasTools } from "../support/tools.js"
+import { exists } from "../support/writes.js"
+import { commit, configure, parity, subjects } from "./support.js"
+
+// The colleague has the user's own name and address, so that only where a commit was made tells whose it is.
+const byColleague = ({ peer }, script) =>
+  sh(
+    peer,
+    `save() { echo $1 >$1; git add $1; git commit -qm $1; }
+    git fetch -q origin; git reset -q --hard origin/main; ${script}; git push -qf origin main`,
+  )
+
+const START = "echo a >a; git add a; git commit -qm a; echo secret >secret; git add secret; git commit -qm secret"
+
+const pulled = (repo, options?) =>
+  Effect.map(Feedback.collectNotices(repo.pull(options)), ({ value, notices }) => ({ ...value, notices }))
+
+describe.skipIf(!hasTools)("a pull that rebases", () => {
+  parity("leaves out a commit that was forced off, also after other fetches", START, function* (world) {
+    const { repo, box, see } = world
+    const mine = yield* commit(world, "mine", { mine: "mine\n" })
+    yield* byColleague(world, "git reset -q --hard HEAD~; save b")
+    yield* repo.fetch()
+    yield* byColleague(world, "save c")
+    yield* box.write("f", "edited\n")
+    const { notices, rewritten } = yield* pulled(repo, { rebase: true })
+    expect(notices).toEqual([expect.stringMatching(/left this branch too: \w+ "secret"/)])
+    expect(rewritten.map(({ to }) => to !== null)).toEqual([false, true])
+    expect(yield* see(subjects(repo))).toEqual(["mine", "c", "b", "a", "base"])
+    expect([exists(box, "secret"), yield* box.read("f")]).toEqual([false, "edited\n"])
+    if (world.jj) {
+      expect(yield* repo.jj.count('description(exact:"secret\\n")')).toBe(0)
+      expect((yield* repo.jj.commits({ revset: "@-" }))[0].changeId).toBe(mine.changeId)
+    }
+    expect(yield* repo.undo).toMatchObject({ head: mine.id })
+    expect([exists(box, "secret"), yield* box.read("f")]).toEqual([true, "edited\n"])
+  })
+
+  parity("follows a branch that was only forced back", START, function* (world) {
+    const { repo, see } = world
+    yield* byColleague(world, "git reset -q --hard HEAD~")
+    expect(yield* see(repo.pull({ rebase: true }))).toMatchObject({ outcome: "completed", branch: "main" })
+    expect(yield* subjects(repo)).toEqual(["a", "base"])
+  })
+
+  parity("keeps my pushed commit, from under a colleague's that was forced off with it", START, function* (world) {
+    const { repo, see } = world
+    yield* commit(world, "draft", { pushed: "pushed\n" })
+    yield* repo.amend({ message: "pushed" })
+    yield* repo.push()
+    yield* byColleague(world, "save bad")
+    yield* repo.pull()
+    yield* commit(world, "mine", { mine: "mine\n" })
+    yield* byColleague(world, "git reset -q --hard HEAD~3; save b")
+    const { notices } = yield* pulled(repo, { rebase: true, remote: "origin", branch: "main" })
+    expect(notices).toEqual([
+      expect.stringMatching(/yours were forced off origin\/main, and stay on this branch: \w+ "pushed" by "\w+"\.$/),
+      expect.stringMatching(/"bad".*"secret"/),
+    ])
+    expect(yield* see(subjects(repo))).toEqual(["mine", "pushed", "b", "a", "base"])
+  })
+
+  parity("keeps my commit on the branch when the remote was forced back below it", START, function* (world) {
+    const { repo, see } = world
+    const { id } = yield* commit(world, "pushed", { pushed: "pushed\n" })
+    yield* repo.push()
+    yield* byColleague(world, "git reset -q --hard HEAD~")
+    const { outcome, notices } = yield* pulled(repo, { rebase: true })
+    expect([outcome, notices]).toEqual(["upToDate", [expect.stringContaining('"pushed"')]])
+    expect(yield* see(repo.resolve("refs/heads/main"))).toBe(id)
+  })
+
+  parity("takes the remote's amended version of my commit", START, function* (world) {
+    const { repo, box, see } = world
+    yield* commit(world, "pushed", { pushed: "wrong\n" })
+    yield* repo.push()
+    yield* byColleague(world, "echo right >pushed; git commit -qa --amend --no-edit")
+    expect(yield* see(repo.pull({ rebase: true }))).toMatchObject({ outcome: "completed" })
+    expect([yield* box.read("pushed"), (yield* subjects(repo)).length]).toEqual(["right\n", 4])
+  })
+
+  parity("can be aborted and continued without what was forced off", START, function* (world) {
+    const { repo, see } = world
+    const { id } = yield* commit(world, "mine", { b: "mine\n" })
+    yield* byColleague(world, "git reset -q --hard HEAD~; save b")
+    expect(yield* repo.pull({ rebase: true })).toMatchObject({ conflicts: [{ path: "b" }] })
+    expect(yield* see(repo.abortInProgress)).toMatchObject({ head: id, branch: "main" })
+    yield* repo.pull({ rebase: true })
+    yield* repo.resolveConflict("b", "theirs")
+    yield* repo.continueInProgress
+    expect(yield* see(subjects(repo))).toEqual(["mine", "b", "a", "base"])
+  })
+
+  parity("keeps merges under pull.rebase=merges, and flattens when asked to", START, function* (world) {
+    const { repo, see } = world
+    yield* configure(world, { "pull.rebase": "merges" })
+    yield* repo.createBranch("side", { checkout: true })
+    yield* commit(world, "side", { side: "side\n" })
+    yield* repo.checkout("main")
+    yield* commit(world, "mine", { mine: "mine\n" })
+    yield* repo.merge("side", { message: "join" })
+    yield* byColleague(world, "git reset -q --hard HEAD~; save b")
+    expect(yield* repo.pull()).toMatchObject({ outcome: "completed" })
+    expect(yield* see(subjects(repo, { firstParent: true }))).toEqual(["join", "mine", "b", "a", "base"])
+    expect(yield* see(subjects(repo, { rev: "HEAD^2" }))).toEqual(["side", "b", "a", "base"])
+    expect(yield* repo.pull()).toMatchObject({ outcome: "upToDate" })
+    yield* repo.pull({ rebase: true })
+    expect((yield* subjects(repo)).sort()).toEqual(["a", "b", "base", "mine", "side"])
+  })
+})
+
+describe.skipIf(!hasTools)("a pull", () => {
+  parity("obeys git's settings in git's order", START, function* (world) {
+    const { repo, see } = world
+    yield* byColleague(world, "save b")
+    yield* configure(world, { "pull.ff": "false" })
+    yield* repo.pull()
+    expect((yield* subjects(repo))[0]).toBe("Merge remote-tracking branch 'origin/main'")
+    yield* repo.undo
+    yield* commit(world, "mine", { mine: "mine\n" })
+    const outcomeOf = function* (settings, options?) {
+      yield* configure(world, settings)
+      const result = yield* see(Effect.as(repo.pull(options), "done"))
+      if (result !== "done") return result.failed
+      const [subject] = yield* subjects(repo)
+      yield* repo.undo
+      return subject === "mine" ? "rebased" : "merged"
+    }
+    expect(yield* outcomeOf({ "pull.ff": "only", "pull.rebase": "true" })).toBe("NotMerged")
+    expect(yield* outcomeOf({}, { rebase: false })).toBe("merged")
+    expect(yield* outcomeOf({ "pull.ff": "true", "merge.ff": "only" })).toBe("rebased")
+    expect(yield* outcomeOf({ "branch.main.rebase": "no" })).toBe("merged")
+    expect(yield* outcomeOf({ "branch.main.rebase": "interactive" })).toBe("Unsupported")
+  })
+})
