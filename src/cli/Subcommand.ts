@@ -16,6 +16,8 @@ export interface Flag {
   readonly repeats?: boolean
   /** Its values are joined, as the paragraphs of `-m` are. By position it takes one. */
   readonly joins?: boolean
+  /** Its value is a revision, which a word after `--` is not. */
+  readonly isRevision?: boolean
   readonly required?: boolean
   readonly description: string
 }

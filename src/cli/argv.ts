@@ -118,6 +118,9 @@ export const bindWords = (
   let words = [...line.words, ...line.literals]
   for (const flag of positionals.flatMap((each) => flags.filter((flag) => flag.name === each))) {
     if (words.length === 0 || (given.has(flag.name) && !flag.repeats)) continue
+    if (flag.isRevision && words.length <= line.literals.length) {
+      return invalid(`A word after -- is a path, but \`${name}\` takes a revision; \`vcs restore\` takes paths.`)
+    }
     const count = flag.repeats ? words.length : 1
     given.set(flag.name, [...(given.get(flag.name) ?? []), ...words.slice(0, count)])
     words = words.slice(count)

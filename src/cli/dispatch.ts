@@ -1,6 +1,6 @@
 // Finds the command that a command line names, and runs it.
 import * as Effect from "effect/Effect"
-import { invalid } from "../operations/OperationError.js"
+import { type Failure, invalid } from "../operations/OperationError.js"
 import { repoOperations } from "../operations/repo/index.js"
 import { repoViews } from "../render/repo.js"
 import { version } from "../version.js"
@@ -9,7 +9,7 @@ import { commandOf } from "./commands/operation.js"
 import { expand } from "./expand.js"
 import { versionFlag } from "./flags.js"
 import { findRoutes, leadingFlags, type Route, routesOf, syntaxOf, takeWord } from "./routes.js"
-import type { Program, Subcommand } from "./Subcommand.js"
+import type { Program, Services, Subcommand } from "./Subcommand.js"
 import { print } from "./terminal.js"
 import { runTree } from "./tree.js"
 
@@ -42,20 +42,17 @@ export const runCommand = (command: Subcommand, name: string, args: ReadonlyArra
 const runFrom = (commands: ReadonlyArray<Subcommand>, first: string, rest: ReadonlyArray<string>) => {
   const { routes, args } = findRoutes(routesOf(commands), first, rest)
   const [preferred, ...others] = routes.map((route) => prepare(route, args))
-  return preferred?.pipe(
-    Effect.catchAll((reason) => Effect.firstSuccessOf([...others, Effect.fail(reason)])),
-    Effect.flatten,
-  )
+  return preferred?.pipe(Effect.catchAll((reason) => Effect.firstSuccessOf([...others, Effect.fail(reason)])))
 }
 
-/** The program of `vcs` with these arguments. */
-export const dispatch = (args: ReadonlyArray<string>): Program =>
+/** Reads a command line, and gives its program without running it. */
+export const programOf = (args: ReadonlyArray<string>): Effect.Effect<Program, Failure, Services> =>
   Effect.gen(function* () {
     const { word: first, rest } = takeWord(args)
-    if (first === "help") return yield* dispatch([...rest, "--help"])
+    if (first === "help") return yield* programOf([...rest, "--help"])
     if (first === undefined) {
       const { given } = yield* readLine({ name: "vcs", flags: leadingFlags, positionals: [] }, args)
-      return yield* answer(given.has("version") ? version : (yield* help).overviewHelp((yield* allCommands).commands))
+      return answer(given.has("version") ? version : (yield* help).overviewHelp((yield* allCommands).commands))
     }
 
     const repoCommands = sharedWords.includes(first) ? [] : repoOperations.map((each) => commandOf(each, repoViews))
@@ -65,7 +62,10 @@ export const dispatch = (args: ReadonlyArray<string>): Program =>
     const { commands } = yield* allCommands
     const isGroup = commands.some(({ words }) => words.startsWith(`${first} `))
     const unknown = isGroup ? takeWord(rest).word : first
-    if (unknown === undefined) return yield* answer((yield* help).overviewHelp(commands, first))
+    if (unknown === undefined) return answer((yield* help).overviewHelp(commands, first))
     const { noSuchCommand } = yield* Effect.promise(() => import("./unknown.js"))
     return yield* invalid(noSuchCommand(routesOf(commands), isGroup ? first : undefined, unknown))
   })
+
+/** The program of `vcs` with these arguments. */
+export const dispatch = (args: ReadonlyArray<string>): Program => Effect.flatten(programOf(args))

@@ -64,10 +64,21 @@ export const branchReads = (git: Commands, revisions: RevisionReads): BranchRead
     Effect.zipRight(branchName(name), revisions.isAncestor(`refs/heads/${name}`, into)),
 })
 
-/** The short names of the local or remote branches that have a commit in their history. */
-export const branchesWith = (git: Plumbing, id: string, kind: "heads" | "remotes"): Answer<ReadonlySet<string>> =>
+/** The short names of the local or remote branches that have a commit, or one of several, in their history. */
+export const branchesWith = (
+  git: Plumbing,
+  ids: string | ReadonlyArray<string>,
+  kind: "heads" | "remotes",
+): Answer<ReadonlySet<string>> =>
   Effect.map(
-    git.run({ args: ["for-each-ref", "--format=%(refname:lstrip=2)", `--contains=${id}`, `refs/${kind}/`] }),
+    git.run({
+      args: [
+        "for-each-ref",
+        "--format=%(refname:lstrip=2)",
+        ...[ids].flat().map((id) => `--contains=${id}`),
+        `refs/${kind}/`,
+      ],
+    }),
     ({ stdout }) => new Set(records(stdout, "\n")),
   )
 

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { ProcessError } from "../process/ProcessError.js"
 import { revision } from "./arguments.js"
-import type { Answer, Commands, Plumbing } from "./command.js"
+import { type Answer, type Commands, flag, type Plumbing } from "./command.js"
 import { presentation } from "./log.js"
 import { isoDate, parseAll, records, requireParsed } from "./records.js"
 
@@ -30,12 +30,14 @@ const parseEntry = (row: string): ReflogEntry | null => {
 export const reflogReads = (git: Commands): ReflogReads => ({
   reflog: (ref) =>
     revision(ref).pipe(
-      Effect.map((name) =>
-        git.stream({
-          args: [...WALK, name, "--"],
+      Effect.map((typed) => {
+        // Given `main@{2}`, git would print each entry's number in place of its date.
+        const [, name = typed, skip] = /^(.*)@\{(\d{1,8})\}$/.exec(typed) ?? []
+        return git.stream({
+          args: [...WALK, ...flag(`--skip=${skip}`, skip !== undefined), name === "" ? "@{now}" : name, "--"],
           env: { GIT_FLUSH: "0" },
-        }),
-      ),
+        })
+      }),
       Stream.unwrap,
       Stream.decodeText(),
       Stream.splitLines,

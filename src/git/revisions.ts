@@ -22,7 +22,7 @@ export interface RevisionReads {
   readonly isShallow: Answer<boolean>
 }
 
-// rev-parse dies on these even when told to be quiet.
+// rev-parse dies on these even when told to be quiet, and without a word on a reflog that is too short.
 const namesNothing =
   /no upstream|no such branch|does not point to a branch|only has \d+ entries|log for \S+ is empty|not stored as a remote-tracking|no destination|cannot resolve 'simple' push|push refspecs for|has no remote for pushing/
 
@@ -39,7 +39,8 @@ export const revisionReads = (git: Commands): RevisionReads => {
   const verify = (name: string) =>
     Effect.catchIf(
       idOrNull(["rev-parse", "--verify", "--quiet", name]),
-      (error) => error._tag === "ProcessExit" && namesNothing.test(error.stderr),
+      (error) =>
+        error._tag === "ProcessExit" && (error.stderr === "" ? /@\{\d+\}/.test(name) : namesNothing.test(error.stderr)),
       () => Effect.succeed(null),
     )
 

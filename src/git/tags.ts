@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import type { ProcessError } from "../process/ProcessError.js"
 import { revision } from "./arguments.js"
-import { type Commands, flag, type Plumbing } from "./command.js"
+import type { Commands, Plumbing } from "./command.js"
 import { presentation } from "./log.js"
 import { isoDate, parseAll, records, requireParsed } from "./records.js"
 import { tagName } from "./refName.js"
@@ -38,13 +38,13 @@ export interface TagDetails {
 const DETAILS =
   "%(refname:lstrip=2)%00%(objectname)%00%(creatordate:iso-strict)%00%(if:equals=tag)%(objecttype)%(then)%(object)%00%(contents)%00%(contents:signature)%(else)%(objectname)%00%00none%(end)%00"
 
-/** The details of the tags, by name; with commit ids, of those that contain the one and are merged into the other. */
+/** The details of the tags, by name; with commit ids, of those that contain one and are merged into another. */
 export const tagDetails = (
   git: Plumbing,
-  { contains, merged }: { readonly contains?: string | undefined; readonly merged?: string | undefined } = {},
+  { contains = [], merged = [] }: Partial<Record<"contains" | "merged", ReadonlyArray<string>>> = {},
 ): Effect.Effect<ReadonlyMap<string, TagDetails>, ProcessError> =>
   Effect.gen(function* () {
-    const filters = [...flag(`--contains=${contains}`, !!contains), ...flag(`--merged=${merged}`, !!merged)]
+    const filters = [...contains.map((id) => `--contains=${id}`), ...merged.map((id) => `--merged=${id}`)]
     // Unlike for-each-ref, `git tag` remembers across tags which commits it has searched.
     const args = ["tag", "--list", "--no-column", "--sort=refname", `--format=${DETAILS}`, ...filters]
     const { stdout } = yield* git.run({ args })

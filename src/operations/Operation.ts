@@ -37,6 +37,8 @@ export interface Metadata {
   readonly commandOnly?: true
   /** The operation as a subcommand, where that takes arguments which no agent is offered. */
   readonly asCommand?: Operation
+  /** The subcommand can print just the `path` of each item. */
+  readonly listsPaths?: true
   /** The defaults with which the subcommand answers `--json` as the tool does. */
   readonly withJson?: Readonly<Record<string, string>>
   /** How to get the rest of an item that was cut. */

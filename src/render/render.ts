@@ -4,7 +4,7 @@ import * as Schema from "effect/Schema"
 import { DiffTotals } from "../diff/model.js"
 import type { Operation } from "../operations/Operation.js"
 import { totalsLine } from "./repo/diff.js"
-import { harmless, harmlessValue, indent, joined, type Paint, table } from "./text.js"
+import { harmless, harmlessValue, indent, inline, joined, type Paint, table } from "./text.js"
 import type { View } from "./view.js"
 
 export interface Renderer {
@@ -79,3 +79,19 @@ export const renderAnswer = ({ output }: Operation, renderer: Renderer, text: st
 
 /** Renders a value that has no view, field by field. */
 export const renderFields = (value: unknown, paint: Paint): string => fields(harmlessValue(value), paint)
+
+/** A renderer that prints only the path of each item, and each path once. */
+export const pathsOnly = (renderer: Renderer): Renderer => {
+  const seen = new Set<string>()
+  const isNew = (path: string) => !seen.has(path) && seen.add(path).has(path)
+  return {
+    ...renderer,
+    streams: true,
+    items: (items) =>
+      items
+        .flatMap((item) => (Predicate.hasProperty(item, "path") ? String(item.path) : []))
+        .filter(isNew)
+        .map(inline)
+        .join("\n"),
+  }
+}

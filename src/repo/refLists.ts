@@ -7,12 +7,21 @@ import type { Location } from "../git/location.js"
 import { watchFiles } from "../hardened/files.js"
 import type { Answer } from "./common.js"
 
-/** The refs whose whole name fits a pattern. As in git, `*` matches slashes too. */
-export const named = <A extends { readonly name: string }>(refs: ReadonlyArray<A>, pattern: string | undefined) => {
-  if (pattern === undefined) return refs
+/** One text or several, of which any will do. */
+export type AnyOf = string | ReadonlyArray<string> | undefined
+
+export const each = (texts: AnyOf): ReadonlyArray<string> => [texts ?? []].flat()
+
+const fits = (pattern: string): ((name: string) => boolean) => {
   const glob = pattern.replace(/(?<!\\)\*+/g, "**").replaceAll("[^", "[!")
   const [start = ""] = glob.split(/[*?[{\\]/)
-  return refs.filter(({ name }) => name.startsWith(start) && matchesGlob(glob, name))
+  return (name) => name.startsWith(start) && matchesGlob(glob, name)
+}
+
+/** The refs whose whole name fits a pattern. As in git, `*` matches slashes too. */
+export const named = <A extends { readonly name: string }>(refs: ReadonlyArray<A>, patterns: AnyOf) => {
+  const tests = each(patterns).map(fits)
+  return tests.length === 0 ? refs : refs.filter(({ name }) => tests.some((test) => test(name)))
 }
 
 /** The refs in the order of some names, with any others last. */

@@ -100,6 +100,7 @@ describe.each(layouts)("on $name", ({ name, backend }) => {
     yield* greps(["^pin", String.raw`-E '\<pin\>'`, "a+b", "-E a+b", "-G a+b", "-F ^pin", String.raw`-P 'pin\s'`])
     yield* greps(["-w pin", "-niw pin", "-v i in/words", "-e spin -e far", "-i ^.TÉ", "absent", "-n ^pin$ top"])
     yield* greps(["pin"], "out")
+    expect(yield* ok(box, "grep -l pin")).toBe("in/words\nout/far\ntop\n")
     expect(yield* ok(box, "search ^pin")).toBe("in/words:5:^pin\n")
     expect(yield* ok(box, "search absent")).toBe("")
     expect(yield* vcs(box, "grep", "--json", "absent")).toMatchObject({ code: 1, stderr: "" })
@@ -119,9 +120,12 @@ describe.each(layouts)("on $name", ({ name, backend }) => {
     expect(yield* sh(box, "ls")).toBe("g\nin")
     yield* greps(["pin", "far", "pin -- out"])
     expect(yield* ok(box, "search far")).toBe("out/far:1:pin far\n")
-    yield* prints(["diff HEAD", "diff v2.1.0", "show HEAD:out/far", "ls-files out"])
+    yield* prints(["diff HEAD", "diff v2.1.0", "diff --name-only HEAD~", "show HEAD:out/far", "ls-files out"])
     expect(yield* items(box, "blame out/far")).toMatchObject([{ subject: "base", lines: ["pin far"] }])
     expect((yield* items(box, "diff --name-only")).map(({ path }) => path)).toEqual(["in/words", "top"])
+    yield* box.write("in/new", "new\n")
+    expect(yield* ok(box, "diff --name-only")).toBe("in/new\nin/words\ntop\n")
+    expect((yield* items(box, "diff")).map(({ path }) => path)).toEqual(["in/new", "in/words", "top"])
   })
 
   live("a log's filters are git's expressions, and repeat", function* () {
@@ -218,9 +222,15 @@ describe.each(layouts)("on $name", ({ name, backend }) => {
     expect(yield* items(box, "log -1 HEAD^2")).toMatchObject([{ subject: "fix aside" }])
     expect((yield* items(box, "log -1"))[0].subject).toContain("aside")
 
+    expect((yield* vcs(box, "checkout", "--", "topic")).code).toBe(2)
     const earlier = yield* vcs(box, "log", "-1", "twin@{1}")
     if (name === "jj alone") expect(earlier).toMatchObject({ code: 6, stderr: expect.stringContaining("no reflog") })
-    else expect(earlier.stdout).toContain("Rename")
+    else {
+      expect(earlier.stdout).toContain("Rename")
+      expect((yield* vcs(box, "log", "twin@{9}")).code).toBe(3)
+    }
+    if (backend === "git")
+      expect(yield* items(box, "reflog twin@{1}")).toEqual((yield* items(box, "reflog show twin")).slice(1))
   })
 
   live("lines have git's names, in a log and in a blame of the file on disk", function* () {
@@ -266,6 +276,12 @@ describe.each(layouts)("on $name", ({ name, backend }) => {
       "tag --sort=-refname --sort=taggerdate",
       "branch --sort=-committerdate",
     ])
+    yield* refs([
+      "tag -l *rc* v2.9*",
+      "tag --contains aside --contains v2.1.0.a1",
+      "tag --merged v2.1.0 --merged topic",
+    ])
+    yield* refs(["branch -l a* t*", "branch --contains aside --contains main"])
     const repo = yield* open(box)
     yield* Effect.all([repo.listTags(), repo.listBranches()])
     yield* configure(

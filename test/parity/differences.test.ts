@@ -16,7 +16,7 @@ const sideBranch = (change) => `git switch -qc x; ${change}; git add .; git comm
 
 describe.skipIf(!hasTools)("differences", () => {
   differs(
-    "the index, change ids, @, the mailmap, tag messages and the operation log",
+    "the index, change ids, @, tag messages and the operation log",
     "echo 'Mapped <sandbox@example.com>' >.mailmap; git add .; git commit -qm map",
     function* ({ box, repo }) {
       yield* box.write("n", "n\n")
@@ -24,7 +24,6 @@ describe.skipIf(!hasTools)("differences", () => {
         status: yield* repo.status(),
         log: yield* all(repo.log({ limit: 1 })),
         atIsHead: (yield* repo.resolve("@")) === (yield* repo.resolve("HEAD")),
-        upstream: yield* outcome(repo.resolve("@{upstream}")),
         tag: yield* outcome(repo.createTag("v1", { message: "m" })),
         supports: ["opLog", "undo", "tagMessage"].filter(repo.supports),
       }
@@ -34,15 +33,13 @@ describe.skipIf(!hasTools)("differences", () => {
         status: [{ kind: "untracked", staged: false, unstaged: true }],
         log: [{ changeId: null, author: { name: "Mapped" } }],
         atIsHead: true,
-        upstream: expect.stringMatching(/^\w{40}$/),
         tag: { name: "v1" },
         supports: ["opLog", "undo", "tagMessage"],
       },
       jj: {
         status: [{ kind: "added", staged: null, unstaged: null }],
-        log: [{ changeId: expect.stringMatching(/^[k-z]{32}$/), author: { name: "Sandbox" } }],
+        log: [{ changeId: expect.stringMatching(/^[k-z]{32}$/), author: { name: "Mapped" } }],
         atIsHead: false,
-        upstream: { failed: "UnknownRevision" },
         tag: { failed: "Unsupported" },
         supports: ["opLog", "undo"],
       },

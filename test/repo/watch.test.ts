@@ -132,3 +132,11 @@ describe.skipIf(!hasTools).each([true, false])("on jj, colocated: %s", (colocate
     },
   )
 })
+
+describe.skipIf(!hasTools)("in a sparse jj workspace", () => {
+  real("the files that are left out are no changes", function* () {
+    const box = yield* Sandbox.jj()
+    yield* sh(box, "mkdir in out; touch in/a out/b; jj commit -m base; jj sparse set --clear --add=in")
+    yield* expectEvents(box, [["echo 1 >in/a", [changed(1)]]])
+  })
+})

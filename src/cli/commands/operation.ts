@@ -6,7 +6,7 @@ import { type Operation, verdictOf } from "../../operations/Operation.js"
 import { invalid } from "../../operations/OperationError.js"
 import { type Parameter, parametersOf } from "../../operations/parameters.js"
 import { makeSession, type Session } from "../../operations/session.js"
-import { type Renderer, renderAnswer, rendererFor } from "../../render/render.js"
+import { pathsOnly, type Renderer, renderAnswer, rendererFor } from "../../render/render.js"
 import type { View } from "../../render/view.js"
 import { verdictCode } from "../exit.js"
 import { commandSettings, globalFlags } from "../flags.js"
@@ -39,6 +39,7 @@ const flagsOf = (parameter: Parameter): ReadonlyArray<Flag> => {
     value: shape.type === "boolean" ? undefined : singular.toUpperCase(),
     choices: shape.type === "string" ? shape.choices : undefined,
     repeats,
+    isRevision: role === "revision",
     joins: (name === "message" && role === "prose") || (name === "pattern" && role === "exact"),
     required,
     description,
@@ -53,6 +54,8 @@ const flagsOf = (parameter: Parameter): ReadonlyArray<Flag> => {
 const graphText = Effect.promise(() => import("../../render/graphText.js"))
 
 const graphFlag: Flag = { name: "graph", description: "Draw the lines of history" }
+
+const pathsFlag: Flag = { name: "paths-only", description: "Print only the paths" }
 
 const listsCommits = ({ output: { form, schema } }: Operation): boolean =>
   form === "List" && isTypeLiteral(schema.ast) && schema.ast.propertySignatures.some(({ name }) => name === "parents")
@@ -93,7 +96,12 @@ export const commandOf = (operation: Operation, views: ReadonlyArray<View>): Sub
     aliases: operation.aliases,
     takesRevisions: operation.name.startsWith("repo_"),
     flags: () => {
-      flags ??= [...parameters().flatMap(flagsOf), ...(listsCommits(operation) ? [graphFlag] : []), ...globalFlags]
+      flags ??= [
+        ...parameters().flatMap(flagsOf),
+        ...(listsCommits(operation) ? [graphFlag] : []),
+        ...(operation.listsPaths ? [pathsFlag] : []),
+        ...globalFlags,
+      ]
       return flags
     },
     run: (given) =>
@@ -105,7 +113,8 @@ export const commandOf = (operation: Operation, views: ReadonlyArray<View>): Sub
         for (const [name, value] of Object.entries(given.has("json") ? (operation.withJson ?? {}) : {}))
           args[name] ??= value
         const paint = yield* currentPaint
-        const plain = rendererFor(operation, views, paint)
+        const full = rendererFor(operation, views, paint)
+        const plain = given.has("paths-only") ? pathsOnly(full) : full
         const renderer = given.has("graph") ? (yield* graphText).withGraph(plain, paint) : plain
 
         if (given.has("json") || session.settings.outputBudget !== 0) {

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Model from "../../repo/model.js"
-import { flag, optional, revision, word } from "../arguments.js"
+import { flag, list, optional, revision, word } from "../arguments.js"
 import { listOf, type Operation, value } from "../Operation.js"
 import { none, onRepo, rev } from "./define.js"
 import { sortKeys } from "./likeGit.js"
@@ -38,7 +38,12 @@ export const branchOperations: ReadonlyArray<Operation> = [
     asCommand: onRepo({
       ...branches,
       aliases: { branch: {}, "branch -l|--list": {}, "-r|--remotes": { remote: true } },
-      input: Schema.Struct({ ...filters, sort: sortKeys("git's keys, such as -committerdate") }),
+      input: Schema.Struct({
+        ...filters,
+        pattern: optional(list(word(), "A glob")),
+        contains: optional(list(word(), "Only branches that have this commit")),
+        sort: sortKeys("git's keys, such as -committerdate"),
+      }),
       run: (repo, { remote, pattern, contains, sort }) =>
         repo.listBranches({ remote, pattern, contains, sortKeys: sort }),
     }),

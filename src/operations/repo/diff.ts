@@ -97,9 +97,11 @@ export const diffOperations: ReadonlyArray<Operation> = [
     core: true,
     command: ["diff-stat", "paths"],
     example: "--from v1.0",
+    listsPaths: true,
     aliases: {
       "diff --stat": {},
-      "diff --name-only|--name-status": { names_only: true },
+      "diff --name-status": { names_only: true },
+      "diff --name-only": { names_only: true, paths_only: true },
       ...revisions,
     },
     input: Schema.Struct({ ...comparison, names_only: flag("Faster: no counts") }),

@@ -100,6 +100,7 @@ export const logOperations: ReadonlyArray<Operation> = [
       aliases: {
         "<rev>": {},
         "-<limit>": {},
+        "--max-count <limit>": {},
         "-S <content>": {},
         "-G <changed_line>": {},
         "-L <lines>": {},

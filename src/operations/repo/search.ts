@@ -51,11 +51,13 @@ export const searchOperations: ReadonlyArray<Operation> = [
     },
     asCommand: onRepo({
       ...search,
+      listsPaths: true,
       aliases: {
         grep: { like_git: true },
         "grep -n|--line-number": { like_git: true },
         "-e <pattern>": {},
         "-i": { ignore_case: true },
+        "-l|--files-with-matches": { paths_only: true },
         "-w": { word_regexp: true },
         "-v": { invert_match: true },
         "-G|--basic-regexp": { syntax: "basic" },

@@ -1,6 +1,6 @@
 import * as Schema from "effect/Schema"
 import * as Model from "../../repo/model.js"
-import { choice, flag, optional, prose, word } from "../arguments.js"
+import { choice, flag, list, optional, prose, word } from "../arguments.js"
 import { listOf, type Operation, value } from "../Operation.js"
 import { onRepo, rev } from "./define.js"
 import { sortKeys } from "./likeGit.js"
@@ -37,6 +37,9 @@ export const tagOperations: ReadonlyArray<Operation> = [
       aliases: { tag: {}, "tag -l|--list": {} },
       input: Schema.Struct({
         ...filters,
+        pattern: optional(list(word(), "A glob")),
+        contains: optional(list(word(), "Only tags that have this commit")),
+        merged: optional(list(word(), "Only tags in this revision's history")),
         sort: sortKeys("name, or version or date for the newest first, or git's keys such as -creatordate"),
       }),
       run: (repo, { pattern, sort: keys, reverse, contains, merged }) => {

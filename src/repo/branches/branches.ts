@@ -33,14 +33,14 @@ export const remoteBranch = ({ name, id }: Pick<Branch, "name" | "id">): Branch 
   upstreamGone: false,
 })
 
-/** Picks branches. */
+/** Picks and orders branches. Of a list, any one will do. */
 export interface BranchListOptions {
   /** The remotes' branches, named like `origin/main`, in place of the local ones. */
   readonly remote?: boolean | undefined
   /** A glob for the whole name, such as `fix/*`. */
-  readonly pattern?: string | undefined
+  readonly pattern?: string | ReadonlyArray<string> | undefined
   /** Only branches that have this revision in their history. */
-  readonly contains?: string | undefined
+  readonly contains?: string | ReadonlyArray<string> | undefined
   /** git's keys, such as `-committerdate`. The last one counts most. Default: git's `branch.sort`, or the name. */
   readonly sortKeys?: ReadonlyArray<string> | undefined
 }

@@ -1,9 +1,9 @@
 import * as Effect from "effect/Effect"
 import { type RefKind, type Sorting, sortedAside } from "../../git/refOrder.js"
-import { commitId } from "../../jj/quote.js"
+import { commitId, union } from "../../jj/quote.js"
 import type { Answer } from "../common.js"
 import { explained } from "../git/errors.js"
-import { lastList } from "../refLists.js"
+import { type AnyOf, each, lastList } from "../refLists.js"
 import type { Context } from "./context.js"
 import { readPin } from "./pin.js"
 import { resolve } from "./revisions.js"
@@ -23,14 +23,16 @@ export const lastListOn = <A>(context: Context): ((question: unknown, read: Answ
 export const liesBetween = (
   context: Context,
   revset: string,
-  { contains, merged }: { readonly contains?: string | undefined; readonly merged?: string | undefined },
+  { contains, merged }: { readonly contains?: AnyOf; readonly merged?: AnyOf },
 ): Answer<(id: string) => boolean> =>
   Effect.gen(function* () {
-    if (contains === undefined && merged === undefined) return () => true
-    const limits = [
-      ...(contains === undefined ? [] : [`${commitId((yield* resolve(context, contains)).id)}::`]),
-      ...(merged === undefined ? [] : [`::${commitId((yield* resolve(context, merged)).id)}`]),
-    ]
+    const limit = (revs: AnyOf, around: (commits: string) => string) =>
+      Effect.map(
+        Effect.forEach(each(revs), (rev) => resolve(context, rev)),
+        (found) => (found.length === 0 ? [] : [around(union(found.map(({ id }) => commitId(id))))]),
+      )
+    const limits = [...(yield* limit(contains, (ids) => `${ids}::`)), ...(yield* limit(merged, (ids) => `::${ids}`))]
+    if (limits.length === 0) return () => true
     const commits = yield* context.view.commits({ revset: [`(${revset})`, ...limits].join(" & ") })
     const ids = new Set(commits.map(({ id }) => id))
     return (id: string) => ids.has(id)

@@ -12,7 +12,7 @@ import { resolve, resolveQuickly } from "../git/revisions.js"
 import type { Unlocked } from "../guard.js"
 import { quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
-import { lastList, named } from "../refLists.js"
+import { type AnyOf, each, lastList, named } from "../refLists.js"
 import type { Transact } from "../transaction/transaction.js"
 import { tagList, tagSorting } from "./list.js"
 import type { Tag, TagReads, TagWrites } from "./tags.js"
@@ -27,7 +27,8 @@ const tagLists = ({ client, git }: Context): TagReads => {
       Effect.flatMap(idOf(options.rev), (rev) => explained(client.describe({ ...options, rev }))),
     listTags: (options = {}) =>
       Effect.gen(function* () {
-        const ids = { contains: yield* idOf(options.contains), merged: yield* idOf(options.merged) }
+        const idsOf = (revs: AnyOf) => Effect.forEach(each(revs), (rev) => resolve(client, rev))
+        const ids = { contains: yield* idsOf(options.contains), merged: yield* idsOf(options.merged) }
         const sorting = yield* tagSorting(git, options)
         const order = sorting.keys.length === 0 ? Effect.succeed(null) : sortedNames(git, "tags", sorting)
         const list = Effect.map(

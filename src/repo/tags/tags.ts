@@ -13,10 +13,10 @@ export const Tag = Schema.Struct({
 })
 export type Tag = typeof Tag.Type
 
-/** Picks and orders tags. */
+/** Picks and orders tags. Of a list, any one will do. */
 export interface TagListOptions {
   /** A glob for the whole name, such as `v1.*`. */
-  readonly pattern?: string | undefined
+  readonly pattern?: string | ReadonlyArray<string> | undefined
   /**
    * `version` and `date` put the newest first. `v2-rc1` is older than `v2`, or else as `versionsort.suffix` says.
    * Default: git's `tag.sort`, or `name`.
@@ -26,9 +26,9 @@ export interface TagListOptions {
   readonly sortKeys?: ReadonlyArray<string> | undefined
   readonly reverse?: boolean | undefined
   /** Only tags that have this revision in their history. */
-  readonly contains?: string | undefined
+  readonly contains?: string | ReadonlyArray<string> | undefined
   /** Only tags in the history of this revision. */
-  readonly merged?: string | undefined
+  readonly merged?: string | ReadonlyArray<string> | undefined
 }
 
 /** Questions about tags. */

@@ -156,7 +156,7 @@ real("git's spellings reach the new reads", function* () {
   expect(yield* listed("search main")).toEqual([])
   expect(yield* listed("grep -e -x src")).toEqual(["src/n\nl.ts"])
   expect(yield* listed("log --oneline -S needle", "subject")).toEqual(["files"])
-  expect(yield* listed("log -L 4,5:g --grep IND", "subject")).toEqual(["indent"])
+  expect(yield* listed("log -L 4,5:g -i --grep IND", "subject")).toEqual(["indent"])
   expect(yield* listed("branch --list 't*' --contains v1", "name")).toEqual(["topic"])
   expect(yield* listed("tag --merged HEAD", "name")).toEqual(["v1"])
   expect((yield* listed("reflog", "description")).join("\n")).toBe(yield* box.git("reflog", "--format=%gs"))

@@ -5,7 +5,7 @@ import type { Answer } from "../../common.js"
 import { type Context, rebasedBranch } from "../../git/context.js"
 import { explained } from "../../git/errors.js"
 import { resolve } from "../../git/revisions.js"
-import { inOrderOf, lastList, named } from "../../refLists.js"
+import { each, inOrderOf, lastList, named } from "../../refLists.js"
 import { type Branch, type BranchReads, remoteBranch } from "../branches.js"
 
 /** The lists of branches, on git. */
@@ -29,17 +29,17 @@ export const gitBranchLists = (context: Context): Pick<BranchReads, "branches" |
     branches: all,
     listBranches: ({ remote, pattern, contains, sortKeys } = {}) =>
       Effect.gen(function* () {
-        const id = contains === undefined ? undefined : yield* resolve(client, contains)
+        const ids = yield* Effect.forEach(each(contains), (rev) => resolve(client, rev))
         const kind = remote ? "remotes" : "heads"
         const sorting = yield* explained(configuredSorting(git, kind, sortKeys))
         const list = Effect.gen(function* () {
           const found = named(remote ? (yield* client.remoteBranches).map(remoteBranch) : yield* all, pattern)
           const branches = sorting.keys.length === 0 ? found : inOrderOf(found, yield* sortedNames(git, kind, sorting))
-          if (id === undefined) return branches
-          const having = yield* branchesWith(git, id, kind)
+          if (ids.length === 0) return branches
+          const having = yield* branchesWith(git, ids, kind)
           return branches.filter(({ name }) => having.has(name))
         })
-        return yield* last(client, [remote, pattern, id, sorting], explained(list))
+        return yield* last(client, [remote, pattern, ids, sorting], explained(list))
       }),
   }
 }
