@@ -10,6 +10,8 @@ export interface Summary {
   readonly parents: ReadonlyArray<string>
   readonly tree: string
   readonly author: string
+  /** When it was first written, in seconds since 1970. */
+  readonly authored: number
   readonly subject: string
   readonly isMerge: boolean
   /** What a replay leaves as it was: the author, their date and the subject. */
@@ -24,6 +26,7 @@ const parseSummary = (row: string): Summary => {
     parents: parents.split(" ").filter(Boolean),
     tree,
     author,
+    authored: Number(date),
     subject,
     isMerge: parents.includes(" "),
     signature,

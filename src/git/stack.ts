@@ -4,25 +4,30 @@ import type { Answer, Plumbing } from "./command.js"
 import { presentation } from "./log.js"
 import { narrowTo } from "./rawPaths.js"
 import { isObjectId, records } from "./records.js"
-import { shortName } from "./refs.js"
 
 /** One entry of a branch's reflog. */
 export interface ReflogEntry {
   readonly branch: string
   readonly id: string
   readonly message: string
+  /** In seconds since 1970. */
+  readonly time: number
 }
 
-/** The reflogs of all local branches. Each branch's entries come newest first. */
-export const branchReflogs = (git: Plumbing): Answer<ReadonlyArray<ReflogEntry>> =>
+/** The reflogs of the branches under a prefix, such as `refs/heads/`, newest first. */
+export const branchReflogs = (git: Plumbing, prefix: string, limit: number): Answer<ReadonlyArray<ReflogEntry>> =>
   Effect.map(
     git.run({
-      args: ["log", "--walk-reflogs", ...presentation, "--format=%gD%x00%H%x00%gs", "--branches", "--"],
+      args: [
+        ...["log", "--walk-reflogs", ...presentation, "--date=unix", "--format=%gD%x00%H%x00%gs"],
+        ...[`--max-count=${limit}`, `--glob=${prefix}*`, "--"],
+      ],
     }),
     ({ stdout }) =>
       records(stdout, "\n").map((row) => {
         const [selector = "", id = "", message = ""] = row.split("\0")
-        return { branch: shortName(selector.replace(/@\{.*$/, "")), id, message }
+        const [ref = "", time = ""] = selector.split("@{")
+        return { branch: ref.slice(prefix.length), id, message, time: Number.parseInt(time, 10) }
       }),
   )
 
@@ -30,6 +35,7 @@ export const branchReflogs = (git: Plumbing): Answer<ReadonlyArray<ReflogEntry>>
 export const changeCounts = (
   git: Plumbing,
   pairs: ReadonlyArray<{ readonly from: string; readonly to: string }>,
+  { renames = false }: { readonly renames?: boolean } = {},
 ): Answer<ReadonlyArray<ReadonlyArray<string>>> =>
   Effect.map(
     git.run({
@@ -39,7 +45,7 @@ export const changeCounts = (
         "--always",
         "-r",
         "--numstat",
-        "--no-renames",
+        renames ? "--find-renames" : "--no-renames",
         "--no-textconv",
         "--ignore-submodules=none",
       ],
@@ -74,15 +80,15 @@ export const changesTo = (
       }),
   )
 
-/** Whether a commit came into a history from the side, through a merge commit. */
-export const wasMergedIn = (git: Plumbing, id: string, into: string): Answer<boolean> =>
+/** Where a history was before a merge commit brought this commit in from the side. Null if none did. */
+export const tipBeforeMerge = (git: Plumbing, id: string, into: string): Answer<string | null> =>
   Effect.map(git.run({ args: ["rev-list", "--parents", "--ancestry-path", `${id}..${into}`, "--"] }), ({ stdout }) => {
     const firstParents = new Map<string | undefined, string | undefined>(
       records(stdout, "\n").map((row) => [row.split(" ")[0], row.split(" ")[1]]),
     )
     let commit: string | undefined = into
     while (firstParents.has(commit)) commit = firstParents.get(commit)
-    return firstParents.size > 0 && commit !== id
+    return firstParents.size > 0 && commit !== id ? (commit ?? null) : null
   })
 
 /** One branch of a rebase of several. */

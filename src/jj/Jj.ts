@@ -31,6 +31,7 @@ import { type Tags, tags } from "./tags.js"
 import { RollbackRefused, type TransactionOptions, transaction } from "./transaction.js"
 import { type Sparse, sparse, type Workspaces, workspaces } from "./worktrees.js"
 
+export type { BookmarkMove } from "./bookmarkMoves.js"
 export type { MoveOptions } from "./branches.js"
 export type { PathsOptions, Placement, RebaseOptions, Revsets, TransferOptions } from "./changes.js"
 export type { ConfigValue, ScopeOptions } from "./config.js"

@@ -5,6 +5,7 @@ import { flag } from "../git/command.js"
 import { positional } from "../process/guards.js"
 import { type ProcessError, UnparsableOutput } from "../process/ProcessError.js"
 import { atLeast, type Version } from "../process/version.js"
+import { type BookmarkMove, bookmarkMoves } from "./bookmarkMoves.js"
 import { type Answer, type Commands, numeric, TRANSACTION_SETTING } from "./command.js"
 import { listRefs, type Ref } from "./refs.js"
 import { date, list, rows, string, Texts, text } from "./template.js"
@@ -37,6 +38,8 @@ export interface Operations {
   readonly current: Answer<Operation>
   /** The local bookmarks as they were after an operation. */
   readonly bookmarksAt: (id: string) => Answer<ReadonlyArray<Ref>>
+  /** How the bookmarks moved in the latest operations, newest first. */
+  readonly bookmarkMoves: (options: { readonly limit: number }) => Answer<ReadonlyArray<BookmarkMove>>
   /** Returns to the state after an operation. Files saved since then leave the disk. */
   readonly restore: (id: string, options?: RestoreOptions) => Answer<void>
   /** Applies the inverse of one operation. */
@@ -114,6 +117,7 @@ export const operations = (jj: Commands, realignGit: Answer<void>): Operations =
       Effect.map(listRefs(jj, ["bookmark", "list", `--at-operation=${id}`]), (refs) =>
         refs.filter(({ remote }) => remote === null),
       ),
+    bookmarkMoves: ({ limit }) => bookmarkMoves(jj, logArgs(limit)),
     restore: apply("restore"),
     revert: apply("revert"),
   }

@@ -5,6 +5,7 @@ import { refuse } from "../forge/answer.js"
 import { Merged, type MergeOptions as PullMergeOptions } from "../forge/model.js"
 import { poll } from "../forge/poll.js"
 import { Blocker, type Overview, overview } from "../forge/review/overview.js"
+import { unaccepted } from "../forge/review/verdict.js"
 import type { Forge } from "../forge/service.js"
 import * as Feedback from "../process/Feedback.js"
 import { repoError } from "../repo/RepoError.js"
@@ -16,7 +17,6 @@ import {
   bottomsOf,
   chainOf,
   type Options,
-  reread,
   type Site,
   type Survey,
   siteOf,
@@ -35,7 +35,7 @@ export const StackMerged = Schema.Struct({
 export type StackMerged = typeof StackMerged.Type
 
 /** How to merge a stack. */
-export interface MergeOptions extends Options, Pick<PullMergeOptions, "strategy"> {
+export interface MergeOptions extends Options, Pick<PullMergeOptions, "strategy" | "accept"> {
   /** Merges only this pull request and those below it. Default: all. */
   readonly upTo?: number | undefined
 }
@@ -61,10 +61,9 @@ const submitted = (stack: Survey): ReadonlyArray<Opened> =>
     .filter(isOpened)
     .filter(({ name }) => chainOf(unmerged(stack), name).every(isOpened))
 
-/** Takes in what others have added to the branches, and refuses what no reviewer has seen. */
-const requireReviewed = (site: Site, stack: Survey): Answer<Survey> =>
+/** Refuses what no reviewer has seen. */
+const requireReviewed = (site: Site, stack: Survey): Answer<void> =>
   Effect.gen(function* () {
-    const { repo, remote } = site
     const entries = submitted(stack)
     const changed = entries.find(({ edited, parent, pull: { targetBranch } }) => {
       const isLive = stack.pulls.get(targetBranch ?? "")?.state !== "merged"
@@ -78,21 +77,30 @@ const requireReviewed = (site: Site, stack: Survey): Answer<Survey> =>
       )
     }
     yield* requirePushedThere(site, entries)
-    const behind = (yield* repo.branches).filter(
-      ({ name, ahead, behind }) => ahead === 0 && behind !== 0 && entries.some((entry) => entry.name === name),
-    )
-    for (const { name } of behind) yield* repo.fetchRef({ remote, branch: name, ref: `refs/heads/${name}` })
-    return behind.length === 0 ? stack : yield* reread(site, stack)
   })
 
+/** A stack that the forge shows as it is here. `linked` are its pull requests in a stack of the forge's own. */
+interface Settled extends Survey {
+  readonly linked: ReadonlyArray<Opened>
+}
+
 /** Takes merged work out of the branches, and makes the forge show the rest on the trunk. */
-const settle = (site: Site, stack: Survey, options: { readonly keepBase: boolean }): Answer<Survey> =>
+const settle = (site: Site, stack: Survey, options: { readonly keepBase: boolean }): Answer<Settled> =>
   Effect.gen(function* () {
     const after = yield* restack(site, stack, options)
     yield* pushAndRetarget(site, submitted(after))
-    yield* link(site, submitted(after))
-    return after
+    return { ...after, linked: yield* link(site, submitted(after)) }
   })
+
+/**
+ * After a merge, GitHub rebases the rest of its own stack, from the bottom. A push of ours would race with that, and
+ * start the checks again. False if it has not happened in time.
+ */
+const awaitRebase = ({ forge }: Site, { id, pull }: Opened): Answer<boolean> =>
+  Effect.map(
+    poll(forge.pulls.view(pull.number), { while: ({ head }) => head === id, seconds: 10 }),
+    ({ head }) => head !== id,
+  )
 
 /** The forge takes a moment to see a push, and another to judge it. */
 const judge = ({ forge }: Site, { id, pull }: Opened): Answer<Overview> =>
@@ -122,25 +130,24 @@ const scopeOf = ({ forge }: Site, stacks: ReadonlyArray<Survey>, upTo: number | 
 
 const blocked = (kind: Blocker["kind"], message: string) => Either.left([{ kind, message }])
 
-/** Merges the pull request of a bottom branch. `expectsChecks` says that the one before it had some. */
-const mergeBottom = (site: Site, stack: Survey, name: string, { strategy }: MergeOptions, expectsChecks: boolean) =>
+/** Merges the pull request of a bottom branch. Gives the top of the forge's own stack, if that goes on above it. */
+const mergeBottom = (site: Site, settled: Settled, name: string, { strategy, accept }: MergeOptions) =>
   Effect.gen(function* () {
     const find = (stack: Survey) => submitted(stack).find((entry) => entry.name === name)
-    let entry = find(stack)
+    let [stack, entry] = [settled, find(settled)]
     if (entry === undefined) return blocked("unknown", "It has no open pull request; submit the stack.")
-    let seen = yield* judge(site, entry)
-    const hadChecks = expectsChecks || seen.checks?.state !== "none"
-    if (seen.blockers.length > 0 && seen.blockers.every(({ kind }) => kind === "behind")) {
-      entry = find(yield* settle(site, yield* survey(site, name), { keepBase: false })) ?? entry
-      seen = yield* judge(site, entry)
+    let blockers = unaccepted((yield* judge(site, entry)).blockers, accept)
+    if (blockers.length > 0 && blockers.every(({ kind }) => kind === "behind")) {
+      stack = yield* settle(site, yield* survey(site, name), { keepBase: false })
+      entry = find(stack) ?? entry
+      blockers = unaccepted((yield* judge(site, entry)).blockers, accept)
     }
-    if (seen.blockers.length > 0) return Either.left(seen.blockers)
-    if (hadChecks && entry.pull.head !== entry.id && seen.checks?.state === "none") {
-      return blocked("pendingCheck", "Its checks have not started since it was restacked.")
-    }
-    const { outcome, ...merged } = yield* site.forge.pulls.merge(seen.number, { strategy, expectedHead: entry.id })
+    if (blockers.length > 0) return Either.left(blockers)
+    const options = { strategy, accept, expectedHead: entry.id }
+    const { outcome, ...merged } = yield* site.forge.pulls.merge(entry.pull.number, options)
+    const top = stack.linked[0]?.name === name ? stack.linked.at(-1) : undefined
     return outcome === "merged"
-      ? Either.right({ merged: { branch: name, ...merged }, hadChecks })
+      ? Either.right({ merged: { branch: name, ...merged }, top })
       : blocked("unknown", "The forge has not finished merging it.")
   })
 
@@ -153,26 +160,26 @@ export const merge = (repo: Repo, forge: Forge, options: MergeOptions): Answer<S
     const site = yield* siteOf(repo, forge, options)
     const found = yield* remaining(site, yield* surveyForWrite(site, options.branch))
     const scope = yield* scopeOf(site, found, options.upTo)
-    const checked = yield* Effect.forEach(found, (stack) => requireReviewed(site, stack))
+    yield* Effect.forEach(found, (stack) => requireReviewed(site, stack))
     const merged: Array<StackMerged["merged"][number]> = []
     // The stack of each branch that is now at a bottom.
-    const stacks = new Map<string, Survey>()
-    let [current, expectsChecks] = [checked.flatMap(bottomsOf)[0] ?? "", false]
+    const stacks = new Map<string, Settled>()
+    let [current, forgeRebases] = [found.flatMap(bottomsOf)[0] ?? "", true]
     const advance = (stack: Survey) =>
       Effect.map(settle(site, stack, { keepBase: true }), (after) => {
         for (const name of bottomsOf(after)) stacks.set(name, after)
       })
 
     const run = Effect.gen(function* () {
-      yield* Effect.forEach(checked, advance)
+      yield* Effect.forEach(found, advance)
       for (const name of scope) {
         current = name
-        const stack = stacks.get(name) ?? (yield* survey(site, name))
-        const result = yield* mergeBottom(site, stack, name, options, expectsChecks)
+        const stack = stacks.get(name) ?? { ...(yield* survey(site, name)), linked: [] }
+        const result = yield* mergeBottom(site, stack, name, options)
         if (Either.isLeft(result)) return result.left
         merged.push(result.right.merged)
-        expectsChecks = result.right.hadChecks
         yield* Feedback.progress({ message: `Merged ${name}`, current: merged.length, total: scope.length })
+        if (forgeRebases && result.right.top !== undefined) forgeRebases = yield* awaitRebase(site, result.right.top)
         yield* repo.fetch({ remote: site.remote })
         for (const child of unmerged(stack).filter(({ parent }) => parent === name)) {
           current = child.name
@@ -189,6 +196,6 @@ export const merge = (repo: Repo, forge: Forge, options: MergeOptions): Answer<S
         ? Effect.fail(error)
         : Effect.succeed([Blocker.make({ kind, message: error.message })])
     })
-    const number = checked.flatMap(unmerged).find(({ name }) => name === current)?.pull?.number ?? null
+    const number = found.flatMap(unmerged).find(({ name }) => name === current)?.pull?.number ?? null
     return { merged, stopped: blockers && { branch: current, number, blockers } }
   }).pipe(repo.exclusive)

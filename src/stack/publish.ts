@@ -34,11 +34,11 @@ export const requirePushedThere = ({ repo, remote }: Site, entries: ReadonlyArra
 export const isDue = (entries: ReadonlyArray<Entry>, { name }: Entry): boolean =>
   chainOf(entries, name).some((entry, index, chain) => (index === chain.length - 1 ? entry.stale : entry.needsRestack))
 
-/** Restacks, or changes nothing if that would conflict. */
+/** Follows the remote's branches and restacks, or changes nothing if that would conflict. */
 export const restack = (site: Site, survey: Survey, { keepBase }: { readonly keepBase: boolean }): Answer<Survey> => {
   const { branch, hints } = survey
   const entries = unmerged(survey)
-  if (keepBase && !entries.some((entry) => isDue(entries, entry))) return Effect.succeed(survey)
+  if (keepBase && !entries.some((entry) => entry.behind || isDue(entries, entry))) return Effect.succeed(survey)
   // Afterwards, a branch that has merged no longer leads to the others.
   return Effect.gen(function* () {
     yield* site.repo.restack({ branch, hints, keepBase, refuseConflicts: true })
@@ -47,8 +47,11 @@ export const restack = (site: Site, survey: Survey, { keepBase }: { readonly kee
   })
 }
 
-const linkStack = ({ forge }: Site, numbers: ReadonlyArray<number>): ForgeAnswer<unknown> =>
-  Effect.whenEffect(forge.pulls.linkStack(numbers), forge.supports("pulls.linkStack"))
+const linkStack = ({ forge }: Site, numbers: ReadonlyArray<number>): ForgeAnswer<boolean> =>
+  Effect.if(forge.supports("pulls.linkStack"), {
+    onTrue: () => forge.pulls.linkStack(numbers),
+    onFalse: () => Effect.succeed(false),
+  })
 
 /**
  * Pushes the branches together, and aims each pull request at its branch's parent. A forge marks a pull request as
@@ -75,11 +78,16 @@ export const pushAndRetarget = (site: Site, entries: ReadonlyArray<Entry>): Answ
   })
 
 // The pull requests work without their links, and a second try would be refused again.
-const unlessRefused = (outcome: string, step: ForgeAnswer<unknown>): ForgeAnswer<unknown> =>
-  Effect.catchIf(step, failedAs("Forbidden", "Invalid"), ({ message }) => Feedback.notice(`${outcome}: ${message}`))
+const unlessRefused = <A>(outcome: string, step: ForgeAnswer<A>): ForgeAnswer<A | null> =>
+  Effect.catchIf(step, failedAs("Forbidden", "Invalid"), ({ message }) =>
+    Effect.as(Feedback.notice(`${outcome}: ${message}`), null),
+  )
 
-/** Brings each description's list up to date, and the forge's own stack, which cannot branch. */
-export const link = (site: Site, entries: ReadonlyArray<Opened>): Answer<void> =>
+/**
+ * Brings each description's list up to date, and the forge's own stack, which cannot branch. Gives the pull requests
+ * that are in that stack.
+ */
+export const link = (site: Site, entries: ReadonlyArray<Opened>): Answer<ReadonlyArray<Opened>> =>
   Effect.gen(function* () {
     const { pulls, platform } = site.forge
     const stack = entries.map(({ pull, parent }) => ({
@@ -93,6 +101,8 @@ export const link = (site: Site, entries: ReadonlyArray<Opened>): Answer<void> =
       yield* unlessRefused(`The list in #${pull.number} was not updated`, edit)
     }
     const fork = stack.findIndex(({ below }, index) => below !== stack[index - 1]?.number)
-    const line = stack.slice(0, fork === -1 ? undefined : fork).map(({ number }) => number)
-    if (line.length > 1) yield* unlessRefused("The forge did not link them as its own stack", linkStack(site, line))
+    const line = entries.slice(0, fork === -1 ? undefined : fork)
+    if (line.length < 2) return []
+    const numbers = line.map(({ pull }) => pull.number)
+    return (yield* unlessRefused("The forge did not link them as its own stack", linkStack(site, numbers))) ? line : []
   })

@@ -42,8 +42,8 @@ const toSubmitted = (entry: Entry, pull = entry.pull): Submitted => ({
 })
 
 /**
- * Restacks the branches whose parents have changed, pushes them all at once, and opens or retargets a pull request
- * for each. It holds the repository lock, and can be repeated.
+ * Takes in what others have added, restacks the branches whose parents have changed, pushes them all at once, and
+ * opens or retargets a pull request for each. It holds the repository lock, and can be repeated.
  */
 export const submit = (repo: Repo, forge: Forge, options: SubmitOptions = {}): Answer<ReadonlyArray<Submitted>> =>
   Effect.gen(function* () {
@@ -54,7 +54,9 @@ export const submit = (repo: Repo, forge: Forge, options: SubmitOptions = {}): A
     yield* requirePushedThere(site, unmerged(before))
     if (options.dryRun) {
       yield* Feedback.notice("This was a dry run; nothing was changed.")
-      return before.entries.map((it) => toSubmitted({ ...it, pushed: it.pushed && !isDue(unmerged(before), it) }))
+      return before.entries.map((it) =>
+        toSubmitted({ ...it, pushed: (it.pushed || it.behind) && !isDue(unmerged(before), it) }),
+      )
     }
 
     const after = yield* restack(site, before, { keepBase: true })

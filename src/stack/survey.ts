@@ -1,6 +1,6 @@
 // A stack as the repository and the forge know it together.
 import * as Effect from "effect/Effect"
-import { failedAs } from "../forge/answer.js"
+import { failedAs, orNullIfMissing } from "../forge/answer.js"
 import type { PullRequest } from "../forge/model.js"
 import type { Forge, Failure as ForgeFailure } from "../forge/service.js"
 import type { StackBranch, StackHints } from "../repo/model.js"
@@ -107,6 +107,12 @@ export const survey = (site: Site, branch: string): Answer<Survey> =>
     // One that went into the branch below it has not reached the trunk.
     const landed = [...views.values()].filter((it) => it.state === "merged" && isTrunk(it.targetBranch ?? "", trunk))
     const merged = new Set(landed.flatMap(({ head }) => head ?? []))
+    // Someone may have added to a branch before it merged. Then only the forge has its last commits.
+    for (const { name, id } of byAncestry.filter(({ id, merged: isFound }) => !isFound && !merged.has(id))) {
+      const head = landed.find(({ number }) => number === pulls.get(name)?.number)?.head
+      const last = head == null ? null : yield* orNullIfMissing(forge.commits.list({ rev: head }).page({ limit: 50 }))
+      if (last?.items.some((commit) => commit.id === id)) merged.add(id)
+    }
     return yield* reread(site, { branch, pulls, hints: { remote, trunk, parents, merged } })
   })
 

@@ -38,7 +38,9 @@ onEachGit("another encoding than UTF-8", (given) => {
     const [to, from] = (yield* box.git("rev-parse", "café", "main")).split("\n")
     const plumbing = plumbingOf(git)
     const message = "commit: thé"
-    expect(yield* branchReflogs(plumbing)).toContainEqual({ branch: "café", id: to, message })
+    expect(yield* branchReflogs(plumbing, "refs/heads/", 9)).toContainEqual(
+      expect.objectContaining({ branch: "café", id: to, message }),
+    )
     expect(yield* refMoves(plumbing, "refs/heads/café", 1)).toEqual([{ from, to, sameTree: false, message }])
     expect(yield* changesTo(plumbing, { from, to, paths: ["f"] })).toEqual([{ from, to }])
   })

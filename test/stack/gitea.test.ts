@@ -152,6 +152,61 @@ describe.skipIf(!hasTools)("a stack on a real Gitea", () => {
     }
   }
 
+  for (const backend of ["git", "jj"]) {
+    live(
+      matrix(`takes a colleague's commits in, and merges no untested head, on ${backend}`, backend === "jj"),
+      function* () {
+        const { name, api, box, repo, pulls, shown } = yield* stacked(backend, { a: "main", b: "a" })
+        const report = (number, state) =>
+          Effect.flatMap(pulls, (all) => postStatus(gitea, name, all[number - 1].head.sha, state))
+        const merge = (flags = "") =>
+          Effect.map(vcs(box, ...split(`stack merge squash --branch b ${flags}`.trim())), ({ code, stdout }) => [
+            code,
+            stdout.slice(stdout.indexOf("Stopped")),
+          ])
+        yield* ok(box, "stack submit")
+        const { commit } = yield* api("POST", "/contents/lower", { content: "eAo=", branch: "a" })
+        yield* api("POST", "/contents/upper", { content: "eAo=", branch: "b" })
+        yield* ok(box, "stack submit")
+        expect([yield* repo.resolve("a"), yield* repo.resolve("b~2")]).toEqual([commit.sha, commit.sha])
+        expect([yield* box.read("lower"), yield* box.read("upper")]).toEqual(["x\n", "x\n"])
+        const head = yield* repo.resolve("b")
+        yield* Effect.repeat(Effect.delay(pulls, "200 millis"), { until: (all) => all[1].head.sha === head })
+
+        yield* report(1, "failure")
+        yield* report(2, "success")
+        expect(yield* merge()).toEqual([10, "Stopped at a (#1):\n  The check tests is failing.\n"])
+        const waits = [11, "Stopped at b (#2):\n  Its checks have not started.\n"]
+        expect([yield* merge("--accept failingCheck"), yield* merge()]).toEqual([waits, waits])
+        expect(yield* shown).toEqual(["main<a merged", "main<b open"])
+        yield* backend === "git" ? report(2, "success") : Effect.void
+        expect((yield* merge(backend === "git" ? "" : "--accept pendingCheck"))[0]).toBe(0)
+        expect(yield* shown).toEqual(["main<a merged", "main<b merged"])
+      },
+      LONG,
+    )
+  }
+
+  live(
+    matrix("leaves out a bottom that a colleague finished, squashed and deleted"),
+    function* () {
+      const { api, box, repo, shown } = yield* stacked("git", { a: "main", b: "a" })
+      yield* box.write("f", "a\n")
+      yield* box.write("g", "b\n")
+      yield* repo.commit({ paths: ["f", "g"], message: "Move" })
+      yield* repo.squash(yield* repo.resolve("b"))
+      yield* ok(box, "stack submit")
+      const { sha } = yield* api("GET", "/contents/f?ref=a")
+      yield* api("PUT", "/contents/f", { sha, content: btoa("theirs\n"), branch: "a" })
+      yield* api("PATCH", "/pulls/2", { base: "main" })
+      yield* Effect.retry(ok(box, "pr merge 1 squash --delete-branch").pipe(Effect.sandbox), { times: 3 })
+      yield* ok(box, "stack submit")
+      expect([yield* shown, yield* box.read("f")]).toEqual([["main<a merged", "main<b open"], "theirs\n"])
+      expect(yield* repo.resolve("b~")).toBe(yield* repo.resolve("origin/main"))
+    },
+    LONG,
+  )
+
   live(
     matrix("with two children stops at a blocker, and is taken over by a fresh clone"),
     function* () {

@@ -15,7 +15,7 @@ const add = (name) => `git checkout -qb ${name}; echo ${name} >${name}; git add 
 
 /** `log` holds the pushes and the forge's writes, in order. */
 const stacked = Effect.gen(function* () {
-  const { repo, box, origin } = yield* cloned("git")
+  const { repo, box, origin, peer } = yield* cloned("git")
   yield* sh(box, ["a", "b", "c"].map(add).join("; "))
   const git = (...args) => execFileSync("git", args, { cwd: origin.dir, env: origin.env, encoding: "utf8" }).trim()
   const [pulls, log] = [[], []]
@@ -40,9 +40,22 @@ const stacked = Effect.gen(function* () {
     git("update-ref", "refs/heads/main", squash)
     return squash
   }
+  /** What GitHub does to the rest of its own stack, once the bottom has merged. */
+  const rebase = (bottom, rest) => {
+    let [from, onto] = [bottom.merged, "main"]
+    for (const pull of rest) {
+      const old = tip(pull.source)
+      const env = { ...origin.env, GIT_COMMITTER_NAME: "GitHub" }
+      const script = `git fetch -q origin; git checkout -q --detach ${old}; git rebase -q --onto origin/${onto} ${from}`
+      execFileSync("sh", ["-ec", `${script}; git push -qf origin HEAD:${pull.source}`], { cwd: peer.dir, env })
+      pull.target = onto
+      ;[from, onto] = [old, pull.source]
+    }
+    log.push(`GitHub rebases ${rest.map(({ source }) => source)}`.trim())
+  }
   const tip = (name) => git("rev-parse", name)
   const taken = () => log.splice(0)
-  return { repo: { ...repo, forcePushBranches }, box, pulls, log, open, edit, find, merge, tip, taken }
+  return { repo: { ...repo, forcePushBranches }, box, pulls, log, open, edit, find, merge, rebase, tip, taken }
 })
 
 const transport = (platform, routeOf, routes) => ({
@@ -59,8 +72,19 @@ const transport = (platform, routeOf, routes) => ({
     }),
 })
 
-const github = ({ pulls, log, open, edit, find, merge, tip }, { hasStacks }) => {
+const github = ({ pulls, log, open, edit, find, merge, rebase, tip }, { hasStacks }) => {
   let stack = []
+  // It rebases in the background, here after two more looks at a pull request.
+  let due = { looks: 0, run: () => {} }
+  const mergeStacked = (pull) => {
+    const rest = stack.map((number) => pulls[number - 1]).filter((it) => it !== pull && !it.merged)
+    if (rest.length > 0) due = { looks: 3, run: () => rebase(pull, rest) }
+    return { status: "merged", details: { message: "", sha: merge(pull) } }
+  }
+  const look = (pull) => {
+    if (--due.looks === 0) due.run()
+    return wire(pull)
+  }
   const wire = ({ number, source, target, body, merged }) =>
     Hub.pull({
       ...{ number, body, state: merged ? "closed" : "open", merged_at: merged && "2026-01-02T03:04:05Z" },
@@ -81,11 +105,11 @@ const github = ({ pulls, log, open, edit, find, merge, tip }, { hasStacks }) => 
     "GET actions/runs": () => ({ workflow_runs: [], total_count: 0 }),
     "GET branches/(.*)": (_, name) => ({ name, commit: { sha: tip(name) } }),
     "GET pulls": ({ query }) => find(query.head?.split(":")[1], query.base, query.state === "open").map(wire),
-    "GET pulls/(\\d)": (_, n) => wire(pulls[n - 1]),
+    "GET pulls/(\\d)": (_, n) => look(pulls[n - 1]),
     "POST pulls": ({ body }) => wire(open(body.head, body.base, body.body)),
     "PATCH pulls/(\\d)": ({ body }, n) => wire(edit(pulls[n - 1], body.base, body.body)),
     "PUT pulls/(\\d)/merge": (_, n) => ({ merged: true, sha: merge(pulls[n - 1]) }),
-    "PUT pulls/(\\d)/merge-async": (_, n) => ({ status: "merged", details: { message: "", sha: merge(pulls[n - 1]) } }),
+    "PUT pulls/(\\d)/merge-async": (_, n) => mergeStacked(pulls[n - 1]),
     "GET stacks": ({ query }) => {
       const pull_requests = stack.map((number) => ({ number, state: pulls[number - 1].merged ? "closed" : "open" }))
       return hasStacks ? (stack.includes(query.pull_request) ? [{ number: 40, pull_requests }] : []) : undefined
@@ -152,19 +176,23 @@ const life = ({ repo, taken }, forge) =>
     return [first, second, taken()]
   })
 
-real("on GitHub, a stack is one of its own, which is dissolved before a target changes", function* () {
-  const world = yield* stacked
-  const graph = Hub.graphOf([])
-  const { value, error } = yield* Hub.runOn(github(world, { hasStacks: true }), (forge) => life(world, forge), {
-    graph,
-  })
-  expect(error).toBeUndefined()
-  expect(value).toEqual([
-    [...opened, "stack 1,2,3"],
-    ["unstack", ...reordered, "stack 2,1,3"],
-    merged.toSpliced(1, 0, "unstack").toSpliced(6, 0, "stack 1,3").toSpliced(8, 0, "unstack"),
-  ])
-})
+real(
+  "on GitHub, a stack is one of its own, which is dissolved before a target changes, and which GitHub rebases",
+  function* () {
+    const world = yield* stacked
+    const graph = Hub.graphOf([])
+    const { value, error } = yield* Hub.runOn(github(world, { hasStacks: true }), (forge) => life(world, forge), {
+      graph,
+    })
+    expect(error).toBeUndefined()
+    expect(value).toEqual([
+      [...opened, "stack 1,2,3"],
+      ["unstack", ...reordered, "stack 2,1,3"],
+      ["merge 2", "GitHub rebases a,c", "list 1", "list 3", "merge 1", "GitHub rebases c", "list 3", "merge 3"],
+    ])
+    expect(yield* world.repo.resolve("c")).toBe(world.tip("c"))
+  },
+)
 
 real("on GitHub, a stack grows at its top, and does without where the repository has none", function* () {
   for (const [hasStacks, last] of [

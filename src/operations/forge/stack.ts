@@ -12,7 +12,7 @@ import type { Session } from "../session.js"
 import { requireHookChoice } from "../trust/question.js"
 import { onForge } from "./define.js"
 import { requireClone } from "./local.js"
-import { strategies } from "./merge.js"
+import { accept, strategies } from "./merge.js"
 import { servedForges } from "./remotes.js"
 import { type ForgeContext, resolveForge } from "./target.js"
 import { withForgeToken } from "./token.js"
@@ -85,6 +85,7 @@ export const stackOperations: ReadonlyArray<Operation> = [
     input: Schema.Struct({
       strategy: choice(["merge", "squash", "rebase"]),
       up_to: optional(integer(1, "The last pull request to merge")),
+      accept,
       branch,
       ...shared.repo,
     }),
@@ -94,9 +95,9 @@ export const stackOperations: ReadonlyArray<Operation> = [
         return stopped.blockers.every(({ kind }) => kind === "pendingCheck") ? "pending" : "failing"
       },
     }),
-    run: (context, { strategy, up_to: upTo, branch }, session) =>
+    run: (context, { strategy, up_to: upTo, accept, branch }, session) =>
       Effect.flatMap(cloneOf(context, session), ({ repo, remote }) =>
-        Stack.merge(repo, context.forge, { strategy, upTo, branch, remote }),
+        Stack.merge(repo, context.forge, { strategy, upTo, accept, branch, remote }),
       ),
   }),
 ]

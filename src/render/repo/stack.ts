@@ -4,10 +4,13 @@ import { block, row, type View } from "../view.js"
 import { integration } from "./integrate.js"
 
 /** What is left to do for a branch. */
-export const stackState = ({ merged, needsRestack, pushed }: Model.StackBranch, paint: Paint): string =>
+export const stackState = ({ merged, needsRestack, pushed, behind }: Model.StackBranch, paint: Paint): string =>
   merged
     ? paint("magenta", "merged")
-    : paint("yellow", joined(", ", needsRestack && "needs a restack", !pushed && "not pushed"))
+    : paint(
+        "yellow",
+        joined(", ", needsRestack && "needs a restack", behind ? "behind the remote" : !pushed && "not pushed"),
+      )
 
 export const stackViews: ReadonlyArray<View> = [
   row(Model.StackBranch, (branch, paint) => [
@@ -21,7 +24,7 @@ export const stackViews: ReadonlyArray<View> = [
       "\n",
       integration(result, paint),
       !!result.branches?.length && inline(`Moved ${result.branches.map(({ name }) => name).join(", ")}.`),
-      result.merged.length > 0 && inline(`Left out ${result.merged.join(", ")}, which the trunk has.`),
+      result.merged.length > 0 && inline(`Left out ${result.merged.join(", ")}, whose work has merged.`),
     ),
   ),
 ]

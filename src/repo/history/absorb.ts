@@ -8,7 +8,8 @@ import { fromRaw, isGarbled } from "../../git/rawPaths.js"
 import type { Answer } from "../common.js"
 import type { Piece } from "../hunks/pieces.js"
 import type { Reader } from "../reader.js"
-import { readStack, type Source } from "../stack/read.js"
+import { readStack } from "../stack/read.js"
+import type { Source } from "../stack/source.js"
 import { isTrunk } from "../stack/trunks.js"
 import type { Absorbed } from "./history.js"
 import { short, subjectOf } from "./refusals.js"
@@ -31,7 +32,7 @@ const judge = ({ run }: Piece, owners: ReadonlyArray<string>, ranks: ReadonlyMap
 
 /** The tip of the current branch's parent in its stack, and the commit at which it left that. */
 const parentOf = (source: Source): Answer<ReadonlyArray<string> | null> =>
-  readStack(source, {}).pipe(
+  readStack(source, {}, { follow: false }).pipe(
     Effect.map((members) => members.find(({ name }) => name === source.current)),
     Effect.map((own) => (own === undefined ? null : [own.onto, own.base ?? own.onto])),
     // A repository without a trunk has no stacks.

@@ -129,7 +129,8 @@ const afterRebase = ({ context, changes, graph, lineage }: Evidence, move: Rebas
         // A pull leaves out what the remote has dropped, which was someone else's choice and may have been taken back.
         if (isRemote || !isBelowReplayed(commit)) return false
         if (move.isOurs && !(yield* isNeedless([to], commit))) return true
-        if (arrived.some(({ stamp }) => stamp === commit.stamp)) return false
+        const replayed = new Set(pairs.values())
+        if (arrived.some(({ id, stamp }) => stamp === commit.stamp && !replayed.has(id))) return false
         const above = gone.filter((it) => isBelowReplayed(it) && graph.reach(it.id).has(commit.id)).reverse()
         return yield* Effect.exists(above, ({ id }) => Effect.exists(onto, (base) => isSquashedInto(context, id, base)))
       })

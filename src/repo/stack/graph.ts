@@ -6,6 +6,8 @@ export interface Graph {
   readonly get: (id: string | undefined) => Summary | undefined
   /** The ids of those that a commit leads to, itself included. */
   readonly reach: (id: string | null) => ReadonlySet<string>
+  /** A commit and its first parents, newest first. */
+  readonly line: (id: string) => ReadonlyArray<Summary>
   /** Those that `tip` has and the others lack, oldest first. */
   readonly between: (others: ReadonlyArray<string | null>, tip: string) => ReadonlyArray<Summary>
 }
@@ -25,6 +27,11 @@ export const makeGraph = (commits: ReadonlyArray<Summary>): Graph => {
   return {
     get: (id) => byId.get(id ?? ""),
     reach,
+    line: (id) => {
+      const line: Array<Summary> = []
+      for (let commit = byId.get(id); commit; commit = byId.get(commit.parents[0] ?? "")) line.push(commit)
+      return line
+    },
     between: (others, tip) =>
       commits.filter(({ id }) => reach(tip).has(id) && !others.some((other) => reach(other).has(id))).reverse(),
   }

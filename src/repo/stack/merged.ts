@@ -1,59 +1,119 @@
-// Finds the commits that a squash or a rebase took into the trunk, also after the trunk has changed those lines again.
+// Finds the commits that a squash or a rebase took into another branch, also after that has changed their lines again.
 import * as Effect from "effect/Effect"
 import type { Summary } from "../../git/compare.js"
 import { fromRaw } from "../../git/rawPaths.js"
 import { changeCounts, changesTo } from "../../git/stack.js"
-import { changedEntries } from "../../git/treeChanges.js"
-import { addsNothing } from "../branches/squashed.js"
 import type { Answer } from "../common.js"
-import type { Context } from "../git/context.js"
+import type { Change, Contents } from "./contents.js"
+import { revertedIn } from "./reverted.js"
 
 const MOST_PATHS = 200
-const MOST_TRUNK_COMMITS = 500
+const MOST_CANDIDATES = 500
 const MOST_TRIED = 12
 
-const pathsOf = (counts: ReadonlyArray<string>): string => counts.map((line) => line.split("\t")[2]).join("\n")
+/** Where to look for some commits. */
+export interface Search {
+  /** The commit that they follow. */
+  readonly base: string
+  /** The tip of the branch that may have them. */
+  readonly into: string
+  /** Whether a commit is known to have merged. */
+  readonly isTold: (id: string) => boolean
+  /** Whether a branch may end at a commit, so that a squash of it may hold further edits to its files. */
+  readonly isEnd: (id: string) => boolean
+}
 
-/** The last of these commits, which follow `base` in this order, that has merged. Line counts only pick what to try. */
-export const lastMerged = (
-  store: Context,
-  commits: ReadonlyArray<Summary>,
-  { base, trunk }: { readonly base: string; readonly trunk: string },
-): Answer<string | null> =>
+const pathOf = (line: string): string | undefined => line.split("\t")[2]
+
+/** The last of these commits, which follow `base` in this order, that one commit of `into` completes. */
+const lastTaken = (contents: Contents, commits: ReadonlyArray<Summary>, { base, into, isEnd }: Search) =>
   Effect.gen(function* () {
-    const { git } = store
+    const { git } = contents
     const top = commits.at(-1)
-    if (top === undefined || base === trunk) return null
-    const paths = (yield* changedEntries(git, base, top.id)).slice(0, MOST_PATHS).map(({ path }) => fromRaw(path))
-    const landed = paths.length === 0 ? [] : yield* changesTo(git, { from: top.id, to: trunk, paths })
-    if (landed.length === 0) return null
-    const candidates = landed.slice(0, MOST_TRUNK_COMMITS)
+    if (top === undefined || base === into) return undefined
+    const paths = (yield* contents.paths({ from: base, to: top.id })).slice(0, MOST_PATHS).map(fromRaw)
+    const landed = paths.length === 0 ? [] : yield* changesTo(git, { from: top.id, to: into, paths })
+    if (landed.length === 0) return undefined
+    const candidates = landed.slice(0, MOST_CANDIDATES)
+    const upTo = ({ id }: Summary): Change => ({ from: base, to: id })
+    const single = ({ id, parents }: Summary): Change => ({ from: parents[0] ?? base, to: id })
     const [theirs, together, alone] = yield* Effect.all(
-      [
-        changeCounts(git, candidates),
-        changeCounts(
-          git,
-          commits.map(({ id }) => ({ from: base, to: id })),
-        ),
-        changeCounts(
-          git,
-          commits.map(({ id, parents }) => ({ from: parents[0] ?? base, to: id })),
-        ),
-      ],
+      [changeCounts(git, candidates), changeCounts(git, commits.map(upTo)), changeCounts(git, commits.map(single))],
       { concurrency: 3 },
     )
-    const matching = (commit: Summary, fits: (counts: ReadonlyArray<string>) => boolean) =>
-      candidates.filter((_, index) => fits(theirs[index] ?? [])).map(({ to }) => ({ commit, into: to }))
-    const exact = commits.flatMap((commit, index) =>
-      matching(commit, (counts) => [`${together[index]}`, `${alone[index]}`].includes(`${counts}`)).reverse(),
-    )
-    // A squash may hold more than the branch, such as a reviewer's suggestion.
-    const loose = matching(top, (counts) => pathsOf(counts) === pathsOf(together.at(-1) ?? []))
-    for (const { commit, into } of [...exact.reverse(), ...loose].slice(0, MOST_TRIED)) {
-      if (!(yield* addsNothing(store, commit.id, into))) continue
-      // What follows may have been squashed by itself.
-      const rest = commits.slice(commits.indexOf(commit) + 1)
-      return (yield* lastMerged(store, rest, { base: commit.id, trunk })) ?? commit.id
+    // Line counts only pick what to try. A squash may hold more than the branch, such as a reviewer's suggestion.
+    const matching = (fits: (counts: ReadonlyArray<string>, index: number, commit: Summary) => boolean) =>
+      commits
+        .map((commit, index) =>
+          candidates
+            .filter((_, at) => together[index]?.length !== 0 && fits(theirs[at] ?? [], index, commit))
+            .map(({ to }) => ({ commit, to })),
+        )
+        .reverse()
+        .flat()
+    const exact = matching((counts, index) => [`${together[index]}`, `${alone[index]}`].includes(`${counts}`))
+    const loose = matching((counts, index, { id }) => {
+      const key = isEnd(id) ? pathOf : String
+      const found = new Set(counts.map(key))
+      return (together[index] ?? []).every((line) => found.has(key(line)))
+    })
+    for (const { commit, to } of [...exact.slice(0, MOST_TRIED), ...loose.slice(0, MOST_TRIED)]) {
+      if (yield* contents.isIn(upTo(commit), to)) return commit
     }
-    return null
+    return undefined
+  })
+
+/** The commits up to which a merge took these in, oldest first. What follows one may have been squashed by itself. */
+const landings = (contents: Contents, commits: ReadonlyArray<Summary>, search: Search): Answer<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const after = (commit: Summary) =>
+      Effect.map(
+        landings(contents, commits.slice(commits.indexOf(commit) + 1), { ...search, base: commit.id }),
+        (rest) => [commit.id, ...rest],
+      )
+    const told = commits.findLast(({ id }) => search.isTold(id))
+    if (told !== undefined) return yield* after(told)
+    // A squash holds what the branch changed since it last took its target in.
+    const { index, base } = lastUpdate(commits) ?? { index: 0, base: search.base }
+    const found = yield* lastTaken(contents, commits.slice(index), { ...search, base })
+    if (found !== undefined) return yield* after(found)
+    return index === 0 ? [] : yield* landings(contents, commits.slice(0, index), search)
+  })
+
+/** The last merge among some commits that brought in a history outside them, and the tip of that. */
+const lastUpdate = (commits: ReadonlyArray<Summary>) => {
+  const ids = new Set(commits.map(({ id }) => id))
+  return commits
+    .flatMap(({ parents }, index) => parents.slice(1).flatMap((base) => (ids.has(base) ? [] : [{ index, base }])))
+    .at(-1)
+}
+
+/** What some commits, oldest first, differ from by their own work alone. */
+export const baseOf = (commits: ReadonlyArray<Summary>): string | undefined =>
+  lastUpdate(commits)?.base ?? commits[0]?.parents[0]
+
+/** Of some commits, oldest first, those that a branch has taken in and has not reverted since. */
+export const mergedInto = (
+  contents: Contents,
+  commits: ReadonlyArray<Summary>,
+  search: Search,
+): Answer<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const ends = yield* landings(contents, commits, search)
+    const reached = new Set(ends)
+    for (const { id, parents } of commits.toReversed()) if (reached.has(id)) for (const it of parents) reached.add(it)
+    const landed = commits.filter(({ id }) => reached.has(id))
+
+    // Each branch was merged, and may have been reverted, as one.
+    const parts: Array<Array<Summary>> = [[]]
+    for (const commit of landed) {
+      parts.at(-1)?.push(commit)
+      if (ends.includes(commit.id) || search.isTold(commit.id)) parts.push([])
+    }
+    const reverted = new Set<string>()
+    for (const part of parts) {
+      const base = baseOf(part) ?? search.base
+      for (const id of yield* revertedIn(contents, part, { base, into: search.into })) reverted.add(id)
+    }
+    return landed.flatMap(({ id }) => (reverted.has(id) ? [] : id))
   })

@@ -3,7 +3,8 @@ import * as Effect from "effect/Effect"
 import type { Answer, Ref } from "../common.js"
 import { listed, quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
-import { askedBranch, type Member, readStack, type Source } from "./read.js"
+import { type Member, readStack } from "./read.js"
+import { askedBranch, type Source } from "./source.js"
 import type { RestackOptions } from "./stack.js"
 import { isTrunk } from "./trunks.js"
 
@@ -15,6 +16,10 @@ export interface Move {
 
 /** What a restack will do. */
 export interface Plan {
+  /** The branches that have not merged. */
+  readonly members: ReadonlyArray<Member>
+  /** Those that first follow the remote's. */
+  readonly behind: ReadonlyArray<Member>
   /** Parents first. */
   readonly moves: ReadonlyArray<Move>
   readonly merged: ReadonlyArray<string>
@@ -42,7 +47,10 @@ const newParents = (members: ReadonlyArray<Member>, moved: Member, parent: Ref):
     members.filter((member) => member.parent === from).map(({ name }) => [name, by] as const)
   return new Map([
     ...(isAbove(parent.name)
-      ? [...adopt(moved.name, { name: moved.parent, id: moved.onto }), ...adopt(parent.name, moved)]
+      ? [
+          ...adopt(moved.name, { name: moved.parent, id: moved.onto }),
+          ...adopt(parent.name, { name: moved.name, id: moved.head }),
+        ]
       : []),
     [moved.name, parent],
   ])
@@ -58,7 +66,8 @@ export const planRestack = (source: Source, options: RestackOptions): Answer<Pla
     if (asked.base === null)
       return yield* repoError("Invalid", `${quoted(asked.name)} shares no history with the trunk.`)
     const members = all.filter(({ merged }) => !merged)
-    const parent = options.onto === undefined ? undefined : yield* findParent(source, options.onto)
+    const named = options.onto === undefined ? undefined : yield* findParent(source, options.onto)
+    const parent = named && { ...named, id: all.find(({ name }) => name === named.name)?.head ?? named.id }
     const spent = all.find(({ name, merged }) => merged && [asked.name, parent?.name].includes(name))
     if (parent !== undefined && (spent !== undefined || parent.name === asked.name)) {
       const cause = spent === undefined ? "cannot be its own parent" : "has already merged"
@@ -77,13 +86,18 @@ export const planRestack = (source: Source, options: RestackOptions): Answer<Pla
       return [...(move ? [move] : []), ...children.flatMap((child) => from(child, move))]
     }
     return {
+      members,
+      behind: members.filter(({ behind }) => behind),
       moves: members.filter(isBottom).flatMap((bottom) => from(bottom, undefined)),
       merged: all.filter(({ merged }) => merged).map(({ name }) => name),
     }
   })
 
+/** The move that takes a branch to the remote's. */
+export const following = (member: Member): Move => ({ member: { ...member, own: [] }, onto: member.head })
+
 /** The commits that the moves start from. */
-export const fixedBases = ({ moves }: Plan): ReadonlyArray<string> => [
+export const fixedBases = (moves: ReadonlyArray<Move>): ReadonlyArray<string> => [
   ...new Set(moves.flatMap(({ onto }) => (typeof onto === "string" ? onto : []))),
 ]
 

@@ -15,11 +15,13 @@ export const StackBranch = Schema.Struct({
   needsRestack: Schema.Boolean,
   /** Whether the remote's branch is at this commit. */
   pushed: Schema.Boolean,
+  /** Whether the remote's branch has gone on without it. A restack follows, and `commits` and `base` are then those. */
+  behind: Schema.Boolean,
   /** The commit below its own ones. Null for a history apart from the trunk's. */
   base: MaybeText,
   /** Whether it holds commits that its parent has replaced, merged work, or conflicts. */
   stale: Schema.Boolean,
-  /** Whether the trunk has all of its work. */
+  /** Whether the trunk, or the branch below, has all of its work. */
   merged: Schema.Boolean,
   /** Whether it has changes that were never pushed, which a clean restack does not make. */
   edited: Schema.Boolean,

@@ -1,28 +1,16 @@
 import * as Effect from "effect/Effect"
-import { branchReflogs, type ReflogEntry } from "../../../git/stack.js"
 import type { Answer } from "../../common.js"
 import { type Context, currentBranch } from "../../git/context.js"
 import { explained } from "../../git/errors.js"
 import { gitDefaultBranch } from "../../status/git.js"
-import type { PastTip } from "../parents.js"
-import { type Source, stackRemote } from "../read.js"
+import { type Source, stackRemote } from "../source.js"
 import type { StackOptions } from "../stack.js"
-
-const POINTS = /^(branch:|Branch:|reset:|clone:|fetch|update by push|vcs (undo|redo)|$)|Fast-forward$/
-
-const toPast = (entries: ReadonlyArray<ReflogEntry>): ReadonlyArray<PastTip> => {
-  const later = new Map<string, string>()
-  return entries.map(({ branch, id, message }) => {
-    const amended = /^(commit \(amend\)|vcs rewrite: (amend|absorb))/.test(later.get(branch) ?? "")
-    later.set(branch, message)
-    return { branch, id, made: !POINTS.test(message), amended }
-  })
-}
+import { reflogVisits } from "./reflogs.js"
 
 /** What git knows of its branches. */
 export const gitSource = (context: Context, options: StackOptions): Answer<Source> =>
   Effect.gen(function* () {
-    const { client, git } = context
+    const { client } = context
     const [current, locals, remotes, all] = yield* Effect.all(
       [currentBranch(context), client.branches, client.remotes, client.remoteBranches],
       { concurrency: 4 },
@@ -31,6 +19,7 @@ export const gitSource = (context: Context, options: StackOptions): Answer<Sourc
       remotes.map(({ name }) => name),
       options,
     )
+    const visits = yield* Effect.cached(reflogVisits(context, remote))
     return {
       store: context,
       current,
@@ -40,6 +29,6 @@ export const gitSource = (context: Context, options: StackOptions): Answer<Sourc
         name.startsWith(`${remote}/`) ? [{ name: name.slice(`${remote}/`.length), id }] : [],
       ),
       defaultBranch: options.hints?.trunk ?? (yield* gitDefaultBranch(context)),
-      history: () => Effect.map(branchReflogs(git), (entries) => ({ past: toPast(entries), conflicted: new Set() })),
+      history: () => Effect.map(visits, (log) => ({ logs: [log], conflicted: new Set() })),
     } satisfies Source
   }).pipe(explained)

@@ -1,38 +1,85 @@
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import { changeId, commitId, union } from "../../../jj/quote.js"
+import { commitsOnlyIn } from "../../../git/compare.js"
+import { atOperation, changeId, commitId, union } from "../../../jj/quote.js"
 import type { Answer } from "../../common.js"
+import { refuseDroppingMergeChanges } from "../../git/mergeChanges.js"
 import { shelterEdits } from "../../integrate/jj/edits.js"
 import { noticeEditsAside } from "../../integrate/results.js"
 import type { Writer } from "../../jj/context.js"
 import { checkRebase } from "../../jj/hooks.js"
-import { moved, type Position } from "../../jj/position.js"
+import { locate, moved, type Position } from "../../jj/position.js"
 import { localSide, orRoot } from "../../jj/revisions.js"
-import { isAnchored, requireFree, requireIdentity, requireIdle, requireUntouched } from "../../jj/steps.js"
+import {
+  advance,
+  isAnchored,
+  requireFree,
+  requireIdentity,
+  requireIdle,
+  requireUntouched,
+  switchTo,
+} from "../../jj/steps.js"
 import { repoError } from "../../RepoError.js"
-import { fixedBases, type Move, planRestack, wouldConflict } from "../plan.js"
+import { fixedBases, following, type Move, planRestack, wouldConflict } from "../plan.js"
+import type { Member } from "../read.js"
 import type { Restacked, RestackOptions } from "../stack.js"
+import { trunksOf } from "../trunks.js"
 import { jjSource } from "./source.js"
 import { proceedRestack } from "./stopped.js"
 
-/** Earlier moves have rewritten the branch's commits, so they are found by their changes. */
-const carryOut = ({ jj }: Writer, { member, onto }: Move, changeOf: ReadonlyMap<string, string>): Answer<void> => {
-  const to = typeof onto === "string" ? commitId(onto) : localSide(onto.member.name)
-  const { name, own } = member
-  if (own.length === 0) return jj.bookmarks.set(name, to, { allowBackwards: true })
-  const roots = own.filter(({ parents }) => !own.some(({ id }) => parents.includes(id)))
-  const changes = union(roots.map(({ id }) => changeId(changeOf.get(id) ?? "")))
-  return jj.rebase({ source: `roots(${changes} & ::${localSide(name)} ~ ::${to})`, onto: to })
-}
+/** Copies a commit onto another, and gives the copy. */
+const copy = ({ jj, view }: Writer, id: string, onto: string): Answer<string> =>
+  Effect.gen(function* () {
+    const before = yield* view.operations.current
+    yield* jj.duplicate(commitId(id), { onto })
+    const [made] = yield* view.commits({ revset: `(${onto})+ ~ ${atOperation(before.id, `(${onto})+`)} ~ @` })
+    return made === undefined ? yield* Effect.dieMessage("jj made no copy.") : commitId(made.id)
+  })
 
-export const restack = (writer: Writer, from: Position, options: RestackOptions): Answer<Restacked> =>
+/**
+ * Earlier moves have rewritten the branch's commits, so they are found by their changes. Those without one are copied:
+ * a trunk has them too, or they lie under merged ones.
+ */
+const carryOut = (writer: Writer, { member, onto }: Move, changeOf: ReadonlyMap<string, string>): Answer<void> =>
+  Effect.gen(function* () {
+    const { name } = member
+    const [own, shared] = Arr.partition(member.own, ({ id }) => !changeOf.has(id))
+    const parent = typeof onto === "string" ? commitId(onto) : localSide(onto.member.name)
+    const copied = shared.filter(({ isMerge }) => !isMerge)
+    const to = yield* Effect.reduce(copied, parent, (onto, { id }) => copy(writer, id, onto))
+    if (own.length === 0) return yield* writer.jj.bookmarks.set(name, to, { allowBackwards: true })
+    const roots = own.filter(({ parents }) => !own.some(({ id }) => parents.includes(id)))
+    const changes = union(roots.map(({ id }) => changeId(changeOf.get(id) ?? "")))
+    yield* writer.jj.rebase({ source: `roots(${changes} & ::${localSide(name)} ~ ::${to})`, onto: to })
+  })
+
+/** A fetch moves a bookmark and leaves the working copy. This brings that along, if the branch has kept its commit. */
+const catchUp = (writer: Writer, from: Position, members: ReadonlyArray<Member>): Answer<Position> =>
+  Effect.gen(function* () {
+    const { branch, head, pinned, status } = from
+    const member = members.find(({ name, pushed }) => name === branch && pushed)
+    if (member === undefined || head === null || !pinned || isAnchored(from)) return from
+    if (status.targets.some(({ name, ancestor }) => name === branch && ancestor)) return from
+    const [left] = yield* commitsOnlyIn((yield* writer.store).git, [head], [member.id], 1)
+    if (left !== undefined && !member.own.some(({ signature }) => signature === left.signature)) return from
+    yield* switchTo(writer, from, member.id)
+    yield* advance(writer, from)
+    return yield* locate(writer)
+  })
+
+export const restack = (writer: Writer, position: Position, options: RestackOptions): Answer<Restacked> =>
   Effect.gen(function* () {
     const { jj, view } = writer
-    yield* requireIdle(from)
-    const source = yield* jjSource(writer, from, options)
-    const plan = yield* planRestack(source, options)
-    const { merged } = plan
-    const [onto] = fixedBases(plan)
-    if (onto === undefined) return { outcome: "upToDate", ...moved(from, from), conflicts: [], merged }
+    yield* requireIdle(position)
+    const source = yield* jjSource(writer, position, options)
+    const { members, behind, merged, ...plan } = yield* planRestack(source, options)
+    const from = yield* catchUp(writer, position, members)
+    const onlyFollows = behind.filter(({ name }) => !plan.moves.some(({ member }) => member.name === name))
+    const moves = [...onlyFollows.map(following), ...plan.moves]
+    const [onto] = fixedBases(moves)
+    if (onto === undefined) {
+      return { outcome: from === position ? "upToDate" : "completed", ...moved(position, from), conflicts: [], merged }
+    }
 
     // After `jj edit`, or with a bookmark on it, the working-copy commit is the one to come back to.
     const home = isAnchored(from) ? from.status.workingCopy : from.status.parent
@@ -40,24 +87,34 @@ export const restack = (writer: Writer, from: Position, options: RestackOptions)
     yield* Effect.zipRight(requireIdentity(from), checkRebase(writer, from, onto))
     const start = { ...from, pin: { branch: from.branch, head: home.id } }
     let here = from
-    for (const { member, onto } of plan.moves) {
+    for (const { member, onto } of moves) {
       yield* requireFree(writer, member.name)
       // An edit to a file of the stack would come along to a conflicted commit, and end up in its resolution.
-      for (const to of isAnchored(from) ? [] : [member.id, ...(typeof onto === "string" ? [onto] : [])]) {
+      for (const to of isAnchored(from) ? [] : [member.head, ...(typeof onto === "string" ? [onto] : [])]) {
         here = yield* shelterEdits(writer, here, start.pin, { from: orRoot(member.base), to: commitId(to) })
         if (to === onto) yield* requireUntouched(writer, here, member.base, onto)
       }
-      if (!member.local && source.remote !== undefined) yield* jj.bookmarks.track(member.name, source.remote)
+      if ((!member.local || member.behind) && source.remote !== undefined) {
+        yield* jj.bookmarks.track(member.name, source.remote)
+      }
+      if (member.behind) yield* jj.bookmarks.set(member.name, commitId(member.head), { allowBackwards: true })
     }
-    const own = union(plan.moves.map(({ member }) => `(${commitId(member.base ?? "")}..${commitId(member.id)})`))
+    const trunks = union(trunksOf(source, { asOnRemote: false }).map(({ id }) => commitId(id)))
+    const ranges = plan.moves.map(({ member }) => `(${commitId(member.base ?? "")}..${commitId(member.head)})`)
+    const own = `(${union(ranges)} ~ ::${trunks})`
     const [commits, empty] = yield* Effect.all(
       [view.commits({ revset: own }), view.commits({ revset: `${own} & empty()` })],
       { concurrency: 2 },
     )
     const changeOf = new Map(commits.map(({ id, changeId }) => [id, changeId]))
-    for (const move of plan.moves) yield* carryOut(writer, move, changeOf)
+    for (const move of plan.moves) {
+      const { member, onto } = move
+      const shared = member.own.filter(({ id }) => !changeOf.has(id))
+      yield* refuseDroppingMergeChanges(source.store, shared, typeof onto === "string" ? onto : onto.member.head)
+      yield* carryOut(writer, move, changeOf)
+    }
 
-    const stack = { onto: fixedBases(plan), branches: plan.moves.map(({ member: { name, id } }) => ({ name, id })) }
+    const stack = { onto: fixedBases(moves), branches: moves.map(({ member: { name, id } }) => ({ name, id })) }
     const result = yield* proceedRestack(writer, start, {
       operation: "rebase",
       tip: home.changeId,
@@ -69,5 +126,5 @@ export const restack = (writer: Writer, from: Position, options: RestackOptions)
     const isStopped = result.outcome === "conflicts" && result.branches === undefined
     if (isStopped && options.refuseConflicts) return yield* wouldConflict(result.conflicts.map(({ path }) => path))
     if (isStopped && here !== from) yield* noticeEditsAside
-    return { ...result, merged }
+    return { ...result, previousHead: position.head, merged }
   })

@@ -1,45 +1,87 @@
 import * as Effect from "effect/Effect"
-import * as Stream from "effect/Stream"
-import type { Summary } from "../../../git/compare.js"
-import type { Ref as Bookmark, Operation } from "../../../jj/Jj.js"
+import type { Ref as Bookmark, BookmarkMove } from "../../../jj/Jj.js"
 import type { Answer, Ref } from "../../common.js"
 import { bookmarkIn, localNames } from "../../jj/bookmarks.js"
 import type { Context } from "../../jj/context.js"
 import type { Position } from "../../jj/position.js"
 import { knownOf } from "../../jj/revisions.js"
 import { jjDefaultBranch } from "../../status/jj.js"
-import { type Source, stackRemote } from "../read.js"
+import { reflogVisits } from "../git/reflogs.js"
+import type { Visit } from "../past.js"
+import { type Source, stackRemote } from "../source.js"
 import type { StackOptions } from "../stack.js"
 
 const MOST_OPERATIONS = 500
+const MOST_FOLDED = 20
 
-/** Only the operation log tells where a bookmark has been. */
-const pointings = ({ description }: Operation) => {
-  const [, names, id] = /^(?:point|create) bookmark (.+?) (?:pointing )?to commit ([0-9a-f]+)$/.exec(description) ?? []
-  return names === undefined || id === undefined ? [] : names.split(", ").map((branch) => ({ branch, id }))
+/** jj makes commits without a branch, so a change counts as made on the first bookmark that was put there. */
+const toVisits = (moves: ReadonlyArray<BookmarkMove>): ReadonlyArray<Visit> => {
+  const makers = new Map<string, string | null>()
+  return moves.map(({ name: branch, remote, id, changeId, description, time }) => {
+    const isPointed = remote === null && /^(point|create) bookmark /.test(description)
+    if (!makers.has(changeId)) makers.set(changeId, isPointed ? branch : null)
+    const visit = { branch, remote: remote !== null, id, time }
+    if (/^(undo|redo|restore to operation|revert operation)/.test(description)) return { ...visit, by: "undo" }
+    return { ...visit, by: remote === null && makers.get(changeId) === branch ? "commit" : "pointing" }
+  })
 }
 
-/** Descendants follow a rewrite on jj, so a past tip means the present version of its change. */
+/** jj's own log, and git's for what was done in git, before jj came or beside it. */
+const readLogs = (context: Context, remote: string | undefined) =>
+  Effect.all(
+    {
+      byGit: Effect.flatMap(context.store, (store) => reflogVisits(store, remote)),
+      moves: Effect.map(context.view.operations.bookmarkMoves({ limit: MOST_OPERATIONS }), (moves) =>
+        moves.filter((move) => move.remote === null || move.remote === remote).reverse(),
+      ),
+    },
+    { concurrency: 2 },
+  )
+
+/**
+ * When a bookmark's former tip is squashed or abandoned, what stood on it goes to the commit below. This gives that
+ * commit for each such tip, unless a bookmark has been there itself. `present` has the commit of each change.
+ */
+const foldedInto = (view: Context["view"], moves: ReadonlyArray<BookmarkMove>, present: ReadonlyMap<string, string>) =>
+  Effect.gen(function* () {
+    const visited = new Set(moves.map(({ changeId }) => changeId))
+    const stacked = new Set(moves.filter(({ changeId }) => present.has(changeId)).map(({ name }) => name))
+    const gone = moves.filter(({ name, changeId }) => stacked.has(name) && !present.has(changeId)).map(({ id }) => id)
+    const revset = `first_ancestors(${knownOf(gone)}, ${MOST_FOLDED})`
+    const below = new Map((gone.length === 0 ? [] : yield* view.commits({ revset })).map((it) => [it.id, it]))
+    const successorOf = (id: string | undefined): ReadonlyArray<string> => {
+      const commit = below.get(id ?? "")
+      if (commit === undefined) return []
+      const now = present.get(commit.changeId)
+      return now === undefined ? successorOf(commit.parents[0]) : visited.has(commit.changeId) ? [] : [now]
+    }
+    return new Map(gone.flatMap((id) => successorOf(id).map((now) => [id, now] as const)))
+  })
+
+/** Descendants follow a rewrite on jj, so a past tip also means the present version of its change. */
 const history =
-  ({ view }: Context, tips: ReadonlyArray<string>): Source["history"] =>
-  (commits: ReadonlyArray<Summary>) =>
+  ({ view }: Context, logs: ReturnType<typeof readLogs>): Source["history"] =>
+  (commits) =>
     Effect.gen(function* () {
       const ids = new Set(commits.map(({ id }) => id))
-      if (ids.size === 0) return { past: [], conflicted: new Set<string>() }
-      const log = yield* Stream.runCollect(view.operations.log({ limit: MOST_OPERATIONS }))
-      const pointed = [...log].reverse().flatMap(pointings)
-      const below = commits.flatMap(({ parents }) => parents.filter((id) => !ids.has(id)))
-      const found = yield* view.commits({
-        revset: `(${knownOf(below)}..${knownOf(tips.filter((id) => ids.has(id)))}) | ${knownOf(pointed.map(({ id }) => id))}`,
-      })
-      const changeOf = new Map(found.map(({ id, changeId }) => [id, changeId]))
-      const present = new Map(found.filter(({ id }) => ids.has(id)).map(({ id, changeId }) => [changeId, id]))
-      const past = pointed.flatMap(({ branch, id: then }) => {
-        const id = present.get(changeOf.get(then) ?? "")
-        return id === undefined ? [] : [{ branch, id }]
+      const parents = new Set(commits.flatMap(({ parents }) => parents))
+      const [below, tops] = [[...parents].filter((id) => !ids.has(id)), [...ids].filter((id) => !parents.has(id))]
+      const [{ byGit, moves }, found] = yield* Effect.all(
+        [logs, ids.size === 0 ? Effect.succeed([]) : view.commits({ revset: `${knownOf(below)}..${knownOf(tops)}` })],
+        { concurrency: 2 },
+      )
+      const changeOf = new Map(moves.map(({ id, changeId }) => [id, changeId]))
+      const present = new Map(found.map(({ id, changeId }) => [changeId, id]))
+      // It takes two branches on one commit for a former tip to matter.
+      const isForked =
+        commits.flatMap(({ parents }) => parents).filter((id) => ids.has(id)).length > ids.size - tops.length
+      const folded = isForked ? yield* foldedInto(view, moves, present) : new Map<string, string>()
+      const followed = ({ id, ...visit }: Visit): Visit => ({
+        ...{ id, ...visit },
+        successor: ids.has(id) ? undefined : (present.get(changeOf.get(id) ?? "") ?? folded.get(id)),
       })
       return {
-        past: past.map((it) => ({ ...it, made: past.find(({ id }) => id === it.id) === it, amended: false })),
+        logs: [byGit.map(followed), toVisits(moves).map(followed)],
         conflicted: new Set(found.filter(({ conflict }) => conflict).map(({ id }) => id)),
       }
     })
@@ -59,10 +101,9 @@ export const jjSource = (context: Context, position: Position, options: StackOpt
     const remoteBranches = refs.flatMap(({ name, remote: on, targets: [id] }) =>
       on === remote && id !== undefined ? [{ name, id }] : [],
     )
-    const tips = [...locals, ...remoteBranches].map(({ id }) => id)
     return {
       ...{ store, current: position.branch, locals, remote, remoteBranches },
       defaultBranch: options.hints?.trunk ?? (yield* jjDefaultBranch(context)),
-      history: history(context, tips),
+      history: history(context, yield* Effect.cached(readLogs(context, remote))),
     }
   })

@@ -1,0 +1,94 @@
+// Where the branches have been, here and on the remote, as git's reflogs and jj's operation log tell.
+import * as Arr from "effect/Array"
+
+/** A branch's arrival at a commit. */
+export interface Visit {
+  readonly branch: string
+  /** Whether it is the remote's branch of that name. */
+  readonly remote: boolean
+  readonly id: string
+  /** The commit that has taken its place under the branches above, as after a rewrite on jj. */
+  readonly successor?: string | undefined
+  /** The first three make the commit on this branch. The others only point to it. */
+  readonly by: "commit" | "amend" | "rewrite" | "reset" | "undo" | "pointing"
+  /** In seconds since 1970. */
+  readonly time: number
+}
+
+/** How a local branch came to lack a commit that it had been at. */
+export interface Departure {
+  readonly by: Visit["by"]
+  readonly time: number
+  /** Whether it had first added commits on top. */
+  readonly hadGrown: boolean
+}
+
+/** What is known of the branches' earlier positions. */
+export interface Past {
+  /** The branches that have been at a commit, here or on the remote. */
+  readonly visitors: (id: string) => ReadonlyArray<string>
+  /** Whether the local branch has been there. What was undone does not count. */
+  readonly wasAt: (branch: string, id: string) => boolean
+  /** Whether the commit was made on the local branch, and not just pointed to. */
+  readonly made: (branch: string, id: string) => boolean
+  /** Whether the remote's branch has been at this commit, or at an earlier version of it. */
+  readonly published: (branch: string, id: string) => boolean
+  /** Whether it has been at this very commit. */
+  readonly wasPushed: (branch: string, id: string) => boolean
+  /** Whether anything was ever committed on the local branch. */
+  readonly hasCommitted: (branch: string) => boolean
+  readonly departure: (branch: string, id: string) => Departure | undefined
+}
+
+/** One ref's visits, without those that an undo took back. */
+const standing = (visits: ReadonlyArray<Visit>): ReadonlyArray<Visit> => {
+  const kept: Array<Visit> = []
+  for (const visit of visits) {
+    const returnedTo = visit.by === "undo" ? kept.findLastIndex(({ id }) => id === visit.id) : -1
+    if (returnedTo === -1) kept.push(visit)
+    else kept.length = returnedTo + 1
+  }
+  return kept
+}
+
+const isMaking = ({ by }: Visit): boolean => by === "commit" || by === "amend" || by === "rewrite"
+
+/** Each log is oldest first. */
+export const makePast = (logs: ReadonlyArray<ReadonlyArray<Visit>>): Past => {
+  const refs = logs.flatMap((log) => Object.values(Arr.groupBy(log, ({ branch, remote }) => `${remote} ${branch}`)))
+  const byCommit = new Map<string, Array<{ readonly visit: Visit; readonly of: ReadonlyArray<Visit> }>>()
+  const committers = new Set<string>()
+  for (const visits of refs) {
+    const of = standing(visits)
+    // A redo only points to what was made before the undo.
+    const made = new Map(visits.filter(isMaking).map((visit) => [visit.id, visit]))
+    for (const visit of of.map((it) => (it.by === "undo" ? (made.get(it.id) ?? it) : it))) {
+      if (visit.by === "commit") committers.add(visit.branch)
+      for (const id of new Set([visit.id, visit.successor ?? visit.id])) {
+        const known = byCommit.get(id) ?? []
+        byCommit.set(id, known)
+        known.push({ visit, of })
+      }
+    }
+  }
+  const at = (branch: string, id: string, remote: boolean) =>
+    (byCommit.get(id) ?? []).filter(({ visit }) => visit.branch === branch && visit.remote === remote)
+
+  const departure: Past["departure"] = (branch, id) =>
+    at(branch, id, false).flatMap(({ visit, of }) => {
+      const later = of.slice(of.findLastIndex((it) => it.id === visit.id) + 1)
+      const index = later.findIndex(({ by }, index) => by !== "commit" && (by !== "amend" || index === 0))
+      const move = later[index]
+      return move === undefined ? [] : [{ by: move.by, time: move.time, hadGrown: index > 0 }]
+    })[0]
+
+  return {
+    visitors: (id) => (byCommit.get(id) ?? []).map(({ visit }) => visit.branch),
+    wasAt: (branch, id) => at(branch, id, false).length > 0,
+    made: (branch, id) => at(branch, id, false).some(({ visit }) => isMaking(visit)),
+    published: (branch, id) => at(branch, id, true).length > 0,
+    wasPushed: (branch, id) => at(branch, id, true).some(({ visit }) => visit.id === id),
+    hasCommitted: (branch) => committers.has(branch),
+    departure,
+  }
+}

@@ -1,0 +1,27 @@
+import type { Summary } from "../../git/compare.js"
+import type { Answer, Ref } from "../common.js"
+import type { Context } from "../git/context.js"
+import type { Visit } from "./past.js"
+import type { StackOptions } from "./stack.js"
+
+/** What a backend knows of its branches. */
+export interface Source {
+  readonly store: Context
+  readonly current: string | null
+  readonly locals: ReadonlyArray<Ref>
+  /** The remote that stacks go to, and its branches by their names there. */
+  readonly remote: string | undefined
+  readonly remoteBranches: ReadonlyArray<Ref>
+  readonly defaultBranch: string | null
+  /** Where the branches have been, each log oldest first, and which of these commits hold conflicts. */
+  readonly history: (
+    commits: ReadonlyArray<Summary>,
+  ) => Answer<{ readonly logs: ReadonlyArray<ReadonlyArray<Visit>>; readonly conflicted: ReadonlySet<string> }>
+}
+
+/** Of several remotes, the one that stacks go to. */
+export const stackRemote = (names: ReadonlyArray<string>, { hints }: StackOptions): string | undefined =>
+  hints?.remote ?? names.find((name) => name === "origin") ?? names[0]
+
+export const askedBranch = ({ current }: Source, { branch }: StackOptions): string | null =>
+  branch?.trim().replace(/^refs\/heads\//, "") ?? current

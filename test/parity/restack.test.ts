@@ -1,0 +1,324 @@
+// What a restack replays after the parent or the trunk has changed, in whichever program. `put` without a file edits
+// the one line that all such commits share, so a commit that is replayed twice conflicts.
+import { describe, expect } from "@effect/vitest"
+import { Effect } from "effect"
+import { matrix } from "../support/matrix.js"
+import { open, real, reason } from "../support/repos.js"
+import { sh } from "../support/situations.js"
+import { hasTools } from "../support/tools.js"
+import { cloned, commit, layouts, subjects } from "./support.js"
+
+const put = (text, file = "f") => `echo ${text} >${file}; git add ${file}; git commit -qm ${text}`
+const add = (name) => put(name, name)
+const on = (branch) => `git checkout -q ${branch}`
+const cut = (branch) => `git checkout -qb ${branch}`
+const squash = (branch) => `git merge -q --squash ${branch}; git commit -qm Squash`
+const todo = (edit, onto) =>
+  `GIT_SEQUENCE_EDITOR="sed -i ${edit}" GIT_EDITOR="sed -i 1s/.*/New/" git rebase -qi ${onto}`
+
+const ONE_LINE = `${cut("a")}; ${put("a1")}; ${put("a2")}; ${cut("b")}; ${add("b1")}; ${cut("c")}; ${add("c1")}`
+const FILES = `${cut("a")}; ${add("a1")}; ${add("a2")}; ${cut("b")}; ${add("b1")}; ${cut("c")}; ${add("c1")}`
+const MOVED = `${on("main")}; ${add("later")}; git push -q origin main`
+
+const shape = (repo, branch) =>
+  Effect.map(repo.stack({ branch }), (stack) =>
+    stack.map((it) => (it.merged ? `${it.name} merged` : `${it.parent}<${it.name}:${it.commits}`)).join(" "),
+  )
+
+/** Restacks `c`, and expects these commits beyond the remote's trunk, oldest first, and nothing left to do. */
+const restacks = (repo, before, after) =>
+  Effect.gen(function* () {
+    expect(yield* shape(repo, "c")).toBe(before)
+    expect((yield* repo.restack({ branch: "c" })).outcome).toBe("completed")
+    expect((yield* subjects(repo, { rev: "origin/main..c" })).reverse().join(" ")).toBe(after)
+    expect(yield* subjects(repo, { rev: "c..origin/main" })).toEqual([])
+    expect((yield* repo.restack({ branch: "c" })).outcome).toBe("upToDate")
+  })
+
+const WHOLE = "main<a:2 a<b:1 b<c:1"
+const SQUASHED = "main<a:1 a<b:1 b<c:1"
+const GROWN = "main<a:3 a<b:1 b<c:1"
+
+const inPlainGit = {
+  grew: [`${ONE_LINE}; ${on("a")}; ${put("a3")}`, GROWN, "a1 a2 a3 b1 c1"],
+  "was amended": [`${ONE_LINE}; ${on("a")}; echo x >f; git commit -qam New --amend`, WHOLE, "a1 New b1 c1"],
+  "was reset and committed again, with an edit": [
+    `${ONE_LINE}; ${on("a")}; git reset -q --soft main; ${put("New")}`,
+    SQUASHED,
+    "New b1 c1",
+  ],
+  "grew, and was then squashed": [
+    `${ONE_LINE}; ${on("a")}; ${put("a3")}; git reset -q --soft main; git commit -qm New`,
+    SQUASHED,
+    "New b1 c1",
+  ],
+  "was squashed with a further file": [
+    `${FILES}; ${on("a")}; git reset -q --soft main; ${add("New")}`,
+    SQUASHED,
+    "New b1 c1",
+  ],
+  "was fixed up onto a newer trunk": [
+    `${ONE_LINE}; ${MOVED}; ${todo("2s/pick/fixup/", "main a")}`,
+    SQUASHED,
+    "a1 b1 c1",
+  ],
+  "was reworded onto a newer trunk": [
+    `${ONE_LINE}; ${MOVED}; ${todo("2s/pick/reword/", "main a")}`,
+    WHOLE,
+    "a1 New b1 c1",
+  ],
+  "gave its last commit up and went on": [
+    `${FILES}; ${on("a")}; git reset -q --hard HEAD~; ${add("a3")}`,
+    "main<a:2 a<b:2 b<c:1",
+    "a1 a3 a2 b1 c1",
+  ],
+  "gave its last commit up before the next was made, and changed its line": [
+    `${cut("a")}; ${put("a1")}; ${put("a2")}; git branch b; git reset -q --hard HEAD~; ${put("a3")}; ${on("b")}
+     export GIT_AUTHOR_DATE="@$(($(date +%s) + 60)) +0000"; ${add("b1")}; ${cut("c")}; ${add("c1")}`,
+    "main<a:2 a<b:2 b<c:1",
+  ],
+  "took the middle in by a squash": [
+    `${cut("a")}; ${put("a1")}; ${cut("b")}; ${put("b1")}; ${put("b2")}; ${cut("c")}; ${put("c1")}; ${on("a")}; ${squash("b")}`,
+    "main<a:2 b merged a<c:1",
+    "a1 Squash c1",
+  ],
+  "took a deleted middle in by a squash, and edited it": [
+    `${cut("a")}; ${put("a1")}; ${cut("b")}; ${put("b1")}; ${put("b2")}; ${cut("c")}; ${add("c1")}; ${on("a")}
+     ${squash("b")}; git branch -qD b; ${put("a3")}`,
+    "main<a:3 a<c:1",
+    "a1 Squash a3 c1",
+  ],
+  "took the middle into its own commit": [
+    `${cut("a")}; ${put("a1")}; ${cut("b")}; ${put("b1")}; ${put("b2")}; ${cut("c")}; ${put("c1")}; ${on("a")}
+     git merge -q --squash b; git commit -q --amend -m New`,
+    "main<a:1 b merged a<c:1",
+    "New c1",
+  ],
+  "took the middle in by a merge": [
+    `${FILES}; ${on("a")}; git merge -q --no-ff -m Merge b; ${MOVED}`,
+    "main<a:4 b merged a<c:1",
+  ],
+  "was left behind by a rebase of the top": [`${ONE_LINE}; ${MOVED}; git rebase -q main c`, WHOLE, "a1 a2 b1 c1"],
+  "was amended, and then merged": [
+    `${ONE_LINE}; ${on("a")}; echo x >f; git commit -qam New --amend; ${on("main")}
+     git merge -q --no-ff -m Merge a; git push -q origin main`,
+    "a merged main<b:1 b<c:1",
+    "b1 c1",
+  ],
+  "was merged by a fast-forward, and reverted": [
+    `${FILES}; ${on("main")}; git merge -q a; git revert --no-edit HEAD HEAD~; git push -q origin main`,
+    WHOLE,
+    "a1 a2 b1 c1",
+  ],
+}
+
+describe.skipIf(!hasTools)("a parent that, in plain git,", () => {
+  for (const [index, [name, [script, before, after]]] of Object.entries(inPlainGit).entries()) {
+    for (const where of ["git", "colocated jj", "a repository that jj took over"]) {
+      real(matrix(`${name}, on ${where}`, where !== "git" && index % 4 !== 0), function* () {
+        const { box } = yield* cloned(where === "colocated jj" ? where : "git")
+        yield* sh(box, `${on("main")}; ${script}; ${on("c")}`)
+        if (where.endsWith("over")) yield* box.jj("git", "init", "--colocate")
+        const repo = yield* open(box)
+        if (after === undefined) expect(yield* shape(repo, "c")).toBe(before)
+        else yield* restacks(repo, before, after)
+      })
+    }
+  }
+})
+
+const revert = (...revs) => `git revert --no-edit ${revs.join(" ")}`
+const MERGE = "git merge -q --no-ff -m Merge a"
+const PICK = `${add("first")}; git cherry-pick main..a`
+const WITHOUT_A = ["a merged main<b:1 b<c:1", "b1 c1"]
+const WITH_A = [WHOLE, "a1 a2 b1 c1"]
+
+/** What happens on the remote, to a stack that was cloned. */
+const elsewhere = {
+  "the bottom was squashed and reverted": [ONE_LINE, `${squash("a")}; ${revert("HEAD")}`, ...WITH_A],
+  "the bottom was merged and reverted": [ONE_LINE, `${MERGE}; ${revert("-m1 HEAD")}`, ...WITH_A],
+  "the bottom was rebased and reverted": [ONE_LINE, `${PICK}; ${revert("HEAD HEAD~")}`, ...WITH_A],
+  "the bottom was taken back among other changes": [
+    FILES,
+    `${squash("a")}; git rm -q a1 a2; ${add("other")}`,
+    ...WITH_A,
+  ],
+  "the bottom's first commit was reverted": [FILES, `${PICK}; ${revert("HEAD~")}`, SQUASHED, "a1 b1 c1"],
+  "the bottom's last commit was reverted": [ONE_LINE, `${MERGE}; ${revert("a")}`, SQUASHED, "a2 b1 c1"],
+  "a part of the bottom's squash was reverted": [
+    FILES,
+    `${squash("a")}; git rm -q a2; git commit -qm 'Partly revert a'`,
+    SQUASHED,
+    "a2 b1 c1",
+  ],
+  "the bottom was reverted and the middle was not": [
+    FILES,
+    `${squash("a")}; git cherry-pick b; ${revert("HEAD~")}`,
+    "main<a:2 b merged a<c:1",
+    "a1 a2 c1",
+  ],
+  "the bottom was reverted, reapplied and edited": [
+    ONE_LINE,
+    `${squash("a")}; ${revert("HEAD")}; ${revert("HEAD")}; ${put("edit")}`,
+    ...WITHOUT_A,
+  ],
+  "the bottom was squashed and edited": [ONE_LINE, `${squash("a")}; ${put("edit")}`, ...WITHOUT_A],
+  "the bottom was squashed, and its files were renamed": [
+    FILES,
+    `${squash("a")}; mkdir d; git mv a1 a2 d; git commit -qm Move`,
+    ...WITHOUT_A,
+  ],
+  "the bottom was squashed with a further file": [ONE_LINE, `git merge -q --squash a; ${add("more")}`, ...WITHOUT_A],
+  "two branches were squashed as one": [
+    `${cut("a")}; ${put("a1")}; ${cut("b")}; ${put("b1")}; ${cut("c")}; ${put("c1")}`,
+    squash("b"),
+    "a merged b merged main<c:1",
+    "c1",
+  ],
+  "the middle was squashed into the bottom": [
+    `${cut("a")}; ${put("a1")}; ${cut("b")}; ${put("b1")}; ${put("b2")}; ${cut("c")}; ${put("c1")}`,
+    `${on("a")}; ${squash("b")}`,
+    "main<a:2 b merged a<c:1",
+    "a1 Squash c1",
+  ],
+  "a colleague added to the bottom": [ONE_LINE, `${on("a")}; ${put("a3")}`, GROWN, "a1 a2 a3 b1 c1"],
+  "a colleague added to the top, and the trunk moved": [
+    ONE_LINE,
+    `${add("later")}; ${on("c")}; ${add("c2")}`,
+    "main<a:2 a<b:1 b<c:2",
+    "a1 a2 b1 c1 c2",
+  ],
+  "a colleague added to the bottom, which was then squashed": [
+    ONE_LINE,
+    `${on("a")}; ${put("a3")}; ${on("main")}; ${squash("a")}`,
+    ...WITHOUT_A,
+  ],
+  "a colleague amended the bottom": [
+    ONE_LINE,
+    `${on("a")}; echo x >f; git commit -qa --amend --no-edit`,
+    WHOLE,
+    "a1 a2 b1 c1",
+  ],
+  "a commit under the stack was forced off the trunk": [
+    `${add("secret")}; ${FILES}`,
+    `git reset -q --hard HEAD~; ${add("later")}`,
+    ...WITH_A,
+  ],
+}
+
+const published = (layout, script, ...branches) =>
+  Effect.tap(cloned(layout, `${script}; ${on("main")}`), ({ repo }) =>
+    Effect.forEach(branches, (name) => repo.checkout(name)),
+  )
+const meanwhile = ({ peer, repo }, script) =>
+  Effect.zipRight(sh(peer, `${script}; git push -qf origin --all`), repo.fetch())
+
+describe.skipIf(!hasTools).each(Object.keys(layouts))("on %s, a restack", (layout) => {
+  const sampled = (name, index = 0) => matrix(name, layout === "plain jj" || (layout !== "git" && index % 4 !== 0))
+
+  for (const [index, [name, [script, change, before, after]]] of Object.entries(elsewhere).entries()) {
+    real(sampled(`keeps each commit once when ${name}`, index), function* () {
+      const world = yield* published(layout, script, "a", "b", "c")
+      yield* meanwhile(world, change)
+      yield* restacks(world.repo, before, after)
+      expect([yield* world.repo.resolve("HEAD"), (yield* world.repo.snapshot).dirty]).toEqual([
+        yield* world.repo.resolve("c"),
+        false,
+      ])
+      const names = (yield* world.repo.stack()).flatMap(({ name, merged }) => (merged ? [] : name))
+      yield* world.repo.forcePushBranches(names)
+    })
+  }
+
+  real(sampled("keeps a reverted parent whose branch is gone"), function* () {
+    const world = yield* published(layout, ONE_LINE, "b", "c")
+    yield* sh(world.origin, "git branch -D a")
+    yield* meanwhile(world, `${MERGE}; ${revert("-m1 HEAD")}; git branch -qD a`)
+    if (layout === "git") yield* world.box.git("fetch", "-q", "--prune")
+    yield* restacks(world.repo, "main<b:3 b<c:1", "a1 a2 b1 c1")
+  })
+
+  real(sampled("leaves out a commit of the trunk itself that was reverted"), function* () {
+    const world = yield* published(layout, `${add("old")}; ${FILES}`, "a", "b", "c")
+    yield* meanwhile(world, revert("HEAD"))
+    yield* restacks(world.repo, ...WITH_A)
+  })
+
+  real(sampled("follows a parent that was cloned, and has grown here"), function* () {
+    const world = yield* published(layout, ONE_LINE, "b", "c", "a")
+    yield* commit(world, "a3", { f: "a3\n" })
+    yield* world.repo.push()
+    yield* restacks(world.repo, GROWN, "a1 a2 a3 b1 c1")
+  })
+
+  real(sampled("follows a parent that only the remote has"), function* () {
+    const world = yield* published(layout, ONE_LINE, "b", "c")
+    yield* meanwhile(world, `${on("a")}; git reset -q --soft main; ${put("New")}`)
+    yield* restacks(world.repo, SQUASHED, "New b1 c1")
+  })
+
+  real(sampled("follows the remote's trunk, with the unpushed commit that it stands on"), function* () {
+    const world = yield* published(layout, ":", "main")
+    const { repo } = world
+    const { id } = yield* commit(world, "mine", { mine: "1\n" })
+    yield* repo.createBranch("c", { checkout: true })
+    yield* commit(world, "c1", { c1: "1\n" })
+    expect([yield* shape(repo, "c"), (yield* repo.restack()).outcome]).toEqual(["main<c:1", "upToDate"])
+    yield* meanwhile(world, add("later"))
+    yield* restacks(repo, "main<c:2", "mine c1")
+    expect([yield* repo.resolve("main"), yield* world.box.read("later")]).toEqual([id, "later\n"])
+  })
+
+  real(sampled("brings the working copy along with a colleague's commit, and one undo takes that back"), function* () {
+    const world = yield* published(layout, ONE_LINE, "b", "c", "a")
+    const { repo, box } = world
+    yield* meanwhile(world, `${on("a")}; ${put("a3")}`)
+    const before = yield* repo.branches
+    yield* repo.restack()
+    expect([yield* repo.currentBranch, yield* box.read("f")]).toEqual(["a", "a3\n"])
+    yield* repo.undo
+    expect([yield* repo.branches, yield* box.read("f")]).toEqual([before, "a2\n"])
+    yield* restacks(repo, GROWN, "a1 a2 a3 b1 c1")
+  })
+
+  real(sampled("does not take back from the remote what was dropped here"), function* () {
+    const { repo } = yield* published(layout, `${FILES}; ${add("c2")}`, "a", "b", "c")
+    yield* repo.drop(yield* repo.resolve("c"))
+    expect([(yield* repo.restack()).outcome, (yield* subjects(repo))[0]]).toEqual(["upToDate", "c1"])
+  })
+
+  real(sampled("keeps a change made inside a merge, or refuses"), function* () {
+    const merge = `${on("main")}; ${add("m")}; ${on("c")}; git merge -q --no-commit main; ${add("inside")}`
+    const world = yield* published(layout, `${cut("c")}; ${add("c1")}; ${merge}`, "c")
+    yield* meanwhile(world, add("later"))
+    if (layout === "git") expect(yield* reason(world.repo.restack())).toBe("NotMerged")
+    else
+      expect([(yield* world.repo.restack()).outcome, yield* world.box.read("later")]).toEqual(["completed", "later\n"])
+    expect(yield* world.box.read("inside")).toBe("inside\n")
+  })
+})
+
+const inPlainJj = {
+  grew: ["jj new a; echo a3 >f; jj commit -m a3; jj bookmark set a -r @-", GROWN, "a1 a2 a3 b1 c1"],
+  "grew, and was then squashed": [
+    "jj new a; echo a3 >f; jj commit -m a3; jj bookmark set a -r @-; jj squash --from a- --into a-- -m New",
+    WHOLE,
+    "New a3 b1 c1",
+  ],
+  "was replaced": ["jj new main; echo x >f; jj commit -m New; jj bookmark set a -Br @-", SQUASHED, "New b1 c1"],
+  "was duplicated onto a new commit": [
+    "jj new main; echo 1 >z; jj commit -m z; jj duplicate main..a -B @; jj bookmark set a -Br @-",
+    GROWN,
+    "z a1 a2 b1 c1",
+  ],
+}
+
+describe.skipIf(!hasTools).each(["colocated jj", "plain jj"])("on %s, a parent that, in plain jj,", (layout) => {
+  for (const [name, [script, before, after]] of Object.entries(inPlainJj)) {
+    real(matrix(name, layout === "plain jj"), function* () {
+      const { box, repo } = yield* published(layout, ONE_LINE)
+      yield* sh(box, `jj bookmark track a b c --remote origin; ${script}; jj new c`)
+      yield* restacks(repo, before, after)
+    })
+  }
+})
