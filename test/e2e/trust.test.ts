@@ -51,7 +51,7 @@ const places = {
   }),
 }
 
-describe.each(["git"])("on %s", (backend) => {
+describe.each(hasTools ? ["git", "jj"] : ["git"])("on %s", (backend) => {
   for (const [place, install] of Object.entries(places)) {
     real(`a scanner ${place} is never skipped unasked, in any worktree`, function* () {
       const box = yield* repository()

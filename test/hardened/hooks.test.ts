@@ -6,8 +6,8 @@ import { everyHook, vetoes } from "../../src/hardened/commands.js"
 import { catalogue } from "../../src/operations/catalogue.js"
 import { execute } from "../../src/operations/execute.js"
 import { makeSession } from "../../src/operations/session.js"
-import { gits } from "../support/tools.js"
-import { onStage } from "./cases.js"
+import { gits, hasTools } from "../support/tools.js"
+import { jjLayouts, onStage } from "./cases.js"
 import { sh } from "./support.js"
 import { tour } from "./tour.js"
 
@@ -99,3 +99,4 @@ const suite = (git, layout) =>
   })
 
 for (const git of gits) suite(git)
+if (hasTools) for (const layout of jjLayouts) suite(gits.at(-1), layout)
