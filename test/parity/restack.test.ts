@@ -281,6 +281,32 @@ describe.skipIf(!hasTools).each(Object.keys(layouts))("on %s, a restack", (layou
     yield* restacks(repo, GROWN, "a1 a2 a3 b1 c1")
   })
 
+  for (const [how, change, before, after] of [
+    ["has grown", (world) => commit(world, "a3", { f: "a3\n" }), "main<a:4 a<b:1 b<c:1", "a1 a2 a3 theirs b1 c1"],
+    ["was reworded", ({ repo }) => repo.amend({ message: "New" }), GROWN, "a1 New theirs b1 c1"],
+  ]) {
+    real(sampled(`puts a colleague's commit on a branch that ${how} here, once`), function* () {
+      const world = yield* published(layout, ONE_LINE, "b", "c", "a")
+      const { repo } = world
+      yield* change(world)
+      yield* meanwhile(world, `${on("a")}; ${add("theirs")}`)
+      yield* restacks(repo, before, after)
+      expect([yield* repo.currentBranch, yield* world.box.read("theirs")]).toEqual(["a", "theirs\n"])
+      if (how === "has grown") return yield* repo.forcePushBranches(["a", "b", "c"])
+      yield* repo.squash(yield* repo.resolve("a"), { message: "Both" })
+      yield* repo.restack()
+      expect(yield* subjects(repo, { rev: "origin/main..c" })).toEqual(["c1", "b1", "Both", "a1"])
+    })
+  }
+
+  real(sampled("leaves a branch alone that a colleague reworded while it changed here"), function* () {
+    const world = yield* published(layout, ONE_LINE, "a", "b", "c")
+    yield* commit(world, "c2", { c2: "1\n" })
+    yield* meanwhile(world, `${on("c")}; git commit -q --amend -m Theirs`)
+    expect((yield* world.repo.restack()).outcome).toBe("upToDate")
+    expect(yield* reason(world.repo.forcePushBranches(["c"]))).toBe("Rejected")
+  })
+
   real(sampled("does not take back from the remote what was dropped here"), function* () {
     const { repo } = yield* published(layout, `${FILES}; ${add("c2")}`, "a", "b", "c")
     yield* repo.drop(yield* repo.resolve("c"))

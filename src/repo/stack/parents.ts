@@ -57,7 +57,8 @@ interface Contest {
 export const owns = (past: Past, { name, remoteId }: Tip, id: string): boolean =>
   remoteId === id || past.made(name, id) || past.published(name, id)
 
-const hasCopy = (commits: ReadonlyArray<Summary>, of: Summary): boolean =>
+/** Whether one of some commits is a replay of another. */
+export const hasCopy = (commits: ReadonlyArray<Summary>, of: Summary): boolean =>
   commits.some(({ signature }) => signature === of.signature)
 
 /**

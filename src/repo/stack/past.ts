@@ -37,6 +37,8 @@ export interface Past {
   readonly wasPushed: (branch: string, id: string) => boolean
   /** Whether anything was ever committed on the local branch. */
   readonly hasCommitted: (branch: string) => boolean
+  /** Where a branch has been, oldest first. */
+  readonly tipsOf: (branch: string, side: { readonly remote: boolean }) => ReadonlyArray<string>
   readonly departure: (branch: string, id: string) => Departure | undefined
 }
 
@@ -89,6 +91,12 @@ export const makePast = (logs: ReadonlyArray<ReadonlyArray<Visit>>): Past => {
     published: (branch, id) => at(branch, id, true).length > 0,
     wasPushed: (branch, id) => at(branch, id, true).some(({ visit }) => visit.id === id),
     hasCommitted: (branch) => committers.has(branch),
+    tipsOf: (branch, { remote }) =>
+      refs
+        .filter(([first]) => first.branch === branch && first.remote === remote)
+        .flatMap(standing)
+        .sort((a, b) => a.time - b.time)
+        .map(({ id }) => id),
     departure,
   }
 }

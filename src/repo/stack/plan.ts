@@ -87,7 +87,7 @@ export const planRestack = (source: Source, options: RestackOptions): Answer<Pla
     }
     return {
       members,
-      behind: members.filter(({ behind }) => behind),
+      behind: members.filter(({ id, head }) => id !== head),
       moves: members.filter(isBottom).flatMap((bottom) => from(bottom, undefined)),
       merged: all.filter(({ merged }) => merged).map(({ name }) => name),
     }

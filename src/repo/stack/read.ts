@@ -1,10 +1,11 @@
 // Reads a stack from commits alone, and so in the same way on both backends.
 import * as Effect from "effect/Effect"
-import { commitsOnlyIn, commitsUnmatchedIn, type Summary } from "../../git/compare.js"
+import { commitsUnmatchedIn, type Summary } from "../../git/compare.js"
 import type { Answer, Ref } from "../common.js"
 import { explained } from "../git/errors.js"
 import { quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
+import { newsOf } from "./behind.js"
 import { contentsOf } from "./contents.js"
 import { findLayout, type Layout, type Scope } from "./layout.js"
 import { mergedInto } from "./merged.js"
@@ -20,6 +21,8 @@ export interface Member extends StackBranch {
   readonly head: string
   /** Its commits that have not merged, oldest first. Those that were reverted may lie below `base`. */
   readonly own: ReadonlyArray<Summary>
+  /** The commits that someone has added on the remote while it changed here. They go on top. */
+  readonly added: ReadonlyArray<Summary>
   /** Its parent's tip. */
   readonly onto: string
 }
@@ -100,28 +103,16 @@ const membersOf = (scope: Scope, layout: Layout): Answer<ReadonlyArray<Member>> 
         ...{ name, parent: parent.name, id, commits: own.length },
         ...{ needsRestack: stale || (!merged && !hasParent && base !== null), pushed: tip.remoteId === id },
         ...{ behind: id !== head, base, stale, merged, edited: yield* isEdited(scope, tip, own) },
-        ...{ local: tip.local, head, own, onto: parent.id },
+        ...{ local: tip.local, head, own, added: [], onto: parent.id },
       })
     }
     return [...members.values()]
   })
 
-/**
- * Whether the remote's branch has gone on, and following it loses nothing: someone has added commits, or has rewritten
- * what was pushed and kept each commit. What the local branch once had and gave up must not come back.
- */
-const isBehind = ({ contents, trunks }: Scope, { graph, past, tips }: Layout, { name, id, own, merged }: Member) =>
-  Effect.gen(function* () {
-    const remoteId = tips.find((tip) => tip.name === name && tip.local)?.remoteId ?? id
-    if (remoteId === id || merged || graph.get(id) === undefined) return false
-    if (!past.wasAt(name, id) || past.wasAt(name, remoteId)) return false
-    const theirs = yield* commitsOnlyIn(contents.git, [remoteId], [id, ...trunks.map(({ id }) => id)])
-    if (theirs.some((commit) => past.wasAt(name, commit.id))) return false
-    if (theirs.some(({ parents }) => parents.includes(id))) return true
-    const isKept = (commit: Summary) => theirs.some(({ signature }) => signature === commit.signature)
-    const isShared = (commit: Summary) => theirs.some(({ parents }) => graph.reach(parents[0] ?? null).has(commit.id))
-    return past.wasPushed(name, id) && theirs.length > 0 && own.every((commit) => isKept(commit) || isShared(commit))
-  })
+const withAdded = (member: Member, added: ReadonlyArray<Summary>): Member =>
+  added.length === 0
+    ? member
+    : { ...member, added, commits: member.commits + added.length, behind: true, stale: true, needsRestack: true }
 
 /** The stack of a branch. It is empty for a trunk. Without `follow`, a branch that is behind counts as it is here. */
 export const readStack = (
@@ -147,10 +138,9 @@ export const readStack = (
         const layout = yield* findLayout(scope)
         const members = yield* membersOf(scope, layout)
         if (!follow) return members
-        const behind = yield* Effect.filter(members, (it) =>
-          it.behind ? Effect.succeed(false) : isBehind(scope, layout, it),
-        )
-        if (behind.length === 0) return members
+        const news = yield* Effect.forEach(members, (it) => newsOf(scope, layout, it))
+        const behind = members.filter((_, index) => news[index]?.follows)
+        if (behind.length === 0) return members.map((member, index) => withAdded(member, news[index]?.added ?? []))
         const follows = (tip: Tip) => behind.some(({ name }) => name === tip.name)
         return yield* read(tips.map((tip) => (follows(tip) ? { ...tip, id: tip.remoteId ?? tip.id } : tip)))
       })
@@ -158,4 +148,4 @@ export const readStack = (
   }).pipe(explained)
 
 export const toStack = (members: ReadonlyArray<Member>): ReadonlyArray<StackBranch> =>
-  members.map(({ local: _local, head: _head, own: _own, onto: _onto, ...branch }) => branch)
+  members.map(({ local: _local, head: _head, own: _own, added: _added, onto: _onto, ...branch }) => branch)

@@ -15,11 +15,11 @@ export const StackBranch = Schema.Struct({
   needsRestack: Schema.Boolean,
   /** Whether the remote's branch is at this commit. */
   pushed: Schema.Boolean,
-  /** Whether the remote's branch has gone on without it. A restack follows, and `commits` and `base` are then those. */
+  /** Whether the remote's branch has gone on without it. A restack takes that in, and `commits` counts it already. */
   behind: Schema.Boolean,
   /** The commit below its own ones. Null for a history apart from the trunk's. */
   base: MaybeText,
-  /** Whether it holds commits that its parent has replaced, merged work, or conflicts. */
+  /** Whether it holds commits that its parent has replaced, merged work, or conflicts, or lacks a colleague's. */
   stale: Schema.Boolean,
   /** Whether the trunk, or the branch below, has all of its work. */
   merged: Schema.Boolean,

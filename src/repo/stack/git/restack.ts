@@ -22,7 +22,7 @@ const replay = (tx: Transaction, moves: ReadonlyArray<Move>, { refuseConflicts }
     const replays = moves.map(({ member, onto }) => ({
       branch: member.name,
       onto: typeof onto === "string" ? onto : moves.indexOf(onto),
-      commits: member.own.filter(({ isMerge }) => !isMerge).map(({ id }) => id),
+      commits: [...member.own, ...member.added].filter(({ isMerge }) => !isMerge).map(({ id }) => id),
     }))
     const todo = replayTodo(replays, { branch, id: head })
     const others = moves

@@ -1,6 +1,6 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import { commitsOnlyIn } from "../../../git/compare.js"
+import { commitsOnlyIn, type Summary } from "../../../git/compare.js"
 import { atOperation, changeId, commitId, union } from "../../../jj/quote.js"
 import type { Answer } from "../../common.js"
 import { refuseDroppingMergeChanges } from "../../git/mergeChanges.js"
@@ -27,14 +27,16 @@ import { trunksOf } from "../trunks.js"
 import { jjSource } from "./source.js"
 import { proceedRestack } from "./stopped.js"
 
-/** Copies a commit onto another, and gives the copy. */
-const copy = ({ jj, view }: Writer, id: string, onto: string): Answer<string> =>
-  Effect.gen(function* () {
-    const before = yield* view.operations.current
-    yield* jj.duplicate(commitId(id), { onto })
-    const [made] = yield* view.commits({ revset: `(${onto})+ ~ ${atOperation(before.id, `(${onto})+`)} ~ @` })
-    return made === undefined ? yield* Effect.dieMessage("jj made no copy.") : commitId(made.id)
-  })
+/** Copies commits, in their order, onto a revset, and gives the last copy. */
+const copyAll = ({ jj, view }: Writer, commits: ReadonlyArray<Summary>, start: string): Answer<string> =>
+  Effect.reduce(commits, start, (onto, { id }) =>
+    Effect.gen(function* () {
+      const before = yield* view.operations.current
+      yield* jj.duplicate(commitId(id), { onto })
+      const [made] = yield* view.commits({ revset: `(${onto})+ ~ ${atOperation(before.id, `(${onto})+`)} ~ @` })
+      return made === undefined ? yield* Effect.dieMessage("jj made no copy.") : commitId(made.id)
+    }),
+  )
 
 /**
  * Earlier moves have rewritten the branch's commits, so they are found by their changes. Those without one are copied:
@@ -42,15 +44,18 @@ const copy = ({ jj, view }: Writer, id: string, onto: string): Answer<string> =>
  */
 const carryOut = (writer: Writer, { member, onto }: Move, changeOf: ReadonlyMap<string, string>): Answer<void> =>
   Effect.gen(function* () {
-    const { name } = member
+    const { name, added } = member
     const [own, shared] = Arr.partition(member.own, ({ id }) => !changeOf.has(id))
     const parent = typeof onto === "string" ? commitId(onto) : localSide(onto.member.name)
     const copied = shared.filter(({ isMerge }) => !isMerge)
-    const to = yield* Effect.reduce(copied, parent, (onto, { id }) => copy(writer, id, onto))
-    if (own.length === 0) return yield* writer.jj.bookmarks.set(name, to, { allowBackwards: true })
+    const to = yield* copyAll(writer, copied, parent)
     const roots = own.filter(({ parents }) => !own.some(({ id }) => parents.includes(id)))
     const changes = union(roots.map(({ id }) => changeId(changeOf.get(id) ?? "")))
-    yield* writer.jj.rebase({ source: `roots(${changes} & ::${localSide(name)} ~ ::${to})`, onto: to })
+    if (own.length > 0)
+      yield* writer.jj.rebase({ source: `roots(${changes} & ::${localSide(name)} ~ ::${to})`, onto: to })
+    if (own.length > 0 && added.length === 0) return
+    const top = yield* copyAll(writer, added, own.length > 0 ? localSide(name) : to)
+    yield* writer.jj.bookmarks.set(name, top, { allowBackwards: true })
   })
 
 /** A fetch moves a bookmark and leaves the working copy. This brings that along, if the branch has kept its commit. */
@@ -97,7 +102,8 @@ export const restack = (writer: Writer, position: Position, options: RestackOpti
       if ((!member.local || member.behind) && source.remote !== undefined) {
         yield* jj.bookmarks.track(member.name, source.remote)
       }
-      if (member.behind) yield* jj.bookmarks.set(member.name, commitId(member.head), { allowBackwards: true })
+      if (member.head !== member.id)
+        yield* jj.bookmarks.set(member.name, commitId(member.head), { allowBackwards: true })
     }
     const trunks = union(trunksOf(source, { asOnRemote: false }).map(({ id }) => commitId(id)))
     const ranges = plan.moves.map(({ member }) => `(${commitId(member.base ?? "")}..${commitId(member.head)})`)
