@@ -200,7 +200,7 @@ const elsewhere = {
     "a1 a2 b1 c1",
   ],
   "a commit under the stack was forced off the trunk": [
-    `${add("secret")}; ${FILES}`,
+    `${add("secret")} --author "Other <other@example.com>"; ${FILES}`,
     `git reset -q --hard HEAD~; ${add("later")}`,
     ...WITH_A,
   ],
@@ -249,6 +249,34 @@ describe.skipIf(!hasTools).each(Object.keys(layouts))("on %s, a restack", (layou
     yield* commit(world, "a3", { f: "a3\n" })
     yield* world.repo.push()
     yield* restacks(world.repo, GROWN, "a1 a2 a3 b1 c1")
+  })
+
+  real(sampled("follows a parent that was amended before the clone"), function* () {
+    const script = `${ONE_LINE}; ${on("a")}; echo x >f; git commit -qa --amend --no-edit`
+    const { repo, box } = yield* published(layout, script, "a", "b", "c")
+    yield* restacks(repo, ...WITH_A)
+    expect(yield* box.read("f")).toBe("x\n")
+  })
+
+  real(sampled("keeps a branch's commit that its author forced off the trunk"), function* () {
+    const script = `${add("a1")}; ${cut("c")}; ${add("c1")}`
+    const world = yield* published(layout, script, "c")
+    yield* meanwhile(world, `git reset -q --hard HEAD~; ${add("later")}`)
+    yield* restacks(world.repo, "main<c:2", "a1 c1")
+  })
+
+  real(sampled("edits no branch, unlike a change of white space or a drop"), function* () {
+    const world = yield* published(layout, `${FILES}; ${add("c2")}`, "a", "b", "c")
+    const { repo, box } = world
+    const edited = Effect.map(repo.stack(), (stack) => stack.flatMap(({ name, edited }) => (edited ? name : [])))
+    yield* meanwhile(world, squash("a"))
+    yield* repo.restack()
+    expect(yield* edited).toEqual([])
+    yield* box.write("c2", "  c2\n")
+    yield* repo.amend({ paths: ["c2"] })
+    expect(yield* edited).toEqual(["c"])
+    yield* repo.drop(yield* repo.resolve("c"))
+    expect(yield* edited).toEqual(["c"])
   })
 
   real(sampled("follows a parent that only the remote has"), function* () {

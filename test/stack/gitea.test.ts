@@ -207,6 +207,26 @@ describe.skipIf(!hasTools)("a stack on a real Gitea", () => {
     LONG,
   )
 
+  for (const [backend, strategy] of [
+    ["git", "merge"],
+    ["jj", "squash"],
+  ]) {
+    live(
+      matrix(`is submitted whole again after its bottom's ${strategy} was reverted, on ${backend}`),
+      function* () {
+        const { api, box, shown } = yield* stacked(backend, { a: "main", b: "a" })
+        yield* ok(box, "stack submit")
+        yield* Effect.retry(Effect.sandbox(ok(box, `pr merge 1 ${strategy}`)), { times: 3 })
+        yield* api("DELETE", "/contents/f", { sha: (yield* api("GET", "/contents/f")).sha, message: "Revert a" })
+        yield* ok(box, "stack submit")
+        expect(yield* shown).toEqual(["main<a merged", "a<b open", "main<a open"])
+        expect((yield* json(box, "stack merge squash")).merged.map(({ number }) => number)).toEqual([3, 2])
+        expect(atob((yield* api("GET", "/contents/f")).content)).toBe("b\n")
+      },
+      LONG,
+    )
+  }
+
   live(
     matrix("with two children stops at a blocker, and is taken over by a fresh clone"),
     function* () {

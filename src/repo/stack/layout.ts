@@ -88,8 +88,7 @@ const look = (scope: Scope): Answer<Layout> =>
       graph.get(asked.id) === undefined &&
       trunks[0] !== undefined &&
       (yield* tipBeforeMerge(contents.git, asked.id, trunks[0].id)) !== null
-    const names = { asked: asked.name, trunks: trunks.map(({ name }) => name) }
-    const evidence = { contents, graph, tips, past, hinted, isAskedMerged, ...names }
+    const evidence = { contents, graph, tips, past, hinted, isAskedMerged, asked: asked.name, defaultTrunk: trunks[0] }
     const links = yield* findLinks(evidence)
     const branches = around(links, asked.name, (name) => wanted.some((tip) => tip.name === name)).flatMap((name) => {
       const [tip, link] = [tips.find((tip) => tip.name === name), links.get(name)]

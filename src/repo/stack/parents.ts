@@ -3,8 +3,10 @@
 // holds it gets it only by showing a later version of it.
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
+import { readCommit } from "../../git/commitObjects.js"
 import { commitsOnlyIn, type Summary } from "../../git/compare.js"
-import type { Answer } from "../common.js"
+import type { Answer, Ref } from "../common.js"
+import { parseIdent } from "../remotes/changes.js"
 import type { Contents } from "./contents.js"
 import type { Graph } from "./graph.js"
 import type { Past } from "./past.js"
@@ -31,7 +33,7 @@ export interface Evidence {
   readonly contents: Contents
   readonly graph: Graph
   readonly tips: ReadonlyArray<Tip>
-  readonly trunks: ReadonlyArray<string>
+  readonly defaultTrunk: Ref | undefined
   readonly past: Past
   /** The targets of the branches' pull requests. */
   readonly hinted: ReadonlyMap<string, string>
@@ -139,7 +141,7 @@ const claimOf = (evidence: Evidence, contest: Contest): Answer<Claim | undefined
 /** The link of each branch that has commits beyond the trunks, of their parents, and of the one asked for. */
 export const findLinks = (evidence: Evidence): Answer<ReadonlyMap<string, Link>> =>
   Effect.gen(function* () {
-    const { graph, tips, trunks, past, hinted, asked, isAskedMerged } = evidence
+    const { contents, graph, tips, defaultTrunk, past, hinted, asked, isAskedMerged } = evidence
     const byName = new Map(tips.map((tip) => [tip.name, tip]))
     const at = Arr.groupBy(tips, ({ id }) => id)
 
@@ -177,10 +179,33 @@ export const findLinks = (evidence: Evidence): Answer<ReadonlyMap<string, Link>>
           owns(past, tip, tip.id),
       )
 
-    // What was forced off a trunk is not the work of the branches that stood on it.
-    const wasTrunk = (id: string) =>
-      trunks.some((trunk) => past.wasPushed(trunk, id) && !past.made(trunk, id)) &&
-      !tips.some((tip) => owns(past, tip, id))
+    // A clone has no record of a rewrite that came before it. A branch here that ends in a later copy stands for one.
+    const rewriterOf = (child: Tip, commit: Summary): Answer<Tip | undefined> =>
+      Effect.gen(function* () {
+        const isCopy = ({ name, id, local }: Tip) =>
+          local &&
+          !graph.reach(child.id).has(id) &&
+          graph.get(id)?.signature === commit.signature &&
+          !past.made(name, id)
+        const tip = past.visitors(commit.id).length === 0 ? [...owners].find(isCopy) : undefined
+        const fork = tip && graph.line(tip.id).at(-1)?.parents[0]
+        if (tip === undefined || fork === undefined || defaultTrunk === undefined) return undefined
+        const madeAt = (id: string) =>
+          Effect.map(readCommit(contents.store, id), ({ committer }) => parseIdent(committer).time)
+        if ((yield* madeAt(tip.id)) < (yield* madeAt(commit.id))) return undefined
+        const pathsOf = (to: string) => contents.paths({ from: graph.get(to)?.parents[0] ?? to, to })
+        if (Arr.intersection(yield* pathsOf(tip.id), yield* pathsOf(commit.id)).length === 0) return undefined
+        // On another trunk, it is a backport.
+        return (yield* contents.client.isAncestor(fork, defaultTrunk.id)) ? tip : undefined
+      })
+
+    // What was forced off the default branch is not the work of those that were started on it.
+    const wasTrunk = (child: Tip, commit: Summary, above: Summary) =>
+      defaultTrunk !== undefined &&
+      past.wasPushed(defaultTrunk.name, commit.id) &&
+      !past.made(defaultTrunk.name, commit.id) &&
+      !tips.some((tip) => owns(past, tip, commit.id)) &&
+      (past.wasAt(child.name, commit.id) || commit.author !== above.author)
 
     const linkOf = (child: Tip): Answer<Link> =>
       Effect.gen(function* () {
@@ -190,8 +215,8 @@ export const findLinks = (evidence: Evidence): Answer<ReadonlyMap<string, Link>>
         let above = top
         let original: Tip | undefined
         for (const commit of below) {
-          const parent = yield* claimant(child, commit, above)
-          if (parent !== undefined || wasTrunk(commit.id)) {
+          const parent = (yield* claimant(child, commit, above)) ?? (yield* rewriterOf(child, commit))
+          if (parent !== undefined || wasTrunk(child, commit, above)) {
             return { parent: (original ?? parent)?.name ?? null, base: commit.id }
           }
           original ??= originalOf(child, commit)

@@ -1,15 +1,15 @@
 // Reads a stack from commits alone, and so in the same way on both backends.
 import * as Effect from "effect/Effect"
-import { commitsUnmatchedIn, type Summary } from "../../git/compare.js"
+import type { Summary } from "../../git/compare.js"
 import type { Answer, Ref } from "../common.js"
 import { explained } from "../git/errors.js"
 import { quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
-import { newsOf } from "./behind.js"
 import { contentsOf } from "./contents.js"
 import { findLayout, type Layout, type Scope } from "./layout.js"
 import { mergedInto } from "./merged.js"
 import type { Tip } from "./parents.js"
+import { isEdited, newsOf } from "./remote.js"
 import { askedBranch, type Source } from "./source.js"
 import type { StackBranch, StackOptions } from "./stack.js"
 import { isTrunk, trunksOf } from "./trunks.js"
@@ -51,13 +51,6 @@ const mergedIntoTrunk = ({ contents, hints }: Scope, { graph, branches, trunk, r
     }
     return merged
   })
-
-const isEdited = ({ contents }: Scope, { id, remoteId }: Tip, own: ReadonlyArray<Summary>): Answer<boolean> =>
-  remoteId === null || remoteId === id || own.length === 0
-    ? Effect.succeed(remoteId === null && own.length > 0)
-    : Effect.map(commitsUnmatchedIn(contents.git, id, remoteId), (unmatched) =>
-        unmatched.some((commit) => own.some(({ id }) => id === commit.id)),
-      )
 
 const membersOf = (scope: Scope, layout: Layout): Answer<ReadonlyArray<Member>> =>
   Effect.gen(function* () {
@@ -102,7 +95,7 @@ const membersOf = (scope: Scope, layout: Layout): Answer<ReadonlyArray<Member>> 
       members.set(name, {
         ...{ name, parent: parent.name, id, commits: own.length },
         ...{ needsRestack: stale || (!merged && !hasParent && base !== null), pushed: tip.remoteId === id },
-        ...{ behind: id !== head, base, stale, merged, edited: yield* isEdited(scope, tip, own) },
+        ...{ behind: id !== head, base, stale, merged, edited: yield* isEdited(scope, layout, tip, own) },
         ...{ local: tip.local, head, own, added: [], onto: parent.id },
       })
     }

@@ -1,9 +1,10 @@
-// What a branch takes from the remote's. What it once had and gave up must not come back.
+// How a branch and the remote's differ.
 import * as Effect from "effect/Effect"
 import { commitsOnlyIn, type Summary } from "../../git/compare.js"
 import type { Answer } from "../common.js"
+import { type Described, isAlike, makeChanges, pairUp } from "../remotes/changes.js"
 import type { Layout, Scope } from "./layout.js"
-import { hasCopy } from "./parents.js"
+import { hasCopy, type Tip } from "./parents.js"
 
 /** How the remote's branch has gone on. */
 export interface News {
@@ -15,6 +16,7 @@ export interface News {
 
 const NONE: News = { follows: false, added: [] }
 
+/** What the local branch once had and gave up does not come back. */
 export const newsOf = (
   { contents: { git }, trunks }: Scope,
   { graph, past, tips }: Layout,
@@ -38,4 +40,30 @@ export const newsOf = (
     const since = past.tipsOf(name, { remote: false })
     const taken = yield* commitsOnlyIn(git, [id, ...since.slice(since.indexOf(shared) + 1)], [remoteId, ...trunkIds])
     return { follows: false, added: added.filter((commit) => !hasCopy(taken, commit)) }
+  })
+
+/** Whether the local branch has changed its own commits since they were pushed, in more than their place. */
+export const isEdited = (
+  { contents, trunks }: Scope,
+  { graph, past }: Layout,
+  { name, id, remoteId }: Tip,
+  own: ReadonlyArray<Summary>,
+): Answer<boolean> =>
+  Effect.gen(function* () {
+    if (remoteId === null || remoteId === id || own.length === 0) return remoteId === null && own.length > 0
+    const changes = makeChanges(contents)
+    const theirs = (yield* commitsOnlyIn(contents.git, [remoteId], [id, ...trunks.map(({ id }) => id)])).toReversed()
+    const pushed = [remoteId, ...theirs.flatMap(({ parents }) => parents)].map(graph.reach)
+    const mine = own.filter(({ id }) => !pushed.some((commits) => commits.has(id)))
+    const isCopy = (commit: Described, original: Described) =>
+      Effect.if(isAlike(original, commit), {
+        onTrue: () => (commit.isMerge ? Effect.succeed(original.isMerge) : changes.isSame(original, commit)),
+        onFalse: () => Effect.succeed(false),
+      })
+    const copies = yield* pairUp(yield* changes.describe(mine), yield* changes.describe(theirs), isCopy)
+    if (copies.size < mine.length) return true
+    // Below the first one that is copied lie the former commits of the parent.
+    const copied = new Set(copies.values())
+    const first = mine.length < own.length ? 0 : theirs.findIndex(({ id }) => copied.has(id))
+    return past.wasAt(name, remoteId) && theirs.slice(first).some(({ id, isMerge }) => !isMerge && !copied.has(id))
   })
