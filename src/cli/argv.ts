@@ -91,6 +91,11 @@ export const readLine = (
       if (token.kind === "positional") (literals ?? words).push(token.value)
       if (token.kind !== "option") continue
       const { rawName, value } = token
+      // git lets some switches take a value, and an alias spells out each: `--rebase=merges`.
+      if (named.has(`${token.name}=${value}`)) {
+        given.set(`${token.name}=${value}`, ["true"])
+        continue
+      }
       const flag = named.get(token.name.replaceAll("_", "-"))
       const choice = token.name.replaceAll("-", "_")
       if (flag === undefined && positionals.some((each) => named.get(each)?.choices?.includes(choice))) {

@@ -155,8 +155,10 @@ export const cutShort = (jj: Reads, log: ReadonlyArray<Operation>): Answer<Reado
     if (last === undefined || target === undefined) return []
     const count = log.findLastIndex((it) => it.transaction?.id === last.transaction?.id && undoneTo(it) === target) + 1
     const taken = Arr.takeWhile(log.slice(count), ({ id }) => id !== target)
+    // Once they are back, an undo goes on to take its write's changes out of them.
+    const steps = log.slice(0, count).filter(({ snapshot }) => !snapshot)
     const isCut = yield* Effect.exists(yield* savedDuring(jj, taken, last.workspace), (saved) =>
-      Effect.map(notKept(jj, saved, last.id), Arr.isNonEmptyReadonlyArray),
+      Effect.every(steps, ({ id }) => Effect.map(notKept(jj, saved, id), Arr.isNonEmptyReadonlyArray)),
     )
     return isCut ? log.slice(0, count) : []
   })

@@ -83,6 +83,16 @@ describe.skipIf(!hasTools)("a pull that rebases", () => {
     expect([yield* box.read("pushed"), (yield* subjects(repo)).length]).toEqual(["right\n", 4])
   })
 
+  parity("takes a squash of my pushed commits for them", START, function* (world) {
+    const { repo, see } = world
+    yield* commit(world, "one", { pushed: "one\n" })
+    yield* commit(world, "two", { pushed: "two\n" })
+    yield* repo.push()
+    yield* byColleague(world, "git reset -q --soft HEAD~2; git commit -qm both")
+    expect(yield* see(repo.pull({ rebase: true }))).toMatchObject({ outcome: "completed" })
+    expect(yield* subjects(repo)).toEqual(["both", "secret", "a", "base"])
+  })
+
   parity("can be aborted and continued without what was forced off", START, function* (world) {
     const { repo, see } = world
     const { id } = yield* commit(world, "mine", { b: "mine\n" })

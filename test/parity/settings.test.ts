@@ -3,7 +3,7 @@ import { describe, expect } from "@effect/vitest"
 import { Effect } from "effect"
 import { all } from "../support/repos.js"
 import { hasTools } from "../support/tools.js"
-import { configure, lines, parity, subjects } from "./support.js"
+import { commit, configure, lines, parity, subjects } from "./support.js"
 
 const HISTORY = `save() { echo $2 >$1; git add $1; git commit -qm $2; }
   git branch start
@@ -94,6 +94,12 @@ describe.skipIf(!hasTools)("git's settings", () => {
     yield* repo.rebase("origin/clashing")
     expect(yield* see(tipOf(repo, "HEAD~1^2"))).toBe("other one base")
     expect(yield* repo.resolve("HEAD~2")).toBe(yield* repo.resolve("origin/low"))
+    yield* repo.undo
+    const { id } = yield* commit(world, "clash", { clash: "mine\n" })
+    const kept = yield* repo.branches
+    expect(yield* repo.rebase("origin/clashing")).toMatchObject({ conflicts: [{ path: "clash" }] })
+    expect(yield* repo.abortInProgress).toMatchObject({ head: id })
+    expect([yield* repo.branches, yield* repo.resolve("HEAD")]).toEqual([kept, id])
     yield* repo.checkout("evil")
     if (jj) yield* repo.rebase("main")
     else expect((yield* Effect.flip(repo.rebase("main"))).message).toContain('"extra"')

@@ -35,6 +35,24 @@ describe.skipIf(!hasTools)("undo", () => {
     expect(yield* reason(repo.redo)).toBe("NotFound")
   })
 
+  parity("an undo takes its change out of a file that was edited since, or refuses", ":", function* (world) {
+    const { box, repo, see } = world
+    yield* commit(world, "first", { f: lines({ 1: "committed" }) })
+    yield* repo.revert("HEAD")
+    yield* box.write("f", lines({ 5: "discarded" }))
+    yield* repo.restore({ paths: ["f"] })
+    yield* box.write("f", lines({ 5: "clash" }))
+    expect(yield* see(repo.undo)).toEqual({ failed: "Dirty" })
+    expect(yield* box.read("f")).toBe(lines({ 5: "clash" }))
+    yield* box.write("f", lines({ 9: "later" }))
+    const after = (step) => Effect.zipRight(step, box.read("f"))
+    expect(yield* after(repo.undo)).toBe(lines({ 5: "discarded", 9: "later" }))
+    expect(yield* after(repo.undo)).toBe(lines({ 1: "committed", 5: "discarded", 9: "later" }))
+    expect(yield* after(repo.redo)).toBe(lines({ 5: "discarded", 9: "later" }))
+    expect(yield* after(repo.redo)).toBe(lines({ 9: "later" }))
+    expect(yield* see(subjects(repo))).toEqual(['Revert "first"', "first", "base"])
+  })
+
   parity("a patch is applied whole or not at all, and undone", ":", function* ({ box, repo, see }) {
     const patch = "--- /dev/null\n+++ b/new\n@@ -0,0 +1 @@\n+new\n"
     yield* see(repo.applyPatch(`${patch}--- a/f\n+++ b/f\n@@ -1 +1 @@\n-absent\n+x\n`))

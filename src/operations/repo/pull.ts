@@ -33,6 +33,8 @@ export const pullOperations: ReadonlyArray<Operation> = [
     example: "--rebase origin main",
     aliases: {
       "-r|--rebase": { mode: "rebase" },
+      "--rebase=true": { mode: "rebase" },
+      "--rebase=false": { mode: "merge" },
       "--rebase=merges": { mode: "rebase_merges" },
       "--no-rebase": { mode: "merge" },
       "--ff": { fast_forward: "allow" },

@@ -6,6 +6,7 @@ import { forkPoint, signaturesMadeHere } from "../../git/forkPoint.js"
 import { REWRITE_REASON, shortName } from "../../git/refs.js"
 import { readRef } from "../../git/refUpdates.js"
 import * as Feedback from "../../process/Feedback.js"
+import { isSquashedInto } from "../branches/squashed.js"
 import type { Answer } from "../common.js"
 import type { Context } from "../git/context.js"
 import { listCommits } from "../remotes/discarded.js"
@@ -65,10 +66,12 @@ export const sortForcedOff = (
     const replaced = new Set((yield* commitsOnlyIn(git, [id], [head])).map(({ signature }) => signature))
     const own = yield* ownSignatures(context, branch)
     const gone = forcedOff.filter((commit) => unmatched.has(commit.id))
-    const mine = yield* Effect.filter(
+    const madeHere = yield* Effect.filter(
       gone.filter(({ signature }) => !replaced.has(signature)),
       (commit) => (own.has(commit.signature) ? Effect.succeed(true) : past.isMadeHere(commit.id)),
     )
+    // Someone may have squashed them.
+    const mine = madeHere[0] !== undefined && (yield* isSquashedInto(context, madeHere[0].id, id)) ? [] : madeHere
     const omit = new Set(forcedOff.filter((commit) => !mine.includes(commit)).map((commit) => commit.id))
     // A merge stays if it is what joins a kept commit to the branch.
     const aboveKept = new Set<string>()

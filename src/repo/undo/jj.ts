@@ -28,6 +28,7 @@ import { listed, quoted } from "../messages.js"
 import type * as Model from "../model.js"
 import { overlapping } from "../paths.js"
 import { repoError } from "../RepoError.js"
+import { planLaterEdits } from "./jjEdits.js"
 import { movedRefs } from "./jjRefs.js"
 import { inTheWay, nothingTo, type UndoReads, type UndoWrites, unknownOperation } from "./undo.js"
 
@@ -167,11 +168,14 @@ const reverse = (workspace: Context, verb: Verb, id?: string): Answer<Model.Undo
 
     for (const saved of yield* savedDuring(view, operations, here)) yield* requireKeepable(workspace, saved, target)
 
+    const mergeEdits = yield* planLaterEdits(workspace, { operations, last: own[0] ?? first, target, workspace: here })
+
     const untracked = undo === undefined ? [] : yield* untrackedBetween(view, undo.target, target)
     yield* goBack(workspace, from, { kind: verb, target, note: JSON.stringify(from.pin) }, (writer) =>
       Effect.gen(function* () {
         if (untracked.length > 0) yield* untrack(writer.jj, untracked)
         yield* takeBack(writer.jj, operations, here)
+        yield* mergeEdits(writer)
         const pin = parsePin(undo?.note ?? first.transaction?.note ?? "")
         if (pin !== null) yield* writePin(writer, pin)
       }),

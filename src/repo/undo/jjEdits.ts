@@ -1,0 +1,71 @@
+// Going back to an operation keeps each file that was saved since. Where the write had changed that file too, its
+// change still has to come out, as on git.
+import * as Effect from "effect/Effect"
+import { fromRaw, toRaw } from "../../git/rawPaths.js"
+import { editTree, filesAt } from "../../git/treeObjects.js"
+import type { Operation } from "../../jj/Jj.js"
+import { savedDuring, workingCopyAt } from "../../jj/transaction.js"
+import type { Answer } from "../common.js"
+import { merger } from "../git/merge.js"
+import type { Context, Writer } from "../jj/context.js"
+import { touched } from "../jj/position.js"
+import { importTree, readerOf } from "../jj/trees.js"
+import { listed } from "../messages.js"
+import { treeOf } from "../reader.js"
+import { inTheWay } from "./undo.js"
+
+/** The write to take back. */
+interface Span {
+  /** All operations since `target`, newest first. */
+  readonly operations: ReadonlyArray<Operation>
+  /** The write's last one. */
+  readonly last: Operation
+  readonly target: string
+  readonly workspace: string | null
+}
+
+const clash = (paths: ReadonlyArray<string>) =>
+  inTheWay(`later edits to ${listed(paths)} would be lost; move them aside first`)
+
+/** The step that takes the write's changes out of the files that were edited since. It refuses where the two clash. */
+export const planLaterEdits = (
+  context: Context,
+  { operations, last, target, workspace }: Span,
+): Answer<(writer: Writer) => Answer<void>> =>
+  Effect.gen(function* () {
+    const { view } = context
+    const savedIn = (some: ReadonlyArray<Operation>) =>
+      Effect.map(savedDuring(view, some, workspace), (all) => new Set(all.flatMap(({ paths }) => [...paths])))
+    const changed = (from: string, to: string) => Effect.map(view.files.changes({ from, to }), touched)
+    const [before, after] = [workingCopyAt(target), workingCopyAt(last.id)]
+    const end = operations.indexOf(last)
+    const later = yield* savedIn(operations.slice(0, end))
+    if (later.size === 0) return () => Effect.void
+    // What was saved between the steps of one write cannot be told from their changes.
+    const between = yield* savedIn(operations.slice(end))
+    const paths = (yield* changed(before, after)).filter((path) => later.has(path) && !between.has(path))
+    const edited = new Set(paths.length === 0 ? [] : yield* changed(after, "@"))
+    const [mixed, asLeft] = [paths.filter((path) => edited.has(path)), paths.filter((path) => !edited.has(path))]
+    const restoreAsLeft = ({ jj }: Writer) =>
+      asLeft.length === 0 ? Effect.void : jj.restore({ from: before, paths: asLeft })
+    if (mixed.length === 0) return restoreAsLeft
+
+    const reader = yield* readerOf(context)
+    const { store } = reader
+    const filesOf = (revision: string) =>
+      Effect.gen(function* () {
+        const conflicted = (yield* view.files.conflicts({ revision })).filter(({ path }) => mixed.includes(path))
+        if (conflicted.length > 0) return yield* clash(conflicted.map(({ path }) => path))
+        const [commit] = yield* view.commits({ revset: revision })
+        const files = yield* filesAt(store, yield* treeOf(reader, commit?.id), mixed.map(toRaw))
+        return yield* editTree(store, store.emptyTree, files)
+      })
+    const delta = { from: yield* filesOf(after), to: yield* filesOf(before) }
+    const merged = yield* merger({ ...(yield* context.store), store }).merge(yield* filesOf("@"), delta)
+    if (!merged.clean) return yield* clash(merged.conflicts.map(fromRaw))
+    return (writer) =>
+      Effect.gen(function* () {
+        yield* restoreAsLeft(writer)
+        yield* writer.jj.restore({ from: yield* importTree(writer, reader, merged.tree), paths: mixed })
+      })
+  })
