@@ -24,6 +24,8 @@ export interface ApplyOptions extends PatchReading {
   readonly threeWay?: boolean | undefined
   /** Answers or fails in the same way, and changes nothing. */
   readonly dryRun?: boolean | undefined
+  /** Lets `apply.whitespace` and `apply.ignoreWhitespace` apply. */
+  readonly useSettings?: boolean | undefined
 }
 
 /** The files that a patch changed, a renamed one by its new name, and those of them that have conflicts. */
@@ -39,11 +41,11 @@ export interface ApplyWrites {
 }
 
 // The user's settings would otherwise change the added lines, or where they fit.
-const APPLY = ["apply", "--whitespace=nowarn", "--no-ignore-whitespace"]
+const AS_IT_IS = ["--whitespace=nowarn", "--no-ignore-whitespace"]
 
 const command = (patch: string | Uint8Array, { reverse, strip }: PatchReading, flags: ReadonlyArray<string>) => {
   const stripFlag = optional(strip, (n) => Effect.map(wholeNumber("strip", n), (n) => `-p${n}`))
-  return Effect.map(argv(...APPLY, ...flag("--reverse", reverse), stripFlag, ...flags), (args) => ({
+  return Effect.map(argv("apply", ...flag("--reverse", reverse), stripFlag, ...flags), (args) => ({
     args,
     // git calls a patch corrupt that has lost its last newline, and passes over a spare one.
     stdin: Buffer.concat([Buffer.from(patch), Buffer.from("\n")]),
@@ -52,7 +54,7 @@ const command = (patch: string | Uint8Array, { reverse, strip }: PatchReading, f
 
 /** The raw names that a patch's files have after it, in order. */
 const namesAfter = (git: Plumbing, patch: string | Uint8Array, reading: PatchReading): Answer<ReadonlyArray<string>> =>
-  Effect.map(Effect.flatMap(command(patch, reading, ["--numstat", "-z"]), git.run), ({ bytes }) =>
+  Effect.map(Effect.flatMap(command(patch, reading, [...AS_IT_IS, "--numstat", "-z"]), git.run), ({ bytes }) =>
     Arr.dedupeAdjacent(
       records(rawText(bytes))
         .map((row) => row.replace(/^\S+\t\S+\t/, ""))
@@ -75,7 +77,7 @@ export const patchPaths = (
 export const applyPatch = (
   git: IndexPlumbing,
   patch: string | Uint8Array,
-  { to, threeWay, dryRun, ...reading }: ApplyOptions = {},
+  { to, threeWay, dryRun, useSettings, ...reading }: ApplyOptions = {},
 ): Answer<Applied> =>
   Effect.gen(function* () {
     if (threeWay && to === "files") {
@@ -83,6 +85,7 @@ export const applyPatch = (
     }
     const paths = (yield* namesAfter(git, patch, reading)).map(fromRaw)
     const flags = [
+      ...(useSettings ? [] : AS_IT_IS),
       ...flag("--cached", to === "index"),
       ...flag("--index", to === "both"),
       ...flag("--3way", threeWay),

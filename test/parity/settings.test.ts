@@ -117,6 +117,16 @@ describe.skipIf(!hasTools)("git's settings", () => {
     expect(yield* see(repo.checkout("top"))).toEqual({ failed: "UnknownRevision" })
   })
 
+  parity("apply.whitespace refuses or mends what a patch adds", HISTORY, function* (world) {
+    const { repo, box, see } = world
+    const patch = "--- /dev/null\n+++ b/new\n@@ -0,0 +1 @@\n+new \n"
+    yield* configure(world, { "apply.whitespace": "error" })
+    expect((yield* Effect.flip(repo.applyPatch(patch))).message).toContain("whitespace")
+    yield* configure(world, { "apply.whitespace": "fix" })
+    yield* see(repo.applyPatch(patch))
+    expect(yield* box.read("new")).toBe("new\n")
+  })
+
   parity("checkout.defaultRemote picks among remotes", HISTORY, function* (world) {
     const { repo, origin, see } = world
     yield* repo.addRemote("second", origin.dir)

@@ -24,7 +24,9 @@ export const gitPatch = (transact: Transact): Unlocked<PatchWrites> => ({
         // The transaction reads these files before git has judged their paths.
         yield* confinement(fs, client.root, client.commonDir).files(named.map(fromRaw))
         const { paths } = yield* tx
-          .run({ unknownFiles: named, isRefusal }, ({ client }) => client.applyPatch(patch, { reverse, strip }))
+          .run({ unknownFiles: named, isRefusal }, ({ client }) =>
+            client.applyPatch(patch, { reverse, strip, useSettings: true }),
+          )
           .pipe(Effect.mapError((error) => (error._tag === "ProcessExit" ? explainRefusal(error) : error)))
         return yield* patchedFiles(fs, client.root, named.map(fromRaw), paths)
       }),

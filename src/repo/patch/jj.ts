@@ -40,7 +40,7 @@ export const jjPatch = (context: Context): PatchWrites => ({
         const git = onIndex(reader.git, join(yield* scratchDirectory(fs), "index"), { config: privateIndex })
         yield* startIndex(git, id)
         const { paths } = yield* Effect.mapError(
-          applyPatch(git, patch, { reverse, strip, to: "index" }),
+          applyPatch(git, patch, { reverse, strip, to: "index", useSettings: true }),
           explainRefusal,
         )
         const patched = yield* importTree(writer, reader, yield* writeTree(git))
