@@ -1,9 +1,11 @@
 // How every git command is run: where, in which environment, and with which settings pinned.
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type * as Stream from "effect/Stream"
 import type { ProcessError } from "../process/ProcessError.js"
 import type { Conversation, Environment, Invocation, Output, Runner } from "../process/Runner.js"
+import { settingsEnvironment } from "./settings.js"
 import { noticeSkipped } from "./warnings.js"
 
 /** What a command gives. */
@@ -67,6 +69,20 @@ export const gitEnvironment: Environment = {
   GIT_OPTIONAL_LOCKS: "0",
 }
 
+/** A directory of hooks that git would not find by itself, for the commands of one write. */
+export class BorrowedHooks extends Context.Reference<BorrowedHooks>()("vcs-toolkit/BorrowedHooks", {
+  defaultValue: (): string | null => null,
+}) {}
+
+// Unlike `-c`, these variables yield to the pins of the hardened profile.
+const withHooks = ({ environment }: Runner, command: Command, dir: string | null): Command =>
+  dir === null
+    ? command
+    : {
+        ...command,
+        env: { ...command.env, ...settingsEnvironment({ ...environment, ...command.env }, [["core.hooksPath", dir]]) },
+      }
+
 /** Commands that run in `cwd`; with `gitDir`, on that bare repository, unless one sets `GIT_DIR`. */
 export const commands = (runner: Runner, cwd: string, gitDir?: string): Commands => {
   const invocation = ({ config = {}, ...command }: Command): Invocation => ({
@@ -82,7 +98,11 @@ export const commands = (runner: Runner, cwd: string, gitDir?: string): Commands
   })
   return {
     writes: "repository",
-    run: (command) => Effect.tap(runner.run(invocation(command)), noticeSkipped),
+    run: (command) =>
+      BorrowedHooks.pipe(
+        Effect.flatMap((dir) => runner.run(invocation(withHooks(runner, command, dir)))),
+        Effect.tap(noticeSkipped),
+      ),
     stream: (command) => runner.stream(invocation(command)),
     open: (command) => runner.open(invocation(command)),
   }

@@ -1,12 +1,14 @@
 // Runs the hooks that git would, for commits that are made without `git commit`.
-import { basename, dirname, join, resolve } from "node:path"
+
+import { join, resolve } from "node:path"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
+import { borrowedHooks } from "../hardened/hooks.js"
 import type { ProcessError } from "../process/ProcessError.js"
 import { hookNames } from "../process/platform.js"
 import { atLeast, type Version } from "../process/version.js"
 import type { Answer, IndexPlumbing, Plumbing } from "./command.js"
-import { configEntries, setting } from "./config.js"
+import { configEntries, type Settings, setting } from "./config.js"
 import { scratchDirectory, unusable } from "./scratch.js"
 
 /** The hooks of a worktree. */
@@ -16,25 +18,25 @@ export interface Hooks {
   readonly borrowed: string | null
 }
 
-/** Finds the hooks of the worktree at `root` from one look at the settings. */
+/** Finds the hooks of the worktree at `root` from one look at the settings, unless those are `known`. */
 export const findHooks = (
   git: Plumbing,
   fs: FileSystem,
   { root, commonDir }: { readonly root: string; readonly commonDir: string },
+  known?: Settings,
 ): Answer<Hooks> =>
   Effect.gen(function* () {
-    const settings = yield* configEntries(git)
+    const settings = known ?? (yield* configEntries(git))
     const usual = join(commonDir, "hooks")
     const given = setting(settings, "core.hookspath") ?? usual
     // Only git knows what `~` and `%(prefix)` stand for.
     const args = ["config", "-z", "--type=path", "--default=", "--get", "core.hooksPath"]
     const path = /^[~%:]/.test(given) ? (yield* git.run({ args })).stdout.slice(0, -1) || usual : given
     const exists = (file: string) => Effect.isSuccess(fs.access(file))
-    const own = resolve(root, path)
-    // A directory that a tool has generated, as husky's is, is ignored, and so missing from every other worktree.
-    const dir = basename(commonDir) !== ".git" || (yield* exists(own)) ? own : resolve(dirname(commonDir), path)
+    const borrowed = borrowedHooks(path, root, commonDir)
+    const dir = borrowed ?? resolve(root, path)
     return {
-      borrowed: dir === own ? null : dir,
+      borrowed,
       has: (event) =>
         settings.some(({ key, value }) => /^hook\..*\.event$/s.test(key) && value === event)
           ? Effect.succeed(true)

@@ -1,6 +1,8 @@
+import type { Environment } from "../process/Runner.js"
+
 /** Settings as variables, after those that `inherited` has. Unlike `-c`, this keeps a name with `=` in one piece. */
 export const settingsEnvironment = (
-  inherited: Readonly<Record<string, string>>,
+  inherited: Environment,
   settings: ReadonlyArray<readonly [key: string, value: string]>,
 ): Readonly<Record<string, string>> => {
   const first = Number(inherited.GIT_CONFIG_COUNT) || 0

@@ -55,6 +55,15 @@ export const receivingHooks = (profile: Profile, far: Verdict, events: Events): 
     return events.flatMap((event) => filesIn(resolve(layout.gitDir, path ?? join(layout.commonDir, "hooks")), event))
   })
 
+/**
+ * The main worktree's directory for a `core.hooksPath` that the worktree at `root` lacks, or else null. One that a tool
+ * has generated, as husky's is, is ignored, and so missing from every other worktree, where git then runs no hook.
+ */
+export const borrowedHooks = (path: string, root: string, commonDir: string): string | null => {
+  const main = resolve(dirname(commonDir), path)
+  return basename(commonDir) === ".git" && !exists(resolve(root, path)) && exists(main) ? main : null
+}
+
 const lfsOnly = /^#!\/bin\/sh\n(command -v git-lfs .*\n)?git lfs [\w-]+ "\$@"\n?$/
 
 // husky installs a stub for every event, which does nothing without a script in the directory above.
@@ -66,16 +75,15 @@ const hookFiles = (profile: Profile, verdict: Verdict, events: Events): Found<Re
     if (verdict.layout === null) return []
     const { workTree, gitDir, commonDir } = verdict.layout
     const path = (yield* hooksPath(profile, verdict)) ?? join(commonDir, "hooks")
-    const own = resolve(workTree ?? gitDir, path)
-    // A directory that a tool has generated, as husky's is, is ignored, and so missing from every other worktree.
-    const dir = exists(own) || basename(commonDir) !== ".git" ? own : resolve(dirname(commonDir), path)
+    const borrowed = borrowedHooks(path, workTree ?? gitDir, commonDir)
+    const dir = borrowed ?? resolve(workTree ?? gitDir, path)
     const files = events.flatMap((event) => filesIn(dir, event).map((source) => ({ event, source })))
     return yield* Effect.forEach(
       files.filter(({ source }) => !isIdleStub(source)),
       (file) =>
         Effect.map(
           Effect.orElseSucceed(textOf(profile, file.source), () => ""),
-          (text): Hook => ({ ...file, kind: lfsOnly.test(text) ? "lfs" : "file", borrowed: dir !== own }),
+          (text): Hook => ({ ...file, kind: lfsOnly.test(text) ? "lfs" : "file", borrowed: borrowed !== null }),
         ),
     )
   })

@@ -68,6 +68,7 @@ describe.each(hasTools ? ["git", "jj"] : ["git"])("on %s", (backend) => {
       expect(fired(box)).toBe(false)
       expect(yield* trust(tree, "--hooks", "run")).toMatchObject({ hooks: "run", found: [{ event: "pre-commit" }] })
       expect(yield* attempts).toEqual([vetoed, vetoed])
+      expect((yield* vcs(tree, "commit", "key", "-m", "Leak")).stderr).toContain("found a secret")
       expect(yield* subjects(box)).toBe("first")
 
       yield* tree.write("fine", "fine\n")

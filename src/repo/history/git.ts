@@ -39,17 +39,17 @@ import {
 } from "./requests.js"
 
 /** A new message, as the `commit-msg` hook leaves it. */
-const checkedMessage = ({ git, tx: { fs }, mayHaveHook }: Session, text: string): Answer<string> =>
+const checkedMessage = ({ git, tx: { fs }, hasHook }: Session, text: string): Answer<string> =>
   Effect.gen(function* () {
-    if (!(yield* mayHaveHook("commit-msg"))) return yield* messageText(text)
+    if (!(yield* hasHook("commit-msg"))) return yield* messageText(text)
     const { refusal, message } = yield* messageHook(git, fs, "commit-msg", yield* messageText(text))
     return yield* refusal === null ? messageText(message) : refusedByHook("message", refusal)
   })
 
 /** The tree of a scratch index, as the `pre-commit` hook leaves it. */
-const checkedTree = ({ mayHaveHook }: Session, scratch: IndexPlumbing): Answer<string> =>
+const checkedTree = ({ hasHook }: Session, scratch: IndexPlumbing): Answer<string> =>
   Effect.gen(function* () {
-    const refusal = (yield* mayHaveHook("pre-commit")) ? yield* preCommit(scratch) : null
+    const refusal = (yield* hasHook("pre-commit")) ? yield* preCommit(scratch) : null
     return yield* refusal === null ? writeTree(scratch) : refusedByHook("changes", refusal)
   })
 

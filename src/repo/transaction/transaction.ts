@@ -6,6 +6,8 @@ import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import type * as Scope from "effect/Scope"
+import { BorrowedHooks } from "../../git/command.js"
+import { findHooks } from "../../git/hooks.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { Answer } from "../common.js"
 import type { Writer } from "../git/context.js"
@@ -213,7 +215,11 @@ export const transactions =
           headingOf(intent, group && { id: group.id, description: group.description, part }),
           start,
         )
-        const exit = yield* Effect.exit(restore(Effect.scoped(write(transaction))))
+        const { client, git, fs } = writer
+        const hooks = client.gitDir === client.commonDir ? null : (yield* findHooks(git, fs, client)).borrowed
+        const exit = yield* Effect.exit(
+          restore(Effect.scoped(Effect.provideService(write(transaction), BorrowedHooks, hooks))),
+        )
         yield* Effect.matchEffect(end(Exit.isSuccess(exit)), {
           onSuccess: (added) => Effect.sync(() => added && group?.entries.set(writer.client.root, part + 1)),
           onFailure: ({ message }) => Feedback.notice(`This write could not be recorded for undo: ${message}`),

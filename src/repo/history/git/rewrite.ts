@@ -95,7 +95,7 @@ export const rewrite = (session: Session, plan: Plan, options: RewriteOptions): 
       const footprint = { refs: ["refs/notes/"], otherRef: loggedAs(tx, COPIED_NOTES).otherRef }
       yield* tx.run(footprint, ({ git }) => copyNotes(git, pairs, { all: !session.choosesNotes }))
     }
-    if (pairs !== "" && (yield* session.mayHaveHook("post-rewrite"))) {
+    if (pairs !== "" && (yield* session.hasHook("post-rewrite"))) {
       const headOnly = rewritten.every(({ from }) => from === head.id)
       // The rewrite has happened, whatever becomes of this.
       yield* Effect.catchAll(

@@ -1,11 +1,10 @@
 // What the steps of one rewrite share.
-import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { currentCommitter, readCommit } from "../../../git/commitObjects.js"
 import { isOn, type Settings, setting } from "../../../git/config.js"
 import { listTips } from "../../../git/history.js"
+import { findHooks } from "../../../git/hooks.js"
 import { shortName } from "../../../git/refs.js"
-import { hookNames } from "../../../process/platform.js"
 import { requireIdle, requireWorkingTree } from "../../git/context.js"
 import { unknownRevision } from "../../git/errors.js"
 import { merger } from "../../git/merge.js"
@@ -43,13 +42,7 @@ export const openSession = (tx: Transaction) =>
       ),
       committer,
       resolve: (rev: string) => resolveQuickly(tx, rev),
-      /** False where git would certainly find no such hook, which saves a process. */
-      mayHaveHook: (name: string) =>
-        settings.some(({ key }) => /^(core\.hookspath$|hook\.)/.test(key))
-          ? Effect.succeed(true)
-          : Effect.exists(hookNames(name), (file) =>
-              Effect.isSuccess(fs.access(join(client.commonDir, "hooks", file))),
-            ),
+      hasHook: (yield* findHooks(git, fs, client, settings)).has,
       head: yield* readCommit(store, current.id),
       signs: isOn(settings, "commit.gpgsign"),
       choosesNotes: setting(settings, "notes.rewriteref") !== undefined,
