@@ -19,11 +19,13 @@ const has = (args: Args, pattern: RegExp): boolean => args.some((arg) => pattern
 const ids = (args: Args): number => args.filter((arg) => /^[0-9a-f]{40,64}$/.test(arg)).length
 const verb = (args: Args): string => args.find((arg) => !arg.startsWith("-")) ?? ""
 
+const takesNoWord = /^(-z|--.*=.*|--no-(?!index).*|--(patch|raw|numstat|ignore-all-space|find-renames)|--)$/s
+
 // Two words before `--` are two revisions, unless a flag takes one of them.
 const comparesCommits = (args: Args): boolean =>
-  args.includes("--") &&
-  args.slice(0, args.indexOf("--")).filter((arg) => !arg.startsWith("-")).length === 2 &&
-  !has(args, /^(--no-index|-[A-Z])/)
+  args.at(-1) === "--" &&
+  args.filter((arg) => !arg.startsWith("-")).length === 2 &&
+  args.every((arg) => !arg.startsWith("-") || takesNoWord.test(arg))
 
 const REF = "reference-transaction"
 const INDEX = "post-index-change"

@@ -29,7 +29,7 @@ const forceConflict = (box, source) =>
 /** Gives the operations that started the program, and the errors of those that failed. */
 const walk = (box, steps, settings) =>
   Effect.gen(function* () {
-    const session = yield* makeSession({ repo: box.dir, allowWrite: true, ...settings })
+    const session = yield* makeSession({ repo: box.dir, allowWrite: true, hooks: "skip", ...settings })
     const started = []
     const errors = new Map()
     const call = (short, args = {}) =>

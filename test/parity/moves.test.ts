@@ -67,6 +67,7 @@ describe.skipIf(!hasTools)("moving commits and edits", () => {
       box.write("d/new", "new\n"),
       box.write("f", "x\n"),
     ])
+    expect(yield* see(repo.stash({ paths: ["f", "typo"] }))).toEqual({ failed: "UnknownPath" })
     expect(yield* see(repo.stash({ paths: ["f"], message: "just\nf" }))).toMatchObject({ message: "On main: just f" })
     expect(yield* see(repo.stash())).toMatchObject({ paths: ["d/new", "n"] })
     expect([yield* paths(repo), exists(box, "d")]).toEqual([[], false])

@@ -27,8 +27,8 @@ import { treeOf } from "../reader.js"
 import { editsInTheWay } from "../refusals.js"
 import type { Transact, Transaction } from "../transaction/transaction.js"
 import {
-  nothingToStash,
   pickStash,
+  requireSelection,
   type Stash,
   type Stashed,
   type StashReads,
@@ -188,7 +188,7 @@ export const gitStash = ({ client }: Context, transact: Transact): StashReads & 
           [...parentsOf(named)].filter((dir) => disk.stat(toRaw(dir))?.isDirectory() === false),
         )
         const selected = yield* stashable(tx, yield* Effect.tap(uncommitted(tx, [...named, ...above]), noticeHidden))
-        if (selected.length === 0) return yield* nothingToStash()
+        yield* requireSelection(tx.fs, client.root, paths, names(pathsOf(selected)))
         return yield* createStash(tx, head, selected, stashMessage(yield* currentBranch(tx), message))
       }),
     ),

@@ -18,8 +18,8 @@ import { overlapping } from "../paths.js"
 import { repoError } from "../RepoError.js"
 import { requireNoConflicts } from "../refusals.js"
 import {
-  nothingToStash,
   pickStash,
+  requireSelection,
   type Stash,
   type Stashed,
   type StashReads,
@@ -85,7 +85,7 @@ export const jjStash = (context: Context): StashReads & StashWrites => ({
         const selected = touched(tracked.status.changes)
           .filter(overlapping(named))
           .filter((path) => !unchanged.has(path))
-        if (selected.length === 0) return yield* nothingToStash()
+        yield* requireSelection(writer.fs, writer.jj.root, paths, selected)
         return yield* putAside(writer, selected, stashMessage(position.branch, message))
       }),
     ),

@@ -1,9 +1,13 @@
+import { join } from "node:path"
+import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { type Answer, type PathsOptions, Text, Texts } from "../common.js"
 import { ConflictedPath } from "../conflicts/conflicts.js"
+import { typeAt } from "../disk.js"
 import { type Guard, noPaths, type Unchecked, type Unlocked } from "../guard.js"
-import { quoted } from "../messages.js"
+import { listed, quoted } from "../messages.js"
+import { overlapping } from "../paths.js"
 import { repoError } from "../RepoError.js"
 
 /** Changes that were put aside. The message starts with the branch that they were on. */
@@ -62,7 +66,24 @@ export const waitingStashMessage = (operation: Stashing, branch: string | null, 
 /** What uncommitted edits can wait for. */
 export type Stashing = "merge" | "rebase"
 
-export const nothingToStash = () => repoError("NothingToCommit", "There are no uncommitted changes to put aside there.")
+/** Refuses a stash of nothing, and one that would leave a change behind because its path was mistyped. */
+export const requireSelection = (
+  fs: FileSystem,
+  root: string,
+  named: ReadonlyArray<string>,
+  selected: ReadonlyArray<string>,
+): Answer<void> =>
+  Effect.gen(function* () {
+    if (selected.length === 0)
+      return yield* repoError("NothingToCommit", "There are no uncommitted changes to put aside there.")
+    const isMatched = overlapping(selected)
+    const unknown = yield* Effect.filter(
+      named.filter((path) => !isMatched(path)),
+      (path) => Effect.map(typeAt(fs, join(root, path)), (type) => type === null),
+    )
+    if (unknown.length > 0)
+      yield* repoError("UnknownPath", `No file is at ${listed(unknown)}; check the path against the status.`)
+  })
 
 /** The stash that an id means. */
 export const pickStash = (all: ReadonlyArray<Stash>, id = "0"): Answer<Stash> => {
