@@ -18,14 +18,20 @@ export type Remotely<A> = Effect.Effect<A, ProcessError | CredentialError>
 export interface FetchOptions {
   /** Default: every branch. */
   readonly branch?: string | undefined
-  /** Forgets the remote's branches that are gone. Tags are never pruned. */
+  /** What to fetch in place of every branch, and where to. An empty list leaves that to the remote's settings. */
+  readonly refspecs?: ReadonlyArray<string> | undefined
+  /** Forgets the remote's branches that are gone. */
   readonly prune?: boolean | undefined
+  /** With `prune`, also deletes the tags that the remote lacks. */
+  readonly pruneTags?: boolean | undefined
+  /** Fetches in every submodule too, or in those whose commit has changed. */
+  readonly submodules?: "always" | "onDemand" | undefined
   readonly depth?: number | undefined
 }
 
 /** Reading from remotes. They never prompt, and a transient failure is retried. */
 export interface FetchWrites {
-  /** Updates the branches under `refs/remotes/<remote>/` and adds tags. No local branch or tag is moved. */
+  /** Updates the branches under `refs/remotes/<remote>/` and adds tags. By default no local branch or tag is moved. */
   readonly fetch: (remote: string, options?: FetchOptions) => Remotely<void>
   /** Fetches one ref into a full local ref, which is created or fast-forwarded. */
   readonly fetchRef: (remote: string, options: { readonly ref: string; readonly into: string }) => Remotely<void>
@@ -81,7 +87,9 @@ export const fetchWrites = (context: WriteContext): FetchWrites => {
   const run = (remote: string, flags: ReadonlyArray<string>, refspecs: ReadonlyArray<string>) =>
     Effect.gen(function* () {
       const network = yield* reaching(context, yield* remoteUrls(context, remote, "fetch"))
-      const args = [...FETCH, ...flags, ...(yield* progressFlag), remote, ...refspecs]
+      // Of two flags that disagree, the later one counts. git takes a refmap only beside a refspec.
+      const command = FETCH.filter((word) => refspecs.length > 0 || word !== "--refmap=")
+      const args = [...command, ...flags, ...(yield* progressFlag), remote, ...refspecs]
       yield* git.run({ ...network, args }).pipe(retryLockContention, retryTransient)
     })
 
@@ -99,13 +107,18 @@ export const fetchWrites = (context: WriteContext): FetchWrites => {
     })
 
   return {
-    fetch: (remote, { branch, prune, depth } = {}) =>
+    fetch: (remote, { branch, refspecs, prune, pruneTags, submodules, depth } = {}) =>
       Effect.gen(function* () {
         yield* argv(remoteName(remote), optional(branch, branchName))
-        const flags = yield* argv(prune ? "--prune" : "--no-prune", depthFlag(depth))
-        const refspecs =
-          branch === undefined ? yield* everyBranch(remote) : [`+refs/heads/${branch}:refs/remotes/${remote}/${branch}`]
-        yield* run(remote, flags, refspecs)
+        const flags = yield* argv(
+          prune ? "--prune" : "--no-prune",
+          ...flag("--prune-tags", pruneTags),
+          optional(submodules, (when) => `--recurse-submodules=${when === "always" ? "yes" : "on-demand"}`),
+          depthFlag(depth),
+        )
+        const given = branch === undefined ? refspecs : [`+refs/heads/${branch}:refs/remotes/${remote}/${branch}`]
+        const all = given ?? (yield* everyBranch(remote))
+        yield* run(remote, flags, yield* Effect.forEach(all, (refspec) => positional("refspec", refspec)))
       }),
     fetchRef: (remote, { ref, into }) =>
       Effect.gen(function* () {

@@ -1,6 +1,6 @@
 // The commands around a rewrite: what it reaches, and copying the notes.
 import * as Effect from "effect/Effect"
-import type { Answer, Plumbing, WritePlumbing } from "./command.js"
+import { type Answer, flag, type Plumbing, type WritePlumbing } from "./command.js"
 import { records } from "./records.js"
 import type { Done } from "./write.js"
 
@@ -72,11 +72,26 @@ export const sharedAncestors = (git: Plumbing, ids: ReadonlyArray<string>): Answ
 export const COPIED_NOTES = /^notes: Notes added by 'git notes copy'/
 
 /** Gives new commits the notes of the old ones, from lines of `OLD NEW`. By itself git copies none unless told which. */
-export const copyNotes = (git: WritePlumbing, pairs: string, { all }: { readonly all: boolean }): Done =>
+export const copyNotes = (
+  git: WritePlumbing,
+  pairs: string,
+  { all, command }: { readonly all: boolean; readonly command: "amend" | "rebase" },
+): Done =>
   Effect.asVoid(
     git.run({
-      args: ["notes", "copy", "--for-rewrite=rebase"],
+      args: ["notes", "copy", `--for-rewrite=${command}`],
       config: all ? { "notes.rewriteRef": "refs/notes/*" } : {},
       stdin: pairs,
     }),
+  )
+
+/** A message without stray white space, and without its comments if asked. */
+export const stripMessage = (
+  git: Plumbing,
+  message: string,
+  { comments }: { readonly comments: boolean },
+): Answer<string> =>
+  Effect.map(
+    git.run({ args: ["stripspace", ...flag("--strip-comments", comments)], stdin: message }),
+    ({ stdout }) => stdout,
   )

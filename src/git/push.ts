@@ -1,4 +1,6 @@
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
+import * as Feedback from "../process/Feedback.js"
 import { positional } from "../process/guards.js"
 import { ArgumentRefused, ProcessExit, UnparsableOutput } from "../process/ProcessError.js"
 import { withoutCredentials } from "../process/redact.js"
@@ -6,6 +8,7 @@ import { retryTransient } from "../process/retry.js"
 import { flag } from "./command.js"
 import { FETCH, progressFlag, type Remotely, reaching, remoteUrls, resolveUrl } from "./fetch.js"
 import { branchName, fullRef, refName, tagName } from "./refName.js"
+import { shortName } from "./refs.js"
 import type { WriteContext } from "./write.js"
 
 /** What a push did to the remote's ref. */
@@ -21,6 +24,8 @@ export interface PushOptions {
   readonly forceIfAt?: string | undefined
   /** Refuses commits that point at a submodule's unpushed commit. */
   readonly checkSubmodules?: boolean | undefined
+  /** Also sends the annotated tags in its history that the remote lacks. A notice names them. */
+  readonly followTags?: boolean | undefined
 }
 
 /** Where a push goes: a remote's name, or a URL. */
@@ -47,7 +52,7 @@ export interface RemoteState {
 /** In a bare repository, the directory that a relative URL starts from. */
 type From = { readonly cwd?: string | undefined }
 
-type SendOptions = Pick<PushOptions, "setUpstream" | "checkSubmodules"> &
+type SendOptions = Pick<PushOptions, "setUpstream" | "checkSubmodules" | "followTags"> &
   From & {
     /** Further variables, which the `pre-push` hook inherits. */
     readonly env?: Readonly<Record<string, string>> | undefined
@@ -131,7 +136,7 @@ export const pushWrites = (context: WriteContext): PushWrites => {
   const pushRefs: PushWrites["pushRefs"] = (
     to,
     updates,
-    { setUpstream, checkSubmodules, cwd, env, uploadLfs = [] } = {},
+    { setUpstream, checkSubmodules, followTags, cwd, env, uploadLfs = [] } = {},
   ) =>
     Effect.gen(function* () {
       // With no refspec, git would push what the settings name.
@@ -144,7 +149,8 @@ export const pushWrites = (context: WriteContext): PushWrites => {
         typeof to === "string" ? [[`remote.${to}.mirror`, "false"]] : [],
       )
       const args = [
-        ...["--porcelain", "--no-follow-tags", `--recurse-submodules=${checkSubmodules ? "check" : "no"}`],
+        ...["--porcelain", followTags ? "--follow-tags" : "--no-follow-tags"],
+        `--recurse-submodules=${checkSubmodules ? "check" : "no"}`,
         ...flag("--atomic", updates.length > 1),
         ...flag("--set-upstream", setUpstream),
         ...leases.flat(),
@@ -161,7 +167,10 @@ export const pushWrites = (context: WriteContext): PushWrites => {
       if (uploads.length > 0) yield* Effect.zipRight(push("--dry-run"), run("lfs", "push", argument, ...uploads))
       const { stdout } = yield* push(...flag("--no-verify", uploads.length > 0))
       // There is a line for each push URL, and the pre-push hook's output comes before them.
-      const lines = refLines(stdout)
+      const isFollower = ({ ref = "" }) => ref.startsWith("refs/tags/") && !updates.some(({ target }) => target === ref)
+      const [lines, followers] = Arr.partition(refLines(stdout), isFollower)
+      const tags = new Set(followers.map(({ ref = "" }) => shortName(ref)))
+      if (tags.size > 0) yield* Feedback.notice(`These tags were pushed too: ${[...tags].join(", ")}.`)
       return yield* Effect.forEach(updates, ({ target }) => {
         // A review server can answer with another ref than the one that was pushed.
         const own = updates.length === 1 ? lines : lines.filter(({ ref }) => ref === target)

@@ -25,8 +25,9 @@ export interface Remote {
 /** What to fetch. */
 export interface FetchOptions {
   readonly remote: string
-  /** Default: all. */
+  /** Default: those that the remote is set to give, or with `everyBookmark` all that it has. */
   readonly bookmarks?: ReadonlyArray<string> | undefined
+  readonly everyBookmark?: boolean | undefined
   /** Keeps the commits of a branch that the remote deleted. jj would abandon them and take their files off the disk. */
   readonly keepUnreachable?: boolean | undefined
 }
@@ -103,13 +104,14 @@ export const remotes = (jj: Commands, credentials: Credentials): Remotes => {
     removeRemote: (name) => write("remove", remoteName(name)),
     renameRemote: (oldName, newName) => write("rename", remoteName(oldName), remoteName(newName)),
     setRemoteUrl: (name, url) => write("set-url", remoteName(name), positional("URL", url)),
-    fetch: ({ remote, bookmarks = [], keepUnreachable }) =>
+    fetch: ({ remote, bookmarks = [], everyBookmark, keepUnreachable }) =>
       Effect.gen(function* () {
         yield* Effect.forEach(bookmarks, branchName)
         const env = yield* environment(remote, "url")
         const keep = flag(KEEP_UNREACHABLE, keepUnreachable)
+        const all = flag("--branch=glob:*", everyBookmark && bookmarks.length === 0)
         yield* retryTransient(
-          jj.change([keep, "git", "fetch", onRemote(remote), onlyBookmarks("--branch", bookmarks)], { env }),
+          jj.change([keep, "git", "fetch", onRemote(remote), all, onlyBookmarks("--branch", bookmarks)], { env }),
         )
       }),
     push: ({ remote, bookmark }) =>

@@ -28,6 +28,7 @@ export type { PullOptions } from "./pull/pull.js"
 export { ReflogEntry } from "./reflog/reflog.js"
 export {
   Fetched,
+  type FetchOptions,
   ForcePushed,
   type ForcePushOptions,
   Pushed,

@@ -180,7 +180,7 @@ export const merge = (repo: Repo, forge: Forge, options: MergeOptions): Answer<S
         merged.push(result.right.merged)
         yield* Feedback.progress({ message: `Merged ${name}`, current: merged.length, total: scope.length })
         if (forgeRebases && result.right.top !== undefined) forgeRebases = yield* awaitRebase(site, result.right.top)
-        yield* repo.fetch({ remote: site.remote })
+        yield* repo.fetch({ remote: site.remote, everyBranch: true })
         for (const child of unmerged(stack).filter(({ parent }) => parent === name)) {
           current = child.name
           yield* advance(yield* survey(site, child.name))

@@ -126,7 +126,7 @@ export const surveyForWrite = (site: Site, given: string | undefined): Answer<Su
     if (branch === null || isTrunk(branch, site.trunk)) {
       return yield* repoError("NoBranch", "There is no stack here; check out or name a branch that is not a trunk.")
     }
-    yield* repo.fetch({ remote })
+    yield* repo.fetch({ remote, everyBranch: true })
     return yield* survey(site, branch)
   })
 

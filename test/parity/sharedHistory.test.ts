@@ -59,13 +59,13 @@ describe.skipIf(!hasTools)("a squash", () => {
   ]
   const script = SERIES.map(
     (messages, n) => `git switch -qc s${n} main
-      ${messages.map((message, i) => `echo ${i} >n${i}; git add .; git commit -qm '${message}'`).join("\n")}`,
+      ${messages.map((message, i) => `echo ${n} >n${i}; git add .; git commit -qm '${message}'`).join("\n")}`,
   ).join("\n")
 
   parity("leaves the message that git's autosquash does", script, function* ({ repo, peer, see }) {
     for (const n of SERIES.keys()) {
       yield* repo.checkout(`s${n}`)
-      yield* see(repo.squash(SERIES[n].length === 2 ? "HEAD" : "main..HEAD"))
+      expect(yield* see(repo.squash(SERIES[n].length === 2 ? "HEAD" : "main..HEAD"))).toHaveProperty("rewritten")
       const [{ subject, body }] = yield* all(repo.log({ limit: 1 }))
       const byGit = yield* sh(
         peer,

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { IndexPlumbing } from "../../git/command.js"
+import { stripMessage } from "../../git/history.js"
 import { messageHook, preCommit } from "../../git/hooks.js"
 import { setEntries, writeTree } from "../../git/indexFile.js"
 import { toRaw } from "../../git/rawPaths.js"
@@ -16,6 +17,7 @@ import type { Unlocked } from "../guard.js"
 import { uncommittedPieces } from "../hunks/git.js"
 import { isEmpty } from "../hunks/hunks.js"
 import { diskEdits, type Piece, wholly } from "../hunks/pieces.js"
+import { quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
 import { commitAt, treeOf } from "../reader.js"
 import { gitSource } from "../stack/git/source.js"
@@ -38,12 +40,24 @@ import {
   squashRequest,
 } from "./requests.js"
 
-/** A new message, as the `commit-msg` hook leaves it. */
-const checkedMessage = ({ git, tx: { fs }, hasHook }: Session, text: string): Answer<string> =>
+/** A message as `git commit -m` leaves it, where `commit.cleanup` is set. */
+const cleaned = ({ git, cleanup }: Session, text: string): Answer<string> =>
   Effect.gen(function* () {
-    if (!(yield* hasHook("commit-msg"))) return yield* messageText(text)
-    const { refusal, message } = yield* messageHook(git, fs, "commit-msg", yield* messageText(text))
-    return yield* refusal === null ? messageText(message) : refusedByHook("message", refusal)
+    if (cleanup === "verbatim") return yield* messageText(text)
+    if (!["strip", "whitespace", "scissors", "default"].includes(cleanup)) {
+      return yield* repoError("Invalid", `commit.cleanup is ${quoted(cleanup)}, which git does not know; correct it.`)
+    }
+    const message = yield* stripMessage(git, yield* messageText(text), { comments: cleanup === "strip" })
+    if (message !== "") return message
+    return yield* repoError("Invalid", "commit.cleanup left nothing of the message; write a line that is no comment.")
+  })
+
+/** A new message, as the `commit-msg` hook and then the settings leave it. */
+const checkedMessage = (session: Session, text: string): Answer<string> =>
+  Effect.gen(function* () {
+    if (!(yield* session.hasHook("commit-msg"))) return yield* cleaned(session, text)
+    const { refusal, message } = yield* messageHook(session.git, session.tx.fs, "commit-msg", yield* messageText(text))
+    return yield* refusal === null ? cleaned(session, message) : refusedByHook("message", refusal)
   })
 
 /** The tree of a scratch index, as the `pre-commit` hook leaves it. */

@@ -14,3 +14,9 @@ export const defaultRemote = (
     ? new RepoError({ reason: "NotFound", message: "The repository has no remote; add one first." })
     : new RepoError({ reason: "Invalid", message: `The repository has several remotes; name one of ${listed(names)}.` })
 }
+
+/** The remote that names a fetch from several: the default one, if there is one. */
+export const orFirst = <E>(
+  remote: Effect.Effect<string, E>,
+  [first]: ReadonlyArray<string>,
+): Effect.Effect<string, E> => (first === undefined ? remote : Effect.orElseSucceed(remote, () => first))

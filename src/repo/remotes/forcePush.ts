@@ -128,7 +128,8 @@ export const forcePush = (pusher: Pusher, { branch, remote, ...options }: ForceP
     const name = yield* pickBranch(pusher, branch)
     if (branch === undefined) {
       const settings = yield* explained(pusher.store.client.listConfig)
-      yield* requireDefaultPush(settings, yield* pickDestination(pusher, settings, remote, name))
+      const to = yield* pickDestination(pusher, settings, remote, name)
+      yield* explained(requireDefaultPush(pusher, settings, to, name))
     }
     const [pushed] = yield* forcePushAll(pusher, [{ ...options, name }], remote)
     return yield* Effect.orDie(Effect.fromNullable(pushed))

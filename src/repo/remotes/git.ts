@@ -6,29 +6,31 @@ import { branchName, refName, remoteName } from "../../git/refName.js"
 import { deleteRef } from "../../git/refs.js"
 import { readRef } from "../../git/refUpdates.js"
 import { argv, optional } from "../../git/write.js"
+import * as Feedback from "../../process/Feedback.js"
 import { existingBranch } from "../branches/git.js"
 import { type Context, currentBranch, requireIdle } from "../git/context.js"
 import { explained } from "../git/errors.js"
 import { resolve } from "../git/revisions.js"
 import type { Unlocked } from "../guard.js"
 import { merge } from "../integrate/git/merge.js"
-import { quoted } from "../messages.js"
+import { listed, quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
 import type { Transact, Transaction } from "../transaction/transaction.js"
 import { configuredUrl } from "./configuredUrl.js"
-import { defaultRemote } from "./defaultRemote.js"
+import { defaultRemote, orFirst } from "./defaultRemote.js"
+import { fetchesSubmodules, fetchSettings, severalRemotes } from "./fetchSettings.js"
 import { forcePush, forcePushAll } from "./forcePush.js"
 import { gitLineage } from "./git/lineage.js"
 import { trackPushed } from "./git/tracking.js"
 import { movedRefs } from "./movedRefs.js"
 import { newRemote } from "./newRemote.js"
 import { findTarget, type Pusher, push, pushTags, type Update } from "./push.js"
-import { cannotFastForward, type RemoteReads, type RemoteWrites } from "./remotes.js"
-import { checksSubmodules, followUpstream, pinUpstream, pushDestination } from "./target.js"
+import { cannotFastForward, type FetchOptions, type RemoteReads, type RemoteWrites } from "./remotes.js"
+import { followUpstream, pinUpstream, pushDestination, sendOptions } from "./target.js"
 
 const send = (tx: Transaction, settings: Settings, to: PushDestination, updates: ReadonlyArray<Update>) =>
   Effect.gen(function* () {
-    const options = { checkSubmodules: checksSubmodules(settings) }
+    const options = yield* sendOptions(settings)
     const outcomes = yield* explained(
       tx.run({}, ({ client }) => Effect.zipLeft(client.pushRefs(to, updates, options), tx.keep)),
     )
@@ -45,6 +47,23 @@ const send = (tx: Transaction, settings: Settings, to: PushDestination, updates:
       )
     }
     return outcomes
+  })
+
+/** What it brings is the remote's, and no undo takes that back. The user's own refs that it changes are saved. */
+const fetchFrom = (tx: Transaction, settings: Settings, remote: string, { branch, everyBranch }: FetchOptions) =>
+  Effect.gen(function* () {
+    const submodules = fetchesSubmodules(settings)
+    if (branch !== undefined || everyBranch) {
+      return yield* tx.run({}, ({ client }) =>
+        client.fetch(remote, { branch, submodules, prune: branch === undefined }),
+      )
+    }
+    const { refspecs, refused, written, prune, pruneTags } = fetchSettings(settings, remote)
+    yield* tx.run({ refs: written }, ({ client }) => client.fetch(remote, { refspecs, prune, pruneTags, submodules }))
+    if (refused.length === 0) return
+    yield* Feedback.notice(
+      `A fetch moves no local branch, so ${listed(refused)} of remote.${remote}.fetch was not applied; pull, or move the branch.`,
+    )
   })
 
 /** Fetches a ref under a name of its own, since any other fetch may overwrite FETCH_HEAD. No local branch moves yet. */
@@ -91,20 +110,17 @@ export const gitRemotes = (context: Context, transact: Transact): RemoteReads & 
     return yield* defaultRemote(names, branch === null ? null : yield* client.getConfig(`branch.${branch}.remote`))
   })
 
-  const fetchedRefs = (remote: string) =>
-    Effect.zipWith(
-      client.remoteBranches,
-      client.tags,
-      (branches, tags) => [
-        ...branches.filter(({ name }) => name.startsWith(`${remote}/`)),
-        ...tags.map(({ name, id }) => ({ name: `tags/${name}`, id })),
-      ],
-      { concurrent: true },
-    )
+  const fetchedRefs = Effect.zipWith(
+    client.remoteBranches,
+    client.tags,
+    (branches, tags) => [...branches, ...tags.map(({ name, id }) => ({ name: `tags/${name}`, id }))],
+    { concurrent: true },
+  )
 
   const source: Omit<Pusher, "send"> = {
     store: context,
     current: Effect.zipRight(requireIdle(context), currentBranch(context)),
+    branches: client.branches,
     branchId: (name) => existingBranch(context, name),
     tagId: (name) =>
       Effect.flatMap(client.revParse(`refs/tags/${name}^{}`), (id) =>
@@ -127,15 +143,16 @@ export const gitRemotes = (context: Context, transact: Transact): RemoteReads & 
           Effect.zipLeft(tx.run({ config: [`remote.${name}`] }, ({ client }) => client.addRemote(name, url))),
         ),
       ),
-    fetch: ({ remote: given, branch } = {}) =>
+    fetch: ({ remote: given, branch, everyBranch } = {}) =>
       transact((tx) =>
         Effect.gen(function* () {
           yield* argv(optional(given, remoteName), optional(branch, branchName))
-          const remote = given ?? (yield* currentRemote)
-          const before = yield* fetchedRefs(remote)
-          // What it brings is the remote's, and no undo takes that back.
-          yield* tx.run({}, ({ client }) => client.fetch(remote, { branch, prune: branch === undefined }))
-          return { remote, updated: movedRefs(before, yield* fetchedRefs(remote)) }
+          const [settings, before] = yield* Effect.all([client.listConfig, fetchedRefs], { concurrency: 2 })
+          const several = branch === undefined ? severalRemotes(settings, given) : []
+          const remote = given ?? (yield* orFirst(currentRemote, several))
+          for (const each of several.length > 0 ? several : [remote])
+            yield* fetchFrom(tx, settings, each, { branch, everyBranch })
+          return { remote, updated: movedRefs(before, yield* fetchedRefs) }
         }),
       ),
     fetchRef: (options) => transact((tx) => fetchRef(tx, options)),

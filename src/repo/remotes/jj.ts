@@ -1,9 +1,11 @@
 import { randomUUID } from "node:crypto"
 import * as Effect from "effect/Effect"
+import type { Settings } from "../../git/config.js"
 import { branchName, refName, remoteName } from "../../git/refName.js"
 import type { Ref } from "../../jj/Jj.js"
 import { bookmark, commitId } from "../../jj/quote.js"
 import { TEMPORARY_BRANCH } from "../../jj/transaction.js"
+import * as Feedback from "../../process/Feedback.js"
 import type { Answer } from "../common.js"
 import { bookmarkIn, localNames } from "../jj/bookmarks.js"
 import { onWorkingCopy } from "../jj/colocated.js"
@@ -15,17 +17,17 @@ import { isAncestor } from "../jj/revisions.js"
 import { advance, keepBranch, requireFree, requireIdle, requireUnused, switchTo } from "../jj/steps.js"
 import { write } from "../jj/transaction/transaction.js"
 import { quoted } from "../messages.js"
-import type { RemoteOptions } from "../model.js"
 import { repoError } from "../RepoError.js"
 import { configuredUrl } from "./configuredUrl.js"
-import { defaultRemote } from "./defaultRemote.js"
+import { defaultRemote, orFirst } from "./defaultRemote.js"
+import { fetchSettings, severalRemotes } from "./fetchSettings.js"
 import { forcePush, forcePushAll } from "./forcePush.js"
 import { makeRouter, pushing } from "./jj/push.js"
 import { keepingTags } from "./jj/tags.js"
 import { movedRefs } from "./movedRefs.js"
 import { newRemote } from "./newRemote.js"
 import { findTarget, push, pushTags } from "./push.js"
-import { cannotFastForward, type RemoteReads, type RemoteWrites } from "./remotes.js"
+import { cannotFastForward, type Fetched, type FetchOptions, type RemoteReads, type RemoteWrites } from "./remotes.js"
 import { pinUpstream } from "./target.js"
 
 /** The remote that was asked for, else a preferred one, else `origin`, else the only one. */
@@ -48,16 +50,30 @@ const fetchedRefs = ({ view }: Context, refs: ReadonlyArray<Ref>, remote: string
     ].flatMap(({ name, id }) => (id === undefined ? [] : [{ name, id }])),
   )
 
-const fetch = (writer: Writer, position: Position, options: RemoteOptions) =>
+/** jj fetches in its own way. This tells of each of git's settings that would have given another result. */
+const noticeUnapplied = (settings: Settings, remote: string, updated: Fetched["updated"]) => {
+  const { prune, pruneTags, local, refused } = fetchSettings(settings, remote)
+  const unapplied = [
+    ...(!prune && updated.some(({ id }) => id === null) ? ["keep the branches that the remote has deleted"] : []),
+    ...(pruneTags ? ["prune tags"] : []),
+    ...[...local, ...refused].map((refspec) => `fetch ${refspec}`),
+  ]
+  return unapplied.length === 0
+    ? Effect.void
+    : Feedback.notice(`git's settings for ${remote} ask to ${unapplied.join(", and to ")}, which jj cannot do.`)
+}
+
+const fetchFrom = (
+  writer: Writer,
+  refs: ReadonlyArray<Ref>,
+  remote: string,
+  bookmarks: ReadonlyArray<string>,
+  everyBookmark: boolean | undefined,
+) =>
   Effect.gen(function* () {
     const { jj, view } = writer
-    const bookmarks = options.branch === undefined ? [] : [yield* branchName(options.branch)]
-    const refs = yield* view.bookmarks.list
-    const tracked = position.branch === null ? null : bookmarkIn(refs, position.branch)?.upstream?.remote
-    const remote = yield* pickRemote(writer, options.remote, tracked)
-    yield* keepBranch(writer, position)
     const before = yield* fetchedRefs(writer, refs, remote)
-    yield* keepingTags(writer, jj.git.fetch({ remote, bookmarks, keepUnreachable: true }))
+    yield* keepingTags(writer, jj.git.fetch({ remote, bookmarks, everyBookmark, keepUnreachable: true }))
     const fetched = yield* view.bookmarks.list
     const present = branchesOf(fetched, remote)
     const absent = bookmarks.find((name) => !present.has(name))
@@ -68,7 +84,32 @@ const fetch = (writer: Writer, position: Position, options: RemoteOptions) =>
       const local = present.has(name) ? null : bookmarkIn(refs, name)
       if (local !== null) yield* jj.bookmarks.set(name, commitId(local.id), { allowBackwards: true })
     }
-    return { remote, updated: movedRefs(before, yield* fetchedRefs(writer, fetched, remote)) }
+    return movedRefs(before, yield* fetchedRefs(writer, fetched, remote))
+  })
+
+const fetch = (writer: Writer, position: Position, { remote: given, branch, everyBranch }: FetchOptions) =>
+  Effect.gen(function* () {
+    const { view } = writer
+    const bookmarks = branch === undefined ? [] : [yield* branchName(branch)]
+    const { client } = yield* writer.store
+    const [refs, settings] = yield* Effect.all([view.bookmarks.list, client.listConfig], { concurrency: 2 })
+    const tracked = position.branch === null ? null : bookmarkIn(refs, position.branch)?.upstream?.remote
+    const several = branch === undefined ? severalRemotes(settings, given) : []
+    const remote = (several.length > 0 && given) || (yield* orFirst(pickRemote(writer, given, tracked), several))
+    yield* keepBranch(writer, position)
+    const updated: Array<Fetched["updated"][number]> = []
+    for (const each of several.length > 0 ? yield* Effect.forEach(several, (it) => pickRemote(writer, it)) : [remote]) {
+      const moved = yield* fetchFrom(
+        writer,
+        updated.length === 0 ? refs : yield* view.bookmarks.list,
+        each,
+        bookmarks,
+        everyBranch,
+      )
+      if (branch === undefined && !everyBranch) yield* noticeUnapplied(settings, each, moved)
+      updated.push(...moved)
+    }
+    return { remote, updated }
   })
 
 /** jj fetches only branches, so git fetches the ref into a branch that is gone again once jj knows its commit. */

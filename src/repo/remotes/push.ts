@@ -6,7 +6,7 @@ import type { Settings } from "../../git/config.js"
 import type { PushDestination, PushOutcome, RefUpdate } from "../../git/push.js"
 import { branchName, remoteName, tagName } from "../../git/refName.js"
 import { shortName } from "../../git/refs.js"
-import type { Answer } from "../common.js"
+import type { Answer, Ref } from "../common.js"
 import type { Context } from "../git/context.js"
 import { explained } from "../git/errors.js"
 import { quoted } from "../messages.js"
@@ -29,6 +29,7 @@ export interface Pusher {
   readonly store: Context
   /** The current branch. Refuses in the middle of a rebase, when it still has its old commits. */
   readonly current: Answer<string | null>
+  readonly branches: Answer<ReadonlyArray<Ref>>
   readonly branchId: (name: string) => Answer<string>
   /** A tag's commit, once git has a ref for that tag. */
   readonly tagId: (name: string) => Answer<string>
@@ -139,7 +140,7 @@ export const push = (pusher: Pusher, options: RemoteOptions): Effect.Effect<Push
     const to = yield* Effect.tapError(pickDestination(pusher, settings, options.remote, name), () =>
       pusher.branchId(name),
     )
-    if (options.branch === undefined) yield* requireDefaultPush(settings, to)
+    if (options.branch === undefined) yield* explained(requireDefaultPush(pusher, settings, to, name))
     const update = yield* branchUpdate(pusher, settings, to, name)
     const [outcome] = yield* pusher.send(settings, to, [update]).pipe(withAdvice(pusher, to, update))
     return pushed(to, update, outcome)

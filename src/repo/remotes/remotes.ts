@@ -57,6 +57,12 @@ export interface RemoteOptions {
   readonly branch?: string | undefined
 }
 
+/** What to fetch. */
+export interface FetchOptions extends RemoteOptions {
+  /** Brings every branch and prunes those that are gone, whatever the settings say, as of a clone of a single branch. */
+  readonly everyBranch?: boolean | undefined
+}
+
 /** How to force a push. */
 export interface ForcePushOptions extends RemoteOptions {
   /** The id of the remote's tip, which is then discarded whoever made it. */
@@ -78,8 +84,8 @@ export interface RemoteReads {
 export interface RemoteWrites {
   /** Adds a remote, and fetches nothing. A URL with a password is refused. */
   readonly addRemote: (name: string, url: string) => Answer<Remote>
-  /** Fetches every branch of a remote, or one. */
-  readonly fetch: (options?: RemoteOptions) => Effect.Effect<Fetched, Failure | CredentialError>
+  /** Fetches what a remote is set to give, or one branch. */
+  readonly fetch: (options?: FetchOptions) => Effect.Effect<Fetched, Failure | CredentialError>
   /**
    * Fetches any ref, such as `refs/pull/7/head`, into a local branch. An existing branch is only ever fast-forwarded,
    * with the working copy if it is checked out. The remote's branch of the same name becomes its upstream.

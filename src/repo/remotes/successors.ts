@@ -126,8 +126,7 @@ const afterRebase = ({ context, changes, graph, lineage }: Evidence, move: Rebas
     /** Part of a branch below, which has merged, or which our rebase was told to leave behind. */
     const isLeftBehind = (commit: Described) =>
       Effect.gen(function* () {
-        // A pull leaves out what the remote has dropped, which was someone else's choice and may have been taken back.
-        if (isRemote || !isBelowReplayed(commit)) return false
+        if (!isBelowReplayed(commit)) return false
         if (move.isOurs && !(yield* isNeedless([to], commit))) return true
         const replayed = new Set(pairs.values())
         if (arrived.some(({ id, stamp }) => stamp === commit.stamp && !replayed.has(id))) return false
@@ -145,15 +144,24 @@ const afterRebase = ({ context, changes, graph, lineage }: Evidence, move: Rebas
         })
       })
 
+    /** Of the user's own commit, the changes are enough. */
     const isOwnKept = (commit: Described) =>
       any(
         Effect.succeed(/^(fixup|squash|amend)! /.test(commit.message) && made.length > 0),
-        Effect.succeed(upstream.some(({ signature }) => signature === commit.signature)),
         keepsAll,
         isIn([to], commit),
         Effect.map(applied, (all) => all.has(commit.id)),
-        Effect.map(hasEqual(commit), (has) => move.isOurs && !has),
       )
+
+    /** The new base has another version of it, or our rebase was told where to start. */
+    const isOwnLeft = (commit: Described) =>
+      upstream.some(({ signature }) => signature === commit.signature)
+        ? Effect.succeed(true)
+        : Effect.map(hasEqual(commit), (has) => move.isOurs && !has)
+
+    // A pull leaves out what the remote has dropped, which was someone else's choice and may have been taken back.
+    const isLeft = (commit: Described, isOwn: Answer<boolean>) =>
+      isRemote ? Effect.succeed(false) : any(both(isOwn, isOwnLeft(commit)), isLeftBehind(commit), isReplaced(commit))
 
     const successors: Successors = (commit, isOwn) =>
       Effect.gen(function* () {
@@ -161,7 +169,7 @@ const afterRebase = ({ context, changes, graph, lineage }: Evidence, move: Rebas
         if (version !== undefined) return [version]
         const isKept = commit.isMerge
           ? isMergeKept(commit, isOwn)
-          : any(isReshaped(commit), both(isOwn, isOwnKept(commit)), isLeftBehind(commit), isReplaced(commit))
+          : any(isReshaped(commit), both(isOwn, isOwnKept(commit)), isLeft(commit, isOwn))
         return (yield* isKept) ? ids(made) : null
       })
     return successors

@@ -6,15 +6,23 @@ import { isTrunkName } from "../../git/refs.js"
 import type { Git, GitReader } from "../../git/service.js"
 import * as Feedback from "../../process/Feedback.js"
 import { withoutCredentials } from "../../process/redact.js"
+import type { Answer, Ref } from "../common.js"
+import type { Context } from "../git/context.js"
+import { listed } from "../messages.js"
 import { type RepoError, repoError } from "../RepoError.js"
 import { defaultRemote } from "./defaultRemote.js"
 
 /** A destination as answers and messages name it. */
 export const label = (to: PushDestination): string => (typeof to === "string" ? to : withoutCredentials(to.url))
 
-/** Whether git would look at submodules before this push. Where it would push them too, we refuse until they are. */
-export const checksSubmodules = (settings: Settings): boolean =>
-  isOn(settings, "push.recursesubmodules", "submodule.recurse")
+/** What the settings add to a push. Where git would push submodules too, we refuse until they are pushed. */
+export const sendOptions = (settings: Settings) =>
+  setting(settings, "push.recursesubmodules") === "only"
+    ? repoError("Unsupported", "push.recurseSubmodules=only pushes the submodules alone; push in each of them instead.")
+    : Effect.succeed({
+        checkSubmodules: isOn(settings, "push.recursesubmodules", "submodule.recurse"),
+        followTags: isOn(settings, "push.followtags"),
+      })
 
 /**
  * The first of `branch.<name>.pushRemote`, `own`, `remote.pushDefault`, `branch.<name>.remote` and `tracked`, else the
@@ -49,16 +57,17 @@ const mapped = (refspec: string, branch: string): ReadonlyArray<string> => {
   return [target.startsWith("refs/") ? target : `refs/heads/${target.replace(/^heads\//, "")}`]
 }
 
+const refspecsOf = (settings: Settings, to: PushDestination): ReadonlyArray<string> =>
+  settings.flatMap(({ key, value }) =>
+    key === `remote.${typeof to === "string" ? to : to.url}.push` ? (value ?? []) : [],
+  )
+
 /** The full ref on the remote that a branch is pushed to. */
 export const pushTarget = (client: GitReader, settings: Settings, to: PushDestination, branch: string) =>
   Effect.gen(function* () {
     const same = `refs/heads/${branch}`
     const remote = typeof to === "string" ? to : to.url
-    const refspecs = settings.filter(({ key }) => key === `remote.${remote}.push`)
-    const [first, ...others] = new Set(refspecs.flatMap(({ value }) => mapped(value ?? "", branch)))
-    if (others.length > 0) {
-      yield* Feedback.notice(`remote.${label(to)}.push also names ${others.join(", ")}; only ${first} was pushed to.`)
-    }
+    const [first] = refspecsOf(settings, to).flatMap((refspec) => mapped(refspec, branch))
     if (first !== undefined) return first
 
     const ofBranch = (key: string) => setting(settings, `branch.${branch}.${key}`)
@@ -76,11 +85,45 @@ export const pushTarget = (client: GitReader, settings: Settings, to: PushDestin
     return same
   })
 
-/** Refuses a push that names no branch, where git would. */
-export const requireDefaultPush = (settings: Settings, to: PushDestination): Effect.Effect<void, RepoError> =>
-  setting(settings, "push.default") === "nothing" && setting(settings, `remote.${label(to)}.push`) === undefined
-    ? repoError("Invalid", "push.default is set to nothing; name the branch to push.")
-    : Effect.void
+/** A backend's repository, and its local branches. */
+interface Local {
+  readonly store: Context
+  readonly branches: Answer<ReadonlyArray<Ref>>
+}
+
+/** The other branches that the remote has too, and not as they are here. */
+const otherMatching = ({ store: { client }, branches }: Local, to: PushDestination, branch: string) =>
+  Effect.gen(function* () {
+    const others = (yield* branches).filter(({ name }) => name !== branch)
+    const refs = others.map(({ name }) => `refs/heads/${name}`)
+    const { ids } = yield* client.remoteState(to, refs)
+    return others.filter(({ name, id }) => (ids.get(`refs/heads/${name}`) ?? id) !== id).map(({ name }) => name)
+  })
+
+/** Refuses a push that names no branch, where git would send nothing, or something else than the current one. */
+export const requireDefaultPush = (local: Local, settings: Settings, to: PushDestination, branch: string) =>
+  Effect.gen(function* () {
+    const refuse = (why: string) => repoError("Invalid", `${why}; name the branch to push.`)
+    const [remote, refspecs] = [`remote.${label(to)}`, refspecsOf(settings, to)]
+    if (isOn(settings, `${remote}.mirror`))
+      return yield* refuse(`${remote}.mirror would force every ref onto the remote`)
+    const mode = refspecs.length === 0 ? setting(settings, "push.default") : undefined
+    if (mode === "nothing") return yield* refuse("push.default is set to nothing")
+    if (mode === "matching" || refspecs.some((refspec) => /^\+?:$/.test(refspec))) {
+      const others = yield* otherMatching(local, to, branch)
+      const key = mode === "matching" ? "push.default=matching" : `${remote}.push`
+      return yield* others.length === 0 ? Effect.void : refuse(`${key} would push ${listed(others)} too`)
+    }
+    if (refspecs.length === 0) return
+    const [first, ...more] = new Set(refspecs.flatMap((refspec) => mapped(refspec, branch)))
+    if (first === undefined) return yield* refuse(`${remote}.push leaves ${branch} out`)
+    if (more.length > 0) return yield* refuse(`${remote}.push would send ${branch} to ${listed(more)} too`)
+    const wider = refspecs.filter((refspec) => refspec.includes("*") || mapped(refspec, branch).length === 0)
+    if (wider.length === 0) return
+    yield* Feedback.notice(
+      `Of ${listed(wider)} in ${remote}.push, only ${branch} is pushed; name each other branch or tag.`,
+    )
+  })
 
 /** Makes a branch follow a remote's ref, which need not have been fetched. */
 export const followUpstream = (client: Git, branch: string, remote: string, ref: string) =>

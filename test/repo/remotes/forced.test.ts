@@ -69,6 +69,17 @@ const withOurs = {
     ])
     return ["x"]
   },
+  *"their commit that our pull left out while it was off the remote"(w) {
+    yield* Effect.all([w.theirs("put 5 x; save x; git tag x"), w.pull, w.commit(2, "three")])
+    yield* Effect.all([w.theirs("git reset -q --hard HEAD~1"), w.repo.pull({ rebase: true })])
+    yield* w.theirs("git reset -q --hard x")
+    return ["x"]
+  },
+  *"my commit, which they put back after I had pulled their amendment"(w) {
+    yield* Effect.all([w.theirs(`git tag two; put 1 2; ${AMEND}`), w.repo.pull({ rebase: true })])
+    yield* w.theirs("git reset -q --hard two")
+    return ["two"]
+  },
   *"nothing after each of our rewrites"(w) {
     yield* Effect.all([w.theirs("put 5 x; echo y >y; save x; save empty; put 6 z; save z"), w.pull])
     yield* w.repo.split("HEAD~2", { paths: ["y"], message: "y" })

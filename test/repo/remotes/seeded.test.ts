@@ -75,7 +75,7 @@ const myMoves = (w, layout, { slot, word, back }) => {
     fetch: repo.fetch(),
     commit: w.commit(slot, word),
     pull: w.pull,
-    pullRebase: fetched(repo.rebase("origin/topic")),
+    pullRebase: repo.pull({ rebase: true }),
     pullAndRebase: Effect.zipRight(w.pull, Effect.zipRight(settled(w, Effect.void), repo.rebase("origin/main"))),
     pick: fetched(repo.cherryPick([`origin/topic~${back}`])),
     pickTwo: fetched(repo.cherryPick(["origin/topic~2", "origin/topic~1"])),
@@ -185,7 +185,6 @@ describe.skipIf(!hasTools)("forced pushes to a shared branch", () => {
       matrix(`lose nothing of a colleague's, on ${layout}`, layout === "plain jj"),
       function* () {
         const pushes = (yield* Effect.forEach(seeds, (seed) => play(layout, seed, ours))).flatMap(({ value }) => value)
-        if (process.env.SHOW) console.log(layout, pushes.map((it) => it.outcome).join(" "))
         expect(pushes.filter(({ lost }) => lost.length > 0)).toEqual([])
         for (const wanted of ["forced", "refused"]) {
           expect(pushes.filter(({ outcome }) => outcome === wanted).length).toBeGreaterThan(pushes.length / 6)

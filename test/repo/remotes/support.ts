@@ -42,6 +42,6 @@ export const sharedBranch = (layout, { namesake = false } = {}) =>
       plainGit: (script) => mine(`${world.jj ? "git switch -q topic" : ":"}\n${script}`),
       theirs: on("topic"),
       onTrunk: on("main"),
-      pull: Effect.zipRight(repo.fetch(), repo.merge("origin/topic")),
+      pull: repo.pull({ rebase: false }),
     }
   })

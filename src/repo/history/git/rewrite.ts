@@ -91,16 +91,15 @@ export const rewrite = (session: Session, plan: Plan, options: RewriteOptions): 
       .flatMap((from) => successorsOf(plan, from).map((step) => ({ from, to: step && idOf(step) })))
       .filter(({ from, to }) => from !== to)
     const pairs = rewritten.flatMap(({ from, to }) => (to === null ? [] : `${from} ${to}\n`)).join("")
+    const command = rewritten.every(({ from }) => from === head.id) ? "amend" : "rebase"
     if (pairs !== "" && session.hasNotes) {
       const footprint = { refs: ["refs/notes/"], otherRef: loggedAs(tx, COPIED_NOTES).otherRef }
-      yield* tx.run(footprint, ({ git }) => copyNotes(git, pairs, { all: !session.choosesNotes }))
+      yield* tx.run(footprint, ({ git }) => copyNotes(git, pairs, { all: !session.choosesNotes, command }))
     }
     if (pairs !== "" && (yield* session.hasHook("post-rewrite"))) {
-      const headOnly = rewritten.every(({ from }) => from === head.id)
       // The rewrite has happened, whatever becomes of this.
-      yield* Effect.catchAll(
-        postRewrite(tx.git, tx.client.version, tx.fs, headOnly ? "amend" : "rebase", pairs),
-        (error) => Feedback.notice(`The post-rewrite hook did not run: ${error.message}`),
+      yield* Effect.catchAll(postRewrite(tx.git, tx.client.version, tx.fs, command, pairs), (error) =>
+        Feedback.notice(`The post-rewrite hook did not run: ${error.message}`),
       )
     }
     return {

@@ -45,6 +45,7 @@ export const openSession = (tx: Transaction) =>
       hasHook: (yield* findHooks(git, fs, client, settings)).has,
       head: yield* readCommit(store, current.id),
       signs: isOn(settings, "commit.gpgsign"),
+      cleanup: setting(settings, "commit.cleanup") ?? "verbatim",
       choosesNotes: setting(settings, "notes.rewriteref") !== undefined,
       ...merger(tx),
     }

@@ -2,7 +2,7 @@
 // uploads no LFS content. Such pushes are git's to make.
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import type { Settings } from "../../../git/config.js"
+import { isOn, type Settings } from "../../../git/config.js"
 import { addsPointers, usesLfs } from "../../../git/lfs.js"
 import type { PushDestination, PushOutcome } from "../../../git/push.js"
 import type { Ref } from "../../../jj/Jj.js"
@@ -22,8 +22,9 @@ import { gitRef } from "../../jj/transaction/gitWorktree.js"
 import { writeRemote } from "../../jj/transaction/transaction.js"
 import { listed } from "../../messages.js"
 import { repoError } from "../../RepoError.js"
+import { localTips } from "../../stack/jj/source.js"
 import type { Pusher, Router, Update } from "../push.js"
-import { checksSubmodules, label, pushDestination } from "../target.js"
+import { label, pushDestination, sendOptions } from "../target.js"
 import { jjLineage } from "./lineage.js"
 
 const onRemote = (refs: ReadonlyArray<Ref>, to: PushDestination, target: string) =>
@@ -105,7 +106,7 @@ const sendWithGit = (
       if (hasHook && !writer.layout.colocated) yield* jj.git.export
       const place = hasHook ? (yield* gitWorktree(writer, position)).place : {}
       const sent = yield* Effect.forEach(updates, (update) => withSource(writer, update))
-      const options = { ...place, checkSubmodules: checksSubmodules(settings), uploadLfs: hasPointers ? tips : [] }
+      const options = { ...place, ...(yield* sendOptions(settings)), uploadLfs: hasPointers ? tips : [] }
       return yield* explained(client.pushRefs(to, sent, options))
     }).pipe(Effect.scoped)
     yield* importKeepingCommits(jj)
@@ -136,11 +137,12 @@ const send = (
     const agrees =
       only.target === `refs/heads/${name}` &&
       known !== id &&
+      !isOn(settings, `remote.${to}.mirror`) &&
       bookmarkIn(refs, name)?.conflict === false &&
       (only.forceIfAt === undefined
         ? known === undefined || (yield* isAncestor(writer, known, id))
         : only.forceIfAt === known && theirs?.tracked === true)
-    if (!agrees || checksSubmodules(settings)) return yield* withGit
+    if (!agrees || Object.values(yield* sendOptions(settings)).includes(true)) return yield* withGit
     if ((yield* writer.hasHook("pre-push")) || (yield* mayHoldLfs(writer, [id]))) return yield* withGit
     if (theirs?.tracked !== true) yield* jj.bookmarks.track(name, to)
     yield* jj.git.push({ remote: to, bookmark: name })
@@ -187,6 +189,7 @@ const makePusher = (writer: Writer, position: Position) =>
     const result: Pusher = {
       store: yield* storeFromWorkspace(writer),
       ...router(writer, position, refs),
+      branches: Effect.succeed(localTips(refs)),
       branchId: (name) =>
         Effect.mapError(Effect.fromNullable(bookmarkIn(refs, name)?.id), () => missing("branch", name)),
       tagId: (name) =>

@@ -37,12 +37,13 @@ onEachGit("remotes", (given) => {
   })
 
   given(
-    "settings never widen or force a push",
+    "settings never force a push, nor add a branch to it",
     `${origin}; git fetch -q; ${theirs("refs/heads/main")}; git switch -qc x origin/main; git commit -qm x --allow-empty
-     git tag -am v v1; git config push.default upstream; git config push.followTags true
+     git tag -am v v1; git config push.default upstream
      git config remote.origin.push '+refs/heads/*:refs/heads/*'; git config remote.origin.mirror true`,
     function* (repo, box) {
-      yield* repo.push()
+      expect((yield* Effect.flip(repo.push())).message).toContain("remote.origin.mirror")
+      yield* repo.push({ branch: "x" })
       const error = yield* Effect.flip(repo.push({ branch: "main" }))
       expect(error).toMatchObject({ reason: "Rejected", message: expect.stringContaining("non-fast-forward") })
       expect(yield* remoteRefs(box)).toBe("refs/heads/main theirs\nrefs/heads/x x")

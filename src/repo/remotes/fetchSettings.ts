@@ -1,0 +1,67 @@
+// What git's settings ask of a fetch.
+import * as Arr from "effect/Array"
+import { isOn, type Settings, setting } from "../../git/config.js"
+
+const valuesOf = (settings: Settings, key: string): ReadonlyArray<string> =>
+  settings.flatMap((entry) => (entry.key === key ? (entry.value ?? []) : []))
+
+/** The first of these switches that is set at all. */
+const firstSet = (settings: Settings, ...keys: ReadonlyArray<string>): boolean | undefined => {
+  const key = keys.find((it) => settings.some((entry) => entry.key === it))
+  return key === undefined ? undefined : isOn(settings, key)
+}
+
+/** The remotes of the group that was named or, under `fetch.all`, those of a fetch that names none. Else none. */
+export const severalRemotes = (settings: Settings, given: string | undefined): ReadonlyArray<string> => {
+  if (given !== undefined) {
+    return valuesOf(settings, `remotes.${given.toLowerCase()}`).flatMap((names) => names.match(/\S+/g) ?? [])
+  }
+  const all = isOn(settings, "fetch.all")
+    ? settings.flatMap(({ key }) => /^remote\.(.+)\.url$/.exec(key)?.[1] ?? [])
+    : []
+  const isSkipped = (name: string) => isOn(settings, `remote.${name}.skipfetchall`, `remote.${name}.skipdefaultupdate`)
+  return [...new Set(all)].filter((name) => !isSkipped(name))
+}
+
+/** A refspec's destination, up to its `*`. */
+const destinationOf = (refspec: string): string => /:([^*]*)/.exec(refspec)?.[1] ?? ""
+
+const movesBranches = (refspec: string): boolean => {
+  const to = destinationOf(refspec)
+  if (to === "" && !refspec.includes(":*")) return false
+  return to.startsWith("refs/heads/") || "refs/heads/".startsWith(to) || !/^(refs|remotes|tags)\//.test(to)
+}
+
+/** How to fetch all that a remote is set to give. */
+export const fetchSettings = (settings: Settings, remote: string) => {
+  const [allowed, refused] = Arr.partition(valuesOf(settings, `remote.${remote}.fetch`), movesBranches)
+  const local = allowed.filter((refspec) => !/^($|(refs\/)?remotes\/)/.test(destinationOf(refspec)))
+  const prune = firstSet(settings, `remote.${remote}.prune`, "fetch.prune")
+  const pruneTags = prune === true && firstSet(settings, `remote.${remote}.prunetags`, "fetch.prunetags") === true
+  const hasBranches = allowed.some((refspec) => refspec.includes(":") && !local.includes(refspec))
+  const isAsSet = refused.length === 0 && hasBranches
+  return {
+    /** None, where git can go by its settings alone. */
+    refspecs: isAsSet ? [] : hasBranches ? allowed : [`+refs/heads/*:refs/remotes/${remote}/*`, ...allowed],
+    /** The refspecs that would move local branches. */
+    refused,
+    /** Those that write refs of the user's own, such as notes. */
+    local,
+    /** Those refs, each by its name or its folder. */
+    written: [
+      ...local.map((refspec) => destinationOf(refspec).replace(refspec.includes("*") ? /[^/]*$/ : /$/, "")),
+      ...(pruneTags ? ["refs/tags/"] : []),
+    ],
+    // Unasked, only copies of the remote's refs are pruned.
+    prune: prune ?? local.length === 0,
+    pruneTags,
+  }
+}
+
+/** Whether a fetch is set to go on in the submodules. */
+export const fetchesSubmodules = (settings: Settings): "always" | "onDemand" | undefined => {
+  const keys = ["fetch.recursesubmodules", "submodule.recurse"]
+  const key = settings.findLast((entry) => keys.includes(entry.key))?.key
+  if (key === undefined || !isOn(settings, key)) return undefined
+  return setting(settings, key) === "on-demand" ? "onDemand" : "always"
+}
