@@ -335,6 +335,21 @@ describe.skipIf(!hasTools).each(Object.keys(layouts))("on %s, a restack", (layou
     expect(yield* reason(world.repo.forcePushBranches(["c"]))).toBe("Rejected")
   })
 
+  real(sampled("that stops on a colleague's commit is aborted, continued and pushed"), function* () {
+    const world = yield* published(layout, ONE_LINE, "a", "b", "c")
+    const { repo, box } = world
+    yield* meanwhile(world, `${put("later", "g")}; ${on("a")}; ${put("a3", "g")}`)
+    expect((yield* repo.restack()).outcome).toBe("conflicts")
+    yield* repo.abortInProgress
+    expect([yield* shape(repo, "c"), yield* repo.resolve("c")]).toEqual([GROWN, yield* repo.resolve("origin/c")])
+    expect((yield* repo.restack()).outcome).toBe("conflicts")
+    yield* box.write("g", "both\n")
+    yield* repo.resolveConflict("g", "file")
+    expect((yield* repo.continueInProgress).outcome).toBe("completed")
+    expect(yield* subjects(repo, { rev: "origin/main..c" })).toEqual(["c1", "b1", "a3", "a2", "a1"])
+    yield* repo.forcePushBranches(["a", "b", "c"])
+  })
+
   real(sampled("does not take back from the remote what was dropped here"), function* () {
     const { repo } = yield* published(layout, `${FILES}; ${add("c2")}`, "a", "b", "c")
     yield* repo.drop(yield* repo.resolve("c"))

@@ -8,55 +8,57 @@ import * as Stack from "../../src/stack/Stack.js"
 import * as Hub from "../forge/github/support.js"
 import * as Lab from "../forge/gitlab/script.js"
 import { cloned } from "../parity/support.js"
+import { matrix } from "../support/matrix.js"
 import { real } from "../support/repos.js"
 import { sh } from "../support/situations.js"
 
 const add = (name) => `git checkout -qb ${name}; echo ${name} >${name}; git add ${name}; git commit -qm ${name}`
 
 /** `log` holds the pushes and the forge's writes, in order. */
-const stacked = Effect.gen(function* () {
-  const { repo, box, origin, peer } = yield* cloned("git")
-  yield* sh(box, ["a", "b", "c"].map(add).join("; "))
-  const git = (...args) => execFileSync("git", args, { cwd: origin.dir, env: origin.env, encoding: "utf8" }).trim()
-  const [pulls, log] = [[], []]
-  const forcePushBranches = (names, options) =>
-    Effect.tap(repo.forcePushBranches(names, options), () => log.push(`push ${names}`))
-  const open = (source, target, body) => {
-    log.push(`open ${source} on ${target}`)
-    return pulls[pulls.push({ number: pulls.length + 1, source, target, body }) - 1]
-  }
-  const edit = (pull, target, body) => {
-    log.push(target ? `${pull.number} to ${target}` : `list ${pull.number}`)
-    return Object.assign(pull, { target: target ?? pull.target, body: body ?? pull.body })
-  }
-  const find = (source, target, onlyOpen) =>
-    pulls.filter(
-      (it) => (source ?? it.source) === it.source && (target ?? it.target) === it.target && !(onlyOpen && it.merged),
-    )
-  const merge = (pull) => {
-    log.push(`merge ${pull.number}`)
-    pull.merged = git("rev-parse", pull.source)
-    const squash = git("commit-tree", "-p", "main", "-m", "Squash", `${pull.source}^{tree}`)
-    git("update-ref", "refs/heads/main", squash)
-    return squash
-  }
-  /** What GitHub does to the rest of its own stack, once the bottom has merged. */
-  const rebase = (bottom, rest) => {
-    let [from, onto] = [bottom.merged, "main"]
-    for (const pull of rest) {
-      const old = tip(pull.source)
-      const env = { ...origin.env, GIT_COMMITTER_NAME: "GitHub" }
-      const script = `git fetch -q origin; git checkout -q --detach ${old}; git rebase -q --onto origin/${onto} ${from}`
-      execFileSync("sh", ["-ec", `${script}; git push -qf origin HEAD:${pull.source}`], { cwd: peer.dir, env })
-      pull.target = onto
-      ;[from, onto] = [old, pull.source]
+const stacked = (layout = "git") =>
+  Effect.gen(function* () {
+    const { repo, box, origin, peer } = yield* cloned(layout)
+    yield* sh(box, ["a", "b", "c"].map(add).join("; "))
+    const git = (...args) => execFileSync("git", args, { cwd: origin.dir, env: origin.env, encoding: "utf8" }).trim()
+    const [pulls, log] = [[], []]
+    const forcePushBranches = (names, options) =>
+      Effect.tap(repo.forcePushBranches(names, options), () => log.push(`push ${names}`))
+    const open = (source, target, body) => {
+      log.push(`open ${source} on ${target}`)
+      return pulls[pulls.push({ number: pulls.length + 1, source, target, body }) - 1]
     }
-    log.push(`GitHub rebases ${rest.map(({ source }) => source)}`.trim())
-  }
-  const tip = (name) => git("rev-parse", name)
-  const taken = () => log.splice(0)
-  return { repo: { ...repo, forcePushBranches }, box, pulls, log, open, edit, find, merge, rebase, tip, taken }
-})
+    const edit = (pull, target, body) => {
+      log.push(target ? `${pull.number} to ${target}` : `list ${pull.number}`)
+      return Object.assign(pull, { target: target ?? pull.target, body: body ?? pull.body })
+    }
+    const find = (source, target, onlyOpen) =>
+      pulls.filter(
+        (it) => (source ?? it.source) === it.source && (target ?? it.target) === it.target && !(onlyOpen && it.merged),
+      )
+    const merge = (pull) => {
+      log.push(`merge ${pull.number}`)
+      pull.merged = git("rev-parse", pull.source)
+      const squash = git("commit-tree", "-p", "main", "-m", "Squash", `${pull.source}^{tree}`)
+      git("update-ref", "refs/heads/main", squash)
+      return squash
+    }
+    /** What GitHub does to the rest of its own stack, once the bottom has merged. */
+    const rebase = (bottom, rest) => {
+      let [from, onto] = [bottom.merged, "main"]
+      for (const pull of rest) {
+        const old = tip(pull.source)
+        const env = { ...origin.env, GIT_COMMITTER_NAME: "GitHub" }
+        const script = `git fetch -q origin; git checkout -q --detach ${old}; git rebase -q --onto origin/${onto} ${from}`
+        execFileSync("sh", ["-ec", `${script}; git push -qf origin HEAD:${pull.source}`], { cwd: peer.dir, env })
+        pull.target = onto
+        ;[from, onto] = [old, pull.source]
+      }
+      log.push(`GitHub rebases ${rest.map(({ source }) => source)}`.trim())
+    }
+    const tip = (name) => git("rev-parse", name)
+    const taken = () => log.splice(0)
+    return { repo: { ...repo, forcePushBranches }, box, pulls, log, open, edit, find, merge, rebase, tip, taken }
+  })
 
 const transport = (platform, routeOf, routes) => ({
   platform,
@@ -179,7 +181,7 @@ const life = ({ repo, taken }, forge) =>
 real(
   "on GitHub, a stack is one of its own, which is dissolved before a target changes, and which GitHub rebases",
   function* () {
-    const world = yield* stacked
+    const world = yield* stacked()
     const graph = Hub.graphOf([])
     const { value, error } = yield* Hub.runOn(github(world, { hasStacks: true }), (forge) => life(world, forge), {
       graph,
@@ -194,12 +196,26 @@ real(
   },
 )
 
+real(matrix("on GitHub, a stack on jj follows GitHub's rebase, with its working copy"), function* () {
+  const world = yield* stacked("colocated jj")
+  const { repo, taken, tip } = world
+  const mergeOne = (forge) =>
+    Effect.gen(function* () {
+      yield* repo.checkout("c")
+      yield* Effect.map(Stack.submit(repo, forge), taken)
+      return yield* Stack.merge(repo, forge, { strategy: "squash", upTo: 1 })
+    })
+  const { error } = yield* Hub.runOn(github(world, { hasStacks: true }), mergeOne, { graph: Hub.graphOf([]) })
+  expect([error, taken()]).toEqual([undefined, ["merge 1", "GitHub rebases b,c", "list 2", "list 3"]])
+  expect([yield* repo.currentBranch, yield* repo.resolve("HEAD")]).toEqual(["c", tip("c")])
+})
+
 real("on GitHub, a stack grows at its top, and does without where the repository has none", function* () {
   for (const [hasStacks, last] of [
     [true, "grow to 1,2,3,4"],
     [false, "list 4"],
   ]) {
-    const world = yield* stacked
+    const world = yield* stacked()
     const submit = (forge) => Stack.submit(world.repo, forge)
     const hub = github(world, { hasStacks })
     yield* Hub.runOn(hub, submit)
@@ -210,13 +226,13 @@ real("on GitHub, a stack grows at its top, and does without where the repository
 })
 
 real("on GitLab, a stack is its targets, and its template runs no quick action", function* () {
-  const world = yield* stacked
+  const world = yield* stacked()
   expect(yield* life(world, GitLab.host(gitlab(world)).at(Lab.repository))).toEqual([opened, reordered, merged])
   expect(world.pulls[1].body).toMatch(/^Tested\?\n \/merge\n\n.*- !2 \*\*/s)
 })
 
 real("a stack is not submitted in the middle of a pick, which is named as git names it", function* () {
-  const world = yield* stacked
+  const world = yield* stacked()
   yield* sh(world.box, "git checkout -qb other main; echo other >a; git add a; git commit -qm other")
   expect((yield* world.repo.cherryPick(["a"])).outcome).toBe("conflicts")
   const forge = GitLab.host(gitlab(world)).at(Lab.repository)
