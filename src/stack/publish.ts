@@ -34,18 +34,26 @@ export const requirePushedThere = ({ repo, remote }: Site, entries: ReadonlyArra
 export const isDue = (entries: ReadonlyArray<Entry>, { name }: Entry): boolean =>
   chainOf(entries, name).some((entry, index, chain) => (index === chain.length - 1 ? entry.stale : entry.needsRestack))
 
+/** On jj, a fetch moves a bookmark and leaves the working copy where it was. */
+const isHeadLeft = ({ repo }: Site, entries: ReadonlyArray<Entry>): Answer<boolean> =>
+  Effect.gen(function* () {
+    const current = repo.backend === "jj" ? yield* repo.currentBranch : null
+    const entry = entries.find(({ name, pushed }) => name === current && pushed)
+    return entry !== undefined && entry.id !== (yield* repo.resolve("HEAD"))
+  })
+
 /** Follows the remote's branches and restacks, or changes nothing if that would conflict. */
-export const restack = (site: Site, survey: Survey, { keepBase }: { readonly keepBase: boolean }): Answer<Survey> => {
-  const { branch, hints } = survey
-  const entries = unmerged(survey)
-  if (keepBase && !entries.some((entry) => entry.behind || isDue(entries, entry))) return Effect.succeed(survey)
-  // Afterwards, a branch that has merged no longer leads to the others.
-  return Effect.gen(function* () {
+export const restack = (site: Site, survey: Survey, { keepBase }: { readonly keepBase: boolean }): Answer<Survey> =>
+  Effect.gen(function* () {
+    const { branch, hints } = survey
+    const entries = unmerged(survey)
+    const isNeeded = !keepBase || entries.some((entry) => entry.behind || isDue(entries, entry))
+    if (!isNeeded && !(yield* isHeadLeft(site, entries))) return survey
     yield* site.repo.restack({ branch, hints, keepBase, refuseConflicts: true })
+    // Afterwards, a branch that has merged no longer leads to the others.
     const after = yield* Effect.forEach(bottomsOf(survey), (branch) => reread(site, { ...survey, branch }))
     return { ...survey, entries: [...survey.entries.filter(({ merged }) => merged), ...after.flatMap(unmerged)] }
   })
-}
 
 const linkStack = ({ forge }: Site, numbers: ReadonlyArray<number>): ForgeAnswer<boolean> =>
   Effect.if(forge.supports("pulls.linkStack"), {

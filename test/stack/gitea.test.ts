@@ -243,7 +243,8 @@ describe.skipIf(!hasTools)("a stack on a real Gitea", () => {
       expect((yield* vcs(box, ...split("stack merge squash"))).stderr).toContain("c has changes that #3 lacks")
 
       // A reviewer's commit moves the bottom, so that only the pull requests tell that the others stand on it.
-      yield* api("POST", "/contents/suggested", { content: "eAo=", branch: "a" })
+      const { commit } = yield* api("POST", "/contents/suggested", { content: "eAo=", branch: "a" })
+      yield* postStatus(gitea, name, commit.sha, "success")
       yield* postStatus(gitea, name, (yield* pulls)[1].head.sha, "failure")
       yield* api("POST", "/pulls/3/requested_reviewers", { reviewers: ["reviewer"] })
       yield* api("PATCH", "/pulls/3", { title: "WIP: Say c" })
@@ -252,7 +253,7 @@ describe.skipIf(!hasTools)("a stack on a real Gitea", () => {
       expect(
         (yield* ok(fresh, "stack")).replace(/ +(?=\S)/g, (gap, at, all) => (all[at - 1] === "\n" ? gap : " ")),
       ).toBe(
-        "main\n└ a 2 commits #1\n  ├ b * 1 commit #2 checks failing needs a restack\n  └ c 1 commit #3 draft review awaited needs a restack\n",
+        "main\n└ a 2 commits #1 checks passing\n  ├ b * 1 commit #2 checks failing needs a restack\n  └ c 1 commit #3 draft checks pending review awaited needs a restack\n",
       )
       expect(yield* json(fresh, "stack merge squash --up-to 1")).toMatchObject({
         merged: [{ number: 1 }],
@@ -260,7 +261,7 @@ describe.skipIf(!hasTools)("a stack on a real Gitea", () => {
       })
       expect(yield* shown).toEqual(["main<a merged", "main<b open", "main<c open"])
       const { code, stdout } = yield* vcs(fresh, ...split("stack merge squash --branch c"))
-      expect([code, stdout]).toEqual([10, "Stopped at c (#3):\n  It is a draft.\n"])
+      expect([code, stdout]).toEqual([10, "Stopped at c (#3):\n  It is a draft.\n  Its checks have not started.\n"])
     },
     LONG,
   )
