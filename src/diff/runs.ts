@@ -138,3 +138,25 @@ export const applyRuns = (text: string, picks: ReadonlyArray<Pick>): string => {
     changed.find((same) => same === `${line}\n` || same === `${line}\r\n`) ?? line + ending
   return lines.map((line, index) => (line.endsWith("\n") || index === lines.length - 1 ? line : ended(line))).join("")
 }
+
+/**
+ * The same, for picks of all the runs between two texts with LF, with the line endings that the new text has on disk.
+ * A line of the old text ends like the one in its place.
+ */
+export const applyRunsAsOnDisk = (disk: string, picks: ReadonlyArray<Pick>): string => {
+  const lines = splitLines(disk)
+  const lastEnded = lines.findLastIndex((line) => line.endsWith("\n"))
+  const onDisk = picks.map(({ run, takes }) => {
+    const { newStart, added } = run
+    const removed = run.removed.map((line, index) => {
+      const place = Math.min(newStart + Math.min(index, added.length - 1), lastEnded)
+      return lines[Math.max(place, 0)]?.endsWith("\r\n") ? line.replace("\n", "\r\n") : line
+    })
+    return { takes, run: { ...run, removed, added: lines.slice(newStart, newStart + added.length) } }
+  })
+  const reversed = onDisk.map(({ run }) => ({
+    run: { ...run, oldStart: run.newStart, removed: run.added, added: run.removed },
+    takes: () => true,
+  }))
+  return applyRuns(applyRuns(disk, reversed), onDisk)
+}

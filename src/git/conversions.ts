@@ -1,8 +1,9 @@
 // What git does to a file's content on the way into a commit. See gitattributes(5).
 import * as Effect from "effect/Effect"
+import { isWindows } from "../process/platform.js"
 import { attributesOf } from "./attributes.js"
 import type { Answer, Plumbing } from "./command.js"
-import { configEntries, isOn } from "./config.js"
+import { configEntries, isOn, setting } from "./config.js"
 
 /** The conversions of one path. */
 export interface Conversion {
@@ -11,6 +12,8 @@ export interface Conversion {
   readonly filtered: boolean
   /** Whether CRLF becomes LF: always, never, or if the content looks like text. */
   readonly text: "always" | "never" | "auto"
+  /** Whether a checkout turns LF into CRLF, in what `text` takes for text. */
+  readonly crlf: boolean
 }
 
 const NAMES = ["filter", "working-tree-encoding", "ident", "text", "crlf", "eol"] as const
@@ -29,18 +32,26 @@ export const conversionsOf = (git: Plumbing, paths: ReadonlyArray<string>): Answ
     const [all, settings] = yield* Effect.all([attributesOf(git, NAMES, paths), configEntries(git)], { concurrency: 2 })
     const keys = new Set(settings.map(({ key }) => key))
     const byDefault = isOn(settings, "core.autocrlf") ? "auto" : "never"
-    return all.map(({ path, value }) => ({
-      path,
-      filtered:
-        // Without its driver git ignores a filter, and the file on disk is the stored one.
-        ["clean", "process"].some((step) => keys.has(`filter.${value("filter")}.${step}`)) ||
-        value("ident") === "set" ||
-        !/^(unspecified|unset|utf-?8)$/i.test(value("working-tree-encoding")),
-      text:
-        textValues[value("text")] ??
-        textValues[value("crlf")] ??
-        (/^(cr)?lf$/.test(value("eol")) ? "always" : byDefault),
-    }))
+    const eol = setting(settings, "core.eol")?.toLowerCase()
+    const crlfByDefault =
+      byDefault === "auto"
+        ? setting(settings, "core.autocrlf")?.toLowerCase() !== "input"
+        : eol === "crlf" || (isWindows && eol !== "lf")
+    return all.map(({ path, value }) => {
+      const declared = [value("text"), value("crlf")].find((it) => textValues[it] !== undefined) ?? ""
+      const hasEol = /^(cr)?lf$/.test(value("eol"))
+      const text = textValues[declared] ?? (hasEol ? "always" : byDefault)
+      return {
+        path,
+        filtered:
+          // Without its driver git ignores a filter, and the file on disk is the stored one.
+          ["clean", "process"].some((step) => keys.has(`filter.${value("filter")}.${step}`)) ||
+          value("ident") === "set" ||
+          !/^(unspecified|unset|utf-?8)$/i.test(value("working-tree-encoding")),
+        text,
+        crlf: text !== "never" && (hasEol ? value("eol") === "crlf" : declared !== "input" && crlfByDefault),
+      }
+    })
   })
 
 const [BACKSPACE, TAB, LF, FORM_FEED, CR, END_OF_FILE, ESCAPE, SPACE, DELETE] = [8, 9, 10, 12, 13, 26, 27, 32, 127]
@@ -61,3 +72,10 @@ export const isCrlfText = (bytes: Buffer): boolean => {
 
 export const withLf = (bytes: Buffer): Buffer =>
   Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1")
+
+/** A stored content with the line endings that a checkout gives it. One that was stored with CRLF stays as it is. */
+export const asCheckedOut = ({ text, crlf }: Conversion, stored: Buffer): Buffer => {
+  if (!crlf || stored.includes("\r\n")) return stored
+  const bytes = Buffer.from(stored.toString("latin1").replaceAll("\n", "\r\n"), "latin1")
+  return text === "always" || isCrlfText(bytes) ? bytes : stored
+}

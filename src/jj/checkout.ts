@@ -21,6 +21,9 @@ export const skippedUpdates = ({ stderr }: Output): boolean => /updates were ski
 /** Whether jj wrote a file where it had none. */
 export const addedFiles = ({ stderr }: Output): boolean => /^Added [1-9]\d* files/m.test(stderr)
 
+/** Whether jj wrote or removed any file. */
+export const changedFiles = ({ stderr }: Output): boolean => /^Added \d+ files/m.test(stderr)
+
 /** Whether a command recorded its operation, and then could not write the files. A signal leaves no word of it. */
 export const failedToCheckOut = (
   error: ProcessError,

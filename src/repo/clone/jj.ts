@@ -1,21 +1,27 @@
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Jj from "../../jj/Jj.js"
+import { makeWriter } from "../git/context.js"
+import { explained } from "../git/errors.js"
 import { missing, translated } from "../jj/errors.js"
 import { writePin } from "../jj/pin.js"
+import { checkOutEndings } from "../jj/transaction/writtenFiles.js"
 
 /** Clones, and starts on a local branch as git does. jj makes one only for the remote's default branch. */
 export const cloneJj = (url: string, dir: string, options: Jj.CloneOptions) =>
   Effect.gen(function* () {
     const jj = yield* Jj.clone(url, dir, options)
+    const fs = yield* FileSystem
+    const workspace = { jj, view: jj.readOnly, layout: yield* jj.layout, fs }
+    const store = makeWriter(yield* explained(jj.store), fs)
+    yield* checkOutEndings({ ...workspace, store: Effect.succeed(store) })
     if (options.branch !== undefined) yield* jj.bookmarks.track(options.branch, "origin")
     const { parent } = yield* jj.status()
     const branch = options.branch ?? parent?.bookmarks[0]
     if (branch === undefined) return
     if (!parent?.bookmarks.includes(branch)) return yield* missing("remote branch", branch)
-    const workspace = { jj, view: jj.readOnly, layout: yield* jj.layout, fs: yield* FileSystem }
     yield* writePin(workspace, { branch, head: parent.id })
-  }).pipe(translated)
+  }).pipe(Effect.scoped, translated)
 
 /** Starts a repository on a branch as git does. A colocated one is on git's, unless another is named. */
 export const initJj = (dir: string, options: Jj.InitOptions & { readonly branch: string | undefined }) =>

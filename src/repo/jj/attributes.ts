@@ -22,11 +22,13 @@ import { treeOf } from "../reader.js"
 import type { Context } from "./context.js"
 import { type Position, written } from "./position.js"
 
-const onFiles = ({ store, layout, jj }: Context) =>
+type Files = Pick<Context, "store" | "layout" | "jj">
+
+const onFiles = ({ store, layout, jj }: Files) =>
   Effect.map(store, ({ git }) => inWorkTree(git, layout.gitDir, jj.root))
 
 /** What git does to these files of the workspace. */
-export const conversions = (context: Context, files: ReadonlyArray<string>): Answer<ReadonlyArray<Conversion>> =>
+export const conversions = (context: Files, files: ReadonlyArray<string>): Answer<ReadonlyArray<Conversion>> =>
   files.length === 0
     ? Effect.succeed([])
     : Effect.flatMap(onFiles(context), (git) => explained(conversionsOf(git, files)))

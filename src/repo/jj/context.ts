@@ -30,6 +30,8 @@ export interface Writer extends Context {
   readonly hookEnvironment: Answer<Readonly<Record<string, string>>>
   /** Runs a step once the transaction has succeeded, so that neither its failure nor its end can roll that back. */
   readonly afterwards: (step: Effect.Effect<void>) => void
+  /** Has a file that jj writes, by its raw path, end its lines as these bytes do, or else as its content last did. */
+  readonly keepEndings: (path: string, bytes?: Buffer) => void
   /** Fails unless a file with these bytes can be written. jj removes the old file before it finds out. */
   readonly requireSpace: (bytes: Uint8Array) => Answer<void>
   /** Makes a directory outside the workspace, with those above it. */

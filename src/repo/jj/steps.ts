@@ -12,6 +12,7 @@ import { listed, quoted } from "../messages.js"
 import { covering, parentsOf } from "../paths.js"
 import { repoError } from "../RepoError.js"
 import { editsInTheWay, requireNoOperation } from "../refusals.js"
+import { unchangedForGit } from "./attributes.js"
 import type { Writer } from "./context.js"
 import { ignoredInTheWay } from "./errors.js"
 import { writePin } from "./pin.js"
@@ -86,25 +87,33 @@ export const restoreFiles = ({ jj }: Writer, paths: ReadonlyArray<string>, from?
     yield* jj.restore({ from, paths })
   })
 
-/** Refuses when an uncommitted edit or an ignored file is at a path that differs between two commits. */
+/**
+ * Refuses when an uncommitted edit or an ignored file is at a path that differs between two commits. A file there that
+ * git would store as the head has it is no edit, and takes that content. The operation log keeps its bytes.
+ */
 export const requireUntouched = (
-  workspace: Workspace,
-  { status }: Position,
+  writer: Writer,
+  position: Position,
   from: string | null,
   to: string | null,
 ): Answer<void> =>
   Effect.gen(function* () {
     if (from === to) return
-    const changes = yield* workspace.view.files.changes({ from: orRoot(from), to: orRoot(to) })
+    const { status } = position
+    const changes = yield* writer.view.files.changes({ from: orRoot(from), to: orRoot(to) })
     const [edited, incoming] = [[...touched(status.changes), ...status.untracked], touched(changes)]
     const clashing = [...new Set([...edited.filter(covering(incoming)), ...incoming.filter(covering(edited))])]
-    if (clashing.length > 0) return yield* editsInTheWay(clashing)
-    yield* requireRoom(workspace, changes)
+    const mayRestore = clashing.length > 0 && position.operation === null && !isAnchored(position)
+    const unchanged = mayRestore ? yield* unchangedForGit(writer, position) : new Set<string>()
+    const edits = clashing.filter((path) => !unchanged.has(path))
+    if (edits.length > 0) return yield* editsInTheWay(edits)
+    yield* requireRoom(writer, changes)
+    if (clashing.length > 0) yield* restoreFiles(writer, clashing)
   })
 
 /** The same where edits will be merged, so that only the files that jj does not track are in the way. */
-export const requireUnobstructed = (workspace: Workspace, position: Position, from: string | null, to: string) =>
-  requireUntouched(workspace, { ...position, status: { ...position.status, changes: [] } }, from, to)
+export const requireUnobstructed = (writer: Writer, position: Position, from: string | null, to: string) =>
+  requireUntouched(writer, { ...position, status: { ...position.status, changes: [] } }, from, to)
 
 /** Whether the working-copy commit is part of history, as after `jj edit`, and not just a place for edits. */
 export const isAnchored = ({ status }: Position): boolean => status.builtOn || status.bookmarked

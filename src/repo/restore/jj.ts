@@ -1,12 +1,14 @@
 import * as Effect from "effect/Effect"
-import { fromRaw, toRaw } from "../../git/rawPaths.js"
+import { applyRunsAsOnDisk } from "../../diff/runs.js"
+import { fromRaw, rawText, toRaw } from "../../git/rawPaths.js"
 import { editTree, entryAt } from "../../git/treeObjects.js"
 import { commitId } from "../../jj/quote.js"
 import { trackNamed } from "../commit/jj/select.js"
+import { attempt, folder } from "../folder.js"
 import { uncommittedPieces } from "../hunks/jj.js"
-import { choose, complement, editsFor } from "../hunks/pieces.js"
+import { type Choice, choose, complement, editsFor } from "../hunks/pieces.js"
 import { requireStoredAsIs } from "../jj/attributes.js"
-import type { Context } from "../jj/context.js"
+import type { Context, Writer } from "../jj/context.js"
 import { touched, written } from "../jj/position.js"
 import { orRoot } from "../jj/revisions.js"
 import { requireIdle, requireRoom, restoreFiles } from "../jj/steps.js"
@@ -15,6 +17,15 @@ import { importTree, readerOf } from "../jj/trees.js"
 import { covering } from "../paths.js"
 import { treeOf } from "../reader.js"
 import { nothingAt, type RestoreWrites } from "./restore.js"
+
+/** Has the lines that stay in a file keep their endings. */
+const keepOtherLines = (writer: Writer, path: string, kept: Choice) =>
+  attempt(() => {
+    const found = folder(writer.jj.root).read(path)
+    const picks = [...kept].flatMap(([{ file, run }, takes]) => (file.path === path && run ? [{ run, takes }] : []))
+    if (found?.kind !== "file") return
+    writer.keepEndings(path, Buffer.from(applyRunsAsOnDisk(rawText(found.bytes), picks), "latin1"))
+  })
 
 /** Restoring, on jj. */
 export const jjRestore = (context: Context): RestoreWrites => ({
@@ -44,7 +55,8 @@ export const jjRestore = (context: Context): RestoreWrites => ({
           )
         if (hunks.length > 0) {
           const pieces = yield* uncommittedPieces(writer, position)
-          const edits = yield* editsFor(reader.store, complement(pieces, yield* choose(pieces, hunks)))
+          const kept = complement(pieces, yield* choose(pieces, hunks))
+          const edits = yield* editsFor(reader.store, kept)
           const files = Array.from(edits.keys(), fromRaw)
           yield* requireStoredAsIs(
             writer,
@@ -52,6 +64,7 @@ export const jjRestore = (context: Context): RestoreWrites => ({
             written(position.status.changes).filter(covering(files)),
             "edit the file, or restore all of it",
           )
+          for (const path of edits.keys()) yield* keepOtherLines(writer, path, kept)
           const revset = yield* importTree(writer, reader, yield* editTree(reader.store, now, edits))
           yield* take(revset, files)
         }

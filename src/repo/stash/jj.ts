@@ -2,6 +2,7 @@
 // rewrite drags it along, no push sends it, and jj's operation log covers it.
 import { randomUUID } from "node:crypto"
 import * as Effect from "effect/Effect"
+import { toRaw } from "../../git/rawPaths.js"
 import { commitId, union } from "../../jj/quote.js"
 import { stashBase, stashDescription, stashEntries, stashEntry } from "../../jj/stash.js"
 import { trackNamed } from "../commit/jj/select.js"
@@ -59,6 +60,7 @@ export const bringBack = (writer: Writer, position: Position, stash: Stash): Ans
     const [base] = yield* view.commits({ revset: `${entry}-` })
     yield* requireUntouched(writer, position, base?.id ?? null, stash.id)
     const result = { ...stash, paths: yield* pathsOf(writer, stash) }
+    for (const path of result.paths) writer.keepEndings(toRaw(path))
     yield* jj.duplicate(entry)
     yield* jj.squash({ from: `(${entry}-)+ ~ ${entry}`, into: "@" })
     const conflicts = yield* conflictsAt(writer, yield* locate(writer))

@@ -17,6 +17,7 @@ import type { Position } from "../jj/position.js"
 import { resolve } from "../jj/revisions.js"
 import { requireFree, requireUnused } from "../jj/steps.js"
 import { write } from "../jj/transaction/transaction.js"
+import { checkOutEndings } from "../jj/transaction/writtenFiles.js"
 import type { Workspace } from "../jj/workspace.js"
 import { workspaces } from "../jj/workspaces.js"
 import { listed, quoted } from "../messages.js"
@@ -78,6 +79,8 @@ export const jjWorktrees = (workspace: Context): WorktreeReads & WorktreeWrites 
           yield* writer.jj.workspaces.add(path, { name, revision: commitId(head) })
           const added = yield* writer.jj.at(path)
           yield* writePin({ ...writer, jj: added }, { branch, head })
+          const there = { ...writer, jj: added, view: added.readOnly }
+          yield* Effect.catchAll(checkOutEndings(there), ({ message }) => Feedback.notice(message))
           return { path: added.root, branch, head }
         }),
       ).pipe(

@@ -6,7 +6,7 @@ import * as Exit from "effect/Exit"
 import { SUBMODULE, SYMLINK } from "../../../git/modes.js"
 import { readBlob } from "../../../git/objects.js"
 import { foldedRaw, fromRaw, toRaw } from "../../../git/rawPaths.js"
-import { addedFiles, failedToCheckOut, skippedUpdates } from "../../../jj/checkout.js"
+import { addedFiles, changedFiles, failedToCheckOut, skippedUpdates } from "../../../jj/checkout.js"
 import { type Around, withoutAround } from "../../../jj/command.js"
 import { recordWorkingCopy } from "../../../jj/history.js"
 import { atOperation, commitId } from "../../../jj/quote.js"
@@ -27,6 +27,7 @@ import { makeStateDirectory, pinDirectory } from "../pin.js"
 import { type Position, touched } from "../position.js"
 import { displaced, isNested, moveAside, putBack } from "./aside.js"
 import { holdIgnoreRules } from "./ignores.js"
+import type { WrittenFiles } from "./writtenFiles.js"
 
 const BEFORE_COMMAND = atOperation("@-", "@")
 
@@ -73,9 +74,10 @@ const revertFiles = (writer: Writer, since: number): Answer<void> =>
   })
 
 /** The disk before the transaction first changes it. Paths are raw. */
-const observe = (writer: Writer, start: Position, since: number) =>
+const observe = (writer: Writer, start: Position, since: number, written: WrittenFiles) =>
   Effect.gen(function* () {
     const files = (yield* writer.view.files.list()).map(toRaw)
+    yield* written.observe(files)
     const directories = [...parentsOf(files)]
     const place = {
       fs: writer.fs,
@@ -100,7 +102,7 @@ export interface CheckoutGuard {
 }
 
 /** A guard that costs nothing until a command can change a file. */
-export const guardCheckouts = (writer: Writer, start: Position, note: string): CheckoutGuard => {
+export const guardCheckouts = (writer: Writer, start: Position, note: string, written: WrittenFiles): CheckoutGuard => {
   const { view } = writer
   // What has changed on the disk from now on is taken for jj's work.
   const since = Date.now()
@@ -195,18 +197,23 @@ export const guardCheckouts = (writer: Writer, start: Position, note: string): C
           ),
         )
 
-  const check = (before: NonNullable<typeof observed>, exit: Exit.Exit<Output, ProcessError>): Answer<void> =>
+  const check = (
+    before: NonNullable<typeof observed>,
+    exit: Exit.Exit<Output, ProcessError>,
+    began: number,
+  ): Answer<void> =>
     Effect.gen(function* () {
       yield* before.restoreModes
       const error = Exit.isFailure(exit) && exit.cause._tag === "Fail" ? exit.cause.error : null
       if (error !== null && (yield* failedToCheckOut(error, writer.jj.operations.current))) {
-        return yield* insisting(revertFiles(writer, since))
+        return yield* Effect.zipRight(insisting(revertFiles(writer, since)), written.collect([], began))
       }
       // A command that was interrupted or has failed may have run to its end, but its warnings are lost.
       const mayHaveSkipped = Exit.isFailure(exit) || skippedUpdates(exit.value)
       const sources = [commitId(start.status.workingCopy.id), ...(mayHaveSkipped && !error ? [BEFORE_COMMAND] : [])]
       const added = mayHaveSkipped || addedFiles(exit.value) ? yield* insisting(addedSince(sources)) : []
       yield* insisting(clearObstacles(added, before.tracked, mayHaveSkipped))
+      if (mayHaveSkipped || changedFiles(exit.value)) yield* written.collect(added, began)
       yield* Effect.flatMap(insisting(before.ignores.exposed(added)), refuseExposed)
     })
 
@@ -221,9 +228,10 @@ export const guardCheckouts = (writer: Writer, start: Position, note: string): C
       Effect.uninterruptibleMask((interruptible) =>
         Effect.gen(function* () {
           if (failure !== undefined) return yield* stop(failure)
-          observed ??= yield* own(observe(writer, start, since))
+          observed ??= yield* own(observe(writer, start, since, written))
+          const began = Date.now()
           const exit = yield* Effect.exit(interruptible(command))
-          yield* own(check(observed, exit))
+          yield* own(check(observed, exit, began))
           return yield* exit
         }),
       ),

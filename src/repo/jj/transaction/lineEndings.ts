@@ -4,6 +4,8 @@
 import * as fs from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
+import { withLf } from "../../../git/conversions.js"
+import { objectId } from "../../../git/objectStore.js"
 import { snapshotWithLf } from "../../../jj/history.js"
 import { commitId } from "../../../jj/quote.js"
 import type { Answer } from "../../common.js"
@@ -11,9 +13,19 @@ import { conversions, withWrongEndings } from "../attributes.js"
 import type { Context } from "../context.js"
 import { locate, type Position, touched, written } from "../position.js"
 import type { WritableWorkspace } from "../workspace.js"
+import { endingsOnDisk } from "./endingsOnDisk.js"
+
+/** A workspace whose files can be converted. */
+export type Converting = WritableWorkspace & Pick<Context, "store">
 
 /** jj converts no file that has a NUL or a lone CR within this many bytes. */
 const PROBE = 8192
+
+/** Whether jj takes a content for text. */
+export const jjConverts = (bytes: Buffer): boolean => {
+  const start = bytes.subarray(0, PROBE)
+  return !start.includes(0) && !/\r[^\n]/.test(start.toString("latin1"))
+}
 
 /** Whether a file has CRLF that jj can convert. Most have none, and then no process is started. */
 const hasCrlf = (file: string): boolean => {
@@ -23,7 +35,7 @@ const hasCrlf = (file: string): boolean => {
     // Chunks overlap by a byte, so that no CRLF falls between two.
     for (let at = 0; ; at += PROBE - 1) {
       const bytes = chunk.subarray(0, fs.readSync(descriptor, chunk, 0, PROBE, at))
-      if (at === 0 && (bytes.includes(0) || /\r[^\n]/.test(bytes.toString("latin1")))) return false
+      if (at === 0 && !jjConverts(bytes)) return false
       if (bytes.includes("\r\n")) return true
       if (bytes.length < PROBE) return false
     }
@@ -48,24 +60,47 @@ const where = (root: string, paths: ReadonlyArray<string>, call: (file: string) 
     ),
   )
 
+/** Has jj read some files again, with LF. `commit` is the working copy's, from the snapshot just before. */
+export const recordWithLf = ({ jj, view }: Converting, commit: string, paths: ReadonlyArray<string>): Answer<void> =>
+  Effect.gen(function* () {
+    const converted = new Set(yield* where(jj.root, paths, backdate))
+    yield* snapshotWithLf(jj)
+    // A file that was saved in between has been converted too, and must be read again.
+    const changed = touched(yield* view.files.changes({ from: commitId(commit), to: "@" }))
+    const others = changed.filter((path) => !converted.has(path))
+    yield* where(jj.root, others, backdate)
+  }).pipe(Effect.uninterruptible)
+
 /** Snapshots the working copy with the line endings that git would store, and gives the position after that. */
 export const locateAsGit = (workspace: Context & WritableWorkspace, tries = 2): Answer<Position> =>
   Effect.gen(function* () {
-    const { jj, view } = workspace
+    const { root } = workspace.jj
     const start = yield* locate(workspace)
     const { changes, workingCopy } = start.status
     const files = written(changes).filter((path) => !workingCopy.conflicts.includes(path))
-    const candidates = tries === 0 ? [] : yield* where(jj.root, files, hasCrlf)
-    const wrong = yield* withWrongEndings(workspace, start, yield* conversions(workspace, candidates))
-    const converted = new Set(yield* where(jj.root, wrong, backdate))
-    if (converted.size === 0) return start
-    // A file that was saved in between has been converted too, and must be read again.
-    const unconvertOthers = Effect.gen(function* () {
-      const changed = touched(yield* view.files.changes({ from: commitId(workingCopy.id), to: "@" }))
-      const others = changed.filter((path) => !converted.has(path))
-      yield* where(jj.root, others, backdate)
-    })
-    yield* Effect.uninterruptible(Effect.zipRight(snapshotWithLf(jj), unconvertOthers))
+    const candidates = yield* conversions(workspace, tries === 0 ? [] : yield* where(root, files, hasCrlf))
+    const wrong = new Set(yield* withWrongEndings(workspace, start, candidates))
+    if (wrong.size === 0) return start
+    const { objectFormat } = (yield* workspace.store).client
+    const records = endingsOnDisk(workspace)
+    // A file whose endings cannot be recorded stays as jj has it.
+    const recorded = yield* Effect.filter(
+      candidates.filter(({ path }) => wrong.has(path)),
+      (file) =>
+        Effect.isSuccess(
+          Effect.try(() => {
+            const bytes = fs.readFileSync(join(root, file.path))
+            const stored = withLf(bytes)
+            records.remember({ file, id: objectId(objectFormat, "blob", stored), stored }, bytes)
+          }),
+        ),
+    )
+    if (recorded.length === 0) return start
+    yield* recordWithLf(
+      workspace,
+      workingCopy.id,
+      recorded.map(({ path }) => path),
+    )
     // Another process's snapshot can get to the files first.
     return yield* locateAsGit(workspace, tries - 1)
   })

@@ -9,7 +9,7 @@ import { settingsEnvironment } from "../../../git/settings.js"
 import { AroundCheckout } from "../../../jj/command.js"
 import { untrack } from "../../../jj/history.js"
 import { SNAPSHOT_NOTE } from "../../../jj/operations.js"
-import { insisting, PUSH_NOTE, RollbackRefused, toCompletion } from "../../../jj/transaction.js"
+import { insisting, PUSH_NOTE, RollbackRefused, returnOfNote, toCompletion } from "../../../jj/transaction.js"
 import * as Feedback from "../../../process/Feedback.js"
 import type { Runner } from "../../../process/Runner.js"
 import { onDisk } from "../../git/context.js"
@@ -22,6 +22,7 @@ import type { WritableWorkspace } from "../workspace.js"
 import { putBack } from "./aside.js"
 import { guardCheckouts } from "./checkout.js"
 import { locateAsGit } from "./lineEndings.js"
+import { type WrittenFiles, writtenFiles } from "./writtenFiles.js"
 
 /** A failed write may have tracked files that jj had declined to snapshot. */
 const untrackAgain = ({ jj, view }: Writer, { status: { untracked } }: Position) =>
@@ -34,6 +35,7 @@ const transact = <A, E extends { readonly _tag: string }>(
   writer: Writer,
   start: Position,
   note: string,
+  written: WrittenFiles,
   body: Effect.Effect<A, E>,
 ): Effect.Effect<A, E | Failure> =>
   Effect.uninterruptibleMask((interruptible) =>
@@ -42,7 +44,7 @@ const transact = <A, E extends { readonly _tag: string }>(
       const pinBefore = yield* savedPin
       // A write that was killed may have left files there.
       yield* putBack(writer)
-      const guard = guardCheckouts(writer, start, note)
+      const guard = guardCheckouts(writer, start, note, written)
       const guarded = guard.explain(Effect.provideService(body, AroundCheckout, guard.around))
       const exit = yield* Effect.exit(interruptible(writer.jj.transaction(guarded, { note })))
 
@@ -54,8 +56,8 @@ const transact = <A, E extends { readonly _tag: string }>(
       })
       // The outcome is settled by now, so a failure here must not pass for the write's own.
       const steps: ReadonlyArray<Effect.Effect<void, Error>> = isRolledBack
-        ? [guard.finish, finishRollback]
-        : [guard.finish]
+        ? [guard.finish, finishRollback, written.finish]
+        : [guard.finish, written.finish]
       for (const step of steps) {
         yield* Effect.catchAll(toCompletion(insisting(step)), ({ message }) => Feedback.notice(message))
       }
@@ -80,6 +82,7 @@ export const makeContext = (
       Effect.gen(function* () {
         const later: Array<Effect.Effect<void>> = []
         const hooks = yield* Effect.cached(lookForHooks)
+        const written = writtenFiles(context, start.status.workingCopy.id, returnOfNote(note) !== undefined)
         const writer: Writer = {
           ...context,
           ...files,
@@ -88,12 +91,14 @@ export const makeContext = (
           hookEnvironment: Effect.map(hooks, ({ borrowed }) =>
             settingsEnvironment(environment, borrowed === null ? [] : [["core.hooksPath", borrowed]]),
           ),
+          keepEndings: written.keepEndings,
           afterwards: (step) => void later.push(step),
         }
         const result = yield* transact(
           writer,
           start,
           note,
+          written,
           Effect.suspend(() => body(writer)),
         )
         return yield* Effect.as(Effect.all(later), result)

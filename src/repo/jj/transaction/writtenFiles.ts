@@ -1,0 +1,126 @@
+// jj writes a file as its commit holds it. When a write has ended, each such file gets its line endings: those that it
+// had, if it has come back, and otherwise those of a checkout by git.
+import * as Effect from "effect/Effect"
+import { toBuffer } from "../../../diff/bytes.js"
+import { asCheckedOut, withLf } from "../../../git/conversions.js"
+import { isRegularFile } from "../../../git/modes.js"
+import { objectStore } from "../../../git/objectStore.js"
+import { fromRaw, toRaw } from "../../../git/rawPaths.js"
+import { filesAt } from "../../../git/treeObjects.js"
+import type { Answer } from "../../common.js"
+import { attempt, folder, writableFolder } from "../../folder.js"
+import { treeOf } from "../../reader.js"
+import { conversions } from "../attributes.js"
+import { endingsOnDisk } from "./endingsOnDisk.js"
+import { type Converting, jjConverts, recordWithLf } from "./lineEndings.js"
+
+/** What a write knows of the files that it has replaced. Paths are raw. */
+interface Earlier {
+  /** The working-copy commit at its start. */
+  readonly commit: string | null
+  readonly sizes: ReadonlyMap<string, number>
+  /** Whether a file has come back from an earlier time. */
+  readonly isBack: (path: string) => boolean
+  /** The bytes that some files are to have, if they differ from the commit's in their line endings alone. */
+  readonly chosen: ReadonlyMap<string, Buffer>
+}
+
+const NOTHING: Earlier = { commit: null, sizes: new Map(), isBack: () => false, chosen: new Map() }
+
+const giveEndings = (workspace: Converting, paths: ReadonlyArray<string>, earlier: Earlier): Answer<void> =>
+  Effect.gen(function* () {
+    const records = endingsOnDisk(workspace)
+    const hasRecords = !(yield* attempt(records.isEmpty))
+    const files = (yield* conversions(workspace, paths.map(fromRaw))).filter(
+      ({ path, filtered, text, crlf }) =>
+        !filtered && (crlf || (hasRecords && text !== "never") || earlier.chosen.has(toRaw(path))),
+    )
+    // This snapshot reads the files that jj has just written, which the next one would convert along with ours.
+    const [now] = files.length === 0 ? [] : yield* workspace.jj.commits({ revset: "@" })
+    if (now === undefined) return
+    const store = objectStore(yield* workspace.store)
+    const names = files.map(({ path }) => toRaw(path))
+    const entriesOf = (commit: string | null) =>
+      Effect.flatMap(treeOf({ store }, commit), (tree) => filesAt(store, tree, names))
+    const [before, after] = [yield* entriesOf(earlier.commit), yield* entriesOf(now.id)]
+    const disk = writableFolder(workspace.jj.root)
+    const changed: Array<string> = []
+
+    const giveTo = (file: (typeof files)[number]) =>
+      Effect.gen(function* () {
+        const path = toRaw(file.path)
+        const [old, current] = yield* Effect.forEach([before.get(path), after.get(path)], (entry) =>
+          Effect.gen(function* () {
+            if (entry === undefined || !isRegularFile(entry)) return null
+            const matters =
+              file.crlf || earlier.chosen.has(path) || (yield* attempt(() => records.has(file.path, entry.id)))
+            return matters ? { file, id: entry.id, stored: yield* store.read(entry.id) } : null
+          }),
+        )
+        yield* attempt(() => {
+          // No conversion has recorded a file that was saved with LF, or that an earlier write gave git's endings.
+          if (old) {
+            const had = [old.stored, asCheckedOut(file, old.stored)].find((it) => it.length === earlier.sizes.get(path))
+            if (had !== undefined) records.remember(old, had)
+          }
+          const found = current ? disk.read(path) : null
+          if (!current || found?.kind !== "file" || !current.stored.equals(toBuffer(found.bytes))) return
+          const isBack = earlier.isBack(path) || current.id === before.get(path)?.id
+          const chosen = earlier.chosen.get(path)
+          const isChosen = chosen !== undefined && withLf(chosen).equals(current.stored)
+          const bytes = isChosen ? chosen : isBack ? records.recall(current) : asCheckedOut(file, current.stored)
+          if (isChosen) records.remember(current, bytes)
+          if (bytes.equals(current.stored) || !jjConverts(bytes) || !withLf(bytes).equals(current.stored)) return
+          disk.write(path, { ...found, bytes })
+          changed.push(file.path)
+        })
+      })
+    const record = Effect.suspend(() => (changed.length === 0 ? Effect.void : recordWithLf(workspace, now.id, changed)))
+    const outcome = yield* Effect.either(Effect.forEach(files, giveTo, { discard: true }))
+    yield* Effect.zipRight(record, outcome)
+  })
+
+/** Gives the files of a new workspace the line endings of a checkout by git. */
+export const checkOutEndings = (workspace: Converting): Answer<void> =>
+  Effect.flatMap(workspace.view.files.list(), (paths) => giveEndings(workspace, paths.map(toRaw), NOTHING))
+
+/** The files that one transaction's commands replace. Paths are raw. */
+export interface WrittenFiles {
+  /** Takes the tracked files, before any is replaced. */
+  readonly observe: (paths: ReadonlyArray<string>) => Answer<void>
+  /** Finds those that a command has written or removed since a time, among them and its new ones. */
+  readonly collect: (added: ReadonlyArray<string>, since: number) => Answer<void>
+  /** Has a file keep the line endings of these bytes or, without any, those that its content last had. */
+  readonly keepEndings: (path: string, bytes?: Buffer) => void
+  /** Runs last, after any rollback. It starts no process if no file was replaced. */
+  readonly finish: Answer<void>
+}
+
+/** In a write that `returns` to an earlier operation, every file has come back. */
+export const writtenFiles = (workspace: Converting, commit: string, returns: boolean): WrittenFiles => {
+  const [sizes, chosen] = [new Map<string, number>(), new Map<string, Buffer>()]
+  const [replaced, back] = [new Set<string>(), new Set<string>()]
+  return {
+    observe: (paths) =>
+      attempt(() => {
+        const disk = folder(workspace.jj.root)
+        for (const path of paths) {
+          const found = disk.stat(path)
+          if (found !== undefined) sizes.set(path, found.size)
+        }
+      }),
+    collect: (added, since) =>
+      attempt(() => {
+        const disk = folder(workspace.jj.root)
+        for (const path of [...sizes.keys(), ...added]) {
+          if ((disk.stat(path)?.ctimeMs ?? since) >= since) replaced.add(path)
+        }
+      }),
+    keepEndings: (path, bytes) => void (bytes === undefined ? back.add(path) : chosen.set(path, bytes)),
+    finish: Effect.suspend(() =>
+      replaced.size === 0
+        ? Effect.void
+        : giveEndings(workspace, [...replaced], { commit, sizes, chosen, isBack: (path) => returns || back.has(path) }),
+    ),
+  }
+}
