@@ -85,7 +85,7 @@ describe.skipIf(!hasTools)("a forced push", () => {
     expect(yield* see(repo.forcePush({ delete: true }))).toEqual({ failed: "Invalid" })
     expect(yield* see(repo.forcePush({ branch: "upper", delete: true }))).toEqual({ failed: "Rejected" })
     yield* repo.createBranch("topic", { rev: "origin/topic" })
-    yield* repo.createBranch("upper", { rev: "origin/upper" })
+    yield* repo.createBranch("upper", { rev: yield* repo.resolve("origin/upper") })
     expect(yield* see(repo.forcePush({ branch: "topic", delete: true }))).toMatchObject({
       id: null,
       outcome: "deleted",

@@ -79,7 +79,7 @@ describe.skipIf(!hasTools)("shaping history", () => {
     expect(yield* fileAt(repo, "a", "HEAD~2")).toBe("A\n")
 
     expect(yield* see(repo.absorb())).toMatchObject({ absorbed: [], rewritten: [] })
-    yield* repo.deleteBranch("lower", { force: true })
+    yield* Effect.all([repo.forcePush({ branch: "lower", delete: true }), repo.deleteBranch("lower", { force: true })])
     expect(yield* see(repo.absorb({ dryRun: true }))).toMatchObject({ rewritten: [] })
     const { absorbed, left } = yield* see(repo.absorb())
     expect(absorbed.map(({ subject }) => subject)).toEqual(["first", "two"])
