@@ -16,6 +16,11 @@ interface Tips {
   readonly others: ReadonlyArray<string>
 }
 
+/** A commit, and who made this version of it, if that is neither its author nor the user. */
+export interface Lost extends Summary {
+  readonly changedBy?: string | undefined
+}
+
 /** Whether a commit is the user's, and did not come by a pull: someone else's amendment can bear the same names. */
 const ownership = ({ graph, lineage }: Evidence, moves: ReadonlyArray<Move>, commit: Described): Answer<boolean> =>
   Effect.gen(function* () {
@@ -48,7 +53,7 @@ const copyFinder = ({ changes, graph }: Evidence, { theirs, ours, others }: Tips
  * The commits of `theirs` that would be lost if only `ours` and `others` were left, newest first. A commit is not lost
  * if one of those has an exact copy, or if the user's rewrites lead from it to commits that stay, or to its removal.
  */
-export const lostCommits = (context: Context, lineage: Lineage, tips: Tips): Answer<ReadonlyArray<Summary>> =>
+export const lostCommits = (context: Context, lineage: Lineage, tips: Tips): Answer<ReadonlyArray<Lost>> =>
   Effect.gen(function* () {
     const { theirs, ours, others } = tips
     const kept = [ours, ...others]
@@ -111,14 +116,23 @@ export const lostCommits = (context: Context, lineage: Lineage, tips: Tips): Ans
         return (yield* follow(root.id, 0)) || (yield* hasCopy(root, discarded))
       })
 
-    return (yield* Effect.filter(discarded, isAccountedFor, { negate: true })).reverse()
+    const lost = yield* Effect.filter(discarded, isAccountedFor, { negate: true })
+    return yield* Effect.forEach(lost.toReversed(), (commit) =>
+      Effect.map(lineage.email, (mine) => {
+        const isOther = ![mine, parseIdent(commit.stamp).email].includes(parseIdent(commit.committer).email)
+        return { ...commit, changedBy: isOther ? commit.committer.replace(/ <.*/s, "") : undefined }
+      }),
+    )
   })
 
 const MOST_LISTED = 10
 
 /** Some commits with their authors, for a message. */
-export const listCommits = (commits: ReadonlyArray<Summary>): string =>
+export const listCommits = (commits: ReadonlyArray<Lost>): string =>
   commits
     .slice(0, MOST_LISTED)
-    .map(({ id, subject, author }) => `${id.slice(0, 12)} ${quoted(subject.slice(0, 72))} by ${quoted(author)}`)
+    .map(({ id, subject, author, changedBy }) => {
+      const changed = changedBy === undefined ? "" : ` (changed by ${quoted(changedBy)})`
+      return `${id.slice(0, 12)} ${quoted(subject.slice(0, 72))} by ${quoted(author)}${changed}`
+    })
     .join(", ") + (commits.length > MOST_LISTED ? ` and ${commits.length - MOST_LISTED} more` : "")

@@ -66,7 +66,7 @@ const requireSafe = (
         : yield* lostCommits(pusher.store, yield* pusher.lineage(name), { theirs, ours: id, others })
     if (lost.length === 0) return
     if (isDeletion && trunk !== undefined && (yield* isSquashedInto(pusher.store, theirs, trunk))) return
-    const keep = isDeletion ? "check that branch out to keep them" : "cherry-pick them"
+    const keep = isDeletion ? "check that branch out to keep them" : "pull or cherry-pick them"
     return yield* repoError(
       "Rejected",
       `${where} has commits that would be lost: ${listCommits(lost)}; fetch and ${keep}, or give ${theirs} as expected to discard them.`,

@@ -199,3 +199,13 @@ describe.skipIf(!hasTools).each(Object.keys(layouts))("on %s, a forced push woul
     }
   }
 })
+
+describe.skipIf(!hasTools)("a refused forced push", () => {
+  real("names who has changed my commit, and passes once I have pulled that", function* () {
+    const w = yield* sharedBranch("git")
+    yield* Effect.all([w.theirs(`put 1 '  two'; ${AMEND}`), w.commit(9, "three")])
+    expect((yield* Effect.flip(w.repo.forcePush())).message).toContain('"two" by "Sandbox" (changed by "Colleague");')
+    yield* Feedback.collectNotices(w.repo.pull({ rebase: true }))
+    expect((yield* w.repo.forcePush()).outcome).toBe("updated")
+  })
+})
