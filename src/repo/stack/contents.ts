@@ -21,12 +21,21 @@ export interface Contents extends Context {
   readonly pick: (
     change: Change,
     onto: string,
-  ) => Answer<{ readonly changed: ReadonlyArray<string>; readonly conflicts: ReadonlyArray<string> }>
+  ) => Answer<{ readonly changed: ReadonlyArray<string>; readonly conflicts: ReadonlyArray<string> } | null>
   /** Whether all of the change is in a commit. */
   readonly isIn: (change: Change, id: string) => Answer<boolean>
   /** Whether none of it is, and its lines are as they were before it. */
   readonly isAbsent: (change: Change, id: string) => Answer<boolean>
 }
+
+/**
+ * The hardened profile refuses a merge of lines where the repository names a merge driver. It then refuses a restack
+ * too, and a read makes do with what whole files show.
+ */
+export const orIfUnmergeable =
+  <B>(unknown: B) =>
+  <A>(answer: Answer<A>): Answer<A | B> =>
+    Effect.catchTag(answer, "Untrusted", () => Effect.succeed(unknown))
 
 export const contentsOf = (context: Context): Contents => {
   const objects = { ...context, store: objectStore(context) }
@@ -39,19 +48,20 @@ export const contentsOf = (context: Context): Contents => {
         treeOf(objects, change.to),
       ])
       return { before: tree, ...(yield* merge(tree, { from, to })) }
-    })
+    }).pipe(orIfUnmergeable(null))
   const isIn: Contents["isIn"] = (change, id) =>
-    Effect.map(picked(change, id), ({ before, tree, clean }) => clean && tree === before)
+    Effect.map(picked(change, id), (merged) => merged?.clean === true && merged.tree === merged.before)
   return {
     ...objects,
     paths: ({ from, to }) => Effect.map(changedBetween(objects, from, to), (all) => all.map(({ path }) => path)),
     pick: (change, onto) =>
-      Effect.flatMap(picked(change, onto), ({ before, tree, conflicts }) =>
-        Effect.map(differences(objects.store, before, tree), (all) => ({
-          changed: [...new Set([...all.map(({ path }) => path), ...conflicts])],
-          conflicts,
-        })),
-      ),
+      Effect.gen(function* () {
+        const merged = yield* picked(change, onto)
+        if (merged === null) return null
+        const { before, tree, conflicts } = merged
+        const paths = (yield* differences(objects.store, before, tree)).map(({ path }) => path)
+        return { changed: [...new Set([...paths, ...conflicts])], conflicts }
+      }),
     isIn,
     isAbsent: ({ from, to }, id) => isIn({ from: to, to: from }, id),
   }

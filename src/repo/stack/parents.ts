@@ -75,7 +75,9 @@ const isReplaced = ({ contents, graph, past }: Evidence, contest: Contest, beyon
     const change = { from, to: commit.id }
     const [paths, touched] = [yield* contents.paths(change), new Set(yield* contents.paths({ from: fork, to: tip.id }))]
     if (!paths.some((path) => touched.has(path))) return false
-    const { changed, conflicts } = yield* contents.pick(change, tip.id)
+    const picked = yield* contents.pick(change, tip.id)
+    if (picked === null) return false
+    const { changed, conflicts } = picked
     if (changed.length === 0) return true
 
     // Less than the whole counts only for the branch's own commit, on which the child was built before it went.

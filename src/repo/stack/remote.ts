@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import { commitsOnlyIn, type Summary } from "../../git/compare.js"
 import type { Answer } from "../common.js"
 import { type Described, isAlike, makeChanges, pairUp } from "../remotes/changes.js"
+import { orIfUnmergeable } from "./contents.js"
 import type { Layout, Scope } from "./layout.js"
 import { hasCopy, type Tip } from "./parents.js"
 
@@ -57,7 +58,8 @@ export const isEdited = (
     const mine = own.filter(({ id }) => !pushed.some((commits) => commits.has(id)))
     const isCopy = (commit: Described, original: Described) =>
       Effect.if(isAlike(original, commit), {
-        onTrue: () => (commit.isMerge ? Effect.succeed(original.isMerge) : changes.isSame(original, commit)),
+        onTrue: () =>
+          commit.isMerge ? Effect.succeed(original.isMerge) : orIfUnmergeable(false)(changes.isSame(original, commit)),
         onFalse: () => Effect.succeed(false),
       })
     const copies = yield* pairUp(yield* changes.describe(mine), yield* changes.describe(theirs), isCopy)

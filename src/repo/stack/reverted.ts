@@ -74,8 +74,8 @@ export const revertedIn = (
     const removesPart = (change: Counted, { from, to, saysRevert }: Later) =>
       Effect.gen(function* () {
         if (!saysRevert || !(yield* isIn(change, from))) return false
-        const { changed, conflicts } = yield* pick(change, to)
-        return changed.length > 0 && conflicts.length === 0
+        const picked = yield* pick(change, to)
+        return picked !== null && picked.changed.length > 0 && picked.conflicts.length === 0
       })
     const isBack = (change: Counted, revert: Later) => {
       const since = later.slice(later.indexOf(revert) + 1)
