@@ -186,11 +186,11 @@ export const permit = (profile: Profile, asked: Request): Effect.Effect<Permit, 
     }
 
     const listed = typeof merged.GIT_ALLOW_PROTOCOL === "string" ? merged.GIT_ALLOW_PROTOCOL : undefined
-    // Listing `file` would lift git's own block on cloning a submodule from a local path.
+    // Listing `file` would lift git's own block on cloning a submodule from a local path. A fetch clones none.
     const local = kinds.includes("push")
       ? !kinds.includes("submodule") &&
         (yield* mayPushLocally(profile, place, verdict, { command, remote: request.remote }))
-      : !kinds.includes("submodule") || listed !== undefined
+      : !kinds.includes("submodule") || command === "git fetch" || listed !== undefined
     const allowed = allowedProtocols(verdict, profile.trust, listed).filter((name) => local || name !== "file")
 
     const pins = verdict.pins.filter(({ key }) => !(hooks.obeyed && key === "core.hookspath"))

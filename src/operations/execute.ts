@@ -1,11 +1,13 @@
 // The one path from a call to its answer: gate, decode, run, bound.
+import * as Context from "effect/Context"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Feedback from "../process/Feedback.js"
+import { TagPowers } from "../repo/remotes/tagSettings.js"
 import { bound } from "./bound.js"
 import { withNotices } from "./explain.js"
-import { gate } from "./gate.js"
+import { gate, tagPowers } from "./gate.js"
 import { type Operation, type Result, type Verdict, verdictOf } from "./Operation.js"
 import { type Failure, OperationError } from "./OperationError.js"
 import type { Session } from "./session.js"
@@ -21,7 +23,13 @@ export const perform = <A, E>(
   Effect.gen(function* () {
     yield* gate(session.settings, operation)
     const call = yield* operation.decode(args)
-    const running = call.run(session).pipe(Effect.flatMap(consume), Effect.scoped, Effect.provide(session.services))
+    const running = call
+      .run(session)
+      .pipe(
+        Effect.flatMap(consume),
+        Effect.scoped,
+        Effect.provide(Context.add(session.services, TagPowers, tagPowers(session.settings))),
+      )
     const isRepoRead = operation.access === "read" && operation.name.startsWith("repo_")
     const queued = isRepoRead ? session.readSlots(running) : running
     const seconds = timeoutOf(session.settings) + call.waitSeconds

@@ -13,6 +13,12 @@ const inToolsets = (settings: Settings, { toolset, core }: Metadata): boolean =>
 export const isEnabled = (settings: Settings, operation: Metadata): boolean =>
   mayRun(settings, operation) && inToolsets(settings, operation)
 
+/** No tool gains through one of git's settings what it takes another tool to do. */
+export const tagPowers = ({ allowWrite = false, allowTools = [] }: Settings) => ({
+  push: allowWrite || allowTools.includes("repo_tag_push"),
+  delete: allowWrite || allowTools.includes("repo_tag_delete"),
+})
+
 export const gate = (settings: Settings, operation: Metadata): Effect.Effect<void, OperationError> => {
   const { name, toolset } = operation
   if (isEnabled(settings, operation)) return Effect.void

@@ -26,6 +26,7 @@ import { movedRefs } from "./movedRefs.js"
 import { newRemote } from "./newRemote.js"
 import { findTarget, type Pusher, push, pushTags, type Update } from "./push.js"
 import { cannotFastForward, type FetchOptions, type RemoteReads, type RemoteWrites } from "./remotes.js"
+import { mayObey } from "./tagSettings.js"
 import { followUpstream, pinUpstream, pushDestination, sendOptions } from "./target.js"
 
 const send = (tx: Transaction, settings: Settings, to: PushDestination, updates: ReadonlyArray<Update>) =>
@@ -58,7 +59,8 @@ const fetchFrom = (tx: Transaction, settings: Settings, remote: string, { branch
         client.fetch(remote, { branch, submodules, prune: branch === undefined }),
       )
     }
-    const { refspecs, refused, written, prune, pruneTags } = fetchSettings(settings, remote)
+    const { refspecs, refused, written, prune, ...asked } = fetchSettings(settings, remote)
+    const pruneTags = yield* mayObey("fetch.pruneTags", "delete", asked.pruneTags)
     yield* tx.run({ refs: written }, ({ client }) => client.fetch(remote, { refspecs, prune, pruneTags, submodules }))
     if (refused.length === 0) return
     yield* Feedback.notice(

@@ -1,4 +1,5 @@
 // Where a branch is pushed: where `git push` would send it if it were checked out. The jj backend obeys the same settings.
+
 import * as Effect from "effect/Effect"
 import { isOn, type Settings, setting } from "../../git/config.js"
 import type { PushDestination } from "../../git/push.js"
@@ -11,6 +12,7 @@ import type { Context } from "../git/context.js"
 import { listed } from "../messages.js"
 import { type RepoError, repoError } from "../RepoError.js"
 import { defaultRemote } from "./defaultRemote.js"
+import { mayObey } from "./tagSettings.js"
 
 /** A destination as answers and messages name it. */
 export const label = (to: PushDestination): string => (typeof to === "string" ? to : withoutCredentials(to.url))
@@ -19,10 +21,10 @@ export const label = (to: PushDestination): string => (typeof to === "string" ? 
 export const sendOptions = (settings: Settings) =>
   setting(settings, "push.recursesubmodules") === "only"
     ? repoError("Unsupported", "push.recurseSubmodules=only pushes the submodules alone; push in each of them instead.")
-    : Effect.succeed({
+    : Effect.map(mayObey("push.followTags", "push", isOn(settings, "push.followtags")), (followTags) => ({
         checkSubmodules: isOn(settings, "push.recursesubmodules", "submodule.recurse"),
-        followTags: isOn(settings, "push.followtags"),
-      })
+        followTags,
+      }))
 
 /**
  * The first of `branch.<name>.pushRemote`, `own`, `remote.pushDefault`, `branch.<name>.remote` and `tracked`, else the

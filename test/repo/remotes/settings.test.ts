@@ -1,6 +1,10 @@
 // git's settings for a fetch, a push and a rewrite. Where one is obeyed, git itself gives the expected value.
+
 import { describe, expect } from "@effect/vitest"
 import { Effect } from "effect"
+import { catalogue } from "../../../src/operations/catalogue.js"
+import { execute } from "../../../src/operations/execute.js"
+import { makeSession } from "../../../src/operations/session.js"
 import * as Feedback from "../../../src/process/Feedback.js"
 import { cloned, commit, layouts } from "../../parity/support.js"
 import { real } from "../../support/repos.js"
@@ -44,6 +48,28 @@ onEachGit("a fetch", (given) => {
     yield* repo.undo
     expect(yield* box.git("tag")).toBe("mine")
   })
+
+  given(
+    "gives a tool no power over tags that its user withheld",
+    `${FETCHED}; git config fetch.prune true; git config fetch.pruneTags true; git config push.followTags true
+     git config submodule.recurse true; git switch -qc topic; git commit -q --allow-empty -m topic; git tag -am v v2`,
+    function* (_, box) {
+      const tagsAfter = (...allowTools) =>
+        Effect.gen(function* () {
+          const session = yield* makeSession({ repo: box.dir, allowTools: ["repo_fetch", "repo_push", ...allowTools] })
+          for (const tool of ["repo_push", "repo_fetch"]) {
+            yield* execute(
+              session,
+              catalogue.find(({ name }) => name === tool),
+              {},
+            )
+          }
+          return yield* sh(box, "echo $(git tag) / $(git -C ../o.git tag); git commit -q --allow-empty -m more")
+        }).pipe(Effect.provide(box.layer))
+      expect(yield* tagsAfter()).toBe("mine v1 v2 / v1")
+      expect(yield* tagsAfter("repo_tag_push", "repo_tag_delete")).toBe("v1 v2 / v1 v2")
+    },
+  )
 
   given("moves no branch, and says so", `${FETCHED}; ${ADD} '+refs/heads/*:refs/heads/*'`, function* (repo, box) {
     const before = yield* box.git("branch", "-v")
