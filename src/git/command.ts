@@ -69,6 +69,11 @@ export const gitEnvironment: Environment = {
   GIT_OPTIONAL_LOCKS: "0",
 }
 
+/** Hooks inherit git's environment, and count letters by the user's locale. `LANGUAGE` alone keeps git's messages English. */
+const runsHooks = /^(commit|merge|rebase|cherry-pick|revert|checkout|switch|push|hook)$/
+const { LC_ALL: _, ...anyLocale } = gitEnvironment
+const hookEnvironment: Environment = { ...anyLocale, LANGUAGE: "en", LC_MESSAGES: "C" }
+
 /** A directory of hooks that git would not find by itself, for the commands of one write. */
 export class BorrowedHooks extends Context.Reference<BorrowedHooks>()("vcs-toolkit/BorrowedHooks", {
   defaultValue: (): string | null => null,
@@ -94,7 +99,7 @@ export const commands = (runner: Runner, cwd: string, gitDir?: string): Commands
       ...command.args,
     ],
     cwd: command.cwd ?? cwd,
-    env: { ...gitEnvironment, ...command.env },
+    env: { ...(runsHooks.test(command.args[0] ?? "") ? hookEnvironment : gitEnvironment), ...command.env },
   })
   return {
     writes: "repository",

@@ -1,10 +1,11 @@
 // Runs the hooks that git would, for commits that are made without `git commit`.
 
-import { join, resolve } from "node:path"
+import { dirname, join, resolve } from "node:path"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import { borrowedHooks } from "../hardened/hooks.js"
 import type { ProcessError } from "../process/ProcessError.js"
+import { realPath, within } from "../process/paths.js"
 import { hookNames } from "../process/platform.js"
 import { atLeast, type Version } from "../process/version.js"
 import type { Answer, IndexPlumbing, Plumbing } from "./command.js"
@@ -14,12 +15,32 @@ import { scratchDirectory, unusable } from "./scratch.js"
 /** The hooks of a worktree. */
 export interface Hooks {
   readonly has: (event: string) => Effect.Effect<boolean>
-  /** The main worktree's directory of hooks, if it serves this one, where git would not find it by itself. */
+  /** Another worktree's directory of hooks, if it serves this one, where git would not find it by itself. */
   readonly borrowed: string | null
 }
 
-/** Finds the hooks of the worktree at `root` from one look at the settings, unless those are `known`. */
-export const findHooks = (
+/**
+ * Copies a directory that ignores itself into a worktree that has the directory above it, and tells whether it did.
+ * husky's stubs run the scripts beside their own place, so borrowed ones would run another branch's.
+ */
+const copyGenerated = (fs: FileSystem, root: string, from: string, to: string): Effect.Effect<boolean> =>
+  Effect.gen(function* () {
+    const rules = yield* fs.readFileString(join(from, ".gitignore"))
+    const above = yield* realPath(fs, dirname(to))
+    if (rules.trim() !== "*" || /^\.git(\/|$)/i.test(within(root, above) ?? ".git")) return false
+    yield* fs.makeDirectory(to)
+    // The rules come first, lest another program see new files.
+    yield* Effect.zipRight(fs.writeFileString(join(to, ".gitignore"), rules), fs.copy(from, to)).pipe(
+      Effect.tapError(() => fs.remove(to, { recursive: true })),
+    )
+    return true
+  }).pipe(
+    Effect.orElseSucceed(() => false),
+    Effect.uninterruptible,
+  )
+
+/** Readies the hooks of the worktree at `root` for a write, from one look at the settings, unless those are `known`. */
+export const readyHooks = (
   git: Plumbing,
   fs: FileSystem,
   { root, commonDir }: { readonly root: string; readonly commonDir: string },
@@ -33,8 +54,10 @@ export const findHooks = (
     const args = ["config", "-z", "--type=path", "--default=", "--get", "core.hooksPath"]
     const path = /^[~%:]/.test(given) ? (yield* git.run({ args })).stdout.slice(0, -1) || usual : given
     const exists = (file: string) => Effect.isSuccess(fs.access(file))
-    const borrowed = borrowedHooks(path, root, commonDir)
-    const dir = borrowed ?? resolve(root, path)
+    const own = resolve(root, path)
+    const other = borrowedHooks(path, root, commonDir)
+    const borrowed = other === null || (yield* copyGenerated(fs, root, other, own)) ? null : other
+    const dir = borrowed ?? own
     return {
       borrowed,
       has: (event) =>

@@ -1,6 +1,9 @@
 // Which hooks plain git would run.
-import { basename, dirname, join, resolve } from "node:path"
+import { readdirSync, readFileSync } from "node:fs"
+import { basename, dirname, isAbsolute, join, resolve } from "node:path"
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import type { ProcessError } from "../process/ProcessError.js"
 import { gitHome, hookNames, isWindows } from "../process/platform.js"
 import { exists, stat } from "./files.js"
@@ -14,7 +17,7 @@ export interface Hook {
   readonly source: string
   /** "lfs" is a file that only calls git-lfs. */
   readonly kind: "file" | "lfs" | "config"
-  /** The file is the main worktree's, and git would not find it from this one. */
+  /** The file is another worktree's, and git would not find it from this one. */
   readonly borrowed?: boolean
 }
 
@@ -55,37 +58,54 @@ export const receivingHooks = (profile: Profile, far: Verdict, events: Events): 
     return events.flatMap((event) => filesIn(resolve(layout.gitDir, path ?? join(layout.commonDir, "hooks")), event))
   })
 
-/**
- * The main worktree's directory for a `core.hooksPath` that the worktree at `root` lacks, or else null. One that a tool
- * has generated, as husky's is, is ignored, and so missing from every other worktree, where git then runs no hook.
- */
-export const borrowedHooks = (path: string, root: string, commonDir: string): string | null => {
-  const main = resolve(dirname(commonDir), path)
-  return basename(commonDir) === ".git" && !exists(resolve(root, path)) && exists(main) ? main : null
+const readOrNull = Option.liftThrowable((file: string) => readFileSync(file, "utf8"))
+
+/** The roots of a repository's worktrees, the main one first. */
+const worktreesOf = (commonDir: string): ReadonlyArray<string> => {
+  const linked = join(commonDir, "worktrees")
+  const pointers = Arr.filterMap(stat(linked)?.isDirectory() ? readdirSync(linked) : [], (name) => {
+    const file = join(linked, name, "gitdir")
+    return stat(file)?.isFile()
+      ? Option.map(readOrNull(file), (path) => resolve(linked, name, path.trimEnd()))
+      : Option.none()
+  })
+  return [commonDir, ...pointers].filter((path) => basename(path) === ".git").map((path) => dirname(path))
 }
 
-const lfsOnly = /^#!\/bin\/sh\n(command -v git-lfs .*\n)?git lfs [\w-]+ "\$@"\n?$/
+/**
+ * Another worktree's directory for a `core.hooksPath` that the one at `root` lacks, or else null. One that a tool has
+ * generated, as husky's is, is ignored, and so missing from each new worktree, where git then runs no hook.
+ */
+export const borrowedHooks = (path: string, root: string, commonDir: string): string | null =>
+  isAbsolute(path) || exists(resolve(root, path))
+    ? null
+    : (worktreesOf(commonDir)
+        .map((other) => resolve(other, path))
+        .find(exists) ?? null)
 
-// husky installs a stub for every event, which does nothing without a script in the directory above.
-const isIdleStub = (file: string): boolean =>
-  /\.husky[\\/]_$/.test(dirname(file)) && !exists(join(file, "../..", basename(file)))
+const lfsOnly = /^#!\/bin\/sh\n(command -v git-lfs >\/dev\/null 2>&1 \|\| \{ .*; exit 2; \}\n)?git lfs [\w-]+ "\$@"\n?$/
+
+// husky installs such a stub for every event, which does nothing without a script in the directory above.
+const huskyStub = /^#!.*\n\. "(\$\(dirname (-- )?"\$0"\)|\$\{0%\/\*\})\/h"\n?$/
 
 const hookFiles = (profile: Profile, verdict: Verdict, events: Events): Found<ReadonlyArray<Hook>> =>
   Effect.gen(function* () {
     if (verdict.layout === null) return []
     const { workTree, gitDir, commonDir } = verdict.layout
     const path = (yield* hooksPath(profile, verdict)) ?? join(commonDir, "hooks")
+    const own = resolve(workTree ?? gitDir, path)
     const borrowed = borrowedHooks(path, workTree ?? gitDir, commonDir)
-    const dir = borrowed ?? resolve(workTree ?? gitDir, path)
-    const files = events.flatMap((event) => filesIn(dir, event).map((source) => ({ event, source })))
-    return yield* Effect.forEach(
-      files.filter(({ source }) => !isIdleStub(source)),
-      (file) =>
-        Effect.map(
-          Effect.orElseSucceed(textOf(profile, file.source), () => ""),
-          (text): Hook => ({ ...file, kind: lfsOnly.test(text) ? "lfs" : "file", borrowed: borrowed !== null }),
-        ),
-    )
+    const dir = borrowed ?? own
+    const scripts = dirname(exists(dirname(own)) ? own : dir)
+    const hooks: Array<Hook> = []
+    for (const event of events) {
+      for (const source of filesIn(dir, event)) {
+        const text = yield* Effect.orElseSucceed(textOf(profile, source), () => "")
+        if (huskyStub.test(text) && !exists(join(scripts, event))) continue
+        hooks.push({ event, source, kind: lfsOnly.test(text) ? "lfs" : "file", borrowed: borrowed !== null })
+      }
+    }
+    return hooks
   })
 
 const configuredHooks = (verdict: Verdict, events: Events): ReadonlyArray<Hook> => {

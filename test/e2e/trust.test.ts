@@ -10,7 +10,7 @@ import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js"
 import { Effect } from "effect"
 import { makeMcpServer } from "../../src/mcp/index.js"
 import { Sandbox } from "../../src/testing/index.js"
-import { fired, plant, real, repository, sh } from "../hardened/support.js"
+import { fired, husky, plant, real, repository, sh } from "../hardened/support.js"
 import { finish, overMcp, serverBin, vcs, vcsBin } from "../support/commands.js"
 import { overExtension } from "../support/extension.js"
 import { connectTo } from "../support/mcp.js"
@@ -28,19 +28,19 @@ const vetoed = { isError: true, text: expect.stringContaining("found a secret") 
 const subjects = (box) => box.git("log", "--format=%s", "--branches")
 const trust = (box, ...args) => Effect.map(vcs(box, "trust", "--json", ...args), ({ stdout }) => JSON.parse(stdout))
 
-const husky = (box) =>
+const underHusky = (box) =>
   Effect.all([
-    plant(box, ".husky/_/pre-commit", 'exec sh "$(dirname "$0")/../pre-commit"'),
-    box.write(".husky/_/.gitignore", "*\n"),
-    box.write(".husky/pre-commit", SCAN),
-    sh(box, "git add .husky; git commit -q --amend --no-edit; git config core.hooksPath .husky/_"),
+    husky(box),
+    scanner(box, ".husky/pre-commit"),
+    sh(box, "git add .husky; git commit -qn --amend --no-edit"),
   ])
 const globally = (value) => (box) =>
   Effect.all([scanner(box, join(box.home, "hooks/pre-commit")), box.git("config", "--global", "core.hooksPath", value)])
 
 const places = {
   "in the repository": (box) => scanner(box, ".git/hooks/pre-commit"),
-  "under husky": husky,
+  "under husky": underHusky,
+  "among husky's stubs": (box) => Effect.all([husky(box), scanner(box, ".husky/_/pre-commit")]),
   "in the user's global hooks": globally("~/hooks"),
   ...(hasTools && {
     "under an optional path": globally(":(optional)~/hooks"),
@@ -76,6 +76,77 @@ describe.each(hasTools ? ["git", "jj"] : ["git"])("on %s", (backend) => {
       expect([notices, fired(box)]).toEqual([undefined, true])
     })
   }
+})
+
+for (const [name, script] of [
+  ["a repository", "git worktree add -q ../tree"],
+  [
+    "a bare repository",
+    "git clone -q --bare . ../bare.git; cd ../bare.git; git config core.hooksPath .husky/_; git worktree add -q ../first; cp -R ../work/.husky ../first; git worktree add -q ../tree",
+  ],
+]) {
+  real(`under husky, a worktree of ${name} runs the scripts of its own branch`, function* () {
+    const box = yield* repository()
+    yield* Effect.all([husky(box), box.write(".husky/pre-commit", "true\n"), sh(box, script)])
+    const tree = box.at("../tree")
+    yield* Effect.all([scanner(tree, ".husky/pre-commit"), tree.write("key", "SECRET\n")])
+    const { answer } = yield* overMcp(tree, "--allow-write")
+    expect(yield* answer("repo_commit", leak)).toEqual(unchosen)
+    yield* trust(tree, "--hooks", "run")
+    expect(yield* answer("repo_commit", leak)).toEqual(vetoed)
+    expect(yield* tree.git("status", "--porcelain", "-uall")).toBe("?? .husky/pre-commit\n?? key")
+  })
+}
+
+real(
+  "pre-push sees the branch of a forced push and the user's locale, and an edited LFS hook is a guard",
+  function* () {
+    const box = yield* repository({ env: { LC_ALL: "C.UTF-8" } })
+    yield* Sandbox.remote(box)
+    yield* sh(
+      box,
+      "git push -q origin main; git switch -qc topic; git commit -q --allow-empty -m a; git push -qu origin topic; git commit -q --allow-empty --amend -m b",
+    )
+    yield* plant(box, ".git/hooks/pre-push")
+    const check = `read ref rest; echo "$ref has $(printf é | wc -m)"; exit 1`
+    yield* box.write(
+      ".git/hooks/pre-push",
+      `#!/bin/sh\ncommand -v git-lfs >/dev/null; ${check}\ngit lfs pre-push "$@"\n`,
+    )
+    const { answer } = yield* overMcp(box, "--allow-write")
+    expect(yield* answer("repo_force_push")).toEqual(unchosen)
+    yield* trust(box, "--hooks", "run")
+    expect((yield* answer("repo_force_push")).text).toContain("refs/heads/topic has 1")
+  },
+)
+
+describe.skipIf(!hasTools)("with the further tools", () => {
+  real("on jj, the working-copy commit passes the scanner before it is pushed, tagged or built on", function* () {
+    const box = yield* guarded
+    const remote = yield* Sandbox.remote(box)
+    yield* sh(box, "jj git init --colocate; jj describe -m wip; jj bookmark create topic -r @")
+    const { answer } = yield* overMcp(box, "--allow-write")
+    const attempts = Effect.all([
+      answer("repo_push", { branch: "topic" }),
+      answer("repo_tag_create", { name: "v1", rev: "@" }),
+      answer("repo_new_child", { reference: "@" }),
+    ])
+    expect(yield* attempts).toEqual(Array(3).fill(unchosen))
+    yield* trust(box, "--hooks", "run")
+    expect(yield* attempts).toEqual(Array(3).fill(vetoed))
+    expect(yield* remote.git("for-each-ref")).toBe("")
+  })
+
+  real("vcs uploads LFS content where husky hides git-lfs's hook", function* () {
+    const box = yield* repository()
+    const remote = yield* Sandbox.remote(box)
+    yield* Effect.zipRight(
+      sh(box, "git lfs install; git lfs track '*.bin'; echo large > a.bin; git add .; git commit -qm a"),
+      husky(box),
+    )
+    expect((yield* vcs(box, "push")).code).toBe(0)
+    expect(readdirSync(join(remote.dir, "lfs/objects"))).toHaveLength(1)
+  })
 })
 
 real("a running server follows each choice, and a repository's own beats the global one", function* () {

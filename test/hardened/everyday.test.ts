@@ -5,7 +5,7 @@ import { Effect, Redacted } from "effect"
 import * as Repo from "../../src/repo/Repo.js"
 import { Sandbox } from "../../src/testing/index.js"
 import { gits, hasTools, toolsPath } from "../support/tools.js"
-import { challenger, fired, harden, noticesOf, plant, real, repository, sh } from "./support.js"
+import { challenger, fired, harden, husky, noticesOf, plant, real, repository, sh } from "./support.js"
 
 const helper = (password) => `!f() { echo username=owner; echo password=${password}; }; f`
 
@@ -134,9 +134,8 @@ for (const [program, ...fetch] of [["git", "fetch"], ...(hasTools ? [["jj", "git
 describe.each(gits)("everyday repositories under $name", ({ env }) => {
   real("husky: a commit works and names the hooks that it skipped", function* () {
     const box = yield* repository({ env })
-    for (const hook of ["_/pre-commit", "_/commit-msg", "_/post-checkout", "pre-commit"])
-      yield* plant(box, `.husky/${hook}`)
-    yield* box.git("config", "core.hooksPath", ".husky/_")
+    yield* husky(box)
+    yield* plant(box, ".husky/pre-commit")
     const { git } = yield* harden(box)
     expect(yield* noticesOf(git("commit", "--allow-empty", "-m", "x"))).toEqual([
       "Hooks were skipped (pre-commit); --trust-repo runs them.",

@@ -28,6 +28,17 @@ export const plant = (box, path, tail = "") =>
     return file
   })
 
+/** Lays hooks out as husky does: an ignored stub for each event, which runs the script above it, if there is one. */
+export const husky = (box) =>
+  sh(
+    box,
+    `mkdir -p .husky/_; git config core.hooksPath .husky/_; cd .husky/_; echo '*' > .gitignore
+     echo 'own="\${0%/*}/../\${0##*/}"; [ ! -f "$own" ] || sh -e "$own" "$@"' > h
+     for event in pre-commit commit-msg pre-push post-checkout; do
+       printf '%s\\n' '#!/usr/bin/env sh' '. "$(dirname "$0")/h"' > $event; chmod +x $event
+     done`,
+  )
+
 export const marker = (box) => join(box.home, "../marker")
 
 /** Whether a planted program has run since the last look. */

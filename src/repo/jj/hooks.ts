@@ -1,4 +1,5 @@
 // jj runs no hooks, so its writes have git run those that the same write would run on git.
+
 import * as Effect from "effect/Effect"
 import { messageHook, postRewrite, runHook } from "../../git/hooks.js"
 import { writeTree } from "../../git/indexFile.js"
@@ -12,6 +13,7 @@ import * as Feedback from "../../process/Feedback.js"
 import type { Answer } from "../common.js"
 import { explained } from "../git/errors.js"
 import { refusedByHook } from "../git/hooks.js"
+import { repoError } from "../RepoError.js"
 import { type Reader, treeOf } from "../reader.js"
 import type { Writer } from "./context.js"
 import type { Position } from "./position.js"
@@ -104,6 +106,17 @@ export const checkTree = (
   tree: Answer<string>,
 ): Answer<string | null> =>
   Effect.map(checkCommit(writer, reader, position, ["pre-commit"], { tree, message: "" }), (checked) => checked.tree)
+
+/** Naming the working-copy commit in a push, a tag or a checkout makes a commit of the uncommitted changes. */
+export const checkWorkingCopy = (writer: Writer, position: Position, ids: ReadonlyArray<string>): Answer<void> =>
+  Effect.gen(function* () {
+    const { workingCopy, changes } = position.status
+    if (changes.length === 0 || !ids.includes(workingCopy.id) || !(yield* writer.hasHook("pre-commit"))) return
+    const reader = yield* readerOf(writer)
+    const tree = yield* treeOf(reader, workingCopy.id)
+    if ((yield* checkTree(writer, reader, position, Effect.succeed(tree))) === tree) return
+    yield* repoError("Rejected", "The pre-commit hook changed the files of the working copy; commit them first.")
+  })
 
 /** A message as `commit-msg` leaves it, for a commit whose files are not in question. */
 export const checkMessage = (writer: Writer, reader: Reader, position: Position, text: string): Answer<string> =>

@@ -15,6 +15,7 @@ import { editsInTheWay, requireNoOperation } from "../refusals.js"
 import { unchangedForGit } from "./attributes.js"
 import type { Writer } from "./context.js"
 import { ignoredInTheWay } from "./errors.js"
+import { checkWorkingCopy } from "./hooks.js"
 import { writePin } from "./pin.js"
 import { type Position, touched } from "./position.js"
 import { orRoot } from "./revisions.js"
@@ -138,7 +139,9 @@ export const leave = ({ jj }: Writer, { status }: Position, id: string): Answer<
 
 /** Makes a commit the head, as `git switch` does. */
 export const switchTo = (writer: Writer, position: Position, id: string): Answer<void> => {
-  if (isAnchored(position) || position.status.workingCopy.id === id) return leave(writer, position, id)
+  if (isAnchored(position) || position.status.workingCopy.id === id) {
+    return Effect.zipRight(checkWorkingCopy(writer, position, [id]), leave(writer, position, id))
+  }
   if (position.head === id) return Effect.void
   return Effect.zipRight(requireUntouched(writer, position, position.head, id), carry(writer, position, commitId(id)))
 }

@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto"
+import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { type Settings, setting } from "../../git/config.js"
+import { addsPointers } from "../../git/lfs.js"
 import type { PushDestination } from "../../git/push.js"
 import { branchName, refName, remoteName } from "../../git/refName.js"
 import { deleteRef } from "../../git/refs.js"
@@ -24,16 +26,34 @@ import { gitLineage } from "./git/lineage.js"
 import { trackPushed } from "./git/tracking.js"
 import { movedRefs } from "./movedRefs.js"
 import { newRemote } from "./newRemote.js"
-import { findTarget, type Pusher, push, pushTags, type Update } from "./push.js"
+import { findTarget, type Pusher, push, pushTags, tipsOf, type Update, withSource } from "./push.js"
 import { cannotFastForward, type FetchOptions, type RemoteReads, type RemoteWrites } from "./remotes.js"
 import { mayObey } from "./tagSettings.js"
 import { followUpstream, pinUpstream, pushDestination, sendOptions } from "./target.js"
 
+/** The commits, if they hold LFS pointers and git-lfs's own hook will not run, as under husky. */
+const leftToUpload = (
+  { client, git, fs }: Transaction,
+  settings: Settings,
+  to: PushDestination,
+  tips: ReadonlyArray<string>,
+) =>
+  Effect.gen(function* () {
+    if (tips.length === 0 || !(yield* Effect.isSuccess(fs.access(join(client.commonDir, "lfs"))))) return []
+    const hook = yield* Effect.orElseSucceed(fs.readFileString(join(client.commonDir, "hooks/pre-push")), () => "")
+    if (setting(settings, "core.hookspath") === undefined && /^git lfs pre-push/m.test(hook)) return []
+    return (yield* addsPointers(git, tips, typeof to === "string" ? to : null)) ? tips : []
+  })
+
 const send = (tx: Transaction, settings: Settings, to: PushDestination, updates: ReadonlyArray<Update>) =>
   Effect.gen(function* () {
-    const options = yield* sendOptions(settings)
+    const sent = yield* Effect.forEach(updates, (update) => withSource((ref) => readRef(tx, ref), update))
+    const options = {
+      ...(yield* sendOptions(settings)),
+      uploadLfs: yield* leftToUpload(tx, settings, to, tipsOf(updates)),
+    }
     const outcomes = yield* explained(
-      tx.run({}, ({ client }) => Effect.zipLeft(client.pushRefs(to, updates, options), tx.keep)),
+      tx.run({}, ({ client }) => Effect.zipLeft(client.pushRefs(to, sent, options), tx.keep)),
     )
     const remote = typeof to === "string" ? to : to.url
     // --set-upstream would also replace the upstream of each other branch in the push.

@@ -175,3 +175,15 @@ export const pushTags = (
       branch: update === undefined ? null : pushed(to, update, outcomes.at(-1)),
     }
   })
+
+/** The commits that some updates send. */
+export const tipsOf = (updates: ReadonlyArray<Update>): ReadonlyArray<string> =>
+  updates.flatMap(({ branch, tagged }) => branch?.id ?? tagged ?? [])
+
+/** A hook expects a branch by its name. One that has moved since it was checked, or that git lacks, goes by its id. */
+export const withSource = (idOf: (ref: string) => Answer<string | null>, update: Update): Answer<Update> =>
+  Effect.gen(function* () {
+    if (update.branch === undefined) return update
+    const [ref, id] = [`refs/heads/${update.branch.name}`, update.branch.id]
+    return { ...update, source: (yield* idOf(ref)) === id ? ref : id }
+  })

@@ -10,6 +10,7 @@ import { bookmarkIn, localNames } from "../jj/bookmarks.js"
 import { onWorkingCopy } from "../jj/colocated.js"
 import type { Context } from "../jj/context.js"
 import { missing } from "../jj/errors.js"
+import { checkWorkingCopy } from "../jj/hooks.js"
 import { lastListOn, liesBetween, orderOf } from "../jj/refLists.js"
 import { find, resolve } from "../jj/revisions.js"
 import { requireUnused } from "../jj/steps.js"
@@ -74,10 +75,11 @@ export const jjTags = (workspace: Context): TagReads & TagWrites => {
     createTag: (name, { rev, message } = {}) =>
       message !== undefined
         ? repoError("Unsupported", "jj cannot give a tag a message; leave the message out.")
-        : write(workspace, (writer) =>
+        : write(workspace, (writer, position) =>
             Effect.gen(function* () {
               yield* requireUnused("tag", yield* tagName(name), localNames(yield* view.tags.list))
               const { id } = yield* resolve(writer, rev)
+              yield* checkWorkingCopy(writer, position, [id])
               yield* writer.jj.tags.set(name, commitId(id))
               return { name, id }
             }),

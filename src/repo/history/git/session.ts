@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import { currentCommitter, readCommit } from "../../../git/commitObjects.js"
 import { isOn, type Settings, setting } from "../../../git/config.js"
 import { listTips } from "../../../git/history.js"
-import { findHooks } from "../../../git/hooks.js"
+import { readyHooks } from "../../../git/hooks.js"
 import { shortName } from "../../../git/refs.js"
 import { requireIdle, requireWorkingTree } from "../../git/context.js"
 import { unknownRevision } from "../../git/errors.js"
@@ -42,7 +42,7 @@ export const openSession = (tx: Transaction) =>
       ),
       committer,
       resolve: (rev: string) => resolveQuickly(tx, rev),
-      hasHook: (yield* findHooks(git, fs, client, settings)).has,
+      hasHook: (yield* readyHooks(git, fs, client, settings)).has,
       head: yield* readCommit(store, current.id),
       signs: isOn(settings, "commit.gpgsign"),
       cleanup: setting(settings, "commit.cleanup") ?? "verbatim",

@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
-import { findHooks } from "../../../git/hooks.js"
+import { readyHooks } from "../../../git/hooks.js"
 import { settingsEnvironment } from "../../../git/settings.js"
 import { AroundCheckout } from "../../../jj/command.js"
 import { untrack } from "../../../jj/history.js"
@@ -105,7 +105,7 @@ export const makeContext = (
       }),
   }
   const lookForHooks = Effect.flatMap(store, ({ client: { commonDir }, git }) =>
-    explained(findHooks(git, fs, { root: workspace.jj.root, commonDir })),
+    explained(readyHooks(git, fs, { root: workspace.jj.root, commonDir })),
   )
   const files: Pick<Writer, "requireSpace" | "makeDirectory" | "removeDirectory"> = {
     requireSpace: (bytes) => {

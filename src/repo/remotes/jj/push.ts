@@ -14,7 +14,7 @@ import { explained } from "../../git/errors.js"
 import { bookmarkIn } from "../../jj/bookmarks.js"
 import type { Context, Writer } from "../../jj/context.js"
 import { missing } from "../../jj/errors.js"
-import { gitWorktree } from "../../jj/hooks.js"
+import { checkWorkingCopy, gitWorktree } from "../../jj/hooks.js"
 import type { Position } from "../../jj/position.js"
 import { isAncestor } from "../../jj/revisions.js"
 import { keepBranch, requireIdle } from "../../jj/steps.js"
@@ -23,7 +23,7 @@ import { writeRemote } from "../../jj/transaction/transaction.js"
 import { listed } from "../../messages.js"
 import { repoError } from "../../RepoError.js"
 import { localTips } from "../../stack/jj/source.js"
-import type { Pusher, Router, Update } from "../push.js"
+import { type Pusher, type Router, tipsOf, type Update, withSource } from "../push.js"
 import { label, pushDestination, sendOptions } from "../target.js"
 import { jjLineage } from "./lineage.js"
 
@@ -61,23 +61,12 @@ const requirePushable = ({ view }: Context, to: PushDestination, ids: ReadonlyAr
     }
   })
 
-const tipsOf = (updates: ReadonlyArray<Update>): ReadonlyArray<string> =>
-  updates.flatMap(({ branch, tagged }) => branch?.id ?? tagged ?? [])
-
 /** Whether the commits can hold LFS pointers. */
 const mayHoldLfs = ({ store, fs, layout }: Context, ids: ReadonlyArray<string>): Answer<boolean> =>
   Effect.gen(function* () {
     if (ids.length === 0) return false
     if (yield* Effect.isSuccess(fs.access(join(layout.gitDir, "lfs")))) return true
     return yield* explained(usesLfs((yield* store).git, ids))
-  })
-
-/** A hook expects a branch by its name. But git has no ref for a bookmark that a fetch left conflicted. */
-const withSource = (context: Context, update: Update): Answer<Update> =>
-  Effect.gen(function* () {
-    if (update.branch === undefined) return update
-    const [ref, id] = [`refs/heads/${update.branch.name}`, update.branch.id]
-    return { ...update, source: (yield* gitRef(context, ref)) === id ? ref : id }
   })
 
 const sendWithGit = (
@@ -105,7 +94,7 @@ const sendWithGit = (
       const hasHook = yield* writer.hasHook("pre-push")
       if (hasHook && !writer.layout.colocated) yield* jj.git.export
       const place = hasHook ? (yield* gitWorktree(writer, position)).place : {}
-      const sent = yield* Effect.forEach(updates, (update) => withSource(writer, update))
+      const sent = yield* Effect.forEach(updates, (update) => withSource((ref) => gitRef(writer, ref), update))
       const options = { ...place, ...(yield* sendOptions(settings)), uploadLfs: hasPointers ? tips : [] }
       return yield* explained(client.pushRefs(to, sent, options))
     }).pipe(Effect.scoped)
@@ -198,7 +187,8 @@ const makePusher = (writer: Writer, position: Position) =>
         ),
       lineage: (branch) => jjLineage(writer, position, branch),
       send: (settings, to, updates) =>
-        keepBranch(writer, position).pipe(
+        checkWorkingCopy(writer, position, tipsOf(updates)).pipe(
+          Effect.zipRight(keepBranch(writer, position)),
           Effect.zipRight(send(writer, position, refs, settings, to, updates)),
           Effect.tap(() => noticeLeftOut(writer, position, updates)),
         ),
