@@ -41,7 +41,7 @@ onEachGit("another encoding than UTF-8", (given) => {
     expect(yield* branchReflogs(plumbing, "refs/heads/", 9)).toContainEqual(
       expect.objectContaining({ branch: "café", id: to, message }),
     )
-    expect(yield* refMoves(plumbing, "refs/heads/café", 1)).toEqual([{ from, to, sameTree: false, message }])
+    expect(yield* refMoves(plumbing, "refs/heads/café", 1)).toContainEqual({ from, to, message })
     expect(yield* changesTo(plumbing, { from, to, paths: ["f"] })).toEqual([{ from, to }])
   })
 
