@@ -79,6 +79,13 @@ export const refMoves = (git: Plumbing, ref: string, limit: number): Answer<Read
     },
   )
 
+/** The latest commits that a ref has been at, oldest first, as far as its reflog tells. */
+export const pastTips = (git: Plumbing, ref: string, limit: number): Answer<ReadonlyArray<string>> =>
+  Effect.map(
+    git.run({ args: ["rev-list", "--walk-reflogs", "--ignore-missing", `-${limit}`, ref, "--"] }),
+    ({ stdout }) => records(stdout, "\n").toReversed(),
+  )
+
 /** The commits that any remote's branch of this name has been seen at. */
 export const pastRemoteTips = (git: Plumbing, branch: string): Answer<ReadonlySet<string>> =>
   Effect.map(

@@ -59,6 +59,13 @@ export const makeChanges = (context: Context) => {
         return (own.from === own.to) === (theirs.from === theirs.to) && (yield* gives(theirs.from, own, theirs.to))
       }),
 
+    /** What a later version of a commit changed in it. Null if the earlier one conflicts in its place. */
+    amendment: (earlier: Summary, later: Summary): Answer<Delta | null> =>
+      Effect.gen(function* () {
+        const merged = yield* merge((yield* deltaOf(later)).from, yield* deltaOf(earlier))
+        return merged.clean ? { from: merged.tree, to: later.tree } : null
+      }),
+
     /** Whether merging one commit into another would change nothing. */
     isWithin: (id: string, into: string): Answer<boolean> =>
       Effect.gen(function* () {

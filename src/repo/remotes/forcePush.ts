@@ -9,9 +9,11 @@ import { isSquashedInto } from "../branches/squashed.js"
 import { explained } from "../git/errors.js"
 import { listed, quoted } from "../messages.js"
 import { type Failure, repoError } from "../RepoError.js"
+import { isTrunk } from "../stack/trunks.js"
 import { listCommits, lostCommits } from "./discarded.js"
 import { otherRef, type Pusher, pickBranch, pickDestination } from "./push.js"
 import type { ForcePushed, ForcePushOptions } from "./remotes.js"
+import { restoredCommits } from "./restored.js"
 import { label, pushTarget, requireDefaultPush } from "./target.js"
 
 /** One branch of a forced push. */
@@ -58,13 +60,32 @@ const requireSafe = (
       )
     }
 
+    const { client } = pusher.store
+    if (isTrunk(shortName(target), null) && (isDeletion || id === null || !(yield* client.isAncestor(theirs, id)))) {
+      const instead = isDeletion ? "" : "pull and push instead, or "
+      return yield* repoError(
+        "Rejected",
+        `${where} is a trunk, so others may build on it; ${instead}give ${theirs} as expected to ${isDeletion ? "delete" : "replace"} it.`,
+      )
+    }
+
     const trunk = state.ids.get("HEAD")
     const others = [trunk, ...all.map((branch) => branch.id)].filter((other) => typeof other === "string")
+    const lineage = yield* pusher.lineage(name)
     const lost =
       id === null
         ? yield* commitsOnlyIn(pusher.store.git, [theirs], others)
-        : yield* lostCommits(pusher.store, yield* pusher.lineage(name), { theirs, ours: id, others })
-    if (lost.length === 0) return
+        : yield* lostCommits(pusher.store, lineage, { theirs, ours: id, others })
+    if (lost.length === 0) {
+      if (id === null || isDeletion || typeof to !== "string") return
+      const past = yield* lineage.remoteTips(to, shortName(target))
+      const restored = yield* restoredCommits(pusher.store, lineage, { theirs, ours: id, trunk, past })
+      if (restored.length === 0) return
+      return yield* repoError(
+        "Rejected",
+        `Someone took commits off ${where}, and that removal would be lost: ${listCommits(restored)}; drop them, or give ${theirs} as expected to bring them back.`,
+      )
+    }
     if (isDeletion && trunk !== undefined && (yield* isSquashedInto(pusher.store, theirs, trunk))) return
     const keep = isDeletion ? "check that branch out to keep them" : "pull or cherry-pick them"
     return yield* repoError(

@@ -14,8 +14,11 @@ export interface Rebase extends Between {
   readonly base: Answer<{ readonly onto: ReadonlyArray<string>; readonly isRemote: boolean } | null>
 }
 
-/** One move of a branch. An `edit` is an amend, a squash or the like; a commit, a pull and a reset are `other`. */
-export type Move = Rebase | (Between & { readonly kind: "edit" | "drop" | "redo" | "other" })
+/**
+ * One move of a branch. An `edit` is an amend, a squash or the like, and a `reset` is plain git's. A commit, a pull and
+ * an undo are `other`.
+ */
+export type Move = Rebase | (Between & { readonly kind: "edit" | "drop" | "redo" | "reset" | "other" })
 
 /** The past of one branch. */
 export interface Lineage {
@@ -25,6 +28,10 @@ export interface Lineage {
   readonly predecessors: (from: ReadonlyArray<string>, to: ReadonlyArray<string>) => Answer<ReadonlySet<string>>
   /** Whether a commit was made in this repository, as far as its logs tell. */
   readonly isMadeHere: (id: string) => Answer<boolean>
+  /** Whether git's rebase made a commit without stopping for the user. */
+  readonly isPicked: (id: string) => Answer<boolean>
+  /** The commits that a remote's branch has been seen at, oldest first. */
+  readonly remoteTips: (remote: string, name: string) => Answer<ReadonlyArray<string>>
   /** The user's address. */
   readonly email: Answer<string>
 }
@@ -40,7 +47,8 @@ export const withRedone = (moves: ReadonlyArray<Move>): ReadonlyArray<Move> =>
 export const standing = (moves: ReadonlyArray<Move>): ReadonlyArray<Move> => {
   const path: Array<Move> = []
   for (const move of moves) {
-    const left = move.kind === "other" ? path.findLastIndex(({ from }) => from === move.to) : -1
+    const left =
+      move.kind === "other" || move.kind === "reset" ? path.findLastIndex(({ from }) => from === move.to) : -1
     if (left === -1) path.push(move)
     else path.length = left
   }

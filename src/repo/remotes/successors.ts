@@ -163,8 +163,17 @@ const afterRebase = ({ context, changes, graph, lineage }: Evidence, move: Rebas
     const isLeft = (commit: Described, isOwn: Answer<boolean>) =>
       isRemote ? Effect.succeed(false) : any(both(isOwn, isOwnLeft(commit)), isLeftBehind(commit), isReplaced(commit))
 
+    /** An option such as `-X ours` settles a conflict against a commit without showing it to anyone. */
+    const isCutShort = (commit: Described, isOwn: Answer<boolean>) =>
+      Effect.gen(function* () {
+        const version = graph.get(pairs.get(commit.id))
+        if (move.isOurs || version === undefined || !(yield* lineage.isPicked(version.id))) return false
+        return !(yield* any(isOwn, changes.isSame(commit, version), isIn([version.id], commit)))
+      })
+
     const successors: Successors = (commit, isOwn) =>
       Effect.gen(function* () {
+        if (yield* isCutShort(commit, isOwn)) return null
         const version = pairs.get(commit.id) ?? (yield* copies).get(commit.id)
         if (version !== undefined) return [version]
         const isKept = commit.isMerge
@@ -175,8 +184,11 @@ const afterRebase = ({ context, changes, graph, lineage }: Evidence, move: Rebas
     return successors
   })
 
-/** Any other move chooses nothing. But jj records its own rewrites, and a reset can be the start of a squash. */
-const afterOther = ({ changes, graph, lineage }: Evidence, { from, to }: Move, later: ReadonlyArray<Move>) =>
+/**
+ * Any other move chooses nothing. But jj records its own rewrites, a move back can be the start of a squash, and the
+ * user's new commits after a reset take the place of their own old ones.
+ */
+const afterOther = ({ changes, graph, lineage }: Evidence, { kind, from, to }: Move, later: ReadonlyArray<Move>) =>
   Effect.map(Effect.cached(lineage.predecessors([from], [to])), (replaced) => {
     const newIn = (tip: string) => graph.between([from], tip).map(({ id }) => id)
     const tips = [to, ...later.map((move) => move.to)].filter((tip) => newIn(tip).length > 0)
@@ -184,6 +196,9 @@ const afterOther = ({ changes, graph, lineage }: Evidence, { from, to }: Move, l
     const successors: Successors = (commit, isOwn) =>
       Effect.gen(function* () {
         if ((yield* replaced).has(commit.id)) return newIn(to)
+        if (kind === "reset" && (yield* isOwn)) {
+          for (const tip of tips) if (yield* lineage.isMadeHere(tip)) return newIn(tip)
+        }
         const delta = yield* changes.deltaOf(commit)
         if (delta.from === delta.to || !(yield* isOwn)) return null
         for (const tip of tried) if (yield* changes.isWithin(from, tip)) return newIn(tip)

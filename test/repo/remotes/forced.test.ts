@@ -80,6 +80,22 @@ const withOurs = {
     yield* w.theirs("git reset -q --hard two")
     return ["two"]
   },
+  *"the removal of their commit, which I had pulled and rebased"(w) {
+    yield* Effect.all([w.theirs("put 5 x; save x"), w.pull, later(w), w.repo.rebase("origin/main")])
+    yield* w.theirs("git reset -q --hard HEAD~1")
+    return w.namesake ? [] : ["x"]
+  },
+  *"nothing where I bring back their commit that I had removed myself"(w) {
+    yield* Effect.all([w.theirs("put 5 x; save x"), w.pull])
+    const id = yield* w.repo.resolve("topic")
+    yield* Effect.all([
+      w.repo.drop("HEAD"),
+      w.repo.forcePush(),
+      w.repo.amend({ message: "2" }),
+      w.repo.cherryPick([id]),
+    ])
+    return []
+  },
   *"nothing after each of our rewrites"(w) {
     yield* Effect.all([w.theirs("put 5 x; echo y >y; save x; save empty; put 6 z; save z"), w.pull])
     yield* w.repo.split("HEAD~2", { paths: ["y"], message: "y" })
@@ -135,6 +151,39 @@ const withPlainGit = {
       w.plainGit(`git reset -q --hard HEAD~1; put 1 2; ${AMEND}`),
     ])
     return ["x"]
+  },
+  *"their commit, but not mine, after a reset and a new commit"(w) {
+    yield* Effect.all([w.theirs("put 5 x; save x"), w.pull, w.plainGit("git reset -q --hard HEAD~2; put 1 2; save 2")])
+    return ["x"]
+  },
+  *"my commit after our move of the branch and a new commit"(w) {
+    yield* Effect.all([w.repo.moveBranch("topic", "HEAD~1"), w.commit(1, "2")])
+    return ["two"]
+  },
+  *"their commit that a rebase cut short without asking"(w) {
+    yield* Effect.all([w.theirs("put 5 x; put 9 y; save x"), w.pull, later(w, "put 5 clash; put 1 clash; save clash")])
+    yield* w.plainGit("git rebase -q -Xours --empty=keep origin/main")
+    return ["x"]
+  },
+  *"nothing after a rebase that settled a conflict for their commit"(w) {
+    yield* Effect.all([w.theirs("put 5 x; save x"), w.pull, later(w, "put 5 clash; save clash")])
+    yield* w.plainGit("git rebase -q -Xtheirs origin/main")
+    return []
+  },
+  *"nothing after I resolved their commit's conflict in git"(w) {
+    yield* Effect.all([w.theirs("put 5 x; save x"), w.pull, later(w, "put 5 clash; save clash")])
+    yield* w.plainGit(
+      "git rebase -q origin/main || git checkout -q --ours f; put 5 both; git add f; GIT_EDITOR=true git rebase --continue",
+    )
+    return []
+  },
+  *"nothing after a reset and other changes"(w) {
+    yield* w.plainGit("git reset -q --soft HEAD~2; put 0 1; save Both; git reset -q HEAD~1; put 1 2; save Again")
+    return []
+  },
+  *"nothing after an amendment on another branch"(w) {
+    yield* w.plainGit(`git checkout -qb scratch; put 1 2; ${AMEND}; git checkout -qB topic`)
+    return []
   },
   *"nothing after a rebase that rewords, squashes and moves"(w) {
     yield* Effect.all([w.commit(1, "three"), w.commit(3, "four"), w.repo.push(), later(w)])

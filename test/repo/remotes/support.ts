@@ -36,6 +36,7 @@ export const sharedBranch = (layout, { namesake = false } = {}) =>
     yield* Effect.all([commit(0, "one"), commit(1, "two"), repo.push()])
     return {
       ...world,
+      namesake,
       commit,
       mine,
       /** In a colocated workspace git's head is detached. */

@@ -1,7 +1,7 @@
 // A branch's reflog tells how it was rewritten. Unlike the journal, it is shared by all worktrees and plain git.
 import * as Effect from "effect/Effect"
 import { currentCommitter } from "../../../git/commitObjects.js"
-import { type LoggedMove, pastRemoteTips, refMoves } from "../../../git/compare.js"
+import { type LoggedMove, pastRemoteTips, pastTips, refMoves } from "../../../git/compare.js"
 import { fromRaw } from "../../../git/rawPaths.js"
 import { REWRITE_REASON } from "../../../git/refs.js"
 import type { Answer } from "../../common.js"
@@ -16,11 +16,15 @@ const FINISH = /\(finish\): .* onto ([0-9a-f]{40,64})$/
 const BESIDE_REBASE = "rewritten during rebase"
 const MAKES_COMMIT = /^(commit|cherry-pick|revert|am)\b|\((pick|reword|edit|squash|fixup|continue)\): |: Merge made by /
 
+/** Our own move of a branch names the whole id. */
+const RESET = /^reset: moving to |^branch: Reset to (?![0-9a-f]{40,64}$)/
+
 const isOurs = (message: string): boolean => message.startsWith(REWRITE_REASON)
 
 const kindOf = (message: string) => {
   if (message.startsWith(`${REWRITE_REASON}: drop`)) return "drop"
   if (isOurs(message) || message.startsWith("commit (amend)")) return "edit"
+  if (RESET.test(message)) return "reset"
   return message.startsWith("vcs redo") ? "redo" : "other"
 }
 
@@ -62,6 +66,9 @@ export const gitLineage = ({ git, client }: Context, branch: string): Answer<Lin
         Effect.exists([own, head], (log) =>
           Effect.map(log, (moves) => moves.some(({ to, message }) => to === id && MAKES_COMMIT.test(message))),
         ),
+      isPicked: (id) =>
+        Effect.map(head, (moves) => moves.some(({ to, message }) => to === id && /^[^:]*\(pick\): /.test(message))),
+      remoteTips: (remote, name) => pastTips(git, `refs/remotes/${remote}/${name}`, MOST_MOVES),
       email: yield* Effect.cached(
         currentCommitter(git).pipe(
           Effect.map((ident) => parseIdent(fromRaw(ident)).email),

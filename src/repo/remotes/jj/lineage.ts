@@ -4,10 +4,10 @@ import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { firstOfEach } from "../../../jj/history.js"
 import type { Operation } from "../../../jj/Jj.js"
-import { atOperation, commitId, exact } from "../../../jj/quote.js"
+import { atOperation, commitId, exact, remoteBookmark } from "../../../jj/quote.js"
 import { returnOf } from "../../../jj/transaction.js"
 import type { Answer } from "../../common.js"
-import type { Writer } from "../../jj/context.js"
+import type { Context, Writer } from "../../jj/context.js"
 import { parsePin } from "../../jj/pin.js"
 import type { Position } from "../../jj/position.js"
 import { knownOf, localSide } from "../../jj/revisions.js"
@@ -17,6 +17,7 @@ import type { Lineage, Move } from "../lineage.js"
 
 const MOST_OPERATIONS = 1000
 const MOST_SPANS = 200
+const MOST_EXCHANGES = 50
 
 /** An operation, or all those of one transaction. */
 interface Span {
@@ -50,6 +51,16 @@ const stepsOf = (logged: ReadonlyArray<Move>, move: Move): ReadonlyArray<Move> =
   const start = logged.slice(0, end).findLastIndex(({ from }) => from === move.from)
   return move.kind !== "other" || start === -1 ? [move] : logged.slice(start, end)
 }
+
+/** The revsets of where a remote's branch has been seen, oldest first. The operation log stands in for a reflog. */
+export const sightingsOf = ({ view }: Context, remote: string, name: string): Answer<ReadonlyArray<string>> =>
+  view.operations.log({ limit: MOST_OPERATIONS }).pipe(
+    Stream.filter(({ description }) => /^(fetch from|push|import git refs)\b/.test(description)),
+    Stream.take(MOST_EXCHANGES),
+    Stream.map(({ id }) => atOperation(id.slice(0, 20), remoteBookmark(name, remote))),
+    Stream.runCollect,
+    Effect.map((revsets) => [...revsets].reverse()),
+  )
 
 /** How a branch was rewritten, on jj. */
 export const jjLineage = (writer: Writer, { status }: Position, branch: string): Answer<Lineage> =>
@@ -112,6 +123,12 @@ export const jjLineage = (writer: Writer, { status }: Position, branch: string):
           if (version !== undefined && !/^(import git |fetch from |$)/.test(version.description)) return true
           return inGit !== null && (yield* inGit.isMadeHere(id))
         }),
+      isPicked: (id) => inGit?.isPicked(id) ?? Effect.succeed(false),
+      remoteTips: (remote, name) =>
+        sightingsOf(writer, remote, name).pipe(
+          Effect.flatMap((revsets) => firstOfEach(jj, revsets)),
+          Effect.map((ids) => ids.flatMap((id) => id ?? [])),
+        ),
       email: Effect.succeed(status.user.email.toLowerCase()),
     }
   })
