@@ -83,6 +83,52 @@ describe.skipIf(!hasTools)("a pull that rebases", () => {
     expect([yield* box.read("pushed"), (yield* subjects(repo)).length]).toEqual(["right\n", 4])
   })
 
+  for (const [what, amend] of Object.entries({
+    "added a line": ({ box, repo }) =>
+      Effect.zipRight(box.write("pushed", "one\nfix\n"), repo.amend({ paths: ["pushed"] })),
+    "took out a file": ({ box, repo }) => Effect.zipRight(box.run("rm", "key"), repo.amend({ paths: ["key"] })),
+    "changed the message": ({ repo }) => repo.amend({ message: "better" }),
+  })) {
+    parity(`stops at a stale copy of a commit in which I ${what}`, START, function* (world) {
+      const { repo, peer, see } = world
+      yield* repo.createBranch("topic", { checkout: true })
+      yield* Effect.all([commit(world, "pushed", { pushed: "one\n", key: "key\n" }), repo.push()])
+      yield* sh(peer, "git fetch -q; git switch -q topic; git commit -q --allow-empty -m theirs")
+      const { head } = yield* Effect.zipLeft(amend(world), repo.forcePush())
+      for (const script of [
+        ":",
+        "git switch -q main; echo b >b; git add b; git commit -qm b; git rebase -q main topic",
+      ]) {
+        yield* sh(peer, `${script}; git push -qf origin topic`)
+        expect(yield* see(repo.pull({ rebase: true }))).toEqual({ failed: "NotMerged" })
+        expect(yield* repo.resolve("refs/heads/topic")).toBe(head)
+      }
+    })
+  }
+
+  parity("takes a version that builds on my amendment", START, function* (world) {
+    const { repo, box, peer, see } = world
+    yield* repo.createBranch("topic", { checkout: true })
+    yield* Effect.all([commit(world, "pushed", { pushed: "one\n" }), repo.push(), box.write("pushed", "fix\n")])
+    yield* Effect.all([repo.amend({ paths: ["pushed"] }), repo.forcePush()])
+    yield* sh(
+      peer,
+      "git fetch -q; git switch -q topic; echo m >more; git add more; git commit -q --amend --no-edit; git push -qf",
+    )
+    expect(yield* see(repo.pull({ rebase: true }))).toMatchObject({ outcome: "completed" })
+    expect(yield* repo.resolve("HEAD")).toBe(yield* repo.resolve("origin/topic"))
+  })
+
+  parity("keeps my commit that was forced off while another branch was checked out", START, function* (world) {
+    const { repo, see } = world
+    const { id } = yield* commit(world, "pushed", { pushed: "pushed\n" })
+    yield* Effect.all([repo.push(), repo.createBranch("other", { rev: "HEAD~1", checkout: true })])
+    yield* Effect.all([byColleague(world, "git reset -q --hard HEAD~; save b"), repo.fetch()])
+    expect(yield* repo.resolve("refs/heads/main")).toBe(id)
+    yield* Effect.all([repo.checkout("main"), repo.pull({ rebase: true })])
+    expect(yield* see(subjects(repo))).toEqual(["pushed", "b", "secret", "a", "base"])
+  })
+
   parity("takes a squash of my pushed commits for them", START, function* (world) {
     const { repo, see } = world
     yield* commit(world, "one", { pushed: "one\n" })

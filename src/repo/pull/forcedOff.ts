@@ -1,7 +1,14 @@
 // The commits that a remote's branch had and has no more. Replaying one brings back what someone took out on purpose.
 // git leaves them all out, and so loses the user's own pushed work to anyone's careless push.
 import * as Effect from "effect/Effect"
-import { commitsOnlyIn, commitsUnmatchedIn, refMoves, type Summary } from "../../git/compare.js"
+import {
+  commitsOnlyIn,
+  commitsUnmatchedIn,
+  type LoggedMove,
+  pastTips,
+  refMoves,
+  type Summary,
+} from "../../git/compare.js"
 import { forkPoint, signaturesMadeHere } from "../../git/forkPoint.js"
 import { REWRITE_REASON, shortName } from "../../git/refs.js"
 import { readRef } from "../../git/refUpdates.js"
@@ -9,13 +16,16 @@ import * as Feedback from "../../process/Feedback.js"
 import { isSquashedInto } from "../branches/squashed.js"
 import type { Answer } from "../common.js"
 import type { Context } from "../git/context.js"
+import { repoError } from "../RepoError.js"
 import { listCommits } from "../remotes/discarded.js"
+import { amendmentsUndone } from "./amendments.js"
 
 /** What a backend remembers beside git's reflogs. */
 export interface Past {
-  /** The commits that the upstream was at. */
+  /** The commits that the upstream was at, oldest first. */
   readonly tips: Answer<ReadonlyArray<string>>
   readonly isMadeHere: (id: string) => Answer<boolean>
+  readonly isRewrittenHere: (id: string) => Answer<boolean>
 }
 
 interface Pulled {
@@ -30,21 +40,19 @@ interface Pulled {
 
 const MOST_MOVES = 100
 
-/** The signatures of the commits that were made here. A rewrite in memory logs only the branch's new tip. */
-const ownSignatures = (context: Context, branch: string | null): Answer<ReadonlySet<string>> =>
+/** The signatures of the commits that were made or rewritten here. A rewrite in memory logs only the branch's new tip. */
+const ownSignatures = ({ git }: Context, moves: ReadonlyArray<LoggedMove>) =>
   Effect.gen(function* () {
-    const { git } = context
-    const ref = `refs/heads/${branch}`
-    const moves =
-      branch === null || (yield* readRef(context, ref)) === null ? [] : yield* refMoves(git, ref, MOST_MOVES)
-    const rewritten = yield* Effect.forEach(
-      moves.filter(({ message }) => message.startsWith(REWRITE_REASON) && !message.includes(": rebase")),
-      ({ from, to }) =>
-        Effect.zipWith(commitsOnlyIn(git, [from], [to]), commitsOnlyIn(git, [to], [from]), (old, made) =>
-          made.map(({ signature }) => signature).filter((it) => !old.some(({ signature }) => signature === it)),
-        ),
-    )
-    return new Set([...(yield* signaturesMadeHere(git)), ...rewritten.flat()])
+    const [made, rewritten] = [new Set(yield* signaturesMadeHere(git)), new Set<string>()]
+    for (const { from, to, message } of moves) {
+      if (!message.startsWith(REWRITE_REASON) || message.includes(": rebase")) continue
+      const old = new Set((yield* commitsOnlyIn(git, [from], [to])).map(({ signature }) => signature))
+      for (const { signature } of yield* commitsOnlyIn(git, [to], [from])) {
+        const into = old.has(signature) ? rewritten : made
+        into.add(signature)
+      }
+    }
+    return { made, rewritten }
   })
 
 /** The commits for a rebase to leave out, and the notices that tell what became of each that was forced off. */
@@ -55,20 +63,39 @@ export const sortForcedOff = (
 ): Answer<{ readonly omit: ReadonlySet<string>; readonly report: Effect.Effect<void> }> =>
   Effect.gen(function* () {
     const { git } = context
-    const tips = [yield* forkPoint(git, ref, head), previousId, ...(yield* past.tips)].flatMap((tip) => tip ?? [])
+    const remembered = yield* past.tips
+    const tips = [yield* forkPoint(git, ref, head), previousId, ...remembered].flatMap((tip) => tip ?? [])
     const isKnown = (tip: string) => Effect.map(context.client.objectInfo(tip), (info) => info !== null)
     const formerTips = yield* Effect.filter(new Set(tips), isKnown)
     const fresh = new Set((yield* commitsOnlyIn(git, [head], [id, ...formerTips])).map((commit) => commit.id))
     const forcedOff = ahead.filter((commit) => !fresh.has(commit.id))
     if (forcedOff.length === 0) return { omit: new Set<string>(), report: Effect.void }
 
+    const [name, local] = [shortName(ref), `refs/heads/${branch}`]
+    const moves =
+      branch === null || (yield* readRef(context, local)) === null ? [] : yield* refMoves(git, local, MOST_MOVES)
+    const own = yield* ownSignatures(context, moves)
+    // A clone logs where a branch began only for the local one.
+    const logged = [...moves.slice(-1).map(({ to }) => to), ...(yield* pastTips(git, ref, MOST_MOVES))]
+    const logs = [logged, remembered.filter((tip) => formerTips.includes(tip))]
+    const undone = yield* Effect.filter(yield* amendmentsUndone(context, { id, head, logs }, forcedOff), (commit) =>
+      own.made.has(commit.signature) || own.rewritten.has(commit.signature)
+        ? Effect.succeed(true)
+        : past.isRewrittenHere(commit.id),
+    )
+    if (undone.length > 0) {
+      return yield* repoError(
+        "NotMerged",
+        `${name} was forced to versions that lack what you amended in ${listCommits(undone)}; to keep yours, cherry-pick what is new there and force-push, or else move the branch to ${name}.`,
+      )
+    }
+
     const unmatched = new Set((yield* commitsUnmatchedIn(git, head, id)).map((commit) => commit.id))
     const replaced = new Set((yield* commitsOnlyIn(git, [id], [head])).map(({ signature }) => signature))
-    const own = yield* ownSignatures(context, branch)
     const gone = forcedOff.filter((commit) => unmatched.has(commit.id))
     const madeHere = yield* Effect.filter(
       gone.filter(({ signature }) => !replaced.has(signature)),
-      (commit) => (own.has(commit.signature) ? Effect.succeed(true) : past.isMadeHere(commit.id)),
+      (commit) => (own.made.has(commit.signature) ? Effect.succeed(true) : past.isMadeHere(commit.id)),
     )
     // Someone may have squashed them.
     const mine = madeHere[0] !== undefined && (yield* isSquashedInto(context, madeHere[0].id, id)) ? [] : madeHere
@@ -82,7 +109,6 @@ export const sortForcedOff = (
 
     const tell = (commits: ReadonlyArray<Summary>, what: string) =>
       commits.length === 0 ? Effect.void : Feedback.notice(`${what}: ${listCommits(commits)}.`)
-    const name = shortName(ref)
     const report = Effect.zipRight(
       tell(mine, `Commits of yours were forced off ${name}, and stay on this branch`),
       tell(

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { shortName } from "../../git/refs.js"
-import { atOperation, commitId, remoteBookmark, union } from "../../jj/quote.js"
+import { commitId, union } from "../../jj/quote.js"
 import type { Answer } from "../common.js"
 import type { Integration } from "../integrate/integrate.js"
 import { merge } from "../integrate/jj/merge.js"
@@ -12,34 +12,31 @@ import { locate, type Position } from "../jj/position.js"
 import { resolve } from "../jj/revisions.js"
 import { advance, requireIdle } from "../jj/steps.js"
 import { rewrite, write } from "../jj/transaction/transaction.js"
+import { sightingsOf } from "../remotes/jj/lineage.js"
 import type { RemoteWrites } from "../remotes/remotes.js"
 import type { Past } from "./forcedOff.js"
 import type { PullWrites } from "./pull.js"
 import { configuredUpstream, pull, type Source } from "./steps.js"
 
-const MOST_OPERATIONS = 1000
-const MOST_EXCHANGES = 50
+/** The first version of a commit that came through git belongs to no operation, or to the one that brought it. */
+const isLocal = ({ description }: { readonly description: string }) => !/^($|fetch from|import git)/.test(description)
 
 /** The operation log stands in for the reflogs, which jj's own store does not keep. */
-const pastOf = ({ view }: Context, { remote, ref }: Source): Past => ({
-  tips: Effect.gen(function* () {
-    const bookmark = remoteBookmark(shortName(ref).slice(remote.length + 1), remote)
-    const exchanges = yield* view.operations.log({ limit: MOST_OPERATIONS }).pipe(
-      Stream.filter(({ description }) => /^(fetch from|push|import git refs)\b/.test(description)),
-      Stream.take(MOST_EXCHANGES),
-      Stream.runCollect,
-    )
-    const revset = union(Array.from(exchanges, ({ id }) => atOperation(id, bookmark)))
-    return (yield* view.commits({ revset })).map(({ id }) => id)
-  }),
-  // The first version of a commit that came through git belongs to no operation, or to the one that brought it.
-  isMadeHere: (id) =>
-    Effect.map(Stream.runCollect(view.versions(commitId(id))), (versions) =>
-      Array.from(versions).every(({ description }) => !/^($|fetch from|import git)/.test(description)),
+const pastOf = (context: Context, { remote, ref }: Source): Past => {
+  const versionsOf = (id: string) =>
+    Effect.map(Stream.runCollect(context.view.versions(commitId(id))), (all) => [...all])
+  return {
+    // jj lists commits in the order in which it first saw them.
+    tips: sightingsOf(context, remote, shortName(ref).slice(remote.length + 1)).pipe(
+      Effect.flatMap((revsets) => context.view.commits({ revset: union(revsets), reversed: true })),
+      Effect.map((commits) => commits.map(({ id }) => id)),
     ),
-})
+    isMadeHere: (id) => Effect.map(versionsOf(id), (versions) => versions.every(isLocal)),
+    isRewrittenHere: (id) => Effect.map(versionsOf(id), (versions) => versions.some(isLocal)),
+  }
+}
 
-/** A fetch takes the bookmark back with a remote branch that was forced back. Its commits would be on no branch. */
+/** jj's own fetch takes the bookmark back with a remote branch that was forced back. Its commits would be on no branch. */
 const onBranch =
   (join: (writer: Writer, position: Position) => Answer<Integration>) => (writer: Writer, position: Position) =>
     Effect.tap(join(writer, position), ({ outcome, branch, head }) => {

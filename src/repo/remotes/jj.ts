@@ -79,10 +79,12 @@ const fetchFrom = (
     const absent = bookmarks.find((name) => !present.has(name))
     if (absent !== undefined) return yield* missing(`branch on ${remote} named`, absent)
 
-    for (const name of branchesOf(refs, remote).keys()) {
-      // jj deletes a bookmark along with its remote one; git keeps the branch.
-      const local = present.has(name) ? null : bookmarkIn(refs, name)
-      if (local !== null) yield* jj.bookmarks.set(name, commitId(local.id), { allowBackwards: true })
+    for (const [name, was] of branchesOf(refs, remote)) {
+      const [local, now] = [bookmarkIn(refs, name), present.get(name) === was ? undefined : bookmarkIn(fetched, name)]
+      if (local === null || now === undefined || now?.conflict || now?.id === local.id) continue
+      // jj deletes a bookmark along with its remote one, and follows one that was forced; git keeps the branch.
+      if (now !== null && (yield* isAncestor(writer, local.id, now.id))) continue
+      yield* jj.bookmarks.set(name, commitId(local.id), { allowBackwards: true })
     }
     return movedRefs(before, yield* fetchedRefs(writer, fetched, remote))
   })
