@@ -53,7 +53,7 @@ const toRepo = (backend: RepoBackend, fs: FileSystem, lock: Lock): Repo => {
     ...guardPatch(methods, guard),
     ...guardRestore(methods, guard),
     ...guardBranches(methods, guard),
-    ...guardStash(methods, guard),
+    ...guardStash(methods, narrowing),
     ...guardTags(methods, guard),
     ...guardRemotes(methods, guard),
     ...guardPull(methods, guard),

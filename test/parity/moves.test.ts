@@ -116,3 +116,12 @@ describe.skipIf(!hasTools)("moving commits and edits", () => {
     expect([(yield* repo.snapshot).operation, (yield* repo.stashes).length]).toEqual([null, 1])
   })
 })
+
+describe.skipIf(!hasTools)("a stash's path", () => {
+  parity("is literal, and a pattern is refused as in a read", ":", function* ({ box, repo, see }) {
+    yield* box.write("f", "edited\n")
+    expect((yield* Effect.flip(repo.stash({ paths: ["*f"] }))).message).toContain("paths are literal")
+    yield* box.write("*f", "new\n")
+    expect(yield* see(repo.stash({ paths: ["*f"] }))).toMatchObject({ paths: ["*f"] })
+  })
+})

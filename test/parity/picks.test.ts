@@ -26,6 +26,27 @@ const unborn = ({ box, origin, jj }) =>
   })
 
 describe.skipIf(!hasTools)("picks and reverts", () => {
+  parity("take git's other spellings of a range", HISTORY, function* ({ repo, see }) {
+    for (const [revs, picked] of [
+      [["origin/line^!"], ["three"]],
+      [["origin/line^-"], ["three"]],
+      [
+        ["^main", "origin/line~2"],
+        ["two", "one"],
+      ],
+      [
+        ["origin/line~2", "origin/line~3", "^main"],
+        ["two", "one"],
+      ],
+    ]) {
+      yield* repo.cherryPick(revs)
+      expect(yield* see(subjects(repo))).toEqual([...picked, "base"])
+      yield* repo.revert("HEAD^!")
+      expect(yield* subjects(repo)).toEqual([`Revert "${picked[0]}"`, ...picked, "base"])
+      yield* repo.moveBranch("main", "origin/main")
+    }
+  })
+
   parity(
     "a merge is picked against one parent, and a pick can name its origin",
     HISTORY,

@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import type { Plumbing } from "../../git/command.js"
 import { commitsOnlyIn } from "../../git/compare.js"
+import { parseRange, withoutText } from "../../git/revisionSyntax.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { Answer, Ref } from "../common.js"
 import { quoted } from "../messages.js"
@@ -126,21 +127,34 @@ const stepOf = <C extends Commit>(commit: C, mainline: number | undefined, use: 
     : Effect.succeed({ commit, parent })
 }
 
+/** How a backend finds the commits to pick. */
+export interface Lookup<C> {
+  readonly one: (rev: string) => Answer<ReadonlyArray<C>>
+  /** The commits that a log of these would list, oldest first. */
+  readonly range: (revs: ReadonlyArray<string>, limit: number) => Answer<ReadonlyArray<C>>
+}
+
 /**
- * The steps of a cherry-pick, or of a revert, which takes the newest commit first. `expand` gives the commits of a
- * revision or a range, oldest first, at most `limit`.
+ * The steps of a cherry-pick, or of a revert, which takes the newest commit first. As in git, `^REV` makes one range of
+ * all the revisions.
  */
 export const pickSteps = <C extends Commit>(
   kind: "cherryPick" | "revert",
   revs: ReadonlyArray<string>,
   mainline: number | undefined,
-  expand: (rev: string, limit: number) => Answer<ReadonlyArray<C>>,
+  lookup: Lookup<C>,
 ): Answer<ReadonlyArray<Step<C>>> =>
   Effect.gen(function* () {
     const isRevert = kind === "revert"
     const commits = new Map<string, C>()
-    for (const rev of revs) {
-      const found = yield* expand(rev, MOST_PICKS + 1)
+    const expand = (text: string) => {
+      const { kind, rev } = parseRange(text)
+      const isRange = kind === "after" || kind === "either" || withoutText(text).includes("::")
+      return isRange ? lookup.range([text], MOST_PICKS + 1) : lookup.one(kind === "alone" ? rev : text)
+    }
+    const isOneRange = revs.some((rev) => parseRange(rev).kind === "without")
+    for (const lookUp of isOneRange ? [lookup.range(revs, MOST_PICKS + 1)] : revs.map(expand)) {
+      const found = yield* lookUp
       for (const commit of isRevert ? found.toReversed() : found) commits.set(commit.id, commit)
       if (commits.size > MOST_PICKS) {
         return yield* repoError("Invalid", `That is over ${MOST_PICKS} commits; name a shorter range.`)

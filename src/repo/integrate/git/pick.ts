@@ -43,19 +43,19 @@ const noteNoStart = (tx: Transaction) =>
     yield* tx.apply({ operationFiles: new Map([["sequencer/head", { kind: "file", mode: 0o644, bytes }]]) })
   })
 
-/** The commits of a range, oldest first, or the one commit of a revision. */
-const commitsOf = ({ client }: Context, rev: string, most: number) =>
-  Effect.gen(function* () {
-    const ends = endsOf(rev)
-    const picked = ends.length > 1 ? { rev, limit: most } : { rev: yield* resolve(client, rev), limit: 1 }
-    const found = yield* Effect.catchAll(Stream.runCollect(client.log(picked)), diagnose(client, ...ends))
-    return [...found].reverse()
-  })
+const lookupIn = ({ client }: Context) => {
+  const range = (revs: ReadonlyArray<string>, limit: number) =>
+    Stream.runCollect(client.log({ revs, limit })).pipe(
+      Effect.map((found) => [...found].reverse()),
+      Effect.catchAll(diagnose(client, ...revs.flatMap(endsOf))),
+    )
+  return { range, one: (rev: string) => Effect.flatMap(resolve(client, rev), (id) => range([id], 1)) }
+}
 
 const start = (tx: Transaction, kind: Kind, revs: ReadonlyArray<string>, options: CherryPickOptions) =>
   Effect.gen(function* () {
     yield* requireReady(tx)
-    const steps = yield* pickSteps(kind, revs, options.mainline, (rev, most) => commitsOf(tx, rev, most))
+    const steps = yield* pickSteps(kind, revs, options.mainline, lookupIn(tx))
     const ids = steps.map(({ commit }) => commit.id)
     const head = kind === "revert" ? yield* resolveQuickly(tx, "HEAD") : (yield* tx.head).id
     const [isStaged, settings] = yield* Effect.all([hasStaged(tx.git), tx.client.listConfig], { concurrency: 2 })

@@ -11,7 +11,7 @@ import type { Position } from "../../jj/position.js"
 import { historyOf, orRoot, resolve } from "../../jj/revisions.js"
 import { requireIdentity, requireUntouched } from "../../jj/steps.js"
 import type { CherryPickOptions, Integration, RevertOptions } from "../integrate.js"
-import { pickSteps } from "../results.js"
+import { type Lookup, pickSteps } from "../results.js"
 import { beginAt, committed, parentChange, proceed } from "./steps.js"
 
 const ROOT = "0".repeat(40)
@@ -44,13 +44,11 @@ const apply = (
     return result.outcome === "completed" && result.head === from.head ? { ...result, outcome: "upToDate" } : result
   })
 
-/** The commits of a range, oldest first, or the one commit of a revision. */
-const commitsOf =
-  (writer: Writer) =>
-  (rev: string, limit: number): Answer<ReadonlyArray<Commit>> =>
-    /\.\.|::/.test(rev)
-      ? Effect.flatMap(historyOf(writer, rev), ({ revset }) => writer.view.commits({ revset, limit, reversed: true }))
-      : Effect.map(resolve(writer, rev), (commit) => [commit])
+const lookupIn = (writer: Writer): Lookup<Commit> => ({
+  one: (rev) => Effect.map(resolve(writer, rev), (commit) => [commit]),
+  range: (revs, limit) =>
+    Effect.flatMap(historyOf(writer, revs), ({ revset }) => writer.view.commits({ revset, limit, reversed: true })),
+})
 
 /** Puts the change from one commit to another under the working copy. jj cannot pick a merge against one parent. */
 const addChange = ({ jj }: Writer, from: string | null, to: string | null, message: string) => {
@@ -86,7 +84,7 @@ export const cherryPick = (
 ): Answer<Integration> =>
   Effect.gen(function* () {
     const { jj } = writer
-    const steps = yield* pickSteps("cherryPick", revs, mainline, commitsOf(writer))
+    const steps = yield* pickSteps("cherryPick", revs, mainline, lookupIn(writer))
     return yield* apply(writer, position, "cherryPick", {
       changes: steps.map(({ commit, parent }) => [parent, commit.id]),
       make: Effect.forEach(steps, ({ commit, parent }) =>
@@ -112,7 +110,7 @@ export const revert = (
   { mainline }: RevertOptions,
 ): Answer<Integration> =>
   Effect.gen(function* () {
-    const steps = yield* pickSteps("revert", [rev], mainline, commitsOf(writer))
+    const steps = yield* pickSteps("revert", [rev], mainline, lookupIn(writer))
     if (position.head === null) yield* resolve(writer, "HEAD")
     return yield* apply(writer, position, "revert", {
       changes: steps.map(({ commit, parent }) => [commit.id, parent]),
