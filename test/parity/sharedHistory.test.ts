@@ -30,6 +30,34 @@ describe.skipIf(!hasTools)("shared history", () => {
     expect(yield* repo.resolve("fix~1")).toBe(yield* repo.resolve("origin/release/1.x"))
   })
 
+  parity("on a release branch is neither rebased nor forced away unasked", RELEASE, function* (world) {
+    const { repo, origin, see } = world
+    yield* commit(world, "later", { later: "later\n" })
+    const { head: expected } = yield* repo.checkout("release/1.x")
+    for (const options of [{}, { from: "HEAD" }]) {
+      expect((yield* Effect.flip(repo.rebase("main", options))).message).toContain("is on origin/release/1.x")
+    }
+    const branch = "release/1.x"
+    expect(yield* see(repo.forcePush({ branch, delete: true }))).toEqual({ failed: "Rejected" })
+    yield* repo.createBranch("copy", { checkout: true })
+    yield* Effect.all([repo.rebase("main"), repo.moveBranch(branch, "copy")])
+    expect((yield* Effect.flip(repo.forcePush({ branch }))).message).toContain("is a trunk")
+    expect(yield* origin.git("rev-parse", branch)).toBe(expected)
+    expect(yield* see(repo.forcePush({ branch, expected }))).toMatchObject({ outcome: "forced" })
+    yield* Effect.all([repo.checkout(branch), commit(world, "mine", { mine: "mine\n" })])
+    expect(yield* see(repo.forcePush())).toMatchObject({ outcome: "updated" })
+  })
+
+  const THEIRS = "git switch -qc theirs; echo r >r; git add r; git commit -qm theirs; git switch -q main"
+  parity("absorb leaves the commits of a branch that was merged in", THEIRS, function* (world) {
+    const { box, repo, see } = world
+    yield* repo.createBranch("topic", { checkout: true })
+    yield* Effect.all([commit(world, "mine", { a: "a\n" }), repo.merge("origin/theirs", { message: "join" })])
+    yield* Effect.all([box.write("a", "A\n"), box.write("r", "R\n")])
+    expect(yield* see(repo.absorb())).toMatchObject({ absorbed: [{ subject: "mine" }], left: [{ path: "r" }] })
+    expect(yield* repo.resolve("HEAD^2")).toBe(yield* repo.resolve("origin/theirs"))
+  })
+
   parity("absorb stops at the branch's parent, even one that has moved on", ":", function* (world) {
     const { box, repo, see } = world
     yield* repo.createBranch("lower", { checkout: true })

@@ -57,14 +57,26 @@ export const basesOf = (source: Source, head: string, shared: ReadonlyArray<{ re
     return [...known, ...below.map(({ id }) => id)]
   })
 
-/** The hunks for each commit that `head` has and `bases` lack, newest commit first, and the same as an answer. */
+/** The tips of the branches that were merged into the head's own line. */
+const mergedInto = (head: string, parentsOf: ReadonlyMap<string, ReadonlyArray<string>>): ReadonlyArray<string> => {
+  const merged: Array<string> = []
+  for (let parents = parentsOf.get(head); parents !== undefined; parents = parentsOf.get(parents[0] ?? "")) {
+    merged.push(...parents.slice(1))
+  }
+  return merged
+}
+
+/** The hunks for each commit that `head` has and neither `bases` nor a merged branch has, newest commit first, and the same as an answer. */
 export const assignHunks = (
   { git, store }: Reader,
   pieces: ReadonlyArray<Piece>,
-  { head, bases }: { readonly head: string; readonly bases: ReadonlyArray<string> },
+  { head, bases: ends }: { readonly head: string; readonly bases: ReadonlyArray<string> },
 ) =>
   Effect.gen(function* () {
-    const commits = [...(yield* commitsBetween(git, bases, [head])).keys()]
+    const all = yield* commitsBetween(git, ends, [head])
+    const merged = mergedInto(head, all)
+    const bases = [...ends, ...merged]
+    const commits = [...(merged.length === 0 ? all : yield* commitsBetween(git, bases, [head])).keys()]
     const ranks = new Map(commits.map((id, index) => [id, index]))
     const blamed = pieces.filter(({ file, run }) => run !== null && file.before !== null && file.after !== null)
     const paths = new Set(blamed.map(({ file }) => fromRaw(file.path)).filter((path) => !isGarbled(path)))

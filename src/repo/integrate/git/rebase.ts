@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import { changes, hasStaged } from "../../../git/changes.js"
 import { commitsOnlyIn, commitsUnmatchedIn, type Summary } from "../../../git/compare.js"
-import { COPIED_NOTES } from "../../../git/history.js"
+import { COPIED_NOTES, listTips } from "../../../git/history.js"
 import { commitAsStopped, rebaseOnto, stoppedCommitText } from "../../../git/integrate.js"
 import { REWRITE_REASON, shortName } from "../../../git/refs.js"
 import { localRefs, readRef } from "../../../git/refUpdates.js"
@@ -14,9 +14,11 @@ import { heldBranches } from "../../git/heldBranches.js"
 import { refuseDroppingMergeChanges } from "../../git/mergeChanges.js"
 import { resolve } from "../../git/revisions.js"
 import { treeOf } from "../../reader.js"
+import { isTrunk } from "../../stack/trunks.js"
 import { loggedAs } from "../../transaction/ownChanges.js"
 import type { Transaction } from "../../transaction/transaction.js"
 import type { Integration } from "../integrate.js"
+import { requireUnpushed } from "../pushedTrunk.js"
 import { planReplay, type RebaseRequest, type Replay } from "../replay.js"
 import { editsForbidRebase, notAnAncestor, noticeEditsAside, withConflicts, withRewritten } from "../results.js"
 import { rebaseRules, requireDefaultStrategy } from "../settings.js"
@@ -103,13 +105,26 @@ const replayTodo = ({ steps, tip }: Replay): string =>
     "\n",
   )
 
-/** The other branches that git's `--update-refs` can move: those on some commits that no worktree holds. */
+/** The other branches that git's `--update-refs` can move: those on some commits that no worktree holds, and no trunk. */
 const branchesOn = (tx: Transaction, ids: ReadonlySet<string>): Answer<ReadonlyArray<Ref>> =>
   Effect.gen(function* () {
     const [held, { ref: own }] = [yield* heldBranches(tx, {}), yield* tx.head]
     return (yield* localRefs(tx.git, ["refs/heads"])).flatMap(([ref, id]) =>
-      ids.has(id) && ref !== own && !held.has(ref) ? { name: shortName(ref), id } : [],
+      ids.has(id) && ref !== own && !held.has(ref) && !isTrunk(shortName(ref), null)
+        ? { name: shortName(ref), id }
+        : [],
     )
+  })
+
+/** The remotes' branches with the current one's name, if that is a trunk's. */
+const pushedTrunks = (tx: Transaction): Answer<ReadonlyArray<Ref>> =>
+  Effect.gen(function* () {
+    const branch = yield* currentBranch(tx)
+    if (branch === null) return []
+    const { remoteBranches, defaults } = yield* listTips(tx.git)
+    const namesakes = remoteBranches.filter(({ ref }) => shortName(ref).replace(/^[^/]+\//, "") === branch)
+    const isShared = isTrunk(branch, null) || namesakes.some(({ ref }) => defaults.includes(ref))
+    return isShared ? namesakes.map(({ ref, id }) => ({ name: shortName(ref), id })) : []
   })
 
 /** Replays the current branch on a revision. */
@@ -129,7 +144,11 @@ export const rebase = (tx: Transaction, onto: string, request: RebaseRequest): A
     if (isOnTop && merges === "keep") return yield* report(tx, head, "upToDate")
     if (!autoStash && (yield* changes(git, [], "no")).length > 0) return yield* editsForbidRebase()
 
-    const kept = (yield* commitsUnmatchedIn(git, head, after ?? id)).filter((it) => !omit.has(it.id)).reverse()
+    const [unmatched, trunks] = yield* Effect.all([commitsUnmatchedIn(git, head, after ?? id), pushedTrunks(tx)], {
+      concurrency: 2,
+    })
+    yield* requireUnpushed(tx, trunks, { head, onto: id })
+    const kept = unmatched.filter((it) => !omit.has(it.id)).reverse()
     const ids = new Set(kept.map((it) => it.id))
     const to = { onto: id, base: after ?? base, cousins: merges === "cousins" }
     const replay = merges === "flatten" ? null : planReplay(all, to, (id) => !ids.has(id))

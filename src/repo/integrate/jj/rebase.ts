@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import type { Commit } from "../../../jj/Jj.js"
 import { commitId, union } from "../../../jj/quote.js"
-import type { Answer } from "../../common.js"
+import type { Answer, Ref } from "../../common.js"
 import { refuseDroppingMergeChanges } from "../../git/mergeChanges.js"
 import type { Writer } from "../../jj/context.js"
 import { afterRewrite, checkRebase } from "../../jj/hooks.js"
@@ -9,7 +9,10 @@ import type { Follower } from "../../jj/pin.js"
 import type { Position } from "../../jj/position.js"
 import { isAncestor, orRoot, resolve } from "../../jj/revisions.js"
 import { carry, requireFree, requireIdentity, requireUntouched } from "../../jj/steps.js"
+import { isTrunk } from "../../stack/trunks.js"
+import { jjDefaultBranch } from "../../status/jj.js"
 import type { Integration } from "../integrate.js"
+import { requireUnpushed } from "../pushedTrunk.js"
 import { planReplay, type RebaseRequest, type Replay } from "../replay.js"
 import { editsForbidRebase, notAnAncestor, noticeEditsAside, withConflicts, withRewritten } from "../results.js"
 import { rebaseRules } from "../settings.js"
@@ -60,15 +63,30 @@ const copyWithMerges = (writer: Writer, from: Position, { steps, tip }: Replay):
     return made
   })
 
-/** The other branches on the replayed commits. As in git, one that another worktree has checked out stays. */
+/** The other branches on the replayed commits. As in git, one that another worktree has checked out stays. So does a trunk. */
 const followersOf = (writer: Writer, { branch }: Position, commits: ReadonlyArray<Commit>, made: Made) =>
   Effect.filter(
     commits.flatMap(({ id, bookmarks }): ReadonlyArray<Follower> => {
       const to = made.get(id)?.changeId
-      return to === undefined ? [] : bookmarks.filter((name) => name !== branch).map((name) => ({ name, id, to }))
+      return to === undefined
+        ? []
+        : bookmarks.filter((name) => name !== branch && !isTrunk(name, null)).map((name) => ({ name, id, to }))
     }),
     ({ name }) => Effect.isSuccess(requireFree(writer, name)),
   )
+
+/** The remotes' branches with the current one's name, if that is a trunk's. */
+const pushedTrunks = (writer: Writer, { branch, status }: Position): Answer<ReadonlyArray<Ref>> =>
+  Effect.gen(function* () {
+    if (branch === null) return []
+    const isTracking = status.tracking.some(({ name }) => name === branch)
+    if (!isTrunk(branch, null) && !(isTracking && (yield* jjDefaultBranch(writer)) === branch)) return []
+    return (yield* writer.view.bookmarks.list).flatMap(({ name, remote, targets }) =>
+      name !== branch || remote === null || remote === "git"
+        ? []
+        : targets.map((id) => ({ name: `${remote}/${name}`, id })),
+    )
+  })
 
 /** Replays the current branch on a revision. */
 export const rebase = (writer: Writer, position: Position, onto: string, request: RebaseRequest): Answer<Integration> =>
@@ -94,6 +112,9 @@ export const rebase = (writer: Writer, position: Position, onto: string, request
     const replay = hasMerges && rules.merges !== "flatten" ? planReplay(all, to, (id) => omit.has(id)) : null
     if (replay?.steps.length === 0 && replay.tip === start.head) return upToDate(start)
     if (!rules.autoStash && start.status.changes.some(({ kind }) => kind !== "added")) return yield* editsForbidRebase()
+    if (start.head !== null) {
+      yield* requireUnpushed(store, yield* pushedTrunks(writer, start), { head: start.head, onto: id })
+    }
     if (hasMerges) {
       const merges = yield* view.commits({ revset: `${range} & merges() ~ empty()` })
       const dropped = merges.filter(({ id }) => !omit.has(id) && !replay?.kept.has(id))
