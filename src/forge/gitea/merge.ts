@@ -26,6 +26,8 @@ const stillChecking = said(/try again later\)/i)
 const evidence = (target: Target, pull: Pull, isBlocked: boolean): Evidence => ({
   checks: postedChecks(target, pull),
   reviews: reviews(target, pull.number),
+  isBlocked,
+  outlivesPush: true,
   awaited: ({ checks }) =>
     Effect.map(readBranch(target, pull.base.label ?? ""), (branch) => {
       // One that has not reported bears the name of its pattern.

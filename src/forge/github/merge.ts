@@ -126,6 +126,9 @@ const joinQueue = (target: Target, pull: Pull, options: MergeOptions): Answer<Ou
 const evidence = (target: Target, pull: Pull, isQueued: boolean): Evidence => ({
   checks: checks(target, pull),
   reviews: reviews(target, pull.number),
+  isBlocked: toPullRequest(pull).mergeability !== "mergeable",
+  // One in a stack takes no auto-merge, and a push takes it out of the queue.
+  outlivesPush: pull.stack === null,
   awaited: () =>
     Effect.map(requiredOf(target, pull), (required) => ({
       check: ({ name }) => required.includes(name),

@@ -155,6 +155,8 @@ const judge = (
     const evidence: Evidence = {
       checks: checks(project, request),
       reviews: listReviews(project, request.iid),
+      isBlocked: pull.mergeability !== "mergeable",
+      outlivesPush: false,
       awaited: (seen) =>
         Effect.succeed({
           ...awaited(settings, request, seen),

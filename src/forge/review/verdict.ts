@@ -62,6 +62,10 @@ export interface Awaited {
 export interface Evidence {
   readonly checks: Answer<Checks>
   readonly reviews: Answer<ReadonlyArray<Review>>
+  /** Whether a rule of the forge keeps it from merging now, so that an auto-merge would be scheduled. */
+  readonly isBlocked: boolean
+  /** Whether the forge's auto-merge stays set after a push, and then takes the new head by the forge's rules alone. */
+  readonly outlivesPush: boolean
   readonly awaited: (checks: Checks) => Answer<Awaited>
 }
 
@@ -74,7 +78,7 @@ const told = (found: ReadonlyArray<Objection>): string => {
 
 /**
  * Refuses a merge over anything that was not accepted, and an auto-merge that the forge would not hold back for the
- * checks. `pending` says that the auto-merge has checks to wait for.
+ * checks, of this head or a later one. `pending` says that the auto-merge has checks to wait for.
  */
 export const requireGreen = (
   number: number,
@@ -103,16 +107,27 @@ export const requireGreen = (
       return yield* refuse("Conflict", `#${number} was not merged. ${told(against)} ${next}`)
     }
     const pending = found.filter(({ kind }) => kind === "pendingCheck")
-    if (!auto || checks === null || pending.length === 0) return { pending: false }
+    const verdict = { pending: auto === true && pending.length > 0 }
+    if (!auto || checks === null) return verdict
+    const mayMergeRed = evidence.outlivesPush && checks.state !== "none" && !accept.includes("failingCheck")
+    if (!verdict.pending && !(mayMergeRed && evidence.isBlocked)) return verdict
 
     const awaited = yield* evidence.awaited(checks)
-    const passedOver =
-      checks.checks.length === 0 && !awaited.start
-        ? [notStarted]
-        : checks.checks.filter((check) => check.state === "pending" && !awaited.check(check)).flatMap(objectionTo)
+    const isUnstarted = checks.checks.length === 0 && !awaited.start
+    const optional = checks.checks.filter((check) => !awaited.check(check))
+    const passedOver = isUnstarted
+      ? [notStarted]
+      : optional.filter(({ state }) => state === "pending").flatMap(objectionTo)
     const isHeld = awaited.otherwise || passedOver.length < pending.length
-    if (passedOver.length === 0 || (isHeld && accept.includes("pendingCheck"))) return { pending: true }
-    const cause = `${told(passedOver)} The forge does not require that, so its auto-merge would not wait.`
-    const next = `Wait for its checks and then merge${isHeld ? ", or accept pendingCheck" : ""}.`
-    return yield* refuse("Conflict", `No auto-merge of #${number} was set. ${cause} ${next}`)
+    const unset = (why: string) => refuse("Conflict", `No auto-merge of #${number} was set. ${why}`)
+    if (passedOver.length > 0 && !(isHeld && accept.includes("pendingCheck"))) {
+      const cause = `${told(passedOver)} The forge does not require that, so its auto-merge would not wait.`
+      const kinds = mayMergeRed ? "pendingCheck and failingCheck" : "pendingCheck"
+      return yield* unset(`${cause} Wait for its checks and then merge${isHeld ? `, or accept ${kinds}` : ""}.`)
+    }
+    if (!mayMergeRed || (!isUnstarted && optional.length === 0)) return verdict
+    const names = optional.slice(0, SHOWN).map(({ name }) => name)
+    const which = isUnstarted ? "its checks" : `${names.join(", ")}${optional.length > SHOWN ? " and more" : ""}`
+    const cause = `The forge does not require ${which}, so it would also merge a later push that fails there.`
+    return yield* unset(`${cause} Merge once its overview shows no blocker, or accept failingCheck.`)
   })

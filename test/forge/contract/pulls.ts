@@ -269,7 +269,9 @@ export const pullCases = {
     if (!(yield* forge.supports("pulls.merge:auto+expectedHead"))) {
       yield* fails(forge.pulls.merge(number, { ...auto, expectedHead: head }), "Unsupported")
     }
-    expect(yield* forge.pulls.merge(number, auto)).toMatchObject({ outcome: "scheduled", mergeCommit: null, head })
+    // The check lint is not required.
+    const accepting = { ...auto, accept: ["failingCheck"] }
+    expect(yield* forge.pulls.merge(number, accepting)).toMatchObject({ outcome: "scheduled", mergeCommit: null, head })
     yield* postStatus(head, "build", "success")
     yield* eventually(forge.pulls.view(number), (pull) => expect(pull.state).toBe("merged"))
     yield* eventually(hasBranch("gated"), (exists) => expect(exists).toBe(!auto.deleteBranch))

@@ -51,6 +51,17 @@ describe.skipIf(!hasTools)("a merge on Gitea", () => {
     expect(yield* world.hasBranch("auto")).toBe(false)
   })
 
+  test("sets an auto-merge only where a later head's checks would hold it too", function* (world) {
+    yield* world.requireCheck("build")
+    const loose = yield* openPull(world, "loose")
+    yield* world.postStatus(loose.head, "lint", "success")
+    expect(yield* refused(world, loose.number, { auto: true })).toContain("does not require lint, so it would also")
+    expect((yield* merge(world, loose.number, { auto: true, accept: ["failingCheck"] })).outcome).toBe("scheduled")
+    const strict = yield* openPull(world, "strict")
+    yield* world.postStatus(strict.head, "build", "pending")
+    expect((yield* merge(world, strict.number, { auto: true })).outcome).toBe("scheduled")
+  })
+
   test("takes only the head that it judged", function* (world) {
     const { number, head } = yield* openPull(world, "raced")
     yield* world.postStatus(head, "build", "success")

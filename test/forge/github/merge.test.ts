@@ -185,9 +185,21 @@ describe("checks and reviews", () => {
       error: { message: expect.stringMatching(/set\. The check lint has not finished\. .*would not wait/) },
       writes: [],
     })
-    const accepting = { auto: true, accept: ["pendingCheck"] }
+    expect((await under(one, { auto: true, accept: ["pendingCheck"] }, blocked)).error.message).toContain("later push")
+    const accepting = { auto: true, accept: ["pendingCheck", "failingCheck"] }
     expect((await under(one, accepting, blocked)).value.outcome).toBe("scheduled")
     expect((await under([both], accepting, [open({ mergeable_state: "unstable" })])).error.reason).toBe("Conflict")
+  })
+
+  it("that have passed must be required, for an auto-merge that awaits an approval", async () => {
+    const blocked = [open({ mergeable_state: "blocked" })]
+    const green = statuses({ build: "success", lint: "success" })
+    expect(await under([green, requiring("build")], { auto: true }, blocked)).toMatchObject({
+      error: { reason: "Conflict", message: expect.stringMatching(/not require lint, .* accept failingCheck/) },
+      writes: [],
+    })
+    expect((await under([green, requiring("build", "lint")], { auto: true }, blocked)).value.outcome).toBe("scheduled")
+    expect((await under([green], { auto: true, accept: ["failingCheck"] }, blocked)).value.outcome).toBe("scheduled")
   })
 
   describe("that have not started", () => {
@@ -298,6 +310,7 @@ describe("a merge queue", () => {
       [open({ mergeable_state: "blocked" })],
       { auto: true },
       graphWith(queue, { enqueuePullRequest }),
+      [statuses({ ci: "pending" }), requiring("ci")],
     )
     expect([outcome.value.outcome, mutations(outcome)]).toEqual([
       "scheduled",

@@ -196,9 +196,13 @@ describe.skipIf(!folder)("recorded answers", () => {
     const blocked = ["GET pulls/7", pull({ mergeable_state: "blocked" })]
     const unqueued = ["graphql", { data: { repository: { pullRequest: { isMergeQueueEnabled: false } } } }]
     const auto = (name) =>
-      play([blocked, unqueued, ["graphql", read(name)]], (f) => f.pulls.merge(7, { strategy: "merge", auto: true }), {
-        usual: green,
-      })
+      play(
+        [blocked, unqueued, ["graphql", read(name)]],
+        (f) => f.pulls.merge(7, { strategy: "merge", auto: true, accept: ["failingCheck"] }),
+        {
+          usual: green,
+        },
+      )
     expect((await auto("graphql-auto-merge")).value.outcome).toBe("scheduled")
     expect((await auto("graphql-auto-merge-error")).error.message).toContain("not allowed")
     expect((await play([["graphql", read("graphql-not-found")]], (f) => f.threads.view(7, "x"))).error.reason).toBe(

@@ -165,9 +165,14 @@ const calls = {
     `PUT pulls/${N}/merge`,
     { merge_method: "rebase", sha: head },
   ],
-  "pulls.merge:auto": [(f) => f.pulls.merge(N, { strategy: "squash", auto: true }), "graphql", auto, blocked],
+  "pulls.merge:auto": [
+    (f) => f.pulls.merge(N, { strategy: "squash", auto: true, accept: ["failingCheck"] }),
+    "graphql",
+    auto,
+    blocked,
+  ],
   "pulls.merge:auto+expectedHead": [
-    (f) => f.pulls.merge(N, { strategy: "squash", auto: true, expectedHead: "6dcb09b" }),
+    (f) => f.pulls.merge(N, { strategy: "squash", auto: true, accept: ["failingCheck"], expectedHead: "6dcb09b" }),
     "graphql",
     auto,
     blocked,
