@@ -2,6 +2,7 @@
 // the one line that all such commits share, so a commit that is replayed twice conflicts.
 import { describe, expect } from "@effect/vitest"
 import { Effect } from "effect"
+import * as Feedback from "../../src/process/Feedback.js"
 import { matrix } from "../support/matrix.js"
 import { open, real, reason } from "../support/repos.js"
 import { sh } from "../support/situations.js"
@@ -39,6 +40,9 @@ const WHOLE = "main<a:2 a<b:1 b<c:1"
 const SQUASHED = "main<a:1 a<b:1 b<c:1"
 const GROWN = "main<a:3 a<b:1 b<c:1"
 
+const EARLIER = 'export GIT_AUTHOR_DATE="@$(($(date +%s) - 60)) +0000"'
+const DISCARDED = `${EARLIER}; ${FILES}; ${on("a")}; git reset -q --hard HEAD~; ${add("a3")}`
+
 const inPlainGit = {
   grew: [`${ONE_LINE}; ${on("a")}; ${put("a3")}`, GROWN, "a1 a2 a3 b1 c1"],
   "was amended": [`${ONE_LINE}; ${on("a")}; echo x >f; git commit -qam New --amend`, WHOLE, "a1 New b1 c1"],
@@ -67,11 +71,19 @@ const inPlainGit = {
     WHOLE,
     "a1 New b1 c1",
   ],
-  "gave its last commit up and went on": [
-    `${FILES}; ${on("a")}; git reset -q --hard HEAD~; ${add("a3")}`,
+  "discarded its last commit and went on": [DISCARDED, WHOLE, "a1 a3 b1 c1"],
+  "handed its last commit up, was pushed, and went on": [
+    `${EARLIER}; ${FILES}; git push -q origin a; ${on("a")}; git reset -q --hard HEAD~; git push -qf origin a; ${add("a3")}`,
     "main<a:2 a<b:2 b<c:1",
     "a1 a3 a2 b1 c1",
   ],
+  "handed its last commit to a new branch, and went on": [
+    `${cut("a")}; ${add("a1")}; ${add("a2")}; git branch b; git reset -q --hard HEAD~; ${add("a3")}; ${on("b")}
+     ${add("b1")}; ${cut("c")}; ${add("c1")}`,
+    "main<a:2 a<b:2 b<c:1",
+    "a1 a3 a2 b1 c1",
+  ],
+  "was begun afresh": [`${EARLIER}; ${FILES}; ${on("a")}; git reset -q --hard main; ${add("a3")}`, "main<b:3 b<c:1"],
   "gave its last commit up before the next was made, and changed its line": [
     `${cut("a")}; ${put("a1")}; ${put("a2")}; git branch b; git reset -q --hard HEAD~; ${put("a3")}; ${on("b")}
      export GIT_AUTHOR_DATE="@$(($(date +%s) + 60)) +0000"; ${add("b1")}; ${cut("c")}; ${add("c1")}`,
@@ -125,6 +137,73 @@ describe.skipIf(!hasTools)("a parent that, in plain git,", () => {
       })
     }
   }
+})
+
+const SECRET = `echo s >secret; git add secret; ${add("u")}`
+const TOP = `${cut("c")}; ${add("c1")}`
+const UNSAY = "git rm -q secret; git commit -q --amend --no-edit"
+const AMENDED = `${SECRET}; ${TOP}; ${on("main")}; ${UNSAY}`
+const byPeer = (branch, script) =>
+  `(cd "$PEER"; git fetch -q; git checkout -q ${branch}; ${script}; git push -qf origin ${branch}); git fetch -q`
+const FORCE = `git reset -q --hard HEAD~; ${add("later")}`
+
+/** The script, the commits of `c` beyond the remote's `main` but for merges, and whether a notice names `u`. */
+const withdrawn = {
+  "the local trunk has amended": [AMENDED, "c1 u"],
+  "the local trunk has amended and pushed": [`${AMENDED}; git push -q origin main`, "c1"],
+  "the local trunk has amended, beside the remote's": [`${AMENDED}; ${byPeer("main", add("later"))}`, "c1 u"],
+  "the local trunk has amended and reworded": [`${AMENDED} -m New`, "New c1"],
+  "the local trunk has committed again": [
+    `${EARLIER}; ${SECRET}; ${TOP}; ${on("main")}; git reset -q --soft HEAD~; git rm -qf secret; git commit -qm New`,
+    "New c1",
+  ],
+  "the parent has amended since it was merged in": [
+    `${FILES}; ${on("a")}; ${SECRET}; ${on("b")}; git merge -q -m Merge a; ${on("a")}; ${UNSAY}`,
+    "a1 a2 b1 c1 u",
+  ],
+  "was forced off develop": [
+    `git push -q origin main:develop; ${byPeer("develop", SECRET)}; git checkout -q --no-track -b c origin/develop
+     ${add("c1")}; ${byPeer("develop", FORCE)}`,
+    "c1 later",
+    true,
+  ],
+  "was forced off the trunk since it was merged in": [
+    `${TOP}; ${byPeer("main", SECRET)}; git merge -q -m Merge origin/main; ${byPeer("main", FORCE)}`,
+    "c1",
+    true,
+  ],
+  "the parent has discarded": [
+    `${EARLIER}; ${cut("a")}; ${add("a1")}; ${SECRET}; ${TOP}; ${on("a")}; ${FORCE}`,
+    "a1 c1 later",
+    true,
+  ],
+}
+
+describe.skipIf(!hasTools).each(["git", "jj"])("on %s, the old version", (backend) => {
+  const after = (script) =>
+    Effect.gen(function* () {
+      const { box, peer } = yield* cloned("git")
+      yield* sh(box, `PEER='${peer.dir}'; ${on("main")}; ${script}; ${on("c")}`)
+      if (backend === "jj") yield* box.jj("git", "init", "--colocate")
+      const repo = yield* open(box)
+      const { value, notices } = yield* Feedback.collectNotices(repo.restack())
+      expect([value.outcome, (yield* repo.restack()).outcome]).toEqual(["completed", "upToDate"])
+      const commits = (yield* subjects(repo, { rev: "origin/main..c" })).filter((subject) => subject !== "Merge")
+      const history = yield* box.git("log", "--format=%s", "c", "--", "secret")
+      return { commits: commits.sort().join(" "), history: history.trim(), notices: notices.join() }
+    })
+
+  for (const [name, [script, commits, isNamed]] of Object.entries(withdrawn)) {
+    real(`stays out of a commit that ${name}`, function* () {
+      const notices = isNamed ? expect.stringMatching(/^Left out of "c".* [0-9a-f]{12} "u"\./) : ""
+      expect(yield* after(script)).toEqual({ commits, history: "", notices })
+    })
+  }
+
+  real("is kept of a commit that was moved off the local trunk", function* () {
+    const script = `${EARLIER}; ${SECRET}; ${TOP}; ${on("main")}; ${FORCE}; git push -q origin main`
+    expect(yield* after(script)).toEqual({ commits: "c1 u", history: "u", notices: "" })
+  })
 })
 
 const revert = (...revs) => `git revert --no-edit ${revs.join(" ")}`

@@ -4,10 +4,11 @@ import { commitsOnlyIn, type Summary } from "../../git/compare.js"
 import { tipBeforeMerge } from "../../git/stack.js"
 import type { Answer, Ref } from "../common.js"
 import { repoError } from "../RepoError.js"
+import { type Evidence, owns, type Tip } from "./claims.js"
 import type { Contents } from "./contents.js"
 import { type Graph, makeGraph } from "./graph.js"
 import { baseOf } from "./merged.js"
-import { type Evidence, findLinks, type Link, owns, type Tip } from "./parents.js"
+import { findLinks, type Link } from "./parents.js"
 import { makePast } from "./past.js"
 import { revertedIn } from "./reverted.js"
 import type { Source } from "./source.js"
@@ -51,10 +52,12 @@ const around = (links: ReadonlyMap<string, Link>, name: string, isWanted: (name:
 }
 
 /** The trunk that a bottom branch came from: the first that has all of its history below its own commits. */
-const trunkUnder = ({ contents, trunks, hints }: Scope, graph: Graph, tip: Tip): Answer<Ref> =>
+const trunkUnder = ({ contents, trunks, hints }: Scope, graph: Graph, tip: Tip, link?: Link): Answer<Ref> =>
   Effect.gen(function* () {
-    const ordered = [...trunks.filter(({ name }) => name === hints?.parents.get(tip.name)), ...trunks]
-    const fork = graph.between([], tip.id)[0]?.parents[0] ?? tip.id
+    const former = link?.handovers.find(({ trunk }) => trunk !== undefined)?.trunk
+    const named = (wanted: string | undefined) => trunks.filter(({ name }) => name === wanted)
+    const ordered = [...named(hints?.parents.get(tip.name)), ...(former ? named(former.name) : trunks)]
+    const fork = former?.version ?? graph.between([], tip.id)[0]?.parents[0] ?? tip.id
     const isChoice = trunks.some(({ id }) => id !== trunks[0]?.id)
     for (const trunk of isChoice ? ordered : []) {
       if (trunk.id === fork || (yield* contents.client.isAncestor(fork, trunk.id))) return trunk
@@ -79,7 +82,7 @@ const readGraph = ({ source, contents, tips, trunks, reopened }: Scope, wanted: 
 
 const look = (scope: Scope): Answer<Layout> =>
   Effect.gen(function* () {
-    const { contents, hints, asked, tips, trunks, reopened } = scope
+    const { source, contents, hints, asked, tips, trunks, reopened } = scope
     const hinted = hints?.parents ?? new Map<string, string>()
     // Of the remote's other branches, only those below these matter. Those on top may be anyone's.
     const wanted = tips.filter(({ name, local }) => local || hinted.has(name) || name === asked.name)
@@ -88,13 +91,14 @@ const look = (scope: Scope): Answer<Layout> =>
       graph.get(asked.id) === undefined &&
       trunks[0] !== undefined &&
       (yield* tipBeforeMerge(contents.git, asked.id, trunks[0].id)) !== null
-    const evidence = { contents, graph, tips, past, hinted, isAskedMerged, asked: asked.name, defaultTrunk: trunks[0] }
+    const localTrunks = source.locals.filter(({ name }) => trunks.some((trunk) => trunk.name === name))
+    const evidence = { contents, graph, tips, past, hinted, isAskedMerged, asked: asked.name, trunks, localTrunks }
     const links = yield* findLinks(evidence)
     const branches = around(links, asked.name, (name) => wanted.some((tip) => tip.name === name)).flatMap((name) => {
       const [tip, link] = [tips.find((tip) => tip.name === name), links.get(name)]
       return tip && link ? [{ tip, link }] : []
     })
-    const trunk = yield* trunkUnder(scope, graph, branches[0]?.tip ?? asked)
+    const trunk = yield* trunkUnder(scope, graph, branches[0]?.tip ?? asked, branches[0]?.link)
     return { ...evidence, trunk, branches, conflicted, reopened }
   })
 

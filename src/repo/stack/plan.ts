@@ -1,5 +1,6 @@
 // Which branches a restack moves, and where.
 import * as Effect from "effect/Effect"
+import * as Feedback from "../../process/Feedback.js"
 import type { Answer, Ref } from "../common.js"
 import { listed, quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
@@ -94,12 +95,28 @@ export const planRestack = (source: Source, options: RestackOptions): Answer<Pla
   })
 
 /** The move that takes a branch to the remote's. */
-export const following = (member: Member): Move => ({ member: { ...member, own: [] }, onto: member.head })
+export const following = (member: Member): Move => ({
+  member: { ...member, own: [], discarded: [] },
+  onto: member.head,
+})
 
 /** The commits that the moves start from. */
 export const fixedBases = (moves: ReadonlyArray<Move>): ReadonlyArray<string> => [
   ...new Set(moves.flatMap(({ onto }) => (typeof onto === "string" ? onto : []))),
 ]
+
+/** Names the commits that the moves leave in no branch of the stack. */
+export const noticeDiscarded = (moves: ReadonlyArray<Move>): Effect.Effect<void> =>
+  Effect.forEach(
+    moves.map(({ member }) => member).filter(({ discarded }) => discarded.length > 0),
+    ({ name, parent, discarded }) => {
+      const commits = discarded.map(({ id, subject }) => `${id.slice(0, 12)} ${quoted(subject)}`).join(", ")
+      return Feedback.notice(
+        `Left out of ${quoted(name)}, since ${quoted(parent)} has dropped it: ${commits}. To keep a commit, cherry-pick it.`,
+      )
+    },
+    { discard: true },
+  )
 
 export const wouldConflict = (paths: ReadonlyArray<string>): Answer<never> =>
   repoError("Conflicted", `Restacking would conflict in ${listed(paths)}; restack, resolve and continue first.`)

@@ -1,14 +1,15 @@
 // Reads a stack from commits alone, and so in the same way on both backends.
 import * as Effect from "effect/Effect"
-import type { Summary } from "../../git/compare.js"
+import { commitsOnlyIn, type Summary } from "../../git/compare.js"
 import type { Answer, Ref } from "../common.js"
 import { explained } from "../git/errors.js"
 import { quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
+import { hasCopy, type Tip } from "./claims.js"
 import { contentsOf } from "./contents.js"
 import { findLayout, type Layout, type Scope } from "./layout.js"
 import { mergedInto } from "./merged.js"
-import type { Tip } from "./parents.js"
+import type { Handover } from "./parents.js"
 import { isEdited, newsOf } from "./remote.js"
 import { askedBranch, type Source } from "./source.js"
 import type { StackBranch, StackOptions } from "./stack.js"
@@ -23,6 +24,10 @@ export interface Member extends StackBranch {
   readonly own: ReadonlyArray<Summary>
   /** The commits that someone has added on the remote while it changed here. They go on top. */
   readonly added: ReadonlyArray<Summary>
+  /** The commits of those below that it holds, and that they have dropped. Oldest first. */
+  readonly discarded: ReadonlyArray<Summary>
+  /** The commits of those below that it stands on or has merged in, and that they no longer have. */
+  readonly outdated: ReadonlyArray<string>
   /** Its parent's tip. */
   readonly onto: string
 }
@@ -52,12 +57,28 @@ const mergedIntoTrunk = ({ contents, hints }: Scope, { graph, branches, trunk, r
     return merged
   })
 
+/** The later versions of the local trunk's commits under a branch, where the stack's trunk lacks them. Oldest first. */
+const unpushedUnder = ({ contents, trunks, past }: Layout, handovers: ReadonlyArray<Handover>) =>
+  Effect.gen(function* () {
+    const versions = handovers.flatMap(({ trunk }) => trunk?.version ?? [])
+    if (versions.length === 0) return []
+    const commits = yield* commitsOnlyIn(
+      contents.git,
+      versions,
+      trunks.map(({ id }) => id),
+    )
+    const pushed = commits.findIndex(({ id }) => trunks.some(({ name }) => past.wasPushed(name, id)))
+    return (pushed === -1 ? commits : commits.slice(0, pushed)).toReversed()
+  })
+
 const membersOf = (scope: Scope, layout: Layout): Answer<ReadonlyArray<Member>> =>
   Effect.gen(function* () {
     const { source, contents, hints } = scope
     const { graph, branches, trunk, conflicted, reopened } = layout
     const inTrunk = yield* mergedIntoTrunk(scope, layout)
     const members = new Map<string, Member>()
+    const lineage = (name: string | null): ReadonlyArray<string | null> =>
+      name === null ? [null] : [name, ...lineage(branches.find(({ tip }) => tip.name === name)?.link.parent ?? null)]
     for (const { tip, link } of branches) {
       const { name, id: head } = tip
       const below = members.get(link.parent ?? "")
@@ -68,14 +89,25 @@ const membersOf = (scope: Scope, layout: Layout): Answer<ReadonlyArray<Member>> 
             ? { name: below.parent, id: below.onto }
             : { name: below.name, id: below.head }
 
-      const all = graph.between([link.base, parent.id], head)
+      const handovers = link.handovers.filter(
+        (it) =>
+          it.id === link.base ||
+          (lineage(link.parent).includes(it.branch) && (it.trunk?.name ?? trunk.name) === trunk.name),
+      )
+      const outdated = handovers.map(({ id }) => id).filter((id) => !graph.reach(parent.id).has(id))
+      const all = graph.between([link.base, parent.id, ...outdated], head)
       const rest = all.filter(({ id }) => !inTrunk.has(id))
       const start = rest[0]?.parents[0]
       const inParent =
         below === undefined || start === undefined || graph.reach(head).has(below.head)
           ? []
           : yield* mergedInto(contents, rest, { base: start, into: below.head, isTold: () => false, isEnd: () => true })
-      const own = rest.filter(({ id }) => !inParent.includes(id))
+      const kept = rest.filter(({ id }) => !inParent.includes(id))
+      const own =
+        below === undefined && kept.length > 0 ? [...(yield* unpushedUnder(layout, handovers)), ...kept] : kept
+      const discarded = handovers
+        .flatMap(({ id, isDiscarded }) => (isDiscarded ? graph.between([parent.id], id) : []))
+        .filter((commit) => !inTrunk.has(commit.id) && !hasCopy(graph.between([], parent.id), commit))
       const base = all.findLast((commit) => !own.includes(commit))?.id ?? link.base
 
       // A branch without commits of its own is a new one, unless there is word of its work.
@@ -90,13 +122,14 @@ const membersOf = (scope: Scope, layout: Layout): Answer<ReadonlyArray<Member>> 
         head === parent.id || base === parent.id || own.some(({ parents }) => parents.includes(parent.id))
       const holdsOld = graph.get(base ?? "") !== undefined && !graph.reach(parent.id).has(base ?? "")
       const isReverted = below === undefined && own.some((commit) => reopened.some(({ id }) => id === commit.id))
-      const stale = !merged && (holdsOld || isReverted || own.some(({ id }) => conflicted.has(id)))
+      const stale =
+        !merged && (holdsOld || outdated.length > 0 || isReverted || own.some(({ id }) => conflicted.has(id)))
       const id = source.locals.find((it) => it.name === name)?.id ?? head
       members.set(name, {
         ...{ name, parent: parent.name, id, commits: own.length },
         ...{ needsRestack: stale || (!merged && !hasParent && base !== null), pushed: tip.remoteId === id },
         ...{ behind: id !== head, base, stale, merged, edited: yield* isEdited(scope, layout, tip, own) },
-        ...{ local: tip.local, head, own, added: [], onto: parent.id },
+        ...{ local: tip.local, head, own, added: [], discarded, outdated, onto: parent.id },
       })
     }
     return [...members.values()]
@@ -141,4 +174,15 @@ export const readStack = (
   }).pipe(explained)
 
 export const toStack = (members: ReadonlyArray<Member>): ReadonlyArray<StackBranch> =>
-  members.map(({ local: _local, head: _head, own: _own, added: _added, onto: _onto, ...branch }) => branch)
+  members.map(
+    ({
+      local: _local,
+      head: _head,
+      own: _own,
+      added: _added,
+      discarded: _discarded,
+      outdated: _outdated,
+      onto: _onto,
+      ...branch
+    }) => branch,
+  )

@@ -3,9 +3,9 @@ import * as Effect from "effect/Effect"
 import { commitsOnlyIn, type Summary } from "../../git/compare.js"
 import type { Answer } from "../common.js"
 import { type Described, isAlike, makeChanges, pairUp } from "../remotes/changes.js"
+import { hasCopy, type Tip } from "./claims.js"
 import { orIfUnmergeable } from "./contents.js"
 import type { Layout, Scope } from "./layout.js"
-import { hasCopy, type Tip } from "./parents.js"
 
 /** How the remote's branch has gone on. */
 export interface News {

@@ -9,7 +9,7 @@ import { refuseDroppingMergeChanges } from "../../git/mergeChanges.js"
 import { runRebase } from "../../integrate/git/rebase.js"
 import { report } from "../../integrate/git/steps.js"
 import type { Transaction } from "../../transaction/transaction.js"
-import { fixedBases, following, type Move, planRestack, wouldConflict } from "../plan.js"
+import { fixedBases, following, type Move, noticeDiscarded, planRestack, wouldConflict } from "../plan.js"
 import type { Restacked, RestackOptions } from "../stack.js"
 import { gitSource } from "./source.js"
 
@@ -28,13 +28,14 @@ const replay = (tx: Transaction, moves: ReadonlyArray<Move>, { refuseConflicts }
     const others = moves
       .map(({ member: { name, id, head }, onto }) => ({ name, id: onto === head ? id : head }))
       .filter(({ name }) => name !== branch)
-    return yield* runRebase(tx, { head, todo: `reset ${start}\n${todo}`, others }, (writer) =>
+    const result = yield* runRebase(tx, { head, todo: `reset ${start}\n${todo}`, others }, (writer) =>
       Effect.tap(rebaseByTodo(writer.git, start, todo), (ended) =>
         ended === "conflicts" && refuseConflicts
           ? Effect.flatMap(tx.client.unmerged, (conflicts) => wouldConflict(conflicts.map(({ path }) => path)))
           : Effect.void,
       ),
     )
+    return yield* Effect.as(noticeDiscarded(moves), result)
   })
 
 export const restack = (tx: Transaction, options: RestackOptions): Answer<Restacked> =>

@@ -20,7 +20,7 @@ import {
   switchTo,
 } from "../../jj/steps.js"
 import { repoError } from "../../RepoError.js"
-import { fixedBases, following, type Move, planRestack, wouldConflict } from "../plan.js"
+import { fixedBases, following, type Move, noticeDiscarded, planRestack, wouldConflict } from "../plan.js"
 import type { Member } from "../read.js"
 import type { Restacked, RestackOptions } from "../stack.js"
 import { trunksOf } from "../trunks.js"
@@ -53,6 +53,13 @@ const carryOut = (writer: Writer, { member, onto }: Move, changeOf: ReadonlyMap<
     const changes = union(roots.map(({ id }) => changeId(changeOf.get(id) ?? "")))
     if (own.length > 0)
       yield* writer.jj.rebase({ source: `roots(${changes} & ::${localSide(name)} ~ ::${to})`, onto: to })
+    // A merge of the parent's former tip would bring that along.
+    const now = (id: string) => `(${changeId(changeOf.get(id) ?? "")} & ::${localSide(name)})`
+    for (const { id, parents } of own.filter((commit) => commit.isMerge && !roots.includes(commit))) {
+      if (!parents.some((parent) => member.outdated.includes(parent))) continue
+      const sides = parents.map((parent) => (own.some((it) => it.id === parent) ? now(parent) : to))
+      yield* writer.jj.rebase({ source: now(id), onto: Arr.dedupe(sides) })
+    }
     if (own.length > 0 && added.length === 0) return
     const top = yield* copyAll(writer, added, own.length > 0 ? localSide(name) : to)
     yield* writer.jj.bookmarks.set(name, top, { allowBackwards: true })
@@ -131,6 +138,7 @@ export const restack = (writer: Writer, position: Position, options: RestackOpti
     })
     const isStopped = result.outcome === "conflicts" && result.branches === undefined
     if (isStopped && options.refuseConflicts) return yield* wouldConflict(result.conflicts.map(({ path }) => path))
+    yield* noticeDiscarded(plan.moves)
     if (isStopped && here !== from) yield* noticeEditsAside
     return { ...result, previousHead: position.head, merged }
   })
