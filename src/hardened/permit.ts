@@ -132,7 +132,10 @@ const explainer =
   (command: string, lacking: ReadonlyArray<Setting>, isOurList: boolean) =>
   (error: ProcessError): ProcessError => {
     if (error._tag !== "ProcessExit") return error
-    if (isNonEmptyReadonlyArray(lacking) && /lazy fetch|promisor remote/.test(error.stderr)) {
+    if (
+      isNonEmptyReadonlyArray(lacking) &&
+      /lazy fetch|promisor remote|transport '.*' not allowed/.test(error.stderr)
+    ) {
       return settingRefusal(`The fetch that ${command} needs`, lacking)
     }
     // Plain git forbids ext too, and nobody should be told to allow it.
