@@ -41,7 +41,6 @@ const SQUASHED = "main<a:1 a<b:1 b<c:1"
 const GROWN = "main<a:3 a<b:1 b<c:1"
 
 const EARLIER = 'export GIT_AUTHOR_DATE="@$(($(date +%s) - 60)) +0000"'
-const DISCARDED = `${EARLIER}; ${FILES}; ${on("a")}; git reset -q --hard HEAD~; ${add("a3")}`
 
 const inPlainGit = {
   grew: [`${ONE_LINE}; ${on("a")}; ${put("a3")}`, GROWN, "a1 a2 a3 b1 c1"],
@@ -71,9 +70,8 @@ const inPlainGit = {
     WHOLE,
     "a1 New b1 c1",
   ],
-  "discarded its last commit and went on": [DISCARDED, WHOLE, "a1 a3 b1 c1"],
-  "handed its last commit up, was pushed, and went on": [
-    `${EARLIER}; ${FILES}; git push -q origin a; ${on("a")}; git reset -q --hard HEAD~; git push -qf origin a; ${add("a3")}`,
+  "gave its last commit up and went on": [
+    `${EARLIER}; ${FILES}; ${on("a")}; git reset -q --hard HEAD~; ${add("a3")}`,
     "main<a:2 a<b:2 b<c:1",
     "a1 a3 a2 b1 c1",
   ],
@@ -172,11 +170,6 @@ const withdrawn = {
     "c1",
     true,
   ],
-  "the parent has discarded": [
-    `${EARLIER}; ${cut("a")}; ${add("a1")}; ${SECRET}; ${TOP}; ${on("a")}; ${FORCE}`,
-    "a1 c1 later",
-    true,
-  ],
 }
 
 describe.skipIf(!hasTools).each(["git", "jj"])("on %s, the old version", (backend) => {
@@ -199,6 +192,11 @@ describe.skipIf(!hasTools).each(["git", "jj"])("on %s, the old version", (backen
       expect(yield* after(script)).toEqual({ commits, history: "", notices })
     })
   }
+
+  real("is replaced in a stack that plain git has pushed", function* () {
+    const pushed = `${cut("a")}; ${SECRET}; ${TOP}; git push -q origin a c; ${on("a")}; ${UNSAY}; ${MOVED}`
+    expect(yield* after(pushed)).toEqual({ commits: "c1 u", history: "", notices: "" })
+  })
 
   real("is kept of a commit that was moved off the local trunk", function* () {
     const script = `${EARLIER}; ${SECRET}; ${TOP}; ${on("main")}; ${FORCE}; git push -q origin main`

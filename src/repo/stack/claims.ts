@@ -1,5 +1,5 @@
 // Whether a commit under a branch's tip belongs to another branch, or to a trunk. A restack leaves such a commit behind,
-// so one that no longer holds it has to show a later version of it, or that it was discarded.
+// so one that no longer holds it has to show a later version of it.
 import * as Effect from "effect/Effect"
 import { commitsOnlyIn, type Summary } from "../../git/compare.js"
 import type { Answer, Ref } from "../common.js"
@@ -38,7 +38,7 @@ export interface Evidence {
 }
 
 /** The strength of a branch's claim to a commit, strongest first. */
-export const claims = ["rewroteOwn", "isAt", "rewrote", "grewFrom", "remoteIsAt", "discarded"] as const
+export const claims = ["rewroteOwn", "isAt", "rewrote", "grewFrom", "remoteIsAt"] as const
 type Claim = (typeof claims)[number]
 
 /** A commit of `child` that `tip` may have a claim to. `above` is the one on top of it. */
@@ -89,27 +89,6 @@ const isReplaced = ({ contents, graph, past }: Evidence, contest: Contest, beyon
     return !hasMovedOff && paths.every((path) => conflicts.includes(path))
   })
 
-/**
- * Whether a branch was reset past its own commit, and went on with other work. The commit was rather handed to the child
- * if that had none of its own yet, if the branch was pushed without anything in its place, or if it was begun afresh.
- */
-const isDiscarded = ({ graph, past }: Evidence, { tip, child, commit, above }: Contest): boolean => {
-  const left = past.departure(tip.name, commit.id)
-  const line = graph.line(commit.id)
-  if (left?.by !== "reset" || !owns(past, tip, commit.id) || graph.reach(child.id).has(tip.id)) return false
-  const pushes = past.tipsOf(tip.name, { remote: true })
-  const pushed = pushes.findLastIndex((id) => graph.reach(id).has(commit.id))
-  // Times are whole seconds. Within one, only a commit that was pushed as the branch's counts.
-  const wasBuiltOn = above.authored < left.time || (above.authored === left.time && pushed !== -1)
-  const wasPushedShort = pushed !== -1 && pushes.slice(pushed + 1).some((id) => graph.reach(commit.id).has(id))
-  return (
-    wasBuiltOn &&
-    !wasPushedShort &&
-    line.some(({ id }) => graph.reach(tip.id).has(id)) &&
-    !line.some(({ id }) => past.made(child.name, id))
-  )
-}
-
 /** The claim of a branch that no longer holds the commit. */
 const claimByRewrite = (evidence: Evidence, contest: Contest): Answer<Claim | undefined> =>
   Effect.gen(function* () {
@@ -128,8 +107,8 @@ const claimByRewrite = (evidence: Evidence, contest: Contest): Answer<Claim | un
     const hasVersion = (of: Summary) => hasCopy(beyond, of) || beyond.some(({ tree }) => tree === of.tree)
     // With a copy of the next commit too, it is rather a branch from above.
     if (!owns(past, tip, commit.id) && hasVersion(above)) return undefined
-    if (hasVersion(commit) || (yield* isReplaced(evidence, contest, beyond))) return claim
-    return isDiscarded(evidence, contest) ? "discarded" : undefined
+    // A commit that was only reset away may have been handed to the child, so it stays there.
+    return hasVersion(commit) || (yield* isReplaced(evidence, contest, beyond)) ? claim : undefined
   })
 
 /** The claim of a branch that has gone on from the commit. */

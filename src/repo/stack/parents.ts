@@ -48,11 +48,11 @@ export const findLinks = (evidence: Evidence): Answer<ReadonlyMap<string, Link>>
           hinted.get(child.name) ?? "",
         ]
         const hasMerged = (tip: Tip) => tip.local && graph.get(tip.id) === undefined && past.made(tip.name, commit.id)
-        const ranked: Array<{ readonly tip: Tip; readonly rank: number; readonly isDiscarded: boolean }> = []
+        const ranked: Array<{ readonly tip: Tip; readonly rank: number }> = []
         for (const tip of [...new Set(names)].flatMap((name) => byName.get(name) ?? [])) {
           if (tip === child || !(owners.has(tip) || hasMerged(tip))) continue
           const claim = yield* claimOf(evidence, { tip, child, commit, above })
-          if (claim !== undefined) ranked.push({ tip, rank: claims.indexOf(claim), isDiscarded: claim === "discarded" })
+          if (claim !== undefined) ranked.push({ tip, rank: claims.indexOf(claim) })
         }
         return ranked.toSorted((a, b) => a.rank - b.rank)[0]
       })
@@ -93,7 +93,7 @@ export const findLinks = (evidence: Evidence): Answer<ReadonlyMap<string, Link>>
         const { id } = commit
         const claimed = yield* claimant(child, commit, above)
         const tip = claimed?.tip ?? (yield* rewriterOf(child, commit))
-        if (tip !== undefined) return { id, branch: tip.name, isDiscarded: claimed?.isDiscarded === true }
+        if (tip !== undefined) return { id, branch: tip.name, isDiscarded: false }
         const trunk = yield* claimOfTrunk(evidence, { child, commit, above })
         return trunk && { id, branch: null, trunk, isDiscarded: trunk.version === null }
       })

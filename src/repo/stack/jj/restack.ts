@@ -98,6 +98,7 @@ export const restack = (writer: Writer, position: Position, options: RestackOpti
     if (home === null) return yield* repoError("NoBranch", "The working copy is on no commit; check out a branch.")
     yield* Effect.zipRight(requireIdentity(from), checkRebase(writer, from, onto))
     const start = { ...from, pin: { branch: from.branch, head: home.id } }
+    const refs = yield* view.bookmarks.list
     let here = from
     for (const { member, onto } of moves) {
       yield* requireFree(writer, member.name)
@@ -106,11 +107,14 @@ export const restack = (writer: Writer, position: Position, options: RestackOpti
         here = yield* shelterEdits(writer, here, start.pin, { from: orRoot(member.base), to: commitId(to) })
         if (to === onto) yield* requireUntouched(writer, here, member.base, onto)
       }
-      if ((!member.local || member.behind) && source.remote !== undefined) {
-        yield* jj.bookmarks.track(member.name, source.remote)
-      }
-      if (member.head !== member.id)
+      // jj holds a remote's branch immutable until it is tracked. Tracking one that differs leaves the bookmark conflicted.
+      const untracked = refs.find(
+        ({ name, remote, tracked }) => name === member.name && remote === source.remote && !tracked,
+      )
+      if (untracked?.remote) yield* jj.bookmarks.track(member.name, untracked.remote)
+      if (untracked !== undefined || member.head !== member.id) {
         yield* jj.bookmarks.set(member.name, commitId(member.head), { allowBackwards: true })
+      }
     }
     const trunks = union(trunksOf(source, { asOnRemote: false }).map(({ id }) => commitId(id)))
     const ranges = plan.moves.map(({ member }) => `(${commitId(member.base ?? "")}..${commitId(member.head)})`)
