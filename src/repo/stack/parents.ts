@@ -14,7 +14,7 @@ export interface Handover {
   /** Null for a trunk. */
   readonly branch: string | null
   readonly trunk?: TrunkClaim
-  /** Whether its owner has dropped it, and has no later version. */
+  /** Whether it was forced off a trunk. */
   readonly isDiscarded: boolean
 }
 
@@ -91,8 +91,7 @@ export const findLinks = (evidence: Evidence): Answer<ReadonlyMap<string, Link>>
     const handoverAt = (child: Tip, commit: Summary, above: Summary): Answer<Handover | undefined> =>
       Effect.gen(function* () {
         const { id } = commit
-        const claimed = yield* claimant(child, commit, above)
-        const tip = claimed?.tip ?? (yield* rewriterOf(child, commit))
+        const tip = (yield* claimant(child, commit, above))?.tip ?? (yield* rewriterOf(child, commit))
         if (tip !== undefined) return { id, branch: tip.name, isDiscarded: false }
         const trunk = yield* claimOfTrunk(evidence, { child, commit, above })
         return trunk && { id, branch: null, trunk, isDiscarded: trunk.version === null }

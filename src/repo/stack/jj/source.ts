@@ -17,11 +17,20 @@ const MOST_FOLDED = 20
 /** jj makes commits without a branch, so a change counts as made on the first bookmark that was put there. */
 const toVisits = (moves: ReadonlyArray<BookmarkMove>): ReadonlyArray<Visit> => {
   const makers = new Map<string, string | null>()
+  const fetchedOver = new Map<string, string | undefined>()
+  const tips = new Map<string, string>()
   return moves.map(({ name: branch, remote, id, changeId, description, time }) => {
     const isPointed = remote === null && /^(point|create) bookmark /.test(description)
     if (!makers.has(changeId)) makers.set(changeId, isPointed ? branch : null)
     const visit = { branch, remote: remote !== null, id, time }
-    if (/^(undo|redo|restore to operation|revert operation)/.test(description)) return { ...visit, by: "undo" }
+    // Our fetch puts a bookmark back that jj has moved along with a forced branch.
+    const isPutBack = isPointed && fetchedOver.get(branch) === id
+    if (remote === null) {
+      fetchedOver.set(branch, description.startsWith("fetch from") ? tips.get(branch) : undefined)
+      tips.set(branch, id)
+    }
+    if (isPutBack || /^(undo|redo|restore to operation|revert operation)/.test(description))
+      return { ...visit, by: "undo" }
     return { ...visit, by: remote === null && makers.get(changeId) === branch ? "commit" : "pointing" }
   })
 }
@@ -80,8 +89,16 @@ const history =
         ...{ id, ...visit },
         successor: ids.has(id) ? undefined : (present.get(changeOf.get(id) ?? "") ?? folded.get(id)),
       })
+      const byJj = toVisits(moves)
+      // What jj exports shows in git's log too, where nothing tells that it was taken back.
+      const putBack = new Set(byJj.flatMap(({ branch, remote, by }) => (by === "undo" && !remote ? branch : [])))
+      const isExport = ({ branch, remote, id, by }: Visit) =>
+        by === "pointing" &&
+        !remote &&
+        putBack.has(branch) &&
+        byJj.some((it) => it.branch === branch && !it.remote && it.id === id)
       return {
-        logs: [byGit.map(followed), toVisits(moves).map(followed)],
+        logs: [byGit.filter((visit) => !isExport(visit)).map(followed), byJj.map(followed)],
         conflicted: new Set(found.filter(({ conflict }) => conflict).map(({ id }) => id)),
       }
     })
