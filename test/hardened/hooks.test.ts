@@ -99,4 +99,5 @@ const suite = (git, layout) =>
   })
 
 for (const git of gits) suite(git)
-if (hasTools) for (const layout of jjLayouts) suite(gits.at(-1), layout)
+if (hasTools)
+  for (const layout of jjLayouts.slice(0, process.env.VCS_TEST_LONG ? undefined : 1)) suite(gits.at(-1), layout)

@@ -7,7 +7,7 @@ import { matrix } from "../support/matrix.js"
 import { open, real, reason } from "../support/repos.js"
 import { sh } from "../support/situations.js"
 import { hasTools } from "../support/tools.js"
-import { cloned, commit, layouts, subjects } from "./support.js"
+import { cloned, commit, subjects, tableLayouts } from "./support.js"
 
 const put = (text, file = "f") => `echo ${text} >${file}; git add ${file}; git commit -qm ${text}`
 const add = (name) => put(name, name)
@@ -290,7 +290,7 @@ const published = (layout, script, ...branches) =>
 const meanwhile = ({ peer, repo }, script) =>
   Effect.zipRight(sh(peer, `${script}; git push -qf origin --all`), repo.fetch())
 
-describe.skipIf(!hasTools).each(Object.keys(layouts))("on %s, a restack", (layout) => {
+describe.skipIf(!hasTools).each(tableLayouts)("on %s, a restack", (layout) => {
   const sampled = (name, index = 0) => matrix(name, layout === "plain jj" || (layout !== "git" && index % 4 !== 0))
 
   for (const [index, [name, [script, change, before, after]]] of Object.entries(elsewhere).entries()) {

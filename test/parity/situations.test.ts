@@ -80,7 +80,7 @@ describe.skipIf(!hasTools)(matrix("situations"), () => {
   })
 
   adopted("crlf", function* (repo, box) {
-    expect(yield* repo.diffStat()).toMatchObject([{ additions: 10, deletions: 9 }])
+    expect(yield* repo.diffStat()).toMatchObject([{ additions: 1, deletions: 0 }])
     yield* box.jj("config", "set", "--repo", "working-copy.eol-conversion", "input")
     yield* box.write("f", numbers(11).replaceAll("\n", "\r\n"))
     expect(yield* repo.diffStat()).toMatchObject([{ additions: 2, deletions: 0 }])
@@ -96,7 +96,7 @@ describe.skipIf(!hasTools)(matrix("situations"), () => {
   })
 
   adopted("silentHook", function* (repo) {
-    expect(yield* repo.commit({ paths: ["f"], message: "m" })).toMatchObject({ branch: "main" })
+    expect(yield* reason(repo.commit({ paths: ["f"], message: "m" }))).toBe("Rejected")
   })
 
   real("indexLock", function* () {

@@ -123,3 +123,6 @@ export const subjects = (repo, options?) =>
 /** Sets git's settings for the user, where jj's store reads them too. */
 export const configure = ({ box }, settings) =>
   Effect.forEach(Object.entries(settings), ([key, value]) => box.git("config", "--global", key, value))
+
+/** For long tables whose code is the same on both jj layouts. */
+export const tableLayouts = Object.keys(layouts).filter((name) => name !== "plain jj" || process.env.VCS_TEST_LONG)

@@ -2,7 +2,7 @@
 import { describe, expect } from "@effect/vitest"
 import { Effect } from "effect"
 import * as Feedback from "../../../src/process/Feedback.js"
-import { layouts } from "../../parity/support.js"
+import { tableLayouts } from "../../parity/support.js"
 import { matrix } from "../../support/matrix.js"
 import { real } from "../../support/repos.js"
 import { hasTools } from "../../support/tools.js"
@@ -236,7 +236,7 @@ const lostBy = ({ repo, origin }) =>
     return Array.from(result.message.matchAll(/\w{12} "(.*?)" by/g), ([, subject]) => subject)
   })
 
-describe.skipIf(!hasTools).each(Object.keys(layouts))("on %s, a forced push would lose", (layout) => {
+describe.skipIf(!hasTools).each(tableLayouts)("on %s, a forced push would lose", (layout) => {
   const cases = { ...withOurs, ...(layout !== "plain jj" && withPlainGit), ...(layout !== "git" && withPlainJj) }
   for (const [name, steps] of Object.entries(cases)) {
     for (const namesake of layout === "git" ? [false, true] : [false]) {
