@@ -92,17 +92,7 @@ const together = (all, names) => ({
 const pushing = ["push", "force_push", "tag_push"]
 const remote = ["fetch", ...pushing]
 // What a refused merge fails, with the steps that build on it.
-const merging = [
-  "try_merge",
-  "stack",
-  "rebase",
-  "restack",
-  "merge",
-  "revert",
-  "cherry_pick",
-  "unstash",
-  "continue_in_progress",
-]
+const merging = ["try_merge", "rebase", "restack", "merge", "revert", "cherry_pick", "unstash", "continue_in_progress"]
 
 /**
  * Each row has the operations that may fail, and then its cases. A setting that only a remote reaches goes beside one

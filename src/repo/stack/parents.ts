@@ -14,8 +14,6 @@ export interface Handover {
   /** Null for a trunk. */
   readonly branch: string | null
   readonly trunk?: TrunkClaim
-  /** Whether it was forced off a trunk. */
-  readonly isDiscarded: boolean
 }
 
 /** What a branch stands on. A null parent is the trunk, and a null base is a history of its own. */
@@ -54,7 +52,7 @@ export const findLinks = (evidence: Evidence): Answer<ReadonlyMap<string, Link>>
           const claim = yield* claimOf(evidence, { tip, child, commit, above })
           if (claim !== undefined) ranked.push({ tip, rank: claims.indexOf(claim) })
         }
-        return ranked.toSorted((a, b) => a.rank - b.rank)[0]
+        return ranked.toSorted((a, b) => a.rank - b.rank)[0]?.tip
       })
 
     // A plain rebase of the top branch copies the commits of those below, and leaves them where they were.
@@ -91,10 +89,10 @@ export const findLinks = (evidence: Evidence): Answer<ReadonlyMap<string, Link>>
     const handoverAt = (child: Tip, commit: Summary, above: Summary): Answer<Handover | undefined> =>
       Effect.gen(function* () {
         const { id } = commit
-        const tip = (yield* claimant(child, commit, above))?.tip ?? (yield* rewriterOf(child, commit))
-        if (tip !== undefined) return { id, branch: tip.name, isDiscarded: false }
+        const tip = (yield* claimant(child, commit, above)) ?? (yield* rewriterOf(child, commit))
+        if (tip !== undefined) return { id, branch: tip.name }
         const trunk = yield* claimOfTrunk(evidence, { child, commit, above })
-        return trunk && { id, branch: null, trunk, isDiscarded: trunk.version === null }
+        return trunk && { id, branch: null, trunk }
       })
 
     /** Where the histories that some commits merged in are another's. */

@@ -106,7 +106,7 @@ const membersOf = (scope: Scope, layout: Layout): Answer<ReadonlyArray<Member>> 
       const own =
         below === undefined && kept.length > 0 ? [...(yield* unpushedUnder(layout, handovers)), ...kept] : kept
       const discarded = handovers
-        .flatMap(({ id, isDiscarded }) => (isDiscarded ? graph.between([parent.id], id) : []))
+        .flatMap(({ id, trunk }) => (trunk?.version === null ? graph.between([parent.id], id) : []))
         .filter((commit) => !inTrunk.has(commit.id) && !hasCopy(graph.between([], parent.id), commit))
       const base = all.findLast((commit) => !own.includes(commit))?.id ?? link.base
 
