@@ -15,8 +15,11 @@ const project = (name: string, include: Array<string>, exclude: Array<string> = 
   test: { name, include, exclude, setupFiles: ["test/support/isolate.ts"], testTimeout: 300_000, hookTimeout: 120_000 },
 })
 
-/** `npm test` and `npm run test:matrix` divide the tests between them; see test/support/matrix.ts. */
-const names: Record<string, RegExp> = { main: /^(?!.*\[matrix\])/s, matrix: /\[matrix\]/ }
+/** What `npm test` and `npm run test:matrix` run; see test/support/matrix.ts. */
+const names: Record<string, RegExp> = {
+  main: /^(?!.*\[(matrix|long)\])/s,
+  matrix: /^(?!.*\[long\]).*\[matrix\]/s,
+}
 
 // Without times from an earlier run, vitest starts the largest files first, and some of the slowest are tiny.
 const longAndLonger = [

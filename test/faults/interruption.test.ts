@@ -10,6 +10,8 @@ import { full, litter, onlyLooks, random } from "./support.js"
 
 const MOMENTS = ["before", "during", "after"]
 const SAMPLE = ["commit"]
+/** Unless the run is full, a write is interrupted at this many of its commands at most. */
+const MOST = 4
 
 /** Runs a write, and interrupts it at one of its commands. Gives its exit and the commands that it began. */
 const attempt = (box, write, { step, moment, delay } = {}) =>
@@ -63,6 +65,7 @@ describe.each(full ? layouts : layouts.slice(0, 2))("on $name, interrupted at ea
             line,
           })),
         )
+        while (!full && faults.length > MOST) faults.splice(Math.floor(next() * faults.length), 1)
         let interrupted = 0
         for (const fault of faults) {
           yield* Effect.gen(function* () {

@@ -4,7 +4,7 @@ import { Effect } from "effect"
 import { catalogue } from "../../src/operations/catalogue.js"
 import { execute } from "../../src/operations/execute.js"
 import { makeSession } from "../../src/operations/session.js"
-import { matrix } from "../support/matrix.js"
+import { matrix, sampled } from "../support/matrix.js"
 import { gits, hasTools } from "../support/tools.js"
 import { cases, jjCases, jjLayouts, onStage } from "./cases.js"
 import { fired, sh } from "./support.js"
@@ -68,7 +68,8 @@ const suite = ({ layout, overridden, hostile }) =>
     })
 
     for (const each of hostile) {
-      staged(matrix(`no operation starts the program of: ${each.name}`), function* (make) {
+      const mark = layout === jjLayouts[1] ? sampled : matrix
+      staged(mark(`no operation starts the program of: ${each.name}`), function* (make) {
         const { started, errors } = yield* walk(yield* make(each), each.steps ?? tour)
         expect(started).toEqual([])
         if (each.failing) expect([...errors.keys()].filter((short) => !each.failing.includes(short))).toEqual([])

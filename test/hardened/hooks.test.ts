@@ -1,4 +1,5 @@
 // Plain git says which hooks each operation meets. The profile has to agree, whatever the user chose.
+
 import { chmodSync, existsSync, readFileSync, rmSync } from "node:fs"
 import { describe, expect } from "@effect/vitest"
 import { Effect } from "effect"
@@ -6,6 +7,7 @@ import { everyHook, vetoes } from "../../src/hardened/commands.js"
 import { catalogue } from "../../src/operations/catalogue.js"
 import { execute } from "../../src/operations/execute.js"
 import { makeSession } from "../../src/operations/session.js"
+import { long } from "../support/matrix.js"
 import { gits, hasTools } from "../support/tools.js"
 import { jjLayouts, onStage } from "./cases.js"
 import { sh } from "./support.js"
@@ -63,7 +65,7 @@ const STATE = `git() { command git -c core.hooksPath=/dev/null --no-optional-loc
   find . -name .git -prune -o -name .jj -prune -o -type f -exec cksum {} + | sort; git ls-remote ../origin.git`
 
 const suite = (git, layout) =>
-  describe((layout ?? git).name, () => {
+  describe(long((layout ?? git).name, layout === jjLayouts[1]), () => {
     onStage(git, layout)(
       "run meets the hooks that plain git does, and without a choice none that can veto is skipped",
       function* (make) {
@@ -99,5 +101,4 @@ const suite = (git, layout) =>
   })
 
 for (const git of gits) suite(git)
-if (hasTools)
-  for (const layout of jjLayouts.slice(0, process.env.VCS_TEST_LONG ? undefined : 1)) suite(gits.at(-1), layout)
+if (hasTools) for (const layout of jjLayouts) suite(gits.at(-1), layout)

@@ -3,11 +3,11 @@
 import { describe, expect } from "@effect/vitest"
 import { Effect } from "effect"
 import * as Feedback from "../../src/process/Feedback.js"
-import { matrix } from "../support/matrix.js"
+import { long, sampled } from "../support/matrix.js"
 import { open, real, reason } from "../support/repos.js"
 import { sh } from "../support/situations.js"
 import { hasTools } from "../support/tools.js"
-import { cloned, commit, subjects, tableLayouts } from "./support.js"
+import { cloned, commit, layouts, subjects } from "./support.js"
 
 const put = (text, file = "f") => `echo ${text} >${file}; git add ${file}; git commit -qm ${text}`
 const add = (name) => put(name, name)
@@ -123,9 +123,9 @@ const inPlainGit = {
 }
 
 describe.skipIf(!hasTools)("a parent that, in plain git,", () => {
-  for (const [index, [name, [script, before, after]]] of Object.entries(inPlainGit).entries()) {
+  for (const [name, [script, before, after]] of Object.entries(inPlainGit)) {
     for (const where of ["git", "colocated jj", "a repository that jj took over"]) {
-      real(matrix(`${name}, on ${where}`, where !== "git" && index % 4 !== 0), function* () {
+      real(sampled(`${name}, on ${where}`, where !== "git"), function* () {
         const { box } = yield* cloned(where === "colocated jj" ? where : "git")
         yield* sh(box, `${on("main")}; ${script}; ${on("c")}`)
         if (where.endsWith("over")) yield* box.jj("git", "init", "--colocate")
@@ -187,7 +187,7 @@ describe.skipIf(!hasTools).each(["git", "jj"])("on %s, the old version", (backen
     })
 
   for (const [name, [script, commits, isNamed]] of Object.entries(withdrawn)) {
-    real(`stays out of a commit that ${name}`, function* () {
+    real(sampled(`stays out of a commit that ${name}`, backend === "jj"), function* () {
       const notices = isNamed ? expect.stringMatching(/^Left out of "c".* [0-9a-f]{12} "u"\./) : ""
       expect(yield* after(script)).toEqual({ commits, history: "", notices })
     })
@@ -290,11 +290,11 @@ const published = (layout, script, ...branches) =>
 const meanwhile = ({ peer, repo }, script) =>
   Effect.zipRight(sh(peer, `${script}; git push -qf origin --all`), repo.fetch())
 
-describe.skipIf(!hasTools).each(tableLayouts)("on %s, a restack", (layout) => {
-  const sampled = (name, index = 0) => matrix(name, layout === "plain jj" || (layout !== "git" && index % 4 !== 0))
+describe.skipIf(!hasTools).each(Object.keys(layouts))("on %s, a restack", (layout) => {
+  const row = (name) => long(name, layout === "plain jj")
 
-  for (const [index, [name, [script, change, before, after]]] of Object.entries(elsewhere).entries()) {
-    real(sampled(`keeps each commit once when ${name}`, index), function* () {
+  for (const [name, [script, change, before, after]] of Object.entries(elsewhere)) {
+    real(row(sampled(`keeps each commit once when ${name}`, layout === "colocated jj")), function* () {
       const world = yield* published(layout, script, "a", "b", "c")
       yield* meanwhile(world, change)
       yield* restacks(world.repo, before, after)
@@ -307,7 +307,7 @@ describe.skipIf(!hasTools).each(tableLayouts)("on %s, a restack", (layout) => {
     })
   }
 
-  real(sampled("keeps a reverted parent whose branch is gone"), function* () {
+  real(row("keeps a reverted parent whose branch is gone"), function* () {
     const world = yield* published(layout, ONE_LINE, "b", "c")
     yield* sh(world.origin, "git branch -D a")
     yield* meanwhile(world, `${MERGE}; ${revert("-m1 HEAD")}; git branch -qD a`)
@@ -315,34 +315,34 @@ describe.skipIf(!hasTools).each(tableLayouts)("on %s, a restack", (layout) => {
     yield* restacks(world.repo, "main<b:3 b<c:1", "a1 a2 b1 c1")
   })
 
-  real(sampled("leaves out a commit of the trunk itself that was reverted"), function* () {
+  real(row("leaves out a commit of the trunk itself that was reverted"), function* () {
     const world = yield* published(layout, `${add("old")}; ${FILES}`, "a", "b", "c")
     yield* meanwhile(world, revert("HEAD"))
     yield* restacks(world.repo, ...WITH_A)
   })
 
-  real(sampled("follows a parent that was cloned, and has grown here"), function* () {
+  real(row("follows a parent that was cloned, and has grown here"), function* () {
     const world = yield* published(layout, ONE_LINE, "b", "c", "a")
     yield* commit(world, "a3", { f: "a3\n" })
     yield* world.repo.push()
     yield* restacks(world.repo, GROWN, "a1 a2 a3 b1 c1")
   })
 
-  real(sampled("follows a parent that was amended before the clone"), function* () {
+  real(row("follows a parent that was amended before the clone"), function* () {
     const script = `${ONE_LINE}; ${on("a")}; echo x >f; git commit -qa --amend --no-edit`
     const { repo, box } = yield* published(layout, script, "a", "b", "c")
     yield* restacks(repo, ...WITH_A)
     expect(yield* box.read("f")).toBe("x\n")
   })
 
-  real(sampled("keeps a branch's commit that its author forced off the trunk"), function* () {
+  real(row("keeps a branch's commit that its author forced off the trunk"), function* () {
     const script = `${add("a1")}; ${cut("c")}; ${add("c1")}`
     const world = yield* published(layout, script, "c")
     yield* meanwhile(world, `git reset -q --hard HEAD~; ${add("later")}`)
     yield* restacks(world.repo, "main<c:2", "a1 c1")
   })
 
-  real(sampled("edits no branch, unlike a change of white space or a drop"), function* () {
+  real(row("edits no branch, unlike a change of white space or a drop"), function* () {
     const world = yield* published(layout, `${FILES}; ${add("c2")}`, "a", "b", "c")
     const { repo, box } = world
     const edited = Effect.map(repo.stack(), (stack) => stack.flatMap(({ name, edited }) => (edited ? name : [])))
@@ -356,13 +356,13 @@ describe.skipIf(!hasTools).each(tableLayouts)("on %s, a restack", (layout) => {
     expect(yield* edited).toEqual(["c"])
   })
 
-  real(sampled("follows a parent that only the remote has"), function* () {
+  real(row("follows a parent that only the remote has"), function* () {
     const world = yield* published(layout, ONE_LINE, "b", "c")
     yield* meanwhile(world, `${on("a")}; git reset -q --soft main; ${put("New")}`)
     yield* restacks(world.repo, SQUASHED, "New b1 c1")
   })
 
-  real(sampled("follows the remote's trunk, with the unpushed commit that it stands on"), function* () {
+  real(row("follows the remote's trunk, with the unpushed commit that it stands on"), function* () {
     const world = yield* published(layout, ":", "main")
     const { repo } = world
     const { id } = yield* commit(world, "mine", { mine: "1\n" })
@@ -374,7 +374,7 @@ describe.skipIf(!hasTools).each(tableLayouts)("on %s, a restack", (layout) => {
     expect([yield* repo.resolve("main"), yield* world.box.read("later")]).toEqual([id, "later\n"])
   })
 
-  real(sampled("brings the working copy along with a colleague's commit, and one undo takes that back"), function* () {
+  real(row("brings the working copy along with a colleague's commit, and one undo takes that back"), function* () {
     const world = yield* published(layout, ONE_LINE, "b", "c", "a")
     const { repo, box } = world
     yield* meanwhile(world, `${on("a")}; ${put("a3")}`)
@@ -390,7 +390,7 @@ describe.skipIf(!hasTools).each(tableLayouts)("on %s, a restack", (layout) => {
     ["has grown", (world) => commit(world, "a3", { f: "a3\n" }), "main<a:4 a<b:1 b<c:1", "a1 a2 a3 theirs b1 c1"],
     ["was reworded", ({ repo }) => repo.amend({ message: "New" }), GROWN, "a1 New theirs b1 c1"],
   ]) {
-    real(sampled(`puts a colleague's commit on a branch that ${how} here, once`), function* () {
+    real(row(`puts a colleague's commit on a branch that ${how} here, once`), function* () {
       const world = yield* published(layout, ONE_LINE, "b", "c", "a")
       const { repo } = world
       yield* change(world)
@@ -404,7 +404,7 @@ describe.skipIf(!hasTools).each(tableLayouts)("on %s, a restack", (layout) => {
     })
   }
 
-  real(sampled("leaves a branch alone that a colleague reworded while it changed here"), function* () {
+  real(row("leaves a branch alone that a colleague reworded while it changed here"), function* () {
     const world = yield* published(layout, ONE_LINE, "a", "b", "c")
     yield* commit(world, "c2", { c2: "1\n" })
     yield* meanwhile(world, `${on("c")}; git commit -q --amend -m Theirs`)
@@ -412,7 +412,7 @@ describe.skipIf(!hasTools).each(tableLayouts)("on %s, a restack", (layout) => {
     expect(yield* reason(world.repo.forcePushBranches(["c"]))).toBe("Rejected")
   })
 
-  real(sampled("that stops on a colleague's commit is aborted, continued and pushed"), function* () {
+  real(row("that stops on a colleague's commit is aborted, continued and pushed"), function* () {
     const world = yield* published(layout, ONE_LINE, "a", "b", "c")
     const { repo, box } = world
     yield* meanwhile(world, `${put("later", "g")}; ${on("a")}; ${put("a3", "g")}`)
@@ -427,13 +427,13 @@ describe.skipIf(!hasTools).each(tableLayouts)("on %s, a restack", (layout) => {
     yield* repo.forcePushBranches(["a", "b", "c"])
   })
 
-  real(sampled("does not take back from the remote what was dropped here"), function* () {
+  real(row("does not take back from the remote what was dropped here"), function* () {
     const { repo } = yield* published(layout, `${FILES}; ${add("c2")}`, "a", "b", "c")
     yield* repo.drop(yield* repo.resolve("c"))
     expect([(yield* repo.restack()).outcome, (yield* subjects(repo))[0]]).toEqual(["upToDate", "c1"])
   })
 
-  real(sampled("keeps a change made inside a merge, or refuses"), function* () {
+  real(row("keeps a change made inside a merge, or refuses"), function* () {
     const merge = `${on("main")}; ${add("m")}; ${on("c")}; git merge -q --no-commit main; ${add("inside")}`
     const world = yield* published(layout, `${cut("c")}; ${add("c1")}; ${merge}`, "c")
     yield* meanwhile(world, add("later"))
@@ -461,7 +461,7 @@ const inPlainJj = {
 
 describe.skipIf(!hasTools).each(["colocated jj", "plain jj"])("on %s, a parent that, in plain jj,", (layout) => {
   for (const [name, [script, before, after]] of Object.entries(inPlainJj)) {
-    real(matrix(name, layout === "plain jj"), function* () {
+    real(sampled(name, layout === "plain jj"), function* () {
       const { box, repo } = yield* published(layout, ONE_LINE)
       yield* sh(box, `jj bookmark track a b c --remote origin; ${script}; jj new c`)
       yield* restacks(repo, before, after)

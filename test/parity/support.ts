@@ -6,7 +6,7 @@ import * as Feedback from "../../src/process/Feedback.js"
 import { Runner } from "../../src/process/Runner.js"
 import { clone } from "../../src/repo/clone/clone.js"
 import { Sandbox } from "../../src/testing/index.js"
-import { matrix } from "../support/matrix.js"
+import { sampled } from "../support/matrix.js"
 import { open, real } from "../support/repos.js"
 import { base, sh } from "../support/situations.js"
 import { template } from "../support/template.js"
@@ -97,7 +97,7 @@ export const parity = (name, script, scenario) => {
     })
   const onGit = Effect.runSync(Effect.cached(answersOn("git")))
   for (const layout of ["colocated jj", "plain jj"]) {
-    real(matrix(`${name}, on ${layout}`, layout === "plain jj"), function* () {
+    real(sampled(`${name}, on ${layout}`, layout === "plain jj"), function* () {
       const git = yield* onGit
       expect(git).not.toEqual([])
       expect(yield* answersOn(layout)).toEqual(git)
@@ -123,6 +123,3 @@ export const subjects = (repo, options?) =>
 /** Sets git's settings for the user, where jj's store reads them too. */
 export const configure = ({ box }, settings) =>
   Effect.forEach(Object.entries(settings), ([key, value]) => box.git("config", "--global", key, value))
-
-/** For long tables whose code is the same on both jj layouts. */
-export const tableLayouts = Object.keys(layouts).filter((name) => name !== "plain jj" || process.env.VCS_TEST_LONG)

@@ -10,7 +10,7 @@ import { json, ok, split, vcs } from "../cli/support.js"
 import { cloneAs, postStatus } from "../support/forgeClone.js"
 import type { GiteaServer } from "../support/gitea.js"
 import { live } from "../support/layouts.js"
-import { matrix } from "../support/matrix.js"
+import { long, matrix } from "../support/matrix.js"
 import { open } from "../support/repos.js"
 import { sharedGitea } from "../support/sharedGitea.js"
 import { sh } from "../support/situations.js"
@@ -140,14 +140,15 @@ describe.skipIf(!hasTools)("a stack on a real Gitea", () => {
       expect(yield* json(box, `stack merge ${strategy}`)).toEqual({ merged: [], stopped: null })
     }
 
-  // Each takes many seconds, so the two ways to run it take turns. VCS_TEST_LONG runs all twelve.
-  for (const [row, backend] of ["git", "jj"].entries()) {
-    for (const [column, strategy] of ["squash", "merge", "rebase"].entries()) {
-      for (const [index, driver] of [commands, interrupted].entries()) {
-        if ((row + column) % 2 !== index && !EXHAUSTIVE) continue
+  // Each takes many seconds, so the matrix has every backend, strategy and driver, but not all twelve together.
+  const inMatrix = ["git squash commands", "git merge interrupted", "jj rebase interrupted", "jj merge commands"]
+  for (const backend of ["git", "jj"]) {
+    for (const strategy of ["squash", "merge", "rebase"]) {
+      for (const driver of [commands, interrupted]) {
+        const mark = inMatrix.includes(`${backend} ${strategy} ${driver.name}`) ? matrix : long
         const how = driver === interrupted ? `, cut off after each ${EXHAUSTIVE ? "request" : "write"}` : ""
         const name = `is submitted, amended, reordered and merged by ${strategy}, on ${backend}${how}`
-        live(matrix(name), life(backend, strategy, driver), LONG)
+        live(mark(name), life(backend, strategy, driver), LONG)
       }
     }
   }

@@ -1,7 +1,9 @@
 // jj's commits hold LF, and the bytes on disk must still be those that git leaves there.
+
 import { describe, expect } from "@effect/vitest"
 import { Effect } from "effect"
 import { cloned, commit, configure, lines, parity } from "../../parity/support.js"
+import { sampled } from "../../support/matrix.js"
 import { open, real, reason } from "../../support/repos.js"
 import { sh } from "../../support/situations.js"
 import { hasTools } from "../../support/tools.js"
@@ -84,7 +86,7 @@ describe.skipIf(!hasTools)("line endings on disk", () => {
       return { ...world, ...tools }
     })
 
-    real(`a stash and a rollback keep them, on ${layout}`, function* () {
+    real(sampled(`a stash and a rollback keep them, on ${layout}`, layout === "plain jj"), function* () {
       const { box, repo, isSaved } = yield* start
       yield* Effect.all([repo.stash(), repo.checkout("ahead"), repo.unstash(), isSaved])
       yield* Effect.all([repo.undo, repo.redo, isSaved])
@@ -96,41 +98,48 @@ describe.skipIf(!hasTools)("line endings on disk", () => {
       yield* isSaved
     })
 
-    real(`a rebase, a pull and an abort carry them, on ${layout}`, function* () {
+    real(sampled(`a rebase, a pull and an abort carry them, on ${layout}`, layout === "plain jj"), function* () {
       const { repo, peer, isSaved } = yield* start
       yield* sh(peer, "echo later >later; git add .; git commit -qm later; git push -q origin main")
-      yield* Effect.all([repo.pull(), isSaved, repo.rebase("origin/ahead"), isSaved])
+      yield* Effect.all([repo.pull(), isSaved, repo.createBranch("topic", { checkout: true })])
+      yield* Effect.all([repo.rebase("origin/ahead"), isSaved])
       expect(yield* repo.rebase("origin/clash")).toMatchObject({ outcome: "conflicts" })
       yield* Effect.all([repo.abortInProgress, isSaved])
     })
 
-    real(`discarding a hunk leaves those of the other lines, on ${layout}`, function* () {
-      const { repo, read, isSaved } = yield* start
-      const hunks = (yield* repo.hunks()).filter(({ path, patch }) => !path.endsWith(".bin") && patch.includes("+z"))
-      yield* repo.restore({ hunks: hunks.map(({ id }) => id) })
-      const left = files.map((it) => [it, it.endsWith(".bin") ? edited(it) : edited(it).replace("z", "9")])
-      expect(yield* read).toEqual(Object.fromEntries(left))
-      yield* Effect.all([repo.undo, isSaved, repo.redo])
-      expect(yield* read).toEqual(Object.fromEntries(left))
-    })
+    real(
+      sampled(`discarding a hunk leaves those of the other lines, on ${layout}`, layout === "plain jj"),
+      function* () {
+        const { repo, read, isSaved } = yield* start
+        const hunks = (yield* repo.hunks()).filter(({ path, patch }) => !path.endsWith(".bin") && patch.includes("+z"))
+        yield* repo.restore({ hunks: hunks.map(({ id }) => id) })
+        const left = files.map((it) => [it, it.endsWith(".bin") ? edited(it) : edited(it).replace("z", "9")])
+        expect(yield* read).toEqual(Object.fromEntries(left))
+        yield* Effect.all([repo.undo, isSaved, repo.redo])
+        expect(yield* read).toEqual(Object.fromEntries(left))
+      },
+    )
 
-    real(`a committed file under a filter is in no checkout's way, on ${layout}`, function* () {
-      const world = yield* cloned(
-        layout,
-        "echo '*.big filter=lfs -text' >.gitattributes; git add .; git commit -qm lfs",
-      )
-      const { box, repo } = world
-      yield* box.git("lfs", "install", "--skip-repo")
-      yield* Effect.all([repo.createBranch("before"), commit(world, "m", { "a.big": "content\n" })])
-      yield* Effect.all([repo.createBranch("first"), commit(world, "m", { "a.big": "more\n" })])
-      for (const branch of ["before", "first"]) {
-        yield* repo.checkout(branch)
-        expect(yield* repo.status()).toEqual([])
-        yield* repo.undo
-        expect(yield* box.read("a.big")).toBe("more\n")
-      }
-      yield* box.write("a.big", "edited\n")
-      expect(yield* reason(repo.checkout("first"))).toBe("Dirty")
-    })
+    real(
+      sampled(`a committed file under a filter is in no checkout's way, on ${layout}`, layout === "plain jj"),
+      function* () {
+        const world = yield* cloned(
+          layout,
+          "echo '*.big filter=lfs -text' >.gitattributes; git add .; git commit -qm lfs",
+        )
+        const { box, repo } = world
+        yield* box.git("lfs", "install", "--skip-repo")
+        yield* Effect.all([repo.createBranch("before"), commit(world, "m", { "a.big": "content\n" })])
+        yield* Effect.all([repo.createBranch("first"), commit(world, "m", { "a.big": "more\n" })])
+        for (const branch of ["before", "first"]) {
+          yield* repo.checkout(branch)
+          expect(yield* repo.status()).toEqual([])
+          yield* repo.undo
+          expect(yield* box.read("a.big")).toBe("more\n")
+        }
+        yield* box.write("a.big", "edited\n")
+        expect(yield* reason(repo.checkout("first"))).toBe("Dirty")
+      },
+    )
   }
 })

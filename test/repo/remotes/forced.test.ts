@@ -2,8 +2,8 @@
 import { describe, expect } from "@effect/vitest"
 import { Effect } from "effect"
 import * as Feedback from "../../../src/process/Feedback.js"
-import { tableLayouts } from "../../parity/support.js"
-import { matrix } from "../../support/matrix.js"
+import { layouts } from "../../parity/support.js"
+import { long, sampled } from "../../support/matrix.js"
 import { real } from "../../support/repos.js"
 import { hasTools } from "../../support/tools.js"
 import { sharedBranch } from "./support.js"
@@ -236,11 +236,14 @@ const lostBy = ({ repo, origin }) =>
     return Array.from(result.message.matchAll(/\w{12} "(.*?)" by/g), ([, subject]) => subject)
   })
 
-describe.skipIf(!hasTools).each(tableLayouts)("on %s, a forced push would lose", (layout) => {
+describe.skipIf(!hasTools).each(Object.keys(layouts))("on %s, a forced push would lose", (layout) => {
   const cases = { ...withOurs, ...(layout !== "plain jj" && withPlainGit), ...(layout !== "git" && withPlainJj) }
   for (const [name, steps] of Object.entries(cases)) {
     for (const namesake of layout === "git" ? [false, true] : [false]) {
-      real(matrix(`${name}${namesake ? ", under one name" : ""}`, namesake || layout === "plain jj"), function* () {
+      const row = namesake
+        ? sampled(`${name}, under one name`)
+        : sampled(name, layout !== "git" && !(name in withPlainJj))
+      real(long(row, layout === "plain jj"), function* () {
         const world = yield* sharedBranch(layout, { namesake })
         const { value: expected } = yield* Feedback.collectNotices(Effect.gen(() => steps(world)))
         expect(yield* lostBy(world)).toEqual(expected)

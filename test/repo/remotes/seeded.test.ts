@@ -4,7 +4,7 @@ import { describe, expect } from "@effect/vitest"
 import { Effect, Either, Random } from "effect"
 import * as Feedback from "../../../src/process/Feedback.js"
 import { layouts } from "../../parity/support.js"
-import { matrix } from "../../support/matrix.js"
+import { long } from "../../support/matrix.js"
 import { real } from "../../support/repos.js"
 import { sh } from "../../support/situations.js"
 import { hasTools } from "../../support/tools.js"
@@ -182,7 +182,7 @@ describe.skipIf(!hasTools)("forced pushes to a shared branch", () => {
   for (const layout of Object.keys(layouts)) {
     const seeds = Array.from({ length: SEEDS[layout] * FACTOR }, (_, seed) => seed)
     real(
-      matrix(`lose nothing of a colleague's, on ${layout}`, layout === "plain jj"),
+      long(`lose nothing of a colleague's, on ${layout}`, layout === "plain jj"),
       function* () {
         const pushes = (yield* Effect.forEach(seeds, (seed) => play(layout, seed, ours))).flatMap(({ value }) => value)
         expect(pushes.filter(({ lost }) => lost.length > 0)).toEqual([])
