@@ -1,7 +1,9 @@
 // What `vcs` takes in git's spelling, and git's settings, compared with what git itself answers.
+
 import { describe, expect } from "@effect/vitest"
 import { Effect } from "effect"
 import { layouts, live } from "../support/layouts.js"
+import { sampled } from "../support/matrix.js"
 import { all, open } from "../support/repos.js"
 import { base, sh } from "../support/situations.js"
 import { template } from "../support/template.js"
@@ -50,6 +52,7 @@ const configure = (box, ...pairs) =>
   Effect.forEach(pairs, (pair) => box.git("config", "--global", "--add", ...split(pair)))
 
 describe.each(layouts)("on $name", ({ name, backend }) => {
+  const row = (title, body) => live(sampled(title, name === "jj alone"), body)
   const comparing = Effect.map(project(name), ({ box, oracle, source }) => {
     const same = (ours, theirs) => (lines) =>
       Effect.forEach(lines, (line) =>
@@ -95,7 +98,7 @@ describe.each(layouts)("on $name", ({ name, backend }) => {
     }
   })
 
-  live("grep takes git's expressions and gives its exit code, and search stays literal", function* () {
+  row("grep takes git's expressions and gives its exit code, and search stays literal", function* () {
     const { box, greps } = yield* comparing
     yield* greps(["^pin", String.raw`-E '\<pin\>'`, "a+b", "-E a+b", "-G a+b", "-F ^pin", String.raw`-P 'pin\s'`])
     yield* greps(["-w pin", "-niw pin", "-v i in/words", "-e spin -e far", "-i ^.TÉ", "absent", "-n ^pin$ top"])
@@ -111,7 +114,7 @@ describe.each(layouts)("on $name", ({ name, backend }) => {
     yield* greps(["^pin", "-G ^pin"])
   })
 
-  live("a search covers what a sparse checkout leaves out", function* () {
+  row("a search covers what a sparse checkout leaves out", function* () {
     const { box, greps, both, prints } = yield* comparing
     yield* backend === "git"
       ? sh(box, "git status; git sparse-checkout set --sparse-index in")
@@ -128,7 +131,7 @@ describe.each(layouts)("on $name", ({ name, backend }) => {
     expect((yield* items(box, "diff")).map(({ path }) => path)).toEqual(["in/new", "in/words", "top"])
   })
 
-  live("a log's filters are git's expressions, and repeat", function* () {
+  row("a log's filters are git's expressions, and repeat", function* () {
     const { box, logs } = yield* comparing
     yield* logs([
       "--grep ^fix",
@@ -158,13 +161,13 @@ describe.each(layouts)("on $name", ({ name, backend }) => {
     yield* logs(["--grep 'one|Merge'"])
   })
 
-  live("since looks behind a commit with a wrong date", function* () {
+  row("since looks behind a commit with a wrong date", function* () {
     const { box } = yield* comparing
     const found = yield* all((yield* open(box)).log({ since: "2020-01-01", firstParent: true }))
     expect(found.map(({ subject }) => subject)).toEqual(["Rename", "Merge", "fix: one", "base"])
   })
 
-  live("revisions and ranges have git's names", function* () {
+  row("revisions and ranges have git's names", function* () {
     const { box, oracle, ranges, prints } = yield* comparing
     const described = yield* oracle.git("describe", "main")
     yield* ranges([
@@ -199,10 +202,11 @@ describe.each(layouts)("on $name", ({ name, backend }) => {
     for (const rev of [":/nowhere", "HEAD^{/nowhere}", "@{-1}", "nowhere@{u}", "nowhere^!"]) {
       expect(yield* vcs(box, "log", rev), rev).toMatchObject({ code: 3, stderr: expect.stringContaining("") })
     }
+    expect((yield* vcs(box, "show", ":top")).stderr).toContain("the staged file")
     for (const line of ["show HEAD^!", "diff HEAD~^!"]) expect((yield* vcs(box, ...split(line))).code, line).toBe(2)
   })
 
-  live("a dash is the place that was checked out before", function* () {
+  row("a dash is the place that was checked out before", function* () {
     const { box } = yield* comparing
     const branchAfter = (line) =>
       Effect.map(Effect.zipRight(ok(box, line), json(box, "branch current")), ({ branch }) => branch)
@@ -233,7 +237,7 @@ describe.each(layouts)("on $name", ({ name, backend }) => {
       expect(yield* items(box, "reflog twin@{1}")).toEqual((yield* items(box, "reflog show twin")).slice(1))
   })
 
-  live("lines have git's names, in a log and in a blame of the file on disk", function* () {
+  row("lines have git's names, in a log and in a blame of the file on disk", function* () {
     const { box, oracle, logs, both } = yield* comparing
     const ranges = ["3,3", "8,+1", "4,-2", ",2", "7,", "7", "/two/,+3", "/a:.r/,/}/", ":one", "^:two"]
     yield* logs([...ranges.map((range) => `-L ${range}:in/a.c`), "-L 3,3:in/a.c -L 10,10:g", "topic -L :two:in/a.c"])
@@ -258,7 +262,7 @@ describe.each(layouts)("on $name", ({ name, backend }) => {
     }
   })
 
-  live("tags and branches are sorted as git's keys and settings say", function* () {
+  row("tags and branches are sorted as git's keys and settings say", function* () {
     const { box, oracle, refs } = yield* comparing
     yield* ok(box, "tag create v2.1.0.a1 topic")
     yield* oracle.git("tag", "v2.1.0.a1", "topic")
@@ -300,7 +304,7 @@ describe.each(layouts)("on $name", ({ name, backend }) => {
     expect(yield* vcs(box, "tag", "--sort=size")).toMatchObject({ code: 2, stderr: expect.stringContaining('"size"') })
   })
 
-  live("diffs obey the settings that say what a change is", function* () {
+  row("diffs obey the settings that say what a change is", function* () {
     const { box, oracle, both, prints } = yield* comparing
     yield* both(String.raw`cp in/words in/copy; printf 'x\nx\nx\na\n' >top`)
     yield* ok(box, "commit -m before .")
@@ -319,7 +323,7 @@ describe.each(layouts)("on $name", ({ name, backend }) => {
     ])
   })
 
-  live("authors are mapped as git maps them", function* () {
+  row("authors are mapped as git maps them", function* () {
     const { box, oracle, both, logs } = yield* comparing
     const check = Effect.gen(function* () {
       const authors = (yield* items(box, "log topic")).map(({ author }) => `Author: ${author.name} <${author.email}>`)
@@ -337,7 +341,7 @@ describe.each(layouts)("on $name", ({ name, backend }) => {
     expect(yield* check).toMatch(/Bob.*Ada L /)
   })
 
-  live("ls-files lists what is tracked now, and stash takes paths", function* () {
+  row("ls-files lists what is tracked now, and stash takes paths", function* () {
     const { box, oracle, both, prints } = yield* comparing
     yield* both("echo new >in/new; echo edit >>top; echo edit >>g")
     for (const each of backend === "git" ? [box, oracle] : [oracle]) yield* each.git("add", "in/new")
@@ -354,7 +358,7 @@ describe.each(layouts)("on $name", ({ name, backend }) => {
     expect(yield* items(box, "stash list")).toHaveLength(2)
   })
 
-  live("commit takes two messages, and --fixup makes a commit for a later squash", function* () {
+  row("commit takes two messages, and --fixup makes a commit for a later squash", function* () {
     const { box, oracle, both } = yield* comparing
     for (const line of ["commit -m One -m Two top", "commit --fixup topic top", "commit -a --fixup HEAD~2 -m Why"]) {
       yield* both("echo more >>top")
@@ -380,7 +384,7 @@ describe.each(layouts)("on $name", ({ name, backend }) => {
     return
   }
 
-  live("a search of a sparse and partial clone fetches what it lacks, or fails", function* () {
+  row("a search of a sparse and partial clone fetches what it lacks, or fails", function* () {
     const { source } = yield* comparing
     const clone = source.at("../partial")
     yield* sh(
@@ -393,7 +397,7 @@ describe.each(layouts)("on $name", ({ name, backend }) => {
     expect(yield* ok(clone, "search far")).toBe("out/far:1:pin far\n")
   })
 
-  live("a search enters submodules under submodule.recurse", function* () {
+  row("a search enters submodules under submodule.recurse", function* () {
     const { box, both, greps } = yield* comparing
     yield* both(
       "git -c protocol.file.allow=always submodule -q add $(git remote get-url origin) lib; git commit -qm lib",
@@ -404,7 +408,7 @@ describe.each(layouts)("on $name", ({ name, backend }) => {
     expect(yield* ok(box, "search far HEAD")).toBe("lib/out/far:1:pin far\nout/far:1:pin far\n")
   })
 
-  live("status obeys git's settings, and always shows a program the untracked files", function* () {
+  row("status obeys git's settings, and always shows a program the untracked files", function* () {
     const { box } = yield* comparing
     yield* sh(box, "git mv g h; touch loose")
     yield* configure(box, "status.renames false", "status.showUntrackedFiles no")
@@ -413,7 +417,7 @@ describe.each(layouts)("on $name", ({ name, backend }) => {
     expect((yield* items(box, "status")).map(({ kind }) => kind)).toEqual(["deleted", "added", "untracked"])
   })
 
-  live("commit --amend takes what is staged", function* () {
+  row("commit --amend takes what is staged", function* () {
     const { box } = yield* comparing
     yield* sh(
       box,
@@ -429,7 +433,7 @@ describe.each(layouts)("on $name", ({ name, backend }) => {
     expect(yield* box.git("status", "--short")).toBe(" M g")
   })
 
-  live("a revision that is a path outside the repository is not compared", function* () {
+  row("a revision that is a path outside the repository is not compared", function* () {
     const { box } = yield* comparing
     yield* sh(box, "echo secret >../outside; touch ./--")
     expect(yield* vcs(box, "diff", "--from", box.at("../outside").dir)).toMatchObject({ code: 3, stdout: "" })

@@ -19,6 +19,16 @@ const configure = ({ box, jj }, settings) =>
 const refs = (bare) => bare.git("for-each-ref", "--format=%(refname) %(subject)")
 
 describe.skipIf(!hasTools)("where a push goes", () => {
+  parity("HEAD goes to the branch of the same name, as in git", "git branch feature", function* (world) {
+    const { repo, origin, see } = world
+    yield* repo.createBranch("work", { checkout: true })
+    yield* commit(world, "one", { a: "a\n" })
+    const upstream = { "branch.work.remote": "origin", "branch.work.merge": "refs/heads/feature" }
+    yield* configure(world, { "push.default": "upstream", ...upstream })
+    expect(yield* see(repo.push({ branch: "HEAD" }))).toMatchObject({ branch: "work", outcome: "created" })
+    expect(yield* refs(origin)).toBe("refs/heads/feature base\nrefs/heads/main base\nrefs/heads/work one")
+  })
+
   parity("remote.*.push and push.default", "git branch feature", function* (world) {
     const { repo, origin, see } = world
     yield* repo.createBranch("work", { checkout: true })

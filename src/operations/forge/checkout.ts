@@ -29,7 +29,7 @@ export const checkOut = (context: ForgeContext, number: number): Effect.Effect<t
 /** Pushing the checkout of a fork's pull request would leave a stray branch, and the pull request as it was. */
 export const requireNotForkCheckout = (repo: Repo, given: string | undefined): Run<void> =>
   Effect.gen(function* () {
-    const name = given ?? (yield* repo.currentBranch)
+    const name = given === undefined || given === "HEAD" ? yield* repo.currentBranch : given
     const number = checkedOutNumber(name ?? "")
     if (number === undefined || (yield* repo.branches).find((branch) => branch.name === name)?.upstream !== null) return
     const served = yield* servedForges(repo)

@@ -29,9 +29,12 @@ export const gitFiles = (context: Context, root = context.client.root): FileRead
         })
       }
       const problem = found?.type === "tree" ? "is a directory" : "is not a committed file"
+      const next = path.startsWith(":")
+        ? "git's `:path`, the staged file, cannot be read here, but a diff shows what is staged"
+        : "list the files there, whose paths start at the root"
       return yield* new RepoError({
         reason: "UnknownPath",
-        message: `The path ${JSON.stringify(path)} ${problem} at ${rev}; list the files there, whose paths start at the root.`,
+        message: `The path ${JSON.stringify(path)} ${problem} at ${rev}; ${next}.`,
       })
     })
 

@@ -134,14 +134,16 @@ const pushed = (to: PushDestination, { branch, target }: BranchUpdate, outcome: 
 /** Pushes one branch, never by force. */
 export const push = (pusher: Pusher, options: RemoteOptions): Effect.Effect<Pushed, Failure | CredentialError> =>
   Effect.gen(function* () {
-    const name = yield* pickBranch(pusher, options.branch)
+    const isHead = options.branch === "HEAD"
+    const name = yield* pickBranch(pusher, isHead ? undefined : options.branch)
     const settings = yield* explained(pusher.store.client.listConfig)
     // Of a missing branch and a missing remote, the branch is the one to name.
     const to = yield* Effect.tapError(pickDestination(pusher, settings, options.remote, name), () =>
       pusher.branchId(name),
     )
     if (options.branch === undefined) yield* explained(requireDefaultPush(pusher, settings, to, name))
-    const update = yield* branchUpdate(pusher, settings, to, name)
+    // git sends `HEAD` to the branch of the same name, whatever the settings say.
+    const update = yield* branchUpdate(pusher, isHead ? [] : settings, to, name)
     const [outcome] = yield* pusher.send(settings, to, [update]).pipe(withAdvice(pusher, to, update))
     return pushed(to, update, outcome)
   })
