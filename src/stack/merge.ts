@@ -5,7 +5,7 @@ import { refuse } from "../forge/answer.js"
 import { Merged, type MergeOptions as PullMergeOptions } from "../forge/model.js"
 import { poll } from "../forge/poll.js"
 import { Blocker, type Overview, overview } from "../forge/review/overview.js"
-import { unaccepted } from "../forge/review/verdict.js"
+import { objections, unaccepted } from "../forge/review/verdict.js"
 import type { Forge } from "../forge/service.js"
 import * as Feedback from "../process/Feedback.js"
 import { repoError } from "../repo/RepoError.js"
@@ -128,6 +128,17 @@ const scopeOf = ({ forge }: Site, stacks: ReadonlyArray<Survey>, upTo: number | 
     return yield* refuse("Invalid", `#${upTo} is no open pull request of this stack; look at the stack.`)
   })
 
+/** A restack starts a pull request's checks again. Where pending ones are accepted, that would hide a failure. */
+const firstRed = ({ forge }: Site, entries: ReadonlyArray<Opened>, accept: MergeOptions["accept"] = []) =>
+  Effect.gen(function* () {
+    if (!accept.includes("pendingCheck") || accept.includes("failingCheck")) return null
+    for (const { name, pull } of entries) {
+      const blockers = unaccepted(objections(yield* forge.pulls.checks(pull.number), null), accept)
+      if (blockers.length > 0) return { branch: name, number: pull.number, blockers }
+    }
+    return null
+  })
+
 const blocked = (kind: Blocker["kind"], message: string) => Either.left([{ kind, message }])
 
 /** Merges the pull request of a bottom branch. Gives the top of the forge's own stack, if that goes on above it. */
@@ -161,6 +172,9 @@ export const merge = (repo: Repo, forge: Forge, options: MergeOptions): Answer<S
     const found = yield* remaining(site, yield* surveyForWrite(site, options.branch))
     const scope = yield* scopeOf(site, found, options.upTo)
     yield* Effect.forEach(found, (stack) => requireReviewed(site, stack))
+    const inScope = found.flatMap(submitted).filter(({ name }) => scope.includes(name))
+    const red = yield* firstRed(site, inScope, options.accept)
+    if (red !== null) return { merged: [], stopped: red }
     const merged: Array<StackMerged["merged"][number]> = []
     // The stack of each branch that is now at a bottom.
     const stacks = new Map<string, Settled>()

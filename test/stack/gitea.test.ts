@@ -174,6 +174,12 @@ describe.skipIf(!hasTools)("a stack on a real Gitea", () => {
         const head = yield* repo.resolve("b")
         yield* Effect.repeat(Effect.delay(pulls, "200 millis"), { until: (all) => all[1].head.sha === head })
 
+        yield* Effect.all([report(1, "success"), report(2, "failure")])
+        expect(yield* merge("--accept pendingCheck")).toEqual([
+          10,
+          "Stopped at b (#2):\n  The check tests is failing.\n",
+        ])
+        expect(yield* shown).toEqual(["main<a open", "a<b open"])
         yield* report(1, "failure")
         yield* report(2, "success")
         expect(yield* merge()).toEqual([10, "Stopped at a (#1):\n  The check tests is failing.\n"])

@@ -72,9 +72,29 @@ const fromRun = (run: Run): Model.Check => {
   }
 }
 
-/** A workflow that starts again for the same commit and event leaves its earlier jobs in the list, often cancelled. */
-const isSuperseded = (run: Run, runs: ReadonlyArray<Run>): boolean =>
-  runs.some((other) => other.id > run.id && other.workflow_id === run.workflow_id && other.event === run.event)
+/** The runs with which a workflow started again for the same commit, branch and event, and did something. */
+const repeatsOf = (run: Run, runs: ReadonlyArray<Run>): ReadonlyArray<Run> =>
+  runs.filter(
+    (other) =>
+      other.id > run.id &&
+      stateOf(other) !== "skipped" &&
+      other.workflow_id === run.workflow_id &&
+      other.event === run.event &&
+      other.head_branch === run.head_branch,
+  )
+
+/**
+ * The jobs of an earlier run stay in the list. One still counts where the later run skipped it, as a run for a new label
+ * may. A job that was cancelled before its matrix was expanded has a name that no later one has.
+ */
+const isSuperseded = ({ check, suite }: Reported, runs: ReadonlyArray<Run>, all: ReadonlyArray<Reported>): boolean => {
+  const run = runs.find(({ check_suite_id }) => suite !== null && check_suite_id === suite)
+  return (run === undefined ? [] : repeatsOf(run, runs)).some((later) => {
+    const again = all.find((it) => it.suite === later.check_suite_id && it.check.name === check.name)
+    if (again !== undefined) return again.check.state !== "skipped" || check.state === "skipped"
+    return check.state === "cancelled" || stateOf(later) === "pending"
+  })
+}
 
 const unlessHidden = <A>(consequence: string, read: Answer<A>): Answer<A | null> =>
   Effect.catchIf(read, failedAs("Forbidden", "NotFound"), () => Effect.as(Feedback.notice(consequence), null))
@@ -170,11 +190,9 @@ export const checks = (target: Target, pull: Pull): Answer<Model.Checks> =>
       return yield* refuse("Forbidden", "This token may not read the checks; let it read Actions and commit statuses.")
     }
     const runs = listed ?? []
-    const current = runs.filter((run) => !isSuperseded(run, runs))
-    const stale = new Set(runs.filter((run) => !current.includes(run)).map((run) => run.check_suite_id))
-    const reported = (visible ?? (yield* jobsOf(target, current))).filter(
-      ({ suite }) => suite === null || !stale.has(suite),
-    )
+    const all = visible ?? (yield* jobsOf(target, runs))
+    const reported = all.filter((it) => !isSuperseded(it, runs, all))
+    const current = runs.filter((run) => repeatsOf(run, runs).length === 0)
     const unexplained = current.flatMap((run) => {
       const whole = fromRun(run)
       const jobs = reported.filter(({ suite }) => suite === run.check_suite_id).map(({ check }) => check)

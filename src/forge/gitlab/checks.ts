@@ -25,6 +25,17 @@ const toCheck = (job: Job, jobId: string | null): Check => {
   }
 }
 
+/** The pipeline that a trigger job started, where it fails or waits and no listed job shows that. */
+const downstream = (trigger: Job, found: ReadonlyArray<Check>): ReadonlyArray<Check> => {
+  const { name, allow_failure, downstream_pipeline: started, web_url: url } = trigger
+  // What is left to start by hand, such as another project's deployment, checks nothing.
+  if (!started?.status || started.status === "manual") return []
+  const state = toCheckState({ status: started.status, allow_failure })
+  const whole = { name: `${name} / pipeline`, state, description: started.status, url, jobId: null }
+  const shown = found.filter((check) => check.name === name || check.name.startsWith(`${name} / `))
+  return isUnexplained(whole, shown) ? [whole] : []
+}
+
 /** The head pipeline stays that of an older commit until a push gets its own. */
 const isCurrent = (
   { api }: Project,
@@ -123,13 +134,19 @@ export const checks = (project: Project, request: Wire.MergeRequest): Answer<Che
     // Statuses repeat the jobs, and older servers add those of the commit's earlier pipelines: the last of a name counts.
     const external = new Map(statuses?.toSorted((a, b) => a.id - b.id).map((status) => [status.name, status]))
     for (const { name } of jobs) external.delete(name)
+    const listed = jobs.map((job) =>
+      toCheck(job, job.hasLog && projectId === target_project_id ? String(job.id) : null),
+    )
     const found = [
-      ...jobs.map((job) => toCheck(job, job.hasLog && projectId === target_project_id ? String(job.id) : null)),
+      ...listed,
+      ...jobs.flatMap((job) => downstream(job, listed)),
       ...Array.from(external.values(), (status) => toCheck(status, null)),
     ]
 
     // A pipeline can fail or wait for a reason that no visible job shows, such as an invalid configuration.
     const state = toCheckState(pipeline)
     const whole = { name: "pipeline", state, description: pipeline.yaml_errors, url: pipeline.web_url, jobId: null }
-    return summariseChecks(head, isUnexplained(whole, found) ? [...found, whole] : found)
+    const seen = summariseChecks(head, isUnexplained(whole, found) ? [...found, whole] : found)
+    // `[skip ci]` leaves a pipeline without jobs, and the head untested.
+    return isOpen && seen.checks.length === 0 ? { ...seen, state: "pending" } : seen
   })

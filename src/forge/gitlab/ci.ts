@@ -24,7 +24,7 @@ export const Job = Schema.Struct({
   web_url: Wire.MaybeText,
   target_url: Wire.MaybeText,
   pipeline: maybe(Schema.Struct({ project_id: Wire.MaybeInt })),
-  downstream_pipeline: maybe(Schema.Struct({ id: Schema.Int, project_id: Wire.MaybeInt })),
+  downstream_pipeline: maybe(Schema.Struct({ id: Schema.Int, project_id: Wire.MaybeInt, status: Wire.MaybeText })),
 })
 export type Job = typeof Job.Type
 

@@ -43,6 +43,8 @@ const verdicts = new Map<string, Review["state"]>([
   ["unapproved", "dismissed"],
 ])
 
+const objects = ({ state }: { readonly state: string }): boolean => state === "requested_changes"
+
 /** Each person's present verdict. Only approvals are dated, so they come last. */
 export const listReviews = (project: Project, number: number): Answer<ReadonlyArray<Review>> =>
   Effect.zipWith(
@@ -52,9 +54,11 @@ export const listReviews = (project: Project, number: number): Answer<ReadonlyAr
       ...assigned.flatMap(({ user: { username }, state }) => {
         const verdict = verdicts.get(state)
         const approved = approvals.some(({ user }) => user.username === username)
-        return verdict === undefined || approved ? [] : [bare(username, verdict)]
+        return verdict === undefined || (approved && !objects({ state })) ? [] : [bare(username, verdict)]
       }),
+      // To approve sets a reviewer's state, so a request for changes beside an approval is the later one.
       ...approvals
+        .filter(({ user }) => !assigned.some((it) => it.user.username === user.username && objects(it)))
         .toSorted((a, b) => (a.approved_at ?? "").localeCompare(b.approved_at ?? ""))
         .map(({ user, approved_at }) => bare(user.username, "approved", approved_at)),
     ],

@@ -59,6 +59,19 @@ describe("checks", () => {
     expect([value.state, value.checks.map(({ jobId }) => jobId)]).toEqual(["passing", ["2", "3"]])
   })
 
+  it.each([
+    ["was skipped", run(2, "skipped", 1), [job(2, "skipped", "preview")], "failing"],
+    ["skipped that job", run(2, "success", 1), [job(2, "skipped", "test"), job(2, "success", "label")], "failing"],
+    ["lacks that job", run(2, "success", 1), [job(2, "success", "label")], "failing"],
+    ["is another branch's", { ...run(2, "success", 1), head_branch: "other" }, [job(2, "success", "test")], "failing"],
+    ["has only started", run(2, null, 1), [], "pending"],
+    ["passed that job", run(2, "success", 1), [job(2, "success", "test")], "passing"],
+  ])("judge a failed job where a later run %s", async (_, later, jobs, state) => {
+    const runs = [run(1, "failure"), later]
+    const { value } = await checks(listed([job(1, "failure", "test"), ...jobs]), posted(), ...aroundChecks({ runs }))
+    expect(value.state).toBe(state)
+  })
+
   it("include a failure on a later page", async () => {
     const first = Array.from({ length: 100 }, (_, id) => job(id, "success"))
     const { value } = await checks(listed(first, 101), listed([job(101, "failure")], 101), posted(), ...aroundChecks())

@@ -72,7 +72,7 @@ describe("checks", () => {
     expect((await checks([readMr({ head_pipeline: train("success") })])).value.state).toBe("pending")
   })
 
-  it("follows a child pipeline, for its checks and for a rerun, and not another project's", async () => {
+  it("follows a child pipeline, for its checks and for a rerun, and lists no jobs of another project's", async () => {
     const trigger = (id, name, project_id) =>
       job({ id, name, pipeline: pipeline(), downstream_pipeline: { id: 90, project_id } })
     const bridges = [trigger(82, "child", 5), trigger(83, "other", 6)]
@@ -92,6 +92,27 @@ describe("checks", () => {
     const retries = [90, 80].map((id) => post(`~/pipelines/${id}/retry`, undefined, pipeline({ id })))
     const rerun = [page("~/pipelines/80/jobs", []), page("~/pipelines/80/bridges", bridges), ...child("~"), ...retries]
     expect((await play(rerun, (forge) => forge.ci.rerun("80", { failedOnly: true }))).value.id).toBe("80")
+  })
+
+  it.each([
+    ["failed", 5, "failing"],
+    ["created", 5, "pending"],
+    ["failed", 6, "failing"],
+    ["manual", 6, "passing"],
+    ["success", 6, "passing"],
+  ])(
+    "counts a downstream pipeline that is %s in project %i, with no jobs to see",
+    async (status, project_id, state) => {
+      const bridges = [job({ pipeline: pipeline(), downstream_pipeline: { id: 90, project_id, status } })]
+      const child =
+        project_id === 5 ? ["jobs", "bridges"].map((kind) => page(`projects/5/pipelines/90/${kind}`, [])) : []
+      const script = [readMr({ head_pipeline: pipeline() }), ...checkSteps(pipeline(), [], { bridges }), ...child]
+      expect((await checks(script)).value.state).toBe(state)
+    },
+  )
+
+  it("is pending where the head's pipeline was skipped", async () => {
+    expect(await of(pipeline({ status: "skipped" }), [])).toMatchObject({ state: "pending", checks: [] })
   })
 
   it("gives no job id for a fork's job or a trigger job", async () => {
