@@ -187,6 +187,8 @@ describe.each(layouts)("on $name", ({ name, backend }) => {
       "'main^{/^fix}~1'",
       "'HEAD^{/fix: one}..topic'",
       described,
+      "@~1",
+      "@^^2",
     ])
     yield* ranges([
       "@{u}",

@@ -121,7 +121,7 @@ real(
 )
 
 describe.skipIf(!hasTools)("with the further tools", () => {
-  real("on jj, the working-copy commit passes the scanner before it is pushed, tagged or built on", function* () {
+  real("on jj, the working-copy commit passes the scanner before it is pushed, tagged, built on or left", function* () {
     const box = yield* guarded
     const remote = yield* Sandbox.remote(box)
     yield* sh(box, "jj git init --colocate; jj describe -m wip; jj bookmark create topic -r @")
@@ -130,10 +130,11 @@ describe.skipIf(!hasTools)("with the further tools", () => {
       answer("repo_push", { branch: "topic" }),
       answer("repo_tag_create", { name: "v1", rev: "@" }),
       answer("repo_new_child", { reference: "@" }),
+      answer("repo_checkout", { reference: "main" }),
     ])
-    expect(yield* attempts).toEqual(Array(3).fill(unchosen))
+    expect(yield* attempts).toEqual(Array(4).fill(unchosen))
     yield* trust(box, "--hooks", "run")
-    expect(yield* attempts).toEqual(Array(3).fill(vetoed))
+    expect(yield* attempts).toEqual(Array(4).fill(vetoed))
     expect(yield* remote.git("for-each-ref")).toBe("")
   })
 

@@ -19,7 +19,7 @@ import {
   isAnchored,
   isBlank,
   keepBranch,
-  leave,
+  leaveAsCommit,
   requireFree,
   requireIdle,
   requireUnobstructed,
@@ -90,7 +90,7 @@ const moveBranch = (writer: Writer, position: Position, name: string, rev: strin
     if (!isHere) yield* requireFree(writer, name)
     else {
       yield* Effect.zipRight(requireIdle(position), requireNoConflicts(position.conflicts))
-      if (isAnchored(position) || position.status.workingCopy.id === id) yield* leave(writer, position, id)
+      if (isAnchored(position) || position.status.workingCopy.id === id) yield* leaveAsCommit(writer, position, id)
       else {
         yield* requireUnobstructed(writer, position, position.head, id)
         yield* carry(writer, position, commitId(id))

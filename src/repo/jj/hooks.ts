@@ -107,7 +107,7 @@ export const checkTree = (
 ): Answer<string | null> =>
   Effect.map(checkCommit(writer, reader, position, ["pre-commit"], { tree, message: "" }), (checked) => checked.tree)
 
-/** Naming the working-copy commit in a push, a tag or a checkout makes a commit of the uncommitted changes. */
+/** To push, tag or leave the working-copy commit makes a commit of the uncommitted changes. */
 export const checkWorkingCopy = (writer: Writer, position: Position, ids: ReadonlyArray<string>): Answer<void> =>
   Effect.gen(function* () {
     const { workingCopy, changes } = position.status

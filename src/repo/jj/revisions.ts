@@ -111,7 +111,8 @@ const lookUp = (context: Context, rev: string) =>
     const [base, steps] = [text.slice(0, length), text.slice(length)]
     const searches = /\^\{(?!(commit)?\})/.test(steps)
     const { back, turns } = route(searches ? "" : steps)
-    const start = yield* startAt(context, base, back)
+    // `@` alone is jj's working copy. Only git writes steps after it, and means the head.
+    const start = yield* startAt(context, base === "@" && steps !== "" ? "HEAD" : base, back)
     if (start === null || steps === "") return start
     let found =
       searches && !start.several ? yield* byId(context, yield* stepsFrom(context, start.first.id, steps)) : start

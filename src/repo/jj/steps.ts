@@ -137,11 +137,13 @@ export const leave = ({ jj }: Writer, { status }: Position, id: string): Answer<
     )
   })
 
+/** The same where the old one stays in history, which makes a commit of its changes. */
+export const leaveAsCommit = (writer: Writer, position: Position, id: string): Answer<void> =>
+  Effect.zipRight(checkWorkingCopy(writer, position, [position.status.workingCopy.id]), leave(writer, position, id))
+
 /** Makes a commit the head, as `git switch` does. */
 export const switchTo = (writer: Writer, position: Position, id: string): Answer<void> => {
-  if (isAnchored(position) || position.status.workingCopy.id === id) {
-    return Effect.zipRight(checkWorkingCopy(writer, position, [id]), leave(writer, position, id))
-  }
+  if (isAnchored(position) || position.status.workingCopy.id === id) return leaveAsCommit(writer, position, id)
   if (position.head === id) return Effect.void
   return Effect.zipRight(requireUntouched(writer, position, position.head, id), carry(writer, position, commitId(id)))
 }
