@@ -83,6 +83,14 @@ describe.skipIf(!hasTools)("a pull that rebases", () => {
     expect([yield* box.read("pushed"), (yield* subjects(repo)).length]).toEqual(["right\n", 4])
   })
 
+  parity("takes a version of my commit that was cleaned and reworded", START, function* (world) {
+    const { repo, box, see } = world
+    yield* Effect.all([commit(world, "pushed", { pushed: "one\n", key: "key\n" }), repo.push()])
+    yield* byColleague(world, "git rm -q key; git commit -q --amend -m cleaned")
+    yield* repo.pull({ rebase: true })
+    expect([yield* see(subjects(repo)), exists(box, "key")]).toEqual([["cleaned", "secret", "a", "base"], false])
+  })
+
   for (const [what, amend] of Object.entries({
     "added a line": ({ box, repo }) =>
       Effect.zipRight(box.write("pushed", "one\nfix\n"), repo.amend({ paths: ["pushed"] })),

@@ -159,6 +159,15 @@ const withdrawn = {
     `${FILES}; ${on("a")}; ${SECRET}; ${on("b")}; git merge -q -m Merge a; ${on("a")}; ${UNSAY}`,
     "a1 a2 b1 c1 u",
   ],
+  "a rebase has dropped from the parent's end": [
+    `${cut("a")}; ${add("a1")}; ${SECRET}; ${TOP}; ${todo("2d", "main a")}`,
+    "a1 c1",
+  ],
+  "was forced off the parent, which was then reset to the remote": [
+    `${cut("a")}; ${add("a1")}; git push -qu origin a; ${byPeer("a", SECRET)}; git merge -q origin/a; ${TOP}
+     ${byPeer("a", FORCE)}; ${on("a")}; git reset -q --hard origin/a`,
+    "a1 c1 later",
+  ],
   "was forced off develop": [
     `git push -q origin main:develop; ${byPeer("develop", SECRET)}; git checkout -q --no-track -b c origin/develop
      ${add("c1")}; ${byPeer("develop", FORCE)}`,
@@ -196,6 +205,12 @@ describe.skipIf(!hasTools).each(["git", "jj"])("on %s, the old version", (backen
   real("is replaced in a stack that plain git has pushed", function* () {
     const pushed = `${cut("a")}; ${SECRET}; ${TOP}; git push -q origin a c; ${on("a")}; ${UNSAY}; ${MOVED}`
     expect(yield* after(pushed)).toEqual({ commits: "c1 u", history: "", notices: "" })
+  })
+
+  real("is kept of a commit that I handed to the child, and forced off the parent", function* () {
+    const script = `${cut("a")}; ${add("a1")}; ${SECRET}; ${TOP}; git push -q origin a c; ${on("a")}; ${FORCE}
+      git push -qf origin a`
+    expect(yield* after(script)).toEqual({ commits: "a1 c1 later u", history: "u", notices: "" })
   })
 
   real("is kept of a commit that was moved off the local trunk", function* () {

@@ -1,5 +1,6 @@
 // The commits that a remote's branch had and has no more. Replaying one brings back what someone took out on purpose.
 // git leaves them all out, and so loses the user's own pushed work to anyone's careless push.
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import {
   commitsOnlyIn,
@@ -18,6 +19,8 @@ import type { Answer } from "../common.js"
 import type { Context } from "../git/context.js"
 import { repoError } from "../RepoError.js"
 import { listCommits } from "../remotes/discarded.js"
+import { hasCopy } from "../stack/claims.js"
+import { contentsOf } from "../stack/contents.js"
 import { amendmentsUndone } from "./amendments.js"
 
 /** What a backend remembers beside git's reflogs. */
@@ -55,6 +58,24 @@ const ownSignatures = ({ git }: Context, moves: ReadonlyArray<LoggedMove>) =>
     return { made, rewritten }
   })
 
+/**
+ * Whether a commit has a new version among those that `arrived`. One with another subject has its author and date,
+ * changes one of its files, and is no version of another of the `local` commits.
+ */
+const hasVersionIn =
+  (context: Context, arrived: ReadonlyArray<Summary>, local: ReadonlyArray<Summary>) =>
+  (commit: Summary): Answer<boolean> => {
+    if (hasCopy(arrived, commit)) return Effect.succeed(true)
+    const { paths } = contentsOf(context)
+    const pathsOf = ({ id, parents }: Summary) => paths({ from: parents[0] ?? id, to: id })
+    const reworded = arrived.filter(
+      (it) => it.author === commit.author && it.authored === commit.authored && !it.isMerge && !hasCopy(local, it),
+    )
+    return Effect.exists(reworded, (it) =>
+      Effect.zipWith(pathsOf(it), pathsOf(commit), (theirs, own) => Arr.intersection(theirs, own).length > 0),
+    )
+  }
+
 /** The commits for a rebase to leave out, and the notices that tell what became of each that was forced off. */
 export const sortForcedOff = (
   context: Context,
@@ -91,10 +112,10 @@ export const sortForcedOff = (
     }
 
     const unmatched = new Set((yield* commitsUnmatchedIn(git, head, id)).map((commit) => commit.id))
-    const replaced = new Set((yield* commitsOnlyIn(git, [id], [head])).map(({ signature }) => signature))
+    const arrived = yield* commitsOnlyIn(git, [id], [head])
     const gone = forcedOff.filter((commit) => unmatched.has(commit.id))
     const madeHere = yield* Effect.filter(
-      gone.filter(({ signature }) => !replaced.has(signature)),
+      yield* Effect.filter(gone, hasVersionIn(context, arrived, ahead), { negate: true }),
       (commit) => (own.made.has(commit.signature) ? Effect.succeed(true) : past.isMadeHere(commit.id)),
     )
     // Someone may have squashed them.

@@ -9,11 +9,12 @@ import { copiesOf, type Described, isAlike, makeChanges, parseIdent } from "./ch
 import { type Lineage, type Move, standing, withRedone } from "./lineage.js"
 import { type Evidence, successorsIn } from "./successors.js"
 
-/** The remote's tip, the one to replace it, and the others that stay. */
+/** The remote's tip, the one to replace it, and the others that stay. The default branch's is one of those. */
 interface Tips {
   readonly theirs: string
   readonly ours: string
   readonly others: ReadonlyArray<string>
+  readonly trunk?: string | undefined
 }
 
 /** A commit, and who made this version of it, if that is neither its author nor the user. */
@@ -47,6 +48,16 @@ const copyFinder = ({ changes, graph }: Evidence, { theirs, ours, others }: Tips
         for (const [id, copy] of yield* copiesOf(changes, alike, free)) copies.set(id, copy)
         return copies.has(commit.id)
       })
+  })
+
+/** Whether the trunk has picked a commit and then reverted it, so that the push would take its change off the branch. */
+const isRevertedOnTrunk = ({ changes, graph }: Evidence, { theirs, ours, trunk }: Tips, commit: Described) =>
+  Effect.gen(function* () {
+    const isPick = ({ signature }: Summary) => signature === commit.signature
+    if (trunk === undefined || commit.isMerge || !graph.between([theirs], trunk).some(isPick)) return false
+    const { from, to } = yield* changes.deltaOf(commit)
+    const lacks = (tip: string) => changes.holds(tip, { from: to, to: from })
+    return !(yield* lacks(theirs)) && (yield* Effect.every([trunk, ours], lacks))
   })
 
 /**
@@ -86,6 +97,7 @@ export const lostCommits = (context: Context, lineage: Lineage, tips: Tips): Ans
 
     const isAccountedFor = (root: Described) =>
       Effect.gen(function* () {
+        if (yield* isRevertedOnTrunk(evidence, tips, root)) return false
         const isOwn = yield* Effect.cached(ownership(evidence, moves, root))
         const known = new Map<string, boolean>()
         const follow = (id: string, since: number): Answer<boolean> =>

@@ -75,7 +75,7 @@ const requireSafe = (
     const lost =
       id === null
         ? yield* commitsOnlyIn(pusher.store.git, [theirs], others)
-        : yield* lostCommits(pusher.store, lineage, { theirs, ours: id, others })
+        : yield* lostCommits(pusher.store, lineage, { theirs, ours: id, others, trunk })
     if (lost.length === 0) {
       if (id === null || isDeletion || typeof to !== "string") return
       const past = yield* lineage.remoteTips(to, shortName(target))

@@ -3,7 +3,6 @@ import * as Effect from "effect/Effect"
 import { commitsOnlyIn, type Summary } from "../../git/compare.js"
 import type { Answer } from "../common.js"
 import type { Context } from "../git/context.js"
-import { makeChanges, parseIdent } from "./changes.js"
 import type { Lineage } from "./lineage.js"
 
 interface Tips {
@@ -14,7 +13,7 @@ interface Tips {
   readonly past: ReadonlyArray<string>
 }
 
-/** Other people's commits in `ours` of which the remote's branch has lost a version since ours was last level with it. */
+/** The commits in `ours` of which the remote's branch has lost a version since ours was last level with it. */
 export const restoredCommits = (
   context: Context,
   lineage: Lineage,
@@ -34,13 +33,10 @@ export const restoredCommits = (
       ({ signature, isMerge }) => !isMerge && removed.has(signature) && !replaced.has(signature),
     )
     if (back.length === 0) return []
-    const mine = yield* lineage.email
-    const foreign = (yield* makeChanges(context).describe(back)).filter(({ stamp }) => parseIdent(stamp).email !== mine)
-    if (foreign.length === 0) return []
 
     // What was removed before then, the user has removed themselves, or has picked again on purpose.
     const tips = [...past, theirs]
     const level = (yield* lineage.moves).reduce((at, { to }) => Math.max(at, tips.indexOf(to, at)), 0)
     const lately = yield* removedFrom(tips.slice(level))
-    return foreign.filter(({ signature }) => lately.has(signature))
+    return back.filter(({ signature }) => lately.has(signature))
   })

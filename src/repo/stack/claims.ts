@@ -1,5 +1,5 @@
 // Whether a commit under a branch's tip belongs to another branch, or to a trunk. A restack leaves such a commit behind,
-// so one that no longer holds it has to show a later version of it.
+// so one that no longer holds it has to show a later version of it, or that it was dropped.
 import * as Effect from "effect/Effect"
 import { commitsOnlyIn, type Summary } from "../../git/compare.js"
 import type { Answer, Ref } from "../common.js"
@@ -57,13 +57,40 @@ export const owns = (past: Past, { name, remoteId }: Tip, id: string): boolean =
 export const hasCopy = (commits: ReadonlyArray<Summary>, of: Summary): boolean =>
   commits.some(({ signature }) => signature === of.signature)
 
+/** Whether the commit was the branch's own, and the child was built on it before the branch let it go. */
+const wasBuiltOn = ({ past }: Evidence, { tip, child, commit, above }: Contest): boolean => {
+  const left = past.departure(tip.name, commit.id)
+  return owns(past, tip, commit.id) && !past.made(child.name, commit.id) && (left?.time ?? Infinity) >= above.authored
+}
+
+/** A branch that grew and was then rebased with none of these commits has moved off them. */
+const hasMovedOff = ({ graph, past }: Evidence, { tip, commit }: Contest, beyond: ReadonlyArray<Summary>): boolean => {
+  const left = past.departure(tip.name, commit.id)
+  const isKept = (below: Summary) => graph.reach(tip.id).has(below.id) || hasCopy(beyond, below)
+  return left?.hadGrown === true && left.by === "rewrite" && !graph.between([], commit.id).some(isKept)
+}
+
+/**
+ * Whether a rewrite has taken the commit out of the branch, or someone has forced it off the remote's. One that was only
+ * reset away may have been handed to the child.
+ */
+const isDropped = (evidence: Evidence, contest: Contest, beyond: ReadonlyArray<Summary>): boolean => {
+  const { graph, past } = evidence
+  const { tip, commit } = contest
+  const lacks = (id: string) => !graph.reach(id).has(commit.id)
+  const isForcedOff = tip.remoteId !== null && lacks(tip.remoteId) && past.wasForcedOff(tip.name, commit.id, lacks)
+  const isTakenOut = past.departure(tip.name, commit.id)?.by === "rewrite" && !hasMovedOff(evidence, contest, beyond)
+  return wasBuiltOn(evidence, contest) && (isForcedOff || isTakenOut)
+}
+
 /**
  * Whether a branch's new commits have taken a commit's place, as after a squash or a reset and a new commit. They hold
  * its change or a part of it, or else they change the same lines in each of its files.
  */
-const isReplaced = ({ contents, graph, past }: Evidence, contest: Contest, beyond: ReadonlyArray<Summary>) =>
+const isReplaced = (evidence: Evidence, contest: Contest, beyond: ReadonlyArray<Summary>) =>
   Effect.gen(function* () {
-    const { tip, child, commit, above } = contest
+    const { contents } = evidence
+    const { tip, commit } = contest
     const [from, fork] = [commit.parents[0], beyond[0]?.parents[0]]
     if (from === undefined || fork === undefined) return false
     const change = { from, to: commit.id }
@@ -74,19 +101,11 @@ const isReplaced = ({ contents, graph, past }: Evidence, contest: Contest, beyon
     const { changed, conflicts } = picked
     if (changed.length === 0) return true
 
-    // Less than the whole counts only for the branch's own commit, on which the child was built before it went.
-    const left = past.departure(tip.name, commit.id)
-    if (!owns(past, tip, commit.id) || past.made(child.name, commit.id)) return false
-    if (left !== undefined && left.time < above.authored) return false
+    // Less than the whole counts only for a commit that the child has not taken over.
+    if (!wasBuiltOn(evidence, contest)) return false
     if (conflicts.length === 0) return !(yield* contents.isAbsent(change, tip.id))
     if (paths.some((path) => touched.has(path) && !changed.includes(path))) return true
-    // A branch that grew and was then rebased with none of these commits has moved off them.
-    const isKept = ({ id }: Summary) => graph.reach(tip.id).has(id)
-    const hasMovedOff =
-      left?.hadGrown === true &&
-      left.by === "rewrite" &&
-      !graph.between([], commit.id).some((below) => isKept(below) || hasCopy(beyond, below))
-    return !hasMovedOff && paths.every((path) => conflicts.includes(path))
+    return !hasMovedOff(evidence, contest, beyond) && paths.every((path) => conflicts.includes(path))
   })
 
 /** The claim of a branch that no longer holds the commit. */
@@ -107,8 +126,8 @@ const claimByRewrite = (evidence: Evidence, contest: Contest): Answer<Claim | un
     const hasVersion = (of: Summary) => hasCopy(beyond, of) || beyond.some(({ tree }) => tree === of.tree)
     // With a copy of the next commit too, it is rather a branch from above.
     if (!owns(past, tip, commit.id) && hasVersion(above)) return undefined
-    // A commit that was only reset away may have been handed to the child, so it stays there.
-    return hasVersion(commit) || (yield* isReplaced(evidence, contest, beyond)) ? claim : undefined
+    if (hasVersion(commit) || isDropped(evidence, contest, beyond)) return claim
+    return (yield* isReplaced(evidence, contest, beyond)) ? claim : undefined
   })
 
 /** The claim of a branch that has gone on from the commit. */

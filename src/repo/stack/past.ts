@@ -9,8 +9,8 @@ export interface Visit {
   readonly id: string
   /** The commit that has taken its place under the branches above, as after a rewrite on jj. */
   readonly successor?: string | undefined
-  /** The first three make the commit on this branch. The others only point to it. */
-  readonly by: "commit" | "amend" | "rewrite" | "reset" | "undo" | "pointing"
+  /** The first three make the commit on this branch. The others only point to it. A `push` is one from here. */
+  readonly by: "commit" | "amend" | "rewrite" | "reset" | "undo" | "push" | "pointing"
   /** In seconds since 1970. */
   readonly time: number
 }
@@ -35,6 +35,8 @@ export interface Past {
   readonly published: (branch: string, id: string) => boolean
   /** Whether it has been at this very commit. */
   readonly wasPushed: (branch: string, id: string) => boolean
+  /** Whether the remote's branch was at a commit, and was then moved to one that `lacks` it, by someone else. */
+  readonly wasForcedOff: (branch: string, id: string, lacks: (tip: string) => boolean) => boolean
   /** Whether anything was ever committed on the local branch. */
   readonly hasCommitted: (branch: string) => boolean
   /** Where a branch has been, oldest first. */
@@ -90,6 +92,12 @@ export const makePast = (logs: ReadonlyArray<ReadonlyArray<Visit>>): Past => {
     made: (branch, id) => at(branch, id, false).some(({ visit }) => isMaking(visit)),
     published: (branch, id) => at(branch, id, true).length > 0,
     wasPushed: (branch, id) => at(branch, id, true).some(({ visit }) => visit.id === id),
+    wasForcedOff: (branch, id, lacks) => {
+      const moves = at(branch, id, true).flatMap(
+        ({ visit, of }) => of.slice(of.findLastIndex((it) => it.id === visit.id) + 1).find((it) => lacks(it.id)) ?? [],
+      )
+      return moves.length > 0 && moves.every(({ by }) => by !== "push")
+    },
     hasCommitted: (branch) => committers.has(branch),
     tipsOf: (branch, { remote }) =>
       refs

@@ -83,7 +83,17 @@ const withOurs = {
   *"the removal of their commit, which I had pulled and rebased"(w) {
     yield* Effect.all([w.theirs("put 5 x; save x"), w.pull, later(w), w.repo.rebase("origin/main")])
     yield* w.theirs("git reset -q --hard HEAD~1")
-    return w.namesake ? [] : ["x"]
+    return ["x"]
+  },
+  *"the removal of my own commit"(w) {
+    yield* w.theirs("git rebase -q --onto HEAD~2 HEAD~1")
+    return ["one"]
+  },
+  *"their commit, which my rebase skipped for a copy that the trunk has reverted"(w) {
+    yield* Effect.all([w.theirs("put 5 x; save x"), w.pull])
+    yield* later(w, "git cherry-pick origin/topic; git revert --no-edit HEAD")
+    yield* w.repo.rebase("origin/main")
+    return /^x$/m.test(yield* w.box.read("f")) ? [] : ["x"]
   },
   *"nothing where I bring back their commit that I had removed myself"(w) {
     yield* Effect.all([w.theirs("put 5 x; save x"), w.pull])

@@ -46,6 +46,12 @@ export const reflogVisits = (context: Context, remote: string | undefined): Answ
     const fetched = [...there.filter(({ branch }) => branch !== "HEAD"), ...(yield* firstTips(context, prefix, there))]
     return [
       ...here.map(({ message, ...entry }): Visit => ({ ...entry, remote: false, by: kindOf(message) })),
-      ...fetched.map(({ branch, id, time }): Visit => ({ branch, id, time, remote: true, by: "pointing" })),
+      ...fetched.map(
+        ({ message, ...entry }): Visit => ({
+          ...entry,
+          remote: true,
+          by: message === "update by push" ? "push" : "pointing",
+        }),
+      ),
     ].reverse()
   })

@@ -31,6 +31,7 @@ const toVisits = (moves: ReadonlyArray<BookmarkMove>): ReadonlyArray<Visit> => {
     }
     if (isPutBack || /^(undo|redo|restore to operation|revert operation)/.test(description))
       return { ...visit, by: "undo" }
+    if (remote !== null && description.startsWith("push ")) return { ...visit, by: "push" }
     return { ...visit, by: remote === null && makers.get(changeId) === branch ? "commit" : "pointing" }
   })
 }
