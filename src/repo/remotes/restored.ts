@@ -13,6 +13,16 @@ interface Tips {
   readonly past: ReadonlyArray<string>
 }
 
+/**
+ * The last of the remote's tips with which the local branch was level. The remote may have been forced back to a commit
+ * that the branch only passed on its way to an earlier tip.
+ */
+const lastLevel = (visits: ReadonlyArray<string>, tips: ReadonlyArray<string>): number =>
+  visits.reduce((at, id, when) => {
+    const next = Math.max(at, tips.indexOf(id, at))
+    return tips.slice(at, next).some((tip) => visits.indexOf(tip) > when) ? at : next
+  }, 0)
+
 /** The commits in `ours` of which the remote's branch has lost a version since ours was last level with it. */
 export const restoredCommits = (
   context: Context,
@@ -36,7 +46,7 @@ export const restoredCommits = (
 
     // What was removed before then, the user has removed themselves, or has picked again on purpose.
     const tips = [...past, theirs]
-    const level = (yield* lineage.moves).reduce((at, { to }) => Math.max(at, tips.indexOf(to, at)), 0)
-    const lately = yield* removedFrom(tips.slice(level))
+    const visits = (yield* lineage.moves).map(({ to }) => to)
+    const lately = yield* removedFrom(tips.slice(lastLevel(visits, tips)))
     return back.filter(({ signature }) => lately.has(signature))
   })

@@ -89,6 +89,11 @@ const withOurs = {
     yield* w.theirs("git rebase -q --onto HEAD~2 HEAD~1")
     return ["one"]
   },
+  *"the removal of my last commit, back to one that I had not pushed alone"(w) {
+    yield* Effect.all([w.commit(2, "three"), w.commit(3, "four"), w.repo.push()])
+    yield* w.theirs("git reset -q --hard HEAD~1")
+    return ["four"]
+  },
   *"their commit, which my rebase skipped for a copy that the trunk has reverted"(w) {
     yield* Effect.all([w.theirs("put 5 x; save x"), w.pull])
     yield* later(w, "git cherry-pick origin/topic; git revert --no-edit HEAD")
