@@ -1,4 +1,5 @@
 // A secret scanner as a hook, before the built server and the extension.
+
 import { chmodSync, readdirSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { pathToFileURL } from "node:url"
@@ -13,6 +14,7 @@ import { Sandbox } from "../../src/testing/index.js"
 import { fired, husky, plant, real, repository, sh } from "../hardened/support.js"
 import { finish, overMcp, serverBin, vcs, vcsBin } from "../support/commands.js"
 import { overExtension } from "../support/extension.js"
+import { sampled } from "../support/matrix.js"
 import { connectTo } from "../support/mcp.js"
 import { hasTools } from "../support/tools.js"
 
@@ -52,29 +54,32 @@ const places = {
 }
 
 describe.each(hasTools ? ["git", "jj"] : ["git"])("on %s", (backend) => {
-  for (const [place, install] of Object.entries(places)) {
-    real(`a scanner ${place} is never skipped unasked, in any worktree`, function* () {
-      const box = yield* repository()
-      yield* install(box)
-      if (backend === "jj") yield* box.jj("git", "init", "--colocate")
-      const { answer, call } = yield* overMcp(box, "--allow-write")
-      yield* call("repo_create_worktree", { path: "../tree", branch: "side", base: "main" })
-      const tree = box.at("../tree")
-      const attempts = Effect.forEach([box, tree], (where) =>
-        Effect.zipRight(where.write("key", "SECRET\n"), answer("repo_commit", { ...leak, worktree: where.dir })),
-      )
+  for (const [index, [place, install]] of Object.entries(places).entries()) {
+    real(
+      sampled(`a scanner ${place} is never skipped unasked, in any worktree`, backend === "jj" && index > 0),
+      function* () {
+        const box = yield* repository()
+        yield* install(box)
+        if (backend === "jj") yield* box.jj("git", "init", "--colocate")
+        const { answer, call } = yield* overMcp(box, "--allow-write")
+        yield* call("repo_create_worktree", { path: "../tree", branch: "side", base: "main" })
+        const tree = box.at("../tree")
+        const attempts = Effect.forEach([box, tree], (where) =>
+          Effect.zipRight(where.write("key", "SECRET\n"), answer("repo_commit", { ...leak, worktree: where.dir })),
+        )
 
-      expect(yield* attempts).toEqual([unchosen, unchosen])
-      expect(fired(box)).toBe(false)
-      expect(yield* trust(tree, "--hooks", "run")).toMatchObject({ hooks: "run", found: [{ event: "pre-commit" }] })
-      expect(yield* attempts).toEqual([vetoed, vetoed])
-      expect((yield* vcs(tree, "commit", "key", "-m", "Leak")).stderr).toContain("found a secret")
-      expect(yield* subjects(box)).toBe("first")
+        expect(yield* attempts).toEqual([unchosen, unchosen])
+        expect(fired(box)).toBe(false)
+        expect(yield* trust(tree, "--hooks", "run")).toMatchObject({ hooks: "run", found: [{ event: "pre-commit" }] })
+        expect(yield* attempts).toEqual([vetoed, vetoed])
+        expect((yield* vcs(tree, "commit", "key", "-m", "Leak")).stderr).toContain("found a secret")
+        expect(yield* subjects(box)).toBe("first")
 
-      yield* tree.write("fine", "fine\n")
-      const { notices } = yield* call("repo_commit", { paths: ["fine"], message: "Fine", worktree: tree.dir })
-      expect([notices, fired(box)]).toEqual([undefined, true])
-    })
+        yield* tree.write("fine", "fine\n")
+        const { notices } = yield* call("repo_commit", { paths: ["fine"], message: "Fine", worktree: tree.dir })
+        expect([notices, fired(box)]).toEqual([undefined, true])
+      },
+    )
   }
 })
 

@@ -4,14 +4,14 @@ import { Effect, Exit, Fiber, Stream } from "effect"
 import * as Runner from "../../src/process/Runner.js"
 import * as Repo from "../../src/repo/Repo.js"
 import { layouts, live } from "../support/layouts.js"
-import { matrix } from "../support/matrix.js"
+import { matrix, sampled } from "../support/matrix.js"
 import { observe, scenes, stage } from "./scenes.js"
 import { full, litter, onlyLooks, random } from "./support.js"
 
 const MOMENTS = ["before", "during", "after"]
 const SAMPLE = ["commit"]
 /** Unless the run is full, a write is interrupted at this many of its commands at most. */
-const MOST = 4
+const MOST = 3
 
 /** Runs a write, and interrupts it at one of its commands. Gives its exit and the commands that it began. */
 const attempt = (box, write, { step, moment, delay } = {}) =>
@@ -48,9 +48,10 @@ const attempt = (box, write, { step, moment, delay } = {}) =>
   })
 
 describe.each(full ? layouts : layouts.slice(0, 2))("on $name, interrupted at each command", (layout) => {
+  const mark = layout.backend === "git" ? matrix : sampled
   for (const scene of scenes) {
     live(
-      matrix(`${scene.name}: has happened whole, or works when repeated`, !SAMPLE.includes(scene.name)),
+      mark(`${scene.name}: has happened whole, or works when repeated`, !SAMPLE.includes(scene.name)),
       function* () {
         const { box, intact, reset } = yield* stage(layout, scene)
         const whole = yield* attempt(box, scene.write)

@@ -4,7 +4,7 @@ import { Effect } from "effect"
 import { catalogue } from "../../src/operations/catalogue.js"
 import { execute } from "../../src/operations/execute.js"
 import { makeSession } from "../../src/operations/session.js"
-import { matrix, sampled } from "../support/matrix.js"
+import { long, matrix, sampled } from "../support/matrix.js"
 import { gits, hasTools } from "../support/tools.js"
 import { cases, jjCases, jjLayouts, onStage } from "./cases.js"
 import { fired, sh } from "./support.js"
@@ -53,7 +53,7 @@ const walk = (box, steps, settings) =>
 const git = gits.at(-1)
 
 const suite = ({ layout, overridden, hostile }) =>
-  describe((layout ?? git).name, () => {
+  describe(long((layout ?? git).name, layout === jjLayouts[1]), () => {
     const staged = onStage(git, layout)
 
     staged(`each operation succeeds, and none starts the program of: ${overridden.name}`, function* (make) {
@@ -68,7 +68,8 @@ const suite = ({ layout, overridden, hostile }) =>
     })
 
     for (const each of hostile) {
-      const mark = layout === jjLayouts[1] ? sampled : matrix
+      // git.test.ts has each case on the commands that reach its program.
+      const mark = layout === undefined && each.failing === undefined ? sampled : matrix
       staged(mark(`no operation starts the program of: ${each.name}`), function* (make) {
         const { started, errors } = yield* walk(yield* make(each), each.steps ?? tour)
         expect(started).toEqual([])

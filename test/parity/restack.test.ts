@@ -306,10 +306,10 @@ const meanwhile = ({ peer, repo }, script) =>
   Effect.zipRight(sh(peer, `${script}; git push -qf origin --all`), repo.fetch())
 
 describe.skipIf(!hasTools).each(Object.keys(layouts))("on %s, a restack", (layout) => {
-  const row = (name) => long(name, layout === "plain jj")
+  const row = (name) => long(sampled(name, layout === "colocated jj"), layout === "plain jj")
 
   for (const [name, [script, change, before, after]] of Object.entries(elsewhere)) {
-    real(row(sampled(`keeps each commit once when ${name}`, layout === "colocated jj")), function* () {
+    real(row(`keeps each commit once when ${name}`), function* () {
       const world = yield* published(layout, script, "a", "b", "c")
       yield* meanwhile(world, change)
       yield* restacks(world.repo, before, after)

@@ -141,7 +141,7 @@ describe.skipIf(!hasTools)("a stack on a real Gitea", () => {
     }
 
   // Each takes many seconds, so the matrix has every backend, strategy and driver, but not all twelve together.
-  const inMatrix = ["git squash commands", "git merge interrupted", "jj rebase interrupted", "jj merge commands"]
+  const inMatrix = ["git squash commands", "git merge interrupted", "jj rebase commands"]
   for (const backend of ["git", "jj"]) {
     for (const strategy of ["squash", "merge", "rebase"]) {
       for (const driver of [commands, interrupted]) {
@@ -155,7 +155,7 @@ describe.skipIf(!hasTools)("a stack on a real Gitea", () => {
 
   for (const backend of ["git", "jj"]) {
     live(
-      matrix(`takes a colleague's commits in, and merges no untested head, on ${backend}`, backend === "jj"),
+      long(`takes a colleague's commits in, and merges no untested head, on ${backend}`, backend === "jj"),
       function* () {
         const { name, api, box, repo, pulls, shown } = yield* stacked(backend, { a: "main", b: "a" })
         const report = (number, state) =>
@@ -219,7 +219,10 @@ describe.skipIf(!hasTools)("a stack on a real Gitea", () => {
     ["jj", "squash"],
   ]) {
     live(
-      matrix(`is submitted whole again after its bottom's ${strategy} was reverted, on ${backend}`),
+      long(
+        matrix(`is submitted whole again after its bottom's ${strategy} was reverted, on ${backend}`),
+        backend === "jj",
+      ),
       function* () {
         const { api, box, shown } = yield* stacked(backend, { a: "main", b: "a" })
         yield* ok(box, "stack submit")

@@ -6,7 +6,7 @@ import { Effect } from "effect"
 import * as Feedback from "../../../src/process/Feedback.js"
 import * as Repo from "../../../src/repo/Repo.js"
 import { cloned, commit, lines, subjects } from "../../parity/support.js"
-import { matrix } from "../../support/matrix.js"
+import { long, matrix } from "../../support/matrix.js"
 import { open, real, reason } from "../../support/repos.js"
 import { sh } from "../../support/situations.js"
 import { hasTools } from "../../support/tools.js"
@@ -48,8 +48,8 @@ const inPlace = (place) =>
     }
   })
 
-describe.skipIf(!hasTools).each(["colocated jj", "workspace", matrix("plain jj")])("hooks in a %s", (name) => {
-  const world = inPlace(name.replace(/ ?\[matrix\] ?/, ""))
+describe.skipIf(!hasTools).each(["colocated jj", "workspace", long("plain jj")])("hooks in a %s", (name) => {
+  const world = inPlace(name.replace(" [long]", ""))
 
   real("pre-commit sees exactly the commit, on its branch, and can refuse it", function* () {
     const { box, repo, hook, log, refused } = yield* world

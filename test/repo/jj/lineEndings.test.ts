@@ -47,35 +47,43 @@ describe.skipIf(!hasTools)("line endings on disk", () => {
     ["true", true],
     ["input", false],
   ]) {
-    parity(`edits come back as they were, with core.autocrlf=${autocrlf}`, script, function* (world) {
-      const { repo, see } = world
-      const { save, isSaved } = helpers(world)
-      yield* configure(world, { "core.autocrlf": autocrlf })
-      const after = (...writes) =>
-        Effect.all([save, statusFirst ? repo.status() : Effect.void, ...writes, isSaved, see(repo.status())])
-      const restore = repo.restore({ paths: ["."] })
-      yield* after(restore, repo.undo)
-      yield* after(restore, repo.undo, repo.redo, repo.undo)
-      yield* after(repo.stash(), repo.undo)
-      yield* after(repo.commit({ paths: ["."], message: "m" }), repo.checkout("other"), repo.undo, repo.undo)
-    })
+    parity(
+      sampled(`edits come back as they were, with core.autocrlf=${autocrlf}`, autocrlf === "input"),
+      script,
+      function* (world) {
+        const { repo, see } = world
+        const { save, isSaved } = helpers(world)
+        yield* configure(world, { "core.autocrlf": autocrlf })
+        const after = (...writes) =>
+          Effect.all([save, statusFirst ? repo.status() : Effect.void, ...writes, isSaved, see(repo.status())])
+        const restore = repo.restore({ paths: ["."] })
+        yield* after(restore, repo.undo)
+        yield* after(restore, repo.undo, repo.redo, repo.undo)
+        yield* after(repo.stash(), repo.undo)
+        yield* after(repo.commit({ paths: ["."], message: "m" }), repo.checkout("other"), repo.undo, repo.undo)
+      },
+    )
 
-    parity(`a written file has git's, with core.autocrlf=${autocrlf}`, script, function* (world) {
-      const { box, repo, see, jj } = world
-      const { save, look } = helpers(world)
-      yield* configure(world, { "core.autocrlf": autocrlf })
-      yield* see(box.read("lf.bat"))
-      yield* Effect.all([repo.checkout("other"), look, see(box.read("new.bat")), repo.checkout("main"), look])
-      expect(yield* box.read("lf.bat")).toBe(crlf(lines()))
-      if (jj) expect(yield* box.jj("diff", "--summary")).toBe("")
-      yield* Effect.all([save, repo.restore({ paths: ["."] }), look, repo.undo, repo.redo, look])
-      yield* Effect.all([save, repo.commit({ paths: ["."], message: "m" }), repo.checkout("other")])
-      yield* Effect.all([repo.restore({ paths: files, from: "main" }), look])
+    parity(
+      sampled(`a written file has git's, with core.autocrlf=${autocrlf}`, autocrlf === "input"),
+      script,
+      function* (world) {
+        const { box, repo, see, jj } = world
+        const { save, look } = helpers(world)
+        yield* configure(world, { "core.autocrlf": autocrlf })
+        yield* see(box.read("lf.bat"))
+        yield* Effect.all([repo.checkout("other"), look, see(box.read("new.bat")), repo.checkout("main"), look])
+        expect(yield* box.read("lf.bat")).toBe(crlf(lines()))
+        if (jj) expect(yield* box.jj("diff", "--summary")).toBe("")
+        yield* Effect.all([save, repo.restore({ paths: ["."] }), look, repo.undo, repo.redo, look])
+        yield* Effect.all([save, repo.commit({ paths: ["."], message: "m" }), repo.checkout("other")])
+        yield* Effect.all([repo.restore({ paths: files, from: "main" }), look])
 
-      const there = box.at("../there")
-      yield* repo.createWorktree(there.dir, { branch: "there" })
-      yield* helpers({ box: there, repo: yield* open(there), see }).look
-    })
+        const there = box.at("../there")
+        yield* repo.createWorktree(there.dir, { branch: "there" })
+        yield* helpers({ box: there, repo: yield* open(there), see }).look
+      },
+    )
   }
 
   for (const layout of ["colocated jj", "plain jj"]) {

@@ -8,7 +8,7 @@ import { ProcessExit } from "../../../src/process/ProcessError.js"
 import { Runner } from "../../../src/process/Runner.js"
 import { translate } from "../../../src/repo/jj/errors.js"
 import { cloned, commit, lines, subjects } from "../../parity/support.js"
-import { matrix } from "../../support/matrix.js"
+import { matrix, sampled } from "../../support/matrix.js"
 import { real, reason } from "../../support/repos.js"
 import { sh } from "../../support/situations.js"
 import { hasTools } from "../../support/tools.js"
@@ -62,12 +62,13 @@ const intercepting = (around) => (box) => ({
 })
 
 for (const layout of ["colocated jj", "plain jj"]) {
-  describe.skipIf(!hasTools)(matrix(`Losing nothing, on ${layout}`, layout === "plain jj"), () => {
+  describe.skipIf(!hasTools)(`Losing nothing, on ${layout}`, () => {
+    const row = (name, body) => real(sampled(name, layout === "plain jj"), body)
     for (const [kind, script] of [
       ["a large file", `${LARGE} >new`],
       ["a file outside auto-track", "jj config set --repo snapshot.auto-track 'none()'; echo new >new"],
     ]) {
-      real(`keeps ${kind} through restore, commit, undo and a refusal`, function* () {
+      row(`keeps ${kind} through restore, commit, undo and a refusal`, function* () {
         const world = yield* cloned(layout)
         const { box, repo } = world
         yield* sh(box, script)
@@ -88,7 +89,7 @@ for (const layout of ["colocated jj", "plain jj"]) {
       })
     }
 
-    real("commits no secret after its ignore rule was stashed", function* () {
+    row("commits no secret after its ignore rule was stashed", function* () {
       const { box, repo } = yield* cloned(layout)
       yield* sh(box, "echo .env >.gitignore; echo hunter2 >.env")
       const { notices } = yield* Feedback.collectNotices(repo.stash())
@@ -100,7 +101,7 @@ for (const layout of ["colocated jj", "plain jj"]) {
       expect(yield* sh(box, 'cat "$(jj git root)/info/exclude"')).not.toContain("vcs-toolkit")
     })
 
-    real("keeps ignoring what was ignored, and no more, when a checkout or an undo takes the rules away", function* () {
+    row("keeps ignoring what was ignored, and no more, when a checkout or an undo takes the rules away", function* () {
       const rules = "mkdir 'a [b]'; printf '*.log\\n!keep.log\\n/out/\\n' >'a [b]/.gitignore'; echo dist >.gitignore"
       const { box, repo } = yield* cloned(
         layout,
@@ -116,7 +117,7 @@ for (const layout of ["colocated jj", "plain jj"]) {
       expect(yield* wasSnapshotted(box, "hunter2")).toBe(false)
     })
 
-    real("keeps a secret from a read that snapshots in the middle of a write", function* () {
+    row("keeps a secret from a read that snapshots in the middle of a write", function* () {
       const reading = intercepting((command, run, box) =>
         Effect.tap(run(command), () => (command.args.includes("restore") ? box.jj("status") : Effect.void)),
       )
@@ -126,7 +127,7 @@ for (const layout of ["colocated jj", "plain jj"]) {
       expect(yield* wasSnapshotted(box, "hunter2")).toBe(false)
     })
 
-    real("refuses to bring a rule that has jj track an ignored file", function* () {
+    row("refuses to bring a rule that has jj track an ignored file", function* () {
       const world = yield* cloned(layout, `${ignoring}; ${branch("x", "echo '!.env' >>.gitignore")}`)
       yield* world.box.write(".env", "hunter2\n")
       yield* refused(world, world.repo.merge("origin/x"))
@@ -138,7 +139,7 @@ for (const layout of ["colocated jj", "plain jj"]) {
       ["an ignored clone", "vendor", "git init -q vendor; echo hunter2 >vendor/work"],
       ["a large file", "data", `${LARGE} >data`],
     ]) {
-      real(`spares ${kind} that a drop or an undo would replace`, function* () {
+      row(`spares ${kind} that a drop or an undo would replace`, function* () {
         const world = yield* cloned(layout, `${ignoring}; ln -s f ${path}; git add -f ${path}; git commit -qm link`)
         const { box, repo } = world
         yield* commit(world, "remove", { [path]: null, f: "other\n" })
@@ -156,14 +157,14 @@ for (const layout of ["colocated jj", "plain jj"]) {
       })
     }
 
-    real(matrix("refuses a `!` rule in a directory that had no tracked file"), function* () {
+    row(matrix("refuses a `!` rule in a directory that had no tracked file"), function* () {
       const world = yield* cloned(layout, `${ignoring}; ${branch("x", "mkdir d; echo '!.env' >d/.gitignore")}`)
       yield* sh(world.box, "mkdir d; echo hunter2 >d/.env")
       yield* refused(world, world.repo.merge("origin/x"))
       expect(yield* wasSnapshotted(world.box, "hunter2")).toBe(false)
     })
 
-    real("refuses an undo that would put a file in the place of a later one's directory", function* () {
+    row("refuses an undo that would put a file in the place of a later one's directory", function* () {
       const world = yield* cloned(layout, branch("x", "rm f; mkdir f; echo z >f/z"))
       const { box, repo } = world
       yield* Effect.zipRight(repo.merge("origin/x"), box.write("f/mine", "mine\n"))
@@ -175,7 +176,7 @@ for (const layout of ["colocated jj", "plain jj"]) {
       expect(yield* Effect.zipRight(repo.redo, disk(box))).toBe(before)
     })
 
-    real(matrix("undoes beside a clone that has replaced a file since"), function* () {
+    row(matrix("undoes beside a clone that has replaced a file since"), function* () {
       const { box, repo } = yield* cloned(layout)
       yield* Effect.zipRight(repo.createBranch("topic"), sh(box, "rm f; git init -q f; echo work >f/work"))
       const before = yield* disk(box)
@@ -183,13 +184,13 @@ for (const layout of ["colocated jj", "plain jj"]) {
       expect([yield* disk(box), yield* repo.branches]).toMatchObject([before, [{ name: "main" }]])
     })
 
-    real("writes no file into a nested clone", function* () {
+    row("writes no file into a nested clone", function* () {
       const world = yield* cloned(layout, branch("x", "mkdir -p lib/deep; echo 1 >lib/deep/a"))
       yield* sh(world.box, "git init -q lib; echo work >lib/work")
       yield* refused(world, world.repo.merge("origin/x"))
     })
 
-    real(matrix("refuses to bring a file back under one that has replaced its directory"), function* () {
+    row(matrix("refuses to bring a file back under one that has replaced its directory"), function* () {
       const edit = (name) => branch(name, `echo ${name} >d/a`)
       const world = yield* cloned(
         layout,
@@ -204,7 +205,7 @@ for (const layout of ["colocated jj", "plain jj"]) {
       yield* refused(world, repo.resolveConflict("d/a", "theirs"))
     })
 
-    real(matrix("rolls back although a command of the rollback fails"), function* () {
+    row(matrix("rolls back although a command of the rollback fails"), function* () {
       const faults = [new ProcessExit({ command: "jj", exitCode: 1, stdout: "", stderr: "injected" })]
       const flaky = intercepting((command, run) =>
         Effect.suspend(() => (command.args.join(" ").includes("operation restore") && faults.pop()) || run(command)),
@@ -215,7 +216,7 @@ for (const layout of ["colocated jj", "plain jj"]) {
       expect(faults).toEqual([])
     })
 
-    real(matrix("brings back what was first recorded in the middle of a group"), function* () {
+    row(matrix("brings back what was first recorded in the middle of a group"), function* () {
       const { box, repo } = yield* cloned(layout)
       yield* sh(box, `${LARGE} >new`)
       const before = yield* disk(box)
@@ -226,7 +227,7 @@ for (const layout of ["colocated jj", "plain jj"]) {
       expect(yield* Effect.zipRight(repo.redo, disk(box))).not.toContain("./new")
     })
 
-    real(matrix("keeps a file private that returns after a link has had its place"), function* () {
+    row(matrix("keeps a file private that returns after a link has had its place"), function* () {
       const { box, repo } = yield* cloned(layout, branch("x", "ln -s f key"))
       yield* sh(box, "echo key >key; chmod 600 key")
       const before = yield* disk(box)
@@ -234,7 +235,7 @@ for (const layout of ["colocated jj", "plain jj"]) {
       expect(yield* disk(box)).toBe(before)
     })
 
-    real("spares a directory with an ignored file that has replaced a tracked file", function* () {
+    row("spares a directory with an ignored file that has replaced a tracked file", function* () {
       const world = yield* cloned(layout, ignoring)
       yield* sh(world.box, "rm f; mkdir -m 700 f; echo hunter2 >f/.env; echo a >f/a")
       yield* refused(world, world.repo.stash())
@@ -242,7 +243,7 @@ for (const layout of ["colocated jj", "plain jj"]) {
       expect(yield* wasSnapshotted(world.box, "hunter2")).toBe(false)
     })
 
-    real("spares an edited submodule that was a file", function* () {
+    row("spares an edited submodule that was a file", function* () {
       const link =
         "git rm -q sub; git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),sub; git commit -qm sub"
       const world = yield* cloned(layout, `echo file >sub; git add sub; git commit -qm file; ${link}`)
@@ -251,7 +252,7 @@ for (const layout of ["colocated jj", "plain jj"]) {
       yield* refused(world, world.repo.revert("HEAD"))
     })
 
-    real("spares an ignored file that a continue or an abort would replace", function* () {
+    row("spares an ignored file that a continue or an abort would replace", function* () {
       const world = yield* cloned(layout, `${ignoring}; ${rival}`)
       const { box, repo } = world
       yield* commit(world, "mine", { f: lines({ 1: "mine" }) })
@@ -267,7 +268,7 @@ for (const layout of ["colocated jj", "plain jj"]) {
       expect([yield* box.read(".env"), yield* changed(repo)]).toEqual(["theirs\n", []])
     })
 
-    real("leaves an untracked secret on the disk through undo and redo", function* () {
+    row("leaves an untracked secret on the disk through undo and redo", function* () {
       const { box, repo } = yield* cloned(layout, "echo secret >.env; git add .; git commit -qm env")
       yield* box.write(".gitignore", ".env\n")
       yield* repo.commit({ paths: [".gitignore"], untrack: [".env"], message: "untrack" })
@@ -276,14 +277,14 @@ for (const layout of ["colocated jj", "plain jj"]) {
       expect([yield* repo.listFiles(), yield* changed(repo)]).toEqual([[".gitignore", "f"], []])
     })
 
-    real("puts back what a killed write had moved aside", function* () {
+    row("puts back what a killed write had moved aside", function* () {
       const { box, repo } = yield* cloned(layout, ignoring)
       yield* sh(box, "cd .jj/vcs-toolkit; mkdir -p aside-1/vendor; echo work >aside-1/vendor/w")
       yield* repo.createBranch("next")
       expect(yield* box.read("vendor/w")).toBe("work\n")
     })
 
-    real("keeps private files and directories private", function* () {
+    row("keeps private files and directories private", function* () {
       const { box, repo } = yield* cloned(layout, rival)
       yield* sh(box, "mkdir -m 700 keys; echo key >keys/id; chmod 600 keys/id f")
       const before = yield* disk(box)
@@ -305,7 +306,7 @@ for (const layout of ["colocated jj", "plain jj"]) {
       ["fails", "trap '' XFSZ"],
       ["is killed", "ulimit -c 0"],
     ]) {
-      real(`changes nothing when jj ${how} for lack of room during a checkout`, function* () {
+      row(`changes nothing when jj ${how} for lack of room during a checkout`, function* () {
         const limited = intercepting((command, run) =>
           command.args.includes("rebase")
             ? run({
@@ -321,7 +322,7 @@ for (const layout of ["colocated jj", "plain jj"]) {
       })
     }
 
-    real("takes back a resolution, with the edits that it replaced", function* () {
+    row("takes back a resolution, with the edits that it replaced", function* () {
       const world = yield* cloned(layout, rival)
       const { box, repo } = world
       yield* commit(world, "mine", { f: lines({ 1: "mine" }) })
@@ -333,7 +334,7 @@ for (const layout of ["colocated jj", "plain jj"]) {
       expect([yield* box.read("f"), yield* repo.conflicts]).toMatchObject(["by hand\n", [{ path: "f" }]])
     })
 
-    real("finds the markers in a file that was saved as UTF-16", function* () {
+    row("finds the markers in a file that was saved as UTF-16", function* () {
       const world = yield* cloned(layout, rival)
       const { box, repo } = world
       yield* commit(world, "mine", { f: lines({ 1: "mine" }) })
@@ -342,7 +343,7 @@ for (const layout of ["colocated jj", "plain jj"]) {
       yield* refused(world, repo.resolveConflict("f", "file"), "Conflicted")
     })
 
-    real("resolves a conflict between UTF-16 files only by a whole side", function* () {
+    row("resolves a conflict between UTF-16 files only by a whole side", function* () {
       const utf16 = (text) => `printf '${text}\\n' | iconv -t UTF-16 >u`
       const script = `${utf16("base")}; git add u; git commit -qm u; ${branch("x", utf16("x"))}; ${branch("y", utf16("y"))}`
       const world = yield* cloned(layout, script)
@@ -353,7 +354,7 @@ for (const layout of ["colocated jj", "plain jj"]) {
       expect(readFileSync(join(box.dir, "u"), "utf16le")).toBe("\ufeffx\n")
     })
 
-    real("refuses in a dry run of absorb what the real run refuses", function* () {
+    row("refuses in a dry run of absorb what the real run refuses", function* () {
       const world = yield* cloned(layout)
       const { box, repo } = world
       yield* commit(world, "mine", { g: "1\n" })
@@ -361,7 +362,7 @@ for (const layout of ["colocated jj", "plain jj"]) {
       for (const dryRun of [true, false]) yield* refused(world, repo.absorb({ dryRun }), "InUse")
     })
 
-    real(matrix("leaves in a dry run of absorb, and in the real one, a hunk that would conflict"), function* () {
+    row(matrix("leaves in a dry run of absorb, and in the real one, a hunk that would conflict"), function* () {
       const world = yield* cloned(layout)
       const { box, repo } = world
       yield* commit(world, "add", { old: lines(), g: lines() })
@@ -385,7 +386,7 @@ for (const layout of ["colocated jj", "plain jj"]) {
         'git --git-dir "$(jj git root)" branch theirs origin/main',
       ],
     ] as const) {
-      real(`undoes nothing that another program did during a fetch: ${name}`, function* () {
+      row(`undoes nothing that another program did during a fetch: ${name}`, function* () {
         const meanwhile = intercepting((command, run, box) =>
           command.args.includes("fetch") ? Effect.zipRight(Effect.orDie(sh(box, work)), run(command)) : run(command),
         )

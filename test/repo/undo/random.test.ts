@@ -166,7 +166,7 @@ const sorted = ({ git, files }) => ({
   files,
 })
 
-const SEEDS = process.env.VCS_TEST_LONG ? 40 : 3
+const SEEDS = process.env.VCS_TEST_LONG ? 40 : 2
 
 for (let seed = 1; seed <= SEEDS; seed++) {
   real(matrix(`random work loses nothing, with the seed ${seed}`, seed > 1), () => play(seed, seed > 1 ? 60 : 40))
