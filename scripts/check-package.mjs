@@ -19,7 +19,7 @@ import { promisify } from "node:util"
 import { Client } from "@modelcontextprotocol/client"
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio"
 
-const MOST_MEGABYTES = 80
+const MOST_MEGABYTES = 65
 const manifest = JSON.parse(readFileSync("package.json", "utf8"))
 const [server] = JSON.parse(readFileSync("server.json", "utf8")).packages
 const scratch = mkdtempSync(join(tmpdir(), "vcs-package-"))
@@ -38,7 +38,7 @@ const run = (cwd, program, ...args) => exec(program, args, { cwd, env })
 const npm = (cwd, ...args) => exec("npm", [...args, "--prefer-offline"], { cwd, env: npmEnv })
 
 const modules = Object.keys(manifest.exports)
-  .filter((entry) => entry !== "./package.json")
+  .filter((entry) => entry !== "./package.json" && entry !== "./mcp")
   .map((entry) => `vcs-toolkit${entry.slice(1)}`)
 
 // Each prints the snapshot, as `vcs snapshot --json` does.
@@ -129,12 +129,12 @@ const checks = (tarball) => ({
       paths.filter((path) => path.endsWith(".node")),
       [],
     )
-    await agree(cwd, binOf(cwd), "promises.mjs", "promises.cjs", "mcp.mjs")
+    await agree(cwd, binOf(cwd), "promises.mjs", "promises.cjs")
     await typesHold(cwd)
     return `${megabytes.toFixed(1)} MB`
   },
   "an Effect 3 project": async (cwd) => {
-    await npm(cwd, "install", "effect@3", "@effect/platform-node@0.108", tarball)
+    await npm(cwd, "install", "effect@3", "@effect/platform-node@0.108", "@modelcontextprotocol/sdk@1", tarball)
     assert.deepEqual(await effectsIn(cwd), ["3"])
     await agree(cwd, binOf(cwd), "effect3.mjs", "promises.mjs", "mcp.mjs")
   },

@@ -6,7 +6,7 @@ import { dirname, join, relative } from "node:path"
 import { build } from "esbuild"
 
 const LIB = "dist/lib"
-const { dependencies, exports } = JSON.parse(readFileSync("package.json", "utf8"))
+const { dependencies, peerDependencies, exports } = JSON.parse(readFileSync("package.json", "utf8"))
 const modulesOf = (targets) =>
   targets.filter((target) => target.startsWith?.(`./${LIB}/`)).map((to) => relative(LIB, to))
 
@@ -53,7 +53,7 @@ export const buildLibrary = async () => {
     bundle: true,
     splitting: true,
     chunkNames: "chunks/[name]-[hash]",
-    external: Object.keys(dependencies),
+    external: Object.keys({ ...dependencies, ...peerDependencies }),
   })
   // The index only names the modules, which keeps its namespaces theirs and lets a bundler leave some out.
   await build({ ...options, entryPoints: ["src/index.ts"] })
