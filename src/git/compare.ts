@@ -18,6 +18,10 @@ export interface Summary {
   readonly signature: string
 }
 
+/** Whether one of some commits is a replay of another. */
+export const hasCopy = (commits: ReadonlyArray<Summary>, of: Summary): boolean =>
+  commits.some(({ signature }) => signature === of.signature)
+
 const parseSummary = (row: string): Summary => {
   const [id = "", parents = "", tree = "", author = "", email, date, subject = ""] = row.split("\0")
   const signature = [author, email, date, subject].join("\0")

@@ -43,25 +43,26 @@ const verdicts = new Map<string, Review["state"]>([
   ["unapproved", "dismissed"],
 ])
 
-const objects = ({ state }: { readonly state: string }): boolean => state === "requested_changes"
-
 /** Each person's present verdict. Only approvals are dated, so they come last. */
 export const listReviews = (project: Project, number: number): Answer<ReadonlyArray<Review>> =>
   Effect.zipWith(
     approvers(project, number),
     reviewers(project, number),
-    (approvals, assigned) => [
-      ...assigned.flatMap(({ user: { username }, state }) => {
-        const verdict = verdicts.get(state)
-        const approved = approvals.some(({ user }) => user.username === username)
-        return verdict === undefined || (approved && !objects({ state })) ? [] : [bare(username, verdict)]
-      }),
+    (given, assigned) => {
       // To approve sets a reviewer's state, so a request for changes beside an approval is the later one.
-      ...approvals
-        .filter(({ user }) => !assigned.some((it) => it.user.username === user.username && objects(it)))
-        .toSorted((a, b) => (a.approved_at ?? "").localeCompare(b.approved_at ?? ""))
-        .map(({ user, approved_at }) => bare(user.username, "approved", approved_at)),
-    ],
+      const objectors = assigned.filter(({ state }) => state === "requested_changes").map(({ user }) => user.username)
+      const approvals = given.filter(({ user }) => !objectors.includes(user.username))
+      return [
+        ...assigned.flatMap(({ user: { username }, state }) => {
+          const verdict = verdicts.get(state)
+          const approved = approvals.some(({ user }) => user.username === username)
+          return verdict === undefined || approved ? [] : [bare(username, verdict)]
+        }),
+        ...approvals
+          .toSorted((a, b) => (a.approved_at ?? "").localeCompare(b.approved_at ?? ""))
+          .map(({ user, approved_at }) => bare(user.username, "approved", approved_at)),
+      ]
+    },
     { concurrent: true },
   )
 

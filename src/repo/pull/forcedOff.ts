@@ -5,6 +5,7 @@ import * as Effect from "effect/Effect"
 import {
   commitsOnlyIn,
   commitsUnmatchedIn,
+  hasCopy,
   type LoggedMove,
   pastTips,
   refMoves,
@@ -19,8 +20,7 @@ import type { Answer } from "../common.js"
 import type { Context } from "../git/context.js"
 import { repoError } from "../RepoError.js"
 import { listCommits } from "../remotes/discarded.js"
-import { hasCopy } from "../stack/claims.js"
-import { contentsOf } from "../stack/contents.js"
+import { type Contents, contentsOf } from "../stack/contents.js"
 import { amendmentsUndone } from "./amendments.js"
 
 /** What a backend remembers beside git's reflogs. */
@@ -63,10 +63,9 @@ const ownSignatures = ({ git }: Context, moves: ReadonlyArray<LoggedMove>) =>
  * changes one of its files, and is no version of another of the `local` commits.
  */
 const hasVersionIn =
-  (context: Context, arrived: ReadonlyArray<Summary>, local: ReadonlyArray<Summary>) =>
+  ({ paths }: Contents, arrived: ReadonlyArray<Summary>, local: ReadonlyArray<Summary>) =>
   (commit: Summary): Answer<boolean> => {
     if (hasCopy(arrived, commit)) return Effect.succeed(true)
-    const { paths } = contentsOf(context)
     const pathsOf = ({ id, parents }: Summary) => paths({ from: parents[0] ?? id, to: id })
     const reworded = arrived.filter(
       (it) => it.author === commit.author && it.authored === commit.authored && !it.isMerge && !hasCopy(local, it),
@@ -115,7 +114,7 @@ export const sortForcedOff = (
     const arrived = yield* commitsOnlyIn(git, [id], [head])
     const gone = forcedOff.filter((commit) => unmatched.has(commit.id))
     const madeHere = yield* Effect.filter(
-      yield* Effect.filter(gone, hasVersionIn(context, arrived, ahead), { negate: true }),
+      yield* Effect.filter(gone, hasVersionIn(contentsOf(context), arrived, ahead), { negate: true }),
       (commit) => (own.made.has(commit.signature) ? Effect.succeed(true) : past.isMadeHere(commit.id)),
     )
     // Someone may have squashed them.

@@ -1,6 +1,6 @@
 // Which commits a forced push would destroy. Having had a commit proves nothing: a fetch or an undone pull does that.
 import * as Effect from "effect/Effect"
-import { commitsOnlyIn, type Summary } from "../../git/compare.js"
+import { commitsOnlyIn, hasCopy, type Summary } from "../../git/compare.js"
 import type { Answer } from "../common.js"
 import type { Context } from "../git/context.js"
 import { quoted } from "../messages.js"
@@ -50,15 +50,17 @@ const copyFinder = ({ changes, graph }: Evidence, { theirs, ours, others }: Tips
       })
   })
 
-/** Whether the trunk has picked a commit and then reverted it, so that the push would take its change off the branch. */
-const isRevertedOnTrunk = ({ changes, graph }: Evidence, { theirs, ours, trunk }: Tips, commit: Described) =>
-  Effect.gen(function* () {
-    const isPick = ({ signature }: Summary) => signature === commit.signature
-    if (trunk === undefined || commit.isMerge || !graph.between([theirs], trunk).some(isPick)) return false
-    const { from, to } = yield* changes.deltaOf(commit)
-    const lacks = (tip: string) => changes.holds(tip, { from: to, to: from })
-    return !(yield* lacks(theirs)) && (yield* Effect.every([trunk, ours], lacks))
-  })
+/** Finds the commits that the trunk has picked and then reverted, so that the push would take their change off the branch. */
+const revertFinder = ({ changes, graph }: Evidence, { theirs, ours, trunk }: Tips) => {
+  const onTrunk = trunk === undefined ? [] : graph.between([theirs], trunk)
+  return (commit: Described): Answer<boolean> =>
+    Effect.gen(function* () {
+      if (trunk === undefined || commit.isMerge || !hasCopy(onTrunk, commit)) return false
+      const { from, to } = yield* changes.deltaOf(commit)
+      const lacks = (tip: string) => changes.holds(tip, { from: to, to: from })
+      return !(yield* lacks(theirs)) && (yield* Effect.every([trunk, ours], lacks))
+    })
+}
 
 /**
  * The commits of `theirs` that would be lost if only `ours` and `others` were left, newest first. A commit is not lost
@@ -83,7 +85,8 @@ export const lostCommits = (context: Context, lineage: Lineage, tips: Tips): Ans
     const graph = makeGraph(yield* commitsOnlyIn(context.git, [theirs, ...kept, ...past], fork === null ? [] : [fork]))
     const changes = makeChanges(context)
     const evidence: Evidence = { context, changes, graph, lineage }
-    const [inForce, hasCopy] = [standing(moves), yield* copyFinder(evidence, tips)]
+    const [inForce, hasExactCopy] = [standing(moves), yield* copyFinder(evidence, tips)]
+    const isRevertedOnTrunk = revertFinder(evidence, tips)
     const discarded = yield* changes.describe(absent.toReversed())
 
     const departures = yield* Effect.cachedFunction((move: Move) =>
@@ -97,7 +100,7 @@ export const lostCommits = (context: Context, lineage: Lineage, tips: Tips): Ans
 
     const isAccountedFor = (root: Described) =>
       Effect.gen(function* () {
-        if (yield* isRevertedOnTrunk(evidence, tips, root)) return false
+        if (yield* isRevertedOnTrunk(root)) return false
         const isOwn = yield* Effect.cached(ownership(evidence, moves, root))
         const known = new Map<string, boolean>()
         const follow = (id: string, since: number): Answer<boolean> =>
@@ -114,7 +117,7 @@ export const lostCommits = (context: Context, lineage: Lineage, tips: Tips): Ans
                 const needed = next.length === 0 && move.kind === "rebase" ? [move.to] : next
                 if (yield* Effect.every(needed, (it) => followOnce(it, moves.indexOf(move) + 1))) return true
               }
-              if (id !== root.id && (yield* hasCopy(commit, old))) return true
+              if (id !== root.id && (yield* hasExactCopy(commit, old))) return true
             }
             return false
           })
@@ -125,7 +128,7 @@ export const lostCommits = (context: Context, lineage: Lineage, tips: Tips): Ans
             known.set(key, answer)
             return answer
           })
-        return (yield* follow(root.id, 0)) || (yield* hasCopy(root, discarded))
+        return (yield* follow(root.id, 0)) || (yield* hasExactCopy(root, discarded))
       })
 
     const lost = yield* Effect.filter(discarded, isAccountedFor, { negate: true })

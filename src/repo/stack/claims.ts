@@ -1,7 +1,7 @@
 // Whether a commit under a branch's tip belongs to another branch, or to a trunk. A restack leaves such a commit behind,
 // so one that no longer holds it has to show a later version of it, or that it was dropped.
 import * as Effect from "effect/Effect"
-import { commitsOnlyIn, type Summary } from "../../git/compare.js"
+import { commitsOnlyIn, hasCopy, type Summary } from "../../git/compare.js"
 import type { Answer, Ref } from "../common.js"
 import type { Contents } from "./contents.js"
 import type { Graph } from "./graph.js"
@@ -52,10 +52,6 @@ interface Contest {
 /** Whether a commit was a branch's own tip: it was made there, or the remote had it under that name. */
 export const owns = (past: Past, { name, remoteId }: Tip, id: string): boolean =>
   remoteId === id || past.made(name, id) || past.published(name, id)
-
-/** Whether one of some commits is a replay of another. */
-export const hasCopy = (commits: ReadonlyArray<Summary>, of: Summary): boolean =>
-  commits.some(({ signature }) => signature === of.signature)
 
 /** Whether the commit was the branch's own, and the child was built on it before the branch let it go. */
 const wasBuiltOn = ({ past }: Evidence, { tip, child, commit, above }: Contest): boolean => {

@@ -78,9 +78,12 @@ export const makePast = (logs: ReadonlyArray<ReadonlyArray<Visit>>): Past => {
   const at = (branch: string, id: string, remote: boolean) =>
     (byCommit.get(id) ?? []).filter(({ visit }) => visit.branch === branch && visit.remote === remote)
 
+  /** In each log, the branch's visits since it was last at a commit. */
+  const after = (branch: string, id: string, remote: boolean) =>
+    at(branch, id, remote).map(({ visit, of }) => of.slice(of.findLastIndex((it) => it.id === visit.id) + 1))
+
   const departure: Past["departure"] = (branch, id) =>
-    at(branch, id, false).flatMap(({ visit, of }) => {
-      const later = of.slice(of.findLastIndex((it) => it.id === visit.id) + 1)
+    after(branch, id, false).flatMap((later) => {
       const index = later.findIndex(({ by }, index) => by !== "commit" && (by !== "amend" || index === 0))
       const move = later[index]
       return move === undefined ? [] : [{ by: move.by, time: move.time, hadGrown: index > 0 }]
@@ -93,9 +96,7 @@ export const makePast = (logs: ReadonlyArray<ReadonlyArray<Visit>>): Past => {
     published: (branch, id) => at(branch, id, true).length > 0,
     wasPushed: (branch, id) => at(branch, id, true).some(({ visit }) => visit.id === id),
     wasForcedOff: (branch, id, lacks) => {
-      const moves = at(branch, id, true).flatMap(
-        ({ visit, of }) => of.slice(of.findLastIndex((it) => it.id === visit.id) + 1).find((it) => lacks(it.id)) ?? [],
-      )
+      const moves = after(branch, id, true).flatMap((later) => later.find((it) => lacks(it.id)) ?? [])
       return moves.length > 0 && moves.every(({ by }) => by !== "push")
     },
     hasCommitted: (branch) => committers.has(branch),

@@ -1,11 +1,11 @@
 // Reads a stack from commits alone, and so in the same way on both backends.
 import * as Effect from "effect/Effect"
-import { commitsOnlyIn, type Summary } from "../../git/compare.js"
+import { commitsOnlyIn, hasCopy, type Summary } from "../../git/compare.js"
 import type { Answer, Ref } from "../common.js"
 import { explained } from "../git/errors.js"
 import { quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
-import { hasCopy, type Tip } from "./claims.js"
+import type { Tip } from "./claims.js"
 import { contentsOf } from "./contents.js"
 import { findLayout, type Layout, type Scope } from "./layout.js"
 import { mergedInto } from "./merged.js"

@@ -1,9 +1,9 @@
 // How a branch and the remote's differ.
 import * as Effect from "effect/Effect"
-import { commitsOnlyIn, type Summary } from "../../git/compare.js"
+import { commitsOnlyIn, hasCopy, type Summary } from "../../git/compare.js"
 import type { Answer } from "../common.js"
 import { type Described, isAlike, makeChanges, pairUp } from "../remotes/changes.js"
-import { hasCopy, type Tip } from "./claims.js"
+import type { Tip } from "./claims.js"
 import { orIfUnmergeable } from "./contents.js"
 import type { Layout, Scope } from "./layout.js"
 

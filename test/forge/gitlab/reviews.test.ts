@@ -46,6 +46,19 @@ describe("reviews", () => {
     })
   })
 
+  it("lets a request for changes outweigh the same person's approval", async () => {
+    const [ann, bob] = [{ username: "ann" }, { username: "bob" }]
+    const script = [
+      get(`${MR}/approvals`, { approved_by: [{ user: ann }, { user: bob }] }),
+      page(`${MR}/reviewers`, [
+        { user: ann, state: "requested_changes" },
+        { user: bob, state: "reviewed" },
+      ]),
+    ]
+    const { value } = await play(script, (forge) => forge.pulls.reviews(7))
+    expect(value.map(({ author, state }) => `${author} ${state}`)).toEqual(["ann changesRequested", "bob approved"])
+  })
+
   it("takes an approval that stands already", async () => {
     const script = [
       viewer,
