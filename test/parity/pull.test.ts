@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises"
 import { describe, expect } from "@effect/vitest"
 import { Effect } from "effect"
 import * as Feedback from "../../src/process/Feedback.js"
@@ -137,15 +138,23 @@ describe.skipIf(!hasTools)("a pull that rebases", () => {
     expect(yield* see(subjects(repo))).toEqual(["pushed", "b", "secret", "a", "base"])
   })
 
-  parity("takes a squash of my pushed commits for them", START, function* (world) {
-    const { repo, see } = world
-    yield* commit(world, "one", { pushed: "one\n" })
-    yield* commit(world, "two", { pushed: "two\n" })
-    yield* repo.push()
-    yield* byColleague(world, "git reset -q --soft HEAD~2; git commit -qm both")
-    expect(yield* see(repo.pull({ rebase: true }))).toMatchObject({ outcome: "completed" })
-    expect(yield* subjects(repo)).toEqual(["both", "secret", "a", "base"])
-  })
+  for (const [whose, date] of [
+    ["its own", "2021-01-01T00:00:00Z"],
+    ["the first one's", "$(git log -1 --format=%aI origin/main~)"],
+    ["the last one's", "$(git log -1 --format=%aI origin/main)"],
+  ]) {
+    parity(`takes a squash of my pushed commits for them, with ${whose} date`, START, function* (world) {
+      const { repo, see } = world
+      yield* commit(world, "one", { pushed: "one\n" })
+      // An author's date has whole seconds.
+      yield* Effect.promise(() => setTimeout(1000))
+      yield* commit(world, "two", { pushed: "two\n" })
+      yield* repo.push()
+      yield* byColleague(world, `git reset -q --soft HEAD~2; git commit -qm both --date=${date}`)
+      expect(yield* see(repo.pull({ rebase: true }))).toMatchObject({ outcome: "completed" })
+      expect(yield* subjects(repo)).toEqual(["both", "secret", "a", "base"])
+    })
+  }
 
   parity("can be aborted and continued without what was forced off", START, function* (world) {
     const { repo, see } = world

@@ -21,6 +21,7 @@ import type { Context } from "../git/context.js"
 import { repoError } from "../RepoError.js"
 import { listCommits } from "../remotes/discarded.js"
 import { type Contents, contentsOf } from "../stack/contents.js"
+import { makeGraph } from "../stack/graph.js"
 import { amendmentsUndone } from "./amendments.js"
 
 /** What a backend remembers beside git's reflogs. */
@@ -42,6 +43,7 @@ interface Pulled {
 }
 
 const MOST_MOVES = 100
+const MOST_SQUASHED = 20
 
 /** The signatures of the commits that were made or rewritten here. A rewrite in memory logs only the branch's new tip. */
 const ownSignatures = ({ git }: Context, moves: ReadonlyArray<LoggedMove>) =>
@@ -117,8 +119,11 @@ export const sortForcedOff = (
       yield* Effect.filter(gone, hasVersionIn(contentsOf(context), arrived, ahead), { negate: true }),
       (commit) => (own.made.has(commit.signature) ? Effect.succeed(true) : past.isMadeHere(commit.id)),
     )
-    // Someone may have squashed them.
-    const mine = madeHere[0] !== undefined && (yield* isSquashedInto(context, madeHere[0].id, id)) ? [] : madeHere
+    // Someone may have squashed them, perhaps with commits above them.
+    const graph = makeGraph(ahead)
+    const above = gone.filter((tip) => madeHere.every((commit) => graph.reach(tip.id).has(commit.id)))
+    const isSquashed = Effect.exists(above.slice(-MOST_SQUASHED), (tip) => isSquashedInto(context, tip.id, id))
+    const mine = madeHere.length > 0 && (yield* isSquashed) ? [] : madeHere
     const omit = new Set(forcedOff.filter((commit) => !mine.includes(commit)).map((commit) => commit.id))
     // A merge stays if it is what joins a kept commit to the branch.
     const aboveKept = new Set<string>()
