@@ -1,6 +1,5 @@
 // The commits that a remote's branch had and has no more. Replaying one brings back what someone took out on purpose.
 // git leaves them all out, and so loses the user's own pushed work to anyone's careless push.
-import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import {
   commitsOnlyIn,
@@ -20,7 +19,7 @@ import type { Answer } from "../common.js"
 import type { Context } from "../git/context.js"
 import { repoError } from "../RepoError.js"
 import { listCommits } from "../remotes/discarded.js"
-import { type Contents, contentsOf } from "../stack/contents.js"
+import { type Contents, contentsOf, shareFile } from "../stack/contents.js"
 import { makeGraph } from "../stack/graph.js"
 import { amendmentsUndone } from "./amendments.js"
 
@@ -65,16 +64,13 @@ const ownSignatures = ({ git }: Context, moves: ReadonlyArray<LoggedMove>) =>
  * changes one of its files, and is no version of another of the `local` commits.
  */
 const hasVersionIn =
-  ({ paths }: Contents, arrived: ReadonlyArray<Summary>, local: ReadonlyArray<Summary>) =>
+  (contents: Contents, arrived: ReadonlyArray<Summary>, local: ReadonlyArray<Summary>) =>
   (commit: Summary): Answer<boolean> => {
     if (hasCopy(arrived, commit)) return Effect.succeed(true)
-    const pathsOf = ({ id, parents }: Summary) => paths({ from: parents[0] ?? id, to: id })
     const reworded = arrived.filter(
       (it) => it.author === commit.author && it.authored === commit.authored && !it.isMerge && !hasCopy(local, it),
     )
-    return Effect.exists(reworded, (it) =>
-      Effect.zipWith(pathsOf(it), pathsOf(commit), (theirs, own) => Arr.intersection(theirs, own).length > 0),
-    )
+    return Effect.exists(reworded, (it) => shareFile(contents, it, commit))
   }
 
 /** The commits for a rebase to leave out, and the notices that tell what became of each that was forced off. */

@@ -1,7 +1,7 @@
 // What became of the commits that one move took off a branch.
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import { commitsUnmatchedIn } from "../../git/compare.js"
+import { commitsUnmatchedIn, hasCopy } from "../../git/compare.js"
 import { isSquashedInto } from "../branches/squashed.js"
 import type { Answer } from "../common.js"
 import type { Context } from "../git/context.js"
@@ -155,9 +155,7 @@ const afterRebase = ({ context, changes, graph, lineage }: Evidence, move: Rebas
 
     /** The new base has another version of it, or our rebase was told where to start. */
     const isOwnLeft = (commit: Described) =>
-      upstream.some(({ signature }) => signature === commit.signature)
-        ? Effect.succeed(true)
-        : Effect.map(hasEqual(commit), (has) => move.isOurs && !has)
+      hasCopy(upstream, commit) ? Effect.succeed(true) : Effect.map(hasEqual(commit), (has) => move.isOurs && !has)
 
     // A pull leaves out what the remote has dropped, which was someone else's choice and may have been taken back.
     const isLeft = (commit: Described, isOwn: Answer<boolean>) =>

@@ -1,5 +1,7 @@
 // Whether a commit holds a change, whatever history led to it. Each question is a merge in memory.
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
+import type { Summary } from "../../git/compare.js"
 import { type ObjectStore, objectStore } from "../../git/objectStore.js"
 import { differences } from "../../git/treeObjects.js"
 import type { Answer } from "../common.js"
@@ -65,4 +67,10 @@ export const contentsOf = (context: Context): Contents => {
     isIn,
     isAbsent: ({ from, to }, id) => isIn({ from: to, to: from }, id),
   }
+}
+
+/** Whether two commits change a file in common. */
+export const shareFile = ({ paths }: Contents, a: Summary, b: Summary): Answer<boolean> => {
+  const pathsOf = ({ id, parents }: Summary) => paths({ from: parents[0] ?? id, to: id })
+  return Effect.zipWith(pathsOf(a), pathsOf(b), (left, right) => Arr.intersection(left, right).length > 0)
 }

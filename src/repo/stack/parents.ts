@@ -7,6 +7,7 @@ import type { Summary } from "../../git/compare.js"
 import type { Answer } from "../common.js"
 import { parseIdent } from "../remotes/changes.js"
 import { claimOf, claimOfTrunk, claims, type Evidence, owns, type Tip, type TrunkClaim } from "./claims.js"
+import { shareFile } from "./contents.js"
 
 /** A commit in a branch's history that is another branch's, or a trunk's, with all below it. */
 export interface Handover {
@@ -80,8 +81,8 @@ export const findLinks = (evidence: Evidence): Answer<ReadonlyMap<string, Link>>
         const madeAt = (id: string) =>
           Effect.map(readCommit(contents.store, id), ({ committer }) => parseIdent(committer).time)
         if ((yield* madeAt(tip.id)) < (yield* madeAt(commit.id))) return undefined
-        const pathsOf = (to: string) => contents.paths({ from: graph.get(to)?.parents[0] ?? to, to })
-        if (Arr.intersection(yield* pathsOf(tip.id), yield* pathsOf(commit.id)).length === 0) return undefined
+        const copy = graph.get(tip.id)
+        if (copy === undefined || !(yield* shareFile(contents, copy, commit))) return undefined
         // On another trunk, it is a backport.
         return (yield* contents.client.isAncestor(fork, defaultTrunk.id)) ? tip : undefined
       })

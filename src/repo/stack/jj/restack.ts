@@ -1,6 +1,6 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import { commitsOnlyIn, type Summary } from "../../../git/compare.js"
+import { commitsOnlyIn, hasCopy, type Summary } from "../../../git/compare.js"
 import { atOperation, changeId, commitId, union } from "../../../jj/quote.js"
 import type { Answer } from "../../common.js"
 import { refuseDroppingMergeChanges } from "../../git/mergeChanges.js"
@@ -73,7 +73,7 @@ const catchUp = (writer: Writer, from: Position, members: ReadonlyArray<Member>)
     if (member === undefined || head === null || !pinned || isAnchored(from)) return from
     if (status.targets.some(({ name, ancestor }) => name === branch && ancestor)) return from
     const [left] = yield* commitsOnlyIn((yield* writer.store).git, [head], [member.id], 1)
-    if (left !== undefined && !member.own.some(({ signature }) => signature === left.signature)) return from
+    if (left !== undefined && !hasCopy(member.own, left)) return from
     yield* switchTo(writer, from, member.id)
     yield* advance(writer, from)
     return yield* locate(writer)
