@@ -22,6 +22,16 @@ export interface Summary {
 export const hasCopy = (commits: ReadonlyArray<Summary>, of: Summary): boolean =>
   commits.some(({ signature }) => signature === of.signature)
 
+/** Those of some commits that have no replay among others. Each of those stands for one commit, the first that fits. */
+export const withoutCopies = (commits: ReadonlyArray<Summary>, among: ReadonlyArray<Summary>) => {
+  const free = among.map(({ signature }) => signature)
+  return commits.filter(({ signature }) => {
+    const index = free.indexOf(signature)
+    if (index !== -1) free.splice(index, 1)
+    return index === -1
+  })
+}
+
 const parseSummary = (row: string): Summary => {
   const [id = "", parents = "", tree = "", author = "", email, date, subject = ""] = row.split("\0")
   const signature = [author, email, date, subject].join("\0")

@@ -14,6 +14,8 @@ export interface Conversion {
   readonly text: "always" | "never" | "auto"
   /** Whether a checkout turns LF into CRLF, in what `text` takes for text. */
   readonly crlf: boolean
+  /** Whether `core.safecrlf` refuses a file that a checkout would give back with other line endings. */
+  readonly mustRoundTrip: boolean
 }
 
 const NAMES = ["filter", "working-tree-encoding", "ident", "text", "crlf", "eol"] as const
@@ -50,6 +52,7 @@ export const conversionsOf = (git: Plumbing, paths: ReadonlyArray<string>): Answ
           !/^(unspecified|unset|utf-?8)$/i.test(value("working-tree-encoding")),
         text,
         crlf: text !== "never" && (hasEol ? value("eol") === "crlf" : declared !== "input" && crlfByDefault),
+        mustRoundTrip: text !== "never" && isOn(settings, "core.safecrlf"),
       }
     })
   })

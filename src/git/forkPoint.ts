@@ -13,8 +13,12 @@ export const forkPoint = (git: Plumbing, ref: string, tip: string): Answer<strin
 const MAKES_A_COMMIT =
   /^(commit|cherry-pick|revert|am)\b|^[^:]*rebase.* \((reword|squash)\): |^(merge|pull).*: Merge made by/
 
-/** The signatures, as a `Summary` has them, of the commits that were made in this repository and not just fetched. */
-export const signaturesMadeHere = (git: Plumbing): Answer<ReadonlyArray<string>> =>
+const CHANGES_A_COMMIT = /^commit \(amend\)|^[^:]*rebase/
+
+/** The commits that were made in this repository and not just fetched, by the signatures that a `Summary` has. */
+export const signaturesMadeHere = (
+  git: Plumbing,
+): Answer<ReadonlyArray<{ readonly signature: string; readonly isNew: boolean }>> =>
   Effect.map(
     git.run({
       args: ["log", "--walk-reflogs", ...presentation, "--format=%gs%x00%an%x00%ae%x00%at%x00%s", "--all", "--"],
@@ -22,6 +26,8 @@ export const signaturesMadeHere = (git: Plumbing): Answer<ReadonlyArray<string>>
     ({ stdout }) =>
       records(stdout, "\n").flatMap((row) => {
         const [message = "", ...signature] = row.split("\0")
-        return MAKES_A_COMMIT.test(message) ? signature.join("\0") : []
+        return MAKES_A_COMMIT.test(message)
+          ? { signature: signature.join("\0"), isNew: !CHANGES_A_COMMIT.test(message) }
+          : []
       }),
   )

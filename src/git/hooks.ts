@@ -15,6 +15,7 @@ import { scratchDirectory, unusable } from "./scratch.js"
 /** The hooks of a worktree. */
 export interface Hooks {
   readonly has: (event: string) => Effect.Effect<boolean>
+  readonly directory: string
   /** Another worktree's directory of hooks, if it serves this one, where git would not find it by itself. */
   readonly borrowed: string | null
 }
@@ -59,6 +60,7 @@ export const readyHooks = (
     const borrowed = other === null || (yield* copyGenerated(fs, root, other, own)) ? null : other
     const dir = borrowed ?? own
     return {
+      directory: dir,
       borrowed,
       has: (event) =>
         settings.some(({ key, value }) => /^hook\..*\.event$/s.test(key) && value === event)

@@ -102,6 +102,20 @@ describe.skipIf(!hasTools)("a forced push", () => {
     expect(yield* see(repo.forcePush({ branch: "topic", delete: true }))).toMatchObject({ outcome: "deleted" })
     expect(yield* origin.git("branch", "--format=%(refname:short)")).toBe("main\nupper")
   })
+
+  parity("keeps a branch that has removed a file since it was squash-merged", ":", function* (world) {
+    const { repo, peer, see } = world
+    yield* repo.createBranch("topic", { checkout: true })
+    yield* Effect.all([commit(world, "both", { a: "a\n", key: "key\n" }), repo.push()])
+    yield* sh(
+      peer,
+      "git fetch -q; git merge -q --squash origin/topic; git commit -qm squashed; git push -q origin main",
+    )
+    yield* Effect.all([commit(world, "removal", { key: null }), repo.checkout("main"), repo.pull()])
+    expect(yield* see(repo.deleteBranch("topic"))).toEqual({ failed: "NotMerged" })
+    yield* Effect.all([repo.push({ branch: "topic" }), repo.deleteBranch("topic")])
+    expect(yield* see(repo.forcePush({ branch: "topic", delete: true }))).toEqual({ failed: "Rejected" })
+  })
 })
 
 describe.skipIf(!hasTools)("tags", () => {

@@ -5,14 +5,14 @@ import * as Feedback from "../../src/process/Feedback.js"
 import { sh } from "../support/situations.js"
 import { hasTools } from "../support/tools.js"
 import { exists } from "../support/writes.js"
-import { commit, configure, parity, subjects } from "./support.js"
+import { commit, configure, lines, parity, subjects } from "./support.js"
 
 // The colleague has the user's own name and address, so that only where a commit was made tells whose it is.
-const byColleague = ({ peer }, script) =>
+const byColleague = ({ peer }, script, branch = "main") =>
   sh(
     peer,
     `save() { echo $1 >$1; git add $1; git commit -qm $1; }
-    git fetch -q origin; git reset -q --hard origin/main; ${script}; git push -qf origin main`,
+    git fetch -q origin; git checkout -qfB ${branch} origin/${branch}; ${script}; git push -qf origin ${branch}`,
   )
 
 const START = "echo a >a; git add a; git commit -qm a; echo secret >secret; git add secret; git commit -qm secret"
@@ -40,6 +40,51 @@ describe.skipIf(!hasTools)("a pull that rebases", () => {
     expect(yield* repo.undo).toMatchObject({ head: mine.id })
     expect([exists(box, "secret"), yield* box.read("f")]).toEqual([true, "edited\n"])
   })
+
+  parity("leaves it out also after a rewrite below it", START, function* (world) {
+    const { repo, box, see } = world
+    yield* Effect.all([repo.createBranch("topic", { checkout: true }), commit(world, "mine", { mine: "mine\n" })])
+    yield* repo.push()
+    yield* Effect.all([byColleague(world, "save bad", "topic"), repo.pull()])
+    yield* Effect.all([box.write("more", "more\n"), repo.amend({ rev: "HEAD~1", paths: ["more"] })])
+    yield* Effect.all([byColleague(world, "git reset -q --hard HEAD~", "topic"), repo.fetch()])
+    expect((yield* pulled(repo, { rebase: true })).notices).toEqual([expect.stringMatching(/too: \w+ "bad"/)])
+    expect(yield* see(Effect.succeed([exists(box, "bad"), exists(box, "more")]))).toEqual([false, true])
+  })
+
+  for (const [how, amend] of Object.entries({
+    "added to": ({ box, repo }) => Effect.zipRight(box.write("more", "more\n"), repo.amend({ paths: ["more"] })),
+    reworded: ({ repo }) => repo.amend({ message: "better" }),
+  })) {
+    parity(`stops at a commit that was forced off, and that I have ${how}`, START, function* (world) {
+      const { repo, see } = world
+      yield* Effect.all([repo.createBranch("topic", { checkout: true }), repo.push()])
+      yield* Effect.all([byColleague(world, "save bad", "topic"), repo.pull()])
+      const { head } = yield* amend(world)
+      yield* byColleague(world, "git reset -q --hard HEAD~", "topic")
+      expect(yield* see(repo.pull({ rebase: true }))).toEqual({ failed: "NotMerged" })
+      expect(yield* repo.resolve("HEAD")).toBe(head)
+    })
+  }
+
+  for (const [what, second, script] of [
+    ["amended", "f", "echo x >x; git add x; git commit -q --amend -m better"],
+    ["rebased", "g", "git reset -q --hard HEAD~; save b; git cherry-pick origin/main~"],
+  ]) {
+    parity(`keeps my commit of the same second as one that was ${what}`, START, function* (world) {
+      const { repo, box, see } = world
+      const date = "2021-01-01T00:00:00Z"
+      for (const [path, edits] of [
+        ["f", { 1: "one" }],
+        [second, { 1: "one", 9: "two" }],
+      ]) {
+        yield* Effect.all([box.write(path, lines(edits)), repo.commit({ paths: [path], message: "wip", date })])
+      }
+      yield* Effect.all([repo.push(), byColleague(world, `git reset -q --hard HEAD~; ${script}`)])
+      expect((yield* pulled(repo, { rebase: true })).notices).toContainEqual(expect.stringContaining("stay on"))
+      expect(yield* see(box.read(second))).toContain("two")
+    })
+  }
 
   parity("follows a branch that was only forced back", START, function* (world) {
     const { repo, see } = world

@@ -75,6 +75,17 @@ const inPlainGit = {
     "main<a:2 a<b:2 b<c:1",
     "a1 a3 a2 b1 c1",
   ],
+  "gave its last commit up, and made another of that name in the same second": [
+    `${EARLIER}; ${FILES}; ${on("a")}; git reset -q --hard HEAD~; echo new >new; git add new; git commit -qm a2`,
+    "main<a:2 a<b:2 b<c:1",
+    "a1 a2 a2 b1 c1",
+  ],
+  "was squashed into the trunk, and then removed one of its files": [
+    `${cut("a")}; ${add("a1")}; ${add("a2")}; ${on("main")}; ${squash("a")}; git push -q origin main; ${on("a")}
+     git rm -q a2; git commit -qm a3; ${cut("b")}; ${add("b1")}; ${cut("c")}; ${add("c1")}`,
+    SQUASHED,
+    "a3 b1 c1",
+  ],
   "handed its last commit to a new branch, and went on": [
     `${cut("a")}; ${add("a1")}; ${add("a2")}; git branch b; git reset -q --hard HEAD~; ${add("a3")}; ${on("b")}
      ${add("b1")}; ${cut("c")}; ${add("c1")}`,

@@ -3,7 +3,7 @@ import { join, posix } from "node:path"
 import * as Effect from "effect/Effect"
 import { toBuffer } from "../../diff/bytes.js"
 import { inWorkTree, onIndex } from "../../git/command.js"
-import { type Conversion, conversionsOf, isCrlfText, withLf } from "../../git/conversions.js"
+import { asCheckedOut, type Conversion, conversionsOf, isCrlfText, withLf } from "../../git/conversions.js"
 import { stageFromDisk, writeTree } from "../../git/indexFile.js"
 import { isRegularFile } from "../../git/modes.js"
 import { objectId, objectStore } from "../../git/objectStore.js"
@@ -15,7 +15,7 @@ import * as Feedback from "../../process/Feedback.js"
 import type { Answer } from "../common.js"
 import { attempt, folder } from "../folder.js"
 import { explained } from "../git/errors.js"
-import { listed } from "../messages.js"
+import { listed, quoted } from "../messages.js"
 import { parentsOf } from "../paths.js"
 import { repoError } from "../RepoError.js"
 import { treeOf } from "../reader.js"
@@ -63,14 +63,33 @@ export const withWrongEndings = (
     return [...recorded].flatMap(([path, { id }]) => (id === wanted.get(path) ? [] : fromRaw(path)))
   })
 
+/** Refuses to commit the files that `core.safecrlf` has git refuse. */
+const requireRoundTrip = (context: Context, { head }: Position, files: ReadonlyArray<Conversion>): Answer<void> =>
+  Effect.gen(function* () {
+    for (const file of files.filter(({ mustRoundTrip, filtered }) => mustRoundTrip && !filtered)) {
+      const found = yield* attempt(() => folder(context.jj.root).read(toRaw(file.path)))
+      if (found?.kind !== "file") continue
+      const bytes = toBuffer(found.bytes)
+      const stored = (yield* turnsToLf(context, head, file, bytes)) ? withLf(bytes) : bytes
+      if (asCheckedOut(file, stored).equals(bytes)) continue
+      const [from, to] = file.crlf ? ["LF", "CRLF"] : ["CRLF", "LF"]
+      return yield* repoError(
+        "Invalid",
+        `${from} would be replaced by ${to} in ${quoted(file.path)}, which core.safecrlf forbids; save it with ${to}.`,
+      )
+    }
+  })
+
 /** What git would store for those of the files that the working-copy commit holds otherwise, by their raw paths. */
 export const storedByGit = (
   context: Context,
   position: Position,
   files: ReadonlyArray<string>,
+  { toCommit = false } = {},
 ): Answer<ReadonlyMap<string, Entry>> =>
   Effect.gen(function* () {
     const all = yield* conversions(context, files)
+    if (toCommit) yield* requireRoundTrip(context, position, all)
     const filtered = all.flatMap(({ path, filtered }) => (filtered ? path : []))
     const paths = [...filtered, ...(yield* withWrongEndings(context, position, all))].map(toRaw)
     if (paths.length === 0) return new Map()

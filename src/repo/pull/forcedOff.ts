@@ -1,10 +1,10 @@
 // The commits that a remote's branch had and has no more. Replaying one brings back what someone took out on purpose.
 // git leaves them all out, and so loses the user's own pushed work to anyone's careless push.
+
 import * as Effect from "effect/Effect"
 import {
   commitsOnlyIn,
   commitsUnmatchedIn,
-  hasCopy,
   type LoggedMove,
   pastTips,
   refMoves,
@@ -19,9 +19,10 @@ import type { Answer } from "../common.js"
 import type { Context } from "../git/context.js"
 import { repoError } from "../RepoError.js"
 import { listCommits } from "../remotes/discarded.js"
-import { type Contents, contentsOf, shareFile } from "../stack/contents.js"
+import { contentsOf } from "../stack/contents.js"
 import { makeGraph } from "../stack/graph.js"
 import { amendmentsUndone } from "./amendments.js"
+import { rewrittenFrom, versionsOf } from "./versions.js"
 
 /** What a backend remembers beside git's reflogs. */
 export interface Past {
@@ -44,10 +45,14 @@ interface Pulled {
 const MOST_MOVES = 100
 const MOST_SQUASHED = 20
 
+const withoutSubject = (signature: string): string => signature.slice(0, signature.lastIndexOf("\0"))
+
 /** The signatures of the commits that were made or rewritten here. A rewrite in memory logs only the branch's new tip. */
 const ownSignatures = ({ git }: Context, moves: ReadonlyArray<LoggedMove>) =>
   Effect.gen(function* () {
-    const [made, rewritten] = [new Set(yield* signaturesMadeHere(git)), new Set<string>()]
+    const logged = yield* signaturesMadeHere(git)
+    const [made, rewritten] = [new Set(logged.map(({ signature }) => signature)), new Set<string>()]
+    const begun = new Set(logged.flatMap(({ signature, isNew }) => (isNew ? withoutSubject(signature) : [])))
     for (const { from, to, message } of moves) {
       if (!message.startsWith(REWRITE_REASON) || message.includes(": rebase")) continue
       const old = new Set((yield* commitsOnlyIn(git, [from], [to])).map(({ signature }) => signature))
@@ -56,22 +61,12 @@ const ownSignatures = ({ git }: Context, moves: ReadonlyArray<LoggedMove>) =>
         into.add(signature)
       }
     }
-    return { made, rewritten }
+    return {
+      made,
+      rewritten,
+      isBegun: (signature: string) => made.has(signature) && begun.has(withoutSubject(signature)),
+    }
   })
-
-/**
- * Whether a commit has a new version among those that `arrived`. One with another subject has its author and date,
- * changes one of its files, and is no version of another of the `local` commits.
- */
-const hasVersionIn =
-  (contents: Contents, arrived: ReadonlyArray<Summary>, local: ReadonlyArray<Summary>) =>
-  (commit: Summary): Answer<boolean> => {
-    if (hasCopy(arrived, commit)) return Effect.succeed(true)
-    const reworded = arrived.filter(
-      (it) => it.author === commit.author && it.authored === commit.authored && !it.isMerge && !hasCopy(local, it),
-    )
-    return Effect.exists(reworded, (it) => shareFile(contents, it, commit))
-  }
 
 /** The commits for a rebase to leave out, and the notices that tell what became of each that was forced off. */
 export const sortForcedOff = (
@@ -81,22 +76,35 @@ export const sortForcedOff = (
 ): Answer<{ readonly omit: ReadonlySet<string>; readonly report: Effect.Effect<void> }> =>
   Effect.gen(function* () {
     const { git } = context
-    const remembered = yield* past.tips
-    const tips = [yield* forkPoint(git, ref, head), previousId, ...remembered].flatMap((tip) => tip ?? [])
+    const [remembered, reflog, fork] = yield* Effect.all(
+      [past.tips, pastTips(git, ref, MOST_MOVES), forkPoint(git, ref, head)],
+      { concurrency: 3 },
+    )
     const isKnown = (tip: string) => Effect.map(context.client.objectInfo(tip), (info) => info !== null)
-    const formerTips = yield* Effect.filter(new Set(tips), isKnown)
-    const fresh = new Set((yield* commitsOnlyIn(git, [head], [id, ...formerTips])).map((commit) => commit.id))
-    const forcedOff = ahead.filter((commit) => !fresh.has(commit.id))
-    if (forcedOff.length === 0) return { omit: new Set<string>(), report: Effect.void }
+    const formerTips = yield* Effect.filter(
+      new Set([fork, previousId, ...remembered].flatMap((tip) => tip ?? [])),
+      isKnown,
+    )
+    const [fresh, lost] = yield* Effect.all(
+      [commitsOnlyIn(git, [head], [id, ...formerTips]), commitsOnlyIn(git, [...formerTips, ...reflog], [id, head])],
+      { concurrency: 2 },
+    )
+    const contents = contentsOf(context)
+    const rewritten = yield* rewrittenFrom(contents, fresh, lost)
+    if (fresh.length === ahead.length && rewritten.length === 0) return { omit: new Set<string>(), report: Effect.void }
+    const freshIds = new Set(fresh.map((commit) => commit.id))
+    const originals = new Map(rewritten.flatMap((it) => (it.isExact ? [[it.commit.id, it.original] as const] : [])))
+    const forcedOff = ahead.filter((commit) => !freshIds.has(commit.id) || originals.has(commit.id))
 
     const [name, local] = [shortName(ref), `refs/heads/${branch}`]
     const moves =
       branch === null || (yield* readRef(context, local)) === null ? [] : yield* refMoves(git, local, MOST_MOVES)
     const own = yield* ownSignatures(context, moves)
     // A clone logs where a branch began only for the local one.
-    const logged = [...moves.slice(-1).map(({ to }) => to), ...(yield* pastTips(git, ref, MOST_MOVES))]
+    const logged = [...moves.slice(-1).map(({ to }) => to), ...reflog]
     const logs = [logged, remembered.filter((tip) => formerTips.includes(tip))]
-    const undone = yield* Effect.filter(yield* amendmentsUndone(context, { id, head, logs }, forcedOff), (commit) =>
+    const pushed = forcedOff.map((commit) => originals.get(commit.id) ?? commit)
+    const undone = yield* Effect.filter(yield* amendmentsUndone(context, { id, head, logs }, pushed), (commit) =>
       own.made.has(commit.signature) || own.rewritten.has(commit.signature)
         ? Effect.succeed(true)
         : past.isRewrittenHere(commit.id),
@@ -110,11 +118,28 @@ export const sortForcedOff = (
 
     const unmatched = new Set((yield* commitsUnmatchedIn(git, head, id)).map((commit) => commit.id))
     const arrived = yield* commitsOnlyIn(git, [id], [head])
-    const gone = forcedOff.filter((commit) => unmatched.has(commit.id))
-    const madeHere = yield* Effect.filter(
-      yield* Effect.filter(gone, hasVersionIn(contentsOf(context), arrived, ahead), { negate: true }),
-      (commit) => (own.made.has(commit.signature) ? Effect.succeed(true) : past.isMadeHere(commit.id)),
+    const replaced = yield* versionsOf(contents, ahead.toReversed(), arrived.toReversed())
+    const isGone = (commit: Summary) => unmatched.has(commit.id) && !replaced.has(commit.id)
+    const isMine = (commit: Summary) =>
+      own.made.has(commit.signature) ? Effect.succeed(true) : past.isMadeHere(commit.id)
+    const isBegunHere = (commit: Summary) =>
+      own.isBegun(commit.signature) ? Effect.succeed(true) : past.isMadeHere(commit.id)
+
+    // Someone else's commit is still theirs after a rebase here. One that was changed or picked here holds work of both.
+    const shared = yield* Effect.filter(rewritten, ({ commit, original, isExact }) =>
+      Effect.gen(function* () {
+        return isGone(commit) && !(yield* isBegunHere(original)) && (!isExact || (yield* isMine(commit)))
+      }),
     )
+    if (shared.length > 0) {
+      return yield* repoError(
+        "NotMerged",
+        `Commits that you have changed or copied were forced off ${name}: ${listCommits(shared.map(({ commit }) => commit))}; drop them and pull again, or rebase onto ${name} to keep them.`,
+      )
+    }
+
+    const gone = forcedOff.filter((commit) => unmatched.has(commit.id))
+    const madeHere = yield* Effect.filter(gone.filter(isGone), (commit) => isMine(originals.get(commit.id) ?? commit))
     // Someone may have squashed them, perhaps with commits above them.
     const graph = makeGraph(ahead)
     const above = gone.filter((tip) => madeHere.every((commit) => graph.reach(tip.id).has(commit.id)))

@@ -2,7 +2,6 @@
 import * as Effect from "effect/Effect"
 import { decoded, readCommit } from "../../git/commitObjects.js"
 import type { Summary } from "../../git/compare.js"
-import { mergeCommits } from "../../git/mergeTree.js"
 import { objectStore } from "../../git/objectStore.js"
 import type { Answer } from "../common.js"
 import type { Context } from "../git/context.js"
@@ -65,15 +64,6 @@ export const makeChanges = (context: Context) => {
         const merged = yield* merge((yield* deltaOf(later)).from, yield* deltaOf(earlier))
         return merged.clean ? { from: merged.tree, to: later.tree } : null
       }),
-
-    /** Whether merging one commit into another would change nothing. */
-    isWithin: (id: string, into: string): Answer<boolean> =>
-      Effect.gen(function* () {
-        const tree = yield* treeOf({ store }, into)
-        if ((yield* treeOf({ store }, id)) === tree) return true
-        const merged = yield* mergeCommits(context.git, into, id)
-        return merged.clean && merged.tree === tree
-      }),
   }
 }
 
@@ -85,10 +75,10 @@ export const isAlike = (commit: Described, copy: Described): boolean =>
   commit.message === copy.message.replace(`\n(cherry picked from commit ${commit.id})`, "").trimEnd()
 
 /** Gives each commit the first candidate that fits and is still free, so that a repeated commit needs a copy each time. */
-export const pairUp = (
-  commits: ReadonlyArray<Described>,
-  candidates: ReadonlyArray<Described>,
-  fits: (commit: Described, candidate: Described) => Answer<boolean>,
+export const pairUp = <A extends Summary>(
+  commits: ReadonlyArray<A>,
+  candidates: ReadonlyArray<A>,
+  fits: (commit: A, candidate: A) => Answer<boolean>,
 ): Answer<ReadonlyMap<string, string>> =>
   Effect.gen(function* () {
     const [pairs, free] = [new Map<string, string>(), new Set(candidates)]

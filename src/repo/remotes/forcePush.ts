@@ -1,7 +1,7 @@
 // Each ref is leased at the id that the remote has just told, so what was checked is exactly what is replaced.
 import * as Effect from "effect/Effect"
 import type { CredentialError } from "../../credentials/CredentialProvider.js"
-import { commitsOnlyIn } from "../../git/compare.js"
+import { commitsOnlyIn, withoutCopies } from "../../git/compare.js"
 import type { PushDestination, RemoteState } from "../../git/push.js"
 import { branchName } from "../../git/refName.js"
 import { isTrunkName, shortName } from "../../git/refs.js"
@@ -31,6 +31,32 @@ const expectedId = (text: string) =>
   /^[0-9a-f]{7,64}$/i.test(text)
     ? Effect.succeed(text.toLowerCase())
     : repoError("Invalid", `${quoted(text)} is no commit id; give at least 7 digits of the remote's tip as expected.`)
+
+/** The commits that a branch would publish, although someone has taken them off the remote's version of one below it. */
+const restoredBelow = (
+  pusher: Pusher,
+  remote: string,
+  { theirs, ours, trunk }: { readonly theirs: string; readonly ours: string; readonly trunk: string | undefined },
+  pushed: ReadonlyArray<Forced>,
+) =>
+  Effect.gen(function* () {
+    const others = (yield* pusher.branches).filter(
+      ({ name }) => !isTrunk(name, null) && !pushed.some((branch) => branch.name === name),
+    )
+    if (others.length === 0) return undefined
+    const beyondTrunk = (tip: string) => commitsOnlyIn(pusher.store.git, [tip], trunk === undefined ? [] : [trunk])
+    const own = new Set((yield* beyondTrunk(ours)).map(({ id }) => id))
+    for (const { name, id } of others.filter(({ id }) => own.has(id))) {
+      const lineage = yield* pusher.lineage(name)
+      const past = yield* lineage.remoteTips(remote, name)
+      const last = past.at(-1)
+      if (last === undefined) continue
+      const restored = yield* restoredCommits(pusher.store, lineage, { theirs: last, ours: id, trunk, past })
+      const commits = restored.length === 0 ? [] : withoutCopies(restored, yield* beyondTrunk(theirs))
+      if (commits.length > 0) return { name, commits }
+    }
+    return undefined
+  })
 
 /** Refuses unless the remote's branch can be replaced or deleted without losing someone's work. */
 const requireSafe = (
@@ -79,11 +105,14 @@ const requireSafe = (
     if (lost.length === 0) {
       if (id === null || isDeletion || typeof to !== "string") return
       const past = yield* lineage.remoteTips(to, shortName(target))
-      const restored = yield* restoredCommits(pusher.store, lineage, { theirs, ours: id, trunk, past })
-      if (restored.length === 0) return
+      const tips = { theirs, ours: id, trunk }
+      const commits = yield* restoredCommits(pusher.store, lineage, { ...tips, past })
+      const restored =
+        commits.length > 0 ? { name: shortName(target), commits } : yield* restoredBelow(pusher, to, tips, all)
+      if (restored === undefined) return
       return yield* repoError(
         "Rejected",
-        `Someone took commits off ${where}, and that removal would be lost: ${listCommits(restored)}; drop them, or give ${theirs} as expected to bring them back.`,
+        `Someone took commits off ${restored.name} on ${label(to)}, and that removal would be lost: ${listCommits(restored.commits)}; drop them, or give ${theirs} as expected to bring them back.`,
       )
     }
     if (isDeletion && trunk !== undefined && (yield* isSquashedInto(pusher.store, theirs, trunk))) return

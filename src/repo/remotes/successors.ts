@@ -2,7 +2,7 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { commitsUnmatchedIn, hasCopy } from "../../git/compare.js"
-import { isSquashedInto } from "../branches/squashed.js"
+import { isSquashedInto, isWithin } from "../branches/squashed.js"
 import type { Answer } from "../common.js"
 import type { Context } from "../git/context.js"
 import type { Graph } from "../stack/graph.js"
@@ -88,7 +88,7 @@ const afterRebase = ({ context, changes, graph, lineage }: Evidence, move: Rebas
     const pairs = yield* newVersions(changes, plain, made, { rewords: !move.isOurs })
     const gone = plain.filter(({ id }) => !pairs.has(id))
     const copies = yield* Effect.cached(copiesOf(changes, gone, upstream))
-    const keepsAll = yield* Effect.cached(changes.isWithin(from, to))
+    const keepsAll = yield* Effect.cached(isWithin(context, from, to))
     const unequal = (tip: string, other: string) =>
       Effect.map(commitsUnmatchedIn(context.git, tip, other), (commits) => new Set(commits.map(({ id }) => id)))
     const unmatched = yield* Effect.cached(unequal(from, to))
@@ -111,7 +111,10 @@ const afterRebase = ({ context, changes, graph, lineage }: Evidence, move: Rebas
     const isMergeKept = (merge: Described, isOwn: Answer<boolean>) =>
       Effect.gen(function* () {
         const { all, beyondConflicts } = yield* changes.inMerge(merge)
-        const isKept = (delta: typeof all) => Effect.exists([to, ...ids(made)], (tip) => changes.holds(tip, delta))
+        // A commit from before the merge's place lacks what the merge took back, too.
+        const below = [...graph.reach(merge.id)].flatMap((id) => pairs.get(id) ?? [])
+        const since = ids(made).filter((tip) => below.every((id) => graph.reach(tip).has(id)))
+        const isKept = (delta: typeof all) => Effect.exists([to, ...since], (tip) => changes.holds(tip, delta))
         // The user has resolved their own conflicts once more, in whichever way.
         return yield* any(isKept(all), keepsAll, both(isOwn, isKept(beyondConflicts)))
       })
@@ -186,7 +189,11 @@ const afterRebase = ({ context, changes, graph, lineage }: Evidence, move: Rebas
  * Any other move chooses nothing. But jj records its own rewrites, a move back can be the start of a squash, and the
  * user's new commits after a reset take the place of their own old ones.
  */
-const afterOther = ({ changes, graph, lineage }: Evidence, { kind, from, to }: Move, later: ReadonlyArray<Move>) =>
+const afterOther = (
+  { context, changes, graph, lineage }: Evidence,
+  { kind, from, to }: Move,
+  later: ReadonlyArray<Move>,
+) =>
   Effect.map(Effect.cached(lineage.predecessors([from], [to])), (replaced) => {
     const newIn = (tip: string) => graph.between([from], tip).map(({ id }) => id)
     const tips = [to, ...later.map((move) => move.to)].filter((tip) => newIn(tip).length > 0)
@@ -199,7 +206,7 @@ const afterOther = ({ changes, graph, lineage }: Evidence, { kind, from, to }: M
         }
         const delta = yield* changes.deltaOf(commit)
         if (delta.from === delta.to || !(yield* isOwn)) return null
-        for (const tip of tried) if (yield* changes.isWithin(from, tip)) return newIn(tip)
+        for (const tip of tried) if (yield* isWithin(context, from, tip)) return newIn(tip)
         return null
       })
     return successors

@@ -1,6 +1,8 @@
 // Whether a commit under a branch's tip belongs to another branch, or to a trunk. A restack leaves such a commit behind,
 // so one that no longer holds it has to show a later version of it, or that it was dropped.
+
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import { commitsOnlyIn, hasCopy, type Summary } from "../../git/compare.js"
 import type { Answer, Ref } from "../common.js"
 import type { Contents } from "./contents.js"
@@ -104,6 +106,19 @@ const isReplaced = (evidence: Evidence, contest: Contest, beyond: ReadonlyArray<
     return !hasMovedOff(evidence, contest, beyond) && paths.every((path) => conflicts.includes(path))
   })
 
+/** Whether a new commit on the branch has only the name and the second of one that it was reset away from. */
+const isNamesake = ({ contents, past }: Evidence, branch: string, commit: Summary, other: Summary): Answer<boolean> =>
+  !["amend", "rewrite"].includes(past.departure(branch, commit.id)?.by ?? "") && past.made(branch, other.id)
+    ? contents.isAbsent({ from: commit.parents[0] ?? commit.id, to: commit.id }, other.id)
+    : Effect.succeed(false)
+
+/** The first of some commits of a branch that is a replay of one. */
+const copyAmong = (evidence: Evidence, branch: string, commits: ReadonlyArray<Summary>, commit: Summary) =>
+  Effect.findFirst(
+    commits.filter(({ signature }) => signature === commit.signature),
+    (other) => Effect.negate(isNamesake(evidence, branch, commit, other)),
+  ).pipe(Effect.map(Option.getOrUndefined))
+
 /** The claim of a branch that no longer holds the commit. */
 const claimByRewrite = (evidence: Evidence, contest: Contest): Answer<Claim | undefined> =>
   Effect.gen(function* () {
@@ -119,10 +134,14 @@ const claimByRewrite = (evidence: Evidence, contest: Contest): Answer<Claim | un
     }
     if (wasAmended) return claim
     const beyond = graph.between([child.id], tip.id)
-    const hasVersion = (of: Summary) => hasCopy(beyond, of) || beyond.some(({ tree }) => tree === of.tree)
+    const hasVersion = (of: Summary) =>
+      Effect.map(
+        copyAmong(evidence, tip.name, beyond, of),
+        (copy) => copy !== undefined || beyond.some(({ tree }) => tree === of.tree),
+      )
     // With a copy of the next commit too, it is rather a branch from above.
-    if (!owns(past, tip, commit.id) && hasVersion(above)) return undefined
-    if (hasVersion(commit) || isDropped(evidence, contest, beyond)) return claim
+    if (!owns(past, tip, commit.id) && (yield* hasVersion(above))) return undefined
+    if ((yield* hasVersion(commit)) || isDropped(evidence, contest, beyond)) return claim
     return (yield* isReplaced(evidence, contest, beyond)) ? claim : undefined
   })
 
@@ -168,7 +187,7 @@ const versionOn = (evidence: Evidence, trunk: Ref, contest: Omit<Contest, "tip">
     const made = beyond.filter(({ id }) => past.made(trunk.name, id))
     const departure = past.departure(trunk.name, commit.id)
     const isRewritten = departure?.by === "amend" || departure?.by === "rewrite"
-    const copy = (isRewritten ? beyond : made).find(({ signature }) => signature === commit.signature)
+    const copy = yield* copyAmong(evidence, trunk.name, isRewritten ? beyond : made, commit)
     if (copy !== undefined || departure === undefined) return copy
     const amended = made.find(({ author, authored }) => author === commit.author && authored === commit.authored)
     if (departure.by === "amend" && amended !== undefined) return amended

@@ -4,7 +4,8 @@ import type { Summary } from "../../git/compare.js"
 import { fromRaw } from "../../git/rawPaths.js"
 import { changeCounts, changesTo } from "../../git/stack.js"
 import type { Answer } from "../common.js"
-import type { Change, Contents } from "./contents.js"
+import { hasTakenBack } from "../git/takenBack.js"
+import { type Change, type Contents, orIfUnmergeable } from "./contents.js"
 import { revertedIn } from "./reverted.js"
 
 const MOST_PATHS = 200
@@ -58,7 +59,9 @@ const lastTaken = (contents: Contents, commits: ReadonlyArray<Summary>, { base, 
       return (together[index] ?? []).every((line) => found.has(key(line)))
     })
     for (const { commit, to } of [...exact.slice(0, MOST_TRIED), ...loose.slice(0, MOST_TRIED)]) {
-      if (yield* contents.isIn(upTo(commit), to)) return commit
+      if (!(yield* contents.isIn(upTo(commit), to))) continue
+      const below = commits.slice(0, commits.indexOf(commit))
+      if (!(yield* orIfUnmergeable(false)(hasTakenBack(contents, below, commit.id, to)))) return commit
     }
     return undefined
   })

@@ -1,6 +1,6 @@
 // How a branch and the remote's differ.
 import * as Effect from "effect/Effect"
-import { commitsOnlyIn, hasCopy, type Summary } from "../../git/compare.js"
+import { commitsOnlyIn, hasCopy, type Summary, withoutCopies } from "../../git/compare.js"
 import type { Answer } from "../common.js"
 import { type Described, isAlike, makeChanges, pairUp } from "../remotes/changes.js"
 import type { Tip } from "./claims.js"
@@ -32,7 +32,12 @@ export const newsOf = (
     const seen = theirs.findIndex((commit) => past.wasAt(name, commit.id))
     const isUnder = (commit: Summary) => theirs.some(({ parents }) => graph.reach(parents[0] ?? null).has(commit.id))
     const isAhead = theirs.some(({ parents }) => parents.includes(id))
-    const isRewritten = past.wasPushed(name, id) && own.every((commit) => hasCopy(theirs, commit) || isUnder(commit))
+    const isRewritten =
+      past.wasPushed(name, id) &&
+      withoutCopies(
+        own.filter((it) => !isUnder(it)),
+        theirs,
+      ).length === 0
     if (theirs.length > 0 && seen === -1 && (isAhead || isRewritten)) return { follows: true, added: [] }
 
     const added = (seen === -1 ? theirs : theirs.slice(0, seen)).toReversed()

@@ -55,6 +55,27 @@ describe.skipIf(!hasTools)("line endings", () => {
     )
   }
 
+  parity(
+    "core.safecrlf refuses what it does on git",
+    `${earlier}; ${attributes(rules.join("\\n"))}`,
+    function* (world) {
+      yield* world.box.git("config", "--global", "core.safecrlf", "true")
+      const { plain, mixed } = contents
+      const files = {
+        "a.auto": mixed,
+        "b.auto": "a\n",
+        "old.auto": mixed,
+        "a.bat": "a\n",
+        "b.bat": plain,
+        "a.bin": mixed,
+      }
+      const refused = yield* Effect.filter(Object.entries(files), ([path, text]) =>
+        Effect.isFailure(commit(world, "m", { [path]: text })),
+      )
+      expect(yield* world.see(Effect.succeed(refused.map(([path]) => path)))).toEqual(["a.auto", "a.bat"])
+    },
+  )
+
   const clash = "git switch -qc x; sed -i s/^1$/x/ f; git commit -qam x; git switch -q main"
 
   parity(

@@ -65,6 +65,20 @@ describe.skipIf(!hasTools).each(["colocated jj", "workspace", long("plain jj")])
     expect(yield* repo.commit({ paths: ["f"], message: "m", skipHooks: true })).toMatchObject({ paths: ["f"] })
   })
 
+  real("finds the hooks that are set only on the branch", function* () {
+    const { box, repo, hook, refused } = yield* world
+    yield* hook("pre-commit", SCANNER)
+    yield* sh(
+      box,
+      `git config --global --unset core.hooksPath; git config -f ~/work core.hooksPath '~/hooks'
+      git config --global includeIf.onbranch:work.path '~/work'`,
+    )
+    yield* Effect.zipRight(commit({ box, repo }, "m", { a: "a\n" }), box.write("a", "SECRET\n"))
+    yield* refused(repo.commit({ paths: ["a"], message: "m" }))
+    yield* repo.createBranch("other", { checkout: true })
+    expect(yield* repo.commit({ paths: ["a"], message: "m" })).toMatchObject({ branch: "other" })
+  })
+
   real("takes what a formatter stages, and nothing that was saved after the check", function* () {
     const { box, repo, hook, show } = yield* world
     yield* hook("pre-commit", "sed -i s/ugly/neat/ a; echo made >made; git add -A; echo SECRET >>a")

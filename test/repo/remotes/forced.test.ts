@@ -145,7 +145,17 @@ const withPlainGit = {
     yield* w.plainGit("git rebase -q origin/main")
     return ["Merge"]
   },
-  *"the same, where git merged again"(w) {
+  *"the edit of mine that their merge took back"(w) {
+    yield* Effect.all([later(w), w.theirs(`${MERGE}; put 1 .; save Merge`), w.pull])
+    yield* w.plainGit("git rebase -q origin/main")
+    return ["Merge"]
+  },
+  *"their revert, which my rebase left out"(w) {
+    yield* Effect.all([w.theirs("put 1 .; save back"), w.pull, w.commit(2, "three"), later(w)])
+    yield* w.plainGit("todo 3d origin/main")
+    return ["back"]
+  },
+  *"the file that their merge added, where git merged again"(w) {
     yield* later(w)
     yield* w.theirs(
       "git switch -qc side HEAD~1; put 5 x; save x; git switch -q topic; git merge -q --no-commit side; echo new >new; save Merge",
@@ -268,6 +278,18 @@ describe.skipIf(!hasTools).each(Object.keys(layouts))("on %s, a forced push woul
 })
 
 describe.skipIf(!hasTools)("a refused forced push", () => {
+  for (const layout of Object.keys(layouts)) {
+    real(sampled(`keeps off a branch what was forced off the one below, on ${layout}`, layout !== "git"), function* () {
+      const w = yield* sharedBranch(layout)
+      yield* Effect.all([w.repo.createBranch("upper", { checkout: true }), w.commit(2, "three"), w.repo.push()])
+      yield* Effect.all([w.theirs("put 5 x; save x"), later(w), w.repo.restack()])
+      yield* Effect.all([w.theirs("git reset -q --hard HEAD~1"), w.repo.fetch()])
+      expect((yield* Effect.flip(w.repo.forcePush())).message).toMatch(/off topic on origin.*: \w+ "x" by/)
+      yield* Effect.all([w.repo.checkout("topic"), w.repo.drop("HEAD"), w.repo.checkout("upper"), w.repo.restack()])
+      expect((yield* w.repo.forcePush()).outcome).toBe("forced")
+    })
+  }
+
   real("names who has changed my commit, and passes once I have pulled that", function* () {
     const w = yield* sharedBranch("git")
     yield* Effect.all([w.theirs(`put 1 '  two'; ${AMEND}`), w.commit(9, "three")])

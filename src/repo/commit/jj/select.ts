@@ -74,7 +74,7 @@ const selectPaths = (writer: Writer, start: Position, reader: Reader, paths: Rea
       paths.filter((path) => !isChanged(path)),
     )
 
-    const stored = yield* storedByGit(writer, position, written(changes).filter(chosen))
+    const stored = yield* storedByGit(writer, position, written(changes).filter(chosen), { toCommit: true })
     const committed =
       stored.size === 0 ? stored : yield* filesAt(reader.store, yield* treeOf(reader, start.head), stored.keys())
     const converted: Edits = new Map(

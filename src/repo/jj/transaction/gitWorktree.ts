@@ -1,9 +1,12 @@
 // A hook asks git about its surroundings. But jj keeps git's HEAD detached, and a workspace may have no `.git` at all.
+
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import type * as Scope from "effect/Scope"
 import { type IndexPlumbing, onIndex, type Plumbing } from "../../../git/command.js"
+import { configEntries } from "../../../git/config.js"
+import { readyHooks } from "../../../git/hooks.js"
 import { copyIndex, readTree, refreshIndex } from "../../../git/indexFile.js"
 import { privateIndex } from "../../../git/untracked.js"
 import type { Answer } from "../../common.js"
@@ -73,7 +76,7 @@ const useOwnHead = (context: Context, { head, merging = [] }: Standing, ref: str
 const makeGitDirectory = (
   { fs, jj, layout }: Context,
   dir: string,
-  { head, merging = [] }: Standing,
+  { head, merging = [] }: Omit<Standing, "branch">,
   ref: string | null,
 ) =>
   Effect.gen(function* () {
@@ -89,6 +92,35 @@ const makeGitDirectory = (
     yield* Effect.ignore(fs.copyFile(join(layout.headDir, "config.worktree"), join(dir, "config.worktree")))
   }).pipe(onDisk)
 
+/** Below git's directory, so that the settings of an `includeIf "gitdir:…"` apply. */
+const emptyDirectory = ({ fs, layout }: Context): Scoped<string> => {
+  const dir = join(layout.gitDir, "vcs-toolkit-worktree")
+  // Writes take turns, so one that is there is from a write that was killed.
+  const remove = fs.remove(dir, { recursive: true, force: true })
+  const make = Effect.as(onDisk(Effect.zipRight(remove, fs.makeDirectory(dir))), dir)
+  return Effect.acquireRelease(make, () => Effect.ignore(remove))
+}
+
+/**
+ * The workspace's hooks, and the directory that git must be told of to find them. git's HEAD is not on the branch, so
+ * by itself it misses what an `includeIf "onbranch:…"` sets.
+ */
+export const findHooks = (context: Context & Pick<Writer, "store">, { head, branch }: Standing) =>
+  Effect.gen(function* () {
+    const { client, git } = yield* context.store
+    const where = { root: context.jj.root, commonDir: client.commonDir }
+    const settings = yield* configEntries(git)
+    if (branch === null || !settings.some(({ key }) => key.startsWith("includeif.onbranch:"))) {
+      const { has, borrowed } = yield* readyHooks(git, context.fs, where, settings)
+      return { has, path: borrowed }
+    }
+    const dir = yield* emptyDirectory(context)
+    yield* makeGitDirectory(context, dir, { head }, `refs/heads/${branch}`)
+    const onBranch: Plumbing = { run: (command) => git.run({ ...command, env: { ...command.env, GIT_DIR: dir } }) }
+    const { has, directory } = yield* readyHooks(onBranch, context.fs, where)
+    return { has, path: directory }
+  }).pipe(Effect.scoped, explained)
+
 /** Shows git a workspace as a worktree of its own, for the scope. It is on the branch if git has that at the head. */
 export const asGitWorktree = (context: Writer, standing: Standing): Scoped<GitWorktree> =>
   Effect.gen(function* () {
@@ -97,11 +129,7 @@ export const asGitWorktree = (context: Writer, standing: Standing): Scoped<GitWo
     const store = yield* context.store
     const isOnBranch = branch !== null && (yield* gitRef(context, `refs/heads/${branch}`)) === head
     const ref = isOnBranch ? `refs/heads/${branch}` : null
-    // Below git's directory, so that the settings of an `includeIf "gitdir:…"` apply.
-    const dir = join(layout.gitDir, "vcs-toolkit-worktree")
-    // Writes take turns, so one that is there is from a write that was killed.
-    const remove = fs.remove(dir, { recursive: true, force: true })
-    yield* Effect.acquireRelease(onDisk(Effect.zipRight(remove, fs.makeDirectory(dir))), () => Effect.ignore(remove))
+    const dir = yield* emptyDirectory(context)
     const isOwn = yield* useOwnHead(context, standing, ref)
     if (!isOwn) yield* makeGitDirectory(context, dir, standing, ref)
     const place = {

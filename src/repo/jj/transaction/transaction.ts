@@ -1,10 +1,10 @@
 // Every write on jj. jj's own transaction covers commits, bookmarks and tracked files. This adds what jj does not see:
 // ignored files, files that it declines to snapshot, permissions and the current branch.
+
 import { randomUUID } from "node:crypto"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
-import { readyHooks } from "../../../git/hooks.js"
 import { settingsEnvironment } from "../../../git/settings.js"
 import { AroundCheckout } from "../../../jj/command.js"
 import { untrack } from "../../../jj/history.js"
@@ -13,7 +13,6 @@ import { insisting, PUSH_NOTE, RollbackRefused, returnOfNote, toCompletion } fro
 import * as Feedback from "../../../process/Feedback.js"
 import type { Runner } from "../../../process/Runner.js"
 import { onDisk } from "../../git/context.js"
-import { explained } from "../../git/errors.js"
 import { type Failure, repoError } from "../../RepoError.js"
 import type { Context, Writer } from "../context.js"
 import { type Pin, pinPath, writePin } from "../pin.js"
@@ -21,6 +20,7 @@ import type { Position } from "../position.js"
 import type { WritableWorkspace } from "../workspace.js"
 import { putBack } from "./aside.js"
 import { guardCheckouts } from "./checkout.js"
+import { findHooks } from "./gitWorktree.js"
 import { locateAsGit } from "./lineEndings.js"
 import { type WrittenFiles, writtenFiles } from "./writtenFiles.js"
 
@@ -81,15 +81,15 @@ export const makeContext = (
     transact: (start, note, body) =>
       Effect.gen(function* () {
         const later: Array<Effect.Effect<void>> = []
-        const hooks = yield* Effect.cached(lookForHooks)
+        const hooks = yield* Effect.cached(findHooks(context, start))
         const written = writtenFiles(context, start.status.workingCopy.id, returnOfNote(note) !== undefined)
         const writer: Writer = {
           ...context,
           ...files,
           hasHook: (event) => Effect.flatMap(hooks, ({ has }) => has(event)),
           // Unlike `-c`, these variables yield to the pins of the hardened profile.
-          hookEnvironment: Effect.map(hooks, ({ borrowed }) =>
-            settingsEnvironment(environment, borrowed === null ? [] : [["core.hooksPath", borrowed]]),
+          hookEnvironment: Effect.map(hooks, ({ path }) =>
+            settingsEnvironment(environment, path === null ? [] : [["core.hooksPath", path]]),
           ),
           keepEndings: written.keepEndings,
           afterwards: (step) => void later.push(step),
@@ -104,9 +104,6 @@ export const makeContext = (
         return yield* Effect.as(Effect.all(later), result)
       }),
   }
-  const lookForHooks = Effect.flatMap(store, ({ client: { commonDir }, git }) =>
-    explained(readyHooks(git, fs, { root: workspace.jj.root, commonDir })),
-  )
   const files: Pick<Writer, "requireSpace" | "makeDirectory" | "removeDirectory"> = {
     requireSpace: (bytes) => {
       const trial = join(workspace.jj.root, ".jj", `vcs-${randomUUID()}`)

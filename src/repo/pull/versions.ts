@@ -1,0 +1,81 @@
+// Which commit is the new version of which. Dates have whole seconds, so a script's commits can differ only in content.
+import * as Arr from "effect/Array"
+import * as Effect from "effect/Effect"
+import { hasCopy, type Summary } from "../../git/compare.js"
+import type { Answer } from "../common.js"
+import { isAlike, makeChanges, pairUp } from "../remotes/changes.js"
+import { type Contents, shareFile } from "../stack/contents.js"
+
+type Test<A> = (commit: Summary, version: Summary) => A
+
+const isCopy: Test<boolean> = (commit, version) => commit.signature === version.signature
+
+const isSameDate: Test<boolean> = (commit, version) =>
+  commit.author === version.author && commit.authored === version.authored && !commit.isMerge && !version.isMerge
+
+/** The version of each commit that has one among the `candidates`, each of which stands for one. Both are oldest first. */
+export const versionsOf = (
+  contents: Contents,
+  commits: ReadonlyArray<Summary>,
+  candidates: ReadonlyArray<Summary>,
+): Answer<ReadonlyMap<string, string>> =>
+  Effect.gen(function* () {
+    const dates = new Set(commits.map(({ authored }) => authored))
+    const dated = candidates.filter(({ authored }) => dates.has(authored))
+    const alike = Arr.groupBy([...commits, ...dated], ({ signature }) => signature)
+    const sharesFile: Test<Answer<boolean>> = (commit, version) => shareFile(contents, commit, version)
+    const holdsChange: Test<Answer<boolean>> = ({ id, parents }, version) =>
+      contents.isIn({ from: parents[0] ?? id, to: id }, version.id)
+
+    const pairs = new Map<string, string>()
+    const pair = (looksLike: Test<boolean>, ...tests: ReadonlyArray<Test<Answer<boolean>>>) =>
+      Effect.gen(function* () {
+        const taken = new Set(pairs.values())
+        const found = yield* pairUp(
+          commits.filter(({ id }) => !pairs.has(id)),
+          dated.filter(({ id }) => !taken.has(id)),
+          (commit, version) =>
+            looksLike(commit, version) ? Effect.every(tests, (test) => test(commit, version)) : Effect.succeed(false),
+        )
+        for (const [id, version] of found) pairs.set(id, version)
+      })
+
+    // The strongest evidence goes first.
+    yield* pair((commit, version) => isCopy(commit, version) && alike[commit.signature]?.length === 2)
+    yield* pair(isSameDate, sharesFile, holdsChange)
+    yield* pair(isCopy, sharesFile)
+    yield* pair(isCopy)
+    yield* pair((commit, version) => isSameDate(commit, version) && !hasCopy(commits, version), sharesFile)
+    return pairs
+  })
+
+/** A commit that was made here from one that the remote had. */
+export interface Rewritten {
+  readonly commit: Summary
+  readonly original: Summary
+  /** Whether only its place has changed. */
+  readonly isExact: boolean
+}
+
+/** Those of some commits that have the signature or the very change of one of the `originals`. Both are newest first. */
+export const rewrittenFrom = (
+  contents: Contents,
+  commits: ReadonlyArray<Summary>,
+  originals: ReadonlyArray<Summary>,
+): Answer<ReadonlyArray<Rewritten>> =>
+  Effect.gen(function* () {
+    const changes = makeChanges(contents)
+    const plain = originals.filter(({ isMerge }) => !isMerge)
+    const pairs = yield* versionsOf(contents, commits.toReversed(), plain.toReversed())
+    const paired = new Set([...pairs].flat())
+    const described = yield* changes.describe([...commits, ...plain].filter(({ id }) => paired.has(id)))
+    const byId = new Map(described.map((commit) => [commit.id, commit]))
+    const found: Array<Rewritten> = []
+    for (const [commit, original] of Array.from(pairs, (ids) => ids.map((id) => byId.get(id)))) {
+      if (commit === undefined || original === undefined) continue
+      const isSame = yield* changes.isSame(original, commit)
+      const isExact = isSame && isAlike(original, commit)
+      if (isSame || isCopy(commit, original)) found.push({ commit, original, isExact })
+    }
+    return found
+  })
