@@ -6,7 +6,7 @@ import { retryLockContention } from "../process/retry.js"
 import { type Answer, flag, type IndexPlumbing, type Plumbing } from "./command.js"
 import { fromRaw, rawText } from "./rawPaths.js"
 import { records } from "./records.js"
-import { argv, onFiles, optional, type WriteContext } from "./write.js"
+import { argv, finishFirst, optional, type WriteContext } from "./write.js"
 
 /** How a patch is read. */
 export interface PatchReading {
@@ -93,7 +93,7 @@ export const applyPatch = (
     ]
     const { stderr } = yield* git.run(yield* command(patch, reading, flags)).pipe(
       retryLockContention,
-      onFiles,
+      finishFirst,
       // git lists the unmerged files only once it has written them all.
       Effect.catchTag("ProcessExit", (error) => (/^U /m.test(error.stderr) ? Effect.succeed(error) : error)),
     )

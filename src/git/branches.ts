@@ -6,7 +6,7 @@ import { records } from "./records.js"
 import { branchName, refName } from "./refName.js"
 import { forEachRef, parseRef, type Ref, shortName } from "./refs.js"
 import type { RevisionReads } from "./revisions.js"
-import { argv, type Done, optional, type WriteContext, write } from "./write.js"
+import { argv, type Done, finishFirst, optional, type WriteContext, write } from "./write.js"
 
 /** A local branch. Counts are null without an upstream, or when it is gone. */
 export interface Branch extends Ref {
@@ -125,7 +125,7 @@ export const branchWrites = ({ git }: WriteContext): BranchWrites => ({
   // Not retried: the ref is renamed before its settings are.
   renameBranch: (oldName, newName) =>
     Effect.flatMap(argv("branch", "--move", branchName(oldName), branchName(newName)), (args) =>
-      Effect.asVoid(git.run({ args })),
+      Effect.asVoid(finishFirst(git.run({ args }))),
     ),
   setUpstream: (branch, upstream) =>
     write(git, argv("branch", "--set-upstream-to", refName(upstream), branchName(branch))),

@@ -8,7 +8,7 @@ import type { NewBranchOptions } from "./branches.js"
 import { flag, type WritePlumbing } from "./command.js"
 import { branchName } from "./refName.js"
 import { stashWrites } from "./stash.js"
-import { argv, type Done, literals, onFiles, optional, type Word, type WriteContext, write } from "./write.js"
+import { argv, type Done, literals, optional, type Word, type WriteContext, write } from "./write.js"
 
 /** What `clean` may remove. */
 export interface CleanOptions {
@@ -48,7 +48,7 @@ const oneOf = (label: string, value: string, allowed: ReadonlyArray<string>) =>
 export const checkoutWrites = (context: WriteContext): CheckoutWrites => {
   const { git } = context
   const { stashPush, stashPop } = stashWrites(context)
-  const move = (...words: ReadonlyArray<Word | undefined>) => onFiles(write(git, argv(...words)))
+  const move = (...words: ReadonlyArray<Word | undefined>) => write(git, argv(...words))
   const switchBranch = (name: string) => move(...SWITCH, "--guess", branchName(name))
 
   const bringBack = (id: string) =>
@@ -107,4 +107,4 @@ export const checkOutFiles = (git: WritePlumbing, paths: ReadonlyArray<string>):
 
 /** Moves the current branch, and the files with it. Edits come along or stop it. */
 export const resetBranch = (git: WritePlumbing, name: string, id: string): Done =>
-  onFiles(write(git, argv(...SWITCH, "--no-track", "--force-create", branchName(name), id)))
+  write(git, argv(...SWITCH, "--no-track", "--force-create", branchName(name), id))

@@ -7,7 +7,7 @@ import { flag } from "./command.js"
 import type { Location } from "./location.js"
 import { absent, destination, removeEmpty } from "./newPaths.js"
 import { unusable } from "./scratch.js"
-import { argv, type Done, FROM_STDIN, onFiles, pathspecs, type WriteContext, write } from "./write.js"
+import { argv, type Done, FROM_STDIN, pathspecs, type WriteContext, write } from "./write.js"
 
 /** What `remove` does to the files on disk. */
 export interface RemoveOptions {
@@ -35,13 +35,13 @@ export const fileWrites = ({ git }: WriteContext, fs: FileSystem, { root }: Loca
       const dir = join(root, typeof from === "string" && !to.endsWith("/") ? dirname(target) : target)
       const made = yield* absent(fs, dir)
       yield* Effect.mapError(fs.makeDirectory(dir, { recursive: true }), unusable("destination", to)).pipe(
-        Effect.zipRight(onFiles(write(git, argv("mv", "--", ...sources, target)))),
+        Effect.zipRight(write(git, argv("mv", "--", ...sources, target))),
         Effect.onError(() => removeEmpty(fs, made)),
       )
     }),
   remove: (paths, { keepFiles, force } = {}) =>
     Effect.flatMap(pathspecs(paths), (stdin) => {
       const flags = [...flag("--cached", keepFiles), ...flag("--force", force)]
-      return onFiles(write(git, argv("rm", "--quiet", "-r", ...flags, ...FROM_STDIN), { stdin }))
+      return write(git, argv("rm", "--quiet", "-r", ...flags, ...FROM_STDIN), { stdin })
     }),
 })

@@ -9,7 +9,7 @@ import { isGarbled, narrowTo, rawFields } from "./rawPaths.js"
 import { records } from "./records.js"
 import { unusable } from "./scratch.js"
 import type { TreeEntry } from "./trees.js"
-import type { Done } from "./write.js"
+import { type Done, finishFirst } from "./write.js"
 
 /** In a sparse index, `update-index` would put an entry beside that of the directory which holds it already. */
 export const FULL_INDEX = { "index.sparse": "false" }
@@ -18,7 +18,7 @@ export const FULL_INDEX = { "index.sparse": "false" }
 export const updateIndex = (git: IndexPlumbing, flags: ReadonlyArray<string>, rows: ReadonlyArray<string>): Done => {
   const stdin = Buffer.from(`${rows.join("\0")}\0`, "latin1")
   const command = { args: ["update-index", "-z", ...flags], stdin, config: FULL_INDEX }
-  return rows.length === 0 ? Effect.void : Effect.asVoid(git.run(command))
+  return rows.length === 0 ? Effect.void : Effect.asVoid(finishFirst(git.run(command)))
 }
 
 /** Sets entries, which forgets their flags and their files' times. Mode `000000` removes one. */

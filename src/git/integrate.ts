@@ -8,7 +8,7 @@ import { type Command, flag } from "./command.js"
 import { cleanupFlags, VERBATIM } from "./commit.js"
 import { REWRITE_REASON } from "./refs.js"
 import { settingsEnvironment } from "./settings.js"
-import { argv, type Done, messageText, onFiles, optional, type WriteContext, write } from "./write.js"
+import { argv, type Done, finishFirst, messageText, optional, type WriteContext, write } from "./write.js"
 
 /** Stopping on conflicts is an answer, not a failure. */
 export type Integrated = Effect.Effect<"completed" | "conflicts", ProcessError>
@@ -74,7 +74,7 @@ const REBASE = ["rebase", ORT, "--no-autostash", "--no-autosquash", "--no-update
 const integrating =
   (git: WritePlumbing) =>
   (args: ReturnType<typeof argv>, rest: Omit<Command, "args"> = {}): Integrated =>
-    Effect.flatMap(args, (args) => onFiles(git.run({ ...rest, args }))).pipe(
+    Effect.flatMap(args, (args) => finishFirst(git.run({ ...rest, args }))).pipe(
       Effect.as("completed" as const),
       Effect.catchIf(isMergeConflict, (error) =>
         // With its index locked, git 2.39 merges nothing, yet reports conflicts and leaves a merge to be committed.

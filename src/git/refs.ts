@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import type { ProcessError } from "../process/ProcessError.js"
 import type { Plumbing, WritePlumbing } from "./command.js"
 import { isObjectId, parseAll, records, requireParsed } from "./records.js"
-import { argv, write } from "./write.js"
+import { argv, finishFirst, write } from "./write.js"
 
 /** A tag or branch by its short name, and what it finally points to. */
 export interface Ref {
@@ -40,7 +40,9 @@ export const refIds = (git: Plumbing, prefix: string): Effect.Effect<ReadonlyMap
 
 /** Deletes a ref by its full name; with `expected`, only while it has that id. */
 export const deleteRef = (git: WritePlumbing, ref: string, expected?: string): Effect.Effect<void, ProcessError> =>
-  Effect.asVoid(git.run({ args: ["update-ref", "-d", ref, ...(expected === undefined ? [] : [expected])] }))
+  Effect.asVoid(
+    finishFirst(git.run({ args: ["update-ref", "-d", ref, ...(expected === undefined ? [] : [expected])] })),
+  )
 
 /** Points a ref at an id. */
 export const setRef = (git: WritePlumbing, ref: string, id: string): Effect.Effect<void, ProcessError> =>

@@ -34,15 +34,18 @@ export const argv = (...words: ReadonlyArray<Word | undefined>): Effect.Effect<A
 export const optional = <A>(value: A | undefined, guard: (value: A) => Word): Word | undefined =>
   value === undefined ? undefined : guard(value)
 
+/**
+ * git stopped while it writes files leaves some old and some new, and stopped just as it takes a lock it leaves that.
+ * The wait is short, since a hook may hang.
+ */
+export const finishFirst = <A, E>(command: Effect.Effect<A, E>): Effect.Effect<A, E> => finishing(command, "1 second")
+
 /** Runs a command that changes nothing when it cannot take a lock, and may therefore wait for one. */
 export const write = (
   git: WritePlumbing,
   args: Effect.Effect<ReadonlyArray<string>, ArgumentRefused>,
   rest: Omit<Command, "args"> = {},
-): Done => Effect.flatMap(args, (args) => Effect.asVoid(retryLockContention(git.run({ ...rest, args }))))
-
-/** git stopped while it writes files leaves some old and some new. The wait is short, since a hook may hang. */
-export const onFiles = <A, E>(command: Effect.Effect<A, E>): Effect.Effect<A, E> => finishing(command, "1 second")
+): Done => Effect.flatMap(args, (args) => Effect.asVoid(retryLockContention(finishFirst(git.run({ ...rest, args })))))
 
 /** The flags that make a command read {@link pathspecs} from stdin. */
 export const FROM_STDIN = ["--pathspec-from-file=-", "--pathspec-file-nul"]

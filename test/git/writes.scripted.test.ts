@@ -4,6 +4,7 @@ import { Effect, Fiber, Redacted, TestClock } from "effect"
 import * as CredentialProvider from "../../src/credentials/CredentialProvider.js"
 import { commands } from "../../src/git/command.js"
 import { clone, init } from "../../src/git/create.js"
+import { argv, write } from "../../src/git/write.js"
 import { gitWrites } from "../../src/git/writes.js"
 import * as Runner from "../../src/process/Runner.js"
 import { ScriptedExecutor } from "../../src/testing/index.js"
@@ -188,3 +189,17 @@ describe("credentials", () => {
     (resolve) => Effect.map(fetchWith(resolve, [url]), ({ result }) => expect(result._tag).toBe("CredentialError")),
   )
 })
+
+it.effect("lets a write of a ref finish before an interruption ends it, lest git leave its lock", () =>
+  Effect.gen(function* () {
+    const started = yield* Effect.makeLatch()
+    let isFinished = false
+    const finish = Effect.sync(() => {
+      isFinished = true
+    })
+    const git = { run: () => Effect.all([started.open, Effect.sleep("500 millis"), finish]) }
+    const fiber = yield* Effect.fork(write(git, argv("branch", "--delete", "topic")))
+    yield* Effect.all([started.await, Fiber.interruptFork(fiber), TestClock.adjust("500 millis"), Fiber.await(fiber)])
+    expect(isFinished).toBe(true)
+  }),
+)
