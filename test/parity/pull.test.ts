@@ -2,10 +2,11 @@ import { setTimeout } from "node:timers/promises"
 import { describe, expect } from "@effect/vitest"
 import { Effect } from "effect"
 import * as Feedback from "../../src/process/Feedback.js"
+import { open, real } from "../support/repos.js"
 import { sh } from "../support/situations.js"
 import { hasTools } from "../support/tools.js"
 import { exists } from "../support/writes.js"
-import { commit, configure, lines, parity, subjects } from "./support.js"
+import { cloned, commit, configure, lines, parity, subjects } from "./support.js"
 
 // The colleague has the user's own name and address, so that only where a commit was made tells whose it is.
 const byColleague = ({ peer }, script, branch = "main") =>
@@ -66,6 +67,89 @@ describe.skipIf(!hasTools)("a pull that rebases", () => {
       expect(yield* repo.resolve("HEAD")).toBe(head)
     })
   }
+
+  for (const [who, removal] of Object.entries({
+    I: ({ box, repo }) => Effect.all([box.run("rm", "t"), repo.amend({ paths: ["t"] }), repo.forcePush()]),
+    "a colleague": (world) =>
+      Effect.all([
+        byColleague(world, "git rm -q t; git commit -q --amend --no-edit", "topic"),
+        commit(world, "later", { later: "later\n" }),
+        world.repo.pull({ rebase: true }),
+      ]),
+  })) {
+    parity(`keeps my amendment that puts back what ${who} took out`, START, function* (world) {
+      const { repo, box, see } = world
+      yield* repo.createBranch("topic", { checkout: true })
+      yield* Effect.all([commit(world, "work", { w: "w\n", t: "t\n" }), repo.push(), removal(world)])
+      yield* Effect.all([box.write("t", "t\n"), repo.amend({ rev: "origin/topic", paths: ["t"] })])
+      expect((yield* pulled(repo, { rebase: true })).notices).toEqual([])
+      expect(yield* see(box.read("t"))).toBe("t\n")
+    })
+  }
+
+  for (const [what, [script, change]] of Object.entries({
+    "took a file out": ["rm key", { paths: ["key"] }],
+    "took a file out, under a new message": ["rm key", { paths: ["key"], message: "clean" }],
+    "changed the message": [":", { message: "better" }],
+    "changed white space": ["echo '  w' >w", { paths: ["w"] }],
+  })) {
+    parity(`stops where it would lose my unpushed amendment that ${what}`, START, function* (world) {
+      const { repo, box, see } = world
+      yield* repo.createBranch("topic", { checkout: true })
+      yield* Effect.all([commit(world, "work", { w: "w\n", key: "key\n" }), repo.push(), sh(box, script)])
+      const { head } = yield* repo.amend(change)
+      yield* byColleague(world, "save theirs", "topic")
+      expect(yield* see(repo.pull({ rebase: true }))).toEqual({ failed: "NotMerged" })
+      expect(yield* repo.resolve("HEAD")).toBe(head)
+      yield* repo.cherryPick(["origin/topic"])
+      expect((yield* repo.forcePush()).outcome).toBe("forced")
+    })
+  }
+
+  parity("stops there too when the colleague has rebased the earlier version", START, function* (world) {
+    const { repo, box, see } = world
+    yield* repo.createBranch("topic", { checkout: true })
+    yield* Effect.all([commit(world, "work", { w: "w\n", key: "key\n" }), repo.push(), box.run("rm", "key")])
+    yield* repo.amend({ paths: ["key"] })
+    yield* byColleague(world, "git reset -q --hard HEAD~; save below; git cherry-pick origin/topic", "topic")
+    expect(yield* see(repo.pull({ rebase: true }))).toEqual({ failed: "NotMerged" })
+  })
+
+  parity("replays an unpushed amendment that only adds", START, function* (world) {
+    const { repo, box, see } = world
+    yield* repo.createBranch("topic", { checkout: true })
+    yield* Effect.all([commit(world, "work", { w: "w\n" }), repo.push(), box.write("more", "more\n")])
+    yield* Effect.all([repo.amend({ paths: ["more"] }), byColleague(world, "save theirs", "topic")])
+    expect(yield* see(repo.pull({ rebase: true }))).toMatchObject({ outcome: "completed" })
+    expect([exists(box, "more"), exists(box, "theirs")]).toEqual([true, true])
+  })
+
+  real("keeps an amendment that puts a file back when plain git made every push, on colocated jj", function* () {
+    const { box } = yield* cloned("colocated jj")
+    yield* sh(
+      box,
+      `git switch -qc topic; touch w t; git add w t; git commit -qm work; git push -qu origin topic
+      git rm -q t; git commit -q --amend --no-edit; git push -qf
+      touch t; git add t; GIT_COMMITTER_DATE='@2000000000 +0000' git commit -q --amend --no-edit`,
+    )
+    yield* (yield* open(box)).pull({ rebase: true })
+    expect(exists(box, "t")).toBe(true)
+  })
+
+  parity(
+    "keeps a commit that was moved to the trunk, and that a rebase has brought from there",
+    START,
+    function* (world) {
+      const { repo, box, see } = world
+      yield* Effect.all([repo.createBranch("topic", { checkout: true }), commit(world, "mine", { mine: "mine\n" })])
+      yield* Effect.all([repo.push(), byColleague(world, "save fix", "topic"), repo.pull()])
+      yield* byColleague(world, "save other; git cherry-pick origin/topic")
+      yield* Effect.all([repo.fetch(), repo.rebase("origin/main")])
+      yield* byColleague(world, "git reset -q --hard HEAD~", "topic")
+      yield* repo.pull({ rebase: true })
+      expect(yield* see(Effect.succeed(["mine", "other", "fix"].filter((path) => !exists(box, path))))).toEqual([])
+    },
+  )
 
   for (const [what, second, script] of [
     ["amended", "f", "echo x >x; git add x; git commit -q --amend -m better"],

@@ -133,6 +133,55 @@ const inPlainGit = {
   ],
 }
 
+// `a` adds a file `x` and removes it again, and the trunk has that file.
+const TAKEN_BACK = `${EARLIER}; ${cut("a")}; echo x >x; git add x; ${add("a1")}; git rm -q x; git commit -qm a2`
+const takenBack = {
+  "got it by itself, before the squash": [`${TAKEN_BACK}; ${on("main")}; ${add("x")}; ${squash("a")}`, true],
+  "got it by itself, after the squash": [`${TAKEN_BACK}; ${on("main")}; ${squash("a")}; ${add("x")}`, true],
+  "got it in the first of two squashes": [
+    `${EARLIER}; ${cut("a")}; echo x >x; git add x; ${add("a1")}; ${add("a2")}; git rm -q x; git commit -qm a3
+     ${on("main")}; ${squash("a~2")}; ${squash("a~1")}`,
+    false,
+  ],
+  "got it by a rebase of all but the removal": [
+    `${EARLIER}; ${cut("a")}; ${add("a1")}; ${add("x")}; git rm -q x; git commit -qm a3
+     ${on("main")}; ${add("m")}; git cherry-pick main..a~`,
+    false,
+  ],
+}
+
+describe.skipIf(!hasTools)("a branch that has taken a file back, where the trunk", () => {
+  for (const [name, [script, isMerged]] of Object.entries(takenBack)) {
+    for (const layout of ["git", "colocated jj"]) {
+      real(sampled(`${name}, on ${layout}`, layout !== "git"), function* () {
+        const { box } = yield* cloned(layout)
+        yield* sh(box, `${script}; git push -q origin main; git checkout -qb top a; ${add("top")}`)
+        const repo = yield* open(box)
+        expect((yield* repo.stack()).some(({ name, merged }) => name === "a" && merged)).toBe(isMerged)
+        yield* repo.restack()
+        expect((yield* box.git("ls-tree", "--name-only", "top", "x")) === "x").toBe(isMerged)
+      })
+
+      real(sampled(`${name}, is deleted only if merged, on ${layout}`, layout !== "git"), function* () {
+        const { box } = yield* cloned(layout)
+        yield* sh(box, `${script}; git push -q origin main`)
+        expect(yield* Effect.isSuccess((yield* open(box)).deleteBranch("a"))).toBe(isMerged)
+      })
+    }
+  }
+
+  real("has taken back a line of its own that the branch had merged in", function* () {
+    const { box } = yield* cloned("git")
+    yield* sh(
+      box,
+      `edit() { sed -i "$1" n; git commit -qam "$1"; }; seq 40 >n; git add n; git commit -qm n
+      ${cut("a")}; edit 5s/$/x/; ${on("main")}; edit 30adebug; ${on("a")}; git merge -q --no-edit main
+      ${on("main")}; edit /debug/d; ${squash("a")}`,
+    )
+    expect(yield* (yield* open(box)).deleteBranch("a")).toMatchObject({ name: "a" })
+  })
+})
+
 describe.skipIf(!hasTools)("a parent that, in plain git,", () => {
   for (const [name, [script, before, after]] of Object.entries(inPlainGit)) {
     for (const where of ["git", "colocated jj", "a repository that jj took over"]) {

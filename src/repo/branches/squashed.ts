@@ -5,21 +5,28 @@ import { objectStore } from "../../git/objectStore.js"
 import { fromRaw } from "../../git/rawPaths.js"
 import { changedEntries } from "../../git/treeChanges.js"
 import type { Answer } from "../common.js"
-import type { Context } from "../git/context.js"
-import { hasTakenBack } from "../git/takenBack.js"
+import type { Context, Objects } from "../git/context.js"
+import { bringsTakenBack, mergedTooEarly } from "../git/takenBack.js"
 import { treeOf } from "../reader.js"
 
 const MOST_TRIED = 20
+
+const addsNothing = (objects: Objects, id: string, into: string): Answer<boolean> =>
+  Effect.zipWith(
+    mergeCommits(objects.git, into, id),
+    treeOf(objects, into),
+    (merged, tree) => merged.clean && merged.tree === tree,
+  )
 
 /** Whether merging one commit into another would change nothing, and the other lacks nothing that it has taken back. */
 export const isWithin = (context: Context, id: string, into: string): Answer<boolean> =>
   Effect.gen(function* () {
     const objects = { ...context, store: objectStore(context) }
-    const tree = yield* treeOf(objects, into)
-    if ((yield* treeOf(objects, id)) === tree) return true
-    const merged = yield* mergeCommits(context.git, into, id)
-    if (!merged.clean || merged.tree !== tree) return false
-    return !(yield* hasTakenBack(objects, yield* commitsOnlyIn(context.git, [id], [into]), id, into))
+    const [from, to] = [yield* treeOf(objects, id), yield* treeOf(objects, into)]
+    if (from === to) return true
+    if (!(yield* addsNothing(objects, id, into))) return false
+    const commits = yield* commitsOnlyIn(context.git, [id], [into])
+    return !(yield* bringsTakenBack(objects, { commits, tip: id }, { from, to }))
   })
 
 /** Whether `into` took in all that a branch changed, by a squash or a rebase, even if it changed those lines again. */
@@ -31,6 +38,11 @@ export const isSquashedInto = (context: Context, tip: string, into: string): Ans
     if (base === null || changed === undefined) return false
     const candidates = yield* commitsTouching(git, { from: base, to: into, path: fromRaw(changed.path) })
     if (candidates.length === 0) return false
-    const tried = new Set([into, ...candidates.slice(0, MOST_TRIED)])
-    return yield* Effect.exists(tried, (commit) => isWithin(context, tip, commit))
+    const objects = { ...context, store: objectStore(context) }
+    const branch = { commits: yield* commitsOnlyIn(git, [tip], [into]), base, tip }
+    return yield* Effect.exists(new Set([...candidates.slice(0, MOST_TRIED), into]), (landing) =>
+      Effect.flatMap(addsNothing(objects, tip, landing), (hasAll) =>
+        hasAll ? Effect.negate(mergedTooEarly(objects, branch, { landing, into })) : Effect.succeed(false),
+      ),
+    )
   })

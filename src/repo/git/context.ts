@@ -3,6 +3,7 @@
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type { Plumbing, WritePlumbing } from "../../git/command.js"
+import type { ObjectStore } from "../../git/objectStore.js"
 import { shortName } from "../../git/refs.js"
 import { readHead } from "../../git/refUpdates.js"
 import { type Git, type GitReader, plumbingOf } from "../../git/service.js"
@@ -19,7 +20,12 @@ export interface Context {
   readonly fs: FileSystem
 }
 
-/** The same with the power to change it. A topic gets one only from a transaction. */
+/** A context that also reads and makes objects in memory. */
+export interface Objects extends Context {
+  readonly store: ObjectStore
+}
+
+/** A context with the power to change it. A topic gets one only from a transaction. */
 export interface Writer extends Context {
   readonly client: Git
   readonly git: WritePlumbing

@@ -2,7 +2,6 @@
 import * as Effect from "effect/Effect"
 import { addCarrier } from "../../git/commitObjects.js"
 import { type MergedTree, mergeCommits, mergeTrees } from "../../git/mergeTree.js"
-import type { ObjectStore } from "../../git/objectStore.js"
 import {
   addTree,
   directory,
@@ -15,7 +14,7 @@ import {
 } from "../../git/treeObjects.js"
 import { atLeast } from "../../process/version.js"
 import type { Answer } from "../common.js"
-import type { Context } from "./context.js"
+import type { Objects } from "./context.js"
 
 /** The change from one tree to another. */
 export interface Delta {
@@ -36,7 +35,7 @@ type Sides = readonly [base: Entry | null, ours: Entry | null, theirs: Entry | n
 /** Undefined where git has to decide. */
 type Decided = Answer<Entry | null | undefined>
 
-export const merger = ({ client, git, store }: Context & { readonly store: ObjectStore }): Merger => {
+export const merger = ({ client, git, store }: Objects): Merger => {
   let expected: ReadonlyArray<string> = []
   const fetched = new Set<string>()
   const byGit = new Map<string, MergedTree>()

@@ -5,7 +5,7 @@ import * as Conflict from "../../diff/Conflict.js"
 import { addCarrier } from "../../git/commitObjects.js"
 import { type MergedTree, mergeCommits } from "../../git/mergeTree.js"
 import { isRegularFile } from "../../git/modes.js"
-import { type ObjectStore, objectStore } from "../../git/objectStore.js"
+import { objectStore } from "../../git/objectStore.js"
 import { fromRaw } from "../../git/rawPaths.js"
 import { type Difference, differences, editsOf, editTree, entryAt, sameEntry } from "../../git/treeObjects.js"
 import type { Answer } from "../common.js"
@@ -13,10 +13,8 @@ import { isConflictData } from "../jj/conflictData.js"
 import { listed } from "../messages.js"
 import { repoError } from "../RepoError.js"
 import { treeOf } from "../reader.js"
-import type { Context } from "./context.js"
+import type { Context, Objects } from "./context.js"
 import { type Delta, merger } from "./merge.js"
-
-type Objects = Context & { readonly store: ObjectStore }
 
 interface Commit {
   readonly id: string

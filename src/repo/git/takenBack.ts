@@ -1,33 +1,72 @@
 // A branch that adds something and then removes it has no trace of that in its whole change. So merging it into a
 // history that has only the addition changes nothing, although the removal is missing there.
 import * as Effect from "effect/Effect"
-import type { Summary } from "../../git/compare.js"
-import type { ObjectStore } from "../../git/objectStore.js"
+import { commitsOnlyIn, hasCopy, type Summary, withoutCopies } from "../../git/compare.js"
 import { differences, editsOf, editTree } from "../../git/treeObjects.js"
 import type { Answer } from "../common.js"
 import { changedBetween, treeOf } from "../reader.js"
-import type { Context } from "./context.js"
-import { merger } from "./merge.js"
+import type { Objects } from "./context.js"
+import { type Delta, merger } from "./merge.js"
 
-/** Whether `into` has something that one of a branch's commits did, and that the branch has taken back by its `tip`. */
-export const hasTakenBack = (
-  objects: Context & { readonly store: ObjectStore },
-  commits: ReadonlyArray<Summary>,
-  tip: string,
-  into: string,
-): Answer<boolean> =>
+/** A branch's commits up to its tip. */
+interface Branch {
+  readonly commits: ReadonlyArray<Summary>
+  readonly tip: string
+}
+
+/** Whether a change of trees `extra` brings something that one of a branch's commits did, and that it has taken back. */
+export const bringsTakenBack = (objects: Objects, { commits, tip }: Branch, extra: Delta): Answer<boolean> =>
   Effect.gen(function* () {
-    const earlier = commits.filter(({ id, isMerge }) => id !== tip && !isMerge)
-    if (earlier.length === 0) return false
     const { store } = objects
     const { merge } = merger(objects)
-    const [last, target] = [yield* treeOf(objects, tip), yield* treeOf(objects, into)]
+    const changed = new Set((yield* differences(store, extra.from, extra.to)).map(({ path }) => path))
+    if (changed.size === 0) return false
+    const last = yield* treeOf(objects, tip)
+    const changedIn = (tree: string, delta: Delta) =>
+      Effect.gen(function* () {
+        const merged = yield* merge(tree, delta)
+        const paths = (yield* differences(store, tree, merged.tree)).map(({ path }) => path)
+        return paths.filter((path) => !merged.conflicts.includes(path))
+      })
+    const earlier = commits.filter(({ id, isMerge }) => id !== tip && !isMerge)
     return yield* Effect.exists(earlier, ({ id, parents, tree }) =>
       Effect.gen(function* () {
         const own = new Set((yield* changedBetween(objects, parents[0] ?? null, id)).map(({ path }) => path))
-        const since = (yield* differences(store, tree, last)).filter(({ path }) => own.has(path))
-        const merged = yield* merge(target, { from: tree, to: yield* editTree(store, tree, editsOf(since)) })
-        return (yield* differences(store, target, merged.tree)).some(({ path }) => !merged.conflicts.includes(path))
+        const since = (yield* differences(store, tree, last)).filter(({ path }) => own.has(path) && changed.has(path))
+        const delta = { from: tree, to: yield* editTree(store, tree, editsOf(since)) }
+        const after = yield* changedIn(extra.to, delta)
+        const before = after.length === 0 ? [] : yield* changedIn(extra.from, delta)
+        return after.some((path) => !before.includes(path))
       }),
     )
+  })
+
+/**
+ * Whether `into` merged a branch before that took something back. Its commit `landing` has all that the branch changes
+ * from `base`. What `into` had before a squash, or got after it, came from elsewhere.
+ */
+export const mergedTooEarly = (
+  objects: Objects,
+  branch: Branch & { readonly base: string },
+  { landing, into }: { readonly landing: string; readonly into: string },
+): Answer<boolean> =>
+  Effect.gen(function* () {
+    const commits = branch.commits.filter(({ isMerge }) => !isMerge)
+    if (commits.every(({ id }) => id === branch.tip)) return false
+    const theirs = yield* commitsOnlyIn(objects.git, [into], [branch.tip])
+    const copies = theirs.filter((commit) => hasCopy(commits, commit))
+    if (withoutCopies(commits, copies).length === 0) return false
+
+    const { merge } = merger(objects)
+    const [base, tip] = [yield* treeOf(objects, branch.base), yield* treeOf(objects, branch.tip)]
+    const landed = theirs.find(({ id }) => id === landing)
+    const lastCopy = copies.some((copy) => copy === landed) ? copies[0] : undefined
+    const to = yield* treeOf(objects, lastCopy?.id ?? landing)
+    if (landed === undefined || lastCopy !== undefined)
+      return yield* bringsTakenBack(objects, branch, { from: tip, to })
+
+    const before = yield* treeOf(objects, landed.parents[0])
+    const without = yield* merge(before, { from: tip, to: base })
+    const squash = without.clean && without.tree === before ? yield* merge(before, { from: base, to: tip }) : null
+    return yield* bringsTakenBack(objects, branch, { from: squash?.clean ? squash.tree : tip, to })
   })

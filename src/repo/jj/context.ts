@@ -12,6 +12,8 @@ export interface Context extends Workspace {
   readonly store: Answer<GitContext>
   /** Locates the working copy, whose commit then has the line endings that git would store. */
   readonly locateAsGit: Answer<Position>
+  /** The newest commit of each revset, where it has one. */
+  readonly firstOfEach: (revsets: ReadonlyArray<string>) => Answer<ReadonlyArray<string | undefined>>
   /** Runs `body` as one transaction from a position just located. The operation log keeps the note. */
   readonly transact: <A, E extends { readonly _tag: string }>(
     start: Position,

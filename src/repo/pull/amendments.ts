@@ -6,6 +6,7 @@ import type { Answer } from "../common.js"
 import type { Context } from "../git/context.js"
 import { type Described, makeChanges } from "../remotes/changes.js"
 import { makeGraph } from "../stack/graph.js"
+import type { Rewritten } from "./rewritten.js"
 
 interface Upstream {
   readonly id: string
@@ -56,4 +57,26 @@ export const amendmentsUndone = (
         return false
       })
     return yield* Effect.filter(yield* changes.describe(commits.filter(({ isMerge }) => !isMerge)), isUndone)
+  })
+
+/**
+ * Whether replaying an amended commit on the upstream, which has a `version` of it, would lose the amendment in silence.
+ * `isSkipped` tells whether git takes it for a patch that is there.
+ */
+export const losesAmendment = (
+  context: Context,
+  { commit, original, isExact }: Rewritten,
+  upstream: { readonly id: string; readonly version: Summary; readonly isSkipped: boolean },
+): Answer<boolean> =>
+  Effect.gen(function* () {
+    if (isExact) return false
+    const changes = makeChanges(context)
+    const { id, version, isSkipped } = upstream
+    const { clean, tree } = isSkipped ? { clean: true, tree: version.tree } : yield* changes.pick(commit, version)
+    if (!clean) return false
+    if (tree === version.tree && commit.message !== original.message) {
+      if ((yield* changes.describe([version])).some(({ message }) => message === original.message)) return true
+    }
+    const amendment = yield* changes.amendment(original, commit)
+    return amendment !== null && !(yield* changes.treeHolds(tree, amendment)) && !(yield* changes.holds(id, amendment))
   })

@@ -19,13 +19,16 @@ import type { Answer } from "../common.js"
 import type { Context } from "../git/context.js"
 import { repoError } from "../RepoError.js"
 import { listCommits } from "../remotes/discarded.js"
+import type { Lineage } from "../remotes/lineage.js"
 import { contentsOf } from "../stack/contents.js"
 import { makeGraph } from "../stack/graph.js"
-import { amendmentsUndone } from "./amendments.js"
-import { rewrittenFrom, versionsOf } from "./versions.js"
+import { amendmentsUndone, losesAmendment } from "./amendments.js"
+import { rewrittenHere } from "./rewritten.js"
+import { versionsOf } from "./versions.js"
 
 /** What a backend remembers beside git's reflogs. */
 export interface Past {
+  readonly lineage: (branch: string) => Answer<Lineage>
   /** The commits that the upstream was at, oldest first. */
   readonly tips: Answer<ReadonlyArray<string>>
   readonly isMadeHere: (id: string) => Answer<boolean>
@@ -33,6 +36,7 @@ export interface Past {
 }
 
 interface Pulled {
+  readonly remote: string
   readonly ref: string
   readonly id: string
   readonly previousId: string | null
@@ -44,6 +48,7 @@ interface Pulled {
 
 const MOST_MOVES = 100
 const MOST_SQUASHED = 20
+const WAYS_OUT = "to keep yours, cherry-pick what is new there and force-push, or else move the branch to"
 
 const withoutSubject = (signature: string): string => signature.slice(0, signature.lastIndexOf("\0"))
 
@@ -72,10 +77,11 @@ const ownSignatures = ({ git }: Context, moves: ReadonlyArray<LoggedMove>) =>
 export const sortForcedOff = (
   context: Context,
   past: Past,
-  { ref, id, previousId, branch, head, ahead }: Pulled,
+  pulled: Pulled,
 ): Answer<{ readonly omit: ReadonlySet<string>; readonly report: Effect.Effect<void> }> =>
   Effect.gen(function* () {
     const { git } = context
+    const { ref, id, previousId, branch, head, ahead } = pulled
     const [remembered, reflog, fork] = yield* Effect.all(
       [past.tips, pastTips(git, ref, MOST_MOVES), forkPoint(git, ref, head)],
       { concurrency: 3 },
@@ -85,13 +91,19 @@ export const sortForcedOff = (
       new Set([fork, previousId, ...remembered].flatMap((tip) => tip ?? [])),
       isKnown,
     )
-    const [fresh, lost] = yield* Effect.all(
-      [commitsOnlyIn(git, [head], [id, ...formerTips]), commitsOnlyIn(git, [...formerTips, ...reflog], [id, head])],
-      { concurrency: 2 },
+    const [fresh, lost, arrived] = yield* Effect.all(
+      [
+        commitsOnlyIn(git, [head], [id, ...formerTips]),
+        commitsOnlyIn(git, [...formerTips, ...reflog], [id, head]),
+        commitsOnlyIn(git, [id], [head]),
+      ],
+      { concurrency: 3 },
     )
     const contents = contentsOf(context)
-    const rewritten = yield* rewrittenFrom(contents, fresh, lost)
-    if (fresh.length === ahead.length && rewritten.length === 0) return { omit: new Set<string>(), report: Effect.void }
+    const remade = yield* rewrittenHere(contents, past.lineage, { ...pulled, fresh, lost, arrived })
+    const rewritten = remade.filter(({ original }) => lost.some((commit) => commit.id === original.id))
+    const isUntouched = fresh.length === ahead.length && rewritten.length === 0
+    if (isUntouched && remade.every(({ isExact }) => isExact)) return { omit: new Set<string>(), report: Effect.void }
     const freshIds = new Set(fresh.map((commit) => commit.id))
     const originals = new Map(rewritten.flatMap((it) => (it.isExact ? [[it.commit.id, it.original] as const] : [])))
     const forcedOff = ahead.filter((commit) => !freshIds.has(commit.id) || originals.has(commit.id))
@@ -112,13 +124,26 @@ export const sortForcedOff = (
     if (undone.length > 0) {
       return yield* repoError(
         "NotMerged",
-        `${name} was forced to versions that lack what you amended in ${listCommits(undone)}; to keep yours, cherry-pick what is new there and force-push, or else move the branch to ${name}.`,
+        `${name} was forced to versions that lack what you amended in ${listCommits(undone)}; ${WAYS_OUT} ${name}.`,
       )
     }
 
     const unmatched = new Set((yield* commitsUnmatchedIn(git, head, id)).map((commit) => commit.id))
-    const arrived = yield* commitsOnlyIn(git, [id], [head])
     const replaced = yield* versionsOf(contents, ahead.toReversed(), arrived.toReversed())
+    const dropped = yield* Effect.filter(remade, (amended) => {
+      const version = arrived.find((commit) => commit.id === replaced.get(amended.commit.id))
+      const isSkipped = !unmatched.has(amended.commit.id)
+      return version === undefined
+        ? Effect.succeed(false)
+        : losesAmendment(context, amended, { id, version, isSkipped })
+    })
+    if (dropped.length > 0) {
+      return yield* repoError(
+        "NotMerged",
+        `${name} lacks what you amended in ${listCommits(dropped.map(({ commit }) => commit))}, and a rebase would lose it; ${WAYS_OUT} ${name}.`,
+      )
+    }
+
     const isGone = (commit: Summary) => unmatched.has(commit.id) && !replaced.has(commit.id)
     const isMine = (commit: Summary) =>
       own.made.has(commit.signature) ? Effect.succeed(true) : past.isMadeHere(commit.id)

@@ -14,17 +14,19 @@ import { merge } from "../integrate/git/merge.js"
 import { rebase } from "../integrate/git/rebase.js"
 import type { Integration } from "../integrate/integrate.js"
 import { changedBetween } from "../reader.js"
+import { gitLineage } from "../remotes/git/lineage.js"
 import type { RemoteWrites } from "../remotes/remotes.js"
 import type { Transact, Transaction } from "../transaction/transaction.js"
 import type { Past } from "./forcedOff.js"
 import type { PullWrites } from "./pull.js"
 import { configuredUpstream, pull } from "./steps.js"
 
-const ONLY_REFLOGS: Past = {
+const onlyReflogs = (context: Context): Past => ({
+  lineage: (branch) => gitLineage(context, branch),
   tips: Effect.succeed([]),
   isMadeHere: () => Effect.succeed(false),
   isRewrittenHere: () => Effect.succeed(false),
-}
+})
 
 /** With `submodule.recurse`, checks out what the pull has brought for each submodule. */
 const updateSubmodules = (tx: Transaction, settings: Settings, { outcome, previousHead, head }: Integration) =>
@@ -70,7 +72,7 @@ export const gitPull = (
             head,
             upstream: upstream(branch),
             resolve: (rev) => resolveQuickly(context, rev),
-            past: () => ONLY_REFLOGS,
+            past: () => onlyReflogs(context),
             fetch,
             merge: (source, request) => join(request.settings, (tx) => merge(tx, source, request)),
             rebase: (onto, request) => join(request.settings, (tx) => rebase(tx, onto, request)),

@@ -12,7 +12,7 @@ import { locate, type Position } from "../jj/position.js"
 import { resolve } from "../jj/revisions.js"
 import { advance, requireIdle } from "../jj/steps.js"
 import { rewrite, write } from "../jj/transaction/transaction.js"
-import { sightingsOf } from "../remotes/jj/lineage.js"
+import { jjLineage, sightingsOf } from "../remotes/jj/lineage.js"
 import type { RemoteWrites } from "../remotes/remotes.js"
 import type { Past } from "./forcedOff.js"
 import type { PullWrites } from "./pull.js"
@@ -22,10 +22,11 @@ import { configuredUpstream, pull, type Source } from "./steps.js"
 const isLocal = ({ description }: { readonly description: string }) => !/^($|fetch from|import git)/.test(description)
 
 /** The operation log stands in for the reflogs, which jj's own store does not keep. */
-const pastOf = (context: Context, { remote, ref }: Source): Past => {
+const pastOf = (context: Context, position: Position, { remote, ref }: Source): Past => {
   const versionsOf = (id: string) =>
     Effect.map(Stream.runCollect(context.view.versions(commitId(id))), (all) => [...all])
   return {
+    lineage: (branch) => jjLineage(context, position, branch),
     // jj lists commits in the order in which it first saw them.
     tips: sightingsOf(context, remote, shortName(ref).slice(remote.length + 1)).pipe(
       Effect.flatMap((revsets) => context.view.commits({ revset: union(revsets), reversed: true })),
@@ -48,7 +49,8 @@ const onBranch =
 export const jjPull = (context: Context, { fetch }: Pick<RemoteWrites, "fetch">): PullWrites => ({
   pull: (options = {}) =>
     Effect.gen(function* () {
-      const { branch, head, status } = yield* Effect.tap(locate(context), requireIdle)
+      const start = yield* Effect.tap(locate(context), requireIdle)
+      const { branch, head, status } = start
       const tracked = preferOrigin(status.tracking.filter(({ name }) => name === branch))
       return yield* pull(
         {
@@ -62,7 +64,7 @@ export const jjPull = (context: Context, { fetch }: Pick<RemoteWrites, "fetch">)
                 : { remote: tracked.remote, ref: `refs/remotes/${tracked.remote}/${tracked.name}` },
             ),
           resolve: (rev) => Effect.map(resolve(context, rev), ({ id }) => id),
-          past: (source) => pastOf(context, source),
+          past: (source) => pastOf(context, start, source),
           fetch,
           merge: (source, request) =>
             write(

@@ -3,7 +3,7 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { hasCopy, type Summary } from "../../git/compare.js"
 import type { Answer } from "../common.js"
-import { isAlike, makeChanges, pairUp } from "../remotes/changes.js"
+import { pairUp } from "../remotes/changes.js"
 import { type Contents, shareFile } from "../stack/contents.js"
 
 type Test<A> = (commit: Summary, version: Summary) => A
@@ -47,35 +47,4 @@ export const versionsOf = (
     yield* pair(isCopy)
     yield* pair((commit, version) => isSameDate(commit, version) && !hasCopy(commits, version), sharesFile)
     return pairs
-  })
-
-/** A commit that was made here from one that the remote had. */
-export interface Rewritten {
-  readonly commit: Summary
-  readonly original: Summary
-  /** Whether only its place has changed. */
-  readonly isExact: boolean
-}
-
-/** Those of some commits that have the signature or the very change of one of the `originals`. Both are newest first. */
-export const rewrittenFrom = (
-  contents: Contents,
-  commits: ReadonlyArray<Summary>,
-  originals: ReadonlyArray<Summary>,
-): Answer<ReadonlyArray<Rewritten>> =>
-  Effect.gen(function* () {
-    const changes = makeChanges(contents)
-    const plain = originals.filter(({ isMerge }) => !isMerge)
-    const pairs = yield* versionsOf(contents, commits.toReversed(), plain.toReversed())
-    const paired = new Set([...pairs].flat())
-    const described = yield* changes.describe([...commits, ...plain].filter(({ id }) => paired.has(id)))
-    const byId = new Map(described.map((commit) => [commit.id, commit]))
-    const found: Array<Rewritten> = []
-    for (const [commit, original] of Array.from(pairs, (ids) => ids.map((id) => byId.get(id)))) {
-      if (commit === undefined || original === undefined) continue
-      const isSame = yield* changes.isSame(original, commit)
-      const isExact = isSame && isAlike(original, commit)
-      if (isSame || isCopy(commit, original)) found.push({ commit, original, isExact })
-    }
-    return found
   })

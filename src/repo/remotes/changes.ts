@@ -28,13 +28,16 @@ export const makeChanges = (context: Context) => {
   const gives = (tree: string, delta: Delta, expected: string): Answer<boolean> =>
     Effect.map(merge(tree, delta), (merged) => merged.clean && merged.tree === expected)
 
+  const treeHolds = (tree: string, delta: Delta): Answer<boolean> => gives(tree, delta, tree)
+
   /** Whether a commit's files have a change already. */
   const holds = (id: string, delta: Delta): Answer<boolean> =>
-    Effect.flatMap(treeOf({ store }, id), (tree) => gives(tree, delta, tree))
+    Effect.flatMap(treeOf({ store }, id), (tree) => treeHolds(tree, delta))
 
   return {
     deltaOf,
     holds,
+    treeHolds,
     inMerge: (commit: Summary) => changesInMerge({ ...context, store }, commit),
 
     describe: (commits: ReadonlyArray<Summary>): Answer<ReadonlyArray<Described>> =>
@@ -57,6 +60,9 @@ export const makeChanges = (context: Context) => {
         const [own, theirs] = [yield* deltaOf(commit), yield* deltaOf(other)]
         return (own.from === own.to) === (theirs.from === theirs.to) && (yield* gives(theirs.from, own, theirs.to))
       }),
+
+    /** What picking a commit onto another gives. */
+    pick: (commit: Summary, onto: Summary) => Effect.flatMap(deltaOf(commit), (delta) => merge(onto.tree, delta)),
 
     /** What a later version of a commit changed in it. Null if the earlier one conflicts in its place. */
     amendment: (earlier: Summary, later: Summary): Answer<Delta | null> =>

@@ -54,3 +54,15 @@ export const standing = (moves: ReadonlyArray<Move>): ReadonlyArray<Move> => {
   }
   return path
 }
+
+/**
+ * The remote's tips, from the last with which the local branch was level. The remote may have been forced back to a
+ * commit that the branch only passed on its way to an earlier tip. Both lists are oldest first.
+ */
+export const sinceLevel = (visits: ReadonlyArray<string>, tips: ReadonlyArray<string>): ReadonlyArray<string> =>
+  tips.slice(
+    visits.reduce((at, id, when) => {
+      const next = Math.max(at, tips.indexOf(id, at))
+      return tips.slice(at, next).some((tip) => visits.indexOf(tip) > when) ? at : next
+    }, 0),
+  )

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import { commitsOnlyIn, type Summary } from "../../git/compare.js"
 import type { Answer } from "../common.js"
 import type { Context } from "../git/context.js"
-import type { Lineage } from "./lineage.js"
+import { type Lineage, sinceLevel } from "./lineage.js"
 
 interface Tips {
   readonly theirs: string
@@ -12,16 +12,6 @@ interface Tips {
   /** Where the remote's branch has been, oldest first. */
   readonly past: ReadonlyArray<string>
 }
-
-/**
- * The last of the remote's tips with which the local branch was level. The remote may have been forced back to a commit
- * that the branch only passed on its way to an earlier tip.
- */
-const lastLevel = (visits: ReadonlyArray<string>, tips: ReadonlyArray<string>): number =>
-  visits.reduce((at, id, when) => {
-    const next = Math.max(at, tips.indexOf(id, at))
-    return tips.slice(at, next).some((tip) => visits.indexOf(tip) > when) ? at : next
-  }, 0)
 
 /** The commits in `ours` of which the remote's branch has lost a version since ours was last level with it. */
 export const restoredCommits = (
@@ -45,8 +35,7 @@ export const restoredCommits = (
     if (back.length === 0) return []
 
     // What was removed before then, the user has removed themselves, or has picked again on purpose.
-    const tips = [...past, theirs]
     const visits = (yield* lineage.moves).map(({ to }) => to)
-    const lately = yield* removedFrom(tips.slice(lastLevel(visits, tips)))
+    const lately = yield* removedFrom(sinceLevel(visits, [...past, theirs]))
     return back.filter(({ signature }) => lately.has(signature))
   })

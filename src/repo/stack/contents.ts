@@ -2,10 +2,10 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import type { Summary } from "../../git/compare.js"
-import { type ObjectStore, objectStore } from "../../git/objectStore.js"
+import { objectStore } from "../../git/objectStore.js"
 import { differences } from "../../git/treeObjects.js"
 import type { Answer } from "../common.js"
-import type { Context } from "../git/context.js"
+import type { Context, Objects } from "../git/context.js"
 import { merger } from "../git/merge.js"
 import { changedBetween, treeOf } from "../reader.js"
 
@@ -16,8 +16,7 @@ export interface Change {
 }
 
 /** A repository, for questions about changes. Paths are raw. */
-export interface Contents extends Context {
-  readonly store: ObjectStore
+export interface Contents extends Objects {
   readonly paths: (change: Change) => Answer<ReadonlyArray<string>>
   /** The paths that picking the change onto a commit would change, and those of them that would conflict. */
   readonly pick: (

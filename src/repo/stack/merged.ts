@@ -4,7 +4,7 @@ import type { Summary } from "../../git/compare.js"
 import { fromRaw } from "../../git/rawPaths.js"
 import { changeCounts, changesTo } from "../../git/stack.js"
 import type { Answer } from "../common.js"
-import { hasTakenBack } from "../git/takenBack.js"
+import { mergedTooEarly } from "../git/takenBack.js"
 import { type Change, type Contents, orIfUnmergeable } from "./contents.js"
 import { revertedIn } from "./reverted.js"
 
@@ -60,8 +60,8 @@ const lastTaken = (contents: Contents, commits: ReadonlyArray<Summary>, { base, 
     })
     for (const { commit, to } of [...exact.slice(0, MOST_TRIED), ...loose.slice(0, MOST_TRIED)]) {
       if (!(yield* contents.isIn(upTo(commit), to))) continue
-      const below = commits.slice(0, commits.indexOf(commit))
-      if (!(yield* orIfUnmergeable(false)(hasTakenBack(contents, below, commit.id, to)))) return commit
+      const branch = { commits: commits.slice(0, commits.indexOf(commit) + 1), base, tip: commit.id }
+      if (!(yield* orIfUnmergeable(false)(mergedTooEarly(contents, branch, { landing: to, into })))) return commit
     }
     return undefined
   })

@@ -2,9 +2,10 @@
 import { describe, expect } from "@effect/vitest"
 import { Effect } from "effect"
 import * as Feedback from "../../../src/process/Feedback.js"
-import { layouts } from "../../parity/support.js"
+import { cloned, layouts } from "../../parity/support.js"
 import { long, sampled } from "../../support/matrix.js"
-import { real } from "../../support/repos.js"
+import { open, real } from "../../support/repos.js"
+import { sh } from "../../support/situations.js"
 import { hasTools } from "../../support/tools.js"
 import { sharedBranch } from "./support.js"
 
@@ -275,6 +276,18 @@ describe.skipIf(!hasTools).each(Object.keys(layouts))("on %s, a forced push woul
       })
     }
   }
+})
+
+describe.skipIf(!hasTools)("on a branch that only plain git has touched, a forced push", () => {
+  real("passes my own squash, on colocated jj", function* () {
+    const { box, origin } = yield* cloned("colocated jj")
+    yield* sh(
+      box,
+      `git switch -qc topic; for n in a b; do echo $n >$n; git add $n; git commit -qm $n; done
+      git push -qu origin topic; git reset -q --soft main; git commit -qm both`,
+    )
+    expect(yield* lostBy({ repo: yield* open(box), origin })).toEqual([])
+  })
 })
 
 describe.skipIf(!hasTools)("a refused forced push", () => {

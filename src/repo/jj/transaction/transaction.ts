@@ -7,7 +7,7 @@ import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import { settingsEnvironment } from "../../../git/settings.js"
 import { AroundCheckout } from "../../../jj/command.js"
-import { untrack } from "../../../jj/history.js"
+import { firstOfEach, untrack } from "../../../jj/history.js"
 import { SNAPSHOT_NOTE } from "../../../jj/operations.js"
 import { insisting, PUSH_NOTE, RollbackRefused, returnOfNote, toCompletion } from "../../../jj/transaction.js"
 import * as Feedback from "../../../process/Feedback.js"
@@ -78,6 +78,7 @@ export const makeContext = (
     ...workspace,
     store,
     locateAsGit: Effect.suspend(() => locateAsGit(context)),
+    firstOfEach: (revsets) => firstOfEach(workspace.jj, revsets),
     transact: (start, note, body) =>
       Effect.gen(function* () {
         const later: Array<Effect.Effect<void>> = []

@@ -2,12 +2,11 @@
 // rebase, and only git's reflog of what plain git did in between.
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
-import { firstOfEach } from "../../../jj/history.js"
 import type { Operation } from "../../../jj/Jj.js"
 import { atOperation, commitId, exact, remoteBookmark } from "../../../jj/quote.js"
 import { returnOf } from "../../../jj/transaction.js"
 import type { Answer } from "../../common.js"
-import type { Context, Writer } from "../../jj/context.js"
+import type { Context } from "../../jj/context.js"
 import { parsePin } from "../../jj/pin.js"
 import type { Position } from "../../jj/position.js"
 import { knownOf, localSide } from "../../jj/revisions.js"
@@ -63,10 +62,10 @@ export const sightingsOf = ({ view }: Context, remote: string, name: string): An
   )
 
 /** How a branch was rewritten, on jj. */
-export const jjLineage = (writer: Writer, { status }: Position, branch: string): Answer<Lineage> =>
+export const jjLineage = (context: Context, { status }: Position, branch: string): Answer<Lineage> =>
   Effect.gen(function* () {
-    const { jj, view, layout } = writer
-    const inGit = layout.colocated ? yield* gitLineage(yield* writer.store, branch) : null
+    const { view, layout, firstOfEach } = context
+    const inGit = layout.colocated ? yield* gitLineage(yield* context.store, branch) : null
     const at = (operation: string, revset: string) => atOperation(operation.slice(0, 20), revset)
     const idsOf = (revset: string) => Effect.map(view.commits({ revset }), (commits) => commits.map(({ id }) => id))
 
@@ -82,10 +81,7 @@ export const jjLineage = (writer: Writer, { status }: Position, branch: string):
     const moves = Effect.gen(function* () {
       const spans = spansIn(yield* Stream.runCollect(view.operations.log({ limit: MOST_OPERATIONS })))
       const operations = [...new Set(spans.flatMap(({ before, last }) => [before, last.id]))]
-      const found = yield* firstOfEach(
-        jj,
-        operations.map((operation) => at(operation, localSide(branch))),
-      )
+      const found = yield* firstOfEach(operations.map((operation) => at(operation, localSide(branch))))
       const tipAt = (operation: string) => found[operations.indexOf(operation)]
       const all: Array<Move> = []
       let latest: string | undefined
@@ -106,7 +102,8 @@ export const jjLineage = (writer: Writer, { status }: Position, branch: string):
         latest = to
       }
       const logged = inGit === null ? [] : yield* inGit.moves
-      return all.filter(({ from, to }) => from !== to).flatMap((move) => stepsOf(logged, move))
+      const beforeJj = logged.slice(0, logged.findIndex(({ to }) => to === all[0]?.from) + 1)
+      return [...beforeJj, ...all.filter(({ from, to }) => from !== to).flatMap((move) => stepsOf(logged, move))]
     })
 
     return {
@@ -125,10 +122,12 @@ export const jjLineage = (writer: Writer, { status }: Position, branch: string):
         }),
       isPicked: (id) => inGit?.isPicked(id) ?? Effect.succeed(false),
       remoteTips: (remote, name) =>
-        sightingsOf(writer, remote, name).pipe(
-          Effect.flatMap((revsets) => firstOfEach(jj, revsets)),
-          Effect.map((ids) => ids.flatMap((id) => id ?? [])),
-        ),
+        Effect.gen(function* () {
+          const seen = (yield* firstOfEach(yield* sightingsOf(context, remote, name))).flatMap((id) => id ?? [])
+          // git's reflog also has the fetches and pushes of plain git, but it may be off, or have expired.
+          const logged = inGit === null ? [] : yield* inGit.remoteTips(remote, name)
+          return seen.every((id) => logged.includes(id)) ? logged : seen
+        }),
       email: Effect.succeed(status.user.email.toLowerCase()),
     }
   })
