@@ -10,7 +10,6 @@ import * as Hardened from "../hardened/Hardened.js"
 import type { ProcessError } from "../process/ProcessError.js"
 import * as Runner from "../process/Runner.js"
 import { requireVersion } from "../process/version.js"
-import { cachedReads } from "./cachedReads.js"
 import { commands } from "./command.js"
 import { locate } from "./location.js"
 import { gitReads } from "./reads.js"
@@ -78,11 +77,9 @@ export const make = (dir: string): Effect.Effect<Git, ProcessError, CommandExecu
         )
         const location = yield* located
         const git = commands(runner, location.root, location.bare ? location.gitDir : undefined)
-        const reads = yield* gitReads(git, fs, location)
         return {
           ...location,
-          ...reads,
-          ...cachedReads(reads, runner, location),
+          ...(yield* gitReads(git, fs, location)),
           ...gitWrites({ git, provider, environment: runner.environment }, fs, location),
           version,
           at: (other) => open(resolve(location.root, other)),

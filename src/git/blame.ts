@@ -86,7 +86,7 @@ const parseBlame = (text: string): ReadonlyArray<BlameRun> | null => {
 }
 
 /** The arguments that say what to blame. */
-export const blameTarget = (
+const blameTarget = (
   path: string,
   { rev, workingCopy, startLine, endLine, lines }: BlameOptions = {},
 ): Effect.Effect<ReadonlyArray<string>, ProcessError> =>

@@ -115,7 +115,7 @@ const refreshing = { ...config, ...privateIndex, "diff.autoRefreshIndex": "true"
 const limitedTo = (pathspecs: ReadonlyArray<string>) => ["--", ...(pathspecs.length === 0 ? [literal(".")] : pathspecs)]
 
 /** Refuses bad options, and gives the paths that they select. */
-export const checkDiff = ({
+const checkDiff = ({
   from,
   to,
   staged,
