@@ -11,6 +11,14 @@ export const MaybeText = Schema.NullOr(Schema.String)
 export const MaybeCount = Schema.NullOr(Schema.Int)
 export const Texts = Schema.Array(Schema.String)
 
+/** The version control system behind a repository. */
+export const Backend = Schema.Literal("git", "jj")
+export type Backend = typeof Backend.Type
+
+/** A multi-step operation that has stopped halfway. */
+export const InProgress = Schema.Literal("merge", "rebase", "am", "cherryPick", "revert", "bisect")
+export type InProgress = typeof InProgress.Type
+
 /** The author of a commit. */
 export const Person = Schema.Struct({ name: Text, email: Text })
 export type Person = typeof Person.Type

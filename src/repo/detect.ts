@@ -2,7 +2,7 @@ import { dirname, join, resolve } from "node:path"
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import { realPath } from "../process/paths.js"
-import type { Backend } from "./model.js"
+import type { Backend } from "./common.js"
 import { RepoError } from "./RepoError.js"
 
 const notARepository = (dir: string): RepoError =>

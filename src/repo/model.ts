@@ -6,7 +6,16 @@ export type { LogPatterns } from "../git/logFilters.js"
 export type { PatternSyntax } from "../git/patterns.js"
 export { Branch, type BranchListOptions, MovedBranch, NamedBranch } from "./branches/branches.js"
 export { type CommitOptions, Committed } from "./commit/commit.js"
-export { type FilesOptions, Moved, type PathsOptions, Person, Ref, type RevOptions } from "./common.js"
+export {
+  Backend,
+  type FilesOptions,
+  InProgress,
+  Moved,
+  type PathsOptions,
+  Person,
+  Ref,
+  type RevOptions,
+} from "./common.js"
 export { ConflictedFile, ConflictedPath, ConflictRegion, type Resolution, Resolved } from "./conflicts/conflicts.js"
 export type { DiffOptions, PatchOptions, ShownCommit, ShowOptions, StatOptions } from "./diff/diff.js"
 export { AnnotatedRun, type AnnotateOptions, type LineOptions, type ListFilesOptions } from "./files/files.js"
@@ -41,7 +50,7 @@ export { Restored, type RestoreOptions } from "./restore/restore.js"
 export { Match, type SearchOptions } from "./search/search.js"
 export { Restacked, type RestackOptions, StackBranch, type StackHints, type StackOptions } from "./stack/stack.js"
 export { Stash, Stashed, type StashOptions, Unstashed, type UnstashOptions } from "./stash/stash.js"
-export { Backend, Info, InProgress, Snapshot, StatusEntry, type StatusOptions } from "./status/status.js"
+export { Info, Snapshot, StatusEntry, type StatusOptions } from "./status/status.js"
 export { Tag, type TagListOptions } from "./tags/tags.js"
 export { OpLogCleared, OpLogEntry, Undone } from "./undo/undo.js"
 export type { Change, WatchOptions } from "./watch/watch.js"

@@ -6,8 +6,8 @@ import type { CredentialError } from "../../credentials/CredentialProvider.js"
 import * as Git from "../../git/create.js"
 import { absent, isEmptyDirectory, removeEmpty } from "../../git/newPaths.js"
 import { positional } from "../../process/guards.js"
+import type { Backend } from "../common.js"
 import { explained } from "../git/errors.js"
-import type { Backend } from "../model.js"
 import { diskError, type Failure, RepoError, repoError } from "../RepoError.js"
 
 /** What to clone, and as which kind of repository. `bare`, `mirror`, `filter` and `sparse` are for git alone. */

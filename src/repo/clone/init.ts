@@ -5,8 +5,8 @@ import * as Effect from "effect/Effect"
 import * as Git from "../../git/create.js"
 import { branchName } from "../../git/refName.js"
 import { positional } from "../../process/guards.js"
+import type { Backend } from "../common.js"
 import { explained } from "../git/errors.js"
-import type { Backend } from "../model.js"
 import { diskError, type Failure, repoError } from "../RepoError.js"
 
 /** Which kind of repository to start. */

@@ -5,10 +5,9 @@ import type { Context } from "../git/context.js"
 import { noWorkingTree, toRepoError } from "../git/errors.js"
 import { commonAncestor, diagnose, resolve } from "../git/revisions.js"
 import { commitAt, gitLog } from "../log/git.js"
-import type { DiffOptions } from "../model.js"
 import type { Failure } from "../RepoError.js"
 import { RepoError } from "../RepoError.js"
-import type { DiffReads } from "./diff.js"
+import type { DiffOptions, DiffReads } from "./diff.js"
 
 /** Diffs, on git. */
 export const gitDiff = (context: Context): DiffReads => {

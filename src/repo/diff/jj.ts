@@ -17,10 +17,9 @@ import type { Position } from "../jj/position.js"
 import { find, mergeBase, orRoot, resolve } from "../jj/revisions.js"
 import { commitAt } from "../log/git.js"
 import { jjLog } from "../log/jj.js"
-import type { DiffOptions } from "../model.js"
 import { covering } from "../paths.js"
 import { type Failure, repoError } from "../RepoError.js"
-import type { DiffReads, PatchOptions } from "./diff.js"
+import type { DiffOptions, DiffReads, PatchOptions } from "./diff.js"
 
 /** The working copy, with the id of its files as git would store them. */
 const filesOf = (context: Context, here: Position, { paths = [] }: DiffOptions): Answer<Commit> => {

@@ -7,8 +7,8 @@ import type { ObjectStore } from "../../git/objectStore.js"
 import { shortName } from "../../git/refs.js"
 import { readHead } from "../../git/refUpdates.js"
 import { type Git, type GitReader, plumbingOf } from "../../git/service.js"
-import type * as Model from "../model.js"
-import { diskError, type Failure, type RepoError } from "../RepoError.js"
+import type { Answer, InProgress, Moved } from "../common.js"
+import { diskError, type RepoError } from "../RepoError.js"
 import { requireNoConflicts, requireNoOperation } from "../refusals.js"
 import { noWorkingTree } from "./errors.js"
 
@@ -38,34 +38,34 @@ export const requireWorkingTree = ({ client }: Context): Effect.Effect<void, Rep
   client.bare ? Effect.failSync(noWorkingTree) : Effect.void
 
 /** The branch that is being rebased, if one is. */
-export const rebasedBranch = ({ client }: Context): Effect.Effect<string | null, Failure> =>
+export const rebasedBranch = ({ client }: Context): Answer<string | null> =>
   Effect.map(client.inProgress, (operation) => operation?.branch ?? null)
 
 /** During a rebase git is detached, but the branch being rebased is current. */
-export const currentBranch = (context: Context): Effect.Effect<string | null, Failure> =>
+export const currentBranch = (context: Context): Answer<string | null> =>
   Effect.map(position(context), ({ branch }) => branch)
 
 /** What has stopped halfway. */
-export const operation = ({ client }: Context): Effect.Effect<Model.InProgress | null, Failure> =>
+export const operation = ({ client }: Context): Answer<InProgress | null> =>
   Effect.map(client.inProgress, (stopped) => stopped?.kind ?? null)
 
 /** Where the working copy is. */
-export const position = (context: Context): Effect.Effect<Omit<Model.Moved, "previousHead">, Failure> =>
+export const position = (context: Context): Answer<Omit<Moved, "previousHead">> =>
   Effect.gen(function* () {
     const { ref, id } = yield* readHead(context)
     return { branch: ref === null ? yield* rebasedBranch(context) : shortName(ref), head: id }
   })
 
 /** Refuses while a merge or the like has stopped halfway. */
-export const requireIdle = (context: Context): Effect.Effect<void, Failure> =>
+export const requireIdle = (context: Context): Answer<void> =>
   Effect.flatMap(operation(context), (operation) => requireNoOperation({ backend: "git", operation }))
 
 /** Refuses while the index has conflicts. */
-export const requireResolved = ({ client }: Context): Effect.Effect<void, Failure> =>
+export const requireResolved = ({ client }: Context): Answer<void> =>
   Effect.flatMap(client.unmerged, (conflicts) => requireNoConflicts(conflicts.map(({ path }) => path)))
 
 /** Refuses a bare repository, and one in which anything is in progress or conflicted. */
-export const requireReady = (context: Context): Effect.Effect<void, Failure> =>
+export const requireReady = (context: Context): Answer<void> =>
   Effect.all([requireWorkingTree(context), requireIdle(context), requireResolved(context)], { discard: true })
 
 /** A failure to read or write a file, as the repository's error. */

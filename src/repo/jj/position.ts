@@ -1,9 +1,9 @@
 // Where a workspace stands, in git's terms: its head, its branch and what is in progress.
+
 import * as Effect from "effect/Effect"
 import type { Change, Status } from "../../jj/Jj.js"
 import { changeId } from "../../jj/quote.js"
-import type { Answer } from "../common.js"
-import type { Moved } from "../model.js"
+import type { Answer, Moved } from "../common.js"
 import { blameAlias, requireUnshadowed } from "./aliases.js"
 import { attachedBranch, switchedByGit } from "./colocated.js"
 import { type Pin, readPin, type Stopped } from "./pin.js"

@@ -1,8 +1,11 @@
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
 import type { Jj, Layout } from "../../jj/Jj.js"
 import type { History } from "../../jj/log.js"
+import { commitId } from "../../jj/quote.js"
 import type { ProcessError } from "../../process/ProcessError.js"
+import type { Answer } from "../common.js"
 
 /** The part of jj's client that changes nothing, beyond a snapshot. */
 export interface JjReads extends History, Pick<Jj, "root" | "layout" | "version" | "status"> {
@@ -35,3 +38,9 @@ export interface WritableWorkspace extends Workspace {
 /** The only files and directories that a sparse workspace has on disk. */
 export const sparsePatterns = ({ view }: Workspace): Effect.Effect<ReadonlyArray<string> | undefined, ProcessError> =>
   Effect.map(view.sparse.list, (patterns) => (patterns.includes(".") ? undefined : patterns))
+
+/** A file's bytes in a commit, with markers if it is conflicted there. */
+export const contentAt = ({ view }: Workspace, id: string, path: string): Answer<Buffer> =>
+  Effect.map(Stream.runCollect(view.files.show(path, { revision: commitId(id) })), (chunks) =>
+    Buffer.concat([...chunks]),
+  )

@@ -1,4 +1,5 @@
 // git searches the files on disk, which jj need not snapshot first, or the commit that jj finds.
+
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { scratchFiles } from "../../git/scratch.js"
@@ -9,20 +10,18 @@ import { isConflictData, WITHOUT_CONFLICT_DATA } from "../jj/conflictData.js"
 import type { Context } from "../jj/context.js"
 import { translated } from "../jj/errors.js"
 import { resolve } from "../jj/revisions.js"
-import { sparsePatterns } from "../jj/workspace.js"
+import { contentAt, sparsePatterns } from "../jj/workspace.js"
 import type { SearchOptions, SearchReads } from "./search.js"
 
 /** git sees one side of each conflict in a commit, so those files are searched as jj would check them out. */
-const searchConflicted = ({ view, layout, fs, store }: Context, id: string, options: SearchOptions) =>
+const searchConflicted = (context: Context, id: string, options: SearchOptions) =>
   Effect.gen(function* () {
+    const { view, layout, fs, store } = context
     const { client: git } = yield* store
     const revision = commitId(id)
     const paths = new Set((yield* translated(view.files.conflicts({ revision }))).map(({ path }) => path))
     const files = yield* Effect.forEach(paths, (path) =>
-      Effect.map(translated(Stream.runCollect(view.files.show(path, { revision }))), (pieces) => ({
-        path,
-        bytes: Buffer.concat([...pieces]),
-      })),
+      Effect.map(translated(contentAt(context, id, path)), (bytes) => ({ path, bytes })),
     )
     const copy = { gitDir: layout.gitDir, root: yield* scratchFiles(fs, files), commit: id }
     const settled = git.search({ ...options, rev: id, globs: [...(options.globs ?? []), ...WITHOUT_CONFLICT_DATA] })

@@ -10,11 +10,10 @@ import type { Context } from "../jj/context.js"
 import { locate, type Position } from "../jj/position.js"
 import { orRoot } from "../jj/revisions.js"
 import type { Workspace } from "../jj/workspace.js"
-import type * as Model from "../model.js"
 import { byPath, covering } from "../paths.js"
 import { defaultBranchAmong } from "./defaultBranch.js"
 import { gitDefaultBranch, gitStatus, showsUntracked } from "./git.js"
-import type { StatusReads } from "./status.js"
+import type { Snapshot, StatusEntry, StatusOptions, StatusReads } from "./status.js"
 
 /** jj's own counts are the bookmark's, which are the head's only while the bookmark is there. */
 const upstreamOf = (workspace: Workspace, { status, branch, pin }: Position) =>
@@ -31,15 +30,15 @@ const entriesOf = (
   workspace: Workspace,
   position: Position,
   unchanged: ReadonlySet<string>,
-): Answer<Array<Model.StatusEntry>> =>
+): Answer<Array<StatusEntry>> =>
   Effect.gen(function* () {
     const { status, head, operation, conflicts } = position
     const changes: ReadonlyArray<Change> =
       operation === null
         ? status.changes
         : yield* workspace.view.files.changes({ from: orRoot(head), to: commitId(status.workingCopy.id) })
-    const entries = new Map<string, Model.StatusEntry>()
-    const add = (path: string, kind: Model.StatusEntry["kind"], oldPath: string | null = null) =>
+    const entries = new Map<string, StatusEntry>()
+    const add = (path: string, kind: StatusEntry["kind"], oldPath: string | null = null) =>
       entries.set(path, { path, oldPath, kind, staged: null, unstaged: null })
     // git's status looks for renames but not for copies.
     for (const { path, kind, oldPath } of changes) kind === "copied" ? add(path, "added") : add(path, kind, oldPath)
@@ -49,19 +48,19 @@ const entriesOf = (
     return [...entries.values()]
   })
 
-const status = (context: Context, options: Model.StatusOptions = {}) =>
+const status = (context: Context, options: StatusOptions = {}) =>
   Effect.gen(function* () {
     const { paths = [] } = options
     const position = yield* context.locateAsGit
     const all = yield* entriesOf(context, position, yield* unchangedForGit(context, position))
-    const isTracked = ({ kind }: Model.StatusEntry) => kind !== "untracked"
+    const isTracked = ({ kind }: StatusEntry) => kind !== "untracked"
     const entries =
       all.every(isTracked) || (yield* showsUntracked(context.store, options)) ? all : all.filter(isTracked)
     const wanted = paths.length === 0 ? () => true : covering(paths)
     return entries.filter(({ path, oldPath }) => wanted(path) || (oldPath !== null && wanted(oldPath))).sort(byPath)
   })
 
-const snapshotAt = (workspace: Workspace, position: Position, unchanged: ReadonlySet<string>): Answer<Model.Snapshot> =>
+const snapshotAt = (workspace: Workspace, position: Position, unchanged: ReadonlySet<string>): Answer<Snapshot> =>
   Effect.gen(function* () {
     const { length } = yield* entriesOf(workspace, position, unchanged)
     return {
@@ -80,7 +79,7 @@ const snapshotAt = (workspace: Workspace, position: Position, unchanged: Readonl
   })
 
 /** The state as jj has it. */
-export const snapshot = (workspace: Workspace): Answer<Model.Snapshot> =>
+export const snapshot = (workspace: Workspace): Answer<Snapshot> =>
   Effect.flatMap(locate(workspace), (position) => snapshotAt(workspace, position, new Set()))
 
 /** The default branch, on jj. A clone records it as the alias `trunk()`, and git knows only exported bookmarks. */

@@ -1,11 +1,9 @@
 import * as Schema from "effect/Schema"
 import { ChangeKind } from "../../diff/model.js"
-import { type Answer, MaybeCount, MaybeText, type PathsOptions, Text } from "../common.js"
+import { type Answer, Backend, InProgress, MaybeCount, MaybeText, type PathsOptions, Text } from "../common.js"
 import { type Guard, noPaths, type Unchecked } from "../guard.js"
 
-/** The version control system behind a repository. */
-export const Backend = Schema.Literal("git", "jj")
-export type Backend = typeof Backend.Type
+export { InProgress }
 
 /** Facts about a repository that seldom change. */
 export const Info = Schema.Struct({
@@ -18,10 +16,6 @@ export const Info = Schema.Struct({
   defaultBranch: MaybeText,
 })
 export type Info = typeof Info.Type
-
-/** A multi-step operation that has stopped halfway. */
-export const InProgress = Schema.Literal("merge", "rebase", "am", "cherryPick", "revert", "bisect")
-export type InProgress = typeof InProgress.Type
 
 /** The state of the working copy at one moment. */
 export const Snapshot = Schema.Struct({

@@ -1,15 +1,15 @@
 // Reads all that one step of a write can change, and tells what differs between two such readings.
+
 import { readdirSync } from "node:fs"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { parseConfig } from "../../git/config.js"
 import { localRefs, readRef } from "../../git/refUpdates.js"
 import { EXECUTABLE_BIT } from "../../process/platform.js"
-import { type Answer, MaybeText, Text, Texts } from "../common.js"
+import { type Answer, InProgress, MaybeText, Text, Texts } from "../common.js"
 import { attempt, folder } from "../folder.js"
 import { type Context, operation, type Writer } from "../git/context.js"
 import { parentsOf } from "../paths.js"
-import { InProgress } from "../status/status.js"
 import { type Keeping, saveStates } from "../undo/journal/contents.js"
 import {
   type Change,

@@ -25,14 +25,21 @@ import { parsePin, writePin } from "../jj/pin.js"
 import { locate, moved, type Position } from "../jj/position.js"
 import type { Workspace } from "../jj/workspace.js"
 import { listed, quoted } from "../messages.js"
-import type * as Model from "../model.js"
 import { overlapping } from "../paths.js"
 import { repoError } from "../RepoError.js"
 import { planLaterEdits } from "./jjEdits.js"
 import { movedRefs } from "./jjRefs.js"
-import { inTheWay, nothingTo, type UndoReads, type UndoWrites, unknownOperation } from "./undo.js"
+import {
+  inTheWay,
+  nothingTo,
+  type OpLogEntry,
+  type Undone,
+  type UndoReads,
+  type UndoWrites,
+  unknownOperation,
+} from "./undo.js"
 
-const toEntry = ({ id, description, author, date, snapshot }: Operation, undone: boolean): Model.OpLogEntry => ({
+const toEntry = ({ id, description, author, date, snapshot }: Operation, undone: boolean): OpLogEntry => ({
   id,
   description,
   author,
@@ -45,7 +52,7 @@ const toEntry = ({ id, description, author, date, snapshot }: Operation, undone:
 })
 
 /** Everything between a return and its target is undone, but for saved files, and for undos unless it is a redo. */
-const withUndone = (outer: Return | undefined, operation: Operation): [Return | undefined, Model.OpLogEntry] => {
+const withUndone = (outer: Return | undefined, operation: Operation): [Return | undefined, OpLogEntry] => {
   const [inside, own] = [outer?.target === operation.id ? undefined : outer, returnOf(operation)]
   const isPassed = own === undefined ? !operation.snapshot : own.kind === "undo" && inside?.kind === "redo"
   return [inside ?? own, toEntry(operation, inside !== undefined && isPassed)]
@@ -107,7 +114,7 @@ const refuseOther = ({ view }: Workspace, id: string) =>
       : repoError("Unsupported", "On jj only the latest operation can be undone; undo the later ones first."),
   )
 
-const entryOf = (workspace: Workspace, id: string): Answer<Model.OpLogEntry> =>
+const entryOf = (workspace: Workspace, id: string): Answer<OpLogEntry> =>
   Effect.gen(function* () {
     const log = Stream.mapAccum(workspace.view.operations.log(), undefined, (outer: Return | undefined, operation) => {
       const [inside, entry] = withUndone(outer, operation)
@@ -131,7 +138,7 @@ const requireKeepable = ({ view }: Workspace, { at, paths }: Saved, target: stri
     return yield* inTheWay(`earlier files would return in the place of ${listed(clashing)}; move that aside first`)
   })
 
-const reverse = (workspace: Context, verb: Verb, id?: string): Answer<Model.Undone> =>
+const reverse = (workspace: Context, verb: Verb, id?: string): Answer<Undone> =>
   Effect.gen(function* () {
     const { jj, view } = workspace
     const from = yield* locate(workspace)

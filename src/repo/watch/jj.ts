@@ -5,13 +5,13 @@ import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import { changeCounter } from "../../git/changeCounter.js"
 import { emptyTree } from "../../git/diff.js"
-import type { QuietReads } from "../backend.js"
 import { branches } from "../branches/jj/list.js"
 import type { Context } from "../jj/context.js"
 import { translated } from "../jj/errors.js"
 import { sparsePatterns } from "../jj/workspace.js"
 import type { Failure } from "../RepoError.js"
 import { jjStatus, snapshot } from "../status/jj.js"
+import type { QuietReads } from "./watch.js"
 
 /** Reads that record no operation. They see what git did in a colocated repository only after jj has next run. */
 export const quietReads = (context: Context): Effect.Effect<QuietReads, Failure, Scope.Scope> =>

@@ -7,13 +7,12 @@ import * as Schedule from "effect/Schedule"
 import type * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
 import * as Feedback from "../../process/Feedback.js"
-import type { QuietReads, RepoBackend } from "../backend.js"
 import { parentsOf } from "../paths.js"
 import type { Failure } from "../RepoError.js"
 import { RepoError } from "../RepoError.js"
 import { changesBetween, type Observation } from "./changes.js"
 import { fileEvents } from "./events.js"
-import type { Change, WatchOptions } from "./watch.js"
+import type { Change, QuietReads, Watchable, WatchOptions } from "./watch.js"
 
 // Some changes make no event: those on a network file system, or in a directory that has no watcher.
 const LONGEST_SILENCE = "10 seconds"
@@ -23,7 +22,7 @@ const MAX_CONFIRMATIONS = 3
 
 /** Starts listening, and gives the effect that waits until the next look is due. */
 const listen = (
-  { root, watchDirs }: RepoBackend,
+  { root, watchDirs }: Watchable,
   quiet: QuietReads,
   debounce: Duration.DurationInput,
 ): Effect.Effect<Effect.Effect<void>, Failure, Scope.Scope> =>
@@ -43,7 +42,7 @@ const listen = (
   })
 
 export const watch = (
-  backend: RepoBackend,
+  backend: Watchable,
   { poll, debounce = "100 millis" }: WatchOptions = {},
 ): Stream.Stream<Change, Failure> =>
   Effect.gen(function* () {

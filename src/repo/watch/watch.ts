@@ -1,5 +1,22 @@
 import type * as Duration from "effect/Duration"
-import type { InProgress } from "../status/status.js"
+import type * as Effect from "effect/Effect"
+import type * as Scope from "effect/Scope"
+import type { BranchReads } from "../branches/branches.js"
+import type { InProgress } from "../common.js"
+import type { FileReads } from "../files/files.js"
+import type { Failure } from "../RepoError.js"
+import type { StatusReads } from "../status/status.js"
+
+/** The reads that a watcher repeats. They change nothing: on jj they do not even snapshot. */
+export type QuietReads = Pick<StatusReads & BranchReads & FileReads, "info" | "snapshot" | "branches" | "listFiles">
+
+/** What a backend supplies for watching. */
+export interface Watchable {
+  readonly root: string
+  /** Metadata directories whose file events can mean a change. */
+  readonly watchDirs: ReadonlyArray<string>
+  readonly quietReads: Effect.Effect<QuietReads, Failure, Scope.Scope>
+}
 
 /** How to notice changes. */
 export interface WatchOptions {

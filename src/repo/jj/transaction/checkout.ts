@@ -1,5 +1,6 @@
 // What goes around each jj command that can change the files on disk. Which files those are is known only afterwards,
 // so the disk is put right before the next command can snapshot it.
+
 import { join, posix } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
@@ -14,7 +15,6 @@ import { insisting, returnOfNote, toCompletion } from "../../../jj/transaction.j
 import { ArgumentRefused, type ProcessError } from "../../../process/ProcessError.js"
 import type { Output } from "../../../process/Runner.js"
 import type { Answer } from "../../common.js"
-import { contentAt } from "../../conflicts/jj/markers.js"
 import { attempt, type Content, folder, writableFolder } from "../../folder.js"
 import { onDisk } from "../../git/context.js"
 import { listed } from "../../messages.js"
@@ -25,6 +25,7 @@ import type { Writer } from "../context.js"
 import { ignoredInTheWay } from "../errors.js"
 import { makeStateDirectory, pinDirectory } from "../pin.js"
 import { type Position, touched } from "../position.js"
+import { contentAt } from "../workspace.js"
 import { displaced, isNested, moveAside, putBack } from "./aside.js"
 import { holdIgnoreRules } from "./ignores.js"
 import type { WrittenFiles } from "./writtenFiles.js"

@@ -1,11 +1,11 @@
 // What the journal stores about one write. docs/undo.md describes the format, and changes with it.
+
 import { randomBytes } from "node:crypto"
 import { isDeepStrictEqual } from "node:util"
 import * as Schema from "effect/Schema"
 import { HIDING_FLAGS } from "../../../git/indexState.js"
 import { foldedRaw, fromRaw } from "../../../git/rawPaths.js"
-import { MaybeText, Text, Texts } from "../../common.js"
-import { InProgress } from "../../status/status.js"
+import { InProgress, MaybeText, Text, Texts } from "../../common.js"
 
 export const VERSION = 1
 
