@@ -4,14 +4,14 @@ import * as Effect from "effect/Effect"
 import { positional } from "../process/guards.js"
 import { ArgumentRefused } from "../process/ProcessError.js"
 import { withoutCredentials } from "../process/redact.js"
-import { depthFlag, progressFlag, type Remotely, reaching, resolveUrl } from "./fetch.js"
+import { depthFlag, type NetworkEffect, networkOptions, progressFlag, resolveUrl } from "./fetch.js"
 import { trackedFiles } from "./indexFile.js"
 import type { Location } from "./location.js"
 import { absent, destination, removeEmpty } from "./newPaths.js"
 import { branchName } from "./refName.js"
 import { remoteReads } from "./remotes.js"
 import { protocolList } from "./submodules.js"
-import { argv, type Word, type WriteContext } from "./write.js"
+import { type Argument, argv, type WriteContext } from "./write.js"
 
 /** How a new submodule is cloned and recorded. */
 export interface SubmoduleAddOptions {
@@ -27,11 +27,11 @@ export interface SubmoduleAddOptions {
 /** New submodules. */
 export interface SubmoduleAdding {
   /** Clones a repository to a path, and stages it with `.gitmodules`. A failure leaves no clone behind. */
-  readonly addSubmodule: (url: string, path: string, options?: SubmoduleAddOptions) => Remotely<void>
+  readonly addSubmodule: (url: string, path: string, options?: SubmoduleAddOptions) => NetworkEffect<void>
 }
 
 // git 2.39 knows neither `--branch=x` nor `--name=x` here.
-const pair = (name: string, value: string | undefined, guard: (value: string) => Word): ReadonlyArray<Word> =>
+const pair = (name: string, value: string | undefined, guard: (value: string) => Argument): ReadonlyArray<Argument> =>
   value === undefined ? [] : [name, guard(value)]
 
 export const submoduleAdding = (context: WriteContext, fs: FileSystem, location: Location): SubmoduleAdding => ({
@@ -55,7 +55,7 @@ export const submoduleAdding = (context: WriteContext, fs: FileSystem, location:
       const urls = /^\.\.?\//.test(url)
         ? (yield* remoteReads(git).remotes).map((remote) => remote.url)
         : yield* resolveUrl(context, url)
-      const network = yield* reaching(context, urls)
+      const network = yield* networkOptions(context, urls)
 
       // git keeps a clone that it could not check out, which then stands in the way of the next try.
       const places = [join(location.root, path), join(location.gitDir, "modules", name ?? path)]

@@ -3,10 +3,10 @@ import * as Effect from "effect/Effect"
 import { wholeNumber } from "../process/guards.js"
 import { ArgumentRefused } from "../process/ProcessError.js"
 import { retryLockContention } from "../process/retry.js"
-import { type Answer, flag, type IndexPlumbing, type Plumbing } from "./command.js"
+import { flag, type IndexPlumbing, type Plumbing, type ProcessEffect } from "./command.js"
 import { fromRaw, rawText } from "./rawPaths.js"
 import { records } from "./records.js"
-import { argv, finishFirst, optional, type WriteContext } from "./write.js"
+import { argv, finishBeforeInterrupt, optional, type WriteContext } from "./write.js"
 
 /** How a patch is read. */
 export interface PatchReading {
@@ -37,7 +37,7 @@ export interface Applied {
 /** Patches. */
 export interface ApplyWrites {
   /** Applies a patch, given as its content. If one hunk does not fit, nothing changes. */
-  readonly applyPatch: (patch: string | Uint8Array, options?: ApplyOptions) => Answer<Applied>
+  readonly applyPatch: (patch: string | Uint8Array, options?: ApplyOptions) => ProcessEffect<Applied>
 }
 
 // The user's settings would otherwise change the added lines, or where they fit.
@@ -53,7 +53,11 @@ const command = (patch: string | Uint8Array, { reverse, strip }: PatchReading, f
 }
 
 /** The raw names that a patch's files have after it, in order. */
-const namesAfter = (git: Plumbing, patch: string | Uint8Array, reading: PatchReading): Answer<ReadonlyArray<string>> =>
+const namesAfter = (
+  git: Plumbing,
+  patch: string | Uint8Array,
+  reading: PatchReading,
+): ProcessEffect<ReadonlyArray<string>> =>
   Effect.map(Effect.flatMap(command(patch, reading, [...AS_IT_IS, "--numstat", "-z"]), git.run), ({ bytes }) =>
     Arr.dedupeAdjacent(
       records(rawText(bytes))
@@ -67,7 +71,7 @@ export const patchPaths = (
   git: Plumbing,
   patch: string | Uint8Array,
   { strip }: PatchReading,
-): Answer<ReadonlyArray<string>> =>
+): ProcessEffect<ReadonlyArray<string>> =>
   Effect.map(
     Effect.forEach([false, true], (reverse) => namesAfter(git, patch, { reverse, strip }), { concurrency: 2 }),
     (sides) => [...new Set(sides.flat())],
@@ -78,7 +82,7 @@ export const applyPatch = (
   git: IndexPlumbing,
   patch: string | Uint8Array,
   { to, threeWay, dryRun, useSettings, ...reading }: ApplyOptions = {},
-): Answer<Applied> =>
+): ProcessEffect<Applied> =>
   Effect.gen(function* () {
     if (threeWay && to === "files") {
       return yield* new ArgumentRefused({ label: "target", value: to, problem: 'cannot be merged into; use "both"' })
@@ -93,7 +97,7 @@ export const applyPatch = (
     ]
     const { stderr } = yield* git.run(yield* command(patch, reading, flags)).pipe(
       retryLockContention,
-      finishFirst,
+      finishBeforeInterrupt,
       // git lists the unmerged files only once it has written them all.
       Effect.catchTag("ProcessExit", (error) => (/^U /m.test(error.stderr) ? Effect.succeed(error) : error)),
     )

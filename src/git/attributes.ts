@@ -1,13 +1,14 @@
 // What `.gitattributes` says about paths.
+
 import * as Effect from "effect/Effect"
-import type { Answer, Plumbing } from "./command.js"
+import type { Plumbing, ProcessEffect } from "./command.js"
 
 /** Some attributes of some paths. A value is "set", "unset", "unspecified" or a text. */
 export const attributesOf = <Name extends string>(
   git: Plumbing,
   names: ReadonlyArray<Name>,
   paths: ReadonlyArray<string>,
-): Answer<ReadonlyArray<{ readonly path: string; readonly value: (name: Name) => string }>> =>
+): ProcessEffect<ReadonlyArray<{ readonly path: string; readonly value: (name: Name) => string }>> =>
   Effect.map(git.run({ args: ["check-attr", "-z", "--stdin", ...names], stdin: paths.join("\0") }), ({ stdout }) => {
     const values = stdout.split("\0").filter((_, index) => index % 3 === 2)
     return paths.map((path, index) => ({

@@ -1,9 +1,8 @@
 import { join } from "node:path"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
-import type { ProcessError } from "../process/ProcessError.js"
 import { filePath, type RevOptions, revision } from "./arguments.js"
-import type { Commands } from "./command.js"
+import type { Commands, ProcessEffect } from "./command.js"
 import { lineRanges } from "./logFilters.js"
 import { type Person, withMailmap } from "./mailmap.js"
 import { unicode } from "./patterns.js"
@@ -36,7 +35,7 @@ export interface BlameOptions extends RevOptions {
 
 /** Who last changed each line. */
 export interface BlameReads {
-  readonly blame: (path: string, options?: BlameOptions) => Effect.Effect<ReadonlyArray<BlameRun>, ProcessError>
+  readonly blame: (path: string, options?: BlameOptions) => ProcessEffect<ReadonlyArray<BlameRun>>
 }
 
 type Origin = Pick<BlameRun, "id" | "author" | "date" | "subject">
@@ -89,7 +88,7 @@ const parseBlame = (text: string): ReadonlyArray<BlameRun> | null => {
 const blameTarget = (
   path: string,
   { rev, workingCopy, startLine, endLine, lines }: BlameOptions = {},
-): Effect.Effect<ReadonlyArray<string>, ProcessError> =>
+): ProcessEffect<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     // git finds no first line in an empty file.
     const ranges = (yield* lineRanges({ startLine, endLine, lines })).filter(

@@ -1,12 +1,11 @@
 import * as Effect from "effect/Effect"
 import { revision } from "./arguments.js"
-import type { Commands, Plumbing, WritePlumbing } from "./command.js"
-import { type Answer, flag } from "./command.js"
+import { type Commands, flag, type Plumbing, type ProcessEffect, type WritePlumbing } from "./command.js"
 import { records } from "./records.js"
 import { branchName, refName } from "./refName.js"
 import { forEachRef, parseRef, type Ref, shortName } from "./refs.js"
 import type { RevisionReads } from "./revisions.js"
-import { argv, type Done, finishFirst, optional, type WriteContext, write } from "./write.js"
+import { argv, type Done, finishBeforeInterrupt, optional, type WriteContext, write } from "./write.js"
 
 /** A local branch. Counts are null without an upstream, or when it is gone. */
 export interface Branch extends Ref {
@@ -18,14 +17,14 @@ export interface Branch extends Ref {
 
 /** Branches, in name order. A name here means the branch even when a tag has it too. */
 export interface BranchReads {
-  readonly branches: Answer<ReadonlyArray<Branch>>
+  readonly branches: ProcessEffect<ReadonlyArray<Branch>>
   /** Named like `origin/main`, without `origin/HEAD`. */
-  readonly remoteBranches: Answer<ReadonlyArray<Ref>>
+  readonly remoteBranches: ProcessEffect<ReadonlyArray<Ref>>
   /** Null when detached, as during a rebase. */
-  readonly currentBranch: Answer<string | null>
-  readonly branchExists: (name: string) => Answer<boolean>
+  readonly currentBranch: ProcessEffect<string | null>
+  readonly branchExists: (name: string) => ProcessEffect<boolean>
   /** Whether `into` (default: `HEAD`) has every commit of the branch. */
-  readonly isMerged: (name: string, options?: { readonly into?: string | undefined }) => Answer<boolean>
+  readonly isMerged: (name: string, options?: { readonly into?: string | undefined }) => ProcessEffect<boolean>
 }
 
 const branchFields = ["%(objectname)", "%(refname)", "%(HEAD)", "%(upstream)", "%(upstream:track,nobracket)"]
@@ -69,7 +68,7 @@ export const branchesWith = (
   git: Plumbing,
   ids: string | ReadonlyArray<string>,
   kind: "heads" | "remotes",
-): Answer<ReadonlySet<string>> =>
+): ProcessEffect<ReadonlySet<string>> =>
   Effect.map(
     git.run({
       args: [
@@ -125,7 +124,7 @@ export const branchWrites = ({ git }: WriteContext): BranchWrites => ({
   // Not retried: the ref is renamed before its settings are.
   renameBranch: (oldName, newName) =>
     Effect.flatMap(argv("branch", "--move", branchName(oldName), branchName(newName)), (args) =>
-      Effect.asVoid(finishFirst(git.run({ args }))),
+      Effect.asVoid(finishBeforeInterrupt(git.run({ args }))),
     ),
   setUpstream: (branch, upstream) =>
     write(git, argv("branch", "--set-upstream-to", refName(upstream), branchName(branch))),
@@ -137,7 +136,7 @@ export const moveOtherBranch = (git: WritePlumbing, name: string, id: string): D
   write(git, argv("branch", "--force", "--no-track", branchName(name), id))
 
 /** The full ref that a branch's upstream has in this repository, or null. */
-export const upstreamRef = (git: Plumbing, name: string): Answer<string | null> =>
+export const upstreamRef = (git: Plumbing, name: string): ProcessEffect<string | null> =>
   Effect.map(
     git.run({ args: ["for-each-ref", "--format=%(upstream)", `refs/heads/${name}`] }),
     ({ stdout }) => stdout.trim() || null,

@@ -4,10 +4,9 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Scope from "effect/Scope"
-import type { ProcessError } from "../process/ProcessError.js"
 import type { Conversation } from "../process/Runner.js"
 import { makeSlots } from "../process/slots.js"
-import type { Commands } from "./command.js"
+import type { Commands, ProcessEffect } from "./command.js"
 import { requireParsed } from "./records.js"
 
 /** An object in the repository's database. */
@@ -27,7 +26,7 @@ export type Reply = { readonly info: ObjectInfo; readonly content: Uint8Array | 
 export type CatFile = (
   request: "info" | "contents",
   names: ReadonlyArray<string>,
-) => Effect.Effect<ReadonlyArray<Reply>, ProcessError>
+) => ProcessEffect<ReadonlyArray<Reply>>
 
 interface Session {
   readonly conversation: Conversation

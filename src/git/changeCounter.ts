@@ -1,10 +1,11 @@
 // Counts the changed files of a jj workspace against a private index, which jj itself cannot do without recording.
+
 import { join } from "node:path"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { ProcessError } from "../process/ProcessError.js"
-import { literal, type Plumbing } from "./command.js"
+import { literal, type Plumbing, type ProcessEffect } from "./command.js"
 import type { Location } from "./location.js"
 import { records } from "./records.js"
 import { scratchDirectory, unusable } from "./scratch.js"
@@ -23,11 +24,7 @@ export const changeCounter = (
   store: Plumbing,
   fs: FileSystem,
   { gitDir, root }: Pick<Location, "gitDir" | "root">,
-): Effect.Effect<
-  (tree: string, paths?: ReadonlyArray<string>) => Effect.Effect<number, ProcessError>,
-  ProcessError,
-  Scope.Scope
-> =>
+): Effect.Effect<(tree: string, paths?: ReadonlyArray<string>) => ProcessEffect<number>, ProcessError, Scope.Scope> =>
   Effect.map(scratchDirectory(fs), (scratch) => {
     const place = { GIT_DIR: gitDir, GIT_WORK_TREE: root, GIT_INDEX_FILE: join(scratch, "index") }
     const git: Plumbing = {

@@ -1,6 +1,7 @@
 // What a commit would take from the index and the disk. Paths in the answers are raw.
+
 import * as Effect from "effect/Effect"
-import type { Answer, Plumbing } from "./command.js"
+import type { Plumbing, ProcessEffect } from "./command.js"
 import { ABSENT } from "./modes.js"
 import { narrowTo, rawFields } from "./rawPaths.js"
 
@@ -37,13 +38,16 @@ export const changes = (
   git: Plumbing,
   paths: ReadonlyArray<string>,
   untracked: "all" | "no" = "all",
-): Answer<ReadonlyArray<Change>> => {
+): ProcessEffect<ReadonlyArray<Change>> => {
   const flags = ["--porcelain=v2", "-z", `--untracked-files=${untracked}`, "--no-renames", "--ignore-submodules=dirty"]
   return Effect.map(rawFields(git, ["status", ...flags, ...narrowTo(paths)]), (all) => all.flatMap(parseChange))
 }
 
 /** The submodules that have changes, among at least these paths. */
-export const changedSubmodules = (git: Plumbing, paths: ReadonlyArray<string>): Answer<ReadonlyArray<string>> => {
+export const changedSubmodules = (
+  git: Plumbing,
+  paths: ReadonlyArray<string>,
+): ProcessEffect<ReadonlyArray<string>> => {
   const flags = ["--porcelain=v2", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=none"]
   return Effect.map(rawFields(git, ["status", ...flags, ...narrowTo(paths)]), (all) =>
     all.flatMap((record) => /^1 \S+ S\S+(?: \S+){5} (.*)/s.exec(record)?.[1] ?? []),
@@ -51,7 +55,7 @@ export const changedSubmodules = (git: Plumbing, paths: ReadonlyArray<string>): 
 }
 
 /** Whether the index differs from the head commit. */
-export const hasStaged = (git: Plumbing): Answer<boolean> =>
+export const hasStaged = (git: Plumbing): ProcessEffect<boolean> =>
   Effect.map(
     git.run({
       args: ["diff", "--cached", "--quiet", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none"],

@@ -2,13 +2,13 @@ import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import { unquote } from "../diff/header.js"
 import * as Feedback from "../process/Feedback.js"
-import { ArgumentRefused, isMergeConflict, type ProcessError } from "../process/ProcessError.js"
+import { ArgumentRefused, isMergeConflict } from "../process/ProcessError.js"
 import { revision } from "./arguments.js"
 import type { NewBranchOptions } from "./branches.js"
-import { flag, type WritePlumbing } from "./command.js"
+import { flag, type ProcessEffect, type WritePlumbing } from "./command.js"
 import { branchName } from "./refName.js"
 import { stashWrites } from "./stash.js"
-import { argv, type Done, literals, optional, type Word, type WriteContext, write } from "./write.js"
+import { type Argument, argv, type Done, literals, optional, type WriteContext, write } from "./write.js"
 
 /** What `clean` may remove. */
 export interface CleanOptions {
@@ -31,11 +31,11 @@ export interface CheckoutWrites {
    * Switches to a branch and carries edits over through the stash, also when the switch fails or is interrupted.
    * `keptStash` is the id of the entry that still holds them if they did not apply cleanly.
    */
-  readonly switchWithStash: (name: string) => Effect.Effect<{ readonly keptStash: string | null }, ProcessError>
+  readonly switchWithStash: (name: string) => ProcessEffect<{ readonly keptStash: string | null }>
   /** Moves the current branch. `hard` discards uncommitted changes; `keep` refuses to. */
   readonly reset: (rev: string, options: { readonly mode: "soft" | "mixed" | "keep" | "hard" }) => Done
   /** The untracked paths that were, or would be, deleted. A directory ends with `/`. */
-  readonly clean: (options: CleanOptions) => Effect.Effect<ReadonlyArray<string>, ProcessError>
+  readonly clean: (options: CleanOptions) => ProcessEffect<ReadonlyArray<string>>
 }
 
 const SWITCH = ["switch", "--quiet", "--no-overwrite-ignore"]
@@ -48,7 +48,7 @@ const oneOf = (label: string, value: string, allowed: ReadonlyArray<string>) =>
 export const checkoutWrites = (context: WriteContext): CheckoutWrites => {
   const { git } = context
   const { stashPush, stashPop } = stashWrites(context)
-  const move = (...words: ReadonlyArray<Word | undefined>) => write(git, argv(...words))
+  const move = (...words: ReadonlyArray<Argument | undefined>) => write(git, argv(...words))
   const switchBranch = (name: string) => move(...SWITCH, "--guess", branchName(name))
 
   const bringBack = (id: string) =>

@@ -8,8 +8,8 @@ import type { Conversation, Environment, Invocation, Output, Runner } from "../p
 import { settingsEnvironment } from "./settings.js"
 import { noticeSkipped } from "./warnings.js"
 
-/** What a command gives. */
-export type Answer<A> = Effect.Effect<A, ProcessError>
+/** The result of running git or jj. */
+export type ProcessEffect<A> = Effect.Effect<A, ProcessError>
 
 /** A git command. `args` starts with the subcommand. */
 export interface Command extends Omit<Invocation, "program"> {
@@ -25,7 +25,7 @@ export interface Commands extends WritePlumbing {
 
 /** What the functions need that `Repo` uses and that are no part of the public client. They read, or add objects. */
 export interface Plumbing {
-  readonly run: (command: Command) => Effect.Effect<Output, ProcessError>
+  readonly run: (command: Command) => ProcessEffect<Output>
 }
 
 /** Plumbing that may change its index, which is a private one unless it may change the whole repository. */

@@ -1,7 +1,6 @@
 import * as Effect from "effect/Effect"
 import { type Authorship, checkAuthorship } from "./authorship.js"
-import type { Answer, Plumbing, WritePlumbing } from "./command.js"
-import { type Command, flag } from "./command.js"
+import { type Command, flag, type Plumbing, type ProcessEffect, type WritePlumbing } from "./command.js"
 import { argv, type Done, FROM_STDIN, messageText, pathspecs, type WriteContext, write } from "./write.js"
 
 /** What a commit says of itself beside its message, and how it is made. */
@@ -32,7 +31,7 @@ export const VERBATIM = "--cleanup=verbatim"
 const AMEND = ["--amend", "--allow-empty"]
 
 /** Keeps a message as it is, unless `commit.cleanup` is set. git's own default changes only stray white space. */
-export const cleanupFlags = (git: Plumbing, message: string): Answer<ReadonlyArray<string>> =>
+export const cleanupFlags = (git: Plumbing, message: string): ProcessEffect<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     if (!/^\n|[^\S\n](\n|$)|\n\n(\n|$)/.test(message)) return []
     const { exitCode } = yield* git.run({ args: ["config", "--get", "commit.cleanup"], okExitCodes: [0, 1] })

@@ -1,6 +1,7 @@
 // Commits as git stores them. Every text is raw, so that what a rewrite does not change stays the same byte for byte.
+
 import * as Effect from "effect/Effect"
-import type { Answer, Plumbing } from "./command.js"
+import type { Plumbing, ProcessEffect } from "./command.js"
 import type { ObjectStore } from "./objectStore.js"
 import { fromRaw, toRaw } from "./rawPaths.js"
 
@@ -21,7 +22,7 @@ export interface StoredCommit extends CommitContent {
   readonly id: string
 }
 
-export const readCommit = (store: ObjectStore, id: string): Answer<StoredCommit> =>
+export const readCommit = (store: ObjectStore, id: string): ProcessEffect<StoredCommit> =>
   Effect.map(store.read(id), (bytes) => {
     const text = bytes.toString("latin1")
     const end = `${text}\n`.indexOf("\n\n")
@@ -78,7 +79,7 @@ export const withMessage = (commit: CommitContent, message: string): CommitConte
 export const isSignature = (header: string): boolean => /^gpgsig(-sha256)? /.test(header)
 
 /** Makes a signed commit of objects that git has. Only git knows how to sign, and it writes no other headers. */
-export const signCommit = (git: Plumbing, commit: CommitContent): Answer<string> => {
+export const signCommit = (git: Plumbing, commit: CommitContent): ProcessEffect<string> => {
   const [, name, email, date] = /^(.*?) ?<(.*)> (.*)$/s.exec(decoded(commit, commit.author)) ?? []
   return Effect.map(
     git.run({
@@ -92,5 +93,5 @@ export const signCommit = (git: Plumbing, commit: CommitContent): Answer<string>
 }
 
 /** The committer of a commit that is made now. */
-export const currentCommitter = (git: Plumbing): Answer<string> =>
+export const currentCommitter = (git: Plumbing): ProcessEffect<string> =>
   Effect.map(git.run({ args: ["var", "GIT_COMMITTER_IDENT"] }), ({ stdout }) => toRaw(stdout.trim()))

@@ -1,6 +1,7 @@
 // What one history has that another lacks, and how a branch got from one to the other. Arguments are ids and full refs.
+
 import * as Effect from "effect/Effect"
-import { type Answer, literal, type Plumbing } from "./command.js"
+import { literal, type Plumbing, type ProcessEffect } from "./command.js"
 import { presentation } from "./log.js"
 import { records } from "./records.js"
 
@@ -67,11 +68,11 @@ export const commitsOnlyIn = (
   tips: ReadonlyArray<string>,
   others: ReadonlyArray<string>,
   limit?: number,
-): Answer<ReadonlyArray<Summary>> =>
+): ProcessEffect<ReadonlyArray<Summary>> =>
   summaries(git, limit === undefined ? [] : [`--max-count=${limit}`], [...tips, ...without(others)])
 
 /** The commits of `tip` that `other` has neither as they are nor as an equal patch. */
-export const commitsUnmatchedIn = (git: Plumbing, tip: string, other: string): Answer<ReadonlyArray<Summary>> =>
+export const commitsUnmatchedIn = (git: Plumbing, tip: string, other: string): ProcessEffect<ReadonlyArray<Summary>> =>
   summaries(git, ["--left-only", "--cherry-pick"], [`${tip}...${other}`])
 
 /** One move of a ref. */
@@ -82,7 +83,7 @@ export interface LoggedMove {
 }
 
 /** The latest moves of a ref that exists, newest first, as far as its reflog tells. Some stay in place. */
-export const refMoves = (git: Plumbing, ref: string, limit: number): Answer<ReadonlyArray<LoggedMove>> =>
+export const refMoves = (git: Plumbing, ref: string, limit: number): ProcessEffect<ReadonlyArray<LoggedMove>> =>
   Effect.map(
     git.run({
       args: ["log", "--walk-reflogs", ...presentation, `-${limit + 1}`, "--format=%H%x00%gs", ref, "--"],
@@ -94,14 +95,14 @@ export const refMoves = (git: Plumbing, ref: string, limit: number): Answer<Read
   )
 
 /** The latest commits that a ref has been at, oldest first, as far as its reflog tells. */
-export const pastTips = (git: Plumbing, ref: string, limit: number): Answer<ReadonlyArray<string>> =>
+export const pastTips = (git: Plumbing, ref: string, limit: number): ProcessEffect<ReadonlyArray<string>> =>
   Effect.map(
     git.run({ args: ["rev-list", "--walk-reflogs", "--ignore-missing", `-${limit}`, ref, "--"] }),
     ({ stdout }) => records(stdout, "\n").toReversed(),
   )
 
 /** The commits that any remote's branch of this name has been seen at. */
-export const pastRemoteTips = (git: Plumbing, branch: string): Answer<ReadonlySet<string>> =>
+export const pastRemoteTips = (git: Plumbing, branch: string): ProcessEffect<ReadonlySet<string>> =>
   Effect.map(
     git.run({ args: ["rev-list", "--walk-reflogs", `--remotes=*/${branch}`, "--"] }),
     ({ stdout }) => new Set(records(stdout, "\n")),
@@ -111,7 +112,7 @@ export const pastRemoteTips = (git: Plumbing, branch: string): Answer<ReadonlySe
 export const commitsTouching = (
   git: Plumbing,
   { from, to, path }: { readonly from: string; readonly to: string; readonly path: string },
-): Answer<ReadonlyArray<string>> =>
+): ProcessEffect<ReadonlyArray<string>> =>
   Effect.map(git.run({ args: ["rev-list", "--reverse", `${from}..${to}`, "--", literal(path)] }), ({ stdout }) =>
     records(stdout, "\n"),
   )

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import { positional } from "../process/guards.js"
-import { ArgumentRefused, type ProcessError } from "../process/ProcessError.js"
-import type { Commands, Plumbing } from "./command.js"
+import { ArgumentRefused } from "../process/ProcessError.js"
+import type { Commands, Plumbing, ProcessEffect } from "./command.js"
 import { records, requireParsed } from "./records.js"
 import { argv, type Done, type WriteContext, write } from "./write.js"
 
@@ -18,12 +18,12 @@ export interface ConfigEntry {
 /** The configuration as written, with any secrets that it holds. */
 export interface ConfigReads {
   /** The value in effect, or null when the key is not set. */
-  readonly getConfig: (key: string) => Effect.Effect<string | null, ProcessError>
+  readonly getConfig: (key: string) => ProcessEffect<string | null>
   /** Every setting, in the order that git reads them: the last of a key wins. */
-  readonly listConfig: Effect.Effect<ReadonlyArray<ConfigEntry>, ProcessError>
+  readonly listConfig: ProcessEffect<ReadonlyArray<ConfigEntry>>
 }
 
-type Entries = Effect.Effect<ReadonlyArray<ConfigEntry>, ProcessError>
+type Entries = ProcessEffect<ReadonlyArray<ConfigEntry>>
 
 const listEntries = (git: Plumbing, source: ReadonlyArray<string>, stdin?: Uint8Array): Entries =>
   Effect.flatMap(git.run({ args: ["config", ...source, "--list", "--show-scope", "-z"], stdin }), ({ stdout }) => {
@@ -38,7 +38,7 @@ const listEntries = (git: Plumbing, source: ReadonlyArray<string>, stdin?: Uint8
   })
 
 /** Whether a switch is on, in any of git's spellings of true. */
-export const isEnabled = (git: Plumbing, key: string, byDefault = false): Effect.Effect<boolean, ProcessError> =>
+export const isEnabled = (git: Plumbing, key: string, byDefault = false): ProcessEffect<boolean> =>
   Effect.map(git.run({ args: ["config", "--type=bool", "--get", key], okExitCodes: [0, 1] }), ({ stdout }) =>
     stdout === "" ? byDefault : stdout === "true\n",
   )
@@ -94,7 +94,7 @@ export const isOn = (settings: Settings, ...keys: ReadonlyArray<string>): boolea
 }
 
 /** The settings whose keys, in lower case, match an extended expression. */
-export const settingsLike = (git: Plumbing, keys: string): Effect.Effect<Settings, ProcessError> =>
+export const settingsLike = (git: Plumbing, keys: string): ProcessEffect<Settings> =>
   Effect.map(git.run({ args: ["config", "-z", "--get-regexp", keys], okExitCodes: [0, 1] }), ({ stdout }) =>
     records(stdout).map((row) => {
       const [key = "", ...lines] = row.split("\n")

@@ -1,8 +1,9 @@
 // What git does to a file's content on the way into a commit. See gitattributes(5).
+
 import * as Effect from "effect/Effect"
 import { isWindows } from "../process/platform.js"
 import { attributesOf } from "./attributes.js"
-import type { Answer, Plumbing } from "./command.js"
+import type { Plumbing, ProcessEffect } from "./command.js"
 import { configEntries, isOn, setting } from "./config.js"
 
 /** The conversions of one path. */
@@ -28,7 +29,7 @@ const textValues: Readonly<Record<string, Conversion["text"]>> = {
 }
 
 /** The conversions of files in a working tree. */
-export const conversionsOf = (git: Plumbing, paths: ReadonlyArray<string>): Answer<ReadonlyArray<Conversion>> =>
+export const conversionsOf = (git: Plumbing, paths: ReadonlyArray<string>): ProcessEffect<ReadonlyArray<Conversion>> =>
   Effect.gen(function* () {
     if (paths.length === 0) return []
     const [all, settings] = yield* Effect.all([attributesOf(git, NAMES, paths), configEntries(git)], { concurrency: 2 })

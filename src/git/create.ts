@@ -10,7 +10,7 @@ import * as Runner from "../process/Runner.js"
 import { lineOfText } from "./arguments.js"
 import { type Command, commands, flag, type Plumbing } from "./command.js"
 import { withoutPassword } from "./credentials.js"
-import { depthFlag, progressFlag, reaching, resolveUrl } from "./fetch.js"
+import { depthFlag, networkOptions, progressFlag, resolveUrl } from "./fetch.js"
 import { branchName } from "./refName.js"
 import { argv, optional, type WriteContext } from "./write.js"
 
@@ -108,7 +108,7 @@ export const clone = (
         ...(yield* progressFlag),
       ]
       const args = yield* argv("clone", ...flags, "--", positional("URL", url), directory(dir))
-      const network = yield* reaching(context, yield* resolveUrl(context, url))
+      const network = yield* networkOptions(context, yield* resolveUrl(context, url))
       const { stderr } = yield* context.git.run({ ...network, args })
       if (stderr.includes("filtering not recognized by server")) {
         yield* Feedback.notice("The server does not filter, so the clone has every object.")

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
-import { ArgumentRefused, type ProcessError } from "../process/ProcessError.js"
+import { ArgumentRefused } from "../process/ProcessError.js"
 import type { RevOptions } from "./arguments.js"
-import { type Answer, flag, type Plumbing } from "./command.js"
+import { flag, type Plumbing, type ProcessEffect } from "./command.js"
 import { records, requireParsed } from "./records.js"
 import type { RevisionReads } from "./revisions.js"
 
@@ -25,7 +25,7 @@ export interface Description {
 /** Naming commits after tags. */
 export interface DescribeReads {
   /** The nearest tag in a revision's history, and how far away it is. Null when there is none. */
-  readonly describe: (options?: DescribeOptions) => Effect.Effect<Description | null, ProcessError>
+  readonly describe: (options?: DescribeOptions) => ProcessEffect<Description | null>
 }
 
 /** The description of the commit with this abbreviated id. */
@@ -58,12 +58,12 @@ export const describeReads = (git: Plumbing, { resolveCommit }: RevisionReads): 
 })
 
 /** Those of the commits that none of the others follows. */
-export const latestOf = (git: Plumbing, ids: ReadonlyArray<string>): Answer<ReadonlySet<string>> =>
+export const latestOf = (git: Plumbing, ids: ReadonlyArray<string>): ProcessEffect<ReadonlySet<string>> =>
   Effect.map(
     git.run({ args: ["rev-list", "--stdin"], stdin: ids.map((id) => `${id}^!\n`).join("") }),
     ({ stdout }) => new Set(records(stdout, "\n")),
   )
 
 /** A commit's id, as short as `git describe` makes it. */
-export const abbreviated = (git: Plumbing, id: string): Answer<string> =>
+export const abbreviated = (git: Plumbing, id: string): ProcessEffect<string> =>
   Effect.map(git.run({ args: ["rev-parse", "--short", id] }), ({ stdout }) => stdout.trim())

@@ -1,5 +1,6 @@
 // `git diff` obeys the settings that say what a change is, such as `diff.renames` and `diff.algorithm`. Those that only
 // dress a patch are undone.
+
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Chunk from "effect/Chunk"
 import * as Effect from "effect/Effect"
@@ -13,7 +14,7 @@ import { wholeNumber } from "../process/guards.js"
 import { ArgumentRefused, type ProcessError } from "../process/ProcessError.js"
 import { type FilesOptions, revision, type Selection, select } from "./arguments.js"
 import { readChangedFiles } from "./changedFiles.js"
-import { type Command, type Commands, flag, literal } from "./command.js"
+import { type Command, type Commands, flag, literal, type ProcessEffect } from "./command.js"
 import type { Location } from "./location.js"
 import { records } from "./records.js"
 import { indexWith, privateIndex, readable, untrackedFiles } from "./untracked.js"
@@ -50,7 +51,7 @@ export interface StatOptions extends DiffOptions {
 export interface DiffReads {
   /** git stops when the consumer does. */
   readonly diff: (options?: PatchOptions) => Stream.Stream<FileDiff, ProcessError>
-  readonly diffStat: (options?: StatOptions) => Effect.Effect<ReadonlyArray<FileStat>, ProcessError>
+  readonly diffStat: (options?: StatOptions) => ProcessEffect<ReadonlyArray<FileStat>>
 }
 
 /** git knows this tree without storing it. */
@@ -87,7 +88,7 @@ const hasSameContent = ({ kind, additions, deletions }: FileDiff): boolean =>
 /** A patch does not say whether a file that was only renamed or made executable is binary, so those are asked about. */
 const markBinary = (
   files: Stream.Stream<FileDiff, ProcessError>,
-  numstat: (filter: string) => Effect.Effect<string, ProcessError>,
+  numstat: (filter: string) => ProcessEffect<string>,
 ): Stream.Stream<FileDiff, ProcessError> =>
   Effect.gen(function* () {
     const binaryAmong = yield* Effect.cachedFunction((filter: string) => Effect.map(numstat(filter), binaryPaths))
@@ -213,7 +214,7 @@ export const diffReads = (git: Commands, fs: FileSystem, location: Location): Di
     diffStat: (options = {}) => {
       if (options.namesOnly !== true) return counted(options)
       // Only a patch shows whether more than white space has changed.
-      const files: Effect.Effect<ReadonlyArray<ChangedFile>, ProcessError> = options.ignoreWhitespace
+      const files: ProcessEffect<ReadonlyArray<ChangedFile>> = options.ignoreWhitespace
         ? counted(options)
         : names(options)
       return Effect.map(files, (all) => all.map(uncounted))

@@ -12,7 +12,7 @@ import { branchName, fullRef, refName, remoteName } from "./refName.js"
 import { argv, optional, type WriteContext } from "./write.js"
 
 /** The answer of a command that reaches a remote. */
-export type Remotely<A> = Effect.Effect<A, ProcessError | CredentialError>
+export type NetworkEffect<A> = Effect.Effect<A, ProcessError | CredentialError>
 
 /** What to fetch. */
 export interface FetchOptions {
@@ -32,16 +32,16 @@ export interface FetchOptions {
 /** Reading from remotes. They never prompt, and a transient failure is retried. */
 export interface FetchWrites {
   /** Updates the branches under `refs/remotes/<remote>/` and adds tags. By default no local branch or tag is moved. */
-  readonly fetch: (remote: string, options?: FetchOptions) => Remotely<void>
+  readonly fetch: (remote: string, options?: FetchOptions) => NetworkEffect<void>
   /** Fetches one ref into a full local ref, which is created or fast-forwarded. */
-  readonly fetchRef: (remote: string, options: { readonly ref: string; readonly into: string }) => Remotely<void>
+  readonly fetchRef: (remote: string, options: { readonly ref: string; readonly into: string }) => NetworkEffect<void>
   /** Makes every ref of a mirror what it is on the remote, and deletes those that are gone. Default: `origin`. */
-  readonly updateMirror: (remote?: string) => Remotely<void>
+  readonly updateMirror: (remote?: string) => NetworkEffect<void>
   /** The refs of a remote or a URL, by their full names. An annotated tag has its commit's id. */
   readonly lsRemote: (
     remote: string,
     options?: { readonly branches?: boolean | undefined; readonly tags?: boolean | undefined },
-  ) => Remotely<ReadonlyArray<{ readonly name: string; readonly id: string }>>
+  ) => NetworkEffect<ReadonlyArray<{ readonly name: string; readonly id: string }>>
 }
 
 const lines = ({ stdout }: Output): ReadonlyArray<string> => stdout.split("\n").filter((line) => line !== "")
@@ -66,7 +66,7 @@ export const progressFlag: Effect.Effect<ReadonlyArray<string>> = Effect.map(Fee
 )
 
 /** What a command needs to reach these URLs: their credentials, and a reader for its progress. */
-export const reaching = (
+export const networkOptions = (
   { provider, environment }: WriteContext,
   urls: ReadonlyArray<string>,
   settings?: ReadonlyArray<readonly [key: string, value: string]>,
@@ -86,7 +86,7 @@ export const fetchWrites = (context: WriteContext): FetchWrites => {
 
   const run = (remote: string, flags: ReadonlyArray<string>, refspecs: ReadonlyArray<string>) =>
     Effect.gen(function* () {
-      const network = yield* reaching(context, yield* remoteUrls(context, remote, "fetch"))
+      const network = yield* networkOptions(context, yield* remoteUrls(context, remote, "fetch"))
       // Of two flags that disagree, the later one counts. git takes a refmap only beside a refspec.
       const command = FETCH.filter((word) => refspecs.length > 0 || word !== "--refmap=")
       const args = [...command, ...flags, ...(yield* progressFlag), remote, ...refspecs]
@@ -140,7 +140,7 @@ export const fetchWrites = (context: WriteContext): FetchWrites => {
       }),
     lsRemote: (remote, { branches, tags } = {}) =>
       Effect.gen(function* () {
-        const network = yield* reaching(context, yield* resolveUrl(context, remote))
+        const network = yield* networkOptions(context, yield* resolveUrl(context, remote))
         const args = ["ls-remote", ...flag("--heads", branches), ...flag("--tags", tags), remote]
         const ids = new Map<string, string>()
         for (const line of lines(yield* retryTransient(git.run({ ...network, args })))) {

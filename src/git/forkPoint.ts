@@ -1,11 +1,12 @@
 // What the reflogs tell of where a branch's commits came from. Arguments are ids and full refs.
+
 import * as Effect from "effect/Effect"
-import type { Answer, Plumbing } from "./command.js"
+import type { Plumbing, ProcessEffect } from "./command.js"
 import { presentation } from "./log.js"
 import { isObjectId, records } from "./records.js"
 
 /** The newest commit of a history that a ref was ever at. Null if its reflog has none, or there is no such ref. */
-export const forkPoint = (git: Plumbing, ref: string, tip: string): Answer<string | null> =>
+export const forkPoint = (git: Plumbing, ref: string, tip: string): ProcessEffect<string | null> =>
   Effect.map(git.run({ args: ["merge-base", "--fork-point", ref, tip], okExitCodes: [0, 1, 128] }), ({ stdout }) =>
     isObjectId(stdout.trim()) ? stdout.trim() : null,
   )
@@ -18,7 +19,7 @@ const CHANGES_A_COMMIT = /^commit \(amend\)|^[^:]*rebase/
 /** The commits that were made in this repository and not just fetched, by the signatures that a `Summary` has. */
 export const signaturesMadeHere = (
   git: Plumbing,
-): Answer<ReadonlyArray<{ readonly signature: string; readonly isNew: boolean }>> =>
+): ProcessEffect<ReadonlyArray<{ readonly signature: string; readonly isNew: boolean }>> =>
   Effect.map(
     git.run({
       args: ["log", "--walk-reflogs", ...presentation, "--format=%gs%x00%an%x00%ae%x00%at%x00%s", "--all", "--"],

@@ -1,6 +1,7 @@
 // The commands around a rewrite: what it reaches, and copying the notes.
+
 import * as Effect from "effect/Effect"
-import { type Answer, flag, type Plumbing, type WritePlumbing } from "./command.js"
+import { flag, type Plumbing, type ProcessEffect, type WritePlumbing } from "./command.js"
 import { records } from "./records.js"
 import type { Done } from "./write.js"
 
@@ -35,7 +36,7 @@ export const refsContaining = (
   git: Plumbing,
   id: string,
   refs: ReadonlyArray<string>,
-): Answer<ReadonlyArray<string>> =>
+): ProcessEffect<ReadonlyArray<string>> =>
   refs.length === 0
     ? Effect.succeed([])
     : Effect.map(
@@ -48,7 +49,7 @@ export const commitsBetween = (
   git: Plumbing,
   bases: Iterable<string>,
   tips: Iterable<string>,
-): Answer<ReadonlyMap<string, ReadonlyArray<string>>> => {
+): ProcessEffect<ReadonlyMap<string, ReadonlyArray<string>>> => {
   const stdin = [...tips, ...Array.from(bases, (id) => `^${id}`), ""].join("\n")
   return Effect.map(
     git.run({ args: ["rev-list", "--parents", "--topo-order", "--reverse", "--ignore-missing", "--stdin"], stdin }),
@@ -63,7 +64,7 @@ export const commitsBetween = (
 }
 
 /** The newest commit that all of these reach, if there is one. */
-export const sharedAncestors = (git: Plumbing, ids: ReadonlyArray<string>): Answer<ReadonlyArray<string>> =>
+export const sharedAncestors = (git: Plumbing, ids: ReadonlyArray<string>): ProcessEffect<ReadonlyArray<string>> =>
   Effect.map(git.run({ args: ["merge-base", "--octopus", ...ids], okExitCodes: [0, 1] }), ({ stdout }) =>
     records(stdout, "\n"),
   )
@@ -90,7 +91,7 @@ export const stripMessage = (
   git: Plumbing,
   message: string,
   { comments }: { readonly comments: boolean },
-): Answer<string> =>
+): ProcessEffect<string> =>
   Effect.map(
     git.run({ args: ["stripspace", ...flag("--strip-comments", comments)], stdin: message }),
     ({ stdout }) => stdout,

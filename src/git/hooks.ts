@@ -4,11 +4,10 @@ import { dirname, join, resolve } from "node:path"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import { borrowedHooks } from "../hardened/hooks.js"
-import type { ProcessError } from "../process/ProcessError.js"
 import { realPath, within } from "../process/paths.js"
 import { hookNames } from "../process/platform.js"
 import { atLeast, type Version } from "../process/version.js"
-import type { Answer, IndexPlumbing, Plumbing } from "./command.js"
+import type { IndexPlumbing, Plumbing, ProcessEffect } from "./command.js"
 import { configEntries, type Settings, setting } from "./config.js"
 import { scratchDirectory, unusable } from "./scratch.js"
 
@@ -46,7 +45,7 @@ export const readyHooks = (
   fs: FileSystem,
   { root, commonDir }: { readonly root: string; readonly commonDir: string },
   known?: Settings,
-): Answer<Hooks> =>
+): ProcessEffect<Hooks> =>
   Effect.gen(function* () {
     const settings = known ?? (yield* configEntries(git))
     const usual = join(commonDir, "hooks")
@@ -75,7 +74,7 @@ export const runHook = (
   event: string,
   args: ReadonlyArray<string> = [],
   flags: ReadonlyArray<string> = [],
-): Answer<string | null> =>
+): ProcessEffect<string | null> =>
   Effect.map(
     git.run({
       args: ["hook", "run", "--ignore-missing", ...flags, event, ...(args.length === 0 ? [] : ["--", ...args])],
@@ -85,13 +84,13 @@ export const runHook = (
   )
 
 /** Shows `pre-commit` an index, which it may change. */
-export const preCommit = (git: IndexPlumbing): Effect.Effect<string | null, ProcessError> => runHook(git, "pre-commit")
+export const preCommit = (git: IndexPlumbing): ProcessEffect<string | null> => runHook(git, "pre-commit")
 
 /** Tells `post-checkout` that the head went from one commit to another. */
-export const postCheckout = (git: Plumbing, from: string, to: string): Effect.Effect<string | null, ProcessError> =>
+export const postCheckout = (git: Plumbing, from: string, to: string): ProcessEffect<string | null> =>
   runHook(git, "post-checkout", [from, to, "1"])
 
-const withFile = <A>(fs: FileSystem, text: string, use: (file: string) => Effect.Effect<A, ProcessError>) =>
+const withFile = <A>(fs: FileSystem, text: string, use: (file: string) => ProcessEffect<A>) =>
   Effect.gen(function* () {
     const file = join(yield* scratchDirectory(fs), "COMMIT_EDITMSG")
     const onFile = Effect.mapError(unusable("temporary file", file))
@@ -106,7 +105,7 @@ export const messageHook = (
   event: "prepare-commit-msg" | "commit-msg",
   text: string,
   args: ReadonlyArray<string> = [],
-): Effect.Effect<{ readonly refusal: string | null; readonly message: string }, ProcessError> =>
+): ProcessEffect<{ readonly refusal: string | null; readonly message: string }> =>
   Effect.map(
     withFile(fs, text, (file) => runHook(git, event, [file, ...args])),
     ([refusal, message]) => ({ refusal, message }),
@@ -119,7 +118,7 @@ export const postRewrite = (
   fs: FileSystem,
   command: "amend" | "rebase",
   pairs: string,
-): Effect.Effect<void, ProcessError> =>
+): ProcessEffect<void> =>
   Effect.gen(function* () {
     if (atLeast(version, 2, 40)) {
       yield* withFile(fs, pairs, (file) => runHook(git, "post-rewrite", [command], [`--to-stdin=${file}`]))

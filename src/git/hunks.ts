@@ -1,7 +1,8 @@
 // Differences with their blobs' ids, and with their lines exactly as stored. Paths and lines are raw.
+
 import * as Effect from "effect/Effect"
 import { parseRuns, type Run } from "../diff/runs.js"
-import type { Answer, Plumbing } from "./command.js"
+import type { Plumbing, ProcessEffect } from "./command.js"
 import { ABSENT } from "./modes.js"
 import { narrowTo, rawText } from "./rawPaths.js"
 import { records } from "./records.js"
@@ -34,7 +35,7 @@ export const changedFiles = (
   from: string,
   to: string,
   paths: ReadonlyArray<string>,
-): Answer<ReadonlyArray<ChangedFile>> =>
+): ProcessEffect<ReadonlyArray<ChangedFile>> =>
   Effect.map(
     git.run({ args: ["diff-tree", "-r", ...RAW, ...PATCH, from, to, ...narrowTo(paths)], config }),
     (output) => {
@@ -61,7 +62,7 @@ export const lineOwners = (
   path: string,
   rev: string,
   bases: ReadonlyArray<string>,
-): Answer<ReadonlyArray<string>> => {
+): ProcessEffect<ReadonlyArray<string>> => {
   const flags = ["--incremental", "--no-textconv", "--no-ignore-revs-file"]
   return Effect.map(
     git.run({ args: ["blame", ...flags, rev, ...bases.map((id) => `^${id}`), "--", path] }),

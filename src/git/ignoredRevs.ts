@@ -1,10 +1,10 @@
 // The commits that `blame.ignoreRevsFile` names. Left to git, a missing file is fatal, and its complaint about a line
 // would quote any file that a repository's config points to.
+
 import { resolve } from "node:path"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
-import type { ProcessError } from "../process/ProcessError.js"
-import type { Plumbing } from "./command.js"
+import type { Plumbing, ProcessEffect } from "./command.js"
 import { isObjectId, records } from "./records.js"
 
 const MAX_BYTES = 10_000_000
@@ -19,11 +19,7 @@ const idsIn = (fs: FileSystem, file: string): Effect.Effect<ReadonlyArray<string
   )
 
 /** The ids in those of the files that exist. A relative path starts at `root`. */
-export const ignoredRevs = (
-  git: Plumbing,
-  fs: FileSystem,
-  root: string,
-): Effect.Effect<ReadonlyArray<string>, ProcessError> =>
+export const ignoredRevs = (git: Plumbing, fs: FileSystem, root: string): ProcessEffect<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const args = ["config", "-z", "--type=path", "--get-all", "blame.ignoreRevsFile"]
     const files = records((yield* git.run({ args, okExitCodes: "any" })).stdout)

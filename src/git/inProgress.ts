@@ -1,8 +1,9 @@
 // git has no command that names the operation in progress, so this reads the files that `git status` reads.
+
 import { join } from "node:path"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
-import type { ProcessError } from "../process/ProcessError.js"
+import type { ProcessEffect } from "./command.js"
 import type { ObjectReads } from "./objects.js"
 import { unusable } from "./scratch.js"
 
@@ -16,7 +17,7 @@ export interface InProgress {
 /** What has stopped halfway in this worktree. */
 export interface InProgressReads {
   /** Of several, the one to finish first: a rebase rather than its merge, anything rather than a bisect. */
-  readonly inProgress: Effect.Effect<InProgress | null, ProcessError>
+  readonly inProgress: ProcessEffect<InProgress | null>
 }
 
 export const inProgressReads = (fs: FileSystem, gitDir: string, objects: ObjectReads): InProgressReads => {

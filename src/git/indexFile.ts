@@ -4,12 +4,12 @@ import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import type { ArgumentRefused } from "../process/ProcessError.js"
-import { type Answer, flag, type IndexPlumbing, literal, type Plumbing } from "./command.js"
+import { flag, type IndexPlumbing, literal, type Plumbing, type ProcessEffect } from "./command.js"
 import { isGarbled, narrowTo, rawFields } from "./rawPaths.js"
 import { records } from "./records.js"
 import { unusable } from "./scratch.js"
 import type { TreeEntry } from "./trees.js"
-import { type Done, finishFirst } from "./write.js"
+import { type Done, finishBeforeInterrupt } from "./write.js"
 
 /** In a sparse index, `update-index` would put an entry beside that of the directory which holds it already. */
 export const FULL_INDEX = { "index.sparse": "false" }
@@ -18,7 +18,7 @@ export const FULL_INDEX = { "index.sparse": "false" }
 export const updateIndex = (git: IndexPlumbing, flags: ReadonlyArray<string>, rows: ReadonlyArray<string>): Done => {
   const stdin = Buffer.from(`${rows.join("\0")}\0`, "latin1")
   const command = { args: ["update-index", "-z", ...flags], stdin, config: FULL_INDEX }
-  return rows.length === 0 ? Effect.void : Effect.asVoid(finishFirst(git.run(command)))
+  return rows.length === 0 ? Effect.void : Effect.asVoid(finishBeforeInterrupt(git.run(command)))
 }
 
 /** Sets entries, which forgets their flags and their files' times. Mode `000000` removes one. */
@@ -49,11 +49,11 @@ export const startIndex = (git: IndexPlumbing, commit: string): Done =>
   Effect.asVoid(git.run({ args: ["read-tree", commit] }))
 
 /** Stores the index as a tree, and gives its id. */
-export const writeTree = (git: IndexPlumbing): Answer<string> =>
+export const writeTree = (git: IndexPlumbing): ProcessEffect<string> =>
   Effect.map(git.run({ args: ["write-tree"] }), ({ stdout }) => stdout.trim())
 
 /** Whether an index can be read and holds exactly the head commit. */
-export const holdsHead = (git: Plumbing): Answer<boolean> =>
+export const holdsHead = (git: Plumbing): ProcessEffect<boolean> =>
   Effect.map(
     git.run({
       args: ["diff-index", "--cached", "--quiet", "--ignore-submodules=none", "HEAD", "--"],
@@ -63,11 +63,11 @@ export const holdsHead = (git: Plumbing): Answer<boolean> =>
   )
 
 /** The tracked files among at least these paths. */
-export const trackedFiles = (git: Plumbing, paths: ReadonlyArray<string>): Answer<ReadonlyArray<string>> =>
+export const trackedFiles = (git: Plumbing, paths: ReadonlyArray<string>): ProcessEffect<ReadonlyArray<string>> =>
   rawFields(git, ["ls-files", "-z", ...narrowTo(paths)])
 
 /** The tracked files whose times, size or mode are not those that the index has for them. */
-export const touchedFiles = (git: Plumbing): Answer<ReadonlyArray<string>> =>
+export const touchedFiles = (git: Plumbing): ProcessEffect<ReadonlyArray<string>> =>
   rawFields(git, ["diff-files", "-z", "--name-only", "--ignore-submodules=all"])
 
 /** One version of a file in the index. */
@@ -78,7 +78,11 @@ export interface IndexEntry extends TreeEntry {
   readonly resolved: boolean
 }
 
-const listEntries = (git: Plumbing, flags: ReadonlyArray<string>, only?: string): Answer<ReadonlyArray<IndexEntry>> =>
+const listEntries = (
+  git: Plumbing,
+  flags: ReadonlyArray<string>,
+  only?: string,
+): ProcessEffect<ReadonlyArray<IndexEntry>> =>
   Effect.map(
     git.run({
       args: ["ls-files", "-z", "-t", ...flags, ...(only === undefined || isGarbled(only) ? [] : [literal(only)])],
@@ -97,11 +101,11 @@ const listEntries = (git: Plumbing, flags: ReadonlyArray<string>, only?: string)
   )
 
 /** The versions of the files that are or were conflicted: all, or the one at `path`. Current conflicts come first. */
-export const conflictEntries = (git: Plumbing, path?: string): Answer<ReadonlyArray<IndexEntry>> =>
+export const conflictEntries = (git: Plumbing, path?: string): ProcessEffect<ReadonlyArray<IndexEntry>> =>
   listEntries(git, ["--unmerged", "--resolve-undo"], path)
 
 /** A file's staged version, if it has one without a conflict. */
-export const stagedEntry = (git: Plumbing, path: string): Answer<IndexEntry | undefined> =>
+export const stagedEntry = (git: Plumbing, path: string): ProcessEffect<IndexEntry | undefined> =>
   Effect.map(listEntries(git, ["--stage"], path), (entries) => entries.find(({ stage }) => stage === 0))
 
 /** Copies an index file, if there is one. */
@@ -124,7 +128,7 @@ export const stagedWithMarkers = (
   git: Plumbing,
   paths: ReadonlyArray<string>,
   size: number,
-): Answer<ReadonlyArray<string>> => {
+): ProcessEffect<ReadonlyArray<string>> => {
   if (paths.length === 0) return Effect.succeed([])
   const flags = [
     "--cached",

@@ -1,14 +1,15 @@
 // The index as plain values, to read now and to put back later. Paths are raw.
+
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { isShortList } from "./arguments.js"
 import {
-  type Answer,
   type IndexPlumbing,
   inWorkTree,
   literal,
   onIndex,
   type Plumbing,
+  type ProcessEffect,
   type WritePlumbing,
 } from "./command.js"
 import { emptyTree } from "./diff.js"
@@ -54,7 +55,7 @@ const flagsOf = (tag: string): Indexed["flags"] =>
   tag === "H" ? [] : HIDING_FLAGS.filter((flag) => (flag === "skip-worktree" ? /s/i : /[a-z]/).test(tag))
 
 /** The paths that `ls-files` selects with these arguments. An intent to add shows as an empty file. */
-export const readIndex = (git: Plumbing, selection: ReadonlyArray<string>): Answer<Map<string, Indexed>> =>
+export const readIndex = (git: Plumbing, selection: ReadonlyArray<string>): ProcessEffect<Map<string, Indexed>> =>
   Effect.map(rawFields(git, ["ls-files", "-z", "--stage", "-v", ...selection]), (rows) => {
     const found = new Map<string, Indexed>()
     for (const row of rows) {
@@ -72,7 +73,7 @@ export const readIndex = (git: Plumbing, selection: ReadonlyArray<string>): Answ
   })
 
 /** The flags of each entry that has some. */
-export const hiddenEntries = (git: Plumbing): Answer<ReadonlyMap<string, Indexed["flags"]>> =>
+export const hiddenEntries = (git: Plumbing): ProcessEffect<ReadonlyMap<string, Indexed["flags"]>> =>
   Effect.map(git.run({ args: ["ls-files", "-z", "-v"] }), ({ bytes }) => {
     const rows = `\0${rawText(bytes)}`.matchAll(/\0([a-zS]) ([^\0]+)/g)
     return new Map(Array.from(rows, ([, tag = "", path = ""]) => [path, flagsOf(tag)]))
@@ -94,7 +95,7 @@ export const stagedAgainst = (
   git: Plumbing,
   { objectFormat }: Pick<Location, "objectFormat">,
   commit: string | null,
-): Answer<ReadonlyArray<Staged>> =>
+): ProcessEffect<ReadonlyArray<Staged>> =>
   Effect.gen(function* () {
     const slots = ({ mode, id }: Entry) => (mode === ABSENT ? [] : [`${mode} ${id} 0`])
     const differences = (...flags: ReadonlyArray<string>) => {
@@ -152,7 +153,7 @@ export const writeIndex = (
   git: IndexPlumbing,
   entries: Entries,
   location: Pick<Location, "objectFormat">,
-): Answer<void> =>
+): ProcessEffect<void> =>
   Effect.gen(function* () {
     if (entries.length === 0) return
     yield* setSlots(git, entries, location)
@@ -169,7 +170,7 @@ export const addIntents = (
   { gitDir }: Pick<Location, "gitDir">,
   dir: string,
   paths: ReadonlyArray<string>,
-): Answer<void> =>
+): ProcessEffect<void> =>
   Effect.asVoid(
     inWorkTree(git, gitDir, dir).run({
       args: ["add", "--intent-to-add", "--force", "--sparse", ...FROM_STDIN],
@@ -184,7 +185,7 @@ export const outsideSparse = (
   { gitDir }: Pick<Location, "gitDir">,
   dir: string,
   entries: ReadonlyArray<TreeEntry>,
-): Answer<ReadonlySet<string>> =>
+): ProcessEffect<ReadonlySet<string>> =>
   Effect.gen(function* () {
     const config = { ...privateIndex, ...FULL_INDEX }
     const probe = onIndex(inWorkTree(git, gitDir, dir), join(dir, "index"), { config })
@@ -195,6 +196,6 @@ export const outsideSparse = (
   })
 
 /** Writes every file of the index that is not on disk yet. */
-export const checkOutIndex = (git: WritePlumbing): Answer<void> =>
+export const checkOutIndex = (git: WritePlumbing): ProcessEffect<void> =>
   // It exits with 1 if some are.
   Effect.asVoid(git.run({ args: ["checkout-index", "--all", "--index", "--quiet"], okExitCodes: [0, 1] }))

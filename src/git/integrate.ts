@@ -1,17 +1,16 @@
 import * as Effect from "effect/Effect"
 import { wholeNumber } from "../process/guards.js"
-import { isLockContention, isMergeConflict, type ProcessError } from "../process/ProcessError.js"
+import { isLockContention, isMergeConflict } from "../process/ProcessError.js"
 import { retryLockContention } from "../process/retry.js"
 import { revision } from "./arguments.js"
-import type { Plumbing, WritePlumbing } from "./command.js"
-import { type Command, flag } from "./command.js"
+import { type Command, flag, type Plumbing, type ProcessEffect, type WritePlumbing } from "./command.js"
 import { cleanupFlags, VERBATIM } from "./commit.js"
 import { REWRITE_REASON } from "./refs.js"
 import { settingsEnvironment } from "./settings.js"
-import { argv, type Done, finishFirst, messageText, optional, type WriteContext, write } from "./write.js"
+import { argv, type Done, finishBeforeInterrupt, messageText, optional, type WriteContext, write } from "./write.js"
 
 /** Stopping on conflicts is an answer, not a failure. */
-export type Integrated = Effect.Effect<"completed" | "conflicts", ProcessError>
+export type Integrated = ProcessEffect<"completed" | "conflicts">
 
 /** An operation that can stop halfway and go on. */
 export type Resumable = "merge" | "rebase" | "am" | "cherryPick" | "revert"
@@ -74,7 +73,7 @@ const REBASE = ["rebase", ORT, "--no-autostash", "--no-autosquash", "--no-update
 const integrating =
   (git: WritePlumbing) =>
   (args: ReturnType<typeof argv>, rest: Omit<Command, "args"> = {}): Integrated =>
-    Effect.flatMap(args, (args) => finishFirst(git.run({ ...rest, args }))).pipe(
+    Effect.flatMap(args, (args) => finishBeforeInterrupt(git.run({ ...rest, args }))).pipe(
       Effect.as("completed" as const),
       Effect.catchIf(isMergeConflict, (error) =>
         // With its index locked, git 2.39 merges nothing, yet reports conflicts and leaves a merge to be committed.
@@ -147,7 +146,7 @@ export const commitPrepared = (git: WritePlumbing, message: Uint8Array): Done =>
   write(git, argv("commit", "--quiet", "--no-verbose", "--cleanup=verbatim", "--file=-"), { stdin: message })
 
 /** The commit that a rebase stopped at, as git stores it. */
-export const stoppedCommitText = (git: Plumbing): Effect.Effect<string, ProcessError> =>
+export const stoppedCommitText = (git: Plumbing): ProcessEffect<string> =>
   Effect.map(git.run({ args: ["cat-file", "commit", "REBASE_HEAD"] }), ({ stdout }) => stdout)
 
 /** Commits the index with the author and the exact message of the commit that a rebase stopped at. */
@@ -220,7 +219,7 @@ export const abortFirstPick = (git: WritePlumbing, emptyTree: string): Done =>
   )
 
 /** Whether a merge that verifies signatures would take a commit. It asks for more trust than `verify-commit` does. */
-export const hasGoodSignature = (git: Plumbing, id: string, trust = "marginal"): Effect.Effect<boolean, ProcessError> =>
+export const hasGoodSignature = (git: Plumbing, id: string, trust = "marginal"): ProcessEffect<boolean> =>
   Effect.map(
     git.run({ args: ["verify-commit", id], config: { "gpg.minTrustLevel": trust }, okExitCodes: [0, 1] }),
     ({ exitCode }) => exitCode === 0,

@@ -1,16 +1,21 @@
 // Git LFS keeps large files outside git, and commits hold pointers to them.
+
 import * as Effect from "effect/Effect"
-import type { Answer, Plumbing } from "./command.js"
+import type { Plumbing, ProcessEffect } from "./command.js"
 
 /** Whether the attributes of any of these commits give files to LFS. */
-export const usesLfs = (git: Plumbing, ids: ReadonlyArray<string>): Answer<boolean> => {
+export const usesLfs = (git: Plumbing, ids: ReadonlyArray<string>): ProcessEffect<boolean> => {
   const flags = ["--quiet", "--fixed-strings", "--no-recurse-submodules", "-e", "filter=lfs"]
   const args = ["grep", ...flags, ...ids, "--", ":(top,glob)**/.gitattributes"]
   return Effect.map(git.run({ args, okExitCodes: [0, 1] }), ({ exitCode }) => exitCode === 0)
 }
 
 /** Whether the history of some commits adds a pointer beyond what a remote is known to have. */
-export const addsPointers = (git: Plumbing, ids: ReadonlyArray<string>, remote: string | null): Answer<boolean> => {
+export const addsPointers = (
+  git: Plumbing,
+  ids: ReadonlyArray<string>,
+  remote: string | null,
+): ProcessEffect<boolean> => {
   const search = ["-G^oid sha256:[0-9a-f]{64}$", "--diff-filter=d", "--diff-merges=first-parent", "--root", "--text"]
   const plain = ["--no-patch", "--no-renames", "--no-textconv", "--no-ext-diff", "--no-show-signature", "--format=%H"]
   const known = remote === null ? [] : ["--not", `--remotes=${remote}`]

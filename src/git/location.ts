@@ -1,11 +1,12 @@
 // Finds the repository that a directory belongs to.
+
 import { basename, dirname } from "node:path"
 import * as FileSystem from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import { type ProcessError, ProcessExit, UnparsableOutput } from "../process/ProcessError.js"
 import { ownSpelling, realPath, splitPaths, withSlashes } from "../process/paths.js"
 import type { Runner } from "../process/Runner.js"
-import { commands } from "./command.js"
+import { commands, type ProcessEffect } from "./command.js"
 
 /** Where a repository keeps its parts. The paths are absolute, with symlinks resolved. */
 export interface Location {
@@ -20,7 +21,7 @@ export interface Location {
   readonly objectFormat: "sha1" | "sha256"
 }
 
-const ask = (runner: Runner, dir: string, gitDir?: string): Effect.Effect<Location, ProcessError> =>
+const ask = (runner: Runner, dir: string, gitDir?: string): ProcessEffect<Location> =>
   Effect.gen(function* () {
     // Without a working tree the last option fails, after the others have printed.
     const { exitCode, stdout, stderr } = yield* commands(runner, dir, gitDir).run({

@@ -8,7 +8,7 @@ import { positional, wholeNumber } from "../process/guards.js"
 import type { ProcessError } from "../process/ProcessError.js"
 import { filePath, isShortList } from "./arguments.js"
 import { readChangedFiles } from "./changedFiles.js"
-import { type Commands, flag } from "./command.js"
+import { type Commands, flag, type ProcessEffect } from "./command.js"
 import { isEnabled } from "./config.js"
 import { parseGlobs, pathspecsOf } from "./globs.js"
 import {
@@ -98,7 +98,7 @@ const obeyingMailmap = (git: Commands, commits: Stream.Stream<Parsed, ProcessErr
   Effect.map(Effect.cached(isEnabled(git, "log.mailmap", true)), (isMapped) =>
     Stream.mapChunksEffect(
       commits,
-      (chunk): Effect.Effect<Chunk.Chunk<Commit>, ProcessError> =>
+      (chunk): ProcessEffect<Chunk.Chunk<Commit>> =>
         Chunk.some(chunk, ({ recorded }) => recorded !== undefined)
           ? Effect.map(isMapped, (mapped) =>
               Chunk.map(chunk, ({ recorded, ...commit }) =>

@@ -1,6 +1,7 @@
 // The names and addresses that `.mailmap` and git's `mailmap` settings give authors.
+
 import * as Effect from "effect/Effect"
-import type { Answer, Plumbing } from "./command.js"
+import type { Plumbing, ProcessEffect } from "./command.js"
 import { records } from "./records.js"
 
 /** An author, after `.mailmap` and git's `mailmap` settings. */
@@ -19,7 +20,7 @@ const contact = ({ name, email }: Person): string => `${name} <${email}>`
 export const mailmapper = (
   git: Plumbing,
   file: string | undefined,
-): ((people: ReadonlyArray<Person>) => Answer<(person: Person) => Person>) => {
+): ((people: ReadonlyArray<Person>) => ProcessEffect<(person: Person) => Person>) => {
   const known = new Map<string, Person>()
   return (people) =>
     Effect.gen(function* () {

@@ -1,8 +1,7 @@
 import { join } from "node:path"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
-import type { ProcessError } from "../process/ProcessError.js"
-import type { Plumbing } from "./command.js"
+import type { Plumbing, ProcessEffect } from "./command.js"
 import { scratchDirectory, unusable } from "./scratch.js"
 
 /** The three versions of a file. */
@@ -19,7 +18,7 @@ export const mergeFile = (
   fs: FileSystem,
   versions: Versions,
   favour?: "ours" | "theirs",
-): Effect.Effect<Uint8Array | null, ProcessError> =>
+): ProcessEffect<Uint8Array | null> =>
   Effect.gen(function* () {
     const dir = yield* scratchDirectory(fs)
     const files = yield* Effect.forEach(["ours", "base", "theirs"] as const, (side) =>

@@ -1,9 +1,9 @@
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
-import { type ProcessError, ProcessExit } from "../process/ProcessError.js"
+import { ProcessExit } from "../process/ProcessError.js"
 import type { Environment } from "../process/Runner.js"
 import { revision } from "./arguments.js"
-import { type Answer, type Commands, flag, type Plumbing } from "./command.js"
+import { type Commands, flag, type Plumbing, type ProcessEffect } from "./command.js"
 import type { Location } from "./location.js"
 import { fromRaw, rawText } from "./rawPaths.js"
 import { isObjectId, records } from "./records.js"
@@ -25,7 +25,7 @@ export interface MergeTreeReads {
       /** Whether to follow renamed files. Default: true; false needs git 2.43. */
       readonly renames?: boolean | undefined
     },
-  ) => Effect.Effect<TrialMerge, ProcessError>
+  ) => ProcessEffect<TrialMerge>
 }
 
 /** A tree, which holds conflict markers if there are conflicts. Their paths are raw. */
@@ -35,7 +35,7 @@ export interface MergedTree {
   readonly conflicts: ReadonlyArray<string>
 }
 
-const mergeTree = (git: Plumbing, args: ReadonlyArray<string>, env?: Environment): Answer<MergedTree> =>
+const mergeTree = (git: Plumbing, args: ReadonlyArray<string>, env?: Environment): ProcessEffect<MergedTree> =>
   Effect.flatMap(
     git.run({
       args: ["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ...args],
@@ -62,13 +62,13 @@ export const mergeTreeReads = (git: Commands, fs: FileSystem, { commonDir }: Loc
 })
 
 /** Stores the tree that merging two commits gives. */
-export const mergedTree = (git: Plumbing, ours: string, theirs: string): Answer<MergedTree> =>
+export const mergedTree = (git: Plumbing, ours: string, theirs: string): ProcessEffect<MergedTree> =>
   mergeTree(git, [ours, theirs])
 
 /** The same for commits that may share no history. */
-export const mergeCommits = (git: Plumbing, ours: string, theirs: string): Answer<MergedTree> =>
+export const mergeCommits = (git: Plumbing, ours: string, theirs: string): ProcessEffect<MergedTree> =>
   mergeTree(git, ["--allow-unrelated-histories", ours, theirs])
 
 /** The same for three trees that git has, which needs git 2.45. */
-export const mergeTrees = (git: Plumbing, base: string, ours: string, theirs: string): Answer<MergedTree> =>
+export const mergeTrees = (git: Plumbing, base: string, ours: string, theirs: string): ProcessEffect<MergedTree> =>
   mergeTree(git, [`--merge-base=${base}`, ours, theirs])

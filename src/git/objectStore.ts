@@ -1,10 +1,11 @@
 // Objects are made in memory and reach the repository together, so that a rewrite starts no process for each of them.
+
 import { createHash } from "node:crypto"
 import { deflateSync } from "node:zlib"
 import * as Effect from "effect/Effect"
 import { toBuffer } from "../diff/bytes.js"
-import { type ProcessError, UnparsableOutput } from "../process/ProcessError.js"
-import type { Plumbing } from "./command.js"
+import { UnparsableOutput } from "../process/ProcessError.js"
+import type { Plumbing, ProcessEffect } from "./command.js"
 import { emptyTree } from "./diff.js"
 import type { Location } from "./location.js"
 import type { ObjectReads } from "./objects.js"
@@ -15,12 +16,12 @@ const PACKED_TYPES = { commit: 1, tree: 2, blob: 3 }
 /** The repository's objects, and new ones that it may not have yet. */
 export interface ObjectStore {
   readonly emptyTree: string
-  readonly read: (id: string) => Effect.Effect<Buffer, ProcessError>
+  readonly read: (id: string) => ProcessEffect<Buffer>
   /** Fetches objects that are about to be read, in one round trip. */
-  readonly preload: (ids: Iterable<string>) => Effect.Effect<void, ProcessError>
+  readonly preload: (ids: Iterable<string>) => ProcessEffect<void>
   /** Gives the new object's id. git learns of it at the next `flush`. */
   readonly add: (type: keyof typeof PACKED_TYPES, bytes: Buffer) => string
-  readonly flush: Effect.Effect<void, ProcessError>
+  readonly flush: ProcessEffect<void>
   /** Whether an object waits for that. */
   readonly isPending: (id: string) => boolean
 }

@@ -4,7 +4,7 @@ import { ArgumentRefused, type ProcessError } from "../process/ProcessError.js"
 import type { Environment } from "../process/Runner.js"
 import { filePath, type RevOptions, revision } from "./arguments.js"
 import type { CatFile, ObjectInfo } from "./catFile.js"
-import type { Commands, Plumbing } from "./command.js"
+import type { Commands, Plumbing, ProcessEffect } from "./command.js"
 import { isObjectId } from "./records.js"
 import type { RevisionReads } from "./revisions.js"
 
@@ -12,7 +12,7 @@ import type { RevisionReads } from "./revisions.js"
 export interface Blob {
   readonly id: string
   readonly size: number
-  readonly bytes: Effect.Effect<Uint8Array, ProcessError>
+  readonly bytes: ProcessEffect<Uint8Array>
   /** The same bytes in pieces. */
   readonly stream: Stream.Stream<Uint8Array, ProcessError>
 }
@@ -20,11 +20,11 @@ export interface Blob {
 /** Reads of the object database, through a kept process. */
 export interface ObjectReads {
   /** What a name such as `v1` or `HEAD:src` stands for, or null. */
-  readonly objectInfo: (name: string) => Effect.Effect<ObjectInfo | null, ProcessError>
+  readonly objectInfo: (name: string) => ProcessEffect<ObjectInfo | null>
   /** The stored bytes of the objects with these ids, each null if it is missing. */
-  readonly readObjects: (ids: ReadonlyArray<string>) => Effect.Effect<ReadonlyArray<Uint8Array | null>, ProcessError>
+  readonly readObjects: (ids: ReadonlyArray<string>) => ProcessEffect<ReadonlyArray<Uint8Array | null>>
   /** Null when the revision is unknown or has no such file. */
-  readonly blob: (path: string, options?: RevOptions) => Effect.Effect<Blob | null, ProcessError>
+  readonly blob: (path: string, options?: RevOptions) => ProcessEffect<Blob | null>
 }
 
 export const objectReads = (git: Commands, catFile: CatFile, revisions: RevisionReads): ObjectReads => {
@@ -68,19 +68,14 @@ export const objectReads = (git: Commands, catFile: CatFile, revisions: Revision
 }
 
 /** A blob's bytes: as stored or, with `path`, as a checkout would write them there. */
-export const readBlob = (git: Plumbing, id: string, path?: string): Effect.Effect<Uint8Array, ProcessError> =>
+export const readBlob = (git: Plumbing, id: string, path?: string): ProcessEffect<Uint8Array> =>
   Effect.map(
     git.run({ args: ["cat-file", ...(path === undefined ? ["blob"] : ["--filters", `--path=${path}`]), id] }),
     ({ bytes }) => bytes,
   )
 
 /** What git would store for these bytes at a path. It stores them where `env` says. */
-export const asStored = (
-  git: Plumbing,
-  env: Environment,
-  bytes: Uint8Array,
-  path: string,
-): Effect.Effect<Uint8Array, ProcessError> =>
+export const asStored = (git: Plumbing, env: Environment, bytes: Uint8Array, path: string): ProcessEffect<Uint8Array> =>
   git.run({ args: ["hash-object", "-w", `--path=${path}`, "--stdin"], stdin: bytes, env }).pipe(
     Effect.flatMap(({ stdout }) => git.run({ args: ["cat-file", "blob", stdout.trim()], env })),
     Effect.map(({ bytes }) => bytes),

@@ -1,7 +1,8 @@
 // Moving objects out of the database and back in, many at a time.
+
 import * as Effect from "effect/Effect"
 import { toBuffer } from "../diff/bytes.js"
-import type { Answer, Plumbing } from "./command.js"
+import type { Plumbing, ProcessEffect } from "./command.js"
 
 const lines = (items: Iterable<string>): string => Array.from(items, (item) => `${item}\n`).join("")
 
@@ -11,7 +12,7 @@ export const packUnreachable = (
   tips: Iterable<string>,
   kept: ReadonlyArray<string>,
   maxOutputBytes: number,
-): Answer<Uint8Array | null> =>
+): ProcessEffect<Uint8Array | null> =>
   Effect.gen(function* () {
     const walk = ["rev-list", "--objects", "--missing=allow-any", "--ignore-missing", "--stdin"]
     const { bytes } = yield* git.run({ args: [...walk, "--not", "--branches", "--tags", ...kept], stdin: lines(tips) })
@@ -20,11 +21,11 @@ export const packUnreachable = (
   })
 
 /** Adds a pack's objects to the database. */
-export const unpack = (git: Plumbing, pack: Uint8Array): Answer<void> =>
+export const unpack = (git: Plumbing, pack: Uint8Array): ProcessEffect<void> =>
   Effect.asVoid(git.run({ args: ["unpack-objects", "-q"], stdin: pack }))
 
 /** Whether the database has these objects and all that they reach. */
-export const areWhole = (git: Plumbing, ids: Iterable<string>): Answer<boolean> =>
+export const areWhole = (git: Plumbing, ids: Iterable<string>): ProcessEffect<boolean> =>
   Effect.map(
     git.run({
       args: ["rev-list", "--objects", "--quiet", "--stdin", "--not", "--all"],
@@ -39,7 +40,7 @@ export const readBlobs = (
   git: Plumbing,
   ids: ReadonlyArray<string>,
   maxOutputBytes: number,
-): Answer<ReadonlyMap<string, Uint8Array>> =>
+): ProcessEffect<ReadonlyMap<string, Uint8Array>> =>
   Effect.gen(function* () {
     const blobs = new Map<string, Uint8Array>()
     if (ids.length === 0) return blobs

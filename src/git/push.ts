@@ -6,7 +6,7 @@ import { ArgumentRefused, ProcessExit, UnparsableOutput } from "../process/Proce
 import { withoutCredentials } from "../process/redact.js"
 import { retryTransient } from "../process/retry.js"
 import { flag } from "./command.js"
-import { FETCH, progressFlag, type Remotely, reaching, remoteUrls, resolveUrl } from "./fetch.js"
+import { FETCH, type NetworkEffect, networkOptions, progressFlag, remoteUrls, resolveUrl } from "./fetch.js"
 import { branchName, fullRef, refName, tagName } from "./refName.js"
 import { shortName } from "./refs.js"
 import type { WriteContext } from "./write.js"
@@ -62,21 +62,21 @@ type SendOptions = Pick<PushOptions, "setUpstream" | "checkSubmodules" | "follow
 
 /** A push sends what is named, whatever the user's settings say, and is never retried. A refusal names its reason. */
 export interface PushWrites {
-  readonly push: (remote: string, options: PushOptions) => Remotely<PushOutcome>
-  readonly pushTag: (remote: string, name: string) => Remotely<PushOutcome>
-  readonly deleteRemoteBranch: (remote: string, name: string) => Remotely<PushOutcome>
+  readonly push: (remote: string, options: PushOptions) => NetworkEffect<PushOutcome>
+  readonly pushTag: (remote: string, name: string) => NetworkEffect<PushOutcome>
+  readonly deleteRemoteBranch: (remote: string, name: string) => NetworkEffect<PushOutcome>
   /** Updates all the refs or none, and gives the outcomes in their order. */
   readonly pushRefs: (
     to: PushDestination,
     updates: ReadonlyArray<RefUpdate>,
     options?: SendOptions,
-  ) => Remotely<ReadonlyArray<PushOutcome>>
+  ) => NetworkEffect<ReadonlyArray<PushOutcome>>
   /** Asks the push URL about some full refs. With `fetch`, also downloads their commits, moving no local ref. */
   readonly remoteState: (
     to: PushDestination,
     refs: ReadonlyArray<string>,
     options?: { readonly fetch?: boolean | undefined } & From,
-  ) => Remotely<RemoteState>
+  ) => NetworkEffect<RemoteState>
 }
 
 const outcomes: Readonly<Record<string, PushOutcome>> = {
@@ -143,7 +143,7 @@ export const pushWrites = (context: WriteContext): PushWrites => {
       if (updates.length === 0) return []
       const [leases, refspecs] = [yield* Effect.forEach(updates, leaseFlag), yield* Effect.forEach(updates, refspec)]
       const { argument, urls } = yield* locate(to)
-      const network = yield* reaching(
+      const network = yield* networkOptions(
         { ...context, environment: { ...context.environment, ...env } },
         urls,
         typeof to === "string" ? [[`remote.${to}.mirror`, "false"]] : [],
@@ -191,7 +191,7 @@ export const pushWrites = (context: WriteContext): PushWrites => {
       const [url = argument] = urls
       const isSame = typeof to !== "string" || (yield* remoteUrls(context, to, "fetch"))[0] === url
       const remote = isSame ? argument : PUSH_URL_REMOTE
-      const network = yield* reaching(context, urls, isSame ? [] : [[`remote.${remote}.url`, url]])
+      const network = yield* networkOptions(context, urls, isSame ? [] : [[`remote.${remote}.url`, url]])
       const ask = (...args: ReadonlyArray<string>) => retryTransient(git.run({ ...network, args, cwd }))
       const { stdout } = yield* ask("ls-remote", "--symref", remote, "HEAD", ...refs)
       // A pattern matches the end of a longer name too.

@@ -1,11 +1,11 @@
 // A raw path is a name's bytes read as Latin-1, so that one that is not UTF-8 survives the way back to git.
+
 import * as Effect from "effect/Effect"
 import { toBuffer } from "../diff/bytes.js"
-import type { ProcessError } from "../process/ProcessError.js"
 import { folded } from "../process/paths.js"
 import { ignoresCase } from "../process/platform.js"
 import { isShortList } from "./arguments.js"
-import { literal, type Plumbing } from "./command.js"
+import { literal, type Plumbing, type ProcessEffect } from "./command.js"
 import { records } from "./records.js"
 
 /** A path as a raw one. */
@@ -24,11 +24,7 @@ export const foldedRaw = (path: string): string => (ignoresCase ? folded(fromRaw
 export const isGarbled = (path: string): boolean => path.includes("\uFFFD")
 
 /** The NUL-ended fields of a command's output, raw. */
-export const rawFields = (
-  git: Plumbing,
-  args: ReadonlyArray<string>,
-  stdin?: string,
-): Effect.Effect<Array<string>, ProcessError> =>
+export const rawFields = (git: Plumbing, args: ReadonlyArray<string>, stdin?: string): ProcessEffect<Array<string>> =>
   Effect.map(git.run({ args, stdin }), ({ bytes }) => records(rawText(bytes)))
 
 /** Pathspecs that select at least these paths. git compares each with every file, so a long list is left out. */

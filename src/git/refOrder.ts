@@ -1,9 +1,10 @@
 // The order of refs by git's sort keys, such as `-committerdate` and `version:refname`. git itself does the sorting.
+
 import { join } from "node:path"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import { lineOfText } from "./arguments.js"
-import type { Answer, Plumbing } from "./command.js"
+import type { Plumbing, ProcessEffect } from "./command.js"
 import { settingsLike } from "./config.js"
 import type { Location } from "./location.js"
 import { records } from "./records.js"
@@ -21,7 +22,11 @@ export interface Sorting {
 export type RefKind = "heads" | "remotes" | "tags"
 
 /** What `tag.sort` or `branch.sort`, and `versionsort.suffix`, say. As in git, further keys go on top. */
-export const configuredSorting = (git: Plumbing, kind: RefKind, keys: ReadonlyArray<string> = []): Answer<Sorting> =>
+export const configuredSorting = (
+  git: Plumbing,
+  kind: RefKind,
+  keys: ReadonlyArray<string> = [],
+): ProcessEffect<Sorting> =>
   Effect.map(settingsLike(git, "^((tag|branch)\\.sort|versionsort\\..*)$"), (settings) => {
     const values = (wanted: string) => settings.flatMap(({ key, value }) => (key === wanted ? (value ?? []) : []))
     const suffixes = values("versionsort.suffix")
@@ -32,7 +37,7 @@ export const configuredSorting = (git: Plumbing, kind: RefKind, keys: ReadonlyAr
   })
 
 /** The short names of the refs of one kind, in order. */
-export const sortedNames = (git: Plumbing, kind: RefKind, { keys }: Sorting): Answer<ReadonlyArray<string>> =>
+export const sortedNames = (git: Plumbing, kind: RefKind, { keys }: Sorting): ProcessEffect<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const sort = yield* Effect.forEach(keys, (key) => Effect.as(lineOfText("sort key", key), `--sort=${key}`))
     const { stdout } = yield* git.run({
@@ -49,7 +54,7 @@ export const sortedAside = (
   kind: RefKind,
   refs: ReadonlyArray<{ readonly name: string; readonly id: string; readonly current?: boolean }>,
   sorting: Sorting,
-): Answer<ReadonlyArray<string>> =>
+): ProcessEffect<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const valid = yield* Effect.filter(refs, ({ name }) => Effect.isSuccess(tagName(name)))
     const suffixes = sorting.suffixes.map((suffix) => `suffix = ${JSON.stringify(suffix)}\n`)

@@ -1,10 +1,10 @@
 // Refs as plain values, to read now and to put back later.
+
 import { existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
-import type { ProcessError } from "../process/ProcessError.js"
-import type { Answer, Plumbing, WritePlumbing } from "./command.js"
+import type { Plumbing, ProcessEffect, WritePlumbing } from "./command.js"
 import { records } from "./records.js"
 import type { GitReader } from "./service.js"
 import { argv, type Done, write } from "./write.js"
@@ -15,7 +15,7 @@ const LOCAL = ["heads", "tags", "notes", "bisect", "rewritten", "stash"].map((ki
 export const localRefs = (
   git: Plumbing,
   under: ReadonlyArray<string> = LOCAL,
-): Effect.Effect<ReadonlyArray<readonly [string, string]>, ProcessError> =>
+): ProcessEffect<ReadonlyArray<readonly [string, string]>> =>
   Effect.map(git.run({ args: ["for-each-ref", "--format=%(refname) %(objectname) %(symref)", ...under] }), (output) =>
     records(output.stdout, "\n").flatMap((row) => {
       const [name = "", id = "", symref] = row.split(" ")
@@ -52,7 +52,7 @@ const refInFiles = (store: RefStore, name: string, depth = 0): string | null => 
 }
 
 /** The id of the ref with exactly this full name, or null. Where refs are files, this starts no process. */
-export const readRef = (store: RefStore, name: string): Answer<string | null> =>
+export const readRef = (store: RefStore, name: string): ProcessEffect<string | null> =>
   Effect.suspend(() => {
     if (!usesReftable(store)) return Effect.succeed(refInFiles(store, name))
     return name.startsWith("refs/")
@@ -61,7 +61,7 @@ export const readRef = (store: RefStore, name: string): Answer<string | null> =>
   })
 
 /** The current branch's full name, and the head commit. Either can be null. */
-export const readHead = (store: RefStore): Answer<{ readonly ref: string | null; readonly id: string | null }> =>
+export const readHead = (store: RefStore): ProcessEffect<{ readonly ref: string | null; readonly id: string | null }> =>
   Effect.gen(function* () {
     const { client } = store
     const branch = usesReftable(store)
@@ -71,7 +71,7 @@ export const readHead = (store: RefStore): Answer<{ readonly ref: string | null;
   })
 
 /** Whether a remote-tracking branch has this commit. */
-export const isOnRemote = (git: Plumbing, id: string): Effect.Effect<boolean, ProcessError> =>
+export const isOnRemote = (git: Plumbing, id: string): ProcessEffect<boolean> =>
   Effect.map(git.run({ args: ["rev-list", "-1", id, "--not", "--remotes", "--"] }), ({ stdout }) => stdout === "")
 
 /** A ref's move. Null stands for no ref. */

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { ProcessError } from "../process/ProcessError.js"
 import { revision } from "./arguments.js"
-import { type Answer, type Commands, flag, type Plumbing } from "./command.js"
+import { type Commands, flag, type Plumbing, type ProcessEffect } from "./command.js"
 import { presentation } from "./log.js"
 import { isoDate, parseAll, records, requireParsed } from "./records.js"
 
@@ -46,7 +46,7 @@ export const reflogReads = (git: Commands): ReflogReads => ({
 })
 
 /** The newest entries of the log of a ref that exists. There are none where reflogs are off. */
-export const latestMoves = (git: Plumbing, ref: string, limit: number): Answer<ReadonlyArray<ReflogEntry>> =>
+export const latestMoves = (git: Plumbing, ref: string, limit: number): ProcessEffect<ReadonlyArray<ReflogEntry>> =>
   Effect.flatMap(git.run({ args: [...WALK, `-${limit}`, ref, "--"] }), ({ stdout }) =>
     requireParsed("log", parseAll(records(stdout, "\n"), parseEntry)),
   )

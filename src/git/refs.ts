@@ -1,9 +1,9 @@
 // Full ref names throughout: git's short form of a branch turns into `heads/x` when a tag `x` exists.
+
 import * as Effect from "effect/Effect"
-import type { ProcessError } from "../process/ProcessError.js"
-import type { Plumbing, WritePlumbing } from "./command.js"
+import type { Plumbing, ProcessEffect, WritePlumbing } from "./command.js"
 import { isObjectId, parseAll, records, requireParsed } from "./records.js"
-import { argv, finishFirst, write } from "./write.js"
+import { argv, finishBeforeInterrupt, write } from "./write.js"
 
 /** A tag or branch by its short name, and what it finally points to. */
 export interface Ref {
@@ -26,26 +26,26 @@ export const forEachRef = <A>(
   prefix: string,
   fields: ReadonlyArray<string>,
   parse: (row: string) => A | null,
-): Effect.Effect<ReadonlyArray<A>, ProcessError> =>
+): ProcessEffect<ReadonlyArray<A>> =>
   Effect.flatMap(git.run({ args: ["for-each-ref", `--format=${fields.join("%00")}`, prefix] }), ({ stdout }) =>
     requireParsed("for-each-ref", parseAll(records(stdout, "\n"), parse)),
   )
 
 /** What the refs under a prefix point to, by their short names. An annotated tag gives its own object. */
-export const refIds = (git: Plumbing, prefix: string): Effect.Effect<ReadonlyMap<string, string>, ProcessError> =>
+export const refIds = (git: Plumbing, prefix: string): ProcessEffect<ReadonlyMap<string, string>> =>
   Effect.map(
     forEachRef(git, prefix, ["%(objectname)", "%(refname)"], parseRef),
     (refs) => new Map(refs.map(({ name, id }) => [name, id])),
   )
 
 /** Deletes a ref by its full name; with `expected`, only while it has that id. */
-export const deleteRef = (git: WritePlumbing, ref: string, expected?: string): Effect.Effect<void, ProcessError> =>
+export const deleteRef = (git: WritePlumbing, ref: string, expected?: string): ProcessEffect<void> =>
   Effect.asVoid(
-    finishFirst(git.run({ args: ["update-ref", "-d", ref, ...(expected === undefined ? [] : [expected])] })),
+    finishBeforeInterrupt(git.run({ args: ["update-ref", "-d", ref, ...(expected === undefined ? [] : [expected])] })),
   )
 
 /** Points a ref at an id. */
-export const setRef = (git: WritePlumbing, ref: string, id: string): Effect.Effect<void, ProcessError> =>
+export const setRef = (git: WritePlumbing, ref: string, id: string): ProcessEffect<void> =>
   write(git, argv("update-ref", ref, id))
 
 /** How a reflog's message starts where we replaced commits. A forced push may then discard them. */

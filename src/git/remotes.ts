@@ -1,9 +1,7 @@
 import * as Effect from "effect/Effect"
 import { positional } from "../process/guards.js"
-import type { ProcessError } from "../process/ProcessError.js"
 import { withoutCredentials } from "../process/redact.js"
-import type { Plumbing, WritePlumbing } from "./command.js"
-import { flag } from "./command.js"
+import { flag, type Plumbing, type ProcessEffect, type WritePlumbing } from "./command.js"
 import { records } from "./records.js"
 import { remoteName } from "./refName.js"
 import { argv, type Done, type WriteContext, write } from "./write.js"
@@ -17,7 +15,7 @@ export interface Remote {
 /** The configured remotes. */
 export interface RemoteReads {
   /** In name order. A remote without a URL to fetch from is left out. */
-  readonly remotes: Effect.Effect<ReadonlyArray<Remote>, ProcessError>
+  readonly remotes: ProcessEffect<ReadonlyArray<Remote>>
 }
 
 export const remoteReads = (git: Plumbing): RemoteReads => ({

@@ -1,25 +1,28 @@
 import * as Effect from "effect/Effect"
 import { positional } from "../process/guards.js"
 import { lineOfText, revision } from "./arguments.js"
-import type { Answer, Commands, Plumbing } from "./command.js"
+import type { Commands, Plumbing, ProcessEffect } from "./command.js"
 import { isObjectId, records, requireParsed } from "./records.js"
 
 /** Questions about revisions. As in git, a tag beats a branch of the same name; `heads/name` is the branch. */
 export interface RevisionReads {
   /** The id of the object that a name stands for, or null. */
-  readonly revParse: (name: string) => Answer<string | null>
+  readonly revParse: (name: string) => ProcessEffect<string | null>
   /** The id of the commit that a revision leads to, or null. */
-  readonly resolveCommit: (rev: string) => Answer<string | null>
+  readonly resolveCommit: (rev: string) => ProcessEffect<string | null>
   /** The number of ancestors of a revision, itself included, or of commits in a range such as `a..b`. */
-  readonly countCommits: (range: string) => Answer<number>
+  readonly countCommits: (range: string) => ProcessEffect<number>
   /** How many commits only `rev` has, and how many only `other` has. */
-  readonly aheadBehind: (rev: string, other: string) => Answer<{ readonly ahead: number; readonly behind: number }>
+  readonly aheadBehind: (
+    rev: string,
+    other: string,
+  ) => ProcessEffect<{ readonly ahead: number; readonly behind: number }>
   /** Null for unrelated histories. */
-  readonly mergeBase: (a: string, b: string) => Answer<string | null>
-  readonly isAncestor: (ancestor: string, descendant: string) => Answer<boolean>
+  readonly mergeBase: (a: string, b: string) => ProcessEffect<string | null>
+  readonly isAncestor: (ancestor: string, descendant: string) => ProcessEffect<boolean>
   /** Whether the current branch has no commit yet. */
-  readonly isUnborn: Answer<boolean>
-  readonly isShallow: Answer<boolean>
+  readonly isUnborn: ProcessEffect<boolean>
+  readonly isShallow: ProcessEffect<boolean>
 }
 
 // rev-parse dies on these even when told to be quiet, and without a word on a reflog that is too short.
@@ -79,7 +82,7 @@ export const revisionReads = (git: Commands): RevisionReads => {
 }
 
 /** The branch that was checked out some switches ago, or null for a detached head. */
-export const previousBranch = (git: Plumbing, back: number): Answer<string | null> =>
+export const previousBranch = (git: Plumbing, back: number): ProcessEffect<string | null> =>
   Effect.map(
     git.run({
       config: { "core.warnAmbiguousRefs": "false" },
@@ -89,7 +92,7 @@ export const previousBranch = (git: Plumbing, back: number): Answer<string | nul
   )
 
 /** The newest commit in the history of some tips whose message matches, as `:/text` finds it from the refs. */
-export const newestSaying = (git: Plumbing, tips: ReadonlyArray<string>, text: string): Answer<string | null> =>
+export const newestSaying = (git: Plumbing, tips: ReadonlyArray<string>, text: string): ProcessEffect<string | null> =>
   Effect.gen(function* () {
     yield* lineOfText("revision", text)
     const { stdout } = yield* git.run({

@@ -19,8 +19,6 @@ export interface SeparateOptions {
   readonly workTree?: string | undefined
 }
 
-type Answer<A> = Effect.Effect<A, ProcessError, FileSystem | Scope.Scope>
-
 const withOptions = (runner: Runner, dir: string, options: ReadonlyArray<string>): Runner => {
   const named = (invocation: Invocation): Invocation => {
     const { program, cwd, args, env } = invocation
@@ -43,7 +41,10 @@ const optionsFor = (dir: string, { gitDir, workTree }: SeparateOptions): Readonl
 ]
 
 /** git takes metadata that is not called `.git` for untracked files, which a write could then commit or delete. */
-const ignoreMetadata = (runner: Runner, { root, commonDir }: Location): Answer<ReadonlyArray<string>> =>
+const ignoreMetadata = (
+  runner: Runner,
+  { root, commonDir }: Location,
+): Effect.Effect<ReadonlyArray<string>, ProcessError, FileSystem | Scope.Scope> =>
   Effect.gen(function* () {
     const steps = within(root, commonDir)
     if (steps === null) return []
@@ -64,7 +65,7 @@ export const separate = (
   runner: Runner,
   dir: string,
   options: SeparateOptions,
-): Answer<{ readonly root: string; readonly runner: Runner }> =>
+): Effect.Effect<{ readonly root: string; readonly runner: Runner }, ProcessError, FileSystem | Scope.Scope> =>
   Effect.gen(function* () {
     const location = yield* locate(withOptions(runner, dir, optionsFor(dir, options)), dir)
     const { root, gitDir, bare } = location

@@ -4,7 +4,7 @@ import type * as Scope from "effect/Scope"
 import type { ProcessError } from "../process/ProcessError.js"
 import type { Output } from "../process/Runner.js"
 import type { Version } from "../process/version.js"
-import type { Command, WritePlumbing } from "./command.js"
+import type { Command, ProcessEffect, WritePlumbing } from "./command.js"
 import type { Location } from "./location.js"
 import type { GitReads } from "./reads.js"
 import type { GitWrites } from "./writes.js"
@@ -18,9 +18,9 @@ export interface Git extends Location, GitReads, GitWrites {
   /** A client with the same settings for another directory, which may be relative to the root. */
   readonly at: (dir: string) => Effect.Effect<Git, ProcessError, Scope.Scope>
   /** Runs any git command, unguarded, and gives its stdout without the last newline. Never pass it outside text. */
-  readonly run: (args: ReadonlyArray<string>, options?: RunOptions) => Effect.Effect<string, ProcessError>
+  readonly run: (args: ReadonlyArray<string>, options?: RunOptions) => ProcessEffect<string>
   /** As `run`, but gives the whole output, and by default takes every exit code for an answer. */
-  readonly runRaw: (args: ReadonlyArray<string>, options?: RunOptions) => Effect.Effect<Output, ProcessError>
+  readonly runRaw: (args: ReadonlyArray<string>, options?: RunOptions) => ProcessEffect<Output>
 }
 
 /** The part of a client that changes no ref, setting or file. */

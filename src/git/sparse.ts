@@ -1,9 +1,10 @@
 // What a sparse checkout leaves off the disk, and a partial clone on its remote.
+
 import { join } from "node:path"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import { isPresent } from "../process/paths.js"
-import type { Answer, Plumbing } from "./command.js"
+import type { Plumbing, ProcessEffect } from "./command.js"
 import { emptyTree } from "./diff.js"
 import type { Location } from "./location.js"
 import { records } from "./records.js"
@@ -14,7 +15,7 @@ export const skippedFiles = (
   fs: FileSystem,
   { gitDir }: Location,
   pathspecs: ReadonlyArray<string>,
-): Answer<ReadonlySet<string>> =>
+): ProcessEffect<ReadonlySet<string>> =>
   Effect.gen(function* () {
     if (!(yield* isPresent(fs, join(gitDir, "info", "sparse-checkout")))) return new Set<string>()
     const { stdout } = yield* git.run({ args: ["ls-files", "-z", "-t", "--", ...pathspecs] })
@@ -27,7 +28,7 @@ export const fetchContents = (
   fs: FileSystem,
   { commonDir, objectFormat }: Location,
   pathspecs: ReadonlyArray<string>,
-): Answer<void> =>
+): ProcessEffect<void> =>
   Effect.gen(function* () {
     const packs = yield* Effect.orElseSucceed(fs.readDirectory(join(commonDir, "objects", "pack")), () => [])
     if (!packs.some((name) => name.endsWith(".promisor"))) return

@@ -1,6 +1,7 @@
 // What tells how branches are stacked. Arguments are ids and full refs.
+
 import * as Effect from "effect/Effect"
-import type { Answer, Plumbing } from "./command.js"
+import type { Plumbing, ProcessEffect } from "./command.js"
 import { presentation } from "./log.js"
 import { narrowTo } from "./rawPaths.js"
 import { isObjectId, records } from "./records.js"
@@ -15,7 +16,11 @@ export interface ReflogEntry {
 }
 
 /** The reflogs of the branches under a prefix, such as `refs/heads/`, newest first. */
-export const branchReflogs = (git: Plumbing, prefix: string, limit: number): Answer<ReadonlyArray<ReflogEntry>> =>
+export const branchReflogs = (
+  git: Plumbing,
+  prefix: string,
+  limit: number,
+): ProcessEffect<ReadonlyArray<ReflogEntry>> =>
   Effect.map(
     git.run({
       args: [
@@ -36,7 +41,7 @@ export const changeCounts = (
   git: Plumbing,
   pairs: ReadonlyArray<{ readonly from: string; readonly to: string }>,
   { renames = false }: { readonly renames?: boolean } = {},
-): Answer<ReadonlyArray<ReadonlyArray<string>>> =>
+): ProcessEffect<ReadonlyArray<ReadonlyArray<string>>> =>
   Effect.map(
     git.run({
       args: [
@@ -65,7 +70,7 @@ export const changeCounts = (
 export const changesTo = (
   git: Plumbing,
   { from, to, paths }: { readonly from: string; readonly to: string; readonly paths: ReadonlyArray<string> },
-): Answer<ReadonlyArray<{ readonly from: string; readonly to: string }>> =>
+): ProcessEffect<ReadonlyArray<{ readonly from: string; readonly to: string }>> =>
   Effect.map(
     git.run({
       args: [
@@ -81,7 +86,7 @@ export const changesTo = (
   )
 
 /** Where a history was before a merge commit brought this commit in from the side. Null if none did. */
-export const tipBeforeMerge = (git: Plumbing, id: string, into: string): Answer<string | null> =>
+export const tipBeforeMerge = (git: Plumbing, id: string, into: string): ProcessEffect<string | null> =>
   Effect.map(git.run({ args: ["rev-list", "--parents", "--ancestry-path", `${id}..${into}`, "--"] }), ({ stdout }) => {
     const firstParents = new Map<string | undefined, string | undefined>(
       records(stdout, "\n").map((row) => [row.split(" ")[0], row.split(" ")[1]]),

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
-import { ArgumentRefused, type ProcessError, UnparsableOutput } from "../process/ProcessError.js"
+import { ArgumentRefused, UnparsableOutput } from "../process/ProcessError.js"
 import { revision } from "./arguments.js"
-import { type Commands, flag } from "./command.js"
+import { type Commands, flag, type ProcessEffect } from "./command.js"
 import { addCommit } from "./commitObjects.js"
 import type { ObjectStore } from "./objectStore.js"
 import { toRaw } from "./rawPaths.js"
@@ -17,12 +17,12 @@ export interface Stash {
 /** The stash. Entries go by id, because all worktrees share the list and its positions shift. */
 export interface StashWrites {
   /** Newest first. */
-  readonly stashes: Effect.Effect<ReadonlyArray<Stash>, ProcessError>
+  readonly stashes: ProcessEffect<ReadonlyArray<Stash>>
   /** Puts uncommitted changes aside. Null when there were none. */
   readonly stashPush: (options?: {
     readonly message?: string | undefined
     readonly includeUntracked?: boolean | undefined
-  }) => Effect.Effect<Stash | null, ProcessError>
+  }) => ProcessEffect<Stash | null>
   /** Brings an entry's changes back; with `index`, staged as they were. */
   readonly stashApply: (id: string, options?: { readonly index?: boolean | undefined }) => Done
   /** Applies an entry, and drops it unless that failed. */

@@ -1,8 +1,7 @@
 import * as Effect from "effect/Effect"
 import type { ChangeKind } from "../diff/model.js"
-import type { ProcessError } from "../process/ProcessError.js"
 import { type PathsOptions, select } from "./arguments.js"
-import { type Commands, flag, type Plumbing } from "./command.js"
+import { type Commands, flag, type Plumbing, type ProcessEffect } from "./command.js"
 import { records, requireParsed } from "./records.js"
 
 /** How the two sides of a merge disagree about a path. */
@@ -46,9 +45,9 @@ export interface StatusOptions extends PathsOptions {
 /** The state of the index and the working tree. */
 export interface StatusReads {
   /** One process, with every untracked file listed. */
-  readonly status: (options?: StatusOptions) => Effect.Effect<Status, ProcessError>
+  readonly status: (options?: StatusOptions) => ProcessEffect<Status>
   /** The conflicted paths, from the index alone. */
-  readonly unmerged: Effect.Effect<ReadonlyArray<{ readonly path: string; readonly kind: ConflictKind }>, ProcessError>
+  readonly unmerged: ProcessEffect<ReadonlyArray<{ readonly path: string; readonly kind: ConflictKind }>>
 }
 
 // The index holds the base as stage 1, ours as 2 and theirs as 3.

@@ -1,11 +1,10 @@
 import * as Effect from "effect/Effect"
-import { ArgumentRefused, type ProcessError } from "../process/ProcessError.js"
+import { ArgumentRefused } from "../process/ProcessError.js"
 import type { Environment } from "../process/Runner.js"
 import { withoutCredentials } from "../process/redact.js"
-import type { Commands, WritePlumbing } from "./command.js"
-import { flag } from "./command.js"
+import { type Commands, flag, type ProcessEffect, type WritePlumbing } from "./command.js"
 import { type ConfigEntry, configEntries } from "./config.js"
-import { depthFlag, progressFlag, type Remotely, reaching } from "./fetch.js"
+import { depthFlag, type NetworkEffect, networkOptions, progressFlag } from "./fetch.js"
 import type { Location } from "./location.js"
 import { parseAll, records, requireParsed } from "./records.js"
 import { argv, type Done, literals, type WriteContext } from "./write.js"
@@ -29,8 +28,8 @@ export interface SubmoduleStatus {
 
 /** The repository's direct submodules. */
 export interface SubmoduleReads {
-  readonly submodules: Effect.Effect<ReadonlyArray<Submodule>, ProcessError>
-  readonly submoduleStatus: Effect.Effect<ReadonlyArray<SubmoduleStatus>, ProcessError>
+  readonly submodules: ProcessEffect<ReadonlyArray<Submodule>>
+  readonly submoduleStatus: ProcessEffect<ReadonlyArray<SubmoduleStatus>>
 }
 
 const declared = (entries: ReadonlyArray<ConfigEntry>): ReadonlyArray<Submodule> => {
@@ -87,7 +86,7 @@ export interface SubmoduleUpdateOptions {
 /** Submodules. */
 export interface SubmoduleWrites {
   /** Checks out the commits that the index records, whatever `submodule.<name>.update` says. */
-  readonly updateSubmodules: (options: SubmoduleUpdateOptions) => Remotely<void>
+  readonly updateSubmodules: (options: SubmoduleUpdateOptions) => NetworkEffect<void>
 }
 
 /** The environment in which git uses these protocols and no other. */
@@ -112,7 +111,7 @@ export const submoduleWrites = (context: WriteContext): SubmoduleWrites => ({
         okExitCodes: [0, 1],
       })
       const urls = stdout.split("\0").flatMap((entry) => entry.split("\n")[1] ?? [])
-      const network = yield* reaching(context, urls)
+      const network = yield* networkOptions(context, urls)
       yield* git.run({
         ...network,
         args: ["submodule", "update", "--checkout", ...flags, ...(yield* progressFlag), "--", ...specs],

@@ -1,7 +1,6 @@
 import * as Effect from "effect/Effect"
-import type { ProcessError } from "../process/ProcessError.js"
 import { revision } from "./arguments.js"
-import type { Commands, Plumbing } from "./command.js"
+import type { Commands, Plumbing, ProcessEffect } from "./command.js"
 import { presentation } from "./log.js"
 import { isoDate, parseAll, records, requireParsed } from "./records.js"
 import { tagName } from "./refName.js"
@@ -10,7 +9,7 @@ import { argv, type Done, messageText, optional, type WriteContext, write } from
 
 /** Tags, in name order. */
 export interface TagReads {
-  readonly tags: Effect.Effect<ReadonlyArray<Ref>, ProcessError>
+  readonly tags: ProcessEffect<ReadonlyArray<Ref>>
 }
 
 export const tagReads = (git: Commands): TagReads => ({
@@ -42,7 +41,7 @@ const DETAILS =
 export const tagDetails = (
   git: Plumbing,
   { contains = [], merged = [] }: Partial<Record<"contains" | "merged", ReadonlyArray<string>>> = {},
-): Effect.Effect<ReadonlyMap<string, TagDetails>, ProcessError> =>
+): ProcessEffect<ReadonlyMap<string, TagDetails>> =>
   Effect.gen(function* () {
     const filters = [...contains.map((id) => `--contains=${id}`), ...merged.map((id) => `--merged=${id}`)]
     // Unlike for-each-ref, `git tag` remembers across tags which commits it has searched.
@@ -60,10 +59,7 @@ export const tagDetails = (
   })
 
 /** When each of some commits was committed. */
-export const commitDates = (
-  git: Plumbing,
-  ids: ReadonlyArray<string>,
-): Effect.Effect<ReadonlyMap<string, string>, ProcessError> =>
+export const commitDates = (git: Plumbing, ids: ReadonlyArray<string>): ProcessEffect<ReadonlyMap<string, string>> =>
   Effect.gen(function* () {
     if (ids.length === 0) return new Map()
     const args = ["log", "--no-walk", "--format=%H %cI", ...presentation, "--stdin"]

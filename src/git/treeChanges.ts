@@ -1,7 +1,7 @@
 // Which files differ between commits, with no patch and no renames. Paths are raw.
+
 import * as Effect from "effect/Effect"
-import type { ProcessError } from "../process/ProcessError.js"
-import type { Plumbing } from "./command.js"
+import type { Plumbing, ProcessEffect } from "./command.js"
 import { rawFields } from "./rawPaths.js"
 import type { TreeEntry } from "./trees.js"
 
@@ -21,7 +21,7 @@ export const changedEntries = (
   git: Plumbing,
   from: string | null,
   to: string,
-): Effect.Effect<ReadonlyArray<TreeEntry>, ProcessError> =>
+): ProcessEffect<ReadonlyArray<TreeEntry>> =>
   Effect.map(rawFields(git, [...DIFF_TREE, from ?? "--root", to, "--"]), (fields) =>
     parseRawDiff(fields).map(({ path, after }) => ({ path, ...after })),
   )

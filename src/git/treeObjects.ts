@@ -1,6 +1,7 @@
 // Reads, compares and edits trees in memory. Names and paths are raw.
+
 import * as Effect from "effect/Effect"
-import type { Answer } from "./command.js"
+import type { ProcessEffect } from "./command.js"
 import type { ObjectStore } from "./objectStore.js"
 
 /** What a tree holds under a name. */
@@ -46,7 +47,7 @@ const parseTree = (bytes: Buffer, idLength: number): ReadonlyMap<string, Entry> 
 }
 
 /** A tree's entries by name. */
-export const readEntries = (store: ObjectStore, tree: string): Answer<ReadonlyMap<string, Entry>> =>
+export const readEntries = (store: ObjectStore, tree: string): ProcessEffect<ReadonlyMap<string, Entry>> =>
   Effect.map(store.read(tree), (bytes) => parsed.get(bytes) ?? parseTree(bytes, tree.length))
 
 /** Makes a tree, and gives its id. */
@@ -71,7 +72,7 @@ export const treeIn = (store: ObjectStore, entry: Entry | null): string =>
   entry !== null && isDirectory(entry) ? entry.id : store.emptyTree
 
 /** The file or directory at a path. */
-export const entryAt = (store: ObjectStore, tree: string, path: string): Answer<Entry | null> =>
+export const entryAt = (store: ObjectStore, tree: string, path: string): ProcessEffect<Entry | null> =>
   Effect.reduce(path === "." ? [] : path.split("/"), directory(tree), (entry: Entry | null, name) =>
     Effect.map(readEntries(store, treeIn(store, entry)), (entries) => entries.get(name) ?? null),
   )
@@ -81,7 +82,7 @@ export const filesAt = (
   store: ObjectStore,
   tree: string,
   paths: Iterable<string>,
-): Answer<ReadonlyMap<string, Entry>> =>
+): ProcessEffect<ReadonlyMap<string, Entry>> =>
   Effect.gen(function* () {
     const found = new Map<string, Entry>()
     let level = Array.from(paths, (path) => ({ path, tree, start: 0 }))
@@ -103,7 +104,7 @@ export const filesAt = (
   })
 
 /** The tree with the edits made. A directory that they leave empty goes. */
-export const editTree = (store: ObjectStore, tree: string, edits: Edits): Answer<string> =>
+export const editTree = (store: ObjectStore, tree: string, edits: Edits): ProcessEffect<string> =>
   Effect.gen(function* () {
     if (edits.size === 0) return tree
     const whole = edits.get(".")
@@ -127,7 +128,7 @@ export const editTree = (store: ObjectStore, tree: string, edits: Edits): Answer
   })
 
 /** The files that differ between two trees. */
-export const differences = (store: ObjectStore, from: string, to: string): Answer<ReadonlyArray<Difference>> =>
+export const differences = (store: ObjectStore, from: string, to: string): ProcessEffect<ReadonlyArray<Difference>> =>
   Effect.gen(function* () {
     const found: Array<Difference> = []
     // A level at a time, so that each takes one round trip.

@@ -1,7 +1,6 @@
 import * as Effect from "effect/Effect"
-import type { ProcessError } from "../process/ProcessError.js"
 import { type FilesOptions, type PathsOptions, type RevOptions, revision, select } from "./arguments.js"
-import type { Answer, Commands, Plumbing } from "./command.js"
+import type { Commands, Plumbing, ProcessEffect } from "./command.js"
 import { parseAll, records, requireParsed } from "./records.js"
 
 /** A committed file, symlink or submodule. */
@@ -14,8 +13,8 @@ export interface TreeEntry {
 
 /** What a revision holds, at every depth and in path order. */
 export interface TreeReads {
-  readonly listFiles: (options?: RevOptions & FilesOptions) => Effect.Effect<ReadonlyArray<string>, ProcessError>
-  readonly listTree: (options?: RevOptions & PathsOptions) => Effect.Effect<ReadonlyArray<TreeEntry>, ProcessError>
+  readonly listFiles: (options?: RevOptions & FilesOptions) => ProcessEffect<ReadonlyArray<string>>
+  readonly listTree: (options?: RevOptions & PathsOptions) => ProcessEffect<ReadonlyArray<TreeEntry>>
 }
 
 const parseEntry = (row: string): TreeEntry | null => {
@@ -24,7 +23,7 @@ const parseEntry = (row: string): TreeEntry | null => {
 }
 
 /** The files of the index. */
-export const indexFiles = (git: Plumbing, { paths, globs }: FilesOptions): Answer<ReadonlyArray<string>> =>
+export const indexFiles = (git: Plumbing, { paths, globs }: FilesOptions): ProcessEffect<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const { pathspecs, includes } = yield* select(paths, globs)
     const { stdout } = yield* git.run({ args: ["ls-files", "-z", "--deduplicate", "--", ...pathspecs] })

@@ -8,17 +8,14 @@ import type * as Scope from "effect/Scope"
 import * as Feedback from "../process/Feedback.js"
 import type { ProcessError } from "../process/ProcessError.js"
 import { NO_HOOKS } from "../process/platform.js"
-import type { Plumbing } from "./command.js"
+import type { Plumbing, ProcessEffect } from "./command.js"
 import { copyIndex } from "./indexFile.js"
 import type { Location } from "./location.js"
 import { rawFields } from "./rawPaths.js"
 import { scratchDirectory } from "./scratch.js"
 
 /** The untracked files, in Latin-1 so that every byte of a name survives. Nested repositories are left out. */
-export const untrackedFiles = (
-  git: Plumbing,
-  pathspecs: ReadonlyArray<string>,
-): Effect.Effect<ReadonlyArray<string>, ProcessError> =>
+export const untrackedFiles = (git: Plumbing, pathspecs: ReadonlyArray<string>): ProcessEffect<ReadonlyArray<string>> =>
   Effect.map(rawFields(git, ["ls-files", "--others", "--exclude-standard", "-z", "--", ...pathspecs]), (names) =>
     names.filter((name) => !name.endsWith("/")),
   )

@@ -1,10 +1,8 @@
 import * as Effect from "effect/Effect"
 import { positional } from "../process/guards.js"
-import type { ProcessError } from "../process/ProcessError.js"
 import { ownSpelling } from "../process/paths.js"
 import { revision } from "./arguments.js"
-import type { Commands, WritePlumbing } from "./command.js"
-import { flag } from "./command.js"
+import { type Commands, flag, type ProcessEffect, type WritePlumbing } from "./command.js"
 import type { Location } from "./location.js"
 import { parseAll, records, requireParsed } from "./records.js"
 import { branchName } from "./refName.js"
@@ -26,7 +24,7 @@ export interface Worktree {
 /** The repository's worktrees. */
 export interface WorktreeReads {
   /** The main one comes first. */
-  readonly worktrees: Effect.Effect<ReadonlyArray<Worktree>, ProcessError>
+  readonly worktrees: ProcessEffect<ReadonlyArray<Worktree>>
 }
 
 const parseWorktree = (record: string): Worktree | null => {

@@ -3,11 +3,10 @@
 import * as Effect from "effect/Effect"
 import type { CredentialProvider } from "../credentials/CredentialProvider.js"
 import { finishing } from "../process/finishing.js"
-import { ArgumentRefused, type ProcessError } from "../process/ProcessError.js"
+import { ArgumentRefused } from "../process/ProcessError.js"
 import { retryLockContention } from "../process/retry.js"
 import { filePath } from "./arguments.js"
-import type { WritePlumbing } from "./command.js"
-import { type Command, type Commands, literal } from "./command.js"
+import { type Command, type Commands, literal, type ProcessEffect, type WritePlumbing } from "./command.js"
 
 /** Where writes run, and what those that reach a remote need. */
 export interface WriteContext {
@@ -18,34 +17,36 @@ export interface WriteContext {
 }
 
 /** A write without a result. */
-export type Done = Effect.Effect<void, ProcessError>
+export type Done = ProcessEffect<void>
 
 /** A fixed argument, or a guarded one. */
-export type Word = string | Effect.Effect<string, ArgumentRefused>
+export type Argument = string | Effect.Effect<string, ArgumentRefused>
 
 /** Builds an argv from fixed words and guarded ones, dropping those that are undefined. */
-export const argv = (...words: ReadonlyArray<Word | undefined>): Effect.Effect<Array<string>, ArgumentRefused> =>
+export const argv = (...words: ReadonlyArray<Argument | undefined>): Effect.Effect<Array<string>, ArgumentRefused> =>
   Effect.forEach(
     words.filter((word) => word !== undefined),
     (word) => (typeof word === "string" ? Effect.succeed(word) : word),
   )
 
 /** The guarded value of an option, if it is set. */
-export const optional = <A>(value: A | undefined, guard: (value: A) => Word): Word | undefined =>
+export const optional = <A>(value: A | undefined, guard: (value: A) => Argument): Argument | undefined =>
   value === undefined ? undefined : guard(value)
 
 /**
  * git stopped while it writes files leaves some old and some new, and stopped just as it takes a lock it leaves that.
  * The wait is short, since a hook may hang.
  */
-export const finishFirst = <A, E>(command: Effect.Effect<A, E>): Effect.Effect<A, E> => finishing(command, "1 second")
+export const finishBeforeInterrupt = <A, E>(command: Effect.Effect<A, E>): Effect.Effect<A, E> =>
+  finishing(command, "1 second")
 
 /** Runs a command that changes nothing when it cannot take a lock, and may therefore wait for one. */
 export const write = (
   git: WritePlumbing,
   args: Effect.Effect<ReadonlyArray<string>, ArgumentRefused>,
   rest: Omit<Command, "args"> = {},
-): Done => Effect.flatMap(args, (args) => Effect.asVoid(retryLockContention(finishFirst(git.run({ ...rest, args })))))
+): Done =>
+  Effect.flatMap(args, (args) => Effect.asVoid(retryLockContention(finishBeforeInterrupt(git.run({ ...rest, args })))))
 
 /** The flags that make a command read {@link pathspecs} from stdin. */
 export const FROM_STDIN = ["--pathspec-from-file=-", "--pathspec-file-nul"]

@@ -1,4 +1,5 @@
 /** A typed client for Jujutsu 0.40 or later. Names are exact, paths are literal and root-relative, revisions are revsets. */
+
 import { basename, dirname, join, resolve } from "node:path"
 import type { CommandExecutor } from "@effect/platform/CommandExecutor"
 import { FileSystem } from "@effect/platform/FileSystem"
@@ -7,7 +8,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
 import * as CredentialProvider from "../credentials/CredentialProvider.js"
-import { flag } from "../git/command.js"
+import { flag, type ProcessEffect } from "../git/command.js"
 import { credentialEnvironment, withoutPassword } from "../git/credentials.js"
 import * as Git from "../git/Git.js"
 import * as Hardened from "../hardened/Hardened.js"
@@ -19,7 +20,7 @@ import * as Runner from "../process/Runner.js"
 import { atLeast, type Version } from "../process/version.js"
 import { type Bookmarks, bookmarks, realignGit } from "./branches.js"
 import { type Changes, changes } from "./changes.js"
-import { type Answer, type Commands, commands, numeric, type RunOptions } from "./command.js"
+import { type Commands, commands, numeric, type RunOptions } from "./command.js"
 import { type Config, config } from "./config.js"
 import { type Files, files } from "./files.js"
 import { findRoot, type Layout, readLayout } from "./layout.js"
@@ -50,12 +51,12 @@ export { RollbackRefused }
 export interface Jj extends History, Changes {
   /** The absolute path of the workspace. */
   readonly root: string
-  readonly layout: Answer<Layout>
+  readonly layout: ProcessEffect<Layout>
   /** Opens the git repository behind jj with this client's runner, so that it is hardened if this client is. */
   readonly store: Effect.Effect<Git.Git, ProcessError, Needs | Scope.Scope>
   /** Fails with `UnsupportedVersion` below 0.40. */
-  readonly version: Answer<Version>
-  readonly status: (options?: StatusOptions) => Answer<Status>
+  readonly version: ProcessEffect<Version>
+  readonly status: (options?: StatusOptions) => ProcessEffect<Status>
   readonly files: Files
   readonly bookmarks: Bookmarks
   readonly tags: Tags
@@ -77,9 +78,9 @@ export interface Jj extends History, Changes {
   /** A client for another workspace, with the same runner and credentials. */
   readonly at: (dir: string) => Effect.Effect<Jj>
   /** Runs any command, unguarded, and gives its stdout. Never pass it text that you do not trust. */
-  readonly run: (args: ReadonlyArray<string>) => Answer<string>
+  readonly run: (args: ReadonlyArray<string>) => ProcessEffect<string>
   /** Like `run`, but gives the whole output, and any exit code is an answer. */
-  readonly runRaw: (args: ReadonlyArray<string>, options?: RunOptions) => Answer<Runner.Output>
+  readonly runRaw: (args: ReadonlyArray<string>, options?: RunOptions) => ProcessEffect<Runner.Output>
 }
 
 /** The tag of the client. */

@@ -1,6 +1,8 @@
 // No template reaches what an operation changed, so this reads the text of `jj operation log --op-diff`.
+
 import * as Effect from "effect/Effect"
-import type { Answer, Argument, Commands } from "./command.js"
+import type { ProcessEffect } from "../git/command.js"
+import type { Argument, Commands } from "./command.js"
 
 /** A bookmark that an operation put at one commit. */
 export interface BookmarkMove {
@@ -38,7 +40,7 @@ const movesIn = (operation: string): ReadonlyArray<BookmarkMove> => {
 }
 
 /** `log` is the command that lists the operations. */
-export const bookmarkMoves = (jj: Commands, log: ReadonlyArray<Argument>): Answer<ReadonlyArray<BookmarkMove>> =>
+export const bookmarkMoves = (jj: Commands, log: ReadonlyArray<Argument>): ProcessEffect<ReadonlyArray<BookmarkMove>> =>
   Effect.map(
     jj.query([
       ...log,

@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect"
-import { flag } from "../git/command.js"
+import { flag, type ProcessEffect } from "../git/command.js"
 import { branchName, remoteName } from "../git/refName.js"
 import { positional } from "../process/guards.js"
-import { type Answer, type Argument, type Commands, revsets } from "./command.js"
+import { type Argument, type Commands, revsets } from "./command.js"
 import { exact, quote } from "./quote.js"
 import { existing, listRefs, type Ref, readRefs } from "./refs.js"
 import { status } from "./status.js"
@@ -15,27 +15,30 @@ export interface MoveOptions {
 /** Bookmarks. Names are exact, never patterns. As in jj, removing one that does not exist is a success. */
 export interface Bookmarks {
   /** Local and remote bookmarks that have a target, by name. */
-  readonly list: Answer<ReadonlyArray<Ref>>
+  readonly list: ProcessEffect<ReadonlyArray<Ref>>
   /** The local bookmarks that no other bookmark's history separates from the working copy. */
-  readonly nearest: Answer<ReadonlyArray<string>>
-  readonly create: (name: string, revision: string) => Answer<void>
+  readonly nearest: ProcessEffect<ReadonlyArray<string>>
+  readonly create: (name: string, revision: string) => ProcessEffect<void>
   /** Creates or moves. */
-  readonly set: (name: string, revision: string, options?: MoveOptions) => Answer<void>
-  readonly move: (name: string, revision: string, options?: MoveOptions) => Answer<void>
-  readonly rename: (oldName: string, newName: string) => Answer<void>
+  readonly set: (name: string, revision: string, options?: MoveOptions) => ProcessEffect<void>
+  readonly move: (name: string, revision: string, options?: MoveOptions) => ProcessEffect<void>
+  readonly rename: (oldName: string, newName: string) => ProcessEffect<void>
   /** Also marks the bookmark for deletion on its remotes. */
-  readonly delete: (name: string) => Answer<void>
+  readonly delete: (name: string) => ProcessEffect<void>
   /** Removes the local bookmark and stops tracking its remote ones. */
-  readonly forget: (name: string) => Answer<void>
-  readonly track: (name: string, remote: string) => Answer<void>
-  readonly untrack: (name: string, remote: string) => Answer<void>
+  readonly forget: (name: string) => ProcessEffect<void>
+  readonly track: (name: string, remote: string) => ProcessEffect<void>
+  readonly untrack: (name: string, remote: string) => ProcessEffect<void>
 }
 
 /**
  * jj cannot export a conflicted bookmark, so going back to one leaves git's branch where it was. jj would take that for
  * a move made with git, and abandon the bookmark's own commits. This puts the branch where jj believes it to be.
  */
-export const realignGit = (jj: Commands, git: (args: ReadonlyArray<string>) => Answer<unknown>): Answer<void> =>
+export const realignGit = (
+  jj: Commands,
+  git: (args: ReadonlyArray<string>) => ProcessEffect<unknown>,
+): ProcessEffect<void> =>
   Effect.gen(function* () {
     const refs = yield* readRefs(jj.readOnly(), ["bookmark", "list", "--conflicted"])
     const exported = refs.flatMap(({ name, remote, targets: [id] }) =>

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
-import { flag } from "../git/command.js"
+import { flag, type ProcessEffect } from "../git/command.js"
 import { fits } from "../process/commandLength.js"
-import { type Answer, type Argument, type Commands, option, revsets } from "./command.js"
+import { type Argument, type Commands, option, revsets } from "./command.js"
 import { onlyPaths } from "./quote.js"
 
 /** One revset or several. */
@@ -35,34 +35,37 @@ export interface RebaseOptions extends Placement {
 
 /** Making and rewriting commits. As in jj, leaving a conflict or changing nothing is a success. */
 export interface Changes {
-  readonly describe: (message: string, options?: { readonly revision?: string | undefined }) => Answer<void>
+  readonly describe: (message: string, options?: { readonly revision?: string | undefined }) => ProcessEffect<void>
   /** Makes an empty commit (default: on `@`) and, unless `edit` is false, makes it the working copy. */
   readonly new: (
     options?: Placement & { readonly message?: string | undefined; readonly edit?: boolean | undefined },
-  ) => Answer<void>
+  ) => ProcessEffect<void>
   /** Makes a commit the working copy, so that each later save rewrites it. */
-  readonly edit: (revision: string) => Answer<void>
+  readonly edit: (revision: string) => ProcessEffect<void>
   /** Moves no bookmark. */
-  readonly commit: (options: PathsOptions & { readonly message: string }) => Answer<void>
+  readonly commit: (options: PathsOptions & { readonly message: string }) => ProcessEffect<void>
   /** Default: from `@` into its parent. Without `message`, the destination keeps its description. */
   readonly squash: (
     options?: TransferOptions & { readonly message?: string | undefined; readonly keepEmptied?: boolean | undefined },
-  ) => Answer<void>
+  ) => ProcessEffect<void>
   /** Puts the changes to `paths` in a commit of their own, below the rest. */
   readonly split: (options: {
     readonly paths: ReadonlyArray<string>
     readonly message: string
     readonly revision?: string | undefined
-  }) => Answer<void>
+  }) => ProcessEffect<void>
   /** Moves each change into the ancestor that last touched its lines. */
-  readonly absorb: (options?: TransferOptions) => Answer<void>
+  readonly absorb: (options?: TransferOptions) => ProcessEffect<void>
   /** Copies files from one commit to another. Default: from the parents into `@`. */
-  readonly restore: (options?: TransferOptions) => Answer<void>
-  readonly duplicate: (revisions: Revsets, placement?: Placement) => Answer<void>
-  readonly abandon: (revisions: Revsets, options?: { readonly retainBookmarks?: boolean | undefined }) => Answer<void>
+  readonly restore: (options?: TransferOptions) => ProcessEffect<void>
+  readonly duplicate: (revisions: Revsets, placement?: Placement) => ProcessEffect<void>
+  readonly abandon: (
+    revisions: Revsets,
+    options?: { readonly retainBookmarks?: boolean | undefined },
+  ) => ProcessEffect<void>
   /** Makes commits that reverse others. */
-  readonly revert: (revisions: Revsets, placement: Placement) => Answer<void>
-  readonly rebase: (options: RebaseOptions) => Answer<void>
+  readonly revert: (revisions: Revsets, placement: Placement) => ProcessEffect<void>
+  readonly rebase: (options: RebaseOptions) => ProcessEffect<void>
 }
 
 const placed = ({ onto, after, before }: Placement): ReadonlyArray<Argument> => [
@@ -86,7 +89,7 @@ const STAY = "--config=experimental-advance-branches.enabled-branches=[]"
 // Only `describe` takes a message on stdin.
 const isLong = (message: string): boolean => !fits([message])
 
-const describe = (jj: Commands, message: string, revision: string): Answer<void> =>
+const describe = (jj: Commands, message: string, revision: string): ProcessEffect<void> =>
   isLong(message)
     ? Effect.asVoid(jj.change(["describe", revsets("-r", revision), "--stdin"], { stdin: message }))
     : jj.write("describe", revsets("-r", revision), option("--message", message))

@@ -1,5 +1,7 @@
 // Which commands update the files on disk, and how jj tells that an update went wrong.
+
 import * as Effect from "effect/Effect"
+import type { ProcessEffect } from "../git/command.js"
 import type { ProcessError } from "../process/ProcessError.js"
 import type { Output } from "../process/Runner.js"
 
@@ -25,10 +27,7 @@ export const addedFiles = ({ stderr }: Output): boolean => /^Added [1-9]\d* file
 export const changedFiles = ({ stderr }: Output): boolean => /^Added \d+ files/m.test(stderr)
 
 /** Whether a command recorded its operation, and then could not write the files. A signal leaves no word of it. */
-export const failedToCheckOut = (
-  error: ProcessError,
-  snapshot: Effect.Effect<unknown, ProcessError>,
-): Effect.Effect<boolean> => {
+export const failedToCheckOut = (error: ProcessError, snapshot: ProcessEffect<unknown>): Effect.Effect<boolean> => {
   if (error._tag !== "ProcessExit") return Effect.succeed(false)
   if (error.exitCode !== null) return Effect.succeed(error.stderr.includes("Failed to check out commit"))
   return Effect.match(snapshot, {

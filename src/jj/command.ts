@@ -1,11 +1,12 @@
 // How every jj command is run: where, with which settings pinned, and what its warnings mean.
+
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Chunk from "effect/Chunk"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import * as Stream from "effect/Stream"
-import { gitEnvironment } from "../git/command.js"
+import { gitEnvironment, type ProcessEffect } from "../git/command.js"
 import * as Feedback from "../process/Feedback.js"
 import { finishing } from "../process/finishing.js"
 import { positional, wholeNumber } from "../process/guards.js"
@@ -18,8 +19,6 @@ import { mayCheckOut } from "./checkout.js"
 import { shortened } from "./longArguments.js"
 import type { Rows } from "./template.js"
 
-export type Answer<A> = Effect.Effect<A, ProcessError>
-
 /** An argument, some arguments, or a guard that passes them. */
 export type Argument = string | ReadonlyArray<string> | Effect.Effect<string | ReadonlyArray<string>, ArgumentRefused>
 
@@ -28,14 +27,14 @@ export type RunOptions = Omit<Invocation, "program" | "args" | "cwd">
 
 /** Runs jj in one workspace. Each command family is a function of this. */
 export interface Commands {
-  readonly version: Answer<Version>
-  readonly query: (args: ReadonlyArray<Argument>, options?: RunOptions) => Answer<Output>
-  readonly rows: <A>(rows: Rows<A>, args: ReadonlyArray<Argument>) => Answer<ReadonlyArray<A>>
+  readonly version: ProcessEffect<Version>
+  readonly query: (args: ReadonlyArray<Argument>, options?: RunOptions) => ProcessEffect<Output>
+  readonly rows: <A>(rows: Rows<A>, args: ReadonlyArray<Argument>) => ProcessEffect<ReadonlyArray<A>>
   readonly stream: (args: ReadonlyArray<Argument>) => Stream.Stream<Uint8Array, ProcessError>
   readonly streamRows: <A>(rows: Rows<A>, args: ReadonlyArray<Argument>) => Stream.Stream<A, ProcessError>
   /** Changes wait for each other: jj would run them side by side and merge the results. */
-  readonly change: (args: ReadonlyArray<Argument>, options?: RunOptions) => Answer<Output>
-  readonly write: (...args: ReadonlyArray<Argument>) => Answer<void>
+  readonly change: (args: ReadonlyArray<Argument>, options?: RunOptions) => ProcessEffect<Output>
+  readonly write: (...args: ReadonlyArray<Argument>) => ProcessEffect<void>
   /** The same commands, whose queries leave the working copy alone. */
   readonly readOnly: () => Commands
 }
@@ -49,7 +48,7 @@ export class TransactionMark extends Context.Reference<TransactionMark>()("vcs-t
 }) {}
 
 /** Wraps a command. */
-export type Around = (command: Answer<Output>) => Answer<Output>
+export type Around = (command: ProcessEffect<Output>) => ProcessEffect<Output>
 
 const asIs: Around = (command) => command
 
@@ -94,7 +93,7 @@ const isRepeatedCommit = (error: ProcessError): boolean =>
 // this too, in its snapshot, before it prints anything.
 const nextSecond = Schedule.addDelay(Schedule.once, () => "1 second").pipe(Schedule.whileInput(isRepeatedCommit))
 
-const flatten = (args: ReadonlyArray<Argument>): Answer<ReadonlyArray<string>> =>
+const flatten = (args: ReadonlyArray<Argument>): ProcessEffect<ReadonlyArray<string>> =>
   Effect.map(
     Effect.forEach(args, (arg) => (Effect.isEffect(arg) ? arg : Effect.succeed(arg))),
     (parts) => parts.flat(),
@@ -104,14 +103,17 @@ const READ_ONLY = "--ignore-working-copy"
 
 // A signal ends jj between its steps: git's refs have moved but the operation is not recorded, or it is recorded and
 // the working copy is left stale. A read that snapshots is no safer than a write.
-const uncut = <A, E, R>(args: ReadonlyArray<Argument>, command: Effect.Effect<A, E, R>) =>
+const finishBeforeInterrupt = <A, E, R>(args: ReadonlyArray<Argument>, command: Effect.Effect<A, E, R>) =>
   args.flat().includes(READ_ONLY) ? command : finishing(command, "5 seconds")
 
 /** The same for a stream. Once jj prints, its snapshot is over. */
-const uncutStream = <A, E>(args: ReadonlyArray<Argument>, stream: Stream.Stream<A, E>): Stream.Stream<A, E> =>
+const finishSnapshotBeforeInterrupt = <A, E>(
+  args: ReadonlyArray<Argument>,
+  stream: Stream.Stream<A, E>,
+): Stream.Stream<A, E> =>
   Stream.unwrapScoped(
     Effect.map(Stream.toPull(stream), (pull) => {
-      const first = [uncut(args, pull)]
+      const first = [finishBeforeInterrupt(args, pull)]
       return Stream.repeatEffectChunkOption(Effect.suspend(() => first.pop() ?? pull))
     }),
   )
@@ -122,7 +124,7 @@ export const commands = (runner: Runner, fs: FileSystem, cwd: string): Commands 
   const git = runner.programs?.git
   const chosenGit = git === undefined ? [] : [`--config=git.executable-path=${JSON.stringify(git)}`]
   let known: Version | undefined
-  const version: Answer<Version> = Effect.suspend(() =>
+  const version: ProcessEffect<Version> = Effect.suspend(() =>
     known !== undefined
       ? Effect.succeed(known)
       : runner.run({ program: "jj", args: ["--version"], cwd }).pipe(
@@ -134,7 +136,7 @@ export const commands = (runner: Runner, fs: FileSystem, cwd: string): Commands 
   )
 
   // Asking only after a failure keeps a read to one process.
-  const blameVersion = (error: ProcessError): Answer<never> =>
+  const blameVersion = (error: ProcessError): ProcessEffect<never> =>
     error._tag === "ProcessExit" ? Effect.zipRight(version, Effect.fail(error)) : Effect.fail(error)
 
   const invocation = (args: ReadonlyArray<Argument>, options: RunOptions = {}) =>
@@ -150,8 +152,8 @@ export const commands = (runner: Runner, fs: FileSystem, cwd: string): Commands 
       }),
     )
 
-  const run = (args: ReadonlyArray<Argument>, options?: RunOptions): Answer<Output> =>
-    uncut(args, Effect.scoped(Effect.flatMap(invocation(args, options), runner.run))).pipe(
+  const run = (args: ReadonlyArray<Argument>, options?: RunOptions): ProcessEffect<Output> =>
+    finishBeforeInterrupt(args, Effect.scoped(Effect.flatMap(invocation(args, options), runner.run))).pipe(
       Effect.retry(nextSecond),
       Effect.catchAll(blameVersion),
       Effect.tap(reportRefused),
@@ -165,10 +167,10 @@ export const commands = (runner: Runner, fs: FileSystem, cwd: string): Commands 
   const view = (flags: ReadonlyArray<string>): Commands => {
     const query: Commands["query"] = (args, options) => run([flags, ...args], options)
     const stream: Commands["stream"] = (args) =>
-      uncutStream(flags, Stream.unwrapScoped(Effect.map(invocation([flags, ...args]), runner.stream))).pipe(
-        Stream.retry(nextSecond),
-        Stream.catchAll(blameVersion),
-      )
+      finishSnapshotBeforeInterrupt(
+        flags,
+        Stream.unwrapScoped(Effect.map(invocation([flags, ...args]), runner.stream)),
+      ).pipe(Stream.retry(nextSecond), Stream.catchAll(blameVersion))
     return {
       version,
       query,

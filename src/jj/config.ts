@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
+import type { ProcessEffect } from "../git/command.js"
 import { positional } from "../process/guards.js"
-import type { Answer, Commands } from "./command.js"
+import type { Commands } from "./command.js"
 import { toToml } from "./quote.js"
 
 /** Which file a setting is kept in. Default: the repository's, which lives under the user's config directory. */
@@ -14,10 +15,10 @@ export type ConfigValue = string | number | boolean | ReadonlyArray<string>
 /** jj's settings. */
 export interface Config {
   /** A string as it is, any other value as TOML, or null when the setting has none. */
-  readonly get: (key: string) => Answer<string | null>
-  readonly set: (key: string, value: ConfigValue, options?: ScopeOptions) => Answer<void>
-  readonly unset: (key: string, options?: ScopeOptions) => Answer<void>
-  readonly path: (options?: ScopeOptions) => Answer<string>
+  readonly get: (key: string) => ProcessEffect<string | null>
+  readonly set: (key: string, value: ConfigValue, options?: ScopeOptions) => ProcessEffect<void>
+  readonly unset: (key: string, options?: ScopeOptions) => ProcessEffect<void>
+  readonly path: (options?: ScopeOptions) => ProcessEffect<string>
 }
 
 const withoutNewline = (stdout: string): string => stdout.replace(/\n$/, "")

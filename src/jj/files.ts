@@ -3,9 +3,9 @@ import * as Schema from "effect/Schema"
 import type * as Stream from "effect/Stream"
 import * as Diff from "../diff/Diff.js"
 import { splitLines } from "../diff/runs.js"
-import { flag } from "../git/command.js"
+import { flag, type ProcessEffect } from "../git/command.js"
 import { type ProcessError, UnparsableOutput } from "../process/ProcessError.js"
-import { type Answer, type Argument, type Commands, numeric, revsets } from "./command.js"
+import { type Argument, type Commands, numeric, revsets } from "./command.js"
 import { file, filesets, onlyPaths, plainPath } from "./quote.js"
 import { rows, string, text } from "./template.js"
 
@@ -52,19 +52,19 @@ export interface Conflict {
 
 /** Files, in commits and between them. */
 export interface Files {
-  readonly changes: (options?: DiffOptions) => Answer<ReadonlyArray<Change>>
+  readonly changes: (options?: DiffOptions) => ProcessEffect<ReadonlyArray<Change>>
   /** jj does not quote the paths in a patch, so a name with a line break is cut there; `changes` has it whole. */
   readonly diff: (
     options?: DiffOptions &
       Diff.ParseOptions & { readonly context?: number | undefined; readonly ignoreWhitespace?: boolean | undefined },
   ) => Stream.Stream<Diff.FileDiff, ProcessError>
-  readonly list: (options?: RevisionOptions & Pick<DiffOptions, "paths">) => Answer<ReadonlyArray<string>>
+  readonly list: (options?: RevisionOptions & Pick<DiffOptions, "paths">) => ProcessEffect<ReadonlyArray<string>>
   /** A file's exact bytes, with markers if it is conflicted. */
   readonly show: (path: string, options?: RevisionOptions) => Stream.Stream<Uint8Array, ProcessError>
-  readonly annotate: (path: string, options?: RevisionOptions) => Answer<ReadonlyArray<AnnotatedLine>>
-  readonly conflicts: (options?: RevisionOptions) => Answer<ReadonlyArray<Conflict>>
+  readonly annotate: (path: string, options?: RevisionOptions) => ProcessEffect<ReadonlyArray<AnnotatedLine>>
+  readonly conflicts: (options?: RevisionOptions) => ProcessEffect<ReadonlyArray<Conflict>>
   /** Starts to track files that are too large or outside `snapshot.auto-track`. Ignored files stay untracked. */
-  readonly track: (paths: ReadonlyArray<string>) => Answer<void>
+  readonly track: (paths: ReadonlyArray<string>) => ProcessEffect<void>
 }
 
 export const changeFields = (entry: string): Record<keyof typeof RawChange.Type, string> => ({
@@ -95,7 +95,7 @@ const between = ({ from, to, paths }: DiffOptions): ReadonlyArray<Argument> => [
   filesets(paths),
 ]
 
-const parseAnnotations = (stdout: string): Answer<ReadonlyArray<AnnotatedLine>> => {
+const parseAnnotations = (stdout: string): ProcessEffect<ReadonlyArray<AnnotatedLine>> => {
   const lines = splitLines(stdout)
   return lines.every((line) => /^[0-9a-f]{40,64} /.test(line))
     ? Effect.succeed(

@@ -1,35 +1,34 @@
 // The commands of a rewrite that the public client lacks.
+
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import type { ProcessError } from "../process/ProcessError.js"
+import type { ProcessEffect } from "../git/command.js"
 import type { Jj } from "./Jj.js"
 import { onlyPaths, quote, union } from "./quote.js"
-
-type Done = Effect.Effect<void, ProcessError>
 
 /** Gives a commit the files of another, or only those at `paths`. Its descendants keep their content. */
 export const fill = (
   jj: Jj,
   { from, into, paths }: { from: string; into: string; paths?: ReadonlyArray<string> },
-): Done =>
+): ProcessEffect<void> =>
   Effect.flatMap(onlyPaths(paths), (filesets) =>
     Effect.asVoid(jj.run(["restore", "--restore-descendants", `--from=${from}`, `--into=${into}`, ...filesets])),
   )
 
 /** Puts an empty commit with the same author below one, which keeps its change id and its bookmarks. */
-export const splitOffNothing = (jj: Jj, revision: string): Done =>
+export const splitOffNothing = (jj: Jj, revision: string): ProcessEffect<void> =>
   Effect.asVoid(jj.run(["split", "-r", revision, "--insert-before", revision, "--message=", "none()"]))
 
 /** Gives the working-copy commit the files of another and leaves the disk alone, which must hold those already. */
-export const recordWorkingCopy = (jj: Jj, from: string): Done =>
+export const recordWorkingCopy = (jj: Jj, from: string): ProcessEffect<void> =>
   Effect.asVoid(jj.run(["--ignore-working-copy", "restore", `--from=${from}`, "--into=@"]))
 
 /** Snapshots the working copy, and turns CRLF into LF in the files that it reads. */
-export const snapshotWithLf = (jj: Jj): Done =>
+export const snapshotWithLf = (jj: Jj): ProcessEffect<void> =>
   Effect.asVoid(jj.run(['--config=working-copy.eol-conversion="input"', "util", "snapshot"]))
 
 /** Stops tracking what is at some paths. False if one is not ignored, since jj would then track it again at once. */
-export const untrack = (jj: Jj, paths: ReadonlyArray<string>): Effect.Effect<boolean, ProcessError> =>
+export const untrack = (jj: Jj, paths: ReadonlyArray<string>): ProcessEffect<boolean> =>
   onlyPaths(paths).pipe(
     Effect.flatMap((filesets) => Effect.as(jj.run(["file", "untrack", ...filesets]), true)),
     Effect.catchIf(
@@ -43,7 +42,7 @@ export const setAuthor = (
   jj: Jj,
   revision: string,
   { author, date }: { readonly author?: string | undefined; readonly date?: string | undefined },
-): Done => {
+): ProcessEffect<void> => {
   const flags = [...(author ? [`--author=${author}`] : []), ...(date ? [`--author-timestamp=${date}`] : [])]
   return flags.length === 0 ? Effect.void : Effect.asVoid(jj.run(["metaedit", ...flags, "-r", revision]))
 }
@@ -52,10 +51,7 @@ export const setAuthor = (
 const REVSETS_AT_ONCE = 60
 
 /** The newest commit of each revset, where it has one. */
-export const firstOfEach = (
-  jj: Jj,
-  revsets: ReadonlyArray<string>,
-): Effect.Effect<ReadonlyArray<string | undefined>, ProcessError> =>
+export const firstOfEach = (jj: Jj, revsets: ReadonlyArray<string>): ProcessEffect<ReadonlyArray<string | undefined>> =>
   Effect.forEach(Arr.chunksOf(revsets, REVSETS_AT_ONCE), (some) => {
     const marks = some.map((revset) => `if(self.contained_in(${quote(revset)}), "1", "0")`)
     const template = `--template=concat(self.commit_id(), " ", ${marks.join(", ")}, "\\n")`

@@ -1,7 +1,8 @@
 // jj reads git's ignore rules, but cannot say which rule ignores what. Paths and rules are raw.
+
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import type { Answer, Plumbing } from "../git/command.js"
+import type { Plumbing, ProcessEffect } from "../git/command.js"
 import { rawFields, rawText } from "../git/rawPaths.js"
 
 // A rule cannot hold a line break.
@@ -26,10 +27,10 @@ export const fromRoot = (dir: string, text: string): ReadonlyArray<string> =>
 const UNTRACKED = ["ls-files", "-z", "--others", "--exclude-standard"]
 
 /** The files outside the index that no rule ignores. A repository inside this one ends with a slash. */
-export const unignoredFiles = (git: Plumbing): Answer<ReadonlyArray<string>> => rawFields(git, UNTRACKED)
+export const unignoredFiles = (git: Plumbing): ProcessEffect<ReadonlyArray<string>> => rawFields(git, UNTRACKED)
 
 /** What is outside the index, and ignored by a rule of `info/exclude` below a line. A directory ends with a slash. */
-export const excludedBy = (git: Plumbing, afterLine: number): Answer<ReadonlyArray<string>> =>
+export const excludedBy = (git: Plumbing, afterLine: number): ProcessEffect<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const ignored = yield* rawFields(git, [...UNTRACKED, "--ignored", "--directory"])
     if (ignored.length === 0) return []

@@ -1,9 +1,9 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type * as Stream from "effect/Stream"
-import { flag } from "../git/command.js"
+import { flag, type ProcessEffect } from "../git/command.js"
 import { type ProcessError, UnparsableOutput } from "../process/ProcessError.js"
-import { type Answer, type Commands, numeric, revsets } from "./command.js"
+import { type Commands, numeric, revsets } from "./command.js"
 import { filesets } from "./quote.js"
 import { date, list, object, rows, string, Texts, text } from "./template.js"
 
@@ -50,14 +50,17 @@ export interface History {
   /** The same, with each commit's tags and remote bookmarks. */
   readonly namedLog: (options: LogOptions) => Stream.Stream<NamedCommit, ProcessError>
   /** The same commits, all at once. */
-  readonly commits: (options: LogOptions) => Answer<ReadonlyArray<Commit>>
-  readonly count: (revset: string) => Answer<number>
+  readonly commits: (options: LogOptions) => ProcessEffect<ReadonlyArray<Commit>>
+  readonly count: (revset: string) => ProcessEffect<number>
   /** The earlier versions of a change, newest first. */
-  readonly evolog: (revset: string, options?: { readonly limit?: number | undefined }) => Answer<ReadonlyArray<Commit>>
+  readonly evolog: (
+    revset: string,
+    options?: { readonly limit?: number | undefined },
+  ) => ProcessEffect<ReadonlyArray<Commit>>
   /** The same versions, each with the operation that made it. One that came from git has no description. */
   readonly versions: (revset: string) => Stream.Stream<Version, ProcessError>
   /** The commit that `trunk()` names, or null when that is the root commit. */
-  readonly trunk: Answer<Commit | null>
+  readonly trunk: ProcessEffect<Commit | null>
 }
 
 export const commitSchema = Commit

@@ -1,12 +1,12 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
-import { flag } from "../git/command.js"
+import { flag, type ProcessEffect } from "../git/command.js"
 import { positional } from "../process/guards.js"
 import { type ProcessError, UnparsableOutput } from "../process/ProcessError.js"
 import { atLeast, type Version } from "../process/version.js"
 import { type BookmarkMove, bookmarkMoves } from "./bookmarkMoves.js"
-import { type Answer, type Commands, numeric, TRANSACTION_SETTING } from "./command.js"
+import { type Commands, numeric, TRANSACTION_SETTING } from "./command.js"
 import { listRefs, type Ref } from "./refs.js"
 import { date, list, rows, string, Texts, text } from "./template.js"
 
@@ -35,15 +35,15 @@ export interface RestoreOptions {
 export interface Operations {
   /** Newest first, without the root operation. */
   readonly log: (options?: { readonly limit?: number | undefined }) => Stream.Stream<Operation, ProcessError>
-  readonly current: Answer<Operation>
+  readonly current: ProcessEffect<Operation>
   /** The local bookmarks as they were after an operation. */
-  readonly bookmarksAt: (id: string) => Answer<ReadonlyArray<Ref>>
+  readonly bookmarksAt: (id: string) => ProcessEffect<ReadonlyArray<Ref>>
   /** How the bookmarks moved in the latest operations, newest first. */
-  readonly bookmarkMoves: (options: { readonly limit: number }) => Answer<ReadonlyArray<BookmarkMove>>
+  readonly bookmarkMoves: (options: { readonly limit: number }) => ProcessEffect<ReadonlyArray<BookmarkMove>>
   /** Returns to the state after an operation. Files saved since then leave the disk. */
-  readonly restore: (id: string, options?: RestoreOptions) => Answer<void>
+  readonly restore: (id: string, options?: RestoreOptions) => ProcessEffect<void>
   /** Applies the inverse of one operation. */
-  readonly revert: (id: string, options?: RestoreOptions) => Answer<void>
+  readonly revert: (id: string, options?: RestoreOptions) => ProcessEffect<void>
 }
 
 const Row = Schema.Struct({
@@ -93,7 +93,7 @@ const toOperation = ({ tags, workspace, ...row }: typeof Row.Type): Operation =>
 
 const logArgs = (limit: number | undefined) => [["operation", "log", "--no-graph"], numeric("--limit", limit)]
 
-export const operations = (jj: Commands, realignGit: Answer<void>): Operations => {
+export const operations = (jj: Commands, realignGit: ProcessEffect<void>): Operations => {
   const apply =
     (command: string) =>
     (id: string, { keepRemotes }: RestoreOptions = {}) =>

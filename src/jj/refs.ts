@@ -1,8 +1,9 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import type { ProcessEffect } from "../git/command.js"
 import { positional } from "../process/guards.js"
 import { atLeast, type Version } from "../process/version.js"
-import type { Answer, Commands } from "./command.js"
+import type { Commands } from "./command.js"
 import { exact } from "./quote.js"
 import { list, rows, string, Texts, text, when } from "./template.js"
 
@@ -30,11 +31,11 @@ const refRows = (version: Version) => {
 }
 
 /** Every row that a bookmark or tag list prints. */
-export const readRefs = (jj: Commands, args: ReadonlyArray<string>): Answer<ReadonlyArray<Ref>> =>
+export const readRefs = (jj: Commands, args: ReadonlyArray<string>): ProcessEffect<ReadonlyArray<Ref>> =>
   Effect.flatMap(jj.version, (version) => jj.rows(refRows(version), args))
 
 /** Runs a list command. It leaves out the remote "git", which is jj's record of the backing repository. */
-export const listRefs = (jj: Commands, args: ReadonlyArray<string>): Answer<ReadonlyArray<Ref>> =>
+export const listRefs = (jj: Commands, args: ReadonlyArray<string>): ProcessEffect<ReadonlyArray<Ref>> =>
   Effect.map(readRefs(jj, [...args, "--sort=name"]), (refs) =>
     refs.filter(({ remote, targets }) => remote !== "git" && targets.length > 0),
   )

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import type { CredentialError } from "../credentials/CredentialProvider.js"
 import { matchesGlob } from "../diff/glob.js"
-import { flag } from "../git/command.js"
+import { flag, type ProcessEffect } from "../git/command.js"
 import { branchName, remoteName } from "../git/refName.js"
 import { positional } from "../process/guards.js"
 import { type ProcessError, UnparsableOutput } from "../process/ProcessError.js"
@@ -11,7 +11,7 @@ import { retryTransient } from "../process/retry.js"
 import { atLeast } from "../process/version.js"
 import { onRemote } from "./branches.js"
 import { KEEP_UNREACHABLE } from "./checkout.js"
-import type { Answer, Argument, Commands } from "./command.js"
+import type { Argument, Commands } from "./command.js"
 import type { Config } from "./config.js"
 import { exact } from "./quote.js"
 
@@ -34,11 +34,11 @@ export interface FetchOptions {
 
 /** Talking to git and its remotes. */
 export interface Remotes {
-  readonly remotes: Answer<ReadonlyArray<Remote>>
-  readonly addRemote: (name: string, url: string) => Answer<void>
-  readonly removeRemote: (name: string) => Answer<void>
-  readonly renameRemote: (oldName: string, newName: string) => Answer<void>
-  readonly setRemoteUrl: (name: string, url: string) => Answer<void>
+  readonly remotes: ProcessEffect<ReadonlyArray<Remote>>
+  readonly addRemote: (name: string, url: string) => ProcessEffect<void>
+  readonly removeRemote: (name: string) => ProcessEffect<void>
+  readonly renameRemote: (oldName: string, newName: string) => ProcessEffect<void>
+  readonly setRemoteUrl: (name: string, url: string) => ProcessEffect<void>
   /** Moves the local bookmarks that track what moved. Needs git 2.41 or later. */
   readonly fetch: (options: FetchOptions) => Effect.Effect<void, ProcessError | CredentialError>
   /** As in jj, this also moves the remote's branch backwards or sideways if it is where it was last seen. */
@@ -47,9 +47,9 @@ export interface Remotes {
     readonly bookmark: string
   }) => Effect.Effect<void, ProcessError | CredentialError>
   /** Takes in the refs of the backing git repository. A colocated workspace does so with every command. */
-  readonly import: Answer<void>
+  readonly import: ProcessEffect<void>
   /** Writes bookmarks and tags to the backing git repository. */
-  readonly export: Answer<void>
+  readonly export: ProcessEffect<void>
 }
 
 /** The variables that carry the credentials for some URLs. */
@@ -60,14 +60,14 @@ export const onlyBookmarks = (name: string, bookmarks: ReadonlyArray<string>): A
   Effect.forEach(bookmarks, (bookmark) => Effect.map(branchName(bookmark), (checked) => `${name}=${exact(checked)}`))
 
 /** Takes in what git has pushed. A plain import would abandon the commits that a remote branch has left. */
-export const importKeepingCommits = (jj: { readonly run: (args: ReadonlyArray<string>) => Answer<string> }) =>
+export const importKeepingCommits = (jj: { readonly run: (args: ReadonlyArray<string>) => ProcessEffect<string> }) =>
   Effect.asVoid(jj.run([KEEP_UNREACHABLE, "git", "import"]))
 
 /** The remotes that `git.push` names: one, or since 0.46 a list or patterns. One that matches none is given as it is. */
 export const configuredPushRemotes = (
   jj: { readonly config: Pick<Config, "get"> },
   names: ReadonlyArray<string>,
-): Answer<ReadonlyArray<string>> =>
+): ProcessEffect<ReadonlyArray<string>> =>
   Effect.map(jj.config.get("git.push"), (value) => {
     if (value === null) return []
     const items = value.startsWith("[")
@@ -81,7 +81,7 @@ export const configuredPushRemotes = (
     return [...new Set(items.flatMap(matching))]
   })
 
-const parseRemote = (line: string): Answer<Remote> => {
+const parseRemote = (line: string): ProcessEffect<Remote> => {
   const [, name, url, pushUrl] =
     /^(\S+) (.*?)(?: \(push: ((?:(?! \(push: ).)*)\))?$/.exec(withoutCredentials(line)) ?? []
   return name === undefined || url === undefined

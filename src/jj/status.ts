@@ -1,9 +1,11 @@
 // The working copy, its parent and the bookmarks around them, in one process.
+
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import type { ProcessEffect } from "../git/command.js"
 import { UnparsableOutput } from "../process/ProcessError.js"
 import { withSlashes } from "../process/paths.js"
-import { type Answer, type Commands, refusedFiles } from "./command.js"
+import { type Commands, refusedFiles } from "./command.js"
 import { type Change, changeFields, RawChange, toChange } from "./files.js"
 import { type Commit, commitFields, commitSchema } from "./log.js"
 import { bookmark, union } from "./quote.js"
@@ -128,7 +130,7 @@ const withConflicts = ({ commit, conflicts }: typeof Row.Type): StatusCommit => 
 
 export const status =
   (jj: Commands) =>
-  ({ bookmarks = [] }: StatusOptions = {}): Answer<Status> =>
+  ({ bookmarks = [] }: StatusOptions = {}): ProcessEffect<Status> =>
     Effect.gen(function* () {
       const revset = union(["@", "@-", NEAREST, "tracked_remote_bookmarks()", ...bookmarks.map(bookmark)])
       const output = yield* jj.query(["log", "--no-graph", "-r", revset, statusRows.flag])

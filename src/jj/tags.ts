@@ -1,15 +1,19 @@
 import * as Effect from "effect/Effect"
-import { flag } from "../git/command.js"
+import { flag, type ProcessEffect } from "../git/command.js"
 import { tagName } from "../git/refName.js"
-import { type Answer, type Commands, revsets } from "./command.js"
+import { type Commands, revsets } from "./command.js"
 import { quote } from "./quote.js"
 import { existing, listRefs, type Ref } from "./refs.js"
 
 /** Tags, which have no message in jj. */
 export interface Tags {
-  readonly list: Answer<ReadonlyArray<Ref>>
-  readonly set: (name: string, revision: string, options?: { readonly allowMove?: boolean | undefined }) => Answer<void>
-  readonly delete: (name: string) => Answer<void>
+  readonly list: ProcessEffect<ReadonlyArray<Ref>>
+  readonly set: (
+    name: string,
+    revision: string,
+    options?: { readonly allowMove?: boolean | undefined },
+  ) => ProcessEffect<void>
+  readonly delete: (name: string) => ProcessEffect<void>
 }
 
 export const tags = (jj: Commands): Tags => ({

@@ -1,4 +1,5 @@
 // Taking operations back without losing what was saved meanwhile, which `jj undo` and `jj op restore` both lose.
+
 import { randomUUID } from "node:crypto"
 import * as Arr from "effect/Array"
 import * as Cause from "effect/Cause"
@@ -7,9 +8,10 @@ import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Stream from "effect/Stream"
+import type { ProcessEffect } from "../git/command.js"
 import type { ProcessError } from "../process/ProcessError.js"
 import type { Changes } from "./changes.js"
-import { type Answer, TransactionMark } from "./command.js"
+import { TransactionMark } from "./command.js"
 import type { Files } from "./files.js"
 import type { History } from "./log.js"
 import { type Operation, type Operations, toMark } from "./operations.js"
@@ -40,7 +42,7 @@ interface Reads extends Pick<History, "commits"> {
 }
 
 interface Client extends Reads, Pick<Changes, "restore"> {
-  readonly version: Answer<unknown>
+  readonly version: ProcessEffect<unknown>
   readonly operations: Operations
 }
 
@@ -105,7 +107,7 @@ const snapshotRuns = (operations: ReadonlyArray<Operation>): ReadonlyArray<{ fro
 const ownOf = (operations: ReadonlyArray<Operation>, workspace: string | null): ReadonlyArray<Operation> =>
   operations.filter((operation) => !operation.snapshot || operation.workspace === workspace)
 
-const pathsBetween = (jj: Reads, { from, to }: { from: string; to: string }): Answer<ReadonlyArray<string>> =>
+const pathsBetween = (jj: Reads, { from, to }: { from: string; to: string }): ProcessEffect<ReadonlyArray<string>> =>
   Effect.map(jj.files.changes({ from: workingCopyAt(from), to: workingCopyAt(to) }), (changes) =>
     changes.flatMap(({ path, oldPath }) => (oldPath === null ? [path] : [path, oldPath])),
   )
@@ -124,7 +126,7 @@ export const savedDuring = (
   jj: Reads,
   operations: ReadonlyArray<Operation>,
   workspace: string | null,
-): Answer<ReadonlyArray<Saved>> =>
+): ProcessEffect<ReadonlyArray<Saved>> =>
   Effect.gen(function* () {
     const mark = operations.at(-1)?.transaction?.id
     const later = Arr.takeWhile(operations, ({ snapshot, transaction }) => snapshot || transaction?.id !== mark)
@@ -141,14 +143,14 @@ export const savedDuring = (
   })
 
 /** The saved files that have other content after an operation. */
-const notKept = (jj: Reads, { at, paths }: Saved, operation: string): Answer<ReadonlyArray<string>> =>
+const notKept = (jj: Reads, { at, paths }: Saved, operation: string): ProcessEffect<ReadonlyArray<string>> =>
   Effect.map(pathsBetween(jj, { from: at, to: operation }), (differing) => differing.filter((path) => paths.has(path)))
 
 /**
  * The operations back to the start of a `takeBack` that was killed before it had put the saved files back. There are
  * none if the newest real operation of `log` belongs to no such thing.
  */
-export const cutShort = (jj: Reads, log: ReadonlyArray<Operation>): Answer<ReadonlyArray<Operation>> =>
+export const cutShort = (jj: Reads, log: ReadonlyArray<Operation>): ProcessEffect<ReadonlyArray<Operation>> =>
   Effect.gen(function* () {
     const last = log.find(({ snapshot }) => !snapshot)
     const target = last?.transaction == null ? undefined : undoneTo(last)
@@ -167,7 +169,11 @@ export const cutShort = (jj: Reads, log: ReadonlyArray<Operation>): Answer<Reado
  * Takes back the newest operations, given newest first, except the snapshots of other workspaces than `workspace`.
  * The files that were saved during or after them are kept.
  */
-export const takeBack = (jj: Client, operations: ReadonlyArray<Operation>, workspace: string | null): Answer<void> =>
+export const takeBack = (
+  jj: Client,
+  operations: ReadonlyArray<Operation>,
+  workspace: string | null,
+): ProcessEffect<void> =>
   Effect.gen(function* () {
     const [newest] = operations
     const target = operations.at(-1)?.parents[0]
@@ -190,7 +196,7 @@ export const takeBack = (jj: Client, operations: ReadonlyArray<Operation>, works
   })
 
 /** The files that `jj file untrack` left on the disk between two operations. Going from one to the other deletes them. */
-export const untrackedBetween = (jj: Reads, from: string, to: string): Answer<ReadonlyArray<string>> =>
+export const untrackedBetween = (jj: Reads, from: string, to: string): ProcessEffect<ReadonlyArray<string>> =>
   jj.operations.log().pipe(
     Stream.dropWhile(({ id }) => id !== to),
     Stream.takeWhile(({ id }) => id !== from),
@@ -204,7 +210,7 @@ export const untrackedBetween = (jj: Reads, from: string, to: string): Answer<Re
 export const TEMPORARY_BRANCH = "vcs-toolkit-"
 
 /** Whether an operation took in what another program did with git. Any command can, so a transaction's mark is no proof. */
-export const importsOthersWork = (jj: Reads, operation: Operation): Answer<boolean> =>
+export const importsOthersWork = (jj: Reads, operation: Operation): ProcessEffect<boolean> =>
   Effect.gen(function* () {
     const { id, description, parents, transaction } = operation
     if (!description.startsWith("import git ")) return false

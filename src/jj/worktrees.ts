@@ -1,9 +1,10 @@
 import { isAbsolute } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import type { ProcessEffect } from "../git/command.js"
 import { positional } from "../process/guards.js"
 import { ownSpelling, withSlashes } from "../process/paths.js"
-import { type Answer, type Commands, option, revsets } from "./command.js"
+import { type Commands, option, revsets } from "./command.js"
 import { plainPath } from "./quote.js"
 import { rows, string, text } from "./template.js"
 
@@ -19,24 +20,24 @@ export interface Workspace {
 
 /** The working copies of one repository. */
 export interface Workspaces {
-  readonly list: Answer<ReadonlyArray<Workspace>>
+  readonly list: ProcessEffect<ReadonlyArray<Workspace>>
   /** Starts a working copy at `path`, on top of `revision` (default: beside `@`). */
   readonly add: (
     path: string,
     options?: { readonly name?: string | undefined; readonly revision?: string | undefined },
-  ) => Answer<void>
+  ) => ProcessEffect<void>
   /** Leaves the workspace's files on the disk. */
-  readonly forget: (name: string) => Answer<void>
+  readonly forget: (name: string) => ProcessEffect<void>
   /** Catches up after another workspace has rewritten this one's commit. */
-  readonly updateStale: Answer<void>
+  readonly updateStale: ProcessEffect<void>
 }
 
 /** Which directories of the working copy are on the disk. */
 export interface Sparse {
-  readonly list: Answer<ReadonlyArray<string>>
-  readonly set: (paths: ReadonlyArray<string>) => Answer<void>
+  readonly list: ProcessEffect<ReadonlyArray<string>>
+  readonly set: (paths: ReadonlyArray<string>) => ProcessEffect<void>
   /** Brings every file back. */
-  readonly reset: Answer<void>
+  readonly reset: ProcessEffect<void>
 }
 
 const workspaceRows = rows(
@@ -52,7 +53,7 @@ const workspaceRows = rows(
 // The root follows the line of JSON, because jj prints an error in its place when it cannot find the directory.
 const LIST = ["workspace", "list", `${workspaceRows.flag} ++ self.root() ++ "\\0"`]
 
-const parseWorkspace = (record: string): Answer<ReadonlyArray<Workspace>> => {
+const parseWorkspace = (record: string): ProcessEffect<ReadonlyArray<Workspace>> => {
   const [line = "", ...rest] = record.split("\n")
   const root = rest.join("\n")
   return Effect.map(workspaceRows.parse([line]), (found) =>
