@@ -1,5 +1,6 @@
-// Holds src/ to the layers of docs/architecture.md: imports point down only, and form no cycle. And within repo/,
-// only a transaction can reach the disk or start a command of its own choice. The types cover the clients' writes.
+// Holds src/ to the layers of docs/architecture.md, and repo/ to the order of its topics: imports point down only, and
+// form no cycle. And within repo/, only a transaction can reach the disk or start a command of its own choice. The
+// types cover the clients' writes.
 import { existsSync, readdirSync, readFileSync } from "node:fs"
 import { dirname, join, sep } from "node:path"
 
@@ -25,6 +26,26 @@ const layers = {
   testing: ["operations"],
 }
 
+/** The folders of repo/, lowest first. A file may import from its own folder and from earlier rows. */
+const topics = [
+  ["shared"],
+  ["clone", "compare", "conflicts", "hunks", "log", "patch", "reflog", "search", "status", "tags", "undo"],
+  ["branches", "commit", "diff", "files"],
+  ["restore", "stash", "watch"],
+  ["integrate"],
+  ["remotes", "stack"],
+  ["history", "pull", "worktrees"],
+  ["assembly"],
+]
+
+/** The files of repo/ that put the topics together, and those that every topic builds on. */
+const ASSEMBLY = /^(?:Repo|assemble|knownPaths|model|service|(?:git\/|jj\/)?backend)\.ts$/
+const SHARED = /^(?:(?:git|jj|journal|transaction)\/|[^/]+$)/
+
+/** Imports that are still to be turned around. */
+const KNOWN =
+  /^(?:repo\/(?:\w+\.ts|git|jj|transaction|clone|status|undo|files|diff|watch)\S* repo\/(?:model|backend|status\/status|history\/refusals|conflicts\/jj\/markers)\.ts|\S+ repo\/undo\/(?:journal|group)\S+)$/
+
 /** Packages that one layer keeps to itself. */
 const owners = { "@modelcontextprotocol/": "mcp" }
 
@@ -43,6 +64,11 @@ const MAY_WRITE =
 const root = process.argv[2] ?? "src"
 const layerOf = (file) => (file.includes(sep) ? file.split(sep)[0] : null)
 const reaches = (from, to) => from === to || layers[from].some((below) => reaches(below, to))
+const topicOf = (file) => {
+  const path = file.split(sep).slice(1).join("/")
+  return ASSEMBLY.test(path) ? "assembly" : SHARED.test(path) ? "shared" : path.split("/")[0]
+}
+const rowOf = (topic) => topics.findIndex((row) => row.includes(topic))
 
 const IMPORT = /^(?:import|export)\b[^"=(]*?(?<=from |import )"([^"]+)"|\bimport\("([^"]+)"\)/gm
 const problems = []
@@ -52,6 +78,10 @@ for (const file of readdirSync(root, { recursive: true }).filter((path) => /\.ts
   const layer = layerOf(file)
   if (layer !== null && !(layer in layers)) {
     problems.push(`${file} is in no layer; add ${layer} to scripts/layers.mjs.`)
+    continue
+  }
+  if (layer === "repo" && rowOf(topicOf(file)) === -1) {
+    problems.push(`${file} is in no row of topics; add ${topicOf(file)} to scripts/layers.mjs.`)
     continue
   }
   graph.set(file, [])
@@ -71,6 +101,11 @@ for (const file of readdirSync(root, { recursive: true }).filter((path) => /\.ts
     const below = layerOf(target)
     const allowed = layer === null || (below === null ? target !== "index.ts" : reaches(layer, below))
     if (!allowed) problems.push(`${file} imports ${target}, which is not below ${layer}/.`)
+    if (layer === "repo" && below === "repo" && !KNOWN.test(`${file} ${target}`)) {
+      const [from, to] = [topicOf(file), topicOf(target)]
+      if (from !== to && rowOf(to) >= rowOf(from))
+        problems.push(`${file} imports ${target}: ${to} is not below ${from}.`)
+    }
     if (loaded) graph.get(file).push(target)
   }
 }

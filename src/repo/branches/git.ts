@@ -10,6 +10,7 @@ import { readHead, readRef } from "../../git/refUpdates.js"
 import { differences } from "../../git/treeObjects.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { Answer } from "../common.js"
+import { isSquashedInto } from "../compare/squashed.js"
 import { carry } from "../git/carry.js"
 import {
   type Context,
@@ -27,15 +28,13 @@ import type { Unlocked } from "../guard.js"
 import { quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
 import { treeOf } from "../reader.js"
-import { trackFetched } from "../remotes/git/tracking.js"
 import { endsAt } from "../transaction/ownChanges.js"
 import type { Footprint } from "../transaction/plan.js"
 import type { Transact, Transaction } from "../transaction/transaction.js"
 import type { Head } from "../undo/journal/entry.js"
 import { type BranchReads, type BranchWrites, editsConflict } from "./branches.js"
 import { gitBranchLists } from "./git/list.js"
-import { isSquashedInto } from "./squashed.js"
-import { mayGuess, mayTrack, pickNamesake } from "./tracking.js"
+import { mayGuess, mayTrack, pickNamesake, trackFetched } from "./tracking.js"
 
 const refOf = (name: string): string => `refs/heads/${name}`
 

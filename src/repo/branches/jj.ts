@@ -3,7 +3,8 @@ import { branchName } from "../../git/refName.js"
 import type { Ref } from "../../jj/Jj.js"
 import { commitId } from "../../jj/quote.js"
 import { positional } from "../../process/guards.js"
-import type { Answer } from "../common.js"
+import type { Answer, Moved } from "../common.js"
+import { isSquashedInto } from "../compare/squashed.js"
 import { unknownRevision } from "../git/errors.js"
 import { bookmarkIn, localNames, preferOrigin } from "../jj/bookmarks.js"
 import { onWorkingCopy } from "../jj/colocated.js"
@@ -28,12 +29,10 @@ import {
 } from "../jj/steps.js"
 import { write } from "../jj/transaction/transaction.js"
 import { quoted } from "../messages.js"
-import type * as Model from "../model.js"
 import { repoError } from "../RepoError.js"
 import { requireNoConflicts } from "../refusals.js"
 import { type BranchReads, type BranchWrites, editsConflict } from "./branches.js"
 import { jjBranchLists } from "./jj/list.js"
-import { isSquashedInto } from "./squashed.js"
 import { mayGuess, mayTrack, pickNamesake } from "./tracking.js"
 
 /** The remote's bookmark that a new local one of its name starts from. */
@@ -55,7 +54,7 @@ export const trackStart = (writer: Writer, name: string, rev: string | undefined
   })
 
 /** A local branch, else any other revision, else the branch of that name on the only remote that has one. */
-const checkout = (writer: Writer, position: Position, reference: string): Answer<Model.Moved> =>
+const checkout = (writer: Writer, position: Position, reference: string): Answer<Moved> =>
   Effect.gen(function* () {
     yield* Effect.zipRight(positional("revision", reference), requireIdle(position))
     if (reference === "HEAD") return moved(position, position)

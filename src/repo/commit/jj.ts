@@ -2,7 +2,6 @@ import * as Effect from "effect/Effect"
 import { literals, messageText } from "../../git/write.js"
 import { setAuthor } from "../../jj/history.js"
 import * as Feedback from "../../process/Feedback.js"
-import { requireHeld } from "../history/requests.js"
 import { isEmpty } from "../hunks/hunks.js"
 import type { Context, Writer } from "../jj/context.js"
 import { afterCommit, COMMIT_HOOKS, checkCommit, holdTo } from "../jj/hooks.js"
@@ -15,6 +14,7 @@ import { repoError } from "../RepoError.js"
 import { treeOf } from "../reader.js"
 import type { CommitOptions, CommitWrites } from "./commit.js"
 import { carve, forget, selectChanges, treeWith } from "./jj/select.js"
+import { requireHeld } from "./paths.js"
 
 /** The message with the user's line in its last paragraph, if that holds trailers, or else in a new one. */
 const signedOff = (message: string, { status: { user } }: Position): string => {

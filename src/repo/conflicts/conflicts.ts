@@ -1,6 +1,8 @@
 import * as Schema from "effect/Schema"
 import { type Answer, MaybeText, Text, Texts } from "../common.js"
 import { type Guard, noPaths, type Unchecked, type Unlocked } from "../guard.js"
+import { quoted } from "../messages.js"
+import { type RepoError, repoError } from "../RepoError.js"
 
 /** A conflicted path. */
 export const ConflictedPath = Schema.Struct({
@@ -61,3 +63,18 @@ export const guardConflicts = (
   resolveConflict: (path, resolution) =>
     write({ description: `resolve ${path}` }, check.file(path), (path) => backend.resolveConflict(path, resolution)),
 })
+
+/** The kind of a conflict, by which of its versions exist. */
+export const kindOf = ({
+  base,
+  ours,
+  theirs,
+}: { readonly [Side in "base" | "ours" | "theirs"]?: unknown }): ConflictedPath["kind"] => {
+  if (ours && theirs) return base ? "bothModified" : "bothAdded"
+  if (ours) return base ? "deletedByThem" : "addedByUs"
+  if (theirs) return base ? "deletedByUs" : "addedByThem"
+  return "bothDeleted"
+}
+
+export const notConflicted = (path: string): RepoError =>
+  repoError("Invalid", `${quoted(path)} is not conflicted; list the conflicts to see what is.`)

@@ -13,13 +13,12 @@ import { type Context, requireWorkingTree } from "../git/context.js"
 import { explained } from "../git/errors.js"
 import type { Unlocked } from "../guard.js"
 import { quoted } from "../messages.js"
-import type { Resolution } from "../model.js"
 import { overlapping } from "../paths.js"
 import { repoError } from "../RepoError.js"
 import type { Transact, Transaction } from "../transaction/transaction.js"
-import type { ConflictReads, ConflictWrites } from "./conflicts.js"
-import { unnest } from "./git/nested.js"
-import { basesOf, remerge, resolveTo, resolveToBase, type Side } from "./git/remerge.js"
+import type { Resolution } from "./conflicts.js"
+import { type ConflictReads, type ConflictWrites, kindOf, notConflicted } from "./conflicts.js"
+import { basesOf, remerge, resolveTo, resolveToBase, type Side, unnest } from "./git/remerge.js"
 import {
   isSettled,
   listStages,
@@ -30,7 +29,6 @@ import {
   type Stages,
   typeOnDisk,
 } from "./git/stages.js"
-import { kindOf, notConflicted } from "./kinds.js"
 
 /** A conflicted file as it is on disk. One that was staged with its markers still counts as conflicted. */
 const open = (context: Context, path: string) =>

@@ -18,13 +18,11 @@ import { restoreFiles } from "../jj/steps.js"
 import { write } from "../jj/transaction/transaction.js"
 import { importTree, readerOf } from "../jj/trees.js"
 import { quoted } from "../messages.js"
-import type * as Model from "../model.js"
-import type { Resolution } from "../model.js"
 import { byPath } from "../paths.js"
 import { repoError } from "../RepoError.js"
-import type { ConflictReads, ConflictWrites } from "./conflicts.js"
+import type { ConflictedFile, ConflictedPath, Resolution, Resolved } from "./conflicts.js"
+import { type ConflictReads, type ConflictWrites, kindOf, notConflicted } from "./conflicts.js"
 import { contentAt, leftoverMarkers, requireNoLeftovers, requireUnmarked } from "./jj/markers.js"
-import { kindOf, notConflicted } from "./kinds.js"
 
 /** A path's version in one side or base of a conflict, or null where it has none. */
 type Version = Entry | null
@@ -78,12 +76,12 @@ const termsOf = (context: Context, commit: string, paths: ReadonlyArray<string>)
   })
 
 // Of more than two sides, any that lacks the file has deleted it.
-const kindOfTerms = ({ sides: [ours, ...others], bases }: Terms): Model.ConflictedPath["kind"] =>
+const kindOfTerms = ({ sides: [ours, ...others], bases }: Terms): ConflictedPath["kind"] =>
   kindOf({ base: bases.some(Boolean), ours, theirs: ours ? others.every(Boolean) : others.some(Boolean) })
 
-export const conflictsAt = (context: Context, position: Position): Answer<ReadonlyArray<Model.ConflictedPath>> =>
+export const conflictsAt = (context: Context, position: Position): Answer<ReadonlyArray<ConflictedPath>> =>
   Effect.gen(function* () {
-    const kinds = new Map<string, Model.ConflictedPath["kind"]>()
+    const kinds = new Map<string, ConflictedPath["kind"]>()
     for (const commit of new Set(position.conflicts.map((path) => holder(position, path)))) {
       const paths = position.conflicts.filter((path) => holder(position, path) === commit)
       const terms = yield* termsOf(context, commit, paths)
@@ -126,7 +124,7 @@ const open = (context: Context, position: Position, path: string) =>
 
 const toText = ({ content }: Conflict.Section): string => toBuffer(content).toString()
 
-const conflictRegions = (context: Context, path: string): Answer<Model.ConflictedFile> =>
+const conflictRegions = (context: Context, path: string): Answer<ConflictedFile> =>
   Effect.gen(function* () {
     const { terms, byLines, written, current } = yield* open(context, yield* locate(context), path)
     const regions = byLines ? Conflict.regions(current) : []
@@ -216,7 +214,7 @@ const requireFinished = (writer: Writer, position: Position, path: string): Answ
     yield* requireStoredAsIs(writer, position, [path], PICK_A_SIDE)
   })
 
-const resolveConflict = (context: Context, path: string, resolution: Resolution): Answer<Model.Resolved> =>
+const resolveConflict = (context: Context, path: string, resolution: Resolution): Answer<Resolved> =>
   write(context, (writer, position) =>
     Effect.gen(function* () {
       const { conflicts, status } = position

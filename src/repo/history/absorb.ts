@@ -5,14 +5,15 @@ import { decoded, readCommit } from "../../git/commitObjects.js"
 import { commitsBetween } from "../../git/history.js"
 import { lineOwners } from "../../git/hunks.js"
 import { fromRaw, isGarbled } from "../../git/rawPaths.js"
+import { isTrunk } from "../branches/trunks.js"
 import type { Answer } from "../common.js"
+import { short } from "../compare/graph.js"
 import type { Piece } from "../hunks/pieces.js"
 import type { Reader } from "../reader.js"
 import { readStack } from "../stack/read.js"
 import type { Source } from "../stack/source.js"
-import { isTrunk } from "../stack/trunks.js"
 import type { Absorbed } from "./history.js"
-import { short, subjectOf } from "./refusals.js"
+import { subjectOf } from "./refusals.js"
 
 type Verdict = { readonly into: string } | { readonly reason: string }
 

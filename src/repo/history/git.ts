@@ -9,6 +9,7 @@ import { differences, type Edits, editsOf, editTree } from "../../git/treeObject
 import { messageText } from "../../git/write.js"
 import * as Feedback from "../../process/Feedback.js"
 import { stageSelection } from "../commit/git/stage.js"
+import { noticeStillHeld, requireHeld } from "../commit/paths.js"
 import type { Answer } from "../common.js"
 import { refuseMarkers } from "../conflicts/git/stages.js"
 import { refusedByHook } from "../git/hooks.js"
@@ -29,16 +30,7 @@ import { prepare, rewrite, unchanged } from "./git/rewrite.js"
 import { openSession, type Session } from "./git/session.js"
 import type { AmendOptions, HistoryWrites } from "./history.js"
 import { wouldVanish } from "./refusals.js"
-import {
-  dropRequest,
-  noticeStillHeld,
-  pathsBetween,
-  reorderRequest,
-  requireHeld,
-  requireSameEnds,
-  splitRequest,
-  squashRequest,
-} from "./requests.js"
+import { dropRequest, pathsBetween, reorderRequest, requireSameEnds, splitRequest, squashRequest } from "./requests.js"
 
 /** A message as `git commit -m` leaves it, where `commit.cleanup` is set. */
 const cleaned = ({ git, cleanup }: Session, text: string): Answer<string> =>

@@ -1,14 +1,15 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, MaybeText, Moved, type PathsOptions, Ref, type RevOptions, Text } from "../common.js"
+import { type Answer, Moved, type PathsOptions, Ref, type RevOptions, Text } from "../common.js"
 import { type Guard, noPaths, type Unlocked } from "../guard.js"
 import { type ChangeOptions, checkSelection, isEmpty, type SelectionOptions } from "../hunks/hunks.js"
+import { RewrittenCommits } from "../integrate/integrate.js"
 import { repoError } from "../RepoError.js"
 
 /** The new state, each commit that was replaced (`to` is null for a dropped one) and the branches that moved. */
 export const Rewrite = Schema.Struct({
   ...Moved.fields,
-  rewritten: Schema.Array(Schema.Struct({ from: Text, to: MaybeText })),
+  rewritten: RewrittenCommits,
   branches: Schema.Array(Ref),
 })
 export type Rewrite = typeof Rewrite.Type

@@ -3,6 +3,7 @@ import { editTree } from "../../git/treeObjects.js"
 import { fill, splitOffNothing } from "../../jj/history.js"
 import { commitId, filesets, union } from "../../jj/quote.js"
 import { carve, forget, selectChanges, treeWith } from "../commit/jj/select.js"
+import { noticeStillHeld, requireHeld } from "../commit/paths.js"
 import type { Answer } from "../common.js"
 import { isEmpty } from "../hunks/hunks.js"
 import { requireReadable, uncommittedPieces } from "../hunks/jj.js"
@@ -20,19 +21,10 @@ import { requireNoConflicts } from "../refusals.js"
 import { jjSource } from "../stack/jj/source.js"
 import { assignHunks, basesOf, inFiles, reportFor } from "./absorb.js"
 import type { AmendOptions, HistoryWrites } from "./history.js"
+import { mergeableFiles } from "./jj/mergeable.js"
 import { remoteTrunks, requireRewritable, rewrite, unchanged } from "./jj/rewrite.js"
-import { mergeableFiles } from "./jj/trial.js"
 import { wouldVanish } from "./refusals.js"
-import {
-  dropRequest,
-  noticeStillHeld,
-  pathsBetween,
-  reorderRequest,
-  requireHeld,
-  requireSameEnds,
-  splitRequest,
-  squashRequest,
-} from "./requests.js"
+import { dropRequest, pathsBetween, reorderRequest, requireSameEnds, splitRequest, squashRequest } from "./requests.js"
 
 /** Changes that went into the head's history must still be in the files. */
 const requireSameFiles = ({ view }: Context, { status }: Position, reader: Reader): Answer<void> =>

@@ -1,4 +1,6 @@
 // What both backends say when they will not rewrite.
+
+import { short } from "../compare/graph.js"
 import { listed, quoted } from "../messages.js"
 import { type RepoError, repoError } from "../RepoError.js"
 
@@ -7,8 +9,6 @@ export interface Described {
   readonly id: string
   readonly description: string
 }
-
-export const short = (id: string): string => id.slice(0, 10)
 
 export const subjectOf = (description: string): string => description.trim().split("\n", 1)[0] ?? ""
 
@@ -29,9 +29,6 @@ export const wouldEndOtherwise = (paths: ReadonlyArray<string>): RepoError =>
     "Conflicted",
     `In that order the commits would leave other content in ${listed(paths)}, so nothing was changed; squash those that take each other back first.`,
   )
-
-export const published = (id: string, how: string): RepoError =>
-  repoError("Rejected", `The commit ${short(id)} ${how}, so others may build on it; revert it, or add a new commit.`)
 
 export const heldElsewhere = (branch: string, path: string): RepoError =>
   repoError(

@@ -4,10 +4,10 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { decoded, readCommit, type StoredCommit } from "../../git/commitObjects.js"
 import { commitsBetween, sharedAncestors } from "../../git/history.js"
-import { fromRaw, toRaw } from "../../git/rawPaths.js"
-import { differences, editTree, entryAt } from "../../git/treeObjects.js"
-import * as Feedback from "../../process/Feedback.js"
+import { fromRaw } from "../../git/rawPaths.js"
+import { differences, editTree } from "../../git/treeObjects.js"
 import type { Answer } from "../common.js"
+import { short } from "../compare/graph.js"
 import { piecesOfCommit } from "../hunks/git.js"
 import type { SelectionOptions } from "../hunks/hunks.js"
 import { choose, editsFor, wholly } from "../hunks/pieces.js"
@@ -16,7 +16,7 @@ import { covering } from "../paths.js"
 import { repoError } from "../RepoError.js"
 import { commitAt, type Reader, treeOf } from "../reader.js"
 import type { Placement } from "./history.js"
-import { short, wouldEndOtherwise } from "./refusals.js"
+import { wouldEndOtherwise } from "./refusals.js"
 
 /** One commit, or those of a range `a..b` from the oldest, with the range's start. */
 const commitsAt = (reader: Reader, rev: string) =>
@@ -143,40 +143,6 @@ export const splitRequest = (reader: Reader, rev: string, { paths = [], hunks = 
     return yield* repoError(
       "Invalid",
       `That is all that the commit ${short(commit.id)} changes; select less, or amend its message.`,
-    )
-  })
-
-const heldIn = ({ store }: Pick<Reader, "store">, tree: string, paths: ReadonlyArray<string>) =>
-  Effect.filter(paths, (path) => Effect.map(entryAt(store, tree, toRaw(path)), (entry) => entry !== null))
-
-/** Refuses to untrack what a commit does not have. */
-export const requireHeld = (
-  reader: Pick<Reader, "store">,
-  id: string | null,
-  paths: ReadonlyArray<string>,
-): Answer<void> =>
-  Effect.gen(function* () {
-    const held = new Set(yield* heldIn(reader, yield* treeOf(reader, id), paths))
-    const missing = paths.filter((path) => !held.has(path))
-    if (missing.length === 0) return
-    const where = id === null ? "No commit has" : `The commit ${short(id)} does not have`
-    return yield* repoError(
-      "UnknownPath",
-      `${where} ${listed(missing)}, so there is nothing to untrack; check the path.`,
-    )
-  })
-
-/** Says so if files that left a commit came from an earlier one. */
-export const noticeStillHeld = (
-  reader: Reader,
-  { parents }: StoredCommit,
-  paths: ReadonlyArray<string>,
-): Answer<void> =>
-  Effect.gen(function* () {
-    const held = paths.length === 0 ? [] : yield* heldIn(reader, yield* treeOf(reader, parents[0]), paths)
-    if (held.length === 0) return
-    yield* Feedback.notice(
-      `Earlier commits still hold ${listed(held)}; amend the commit that added it to take it out of all.`,
     )
   })
 

@@ -1,9 +1,8 @@
 import * as Schema from "effect/Schema"
 import type { Settings } from "../../git/config.js"
-import { type Answer, Moved, Texts } from "../common.js"
+import { type Answer, MaybeText, Moved, Ref, Text, Texts } from "../common.js"
 import { ConflictedPath } from "../conflicts/conflicts.js"
 import { type Guard, noPaths, type Unchecked, type Unlocked } from "../guard.js"
-import { Rewrite } from "../history/history.js"
 import { listed } from "../messages.js"
 import { InProgress } from "../status/status.js"
 
@@ -11,15 +10,18 @@ import { InProgress } from "../status/status.js"
 export const TrialMerge = Schema.Struct({ clean: Schema.Boolean, conflicts: Texts })
 export type TrialMerge = typeof TrialMerge.Type
 
+/** Commits that were replaced, each with its new id, or null if it was dropped. */
+export const RewrittenCommits = Schema.Array(Schema.Struct({ from: Text, to: MaybeText }))
+
 /** The end of a merge, a rebase, a pick or a continue. */
 export const Integration = Schema.Struct({
   outcome: Schema.Literal("completed", "upToDate", "conflicts"),
   ...Moved.fields,
   conflicts: Schema.Array(ConflictedPath),
   /** Once a rebase has replaced commits: each of them, oldest first, with null for one that is gone. */
-  rewritten: Schema.optional(Rewrite.fields.rewritten),
+  rewritten: Schema.optional(RewrittenCommits),
   /** With `rewritten`: the branches that moved. */
-  branches: Schema.optional(Rewrite.fields.branches),
+  branches: Schema.optional(Schema.Array(Ref)),
 })
 export type Integration = typeof Integration.Type
 
@@ -99,3 +101,11 @@ export const guardIntegrate = (
   continueInProgress: write({ description: "continue" }, noPaths, () => backend.continueInProgress),
   abortInProgress: write({ description: "abort" }, noPaths, () => backend.abortInProgress),
 })
+
+/** A rebase, as a pull can ask for it. */
+export interface RebaseRequest extends RebaseOptions {
+  /** The ids of commits to leave out. */
+  readonly omit?: ReadonlySet<string>
+  /** Default: the repository's. */
+  readonly settings?: Settings
+}

@@ -13,20 +13,18 @@ import { orRoot } from "../jj/revisions.js"
 import { carry, isAnchored, leave, requireIdentity, restoreFiles } from "../jj/steps.js"
 import { rewrite, write } from "../jj/transaction/transaction.js"
 import { readerOf } from "../jj/trees.js"
-import type * as Model from "../model.js"
 import { repoError } from "../RepoError.js"
 import { treeOf } from "../reader.js"
 import { requireNoConflicts } from "../refusals.js"
-import { abortRestack, proceedRestack } from "../stack/jj/stopped.js"
-import type { IntegrationReads, IntegrationWrites } from "./integrate.js"
-import { restoreEdits } from "./jj/edits.js"
-import { finishMerge, merge, mergeMessage } from "./jj/merge.js"
+import type { Aborted, Integration, IntegrationReads, IntegrationWrites } from "./integrate.js"
+import { restoreEdits } from "./jj/autostash.js"
+import { finishMerge, merge, mergeMessage, tryMerge } from "./jj/merge.js"
 import { cherryPick, revert } from "./jj/pick.js"
 import { finishRebase, rebase } from "./jj/rebase.js"
+import { abortRestack, proceedRestack } from "./jj/restack.js"
 import { committed, complete, madeBy, proceed } from "./jj/steps.js"
-import { tryMerge } from "./jj/trial.js"
 
-const continueInProgress = (writer: Writer, from: Position): Answer<Model.Integration> =>
+const continueInProgress = (writer: Writer, from: Position): Answer<Integration> =>
   Effect.gen(function* () {
     if (from.operation === null) return yield* repoError("NothingInProgress", "No merge or rebase is in progress.")
     yield* requireNoConflicts(from.conflicts)
@@ -58,7 +56,7 @@ const continueInProgress = (writer: Writer, from: Position): Answer<Model.Integr
     return yield* Effect.tap(complete(writer, from), committed(writer))
   })
 
-const abortInProgress = (writer: Writer, from: Position): Answer<Model.Aborted> =>
+const abortInProgress = (writer: Writer, from: Position): Answer<Aborted> =>
   Effect.gen(function* () {
     const { jj, view } = writer
     const { branch, head, stopped } = from.pin

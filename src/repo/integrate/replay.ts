@@ -1,14 +1,4 @@
 // Where each commit goes in a rebase that keeps merges, by the rules of git's --rebase-merges.
-import type { Settings } from "../../git/config.js"
-import type { RebaseOptions } from "./integrate.js"
-
-/** A rebase, as a pull can ask for it. */
-export interface RebaseRequest extends RebaseOptions {
-  /** The ids of commits to leave out. */
-  readonly omit?: ReadonlySet<string>
-  /** Default: the repository's. */
-  readonly settings?: Settings
-}
 
 interface Commit {
   readonly id: string

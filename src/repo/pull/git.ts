@@ -17,7 +17,7 @@ import { changedBetween } from "../reader.js"
 import { gitLineage } from "../remotes/git/lineage.js"
 import type { RemoteWrites } from "../remotes/remotes.js"
 import type { Transact, Transaction } from "../transaction/transaction.js"
-import type { Past } from "./forcedOff.js"
+import type { Past } from "./forcePushed.js"
 import type { PullWrites } from "./pull.js"
 import { configuredUpstream, pull } from "./steps.js"
 

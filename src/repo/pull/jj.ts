@@ -14,7 +14,7 @@ import { advance, requireIdle } from "../jj/steps.js"
 import { rewrite, write } from "../jj/transaction/transaction.js"
 import { jjLineage, sightingsOf } from "../remotes/jj/lineage.js"
 import type { RemoteWrites } from "../remotes/remotes.js"
-import type { Past } from "./forcedOff.js"
+import type { Past } from "./forcePushed.js"
 import type { PullWrites } from "./pull.js"
 import { configuredUpstream, pull, type Source } from "./steps.js"
 

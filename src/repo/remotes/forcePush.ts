@@ -1,20 +1,58 @@
 // Each ref is leased at the id that the remote has just told, so what was checked is exactly what is replaced.
 import * as Effect from "effect/Effect"
 import type { CredentialError } from "../../credentials/CredentialProvider.js"
-import { commitsOnlyIn, withoutCopies } from "../../git/compare.js"
+import { commitsOnlyIn, type Summary, withoutCopies } from "../../git/compare.js"
 import type { PushDestination, RemoteState } from "../../git/push.js"
 import { branchName } from "../../git/refName.js"
 import { isTrunkName, shortName } from "../../git/refs.js"
-import { isSquashedInto } from "../branches/squashed.js"
+import { isTrunk } from "../branches/trunks.js"
+import type { Answer } from "../common.js"
+import { listCommits } from "../compare/graph.js"
+import { isSquashedInto } from "../compare/squashed.js"
+import type { Context } from "../git/context.js"
 import { explained } from "../git/errors.js"
 import { listed, quoted } from "../messages.js"
 import { type Failure, repoError } from "../RepoError.js"
-import { isTrunk } from "../stack/trunks.js"
-import { listCommits, lostCommits } from "./discarded.js"
+import { type Lineage, sinceLevel } from "./lineage.js"
+import { lostCommits } from "./lostCommits.js"
 import { otherRef, type Pusher, pickBranch, pickDestination } from "./push.js"
 import type { ForcePushed, ForcePushOptions } from "./remotes.js"
-import { restoredCommits } from "./restored.js"
 import { label, pushTarget, requireDefaultPush } from "./target.js"
+
+interface Tips {
+  readonly theirs: string
+  readonly ours: string
+  readonly trunk: string | undefined
+  /** Where the remote's branch has been, oldest first. */
+  readonly past: ReadonlyArray<string>
+}
+
+/** The commits in `ours` of which the remote's branch has lost a version since ours was last level with it. */
+export const restoredCommits = (
+  context: Context,
+  lineage: Lineage,
+  { theirs, ours, trunk, past }: Tips,
+): Answer<ReadonlyArray<Summary>> =>
+  Effect.gen(function* () {
+    const { git } = context
+    const staying = trunk === undefined ? [theirs] : [theirs, trunk]
+    const removedFrom = (tips: ReadonlyArray<string>) =>
+      Effect.map(commitsOnlyIn(git, tips, staying), (commits) => new Set(commits.map(({ signature }) => signature)))
+    if (past.every((tip) => tip === theirs)) return []
+    const removed = yield* removedFrom(past)
+    if (removed.size === 0) return []
+
+    const replaced = new Set((yield* commitsOnlyIn(git, [theirs], [ours])).map(({ signature }) => signature))
+    const back = (yield* commitsOnlyIn(git, [ours], staying)).filter(
+      ({ signature, isMerge }) => !isMerge && removed.has(signature) && !replaced.has(signature),
+    )
+    if (back.length === 0) return []
+
+    // What was removed before then, the user has removed themselves, or has picked again on purpose.
+    const visits = (yield* lineage.moves).map(({ to }) => to)
+    const lately = yield* removedFrom(sinceLevel(visits, [...past, theirs]))
+    return back.filter(({ signature }) => lately.has(signature))
+  })
 
 /** One branch of a forced push. */
 export interface Forced extends Pick<ForcePushOptions, "expected" | "delete"> {

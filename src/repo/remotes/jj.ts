@@ -2,10 +2,12 @@ import { randomUUID } from "node:crypto"
 import * as Effect from "effect/Effect"
 import type { Settings } from "../../git/config.js"
 import { branchName, refName, remoteName } from "../../git/refName.js"
+import { refIds, setRef } from "../../git/refs.js"
 import type { Ref } from "../../jj/Jj.js"
 import { bookmark, commitId } from "../../jj/quote.js"
 import { TEMPORARY_BRANCH } from "../../jj/transaction.js"
 import * as Feedback from "../../process/Feedback.js"
+import { atLeast } from "../../process/version.js"
 import type { Answer } from "../common.js"
 import { bookmarkIn, localNames } from "../jj/bookmarks.js"
 import { onWorkingCopy } from "../jj/colocated.js"
@@ -17,18 +19,35 @@ import { isAncestor } from "../jj/revisions.js"
 import { advance, keepBranch, requireFree, requireIdle, requireUnused, switchTo } from "../jj/steps.js"
 import { write } from "../jj/transaction/transaction.js"
 import { quoted } from "../messages.js"
-import { repoError } from "../RepoError.js"
-import { configuredUrl } from "./configuredUrl.js"
-import { defaultRemote, orFirst } from "./defaultRemote.js"
-import { fetchSettings, severalRemotes } from "./fetchSettings.js"
+import { type Failure, repoError } from "../RepoError.js"
+import { configuredUrl, defaultRemote, newRemote, orFirst } from "./config.js"
+import { fetchSettings, movedRefs, severalRemotes } from "./fetch.js"
 import { forcePush, forcePushAll } from "./forcePush.js"
 import { makeRouter, pushing } from "./jj/push.js"
-import { keepingTags } from "./jj/tags.js"
-import { movedRefs } from "./movedRefs.js"
-import { newRemote } from "./newRemote.js"
 import { findTarget, push, pushTags } from "./push.js"
 import { cannotFastForward, type Fetched, type FetchOptions, type RemoteReads, type RemoteWrites } from "./remotes.js"
 import { pinUpstream } from "./target.js"
+
+/** Runs a fetch, and puts back the tags that were there before it. */
+export const keepingTags = <E>(writer: Writer, fetch: Effect.Effect<void, E>): Effect.Effect<void, E | Failure> =>
+  Effect.gen(function* () {
+    const { jj, view } = writer
+    if (!atLeast(yield* jj.version, 0, 44)) return yield* fetch
+    const { git } = yield* writer.store
+    if (!writer.layout.colocated) yield* jj.git.export
+    const [before, objects] = [yield* view.tags.list, yield* refIds(git, "refs/tags/")]
+    yield* fetch
+    const now = new Map((yield* view.tags.list).map((tag) => [tag.name, tag]))
+    const changed = before.flatMap(({ name, conflict, targets: [id] }) => {
+      const isKept = now.get(name)?.conflict === false && now.get(name)?.targets[0] === id
+      return conflict || id === undefined || isKept ? [] : { name, id }
+    })
+    if (changed.length === 0) return
+    for (const { name, id } of changed) yield* jj.tags.set(name, commitId(id), { allowMove: true })
+    yield* jj.git.export
+    // jj knows only a tag's commit, and git has its message in an object of its own.
+    for (const { name, id } of changed) yield* setRef(git, `refs/tags/${name}`, objects.get(name) ?? id)
+  })
 
 /** The remote that was asked for, else a preferred one, else `origin`, else the only one. */
 const pickRemote = ({ view }: Context, given: string | undefined, preferred?: string | null): Answer<string> =>

@@ -2,11 +2,12 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { commitsUnmatchedIn, hasCopy } from "../../git/compare.js"
-import { isSquashedInto, isWithin } from "../branches/squashed.js"
 import type { Answer } from "../common.js"
+import { type Changes, type Described, parseIdent } from "../compare/comparer.js"
+import type { Graph } from "../compare/graph.js"
+import { isSquashedInto, isWithin } from "../compare/squashed.js"
+import { copiesOf, pairUp } from "../compare/versions.js"
 import type { Context } from "../git/context.js"
-import type { Graph } from "../stack/graph.js"
-import { type Changes, copiesOf, type Described, pairUp, parseIdent } from "./changes.js"
 import type { Lineage, Move, Rebase } from "./lineage.js"
 
 /** What one check looks at. */

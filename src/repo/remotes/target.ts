@@ -11,7 +11,7 @@ import type { Answer, Ref } from "../common.js"
 import type { Context } from "../git/context.js"
 import { listed } from "../messages.js"
 import { type RepoError, repoError } from "../RepoError.js"
-import { defaultRemote } from "./defaultRemote.js"
+import { defaultRemote } from "./config.js"
 import { mayObey } from "./tagSettings.js"
 
 /** A destination as answers and messages name it. */

@@ -4,8 +4,8 @@ import type { Summary } from "../../git/compare.js"
 import { fromRaw } from "../../git/rawPaths.js"
 import { changeCounts, changesTo } from "../../git/stack.js"
 import type { Answer } from "../common.js"
+import { type Change, type Contents, orIfUnmergeable } from "../compare/contents.js"
 import { mergedTooEarly } from "../git/takenBack.js"
-import { type Change, type Contents, orIfUnmergeable } from "./contents.js"
 import { revertedIn } from "./reverted.js"
 
 const MOST_PATHS = 200

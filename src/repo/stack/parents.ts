@@ -5,9 +5,9 @@ import * as Effect from "effect/Effect"
 import { readCommit } from "../../git/commitObjects.js"
 import type { Summary } from "../../git/compare.js"
 import type { Answer } from "../common.js"
-import { parseIdent } from "../remotes/changes.js"
-import { claimOf, claimOfTrunk, claims, type Evidence, owns, type Tip, type TrunkClaim } from "./claims.js"
-import { shareFile } from "./contents.js"
+import { parseIdent } from "../compare/comparer.js"
+import { shareFile } from "../compare/contents.js"
+import { claimOf, claimOfTrunk, claims, type Evidence, owns, type Tip, type TrunkClaim } from "./ownership.js"
 
 /** A commit in a branch's history that is another branch's, or a trunk's, with all below it. */
 export interface Handover {

@@ -1,13 +1,13 @@
 // Which branches a restack moves, and where.
 import * as Effect from "effect/Effect"
 import * as Feedback from "../../process/Feedback.js"
+import { isTrunk } from "../branches/trunks.js"
 import type { Answer, Ref } from "../common.js"
 import { listed, quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
 import { type Member, readStack } from "./read.js"
 import { askedBranch, type Source } from "./source.js"
 import type { RestackOptions } from "./stack.js"
-import { isTrunk } from "./trunks.js"
 
 /** A branch, and the earlier move or the commit that it goes onto. */
 export interface Move {

@@ -1,19 +1,19 @@
 // Reads a stack from commits alone, and so in the same way on both backends.
 import * as Effect from "effect/Effect"
 import { commitsOnlyIn, hasCopy, type Summary } from "../../git/compare.js"
+import { isTrunk } from "../branches/trunks.js"
 import type { Answer, Ref } from "../common.js"
+import { contentsOf } from "../compare/contents.js"
 import { explained } from "../git/errors.js"
 import { quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
-import type { Tip } from "./claims.js"
-import { contentsOf } from "./contents.js"
 import { findLayout, type Layout, type Scope } from "./layout.js"
 import { mergedInto } from "./merged.js"
+import type { Tip } from "./ownership.js"
 import type { Handover } from "./parents.js"
 import { isEdited, newsOf } from "./remote.js"
-import { askedBranch, type Source } from "./source.js"
+import { askedBranch, type Source, trunksOf } from "./source.js"
 import type { StackBranch, StackOptions } from "./stack.js"
-import { isTrunk, trunksOf } from "./trunks.js"
 
 /** A branch with what a restack needs to know. */
 export interface Member extends StackBranch {

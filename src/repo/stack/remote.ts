@@ -2,10 +2,11 @@
 import * as Effect from "effect/Effect"
 import { commitsOnlyIn, hasCopy, type Summary, withoutCopies } from "../../git/compare.js"
 import type { Answer } from "../common.js"
-import { type Described, isAlike, makeChanges, pairUp } from "../remotes/changes.js"
-import type { Tip } from "./claims.js"
-import { orIfUnmergeable } from "./contents.js"
+import { type Described, makeChanges } from "../compare/comparer.js"
+import { orIfUnmergeable } from "../compare/contents.js"
+import { isAlike, pairUp } from "../compare/versions.js"
 import type { Layout, Scope } from "./layout.js"
+import type { Tip } from "./ownership.js"
 
 /** How the remote's branch has gone on. */
 export interface News {

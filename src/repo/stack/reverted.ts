@@ -5,7 +5,7 @@ import type { Summary } from "../../git/compare.js"
 import { fromRaw } from "../../git/rawPaths.js"
 import { changeCounts, changesTo } from "../../git/stack.js"
 import type { Answer } from "../common.js"
-import type { Change, Contents } from "./contents.js"
+import type { Change, Contents } from "../compare/contents.js"
 
 const MOST_PATHS = 200
 const MOST_LATER = 1000

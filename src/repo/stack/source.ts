@@ -1,7 +1,9 @@
 import type { Summary } from "../../git/compare.js"
+import { TRUNK_NAMES } from "../../git/refs.js"
+import { isTrunk } from "../branches/trunks.js"
 import type { Answer, Ref } from "../common.js"
 import type { Context } from "../git/context.js"
-import type { Visit } from "./past.js"
+import type { Visit } from "./branchLog.js"
 import type { StackOptions } from "./stack.js"
 
 /** What a backend knows of its branches. */
@@ -25,3 +27,20 @@ export const stackRemote = (names: ReadonlyArray<string>, { hints }: StackOption
 
 export const askedBranch = ({ current }: Source, { branch }: StackOptions): string | null =>
   branch?.trim().replace(/^refs\/heads\//, "") ?? current
+
+/**
+ * The default branch comes first, and of each name the remote's branch before the local one. `asOnRemote` leaves that
+ * local one out, so that its unpushed commits count as a pull request would show them.
+ */
+export const trunksOf = (
+  source: {
+    readonly locals: ReadonlyArray<Ref>
+    readonly remoteBranches: ReadonlyArray<Ref>
+    readonly defaultBranch: string | null
+  },
+  { asOnRemote }: { readonly asOnRemote: boolean },
+): ReadonlyArray<Ref> => {
+  const all = [...source.remoteBranches, ...source.locals].filter(({ name }) => isTrunk(name, source.defaultBranch))
+  const names = new Set([source.defaultBranch, ...TRUNK_NAMES, ...all.map(({ name }) => name)])
+  return [...names].flatMap((wanted) => all.filter(({ name }) => name === wanted).slice(0, asOnRemote ? 1 : 2))
+}

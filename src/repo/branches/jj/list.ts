@@ -1,9 +1,10 @@
 import * as Effect from "effect/Effect"
 import { configuredSorting, type Sorting } from "../../../git/refOrder.js"
-import type { Answer } from "../../common.js"
+import type { Ref as Bookmark } from "../../../jj/Jj.js"
+import type { Answer, Ref } from "../../common.js"
 import { explained } from "../../git/errors.js"
 import { unshadowed } from "../../jj/aliases.js"
-import { bookmarkIn, distance, NO_UPSTREAM, preferOrigin } from "../../jj/bookmarks.js"
+import { bookmarkIn, distance, localNames, NO_UPSTREAM, preferOrigin } from "../../jj/bookmarks.js"
 import { onWorkingCopy } from "../../jj/colocated.js"
 import type { Context } from "../../jj/context.js"
 import { locate } from "../../jj/position.js"
@@ -68,3 +69,9 @@ export const jjBranchLists = (context: Context): Pick<BranchReads, "branches" | 
       }).pipe(onWorkingCopy(context)),
   }
 }
+
+export const localTips = (refs: ReadonlyArray<Bookmark>): ReadonlyArray<Ref> =>
+  localNames(refs).flatMap((name) => {
+    const id = bookmarkIn(refs, name)?.id
+    return id === undefined ? [] : [{ name, id }]
+  })

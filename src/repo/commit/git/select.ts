@@ -14,7 +14,7 @@ import { listed, quoted } from "../../messages.js"
 import { covering, parentsOf } from "../../paths.js"
 import { repoError } from "../../RepoError.js"
 import type { WorkingCopy } from "../../transaction/workingCopy.js"
-import { oldNames } from "../renames.js"
+import { oldNames } from "../paths.js"
 
 const uncovered = (paths: ReadonlyArray<string>, files: ReadonlyArray<string>): ReadonlyArray<string> => {
   const covered = new Set([...files, ...parentsOf(files)])

@@ -19,7 +19,7 @@ import { covering, parentsOf } from "../../paths.js"
 import { repoError } from "../../RepoError.js"
 import { type Reader, treeOf } from "../../reader.js"
 import { requireNoConflicts } from "../../refusals.js"
-import { oldNames } from "../renames.js"
+import { oldNames } from "../paths.js"
 
 /** Changes to take from the working copy. */
 export interface Selection {

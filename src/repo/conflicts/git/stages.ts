@@ -12,9 +12,8 @@ import type { Entry } from "../../../git/treeObjects.js"
 import { typeAt } from "../../disk.js"
 import { type Context, onDisk } from "../../git/context.js"
 import { quoted } from "../../messages.js"
-import type { Failure } from "../../RepoError.js"
-import { repoError } from "../../RepoError.js"
-import { unnest } from "./nested.js"
+import { type Failure, repoError } from "../../RepoError.js"
+import { unnest } from "./remerge.js"
 
 const MARKER_SIZE = 7
 

@@ -5,11 +5,11 @@ import { isOn, type Settings, setting } from "../../../git/config.js"
 import { listTips } from "../../../git/history.js"
 import { readyHooks } from "../../../git/hooks.js"
 import { shortName } from "../../../git/refs.js"
+import { isTrunk } from "../../branches/trunks.js"
 import { requireIdle, requireWorkingTree } from "../../git/context.js"
 import { unknownRevision } from "../../git/errors.js"
 import { merger } from "../../git/merge.js"
 import { resolveQuickly } from "../../git/revisions.js"
-import { isTrunk } from "../../stack/trunks.js"
 import type { Transaction } from "../../transaction/transaction.js"
 
 /** A remote-tracking branch's name on its remote, whose own name may hold slashes. */

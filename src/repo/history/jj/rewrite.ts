@@ -3,6 +3,7 @@
 import * as Effect from "effect/Effect"
 import type { Commit } from "../../../jj/Jj.js"
 import { changeId, commitId, union } from "../../../jj/quote.js"
+import { isTrunk, published } from "../../branches/trunks.js"
 import type { Answer, Ref } from "../../common.js"
 import { bookmarkIn } from "../../jj/bookmarks.js"
 import type { Context, Writer } from "../../jj/context.js"
@@ -13,9 +14,8 @@ import { workspaces } from "../../jj/workspaces.js"
 import { quoted } from "../../messages.js"
 import { repoError } from "../../RepoError.js"
 import { editsInTheWay } from "../../refusals.js"
-import { isTrunk } from "../../stack/trunks.js"
 import type { Rewrite } from "../history.js"
-import { heldElsewhere, noCommitLeft, notCurrent, published, wouldConflict } from "../refusals.js"
+import { heldElsewhere, noCommitLeft, notCurrent, wouldConflict } from "../refusals.js"
 import type { Ends } from "../requests.js"
 
 /** What the commands of a rewrite are told. */

@@ -13,7 +13,7 @@ import type { Transaction } from "../../transaction/transaction.js"
 import type { Integration, MergeRequest } from "../integrate.js"
 import { notFastForward, noticeEditsAside, withConflicts } from "../results.js"
 import { mergeRules } from "../settings.js"
-import { restoreBytes, restoreEdits, stashEdits } from "./editsAside.js"
+import { restoreBytes, restoreEdits, stashEdits } from "./autostash.js"
 import { endsToJoin, reportStarted, stagedInTheWay } from "./steps.js"
 
 /** Merges a revision into the head. */

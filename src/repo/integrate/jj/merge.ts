@@ -3,19 +3,21 @@ import { setting } from "../../../git/config.js"
 import { hasGoodSignature } from "../../../git/integrate.js"
 import { messageText } from "../../../git/write.js"
 import { commitId } from "../../../jj/quote.js"
+import { atLeast } from "../../../process/version.js"
 import type { Answer } from "../../common.js"
+import { explained } from "../../git/errors.js"
 import type { Context, Writer } from "../../jj/context.js"
 import { expandPrevious } from "../../jj/gitSpellings.js"
 import { afterMerge, checkMade, MERGE_HOOKS } from "../../jj/hooks.js"
 import type { Position } from "../../jj/position.js"
-import { orRoot } from "../../jj/revisions.js"
+import { mergeBase, orRoot, resolve } from "../../jj/revisions.js"
 import { isBlank, requireIdentity, requireUntouched } from "../../jj/steps.js"
 import { notSigned, quoted } from "../../messages.js"
 import { repoError } from "../../RepoError.js"
-import type { Integration, MergeRequest } from "../integrate.js"
+import type { Integration, MergeRequest, TrialMerge } from "../integrate.js"
 import { notFastForward, noticeEditsAside, withConflicts } from "../results.js"
 import { mergeRules } from "../settings.js"
-import { restoreEdits, shelterEdits } from "./edits.js"
+import { restoreEdits, shelterEdits } from "./autostash.js"
 import { begin, fastForward, parentChange, proceed, upToDate } from "./steps.js"
 
 /** The message that git would write. */
@@ -77,4 +79,21 @@ export const merge = (writer: Writer, position: Position, source: string, reques
     if (from === start) return result
     if (result.outcome === "conflicts") yield* noticeEditsAside
     return yield* finishMerge(writer, from, result)
+  })
+
+/** git makes the trial, since jj cannot merge without recording an operation. */
+export const tryMerge = (context: Context, source: string): Answer<TrialMerge> =>
+  Effect.gen(function* () {
+    const sides = [yield* resolve(context, source), yield* resolve(context, "HEAD")] as const
+    if (sides.some(({ conflict }) => conflict)) {
+      return yield* repoError("Conflicted", "One of the two commits has conflicts of its own; resolve them first.")
+    }
+    const { client: git } = yield* context.store
+    // jj's merge does not follow renames.
+    const renames = !atLeast(git.version, 2, 43)
+    const [theirs, ours] = [sides[0].id, sides[1].id]
+    return yield* explained(git.tryMerge(theirs, { into: ours, renames })).pipe(
+      // This names a history cut short, if that is the cause.
+      Effect.tapError(() => mergeBase(context, theirs, ours)),
+    )
   })

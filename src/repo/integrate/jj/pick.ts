@@ -11,7 +11,7 @@ import type { Position } from "../../jj/position.js"
 import { historyOf, orRoot, resolve } from "../../jj/revisions.js"
 import { requireIdentity, requireUntouched } from "../../jj/steps.js"
 import type { CherryPickOptions, Integration, RevertOptions } from "../integrate.js"
-import { type Lookup, pickSteps } from "../results.js"
+import { type Lookup, pickSteps } from "../picks.js"
 import { beginAt, committed, parentChange, proceed } from "./steps.js"
 
 const ROOT = "0".repeat(40)

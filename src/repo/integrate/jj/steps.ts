@@ -11,11 +11,11 @@ import { type Stopped, writePin } from "../../jj/pin.js"
 import { locate, moved, type Position } from "../../jj/position.js"
 import { mergeBase, orRoot, resolve } from "../../jj/revisions.js"
 import { advance, carry, isAnchored, isBlank, requireIdle, switchTo } from "../../jj/steps.js"
-import type * as Model from "../../model.js"
 import { repoError } from "../../RepoError.js"
 import { requireNoConflicts } from "../../refusals.js"
+import type { Integration } from "../integrate.js"
 import { noticeEditsAside, noticeSkipped } from "../results.js"
-import { shelterEdits } from "./edits.js"
+import { shelterEdits } from "./autostash.js"
 
 type Plan = Omit<Stopped, "at">
 
@@ -32,13 +32,13 @@ const since = (from: Position, to: Pick<Position, "branch" | "head">) => ({
   previousHead: from.pin.head,
 })
 
-export const upToDate = (from: Position): Model.Integration => ({
+export const upToDate = (from: Position): Integration => ({
   outcome: "upToDate",
   ...moved(from, from),
   conflicts: [],
 })
 
-export const complete = (writer: Writer, from: Position): Answer<Model.Integration> =>
+export const complete = (writer: Writer, from: Position): Answer<Integration> =>
   Effect.map(advance(writer, from), ({ id }) => ({
     outcome: "completed",
     ...since(from, { branch: from.branch, head: id }),
@@ -48,7 +48,7 @@ export const complete = (writer: Writer, from: Position): Answer<Model.Integrati
 /** Tells `post-commit` of a merge or pick that has ended in a new commit. */
 export const committed =
   (writer: Writer) =>
-  (result: Model.Integration): Answer<void> =>
+  (result: Integration): Answer<void> =>
     result.outcome === "completed" && result.head !== result.previousHead ? afterCommit(writer, result) : Effect.void
 
 /** The originals of copied commits, unless something else still leads to them. */
@@ -61,7 +61,7 @@ export const orphans = (onto: string, head: string): string =>
   ])}`
 
 /** Stops at the next conflicted commit, or finishes. */
-export const proceed = (writer: Writer, from: Position, plan: Plan): Answer<Model.Integration> =>
+export const proceed = (writer: Writer, from: Position, plan: Plan): Answer<Integration> =>
   Effect.gen(function* () {
     const { jj, view } = writer
     const [here, made] = [yield* locate(writer), madeBy(plan, from.pin.head)]

@@ -5,8 +5,8 @@ import { type LoggedMove, pastRemoteTips, pastTips, refMoves } from "../../../gi
 import { fromRaw } from "../../../git/rawPaths.js"
 import { REWRITE_REASON } from "../../../git/refs.js"
 import type { Answer } from "../../common.js"
+import { parseIdent } from "../../compare/comparer.js"
 import type { Context } from "../../git/context.js"
-import { parseIdent } from "../changes.js"
 import type { Lineage, Move } from "../lineage.js"
 
 const MOST_MOVES = 500

@@ -1,5 +1,6 @@
 // jj pushes a bookmark only under its own name, never atomically and never a tag. It runs no `pre-push` hook, and
 // uploads no LFS content. Such pushes are git's to make.
+
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { isOn, type Settings } from "../../../git/config.js"
@@ -9,6 +10,7 @@ import type { Ref } from "../../../jj/Jj.js"
 import { commitId, exact, union } from "../../../jj/quote.js"
 import { configuredPushRemotes, importKeepingCommits } from "../../../jj/remotes.js"
 import * as Feedback from "../../../process/Feedback.js"
+import { localTips } from "../../branches/jj/list.js"
 import type { Answer } from "../../common.js"
 import { explained } from "../../git/errors.js"
 import { bookmarkIn } from "../../jj/bookmarks.js"
@@ -22,7 +24,6 @@ import { gitRef } from "../../jj/transaction/gitWorktree.js"
 import { writeRemote } from "../../jj/transaction/transaction.js"
 import { listed } from "../../messages.js"
 import { repoError } from "../../RepoError.js"
-import { localTips } from "../../stack/jj/source.js"
 import { type Pusher, type Router, tipsOf, type Update, withSource } from "../push.js"
 import { label, pushDestination, sendOptions } from "../target.js"
 import { jjLineage } from "./lineage.js"

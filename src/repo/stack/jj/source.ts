@@ -1,13 +1,13 @@
 import * as Effect from "effect/Effect"
-import type { Ref as Bookmark, BookmarkMove } from "../../../jj/Jj.js"
-import type { Answer, Ref } from "../../common.js"
-import { bookmarkIn, localNames } from "../../jj/bookmarks.js"
+import type { BookmarkMove } from "../../../jj/Jj.js"
+import { localTips } from "../../branches/jj/list.js"
+import type { Answer } from "../../common.js"
 import type { Context } from "../../jj/context.js"
 import type { Position } from "../../jj/position.js"
 import { knownOf } from "../../jj/revisions.js"
 import { jjDefaultBranch } from "../../status/jj.js"
-import { reflogVisits } from "../git/reflogs.js"
-import type { Visit } from "../past.js"
+import type { Visit } from "../branchLog.js"
+import { reflogVisits } from "../git/source.js"
 import { type Source, stackRemote } from "../source.js"
 import type { StackOptions } from "../stack.js"
 
@@ -103,12 +103,6 @@ const history =
         conflicted: new Set(found.filter(({ conflict }) => conflict).map(({ id }) => id)),
       }
     })
-
-export const localTips = (refs: ReadonlyArray<Bookmark>): ReadonlyArray<Ref> =>
-  localNames(refs).flatMap((name) => {
-    const id = bookmarkIn(refs, name)?.id
-    return id === undefined ? [] : [{ name, id }]
-  })
 
 /** What jj knows of its bookmarks. */
 export const jjSource = (context: Context, position: Position, options: StackOptions): Answer<Source> =>

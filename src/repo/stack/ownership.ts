@@ -5,9 +5,9 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { commitsOnlyIn, hasCopy, type Summary } from "../../git/compare.js"
 import type { Answer, Ref } from "../common.js"
-import type { Contents } from "./contents.js"
-import type { Graph } from "./graph.js"
-import type { Past } from "./past.js"
+import type { Contents } from "../compare/contents.js"
+import type { Graph } from "../compare/graph.js"
+import type { Past } from "./branchLog.js"
 
 const MOST_MERGED = 1000
 const MOST_VERSIONS = 5

@@ -1,11 +1,11 @@
 // Which commits a forced push would destroy. Having had a commit proves nothing: a fetch or an undone pull does that.
 import * as Effect from "effect/Effect"
-import { commitsOnlyIn, hasCopy, type Summary } from "../../git/compare.js"
+import { commitsOnlyIn, hasCopy } from "../../git/compare.js"
 import type { Answer } from "../common.js"
+import { type Described, makeChanges, parseIdent } from "../compare/comparer.js"
+import { type Lost, makeGraph } from "../compare/graph.js"
+import { copiesOf, isAlike } from "../compare/versions.js"
 import type { Context } from "../git/context.js"
-import { quoted } from "../messages.js"
-import { makeGraph } from "../stack/graph.js"
-import { copiesOf, type Described, isAlike, makeChanges, parseIdent } from "./changes.js"
 import { type Lineage, type Move, standing, withRedone } from "./lineage.js"
 import { type Evidence, successorsIn } from "./successors.js"
 
@@ -15,11 +15,6 @@ interface Tips {
   readonly ours: string
   readonly others: ReadonlyArray<string>
   readonly trunk?: string | undefined
-}
-
-/** A commit, and who made this version of it, if that is neither its author nor the user. */
-export interface Lost extends Summary {
-  readonly changedBy?: string | undefined
 }
 
 /** Whether a commit is the user's, and did not come by a pull: someone else's amendment can bear the same names. */
@@ -139,15 +134,3 @@ export const lostCommits = (context: Context, lineage: Lineage, tips: Tips): Ans
       }),
     )
   })
-
-const MOST_LISTED = 10
-
-/** Some commits with their authors, for a message. */
-export const listCommits = (commits: ReadonlyArray<Lost>): string =>
-  commits
-    .slice(0, MOST_LISTED)
-    .map(({ id, subject, author, changedBy }) => {
-      const changed = changedBy === undefined ? "" : ` (changed by ${quoted(changedBy)})`
-      return `${id.slice(0, 12)} ${quoted(subject.slice(0, 72))} by ${quoted(author)}${changed}`
-    })
-    .join(", ") + (commits.length > MOST_LISTED ? ` and ${commits.length - MOST_LISTED} more` : "")

@@ -1,5 +1,6 @@
 // The commits that branches have beyond the trunks.
 import type { Summary } from "../../git/compare.js"
+import { quoted } from "../messages.js"
 
 /** The commits beyond the trunks. */
 export interface Graph {
@@ -36,3 +37,22 @@ export const makeGraph = (commits: ReadonlyArray<Summary>): Graph => {
       commits.filter(({ id }) => reach(tip).has(id) && !others.some((other) => reach(other).has(id))).reverse(),
   }
 }
+
+/** A commit, and who made this version of it, if that is neither its author nor the user. */
+export interface Lost extends Summary {
+  readonly changedBy?: string | undefined
+}
+
+const MOST_LISTED = 10
+
+/** Some commits with their authors, for a message. */
+export const listCommits = (commits: ReadonlyArray<Lost>): string =>
+  commits
+    .slice(0, MOST_LISTED)
+    .map(({ id, subject, author, changedBy }) => {
+      const changed = changedBy === undefined ? "" : ` (changed by ${quoted(changedBy)})`
+      return `${id.slice(0, 12)} ${quoted(subject.slice(0, 72))} by ${quoted(author)}${changed}`
+    })
+    .join(", ") + (commits.length > MOST_LISTED ? ` and ${commits.length - MOST_LISTED} more` : "")
+
+export const short = (id: string): string => id.slice(0, 10)

@@ -75,40 +75,6 @@ export const makeChanges = (context: Context) => {
 
 export type Changes = ReturnType<typeof makeChanges>
 
-/** Whether two commits have the same author, date and message, but for the line that `git cherry-pick -x` adds. */
-export const isAlike = (commit: Described, copy: Described): boolean =>
-  commit.stamp === copy.stamp &&
-  commit.message === copy.message.replace(`\n(cherry picked from commit ${commit.id})`, "").trimEnd()
-
-/** Gives each commit the first candidate that fits and is still free, so that a repeated commit needs a copy each time. */
-export const pairUp = <A extends Summary>(
-  commits: ReadonlyArray<A>,
-  candidates: ReadonlyArray<A>,
-  fits: (commit: A, candidate: A) => Answer<boolean>,
-): Answer<ReadonlyMap<string, string>> =>
-  Effect.gen(function* () {
-    const [pairs, free] = [new Map<string, string>(), new Set(candidates)]
-    for (const commit of commits) {
-      for (const candidate of free) {
-        if (!(yield* fits(commit, candidate))) continue
-        pairs.set(commit.id, candidate.id)
-        free.delete(candidate)
-        break
-      }
-    }
-    return pairs
-  })
-
-/** The exact copy of each commit that has one: the same author, date, message and change. */
-export const copiesOf = (changes: Changes, commits: ReadonlyArray<Described>, candidates: ReadonlyArray<Described>) => {
-  const stamps = new Set(commits.map(({ stamp }) => stamp))
-  return pairUp(
-    commits,
-    candidates.filter(({ stamp }) => stamps.has(stamp)),
-    (commit, copy) => (isAlike(commit, copy) ? changes.isSame(commit, copy) : Effect.succeed(false)),
-  )
-}
-
 /** The address and the time of `Name <email> seconds zone`. */
 export const parseIdent = (ident: string): { readonly email: string; readonly time: number } => {
   const [, email = "", time] = /<([^<>]*)> (\d+)/.exec(ident) ?? []

@@ -1,18 +1,18 @@
 // The rest of a restack on jj. All its commits are made at once; it then stops at each conflicted one, as a rebase does.
 import * as Effect from "effect/Effect"
 import { changeId, commitId, union } from "../../../jj/quote.js"
+import { localTips } from "../../branches/jj/list.js"
 import type { Answer } from "../../common.js"
 import { conflictsAt } from "../../conflicts/jj.js"
-import type { Aborted, Integration } from "../../integrate/integrate.js"
-import { restoreEdits } from "../../integrate/jj/edits.js"
-import { withRewritten } from "../../integrate/results.js"
 import type { Writer } from "../../jj/context.js"
 import { afterRewrite } from "../../jj/hooks.js"
 import { type Stopped, type StoppedStack, writePin } from "../../jj/pin.js"
 import { locate, moved, type Position } from "../../jj/position.js"
 import { localSide } from "../../jj/revisions.js"
 import { carry, isAnchored, restoreFiles } from "../../jj/steps.js"
-import { localTips } from "./source.js"
+import type { Aborted, Integration } from "../integrate.js"
+import { withRewritten } from "../results.js"
+import { restoreEdits } from "./autostash.js"
 
 /** A restack under way. `tip` is the head's change. */
 export type Restacking = Omit<Stopped, "at"> & { readonly stack: StoppedStack }

@@ -1,8 +1,19 @@
-// A rebase of a trunk may replay only the commits that were never pushed.
+// The lasting branches that stacks stand on, and that a restack never moves.
+
 import * as Effect from "effect/Effect"
+import { TRUNK_NAMES } from "../../git/refs.js"
 import type { Answer, Ref } from "../common.js"
+import { short } from "../compare/graph.js"
 import type { Context } from "../git/context.js"
-import { published } from "../history/refusals.js"
+import { type RepoError, repoError } from "../RepoError.js"
+
+export const published = (id: string, how: string): RepoError =>
+  repoError("Rejected", `The commit ${short(id)} ${how}, so others may build on it; revert it, or add a new commit.`)
+
+const LASTING = /^(develop|development|dev|stable|staging|production|release|releases?[/-]v?\d.*)$/
+
+export const isTrunk = (name: string, defaultBranch: string | null): boolean =>
+  name === defaultBranch || TRUNK_NAMES.includes(name) || LASTING.test(name)
 
 /**
  * Refuses to take from a trunk's head a commit that one of its `remotes`, its namesakes there, has. To rebase onto one

@@ -1,6 +1,8 @@
 // What git's settings ask of a fetch.
 import * as Arr from "effect/Array"
 import { isOn, type Settings, setting } from "../../git/config.js"
+import type { Ref } from "../common.js"
+import type { Fetched } from "./remotes.js"
 
 const valuesOf = (settings: Settings, key: string): ReadonlyArray<string> =>
   settings.flatMap((entry) => (entry.key === key ? (entry.value ?? []) : []))
@@ -64,4 +66,14 @@ export const fetchesSubmodules = (settings: Settings): "always" | "onDemand" | u
   const key = settings.findLast((entry) => keys.includes(entry.key))?.key
   if (key === undefined || !isOn(settings, key)) return undefined
   return setting(settings, key) === "on-demand" ? "onDemand" : "always"
+}
+
+/** The refs that differ between two listings, by name. */
+export const movedRefs = (before: ReadonlyArray<Ref>, after: ReadonlyArray<Ref>): Fetched["updated"] => {
+  const byName = (refs: ReadonlyArray<Ref>) => new Map(refs.map(({ name, id }) => [name, id]))
+  const [old, now] = [byName(before), byName(after)]
+  return [...new Set([...old.keys(), ...now.keys()])]
+    .sort()
+    .map((name) => ({ name, id: now.get(name) ?? null, previousId: old.get(name) ?? null }))
+    .filter(({ id, previousId }) => id !== previousId)
 }

@@ -1,0 +1,66 @@
+import * as Effect from "effect/Effect"
+import type { StoredCommit } from "../../git/commitObjects.js"
+import { toRaw } from "../../git/rawPaths.js"
+import { entryAt } from "../../git/treeObjects.js"
+import * as Feedback from "../../process/Feedback.js"
+import type { Answer } from "../common.js"
+import { short } from "../compare/graph.js"
+import { listed } from "../messages.js"
+import { repoError } from "../RepoError.js"
+import { type Reader, treeOf } from "../reader.js"
+
+interface Changed {
+  readonly path: string
+  readonly oldPath: string | null
+}
+
+/** The old names that a commit also needs to hold whole renames. An old name alone is a deletion, with a notice. */
+export const oldNames = (
+  renames: ReadonlyArray<Changed>,
+  isNamed: (path: string) => boolean,
+): Effect.Effect<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const left = renames.filter(({ path, oldPath }) => oldPath !== null && isNamed(oldPath) && !isNamed(path))
+    if (left.length > 0) {
+      yield* Feedback.notice(
+        `Only the old name of a rename was given, so ${listed(left.map(({ path }) => path))} stayed uncommitted.`,
+      )
+    }
+    return renames.flatMap(({ path, oldPath }) =>
+      oldPath !== null && isNamed(path) && !isNamed(oldPath) ? [oldPath] : [],
+    )
+  })
+
+const heldIn = ({ store }: Pick<Reader, "store">, tree: string, paths: ReadonlyArray<string>) =>
+  Effect.filter(paths, (path) => Effect.map(entryAt(store, tree, toRaw(path)), (entry) => entry !== null))
+
+/** Refuses to untrack what a commit does not have. */
+export const requireHeld = (
+  reader: Pick<Reader, "store">,
+  id: string | null,
+  paths: ReadonlyArray<string>,
+): Answer<void> =>
+  Effect.gen(function* () {
+    const held = new Set(yield* heldIn(reader, yield* treeOf(reader, id), paths))
+    const missing = paths.filter((path) => !held.has(path))
+    if (missing.length === 0) return
+    const where = id === null ? "No commit has" : `The commit ${short(id)} does not have`
+    return yield* repoError(
+      "UnknownPath",
+      `${where} ${listed(missing)}, so there is nothing to untrack; check the path.`,
+    )
+  })
+
+/** Says so if files that left a commit came from an earlier one. */
+export const noticeStillHeld = (
+  reader: Reader,
+  { parents }: StoredCommit,
+  paths: ReadonlyArray<string>,
+): Answer<void> =>
+  Effect.gen(function* () {
+    const held = paths.length === 0 ? [] : yield* heldIn(reader, yield* treeOf(reader, parents[0]), paths)
+    if (held.length === 0) return
+    yield* Feedback.notice(
+      `Earlier commits still hold ${listed(held)}; amend the commit that added it to take it out of all.`,
+    )
+  })
