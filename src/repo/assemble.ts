@@ -19,8 +19,7 @@ import { type Lock, makeLock } from "./lock.js"
 import { guardLog } from "./log/log.js"
 import { guardPatch } from "./patch/patch.js"
 import { guardPull } from "./pull/pull.js"
-import { RepoError } from "./RepoError.js"
-import { guardReflog } from "./reflog/reflog.js"
+import { repoError } from "./RepoError.js"
 import { guardRemotes } from "./remotes/remotes.js"
 import { guardRestore } from "./restore/restore.js"
 import { guardSearch } from "./search/search.js"
@@ -44,7 +43,6 @@ const toRepo = (backend: RepoBackend, fs: FileSystem, lock: Lock): Repo => {
     ...guardStatus(methods, narrowing),
     ...guardDiff(methods, narrowing),
     ...guardLog(methods, narrowing),
-    ...guardReflog(methods, guard),
     ...guardFiles(methods, narrowing),
     ...guardSearch(methods, narrowing),
     ...guardCommit(methods, guard),
@@ -82,10 +80,10 @@ const toRepo = (backend: RepoBackend, fs: FileSystem, lock: Lock): Repo => {
           : null
         // The list still names a directory that was deleted and now holds something else.
         if (other?.root === wanted && other.storeDir === storeDir) return toRepo(other, fs, lock)
-        return yield* new RepoError({
-          reason: "NotFound",
-          message: `${wanted} is not a worktree of this repository; list the worktrees to see their paths.`,
-        })
+        return yield* repoError(
+          "NotFound",
+          `${wanted} is not a worktree of this repository; list the worktrees to see their paths.`,
+        )
       }),
   }
 }

@@ -8,7 +8,7 @@ import { isWindows } from "../process/platform.js"
 import type { PathsOptions } from "./common.js"
 import { parentsOf } from "./paths.js"
 import type { Failure } from "./RepoError.js"
-import { RepoError } from "./RepoError.js"
+import { type RepoError, repoError } from "./RepoError.js"
 
 /** The most paths that one operation takes. */
 export const MAX_PATHS = 100_000
@@ -42,7 +42,7 @@ const untidy = /(^|\/)\.{0,2}(\/|$)/
 const MAX_LINKS = 40
 
 const invalid = (path: string, problem: string): RepoError =>
-  new RepoError({ reason: "Invalid", message: `The path ${JSON.stringify(path.slice(0, 200))} ${problem}.` })
+  repoError("Invalid", `The path ${JSON.stringify(path.slice(0, 200))} ${problem}.`)
 
 const wellFormed = (path: string): Checked<string> => {
   if (path === "") return invalid(path, 'is empty; name a file, or "." for all of them')
@@ -105,7 +105,7 @@ export const confinement = (fs: FileSystem, root: string, storeDir: string): Con
     Effect.gen(function* () {
       if (paths.length > MAX_PATHS) {
         const message = `${paths.length} paths are more than the limit of ${MAX_PATHS}; name their directories instead.`
-        return yield* new RepoError({ reason: "Invalid", message })
+        return yield* repoError("Invalid", message)
       }
       const normal = yield* Effect.forEach(paths, normalizer(yield* Effect.cachedFunction((dir: string) => real(dir))))
       // One system call for each distinct directory, and more only for one that may be another's other name.

@@ -3,7 +3,7 @@ import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import { realPath } from "../process/paths.js"
 import type { Backend } from "./common.js"
-import { RepoError } from "./RepoError.js"
+import { RepoError, repoError } from "./RepoError.js"
 
 const notARepository = (dir: string): RepoError =>
   new RepoError({
@@ -17,12 +17,8 @@ export const detect = (dir: string): Effect.Effect<Backend, RepoError, FileSyste
     const fs = yield* FileSystem
     const start = yield* realPath(fs, dir).pipe(
       Effect.tap((real) => Effect.filterOrFail(fs.stat(real), ({ type }) => type === "Directory")),
-      Effect.mapError(
-        () =>
-          new RepoError({
-            reason: "NotARepository",
-            message: `${resolve(dir)} is not a directory that can be read; check the path.`,
-          }),
+      Effect.mapError(() =>
+        repoError("NotARepository", `${resolve(dir)} is not a directory that can be read; check the path.`),
       ),
     )
     for (let level = start; ; level = dirname(level)) {

@@ -15,7 +15,7 @@ import * as Scope from "effect/Scope"
 import { machineName } from "../process/platform.js"
 import { makeSlots, type Slots } from "../process/slots.js"
 import { makeSharedDirectory } from "./disk.js"
-import { diskError, RepoError } from "./RepoError.js"
+import { diskError, type RepoError, repoError } from "./RepoError.js"
 
 /** Runs an effect while holding the lock. */
 export type Lock = <A, E, R>(effect: Effect.Effect<A, E, R>) => Effect.Effect<A, E | RepoError, R>
@@ -109,7 +109,7 @@ const acquire = (
         if (name === null) return
         if ((yield* Clock.currentTimeMillis) > deadline) {
           const message = `The repository stayed locked for a minute, now by process ${ticketForm.exec(name)?.[1]}; try again when it has finished.`
-          return yield* new RepoError({ reason: "Locked", message })
+          return yield* repoError("Locked", message)
         }
       }
     })
@@ -134,7 +134,7 @@ export const makeLock = (fs: FileSystem, storeDir: string): Effect.Effect<Lock> 
         if (error._tag === "RepoError") return error
         const refusal = diskError(error)
         const message = `The repository lock in ${dir} cannot be written; check that it is a directory.`
-        return refusal.reason === "Invalid" ? new RepoError({ reason: "Locked", message }) : refusal
+        return refusal.reason === "Invalid" ? repoError("Locked", message) : refusal
       }),
     )
 

@@ -31,10 +31,9 @@ export {
   type RevertOptions,
   TrialMerge,
 } from "./integrate/integrate.js"
-export { Commit, type LogOptions } from "./log/log.js"
+export { Commit, type LogOptions, ReflogEntry } from "./log/log.js"
 export type { Patched } from "./patch/patch.js"
 export type { PullOptions } from "./pull/pull.js"
-export { ReflogEntry } from "./reflog/reflog.js"
 export {
   Fetched,
   type FetchOptions,

@@ -1,9 +1,10 @@
 // Commits and trees as git stores them. jj's are in a git store too, so both backends read them this way.
+
 import * as Effect from "effect/Effect"
 import type { Plumbing } from "../git/command.js"
 import { readCommit, type StoredCommit } from "../git/commitObjects.js"
 import type { ObjectStore } from "../git/objectStore.js"
-import { type Difference, differences } from "../git/treeObjects.js"
+import { type Difference, differences, filesAt } from "../git/treeObjects.js"
 import type { Answer } from "./common.js"
 
 /** Reads commits, by revisions as the backend understands them. */
@@ -25,5 +26,17 @@ export const changedBetween = (
 ): Answer<ReadonlyArray<Difference>> =>
   Effect.flatMap(Effect.all([treeOf(reader, from), treeOf(reader, to)]), ([a, b]) => differences(reader.store, a, b))
 
+/** The entries that a commit has at some raw paths. */
+export const filesInCommit = (reader: Pick<Reader, "store">, id: string | null | undefined, paths: Iterable<string>) =>
+  Effect.flatMap(treeOf(reader, id), (tree) => filesAt(reader.store, tree, paths))
+
 export const commitAt = ({ store, resolve }: Reader, rev: string): Answer<StoredCommit> =>
   Effect.flatMap(resolve(rev), (id) => readCommit(store, id))
+
+// Read through git, a conflicted commit has each side's tree and a note beside its files.
+
+/** Globs that leave those out. */
+export const WITHOUT_CONFLICT_DATA: ReadonlyArray<string> = ["!/.jjconflict-*", "!/JJ-CONFLICT-README"]
+
+/** Whether a path is one of them. */
+export const isConflictData = (path: string): boolean => /^(\.jjconflict-|JJ-CONFLICT-README$)/.test(path)

@@ -17,7 +17,6 @@ import type * as Model from "./model.js"
 import type { PatchWrites } from "./patch/patch.js"
 import type { PullWrites } from "./pull/pull.js"
 import type { Failure, RepoError } from "./RepoError.js"
-import type { ReflogReads } from "./reflog/reflog.js"
 import type { RemoteReads, RemoteWrites } from "./remotes/remotes.js"
 import type { RestoreWrites } from "./restore/restore.js"
 import type { SearchReads } from "./search/search.js"
@@ -37,7 +36,6 @@ export interface RepoReads
     HunkReads,
     IntegrationReads,
     LogReads,
-    ReflogReads,
     RemoteReads,
     SearchReads,
     StashReads,

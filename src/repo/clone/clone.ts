@@ -8,7 +8,7 @@ import { absent, isEmptyDirectory, removeEmpty } from "../../git/newPaths.js"
 import { positional } from "../../process/guards.js"
 import type { Backend } from "../common.js"
 import { explained } from "../git/errors.js"
-import { diskError, type Failure, RepoError, repoError } from "../RepoError.js"
+import { diskError, type Failure, repoError } from "../RepoError.js"
 
 /** What to clone, and as which kind of repository. `bare`, `mirror`, `filter` and `sparse` are for git alone. */
 export interface CloneOptions extends Git.CloneOptions {
@@ -27,7 +27,7 @@ const cloneInto = (url: string, dir: string, { backend = "git", colocate, ...opt
     const { branch, depth } = options
     const name = GIT_ONLY.find((name) => options[name] !== undefined && options[name] !== false)
     if (name !== undefined) {
-      return new RepoError({ reason: "Unsupported", message: `Only a git clone takes ${name}; leave that option out.` })
+      return repoError("Unsupported", `Only a git clone takes ${name}; leave that option out.`)
     }
     return Effect.flatMap(
       Effect.promise(() => import("./jj.js")),
@@ -36,7 +36,7 @@ const cloneInto = (url: string, dir: string, { backend = "git", colocate, ...opt
   }
   return colocate === undefined
     ? explained(Git.clone(url, dir, options))
-    : new RepoError({ reason: "Unsupported", message: "Only a jj clone can be colocated; leave that option out." })
+    : repoError("Unsupported", "Only a jj clone can be colocated; leave that option out.")
 }
 
 /** Clones into a directory that is absent or empty, and leaves it so after a failure or an interruption. */
@@ -45,10 +45,7 @@ export const clone = (url: string, dir: string, options: CloneOptions = {}): Clo
     const fs = yield* FileSystem
     const target = resolve(yield* positional("directory", dir))
     const made = yield* absent(fs, target)
-    const taken = new RepoError({
-      reason: "AlreadyExists",
-      message: `${target} exists and is not an empty directory; clone into another.`,
-    })
+    const taken = repoError("AlreadyExists", `${target} exists and is not an empty directory; clone into another.`)
 
     // Making the directory claims it: of two clones into one new place, the loser has nothing to clean up.
     const claim =

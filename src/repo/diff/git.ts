@@ -6,7 +6,7 @@ import { noWorkingTree, toRepoError } from "../git/errors.js"
 import { commonAncestor, diagnose, resolve } from "../git/revisions.js"
 import { commitAt, gitLog } from "../log/git.js"
 import type { Failure } from "../RepoError.js"
-import { RepoError } from "../RepoError.js"
+import { repoError } from "../RepoError.js"
 import type { DiffOptions, DiffReads } from "./diff.js"
 
 /** Diffs, on git. */
@@ -19,10 +19,10 @@ export const gitDiff = (context: Context): DiffReads => {
       const sides = [from ?? "HEAD", to ?? "HEAD"] as const
       const base = yield* commonAncestor(git, ...sides)
       if (base !== null) return base
-      return yield* new RepoError({
-        reason: "Invalid",
-        message: `${sides.join(" and ")} have no commit in common; compare them without the merge base.`,
-      })
+      return yield* repoError(
+        "Invalid",
+        `${sides.join(" and ")} have no commit in common; compare them without the merge base.`,
+      )
     })
 
   return {

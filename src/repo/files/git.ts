@@ -11,7 +11,7 @@ import { explained, toRepoError } from "../git/errors.js"
 import { diagnose, resolve } from "../git/revisions.js"
 import { foreignMailmap } from "../log/git.js"
 import type { Failure } from "../RepoError.js"
-import { RepoError } from "../RepoError.js"
+import { repoError } from "../RepoError.js"
 import type { FileReads } from "./files.js"
 
 /** Committed files, on git. `root` is where the paths in settings start. */
@@ -23,19 +23,16 @@ export const gitFiles = (context: Context, root = context.client.root): FileRead
       // `cat-file` also calls an object missing when a partial clone fails to fetch it.
       const listed = found === null ? yield* git.listTree({ rev, paths: [path] }) : []
       if (listed.some((entry) => entry.path === path && entry.mode !== SUBMODULE)) {
-        return yield* new RepoError({
-          reason: "NotFound",
-          message: `The content of ${JSON.stringify(path)} at ${rev} is not in this clone and could not be fetched; run a fetch to learn why.`,
-        })
+        return yield* repoError(
+          "NotFound",
+          `The content of ${JSON.stringify(path)} at ${rev} is not in this clone and could not be fetched; run a fetch to learn why.`,
+        )
       }
       const problem = found?.type === "tree" ? "is a directory" : "is not a committed file"
       const next = path.startsWith(":")
         ? "git's `:path`, the staged file, cannot be read here, but a diff shows what is staged"
         : "list the files there, whose paths start at the root"
-      return yield* new RepoError({
-        reason: "UnknownPath",
-        message: `The path ${JSON.stringify(path)} ${problem} at ${rev}; ${next}.`,
-      })
+      return yield* repoError("UnknownPath", `The path ${JSON.stringify(path)} ${problem} at ${rev}; ${next}.`)
     })
 
   const blob = (path: string, options: RevOptions = {}) =>

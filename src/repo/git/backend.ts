@@ -13,7 +13,6 @@ import { gitIntegrate } from "../integrate/git.js"
 import { gitLog } from "../log/git.js"
 import { gitPatch } from "../patch/git.js"
 import { gitPull } from "../pull/git.js"
-import { gitReflog } from "../reflog/git.js"
 import { gitRemotes } from "../remotes/git.js"
 import { gitRestore } from "../restore/git.js"
 import { gitSearch } from "../search/git.js"
@@ -44,7 +43,6 @@ export const gitBackend = (git: Git, fs: FileSystem): RepoBackend => {
     ...gitIntegrate(context, transact),
     ...gitLog(context),
     ...gitPatch(transact),
-    ...gitReflog(context),
     ...remotes,
     ...gitPull(context, transact, remotes),
     ...gitSearch(context),

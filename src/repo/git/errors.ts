@@ -1,4 +1,5 @@
 // Turns what git said into a reason that a caller can act on, and a sentence that a person can.
+
 import * as Effect from "effect/Effect"
 import {
   ArgumentRefused,
@@ -7,16 +8,174 @@ import {
   type ProcessError,
   ProcessExit,
 } from "../../process/ProcessError.js"
-import { NO_CREDENTIAL, noCredential } from "../messages.js"
-import { diskError, noAccess, noRoom, RepoError, type RepoErrorReason } from "../RepoError.js"
-import { type Row, refusals } from "./refusals.js"
+import { CREDENTIAL_REFUSED, NO_CREDENTIAL, noCredential, notSigned } from "../messages.js"
+import { diskError, noAccess, noRoom, RepoError, type RepoErrorReason, repoError } from "../RepoError.js"
+
+/** One thing that git can say. */
+export interface Row {
+  /** A pattern is tried on stderr and then on stdout. */
+  readonly when: RegExp | ((error: ProcessError) => boolean)
+  readonly reason: RepoErrorReason
+  /** Receives the pattern's groups. */
+  readonly message: (...groups: ReadonlyArray<string>) => string
+}
+
+const firstOf = (list: string): string => {
+  const names = list.trim().split(/\n\t/)
+  return names.slice(0, 5).join(", ") + (names.length > 5 ? ` and ${names.length - 5} more` : "")
+}
+
+// What a hook or the remote printed is usually the explanation.
+const printed = (text: string): string => {
+  const lines = text.split(/[\r\n]+/).map((line) => line.replace(/^remote: /, "").trim())
+  const said = lines.filter((line) => line !== "" && !/^hint:|^error: failed to push|^[A-Z][a-z ]+: +\d/.test(line))
+  return said.length === 0 ? "" : ` (${said.join("; ").slice(-2000)})`
+}
+
+// `(?<!.)` ties a pattern to the start of the text, so that a long one is searched once.
+export const refusals: ReadonlyArray<Row> = [
+  {
+    when: /^refs\/heads\/(\S+) \[rejected\] \((fetch first|non-fast-forward)\)/m,
+    reason: "Rejected",
+    message: (branch) =>
+      `The remote's ${branch} has commits that this one lacks (non-fast-forward); fetch, merge or rebase, and push again.`,
+  },
+  {
+    when: /^refs\/heads\/(\S+) \[rejected\] \(stale info\)/m,
+    reason: "Rejected",
+    message: (branch) => `The remote's ${branch} moved during the push, and stays as it is; push again.`,
+  },
+  {
+    when: /^refs\/tags\/(\S+) \[rejected\] \(already exists\)/m,
+    reason: "AlreadyExists",
+    message: (tag) => `The remote has another tag ${tag}, which is never replaced; tag the commit under a new name.`,
+  },
+  {
+    when: /(?<!.)(.*)^refs\/\S+ \[(?:remote )?rejected\] \(([^\n]*)\)/ms,
+    reason: "Rejected",
+    message: (said, why) => `The remote refused the push: ${why}${printed(said)}; see to that and push again.`,
+  },
+  {
+    when: /^fatal: Commit (\w+) (?:does not have a|has an? \w+) GPG signature/m,
+    reason: "Rejected",
+    message: notSigned,
+  },
+  {
+    when: /^Aborting commit due to empty commit message/m,
+    reason: "Invalid",
+    message: () => "commit.cleanup or a hook left nothing of the message; write a line that is no comment.",
+  },
+  {
+    when: /^The following submodule paths contain changes that can\nnot be found on any remote:\n +(.+)/m,
+    reason: "Rejected",
+    message: (path) => `The submodule ${path} has commits that none of its remotes has; push it first.`,
+  },
+  {
+    when: /(?<!.)(?!.*^fatal: )(.*)^error: failed to push some refs[^\r\n]*(?:[\r\n]\s*)?$(?!.)/ms,
+    reason: "Rejected",
+    message: (said) => `The pre-push hook refused the push${printed(said)}; see to what it checks and push again.`,
+  },
+  {
+    when: /(?<!.)(.*)^(?:Not committing merge;|\w+: The pre-rebase hook refused|fatal: [^\r\n]*aborted by [\w -]{0,40}hook)/ms,
+    reason: "Rejected",
+    message: (said) => `A hook refused the operation${printed(said)}; see to what it checks and try again.`,
+  },
+  {
+    when: /would be (?:overwritten|removed) by \w+:\n((?:[\t ].*\n)+)/,
+    reason: "Dirty",
+    message: (paths) =>
+      `Uncommitted changes to ${firstOf(paths)} are in the way; commit them or move them aside first.`,
+  },
+  {
+    when: /^error: (?:cannot rebase: You|Updating the following directories would lose)|^You must edit all merge conflicts/m,
+    reason: "Dirty",
+    message: () => "Uncommitted changes are in the way; commit them or move them aside first.",
+  },
+  {
+    when: /^error: Entry '(.+)' not uptodate/m,
+    reason: "Dirty",
+    message: (path) => `Later edits to ${path} would be lost; move them aside, or stage them to give them up.`,
+  },
+  {
+    when: /^fatal: '(.+)' contains modified or untracked files/m,
+    reason: "Dirty",
+    message: (path) => `The worktree ${path} has uncommitted changes; commit them, or force its removal to lose them.`,
+  },
+  {
+    when: /^(?:Author|Committer) identity unknown/m,
+    reason: "Invalid",
+    message: () => "git does not know who you are; set user.name and user.email with git config.",
+  },
+  {
+    when: /^error: you need to resolve your current index first/m,
+    reason: "Conflicted",
+    message: () => "Conflicts remain; resolve them first.",
+  },
+  {
+    when: /branch '(\S+)' (?:checked out|used by worktree) at '(.+)'| '(\S+)' is already (?:checked out|used by worktree) at '(.+)'/,
+    reason: "InUse",
+    message: (a, b, branch = a, dir = b) =>
+      `The branch ${branch.replace(/^refs\/heads\//, "")} is checked out in ${dir}; work there, or switch it to another.`,
+  },
+  {
+    when: /^fatal: branch refs\/heads\/(\S+) is being (rebased|bisected) at (.+)/im,
+    reason: "InProgress",
+    message: (branch, how, dir) => `The branch ${branch} is being ${how} in ${dir}; finish or abort that first.`,
+  },
+  {
+    when: /^fatal: cannot remove a locked working tree/m,
+    reason: "InUse",
+    message: () => "The worktree is locked; run git worktree unlock on it first.",
+  },
+  {
+    when: /^error: the branch '(.+)' is not fully merged/im,
+    reason: "NotMerged",
+    message: (branch) => `The branch ${branch} has commits that are not merged; merge it, or force its deletion.`,
+  },
+  {
+    when: /^fatal: (?:a (branch) named |(tag) )?'(.+)' already exists/im,
+    reason: "AlreadyExists",
+    message: (branch, tag, name) => `The ${branch ?? tag ?? "path"} ${name} exists already; pick another name.`,
+  },
+  {
+    when: / 'refs\/\w+\/(\S+)' exists; cannot create 'refs\/\w+\/(\S+)'/,
+    reason: "AlreadyExists",
+    message: (other, name) =>
+      `${name} cannot exist beside ${other}, since one is the other's folder; pick another name.`,
+  },
+  {
+    when: /^fatal: invalid reference: (.+)/m,
+    reason: "UnknownRevision",
+    message: (name) => `There is no branch or revision "${name}"; check its spelling, fetch it, or create the branch.`,
+  },
+  {
+    when: /^fatal: '(.+)' matched multiple \(\d+\) remote tracking branches/m,
+    reason: "Invalid",
+    message: (name) => `Several remotes have a branch ${name}; create it from one of them, such as origin/${name}.`,
+  },
+  {
+    when: /^error: No such remote:? '(.+)'/m,
+    reason: "NotFound",
+    message: (name) => `There is no remote "${name}"; list the remotes.`,
+  },
+  {
+    when: /^fatal: (?:couldn't find remote ref (?:refs\/heads\/)?|Remote branch )(\S+)/m,
+    reason: "NotFound",
+    message: (name) => `The remote has no "${name}"; check its spelling, or push it first.`,
+  },
+  {
+    when: /^fatal: (?:repository )?'(.+)' (?:does not exist|not found|does not appear to be a git repository)/m,
+    reason: "NotFound",
+    message: (url) => `There is no repository at ${url}; check the address, and that you may read it.`,
+  },
+]
 
 /** The error for a read or write that needs files on disk. */
 export const noWorkingTree = (): RepoError =>
-  new RepoError({
-    reason: "NoWorkingTree",
-    message: "This repository is bare and has no working tree; name revisions, or use one of its worktrees.",
-  })
+  repoError(
+    "NoWorkingTree",
+    "This repository is bare and has no working tree; name revisions, or use one of its worktrees.",
+  )
 
 // Hooks and remotes can print anything, so where git says that one refused, the lines before may not be git's.
 const REFUSED = String.raw`^(?:error: failed to push some refs|Not committing merge;|\w+: The pre-rebase hook refused|fatal: [^\n]{0,80}aborted by )`
@@ -119,11 +278,7 @@ const rows: ReadonlyArray<Row> = [
       "Another git process holds a lock file in this repository; let it finish, or remove the file if none runs.",
   },
   { when: noCredential, reason: "Unauthenticated", message: () => NO_CREDENTIAL },
-  {
-    when: isAuthentication,
-    reason: "Unauthenticated",
-    message: () => "The remote wants credentials or refused the ones it got; log in to it and try again.",
-  },
+  { when: isAuthentication, reason: "Unauthenticated", message: () => CREDENTIAL_REFUSED },
   ...refusals,
 ]
 
@@ -138,7 +293,7 @@ export const toRepoError = <E>(error: E | ProcessError): E | ProcessError | Repo
   for (const { when, reason, message } of rows) {
     const match =
       when instanceof RegExp ? (when.exec(error.stderr) ?? when.exec(error.stdout)) : when(error) ? [] : null
-    if (match !== null) return new RepoError({ reason, message: message(...match.slice(1)) })
+    if (match !== null) return repoError(reason, message(...match.slice(1)))
   }
   return error
 }

@@ -1,4 +1,5 @@
 // A rebase replays no merge commit: it leaves it out, or merges its parents again. What was changed inside one is gone.
+
 import * as Effect from "effect/Effect"
 import { toBuffer } from "../../diff/bytes.js"
 import * as Conflict from "../../diff/Conflict.js"
@@ -6,13 +7,11 @@ import { addCarrier } from "../../git/commitObjects.js"
 import { type MergedTree, mergeCommits } from "../../git/mergeTree.js"
 import { isRegularFile } from "../../git/modes.js"
 import { objectStore } from "../../git/objectStore.js"
-import { fromRaw } from "../../git/rawPaths.js"
 import { type Difference, differences, editsOf, editTree, entryAt, sameEntry } from "../../git/treeObjects.js"
 import type { Answer } from "../common.js"
-import { isConflictData } from "../jj/conflictData.js"
-import { listed } from "../messages.js"
+import { listedRaw } from "../messages.js"
 import { repoError } from "../RepoError.js"
-import { treeOf } from "../reader.js"
+import { isConflictData, treeOf } from "../reader.js"
 import type { Context, Objects } from "./context.js"
 import { type Delta, merger } from "./merge.js"
 
@@ -121,7 +120,7 @@ export const refuseDroppingMergeChanges = (
       if (lost.length === 0) continue
       return yield* repoError(
         "NotMerged",
-        `The merge ${merge.id.slice(0, 12)} has changes of its own to ${listed(lost.map(fromRaw))}, which a rebase would drop; merge instead.`,
+        `The merge ${merge.id.slice(0, 12)} has changes of its own to ${listedRaw(lost)}, which a rebase would drop; merge instead.`,
       )
     }
   })

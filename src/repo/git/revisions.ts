@@ -7,7 +7,7 @@ import { parseRange, placesBack } from "../../git/revisionSyntax.js"
 import { previousBranch } from "../../git/revisions.js"
 import type { GitReader } from "../../git/service.js"
 import type { Failure } from "../RepoError.js"
-import { RepoError } from "../RepoError.js"
+import { type RepoError, repoError } from "../RepoError.js"
 import type { Context } from "./context.js"
 import { explained, toRepoError, unknownRevision } from "./errors.js"
 
@@ -44,10 +44,10 @@ export const commonAncestor = (git: GitReader, a: string, b: string): Effect.Eff
   Effect.gen(function* () {
     const base = yield* Effect.catchAll(git.mergeBase(a, b), diagnose(git, a, b))
     if (base !== null || !(yield* explained(git.isShallow))) return base
-    return yield* new RepoError({
-      reason: "NotFound",
-      message: `This shallow clone has no commit that ${a} and ${b} share; run git fetch --unshallow first.`,
-    })
+    return yield* repoError(
+      "NotFound",
+      `This shallow clone has no commit that ${a} and ${b} share; run git fetch --unshallow first.`,
+    )
   })
 
 /** The revisions at the ends of a range such as `a..b`, or the one revision. */
@@ -68,7 +68,7 @@ export const expandPrevious = ({ client, git }: Context, name: string): Effect.E
 
 /** The refusal of `-` or `@{-2}`. */
 export const noPrevious = (name: string): RepoError =>
-  new RepoError({
-    reason: "UnknownRevision",
-    message: `No earlier checkout is known that ${JSON.stringify(name)} could mean, or its branch is gone; name the branch.`,
-  })
+  repoError(
+    "UnknownRevision",
+    `No earlier checkout is known that ${JSON.stringify(name)} could mean, or its branch is gone; name the branch.`,
+  )

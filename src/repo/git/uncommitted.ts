@@ -1,13 +1,14 @@
 // The uncommitted changes that a write is asked to take.
+
 import * as Effect from "effect/Effect"
 import { type Change, changes, removal } from "../../git/changes.js"
 import { entryIn } from "../../git/indexState.js"
-import { fromRaw, toRaw } from "../../git/rawPaths.js"
+import { toRaw } from "../../git/rawPaths.js"
 import { sameEntry } from "../../git/treeObjects.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { Answer } from "../common.js"
 import { attempt, folder } from "../folder.js"
-import { listed } from "../messages.js"
+import { listedRaw } from "../messages.js"
 import { covering } from "../paths.js"
 import type { WorkingCopy } from "../transaction/workingCopy.js"
 
@@ -53,5 +54,5 @@ export const noticeHidden = ({ hidden }: Uncommitted): Effect.Effect<void> =>
   hidden.size === 0
     ? Effect.void
     : Feedback.notice(
-        `The edits to ${listed(Array.from(hidden, fromRaw))} were left out, since git is told to overlook them; name each file to take it.`,
+        `The edits to ${listedRaw(hidden)} were left out, since git is told to overlook them; name each file to take it.`,
       )

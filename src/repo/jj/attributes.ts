@@ -1,4 +1,5 @@
 // jj does not read `.gitattributes`: it records the bytes on disk where git would first encrypt, store or convert them.
+
 import { join, posix } from "node:path"
 import * as Effect from "effect/Effect"
 import { toBuffer } from "../../diff/bytes.js"
@@ -15,10 +16,10 @@ import * as Feedback from "../../process/Feedback.js"
 import type { Answer } from "../common.js"
 import { attempt, folder } from "../folder.js"
 import { explained } from "../git/errors.js"
-import { listed, quoted } from "../messages.js"
+import { listedRaw, quoted } from "../messages.js"
 import { parentsOf } from "../paths.js"
 import { repoError } from "../RepoError.js"
-import { treeOf } from "../reader.js"
+import { filesInCommit, treeOf } from "../reader.js"
 import type { Context } from "./context.js"
 import { type Position, written } from "./position.js"
 
@@ -59,7 +60,7 @@ export const withWrongEndings = (
     }
     if (wanted.size === 0) return []
     const store = objectStore(yield* context.store)
-    const recorded = yield* filesAt(store, yield* treeOf({ store }, status.workingCopy.id), wanted.keys())
+    const recorded = yield* filesInCommit({ store }, status.workingCopy.id, wanted.keys())
     return [...recorded].flatMap(([path, { id }]) => (id === wanted.get(path) ? [] : fromRaw(path)))
   })
 
@@ -98,7 +99,7 @@ export const storedByGit = (
     const tree = yield* explained(Effect.zipRight(stageFromDisk(git, paths), writeTree(git)))
     const store = objectStore(yield* context.store)
     const stored = yield* filesAt(store, tree, paths)
-    const recorded = yield* filesAt(store, yield* treeOf({ store }, position.status.workingCopy.id), paths)
+    const recorded = yield* filesInCommit({ store }, position.status.workingCopy.id, paths)
     return new Map(
       [...recorded].flatMap(([path, entry]) => {
         const id = stored.get(path)?.id ?? entry.id
@@ -151,7 +152,7 @@ export const unchangedForGit = (context: Context, position: Position): Answer<Re
     const stored = yield* orUnfiltered(storedByGit(context, position, files), new Map())
     if (stored.size === 0) return new Set<string>()
     const store = objectStore(yield* context.store)
-    const committed = yield* filesAt(store, yield* treeOf({ store }, position.head), stored.keys())
+    const committed = yield* filesInCommit({ store }, position.head, stored.keys())
     return new Set(
       [...committed].flatMap(([path, entry]) => (sameEntry(entry, stored.get(path) ?? null) ? fromRaw(path) : [])),
     )
@@ -169,6 +170,6 @@ export const requireStoredAsIs = (
       ? Effect.void
       : repoError(
           "Unsupported",
-          `.gitattributes has git filter or convert ${listed(Array.from(stored.keys(), fromRaw))}, which jj cannot; ${instead}.`,
+          `.gitattributes has git filter or convert ${listedRaw(stored.keys())}, which jj cannot; ${instead}.`,
         ),
   )

@@ -20,7 +20,6 @@ import { jjLog } from "../log/jj.js"
 import { jjPatch } from "../patch/jj.js"
 import { jjPull } from "../pull/jj.js"
 import { type Failure, repoError } from "../RepoError.js"
-import { jjReflog } from "../reflog/jj.js"
 import { jjRemotes } from "../remotes/jj.js"
 import { jjRestore } from "../restore/jj.js"
 import { jjSearch } from "../search/jj.js"
@@ -76,7 +75,6 @@ export const jjBackend = (jj: Jj): Effect.Effect<RepoBackend, Failure, Needs> =>
         ...jjIntegrate(context),
         ...jjLog(context),
         ...jjPatch(context),
-        ...jjReflog(context),
         ...remotes,
         ...jjPull(context, remotes),
         ...jjSearch(context),

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { isAuthentication, isLockContention, type ProcessExit } from "../../process/ProcessError.js"
-import { listed, NO_CREDENTIAL, noCredential, quoted } from "../messages.js"
+import { CREDENTIAL_REFUSED, listed, NO_CREDENTIAL, noCredential, quoted } from "../messages.js"
 import { type RepoError, type RepoErrorReason, repoError } from "../RepoError.js"
 
 export const missing = (kind: string, name: string): RepoError =>
@@ -32,11 +32,7 @@ const explain = (error: ProcessExit): RepoError | ProcessExit => {
   if (noAccess.test(error.stderr))
     return because("PermissionDenied", "check the permissions of that file and its directory")
   if (noCredential.test(error.stderr)) return repoError("Unauthenticated", NO_CREDENTIAL)
-  if (isAuthentication(error))
-    return repoError(
-      "Unauthenticated",
-      "The remote wants credentials or refused the ones it got; log in to it and try again.",
-    )
+  if (isAuthentication(error)) return repoError("Unauthenticated", CREDENTIAL_REFUSED)
   if (isLockContention(error) || error.stderr.includes("Could not acquire lock")) {
     return repoError(
       "Locked",

@@ -14,7 +14,7 @@ import type { Answer } from "../common.js"
 import { explained } from "../git/errors.js"
 import { refusedByHook } from "../git/hooks.js"
 import { repoError } from "../RepoError.js"
-import { type Reader, treeOf } from "../reader.js"
+import { isConflictData, type Reader, treeOf } from "../reader.js"
 import type { Writer } from "./context.js"
 import type { Position } from "./position.js"
 import { asGitWorktree, type GitWorktree, gitRef, type Standing } from "./transaction/gitWorktree.js"
@@ -124,9 +124,6 @@ export const checkMessage = (writer: Writer, reader: Reader, position: Position,
     const draft = { tree: treeOf(reader, position.head), message: yield* messageText(text) }
     return (yield* checkCommit(writer, reader, position, ["commit-msg"], draft)).message
   })
-
-/** What jj adds to the tree of a conflicted commit. */
-const isConflictData = (path: string): boolean => /^(\.jjconflict-|JJ-CONFLICT-README$)/.test(path)
 
 /**
  * Gives a new commit the tree that the hooks passed, whatever has become of the files since. The working copy keeps

@@ -7,7 +7,7 @@ import { hasLines } from "../../git/logFilters.js"
 import { isPresent } from "../../process/paths.js"
 import type { Answer } from "../common.js"
 import type { Context } from "../git/context.js"
-import { explained, unknownRevision } from "../git/errors.js"
+import { explained, toRepoError, unknownRevision } from "../git/errors.js"
 import { commonAncestor, diagnose, endsOf, resolve } from "../git/revisions.js"
 import { parseDate } from "./dates.js"
 import { type Commit, type LogOptions, type LogReads, revsOf } from "./log.js"
@@ -75,5 +75,13 @@ export const gitLog = (context: Context): LogReads => {
       }).pipe(Stream.unwrap),
     resolve: (rev) => resolve(git, rev),
     mergeBase: (a, b) => commonAncestor(git, a, b),
+    reflog: ({ ref = "HEAD" } = {}) =>
+      Effect.gen(function* () {
+        if (ref === "HEAD" && (yield* explained(git.isUnborn))) return Stream.empty
+        // A tag of the same name would win, and has no reflog.
+        const isBranch = yield* Effect.orElseSucceed(git.branchExists(ref), () => false)
+        if (!isBranch) yield* resolve(git, ref)
+        return Stream.mapError(git.reflog(isBranch ? `refs/heads/${ref}` : ref), toRepoError<never>)
+      }).pipe(Stream.unwrap),
   }
 }

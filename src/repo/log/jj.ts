@@ -16,10 +16,10 @@ import { isPresent } from "../../process/paths.js"
 import { explained, toRepoError } from "../git/errors.js"
 import { query, unshadowed } from "../jj/aliases.js"
 import { streamOnWorkingCopy } from "../jj/colocated.js"
-import { isConflictData, WITHOUT_CONFLICT_DATA } from "../jj/conflictData.js"
 import type { Context } from "../jj/context.js"
 import { type History, historyOf, mergeBase, resolve } from "../jj/revisions.js"
 import type { Failure } from "../RepoError.js"
+import { isConflictData, WITHOUT_CONFLICT_DATA } from "../reader.js"
 import { follows, foreignMailmap, withDates } from "./git.js"
 import { type Commit, type LogReads, revsOf } from "./log.js"
 
@@ -113,4 +113,11 @@ export const jjLog = (context: Context): LogReads => ({
       const [one, other] = [yield* resolve(context, a), yield* resolve(context, b)]
       return yield* mergeBase(context, one.id, other.id)
     }).pipe(query(context)),
+
+  reflog: ({ ref = "@" } = {}) =>
+    unshadowed(context)(resolve(context, ref)).pipe(
+      Effect.map(({ id }) => context.view.versions(commitId(id))),
+      Stream.unwrap,
+      streamOnWorkingCopy(context),
+    ),
 })

@@ -44,6 +44,10 @@ export interface LogOptions extends RevOptions, ChangeFilters, Omit<HeaderFilter
 export const revsOf = ({ rev, revs = [] }: Pick<LogOptions, "rev" | "revs">): ReadonlyArray<string> =>
   rev === undefined ? revs : [rev, ...revs]
 
+/** A commit that a ref or a change has pointed to, with when and why it moved there. */
+export const ReflogEntry = Schema.Struct({ id: Text, date: Text, description: Text })
+export type ReflogEntry = typeof ReflogEntry.Type
+
 /** Questions about commits and their ancestry. */
 export interface LogReads {
   /** The ancestors of `rev`, a range `a..b`, or on jj exactly the commits of a revset. Newest first. */
@@ -52,6 +56,8 @@ export interface LogReads {
   readonly resolve: (rev: string) => Answer<string>
   /** Null for unrelated histories. A shallow git clone that has no common commit fails as `NotFound`. */
   readonly mergeBase: (a: string, b: string) => Answer<string | null>
+  /** Newest first: where a branch or the head has been. On jj, the versions of a change, by default of `@`. */
+  readonly reflog: (options?: { readonly ref?: string | undefined }) => Stream.Stream<ReflogEntry, Failure>
 }
 
 /** A backend's methods, behind their guards. */
@@ -59,4 +65,5 @@ export const guardLog = (backend: Unchecked<LogReads>, { check, read, stream }: 
   log: (options) => stream(check.options(options), backend.log),
   resolve: (rev) => read(noPaths, () => backend.resolve(rev)),
   mergeBase: (a, b) => read(noPaths, () => backend.mergeBase(a, b)),
+  reflog: (options) => stream(noPaths, () => backend.reflog(options)),
 })

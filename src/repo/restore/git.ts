@@ -11,7 +11,7 @@ import { noticeHidden, uncommitted } from "../git/uncommitted.js"
 import type { Unlocked } from "../guard.js"
 import { uncommittedPieces } from "../hunks/git.js"
 import { choose, complement } from "../hunks/pieces.js"
-import { listed } from "../messages.js"
+import { listedRaw } from "../messages.js"
 import { covering, parentsOf } from "../paths.js"
 import { treeOf } from "../reader.js"
 import type { Transact, Transaction } from "../transaction/transaction.js"
@@ -99,8 +99,7 @@ const restore = (tx: Transaction, options: RestoreOptions) =>
     const staysSubmodule = ({ path, file }: Restoring) =>
       entryIn(index.get(path)?.slots)?.mode === SUBMODULE && (file === null || file.mode === SUBMODULE)
     const inner = [...repositories, ...all.filter(staysSubmodule).map(({ path }) => path)]
-    if (inner.length > 0)
-      yield* Feedback.notice(`Other repositories stayed as they are: ${listed(inner.map(fromRaw))}.`)
+    if (inner.length > 0) yield* Feedback.notice(`Other repositories stayed as they are: ${listedRaw(inner)}.`)
     const restored = all.filter((it) => !staysSubmodule(it)).map(({ path }) => path)
     return { paths: restored.sort().map(fromRaw) }
   })

@@ -6,11 +6,11 @@ import { scratchFiles } from "../../git/scratch.js"
 import { commitId } from "../../jj/quote.js"
 import { toRepoError } from "../git/errors.js"
 import { query } from "../jj/aliases.js"
-import { isConflictData, WITHOUT_CONFLICT_DATA } from "../jj/conflictData.js"
 import type { Context } from "../jj/context.js"
 import { translated } from "../jj/errors.js"
 import { resolve } from "../jj/revisions.js"
 import { contentAt, sparsePatterns } from "../jj/workspace.js"
+import { isConflictData, WITHOUT_CONFLICT_DATA } from "../reader.js"
 import type { SearchOptions, SearchReads } from "./search.js"
 
 /** git sees one side of each conflict in a commit, so those files are searched as jj would check them out. */

@@ -6,8 +6,14 @@ import { formatVersion } from "../../process/version.js"
 import type { Answer } from "../common.js"
 import { type Context, requireWorkingTree } from "../git/context.js"
 import { explained } from "../git/errors.js"
-import { defaultBranchAmong } from "./defaultBranch.js"
-import type { Info, Snapshot, StatusEntry, StatusOptions, StatusReads } from "./status.js"
+import {
+  defaultBranchAmong,
+  type Info,
+  type Snapshot,
+  type StatusEntry,
+  type StatusOptions,
+  type StatusReads,
+} from "./status.js"
 
 const kindOf = ({ index, worktree, conflict }: Git.StatusEntry): StatusEntry["kind"] => {
   if (conflict !== null) return "conflicted"

@@ -11,9 +11,8 @@ import { locate, type Position } from "../jj/position.js"
 import { orRoot } from "../jj/revisions.js"
 import type { Workspace } from "../jj/workspace.js"
 import { byPath, covering } from "../paths.js"
-import { defaultBranchAmong } from "./defaultBranch.js"
 import { gitDefaultBranch, gitStatus, showsUntracked } from "./git.js"
-import type { Snapshot, StatusEntry, StatusOptions, StatusReads } from "./status.js"
+import { defaultBranchAmong, type Snapshot, type StatusEntry, type StatusOptions, type StatusReads } from "./status.js"
 
 /** jj's own counts are the bookmark's, which are the head's only while the bookmark is there. */
 const upstreamOf = (workspace: Workspace, { status, branch, pin }: Position) =>

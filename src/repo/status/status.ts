@@ -1,5 +1,6 @@
 import * as Schema from "effect/Schema"
 import { ChangeKind } from "../../diff/model.js"
+import { TRUNK_NAMES } from "../../git/refs.js"
 import { type Answer, Backend, InProgress, MaybeCount, MaybeText, type PathsOptions, Text } from "../common.js"
 import { type Guard, noPaths, type Unchecked } from "../guard.js"
 
@@ -69,3 +70,21 @@ export const guardStatus = (backend: Unchecked<StatusReads>, { check, read }: Gu
   snapshot: read(noPaths, () => backend.snapshot),
   status: (options) => read(check.options(options), backend.status),
 })
+
+/** A branch on a remote or, with a null remote, here. */
+interface Candidate {
+  readonly remote: string | null
+  readonly name: string
+}
+
+const rank = ({ remote }: Candidate): number => (remote === "origin" ? 0 : remote === null ? 2 : 1)
+
+const best = (candidates: ReadonlyArray<Candidate>): string | undefined =>
+  candidates.toSorted((a, b) => rank(a) - rank(b))[0]?.name
+
+/** The branch that a remote has named as its default, or else one with a usual name. `origin` counts first. */
+export const defaultBranchAmong = (
+  heads: ReadonlyArray<Candidate>,
+  branches: ReadonlyArray<Candidate>,
+): string | null =>
+  best(heads) ?? best(TRUNK_NAMES.flatMap((usual) => branches.filter(({ name }) => name === usual))) ?? null

@@ -1,11 +1,11 @@
 // Carries out a plan. Checks and copies are the transaction's work, and come before this.
+
 import * as Effect from "effect/Effect"
 import { checkOutFiles } from "../../git/checkout.js"
 import type { WritePlumbing } from "../../git/command.js"
 import { refreshIndex, setEntries } from "../../git/indexFile.js"
 import { addIntents, entryIn, type Indexed, outsideSparse, slotsOf, writeIndex } from "../../git/indexState.js"
 import { SUBMODULE, SYMLINK } from "../../git/modes.js"
-import { fromRaw } from "../../git/rawPaths.js"
 import { attachHead, detachHead, pushStashEntry, swapRefs } from "../../git/refUpdates.js"
 import { scratchDirectory } from "../../git/scratch.js"
 import { sameEntry } from "../../git/treeObjects.js"
@@ -14,7 +14,7 @@ import { discardWorktree } from "../../git/worktrees.js"
 import type { Answer } from "../common.js"
 import { attempt, folder, writableFolder } from "../folder.js"
 import type { Context, Writer } from "../git/context.js"
-import { listed } from "../messages.js"
+import { listedRaw } from "../messages.js"
 import { overlapping, parentsOf } from "../paths.js"
 import { repoError } from "../RepoError.js"
 import { isChange } from "../undo/journal/entry.js"
@@ -93,7 +93,7 @@ const writeContents = ({ writer, workingCopy }: Tools, plan: Plan, written: Read
     const files = [...(plan.files ?? [])]
     const changed = yield* attempt(() => workingCopy.changedSince(files.map(([path]) => path)))
     if (changed.length > 0) {
-      return yield* repoError("Dirty", `Another program changed ${listed(changed.map(fromRaw))} meanwhile; try again.`)
+      return yield* repoError("Dirty", `Another program changed ${listedRaw(changed)} meanwhile; try again.`)
     }
     yield* attempt(() => {
       const disk = writableFolder(writer.client.root)

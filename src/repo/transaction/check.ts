@@ -13,14 +13,12 @@ import { attempt, type Folder, folder } from "../folder.js"
 import { type Context, makeWriter, type Writer } from "../git/context.js"
 import { checkoutFootprint } from "../git/footprints.js"
 import { heldBranches } from "../git/heldBranches.js"
-import { listed, quoted } from "../messages.js"
+import { listedRaw, quoted } from "../messages.js"
 import { covering, parentsOf } from "../paths.js"
 import { repoError } from "../RepoError.js"
 import { editsInTheWay, heldElsewhere } from "../refusals.js"
 import type { Footprint } from "./plan.js"
 import { isFileOrLink, observer, type WorkingCopy } from "./workingCopy.js"
-
-const names = (paths: Iterable<string>): string => listed(Array.from(paths, fromRaw))
 
 /** Refuses to move a branch that a worktree has checked out or is rebasing, unless that worktree is `leaving`. */
 export const checkBranches = (
@@ -60,7 +58,10 @@ export const checkFiles = (workingCopy: WorkingCopy, effects: Effects, discards:
       [...effects].flatMap(([path, effect]) => (effect === "file" && disk.stat(`${path}/.git`) ? [path] : [])),
     )
     if (repositories.length > 0) {
-      return yield* repoError("Dirty", `Another repository would be replaced; move ${names(repositories)} aside first.`)
+      return yield* repoError(
+        "Dirty",
+        `Another repository would be replaced; move ${listedRaw(repositories)} aside first.`,
+      )
     }
     const victims = yield* attempt(() =>
       inTheWayOf(disk, effects).filter((path) => !discards.has(path) || !isFileOrLink(disk.stat(path))),
@@ -71,7 +72,7 @@ export const checkFiles = (workingCopy: WorkingCopy, effects: Effects, discards:
     if (untracked.length > 0) {
       const ignored = new Set(yield* ignoredFiles(workingCopy.git, untracked))
       const kind = untracked.every((path) => ignored.has(path)) ? "Ignored" : "Untracked"
-      return yield* repoError("Dirty", `${kind} files would be overwritten; move ${names(untracked)} aside first.`)
+      return yield* repoError("Dirty", `${kind} files would be overwritten; move ${listedRaw(untracked)} aside first.`)
     }
     const onDisk = yield* workingCopy.entries(victims, { idsOnly: true })
     const edited = victims.filter((path) => {
@@ -94,7 +95,7 @@ export const checkSubmodules = (writer: Writer, files: NonNullable<Footprint["fi
       const { files: written } = yield* checkoutFootprint(workingCopy, (yield* workingCopy.head).id, after.id)
       yield* checkFiles(workingCopy, effectsOf(written.map(({ path, after }) => [path, after])), new Set()).pipe(
         Effect.catchTag("RepoError", ({ reason, message }) =>
-          repoError(reason, `In the submodule ${names([path])}: ${message}`),
+          repoError(reason, `In the submodule ${listedRaw([path])}: ${message}`),
         ),
       )
       yield* checkSubmodules(inner, written)

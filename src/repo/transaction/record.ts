@@ -1,16 +1,16 @@
 // A transaction's entry in the journal: a draft before each step, from which a kill is recovered, and then the entry.
+
 import { existsSync, statSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { readCommit } from "../../git/commitObjects.js"
 import { packUnreachable } from "../../git/packs.js"
-import { filesAt } from "../../git/treeObjects.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { Answer } from "../common.js"
 import { attempt } from "../folder.js"
 import type { Context } from "../git/context.js"
-import { changedBetween, treeOf } from "../reader.js"
+import { changedBetween, filesInCommit } from "../reader.js"
 import { blobsOf, Changes, type Entry, Heading, limits, objectsOf } from "../undo/journal/entry.js"
 import { commitPending, parts, pendingOf, readPart, syncPending, writePart } from "../undo/journal/store.js"
 import { Extent, State } from "./observe.js"
@@ -49,8 +49,7 @@ const abandoned = (workingCopy: WorkingCopy, changes: Changes) =>
     const { before, after } = changes.head
     const tips = new Set(objectsOf({ ...changes, index: [] }, "before"))
     const paths = changes.index.map(({ name }) => name)
-    const committed =
-      paths.length === 0 ? undefined : yield* filesAt(store, yield* treeOf(workingCopy, before.id), paths)
+    const committed = paths.length === 0 ? undefined : yield* filesInCommit(workingCopy, before.id, paths)
     for (const { name, before } of changes.index) {
       for (const id of blobsOf(before)) if (id !== committed?.get(name)?.id) tips.add(id)
     }

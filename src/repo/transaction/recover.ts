@@ -1,9 +1,9 @@
 // A killed write cannot roll back or record anything, so the next one finishes its entry, under the lock.
+
 import * as Effect from "effect/Effect"
 import { slotsOf } from "../../git/indexState.js"
-import { filesAt } from "../../git/treeObjects.js"
 import type { Answer } from "../common.js"
-import { treeOf } from "../reader.js"
+import { filesInCommit } from "../reader.js"
 import { changesAnything, combine, Entry, newId } from "../undo/journal/entry.js"
 import * as Store from "../undo/journal/store.js"
 import { applyPlan, type Tools } from "./apply.js"
@@ -25,7 +25,7 @@ const catchUpIndex = (tools: Tools, draft: Draft) =>
     const named = new Set(draft.extent.index)
     const paths = (yield* committedPaths(workingCopy, changes)).filter((path) => named.has(path))
     if (paths.length === 0) return changes
-    const committed = yield* filesAt(workingCopy.store, yield* treeOf(workingCopy, changes.head.after.id), paths)
+    const committed = yield* filesInCommit(workingCopy, changes.head.after.id, paths)
     yield* applyPlan(tools, { index: new Map(paths.map((path) => [path, slotsOf(committed.get(path) ?? null)])) })
     return yield* changesSince(tools, draft)
   })

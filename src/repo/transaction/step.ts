@@ -2,11 +2,10 @@
 
 import * as Effect from "effect/Effect"
 import { entryIn, isUnmerged } from "../../git/indexState.js"
-import { filesAt } from "../../git/treeObjects.js"
 import type { Answer } from "../common.js"
 import { attempt, folder } from "../folder.js"
 import { overlapping } from "../paths.js"
-import { treeOf } from "../reader.js"
+import { filesInCommit } from "../reader.js"
 import { type Head, isChange, limits } from "../undo/journal/entry.js"
 import { checkouts, indexPaths, type Tools } from "./apply.js"
 import { checkBranches, checkFiles, checkIndex, checkSubmodules, effectsOf, inTheWayOf } from "./check.js"
@@ -38,7 +37,7 @@ const atRiskOfReset = (workingCopy: WorkingCopy, when: Footprint["resets"]) =>
     const { client, store } = workingCopy
     const edited = yield* editedPaths(workingCopy)
     const index = yield* workingCopy.index(edited)
-    const committed = yield* filesAt(store, yield* treeOf(workingCopy, (yield* workingCopy.head).id), edited)
+    const committed = yield* filesInCommit(workingCopy, (yield* workingCopy.head).id, edited)
     const versions = edited.flatMap((path) =>
       [committed.get(path) ?? null, entryIn(index.get(path)?.slots)].map((entry) => [path, entry] as const),
     )

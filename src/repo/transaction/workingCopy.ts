@@ -23,7 +23,7 @@ import { SUBMODULE, SYMLINK } from "../../git/modes.js"
 import { type ObjectStore, objectId, objectStore } from "../../git/objectStore.js"
 import { fromRaw, narrowToRaw } from "../../git/rawPaths.js"
 import { readHead } from "../../git/refUpdates.js"
-import { type Entry, filesAt, sameEntry } from "../../git/treeObjects.js"
+import { type Entry, sameEntry } from "../../git/treeObjects.js"
 import { privateIndex } from "../../git/untracked.js"
 import { EXECUTABLE_BIT } from "../../process/platform.js"
 import type { Answer } from "../common.js"
@@ -31,7 +31,7 @@ import { attempt, folder } from "../folder.js"
 import type { Context } from "../git/context.js"
 import { copyOfIndex } from "../git/scratchIndex.js"
 import { covering, parentsOf } from "../paths.js"
-import { treeOf } from "../reader.js"
+import { filesInCommit } from "../reader.js"
 import { type Head, limits } from "../undo/journal/entry.js"
 
 /** One worktree as one transaction sees it. */
@@ -106,7 +106,7 @@ export const observer = (context: Context): Observer => {
       for (const [path, { slots }] of index) if (isEmptyBlob(slots[0])) empty.push(path)
       if (empty.length === 0) return
       const { id } = yield* head
-      const committed = yield* filesAt(store, yield* treeOf({ store }, id), empty)
+      const committed = yield* filesInCommit({ store }, id, empty)
       if (empty.every((path) => sameEntry(committed.get(path) ?? null, entryIn(index.get(path)?.slots)))) return
       for (const { name, staged } of yield* stagedAgainst(git, client, id)) {
         const found = index.get(name)

@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { untrack } from "../../jj/history.js"
 import type { Operation } from "../../jj/Jj.js"
+import { atOperation } from "../../jj/quote.js"
 import {
   cutShort,
   importsOthersWork,
@@ -27,8 +28,8 @@ import type { Workspace } from "../jj/workspace.js"
 import { listed, quoted } from "../messages.js"
 import { overlapping } from "../paths.js"
 import { repoError } from "../RepoError.js"
-import { planLaterEdits } from "./jjEdits.js"
-import { movedRefs } from "./jjRefs.js"
+import { planLaterEdits } from "./jj/laterEdits.js"
+import { differences } from "./journal/entry.js"
 import {
   inTheWay,
   nothingTo,
@@ -38,6 +39,30 @@ import {
   type UndoWrites,
   unknownOperation,
 } from "./undo.js"
+
+const refsAt = ({ view }: Workspace, operation: string) =>
+  Effect.zipWith(
+    view.commits({ revset: atOperation(operation, "present(@)") }),
+    view.operations.bookmarksAt(operation),
+    ([workingCopy], bookmarks): ReadonlyArray<readonly [string, string | null]> => [
+      ["HEAD", workingCopy?.parents[0] ?? null],
+      ["@", workingCopy?.id ?? null],
+      ...bookmarks.map(({ name, targets }) => [`refs/heads/${name}`, targets[0] ?? null] as const),
+    ],
+  )
+
+export const movedRefs = (
+  workspace: Workspace,
+  { id, parents: [parent = id] }: Operation,
+): Answer<OpLogEntry["refs"]> =>
+  Effect.zipWith(
+    refsAt(workspace, parent),
+    refsAt(workspace, id),
+    (before, after) => differences(before, after, () => null),
+    {
+      concurrent: true,
+    },
+  )
 
 const toEntry = ({ id, description, author, date, snapshot }: Operation, undone: boolean): OpLogEntry => ({
   id,

@@ -8,11 +8,16 @@ import type * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
 import * as Feedback from "../../process/Feedback.js"
 import { parentsOf } from "../paths.js"
-import type { Failure } from "../RepoError.js"
-import { RepoError } from "../RepoError.js"
-import { changesBetween, type Observation } from "./changes.js"
+import { type Failure, repoError } from "../RepoError.js"
 import { fileEvents } from "./events.js"
-import type { Change, QuietReads, Watchable, WatchOptions } from "./watch.js"
+import {
+  type Change,
+  changesBetween,
+  type QuietReads,
+  type Watchable,
+  type WatchedState,
+  type WatchOptions,
+} from "./watch.js"
 
 // Some changes make no event: those on a network file system, or in a directory that has no watcher.
 const LONGEST_SILENCE = "10 seconds"
@@ -47,17 +52,14 @@ export const watch = (
 ): Stream.Stream<Change, Failure> =>
   Effect.gen(function* () {
     if (poll !== undefined && Duration.isZero(Duration.decode(poll))) {
-      return yield* new RepoError({
-        reason: "Invalid",
-        message: "The polling interval is not above zero; give a longer one.",
-      })
+      return yield* repoError("Invalid", "The polling interval is not above zero; give a longer one.")
     }
     const quiet = yield* backend.quietReads
     const noticeOnce = yield* Effect.cachedFunction(Feedback.notice)
     const look = Effect.zipWith(
       quiet.snapshot,
       quiet.branches,
-      (snapshot, branches): Observation => ({ ...snapshot, branches: new Set(branches.map(({ name }) => name)) }),
+      (snapshot, branches): WatchedState => ({ ...snapshot, branches: new Set(branches.map(({ name }) => name)) }),
     ).pipe(
       Effect.retry({ times: 3, schedule: Schedule.exponential("50 millis") }),
       Feedback.collectNotices,
@@ -65,7 +67,7 @@ export const watch = (
     )
 
     // A look in the middle of another program's command sees a state that never was, so a change is seen twice.
-    const settled = (last: Observation, left: number): Effect.Effect<Observation, Failure> =>
+    const settled = (last: WatchedState, left: number): Effect.Effect<WatchedState, Failure> =>
       Effect.flatMap(look, (next) =>
         left === 0 || changesBetween(last, next).length === 0 ? Effect.succeed(next) : settled(next, left - 1),
       )

@@ -5,7 +5,7 @@ import type { BranchReads } from "../branches/branches.js"
 import type { InProgress } from "../common.js"
 import type { FileReads } from "../files/files.js"
 import type { Failure } from "../RepoError.js"
-import type { StatusReads } from "../status/status.js"
+import type { Snapshot, StatusReads } from "../status/status.js"
 
 /** The reads that a watcher repeats. They change nothing: on jj they do not even snapshot. */
 export type QuietReads = Pick<StatusReads & BranchReads & FileReads, "info" | "snapshot" | "branches" | "listFiles">
@@ -37,3 +37,28 @@ export type Change =
   | { readonly _tag: "AheadBehindChanged"; readonly ahead: number | null; readonly behind: number | null }
   | { readonly _tag: "OperationChanged"; readonly from: InProgress | null; readonly to: InProgress | null }
   | { readonly _tag: "ConflictChanged"; readonly conflicted: boolean }
+
+/** What one look at a repository sees. */
+export interface WatchedState extends Snapshot {
+  readonly branches: ReadonlySet<string>
+}
+
+/** The differences between two looks, always in the same order. */
+export const changesBetween = (before: WatchedState, after: WatchedState): ReadonlyArray<Change> => {
+  const when = (keys: ReadonlyArray<keyof Snapshot>, change: Change): ReadonlyArray<Change> =>
+    keys.some((key) => before[key] !== after[key]) ? [change] : []
+  const onlyIn = (one: WatchedState, other: WatchedState) =>
+    [...one.branches].filter((name) => !other.branches.has(name))
+  const { dirty, changeCount, ahead, behind, conflicted } = after
+  return [
+    ...onlyIn(after, before).map((name): Change => ({ _tag: "BranchCreated", name })),
+    ...when(["branch"], { _tag: "BranchSwitched", from: before.branch, to: after.branch }),
+    ...when(["head"], { _tag: "HeadMoved", from: before.head, to: after.head }),
+    ...onlyIn(before, after).map((name): Change => ({ _tag: "BranchDeleted", name })),
+    ...when(["upstream"], { _tag: "UpstreamChanged", from: before.upstream, to: after.upstream }),
+    ...when(["ahead", "behind"], { _tag: "AheadBehindChanged", ahead, behind }),
+    ...when(["operation"], { _tag: "OperationChanged", from: before.operation, to: after.operation }),
+    ...when(["conflicted"], { _tag: "ConflictChanged", conflicted }),
+    ...when(["dirty", "changeCount"], { _tag: "WorkingCopyChanged", dirty, changeCount }),
+  ]
+}

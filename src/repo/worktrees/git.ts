@@ -1,5 +1,4 @@
 import * as Effect from "effect/Effect"
-import { fromRaw } from "../../git/rawPaths.js"
 import * as Feedback from "../../process/Feedback.js"
 import { realPath } from "../../process/paths.js"
 import { branchId, startOfBranch } from "../branches/git.js"
@@ -8,7 +7,7 @@ import type { Context } from "../git/context.js"
 import { explained } from "../git/errors.js"
 import { resolve } from "../git/revisions.js"
 import type { Unlocked } from "../guard.js"
-import { listed, quoted } from "../messages.js"
+import { listedRaw, quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
 import { followUpstream } from "../remotes/target.js"
 import type { Transact } from "../transaction/transaction.js"
@@ -85,7 +84,7 @@ export const gitWorktrees = (context: Context, transact: Transact): WorktreeRead
             name === ".git" || state === null || state.kind === "directory" ? [] : [name],
           )
           if (saved.length > 0) {
-            yield* Feedback.notice(`${listed(saved.map(fromRaw))} went with the worktree; undo brings it all back.`)
+            yield* Feedback.notice(`${listedRaw(saved)} went with the worktree; undo brings it all back.`)
           }
           return worktree
         }),

@@ -17,7 +17,7 @@ import type { Output } from "../../../process/Runner.js"
 import type { Answer } from "../../common.js"
 import { attempt, type Content, folder, writableFolder } from "../../folder.js"
 import { onDisk } from "../../git/context.js"
-import { listed } from "../../messages.js"
+import { listedRaw } from "../../messages.js"
 import { covering, parentsOf } from "../../paths.js"
 import { type Failure, repoError } from "../../RepoError.js"
 import { savePrivateModes } from "../../transaction/privateModes.js"
@@ -194,7 +194,7 @@ export const guardCheckouts = (writer: Writer, start: Position, note: string, wr
           moveAside(writer, paths),
           repoError(
             "Dirty",
-            `This would stop ignoring ${listed(paths.map(fromRaw))}, which jj would then track; move that aside first.`,
+            `This would stop ignoring ${listedRaw(paths)}, which jj would then track; move that aside first.`,
           ),
         )
 

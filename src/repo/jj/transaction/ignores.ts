@@ -1,9 +1,10 @@
 // jj tracks a file as soon as no rule ignores it, and a write can take a `.gitignore` off the disk. So its rules are
 // copied to git's `info/exclude` beforehand, and the paths that turn out to need them stay there. Paths are raw.
+
 import { join, posix, relative } from "node:path"
 import * as Effect from "effect/Effect"
 import { inWorkTree, onIndex, type Plumbing } from "../../../git/command.js"
-import { fromRaw, rawText, toRaw } from "../../../git/rawPaths.js"
+import { rawText, toRaw } from "../../../git/rawPaths.js"
 import { scratchDirectory } from "../../../git/scratch.js"
 import { exactRule, excludedBy, fromRoot, unignoredFiles } from "../../../jj/ignores.js"
 import * as Feedback from "../../../process/Feedback.js"
@@ -12,7 +13,7 @@ import { writeSynced } from "../../disk.js"
 import { attempt, folder } from "../../folder.js"
 import { onDisk } from "../../git/context.js"
 import { explained } from "../../git/errors.js"
-import { listed } from "../../messages.js"
+import { listedRaw } from "../../messages.js"
 import { covering, parentsOf } from "../../paths.js"
 import type { Writer } from "../context.js"
 
@@ -132,7 +133,7 @@ export const holdIgnoreRules = (writer: Writer, { directories, declined, since }
       const added = paths.filter((path) => !block.rules.includes(exactRule(path)))
       if (added.length === 0) return
       yield* Feedback.notice(
-        `No .gitignore names ${listed(added.map(fromRaw))} any more, so ${join(writer.layout.gitDir, "info", "exclude")} now does; delete the lines there to have jj track the files.`,
+        `No .gitignore names ${listedRaw(added)} any more, so ${join(writer.layout.gitDir, "info", "exclude")} now does; delete the lines there to have jj track the files.`,
       )
     })
     return { exposed, release }

@@ -3,13 +3,12 @@
 import * as Effect from "effect/Effect"
 import { MARKER_SIZE, mergeFile } from "../../../git/mergeFile.js"
 import { objectId } from "../../../git/objectStore.js"
-import { fromRaw } from "../../../git/rawPaths.js"
 import * as Feedback from "../../../process/Feedback.js"
 import { EXECUTABLE_BIT } from "../../../process/platform.js"
 import type { Answer } from "../../common.js"
 import { attempt, type Content, folder } from "../../folder.js"
 import type { Context } from "../../git/context.js"
-import { listed } from "../../messages.js"
+import { listedRaw } from "../../messages.js"
 import { parentsOf } from "../../paths.js"
 import { effectsOf, inTheWayOf } from "../../transaction/check.js"
 import type { Contents, Plan } from "../../transaction/plan.js"
@@ -18,8 +17,6 @@ import type { WorkingCopy } from "../../transaction/workingCopy.js"
 import { loadContents } from "../journal/contents.js"
 import type { Entry, FileState } from "../journal/entry.js"
 import { inTheWay } from "../undo.js"
-
-const names = (paths: ReadonlyArray<string>): string => listed(paths.map(fromRaw))
 
 const sameBytes = (a: Content | null, b: Content | null): boolean =>
   a === null || b === null
@@ -66,7 +63,7 @@ export const planFiles = (
       changes.map(({ name }) => name),
     )
     const unsaved = changes.filter(({ after }) => after?.kind === "unsaved").map(({ name }) => name)
-    if (unsaved.length > 0) return yield* inTheWay(`${names(unsaved)} became too large to be saved`, "Unsupported")
+    if (unsaved.length > 0) return yield* inTheWay(`${listedRaw(unsaved)} became too large to be saved`, "Unsupported")
     const current = yield* Effect.forEach(changes, ({ name }) => attempt(() => disk.read(name)))
     const holds = (content: Content | null | undefined, state: FileState | null) =>
       content != null &&
@@ -93,11 +90,11 @@ export const planFiles = (
       else if (target !== now) targets.set(name, target)
     }
     if (clashing.length > 0) {
-      return yield* inTheWay(`later edits to ${names(clashing)} would be lost; move them aside first`)
+      return yield* inTheWay(`later edits to ${listedRaw(clashing)} would be lost; move them aside first`)
     }
 
     const blocking = yield* attempt(() => inTheWayOf(disk, effectsOf(targets)).filter((path) => !targets.has(path)))
-    return blocking.length > 0 ? yield* inTheWay(`${names(blocking)} is in the way; move it aside first`) : targets
+    return blocking.length > 0 ? yield* inTheWay(`${listedRaw(blocking)} is in the way; move it aside first`) : targets
   })
 
 /**
@@ -134,9 +131,9 @@ export const planIndex = (workingCopy: WorkingCopy, entry: Entry): Answer<Plan> 
     // Where only the index changed, as in a commit, what was staged later can stay.
     const clashing = entry.files.map(({ name }) => name).filter((name) => later.has(name))
     if (clashing.length > 0) {
-      return yield* inTheWay(`changes to ${names(clashing)} have been staged; unstage them first`)
+      return yield* inTheWay(`changes to ${listedRaw(clashing)} have been staged; unstage them first`)
     }
-    if (later.size > 0) yield* Feedback.notice(`What was staged later stays staged: ${names([...later])}.`)
+    if (later.size > 0) yield* Feedback.notice(`What was staged later stays staged: ${listedRaw([...later])}.`)
     const isOwn = ({ name }: { readonly name: string }) => !later.has(name)
     return { index: befores(entry.index.filter(isOwn)), hidden: befores(entry.hidden.filter(isOwn)) }
   })

@@ -1,14 +1,13 @@
 // Takes back what a write did to refs, the head, the stash and the settings, if no one has changed them since.
 
 import * as Effect from "effect/Effect"
-import { fromRaw } from "../../../git/rawPaths.js"
 import { shortName } from "../../../git/refs.js"
 import { localRefs } from "../../../git/refUpdates.js"
 import { changedEntries } from "../../../git/treeChanges.js"
 import type { Answer } from "../../common.js"
 import { type Context, operation } from "../../git/context.js"
 import { heldBranches } from "../../git/heldBranches.js"
-import { listed, quoted } from "../../messages.js"
+import { listedRaw, quoted } from "../../messages.js"
 import { readRefs, readSettings, sectionOf } from "../../transaction/observe.js"
 import type { Plan } from "../../transaction/plan.js"
 import { befores } from "../../transaction/rollback.js"
@@ -48,7 +47,7 @@ const requireSamePlace = (context: Context, entry: Entry, now: Head, { isResumed
       .map(({ path }) => path)
       .filter((path) => touched.has(path))
     if (committed.length > 0) {
-      const paths = listed(committed.map(fromRaw))
+      const paths = listedRaw(committed)
       return yield* inTheWay(`the head commit has changed ${paths} since; undo the later operations first`, "NotMerged")
     }
   })

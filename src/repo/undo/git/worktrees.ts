@@ -1,13 +1,13 @@
 // Removes the worktrees that a write created, and brings back those that it removed.
+
 import { existsSync, readdirSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { fromRaw } from "../../../git/rawPaths.js"
 import { readRef } from "../../../git/refUpdates.js"
 import type { Answer } from "../../common.js"
 import { attempt } from "../../folder.js"
 import type { Context } from "../../git/context.js"
-import { listed } from "../../messages.js"
+import { listedRaw } from "../../messages.js"
 import type { Plan, WholeWorktree } from "../../transaction/plan.js"
 import type { Transaction } from "../../transaction/transaction.js"
 import { identity, loadWorktree } from "../../transaction/worktrees.js"
@@ -21,7 +21,7 @@ const mayRemove = (tx: Transaction, path: string, made: Worktree): Answer<boolea
     if (found === null) return false
     if (isChange({ before: made.head, after: found.head }))
       return yield* inTheWay(`the head of ${path} has moved since`)
-    if (found.files.length > 0) return yield* inTheWay(`${path} holds ${listed(found.files.map(fromRaw))}`)
+    if (found.files.length > 0) return yield* inTheWay(`${path} holds ${listedRaw(found.files)}`)
     const isLocked = existsSync(join(tx.client.commonDir, "worktrees", made.metadata, "locked"))
     return isLocked ? yield* inTheWay(`${path} is locked`) : true
   })

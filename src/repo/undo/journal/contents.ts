@@ -7,13 +7,12 @@ import { objectId } from "../../../git/objectStore.js"
 import { readBlob } from "../../../git/objects.js"
 import { readBlobs } from "../../../git/packs.js"
 import { fromRaw } from "../../../git/rawPaths.js"
-import { filesAt } from "../../../git/treeObjects.js"
 import type { Answer } from "../../common.js"
 import { attempt, type Content, folder } from "../../folder.js"
 import type { Context } from "../../git/context.js"
-import { listed } from "../../messages.js"
+import { listed, listedRaw } from "../../messages.js"
 import { repoError } from "../../RepoError.js"
-import { treeOf } from "../../reader.js"
+import { filesInCommit } from "../../reader.js"
 import type { WorkingCopy } from "../../transaction/workingCopy.js"
 import { type FileState, limits } from "./entry.js"
 import { readPart, writePart } from "./store.js"
@@ -65,7 +64,7 @@ export const saveStates = (context: Context, saving: Saving, paths: ReadonlyArra
     const files = found.flatMap(({ path, stat }) => (stat?.isFile() || stat?.isSymbolicLink() ? [{ path, stat }] : []))
     const { workingCopy, head = null } = saving.committed ?? {}
     const names = files.map(({ path }) => path)
-    const committed = workingCopy && (yield* filesAt(workingCopy.store, yield* treeOf(workingCopy, head), names))
+    const committed = workingCopy && (yield* filesInCommit(workingCopy, head, names))
     const blobAt = (path: string) => committed?.get(path)?.id ?? ""
 
     const sizeIn = (dir: string) => sum(readdirSync(dir).map((name) => statSync(join(dir, name)).size))
@@ -132,7 +131,7 @@ export const loadContents = (
     const missing = (path: string) =>
       repoError(
         "NotFound",
-        `Nothing was undone, since the saved content of ${listed([fromRaw(path)])} is missing or damaged.`,
+        `Nothing was undone, since the saved content of ${listedRaw([path])} is missing or damaged.`,
       )
     const contents = yield* Effect.forEach(
       files,

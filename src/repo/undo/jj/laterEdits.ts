@@ -1,18 +1,19 @@
 // Going back to an operation keeps each file that was saved since. Where the write had changed that file too, its
 // change still has to come out, as on git.
+
 import * as Effect from "effect/Effect"
-import { fromRaw, toRaw } from "../../git/rawPaths.js"
-import { editTree, filesAt } from "../../git/treeObjects.js"
-import type { Operation } from "../../jj/Jj.js"
-import { savedDuring, workingCopyAt } from "../../jj/transaction.js"
-import type { Answer } from "../common.js"
-import { merger } from "../git/merge.js"
-import type { Context, Writer } from "../jj/context.js"
-import { touched } from "../jj/position.js"
-import { importTree, readerOf } from "../jj/trees.js"
-import { listed } from "../messages.js"
-import { treeOf } from "../reader.js"
-import { inTheWay } from "./undo.js"
+import { fromRaw, toRaw } from "../../../git/rawPaths.js"
+import { editTree } from "../../../git/treeObjects.js"
+import type { Operation } from "../../../jj/Jj.js"
+import { savedDuring, workingCopyAt } from "../../../jj/transaction.js"
+import type { Answer } from "../../common.js"
+import { merger } from "../../git/merge.js"
+import type { Context, Writer } from "../../jj/context.js"
+import { touched } from "../../jj/position.js"
+import { importTree, readerOf } from "../../jj/trees.js"
+import { listed } from "../../messages.js"
+import { filesInCommit } from "../../reader.js"
+import { inTheWay } from "../undo.js"
 
 /** The write to take back. */
 interface Span {
@@ -57,7 +58,7 @@ export const planLaterEdits = (
         const conflicted = (yield* view.files.conflicts({ revision })).filter(({ path }) => mixed.includes(path))
         if (conflicted.length > 0) return yield* clash(conflicted.map(({ path }) => path))
         const [commit] = yield* view.commits({ revset: revision })
-        const files = yield* filesAt(store, yield* treeOf(reader, commit?.id), mixed.map(toRaw))
+        const files = yield* filesInCommit(reader, commit?.id, mixed.map(toRaw))
         return yield* editTree(store, store.emptyTree, files)
       })
     const delta = { from: yield* filesOf(after), to: yield* filesOf(before) }

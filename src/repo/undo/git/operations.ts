@@ -1,9 +1,9 @@
 // The journal as its users see it: a group's entries are one operation, and each knows whether it has been undone.
 import { fromRaw } from "../../../git/rawPaths.js"
 import type { Context } from "../../git/context.js"
+import { combine, type Entry, isChange } from "../journal/entry.js"
+import { listStored, readEntry, type Stored } from "../journal/store.js"
 import type { OpLogEntry } from "../undo.js"
-import { combine, type Entry, isChange } from "./entry.js"
-import { listStored, readEntry, type Stored } from "./store.js"
 
 /** One write, or one group of them. */
 export interface Operation {
