@@ -13,38 +13,38 @@ import { type RepoError, repoError } from "./RepoError.js"
 /** The most paths that one operation takes. */
 export const MAX_PATHS = 100_000
 
-type Checked<A> = Effect.Effect<A, RepoError>
+type PathCheck<A> = Effect.Effect<A, RepoError>
 
 /** The path checks of one repository. */
 export interface Confinement {
   /** Root-relative with `/`, and `.` for the root. It looks at the disk only for an absolute path outside the root. */
-  readonly normalize: (path: string) => Checked<string>
+  readonly normalize: (path: string) => PathCheck<string>
   /** Normalises, and refuses a path whose directories lead out through a symlink. The path itself may be a symlink. */
-  readonly files: (paths: ReadonlyArray<string>) => Checked<ReadonlyArray<string>>
+  readonly files: (paths: ReadonlyArray<string>) => PathCheck<ReadonlyArray<string>>
   /** As `files`, for one path. A backend that opens it must not follow a symlink there. */
-  readonly file: (path: string) => Checked<string>
+  readonly file: (path: string) => PathCheck<string>
   /** The absolute path of a file that is to be opened. Not even the file itself may be a symlink that leads out. */
-  readonly target: (path: string) => Checked<string>
+  readonly target: (path: string) => PathCheck<string>
   /** As `files`, for the `paths` of some options. */
-  readonly options: <O extends PathsOptions>(options: O | undefined) => Checked<O | undefined>
+  readonly options: <O extends PathsOptions>(options: O | undefined) => PathCheck<O | undefined>
   /** A committed file is not read from the disk, so symlinks there matter only to explain why it was not found. */
   readonly explainUnknown: (path: string) => (error: Failure) => Effect.Effect<never, Failure>
   /** The real, absolute path of a directory given relative to the root. */
-  readonly worktree: (path: string) => Checked<string>
+  readonly worktree: (path: string) => PathCheck<string>
   /** The same, where a new worktree may go. */
-  readonly newWorktree: (path: string) => Checked<string>
+  readonly newWorktree: (path: string) => PathCheck<string>
 }
 
 // As on the file systems that ignore case, and trailing dots and spaces.
 const metadata = /(^|\/)\.(git|jj)[. ]*(\/|$)/i
-const untidy = /(^|\/)\.{0,2}(\/|$)/
+const needsNormalizing = /(^|\/)\.{0,2}(\/|$)/
 // The kernel's own limit on symlinks in one path.
 const MAX_LINKS = 40
 
 const invalid = (path: string, problem: string): RepoError =>
   repoError("Invalid", `The path ${JSON.stringify(path.slice(0, 200))} ${problem}.`)
 
-const wellFormed = (path: string): Checked<string> => {
+const wellFormed = (path: string): PathCheck<string> => {
   if (path === "") return invalid(path, 'is empty; name a file, or "." for all of them')
   return path.includes("\0") ? invalid(path, "holds a NUL character; remove it") : Effect.succeed(path)
 }
@@ -68,7 +68,7 @@ export const confinement = (fs: FileSystem, root: string, storeDir: string): Con
     metadata.test(folded(path)) ||
     (store !== null && store !== "." && `${folded(path)}/`.startsWith(`${folded(store)}/`))
 
-  const accept = (given: string, inside: string | null): Checked<string> => {
+  const accept = (given: string, inside: string | null): PathCheck<string> => {
     if (inside === null) return invalid(given, "is outside the repository; give one relative to its root")
     return isMetadata(inside)
       ? invalid(given, "is in the repository's own metadata; name a file of the project")
@@ -77,7 +77,7 @@ export const confinement = (fs: FileSystem, root: string, storeDir: string): Con
 
   const normalizer = (realDirectory: (dir: string) => Effect.Effect<string>) => (path: string) =>
     Effect.flatMap(wellFormed(path), () => {
-      const inside = sep === "/" && !untidy.test(path) ? path : within(root, resolve(root, path))
+      const inside = sep === "/" && !needsNormalizing.test(path) ? path : within(root, resolve(root, path))
       if (inside !== null || !isAbsolute(path)) return accept(path, inside)
       // The caller may know the root by a name with a symlink in it, as /tmp is on macOS.
       return realDirectory(dirname(path)).pipe(
@@ -91,7 +91,7 @@ export const confinement = (fs: FileSystem, root: string, storeDir: string): Con
     })
   const normalize = normalizer(real)
 
-  const staysInside = (path: string): Checked<void> =>
+  const staysInside = (path: string): PathCheck<void> =>
     Effect.flatMap(real(join(root, path)), (target) => {
       const inside = within(root, target)
       return inside === null || isMetadata(inside)

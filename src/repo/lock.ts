@@ -25,8 +25,8 @@ export const LOCK_DIRECTORY = "vcs-toolkit-lock"
 
 const HEARTBEAT = "2 seconds"
 // For a holder whose id says nothing: one on another machine, or whose id another process now has.
-const SILENCE_MILLIS = 20_000
-const PATIENCE_MILLIS = 60_000
+const STALE_MILLIS = 20_000
+const TIMEOUT_MILLIS = 60_000
 
 /** The lock that the current fiber runs under. Its `turn` keeps writes inside it from overlapping. */
 interface Hold {
@@ -47,13 +47,13 @@ const isRunning = (pid: number): boolean => {
 }
 
 // Containers and sandboxes can share a host name and still number their processes apart.
-const processSpace = (fs: FileSystem): Effect.Effect<string> =>
+const pidNamespace = (fs: FileSystem): Effect.Effect<string> =>
   Effect.map(
     Effect.orElseSucceed(fs.readLink("/proc/self/ns/pid"), () => ""),
     (namespace) => createHash("sha256").update(`${machineName()} ${namespace}`).digest("hex").slice(0, 12),
   )
 
-const ticketForm = /^\d+-(\d+)-(\w+)-\w+\.(held|waiting)$/
+const TICKET_NAME = /^\d+-(\d+)-(\w+)-\w+\.(held|waiting)$/
 
 /** Holds the lock against other processes until the scope closes. The longest waiter goes first. */
 const acquire = (
@@ -68,15 +68,15 @@ const acquire = (
     const remove = (name: string) => Effect.ignore(fs.remove(join(dir, name)))
 
     const isAlive = (name: string) => {
-      const [, pid, theirSpace] = ticketForm.exec(name) ?? []
+      const [, pid, theirSpace] = TICKET_NAME.exec(name) ?? []
       if (theirSpace === space && !isRunning(Number(pid))) return Effect.succeed(false)
       return Effect.match(fs.stat(join(dir, name)), {
-        onSuccess: ({ mtime }) => Option.exists(mtime, (time) => Date.now() - time.getTime() < SILENCE_MILLIS),
+        onSuccess: ({ mtime }) => Option.exists(mtime, (time) => Date.now() - time.getTime() < STALE_MILLIS),
         onFailure: (error) => error._tag !== "SystemError" || error.reason !== "NotFound",
       })
     }
     const blocker = Effect.gen(function* () {
-      const others = (yield* fs.readDirectory(dir)).filter((name) => ticketForm.test(name) && !name.startsWith(ticket))
+      const others = (yield* fs.readDirectory(dir)).filter((name) => TICKET_NAME.test(name) && !name.startsWith(ticket))
       for (const name of others.filter((name) => name.endsWith(".held") || name < ticket).sort()) {
         if (yield* isAlive(name)) return name
         yield* remove(name)
@@ -100,7 +100,7 @@ const acquire = (
       )
     }
     yield* Effect.addFinalizer(() => remove(held))
-    const deadline = (yield* Clock.currentTimeMillis) + PATIENCE_MILLIS
+    const deadline = (yield* Clock.currentTimeMillis) + TIMEOUT_MILLIS
     const wait = Effect.gen(function* () {
       for (;;) {
         yield* touch(waiting)
@@ -108,7 +108,7 @@ const acquire = (
         const name = (yield* blocker) ?? (yield* claim)
         if (name === null) return
         if ((yield* Clock.currentTimeMillis) > deadline) {
-          const message = `The repository stayed locked for a minute, now by process ${ticketForm.exec(name)?.[1]}; try again when it has finished.`
+          const message = `The repository stayed locked for a minute, now by process ${TICKET_NAME.exec(name)?.[1]}; try again when it has finished.`
           return yield* repoError("Locked", message)
         }
       }
@@ -128,7 +128,7 @@ export const makeLock = (fs: FileSystem, storeDir: string): Effect.Effect<Lock> 
   Effect.gen(function* () {
     const dir = join(storeDir, LOCK_DIRECTORY)
     const fibers = makeSlots(1)
-    const space = yield* Effect.cached(Effect.uninterruptible(processSpace(fs)))
+    const space = yield* Effect.cached(Effect.uninterruptible(pidNamespace(fs)))
     const processes = Effect.flatMap(space, (space) => acquire(fs, dir, space)).pipe(
       Effect.mapError((error) => {
         if (error._tag === "RepoError") return error

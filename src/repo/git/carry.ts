@@ -65,7 +65,7 @@ export const restage = (
   })
 
 /** What the working copy goes through. */
-export interface Move {
+export interface TreeChange {
   /** The tree of the head commit beforehand. */
   readonly head: string
   /** What changes in the files, if anything does. */
@@ -77,7 +77,7 @@ export interface Move {
   readonly refusal?: (paths: ReadonlyArray<string>) => RepoError
 }
 
-const carryFiles = (workingCopy: WorkingCopy, { head, refusal = editsInTheWay }: Move, delta: Delta) =>
+const carryFiles = (workingCopy: WorkingCopy, { head, refusal = editsInTheWay }: TreeChange, delta: Delta) =>
   Effect.gen(function* () {
     const { store } = workingCopy
     const changed = yield* differences(store, delta.from, delta.to)
@@ -111,7 +111,7 @@ const carryFiles = (workingCopy: WorkingCopy, { head, refusal = editsInTheWay }:
   })
 
 /** The working copy's part of a plan that moves the head. Make it under the lock on the index. */
-export const carry = (workingCopy: WorkingCopy, move: Move): Answer<Plan> =>
+export const carry = (workingCopy: WorkingCopy, move: TreeChange): Answer<Plan> =>
   Effect.gen(function* () {
     const { head, files, staged, onDisk } = move
     const changed = yield* differences(workingCopy.store, staged.from, staged.to)

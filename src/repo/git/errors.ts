@@ -12,7 +12,7 @@ import { CREDENTIAL_REFUSED, NO_CREDENTIAL, noCredential, notSigned } from "../m
 import { diskError, noAccess, noRoom, RepoError, type RepoErrorReason, repoError } from "../RepoError.js"
 
 /** One thing that git can say. */
-export interface Row {
+export interface ErrorPattern {
   /** A pattern is tried on stderr and then on stdout. */
   readonly when: RegExp | ((error: ProcessError) => boolean)
   readonly reason: RepoErrorReason
@@ -26,14 +26,14 @@ const firstOf = (list: string): string => {
 }
 
 // What a hook or the remote printed is usually the explanation.
-const printed = (text: string): string => {
+const quotedOutput = (text: string): string => {
   const lines = text.split(/[\r\n]+/).map((line) => line.replace(/^remote: /, "").trim())
   const said = lines.filter((line) => line !== "" && !/^hint:|^error: failed to push|^[A-Z][a-z ]+: +\d/.test(line))
   return said.length === 0 ? "" : ` (${said.join("; ").slice(-2000)})`
 }
 
 // `(?<!.)` ties a pattern to the start of the text, so that a long one is searched once.
-export const refusals: ReadonlyArray<Row> = [
+export const refusals: ReadonlyArray<ErrorPattern> = [
   {
     when: /^refs\/heads\/(\S+) \[rejected\] \((fetch first|non-fast-forward)\)/m,
     reason: "Rejected",
@@ -53,7 +53,7 @@ export const refusals: ReadonlyArray<Row> = [
   {
     when: /(?<!.)(.*)^refs\/\S+ \[(?:remote )?rejected\] \(([^\n]*)\)/ms,
     reason: "Rejected",
-    message: (said, why) => `The remote refused the push: ${why}${printed(said)}; see to that and push again.`,
+    message: (said, why) => `The remote refused the push: ${why}${quotedOutput(said)}; see to that and push again.`,
   },
   {
     when: /^fatal: Commit (\w+) (?:does not have a|has an? \w+) GPG signature/m,
@@ -73,12 +73,12 @@ export const refusals: ReadonlyArray<Row> = [
   {
     when: /(?<!.)(?!.*^fatal: )(.*)^error: failed to push some refs[^\r\n]*(?:[\r\n]\s*)?$(?!.)/ms,
     reason: "Rejected",
-    message: (said) => `The pre-push hook refused the push${printed(said)}; see to what it checks and push again.`,
+    message: (said) => `The pre-push hook refused the push${quotedOutput(said)}; see to what it checks and push again.`,
   },
   {
     when: /(?<!.)(.*)^(?:Not committing merge;|\w+: The pre-rebase hook refused|fatal: [^\r\n]*aborted by [\w -]{0,40}hook)/ms,
     reason: "Rejected",
-    message: (said) => `A hook refused the operation${printed(said)}; see to what it checks and try again.`,
+    message: (said) => `A hook refused the operation${quotedOutput(said)}; see to what it checks and try again.`,
   },
   {
     when: /would be (?:overwritten|removed) by \w+:\n((?:[\t ].*\n)+)/,
@@ -181,13 +181,13 @@ export const noWorkingTree = (): RepoError =>
 const REFUSED = String.raw`^(?:error: failed to push some refs|Not committing merge;|\w+: The pre-rebase hook refused|fatal: [^\n]{0,80}aborted by )`
 
 /** Finds the first of git's own complaints that has one of these forms, and is about no remote. */
-const complaint = (...forms: ReadonlyArray<RegExp>): RegExp => {
+const gitErrorLine = (...forms: ReadonlyArray<RegExp>): RegExp => {
   const line = String.raw`^(?:fatal|error): (?!remote |unable to access '\w+://)(${forms.map(({ source }) => source).join("|")})\.?$`
   return new RegExp(`(?<![^])(?![^]*${REFUSED})[^]*?${line}`, "m")
 }
 
 // The first row that matches wins.
-const rows: ReadonlyArray<Row> = [
+const patterns: ReadonlyArray<ErrorPattern> = [
   {
     when: /^fatal: (not a git repository \(|invalid gitfile format)/m,
     reason: "NotARepository",
@@ -253,7 +253,7 @@ const rows: ReadonlyArray<Row> = [
   },
   // These come before the locks, since git also says "Unable to write index" when the disk is at fault.
   {
-    when: complaint(
+    when: gitErrorLine(
       /.*: (?:No space left on device|(?:Dis[ck] q|Q)uota exceeded|File too large)/,
       /.* (?:Out of diskspace|died of signal 25)/,
       // git gives no cause when it has made a file and cannot fill it.
@@ -264,7 +264,7 @@ const rows: ReadonlyArray<Row> = [
     message: noRoom,
   },
   {
-    when: complaint(
+    when: gitErrorLine(
       /.*: (?:Permission denied|Operation not permitted|Read-only file system)/,
       /insufficient permission for adding an object .*/,
     ),
@@ -290,7 +290,7 @@ export const toRepoError = <E>(error: E | ProcessError): E | ProcessError | Repo
     return refusal.reason === "Invalid" ? error : refusal
   }
   if (!(error instanceof ProcessExit)) return error
-  for (const { when, reason, message } of rows) {
+  for (const { when, reason, message } of patterns) {
     const match =
       when instanceof RegExp ? (when.exec(error.stderr) ?? when.exec(error.stdout)) : when(error) ? [] : null
     if (match !== null) return repoError(reason, message(...match.slice(1)))

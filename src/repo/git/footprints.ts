@@ -13,14 +13,14 @@ import type { Footprint } from "../transaction/plan.js"
 import type { WorkingCopy } from "../transaction/workingCopy.js"
 import { merger } from "./merge.js"
 
-type Files = NonNullable<Footprint["files"]>
+type FileVersions = NonNullable<Footprint["files"]>
 
 /** The files that a checkout of one commit writes over another. git passes over those that the index has already. */
 export const checkoutFootprint = (
   workingCopy: WorkingCopy,
   from: string | null,
   to: string | null,
-): Answer<{ readonly files: Files; readonly spares: ReadonlyArray<string> }> =>
+): Answer<{ readonly files: FileVersions; readonly spares: ReadonlyArray<string> }> =>
   Effect.gen(function* () {
     if (from === to) return { files: [], spares: [] }
     const changed = yield* changedBetween(workingCopy, from, to)
@@ -35,7 +35,7 @@ export const checkoutFootprint = (
  * Beside a directory, git moves a file to `NAME~SIDE`. It names the sides otherwise when it merges in memory, so this
  * gives each untracked path on disk that could get that version.
  */
-const namesakes = (workingCopy: WorkingCopy, { path, after }: Files[number]): Answer<Files> =>
+const conflictRenameTargets = (workingCopy: WorkingCopy, { path, after }: FileVersions[number]): Answer<FileVersions> =>
   Effect.gen(function* () {
     const [, stem] = /^(.+~)[0-9a-f]{40,64}(?:_\d+)?$/s.exec(path) ?? []
     if (stem === undefined) return []
@@ -46,11 +46,15 @@ const namesakes = (workingCopy: WorkingCopy, { path, after }: Files[number]): An
   })
 
 /** The files that a merge writes over a tree. A conflict can leave its file as it is, and still changes the index. */
-export const filesOfMerge = (workingCopy: WorkingCopy, from: string, { tree, conflicts }: MergedTree): Answer<Files> =>
+export const filesOfMerge = (
+  workingCopy: WorkingCopy,
+  from: string,
+  { tree, conflicts }: MergedTree,
+): Answer<FileVersions> =>
   Effect.gen(function* () {
     const entries = yield* filesAt(workingCopy.store, tree, conflicts)
     const conflicted = conflicts.map((path) => ({ path, after: entries.get(path) ?? null }))
-    const others = yield* Effect.forEach(conflicted, (file) => namesakes(workingCopy, file))
+    const others = yield* Effect.forEach(conflicted, (file) => conflictRenameTargets(workingCopy, file))
     return [...(yield* differences(workingCopy.store, from, tree)), ...conflicted, ...others.flat()]
   })
 
@@ -60,13 +64,18 @@ const INSTRUCTION = /^[ \t]*(\w+)[ \t]+(?:-[Cc][ \t]+)?(\S+)/gm
  * The files that a list of rebase or cherry-pick instructions writes, starting from a tree. It goes on past conflicts,
  * so that what is in the way of a later commit refuses the whole. A merge commit counts as its change to `mainline`.
  */
-export const filesOfSequence = (workingCopy: WorkingCopy, start: string, todo: string, mainline = 1): Answer<Files> =>
+export const filesOfSequence = (
+  workingCopy: WorkingCopy,
+  start: string,
+  todo: string,
+  mainline = 1,
+): Answer<FileVersions> =>
   Effect.gen(function* () {
     const { client, store } = workingCopy
     const { merge } = merger(workingCopy)
     const labels = new Map<string, string>()
     const idOf = (name: string) => Effect.map(client.objectInfo(name), (info) => info?.id)
-    const files: Array<Files> = []
+    const files: Array<FileVersions> = []
     let tree = start
     for (const [, verb = "", name = ""] of todo.matchAll(INSTRUCTION)) {
       let next: MergedTree | undefined

@@ -15,7 +15,7 @@ const functionsInUse = new Set(
 )
 
 /** Refuses if one of these aliases replaces a function that the backend's revsets call. */
-export const requireUnshadowed = (aliases: ReadonlyArray<string>): Answer<void> => {
+export const refuseShadowingAliases = (aliases: ReadonlyArray<string>): Answer<void> => {
   const name = aliases.find((alias) => functionsInUse.has(alias))
   return name === undefined
     ? Effect.void
@@ -23,9 +23,9 @@ export const requireUnshadowed = (aliases: ReadonlyArray<string>): Answer<void> 
 }
 
 /** An alias with another number of parameters fails a command before it can list the aliases. */
-export const blameAlias = (error: ProcessError): Answer<never> => {
+export const explainAliasFailure = (error: ProcessError): Answer<never> => {
   const misfit = error._tag === "ProcessExit" ? /Function `(\w+)`: Expected/.exec(error.stderr)?.slice(1) : undefined
-  return Effect.zipRight(requireUnshadowed(misfit ?? []), Effect.fail(error))
+  return Effect.zipRight(refuseShadowingAliases(misfit ?? []), Effect.fail(error))
 }
 
 /** Checks the aliases beside a read that does not `locate` the workspace, which would check them at no cost. */
@@ -33,7 +33,7 @@ export const unshadowed =
   ({ view }: Workspace) =>
   <A>(read: Effect.Effect<A, Failure>): Answer<A> =>
     view.config.get("revset-aliases").pipe(
-      Effect.flatMap((table) => requireUnshadowed(aliasNames(table ?? ""))),
+      Effect.flatMap((table) => refuseShadowingAliases(aliasNames(table ?? ""))),
       Effect.zipRight(Effect.exit(read), { concurrent: true }),
       Effect.flatten,
     )

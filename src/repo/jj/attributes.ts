@@ -23,16 +23,19 @@ import { filesInCommit, treeOf } from "../reader.js"
 import type { Context } from "./context.js"
 import { type Position, written } from "./position.js"
 
-type Files = Pick<Context, "store" | "layout" | "jj">
+type AttributeContext = Pick<Context, "store" | "layout" | "jj">
 
-const onFiles = ({ store, layout, jj }: Files) =>
+const gitInWorkspace = ({ store, layout, jj }: AttributeContext) =>
   Effect.map(store, ({ git }) => inWorkTree(git, layout.gitDir, jj.root))
 
 /** What git does to these files of the workspace. */
-export const conversions = (context: Files, files: ReadonlyArray<string>): Answer<ReadonlyArray<Conversion>> =>
+export const conversions = (
+  context: AttributeContext,
+  files: ReadonlyArray<string>,
+): Answer<ReadonlyArray<Conversion>> =>
   files.length === 0
     ? Effect.succeed([])
-    : Effect.flatMap(onFiles(context), (git) => explained(conversionsOf(git, files)))
+    : Effect.flatMap(gitInWorkspace(context), (git) => explained(conversionsOf(git, files)))
 
 /** Whether git would turn the CRLF of a path's content into LF. `auto` spares a file that was committed with CRLF. */
 export const turnsToLf = (context: Context, head: string | null, { path, text }: Conversion, bytes: Buffer) =>
@@ -95,7 +98,7 @@ export const storedByGit = (
     const paths = [...filtered, ...(yield* withWrongEndings(context, position, all))].map(toRaw)
     if (paths.length === 0) return new Map()
     const index = join(yield* scratchDirectory(context.fs), "index")
-    const git = onIndex(yield* onFiles(context), index, { config: privateIndex })
+    const git = onIndex(yield* gitInWorkspace(context), index, { config: privateIndex })
     const tree = yield* explained(Effect.zipRight(stageFromDisk(git, paths), writeTree(git)))
     const store = objectStore(yield* context.store)
     const stored = yield* filesAt(store, tree, paths)

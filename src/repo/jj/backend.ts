@@ -32,7 +32,7 @@ import { quietReads } from "../watch/jj.js"
 import { jjWorktrees } from "../worktrees/jj.js"
 import { onWorkingCopy } from "./colocated.js"
 import type { Writer } from "./context.js"
-import { pinDirectory } from "./pin.js"
+import { stateDirectory } from "./pin.js"
 import { makeContext } from "./transaction/transaction.js"
 
 type Needs = CommandExecutor | FileSystem | Scope.Scope
@@ -59,7 +59,7 @@ export const jjBackend = (jj: Jj): Effect.Effect<RepoBackend, Failure, Needs> =>
       storeDir: layout.repoDir,
       watchDirs: [
         join(layout.repoDir, "op_heads"),
-        pinDirectory(context),
+        stateDirectory(context),
         ...(layout.colocated ? [layout.gitDir] : []),
       ],
       features: { opLog: true, undo: true, tagMessage: false },

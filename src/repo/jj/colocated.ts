@@ -7,7 +7,7 @@ import type { Answer } from "../common.js"
 import type { Failure } from "../RepoError.js"
 import { repoError } from "../RepoError.js"
 import { translate, translated } from "./errors.js"
-import { pinPath } from "./pin.js"
+import { positionFile } from "./pin.js"
 import type { Workspace } from "./workspace.js"
 
 /** The branch that git's HEAD names: the one from before jj took over, or that a first commit would start. */
@@ -22,13 +22,13 @@ export const switchedByGit = (workspace: Workspace): Effect.Effect<boolean> => {
   const modified = (path: string) => Effect.flatMap(workspace.fs.stat(path), ({ mtime }) => mtime)
   return Effect.zipWith(
     modified(join(workspace.layout.headDir, "HEAD")),
-    modified(pinPath(workspace)),
+    modified(positionFile(workspace)),
     (head, pin) => head > pin,
   ).pipe(Effect.orElseSucceed(() => false))
 }
 
 // A rebase comes first, since it can stop in a merge or a cherry-pick.
-const traces = Object.entries({
+const operationFiles = Object.entries({
   "rebase-merge": "rebase",
   "rebase-apply": "rebase or am",
   MERGE_HEAD: "merge",
@@ -41,7 +41,7 @@ const requireGitIdle = ({ fs, layout }: Workspace): Answer<void> =>
   Effect.gen(function* () {
     if (!layout.colocated) return
     const names = yield* Effect.orElseSucceed(fs.readDirectory(layout.headDir), (): ReadonlyArray<string> => [])
-    const [, kind] = traces.find(([trace]) => names.includes(trace)) ?? []
+    const [, kind] = operationFiles.find(([trace]) => names.includes(trace)) ?? []
     if (kind === undefined) return
     return yield* repoError(
       "InProgress",

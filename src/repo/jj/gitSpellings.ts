@@ -11,7 +11,7 @@ import { repoError } from "../RepoError.js"
 import { preferOrigin } from "./bookmarks.js"
 import { attachedBranch, switchedByGit } from "./colocated.js"
 import type { Context } from "./context.js"
-import { placesLeft } from "./pin.js"
+import { previousCheckouts } from "./pin.js"
 import { locate } from "./position.js"
 
 /** The branch or commit that `-` or `@{-2}` stands for, or else the name itself. */
@@ -19,7 +19,7 @@ export const expandPrevious = (context: Context, name: string): Answer<string> =
   Effect.gen(function* () {
     const back = placesBack(name)
     if (back === undefined) return name
-    const places = yield* placesLeft(context)
+    const places = yield* previousCheckouts(context)
     const gitWasLast =
       context.layout.colocated &&
       (places.length === 0 || ((yield* attachedBranch(context)) !== null && (yield* switchedByGit(context))))
@@ -27,11 +27,11 @@ export const expandPrevious = (context: Context, name: string): Answer<string> =
     return places[back - 1] ?? (yield* noPrevious(name))
   })
 
-const askGit = ({ store }: Context, rev: string): Answer<string | null> =>
+const resolveInGit = ({ store }: Context, rev: string): Answer<string | null> =>
   Effect.flatMap(store, ({ client }) => explained(client.resolveCommit(rev)))
 
 /** `name@{selector}`. Without a name it is about the current branch. */
-const selected = (context: Context, name: string, selector: string): Answer<string | null> =>
+const resolveAtSelector = (context: Context, name: string, selector: string): Answer<string | null> =>
   Effect.gen(function* () {
     const { branch, status } = yield* locate(context)
     if (/^(u|upstream|push)$/i.test(selector)) {
@@ -43,7 +43,7 @@ const selected = (context: Context, name: string, selector: string): Answer<stri
     const ref = name === "" ? branch : name
     // jj adds to the reflogs of the branches that it shares with git, and moves git's HEAD for reasons of its own.
     if (context.layout.colocated && ref !== null && !["HEAD", "@"].includes(ref)) {
-      return yield* askGit(context, `${ref}@{${selector}}`)
+      return yield* resolveInGit(context, `${ref}@{${selector}}`)
     }
     return yield* repoError(
       "Unsupported",
@@ -52,7 +52,7 @@ const selected = (context: Context, name: string, selector: string): Answer<stri
   })
 
 /** The commit that such a name means: null if none, and undefined for a name of another kind. */
-export const gitOnly = (context: Context, name: string): Answer<string | null | undefined> =>
+export const resolveGitSyntax = (context: Context, name: string): Answer<string | null | undefined> =>
   Effect.gen(function* () {
     if (name.startsWith(":/")) {
       const blank = '(working_copies() & description(exact:""))'
@@ -61,18 +61,18 @@ export const gitOnly = (context: Context, name: string): Answer<string | null | 
       return yield* explained(newestSaying((yield* context.store).git, tips, name.slice(2)))
     }
     const [, ref = "", selector] = /^([^\s"()]*)@\{([^{}]+)\}$/.exec(name) ?? []
-    return selector === undefined ? undefined : yield* selected(context, ref, selector)
+    return selector === undefined ? undefined : yield* resolveAtSelector(context, ref, selector)
   })
 
 /** The commit of a name that jj did not find: `origin`, `FETCH_HEAD`, `refs/pull/7/head` or `v1-2-g3f2a9c1`. */
-export const unknownToJj = (context: Context, name: string): Answer<string | null> =>
+export const resolveGitRef = (context: Context, name: string): Answer<string | null> =>
   Effect.gen(function* () {
     if (!/^\w[\w./+-]*$/.test(name) || name.includes("..")) return null
     // git's branches and tags can lag behind jj's, so it is not asked about those.
     if (/^[A-Z_]+_HEAD$|^refs\/(?!heads\/|tags\/|remotes\/)|-g[0-9a-f]{4,}$/.test(name))
-      return yield* askGit(context, name)
+      return yield* resolveInGit(context, name)
     const remote = name.replace(/^(refs\/)?remotes\/|\/HEAD$/g, "")
-    const known = yield* askGit(context, `refs/remotes/${remote}/HEAD`)
+    const known = yield* resolveInGit(context, `refs/remotes/${remote}/HEAD`)
     if (known !== null) return known
     // jj's own clone records the remote's head as `trunk()`.
     const revset = `trunk() & remote_bookmarks(remote=${exact(remote)})`
@@ -82,4 +82,4 @@ export const unknownToJj = (context: Context, name: string): Answer<string | nul
 
 /** The commit that steps such as `^{/text}` lead to from another. */
 export const stepsFrom = (context: Context, id: string, steps: string): Answer<string | null> =>
-  askGit(context, `${id}${steps}`)
+  resolveInGit(context, `${id}${steps}`)

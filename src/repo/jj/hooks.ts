@@ -17,7 +17,7 @@ import { repoError } from "../RepoError.js"
 import { isConflictData, type Reader, treeOf } from "../reader.js"
 import type { Writer } from "./context.js"
 import type { Position } from "./position.js"
-import { asGitWorktree, type GitWorktree, gitRef, type Standing } from "./transaction/gitWorktree.js"
+import { asGitWorktree, type GitWorktree, gitRef, type HeadState } from "./transaction/gitWorktree.js"
 import { importTree, readerOf } from "./trees.js"
 
 /** The hooks that can refuse a commit. */
@@ -30,18 +30,18 @@ export const COMMIT_HOOKS: ReadonlyArray<CommitHook> = ["pre-commit", "prepare-c
 export const MERGE_HOOKS: ReadonlyArray<CommitHook> = ["pre-merge-commit", "prepare-commit-msg", "commit-msg"]
 
 /** Only in a colocated workspace does every command tell git where the bookmarks are. */
-const exportBranch = (writer: Writer, { head, branch }: Standing): Answer<void> =>
+const exportBranch = (writer: Writer, { head, branch }: HeadState): Answer<void> =>
   Effect.gen(function* () {
     if (writer.layout.colocated || branch === null) return
     if ((yield* gitRef(writer, `refs/heads/${branch}`)) !== head) yield* writer.jj.git.export
   })
 
 /** git in the workspace, for the scope. */
-export const gitWorktree = (writer: Writer, standing: Standing) =>
+export const gitWorktree = (writer: Writer, standing: HeadState) =>
   Effect.zipRight(exportBranch(writer, standing), asGitWorktree(writer, standing))
 
 /** A commit that is about to be made. */
-export interface Draft {
+export interface PendingCommit {
   /** Asked for only if there is a hook. */
   readonly tree: Answer<string>
   readonly message: string
@@ -52,7 +52,7 @@ export interface Draft {
 }
 
 /** A commit as the hooks have left it. */
-export interface Checked {
+export interface HookResult {
   /** The tree that they passed, or null if none of them looks at it. */
   readonly tree: string | null
   readonly message: string
@@ -64,8 +64,8 @@ export const checkCommit = (
   { store }: Reader,
   position: Position,
   events: ReadonlyArray<CommitHook>,
-  draft: Draft,
-): Answer<Checked> =>
+  draft: PendingCommit,
+): Answer<HookResult> =>
   Effect.gen(function* () {
     let { message } = draft
     const present = yield* Effect.filter(events, writer.hasHook)
@@ -175,7 +175,7 @@ export const checkRebase = (writer: Writer, position: Position, onto: string): A
   }).pipe(Effect.scoped, explained)
 
 /** Runs a hook once the write has happened, whatever then becomes of it. */
-const announce = (writer: Writer, now: Standing, event: string, run: (at: GitWorktree) => Answer<string | null>) =>
+const runPostHook = (writer: Writer, now: HeadState, event: string, run: (at: GitWorktree) => Answer<string | null>) =>
   Effect.gen(function* () {
     if (!(yield* writer.hasHook(event))) return
     yield* exportBranch(writer, now)
@@ -189,21 +189,21 @@ const announce = (writer: Writer, now: Standing, event: string, run: (at: GitWor
     )
   })
 
-export const afterCommit = (writer: Writer, now: Standing): Answer<void> =>
-  announce(writer, now, "post-commit", ({ git }) => runHook(git, "post-commit"))
+export const afterCommit = (writer: Writer, now: HeadState): Answer<void> =>
+  runPostHook(writer, now, "post-commit", ({ git }) => runHook(git, "post-commit"))
 
-export const afterMerge = (writer: Writer, now: Standing): Answer<void> =>
-  announce(writer, now, "post-merge", ({ git }) => runHook(git, "post-merge", ["0"]))
+export const afterMerge = (writer: Writer, now: HeadState): Answer<void> =>
+  runPostHook(writer, now, "post-merge", ({ git }) => runHook(git, "post-merge", ["0"]))
 
-export const afterCheckout = (writer: Writer, from: string | null, now: Standing & { readonly head: string }) =>
-  announce(writer, now, "post-checkout", ({ git }) =>
+export const afterCheckout = (writer: Writer, from: string | null, now: HeadState & { readonly head: string }) =>
+  runPostHook(writer, now, "post-checkout", ({ git }) =>
     runHook(git, "post-checkout", [from ?? "0".repeat(now.head.length), now.head, "1"]),
   )
 
 export const afterRewrite = (
   writer: Writer,
   command: "amend" | "rebase",
-  now: Standing & {
+  now: HeadState & {
     readonly rewritten?: ReadonlyArray<{ readonly from: string; readonly to: string | null }> | undefined
   },
 ): Answer<void> => {
@@ -212,5 +212,5 @@ export const afterRewrite = (
     Effect.flatMap(writer.store, ({ client }) =>
       Effect.as(postRewrite(git, client.version, writer.fs, command, pairs), null),
     )
-  return pairs === "" ? Effect.void : announce(writer, now, "post-rewrite", run)
+  return pairs === "" ? Effect.void : runPostHook(writer, now, "post-rewrite", run)
 }

@@ -67,20 +67,20 @@ export const parsePin = (text: string): Pin | null => Option.getOrNull(decode(te
 /** A directory of its own can be watched apart from the files that every jj command touches. */
 export const STATE_DIRECTORY = ".jj/vcs-toolkit"
 
-export const pinDirectory = ({ jj }: Workspace): string => join(jj.root, STATE_DIRECTORY)
+export const stateDirectory = ({ jj }: Workspace): string => join(jj.root, STATE_DIRECTORY)
 
-export const pinPath = (workspace: Workspace): string => join(pinDirectory(workspace), "position.json")
+export const positionFile = (workspace: Workspace): string => join(stateDirectory(workspace), "position.json")
 
 /** A file that is no pin counts as none. The commits and the working copy never depend on it. */
 export const readPin = (workspace: Workspace): Effect.Effect<Pin | null> => {
   const ignored = (problem: string) =>
     Effect.as(
       Feedback.notice(
-        `${pinPath(workspace)} ${problem} and is ignored, so the current branch is inferred and a merge or rebase in progress is forgotten; delete it, and check out your branch.`,
+        `${positionFile(workspace)} ${problem} and is ignored, so the current branch is inferred and a merge or rebase in progress is forgotten; delete it, and check out your branch.`,
       ),
       null,
     )
-  return Effect.matchEffect(workspace.fs.readFileString(pinPath(workspace)), {
+  return Effect.matchEffect(workspace.fs.readFileString(positionFile(workspace)), {
     onFailure: (error) =>
       error._tag === "SystemError" && error.reason === "NotFound" ? Effect.succeed(null) : ignored("cannot be read"),
     onSuccess: (text) => Effect.orElse(decode(text), () => ignored("is damaged")),
@@ -90,7 +90,7 @@ export const readPin = (workspace: Workspace): Effect.Effect<Pin | null> => {
 /** Makes sure of the directory, in place of a link that could lead anywhere. */
 export const makeStateDirectory = (workspace: WritableWorkspace): Effect.Effect<void, PlatformError> =>
   Effect.gen(function* () {
-    const [{ fs }, dir] = [workspace, pinDirectory(workspace)]
+    const [{ fs }, dir] = [workspace, stateDirectory(workspace)]
     if (yield* Effect.isSuccess(fs.readLink(dir))) yield* fs.remove(dir)
     yield* Effect.ignore(makeSharedDirectory(fs, dir))
   })
@@ -98,29 +98,36 @@ export const makeStateDirectory = (workspace: WritableWorkspace): Effect.Effect<
 /** Replaces the file in one step, since reads take no lock. */
 export const writePin = (workspace: WritableWorkspace, pin: Pin | null): Answer<void> =>
   Effect.gen(function* () {
-    const [{ fs }, path] = [workspace, pinPath(workspace)]
+    const [{ fs }, path] = [workspace, positionFile(workspace)]
     yield* makeStateDirectory(workspace)
     if (pin === null) return yield* fs.remove(path, { force: true })
     yield* replaceFile(fs, path, (draft) => fs.writeFileString(draft, `${JSON.stringify(pin)}\n`))
   }).pipe(Effect.mapError(diskError), Effect.uninterruptible)
 
-const Left = Schema.parseJson(Schema.Struct({ version: Schema.Literal(1), places: Schema.Array(Schema.String) }))
-const PLACES_KEPT = 50
+const PreviousCheckouts = Schema.parseJson(
+  Schema.Struct({ version: Schema.Literal(1), places: Schema.Array(Schema.String) }),
+)
+const MAX_PREVIOUS_CHECKOUTS = 50
 
-const leftPath = (workspace: Workspace): string => join(pinDirectory(workspace), "left.json")
+const previousCheckoutsFile = (workspace: Workspace): string => join(stateDirectory(workspace), "left.json")
 
 /** The branches, and without one the commits, that checkouts have left. Newest first. */
-export const placesLeft = (workspace: Workspace): Effect.Effect<ReadonlyArray<string>> =>
+export const previousCheckouts = (workspace: Workspace): Effect.Effect<ReadonlyArray<string>> =>
   workspace.fs
-    .readFileString(leftPath(workspace))
-    .pipe(Effect.flatMap(Schema.decode(Left)), Effect.match({ onFailure: () => [], onSuccess: ({ places }) => places }))
+    .readFileString(previousCheckoutsFile(workspace))
+    .pipe(
+      Effect.flatMap(Schema.decode(PreviousCheckouts)),
+      Effect.match({ onFailure: () => [], onSuccess: ({ places }) => places }),
+    )
 
 /** Adds to them, as git adds to its reflog: an undo does not take it back, and a failure fails no checkout. */
 export const noteLeaving = (workspace: WritableWorkspace, { branch, head }: Pin): Effect.Effect<void> =>
   Effect.gen(function* () {
     const place = branch ?? head
     if (place === null) return
-    const places = [place, ...(yield* placesLeft(workspace))].slice(0, PLACES_KEPT)
-    const text = yield* Schema.encode(Left)({ version: 1, places })
-    yield* replaceFile(workspace.fs, leftPath(workspace), (draft) => workspace.fs.writeFileString(draft, text))
+    const places = [place, ...(yield* previousCheckouts(workspace))].slice(0, MAX_PREVIOUS_CHECKOUTS)
+    const text = yield* Schema.encode(PreviousCheckouts)({ version: 1, places })
+    yield* replaceFile(workspace.fs, previousCheckoutsFile(workspace), (draft) =>
+      workspace.fs.writeFileString(draft, text),
+    )
   }).pipe(Effect.ignore)

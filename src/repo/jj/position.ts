@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import type { Change, Status } from "../../jj/Jj.js"
 import { changeId } from "../../jj/quote.js"
 import type { Answer, Moved } from "../common.js"
-import { blameAlias, requireUnshadowed } from "./aliases.js"
+import { explainAliasFailure, refuseShadowingAliases } from "./aliases.js"
 import { attachedBranch, switchedByGit } from "./colocated.js"
 import { type Pin, readPin, type Stopped } from "./pin.js"
 import type { Workspace } from "./workspace.js"
@@ -29,7 +29,7 @@ const leadsHere = ({ targets, tracking }: Status, name: string): boolean => {
   return own.some(({ ancestor, id }) => ancestor || fetched(id))
 }
 
-const infer = (status: Status, preferred: ReadonlyArray<string | null | undefined>): string | null => {
+const inferBranch = (status: Status, preferred: ReadonlyArray<string | null | undefined>): string | null => {
   const { workingCopy, parent, nearest, bookmarked } = status
   const names = workingCopy.parents.length > 1 && !bookmarked ? (parent?.bookmarks ?? []) : nearest
   return (
@@ -42,8 +42,8 @@ export const locate = (workspace: Workspace): Answer<Position> =>
   Effect.gen(function* () {
     const [saved, attached] = yield* Effect.all([readPin(workspace), attachedBranch(workspace)], { concurrency: 2 })
     const bookmarks = [saved?.branch ?? [], attached ?? []].flat()
-    const status = yield* Effect.catchAll(workspace.jj.status({ bookmarks }), blameAlias)
-    yield* requireUnshadowed(status.revsetAliases)
+    const status = yield* Effect.catchAll(workspace.jj.status({ bookmarks }), explainAliasFailure)
+    yield* refuseShadowingAliases(status.revsetAliases)
     const { workingCopy, parent } = status
     if (saved?.stopped !== undefined && parent?.changeId === saved.stopped.at) {
       return {
@@ -65,7 +65,7 @@ export const locate = (workspace: Workspace): Answer<Position> =>
       (saved.branch === null || head === null || leadsHere(status, saved.branch))
     const unborn = head === null && !status.targets.some(({ name }) => name === attached)
     const preferred = overruled ? [attached] : [saved?.branch, attached]
-    const branch = pinned ? saved.branch : (infer(status, preferred) ?? (unborn ? attached : null))
+    const branch = pinned ? saved.branch : (inferBranch(status, preferred) ?? (unborn ? attached : null))
     const operation = workingCopy.parents.length > 1 ? "merge" : null
     return { status, head, branch, pinned, pin: { branch, head }, operation, conflicts: workingCopy.conflicts }
   })

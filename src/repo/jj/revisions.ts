@@ -11,7 +11,7 @@ import { explained, unknownRevision } from "../git/errors.js"
 import { quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
 import type { Context } from "./context.js"
-import { expandPrevious, gitOnly, stepsFrom, unknownToJj } from "./gitSpellings.js"
+import { expandPrevious, resolveGitRef, resolveGitSyntax, stepsFrom } from "./gitSpellings.js"
 import { headRevset } from "./position.js"
 import type { Workspace } from "./workspace.js"
 
@@ -20,15 +20,15 @@ export const localSide = (name: string): string =>
   `coalesce(${bookmark(name)} ~ tracked_remote_bookmarks(${exact(name)}), ${bookmark(name)})`
 
 // A remote's name may hold slashes too, but each guess repeats the whole name in one argument.
-const MOST_REMOTE_SEGMENTS = 4
+const MAX_REMOTE_SEGMENTS = 4
 
 /** What a ref's name can mean, in git's order. */
-const meanings = (name: string): ReadonlyArray<string> => {
+const refCandidates = (name: string): ReadonlyArray<string> => {
   const [, kind, short = ""] = /^(?:refs\/)?(tags|heads|remotes)\/(.+)$/.exec(name) ?? []
   const as = (wanted: string) => (kind === wanted ? [short, name] : [name])
   const onRemotes = (path: string) =>
     [...path.matchAll(/\//g)]
-      .slice(0, MOST_REMOTE_SEGMENTS)
+      .slice(0, MAX_REMOTE_SEGMENTS)
       .map(({ index }) => remoteBookmark(path.slice(index + 1), path.slice(0, index)))
   return [
     ...as("tags").map((tag) => `tags(${exact(tag)})`),
@@ -41,7 +41,7 @@ const meanings = (name: string): ReadonlyArray<string> => {
  * Reads `~2`, `^`, `^2` and `^{commit}` as the generations to go back, and each later turn to another parent with
  * the generations after it. They are not nested in one revset, which jj takes exponential time to parse.
  */
-const route = (steps: string) => {
+const parseAncestry = (steps: string) => {
   const start = { back: 0 }
   const turns: Array<{ readonly parent: number; back: number }> = []
   for (const [, sign, digits] of steps.replace(/\^\{\w*\}/g, "").matchAll(/([~^])(\d*)/g)) {
@@ -60,12 +60,12 @@ const ancestor = (revset: string, back: number): string =>
 const isTooShort = (word: string): boolean => /^([0-9a-f]{1,3}|[k-z]{1,7})$/.test(word)
 
 /** The revsets to try, one after the other: a revset's syntax errors would fail a lookup by name beside it. */
-const readings = (base: string, head: string): ReadonlyArray<string> => {
+const candidateRevsets = (base: string, head: string): ReadonlyArray<string> => {
   if (base === "HEAD") return [head]
   if (/^[0-9a-f]{40}([0-9a-f]{24})?$/i.test(base)) return [commitId(base.toLowerCase())]
   const native = /^[0-9a-f]{4,}$/i.test(base) ? commitId(base.toLowerCase()) : `(${base})`
   return [
-    ...(/^@[-+]*$|[\s:~]/.test(base) ? [] : [`coalesce(${meanings(base).join(", ")})`]),
+    ...(/^@[-+]*$|[\s:~]/.test(base) ? [] : [`coalesce(${refCandidates(base).join(", ")})`]),
     ...(isTooShort(base) ? [] : [native]),
   ]
 }
@@ -91,13 +91,13 @@ const byId = (workspace: Workspace, id: string | null, back = 0) =>
 const startAt = (context: Context, typed: string, back: number) =>
   Effect.gen(function* () {
     const base = yield* expandPrevious(context, typed)
-    const id = yield* gitOnly(context, base)
-    for (const reading of id === undefined ? readings(base, yield* headRevset(context)) : []) {
+    const id = yield* resolveGitSyntax(context, base)
+    for (const reading of id === undefined ? candidateRevsets(base, yield* headRevset(context)) : []) {
       const found = yield* firstOf(context, ancestor(reading, back))
       // An expression is a set, however few commits it has today.
       if (found !== null) return { ...found, isSet: reading === `(${base})` && !SYMBOL.test(base) }
     }
-    const found = yield* byId(context, id === undefined ? yield* unknownToJj(context, base) : id, back)
+    const found = yield* byId(context, id === undefined ? yield* resolveGitRef(context, base) : id, back)
     return found && { ...found, isSet: false }
   })
 
@@ -110,7 +110,7 @@ const lookUp = (context: Context, rev: string) =>
     const { length } = STEPS.exec(withoutText(text))?.[1] ?? text
     const [base, steps] = [text.slice(0, length), text.slice(length)]
     const searches = /\^\{(?!(commit)?\})/.test(steps)
-    const { back, turns } = route(searches ? "" : steps)
+    const { back, turns } = parseAncestry(searches ? "" : steps)
     // `@` alone is jj's working copy. Only git writes steps after it, and means the head.
     const start = yield* startAt(context, base === "@" && steps !== "" ? "HEAD" : base, back)
     if (start === null || steps === "") return start
@@ -149,7 +149,7 @@ export interface History {
 }
 
 /** What one revision or range adds to a log: tips with their histories, or a set as it is. It hides what leads to `stops`. */
-interface Part {
+interface LogPart {
   readonly tips?: ReadonlyArray<string>
   readonly stops?: ReadonlyArray<string>
   readonly set?: string
@@ -158,7 +158,7 @@ interface Part {
 // A revset's operators would bind in another way than git's dots.
 const isGitRevision = (rev: string): boolean => !/[\s:"]/.test(withoutText(rev))
 
-const rangePart = (context: Context, range: Range): Answer<Part | null> =>
+const rangePart = (context: Context, range: Range): Answer<LogPart | null> =>
   Effect.gen(function* () {
     const ends = "from" in range ? [range.rev, range.from] : [range.rev]
     if (range.kind === "history" || !ends.every(isGitRevision)) return null
@@ -174,7 +174,7 @@ const rangePart = (context: Context, range: Range): Answer<Part | null> =>
     }[range.kind]
   })
 
-const partOf = (context: Context, rev: string): Answer<Part> =>
+const partOf = (context: Context, rev: string): Answer<LogPart> =>
   Effect.gen(function* () {
     if (rev === "HEAD") return { tips: [yield* headRevset(context)] }
     const range = yield* rangePart(context, parseRange(rev.trim()))

@@ -18,7 +18,7 @@ import type { Transact, Transaction } from "../transaction/transaction.js"
 import { nothingAt, type RestoreOptions, type RestoreWrites } from "./restore.js"
 
 /** What a path becomes. */
-interface Restoring {
+interface RestoredPath {
   readonly path: string
   readonly file: Entry | null
   readonly staged: Entry | null
@@ -76,7 +76,7 @@ const wholeFiles = (tx: Transaction, head: string | null, { paths = [], from }: 
     const next = from === undefined ? tree : yield* editTree(store, tree, wanted)
     const all = new Set([...edited, ...(yield* differences(store, tree, next)).map(({ path }) => path)])
     const entries = yield* filesAt(store, next, all)
-    const files = Array.from(all, (path): Restoring => {
+    const files = Array.from(all, (path): RestoredPath => {
       const entry = entries.get(path) ?? null
       return { path, file: entry, staged: entry, isEdited: edited.has(path) }
     })
@@ -89,14 +89,14 @@ const restore = (tx: Transaction, options: RestoreOptions) =>
     const head = (yield* tx.head).id
     const partial = yield* withoutHunks(tx, head, options)
     const { files, repositories } = yield* wholeFiles(tx, head, options)
-    const all: ReadonlyArray<Restoring> = [...files, ...partial]
+    const all: ReadonlyArray<RestoredPath> = [...files, ...partial]
     const index = yield* tx.index(all.map(({ path }) => path))
     yield* tx.apply({
       files: new Map(all.map(({ path, file }) => [path, file])),
       index: new Map(all.map(({ path, staged }) => [path, slotsOf(staged)])),
       discards: new Set(all.flatMap(({ path, isEdited }) => (isEdited ? [path] : []))),
     })
-    const staysSubmodule = ({ path, file }: Restoring) =>
+    const staysSubmodule = ({ path, file }: RestoredPath) =>
       entryIn(index.get(path)?.slots)?.mode === SUBMODULE && (file === null || file.mode === SUBMODULE)
     const inner = [...repositories, ...all.filter(staysSubmodule).map(({ path }) => path)]
     if (inner.length > 0) yield* Feedback.notice(`Other repositories stayed as they are: ${listedRaw(inner)}.`)

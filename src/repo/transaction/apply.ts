@@ -20,13 +20,13 @@ import { repoError } from "../RepoError.js"
 import { isChange } from "../undo/journal/entry.js"
 import type { IndexLock } from "./indexLock.js"
 import { type Contents, isContent, type Plan } from "./plan.js"
-import type { Observer } from "./workingCopy.js"
+import type { CachedWorkingCopy } from "./workingCopy.js"
 import { restoreWorktree } from "./worktrees.js"
 
 /** What the parts of a transaction work with. */
-export interface Tools {
+export interface TransactionContext {
   readonly writer: Writer
-  readonly workingCopy: Observer
+  readonly workingCopy: CachedWorkingCopy
   readonly lock: IndexLock
 }
 
@@ -62,7 +62,11 @@ const moveRefs = ({ git }: Writer, { refs = [], head, reason = "vcs" }: Plan) =>
  * The entries that get no file, since a sparse checkout leaves them out or the user has hidden their absence. A version
  * that the index will not hold always gets one.
  */
-const leftOut = ({ writer, workingCopy }: Tools, plan: Plan, index: ReadonlyMap<string, Indexed>) =>
+const skipWorktreePaths = (
+  { writer, workingCopy }: TransactionContext,
+  plan: Plan,
+  index: ReadonlyMap<string, Indexed>,
+) =>
   Effect.gen(function* () {
     const disk = folder(writer.client.root)
     const staged = checkouts(plan).filter((entry) =>
@@ -88,7 +92,7 @@ const removeIfEmpty = (root: string, dirs: Iterable<string>): void => {
 }
 
 /** Clears the way for the checkouts, and writes the contents. No process runs between the last look and this. */
-const writeContents = ({ writer, workingCopy }: Tools, plan: Plan, written: ReadonlyArray<TreeEntry>) =>
+const writeContents = ({ writer, workingCopy }: TransactionContext, plan: Plan, written: ReadonlyArray<TreeEntry>) =>
   Effect.gen(function* () {
     const files = [...(plan.files ?? [])]
     const changed = yield* attempt(() => workingCopy.changedSince(files.map(([path]) => path)))
@@ -135,12 +139,12 @@ const writeIntents = (
     )
   }).pipe(Effect.scoped)
 
-const writeWorkingCopy = (tools: Tools, plan: Plan, git: WritePlumbing) =>
+const writeWorkingCopy = (tools: TransactionContext, plan: Plan, git: WritePlumbing) =>
   Effect.gen(function* () {
     const { writer, workingCopy } = tools
     const { root } = writer.client
     const index = yield* workingCopy.index([...indexPaths(plan), ...(plan.files?.keys() ?? [])])
-    const skipped = yield* leftOut(tools, plan, index)
+    const skipped = yield* skipWorktreePaths(tools, plan, index)
     const before = folder(root)
     const written = yield* attempt(() =>
       checkouts(plan).filter(
@@ -191,7 +195,10 @@ const writeOperationFiles = ({ client }: Writer, files: Contents) =>
   })
 
 /** Gives the entries of the index that it has set. What can still be refused comes first, and what loses most last. */
-export const applyPlan = (tools: Tools, plan: Plan): Answer<ReadonlyArray<Indexed & { readonly name: string }>> =>
+export const applyPlan = (
+  tools: TransactionContext,
+  plan: Plan,
+): Answer<ReadonlyArray<Indexed & { readonly name: string }>> =>
   Effect.gen(function* () {
     const { writer, workingCopy, lock } = tools
     const { client, git } = writer

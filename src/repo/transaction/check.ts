@@ -18,7 +18,7 @@ import { covering, parentsOf } from "../paths.js"
 import { repoError } from "../RepoError.js"
 import { editsInTheWay, heldElsewhere } from "../refusals.js"
 import type { Footprint } from "./plan.js"
-import { isFileOrLink, observer, type WorkingCopy } from "./workingCopy.js"
+import { isFileOrLink, openWorkingCopy, type WorkingCopy } from "./workingCopy.js"
 
 /** Refuses to move a branch that a worktree has checked out or is rebasing, unless that worktree is `leaving`. */
 export const checkBranches = (
@@ -38,10 +38,10 @@ export const checkBranches = (
   })
 
 /** What a step does at a path: it removes what is there, or may put a file or a submodule's directory there. */
-export type Effects = ReadonlyMap<string, "removal" | "file" | "directory">
+export type PathActions = ReadonlyMap<string, "removal" | "file" | "directory">
 
 /** All but directories that would have to go for these effects: at their paths, under them and above them. */
-export const inTheWayOf = (disk: Folder, effects: Effects): ReadonlyArray<string> => {
+export const obstaclesTo = (disk: Folder, effects: PathActions): ReadonlyArray<string> => {
   const created = [...effects].flatMap(([path, effect]) => (effect === "removal" ? [] : [path]))
   const inside = created.flatMap((path) => (effects.get(path) === "file" ? disk.leaves(path) : []))
   return [...new Set([...effects.keys(), ...parentsOf(created), ...inside])].filter(
@@ -50,7 +50,11 @@ export const inTheWayOf = (disk: Folder, effects: Effects): ReadonlyArray<string
 }
 
 /** Refuses unless all that is in the way is a tracked file without edits that the step names, or one that it `discards`. */
-export const checkFiles = (workingCopy: WorkingCopy, effects: Effects, discards: ReadonlySet<string>): Answer<void> =>
+export const checkFiles = (
+  workingCopy: WorkingCopy,
+  effects: PathActions,
+  discards: ReadonlySet<string>,
+): Answer<void> =>
   Effect.gen(function* () {
     if (effects.size === 0) return
     const disk = folder(workingCopy.client.root, [...effects.keys()])
@@ -64,7 +68,7 @@ export const checkFiles = (workingCopy: WorkingCopy, effects: Effects, discards:
       )
     }
     const victims = yield* attempt(() =>
-      inTheWayOf(disk, effects).filter((path) => !discards.has(path) || !isFileOrLink(disk.stat(path))),
+      obstaclesTo(disk, effects).filter((path) => !discards.has(path) || !isFileOrLink(disk.stat(path))),
     )
     const index = yield* workingCopy.index(effects.keys())
     const isTracked = (path: string) => (index.get(path)?.slots.length ?? 0) > 0
@@ -91,9 +95,9 @@ export const checkSubmodules = (writer: Writer, files: NonNullable<Footprint["fi
       const inner = makeWriter(yield* writer.client.at(fromRaw(path)), writer.fs)
       // git refuses a commit that the submodule lacks.
       if ((yield* inner.client.objectInfo(after.id)) === null) continue
-      const workingCopy = observer(inner)
+      const workingCopy = openWorkingCopy(inner)
       const { files: written } = yield* checkoutFootprint(workingCopy, (yield* workingCopy.head).id, after.id)
-      yield* checkFiles(workingCopy, effectsOf(written.map(({ path, after }) => [path, after])), new Set()).pipe(
+      yield* checkFiles(workingCopy, pathActions(written.map(({ path, after }) => [path, after])), new Set()).pipe(
         Effect.catchTag("RepoError", ({ reason, message }) =>
           repoError(reason, `In the submodule ${listedRaw([path])}: ${message}`),
         ),
@@ -119,9 +123,9 @@ export const checkIndex = (
   })
 
 /** The strongest effect at each path of some versions. */
-export const effectsOf = (
+export const pathActions = (
   versions: Iterable<readonly [string, { readonly mode: string | number } | null]>,
-): Effects => {
+): PathActions => {
   const effects = new Map<string, "removal" | "file" | "directory">()
   for (const [path, version] of versions) {
     if (version === null) effects.set(path, effects.get(path) ?? "removal")

@@ -78,7 +78,7 @@ export const indexLock = (writer: Writer): IndexLock => {
 }
 
 /** Removes the lock and the scratch indexes of a killed write. Under the repository lock, no other can have any. */
-export const removeAbandoned = (context: Context): Effect.Effect<void> =>
+export const removeStaleIndexFiles = (context: Context): Effect.Effect<void> =>
   Effect.gen(function* () {
     const { client, fs } = context
     for (const name of yield* fs.readDirectory(client.gitDir)) {

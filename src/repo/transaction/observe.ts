@@ -10,21 +10,21 @@ import { type Answer, InProgress, MaybeText, Text, Texts } from "../common.js"
 import { attempt, folder } from "../folder.js"
 import { type Context, operation, type Writer } from "../git/context.js"
 import { parentsOf } from "../paths.js"
-import { type Keeping, saveStates } from "../undo/journal/contents.js"
+import { type CopyOptions, saveStates } from "../undo/journal/contents.js"
 import {
   type Change,
   type Changes,
-  differences,
+  changedValues,
   FileState,
   Flags,
   Head,
+  IndexStages,
   OPERATION_FILE,
   SETTING,
-  Slots,
   table,
   Worktree,
 } from "../undo/journal/entry.js"
-import { readPart } from "../undo/journal/store.js"
+import { readEntryFile } from "../undo/journal/store.js"
 import type { WorkingCopy } from "./workingCopy.js"
 import { observeWorktree } from "./worktrees.js"
 
@@ -44,25 +44,25 @@ export const Extent = Schema.Struct({
 export type Extent = typeof Extent.Type
 
 /** What was there. */
-export const State = Schema.Struct({
+export const Observed = Schema.Struct({
   head: Head,
   operation: Schema.NullOr(InProgress),
   refs: table(Text, MaybeText),
   config: table(Text, Texts),
   stash: table(Text, MaybeText),
-  index: table(Text, Slots),
+  index: table(Text, IndexStages),
   hidden: table(Text, Flags),
   files: table(Text, Schema.NullOr(FileState)),
   directories: table(Text, Schema.NullOr(Schema.Int)),
   operationFiles: table(Text, Schema.NullOr(FileState)),
   worktrees: table(Text, Schema.NullOr(Worktree)),
 })
-export type State = typeof State.Type
+export type Observed = typeof Observed.Type
 
 const OPERATION_REFS = ["CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD"]
 
 /** The ids of these refs, and of all under the names that end with a slash. */
-export const readRefs = (context: Context, names: Iterable<string>): Answer<State["refs"]> =>
+export const readRefs = (context: Context, names: Iterable<string>): Answer<Observed["refs"]> =>
   Effect.gen(function* () {
     const all = [...new Set(names)]
     const [folders, single] = [all.filter((name) => name.endsWith("/")), all.filter((name) => !name.endsWith("/"))]
@@ -76,9 +76,9 @@ export const readRefs = (context: Context, names: Iterable<string>): Answer<Stat
 export const sectionOf = (key: string): string => key.slice(0, key.lastIndexOf("."))
 
 /** The repository's own settings in these sections. */
-export const readSettings = ({ client, git }: Context, sections: ReadonlyArray<string>): Answer<State["config"]> =>
+export const readSettings = ({ client, git }: Context, sections: ReadonlyArray<string>): Answer<Observed["config"]> =>
   Effect.gen(function* () {
-    const config = sections.length === 0 ? null : readPart(client.commonDir, "config")
+    const config = sections.length === 0 ? null : readEntryFile(client.commonDir, "config")
     const values = new Map<string, ReadonlyArray<string>>()
     // A section's name is in the file as it is, unless it needs an escape or has the old form, which ignores case.
     const text = config?.toString().toLowerCase() ?? ""
@@ -95,7 +95,7 @@ export const readSettings = ({ client, git }: Context, sections: ReadonlyArray<s
   })
 
 /** The modes of the directories above some files and in their places, and of the empty ones that go with those. */
-const readDirectories = (root: string, { files, directories }: Extent): State["directories"] => {
+const readDirectories = (root: string, { files, directories }: Extent): Observed["directories"] => {
   const disk = folder(root)
   const inside = files.flatMap((path) => (disk.stat(path)?.isDirectory() ? disk.leaves(path) : []))
   return [...new Set([...parentsOf([...files, ...inside]), ...inside, ...directories])].flatMap((path) => {
@@ -104,7 +104,7 @@ const readDirectories = (root: string, { files, directories }: Extent): State["d
   })
 }
 
-const readOperationFiles = (context: Context, keeping: Keeping) =>
+const readOperationFiles = (context: Context, copying: CopyOptions) =>
   Effect.gen(function* () {
     const root = context.client.gitDir
     const names = yield* attempt(() =>
@@ -112,7 +112,7 @@ const readOperationFiles = (context: Context, keeping: Keeping) =>
         .filter((name) => OPERATION_FILE.test(name))
         .flatMap(folder(root).leaves),
     )
-    return yield* saveStates(context, { ...keeping, root }, names)
+    return yield* saveStates(context, { ...copying, root }, names)
   })
 
 /** Reads an extent, and copies each file that git does not have. After a step, give the state `before` it. */
@@ -120,9 +120,9 @@ export const observe = (
   writer: Writer,
   workingCopy: WorkingCopy,
   extent: Extent,
-  keeping: Keeping,
-  before?: State,
-): Answer<State> =>
+  copying: CopyOptions,
+  before?: Observed,
+): Answer<Observed> =>
   Effect.gen(function* () {
     const { root } = writer.client
     const head = yield* workingCopy.head
@@ -147,11 +147,11 @@ export const observe = (
         const { flags = [] } = index.get(path) ?? {}
         return flags.length === 0 ? [] : [[path, flags] as const]
       }),
-      files: yield* saveStates(writer, { ...keeping, root, committed: { workingCopy, head: head.id } }, extent.files),
+      files: yield* saveStates(writer, { ...copying, root, committed: { workingCopy, head: head.id } }, extent.files),
       directories: yield* attempt(() => readDirectories(root, extent)),
-      operationFiles: extent.operation ? yield* readOperationFiles(writer, keeping) : [],
+      operationFiles: extent.operation ? yield* readOperationFiles(writer, copying) : [],
       worktrees: yield* Effect.forEach(extent.worktrees, (path) =>
-        Effect.map(observeWorktree(writer, path, keeping, worktrees.get(path)), (found) => [path, found] as const),
+        Effect.map(observeWorktree(writer, path, copying, worktrees.get(path)), (found) => [path, found] as const),
       ),
     }
   })
@@ -164,16 +164,16 @@ export const isSameFile = ({ before, after }: Omit<Change<FileState | null>, "na
 }
 
 /** What differs between two readings of an extent. */
-export const changesBetween = (extent: Extent, before: State, after: State): Changes => ({
+export const changesBetween = (extent: Extent, before: Observed, after: Observed): Changes => ({
   head: { before: before.head, after: extent.head ? after.head : before.head },
   operation: { before: before.operation, after: extent.operation ? after.operation : before.operation },
-  refs: differences(before.refs, after.refs, () => null),
-  config: differences(before.config, after.config, () => []),
-  stash: differences(before.stash, after.stash, () => null),
-  index: differences(before.index, after.index, () => []),
-  hidden: differences(before.hidden, after.hidden, () => []),
-  files: differences(before.files, after.files, () => null).filter((change) => !isSameFile(change)),
-  directories: differences(before.directories, after.directories, () => null),
-  operationFiles: differences(before.operationFiles, after.operationFiles, () => null),
-  worktrees: differences(before.worktrees, after.worktrees, () => null),
+  refs: changedValues(before.refs, after.refs, () => null),
+  config: changedValues(before.config, after.config, () => []),
+  stash: changedValues(before.stash, after.stash, () => null),
+  index: changedValues(before.index, after.index, () => []),
+  hidden: changedValues(before.hidden, after.hidden, () => []),
+  files: changedValues(before.files, after.files, () => null).filter((change) => !isSameFile(change)),
+  directories: changedValues(before.directories, after.directories, () => null),
+  operationFiles: changedValues(before.operationFiles, after.operationFiles, () => null),
+  worktrees: changedValues(before.worktrees, after.worktrees, () => null),
 })

@@ -10,7 +10,7 @@ import { attempt, folder } from "../folder.js"
 import type { Context } from "../git/context.js"
 import { treeOf } from "../reader.js"
 import { type Changes, type FileState, type Head, isChange } from "../undo/journal/entry.js"
-import { isSameFile, type State } from "./observe.js"
+import { isSameFile, type Observed } from "./observe.js"
 import type { Footprint, OwnHead } from "./plan.js"
 import type { WorkingCopy } from "./workingCopy.js"
 
@@ -20,7 +20,7 @@ export const endsAt =
   ({ now }, succeeded) =>
     Effect.succeed(succeeded || !isChange({ before: target, after: now }) ? target : null)
 
-const MOST_MOVES_BY_OTHERS = 100
+const MAX_MOVES_BY_OTHERS = 100
 
 /** For a command whose own moves have these messages in the reflogs, and which ends on the branch `ref`. */
 export const loggedAs = (
@@ -30,7 +30,7 @@ export const loggedAs = (
 ): Pick<Footprint, "head" | "otherRef"> => {
   /** Where it left a ref, if another program has moved that since. Null if that program made it. */
   const earlier = (name: string, start: string | null, now: string | null) =>
-    Effect.map(now === null ? Effect.succeed([]) : latestMoves(git, name, MOST_MOVES_BY_OTHERS), (log) => {
+    Effect.map(now === null ? Effect.succeed([]) : latestMoves(git, name, MAX_MOVES_BY_OTHERS), (log) => {
       const own = log.find(({ id, description }) => message.test(description) || id === start)
       if (own === undefined) return start === null && log.length > 0 ? null : undefined
       return own === log[0] ? undefined : own.id
@@ -44,23 +44,23 @@ export const loggedAs = (
 }
 
 /** The state of a file that git has just written for an entry. */
-export const checkedOut = (entry: Entry | null | undefined): FileState | null => {
+export const checkedOutState = (entry: Entry | null | undefined): FileState | null => {
   if (entry?.mode === SYMLINK) return { kind: "link", id: entry.id, mode: 0o777 }
   return isRegularFile(entry) ? { kind: "checkout", id: entry.id, mode: entry.mode === "100755" ? 0o777 : 0o666 } : null
 }
 
 /** A step that has run. */
-export interface Outcome {
+export interface FinishedStep {
   readonly footprint: Footprint
   readonly succeeded: boolean
   /** Where it left the head. */
   readonly head: Head
-  readonly before: State
-  readonly after: State
+  readonly before: Observed
+  readonly after: Observed
 }
 
 /** Whether git was stopped while it wrote one of these versions, or wrote it with other labels on its markers. */
-const isUnfinished = ({ client, store }: WorkingCopy, path: string, versions: ReadonlyArray<Entry>) =>
+const isPartlyWritten = ({ client, store }: WorkingCopy, path: string, versions: ReadonlyArray<Entry>) =>
   Effect.gen(function* () {
     const plain = (bytes: Uint8Array) => rawText(bytes).replace(/\r|(?<=^[<|>]{7,}) .*/gm, "")
     const content = yield* attempt(() => folder(client.root).read(path))
@@ -73,7 +73,7 @@ const isUnfinished = ({ client, store }: WorkingCopy, path: string, versions: Re
     )
   })
 
-const ownRefs = ({ footprint, head }: Outcome, changes: Changes): Answer<Changes["refs"]> => {
+const ownRefs = ({ footprint, head }: FinishedStep, changes: Changes): Answer<Changes["refs"]> => {
   const { refs = [], newRefs = [], otherRef } = footprint
   const left = (change: Changes["refs"][number]): Answer<string | null> => {
     if (change.name === head.ref) return Effect.succeed(head.id)
@@ -87,7 +87,7 @@ const ownRefs = ({ footprint, head }: Outcome, changes: Changes): Answer<Changes
 }
 
 /** The step's share of the changes. A file or an entry is its own if it holds a version that the step could write. */
-export const ownChanges = (workingCopy: WorkingCopy, outcome: Outcome, changes: Changes): Answer<Changes> =>
+export const ownChanges = (workingCopy: WorkingCopy, outcome: FinishedStep, changes: Changes): Answer<Changes> =>
   Effect.gen(function* () {
     const { store } = workingCopy
     const { footprint, succeeded, head, before, after } = outcome
@@ -122,12 +122,13 @@ export const ownChanges = (workingCopy: WorkingCopy, outcome: Outcome, changes: 
       if (unknown.has(name) || isUnmerged(index.get(name))) return []
       if (after !== null) return after.id === before?.id || isWritten(name, after.id) ? [] : [name]
       // git removes a file before it writes the new one.
-      const isMissed = checkedOut(entryIn(index.get(name))) !== null && !hidden.get(name)?.includes("skip-worktree")
+      const isMissed =
+        checkedOutState(entryIn(index.get(name))) !== null && !hidden.get(name)?.includes("skip-worktree")
       return succeeded && isMissed ? [name] : []
     })
     // Converting a file takes room, which a full disk lacks.
     const finished = yield* Effect.filter(doubtful, (path) =>
-      succeeded ? Effect.succeed(true) : Effect.negate(isUnfinished(workingCopy, path, versionsOf(path))),
+      succeeded ? Effect.succeed(true) : Effect.negate(isPartlyWritten(workingCopy, path, versionsOf(path))),
     )
     const converted = yield* workingCopy.entries(finished, { idsOnly: true })
     const edited = new Set(finished.filter((path) => !isWritten(path, converted.get(path)?.id)))
@@ -148,7 +149,7 @@ export const ownChanges = (workingCopy: WorkingCopy, outcome: Outcome, changes: 
         hidden: changes.hidden.filter(isOwn),
         files: [
           ...changes.files.filter(({ name }) => !edited.has(name) && !committed.has(name)),
-          ...lost.map((change) => ({ ...change, after: checkedOut(planned.get(change.name)?.at(-1)) })),
+          ...lost.map((change) => ({ ...change, after: checkedOutState(planned.get(change.name)?.at(-1)) })),
         ],
       }
     }
@@ -163,7 +164,7 @@ export const ownChanges = (workingCopy: WorkingCopy, outcome: Outcome, changes: 
         .filter(isChange),
       files: changes.files
         .filter(({ name }) => !edited.has(name) || !spared.has(name))
-        .map((change) => (edited.has(change.name) ? { ...change, after: checkedOut(left(change.name)) } : change))
+        .map((change) => (edited.has(change.name) ? { ...change, after: checkedOutState(left(change.name)) } : change))
         .filter((change) => !isSameFile(change)),
     }
   })

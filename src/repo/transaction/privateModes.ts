@@ -23,7 +23,7 @@ const NONE: typeof Modes.Type = { version: 1, files: [], directories: [] }
 const decode = Schema.decodeOption(Schema.parseJson(Modes))
 
 // Under a strict umask, every file that ever left the disk would be listed.
-const MOST_ABSENT = 10_000
+const MAX_ABSENT = 10_000
 
 /** Whether a mode denies what a new file or directory usually allows. */
 export const isPrivate = (mode: number): boolean => (mode & 0o044) !== 0o044
@@ -47,7 +47,7 @@ export const keepPrivate = (root: string, modes: typeof Entries.Type, isKind: "i
 }
 
 /** A working copy, and the file that remembers its private paths. */
-export interface ModesPlace {
+export interface ModesFile {
   readonly fs: FileSystem
   readonly root: string
   readonly file: string
@@ -60,7 +60,7 @@ export interface ModesPlace {
  * changed a file.
  */
 export const savePrivateModes = (
-  { fs, root, file, prepare = Effect.void }: ModesPlace,
+  { fs, root, file, prepare = Effect.void }: ModesFile,
   paths: ReadonlyArray<string>,
 ): Answer<Answer<boolean>> =>
   Effect.gen(function* () {
@@ -72,7 +72,7 @@ export const savePrivateModes = (
       const found = paths.map((path) => ({ path, stat: disk.stat(path) }))
       // A private file can return after a directory or a link has had its place.
       const updated = (entries: typeof Entries.Type, isKind: "isFile" | "isDirectory") => [
-        ...entries.filter(([path]) => !disk.stat(path)?.[isKind]()).slice(-MOST_ABSENT),
+        ...entries.filter(([path]) => !disk.stat(path)?.[isKind]()).slice(-MAX_ABSENT),
         ...found.flatMap(({ path, stat }) =>
           stat?.[isKind]() && isPrivate(stat.mode) ? [[path, stat.mode & 0o777] as const] : [],
         ),

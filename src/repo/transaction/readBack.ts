@@ -9,19 +9,22 @@ import type { Answer } from "../common.js"
 import { attempt } from "../folder.js"
 import { parentsOf } from "../paths.js"
 import { treeOf } from "../reader.js"
-import type { Keeping } from "../undo/journal/contents.js"
+import type { CopyOptions } from "../undo/journal/contents.js"
 import { type Changes, type Head, isChange, noChanges } from "../undo/journal/entry.js"
-import type { Tools } from "./apply.js"
+import type { TransactionContext } from "./apply.js"
 import { changesBetween, observe } from "./observe.js"
-import { checkedOut, ownChanges } from "./ownChanges.js"
+import { checkedOutState, ownChanges } from "./ownChanges.js"
 import { isContent, type Plan } from "./plan.js"
 import { isPrivate, keepPrivate, savePrivateModes } from "./privateModes.js"
-import { putBack } from "./rollback.js"
-import { headAfter, type Step, unique } from "./step.js"
+import { revertChanges } from "./rollback.js"
+import { distinct, headAfter, type StartedStep } from "./step.js"
 import type { WorkingCopy } from "./workingCopy.js"
 
 /** Before a step, gives the effect that closes what it has opened to others. */
-export const guardPermissions = ({ writer, workingCopy, lock }: Tools, step: Step): Answer<Answer<void>> =>
+export const savePermissions = (
+  { writer, workingCopy, lock }: TransactionContext,
+  step: StartedStep,
+): Answer<Answer<void>> =>
   Effect.gen(function* () {
     const { fs, client } = writer
     const { extent, before, footprint } = step
@@ -50,13 +53,13 @@ export const guardPermissions = ({ writer, workingCopy, lock }: Tools, step: Ste
 
 /** What a plan changed that has been applied whole. Only its files are read again. */
 export const appliedChanges = (
-  { writer, workingCopy }: Tools,
-  { extent, before }: Step,
+  { writer, workingCopy }: TransactionContext,
+  { extent, before }: StartedStep,
   plan: Plan,
   index: ReadonlyArray<Indexed & { readonly name: string }>,
-  keeping: Keeping,
+  copying: CopyOptions,
 ): Answer<Changes> =>
-  Effect.map(observe(writer, workingCopy, { ...extent, refs: [], index: [], stash: [] }, keeping, before), (found) => {
+  Effect.map(observe(writer, workingCopy, { ...extent, refs: [], index: [], stash: [] }, copying, before), (found) => {
     const named = new Set(extent.index)
     const set = index.filter(({ name }) => named.has(name))
     return changesBetween(extent, before, {
@@ -70,7 +73,7 @@ export const appliedChanges = (
   })
 
 /** The step with the paths that git changed although they were not foreseen, such as `name~HEAD` beside a conflict. */
-const widened = (workingCopy: WorkingCopy, step: Step, head: Head): Answer<Step> =>
+const withUnforeseenPaths = (workingCopy: WorkingCopy, step: StartedStep, head: Head): Answer<StartedStep> =>
   Effect.gen(function* () {
     const { store, git } = workingCopy
     const { extent, before, footprint } = step
@@ -78,35 +81,40 @@ const widened = (workingCopy: WorkingCopy, step: Step, head: Head): Answer<Step>
     const committed =
       head.id === before.head.id ? [] : yield* differences(store, footprint.base, yield* treeOf(workingCopy, head.id))
     const foreseen = new Set(extent.files)
-    const paths = unique(
+    const paths = distinct(
       committed.map(({ path }) => path),
       (yield* readIndex(git, ["--unmerged"])).keys(),
     ).filter((path) => !foreseen.has(path))
     const entries = yield* filesAt(store, footprint.base, paths)
     return {
       footprint,
-      extent: { ...extent, files: [...extent.files, ...paths], index: unique(extent.index, paths) },
+      extent: { ...extent, files: [...extent.files, ...paths], index: distinct(extent.index, paths) },
       before: {
         ...before,
-        files: [...before.files, ...paths.map((path) => [path, checkedOut(entries.get(path))] as const)],
+        files: [...before.files, ...paths.map((path) => [path, checkedOutState(entries.get(path))] as const)],
         index: [...paths.map((path) => [path, slotsOf(entries.get(path) ?? null)] as const), ...before.index],
       },
     }
   })
 
 /** What a command changed, or a plan that failed. After a success, the edits that it was to spare are put back first. */
-export const observedChanges = (tools: Tools, begun: Step, succeeded: boolean, keeping: Keeping): Answer<Changes> =>
+export const observedChanges = (
+  tools: TransactionContext,
+  begun: StartedStep,
+  succeeded: boolean,
+  copying: CopyOptions,
+): Answer<Changes> =>
   Effect.gen(function* () {
     const { writer, workingCopy } = tools
     const heads = { before: begun.before.head, now: yield* workingCopy.head }
     const ownHead =
       begun.extent.head && isChange({ before: heads.before, after: heads.now }) ? begun.footprint.head : undefined
     const head = (ownHead && (yield* ownHead(heads, succeeded))) ?? heads.before
-    const { extent, before, footprint, plan } = { ...begun, ...(yield* widened(workingCopy, begun, head)) }
-    const after = yield* observe(writer, workingCopy, extent, keeping, before)
+    const { extent, before, footprint, plan } = { ...begun, ...(yield* withUnforeseenPaths(workingCopy, begun, head)) }
+    const after = yield* observe(writer, workingCopy, extent, copying, before)
     const all = changesBetween(extent, before, after)
     const own = yield* ownChanges(workingCopy, { footprint, succeeded, head, before, after }, all)
-    if (plan !== undefined) return ofPlan(workingCopy, plan, all, own)
+    if (plan !== undefined) return changesByPlan(workingCopy, plan, all, own)
 
     const spared = new Set(succeeded ? footprint.spares : [])
     const only = (isWanted: (path: string) => boolean) => {
@@ -119,12 +127,12 @@ export const observedChanges = (tools: Tools, begun: Step, succeeded: boolean, k
     if (Object.values(reset).every((some) => some.length === 0)) return rest
     const above = parentsOf(reset.files.map(({ name }) => name))
     const directories = own.directories?.filter(({ name }) => above.has(name))
-    yield* putBack(tools, { ...noChanges(after), ...reset, directories })
+    yield* revertChanges(tools, { ...noChanges(after), ...reset, directories })
     return rest
   })
 
 /** A plan sets the index under its lock, and writes each content and ref whole, so those are its own if they are as planned. */
-const ofPlan = ({ client }: WorkingCopy, plan: Plan, all: Changes, own: Changes): Changes => {
+const changesByPlan = ({ client }: WorkingCopy, plan: Plan, all: Changes, own: Changes): Changes => {
   const targets = new Map(plan.refs?.map(({ name, to }) => [name, to]))
   const judged = new Map(own.files.map((change) => [change.name, change]))
   return {

@@ -12,12 +12,19 @@ import { attempt } from "../folder.js"
 import type { Context } from "../git/context.js"
 import { changedBetween, filesInCommit } from "../reader.js"
 import { blobsOf, Changes, type Entry, Heading, limits, objectsOf } from "../undo/journal/entry.js"
-import { commitPending, parts, pendingOf, readPart, syncPending, writePart } from "../undo/journal/store.js"
-import { Extent, State } from "./observe.js"
+import {
+  commitPending,
+  ENTRY_FILES,
+  pendingDirectory,
+  readEntryFile,
+  syncPending,
+  writeEntryFile,
+} from "../undo/journal/store.js"
+import { Extent, Observed } from "./observe.js"
 import type { WorkingCopy } from "./workingCopy.js"
 
 /** What is on the disk while a step runs: what the earlier ones changed, and what this one found. */
-export const Draft = Schema.Struct({ heading: Heading, done: Schema.NullOr(Changes), extent: Extent, before: State })
+export const Draft = Schema.Struct({ heading: Heading, done: Schema.NullOr(Changes), extent: Extent, before: Observed })
 export type Draft = typeof Draft.Type
 
 // A remote's address can hold a password.
@@ -34,7 +41,7 @@ export const saveDraft = (context: Context, draft: Draft, synced: Set<string>): 
     const isSynced =
       losesRef || extent.files.length + before.stash.length + before.operationFiles.length + extent.worktrees.length > 0
     yield* attempt(() =>
-      writePart(pendingOf(context), parts.draft, JSON.stringify(draft), {
+      writeEntryFile(pendingDirectory(context), ENTRY_FILES.draft, JSON.stringify(draft), {
         mode: modeFor(context, hasSettings),
         isSynced,
       }),
@@ -43,7 +50,7 @@ export const saveDraft = (context: Context, draft: Draft, synced: Set<string>): 
   })
 
 /** The commits and staged blobs that a write let go of. */
-const abandoned = (workingCopy: WorkingCopy, changes: Changes) =>
+const unreferencedObjects = (workingCopy: WorkingCopy, changes: Changes) =>
   Effect.gen(function* () {
     const { store } = workingCopy
     const { before, after } = changes.head
@@ -55,7 +62,7 @@ const abandoned = (workingCopy: WorkingCopy, changes: Changes) =>
     }
     // Such as MERGE_HEAD, and a rebase's autostash.
     for (const { before } of changes.operationFiles) {
-      const text = before === null ? "" : (readPart(pendingOf(workingCopy), before.id)?.toString() ?? "")
+      const text = before === null ? "" : (readEntryFile(pendingDirectory(workingCopy), before.id)?.toString() ?? "")
       for (const [id] of text.matchAll(/^[0-9a-f]{40,64}$/gm)) tips.add(id)
     }
     if (after.id !== null) tips.delete(after.id)
@@ -69,12 +76,12 @@ const abandoned = (workingCopy: WorkingCopy, changes: Changes) =>
   })
 
 /** Packs them, since `git gc` would delete them. */
-const packAbandoned = (workingCopy: WorkingCopy, changes: Changes): Answer<void> =>
+const packUnreferenced = (workingCopy: WorkingCopy, changes: Changes): Answer<void> =>
   Effect.gen(function* () {
-    const [tips, { id }] = [yield* abandoned(workingCopy, changes), changes.head.after]
+    const [tips, { id }] = [yield* unreferencedObjects(workingCopy, changes), changes.head.after]
     if (tips.size === 0) return
     const pack = yield* packUnreachable(workingCopy.git, tips, id === null ? [] : [id], limits.bytesOfWrite)
-    if (pack !== null) yield* attempt(() => writePart(pendingOf(workingCopy), parts.pack, pack))
+    if (pack !== null) yield* attempt(() => writeEntryFile(pendingDirectory(workingCopy), ENTRY_FILES.pack, pack))
   }).pipe(
     Effect.catchAll(({ _tag, message }) => {
       const why = _tag === "OutputTooLarge" ? "are too large to copy" : `could not be copied (${message})`
@@ -90,7 +97,7 @@ export const commitEntry = (context: Context, entry: Entry): Answer<void> => {
       .flatMap(({ before }) => (before === null ? [] : [...before.files, ...before.metadataFiles]))
       .map(([, state]) => state),
   ]
-  const kept = new Set([parts.entry, parts.pack, ...states.map((state) => state?.id)])
+  const kept = new Set([ENTRY_FILES.entry, ENTRY_FILES.pack, ...states.map((state) => state?.id)])
   return commitPending(context, entry.id, (name) => kept.has(name))
 }
 
@@ -112,12 +119,12 @@ export const record = (
     const touched = [...changes.index, ...changes.files].map(({ name }) => name)
     const paths = [...new Set([...touched, ...(yield* committedPaths(workingCopy, changes))])].sort()
     const entry: Entry = { ...heading, ...changes, paths }
-    yield* packAbandoned(workingCopy, changes)
-    if (existsSync(join(pendingOf(workingCopy), parts.pack)) || changes.files.length > 0)
+    yield* packUnreferenced(workingCopy, changes)
+    if (existsSync(join(pendingDirectory(workingCopy), ENTRY_FILES.pack)) || changes.files.length > 0)
       yield* syncPending(workingCopy, synced)
     yield* attempt(() => {
       const mode = modeFor(workingCopy, entry.config.length > 0)
-      writePart(pendingOf(workingCopy), parts.entry, JSON.stringify(entry), { mode, isSynced: true })
+      writeEntryFile(pendingDirectory(workingCopy), ENTRY_FILES.entry, JSON.stringify(entry), { mode, isSynced: true })
     })
     yield* commitEntry(workingCopy, entry)
   })

@@ -6,18 +6,19 @@ import type { Answer } from "../common.js"
 import { filesInCommit } from "../reader.js"
 import { changesAnything, combine, Entry, newId } from "../undo/journal/entry.js"
 import * as Store from "../undo/journal/store.js"
-import { applyPlan, type Tools } from "./apply.js"
-import { removeAbandoned } from "./indexLock.js"
+import { applyPlan, type TransactionContext } from "./apply.js"
+import { removeStaleIndexFiles } from "./indexLock.js"
 import { changesBetween, observe } from "./observe.js"
 import { commitEntry, committedPaths, Draft, record } from "./record.js"
 
-const changesSince = ({ writer, workingCopy }: Tools, { done, extent, before }: Draft) =>
-  Effect.map(observe(writer, workingCopy, extent, { into: Store.pendingOf(writer), isOver: true }, before), (now) =>
-    combine(done, changesBetween(extent, before, now)),
+const changesSince = ({ writer, workingCopy }: TransactionContext, { done, extent, before }: Draft) =>
+  Effect.map(
+    observe(writer, workingCopy, extent, { into: Store.pendingDirectory(writer), afterStep: true }, before),
+    (now) => combine(done, changesBetween(extent, before, now)),
   )
 
 /** An index that never learned of a commit would take it back with the next one. */
-const catchUpIndex = (tools: Tools, draft: Draft) =>
+const catchUpIndex = (tools: TransactionContext, draft: Draft) =>
   Effect.gen(function* () {
     const { workingCopy } = tools
     const changes = yield* changesSince(tools, draft)
@@ -30,7 +31,7 @@ const catchUpIndex = (tools: Tools, draft: Draft) =>
     return yield* changesSince(tools, draft)
   })
 
-const finish = (tools: Tools, draft: Draft) =>
+const finish = (tools: TransactionContext, draft: Draft) =>
   Effect.flatMap(catchUpIndex(tools, draft), (changes) =>
     draft.heading.remote || changesAnything(changes)
       ? record(tools.workingCopy, { ...draft.heading, outcome: "killed" }, changes)
@@ -38,16 +39,16 @@ const finish = (tools: Tools, draft: Draft) =>
   )
 
 /** If the entry cannot be finished, its copies are kept all the same. */
-export const recover = (tools: Tools): Answer<void> =>
+export const recover = (tools: TransactionContext): Answer<void> =>
   Effect.gen(function* () {
     const { writer } = tools
-    yield* removeAbandoned(writer)
+    yield* removeStaleIndexFiles(writer)
     if (!(yield* Store.resumePending(writer))) return
-    const dir = Store.pendingOf(writer)
-    const entry = Store.readJson(dir, Store.parts.entry, Entry)
+    const dir = Store.pendingDirectory(writer)
+    const entry = Store.readJson(dir, Store.ENTRY_FILES.entry, Entry)
     if (entry !== null) return yield* commitEntry(writer, entry)
-    if (Store.readPart(dir, Store.parts.draft) === null) return yield* Store.discardPending(writer)
-    yield* Effect.fromNullable(Store.readJson(dir, Store.parts.draft, Draft)).pipe(
+    if (Store.readEntryFile(dir, Store.ENTRY_FILES.draft) === null) return yield* Store.discardPending(writer)
+    yield* Effect.fromNullable(Store.readJson(dir, Store.ENTRY_FILES.draft, Draft)).pipe(
       Effect.flatMap((draft) => finish(tools, draft)),
       Effect.orElse(() => Store.commitPending(writer, newId(), () => true)),
     )

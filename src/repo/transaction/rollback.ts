@@ -5,8 +5,8 @@ import { attempt, writableFolder } from "../folder.js"
 import { explained } from "../git/errors.js"
 import { loadContents } from "../undo/journal/contents.js"
 import { type Change, type Changes, type Head, isChange, noChanges } from "../undo/journal/entry.js"
-import { pendingOf } from "../undo/journal/store.js"
-import { applyPlan, type Tools } from "./apply.js"
+import { pendingDirectory } from "../undo/journal/store.js"
+import { applyPlan, type TransactionContext } from "./apply.js"
 import { type Extent, isSameFile, observe, sectionOf } from "./observe.js"
 import type { Plan } from "./plan.js"
 import { isFileOrLink } from "./workingCopy.js"
@@ -15,25 +15,25 @@ import { loadWorktree } from "./worktrees.js"
 const namesOf = (changes: ReadonlyArray<{ readonly name: string }>) => changes.map(({ name }) => name)
 
 /** What some things were, by their names. */
-export const befores = <A>(changes: ReadonlyArray<Change<A>>): ReadonlyMap<string, A> =>
+export const previousValues = <A>(changes: ReadonlyArray<Change<A>>): ReadonlyMap<string, A> =>
   new Map(changes.map(({ name, before }) => [name, before]))
 
 /** Takes back changes that are all still as they were made. */
-export const putBack = (tools: Tools, changes: Changes): Answer<void> =>
+export const revertChanges = (tools: TransactionContext, changes: Changes): Answer<void> =>
   Effect.gen(function* () {
     const { writer, workingCopy } = tools
-    const dirs = [pendingOf(writer)]
+    const dirs = [pendingDirectory(writer)]
     const plan: Plan = {
       reason: "vcs undo: a write that failed",
       refs: changes.refs.map(({ name, before, after }) => ({ name, from: after, to: before })),
       head: isChange(changes.head) ? { before: changes.head.after, after: changes.head.before } : undefined,
-      files: yield* loadContents(writer, dirs, befores(changes.files)),
-      directories: befores(changes.directories ?? []),
-      index: befores(changes.index),
-      hidden: befores(changes.hidden),
-      operationFiles: yield* loadContents(writer, dirs, befores(changes.operationFiles)),
-      stash: befores(changes.stash.toReversed()),
-      config: befores(changes.config),
+      files: yield* loadContents(writer, dirs, previousValues(changes.files)),
+      directories: previousValues(changes.directories ?? []),
+      index: previousValues(changes.index),
+      hidden: previousValues(changes.hidden),
+      operationFiles: yield* loadContents(writer, dirs, previousValues(changes.operationFiles)),
+      stash: previousValues(changes.stash.toReversed()),
+      config: previousValues(changes.config),
       worktrees: new Map(
         yield* Effect.forEach(changes.worktrees, ({ name, before }) =>
           Effect.map(
@@ -47,7 +47,11 @@ export const putBack = (tools: Tools, changes: Changes): Answer<void> =>
     yield* applyPlan(tools, plan)
   })
 
-const tryRollBack = (tools: Tools, changes: Changes, { needsRoom }: { readonly needsRoom: boolean }): Answer<Changes> =>
+const tryRollBack = (
+  tools: TransactionContext,
+  changes: Changes,
+  { needsRoom }: { readonly needsRoom: boolean },
+): Answer<Changes> =>
   Effect.gen(function* () {
     const extent: Extent = {
       head: false,
@@ -60,7 +64,7 @@ const tryRollBack = (tools: Tools, changes: Changes, { needsRoom }: { readonly n
       config: namesOf(changes.config).map(sectionOf),
       worktrees: [],
     }
-    const now = yield* observe(tools.writer, tools.workingCopy, extent, { into: null, isOver: true })
+    const now = yield* observe(tools.writer, tools.workingCopy, extent, { into: null, afterStep: true })
     // An earlier try may have put the head back.
     const isAt = (head: Head) => !isChange({ before: head, after: now.head })
     const isHeadBack = isAt(changes.head.before)
@@ -93,7 +97,7 @@ const tryRollBack = (tools: Tools, changes: Changes, { needsRoom }: { readonly n
         for (const path of written) if (isFileOrLink(disk.stat(path))) disk.unlink(path)
       })
     }
-    yield* putBack(tools, {
+    yield* revertChanges(tools, {
       ...changes,
       head: isHeadBack ? noChanges(now).head : changes.head,
       refs: refs.own,
@@ -116,7 +120,7 @@ const tryRollBack = (tools: Tools, changes: Changes, { needsRoom }: { readonly n
  * Takes back all that no other program has changed again, and gives the rest. It tries twice. On a full disk, what the
  * write itself has put there is then removed first.
  */
-export const rollBack = (tools: Tools, changes: Changes): Answer<Changes> =>
+export const rollBack = (tools: TransactionContext, changes: Changes): Answer<Changes> =>
   Effect.catchAll(explained(tryRollBack(tools, changes, { needsRoom: false })), (error) =>
     tryRollBack(tools, changes, { needsRoom: error._tag === "RepoError" && error.reason === "DiskFull" }),
   )

@@ -7,14 +7,14 @@ import { attempt, folder } from "../folder.js"
 import { overlapping } from "../paths.js"
 import { filesInCommit } from "../reader.js"
 import { type Head, isChange, limits } from "../undo/journal/entry.js"
-import { checkouts, indexPaths, type Tools } from "./apply.js"
-import { checkBranches, checkFiles, checkIndex, checkSubmodules, effectsOf, inTheWayOf } from "./check.js"
-import { type Extent, type State, sectionOf } from "./observe.js"
+import { checkouts, indexPaths, type TransactionContext } from "./apply.js"
+import { checkBranches, checkFiles, checkIndex, checkSubmodules, obstaclesTo, pathActions } from "./check.js"
+import { type Extent, type Observed, sectionOf } from "./observe.js"
 import type { Footprint, Plan } from "./plan.js"
 import { editedPaths, type WorkingCopy } from "./workingCopy.js"
 
 /** A step that has passed its checks. A plan has a footprint too, for the case that it fails halfway. */
-export interface Checked {
+export interface CheckedStep {
   readonly extent: Extent
   readonly footprint: Footprint
   readonly plan?: Plan
@@ -23,18 +23,18 @@ export interface Checked {
 }
 
 /** A step that has begun. */
-export interface Step extends Checked {
-  readonly before: State
+export interface StartedStep extends CheckedStep {
+  readonly before: Observed
 }
 
-export const unique = (...lists: ReadonlyArray<Iterable<string> | undefined>) => [
+export const distinct = (...lists: ReadonlyArray<Iterable<string> | undefined>) => [
   ...new Set(lists.flatMap((list) => [...(list ?? [])])),
 ]
 
 /** What a hard reset would destroy: every edit, also one that git overlooks, and what has taken a tracked file's place. */
 const atRiskOfReset = (workingCopy: WorkingCopy, when: Footprint["resets"]) =>
   Effect.gen(function* () {
-    const { client, store } = workingCopy
+    const { client } = workingCopy
     const edited = yield* editedPaths(workingCopy)
     const index = yield* workingCopy.index(edited)
     const committed = yield* filesInCommit(workingCopy, (yield* workingCopy.head).id, edited)
@@ -48,33 +48,33 @@ const atRiskOfReset = (workingCopy: WorkingCopy, when: Footprint["resets"]) =>
       index.get(path)?.flags.length === 0 &&
       (disk.stat(path)?.size ?? 0) > limits.bytesOfCleanFile
     return yield* attempt(() =>
-      unique(edited, inTheWayOf(disk, effectsOf(versions))).filter((path) => !isLeftToGit(path)),
+      distinct(edited, obstaclesTo(disk, pathActions(versions))).filter((path) => !isLeftToGit(path)),
     )
   })
 
-export const checkFootprint = ({ writer, workingCopy }: Tools, given: Footprint): Answer<Checked> =>
+export const checkFootprint = ({ writer, workingCopy }: TransactionContext, given: Footprint): Answer<CheckedStep> =>
   Effect.gen(function* () {
     const { refs = [], files = [], discards = new Set(), operation = false, worktrees = [] } = given
     const { ref } = yield* workingCopy.head
     const atRisk = given.resets ? yield* atRiskOfReset(workingCopy, given.resets) : []
-    const effects = effectsOf(files.map(({ path, after }) => [path, after]))
+    const effects = pathActions(files.map(({ path, after }) => [path, after]))
     yield* checkBranches(workingCopy, refs, { leaving: worktrees, exceptHere: operation })
     yield* checkFiles(workingCopy, effects, discards)
     if (given.recurses) yield* checkSubmodules(writer, files)
     const set = new Set(files.flatMap(({ path, after }) => (after === null ? [] : [path])))
-    const known = unique(effects.keys(), given.spares)
+    const known = distinct(effects.keys(), given.spares)
     const isNear = overlapping(known)
     // git also drops an entry that is above or under one that it removes.
     const nearby = [...(yield* workingCopy.index(known)).keys()].filter(isNear)
     yield* checkIndex(workingCopy, set, new Set(effects.keys()))
     const unknown = new Set(given.unknownFiles)
-    const spares = unique(given.spares, atRisk, nearby).filter((path) => !effects.has(path) && !unknown.has(path))
+    const spares = distinct(given.spares, atRisk, nearby).filter((path) => !effects.has(path) && !unknown.has(path))
     const extent = {
       head: given.head !== undefined,
       operation,
-      refs: unique(refs, given.newRefs, given.head !== undefined && ref !== null ? [ref] : []),
-      files: unique(effects.keys(), spares, given.unknownFiles),
-      index: unique(effects.keys(), spares, given.index),
+      refs: distinct(refs, given.newRefs, given.head !== undefined && ref !== null ? [ref] : []),
+      files: distinct(effects.keys(), spares, given.unknownFiles),
+      index: distinct(effects.keys(), spares, given.index),
       directories: [],
       stash: [],
       config: given.config ?? [],
@@ -90,17 +90,17 @@ export const headAfter = ({ head, refs }: Plan, now: Head): Head => {
   return head?.after ?? (moved === undefined ? now : { ref: now.ref, id: moved.to })
 }
 
-export const checkPlan = ({ workingCopy }: Tools, plan: Plan): Answer<Checked> =>
+export const checkPlan = ({ workingCopy }: TransactionContext, plan: Plan): Answer<CheckedStep> =>
   Effect.gen(function* () {
     const { files = new Map(), index = new Map(), discards = new Set(), operationFiles = new Map() } = plan
     const head = yield* workingCopy.head
     const refs = (plan.refs ?? []).map(({ name }) => name)
-    const worktrees = unique(plan.worktrees?.keys())
+    const worktrees = distinct(plan.worktrees?.keys())
     const [paths, written] = [indexPaths(plan), checkouts(plan)]
     yield* attempt(() => workingCopy.watch(files.keys()))
     yield* workingCopy.index([...paths, ...files.keys()])
     yield* checkBranches(workingCopy, refs, { leaving: worktrees, exceptHere: operationFiles.size > 0 })
-    yield* checkFiles(workingCopy, effectsOf(files), discards)
+    yield* checkFiles(workingCopy, pathActions(files), discards)
     const set = [...index].flatMap(([path, slots]) => (slots.length === 0 || isUnmerged(slots) ? [] : [path]))
     yield* checkIndex(workingCopy, new Set([...set, ...written.map(({ path }) => path)]), new Set(paths))
 
@@ -116,11 +116,11 @@ export const checkPlan = ({ workingCopy }: Tools, plan: Plan): Answer<Checked> =
       head: isChange({ before: head, after: target }),
       operation: operationFiles.size > 0,
       refs,
-      files: unique(files.keys()),
-      directories: unique(plan.directories?.keys()),
+      files: distinct(files.keys()),
+      directories: distinct(plan.directories?.keys()),
       index: paths,
-      stash: unique(plan.stash?.keys()),
-      config: unique(Array.from(plan.config?.keys() ?? [], sectionOf)),
+      stash: distinct(plan.stash?.keys()),
+      config: distinct(Array.from(plan.config?.keys() ?? [], sectionOf)),
       worktrees,
     }
     return { extent, footprint, plan }

@@ -27,17 +27,17 @@ import {
   noChanges,
   VERSION,
 } from "../undo/journal/entry.js"
-import { clearStored, discardPending, openPending, pendingOf } from "../undo/journal/store.js"
-import { applyPlan, type Tools } from "./apply.js"
+import { clearStored, discardPending, openPending, pendingDirectory } from "../undo/journal/store.js"
+import { applyPlan, type TransactionContext } from "./apply.js"
 import { indexLock } from "./indexLock.js"
-import { observe, type State } from "./observe.js"
+import { type Observed, observe } from "./observe.js"
 import type { Footprint, Plan } from "./plan.js"
-import { appliedChanges, guardPermissions, observedChanges } from "./readBack.js"
+import { appliedChanges, observedChanges, savePermissions } from "./readBack.js"
 import { record, saveDraft } from "./record.js"
 import { recover } from "./recover.js"
 import { rollBack } from "./rollback.js"
-import { type Checked, checkFootprint, checkPlan, type Step } from "./step.js"
-import { observer, type WorkingCopy } from "./workingCopy.js"
+import { type CheckedStep, checkFootprint, checkPlan, type StartedStep } from "./step.js"
+import { openWorkingCopy, type WorkingCopy } from "./workingCopy.js"
 import { inspectWorktree } from "./worktrees.js"
 
 /** A write in progress. Its client and its plumbing only read. */
@@ -48,7 +48,7 @@ export interface Transaction extends WorkingCopy {
   /** Runs commands that change no more than their footprint. They also get what was there before them. */
   readonly run: <A, E>(
     footprint: Footprint,
-    command: (writer: Writer, before: State) => Effect.Effect<A, E>,
+    command: (writer: Writer, before: Observed) => Effect.Effect<A, E>,
   ) => Effect.Effect<A, E | Failure>
   /** Marks the point of no return, such as a push that was sent. A later failure rolls nothing back. */
   readonly keep: Effect.Effect<void>
@@ -65,9 +65,9 @@ export type Transact = <A, E>(
   write: (transaction: Transaction) => Effect.Effect<A, E, Scope.Scope>,
 ) => Effect.Effect<A, E | Failure, LockHeld>
 
-const LONGEST_DESCRIPTION = 200
+const MAX_DESCRIPTION_LENGTH = 200
 
-const firstLine = (text: string): string => (text.split(/[\r\n]/, 1)[0] ?? "").slice(0, LONGEST_DESCRIPTION)
+const firstLine = (text: string): string => (text.split(/[\r\n]/, 1)[0] ?? "").slice(0, MAX_DESCRIPTION_LENGTH)
 
 const headingOf = ({ description, remote = false }: Intent, group: Heading["group"]): Heading => ({
   version: VERSION,
@@ -81,9 +81,9 @@ const headingOf = ({ description, remote = false }: Intent, group: Heading["grou
   remote,
 })
 
-const begin = (tools: Tools, first: Heading, start: Head) => {
+const begin = (tools: TransactionContext, first: Heading, start: Head) => {
   const { writer, workingCopy, lock } = tools
-  const [into, synced] = [pendingOf(writer), new Set<string>()]
+  const [into, synced] = [pendingDirectory(writer), new Set<string>()]
   let heading = first
   let [isOpen, isKept] = [false, false]
   let done: Changes | null = null
@@ -100,9 +100,9 @@ const begin = (tools: Tools, first: Heading, start: Head) => {
   }).pipe(Effect.uninterruptible)
 
   const perform = <A, E>(
-    check: Answer<Checked>,
-    act: (step: Step) => Effect.Effect<A, E>,
-    readBack: (step: Step, exit: Exit.Exit<A, E>) => Answer<Changes>,
+    check: Answer<CheckedStep>,
+    act: (step: StartedStep) => Effect.Effect<A, E>,
+    readBack: (step: StartedStep, exit: Exit.Exit<A, E>) => Answer<Changes>,
   ) =>
     Effect.gen(function* () {
       if (unread !== null) yield* settle
@@ -118,7 +118,7 @@ const begin = (tools: Tools, first: Heading, start: Head) => {
       ) {
         return yield* repoError("Locked", "Another process moved the head meanwhile; try again.")
       }
-      const restorePermissions = yield* guardPermissions(tools, step)
+      const restorePermissions = yield* savePermissions(tools, step)
       yield* saveDraft(writer, { heading, done, extent: step.extent, before: step.before }, synced)
       return yield* Effect.uninterruptibleMask((restore) =>
         Effect.gen(function* () {
@@ -131,7 +131,7 @@ const begin = (tools: Tools, first: Heading, start: Head) => {
       )
     })
 
-  const afterSuccess = { into, isOver: true }
+  const afterSuccess = { into, afterStep: true }
   /** Gives what could not be taken back. */
   const undoChanges = (changes: Changes) =>
     isKept || !changesAnything(changes)
@@ -141,8 +141,8 @@ const begin = (tools: Tools, first: Heading, start: Head) => {
         )
   // A step that fails is taken back at once, so that the write can go on without it. The disk may be full, so nothing
   // is copied.
-  const afterFailure = (step: Step) =>
-    Effect.flatMap(observedChanges(tools, step, false, { into: null, isOver: true }), undoChanges)
+  const afterFailure = (step: StartedStep) =>
+    Effect.flatMap(observedChanges(tools, step, false, { into: null, afterStep: true }), undoChanges)
 
   const transaction: Transaction = {
     ...workingCopy,
@@ -205,7 +205,7 @@ export const transactions =
   (write) =>
     Effect.uninterruptibleMask((restore) =>
       Effect.gen(function* () {
-        const tools = { writer, workingCopy: observer(writer), lock: indexLock(writer) }
+        const tools = { writer, workingCopy: openWorkingCopy(writer), lock: indexLock(writer) }
         yield* recover(tools)
         const [intent, group] = [yield* LockHeld, yield* Grouping]
         const part = group?.entries.get(writer.client.root) ?? 0

@@ -49,7 +49,7 @@ export interface WorkingCopy extends Context {
 }
 
 /** The same with its memory, which the transaction keeps up to date. */
-export interface Observer extends WorkingCopy {
+export interface CachedWorkingCopy extends WorkingCopy {
   /** Notes what is at these paths, unless `entries` has. */
   readonly watch: (paths: Iterable<string>) => void
   /** Those of some paths at which something else is than when they were first seen. */
@@ -92,7 +92,7 @@ export const editedPaths = (context: Context): Answer<ReadonlyArray<string>> =>
     return [...changed.map(({ path }) => path), ...present, ...(yield* hiddenEdits(context, assumed))]
   })
 
-export const observer = (context: Context): Observer => {
+export const openWorkingCopy = (context: Context): CachedWorkingCopy => {
   const { client, git } = context
   const store = objectStore(context)
   const head = readHead(context)
@@ -128,7 +128,7 @@ export const observer = (context: Context): Observer => {
       return found
     })
 
-  const watch: Observer["watch"] = (paths) => {
+  const watch: CachedWorkingCopy["watch"] = (paths) => {
     const disk = folder(client.root)
     for (const path of paths) if (!seen.has(path)) seen.set(path, stamp(disk.stat(path)))
   }

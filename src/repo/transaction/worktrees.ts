@@ -8,22 +8,22 @@ import type { Answer } from "../common.js"
 import { attempt, folder, writableFolder } from "../folder.js"
 import { type Context, makeWriter, type Writer } from "../git/context.js"
 import { parentsOf } from "../paths.js"
-import { type Keeping, loadContents, saveStates } from "../undo/journal/contents.js"
+import { type CopyOptions, loadContents, saveStates } from "../undo/journal/contents.js"
 import { blobsOf, type Head, type Worktree } from "../undo/journal/entry.js"
-import { JOURNAL_DIRECTORY, readPart } from "../undo/journal/store.js"
+import { JOURNAL_DIRECTORY, readEntryFile } from "../undo/journal/store.js"
 import type { Contents, WholeWorktree } from "./plan.js"
 import { isPrivate } from "./privateModes.js"
-import { editedPaths, observer, type WorkingCopy } from "./workingCopy.js"
+import { editedPaths, openWorkingCopy, type WorkingCopy } from "./workingCopy.js"
 
 /** Tells a repository from its copies. */
-export const identity = ({ client }: Context): string => {
+export const repositoryIdentity = ({ client }: Context): string => {
   const { ino, birthtimeMs } = statSync(client.commonDir)
   return `${ino} ${birthtimeMs}`
 }
 
 /** Uses the worktree at a path; null if this repository has none there. */
 const inWorktree = <A>(writer: Writer, path: string, use: (other: Writer) => Answer<A>): Answer<A | null> => {
-  const [, gitDir] = /^gitdir: ([^\n]+)/.exec(readPart(path, ".git")?.toString() ?? "") ?? []
+  const [, gitDir] = /^gitdir: ([^\n]+)/.exec(readEntryFile(path, ".git")?.toString() ?? "") ?? []
   if (gitDir === undefined || !existsSync(resolve(path, gitDir, "HEAD"))) return Effect.succeed(null)
   return Effect.flatMap(writer.client.at(path), (other) =>
     other.commonDir === writer.client.commonDir ? use(makeWriter(other, writer.fs)) : Effect.succeed(null),
@@ -31,7 +31,7 @@ const inWorktree = <A>(writer: Writer, path: string, use: (other: Writer) => Ans
 }
 
 /** The files that a checkout of the index would not give: edited, untracked and ignored ones, and submodules' files. */
-const ownFiles = (other: WorkingCopy): Answer<ReadonlyArray<string>> =>
+const uncommittedFiles = (other: WorkingCopy): Answer<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const [edited, index] = [yield* editedPaths(other), yield* other.index(["."])]
     const isTracked = (path: string) => (index.get(path)?.slots.length ?? 0) > 0
@@ -45,15 +45,15 @@ export const inspectWorktree = (
   path: string,
 ): Answer<{ readonly head: Head; readonly files: ReadonlyArray<string> } | null> =>
   inWorktree(writer, path, (other) => {
-    const workingCopy = observer(other)
-    return Effect.zipWith(workingCopy.head, ownFiles(workingCopy), (head, own) => {
+    const workingCopy = openWorkingCopy(other)
+    return Effect.zipWith(workingCopy.head, uncommittedFiles(workingCopy), (head, own) => {
       const disk = folder(path)
       return { head, files: own.filter((name) => !disk.isEmptyDirectory(name)) }
     })
   })
 
-const outline = (other: WorkingCopy): Answer<Worktree> =>
-  Effect.map(Effect.all([other.head, attempt(() => identity(other))]), ([head, repository]) => ({
+const withoutContents = (other: WorkingCopy): Answer<Worktree> =>
+  Effect.map(Effect.all([other.head, attempt(() => repositoryIdentity(other))]), ([head, repository]) => ({
     metadata: basename(other.client.gitDir),
     head,
     repository,
@@ -62,17 +62,17 @@ const outline = (other: WorkingCopy): Answer<Worktree> =>
     objects: [],
   }))
 
-const save = (other: WorkingCopy, keeping: Keeping): Answer<Worktree> =>
+const saveWorktree = (other: WorkingCopy, copying: CopyOptions): Answer<Worktree> =>
   Effect.gen(function* () {
     const { root, gitDir } = other.client
-    const worktree = yield* outline(other)
+    const worktree = yield* withoutContents(other)
     const head = worktree.head.id
-    const [own, tracked] = [yield* ownFiles(other), [...(yield* other.index(["."])).keys()]]
+    const [own, tracked] = [yield* uncommittedFiles(other), [...(yield* other.index(["."])).keys()]]
     const disk = folder(root)
     const closed = yield* attempt(() =>
       [...parentsOf([...tracked, ...own]), ...tracked].filter((path) => isPrivate(disk.stat(path)?.mode ?? 0o777)),
     )
-    const saving = { ...keeping, withDirectories: true }
+    const saving = { ...copying, withDirectories: true }
     const committed = { workingCopy: other, head }
     const files = yield* saveStates(other, { ...saving, root, committed }, [...new Set([".git", ...own, ...closed])])
     const names = yield* attempt(() =>
@@ -94,12 +94,12 @@ const save = (other: WorkingCopy, keeping: Keeping): Answer<Worktree> =>
 export const observeWorktree = (
   writer: Writer,
   path: string,
-  keeping: Keeping,
+  copying: CopyOptions,
   before: Worktree | null | undefined,
 ): Answer<Worktree | null> =>
   inWorktree(writer, path, (other): Answer<Worktree | null> => {
-    if (before === undefined) return save(observer(other), keeping)
-    if (before === null) return outline(observer(other))
+    if (before === undefined) return saveWorktree(openWorkingCopy(other), copying)
+    if (before === null) return withoutContents(openWorkingCopy(other))
     const disk = folder(path)
     return attempt(() => (before.files.every(([name, state]) => state === null || disk.stat(name)) ? before : null))
   })
@@ -112,7 +112,7 @@ export const loadWorktree = (context: Context, dirs: ReadonlyArray<string>, save
     (files, metadataFiles) => ({ ...saved, files, metadataFiles }),
   )
 
-const put = (root: string, files: Contents, isThere: (name: string) => boolean) =>
+const writeMissing = (root: string, files: Contents, isThere: (name: string) => boolean) =>
   attempt(() => {
     const disk = writableFolder(root)
     const wanted = [...files].filter(([name]) => !isThere(name)).sort(([a], [b]) => (a < b ? -1 : 1))
@@ -136,8 +136,8 @@ export const restoreWorktree = (writer: Writer, path: string, worktree: WholeWor
       const disk = folder(path)
       return new Set([...files.keys()].filter((name) => disk.stat(name) !== undefined))
     })
-    yield* put(metadata, metadataFiles, () => false)
-    yield* put(path, files, (name) => name !== ".git" || left.has(name))
+    yield* writeMissing(metadata, metadataFiles, () => false)
+    yield* writeMissing(path, files, (name) => name !== ".git" || left.has(name))
     yield* inWorktree(writer, path, ({ git }) => checkOutIndex(git))
-    yield* put(path, files, (name) => name === ".git" || left.has(name))
+    yield* writeMissing(path, files, (name) => name === ".git" || left.has(name))
   })

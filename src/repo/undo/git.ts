@@ -13,28 +13,28 @@ import { listed, quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
 import type { Transact, Transaction } from "../transaction/transaction.js"
 import { planDirectories, planFiles, planIndex } from "./git/files.js"
-import { type Operation, operations, toLogEntry } from "./git/operations.js"
+import { type JournalOperation, operations, toLogEntry } from "./git/operations.js"
 import { planConfig, planRefs, planStash } from "./git/refs.js"
 import { planWorktrees } from "./git/worktrees.js"
 import { changesContent, type Entry, objectsOf } from "./journal/entry.js"
-import { listStored, parts, readPart } from "./journal/store.js"
-import { inTheWay, nothingTo, type Undone, type UndoReads, type UndoWrites, unknownOperation } from "./undo.js"
+import { ENTRY_FILES, listStored, readEntryFile } from "./journal/store.js"
+import { nothingTo, type Undone, type UndoReads, type UndoWrites, undoRefused, unknownOperation } from "./undo.js"
 
 /** Brings back the objects that `git gc` has deleted. A later entry may hold the commits that this one's stand on. */
-const revive = (context: Context, entry: Entry, dirs: ReadonlyArray<string>) =>
+const restoreObjects = (context: Context, entry: Entry, dirs: ReadonlyArray<string>) =>
   Effect.gen(function* () {
     const everyDir = (yield* attempt(() => listStored(context))).map(({ dir }) => dir)
     for (const some of [dirs, everyDir]) {
-      for (const pack of Iterable.map(some, (dir) => readPart(dir, parts.pack))) {
+      for (const pack of Iterable.map(some, (dir) => readEntryFile(dir, ENTRY_FILES.pack))) {
         if (pack !== null) yield* Effect.ignore(unpack(context.git, pack))
       }
       if (yield* areWhole(context.git, objectsOf(entry, "before"))) return
     }
-    return yield* inTheWay("git gc has deleted commits that it needs", "NotFound")
+    return yield* undoRefused("git gc has deleted commits that it needs", "NotFound")
   })
 
 /** An undo is planned in full before anything changes. */
-const takeBack = (tx: Transaction, entry: Entry, { stored, isResumed }: Operation) =>
+const applyUndo = (tx: Transaction, entry: Entry, { stored, isResumed }: JournalOperation) =>
   Effect.gen(function* () {
     const { root, gitDir } = tx.client
     const kind = entry.kind === "undo" ? "redo" : "undo"
@@ -42,7 +42,7 @@ const takeBack = (tx: Transaction, entry: Entry, { stored, isResumed }: Operatio
     const reversal = { isResumed: isResumed || entry.outcome === "failed" }
     yield* tx.lockIndex
     const refs = yield* planRefs(tx, entry, reversal)
-    yield* revive(tx, entry, dirs)
+    yield* restoreObjects(tx, entry, dirs)
     const worktrees = yield* planWorktrees(tx, entry, dirs)
     const files = yield* planFiles(tx, root, entry.files, dirs, reversal)
     const operationFiles = yield* planFiles(tx, gitDir, entry.operationFiles, dirs, reversal)
@@ -69,7 +69,7 @@ const isPublished = ({ git }: Context, { refs }: Entry) =>
       : Effect.succeed(false),
   )
 
-const reverse = (context: Transaction, operation: Operation): Answer<Undone> =>
+const reverse = (context: Transaction, operation: JournalOperation): Answer<Undone> =>
   Effect.gen(function* () {
     const { entry, interleaved, id } = operation
     if (entry === null) {
@@ -82,10 +82,11 @@ const reverse = (context: Transaction, operation: Operation): Answer<Undone> =>
       const why = "the remote has been changed; push a commit that reverts it, or name an earlier operation"
       return yield* repoError("Unsupported", `${name} cannot be undone, since ${why}.`)
     }
-    if (interleaved.length > 0) return yield* inTheWay(`another program changed ${listed(interleaved)} during ${name}`)
+    if (interleaved.length > 0)
+      return yield* undoRefused(`another program changed ${listed(interleaved)} during ${name}`)
     const later = yield* attempt(() => [...Iterable.takeWhile(operations(context), (other) => other.id !== id)])
     const previousHead = (yield* context.head).id
-    yield* takeBack(context, entry, operation)
+    yield* applyUndo(context, entry, operation)
     const isPushedSince = entry.refs.length > 0 && later.some((other) => other.entry?.remote)
     if (entry.remote || isPushedSince || (yield* isPublished(context, entry))) {
       yield* Feedback.notice("What has been pushed stays on the remote; only this repository was changed.")
@@ -95,14 +96,14 @@ const reverse = (context: Transaction, operation: Operation): Answer<Undone> =>
 
 /** The operation log, on git, where the journal keeps it. */
 export const gitUndo = (context: Context, transact: Transact): UndoReads & Unlocked<UndoWrites> => {
-  const find = (test: (operation: Operation) => boolean) =>
+  const find = (test: (operation: JournalOperation) => boolean) =>
     attempt(() => Option.getOrUndefined(Iterable.findFirst(operations(context), test)))
   const byId = (id: string) =>
     Effect.gen(function* () {
       const [match, another] = (yield* attempt(() => [...operations(context)])).filter((it) => it.id.startsWith(id))
       return match === undefined || another !== undefined ? yield* unknownOperation(id) : match
     })
-  const isWrite = ({ entry }: Operation) => entry === null || entry.kind === "write"
+  const isWrite = ({ entry }: JournalOperation) => entry === null || entry.kind === "write"
 
   return {
     opLog: Stream.flatMap(
@@ -133,7 +134,7 @@ export const gitUndo = (context: Context, transact: Transact): UndoReads & Unloc
     undoOperation: (id) => transact((tx) => Effect.flatMap(byId(id), (operation) => reverse(tx, operation))),
     redo: transact((tx) =>
       Effect.gen(function* () {
-        const isUndo = ({ entry }: Operation) => entry?.kind === "undo" && entry.outcome === "done"
+        const isUndo = ({ entry }: JournalOperation) => entry?.kind === "undo" && entry.outcome === "done"
         const latest = yield* find((operation) => (isWrite(operation) || isUndo(operation)) && !operation.undone)
         return yield* latest === undefined || isWrite(latest) ? nothingTo("redo") : reverse(tx, latest)
       }),

@@ -29,14 +29,14 @@ import { listed, quoted } from "../messages.js"
 import { overlapping } from "../paths.js"
 import { repoError } from "../RepoError.js"
 import { planLaterEdits } from "./jj/laterEdits.js"
-import { differences } from "./journal/entry.js"
+import { changedValues } from "./journal/entry.js"
 import {
-  inTheWay,
   nothingTo,
   type OpLogEntry,
   type Undone,
   type UndoReads,
   type UndoWrites,
+  undoRefused,
   unknownOperation,
 } from "./undo.js"
 
@@ -58,7 +58,7 @@ export const movedRefs = (
   Effect.zipWith(
     refsAt(workspace, parent),
     refsAt(workspace, id),
-    (before, after) => differences(before, after, () => null),
+    (before, after) => changedValues(before, after, () => null),
     {
       concurrent: true,
     },
@@ -89,7 +89,7 @@ type Verb = "undo" | "redo"
  * The log down to the latest real operation that is not undone yet; a transaction counts as one, from its start.
  * For a redo, an undo counts as such an operation.
  */
-const latest = ({ view }: Workspace, verb: Verb) =>
+const latestUndoable = ({ view }: Workspace, verb: Verb) =>
   Effect.gen(function* () {
     const seen: Array<Operation> = []
     let skipTo: string | undefined
@@ -110,21 +110,21 @@ const latest = ({ view }: Workspace, verb: Verb) =>
   })
 
 // An undo that was rolled back would still count as one, and the next would go a step too far.
-const goBack = (context: Context, from: Position, to: Return, body: (writer: Writer) => Answer<void>) =>
+const restoreOperation = (context: Context, from: Position, to: Return, body: (writer: Writer) => Answer<void>) =>
   context.transact(from, returnNote(to), body).pipe(Effect.provideService(TransactionId, null), Effect.uninterruptible)
 
 /** An undo that was killed halfway has left edits off the disk. Taking it back restores them, and it is done anew. */
-const latestWhole = (workspace: Context, from: Position, verb: Verb, here: string | null) =>
+const latestAfterRecovery = (workspace: Context, from: Position, verb: Verb, here: string | null) =>
   Effect.gen(function* () {
-    const found = yield* latest(workspace, "undo")
+    const found = yield* latestUndoable(workspace, "undo")
     const unfinished = yield* cutShort(workspace.view, found.seen)
     const begun = unfinished.at(-1)
     if (begun?.parents[0] !== undefined && begun.workspace === here) {
-      yield* goBack(workspace, from, { kind: "rollback", target: begun.parents[0], note: "" }, ({ jj }) =>
+      yield* restoreOperation(workspace, from, { kind: "rollback", target: begun.parents[0], note: "" }, ({ jj }) =>
         takeBack(jj, unfinished, here),
       )
     } else if (verb === "undo") return found
-    return yield* latest(workspace, verb)
+    return yield* latestUndoable(workspace, verb)
   })
 
 /** Whether an operation is part of an init or a clone. Adding a workspace later runs in no workspace either. */
@@ -151,7 +151,7 @@ const entryOf = (workspace: Workspace, id: string): Answer<OpLogEntry> =>
   })
 
 /** Refuses if a saved file is where the earlier state has a directory, or inside what was a file then. */
-const requireKeepable = ({ view }: Workspace, { at, paths }: Saved, target: string): Answer<void> =>
+const refuseDirectoryClash = ({ view }: Workspace, { at, paths }: Saved, target: string): Answer<void> =>
   Effect.gen(function* () {
     const changes = yield* view.files.changes({ from: workingCopyAt(target), to: workingCopyAt(at) })
     const returning = changes
@@ -160,7 +160,7 @@ const requireKeepable = ({ view }: Workspace, { at, paths }: Saved, target: stri
     const added = changes.flatMap(({ kind, path, oldPath }) => (kind === "added" || oldPath !== null ? path : []))
     const clashing = added.filter((path) => paths.has(path)).filter(overlapping(returning))
     if (clashing.length === 0) return
-    return yield* inTheWay(`earlier files would return in the place of ${listed(clashing)}; move that aside first`)
+    return yield* undoRefused(`earlier files would return in the place of ${listed(clashing)}; move that aside first`)
   })
 
 const reverse = (workspace: Context, verb: Verb, id?: string): Answer<Undone> =>
@@ -169,7 +169,7 @@ const reverse = (workspace: Context, verb: Verb, id?: string): Answer<Undone> =>
     const from = yield* locate(workspace)
     const all = yield* view.workspaces.list
     const here = (all.find(({ root }) => root === jj.root) ?? all.find(({ current }) => current))?.name ?? null
-    const { first, seen } = yield* latestWhole(workspace, from, verb, here)
+    const { first, seen } = yield* latestAfterRecovery(workspace, from, verb, here)
     const target = first?.parents[0]
     const operations = first === undefined ? [] : seen.slice(0, seen.indexOf(first) + 1)
     const real = operations.filter(({ snapshot }) => !snapshot)
@@ -198,12 +198,13 @@ const reverse = (workspace: Context, verb: Verb, id?: string): Answer<Undone> =>
     }
     if (real.some((operation) => operation.workspace !== here)) return yield* cannot("it ran in another workspace")
 
-    for (const saved of yield* savedDuring(view, operations, here)) yield* requireKeepable(workspace, saved, target)
+    for (const saved of yield* savedDuring(view, operations, here))
+      yield* refuseDirectoryClash(workspace, saved, target)
 
     const mergeEdits = yield* planLaterEdits(workspace, { operations, last: own[0] ?? first, target, workspace: here })
 
     const untracked = undo === undefined ? [] : yield* untrackedBetween(view, undo.target, target)
-    yield* goBack(workspace, from, { kind: verb, target, note: JSON.stringify(from.pin) }, (writer) =>
+    yield* restoreOperation(workspace, from, { kind: verb, target, note: JSON.stringify(from.pin) }, (writer) =>
       Effect.gen(function* () {
         if (untracked.length > 0) yield* untrack(writer.jj, untracked)
         yield* takeBack(writer.jj, operations, here)
@@ -212,7 +213,7 @@ const reverse = (workspace: Context, verb: Verb, id?: string): Answer<Undone> =>
         if (pin !== null) yield* writePin(writer, pin)
       }),
     )
-    const redone = verb === "redo" ? (yield* latest(workspace, "undo")).first : undefined
+    const redone = verb === "redo" ? (yield* latestUndoable(workspace, "undo")).first : undefined
     const about = redone && { description: `undo: ${redone.description}`, undoes: redone.id }
     return { undone: { ...toEntry(first, true), ...about }, ...moved(from, yield* locate(workspace)) }
   })

@@ -56,7 +56,7 @@ export interface UndoWrites {
 }
 
 /** The refusal of an undo. `what` is a clause, such as "main has moved since". */
-export const inTheWay = (what: string, reason: RepoErrorReason = "Dirty"): RepoError =>
+export const undoRefused = (what: string, reason: RepoErrorReason = "Dirty"): RepoError =>
   repoError(reason, `Nothing was undone, since ${what}.`)
 
 export const nothingTo = (verb: "undo" | "redo"): RepoError =>

@@ -9,7 +9,7 @@ import { LOCK_DIRECTORY } from "../lock.js"
 import { JOURNAL_DIRECTORY } from "../undo/journal/store.js"
 
 /** Where to listen. */
-export interface Places {
+export interface WatchedDirectories {
   /** The working copy, or null for a bare repository. */
   readonly root: string | null
   /** The absolute directories that hold committed files. */
@@ -20,7 +20,7 @@ export interface Places {
 /** Watchers that are running. */
 export interface FileEvents {
   /** Opens at each event. */
-  readonly stirred: Effect.Latch
+  readonly changed: Effect.Latch
   /** Follows the directories that came or went since the last call. */
   readonly refresh: Effect.Effect<void>
 }
@@ -29,9 +29,13 @@ export interface FileEvents {
 const UNKNOWN_PER_WALK = 500
 const bulk = new Set(["objects", "logs", "lfs", "modules", "hooks", "rr-cache", LOCK_DIRECTORY, JOURNAL_DIRECTORY])
 
-export const fileEvents = ({ root, known, metadata }: Places): Effect.Effect<FileEvents, never, Scope.Scope> =>
+export const fileEvents = ({
+  root,
+  known,
+  metadata,
+}: WatchedDirectories): Effect.Effect<FileEvents, never, Scope.Scope> =>
   Effect.gen(function* () {
-    const stirred = yield* Effect.makeLatch(false)
+    const changed = yield* Effect.makeLatch(false)
     const watchers = new Map<string, FSWatcher>()
     const pending = new Set([...metadata, ...(root === null ? [] : [root])])
 
@@ -58,11 +62,11 @@ export const fileEvents = ({ root, known, metadata }: Places): Effect.Effect<Fil
         const watcher = watch(dir, (event, name) => {
           if (name !== null && !matters(dir, name)) return
           if (name !== null && event === "rename") pending.add(join(dir, name))
-          stirred.unsafeOpen()
+          changed.unsafeOpen()
         })
         watchers.set(
           dir,
-          watcher.on("error", () => stirred.unsafeOpen()),
+          watcher.on("error", () => changed.unsafeOpen()),
         )
         const entries = await readdir(dir, { withFileTypes: true })
         return entries
@@ -86,5 +90,5 @@ export const fileEvents = ({ root, known, metadata }: Places): Effect.Effect<Fil
     })
 
     yield* Effect.addFinalizer(() => Effect.sync(() => watchers.forEach((watcher) => watcher.close())))
-    return { stirred, refresh }
+    return { changed, refresh }
   })

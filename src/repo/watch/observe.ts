@@ -20,7 +20,7 @@ import {
 } from "./watch.js"
 
 // Some changes make no event: those on a network file system, or in a directory that has no watcher.
-const LONGEST_SILENCE = "10 seconds"
+const FALLBACK_POLL = "10 seconds"
 // A repository that never rests is still reported on.
 const MAX_DEBOUNCES = 10
 const MAX_CONFIRMATIONS = 3
@@ -35,13 +35,13 @@ const listen = (
     const { bare } = yield* quiet.info
     const files = bare ? [] : yield* quiet.listFiles()
     const known = new Set(Array.from(parentsOf(files), (dir) => join(root, dir)))
-    const { stirred, refresh } = yield* fileEvents({ root: bare ? null : root, known, metadata: watchDirs })
-    const stirsWithin = (duration: Duration.DurationInput) =>
-      Effect.zipLeft(Effect.isSuccess(Effect.timeout(stirred.await, duration)), stirred.close)
+    const { changed, refresh } = yield* fileEvents({ root: bare ? null : root, known, metadata: watchDirs })
+    const changesWithin = (duration: Duration.DurationInput) =>
+      Effect.zipLeft(Effect.isSuccess(Effect.timeout(changed.await, duration)), changed.close)
     // The first round starts the watchers, and its look finds what happened before they ran.
-    yield* stirred.open
-    return stirsWithin(LONGEST_SILENCE).pipe(
-      Effect.zipRight(Effect.repeat(stirsWithin(debounce), { while: (busy) => busy, times: MAX_DEBOUNCES })),
+    yield* changed.open
+    return changesWithin(FALLBACK_POLL).pipe(
+      Effect.zipRight(Effect.repeat(changesWithin(debounce), { while: (busy) => busy, times: MAX_DEBOUNCES })),
       Effect.zipRight(refresh),
     )
   })

@@ -55,7 +55,7 @@ export const displaced = ({ jj: { root } }: Writer, paths: ReadonlyArray<string>
   })
 
 /** Returns whatever was moved aside, unless its place has been taken. */
-export const putBack = ({ jj: { root } }: Writer): Answer<void> =>
+export const restoreMovedAside = ({ jj: { root } }: Writer): Answer<void> =>
   attempt(() => {
     const at = rawPathIn(root)
     const empty = (dir: string): boolean => {

@@ -23,11 +23,11 @@ import { type Failure, repoError } from "../../RepoError.js"
 import { savePrivateModes } from "../../transaction/privateModes.js"
 import type { Writer } from "../context.js"
 import { ignoredInTheWay } from "../errors.js"
-import { makeStateDirectory, pinDirectory } from "../pin.js"
+import { makeStateDirectory, stateDirectory } from "../pin.js"
 import { type Position, touched } from "../position.js"
 import { contentAt } from "../workspace.js"
-import { displaced, isNested, moveAside, putBack } from "./aside.js"
-import { holdIgnoreRules } from "./ignores.js"
+import { displaced, isNested, moveAside, restoreMovedAside } from "./aside.js"
+import { preserveIgnoreRules } from "./ignores.js"
 import type { WrittenFiles } from "./writtenFiles.js"
 
 const BEFORE_COMMAND = atOperation("@-", "@")
@@ -83,13 +83,13 @@ const observe = (writer: Writer, start: Position, since: number, written: Writte
     const place = {
       fs: writer.fs,
       root: writer.jj.root,
-      file: join(pinDirectory(writer), "modes.json"),
+      file: join(stateDirectory(writer), "modes.json"),
       prepare: onDisk(makeStateDirectory(writer)),
     }
     return {
       tracked: new Set(files.map(foldedRaw)),
       restoreModes: yield* savePrivateModes(place, [...directories, ...files]),
-      ignores: yield* holdIgnoreRules(writer, { directories, declined: start.status.untracked.map(toRaw), since }),
+      ignores: yield* preserveIgnoreRules(writer, { directories, declined: start.status.untracked.map(toRaw), since }),
     }
   })
 
@@ -244,7 +244,7 @@ export const guardCheckouts = (writer: Writer, start: Position, note: string, wr
     finish: Effect.suspend(() =>
       observed === undefined
         ? Effect.void
-        : Effect.all([removeStandIns, putBack(writer), observed.restoreModes, observed.ignores.release], {
+        : Effect.all([removeStandIns, restoreMovedAside(writer), observed.restoreModes, observed.ignores.release], {
             discard: true,
           }),
     ),

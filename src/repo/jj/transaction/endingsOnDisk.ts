@@ -32,14 +32,14 @@ const withRuns = (stored: Buffer, runs: ReadonlyArray<number>): Buffer => {
 }
 
 /** A file's content as a commit holds it. */
-export interface Version {
+export interface FileVersion {
   readonly file: Conversion
   readonly id: string
   readonly stored: Buffer
 }
 
 /** The records of a repository, which its workspaces share as they do the stash. Each call can throw. */
-export const endingsOnDisk = ({ layout }: Pick<Workspace, "layout">) => {
+export const lineEndingRecords = ({ layout }: Pick<Workspace, "layout">) => {
   const records = writableFolder(layout.repoDir)
   const nameOf = (path: string, id: string) =>
     `${DIRECTORY}/${createHash("sha256").update(`${id} ${path}`).digest("hex")}`
@@ -47,13 +47,13 @@ export const endingsOnDisk = ({ layout }: Pick<Workspace, "layout">) => {
     isEmpty: (): boolean => records.stat(DIRECTORY) === undefined,
     has: (path: string, id: string): boolean => records.stat(nameOf(path, id)) !== undefined,
     /** Notes the bytes that a version has on the disk. */
-    remember: ({ file, id, stored }: Version, bytes: Buffer): void => {
+    remember: ({ file, id, stored }: FileVersion, bytes: Buffer): void => {
       const name = nameOf(file.path, id)
       if (bytes.equals(asCheckedOut(file, stored))) records.unlink(name)
       else records.write(name, { kind: "checkout", mode: 0o666, bytes: Buffer.from(`${runsOf(bytes).join(" ")}\n`) })
     },
     /** The bytes that it last had. */
-    recall: ({ file, id, stored }: Version): Buffer => {
+    recall: ({ file, id, stored }: FileVersion): Buffer => {
       const text = Buffer.from(records.read(nameOf(file.path, id))?.bytes ?? []).toString()
       return /^\d[\d ]*\n$/.test(text) ? withRuns(stored, text.split(" ").map(Number)) : asCheckedOut(file, stored)
     },

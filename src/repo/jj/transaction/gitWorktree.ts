@@ -17,7 +17,7 @@ import type { Failure } from "../../RepoError.js"
 import type { Context, Writer } from "../context.js"
 
 /** What git is to see of a workspace. */
-export interface Standing {
+export interface HeadState {
   readonly head: string | null
   readonly branch: string | null
   /** The other parents of a merge that is being committed. */
@@ -62,7 +62,7 @@ const attach = (context: Context, before: string, ref: string, head: string | nu
   })
 
 /** Whether git's own directory serves. A hook then inherits no `GIT_DIR`, and so can run git in other repositories. */
-const useOwnHead = (context: Context, { head, merging = [] }: Standing, ref: string | null): Scoped<boolean> =>
+const useOwnHead = (context: Context, { head, merging = [] }: HeadState, ref: string | null): Scoped<boolean> =>
   Effect.gen(function* () {
     const { fs, layout } = context
     if (!layout.colocated || merging.length > 0) return false
@@ -76,7 +76,7 @@ const useOwnHead = (context: Context, { head, merging = [] }: Standing, ref: str
 const makeGitDirectory = (
   { fs, jj, layout }: Context,
   dir: string,
-  { head, merging = [] }: Omit<Standing, "branch">,
+  { head, merging = [] }: Omit<HeadState, "branch">,
   ref: string | null,
 ) =>
   Effect.gen(function* () {
@@ -105,7 +105,7 @@ const emptyDirectory = ({ fs, layout }: Context): Scoped<string> => {
  * The workspace's hooks, and the directory that git must be told of to find them. git's HEAD is not on the branch, so
  * by itself it misses what an `includeIf "onbranch:…"` sets.
  */
-export const findHooks = (context: Context & Pick<Writer, "store">, { head, branch }: Standing) =>
+export const findHooks = (context: Context & Pick<Writer, "store">, { head, branch }: HeadState) =>
   Effect.gen(function* () {
     const { client, git } = yield* context.store
     const where = { root: context.jj.root, commonDir: client.commonDir }
@@ -122,7 +122,7 @@ export const findHooks = (context: Context & Pick<Writer, "store">, { head, bran
   }).pipe(Effect.scoped, explained)
 
 /** Shows git a workspace as a worktree of its own, for the scope. It is on the branch if git has that at the head. */
-export const asGitWorktree = (context: Writer, standing: Standing): Scoped<GitWorktree> =>
+export const asGitWorktree = (context: Writer, standing: HeadState): Scoped<GitWorktree> =>
   Effect.gen(function* () {
     const { fs, layout, jj } = context
     const { head, branch, staged, author } = standing

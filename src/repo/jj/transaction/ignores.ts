@@ -81,14 +81,14 @@ const onlyExcluded = (writer: Writer, line: number): Answer<ReadonlyArray<string
   })
 
 /** The ignore rules while a transaction runs. */
-export interface HeldRules {
+export interface PreservedRules {
   /** What jj is about to track in spite of the copied rules, as when a `!` rule among the added files names it. */
   readonly exposed: (added: ReadonlyArray<string>) => Answer<ReadonlyArray<string>>
   /** Replaces the copied rules with the paths that no other rule ignores any more. */
   readonly release: Answer<void>
 }
 
-interface Observed {
+interface IgnoreScope {
   /** Those that hold tracked files. */
   readonly directories: ReadonlyArray<string>
   /** The files that jj leaves untracked although they are not ignored. */
@@ -98,7 +98,10 @@ interface Observed {
 }
 
 /** Keeps what is ignored now ignored, whatever becomes of the `.gitignore` files. */
-export const holdIgnoreRules = (writer: Writer, { directories, declined, since }: Observed): Answer<HeldRules> =>
+export const preserveIgnoreRules = (
+  writer: Writer,
+  { directories, declined, since }: IgnoreScope,
+): Answer<PreservedRules> =>
   Effect.gen(function* () {
     const { root } = writer.jj
     const known = new Set(directories)
@@ -110,7 +113,7 @@ export const holdIgnoreRules = (writer: Writer, { directories, declined, since }
     const isHeld = block !== null && (rules.length > 0 || block.rules.length > 0)
     if (isHeld) yield* block.write([...block.rules, COPIED, ...rules])
 
-    const exposed: HeldRules["exposed"] = (added) =>
+    const exposed: PreservedRules["exposed"] = (added) =>
       Effect.gen(function* () {
         for (const path of added) if (path.endsWith("/.gitignore")) known.add(posix.dirname(path))
         const now = yield* read

@@ -13,10 +13,10 @@ import { conversions, withWrongEndings } from "../attributes.js"
 import type { Context } from "../context.js"
 import { locate, type Position, touched, written } from "../position.js"
 import type { WritableWorkspace } from "../workspace.js"
-import { endingsOnDisk } from "./endingsOnDisk.js"
+import { lineEndingRecords } from "./endingsOnDisk.js"
 
 /** A workspace whose files can be converted. */
-export type Converting = WritableWorkspace & Pick<Context, "store">
+export type ConvertibleWorkspace = WritableWorkspace & Pick<Context, "store">
 
 /** jj converts no file that has a NUL or a lone CR within this many bytes. */
 const PROBE = 8192
@@ -52,7 +52,7 @@ const backdate = (file: string): boolean => {
 }
 
 /** The files for which a call is true. One that is gone by now, or is another user's, stays as jj has it. */
-const where = (root: string, paths: ReadonlyArray<string>, call: (file: string) => boolean) =>
+const filterFiles = (root: string, paths: ReadonlyArray<string>, call: (file: string) => boolean) =>
   Effect.filter(paths, (path) =>
     Effect.orElseSucceed(
       Effect.try(() => call(join(root, path))),
@@ -61,14 +61,18 @@ const where = (root: string, paths: ReadonlyArray<string>, call: (file: string) 
   )
 
 /** Has jj read some files again, with LF. `commit` is the working copy's, from the snapshot just before. */
-export const recordWithLf = ({ jj, view }: Converting, commit: string, paths: ReadonlyArray<string>): Answer<void> =>
+export const recordWithLf = (
+  { jj, view }: ConvertibleWorkspace,
+  commit: string,
+  paths: ReadonlyArray<string>,
+): Answer<void> =>
   Effect.gen(function* () {
-    const converted = new Set(yield* where(jj.root, paths, backdate))
+    const converted = new Set(yield* filterFiles(jj.root, paths, backdate))
     yield* snapshotWithLf(jj)
     // A file that was saved in between has been converted too, and must be read again.
     const changed = touched(yield* view.files.changes({ from: commitId(commit), to: "@" }))
     const others = changed.filter((path) => !converted.has(path))
-    yield* where(jj.root, others, backdate)
+    yield* filterFiles(jj.root, others, backdate)
   }).pipe(Effect.uninterruptible)
 
 /** Snapshots the working copy with the line endings that git would store, and gives the position after that. */
@@ -78,11 +82,11 @@ export const locateAsGit = (workspace: Context & WritableWorkspace, tries = 2): 
     const start = yield* locate(workspace)
     const { changes, workingCopy } = start.status
     const files = written(changes).filter((path) => !workingCopy.conflicts.includes(path))
-    const candidates = yield* conversions(workspace, tries === 0 ? [] : yield* where(root, files, hasCrlf))
+    const candidates = yield* conversions(workspace, tries === 0 ? [] : yield* filterFiles(root, files, hasCrlf))
     const wrong = new Set(yield* withWrongEndings(workspace, start, candidates))
     if (wrong.size === 0) return start
     const { objectFormat } = (yield* workspace.store).client
-    const records = endingsOnDisk(workspace)
+    const records = lineEndingRecords(workspace)
     // A file whose endings cannot be recorded stays as jj has it.
     const recorded = yield* Effect.filter(
       candidates.filter(({ path }) => wrong.has(path)),

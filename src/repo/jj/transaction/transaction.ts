@@ -15,10 +15,10 @@ import type { Runner } from "../../../process/Runner.js"
 import { onDisk } from "../../git/context.js"
 import { type Failure, repoError } from "../../RepoError.js"
 import type { Context, Writer } from "../context.js"
-import { type Pin, pinPath, writePin } from "../pin.js"
+import { type Pin, positionFile, writePin } from "../pin.js"
 import type { Position } from "../position.js"
 import type { WritableWorkspace } from "../workspace.js"
-import { putBack } from "./aside.js"
+import { restoreMovedAside } from "./aside.js"
 import { guardCheckouts } from "./checkout.js"
 import { findHooks } from "./gitWorktree.js"
 import { locateAsGit } from "./lineEndings.js"
@@ -40,10 +40,10 @@ const transact = <A, E extends { readonly _tag: string }>(
 ): Effect.Effect<A, E | Failure> =>
   Effect.uninterruptibleMask((interruptible) =>
     Effect.gen(function* () {
-      const savedPin = Effect.orElseSucceed(writer.fs.readFileString(pinPath(writer)), () => null)
+      const savedPin = Effect.orElseSucceed(writer.fs.readFileString(positionFile(writer)), () => null)
       const pinBefore = yield* savedPin
       // A write that was killed may have left files there.
-      yield* putBack(writer)
+      yield* restoreMovedAside(writer)
       const guard = guardCheckouts(writer, start, note, written)
       const guarded = guard.explain(Effect.provideService(body, AroundCheckout, guard.around))
       const exit = yield* Effect.exit(interruptible(writer.jj.transaction(guarded, { note })))
@@ -116,7 +116,7 @@ export const makeContext = (
   return context
 }
 
-const noting =
+const writeWithNote =
   (note: (pin: Pin) => string) =>
   <A, E extends { readonly _tag: string }>(
     context: Context,
@@ -127,16 +127,16 @@ const noting =
     )
 
 /** Runs a write as one transaction, whose note is the pin that an undo goes back to. */
-export const write = noting((pin) => JSON.stringify(pin))
+export const write = writeWithNote((pin) => JSON.stringify(pin))
 
 /** The same for a write that replaces or drops commits, which a forced push may then discard. */
-export const rewrite = noting((pin) => JSON.stringify({ ...pin, rewrites: true }))
+export const rewrite = writeWithNote((pin) => JSON.stringify({ ...pin, rewrites: true }))
 
 /** The same for a write that drops the commits which the user has named. */
-export const dropping = noting((pin) => JSON.stringify({ ...pin, drops: true }))
+export const dropping = writeWithNote((pin) => JSON.stringify({ ...pin, drops: true }))
 
 /** The same for a push, whose note tells an undo that a remote has changed. */
-export const writeRemote = noting(() => PUSH_NOTE)
+export const writeRemote = writeWithNote(() => PUSH_NOTE)
 
 /** Whether a transaction was begun by `rewrite`, by `dropping`, or by neither. */
 export const rewriteOfNote = (note: string): "rebase" | "drop" | undefined =>

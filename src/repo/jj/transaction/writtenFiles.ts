@@ -11,11 +11,11 @@ import type { Answer } from "../../common.js"
 import { attempt, folder, writableFolder } from "../../folder.js"
 import { treeOf } from "../../reader.js"
 import { conversions } from "../attributes.js"
-import { endingsOnDisk } from "./endingsOnDisk.js"
-import { type Converting, jjConverts, recordWithLf } from "./lineEndings.js"
+import { lineEndingRecords } from "./endingsOnDisk.js"
+import { type ConvertibleWorkspace, jjConverts, recordWithLf } from "./lineEndings.js"
 
 /** What a write knows of the files that it has replaced. Paths are raw. */
-interface Earlier {
+interface ReplacedFiles {
   /** The working-copy commit at its start. */
   readonly commit: string | null
   readonly sizes: ReadonlyMap<string, number>
@@ -25,11 +25,15 @@ interface Earlier {
   readonly chosen: ReadonlyMap<string, Buffer>
 }
 
-const NOTHING: Earlier = { commit: null, sizes: new Map(), isBack: () => false, chosen: new Map() }
+const NOTHING: ReplacedFiles = { commit: null, sizes: new Map(), isBack: () => false, chosen: new Map() }
 
-const giveEndings = (workspace: Converting, paths: ReadonlyArray<string>, earlier: Earlier): Answer<void> =>
+const applyLineEndings = (
+  workspace: ConvertibleWorkspace,
+  paths: ReadonlyArray<string>,
+  earlier: ReplacedFiles,
+): Answer<void> =>
   Effect.gen(function* () {
-    const records = endingsOnDisk(workspace)
+    const records = lineEndingRecords(workspace)
     const hasRecords = !(yield* attempt(records.isEmpty))
     const files = (yield* conversions(workspace, paths.map(fromRaw))).filter(
       ({ path, filtered, text, crlf }) =>
@@ -81,8 +85,8 @@ const giveEndings = (workspace: Converting, paths: ReadonlyArray<string>, earlie
   })
 
 /** Gives the files of a new workspace the line endings of a checkout by git. */
-export const checkOutEndings = (workspace: Converting): Answer<void> =>
-  Effect.flatMap(workspace.view.files.list(), (paths) => giveEndings(workspace, paths.map(toRaw), NOTHING))
+export const checkOutEndings = (workspace: ConvertibleWorkspace): Answer<void> =>
+  Effect.flatMap(workspace.view.files.list(), (paths) => applyLineEndings(workspace, paths.map(toRaw), NOTHING))
 
 /** The files that one transaction's commands replace. Paths are raw. */
 export interface WrittenFiles {
@@ -97,7 +101,7 @@ export interface WrittenFiles {
 }
 
 /** In a write that `returns` to an earlier operation, every file has come back. */
-export const writtenFiles = (workspace: Converting, commit: string, returns: boolean): WrittenFiles => {
+export const writtenFiles = (workspace: ConvertibleWorkspace, commit: string, returns: boolean): WrittenFiles => {
   const [sizes, chosen] = [new Map<string, number>(), new Map<string, Buffer>()]
   const [replaced, back] = [new Set<string>(), new Set<string>()]
   return {
@@ -120,7 +124,12 @@ export const writtenFiles = (workspace: Converting, commit: string, returns: boo
     finish: Effect.suspend(() =>
       replaced.size === 0
         ? Effect.void
-        : giveEndings(workspace, [...replaced], { commit, sizes, chosen, isBack: (path) => returns || back.has(path) }),
+        : applyLineEndings(workspace, [...replaced], {
+            commit,
+            sizes,
+            chosen,
+            isBack: (path) => returns || back.has(path),
+          }),
     ),
   }
 }

@@ -10,13 +10,13 @@ import { attempt, type Content, folder } from "../../folder.js"
 import type { Context } from "../../git/context.js"
 import { listedRaw } from "../../messages.js"
 import { parentsOf } from "../../paths.js"
-import { effectsOf, inTheWayOf } from "../../transaction/check.js"
+import { obstaclesTo, pathActions } from "../../transaction/check.js"
 import type { Contents, Plan } from "../../transaction/plan.js"
-import { befores } from "../../transaction/rollback.js"
+import { previousValues } from "../../transaction/rollback.js"
 import type { WorkingCopy } from "../../transaction/workingCopy.js"
 import { loadContents } from "../journal/contents.js"
 import type { Entry, FileState } from "../journal/entry.js"
-import { inTheWay } from "../undo.js"
+import { undoRefused } from "../undo.js"
 
 const sameBytes = (a: Content | null, b: Content | null): boolean =>
   a === null || b === null
@@ -63,7 +63,8 @@ export const planFiles = (
       changes.map(({ name }) => name),
     )
     const unsaved = changes.filter(({ after }) => after?.kind === "unsaved").map(({ name }) => name)
-    if (unsaved.length > 0) return yield* inTheWay(`${listedRaw(unsaved)} became too large to be saved`, "Unsupported")
+    if (unsaved.length > 0)
+      return yield* undoRefused(`${listedRaw(unsaved)} became too large to be saved`, "Unsupported")
     const current = yield* Effect.forEach(changes, ({ name }) => attempt(() => disk.read(name)))
     const holds = (content: Content | null | undefined, state: FileState | null) =>
       content != null &&
@@ -71,7 +72,7 @@ export const planFiles = (
       objectId(context.client.objectFormat, "blob", content.bytes) === state.id
     // Most files are as the write left them, and so need no second copy in memory.
     const isAsLeft = changes.map(({ after }, at) => holds(current[at], after))
-    const originals = yield* loadContents(context, dirs, befores(changes))
+    const originals = yield* loadContents(context, dirs, previousValues(changes))
     const results = yield* loadContents(
       context,
       dirs,
@@ -90,11 +91,13 @@ export const planFiles = (
       else if (target !== now) targets.set(name, target)
     }
     if (clashing.length > 0) {
-      return yield* inTheWay(`later edits to ${listedRaw(clashing)} would be lost; move them aside first`)
+      return yield* undoRefused(`later edits to ${listedRaw(clashing)} would be lost; move them aside first`)
     }
 
-    const blocking = yield* attempt(() => inTheWayOf(disk, effectsOf(targets)).filter((path) => !targets.has(path)))
-    return blocking.length > 0 ? yield* inTheWay(`${listedRaw(blocking)} is in the way; move it aside first`) : targets
+    const blocking = yield* attempt(() => obstaclesTo(disk, pathActions(targets)).filter((path) => !targets.has(path)))
+    return blocking.length > 0
+      ? yield* undoRefused(`${listedRaw(blocking)} is in the way; move it aside first`)
+      : targets
   })
 
 /**
@@ -131,9 +134,9 @@ export const planIndex = (workingCopy: WorkingCopy, entry: Entry): Answer<Plan> 
     // Where only the index changed, as in a commit, what was staged later can stay.
     const clashing = entry.files.map(({ name }) => name).filter((name) => later.has(name))
     if (clashing.length > 0) {
-      return yield* inTheWay(`changes to ${listedRaw(clashing)} have been staged; unstage them first`)
+      return yield* undoRefused(`changes to ${listedRaw(clashing)} have been staged; unstage them first`)
     }
     if (later.size > 0) yield* Feedback.notice(`What was staged later stays staged: ${listedRaw([...later])}.`)
     const isOwn = ({ name }: { readonly name: string }) => !later.has(name)
-    return { index: befores(entry.index.filter(isOwn)), hidden: befores(entry.hidden.filter(isOwn)) }
+    return { index: previousValues(entry.index.filter(isOwn)), hidden: previousValues(entry.hidden.filter(isOwn)) }
   })

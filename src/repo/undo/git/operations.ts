@@ -2,12 +2,12 @@
 import { fromRaw } from "../../../git/rawPaths.js"
 import type { Context } from "../../git/context.js"
 import { combine, type Entry, isChange } from "../journal/entry.js"
-import { listStored, readEntry, type Stored } from "../journal/store.js"
+import { listStored, readEntry, type StoredEntry } from "../journal/store.js"
 import type { OpLogEntry } from "../undo.js"
 
 /** One write, or one group of them. */
-export interface Operation {
-  readonly stored: ReadonlyArray<Stored>
+export interface JournalOperation {
+  readonly stored: ReadonlyArray<StoredEntry>
   readonly id: string
   /** Null if it is damaged, of a later version, or a group whose start has been forgotten. */
   readonly entry: Entry | null
@@ -18,7 +18,7 @@ export interface Operation {
   readonly isResumed: boolean
 }
 
-const join = (first: Entry, then: Entry, interleaved: Array<string>): Entry => ({
+const joinEntries = (first: Entry, then: Entry, interleaved: Array<string>): Entry => ({
   ...first,
   ...combine(first, then, interleaved),
   remote: first.remote || then.remote,
@@ -27,7 +27,7 @@ const join = (first: Entry, then: Entry, interleaved: Array<string>): Entry => (
 })
 
 /** The operations, newest first. Each is read only when it is asked for. */
-export function* operations(context: Context): Generator<Operation> {
+export function* operations(context: Context): Generator<JournalOperation> {
   const all = listStored(context)
   const [undone, tried] = [new Set<string | null>(), new Set<string | null>()]
   for (let at = 0, newest = all[0]; newest !== undefined; newest = all[at]) {
@@ -42,7 +42,7 @@ export function* operations(context: Context): Generator<Operation> {
         break
       }
       stored.push(previous)
-      entry = join(earlier, entry, interleaved)
+      entry = joinEntries(earlier, entry, interleaved)
     }
     const id = entry?.id ?? newest.id
     if (entry !== null && !undone.has(id)) (entry.outcome === "done" ? undone : tried).add(entry.reverses)
@@ -51,9 +51,9 @@ export function* operations(context: Context): Generator<Operation> {
   }
 }
 
-const endings = { done: "", failed: " (failed)", killed: " (killed)" }
+const outcomeSuffixes = { done: "", failed: " (failed)", killed: " (killed)" }
 
-export const toLogEntry = ({ id, entry, stored, undone }: Operation): OpLogEntry => {
+export const toLogEntry = ({ id, entry, stored, undone }: JournalOperation): OpLogEntry => {
   if (entry === null) {
     const date = new Date((stored[0]?.time ?? 0) * 1000).toISOString().replace(/\.\d+/, "")
     return {
@@ -71,7 +71,7 @@ export const toLogEntry = ({ id, entry, stored, undone }: Operation): OpLogEntry
   const head = { name: "HEAD", before: entry.head.before.id, after: entry.head.after.id }
   return {
     id,
-    description: `${entry.kind === "write" ? "" : `${entry.kind}: `}${entry.description}${endings[entry.outcome]}`,
+    description: `${entry.kind === "write" ? "" : `${entry.kind}: `}${entry.description}${outcomeSuffixes[entry.outcome]}`,
     author: entry.author,
     date: entry.date,
     snapshot: false,

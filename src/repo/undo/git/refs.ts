@@ -10,10 +10,10 @@ import { heldBranches } from "../../git/heldBranches.js"
 import { listedRaw, quoted } from "../../messages.js"
 import { readRefs, readSettings, sectionOf } from "../../transaction/observe.js"
 import type { Plan } from "../../transaction/plan.js"
-import { befores } from "../../transaction/rollback.js"
+import { previousValues } from "../../transaction/rollback.js"
 import type { WorkingCopy } from "../../transaction/workingCopy.js"
 import { type Entry, type Head, isChange } from "../journal/entry.js"
-import { inTheWay } from "../undo.js"
+import { undoRefused } from "../undo.js"
 
 /** How an entry is taken back. */
 export interface Reversal {
@@ -22,10 +22,10 @@ export interface Reversal {
 }
 
 const label = (ref: string): string => quoted(shortName(ref))
-const place = ({ ref, id }: Head): string => (ref === null ? `commit ${id?.slice(0, 12)}` : label(ref))
+const headLabel = ({ ref, id }: Head): string => (ref === null ? `commit ${id?.slice(0, 12)}` : label(ref))
 
 /** The index and the files go with a head, and with an operation in progress. */
-const requireSamePlace = (context: Context, entry: Entry, now: Head, { isResumed }: Reversal) =>
+const requireSameHead = (context: Context, entry: Entry, now: Head, { isResumed }: Reversal) =>
   Effect.gen(function* () {
     const { before, after } = entry.head
     const isAnchored = isChange(entry.head) || entry.operationFiles.length > 0
@@ -33,13 +33,13 @@ const requireSamePlace = (context: Context, entry: Entry, now: Head, { isResumed
     const stopped = yield* operation(context)
     if (stopped !== entry.operation.after && !isResumed) {
       const what = stopped === null ? "the operation that was in progress has ended" : "another operation has begun"
-      return yield* inTheWay(what, "InProgress")
+      return yield* undoRefused(what, "InProgress")
     }
     const isAt = ({ ref, id }: Head) => now.ref === ref && (now.id === id || (isResumed && ref !== null))
     if (isAnchored && !isAt(after) && !(isResumed && isAt(before))) {
       return yield* now.ref === after.ref
-        ? inTheWay(`${place(after)} has moved since; undo the later operations first`, "NotMerged")
-        : inTheWay(`the head has left ${place(after)}; check that out first`, "InUse")
+        ? undoRefused(`${headLabel(after)} has moved since; undo the later operations first`, "NotMerged")
+        : undoRefused(`the head has left ${headLabel(after)}; check that out first`, "InUse")
     }
     if (isAnchored || now.id === after.id || now.id === null) return
     const touched = new Set(entry.paths)
@@ -48,7 +48,10 @@ const requireSamePlace = (context: Context, entry: Entry, now: Head, { isResumed
       .filter((path) => touched.has(path))
     if (committed.length > 0) {
       const paths = listedRaw(committed)
-      return yield* inTheWay(`the head commit has changed ${paths} since; undo the later operations first`, "NotMerged")
+      return yield* undoRefused(
+        `the head commit has changed ${paths} since; undo the later operations first`,
+        "NotMerged",
+      )
     }
   })
 
@@ -57,7 +60,7 @@ export const planRefs = (context: WorkingCopy, entry: Entry, reversal: Reversal)
   Effect.gen(function* () {
     const { git } = context
     const head = yield* context.head
-    yield* requireSamePlace(context, entry, head, reversal)
+    yield* requireSameHead(context, entry, head, reversal)
     const isSwitch = entry.head.before.ref !== entry.head.after.ref
     const target = isChange(entry.head) ? entry.head.before : head
     const involved = [...entry.refs.map(({ name }) => name), ...(isSwitch && target.ref !== null ? [target.ref] : [])]
@@ -71,10 +74,10 @@ export const planRefs = (context: WorkingCopy, entry: Entry, reversal: Reversal)
     const left = isSwitch && target.ref !== null && !moves(target.ref) && now.get(target.ref) !== target.id
     const stale = moved ?? (left ? target.ref : null)
     if (stale !== null) {
-      return yield* inTheWay(`${label(stale)} has changed since; undo the later operations first`, "NotMerged")
+      return yield* undoRefused(`${label(stale)} has changed since; undo the later operations first`, "NotMerged")
     }
     if (!isChange(entry.head) && moves(head.ref) && !context.client.bare) {
-      return yield* inTheWay(`${place(head)} is checked out; switch to another branch first`, "InUse")
+      return yield* undoRefused(`${headLabel(head)} is checked out; switch to another branch first`, "InUse")
     }
     const wanted = [...involved, ...entry.worktrees.flatMap(({ before }) => before?.head.ref ?? [])]
     const leaving = entry.worktrees.map(({ name }) => name)
@@ -83,7 +86,7 @@ export const planRefs = (context: WorkingCopy, entry: Entry, reversal: Reversal)
     const taken = wanted.find((name) => held.has(name))
     if (taken !== undefined) {
       const where = held.get(taken) ?? "a worktree that is rebasing it"
-      return yield* inTheWay(`${label(taken)} is checked out in ${where}`, "InUse")
+      return yield* undoRefused(`${label(taken)} is checked out in ${where}`, "InUse")
     }
 
     const created = updates.filter(({ from }) => from === null).map(({ name }) => name)
@@ -91,7 +94,7 @@ export const planRefs = (context: WorkingCopy, entry: Entry, reversal: Reversal)
     const blocking = (created.length === 0 ? [] : yield* localRefs(git)).find(
       ([name]) => !moves(name) && created.some((other) => isNested(name, other)),
     )
-    if (blocking !== undefined) return yield* inTheWay(`${label(blocking[0])} has the name's place`, "AlreadyExists")
+    if (blocking !== undefined) return yield* undoRefused(`${label(blocking[0])} has the name's place`, "AlreadyExists")
 
     const leaves = target.ref !== head.ref || (target.ref === null && target.id !== head.id)
     return { refs: updates, head: leaves ? { before: head, after: target } : undefined }
@@ -104,10 +107,12 @@ export const planStash = ({ client }: Context, entry: Entry, { isResumed }: Reve
     const present = new Set((yield* client.stashes).map(({ id }) => id))
     const gone = entry.stash.find(({ name, before }) => before === null && !present.has(name))
     if (gone !== undefined && !isResumed) {
-      return yield* inTheWay(`the stash entry ${gone.name.slice(0, 12)} has been applied or dropped`, "NotFound")
+      return yield* undoRefused(`the stash entry ${gone.name.slice(0, 12)} has been applied or dropped`, "NotFound")
     }
     return {
-      stash: befores(entry.stash.toReversed().filter(({ name, before }) => present.has(name) === (before === null))),
+      stash: previousValues(
+        entry.stash.toReversed().filter(({ name, before }) => present.has(name) === (before === null)),
+      ),
     }
   })
 
@@ -125,6 +130,6 @@ export const planConfig = (context: Context, entry: Entry, { isResumed }: Revers
       isChange({ before: values, after: now.get(name) ?? [] })
     const pending = entry.config.filter(({ name, before }) => differs(name, before))
     const changed = pending.find(({ name, after }) => differs(name, after) && !(isResumed && !now.has(name)))
-    if (changed !== undefined) return yield* inTheWay(`the setting ${quoted(changed.name)} has changed since`)
-    return { config: befores(pending) }
+    if (changed !== undefined) return yield* undoRefused(`the setting ${quoted(changed.name)} has changed since`)
+    return { config: previousValues(pending) }
   })

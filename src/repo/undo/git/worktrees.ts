@@ -10,9 +10,9 @@ import type { Context } from "../../git/context.js"
 import { listedRaw } from "../../messages.js"
 import type { Plan, WholeWorktree } from "../../transaction/plan.js"
 import type { Transaction } from "../../transaction/transaction.js"
-import { identity, loadWorktree } from "../../transaction/worktrees.js"
+import { loadWorktree, repositoryIdentity } from "../../transaction/worktrees.js"
 import { type Entry, isChange, type Worktree } from "../journal/entry.js"
-import { inTheWay } from "../undo.js"
+import { undoRefused } from "../undo.js"
 
 /** Whether the worktree is still there. It refuses if work has begun in it. */
 const mayRemove = (tx: Transaction, path: string, made: Worktree): Answer<boolean> =>
@@ -20,27 +20,27 @@ const mayRemove = (tx: Transaction, path: string, made: Worktree): Answer<boolea
     const found = yield* tx.worktreeAt(path)
     if (found === null) return false
     if (isChange({ before: made.head, after: found.head }))
-      return yield* inTheWay(`the head of ${path} has moved since`)
-    if (found.files.length > 0) return yield* inTheWay(`${path} holds ${listedRaw(found.files)}`)
+      return yield* undoRefused(`the head of ${path} has moved since`)
+    if (found.files.length > 0) return yield* undoRefused(`${path} holds ${listedRaw(found.files)}`)
     const isLocked = existsSync(join(tx.client.commonDir, "worktrees", made.metadata, "locked"))
-    return isLocked ? yield* inTheWay(`${path} is locked`) : true
+    return isLocked ? yield* undoRefused(`${path} is locked`) : true
   })
 
-const requireRoom = (context: Context, entry: Entry, path: string, saved: Worktree) =>
+const requireRestorable = (context: Context, entry: Entry, path: string, saved: Worktree) =>
   Effect.gen(function* () {
     const metadata = join(context.client.commonDir, "worktrees", saved.metadata)
-    if (saved.repository !== (yield* attempt(() => identity(context)))) {
-      return yield* inTheWay(`${path} belonged to the repository that this one is a copy of`)
+    if (saved.repository !== (yield* attempt(() => repositoryIdentity(context)))) {
+      return yield* undoRefused(`${path} belonged to the repository that this one is a copy of`)
     }
     const isTaken = yield* attempt(() => existsSync(path) && readdirSync(path).length > 0)
     // A removal that did not finish has left a part of it.
     if (entry.outcome === "done" && (isTaken || existsSync(metadata))) {
-      return yield* inTheWay(`${isTaken ? path : metadata} exists again`)
+      return yield* undoRefused(`${isTaken ? path : metadata} exists again`)
     }
     const { ref, id } = saved.head
     if (ref === null) return
     const willBe = entry.refs.find(({ name }) => name === ref)?.before ?? (yield* readRef(context, ref))
-    if (willBe !== id) return yield* inTheWay(`${ref} has moved since`)
+    if (willBe !== id) return yield* undoRefused(`${ref} has moved since`)
   })
 
 export const planWorktrees = (tx: Transaction, entry: Entry, dirs: ReadonlyArray<string>): Answer<Plan> =>
@@ -49,7 +49,7 @@ export const planWorktrees = (tx: Transaction, entry: Entry, dirs: ReadonlyArray
     for (const { name, before, after } of entry.worktrees) {
       if (after !== null && (yield* mayRemove(tx, name, after))) worktrees.set(name, null)
       if (before === null) continue
-      yield* requireRoom(tx, entry, name, before)
+      yield* requireRestorable(tx, entry, name, before)
       worktrees.set(name, yield* loadWorktree(tx, dirs, before))
     }
     return { worktrees }

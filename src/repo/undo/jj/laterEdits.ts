@@ -13,10 +13,10 @@ import { touched } from "../../jj/position.js"
 import { importTree, readerOf } from "../../jj/trees.js"
 import { listed } from "../../messages.js"
 import { filesInCommit } from "../../reader.js"
-import { inTheWay } from "../undo.js"
+import { undoRefused } from "../undo.js"
 
 /** The write to take back. */
-interface Span {
+interface UndoneWrite {
   /** All operations since `target`, newest first. */
   readonly operations: ReadonlyArray<Operation>
   /** The write's last one. */
@@ -26,12 +26,12 @@ interface Span {
 }
 
 const clash = (paths: ReadonlyArray<string>) =>
-  inTheWay(`later edits to ${listed(paths)} would be lost; move them aside first`)
+  undoRefused(`later edits to ${listed(paths)} would be lost; move them aside first`)
 
 /** The step that takes the write's changes out of the files that were edited since. It refuses where the two clash. */
 export const planLaterEdits = (
   context: Context,
-  { operations, last, target, workspace }: Span,
+  { operations, last, target, workspace }: UndoneWrite,
 ): Answer<(writer: Writer) => Answer<void>> =>
   Effect.gen(function* () {
     const { view } = context

@@ -15,21 +15,21 @@ import { repoError } from "../../RepoError.js"
 import { filesInCommit } from "../../reader.js"
 import type { WorkingCopy } from "../../transaction/workingCopy.js"
 import { type FileState, limits } from "./entry.js"
-import { readPart, writePart } from "./store.js"
+import { readEntryFile, writeEntryFile } from "./store.js"
 
 /** Files by their raw paths. Null stands for no file. */
 type FileTable = ReadonlyArray<readonly [string, FileState | null]>
 
 /** Where copies go. */
-export interface Keeping {
+export interface CopyOptions {
   /** The entry's directory. Null takes only the files' ids. */
   readonly into: string | null
   /** Whether the step has run, so that it is too late to refuse what cannot be copied. */
-  readonly isOver?: boolean
+  readonly afterStep?: boolean
 }
 
 /** Where files are saved from and to. */
-export interface Saving extends Keeping {
+export interface SaveOptions extends CopyOptions {
   readonly root: string
   /** The commit whose blobs need no copy. */
   readonly committed?: { readonly workingCopy: WorkingCopy; readonly head: string | null }
@@ -38,7 +38,7 @@ export interface Saving extends Keeping {
 
 const sum = (sizes: ReadonlyArray<number>): number => sizes.reduce((total, size) => total + size, 0)
 
-const tooMuch = (files: ReadonlyArray<{ path: string; stat: Stats }>) => {
+const tooLargeToSave = (files: ReadonlyArray<{ path: string; stat: Stats }>) => {
   const largestFirst = files.toSorted((a, b) => b.stat.size - a.stat.size).map(({ path }) => fromRaw(path))
   const limit = `${limits.bytesOfWrite / 2 ** 20} MiB or ${limits.filesOfWrite} files`
   return repoError(
@@ -50,15 +50,15 @@ const tooMuch = (files: ReadonlyArray<{ path: string; stat: Stats }>) => {
 /** Files with the same bytes share a copy, which is as private as the most private of them. */
 const copy = (dir: string, id: string, { bytes, mode }: Content): void => {
   const had = statSync(join(dir, id), { throwIfNoEntry: false })?.mode
-  if (had === undefined) writePart(dir, id, bytes, { mode })
+  if (had === undefined) writeEntryFile(dir, id, bytes, { mode })
   else if ((had & ~mode & 0o066) !== 0) chmodSync(join(dir, id), had & (mode | 0o600))
 }
 
 /** Reads what is at these paths, and copies into the entry each content that git does not have. */
-export const saveStates = (context: Context, saving: Saving, paths: ReadonlyArray<string>): Answer<FileTable> =>
+export const saveStates = (context: Context, saving: SaveOptions, paths: ReadonlyArray<string>): Answer<FileTable> =>
   Effect.gen(function* () {
     if (paths.length === 0) return []
-    const { into, isOver } = saving
+    const { into, afterStep } = saving
     const disk = folder(saving.root, paths)
     const found = yield* attempt(() => paths.map((path) => ({ path, stat: disk.stat(path) })))
     const files = found.flatMap(({ path, stat }) => (stat?.isFile() || stat?.isSymbolicLink() ? [{ path, stat }] : []))
@@ -68,7 +68,7 @@ export const saveStates = (context: Context, saving: Saving, paths: ReadonlyArra
     const blobAt = (path: string) => committed?.get(path)?.id ?? ""
 
     const sizeIn = (dir: string) => sum(readdirSync(dir).map((name) => statSync(join(dir, name)).size))
-    const used = isOver || into === null ? 0 : yield* attempt(() => sizeIn(into))
+    const used = afterStep || into === null ? 0 : yield* attempt(() => sizeIn(into))
     const fit = (some: typeof files) =>
       some.length <= limits.filesOfWrite && used + sum(some.map(({ stat }) => stat.size)) <= limits.bytesOfWrite
     const largest = fit(files) ? limits.bytesOfCleanFile : -1
@@ -79,7 +79,7 @@ export const saveStates = (context: Context, saving: Saving, paths: ReadonlyArra
     const leftToGit = new Set(large.filter((path) => converted?.get(path)?.id === blobAt(path)))
     const toCopy = files.filter(({ path }) => !leftToGit.has(path))
     const canCopy = fit(toCopy)
-    if (!canCopy && !isOver) return yield* tooMuch(toCopy)
+    if (!canCopy && !afterStep) return yield* tooLargeToSave(toCopy)
 
     const save = (path: string, stat: Stats | undefined): FileState | null => {
       if (stat === undefined) return null
@@ -94,7 +94,7 @@ export const saveStates = (context: Context, saving: Saving, paths: ReadonlyArra
         if (into !== null && id !== blobAt(path)) copy(into, id, content)
       } catch (error) {
         // An undo needs the file as the step left it only to merge later edits.
-        if (!isOver) throw error
+        if (!afterStep) throw error
       }
       return { kind: content.kind, id, mode: content.mode }
     }
@@ -115,7 +115,7 @@ export const loadContents = (
     const copies = new Map<string, Uint8Array>()
     for (const id of ids) {
       const bytes = dirs
-        .map((dir) => readPart(dir, id))
+        .map((dir) => readEntryFile(dir, id))
         .find((it) => it !== null && objectId(client.objectFormat, "blob", it) === id)
       if (bytes) copies.set(id, bytes)
     }

@@ -50,7 +50,7 @@ export const FileState = Schema.Struct({
 export type FileState = typeof FileState.Type
 
 const MaybeFile = Schema.NullOr(FileState)
-export const Slots = Schema.Array(matching(/^\d{6} [0-9a-f]{40,64} [0-3N]$/))
+export const IndexStages = Schema.Array(matching(/^\d{6} [0-9a-f]{40,64} [0-3N]$/))
 
 export const Flags = Schema.Array(Schema.Literal(...HIDING_FLAGS))
 const DirectoryMode = Schema.Int.pipe(Schema.between(0, 0o7777))
@@ -117,7 +117,7 @@ export const Changes = Schema.Struct({
   config: changes(matching(SETTING), Texts),
   /** Each entry's message, by its id. */
   stash: changes(ObjectId, MaybeText),
-  index: changes(WorkingPath, Slots),
+  index: changes(WorkingPath, IndexStages),
   hidden: Schema.optionalWith(changes(WorkingPath, Flags), { default: () => [] }),
   files: changes(WorkingPath, MaybeFile),
   /** Without this list, an undo removes every directory that it leaves empty. */
@@ -137,7 +137,7 @@ export const Entry = Schema.Struct({
 export type Entry = typeof Entry.Type
 
 /** The names whose values differ between two tables. One that a table lacks has the value `absent`. */
-export const differences = <A>(
+export const changedValues = <A>(
   before: Iterable<readonly [string, A]>,
   after: Iterable<readonly [string, A]>,
   absent: (name: string) => A,

@@ -14,17 +14,17 @@ import { Entry, limits } from "./entry.js"
 export const JOURNAL_DIRECTORY = "vcs-journal"
 
 /** The names of an entry's files, besides the contents, which go by their ids. */
-export const parts = { entry: "entry.json", draft: "draft.json", pack: "objects.pack" }
+export const ENTRY_FILES = { entry: "entry.json", draft: "draft.json", pack: "objects.pack" }
 
 const NAME = /^(\d{9})-([0-9a-f]{12})-(\d+)-(\d+)$/
 
-const journalOf = ({ client }: Context): string => join(client.gitDir, JOURNAL_DIRECTORY)
+const journalDirectory = ({ client }: Context): string => join(client.gitDir, JOURNAL_DIRECTORY)
 
 /** Where the entry of the write in progress is made. */
-export const pendingOf = (context: Context): string => join(journalOf(context), "pending")
+export const pendingDirectory = (context: Context): string => join(journalDirectory(context), "pending")
 
 /** An entry's place. */
-export interface Stored {
+export interface StoredEntry {
   readonly dir: string
   readonly number: number
   readonly id: string
@@ -33,8 +33,8 @@ export interface Stored {
 }
 
 /** The entries, newest first. */
-export const listStored = (context: Context): ReadonlyArray<Stored> => {
-  const journal = journalOf(context)
+export const listStored = (context: Context): ReadonlyArray<StoredEntry> => {
+  const journal = journalDirectory(context)
   return (fs.existsSync(journal) ? fs.readdirSync(journal) : [])
     .sort()
     .reverse()
@@ -46,17 +46,17 @@ export const listStored = (context: Context): ReadonlyArray<Stored> => {
 }
 
 /** A file of an entry, or null if it cannot be read. */
-export const readPart = (dir: string, name: string): Buffer | null =>
+export const readEntryFile = (dir: string, name: string): Buffer | null =>
   Option.getOrNull(Option.liftThrowable(() => fs.readFileSync(join(dir, name)))())
 
 /** A JSON file of an entry, or null if it is damaged or of another version. */
 export const readJson = <A, I>(dir: string, name: string, schema: Schema.Schema<A, I>): A | null =>
-  Option.getOrNull(Schema.decodeOption(Schema.parseJson(schema))(readPart(dir, name)?.toString() ?? ""))
+  Option.getOrNull(Schema.decodeOption(Schema.parseJson(schema))(readEntryFile(dir, name)?.toString() ?? ""))
 
-export const readEntry = ({ dir }: Stored): Entry | null => readJson(dir, parts.entry, Entry)
+export const readEntry = ({ dir }: StoredEntry): Entry | null => readJson(dir, ENTRY_FILES.entry, Entry)
 
 /** Writes a file of an entry in one step. A copy is readable by no more users than its original, whose `mode` it gets. */
-export const writePart = (
+export const writeEntryFile = (
   dir: string,
   name: string,
   data: string | Uint8Array,
@@ -80,13 +80,13 @@ export const writePart = (
 /** Makes the pending entry's copies, and the names of all its files, outlast a power cut. It adds to `synced`. */
 export const syncPending = (context: Context, synced: Set<string>): Effect.Effect<void, RepoError> =>
   Effect.gen(function* () {
-    const dir = pendingOf(context)
-    const copies = fs.readdirSync(dir).filter((name) => name !== parts.draft && !synced.has(name))
+    const dir = pendingDirectory(context)
+    const copies = fs.readdirSync(dir).filter((name) => name !== ENTRY_FILES.draft && !synced.has(name))
     // Side by side, a file system writes them all with few flushes.
     yield* Effect.forEach(copies, (name) => sync(context.fs, join(dir, name), "r+"), { concurrency: 16, discard: true })
     // Windows and some network file systems sync no directory.
     yield* Effect.forEach(
-      [dir, journalOf(context), context.client.gitDir],
+      [dir, journalDirectory(context), context.client.gitDir],
       (path) => Effect.ignore(sync(context.fs, path, "r")),
       {
         concurrency: 3,
@@ -100,7 +100,7 @@ const remove = (path: string): void => fs.rmSync(path, { recursive: true, force:
 /** Starts the entry of a write, unless it has been. */
 export const openPending = (context: Context): Effect.Effect<void, RepoError> =>
   Effect.forEach(
-    [journalOf(context), pendingOf(context)],
+    [journalDirectory(context), pendingDirectory(context)],
     (dir) => Effect.unless(makeSharedDirectory(context.fs, dir), () => fs.existsSync(dir)),
     { discard: true },
   ).pipe(onDisk)
@@ -109,23 +109,24 @@ export const openPending = (context: Context): Effect.Effect<void, RepoError> =>
 export const resumePending = (context: Context): Effect.Effect<boolean, RepoError> =>
   attempt(() => {
     // A link may have come with the repository, and old entries are deleted.
-    if (fs.lstatSync(journalOf(context), { throwIfNoEntry: false })?.isDirectory() === false) remove(journalOf(context))
-    const found = fs.lstatSync(pendingOf(context), { throwIfNoEntry: false })
+    if (fs.lstatSync(journalDirectory(context), { throwIfNoEntry: false })?.isDirectory() === false)
+      remove(journalDirectory(context))
+    const found = fs.lstatSync(pendingDirectory(context), { throwIfNoEntry: false })
     if (found === undefined) return false
-    remove(found.isDirectory() ? join(pendingOf(context), "next") : pendingOf(context))
+    remove(found.isDirectory() ? join(pendingDirectory(context), "next") : pendingDirectory(context))
     return found.isDirectory()
   })
 
 /** The draft goes first, so that what a kill leaves is not taken for a write that began. */
 export const discardPending = (context: Context): Effect.Effect<void, RepoError> =>
   attempt(() => {
-    remove(join(pendingOf(context), parts.draft))
-    remove(pendingOf(context))
+    remove(join(pendingDirectory(context), ENTRY_FILES.draft))
+    remove(pendingDirectory(context))
   })
 
 // Renamed first, so that a kill leaves no half of an entry in the log.
-const forget = (context: Context, entries: ReadonlyArray<Stored>): void => {
-  const trash = join(journalOf(context), "trash")
+const deleteEntries = (context: Context, entries: ReadonlyArray<StoredEntry>): void => {
+  const trash = join(journalDirectory(context), "trash")
   remove(trash)
   for (const { dir } of entries.toReversed()) {
     fs.renameSync(dir, trash)
@@ -140,7 +141,7 @@ export const commitPending = (
   keeps: (name: string) => boolean,
 ): Effect.Effect<void, RepoError> =>
   attempt(() => {
-    const pending = pendingOf(context)
+    const pending = pendingDirectory(context)
     const now = Math.floor(Date.now() / 1000)
     let bytes = 0
     for (const name of fs.readdirSync(pending)) {
@@ -149,18 +150,18 @@ export const commitPending = (
     }
     const older = listStored(context)
     const number = String((older[0]?.number ?? 0) + 1).padStart(9, "0")
-    fs.renameSync(pending, join(journalOf(context), `${number}-${id}-${now}-${bytes}`))
+    fs.renameSync(pending, join(journalDirectory(context), `${number}-${id}-${now}-${bytes}`))
     const firstPast = older.findIndex((entry, count) => {
       bytes += entry.bytes
       return count + 2 > limits.entries || bytes > limits.bytes || now - entry.time > limits.days * 86_400
     })
-    if (firstPast !== -1) forget(context, older.slice(firstPast))
+    if (firstPast !== -1) deleteEntries(context, older.slice(firstPast))
   })
 
 /** Forgets every entry, and gives their number. */
 export const clearStored = (context: Context): Effect.Effect<number, RepoError> =>
   attempt(() => {
     const entries = listStored(context)
-    forget(context, entries)
+    deleteEntries(context, entries)
     return entries.length
   })
