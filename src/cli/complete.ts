@@ -98,7 +98,9 @@ const namesIn = (typed: ReadonlyArray<string>, kind: "branches" | "remotes") =>
       ),
     )
     const repo = yield* session.repo
-    const named: ReadonlyArray<{ readonly name: string }> = yield* kind === "remotes" ? repo.remotes : repo.branches
+    const named: ReadonlyArray<{ readonly name: string }> = yield* kind === "remotes"
+      ? repo.remotes
+      : repo.listBranches({ sort: "name" })
     return named.map(({ name }) => name).filter((name) => PLAIN.test(name))
   }).pipe(
     Feedback.onNotice(() => Effect.void),

@@ -6,12 +6,11 @@ import * as Exit from "effect/Exit"
 import * as Scope from "effect/Scope"
 import { nodeLayer } from "../operations/node.js"
 import type { Settings } from "../operations/settings.js"
-import { makeMcpServer } from "./server.js"
+import { makeMcpServerWith } from "./server.js"
 
 export { OperationError } from "../operations/OperationError.js"
 export type { Backends } from "../operations/session.js"
-export { makeMcpServerWith } from "./server.js"
-export { makeMcpServer, type Settings }
+export { makeMcpServerWith, type Settings }
 
 /**
  * The server that `vcs-mcp` runs, ready for `connect`. Closing it ends its calls and their processes.
@@ -19,7 +18,7 @@ export { makeMcpServer, type Settings }
  */
 export const createMcpServer = (settings: Settings = {}): Server => {
   const scope = Effect.runSync(Scope.make())
-  const made = makeMcpServer(settings).pipe(Effect.provide(nodeLayer), Scope.extend(scope), Effect.either)
+  const made = makeMcpServerWith({}, settings).pipe(Effect.provide(nodeLayer), Scope.extend(scope), Effect.either)
   const server = Either.getOrThrowWith(Effect.runSync(made), (error) => error)
   server.onclose = () => void Effect.runFork(Scope.close(scope, Exit.void))
   return server

@@ -29,7 +29,7 @@ const serverOf = ({ needsRoots, listTools, callTool }: Handlers): Server => {
   return server
 }
 
-/** An MCP server over a program's own `Repo` and `Forge` Layers. Closing the scope ends its calls. */
+/** An MCP server, over any `Repo` and `Forge` Layers that a program gives it. Closing the scope ends its calls. */
 export const makeMcpServerWith = <RepoE = never, RepoR = never, ForgeE = never, ForgeR = never>(
   backends: Backends<RepoE, RepoR, ForgeE, ForgeR>,
   settings: Settings = {},
@@ -38,8 +38,3 @@ export const makeMcpServerWith = <RepoE = never, RepoR = never, ForgeE = never, 
   OperationError | NoInfer<RepoE | ForgeE>,
   CommandExecutor | FileSystem | Scope.Scope | NoInfer<RepoR | ForgeR>
 > => makeSession(settings, backends).pipe(Effect.flatMap(makeHandlers), Effect.map(serverOf))
-
-/** An MCP server on the context's `CommandExecutor` and `FileSystem`. Closing the scope ends its calls. */
-export const makeMcpServer = (
-  settings: Settings = {},
-): Effect.Effect<Server, OperationError, CommandExecutor | FileSystem | Scope.Scope> => makeMcpServerWith({}, settings)

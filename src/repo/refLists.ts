@@ -4,6 +4,7 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { matchesGlob } from "../diff/glob.js"
 import type { Location } from "../git/location.js"
+import type { Sorting } from "../git/refOrder.js"
 import { watchFiles } from "../hardened/files.js"
 import type { Answer } from "./common.js"
 
@@ -23,6 +24,9 @@ export const named = <A extends { readonly name: string }>(refs: ReadonlyArray<A
   const tests = each(patterns).map(fits)
   return tests.length === 0 ? refs : refs.filter(({ name }) => tests.some((test) => test(name)))
 }
+
+/** Refs are read in name order, so this sorts nothing. */
+export const BY_NAME: Sorting = { keys: [], suffixes: [] }
 
 /** The refs in the order of some names, with any others last. */
 export const inOrderOf = <A extends { readonly name: string }>(

@@ -44,7 +44,7 @@ export interface MergeOptions extends Options, Pick<PullMergeOptions, "strategy"
 const remaining = (site: Site, first: Survey): Answer<ReadonlyArray<Survey>> =>
   Effect.gen(function* () {
     const stacks = unmerged(first).length > 0 ? [first] : []
-    const locals = yield* site.repo.branches
+    const locals = yield* site.repo.listBranches({ sort: "name" })
     const covers = (number: number) => stacks.some(({ entries }) => entries.some(({ pull }) => pull?.number === number))
     for (const number of first.entries.flatMap(({ merged, pull }) => (merged && pull ? listedIn(pull.body) : []))) {
       if (covers(number)) continue

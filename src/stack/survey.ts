@@ -62,7 +62,7 @@ export const reread = ({ repo }: Site, { branch, hints, pulls }: Omit<Survey, "e
 export const survey = (site: Site, branch: string): Answer<Survey> =>
   Effect.gen(function* () {
     const { repo, forge, remote, trunk } = site
-    const [locals, byAncestry] = yield* Effect.all([repo.branches, repo.stack({ branch })])
+    const [locals, byAncestry] = yield* Effect.all([repo.listBranches({ sort: "name" }), repo.stack({ branch })])
     const pulls = new Map<string, PullRequest>()
     const views = new Map<number, PullRequest>()
     const view = (number: number) =>

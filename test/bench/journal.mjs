@@ -40,7 +40,7 @@ const restoring = (clone, repo, paths) => {
     run: () => Effect.runPromise(repo.restore({ paths })),
     check: async () => {
       assert.equal(await clone.git(["status", "--short"]), "")
-      await Effect.runPromise(repo.undo)
+      await Effect.runPromise(repo.undo())
       assert.deepEqual(read(), edited)
     },
     after: () => clone.git(["checkout", "--quiet", "--", ...paths]),

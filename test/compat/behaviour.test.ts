@@ -111,10 +111,10 @@ describe.skipIf(!hasTools)("jj state that the release wrote", () => {
 
   live("undo passes over the release's undo, and takes back each of its writes whole", function* () {
     const { box, repo } = yield* unpack("undo")
-    expect(yield* repo.undo).toMatchObject({ branch: "topic" })
+    expect(yield* repo.undo()).toMatchObject({ branch: "topic" })
     expect([yield* subjects(box, "topic"), yield* box.read("b")]).toEqual(["base", "kept\n"])
     // `main` is at the same commit, so only the transaction's note knows which branch was current.
-    expect(yield* repo.undo).toMatchObject({ branch: "twin" })
-    expect((yield* repo.branches).map(({ name }) => name)).toEqual(["main", "twin"])
+    expect(yield* repo.undo()).toMatchObject({ branch: "twin" })
+    expect((yield* repo.listBranches()).map(({ name }) => name)).toEqual(["main", "twin"])
   })
 })

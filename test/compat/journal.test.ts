@@ -30,7 +30,7 @@ describe.each(gits)("a journal that the release wrote, on $name", ({ env }) => {
     yield* isAt(WRITES.length)
     expect(Chunk.toArray(yield* Stream.runCollect(repo.opLog)).reverse()).toMatchObject(WRITES)
     for (const [n, write] of [...WRITES.entries()].reverse()) {
-      expect((yield* repo.undo).undone).toMatchObject(write)
+      expect((yield* repo.undo()).undone).toMatchObject(write)
       yield* isAt(n)
     }
     for (const n of WRITES.keys()) yield* Effect.zipRight(repo.redo, isAt(n + 1))

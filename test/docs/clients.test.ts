@@ -6,7 +6,7 @@ import { projectRoot } from "../support/tools.js"
 import { clientSections } from "./clientPage.js"
 
 const notes = {
-  Git: "Paths are literal, and start at the root. A write takes the repository's lock only inside `repo.exclusive`, and `repo.undo` does not take it back.",
+  Git: "Paths are literal, and start at the root. A write takes the repository's lock only inside `repo.exclusive`, and `repo.undo()` does not take it back.",
   Jj: "Names are exact, paths are literal and start at the root, and revisions are revsets.",
 }
 

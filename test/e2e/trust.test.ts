@@ -9,7 +9,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio"
 import { Client as SdkClient } from "@modelcontextprotocol/sdk/client/index.js"
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js"
 import { Effect } from "effect"
-import { makeMcpServer } from "../../src/mcp/index.js"
+import { makeMcpServerWith } from "../../src/mcp/index.js"
 import { Sandbox } from "../../src/testing/index.js"
 import { fired, husky, plant, real, repository, sh } from "../hardened/support.js"
 import { finish, overMcp, serverBin, vcs, vcsBin } from "../support/commands.js"
@@ -259,7 +259,7 @@ real("writes that arrive together share one question, on a program's own server 
     await new Promise((resolve) => setTimeout(resolve, 500))
     return { action: "accept", content: { hooks: "skip" } }
   })
-  const server = yield* Effect.provide(makeMcpServer({ repo: box.dir, allowWrite: true }), box.layer)
+  const server = yield* Effect.provide(makeMcpServerWith({}, { repo: box.dir, allowWrite: true }), box.layer)
   const { call } = yield* connectTo(server, client)
   yield* Effect.forEach(["key", "fine"], (path) => call("repo_commit", { paths: [path], message: "Add" }), {
     concurrency: 2,

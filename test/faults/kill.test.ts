@@ -51,9 +51,9 @@ const finishOnJj = ({ name, write }, repo, box, begun) =>
     const listed = (yield* repo.worktrees).length > 1
     if (name === "remove a worktree" && !listed) return yield* box.run("rm", "-r", "../other")
     if (name === "create a worktree" && listed) {
-      expect(yield* reason(repo.undo)).toBe("Unsupported")
+      expect(yield* reason(repo.undo())).toBe("Unsupported")
       yield* repo.removeWorktree("../other")
-    } else if (begun && !goesBack({ name })) yield* repo.undo
+    } else if (begun && !goesBack({ name })) yield* repo.undo()
     yield* write(repo)
   })
 
@@ -64,8 +64,8 @@ const undoOnGit = (repo, start) =>
     const [latest] = yield* all(repo.opLog)
     if (latest?.id === start) return
     expect(latest.description).toMatch(/ \(killed\)$/)
-    expect((yield* Effect.flip(repo.undo)).message).toContain(latest.id)
-    yield* repo.undoOperation(latest.id)
+    expect((yield* Effect.flip(repo.undo())).message).toContain(latest.id)
+    yield* repo.undo(latest.id)
   })
 
 const SAMPLE = ["commit", "merge into conflicts", "create a branch and check it out", "undo", "restore"]

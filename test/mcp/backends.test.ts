@@ -2,7 +2,7 @@ import { NodeFileSystem } from "@effect/platform-node"
 import { expect, it } from "@effect/vitest"
 import { Effect, Layer } from "effect"
 import { Forge } from "../../src/forge/Forge.js"
-import { makeMcpServer, makeMcpServerWith, OperationError } from "../../src/mcp/index.js"
+import { makeMcpServerWith, OperationError } from "../../src/mcp/index.js"
 import { Repo } from "../../src/repo/Repo.js"
 import { ScriptedExecutor } from "../../src/testing/index.js"
 import { connectTo } from "../support/mcp.js"
@@ -67,8 +67,8 @@ it.scoped("serves a program's own Forge, and keeps writes to its repository", ()
 it.scoped("fails with a Layer's own error, or an OperationError, and takes no Repo that it was not given", () =>
   Effect.gen(function* () {
     expect(yield* Effect.flip(makeMcpServerWith({ repo: Layer.fail("broken") }))).toBe("broken")
-    expect(yield* Effect.flip(makeMcpServer({ toolsets: ["nothing"] }))).toBeInstanceOf(OperationError)
-    const { call } = yield* connectTo(yield* makeMcpServer({ repo: "/no/such/place" }))
+    expect(yield* Effect.flip(makeMcpServerWith({}, { toolsets: ["nothing"] }))).toBeInstanceOf(OperationError)
+    const { call } = yield* connectTo(yield* makeMcpServerWith({}, { repo: "/no/such/place" }))
     expect((yield* call("repo_current_branch")).error).toContain("/no/such/place is not a directory")
   }).pipe(Effect.provide(Layer.merge(noProcesses, standInRepo({ currentBranch: Effect.succeed("ambient") })))),
 )

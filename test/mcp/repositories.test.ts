@@ -5,7 +5,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js"
 import { ListRootsRequestSchema } from "@modelcontextprotocol/sdk/types.js"
 import { Effect } from "effect"
 import { describe, onTestFinished, vi } from "vitest"
-import { makeMcpServer } from "../../src/mcp/index.js"
+import { makeMcpServerWith } from "../../src/mcp/index.js"
 import { resolveForge } from "../../src/operations/forge/target.js"
 import { makeSession } from "../../src/operations/session.js"
 import * as Runner from "../../src/process/Runner.js"
@@ -15,7 +15,7 @@ import { connectTo } from "../support/mcp.js"
 import { hasTools } from "../support/tools.js"
 
 const serve = (box, settings = {}, client = undefined) =>
-  Effect.flatMap(Effect.provide(makeMcpServer({ repo: box.dir, ...settings }), box.layer), (server) =>
+  Effect.flatMap(Effect.provide(makeMcpServerWith({}, { repo: box.dir, ...settings }), box.layer), (server) =>
     connectTo(server, client),
   )
 

@@ -55,9 +55,9 @@ describe.skipIf(!hasTools)("differences", () => {
       yield* commit(world, "local", { l: "l\n" })
       yield* sh(peer, "git commit -qm remote --allow-empty; git push -q origin main main:x")
       yield* repo.fetch()
-      const fetched = yield* repo.branches
+      const fetched = yield* repo.listBranches()
       yield* repo.renameBranch("main", "a")
-      return { fetched, renamed: (yield* repo.branches)[0] }
+      return { fetched, renamed: (yield* repo.listBranches())[0] }
     },
     {
       git: {

@@ -73,7 +73,7 @@ describe.skipIf(!hasTools)("a forced push", () => {
     const pushed = yield* see(repo.forcePushBranches(["topic", "upper", "fresh"]))
     expect(pushed.map(({ outcome }) => outcome)).toEqual(["forced", "forced", "created"])
     expect(yield* log(origin, "fresh")).toEqual(["three", "two", "trunk", "base"])
-    expect((yield* see(repo.branches)).map(({ ahead, behind }) => ahead + behind)).toEqual([0, 0, 0, 0])
+    expect((yield* see(repo.listBranches())).map(({ ahead, behind }) => ahead + behind)).toEqual([0, 0, 0, 0])
     const expected = yield* repo.resolve("main")
     for (const more of [{}, { delete: true }]) {
       expect(yield* message(repo.forcePush({ branch: "main", expected, ...more }))).toContain("default branch")

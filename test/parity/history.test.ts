@@ -44,7 +44,7 @@ describe.skipIf(!hasTools)("shaping history", () => {
     expect(yield* see(repo.status())).toEqual([])
     yield* see(repo.restore({ paths: ["f"], from: "HEAD~2" }))
     expect(yield* box.read("f")).toBe(lines())
-    expect((yield* see(repo.branches)).map(({ name }) => name)).toEqual(["main"])
+    expect((yield* see(repo.listBranches())).map(({ name }) => name)).toEqual(["main"])
   })
 
   parity("a message keeps its spaces and blank lines", ":", function* ({ box, repo, see }) {
@@ -116,7 +116,7 @@ describe.skipIf(!hasTools)("shaping history", () => {
     yield* see(repo.drop("HEAD~1", { keepChanges: true }))
     expect(yield* box.read("b")).toBe("edited\n")
     expect(yield* subjects(repo)).toEqual(["three", "base"])
-    yield* Effect.all([see(repo.status()), see(repo.branches)])
+    yield* Effect.all([see(repo.status()), see(repo.listBranches())])
   })
 
   parity("take a secret out of the history", ":", function* (world) {

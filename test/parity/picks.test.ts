@@ -72,7 +72,7 @@ describe.skipIf(!hasTools)("picks and reverts", () => {
     expect(yield* see(repo.revert("main..HEAD"))).toMatchObject({ outcome: "completed", previousHead: head })
     expect(yield* subjects(repo, { limit: 3 })).toEqual(['Revert "one"', 'Revert "two"', 'Revert "three"'])
     expect([exists(box, "n"), exists(box, "m")]).toEqual([false, false])
-    expect(yield* repo.undo).toMatchObject({ head })
+    expect(yield* repo.undo()).toMatchObject({ head })
     yield* repo.checkout("topic")
     expect(yield* see(repo.revert("origin/side..HEAD"))).toEqual({ failed: "Invalid" })
     yield* repo.revert("origin/side..HEAD", { mainline: 1 })

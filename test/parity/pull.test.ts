@@ -38,7 +38,7 @@ describe.skipIf(!hasTools)("a pull that rebases", () => {
       expect(yield* repo.jj.count('description(exact:"secret\\n")')).toBe(0)
       expect((yield* repo.jj.commits({ revset: "@-" }))[0].changeId).toBe(mine.changeId)
     }
-    expect(yield* repo.undo).toMatchObject({ head: mine.id })
+    expect(yield* repo.undo()).toMatchObject({ head: mine.id })
     expect([exists(box, "secret"), yield* box.read("f")]).toEqual([true, "edited\n"])
   })
 
@@ -322,14 +322,14 @@ describe.skipIf(!hasTools)("a pull", () => {
     yield* configure(world, { "pull.ff": "false" })
     yield* repo.pull()
     expect((yield* subjects(repo))[0]).toBe("Merge remote-tracking branch 'origin/main'")
-    yield* repo.undo
+    yield* repo.undo()
     yield* commit(world, "mine", { mine: "mine\n" })
     const outcomeOf = function* (settings, options?) {
       yield* configure(world, settings)
       const result = yield* see(Effect.as(repo.pull(options), "done"))
       if (result !== "done") return result.failed
       const [subject] = yield* subjects(repo)
-      yield* repo.undo
+      yield* repo.undo()
       return subject === "mine" ? "rebased" : "merged"
     }
     expect(yield* outcomeOf({ "pull.ff": "only", "pull.rebase": "true" })).toBe("NotMerged")

@@ -129,9 +129,7 @@ const scenarios = {
   // The entries are git's moves of the branch, and jj's versions of its commit.
   reflog: (repo) =>
     ["main", "nope"].map((ref) => Effect.map(outcome(repo.reflog({ ref })), (log) => log[0]?.id ?? log)),
-  branches: (repo) => [repo.branches],
   currentBranch: (repo) => [repo.currentBranch],
-  tags: (repo) => [repo.tags],
   configuredUrl: (repo) =>
     ["origin", "absent"].map((name) => Effect.map(repo.configuredUrl(name), (url) => url?.split("/").at(-1))),
   remotes: (repo) => [Effect.map(repo.remotes, (all) => all.map(({ name, url }) => [name, url.split("/").at(-1)]))],

@@ -453,11 +453,11 @@ describe.skipIf(!hasTools).each(Object.keys(layouts))("on %s, a restack", (layou
     const world = yield* published(layout, ONE_LINE, "b", "c", "a")
     const { repo, box } = world
     yield* meanwhile(world, `${on("a")}; ${put("a3")}`)
-    const before = yield* repo.branches
+    const before = yield* repo.listBranches()
     yield* repo.restack()
     expect([yield* repo.currentBranch, yield* box.read("f")]).toEqual(["a", "a3\n"])
-    yield* repo.undo
-    expect([yield* repo.branches, yield* box.read("f")]).toEqual([before, "a2\n"])
+    yield* repo.undo()
+    expect([yield* repo.listBranches(), yield* box.read("f")]).toEqual([before, "a2\n"])
     yield* restacks(repo, GROWN, "a1 a2 a3 b1 c1")
   })
 

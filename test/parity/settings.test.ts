@@ -51,7 +51,7 @@ describe.skipIf(!hasTools)("git's settings", () => {
     const state = Effect.all([box.read("f"), repo.stashes])
     expect(yield* see(repo.merge("origin/ahead"))).toMatchObject({ outcome: "completed" })
     expect(yield* state).toEqual(both)
-    yield* repo.undo
+    yield* repo.undo()
     yield* repo.merge("origin/clashing")
     yield* repo.abortInProgress
     expect(yield* state).toEqual([lines({ 9: "nine" }), []])
@@ -65,16 +65,16 @@ describe.skipIf(!hasTools)("git's settings", () => {
     const { repo, see } = world
     yield* configure(world, { "rebase.updateRefs": "true" })
     yield* checkOut(repo, "low", "mid", "top")
-    const before = yield* repo.branches
+    const before = yield* repo.listBranches()
     const { branches } = yield* see(repo.rebase("main"))
     expect(branches.map(({ name }) => name)).toEqual(["low", "mid", "top"])
     expect(yield* tipOf(repo, "mid")).toBe("mid low trunk base")
-    yield* repo.undo
-    expect(yield* repo.branches).toEqual(before)
+    yield* repo.undo()
+    expect(yield* repo.listBranches()).toEqual(before)
 
     yield* repo.rebase("origin/clashing")
     yield* repo.abortInProgress
-    expect(yield* repo.branches).toEqual(before)
+    expect(yield* repo.listBranches()).toEqual(before)
     yield* repo.createWorktree("../other", { branch: "low" })
     yield* repo.rebase("origin/clashing")
     yield* repo.resolveConflict("clash", "theirs")
@@ -89,17 +89,17 @@ describe.skipIf(!hasTools)("git's settings", () => {
     yield* repo.rebase("main")
     expect(yield* see(tipOf(repo, "HEAD"))).toBe("last Merge branch 'ahead' into joined low trunk base")
     expect(yield* see(tipOf(repo, "HEAD~1^2"))).toBe("one trunk base")
-    yield* repo.undo
+    yield* repo.undo()
     // The merged side is the base now, and the other stays where it is.
     yield* repo.rebase("origin/clashing")
     expect(yield* see(tipOf(repo, "HEAD~1^2"))).toBe("other one base")
     expect(yield* repo.resolve("HEAD~2")).toBe(yield* repo.resolve("origin/low"))
-    yield* repo.undo
+    yield* repo.undo()
     const { id } = yield* commit(world, "clash", { clash: "mine\n" })
-    const kept = yield* repo.branches
+    const kept = yield* repo.listBranches()
     expect(yield* repo.rebase("origin/clashing")).toMatchObject({ conflicts: [{ path: "clash" }] })
     expect(yield* repo.abortInProgress).toMatchObject({ head: id })
-    expect([yield* repo.branches, yield* repo.resolve("HEAD")]).toEqual([kept, id])
+    expect([yield* repo.listBranches(), yield* repo.resolve("HEAD")]).toEqual([kept, id])
     yield* repo.checkout("evil")
     if (jj) yield* repo.rebase("main")
     else expect((yield* Effect.flip(repo.rebase("main"))).message).toContain('"extra"')
@@ -108,7 +108,7 @@ describe.skipIf(!hasTools)("git's settings", () => {
 
   parity("a new branch follows a remote's branch as the settings say", HISTORY, function* (world) {
     const { repo, see } = world
-    const upstream = (name) => Effect.map(repo.branches, (all) => all.find((it) => it.name === name).upstream)
+    const upstream = (name) => Effect.map(repo.listBranches(), (all) => all.find((it) => it.name === name).upstream)
     yield* repo.createBranch("low", { rev: "origin/low", checkout: true })
     yield* repo.createBranch("fix", { rev: "origin/main" })
     yield* configure(world, { "branch.autoSetupMerge": "false", "checkout.guess": "false" })
@@ -134,7 +134,7 @@ describe.skipIf(!hasTools)("git's settings", () => {
     yield* configure(world, { "checkout.defaultRemote": "second" })
     yield* repo.checkout("low")
     yield* repo.createWorktree("../other", { branch: "top" })
-    const upstreams = (yield* repo.branches).map(({ upstream }) => upstream)
+    const upstreams = (yield* repo.listBranches()).map(({ upstream }) => upstream)
     expect(yield* see(Effect.succeed(upstreams))).toEqual(["second/low", "origin/main", "second/top"])
   })
 })

@@ -128,14 +128,14 @@ describe.skipIf(!hasTools)("dropping a merge", () => {
       branches: [{ name: "topic" }],
     })
     expect([yield* subjects(repo), yield* files(world)]).toEqual([["after", "before", "base"], "a b f"])
-    yield* repo.undo
+    yield* repo.undo()
     yield* see(repo.drop("HEAD~1", { keepChanges: true }))
     expect([yield* subjects(repo), yield* files(world)]).toEqual([["after", "before", "base"], "a b f own s"])
     expect((yield* repo.status()).map(({ path }) => path)).toEqual(["own", "s"])
-    yield* repo.undo
+    yield* repo.undo()
     yield* see(repo.drop("main..HEAD~1"))
     expect([yield* subjects(repo), yield* files(world)]).toEqual([["after", "base"], "b f"])
-    yield* repo.undo
+    yield* repo.undo()
     yield* see(repo.drop("side..HEAD"))
     expect([yield* repo.resolve("topic"), yield* repo.resolve("side"), yield* files(world)]).toEqual([
       side,

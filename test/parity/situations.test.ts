@@ -15,7 +15,7 @@ const ask = (box) =>
   Effect.gen(function* () {
     const repo = yield* open(box)
     const files = yield* repo.listFiles()
-    const reads = [repo.snapshot, repo.status(), repo.diff(), repo.log(), repo.branches, repo.tags]
+    const reads = [repo.snapshot, repo.status(), repo.diff(), repo.log(), repo.listBranches(), repo.listTags()]
     const [last] = files.slice(-1)
     const more = [
       Effect.map(repo.info, ({ shallow }) => shallow),
@@ -68,7 +68,7 @@ describe.skipIf(!hasTools)(matrix("situations"), () => {
   adopted("detached", function* (repo) {
     expect(yield* repo.currentBranch).toBe("main")
     yield* repo.checkout("v1")
-    expect(yield* repo.branches).toMatchObject([{ name: "main", current: false }])
+    expect(yield* repo.listBranches()).toMatchObject([{ name: "main", current: false }])
   })
 
   adopted("upstreamGone", function* (repo) {

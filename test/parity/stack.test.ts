@@ -43,14 +43,14 @@ describe.skipIf(!hasTools)("a stack", () => {
     yield* onTrunk(world, put("later", "g"))
     expect(yield* shape(repo)).toBe("main<a:2! a<b:1 b<c:1")
     yield* box.write("f", "edited\n")
-    const before = yield* repo.branches
+    const before = yield* repo.listBranches()
     const { rewritten, ...done } = yield* see(repo.restack())
     expect([done, rewritten.length]).toMatchObject([
       { outcome: "completed", branch: "c", branches: named("a", "b", "c") },
       4,
     ])
-    yield* repo.undo
-    expect([yield* repo.branches, yield* box.read("f")]).toEqual([before, "edited\n"])
+    yield* repo.undo()
+    expect([yield* repo.listBranches(), yield* box.read("f")]).toEqual([before, "edited\n"])
     yield* repo.redo
     expect(yield* see(repo.stack())).toMatchObject(Array(3).fill({ needsRestack: false, pushed: false, edited: false }))
     expect([yield* subjects(repo), yield* box.read("f")]).toEqual([
@@ -65,7 +65,7 @@ describe.skipIf(!hasTools)("a stack", () => {
   parity("is reordered through conflicts, or left as it was", THREE, function* (world) {
     const { repo, see } = world
     yield* checkedOut(world, "a", "b", "c")
-    const before = yield* repo.branches
+    const before = yield* repo.listBranches()
     expect(yield* see(repo.restack({ branch: "a", onto: "b", refuseConflicts: true }))).toEqual({
       failed: "Conflicted",
     })
@@ -77,7 +77,7 @@ describe.skipIf(!hasTools)("a stack", () => {
     expect(yield* see(repo.restack())).toEqual({ failed: "InProgress" })
     yield* resolve(world, "b")
     expect(yield* outcome(repo.abortInProgress)).toMatchObject({ aborted: "rebase", branch: "c" })
-    expect([yield* repo.branches, (yield* repo.snapshot).dirty]).toEqual([before, false])
+    expect([yield* repo.listBranches(), (yield* repo.snapshot).dirty]).toEqual([before, false])
 
     yield* repo.restack({ branch: "a", onto: "b" })
     for (const text of ["b", "a1"]) expect((yield* resolve(world, text)).outcome).toBe("conflicts")
@@ -99,12 +99,12 @@ describe.skipIf(!hasTools)("a stack", () => {
     // The restack must come back to this branch from the stop, which is in the top one.
     yield* repo.checkout("a")
     yield* box.write("f", "edited\n")
-    const state = Effect.map(Effect.all([repo.branches, repo.stashes, repo.snapshot, box.read("f")]), (it) =>
+    const state = Effect.map(Effect.all([repo.listBranches(), repo.stashes, repo.snapshot, box.read("f")]), (it) =>
       portable(it),
     )
     const before = yield* state
     expect((yield* repo.restack()).outcome).toBe("conflicts")
-    yield* repo.undo
+    yield* repo.undo()
     expect(yield* state).toEqual(before)
 
     yield* repo.restack()
@@ -113,7 +113,7 @@ describe.skipIf(!hasTools)("a stack", () => {
     for (const _ of ["once", "again"]) {
       expect(yield* repo.continueInProgress).toMatchObject({ outcome: "completed", branch: "a" })
       expect([yield* see(shape(repo)), yield* box.read("f")]).toEqual(["main<a:2 a<b:1 b<c:2", "edited\n"])
-      yield* repo.undo
+      yield* repo.undo()
       expect([(yield* repo.snapshot).operation, yield* box.read("g")]).toEqual(["rebase", "both\n"])
     }
     const { notices } = yield* Feedback.collectNotices(repo.abortInProgress)

@@ -21,16 +21,16 @@ describe.skipIf(!hasTools)("undo", () => {
     yield* commit(world, "work", { a: "a\n" })
     const [latest] = yield* writes(repo)
     yield* box.write("f", lines({ 5: "later" }))
-    yield* see(repo.undoOperation("0123456789"))
+    yield* see(repo.undo("0123456789"))
     const { refs } = yield* repo.operation(latest.id.slice(0, 8))
     expect(refs.map(({ name }) => name)).toContain("refs/heads/topic")
-    for (const step of [repo.undoOperation(latest.id), repo.undo, repo.undo, repo.redo, repo.redo, repo.redo]) {
+    for (const step of [repo.undo(latest.id), repo.undo(), repo.undo(), repo.redo, repo.redo, repo.redo]) {
       yield* see(moved(step))
       yield* see(Effect.all([repo.status(), box.read("f")]))
     }
     expect([yield* repo.currentBranch, yield* subjects(repo)]).toEqual(["topic", ["work", "base"]])
     const isUndone = Effect.map(writes(repo), (log) => log.find(({ id }) => id === latest.id).undone)
-    expect([yield* isUndone, (yield* repo.undo).branch, yield* isUndone]).toEqual([false, "topic", true])
+    expect([yield* isUndone, (yield* repo.undo()).branch, yield* isUndone]).toEqual([false, "topic", true])
     yield* repo.createBranch("other")
     expect(yield* reason(repo.redo)).toBe("NotFound")
   })
@@ -42,12 +42,12 @@ describe.skipIf(!hasTools)("undo", () => {
     yield* box.write("f", lines({ 5: "discarded" }))
     yield* repo.restore({ paths: ["f"] })
     yield* box.write("f", lines({ 5: "clash" }))
-    expect(yield* see(repo.undo)).toEqual({ failed: "Dirty" })
+    expect(yield* see(repo.undo())).toEqual({ failed: "Dirty" })
     expect(yield* box.read("f")).toBe(lines({ 5: "clash" }))
     yield* box.write("f", lines({ 9: "later" }))
     const after = (step) => Effect.zipRight(step, box.read("f"))
-    expect(yield* after(repo.undo)).toBe(lines({ 5: "discarded", 9: "later" }))
-    expect(yield* after(repo.undo)).toBe(lines({ 1: "committed", 5: "discarded", 9: "later" }))
+    expect(yield* after(repo.undo())).toBe(lines({ 5: "discarded", 9: "later" }))
+    expect(yield* after(repo.undo())).toBe(lines({ 1: "committed", 5: "discarded", 9: "later" }))
     expect(yield* after(repo.redo)).toBe(lines({ 5: "discarded", 9: "later" }))
     expect(yield* after(repo.redo)).toBe(lines({ 9: "later" }))
     expect(yield* see(subjects(repo))).toEqual(['Revert "first"', "first", "base"])
@@ -59,7 +59,7 @@ describe.skipIf(!hasTools)("undo", () => {
     expect(yield* repo.status()).toEqual([])
     expect(yield* see(repo.applyPatch(patch))).toEqual({ paths: ["new"] })
     expect(yield* box.read("new")).toBe("new\n")
-    yield* repo.undo
+    yield* repo.undo()
     expect(yield* repo.status()).toEqual([])
   })
 
@@ -68,8 +68,8 @@ describe.skipIf(!hasTools)("undo", () => {
     yield* repo.createBranch("first")
     const both = Effect.all([repo.createBranch("topic", { checkout: true }), commit(world, "work", { a: "a\n" })])
     yield* repo.exclusive(both, { description: "both" })
-    yield* see(moved(repo.undo))
-    expect((yield* see(repo.branches)).map(({ name }) => name)).toEqual(["first", "main"])
+    yield* see(moved(repo.undo()))
+    expect((yield* see(repo.listBranches())).map(({ name }) => name)).toEqual(["first", "main"])
   })
 
   for (const verb of ["merge", "rebase"]) {
@@ -87,7 +87,7 @@ describe.skipIf(!hasTools)("undo", () => {
   real("jj keeps its own log, undoes only in order, and cannot save a worktree's ignored files", function* () {
     const { box, repo } = yield* cloned("colocated jj", CLASH)
     yield* Effect.all([repo.createBranch("a"), repo.createBranch("b")])
-    expect(yield* reason(repo.undoOperation((yield* writes(repo))[1].id))).toBe("Unsupported")
+    expect(yield* reason(repo.undo((yield* writes(repo))[1].id))).toBe("Unsupported")
     expect(yield* reason(repo.clearOpLog)).toBe("Unsupported")
     yield* Effect.all([repo.createWorktree("../other", { branch: "a" }), box.write("../other/.env", "secret")])
     expect((yield* Effect.flip(repo.removeWorktree("../other"))).message).toContain('".env"')

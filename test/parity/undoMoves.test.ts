@@ -13,13 +13,13 @@ describe.skipIf(!hasTools)(matrix("undo"), () => {
     yield* repo.checkout("topic")
     yield* Effect.all([box.write("n", lines({ 9: "nine" })), box.write("new", "new\r\n")])
     const files = box.run("sh", "-c", "grep . *")
-    const state = Effect.all([repo.branches, repo.status(), repo.stashes, files])
+    const state = Effect.all([repo.listBranches(), repo.status(), repo.stashes, files])
     const undoes = (write) =>
       Effect.gen(function* () {
         const before = yield* state
         yield* write
         expect(yield* state).not.toEqual(before)
-        yield* repo.undo
+        yield* repo.undo()
         expect(yield* state).toEqual(before)
       })
     for (const write of [repo.rebase("main"), repo.moveBranch("topic", "main"), repo.revert("HEAD")])
@@ -44,7 +44,7 @@ describe.skipIf(!hasTools)(matrix("undo"), () => {
     yield* repo.fetch()
     yield* repo.merge("origin/topic")
     yield* repo.drop("HEAD")
-    yield* Effect.zipRight(repo.undo, repo.undo)
+    yield* Effect.zipRight(repo.undo(), repo.undo())
     yield* commit(world, "ours", { o: "o\n" })
     expect(yield* see(repo.forcePush())).toEqual({ failed: "Rejected" })
     yield* repo.rebase("origin/topic")

@@ -19,7 +19,7 @@ describe.skipIf(!hasTools)("writes", () => {
     expect(yield* see(repo.push())).toMatchObject({ outcome: "created" })
     expect(yield* origin.git("rev-parse", "feature")).toBe(made.id)
     expect(yield* see(repo.push())).toMatchObject({ outcome: "upToDate" })
-    yield* see(repo.branches)
+    yield* see(repo.listBranches())
 
     yield* pushToMain(peer, 1, "theirs")
     yield* see(repo.fetch())
@@ -88,7 +88,7 @@ describe.skipIf(!hasTools)("writes", () => {
     yield* see(repo.checkout("c"))
     expect(yield* see(commit({ box, repo: yield* open(box) }, "on c", { c: "c\n" }))).toMatchObject({ branch: "c" })
     yield* see(repo.renameBranch("c", "d"))
-    yield* see(repo.branches)
+    yield* see(repo.listBranches())
     expect(yield* see(repo.checkout("HEAD~1"))).toMatchObject({ branch: null })
     yield* see(commit(world, "detached", { e: "e\n" }))
     expect(yield* see(repo.push())).toEqual({ failed: "NoBranch" })
@@ -104,13 +104,13 @@ describe.skipIf(!hasTools)("writes", () => {
     for (const call of [
       repo.createTag("v1"),
       repo.createTag("v1"),
-      repo.tags,
+      repo.listTags(),
       repo.deleteTag("v1"),
       repo.deleteTag("v1"),
     ]) {
       yield* see(call)
     }
-    yield* see(repo.branches)
+    yield* see(repo.listBranches())
   })
 
   parity(
@@ -143,12 +143,15 @@ describe.skipIf(!hasTools)("writes", () => {
         expect(yield* see(call)).toEqual({ failed: "Dirty" })
       expect(yield* see(repo.checkout("nope"))).toHaveProperty("failed")
       expect(yield* box.read("f")).toBe("edited\n")
-      yield* see(repo.branches)
+      yield* see(repo.listBranches())
       yield* box.write("f", lines())
       const { head } = yield* see(repo.checkout("x"))
       yield* box.write("f", "later\n")
       expect(yield* see(repo.status())).toHaveLength(2)
-      expect(yield* see(repo.branches)).toMatchObject([{ name: "main" }, { name: "x", id: head, upstream: "origin/x" }])
+      expect(yield* see(repo.listBranches())).toMatchObject([
+        { name: "main" },
+        { name: "x", id: head, upstream: "origin/x" },
+      ])
     },
   )
 
@@ -194,7 +197,7 @@ describe.skipIf(!hasTools)("writes", () => {
     yield* Effect.all([commit(world, "local", { l: "l\n" }), see(fetchRef), update(3)])
     expect(yield* see(fetchRef)).toEqual({ failed: "NotMerged" })
     yield* see(repo.fetch())
-    expect(yield* see(repo.branches)).toMatchObject([{ name: "main" }, { name: "pr-7", current: true }])
+    expect(yield* see(repo.listBranches())).toMatchObject([{ name: "main" }, { name: "pr-7", current: true }])
   })
 
   const diverged = `
@@ -241,7 +244,7 @@ describe.skipIf(!hasTools)("writes", () => {
       yield* repo.checkout("main")
       yield* commit(world, "main", { f: lines({ 1: "main", 9: "main" }) })
       yield* repo.checkout("topic")
-      for (const call of [repo.rebase("main"), repo.abortInProgress, repo.branches, repo.rebase("main")])
+      for (const call of [repo.rebase("main"), repo.abortInProgress, repo.listBranches(), repo.rebase("main")])
         yield* see(call)
       yield* see(repo.resolveConflict("f", "ours"))
       expect(yield* repo.continueInProgress).toMatchObject({ outcome: "conflicts" })
@@ -250,7 +253,7 @@ describe.skipIf(!hasTools)("writes", () => {
       expect(yield* see(subjects(repo))).toEqual(["nine", "main", "g", "base"])
       expect(yield* see(repo.readFile("f"))).toBe(lines({ 1: "main", 9: "topic" }))
       expect(yield* repo.resolve("below")).toBe(id)
-      yield* see(repo.branches)
+      yield* see(repo.listBranches())
     },
   )
 
@@ -282,6 +285,6 @@ describe.skipIf(!hasTools)("writes", () => {
   parity("a worktree for a branch that only the remote has", ahead, function* ({ repo, origin, see }) {
     const head = yield* origin.git("rev-parse", "theirs")
     expect(yield* see(repo.createWorktree("../w", { branch: "theirs" }))).toMatchObject({ head })
-    expect((yield* see(repo.branches))[1]).toMatchObject({ name: "theirs", upstream: "origin/theirs" })
+    expect((yield* see(repo.listBranches()))[1]).toMatchObject({ name: "theirs", upstream: "origin/theirs" })
   })
 })

@@ -40,11 +40,11 @@ for (const [name, load, ignoresCase] of systems) {
       yield* box.write("src/b.txt", "new\n")
       const paths = [path.join("src", "a.txt"), path.join(typed(box.dir), "src", "b.txt")]
       expect((yield* repo.commit({ paths, message: "Second" })).paths).toEqual(["src/a.txt", "src/b.txt"])
-      yield* repo.undo
+      yield* repo.undo()
       expect((yield* all(repo.log({ paths: ["src"] }))).map(({ subject }) => subject)).toEqual(["First"])
       yield* repo.restore({ paths: ["src/a.txt"] })
       expect(yield* box.read("src/a.txt")).toBe("one\n")
-      yield* repo.undo
+      yield* repo.undo()
       expect(yield* box.read("src/a.txt")).toBe("two\n")
     })
 

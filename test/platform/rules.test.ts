@@ -127,7 +127,7 @@ describe.runIf(process.platform === "linux")("by the rules of Windows", () => {
     yield* box.git("commit", "-m", "Modes")
     const repo = yield* Effect.provide(Repo.make(box.dir), box.layer)
     yield* repo.checkout("bare")
-    yield* repo.undo
+    yield* repo.undo()
     expect([yield* box.read("link"), yield* box.git("branch", "--show-current")]).toEqual(["run", "main"])
   })
 })

@@ -13,7 +13,7 @@ describe.each(hasTools ? ["git", "jj"] : ["git"])("on %s", (backend) => {
     const { box, repo, first } = await committed(backend)
     expect(repo).toMatchObject({ backend, root: box.dir })
     expect(await repo.createTag("v9")).toEqual({ name: "v9", id: first })
-    expect(names(await repo.tags())).toEqual(["v9"])
+    expect(names(await repo.listTags())).toEqual(["v9"])
     expect((await repo[backend].run(["--version"])).split(" ")[0]).toBe(backend)
     expect(repo[backend === "git" ? "jj" : "git"]).toBe(null)
 
@@ -61,7 +61,7 @@ it("refuses what the types would, by name, and changes nothing", async () => {
     await expect(call()).rejects.toMatchObject({ reason: "Invalid", message: expect.stringContaining(text) })
   }
   expect(() => repo.with({ timout: 1 })).toThrow('no option "timout"')
-  expect([await repo.tags(), await repo.status()]).toEqual([[], []])
+  expect([await repo.listTags(), await repo.status()]).toEqual([[], []])
 })
 
 it("leaves no Effect or Stream anywhere in a handle", async () => {
@@ -117,7 +117,7 @@ it("a signal ends the call and its processes, and refuses later calls", async ()
   expect(alive(pid)).toBe(false)
   await expect(abortable.createTag("late")).rejects.toBe("enough")
   await repo.createTag("v1")
-  expect(names(await repo.tags())).toEqual(["v1"])
+  expect(names(await repo.listTags())).toEqual(["v1"])
 })
 
 it("a timeout and closing end a call too, and a hardened repository says that it skipped the hook", async () => {
@@ -135,7 +135,7 @@ it("a timeout and closing end a call too, and a hardened repository says that it
   const options = { env: box.env, hardened: true, onNotice: (sentence) => notices.push(sentence) }
   expect(await commit(closing(await api.openRepo(box.dir, options)))).toMatchObject({ paths: ["a"] })
   expect(notices.join()).toContain("pre-commit")
-  expect(await repo.tags()).toEqual([])
+  expect(await repo.listTags()).toEqual([])
 })
 
 it("exclusive keeps other writes out until its task ends, and passes on the task's own error", async () => {
@@ -164,7 +164,7 @@ it.skipIf(!hasTools)("a jj transaction takes back what its task did", async () =
     throw new Error("no")
   }
   await expect(repo.jj.transaction(task)).rejects.toThrow("no")
-  expect(names(await repo.branches())).not.toContain("mistake")
+  expect(names(await repo.listBranches())).not.toContain("mistake")
 })
 
 it("watching gives changes until the signal, and closing a sandbox deletes it", async () => {

@@ -80,7 +80,7 @@ export async function main(forge: Forge) {
   const commits: ReadonlyArray<RepoModel.Commit> = await repo.log()
   const side = await repo.with({ timeout: 1 }).worktree("x")
   const branch: string | null = (await side.snapshot()).branch
-  const count: number = await repo.exclusive(async () => (await repo.tags()).length)
+  const count: number = await repo.exclusive(async () => (await repo.listTags()).length)
   const version: string | undefined = await repo.jj?.readOnly.run(["--version"])
   for await (const { number } of forge.at(forge.repository).pulls.list()) (await forge.overview(number)).blockers
   const { nextOffset } = await forge.issues.list().page({ limit: 1 })

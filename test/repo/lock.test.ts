@@ -136,9 +136,9 @@ real("holds up writes from every worktree, and no read", function* () {
   const holder = yield* hold((yield* open(box)).exclusive)
   const write = yield* Effect.fork(other.createBranch("new"))
   yield* until(() => tickets(box.at(".git")).some((name) => name.endsWith(".waiting")))
-  expect(yield* other.branches).toHaveLength(2)
+  expect(yield* other.listBranches()).toHaveLength(2)
   yield* Effect.zipRight(Fiber.interrupt(holder), Fiber.join(write))
-  expect(yield* other.branches).toHaveLength(3)
+  expect(yield* other.listBranches()).toHaveLength(3)
 })
 
 real(

@@ -100,7 +100,7 @@ export const losesNothing = (repo, box, write, check = function* () {}) =>
       return expect(outcome.left._tag, outcome.left.message).toBe("RepoError")
     }
     yield* Effect.gen(() => check(outcome.right))
-    expect(yield* beyondUndo(box, before, after, repo.undo)).toEqual([])
+    expect(yield* beyondUndo(box, before, after, repo.undo())).toEqual([])
   })
 
 /** Checks that a write fails and changes nothing, and gives its error. */

@@ -31,7 +31,11 @@ export const requireNotForkCheckout = (repo: Repo, given: string | undefined): R
   Effect.gen(function* () {
     const name = given === undefined || given === "HEAD" ? yield* repo.currentBranch : given
     const number = checkedOutNumber(name ?? "")
-    if (number === undefined || (yield* repo.branches).find((branch) => branch.name === name)?.upstream !== null) return
+    if (
+      number === undefined ||
+      (yield* repo.listBranches({ sort: "name" })).find((branch) => branch.name === name)?.upstream !== null
+    )
+      return
     const served = yield* servedForges(repo)
     for (const remote of served) {
       const forge = (yield* (yield* Forges).connect(remote)).at(remote.repository)

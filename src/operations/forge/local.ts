@@ -27,7 +27,10 @@ export const requireClone = ({
 
 const currentBranch = ({ local, served }: ForgeContext, argument: string): Effect.Effect<Branch, Failure> =>
   Effect.gen(function* () {
-    const current = local === null || served.length === 0 ? undefined : (yield* local.branches).find((b) => b.current)
+    const current =
+      local === null || served.length === 0
+        ? undefined
+        : (yield* local.listBranches({ sort: "name" })).find((b) => b.current)
     return current ?? (yield* invalid(`There is no current branch on this forge to go by; give ${argument}.`))
   })
 

@@ -19,7 +19,10 @@ const requireTagPushed = (
   target: string | undefined,
 ): Effect.Effect<void, Failure> =>
   Effect.gen(function* () {
-    const here = local === null || remote === undefined ? undefined : (yield* local.tags).find((t) => t.name === tag)
+    const here =
+      local === null || remote === undefined
+        ? undefined
+        : (yield* local.listTags({ sort: "name" })).find((t) => t.name === tag)
     if (here === undefined) return
     // Where the target cannot be read, the forge makes no tag at it either.
     const made = (yield* commitAt(forge.commits, target)) ?? here.id

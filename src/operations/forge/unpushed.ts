@@ -30,7 +30,7 @@ export const noticeUnpushed = (
 ): Effect.Effect<void> =>
   Effect.gen(function* () {
     if (local === null || served.length === 0) return
-    const candidates = (yield* local.branches).filter(({ ahead }) => ahead !== 0)
+    const candidates = (yield* local.listBranches({ sort: "name" })).filter(({ ahead }) => ahead !== 0)
     if (candidates.length === 0) return
     const pull = yield* read
     const isServed = (name: string | null) => served.some((remote) => same(remote.fullName, name ?? ""))

@@ -5,7 +5,6 @@ import { flag, list, optional, revision, word } from "../arguments.js"
 import { listOf, type Operation, value } from "../Operation.js"
 import { none, onRepo, rev } from "./define.js"
 import { sortKeys } from "./likeGit.js"
-import { among, orderedAs } from "./refs.js"
 
 const reference = Schema.Struct({ reference: revision("A branch, tag or commit") })
 
@@ -30,11 +29,7 @@ export const branchOperations: ReadonlyArray<Operation> = [
   onRepo({
     ...branches,
     input: Schema.Struct(filters),
-    run: (repo, { remote, pattern, contains }) => {
-      const listed = repo.listBranches({ remote, pattern, contains })
-      if (remote) return listed
-      return (pattern ?? contains) === undefined ? orderedAs(repo.branches, listed) : among(repo.branches, listed)
-    },
+    run: (repo, { remote, pattern, contains }) => repo.listBranches({ remote, pattern, contains }),
     asCommand: onRepo({
       ...branches,
       aliases: { branch: {}, "branch -l|--list": {}, "-r|--remotes": { remote: true } },

@@ -10,7 +10,7 @@ import { none, onRepo } from "./define.js"
 
 const everyTag: Lookup = {
   description: "every tag",
-  find: (repo) => Effect.map(repo.tags, (tags) => tags.map(({ name }) => name)),
+  find: (repo) => Effect.map(repo.listTags({ sort: "name" }), (tags) => tags.map(({ name }) => name)),
 }
 
 export const remoteOperations: ReadonlyArray<Operation> = [
@@ -59,7 +59,9 @@ export const remoteOperations: ReadonlyArray<Operation> = [
         (error) =>
           Effect.gen(function* () {
             const isNamed = ({ name }: { readonly name: string }) => name === input.branch
-            const isTag = (yield* repo.tags).some(isNamed) && !(yield* repo.branches).some(isNamed)
+            const isTag =
+              (yield* repo.listTags({ sort: "name" })).some(isNamed) &&
+              !(yield* repo.listBranches({ sort: "name" })).some(isNamed)
             return yield* isTag ? invalid(`${input.branch} is a tag, not a branch; use the tag push for it.`) : error
           }),
       ),

@@ -4,7 +4,6 @@ import { choice, flag, list, optional, prose, word } from "../arguments.js"
 import { listOf, type Operation, value } from "../Operation.js"
 import { onRepo, rev } from "./define.js"
 import { sortKeys } from "./likeGit.js"
-import { among } from "./refs.js"
 
 const tags = {
   name: "repo_tags",
@@ -31,7 +30,7 @@ export const tagOperations: ReadonlyArray<Operation> = [
     ...tags,
     input: Schema.Struct(filters),
     run: (repo, { pattern, sort, reverse, contains, merged }) =>
-      among(repo.tags, repo.listTags({ pattern, sort, reverse, contains, merged })),
+      repo.listTags({ pattern, sort, reverse, contains, merged }),
     asCommand: onRepo({
       ...tags,
       aliases: { tag: {}, "tag -l|--list": {} },

@@ -34,7 +34,7 @@ export const undoOperations: ReadonlyArray<Operation> = [
     command: ["undo", "operation"],
     input: Schema.Struct({ operation: optional(word("An id from the operation log. Default: the latest")) }),
     output: value(Model.Undone),
-    run: (repo, { operation }) => (operation === undefined ? repo.undo : repo.undoOperation(operation)),
+    run: (repo, { operation }) => repo.undo(operation),
   }),
   onRepo({
     name: "repo_redo",

@@ -41,7 +41,9 @@ export interface BranchListOptions {
   readonly pattern?: string | ReadonlyArray<string> | undefined
   /** Only branches that have this revision in their history. */
   readonly contains?: string | ReadonlyArray<string> | undefined
-  /** git's keys, such as `-committerdate`. The last one counts most. Default: git's `branch.sort`, or the name. */
+  /** By name, whatever git's settings say. */
+  readonly sort?: "name" | undefined
+  /** Without `sort`: git's keys, such as `-committerdate`. The last one counts most. Default: git's `branch.sort`, or the name. */
   readonly sortKeys?: ReadonlyArray<string> | undefined
 }
 
@@ -51,7 +53,6 @@ export type MovedBranch = typeof MovedBranch.Type
 
 /** Questions about branches. */
 export interface BranchReads {
-  readonly branches: Answer<ReadonlyArray<Branch>>
   readonly listBranches: (options?: BranchListOptions) => Answer<ReadonlyArray<Branch>>
   readonly currentBranch: Answer<string | null>
 }
@@ -85,7 +86,6 @@ export const guardBranches = (
   backend: Unchecked<BranchReads> & Unlocked<BranchWrites>,
   { read, write }: Guard,
 ): BranchReads & BranchWrites => ({
-  branches: read(noPaths, () => backend.branches),
   listBranches: (options) => read(noPaths, () => backend.listBranches(options)),
   currentBranch: read(noPaths, () => backend.currentBranch),
   checkout: (reference) => write(switching(reference), noPaths, () => backend.checkout(reference)),

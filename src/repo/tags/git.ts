@@ -5,7 +5,6 @@ import { sortedNames } from "../../git/refOrder.js"
 import { readRef } from "../../git/refUpdates.js"
 import { tagDetails } from "../../git/tags.js"
 import * as Feedback from "../../process/Feedback.js"
-import type { Ref } from "../common.js"
 import type { Context } from "../git/context.js"
 import { explained } from "../git/errors.js"
 import { resolve, resolveQuickly } from "../git/revisions.js"
@@ -18,11 +17,9 @@ import { tagList, tagSorting } from "./list.js"
 import type { Tag, TagReads, TagWrites } from "./tags.js"
 
 const tagLists = ({ client, git }: Context): TagReads => {
-  const tags = lastList<ReadonlyArray<Ref>>()(client, null, explained(client.tags))
   const last = lastList<ReadonlyArray<Tag>>()
   const idOf = (rev: string | undefined) => (rev === undefined ? Effect.succeed(rev) : resolve(client, rev))
   return {
-    tags,
     describe: (options = {}) =>
       Effect.flatMap(idOf(options.rev), (rev) => explained(client.describe({ ...options, rev }))),
     listTags: (options = {}) =>
@@ -32,7 +29,7 @@ const tagLists = ({ client, git }: Context): TagReads => {
         const sorting = yield* tagSorting(git, options)
         const order = sorting.keys.length === 0 ? Effect.succeed(null) : sortedNames(git, "tags", sorting)
         const list = Effect.map(
-          explained(Effect.all([tags, tagDetails(git, ids), order], { concurrency: 3 })),
+          explained(Effect.all([client.tags, tagDetails(git, ids), order], { concurrency: 3 })),
           ([refs, details, order]) => tagList(named(refs, options.pattern), details, options, order),
         )
         return yield* last(client, [options, ids, sorting], list)

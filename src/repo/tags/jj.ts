@@ -57,7 +57,6 @@ export const jjTags = (workspace: Context): TagReads & TagWrites => {
   const { view } = workspace
   const last = lastListOn<ReadonlyArray<Tag>>(workspace)
   return {
-    tags: onWorkingCopy(workspace)(lastListOn<ReadonlyArray<Ref>>(workspace)(null, refsOf(view))),
     listTags: (options = {}) =>
       Effect.gen(function* () {
         const sorting = yield* tagSorting((yield* workspace.store).git, options)

@@ -7,7 +7,7 @@ import { configuredSorting, type Sorting } from "../../git/refOrder.js"
 import type { TagDetails } from "../../git/tags.js"
 import type { Answer, Ref } from "../common.js"
 import { explained } from "../git/errors.js"
-import { inOrderOf } from "../refLists.js"
+import { BY_NAME, inOrderOf } from "../refLists.js"
 import type { Tag, TagListOptions } from "./tags.js"
 
 // As in `v2.1.0.rc2`, `1.0_BETA` and `3.13.0a1`. A letter alone, as in `1.1.1a`, marks a later version.
@@ -25,7 +25,7 @@ const dateKey = (tag: Tag): string => `${String(Date.parse(tag.date ?? "") || 0)
 /** The keys by which git is to sort the tags. There are none where the order is ours. */
 export const tagSorting = (git: Plumbing, { sort, sortKeys = [] }: TagListOptions): Answer<Sorting> =>
   sort === "name" || sort === "date"
-    ? Effect.succeed({ keys: [], suffixes: [] })
+    ? Effect.succeed(BY_NAME)
     : Effect.map(explained(configuredSorting(git, "tags", sortKeys)), ({ keys, suffixes }) => ({
         keys: sort === undefined ? keys : suffixes.length > 0 ? ["-version:refname"] : [],
         suffixes,

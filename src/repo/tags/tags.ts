@@ -33,7 +33,6 @@ export interface TagListOptions {
 
 /** Questions about tags. */
 export interface TagReads {
-  readonly tags: Answer<ReadonlyArray<Ref>>
   /** The tags with their dates and messages. */
   readonly listTags: (options?: TagListOptions) => Answer<ReadonlyArray<Tag>>
   /** The nearest tag in a revision's history, and how far away it is. Null when there is none. */
@@ -51,7 +50,6 @@ export const guardTags = (
   backend: Unchecked<TagReads> & Unlocked<TagWrites>,
   { read, write }: Guard,
 ): TagReads & TagWrites => ({
-  tags: read(noPaths, () => backend.tags),
   listTags: (options) => read(noPaths, () => backend.listTags(options)),
   describe: (options) => read(noPaths, () => backend.describe(options)),
   createTag: (name, options) =>

@@ -117,21 +117,22 @@ export const gitUndo = (context: Context, transact: Transact): UndoReads & Unloc
         ),
     ),
     operation: (id) => Effect.map(byId(id), toLogEntry),
-    undo: transact((tx) =>
-      Effect.gen(function* () {
-        const latest = yield* find((operation) => isWrite(operation) && !operation.undone)
-        if (latest === undefined) return yield* nothingTo("undo")
-        if (latest.entry !== null && latest.entry.outcome !== "done" && !latest.isResumed) {
-          const { description } = toLogEntry(latest)
-          return yield* repoError(
-            "Unsupported",
-            `${quoted(description)} did not finish, so its record may hold other programs' changes too; check its paths in the operation log and undo it by its id, ${latest.id}.`,
-          )
-        }
-        return yield* reverse(tx, latest)
-      }),
-    ),
-    undoOperation: (id) => transact((tx) => Effect.flatMap(byId(id), (operation) => reverse(tx, operation))),
+    undo: (id) =>
+      transact((tx) =>
+        Effect.gen(function* () {
+          if (id !== undefined) return yield* reverse(tx, yield* byId(id))
+          const latest = yield* find((operation) => isWrite(operation) && !operation.undone)
+          if (latest === undefined) return yield* nothingTo("undo")
+          if (latest.entry !== null && latest.entry.outcome !== "done" && !latest.isResumed) {
+            const { description } = toLogEntry(latest)
+            return yield* repoError(
+              "Unsupported",
+              `${quoted(description)} did not finish, so its record may hold other programs' changes too; check its paths in the operation log and undo it by its id, ${latest.id}.`,
+            )
+          }
+          return yield* reverse(tx, latest)
+        }),
+      ),
     redo: transact((tx) =>
       Effect.gen(function* () {
         const isUndo = ({ entry }: JournalOperation) => entry?.kind === "undo" && entry.outcome === "done"

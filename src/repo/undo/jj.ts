@@ -222,8 +222,7 @@ const reverse = (workspace: Context, verb: Verb, id?: string): Answer<Undone> =>
 export const jjUndo = (workspace: Context): UndoReads & UndoWrites => ({
   opLog: Stream.mapAccum(streamOnWorkingCopy(workspace)(workspace.jj.operations.log()), undefined, withUndone),
   operation: (id) => query(workspace)(entryOf(workspace, id)),
-  undo: reverse(workspace, "undo"),
-  undoOperation: (id) => reverse(workspace, "undo", id),
+  undo: (id) => reverse(workspace, "undo", id),
   redo: reverse(workspace, "redo"),
   clearOpLog: repoError(
     "Unsupported",

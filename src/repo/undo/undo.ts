@@ -45,10 +45,11 @@ export interface UndoReads {
 
 /** Moving through the operation log. */
 export interface UndoWrites {
-  /** Takes back the latest operation that is not undone yet, and keeps every later edit. */
-  readonly undo: Answer<Undone>
-  /** Takes back the operation that has this id, or whose id starts so. On jj it must be the one that `undo` would. */
-  readonly undoOperation: (id: string) => Answer<Undone>
+  /**
+   * Takes back the latest operation that is not undone yet, or the one whose id starts with `id`, and keeps every later
+   * edit. On jj, `id` must name that latest one.
+   */
+  readonly undo: (id?: string) => Answer<Undone>
   /** Takes back the latest undo, unless a write has followed it. */
   readonly redo: Answer<Undone>
   /** git: deletes this worktree's journal, with every saved file. */
@@ -77,8 +78,7 @@ export const guardUndo = (
 ): UndoReads & UndoWrites => ({
   opLog: stream(noPaths, () => backend.opLog),
   operation: (id) => read(operationId(id), backend.operation),
-  undo: write({ description: "undo" }, noPaths, () => backend.undo),
-  undoOperation: (id) => write({ description: "undo" }, operationId(id), backend.undoOperation),
+  undo: (id) => write({ description: "undo" }, id === undefined ? Effect.succeed(id) : operationId(id), backend.undo),
   redo: write({ description: "redo" }, noPaths, () => backend.redo),
   clearOpLog: write({ description: "clear the log" }, noPaths, () => backend.clearOpLog),
 })

@@ -32,7 +32,7 @@ export const quietReads = (context: Context): Effect.Effect<QuietReads, Failure,
         return { ...state, dirty: changeCount > 0, changeCount }
       }).pipe(translated),
       info: jjStatus(context).info,
-      branches: translated(branches(recorded)),
+      listBranches: () => translated(branches(recorded)),
       listFiles: () => translated(view.files.list()),
     }
   })

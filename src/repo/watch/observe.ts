@@ -58,7 +58,7 @@ export const watch = (
     const noticeOnce = yield* Effect.cachedFunction(Feedback.notice)
     const look = Effect.zipWith(
       quiet.snapshot,
-      quiet.branches,
+      quiet.listBranches({ sort: "name" }),
       (snapshot, branches): WatchedState => ({ ...snapshot, branches: new Set(branches.map(({ name }) => name)) }),
     ).pipe(
       Effect.retry({ times: 3, schedule: Schedule.exponential("50 millis") }),

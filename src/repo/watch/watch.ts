@@ -8,7 +8,7 @@ import type { Failure } from "../RepoError.js"
 import type { Snapshot, StatusReads } from "../status/status.js"
 
 /** The reads that a watcher repeats. They change nothing: on jj they do not even snapshot. */
-export type QuietReads = Pick<StatusReads & BranchReads & FileReads, "info" | "snapshot" | "branches" | "listFiles">
+export type QuietReads = Pick<StatusReads & BranchReads & FileReads, "info" | "snapshot" | "listBranches" | "listFiles">
 
 /** What a backend supplies for watching. */
 export interface Watchable {

@@ -27,7 +27,7 @@ const busy = (env) =>
 
 const everything = (repo) =>
   Effect.all({
-    ...{ snapshot: repo.snapshot, status: repo.status(), branches: repo.branches, tags: repo.tags },
+    ...{ snapshot: repo.snapshot, status: repo.status(), branches: repo.listBranches(), tags: repo.listTags() },
     ...{ remotes: repo.remotes, worktrees: repo.worktrees, files: repo.listFiles(), conflicts: repo.conflicts },
     diff: all(repo.diff()),
     range: all(repo.diff({ from: "a", to: "main" })),
@@ -265,7 +265,7 @@ describe.each(gits)("reads on $name", ({ env }) => {
     yield* sh(box, "git tag -am a a; git tag -am b b a; git remote add o https://user:secret@127.0.0.1/r.git")
     const repo = yield* open(box)
     const id = yield* repo.resolve("b")
-    expect(yield* repo.tags).toEqual(["a", "b"].map((name) => ({ name, id })))
+    expect(yield* repo.listTags()).toMatchObject(["a", "b"].map((name) => ({ name, id })))
     expect(yield* repo.remotes).toEqual([{ name: "o", url: "https://127.0.0.1/r.git" }])
   })
 

@@ -58,7 +58,7 @@ describe.each(gits)("reads on $name", ({ env, minor }) => {
   })
 
   given("forcedColour", function* (repo) {
-    expect(yield* repo.branches).toMatchObject([{ name: "main", current: true }])
+    expect(yield* repo.listBranches()).toMatchObject([{ name: "main", current: true }])
     expect(yield* all(repo.diff())).toMatchObject([{ patch: tenAdded }])
   })
 
@@ -98,7 +98,7 @@ describe.each(gits)("reads on $name", ({ env, minor }) => {
   given("noCommits", function* (repo, box) {
     expect(yield* repo.snapshot).toMatchObject({ branch: "main", head: null, changeCount: 1 })
     expect(yield* repo.currentBranch).toBe("main")
-    expect([yield* subjects(repo), yield* repo.listFiles(), yield* repo.branches]).toEqual([[], [], []])
+    expect([yield* subjects(repo), yield* repo.listFiles(), yield* repo.listBranches()]).toEqual([[], [], []])
     expect(yield* repo.worktrees).toEqual([{ path: box.dir, branch: "main", head: null }])
     expect(yield* repo.diffStat()).toMatchObject([{ path: "f", kind: "added", additions: 9 }])
     expect(yield* reason(repo.readFile("f"))).toBe("UnknownRevision")
@@ -110,7 +110,7 @@ describe.each(gits)("reads on $name", ({ env, minor }) => {
   given("detached", function* (repo, box) {
     expect(yield* repo.snapshot).toMatchObject({ branch: null, head: yield* box.git("rev-parse", "v1") })
     expect(yield* repo.currentBranch).toBeNull()
-    expect(yield* repo.branches).toMatchObject([{ name: "main", current: false }])
+    expect(yield* repo.listBranches()).toMatchObject([{ name: "main", current: false }])
   })
 
   given("shallow", function* (repo) {
@@ -122,7 +122,7 @@ describe.each(gits)("reads on $name", ({ env, minor }) => {
   given("bare", function* (repo, box) {
     expect(yield* repo.info).toMatchObject({ bare: true, root: box.dir })
     expect(yield* subjects(repo)).toEqual(["base"])
-    expect(yield* repo.branches).toMatchObject([{ name: "main", current: true }])
+    expect(yield* repo.listBranches()).toMatchObject([{ name: "main", current: true }])
     expect(yield* repo.snapshot).toMatchObject({ branch: "main", head: yield* repo.resolve("main"), dirty: false })
     expect(text(yield* repo.readFile("f"))).toBe(numbers(9))
     expect(yield* repo.listFiles({ paths: ["f"] })).toEqual(["f"])
@@ -176,8 +176,8 @@ describe.each(gits)("reads on $name", ({ env, minor }) => {
 
   given("tagNamedAsBranch", function* (repo) {
     const [two, first] = yield* all(repo.log())
-    expect(yield* repo.branches).toMatchObject([{ name: "main", id: two.id }])
-    expect(yield* repo.tags).toEqual([{ name: "main", id: first.id }])
+    expect(yield* repo.listBranches()).toMatchObject([{ name: "main", id: two.id }])
+    expect(yield* repo.listTags()).toMatchObject([{ name: "main", id: first.id }])
     expect(yield* repo.snapshot).toMatchObject({ branch: "main", head: two.id })
     expect(yield* repo.currentBranch).toBe("main")
     expect([yield* repo.resolve("main"), yield* repo.resolve("heads/main")]).toEqual([first.id, two.id])
@@ -187,7 +187,7 @@ describe.each(gits)("reads on $name", ({ env, minor }) => {
   given("upstreamGone", function* (repo) {
     const gone = { upstream: "origin/x", ahead: null, behind: null }
     expect(yield* repo.snapshot).toMatchObject(gone)
-    expect(yield* repo.branches).toMatchObject([{ upstream: null, ahead: null }, gone])
+    expect(yield* repo.listBranches()).toMatchObject([{ upstream: null, ahead: null }, gone])
   })
 
   given("crlf", function* (repo) {
@@ -238,7 +238,7 @@ describe.each(gits)("reads on $name", ({ env, minor }) => {
   given("editorInRebase", function* (repo) {
     expect(yield* repo.snapshot).toMatchObject({ operation: "rebase", branch: "x", conflicted: false })
     expect(yield* repo.currentBranch).toBe("x")
-    expect(yield* repo.branches).toMatchObject([{ current: false }, { name: "x", current: true }])
+    expect(yield* repo.listBranches()).toMatchObject([{ current: false }, { name: "x", current: true }])
   })
 
   given("subdirectory", function* (repo, box) {

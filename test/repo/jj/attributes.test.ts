@@ -92,7 +92,7 @@ describe.skipIf(!hasTools)("line endings", () => {
       yield* after(repo.commit({ hunks: [first.id], message: "a" }))
       yield* after(repo.amend({ paths: ["f"] }))
       yield* Effect.zipRight(save({ 1: "b", 9: "z" }), after(repo.absorb()))
-      yield* after(repo.undo)
+      yield* after(repo.undo())
       yield* after(repo.redo)
       expect(yield* box.read("f")).toBe(crlf(lines({ 1: "b", 9: "z" })))
       if (jj) expect(yield* box.jj("diff", "--summary")).toBe("")

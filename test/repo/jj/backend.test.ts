@@ -52,8 +52,8 @@ describe.skipIf(!hasTools)("Repo on jj", () => {
         repo.status(),
         repo.diff(),
         repo.log(),
-        repo.branches,
-        repo.tags,
+        repo.listBranches(),
+        repo.listTags(),
         repo.remotes,
         repo.worktrees,
         repo.readFile("f", { rev: "@" }),
@@ -247,14 +247,14 @@ describe.skipIf(!hasTools)("Repo on jj", () => {
       yield* repo.createBranch("topic", { checkout: true })
       yield* commit(world, "undone", { a: "a\n", b: "b\n" })
       yield* Effect.all([box.write("a", "edited\n"), repo.snapshot, box.write("late", "late\n"), box.run("rm", "f")])
-      expect(yield* repo.undo).toMatchObject({ undone: { description: /^commit/ }, branch: "topic", head: base })
-      expect(yield* repo.branches).toMatchObject([{ id: base }, { id: base }])
-      expect(yield* repo.undo).toMatchObject({ branch: "main", head: base })
-      expect(yield* repo.branches).toMatchObject([{ name: "main" }])
-      expect(yield* reason(repo.undo)).toBe("NotFound")
+      expect(yield* repo.undo()).toMatchObject({ undone: { description: /^commit/ }, branch: "topic", head: base })
+      expect(yield* repo.listBranches()).toMatchObject([{ id: base }, { id: base }])
+      expect(yield* repo.undo()).toMatchObject({ branch: "main", head: base })
+      expect(yield* repo.listBranches()).toMatchObject([{ name: "main" }])
+      expect(yield* reason(repo.undo())).toBe("NotFound")
       expect(yield* sh(box, "ls; cat a b late")).toBe("a\nb\nlate\nedited\nb\nlate")
       yield* Effect.all([repo.commit({ paths: ["a"], message: "pushed" }), repo.push()])
-      expect(yield* reason(repo.undo)).toBe("Unsupported")
+      expect(yield* reason(repo.undo())).toBe("Unsupported")
     })
   }
 
@@ -263,12 +263,12 @@ describe.skipIf(!hasTools)("Repo on jj", () => {
     const { box, repo } = world
     const side = box.at("../side")
     yield* repo.createWorktree(side.dir, { branch: "side" })
-    expect(yield* reason(repo.undo)).toBe("Unsupported")
+    expect(yield* reason(repo.undo())).toBe("Unsupported")
     const there = yield* repo.worktree(side.dir)
     yield* commit(world, "undone", { a: "a\n" })
     yield* Effect.all([side.write("s", "s\n"), there.snapshot, box.write("late", "late\n")])
-    expect(yield* reason(there.undo)).toBe("Unsupported")
-    yield* repo.undo
+    expect(yield* reason(there.undo())).toBe("Unsupported")
+    yield* repo.undo()
     expect(yield* repo.status()).toMatchObject([{ path: "a" }, { path: "late" }])
     expect(yield* there.status()).toMatchObject([{ path: "s" }])
 
@@ -287,7 +287,7 @@ describe.skipIf(!hasTools)("Repo on jj", () => {
   real("starts a new repository on main, with files that jj does not track by itself", function* () {
     const box = yield* Sandbox.jj({ colocate: false })
     const repo = yield* open(box)
-    expect(yield* reason(repo.undo)).toBe("NotFound")
+    expect(yield* reason(repo.undo())).toBe("NotFound")
     yield* configure(box, '[snapshot]\nauto-track = "none()"\n')
     yield* Effect.all([box.write("d/a", "a\n"), box.write("d/b", "b\n")])
     expect(yield* repo.snapshot).toMatchObject({ branch: "main", head: null, dirty: true })
@@ -302,7 +302,7 @@ describe.skipIf(!hasTools)("Repo on jj", () => {
     expect([yield* repo.currentBranch, yield* reason(repo.createBranch("x"))]).toEqual(["trunk", "UnknownRevision"])
     expect(yield* repo.createBranch("x", { checkout: true })).toEqual({ name: "x", id: null })
     const { id } = yield* commit({ box, repo }, "first", { a: "a\n" })
-    expect(yield* repo.branches).toMatchObject([{ name: "x", id, current: true }])
+    expect(yield* repo.listBranches()).toMatchObject([{ name: "x", id, current: true }])
   })
 
   real("clones, pushes and fetches with a provider's credential", function* () {

@@ -39,7 +39,7 @@ const inPlace = (place) =>
       /** Expects a write to be refused by a hook, and to change nothing. */
       refused: (write) =>
         Effect.gen(function* () {
-          const state = Effect.all([repo.snapshot, repo.status(), repo.branches, box.read("f")])
+          const state = Effect.all([repo.snapshot, repo.status(), repo.listBranches(), box.read("f")])
           const before = yield* state
           const error = yield* Effect.flip(write)
           expect([error.reason, error.message]).toEqual(["Rejected", expect.stringContaining("hook refused")])
@@ -154,7 +154,7 @@ describe.skipIf(!hasTools).each(["colocated jj", "workspace", long("plain jj")])
       `post-merge 0 other ${merged.head}`,
     ])
     expect(notices).toEqual([expect.stringContaining("post-checkout hook failed")])
-    expect(yield* repo.undo).toMatchObject({ branch: "other", head })
+    expect(yield* repo.undo()).toMatchObject({ branch: "other", head })
   })
 })
 

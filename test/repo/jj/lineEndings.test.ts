@@ -57,10 +57,10 @@ describe.skipIf(!hasTools)("line endings on disk", () => {
         const after = (...writes) =>
           Effect.all([save, statusFirst ? repo.status() : Effect.void, ...writes, isSaved, see(repo.status())])
         const restore = repo.restore({ paths: ["."] })
-        yield* after(restore, repo.undo)
-        yield* after(restore, repo.undo, repo.redo, repo.undo)
-        yield* after(repo.stash(), repo.undo)
-        yield* after(repo.commit({ paths: ["."], message: "m" }), repo.checkout("other"), repo.undo, repo.undo)
+        yield* after(restore, repo.undo())
+        yield* after(restore, repo.undo(), repo.redo, repo.undo())
+        yield* after(repo.stash(), repo.undo())
+        yield* after(repo.commit({ paths: ["."], message: "m" }), repo.checkout("other"), repo.undo(), repo.undo())
       },
     )
 
@@ -75,7 +75,7 @@ describe.skipIf(!hasTools)("line endings on disk", () => {
         yield* Effect.all([repo.checkout("other"), look, see(box.read("new.bat")), repo.checkout("main"), look])
         expect(yield* box.read("lf.bat")).toBe(crlf(lines()))
         if (jj) expect(yield* box.jj("diff", "--summary")).toBe("")
-        yield* Effect.all([save, repo.restore({ paths: ["."] }), look, repo.undo, repo.redo, look])
+        yield* Effect.all([save, repo.restore({ paths: ["."] }), look, repo.undo(), repo.redo, look])
         yield* Effect.all([save, repo.commit({ paths: ["."], message: "m" }), repo.checkout("other")])
         yield* Effect.all([repo.restore({ paths: files, from: "main" }), look])
 
@@ -97,7 +97,7 @@ describe.skipIf(!hasTools)("line endings on disk", () => {
     real(sampled(`a stash and a rollback keep them, on ${layout}`, layout === "plain jj"), function* () {
       const { box, repo, isSaved } = yield* start
       yield* Effect.all([repo.stash(), repo.checkout("ahead"), repo.unstash(), isSaved])
-      yield* Effect.all([repo.undo, repo.redo, isSaved])
+      yield* Effect.all([repo.undo(), repo.redo, isSaved])
 
       // The merge has stashed the edits and written its files by the time that the hook refuses it.
       yield* sh(box, "mkdir ~/hooks; printf '#!/bin/sh\\nexit 1\\n' >~/hooks/commit-msg; chmod +x ~/hooks/commit-msg")
@@ -123,7 +123,7 @@ describe.skipIf(!hasTools)("line endings on disk", () => {
         yield* repo.restore({ hunks: hunks.map(({ id }) => id) })
         const left = files.map((it) => [it, it.endsWith(".bin") ? edited(it) : edited(it).replace("z", "9")])
         expect(yield* read).toEqual(Object.fromEntries(left))
-        yield* Effect.all([repo.undo, isSaved, repo.redo])
+        yield* Effect.all([repo.undo(), isSaved, repo.redo])
         expect(yield* read).toEqual(Object.fromEntries(left))
       },
     )
@@ -142,7 +142,7 @@ describe.skipIf(!hasTools)("line endings on disk", () => {
         for (const branch of ["before", "first"]) {
           yield* repo.checkout(branch)
           expect(yield* repo.status()).toEqual([])
-          yield* repo.undo
+          yield* repo.undo()
           expect(yield* box.read("a.big")).toBe("more\n")
         }
         yield* box.write("a.big", "edited\n")

@@ -30,7 +30,7 @@ const state = ({ box, repo }) =>
   Effect.all([
     repo.status(),
     repo.snapshot,
-    repo.branches,
+    repo.listBranches(),
     repo.stashes,
     disk(box),
     sh(box, "git rev-parse HEAD 2>&1 || :"),
@@ -76,7 +76,7 @@ for (const layout of ["colocated jj", "plain jj"]) {
         yield* refused(world, repo.restore({ paths: ["new", "nope"] }), "UnknownPath")
         yield* repo.restore({ paths: ["new"] })
         expect(yield* disk(box)).not.toContain("./new")
-        yield* repo.undo
+        yield* repo.undo()
         expect(yield* disk(box)).toBe(before)
         yield* repo.redo
         expect(yield* disk(box)).not.toContain("./new")
@@ -84,7 +84,7 @@ for (const layout of ["colocated jj", "plain jj"]) {
         yield* sh(box, script)
         const again = yield* disk(box)
         yield* repo.commit({ paths: ["new"], message: "new" })
-        yield* repo.undo
+        yield* repo.undo()
         expect([yield* disk(box), yield* subjects(repo)]).toEqual([again, ["base"]])
       })
     }
@@ -109,7 +109,7 @@ for (const layout of ["colocated jj", "plain jj"]) {
       )
       yield* repo.checkout("rules")
       yield* sh(box, "mkdir dist; echo hunter2 >dist/b; cd a*; mkdir -p out x/y; echo hunter2 | tee out/o x/y/z.log")
-      yield* repo.undo
+      yield* repo.undo()
       expect(yield* changed(repo)).toEqual([])
       yield* repo.checkout("built")
       yield* sh(box, "cd a*; touch x/new new.log")
@@ -147,7 +147,7 @@ for (const layout of ["colocated jj", "plain jj"]) {
         yield* refused(world, repo.drop("HEAD"))
         yield* sh(box, `mv ${path} ../away`)
         yield* repo.drop("HEAD")
-        yield* repo.undo
+        yield* repo.undo()
         yield* sh(box, `mv ../away ${path}`)
         yield* refused(world, repo.redo)
         yield* sh(box, `mv ${path} ../away`)
@@ -168,10 +168,10 @@ for (const layout of ["colocated jj", "plain jj"]) {
       const world = yield* cloned(layout, branch("x", "rm f; mkdir f; echo z >f/z"))
       const { box, repo } = world
       yield* Effect.zipRight(repo.merge("origin/x"), box.write("f/mine", "mine\n"))
-      yield* refused(world, repo.undo)
+      yield* refused(world, repo.undo())
       yield* sh(box, "mv f/mine .")
       const before = yield* disk(box)
-      yield* repo.undo
+      yield* repo.undo()
       expect(yield* box.read("f")).toBe(lines())
       expect(yield* Effect.zipRight(repo.redo, disk(box))).toBe(before)
     })
@@ -180,8 +180,8 @@ for (const layout of ["colocated jj", "plain jj"]) {
       const { box, repo } = yield* cloned(layout)
       yield* Effect.zipRight(repo.createBranch("topic"), sh(box, "rm f; git init -q f; echo work >f/work"))
       const before = yield* disk(box)
-      yield* repo.undo
-      expect([yield* disk(box), yield* repo.branches]).toMatchObject([before, [{ name: "main" }]])
+      yield* repo.undo()
+      expect([yield* disk(box), yield* repo.listBranches()]).toMatchObject([before, [{ name: "main" }]])
     })
 
     row("writes no file into a nested clone", function* () {
@@ -222,8 +222,8 @@ for (const layout of ["colocated jj", "plain jj"]) {
       const before = yield* disk(box)
       const writes = Effect.zipRight(repo.createBranch("topic"), repo.restore({ paths: ["new"] }))
       yield* repo.exclusive(writes, { description: "both" })
-      yield* repo.undo
-      expect([yield* disk(box), yield* repo.branches]).toMatchObject([before, [{ name: "main" }]])
+      yield* repo.undo()
+      expect([yield* disk(box), yield* repo.listBranches()]).toMatchObject([before, [{ name: "main" }]])
       expect(yield* Effect.zipRight(repo.redo, disk(box))).not.toContain("./new")
     })
 
@@ -231,7 +231,7 @@ for (const layout of ["colocated jj", "plain jj"]) {
       const { box, repo } = yield* cloned(layout, branch("x", "ln -s f key"))
       yield* sh(box, "echo key >key; chmod 600 key")
       const before = yield* disk(box)
-      yield* Effect.zipRight(repo.restore({ paths: ["key"], from: "origin/x" }), repo.undo)
+      yield* Effect.zipRight(repo.restore({ paths: ["key"], from: "origin/x" }), repo.undo())
       expect(yield* disk(box)).toBe(before)
     })
 
@@ -273,7 +273,7 @@ for (const layout of ["colocated jj", "plain jj"]) {
       yield* box.write(".gitignore", ".env\n")
       yield* repo.commit({ paths: [".gitignore"], untrack: [".env"], message: "untrack" })
       const before = yield* disk(box)
-      for (const step of [repo.undo, repo.redo]) expect(yield* Effect.zipRight(step, disk(box))).toBe(before)
+      for (const step of [repo.undo(), repo.redo]) expect(yield* Effect.zipRight(step, disk(box))).toBe(before)
       expect([yield* repo.listFiles(), yield* changed(repo)]).toEqual([[".gitignore", "f"], []])
     })
 
@@ -289,7 +289,7 @@ for (const layout of ["colocated jj", "plain jj"]) {
       yield* sh(box, "mkdir -m 700 keys; echo key >keys/id; chmod 600 keys/id f")
       const before = yield* disk(box)
       for (const [there, back] of [
-        [repo.restore({ paths: ["keys"] }), repo.undo],
+        [repo.restore({ paths: ["keys"] }), repo.undo()],
         [repo.stash(), repo.unstash()],
         [repo.checkout("x"), repo.checkout("main")],
       ]) {
@@ -330,7 +330,7 @@ for (const layout of ["colocated jj", "plain jj"]) {
       yield* box.write("f", "by hand\n")
       yield* repo.resolveConflict("f", "ours")
       expect(yield* box.read("f")).toBe(lines({ 1: "mine" }))
-      yield* repo.undo
+      yield* repo.undo()
       expect([yield* box.read("f"), yield* repo.conflicts]).toMatchObject(["by hand\n", [{ path: "f" }]])
     })
 
@@ -393,9 +393,9 @@ for (const layout of ["colocated jj", "plain jj"]) {
         const { box, peer, repo } = yield* cloned(layout, ":", meanwhile)
         yield* sh(peer, "git commit -qm more --allow-empty; git push -q origin main")
         yield* call(repo)
-        yield* Effect.ignore(repo.undo)
+        yield* Effect.ignore(repo.undo())
         yield* sh(box, "jj git export; jj git import")
-        expect((yield* repo.branches).map(({ name }) => name)).toContain("theirs")
+        expect((yield* repo.listBranches()).map(({ name }) => name)).toContain("theirs")
       })
     }
   })

@@ -54,7 +54,7 @@ describe.skipIf(!hasTools)("Repo mixed with jj and git", () => {
     yield* repo.checkout("main")
     expect(yield* repo.currentBranch).toBe("main")
     yield* sh(box, "echo g >g; git add g; git commit -qm git")
-    expect([yield* reason(repo.undo), yield* box.read("g")]).toEqual(["Unsupported", "g\n"])
+    expect([yield* reason(repo.undo()), yield* box.read("g")]).toEqual(["Unsupported", "g\n"])
   })
 
   real("takes a hand-edited conflict of jj's only once its markers are gone", function* () {
@@ -90,7 +90,7 @@ describe.skipIf(!hasTools)("Repo mixed with jj and git", () => {
     const { box, repo } = yield* cloned("plain jj")
     yield* sh(box, "jj config set --user snapshot.max-new-file-size 100; seq 99 >big; seq 100 >bigger")
     const { value } = yield* Feedback.collectNotices(
-      Effect.all([repo.commit({ paths: ["big"], message: "m" }), repo.undo, repo.status()]),
+      Effect.all([repo.commit({ paths: ["big"], message: "m" }), repo.undo(), repo.status()]),
     )
     expect(value[2]).toMatchObject([
       { path: "big", kind: "added" },
@@ -105,15 +105,20 @@ describe.skipIf(!hasTools)("Repo mixed with jj and git", () => {
     yield* sh(peer, "git commit -qm remote --allow-empty; git push -q origin main")
     yield* Effect.all([repo.fetch(), repo.rebase("origin/main"), box.write("f", "edited\n")])
     expect(yield* reason(repo.checkout("x"))).toBe("Dirty")
-    expect(yield* repo.undo).toMatchObject({ branch: "main", head: id })
+    expect(yield* repo.undo()).toMatchObject({ branch: "main", head: id })
     expect([yield* box.git("rev-parse", "main"), yield* sh(box, "cat l f")]).toEqual([id, "l\nedited"])
-    expect((yield* repo.undo).undone.description).toMatch(/^fetch/)
+    expect((yield* repo.undo()).undone.description).toMatch(/^fetch/)
   })
 
   real("leaves a merge that git began to git", function* () {
     const { box, repo } = yield* cloned("colocated jj", rivals)
     yield* sh(box, "git switch -q x; git merge origin/y || :")
-    for (const call of [repo.status(), all(repo.log()), repo.commit({ paths: ["f"], message: "markers" }), repo.undo]) {
+    for (const call of [
+      repo.status(),
+      all(repo.log()),
+      repo.commit({ paths: ["f"], message: "markers" }),
+      repo.undo(),
+    ]) {
       expect(yield* reason(call)).toBe("InProgress")
     }
     yield* box.git("merge", "--abort")

@@ -163,9 +163,13 @@ real("git's spellings reach the new reads", function* () {
   expect(yield* vcs(box, "log", "--since", "2 weks ago")).toMatchObject({ code: 2 })
 })
 
-real("the tools list only the refs that a program's own `tags` and `branches` give", function* () {
+real("the tools list only the refs that a program's own `listTags` and `listBranches` give", function* () {
   const repo = yield* open(yield* project("git"))
-  const own = Layer.succeed(Repo, { ...repo, tags: Effect.succeed([]), branches: Effect.succeed([]) })
+  const own = Layer.succeed(Repo, {
+    ...repo,
+    listTags: () => Effect.succeed([]),
+    listBranches: () => Effect.succeed([]),
+  })
   const session = yield* makeSession({}, { repo: own })
   for (const operation of catalogue.filter(({ name }) => /^repo_(tags|branches)$/.test(name))) {
     for (const args of [{}, { pattern: "*" }]) {

@@ -116,12 +116,12 @@ const withOurs = {
     yield* Effect.all([w.theirs("put 5 x; echo y >y; save x; save empty; put 6 z; save z"), w.pull])
     yield* w.repo.split("HEAD~2", { paths: ["y"], message: "y" })
     yield* Effect.all([w.repo.squash("HEAD~1"), w.repo.reorder("HEAD", { before: "HEAD~2" })])
-    yield* Effect.all([w.mine("put 0 ONE"), w.repo.absorb(), w.repo.drop("HEAD~3"), w.repo.undo, w.repo.redo])
+    yield* Effect.all([w.mine("put 0 ONE"), w.repo.absorb(), w.repo.drop("HEAD~3"), w.repo.undo(), w.repo.redo])
     yield* Effect.all([later(w), w.repo.rebase("origin/main"), w.repo.drop("HEAD", { keepChanges: true })])
     return []
   },
   *"nothing after an amendment, a pull and its undo"(w) {
-    yield* Effect.all([w.repo.amend({ message: "2" }), w.pull, w.repo.undo])
+    yield* Effect.all([w.repo.amend({ message: "2" }), w.pull, w.repo.undo()])
     return []
   },
   *"nothing where they only rebased my commits"(w) {

@@ -81,7 +81,7 @@ const myMoves = (w, layout, { slot, word, back }) => {
     pickTwo: fetched(repo.cherryPick(["origin/topic~2", "origin/topic~1"])),
     rebase: fetched(repo.rebase("origin/main")),
     moveBack: repo.moveBranch("topic", "HEAD~1"),
-    undo: repo.undo,
+    undo: repo.undo(),
     ...(withGit && {
       gitRebase: fetched(w.plainGit(orAbort("git rebase -q origin/main"))),
       gitPullAndRebase: w.plainGit(

@@ -45,7 +45,7 @@ onEachGit("a fetch", (given) => {
   given("saves the tags that it prunes", `${FETCHED}; git config fetch.prune true`, function* (repo, box) {
     yield* box.git("config", "remote.origin.pruneTags", "true")
     expect((yield* repo.fetch()).updated).toContainEqual(expect.objectContaining({ name: "tags/mine", id: null }))
-    yield* repo.undo
+    yield* repo.undo()
     expect(yield* box.git("tag")).toBe("mine")
   })
 

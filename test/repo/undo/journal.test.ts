@@ -81,7 +81,7 @@ describe("the journal", () => {
   for (const [moment, script] of Object.entries(leftovers)) {
     given(`is whole after a write was killed ${moment}`, "echo edit >kept", function* (repo, box) {
       yield* Effect.zipRight(repo.restore({ paths: ["kept"] }), sh(box, `cd .git/vcs-journal; ${script}`))
-      yield* repo.undo
+      yield* repo.undo()
       expect(yield* box.read("kept")).toBe("edit\n")
       expect([yield* repo.clearOpLog, entries(box)]).toEqual([{ forgotten: 2 }, []])
     })
@@ -96,7 +96,7 @@ describe("the journal", () => {
       const dir = `.git/vcs-journal/000000001-${JSON.parse(text).id}-${Math.floor(Date.now() / 1000)}-700`
       yield* sh(box, `mkdir -p ${dir}; mv notes.txt ${dir}/$(git hash-object notes.txt)`)
       yield* box.write(`${dir}/entry.json`, text.replace(/\b[0-9a-f]{40}(?=" })/g, yield* repo.resolve("HEAD")))
-      yield* repo.undo
+      yield* repo.undo()
       expect(yield* box.read("notes.txt")).toBe("new\n")
       yield* repo.restore({ paths: ["notes.txt"] })
       const { id, author, date, head, ...shown } = JSON.parse(text)
@@ -113,9 +113,9 @@ describe("the journal", () => {
 
   given("is each worktree's own", "git worktree add -q ../other side", function* (repo) {
     const other = yield* repo.worktree("../other")
-    yield* Effect.all([repo.createTag("here"), other.createTag("there"), repo.undo, repo.clearOpLog])
+    yield* Effect.all([repo.createTag("here"), other.createTag("there"), repo.undo(), repo.clearOpLog])
     expect(yield* descriptions(other)).toEqual(["create tag there"])
-    expect((yield* repo.tags).map(({ name }) => name)).toEqual(["there"])
+    expect((yield* repo.listTags()).map(({ name }) => name)).toEqual(["there"])
   })
 
   if (hasTools) {
@@ -172,12 +172,12 @@ describe("the journal", () => {
     const text = readFileSync(file, "utf8")
     for (const change of Object.values(tampered)) {
       writeFileSync(file, change(text))
-      yield* refused(box, repo.undo, /damaged/)
+      yield* refused(box, repo.undo(), /damaged/)
     }
     const log = yield* all(repo.opLog)
     expect(log[0].description).toBe("(unreadable)")
-    yield* repo.undoOperation(log[1].id)
-    expect(yield* repo.tags).toEqual([])
+    yield* repo.undo(log[1].id)
+    expect(yield* repo.listTags()).toEqual([])
   })
 
   given(
@@ -186,7 +186,7 @@ describe("the journal", () => {
     function* (repo, box) {
       yield* repo.resolveConflict("f", "ours")
       writeFileSync(join(box.dir, yield* sh(box, "grep -rl '<<<<<<<' .git/vcs-journal")), "other")
-      yield* refused(box, repo.undo, /"f" is missing or damaged/)
+      yield* refused(box, repo.undo(), /"f" is missing or damaged/)
       mkdirSync(join(journal(box), "pending"))
       writeFileSync(join(journal(box), "pending/draft.json"), "{")
       yield* repo.createTag("v1")

@@ -45,14 +45,14 @@ describe("undo on git", () => {
   for (const [name, [write, later, words]] of Object.entries(obstacles)) {
     given(`refuses after ${name}`, ":", function* (repo, box) {
       yield* Effect.zipRight(write(repo, box), sh(box, later))
-      yield* refused(box, repo.undo, words)
+      yield* refused(box, repo.undo(), words)
     })
   }
 
   given("keeps later edits, modes and files", ":", function* (repo, box) {
     yield* merge(repo)
     yield* sh(box, "sed -i s/5/five/ f; chmod +x f; echo mine >d/mine; echo staged >kept; git add kept")
-    yield* repo.undo
+    yield* repo.undo()
     expect(yield* sh(box, "test -x f; echo $(cat f); ls d")).toBe("1 2 3 4 five 6 7 8 main\nmine")
     expect(yield* short(box)).toBe(" M f\nM  kept\n?? d/mine")
     yield* repo.redo
@@ -62,7 +62,7 @@ describe("undo on git", () => {
   given("of a commit changes no file, and keeps what was staged later", "echo 1 >f", function* (repo, box) {
     yield* repo.commit({ paths: ["f"], message: "one" })
     yield* sh(box, "echo 2 >f; git add f; echo 3 >f")
-    expect((yield* Feedback.collectNotices(repo.undo)).notices).toEqual([expect.stringContaining("stays staged")])
+    expect((yield* Feedback.collectNotices(repo.undo())).notices).toEqual([expect.stringContaining("stays staged")])
     expect(yield* sh(box, "git log -1 --format=%s; git show :f; cat f")).toBe("main\n2\n3")
   })
 
@@ -73,16 +73,16 @@ describe("undo on git", () => {
       yield* box.write("f", "pushed\n")
       const { id } = yield* repo.commit({ paths: ["f"], message: "pushed" })
       yield* Effect.all([repo.push(), repo.fetch()])
-      yield* refused(box, repo.undo, /the remote has been changed/)
+      yield* refused(box, repo.undo(), /the remote has been changed/)
       const [, commit] = yield* all(repo.opLog)
-      const { notices } = yield* Feedback.collectNotices(repo.undoOperation(commit.id))
+      const { notices } = yield* Feedback.collectNotices(repo.undo(commit.id))
       expect(notices).toEqual([expect.stringContaining("stays on the remote")])
       expect([yield* repo.resolve("origin/main"), yield* repo.resolve("main")]).toEqual([id, commit.refs[0].before])
     },
   )
 
   given("says that a remote keeps what plain git has pushed", "git init -q --bare ../o.git", function* (repo, box) {
-    const notices = Effect.map(Feedback.collectNotices(repo.undo), ({ notices }) => notices)
+    const notices = Effect.map(Feedback.collectNotices(repo.undo()), ({ notices }) => notices)
     yield* merge(repo)
     expect(yield* notices).toEqual([])
     yield* Effect.zipRight(repo.redo, sh(box, "git remote add origin ../o.git; git push -q origin main"))
@@ -98,7 +98,7 @@ describe("undo on git", () => {
   for (const [name, [moment, write]] of Object.entries(meanwhile)) {
     const theirs = hook(moment, "git branch theirs clash; echo theirs >kept")
     given(`keeps the branch and the edit that another program made during a ${name}`, theirs, function* (repo, box) {
-      yield* Effect.zipRight(write(repo), repo.undo)
+      yield* Effect.zipRight(write(repo), repo.undo())
       expect(yield* sh(box, "git log -1 --format=%s theirs; cat kept")).toBe("clash\ntheirs")
     })
   }
@@ -113,20 +113,20 @@ describe("undo on git", () => {
   given("refuses a group with another program's commit in its middle", ":", function* (repo, box) {
     const theirs = box.git("commit", "--allow-empty", "-m", "theirs")
     yield* repo.exclusive(Effect.all([merge(repo), theirs, repo.checkout("clash")]), { description: "both" })
-    yield* refused(box, repo.undo, /another program changed "HEAD"/)
+    yield* refused(box, repo.undo(), /another program changed "HEAD"/)
   })
 
   given("takes back an unfinished write only by its id", "echo 1 >f", function* (repo, box) {
     yield* interruptIn(box, "post-commit", repo.commit({ paths: ["f"], message: "cut" }))
     const [{ id, description }] = yield* all(repo.opLog)
     expect(description).toBe("commit: cut (failed)")
-    yield* refused(box, repo.undo, id)
-    yield* repo.undoOperation(id)
+    yield* refused(box, repo.undo(), id)
+    yield* repo.undo(id)
     expect(yield* sh(box, "git log -1 --format=%s; git status -s")).toBe("main\n M f")
   })
 
   given("changes nothing when a hook refuses the refs", ":", function* (repo, box) {
     yield* Effect.zipRight(merge(repo), sh(box, hook("reference-transaction", 'test "$1" != prepared')))
-    yield* refused(box, repo.undo, /hook/)
+    yield* refused(box, repo.undo(), /hook/)
   })
 })

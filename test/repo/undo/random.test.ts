@@ -101,7 +101,7 @@ function* play(seed, steps) {
   const undo = (id) =>
     Effect.gen(function* () {
       const write = made.get(id)
-      const { before, after, isDone } = yield* run(`undo ${write.name}`, repo.undoOperation(id))
+      const { before, after, isDone } = yield* run(`undo ${write.name}`, repo.undo(id))
       if (!isDone) expect(after, story.join("\n")).toEqual(before)
       if (isDeepStrictEqual(before, write.after)) expect(sorted(after), story.join("\n")).toEqual(sorted(write.before))
       const later = [...editsIn(before.files)].filter((edit) => Number(/\d+/.exec(edit)) > write.step)

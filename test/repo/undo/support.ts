@@ -59,9 +59,9 @@ export const roundTrip = (repo, box, write) =>
     const after = yield* everything(box)
     expect(after).not.toEqual(before)
     for (const [step, expected] of [
-      [repo.undo, before],
+      [repo.undo(), before],
       [repo.redo, after],
-      [repo.undo, before],
+      [repo.undo(), before],
     ]) {
       yield* sh(box, GC)
       yield* step

@@ -134,13 +134,13 @@ describe("undo and redo on git", () => {
     expect((yield* Feedback.collectNotices(repo.removeWorktree(other.dir))).notices).toEqual([
       expect.stringMatching(/"\.env".*undo/),
     ])
-    yield* repo.undo
+    yield* repo.undo()
     yield* sh(other, "echo 1 >f; git add f; echo 2 >f; rm kept; git init -q inner; ln -s f link")
     const before = yield* everything(other)
     expect(before.files[".env"]).toEqual({ mode: "100600", text: "secret\n" })
     yield* repo.removeWorktree(other.dir, { force: true })
     yield* sh(box, GC)
-    yield* repo.undo
+    yield* repo.undo()
     expect(yield* everything(other)).toEqual(before)
     expect(yield* sh(other, "git show :f; git -C inner rev-parse --git-dir")).toBe("1\n.git")
   })
@@ -149,7 +149,7 @@ describe("undo and redo on git", () => {
     "a stopped rebase can be continued after its abort was undone",
     stopped("rebase main clash"),
     function* (repo, box) {
-      yield* Effect.all([repo.abortInProgress, sh(box, GC), repo.undo, repo.resolveConflict("f", "theirs")])
+      yield* Effect.all([repo.abortInProgress, sh(box, GC), repo.undo(), repo.resolveConflict("f", "theirs")])
       expect(yield* repo.continueInProgress).toMatchObject({ outcome: "completed", branch: "clash" })
     },
   )
@@ -157,7 +157,7 @@ describe("undo and redo on git", () => {
   given("a bare repository", "git clone -q --bare . ../bare.git", function* (_, box) {
     const repo = yield* open(box.at("../bare.git"))
     const { id } = yield* repo.deleteBranch("side", { force: true })
-    yield* repo.undo
+    yield* repo.undo()
     expect(yield* repo.resolve("side")).toBe(id)
   })
 
@@ -177,9 +177,9 @@ describe("undo and redo on git", () => {
     const start = yield* repo.resolve("HEAD")
     const { id } = yield* repo.commit({ paths: ["kept"], message: "subject\n\nbody" })
     yield* Effect.all([repo.createTag("v1"), repo.checkout("main"), Effect.flip(repo.createTag("v1"))])
-    expect((yield* repo.undo).undone).toMatchObject({ description: "create tag v1", undone: true })
-    expect(yield* repo.undo).toMatchObject({ branch: "main", head: start, previousHead: id })
-    expect((yield* Effect.flip(repo.undo)).reason).toBe("NotFound")
+    expect((yield* repo.undo()).undone).toMatchObject({ description: "create tag v1", undone: true })
+    expect(yield* repo.undo()).toMatchObject({ branch: "main", head: start, previousHead: id })
+    expect((yield* Effect.flip(repo.undo())).reason).toBe("NotFound")
     yield* repo.redo
     const log = yield* all(repo.opLog)
     expect(log.map(({ description, undone }) => [description, undone])).toEqual([
@@ -196,9 +196,9 @@ describe("undo and redo on git", () => {
     })
     yield* repo.createBranch("later")
     expect((yield* Effect.flip(repo.redo)).reason).toBe("NotFound")
-    expect((yield* repo.undoOperation(` ${log[4].id.slice(0, 8).toUpperCase()}`)).head).toBe(start)
-    expect((yield* repo.branches).map(({ name }) => name)).toContain("later")
-    expect((yield* Effect.flip(repo.undoOperation(log[4].id))).message).toMatch(/undone already/)
-    expect((yield* Effect.flip(repo.undoOperation(""))).reason).toBe("NotFound")
+    expect((yield* repo.undo(` ${log[4].id.slice(0, 8).toUpperCase()}`)).head).toBe(start)
+    expect((yield* repo.listBranches()).map(({ name }) => name)).toContain("later")
+    expect((yield* Effect.flip(repo.undo(log[4].id))).message).toMatch(/undone already/)
+    expect((yield* Effect.flip(repo.undo(""))).reason).toBe("NotFound")
   })
 })

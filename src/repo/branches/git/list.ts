@@ -5,11 +5,11 @@ import type { Answer } from "../../common.js"
 import { type Context, rebasedBranch } from "../../git/context.js"
 import { explained } from "../../git/errors.js"
 import { resolve } from "../../git/revisions.js"
-import { each, inOrderOf, lastList, named } from "../../refLists.js"
+import { BY_NAME, each, inOrderOf, lastList, named } from "../../refLists.js"
 import { type Branch, type BranchReads, remoteBranch } from "../branches.js"
 
 /** The lists of branches, on git. */
-export const gitBranchLists = (context: Context): Pick<BranchReads, "branches" | "listBranches"> => {
+export const gitBranchLists = (context: Context): Pick<BranchReads, "listBranches"> => {
   const { client, git } = context
   const last = lastList<ReadonlyArray<Branch>>()
   const local: Answer<ReadonlyArray<Branch>> = Effect.zipWith(
@@ -26,12 +26,11 @@ export const gitBranchLists = (context: Context): Pick<BranchReads, "branches" |
   const all = lastList<ReadonlyArray<Branch>>()(client, null, local)
 
   return {
-    branches: all,
-    listBranches: ({ remote, pattern, contains, sortKeys } = {}) =>
+    listBranches: ({ remote, pattern, contains, sort, sortKeys } = {}) =>
       Effect.gen(function* () {
         const ids = yield* Effect.forEach(each(contains), (rev) => resolve(client, rev))
         const kind = remote ? "remotes" : "heads"
-        const sorting = yield* explained(configuredSorting(git, kind, sortKeys))
+        const sorting = sort === "name" ? BY_NAME : yield* explained(configuredSorting(git, kind, sortKeys))
         const list = Effect.gen(function* () {
           const found = named(remote ? (yield* client.remoteBranches).map(remoteBranch) : yield* all, pattern)
           const branches = sorting.keys.length === 0 ? found : inOrderOf(found, yield* sortedNames(git, kind, sorting))

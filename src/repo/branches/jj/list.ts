@@ -10,7 +10,7 @@ import type { Context } from "../../jj/context.js"
 import { locate } from "../../jj/position.js"
 import { lastListOn, liesBetween, orderOf } from "../../jj/refLists.js"
 import type { Workspace } from "../../jj/workspace.js"
-import { inOrderOf, named } from "../../refLists.js"
+import { BY_NAME, inOrderOf, named } from "../../refLists.js"
 import { type Branch, type BranchListOptions, type BranchReads, remoteBranch } from "../branches.js"
 
 /** The local bookmarks, as branches. */
@@ -58,13 +58,15 @@ const list = (context: Context, { remote, pattern, contains }: BranchListOptions
   })
 
 /** The lists of branches, on jj. */
-export const jjBranchLists = (context: Context): Pick<BranchReads, "branches" | "listBranches"> => {
+export const jjBranchLists = (context: Context): Pick<BranchReads, "listBranches"> => {
   const last = lastListOn<ReadonlyArray<Branch>>(context)
   return {
-    branches: onWorkingCopy(context)(lastListOn<ReadonlyArray<Branch>>(context)(null, branches(context))),
     listBranches: (options = {}) =>
       Effect.gen(function* () {
-        const sorting = yield* explained(configuredSorting((yield* context.store).git, "heads", options.sortKeys))
+        const sorting =
+          options.sort === "name"
+            ? BY_NAME
+            : yield* explained(configuredSorting((yield* context.store).git, "heads", options.sortKeys))
         return yield* last([options, sorting], list(context, options, sorting))
       }).pipe(onWorkingCopy(context)),
   }

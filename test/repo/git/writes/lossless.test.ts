@@ -108,7 +108,7 @@ onEachGit("losing nothing", (given, minor) => {
       function* (repo, box) {
         const { notices } = yield* Feedback.collectNotices(Effect.flip(repo.merge("side")))
         expect(yield* box.git("diff", "--cached")).toBe("")
-        yield* repo.undoOperation(/undo (\w+) takes them back/.exec(notices.join())[1])
+        yield* repo.undo(/undo (\w+) takes them back/.exec(notices.join())[1])
         expect(yield* box.read("f")).toBe(`${yield* box.git("show", "HEAD:f")}\nhook\n`)
       },
     )
@@ -175,7 +175,7 @@ onEachGit("losing nothing", (given, minor) => {
         `a change outside a sparse checkout leaves a sound index, with ${index}`,
         script(SPARSE),
         function* (repo, box) {
-          for (const write of [repo.drop("HEAD"), repo.undo]) {
+          for (const write of [repo.drop("HEAD"), repo.undo()]) {
             yield* write
             expect(yield* box.git("write-tree")).toBe(yield* box.git("rev-parse", "HEAD^{tree}"))
             expect([yield* box.git("status", "--porcelain"), exists(box, "out")]).toEqual(["", false])
@@ -294,7 +294,7 @@ onEachGit("losing nothing", (given, minor) => {
           const [branch, commit] = [yield* box.git("branch", "--show-current"), yield* box.git("rev-parse", "HEAD")]
           yield* sh(box, "touch ~/go")
           yield* Fiber.join(writing)
-          const undone = yield* Effect.either(repo.undo)
+          const undone = yield* Effect.either(repo.undo())
           if (Either.isLeft(undone)) expect(undone.left._tag).toBe("RepoError")
           expect(yield* box.git("rev-parse", branch)).toBe(commit)
           yield* box.git("switch", branch)
@@ -314,7 +314,7 @@ onEachGit("losing nothing", (given, minor) => {
       script(REMOTE, hook("post-merge", WAIT), "echo mine >f"),
       function* (repo, box) {
         yield* during(box, repo.merge("side"), "git stash -q")
-        yield* repo.undo
+        yield* repo.undo()
         expect([yield* box.git("status", "--porcelain"), yield* box.git("show", "stash:f")]).toEqual(["", "mine"])
       },
     )
@@ -323,7 +323,7 @@ onEachGit("losing nothing", (given, minor) => {
       script(REMOTE, hook("post-rewrite", WAIT)),
       function* (repo, box) {
         yield* during(box, repo.rebase("side"), "git notes --ref ci add -m passed side")
-        yield* repo.undo
+        yield* repo.undo()
         expect(yield* box.git("notes", "--ref", "ci", "show", "side")).toBe("passed")
       },
     )
@@ -347,7 +347,7 @@ onEachGit("losing nothing", (given, minor) => {
           const repo = yield* Effect.provideService(Repo.make(box.dir), Runner.Runner, { ...runner, run })
           yield* Effect.either(write(repo))
           expect(yield* holdings(box)).toEqual(made)
-          expect(yield* Effect.flip(repo.undo)).toMatchObject({ reason: "NotFound" })
+          expect(yield* Effect.flip(repo.undo())).toMatchObject({ reason: "NotFound" })
         },
       )
     }
@@ -421,7 +421,7 @@ onEachGit("losing nothing", (given, minor) => {
     const keepsModes = function* (repo, box, write) {
       yield* write
       expect(exists(box, "private/key")).toBe(false)
-      yield* repo.undo
+      yield* repo.undo()
       expect([mode(box, "private"), mode(box, "private/key")]).toEqual(["700", "600"])
     }
     const [KEY, CLOSE] = ["mkdir private; echo secret >private/key", "chmod 700 private; chmod 600 private/key"]

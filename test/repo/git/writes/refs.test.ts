@@ -63,7 +63,7 @@ onEachGit("branches, tags and worktrees", (given) => {
     }
     expect(yield* repo.renameBranch("x", "y")).toEqual({ name: "y", id })
     expect(yield* repo.deleteBranch("y", { force: true })).toEqual({ name: "y", id })
-    expect((yield* repo.branches).map(({ name }) => name)).toEqual(["a/b", "main"])
+    expect((yield* repo.listBranches()).map(({ name }) => name)).toEqual(["a/b", "main"])
   })
 
   given("tags", "git config tag.gpgSign true", function* (repo, box) {
@@ -99,7 +99,7 @@ onEachGit("branches, tags and worktrees", (given) => {
   given("deleting an annotated tag says how to get its message back", "git tag -m why v1", function* (repo, box) {
     const { notices } = yield* Feedback.collectNotices(repo.deleteTag("v1"))
     expect(notices).toEqual([expect.stringContaining("undo brings it back whole")])
-    yield* repo.undo
+    yield* repo.undo()
     expect(yield* box.git("tag", "--format=%(subject)")).toBe("why")
   })
 
@@ -113,6 +113,6 @@ onEachGit("branches, tags and worktrees", (given) => {
     expect(yield* repo.createBranch("x", { checkout: true })).toEqual({ name: "x", id: null })
     expect(yield* repo.renameBranch("x", "trunk")).toEqual({ name: "trunk", id: null })
     const { id } = yield* repo.commit({ paths: ["f"], message: "First" })
-    expect(yield* repo.branches).toMatchObject([{ name: "trunk", id, current: true }])
+    expect(yield* repo.listBranches()).toMatchObject([{ name: "trunk", id, current: true }])
   })
 })

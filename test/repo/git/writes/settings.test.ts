@@ -102,7 +102,7 @@ onEachGit("git's settings", (given) => {
       const expected = yield* sh(box, `cp -a . ../copy; cd ../copy; git ${command} >/dev/null; ${SHAPE}`)
       const { outcome } = yield* write(repo)
       expect(yield* sh(box, SHAPE)).toBe(expected)
-      if (outcome !== "upToDate") yield* repo.undo
+      if (outcome !== "upToDate") yield* repo.undo()
       expect([yield* state(box), yield* sh(box, SHAPE)]).toEqual(before)
     })
   }
@@ -120,7 +120,7 @@ onEachGit("git's settings", (given) => {
       const { value, notices } = yield* Feedback.collectNotices(repo.merge("x"))
       expect([value.outcome, value.conflicts, yield* short(box)]).toEqual(["conflicts", [], "M  f"])
       expect(notices).toEqual([expect.stringContaining("as they were resolved before")])
-      yield* repo.undo
+      yield* repo.undo()
       expect(yield* state(box)).toBe(before)
       yield* Effect.zipRight(repo.merge("x"), repo.continueInProgress)
       expect(yield* box.git("show", "HEAD:f")).toBe("r")
@@ -141,7 +141,7 @@ onEachGit("git's settings", (given) => {
   given("worktree.useRelativePaths", "git config worktree.useRelativePaths true", function* (repo, box) {
     yield* repo.createWorktree("../w", { branch: "w" })
     yield* sh(box, "echo edit >../w/f")
-    yield* Effect.zipRight(repo.removeWorktree("../w", { force: true }), repo.undo)
+    yield* Effect.zipRight(repo.removeWorktree("../w", { force: true }), repo.undo())
     expect(yield* sh(box, "git -C ../w status -sb")).toBe("## w\n M f")
   })
 })
