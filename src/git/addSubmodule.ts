@@ -10,7 +10,7 @@ import type { Location } from "./location.js"
 import { absent, destination, removeEmpty } from "./newPaths.js"
 import { branchName } from "./refName.js"
 import { remoteReads } from "./remotes.js"
-import { protocolList } from "./submodules.js"
+import { protocolEnvironment } from "./submodules.js"
 import { type Argument, argv, type WriteContext } from "./write.js"
 
 /** How a new submodule is cloned and recorded. */
@@ -31,8 +31,11 @@ export interface SubmoduleAdding {
 }
 
 // git 2.39 knows neither `--branch=x` nor `--name=x` here.
-const pair = (name: string, value: string | undefined, guard: (value: string) => Argument): ReadonlyArray<Argument> =>
-  value === undefined ? [] : [name, guard(value)]
+const spacedOption = (
+  name: string,
+  value: string | undefined,
+  guard: (value: string) => Argument,
+): ReadonlyArray<Argument> => (value === undefined ? [] : [name, guard(value)])
 
 export const submoduleAdding = (context: WriteContext, fs: FileSystem, location: Location): SubmoduleAdding => ({
   addSubmodule: (url, given, { branch, name, depth, allowProtocols } = {}) =>
@@ -44,11 +47,11 @@ export const submoduleAdding = (context: WriteContext, fs: FileSystem, location:
         return yield* new ArgumentRefused({ label: "URL", value, problem })
       }
       const path = yield* destination(fs, location.root, given)
-      const allowed = allowProtocols === undefined ? {} : yield* protocolList(allowProtocols)
+      const allowed = allowProtocols === undefined ? {} : yield* protocolEnvironment(allowProtocols)
       const args = yield* argv(
         ...["submodule", "add", ...(yield* progressFlag)],
-        ...pair("--branch", branch, branchName),
-        ...pair("--name", name, (name) => positional("submodule name", name)),
+        ...spacedOption("--branch", branch, branchName),
+        ...spacedOption("--name", name, (name) => positional("submodule name", name)),
         ...[depthFlag(depth), "--", positional("URL", url), path],
       )
       // A relative URL is on the server of one of the remotes.

@@ -1,4 +1,3 @@
-import { join } from "node:path"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import { filePath, type RevOptions, revision } from "./arguments.js"
@@ -7,7 +6,7 @@ import { lineRanges } from "./logFilters.js"
 import { type Person, withMailmap } from "./mailmap.js"
 import { unicode } from "./patterns.js"
 import { records, requireParsed } from "./records.js"
-import { scratchDirectory, unusable } from "./scratch.js"
+import { scratchFile } from "./scratch.js"
 
 /** Consecutive lines that one commit last changed. */
 export interface BlameRun {
@@ -84,35 +83,21 @@ const parseBlame = (text: string): ReadonlyArray<BlameRun> | null => {
   return pending.length === 0 ? runs : null
 }
 
-/** The arguments that say what to blame. */
-const blameTarget = (
-  path: string,
-  { rev, workingCopy, startLine, endLine, lines }: BlameOptions = {},
-): ProcessEffect<ReadonlyArray<string>> =>
-  Effect.gen(function* () {
-    // git finds no first line in an empty file.
-    const ranges = (yield* lineRanges({ startLine, endLine, lines })).filter(
-      (range, _, all) => range !== "1," || all.length > 1,
-    )
-    const commit = rev === undefined && workingCopy === true ? [] : [yield* revision(rev ?? "HEAD")]
-    return [...ranges.map((range) => `-L${range}`), ...commit, "--", yield* filePath(path)]
-  })
-
 // `--ignore-rev` would fail on a commit that this clone lacks.
-const ignoring = (fs: FileSystem, ids: ReadonlyArray<string> = []) =>
-  Effect.gen(function* () {
-    if (ids.length === 0) return []
-    const file = join(yield* scratchDirectory(fs), "revs")
-    yield* Effect.mapError(fs.writeFileString(file, ids.join("\n")), unusable("temporary file", file))
-    return [`--ignore-revs-file=${file}`]
-  })
+const ignoreRevsFlag = (fs: FileSystem, ids: ReadonlyArray<string> = []) =>
+  ids.length === 0
+    ? Effect.succeed([])
+    : Effect.map(scratchFile(fs, "revs", ids.join("\n")), (file) => [`--ignore-revs-file=${file}`])
 
 export const blameReads = (git: Commands, fs: FileSystem): BlameReads => ({
-  blame: (path, options) =>
+  blame: (path, options = {}) =>
     Effect.gen(function* () {
+      // git finds no first line in an empty file.
+      const ranges = (yield* lineRanges(options)).filter((range, _, all) => range !== "1," || all.length > 1)
+      const commit = options.rev === undefined && options.workingCopy ? [] : [yield* revision(options.rev ?? "HEAD")]
       const { stdout } = yield* git.run({
-        config: withMailmap(options?.mailmapFile),
-        env: options?.lines ? unicode : {},
+        config: withMailmap(options.mailmapFile),
+        env: options.lines ? unicode : {},
         args: [
           "blame",
           "--porcelain",
@@ -120,8 +105,8 @@ export const blameReads = (git: Commands, fs: FileSystem): BlameReads => ({
           "--no-textconv",
           // `blame.ignoreRevsFile` is fatal in every repository that lacks the file, and no `-c` clears it.
           "--no-ignore-revs-file",
-          ...(yield* ignoring(fs, options?.ignoreRevs)),
-          ...(yield* blameTarget(path, options)),
+          ...(yield* ignoreRevsFlag(fs, options.ignoreRevs)),
+          ...[...ranges.map((range) => `-L${range}`), ...commit, "--", yield* filePath(path)],
         ],
       })
       return yield* requireParsed("blame", parseBlame(stdout))

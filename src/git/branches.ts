@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import { revision } from "./arguments.js"
 import { type Commands, flag, type Plumbing, type ProcessEffect, type WritePlumbing } from "./command.js"
-import { records } from "./records.js"
+import { exitsWithZero, outputLines, outputValue } from "./records.js"
 import { branchName, refName } from "./refName.js"
 import { forEachRef, parseRef, type Ref, shortName } from "./refs.js"
 import type { RevisionReads } from "./revisions.js"
@@ -53,11 +53,9 @@ export const branchReads = (git: Commands, revisions: RevisionReads): BranchRead
     output.exitCode === 0 ? shortName(output.stdout.slice(0, -1)) : null,
   ),
   branchExists: (name) =>
-    branchName(name).pipe(
-      Effect.zipRight(
-        git.run({ args: ["show-ref", "--verify", "--quiet", `refs/heads/${name}`], okExitCodes: [0, 1] }),
-      ),
-      Effect.map(({ exitCode }) => exitCode === 0),
+    Effect.zipRight(
+      branchName(name),
+      exitsWithZero(git, { args: ["show-ref", "--verify", "--quiet", `refs/heads/${name}`] }),
     ),
   isMerged: (name, { into = "HEAD" } = {}) =>
     Effect.zipRight(branchName(name), revisions.isAncestor(`refs/heads/${name}`, into)),
@@ -68,18 +66,11 @@ export const branchesWith = (
   git: Plumbing,
   ids: string | ReadonlyArray<string>,
   kind: "heads" | "remotes",
-): ProcessEffect<ReadonlySet<string>> =>
-  Effect.map(
-    git.run({
-      args: [
-        "for-each-ref",
-        "--format=%(refname:lstrip=2)",
-        ...[ids].flat().map((id) => `--contains=${id}`),
-        `refs/${kind}/`,
-      ],
-    }),
-    ({ stdout }) => new Set(records(stdout, "\n")),
-  )
+): ProcessEffect<ReadonlySet<string>> => {
+  const filters = [ids].flat().map((id) => `--contains=${id}`)
+  const args = ["for-each-ref", "--format=%(refname:lstrip=2)", ...filters, `refs/${kind}/`]
+  return Effect.map(outputLines(git, { args }), (names) => new Set(names))
+}
 
 /** The branches that the remotes' `HEAD`s name, and the local and remote ones that have one of some names. */
 export const headsAndNamesakes = (git: Plumbing, names: ReadonlyArray<string>) => {
@@ -88,13 +79,16 @@ export const headsAndNamesakes = (git: Plumbing, names: ReadonlyArray<string>) =
     const [, remote = null, name = ""] = /^refs\/(?:heads|remotes\/([^/]+))\/(.+)$/.exec(ref) ?? []
     return { remote, name }
   }
-  return Effect.map(git.run({ args: ["for-each-ref", "--format=%(refname) %(symref)", ...patterns] }), ({ stdout }) => {
-    const rows = records(stdout, "\n").map((row) => row.split(" "))
-    return {
-      heads: rows.flatMap(([ref, target]) => (ref?.endsWith("/HEAD") && target ? [parse(target)] : [])),
-      namesakes: rows.map(([ref = ""]) => parse(ref)),
-    }
-  })
+  return Effect.map(
+    outputLines(git, { args: ["for-each-ref", "--format=%(refname) %(symref)", ...patterns] }),
+    (lines) => {
+      const rows = lines.map((row) => row.split(" "))
+      return {
+        heads: rows.flatMap(([ref, target]) => (ref?.endsWith("/HEAD") && target ? [parse(target)] : [])),
+        namesakes: rows.map(([ref = ""]) => parse(ref)),
+      }
+    },
+  )
 }
 
 /** Where a branch starts. */
@@ -138,6 +132,6 @@ export const moveOtherBranch = (git: WritePlumbing, name: string, id: string): D
 /** The full ref that a branch's upstream has in this repository, or null. */
 export const upstreamRef = (git: Plumbing, name: string): ProcessEffect<string | null> =>
   Effect.map(
-    git.run({ args: ["for-each-ref", "--format=%(upstream)", `refs/heads/${name}`] }),
-    ({ stdout }) => stdout.trim() || null,
+    outputValue(git, { args: ["for-each-ref", "--format=%(upstream)", `refs/heads/${name}`] }),
+    (ref) => ref || null,
   )

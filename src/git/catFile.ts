@@ -1,4 +1,4 @@
-// A kept `git cat-file`, which answers in a fraction of the time that starting a process takes.
+// Reads objects with `git cat-file`. A long-lived process answers in a fraction of the time that starting one takes.
 
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
@@ -16,6 +16,8 @@ export interface ObjectInfo {
   readonly size: number
 }
 
+type Request = "info" | "contents"
+
 /** `content` is null when it was not asked for, or is too large for the shared process. */
 export type Reply = { readonly info: ObjectInfo; readonly content: Uint8Array | null } | null
 
@@ -23,10 +25,7 @@ export type Reply = { readonly info: ObjectInfo; readonly content: Uint8Array | 
  * Asks about names, which hold no newline or NUL, in one round trip. A name that matches no single object gives null.
  * The replies end early after one whose content is too large.
  */
-export type CatFile = (
-  request: "info" | "contents",
-  names: ReadonlyArray<string>,
-) => ProcessEffect<ReadonlyArray<Reply>>
+export type CatFile = (request: Request, names: ReadonlyArray<string>) => ProcessEffect<ReadonlyArray<Reply>>
 
 interface Session {
   readonly conversation: Conversation
@@ -50,12 +49,16 @@ const parseInfo = (line: string): ObjectInfo | null => {
   return id === undefined || type === undefined ? null : { id, type, size: Number(size) }
 }
 
-const exchange = ({ write, read }: Conversation, request: "info" | "contents", names: ReadonlyArray<string>) =>
+/** Parses `count` replies of a batch mode, from `start` and then from `read`. It stops at a content above `maxSize`. */
+export const readReplies = (
+  read: Conversation["read"],
+  { request, count, maxSize }: { readonly request: Request; readonly count: number; readonly maxSize: number },
+  start: Uint8Array = new Uint8Array(),
+): ProcessEffect<ReadonlyArray<Reply>> =>
   Effect.gen(function* () {
-    yield* write(names.map((name) => `${request} ${name}\0`).join(""))
     const replies: Array<Reply> = []
-    let unread: Uint8Array = new Uint8Array()
-    while (replies.length < names.length) {
+    let unread = start
+    while (replies.length < count) {
       while (!unread.includes(LF)) unread = Buffer.concat([unread, yield* read])
       const end = unread.indexOf(LF)
       const line = Buffer.from(unread.subarray(0, end)).toString()
@@ -67,7 +70,7 @@ const exchange = ({ write, read }: Conversation, request: "info" | "contents", n
         replies.push(info && { info, content: null })
         continue
       }
-      if (info.size > LARGEST_SHARED) return [...replies, { info, content: null }]
+      if (info.size > maxSize) return [...replies, { info, content: null }]
       const pieces = [unread]
       for (let left = info.size + 1 - unread.length; left > 0; ) {
         const piece = yield* read
@@ -81,10 +84,16 @@ const exchange = ({ write, read }: Conversation, request: "info" | "contents", n
     return replies
   })
 
+const exchange = ({ write, read }: Conversation, request: Request, names: ReadonlyArray<string>) =>
+  Effect.zipRight(
+    write(names.map((name) => `${request} ${name}\0`).join("")),
+    readReplies(read, { request, count: names.length, maxSize: LARGEST_SHARED }),
+  )
+
 /** Starts its process at the first request, and again after it died, idled or was left in mid-reply. */
 export const makeCatFile = (git: Commands): Effect.Effect<CatFile, never, Scope.Scope> =>
   Effect.gen(function* () {
-    const inTurn = makeSlots(1)
+    const serialized = makeSlots(1)
     const idleCheck = yield* IdleCheckMillis
     let session: Session | null = null
 
@@ -98,7 +107,7 @@ export const makeCatFile = (git: Commands): Effect.Effect<CatFile, never, Scope.
     yield* Effect.addFinalizer(() => close)
 
     const closeWhenIdle = (watched: Session) =>
-      inTurn(Effect.suspend(() => (++watched.idleChecks < 2 ? Effect.void : close))).pipe(
+      serialized(Effect.suspend(() => (++watched.idleChecks < 2 ? Effect.void : close))).pipe(
         Effect.delay(idleCheck),
         Effect.repeat({ while: () => session === watched }),
         Effect.interruptible,
@@ -124,7 +133,9 @@ export const makeCatFile = (git: Commands): Effect.Effect<CatFile, never, Scope.
           Exit.isFailure(exit) || (request === "contents" && exit.value.at(-1)?.content === null) ? close : Effect.void,
         )
       }
-      const askAnew = Effect.flatMap(open, ask)
-      return inTurn(Effect.suspend(() => (session === null ? askAnew : Effect.catchAll(ask(session), () => askAnew))))
+      const askNewProcess = Effect.flatMap(open, ask)
+      return serialized(
+        Effect.suspend(() => (session === null ? askNewProcess : Effect.catchAll(ask(session), () => askNewProcess))),
+      )
     }
   })

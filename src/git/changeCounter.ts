@@ -5,7 +5,7 @@ import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { ProcessError } from "../process/ProcessError.js"
-import { literal, type Plumbing, type ProcessEffect } from "./command.js"
+import { inWorkTree, literal, type Plumbing, type ProcessEffect } from "./command.js"
 import type { Location } from "./location.js"
 import { records } from "./records.js"
 import { scratchDirectory, unusable } from "./scratch.js"
@@ -26,9 +26,10 @@ export const changeCounter = (
   { gitDir, root }: Pick<Location, "gitDir" | "root">,
 ): Effect.Effect<(tree: string, paths?: ReadonlyArray<string>) => ProcessEffect<number>, ProcessError, Scope.Scope> =>
   Effect.map(scratchDirectory(fs), (scratch) => {
-    const place = { GIT_DIR: gitDir, GIT_WORK_TREE: root, GIT_INDEX_FILE: join(scratch, "index") }
+    const index = join(scratch, "index")
+    const workTree = inWorkTree(store, gitDir, root)
     const git: Plumbing = {
-      run: ({ args, stdin, env }) => store.run({ args, stdin, config, cwd: root, env: { ...place, ...env } }),
+      run: (command) => workTree.run({ ...command, config, env: { GIT_INDEX_FILE: index, ...command.env } }),
     }
     return (tree, paths) =>
       Effect.gen(function* () {
@@ -37,21 +38,10 @@ export const changeCounter = (
         yield* git.run({ args: ["read-tree", "--reset", "--no-recurse-submodules", tree] })
         const added = yield* untrackedFiles(git, [...pathspecs, ":(exclude).jj"])
         const whole = yield* indexWith(git, fs, { gitDir: scratch, objectFormat: "sha1" }, added)
-        yield* Effect.mapError(fs.rename(whole, place.GIT_INDEX_FILE), unusable("index", whole))
+        yield* Effect.mapError(fs.rename(whole, index), unusable("index", whole))
         // This also refreshes the index, which keeps the files' dates, so only the first look reads them all.
-        const { stdout } = yield* git.run({
-          args: [
-            "diff",
-            "--name-only",
-            "-z",
-            "--find-renames",
-            "-O/dev/null",
-            "--ignore-submodules",
-            tree,
-            "--",
-            ...pathspecs,
-          ],
-        })
+        const flags = ["--name-only", "-z", "--find-renames", "-O/dev/null", "--ignore-submodules"]
+        const { stdout } = yield* git.run({ args: ["diff", ...flags, tree, "--", ...pathspecs] })
         return records(stdout).length
       }).pipe(Effect.scoped)
   })

@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import type { Plumbing, ProcessEffect } from "./command.js"
 import { ABSENT } from "./modes.js"
 import { narrowTo, rawFields } from "./rawPaths.js"
+import { exitsWithZero } from "./records.js"
 
 /** How one path differs from the head commit. */
 export interface Change {
@@ -56,12 +57,10 @@ export const changedSubmodules = (
 
 /** Whether the index differs from the head commit. */
 export const hasStaged = (git: Plumbing): ProcessEffect<boolean> =>
-  Effect.map(
-    git.run({
+  Effect.negate(
+    exitsWithZero(git, {
       args: ["diff", "--cached", "--quiet", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none"],
-      okExitCodes: [0, 1],
     }),
-    ({ exitCode }) => exitCode === 1,
   )
 
 /** The change that takes a path out of a commit, whatever the disk holds. */

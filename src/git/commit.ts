@@ -1,9 +1,10 @@
 import * as Effect from "effect/Effect"
 import { type Authorship, checkAuthorship } from "./authorship.js"
 import { type Command, flag, type Plumbing, type ProcessEffect, type WritePlumbing } from "./command.js"
+import { exitsWithZero } from "./records.js"
 import { argv, type Done, FROM_STDIN, messageText, pathspecs, type WriteContext, write } from "./write.js"
 
-/** What a commit says of itself beside its message, and how it is made. */
+/** A commit's author and date, and how it is made. */
 export interface CommitDetails extends Authorship {
   /** Adds the user's `Signed-off-by` line. */
   readonly signOff?: boolean | undefined
@@ -26,7 +27,7 @@ export interface CommitWrites {
 }
 
 // With commit.verbose, git cuts even a verbatim message at a scissors line.
-const COMMIT = ["commit", "--quiet", "--no-verbose"]
+export const COMMIT = ["commit", "--quiet", "--no-verbose"]
 export const VERBATIM = "--cleanup=verbatim"
 const AMEND = ["--amend", "--allow-empty"]
 
@@ -34,8 +35,7 @@ const AMEND = ["--amend", "--allow-empty"]
 export const cleanupFlags = (git: Plumbing, message: string): ProcessEffect<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     if (!/^\n|[^\S\n](\n|$)|\n\n(\n|$)/.test(message)) return []
-    const { exitCode } = yield* git.run({ args: ["config", "--get", "commit.cleanup"], okExitCodes: [0, 1] })
-    return flag(VERBATIM, exitCode === 1)
+    return flag(VERBATIM, !(yield* exitsWithZero(git, { args: ["config", "--get", "commit.cleanup"] })))
   })
 
 /** The flags for a commit's options. */

@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import type { Plumbing, ProcessEffect } from "./command.js"
 import type { ObjectStore } from "./objectStore.js"
 import { fromRaw, toRaw } from "./rawPaths.js"
+import { outputValue } from "./records.js"
 
 /** What a commit holds. */
 export interface CommitContent {
@@ -47,15 +48,15 @@ export const addCommit = (store: ObjectStore, commit: CommitContent): string => 
   return store.add("commit", Buffer.from(`${[...rows, ...headers].join("\n")}\n\n${message}`, "latin1"))
 }
 
-/** A commit that only carries a tree to a command that takes no bare one. */
+/** Wraps a tree in a commit, for a command that takes only commits. `note` makes its id unique. */
 export const addCarrier = (
   store: ObjectStore,
   tree: string,
   parents: ReadonlyArray<string> = [],
   note = "",
 ): string => {
-  const nobody = "vcs-toolkit <> 0 +0000"
-  return addCommit(store, { tree, parents, author: nobody, committer: nobody, headers: [], message: `${note}\n` })
+  const identity = "vcs-toolkit <> 0 +0000"
+  return addCommit(store, { tree, parents, author: identity, committer: identity, headers: [], message: `${note}\n` })
 }
 
 const encodingOf = ({ headers }: CommitContent): string =>
@@ -81,17 +82,14 @@ export const isSignature = (header: string): boolean => /^gpgsig(-sha256)? /.tes
 /** Makes a signed commit of objects that git has. Only git knows how to sign, and it writes no other headers. */
 export const signCommit = (git: Plumbing, commit: CommitContent): ProcessEffect<string> => {
   const [, name, email, date] = /^(.*?) ?<(.*)> (.*)$/s.exec(decoded(commit, commit.author)) ?? []
-  return Effect.map(
-    git.run({
-      args: ["commit-tree", "-S", ...commit.parents.flatMap((id) => ["-p", id]), commit.tree],
-      stdin: decoded(commit, commit.message),
-      config: { "i18n.commitEncoding": "UTF-8" },
-      env: { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_AUTHOR_DATE: `@${date}` },
-    }),
-    ({ stdout }) => stdout.trim(),
-  )
+  return outputValue(git, {
+    args: ["commit-tree", "-S", ...commit.parents.flatMap((id) => ["-p", id]), commit.tree],
+    stdin: decoded(commit, commit.message),
+    config: { "i18n.commitEncoding": "UTF-8" },
+    env: { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_AUTHOR_DATE: `@${date}` },
+  })
 }
 
 /** The committer of a commit that is made now. */
 export const currentCommitter = (git: Plumbing): ProcessEffect<string> =>
-  Effect.map(git.run({ args: ["var", "GIT_COMMITTER_IDENT"] }), ({ stdout }) => toRaw(stdout.trim()))
+  Effect.map(outputValue(git, { args: ["var", "GIT_COMMITTER_IDENT"] }), toRaw)

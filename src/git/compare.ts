@@ -2,10 +2,10 @@
 
 import * as Effect from "effect/Effect"
 import { literal, type Plumbing, type ProcessEffect } from "./command.js"
-import { presentation } from "./log.js"
-import { records } from "./records.js"
+import { asLines, outputLines } from "./records.js"
+import { walkReflogs } from "./reflog.js"
 
-/** A commit, as a message lists it. */
+/** A commit's header, without its body. */
 export interface Summary {
   readonly id: string
   readonly parents: ReadonlyArray<string>
@@ -23,15 +23,18 @@ export interface Summary {
 export const hasCopy = (commits: ReadonlyArray<Summary>, of: Summary): boolean =>
   commits.some(({ signature }) => signature === of.signature)
 
-/** Those of some commits that have no replay among others. Each of those stands for one commit, the first that fits. */
+/** The commits that have no replay in `among`. Each commit of `among` counts as the replay of at most one. */
 export const withoutCopies = (commits: ReadonlyArray<Summary>, among: ReadonlyArray<Summary>) => {
-  const free = among.map(({ signature }) => signature)
+  const unmatched = among.map(({ signature }) => signature)
   return commits.filter(({ signature }) => {
-    const index = free.indexOf(signature)
-    if (index !== -1) free.splice(index, 1)
+    const index = unmatched.indexOf(signature)
+    if (index !== -1) unmatched.splice(index, 1)
     return index === -1
   })
 }
+
+const LIST_SUMMARIES = ["rev-list", "--topo-order", "--no-commit-header", "--encoding=UTF-8"]
+const SUMMARY_FORMAT = "--format=%H%x00%P%x00%T%x00%an%x00%ae%x00%at%x00%s"
 
 const parseSummary = (row: string): Summary => {
   const [id = "", parents = "", tree = "", author = "", email, date, subject = ""] = row.split("\0")
@@ -50,17 +53,9 @@ const parseSummary = (row: string): Summary => {
 
 const summaries = (git: Plumbing, flags: ReadonlyArray<string>, revs: ReadonlyArray<string>) =>
   Effect.map(
-    git.run({
-      args: [
-        ...["rev-list", "--topo-order", "--no-commit-header", "--encoding=UTF-8"],
-        ...["--format=%H%x00%P%x00%T%x00%an%x00%ae%x00%at%x00%s", ...flags, "--stdin"],
-      ],
-      stdin: `${revs.join("\n")}\n`,
-    }),
-    ({ stdout }) => records(stdout, "\n").map(parseSummary),
+    outputLines(git, { args: [...LIST_SUMMARIES, SUMMARY_FORMAT, ...flags, "--stdin"], stdin: asLines(revs) }),
+    (rows) => rows.map(parseSummary),
   )
-
-const without = (ids: ReadonlyArray<string>) => ids.map((id) => `^${id}`)
 
 /** The commits that `tips` have and `others` lack, newest first. */
 export const commitsOnlyIn = (
@@ -69,7 +64,7 @@ export const commitsOnlyIn = (
   others: ReadonlyArray<string>,
   limit?: number,
 ): ProcessEffect<ReadonlyArray<Summary>> =>
-  summaries(git, limit === undefined ? [] : [`--max-count=${limit}`], [...tips, ...without(others)])
+  summaries(git, limit === undefined ? [] : [`--max-count=${limit}`], [...tips, ...others.map((id) => `^${id}`)])
 
 /** The commits of `tip` that `other` has neither as they are nor as an equal patch. */
 export const commitsUnmatchedIn = (git: Plumbing, tip: string, other: string): ProcessEffect<ReadonlyArray<Summary>> =>
@@ -84,28 +79,22 @@ export interface LoggedMove {
 
 /** The latest moves of a ref that exists, newest first, as far as its reflog tells. Some stay in place. */
 export const refMoves = (git: Plumbing, ref: string, limit: number): ProcessEffect<ReadonlyArray<LoggedMove>> =>
-  Effect.map(
-    git.run({
-      args: ["log", "--walk-reflogs", ...presentation, `-${limit + 1}`, "--format=%H%x00%gs", ref, "--"],
-    }),
-    ({ stdout }) => {
-      const entries = records(stdout, "\n").map((row) => row.split("\0"))
-      return entries.map(([to = "", message = ""], index) => ({ from: entries[index + 1]?.[0] ?? to, to, message }))
-    },
+  Effect.map(walkReflogs(git, limit + 1, ref), (entries) =>
+    entries.map(({ id, description }, index) => ({ from: entries[index + 1]?.id ?? id, to: id, message: description })),
   )
 
 /** The latest commits that a ref has been at, oldest first, as far as its reflog tells. */
 export const pastTips = (git: Plumbing, ref: string, limit: number): ProcessEffect<ReadonlyArray<string>> =>
   Effect.map(
-    git.run({ args: ["rev-list", "--walk-reflogs", "--ignore-missing", `-${limit}`, ref, "--"] }),
-    ({ stdout }) => records(stdout, "\n").toReversed(),
+    outputLines(git, { args: ["rev-list", "--walk-reflogs", "--ignore-missing", `-${limit}`, ref, "--"] }),
+    (ids) => ids.toReversed(),
   )
 
 /** The commits that any remote's branch of this name has been seen at. */
 export const pastRemoteTips = (git: Plumbing, branch: string): ProcessEffect<ReadonlySet<string>> =>
   Effect.map(
-    git.run({ args: ["rev-list", "--walk-reflogs", `--remotes=*/${branch}`, "--"] }),
-    ({ stdout }) => new Set(records(stdout, "\n")),
+    outputLines(git, { args: ["rev-list", "--walk-reflogs", `--remotes=*/${branch}`, "--"] }),
+    (ids) => new Set(ids),
   )
 
 /** The commits of `from..to` that change a file, oldest first. */
@@ -113,6 +102,4 @@ export const commitsTouching = (
   git: Plumbing,
   { from, to, path }: { readonly from: string; readonly to: string; readonly path: string },
 ): ProcessEffect<ReadonlyArray<string>> =>
-  Effect.map(git.run({ args: ["rev-list", "--reverse", `${from}..${to}`, "--", literal(path)] }), ({ stdout }) =>
-    records(stdout, "\n"),
-  )
+  outputLines(git, { args: ["rev-list", "--reverse", `${from}..${to}`, "--", literal(path)] })

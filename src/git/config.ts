@@ -25,19 +25,21 @@ export interface ConfigReads {
 
 type Entries = ProcessEffect<ReadonlyArray<ConfigEntry>>
 
+const parseSetting = (row: string): Omit<ConfigEntry, "scope"> => {
+  const [key = "", ...lines] = row.split("\n")
+  return { key, value: lines.length === 0 ? null : lines.join("\n") }
+}
+
 const listEntries = (git: Plumbing, source: ReadonlyArray<string>, stdin?: Uint8Array): Entries =>
   Effect.flatMap(git.run({ args: ["config", ...source, "--list", "--show-scope", "-z"], stdin }), ({ stdout }) => {
-    const entries: Array<ConfigEntry> = []
-    const rows = records(stdout).values()
-    for (const scope of rows) {
-      const [key, ...lines] = rows.next().value?.split("\n") ?? []
-      if (key === undefined) return requireParsed<Array<ConfigEntry>>("config", null)
-      entries.push({ scope, key, value: lines.length === 0 ? null : lines.join("\n") })
-    }
-    return Effect.succeed(entries)
+    const fields = records(stdout)
+    const entries = fields.flatMap((row, at) =>
+      at % 2 === 0 ? [] : { scope: fields[at - 1] ?? "", ...parseSetting(row) },
+    )
+    return requireParsed("config", fields.length % 2 === 0 ? entries : null)
   })
 
-/** Whether a switch is on, in any of git's spellings of true. */
+/** Whether a boolean setting is on, in any of git's spellings of true. */
 export const isEnabled = (git: Plumbing, key: string, byDefault = false): ProcessEffect<boolean> =>
   Effect.map(git.run({ args: ["config", "--type=bool", "--get", key], okExitCodes: [0, 1] }), ({ stdout }) =>
     stdout === "" ? byDefault : stdout === "true\n",
@@ -96,12 +98,9 @@ export const isOn = (settings: Settings, ...keys: ReadonlyArray<string>): boolea
 /** The settings whose keys, in lower case, match an extended expression. */
 export const settingsLike = (git: Plumbing, keys: string): ProcessEffect<Settings> =>
   Effect.map(git.run({ args: ["config", "-z", "--get-regexp", keys], okExitCodes: [0, 1] }), ({ stdout }) =>
-    records(stdout).map((row) => {
-      const [key = "", ...lines] = row.split("\n")
-      return { key, value: lines.length === 0 ? null : lines.join("\n") }
-    }),
+    records(stdout).map(parseSetting),
   )
 
-/** Whether a switch is on, or undefined if it is not set. */
+/** Whether a boolean setting is on, or undefined if it is not set. */
 export const switchOf = (settings: Settings, key: string): boolean | undefined =>
   settings.some((entry) => entry.key === key) ? isOn(settings, key) : undefined

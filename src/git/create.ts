@@ -1,4 +1,5 @@
 // The commands that make a repository, and so need no client.
+
 import { resolve } from "node:path"
 import type { CommandExecutor } from "@effect/platform/CommandExecutor"
 import * as Effect from "effect/Effect"
@@ -11,6 +12,7 @@ import { lineOfText } from "./arguments.js"
 import { type Command, commands, flag, type Plumbing } from "./command.js"
 import { withoutPassword } from "./credentials.js"
 import { depthFlag, networkOptions, progressFlag, resolveUrl } from "./fetch.js"
+import { asLines, outputLines } from "./records.js"
 import { branchName } from "./refName.js"
 import { argv, optional, type WriteContext } from "./write.js"
 
@@ -37,7 +39,7 @@ export interface CloneOptions {
   readonly sparse?: ReadonlyArray<string> | undefined
 }
 
-const current: Effect.Effect<WriteContext, never, CommandExecutor> = Effect.zipWith(
+const currentContext: Effect.Effect<WriteContext, never, CommandExecutor> = Effect.zipWith(
   Runner.current,
   CredentialProvider.current,
   (runner, provider) => ({ git: commands(runner, process.cwd()), provider, environment: runner.environment }),
@@ -55,7 +57,7 @@ export const init = (
 ): Effect.Effect<void, ProcessError, CommandExecutor> =>
   Effect.gen(function* () {
     const flags = [...flag("--bare", bare), branchFlag("--initial-branch", branch)]
-    yield* (yield* current).git.run({ args: yield* argv("init", "--quiet", ...flags, directory(dir)) })
+    yield* (yield* currentContext).git.run({ args: yield* argv("init", "--quiet", ...flags, directory(dir)) })
   })
 
 const sparseDirectory = (value: string) =>
@@ -71,10 +73,8 @@ const checkOutOnly = (git: Plumbing, dirs: ReadonlyArray<string>, where: Omit<Co
   Effect.gen(function* () {
     // git would take a name such as `[id]` for a pattern, and refuse it.
     yield* git.run({ ...where, args: ["sparse-checkout", "set", "--cone", "--skip-checks", "--", ...dirs] })
-    const stdin = dirs.map((dir) => `HEAD:${dir}\n`).join("")
-    const kinds = (yield* git.run({ ...where, args: ["cat-file", "--batch-check=%(objecttype)"], stdin })).stdout.split(
-      "\n",
-    )
+    const stdin = asLines(dirs.map((dir) => `HEAD:${dir}`))
+    const kinds = yield* outputLines(git, { ...where, args: ["cat-file", "--batch-check=%(objecttype)"], stdin })
     const unknown = dirs.filter((_, at) => kinds[at] !== "tree").map((dir) => JSON.stringify(dir))
     if (unknown.length > 0) yield* Feedback.notice(`The cloned commit has no directory ${unknown.join(", ")}.`)
   })
@@ -87,7 +87,7 @@ export const clone = (
 ): Effect.Effect<void, ProcessError | CredentialProvider.CredentialError, CommandExecutor> =>
   withoutPassword(address, (url) =>
     Effect.gen(function* () {
-      const context = yield* current
+      const context = yield* currentContext
       if (sparse !== undefined && (bare || mirror)) {
         return yield* new ArgumentRefused({
           label: "option",

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import { ArgumentRefused } from "../process/ProcessError.js"
 import type { RevOptions } from "./arguments.js"
 import { flag, type Plumbing, type ProcessEffect } from "./command.js"
-import { records, requireParsed } from "./records.js"
+import { asLines, outputLines, outputValue, requireParsed } from "./records.js"
 import type { RevisionReads } from "./revisions.js"
 
 /** Which commit to describe, and by which tags. */
@@ -57,13 +57,13 @@ export const describeReads = (git: Plumbing, { resolveCommit }: RevisionReads): 
     ),
 })
 
-/** Those of the commits that none of the others follows. */
+/** Those of the commits that are no ancestor of another. */
 export const latestOf = (git: Plumbing, ids: ReadonlyArray<string>): ProcessEffect<ReadonlySet<string>> =>
   Effect.map(
-    git.run({ args: ["rev-list", "--stdin"], stdin: ids.map((id) => `${id}^!\n`).join("") }),
-    ({ stdout }) => new Set(records(stdout, "\n")),
+    outputLines(git, { args: ["rev-list", "--stdin"], stdin: asLines(ids.map((id) => `${id}^!`)) }),
+    (tips) => new Set(tips),
   )
 
 /** A commit's id, as short as `git describe` makes it. */
 export const abbreviated = (git: Plumbing, id: string): ProcessEffect<string> =>
-  Effect.map(git.run({ args: ["rev-parse", "--short", id] }), ({ stdout }) => stdout.trim())
+  outputValue(git, { args: ["rev-parse", "--short", id] })

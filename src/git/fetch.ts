@@ -3,15 +3,15 @@ import type { CredentialError } from "../credentials/CredentialProvider.js"
 import * as Feedback from "../process/Feedback.js"
 import { positional, wholeNumber } from "../process/guards.js"
 import { ArgumentRefused, type ProcessError, UnparsableOutput } from "../process/ProcessError.js"
-import type { Output } from "../process/Runner.js"
 import { retryLockContention, retryTransient } from "../process/retry.js"
 import { type Command, flag } from "./command.js"
 import { credentialEnvironment } from "./credentials.js"
 import { reportProgress } from "./progress.js"
+import { outputLines } from "./records.js"
 import { branchName, fullRef, refName, remoteName } from "./refName.js"
 import { argv, optional, type WriteContext } from "./write.js"
 
-/** The answer of a command that reaches a remote. */
+/** The result of a command that contacts a remote. */
 export type NetworkEffect<A> = Effect.Effect<A, ProcessError | CredentialError>
 
 /** What to fetch. */
@@ -44,21 +44,16 @@ export interface FetchWrites {
   ) => NetworkEffect<ReadonlyArray<{ readonly name: string; readonly id: string }>>
 }
 
-const lines = ({ stdout }: Output): ReadonlyArray<string> => stdout.split("\n").filter((line) => line !== "")
-
 /** The URLs that a remote fetches from or pushes to, after `insteadOf`. Fails for a remote that does not exist. */
 export const remoteUrls = ({ git }: WriteContext, remote: string, direction: "fetch" | "push") =>
-  argv("remote", "get-url", ...(direction === "push" ? ["--push", "--all"] : []), remoteName(remote)).pipe(
-    Effect.flatMap((args) => git.run({ args })),
-    Effect.map(lines),
+  Effect.flatMap(
+    argv("remote", "get-url", ...(direction === "push" ? ["--push", "--all"] : []), remoteName(remote)),
+    (args) => outputLines(git, { args }),
   )
 
 /** The same for a remote or a URL. */
 export const resolveUrl = ({ git }: WriteContext, remote: string) =>
-  argv("ls-remote", "--get-url", positional("URL", remote)).pipe(
-    Effect.flatMap((args) => git.run({ args })),
-    Effect.map(lines),
-  )
+  Effect.flatMap(argv("ls-remote", "--get-url", positional("URL", remote)), (args) => outputLines(git, { args }))
 
 /** `--progress`, if anyone listens. */
 export const progressFlag: Effect.Effect<ReadonlyArray<string>> = Effect.map(Feedback.wantsProgress, (wanted) =>
@@ -94,7 +89,7 @@ export const fetchWrites = (context: WriteContext): FetchWrites => {
     })
 
   const configuredRefspecs = (remote: string) =>
-    Effect.map(git.run({ args: ["config", "--get-all", `remote.${remote}.fetch`], okExitCodes: [0, 1] }), lines)
+    outputLines(git, { args: ["config", "--get-all", `remote.${remote}.fetch`], okExitCodes: [0, 1] })
 
   // Without the user's refspecs, such as one for pull requests, pruning would delete what they brought.
   const everyBranch = (remote: string) =>
@@ -143,7 +138,7 @@ export const fetchWrites = (context: WriteContext): FetchWrites => {
         const network = yield* networkOptions(context, yield* resolveUrl(context, remote))
         const args = ["ls-remote", ...flag("--heads", branches), ...flag("--tags", tags), remote]
         const ids = new Map<string, string>()
-        for (const line of lines(yield* retryTransient(git.run({ ...network, args })))) {
+        for (const line of yield* retryTransient(outputLines(git, { ...network, args }))) {
           const [, id, name] = /^([0-9a-f]{40,64})\t([^^]+)(?:\^\{\})?$/.exec(line) ?? []
           if (id === undefined || name === undefined) {
             return yield* new UnparsableOutput({ command: "git ls-remote", detail: "a line without an id and a name" })

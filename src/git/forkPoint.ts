@@ -3,12 +3,12 @@
 import * as Effect from "effect/Effect"
 import type { Plumbing, ProcessEffect } from "./command.js"
 import { presentation } from "./log.js"
-import { isObjectId, records } from "./records.js"
+import { isObjectId, outputLines, outputValue } from "./records.js"
 
 /** The newest commit of a history that a ref was ever at. Null if its reflog has none, or there is no such ref. */
 export const forkPoint = (git: Plumbing, ref: string, tip: string): ProcessEffect<string | null> =>
-  Effect.map(git.run({ args: ["merge-base", "--fork-point", ref, tip], okExitCodes: [0, 1, 128] }), ({ stdout }) =>
-    isObjectId(stdout.trim()) ? stdout.trim() : null,
+  Effect.map(outputValue(git, { args: ["merge-base", "--fork-point", ref, tip], okExitCodes: [0, 1, 128] }), (id) =>
+    isObjectId(id) ? id : null,
   )
 
 const MAKES_A_COMMIT =
@@ -16,16 +16,16 @@ const MAKES_A_COMMIT =
 
 const CHANGES_A_COMMIT = /^commit \(amend\)|^[^:]*rebase/
 
-/** The commits that were made in this repository and not just fetched, by the signatures that a `Summary` has. */
+/** The commits that were made in this repository and not just fetched, each by the `signature` of its summary. */
 export const signaturesMadeHere = (
   git: Plumbing,
 ): ProcessEffect<ReadonlyArray<{ readonly signature: string; readonly isNew: boolean }>> =>
   Effect.map(
-    git.run({
+    outputLines(git, {
       args: ["log", "--walk-reflogs", ...presentation, "--format=%gs%x00%an%x00%ae%x00%at%x00%s", "--all", "--"],
     }),
-    ({ stdout }) =>
-      records(stdout, "\n").flatMap((row) => {
+    (rows) =>
+      rows.flatMap((row) => {
         const [message = "", ...signature] = row.split("\0")
         return MAKES_A_COMMIT.test(message)
           ? { signature: signature.join("\0"), isNew: !CHANGES_A_COMMIT.test(message) }

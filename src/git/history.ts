@@ -2,7 +2,7 @@
 
 import * as Effect from "effect/Effect"
 import { flag, type Plumbing, type ProcessEffect, type WritePlumbing } from "./command.js"
-import { records } from "./records.js"
+import { asLines, outputLines } from "./records.js"
 import type { Done } from "./write.js"
 
 /** A ref by its full name. */
@@ -16,8 +16,8 @@ export interface Tip {
 export const listTips = (git: Plumbing) =>
   Effect.gen(function* () {
     const format = "--format=%(refname)%00%(objectname)%00%(HEAD)%00%(symref)"
-    const { stdout } = yield* git.run({ args: ["for-each-ref", format, "refs/heads/", "refs/notes/", "refs/remotes/"] })
-    const rows = records(stdout, "\n").map((row) => {
+    const args = ["for-each-ref", format, "refs/heads/", "refs/notes/", "refs/remotes/"]
+    const rows = (yield* outputLines(git, { args })).map((row) => {
       const [ref = "", id = "", head, target = ""] = row.split("\0")
       return { ref, id, current: head === "*", target }
     })
@@ -39,40 +39,30 @@ export const refsContaining = (
 ): ProcessEffect<ReadonlyArray<string>> =>
   refs.length === 0
     ? Effect.succeed([])
-    : Effect.map(
-        git.run({ args: ["for-each-ref", "--format=%(refname)", `--contains=${id}`, ...refs] }),
-        ({ stdout }) => records(stdout, "\n"),
-      )
+    : outputLines(git, { args: ["for-each-ref", "--format=%(refname)", `--contains=${id}`, ...refs] })
 
-/** The commits that `tips` reach and `bases` do not, each with its parents, and after them. */
+/** The commits that `tips` reach and `bases` do not, parents first, each mapped to its parents. */
 export const commitsBetween = (
   git: Plumbing,
   bases: Iterable<string>,
   tips: Iterable<string>,
 ): ProcessEffect<ReadonlyMap<string, ReadonlyArray<string>>> => {
-  const stdin = [...tips, ...Array.from(bases, (id) => `^${id}`), ""].join("\n")
+  const args = ["rev-list", "--parents", "--topo-order", "--reverse", "--ignore-missing", "--stdin"]
+  const stdin = asLines([...tips, ...Array.from(bases, (id) => `^${id}`)])
   return Effect.map(
-    git.run({ args: ["rev-list", "--parents", "--topo-order", "--reverse", "--ignore-missing", "--stdin"], stdin }),
-    ({ stdout }) =>
-      new Map(
-        records(stdout, "\n").map((row) => {
-          const [id = "", ...parents] = row.split(" ")
-          return [id, parents]
-        }),
-      ),
+    outputLines(git, { args, stdin }),
+    (rows) => new Map(rows.map((row) => row.split(" ")).map(([id = "", ...parents]) => [id, parents])),
   )
 }
 
 /** The newest commit that all of these reach, if there is one. */
 export const sharedAncestors = (git: Plumbing, ids: ReadonlyArray<string>): ProcessEffect<ReadonlyArray<string>> =>
-  Effect.map(git.run({ args: ["merge-base", "--octopus", ...ids], okExitCodes: [0, 1] }), ({ stdout }) =>
-    records(stdout, "\n"),
-  )
+  outputLines(git, { args: ["merge-base", "--octopus", ...ids], okExitCodes: [0, 1] })
 
 /** What a reflog says when notes have followed their commits. */
 export const COPIED_NOTES = /^notes: Notes added by 'git notes copy'/
 
-/** Gives new commits the notes of the old ones, from lines of `OLD NEW`. By itself git copies none unless told which. */
+/** Gives new commits the notes of the old ones, from lines of `OLD NEW`. git copies none unless told which, as `all` does. */
 export const copyNotes = (
   git: WritePlumbing,
   pairs: string,

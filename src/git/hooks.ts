@@ -9,7 +9,7 @@ import { hookNames } from "../process/platform.js"
 import { atLeast, type Version } from "../process/version.js"
 import type { IndexPlumbing, Plumbing, ProcessEffect } from "./command.js"
 import { configEntries, type Settings, setting } from "./config.js"
-import { scratchDirectory, unusable } from "./scratch.js"
+import { scratchFile, unusable } from "./scratch.js"
 
 /** The hooks of a worktree. */
 export interface Hooks {
@@ -29,7 +29,7 @@ const copyGenerated = (fs: FileSystem, root: string, from: string, to: string): 
     const above = yield* realPath(fs, dirname(to))
     if (rules.trim() !== "*" || /^\.git(\/|$)/i.test(within(root, above) ?? ".git")) return false
     yield* fs.makeDirectory(to)
-    // The rules come first, lest another program see new files.
+    // The rules come first, so that no other program sees untracked files.
     yield* Effect.zipRight(fs.writeFileString(join(to, ".gitignore"), rules), fs.copy(from, to)).pipe(
       Effect.tapError(() => fs.remove(to, { recursive: true })),
     )
@@ -39,7 +39,7 @@ const copyGenerated = (fs: FileSystem, root: string, from: string, to: string): 
     Effect.uninterruptible,
   )
 
-/** Readies the hooks of the worktree at `root` for a write, from one look at the settings, unless those are `known`. */
+/** Finds the hooks of the worktree at `root`, for a write. It reads the settings unless they are `known`. */
 export const readyHooks = (
   git: Plumbing,
   fs: FileSystem,
@@ -83,7 +83,7 @@ export const runHook = (
     (output) => (output.exitCode === 0 ? null : output.stderr),
   )
 
-/** Shows `pre-commit` an index, which it may change. */
+/** Runs `pre-commit` on an index, which it may change. */
 export const preCommit = (git: IndexPlumbing): ProcessEffect<string | null> => runHook(git, "pre-commit")
 
 /** Tells `post-checkout` that the head went from one commit to another. */
@@ -92,13 +92,14 @@ export const postCheckout = (git: Plumbing, from: string, to: string): ProcessEf
 
 const withFile = <A>(fs: FileSystem, text: string, use: (file: string) => ProcessEffect<A>) =>
   Effect.gen(function* () {
-    const file = join(yield* scratchDirectory(fs), "COMMIT_EDITMSG")
-    const onFile = Effect.mapError(unusable("temporary file", file))
-    yield* onFile(fs.writeFileString(file, text))
-    return [yield* use(file), yield* onFile(fs.readFileString(file))] as const
+    const file = yield* scratchFile(fs, "COMMIT_EDITMSG", text)
+    return [
+      yield* use(file),
+      yield* Effect.mapError(fs.readFileString(file), unusable("temporary file", file)),
+    ] as const
   }).pipe(Effect.scoped)
 
-/** Shows a hook a message, and gives the message as the hook left it. `args` follow the name of its file. */
+/** Runs a hook on a message, and gives the message as the hook left it. `args` follow the name of its file. */
 export const messageHook = (
   git: Plumbing,
   fs: FileSystem,

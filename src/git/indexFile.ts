@@ -6,7 +6,7 @@ import * as Option from "effect/Option"
 import type { ArgumentRefused } from "../process/ProcessError.js"
 import { flag, type IndexPlumbing, literal, type Plumbing, type ProcessEffect } from "./command.js"
 import { isGarbled, narrowTo, rawFields } from "./rawPaths.js"
-import { records } from "./records.js"
+import { exitsWithZero, outputValue, records } from "./records.js"
 import { unusable } from "./scratch.js"
 import type { TreeEntry } from "./trees.js"
 import { type Done, finishBeforeInterrupt } from "./write.js"
@@ -49,18 +49,14 @@ export const startIndex = (git: IndexPlumbing, commit: string): Done =>
   Effect.asVoid(git.run({ args: ["read-tree", commit] }))
 
 /** Stores the index as a tree, and gives its id. */
-export const writeTree = (git: IndexPlumbing): ProcessEffect<string> =>
-  Effect.map(git.run({ args: ["write-tree"] }), ({ stdout }) => stdout.trim())
+export const writeTree = (git: IndexPlumbing): ProcessEffect<string> => outputValue(git, { args: ["write-tree"] })
 
 /** Whether an index can be read and holds exactly the head commit. */
 export const holdsHead = (git: Plumbing): ProcessEffect<boolean> =>
-  Effect.map(
-    git.run({
-      args: ["diff-index", "--cached", "--quiet", "--ignore-submodules=none", "HEAD", "--"],
-      okExitCodes: "any",
-    }),
-    ({ exitCode }) => exitCode === 0,
-  )
+  exitsWithZero(git, {
+    args: ["diff-index", "--cached", "--quiet", "--ignore-submodules=none", "HEAD", "--"],
+    okExitCodes: "any",
+  })
 
 /** The tracked files among at least these paths. */
 export const trackedFiles = (git: Plumbing, paths: ReadonlyArray<string>): ProcessEffect<ReadonlyArray<string>> =>

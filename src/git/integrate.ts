@@ -4,7 +4,8 @@ import { isLockContention, isMergeConflict } from "../process/ProcessError.js"
 import { retryLockContention } from "../process/retry.js"
 import { revision } from "./arguments.js"
 import { type Command, flag, type Plumbing, type ProcessEffect, type WritePlumbing } from "./command.js"
-import { cleanupFlags, VERBATIM } from "./commit.js"
+import { COMMIT, cleanupFlags, VERBATIM } from "./commit.js"
+import { exitsWithZero, outputValue } from "./records.js"
 import { REWRITE_REASON } from "./refs.js"
 import { settingsEnvironment } from "./settings.js"
 import { argv, type Done, finishBeforeInterrupt, messageText, optional, type WriteContext, write } from "./write.js"
@@ -64,13 +65,13 @@ const ORT = "--strategy=ort"
 const KEEP_MESSAGES = { "commit.cleanup": "verbatim" }
 
 // Where git resets the files, this setting would have it reset those in submodules too, with their edits.
-const SPARE_SUBMODULES = ["submodule.recurse", "false"] as const
+const NO_SUBMODULE_RECURSION = ["submodule.recurse", "false"] as const
 
 const AS_REWRITE = { GIT_REFLOG_ACTION: `${REWRITE_REASON}: rebase` }
 
 const REBASE = ["rebase", ORT, "--no-autostash", "--no-autosquash", "--no-update-refs", "--no-fork-point"]
 
-const integrating =
+const reportingConflicts =
   (git: WritePlumbing) =>
   (args: ReturnType<typeof argv>, rest: Omit<Command, "args"> = {}): Integrated =>
     Effect.flatMap(args, (args) => finishBeforeInterrupt(git.run({ ...rest, args }))).pipe(
@@ -84,7 +85,7 @@ const integrating =
     )
 
 export const integrationWrites = ({ git, environment }: WriteContext): IntegrationWrites => {
-  const integrate = integrating(git)
+  const integrate = reportingConflicts(git)
 
   const pick =
     (command: string) =>
@@ -115,17 +116,14 @@ export const integrationWrites = ({ git, environment }: WriteContext): Integrati
           revision(source),
         )
         // No flag takes back a strategy option from this setting.
-        const branch = useSettings ? null : (yield* git.run({ args: ["branch", "--show-current"] })).stdout.trim()
+        const branch = useSettings ? null : yield* outputValue(git, { args: ["branch", "--show-current"] })
         const unset = branch === null ? [] : [[`branch.${branch || "HEAD"}.mergeOptions`, ""] as const]
-        const env = settingsEnvironment(environment, [...unset, SPARE_SUBMODULES])
+        const env = settingsEnvironment(environment, [...unset, NO_SUBMODULE_RECURSION])
         const config = message === undefined ? undefined : { "i18n.commitEncoding": "UTF-8" }
         return yield* integrate(Effect.succeed(args), { env, config })
       }),
     rebase: (onto, { after } = {}) =>
-      integrate(argv(...REBASE, ...flag("--onto", after !== undefined), revision(onto), optional(after, revision)), {
-        config: KEEP_MESSAGES,
-        env: AS_REWRITE,
-      }),
+      rebaseOnto(git, onto, { after, merges: "flatten", updateRefs: false, only: undefined }),
     cherryPick: pick("cherry-pick"),
     revert: pick("revert"),
     continue: (operation) =>
@@ -136,14 +134,14 @@ export const integrationWrites = ({ git, environment }: WriteContext): Integrati
     skip: (operation) => integrate(argv(subcommand(operation), "--skip")),
     abort: (operation) =>
       write(git, operation === "bisect" ? argv("bisect", "reset") : argv(subcommand(operation), "--abort"), {
-        env: settingsEnvironment(environment, [SPARE_SUBMODULES]),
+        env: settingsEnvironment(environment, [NO_SUBMODULE_RECURSION]),
       }),
   }
 }
 
 /** Makes the commit that a merge or pick stopped before, with exactly this message. */
 export const commitPrepared = (git: WritePlumbing, message: Uint8Array): Done =>
-  write(git, argv("commit", "--quiet", "--no-verbose", "--cleanup=verbatim", "--file=-"), { stdin: message })
+  write(git, argv(...COMMIT, VERBATIM, "--file=-"), { stdin: message })
 
 /** The commit that a rebase stopped at, as git stores it. */
 export const stoppedCommitText = (git: Plumbing): ProcessEffect<string> =>
@@ -151,24 +149,20 @@ export const stoppedCommitText = (git: Plumbing): ProcessEffect<string> =>
 
 /** Commits the index with the author and the exact message of the commit that a rebase stopped at. */
 export const commitAsStopped = (git: WritePlumbing): Done =>
-  write(
-    git,
-    argv("commit", "--quiet", "--no-verify", "--no-verbose", "--cleanup=verbatim", "--reuse-message=REBASE_HEAD"),
-    { env: AS_REWRITE },
-  )
+  write(git, argv(...COMMIT, VERBATIM, "--no-verify", "--reuse-message=REBASE_HEAD"), { env: AS_REWRITE })
 
-/** A rebase that starts at `onto` and follows these instructions. A commit that becomes empty is dropped. */
+/** An interactive rebase that starts at `onto` and follows this todo list. A commit that becomes empty is dropped. */
 export const rebaseByTodo = (git: WritePlumbing, onto: string, todo: string): Integrated =>
-  integrating(git)(
+  reportingConflicts(git)(
     argv(...REBASE, "--no-rerere-autoupdate", "--interactive", "--empty=drop", "--onto", revision(onto), "HEAD"),
     {
       config: KEEP_MESSAGES,
-      // git takes instructions only from an editor. The shell reads this one's text as a value, never as code.
+      // git takes a todo list only from an editor. The shell reads this one's text as a value, never as code.
       env: { ...AS_REWRITE, GIT_SEQUENCE_EDITOR: 'printf %s "$VCS_REBASE_TODO" >', VCS_REBASE_TODO: todo },
     },
   )
 
-// git takes instructions only from an editor. This one leaves out each commit that is not listed, with the lines that
+// A sequence editor that leaves out each commit that is not listed, with the lines that
 // would move a branch on it.
 const KEEP_LISTED = `keep() { { echo noop; while read -r verb first second rest; do
   case $verb in p | pick) id=$first ;; m | merge) id=$second ;; u | update-ref | '') ;; *) id= ;; esac
@@ -176,7 +170,7 @@ const KEEP_LISTED = `keep() { { echo noop; while read -r verb first second rest;
 done; } <"$1" >"$1.kept" && mv "$1.kept" "$1"; }; keep`
 
 /** What a rebase does beside replaying a line of commits. */
-export interface Rebasing {
+export interface RebaseOptions {
   readonly after: string | undefined
   readonly merges: "flatten" | "keep" | "cousins"
   readonly updateRefs: boolean
@@ -190,9 +184,9 @@ const mergeFlags = { flatten: [], keep: ["--rebase-merges"], cousins: ["--rebase
 export const rebaseOnto = (
   git: WritePlumbing,
   onto: string,
-  { after, merges, updateRefs, only }: Rebasing,
+  { after, merges, updateRefs, only }: RebaseOptions,
 ): Integrated =>
-  integrating(git)(
+  reportingConflicts(git)(
     argv(
       ...[...REBASE, ...mergeFlags[merges], ...flag("--update-refs", updateRefs)],
       ...(only === undefined ? [] : ["--interactive", "--empty=drop"]),
@@ -220,7 +214,4 @@ export const abortFirstPick = (git: WritePlumbing, emptyTree: string): Done =>
 
 /** Whether a merge that verifies signatures would take a commit. It asks for more trust than `verify-commit` does. */
 export const hasGoodSignature = (git: Plumbing, id: string, trust = "marginal"): ProcessEffect<boolean> =>
-  Effect.map(
-    git.run({ args: ["verify-commit", id], config: { "gpg.minTrustLevel": trust }, okExitCodes: [0, 1] }),
-    ({ exitCode }) => exitCode === 0,
-  )
+  exitsWithZero(git, { args: ["verify-commit", id], config: { "gpg.minTrustLevel": trust } })

@@ -2,12 +2,13 @@
 
 import * as Effect from "effect/Effect"
 import type { Plumbing, ProcessEffect } from "./command.js"
+import { exitsWithZero } from "./records.js"
 
 /** Whether the attributes of any of these commits give files to LFS. */
 export const usesLfs = (git: Plumbing, ids: ReadonlyArray<string>): ProcessEffect<boolean> => {
   const flags = ["--quiet", "--fixed-strings", "--no-recurse-submodules", "-e", "filter=lfs"]
   const args = ["grep", ...flags, ...ids, "--", ":(top,glob)**/.gitattributes"]
-  return Effect.map(git.run({ args, okExitCodes: [0, 1] }), ({ exitCode }) => exitCode === 0)
+  return exitsWithZero(git, { args })
 }
 
 /** Whether the history of some commits adds a pointer beyond what a remote is known to have. */

@@ -2,7 +2,7 @@
 
 import * as Effect from "effect/Effect"
 import type { Plumbing, ProcessEffect } from "./command.js"
-import { records } from "./records.js"
+import { asLines, outputLines } from "./records.js"
 
 /** An author, after `.mailmap` and git's `mailmap` settings. */
 export interface Person {
@@ -26,12 +26,8 @@ export const mailmapper = (
     Effect.gen(function* () {
       const asked = [...new Set(people.map(contact))].filter((it) => !known.has(it) && /^[^<>\n]*<[^<>\n]*>$/.test(it))
       if (asked.length > 0) {
-        const { stdout } = yield* git.run({
-          config: withMailmap(file),
-          args: ["check-mailmap", "--stdin"],
-          stdin: `${asked.join("\n")}\n`,
-        })
-        for (const [at, row] of records(stdout, "\n").entries()) {
+        const command = { config: withMailmap(file), args: ["check-mailmap", "--stdin"], stdin: asLines(asked) }
+        for (const [at, row] of (yield* outputLines(git, command)).entries()) {
           const [, name = "", email = ""] = /^(.*?) ?<(.*)>$/s.exec(row) ?? []
           known.set(asked[at] ?? "", { name, email })
         }

@@ -1,5 +1,6 @@
 // Runs `git status` with git's file monitor, on a private copy of the index, since a read may not write the user's.
 // Only `core.fsmonitor = true` turns this on: the monitor misses an edit made through a memory map or a hard link.
+
 import { join } from "node:path"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Clock from "effect/Clock"
@@ -11,6 +12,7 @@ import { NO_HOOKS } from "../process/platform.js"
 import type { Command, Commands, Plumbing } from "./command.js"
 import { copyIndex } from "./indexFile.js"
 import type { Location } from "./location.js"
+import { exitsWithZero } from "./records.js"
 import { scratchDirectory, unusable } from "./scratch.js"
 
 // git looks again at every file that has changed since the copy was made, and the daemon forgets after five minutes.
@@ -45,7 +47,7 @@ export const monitored = (
   Effect.gen(function* () {
     const scope = yield* Effect.scope
     const directory = yield* Effect.cached(Scope.extend(scratchDirectory(fs), scope))
-    const turn = yield* Effect.makeSemaphore(1)
+    const mutex = yield* Effect.makeSemaphore(1)
     const usersIndex = join(gitDir, "index")
 
     const currentVersion = Effect.map(
@@ -60,10 +62,7 @@ export const monitored = (
     )
 
     // It exits with 1 when no daemon runs, and with 128 in a git that has none.
-    const isWatching = Effect.map(
-      git.run({ args: ["fsmonitor--daemon", "status"], okExitCodes: [0, 1] }),
-      ({ exitCode }) => exitCode === 0,
-    )
+    const isWatching = exitsWithZero(git, { args: ["fsmonitor--daemon", "status"] })
     const startDaemon = Effect.zipRight(
       Scope.extend(git.open({ args: ["fsmonitor--daemon", "run"] }), scope),
       Effect.repeat(isWatching, { until: (yes) => yes, times: 7, schedule: Schedule.exponential("10 millis") }),
@@ -97,7 +96,7 @@ export const monitored = (
         const index = yield* Effect.orElseSucceed(makeCopy, () => null)
         prepared = { version, expires: now + COPY_LIFE_MILLIS, index }
         return index
-      }).pipe(turn.withPermits(1))
+      }).pipe(mutex.withPermits(1))
 
     const onCopy = (command: Command, index: string): Command => ({
       ...command,

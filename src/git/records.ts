@@ -1,8 +1,26 @@
+// Reading what git prints.
+
 import * as Effect from "effect/Effect"
 import { UnparsableOutput } from "../process/ProcessError.js"
+import type { Command, Plumbing, ProcessEffect } from "./command.js"
 
 /** The parts of a text in which each one ends with `terminator`. */
 export const records = (text: string, terminator = "\0"): Array<string> => text.split(terminator).slice(0, -1)
+
+/** Items as the lines of a command's input. */
+export const asLines = (items: Iterable<string>): string => Array.from(items, (item) => `${item}\n`).join("")
+
+/** The lines that a command prints. */
+export const outputLines = (git: Plumbing, command: Command): ProcessEffect<Array<string>> =>
+  Effect.map(git.run(command), ({ stdout }) => records(stdout, "\n"))
+
+/** The one value that a command prints, such as an id, without white space around it. */
+export const outputValue = (git: Plumbing, command: Command): ProcessEffect<string> =>
+  Effect.map(git.run(command), ({ stdout }) => stdout.trim())
+
+/** Whether a command exits with 0. By default 1 means no, and any other code is a failure. */
+export const exitsWithZero = (git: Plumbing, command: Command): ProcessEffect<boolean> =>
+  Effect.map(git.run({ okExitCodes: [0, 1], ...command }), ({ exitCode }) => exitCode === 0)
 
 /** A parser's value, where null stands for output that it did not understand. */
 export const requireParsed = <A>(subcommand: string, value: A | null): Effect.Effect<A, UnparsableOutput> =>

@@ -7,7 +7,7 @@ import { lineOfText } from "./arguments.js"
 import type { Plumbing, ProcessEffect } from "./command.js"
 import { settingsLike } from "./config.js"
 import type { Location } from "./location.js"
-import { records } from "./records.js"
+import { outputLines } from "./records.js"
 import { tagName } from "./refName.js"
 import { scratchFiles } from "./scratch.js"
 
@@ -40,13 +40,10 @@ export const configuredSorting = (
 export const sortedNames = (git: Plumbing, kind: RefKind, { keys }: Sorting): ProcessEffect<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const sort = yield* Effect.forEach(keys, (key) => Effect.as(lineOfText("sort key", key), `--sort=${key}`))
-    const { stdout } = yield* git.run({
-      args: ["for-each-ref", "--format=%(refname:lstrip=2)", ...sort, `refs/${kind}/`],
-    })
-    return records(stdout, "\n")
+    return yield* outputLines(git, { args: ["for-each-ref", "--format=%(refname:lstrip=2)", ...sort, `refs/${kind}/`] })
   })
 
-/** The same for refs that the repository itself may lack, as it does jj's. They get a repository that shares its objects. */
+/** The same for refs that git may lack, such as jj's. They are sorted in a scratch repository with the same objects. */
 export const sortedAside = (
   git: Plumbing,
   fs: FileSystem,
@@ -70,6 +67,6 @@ export const sortedAside = (
       Object.entries(files).map(([path, text]) => ({ path, bytes: Buffer.from(text) })),
     )
     // Of two `--git-dir` the later counts, and a bare store's commands have one already.
-    const aside: Plumbing = { run: ({ args }) => git.run({ args: [`--git-dir=${dir}`, ...args] }) }
-    return yield* sortedNames(aside, kind, sorting)
+    const inScratch: Plumbing = { run: ({ args }) => git.run({ args: [`--git-dir=${dir}`, ...args] }) }
+    return yield* sortedNames(inScratch, kind, sorting)
   }).pipe(Effect.scoped)

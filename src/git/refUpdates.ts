@@ -5,22 +5,24 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import type { Plumbing, ProcessEffect, WritePlumbing } from "./command.js"
-import { records } from "./records.js"
+import { outputLines } from "./records.js"
 import type { GitReader } from "./service.js"
 import { argv, type Done, write } from "./write.js"
 
-const LOCAL = ["heads", "tags", "notes", "bisect", "rewritten", "stash"].map((kind) => `refs/${kind}`)
+const LOCAL_REFS = ["heads", "tags", "notes", "bisect", "rewritten", "stash"].map((kind) => `refs/${kind}`)
 
 /** The ids of the refs at or under these names, without symbolic ones. Default: all that are not a remote's. */
 export const localRefs = (
   git: Plumbing,
-  under: ReadonlyArray<string> = LOCAL,
+  under: ReadonlyArray<string> = LOCAL_REFS,
 ): ProcessEffect<ReadonlyArray<readonly [string, string]>> =>
-  Effect.map(git.run({ args: ["for-each-ref", "--format=%(refname) %(objectname) %(symref)", ...under] }), (output) =>
-    records(output.stdout, "\n").flatMap((row) => {
-      const [name = "", id = "", symref] = row.split(" ")
-      return symref === "" ? [[name, id] as const] : []
-    }),
+  Effect.map(
+    outputLines(git, { args: ["for-each-ref", "--format=%(refname) %(objectname) %(symref)", ...under] }),
+    (rows) =>
+      rows.flatMap((row) => {
+        const [name = "", id = "", symref] = row.split(" ")
+        return symref === "" ? [[name, id] as const] : []
+      }),
   )
 
 /** A worktree, as far as reading its refs needs. */
@@ -35,7 +37,7 @@ const usesReftable = ({ client }: RefStore): boolean => existsSync(join(client.c
 const readOrEmpty = (file: string): Buffer =>
   Option.getOrElse(Option.liftThrowable(() => readFileSync(file))(), () => Buffer.alloc(0))
 
-const MOST_SYMREFS = 5
+const MAX_SYMREF_DEPTH = 5
 
 const refInFiles = (store: RefStore, name: string, depth = 0): string | null => {
   const { gitDir, commonDir } = store.client
@@ -43,7 +45,7 @@ const refInFiles = (store: RefStore, name: string, depth = 0): string | null => 
   const [, target, id] =
     /^ref: (refs\/[^\n]+)|^([0-9a-f]{40,64})/.exec(readOrEmpty(join(isShared ? commonDir : gitDir, name)).toString()) ??
     []
-  if (target !== undefined) return depth < MOST_SYMREFS ? refInFiles(store, target, depth + 1) : null
+  if (target !== undefined) return depth < MAX_SYMREF_DEPTH ? refInFiles(store, target, depth + 1) : null
   if (id !== undefined || !isShared) return id ?? null
   // git packs a ref before it removes the file, so this order misses none.
   const packed = readOrEmpty(join(commonDir, "packed-refs"))

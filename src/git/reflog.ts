@@ -4,7 +4,7 @@ import type { ProcessError } from "../process/ProcessError.js"
 import { revision } from "./arguments.js"
 import { type Commands, flag, type Plumbing, type ProcessEffect } from "./command.js"
 import { presentation } from "./log.js"
-import { isoDate, parseAll, records, requireParsed } from "./records.js"
+import { isoDate, outputLines, parseAll, requireParsed } from "./records.js"
 
 /** One move of a ref. */
 export interface ReflogEntry {
@@ -20,12 +20,18 @@ export interface ReflogReads {
   readonly reflog: (ref: string) => Stream.Stream<ReflogEntry, ProcessError>
 }
 
-const WALK = ["log", "--walk-reflogs", "--date=iso-strict", "--format=%H %gd %gs", ...presentation]
+const WALK_REFLOGS = ["log", "--walk-reflogs", "--date=iso-strict", "--format=%H%x00%gD%x00%gs", ...presentation]
 
-const parseEntry = (row: string): ReflogEntry | null => {
-  const [, id, date, description = ""] = /^([0-9a-f]+) \S*@\{(\S+)\} (.*)$/s.exec(row) ?? []
-  return id === undefined || date === undefined ? null : { id, date: isoDate(date), description }
+/** An entry, and the ref as the command named it. */
+const parseReflogRow = (row: string): (ReflogEntry & { readonly ref: string }) | null => {
+  const [, id, ref = "", date, description = ""] = /^([0-9a-f]+)\0([^\0]*)@\{([^\0]+)\}\0(.*)$/s.exec(row) ?? []
+  return id === undefined || date === undefined ? null : { ref, id, date: isoDate(date), description }
 }
+
+export const walkReflogs = (git: Plumbing, limit: number, refs: string) =>
+  Effect.flatMap(outputLines(git, { args: [...WALK_REFLOGS, `--max-count=${limit}`, refs, "--"] }), (rows) =>
+    requireParsed("log", parseAll(rows, parseReflogRow)),
+  )
 
 export const reflogReads = (git: Commands): ReflogReads => ({
   reflog: (ref) =>
@@ -34,19 +40,18 @@ export const reflogReads = (git: Commands): ReflogReads => ({
         // Given `main@{2}`, git would print each entry's number in place of its date.
         const [, name = typed, skip] = /^(.*)@\{(\d{1,8})\}$/.exec(typed) ?? []
         return git.stream({
-          args: [...WALK, ...flag(`--skip=${skip}`, skip !== undefined), name === "" ? "@{now}" : name, "--"],
+          args: [...WALK_REFLOGS, ...flag(`--skip=${skip}`, skip !== undefined), name === "" ? "@{now}" : name, "--"],
           env: { GIT_FLUSH: "0" },
         })
       }),
       Stream.unwrap,
       Stream.decodeText(),
       Stream.splitLines,
-      Stream.mapEffect((row) => requireParsed("log", parseEntry(row))),
+      Stream.mapEffect((row) => requireParsed("log", parseReflogRow(row))),
+      Stream.map(({ ref, ...entry }) => entry),
     ),
 })
 
 /** The newest entries of the log of a ref that exists. There are none where reflogs are off. */
 export const latestMoves = (git: Plumbing, ref: string, limit: number): ProcessEffect<ReadonlyArray<ReflogEntry>> =>
-  Effect.flatMap(git.run({ args: [...WALK, `-${limit}`, ref, "--"] }), ({ stdout }) =>
-    requireParsed("log", parseAll(records(stdout, "\n"), parseEntry)),
-  )
+  walkReflogs(git, limit, ref)

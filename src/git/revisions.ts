@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import { positional } from "../process/guards.js"
 import { lineOfText, revision } from "./arguments.js"
 import type { Commands, Plumbing, ProcessEffect } from "./command.js"
-import { isObjectId, records, requireParsed } from "./records.js"
+import { asLines, exitsWithZero, isObjectId, outputLines, requireParsed } from "./records.js"
 
 /** Questions about revisions. As in git, a tag beats a branch of the same name; `heads/name` is the branch. */
 export interface RevisionReads {
@@ -26,11 +26,11 @@ export interface RevisionReads {
 }
 
 // rev-parse dies on these even when told to be quiet, and without a word on a reflog that is too short.
-const namesNothing =
+const UNRESOLVED =
   /no upstream|no such branch|does not point to a branch|only has \d+ entries|log for \S+ is empty|not stored as a remote-tracking|no destination|cannot resolve 'simple' push|push refspecs for|has no remote for pushing/
 
 export const revisionReads = (git: Commands): RevisionReads => {
-  const answer = (args: readonly [string, ...Array<string>], form: RegExp) =>
+  const matchOutput = (args: readonly [string, ...Array<string>], form: RegExp) =>
     Effect.flatMap(git.run({ args }), ({ stdout }) => requireParsed(args[0], form.exec(stdout)))
 
   const idOrNull = (args: readonly [string, ...Array<string>]) =>
@@ -43,7 +43,7 @@ export const revisionReads = (git: Commands): RevisionReads => {
     Effect.catchIf(
       idOrNull(["rev-parse", "--verify", "--quiet", name]),
       (error) =>
-        error._tag === "ProcessExit" && (error.stderr === "" ? /@\{\d+\}/.test(name) : namesNothing.test(error.stderr)),
+        error._tag === "ProcessExit" && (error.stderr === "" ? /@\{\d+\}/.test(name) : UNRESOLVED.test(error.stderr)),
       () => Effect.succeed(null),
     )
 
@@ -59,23 +59,25 @@ export const revisionReads = (git: Commands): RevisionReads => {
     resolveCommit,
     countCommits: (range) =>
       positional("revision", range).pipe(
-        Effect.zipRight(answer(["rev-list", "--count", range, "--"], /^\d+$/m)),
+        Effect.zipRight(matchOutput(["rev-list", "--count", range, "--"], /^\d+$/m)),
         Effect.map(([count]) => Number(count)),
       ),
     aheadBehind: (rev, other) =>
       Effect.all([revision(rev), revision(other)]).pipe(
-        Effect.zipRight(answer(["rev-list", "--count", "--left-right", `${rev}...${other}`, "--"], /^(\d+)\t(\d+)$/m)),
+        Effect.zipRight(
+          matchOutput(["rev-list", "--count", "--left-right", `${rev}...${other}`, "--"], /^(\d+)\t(\d+)$/m),
+        ),
         Effect.map(([, ahead, behind]) => ({ ahead: Number(ahead), behind: Number(behind) })),
       ),
     mergeBase: (a, b) => Effect.zipRight(Effect.all([revision(a), revision(b)]), idOrNull(["merge-base", a, b])),
     isAncestor: (ancestor, descendant) =>
-      Effect.all([revision(ancestor), revision(descendant)]).pipe(
-        Effect.zipRight(git.run({ args: ["merge-base", "--is-ancestor", ancestor, descendant], okExitCodes: [0, 1] })),
-        Effect.map(({ exitCode }) => exitCode === 0),
+      Effect.zipRight(
+        Effect.all([revision(ancestor), revision(descendant)]),
+        exitsWithZero(git, { args: ["merge-base", "--is-ancestor", ancestor, descendant] }),
       ),
     isUnborn: Effect.map(verify("HEAD"), (id) => id === null),
     isShallow: Effect.map(
-      answer(["rev-parse", "--is-shallow-repository"], /^(true|false)$/m),
+      matchOutput(["rev-parse", "--is-shallow-repository"], /^(true|false)$/m),
       ([word]) => word === "true",
     ),
   }
@@ -95,9 +97,8 @@ export const previousBranch = (git: Plumbing, back: number): ProcessEffect<strin
 export const newestSaying = (git: Plumbing, tips: ReadonlyArray<string>, text: string): ProcessEffect<string | null> =>
   Effect.gen(function* () {
     yield* lineOfText("revision", text)
-    const { stdout } = yield* git.run({
-      args: ["rev-list", "--no-walk", "--ignore-missing", "--stdin"],
-      stdin: tips.map((tip) => `${tip}^{/${text}}\n`).join(""),
-    })
-    return records(stdout, "\n")[0] ?? null
+    const stdin = asLines(tips.map((tip) => `${tip}^{/${text}}`))
+    return (
+      (yield* outputLines(git, { args: ["rev-list", "--no-walk", "--ignore-missing", "--stdin"], stdin }))[0] ?? null
+    )
   })

@@ -1,3 +1,4 @@
+// Temporary files and directories, which last as long as a scope.
 import { dirname, join } from "node:path"
 import type { PlatformError } from "@effect/platform/Error"
 import type { FileSystem } from "@effect/platform/FileSystem"
@@ -15,6 +16,14 @@ export const unusable =
 /** A directory outside the repository, for what a read makes git write. */
 export const scratchDirectory = (fs: FileSystem): Effect.Effect<string, ArgumentRefused, Scope.Scope> =>
   Effect.mapError(fs.makeTempDirectoryScoped({ prefix: "vcs-toolkit-" }), unusable("temporary directory", "$TMPDIR"))
+
+/** The path of a file with this content, in such a directory. */
+export const scratchFile = (
+  fs: FileSystem,
+  name: string,
+  text: string,
+): Effect.Effect<string, ArgumentRefused, Scope.Scope> =>
+  Effect.map(scratchFiles(fs, [{ path: name, bytes: Buffer.from(text) }]), (dir) => join(dir, name))
 
 /** Such a directory with some files in it. One whose path leads out of it is left out. */
 export const scratchFiles = (

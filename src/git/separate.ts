@@ -1,6 +1,7 @@
 // A repository that its working tree does not point to, as dotfiles are kept. The runner names it for every command
 // that runs there, so that no command family can forget to.
-import { join, resolve } from "node:path"
+
+import { resolve } from "node:path"
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
@@ -11,7 +12,7 @@ import { gitUserFile } from "../process/platform.js"
 import type { Invocation, Runner } from "../process/Runner.js"
 import { commands } from "./command.js"
 import { type Location, locate } from "./location.js"
-import { scratchDirectory, unusable } from "./scratch.js"
+import { scratchFile } from "./scratch.js"
 
 /** git's `--git-dir` and `--work-tree`. What is left out, git finds as it does without them. */
 export interface SeparateOptions {
@@ -54,9 +55,8 @@ const ignoreMetadata = (
     const { stdout } = yield* commands(runner, root).run({ args })
     // The setting takes one file, so ours starts as a copy of the user's.
     const theirs = yield* Effect.orElseSucceed(fs.readFileString(resolve(root, stdout.slice(0, -1))), () => "")
-    const file = join(yield* scratchDirectory(fs), "ignore")
     const pattern = steps.replace(/[\\*?[]/g, "\\$&")
-    yield* Effect.mapError(fs.writeFileString(file, `${theirs}\n/${pattern}/\n`), unusable("temporary file", file))
+    const file = yield* scratchFile(fs, "ignore", `${theirs}\n/${pattern}/\n`)
     return ["-c", `core.excludesFile=${file}`]
   })
 

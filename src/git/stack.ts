@@ -2,11 +2,11 @@
 
 import * as Effect from "effect/Effect"
 import type { Plumbing, ProcessEffect } from "./command.js"
-import { presentation } from "./log.js"
 import { narrowTo } from "./rawPaths.js"
-import { isObjectId, records } from "./records.js"
+import { asLines, isObjectId, outputLines } from "./records.js"
+import { walkReflogs } from "./reflog.js"
 
-/** One entry of a branch's reflog. */
+/** Where a branch moved to, and why. */
 export interface ReflogEntry {
   readonly branch: string
   readonly id: string
@@ -21,19 +21,13 @@ export const branchReflogs = (
   prefix: string,
   limit: number,
 ): ProcessEffect<ReadonlyArray<ReflogEntry>> =>
-  Effect.map(
-    git.run({
-      args: [
-        ...["log", "--walk-reflogs", ...presentation, "--date=unix", "--format=%gD%x00%H%x00%gs"],
-        ...[`--max-count=${limit}`, `--glob=${prefix}*`, "--"],
-      ],
-    }),
-    ({ stdout }) =>
-      records(stdout, "\n").map((row) => {
-        const [selector = "", id = "", message = ""] = row.split("\0")
-        const [ref = "", time = ""] = selector.split("@{")
-        return { branch: ref.slice(prefix.length), id, message, time: Number.parseInt(time, 10) }
-      }),
+  Effect.map(walkReflogs(git, limit, `--glob=${prefix}*`), (entries) =>
+    entries.map(({ ref, id, date, description }) => ({
+      branch: ref.slice(prefix.length),
+      id,
+      message: description,
+      time: Date.parse(date) / 1000,
+    })),
   )
 
 /** For each pair of commits, its lines of `--numstat`: added, removed and path. */
@@ -42,59 +36,45 @@ export const changeCounts = (
   pairs: ReadonlyArray<{ readonly from: string; readonly to: string }>,
   { renames = false }: { readonly renames?: boolean } = {},
 ): ProcessEffect<ReadonlyArray<ReadonlyArray<string>>> =>
-  Effect.map(
-    git.run({
-      args: [
-        "diff-tree",
-        "--stdin",
-        "--always",
-        "-r",
-        "--numstat",
-        renames ? "--find-renames" : "--no-renames",
-        "--no-textconv",
-        "--ignore-submodules=none",
-      ],
-      stdin: pairs.map(({ from, to }) => `${to} ${from}\n`).join(""),
-    }),
-    ({ stdout }) => {
-      const counts: Array<Array<string>> = []
-      for (const line of records(stdout, "\n")) {
-        if (isObjectId(line)) counts.push([])
-        else counts.at(-1)?.push(line)
-      }
-      return counts
-    },
-  )
+  Effect.gen(function* () {
+    const flags = ["--always", "-r", "--numstat", renames ? "--find-renames" : "--no-renames", "--no-textconv"]
+    const args = ["diff-tree", "--stdin", ...flags, "--ignore-submodules=none"]
+    const counts: Array<Array<string>> = []
+    for (const line of yield* outputLines(git, {
+      args,
+      stdin: asLines(pairs.map(({ from, to }) => `${to} ${from}`)),
+    })) {
+      if (isObjectId(line)) counts.push([])
+      else counts.at(-1)?.push(line)
+    }
+    return counts
+  })
 
 /** The commits of `from..to` that may change one of these files, with their parents, oldest first and without merges. */
 export const changesTo = (
   git: Plumbing,
   { from, to, paths }: { readonly from: string; readonly to: string; readonly paths: ReadonlyArray<string> },
 ): ProcessEffect<ReadonlyArray<{ readonly from: string; readonly to: string }>> =>
-  Effect.map(
-    git.run({
-      args: [
-        ...["rev-list", "--reverse", "--min-parents=1", "--max-parents=1", "--no-commit-header", "--format=%H %P"],
-        ...["--encoding=UTF-8", `${from}..${to}`, ...narrowTo(paths)],
-      ],
-    }),
-    ({ stdout }) =>
-      records(stdout, "\n").map((row) => {
-        const [to = "", from = ""] = row.split(" ")
-        return { from, to }
-      }),
-  )
+  Effect.gen(function* () {
+    const flags = ["--reverse", "--min-parents=1", "--max-parents=1", "--no-commit-header", "--format=%H %P"]
+    const args = ["rev-list", ...flags, "--encoding=UTF-8", `${from}..${to}`, ...narrowTo(paths)]
+    const rows = yield* outputLines(git, { args })
+    return rows.map((row) => row.split(" ")).map(([to = "", from = ""]) => ({ from, to }))
+  })
 
 /** Where a history was before a merge commit brought this commit in from the side. Null if none did. */
 export const tipBeforeMerge = (git: Plumbing, id: string, into: string): ProcessEffect<string | null> =>
-  Effect.map(git.run({ args: ["rev-list", "--parents", "--ancestry-path", `${id}..${into}`, "--"] }), ({ stdout }) => {
-    const firstParents = new Map<string | undefined, string | undefined>(
-      records(stdout, "\n").map((row) => [row.split(" ")[0], row.split(" ")[1]]),
-    )
-    let commit: string | undefined = into
-    while (firstParents.has(commit)) commit = firstParents.get(commit)
-    return firstParents.size > 0 && commit !== id ? (commit ?? null) : null
-  })
+  Effect.map(
+    outputLines(git, { args: ["rev-list", "--parents", "--ancestry-path", `${id}..${into}`, "--"] }),
+    (rows) => {
+      const firstParents = new Map<string | undefined, string | undefined>(
+        rows.map((row) => [row.split(" ")[0], row.split(" ")[1]]),
+      )
+      let commit: string | undefined = into
+      while (firstParents.has(commit)) commit = firstParents.get(commit)
+      return firstParents.size > 0 && commit !== id ? (commit ?? null) : null
+    },
+  )
 
 /** One branch of a rebase of several. */
 export interface BranchReplay {

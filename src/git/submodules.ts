@@ -3,7 +3,7 @@ import { ArgumentRefused } from "../process/ProcessError.js"
 import type { Environment } from "../process/Runner.js"
 import { withoutCredentials } from "../process/redact.js"
 import { type Commands, flag, type ProcessEffect, type WritePlumbing } from "./command.js"
-import { type ConfigEntry, configEntries } from "./config.js"
+import { type ConfigEntry, configEntries, settingsLike } from "./config.js"
 import { depthFlag, type NetworkEffect, networkOptions, progressFlag } from "./fetch.js"
 import type { Location } from "./location.js"
 import { parseAll, records, requireParsed } from "./records.js"
@@ -32,7 +32,7 @@ export interface SubmoduleReads {
   readonly submoduleStatus: ProcessEffect<ReadonlyArray<SubmoduleStatus>>
 }
 
-const declared = (entries: ReadonlyArray<ConfigEntry>): ReadonlyArray<Submodule> => {
+const declaredSubmodules = (entries: ReadonlyArray<ConfigEntry>): ReadonlyArray<Submodule> => {
   const values = new Map(entries.map(({ key, value }) => [key, value]))
   return [...values].flatMap(([key, path]) => {
     const name = /^submodule\.(.+)\.path$/s.exec(key)?.[1]
@@ -60,7 +60,7 @@ const parseStatus = (row: string): SubmoduleStatus | null => {
 
 export const submoduleReads = (git: Commands, { bare }: Location): SubmoduleReads => ({
   submodules: configEntries(git, bare ? "--blob=HEAD:.gitmodules" : "--file=.gitmodules").pipe(
-    Effect.map(declared),
+    Effect.map(declaredSubmodules),
     Effect.catchIf(
       (error) => error._tag === "ProcessExit" && /No such file|unable to resolve config blob/.test(error.stderr),
       () => Effect.succeed([]),
@@ -90,7 +90,7 @@ export interface SubmoduleWrites {
 }
 
 /** The environment in which git uses these protocols and no other. */
-export const protocolList = (protocols: ReadonlyArray<string>): Effect.Effect<Environment, ArgumentRefused> => {
+export const protocolEnvironment = (protocols: ReadonlyArray<string>): Effect.Effect<Environment, ArgumentRefused> => {
   const value = protocols.find((protocol) => !/^[a-z][a-z0-9+.-]*$/i.test(protocol))
   return value === undefined
     ? Effect.succeed({ GIT_ALLOW_PROTOCOL: protocols.join(":").toLowerCase() || "none" })
@@ -101,16 +101,12 @@ export const submoduleWrites = (context: WriteContext): SubmoduleWrites => ({
   updateSubmodules: ({ allowProtocols, paths, init, recursive, depth }) =>
     Effect.gen(function* () {
       const { git } = context
-      const allowed = yield* protocolList(allowProtocols)
+      const allowed = yield* protocolEnvironment(allowProtocols)
       const specs = paths === undefined ? [] : yield* literals(paths)
       const flags = yield* argv(...flag("--init", init), ...flag("--recursive", recursive), depthFlag(depth))
       // This resolves relative URLs into the settings, where the credentials' origins are read from.
       if (init) yield* git.run({ args: ["submodule", "init", "--", ...specs] })
-      const { stdout } = yield* git.run({
-        args: ["config", "-z", "--get-regexp", "^submodule\\..*\\.url$"],
-        okExitCodes: [0, 1],
-      })
-      const urls = stdout.split("\0").flatMap((entry) => entry.split("\n")[1] ?? [])
+      const urls = (yield* settingsLike(git, "^submodule\\..*\\.url$")).flatMap(({ value }) => value ?? [])
       const network = yield* networkOptions(context, urls)
       yield* git.run({
         ...network,

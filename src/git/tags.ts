@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import { revision } from "./arguments.js"
 import type { Commands, Plumbing, ProcessEffect } from "./command.js"
 import { presentation } from "./log.js"
-import { isoDate, parseAll, records, requireParsed } from "./records.js"
+import { asLines, isoDate, outputLines, parseAll, records, requireParsed } from "./records.js"
 import { tagName } from "./refName.js"
 import { parseRef, type Ref } from "./refs.js"
 import { argv, type Done, messageText, optional, type WriteContext, write } from "./write.js"
@@ -63,7 +63,7 @@ export const commitDates = (git: Plumbing, ids: ReadonlyArray<string>): ProcessE
   Effect.gen(function* () {
     if (ids.length === 0) return new Map()
     const args = ["log", "--no-walk", "--format=%H %cI", ...presentation, "--stdin"]
-    const rows = records((yield* git.run({ args, stdin: `${ids.join("\n")}\n` })).stdout, "\n")
+    const rows = yield* outputLines(git, { args, stdin: asLines(ids) })
     return new Map(rows.map((row) => row.split(" ")).map(([id = "", date = ""]) => [id, isoDate(date)]))
   })
 

@@ -7,6 +7,7 @@ import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import * as Stream from "effect/Stream"
 import { gitEnvironment, type ProcessEffect } from "../git/command.js"
+import { cachedSuccess } from "../process/cache.js"
 import * as Feedback from "../process/Feedback.js"
 import { finishing } from "../process/finishing.js"
 import { positional, wholeNumber } from "../process/guards.js"
@@ -16,7 +17,7 @@ import type { Invocation, Output, Runner } from "../process/Runner.js"
 import { makeSlots } from "../process/slots.js"
 import { requireVersion, type Version } from "../process/version.js"
 import { mayCheckOut } from "./checkout.js"
-import { shortened } from "./longArguments.js"
+import { fitCommandLine } from "./longArguments.js"
 import type { Rows } from "./template.js"
 
 /** An argument, some arguments, or a guard that passes them. */
@@ -123,16 +124,11 @@ export const commands = (runner: Runner, fs: FileSystem, cwd: string): Commands 
   const queue = makeSlots(1)
   const git = runner.programs?.git
   const chosenGit = git === undefined ? [] : [`--config=git.executable-path=${JSON.stringify(git)}`]
-  let known: Version | undefined
-  const version: ProcessEffect<Version> = Effect.suspend(() =>
-    known !== undefined
-      ? Effect.succeed(known)
-      : runner.run({ program: "jj", args: ["--version"], cwd }).pipe(
-          Effect.flatMap(({ stdout }) => requireVersion("jj", stdout, [0, 40])),
-          Effect.tap((found) => {
-            known = found
-          }),
-        ),
+  const version = cachedSuccess(
+    Effect.flatMap(
+      Effect.suspend(() => runner.run({ program: "jj", args: ["--version"], cwd })),
+      ({ stdout }) => requireVersion("jj", stdout, [0, 40]),
+    ),
   )
 
   // Asking only after a failure keeps a read to one process.
@@ -141,7 +137,7 @@ export const commands = (runner: Runner, fs: FileSystem, cwd: string): Commands 
 
   const invocation = (args: ReadonlyArray<Argument>, options: RunOptions = {}) =>
     Effect.zipWith(
-      Effect.flatMap(flatten(args), (flat) => shortened(fs, flat)),
+      Effect.flatMap(flatten(args), (flat) => fitCommandLine(fs, flat)),
       TransactionMark,
       (flat, mark): Invocation => ({
         ...options,

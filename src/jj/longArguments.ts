@@ -1,9 +1,9 @@
 // jj takes no list on stdin. Filesets and revsets that a command line cannot hold become aliases in a config file.
-import { join } from "node:path"
+
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
-import { scratchDirectory, unusable } from "../git/scratch.js"
+import { scratchFile } from "../git/scratch.js"
 import { fits } from "../process/commandLength.js"
 import type { ArgumentRefused } from "../process/ProcessError.js"
 import { toToml } from "./quote.js"
@@ -16,7 +16,7 @@ const LONG_REVSET = 1000
 const isFileset = (arg: string): boolean => arg.startsWith('root:"')
 
 /** Arguments with the same meaning that fit a command line, for as long as the scope is open. */
-export const shortened = (
+export const fitCommandLine = (
   fs: FileSystem,
   args: ReadonlyArray<string>,
 ): Effect.Effect<ReadonlyArray<string>, ArgumentRefused, Scope.Scope> =>
@@ -35,7 +35,5 @@ export const shortened = (
       )
     if (short.length < args.length) short.push(alias("fileset", args.filter(isFileset).join(" | ")))
     if (settings.length === 0) return args
-    const file = join(yield* scratchDirectory(fs), "aliases.toml")
-    yield* Effect.mapError(fs.writeFileString(file, settings.join("")), unusable("temporary file", file))
-    return [`--config-file=${file}`, ...short]
+    return [`--config-file=${yield* scratchFile(fs, "aliases.toml", settings.join(""))}`, ...short]
   })
