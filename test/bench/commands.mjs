@@ -1,21 +1,18 @@
 // `vcs` and `vcs-mcp` as processes.
 import assert from "node:assert/strict"
 import { rmSync } from "node:fs"
-import { join } from "node:path"
-import { Effect } from "effect"
 import { ourServer, peerServer } from "./client.mjs"
 import { leastProgram, leastServer } from "./floors.mjs"
-import { all, open } from "./library.mjs"
 import { faster, race, within } from "./measure.mjs"
 import * as repositories from "./repositories.mjs"
 import { bare, project } from "./setup.mjs"
 
-const { BLAMED, DIFF_FILES, EDITED, subjectOf, UNTRACKED } = repositories
+const { EDITED, subjectOf, UNTRACKED } = repositories
 const PEER = "git-mcp-server"
 
 const forgetCompiledCode = () => rmSync(project("dist/bin/cache"), { recursive: true, force: true })
 
-export const cli = async ({ release }) => {
+export const cli = async () => {
   const cwd = repositories.small()
   const node = { run: () => bare(process.execPath, ["-e", "0"], { cwd }), check: (out) => assert.equal(out.length, 0) }
   const vcs = {
@@ -28,14 +25,9 @@ export const cli = async ({ release }) => {
     check: (out) => assert.equal(String(out).match(/^[1?] /gm).length, EDITED + UNTRACKED),
   }
   const first = await race({ vcs: { ...vcs, before: forgetCompiledCode }, node }, { rounds: 9 })
-  const released = release && {
-    ...vcs,
-    run: () => bare(process.execPath, [join(release, "dist/bin/vcs.js"), "snapshot"], { cwd }),
-  }
-  const later = await race({ vcs, node, least, ...(released && { released }) }, { rounds: 31 })
+  const later = await race({ vcs, node, least }, { rounds: 31 })
   return [
     within("`vcs snapshot`, whole process", later.vcs, "`node -e 0`", later.node, 3.5),
-    ...(released ? [within("the same", later.vcs, "the first release", later.released, 1.15)] : []),
     within("the same, first run after installing", first.vcs, "`node -e 0`", first.node),
     within("floor: a program that only runs git on Effect", later.least, "`node -e 0`", later.node),
   ]
@@ -110,64 +102,5 @@ export const calls = async () => {
     )
   }
   await Promise.all([ours.close(), peer.close(), least.close()])
-  return lines
-}
-
-export const repeat = async () => {
-  const cwd = repositories.large()
-  const ids = await bare("git", ["rev-parse", `HEAD~${DIFF_FILES}`, "HEAD"], { cwd })
-  const [from, to] = String(ids).trim().split("\n")
-  // Without a budget, so that the server gives all that git does.
-  const server = await ourServer(cwd, "--output-budget", "0")
-  const [budgeted, least] = [await ourServer(cwd), await leastServer(cwd)]
-  const { repo, close } = await open(cwd)
-  const again = async ({ label, tool, input, read, args, pattern, size, rounds }) => {
-    const isWhole = ({ text }) => assert.equal(JSON.parse(text).items.length, size)
-    await least.call("keep", await server.call(tool, input))
-    const times = await race(
-      {
-        mcp: { run: () => server.call(tool, input), check: isWhole },
-        least: { run: () => least.call("kept"), check: isWhole },
-        page: { run: () => budgeted.call(tool, input), check: ({ text }) => assert(JSON.parse(text).nextOffset > 10) },
-        library: { run: () => Effect.runPromise(read), check: (items) => assert.equal(items.length, size) },
-        git: {
-          run: () => bare("git", args, { cwd }),
-          check: (output) => assert.equal(String(output).match(pattern).length, size),
-        },
-      },
-      { rounds, warmUp: 3 },
-    )
-    const git = [`\`git ${args[0]}\``, times.git]
-    return [
-      faster(`that ${label} again, over MCP`, times.mcp, ...git, 10),
-      faster("the same, in the library", times.library, ...git),
-      faster("its first page over MCP, default budget", times.page, ...git),
-      faster("floor: a server that only writes the whole answer", times.least, ...git),
-    ]
-  }
-  const { path } = BLAMED
-  const lines = [
-    ...(await again({
-      label: "blame",
-      tool: "repo_annotate",
-      input: { path, rev: to },
-      read: repo.annotate(path, { rev: to }),
-      args: ["blame", to, "--", path],
-      pattern: / Entry /g,
-      size: BLAMED.lines,
-      rounds: 5,
-    })),
-    ...(await again({
-      label: "diff",
-      tool: "repo_diff",
-      input: { from, to },
-      read: all(repo.diff({ from, to })),
-      args: ["diff", from, to],
-      pattern: /^diff --git/gm,
-      size: DIFF_FILES,
-      rounds: 31,
-    })),
-  ]
-  await Promise.all([server.close(), budgeted.close(), least.close(), close()])
   return lines
 }

@@ -27,16 +27,9 @@ const snapshot = Effect.all([git("--version"), git("rev-parse", "--show-toplevel
 const resultOf = (text) => Buffer.from(`"result":${JSON.stringify({ content: [{ type: "text", text }] })}}\n`)
 const asResult = (output) => Effect.map(output, (text) => resultOf(JSON.stringify(text)))
 
-let kept
 const tools = {
   status: () => asResult(status),
   log: () => asResult(git("log", "--max-count=50", "--format=%s")),
-  keep: ({ text }) =>
-    Effect.sync(() => {
-      kept = resultOf(text)
-      return resultOf("")
-    }),
-  kept: () => Effect.succeed(kept),
 }
 
 const serve = Effect.map(Effect.runtime(), (runtime) => {
@@ -45,7 +38,7 @@ const serve = Effect.map(Effect.runtime(), (runtime) => {
     .on("line", async (line) => {
       const { id, method, params } = JSON.parse(line)
       if (id === undefined) return
-      const answer = method === "tools/call" ? tools[params.name](params.arguments) : Effect.succeed(resultOf(""))
+      const answer = method === "tools/call" ? tools[params.name]() : Effect.succeed(resultOf(""))
       const result = await Runtime.runPromise(runtime, answer)
       process.stdout.write(`{"jsonrpc":"2.0","id":${id},`)
       process.stdout.write(result)

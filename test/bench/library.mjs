@@ -21,7 +21,7 @@ export const open = (dir, wrap = (runner) => runner) =>
     return { repo, close: () => Effect.runPromise(Scope.close(scope, Exit.void)) }
   }).pipe(Effect.provide(NodeContext.layer), Effect.runPromise)
 
-/** Opens the repository anew for each round, so that no kept process or answer helps. */
+/** Opens the repository anew for each round, so that no kept process helps. */
 const ours = (dir, work, check) => {
   let opened
   return {

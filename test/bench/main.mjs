@@ -1,7 +1,7 @@
-// `npm run bench [-- ROW… --release DIR]`: prints the table of docs/performance.md. A wrong answer fails the run; a miss does not.
+// `npm run bench [-- ROW…]`: prints the table of docs/performance.md. A wrong answer fails the run; a miss does not.
 import { availableParallelism, cpus, loadavg, totalmem, type } from "node:os"
 import { parseArgs } from "node:util"
-import { calls, cli, repeat, start } from "./commands.mjs"
+import { calls, cli, start } from "./commands.mjs"
 import { conflicts } from "./conflicts.mjs"
 import { forge } from "./forge.mjs"
 import { history } from "./history.mjs"
@@ -24,7 +24,6 @@ const rows = {
   content,
   names,
   pages,
-  repeat,
   jj,
   start,
   calls,
@@ -38,7 +37,7 @@ const rows = {
   burst,
 }
 
-const { values, positionals } = parseArgs({ options: { release: { type: "string" } }, allowPositionals: true })
+const { positionals } = parseArgs({ allowPositionals: true })
 const wanted = positionals.length > 0 ? positionals : Object.keys(rows)
 const unknown = wanted.find((name) => !Object.hasOwn(rows, name))
 if (unknown !== undefined) {
@@ -50,7 +49,7 @@ const [load] = loadavg()
 const lines = []
 for (const name of wanted) {
   console.error(`Measuring ${name}`)
-  lines.push(...(await rows[name](values)))
+  lines.push(...(await rows[name]()))
 }
 
 const versionOf = async (program) => `${program} ${/\d+\.\d+\.\d+/.exec(await bare(program, ["--version"]))[0]}`

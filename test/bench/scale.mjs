@@ -37,7 +37,7 @@ export const scale = async () => {
     const sides = (cwd) => {
       let server
       const ours = {
-        // A new server has no answer kept, and its peak is this call's.
+        // A new server's peak is this call's.
         before: async () => {
           server = await ourServer(cwd)
           await server.call("repo_current_branch")

@@ -16,7 +16,7 @@ const WRITES = [
   { description: "merge side", paths: ["a"] },
 ]
 
-describe.each(gits)("a journal that the release wrote, on $name", ({ env }) => {
+describe.each(gits)("version 1 of the journal, on $name", ({ env }) => {
   live("is listed, and each of its writes is undone and redone", function* () {
     const outer = yield* Sandbox.empty({ env })
     yield* outer.run("tar", "--no-same-owner", "-xzpf", join(projectRoot, "test/compat/journal.tar.gz"))

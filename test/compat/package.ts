@@ -15,7 +15,7 @@ export const { Sandbox } = await entryPoint("./testing")
 
 export const live = (name, body) => it.scopedLive(name, () => Effect.provide(Effect.gen(body), NodeContext.layer))
 
-export const start = ({ dir, env }, line) =>
+const start = ({ dir, env }, line) =>
   spawn(process.execPath, [join(projectRoot, "dist/bin/vcs.js"), ...line.split(" ")], { cwd: dir, env })
 
 export const vcs = (box, line) =>

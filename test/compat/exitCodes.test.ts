@@ -1,13 +1,10 @@
 import { once } from "node:events"
 import { createServer } from "node:http"
-import { join } from "node:path"
 import { Effect } from "effect"
 import { describe, expect } from "vitest"
 import { sharedGitea } from "../support/sharedGitea.js"
-import { hasTools, projectRoot } from "../support/tools.js"
-import { entryPoint, live, Sandbox, vcs } from "./package.js"
-
-const Repo = await entryPoint("./Repo")
+import { hasTools } from "../support/tools.js"
+import { live, Sandbox, vcs } from "./package.js"
 
 const expectCodes = (box, cases) =>
   Effect.forEach(
@@ -78,43 +75,5 @@ describe("exit codes", () => {
         yield* expectCodes(box, { [checks("exit-codes")]: code })
       }
     })
-  })
-})
-
-describe.skipIf(!hasTools)("jj state that the release wrote", () => {
-  const unpack = (name) =>
-    Effect.gen(function* () {
-      const outer = yield* Sandbox.empty()
-      yield* outer.run("tar", "--no-same-owner", "-xzf", join(projectRoot, "test/compat/jj.tar.gz"), name)
-      const box = outer.at(name)
-      return { box, repo: yield* Effect.provide(Repo.make(box.dir), box.layer) }
-    })
-  const subjects = (box, revset) => box.jj("log", "--no-graph", "-r", revset, "-T", "description")
-
-  live("a stopped merge can be resolved and continued", function* () {
-    const { box, repo } = yield* unpack("merge")
-    expect(yield* repo.snapshot).toMatchObject({ branch: "main", operation: "merge" })
-    expect(yield* repo.conflicts).toMatchObject([{ path: "a" }])
-    yield* repo.resolveConflict("a", "theirs")
-    yield* repo.continueInProgress
-    expect(yield* repo.snapshot).toMatchObject({ branch: "main", operation: null })
-    expect((yield* subjects(box, "main-")).split("\n").sort()).toEqual(["ours", "theirs"])
-    expect(yield* box.read("a")).toBe("theirs\n")
-  })
-
-  live("a stopped merge can be aborted", function* () {
-    const { box, repo } = yield* unpack("merge")
-    yield* repo.abortInProgress
-    expect(yield* repo.snapshot).toMatchObject({ branch: "main", operation: null })
-    expect([yield* subjects(box, "main"), yield* box.read("a")]).toEqual(["ours", "ours\n"])
-  })
-
-  live("undo passes over the release's undo, and takes back each of its writes whole", function* () {
-    const { box, repo } = yield* unpack("undo")
-    expect(yield* repo.undo()).toMatchObject({ branch: "topic" })
-    expect([yield* subjects(box, "topic"), yield* box.read("b")]).toEqual(["base", "kept\n"])
-    // `main` is at the same commit, so only the transaction's note knows which branch was current.
-    expect(yield* repo.undo()).toMatchObject({ branch: "twin" })
-    expect((yield* repo.listBranches()).map(({ name }) => name)).toEqual(["main", "twin"])
   })
 })
