@@ -19,7 +19,10 @@ import { promisify } from "node:util"
 import { Client } from "@modelcontextprotocol/client"
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio"
 
-const MOST_MEGABYTES = 65
+import { compile, examples } from "./examples.mjs"
+
+const MOST_MEGABYTES = 85
+const MOST_PACKAGES = 20
 const manifest = JSON.parse(readFileSync("package.json", "utf8"))
 const [server] = JSON.parse(readFileSync("server.json", "utf8")).packages
 const scratch = mkdtempSync(join(tmpdir(), "vcs-package-"))
@@ -125,18 +128,26 @@ const checks = (tarball) => ({
     )
     const megabytes = (blocks * 4096) / 2 ** 20
     assert(megabytes <= MOST_MEGABYTES, `The install is ${megabytes} MB.`)
-    assert.deepEqual(
-      paths.filter((path) => path.endsWith(".node")),
-      [],
-    )
+    // The project itself is one of them.
+    const packages = JSON.parse(await npm(cwd, "query", "*")).length - 1
+    assert(packages <= MOST_PACKAGES, `The install has ${packages} packages.`)
     await agree(cwd, binOf(cwd), "promises.mjs", "promises.cjs")
     await typesHold(cwd)
-    return `${megabytes.toFixed(1)} MB`
+    return `${packages} packages, ${megabytes.toFixed(1)} MB`
   },
   "an Effect 3 project": async (cwd) => {
     await npm(cwd, "install", "effect@3", "@effect/platform-node@0.108", "@modelcontextprotocol/sdk@1", tarball)
     assert.deepEqual(await effectsIn(cwd), ["3"])
     await agree(cwd, binOf(cwd), "effect3.mjs", "promises.mjs", "mcp.mjs")
+  },
+  "the docs' examples under pnpm": async (cwd) => {
+    // Without hoisting, a package sees only what it declares. Its own declarations are checked too.
+    const settings = ["--config.hoist=false", "--config.update-notifier=false", `--store-dir=${join(cwd, "store")}`]
+    const wanted = ["effect@3", "@effect/platform-node@0.108", "@modelcontextprotocol/sdk@1", "@types/node@20", tarball]
+    await exec("pnpm", ["add", "--ignore-scripts", ...settings, ...wanted], { cwd, env: npmEnv })
+    assert.deepEqual(compile(cwd, examples), { stdout: "", status: 0 })
+    await agree(cwd, binOf(cwd), "effect3.mjs", "promises.mjs", "promises.cjs", "mcp.mjs")
+    return `${examples.length} compile`
   },
   "an Effect 4 project": async (cwd) => {
     await npm(cwd, "install", "effect@4", "@effect/platform-node@4")

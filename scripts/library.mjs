@@ -19,8 +19,7 @@ const writeDeclarations = (modules) => {
     seen.add(file)
     const text = readFileSync(join(all, file), "utf8")
     mkdirSync(dirname(join(LIB, file)), { recursive: true })
-    // These types must be the program's own. One that uses only `vcs-toolkit/promises` has none, and needs none.
-    writeFileSync(join(LIB, file), text.replace(/^.*"@effect\/platform.*$/gm, "// @ts-ignore\n$&"))
+    writeFileSync(join(LIB, file), text)
     for (const [, path] of text.matchAll(/(?:from |import\()"(\.[^"]+)"/g)) visit(join(dirname(file), path))
   }
   try {
@@ -43,8 +42,8 @@ export const buildLibrary = async () => {
     target: "node20",
     logLevel: "warning",
   }
-  // What runs of @effect/platform and @effect/platform-node goes inside: installed, they and their peers are 30 MB,
-  // with native addons. Services are found by name, so a program's own copies still provide them.
+  // What runs of @effect/platform-node goes inside, and no public type names it. As a dependency it would
+  // bring thirty packages, and as a peer it would clash with the version that an Effect 4 project has.
   await build({
     ...options,
     entryPoints: modulesOf(Object.values(exports))

@@ -12,7 +12,7 @@ it("the public declarations are those of the snapshot", async () => {
   const visit = (module) => {
     const file = module.replace(/\.js$/, ".d.ts")
     if (!file.endsWith(".d.ts") || declarations.has(file)) return
-    const text = readFileSync(file, "utf8").replace(/^ *\/\*\*.*?\*\/\n|^\/\/ @ts-ignore\n/gms, "")
+    const text = readFileSync(file, "utf8").replace(/^ *\/\*\*.*?\*\/\n/gms, "")
     declarations.set(file, text)
     for (const [, path] of text.matchAll(/(?:from |import\()"(\.[^"]+)"/g)) visit(join(dirname(file), path))
   }
