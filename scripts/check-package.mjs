@@ -143,7 +143,9 @@ const checks = (tarball) => ({
   "the docs' examples under pnpm": async (cwd) => {
     // Without hoisting, a package sees only what it declares. Its own declarations are checked too.
     const settings = ["--config.hoist=false", "--config.update-notifier=false", `--store-dir=${join(cwd, "store")}`]
-    const wanted = ["effect@3", "@effect/platform-node@0.108", "@modelcontextprotocol/sdk@1", "@types/node@20", tarball]
+    const documented = ["effect@3", "@effect/platform-node@0.108", "@modelcontextprotocol/sdk@1", tarball]
+    // The declarations of @effect/platform-node need those of ws.
+    const wanted = [...documented, "@types/node@20", "@types/ws@8"]
     await exec("pnpm", ["add", "--ignore-scripts", ...settings, ...wanted], { cwd, env: npmEnv })
     assert.deepEqual(compile(cwd, examples), { stdout: "", status: 0 })
     await agree(cwd, binOf(cwd), "effect3.mjs", "promises.mjs", "promises.cjs", "mcp.mjs")
