@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import { type Failure, invalid } from "../operations/OperationError.js"
 import { repoOperations } from "../operations/repo/index.js"
-import { repoViews } from "../render/repo.js"
+import { repoViews } from "../render/render.js"
 import { version } from "../version.js"
 import { readLine, toArgv } from "./argv.js"
 import { commandOf } from "./commands/operation.js"

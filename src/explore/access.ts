@@ -11,7 +11,7 @@ export const isSecret = (secret: string, given: string | null | undefined): bool
   digest(given ?? "") === digest(secret)
 
 /** Another `Host` is a site that has pointed its name at this machine, and another `Origin` is a site's script. */
-export const isOwn = ({ host, origin }: Headers, port: number): boolean =>
+export const isSameOrigin = ({ host, origin }: Headers, port: number): boolean =>
   ["127.0.0.1", "localhost"].some((name) => host === new URL(`http://${name}:${port}`).host) &&
   (origin === undefined || origin === `http://${host}`)
 

@@ -11,10 +11,10 @@ import { offered } from "../operations/offered.js"
 import { parametersOf } from "../operations/parameters.js"
 import type { Session } from "../operations/session.js"
 import { budgetOf } from "../operations/settings.js"
-import type { Answer, Tool } from "./protocol.js"
+import type { CallResponse, Tool } from "./protocol.js"
 
 export const refusal = (status: number, text: string): HttpServerResponse.HttpServerResponse =>
-  HttpServerResponse.unsafeJson({ text, isError: true } satisfies Answer, { status })
+  HttpServerResponse.unsafeJson({ text, isError: true } satisfies CallResponse, { status })
 
 const toolOf = ({ name, description, toolset, output, command, input }: Operation): Tool => ({
   name,
@@ -45,8 +45,8 @@ export const callTool = (session: Session) =>
             return refusal(403, `${operation.name} writes, and this page only reads; run \`${command}\` in a terminal.`)
           }
           const answer = yield* Effect.matchCause(execute(session, operation, call.arguments), {
-            onSuccess: ({ text }): Answer => ({ text, isError: false }),
-            onFailure: (cause): Answer => ({ text: explain(cause, budgetOf(session.settings)), isError: true }),
+            onSuccess: ({ text }): CallResponse => ({ text, isError: false }),
+            onFailure: (cause): CallResponse => ({ text: explain(cause, budgetOf(session.settings)), isError: true }),
           })
           return HttpServerResponse.unsafeJson(answer)
         }),

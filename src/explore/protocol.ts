@@ -20,7 +20,7 @@ export interface Call {
 }
 
 /** Its answer. `text` is what a model gets, byte for byte. */
-export interface Answer {
+export interface CallResponse {
   readonly text: string
   readonly isError: boolean
 }

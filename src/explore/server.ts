@@ -13,7 +13,7 @@ import type * as Scope from "effect/Scope"
 import { invalid, type OperationError } from "../operations/OperationError.js"
 import { makeSession } from "../operations/session.js"
 import type { Settings } from "../operations/settings.js"
-import { isOwn, isSecret, newSecret, securityHeaders } from "./access.js"
+import { isSameOrigin, isSecret, newSecret, securityHeaders } from "./access.js"
 import { callTool, listTools, refusal } from "./api.js"
 
 const files = [
@@ -70,7 +70,7 @@ export const serve = (
 
     const respond = Effect.gen(function* () {
       const { method, headers, url: target } = yield* HttpServerRequest
-      if (!isOwn(headers, port)) return refusal(403, `This server answers only its own page, at ${origin}.`)
+      if (!isSameOrigin(headers, port)) return refusal(403, `This server answers only its own page, at ${origin}.`)
       const [path = "", query] = target.split("?", 2)
       const route = `${method} ${path}`
       if (route === "GET /open") {

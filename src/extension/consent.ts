@@ -52,7 +52,7 @@ export const makeConsent = (host: Host): Consent => {
     })
 }
 
-/** A dialog that is dismissed answers no as well, so no is not taken for leave to skip the hooks. */
+/** A dialog that is dismissed answers no as well, so a no is not saved as a choice to skip the hooks. */
 export const askAboutHooks =
   ({ hasUI, ui }: Context): Ask =>
   (question) =>

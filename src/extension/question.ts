@@ -6,7 +6,7 @@ import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import { shared } from "../operations/arguments.js"
 import { decodeArguments } from "../operations/decode.js"
-import { LinkedRepository, unlinked } from "../operations/forge/links.js"
+import { LinkedRepository, parseLink } from "../operations/forge/links.js"
 import { fullName } from "../operations/forge/remotes.js"
 import { resolveForge, resolveHost, type Target } from "../operations/forge/target.js"
 import type { Operation, Run } from "../operations/Operation.js"
@@ -56,11 +56,12 @@ const forgeLines = (session: Session, target: Target): Run<ReadonlyArray<string>
 /** Shows the arguments as they were decoded, and fails for a call that has nowhere to run. */
 export const question = (session: Session, operation: Operation, typed: unknown): Effect.Effect<string, Failure> =>
   Effect.gen(function* () {
-    const { args, repository } = yield* unlinked(operation.name, typed)
+    const { args, repository } = yield* parseLink(operation, typed)
     const decoded: object = yield* decodeArguments(operation.input, args)
     const target = where(decoded)
-    const place = operation.name.startsWith("forge_")
-      ? yield* Effect.provideService(forgeLines(session, target), LinkedRepository, repository)
-      : [yield* repositoryLine(yield* openRepo(target.worktree))]
+    const place =
+      operation.subject === "forge"
+        ? yield* Effect.provideService(forgeLines(session, target), LinkedRepository, repository)
+        : [yield* repositoryLine(yield* openRepo(target.worktree))]
     return joined("\n\n", harmless([operation.description, ...place].join("\n")), argumentsText(decoded))
   }).pipe(Effect.scoped, Effect.provide(session.services))

@@ -13,7 +13,7 @@ import type { Failure } from "../operations/OperationError.js"
 import { makeSession, type Session } from "../operations/session.js"
 import { budgetOf, directoriesOf } from "../operations/settings.js"
 import * as Runner from "../process/Runner.js"
-import type { Configured } from "./variables.js"
+import type { ExtensionSettings } from "./variables.js"
 
 export interface Sessions {
   /** Rejects with the sentence that MCP would answer. After an abort, it settles once the processes have ended. */
@@ -26,7 +26,7 @@ export interface Sessions {
   readonly close: () => Promise<void>
 }
 
-export const makeSessions = (settings: Configured, environment: Runner.Environment): Sessions => {
+export const makeSessions = (settings: ExtensionSettings, environment: Runner.Environment): Sessions => {
   const open = (cwd: string) => {
     const [repo, ...otherRepos] = directoriesOf(settings, cwd)
     const scope = Effect.runSync(Scope.make())

@@ -34,7 +34,7 @@ export const orThrow = <A, E>(effect: Effect.Effect<A, E>): A =>
 export const toolOf = (operation: Operation, { settings, sessions, consent }: Shared): Tool => {
   const isRead = operation.access === "read"
   // Toolsets that the user named are wanted.
-  const inPrompt = operation.core !== undefined || settings.toolsets !== undefined
+  const inPrompt = operation.core || settings.toolsets !== undefined
   return {
     name: operation.name,
     label: operation.name,

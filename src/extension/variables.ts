@@ -7,7 +7,7 @@ import { invalid, type OperationError } from "../operations/OperationError.js"
 import { readChoice, readNumber, type Settings, transports, trustedSetting } from "../operations/settings.js"
 import { hookChoices } from "../operations/trust/approvals.js"
 
-export interface Configured extends Settings {
+export interface ExtensionSettings extends Settings {
   readonly logCommands: boolean
 }
 
@@ -15,7 +15,7 @@ export interface Configured extends Settings {
 export const flagsAreVariables =
   "Where an answer names a flag, such as --trust-repo, the user sets its variable, VCS_TRUST_REPO, and restarts."
 
-export const settingsFrom = (environment: NodeJS.ProcessEnv): Effect.Effect<Configured, OperationError> => {
+export const settingsFrom = (environment: NodeJS.ProcessEnv): Effect.Effect<ExtensionSettings, OperationError> => {
   const text = (name: string) => environment[name]?.trim() || undefined
   const split = (name: string, separator: string) =>
     text(name)
@@ -31,7 +31,7 @@ export const settingsFrom = (environment: NodeJS.ProcessEnv): Effect.Effect<Conf
   return Effect.gen(function* () {
     const outputBudget = yield* amount("VCS_OUTPUT_BUDGET")
     const [repo, ...otherRepos] = split("VCS_REPO", "\n") ?? []
-    const settings: Configured = {
+    const settings: ExtensionSettings = {
       repo,
       otherRepos,
       forge: yield* oneOf("VCS_FORGE", Platform.literals),

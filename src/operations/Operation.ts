@@ -5,6 +5,7 @@ import type * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
 import type { Feature } from "../repo/service.js"
 import type { Aliases } from "./aliases.js"
+import { shared } from "./arguments.js"
 import { decodeArguments } from "./decode.js"
 import type { Failure, OperationError } from "./OperationError.js"
 import type { Services, Session } from "./session.js"
@@ -17,8 +18,8 @@ export interface Metadata {
   readonly name: string
   readonly description: string
   readonly toolset: (typeof toolsets)[number]
-  /** Part of the daily loop, and so of the `core` toolset. A `late` tool was released before it joined. */
-  readonly core?: true | "late"
+  /** Part of the daily loop, and so of the `core` toolset. */
+  readonly core?: true
   /** Required, so that a write cannot pass the gate by saying nothing. */
   readonly access: "read" | "localWrite" | "remoteWrite"
   /** The hints are for the worst case. */
@@ -39,6 +40,8 @@ export interface Metadata {
   readonly asCommand?: Operation
   /** The subcommand can print just the `path` of each item. */
   readonly listsPaths?: true
+  /** Its items have an `id` and `parents`, so the subcommand can draw their graph. */
+  readonly listsCommits?: true
   /** The defaults with which the subcommand answers `--json` as the tool does. */
   readonly withJson?: Readonly<Record<string, string>>
   /** How to get the rest of an item that was cut. */
@@ -60,20 +63,20 @@ export interface Items<A> {
   readonly verdict?: () => Verdict | undefined
 }
 
-export interface Window {
+export interface Paging {
   readonly offset?: number | undefined
   readonly limit?: number | undefined
 }
 
 /** What the caller asked for, as far as the form of the answer depends on it. */
-export interface Asked extends Window {
+export interface OutputOptions extends Paging {
   readonly waitSeconds: number
 }
 
 /** What an operation made, before it is bounded or rendered. `whole` is refused rather than cut. */
 export type Result =
   | { readonly _tag: "Value"; readonly value: object; readonly whole?: true; readonly verdict?: Verdict | undefined }
-  | ({ readonly _tag: "List"; readonly window: Window } & Items<unknown>)
+  | ({ readonly _tag: "List"; readonly window: Paging } & Items<unknown>)
   | { readonly _tag: "Text"; readonly bytes: Stream.Stream<Uint8Array, Failure> }
 
 /** The verdict on a result that has been read. */
@@ -89,12 +92,12 @@ export interface Output<A> {
   readonly schema: Schema.Schema.AnyNoContext
   /** The Schema of a list's further fields. */
   readonly extra?: Schema.Schema.AnyNoContext
-  readonly wrap: (made: A, asked: Asked) => Result
+  readonly wrap: (made: A, asked: OutputOptions) => Result
 }
 
 export const value = <A extends object, I>(
   schema: Schema.Schema<A, I>,
-  options: { readonly whole?: true; readonly verdict?: (value: A, asked: Asked) => Verdict | undefined } = {},
+  options: { readonly whole?: true; readonly verdict?: (value: A, asked: OutputOptions) => Verdict | undefined } = {},
 ): Output<A> => ({
   form: "Value",
   schema,
@@ -113,7 +116,7 @@ export const listOf = <A, I>(schema: Schema.Schema<A, I>): Output<ReadonlyArray<
   wrap: (made, window) => ({ _tag: "List", window, ...("items" in made ? made : fromArray(made, window)) }),
 })
 
-export const fromArray = <A>(all: ReadonlyArray<A>, { offset = 0 }: Window): Items<A> => ({
+export const fromArray = <A>(all: ReadonlyArray<A>, { offset = 0 }: Paging): Items<A> => ({
   items: Stream.fromIterable(all.slice(offset)),
   total: all.length,
 })
@@ -132,6 +135,8 @@ export interface Call {
 }
 
 export interface Operation extends Metadata {
+  /** What it acts on. */
+  readonly subject: "repo" | "forge"
   readonly input: Schema.Schema.AnyNoContext
   readonly output: Omit<Output<never>, "wrap">
   readonly decode: (args: unknown) => Effect.Effect<Call, OperationError>
@@ -142,19 +147,19 @@ export interface Definition<Input, I, A, Subject> extends Metadata {
   readonly input: Schema.Schema<Input, I>
   readonly output: Output<A>
   readonly waitSeconds?: (input: Input) => number | undefined
-  readonly run: (subject: Subject, input: Input & Window, session: Session) => Run<NoInfer<A>>
+  readonly run: (subject: Subject, input: Input & Paging, session: Session) => Run<NoInfer<A>>
 }
 
 /** Makes the function that defines operations on one kind of subject, which the `target` arguments choose. */
-export const family =
+export const operationsOn =
   <Target, TI, Subject>(
+    subject: Operation["subject"],
     target: Schema.Schema<Target, TI>,
-    window: Schema.Schema<Window>,
     choose: (session: Session, target: Target, operation: Metadata) => Run<Subject>,
   ) =>
   <Input, I, A>({ run, waitSeconds, ...definition }: Definition<Input, I, A, Subject>): Operation => {
-    const paging: Schema.Schema<Window> = definition.output.form === "List" ? window : Schema.Struct({})
-    let whole: Schema.Schema<Input & Window & Target, I & Window & TI> | undefined
+    const paging: Schema.Schema<Paging> = Schema.Struct(definition.output.form === "List" ? shared.window : {})
+    let whole: Schema.Schema<Input & Paging & Target, I & Paging & TI> | undefined
     // Built on first use: a command needs one of these, and building all would slow its start.
     const input = () => {
       whole ??= Schema.extend(Schema.extend(definition.input, paging), target)
@@ -162,6 +167,7 @@ export const family =
     }
     return {
       ...definition,
+      subject,
       get input() {
         return input()
       },
@@ -172,7 +178,7 @@ export const family =
             waitSeconds: asked.waitSeconds,
             run: (session) =>
               choose(session, decoded, definition).pipe(
-                Effect.flatMap((subject) => run(subject, decoded, session)),
+                Effect.flatMap((chosen) => run(chosen, decoded, session)),
                 Effect.map((made) => definition.output.wrap(made, asked)),
               ),
           }

@@ -1,4 +1,4 @@
-import type { Metadata } from "./Operation.js"
+import type { Operation } from "./Operation.js"
 
 /** What a host is told of a tool's effects, in the terms of MCP, which Pi shares. */
 export type Annotations = {
@@ -9,9 +9,9 @@ export type Annotations = {
 }
 
 /** Leaves out the protocol's defaults, an open world and a write that is not idempotent, since they cost context. */
-export const annotationsOf = ({ name, access, destructive, idempotent, network }: Metadata): Annotations => ({
+export const annotationsOf = ({ subject, access, destructive, idempotent, network }: Operation): Annotations => ({
   readOnlyHint: access === "read",
   ...(access === "read" ? {} : { destructiveHint: destructive === true }),
   ...(idempotent ? { idempotentHint: true } : {}),
-  ...(name.startsWith("repo_") && !network ? { openWorldHint: false } : {}),
+  ...(subject === "repo" && !network ? { openWorldHint: false } : {}),
 })

@@ -64,7 +64,7 @@ export const shared = {
 }
 
 /** The descriptions that many arguments have. Tool lists leave these to the server's instructions too. */
-export const usual = {
+export const commonDescriptions = {
   paths: "Only these files or directories",
   globs: "Such as *.ts or !dist",
   rev: "Default: the head commit",

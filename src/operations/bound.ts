@@ -7,14 +7,14 @@ import type { Metadata, Result } from "./Operation.js"
 import { type Failure, OperationError } from "./OperationError.js"
 
 /** Gives the answer's text once the notices are known, which is only after the result has been read. */
-export type Draft = (notices: ReadonlyArray<string>) => Effect.Effect<string, OperationError>
+export type FinishAnswer = (notices: ReadonlyArray<string>) => Effect.Effect<string, OperationError>
 
 type Of<Tag> = Extract<Result, { readonly _tag: Tag }>
 
 const noticed = (notices: ReadonlyArray<string>) => (notices.length === 0 ? {} : { notices })
 
 const boundValue =
-  ({ value, whole }: Of<"Value">, budget: number, hint: string | undefined): Draft =>
+  ({ value, whole }: Of<"Value">, budget: number, hint: string | undefined): FinishAnswer =>
   (notices) => {
     const answer = { ...value, ...noticed(notices) }
     const text = JSON.stringify(answer)
@@ -25,7 +25,7 @@ const boundValue =
     return new OperationError({ reason: "TooLarge", message })
   }
 
-const boundList = (list: Of<"List">, budget: number, hint: string | undefined): Effect.Effect<Draft, Failure> =>
+const boundList = (list: Of<"List">, budget: number, hint: string | undefined): Effect.Effect<FinishAnswer, Failure> =>
   Effect.gen(function* () {
     const { offset = 0, limit = Number.POSITIVE_INFINITY } = list.window
     const read: Array<{ readonly item: unknown; readonly json: string }> = []
@@ -73,7 +73,7 @@ export const isBinary = (start: Uint8Array): boolean => start.subarray(0, BINARY
 
 const binarySentence = (bytes: number): string => `This is a binary file of ${bytes} bytes, so it is not shown.`
 
-const boundText = ({ bytes }: Of<"Text">, budget: number): Effect.Effect<Draft, Failure> =>
+const boundText = ({ bytes }: Of<"Text">, budget: number): Effect.Effect<FinishAnswer, Failure> =>
   Effect.gen(function* () {
     const kept: Array<Uint8Array> = []
     const total = yield* Stream.runFold(bytes, 0, (seen, piece) => {
@@ -89,7 +89,7 @@ const boundText = ({ bytes }: Of<"Text">, budget: number): Effect.Effect<Draft, 
   })
 
 /** Reads no more of a result than its answer needs. `budget` may be infinite. */
-export const bound = (result: Result, budget: number, { whenCut }: Metadata): Effect.Effect<Draft, Failure> => {
+export const bound = (result: Result, budget: number, { whenCut }: Metadata): Effect.Effect<FinishAnswer, Failure> => {
   switch (result._tag) {
     case "Value":
       return Effect.succeed(boundValue(result, budget, whenCut))

@@ -1,10 +1,30 @@
-import { forgeOperations } from "./forge/index.js"
+// Every operation, and what an agent's host is told of those that are tools.
+
+import { ciOperations } from "./forge/ci.js"
+import { contentOperations } from "./forge/contents.js"
+import { issueOperations } from "./forge/issues.js"
+import { mergeOperations } from "./forge/merge.js"
+import { projectOperations } from "./forge/project.js"
+import { pullOperations } from "./forge/pulls.js"
+import { releaseOperations } from "./forge/releases.js"
+import { reviewOperations } from "./forge/reviews.js"
+import { stackOperations } from "./forge/stack.js"
 import type { Operation } from "./Operation.js"
-import { inListOrder } from "./order.js"
 import { repoOperations } from "./repo/index.js"
 
 /** Every operation, each of which is a subcommand. */
-export const operations: ReadonlyArray<Operation> = inListOrder([...repoOperations, ...forgeOperations])
+export const operations: ReadonlyArray<Operation> = [
+  ...repoOperations,
+  ...pullOperations,
+  ...mergeOperations,
+  ...reviewOperations,
+  ...ciOperations,
+  ...stackOperations,
+  ...issueOperations,
+  ...releaseOperations,
+  ...projectOperations,
+  ...contentOperations,
+]
 
 /** The operations that are tools too, in the order that tool lists and the reference show. */
 export const catalogue: ReadonlyArray<Operation> = operations.filter(({ commandOnly }) => !commandOnly)

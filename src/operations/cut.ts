@@ -3,7 +3,7 @@ import * as Predicate from "effect/Predicate"
 
 const MARK = /\n\[truncated: showing \d+ of (\d+) bytes\]$/
 
-export const marked = (shown: string, totalBytes: number): string =>
+export const withTruncationMark = (shown: string, totalBytes: number): string =>
   `${shown}\n[truncated: showing ${Buffer.byteLength(shown)} of ${totalBytes} bytes]`
 
 export const jsonBytes = (value: unknown): number => Buffer.byteLength(JSON.stringify(value))
@@ -15,7 +15,10 @@ const firstBytes = (text: string, bytes: number): string =>
 export const cutText = (text: string, budget: number, totalBytes = Buffer.byteLength(text)): string =>
   totalBytes <= budget && Buffer.byteLength(text) <= budget
     ? text
-    : marked(firstBytes(text, budget - marked("", totalBytes).length - String(budget).length), totalBytes)
+    : withTruncationMark(
+        firstBytes(text, budget - withTruncationMark("", totalBytes).length - String(budget).length),
+        totalBytes,
+      )
 
 // Shorter strings are ids, paths and URLs, which are of no use in part.
 const LONG_TEXT = 200
@@ -25,7 +28,10 @@ const clip = (value: unknown, textBytes: number, listLength: number): unknown =>
     if (value.length <= LONG_TEXT || (value.length <= textBytes && Buffer.byteLength(value) <= textBytes)) return value
     const earlier = MARK.exec(value.slice(-80))
     const text = earlier === null ? value : value.slice(0, -earlier[0].length)
-    return marked(firstBytes(text, textBytes), earlier === null ? Buffer.byteLength(value) : Number(earlier[1]))
+    return withTruncationMark(
+      firstBytes(text, textBytes),
+      earlier === null ? Buffer.byteLength(value) : Number(earlier[1]),
+    )
   }
   if (Array.isArray(value)) {
     const kept = value.slice(0, listLength).map((item) => clip(item, textBytes, listLength))

@@ -9,7 +9,7 @@ import { invalid, type OperationError } from "./OperationError.js"
 import { type Parameter, parametersOf, type Shape } from "./parameters.js"
 import { expandHome } from "./settings.js"
 
-const parsed = (value: unknown): unknown =>
+const parseIfJson = (value: unknown): unknown =>
   typeof value === "string" ? Option.getOrElse(Schema.decodeOption(Schema.parseJson())(value), () => value) : value
 
 const folded = (choice: string): string => choice.toLowerCase().replace(/[-_\s]/g, "")
@@ -21,7 +21,7 @@ const convert = (shape: Shape, value: unknown): unknown => {
       return digits === undefined ? value : Number(digits)
     }
     case "boolean":
-      return typeof value === "string" ? parsed(value.toLowerCase()) : value
+      return typeof value === "string" ? parseIfJson(value.toLowerCase()) : value
     case "string": {
       const text = typeof value === "number" ? String(value) : value
       if (typeof text === "string" && shape.role === "directory") return expandHome(text)
@@ -30,35 +30,35 @@ const convert = (shape: Shape, value: unknown): unknown => {
       return shape.choices?.find((choice) => folded(choice) === folded(text)) ?? text.trim()
     }
     case "array": {
-      const items = Array.isArray(parsed(value)) ? parsed(value) : value
+      const items = Array.isArray(parseIfJson(value)) ? parseIfJson(value) : value
       // No choice holds a comma.
       const isChoices = shape.items.type === "string" && shape.items.choices !== undefined
       return (Array.isArray(items) ? items : [items])
         .flatMap((item) => (isChoices && typeof item === "string" ? item.split(",").filter(folded) : [item]))
-        .map((item) => tidy(shape.items, item))
+        .map((item) => coerce(shape.items, item))
     }
     case "object": {
-      const record = parsed(value)
-      return Predicate.isRecord(record) ? tidyFields(shape.fields, record) : value
+      const record = parseIfJson(value)
+      return Predicate.isRecord(record) ? coerceFields(shape.fields, record) : value
     }
   }
 }
 
 // Schema prints a value of the wrong type, and one that is deeply nested would overflow the stack.
-const tidy = (shape: Shape, value: unknown): unknown => {
+const coerce = (shape: Shape, value: unknown): unknown => {
   const converted = convert(shape, value)
   const fits = shape.type === "array" || (shape.type === "object" && Predicate.isRecord(converted))
   return fits || typeof converted !== "object" ? converted : null
 }
 
 // Clients send null or "" for options that they do not mean. Only prose can be meant empty.
-const tidyFields = (parameters: ReadonlyArray<Parameter>, record: Record<string, unknown>): Record<string, unknown> =>
+const coerceFields = (parameters: ReadonlyArray<Parameter>, record: Record<string, unknown>): Record<string, unknown> =>
   Object.fromEntries(
     Object.entries(record).flatMap(([name, value]) => {
       const shape = parameters.find((parameter) => parameter.name === name)?.shape
       if (shape === undefined) return [[name, null]]
       const isProse = shape.type === "string" && shape.role === "prose"
-      return value === null || value === undefined || (value === "" && !isProse) ? [] : [[name, tidy(shape, value)]]
+      return value === null || value === undefined || (value === "" && !isProse) ? [] : [[name, coerce(shape, value)]]
     }),
   )
 
@@ -80,7 +80,7 @@ const expectation = (shape: Shape): string => {
 }
 
 // Schema's own messages quote the value, which may be huge or secret.
-const sentence = (
+const errorMessage = (
   parameters: ReadonlyArray<Parameter>,
   issue: ParseResult.ArrayFormatterIssue | undefined,
   within = "",
@@ -92,7 +92,7 @@ const sentence = (
     return `There is no argument ${JSON.stringify(name)}; use ${parameters.map((known) => known.name).join(", ")}.`
   }
   if (shape.type === "array" && shape.items.type === "object" && below.length > 0) {
-    return sentence(shape.items.fields, { ...issue, path: below }, `${name}[${String(index)}].`)
+    return errorMessage(shape.items.fields, { ...issue, path: below }, `${name}[${String(index)}].`)
   }
   if (issue._tag === "Missing") return `The argument "${name}" is required.`
   return `The argument "${name}" ${issue.message.startsWith("must ") ? issue.message : `must be ${expectation(shape)}`}.`
@@ -102,7 +102,7 @@ export const decodeArguments = <A, I>(input: Schema.Schema<A, I>, args: unknown)
   const record = args ?? {}
   if (!Predicate.isRecord(record)) return invalid("The arguments must be an object.")
   const parameters = parametersOf(input.ast)
-  return Schema.decodeUnknown(input, { onExcessProperty: "error" })(tidyFields(parameters, record)).pipe(
-    Effect.mapError((error) => invalid(sentence(parameters, ParseResult.ArrayFormatter.formatErrorSync(error)[0]))),
+  return Schema.decodeUnknown(input, { onExcessProperty: "error" })(coerceFields(parameters, record)).pipe(
+    Effect.mapError((error) => invalid(errorMessage(parameters, ParseResult.ArrayFormatter.formatErrorSync(error)[0]))),
   )
 }

@@ -6,7 +6,7 @@ import * as Exit from "effect/Exit"
 import * as Feedback from "../process/Feedback.js"
 import { TagPowers } from "../repo/remotes/tagSettings.js"
 import { bound } from "./bound.js"
-import { withNotices } from "./explain.js"
+import { appendNotices } from "./explain.js"
 import { gate, tagPowers } from "./gate.js"
 import { type Operation, type Result, type Verdict, verdictOf } from "./Operation.js"
 import { type Failure, OperationError } from "./OperationError.js"
@@ -30,7 +30,7 @@ export const perform = <A, E>(
         Effect.scoped,
         Effect.provide(Context.add(session.services, TagPowers, tagPowers(session.settings))),
       )
-    const isRepoRead = operation.access === "read" && operation.name.startsWith("repo_")
+    const isRepoRead = operation.access === "read" && operation.subject === "repo"
     const queued = isRepoRead ? session.readSlots(running) : running
     const seconds = timeoutOf(session.settings) + call.waitSeconds
     if (seconds === Number.POSITIVE_INFINITY) return yield* queued
@@ -42,13 +42,13 @@ export const perform = <A, E>(
     })
   })
 
-export interface Answer {
+export interface ToolAnswer {
   readonly text: string
   readonly verdict: Verdict | undefined
 }
 
 /** Runs an operation and gives the answer that every surface sends. */
-export const execute = (session: Session, operation: Operation, args: unknown): Effect.Effect<Answer, Failure> =>
+export const execute = (session: Session, operation: Operation, args: unknown): Effect.Effect<ToolAnswer, Failure> =>
   Effect.gen(function* () {
     const { value: exit, notices } = yield* perform(session, operation, args, (result) =>
       Effect.map(bound(result, budgetOf(session.settings), operation), (draft) => ({
@@ -58,5 +58,5 @@ export const execute = (session: Session, operation: Operation, args: unknown): 
     ).pipe(Effect.exit, Feedback.collectNotices)
     if (Exit.isSuccess(exit)) return { text: yield* exit.value.draft(notices), verdict: exit.value.verdict }
     // A write that failed may have left something behind, which only its notices tell.
-    return yield* Effect.failCause(operation.access === "read" ? exit.cause : withNotices(exit.cause, notices))
+    return yield* Effect.failCause(operation.access === "read" ? exit.cause : appendNotices(exit.cause, notices))
   })

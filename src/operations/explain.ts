@@ -4,12 +4,12 @@ import { withoutCredentials } from "../process/redact.js"
 import { cutText } from "./cut.js"
 import { type Failure, OperationError } from "./OperationError.js"
 
-class Noticed extends OperationError {}
+class NoticeError extends OperationError {}
 
 /** Puts notices after a failure, which stays the one that a handler sees, for `explain` to add to its sentence. */
-export const withNotices = (cause: Cause.Cause<Failure>, notices: ReadonlyArray<string>): Cause.Cause<Failure> =>
+export const appendNotices = (cause: Cause.Cause<Failure>, notices: ReadonlyArray<string>): Cause.Cause<Failure> =>
   (Cause.isFailure(cause) ? notices : [])
-    .map((notice) => Cause.fail(new Noticed({ reason: "Invalid", message: `[notice: ${notice}]` })))
+    .map((notice) => Cause.fail(new NoticeError({ reason: "Invalid", message: `[notice: ${notice}]` })))
     .reduce<Cause.Cause<Failure>>((all, next) => Cause.sequential(all, next), cause)
 
 /** The sentence that a failed call answers with, within `budget` bytes. Never a stack trace. */
@@ -22,6 +22,6 @@ export const explain = (cause: Cause.Cause<Failure>, budget: number): string => 
       return `Something unexpected went wrong (${defect instanceof Error ? defect.message : defect}); please report this.`
     },
   })
-  const notices = [...Cause.failures(cause)].filter((failure) => failure instanceof Noticed)
+  const notices = [...Cause.failures(cause)].filter((failure) => failure instanceof NoticeError)
   return cutText(withoutCredentials([sentence, ...notices.map(({ message }) => message)].join("\n")), budget)
 }

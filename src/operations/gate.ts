@@ -8,7 +8,7 @@ const mayRun = ({ allowWrite, allowTools }: Settings, { name, access }: Metadata
   access === "read" || allowWrite === true || allowTools?.includes(name) === true
 
 const inToolsets = (settings: Settings, { toolset, core }: Metadata): boolean =>
-  settings.toolsets?.some((name) => name === toolset || (name === "core" && core !== undefined)) ?? true
+  settings.toolsets?.some((name) => name === toolset || (name === "core" && core)) ?? true
 
 export const isEnabled = (settings: Settings, operation: Metadata): boolean =>
   mayRun(settings, operation) && inToolsets(settings, operation)

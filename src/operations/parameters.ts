@@ -1,7 +1,7 @@
 // A flat description of an input Schema, from which the tool schemas, the flags and the reference all derive.
 import * as Option from "effect/Option"
 import * as AST from "effect/SchemaAST"
-import { type Role, RoleId, shared, usual } from "./arguments.js"
+import { commonDescriptions, type Role, RoleId, shared } from "./arguments.js"
 
 export type Shape =
   | { readonly type: "string"; readonly role: Role; readonly choices?: ReadonlyArray<string> }
@@ -80,7 +80,9 @@ const schemaOf = (shape: Shape): JsonSchema => {
 export const jsonSchema = (parameters: ReadonlyArray<Parameter>): ObjectSchema => {
   const required = parameters.filter((parameter) => parameter.required).map(({ name }) => name)
   const property = (parameter: Parameter): JsonSchema =>
-    parameter.description === undefined || isShared(parameter) || Object.values(usual).includes(parameter.description)
+    parameter.description === undefined ||
+    isShared(parameter) ||
+    Object.values(commonDescriptions).includes(parameter.description)
       ? schemaOf(parameter.shape)
       : { ...schemaOf(parameter.shape), description: parameter.description }
   return {

@@ -3,7 +3,12 @@ import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import { DiffTotals } from "../diff/model.js"
 import type { Operation } from "../operations/Operation.js"
-import { totalsLine } from "./repo/diff.js"
+import { branchViews } from "./repo/branches.js"
+import { diffViews, totalsLine } from "./repo/diff.js"
+import { historyViews } from "./repo/history.js"
+import { integrateViews } from "./repo/integrate.js"
+import { logViews } from "./repo/log.js"
+import { remoteViews } from "./repo/remotes.js"
 import { harmless, harmlessValue, indent, inline, joined, type Paint, table } from "./text.js"
 import type { View } from "./view.js"
 
@@ -95,3 +100,13 @@ export const pathsOnly = (renderer: Renderer): Renderer => {
         .join("\n"),
   }
 }
+
+/** The views of a repository's models. */
+export const repoViews: ReadonlyArray<View> = [
+  branchViews,
+  diffViews,
+  historyViews,
+  integrateViews,
+  logViews,
+  remoteViews,
+].flat()

@@ -1,7 +1,7 @@
 import { expect, it } from "@effect/vitest"
 import { Effect, FastCheck as fc, Stream } from "effect"
 import { bound } from "../../src/operations/bound.js"
-import { briefText } from "../../src/operations/forge/brief.js"
+import { briefText } from "../../src/operations/forge/conversations.js"
 import { lineRange } from "../../src/operations/lines.js"
 
 const answer = (result, budget, notices = []) =>

@@ -2,14 +2,14 @@ import { expect } from "@effect/vitest"
 import { Effect, Schema } from "effect"
 import { execute } from "../../src/operations/execute.js"
 import { explain } from "../../src/operations/explain.js"
-import { family, value } from "../../src/operations/Operation.js"
+import { operationsOn, value } from "../../src/operations/Operation.js"
 import { invalid } from "../../src/operations/OperationError.js"
 import { makeSession } from "../../src/operations/session.js"
 import * as Feedback from "../../src/process/Feedback.js"
 import { live } from "../support/layouts.js"
 
 const none = Schema.Struct({})
-const define = family(none, none, () => Effect.void)
+const define = operationsOn("repo", none, () => Effect.void)
 const told = (run, access = "read") =>
   Effect.gen(function* () {
     const operation = define({ name: "x", access, input: none, output: value(none), run: () => run })

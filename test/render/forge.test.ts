@@ -2,7 +2,7 @@ import { expect, it } from "vitest"
 import * as Model from "../../src/forge/model.js"
 import { catalogue } from "../../src/operations/catalogue.js"
 import { forgeViews } from "../../src/render/forge.js"
-import { repoViews } from "../../src/render/repo.js"
+import { repoViews } from "../../src/render/render.js"
 import { plain } from "../../src/render/text.js"
 
 const shown = (schema, value) =>

@@ -1,7 +1,7 @@
 // Loaded only when the command that was asked for is not a repository operation.
 import { operations } from "../../operations/catalogue.js"
 import { forgeViews } from "../../render/forge.js"
-import { repoViews } from "../../render/repo.js"
+import { repoViews } from "../../render/render.js"
 import type { Subcommand } from "../Subcommand.js"
 import { completions } from "./completions.js"
 import { clone, init } from "./create.js"

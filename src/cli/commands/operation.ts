@@ -1,6 +1,5 @@
 // The subcommand of an operation.
 import * as Effect from "effect/Effect"
-import { isTypeLiteral } from "effect/SchemaAST"
 import { execute, perform } from "../../operations/execute.js"
 import { type Operation, verdictOf } from "../../operations/Operation.js"
 import { invalid } from "../../operations/OperationError.js"
@@ -57,9 +56,6 @@ const graphFlag: Flag = { name: "graph", description: "Draw the lines of history
 
 const pathsFlag: Flag = { name: "paths-only", description: "Print only the paths" }
 
-const listsCommits = ({ output: { form, schema } }: Operation): boolean =>
-  form === "List" && isTypeLiteral(schema.ast) && schema.ast.propertySignatures.some(({ name }) => name === "parents")
-
 /** Prints the answer that a tool would give, within the output budget. */
 const printAnswer = (session: Session, operation: Operation, args: unknown, renderer: Renderer | "json") =>
   Effect.gen(function* () {
@@ -94,11 +90,11 @@ export const commandOf = (operation: Operation, views: ReadonlyArray<View>): Sub
     example: operation.example,
     positionals: positionals.map(flagName),
     aliases: operation.aliases,
-    takesRevisions: operation.name.startsWith("repo_"),
+    takesRevisions: operation.subject === "repo",
     flags: () => {
       flags ??= [
         ...parameters().flatMap(flagsOf),
-        ...(listsCommits(operation) ? [graphFlag] : []),
+        ...(operation.listsCommits ? [graphFlag] : []),
         ...(operation.listsPaths ? [pathsFlag] : []),
         ...globalFlags,
       ]

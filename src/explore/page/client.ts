@@ -1,6 +1,6 @@
 // Requests to the server.
 import { signal } from "@preact/signals"
-import type { Answer, Call, Tool } from "../protocol.js"
+import type { Call, CallResponse, Tool } from "../protocol.js"
 
 const headers = { authorization: `Bearer ${new URLSearchParams(location.search).get("token")}` }
 
@@ -31,5 +31,5 @@ export const loadTools = async (): Promise<void> => {
 }
 
 /** Undefined in an outage, and once aborted. */
-export const send = (call: Call, signal: AbortSignal): Promise<Answer | undefined> =>
+export const send = (call: Call, signal: AbortSignal): Promise<CallResponse | undefined> =>
   request("/api/call", { method: "POST", body: JSON.stringify(call), signal })

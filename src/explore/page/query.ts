@@ -1,11 +1,11 @@
 // The calls behind a view: their answers page by page, kept for Back and asked again while they are live.
 import { computed, type Signal, signal } from "@preact/signals"
 import { useEffect } from "preact/hooks"
-import type { Answer, Call } from "../protocol.js"
+import type { Call, CallResponse } from "../protocol.js"
 import { send, toolNamed } from "./client.js"
 
 /** One call and its answer. */
-export interface Page extends Answer {
+export interface Page extends CallResponse {
   readonly call: Call
 }
 

@@ -6,8 +6,8 @@ import type { Repo } from "../../repo/service.js"
 import type { Run } from "../Operation.js"
 import { type Failure, invalid } from "../OperationError.js"
 import { Forges } from "../services/Forges.js"
-import { checkedOutNumber, checkoutName, locked, requireClone } from "./local.js"
-import { same, servedForges } from "./remotes.js"
+import { checkedOutNumber, checkoutName, requireClone, withRepoLock } from "./local.js"
+import { equalsIgnoreCase, servedForges } from "./remotes.js"
 import type { ForgeContext } from "./target.js"
 
 export const CheckedOut = Schema.Struct({ number: Schema.Int, ...Moved.fields })
@@ -24,7 +24,7 @@ export const checkOut = (context: ForgeContext, number: number): Effect.Effect<t
     if (ours !== null) yield* local.fetch({ remote, branch })
     yield* local.fetchRef({ remote, branch, ref: ours === null ? forge.pulls.headRef(number) : `refs/heads/${ours}` })
     return { number, ...(yield* local.checkout(branch)), previousHead }
-  }).pipe((effect) => locked(context, effect, `check out #${number}`))
+  }).pipe((effect) => withRepoLock(context, effect, `check out #${number}`))
 
 /** Pushing the checkout of a fork's pull request would leave a stray branch, and the pull request as it was. */
 export const requireNotForkCheckout = (repo: Repo, given: string | undefined): Run<void> =>
@@ -45,7 +45,7 @@ export const requireNotForkCheckout = (repo: Repo, given: string | undefined): R
         () => Effect.succeed(null),
       )
       if (!pull?.fromFork) continue
-      const theirs = served.find((other) => same(other.fullName, pull.fork ?? ""))?.remote
+      const theirs = served.find((other) => equalsIgnoreCase(other.fullName, pull.fork ?? ""))?.remote
       const next =
         theirs === undefined
           ? "add the fork as a remote, or push a branch of your own and open a pull request"

@@ -9,7 +9,7 @@ import { flag, integer, optional, word } from "../arguments.js"
 import { listOf, type Operation, plainText, value } from "../Operation.js"
 import { invalid } from "../OperationError.js"
 import { budgetOf } from "../settings.js"
-import { currentPull, onForge, pageOf, SCREENFUL } from "./define.js"
+import { currentPull, DEFAULT_PAGE_SIZE, onForge, pageOf } from "./define.js"
 import { onPull } from "./unpushed.js"
 
 const toolset = "ci"
@@ -71,7 +71,7 @@ export const ciOperations: ReadonlyArray<Operation> = [
     example: "main",
     input: Schema.Struct({ branch: optional(word()) }),
     output: listOf(Model.CiRun),
-    run: ({ forge }, input) => pageOf(forge.ci.runs(input), input, SCREENFUL),
+    run: ({ forge }, input) => pageOf(forge.ci.runs(input), input, DEFAULT_PAGE_SIZE),
   }),
   onForge({
     name: "forge_ci_jobs",

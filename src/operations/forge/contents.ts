@@ -8,7 +8,7 @@ import * as Model from "../../forge/model.js"
 import { choice, integer, list, optional, word } from "../arguments.js"
 import { checkLines, linesOf } from "../lines.js"
 import { fromArray, listOf, type Operation, plainText } from "../Operation.js"
-import { onForge, pageOf, SCREENFUL } from "./define.js"
+import { DEFAULT_PAGE_SIZE, onForge, pageOf } from "./define.js"
 
 const read = { toolset: "forge", access: "read" } as const
 const rev = optional(word())
@@ -53,7 +53,7 @@ export const contentOperations: ReadonlyArray<Operation> = [
     example: "tag",
     input: Schema.Struct({ kind: choice(["branch", "tag"]) }),
     output: listOf(Model.Ref),
-    run: ({ forge }, input) => pageOf(forge.refs.list(input.kind), input, SCREENFUL),
+    run: ({ forge }, input) => pageOf(forge.refs.list(input.kind), input, DEFAULT_PAGE_SIZE),
   }),
   onForge({
     ...read,
@@ -67,7 +67,9 @@ export const contentOperations: ReadonlyArray<Operation> = [
     run: ({ forge }, input) =>
       Effect.map(forge.commits.compare(input.from, input.to), ({ files, commits, totalCommits }) => {
         // These stand outside the list, where the budget cannot cut them.
-        const latest = commits.slice(0, SCREENFUL).map(({ id, subject }) => ({ id, subject: subject.slice(0, 120) }))
+        const latest = commits
+          .slice(0, DEFAULT_PAGE_SIZE)
+          .map(({ id, subject }) => ({ id, subject: subject.slice(0, 120) }))
         return { ...fromArray(files.filter(touches(input.paths)), input), extra: { commits: latest, totalCommits } }
       }),
   }),

@@ -3,15 +3,37 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { nonBlank, replacement } from "../../forge/common/names.js"
 import * as Listing from "../../forge/listing.js"
-import type { Conversations } from "../../forge/model.js"
-import { Comment } from "../../forge/model.js"
+import { Comment, type Conversations, type Thread } from "../../forge/model.js"
 import type { Answer, Forge } from "../../forge/service.js"
 import { list, optional, prose, word } from "../arguments.js"
+import { withTruncationMark } from "../cut.js"
 import { listOf, type Operation, type Run, value } from "../Operation.js"
 import { invalid } from "../OperationError.js"
-import { briefComment } from "./brief.js"
-import { number, onForge, pageOf, SCREENFUL } from "./define.js"
+import { DEFAULT_PAGE_SIZE, number, onForge, pageOf } from "./define.js"
 import type { ForgeContext } from "./target.js"
+
+// Comments in lists are kept short, so that one long comment does not crowd out the rest.
+const LINES = 12
+const CHARACTERS = 4000
+
+export const briefText = (text: string): string => {
+  const kept = Array.from(
+    text
+      .slice(0, 2 * CHARACTERS)
+      .split("\n", LINES)
+      .join("\n"),
+  )
+    .slice(0, CHARACTERS)
+    .join("")
+  return kept.length >= text.trimEnd().length ? text : withTruncationMark(kept, Buffer.byteLength(text))
+}
+
+export const briefComment = (comment: Comment): Comment => {
+  const body = briefText(comment.body)
+  return body === comment.body ? comment : { ...comment, body, truncated: true }
+}
+
+export const briefThread = (thread: Thread): Thread => ({ ...thread, comments: thread.comments.map(briefComment) })
 
 const Labelled = Schema.Struct({ number: Schema.Int, labels: Schema.Array(Schema.String) })
 
@@ -30,7 +52,7 @@ export const itemFilter = {
 }
 
 /** What the edit of an issue and that of a pull request share. */
-export const editing = (short: "issue" | "pr", noun: string) =>
+export const editMetadata = (short: "issue" | "pr", noun: string) =>
   ({
     name: `forge_${short}_edit`,
     description: `Change ${noun}. A list replaces the old one.`,
@@ -40,7 +62,7 @@ export const editing = (short: "issue" | "pr", noun: string) =>
     example: '7 --title "Start faster"',
   }) as const
 
-export const clearing = { "--no-assignees": { assignees: null } }
+export const clearAssignees = { "--no-assignees": { assignees: null } }
 
 export const editFields = { number, title: optional(word()), body: optional(prose("Empty clears it")), ...assignment }
 
@@ -92,7 +114,7 @@ export const conversationOperations = <Summary, SI, Whole extends object, WI, Re
       example: '"slow start"',
       input: Schema.Struct({ query: word() }),
       output: listOf(kind.summary),
-      run: ({ forge }, input) => pageOf(of(forge).search(input.query), input, SCREENFUL),
+      run: ({ forge }, input) => pageOf(of(forge).search(input.query), input, DEFAULT_PAGE_SIZE),
     }),
     onForge({
       name: `forge_${short}_view`,

@@ -6,14 +6,14 @@ import { listOf, type Operation, value } from "../Operation.js"
 
 import {
   assignment,
-  clearing,
+  clearAssignees,
   conversationOperations,
   editFields,
-  editing,
+  editMetadata,
   itemFilter,
   requireChange,
 } from "./conversations.js"
-import { none, number, numbered, onForge, pageOf, SCREENFUL } from "./define.js"
+import { DEFAULT_PAGE_SIZE, none, number, numbered, onForge, pageOf } from "./define.js"
 
 const write = { toolset: "issues", access: "remoteWrite" } as const
 
@@ -44,7 +44,7 @@ export const issueOperations: ReadonlyArray<Operation> = [
       ...itemFilter,
     }),
     output: listOf(Model.IssueSummary),
-    run: ({ forge }, input) => pageOf(forge.issues.list(input), input, SCREENFUL),
+    run: ({ forge }, input) => pageOf(forge.issues.list(input), input, DEFAULT_PAGE_SIZE),
   }),
   onForge({
     ...write,
@@ -69,8 +69,8 @@ export const issueOperations: ReadonlyArray<Operation> = [
   }),
   onForge({
     ...write,
-    ...editing("issue", "an issue"),
-    aliases: clearing,
+    ...editMetadata("issue", "an issue"),
+    aliases: clearAssignees,
     input: Schema.Struct(editFields),
     output: value(Model.Issue),
     run: ({ forge }, { number, title, body, assignees, milestone }) => {

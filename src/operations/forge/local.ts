@@ -5,11 +5,11 @@ import * as Feedback from "../../process/Feedback.js"
 import type { Branch } from "../../repo/model.js"
 import type { Repo } from "../../repo/service.js"
 import { type Failure, invalid, OperationError } from "../OperationError.js"
-import { fullName, type Served, same } from "./remotes.js"
+import { equalsIgnoreCase, type ForgeRemote, fullName } from "./remotes.js"
 import type { ForgeContext } from "./target.js"
 
 /** Holds the repository lock, if a repository is served. With a `description`, one undo takes all its writes back. */
-export const locked = <A>(
+export const withRepoLock = <A>(
   { local }: ForgeContext,
   effect: Effect.Effect<A, Failure>,
   description?: string,
@@ -40,17 +40,16 @@ export const checkoutName = (number: number): string => `pr-${number}`
 export const checkedOutNumber = (branch: string): number | undefined =>
   /^pr-[1-9]\d*$/.test(branch) ? Number(branch.slice(3)) : undefined
 
-/** A branch on a remote. */
-interface Place {
-  readonly remote: Served | undefined
+interface RemoteBranch {
+  readonly remote: ForgeRemote | undefined
   readonly branch: string
 }
 
 /** Where a push of the branch goes, and then where it has gone before. */
-const placesOf = (
+const pushTargetsOf = (
   { local, served }: ForgeContext,
   { name, upstream }: Branch,
-): Effect.Effect<readonly [Place, Place]> =>
+): Effect.Effect<readonly [RemoteBranch, RemoteBranch]> =>
   Effect.gen(function* () {
     const tracked = { remote: served.find(({ remote }) => upstream === `${remote}/${name}`) ?? served[0], branch: name }
     const target = local === null ? null : yield* Effect.orElseSucceed(local.pushTarget({ branch: name }), () => null)
@@ -62,21 +61,23 @@ const placesOf = (
   })
 
 /** A branch as a forge repository knows it. One in a fork takes its owner, or its full name if the owner is the same. */
-const sourceIn = ({ repository }: Forge, { remote, branch }: Place): string => {
-  if (remote === undefined || same(remote.fullName, fullName(repository))) return branch
-  return `${same(remote.repository.owner, repository.owner) ? remote.fullName : remote.repository.owner}:${branch}`
+const sourceIn = ({ repository }: Forge, { remote, branch }: RemoteBranch): string => {
+  if (remote === undefined || equalsIgnoreCase(remote.fullName, fullName(repository))) return branch
+  return `${equalsIgnoreCase(remote.repository.owner, repository.owner) ? remote.fullName : remote.repository.owner}:${branch}`
 }
 
 export const currentSource = (context: ForgeContext): Effect.Effect<string, Failure> =>
   currentBranch(context, "source").pipe(
-    Effect.flatMap((branch) => placesOf(context, branch)),
+    Effect.flatMap((branch) => pushTargetsOf(context, branch)),
     Effect.map(([pushedTo]) => sourceIn(context.forge, pushedTo)),
   )
 
 /** The `upstream` remote of a fork's clone, unless the call chose its repository itself. */
-export const upstreamOf = ({ served, target, forge }: ForgeContext): Served | undefined =>
+export const upstreamOf = ({ served, target, forge }: ForgeContext): ForgeRemote | undefined =>
   (target.owner ?? target.repo) === undefined
-    ? served.find((other) => other.remote === "upstream" && !same(other.fullName, fullName(forge.repository)))
+    ? served.find(
+        (other) => other.remote === "upstream" && !equalsIgnoreCase(other.fullName, fullName(forge.repository)),
+      )
     : undefined
 
 interface FoundPull {
@@ -99,7 +100,7 @@ export const findPull = (context: ForgeContext, number: number | undefined): Eff
   Effect.gen(function* () {
     if (number !== undefined) return { forge: context.forge, number }
     const branch = yield* currentBranch(context, "a number")
-    const places = yield* placesOf(context, branch)
+    const places = yield* pushTargetsOf(context, branch)
     const upstream = upstreamOf(context)
     const forges = upstream === undefined ? [context.forge] : [context.forge, context.host.at(upstream.repository)]
     const fromBranch = (state: "open" | "all") =>

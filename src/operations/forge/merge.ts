@@ -1,4 +1,4 @@
-// The operations that end a pull request, revive it, or move its branch.
+// Merge, close and reopen a pull request, and update its branch.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Model from "../../forge/model.js"
@@ -6,7 +6,7 @@ import { choice, flag, list, optional, prose, word } from "../arguments.js"
 import { type Operation, value } from "../Operation.js"
 import { invalid } from "../OperationError.js"
 import { number, numbered, onForge } from "./define.js"
-import { locked } from "./local.js"
+import { withRepoLock } from "./local.js"
 import { type ForgeContext, requireWritable } from "./target.js"
 import { onPull, showPull } from "./unpushed.js"
 
@@ -40,7 +40,7 @@ const merge =
   ) => {
     const options = { strategy, auto, accept, deleteBranch: delete_branch, expectedHead: expected_head, title, message }
     return onPull(context, number, (forge) =>
-      locked(context, forge.pulls.merge(number, bypass ? { ...options, bypass } : options)),
+      withRepoLock(context, forge.pulls.merge(number, bypass ? { ...options, bypass } : options)),
     )
   }
 
@@ -83,7 +83,7 @@ export const mergeOperations: ReadonlyArray<Operation> = [
     input: Schema.Struct({ number, delete_branch: deleteBranch }),
     output: value(Model.PullRequest),
     run: (context, { number, delete_branch: deleteBranch }) =>
-      showPull(context, number, (forge) => locked(context, forge.pulls.close(number, { deleteBranch }))),
+      showPull(context, number, (forge) => withRepoLock(context, forge.pulls.close(number, { deleteBranch }))),
   }),
   onForge({
     ...write,

@@ -7,7 +7,7 @@ import { features } from "../../forge/features.js"
 import * as Model from "../../forge/model.js"
 import { choice, optional, word } from "../arguments.js"
 import { listOf, type Operation, value } from "../Operation.js"
-import { none, onForge, onHost, pageOf, SCREENFUL } from "./define.js"
+import { DEFAULT_PAGE_SIZE, none, onForge, onHost, pageOf } from "./define.js"
 import { isAllowed, notAllowed, resolveForge } from "./target.js"
 
 const Info = Schema.Struct({
@@ -114,7 +114,8 @@ export const projectOperations: ReadonlyArray<Operation> = [
     example: "my-org",
     input: none,
     output: listOf(Model.RepositorySummary),
-    run: ({ host, target }, window) => pageOf(host.repositories.list({ owner: target.owner }), window, SCREENFUL),
+    run: ({ host, target }, window) =>
+      pageOf(host.repositories.list({ owner: target.owner }), window, DEFAULT_PAGE_SIZE),
   }),
   onForge({
     name: "forge_template_list",
@@ -147,7 +148,7 @@ export const projectOperations: ReadonlyArray<Operation> = [
     example: "parseConfig",
     input: Schema.Struct({ query: word() }),
     output: listOf(Model.CodeMatch),
-    run: ({ forge }, input) => pageOf(forge.code.search(input.query), input, SCREENFUL),
+    run: ({ forge }, input) => pageOf(forge.code.search(input.query), input, DEFAULT_PAGE_SIZE),
   }),
   onForge({
     name: "forge_commit_list",
@@ -156,9 +157,10 @@ export const projectOperations: ReadonlyArray<Operation> = [
     access: "read",
     command: ["forge commits", "rev"],
     example: "main --path src",
+    listsCommits: true,
     input: Schema.Struct({ rev: optional(word()), path: optional(word()) }),
     output: listOf(Model.CommitSummary),
-    run: ({ forge }, input) => pageOf(forge.commits.list(input), input, SCREENFUL),
+    run: ({ forge }, input) => pageOf(forge.commits.list(input), input, DEFAULT_PAGE_SIZE),
   }),
   onForge({
     name: "forge_commit_view",

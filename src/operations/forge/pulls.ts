@@ -5,19 +5,19 @@ import { touches } from "../../forge/common/files.js"
 import * as Listing from "../../forge/listing.js"
 import * as Model from "../../forge/model.js"
 import * as Feedback from "../../process/Feedback.js"
-import { choice, flag, list, optional, prose, shared, usual, word } from "../arguments.js"
+import { choice, commonDescriptions, flag, list, optional, prose, shared, word } from "../arguments.js"
 import { listOf, type Operation, value } from "../Operation.js"
 import { CheckedOut, checkOut } from "./checkout.js"
 import {
   assignment,
-  clearing,
+  clearAssignees,
   conversationOperations,
   editFields,
-  editing,
+  editMetadata,
   itemFilter,
   requireChange,
 } from "./conversations.js"
-import { currentPull, number, numbered, onForge, pageOf, SCREENFUL } from "./define.js"
+import { currentPull, DEFAULT_PAGE_SIZE, number, numbered, onForge, pageOf } from "./define.js"
 import { currentSource, findPull, upstreamOf } from "./local.js"
 import { fullName } from "./remotes.js"
 import { noticeUnpushed, onPull, showPull } from "./unpushed.js"
@@ -41,7 +41,7 @@ export const pullOperations: ReadonlyArray<Operation> = [
       reviewer: optional(word("Whose review is awaited")),
     }),
     output: listOf(Model.PullRequestSummary),
-    run: ({ forge }, input) => pageOf(forge.pulls.list(input), input, SCREENFUL),
+    run: ({ forge }, input) => pageOf(forge.pulls.list(input), input, DEFAULT_PAGE_SIZE),
   }),
   onForge({
     name: "forge_pr_for_branch",
@@ -102,8 +102,8 @@ export const pullOperations: ReadonlyArray<Operation> = [
   }),
   onForge({
     ...write,
-    ...editing("pr", "a pull request"),
-    aliases: { "-B|--base <target>": {}, ...clearing, "--no-reviewers": { reviewers: null } },
+    ...editMetadata("pr", "a pull request"),
+    aliases: { "-B|--base <target>": {}, ...clearAssignees, "--no-reviewers": { reviewers: null } },
     input: Schema.Struct({
       ...editFields,
       reviewers,
@@ -139,7 +139,7 @@ export const pullOperations: ReadonlyArray<Operation> = [
     command: ["pr diff", "number", "paths"],
     example: "7 src",
     whenCut: "One file's patch was cut; check the pull request out and read the file with repo_show_file.",
-    input: Schema.Struct({ ...currentPull, paths: optional(list(word(), usual.paths)) }),
+    input: Schema.Struct({ ...currentPull, paths: optional(list(word(), commonDescriptions.paths)) }),
     output: listOf(FileDiff),
     run: (context, { paths = [], ...input }) =>
       onPull(context, input.number, (forge, number) => {
@@ -152,7 +152,7 @@ export const pullOperations: ReadonlyArray<Operation> = [
     name: "forge_pr_mark_ready",
     description: "Mark a draft pull request as ready for review.",
     idempotent: true,
-    core: "late",
+    core: true,
     command: ["pr ready", "number"],
     example: "7",
     input: numbered,

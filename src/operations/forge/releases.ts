@@ -5,7 +5,7 @@ import * as Model from "../../forge/model.js"
 import { flag, list, optional, path, prose, shared, word } from "../arguments.js"
 import { listOf, type Operation, value } from "../Operation.js"
 import { type Failure, invalid } from "../OperationError.js"
-import { none, onForge, pageOf, SCREENFUL } from "./define.js"
+import { DEFAULT_PAGE_SIZE, none, onForge, pageOf } from "./define.js"
 import type { ForgeContext } from "./target.js"
 
 const toolset = "releases"
@@ -41,7 +41,7 @@ export const releaseOperations: ReadonlyArray<Operation> = [
     command: ["release list"],
     input: none,
     output: listOf(Model.ReleaseSummary),
-    run: ({ forge }, window) => pageOf(forge.releases.list, window, SCREENFUL),
+    run: ({ forge }, window) => pageOf(forge.releases.list, window, DEFAULT_PAGE_SIZE),
   }),
   onForge({
     name: "forge_release_view",

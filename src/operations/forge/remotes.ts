@@ -6,17 +6,17 @@ import type { Failure } from "../OperationError.js"
 import { Forges } from "../services/Forges.js"
 
 /** A remote of the served repository that is on a known forge. */
-export interface Served extends Location {
+export interface ForgeRemote extends Location {
   readonly remote: string
   readonly fullName: string
 }
 
 export const fullName = ({ owner, name }: RepositoryName): string => `${owner}/${name}`
 
-export const same = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase()
+export const equalsIgnoreCase = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase()
 
 /** The repository's remotes on known forges, `origin` first. */
-export const servedForges = (repo: Repo): Effect.Effect<ReadonlyArray<Served>, Failure, Forges> =>
+export const servedForges = (repo: Repo): Effect.Effect<ReadonlyArray<ForgeRemote>, Failure, Forges> =>
   Effect.gen(function* () {
     const { locate } = yield* Forges
     const remotes = (yield* repo.remotes).toSorted((a, b) => Number(b.name === "origin") - Number(a.name === "origin"))

@@ -1,11 +1,8 @@
 // From a call's `platform`, `owner` and `repo` to a server and a repository that it may reach.
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
-
 import { matchesGlob } from "../../diff/glob.js"
-
 import type { Location } from "../../forge/auth/locate.js"
-
 import type { Platform, RepositoryName } from "../../forge/model.js"
 import type { Forge, ForgeHost } from "../../forge/service.js"
 import type { Repo } from "../../repo/service.js"
@@ -16,7 +13,7 @@ import { openRepoIfAny, Repositories } from "../services/Repositories.js"
 import type { Session } from "../session.js"
 import type { Settings } from "../settings.js"
 import { LinkedRepository } from "./links.js"
-import { fullName, type Served, same, servedForges } from "./remotes.js"
+import { equalsIgnoreCase, type ForgeRemote, fullName, servedForges } from "./remotes.js"
 
 export interface Target {
   readonly platform?: Platform | undefined
@@ -33,7 +30,7 @@ export interface HostContext {
   /** The served repository, if there is one. */
   readonly local: Repo | null
   /** Its remotes on this server. */
-  readonly served: ReadonlyArray<Served>
+  readonly served: ReadonlyArray<ForgeRemote>
   readonly target: Target
 }
 
@@ -57,7 +54,7 @@ const typedRepo = ({ repo }: Target): string | undefined => repo?.replace(/(\.gi
 const cloneOf = (name: string): Run<Repo | undefined> =>
   Effect.gen(function* () {
     const hasRemote = (repo: Repo) =>
-      Effect.map(servedForges(repo), (remotes) => remotes.some((remote) => same(remote.fullName, name)))
+      Effect.map(servedForges(repo), (remotes) => remotes.some((remote) => equalsIgnoreCase(remote.fullName, name)))
     return Option.getOrUndefined(yield* Effect.findFirst(yield* (yield* Repositories).all, hasRemote))
   })
 
@@ -88,8 +85,8 @@ const linkedLocation = (target: Target): Run<Location | null> =>
     const repo = typedRepo(target)
     const agrees =
       (target.platform ?? platform) === platform &&
-      same(target.owner ?? repository.owner, repository.owner) &&
-      (repo === undefined || same(repo, repository.name) || same(repo, fullName(repository)))
+      equalsIgnoreCase(target.owner ?? repository.owner, repository.owner) &&
+      (repo === undefined || equalsIgnoreCase(repo, repository.name) || equalsIgnoreCase(repo, fullName(repository)))
     return agrees
       ? location
       : yield* invalid("The address names another repository than the other arguments; give it alone.")
@@ -104,7 +101,7 @@ const hostOf = (target: Target, server: Endpoint | null): Run<HostContext> =>
     const remotes = (local === null ? [] : yield* servedForges(local)).filter(
       ({ platform, baseUrl }) => platform === (target.platform ?? platform) && baseUrl === (server?.baseUrl ?? baseUrl),
     )
-    const chosen = remotes.find((remote) => same(remote.fullName, named ?? "")) ?? remotes[0]
+    const chosen = remotes.find((remote) => equalsIgnoreCase(remote.fullName, named ?? "")) ?? remotes[0]
     const endpoint = chosen ?? server ?? (yield* forges.defaultEndpoint(target.platform))
     if (endpoint === null) return yield* noForge(local)
     const { platform, baseUrl } = endpoint
@@ -128,7 +125,7 @@ const repositoryOf = (
   const segments = typedRepo(target)?.split("/") ?? []
   const name = segments.pop() ?? fallback?.name
   const inRepo = segments.length === 0 ? undefined : segments.join("/")
-  if (inRepo !== undefined && target.owner !== undefined && !same(inRepo, target.owner)) {
+  if (inRepo !== undefined && target.owner !== undefined && !equalsIgnoreCase(inRepo, target.owner)) {
     return invalid("Both owner and repo name an owner, and they differ; give repo alone, as owner/name.")
   }
   const owner = inRepo ?? target.owner ?? fallback?.owner
@@ -157,9 +154,9 @@ const forgeOn = ({ settings }: Session, context: HostContext, writes: boolean): 
     const provided = (yield* Forges).repository
     const repository = yield* repositoryOf(context, provided ?? context.served[0]?.repository)
     const name = fullName(repository)
-    const remote = context.served.find((served) => same(served.fullName, name))?.remote
+    const remote = context.served.find((served) => equalsIgnoreCase(served.fullName, name))?.remote
     const isServed = Effect.gen(function* () {
-      if (provided !== undefined) return same(fullName(provided), name)
+      if (provided !== undefined) return equalsIgnoreCase(fullName(provided), name)
       if (context.local === null) return (yield* (yield* Repositories).all).length === 0
       // A submodule's remote is whatever the repository's authors wrote down.
       return remote !== undefined && (context.target.worktree === undefined || (yield* cloneOf(name)) !== undefined)

@@ -8,7 +8,7 @@ import type { Branch } from "../../repo/model.js"
 import type { Repo } from "../../repo/service.js"
 import type { Failure } from "../OperationError.js"
 import { checkoutName, findPull } from "./local.js"
-import { fullName, same } from "./remotes.js"
+import { equalsIgnoreCase, fullName } from "./remotes.js"
 import type { ForgeContext } from "./target.js"
 
 type Pull = Pick<PullRequest, "number" | "state" | "sourceBranch" | "head" | "fromFork" | "fork">
@@ -33,7 +33,7 @@ export const noticeUnpushed = (
     const candidates = (yield* local.listBranches({ sort: "name" })).filter(({ ahead }) => ahead !== 0)
     if (candidates.length === 0) return
     const pull = yield* read
-    const isServed = (name: string | null) => served.some((remote) => same(remote.fullName, name ?? ""))
+    const isServed = (name: string | null) => served.some((remote) => equalsIgnoreCase(remote.fullName, name ?? ""))
     const home = fullName(forge.repository)
     const names = [
       isServed(pull.fromFork ? pull.fork : home) && pull.sourceBranch,

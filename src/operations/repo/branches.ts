@@ -3,8 +3,7 @@ import * as Schema from "effect/Schema"
 import * as Model from "../../repo/model.js"
 import { flag, list, optional, revision, word } from "../arguments.js"
 import { listOf, type Operation, value } from "../Operation.js"
-import { none, onRepo, rev } from "./define.js"
-import { sortKeys } from "./likeGit.js"
+import { none, onRepo, rev, sortKeys } from "./define.js"
 
 const reference = Schema.Struct({ reference: revision("A branch, tag or commit") })
 

@@ -1,10 +1,11 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { list, optional, path, shared, usual, word } from "../arguments.js"
-import { family } from "../Operation.js"
+import type { Aliases } from "../aliases.js"
+import { choice, commonDescriptions, list, optional, path, shared, word } from "../arguments.js"
+import { operationsOn } from "../Operation.js"
 import { openRepo } from "../services/Repositories.js"
 
-const define = family(Schema.Struct(shared.repo), Schema.Struct(shared.window), (_, { worktree }) => openRepo(worktree))
+const define = operationsOn("repo", Schema.Struct(shared.repo), (_, { worktree }) => openRepo(worktree))
 
 // Loaded on demand, so that other commands do not pay for it at start-up.
 const loadToken = Effect.promise(() => import("../forge/token.js"))
@@ -22,11 +23,21 @@ export const onRepo: typeof define = (definition) =>
     : define(definition)
 
 export const none = Schema.Struct({})
-export const paths = optional(list(path(), usual.paths))
-export const rev = optional(word(usual.rev))
-export const globs = optional(list(word(), usual.globs))
+export const paths = optional(list(path(), commonDescriptions.paths))
+export const rev = optional(word(commonDescriptions.rev))
+export const globs = optional(list(word(), commonDescriptions.globs))
 
 /** The options of a result that can stop on conflicts. */
 export const mayConflict = {
   verdict: ({ outcome }: { readonly outcome: string }) => (outcome === "conflicts" ? outcome : undefined),
 }
+
+export const syntax = optional(choice(["fixed", "basic", "extended", "perl"], "How git reads its expressions"))
+
+export const syntaxAliases: Aliases = {
+  "-F|--fixed-strings": { syntax: "fixed" },
+  "-E|--extended-regexp": { syntax: "extended" },
+  "-P|--perl-regexp": { syntax: "perl" },
+}
+
+export const sortKeys = (description: string) => optional(list(word(), description))

@@ -5,16 +5,16 @@ import { DiffTotals, FileDiff, StatOrName, totals } from "../../diff/model.js"
 import * as Model from "../../repo/model.js"
 import type { Failure } from "../../repo/RepoError.js"
 import type { Aliases } from "../aliases.js"
-import { flag, integer, optional, usual, word } from "../arguments.js"
-import { cutText, marked } from "../cut.js"
+import { commonDescriptions, flag, integer, optional, word } from "../arguments.js"
+import { cutText, withTruncationMark } from "../cut.js"
 import { fromArray, type Items, listOf, type Operation } from "../Operation.js"
 import type { Session } from "../session.js"
 import { budgetOf } from "../settings.js"
 import { globs, onRepo, paths, rev } from "./define.js"
-import { listAbout, streamAbout } from "./unknownPaths.js"
+import { checkPathsIfEmpty, checkPathsIfEmptyStream } from "./paths.js"
 
 const comparison = {
-  from: optional(word(usual.rev)),
+  from: optional(word(commonDescriptions.rev)),
   to: optional(word("Default: the working copy")),
   merge_base: flag("Start from their merge base, as a pull request does"),
   staged: flag("Only what git's index holds"),
@@ -39,7 +39,9 @@ const revisions: Aliases = {
 }
 
 const markCutPatch = (file: FileDiff): FileDiff =>
-  typeof file.fullPatchBytes === "number" ? { ...file, patch: marked(file.patch, file.fullPatchBytes) } : file
+  typeof file.fullPatchBytes === "number"
+    ? { ...file, patch: withTruncationMark(file.patch, file.fullPatchBytes) }
+    : file
 
 const patchLimit = ({ settings }: Session): number | undefined =>
   Number.isFinite(budgetOf(settings)) ? budgetOf(settings) : undefined
@@ -67,7 +69,7 @@ export const diffOperations: ReadonlyArray<Operation> = [
     output: listOf(FileDiff),
     run: (repo, { offset = 0, ...input }, session) => {
       const files = repo.diff({ ...optionsOf(input), maxPatchBytes: patchLimit(session) })
-      return Effect.succeed(patchesFrom(offset, streamAbout(repo, input, files)))
+      return Effect.succeed(patchesFrom(offset, checkPathsIfEmptyStream(repo, input, files)))
     },
   }),
   onRepo({
@@ -84,7 +86,7 @@ export const diffOperations: ReadonlyArray<Operation> = [
     output: { ...listOf(FileDiff), extra: ShownCommit },
     run: (repo, { offset = 0, ...input }, session) =>
       Effect.map(repo.showCommit({ ...input, maxPatchBytes: patchLimit(session) }), ({ commit, diff }) => ({
-        ...patchesFrom(offset, streamAbout(repo, input, diff)),
+        ...patchesFrom(offset, checkPathsIfEmptyStream(repo, input, diff)),
         // The message comes with every page, so a huge one must leave room for the patches.
         extra: { commit: { ...commit, body: cutText(commit.body, budgetOf(session.settings) / 4) } },
       })),
@@ -108,7 +110,7 @@ export const diffOperations: ReadonlyArray<Operation> = [
     output: { ...listOf(StatOrName), extra: Schema.Struct({ totals: Schema.optional(DiffTotals) }) },
     run: (repo, input) =>
       Effect.map(
-        listAbout(repo, input, repo.diffStat({ ...optionsOf(input), namesOnly: input.names_only })),
+        checkPathsIfEmpty(repo, input, repo.diffStat({ ...optionsOf(input), namesOnly: input.names_only })),
         (files) =>
           input.names_only
             ? fromArray(

@@ -6,8 +6,7 @@ import { exact, flag, integer, list, optional, path } from "../arguments.js"
 import { checkLines, linesOf } from "../lines.js"
 import { listOf, type Operation, plainText } from "../Operation.js"
 import { globs, onRepo, paths, rev } from "./define.js"
-import { pathsOrHere } from "./likeGit.js"
-import { listAbout } from "./unknownPaths.js"
+import { checkPathsIfEmpty, pathsOrHere } from "./paths.js"
 
 const fileLines = Schema.Struct({ path: path(), rev, start_line: optional(integer(1)), end_line: optional(integer(1)) })
 
@@ -72,7 +71,7 @@ export const fileOperations: ReadonlyArray<Operation> = [
   onRepo({
     ...listFiles,
     input: Schema.Struct({ rev, paths, globs }),
-    run: (repo, input) => listAbout(repo, input, repo.listFiles(input)),
+    run: (repo, input) => checkPathsIfEmpty(repo, input, repo.listFiles(input)),
     asCommand: onRepo({
       ...listFiles,
       aliases: { "ls-files": { like_git: true } },
@@ -85,7 +84,7 @@ export const fileOperations: ReadonlyArray<Operation> = [
       run: (repo, { like_git, ...input }, session) =>
         Effect.gen(function* () {
           const paths = like_git ? yield* pathsOrHere(repo, session, input.paths) : input.paths
-          return yield* listAbout(repo, input, repo.listFiles({ ...input, paths, workingCopy: like_git }))
+          return yield* checkPathsIfEmpty(repo, input, repo.listFiles({ ...input, paths, workingCopy: like_git }))
         }),
     }),
   }),

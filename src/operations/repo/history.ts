@@ -5,7 +5,7 @@ import { flag, optional, prose, word } from "../arguments.js"
 import { listOf, type Operation, value } from "../Operation.js"
 import { changes, stagedChanges, trackedChanges } from "./commit.js"
 import { onRepo, paths, rev } from "./define.js"
-import { listAbout } from "./unknownPaths.js"
+import { checkPathsIfEmpty } from "./paths.js"
 
 const rewrite = { toolset: "repo", access: "localWrite", destructive: true } as const
 const range = word("A commit, or a range A..B")
@@ -36,7 +36,7 @@ export const historyOperations: ReadonlyArray<Operation> = [
     whenCut: "One hunk was cut; read its file with repo_diff or repo_show_file.",
     input: Schema.Struct({ rev: optional(word("Default: the working copy")), paths }),
     output: listOf(Model.Hunk),
-    run: (repo, input) => listAbout(repo, input, repo.hunks(input)),
+    run: (repo, input) => checkPathsIfEmpty(repo, input, repo.hunks(input)),
   }),
   onRepo({
     ...amend,

@@ -1,5 +1,39 @@
 import type { Operation } from "../Operation.js"
-import * as topics from "./topics.js"
+import { branchOperations } from "./branches.js"
+import { commitOperations } from "./commit.js"
+import { conflictOperations } from "./conflicts.js"
+import { diffOperations } from "./diff.js"
+import { fileOperations } from "./files.js"
+import { historyOperations } from "./history.js"
+import { integrateOperations } from "./integrate.js"
+import { logOperations } from "./log.js"
+import { pullOperations } from "./pull.js"
+import { remoteOperations } from "./remotes.js"
+import { searchOperations } from "./search.js"
+import { stackOperations } from "./stack.js"
+import { stashOperations } from "./stash.js"
+import { statusOperations } from "./status.js"
+import { tagOperations } from "./tags.js"
+import { undoOperations } from "./undo.js"
+import { worktreeOperations } from "./worktrees.js"
 
 /** Every operation on a repository. */
-export const repoOperations: ReadonlyArray<Operation> = Object.values(topics).flat()
+export const repoOperations: ReadonlyArray<Operation> = [
+  ...statusOperations,
+  ...diffOperations,
+  ...logOperations,
+  ...fileOperations,
+  ...searchOperations,
+  ...commitOperations,
+  ...branchOperations,
+  ...tagOperations,
+  ...remoteOperations,
+  ...pullOperations,
+  ...worktreeOperations,
+  ...undoOperations,
+  ...historyOperations,
+  ...stashOperations,
+  ...stackOperations,
+  ...integrateOperations,
+  ...conflictOperations,
+]

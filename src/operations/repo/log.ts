@@ -9,15 +9,14 @@ import * as Model from "../../repo/model.js"
 import type { Failure } from "../../repo/RepoError.js"
 import type { Repo } from "../../repo/service.js"
 import { exact, flag, integer, list, optional, word } from "../arguments.js"
-import { type Items, listOf, type Operation, value, type Window } from "../Operation.js"
+import { type Items, listOf, type Operation, type Paging, value } from "../Operation.js"
 import { invalid } from "../OperationError.js"
 import type { Session } from "../session.js"
-import { globs, onRepo, paths } from "./define.js"
-import { currentDirectory, syntax, syntaxAliases } from "./likeGit.js"
-import { streamAbout } from "./unknownPaths.js"
+import { globs, onRepo, paths, syntax, syntaxAliases } from "./define.js"
+import { checkPathsIfEmptyStream, currentDirectory } from "./paths.js"
 
 /** The log of a file that was renamed ends there, as if the file had been new. */
-const tellingOfRename = (repo: Repo, options: Model.LogOptions, commits: Stream.Stream<Model.Commit, Failure>) => {
+const withRenameNotice = (repo: Repo, options: Model.LogOptions, commits: Stream.Stream<Model.Commit, Failure>) => {
   const { paths = [], follow } = options
   if (paths.length !== 1 || follow === true || hasLines(options)) return commits
   let oldest: string | undefined
@@ -45,6 +44,7 @@ const log = {
   core: true,
   command: ["log", "paths"],
   example: "--rev main..HEAD -n 10",
+  listsCommits: true,
   output: listOf(Model.Commit),
 } as const
 
@@ -64,13 +64,13 @@ const fields = {
   files: flag("List the changed files"),
 }
 
-type Input = Schema.Struct.Type<typeof fields> & Window
+type Input = Schema.Struct.Type<typeof fields> & Paging
 
 const commitsOf = (repo: Repo, input: Input, more: Model.LogOptions = {}): Items<Model.Commit> => {
   const { offset, limit, start_line, end_line, first_parent, ...same } = input
   const options = { ...same, startLine: start_line, endLine: end_line, firstParent: first_parent, ...more }
   const commits = repo.log({ ...options, skip: offset, limit: limit === undefined ? undefined : limit + 1 })
-  return { items: streamAbout(repo, options, tellingOfRename(repo, options, commits)), total: null }
+  return { items: checkPathsIfEmptyStream(repo, options, withRenameNotice(repo, options, commits)), total: null }
 }
 
 // A colon inside `/expression/` or after a backslash does not end the range.

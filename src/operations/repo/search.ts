@@ -8,9 +8,8 @@ import { exact, flag, integer, optional, word } from "../arguments.js"
 import { listOf, type Operation } from "../Operation.js"
 import type { Session } from "../session.js"
 import { budgetOf } from "../settings.js"
-import { globs, onRepo, paths } from "./define.js"
-import { pathsOrHere, syntax, syntaxAliases } from "./likeGit.js"
-import { streamAbout } from "./unknownPaths.js"
+import { globs, onRepo, paths, syntax, syntaxAliases } from "./define.js"
+import { checkPathsIfEmptyStream, pathsOrHere } from "./paths.js"
 
 // One line of minified code would otherwise fill the page.
 const MAX_LINE_LENGTH = 500
@@ -38,7 +37,7 @@ const fields = {
 
 const matches = (repo: Repo, input: Narrowed, options: Model.SearchOptions, { settings }: Session) => {
   const maxLineLength = Number.isFinite(budgetOf(settings)) ? MAX_LINE_LENGTH : undefined
-  return streamAbout(repo, input, repo.search({ ...options, maxLineLength }))
+  return checkPathsIfEmptyStream(repo, input, repo.search({ ...options, maxLineLength }))
 }
 
 export const searchOperations: ReadonlyArray<Operation> = [

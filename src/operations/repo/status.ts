@@ -6,7 +6,7 @@ import { servedForges } from "../forge/remotes.js"
 import { listOf, type Operation, value } from "../Operation.js"
 import { Repositories } from "../services/Repositories.js"
 import { none, onRepo, paths } from "./define.js"
-import { listAbout } from "./unknownPaths.js"
+import { checkPathsIfEmpty } from "./paths.js"
 
 const ServedInfo = Schema.Struct({
   ...Model.Info.fields,
@@ -65,7 +65,7 @@ export const statusOperations: ReadonlyArray<Operation> = [
   onRepo({
     ...status,
     input: Schema.Struct({ paths }),
-    run: (repo, input) => listAbout(repo, input, repo.status(input)),
+    run: (repo, input) => checkPathsIfEmpty(repo, input, repo.status(input)),
     // An agent always sees untracked files, since its writes take them in.
     asCommand: onRepo({
       ...status,
@@ -76,7 +76,7 @@ export const statusOperations: ReadonlyArray<Operation> = [
         untracked_files: optional(choice(["no", "all"], "Default: git's status.showUntrackedFiles; with --json, all")),
       }),
       run: (repo, { untracked_files: mode, ...input }) =>
-        listAbout(
+        checkPathsIfEmpty(
           repo,
           input,
           repo.status({ ...input, untracked: mode === undefined ? "configured" : mode === "all" }),

@@ -2,8 +2,7 @@ import * as Schema from "effect/Schema"
 import * as Model from "../../repo/model.js"
 import { choice, flag, list, optional, prose, word } from "../arguments.js"
 import { listOf, type Operation, value } from "../Operation.js"
-import { onRepo, rev } from "./define.js"
-import { sortKeys } from "./likeGit.js"
+import { onRepo, rev, sortKeys } from "./define.js"
 
 const tags = {
   name: "repo_tags",

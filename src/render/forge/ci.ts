@@ -2,7 +2,7 @@ import * as Model from "../../forge/model.js"
 import { CiFailure } from "../../forge/review/failures.js"
 import { indent, joined, type Paint, shortId, table } from "../text.js"
 import { block, row, type View } from "../view.js"
-import { state } from "./parts.js"
+import { state } from "./conversations.js"
 
 const checkRow = (check: Model.Check, paint: Paint): ReadonlyArray<string> => [
   state(check.state, paint),

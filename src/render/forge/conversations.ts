@@ -1,7 +1,29 @@
+// Issues and comments, and the parts that pull requests share with them.
 import * as Model from "../../forge/model.js"
-import { day, indent, inline, joined, type Paint, table } from "../text.js"
-import { block, type View } from "../view.js"
-import { state } from "./parts.js"
+import { day, indent, inline, inWords, joined, type Paint, type Tone, table } from "../text.js"
+import { block, row, type View } from "../view.js"
+
+const tones: Readonly<Record<string, Tone>> = {
+  open: "green",
+  passing: "green",
+  approved: "green",
+  mergeable: "green",
+  conflicting: "red",
+  blocked: "yellow",
+  behind: "yellow",
+  merged: "magenta",
+  closed: "red",
+  failing: "red",
+  cancelled: "red",
+  changesRequested: "red",
+  pending: "yellow",
+  unresolved: "yellow",
+}
+
+export const state = (word: string, paint: Paint): string => paint(tones[word] ?? "dim", inWords(word))
+
+export const section = (title: string, body: string, paint: Paint): string =>
+  body && `${paint("bold", title)}\n${indent(body)}`
 
 type Item = Model.IssueSummary | Model.PullRequestSummary
 
@@ -37,7 +59,11 @@ export const heading = (item: Item, paint: Paint): string =>
 
 type Fact = readonly [name: string, value: string | null | false]
 
-export const whole = (item: Model.Issue | Model.PullRequest, facts: ReadonlyArray<Fact>, paint: Paint): string => {
+export const itemDetails = (
+  item: Model.Issue | Model.PullRequest,
+  facts: ReadonlyArray<Fact>,
+  paint: Paint,
+): string => {
   const known = [...facts, ["assignees", item.assignees.join(", ")] as const].flatMap(([name, value]) =>
     value ? [[paint("dim", name), value]] : [],
   )
@@ -48,4 +74,19 @@ export const whole = (item: Model.Issue | Model.PullRequest, facts: ReadonlyArra
 export const comment = ({ id, author, createdAt, body }: Model.Comment, paint: Paint): string =>
   `${paint("bold", author ?? "(unknown)")}  ${paint("dim", `${day(createdAt)}  ${id}`)}\n${indent(body.trimEnd())}`
 
-export const conversationViews: ReadonlyArray<View> = [block(Model.Comment, comment)]
+const issue = (item: Model.Issue, paint: Paint): string =>
+  itemDetails(
+    item,
+    [
+      ["milestone", item.milestone],
+      ["comments", item.commentCount ? String(item.commentCount) : null],
+    ],
+    paint,
+  )
+
+export const conversationViews: ReadonlyArray<View> = [
+  block(Model.Comment, comment),
+  row(Model.IssueSummary, itemRow),
+  block(Model.Issue, issue),
+  row(Model.Label, ({ name, description }, paint) => [name, paint("dim", description ?? "")]),
+]

@@ -1,8 +1,10 @@
+// Repositories, with their commits, refs and releases.
 import * as Model from "../../forge/model.js"
 import { ComparedCommits } from "../../operations/forge/contents.js"
 import { fileRow } from "../repo/diff.js"
 import { day, indent, inline, joined, type Paint, shortId, table } from "../text.js"
 import { block, row, type View } from "../view.js"
+import { section } from "./conversations.js"
 
 const commitRow = ({ id, date, subject, author }: Model.CommitSummary, paint: Paint): ReadonlyArray<string> => [
   paint("yellow", shortId(id)),
@@ -19,6 +21,19 @@ const repositoryRow = (repository: Model.RepositorySummary, paint: Paint): Reado
   ),
   repository.description ?? "",
 ]
+
+const release = ({ tag, title, notes, assets, ...rest }: Model.Release, paint: Paint): string =>
+  joined(
+    "\n\n",
+    joined(
+      "\n",
+      paint("bold", inline(joined("  ", tag, title !== tag && title))),
+      joined("  ", rest.draft && "draft", rest.prerelease && "prerelease", rest.author, day(rest.publishedAt)),
+      paint("dim", rest.url ?? ""),
+    ),
+    notes.trimEnd(),
+    section("Assets", table(assets.map(({ name, url }) => [name, paint("dim", url)])), paint),
+  )
 
 export const projectViews: ReadonlyArray<View> = [
   row(Model.RepositorySummary, repositoryRow),
@@ -47,4 +62,11 @@ export const projectViews: ReadonlyArray<View> = [
     joined("\n", paint("cyan", inline(path)), ...fragments.map((fragment) => indent(fragment.trimEnd()))),
   ),
   block(Model.Template, ({ content }) => content.trimEnd()),
+  block(Model.Release, release),
+  row(Model.ReleaseSummary, (release, paint) => [
+    paint("bold", release.tag),
+    release.title ?? "",
+    joined(" ", release.draft && "draft", release.prerelease && "prerelease"),
+    day(release.publishedAt),
+  ]),
 ]

@@ -1,13 +1,12 @@
 import * as Model from "../../forge/model.js"
 import { CheckedOut } from "../../operations/forge/checkout.js"
-import { move } from "../repo/branches.js"
+import { movedLine } from "../repo/branches.js"
 import { joined, type Paint, shortId } from "../text.js"
 import { block, row, type View } from "../view.js"
-import { itemRow, whole } from "./conversations.js"
-import { state } from "./parts.js"
+import { itemDetails, itemRow, state } from "./conversations.js"
 
 const pullRequest = (pull: Model.PullRequest, paint: Paint): string =>
-  whole(
+  itemDetails(
     pull,
     [
       ["head", paint("yellow", shortId(pull.head))],
@@ -41,6 +40,6 @@ const merged = ({ number, outcome, mergeCommit, head, url }: Model.Merged, paint
 export const pullViews: ReadonlyArray<View> = [
   row(Model.PullRequestSummary, itemRow),
   block(Model.PullRequest, pullRequest),
-  block(CheckedOut, ({ number, ...moved }, paint) => `#${number}  ${move(moved, paint)}`),
+  block(CheckedOut, ({ number, ...moved }, paint) => `#${number}  ${movedLine(moved, paint)}`),
   block(Model.Merged, merged),
 ]

@@ -4,8 +4,7 @@ import { totalsLine } from "../repo/diff.js"
 import { indent, inline, joined, type Paint, table } from "../text.js"
 import { block, type View } from "../view.js"
 import { checks } from "./ci.js"
-import { comment, heading } from "./conversations.js"
-import { section, state } from "./parts.js"
+import { comment, heading, section, state } from "./conversations.js"
 
 const thread = ({ id, path, line, resolved, outdated, comments }: Model.Thread, paint: Paint): string =>
   joined(

@@ -1,8 +1,8 @@
 import { StackMerged, StackView, Submitted } from "../../stack/Stack.js"
-import { stackState } from "../repo/stack.js"
+import { stackState } from "../repo/integrate.js"
 import { count, indent, inline, joined, type Paint, shortId, table } from "../text.js"
 import { block, row, type View } from "../view.js"
-import { state } from "./parts.js"
+import { state } from "./conversations.js"
 
 type Branch = StackView["branches"][number]
 

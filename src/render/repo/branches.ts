@@ -1,5 +1,6 @@
+// Branches, tags and worktrees.
 import * as Model from "../../repo/model.js"
-import { joined, type Paint, shortId } from "../text.js"
+import { day, joined, type Paint, shortId } from "../text.js"
 import { block, row, type View } from "../view.js"
 
 export const tracking = ({ upstream, ahead, behind }: Pick<Model.Branch, "upstream" | "ahead" | "behind">): string =>
@@ -11,13 +12,13 @@ export const tracking = ({ upstream, ahead, behind }: Pick<Model.Branch, "upstre
     !!behind && `↓${behind}`,
   )
 
-export const place = ({ branch, head }: Pick<Model.Moved, "branch" | "head">, paint: Paint): string =>
+export const headLine = ({ branch, head }: Pick<Model.Moved, "branch" | "head">, paint: Paint): string =>
   `${paint("bold", branch ?? "(detached)")}  ${paint("yellow", shortId(head) || "(no commits)")}`
 
-export const move = (moved: Model.Moved, paint: Paint): string =>
+export const movedLine = (moved: Model.Moved, paint: Paint): string =>
   joined(
     "  ",
-    place(moved, paint),
+    headLine(moved, paint),
     moved.previousHead !== null &&
       moved.previousHead !== moved.head &&
       paint("dim", `was ${shortId(moved.previousHead)}`),
@@ -29,9 +30,17 @@ export const branchViews: ReadonlyArray<View> = [
     paint("yellow", shortId(branch.id) || "(conflicted)"),
     tracking(branch),
   ]),
-  block(Model.NamedBranch, ({ name, id }, paint) => place({ branch: name, head: id }, paint)),
-  block(Model.Moved, move),
+  block(Model.NamedBranch, ({ name, id }, paint) => headLine({ branch: name, head: id }, paint)),
+  block(Model.Moved, movedLine),
   block(Model.MovedBranch, ({ name, id, previousId }, paint) =>
-    move({ branch: name, head: id, previousHead: previousId }, paint),
+    movedLine({ branch: name, head: id, previousHead: previousId }, paint),
   ),
+  row(Model.Tag, ({ name, id, date, message }, paint) => [
+    name,
+    paint("yellow", shortId(id)),
+    day(date),
+    message?.split("\n", 1)[0] ?? "",
+  ]),
+  row(Model.Ref, ({ name, id }, paint) => [name, paint("yellow", shortId(id))]),
+  row(Model.Worktree, ({ path, ...at }, paint) => [path, headLine(at, paint)]),
 ]

@@ -1,7 +1,8 @@
+// New and rewritten commits, and the operation log.
 import * as Model from "../../repo/model.js"
 import { count, indent, inline, joined, type Paint, shortId, table } from "../text.js"
-import { block, type View } from "../view.js"
-import { move } from "./branches.js"
+import { block, row, type View } from "../view.js"
+import { headLine, movedLine } from "./branches.js"
 
 const rewrite = ({ rewritten, branches, ...moved }: Model.Rewrite, paint: Paint): string => {
   const commits = new Set(rewritten.map(({ from }) => from)).size
@@ -9,7 +10,7 @@ const rewrite = ({ rewritten, branches, ...moved }: Model.Rewrite, paint: Paint)
   const others = branches.filter(({ name }) => name !== moved.branch).map(({ name }) => inline(name))
   return joined(
     "\n",
-    `Rewrote ${count(commits, "commit")}.  ${move(moved, paint)}`,
+    `Rewrote ${count(commits, "commit")}.  ${movedLine(moved, paint)}`,
     others.length > 0 && `Also moved: ${others.join(", ")}`,
   )
 }
@@ -28,6 +29,9 @@ const hunk = ({ id, path, patch }: Model.Hunk, paint: Paint): string => {
   return [`${paint("yellow", id)}  ${paint("bold", inline(path))}`, ...lines].join("\n")
 }
 
+const undoLine = ({ description }: Model.OpLogEntry): string =>
+  `${description.startsWith("undo: ") ? "Redid" : "Undid"} ${description.replace(/^(undo|redo): /, "")}.`
+
 export const historyViews: ReadonlyArray<View> = [
   block(Model.Hunk, hunk),
   block(Model.Absorbed, ({ absorbed, left, ...result }, paint) => {
@@ -45,4 +49,14 @@ export const historyViews: ReadonlyArray<View> = [
   block(Model.Restored, ({ paths }) =>
     joined("\n", `Restored ${count(paths.length, "file")}.`, indent(paths.map(inline).join("\n"))),
   ),
+  block(Model.Committed, ({ id, branch, paths }, paint) =>
+    joined("  ", headLine({ branch, head: id }, paint), `committed ${count(paths.length, "file")}`),
+  ),
+  row(Model.OpLogEntry, ({ id, date, description, undone }, paint) => [
+    paint("yellow", shortId(id)),
+    date,
+    undone ? `${description} (undone)` : description,
+  ]),
+  block(Model.Undone, ({ undone, ...moved }, paint) => `${inline(undoLine(undone))}  ${movedLine(moved, paint)}`),
+  block(Model.OpLogCleared, ({ forgotten }) => `Forgot ${forgotten} ${forgotten === 1 ? "entry" : "entries"}.`),
 ]

@@ -1,3 +1,5 @@
+// Commits, file lists, blames and matches.
+import * as Schema from "effect/Schema"
 import { ShownCommit } from "../../operations/repo/diff.js"
 import * as Model from "../../repo/model.js"
 import { day, indent, inline, joined, type Paint, shortId } from "../text.js"
@@ -40,4 +42,16 @@ export const logViews: ReadonlyArray<View> = [
       .map(inline)
       .join("\n"),
   ),
+  block(Schema.String, inline),
+  block(Model.AnnotatedRun, ({ id, date, author, subject, startLine, lines }, paint) =>
+    [
+      inline(`${paint("yellow", shortId(id))}  ${day(date)}  ${subject}  ${paint("dim", `(${author.name})`)}`),
+      ...lines.map((line, index) => `${paint("dim", String(startLine + index).padStart(6))}  ${line}`),
+    ].join("\n"),
+  ),
+  block(Model.Match, ({ path, line, text, context, truncated }, paint) => {
+    const mark = context ? "-" : ":"
+    const shown = truncated ? `${text} [part of a long line]` : text
+    return `${paint("magenta", inline(path))}${mark}${paint("green", String(line))}${mark}${shown}`
+  }),
 ]

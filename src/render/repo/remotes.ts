@@ -1,14 +1,14 @@
 import * as Model from "../../repo/model.js"
 import { inline, inWords, joined, type Paint, shortId, table } from "../text.js"
 import { block, type View } from "../view.js"
-import { place } from "./branches.js"
+import { headLine } from "./branches.js"
 
 const pushedLine = (
   { remote, branch, ref = branch, id, outcome }: Omit<Model.ForcePushed, "previousId">,
   paint: Paint,
 ) => {
   const name = `${remote}/${ref.replace(/^refs\/heads\//, "")}`
-  return joined("  ", id === null ? inline(name) : place({ branch: name, head: id }, paint), inWords(outcome))
+  return joined("  ", id === null ? inline(name) : headLine({ branch: name, head: id }, paint), inWords(outcome))
 }
 
 export const remoteViews: ReadonlyArray<View> = [

@@ -1,8 +1,10 @@
+// The `paths` of a read: where they start, and the error for one that never existed.
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { isKnown, type Narrowed } from "../../repo/knownPaths.js"
 import { RepoError } from "../../repo/RepoError.js"
 import type { Repo } from "../../repo/service.js"
+import type { Session } from "../session.js"
 
 /** Fails if no file was ever at any of the paths. That is slow to learn, so it is for empty answers only. */
 const requireKnown = (repo: Repo, input: Narrowed): Effect.Effect<void, RepoError> =>
@@ -16,10 +18,20 @@ const requireKnown = (repo: Repo, input: Narrowed): Effect.Effect<void, RepoErro
     })
   })
 
-/** The list, unless it is empty because its paths are unknown. */
-export const listAbout = <A, E>(repo: Repo, input: Narrowed, read: Effect.Effect<ReadonlyArray<A>, E>) =>
+/** Turns an empty list into an error if its paths are unknown. */
+export const checkPathsIfEmpty = <A, E>(repo: Repo, input: Narrowed, read: Effect.Effect<ReadonlyArray<A>, E>) =>
   Effect.tap(read, (items) => (items.length > 0 ? Effect.void : requireKnown(repo, input)))
 
 /** The same for a stream. */
-export const streamAbout = <A, E>(repo: Repo, input: Narrowed, read: Stream.Stream<A, E>) =>
+export const checkPathsIfEmptyStream = <A, E>(repo: Repo, input: Narrowed, read: Stream.Stream<A, E>) =>
   input.paths === undefined ? read : Stream.orElseIfEmptyStream(read, () => Stream.execute(requireKnown(repo, input)))
+
+/** The directory that a command runs in, or the root if that is none of the repository's. */
+export const currentDirectory = (repo: Repo, { settings }: Session): Effect.Effect<string> =>
+  Effect.orElseSucceed(repo.resolveFile(settings.repo ?? "."), () => repo.root)
+
+/** The paths that were given, or else the current directory, where `git grep` and `git ls-files` start. */
+export const pathsOrHere = (repo: Repo, session: Session, paths: ReadonlyArray<string> | undefined) =>
+  paths !== undefined
+    ? Effect.succeed(paths)
+    : Effect.map(currentDirectory(repo, session), (here) => (here === repo.root ? undefined : [here]))

@@ -1,9 +1,0 @@
-// One line for each topic.
-export { ciViews } from "./ci.js"
-export { conversationViews } from "./conversations.js"
-export { issueViews } from "./issues.js"
-export { projectViews } from "./project.js"
-export { pullViews } from "./pulls.js"
-export { releaseViews } from "./releases.js"
-export { reviewViews } from "./reviews.js"
-export { stackViews } from "./stack.js"
