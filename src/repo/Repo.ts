@@ -1,9 +1,11 @@
 /** A git or jj repository, through the operations that mean the same on both. */
+
 import type { CommandExecutor } from "@effect/platform/CommandExecutor"
-import { FileSystem } from "@effect/platform/FileSystem"
+import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
+import { currentFiles } from "../files/Files.js"
 import * as Git from "../git/Git.js"
 import * as Hardened from "../hardened/Hardened.js"
 import type { Jj } from "../jj/Jj.js"
@@ -21,7 +23,7 @@ export * from "./model.js"
 export { type Failure, RepoError, type RepoErrorReason } from "./RepoError.js"
 export * from "./service.js"
 
-const fromGit = (git: Git.Git) => Effect.flatMap(FileSystem, (fs) => assemble(gitBackend(git, fs)))
+const fromGit = (git: Git.Git) => Effect.flatMap(currentFiles, (fs) => assemble(gitBackend(git, fs)))
 
 // Loaded on demand, so that a git repository does not pay for them at start-up.
 const loadJj = Effect.promise(() => import("../jj/Jj.js"))

@@ -1,7 +1,8 @@
 // What every backend gets around it: checked paths, the lock and watching.
 
-import { FileSystem } from "@effect/platform/FileSystem"
+import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
+import { currentFiles, type Files } from "../files/Files.js"
 import { realPath } from "../process/paths.js"
 import type { RepoBackend } from "./backend.js"
 import { guardBranches } from "./branches/branches.js"
@@ -33,7 +34,7 @@ import { guardUndo } from "./undo/undo.js"
 import { watch } from "./watch/observe.js"
 import { guardWorktrees } from "./worktrees/worktrees.js"
 
-const toRepo = (backend: RepoBackend, fs: FileSystem, lock: Lock): Repo => {
+const toRepo = (backend: RepoBackend, fs: Files, lock: Lock): Repo => {
   const { root, storeDir, methods } = backend
   const check = confinement(fs, root, storeDir)
   const guard = makeGuard(check, lock, backend.aroundWrite)
@@ -70,7 +71,7 @@ const toRepo = (backend: RepoBackend, fs: FileSystem, lock: Lock): Repo => {
     exclusive: (effect, { description } = {}) =>
       lock(description === undefined ? effect : grouped(effect, description)),
     resolveFile: check.target,
-    watch: (options) => watch(backend, options),
+    watch: (options) => watch(fs, backend, options),
     worktree: (path) =>
       Effect.gen(function* () {
         const wanted = yield* check.worktree(path)
@@ -90,4 +91,4 @@ const toRepo = (backend: RepoBackend, fs: FileSystem, lock: Lock): Repo => {
 
 /** The repository that a backend serves. */
 export const assemble = (backend: RepoBackend): Effect.Effect<Repo, never, FileSystem> =>
-  Effect.flatMap(FileSystem, (fs) => Effect.map(makeLock(fs, backend.storeDir), (lock) => toRepo(backend, fs, lock)))
+  Effect.flatMap(currentFiles, (fs) => Effect.map(makeLock(fs, backend.storeDir), (lock) => toRepo(backend, fs, lock)))

@@ -1,8 +1,8 @@
 // Paths come from people and agents. Each spelling of a path inside the repository is accepted, and nothing else.
 
 import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path"
-import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
+import type { Files } from "../files/Files.js"
 import { folded, realPath, within } from "../process/paths.js"
 import { isWindows } from "../process/platform.js"
 import type { PathsOptions } from "./common.js"
@@ -49,7 +49,7 @@ const wellFormed = (path: string): PathCheck<string> => {
   return path.includes("\0") ? invalid(path, "holds a NUL character; remove it") : Effect.succeed(path)
 }
 
-export const confinement = (fs: FileSystem, root: string, storeDir: string): Confinement => {
+export const confinement = (fs: Files, root: string, storeDir: string): Confinement => {
   /** Resolves the symlinks in a path whose end, or whose link's target, may not exist. */
   const real = (path: string, links = 0): Effect.Effect<string> =>
     Effect.orElse(realPath(fs, path), () =>

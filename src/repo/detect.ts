@@ -1,6 +1,7 @@
 import { dirname, join, resolve } from "node:path"
-import { FileSystem } from "@effect/platform/FileSystem"
+import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
+import { currentFiles } from "../files/Files.js"
 import { realPath } from "../process/paths.js"
 import type { Backend } from "./common.js"
 import { RepoError, repoError } from "./RepoError.js"
@@ -14,7 +15,7 @@ const notARepository = (dir: string): RepoError =>
 /** The backend of the nearest repository at or above `dir`. A colocated one has both, and is jj's. */
 export const detect = (dir: string): Effect.Effect<Backend, RepoError, FileSystem> =>
   Effect.gen(function* () {
-    const fs = yield* FileSystem
+    const fs = yield* currentFiles
     const start = yield* realPath(fs, dir).pipe(
       Effect.tap((real) => Effect.filterOrFail(fs.stat(real), ({ type }) => type === "Directory")),
       Effect.mapError(() =>

@@ -4,7 +4,6 @@ import { dirname, join } from "node:path"
 import type { PlatformError } from "@effect/platform/Error"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
-import { parentsOf } from "./paths.js"
 
 /** What is at a path. A link is not followed. */
 export const typeAt = (fs: FileSystem, file: string): Effect.Effect<string | null> =>
@@ -14,17 +13,8 @@ export const typeAt = (fs: FileSystem, file: string): Effect.Effect<string | nul
     Effect.orElseSucceed(() => null),
   )
 
-/** What creating these root-relative files would replace: anything at their paths, and a file above them. */
-export const occupied = (fs: FileSystem, root: string, files: ReadonlySet<string>): Effect.Effect<Array<string>> =>
-  Effect.filter(
-    [...files, ...parentsOf(files)],
-    (path) =>
-      Effect.map(typeAt(fs, join(root, path)), (type) => type !== null && (type !== "Directory" || files.has(path))),
-    { concurrency: 16 },
-  )
-
 /** Puts what `write` makes at a file's path in one step, so that a failure halfway leaves the old file whole. */
-export const replaceFile = (
+const replaceFile = (
   fs: FileSystem,
   file: string,
   write: (draft: string) => Effect.Effect<void, PlatformError>,
@@ -40,7 +30,7 @@ export const replaceFile = (
   })
 
 /** Returns once a file, opened as `r+`, or a directory, opened as `r`, would outlast a power cut. */
-export const sync = (fs: FileSystem, path: string, flag: "r" | "r+"): Effect.Effect<void, PlatformError> =>
+const sync = (fs: FileSystem, path: string, flag: "r" | "r+"): Effect.Effect<void, PlatformError> =>
   Effect.scoped(Effect.flatMap(fs.open(path, { flag }), (file) => file.sync))
 
 /** Replaces a file in one step, with its permissions, and returns once a power cut would leave the new content. */
@@ -54,17 +44,4 @@ export const writeSynced = (fs: FileSystem, file: string, bytes: Uint8Array): Ef
   ).pipe(
     // Not every system can sync a directory.
     Effect.zipRight(Effect.ignore(sync(fs, dirname(file), "r"))),
-  )
-
-/** A raw path under a directory, as `node:fs` takes it. */
-export const rawPathIn =
-  (root: string) =>
-  (path: string): Buffer =>
-    Buffer.concat([Buffer.from(`${root}/`), Buffer.from(path, "latin1")])
-
-/** Makes a directory that is open to the same users as its parent, whatever the umask, as a shared repository needs. */
-export const makeSharedDirectory = (fs: FileSystem, dir: string): Effect.Effect<void, PlatformError> =>
-  fs.makeDirectory(dir).pipe(
-    Effect.zipRight(fs.stat(dirname(dir))),
-    Effect.flatMap(({ mode }) => fs.chmod(dir, mode)),
   )

@@ -1,19 +1,28 @@
-// Files by their raw paths. These calls go to node:fs because `FileSystem` has no `lstat`, and takes no name that is
-// not UTF-8. They are synchronous because there are many and each is short.
+// Files by their raw paths, and the writes that transactions are built from. Most calls are synchronous, because a
+// write makes many short ones.
 
-import { randomUUID } from "node:crypto"
-import * as fs from "node:fs"
-import { posix } from "node:path"
+import { dirname, posix } from "node:path"
+import type { PlatformError } from "@effect/platform/Error"
+import { makeNoop } from "@effect/platform/FileSystem"
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
+import { type Files, makeFiles, type Stats } from "../files/Files.js"
 import { foldedRaw } from "../git/rawPaths.js"
 import { ignoresCase, isWindows } from "../process/platform.js"
-import { rawPathIn } from "./disk.js"
 import { parentsOf } from "./paths.js"
 import { diskError, type RepoError } from "./RepoError.js"
 
-/** Runs calls to the file system. */
+/** Runs synchronous calls to the file system, which throw. */
 export const attempt = <A>(run: () => A): Effect.Effect<A, RepoError> => Effect.try({ try: run, catch: diskError })
+
+/** A raw path under a directory, as bytes for the file system. */
+export const rawPathIn =
+  (root: string) =>
+  (path: string): Buffer =>
+    Buffer.concat([Buffer.from(`${root}/`), Buffer.from(path, "latin1")])
+
+export const isFileOrLink = (stat: Stats | undefined): stat is Stats =>
+  stat?.isFile() || stat?.isSymbolicLink() || false
 
 /** A file's or link's state together with its bytes. */
 export interface Content {
@@ -25,17 +34,21 @@ export interface Content {
 
 /** The files under one directory. No link is ever followed. */
 export interface Folder {
-  readonly stat: (path: string) => fs.Stats | undefined
+  readonly stat: (path: string) => Stats | undefined
   /** Null for anything but a file or a link. */
   readonly read: (path: string) => Content | null
   /** The paths in a directory, or none. */
   readonly list: (path: string) => ReadonlyArray<string>
-  /** The path itself or, for a directory with entries, all under it that has none. */
+  /** The files and empty directories at or under a path. */
   readonly leaves: (path: string) => ReadonlyArray<string>
   readonly isEmptyDirectory: (path: string) => boolean
+  /** Whether something is at a path, and is not a directory. */
+  readonly isNonDirectory: (path: string) => boolean
+  /** The files and links that stand where some paths need a parent directory. */
+  readonly filesAbove: (paths: Iterable<string>) => ReadonlyArray<string>
 }
 
-/** The same with the means to change them, which only a transaction may use. */
+/** A folder that can be changed. Only a transaction may use one. */
 export interface WritableFolder extends Folder {
   /** Replaces what is there, an empty tree of directories too, in one step. */
   readonly write: (path: string, content: Content) => void
@@ -48,7 +61,7 @@ export interface WritableFolder extends Folder {
 }
 
 // Windows lets few users make a link, and git then writes its target as a file.
-const link = (target: Uint8Array, path: Buffer): void => {
+const link = (fs: Files, target: Uint8Array, path: Buffer): void => {
   try {
     fs.symlinkSync(Buffer.from(target), path)
   } catch (error) {
@@ -58,10 +71,10 @@ const link = (target: Uint8Array, path: Buffer): void => {
 }
 
 /**
- * It remembers which directories exist, so make a new one after another program has run. Where two of `among` are
- * one file, as after a rename that changed only the case, the file is there only under the name that the disk has.
+ * It caches which directories exist, so make a new one after another program has run. On a file system that ignores
+ * case, two of `among` can be one file, which is then found only under the spelling that the disk has.
  */
-export const writableFolder = (root: string, among: ReadonlyArray<string> = []): WritableFolder => {
+export const writableFolder = (fs: Files, root: string, among: ReadonlyArray<string> = []): WritableFolder => {
   const at = rawPathIn(root)
   const directories = new Set(["."])
   const isDirectory = (path: string): boolean => {
@@ -74,14 +87,16 @@ export const writableFolder = (root: string, among: ReadonlyArray<string> = []):
     (isListed(posix.dirname(path)) &&
       isDirectory(posix.dirname(path)) &&
       fs.readdirSync(at(posix.dirname(path)), "latin1").includes(posix.basename(path)))
-  const isAnothers = (path: string): boolean => {
+  const isOtherSpelling = (path: string): boolean => {
     const twins = spellings[`/${foldedRaw(path)}`] ?? []
     return twins.length > 1 && !isListed(path) && twins.some(isListed)
   }
   const stat: Folder["stat"] = (path) =>
-    isDirectory(posix.dirname(path)) && !isAnothers(path)
+    isDirectory(posix.dirname(path)) && !isOtherSpelling(path)
       ? fs.lstatSync(at(path), { throwIfNoEntry: false })
       : undefined
+
+  const isNonDirectory = (path: string): boolean => stat(path)?.isDirectory() === false
 
   const list: Folder["list"] = (path) =>
     isDirectory(path) ? fs.readdirSync(at(path), "latin1").map((name) => posix.join(path, name)) : []
@@ -123,6 +138,8 @@ export const writableFolder = (root: string, among: ReadonlyArray<string> = []):
     list,
     leaves,
     isEmptyDirectory: (path) => isDirectory(path) && fs.readdirSync(at(path)).length === 0,
+    isNonDirectory,
+    filesAbove: (paths) => [...parentsOf(paths)].filter(isNonDirectory),
     unlink,
     remove,
     setMode: (path, mode) => {
@@ -139,18 +156,42 @@ export const writableFolder = (root: string, among: ReadonlyArray<string> = []):
       if (isDirectory(path)) unlink(path)
       makeParents(path)
       if (kind === "directory") return fs.mkdirSync(at(path), { mode })
-      const draft = at(posix.join(posix.dirname(path), `.vcs-${randomUUID()}`))
-      try {
-        if (kind === "link") link(bytes, draft)
-        else fs.writeFileSync(draft, bytes, { mode })
-        if (kind === "file") fs.chmodSync(draft, mode)
-        fs.renameSync(draft, at(path))
-      } finally {
-        fs.rmSync(draft, { force: true })
-      }
+      fs.replaceSync(at(path), (temporary) => {
+        if (kind === "link") link(fs, bytes, temporary)
+        else fs.writeFileSync(temporary, bytes, { mode })
+        if (kind === "file") fs.chmodSync(temporary, mode)
+      })
     },
   }
 }
 
-/** The same, for reading. */
-export const folder: (...where: Parameters<typeof writableFolder>) => Folder = writableFolder
+/** A folder that can only be read. */
+export const folderAt: (...where: Parameters<typeof writableFolder>) => Folder = writableFolder
+
+/** For callers that do not pass their `Files` yet. */
+export const folder = (root: string, among?: ReadonlyArray<string>) => folderAt(makeFiles(makeNoop({})), root, among)
+
+/** Replaces a file atomically, and makes its directory. A `durable` one keeps its mode, and outlasts a power cut. */
+export const replaceFile = (
+  fs: Files,
+  file: string,
+  content: string | Uint8Array,
+  { durable = false } = {},
+): Effect.Effect<void, RepoError> =>
+  Effect.gen(function* () {
+    const mode = durable ? fs.probe(file)?.mode : undefined
+    yield* attempt(() => {
+      fs.mkdirSync(dirname(file), { recursive: true })
+      fs.replaceSync(file, (temporary) => fs.writeFileSync(temporary, content), { flush: durable })
+    })
+    // After the flush, which could not open a read-only file.
+    if (mode !== undefined) yield* Effect.ignore(attempt(() => fs.chmodSync(file, Number(mode))))
+    if (durable) yield* Effect.ignore(fs.flush(dirname(file), "directory"))
+  }).pipe(Effect.uninterruptible)
+
+/** Makes a directory that is open to the same users as its parent, whatever the umask, as a shared repository needs. */
+export const makeSharedDirectory = (fs: Files, dir: string): Effect.Effect<void, PlatformError> =>
+  fs.makeDirectory(dir).pipe(
+    Effect.zipRight(fs.stat(dirname(dir))),
+    Effect.flatMap(({ mode }) => fs.chmod(dir, mode)),
+  )

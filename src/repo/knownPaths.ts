@@ -1,8 +1,9 @@
 // An empty answer about a mistyped path would pass for "no changes" or "no commits".
+
 import { join } from "node:path"
-import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
+import type { Files } from "../files/Files.js"
 import type { PathsOptions, RevOptions } from "./common.js"
 import type { Confinement } from "./confinement.js"
 import { endsOf } from "./git/revisions.js"
@@ -38,7 +39,7 @@ export const isKnown = (repo: Reads, { paths, rev, revs = [], from, to }: Narrow
 
 /** The check of a read's options, which also refuses a path that can only have been meant as a pattern. */
 export const refusingPatterns =
-  (check: Confinement, fs: FileSystem, root: string, repo: Reads): Confinement["options"] =>
+  (check: Confinement, fs: Files, root: string, repo: Reads): Confinement["options"] =>
   (options) =>
     Effect.tap(check.options(options), (checked) =>
       Effect.forEach(checked?.paths?.filter((path) => path.includes("*")) ?? [], (path) =>

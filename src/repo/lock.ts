@@ -5,16 +5,16 @@
 import { createHash, randomUUID } from "node:crypto"
 import { join } from "node:path"
 import type { PlatformError } from "@effect/platform/Error"
-import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Random from "effect/Random"
 import * as Scope from "effect/Scope"
+import type { Files } from "../files/Files.js"
 import { machineName } from "../process/platform.js"
 import { makeSlots, type Slots } from "../process/slots.js"
-import { makeSharedDirectory } from "./disk.js"
+import { makeSharedDirectory } from "./folder.js"
 import { diskError, type RepoError, repoError } from "./RepoError.js"
 
 /** Runs an effect while holding the lock. */
@@ -47,7 +47,7 @@ const isRunning = (pid: number): boolean => {
 }
 
 // Containers and sandboxes can share a host name and still number their processes apart.
-const pidNamespace = (fs: FileSystem): Effect.Effect<string> =>
+const pidNamespace = (fs: Files): Effect.Effect<string> =>
   Effect.map(
     Effect.orElseSucceed(fs.readLink("/proc/self/ns/pid"), () => ""),
     (namespace) => createHash("sha256").update(`${machineName()} ${namespace}`).digest("hex").slice(0, 12),
@@ -56,11 +56,7 @@ const pidNamespace = (fs: FileSystem): Effect.Effect<string> =>
 const TICKET_NAME = /^\d+-(\d+)-(\w+)-\w+\.(held|waiting)$/
 
 /** Holds the lock against other processes until the scope closes. The longest waiter goes first. */
-const acquire = (
-  fs: FileSystem,
-  dir: string,
-  space: string,
-): Effect.Effect<void, RepoError | PlatformError, Scope.Scope> =>
+const acquire = (fs: Files, dir: string, space: string): Effect.Effect<void, RepoError | PlatformError, Scope.Scope> =>
   Effect.gen(function* () {
     const ticket = `${Date.now()}-${process.pid}-${space}-${randomUUID().slice(0, 8)}`
     const [held, waiting] = [`${ticket}.held`, `${ticket}.waiting`]
@@ -124,7 +120,7 @@ const acquire = (
   })
 
 /** The lock of the repository whose shared metadata is in `storeDir`. Making it touches nothing. */
-export const makeLock = (fs: FileSystem, storeDir: string): Effect.Effect<Lock> =>
+export const makeLock = (fs: Files, storeDir: string): Effect.Effect<Lock> =>
   Effect.gen(function* () {
     const dir = join(storeDir, LOCK_DIRECTORY)
     const fibers = makeSlots(1)

@@ -1,11 +1,13 @@
-// What the lists of branches and of tags share: patterns, and a memory that lets each page cost no more than its size.
-import { readdirSync } from "node:fs"
+// What the lists of branches and tags share: name patterns, and a cache, so that paging does not read every ref again.
+
 import { join } from "node:path"
+import { makeNoop } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import { matchesGlob } from "../diff/glob.js"
+import { type Files, makeFiles } from "../files/Files.js"
+import { cacheUntilChanged } from "../files/untilChanged.js"
 import type { Location } from "../git/location.js"
 import type { Sorting } from "../git/refOrder.js"
-import { watchFiles } from "../hardened/files.js"
 import type { Answer } from "./common.js"
 
 /** One text or several, of which any will do. */
@@ -37,37 +39,29 @@ export const inOrderOf = <A extends { readonly name: string }>(
   return refs.toSorted((a, b) => (rank.get(a.name) ?? names.length) - (rank.get(b.name) ?? names.length))
 }
 
-// `FileSystem` would need a call for each ref to tell the directories.
-const directoriesIn = (dir: string): ReadonlyArray<string> => {
-  try {
-    const children = readdirSync(dir, { withFileTypes: true }).filter((entry) => entry.isDirectory())
-    return [dir, ...children.flatMap(({ name }) => directoriesIn(join(dir, name)))]
-  } catch {
-    return [dir]
-  }
-}
-
-/** git changes a ref by renaming a file, which shows in its directory. */
-const refFiles = ({ gitDir, commonDir }: Store): ReadonlyArray<string> => [
-  ...[gitDir, commonDir].flatMap((dir) => ["", "HEAD", "config", "reftable"].map((name) => join(dir, name))),
-  ...["heads", "remotes", "tags", "replace"].flatMap((kind) => directoriesIn(join(commonDir, "refs", kind))),
-]
+const directoriesIn = (fs: Files, dir: string): Effect.Effect<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const children = (yield* fs.entries(dir)).filter((entry) => entry.isDirectory())
+    return [dir, ...(yield* Effect.forEach(children, ({ name }) => directoriesIn(fs, join(dir, name)))).flat()]
+  })
 
 type Store = Pick<Location, "gitDir" | "commonDir">
 
-/** Gives the last list again while the question is the same and no ref of the store has changed. */
-export type LastList<A> = (store: Store, question: unknown, read: Answer<A>) => Answer<A>
+/** git changes a ref by renaming a file, which shows in the times of its directory. */
+const refFiles = (fs: Files, { gitDir, commonDir }: Store) =>
+  Effect.map(
+    Effect.forEach(["heads", "remotes", "tags", "replace"], (kind) => directoriesIn(fs, join(commonDir, "refs", kind))),
+    (directories) => [
+      ...[gitDir, commonDir].flatMap((dir) => ["", "HEAD", "config", "reftable"].map((name) => join(dir, name))),
+      ...directories.flat(),
+    ],
+  )
 
-export const lastList = <A>(): LastList<A> => {
-  let last: { readonly key: string; readonly list: A; readonly unchanged: () => boolean } | undefined
-  return (store, question, read) =>
-    Effect.suspend(() => {
-      const key = JSON.stringify(question)
-      if (last?.key === key && last.unchanged()) return Effect.succeed(last.list)
-      const readAt = Date.now()
-      return Effect.tap(read, (list) => {
-        const unchanged = watchFiles(refFiles(store), readAt)
-        last = unchanged === null ? undefined : { key, list, unchanged }
-      })
-    })
+/** Caches the latest list, for as long as the query is the same and no ref of the store changes. */
+export const refListCache = <A>(fs: Files): ((store: Store, query: unknown, read: Answer<A>) => Answer<A>) => {
+  const cache = cacheUntilChanged<A>(fs, 1)
+  return (store, query, read) => cache(JSON.stringify(query), Effect.all({ value: read, files: refFiles(fs, store) }))
 }
+
+/** For callers that do not pass their `Files` yet. */
+export const lastList = <A>() => refListCache<A>(makeFiles(makeNoop({})))

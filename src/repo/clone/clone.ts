@@ -1,8 +1,9 @@
 import { dirname, join, resolve } from "node:path"
 import type { CommandExecutor } from "@effect/platform/CommandExecutor"
-import { FileSystem } from "@effect/platform/FileSystem"
+import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type { CredentialError } from "../../credentials/CredentialProvider.js"
+import { currentFiles } from "../../files/Files.js"
 import * as Git from "../../git/create.js"
 import { absent, isEmptyDirectory, removeEmpty } from "../../git/newPaths.js"
 import { positional } from "../../process/guards.js"
@@ -42,7 +43,7 @@ const cloneInto = (url: string, dir: string, { backend = "git", colocate, ...opt
 /** Clones into a directory that is absent or empty, and leaves it so after a failure or an interruption. */
 export const clone = (url: string, dir: string, options: CloneOptions = {}): Cloning =>
   Effect.gen(function* () {
-    const fs = yield* FileSystem
+    const fs = yield* currentFiles
     const target = resolve(yield* positional("directory", dir))
     const made = yield* absent(fs, target)
     const taken = repoError("AlreadyExists", `${target} exists and is not an empty directory; clone into another.`)

@@ -1,7 +1,8 @@
 import { join, resolve } from "node:path"
 import type { CommandExecutor } from "@effect/platform/CommandExecutor"
-import { FileSystem } from "@effect/platform/FileSystem"
+import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
+import { currentFiles } from "../../files/Files.js"
 import * as Git from "../../git/create.js"
 import { branchName } from "../../git/refName.js"
 import { positional } from "../../process/guards.js"
@@ -27,7 +28,7 @@ export const init = (
   { backend = "git", colocate, branch, bare }: InitOptions = {},
 ): Effect.Effect<void, Failure, CommandExecutor | FileSystem> =>
   Effect.gen(function* () {
-    const fs = yield* FileSystem
+    const fs = yield* currentFiles
     const root = resolve(yield* positional("directory", dir))
     if (branch !== undefined) yield* branchName(branch)
     if (backend === "git" && colocate !== undefined) {

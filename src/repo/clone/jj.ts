@@ -1,5 +1,5 @@
-import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
+import { currentFiles } from "../../files/Files.js"
 import * as Jj from "../../jj/Jj.js"
 import { makeWriter } from "../git/context.js"
 import { explained } from "../git/errors.js"
@@ -11,7 +11,7 @@ import { checkOutEndings } from "../jj/transaction/writtenFiles.js"
 export const cloneJj = (url: string, dir: string, options: Jj.CloneOptions) =>
   Effect.gen(function* () {
     const jj = yield* Jj.clone(url, dir, options)
-    const fs = yield* FileSystem
+    const fs = yield* currentFiles
     const workspace = { jj, view: jj.readOnly, layout: yield* jj.layout, fs }
     const store = makeWriter(yield* explained(jj.store), fs)
     yield* checkOutEndings({ ...workspace, store: Effect.succeed(store) })
@@ -30,5 +30,5 @@ export const initJj = (dir: string, options: Jj.InitOptions & { readonly branch:
     const layout = yield* jj.layout
     const branch = options.branch ?? (layout.colocated ? undefined : "main")
     if (branch === undefined) return
-    yield* writePin({ jj, view: jj.readOnly, layout, fs: yield* FileSystem }, { branch, head: null })
+    yield* writePin({ jj, view: jj.readOnly, layout, fs: yield* currentFiles }, { branch, head: null })
   }).pipe(translated)

@@ -1,5 +1,5 @@
-import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
+import type { Files } from "../../files/Files.js"
 import type { Git } from "../../git/service.js"
 import type { RepoBackend } from "../backend.js"
 import { gitBranches } from "../branches/git.js"
@@ -27,7 +27,7 @@ import { type Context, makeWriter } from "./context.js"
 import { explained } from "./errors.js"
 
 /** git as the backend of a `Repo`. */
-export const gitBackend = (git: Git, fs: FileSystem): RepoBackend => {
+export const gitBackend = (git: Git, fs: Files): RepoBackend => {
   const writer = makeWriter(git, fs)
   const context: Context = writer
   const transact = transactions(writer)

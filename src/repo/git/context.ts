@@ -1,7 +1,7 @@
 // What the topics of the git backend share.
 
-import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
+import type { Files } from "../../files/Files.js"
 import type { Plumbing, WritePlumbing } from "../../git/command.js"
 import type { ObjectStore } from "../../git/objectStore.js"
 import { shortName } from "../../git/refs.js"
@@ -17,7 +17,7 @@ export interface Context {
   readonly client: GitReader
   /** For the plumbing that is no part of the public client. */
   readonly git: Plumbing
-  readonly fs: FileSystem
+  readonly fs: Files
 }
 
 /** A context that also reads and makes objects in memory. */
@@ -31,7 +31,7 @@ export interface Writer extends Context {
   readonly git: WritePlumbing
 }
 
-export const makeWriter = (client: Git, fs: FileSystem): Writer => ({ client, git: plumbingOf(client), fs })
+export const makeWriter = (client: Git, fs: Files): Writer => ({ client, git: plumbingOf(client), fs })
 
 /** Refuses a bare repository. */
 export const requireWorkingTree = ({ client }: Context): Effect.Effect<void, RepoError> =>

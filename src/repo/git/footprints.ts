@@ -7,7 +7,7 @@ import { entryIn } from "../../git/indexState.js"
 import type { MergedTree } from "../../git/mergeTree.js"
 import { differences, filesAt, sameEntry } from "../../git/treeObjects.js"
 import type { Answer } from "../common.js"
-import { attempt, folder } from "../folder.js"
+import { attempt, folderAt } from "../folder.js"
 import { changedBetween } from "../reader.js"
 import type { Footprint } from "../transaction/plan.js"
 import type { WorkingCopy } from "../transaction/workingCopy.js"
@@ -39,7 +39,7 @@ const conflictRenameTargets = (workingCopy: WorkingCopy, { path, after }: FileVe
   Effect.gen(function* () {
     const [, stem] = /^(.+~)[0-9a-f]{40,64}(?:_\d+)?$/s.exec(path) ?? []
     if (stem === undefined) return []
-    const beside = yield* attempt(() => folder(workingCopy.client.root).list(posix.dirname(path)))
+    const beside = yield* attempt(() => folderAt(workingCopy.fs, workingCopy.client.root).list(posix.dirname(path)))
     const similar = beside.filter((other) => other.startsWith(stem) && other !== stem)
     const index = yield* workingCopy.index(similar)
     return similar.flatMap((other) => (index.has(other) ? [] : [{ path: other, after }]))

@@ -7,7 +7,7 @@ import { toRaw } from "../../git/rawPaths.js"
 import { sameEntry } from "../../git/treeObjects.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { Answer } from "../common.js"
-import { attempt, folder } from "../folder.js"
+import { attempt, folderAt } from "../folder.js"
 import { listedRaw } from "../messages.js"
 import { covering } from "../paths.js"
 import type { WorkingCopy } from "../transaction/workingCopy.js"
@@ -29,7 +29,7 @@ export const uncommitted = (workingCopy: WorkingCopy, paths: ReadonlyArray<strin
     const flagged: Array<string> = []
     for (const [path, { flags }] of index) if (flags.length > 0 && covers(path)) flagged.push(path)
     const onDisk = yield* workingCopy.entries(flagged, { idsOnly: true })
-    const disk = folder(workingCopy.client.root)
+    const disk = folderAt(workingCopy.fs, workingCopy.client.root)
     const absent = yield* attempt(() => flagged.filter((path) => named.has(path) && disk.stat(path) === undefined))
     const deleted = new Set(absent.length === 0 || (yield* workingCopy.isSparse) ? [] : absent)
 

@@ -14,7 +14,7 @@ import { type Entry, editTree, filesAt, sameEntry } from "../../git/treeObjects.
 import { privateIndex } from "../../git/untracked.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { Answer } from "../common.js"
-import { attempt, folder } from "../folder.js"
+import { attempt, folderAt } from "../folder.js"
 import { explained } from "../git/errors.js"
 import { listedRaw, quoted } from "../messages.js"
 import { parentsOf } from "../paths.js"
@@ -53,7 +53,7 @@ export const withWrongEndings = (
   files: ReadonlyArray<Conversion>,
 ): Answer<ReadonlyArray<string>> =>
   Effect.gen(function* () {
-    const disk = folder(context.jj.root)
+    const disk = folderAt(context.fs, context.jj.root)
     const wanted = new Map<string, string>()
     for (const file of files.filter(({ text, filtered }) => text !== "never" && !filtered)) {
       const found = yield* attempt(() => disk.read(toRaw(file.path)))
@@ -71,7 +71,7 @@ export const withWrongEndings = (
 const requireRoundTrip = (context: Context, { head }: Position, files: ReadonlyArray<Conversion>): Answer<void> =>
   Effect.gen(function* () {
     for (const file of files.filter(({ mustRoundTrip, filtered }) => mustRoundTrip && !filtered)) {
-      const found = yield* attempt(() => folder(context.jj.root).read(toRaw(file.path)))
+      const found = yield* attempt(() => folderAt(context.fs, context.jj.root).read(toRaw(file.path)))
       if (found?.kind !== "file") continue
       const bytes = toBuffer(found.bytes)
       const stored = (yield* turnsToLf(context, head, file, bytes)) ? withLf(bytes) : bytes
@@ -132,11 +132,11 @@ export const orUnfiltered = <A>(read: Answer<A>, unfiltered: A): Answer<A> =>
   )
 
 /** Those of the files that attributes on disk may give to a filter, or that have CRLF. This starts no process. */
-const maybeConverted = ({ jj, layout }: Context, files: ReadonlyArray<string>): Answer<ReadonlyArray<string>> =>
+const maybeConverted = ({ fs, jj, layout }: Context, files: ReadonlyArray<string>): Answer<ReadonlyArray<string>> =>
   attempt(() => {
-    const [disk, paths] = [folder(jj.root), files.map(toRaw)]
+    const [disk, paths] = [folderAt(fs, jj.root), files.map(toRaw)]
     const rules = [
-      folder(layout.gitDir).read("info/attributes"),
+      folderAt(fs, layout.gitDir).read("info/attributes"),
       ...[".", ...parentsOf(paths)].map((dir) => disk.read(posix.join(dir, ".gitattributes"))),
     ]
       .map((found) => rawText(found?.bytes ?? new Uint8Array()))

@@ -1,9 +1,11 @@
 import { join } from "node:path"
 import type { CommandExecutor } from "@effect/platform/CommandExecutor"
-import { FileSystem } from "@effect/platform/FileSystem"
+import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Scope from "effect/Scope"
+import { currentFiles } from "../../files/Files.js"
 import type { Jj } from "../../jj/Jj.js"
+import { cachedSuccess } from "../../process/cache.js"
 import * as Runner from "../../process/Runner.js"
 import type { RepoBackend } from "../backend.js"
 import { jjBranches } from "../branches/jj.js"
@@ -31,7 +33,6 @@ import { jjUndo } from "../undo/jj.js"
 import { quietReads } from "../watch/jj.js"
 import { jjWorktrees } from "../worktrees/jj.js"
 import { onWorkingCopy } from "./colocated.js"
-import type { Writer } from "./context.js"
 import { stateDirectory } from "./pin.js"
 import { makeContext } from "./transaction/transaction.js"
 
@@ -41,15 +42,10 @@ type Needs = CommandExecutor | FileSystem | Scope.Scope
 export const jjBackend = (jj: Jj): Effect.Effect<RepoBackend, Failure, Needs> =>
   Effect.gen(function* () {
     const services = yield* Effect.context<Needs>()
-    const fs = yield* FileSystem
+    const fs = yield* currentFiles
     const layout = yield* Effect.mapError(jj.layout, ({ message }) => repoError("NotARepository", message))
-    // A failure or an interruption is not kept, so that the next call tries again.
-    let opened: Effect.Effect.Success<Writer["store"]> | undefined
-    const open = Effect.map(Effect.provide(explained(jj.store), services), (git) => {
-      opened = makeWriter(git, fs)
-      return opened
-    })
-    const store = Effect.suspend(() => (opened === undefined ? open : Effect.succeed(opened)))
+    const open = Effect.provide(explained(jj.store), services)
+    const store = cachedSuccess(Effect.map(open, (git) => makeWriter(git, fs)))
     const context = makeContext({ jj, view: jj.readOnly, layout, fs }, store, (yield* Runner.current).environment)
     const remotes = jjRemotes(context)
     return {

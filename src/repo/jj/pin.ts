@@ -1,14 +1,13 @@
 // jj has no current branch and nothing "in progress", so each workspace keeps both in one small file. See docs/jj.md.
 
 import { join } from "node:path"
-import type { PlatformError } from "@effect/platform/Error"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
 import type { Answer } from "../common.js"
-import { makeSharedDirectory, replaceFile } from "../disk.js"
-import { diskError } from "../RepoError.js"
+import { makeSharedDirectory, replaceFile } from "../folder.js"
+import { onDisk } from "../git/context.js"
 import type { Workspace, WritableWorkspace } from "./workspace.js"
 
 // Ids go into revsets, and the file may have come with the repository.
@@ -88,21 +87,21 @@ export const readPin = (workspace: Workspace): Effect.Effect<Pin | null> => {
 }
 
 /** Makes sure of the directory, in place of a link that could lead anywhere. */
-export const makeStateDirectory = (workspace: WritableWorkspace): Effect.Effect<void, PlatformError> =>
+export const makeStateDirectory = (workspace: WritableWorkspace): Answer<void> =>
   Effect.gen(function* () {
     const [{ fs }, dir] = [workspace, stateDirectory(workspace)]
     if (yield* Effect.isSuccess(fs.readLink(dir))) yield* fs.remove(dir)
     yield* Effect.ignore(makeSharedDirectory(fs, dir))
-  })
+  }).pipe(onDisk)
 
 /** Replaces the file in one step, since reads take no lock. */
 export const writePin = (workspace: WritableWorkspace, pin: Pin | null): Answer<void> =>
   Effect.gen(function* () {
     const [{ fs }, path] = [workspace, positionFile(workspace)]
     yield* makeStateDirectory(workspace)
-    if (pin === null) return yield* fs.remove(path, { force: true })
-    yield* replaceFile(fs, path, (draft) => fs.writeFileString(draft, `${JSON.stringify(pin)}\n`))
-  }).pipe(Effect.mapError(diskError), Effect.uninterruptible)
+    if (pin === null) return yield* onDisk(fs.remove(path, { force: true }))
+    yield* replaceFile(fs, path, `${JSON.stringify(pin)}\n`)
+  }).pipe(Effect.uninterruptible)
 
 const PreviousCheckouts = Schema.parseJson(
   Schema.Struct({ version: Schema.Literal(1), places: Schema.Array(Schema.String) }),
@@ -127,7 +126,5 @@ export const noteLeaving = (workspace: WritableWorkspace, { branch, head }: Pin)
     if (place === null) return
     const places = [place, ...(yield* previousCheckouts(workspace))].slice(0, MAX_PREVIOUS_CHECKOUTS)
     const text = yield* Schema.encode(PreviousCheckouts)({ version: 1, places })
-    yield* replaceFile(workspace.fs, previousCheckoutsFile(workspace), (draft) =>
-      workspace.fs.writeFileString(draft, text),
-    )
+    yield* replaceFile(workspace.fs, previousCheckoutsFile(workspace), text)
   }).pipe(Effect.ignore)

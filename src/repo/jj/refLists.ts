@@ -3,19 +3,19 @@ import { type RefKind, type Sorting, sortedAside } from "../../git/refOrder.js"
 import { commitId, union } from "../../jj/quote.js"
 import type { Answer } from "../common.js"
 import { explained } from "../git/errors.js"
-import { type AnyOf, each, lastList } from "../refLists.js"
+import { type AnyOf, each, refListCache } from "../refLists.js"
 import type { Context } from "./context.js"
 import { readPin } from "./pin.js"
 import { resolve } from "./revisions.js"
 
-/** Gives the last list again while the question, jj's operation and git's refs are the same. */
-export const lastListOn = <A>(context: Context): ((question: unknown, read: Answer<A>) => Answer<A>) => {
-  const last = lastList<A>()
-  return (question, read) =>
+/** Caches the latest list, for as long as the query, jj's operation and git's refs stay the same. */
+export const lastListOn = <A>(context: Context): ((query: unknown, read: Answer<A>) => Answer<A>) => {
+  const last = refListCache<A>(context.fs)
+  return (query, read) =>
     Effect.gen(function* () {
       // This snapshots, which can move a bookmark.
       const { id } = yield* context.jj.operations.current
-      return yield* last((yield* context.store).client, [question, id, yield* readPin(context)], read)
+      return yield* last((yield* context.store).client, [query, id, yield* readPin(context)], read)
     })
 }
 

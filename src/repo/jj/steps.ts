@@ -1,13 +1,12 @@
 // The steps that the writes share.
 
 import * as Effect from "effect/Effect"
-import { toRaw } from "../../git/rawPaths.js"
+import { fromRaw, toRaw } from "../../git/rawPaths.js"
 import type { Change } from "../../jj/Jj.js"
 import { commitId } from "../../jj/quote.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { Answer } from "../common.js"
-import { occupied } from "../disk.js"
-import { attempt, folder } from "../folder.js"
+import { attempt, folderAt } from "../folder.js"
 import { listed, quoted } from "../messages.js"
 import { covering, parentsOf } from "../paths.js"
 import { repoError } from "../RepoError.js"
@@ -63,7 +62,11 @@ export const requireFree = (workspace: Workspace, branch: string): Answer<void> 
 export const requireRoom = ({ view, fs }: Workspace, incoming: ReadonlyArray<Change>): Answer<void> =>
   Effect.gen(function* () {
     const created = incoming.flatMap(({ path, kind, oldPath }) => (kind === "added" || oldPath !== null ? [path] : []))
-    const taken = yield* occupied(fs, view.root, new Set(created))
+    const disk = folderAt(fs, view.root)
+    const taken = yield* attempt(() => [
+      ...created.filter((path) => disk.stat(toRaw(path)) !== undefined),
+      ...disk.filesAbove(created.map(toRaw)).map(fromRaw),
+    ])
     if (taken.length === 0) return
     const files = yield* view.files.list()
     // Some file systems find a tracked file under a name in another case.
@@ -73,12 +76,11 @@ export const requireRoom = ({ view, fs }: Workspace, incoming: ReadonlyArray<Cha
   })
 
 /** Restores some paths. Under a file that has replaced their directory, jj would make a conflict of the two. */
-export const restoreFiles = ({ jj }: Writer, paths: ReadonlyArray<string>, from?: string): Answer<void> =>
+export const restoreFiles = ({ fs, jj }: Writer, paths: ReadonlyArray<string>, from?: string): Answer<void> =>
   Effect.gen(function* () {
-    const [disk, isRestored] = [folder(jj.root), covering(paths)]
-    const above = yield* attempt(() =>
-      [...parentsOf(paths)].filter((dir) => !isRestored(dir) && disk.stat(toRaw(dir))?.isDirectory() === false),
-    )
+    const isRestored = covering(paths)
+    const found = yield* attempt(() => folderAt(fs, jj.root).filesAbove(paths.map(toRaw)))
+    const above = found.map(fromRaw).filter((dir) => !isRestored(dir))
     if (above.length > 0) {
       return yield* repoError(
         "Dirty",

@@ -1,6 +1,6 @@
-import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
+import type { Files } from "../../files/Files.js"
 import type { Jj, Layout } from "../../jj/Jj.js"
 import type { History } from "../../jj/log.js"
 import { commitId } from "../../jj/quote.js"
@@ -27,7 +27,7 @@ export interface Workspace {
   /** For the queries that follow one that has already snapshotted the working copy. */
   readonly view: JjReads
   readonly layout: Layout
-  readonly fs: FileSystem
+  readonly fs: Files
 }
 
 /** A workspace with the client that can change it. */

@@ -1,10 +1,9 @@
-import { join } from "node:path"
-import type { FileSystem } from "@effect/platform/FileSystem"
-import * as Effect from "effect/Effect"
+import type { Files } from "../../files/Files.js"
 import type { PatchReading } from "../../git/apply.js"
+import { toRaw } from "../../git/rawPaths.js"
 import type { ProcessError } from "../../process/ProcessError.js"
 import type { Answer } from "../common.js"
-import { typeAt } from "../disk.js"
+import { attempt, folderAt } from "../folder.js"
 import { type Guard, noPaths, type Unlocked } from "../guard.js"
 import { type Failure, repoError } from "../RepoError.js"
 
@@ -21,19 +20,15 @@ export interface PatchWrites {
 
 /** Of the paths that a patch names, those that it wrote and those that are gone. That leaves out a copy's source. */
 export const patchedFiles = (
-  fs: FileSystem,
+  fs: Files,
   root: string,
   named: ReadonlyArray<string>,
   written: ReadonlyArray<string>,
-): Effect.Effect<Patched> => {
-  const own = new Set(written)
-  const isGone = (path: string) =>
-    Effect.map(typeAt(fs, join(root, path)), (type) => type === null || type === "Directory")
-  return Effect.map(
-    Effect.filter(named, (path) => (own.has(path) ? Effect.succeed(true) : isGone(path))),
-    (paths) => ({ paths: paths.toSorted() }),
-  )
-}
+): Answer<Patched> =>
+  attempt(() => {
+    const [disk, own] = [folderAt(fs, root), new Set(written)]
+    return { paths: named.filter((path) => own.has(path) || !disk.isNonDirectory(toRaw(path))).sort() }
+  })
 
 /** Gives a refusal of `git apply` its reason. */
 export const explainRefusal = (error: ProcessError): Failure => {

@@ -4,7 +4,7 @@ import { fromRaw, rawText, toRaw } from "../../git/rawPaths.js"
 import { editTree, entryAt } from "../../git/treeObjects.js"
 import { commitId } from "../../jj/quote.js"
 import { trackNamed } from "../commit/jj/select.js"
-import { attempt, folder } from "../folder.js"
+import { attempt, folderAt } from "../folder.js"
 import { uncommittedPieces } from "../hunks/jj.js"
 import { type Choice, choose, complement, editsFor } from "../hunks/pieces.js"
 import { requireStoredAsIs } from "../jj/attributes.js"
@@ -21,7 +21,7 @@ import { nothingAt, type RestoreWrites } from "./restore.js"
 /** Has the lines that stay in a file keep their endings. */
 const keepOtherLines = (writer: Writer, path: string, kept: Choice) =>
   attempt(() => {
-    const found = folder(writer.jj.root).read(path)
+    const found = folderAt(writer.fs, writer.jj.root).read(path)
     const picks = [...kept].flatMap(([{ file, run }, takes]) => (file.path === path && run ? [{ run, takes }] : []))
     if (found?.kind !== "file") return
     writer.keepEndings(path, Buffer.from(applyRunsAsOnDisk(rawText(found.bytes), picks), "latin1"))

@@ -11,7 +11,7 @@ import { addStashCommit } from "../../git/stash.js"
 import { differences, type Entry, editsOf, editTree, filesAt, sameEntry } from "../../git/treeObjects.js"
 import { isMergeConflict } from "../../process/ProcessError.js"
 import type { Answer } from "../common.js"
-import { attempt, folder } from "../folder.js"
+import { attempt, folderAt } from "../folder.js"
 import { carry } from "../git/carry.js"
 import { type Context, currentBranch, requireReady } from "../git/context.js"
 import { explained } from "../git/errors.js"
@@ -21,7 +21,7 @@ import { resolveQuickly } from "../git/revisions.js"
 import { noticeHidden, type Uncommitted, uncommitted } from "../git/uncommitted.js"
 import type { Unlocked } from "../guard.js"
 import { listed } from "../messages.js"
-import { overlapping, parentsOf } from "../paths.js"
+import { overlapping } from "../paths.js"
 import { repoError } from "../RepoError.js"
 import { treeOf } from "../reader.js"
 import { editsInTheWay } from "../refusals.js"
@@ -41,9 +41,9 @@ const names = (paths: Iterable<string>) => Array.from(new Set(paths), fromRaw).s
 const pathsOf = (some: ReadonlyArray<{ readonly path: string }>) => some.map(({ path }) => path)
 
 /** The changes that a stash can hold: none of a submodule or another repository. */
-export const stashable = ({ client }: Context, { changed, hidden }: Uncommitted): Answer<ReadonlyArray<Change>> =>
+export const stashable = ({ client, fs }: Context, { changed, hidden }: Uncommitted): Answer<ReadonlyArray<Change>> =>
   attempt(() => {
-    const disk = folder(client.root)
+    const disk = folderAt(fs, client.root)
     return changed.filter(({ path, entry, unstaged }) => {
       if (hidden.has(path) || path.endsWith("/")) return false
       return unstaged ? !disk.stat(path)?.isDirectory() : entry?.mode !== SUBMODULE
@@ -183,10 +183,7 @@ export const gitStash = ({ client }: Context, transact: Transact): StashReads & 
         const head = yield* resolveQuickly(tx, "HEAD")
         const named = paths.length === 0 ? ["."] : paths
         // A file that has taken the place of a directory above a path goes too.
-        const disk = folder(client.root)
-        const above = yield* attempt(() =>
-          [...parentsOf(named)].filter((dir) => disk.stat(toRaw(dir))?.isDirectory() === false),
-        )
+        const above = (yield* attempt(() => folderAt(tx.fs, client.root).filesAbove(named.map(toRaw)))).map(fromRaw)
         const selected = yield* stashable(tx, yield* Effect.tap(uncommitted(tx, [...named, ...above]), noticeHidden))
         yield* requireSelection(tx.fs, client.root, paths, names(pathsOf(selected)))
         return yield* createStash(tx, head, selected, stashMessage(yield* currentBranch(tx), message))

@@ -1,10 +1,10 @@
 import { join } from "node:path"
-import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import type { Files } from "../../files/Files.js"
+import { isPresent } from "../../process/paths.js"
 import { type Answer, type PathsOptions, Text, Texts } from "../common.js"
 import { ConflictedPath } from "../conflicts/conflicts.js"
-import { typeAt } from "../disk.js"
 import { type Guard, noPaths, type Unchecked, type Unlocked } from "../guard.js"
 import { listed, quoted } from "../messages.js"
 import { overlapping } from "../paths.js"
@@ -68,7 +68,7 @@ export type Stashing = "merge" | "rebase"
 
 /** Refuses a stash of nothing, and one that would leave a change behind because its path was mistyped. */
 export const requireSelection = (
-  fs: FileSystem,
+  fs: Files,
   root: string,
   named: ReadonlyArray<string>,
   selected: ReadonlyArray<string>,
@@ -79,7 +79,7 @@ export const requireSelection = (
     const isMatched = overlapping(selected)
     const unknown = yield* Effect.filter(
       named.filter((path) => !isMatched(path)),
-      (path) => Effect.map(typeAt(fs, join(root, path)), (type) => type === null),
+      (path) => Effect.negate(isPresent(fs, join(root, path))),
     )
     if (unknown.length > 0)
       yield* repoError("UnknownPath", `No file is at ${listed(unknown)}; check the path against the status.`)

@@ -11,13 +11,13 @@ import { resolve, resolveQuickly } from "../git/revisions.js"
 import type { Unlocked } from "../guard.js"
 import { quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
-import { type AnyOf, each, lastList, named } from "../refLists.js"
+import { type AnyOf, each, named, refListCache } from "../refLists.js"
 import type { Transact } from "../transaction/transaction.js"
 import { tagList, tagSorting } from "./list.js"
 import type { Tag, TagReads, TagWrites } from "./tags.js"
 
-const tagLists = ({ client, git }: Context): TagReads => {
-  const last = lastList<ReadonlyArray<Tag>>()
+const tagLists = ({ client, git, fs }: Context): TagReads => {
+  const last = refListCache<ReadonlyArray<Tag>>(fs)
   const idOf = (rev: string | undefined) => (rev === undefined ? Effect.succeed(rev) : resolve(client, rev))
   return {
     describe: (options = {}) =>

@@ -12,7 +12,7 @@ import { sameEntry } from "../../git/treeObjects.js"
 import type { TreeEntry } from "../../git/trees.js"
 import { discardWorktree } from "../../git/worktrees.js"
 import type { Answer } from "../common.js"
-import { attempt, folder, writableFolder } from "../folder.js"
+import { attempt, folderAt, writableFolder } from "../folder.js"
 import type { Context, Writer } from "../git/context.js"
 import { listedRaw } from "../messages.js"
 import { overlapping, parentsOf } from "../paths.js"
@@ -68,7 +68,7 @@ const skipWorktreePaths = (
   index: ReadonlyMap<string, Indexed>,
 ) =>
   Effect.gen(function* () {
-    const disk = folder(writer.client.root)
+    const disk = folderAt(writer.fs, writer.client.root)
     const staged = checkouts(plan).filter((entry) =>
       sameEntry(entry, entryIn(plan.index?.get(entry.path) ?? slotsOf(entry))),
     )
@@ -86,8 +86,8 @@ const skipWorktreePaths = (
 
 const deepestFirst = <A>(entries: Iterable<readonly [string, A]>) => [...entries].sort(([a], [b]) => (a < b ? 1 : -1))
 
-const removeIfEmpty = (root: string, dirs: Iterable<string>): void => {
-  const disk = writableFolder(root)
+const removeIfEmpty = ({ fs, client }: Writer, dirs: Iterable<string>): void => {
+  const disk = writableFolder(fs, client.root)
   for (const dir of [...dirs].sort().reverse()) if (disk.isEmptyDirectory(dir)) disk.unlink(dir)
 }
 
@@ -100,10 +100,9 @@ const writeContents = ({ writer, workingCopy }: TransactionContext, plan: Plan, 
       return yield* repoError("Dirty", `Another program changed ${listedRaw(changed)} meanwhile; try again.`)
     }
     yield* attempt(() => {
-      const disk = writableFolder(writer.client.root)
+      const disk = writableFolder(writer.fs, writer.client.root)
       const directories = deepestFirst(plan.directories ?? [])
-      const isFile = (path: string) => disk.stat(path)?.isDirectory() === false
-      for (const [path, version] of files) if (version === null && isFile(path)) disk.unlink(path)
+      for (const [path, version] of files) if (version === null && disk.isNonDirectory(path)) disk.unlink(path)
       for (const { path } of written) disk.unlink(path)
       // Private from the start, and open to us until the files are in.
       for (const [dir, mode] of directories.toReversed()) if (mode !== null) disk.setMode(dir, mode | 0o700)
@@ -124,7 +123,7 @@ const writeIntents = (
     yield* attempt(() => {
       for (const { name, slot } of intents) {
         const kind = slot.startsWith(SYMLINK) ? "link" : "file"
-        writableFolder(dir).write(name, {
+        writableFolder(fs, dir).write(name, {
           kind,
           mode: slot.startsWith("100755") ? 0o755 : 0o644,
           bytes: Buffer.from("-"),
@@ -142,10 +141,9 @@ const writeIntents = (
 const writeWorkingCopy = (tools: TransactionContext, plan: Plan, git: WritePlumbing) =>
   Effect.gen(function* () {
     const { writer, workingCopy } = tools
-    const { root } = writer.client
     const index = yield* workingCopy.index([...indexPaths(plan), ...(plan.files?.keys() ?? [])])
     const skipped = yield* skipWorktreePaths(tools, plan, index)
-    const before = folder(root)
+    const before = folderAt(writer.fs, writer.client.root)
     const written = yield* attempt(() =>
       checkouts(plan).filter(
         ({ path, mode }) => !skipped.has(path) && !(mode === SUBMODULE && before.stat(path)?.isDirectory()),
@@ -164,7 +162,7 @@ const writeWorkingCopy = (tools: TransactionContext, plan: Plan, git: WritePlumb
     const emptied = plan.directories
       ? [...plan.directories].flatMap(([dir, mode]) => (mode === null ? [dir] : []))
       : [...submodules, ...parentsOf(removed)]
-    yield* attempt(() => removeIfEmpty(root, emptied))
+    yield* attempt(() => removeIfEmpty(writer, emptied))
 
     const checkedOut = new Map(
       written.map((entry): [string, Indexed] => [entry.path, { slots: slotsOf(entry), flags: [] }]),
@@ -187,9 +185,9 @@ const writeWorkingCopy = (tools: TransactionContext, plan: Plan, git: WritePlumb
     return final
   })
 
-const writeOperationFiles = ({ client }: Writer, files: Contents) =>
+const writeOperationFiles = ({ client, fs }: Writer, files: Contents) =>
   attempt(() => {
-    const disk = writableFolder(client.gitDir)
+    const disk = writableFolder(fs, client.gitDir)
     for (const [name, content] of files) if (content === null) disk.remove(name)
     for (const [name, content] of files) if (content !== null) disk.write(name, content)
   })

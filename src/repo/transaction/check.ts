@@ -9,7 +9,7 @@ import { fromRaw } from "../../git/rawPaths.js"
 import { shortName } from "../../git/refs.js"
 import { sameEntry } from "../../git/treeObjects.js"
 import type { Answer } from "../common.js"
-import { attempt, type Folder, folder } from "../folder.js"
+import { attempt, type Folder, folderAt, isFileOrLink } from "../folder.js"
 import { type Context, makeWriter, type Writer } from "../git/context.js"
 import { checkoutFootprint } from "../git/footprints.js"
 import { heldBranches } from "../git/heldBranches.js"
@@ -18,7 +18,7 @@ import { covering, parentsOf } from "../paths.js"
 import { repoError } from "../RepoError.js"
 import { editsInTheWay, heldElsewhere } from "../refusals.js"
 import type { Footprint } from "./plan.js"
-import { isFileOrLink, openWorkingCopy, type WorkingCopy } from "./workingCopy.js"
+import { openWorkingCopy, type WorkingCopy } from "./workingCopy.js"
 
 /** Refuses to move a branch that a worktree has checked out or is rebasing, unless that worktree is `leaving`. */
 export const checkBranches = (
@@ -44,9 +44,7 @@ export type PathActions = ReadonlyMap<string, "removal" | "file" | "directory">
 export const obstaclesTo = (disk: Folder, effects: PathActions): ReadonlyArray<string> => {
   const created = [...effects].flatMap(([path, effect]) => (effect === "removal" ? [] : [path]))
   const inside = created.flatMap((path) => (effects.get(path) === "file" ? disk.leaves(path) : []))
-  return [...new Set([...effects.keys(), ...parentsOf(created), ...inside])].filter(
-    (path) => disk.stat(path)?.isDirectory() === false,
-  )
+  return [...new Set([...effects.keys(), ...parentsOf(created), ...inside])].filter(disk.isNonDirectory)
 }
 
 /** Refuses unless all that is in the way is a tracked file without edits that the step names, or one that it `discards`. */
@@ -57,7 +55,7 @@ export const checkFiles = (
 ): Answer<void> =>
   Effect.gen(function* () {
     if (effects.size === 0) return
-    const disk = folder(workingCopy.client.root, [...effects.keys()])
+    const disk = folderAt(workingCopy.fs, workingCopy.client.root, [...effects.keys()])
     const repositories = yield* attempt(() =>
       [...effects].flatMap(([path, effect]) => (effect === "file" && disk.stat(`${path}/.git`) ? [path] : [])),
     )
@@ -89,7 +87,7 @@ export const checkFiles = (
 /** The same within the submodules that a checkout takes along, where git would overwrite ignored files. */
 export const checkSubmodules = (writer: Writer, files: NonNullable<Footprint["files"]>): Answer<void> =>
   Effect.gen(function* () {
-    const disk = folder(writer.client.root)
+    const disk = folderAt(writer.fs, writer.client.root)
     for (const { path, after } of files) {
       if (after?.mode !== SUBMODULE || !(yield* attempt(() => disk.stat(`${path}/.git`)))) continue
       const inner = makeWriter(yield* writer.client.at(fromRaw(path)), writer.fs)

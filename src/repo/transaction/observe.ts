@@ -1,13 +1,12 @@
 // Reads all that one step of a write can change, and tells what differs between two such readings.
 
-import { readdirSync } from "node:fs"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { parseConfig } from "../../git/config.js"
 import { localRefs, readRef } from "../../git/refUpdates.js"
 import { EXECUTABLE_BIT } from "../../process/platform.js"
 import { type Answer, InProgress, MaybeText, Text, Texts } from "../common.js"
-import { attempt, folder } from "../folder.js"
+import { attempt, folderAt } from "../folder.js"
 import { type Context, operation, type Writer } from "../git/context.js"
 import { parentsOf } from "../paths.js"
 import { type CopyOptions, saveStates } from "../undo/journal/contents.js"
@@ -76,9 +75,12 @@ export const readRefs = (context: Context, names: Iterable<string>): Answer<Obse
 export const sectionOf = (key: string): string => key.slice(0, key.lastIndexOf("."))
 
 /** The repository's own settings in these sections. */
-export const readSettings = ({ client, git }: Context, sections: ReadonlyArray<string>): Answer<Observed["config"]> =>
+export const readSettings = (
+  { client, git, fs }: Context,
+  sections: ReadonlyArray<string>,
+): Answer<Observed["config"]> =>
   Effect.gen(function* () {
-    const config = sections.length === 0 ? null : readEntryFile(client.commonDir, "config")
+    const config = sections.length === 0 ? null : readEntryFile(fs, client.commonDir, "config")
     const values = new Map<string, ReadonlyArray<string>>()
     // A section's name is in the file as it is, unless it needs an escape or has the old form, which ignores case.
     const text = config?.toString().toLowerCase() ?? ""
@@ -95,8 +97,8 @@ export const readSettings = ({ client, git }: Context, sections: ReadonlyArray<s
   })
 
 /** The modes of the directories above some files and in their places, and of the empty ones that go with those. */
-const readDirectories = (root: string, { files, directories }: Extent): Observed["directories"] => {
-  const disk = folder(root)
+const readDirectories = ({ fs, client }: Context, { files, directories }: Extent): Observed["directories"] => {
+  const disk = folderAt(fs, client.root)
   const inside = files.flatMap((path) => (disk.stat(path)?.isDirectory() ? disk.leaves(path) : []))
   return [...new Set([...parentsOf([...files, ...inside]), ...inside, ...directories])].flatMap((path) => {
     const stat = disk.stat(path)
@@ -106,11 +108,12 @@ const readDirectories = (root: string, { files, directories }: Extent): Observed
 
 const readOperationFiles = (context: Context, copying: CopyOptions) =>
   Effect.gen(function* () {
-    const root = context.client.gitDir
+    const [{ fs }, root] = [context, context.client.gitDir]
     const names = yield* attempt(() =>
-      readdirSync(root)
+      fs
+        .readdirSync(root)
         .filter((name) => OPERATION_FILE.test(name))
-        .flatMap(folder(root).leaves),
+        .flatMap(folderAt(fs, root).leaves),
     )
     return yield* saveStates(context, { ...copying, root }, names)
   })
@@ -148,7 +151,7 @@ export const observe = (
         return flags.length === 0 ? [] : [[path, flags] as const]
       }),
       files: yield* saveStates(writer, { ...copying, root, committed: { workingCopy, head: head.id } }, extent.files),
-      directories: yield* attempt(() => readDirectories(root, extent)),
+      directories: yield* attempt(() => readDirectories(writer, extent)),
       operationFiles: extent.operation ? yield* readOperationFiles(writer, copying) : [],
       worktrees: yield* Effect.forEach(extent.worktrees, (path) =>
         Effect.map(observeWorktree(writer, path, copying, worktrees.get(path)), (found) => [path, found] as const),

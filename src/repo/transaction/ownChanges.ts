@@ -6,7 +6,7 @@ import { rawText } from "../../git/rawPaths.js"
 import { latestMoves } from "../../git/reflog.js"
 import { differences, type Entry, filesAt } from "../../git/treeObjects.js"
 import type { Answer } from "../common.js"
-import { attempt, folder } from "../folder.js"
+import { attempt, folderAt } from "../folder.js"
 import type { Context } from "../git/context.js"
 import { treeOf } from "../reader.js"
 import { type Changes, type FileState, type Head, isChange } from "../undo/journal/entry.js"
@@ -60,10 +60,10 @@ export interface FinishedStep {
 }
 
 /** Whether git was stopped while it wrote one of these versions, or wrote it with other labels on its markers. */
-const isPartlyWritten = ({ client, store }: WorkingCopy, path: string, versions: ReadonlyArray<Entry>) =>
+const isPartlyWritten = ({ client, fs, store }: WorkingCopy, path: string, versions: ReadonlyArray<Entry>) =>
   Effect.gen(function* () {
     const plain = (bytes: Uint8Array) => rawText(bytes).replace(/\r|(?<=^[<|>]{7,}) .*/gm, "")
-    const content = yield* attempt(() => folder(client.root).read(path))
+    const content = yield* attempt(() => folderAt(fs, client.root).read(path))
     if (content?.kind !== "file") return false
     return yield* Effect.exists(versions.filter(isRegularFile), ({ id }) =>
       Effect.match(store.read(id), {

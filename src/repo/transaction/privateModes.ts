@@ -1,15 +1,13 @@
 // git and jj make each file and directory anew, open to whomever the umask allows. Private ones are made private again,
 // also when they return in a later write.
 
-import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
+import type { Files } from "../../files/Files.js"
 import { isWindows } from "../../process/platform.js"
 import type { Answer } from "../common.js"
-import { writeSynced } from "../disk.js"
-import { attempt, folder, writableFolder } from "../folder.js"
-import { onDisk } from "../git/context.js"
+import { attempt, folderAt, replaceFile, writableFolder } from "../folder.js"
 
 // The file may have come with the repository.
 const InsidePath = Schema.String.pipe(Schema.filter((path) => !/(^|\/)\.{0,2}(\/|$)|\0/.test(path)))
@@ -32,8 +30,13 @@ export const isPrivate = (mode: number): boolean => (mode & 0o044) !== 0o044
 const narrowed = (mode: number, old: number): number => mode & (~0o077 | old | ((old & 0o044) >> 2))
 
 /** Narrows files or directories to the modes that they had. Tells whether that changed any. */
-export const keepPrivate = (root: string, modes: typeof Entries.Type, isKind: "isFile" | "isDirectory"): boolean => {
-  const disk = writableFolder(root)
+export const keepPrivate = (
+  fs: Files,
+  root: string,
+  modes: typeof Entries.Type,
+  isKind: "isFile" | "isDirectory",
+): boolean => {
+  const disk = writableFolder(fs, root)
   let changed = false
   for (const [path, old] of modes) {
     const stat = disk.stat(path)
@@ -48,7 +51,7 @@ export const keepPrivate = (root: string, modes: typeof Entries.Type, isKind: "i
 
 /** A working copy, and the file that remembers its private paths. */
 export interface ModesFile {
-  readonly fs: FileSystem
+  readonly fs: Files
   readonly root: string
   readonly file: string
   /** Makes the directory of that file. */
@@ -68,7 +71,7 @@ export const savePrivateModes = (
     const text = yield* Effect.orElseSucceed(fs.readFileString(file), () => "")
     const stored = Option.getOrElse(decode(text), () => NONE)
     const modes = yield* attempt(() => {
-      const disk = folder(root)
+      const disk = folderAt(fs, root)
       const found = paths.map((path) => ({ path, stat: disk.stat(path) }))
       // A private file can return after a directory or a link has had its place.
       const updated = (entries: typeof Entries.Type, isKind: "isFile" | "isDirectory") => [
@@ -84,10 +87,10 @@ export const savePrivateModes = (
       }
     })
     if (JSON.stringify(modes) !== JSON.stringify(stored)) {
-      yield* Effect.zipRight(prepare, onDisk(writeSynced(fs, file, Buffer.from(`${JSON.stringify(modes)}\n`))))
+      yield* Effect.zipRight(prepare, replaceFile(fs, file, `${JSON.stringify(modes)}\n`, { durable: true }))
     }
     return attempt(() => {
-      keepPrivate(root, modes.directories, "isDirectory")
-      return keepPrivate(root, modes.files, "isFile")
+      keepPrivate(fs, root, modes.directories, "isDirectory")
+      return keepPrivate(fs, root, modes.files, "isFile")
     })
   })

@@ -45,7 +45,7 @@ export const savePermissions = (
       return mode === undefined || existing.has(path) ? [] : [[path, mode] as const]
     })
     return Effect.gen(function* () {
-      if (![yield* restore, yield* attempt(() => keepPrivate(client.root, moved, "isFile"))].includes(true)) return
+      if (![yield* restore, yield* attempt(() => keepPrivate(fs, client.root, moved, "isFile"))].includes(true)) return
       yield* Effect.ignore(lock.update(refreshIndex))
       workingCopy.forgetIndex()
     })

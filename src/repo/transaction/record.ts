@@ -1,6 +1,5 @@
 // A transaction's entry in the journal: a draft before each step, from which a kill is recovered, and then the entry.
 
-import { existsSync, statSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
@@ -28,8 +27,8 @@ export const Draft = Schema.Struct({ heading: Heading, done: Schema.NullOr(Chang
 export type Draft = typeof Draft.Type
 
 // A remote's address can hold a password.
-const modeFor = ({ client }: Context, hasSettings: boolean) =>
-  hasSettings ? statSync(join(client.commonDir, "config")).mode : undefined
+const modeFor = ({ client, fs }: Context, hasSettings: boolean) =>
+  hasSettings ? fs.statSync(join(client.commonDir, "config")).mode : undefined
 
 /** Writes the draft. If the step can destroy the only copy of something, all is on the disk itself when this ends. */
 export const saveDraft = (context: Context, draft: Draft, synced: Set<string>): Answer<void> =>
@@ -41,7 +40,7 @@ export const saveDraft = (context: Context, draft: Draft, synced: Set<string>): 
     const isSynced =
       losesRef || extent.files.length + before.stash.length + before.operationFiles.length + extent.worktrees.length > 0
     yield* attempt(() =>
-      writeEntryFile(pendingDirectory(context), ENTRY_FILES.draft, JSON.stringify(draft), {
+      writeEntryFile(context.fs, pendingDirectory(context), ENTRY_FILES.draft, JSON.stringify(draft), {
         mode: modeFor(context, hasSettings),
         isSynced,
       }),
@@ -62,7 +61,10 @@ const unreferencedObjects = (workingCopy: WorkingCopy, changes: Changes) =>
     }
     // Such as MERGE_HEAD, and a rebase's autostash.
     for (const { before } of changes.operationFiles) {
-      const text = before === null ? "" : (readEntryFile(pendingDirectory(workingCopy), before.id)?.toString() ?? "")
+      const text =
+        before === null
+          ? ""
+          : (readEntryFile(workingCopy.fs, pendingDirectory(workingCopy), before.id)?.toString() ?? "")
       for (const [id] of text.matchAll(/^[0-9a-f]{40,64}$/gm)) tips.add(id)
     }
     if (after.id !== null) tips.delete(after.id)
@@ -81,7 +83,8 @@ const packUnreferenced = (workingCopy: WorkingCopy, changes: Changes): Answer<vo
     const [tips, { id }] = [yield* unreferencedObjects(workingCopy, changes), changes.head.after]
     if (tips.size === 0) return
     const pack = yield* packUnreachable(workingCopy.git, tips, id === null ? [] : [id], limits.bytesOfWrite)
-    if (pack !== null) yield* attempt(() => writeEntryFile(pendingDirectory(workingCopy), ENTRY_FILES.pack, pack))
+    if (pack !== null)
+      yield* attempt(() => writeEntryFile(workingCopy.fs, pendingDirectory(workingCopy), ENTRY_FILES.pack, pack))
   }).pipe(
     Effect.catchAll(({ _tag, message }) => {
       const why = _tag === "OutputTooLarge" ? "are too large to copy" : `could not be copied (${message})`
@@ -120,11 +123,14 @@ export const record = (
     const paths = [...new Set([...touched, ...(yield* committedPaths(workingCopy, changes))])].sort()
     const entry: Entry = { ...heading, ...changes, paths }
     yield* packUnreferenced(workingCopy, changes)
-    if (existsSync(join(pendingDirectory(workingCopy), ENTRY_FILES.pack)) || changes.files.length > 0)
+    if (workingCopy.fs.existsSync(join(pendingDirectory(workingCopy), ENTRY_FILES.pack)) || changes.files.length > 0)
       yield* syncPending(workingCopy, synced)
     yield* attempt(() => {
       const mode = modeFor(workingCopy, entry.config.length > 0)
-      writeEntryFile(pendingDirectory(workingCopy), ENTRY_FILES.entry, JSON.stringify(entry), { mode, isSynced: true })
+      writeEntryFile(workingCopy.fs, pendingDirectory(workingCopy), ENTRY_FILES.entry, JSON.stringify(entry), {
+        mode,
+        isSynced: true,
+      })
     })
     yield* commitEntry(workingCopy, entry)
   })

@@ -45,10 +45,11 @@ export const recover = (tools: TransactionContext): Answer<void> =>
     yield* removeStaleIndexFiles(writer)
     if (!(yield* Store.resumePending(writer))) return
     const dir = Store.pendingDirectory(writer)
-    const entry = Store.readJson(dir, Store.ENTRY_FILES.entry, Entry)
+    const entry = Store.readJson(writer.fs, dir, Store.ENTRY_FILES.entry, Entry)
     if (entry !== null) return yield* commitEntry(writer, entry)
-    if (Store.readEntryFile(dir, Store.ENTRY_FILES.draft) === null) return yield* Store.discardPending(writer)
-    yield* Effect.fromNullable(Store.readJson(dir, Store.ENTRY_FILES.draft, Draft)).pipe(
+    if (Store.readEntryFile(writer.fs, dir, Store.ENTRY_FILES.draft) === null)
+      return yield* Store.discardPending(writer)
+    yield* Effect.fromNullable(Store.readJson(writer.fs, dir, Store.ENTRY_FILES.draft, Draft)).pipe(
       Effect.flatMap((draft) => finish(tools, draft)),
       Effect.orElse(() => Store.commitPending(writer, newId(), () => true)),
     )

@@ -1,7 +1,8 @@
 // Puts back what a transaction has changed.
+
 import * as Effect from "effect/Effect"
 import type { Answer } from "../common.js"
-import { attempt, writableFolder } from "../folder.js"
+import { attempt, isFileOrLink, writableFolder } from "../folder.js"
 import { explained } from "../git/errors.js"
 import { loadContents } from "../undo/journal/contents.js"
 import { type Change, type Changes, type Head, isChange, noChanges } from "../undo/journal/entry.js"
@@ -9,7 +10,6 @@ import { pendingDirectory } from "../undo/journal/store.js"
 import { applyPlan, type TransactionContext } from "./apply.js"
 import { type Extent, isSameFile, observe, sectionOf } from "./observe.js"
 import type { Plan } from "./plan.js"
-import { isFileOrLink } from "./workingCopy.js"
 import { loadWorktree } from "./worktrees.js"
 
 const namesOf = (changes: ReadonlyArray<{ readonly name: string }>) => changes.map(({ name }) => name)
@@ -91,7 +91,7 @@ const tryRollBack = (
     // The stash may hold the edits of a file that cannot be put back.
     const [dropped, stashed] = files.left.length === 0 ? [stash.own, []] : [[], stash.own]
     if (needsRoom) {
-      const disk = writableFolder(tools.writer.client.root)
+      const disk = writableFolder(tools.writer.fs, tools.writer.client.root)
       const written = namesOf(files.own)
       yield* attempt(() => {
         for (const path of written) if (isFileOrLink(disk.stat(path))) disk.unlink(path)

@@ -3,7 +3,7 @@
 import * as Effect from "effect/Effect"
 import { entryIn, isUnmerged } from "../../git/indexState.js"
 import type { Answer } from "../common.js"
-import { attempt, folder } from "../folder.js"
+import { attempt, folderAt } from "../folder.js"
 import { overlapping } from "../paths.js"
 import { filesInCommit } from "../reader.js"
 import { type Head, isChange, limits } from "../undo/journal/entry.js"
@@ -34,14 +34,14 @@ export const distinct = (...lists: ReadonlyArray<Iterable<string> | undefined>) 
 /** What a hard reset would destroy: every edit, also one that git overlooks, and what has taken a tracked file's place. */
 const atRiskOfReset = (workingCopy: WorkingCopy, when: Footprint["resets"]) =>
   Effect.gen(function* () {
-    const { client } = workingCopy
+    const { client, fs } = workingCopy
     const edited = yield* editedPaths(workingCopy)
     const index = yield* workingCopy.index(edited)
     const committed = yield* filesInCommit(workingCopy, (yield* workingCopy.head).id, edited)
     const versions = edited.flatMap((path) =>
       [committed.get(path) ?? null, entryIn(index.get(path)?.slots)].map((entry) => [path, entry] as const),
     )
-    const disk = folder(client.root)
+    const disk = folderAt(fs, client.root)
     // A copy of a large file is not worth having beside git's own.
     const isLeftToGit = (path: string) =>
       when === "onFailure" &&

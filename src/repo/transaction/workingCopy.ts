@@ -1,10 +1,10 @@
 // The index and the files as they are. The disk is read by lstat and by its bytes, since git's status can be told to
 // overlook a file. Paths are raw.
 
-import { existsSync, type Stats, statSync } from "node:fs"
 import { join } from "node:path"
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
+import type { Stats } from "../../files/Files.js"
 import { isShortList } from "../../git/arguments.js"
 import { changes } from "../../git/changes.js"
 import { onIndex } from "../../git/command.js"
@@ -27,7 +27,7 @@ import { type Entry, sameEntry } from "../../git/treeObjects.js"
 import { privateIndex } from "../../git/untracked.js"
 import { EXECUTABLE_BIT } from "../../process/platform.js"
 import type { Answer } from "../common.js"
-import { attempt, folder } from "../folder.js"
+import { attempt, folderAt, isFileOrLink } from "../folder.js"
 import type { Context } from "../git/context.js"
 import { copyOfIndex } from "../git/scratchIndex.js"
 import { covering, parentsOf } from "../paths.js"
@@ -62,9 +62,6 @@ export interface CachedWorkingCopy extends WorkingCopy {
 const stamp = (stat: Stats | undefined): string =>
   stat === undefined || stat.isDirectory() ? "" : `${stat.ino} ${stat.size} ${stat.mtimeMs} ${stat.ctimeMs}`
 
-export const isFileOrLink = (stat: Stats | undefined): stat is Stats =>
-  stat?.isFile() || stat?.isSymbolicLink() || false
-
 const modeOf = (stat: Stats): string =>
   stat.isSymbolicLink() ? SYMLINK : stat.mode & EXECUTABLE_BIT ? "100755" : "100644"
 
@@ -81,19 +78,19 @@ const hiddenEdits = (context: Context, paths: ReadonlyArray<string>): Answer<Rea
 /** The tracked paths whose files may differ from the index or the head commit: git's changes, and what it overlooks. */
 export const editedPaths = (context: Context): Answer<ReadonlyArray<string>> =>
   Effect.gen(function* () {
-    const { client, git } = context
+    const { client, git, fs } = context
     const [changed, hidden] = yield* Effect.all([changes(git, [], "no"), hiddenEntries(git)], { concurrency: 2 })
     const [assumed, skipped] = Arr.partition(
       hidden.keys(),
       (path) => hidden.get(path)?.includes("skip-worktree") === true,
     )
-    const disk = folder(client.root)
+    const disk = folderAt(fs, client.root)
     const present = yield* attempt(() => skipped.filter((path) => disk.stat(path) !== undefined))
     return [...changed.map(({ path }) => path), ...present, ...(yield* hiddenEdits(context, assumed))]
   })
 
 export const openWorkingCopy = (context: Context): CachedWorkingCopy => {
-  const { client, git } = context
+  const { client, git, fs } = context
   const store = objectStore(context)
   const head = readHead(context)
   const seen = new Map<string, string>()
@@ -118,7 +115,7 @@ export const openWorkingCopy = (context: Context): CachedWorkingCopy => {
     Effect.gen(function* () {
       const paths = [...wanted]
       if (paths.length === 0) return new Map()
-      const now = yield* attempt(() => stamp(statSync(join(client.gitDir, "index"), { throwIfNoEntry: false })))
+      const now = yield* attempt(() => stamp(fs.statSync(join(client.gitDir, "index"), { throwIfNoEntry: false })))
       if (known?.stamp === now && paths.every(known.covers)) return known.index
       const narrowed = narrowToRaw(paths)
       const above = narrowed.length === 0 ? [] : Array.from(parentsOf(paths), (dir) => entryOnly(fromRaw(dir)))
@@ -129,7 +126,7 @@ export const openWorkingCopy = (context: Context): CachedWorkingCopy => {
     })
 
   const watch: CachedWorkingCopy["watch"] = (paths) => {
-    const disk = folder(client.root)
+    const disk = folderAt(fs, client.root)
     for (const path of paths) if (!seen.has(path)) seen.set(path, stamp(disk.stat(path)))
   }
 
@@ -149,7 +146,7 @@ export const openWorkingCopy = (context: Context): CachedWorkingCopy => {
     Effect.gen(function* () {
       const paths = [...wanted]
       const indexed = yield* index(paths)
-      const disk = folder(client.root, paths)
+      const disk = folderAt(fs, client.root, paths)
       const [found, doubted] = [new Map<string, Entry | null>(), new Map<string, Entry>()]
       const unknown: Array<string> = []
       yield* attempt(() => {
@@ -184,13 +181,13 @@ export const openWorkingCopy = (context: Context): CachedWorkingCopy => {
     index,
     entries,
     isSparse: Effect.suspend(() =>
-      existsSync(join(client.gitDir, "info/sparse-checkout"))
+      fs.existsSync(join(client.gitDir, "info/sparse-checkout"))
         ? isEnabled(git, "core.sparseCheckout")
         : Effect.succeed(false),
     ),
     watch,
     changedSince: (paths) => {
-      const disk = folder(client.root)
+      const disk = folderAt(fs, client.root)
       return [...paths].filter((path) => seen.has(path) && seen.get(path) !== stamp(disk.stat(path)))
     },
     forgetFiles: () => seen.clear(),

@@ -1,11 +1,10 @@
 // A linked worktree as a value: enough to tell that a write made it, and to bring it back after one removed it.
-import { existsSync, mkdirSync, readdirSync, statSync } from "node:fs"
 import { basename, dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import { checkOutIndex, stagedAgainst } from "../../git/indexState.js"
 import { toRaw } from "../../git/rawPaths.js"
 import type { Answer } from "../common.js"
-import { attempt, folder, writableFolder } from "../folder.js"
+import { attempt, folderAt, writableFolder } from "../folder.js"
 import { type Context, makeWriter, type Writer } from "../git/context.js"
 import { parentsOf } from "../paths.js"
 import { type CopyOptions, loadContents, saveStates } from "../undo/journal/contents.js"
@@ -16,15 +15,15 @@ import { isPrivate } from "./privateModes.js"
 import { editedPaths, openWorkingCopy, type WorkingCopy } from "./workingCopy.js"
 
 /** Tells a repository from its copies. */
-export const repositoryIdentity = ({ client }: Context): string => {
-  const { ino, birthtimeMs } = statSync(client.commonDir)
+export const repositoryIdentity = ({ client, fs }: Context): string => {
+  const { ino, birthtimeMs } = fs.statSync(client.commonDir)
   return `${ino} ${birthtimeMs}`
 }
 
 /** Uses the worktree at a path; null if this repository has none there. */
 const inWorktree = <A>(writer: Writer, path: string, use: (other: Writer) => Answer<A>): Answer<A | null> => {
-  const [, gitDir] = /^gitdir: ([^\n]+)/.exec(readEntryFile(path, ".git")?.toString() ?? "") ?? []
-  if (gitDir === undefined || !existsSync(resolve(path, gitDir, "HEAD"))) return Effect.succeed(null)
+  const [, gitDir] = /^gitdir: ([^\n]+)/.exec(readEntryFile(writer.fs, path, ".git")?.toString() ?? "") ?? []
+  if (gitDir === undefined || !writer.fs.existsSync(resolve(path, gitDir, "HEAD"))) return Effect.succeed(null)
   return Effect.flatMap(writer.client.at(path), (other) =>
     other.commonDir === writer.client.commonDir ? use(makeWriter(other, writer.fs)) : Effect.succeed(null),
   ).pipe(Effect.scoped)
@@ -35,7 +34,7 @@ const uncommittedFiles = (other: WorkingCopy): Answer<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const [edited, index] = [yield* editedPaths(other), yield* other.index(["."])]
     const isTracked = (path: string) => (index.get(path)?.slots.length ?? 0) > 0
-    const all = yield* attempt(() => folder(other.client.root).leaves("."))
+    const all = yield* attempt(() => folderAt(other.fs, other.client.root).leaves("."))
     return [...new Set([...edited.filter(isTracked), ...all.filter((path) => path !== ".git" && !isTracked(path))])]
   })
 
@@ -47,7 +46,7 @@ export const inspectWorktree = (
   inWorktree(writer, path, (other) => {
     const workingCopy = openWorkingCopy(other)
     return Effect.zipWith(workingCopy.head, uncommittedFiles(workingCopy), (head, own) => {
-      const disk = folder(path)
+      const disk = folderAt(writer.fs, path)
       return { head, files: own.filter((name) => !disk.isEmptyDirectory(name)) }
     })
   })
@@ -68,7 +67,7 @@ const saveWorktree = (other: WorkingCopy, copying: CopyOptions): Answer<Worktree
     const worktree = yield* withoutContents(other)
     const head = worktree.head.id
     const [own, tracked] = [yield* uncommittedFiles(other), [...(yield* other.index(["."])).keys()]]
-    const disk = folder(root)
+    const disk = folderAt(other.fs, root)
     const closed = yield* attempt(() =>
       [...parentsOf([...tracked, ...own]), ...tracked].filter((path) => isPrivate(disk.stat(path)?.mode ?? 0o777)),
     )
@@ -76,14 +75,15 @@ const saveWorktree = (other: WorkingCopy, copying: CopyOptions): Answer<Worktree
     const committed = { workingCopy: other, head }
     const files = yield* saveStates(other, { ...saving, root, committed }, [...new Set([".git", ...own, ...closed])])
     const names = yield* attempt(() =>
-      readdirSync(gitDir, "latin1")
+      other.fs
+        .readdirSync(gitDir, "latin1")
         .filter((name) => name !== JOURNAL_DIRECTORY)
-        .flatMap(folder(gitDir).leaves),
+        .flatMap(folderAt(other.fs, gitDir).leaves),
     )
     const staged = (yield* stagedAgainst(other.git, other.client, head)).flatMap(({ staged }) => blobsOf(staged))
     return {
       ...worktree,
-      mode: yield* attempt(() => statSync(root).mode & 0o7777),
+      mode: yield* attempt(() => other.fs.statSync(root).mode & 0o7777),
       files,
       metadataFiles: yield* saveStates(other, { ...saving, root: gitDir }, names),
       objects: head === null ? staged : [head, ...staged],
@@ -100,7 +100,7 @@ export const observeWorktree = (
   inWorktree(writer, path, (other): Answer<Worktree | null> => {
     if (before === undefined) return saveWorktree(openWorkingCopy(other), copying)
     if (before === null) return withoutContents(openWorkingCopy(other))
-    const disk = folder(path)
+    const disk = folderAt(writer.fs, path)
     return attempt(() => (before.files.every(([name, state]) => state === null || disk.stat(name)) ? before : null))
   })
 
@@ -112,12 +112,11 @@ export const loadWorktree = (context: Context, dirs: ReadonlyArray<string>, save
     (files, metadataFiles) => ({ ...saved, files, metadataFiles }),
   )
 
-const writeMissing = (root: string, files: Contents, isThere: (name: string) => boolean) =>
+const writeMissing = ({ fs }: Writer, root: string, files: Contents, isThere: (name: string) => boolean) =>
   attempt(() => {
-    const disk = writableFolder(root)
+    const disk = writableFolder(fs, root)
     const wanted = [...files].filter(([name]) => !isThere(name)).sort(([a], [b]) => (a < b ? -1 : 1))
-    for (const [name, content] of wanted)
-      if (content?.kind !== "file" && disk.stat(name)?.isDirectory() === false) disk.remove(name)
+    for (const [name, content] of wanted) if (content?.kind !== "file" && disk.isNonDirectory(name)) disk.remove(name)
     for (const [name, content] of wanted) {
       if (content?.kind === "directory") disk.setMode(name, content.mode | 0o700)
       else if (content !== null) disk.write(name, content)
@@ -131,13 +130,14 @@ export const restoreWorktree = (writer: Writer, path: string, worktree: WholeWor
     const { files, metadataFiles, mode } = worktree
     const metadata = join(writer.client.commonDir, "worktrees", worktree.metadata)
     const left = yield* attempt(() => {
-      for (const dir of [metadata, dirname(path)]) mkdirSync(dir, { recursive: true })
-      if (!existsSync(path)) writableFolder(dirname(path)).setMode(toRaw(basename(path)), mode ?? 0o755)
-      const disk = folder(path)
+      for (const dir of [metadata, dirname(path)]) writer.fs.mkdirSync(dir, { recursive: true })
+      if (!writer.fs.existsSync(path))
+        writableFolder(writer.fs, dirname(path)).setMode(toRaw(basename(path)), mode ?? 0o755)
+      const disk = folderAt(writer.fs, path)
       return new Set([...files.keys()].filter((name) => disk.stat(name) !== undefined))
     })
-    yield* writeMissing(metadata, metadataFiles, () => false)
-    yield* writeMissing(path, files, (name) => name !== ".git" || left.has(name))
+    yield* writeMissing(writer, metadata, metadataFiles, () => false)
+    yield* writeMissing(writer, path, files, (name) => name !== ".git" || left.has(name))
     yield* inWorktree(writer, path, ({ git }) => checkOutIndex(git))
-    yield* writeMissing(path, files, (name) => name === ".git" || left.has(name))
+    yield* writeMissing(writer, path, files, (name) => name === ".git" || left.has(name))
   })

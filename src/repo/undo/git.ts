@@ -25,7 +25,7 @@ const restoreObjects = (context: Context, entry: Entry, dirs: ReadonlyArray<stri
   Effect.gen(function* () {
     const everyDir = (yield* attempt(() => listStored(context))).map(({ dir }) => dir)
     for (const some of [dirs, everyDir]) {
-      for (const pack of Iterable.map(some, (dir) => readEntryFile(dir, ENTRY_FILES.pack))) {
+      for (const pack of Iterable.map(some, (dir) => readEntryFile(context.fs, dir, ENTRY_FILES.pack))) {
         if (pack !== null) yield* Effect.ignore(unpack(context.git, pack))
       }
       if (yield* areWhole(context.git, objectsOf(entry, "before"))) return

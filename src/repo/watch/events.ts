@@ -1,10 +1,10 @@
 // File events from one plain watcher for each directory. On Linux, Node's recursive watcher follows every single file,
 // ignored ones too, and `FileSystem.watch` can neither say when it has started nor list a directory's subdirectories.
-import { type FSWatcher, watch } from "node:fs"
-import { lstat, readdir } from "node:fs/promises"
+
 import { basename, join, sep } from "node:path"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
+import type { Files, FSWatcher } from "../../files/Files.js"
 import { LOCK_DIRECTORY } from "../lock.js"
 import { JOURNAL_DIRECTORY } from "../undo/journal/store.js"
 
@@ -29,11 +29,10 @@ export interface FileEvents {
 const UNKNOWN_PER_WALK = 500
 const bulk = new Set(["objects", "logs", "lfs", "modules", "hooks", "rr-cache", LOCK_DIRECTORY, JOURNAL_DIRECTORY])
 
-export const fileEvents = ({
-  root,
-  known,
-  metadata,
-}: WatchedDirectories): Effect.Effect<FileEvents, never, Scope.Scope> =>
+export const fileEvents = (
+  fs: Files,
+  { root, known, metadata }: WatchedDirectories,
+): Effect.Effect<FileEvents, never, Scope.Scope> =>
   Effect.gen(function* () {
     const changed = yield* Effect.makeLatch(false)
     const watchers = new Map<string, FSWatcher>()
@@ -57,21 +56,19 @@ export const fileEvents = ({
 
     // A directory that is gone, unreadable or past the system's limit on watchers is left to the periodic look.
     const enter = (dir: string) =>
-      Effect.tryPromise(async () => {
-        if (watchers.has(dir) || !(await lstat(dir)).isDirectory()) return []
-        const watcher = watch(dir, (event, name) => {
-          if (name !== null && !matters(dir, name)) return
-          if (name !== null && event === "rename") pending.add(join(dir, name))
-          changed.unsafeOpen()
-        })
-        watchers.set(
-          dir,
-          watcher.on("error", () => changed.unsafeOpen()),
+      Effect.gen(function* () {
+        if (watchers.has(dir) || !(yield* Effect.try(() => fs.lstatSync(dir))).isDirectory()) return []
+        const watcher = yield* Effect.try(() =>
+          fs.watchDirectory(dir, (event, name) => {
+            if (name !== null && !matters(dir, name)) return
+            if (name !== null && event === "rename") pending.add(join(dir, name))
+            changed.unsafeOpen()
+          }),
         )
-        const entries = await readdir(dir, { withFileTypes: true })
-        return entries
-          .filter((entry) => entry.isDirectory() && matters(dir, entry.name))
-          .map(({ name }) => join(dir, name))
+        watcher.on("error", () => changed.unsafeOpen())
+        watchers.set(dir, watcher)
+        const children = (yield* fs.entries(dir)).filter((entry) => entry.isDirectory() && matters(dir, entry.name))
+        return children.map(({ name }) => join(dir, name))
       }).pipe(
         Effect.orElseSucceed((): ReadonlyArray<string> => []),
         Effect.uninterruptible,

@@ -6,6 +6,7 @@ import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import type * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
+import type { Files } from "../../files/Files.js"
 import * as Feedback from "../../process/Feedback.js"
 import { parentsOf } from "../paths.js"
 import { type Failure, repoError } from "../RepoError.js"
@@ -27,6 +28,7 @@ const MAX_CONFIRMATIONS = 3
 
 /** Starts listening, and gives the effect that waits until the next look is due. */
 const listen = (
+  fs: Files,
   { root, watchDirs }: Watchable,
   quiet: QuietReads,
   debounce: Duration.DurationInput,
@@ -35,7 +37,7 @@ const listen = (
     const { bare } = yield* quiet.info
     const files = bare ? [] : yield* quiet.listFiles()
     const known = new Set(Array.from(parentsOf(files), (dir) => join(root, dir)))
-    const { changed, refresh } = yield* fileEvents({ root: bare ? null : root, known, metadata: watchDirs })
+    const { changed, refresh } = yield* fileEvents(fs, { root: bare ? null : root, known, metadata: watchDirs })
     const changesWithin = (duration: Duration.DurationInput) =>
       Effect.zipLeft(Effect.isSuccess(Effect.timeout(changed.await, duration)), changed.close)
     // The first round starts the watchers, and its look finds what happened before they ran.
@@ -47,6 +49,7 @@ const listen = (
   })
 
 export const watch = (
+  fs: Files,
   backend: Watchable,
   { poll, debounce = "100 millis" }: WatchOptions = {},
 ): Stream.Stream<Change, Failure> =>
@@ -73,7 +76,7 @@ export const watch = (
       )
 
     const first = yield* look
-    const due = poll === undefined ? yield* listen(backend, quiet, debounce) : Effect.sleep(poll)
+    const due = poll === undefined ? yield* listen(fs, backend, quiet, debounce) : Effect.sleep(poll)
     return Stream.mapAccumEffect(Stream.repeatEffect(due), first, (before) =>
       Effect.map(settled(before, MAX_CONFIRMATIONS), (after) => [after, changesBetween(before, after)] as const),
     ).pipe(Stream.flattenIterables)

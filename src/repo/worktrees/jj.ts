@@ -6,7 +6,7 @@ import { commitId } from "../../jj/quote.js"
 import * as Feedback from "../../process/Feedback.js"
 import { realPath, within } from "../../process/paths.js"
 import { remoteNamesake, trackStart } from "../branches/jj.js"
-import { attempt, folder } from "../folder.js"
+import { attempt, folderAt } from "../folder.js"
 import { onDisk } from "../git/context.js"
 import { bookmarkIn, localNames } from "../jj/bookmarks.js"
 import { onWorkingCopy } from "../jj/colocated.js"
@@ -32,10 +32,10 @@ const toWorktree = ({ path, position }: { path: string; position: Position }): W
 })
 
 /** The files that are in no commit: ignored ones, and those that jj does not track by itself. */
-const unrecorded = ({ jj, view }: Workspace) =>
+const unrecorded = ({ fs, jj, view }: Workspace) =>
   Effect.gen(function* () {
     const tracked = new Set(yield* view.files.list({ revision: "@" }))
-    const disk = folder(jj.root)
+    const disk = folderAt(fs, jj.root)
     const files = yield* attempt(() => disk.leaves(".").filter((path) => !disk.stat(path)?.isDirectory()))
     return files.map(fromRaw).filter((path) => !tracked.has(path) && !/^\.jj\/|^\.git$/.test(path))
   })

@@ -1,14 +1,12 @@
 // Untracked files wait in `.jj` while jj would snapshot or delete them. They are renamed, never copied.
-import * as fs from "node:fs"
+
 import { posix } from "node:path"
 import * as Effect from "effect/Effect"
 import { fromRaw } from "../../../git/rawPaths.js"
 import * as Feedback from "../../../process/Feedback.js"
 import { folded } from "../../../process/paths.js"
 import type { Answer } from "../../common.js"
-import { rawPathIn } from "../../disk.js"
-import { attempt, type Folder, folder } from "../../folder.js"
-import { onDisk } from "../../git/context.js"
+import { attempt, type Folder, folderAt, rawPathIn } from "../../folder.js"
 import { parentsOf } from "../../paths.js"
 import type { Writer } from "../context.js"
 import { makeStateDirectory, STATE_DIRECTORY } from "../pin.js"
@@ -22,9 +20,10 @@ export const isNested = (disk: Folder, dir: string): boolean =>
 /** Moves files and directories out of the working copy, by their raw paths. */
 export const moveAside = (writer: Writer, paths: ReadonlyArray<string>): Answer<void> =>
   Effect.zipRight(
-    onDisk(makeStateDirectory(writer)),
+    makeStateDirectory(writer),
     attempt(() => {
-      const [disk, at] = [folder(writer.jj.root), rawPathIn(writer.jj.root)]
+      const { fs, jj } = writer
+      const [disk, at] = [folderAt(fs, jj.root), rawPathIn(jj.root)]
       for (const path of paths) {
         for (const dir of [".", ...[...parentsOf([path])].reverse()]) {
           const twin = posix.join(ASIDE, dir)
@@ -39,12 +38,12 @@ export const moveAside = (writer: Writer, paths: ReadonlyArray<string>): Answer<
   )
 
 /** Those of the paths that were moved aside whose files could not all return now. */
-export const displaced = ({ jj: { root } }: Writer, paths: ReadonlyArray<string>): Answer<ReadonlyArray<string>> =>
+export const displaced = ({ fs, jj: { root } }: Writer, paths: ReadonlyArray<string>): Answer<ReadonlyArray<string>> =>
   attempt(() => {
-    const [disk, at] = [folder(root), rawPathIn(root)]
+    const [disk, at] = [folderAt(fs, root), rawPathIn(root)]
     const isTaken = (path: string): boolean => {
       const there = disk.stat(path)
-      if (there === undefined) return [...parentsOf([path])].some((dir) => disk.stat(dir)?.isDirectory() === false)
+      if (there === undefined) return disk.filesAbove([path]).length > 0
       const twin = `${ASIDE}/${path}`
       // jj makes an empty directory for a submodule.
       const isShared = there.isDirectory() && !disk.isEmptyDirectory(path) && disk.stat(twin)?.isDirectory()
@@ -55,11 +54,11 @@ export const displaced = ({ jj: { root } }: Writer, paths: ReadonlyArray<string>
   })
 
 /** Returns whatever was moved aside, unless its place has been taken. */
-export const restoreMovedAside = ({ jj: { root } }: Writer): Answer<void> =>
+export const restoreMovedAside = ({ fs, jj: { root } }: Writer): Answer<void> =>
   attempt(() => {
     const at = rawPathIn(root)
     const empty = (dir: string): boolean => {
-      const [disk, from] = [folder(root), posix.join(ASIDE, dir)]
+      const [disk, from] = [folderAt(fs, root), posix.join(ASIDE, dir)]
       const left = fs.readdirSync(at(from), "latin1").filter((name) => {
         const path = posix.join(dir, name)
         // The directory may have come with the repository.
@@ -73,7 +72,7 @@ export const restoreMovedAside = ({ jj: { root } }: Writer): Answer<void> =>
       if (left.length === 0) fs.rmdirSync(at(from))
       return left.length === 0
     }
-    return !folder(root).stat(ASIDE)?.isDirectory() || empty(".")
+    return !folderAt(fs, root).stat(ASIDE)?.isDirectory() || empty(".")
   }).pipe(
     Effect.flatMap((isDone) =>
       isDone

@@ -15,8 +15,7 @@ import { insisting, returnOfNote, toCompletion } from "../../../jj/transaction.j
 import { ArgumentRefused, type ProcessError } from "../../../process/ProcessError.js"
 import type { Output } from "../../../process/Runner.js"
 import type { Answer } from "../../common.js"
-import { attempt, type Content, folder, writableFolder } from "../../folder.js"
-import { onDisk } from "../../git/context.js"
+import { attempt, type Content, folderAt, writableFolder } from "../../folder.js"
 import { listedRaw } from "../../messages.js"
 import { covering, parentsOf } from "../../paths.js"
 import { type Failure, repoError } from "../../RepoError.js"
@@ -40,7 +39,7 @@ const writeFiles = (writer: Writer, revset: string, paths: ReadonlyArray<string>
     const { client, git } = yield* writer.store
     const entries = new Map((yield* client.listTree({ rev: commit.id, paths })).map((entry) => [entry.path, entry]))
     const conflicts = commit.conflict ? yield* writer.view.files.conflicts({ revision: commitId(commit.id) }) : []
-    const disk = writableFolder(writer.jj.root)
+    const disk = writableFolder(writer.fs, writer.jj.root)
     const put = (path: string, content: Content) => attempt(() => disk.write(toRaw(path), content))
     for (const path of paths) {
       const entry = entries.get(path)
@@ -63,7 +62,7 @@ const revertFiles = (writer: Writer, since: number): Answer<void> =>
   Effect.gen(function* () {
     const paths = touched(yield* writer.view.files.changes({ from: BEFORE_COMMAND, to: "@" }))
     const gone = yield* attempt(() => {
-      const disk = writableFolder(writer.jj.root)
+      const disk = writableFolder(writer.fs, writer.jj.root)
       for (const path of paths.map(toRaw)) {
         const found = disk.stat(path)
         if (found !== undefined && !found.isDirectory() && found.ctimeMs >= since) disk.remove(path)
@@ -84,7 +83,7 @@ const observe = (writer: Writer, start: Position, since: number, written: Writte
       fs: writer.fs,
       root: writer.jj.root,
       file: join(stateDirectory(writer), "modes.json"),
-      prepare: onDisk(makeStateDirectory(writer)),
+      prepare: makeStateDirectory(writer),
     }
     return {
       tracked: new Set(files.map(foldedRaw)),
@@ -104,7 +103,7 @@ export interface CheckoutGuard {
 
 /** A guard that costs nothing until a command can change a file. */
 export const guardCheckouts = (writer: Writer, start: Position, note: string, written: WrittenFiles): CheckoutGuard => {
-  const { view } = writer
+  const { view, fs } = writer
   // What has changed on the disk from now on is taken for jj's work.
   const since = Date.now()
   let observed: Effect.Effect.Success<ReturnType<typeof observe>> | undefined
@@ -116,7 +115,7 @@ export const guardCheckouts = (writer: Writer, start: Position, note: string, wr
   /** An undo may track a file again that has stayed on the disk as it was. */
   const isTrackedAgain = (path: string): Answer<boolean> =>
     Effect.gen(function* () {
-      const found = returnOfNote(note) === undefined ? null : yield* attempt(() => folder(view.root).read(path))
+      const found = returnOfNote(note) === undefined ? null : yield* attempt(() => folderAt(fs, view.root).read(path))
       const [commit] = found?.kind === "file" ? yield* view.commits({ revset: "@" }) : []
       if (found === null || commit === undefined) return false
       return (yield* contentAt(writer, commit.id, fromRaw(path))).equals(found.bytes)
@@ -133,7 +132,7 @@ export const guardCheckouts = (writer: Writer, start: Position, note: string, wr
   /** What jj has left in the places of some new files. */
   const obstaclesTo = (paths: ReadonlyArray<string>, tracked: ReadonlySet<string>): Answer<ReadonlyArray<string>> =>
     Effect.gen(function* () {
-      const disk = folder(view.root)
+      const disk = folderAt(fs, view.root)
       const isTaken = (path: string): boolean => {
         const found = disk.stat(path)
         if (found === undefined) return false
@@ -142,7 +141,7 @@ export const guardCheckouts = (writer: Writer, start: Position, note: string, wr
         return found.ctimeMs < since && !tracked.has(foldedRaw(path))
       }
       const taken = yield* attempt(() => paths.filter(isTaken))
-      const above = yield* attempt(() => [...parentsOf(paths)].filter((it) => disk.stat(it)?.isDirectory() === false))
+      const above = yield* attempt(() => disk.filesAbove(paths))
       return [...above, ...(yield* Effect.filter(taken, isTrackedAgain, { negate: true }))]
     })
 
@@ -155,7 +154,7 @@ export const guardCheckouts = (writer: Writer, start: Position, note: string, wr
     Effect.gen(function* () {
       const skipped = mayHaveSkipped ? yield* obstaclesTo(paths, tracked) : []
       const obstacles = yield* attempt(() => {
-        const disk = writableFolder(view.root)
+        const disk = writableFolder(fs, view.root)
         const present = paths.filter((path) => disk.stat(path) !== undefined)
         const nested = [...parentsOf([...present, ...skipped])].filter((dir) => isNested(disk, dir))
         for (const path of present.filter(covering(nested))) {
@@ -166,7 +165,7 @@ export const guardCheckouts = (writer: Writer, start: Position, note: string, wr
       })
       if (obstacles.length > 0) yield* moveAside(writer, obstacles)
       waiting.push(...obstacles)
-      const disk = folder(view.root)
+      const disk = folderAt(fs, view.root)
       const unwritten = yield* attempt(() => paths.filter(covering(waiting)).filter((path) => !disk.stat(path)))
       for (const path of unwritten) standIns.add(path)
       yield* writeFiles(writer, "@", unwritten.map(fromRaw))
@@ -176,7 +175,7 @@ export const guardCheckouts = (writer: Writer, start: Position, note: string, wr
   const removeStandIns = Effect.gen(function* () {
     if (standIns.size === 0) return
     const tracked = new Set((yield* view.files.list()).map(toRaw))
-    const disk = writableFolder(view.root)
+    const disk = writableFolder(fs, view.root)
     yield* attempt(() => {
       for (const path of standIns) if (!tracked.has(path) && !disk.stat(path)?.isDirectory()) disk.remove(path)
     })

@@ -39,8 +39,8 @@ export interface FileVersion {
 }
 
 /** The records of a repository, which its workspaces share as they do the stash. Each call can throw. */
-export const lineEndingRecords = ({ layout }: Pick<Workspace, "layout">) => {
-  const records = writableFolder(layout.repoDir)
+export const lineEndingRecords = ({ fs, layout }: Workspace) => {
+  const records = writableFolder(fs, layout.repoDir)
   const nameOf = (path: string, id: string) =>
     `${DIRECTORY}/${createHash("sha256").update(`${id} ${path}`).digest("hex")}`
   return {

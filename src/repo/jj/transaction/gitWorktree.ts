@@ -10,7 +10,7 @@ import { readyHooks } from "../../../git/hooks.js"
 import { copyIndex, readTree, refreshIndex } from "../../../git/indexFile.js"
 import { privateIndex } from "../../../git/untracked.js"
 import type { Answer } from "../../common.js"
-import { replaceFile } from "../../disk.js"
+import { attempt } from "../../folder.js"
 import { onDisk } from "../../git/context.js"
 import { explained } from "../../git/errors.js"
 import type { Failure } from "../../RepoError.js"
@@ -49,8 +49,11 @@ const attach = (context: Context, before: string, ref: string, head: string | nu
     if (before === text) return
     const time = Option.getOrElse((yield* onDisk(fs.stat(file))).mtime, () => new Date())
     const put = (content: string) =>
-      replaceFile(fs, file, (draft) =>
-        Effect.zipRight(fs.writeFileString(draft, content), fs.utimes(draft, time, time)),
+      attempt(() =>
+        fs.replaceSync(file, (temporary) => {
+          fs.writeFileSync(temporary, content)
+          fs.lutimesSync(temporary, time, time)
+        }),
       )
     // A hook that has committed or switched branch has left git's own HEAD.
     const isUntouched = Effect.zipWith(
@@ -58,7 +61,7 @@ const attach = (context: Context, before: string, ref: string, head: string | nu
       gitRef(context, ref),
       (now, id) => now === text && id === head,
     )
-    yield* Effect.acquireRelease(onDisk(put(text)), () => Effect.ignore(Effect.whenEffect(put(before), isUntouched)))
+    yield* Effect.acquireRelease(put(text), () => Effect.ignore(Effect.whenEffect(put(before), isUntouched)))
   })
 
 /** Whether git's own directory serves. A hook then inherits no `GIT_DIR`, and so can run git in other repositories. */

@@ -9,9 +9,7 @@ import { scratchDirectory } from "../../../git/scratch.js"
 import { exactRule, excludedBy, fromRoot, unignoredFiles } from "../../../jj/ignores.js"
 import * as Feedback from "../../../process/Feedback.js"
 import type { Answer } from "../../common.js"
-import { writeSynced } from "../../disk.js"
-import { attempt, folder } from "../../folder.js"
-import { onDisk } from "../../git/context.js"
+import { attempt, folderAt, replaceFile } from "../../folder.js"
 import { explained } from "../../git/errors.js"
 import { listedRaw } from "../../messages.js"
 import { covering, parentsOf } from "../../paths.js"
@@ -21,9 +19,9 @@ const COPIED = "# vcs-toolkit copied rules"
 const END = "# vcs-toolkit end"
 
 /** The rules of each directory's `.gitignore`, as they would be written at the root. */
-const rulesIn = (root: string, directories: ReadonlyArray<string>): Answer<ReadonlyArray<string>> =>
+const rulesIn = ({ fs, jj }: Writer, directories: ReadonlyArray<string>): Answer<ReadonlyArray<string>> =>
   attempt(() => {
-    const disk = folder(root)
+    const disk = folderAt(fs, jj.root)
     // A deeper file overrules those above it, as a later rule does.
     return [".", ...directories.toSorted()].flatMap((dir) => {
       const found = disk.read(posix.join(dir, ".gitignore"))
@@ -34,8 +32,8 @@ const rulesIn = (root: string, directories: ReadonlyArray<string>): Answer<Reado
 /** This workspace's block in `info/exclude`. Null if a link leads there, which could name any file. */
 const openBlock = ({ fs, jj, layout: { gitDir } }: Writer) =>
   attempt(() => {
-    const disk = folder(gitDir)
-    if (disk.stat("info")?.isDirectory() === false || disk.stat("info/exclude")?.isFile() === false) return null
+    const disk = folderAt(fs, gitDir)
+    if (disk.isNonDirectory("info") || disk.stat("info/exclude")?.isFile() === false) return null
     const begin = toRaw(`# vcs-toolkit 1 keeps these ignored for ${JSON.stringify(relative(gitDir, jj.root))}`)
     const text = rawText(disk.read("info/exclude")?.bytes ?? new Uint8Array())
     const lines = text === "" ? [] : text.replace(/\n$/, "").split("\n")
@@ -49,7 +47,7 @@ const openBlock = ({ fs, jj, layout: { gitDir } }: Writer) =>
       write: (rules: ReadonlyArray<string>) => {
         const all = rules.length === 0 ? others : [...others, begin, ...rules, END]
         const bytes = Buffer.from(all.map((line) => `${line}\n`).join(""), "latin1")
-        return onDisk(writeSynced(fs, join(gitDir, "info", "exclude"), bytes))
+        return replaceFile(fs, join(gitDir, "info", "exclude"), bytes, { durable: true })
       },
     }
   })
@@ -72,7 +70,7 @@ const onlyExcluded = (writer: Writer, line: number): Answer<ReadonlyArray<string
     if (topmost.length === 0) return []
     const files = yield* trackedFiles(writer)
     const [isTracked, directories] = [covering(files), parentsOf(files)]
-    const disk = folder(writer.jj.root)
+    const disk = folderAt(writer.fs, writer.jj.root)
     // New files must still show in a directory that is tracked now.
     const paths = yield* attempt(() =>
       topmost.flatMap((path) => (directories.has(path.slice(0, -1)) ? disk.leaves(path.slice(0, -1)) : [path])),
@@ -103,9 +101,8 @@ export const preserveIgnoreRules = (
   { directories, declined, since }: IgnoreScope,
 ): Answer<PreservedRules> =>
   Effect.gen(function* () {
-    const { root } = writer.jj
     const known = new Set(directories)
-    const read = Effect.suspend(() => rulesIn(root, [...known]))
+    const read = Effect.suspend(() => rulesIn(writer, [...known]))
     const [rules, block] = [yield* read, yield* openBlock(writer)]
     const isChanged = (now: ReadonlyArray<string>) => now.join("\n") !== rules.join("\n")
     // Copied rules are there already if a write was killed.
@@ -120,7 +117,7 @@ export const preserveIgnoreRules = (
         if (!isChanged(now) || (block !== null && !now.some((rule) => rule.startsWith("!")))) return []
         const isKnown = covering([...(yield* trackedFiles(writer)), ...declined])
         const files = (yield* askGit(writer, unignoredFiles)).filter((path) => !isKnown(path) && !path.endsWith("/"))
-        const disk = folder(root)
+        const disk = folderAt(writer.fs, writer.jj.root)
         return yield* attempt(() => {
           // jj passes over its own directory, and over another workspace.
           const isSkipped = covering([".jj", ...[...parentsOf(files)].filter((dir) => disk.stat(`${dir}/.jj`))])

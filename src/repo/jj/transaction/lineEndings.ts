@@ -1,9 +1,10 @@
 // jj can turn CRLF into LF as it snapshots, but only for all files alike. It reads a file again only when its time or
 // size has changed. So the files that git would convert get another time, and one snapshot converts just those. The
 // working-copy commit then holds git's bytes, for plain jj too, while the disk keeps its own.
-import * as fs from "node:fs"
+
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
+import type { Files } from "../../../files/Files.js"
 import { withLf } from "../../../git/conversions.js"
 import { objectId } from "../../../git/objectStore.js"
 import { snapshotWithLf } from "../../../jj/history.js"
@@ -12,7 +13,7 @@ import type { Answer } from "../../common.js"
 import { conversions, withWrongEndings } from "../attributes.js"
 import type { Context } from "../context.js"
 import { locate, type Position, touched, written } from "../position.js"
-import type { WritableWorkspace } from "../workspace.js"
+import type { Workspace, WritableWorkspace } from "../workspace.js"
 import { lineEndingRecords } from "./endingsOnDisk.js"
 
 /** A workspace whose files can be converted. */
@@ -28,7 +29,7 @@ export const jjConverts = (bytes: Buffer): boolean => {
 }
 
 /** Whether a file has CRLF that jj can convert. Most have none, and then no process is started. */
-const hasCrlf = (file: string): boolean => {
+const hasCrlf = (fs: Files, file: string): boolean => {
   if (!fs.lstatSync(file).isFile()) return false
   const [descriptor, chunk] = [fs.openSync(file, "r"), Buffer.allocUnsafe(PROBE)]
   try {
@@ -45,44 +46,44 @@ const hasCrlf = (file: string): boolean => {
 }
 
 /** An earlier time makes no editor or build think of a new version. jj trusts no time that lies ahead. */
-const backdate = (file: string): boolean => {
+const backdate = (fs: Files, file: string): boolean => {
   const { atime, mtimeMs } = fs.lstatSync(file)
   fs.lutimesSync(file, atime, (Math.min(mtimeMs, Date.now()) - 2) / 1000)
   return true
 }
 
 /** The files for which a call is true. One that is gone by now, or is another user's, stays as jj has it. */
-const filterFiles = (root: string, paths: ReadonlyArray<string>, call: (file: string) => boolean) =>
+const filterFiles = ({ fs, jj }: Workspace, paths: ReadonlyArray<string>, call: (fs: Files, file: string) => boolean) =>
   Effect.filter(paths, (path) =>
     Effect.orElseSucceed(
-      Effect.try(() => call(join(root, path))),
+      Effect.try(() => call(fs, join(jj.root, path))),
       () => false,
     ),
   )
 
 /** Has jj read some files again, with LF. `commit` is the working copy's, from the snapshot just before. */
 export const recordWithLf = (
-  { jj, view }: ConvertibleWorkspace,
+  workspace: ConvertibleWorkspace,
   commit: string,
   paths: ReadonlyArray<string>,
 ): Answer<void> =>
   Effect.gen(function* () {
-    const converted = new Set(yield* filterFiles(jj.root, paths, backdate))
+    const { jj, view } = workspace
+    const converted = new Set(yield* filterFiles(workspace, paths, backdate))
     yield* snapshotWithLf(jj)
     // A file that was saved in between has been converted too, and must be read again.
     const changed = touched(yield* view.files.changes({ from: commitId(commit), to: "@" }))
     const others = changed.filter((path) => !converted.has(path))
-    yield* filterFiles(jj.root, others, backdate)
+    yield* filterFiles(workspace, others, backdate)
   }).pipe(Effect.uninterruptible)
 
 /** Snapshots the working copy with the line endings that git would store, and gives the position after that. */
 export const locateAsGit = (workspace: Context & WritableWorkspace, tries = 2): Answer<Position> =>
   Effect.gen(function* () {
-    const { root } = workspace.jj
     const start = yield* locate(workspace)
     const { changes, workingCopy } = start.status
     const files = written(changes).filter((path) => !workingCopy.conflicts.includes(path))
-    const candidates = yield* conversions(workspace, tries === 0 ? [] : yield* filterFiles(root, files, hasCrlf))
+    const candidates = yield* conversions(workspace, tries === 0 ? [] : yield* filterFiles(workspace, files, hasCrlf))
     const wrong = new Set(yield* withWrongEndings(workspace, start, candidates))
     if (wrong.size === 0) return start
     const { objectFormat } = (yield* workspace.store).client
@@ -93,7 +94,7 @@ export const locateAsGit = (workspace: Context & WritableWorkspace, tries = 2): 
       (file) =>
         Effect.isSuccess(
           Effect.try(() => {
-            const bytes = fs.readFileSync(join(root, file.path))
+            const bytes = workspace.fs.readFileSync(join(workspace.jj.root, file.path))
             const stored = withLf(bytes)
             records.remember({ file, id: objectId(objectFormat, "blob", stored), stored }, bytes)
           }),

@@ -8,7 +8,7 @@ import { objectStore } from "../../../git/objectStore.js"
 import { fromRaw, toRaw } from "../../../git/rawPaths.js"
 import { filesAt } from "../../../git/treeObjects.js"
 import type { Answer } from "../../common.js"
-import { attempt, folder, writableFolder } from "../../folder.js"
+import { attempt, folderAt, writableFolder } from "../../folder.js"
 import { treeOf } from "../../reader.js"
 import { conversions } from "../attributes.js"
 import { lineEndingRecords } from "./endingsOnDisk.js"
@@ -47,7 +47,7 @@ const applyLineEndings = (
     const entriesOf = (commit: string | null) =>
       Effect.flatMap(treeOf({ store }, commit), (tree) => filesAt(store, tree, names))
     const [before, after] = [yield* entriesOf(earlier.commit), yield* entriesOf(now.id)]
-    const disk = writableFolder(workspace.jj.root)
+    const disk = writableFolder(workspace.fs, workspace.jj.root)
     const changed: Array<string> = []
 
     const giveTo = (file: (typeof files)[number]) =>
@@ -107,7 +107,7 @@ export const writtenFiles = (workspace: ConvertibleWorkspace, commit: string, re
   return {
     observe: (paths) =>
       attempt(() => {
-        const disk = folder(workspace.jj.root)
+        const disk = folderAt(workspace.fs, workspace.jj.root)
         for (const path of paths) {
           const found = disk.stat(path)
           if (found !== undefined) sizes.set(path, found.size)
@@ -115,7 +115,7 @@ export const writtenFiles = (workspace: ConvertibleWorkspace, commit: string, re
       }),
     collect: (added, since) =>
       attempt(() => {
-        const disk = folder(workspace.jj.root)
+        const disk = folderAt(workspace.fs, workspace.jj.root)
         for (const path of [...sizes.keys(), ...added]) {
           if ((disk.stat(path)?.ctimeMs ?? since) >= since) replaced.add(path)
         }

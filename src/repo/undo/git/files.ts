@@ -6,7 +6,7 @@ import { objectId } from "../../../git/objectStore.js"
 import * as Feedback from "../../../process/Feedback.js"
 import { EXECUTABLE_BIT } from "../../../process/platform.js"
 import type { Answer } from "../../common.js"
-import { attempt, type Content, folder } from "../../folder.js"
+import { attempt, type Content, folderAt } from "../../folder.js"
 import type { Context } from "../../git/context.js"
 import { listedRaw } from "../../messages.js"
 import { parentsOf } from "../../paths.js"
@@ -58,7 +58,8 @@ export const planFiles = (
   { isResumed }: { readonly isResumed: boolean },
 ): Answer<Contents> =>
   Effect.gen(function* () {
-    const disk = folder(
+    const disk = folderAt(
+      context.fs,
       root,
       changes.map(({ name }) => name),
     )
@@ -105,13 +106,13 @@ export const planFiles = (
  * one that has got other permissions since stays.
  */
 export const planDirectories = (
-  { client }: Context,
+  { client, fs }: Context,
   { directories }: Entry,
   files: Contents,
 ): Answer<Plan["directories"]> =>
   attempt(() => {
-    const disk = folder(client.root)
-    const isFile = (path: string) => files.get(path) !== null && disk.stat(path)?.isDirectory() === false
+    const disk = folderAt(fs, client.root)
+    const isFile = (path: string) => files.get(path) !== null && disk.isNonDirectory(path)
     const modeFor = ({ name, before }: NonNullable<typeof directories>[number]) => {
       const now = disk.stat(name)
       return before !== null && now?.isDirectory() ? now.mode & (before | 0o7700) & 0o7777 : before

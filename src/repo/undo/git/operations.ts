@@ -31,12 +31,12 @@ export function* operations(context: Context): Generator<JournalOperation> {
   const all = listStored(context)
   const [undone, tried] = [new Set<string | null>(), new Set<string | null>()]
   for (let at = 0, newest = all[0]; newest !== undefined; newest = all[at]) {
-    let entry = readEntry(newest)
+    let entry = readEntry(context.fs, newest)
     const stored = [newest]
     const interleaved: Array<string> = []
     for (at++; entry?.group != null && entry.group.part > 0; at++) {
       const previous = all[at]
-      const earlier = previous && readEntry(previous)
+      const earlier = previous && readEntry(context.fs, previous)
       if (previous === undefined || earlier?.group?.id !== entry.group.id) {
         entry = null
         break

@@ -1,6 +1,5 @@
 // Removes the worktrees that a write created, and brings back those that it removed.
 
-import { existsSync, readdirSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { readRef } from "../../../git/refUpdates.js"
@@ -22,19 +21,20 @@ const mayRemove = (tx: Transaction, path: string, made: Worktree): Answer<boolea
     if (isChange({ before: made.head, after: found.head }))
       return yield* undoRefused(`the head of ${path} has moved since`)
     if (found.files.length > 0) return yield* undoRefused(`${path} holds ${listedRaw(found.files)}`)
-    const isLocked = existsSync(join(tx.client.commonDir, "worktrees", made.metadata, "locked"))
+    const isLocked = tx.fs.existsSync(join(tx.client.commonDir, "worktrees", made.metadata, "locked"))
     return isLocked ? yield* undoRefused(`${path} is locked`) : true
   })
 
 const requireRestorable = (context: Context, entry: Entry, path: string, saved: Worktree) =>
   Effect.gen(function* () {
-    const metadata = join(context.client.commonDir, "worktrees", saved.metadata)
+    const { client, fs } = context
+    const metadata = join(client.commonDir, "worktrees", saved.metadata)
     if (saved.repository !== (yield* attempt(() => repositoryIdentity(context)))) {
       return yield* undoRefused(`${path} belonged to the repository that this one is a copy of`)
     }
-    const isTaken = yield* attempt(() => existsSync(path) && readdirSync(path).length > 0)
+    const isTaken = yield* attempt(() => fs.existsSync(path) && fs.readdirSync(path).length > 0)
     // A removal that did not finish has left a part of it.
-    if (entry.outcome === "done" && (isTaken || existsSync(metadata))) {
+    if (entry.outcome === "done" && (isTaken || fs.existsSync(metadata))) {
       return yield* undoRefused(`${isTaken ? path : metadata} exists again`)
     }
     const { ref, id } = saved.head

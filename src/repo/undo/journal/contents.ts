@@ -1,14 +1,14 @@
 // Saving files' bytes in an entry, and getting them back. Bytes that the head commit has are left to git.
 
-import { chmodSync, readdirSync, type Stats, statSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
+import type { Files, Stats } from "../../../files/Files.js"
 import { objectId } from "../../../git/objectStore.js"
 import { readBlob } from "../../../git/objects.js"
 import { readBlobs } from "../../../git/packs.js"
 import { fromRaw } from "../../../git/rawPaths.js"
 import type { Answer } from "../../common.js"
-import { attempt, type Content, folder } from "../../folder.js"
+import { attempt, type Content, folderAt, isFileOrLink } from "../../folder.js"
 import type { Context } from "../../git/context.js"
 import { listed, listedRaw } from "../../messages.js"
 import { repoError } from "../../RepoError.js"
@@ -48,26 +48,26 @@ const tooLargeToSave = (files: ReadonlyArray<{ path: string; stat: Stats }>) => 
 }
 
 /** Files with the same bytes share a copy, which is as private as the most private of them. */
-const copy = (dir: string, id: string, { bytes, mode }: Content): void => {
-  const had = statSync(join(dir, id), { throwIfNoEntry: false })?.mode
-  if (had === undefined) writeEntryFile(dir, id, bytes, { mode })
-  else if ((had & ~mode & 0o066) !== 0) chmodSync(join(dir, id), had & (mode | 0o600))
+const copy = (fs: Files, dir: string, id: string, { bytes, mode }: Content): void => {
+  const had = fs.statSync(join(dir, id), { throwIfNoEntry: false })?.mode
+  if (had === undefined) writeEntryFile(fs, dir, id, bytes, { mode })
+  else if ((had & ~mode & 0o066) !== 0) fs.chmodSync(join(dir, id), had & (mode | 0o600))
 }
 
 /** Reads what is at these paths, and copies into the entry each content that git does not have. */
 export const saveStates = (context: Context, saving: SaveOptions, paths: ReadonlyArray<string>): Answer<FileTable> =>
   Effect.gen(function* () {
     if (paths.length === 0) return []
-    const { into, afterStep } = saving
-    const disk = folder(saving.root, paths)
+    const [{ fs }, { into, afterStep }] = [context, saving]
+    const disk = folderAt(fs, saving.root, paths)
     const found = yield* attempt(() => paths.map((path) => ({ path, stat: disk.stat(path) })))
-    const files = found.flatMap(({ path, stat }) => (stat?.isFile() || stat?.isSymbolicLink() ? [{ path, stat }] : []))
+    const files = found.flatMap(({ path, stat }) => (isFileOrLink(stat) ? [{ path, stat }] : []))
     const { workingCopy, head = null } = saving.committed ?? {}
     const names = files.map(({ path }) => path)
     const committed = workingCopy && (yield* filesInCommit(workingCopy, head, names))
     const blobAt = (path: string) => committed?.get(path)?.id ?? ""
 
-    const sizeIn = (dir: string) => sum(readdirSync(dir).map((name) => statSync(join(dir, name)).size))
+    const sizeIn = (dir: string) => sum(fs.readdirSync(dir).map((name) => fs.statSync(join(dir, name)).size))
     const used = afterStep || into === null ? 0 : yield* attempt(() => sizeIn(into))
     const fit = (some: typeof files) =>
       some.length <= limits.filesOfWrite && used + sum(some.map(({ stat }) => stat.size)) <= limits.bytesOfWrite
@@ -91,7 +91,7 @@ export const saveStates = (context: Context, saving: SaveOptions, paths: Readonl
       if (content === null) return null
       const id = objectId(context.client.objectFormat, "blob", content.bytes)
       try {
-        if (into !== null && id !== blobAt(path)) copy(into, id, content)
+        if (into !== null && id !== blobAt(path)) copy(fs, into, id, content)
       } catch (error) {
         // An undo needs the file as the step left it only to merge later edits.
         if (!afterStep) throw error
@@ -103,7 +103,7 @@ export const saveStates = (context: Context, saving: SaveOptions, paths: Readonl
 
 /** The content of each state, from these entries' directories or from git. It refuses if neither has one. */
 export const loadContents = (
-  { git, client }: Context,
+  { git, client, fs }: Context,
   dirs: ReadonlyArray<string>,
   table: Iterable<readonly [string, FileState | null]>,
 ): Answer<ReadonlyMap<string, Content | null>> =>
@@ -115,7 +115,7 @@ export const loadContents = (
     const copies = new Map<string, Uint8Array>()
     for (const id of ids) {
       const bytes = dirs
-        .map((dir) => readEntryFile(dir, id))
+        .map((dir) => readEntryFile(fs, dir, id))
         .find((it) => it !== null && objectId(client.objectFormat, "blob", it) === id)
       if (bytes) copies.set(id, bytes)
     }

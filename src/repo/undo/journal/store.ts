@@ -1,11 +1,11 @@
 // The journal's directory: one directory for each entry, whose name tells all that is needed to keep the bounds.
-import * as fs from "node:fs"
+
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import { makeSharedDirectory, sync } from "../../disk.js"
-import { attempt } from "../../folder.js"
+import type { Files } from "../../../files/Files.js"
+import { attempt, makeSharedDirectory } from "../../folder.js"
 import { type Context, onDisk } from "../../git/context.js"
 import type { RepoError } from "../../RepoError.js"
 import { Entry, limits } from "./entry.js"
@@ -15,6 +15,9 @@ export const JOURNAL_DIRECTORY = "vcs-journal"
 
 /** The names of an entry's files, besides the contents, which go by their ids. */
 export const ENTRY_FILES = { entry: "entry.json", draft: "draft.json", pack: "objects.pack" }
+
+/** The file that is being written, which a kill can leave behind. */
+const TEMPORARY = "next"
 
 const NAME = /^(\d{9})-([0-9a-f]{12})-(\d+)-(\d+)$/
 
@@ -34,7 +37,7 @@ export interface StoredEntry {
 
 /** The entries, newest first. */
 export const listStored = (context: Context): ReadonlyArray<StoredEntry> => {
-  const journal = journalDirectory(context)
+  const [{ fs }, journal] = [context, journalDirectory(context)]
   return (fs.existsSync(journal) ? fs.readdirSync(journal) : [])
     .sort()
     .reverse()
@@ -46,62 +49,48 @@ export const listStored = (context: Context): ReadonlyArray<StoredEntry> => {
 }
 
 /** A file of an entry, or null if it cannot be read. */
-export const readEntryFile = (dir: string, name: string): Buffer | null =>
+export const readEntryFile = (fs: Files, dir: string, name: string): Buffer | null =>
   Option.getOrNull(Option.liftThrowable(() => fs.readFileSync(join(dir, name)))())
 
 /** A JSON file of an entry, or null if it is damaged or of another version. */
-export const readJson = <A, I>(dir: string, name: string, schema: Schema.Schema<A, I>): A | null =>
-  Option.getOrNull(Schema.decodeOption(Schema.parseJson(schema))(readEntryFile(dir, name)?.toString() ?? ""))
+export const readJson = <A, I>(fs: Files, dir: string, name: string, schema: Schema.Schema<A, I>): A | null =>
+  Option.getOrNull(Schema.decodeOption(Schema.parseJson(schema))(readEntryFile(fs, dir, name)?.toString() ?? ""))
 
-export const readEntry = ({ dir }: StoredEntry): Entry | null => readJson(dir, ENTRY_FILES.entry, Entry)
+export const readEntry = (fs: Files, { dir }: StoredEntry): Entry | null => readJson(fs, dir, ENTRY_FILES.entry, Entry)
 
 /** Writes a file of an entry in one step. A copy is readable by no more users than its original, whose `mode` it gets. */
 export const writeEntryFile = (
+  fs: Files,
   dir: string,
   name: string,
   data: string | Uint8Array,
   { mode = 0o666, isSynced = false }: { readonly mode?: number | undefined; readonly isSynced?: boolean } = {},
-): void => {
-  const next = join(dir, "next")
-  try {
-    const file = fs.openSync(next, "wx", (mode & 0o666) | 0o600)
-    try {
-      fs.writeFileSync(file, data)
-      if (isSynced) fs.fsyncSync(file)
-    } finally {
-      fs.closeSync(file)
-    }
-    fs.renameSync(next, join(dir, name))
-  } finally {
-    fs.rmSync(next, { force: true })
-  }
-}
+): void =>
+  fs.replaceSync(
+    join(dir, name),
+    (temporary) => fs.writeFileSync(temporary, data, { flag: "wx", mode: (mode & 0o666) | 0o600 }),
+    { flush: isSynced, temporary: TEMPORARY },
+  )
 
 /** Makes the pending entry's copies, and the names of all its files, outlast a power cut. It adds to `synced`. */
 export const syncPending = (context: Context, synced: Set<string>): Effect.Effect<void, RepoError> =>
   Effect.gen(function* () {
-    const dir = pendingDirectory(context)
+    const [{ fs }, dir] = [context, pendingDirectory(context)]
     const copies = fs.readdirSync(dir).filter((name) => name !== ENTRY_FILES.draft && !synced.has(name))
-    // Side by side, a file system writes them all with few flushes.
-    yield* Effect.forEach(copies, (name) => sync(context.fs, join(dir, name), "r+"), { concurrency: 16, discard: true })
-    // Windows and some network file systems sync no directory.
-    yield* Effect.forEach(
-      [dir, journalDirectory(context), context.client.gitDir],
-      (path) => Effect.ignore(sync(context.fs, path, "r")),
-      {
-        concurrency: 3,
-      },
-    )
+    // Run concurrently, they share the file system's flushes.
+    yield* Effect.forEach(copies, (name) => fs.flush(join(dir, name), "file"), { concurrency: 16, discard: true })
+    const directories = [dir, journalDirectory(context), context.client.gitDir]
+    yield* Effect.forEach(directories, (path) => fs.flush(path, "directory"), { concurrency: 3 })
     for (const name of copies) synced.add(name)
   }).pipe(onDisk)
 
-const remove = (path: string): void => fs.rmSync(path, { recursive: true, force: true })
+const remove = ({ fs }: Context, path: string): void => fs.rmSync(path, { recursive: true, force: true })
 
 /** Starts the entry of a write, unless it has been. */
 export const openPending = (context: Context): Effect.Effect<void, RepoError> =>
   Effect.forEach(
     [journalDirectory(context), pendingDirectory(context)],
-    (dir) => Effect.unless(makeSharedDirectory(context.fs, dir), () => fs.existsSync(dir)),
+    (dir) => Effect.unless(makeSharedDirectory(context.fs, dir), () => context.fs.existsSync(dir)),
     { discard: true },
   ).pipe(onDisk)
 
@@ -109,28 +98,28 @@ export const openPending = (context: Context): Effect.Effect<void, RepoError> =>
 export const resumePending = (context: Context): Effect.Effect<boolean, RepoError> =>
   attempt(() => {
     // A link may have come with the repository, and old entries are deleted.
-    if (fs.lstatSync(journalDirectory(context), { throwIfNoEntry: false })?.isDirectory() === false)
-      remove(journalDirectory(context))
-    const found = fs.lstatSync(pendingDirectory(context), { throwIfNoEntry: false })
+    if (context.fs.lstatSync(journalDirectory(context), { throwIfNoEntry: false })?.isDirectory() === false)
+      remove(context, journalDirectory(context))
+    const found = context.fs.lstatSync(pendingDirectory(context), { throwIfNoEntry: false })
     if (found === undefined) return false
-    remove(found.isDirectory() ? join(pendingDirectory(context), "next") : pendingDirectory(context))
+    remove(context, found.isDirectory() ? join(pendingDirectory(context), TEMPORARY) : pendingDirectory(context))
     return found.isDirectory()
   })
 
 /** The draft goes first, so that what a kill leaves is not taken for a write that began. */
 export const discardPending = (context: Context): Effect.Effect<void, RepoError> =>
   attempt(() => {
-    remove(join(pendingDirectory(context), ENTRY_FILES.draft))
-    remove(pendingDirectory(context))
+    remove(context, join(pendingDirectory(context), ENTRY_FILES.draft))
+    remove(context, pendingDirectory(context))
   })
 
 // Renamed first, so that a kill leaves no half of an entry in the log.
 const deleteEntries = (context: Context, entries: ReadonlyArray<StoredEntry>): void => {
   const trash = join(journalDirectory(context), "trash")
-  remove(trash)
+  remove(context, trash)
   for (const { dir } of entries.toReversed()) {
-    fs.renameSync(dir, trash)
-    remove(trash)
+    context.fs.renameSync(dir, trash)
+    remove(context, trash)
   }
 }
 
@@ -144,13 +133,13 @@ export const commitPending = (
     const pending = pendingDirectory(context)
     const now = Math.floor(Date.now() / 1000)
     let bytes = 0
-    for (const name of fs.readdirSync(pending)) {
-      if (keeps(name)) bytes += fs.statSync(join(pending, name)).size
-      else remove(join(pending, name))
+    for (const name of context.fs.readdirSync(pending)) {
+      if (keeps(name)) bytes += context.fs.statSync(join(pending, name)).size
+      else remove(context, join(pending, name))
     }
     const older = listStored(context)
     const number = String((older[0]?.number ?? 0) + 1).padStart(9, "0")
-    fs.renameSync(pending, join(journalDirectory(context), `${number}-${id}-${now}-${bytes}`))
+    context.fs.renameSync(pending, join(journalDirectory(context), `${number}-${id}-${now}-${bytes}`))
     const firstPast = older.findIndex((entry, count) => {
       bytes += entry.bytes
       return count + 2 > limits.entries || bytes > limits.bytes || now - entry.time > limits.days * 86_400
