@@ -257,7 +257,7 @@ describe.skipIf(!hasTools).each(["git", "jj"])("on %s, the old version", (backen
 
   for (const [name, [script, commits, isNamed]] of Object.entries(withdrawn)) {
     real(sampled(`stays out of a commit that ${name}`, backend === "jj"), function* () {
-      const notices = isNamed ? expect.stringMatching(/^Left out of "c".* [0-9a-f]{12} "u"\./) : ""
+      const notices = isNamed ? expect.stringMatching(/^Left out of "c".* [0-9a-f]{12} "u" by "[^"]+"\./) : ""
       expect(yield* after(script)).toEqual({ commits, history: "", notices })
     })
   }

@@ -3,7 +3,7 @@
 import * as Effect from "effect/Effect"
 import { TRUNK_NAMES } from "../../git/refs.js"
 import type { Answer, Ref } from "../common.js"
-import { short } from "../compare/graph.js"
+import { short } from "../compare/commits.js"
 import type { Context } from "../git/context.js"
 import { type RepoError, repoError } from "../RepoError.js"
 

@@ -30,10 +30,7 @@ export const guardCommit = (backend: Unlocked<CommitWrites>, { check, write }: G
       Effect.zipWith(
         checkSelection(check, options),
         Effect.mapError(checkAuthorship(options), ({ message }) => repoError("Invalid", message)),
-        (checked, by) => ({
-          ...checked,
-          ...by,
-        }),
+        (checked, by) => ({ ...checked, ...by }),
       ),
       backend.commit,
     ),

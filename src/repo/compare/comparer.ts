@@ -1,44 +1,108 @@
-// Compares what commits change by merging them. A patch id would overlook white space, and where in a file a change is.
+// Compares changes by merging them in memory. A patch id would overlook white space, and where in a file a change is.
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { decoded, readCommit } from "../../git/commitObjects.js"
 import type { Summary } from "../../git/compare.js"
 import { objectStore } from "../../git/objectStore.js"
+import { differences } from "../../git/treeObjects.js"
 import type { Answer } from "../common.js"
 import type { Context } from "../git/context.js"
 import { type Delta, merger } from "../git/merge.js"
-import { changesInMerge } from "../git/mergeChanges.js"
-import { treeOf } from "../reader.js"
+import { changedBetween, treeOf } from "../reader.js"
 
-/** A commit with all that tells it from a look-alike. */
+/** A commit with its whole message, and its author and committer as `Name <email> seconds zone`. */
 export interface Described extends Summary {
-  /** Its author and their date, which every replay keeps. */
+  /** A rebase, an amend and a cherry-pick all keep it. */
   readonly stamp: string
   readonly committer: string
   readonly message: string
 }
 
-/** The comparisons of one check. */
-export const makeChanges = (context: Context) => {
+/** The diff between two commits. A `Delta` is the same between two trees. */
+export interface Change {
+  readonly from: string
+  readonly to: string
+}
+
+/** A commit's diff against its first parent. That of a root commit is empty. */
+export const rangeOf = ({ id, parents }: Summary): Change => ({ from: parents[0] ?? id, to: id })
+
+/**
+ * The hardened profile refuses a line merge if the repository names a merge driver. It then refuses a restack too, so
+ * reading a stack can make do with comparing whole files.
+ */
+export const orIfUnmergeable =
+  <B>(fallback: B) =>
+  <A>(merge: Answer<A>): Answer<A | B> =>
+    Effect.catchTag(merge, "Untrusted", () => Effect.succeed(fallback))
+
+/** A repository with the comparisons of one operation, which share their objects and merges. Paths are raw. */
+export type Comparer = ReturnType<typeof makeComparer>
+
+export const makeComparer = (context: Context) => {
   const store = objectStore(context)
-  const { merge } = merger({ ...context, store })
+  const objects = { ...context, store }
+  const { merge } = merger(objects)
 
   const deltaOf = ({ parents, tree }: Summary): Answer<Delta> =>
-    Effect.map(treeOf({ store }, parents[0]), (from) => ({ from, to: tree }))
+    Effect.map(treeOf(objects, parents[0]), (from) => ({ from, to: tree }))
 
-  const gives = (tree: string, delta: Delta, expected: string): Answer<boolean> =>
+  const treesOf = ({ from, to }: Change): Answer<Delta> =>
+    Effect.all({ from: treeOf(objects, from), to: treeOf(objects, to) })
+
+  const mergesTo = (tree: string, delta: Delta, expected: string): Answer<boolean> =>
     Effect.map(merge(tree, delta), (merged) => merged.clean && merged.tree === expected)
 
-  const treeHolds = (tree: string, delta: Delta): Answer<boolean> => gives(tree, delta, tree)
+  /** Whether a commit has a change already, whatever history led to it. */
+  const contains = (id: string, delta: Delta): Answer<boolean> =>
+    Effect.flatMap(treeOf(objects, id), (tree) => mergesTo(tree, delta, tree))
 
-  /** Whether a commit's files have a change already. */
-  const holds = (id: string, delta: Delta): Answer<boolean> =>
-    Effect.flatMap(treeOf({ store }, id), (tree) => treeHolds(tree, delta))
+  /** The same for the diff of two commits. False where the merge is refused. */
+  const containsRange = (id: string, range: Change): Answer<boolean> =>
+    Effect.flatMap(treesOf(range), (delta) => contains(id, delta)).pipe(orIfUnmergeable(false))
+
+  const paths = ({ from, to }: Change): Answer<ReadonlyArray<string>> =>
+    Effect.map(changedBetween(objects, from, to), (all) => all.map(({ path }) => path))
 
   return {
+    ...objects,
+    merge,
+    mergesTo,
     deltaOf,
-    holds,
-    treeHolds,
-    inMerge: (commit: Summary) => changesInMerge({ ...context, store }, commit),
+    contains,
+    containsRange,
+    paths,
+
+    /** Whether a commit has none of a diff, so that reverting it there would change nothing. */
+    lacksRange: (id: string, { from, to }: Change) => containsRange(id, { from: to, to: from }),
+
+    /** The paths that picking a diff onto a commit would change, and those of them that would conflict. */
+    tryPick: (range: Change, onto: string) =>
+      Effect.gen(function* () {
+        const before = yield* treeOf(objects, onto)
+        const { tree, conflicts } = yield* merge(before, yield* treesOf(range))
+        const changed = (yield* differences(store, before, tree)).map(({ path }) => path)
+        return { changed: [...new Set([...changed, ...conflicts])], conflicts }
+      }).pipe(orIfUnmergeable(null)),
+
+    /** Whether two commits change a file in common. */
+    shareFile: (a: Summary, b: Summary): Answer<boolean> =>
+      Effect.zipWith(paths(rangeOf(a)), paths(rangeOf(b)), (left, right) => Arr.intersection(left, right).length > 0),
+
+    /** Whether picking a commit onto another's parent gives exactly that other's tree. */
+    isSame: (commit: Summary, other: Summary): Answer<boolean> =>
+      Effect.gen(function* () {
+        if (commit.isMerge || other.isMerge) return false
+        const [own, theirs] = [yield* deltaOf(commit), yield* deltaOf(other)]
+        return (own.from === own.to) === (theirs.from === theirs.to) && (yield* mergesTo(theirs.from, own, theirs.to))
+      }),
+
+    /** The interdiff of two versions of a commit. Null if the earlier one conflicts on the later one's parent. */
+    interdiff: (earlier: Summary, later: Summary): Answer<Delta | null> =>
+      Effect.gen(function* () {
+        const merged = yield* merge((yield* deltaOf(later)).from, yield* deltaOf(earlier))
+        return merged.clean ? { from: merged.tree, to: later.tree } : null
+      }),
 
     describe: (commits: ReadonlyArray<Summary>): Answer<ReadonlyArray<Described>> =>
       Effect.zipRight(
@@ -52,28 +116,8 @@ export const makeChanges = (context: Context) => {
           })),
         ),
       ),
-
-    /** Whether picking a commit in the place of another gives exactly that one's files. */
-    isSame: (commit: Summary, other: Summary): Answer<boolean> =>
-      Effect.gen(function* () {
-        if (commit.isMerge || other.isMerge) return false
-        const [own, theirs] = [yield* deltaOf(commit), yield* deltaOf(other)]
-        return (own.from === own.to) === (theirs.from === theirs.to) && (yield* gives(theirs.from, own, theirs.to))
-      }),
-
-    /** What picking a commit onto another gives. */
-    pick: (commit: Summary, onto: Summary) => Effect.flatMap(deltaOf(commit), (delta) => merge(onto.tree, delta)),
-
-    /** What a later version of a commit changed in it. Null if the earlier one conflicts in its place. */
-    amendment: (earlier: Summary, later: Summary): Answer<Delta | null> =>
-      Effect.gen(function* () {
-        const merged = yield* merge((yield* deltaOf(later)).from, yield* deltaOf(earlier))
-        return merged.clean ? { from: merged.tree, to: later.tree } : null
-      }),
   }
 }
-
-export type Changes = ReturnType<typeof makeChanges>
 
 /** The address and the time of `Name <email> seconds zone`. */
 export const parseIdent = (ident: string): { readonly email: string; readonly time: number } => {

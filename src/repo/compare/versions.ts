@@ -1,10 +1,10 @@
 // Which commit is the new version of which. Dates have whole seconds, so a script's commits can differ only in content.
+
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { hasCopy, type Summary } from "../../git/compare.js"
 import type { Answer } from "../common.js"
-import type { Changes, Described } from "./comparer.js"
-import { type Contents, shareFile } from "./contents.js"
+import { type Comparer, type Described, rangeOf } from "./comparer.js"
 
 /** Whether two commits have the same author, date and message, but for the line that `git cherry-pick -x` adds. */
 export const isAlike = (commit: Described, copy: Described): boolean =>
@@ -31,7 +31,11 @@ export const pairUp = <A extends Summary>(
   })
 
 /** The exact copy of each commit that has one: the same author, date, message and change. */
-export const copiesOf = (changes: Changes, commits: ReadonlyArray<Described>, candidates: ReadonlyArray<Described>) => {
+export const copiesOf = (
+  changes: Comparer,
+  commits: ReadonlyArray<Described>,
+  candidates: ReadonlyArray<Described>,
+) => {
   const stamps = new Set(commits.map(({ stamp }) => stamp))
   return pairUp(
     commits,
@@ -49,7 +53,7 @@ const isSameDate: Test<boolean> = (commit, version) =>
 
 /** The version of each commit that has one among the `candidates`, each of which stands for one. Both are oldest first. */
 export const versionsOf = (
-  contents: Contents,
+  contents: Comparer,
   commits: ReadonlyArray<Summary>,
   candidates: ReadonlyArray<Summary>,
 ): Answer<ReadonlyMap<string, string>> =>
@@ -57,9 +61,8 @@ export const versionsOf = (
     const dates = new Set(commits.map(({ authored }) => authored))
     const dated = candidates.filter(({ authored }) => dates.has(authored))
     const alike = Arr.groupBy([...commits, ...dated], ({ signature }) => signature)
-    const sharesFile: Test<Answer<boolean>> = (commit, version) => shareFile(contents, commit, version)
-    const holdsChange: Test<Answer<boolean>> = ({ id, parents }, version) =>
-      contents.isIn({ from: parents[0] ?? id, to: id }, version.id)
+    const { shareFile } = contents
+    const holdsChange: Test<Answer<boolean>> = (commit, version) => contents.containsRange(version.id, rangeOf(commit))
 
     const pairs = new Map<string, string>()
     const pair = (looksLike: Test<boolean>, ...tests: ReadonlyArray<Test<Answer<boolean>>>) =>
@@ -76,9 +79,9 @@ export const versionsOf = (
 
     // The strongest evidence goes first.
     yield* pair((commit, version) => isCopy(commit, version) && alike[commit.signature]?.length === 2)
-    yield* pair(isSameDate, sharesFile, holdsChange)
-    yield* pair(isCopy, sharesFile)
+    yield* pair(isSameDate, shareFile, holdsChange)
+    yield* pair(isCopy, shareFile)
     yield* pair(isCopy)
-    yield* pair((commit, version) => isSameDate(commit, version) && !hasCopy(commits, version), sharesFile)
+    yield* pair((commit, version) => isSameDate(commit, version) && !hasCopy(commits, version), shareFile)
     return pairs
   })

@@ -17,12 +17,13 @@ import { orRoot } from "../jj/revisions.js"
 import { restoreFiles } from "../jj/steps.js"
 import { write } from "../jj/transaction/transaction.js"
 import { importTree, readerOf } from "../jj/trees.js"
+import { contentAt } from "../jj/workspace.js"
 import { quoted } from "../messages.js"
 import { byPath } from "../paths.js"
 import { repoError } from "../RepoError.js"
 import type { ConflictedFile, ConflictedPath, Resolution, Resolved } from "./conflicts.js"
 import { type ConflictReads, type ConflictWrites, kindOf, notConflicted } from "./conflicts.js"
-import { contentAt, leftoverMarkers, requireNoLeftovers, requireUnmarked } from "./jj/markers.js"
+import { leftoverMarkers, requireNoLeftovers, requireUnmarked } from "./jj/markers.js"
 
 /** A path's version in one side or base of a conflict, or null where it has none. */
 type Version = Entry | null

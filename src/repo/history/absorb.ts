@@ -1,4 +1,5 @@
 // Which commit each uncommitted hunk belongs to. jj's commits are in a git store too, so both backends ask git.
+
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { decoded, readCommit } from "../../git/commitObjects.js"
@@ -7,7 +8,7 @@ import { lineOwners } from "../../git/hunks.js"
 import { fromRaw, isGarbled } from "../../git/rawPaths.js"
 import { isTrunk } from "../branches/trunks.js"
 import type { Answer } from "../common.js"
-import { short } from "../compare/graph.js"
+import { idsOf, short } from "../compare/commits.js"
 import type { Piece } from "../hunks/pieces.js"
 import type { Reader } from "../reader.js"
 import { readStack } from "../stack/read.js"
@@ -55,7 +56,7 @@ export const basesOf = (source: Source, head: string, shared: ReadonlyArray<{ re
     // Outside a stack, any branch below the head may be its parent, but that of a trunk is a trunk.
     const above = yield* commitsBetween(store.git, known, [head])
     const below = (isOnTrunk ? trunks : features).filter(({ id }) => id !== head && above.has(id))
-    return [...known, ...below.map(({ id }) => id)]
+    return [...known, ...idsOf(below)]
   })
 
 /** The tips of the branches that were merged into the head's own line. */

@@ -11,6 +11,7 @@ import * as Feedback from "../../process/Feedback.js"
 import { stageSelection } from "../commit/git/stage.js"
 import { noticeStillHeld, requireHeld } from "../commit/paths.js"
 import type { Answer } from "../common.js"
+import { idsOf } from "../compare/commits.js"
 import { refuseMarkers } from "../conflicts/git/stages.js"
 import { refusedByHook } from "../git/hooks.js"
 import { indexRows, scratchIndex } from "../git/scratchIndex.js"
@@ -29,7 +30,7 @@ import { descendants, detach, insertAbove, insertBelow, planFor, remove, type St
 import { prepare, rewrite, unchanged } from "./git/rewrite.js"
 import { openSession, type Session } from "./git/session.js"
 import type { AmendOptions, HistoryWrites } from "./history.js"
-import { wouldVanish } from "./refusals.js"
+import { changedByHook, wouldVanish } from "./refusals.js"
 import { dropRequest, pathsBetween, reorderRequest, requireSameEnds, splitRequest, squashRequest } from "./requests.js"
 
 /** A message as `git commit -m` leaves it, where `commit.cleanup` is set. */
@@ -108,10 +109,7 @@ const absorb = (session: Session, { paths, dryRun }: Parameters<HistoryWrites["a
       Effect.flatMap(editsFor(store, wholly(hunks)), (edits) => editTree(store, head.tree, edits))
     const planOf = (targets: Targets) =>
       Effect.gen(function* () {
-        const plan = yield* planFor(
-          session,
-          targets.map(({ id }) => id),
-        )
+        const plan = yield* planFor(session, idsOf(targets))
         for (const { id, hunks } of targets) {
           plan.stepOf(id).changes = [...plan.stepOf(id).changes, { from: head.tree, to: yield* treeWith(hunks) }]
         }
@@ -147,9 +145,7 @@ const absorb = (session: Session, { paths, dryRun }: Parameters<HistoryWrites["a
     const scratch = yield* scratchIndex(tx, head.id, [])
     const rows = indexRows(store, yield* editsFor(store, choice))
     yield* Effect.zipRight(store.flush, setEntries(scratch, rows))
-    if ((yield* checkedTree(session, scratch)) !== expected) {
-      return yield* repoError("Rejected", "The pre-commit hook changed the files; look at them, and absorb again.")
-    }
+    if ((yield* checkedTree(session, scratch)) !== expected) return yield* changedByHook()
     const how = { verb: "absorb", onDisk: diskEdits(choice), workingCopy: endingAs(session, expected) }
     return { ...(yield* rewrite(session, plan, how)), ...report }
   })
@@ -166,7 +162,7 @@ export const gitHistory = (transact: Transact): Unlocked<HistoryWrites> => {
       inSession((session) =>
         Effect.gen(function* () {
           const { target, sources, joined } = yield* squashRequest(session, rev, into)
-          const ids = [target.id, ...sources.map(({ id }) => id)]
+          const ids = [target.id, ...idsOf(sources)]
           const plan = yield* planFor(session, ids)
           const [step, given] = [plan.stepOf(target.id), sources.map(({ id }) => plan.stepOf(id))]
           // The plan has parents before their children, which is the order that their changes need.

@@ -5,6 +5,7 @@ import { commitId, filesets, union } from "../../jj/quote.js"
 import { carve, forget, selectChanges, treeWith } from "../commit/jj/select.js"
 import { noticeStillHeld, requireHeld } from "../commit/paths.js"
 import type { Answer } from "../common.js"
+import { idsOf } from "../compare/commits.js"
 import { isEmpty } from "../hunks/hunks.js"
 import { requireReadable, uncommittedPieces } from "../hunks/jj.js"
 import { editsFor, type Piece, wholly } from "../hunks/pieces.js"
@@ -23,7 +24,7 @@ import { assignHunks, basesOf, inFiles, reportFor } from "./absorb.js"
 import type { AmendOptions, HistoryWrites } from "./history.js"
 import { mergeableFiles } from "./jj/mergeable.js"
 import { remoteTrunks, requireRewritable, rewrite, unchanged } from "./jj/rewrite.js"
-import { wouldVanish } from "./refusals.js"
+import { changedByHook, wouldVanish } from "./refusals.js"
 import { dropRequest, pathsBetween, reorderRequest, requireSameEnds, splitRequest, squashRequest } from "./requests.js"
 
 /** Changes that went into the head's history must still be in the files. */
@@ -103,7 +104,7 @@ const absorb = (
     const targets = inFiles(assigned.targets, files)
     const report = reportFor(assigned.report, files, "jj")
     if (targets.length === 0) return { ...unchanged(position), ...report }
-    const ids = targets.map(({ id }) => id)
+    const ids = idsOf(targets)
     if (dryRun) return yield* Effect.as(requireRewritable(writer, position, ids), { ...unchanged(position), ...report })
 
     const headWith = (hunks: ReadonlyArray<Piece>) =>
@@ -112,9 +113,7 @@ const absorb = (
       })
     const expected = yield* headWith(targets.flatMap(({ hunks }) => hunks))
     const checked = yield* checkTree(writer, reader, position, Effect.succeed(expected))
-    if (checked !== null && checked !== expected) {
-      return yield* repoError("Rejected", "The pre-commit hook changed the files; look at them, and absorb again.")
-    }
+    if (checked !== null && checked !== expected) return yield* changedByHook()
     const here = checked === null ? position : yield* writer.locateAsGit
     const result = yield* rewrite(writer, here, ids, ({ current }) =>
       Effect.gen(function* () {
@@ -154,7 +153,7 @@ export const jjHistory = (context: Context): HistoryWrites => {
           const { target, sources, joined } = yield* squashRequest(reader, rev, options.into)
           const message =
             options.message === undefined ? joined : yield* checkMessage(writer, reader, position, options.message)
-          const ids = sources.map(({ id }) => id)
+          const ids = idsOf(sources)
           return yield* rewrite(
             writer,
             position,

@@ -1,6 +1,6 @@
 // What both backends say when they will not rewrite.
 
-import { short } from "../compare/graph.js"
+import { short } from "../compare/commits.js"
 import { listed, quoted } from "../messages.js"
 import { type RepoError, repoError } from "../RepoError.js"
 
@@ -30,11 +30,8 @@ export const wouldEndOtherwise = (paths: ReadonlyArray<string>): RepoError =>
     `In that order the commits would leave other content in ${listed(paths)}, so nothing was changed; squash those that take each other back first.`,
   )
 
-export const heldElsewhere = (branch: string, path: string): RepoError =>
-  repoError(
-    "InUse",
-    `The branch ${quoted(branch)} would move, but is checked out at ${path}; work there, or switch it to another.`,
-  )
+export const changedByHook = (): RepoError =>
+  repoError("Rejected", "The pre-commit hook changed the files; look at them, and absorb again.")
 
 export const noCommitLeft = (branch: string): RepoError =>
   repoError("Invalid", `That would leave ${quoted(branch)} without a commit; amend its first commit instead.`)

@@ -1,10 +1,9 @@
 import * as Schema from "effect/Schema"
 import type { Settings } from "../../git/config.js"
-import { type Answer, MaybeText, Moved, Ref, Text, Texts } from "../common.js"
+import { type Answer, InProgress, MaybeText, Moved, Ref, Text, Texts } from "../common.js"
 import { ConflictedPath } from "../conflicts/conflicts.js"
 import { type Guard, noPaths, type Unchecked, type Unlocked } from "../guard.js"
 import { listed } from "../messages.js"
-import { InProgress } from "../status/status.js"
 
 /** Whether a merge would succeed, and the paths that would conflict. */
 export const TrialMerge = Schema.Struct({ clean: Schema.Boolean, conflicts: Texts })

@@ -2,11 +2,7 @@ import * as Effect from "effect/Effect"
 import { parseRange, withoutText } from "../../git/revisionSyntax.js"
 import type { Answer } from "../common.js"
 import { repoError } from "../RepoError.js"
-
-interface Commit {
-  readonly id: string
-  readonly parents: ReadonlyArray<string>
-}
+import type { Commit } from "./replay.js"
 
 /** One commit to apply or take back, and the parent that it is compared with. */
 export interface Step<C> {

@@ -1,6 +1,6 @@
 // Where each commit goes in a rebase that keeps merges, by the rules of git's --rebase-merges.
 
-interface Commit {
+export interface Commit {
   readonly id: string
   readonly parents: ReadonlyArray<string>
 }

@@ -15,23 +15,14 @@ import { REWRITE_REASON, shortName } from "../../git/refs.js"
 import { readRef } from "../../git/refUpdates.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { Answer } from "../common.js"
-import { contentsOf } from "../compare/contents.js"
-import { listCommits, makeGraph } from "../compare/graph.js"
+import { idSet, listCommits, makeGraph } from "../compare/commits.js"
+import { makeComparer } from "../compare/comparer.js"
 import { isSquashedInto } from "../compare/squashed.js"
 import { versionsOf } from "../compare/versions.js"
 import type { Context } from "../git/context.js"
 import { repoError } from "../RepoError.js"
 import type { Lineage } from "../remotes/lineage.js"
 import { amendmentsUndone, losesAmendment, rewrittenHere } from "./rewritten.js"
-
-/** What a backend remembers beside git's reflogs. */
-export interface Past {
-  readonly lineage: (branch: string) => Answer<Lineage>
-  /** The commits that the upstream was at, oldest first. */
-  readonly tips: Answer<ReadonlyArray<string>>
-  readonly isMadeHere: (id: string) => Answer<boolean>
-  readonly isRewrittenHere: (id: string) => Answer<boolean>
-}
 
 interface Pulled {
   readonly remote: string
@@ -74,14 +65,18 @@ const ownSignatures = ({ git }: Context, moves: ReadonlyArray<LoggedMove>) =>
 /** The commits for a rebase to leave out, and the notices that tell what became of each that was forced off. */
 export const sortForcedOff = (
   context: Context,
-  past: Past,
+  lineage: Lineage,
   pulled: Pulled,
 ): Answer<{ readonly omit: ReadonlySet<string>; readonly report: Effect.Effect<void> }> =>
   Effect.gen(function* () {
     const { git } = context
-    const { ref, id, previousId, branch, head, ahead } = pulled
+    const { remote, ref, id, previousId, branch, head, ahead } = pulled
     const [remembered, reflog, fork] = yield* Effect.all(
-      [past.tips, pastTips(git, ref, MOST_MOVES), forkPoint(git, ref, head)],
+      [
+        lineage.opLogTips(remote, shortName(ref).slice(remote.length + 1)),
+        pastTips(git, ref, MOST_MOVES),
+        forkPoint(git, ref, head),
+      ],
       { concurrency: 3 },
     )
     const isKnown = (tip: string) => Effect.map(context.client.objectInfo(tip), (info) => info !== null)
@@ -97,12 +92,12 @@ export const sortForcedOff = (
       ],
       { concurrency: 3 },
     )
-    const contents = contentsOf(context)
-    const remade = yield* rewrittenHere(contents, past.lineage, { ...pulled, fresh, lost, arrived })
+    const contents = makeComparer(context)
+    const remade = yield* rewrittenHere(contents, lineage, { ...pulled, fresh, lost, arrived })
     const rewritten = remade.filter(({ original }) => lost.some((commit) => commit.id === original.id))
     const isUntouched = fresh.length === ahead.length && rewritten.length === 0
     if (isUntouched && remade.every(({ isExact }) => isExact)) return { omit: new Set<string>(), report: Effect.void }
-    const freshIds = new Set(fresh.map((commit) => commit.id))
+    const freshIds = idSet(fresh)
     const originals = new Map(rewritten.flatMap((it) => (it.isExact ? [[it.commit.id, it.original] as const] : [])))
     const forcedOff = ahead.filter((commit) => !freshIds.has(commit.id) || originals.has(commit.id))
 
@@ -114,10 +109,10 @@ export const sortForcedOff = (
     const logged = [...moves.slice(-1).map(({ to }) => to), ...reflog]
     const logs = [logged, remembered.filter((tip) => formerTips.includes(tip))]
     const pushed = forcedOff.map((commit) => originals.get(commit.id) ?? commit)
-    const undone = yield* Effect.filter(yield* amendmentsUndone(context, { id, head, logs }, pushed), (commit) =>
+    const undone = yield* Effect.filter(yield* amendmentsUndone(contents, { id, head, logs }, pushed), (commit) =>
       own.made.has(commit.signature) || own.rewritten.has(commit.signature)
         ? Effect.succeed(true)
-        : past.isRewrittenHere(commit.id),
+        : Effect.map(lineage.versionsMadeHere(commit.id), ({ any }) => any),
     )
     if (undone.length > 0) {
       return yield* repoError(
@@ -126,14 +121,14 @@ export const sortForcedOff = (
       )
     }
 
-    const unmatched = new Set((yield* commitsUnmatchedIn(git, head, id)).map((commit) => commit.id))
+    const unmatched = idSet(yield* commitsUnmatchedIn(git, head, id))
     const replaced = yield* versionsOf(contents, ahead.toReversed(), arrived.toReversed())
     const dropped = yield* Effect.filter(remade, (amended) => {
       const version = arrived.find((commit) => commit.id === replaced.get(amended.commit.id))
       const isSkipped = !unmatched.has(amended.commit.id)
       return version === undefined
         ? Effect.succeed(false)
-        : losesAmendment(context, amended, { id, version, isSkipped })
+        : losesAmendment(contents, amended, { id, version, isSkipped })
     })
     if (dropped.length > 0) {
       return yield* repoError(
@@ -143,10 +138,9 @@ export const sortForcedOff = (
     }
 
     const isGone = (commit: Summary) => unmatched.has(commit.id) && !replaced.has(commit.id)
-    const isMine = (commit: Summary) =>
-      own.made.has(commit.signature) ? Effect.succeed(true) : past.isMadeHere(commit.id)
-    const isBegunHere = (commit: Summary) =>
-      own.isBegun(commit.signature) ? Effect.succeed(true) : past.isMadeHere(commit.id)
+    const isAllLocal = ({ id }: Summary) => Effect.map(lineage.versionsMadeHere(id), ({ all }) => all)
+    const isMine = (commit: Summary) => (own.made.has(commit.signature) ? Effect.succeed(true) : isAllLocal(commit))
+    const isBegunHere = (commit: Summary) => (own.isBegun(commit.signature) ? Effect.succeed(true) : isAllLocal(commit))
 
     // Someone else's commit is still theirs after a rebase here. One that was changed or picked here holds work of both.
     const shared = yield* Effect.filter(rewritten, ({ commit, original, isExact }) =>

@@ -17,30 +17,19 @@ import { changedBetween } from "../reader.js"
 import { gitLineage } from "../remotes/git/lineage.js"
 import type { RemoteWrites } from "../remotes/remotes.js"
 import type { Transact, Transaction } from "../transaction/transaction.js"
-import type { Past } from "./forcePushed.js"
 import type { PullWrites } from "./pull.js"
 import { configuredUpstream, pull } from "./steps.js"
-
-const onlyReflogs = (context: Context): Past => ({
-  lineage: (branch) => gitLineage(context, branch),
-  tips: Effect.succeed([]),
-  isMadeHere: () => Effect.succeed(false),
-  isRewrittenHere: () => Effect.succeed(false),
-})
 
 /** With `submodule.recurse`, checks out what the pull has brought for each submodule. */
 const updateSubmodules = (tx: Transaction, settings: Settings, { outcome, previousHead, head }: Integration) =>
   Effect.gen(function* () {
     if (outcome !== "completed" || !isOn(settings, "submodule.recurse")) return
     const moved = (yield* changedBetween(tx, previousHead, head)).filter(({ after }) => after?.mode === SUBMODULE)
-    if (moved.length === 0) return
+    const paths = moved.map(({ path }) => fromRaw(path))
+    if (paths.length === 0) return
     yield* tx.run({}, ({ git }) =>
-      Effect.catchAll(
-        followSuperproject(
-          git,
-          moved.map(({ path }) => fromRaw(path)),
-        ),
-        ({ message }) => Feedback.notice(`The pull was made, but its submodules could not be updated: ${message}`),
+      Effect.catchAll(followSuperproject(git, paths), ({ message }) =>
+        Feedback.notice(`The pull was made, but its submodules could not be updated: ${message}`),
       ),
     )
   })
@@ -72,7 +61,7 @@ export const gitPull = (
             head,
             upstream: upstream(branch),
             resolve: (rev) => resolveQuickly(context, rev),
-            past: () => onlyReflogs(context),
+            lineage: (branch) => gitLineage(context, branch),
             fetch,
             merge: (source, request) => join(request.settings, (tx) => merge(tx, source, request)),
             rebase: (onto, request) => join(request.settings, (tx) => rebase(tx, onto, request)),

@@ -1,7 +1,4 @@
 import * as Effect from "effect/Effect"
-import * as Stream from "effect/Stream"
-import { shortName } from "../../git/refs.js"
-import { commitId, union } from "../../jj/quote.js"
 import type { Answer } from "../common.js"
 import type { Integration } from "../integrate/integrate.js"
 import { merge } from "../integrate/jj/merge.js"
@@ -12,30 +9,10 @@ import { locate, type Position } from "../jj/position.js"
 import { resolve } from "../jj/revisions.js"
 import { advance, requireIdle } from "../jj/steps.js"
 import { rewrite, write } from "../jj/transaction/transaction.js"
-import { jjLineage, sightingsOf } from "../remotes/jj/lineage.js"
+import { jjLineage } from "../remotes/jj/lineage.js"
 import type { RemoteWrites } from "../remotes/remotes.js"
-import type { Past } from "./forcePushed.js"
 import type { PullWrites } from "./pull.js"
-import { configuredUpstream, pull, type Source } from "./steps.js"
-
-/** The first version of a commit that came through git belongs to no operation, or to the one that brought it. */
-const isLocal = ({ description }: { readonly description: string }) => !/^($|fetch from|import git)/.test(description)
-
-/** The operation log stands in for the reflogs, which jj's own store does not keep. */
-const pastOf = (context: Context, position: Position, { remote, ref }: Source): Past => {
-  const versionsOf = (id: string) =>
-    Effect.map(Stream.runCollect(context.view.versions(commitId(id))), (all) => [...all])
-  return {
-    lineage: (branch) => jjLineage(context, position, branch),
-    // jj lists commits in the order in which it first saw them.
-    tips: sightingsOf(context, remote, shortName(ref).slice(remote.length + 1)).pipe(
-      Effect.flatMap((revsets) => context.view.commits({ revset: union(revsets), reversed: true })),
-      Effect.map((commits) => commits.map(({ id }) => id)),
-    ),
-    isMadeHere: (id) => Effect.map(versionsOf(id), (versions) => versions.every(isLocal)),
-    isRewrittenHere: (id) => Effect.map(versionsOf(id), (versions) => versions.some(isLocal)),
-  }
-}
+import { configuredUpstream, pull } from "./steps.js"
 
 /** jj's own fetch takes the bookmark back with a remote branch that was forced back. Its commits would be on no branch. */
 const onBranch =
@@ -64,7 +41,7 @@ export const jjPull = (context: Context, { fetch }: Pick<RemoteWrites, "fetch">)
                 : { remote: tracked.remote, ref: `refs/remotes/${tracked.remote}/${tracked.name}` },
             ),
           resolve: (rev) => Effect.map(resolve(context, rev), ({ id }) => id),
-          past: (source) => pastOf(context, start, source),
+          lineage: (branch) => jjLineage(context, start, branch),
           fetch,
           merge: (source, request) =>
             write(

@@ -1,14 +1,13 @@
 // A commit that a remote has, or has lost, can live on here under another id, after a rebase or an amend.
+
 import * as Effect from "effect/Effect"
 import { commitsOnlyIn, type Summary } from "../../git/compare.js"
 import { refIds } from "../../git/refs.js"
 import { isTrunk } from "../branches/trunks.js"
 import type { Answer } from "../common.js"
-import { type Described, makeChanges } from "../compare/comparer.js"
-import type { Contents } from "../compare/contents.js"
-import { makeGraph } from "../compare/graph.js"
+import { idSet, makeGraph } from "../compare/commits.js"
+import type { Comparer, Described } from "../compare/comparer.js"
 import { isAlike, versionsOf } from "../compare/versions.js"
-import type { Context } from "../git/context.js"
 import { type Lineage, sinceLevel } from "../remotes/lineage.js"
 
 /** A commit that was made here from one that the remote had. */
@@ -24,22 +23,21 @@ export interface Rewritten {
  * of a `lost` one. All are newest first.
  */
 const rewrittenFrom = (
-  contents: Contents,
+  contents: Comparer,
   commits: ReadonlyArray<Summary>,
   lost: ReadonlyArray<Summary>,
   held: ReadonlyArray<Summary> = [],
 ): Answer<ReadonlyArray<Rewritten>> =>
   Effect.gen(function* () {
-    const changes = makeChanges(contents)
     const plain = [...lost, ...held].filter(({ isMerge }) => !isMerge)
     const pairs = yield* versionsOf(contents, commits.toReversed(), plain.toReversed())
     const paired = new Set([...pairs].flat())
-    const described = yield* changes.describe([...commits, ...plain].filter(({ id }) => paired.has(id)))
+    const described = yield* contents.describe([...commits, ...plain].filter(({ id }) => paired.has(id)))
     const byId = new Map(described.map((commit) => [commit.id, commit]))
     const found: Array<Rewritten> = []
     for (const [commit, original] of Array.from(pairs, (ids) => ids.map((id) => byId.get(id)))) {
       if (commit === undefined || original === undefined) continue
-      const isSame = yield* changes.isSame(original, commit)
+      const isSame = yield* contents.isSame(original, commit)
       const isExact = isSame && isAlike(original, commit)
       const isSure = isSame || commit.signature === original.signature || held.some(({ id }) => id === original.id)
       if (isSure) found.push({ commit, original, isExact })
@@ -67,8 +65,8 @@ interface Sides {
  * and one that came after the branch had caught up with the loss: the user has put that back on purpose.
  */
 export const rewrittenHere = (
-  contents: Contents,
-  lineageOf: (branch: string) => Answer<Lineage>,
+  contents: Comparer,
+  lineage: Lineage,
   { remote, ref, id, branch, head, fresh, lost, arrived }: Sides,
 ): Answer<ReadonlyArray<Rewritten>> =>
   Effect.gen(function* () {
@@ -77,7 +75,7 @@ export const rewrittenHere = (
     if (!fresh.some(({ authored }) => dates.has(authored))) return []
     if (branch === null || remote === ".") return yield* rewrittenFrom(contents, fresh, lost)
 
-    const [prefix, lineage] = [`refs/remotes/${remote}/`, yield* lineageOf(branch)]
+    const prefix = `refs/remotes/${remote}/`
     const [moves, seen, refs, fork] = yield* Effect.all(
       [
         lineage.moves,
@@ -96,7 +94,7 @@ export const rewrittenHere = (
 
     const within = (commits: ReadonlyArray<Summary>, tips: ReadonlyArray<string>, others: ReadonlyArray<string>) =>
       Effect.map(commitsOnlyIn(git, tips, [id, ...others]), (found) => {
-        const ids = new Set(found.map((commit) => commit.id))
+        const ids = idSet(found)
         return commits.filter((commit) => ids.has(commit.id))
       })
     const lately = level.length > seen.length ? lost : yield* within(lost, level, [head])
@@ -113,15 +111,14 @@ interface Upstream {
 
 /** Those of some pushed commits that replaced an earlier version, and whose version on the remote lacks the difference. */
 export const amendmentsUndone = (
-  context: Context,
+  contents: Comparer,
   { id, head, logs }: Upstream,
   commits: ReadonlyArray<Summary>,
 ): Answer<ReadonlyArray<Summary>> =>
   Effect.gen(function* () {
-    const fork = yield* context.client.mergeBase(id, head)
+    const fork = yield* contents.client.mergeBase(id, head)
     const tips = new Set([id, head, ...logs.flat()])
-    const graph = makeGraph(yield* commitsOnlyIn(context.git, [...tips], fork === null ? [] : [fork]))
-    const changes = makeChanges(context)
+    const graph = makeGraph(yield* commitsOnlyIn(contents.git, [...tips], fork === null ? [] : [fork]))
     const theirs = graph.between([head], id)
     const current = new Set(graph.between([id], head).map(({ signature }) => signature))
 
@@ -138,21 +135,21 @@ export const amendmentsUndone = (
     const lacks = (version: Described, earlier: Described, own: Described) =>
       Effect.gen(function* () {
         if (version.message === earlier.message && own.message !== earlier.message) return true
-        if (yield* changes.isSame(own, version)) return false
-        const amendment = yield* changes.amendment(earlier, own)
-        if (amendment === null) return yield* changes.isSame(earlier, version)
-        return !(yield* Effect.exists([version.id, id], (tip) => changes.holds(tip, amendment)))
+        if (yield* contents.isSame(own, version)) return false
+        const amendment = yield* contents.interdiff(earlier, own)
+        if (amendment === null) return yield* contents.isSame(earlier, version)
+        return !(yield* Effect.exists([version.id, id], (tip) => contents.contains(tip, amendment)))
       })
 
     const isUndone = (own: Described) =>
       Effect.gen(function* () {
-        for (const earlier of yield* changes.describe(earlierVersions(own))) {
-          const versions = yield* changes.describe(theirs.filter(({ signature }) => signature === earlier.signature))
+        for (const earlier of yield* contents.describe(earlierVersions(own))) {
+          const versions = yield* contents.describe(theirs.filter(({ signature }) => signature === earlier.signature))
           if (versions.length > 0 && (yield* Effect.every(versions, (it) => lacks(it, earlier, own)))) return true
         }
         return false
       })
-    return yield* Effect.filter(yield* changes.describe(commits.filter(({ isMerge }) => !isMerge)), isUndone)
+    return yield* Effect.filter(yield* contents.describe(commits.filter(({ isMerge }) => !isMerge)), isUndone)
   })
 
 /**
@@ -160,19 +157,24 @@ export const amendmentsUndone = (
  * `isSkipped` tells whether git takes it for a patch that is there.
  */
 export const losesAmendment = (
-  context: Context,
+  contents: Comparer,
   { commit, original, isExact }: Rewritten,
   upstream: { readonly id: string; readonly version: Summary; readonly isSkipped: boolean },
 ): Answer<boolean> =>
   Effect.gen(function* () {
     if (isExact) return false
-    const changes = makeChanges(context)
     const { id, version, isSkipped } = upstream
-    const { clean, tree } = isSkipped ? { clean: true, tree: version.tree } : yield* changes.pick(commit, version)
+    const { clean, tree } = isSkipped
+      ? { clean: true, tree: version.tree }
+      : yield* contents.merge(version.tree, yield* contents.deltaOf(commit))
     if (!clean) return false
     if (tree === version.tree && commit.message !== original.message) {
-      if ((yield* changes.describe([version])).some(({ message }) => message === original.message)) return true
+      if ((yield* contents.describe([version])).some(({ message }) => message === original.message)) return true
     }
-    const amendment = yield* changes.amendment(original, commit)
-    return amendment !== null && !(yield* changes.treeHolds(tree, amendment)) && !(yield* changes.holds(id, amendment))
+    const amendment = yield* contents.interdiff(original, commit)
+    return (
+      amendment !== null &&
+      !(yield* contents.mergesTo(tree, amendment, tree)) &&
+      !(yield* contents.contains(id, amendment))
+    )
   })

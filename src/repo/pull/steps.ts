@@ -1,4 +1,5 @@
 // A pull, the same on both backends.
+
 import * as Effect from "effect/Effect"
 import type { CredentialError } from "../../credentials/CredentialProvider.js"
 import { commitsOnlyIn } from "../../git/compare.js"
@@ -11,12 +12,13 @@ import type { FastForward, Integration, MergeRequest, RebaseRequest } from "../i
 import { fastForwardOf, overriding } from "../integrate/settings.js"
 import { quoted } from "../messages.js"
 import { type Failure, repoError } from "../RepoError.js"
+import type { Lineage } from "../remotes/lineage.js"
 import type { Fetched, RemoteOptions } from "../remotes/remotes.js"
-import { type Past, sortForcedOff } from "./forcePushed.js"
+import { sortForcedOff } from "./forcePushed.js"
 import type { PullOptions } from "./pull.js"
 
 /** A branch to pull. Its remote is `.` if it is a local one. */
-export interface Source {
+interface Source {
   readonly remote: string
   /** Its ref in this repository. */
   readonly ref: string
@@ -30,7 +32,7 @@ export interface Puller<R> {
   /** The upstream that the backend knows, where git's settings name none or none that it can follow. */
   readonly upstream: (settings: Settings) => Answer<Source | null>
   readonly resolve: (rev: string) => Answer<string>
-  readonly past: (source: Source) => Past
+  readonly lineage: (branch: string) => Answer<Lineage>
   readonly fetch: (options: RemoteOptions) => Effect.Effect<Fetched, Failure | CredentialError, R>
   readonly merge: (source: string, request: MergeRequest) => Effect.Effect<Integration, Failure, R>
   readonly rebase: (onto: string, request: RebaseRequest) => Effect.Effect<Integration, Failure, R>
@@ -115,6 +117,7 @@ export const pull = <R>(puller: Puller<R>, options: PullOptions) =>
     if (!rebase || fastForward === "only") return yield* puller.merge(rev, { fastForward, settings })
     const ahead = head === null ? [] : yield* commitsOnlyIn(store.git, [head], [id])
     if (head === null || ahead.length === 0) return yield* puller.merge(rev, { fastForward: "only", settings })
-    const { omit, report } = yield* sortForcedOff(store, puller.past(source), { ...source, id, head, branch, ahead })
+    const lineage = yield* puller.lineage(branch ?? "HEAD")
+    const { omit, report } = yield* sortForcedOff(store, lineage, { ...source, id, head, branch, ahead })
     return yield* Effect.zipLeft(puller.rebase(rev, { omit, settings }), report)
   }).pipe(explained)

@@ -1,10 +1,11 @@
 import * as Effect from "effect/Effect"
+import type { Settings } from "../../git/config.js"
 import type { Git } from "../../git/Git.js"
 import { remoteName } from "../../git/refName.js"
 import { withoutCredentials } from "../../process/redact.js"
 import type { Answer } from "../common.js"
 import { listed, quoted } from "../messages.js"
-import { RepoError, repoError } from "../RepoError.js"
+import { type RepoError, repoError } from "../RepoError.js"
 
 /** The preferred remote if it exists, else `origin`, else the only one. */
 export const defaultRemote = (
@@ -15,8 +16,8 @@ export const defaultRemote = (
   const [remote] = candidates.flatMap((candidate) => names.filter((name) => name === candidate))
   if (remote !== undefined) return Effect.succeed(remote)
   return names.length === 0
-    ? new RepoError({ reason: "NotFound", message: "The repository has no remote; add one first." })
-    : new RepoError({ reason: "Invalid", message: `The repository has several remotes; name one of ${listed(names)}.` })
+    ? repoError("NotFound", "The repository has no remote; add one first.")
+    : repoError("Invalid", `The repository has several remotes; name one of ${listed(names)}.`)
 }
 
 /** The remote that names a fetch from several: the default one, if there is one. */
@@ -46,3 +47,6 @@ export const newRemote = (
   }
   return Effect.succeed({ name, url: withoutCredentials(url) })
 }
+
+export const valuesOf = (settings: Settings, key: string): ReadonlyArray<string> =>
+  settings.flatMap((entry) => (entry.key === key ? (entry.value ?? []) : []))

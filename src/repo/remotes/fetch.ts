@@ -2,10 +2,8 @@
 import * as Arr from "effect/Array"
 import { isOn, type Settings, setting } from "../../git/config.js"
 import type { Ref } from "../common.js"
+import { valuesOf } from "./config.js"
 import type { Fetched } from "./remotes.js"
-
-const valuesOf = (settings: Settings, key: string): ReadonlyArray<string> =>
-  settings.flatMap((entry) => (entry.key === key ? (entry.value ?? []) : []))
 
 /** The first of these switches that is set at all. */
 const firstSet = (settings: Settings, ...keys: ReadonlyArray<string>): boolean | undefined => {

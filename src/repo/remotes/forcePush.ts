@@ -1,4 +1,5 @@
 // Each ref is leased at the id that the remote has just told, so what was checked is exactly what is replaced.
+
 import * as Effect from "effect/Effect"
 import type { CredentialError } from "../../credentials/CredentialProvider.js"
 import { commitsOnlyIn, type Summary, withoutCopies } from "../../git/compare.js"
@@ -7,7 +8,7 @@ import { branchName } from "../../git/refName.js"
 import { isTrunkName, shortName } from "../../git/refs.js"
 import { isTrunk } from "../branches/trunks.js"
 import type { Answer } from "../common.js"
-import { listCommits } from "../compare/graph.js"
+import { idSet, listCommits } from "../compare/commits.js"
 import { isSquashedInto } from "../compare/squashed.js"
 import type { Context } from "../git/context.js"
 import { explained } from "../git/errors.js"
@@ -55,7 +56,7 @@ export const restoredCommits = (
   })
 
 /** One branch of a forced push. */
-export interface Forced extends Pick<ForcePushOptions, "expected" | "delete"> {
+interface Forced extends Pick<ForcePushOptions, "expected" | "delete"> {
   readonly name: string
 }
 
@@ -83,7 +84,7 @@ const restoredBelow = (
     )
     if (others.length === 0) return undefined
     const beyondTrunk = (tip: string) => commitsOnlyIn(pusher.store.git, [tip], trunk === undefined ? [] : [trunk])
-    const own = new Set((yield* beyondTrunk(ours)).map(({ id }) => id))
+    const own = idSet(yield* beyondTrunk(ours))
     for (const { name, id } of others.filter(({ id }) => own.has(id))) {
       const lineage = yield* pusher.lineage(name)
       const past = yield* lineage.remoteTips(remote, name)
@@ -162,7 +163,7 @@ const requireSafe = (
   })
 
 /** Replaces or deletes remote branches, all or none. They go to the remote of the first. */
-export const forcePushAll = (
+const forcePushAll = (
   pusher: Pusher,
   branches: ReadonlyArray<Forced>,
   remote: string | undefined,
@@ -208,6 +209,11 @@ export const forcePushAll = (
       outcome: outcomes[index] ?? "forced",
     }))
   }).pipe(explained)
+
+export const forcePushBranches = (pusher: Pusher, names: ReadonlyArray<string>, remote: string | undefined) => {
+  const branches = names.map((name) => ({ name }))
+  return forcePushAll(pusher, branches, remote)
+}
 
 /** Replaces or deletes one remote branch. */
 export const forcePush = (pusher: Pusher, { branch, remote, ...options }: ForcePushOptions) =>

@@ -2,7 +2,6 @@ import { randomUUID } from "node:crypto"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { type Settings, setting } from "../../git/config.js"
-import { addsPointers } from "../../git/lfs.js"
 import type { PushDestination } from "../../git/push.js"
 import { branchName, refName, remoteName } from "../../git/refName.js"
 import { deleteRef } from "../../git/refs.js"
@@ -21,38 +20,33 @@ import { repoError } from "../RepoError.js"
 import type { Transact, Transaction } from "../transaction/transaction.js"
 import { configuredUrl, defaultRemote, newRemote, orFirst } from "./config.js"
 import { fetchesSubmodules, fetchSettings, movedRefs, severalRemotes } from "./fetch.js"
-import { forcePush, forcePushAll } from "./forcePush.js"
+import { forcePush, forcePushBranches } from "./forcePush.js"
 import { gitLineage } from "./git/lineage.js"
-import { findTarget, type Pusher, push, pushTags, tipsOf, type Update, withSource } from "./push.js"
+import { findTarget, lfsUploads, type Pusher, push, pushTags, tipsOf, type Update, withSource } from "./push.js"
 import { cannotFastForward, type FetchOptions, type RemoteReads, type RemoteWrites } from "./remotes.js"
 import { mayObey } from "./tagSettings.js"
-import { followUpstream, pinUpstream, pushDestination, sendOptions } from "./target.js"
+import { followUpstream, nameOrUrl, pinUpstream, pushDestination, sendOptions } from "./target.js"
 
-/** The commits, if they hold LFS pointers and git-lfs's own hook will not run, as under husky. */
-const leftToUpload = (
-  { client, git, fs }: Transaction,
-  settings: Settings,
-  to: PushDestination,
-  tips: ReadonlyArray<string>,
-) =>
+/** Whether the repository uses LFS, and git-lfs's own `pre-push` hook will not run, as under husky. */
+const lacksLfsHook = ({ client, fs }: Context, settings: Settings) =>
   Effect.gen(function* () {
-    if (tips.length === 0 || !(yield* Effect.isSuccess(fs.access(join(client.commonDir, "lfs"))))) return []
+    if (!(yield* Effect.isSuccess(fs.access(join(client.commonDir, "lfs"))))) return false
     const hook = yield* Effect.orElseSucceed(fs.readFileString(join(client.commonDir, "hooks/pre-push")), () => "")
-    if (setting(settings, "core.hookspath") === undefined && /^git lfs pre-push/m.test(hook)) return []
-    return (yield* addsPointers(git, tips, typeof to === "string" ? to : null)) ? tips : []
+    return setting(settings, "core.hookspath") !== undefined || !/^git lfs pre-push/m.test(hook)
   })
 
 const send = (tx: Transaction, settings: Settings, to: PushDestination, updates: ReadonlyArray<Update>) =>
   Effect.gen(function* () {
     const sent = yield* Effect.forEach(updates, (update) => withSource((ref) => readRef(tx, ref), update))
+    const tips = tipsOf(updates)
     const options = {
       ...(yield* sendOptions(settings)),
-      uploadLfs: yield* leftToUpload(tx, settings, to, tipsOf(updates)),
+      uploadLfs: tips.length > 0 && (yield* lacksLfsHook(tx, settings)) ? yield* lfsUploads(tx.git, to, tips) : [],
     }
     const outcomes = yield* explained(
       tx.run({}, ({ client }) => Effect.zipLeft(client.pushRefs(to, sent, options), tx.keep)),
     )
-    const remote = typeof to === "string" ? to : to.url
+    const remote = nameOrUrl(to)
     // --set-upstream would also replace the upstream of each other branch in the push.
     for (const { branch, target } of updates) {
       if (branch === undefined || !target.startsWith("refs/heads/")) continue
@@ -178,14 +172,7 @@ export const gitRemotes = (context: Context, transact: Transact): RemoteReads & 
     pushTarget: (options = {}) => findTarget(source, options),
     push: (options = {}) => pushing((pusher) => push(pusher, options)),
     forcePush: (options = {}) => pushing((pusher) => forcePush(pusher, options)),
-    forcePushBranches: (names, { remote } = {}) =>
-      pushing((pusher) =>
-        forcePushAll(
-          pusher,
-          names.map((name) => ({ name })),
-          remote,
-        ),
-      ),
+    forcePushBranches: (names, { remote } = {}) => pushing((pusher) => forcePushBranches(pusher, names, remote)),
     pushTags: (names, options = {}) => pushing((pusher) => pushTags(pusher, names, options)),
   }
 }

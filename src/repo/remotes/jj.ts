@@ -22,7 +22,7 @@ import { quoted } from "../messages.js"
 import { type Failure, repoError } from "../RepoError.js"
 import { configuredUrl, defaultRemote, newRemote, orFirst } from "./config.js"
 import { fetchSettings, movedRefs, severalRemotes } from "./fetch.js"
-import { forcePush, forcePushAll } from "./forcePush.js"
+import { forcePush, forcePushBranches } from "./forcePush.js"
 import { makeRouter, pushing } from "./jj/push.js"
 import { findTarget, push, pushTags } from "./push.js"
 import { cannotFastForward, type Fetched, type FetchOptions, type RemoteReads, type RemoteWrites } from "./remotes.js"
@@ -203,13 +203,6 @@ export const jjRemotes = (context: Context): RemoteReads & RemoteWrites => ({
     ),
   push: (options = {}) => pushing(context, (pusher) => push(pusher, options)),
   forcePush: (options = {}) => pushing(context, (pusher) => forcePush(pusher, options)),
-  forcePushBranches: (names, { remote } = {}) =>
-    pushing(context, (pusher) =>
-      forcePushAll(
-        pusher,
-        names.map((name) => ({ name })),
-        remote,
-      ),
-    ),
+  forcePushBranches: (names, { remote } = {}) => pushing(context, (pusher) => forcePushBranches(pusher, names, remote)),
   pushTags: (names, options = {}) => pushing(context, (pusher) => pushTags(pusher, names, options)),
 })

@@ -32,6 +32,10 @@ export interface Lineage {
   readonly isPicked: (id: string) => Answer<boolean>
   /** The commits that a remote's branch has been seen at, oldest first. */
   readonly remoteTips: (remote: string, name: string) => Answer<ReadonlyArray<string>>
+  /** The same from jj's operation log alone, in the order in which jj first saw them. Empty on git. */
+  readonly opLogTips: (remote: string, name: string) => Answer<ReadonlyArray<string>>
+  /** Whether all, or any, of a commit's versions in jj's evolution log were made here. False on git. */
+  readonly versionsMadeHere: (id: string) => Answer<{ readonly all: boolean; readonly any: boolean }>
   /** The user's address. */
   readonly email: Answer<string>
 }

@@ -2,8 +2,8 @@
 import * as Effect from "effect/Effect"
 import { commitsOnlyIn, hasCopy } from "../../git/compare.js"
 import type { Answer } from "../common.js"
-import { type Described, makeChanges, parseIdent } from "../compare/comparer.js"
-import { type Lost, makeGraph } from "../compare/graph.js"
+import { type Lost, makeGraph } from "../compare/commits.js"
+import { type Described, makeComparer, parseIdent } from "../compare/comparer.js"
 import { copiesOf, isAlike } from "../compare/versions.js"
 import type { Context } from "../git/context.js"
 import { type Lineage, type Move, standing, withRedone } from "./lineage.js"
@@ -52,7 +52,7 @@ const revertFinder = ({ changes, graph }: Evidence, { theirs, ours, trunk }: Tip
     Effect.gen(function* () {
       if (trunk === undefined || commit.isMerge || !hasCopy(onTrunk, commit)) return false
       const { from, to } = yield* changes.deltaOf(commit)
-      const lacks = (tip: string) => changes.holds(tip, { from: to, to: from })
+      const lacks = (tip: string) => changes.contains(tip, { from: to, to: from })
       return !(yield* lacks(theirs)) && (yield* Effect.every([trunk, ours], lacks))
     })
 }
@@ -70,16 +70,14 @@ export const lostCommits = (context: Context, lineage: Lineage, tips: Tips): Ans
     const replaced = yield* lineage.predecessors([theirs], kept)
     if (absent.every(({ id }) => replaced.has(id))) return []
 
-    const [moves, fork] = yield* Effect.all(
-      [Effect.map(lineage.moves, withRedone), context.client.mergeBase(theirs, ours)],
-      {
-        concurrency: 2,
-      },
-    )
+    const [logged, fork] = yield* Effect.all([lineage.moves, context.client.mergeBase(theirs, ours)], {
+      concurrency: 2,
+    })
+    const moves = withRedone(logged)
     const past = new Set(moves.flatMap(({ from, to }) => [from, to]))
     const graph = makeGraph(yield* commitsOnlyIn(context.git, [theirs, ...kept, ...past], fork === null ? [] : [fork]))
-    const changes = makeChanges(context)
-    const evidence: Evidence = { context, changes, graph, lineage }
+    const changes = makeComparer(context)
+    const evidence: Evidence = { changes, graph, lineage }
     const [inForce, hasExactCopy] = [standing(moves), yield* copyFinder(evidence, tips)]
     const isRevertedOnTrunk = revertFinder(evidence, tips)
     const discarded = yield* changes.describe(absent.toReversed())

@@ -1,13 +1,15 @@
 // Pushing, for both backends. Each gives its branches and a way to send refs; the rules are the same.
 import * as Effect from "effect/Effect"
 import type { CredentialError } from "../../credentials/CredentialProvider.js"
+import type { Plumbing } from "../../git/command.js"
 import { commitsOnlyIn } from "../../git/compare.js"
 import type { Settings } from "../../git/config.js"
+import { addsPointers } from "../../git/lfs.js"
 import type { PushDestination, PushOutcome, RefUpdate } from "../../git/push.js"
 import { branchName, remoteName, tagName } from "../../git/refName.js"
 import { shortName } from "../../git/refs.js"
 import type { Answer, Ref } from "../common.js"
-import { listCommits } from "../compare/graph.js"
+import { listCommits } from "../compare/commits.js"
 import type { Context } from "../git/context.js"
 import { explained } from "../git/errors.js"
 import { quoted } from "../messages.js"
@@ -182,6 +184,10 @@ export const pushTags = (
 /** The commits that some updates send. */
 export const tipsOf = (updates: ReadonlyArray<Update>): ReadonlyArray<string> =>
   updates.flatMap(({ branch, tagged }) => branch?.id ?? tagged ?? [])
+
+/** The commits to upload LFS objects for: all of these, if they add a pointer that the remote is not known to have. */
+export const lfsUploads = (git: Plumbing, to: PushDestination, tips: ReadonlyArray<string>) =>
+  Effect.map(addsPointers(git, tips, typeof to === "string" ? to : null), (adds) => (adds ? tips : []))
 
 /** A hook expects a branch by its name. One that has moved since it was checked, or that git lacks, goes by its id. */
 export const withSource = (idOf: (ref: string) => Answer<string | null>, update: Update): Answer<Update> =>

@@ -133,13 +133,7 @@ export const guardRemotes = (
   addRemote: (name, url) => write({ description: `add remote ${name}` }, noPaths, () => backend.addRemote(name, url)),
   fetch: (options) => write({ description: "fetch" }, noPaths, () => backend.fetch(options)),
   fetchRef: (options) =>
-    write(
-      {
-        description: `fetch ${options.ref} into ${options.branch}`,
-      },
-      noPaths,
-      () => backend.fetchRef(options),
-    ),
+    write({ description: `fetch ${options.ref} into ${options.branch}` }, noPaths, () => backend.fetchRef(options)),
   push: (options) =>
     write(pushing(`push ${options?.branch ?? "the current branch"}`), noPaths, () => backend.push(options)),
   forcePush: (options) =>

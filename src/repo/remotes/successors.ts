@@ -1,19 +1,20 @@
 // What became of the commits that one move took off a branch.
+
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { commitsUnmatchedIn, hasCopy } from "../../git/compare.js"
 import type { Answer } from "../common.js"
-import { type Changes, type Described, parseIdent } from "../compare/comparer.js"
-import type { Graph } from "../compare/graph.js"
+import type { Graph } from "../compare/commits.js"
+import { idSet, idsOf } from "../compare/commits.js"
+import { type Comparer, type Described, parseIdent } from "../compare/comparer.js"
 import { isSquashedInto, isWithin } from "../compare/squashed.js"
 import { copiesOf, pairUp } from "../compare/versions.js"
-import type { Context } from "../git/context.js"
+import { changesInMerge } from "../git/mergeChanges.js"
 import type { Lineage, Move, Rebase } from "./lineage.js"
 
 /** What one check looks at. */
 export interface Evidence {
-  readonly context: Context
-  readonly changes: Changes
+  readonly changes: Comparer
   readonly graph: Graph
   readonly lineage: Lineage
 }
@@ -23,8 +24,6 @@ export interface Evidence {
  * `isOwn` tells whether it is the user's own work, of which only the changes need to survive.
  */
 export type Successors = (commit: Described, isOwn: Answer<boolean>) => Answer<ReadonlyArray<string> | null>
-
-const ids = (commits: ReadonlyArray<Described>) => commits.map(({ id }) => id)
 
 const both = (first: Answer<boolean>, second: Answer<boolean>): Answer<boolean> =>
   Effect.flatMap(first, (is) => (is ? second : Effect.succeed(false)))
@@ -37,7 +36,7 @@ const byAuthor: Key = ({ stamp }) => stamp
 
 /** Finds each commit's new version by its author, date and message. One that may be reworded needs only the first two. */
 const newVersions = (
-  changes: Changes,
+  changes: Comparer,
   old: ReadonlyArray<Described>,
   made: ReadonlyArray<Described>,
   { rewords }: { readonly rewords: boolean },
@@ -65,21 +64,21 @@ const afterEdit = ({ changes, graph }: Evidence, { kind, from, to }: Move, old: 
     const made = yield* changes.describe(graph.between([from], to))
     const pairs = yield* newVersions(changes, old, made, { rewords: true })
     const versions = new Set(pairs.values())
-    const others = ids(made).filter((id) => !versions.has(id))
+    const others = idsOf(made).filter((id) => !versions.has(id))
     const merges = old.filter(({ id, isMerge }) => isMerge && !pairs.has(id))
     // To drop the merge of a pull is to undo that pull, and says nothing of the commits that it brought.
     const brought = merges.flatMap(({ id, parents }) => graph.between([parents[0] ?? null], id).slice(0, -1))
     const successors: Successors = ({ id }, isOwn) => {
       const version = pairs.get(id)
       if (version !== undefined) return Effect.succeed([version, ...others])
-      if (kind !== "drop") return Effect.succeed(ids(made))
+      if (kind !== "drop") return Effect.succeed(idsOf(made))
       return brought.some((it) => it.id === id) ? Effect.map(isOwn, (is) => (is ? [] : null)) : Effect.succeed([])
     }
     return successors
   })
 
 /** A rebase leaves out merges, commits that become empty, and those with the patch id of one that it builds on. */
-const afterRebase = ({ context, changes, graph, lineage }: Evidence, move: Rebase, old: ReadonlyArray<Described>) =>
+const afterRebase = ({ changes, graph, lineage }: Evidence, move: Rebase, old: ReadonlyArray<Described>) =>
   Effect.gen(function* () {
     const { from, to } = move
     const { onto, isRemote } = (yield* move.base) ?? { onto: [to], isRemote: true }
@@ -89,9 +88,8 @@ const afterRebase = ({ context, changes, graph, lineage }: Evidence, move: Rebas
     const pairs = yield* newVersions(changes, plain, made, { rewords: !move.isOurs })
     const gone = plain.filter(({ id }) => !pairs.has(id))
     const copies = yield* Effect.cached(copiesOf(changes, gone, upstream))
-    const keepsAll = yield* Effect.cached(isWithin(context, from, to))
-    const unequal = (tip: string, other: string) =>
-      Effect.map(commitsUnmatchedIn(context.git, tip, other), (commits) => new Set(commits.map(({ id }) => id)))
+    const keepsAll = yield* Effect.cached(isWithin(changes, from, to))
+    const unequal = (tip: string, other: string) => Effect.map(commitsUnmatchedIn(changes.git, tip, other), idSet)
     const unmatched = yield* Effect.cached(unequal(from, to))
     /** The commits whose very change the new base has in a commit of its own. */
     const applied = yield* Effect.cached(
@@ -103,7 +101,7 @@ const afterRebase = ({ context, changes, graph, lineage }: Evidence, move: Rebas
     )
 
     const isIn = (tips: ReadonlyArray<string>, commit: Described) =>
-      Effect.flatMap(changes.deltaOf(commit), (delta) => Effect.exists(tips, (tip) => changes.holds(tip, delta)))
+      Effect.flatMap(changes.deltaOf(commit), (delta) => Effect.exists(tips, (tip) => changes.contains(tip, delta)))
     const hasEqual = ({ id }: Described) => Effect.map(unmatched, (all) => !all.has(id))
     /** Whether git may have left it out by itself, taking it for a change that these commits have. */
     const isNeedless = (tips: ReadonlyArray<string>, commit: Described) => any(hasEqual(commit), isIn(tips, commit))
@@ -111,11 +109,11 @@ const afterRebase = ({ context, changes, graph, lineage }: Evidence, move: Rebas
 
     const isMergeKept = (merge: Described, isOwn: Answer<boolean>) =>
       Effect.gen(function* () {
-        const { all, beyondConflicts } = yield* changes.inMerge(merge)
+        const { all, beyondConflicts } = yield* changesInMerge(changes, merge)
         // A commit from before the merge's place lacks what the merge took back, too.
         const below = [...graph.reach(merge.id)].flatMap((id) => pairs.get(id) ?? [])
-        const since = ids(made).filter((tip) => below.every((id) => graph.reach(tip).has(id)))
-        const isKept = (delta: typeof all) => Effect.exists([to, ...since], (tip) => changes.holds(tip, delta))
+        const since = idsOf(made).filter((tip) => below.every((id) => graph.reach(tip).has(id)))
+        const isKept = (delta: typeof all) => Effect.exists([to, ...since], (tip) => changes.contains(tip, delta))
         // The user has resolved their own conflicts once more, in whichever way.
         return yield* any(isKept(all), keepsAll, both(isOwn, isKept(beyondConflicts)))
       })
@@ -135,7 +133,7 @@ const afterRebase = ({ context, changes, graph, lineage }: Evidence, move: Rebas
         const replayed = new Set(pairs.values())
         if (arrived.some(({ id, stamp }) => stamp === commit.stamp && !replayed.has(id))) return false
         const above = gone.filter((it) => isBelowReplayed(it) && graph.reach(it.id).has(commit.id)).reverse()
-        return yield* Effect.exists(above, ({ id }) => Effect.exists(onto, (base) => isSquashedInto(context, id, base)))
+        return yield* Effect.exists(above, ({ id }) => Effect.exists(onto, (base) => isSquashedInto(changes, id, base)))
       })
 
     /** Its committer has put a later version in its place, on the branch below. */
@@ -181,7 +179,7 @@ const afterRebase = ({ context, changes, graph, lineage }: Evidence, move: Rebas
         const isKept = commit.isMerge
           ? isMergeKept(commit, isOwn)
           : any(isReshaped(commit), both(isOwn, isOwnKept(commit)), isLeft(commit, isOwn))
-        return (yield* isKept) ? ids(made) : null
+        return (yield* isKept) ? idsOf(made) : null
       })
     return successors
   })
@@ -190,11 +188,7 @@ const afterRebase = ({ context, changes, graph, lineage }: Evidence, move: Rebas
  * Any other move chooses nothing. But jj records its own rewrites, a move back can be the start of a squash, and the
  * user's new commits after a reset take the place of their own old ones.
  */
-const afterOther = (
-  { context, changes, graph, lineage }: Evidence,
-  { kind, from, to }: Move,
-  later: ReadonlyArray<Move>,
-) =>
+const afterOther = ({ changes, graph, lineage }: Evidence, { kind, from, to }: Move, later: ReadonlyArray<Move>) =>
   Effect.map(Effect.cached(lineage.predecessors([from], [to])), (replaced) => {
     const newIn = (tip: string) => graph.between([from], tip).map(({ id }) => id)
     const tips = [to, ...later.map((move) => move.to)].filter((tip) => newIn(tip).length > 0)
@@ -207,7 +201,7 @@ const afterOther = (
         }
         const delta = yield* changes.deltaOf(commit)
         if (delta.from === delta.to || !(yield* isOwn)) return null
-        for (const tip of tried) if (yield* isWithin(context, from, tip)) return newIn(tip)
+        for (const tip of tried) if (yield* isWithin(changes, from, tip)) return newIn(tip)
         return null
       })
     return successors

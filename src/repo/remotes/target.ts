@@ -11,11 +11,14 @@ import type { Answer, Ref } from "../common.js"
 import type { Context } from "../git/context.js"
 import { listed } from "../messages.js"
 import { type RepoError, repoError } from "../RepoError.js"
-import { defaultRemote } from "./config.js"
+import { defaultRemote, valuesOf } from "./config.js"
 import { mayObey } from "./tagSettings.js"
 
 /** A destination as answers and messages name it. */
 export const label = (to: PushDestination): string => (typeof to === "string" ? to : withoutCredentials(to.url))
+
+/** A destination as git's settings name it. */
+export const nameOrUrl = (to: PushDestination): string => (typeof to === "string" ? to : to.url)
 
 /** What the settings add to a push. Where git would push submodules too, we refuse until they are pushed. */
 export const sendOptions = (settings: Settings) =>
@@ -60,15 +63,13 @@ const mapped = (refspec: string, branch: string): ReadonlyArray<string> => {
 }
 
 const refspecsOf = (settings: Settings, to: PushDestination): ReadonlyArray<string> =>
-  settings.flatMap(({ key, value }) =>
-    key === `remote.${typeof to === "string" ? to : to.url}.push` ? (value ?? []) : [],
-  )
+  valuesOf(settings, `remote.${nameOrUrl(to)}.push`)
 
 /** The full ref on the remote that a branch is pushed to. */
 export const pushTarget = (client: GitReader, settings: Settings, to: PushDestination, branch: string) =>
   Effect.gen(function* () {
     const same = `refs/heads/${branch}`
-    const remote = typeof to === "string" ? to : to.url
+    const remote = nameOrUrl(to)
     const [first] = refspecsOf(settings, to).flatMap((refspec) => mapped(refspec, branch))
     if (first !== undefined) return first
 

@@ -1,10 +1,11 @@
 // Finds the branches of one stack and the trunk under them.
+
 import * as Effect from "effect/Effect"
 import { commitsOnlyIn, type Summary } from "../../git/compare.js"
 import { tipBeforeMerge } from "../../git/stack.js"
 import type { Answer, Ref } from "../common.js"
-import type { Contents } from "../compare/contents.js"
-import { type Graph, makeGraph } from "../compare/graph.js"
+import { type Graph, idsOf, makeGraph } from "../compare/commits.js"
+import type { Comparer } from "../compare/comparer.js"
 import { repoError } from "../RepoError.js"
 import { makePast } from "./branchLog.js"
 import { baseOf } from "./merged.js"
@@ -19,7 +20,7 @@ const MOST_FAST_FORWARDED = 100
 /** The branches to look at, and how. */
 export interface Scope {
   readonly source: Source
-  readonly contents: Contents
+  readonly contents: Comparer
   readonly hints: StackHints | undefined
   readonly asked: Tip
   readonly tips: ReadonlyArray<Tip>
@@ -68,9 +69,8 @@ const trunkUnder = ({ contents, trunks, hints }: Scope, graph: Graph, tip: Tip, 
 /** The commits of the wanted branches, and of the remote's other branches that have been at one of them. */
 const readGraph = ({ source, contents, tips, trunks, reopened }: Scope, wanted: ReadonlyArray<Tip>) =>
   Effect.gen(function* () {
-    const ids = (refs: ReadonlyArray<Ref>) => refs.map(({ id }) => id)
     const beyondTrunks = (tips: ReadonlyArray<Tip>) =>
-      Effect.map(commitsOnlyIn(contents.git, ids(tips), ids(trunks)), (commits) => [...commits, ...reopened])
+      Effect.map(commitsOnlyIn(contents.git, idsOf(tips), idsOf(trunks)), (commits) => [...commits, ...reopened])
     const commits = yield* beyondTrunks(wanted)
     const { logs, conflicted } = yield* source.history(commits)
     const [graph, past] = [makeGraph(commits), makePast(logs)]

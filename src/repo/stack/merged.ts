@@ -4,7 +4,7 @@ import type { Summary } from "../../git/compare.js"
 import { fromRaw } from "../../git/rawPaths.js"
 import { changeCounts, changesTo } from "../../git/stack.js"
 import type { Answer } from "../common.js"
-import { type Change, type Contents, orIfUnmergeable } from "../compare/contents.js"
+import { type Change, type Comparer, orIfUnmergeable } from "../compare/comparer.js"
 import { mergedTooEarly } from "../git/takenBack.js"
 import { revertedIn } from "./reverted.js"
 
@@ -27,7 +27,7 @@ export interface Search {
 const pathOf = (line: string): string | undefined => line.split("\t")[2]
 
 /** The last of these commits, which follow `base` in this order, that one commit of `into` completes. */
-const lastTaken = (contents: Contents, commits: ReadonlyArray<Summary>, { base, into, isEnd }: Search) =>
+const lastTaken = (contents: Comparer, commits: ReadonlyArray<Summary>, { base, into, isEnd }: Search) =>
   Effect.gen(function* () {
     const { git } = contents
     const top = commits.at(-1)
@@ -59,7 +59,7 @@ const lastTaken = (contents: Contents, commits: ReadonlyArray<Summary>, { base, 
       return (together[index] ?? []).every((line) => found.has(key(line)))
     })
     for (const { commit, to } of [...exact.slice(0, MOST_TRIED), ...loose.slice(0, MOST_TRIED)]) {
-      if (!(yield* contents.isIn(upTo(commit), to))) continue
+      if (!(yield* contents.containsRange(to, upTo(commit)))) continue
       const branch = { commits: commits.slice(0, commits.indexOf(commit) + 1), base, tip: commit.id }
       if (!(yield* orIfUnmergeable(false)(mergedTooEarly(contents, branch, { landing: to, into })))) return commit
     }
@@ -67,7 +67,7 @@ const lastTaken = (contents: Contents, commits: ReadonlyArray<Summary>, { base, 
   })
 
 /** The commits up to which a merge took these in, oldest first. What follows one may have been squashed by itself. */
-const landings = (contents: Contents, commits: ReadonlyArray<Summary>, search: Search): Answer<ReadonlyArray<string>> =>
+const landings = (contents: Comparer, commits: ReadonlyArray<Summary>, search: Search): Answer<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const after = (commit: Summary) =>
       Effect.map(
@@ -97,7 +97,7 @@ export const baseOf = (commits: ReadonlyArray<Summary>): string | undefined =>
 
 /** Of some commits, oldest first, those that a branch has taken in and has not reverted since. */
 export const mergedInto = (
-  contents: Contents,
+  contents: Comparer,
   commits: ReadonlyArray<Summary>,
   search: Search,
 ): Answer<ReadonlyArray<string>> =>

@@ -5,8 +5,9 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { commitsOnlyIn, hasCopy, type Summary } from "../../git/compare.js"
 import type { Answer, Ref } from "../common.js"
-import type { Contents } from "../compare/contents.js"
-import type { Graph } from "../compare/graph.js"
+import type { Graph } from "../compare/commits.js"
+import type { Comparer } from "../compare/comparer.js"
+import { rangeOf } from "../compare/comparer.js"
 import type { Past } from "./branchLog.js"
 
 const MOST_MERGED = 1000
@@ -23,7 +24,7 @@ export interface Tip {
 
 /** What tells how branches are related. */
 export interface Evidence {
-  readonly contents: Contents
+  readonly contents: Comparer
   readonly graph: Graph
   readonly tips: ReadonlyArray<Tip>
   /** The default one first. */
@@ -94,14 +95,14 @@ const isReplaced = (evidence: Evidence, contest: Contest, beyond: ReadonlyArray<
     const change = { from, to: commit.id }
     const [paths, touched] = [yield* contents.paths(change), new Set(yield* contents.paths({ from: fork, to: tip.id }))]
     if (!paths.some((path) => touched.has(path))) return false
-    const picked = yield* contents.pick(change, tip.id)
+    const picked = yield* contents.tryPick(change, tip.id)
     if (picked === null) return false
     const { changed, conflicts } = picked
     if (changed.length === 0) return true
 
     // Less than the whole counts only for a commit that the child has not taken over.
     if (!wasBuiltOn(evidence, contest)) return false
-    if (conflicts.length === 0) return !(yield* contents.isAbsent(change, tip.id))
+    if (conflicts.length === 0) return !(yield* contents.lacksRange(tip.id, change))
     if (paths.some((path) => touched.has(path) && !changed.includes(path))) return true
     return !hasMovedOff(evidence, contest, beyond) && paths.every((path) => conflicts.includes(path))
   })
@@ -109,7 +110,7 @@ const isReplaced = (evidence: Evidence, contest: Contest, beyond: ReadonlyArray<
 /** Whether a new commit on the branch has only the name and the second of one that it was reset away from. */
 const isNamesake = ({ contents, past }: Evidence, branch: string, commit: Summary, other: Summary): Answer<boolean> =>
   !["amend", "rewrite"].includes(past.departure(branch, commit.id)?.by ?? "") && past.made(branch, other.id)
-    ? contents.isAbsent({ from: commit.parents[0] ?? commit.id, to: commit.id }, other.id)
+    ? contents.lacksRange(other.id, rangeOf(commit))
     : Effect.succeed(false)
 
 /** The first of some commits of a branch that is a replay of one. */

@@ -6,7 +6,6 @@ import { readCommit } from "../../git/commitObjects.js"
 import type { Summary } from "../../git/compare.js"
 import type { Answer } from "../common.js"
 import { parseIdent } from "../compare/comparer.js"
-import { shareFile } from "../compare/contents.js"
 import { claimOf, claimOfTrunk, claims, type Evidence, owns, type Tip, type TrunkClaim } from "./ownership.js"
 
 /** A commit in a branch's history that is another branch's, or a trunk's, with all below it. */
@@ -82,7 +81,7 @@ export const findLinks = (evidence: Evidence): Answer<ReadonlyMap<string, Link>>
           Effect.map(readCommit(contents.store, id), ({ committer }) => parseIdent(committer).time)
         if ((yield* madeAt(tip.id)) < (yield* madeAt(commit.id))) return undefined
         const copy = graph.get(tip.id)
-        if (copy === undefined || !(yield* shareFile(contents, copy, commit))) return undefined
+        if (copy === undefined || !(yield* contents.shareFile(copy, commit))) return undefined
         // On another trunk, it is a backport.
         return (yield* contents.client.isAncestor(fork, defaultTrunk.id)) ? tip : undefined
       })

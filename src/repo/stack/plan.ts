@@ -1,8 +1,10 @@
 // Which branches a restack moves, and where.
+
 import * as Effect from "effect/Effect"
 import * as Feedback from "../../process/Feedback.js"
 import { isTrunk } from "../branches/trunks.js"
 import type { Answer, Ref } from "../common.js"
+import { listCommits } from "../compare/commits.js"
 import { listed, quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
 import { type Member, readStack } from "./read.js"
@@ -109,12 +111,10 @@ export const fixedBases = (moves: ReadonlyArray<Move>): ReadonlyArray<string> =>
 export const noticeDiscarded = (moves: ReadonlyArray<Move>): Effect.Effect<void> =>
   Effect.forEach(
     moves.map(({ member }) => member).filter(({ discarded }) => discarded.length > 0),
-    ({ name, parent, discarded }) => {
-      const commits = discarded.map(({ id, subject }) => `${id.slice(0, 12)} ${quoted(subject)}`).join(", ")
-      return Feedback.notice(
-        `Left out of ${quoted(name)}, since ${quoted(parent)} has dropped it: ${commits}. To keep a commit, cherry-pick it.`,
-      )
-    },
+    ({ name, parent, discarded }) =>
+      Feedback.notice(
+        `Left out of ${quoted(name)}, since ${quoted(parent)} has dropped it: ${listCommits(discarded, Infinity)}. To keep a commit, cherry-pick it.`,
+      ),
     { discard: true },
   )
 

@@ -1,9 +1,12 @@
 // Reads a stack from commits alone, and so in the same way on both backends.
+
 import * as Effect from "effect/Effect"
+import * as Struct from "effect/Struct"
 import { commitsOnlyIn, hasCopy, type Summary } from "../../git/compare.js"
 import { isTrunk } from "../branches/trunks.js"
 import type { Answer, Ref } from "../common.js"
-import { contentsOf } from "../compare/contents.js"
+import { idsOf } from "../compare/commits.js"
+import { makeComparer } from "../compare/comparer.js"
 import { explained } from "../git/errors.js"
 import { quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
@@ -62,11 +65,7 @@ const unpushedUnder = ({ contents, trunks, past }: Layout, handovers: ReadonlyAr
   Effect.gen(function* () {
     const versions = handovers.flatMap(({ trunk }) => trunk?.version ?? [])
     if (versions.length === 0) return []
-    const commits = yield* commitsOnlyIn(
-      contents.git,
-      versions,
-      trunks.map(({ id }) => id),
-    )
+    const commits = yield* commitsOnlyIn(contents.git, versions, idsOf(trunks))
     const pushed = commits.findIndex(({ id }) => trunks.some(({ name }) => past.wasPushed(name, id)))
     return (pushed === -1 ? commits : commits.slice(0, pushed)).toReversed()
   })
@@ -94,7 +93,7 @@ const membersOf = (scope: Scope, layout: Layout): Answer<ReadonlyArray<Member>> 
           it.id === link.base ||
           (lineage(link.parent).includes(it.branch) && (it.trunk?.name ?? trunk.name) === trunk.name),
       )
-      const outdated = handovers.map(({ id }) => id).filter((id) => !graph.reach(parent.id).has(id))
+      const outdated = idsOf(handovers).filter((id) => !graph.reach(parent.id).has(id))
       const all = graph.between([link.base, parent.id, ...outdated], head)
       const rest = all.filter(({ id }) => !inTrunk.has(id))
       const start = rest[0]?.parents[0]
@@ -151,7 +150,7 @@ export const readStack = (
     const name = askedBranch(source, options)
     const trunks = trunksOf(source, { asOnRemote: hints !== undefined })
     if (name === null || isTrunk(name, source.defaultBranch)) return []
-    const contents = contentsOf(source.store)
+    const contents = makeComparer(source.store)
 
     // Following one branch can show that another belongs to the stack.
     const read = (tips: ReadonlyArray<Tip>): Answer<ReadonlyArray<Member>> =>
@@ -174,15 +173,4 @@ export const readStack = (
   }).pipe(explained)
 
 export const toStack = (members: ReadonlyArray<Member>): ReadonlyArray<StackBranch> =>
-  members.map(
-    ({
-      local: _local,
-      head: _head,
-      own: _own,
-      added: _added,
-      discarded: _discarded,
-      outdated: _outdated,
-      onto: _onto,
-      ...branch
-    }) => branch,
-  )
+  members.map((member) => Struct.omit(member, "local", "head", "own", "added", "discarded", "outdated", "onto"))

@@ -1,9 +1,10 @@
 // How a branch and the remote's differ.
+
 import * as Effect from "effect/Effect"
 import { commitsOnlyIn, hasCopy, type Summary, withoutCopies } from "../../git/compare.js"
 import type { Answer } from "../common.js"
-import { type Described, makeChanges } from "../compare/comparer.js"
-import { orIfUnmergeable } from "../compare/contents.js"
+import { idsOf } from "../compare/commits.js"
+import { type Described, orIfUnmergeable } from "../compare/comparer.js"
 import { isAlike, pairUp } from "../compare/versions.js"
 import type { Layout, Scope } from "./layout.js"
 import type { Tip } from "./ownership.js"
@@ -28,7 +29,7 @@ export const newsOf = (
     const { id, remoteId = null } = tips.find((tip) => tip.name === name && tip.local) ?? { id: "" }
     if (remoteId === null || remoteId === id || merged || graph.get(id) === undefined) return NONE
     if (!past.wasAt(name, id) || past.wasAt(name, remoteId)) return NONE
-    const trunkIds = trunks.map(({ id }) => id)
+    const trunkIds = idsOf(trunks)
     const theirs = yield* commitsOnlyIn(git, [remoteId], [id, ...trunkIds])
     const seen = theirs.findIndex((commit) => past.wasAt(name, commit.id))
     const isUnder = (commit: Summary) => theirs.some(({ parents }) => graph.reach(parents[0] ?? null).has(commit.id))
@@ -58,17 +59,16 @@ export const isEdited = (
 ): Answer<boolean> =>
   Effect.gen(function* () {
     if (remoteId === null || remoteId === id || own.length === 0) return remoteId === null && own.length > 0
-    const changes = makeChanges(contents)
-    const theirs = (yield* commitsOnlyIn(contents.git, [remoteId], [id, ...trunks.map(({ id }) => id)])).toReversed()
+    const theirs = (yield* commitsOnlyIn(contents.git, [remoteId], [id, ...idsOf(trunks)])).toReversed()
     const pushed = [remoteId, ...theirs.flatMap(({ parents }) => parents)].map(graph.reach)
     const mine = own.filter(({ id }) => !pushed.some((commits) => commits.has(id)))
-    const isCopy = (commit: Described, original: Described) =>
-      Effect.if(isAlike(original, commit), {
-        onTrue: () =>
-          commit.isMerge ? Effect.succeed(original.isMerge) : orIfUnmergeable(false)(changes.isSame(original, commit)),
-        onFalse: () => Effect.succeed(false),
-      })
-    const copies = yield* pairUp(yield* changes.describe(mine), yield* changes.describe(theirs), isCopy)
+    const isCopy = (commit: Described, original: Described) => {
+      if (!isAlike(original, commit)) return Effect.succeed(false)
+      return commit.isMerge
+        ? Effect.succeed(original.isMerge)
+        : orIfUnmergeable(false)(contents.isSame(original, commit))
+    }
+    const copies = yield* pairUp(yield* contents.describe(mine), yield* contents.describe(theirs), isCopy)
     if (copies.size < mine.length) return true
     // Below the first one that is copied lie the former commits of the parent.
     const copied = new Set(copies.values())

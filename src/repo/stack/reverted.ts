@@ -5,7 +5,7 @@ import type { Summary } from "../../git/compare.js"
 import { fromRaw } from "../../git/rawPaths.js"
 import { changeCounts, changesTo } from "../../git/stack.js"
 import type { Answer } from "../common.js"
-import type { Change, Contents } from "../compare/contents.js"
+import type { Change, Comparer } from "../compare/comparer.js"
 
 const MOST_PATHS = 200
 const MOST_LATER = 1000
@@ -31,7 +31,7 @@ const overlaps = (a: Counted, b: Counted): boolean => {
   return b.counts.some((line) => paths.has(line.split("\t")[2]))
 }
 
-const laterCommits = (contents: Contents, whole: Change, into: string): Answer<ReadonlyArray<Later>> =>
+const laterCommits = (contents: Comparer, whole: Change, into: string): Answer<ReadonlyArray<Later>> =>
   Effect.gen(function* () {
     const { git, store } = contents
     const paths = (yield* contents.paths(whole)).slice(0, MOST_PATHS).map(fromRaw)
@@ -50,14 +50,14 @@ const laterCommits = (contents: Contents, whole: Change, into: string): Answer<R
 
 /** Of some commits that follow `base` and have merged together, the ids of those that `into` has reverted. */
 export const revertedIn = (
-  contents: Contents,
+  contents: Comparer,
   commits: ReadonlyArray<Summary>,
   { base, into }: { readonly base: string; readonly into: string },
 ): Answer<ReadonlyArray<string>> =>
   Effect.gen(function* () {
-    const { isIn, isAbsent, pick } = contents
+    const { containsRange, lacksRange, tryPick } = contents
     const top = commits.at(-1)
-    if (top === undefined || (yield* isIn({ from: base, to: top.id }, into))) return []
+    if (top === undefined || (yield* containsRange(into, { from: base, to: top.id }))) return []
     const changes = [
       { from: base, to: top.id },
       ...commits.flatMap(({ id, parents: [from], isMerge }) => (isMerge || !from ? [] : [{ from, to: id }])),
@@ -70,17 +70,17 @@ export const revertedIn = (
     if (whole === undefined) return []
 
     const removes = (change: Counted, { from, to }: Later) =>
-      Effect.zipWith(isAbsent(change, to), isAbsent(change, from), (after, before) => after && !before)
+      Effect.zipWith(lacksRange(to, change), lacksRange(from, change), (after, before) => after && !before)
     const removesPart = (change: Counted, { from, to, saysRevert }: Later) =>
       Effect.gen(function* () {
-        if (!saysRevert || !(yield* isIn(change, from))) return false
-        const picked = yield* pick(change, to)
+        if (!saysRevert || !(yield* containsRange(from, change))) return false
+        const picked = yield* tryPick(change, to)
         return picked !== null && picked.changed.length > 0 && picked.conflicts.length === 0
       })
     const isBack = (change: Counted, revert: Later) => {
       const since = later.slice(later.indexOf(revert) + 1)
       const alike = since.filter((it) => it.saysRevert || `${it.counts}` === `${change.counts}`).slice(-MOST_TRIED)
-      return Effect.exists([into, ...alike.map(({ to }) => to)], (id) => isIn(change, id))
+      return Effect.exists([into, ...alike.map(({ to }) => to)], (id) => containsRange(id, change))
     }
     const isReverted = (change: Counted, tests: ReadonlyArray<typeof removes>) =>
       Effect.gen(function* () {

@@ -72,6 +72,13 @@ export const jjBranchLists = (context: Context): Pick<BranchReads, "listBranches
   }
 }
 
+/** Each target of each remote bookmark, named like `origin/main`. The remote `git` is only the colocated repository. */
+export const remoteTips = (refs: ReadonlyArray<Bookmark>): ReadonlyArray<Ref> =>
+  refs.flatMap(({ name, remote, targets }) =>
+    remote === null || remote === "git" ? [] : targets.map((id) => ({ name: `${remote}/${name}`, id })),
+  )
+
+/** The commit of each local bookmark. */
 export const localTips = (refs: ReadonlyArray<Bookmark>): ReadonlyArray<Ref> =>
   localNames(refs).flatMap((name) => {
     const id = bookmarkIn(refs, name)?.id

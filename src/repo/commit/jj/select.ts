@@ -89,11 +89,6 @@ const selectPaths = (writer: Writer, start: Position, reader: Reader, paths: Rea
     return { position, files, paths: asIs, converted }
   })
 
-const hunkEdits = (context: Context, position: Position, { store }: Reader, hunks: ReadonlyArray<string>) =>
-  Effect.gen(function* () {
-    return yield* editsFor(store, yield* choose(yield* uncommittedPieces(context, position), hunks))
-  })
-
 /** What the options select, the changed files among what is taken whole, and the position once all is tracked. */
 export const selectChanges = (
   writer: Writer,
@@ -106,7 +101,10 @@ export const selectChanges = (
       paths.length === 0
         ? { position: start, files: [], paths, converted: [] }
         : yield* selectPaths(writer, start, reader, paths)
-    const parts = hunks.length === 0 ? [] : yield* hunkEdits(writer, whole.position, reader, hunks)
+    const parts =
+      hunks.length === 0
+        ? []
+        : yield* editsFor(reader.store, yield* choose(yield* uncommittedPieces(writer, whole.position), hunks))
     const edits = new Map([...parts, ...converted])
     const tree = edits.size === 0 ? null : yield* editTree(reader.store, yield* treeOf(reader, start.head), edits)
     return { ...whole, tree, untrack }

@@ -2,21 +2,13 @@
 
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import * as Stream from "effect/Stream"
 import { toBuffer } from "../../../diff/bytes.js"
 import * as Conflict from "../../../diff/Conflict.js"
-import { commitId } from "../../../jj/quote.js"
 import type { Answer } from "../../common.js"
 import type { Position } from "../../jj/position.js"
-import type { Workspace } from "../../jj/workspace.js"
+import { contentAt, type Workspace } from "../../jj/workspace.js"
 import { quoted } from "../../messages.js"
 import { repoError } from "../../RepoError.js"
-
-/** A file's bytes in a commit, with markers if it is conflicted there. */
-export const contentAt = ({ view }: Workspace, id: string, path: string): Answer<Buffer> =>
-  Effect.map(Stream.runCollect(view.files.show(path, { revision: commitId(id) })), (chunks) =>
-    Buffer.concat([...chunks]),
-  )
 
 /** The lines with markers, also in a file that was saved as UTF-16 or UTF-32, where jj sees none. */
 export const leftoverMarkers = (

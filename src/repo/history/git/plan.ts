@@ -1,11 +1,12 @@
 // A rewrite as a graph that is edited in memory: the commits to remake, and the refs that follow them.
+
 import * as Effect from "effect/Effect"
 import { readCommit, type StoredCommit } from "../../../git/commitObjects.js"
 import { commitsBetween, refsContaining, sharedAncestors } from "../../../git/history.js"
 import { shortName } from "../../../git/refs.js"
 import { published } from "../../branches/trunks.js"
 import type { Answer } from "../../common.js"
-import { short } from "../../compare/graph.js"
+import { idsOf, short } from "../../compare/commits.js"
 import type { Delta } from "../../git/merge.js"
 import { repoError } from "../../RepoError.js"
 import { treeOf } from "../../reader.js"
@@ -62,7 +63,7 @@ const requireUnpublished = ({ git, trunks }: Session, lowest: ReadonlyArray<stri
 /** What lies above the commits, on the way to the head and the local branches. */
 const above = ({ git, store, head, branches }: Session, ids: ReadonlyArray<string>, lowest: ReadonlyArray<string>) =>
   Effect.gen(function* () {
-    const tips = [...ids, head.id, ...branches.map(({ id }) => id)]
+    const tips = [...ids, head.id, ...idsOf(branches)]
     // The walk ends below the lowest of the commits, or where their lines meet.
     const [bottom] = lowest.length === 1 ? lowest : yield* sharedAncestors(git, lowest)
     const bases = bottom === undefined ? [] : (yield* readCommit(store, bottom)).parents

@@ -1,8 +1,10 @@
 // What goes around jj's own rewriting commands. They succeed with conflicts, so those are looked for afterwards, and
 // the failure rolls the transaction back.
+
 import * as Effect from "effect/Effect"
 import type { Commit } from "../../../jj/Jj.js"
 import { changeId, commitId, union } from "../../../jj/quote.js"
+import { remoteTips } from "../../branches/jj/list.js"
 import { isTrunk, published } from "../../branches/trunks.js"
 import type { Answer, Ref } from "../../common.js"
 import { bookmarkIn } from "../../jj/bookmarks.js"
@@ -13,9 +15,9 @@ import { keepBranch } from "../../jj/steps.js"
 import { workspaces } from "../../jj/workspaces.js"
 import { quoted } from "../../messages.js"
 import { repoError } from "../../RepoError.js"
-import { editsInTheWay } from "../../refusals.js"
+import { editsInTheWay, heldElsewhere } from "../../refusals.js"
 import type { Rewrite } from "../history.js"
-import { heldElsewhere, noCommitLeft, notCurrent, wouldConflict } from "../refusals.js"
+import { noCommitLeft, notCurrent, wouldConflict } from "../refusals.js"
 import type { Ends } from "../requests.js"
 
 /** What the commands of a rewrite are told. */
@@ -45,13 +47,7 @@ export const unchanged = ({ branch, head }: Position): Rewrite => ({
 
 /** The remotes' branches that others build on. jj holds only one of them immutable once they are tracked. */
 export const remoteTrunks = ({ view }: Context): Answer<ReadonlyArray<Ref>> =>
-  Effect.map(view.bookmarks.list, (refs) =>
-    refs.flatMap(({ name, remote, targets }) =>
-      remote === null || remote === "git" || !isTrunk(name, null)
-        ? []
-        : targets.map((id) => ({ name: `${remote}/${name}`, id })),
-    ),
-  )
+  Effect.map(view.bookmarks.list, (refs) => remoteTips(refs.filter(({ name }) => isTrunk(name, null))))
 
 /** Refuses commits that are hidden, immutable, on a remote's trunk, uncommitted or under another workspace. */
 export const requireRewritable = (context: Context, { status }: Position, ids: ReadonlyArray<string>) =>

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import type { Commit } from "../../../jj/Jj.js"
 import { commitId, union } from "../../../jj/quote.js"
+import { remoteTips } from "../../branches/jj/list.js"
 import { isTrunk, requireUnpushed } from "../../branches/trunks.js"
 import type { Answer, Ref } from "../../common.js"
 import { refuseDroppingMergeChanges } from "../../git/mergeChanges.js"
@@ -80,11 +81,7 @@ const pushedTrunks = (writer: Writer, { branch, status }: Position): Answer<Read
     if (branch === null) return []
     const isTracking = status.tracking.some(({ name }) => name === branch)
     if (!isTrunk(branch, null) && !(isTracking && (yield* jjDefaultBranch(writer)) === branch)) return []
-    return (yield* writer.view.bookmarks.list).flatMap(({ name, remote, targets }) =>
-      name !== branch || remote === null || remote === "git"
-        ? []
-        : targets.map((id) => ({ name: `${remote}/${name}`, id })),
-    )
+    return remoteTips((yield* writer.view.bookmarks.list).filter(({ name }) => name === branch))
   })
 
 /** Replays the current branch on a revision. */

@@ -69,6 +69,8 @@ export const gitLineage = ({ git, client }: Context, branch: string): Answer<Lin
       isPicked: (id) =>
         Effect.map(head, (moves) => moves.some(({ to, message }) => to === id && /^[^:]*\(pick\): /.test(message))),
       remoteTips: (remote, name) => pastTips(git, `refs/remotes/${remote}/${name}`, MOST_MOVES),
+      opLogTips: () => Effect.succeed([]),
+      versionsMadeHere: () => Effect.succeed({ all: false, any: false }),
       email: yield* Effect.cached(
         currentCommitter(git).pipe(
           Effect.map((ident) => parseIdent(fromRaw(ident)).email),

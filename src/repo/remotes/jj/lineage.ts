@@ -1,11 +1,13 @@
 // jj records each commit's predecessors. Only the operation log tells of a commit that was dropped, or copied by a
 // rebase, and only git's reflog of what plain git did in between.
+
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { Operation } from "../../../jj/Jj.js"
-import { atOperation, commitId, exact, remoteBookmark } from "../../../jj/quote.js"
+import { atOperation, commitId, exact, remoteBookmark, union } from "../../../jj/quote.js"
 import { returnOf } from "../../../jj/transaction.js"
 import type { Answer } from "../../common.js"
+import { idSet, idsOf } from "../../compare/commits.js"
 import type { Context } from "../../jj/context.js"
 import { parsePin } from "../../jj/pin.js"
 import type { Position } from "../../jj/position.js"
@@ -32,6 +34,9 @@ const kindOf = (operation: Operation): Move["kind"] => {
   return description.startsWith("rebase ") ? "rebase" : "other"
 }
 
+/** The first version of a commit that came through git belongs to no operation, or to the one that imported it. */
+const isLocal = ({ description }: { readonly description: string }) => !/^($|fetch from|import git)/.test(description)
+
 /** Oldest first. */
 const spansIn = (log: Iterable<Operation>): ReadonlyArray<Span> => {
   const spans = new Map<string, Span>()
@@ -52,7 +57,7 @@ const stepsOf = (logged: ReadonlyArray<Move>, move: Move): ReadonlyArray<Move> =
 }
 
 /** The revsets of where a remote's branch has been seen, oldest first. The operation log stands in for a reflog. */
-export const sightingsOf = ({ view }: Context, remote: string, name: string): Answer<ReadonlyArray<string>> =>
+const sightingsOf = ({ view }: Context, remote: string, name: string): Answer<ReadonlyArray<string>> =>
   view.operations.log({ limit: MOST_OPERATIONS }).pipe(
     Stream.filter(({ description }) => /^(fetch from|push|import git refs)\b/.test(description)),
     Stream.take(MOST_EXCHANGES),
@@ -67,14 +72,14 @@ export const jjLineage = (context: Context, { status }: Position, branch: string
     const { view, layout, firstOfEach } = context
     const inGit = layout.colocated ? yield* gitLineage(yield* context.store, branch) : null
     const at = (operation: string, revset: string) => atOperation(operation.slice(0, 20), revset)
-    const idsOf = (revset: string) => Effect.map(view.commits({ revset }), (commits) => commits.map(({ id }) => id))
+    const idsIn = (revset: string) => Effect.map(view.commits({ revset }), idsOf)
 
     /** A rebase builds on what had a name before it, or came from a remote. */
     const baseOf = ({ before, last }: Span, to: string) =>
       Effect.gen(function* () {
         const named = `${at(before, "bookmarks() | tags()")} | ${at(last.id, "remote_bookmarks()")}`
-        const onto = yield* idsOf(`heads(::${commitId(to)} & ::(${named})) ~ root()`)
-        const theirs = yield* idsOf(at(last.id, `remote_bookmarks(${exact(branch)})`))
+        const onto = yield* idsIn(`heads(::${commitId(to)} & ::(${named})) ~ root()`)
+        const theirs = yield* idsIn(at(last.id, `remote_bookmarks(${exact(branch)})`))
         return { onto, isRemote: theirs.some((id) => onto.includes(id)) }
       })
 
@@ -93,7 +98,7 @@ export const jjLineage = (context: Context, { status }: Position, branch: string
         if (latest !== undefined && from !== undefined) all.push({ kind: "other", from: latest, to: from })
         latest = from ?? latest
         // `jj abandon` deletes the bookmark at a commit, which the user then sets again below it.
-        const below = (id: string) => idsOf(`heads(::${commitId(id)} & ::${at(span.last.id, "visible_heads()")})`)
+        const below = (id: string) => idsIn(`heads(::${commitId(id)} & ::${at(span.last.id, "visible_heads()")})`)
         const [to] = kind === "drop" && from && !tipAt(span.last.id) ? yield* below(from) : [tipAt(span.last.id)]
         if (to === undefined || /^0+$/.test(to)) continue
         const ends = { from: latest ?? to, to }
@@ -109,15 +114,11 @@ export const jjLineage = (context: Context, { status }: Position, branch: string
     return {
       moves,
       // jj does not know the commits that git has fetched behind its back, such as the remote's latest.
-      predecessors: (from, to) =>
-        Effect.map(
-          view.evolog(`(${knownOf(from)} | trunk())..${knownOf(to)}`),
-          (versions) => new Set(versions.map(({ id }) => id)),
-        ),
+      predecessors: (from, to) => Effect.map(view.evolog(`(${knownOf(from)} | trunk())..${knownOf(to)}`), idSet),
       isMadeHere: (id) =>
         Effect.gen(function* () {
           const [version] = yield* Stream.runCollect(Stream.take(view.versions(knownOf([id])), 1))
-          if (version !== undefined && !/^(import git |fetch from |$)/.test(version.description)) return true
+          if (version !== undefined && isLocal(version)) return true
           return inGit !== null && (yield* inGit.isMadeHere(id))
         }),
       isPicked: (id) => inGit?.isPicked(id) ?? Effect.succeed(false),
@@ -128,6 +129,15 @@ export const jjLineage = (context: Context, { status }: Position, branch: string
           const logged = inGit === null ? [] : yield* inGit.remoteTips(remote, name)
           return seen.every((id) => logged.includes(id)) ? logged : seen
         }),
+      opLogTips: (remote, name) =>
+        Effect.flatMap(sightingsOf(context, remote, name), (revsets) =>
+          Effect.map(view.commits({ revset: union(revsets), reversed: true }), idsOf),
+        ),
+      versionsMadeHere: (id) =>
+        Effect.map(Stream.runCollect(view.versions(commitId(id))), (versions) => ({
+          all: [...versions].every(isLocal),
+          any: [...versions].some(isLocal),
+        })),
       email: Effect.succeed(status.user.email.toLowerCase()),
     }
   })

@@ -4,7 +4,7 @@
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { isOn, type Settings } from "../../../git/config.js"
-import { addsPointers, usesLfs } from "../../../git/lfs.js"
+import { usesLfs } from "../../../git/lfs.js"
 import type { PushDestination, PushOutcome } from "../../../git/push.js"
 import type { Ref } from "../../../jj/Jj.js"
 import { commitId, exact, union } from "../../../jj/quote.js"
@@ -24,7 +24,7 @@ import { gitRef } from "../../jj/transaction/gitWorktree.js"
 import { writeRemote } from "../../jj/transaction/transaction.js"
 import { listed } from "../../messages.js"
 import { repoError } from "../../RepoError.js"
-import { type Pusher, type Router, tipsOf, type Update, withSource } from "../push.js"
+import { lfsUploads, type Pusher, type Router, tipsOf, type Update, withSource } from "../push.js"
 import { label, pushDestination, sendOptions } from "../target.js"
 import { jjLineage } from "./lineage.js"
 
@@ -88,15 +88,13 @@ const sendWithGit = (
       // jj would delete the local bookmark along with the remote one.
       if (source === null && theirs?.tracked) yield* jj.bookmarks.untrack(theirs.name, label(to))
     }
-    const hasPointers =
-      (yield* mayHoldLfs(writer, tips)) &&
-      (yield* explained(addsPointers(git, tips, typeof to === "string" ? to : null)))
+    const uploadLfs = (yield* mayHoldLfs(writer, tips)) ? yield* explained(lfsUploads(git, to, tips)) : []
     const outcomes = yield* Effect.gen(function* () {
       const hasHook = yield* writer.hasHook("pre-push")
       if (hasHook && !writer.layout.colocated) yield* jj.git.export
       const place = hasHook ? (yield* gitWorktree(writer, position)).place : {}
       const sent = yield* Effect.forEach(updates, (update) => withSource((ref) => gitRef(writer, ref), update))
-      const options = { ...place, ...(yield* sendOptions(settings)), uploadLfs: hasPointers ? tips : [] }
+      const options = { ...place, ...(yield* sendOptions(settings)), uploadLfs }
       return yield* explained(client.pushRefs(to, sent, options))
     }).pipe(Effect.scoped)
     yield* importKeepingCommits(jj)
@@ -172,11 +170,11 @@ export const makeRouter = (context: Context, position: Position): Answer<Router>
   }))
 
 /** What jj gives to a push. */
-const makePusher = (writer: Writer, position: Position) =>
+const makePusher = (writer: Writer, position: Position): Answer<Pusher> =>
   Effect.gen(function* () {
     const refs = yield* writer.view.bookmarks.list
     const tags = yield* Effect.cached(Effect.zipRight(writer.jj.git.export, writer.view.tags.list))
-    const result: Pusher = {
+    return {
       store: yield* storeFromWorkspace(writer),
       ...router(writer, position, refs),
       branches: Effect.succeed(localTips(refs)),
@@ -194,7 +192,6 @@ const makePusher = (writer: Writer, position: Position) =>
           Effect.tap(() => noticeLeftOut(writer, position, updates)),
         ),
     }
-    return result
   })
 
 /** Runs a push as one transaction. */

@@ -38,6 +38,11 @@ export const makeGraph = (commits: ReadonlyArray<Summary>): Graph => {
   }
 }
 
+export const idsOf = (commits: ReadonlyArray<{ readonly id: string }>): ReadonlyArray<string> =>
+  commits.map(({ id }) => id)
+
+export const idSet = (commits: ReadonlyArray<{ readonly id: string }>): ReadonlySet<string> => new Set(idsOf(commits))
+
 /** A commit, and who made this version of it, if that is neither its author nor the user. */
 export interface Lost extends Summary {
   readonly changedBy?: string | undefined
@@ -46,13 +51,13 @@ export interface Lost extends Summary {
 const MOST_LISTED = 10
 
 /** Some commits with their authors, for a message. */
-export const listCommits = (commits: ReadonlyArray<Lost>): string =>
+export const listCommits = (commits: ReadonlyArray<Lost>, limit = MOST_LISTED): string =>
   commits
-    .slice(0, MOST_LISTED)
+    .slice(0, limit)
     .map(({ id, subject, author, changedBy }) => {
       const changed = changedBy === undefined ? "" : ` (changed by ${quoted(changedBy)})`
       return `${id.slice(0, 12)} ${quoted(subject.slice(0, 72))} by ${quoted(author)}${changed}`
     })
-    .join(", ") + (commits.length > MOST_LISTED ? ` and ${commits.length - MOST_LISTED} more` : "")
+    .join(", ") + (commits.length > limit ? ` and ${commits.length - limit} more` : "")
 
 export const short = (id: string): string => id.slice(0, 10)
