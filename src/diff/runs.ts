@@ -13,7 +13,7 @@ export interface Run {
 }
 
 /** A run, and whether to take each of its changed lines, numbered from 1 as its patch shows them. */
-export interface Pick {
+export interface RunSelection {
   readonly run: Run
   readonly takes: (line: number) => boolean
 }
@@ -109,7 +109,7 @@ const sameLines = ({ removed, added }: Run): ReadonlyArray<readonly [number, num
 }
 
 /** A diff shows a line whose end changed as removed and added. It still keeps its place among the lines around it. */
-const replacement = ({ run, takes }: Pick): ReadonlyArray<string> => {
+const replacement = ({ run, takes }: RunSelection): ReadonlyArray<string> => {
   const removed = run.removed.map((text, index) => ({ text, taken: takes(index + 1) }))
   const added = run.added.map((text, index) => ({ text, taken: takes(removed.length + index + 1) }))
   const cuts = sameLines(run).flatMap(([from, to]) => [
@@ -121,18 +121,18 @@ const replacement = ({ run, takes }: Pick): ReadonlyArray<string> => {
   )
 }
 
-/** The old text with the picked lines changed. The picks are in the order of the text. */
-export const applyRuns = (text: string, picks: ReadonlyArray<Pick>): string => {
+/** The old text with the selected lines changed. The selections are in the order of the text. */
+export const applyRuns = (text: string, selections: ReadonlyArray<RunSelection>): string => {
   const old = splitLines(text)
   const pieces: Array<ReadonlyArray<string>> = []
   let next = 0
-  for (const pick of picks) {
-    pieces.push(old.slice(next, pick.run.oldStart), replacement(pick))
-    next = pick.run.oldStart + pick.run.removed.length
+  for (const selection of selections) {
+    pieces.push(old.slice(next, selection.run.oldStart), replacement(selection))
+    next = selection.run.oldStart + selection.run.removed.length
   }
   const lines = [...pieces, old.slice(next)].flat()
   const ending = lines.find((line) => line.endsWith("\n"))?.endsWith("\r\n") ? "\r\n" : "\n"
-  const changed = picks.flatMap(({ run }) => [...run.removed, ...run.added])
+  const changed = selections.flatMap(({ run }) => [...run.removed, ...run.added])
   // A line that was the last needs an end once another follows it: the one that the other side gives it, or the file's.
   const ended = (line: string) =>
     changed.find((same) => same === `${line}\n` || same === `${line}\r\n`) ?? line + ending
@@ -140,13 +140,13 @@ export const applyRuns = (text: string, picks: ReadonlyArray<Pick>): string => {
 }
 
 /**
- * The same, for picks of all the runs between two texts with LF, with the line endings that the new text has on disk.
+ * The same, for selections from all the runs between two texts with LF, with the line endings that the new text has on disk.
  * A line of the old text ends like the one in its place.
  */
-export const applyRunsAsOnDisk = (disk: string, picks: ReadonlyArray<Pick>): string => {
+export const applyRunsAsOnDisk = (disk: string, selections: ReadonlyArray<RunSelection>): string => {
   const lines = splitLines(disk)
   const lastEnded = lines.findLastIndex((line) => line.endsWith("\n"))
-  const onDisk = picks.map(({ run, takes }) => {
+  const onDisk = selections.map(({ run, takes }) => {
     const { newStart, added } = run
     const removed = run.removed.map((line, index) => {
       const place = Math.min(newStart + Math.min(index, added.length - 1), lastEnded)

@@ -1,11 +1,13 @@
 /** A typed client for git 2.38 or later, whose answers do not depend on the user's configuration or language. */
+
 import { resolve } from "node:path"
 import type { CommandExecutor } from "@effect/platform/CommandExecutor"
-import { FileSystem } from "@effect/platform/FileSystem"
+import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
 import * as CredentialProvider from "../credentials/CredentialProvider.js"
+import { currentFiles } from "../files/Files.js"
 import * as Hardened from "../hardened/Hardened.js"
 import type { ProcessError } from "../process/ProcessError.js"
 import * as Runner from "../process/Runner.js"
@@ -13,11 +15,10 @@ import { requireVersion } from "../process/version.js"
 import { commands } from "./command.js"
 import { locate } from "./location.js"
 import { gitReads } from "./reads.js"
-import { type SeparateOptions, separate } from "./separate.js"
+import { locateSeparate, type SeparateOptions } from "./separate.js"
 import { Git } from "./service.js"
 import { gitWrites } from "./writes.js"
 
-export type { SubmoduleAddOptions } from "./addSubmodule.js"
 export type { Applied, ApplyOptions } from "./apply.js"
 export type { FilesOptions, PathsOptions, RevOptions } from "./arguments.js"
 export type { BlameOptions, BlameRun } from "./blame.js"
@@ -50,7 +51,7 @@ export type { SeparateOptions } from "./separate.js"
 export { Git, type RunOptions } from "./service.js"
 export type { Stash } from "./stash.js"
 export type { ConflictKind, Status, StatusEntry, StatusOptions } from "./status.js"
-export type { Submodule, SubmoduleStatus, SubmoduleUpdateOptions } from "./submodules.js"
+export type { Submodule, SubmoduleAddOptions, SubmoduleStatus, SubmoduleUpdateOptions } from "./submodules.js"
 export type { TreeEntry } from "./trees.js"
 export type { Worktree, WorktreeTarget } from "./worktrees.js"
 export type { GitWrites } from "./writes.js"
@@ -60,7 +61,7 @@ export const make = (dir: string): Effect.Effect<Git, ProcessError, CommandExecu
   Effect.gen(function* () {
     const runner = yield* Runner.current
     const provider = yield* CredentialProvider.current
-    const fs = yield* FileSystem
+    const fs = yield* currentFiles
     const probe = yield* Effect.cached(
       Effect.flatMap(runner.run({ program: "git", args: ["--version"] }), ({ stdout }) =>
         requireVersion("git", stdout, [2, 38]),
@@ -70,11 +71,9 @@ export const make = (dir: string): Effect.Effect<Git, ProcessError, CommandExecu
     const open: Git["at"] = (start) =>
       Effect.gen(function* () {
         // A git that is too old also fails to locate, and its version is the better explanation.
-        const [version, located] = yield* Effect.zip(
-          probe,
-          Effect.either(Effect.provideService(locate(runner, start), FileSystem, fs)),
-          { concurrent: true },
-        )
+        const [version, located] = yield* Effect.zip(probe, Effect.either(locate(runner, fs, start)), {
+          concurrent: true,
+        })
         const location = yield* located
         const git = commands(runner, location.root, location.bare ? location.gitDir : undefined)
         return {
@@ -102,7 +101,7 @@ export const layerSeparate = (
 ): Layer.Layer<Git, ProcessError, CommandExecutor | FileSystem> =>
   Layer.scoped(
     Git,
-    Effect.flatMap(Runner.current, (runner) => separate(runner, resolve(dir), options)).pipe(
+    Effect.flatMap(Runner.current, (runner) => locateSeparate(runner, resolve(dir), options)).pipe(
       Effect.flatMap(({ root, runner }) => Effect.provideService(make(root), Runner.Runner, runner)),
     ),
   )

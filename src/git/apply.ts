@@ -10,7 +10,7 @@ import { argv, finishBeforeInterrupt, optional, type WriteContext } from "./writ
 
 /** How a patch is read. */
 export interface PatchReading {
-  /** Takes the patch back. */
+  /** Applies the patch in reverse. */
   readonly reverse?: boolean | undefined
   /** How many leading directories to drop from its paths. Default: 1, for `a/` and `b/`. */
   readonly strip?: number | undefined
@@ -22,7 +22,7 @@ export interface ApplyOptions extends PatchReading {
   readonly to?: "files" | "index" | "both" | undefined
   /** Merges what does not fit, which can leave conflicts. */
   readonly threeWay?: boolean | undefined
-  /** Answers or fails in the same way, and changes nothing. */
+  /** Gives the same result or failure, and changes nothing. */
   readonly dryRun?: boolean | undefined
   /** Lets `apply.whitespace` and `apply.ignoreWhitespace` apply. */
   readonly useSettings?: boolean | undefined
@@ -41,13 +41,13 @@ export interface ApplyWrites {
 }
 
 // The user's settings would otherwise change the added lines, or where they fit.
-const AS_IT_IS = ["--whitespace=nowarn", "--no-ignore-whitespace"]
+const IGNORE_WHITESPACE_SETTINGS = ["--whitespace=nowarn", "--no-ignore-whitespace"]
 
 const command = (patch: string | Uint8Array, { reverse, strip }: PatchReading, flags: ReadonlyArray<string>) => {
   const stripFlag = optional(strip, (n) => Effect.map(wholeNumber("strip", n), (n) => `-p${n}`))
   return Effect.map(argv("apply", ...flag("--reverse", reverse), stripFlag, ...flags), (args) => ({
     args,
-    // git calls a patch corrupt that has lost its last newline, and passes over a spare one.
+    // git calls a patch corrupt that has lost its last newline, and ignores an extra one.
     stdin: Buffer.concat([Buffer.from(patch), Buffer.from("\n")]),
   }))
 }
@@ -58,12 +58,14 @@ const namesAfter = (
   patch: string | Uint8Array,
   reading: PatchReading,
 ): ProcessEffect<ReadonlyArray<string>> =>
-  Effect.map(Effect.flatMap(command(patch, reading, [...AS_IT_IS, "--numstat", "-z"]), git.run), ({ bytes }) =>
-    Arr.dedupeAdjacent(
-      records(rawText(bytes))
-        .map((row) => row.replace(/^\S+\t\S+\t/, ""))
-        .sort(),
-    ),
+  Effect.map(
+    Effect.flatMap(command(patch, reading, [...IGNORE_WHITESPACE_SETTINGS, "--numstat", "-z"]), git.run),
+    ({ bytes }) =>
+      Arr.dedupeAdjacent(
+        records(rawText(bytes))
+          .map((row) => row.replace(/^\S+\t\S+\t/, ""))
+          .sort(),
+      ),
   )
 
 /** Every raw path that a patch names, the sources of renames and copies too. */
@@ -89,7 +91,7 @@ export const applyPatch = (
     }
     const paths = (yield* namesAfter(git, patch, reading)).map(fromRaw)
     const flags = [
-      ...(useSettings ? [] : AS_IT_IS),
+      ...(useSettings ? [] : IGNORE_WHITESPACE_SETTINGS),
       ...flag("--cached", to === "index"),
       ...flag("--index", to === "both"),
       ...flag("--3way", threeWay),

@@ -1,4 +1,4 @@
-// How the read commands take revisions and paths.
+// How the read commands take revisions, paths and patterns.
 import * as Effect from "effect/Effect"
 import { fits } from "../process/commandLength.js"
 import { positional } from "../process/guards.js"

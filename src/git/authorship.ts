@@ -1,4 +1,3 @@
-// git guesses at an author or a date that it cannot read, and jj takes only one form, so both get that form.
 import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
@@ -36,7 +35,7 @@ const checkDate = (date: string): Effect.Effect<string, ArgumentRefused> => {
       })
 }
 
-/** The author and the date, if given, in the form that both backends take. */
+/** Normalises the author and the date. git guesses at one that it cannot read, and jj takes only one form. */
 export const checkAuthorship = ({ author, date }: Authorship): Effect.Effect<Authorship, ArgumentRefused> =>
   Effect.all({
     author: author === undefined ? Effect.succeed(undefined) : checkAuthor(author),

@@ -1,10 +1,10 @@
-import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
+import type { Files } from "../files/Files.js"
 import { filePath, type RevOptions, revision } from "./arguments.js"
 import type { Commands, ProcessEffect } from "./command.js"
 import { lineRanges } from "./logFilters.js"
 import { type Person, withMailmap } from "./mailmap.js"
-import { unicode } from "./patterns.js"
+import { UTF8_LOCALE } from "./patterns.js"
 import { records, requireParsed } from "./records.js"
 import { scratchFile } from "./scratch.js"
 
@@ -39,7 +39,7 @@ export interface BlameReads {
 
 type Origin = Pick<BlameRun, "id" | "author" | "date" | "subject">
 
-const isoDate = (seconds: string | undefined, zone = ""): string | null => {
+const formatTimestamp = (seconds: string | undefined, zone = ""): string | null => {
   const [, sign, hours, minutes] = /^([+-])(\d{2,})(\d\d)$/.exec(zone) ?? []
   const offset = (sign === "-" ? -60 : 60) * (Number(hours) * 60 + Number(minutes))
   const local = new Date((Number(seconds) + offset) * 1000)
@@ -50,7 +50,7 @@ const isoDate = (seconds: string | undefined, zone = ""): string | null => {
 const parseOrigin = (id: string, rows: ReadonlyArray<string>): Origin | null => {
   const field = (key: string) => rows.find((row) => row.startsWith(`${key} `))?.slice(key.length + 1)
   const [name, mail, summary] = [field("author"), field("author-mail"), field("summary")]
-  const date = isoDate(field("author-time"), field("author-tz"))
+  const date = formatTimestamp(field("author-time"), field("author-tz"))
   if (name === undefined || mail === undefined || summary === undefined || date === null) return null
   // git fills in an empty message with the id.
   return { id, author: { name, email: mail.slice(1, -1) }, date, subject: summary === `(${id})` ? "" : summary.trim() }
@@ -84,12 +84,12 @@ const parseBlame = (text: string): ReadonlyArray<BlameRun> | null => {
 }
 
 // `--ignore-rev` would fail on a commit that this clone lacks.
-const ignoreRevsFlag = (fs: FileSystem, ids: ReadonlyArray<string> = []) =>
+const ignoreRevsFlag = (fs: Files, ids: ReadonlyArray<string> = []) =>
   ids.length === 0
     ? Effect.succeed([])
     : Effect.map(scratchFile(fs, "revs", ids.join("\n")), (file) => [`--ignore-revs-file=${file}`])
 
-export const blameReads = (git: Commands, fs: FileSystem): BlameReads => ({
+export const blameReads = (git: Commands, fs: Files): BlameReads => ({
   blame: (path, options = {}) =>
     Effect.gen(function* () {
       // git finds no first line in an empty file.
@@ -97,7 +97,7 @@ export const blameReads = (git: Commands, fs: FileSystem): BlameReads => ({
       const commit = options.rev === undefined && options.workingCopy ? [] : [yield* revision(options.rev ?? "HEAD")]
       const { stdout } = yield* git.run({
         config: withMailmap(options.mailmapFile),
-        env: options.lines ? unicode : {},
+        env: options.lines ? UTF8_LOCALE : {},
         args: [
           "blame",
           "--porcelain",

@@ -72,7 +72,7 @@ export const branchesWith = (
   return Effect.map(outputLines(git, { args }), (names) => new Set(names))
 }
 
-/** The branches that the remotes' `HEAD`s name, and the local and remote ones that have one of some names. */
+/** Candidates for the default branch: what the remotes' `HEAD`s name, and the branches with one of these names. */
 export const headsAndNamesakes = (git: Plumbing, names: ReadonlyArray<string>) => {
   const patterns = ["refs/remotes/*/HEAD", ...names.flatMap((name) => [`refs/heads/${name}`, `refs/remotes/*/${name}`])]
   const parse = (ref: string) => {

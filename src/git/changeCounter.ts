@@ -9,7 +9,7 @@ import { inWorkTree, literal, type Plumbing, type ProcessEffect } from "./comman
 import type { Location } from "./location.js"
 import { records } from "./records.js"
 import { scratchDirectory, unusable } from "./scratch.js"
-import { indexWith, privateIndex, untrackedFiles } from "./untracked.js"
+import { privateIndex, temporaryIndexWith, untrackedFiles } from "./untracked.js"
 
 // jj converts no line endings by git's settings, and the private index concerns no hook or daemon.
 const config = {
@@ -19,7 +19,7 @@ const config = {
   "diff.autoRefreshIndex": "true",
 }
 
-/** Gives a function that counts the files under `root` that differ from a tree, among some paths or all. */
+/** Gives a function that counts the files of a jj workspace that differ from a tree. jj would have to snapshot. */
 export const changeCounter = (
   store: Plumbing,
   fs: FileSystem,
@@ -37,7 +37,7 @@ export const changeCounter = (
         const pathspecs = paths?.map(literal) ?? []
         yield* git.run({ args: ["read-tree", "--reset", "--no-recurse-submodules", tree] })
         const added = yield* untrackedFiles(git, [...pathspecs, ":(exclude).jj"])
-        const whole = yield* indexWith(git, fs, { gitDir: scratch, objectFormat: "sha1" }, added)
+        const whole = yield* temporaryIndexWith(git, fs, { gitDir: scratch, objectFormat: "sha1" }, added)
         yield* Effect.mapError(fs.rename(whole, index), unusable("index", whole))
         // This also refreshes the index, which keeps the files' dates, so only the first look reads them all.
         const flags = ["--name-only", "-z", "--find-renames", "-O/dev/null", "--ignore-submodules"]

@@ -48,10 +48,10 @@ const oneOf = (label: string, value: string, allowed: ReadonlyArray<string>) =>
 export const checkoutWrites = (context: WriteContext): CheckoutWrites => {
   const { git } = context
   const { stashPush, stashPop } = stashWrites(context)
-  const move = (...words: ReadonlyArray<Argument | undefined>) => write(git, argv(...words))
-  const switchBranch = (name: string) => move(...SWITCH, "--guess", branchName(name))
+  const run = (...words: ReadonlyArray<Argument | undefined>) => write(git, argv(...words))
+  const switchBranch = (name: string) => run(...SWITCH, "--guess", branchName(name))
 
-  const bringBack = (id: string) =>
+  const restoreStash = (id: string) =>
     stashPop(id, { index: true }).pipe(
       // When only the staging does not fit, git has changed nothing yet.
       Effect.catchIf(
@@ -67,21 +67,21 @@ export const checkoutWrites = (context: WriteContext): CheckoutWrites => {
   return {
     switchBranch,
     switchToNewBranch: (name, { rev, useSettings } = {}) =>
-      move(...SWITCH, ...flag("--no-track", !useSettings), "--create", branchName(name), optional(rev, revision)),
-    detach: (rev) => move(...SWITCH, "--detach", revision(rev)),
+      run(...SWITCH, ...flag("--no-track", !useSettings), "--create", branchName(name), optional(rev, revision)),
+    detach: (rev) => run(...SWITCH, "--detach", revision(rev)),
     switchWithStash: (name) =>
       Effect.uninterruptibleMask((restore) =>
         Effect.gen(function* () {
           yield* branchName(name)
           const stash = yield* stashPush({ message: `Before switching to ${name}`, includeUntracked: true })
           const switched = yield* Effect.exit(restore(switchBranch(name)))
-          const keptStash = stash === null ? null : yield* bringBack(stash.id)
+          const keptStash = stash === null ? null : yield* restoreStash(stash.id)
           return yield* Exit.as(switched, { keptStash })
         }),
       ),
     reset: (rev, { mode }) =>
       Effect.flatMap(oneOf("reset mode", mode, ["soft", "mixed", "keep", "hard"]), () =>
-        move("reset", "--quiet", `--${mode}`, revision(rev), "--"),
+        run("reset", "--quiet", `--${mode}`, revision(rev), "--"),
       ),
     clean: ({ mode, paths = ["."], directories, ignored }) =>
       Effect.gen(function* () {
@@ -95,7 +95,7 @@ export const checkoutWrites = (context: WriteContext): CheckoutWrites => {
   }
 }
 
-/** Writes files, by their raw paths, as an index has them. It fails on one that exists, and outlasts the deadline. */
+/** Writes files, by their raw paths, as an index has them. It fails on one that exists, and has a longer timeout than usual. */
 export const checkOutFiles = (git: WritePlumbing, paths: ReadonlyArray<string>): Done =>
   Effect.asVoid(
     git.run({
@@ -105,6 +105,6 @@ export const checkOutFiles = (git: WritePlumbing, paths: ReadonlyArray<string>):
     }),
   )
 
-/** Moves the current branch, and the files with it. Edits come along or stop it. */
+/** Moves the current branch, and the files with it. Uncommitted edits are carried over, or make it fail. */
 export const resetBranch = (git: WritePlumbing, name: string, id: string): Done =>
   write(git, argv(...SWITCH, "--no-track", "--force-create", branchName(name), id))

@@ -3,10 +3,24 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type * as Stream from "effect/Stream"
+import * as Feedback from "../process/Feedback.js"
 import type { ProcessError } from "../process/ProcessError.js"
 import type { Conversation, Environment, Invocation, Output, Runner } from "../process/Runner.js"
 import { settingsEnvironment } from "./settings.js"
-import { noticeSkipped } from "./warnings.js"
+
+const SKIPPED_FILE =
+  /^(?:warning|error): (?:(could not open directory)|unable to (?:unlink(?: old)?|create file)) '?(.+?)'?: ([^:\n]+)$/m
+
+/** git passes over a file that it may not read or write, and can exit with 0 all the same. */
+export const noticeSkipped = ({ stderr }: { readonly stderr: string }): Effect.Effect<void> => {
+  const [, reading, path, why] = SKIPPED_FILE.exec(stderr) ?? []
+  if (path === undefined) return Effect.void
+  return Feedback.notice(
+    reading === undefined
+      ? `git could not update ${JSON.stringify(path)} (${why}); check the status for files that stayed as they were.`
+      : `git could not read ${JSON.stringify(path)} (${why}), so its files are left out.`,
+  )
+}
 
 /** The result of running git or jj. */
 export type ProcessEffect<A> = Effect.Effect<A, ProcessError>
@@ -23,7 +37,7 @@ export interface Commands extends WritePlumbing {
   readonly open: (command: Command) => Effect.Effect<Conversation, ProcessError, Scope.Scope>
 }
 
-/** What the functions need that `Repo` uses and that are no part of the public client. They read, or add objects. */
+/** Runs commands that only read, or add objects. The functions that `Repo` builds on take one of these. */
 export interface Plumbing {
   readonly run: (command: Command) => ProcessEffect<Output>
 }
@@ -39,7 +53,7 @@ export interface WritePlumbing extends IndexPlumbing {
 }
 
 // Inherited from a hook or an alias, these would aim git at another repository or change what a path or diff means.
-const inherited = [
+const UNSET_VARIABLES = [
   "GIT_DIR",
   "GIT_WORK_TREE",
   "GIT_COMMON_DIR",
@@ -58,7 +72,7 @@ const inherited = [
 
 /** English messages, no editor, no prompt, and no index refresh as a side effect. */
 export const gitEnvironment: Environment = {
-  ...Object.fromEntries(inherited.map((name) => [name, undefined])),
+  ...Object.fromEntries(UNSET_VARIABLES.map((name) => [name, undefined])),
   LC_ALL: "C",
   GIT_EDITOR: "true",
   GIT_SEQUENCE_EDITOR: "true",
@@ -70,7 +84,7 @@ export const gitEnvironment: Environment = {
 }
 
 /** Hooks inherit git's environment, and count letters by the user's locale. `LANGUAGE` alone keeps git's messages English. */
-const runsHooks = /^(commit|merge|rebase|cherry-pick|revert|checkout|switch|push|hook)$/
+const RUNS_HOOKS = /^(commit|merge|rebase|cherry-pick|revert|checkout|switch|push|hook)$/
 const { LC_ALL: _, ...anyLocale } = gitEnvironment
 const hookEnvironment: Environment = { ...anyLocale, LANGUAGE: "en", LC_MESSAGES: "C" }
 
@@ -99,7 +113,7 @@ export const commands = (runner: Runner, cwd: string, gitDir?: string): Commands
       ...command.args,
     ],
     cwd: command.cwd ?? cwd,
-    env: { ...(runsHooks.test(command.args[0] ?? "") ? hookEnvironment : gitEnvironment), ...command.env },
+    env: { ...(RUNS_HOOKS.test(command.args[0] ?? "") ? hookEnvironment : gitEnvironment), ...command.env },
   })
   return {
     writes: "repository",

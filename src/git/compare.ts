@@ -1,4 +1,4 @@
-// What one history has that another lacks, and how a branch got from one to the other. Arguments are ids and full refs.
+// Walks of the commit graph, such as for what one history has and another lacks. Arguments are ids and full refs.
 
 import * as Effect from "effect/Effect"
 import { literal, type Plumbing, type ProcessEffect } from "./command.js"

@@ -52,11 +52,11 @@ export const credentialEnvironment = (
     const settings = [...otherSettings]
     for (const [origin, here] of Object.entries(origins)) {
       // git would send it to each of the origin's URLs, so each must have it.
-      const spared = Effect.map(
+      const fallback = Effect.map(
         Effect.forEach(here, ({ url }) => spare(url)),
         (all) => (all.includes(null) ? null : all[0]),
       )
-      const credential = (yield* provider.resolve(here[0].request)) ?? (yield* spared)
+      const credential = (yield* provider.resolve(here[0].request)) ?? (yield* fallback)
       if (credential === null) continue
       const username = credential.username ?? TOKEN_USER
       if (/[\r\n\0]/.test(username + Redacted.value(credential.secret))) {

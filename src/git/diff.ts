@@ -1,7 +1,6 @@
 // `git diff` obeys the settings that say what a change is, such as `diff.renames` and `diff.algorithm`. Those that only
-// dress a patch are undone.
+// format a patch are overridden.
 
-import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Chunk from "effect/Chunk"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
@@ -9,15 +8,38 @@ import * as Mailbox from "effect/Mailbox"
 import * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
 import { parseStream } from "../diff/Diff.js"
-import { type ChangedFile, type FileDiff, type FileStat, uncounted } from "../diff/model.js"
+import { type ChangedFile, type ChangeKind, type FileDiff, type FileStat, uncounted } from "../diff/model.js"
+import type { Files } from "../files/Files.js"
 import { wholeNumber } from "../process/guards.js"
 import { ArgumentRefused, type ProcessError } from "../process/ProcessError.js"
 import { type FilesOptions, revision, type Selection, select } from "./arguments.js"
-import { readChangedFiles } from "./changedFiles.js"
 import { type Command, type Commands, flag, literal, type ProcessEffect } from "./command.js"
 import type { Location } from "./location.js"
 import { records } from "./records.js"
-import { indexWith, privateIndex, readable, untrackedFiles } from "./untracked.js"
+import { privateIndex, temporaryIndexWith, untrackedFiles, withoutUnreadable } from "./untracked.js"
+
+const STATUS_KINDS: Readonly<Record<string, ChangeKind>> = {
+  A: "added",
+  C: "copied",
+  D: "deleted",
+  R: "renamed",
+  T: "typeChanged",
+}
+
+// In a log, a line break stands before a commit's first row. The next commit's id has no capital letter.
+const STATUS = /^\n?[A-Z]/
+
+/** Reads the rows that start at `fields[start]`. `end` is the field after them, or past the last if a row is cut. */
+export const parseNameStatus = (fields: ReadonlyArray<string>, start = 0) => {
+  const files: Array<ChangedFile> = []
+  let end = start
+  while (STATUS.test(fields[end] ?? "")) {
+    const kind = STATUS_KINDS[fields[end++]?.trimStart().charAt(0) ?? ""] ?? "modified"
+    const oldPath = kind === "renamed" || kind === "copied" ? (fields[end++] ?? "") : null
+    files.push({ path: fields[end++] ?? "", oldPath, kind })
+  }
+  return { files, end }
+}
 
 /** Picks what a diff compares. */
 export interface DiffOptions extends FilesOptions {
@@ -112,20 +134,25 @@ const isUnborn = (from: string | undefined, error: ProcessError): boolean =>
 // Only a refresh tells a touched file from a changed one without a patch, so git gets a copy of the index.
 const refreshing = { ...config, ...privateIndex, "diff.autoRefreshIndex": "true" }
 
-// Given only two words, `git diff` would read a revision such as `/etc/passwd` as a file outside the repository.
-const limitedTo = (pathspecs: ReadonlyArray<string>) => ["--", ...(pathspecs.length === 0 ? [literal(".")] : pathspecs)]
+const diffArgs = (
+  options: DiffOptions,
+  format: ReadonlyArray<string>,
+  base: string,
+  pathspecs: ReadonlyArray<string>,
+) => [
+  ...DIFF,
+  ...flag("--cached", options.staged),
+  ...flag("--ignore-all-space", options.ignoreWhitespace),
+  ...format,
+  ...(options.to === undefined ? [base] : [base, options.to]),
+  // Given only two words, `git diff` would read a revision such as `/etc/passwd` as a file outside the repository.
+  ...["--", ...(pathspecs.length === 0 ? [literal(".")] : pathspecs)],
+]
 
 /** Refuses bad options, and gives the paths that they select. */
-const checkDiff = ({
-  from,
-  to,
-  staged,
-  paths,
-  globs,
-  context = 3,
-  maxPatchBytes,
-}: PatchOptions): Effect.Effect<Selection, ArgumentRefused> =>
+const checkDiff = (options: PatchOptions): Effect.Effect<Selection, ArgumentRefused> =>
   Effect.gen(function* () {
+    const { from, to, staged, paths, globs, context = 3, maxPatchBytes } = options
     if (from !== undefined) yield* revision(from)
     if (to !== undefined) yield* revision(to)
     if (to !== undefined && staged === true) {
@@ -136,7 +163,7 @@ const checkDiff = ({
     return yield* select(paths, globs)
   })
 
-export const diffReads = (git: Commands, fs: FileSystem, location: Location): DiffReads => {
+export const diffReads = (git: Commands, fs: Files, location: Location): DiffReads => {
   const diff: DiffReads["diff"] = (options = {}) =>
     Effect.gen(function* () {
       const { from, to, staged, untracked = true, context, maxPatchBytes } = options
@@ -146,14 +173,7 @@ export const diffReads = (git: Commands, fs: FileSystem, location: Location): Di
       const compare = (base: string, index?: string) => {
         const command = (...format: ReadonlyArray<string>): Command => ({
           config,
-          args: [
-            ...DIFF,
-            ...flag("--cached", staged),
-            ...flag("--ignore-all-space", options.ignoreWhitespace),
-            ...format,
-            ...(to === undefined ? [base] : [base, to]),
-            ...limitedTo(pathspecs),
-          ],
+          args: diffArgs(options, format, base, pathspecs),
           env: { GIT_INDEX_FILE: index },
         })
         const patch = git.stream(command(...patchFormat, ...unified))
@@ -168,13 +188,13 @@ export const diffReads = (git: Commands, fs: FileSystem, location: Location): Di
         )
       if (to !== undefined || staged === true || !untracked) return files()
 
-      // The search for untracked files takes about as long as the diff, so the diff starts on the guess of none.
-      const guess = yield* Effect.acquireRelease(Scope.make(), Scope.close)
-      const tracked = yield* Scope.extend(Mailbox.fromStream(files(), { capacity: 16 }), guess)
-      const others = yield* readable(location.root, yield* untrackedFiles(git, pathspecs))
+      // The search for untracked files takes about as long as the diff, so the diff starts at once, assuming there are none.
+      const speculative = yield* Effect.acquireRelease(Scope.make(), Scope.close)
+      const tracked = yield* Scope.extend(Mailbox.fromStream(files(), { capacity: 16 }), speculative)
+      const others = yield* withoutUnreadable(fs, location.root, yield* untrackedFiles(git, pathspecs))
       if (others.length === 0) return Mailbox.toStream(tracked)
-      yield* Scope.close(guess, Exit.void)
-      return files(yield* indexWith(git, fs, location, others))
+      yield* Scope.close(speculative, Exit.void)
+      return files(yield* temporaryIndexWith(git, fs, location, others))
     }).pipe(Stream.unwrapScoped)
 
   const names = (options: DiffOptions) =>
@@ -182,16 +202,13 @@ export const diffReads = (git: Commands, fs: FileSystem, location: Location): Di
       const { from, to, staged, untracked = true } = options
       const { pathspecs, includes } = yield* checkDiff(options)
       const isOnDisk = to === undefined && staged !== true
-      const others = isOnDisk && untracked ? yield* readable(location.root, yield* untrackedFiles(git, pathspecs)) : []
-      const index = isOnDisk ? yield* indexWith(git, fs, location, others) : undefined
+      const others =
+        isOnDisk && untracked ? yield* withoutUnreadable(fs, location.root, yield* untrackedFiles(git, pathspecs)) : []
+      const index = isOnDisk ? yield* temporaryIndexWith(git, fs, location, others) : undefined
       const compare = (base: string) =>
         git.run({
           config: isOnDisk ? refreshing : config,
-          args: [
-            ...DIFF,
-            ...flag("--cached", staged),
-            ...["--name-status", "-z", base, ...(to === undefined ? [] : [to]), ...limitedTo(pathspecs)],
-          ],
+          args: diffArgs(options, ["--name-status", "-z"], base, pathspecs),
           env: { GIT_INDEX_FILE: index },
         })
       const { stdout } = yield* Effect.catchIf(
@@ -199,7 +216,7 @@ export const diffReads = (git: Commands, fs: FileSystem, location: Location): Di
         (error) => isUnborn(from, error),
         () => compare(emptyTree[location.objectFormat]),
       )
-      const { files } = readChangedFiles(records(stdout))
+      const { files } = parseNameStatus(records(stdout))
       return files.filter(({ path, oldPath }) => includes(path) || includes(oldPath))
     }).pipe(Effect.scoped)
 

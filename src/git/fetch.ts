@@ -6,10 +6,23 @@ import { ArgumentRefused, type ProcessError, UnparsableOutput } from "../process
 import { retryLockContention, retryTransient } from "../process/retry.js"
 import { type Command, flag } from "./command.js"
 import { credentialEnvironment } from "./credentials.js"
-import { reportProgress } from "./progress.js"
 import { outputLines } from "./records.js"
 import { branchName, fullRef, refName, remoteName } from "./refName.js"
 import { argv, optional, type WriteContext } from "./write.js"
+
+const meter = /^(?:remote: )?([A-Z][a-z ]+: +(?:\d+% \((\d+)\/(\d+)\)|(\d+)(?=,| *$)))/
+
+/** For `onStderr`: reports a line such as "Receiving objects:  40% (2/5)" as progress, and ignores any other. */
+const reportProgress = (line: string): Effect.Effect<void> => {
+  const [, message, done, total, counted] = meter.exec(line) ?? []
+  return message === undefined
+    ? Effect.void
+    : Feedback.progress({
+        message,
+        current: Number(done ?? counted),
+        total: total === undefined ? undefined : Number(total),
+      })
+}
 
 /** The result of a command that contacts a remote. */
 export type NetworkEffect<A> = Effect.Effect<A, ProcessError | CredentialError>

@@ -1,11 +1,11 @@
 import { dirname, join } from "node:path"
-import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
+import type { Files } from "../files/Files.js"
 import { ArgumentRefused } from "../process/ProcessError.js"
 import { filePath } from "./arguments.js"
 import { flag } from "./command.js"
 import type { Location } from "./location.js"
-import { absent, destination, removeEmpty } from "./newPaths.js"
+import { absent, checkDestination, removeEmpty } from "./newPaths.js"
 import { unusable } from "./scratch.js"
 import { argv, type Done, FROM_STDIN, pathspecs, type WriteContext, write } from "./write.js"
 
@@ -25,13 +25,13 @@ export interface FileWrites {
   readonly remove: (paths: ReadonlyArray<string>, options?: RemoveOptions) => Done
 }
 
-export const fileWrites = ({ git }: WriteContext, fs: FileSystem, { root }: Location): FileWrites => ({
+export const fileWrites = ({ git }: WriteContext, fs: Files, { root }: Location): FileWrites => ({
   move: (from, to) =>
     Effect.gen(function* () {
       const sources = yield* Effect.forEach([from].flat(), filePath)
       if (sources.length === 0)
         return yield* new ArgumentRefused({ label: "list of paths", value: "", problem: "is empty" })
-      const target = yield* destination(fs, root, to)
+      const target = yield* checkDestination(fs, root, to)
       const dir = join(root, typeof from === "string" && !to.endsWith("/") ? dirname(target) : target)
       const made = yield* absent(fs, dir)
       yield* Effect.mapError(fs.makeDirectory(dir, { recursive: true }), unusable("destination", to)).pipe(

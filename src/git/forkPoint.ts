@@ -1,9 +1,8 @@
-// What the reflogs tell of where a branch's commits came from. Arguments are ids and full refs.
+// Reading reflogs: where refs have been, and where commits came from. Arguments are ids and full refs.
 
 import * as Effect from "effect/Effect"
 import type { Plumbing, ProcessEffect } from "./command.js"
-import { presentation } from "./log.js"
-import { isObjectId, outputLines, outputValue } from "./records.js"
+import { isObjectId, outputLines, outputValue, PLAIN_LOG } from "./records.js"
 
 /** The newest commit of a history that a ref was ever at. Null if its reflog has none, or there is no such ref. */
 export const forkPoint = (git: Plumbing, ref: string, tip: string): ProcessEffect<string | null> =>
@@ -22,7 +21,7 @@ export const signaturesMadeHere = (
 ): ProcessEffect<ReadonlyArray<{ readonly signature: string; readonly isNew: boolean }>> =>
   Effect.map(
     outputLines(git, {
-      args: ["log", "--walk-reflogs", ...presentation, "--format=%gs%x00%an%x00%ae%x00%at%x00%s", "--all", "--"],
+      args: ["log", "--walk-reflogs", ...PLAIN_LOG, "--format=%gs%x00%an%x00%ae%x00%at%x00%s", "--all", "--"],
     }),
     (rows) =>
       rows.flatMap((row) => {

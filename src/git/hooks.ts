@@ -90,7 +90,7 @@ export const preCommit = (git: IndexPlumbing): ProcessEffect<string | null> => r
 export const postCheckout = (git: Plumbing, from: string, to: string): ProcessEffect<string | null> =>
   runHook(git, "post-checkout", [from, to, "1"])
 
-const withFile = <A>(fs: FileSystem, text: string, use: (file: string) => ProcessEffect<A>) =>
+const withTemporaryFile = <A>(fs: FileSystem, text: string, use: (file: string) => ProcessEffect<A>) =>
   Effect.gen(function* () {
     const file = yield* scratchFile(fs, "COMMIT_EDITMSG", text)
     return [
@@ -108,7 +108,7 @@ export const messageHook = (
   args: ReadonlyArray<string> = [],
 ): ProcessEffect<{ readonly refusal: string | null; readonly message: string }> =>
   Effect.map(
-    withFile(fs, text, (file) => runHook(git, event, [file, ...args])),
+    withTemporaryFile(fs, text, (file) => runHook(git, event, [file, ...args])),
     ([refusal, message]) => ({ refusal, message }),
   )
 
@@ -122,7 +122,7 @@ export const postRewrite = (
 ): ProcessEffect<void> =>
   Effect.gen(function* () {
     if (atLeast(version, 2, 40)) {
-      yield* withFile(fs, pairs, (file) => runHook(git, "post-rewrite", [command], [`--to-stdin=${file}`]))
+      yield* withTemporaryFile(fs, pairs, (file) => runHook(git, "post-rewrite", [command], [`--to-stdin=${file}`]))
       return
     }
     // An older `git hook run` gives a hook no input, but an alias does.

@@ -1,4 +1,4 @@
-// Differences with their blobs' ids, and with their lines exactly as stored. Paths and lines are raw.
+// What differs between commits: entries, changed lines as they are stored, and line counts. Paths and lines are raw.
 
 import * as Effect from "effect/Effect"
 import { parseRuns, type Run } from "../diff/runs.js"

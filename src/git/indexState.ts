@@ -1,4 +1,4 @@
-// The index as plain values, to read now and to put back later. Paths are raw.
+// The index as plain values, which can be saved and restored. Paths are raw.
 
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
@@ -26,18 +26,18 @@ import { FROM_STDIN } from "./write.js"
 /** What the index holds for one path, as lines of `MODE ID STAGE`. The stage of an intent to add is `N`. */
 export type Slots = ReadonlyArray<string>
 
-/** The slots of a path that has this entry and no conflict. */
+/** The stages of a path that has this entry and no conflict. */
 export const slotsOf = (entry: Entry | null): Slots => (entry === null ? [] : [`${entry.mode} ${entry.id} 0`])
 
-/** The entry that some slots hold. A conflict and an intent to add have none. */
-export const entryIn = ([slot = ""]: Slots = []): Entry | null => {
-  const [mode = "", id = "", stage] = slot.split(" ")
+/** The entry at stage 0. A conflict and an intent to add have none. */
+export const entryIn = ([line = ""]: Slots = []): Entry | null => {
+  const [mode = "", id = "", stage] = line.split(" ")
   return stage === "0" ? { mode, id } : null
 }
 
-export const isUnmerged = ([slot = ""]: Slots = []): boolean => / [123]$/.test(slot)
+export const isUnmerged = ([line = ""]: Slots = []): boolean => / [123]$/.test(line)
 
-export const isEmptyBlob = (slot = ""): boolean => / (e69de29bb2d1d6434b8b|473a0f4c3be8a93681a2)/.test(slot)
+export const isEmptyBlob = (line = ""): boolean => / (e69de29bb2d1d6434b8b|473a0f4c3be8a93681a2)/.test(line)
 
 /** The flags that make git overlook a file's edits. A sparse checkout sets the first on what it leaves out. */
 export const HIDING_FLAGS = ["skip-worktree", "assume-unchanged"] as const
@@ -61,12 +61,12 @@ export const readIndex = (git: Plumbing, selection: ReadonlyArray<string>): Proc
     for (const row of rows) {
       const tab = row.indexOf("\t")
       const [tag, path] = [row.charAt(0), row.slice(tab + 1)]
-      const { slots = [], flags = [] } = found.get(path) ?? {}
+      const known = found.get(path) ?? { slots: [], flags: [] }
       found.set(
         path,
         tag === "U"
-          ? { slots, flags, wasConflicted: true }
-          : { slots: [...slots, row.slice(2, tab)], flags: flagsOf(tag) },
+          ? { ...known, wasConflicted: true }
+          : { slots: [...known.slots, row.slice(2, tab)], flags: flagsOf(tag) },
       )
     }
     return found
@@ -79,12 +79,12 @@ export const hiddenEntries = (git: Plumbing): ProcessEffect<ReadonlyMap<string, 
     return new Map(Array.from(rows, ([, tag = "", path = ""]) => [path, flagsOf(tag)]))
   })
 
-/** A pathspec for the entry at a path, if not only for that one, and for none under it as a literal one would be. */
+/** A pathspec that matches a path, and perhaps similar ones, but unlike a literal one nothing below it. */
 export const entryOnly = (path: string): string =>
   `:(top,glob)${path.replace(/[*?[\\]|.$/gsu, (char) => "?".repeat(Buffer.byteLength(char)))}`
 
 /** A path at which the index differs from a commit. */
-export interface Staged {
+export interface StagedChange {
   readonly name: string
   readonly committed: Slots
   readonly staged: Slots
@@ -95,16 +95,16 @@ export const stagedAgainst = (
   git: Plumbing,
   { objectFormat }: Pick<Location, "objectFormat">,
   commit: string | null,
-): ProcessEffect<ReadonlyArray<Staged>> =>
+): ProcessEffect<ReadonlyArray<StagedChange>> =>
   Effect.gen(function* () {
-    const slots = ({ mode, id }: Entry) => (mode === ABSENT ? [] : [`${mode} ${id} 0`])
+    const stages = (entry: Entry) => slotsOf(entry.mode === ABSENT ? null : entry)
     const differences = (...flags: ReadonlyArray<string>) => {
       const args = ["diff-index", "--cached", "-z", "--no-renames", "--ignore-submodules=none", ...flags]
       return Effect.map(rawFields(git, [...args, commit ?? emptyTree[objectFormat], "--"]), (fields) =>
         parseRawDiff(fields).map(({ path: name, before, after, unmerged }) => ({
           name,
-          committed: slots(before),
-          staged: slots(after),
+          committed: stages(before),
+          staged: stages(after),
           unmerged,
         })),
       )
@@ -122,22 +122,20 @@ export const stagedAgainst = (
 
 type Entries = ReadonlyArray<Indexed & { readonly name: string }>
 
-const setSlots = (git: IndexPlumbing, entries: Entries, { objectFormat }: Pick<Location, "objectFormat">) => {
+const setStages = (git: IndexPlumbing, entries: Entries, { objectFormat }: Pick<Location, "objectFormat">) => {
   const zero = "0".repeat(emptyTree[objectFormat].length)
-  const rows = entries.flatMap(({ name, slots }) =>
-    slots.flatMap((slot) => (slot.endsWith("N") ? [] : [`${slot}\t${name}`])),
-  )
+  const rows = entries.flatMap((it) => it.slots.flatMap((line) => (line.endsWith("N") ? [] : [`${line}\t${it.name}`])))
   const inTwoSteps = Effect.zipRight(
     updateIndex(git, ["--index-info"], [...entries.map(({ name }) => `0 ${zero}\t${name}`), ...rows]),
     // A filter that fails on some other file is no reason to leave the entries as they were.
     Effect.ignore(refreshIndex(git)),
   )
   // Only entries that are given as arguments can be refreshed by the same process.
-  const words = entries.flatMap(({ name, slots }) => {
-    const entry = entryIn(slots)
-    return entry ? ["--cacheinfo", `${entry.mode},${entry.id},${fromRaw(name)}`] : `./${fromRaw(name)}`
+  const words = entries.flatMap((it) => {
+    const [entry, path] = [entryIn(it.slots), fromRaw(it.name)]
+    return entry ? ["--cacheinfo", `${entry.mode},${entry.id},${path}`] : `./${path}`
   })
-  return entries.some(({ slots }) => isUnmerged(slots)) || words.some(isGarbled) || !isShortList(words)
+  return entries.some((it) => isUnmerged(it.slots)) || words.some(isGarbled) || !isShortList(words)
     ? inTwoSteps
     : Effect.orElse(
         git.run({
@@ -156,15 +154,15 @@ export const writeIndex = (
 ): ProcessEffect<void> =>
   Effect.gen(function* () {
     if (entries.length === 0) return
-    yield* setSlots(git, entries, location)
+    yield* setStages(git, entries, location)
     const having = (test: (entry: Indexed) => boolean) => entries.filter(test).map(({ name }) => name)
     for (const flag of HIDING_FLAGS) {
-      const paths = having(({ slots, flags }) => flags.includes(flag) && entryIn(slots) !== null)
+      const paths = having((it) => it.flags.includes(flag) && entryIn(it.slots) !== null)
       yield* updateIndex(git, [`--${flag}`, "--stdin"], paths)
     }
   })
 
-/** Adds intents to add. git takes them only from files, for which those in `dir` stand in. */
+/** Marks paths as intent-to-add. git needs a file for each, so `dir` must hold stand-ins. */
 export const addIntents = (
   git: IndexPlumbing,
   { gitDir }: Pick<Location, "gitDir">,

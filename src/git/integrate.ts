@@ -10,10 +10,10 @@ import { REWRITE_REASON } from "./refs.js"
 import { settingsEnvironment } from "./settings.js"
 import { argv, type Done, finishBeforeInterrupt, messageText, optional, type WriteContext, write } from "./write.js"
 
-/** Stopping on conflicts is an answer, not a failure. */
+/** Stopping on conflicts is a result, not a failure. */
 export type Integrated = ProcessEffect<"completed" | "conflicts">
 
-/** An operation that can stop halfway and go on. */
+/** An operation that can stop halfway and be continued. */
 export type Resumable = "merge" | "rebase" | "am" | "cherryPick" | "revert"
 
 /** How to merge. The user's settings for these are overridden. */
@@ -29,7 +29,7 @@ export interface MergeOptions {
   readonly useSettings?: boolean | undefined
 }
 
-/** How to apply or take back one commit. */
+/** How to cherry-pick or revert one commit. */
 export interface PickOptions {
   /** For a merge commit, the parent (from 1) to compare it with. */
   readonly mainline?: number | undefined
@@ -49,9 +49,9 @@ export interface IntegrationWrites {
   readonly rebase: (onto: string, options?: { readonly after?: string | undefined }) => Integrated
   readonly cherryPick: (rev: string | ReadonlyArray<string>, options?: CherryPickOptions) => Integrated
   readonly revert: (rev: string | ReadonlyArray<string>, options?: PickOptions) => Integrated
-  /** Goes on with what is staged. `Repo.continueInProgress` also checks it for markers. */
+  /** Continues with what is staged. `Repo.continueInProgress` also checks it for markers. */
   readonly continue: (operation: Resumable) => Integrated
-  /** Drops the commit that the operation stopped at, and goes on. */
+  /** Drops the commit that the operation stopped at, and continues. */
   readonly skip: (operation: Exclude<Resumable, "merge">) => Integrated
   /** Returns to where the operation began. */
   readonly abort: (operation: Resumable | "bisect") => Done
@@ -115,7 +115,7 @@ export const integrationWrites = ({ git, environment }: WriteContext): Integrati
           optional(message, (text) => Effect.map(messageText(text), (text) => `--message=${text}`)),
           revision(source),
         )
-        // No flag takes back a strategy option from this setting.
+        // No flag overrides a strategy option from this setting.
         const branch = useSettings ? null : yield* outputValue(git, { args: ["branch", "--show-current"] })
         const unset = branch === null ? [] : [[`branch.${branch || "HEAD"}.mergeOptions`, ""] as const]
         const env = settingsEnvironment(environment, [...unset, NO_SUBMODULE_RECURSION])
@@ -201,7 +201,7 @@ export const rebaseOnto = (
 /** Forgets the cherry-pick in progress, and leaves the files as they are. */
 export const quitCherryPick = (git: WritePlumbing): Done => write(git, argv("cherry-pick", "--quit"))
 
-/** Gives up a cherry-pick that began before the branch's first commit, which git itself cannot. */
+/** Aborts a cherry-pick that began before the branch's first commit, which git itself cannot. */
 export const abortFirstPick = (git: WritePlumbing, emptyTree: string): Done =>
   Effect.all(
     [

@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import type { Plumbing, ProcessEffect } from "./command.js"
 import { exitsWithZero } from "./records.js"
 
-/** Whether the attributes of any of these commits give files to LFS. */
+/** Whether the attributes of any of these commits give files to Git LFS, which commits only pointers to them. */
 export const usesLfs = (git: Plumbing, ids: ReadonlyArray<string>): ProcessEffect<boolean> => {
   const flags = ["--quiet", "--fixed-strings", "--no-recurse-submodules", "-e", "filter=lfs"]
   const args = ["grep", ...flags, ...ids, "--", ":(top,glob)**/.gitattributes"]

@@ -1,8 +1,8 @@
 // Finds the repository that a directory belongs to.
 
 import { basename, dirname } from "node:path"
-import * as FileSystem from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
+import type { Files } from "../files/Files.js"
 import { type ProcessError, ProcessExit, UnparsableOutput } from "../process/ProcessError.js"
 import { ownSpelling, realPath, splitPaths, withSlashes } from "../process/paths.js"
 import type { Runner } from "../process/Runner.js"
@@ -21,7 +21,7 @@ export interface Location {
   readonly objectFormat: "sha1" | "sha256"
 }
 
-const ask = (runner: Runner, dir: string, gitDir?: string): ProcessEffect<Location> =>
+const revParseLocation = (runner: Runner, dir: string, gitDir?: string): ProcessEffect<Location> =>
   Effect.gen(function* () {
     // Without a working tree the last option fails, after the others have printed.
     const { exitCode, stdout, stderr } = yield* commands(runner, dir, gitDir).run({
@@ -49,25 +49,25 @@ const ask = (runner: Runner, dir: string, gitDir?: string): ProcessEffect<Locati
     return { root: root ?? own, gitDir: own, commonDir, bare: root === null, objectFormat }
   })
 
-const says = (error: ProcessError, text: string): boolean => error._tag === "ProcessExit" && error.stderr.includes(text)
+const failedWith = (error: ProcessError, text: string): boolean =>
+  error._tag === "ProcessExit" && error.stderr.includes(text)
 
 /**
- * One process, unless `safe.bareRepository=explicit` refuses `dir`. That setting is against bare repositories among
- * another's files, so one that was named exactly and is jj's store or lies in no other repository is still opened.
+ * One process, unless `safe.bareRepository=explicit` refuses `dir`. That setting guards against a bare repository
+ * embedded in another, so `dir` itself is still opened if it is jj's store or lies in no other repository.
  */
-export const locate = (runner: Runner, dir: string): Effect.Effect<Location, ProcessError, FileSystem.FileSystem> =>
+export const locate = (runner: Runner, fs: Files, dir: string): ProcessEffect<Location> =>
   Effect.catchIf(
-    ask(runner, dir),
-    (error) => says(error, "cannot use bare repository"),
+    revParseLocation(runner, dir),
+    (error) => failedWith(error, "cannot use bare repository"),
     (refusal) =>
       Effect.gen(function* () {
-        const fs = yield* FileSystem.FileSystem
         const real = yield* Effect.mapError(realPath(fs, dir), () => refusal)
-        const standsAlone = Effect.match(ask(runner, dirname(real)), {
+        const standsAlone = Effect.match(revParseLocation(runner, dirname(real)), {
           onSuccess: () => false,
-          onFailure: (error) => says(error, "not a git repository"),
+          onFailure: (error) => failedWith(error, "not a git repository"),
         })
-        const isMeant = withSlashes(real).endsWith("/.jj/repo/store/git") || (yield* standsAlone)
-        return yield* isMeant ? ask(runner, real, real) : Effect.fail(refusal)
+        const isIntended = withSlashes(real).endsWith("/.jj/repo/store/git") || (yield* standsAlone)
+        return yield* isIntended ? revParseLocation(runner, real, real) : Effect.fail(refusal)
       }),
   )

@@ -6,10 +6,10 @@ import { splitMessage } from "../diff/message.js"
 import type { ChangedFile } from "../diff/model.js"
 import { positional, wholeNumber } from "../process/guards.js"
 import type { ProcessError } from "../process/ProcessError.js"
-import { filePath, isShortList } from "./arguments.js"
-import { readChangedFiles } from "./changedFiles.js"
+import { filePath, isShortList, revision } from "./arguments.js"
 import { type Commands, flag, type ProcessEffect } from "./command.js"
 import { isEnabled } from "./config.js"
+import { parseNameStatus } from "./diff.js"
 import { parseGlobs, pathspecsOf } from "./globs.js"
 import {
   type ChangeFilters,
@@ -21,8 +21,9 @@ import {
   readsContent,
 } from "./logFilters.js"
 import { type Person, withMailmap } from "./mailmap.js"
-import { unicode } from "./patterns.js"
-import { isObjectId, isoDate, requireParsed } from "./records.js"
+import { UTF8_LOCALE } from "./patterns.js"
+import { isObjectId, isoDate, PLAIN_LOG, requireParsed } from "./records.js"
+import { parseReflogRow, type ReflogEntry, WALK_REFLOGS } from "./reflog.js"
 import { shortName } from "./refs.js"
 
 /** One commit. */
@@ -123,7 +124,7 @@ const parse = (output: Stream.Stream<Uint8Array, ProcessError>, { refs, files }:
     const commits: Array<Parsed> = []
     let at = 0
     while (at + width < values.length) {
-      const changed = files === true ? readChangedFiles(values, at + width) : undefined
+      const changed = files === true ? parseNameStatus(values, at + width) : undefined
       const end = changed?.end ?? at + width
       // Only the next commit, or the end, shows that a commit has no more files.
       if (changed !== undefined && end >= values.length - (ended ? 0 : 1)) break
@@ -156,9 +157,6 @@ const count = (label: string, name: string, value: number | undefined) =>
 const readsChanges = (options: LogOptions): boolean =>
   readsContent(options) || options.follow === true || hasLines(options)
 
-/** The flags that undo the settings which would change what `git log` prints. */
-export const presentation = ["--encoding=UTF-8", "--no-color", "--no-notes", "--no-show-signature"]
-
 export const logReads = (git: Commands): LogReads => {
   const walk = (options: LogOptions, filters: ReadonlyArray<string>) =>
     Effect.gen(function* () {
@@ -178,7 +176,7 @@ export const logReads = (git: Commands): LogReads => {
           "log",
           "-z",
           `--format=${[...Object.values(fields), ...flag("%D", refs)].join("%x00")}`,
-          ...presentation,
+          ...PLAIN_LOG,
           ...(refs === true ? decorations : ["--no-decorate"]),
           ...flag("--first-parent", options.firstParent),
           ...filters,
@@ -192,20 +190,23 @@ export const logReads = (git: Commands): LogReads => {
         ],
         stdin: piped.length === 0 ? undefined : `--\n${piped.join("\n")}\n`,
         // On a pipe git writes each commit by itself, which pays only where commits are slow to find.
-        env: { GIT_FLUSH: readsChanges(options) ? "1" : "0", ...(options.patterns || options.lines ? unicode : {}) },
+        env: {
+          GIT_FLUSH: readsChanges(options) ? "1" : "0",
+          ...(options.patterns || options.lines ? UTF8_LOCALE : {}),
+        },
       })
       return yield* obeyingMailmap(git, parse(output, options))
     }).pipe(Stream.unwrap)
 
-  const passing = ({ mailmapFile }: LogOptions, filters: ReadonlyArray<string>, commits: Chunk.Chunk<Commit>) =>
+  const matching = ({ mailmapFile }: LogOptions, filters: ReadonlyArray<string>, commits: Chunk.Chunk<Commit>) =>
     Chunk.isEmpty(commits)
       ? Effect.succeed(commits)
       : Effect.map(
           git.run({
             config: withMailmap(mailmapFile),
-            args: ["log", "--no-walk", "--format=%H", ...presentation, ...filters, "--stdin"],
+            args: ["log", "--no-walk", "--format=%H", ...PLAIN_LOG, ...filters, "--stdin"],
             stdin: Chunk.reduce(commits, "", (ids, { id }) => `${ids}${id}\n`),
-            env: unicode,
+            env: UTF8_LOCALE,
           }),
           ({ stdout }) => Chunk.filter(commits, ({ id }) => stdout.includes(id)),
         )
@@ -216,17 +217,42 @@ export const logReads = (git: Commands): LogReads => {
         const { skip = 0, limit } = options
         const sets = [yield* headerArgs(options), yield* patternArgs(options.patterns)].filter((set) => set.length > 0)
         // git filters commits before it reads their changes, so it would miss a rename among those that it leaves out.
-        const [atOnce = [], ...later] = options.follow === true || hasLines(options) ? [[], ...sets] : sets
-        if (later.length === 0 && !readsChanges(options)) return walk(options, atOnce)
+        const [inWalk = [], ...later] = options.follow === true || hasLines(options) ? [[], ...sets] : sets
+        if (later.length === 0 && !readsChanges(options)) return walk(options, inWalk)
 
         // It also skips before it reads them, and would miscount.
         yield* Effect.zipRight(wholeNumber("number to skip", skip), wholeNumber("limit", limit ?? 0))
         const needed = limit === undefined || later.length > 0 ? undefined : skip + limit
         const commits = later.reduce(
-          (found, filters) => Stream.mapChunksEffect(found, (chunk) => passing(options, filters, chunk)),
-          walk({ ...options, skip: undefined, limit: needed }, atOnce),
+          (found, filters) => Stream.mapChunksEffect(found, (chunk) => matching(options, filters, chunk)),
+          walk({ ...options, skip: undefined, limit: needed }, inWalk),
         )
         return Stream.take(Stream.drop(commits, skip), limit ?? Number.MAX_SAFE_INTEGER)
       }).pipe(Stream.unwrap),
   }
 }
+
+/** Where refs have been. */
+export interface ReflogReads {
+  /** Newest first. It is empty for a ref that keeps no log, as tags and a bare repository's branches do. */
+  readonly reflog: (ref: string) => Stream.Stream<ReflogEntry, ProcessError>
+}
+
+export const reflogReads = (git: Commands): ReflogReads => ({
+  reflog: (ref) =>
+    revision(ref).pipe(
+      Effect.map((typed) => {
+        // Given `main@{2}`, git would print each entry's number in place of its date.
+        const [, name = typed, skip] = /^(.*)@\{(\d{1,8})\}$/.exec(typed) ?? []
+        return git.stream({
+          args: [...WALK_REFLOGS, ...flag(`--skip=${skip}`, skip !== undefined), name === "" ? "@{now}" : name, "--"],
+          env: { GIT_FLUSH: "0" },
+        })
+      }),
+      Stream.unwrap,
+      Stream.decodeText(),
+      Stream.splitLines,
+      Stream.mapEffect((row) => requireParsed("log", parseReflogRow(row))),
+      Stream.map(({ ref, ...entry }) => entry),
+    ),
+})

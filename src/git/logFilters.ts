@@ -23,7 +23,7 @@ export interface LogPatterns {
   readonly ignoreCase?: boolean | undefined
 }
 
-/** Picks commits by what they say of themselves. */
+/** Picks commits by their author, message and date. */
 export interface HeaderFilters {
   /** Text in the author's name or email, in any letter case. */
   readonly author?: string | undefined

@@ -1,5 +1,5 @@
-import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
+import type { Files } from "../files/Files.js"
 import { ProcessExit } from "../process/ProcessError.js"
 import type { Environment } from "../process/Runner.js"
 import { revision } from "./arguments.js"
@@ -35,7 +35,8 @@ export interface MergedTree {
   readonly conflicts: ReadonlyArray<string>
 }
 
-const mergeTree = (git: Plumbing, args: ReadonlyArray<string>, env?: Environment): ProcessEffect<MergedTree> =>
+/** Stores the tree that `git merge-tree` gives for these arguments. */
+export const mergeTree = (git: Plumbing, args: ReadonlyArray<string>, env?: Environment): ProcessEffect<MergedTree> =>
   Effect.flatMap(
     git.run({
       args: ["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ...args],
@@ -52,7 +53,7 @@ const mergeTree = (git: Plumbing, args: ReadonlyArray<string>, env?: Environment
     },
   )
 
-export const mergeTreeReads = (git: Commands, fs: FileSystem, { commonDir }: Location): MergeTreeReads => ({
+export const mergeTreeReads = (git: Commands, fs: Files, { commonDir }: Location): MergeTreeReads => ({
   tryMerge: (source, { into = "HEAD", renames = true } = {}) =>
     Effect.gen(function* () {
       const args = [...flag("-Xno-renames", !renames), yield* revision(into), yield* revision(source)]

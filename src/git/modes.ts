@@ -1,4 +1,4 @@
-// The modes of entries in a tree or an index.
+/** The mode that a diff gives a missing entry. */
 export const ABSENT = "000000"
 export const SYMLINK = "120000"
 export const SUBMODULE = "160000"

@@ -2,12 +2,12 @@
 // Only `core.fsmonitor = true` turns this on: the monitor misses an edit made through a memory map or a hard link.
 
 import { join } from "node:path"
-import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schedule from "effect/Schedule"
 import * as Scope from "effect/Scope"
+import type { Files } from "../files/Files.js"
 import { NO_HOOKS } from "../process/platform.js"
 import type { Command, Commands, Plumbing } from "./command.js"
 import { copyIndex } from "./indexFile.js"
@@ -39,9 +39,9 @@ interface Prepared {
 }
 
 /** Commands that answer from the monitor where they can, and as usual otherwise. The daemon ends with the scope. */
-export const monitored = (
+export const withFileMonitor = (
   git: Commands,
-  fs: FileSystem,
+  fs: Files,
   { gitDir, commonDir }: Location,
 ): Effect.Effect<Plumbing, never, Scope.Scope> =>
   Effect.gen(function* () {

@@ -27,7 +27,7 @@ export const removeEmpty = (fs: FileSystem, dirs: ReadonlyArray<string>): Effect
   )
 
 /** A destination among the repository's files, from the root. git writes to one elsewhere before it objects, if it does. */
-export const destination = (fs: FileSystem, root: string, value: string): Effect.Effect<string, ArgumentRefused> =>
+export const checkDestination = (fs: FileSystem, root: string, value: string): Effect.Effect<string, ArgumentRefused> =>
   Effect.gen(function* () {
     const refuse = (problem: string) => new ArgumentRefused({ label: "destination", value, problem })
     const path = within(root, resolve(root, yield* filePath(value)))

@@ -8,7 +8,6 @@ import { UnparsableOutput } from "../process/ProcessError.js"
 import type { Plumbing, ProcessEffect } from "./command.js"
 import { emptyTree } from "./diff.js"
 import type { Location } from "./location.js"
-import type { ObjectReads } from "./objects.js"
 import { unpack } from "./packs.js"
 
 const PACKED_TYPES = { commit: 1, tree: 2, blob: 3 }
@@ -27,7 +26,7 @@ export interface ObjectStore {
 }
 
 /** An object as a pack holds it: its type and size in groups of seven bits, and a zlib stream. */
-const packed = (type: number, bytes: Buffer): Buffer => {
+const packEntry = (type: number, bytes: Buffer): Buffer => {
   const groups = [(type << 4) | (bytes.length % 16)]
   for (let rest = Math.floor(bytes.length / 16); rest > 0; rest = Math.floor(rest / 128)) groups.push(rest % 128)
   const header = groups.map((group, index) => (index < groups.length - 1 ? group | 128 : group))
@@ -35,7 +34,7 @@ const packed = (type: number, bytes: Buffer): Buffer => {
   return Buffer.concat([Buffer.from(header), deflateSync(bytes, { level: 0 })])
 }
 
-const pack = (format: string, objects: ReadonlyArray<Buffer>): Buffer => {
+const makePack = (format: string, objects: ReadonlyArray<Buffer>): Buffer => {
   const header = Buffer.from("PACK\0\0\0\x02\0\0\0\0", "latin1")
   header.writeUInt32BE(objects.length, 8)
   const body = Buffer.concat([header, ...objects])
@@ -49,12 +48,14 @@ export const objectId = (
   bytes: Uint8Array,
 ): string => createHash(format).update(`${type} ${bytes.length}\0`).update(bytes).digest("hex")
 
-/** A store for one operation. It keeps all that it reads. */
+/** A store for one operation. It caches all that it reads. */
 export const objectStore = ({
   client,
   git,
 }: {
-  readonly client: Location & ObjectReads
+  readonly client: Location & {
+    readonly readObjects: (ids: ReadonlyArray<string>) => ProcessEffect<ReadonlyArray<Uint8Array | null>>
+  }
   readonly git: Plumbing
 }): ObjectStore => {
   const format = client.objectFormat
@@ -85,14 +86,14 @@ export const objectStore = ({
     add: (type, bytes) => {
       const id = objectId(format, type, bytes)
       known.set(id, bytes)
-      pending.set(id, packed(PACKED_TYPES[type], bytes))
+      pending.set(id, packEntry(PACKED_TYPES[type], bytes))
       return id
     },
     isPending: (id) => pending.has(id),
     flush: Effect.gen(function* () {
       if (pending.size === 0) return
       const objects = new Map(pending)
-      yield* unpack(git, pack(format, [...objects.values()]))
+      yield* unpack(git, makePack(format, [...objects.values()]))
       for (const id of objects.keys()) pending.delete(id)
     }),
   }

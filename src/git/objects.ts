@@ -17,7 +17,7 @@ export interface Blob {
   readonly stream: Stream.Stream<Uint8Array, ProcessError>
 }
 
-/** Reads of the object database, through a kept process. */
+/** Reads of the object database, through a long-lived process. */
 export interface ObjectReads {
   /** What a name such as `v1` or `HEAD:src` stands for, or null. */
   readonly objectInfo: (name: string) => ProcessEffect<ObjectInfo | null>
@@ -28,7 +28,7 @@ export interface ObjectReads {
 }
 
 export const objectReads = (git: Commands, catFile: CatFile, revisions: RevisionReads): ObjectReads => {
-  // The kept process would answer `:path` from a stale index, and echo a newline into its reply.
+  // The long-lived process would answer `:path` from a stale index, and echo a newline into its reply.
   const ask = (request: "info" | "contents", name: string) =>
     Effect.flatMap(/^:|\n/.test(name) ? revisions.revParse(name) : Effect.succeed(name), (safe) =>
       safe === null ? Effect.succeed(null) : Effect.map(catFile(request, [safe]), ([reply]) => reply ?? null),
@@ -74,7 +74,7 @@ export const readBlob = (git: Plumbing, id: string, path?: string): ProcessEffec
     ({ bytes }) => bytes,
   )
 
-/** What git would store for these bytes at a path. It stores them where `env` says. */
+/** What git would store for these bytes at a path. The object goes to the directory that `env` names. */
 export const asStored = (git: Plumbing, env: Environment, bytes: Uint8Array, path: string): ProcessEffect<Uint8Array> =>
   git.run({ args: ["hash-object", "-w", `--path=${path}`, "--stdin"], stdin: bytes, env }).pipe(
     Effect.flatMap(({ stdout }) => git.run({ args: ["cat-file", "blob", stdout.trim()], env })),

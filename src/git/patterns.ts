@@ -12,4 +12,4 @@ export const syntaxFlags: Readonly<Record<PatternSyntax, ReadonlyArray<string>>>
 }
 
 /** In the C locale git would match bytes, and fold only ASCII letters. Without LANGUAGE its messages stay English. */
-export const unicode = { LC_ALL: "C.UTF-8", LANGUAGE: undefined }
+export const UTF8_LOCALE = { LC_ALL: "C.UTF-8", LANGUAGE: undefined }

@@ -103,8 +103,8 @@ const withReason = (error: ProcessExit): ProcessExit => {
   const refused = refs.flatMap(({ outcome, summary }) => (outcome === undefined ? [summary] : []))
   const causes = refused.filter((summary) => !/\(atomic (push|transaction) fail\w+\)$/.test(summary))
   const refusals = causes.length > 0 ? causes : refused
-  const said = refs.length === 0 ? [stdout.trim(), error.stderr.trimEnd()] : [error.stderr.trimEnd(), ...refusals]
-  return new ProcessExit({ command, exitCode, stdout, stderr: said.filter((part) => part !== "").join("\n") })
+  const parts = refs.length === 0 ? [stdout.trim(), error.stderr.trimEnd()] : [error.stderr.trimEnd(), ...refusals]
+  return new ProcessExit({ command, exitCode, stdout, stderr: parts.filter((part) => part !== "").join("\n") })
 }
 
 const leaseFlag = ({ target, forceIfAt }: RefUpdate): Effect.Effect<ReadonlyArray<string>, ArgumentRefused> => {
@@ -163,13 +163,14 @@ export const pushWrites = (context: WriteContext): PushWrites => {
       const push = (...flags: ReadonlyArray<string>) =>
         Effect.catchTag(run("push", ...flags, ...args), "ProcessExit", withReason)
       const uploads = yield* Effect.forEach(uploadLfs, refName)
-      // Nothing may leave before the hook has passed, and no pointer before its content.
+      // Nothing may be sent before the hook has passed, and no pointer before its content.
       if (uploads.length > 0) yield* Effect.zipRight(push("--dry-run"), run("lfs", "push", argument, ...uploads))
       const { stdout } = yield* push(...flag("--no-verify", uploads.length > 0))
       // There is a line for each push URL, and the pre-push hook's output comes before them.
-      const isFollower = ({ ref = "" }) => ref.startsWith("refs/tags/") && !updates.some(({ target }) => target === ref)
-      const [lines, followers] = Arr.partition(refLines(stdout), isFollower)
-      const tags = new Set(followers.map(({ ref = "" }) => shortName(ref)))
+      const isFollowedTag = ({ ref = "" }) =>
+        ref.startsWith("refs/tags/") && !updates.some(({ target }) => target === ref)
+      const [lines, followedTags] = Arr.partition(refLines(stdout), isFollowedTag)
+      const tags = new Set(followedTags.map(({ ref = "" }) => shortName(ref)))
       if (tags.size > 0) yield* Feedback.notice(`These tags were pushed too: ${[...tags].join(", ")}.`)
       return yield* Effect.forEach(updates, ({ target }) => {
         // A review server can answer with another ref than the one that was pushed.

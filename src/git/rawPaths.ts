@@ -17,7 +17,7 @@ export const rawText = (bytes: Uint8Array): string => toBuffer(bytes).toString("
 /** A raw path as text. */
 export const fromRaw = (path: string): string => Buffer.from(path, "latin1").toString()
 
-/** A form that the spellings of one raw path share. */
+/** A raw path with its case folded where the file system ignores case, for comparing. */
 export const foldedRaw = (path: string): string => (ignoresCase ? folded(fromRaw(path)) : path)
 
 /** Whether a name was not UTF-8, and so cannot be handed back to git or to the file system. */

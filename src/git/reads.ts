@@ -1,21 +1,20 @@
-import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
+import type { Files } from "../files/Files.js"
 import { type BlameReads, blameReads } from "./blame.js"
 import { type BranchReads, branchReads } from "./branches.js"
 import { makeCatFile } from "./catFile.js"
+import { type ConfigReads, configReads } from "./client/config.js"
 import type { Commands } from "./command.js"
-import { type ConfigReads, configReads } from "./config.js"
 import { type DescribeReads, describeReads } from "./describe.js"
 import { type DiffReads, diffReads, emptyTree } from "./diff.js"
 import { type IgnoreReads, ignoreReads } from "./ignores.js"
 import { type InProgressReads, inProgressReads } from "./inProgress.js"
 import type { Location } from "./location.js"
-import { type LogReads, logReads } from "./log.js"
+import { type LogReads, logReads, type ReflogReads, reflogReads } from "./log.js"
 import { type MergeTreeReads, mergeTreeReads } from "./mergeTree.js"
-import { monitored } from "./monitor.js"
+import { withFileMonitor } from "./monitor.js"
 import { type ObjectReads, objectReads } from "./objects.js"
-import { type ReflogReads, reflogReads } from "./reflog.js"
 import { type RemoteReads, remoteReads } from "./remotes.js"
 import { type RevisionReads, revisionReads } from "./revisions.js"
 import { type SearchReads, searchReads } from "./search.js"
@@ -47,12 +46,8 @@ export interface GitReads
     TreeReads,
     WorktreeReads {}
 
-export const gitReads = (
-  git: Commands,
-  fs: FileSystem,
-  location: Location,
-): Effect.Effect<GitReads, never, Scope.Scope> =>
-  Effect.zipWith(makeCatFile(git), monitored(git, fs, location), (catFile, monitor) => {
+export const gitReads = (git: Commands, fs: Files, location: Location): Effect.Effect<GitReads, never, Scope.Scope> =>
+  Effect.zipWith(makeCatFile(git), withFileMonitor(git, fs, location), (catFile, monitor) => {
     const revisions = revisionReads(git)
     const objects = objectReads(git, catFile, revisions)
     const submodules = submoduleReads(git, location)

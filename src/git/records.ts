@@ -39,3 +39,6 @@ export const isObjectId = (text: string): boolean => /^[0-9a-f]{40}([0-9a-f]{24}
 
 /** A strict ISO 8601 date, with `Z` for UTC as newer versions of git write it. */
 export const isoDate = (date: string): string => (date.endsWith("+00:00") ? `${date.slice(0, -6)}Z` : date)
+
+/** The flags that override the settings which would change what `git log` prints. */
+export const PLAIN_LOG = ["--encoding=UTF-8", "--no-color", "--no-notes", "--no-show-signature"]

@@ -1,12 +1,12 @@
-// Refs as plain values, to read now and to put back later.
+// Refs as plain values, which can be saved and restored.
 
 import { existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import type { Plumbing, ProcessEffect, WritePlumbing } from "./command.js"
+import type { Location } from "./location.js"
 import { outputLines } from "./records.js"
-import type { GitReader } from "./service.js"
 import { argv, type Done, write } from "./write.js"
 
 const LOCAL_REFS = ["heads", "tags", "notes", "bisect", "rewritten", "stash"].map((kind) => `refs/${kind}`)
@@ -27,7 +27,10 @@ export const localRefs = (
 
 /** A worktree, as far as reading its refs needs. */
 interface RefStore {
-  readonly client: GitReader
+  readonly client: Location & {
+    readonly currentBranch: ProcessEffect<string | null>
+    readonly objectInfo: (name: string) => ProcessEffect<{ readonly id: string } | null>
+  }
   readonly git: Plumbing
 }
 

@@ -1,4 +1,4 @@
-// Full ref names throughout: git's short form of a branch turns into `heads/x` when a tag `x` exists.
+// Reading and moving refs. Full names throughout: git's short form of a branch turns into `heads/x` when a tag `x` exists.
 
 import * as Effect from "effect/Effect"
 import type { Plumbing, ProcessEffect, WritePlumbing } from "./command.js"

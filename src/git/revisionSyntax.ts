@@ -29,7 +29,7 @@ export const parseRange = (text: string): Range => {
 /** The revision of `rev:path`, or the whole of any other. */
 export const withoutPath = (text: string): string => text.slice(0, `${withoutText(text)}:`.indexOf(":"))
 
-/** Which of the places that were checked out before a name means: 1 for `-` and `@{-1}`. */
+/** The N of `@{-N}`, which names an earlier checkout. `-` gives 1. */
 export const placesBack = (name: string): number | undefined => {
   const [match, back = 1] = /^(?:-|@\{-([1-9]\d*)\})$/.exec(name) ?? []
   return match === undefined ? undefined : Number(back)

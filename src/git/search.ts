@@ -1,26 +1,72 @@
-import { lstatSync } from "node:fs"
 import { join } from "node:path"
 import { StringDecoder } from "node:string_decoder"
-import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Arr from "effect/Array"
 import * as Chunk from "effect/Chunk"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
+import * as Option from "effect/Option"
 import * as Order from "effect/Order"
 import * as Stream from "effect/Stream"
+import type { Files } from "../files/Files.js"
 import { batches } from "../process/commandLength.js"
+import * as Feedback from "../process/Feedback.js"
 import { wholeNumber } from "../process/guards.js"
 import { type ProcessError, UnparsableOutput } from "../process/ProcessError.js"
 import { isPresent } from "../process/paths.js"
 import { type FilesOptions, lineOfText, revision, select } from "./arguments.js"
-import { type Command, type Commands, flag, literal } from "./command.js"
+import {
+  type Command,
+  type Commands,
+  flag,
+  literal,
+  noticeSkipped,
+  type Plumbing,
+  type ProcessEffect,
+} from "./command.js"
 import { isEnabled } from "./config.js"
+import { emptyTree } from "./diff.js"
 import type { Location } from "./location.js"
-import { type PatternSyntax, syntaxFlags, unicode } from "./patterns.js"
+import { type PatternSyntax, syntaxFlags, UTF8_LOCALE } from "./patterns.js"
 import { records, requireParsed } from "./records.js"
-import { fetchContents, skippedFiles } from "./sparse.js"
 import type { SubmoduleReads } from "./submodules.js"
-import { noticeUnsearched } from "./warnings.js"
+
+/** Reports a file that `git grep` could not read. It words that differently from other commands. */
+const noticeUnsearched = (line: string): Effect.Effect<void> => {
+  const [, path, why] = /^error: (?:failed to stat )?'(.+)': ([^:]+)$/.exec(line) ?? []
+  return path === undefined
+    ? noticeSkipped({ stderr: line })
+    : Feedback.notice(`git could not read ${JSON.stringify(path)} (${why}), so it was not searched.`)
+}
+
+/** The tracked files that a sparse checkout leaves out. Any other checkout costs no process. */
+const skippedFiles = (
+  git: Plumbing,
+  fs: Files,
+  { gitDir }: Location,
+  pathspecs: ReadonlyArray<string>,
+): ProcessEffect<ReadonlySet<string>> =>
+  Effect.gen(function* () {
+    if (!(yield* isPresent(fs, join(gitDir, "info", "sparse-checkout")))) return new Set<string>()
+    const { stdout } = yield* git.run({ args: ["ls-files", "-z", "-t", "--", ...pathspecs] })
+    return new Set(records(stdout).flatMap((row) => (row.startsWith("S ") ? row.slice(2) : [])))
+  })
+
+/** Fetches the head commit's files that a partial clone lacks. A diff asks for all at once, and a search one by one. */
+const fetchContents = (
+  git: Plumbing,
+  fs: Files,
+  { commonDir, objectFormat }: Location,
+  pathspecs: ReadonlyArray<string>,
+): ProcessEffect<void> =>
+  Effect.gen(function* () {
+    const packs = yield* Effect.orElseSucceed(fs.readDirectory(join(commonDir, "objects", "pack")), () => [])
+    if (!packs.some((name) => name.endsWith(".promisor"))) return
+    yield* git.run({
+      // Of a file that counts as binary, only the size is read.
+      config: { "core.bigFileThreshold": "1" },
+      args: ["diff-tree", "-r", "--shortstat", "--no-textconv", emptyTree[objectFormat], "HEAD", "--", ...pathspecs],
+    })
+  })
 
 /** A line that matches, or one beside it. */
 export interface Match {
@@ -70,12 +116,12 @@ export interface SearchReads {
   readonly search: (options: SearchOptions, copy?: ForeignCopy) => Stream.Stream<Match, ProcessError>
 }
 
-// `--` parts two groups of lines, and only a match has a column.
+// `--` separates two groups of lines, and only a match has a column.
 const ROW = /(?:--\n)?([^\0]+)\0(\d+)\0(?:(\d+)\0)?([^\n]*)\n/gy
 const PATHS_AT_ONCE = 500
 const MAX_CONTEXT = 1_000_000
 
-const around = (text: string, column: number, length: number): string => {
+const excerpt = (text: string, column: number, length: number): string => {
   const match = Buffer.from(text).toString("utf8", 0, column - 1).length
   const start = Math.max(0, Math.min(match - Math.floor(length / 4), text.length - length))
   return text.slice(start, start + length).replace(/^\p{Surrogate}|\p{Surrogate}$/gu, "")
@@ -97,7 +143,7 @@ const parse = (output: Stream.Stream<Uint8Array, ProcessError>, { rev, maxLineLe
         matches.push({
           path: rev === undefined ? name : name.slice(rev.length + 1),
           line: Number(line),
-          ...(isLong ? { text: around(text, Number(column ?? 1), maxLineLength), truncated: true } : { text }),
+          ...(isLong ? { text: excerpt(text, Number(column ?? 1), maxLineLength), truncated: true } : { text }),
           ...(column === undefined ? { context: true } : {}),
         })
       }
@@ -117,7 +163,7 @@ const gitOrder = Order.make<Match>((a, b) =>
 )
 
 /** Two searches as one. Of a line that both have found, the first one's is kept. */
-const merged = (first: Matches, second: Matches): Matches => {
+const mergeSorted = (first: Matches, second: Matches): Matches => {
   const keyed = Stream.map((match: Match) => [match, match] as const)
   return Stream.map(
     Stream.zipAllSortedByKeyWith(keyed(first), {
@@ -134,14 +180,8 @@ const merged = (first: Matches, second: Matches): Matches => {
 const isBelow = (directories: ReadonlyArray<string>, path: string): boolean =>
   directories.some((directory) => `${path}/`.startsWith(`${directory}/`))
 
-// A filter of a stream's matches cannot wait for `FileSystem`.
-const isOnDisk = (file: string): boolean => {
-  try {
-    return lstatSync(file, { throwIfNoEntry: false })?.isFile() === true
-  } catch {
-    return false
-  }
-}
+const isOnDisk = (fs: Files, file: string): boolean =>
+  Option.exists(Option.liftThrowable(() => fs.lstatSync(file))(), (info) => info.isFile())
 
 const matchArgs = (options: SearchOptions) =>
   Effect.gen(function* () {
@@ -163,7 +203,7 @@ const GREP = ["grep", "-z", "-I", "--line-number", "--column", "--no-color", "--
 
 export const searchReads = (
   git: Commands,
-  fs: FileSystem,
+  fs: Files,
   location: Location,
   { submodules }: SubmoduleReads,
 ): SearchReads => ({
@@ -181,7 +221,7 @@ export const searchReads = (
         const output = git.stream({
           ...place,
           args: [...GREP, ...matching, ...flags, ...(rev === undefined ? [] : [rev]), "--", ...selected],
-          env: { ...place.env, ...unicode },
+          env: { ...place.env, ...UTF8_LOCALE },
           okExitCodes: [0, 1],
           onStderr: (line) => {
             unread ??= /^error: ('.+'): unable to read [0-9a-f]+$/.exec(line)?.[1]
@@ -207,8 +247,8 @@ export const searchReads = (
       // With `--untracked`, git passes over a tracked file that an ignore rule matches. Those are searched afterwards.
       const tracked = copy === undefined ? [] : [`--with-tree=${copy.commit}`]
       const listing = ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard", ...tracked, "--", ...pathspecs]
-      const passedOver = yield* Effect.forkScoped(git.run({ ...place, args: listing }))
-      const lists = Effect.map(Fiber.join(passedOver), ({ stdout }) =>
+      const ignoredTracked = yield* Effect.forkScoped(git.run({ ...place, args: listing }))
+      const lists = Effect.map(Fiber.join(ignoredTracked), ({ stdout }) =>
         Arr.chunksOf(new Set(records(stdout)), PATHS_AT_ONCE).flatMap(batches),
       )
 
@@ -219,7 +259,7 @@ export const searchReads = (
         others.push(Stream.filter(grep(["--recurse-submodules"]), ({ path }) => isBelow(roots, path)))
       }
       const absent = (matches: Matches, isLeftOut: (path: string) => boolean) =>
-        Stream.filter(matches, ({ path }) => isLeftOut(path) && !isOnDisk(join(copy?.root ?? location.root, path)))
+        Stream.filter(matches, ({ path }) => isLeftOut(path) && !isOnDisk(fs, join(copy?.root ?? location.root, path)))
       const skipped = copy === undefined ? yield* skippedFiles(git, fs, location, pathspecs) : new Set<string>()
       if (skipped.size > 0) {
         yield* fetchContents(git, fs, location, pathspecs)
@@ -229,7 +269,7 @@ export const searchReads = (
       if (sparse !== undefined) others.push(absent(grep([], copy?.commit), (path) => !isBelow(sparse, path)))
 
       return Stream.concat(
-        others.reduce(merged, grep(["--untracked"])),
+        others.reduce(mergeSorted, grep(["--untracked"])),
         Stream.flatMap(Stream.fromIterableEffect(lists), (paths) =>
           grep(["--untracked", "--no-exclude-standard"], undefined, paths.map(literal)),
         ),

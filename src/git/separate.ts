@@ -1,10 +1,11 @@
-// A repository that its working tree does not point to, as dotfiles are kept. The runner names it for every command
-// that runs there, so that no command family can forget to.
+// A repository that its working tree does not point to, such as one for dotfiles. The runner adds `--git-dir` to
+// every command that runs there, so that no command family can forget to.
 
 import { resolve } from "node:path"
-import { FileSystem } from "@effect/platform/FileSystem"
+import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
+import { currentFiles, type Files } from "../files/Files.js"
 import { subcommandIndex } from "../process/invocation.js"
 import type { ProcessError } from "../process/ProcessError.js"
 import { within } from "../process/paths.js"
@@ -44,12 +45,12 @@ const optionsFor = (dir: string, { gitDir, workTree }: SeparateOptions): Readonl
 /** git takes metadata that is not called `.git` for untracked files, which a write could then commit or delete. */
 const ignoreMetadata = (
   runner: Runner,
+  fs: Files,
   { root, commonDir }: Location,
-): Effect.Effect<ReadonlyArray<string>, ProcessError, FileSystem | Scope.Scope> =>
+): Effect.Effect<ReadonlyArray<string>, ProcessError, Scope.Scope> =>
   Effect.gen(function* () {
     const steps = within(root, commonDir)
     if (steps === null) return []
-    const fs = yield* FileSystem
     const usual = gitUserFile(runner.environment, "ignore")
     const args = ["config", "-z", "--type=path", `--default=${usual}`, "--get", "core.excludesFile"]
     const { stdout } = yield* commands(runner, root).run({ args })
@@ -61,15 +62,16 @@ const ignoreMetadata = (
   })
 
 /** The root of the repository that git finds from `dir` with these options, and a runner that finds it there. */
-export const separate = (
+export const locateSeparate = (
   runner: Runner,
   dir: string,
   options: SeparateOptions,
 ): Effect.Effect<{ readonly root: string; readonly runner: Runner }, ProcessError, FileSystem | Scope.Scope> =>
   Effect.gen(function* () {
-    const location = yield* locate(withOptions(runner, dir, optionsFor(dir, options)), dir)
+    const fs = yield* currentFiles
+    const location = yield* locate(withOptions(runner, dir, optionsFor(dir, options)), fs, dir)
     const { root, gitDir, bare } = location
     const place = optionsFor(root, { gitDir, workTree: bare ? undefined : root })
-    const ignore = bare ? [] : yield* ignoreMetadata(withOptions(runner, root, place), location)
+    const ignore = bare ? [] : yield* ignoreMetadata(withOptions(runner, root, place), fs, location)
     return { root, runner: withOptions(runner, root, [...place, ...ignore]) }
   })

@@ -40,10 +40,8 @@ export const changeCounts = (
     const flags = ["--always", "-r", "--numstat", renames ? "--find-renames" : "--no-renames", "--no-textconv"]
     const args = ["diff-tree", "--stdin", ...flags, "--ignore-submodules=none"]
     const counts: Array<Array<string>> = []
-    for (const line of yield* outputLines(git, {
-      args,
-      stdin: asLines(pairs.map(({ from, to }) => `${to} ${from}`)),
-    })) {
+    const stdin = asLines(pairs.map(({ from, to }) => `${to} ${from}`))
+    for (const line of yield* outputLines(git, { args, stdin })) {
       if (isObjectId(line)) counts.push([])
       else counts.at(-1)?.push(line)
     }
@@ -64,17 +62,13 @@ export const changesTo = (
 
 /** Where a history was before a merge commit brought this commit in from the side. Null if none did. */
 export const tipBeforeMerge = (git: Plumbing, id: string, into: string): ProcessEffect<string | null> =>
-  Effect.map(
-    outputLines(git, { args: ["rev-list", "--parents", "--ancestry-path", `${id}..${into}`, "--"] }),
-    (rows) => {
-      const firstParents = new Map<string | undefined, string | undefined>(
-        rows.map((row) => [row.split(" ")[0], row.split(" ")[1]]),
-      )
-      let commit: string | undefined = into
-      while (firstParents.has(commit)) commit = firstParents.get(commit)
-      return firstParents.size > 0 && commit !== id ? (commit ?? null) : null
-    },
-  )
+  Effect.gen(function* () {
+    const rows = yield* outputLines(git, { args: ["rev-list", "--parents", "--ancestry-path", `${id}..${into}`, "--"] })
+    const firstParents = new Map(rows.map((row) => row.split(" ")).map(([child, parent]) => [child, parent]))
+    let commit: string | undefined = into
+    while (firstParents.has(commit)) commit = firstParents.get(commit)
+    return firstParents.size > 0 && commit !== id ? (commit ?? null) : null
+  })
 
 /** One branch of a rebase of several. */
 export interface BranchReplay {
@@ -85,7 +79,7 @@ export interface BranchReplay {
 }
 
 /**
- * The instructions of a rebase that replays several branches and ends where it began. git moves them all at the end,
+ * The todo list of a rebase that replays several branches and ends where it began. git moves them all at the end,
  * so that a stop, a continue and an abort each hold for the whole.
  */
 export const replayTodo = (

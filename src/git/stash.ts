@@ -1,49 +1,46 @@
 import * as Effect from "effect/Effect"
-import { ArgumentRefused, UnparsableOutput } from "../process/ProcessError.js"
+import { ArgumentRefused } from "../process/ProcessError.js"
 import { revision } from "./arguments.js"
-import { type Commands, flag, type ProcessEffect } from "./command.js"
+import { flag, type ProcessEffect } from "./command.js"
 import { addCommit } from "./commitObjects.js"
 import type { ObjectStore } from "./objectStore.js"
 import { toRaw } from "./rawPaths.js"
-import { records } from "./records.js"
+import { parseAll, records, requireParsed } from "./records.js"
 import { argv, type Done, optional, type WriteContext, write } from "./write.js"
 
-/** Changes that were put aside. */
+/** One entry of the stash. */
 export interface Stash {
   readonly id: string
   readonly message: string
 }
 
-/** The stash. Entries go by id, because all worktrees share the list and its positions shift. */
+/** The stash. Entries are named by id, because all worktrees share the list and its positions shift. */
 export interface StashWrites {
   /** Newest first. */
   readonly stashes: ProcessEffect<ReadonlyArray<Stash>>
-  /** Puts uncommitted changes aside. Null when there were none. */
+  /** Stashes uncommitted changes. Null when there were none. */
   readonly stashPush: (options?: {
     readonly message?: string | undefined
     readonly includeUntracked?: boolean | undefined
   }) => ProcessEffect<Stash | null>
-  /** Brings an entry's changes back; with `index`, staged as they were. */
+  /** Applies an entry; with `index`, also restores what was staged. */
   readonly stashApply: (id: string, options?: { readonly index?: boolean | undefined }) => Done
   /** Applies an entry, and drops it unless that failed. */
   readonly stashPop: (id: string, options?: { readonly index?: boolean | undefined }) => Done
   readonly stashDrop: (id: string) => Done
 }
 
-const list = (git: Commands): StashWrites["stashes"] =>
-  Effect.flatMap(
-    git.run({ args: ["stash", "list", "--no-show-signature", "--encoding=UTF-8", "-z", "--format=%H %gs"] }),
-    ({ stdout }) =>
-      Effect.forEach(records(stdout), (entry) => {
-        const [, id, message = ""] = /^([0-9a-f]{40,64}) (.*)$/s.exec(entry) ?? []
-        return id === undefined
-          ? new UnparsableOutput({ command: "git stash", detail: "an entry without an id" })
-          : Effect.succeed({ id, message })
-      }),
-  )
+const LIST = ["stash", "list", "--no-show-signature", "--encoding=UTF-8", "-z", "--format=%H %gs"]
+
+const parseStash = (row: string): Stash | null => {
+  const [, id, message = ""] = /^([0-9a-f]{40,64}) (.*)$/s.exec(row) ?? []
+  return id === undefined ? null : { id, message }
+}
 
 export const stashWrites = ({ git }: WriteContext): StashWrites => {
-  const stashes = Effect.suspend(() => list(git))
+  const stashes = Effect.flatMap(git.run({ args: LIST }), ({ stdout }) =>
+    requireParsed("stash", parseAll(records(stdout), parseStash)),
+  )
   // None of these is retried: each takes the index's lock more than once.
   const once = (args: ReturnType<typeof argv>) => Effect.flatMap(args, (args) => git.run({ args }))
 
@@ -62,14 +59,8 @@ export const stashWrites = ({ git }: WriteContext): StashWrites => {
     stashes,
     stashPush: ({ message, includeUntracked } = {}) =>
       Effect.gen(function* () {
-        const { stdout } = yield* once(
-          argv(
-            "stash",
-            "push",
-            ...flag("--include-untracked", includeUntracked),
-            optional(message, (text) => `--message=${text}`),
-          ),
-        )
+        const flags = [...flag("--include-untracked", includeUntracked), optional(message, (it) => `--message=${it}`)]
+        const { stdout } = yield* once(argv("stash", "push", ...flags))
         return stdout.startsWith("No local changes") ? null : ((yield* stashes)[0] ?? null)
       }),
     stashApply,

@@ -2,6 +2,8 @@ import * as Effect from "effect/Effect"
 import type { ChangeKind } from "../diff/model.js"
 import { type PathsOptions, select } from "./arguments.js"
 import { type Commands, flag, type Plumbing, type ProcessEffect } from "./command.js"
+import { type Indexed, readIndex } from "./indexState.js"
+import { fromRaw } from "./rawPaths.js"
 import { records, requireParsed } from "./records.js"
 
 /** How the two sides of a merge disagree about a path. */
@@ -123,27 +125,22 @@ const parseStatus = (text: string): Status | null => {
   }
 }
 
-const parseUnmerged = (text: string) => {
-  const stagesOf = new Map<string, string>()
-  for (const row of records(text)) {
-    const tab = row.indexOf("\t")
-    const path = row.slice(tab + 1)
-    stagesOf.set(path, (stagesOf.get(path) ?? "") + row.charAt(tab - 1))
-  }
-  const found = [...stagesOf].flatMap(([path, held]) =>
-    conflictKinds.filter(({ stages }) => stages === held).map(({ kind }) => ({ path, kind })),
-  )
-  return found.length === stagesOf.size ? found : null
+const conflictsIn = (index: ReadonlyMap<string, Indexed>) => {
+  const found = [...index].flatMap(([path, entry]) => {
+    const held = entry.slots.map((line) => line.at(-1)).join("")
+    return conflictKinds.filter(({ stages }) => stages === held).map(({ kind }) => ({ path: fromRaw(path), kind }))
+  })
+  return found.length === index.size ? found : null
 }
 
 // A submodule's own `ignore` setting still holds, as the project's `.gitignore` does.
 const FIND_ALL = { "status.renameLimit": "1000", "diff.ignoreSubmodules": "none" }
 
-export const statusReads = (git: Commands, monitored: Plumbing): StatusReads => ({
+export const statusReads = (git: Commands, withMonitor: Plumbing): StatusReads => ({
   status: (options = {}) =>
     Effect.gen(function* () {
       const { pathspecs, includes } = yield* select(options.paths)
-      const { stdout } = yield* (options.monitor ? monitored : git).run({
+      const { stdout } = yield* (options.monitor ? withMonitor : git).run({
         config: { ...(options.configured ? {} : FIND_ALL), "diff.orderFile": "/dev/null" },
         args: [
           "status",
@@ -160,7 +157,5 @@ export const statusReads = (git: Commands, monitored: Plumbing): StatusReads => 
       const status = yield* requireParsed("status", parseStatus(stdout))
       return { ...status, entries: status.entries.filter(({ path, oldPath }) => includes(path) || includes(oldPath)) }
     }),
-  unmerged: Effect.flatMap(git.run({ args: ["ls-files", "--unmerged", "-z"] }), ({ stdout }) =>
-    requireParsed("ls-files", parseUnmerged(stdout)),
-  ),
+  unmerged: Effect.flatMap(readIndex(git, ["--unmerged"]), (index) => requireParsed("ls-files", conflictsIn(index))),
 })

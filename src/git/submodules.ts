@@ -1,13 +1,20 @@
+import { join } from "node:path"
 import * as Effect from "effect/Effect"
+import type { Files } from "../files/Files.js"
+import { positional } from "../process/guards.js"
 import { ArgumentRefused } from "../process/ProcessError.js"
 import type { Environment } from "../process/Runner.js"
 import { withoutCredentials } from "../process/redact.js"
 import { type Commands, flag, type ProcessEffect, type WritePlumbing } from "./command.js"
 import { type ConfigEntry, configEntries, settingsLike } from "./config.js"
-import { depthFlag, type NetworkEffect, networkOptions, progressFlag } from "./fetch.js"
+import { depthFlag, type NetworkEffect, networkOptions, progressFlag, resolveUrl } from "./fetch.js"
+import { trackedFiles } from "./indexFile.js"
 import type { Location } from "./location.js"
+import { absent, checkDestination, removeEmpty } from "./newPaths.js"
 import { parseAll, records, requireParsed } from "./records.js"
-import { argv, type Done, literals, type WriteContext } from "./write.js"
+import { branchName } from "./refName.js"
+import { remoteReads } from "./remotes.js"
+import { type Argument, argv, type Done, literals, type WriteContext } from "./write.js"
 
 /** A submodule as `.gitmodules` declares it. Its URL holds no credentials. */
 export interface Submodule {
@@ -83,21 +90,81 @@ export interface SubmoduleUpdateOptions {
   readonly depth?: number | undefined
 }
 
+/** How a new submodule is cloned and recorded. */
+export interface SubmoduleAddOptions {
+  /** The branch to check out and to record in `.gitmodules`. Default: the remote's, which is not recorded. */
+  readonly branch?: string | undefined
+  /** Default: the path. */
+  readonly name?: string | undefined
+  readonly depth?: number | undefined
+  /** The only protocols to use. Default: git's own rule, under which a local path needs `["file"]`. */
+  readonly allowProtocols?: ReadonlyArray<string> | undefined
+}
+
 /** Submodules. */
 export interface SubmoduleWrites {
+  /** Clones a repository to a path, and stages it with `.gitmodules`. A failure leaves no clone behind. */
+  readonly addSubmodule: (url: string, path: string, options?: SubmoduleAddOptions) => NetworkEffect<void>
   /** Checks out the commits that the index records, whatever `submodule.<name>.update` says. */
   readonly updateSubmodules: (options: SubmoduleUpdateOptions) => NetworkEffect<void>
 }
 
 /** The environment in which git uses these protocols and no other. */
-export const protocolEnvironment = (protocols: ReadonlyArray<string>): Effect.Effect<Environment, ArgumentRefused> => {
+const protocolEnvironment = (protocols: ReadonlyArray<string>): Effect.Effect<Environment, ArgumentRefused> => {
   const value = protocols.find((protocol) => !/^[a-z][a-z0-9+.-]*$/i.test(protocol))
   return value === undefined
     ? Effect.succeed({ GIT_ALLOW_PROTOCOL: protocols.join(":").toLowerCase() || "none" })
     : new ArgumentRefused({ label: "protocol", value, problem: 'is not a name such as "https"' })
 }
 
-export const submoduleWrites = (context: WriteContext): SubmoduleWrites => ({
+// git 2.39 knows neither `--branch=x` nor `--name=x` here.
+const spacedOption = (
+  name: string,
+  value: string | undefined,
+  guard: (value: string) => Argument,
+): ReadonlyArray<Argument> => (value === undefined ? [] : [name, guard(value)])
+
+const addSubmodule =
+  (context: WriteContext, fs: Files, location: Location): SubmoduleWrites["addSubmodule"] =>
+  (url, given, { branch, name, depth, allowProtocols } = {}) =>
+    Effect.gen(function* () {
+      const { git } = context
+      const value = withoutCredentials(url)
+      if (value !== url) {
+        const problem = "was given with credentials, which .gitmodules would publish; leave them out"
+        return yield* new ArgumentRefused({ label: "URL", value, problem })
+      }
+      const path = yield* checkDestination(fs, location.root, given)
+      const allowed = allowProtocols === undefined ? {} : yield* protocolEnvironment(allowProtocols)
+      const args = yield* argv(
+        ...["submodule", "add", ...(yield* progressFlag)],
+        ...spacedOption("--branch", branch, branchName),
+        ...spacedOption("--name", name, (name) => positional("submodule name", name)),
+        ...[depthFlag(depth), "--", positional("URL", url), path],
+      )
+      // A relative URL is on the server of one of the remotes.
+      const urls = /^\.\.?\//.test(url)
+        ? (yield* remoteReads(git).remotes).map((remote) => remote.url)
+        : yield* resolveUrl(context, url)
+      const network = yield* networkOptions(context, urls)
+
+      // git keeps a clone that it could not check out, which then stands in the way of the next try.
+      const places = [join(location.root, path), join(location.gitDir, "modules", name ?? path)]
+      const made = yield* Effect.forEach(places, (place) => absent(fs, place))
+      const cleanUp = Effect.gen(function* () {
+        if ((yield* trackedFiles(git, [path])).includes(path)) return
+        for (const [own, ...above] of made) {
+          if (own !== undefined) yield* fs.remove(own, { recursive: true, force: true })
+          yield* removeEmpty(fs, above)
+        }
+      })
+      yield* Effect.onError(git.run({ ...network, args, env: { ...network.env, ...allowed } }), () =>
+        Effect.ignore(cleanUp),
+      )
+    })
+
+export const submoduleWrites = (context: WriteContext, fs: Files, location: Location): SubmoduleWrites => ({
+  addSubmodule: addSubmodule(context, fs, location),
   updateSubmodules: ({ allowProtocols, paths, init, recursive, depth }) =>
     Effect.gen(function* () {
       const { git } = context

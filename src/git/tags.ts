@@ -1,8 +1,7 @@
 import * as Effect from "effect/Effect"
 import { revision } from "./arguments.js"
 import type { Commands, Plumbing, ProcessEffect } from "./command.js"
-import { presentation } from "./log.js"
-import { asLines, isoDate, outputLines, parseAll, records, requireParsed } from "./records.js"
+import { asLines, isoDate, outputLines, PLAIN_LOG, parseAll, records, requireParsed } from "./records.js"
 import { tagName } from "./refName.js"
 import { parseRef, type Ref } from "./refs.js"
 import { argv, type Done, messageText, optional, type WriteContext, write } from "./write.js"
@@ -62,7 +61,7 @@ export const tagDetails = (
 export const commitDates = (git: Plumbing, ids: ReadonlyArray<string>): ProcessEffect<ReadonlyMap<string, string>> =>
   Effect.gen(function* () {
     if (ids.length === 0) return new Map()
-    const args = ["log", "--no-walk", "--format=%H %cI", ...presentation, "--stdin"]
+    const args = ["log", "--no-walk", "--format=%H %cI", ...PLAIN_LOG, "--stdin"]
     const rows = yield* outputLines(git, { args, stdin: asLines(ids) })
     return new Map(rows.map((row) => row.split(" ")).map(([id = "", date = ""]) => [id, isoDate(date)]))
   })

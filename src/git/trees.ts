@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import { type FilesOptions, type PathsOptions, type RevOptions, revision, select } from "./arguments.js"
 import type { Commands, Plumbing, ProcessEffect } from "./command.js"
 import { parseAll, records, requireParsed } from "./records.js"
+import { type Argument, argv } from "./write.js"
 
 /** A committed file, symlink or submodule. */
 export interface TreeEntry {
@@ -22,37 +23,33 @@ const parseEntry = (row: string): TreeEntry | null => {
   return mode === undefined || id === undefined || path === undefined ? null : { path, mode, id }
 }
 
-/** The files of the index. */
-export const indexFiles = (git: Plumbing, { paths, globs }: FilesOptions): ProcessEffect<ReadonlyArray<string>> =>
+/** The records that a listing prints for some paths. The caller applies `includes`, which needs each one's path. */
+const list = (git: Plumbing, command: ReadonlyArray<Argument>, { paths, globs }: FilesOptions) =>
   Effect.gen(function* () {
     const { pathspecs, includes } = yield* select(paths, globs)
-    const { stdout } = yield* git.run({ args: ["ls-files", "-z", "--deduplicate", "--", ...pathspecs] })
-    return records(stdout).filter(includes)
+    const { stdout } = yield* git.run({ args: yield* argv(...command, "--", ...pathspecs) })
+    return { rows: records(stdout), includes }
   })
 
-export const treeReads = (git: Commands, emptyTree: string): TreeReads => {
-  const list = ({ rev = "HEAD", paths }: RevOptions & PathsOptions, ...format: ReadonlyArray<string>) =>
-    Effect.gen(function* () {
-      const { pathspecs, includes } = yield* select(paths)
-      const args = ["ls-tree", "-r", "-z", "--full-tree", ...format, yield* revision(rev), "--", ...pathspecs]
-      return { rows: records((yield* git.run({ args })).stdout), includes }
-    })
-  // ls-tree takes no globs.
-  const matching = ({ rev = "HEAD", paths, globs }: RevOptions & FilesOptions) =>
-    Effect.gen(function* () {
-      const { pathspecs, includes } = yield* select(paths, globs)
-      const ends = [emptyTree, yield* revision(rev)]
-      const args = ["diff-tree", "-r", "-z", "--name-only", "--ignore-submodules=none", ...ends, "--", ...pathspecs]
-      return { rows: records((yield* git.run({ args })).stdout), includes }
-    })
-  return {
-    listFiles: (options = {}) =>
-      Effect.map(options.globs?.length ? matching(options) : list(options, "--name-only"), ({ rows, includes }) =>
-        rows.filter(includes),
-      ),
-    listTree: (options = {}) =>
-      Effect.flatMap(list(options), ({ rows, includes }) =>
-        requireParsed("ls-tree", parseAll(rows, parseEntry)?.filter(({ path }) => includes(path)) ?? null),
-      ),
-  }
-}
+const listNames = (git: Plumbing, command: ReadonlyArray<Argument>, options: FilesOptions) =>
+  Effect.map(list(git, command, options), ({ rows, includes }) => rows.filter(includes))
+
+/** The files of the index. */
+export const indexFiles = (git: Plumbing, options: FilesOptions): ProcessEffect<ReadonlyArray<string>> =>
+  listNames(git, ["ls-files", "-z", "--deduplicate"], options)
+
+const LS_TREE = ["ls-tree", "-r", "-z", "--full-tree"]
+
+export const treeReads = (git: Commands, emptyTree: string): TreeReads => ({
+  listFiles: ({ rev = "HEAD", ...options } = {}) => {
+    // ls-tree takes no globs.
+    const command = options.globs?.length
+      ? ["diff-tree", "-r", "-z", "--name-only", "--ignore-submodules=none", emptyTree]
+      : [...LS_TREE, "--name-only"]
+    return listNames(git, [...command, revision(rev)], options)
+  },
+  listTree: ({ rev = "HEAD", paths } = {}) =>
+    Effect.flatMap(list(git, [...LS_TREE, revision(rev)], { paths }), ({ rows, includes }) =>
+      requireParsed("ls-tree", parseAll(rows, parseEntry)?.filter(({ path }) => includes(path)) ?? null),
+    ),
+})

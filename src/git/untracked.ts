@@ -1,10 +1,10 @@
-// git diffs only the files that an index names, so untracked files are named in a private copy of it.
+// Comparing untracked files. git diffs only the files that an index names, so they are added to a private index.
 
-import { accessSync, constants, lstatSync } from "node:fs"
 import { join } from "node:path"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
+import type { Files } from "../files/Files.js"
 import * as Feedback from "../process/Feedback.js"
 import type { ProcessError } from "../process/ProcessError.js"
 import { NO_HOOKS } from "../process/platform.js"
@@ -20,36 +20,38 @@ export const untrackedFiles = (git: Plumbing, pathspecs: ReadonlyArray<string>):
     names.filter((name) => !name.endsWith("/")),
   )
 
-// `FileSystem` takes no name that is not UTF-8.
-const isUnreadable = (file: Buffer): boolean => {
+const isUnreadable = (fs: Files, file: Buffer): boolean => {
   try {
-    if (lstatSync(file, { throwIfNoEntry: false })?.isFile()) accessSync(file, constants.R_OK)
-    return false
+    return fs.lstatSync(file, { throwIfNoEntry: false })?.isFile() === true && !fs.may("read", file)
   } catch {
     return true
   }
 }
 
 /** Leaves out, with a notice, the untracked files that may not be read. One of them would fail a whole diff. */
-export const readable = (root: string, files: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<string>> =>
+export const withoutUnreadable = (
+  fs: Files,
+  root: string,
+  files: ReadonlyArray<string>,
+): Effect.Effect<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const start = Buffer.from(`${root}/`)
     const bytesOf = (name: string) => Buffer.from(name, "latin1")
-    const closed = new Set(files.filter((name) => isUnreadable(Buffer.concat([start, bytesOf(name)]))))
-    const [first] = closed
+    const unreadable = new Set(files.filter((name) => isUnreadable(fs, Buffer.concat([start, bytesOf(name)]))))
+    const [first] = unreadable
     if (first === undefined) return files
-    const more = closed.size > 1 ? ` and ${closed.size - 1} more` : ""
+    const more = unreadable.size > 1 ? ` and ${unreadable.size - 1} more` : ""
     yield* Feedback.notice(
       `Untracked files that cannot be read are left out: ${JSON.stringify(String(bytesOf(first)))}${more}.`,
     )
-    return files.filter((name) => !closed.has(name))
+    return files.filter((name) => !unreadable.has(name))
   })
 
 /** The settings of a command that writes a temporary index, which concerns no hook and no other file. */
 export const privateIndex = { "core.hooksPath": NO_HOOKS, "core.splitIndex": "false", "core.ignoreStat": "false" }
 
 /** The path of a temporary index that also names these files. */
-export const indexWith = (
+export const temporaryIndexWith = (
   git: Plumbing,
   fs: FileSystem,
   { gitDir, objectFormat }: Pick<Location, "gitDir" | "objectFormat">,

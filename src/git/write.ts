@@ -1,5 +1,4 @@
 // What the write families share.
-
 import * as Effect from "effect/Effect"
 import type { CredentialProvider } from "../credentials/CredentialProvider.js"
 import { finishing } from "../process/finishing.js"
@@ -34,13 +33,13 @@ export const optional = <A>(value: A | undefined, guard: (value: A) => Argument)
   value === undefined ? undefined : guard(value)
 
 /**
- * git stopped while it writes files leaves some old and some new, and stopped just as it takes a lock it leaves that.
- * The wait is short, since a hook may hang.
+ * Gives git a moment to finish: killed midway, it leaves half-written files or a stale lock. The wait is short, since a
+ * hook may hang.
  */
 export const finishBeforeInterrupt = <A, E>(command: Effect.Effect<A, E>): Effect.Effect<A, E> =>
   finishing(command, "1 second")
 
-/** Runs a command that changes nothing when it cannot take a lock, and may therefore wait for one. */
+/** Runs a write, and retries it while a lock is held. Only for commands that change nothing without the lock. */
 export const write = (
   git: WritePlumbing,
   args: Effect.Effect<ReadonlyArray<string>, ArgumentRefused>,
@@ -51,7 +50,7 @@ export const write = (
 /** The flags that make a command read {@link pathspecs} from stdin. */
 export const FROM_STDIN = ["--pathspec-from-file=-", "--pathspec-file-nul"]
 
-/** Paths as literal pathspecs. None is refused, because git would take that for all. */
+/** Paths as literal pathspecs. An empty list is refused, because git would read it as every path. */
 export const literals = (paths: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<string>, ArgumentRefused> => {
   if (paths.length === 0) {
     return new ArgumentRefused({ label: "list of paths", value: "", problem: 'is empty; name "." for everything' })

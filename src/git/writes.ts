@@ -1,12 +1,11 @@
 // Everything that the Git client can change, one family to a file.
 
-import type { FileSystem } from "@effect/platform/FileSystem"
-import { type SubmoduleAdding, submoduleAdding } from "./addSubmodule.js"
+import type { Files } from "../files/Files.js"
 import { type ApplyWrites, applyWrites } from "./apply.js"
 import { type BranchWrites, branchWrites } from "./branches.js"
 import { type CheckoutWrites, checkoutWrites } from "./checkout.js"
+import { type ConfigWrites, configWrites } from "./client/config.js"
 import { type CommitWrites, commitWrites } from "./commit.js"
-import { type ConfigWrites, configWrites } from "./config.js"
 import { type FetchWrites, fetchWrites } from "./fetch.js"
 import { type FileWrites, fileWrites } from "./files.js"
 import { type IntegrationWrites, integrationWrites } from "./integrate.js"
@@ -32,12 +31,11 @@ export interface GitWrites
     PushWrites,
     RemoteWrites,
     StashWrites,
-    SubmoduleAdding,
     SubmoduleWrites,
     TagWrites,
     WorktreeWrites {}
 
-export const gitWrites = (context: WriteContext, fs: FileSystem, location: Location): GitWrites => ({
+export const gitWrites = (context: WriteContext, fs: Files, location: Location): GitWrites => ({
   ...applyWrites(context),
   ...branchWrites(context),
   ...checkoutWrites(context),
@@ -49,8 +47,7 @@ export const gitWrites = (context: WriteContext, fs: FileSystem, location: Locat
   ...pushWrites(context),
   ...remoteWrites(context),
   ...stashWrites(context),
-  ...submoduleAdding(context, fs, location),
-  ...submoduleWrites(context),
+  ...submoduleWrites(context, fs, location),
   ...tagWrites(context),
   ...worktreeWrites(context),
 })

@@ -2,12 +2,13 @@
 
 import { basename, dirname, join, resolve } from "node:path"
 import type { CommandExecutor } from "@effect/platform/CommandExecutor"
-import { FileSystem } from "@effect/platform/FileSystem"
+import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
 import * as CredentialProvider from "../credentials/CredentialProvider.js"
+import { currentFiles, type Files as FileService } from "../files/Files.js"
 import { flag, type ProcessEffect } from "../git/command.js"
 import { credentialEnvironment, withoutPassword } from "../git/credentials.js"
 import * as Git from "../git/Git.js"
@@ -18,7 +19,7 @@ import type { ProcessError } from "../process/ProcessError.js"
 import { realPath } from "../process/paths.js"
 import * as Runner from "../process/Runner.js"
 import { atLeast, type Version } from "../process/version.js"
-import { type Bookmarks, bookmarks, realignGit } from "./branches.js"
+import { type Bookmarks, bookmarks, resetConflictedGitBranches } from "./branches.js"
 import { type Changes, changes } from "./changes.js"
 import { type Commands, commands, numeric, type RunOptions } from "./command.js"
 import { type Config, config } from "./config.js"
@@ -53,7 +54,7 @@ export interface Jj extends History, Changes {
   readonly root: string
   readonly layout: ProcessEffect<Layout>
   /** Opens the git repository behind jj with this client's runner, so that it is hardened if this client is. */
-  readonly store: Effect.Effect<Git.Git, ProcessError, Needs | Scope.Scope>
+  readonly store: Effect.Effect<Git.Git, ProcessError, Platform | Scope.Scope>
   /** Fails with `UnsupportedVersion` below 0.40. */
   readonly version: ProcessEffect<Version>
   readonly status: (options?: StatusOptions) => ProcessEffect<Status>
@@ -66,7 +67,7 @@ export interface Jj extends History, Changes {
   readonly config: Config
   readonly operations: Operations
   /**
-   * Takes back what the effect did through jj if it fails or is interrupted; files saved meanwhile keep their content.
+   * Rolls back what the effect did through jj if it fails or is interrupted; files saved meanwhile keep their content.
    * A transaction inside another is part of it.
    */
   readonly transaction: <A, E, R>(
@@ -86,17 +87,17 @@ export interface Jj extends History, Changes {
 /** The tag of the client. */
 export const Jj: Context.Tag<Jj, Jj> = Context.GenericTag("vcs-toolkit/Jj")
 
-type Needs = CommandExecutor | FileSystem
+type Platform = CommandExecutor | FileSystem
 
 interface Services {
   readonly runner: Runner.Runner
-  readonly fs: FileSystem
+  readonly fs: FileService
   readonly credentials: Credentials
-  readonly platform: Context.Context<Needs>
+  readonly platform: Context.Context<Platform>
 }
 
-const services: Effect.Effect<Services, never, Needs> = Effect.map(
-  Effect.all([Runner.current, FileSystem, CredentialProvider.current, Effect.context<Needs>()]),
+const services: Effect.Effect<Services, never, Platform> = Effect.map(
+  Effect.all([Runner.current, currentFiles, CredentialProvider.current, Effect.context<Platform>()]),
   ([runner, fs, provider, platform]) => ({
     platform,
     runner,
@@ -143,7 +144,7 @@ const client = (using: Services, root: string, jj: Commands): Jj => {
     ...history(jj),
     version: jj.version,
     files: files(jj),
-    operations: operations(jj, realignGit(jj, git)),
+    operations: operations(jj, resetConflictedGitBranches(jj, git)),
   }
   return {
     ...core,
@@ -175,14 +176,14 @@ const open = (using: Services, dir: string): Effect.Effect<Jj> =>
   })
 
 /** A client for the workspace that holds `dir`. It starts no process until it is asked something. */
-export const make = (dir: string): Effect.Effect<Jj, never, Needs> =>
+export const make = (dir: string): Effect.Effect<Jj, never, Platform> =>
   Effect.flatMap(services, (using) => open(using, dir))
 
 /** The client as a layer. */
-export const layer = (dir: string): Layer.Layer<Jj, never, Needs> => Layer.effect(Jj, make(dir))
+export const layer = (dir: string): Layer.Layer<Jj, never, Platform> => Layer.effect(Jj, make(dir))
 
 /** The same client, for a repository whose own settings must not start programs. */
-export const layerHardened = (dir: string, trust?: Hardened.Trust): Layer.Layer<Jj, never, Needs> =>
+export const layerHardened = (dir: string, trust?: Hardened.Trust): Layer.Layer<Jj, never, Platform> =>
   Layer.provide(layer(dir), Hardened.layer(trust))
 
 /** How a new repository is laid out. */
@@ -206,19 +207,19 @@ const FETCH_TAGS = "remotes.origin.fetch-tags"
 const destination = (dir: string) => Effect.map(positional("directory", dir), (checked) => resolve(checked))
 
 /** Makes a repository in `dir`, which may already be a git repository. */
-export const init = (dir: string, options: InitOptions = {}): Effect.Effect<Jj, ProcessError, Needs> =>
+export const init = (dir: string, options: InitOptions = {}): Effect.Effect<Jj, ProcessError, Platform> =>
   Effect.flatMap(services, (using) =>
     commands(using.runner, using.fs, process.cwd())
       .write("git", "init", colocation(options), destination(dir))
       .pipe(Effect.zipRight(open(using, dir))),
   )
 
-/** Clones a git repository into `dir`. Needs git 2.41 or later. */
+/** Clones a git repository into `dir`. Platform git 2.41 or later. */
 export const clone = (
   address: string,
   dir: string,
   options: CloneOptions = {},
-): Effect.Effect<Jj, ProcessError | CredentialProvider.CredentialError, Needs> =>
+): Effect.Effect<Jj, ProcessError | CredentialProvider.CredentialError, Platform> =>
   withoutPassword(address, (url) =>
     Effect.gen(function* () {
       const using = yield* services

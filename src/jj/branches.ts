@@ -4,7 +4,7 @@ import { branchName, remoteName } from "../git/refName.js"
 import { positional } from "../process/guards.js"
 import { type Argument, type Commands, revsets } from "./command.js"
 import { exact, quote } from "./quote.js"
-import { existing, listRefs, type Ref, readRefs } from "./refs.js"
+import { existingName, listRefs, type Ref, readRefs } from "./refs.js"
 import { status } from "./status.js"
 
 /** Allows a bookmark to move to a commit that does not descend from its target. */
@@ -35,7 +35,7 @@ export interface Bookmarks {
  * jj cannot export a conflicted bookmark, so going back to one leaves git's branch where it was. jj would take that for
  * a move made with git, and abandon the bookmark's own commits. This puts the branch where jj believes it to be.
  */
-export const realignGit = (
+export const resetConflictedGitBranches = (
   jj: Commands,
   git: (args: ReadonlyArray<string>) => ProcessEffect<unknown>,
 ): ProcessEffect<void> =>
@@ -48,7 +48,7 @@ export const realignGit = (
   })
 
 // A new name must be one that git can store; an existing one need not be.
-const fresh = (name: string) => Effect.map(branchName(name), quote)
+const checkedName = (name: string) => Effect.map(branchName(name), quote)
 
 /** The flag that picks one remote where jj takes a pattern. */
 export const onRemote = (remote: string): Argument =>
@@ -56,17 +56,17 @@ export const onRemote = (remote: string): Argument =>
 
 export const bookmarks = (jj: Commands): Bookmarks => {
   const write = (command: string, ...args: ReadonlyArray<Argument>) => jj.write("bookmark", command, ...args)
-  const named = (name: string) => existing("bookmark name", name)
+  const named = (name: string) => existingName("bookmark name", name)
   return {
     list: listRefs(jj, ["bookmark", "list", "--all-remotes"]),
     nearest: Effect.map(status(jj)(), ({ nearest }) => nearest),
-    create: (name, revision) => write("create", fresh(name), revsets("-r", revision)),
+    create: (name, revision) => write("create", checkedName(name), revsets("-r", revision)),
     set: (name, revision, { allowBackwards } = {}) =>
-      write("set", fresh(name), revsets("-r", revision), flag("--allow-backwards", allowBackwards)),
+      write("set", checkedName(name), revsets("-r", revision), flag("--allow-backwards", allowBackwards)),
     move: (name, revision, { allowBackwards } = {}) =>
       write("move", named(name), revsets("--to", revision), flag("--allow-backwards", allowBackwards)),
     rename: (oldName, newName) =>
-      write("rename", Effect.map(positional("bookmark name", oldName), quote), fresh(newName)),
+      write("rename", Effect.map(positional("bookmark name", oldName), quote), checkedName(newName)),
     delete: (name) => write("delete", named(name)),
     forget: (name) => write("forget", named(name)),
     track: (name, remote) => write("track", named(name), onRemote(remote)),

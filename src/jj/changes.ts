@@ -68,23 +68,23 @@ export interface Changes {
   readonly rebase: (options: RebaseOptions) => ProcessEffect<void>
 }
 
-const placed = ({ onto, after, before }: Placement): ReadonlyArray<Argument> => [
+const placementFlags = ({ onto, after, before }: Placement): ReadonlyArray<Argument> => [
   revsets("-o", onto),
   revsets("--insert-after", after),
   revsets("--insert-before", before),
 ]
 
-const transfer = ({ from, into, paths }: TransferOptions): ReadonlyArray<Argument> => [
+const transferFlags = ({ from, into, paths }: TransferOptions): ReadonlyArray<Argument> => [
   revsets("--from", from),
   revsets("--into", into),
   onlyPaths(paths),
 ]
 
 // Without a revset, jj would act on the working copy.
-const chosen = (revisions: Revsets): Argument => revsets("-r", revisions.length === 0 ? "" : revisions)
+const requiredRevsets = (revisions: Revsets): Argument => revsets("-r", revisions.length === 0 ? "" : revisions)
 
 // With this setting on, `new` and `commit` would move every bookmark on the parent.
-const STAY = "--config=experimental-advance-branches.enabled-branches=[]"
+const NO_ADVANCING = "--config=experimental-advance-branches.enabled-branches=[]"
 
 // Only `describe` takes a message on stdin.
 const isLong = (message: string): boolean => !fits([message])
@@ -98,16 +98,16 @@ export const changes = (jj: Commands, { write } = jj): Changes => ({
   describe: (message, { revision = "@" } = {}) => describe(jj, message, revision),
   new: (options = {}) =>
     write(
-      STAY,
+      NO_ADVANCING,
       "new",
-      ...placed(options),
+      ...placementFlags(options),
       option("--message", options.message),
       flag("--no-edit", options.edit === false),
     ),
   edit: (revision) => write("edit", revsets("-r", revision)),
   commit: ({ message, paths }) =>
     Effect.zipRight(
-      write(STAY, "commit", option("--message", isLong(message) ? "" : message), onlyPaths(paths)),
+      write(NO_ADVANCING, "commit", option("--message", isLong(message) ? "" : message), onlyPaths(paths)),
       isLong(message) ? describe(jj, message, "@-") : Effect.void,
     ),
   squash: (options = {}) =>
@@ -115,23 +115,24 @@ export const changes = (jj: Commands, { write } = jj): Changes => ({
       "squash",
       options.message === undefined ? "--use-destination-message" : option("--message", options.message),
       flag("--keep-emptied", options.keepEmptied),
-      ...transfer(options),
+      ...transferFlags(options),
     ),
   split: ({ paths, message, revision = "@" }) =>
     write("split", revsets("-r", revision), option("--message", message), onlyPaths(paths)),
-  absorb: (options = {}) => write("absorb", ...transfer(options)),
-  restore: (options = {}) => write("restore", ...transfer(options)),
-  duplicate: (revisions, placement = {}) => write("duplicate", chosen(revisions), ...placed(placement)),
+  absorb: (options = {}) => write("absorb", ...transferFlags(options)),
+  restore: (options = {}) => write("restore", ...transferFlags(options)),
+  duplicate: (revisions, placement = {}) =>
+    write("duplicate", requiredRevsets(revisions), ...placementFlags(placement)),
   abandon: (revisions, { retainBookmarks } = {}) =>
-    write("abandon", chosen(revisions), flag("--retain-bookmarks", retainBookmarks)),
-  revert: (revisions, placement) => write("revert", chosen(revisions), ...placed(placement)),
+    write("abandon", requiredRevsets(revisions), flag("--retain-bookmarks", retainBookmarks)),
+  revert: (revisions, placement) => write("revert", requiredRevsets(revisions), ...placementFlags(placement)),
   rebase: (options) =>
     write(
       "rebase",
       revsets("--branch", options.branch),
       revsets("--source", options.source),
-      options.revisions === undefined ? [] : chosen(options.revisions),
-      ...placed(options),
+      options.revisions === undefined ? [] : requiredRevsets(options.revisions),
+      ...placementFlags(options),
       flag("--skip-emptied", options.skipEmptied),
     ),
 })

@@ -1,11 +1,11 @@
 // How every jj command is run: where, with which settings pinned, and what its warnings mean.
 
-import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Chunk from "effect/Chunk"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import * as Stream from "effect/Stream"
+import type { Files } from "../files/Files.js"
 import { gitEnvironment, type ProcessEffect } from "../git/command.js"
 import { cachedSuccess } from "../process/cache.js"
 import * as Feedback from "../process/Feedback.js"
@@ -51,18 +51,18 @@ export class TransactionMark extends Context.Reference<TransactionMark>()("vcs-t
 /** Wraps a command. */
 export type Around = (command: ProcessEffect<Output>) => ProcessEffect<Output>
 
-const asIs: Around = (command) => command
+const unwrapped: Around = (command) => command
 
-/** What the current fiber puts around each command that can change the files on disk. */
+/** What wraps each command that can change the files on disk. */
 export class AroundCheckout extends Context.Reference<AroundCheckout>()("vcs-toolkit/JjAroundCheckout", {
-  defaultValue: () => asIs,
+  defaultValue: () => unwrapped,
 }) {}
 
-/** Runs an effect's commands with nothing around them. */
+/** Runs an effect's commands without that wrapper. */
 export const withoutAround = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
-  Effect.provideService(effect, AroundCheckout, asIs)
+  Effect.provideService(effect, AroundCheckout, unwrapped)
 
-const pins = [
+const PINNED_FLAGS = [
   "--color=never",
   "--no-pager",
   // Wrapping puts newlines inside JSON strings, even on a pipe.
@@ -120,7 +120,7 @@ const finishSnapshotBeforeInterrupt = <A, E>(
   )
 
 /** Commands that run in `cwd`. */
-export const commands = (runner: Runner, fs: FileSystem, cwd: string): Commands => {
+export const commands = (runner: Runner, fs: Files, cwd: string): Commands => {
   const queue = makeSlots(1)
   const git = runner.programs?.git
   const chosenGit = git === undefined ? [] : [`--config=git.executable-path=${JSON.stringify(git)}`]
@@ -132,7 +132,7 @@ export const commands = (runner: Runner, fs: FileSystem, cwd: string): Commands 
   )
 
   // Asking only after a failure keeps a read to one process.
-  const blameVersion = (error: ProcessError): ProcessEffect<never> =>
+  const preferVersionError = (error: ProcessError): ProcessEffect<never> =>
     error._tag === "ProcessExit" ? Effect.zipRight(version, Effect.fail(error)) : Effect.fail(error)
 
   const invocation = (args: ReadonlyArray<Argument>, options: RunOptions = {}) =>
@@ -142,7 +142,12 @@ export const commands = (runner: Runner, fs: FileSystem, cwd: string): Commands 
       (flat, mark): Invocation => ({
         ...options,
         program: "jj",
-        args: [...pins, ...chosenGit, ...(mark === null ? [] : [`--config=${TRANSACTION_SETTING}=${mark}`]), ...flat],
+        args: [
+          ...PINNED_FLAGS,
+          ...chosenGit,
+          ...(mark === null ? [] : [`--config=${TRANSACTION_SETTING}=${mark}`]),
+          ...flat,
+        ],
         cwd,
         env: { ...gitEnvironment, ...options.env },
       }),
@@ -151,13 +156,13 @@ export const commands = (runner: Runner, fs: FileSystem, cwd: string): Commands 
   const run = (args: ReadonlyArray<Argument>, options?: RunOptions): ProcessEffect<Output> =>
     finishBeforeInterrupt(args, Effect.scoped(Effect.flatMap(invocation(args, options), runner.run))).pipe(
       Effect.retry(nextSecond),
-      Effect.catchAll(blameVersion),
+      Effect.catchAll(preferVersionError),
       Effect.tap(reportRefused),
     )
 
   const change: Commands["change"] = (args, options) =>
-    Effect.flatMap(Effect.all([flatten(args), AroundCheckout]), ([flat, around]) =>
-      (mayCheckOut(flat) ? around : asIs)(queue(run(flat, options))),
+    Effect.flatMap(Effect.all([flatten(args), AroundCheckout]), ([flat, wrap]) =>
+      (mayCheckOut(flat) ? wrap : unwrapped)(queue(run(flat, options))),
     )
 
   const view = (flags: ReadonlyArray<string>): Commands => {
@@ -166,7 +171,7 @@ export const commands = (runner: Runner, fs: FileSystem, cwd: string): Commands 
       finishSnapshotBeforeInterrupt(
         flags,
         Stream.unwrapScoped(Effect.map(invocation([flags, ...args]), runner.stream)),
-      ).pipe(Stream.retry(nextSecond), Stream.catchAll(blameVersion))
+      ).pipe(Stream.retry(nextSecond), Stream.catchAll(preferVersionError))
     return {
       version,
       query,

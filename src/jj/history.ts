@@ -15,7 +15,7 @@ export const fill = (
     Effect.asVoid(jj.run(["restore", "--restore-descendants", `--from=${from}`, `--into=${into}`, ...filesets])),
   )
 
-/** Puts an empty commit with the same author below one, which keeps its change id and its bookmarks. */
+/** Inserts an empty parent with the same author below a commit, which keeps its change id and its bookmarks. */
 export const splitOffNothing = (jj: Jj, revision: string): ProcessEffect<void> =>
   Effect.asVoid(jj.run(["split", "-r", revision, "--insert-before", revision, "--message=", "none()"]))
 

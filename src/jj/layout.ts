@@ -1,7 +1,8 @@
 // Where a workspace keeps things. Reading three small files is much faster than asking jj.
+
 import { dirname, join, resolve } from "node:path"
-import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
+import type { Files } from "../files/Files.js"
 import { ArgumentRefused } from "../process/ProcessError.js"
 import { realPath } from "../process/paths.js"
 
@@ -18,21 +19,21 @@ export interface Layout {
 }
 
 /** The nearest directory at or above `dir` that holds `.jj`, or null. */
-export const findRoot = (fs: FileSystem, dir: string): Effect.Effect<string | null> =>
+export const findRoot = (fs: Files, dir: string): Effect.Effect<string | null> =>
   Effect.flatMap(
     Effect.orElseSucceed(fs.exists(join(dir, ".jj")), () => false),
     (found) => (found || dirname(dir) === dir ? Effect.succeed(found ? dir : null) : findRoot(fs, dirname(dir))),
   )
 
 /** The metadata of the git worktree at `root`, if it is one of the repository in `gitDir`. */
-const linkedWorktree = (fs: FileSystem, root: string, gitDir: string) =>
+const linkedWorktree = (fs: Files, root: string, gitDir: string) =>
   Effect.gen(function* () {
     const link = yield* fs.readFileString(join(root, ".git"))
     const dir = yield* realPath(fs, resolve(root, link.replace(/^gitdir: /, "").trimEnd()))
     return dirname(dir) === join(yield* realPath(fs, gitDir), "worktrees") ? dir : null
   })
 
-export const readLayout = (fs: FileSystem, root: string): Effect.Effect<Layout, ArgumentRefused> =>
+export const readLayout = (fs: Files, root: string): Effect.Effect<Layout, ArgumentRefused> =>
   Effect.gen(function* () {
     const repo = join(root, ".jj", "repo")
     // In an added workspace this is a file that names the directory.

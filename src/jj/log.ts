@@ -28,10 +28,10 @@ export interface NamedCommit extends Commit {
   readonly tags: ReadonlyArray<string>
 }
 
-const Version = Schema.Struct({ id: Schema.String, date: Schema.String, description: Schema.String })
+const ChangeVersion = Schema.Struct({ id: Schema.String, date: Schema.String, description: Schema.String })
 
 /** One version of a change. */
-export interface Version extends Schema.Schema.Type<typeof Version> {}
+export interface ChangeVersion extends Schema.Schema.Type<typeof ChangeVersion> {}
 
 /** Picks commits. */
 export interface LogOptions {
@@ -58,7 +58,7 @@ export interface History {
     options?: { readonly limit?: number | undefined },
   ) => ProcessEffect<ReadonlyArray<Commit>>
   /** The same versions, each with the operation that made it. One that came from git has no description. */
-  readonly versions: (revset: string) => Stream.Stream<Version, ProcessError>
+  readonly versions: (revset: string) => Stream.Stream<ChangeVersion, ProcessError>
   /** The commit that `trunk()` names, or null when that is the root commit. */
   readonly trunk: ProcessEffect<Commit | null>
 }
@@ -87,7 +87,7 @@ const namedRows = rows("log", Schema.Struct({ ...Commit.fields, remoteBookmarks:
 })
 const evologRows = rows("evolog", Commit, commitFields("self.commit()"))
 
-const versionRows = rows("evolog", Version, {
+const versionRows = rows("evolog", ChangeVersion, {
   id: text("self.commit().commit_id()"),
   date: date("self.commit().committer().timestamp()"),
   description: `if(self.operation(), ${string("self.operation().description()")}, '""')`,

@@ -1,8 +1,8 @@
 // jj takes no list on stdin. Filesets and revsets that a command line cannot hold become aliases in a config file.
 
-import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
+import type { Files } from "../files/Files.js"
 import { scratchFile } from "../git/scratch.js"
 import { fits } from "../process/commandLength.js"
 import type { ArgumentRefused } from "../process/ProcessError.js"
@@ -17,7 +17,7 @@ const isFileset = (arg: string): boolean => arg.startsWith('root:"')
 
 /** Arguments with the same meaning that fit a command line, for as long as the scope is open. */
 export const fitCommandLine = (
-  fs: FileSystem,
+  fs: Files,
   args: ReadonlyArray<string>,
 ): Effect.Effect<ReadonlyArray<string>, ArgumentRefused, Scope.Scope> =>
   Effect.gen(function* () {

@@ -84,7 +84,7 @@ const toOperation = ({ tags, workspace, ...row }: typeof Row.Type): Operation =>
   const note = Buffer.from(encoded, "base64url").toString()
   return {
     ...row,
-    // Taking back `jj file track` would delete the file, as taking back any other snapshot would.
+    // Undoing `jj file track` would delete the file, as undoing any other snapshot would.
     snapshot: row.snapshot || row.description === "track paths" || note === SNAPSHOT_NOTE,
     workspace: workspace === "" ? null : workspace,
     transaction: id === undefined ? null : { id, note },

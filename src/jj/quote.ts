@@ -31,27 +31,25 @@ export const atOperation = (operation: string, revset: string): string => `at_op
 export const union = (revsets: ReadonlyArray<string>): string =>
   revsets.length === 0 ? "none()" : `(${revsets.join(" | ")})`
 
-const checkedPath = (value: string): Effect.Effect<string, ArgumentRefused> =>
+/** Passes a path, also for the few arguments that take no fileset. */
+export const plainPath = (value: string): Effect.Effect<string, ArgumentRefused> =>
   value === "" || value.includes("\0")
     ? new ArgumentRefused({ label: "path", value, problem: value === "" ? "is empty" : "holds a NUL character" })
     : Effect.succeed(value)
 
 /** The fileset of one root-relative file. */
 export const file = (path: string): Effect.Effect<string, ArgumentRefused> =>
-  Effect.map(checkedPath(path), (checked) => `root-file:${quote(checked)}`)
+  Effect.map(plainPath(path), (checked) => `root-file:${quote(checked)}`)
 
 /** One fileset for each root-relative file or directory. */
 export const filesets = (paths: ReadonlyArray<string> = []): Effect.Effect<ReadonlyArray<string>, ArgumentRefused> =>
-  Effect.forEach(paths, (path) => Effect.map(checkedPath(path), (checked) => `root:${quote(checked)}`))
+  Effect.forEach(paths, (path) => Effect.map(plainPath(path), (checked) => `root:${quote(checked)}`))
 
 /** The paths that a change is limited to. jj would read an empty list as every path; here it is none. */
 export const onlyPaths = (
   paths: ReadonlyArray<string> | undefined,
 ): Effect.Effect<ReadonlyArray<string>, ArgumentRefused> =>
   paths?.length === 0 ? Effect.succeed(["none()"]) : filesets(paths)
-
-/** A path for the few slots that take no fileset. */
-export const plainPath = checkedPath
 
 /** A value in a config file. JSON is TOML for these, except that TOML does not allow a bare DEL. */
 export const toToml = (value: string | number | boolean | ReadonlyArray<string>): string =>

@@ -41,4 +41,4 @@ export const listRefs = (jj: Commands, args: ReadonlyArray<string>): ProcessEffe
   )
 
 /** The name of a ref that exists, as an exact pattern. */
-export const existing = (label: string, name: string) => Effect.map(positional(label, name), exact)
+export const existingName = (label: string, name: string) => Effect.map(positional(label, name), exact)

@@ -46,7 +46,7 @@ export interface Remotes {
     readonly remote: string
     readonly bookmark: string
   }) => Effect.Effect<void, ProcessError | CredentialError>
-  /** Takes in the refs of the backing git repository. A colocated workspace does so with every command. */
+  /** Imports the refs of the backing git repository. A colocated workspace does so with every command. */
   readonly import: ProcessEffect<void>
   /** Writes bookmarks and tags to the backing git repository. */
   readonly export: ProcessEffect<void>
@@ -59,7 +59,7 @@ export type Credentials = (urls: ReadonlyArray<string>) => Effect.Effect<Environ
 export const onlyBookmarks = (name: string, bookmarks: ReadonlyArray<string>): Argument =>
   Effect.forEach(bookmarks, (bookmark) => Effect.map(branchName(bookmark), (checked) => `${name}=${exact(checked)}`))
 
-/** Takes in what git has pushed. A plain import would abandon the commits that a remote branch has left. */
+/** Imports what git has pushed. A plain import would abandon the commits that a remote branch has left. */
 export const importKeepingCommits = (jj: { readonly run: (args: ReadonlyArray<string>) => ProcessEffect<string> }) =>
   Effect.asVoid(jj.run([KEEP_UNREACHABLE, "git", "import"]))
 

@@ -3,7 +3,7 @@ import { flag, type ProcessEffect } from "../git/command.js"
 import { tagName } from "../git/refName.js"
 import { type Commands, revsets } from "./command.js"
 import { quote } from "./quote.js"
-import { existing, listRefs, type Ref } from "./refs.js"
+import { existingName, listRefs, type Ref } from "./refs.js"
 
 /** Tags, which have no message in jj. */
 export interface Tags {
@@ -20,5 +20,5 @@ export const tags = (jj: Commands): Tags => ({
   list: Effect.map(listRefs(jj, ["tag", "list"]), (refs) => refs.filter(({ remote }) => remote === null)),
   set: (name, revision, { allowMove } = {}) =>
     jj.write("tag", "set", Effect.map(tagName(name), quote), revsets("-r", revision), flag("--allow-move", allowMove)),
-  delete: (name) => jj.write("tag", "delete", existing("tag name", name)),
+  delete: (name) => jj.write("tag", "delete", existingName("tag name", name)),
 })

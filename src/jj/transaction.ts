@@ -1,4 +1,4 @@
-// Taking operations back without losing what was saved meanwhile, which `jj undo` and `jj op restore` both lose.
+// Reverting operations without losing what was saved meanwhile, which `jj undo` and `jj op restore` both lose.
 
 import { randomUUID } from "node:crypto"
 import * as Arr from "effect/Array"
@@ -17,7 +17,7 @@ import type { History } from "./log.js"
 import { type Operation, type Operations, toMark } from "./operations.js"
 import { atOperation, exact } from "./quote.js"
 
-/** A transaction failed and was not rolled back, since that would also take back another process's operation. */
+/** A transaction failed and was not rolled back, since that would also revert another process's operation. */
 export class RollbackRefused extends Data.TaggedError("RollbackRefused")<{
   /** The operation before the transaction. */
   readonly start: string
@@ -49,7 +49,7 @@ interface Client extends Reads, Pick<Changes, "restore"> {
 /** The note of a transaction that pushes. When git makes the push, jj records no more than an import. */
 export const PUSH_NOTE = "push"
 
-/** Whether an operation changed a remote, which nothing local can take back. */
+/** Whether an operation changed a remote, which nothing local can undo. */
 export const isPush = ({ description, transaction }: Operation): boolean =>
   description.startsWith("push ") || (transaction?.note === PUSH_NOTE && description.startsWith("import git "))
 
@@ -58,7 +58,7 @@ export class TransactionId extends Context.Reference<TransactionId>()("vcs-toolk
   defaultValue: (): string | null => null,
 }) {}
 
-/** A return to an earlier operation. */
+/** A restore of an earlier operation. */
 export interface Return {
   readonly kind: "undo" | "redo" | "rollback"
   readonly target: string
@@ -70,7 +70,7 @@ export interface Return {
 export const returnNote = ({ kind, target, note }: Return): string =>
   kind === "rollback" ? `undo ${target}` : `${kind} ${target} ${note}`
 
-/** The return that a transaction's note stands for. */
+/** The restore that a transaction's note stands for. */
 export const returnOfNote = (text: string): Return | undefined => {
   const [, word, target, note] = /^(undo|redo) (\w+)(?: (.*))?$/s.exec(text) ?? []
   if (target === undefined) return undefined
@@ -104,7 +104,10 @@ const snapshotRuns = (operations: ReadonlyArray<Operation>): ReadonlyArray<{ fro
   return runs
 }
 
-const ownOf = (operations: ReadonlyArray<Operation>, workspace: string | null): ReadonlyArray<Operation> =>
+const withoutOtherSnapshots = (
+  operations: ReadonlyArray<Operation>,
+  workspace: string | null,
+): ReadonlyArray<Operation> =>
   operations.filter((operation) => !operation.snapshot || operation.workspace === workspace)
 
 const pathsBetween = (jj: Reads, { from, to }: { from: string; to: string }): ProcessEffect<ReadonlyArray<string>> =>
@@ -119,7 +122,7 @@ export interface Saved {
 }
 
 /**
- * What `takeBack` keeps. A file saved after the oldest operation's transaction keeps the content that it has now. One
+ * The files that a revert keeps. A file saved after the oldest operation's transaction keeps the content that it has now. One
  * last saved inside it keeps that save, since the rest of the transaction may have overwritten it.
  */
 export const savedDuring = (
@@ -131,7 +134,7 @@ export const savedDuring = (
     const mark = operations.at(-1)?.transaction?.id
     const later = Arr.takeWhile(operations, ({ snapshot, transaction }) => snapshot || transaction?.id !== mark)
     const sources = new Map<string, string>()
-    for (const run of snapshotRuns(ownOf(operations, workspace)).toReversed()) {
+    for (const run of snapshotRuns(withoutOtherSnapshots(operations, workspace)).toReversed()) {
       const isInside = mark !== undefined && !later.some(({ id }) => id === run.to)
       const at = isInside ? run.to : (operations[0]?.id ?? run.to)
       for (const path of yield* pathsBetween(jj, run)) sources.set(path, at)
@@ -143,11 +146,11 @@ export const savedDuring = (
   })
 
 /** The saved files that have other content after an operation. */
-const notKept = (jj: Reads, { at, paths }: Saved, operation: string): ProcessEffect<ReadonlyArray<string>> =>
+const changedSinceSave = (jj: Reads, { at, paths }: Saved, operation: string): ProcessEffect<ReadonlyArray<string>> =>
   Effect.map(pathsBetween(jj, { from: at, to: operation }), (differing) => differing.filter((path) => paths.has(path)))
 
 /**
- * The operations back to the start of a `takeBack` that was killed before it had put the saved files back. There are
+ * The operations back to the start of a revert that was killed before it had put the saved files back. There are
  * none if the newest real operation of `log` belongs to no such thing.
  */
 export const cutShort = (jj: Reads, log: ReadonlyArray<Operation>): ProcessEffect<ReadonlyArray<Operation>> =>
@@ -157,16 +160,16 @@ export const cutShort = (jj: Reads, log: ReadonlyArray<Operation>): ProcessEffec
     if (last === undefined || target === undefined) return []
     const count = log.findLastIndex((it) => it.transaction?.id === last.transaction?.id && undoneTo(it) === target) + 1
     const taken = Arr.takeWhile(log.slice(count), ({ id }) => id !== target)
-    // Once they are back, an undo goes on to take its write's changes out of them.
+    // Once the files are restored, an undo removes its write's changes from them, so any one step may show them whole.
     const steps = log.slice(0, count).filter(({ snapshot }) => !snapshot)
-    const isCut = yield* Effect.exists(yield* savedDuring(jj, taken, last.workspace), (saved) =>
-      Effect.every(steps, ({ id }) => Effect.map(notKept(jj, saved, id), Arr.isNonEmptyReadonlyArray)),
+    const isUnfinished = yield* Effect.exists(yield* savedDuring(jj, taken, last.workspace), (saved) =>
+      Effect.every(steps, ({ id }) => Effect.map(changedSinceSave(jj, saved, id), Arr.isNonEmptyReadonlyArray)),
     )
-    return isCut ? log.slice(0, count) : []
+    return isUnfinished ? log.slice(0, count) : []
   })
 
 /**
- * Takes back the newest operations, given newest first, except the snapshots of other workspaces than `workspace`.
+ * Reverts the newest operations, given newest first, except the snapshots of other workspaces than `workspace`.
  * The files that were saved during or after them are kept.
  */
 export const takeBack = (
@@ -178,7 +181,7 @@ export const takeBack = (
     const [newest] = operations
     const target = operations.at(-1)?.parents[0]
     if (newest === undefined || target === undefined) return
-    const own = ownOf(operations, workspace)
+    const own = withoutOtherSnapshots(operations, workspace)
     const allSaved = yield* savedDuring(jj, operations, workspace)
     // A save since the log was read is in no run yet.
     const last = yield* jj.operations.current
@@ -190,7 +193,7 @@ export const takeBack = (
     else yield* Effect.forEach(own, ({ id }) => jj.operations.revert(id, options))
     for (const saved of allSaved) {
       // A saved file's path can be a directory by now, and restoring it would take all that is in there.
-      const paths = yield* notKept(jj, saved, "@")
+      const paths = yield* changedSinceSave(jj, saved, "@")
       if (paths.length > 0) yield* jj.restore({ from: workingCopyAt(saved.at), paths })
     }
   })
@@ -209,7 +212,7 @@ export const untrackedBetween = (jj: Reads, from: string, to: string): ProcessEf
 /** The start of the name of a branch that exists only to show jj a commit. */
 export const TEMPORARY_BRANCH = "vcs-toolkit-"
 
-/** Whether an operation took in what another program did with git. Any command can, so a transaction's mark is no proof. */
+/** Whether an operation imported what another program did with git. Any command can, so a transaction's mark is no proof. */
 export const importsOthersWork = (jj: Reads, operation: Operation): ProcessEffect<boolean> =>
   Effect.gen(function* () {
     const { id, description, parents, transaction } = operation
@@ -237,7 +240,7 @@ export const toCompletion = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Ef
     Effect.flatten(Effect.flatMap(Effect.forkDaemon(Effect.interruptible(effect)), (fiber) => fiber.await)),
   )
 
-/** Gives a step that puts things right a second try, since nothing comes after it. It must be safe to repeat. */
+/** Retries a step of a rollback once, since nothing comes after it. It must be safe to repeat. */
 export const insisting = <A, E, R>(step: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
   Effect.retry(step, { times: 1 })
 

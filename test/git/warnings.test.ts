@@ -1,6 +1,6 @@
 import { expect, it } from "@effect/vitest"
 import { Effect } from "effect"
-import { noticeSkipped } from "../../src/git/warnings.js"
+import { noticeSkipped } from "../../src/git/command.js"
 import * as Feedback from "../../src/process/Feedback.js"
 
 // Permissions do not bind root, so these are git's lines as it printed them for another user.
