@@ -214,7 +214,7 @@ export const init = (dir: string, options: InitOptions = {}): Effect.Effect<Jj, 
       .pipe(Effect.zipRight(open(using, dir))),
   )
 
-/** Clones a git repository into `dir`. Platform git 2.41 or later. */
+/** Clones a git repository into `dir`. Needs git 2.41 or later. */
 export const clone = (
   address: string,
   dir: string,

@@ -62,7 +62,7 @@ export class AroundCheckout extends Context.Reference<AroundCheckout>()("vcs-too
 export const withoutAround = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
   Effect.provideService(effect, AroundCheckout, unwrapped)
 
-const PINNED_FLAGS = [
+const pins = [
   "--color=never",
   "--no-pager",
   // Wrapping puts newlines inside JSON strings, even on a pipe.
@@ -142,12 +142,7 @@ export const commands = (runner: Runner, fs: Files, cwd: string): Commands => {
       (flat, mark): Invocation => ({
         ...options,
         program: "jj",
-        args: [
-          ...PINNED_FLAGS,
-          ...chosenGit,
-          ...(mark === null ? [] : [`--config=${TRANSACTION_SETTING}=${mark}`]),
-          ...flat,
-        ],
+        args: [...pins, ...chosenGit, ...(mark === null ? [] : [`--config=${TRANSACTION_SETTING}=${mark}`]), ...flat],
         cwd,
         env: { ...gitEnvironment, ...options.env },
       }),
