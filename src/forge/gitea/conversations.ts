@@ -15,7 +15,7 @@ import * as Wire from "./wire.js"
 
 const maxTitle = 255
 
-/** Creates or edits. Gitea ignores a blank title and cuts a long one, sooner if its characters are wide. */
+/** Creates or edits. Gitea cuts a long title, sooner if its characters are wide. */
 export const writeItem = <A extends Wire.Item, I>(
   { api }: Target,
   schema: Schema.Schema<A, I>,
@@ -23,8 +23,8 @@ export const writeItem = <A extends Wire.Item, I>(
 ): Answer<A> =>
   Effect.gen(function* () {
     const title = request.body.title?.trim()
-    if (title === "" || [...(title ?? "")].length > maxTitle) {
-      return yield* refuse("Invalid", `A title on Gitea has 1 to ${maxTitle} characters; put the rest in the body.`)
+    if ([...(title ?? "")].length > maxTitle) {
+      return yield* refuse("Invalid", `A title on Gitea has at most ${maxTitle} characters; put the rest in the body.`)
     }
     const item = yield* api.json(schema, { ...request, body: { ...request.body, title } })
     if (title !== undefined && item.title !== title) yield* Feedback.notice("Gitea shortened the title.")

@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect"
-import { noticeUnassigned, requireAssigned, resolveAssignment } from "../common/assignments.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
 import type { Issues } from "../model.js"
+import { issueEdits } from "../review/edit.js"
 import { assignmentFields, lookups } from "./assignments.js"
 import { conversations, readItem, writeItem } from "./conversations.js"
 import { initialLabels } from "./labels.js"
@@ -40,24 +40,17 @@ export const issues = (target: Target): Issues => {
       Listing.map(listItems(target, "issue", { ...filter, state }), toSummary),
     search: (query) => Listing.map(searchItems(target, "issue", query), toSummary),
     view: (number) => Effect.map(readItem(target, "issue", number), toIssue),
-    create: ({ title, body, labels: wanted, ...assignment }) =>
-      Effect.gen(function* () {
-        const labels = yield* initialLabels(target, wanted)
-        const assigned = yield* resolveAssignment(lookups(target), assignment)
-        const fields = { title, body, labels, ...(yield* assignmentFields(target, assigned)) }
-        const issue = toIssue(
-          yield* writeItem(target, Wire.Issue, { method: "POST", path: path("issues"), body: fields }),
-        )
-        yield* noticeUnassigned(assigned, issue)
-        return issue
-      }),
-    edit: (number, { title, body, ...assignment }) =>
-      Effect.gen(function* () {
-        const assigned = yield* resolveAssignment(lookups(target), assignment)
-        const issue = yield* patch(number, { title, body, ...(yield* assignmentFields(target, assigned)) })
-        yield* requireAssigned(assigned, issue)
-        return issue
-      }),
+    ...issueEdits({
+      lookups: lookups(target),
+      create: ({ title, body, labels: wanted }, assigned) =>
+        Effect.gen(function* () {
+          const labels = yield* initialLabels(target, wanted)
+          const fields = { title, body, labels, ...(yield* assignmentFields(target, assigned)) }
+          return toIssue(yield* writeItem(target, Wire.Issue, { method: "POST", path: path("issues"), body: fields }))
+        }),
+      save: (number, { title, body }, assigned) =>
+        Effect.flatMap(assignmentFields(target, assigned), (fields) => patch(number, { title, body, ...fields })),
+    }),
     close: (number) => patch(number, { state: "closed" }),
     reopen: (number) => patch(number, { state: "open" }),
   }

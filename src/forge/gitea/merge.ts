@@ -1,22 +1,16 @@
-// Merge, close and reopen. Gitea holds every account to its rules unless the merge is forced.
+// Merge, close, reopen and update the branch. Gitea holds every account to its rules unless the merge is forced.
 
 import * as Effect from "effect/Effect"
 import type { Answer } from "../answer.js"
-import { refuse, said } from "../answer.js"
-import type { Merged, MergeOptions, PullRequest } from "../model.js"
+import { onStatus, refuse, said } from "../answer.js"
+import type { MergeOptions } from "../model.js"
 import { patiently } from "../poll.js"
-import {
-  deleteSource,
-  requireLiveTarget,
-  requireReopenable,
-  requireUnneeded,
-  withTargetChecked,
-} from "../review/branches.js"
-import { requireClosable, requireCoherent, requireHead, requireOpen } from "../review/pulls.js"
-import { type Evidence, requireGreen } from "../review/verdict.js"
-import { branches, readBranch, requiredChecks } from "./branches.js"
+import { type MergeAdapter, type MergeOutcome, type PreparedMerge, scheduled } from "../review/merge.js"
+import { cannotUpdate, requireDeletable } from "../review/pulls.js"
+import type { Evidence } from "../review/verdict.js"
+import { isBehind, readBranch, requiredChecks } from "./branches.js"
 import { postedChecks } from "./checks.js"
-import { headRef, Pull, readPull, requireOwnBranch, toPullRequest } from "./pull.js"
+import { headRef, Pull, readPull, toPullRequest } from "./pull.js"
 import { reviews } from "./reviews.js"
 import type { Target } from "./server.js"
 import { byTheRules, completed } from "./view.js"
@@ -39,35 +33,11 @@ const evidence = (target: Target, pull: Pull, isBlocked: boolean): Evidence => (
     }),
 })
 
-/** Whether the merge has to wait. One that need not is made at once, since only then does Gitea keep to the head. */
-const judge = (target: Target, pull: Pull, options: MergeOptions): Answer<boolean> =>
+const send = (target: Target, pull: Pull, options: MergeOptions, waits: boolean): Answer<MergeOutcome> =>
   Effect.gen(function* () {
-    yield* requireLiveTarget(
-      yield* withTargetChecked(branches(target), toPullRequest(pull), pull.base.repo?.default_branch ?? null),
-    )
-    const isBlocked = options.auto === true && (yield* byTheRules(target, pull)).mergeability !== "mergeable"
-    const { pending } = yield* requireGreen(pull.number, evidence(target, pull, isBlocked), options)
-    return pending || isBlocked
-  })
-
-export const merge = (target: Target, number: number, options: MergeOptions): Answer<Merged> =>
-  Effect.gen(function* () {
-    const { api, need, path } = target
-    const { strategy, auto, bypass, deleteBranch, expectedHead } = options
-    yield* requireCoherent(options)
-    if (auto && expectedHead !== undefined) {
-      yield* need("pulls.merge:auto+expectedHead", "merge with the expected head once the checks have passed")
-    }
-    if (auto && deleteBranch) yield* need("pulls.merge:auto+deleteBranch", "delete the branch after the merge")
-
-    const pull = yield* readPull(target, number)
-    const before = toPullRequest(pull)
-    yield* requireOpen(before, "merge")
-    if (before.draft) return yield* refuse("Conflict", `#${number} is a draft; mark it as ready first.`)
-    if (deleteBranch) yield* requireOwnBranch(pull)
-    if (auto && deleteBranch) yield* requireUnneeded(branches(target), before)
-    if (expectedHead !== undefined) yield* requireHead(before.head, expectedHead)
-    const waits = !bypass && (yield* judge(target, pull, options))
+    const { api, path } = target
+    const { number } = pull
+    const { strategy, bypass, deleteBranch } = options
     const body = {
       Do: strategy,
       MergeTitleField: options.title?.trim(),
@@ -76,7 +46,7 @@ export const merge = (target: Target, number: number, options: MergeOptions): An
       merge_when_checks_succeed: waits || undefined,
       // Left out, the repository's default would decide, also for a branch in a fork.
       delete_branch_after_merge: (waits && deleteBranch) ?? false,
-      head_commit_id: before.head ?? undefined,
+      head_commit_id: pull.head.sha || undefined,
     }
 
     const { status } = yield* api.send({ method: "POST", path: path("pulls", number, "merge"), body }).pipe(
@@ -95,37 +65,58 @@ export const merge = (target: Target, number: number, options: MergeOptions): An
         refuse("Conflict", `This repository does not allow the ${strategy} strategy; choose another.`),
       ),
     )
-    const { head, url } = before
-    if (status === 201) return { number, outcome: "scheduled", mergeCommit: null, head, url }
-
-    const after = yield* completed(target, yield* readPull(target, number))
-    if (deleteBranch) yield* deleteSource(branches(target), after)
-    return { number, outcome: "merged", mergeCommit: after.mergeCommit, head: after.head ?? head, url }
+    if (status === 201) return scheduled
+    const { mergeCommit, head } = yield* completed(target, yield* readPull(target, number))
+    return { outcome: "merged", mergeCommit, head }
   })
 
-const setState = (target: Target, number: number, state: "open" | "closed"): Answer<PullRequest> =>
-  Effect.flatMap(
-    target.api.json(Pull, { method: "PATCH", path: target.path("pulls", number), body: { state } }),
-    (pull) => completed(target, pull),
-  )
-
-export const close = (target: Target, number: number, deleteBranch: boolean): Answer<PullRequest> =>
+const prepareMerge = (target: Target, number: number, options: MergeOptions): Answer<PreparedMerge<Pull>> =>
   Effect.gen(function* () {
-    const pull = yield* readPull(target, number)
-    yield* requireClosable(toPullRequest(pull))
-    if (deleteBranch) yield* requireOwnBranch(pull)
-    const closed = yield* setState(target, number, "closed")
-    if (deleteBranch) yield* deleteSource(branches(target), closed)
-    return closed
-  })
-
-export const reopen = (target: Target, number: number): Answer<PullRequest> =>
-  Effect.gen(function* () {
-    const pull = yield* readPull(target, number)
-    if (pull.state === "open") return yield* completed(target, pull)
-    yield* requireReopenable(branches(target), toPullRequest(pull))
-    if (pull.head.ref === headRef(number)) {
-      return yield* refuse("Conflict", `The branch ${pull.head.label} of #${number} is gone; push it again first.`)
+    const { auto, deleteBranch, expectedHead } = options
+    if (auto && expectedHead !== undefined) {
+      yield* target.need("pulls.merge:auto+expectedHead", "merge with the expected head once the checks have passed")
     }
-    return yield* setState(target, number, "open")
+    if (auto && deleteBranch) yield* target.need("pulls.merge:auto+deleteBranch", "delete the branch after the merge")
+    const pull = yield* readPull(target, number)
+    return {
+      json: pull,
+      defaultBranch: pull.base.repo?.default_branch ?? null,
+      queue: Effect.succeed(null),
+      // Reading the protection takes several requests, and only an auto-merge depends on it.
+      evidence: auto
+        ? Effect.map(byTheRules(target, pull), ({ mergeability }) =>
+            evidence(target, pull, mergeability !== "mergeable"),
+          )
+        : Effect.succeed(evidence(target, pull, false)),
+      send: (waits) => send(target, pull, options, waits),
+    }
   })
+
+export const mergeAdapter = (target: Target): MergeAdapter<Pull> => {
+  const { api, path } = target
+  return {
+    prepareMerge: (number, options) => prepareMerge(target, number, options),
+    prepareUpdate: (number, rebase) =>
+      Effect.map(readPull(target, number), (pull) => ({
+        json: pull,
+        // Gitea answers 500 when there is nothing to do.
+        isBehind: isBehind(target, pull),
+        send: api
+          .send({
+            method: "POST",
+            path: path("pulls", number, "update"),
+            query: { style: rebase ? "rebase" : "merge" },
+          })
+          .pipe(
+            onStatus([409], () => cannotUpdate(toPullRequest(pull))),
+            Effect.zipRight(readPull(target, number)),
+          ),
+      })),
+    requireDeletable: (pull) => requireDeletable(toPullRequest(pull), pull.head.repo?.default_branch ?? null),
+    // Only `head.ref` shows that a fork's branch was deleted.
+    setState: ({ number, head }, state) =>
+      state === "open" && head.ref === headRef(number)
+        ? refuse("Conflict", `The branch ${head.label} of #${number} is gone; push it again first.`)
+        : api.json(Pull, { method: "PATCH", path: path("pulls", number), body: { state } }),
+  }
+}

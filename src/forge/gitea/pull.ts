@@ -5,7 +5,6 @@ import * as Schema from "effect/Schema"
 import type { Answer } from "../answer.js"
 import { orNullIfMissing } from "../answer.js"
 import type * as Model from "../model.js"
-import { requireDeletable } from "../review/pulls.js"
 import { many, maybe } from "../transport/wire.js"
 import type { Target } from "./server.js"
 import * as Wire from "./wire.js"
@@ -68,9 +67,6 @@ export const toPullRequest = (pull: Pull): Model.PullRequest => {
     milestone: pull.milestone?.title ?? null,
   }
 }
-
-export const requireOwnBranch = (pull: Pull): Answer<void> =>
-  requireDeletable(toPullRequest(pull), pull.head.repo?.default_branch ?? null)
 
 export const readPull = ({ api, path }: Target, number: number): Answer<Pull> => api.get(Pull, path("pulls", number))
 

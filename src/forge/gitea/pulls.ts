@@ -4,21 +4,23 @@ import type { Answer } from "../answer.js"
 import { fits, resolveFilter } from "../common/assignments.js"
 import * as Listing from "../listing.js"
 import type { PullFilter, Pulls } from "../model.js"
+import type { PullReader } from "../review/branches.js"
+import { pullEdits } from "../review/edit.js"
+import { pullMerges } from "../review/merge.js"
 import { isTeam, namesOf, without } from "../review/reviewers.js"
 import { lookups } from "./assignments.js"
 import { branches, listPulls } from "./branches.js"
 import { checks } from "./checks.js"
 import { conversations } from "./conversations.js"
 import { fileStats } from "./diffs.js"
-import { create, edit, markReady, reviewersFor } from "./edit.js"
+import { editAdapter, reviewersFor } from "./edit.js"
 import { findLabels } from "./labels.js"
-import { close, merge, reopen } from "./merge.js"
-import { headRef, type Pull, readDiff, readPull, toSummary } from "./pull.js"
+import { mergeAdapter } from "./merge.js"
+import { headRef, type Pull, readDiff, readPull, toPullRequest, toSummary } from "./pull.js"
 import { openRequests, review, reviews } from "./reviews.js"
 import { searchItems } from "./search.js"
 import type { Target } from "./server.js"
-import { updateBranch } from "./update.js"
-import { view } from "./view.js"
+import { completed, view } from "./view.js"
 import * as Wire from "./wire.js"
 
 /** The server filters by author and milestone only, and to it merged is a kind of closed. */
@@ -54,8 +56,17 @@ const matching = (target: Target, { state = "open", reviewer, ...filter }: PullF
     return reviewers.length === 0 ? found : Listing.filterEffect(found, awaits, reviewers)
   })
 
+const reader = (target: Target): PullReader<Pull> => ({
+  branches: branches(target),
+  read: (number) => readPull(target, number),
+  toPullRequest,
+  withDetails: (pull) => completed(target, pull),
+})
+
 export const pulls = (target: Target): Pulls => ({
   ...conversations(target, "pull_request"),
+  ...pullEdits(reader(target), editAdapter(target)),
+  ...pullMerges(reader(target), mergeAdapter(target)),
   list: (filter = {}) => Listing.map(Listing.unwrap(matching(target, filter)), toSummary),
   search: (query) =>
     Listing.map(searchItems(target, "pull_request", query), (item) =>
@@ -70,13 +81,6 @@ export const pulls = (target: Target): Pulls => ({
   reviews: (number) => reviews(target, number),
   review: (number, submitted) => review(target, number, submitted),
   checks: (number) => Effect.flatMap(readPull(target, number), (pull) => checks(target, pull)),
-  merge: (number, options) => merge(target, number, options),
-  create: (wanted) => create(target, wanted),
-  edit: (number, change) => edit(target, number, change),
-  markReady: (number) => markReady(target, number),
-  close: (number, { deleteBranch = false } = {}) => close(target, number, deleteBranch),
-  reopen: (number) => reopen(target, number),
-  updateBranch: (number, { rebase = false } = {}) => updateBranch(target, number, rebase),
   queueEntry: () => Effect.succeed(null),
   headRef,
 })

@@ -8,7 +8,7 @@ import type { Feature } from "../features.js"
 import * as Listing from "../listing.js"
 import type { RepositoryName } from "../model.js"
 import type { Capabilities } from "../service.js"
-import { type Api, makeApi } from "../transport/api.js"
+import { type Api, makeApi, type RepoApi } from "../transport/api.js"
 import type { ForgeTransport, RestRequest } from "../transport/service.js"
 import { isForgejo, unsupported } from "./capabilities.js"
 import * as Wire from "./wire.js"
@@ -31,9 +31,7 @@ export interface Server {
   ) => Listing.Listing<Item>
 }
 
-export interface Target extends Server {
-  readonly repository: RepositoryName
-  readonly path: (...segments: Path) => Path
+export interface Target extends Server, RepoApi {
   readonly details: Answer<Wire.Repository>
 }
 

@@ -3,11 +3,10 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { type Answer, onStatus, orNullIfMissing } from "../answer.js"
 import * as Listing from "../listing.js"
-import type { PullRequest } from "../model.js"
-import { type Branches, withTargetChecked } from "../review/branches.js"
+import type { Branches } from "../review/branches.js"
 import { openFirst, qualifies, splitSource } from "../review/pulls.js"
 import { many, maybe } from "../transport/wire.js"
-import { Pull, patchPull, readPull, toPullRequest, toSummary } from "./pull.js"
+import { Pull, patchPull, readPull, toSummary } from "./pull.js"
 import type { Target } from "./server.js"
 
 const Branch = Schema.Struct({
@@ -60,6 +59,3 @@ export const branches = (target: Target): Branches => ({
   headOf: (number) => Effect.map(readPull(target, number), ({ head }) => head.sha),
   retarget: (number, base) => patchPull(target, number, { base }),
 })
-
-export const toChecked = (target: Target, pull: Pull): Answer<PullRequest> =>
-  withTargetChecked(branches(target), toPullRequest(pull), pull.base.repo?.default_branch ?? null)

@@ -6,16 +6,10 @@ import * as Schema from "effect/Schema"
 import type { Answer } from "../answer.js"
 import { orNullIfMissing, refuse } from "../answer.js"
 import * as Listing from "../listing.js"
-import type { Conversations, Edit } from "../model.js"
+import type { Conversations } from "../model.js"
 import { applyLabels, knownLabels, LabelList } from "./labels.js"
 import { numericId, type Target } from "./server.js"
 import { Comment, type Item, names, toComment } from "./wire.js"
-
-/** The body of the request for an edit. */
-export const editBody = ({ title, body }: Edit): Answer<Edit> =>
-  title?.trim() === ""
-    ? refuse("Invalid", "A title cannot be blank; give one, or leave it out to keep the present one.")
-    : Effect.succeed({ title, body })
 
 /** How to read an item of one kind, and where its comments can be. */
 interface Kind {

@@ -3,12 +3,13 @@ import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
 import type { Failure } from "../answer.js"
 import { orNotice, refuse } from "../answer.js"
-import { fits, noticeUnassigned, requireAssigned, resolveAssignment, resolveFilter } from "../common/assignments.js"
+import { fits, resolveFilter } from "../common/assignments.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
 import type { Issues } from "../model.js"
+import { issueEdits } from "../review/edit.js"
 import { assignmentFields, lookups } from "./assignments.js"
-import { conversations, editBody } from "./conversations.js"
+import { conversations } from "./conversations.js"
 import { applyLabels, knownLabels, labelsForNew } from "./labels.js"
 import { searchItems } from "./search.js"
 import type { Target } from "./server.js"
@@ -79,27 +80,21 @@ export const issues = (target: Target): Issues => {
       ),
     search: (query) => Listing.map(searchItems(target, "issue", query), toItem),
     view: (number) => Effect.map(read(number), toIssue),
-    create: ({ title, body, labels: wanted, ...assignment }) =>
-      Effect.gen(function* () {
-        const labels = yield* labelsForNew(target, wanted)
-        const assigned = yield* resolveAssignment(lookups(target), assignment)
-        const fields = { title, body, labels, ...assignmentFields(assigned) }
-        const issue = yield* api.json(Issue, { method: "POST", path: path("issues"), body: fields })
-        yield* noticeUnassigned(assigned, toIssue(issue))
-        // Without push access GitHub drops the labels of a new issue, though a triager may add them afterwards.
-        const applied = yield* applyLabels(target, issue, labels).pipe(
-          orNotice(`Issue #${issue.number} was created without its labels`, names(issue.labels)),
-        )
-        return { ...toIssue(issue), labels: applied }
-      }),
-    edit: (number, edit) =>
-      Effect.gen(function* () {
-        const text = yield* editBody(edit)
-        const assigned = yield* resolveAssignment(lookups(target), edit)
-        const issue = yield* update(number, { ...text, ...assignmentFields(assigned) })
-        yield* requireAssigned(assigned, issue)
-        return issue
-      }),
+    ...issueEdits({
+      lookups: lookups(target),
+      create: ({ title, body, labels: wanted }, assigned) =>
+        Effect.gen(function* () {
+          const labels = yield* labelsForNew(target, wanted)
+          const fields = { title, body, labels, ...assignmentFields(assigned) }
+          const issue = yield* api.json(Issue, { method: "POST", path: path("issues"), body: fields })
+          // Without push access GitHub drops the labels of a new issue, though a triager may add them afterwards.
+          const applied = yield* applyLabels(target, issue, labels).pipe(
+            orNotice(`Issue #${issue.number} was created without its labels`, names(issue.labels)),
+          )
+          return { ...toIssue(issue), labels: applied }
+        }),
+      save: (number, { title, body }, assigned) => update(number, { title, body, ...assignmentFields(assigned) }),
+    }),
     close: (number) => update(number, { state: "closed" }),
     reopen: (number) => update(number, { state: "open" }),
   }

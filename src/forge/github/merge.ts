@@ -1,33 +1,27 @@
-// Merge, close and reopen. GitHub lets an exempt account merge past its rules unasked, so they are checked here.
+// Merge, close, reopen and update the branch. GitHub lets an admin merge past its rules unasked, so they are checked here.
 
 import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, refuse } from "../answer.js"
-import type { Merged, MergeOptions, PullRequest, Pulls } from "../model.js"
+import { type Answer, failedAs, refuse, said } from "../answer.js"
+import type { MergeOptions, PullRequest } from "../model.js"
 import { poll } from "../poll.js"
-import { deleteSource, keptUntilMerged, requireLiveTarget, requireReopenable } from "../review/branches.js"
 import {
-  requireClosable,
-  requireCoherent,
-  requireDeletable,
-  requireHead,
-  requireNoMessage,
-  requireOpen,
-} from "../review/pulls.js"
-import { type Evidence, requireGreen } from "../review/verdict.js"
+  type MergeAdapter,
+  type MergeOutcome,
+  type PreparedMerge,
+  type PreparedUpdate,
+  scheduled,
+} from "../review/merge.js"
+import { cannotUpdate, requireDeletable, stillUpdating } from "../review/pulls.js"
 import { quotable } from "../transport/status.js"
-import { branches, toChecked } from "./branches.js"
 import { checks, requiredOf } from "./checks.js"
 import { type Pull, patchPull, readJudged, readPull, toPullRequest } from "./pull.js"
 import { enableAutoMerge, enqueue, readQueue } from "./queue.js"
 import { reviews } from "./reviews.js"
 import { requireUnmoved, type Target } from "./server.js"
 import { MaybeText } from "./wire.js"
-
-type Outcome = Pick<Merged, "outcome" | "mergeCommit">
-
-const scheduled: Outcome = { outcome: "scheduled", mergeCommit: null }
 
 const Direct = Schema.Struct({ merged: Schema.Literal(true), sha: Schema.String })
 const Background = Schema.Struct({
@@ -40,9 +34,6 @@ const Background = Schema.Struct({
     expected_head_sha: MaybeText,
   }),
 })
-
-const requireOwnBranch = (pull: Pull): Answer<void> =>
-  requireDeletable(toPullRequest(pull), pull.head.repo?.default_branch ?? null)
 
 const obstacles: Readonly<Record<Exclude<PullRequest["mergeability"], "mergeable">, string>> = {
   blocked: "is blocked by a rule of its target; see its overview",
@@ -70,7 +61,7 @@ const mergeStacked = (
   { api, path }: Target,
   pull: Pull,
   body: { readonly merge_method?: string; readonly [field: string]: unknown },
-): Answer<Outcome> =>
+): Answer<MergeOutcome> =>
   Effect.gen(function* () {
     const route = path("pulls", pull.number, "merge-async")
     const request = { method: "PUT", path: route, body } as const
@@ -99,7 +90,7 @@ const mergeStacked = (
     return scheduled
   })
 
-const mergeNow = (target: Target, pull: Pull, options: MergeOptions): Answer<Outcome> => {
+const mergeNow = (target: Target, pull: Pull, options: MergeOptions): Answer<MergeOutcome> => {
   const body = mergeBody(pull, options)
   if (pull.stack !== null) {
     return mergeStacked(target, pull, { ...body, merge_action: "direct_merge", bypass_rules: options.bypass })
@@ -110,9 +101,8 @@ const mergeNow = (target: Target, pull: Pull, options: MergeOptions): Answer<Out
   )
 }
 
-const joinQueue = (target: Target, pull: Pull, options: MergeOptions): Answer<Outcome> =>
+const joinQueue = (target: Target, pull: Pull, options: MergeOptions): Answer<MergeOutcome> =>
   Effect.gen(function* () {
-    yield* requireNoMessage(options)
     const outcome =
       pull.stack === null
         ? yield* Effect.as(enqueue(target, pull, options), scheduled)
@@ -123,35 +113,11 @@ const joinQueue = (target: Target, pull: Pull, options: MergeOptions): Answer<Ou
     return outcome
   })
 
-const evidence = (target: Target, pull: Pull, isQueued: boolean): Evidence => ({
-  checks: checks(target, pull),
-  reviews: reviews(target, pull.number),
-  isBlocked: toPullRequest(pull).mergeability !== "mergeable",
-  // One in a stack takes no auto-merge, and a push takes it out of the queue.
-  outlivesPush: pull.stack === null,
-  awaited: () =>
-    Effect.map(requiredOf(target, pull), (required) => ({
-      check: ({ name }) => required.includes(name),
-      start: false,
-      otherwise: isQueued || toPullRequest(pull).mergeability !== "mergeable",
-    })),
-})
-
-const mergeByTheRules = (target: Target, pull: Pull, options: MergeOptions): Answer<Outcome> =>
+const send = (target: Target, pull: Pull, options: MergeOptions, waits: boolean): Answer<MergeOutcome> =>
   Effect.gen(function* () {
-    const judged = yield* toChecked(target, pull)
-    yield* requireLiveTarget(judged)
-    if (options.auto) yield* requireUnmoved(target, pull.base.repo?.full_name)
-    const queue = yield* readQueue(target, pull.number)
-    if (queue.enabled && !options.auto) {
-      const message = `${pull.base.ref} takes changes only through its merge queue; ask for an auto-merge to join it.`
-      return yield* refuse("Conflict", message)
-    }
-    if (queue.entry !== null) return yield* Effect.as(Feedback.notice("It was already in the merge queue."), scheduled)
-    const { pending } = yield* requireGreen(pull.number, evidence(target, pull, queue.enabled), options)
-    if (queue.enabled) return yield* joinQueue(target, pull, options)
-    if (!options.auto || (judged.mergeability === "mergeable" && !pending)) {
-      return yield* Effect.zipRight(requireUnblocked(judged, pull.stack === null), mergeNow(target, pull, options))
+    if (!waits) {
+      if (!options.bypass) yield* requireUnblocked(toPullRequest(pull), pull.stack === null)
+      return yield* mergeNow(target, pull, options)
     }
     if (pull.stack !== null) {
       const next = "merge it once its overview shows no blocker"
@@ -160,49 +126,80 @@ const mergeByTheRules = (target: Target, pull: Pull, options: MergeOptions): Ans
     return yield* Effect.as(enableAutoMerge(target, pull, options), scheduled)
   })
 
-export const merging = (target: Target): Pick<Pulls, "merge" | "close" | "reopen"> => ({
-  merge: (number, options) =>
-    Effect.gen(function* () {
-      const { auto, bypass, deleteBranch, expectedHead } = options
-      yield* requireCoherent(options)
-      if (auto && deleteBranch) {
-        const instead = "leave the deletion out, or have the repository delete head branches automatically"
-        return yield* target.api.unsupported("pulls.merge:auto+deleteBranch", instead)
-      }
-      const pull = yield* readJudged(target, number)
-      const before = toPullRequest(pull)
-      yield* requireOpen(before, "merge")
-      if (before.draft) return yield* refuse("Conflict", `#${number} is a draft; mark it as ready first.`)
-      if (expectedHead !== undefined) yield* requireHead(pull.head.sha, expectedHead)
-      if (deleteBranch) yield* requireOwnBranch(pull)
-      if (pull.stack !== null && pull.stack.base.ref !== pull.base.ref) {
-        return yield* refuse(
-          "Conflict",
-          `Merging #${number} would merge those below it in its stack; merge them first.`,
-        )
-      }
-      const result = yield* (bypass ? mergeNow : mergeByTheRules)(target, pull, options)
-      if (deleteBranch) {
-        yield* result.outcome === "merged"
-          ? deleteSource(branches(target), { ...before, state: "merged" })
-          : keptUntilMerged(before)
-      }
-      return { number, ...result, head: pull.head.sha, url: pull.html_url }
+const prepareMerge = (target: Target, number: number, options: MergeOptions): Answer<PreparedMerge<Pull>> =>
+  Effect.gen(function* () {
+    if (options.auto && options.deleteBranch) {
+      const instead = "leave the deletion out, or have the repository delete head branches automatically"
+      return yield* target.api.unsupported("pulls.merge:auto+deleteBranch", instead)
+    }
+    const pull = yield* readJudged(target, number)
+    if (pull.state === "open" && pull.stack !== null && pull.stack.base.ref !== pull.base.ref) {
+      return yield* refuse("Conflict", `Merging #${number} would merge those below it in its stack; merge them first.`)
+    }
+    if (options.auto) yield* requireUnmoved(target, pull.base.repo?.full_name)
+    const isBlocked = toPullRequest(pull).mergeability !== "mergeable"
+    const join = () => joinQueue(target, pull, options)
+    return {
+      json: pull,
+      defaultBranch: pull.base.repo?.default_branch ?? null,
+      queue: Effect.map(readQueue(target, number), ({ enabled, entry }) =>
+        enabled ? { name: "merge queue", alreadyJoined: entry !== null, join } : null,
+      ),
+      evidence: Effect.succeed({
+        checks: checks(target, pull),
+        reviews: reviews(target, number),
+        isBlocked,
+        // One in a stack takes no auto-merge, and a push takes it out of the queue.
+        outlivesPush: pull.stack === null,
+        awaited: () =>
+          Effect.map(requiredOf(target, pull), (required) => ({
+            check: ({ name }) => required.includes(name),
+            start: false,
+            otherwise: isBlocked,
+          })),
+      }),
+      send: (waits) => send(target, pull, options, waits),
+    }
+  })
+
+const Comparison = Schema.Struct({ behind_by: Schema.Int })
+
+const updateByMerge = ({ api, path }: Target, { number, head }: Pull): Answer<unknown> =>
+  api.send({ method: "PUT", path: path("pulls", number, "update-branch"), body: { expected_head_sha: head.sha } })
+
+const updateByRebase = (target: Target, { node_id, head, base }: Pull): Answer<unknown> =>
+  Effect.zipRight(
+    requireUnmoved(target, base.repo?.full_name),
+    target.api.graphql(Schema.Unknown, {
+      graphql: `mutation($input: UpdatePullRequestBranchInput!) {
+        updatePullRequestBranch(input: $input) { clientMutationId }
+      }`,
+      variables: { input: { pullRequestId: node_id, expectedHeadOid: head.sha, updateMethod: "REBASE" } },
     }),
-  close: (number, { deleteBranch } = {}) =>
-    Effect.gen(function* () {
-      const pull = yield* readPull(target, number)
-      yield* requireClosable(toPullRequest(pull))
-      if (deleteBranch) yield* requireOwnBranch(pull)
-      const closed = toPullRequest(pull.state === "open" ? yield* patchPull(target, number, { state: "closed" }) : pull)
-      if (deleteBranch) yield* deleteSource(branches(target), closed)
-      return closed
-    }),
-  reopen: (number) =>
-    Effect.gen(function* () {
-      const pull = toPullRequest(yield* readPull(target, number))
-      if (pull.state === "open") return pull
-      yield* requireReopenable(branches(target), pull)
-      return toPullRequest(yield* patchPull(target, number, { state: "open" }))
-    }),
+  )
+
+// Other refusals quote the repository's name, which may hold the word.
+const isConflict = Predicate.and(failedAs("Invalid", "Conflict"), said(/conflict/i))
+
+/** REST merges, only GraphQL rebases, and both work in the background. */
+const prepareUpdate = (target: Target, number: number, rebase: boolean): Answer<PreparedUpdate<Pull>> =>
+  Effect.map(readPull(target, number), (pull) => {
+    const comparison = target.path("compare", `${pull.base.ref}...${pull.head.sha}`)
+    const unmoved = ({ head }: Pull) => head.sha === pull.head.sha
+    return {
+      json: pull,
+      isBehind: Effect.map(target.api.get(Comparison, comparison, { per_page: 1 }), ({ behind_by }) => behind_by > 0),
+      send: (rebase ? updateByRebase : updateByMerge)(target, pull).pipe(
+        Effect.catchIf(isConflict, () => cannotUpdate(toPullRequest(pull))),
+        Effect.zipRight(poll(readPull(target, number), { while: unmoved, seconds: 15 })),
+        Effect.tap((after) => (unmoved(after) ? stillUpdating : Effect.void)),
+      ),
+    }
+  })
+
+export const mergeAdapter = (target: Target): MergeAdapter<Pull> => ({
+  prepareMerge: (number, options) => prepareMerge(target, number, options),
+  prepareUpdate: (number, rebase) => prepareUpdate(target, number, rebase),
+  requireDeletable: (pull) => requireDeletable(toPullRequest(pull), pull.head.repo?.default_branch ?? null),
+  setState: (pull, state) => (pull.state === state ? Effect.succeed(pull) : patchPull(target, pull.number, { state })),
 })

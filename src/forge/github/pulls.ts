@@ -5,26 +5,25 @@ import { fits, resolveFilter } from "../common/assignments.js"
 import { nonBlank } from "../common/names.js"
 import * as Listing from "../listing.js"
 import type { PullFilter, PullRequestSummary, Pulls } from "../model.js"
+import { type PullReader, withTargetChecked } from "../review/branches.js"
+import { pullEdits } from "../review/edit.js"
+import { pullMerges } from "../review/merge.js"
 import { lookups } from "./assignments.js"
-import { branches, listPulls, toChecked } from "./branches.js"
+import { branches, listPulls } from "./branches.js"
 import { checks } from "./checks.js"
 import { conversations } from "./conversations.js"
 import { FILE_CAP, File, filesCut, listedOnly, toFileDiff, toFileStat, wholeDiff } from "./diffs.js"
-import { create, edit, reviewersFor } from "./edit.js"
+import { editAdapter, reviewersFor } from "./edit.js"
 import { knownLabels } from "./labels.js"
-import { merging } from "./merge.js"
+import { mergeAdapter } from "./merge.js"
+import type { Pull } from "./pull.js"
 import { readJudged, readPull, toPullRequest, toSummary } from "./pull.js"
 import { readQueue } from "./queue.js"
 import { review, reviews } from "./reviews.js"
 import { searchItems } from "./search.js"
-import { requireUnmoved, type Target } from "./server.js"
+import type { Target } from "./server.js"
 import { linkStack } from "./stacks.js"
-import { updateBranch } from "./update.js"
 import { type Issue, logins, names, toItem } from "./wire.js"
-
-const Ready = Schema.Struct({
-  markPullRequestReadyForReview: Schema.Struct({ pullRequest: Schema.Struct({ isDraft: Schema.Literal(false) }) }),
-})
 
 const states = { open: ["is:open"], closed: ["is:closed", "is:unmerged"], merged: ["is:merged"], all: [] }
 
@@ -74,7 +73,12 @@ const fromSearch = (found: Found): PullRequestSummary => ({
 export const pulls = (target: Target): Pulls => {
   const { api, path } = target
   const read = (number: number) => readPull(target, number)
-  const view = (number: number) => Effect.flatMap(readJudged(target, number), (pull) => toChecked(target, pull))
+  const reader: PullReader<Pull> = {
+    branches: branches(target),
+    read,
+    toPullRequest,
+    withDetails: (pull) => Effect.succeed(toPullRequest(pull)),
+  }
 
   const diff: Pulls["diff"] = (number) =>
     Listing.unwrap(
@@ -89,14 +93,17 @@ export const pulls = (target: Target): Pulls => {
 
   return {
     ...conversations(target, { read, readForWrite: read, hasReviewComments: true }),
-    ...merging(target),
-    view,
+    ...pullEdits(reader, editAdapter(target)),
+    ...pullMerges(reader, mergeAdapter(target)),
+    view: (number) =>
+      Effect.flatMap(readJudged(target, number), (pull) =>
+        withTargetChecked(reader.branches, toPullRequest(pull), pull.base.repo?.default_branch ?? null),
+      ),
     diff,
     files: (number) => Listing.map(diff(number), toFileStat),
     headRef: (number) => `refs/pull/${number}/head`,
     checks: (number) => Effect.flatMap(read(number), (pull) => checks(target, pull)),
     queueEntry: (number) => Effect.map(readQueue(target, number), ({ entry }) => entry),
-    updateBranch: (number, { rebase = false } = {}) => updateBranch(target, number, rebase),
     list: (filter = {}) => {
       const { state = "open", labels = [], author, assignee, milestone, reviewer } = filter
       // The list takes no filter but the state, and to it merged ones are closed.
@@ -116,21 +123,6 @@ export const pulls = (target: Target): Pulls => {
     intoBranch: branches(target).openInto,
     linkStack: (numbers) => linkStack(target, numbers),
     reviews: (number) => reviews(target, number),
-    create: (wanted) => create(target, wanted),
-    edit: (number, change) => edit(target, number, change),
-    markReady: (number) =>
-      Effect.gen(function* () {
-        const pull = yield* read(number)
-        if (!pull.draft) return toPullRequest(pull)
-        yield* requireUnmoved(target, pull.base.repo?.full_name)
-        yield* api.graphql(Ready, {
-          graphql: `mutation($id: ID!) {
-            markPullRequestReadyForReview(input: { pullRequestId: $id }) { pullRequest { isDraft } }
-          }`,
-          variables: { id: pull.node_id },
-        })
-        return toPullRequest(yield* read(number))
-      }),
     review: (number, submitted) => review(target, number, submitted),
   }
 }

@@ -7,17 +7,12 @@ import type { Answer } from "../answer.js"
 import { refuse } from "../answer.js"
 import * as Listing from "../listing.js"
 import type { RepositoryName } from "../model.js"
-import type { Api } from "../transport/api.js"
+import type { Api, RepoApi } from "../transport/api.js"
 import type { Response, RestRequest } from "../transport/service.js"
 
 const PAGE_SIZE = 100
 
-/** The API, aimed at one repository. */
-export interface Target {
-  readonly api: Api
-  readonly repository: RepositoryName
-  readonly path: (...segments: RestRequest["path"]) => RestRequest["path"]
-}
+export type Target = RepoApi
 
 export const makeTarget = (api: Api, repository: RepositoryName): Target => ({
   api,

@@ -1,28 +1,19 @@
 // Opens and edits merge requests.
+
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { type Answer, onStatus, refuse } from "../answer.js"
-import { noticeUnassigned, requireAssigned, resolveAssignment } from "../common/assignments.js"
 import * as Listing from "../listing.js"
-import type { NewPullRequest, PullEdit, PullRequest } from "../model.js"
-import { requireRetargetable, requireRetargeted } from "../review/branches.js"
+import type { EditAdapter } from "../review/edit.js"
 import { type DraftMark, titleFor } from "../review/pulls.js"
-import {
-  isTeam,
-  noticeUnasked,
-  type Reviewers,
-  requireAsked,
-  resolveReviewers,
-  reviewersOfEdit,
-} from "../review/reviewers.js"
+import { isTeam, type Reviewers, resolveReviewers } from "../review/reviewers.js"
 import { assignmentFields, lookups } from "./assignments.js"
-import { branches, parseSource } from "./branches.js"
+import { parseSource } from "./branches.js"
 import { existingLabels, joinLabels, noticeDroppedLabels } from "./labels.js"
-import { isDraft, readMergeRequest, toPull, updateMergeRequest } from "./pull.js"
+import { isDraft, toPull, updateMergeRequest } from "./pull.js"
 import { asOptionalText } from "./quickActions.js"
 import { askAgain, reviewerIds } from "./reviewers.js"
 import { defaultBranch, type Project } from "./server.js"
-import { completed } from "./view.js"
 import * as Wire from "./wire.js"
 
 // A draft is nothing but a title that starts like this.
@@ -47,69 +38,59 @@ const requireBranch = ({ api }: Project, { id, path_with_namespace }: Wire.Proje
     .send({ method: "GET", path: ["projects", id, "repository", "branches", branch] })
     .pipe(onStatus([404], () => refuse("NotFound", `${path_with_namespace} has no branch ${branch}; push it first.`)))
 
-export const create = (project: Project, wanted: NewPullRequest): Answer<PullRequest> =>
-  Effect.gen(function* () {
-    const title = yield* titleFor(DRAFT, wanted.title, wanted.draft)
-    const reviewers = yield* reviewersFor(project, wanted.reviewers ?? [])
-    const labels = yield* existingLabels(project, wanted.labels)
-    const assigned = yield* resolveAssignment(lookups(project), wanted)
-    const { qualifier, branch, isFork } = parseSource(project, wanted.source)
-    const target = yield* project.details
-    const source = isFork === null ? target : yield* findFork(project, qualifier, isFork)
-    yield* requireBranch(project, source, branch)
-    if (wanted.target !== undefined) yield* requireBranch(project, target, wanted.target)
-    const created = yield* project.api.json(Wire.MergeRequest, {
-      method: "POST",
-      path: isFork === null ? project.path("merge_requests") : ["projects", source.id, "merge_requests"],
-      body: {
-        title,
-        description: yield* asOptionalText(wanted.body),
-        source_branch: branch,
-        target_branch: wanted.target ?? (yield* defaultBranch(target)),
-        target_project_id: target.id,
-        labels: joinLabels(labels),
-        reviewer_ids: reviewers.users.length === 0 ? undefined : reviewers.users.map(({ id }) => id),
+export const editAdapter = (project: Project): EditAdapter<Wire.MergeRequest> => ({
+  lookups: lookups(project),
+  findReviewers: (typed) => reviewersFor(project, typed),
+
+  create: (wanted, assigned, reviewers) =>
+    Effect.gen(function* () {
+      const title = yield* titleFor(DRAFT, wanted.title, wanted.draft)
+      const labels = yield* existingLabels(project, wanted.labels)
+      const { qualifier, branch, isFork } = parseSource(project, wanted.source)
+      const target = yield* project.details
+      const source = isFork === null ? target : yield* findFork(project, qualifier, isFork)
+      yield* requireBranch(project, source, branch)
+      if (wanted.target !== undefined) yield* requireBranch(project, target, wanted.target)
+      const created = yield* project.api.json(Wire.MergeRequest, {
+        method: "POST",
+        path: isFork === null ? project.path("merge_requests") : ["projects", source.id, "merge_requests"],
+        body: {
+          title,
+          description: yield* asOptionalText(wanted.body),
+          source_branch: branch,
+          target_branch: wanted.target ?? (yield* defaultBranch(target)),
+          target_project_id: target.id,
+          labels: joinLabels(labels),
+          reviewer_ids: reviewers.users.length === 0 ? undefined : reviewers.users.map(({ id }) => id),
+          ...assignmentFields(assigned),
+        },
+      })
+      yield* noticeDroppedLabels(created, labels)
+      // Nobody has reviewed it yet, so all of its reviewers are awaited.
+      return { pull: { ...toPull(created), fork: isFork === null ? null : source.path_with_namespace } }
+    }),
+
+  save: (before, change, assigned, reviewers) =>
+    Effect.gen(function* () {
+      const fields = {
+        title: change.title === undefined ? undefined : yield* titleFor(DRAFT, change.title, isDraft(before)),
+        description: yield* asOptionalText(change.body),
+        target_branch: change.target,
+        reviewer_ids: reviewers && (yield* reviewerIds(project, before, reviewers)),
         ...assignmentFields(assigned),
-      },
-    })
-    // Nobody has reviewed it yet.
-    const pull = { ...toPull(created), fork: isFork === null ? null : source.path_with_namespace }
-    yield* noticeDroppedLabels(created, labels)
-    yield* noticeUnassigned(assigned, pull)
-    yield* noticeUnasked(reviewers, pull.number, pull.requestedReviewers)
-    return pull
-  })
+      }
+      // GitLab refuses an update without fields.
+      const isEmpty = Object.values(fields).every((value) => value === undefined)
+      const after = isEmpty ? before : yield* updateMergeRequest(project, before.iid, fields)
+      if (reviewers) yield* askAgain(project, after, reviewers)
+      return after
+    }),
 
-export const edit = (project: Project, number: number, change: PullEdit): Answer<PullRequest> =>
-  Effect.gen(function* () {
-    const reviewers = yield* reviewersOfEdit((typed) => reviewersFor(project, typed), change)
-    const assigned = yield* resolveAssignment(lookups(project), change)
-    const before = yield* readMergeRequest(project, number)
-    if (change.target !== undefined) yield* requireRetargetable(branches(project), toPull(before), change.target)
-    const fields = {
-      title: change.title === undefined ? undefined : yield* titleFor(DRAFT, change.title, isDraft(before)),
-      description: yield* asOptionalText(change.body),
-      target_branch: change.target,
-      reviewer_ids: reviewers && (yield* reviewerIds(project, before, reviewers)),
-      ...assignmentFields(assigned),
-    }
-    // GitLab refuses an update without fields.
-    const isEmpty = Object.values(fields).every((value) => value === undefined)
-    const after = isEmpty ? before : yield* updateMergeRequest(project, number, fields)
-    if (reviewers) yield* askAgain(project, after, reviewers)
-    const pull = yield* completed(project, after)
-    yield* requireRetargeted(pull, change.target)
-    yield* requireAssigned(assigned, pull)
-    yield* requireAsked(reviewers, number, pull.requestedReviewers)
-    return pull
-  })
-
-export const markReady = (project: Project, number: number): Answer<PullRequest> =>
-  Effect.gen(function* () {
-    const request = yield* readMergeRequest(project, number)
-    if (!isDraft(request)) return yield* completed(project, request)
-    const title = request.title.replace(DRAFT.pattern, "")
-    const ready = title === "" ? request : yield* updateMergeRequest(project, number, { title })
-    if (!isDraft(ready)) return yield* completed(project, ready)
-    return yield* refuse("Conflict", "The title still marks the merge request as a draft; change it on GitLab.")
-  })
+  markReady: (request) =>
+    Effect.gen(function* () {
+      const title = request.title.replace(DRAFT.pattern, "")
+      const after = title === "" ? request : yield* updateMergeRequest(project, request.iid, { title })
+      if (!isDraft(after)) return after
+      return yield* refuse("Conflict", "The title still marks the merge request as a draft; change it on GitLab.")
+    }),
+})

@@ -1,9 +1,9 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { noticeUnassigned, requireAssigned, resolveAssignment } from "../common/assignments.js"
 import { parseQuery } from "../common/query.js"
 import * as Listing from "../listing.js"
 import type { Issue, IssueSummary, Issues } from "../model.js"
+import { issueEdits } from "../review/edit.js"
 import { assignmentFields, lookups } from "./assignments.js"
 import { conversations, toItem } from "./conversations.js"
 import { existingLabels, joinLabels, noticeDroppedLabels } from "./labels.js"
@@ -42,30 +42,24 @@ export const issues = (project: Project): Issues => {
     list: ({ state = "open", ...filter } = {}) => find({ ...filter, state }),
     search: (query) => Listing.unwrap(Effect.map(parseQuery(query), find)),
     view,
-    create: ({ title, body, labels, ...assignment }) =>
-      Effect.gen(function* () {
-        const names = yield* existingLabels(project, labels)
-        const assigned = yield* resolveAssignment(lookups(project), assignment)
-        const description = yield* asOptionalText(body)
-        const issue = yield* api.json(WireIssue, {
-          method: "POST",
-          path: path("issues"),
-          body: { title, description, labels: joinLabels(names), ...assignmentFields(assigned) },
-        })
-        yield* noticeDroppedLabels(issue, names)
-        yield* noticeUnassigned(assigned, toIssue(issue))
-        return toIssue(issue)
-      }),
-    edit: (number, { title, body, ...assignment }) =>
-      Effect.gen(function* () {
-        const assigned = yield* resolveAssignment(lookups(project), assignment)
-        const fields = { title, description: yield* asOptionalText(body), ...assignmentFields(assigned) }
-        // GitLab refuses an edit that has no field.
-        if (Object.values(fields).every((value) => value === undefined)) return yield* view(number)
-        const issue = yield* update(number, fields)
-        yield* requireAssigned(assigned, issue)
-        return issue
-      }),
+    ...issueEdits({
+      lookups: lookups(project),
+      create: ({ title, body, labels }, assigned) =>
+        Effect.gen(function* () {
+          const names = yield* existingLabels(project, labels)
+          const description = yield* asOptionalText(body)
+          const fields = { title, description, labels: joinLabels(names), ...assignmentFields(assigned) }
+          const issue = yield* api.json(WireIssue, { method: "POST", path: path("issues"), body: fields })
+          yield* noticeDroppedLabels(issue, names)
+          return toIssue(issue)
+        }),
+      save: (number, { title, body }, assigned) =>
+        Effect.flatMap(asOptionalText(body), (description) => {
+          const fields = { title, description, ...assignmentFields(assigned) }
+          // GitLab refuses an edit that has no field.
+          return Object.values(fields).every((value) => value === undefined) ? view(number) : update(number, fields)
+        }),
+    }),
     close: (number) => update(number, { state_event: "close" }),
     reopen: (number) => update(number, { state_event: "reopen" }),
   }

@@ -1,36 +1,21 @@
-// Merge, close and reopen. GitLab's settings can override a merge without a word, so they are read first.
+// Merge, close, reopen and update the branch. GitLab's settings can silently override a merge, so they are read first.
 
 import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
 import type { Answer } from "../answer.js"
 import { onStatus, refuse } from "../answer.js"
 import { ForgeError } from "../ForgeError.js"
-import type { Merged, MergeOptions, PullRequest } from "../model.js"
-import {
-  deleteSource,
-  keptUntilMerged,
-  requireLiveTarget,
-  requireReopenable,
-  requireUnneeded,
-  withTargetChecked,
-} from "../review/branches.js"
-import {
-  requireClosable,
-  requireCoherent,
-  requireDeletable,
-  requireHead,
-  requireNoMessage,
-  requireOpen,
-} from "../review/pulls.js"
-import { type Evidence, requireGreen } from "../review/verdict.js"
+import type { MergeOptions, QueueEntry } from "../model.js"
+import { poll } from "../poll.js"
+import { type MergeAdapter, type MergeOutcome, type PreparedMerge, scheduled } from "../review/merge.js"
+import { requireDeletable, stillUpdating } from "../review/pulls.js"
 import { quotable } from "../transport/status.js"
-import { branches, readBranch } from "./branches.js"
+import { readBranch } from "./branches.js"
 import { awaited, checks } from "./checks.js"
-import { isBeingChecked, readMergeRequest, readWhen, toMergeCommit, toPull, updateMergeRequest } from "./pull.js"
-import { hasTrain, joinTrain } from "./queue.js"
+import { isBeingChecked, readWhen, toMergeCommit, toPull, updateMergeRequest } from "./pull.js"
 import { listReviews } from "./reviews.js"
 import type { Project } from "./server.js"
-import { completed } from "./view.js"
 import * as Wire from "./wire.js"
 
 type Strategy = MergeOptions["strategy"]
@@ -41,7 +26,6 @@ const strategiesOf = ({ merge_method, squash_option }: Wire.Project): ReadonlyAr
   return squash_option === "always" ? ["squash"] : squash_option === "never" ? [unsquashed] : [unsquashed, "squash"]
 }
 
-/** Refuses beforehand to delete a branch that must stay. */
 const requireDeletableBranch = (project: Project, request: Wire.MergeRequest): Answer<void> =>
   Effect.gen(function* () {
     const name = request.source_branch
@@ -125,67 +109,53 @@ const withSquash = <A>(
   )
 }
 
-/** A train has no way to be told about the branch, so the merge request's own box is set. */
-const board = (project: Project, request: Wire.MergeRequest, options: MergeOptions, waits: boolean): Answer<Merged> =>
+/** The setting for trains stays on, without effect, when merged-results pipelines are turned off. */
+const hasTrain = (settings: Wire.Project): boolean =>
+  settings.merge_trains_enabled === true && settings.merge_pipelines_enabled !== false
+
+const Car = Schema.Struct({ status: Schema.String })
+
+export const queueEntry = ({ api, path }: Project, number: number): Answer<QueueEntry | null> =>
+  api.get(Car, path("merge_trains", "merge_requests", number)).pipe(
+    Effect.map(({ status }) => (status.endsWith("merged") ? null : { state: status, position: null })),
+    // 403 is the answer of an edition without trains.
+    onStatus([403, 404], () => Effect.succeed(null)),
+  )
+
+/** The merge call would skip the train, and on older servers so would its auto-merge. */
+const joinTrain = (
+  project: Project,
+  request: Wire.MergeRequest,
+  options: MergeOptions,
+  waits: boolean,
+): Answer<MergeOutcome> =>
   Effect.gen(function* () {
-    yield* requireNoMessage(options)
+    // The train's request has no field for the branch, so the merge request's own setting is changed.
     const remove_source_branch = options.deleteBranch ?? false
     if ((request.force_remove_source_branch ?? false) !== remove_source_branch) {
       yield* updateMergeRequest(project, request.iid, { remove_source_branch })
     }
     const squash = options.strategy === "squash"
-    yield* withSquash(project, request, squash, joinTrain(project, request, { squash, waits }))
-    return { number: request.iid, outcome: "scheduled", mergeCommit: null, head: request.sha, url: request.web_url }
+    // Renamed in 17.11. GitLab refuses these when there is nothing to wait for.
+    const body = {
+      sha: request.sha ?? undefined,
+      squash,
+      ...(waits && { auto_merge: true, when_pipeline_succeeds: true }),
+    }
+    const path = project.path("merge_trains", "merge_requests", request.iid)
+    yield* withSquash(project, request, squash, project.api.send({ method: "POST", path, body }))
+    return scheduled
   })
 
-/** Whether the merge has to wait, for the pipeline or for another rule. */
-const judge = (
+const send = (
   project: Project,
   settings: Wire.Project,
   request: Wire.MergeRequest,
   options: MergeOptions,
-): Answer<boolean> =>
+): Answer<MergeOutcome> =>
   Effect.gen(function* () {
-    const pull = toPull(request)
-    yield* requireLiveTarget(yield* withTargetChecked(branches(project), pull, settings.default_branch))
-    if (hasTrain(settings) && !options.auto) {
-      const message = `${request.target_branch} takes changes through a merge train; ask for an auto-merge to join it.`
-      return yield* refuse("Conflict", message)
-    }
-    const evidence: Evidence = {
-      checks: checks(project, request),
-      reviews: listReviews(project, request.iid),
-      isBlocked: pull.mergeability !== "mergeable",
-      outlivesPush: false,
-      awaited: (seen) =>
-        Effect.succeed({
-          ...awaited(settings, request, seen),
-          otherwise: hasTrain(settings) || pull.mergeability === "blocked",
-        }),
-    }
-    const { pending } = yield* requireGreen(request.iid, evidence, options)
-    return options.auto === true && (pending || pull.mergeability !== "mergeable")
-  })
-
-export const merge = (project: Project, number: number, options: MergeOptions): Answer<Merged> =>
-  Effect.gen(function* () {
-    yield* requireCoherent(options)
-    const settings = yield* project.details
-    const allowed = strategiesOf(settings)
-    if (!allowed.includes(options.strategy)) {
-      const message = `The project's merge settings would override "${options.strategy}"; use ${allowed.join(" or ")}.`
-      return yield* refuse("Conflict", message)
-    }
-    const request = yield* readWhen(project, number, (request) => !isBeingChecked(request))
-    const before = toPull(request)
-    yield* requireOpen(before, "merge")
-    if (options.expectedHead !== undefined) yield* requireHead(request.sha, options.expectedHead)
-    if (options.deleteBranch) yield* requireDeletableBranch(project, request)
-    if (options.deleteBranch && options.auto) yield* requireUnneeded(branches(project), before)
-    const waits = !options.bypass && (yield* judge(project, settings, request, options))
-    if (!options.bypass && hasTrain(settings)) return yield* board(project, request, options, waits)
     const squash = options.strategy === "squash"
-    const after = yield* withSquash(project, request, squash, sendMerge(project, request, { ...options, auto: waits }))
+    const after = yield* withSquash(project, request, squash, sendMerge(project, request, options))
     if (after.state !== "merged" && after.state !== "locked" && !after.merge_when_pipeline_succeeds) {
       const cause = after.merge_error === null ? "" : ` (${quotable(after.merge_error)})`
       return yield* refuse("Conflict", `GitLab did not merge${cause}; look at what blocks the merge request.`)
@@ -193,36 +163,67 @@ export const merge = (project: Project, number: number, options: MergeOptions): 
     if (squash && settings.merge_method !== "ff") {
       yield* Feedback.notice("This project's merge method adds a merge commit on top of the squashed commit.")
     }
-    const outcome = after.state === "merged" ? "merged" : "scheduled"
-    if (options.deleteBranch && !waits) {
-      yield* outcome === "merged"
-        ? deleteSource(branches(project), { ...before, state: "merged" })
-        : keptUntilMerged(before)
+    return after.state === "merged" ? { outcome: "merged", mergeCommit: toMergeCommit(after) } : scheduled
+  })
+
+const prepareMerge = (
+  project: Project,
+  number: number,
+  options: MergeOptions,
+): Answer<PreparedMerge<Wire.MergeRequest>> =>
+  Effect.gen(function* () {
+    const settings = yield* project.details
+    const allowed = strategiesOf(settings)
+    if (!allowed.includes(options.strategy)) {
+      const message = `The project's merge settings would override "${options.strategy}"; use ${allowed.join(" or ")}.`
+      return yield* refuse("Conflict", message)
     }
-    return { number, outcome, mergeCommit: toMergeCommit(after), head: request.sha, url: after.web_url }
+    const request = yield* readWhen(project, number, (request) => !isBeingChecked(request))
+    const { mergeability } = toPull(request)
+    const join = (waits: boolean) => joinTrain(project, request, options, waits)
+    return {
+      json: request,
+      defaultBranch: settings.default_branch,
+      queue: Effect.succeed(hasTrain(settings) ? { name: "merge train", alreadyJoined: false, join } : null),
+      evidence: Effect.succeed({
+        checks: checks(project, request),
+        reviews: listReviews(project, number),
+        isBlocked: mergeability !== "mergeable",
+        outlivesPush: false,
+        awaited: (seen) =>
+          Effect.succeed({ ...awaited(settings, request, seen), otherwise: mergeability === "blocked" }),
+      }),
+      send: (waits) => send(project, settings, request, { ...options, auto: waits }),
+    }
   })
 
-const setState = (project: Project, number: number, state_event: "close" | "reopen"): Answer<PullRequest> =>
-  Effect.flatMap(updateMergeRequest(project, number, { state_event }), (after) =>
-    after.state === (state_event === "close" ? "closed" : "opened")
-      ? completed(project, after)
-      : refuse("Conflict", `GitLab left the merge request ${after.state}; look at its present state.`),
-  )
-
-export const close = (project: Project, number: number, deleteBranch: boolean): Answer<PullRequest> =>
+const rebaseBranch = ({ api, path }: Project, before: Wire.MergeRequest): Answer<Wire.MergeRequest> =>
   Effect.gen(function* () {
-    const request = yield* readMergeRequest(project, number)
-    yield* requireClosable(toPull(request))
-    if (deleteBranch) yield* requireDeletableBranch(project, request)
-    const closed = yield* setState(project, number, "close")
-    if (deleteBranch) yield* deleteSource(branches(project), closed)
-    return closed
+    const route = path("merge_requests", before.iid)
+    yield* api.send({ method: "PUT", path: [...route, "rebase"] })
+    // The merge request learns of its new head only after the rebase has ended.
+    const unfinished = ({ rebase_in_progress, sha, merge_error }: Wire.MergeRequest) =>
+      rebase_in_progress === true || (sha === before.sha && merge_error === null)
+    const read = api.get(Wire.MergeRequest, route, { include_rebase_in_progress: true })
+    const after = yield* poll(read, { while: unfinished, seconds: 30 })
+    if (unfinished(after)) return yield* Effect.as(stillUpdating, after)
+    if (after.sha !== before.sha) return after
+    const cause = `GitLab did not rebase #${before.iid} (${quotable(after.merge_error ?? "")})`
+    return yield* refuse("Conflict", `${cause}; check it out, merge or rebase there, and push.`)
   })
 
-export const reopen = (project: Project, number: number): Answer<PullRequest> =>
-  Effect.gen(function* () {
-    const pull = yield* completed(project, yield* readMergeRequest(project, number))
-    if (pull.state === "open") return pull
-    yield* requireReopenable(branches(project), pull)
-    return yield* setState(project, number, "reopen")
-  })
+export const mergeAdapter = (project: Project): MergeAdapter<Wire.MergeRequest> => ({
+  prepareMerge: (number, options) => prepareMerge(project, number, options),
+  prepareUpdate: (number, rebase) =>
+    Effect.gen(function* () {
+      const { api, path } = project
+      if (!rebase) return yield* api.unsupported("pulls.updateBranch:merge", "ask for a rebase")
+      const json = yield* api.get(Wire.MergeRequest, path("merge_requests", number), {
+        include_diverged_commits_count: true,
+      })
+      return { json, isBehind: Effect.succeed(json.diverged_commits_count !== 0), send: rebaseBranch(project, json) }
+    }),
+  requireDeletable: (request) => requireDeletableBranch(project, request),
+  setState: ({ iid }, state) =>
+    updateMergeRequest(project, iid, { state_event: state === "open" ? "reopen" : "close" }),
+})

@@ -2,21 +2,22 @@ import * as Effect from "effect/Effect"
 import type { Answer } from "../answer.js"
 import { parseQuery } from "../common/query.js"
 import * as Listing from "../listing.js"
-import type { PullFilter, Pulls } from "../model.js"
+import type { PullFilter, PullRequest, Pulls } from "../model.js"
+import { type PullReader, withTargetChecked } from "../review/branches.js"
+import { pullEdits } from "../review/edit.js"
+import { pullMerges } from "../review/merge.js"
 import { namesOf, without } from "../review/reviewers.js"
-import { branches } from "./branches.js"
+import { branches, forkName } from "./branches.js"
 import { checks } from "./checks.js"
 import { conversations } from "./conversations.js"
 import { listChanges, toFileDiff, toFileStat } from "./diffs.js"
-import { create, edit, markReady, reviewersFor } from "./edit.js"
-import { close, merge, reopen } from "./merge.js"
-import { readMergeRequest, toPullSummary } from "./pull.js"
-import { queueEntry } from "./queue.js"
+import { editAdapter, reviewersFor } from "./edit.js"
+import { mergeAdapter, queueEntry } from "./merge.js"
+import { isFromFork, readMergeRequest, toPull, toPullSummary } from "./pull.js"
 import { awaitedReviewers, listReviews, review } from "./reviews.js"
 import { listItems } from "./search.js"
 import type { Project } from "./server.js"
-import { updateBranch } from "./update.js"
-import { view } from "./view.js"
+import { orNullIfWithheld } from "./server.js"
 import * as Wire from "./wire.js"
 
 const matching = (
@@ -38,8 +39,33 @@ const matching = (
     return Listing.filterEffect(listed, awaits, namesOf(reviewers))
   })
 
+/** A merge request with its fork's name and its awaited reviewers. */
+const completed = (project: Project, request: Wire.MergeRequest): Answer<PullRequest> =>
+  Effect.zipWith(
+    forkName(project, isFromFork(request) ? request.source_project_id : null),
+    awaitedReviewers(project, request),
+    (fork, requestedReviewers) => ({ ...toPull(request), fork, requestedReviewers }),
+    { concurrent: true },
+  )
+
+const view = (project: Project, number: number): Answer<PullRequest> =>
+  Effect.gen(function* () {
+    const pull = yield* completed(project, yield* readMergeRequest(project, number))
+    // An account that may not read branches cannot merge either.
+    return (yield* orNullIfWithheld(withTargetChecked(branches(project), pull, null))) ?? pull
+  })
+
+const reader = (project: Project): PullReader<Wire.MergeRequest> => ({
+  branches: branches(project),
+  read: (number) => readMergeRequest(project, number),
+  toPullRequest: toPull,
+  withDetails: (request) => completed(project, request),
+})
+
 export const pulls = (project: Project): Pulls => ({
   ...conversations(project, "merge_requests"),
+  ...pullEdits(reader(project), editAdapter(project)),
+  ...pullMerges(reader(project), mergeAdapter(project)),
   list: (filter = {}) => Listing.map(Listing.unwrap(matching(project, filter)), toPullSummary),
   search: (query) =>
     Listing.unwrap(
@@ -55,14 +81,7 @@ export const pulls = (project: Project): Pulls => ({
   diff: (number) => Listing.map(listChanges(project, number, "pulls.diff"), toFileDiff),
   reviews: (number) => listReviews(project, number),
   checks: (number) => Effect.flatMap(readMergeRequest(project, number), (request) => checks(project, request)),
-  create: (wanted) => create(project, wanted),
-  edit: (number, change) => edit(project, number, change),
-  markReady: (number) => markReady(project, number),
   review: (number, options) => review(project, number, options),
-  merge: (number, options) => merge(project, number, options),
-  close: (number, { deleteBranch = false } = {}) => close(project, number, deleteBranch),
-  reopen: (number) => reopen(project, number),
-  updateBranch: (number, { rebase = false } = {}) => updateBranch(project, number, rebase),
   queueEntry: (number) => queueEntry(project, number),
   headRef: (number) => `refs/merge-requests/${number}/head`,
 })

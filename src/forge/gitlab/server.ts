@@ -8,8 +8,8 @@ import { needing } from "../common/host.js"
 import type { Feature } from "../features.js"
 import type { RepositoryName } from "../model.js"
 import type { Capabilities } from "../service.js"
-import { type Api, makeApi } from "../transport/api.js"
-import type { ForgeTransport, RestRequest } from "../transport/service.js"
+import { type Api, makeApi, type RepoApi } from "../transport/api.js"
+import type { ForgeTransport } from "../transport/service.js"
 import { unsupported } from "./capabilities.js"
 import * as Wire from "./wire.js"
 
@@ -22,9 +22,7 @@ export interface Server {
   readonly need: (feature: Feature, instead: string) => Answer<void>
 }
 
-export interface Project extends Server {
-  readonly repository: RepositoryName
-  readonly path: (...segments: RestRequest["path"]) => RestRequest["path"]
+export interface Project extends Server, RepoApi {
   readonly details: Answer<Wire.Project>
   /** Notes and search results come without a URL, so theirs is built on this one. */
   readonly webUrl: Answer<string>

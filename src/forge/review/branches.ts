@@ -17,6 +17,16 @@ export interface Branches {
   readonly retarget: (number: number, name: string) => Answer<unknown>
 }
 
+/** How a platform reads one pull request. `Json` is the platform's own form of it. */
+export interface PullReader<Json> {
+  readonly branches: Branches
+  readonly read: (number: number) => Answer<Json>
+  /** What the JSON alone shows. */
+  readonly toPullRequest: (json: Json) => PullRequest
+  /** The same, with the fields that take further requests. */
+  readonly withDetails: (json: Json) => Answer<PullRequest>
+}
+
 const listed = (numbers: ReadonlyArray<number>): string => numbers.map((number) => `#${number}`).join(", ")
 
 /**
@@ -129,6 +139,3 @@ export const requireUnneeded = (branches: Branches, { number, sourceBranch: name
     const next = "merge without auto, or without deleting the branch"
     return yield* refuse("Conflict", `The branch ${name} is still needed by ${listed(others)}; ${next}.`)
   })
-
-export const keptUntilMerged = ({ sourceBranch }: PullRequest): Effect.Effect<void> =>
-  Feedback.notice(`The branch ${sourceBranch} was not deleted, since the merge is still to come.`)

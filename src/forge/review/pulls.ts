@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Feedback from "../../process/Feedback.js"
 import { refuse } from "../answer.js"
 import { ForgeError } from "../ForgeError.js"
-import type { LineComment, MergeOptions, NewReview, PullRequest, PullRequestSummary } from "../model.js"
+import type { LineComment, NewReview, PullRequest, PullRequestSummary } from "../model.js"
 
 type Guard = Effect.Effect<void, ForgeError>
 
@@ -46,37 +46,12 @@ export const alreadyOpen = (source: string, target: string): Effect.Effect<never
 export const requireOpen = ({ number, state }: PullRequest, toDo: string): Guard =>
   state === "open" ? Effect.void : refuse("Conflict", `#${number} is already ${state}; only an open one can ${toDo}.`)
 
-/** Refuses options of which a forge would ignore one. */
-export const requireCoherent = ({ strategy, auto, bypass, title, message }: MergeOptions): Guard => {
-  if (auto && bypass) return refuse("Invalid", "An auto-merge waits for the rules that a bypass skips; choose one.")
-  if (strategy === "rebase" && (title ?? message) !== undefined) {
-    return refuse("Invalid", "A rebase makes no commit of its own; leave the title and the message out.")
-  }
-  return title !== undefined && (title.trim() === "" || title.trim().includes("\n"))
-    ? refuse("Invalid", "A commit's title is one line of text; put the rest in the message.")
-    : Effect.void
-}
-
-/** A merge queue writes its own commits. */
-export const requireNoMessage = ({ title, message }: MergeOptions): Guard =>
-  (title ?? message) === undefined
-    ? Effect.void
-    : refuse("Invalid", "A merge queue or train writes its own commit message; leave the title and the message out.")
-
-export const alreadyCurrent = (pull: PullRequest): Effect.Effect<PullRequest> =>
-  Effect.as(Feedback.notice(`#${pull.number} already holds all of ${pull.targetBranch}; nothing was changed.`), pull)
-
 export const cannotUpdate = ({ number, targetBranch }: PullRequest): Effect.Effect<never, ForgeError> =>
   refuse("Conflict", `#${number} conflicts with ${targetBranch}; check it out, merge or rebase there, and push.`)
 
 export const stillUpdating: Effect.Effect<void> = Feedback.notice(
   "The forge has not finished updating the branch; view the pull request later.",
 )
-
-export const requireClosable = ({ number, state }: PullRequest): Guard =>
-  state === "merged"
-    ? refuse("Conflict", `#${number} is already merged; revert it instead of closing it.`)
-    : Effect.void
 
 /** A fork is not the repository that a write is aimed at, and a branch of that name here is another branch. */
 export const requireDeletable = ({ fromFork, sourceBranch }: PullRequest, defaultBranch: string | null): Guard => {
@@ -116,7 +91,6 @@ export const titleFor = (
   draft: boolean | undefined,
 ): Effect.Effect<string, ForgeError> => {
   const title = typed.trim()
-  if (title === "") return refuse("Invalid", "The title is blank; give the pull request one.")
   if (!pattern.test(title)) return Effect.succeed(draft ? prefix + title : title)
   if (draft === false) return refuse("Invalid", "This title would make the pull request a draft; reword its start.")
   return Effect.as(draft ? Effect.void : Feedback.notice("The title makes the pull request a draft."), title)

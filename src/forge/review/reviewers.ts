@@ -4,9 +4,7 @@ import * as Feedback from "../../process/Feedback.js"
 import { type Answer, refuse } from "../answer.js"
 import { type Account, accountName, type FindAccount, findAccounts } from "../common/accounts.js"
 import { replacement } from "../common/names.js"
-import type { PullEdit } from "../model.js"
-import type { Api } from "../transport/api.js"
-import type { RestRequest } from "../transport/service.js"
+import type { RepoApi } from "../transport/api.js"
 
 type Names = ReadonlyArray<string>
 
@@ -44,31 +42,24 @@ export const resolveReviewers = (find: FindAccount, owner: string, typed: Names)
     }
   })
 
-/** Whom an edit asks, if it is about reviewers at all. */
-export const reviewersOfEdit = (
-  resolve: (typed: Names) => Answer<Reviewers>,
-  { reviewers, addReviewers }: PullEdit,
-): Answer<Reviewers | undefined> => {
-  const [replacing, added = []] = [replacement(reviewers), replacement(addReviewers)]
-  return replacing === undefined && added.length === 0
-    ? Effect.succeed(undefined)
-    : Effect.map(resolve([...(replacing ?? []), ...added]), (found) => ({
-        ...found,
-        replaces: replacing !== undefined,
-      }))
-}
-
 const withdrawn = (awaited: Names, wanted: Reviewers): Names =>
   wanted.replaces ? without(awaited, namesOf(wanted)) : []
 
 /** Asks and withdraws, on the route that GitHub and Gitea share. Adding comes first: it may be refused. */
-export const askReviewers = (api: Api, pull: RestRequest["path"], awaited: Names, wanted: Reviewers): Answer<void> => {
+export const askReviewers = (
+  { api, path }: RepoApi,
+  number: number,
+  awaited: Names,
+  wanted: Reviewers,
+): Answer<void> => {
   const send = (method: "POST" | "DELETE", names: Names): Answer<unknown> => {
     const body = {
       reviewers: names.filter((name) => !isTeam(name)),
       team_reviewers: names.filter(isTeam).map((team) => team.slice(team.indexOf("/") + 1)),
     }
-    return names.length === 0 ? Effect.void : api.send({ method, path: [...pull, "requested_reviewers"], body })
+    return names.length === 0
+      ? Effect.void
+      : api.send({ method, path: path("pulls", number, "requested_reviewers"), body })
   }
   return Effect.asVoid(
     Effect.zipRight(send("POST", without(namesOf(wanted), awaited)), send("DELETE", withdrawn(awaited, wanted))),

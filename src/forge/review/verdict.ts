@@ -54,7 +54,7 @@ export interface Awaited {
   readonly check: (check: Check) => boolean
   /** Whether it waits for checks that have not started. */
   readonly start: boolean
-  /** Whether a queue, or a rule that is not about checks, holds the pull request back. */
+  /** Whether a rule that is not about checks holds the pull request back. */
   readonly otherwise: boolean
 }
 
@@ -83,7 +83,7 @@ const told = (found: ReadonlyArray<Objection>): string => {
 export const requireGreen = (
   number: number,
   evidence: Evidence,
-  { accept = [], auto }: MergeOptions,
+  { accept = [], auto, isQueued }: MergeOptions & { readonly isQueued: boolean },
 ): Answer<{ readonly pending: boolean }> =>
   Effect.gen(function* () {
     const read = <A>(part: string, answer: Answer<A>, kinds: ReadonlyArray<Acceptable>): Answer<A | null> =>
@@ -118,7 +118,7 @@ export const requireGreen = (
     const passedOver = isUnstarted
       ? [notStarted]
       : optional.filter(({ state }) => state === "pending").flatMap(objectionTo)
-    const isHeld = awaited.otherwise || passedOver.length < pending.length
+    const isHeld = isQueued || awaited.otherwise || passedOver.length < pending.length
     const unset = (why: string) => refuse("Conflict", `No auto-merge of #${number} was set. ${why}`)
     if (passedOver.length > 0 && !(isHeld && accept.includes("pendingCheck"))) {
       const cause = `${told(passedOver)} The forge does not require that, so its auto-merge would not wait.`

@@ -3,8 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { type Answer, orNullIfMissing } from "../answer.js"
 import type { Files } from "../model.js"
-import type { Api } from "../transport/api.js"
-import type { RestRequest } from "../transport/service.js"
+import type { RepoApi } from "../transport/api.js"
 import { anyOf } from "./checks.js"
 
 const Directory = Schema.Array(Schema.Struct({ path: Schema.String }))
@@ -21,7 +20,7 @@ const runsForPulls = (workflow: string): boolean => {
 
 /** Whether a commit has such a workflow in one of these directories. */
 export const hasPullWorkflow = (
-  { api, path }: { readonly api: Api; readonly path: (...segments: RestRequest["path"]) => RestRequest["path"] },
+  { api, path }: RepoApi,
   files: Files,
   rev: string,
   directories: ReadonlyArray<string>,

@@ -1,4 +1,5 @@
 // What every platform's operations are written against: requests that succeed or fail as ForgeError, decoded.
+
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as ParseResult from "effect/ParseResult"
@@ -8,6 +9,7 @@ import { type Memory, makeMemory } from "../bookmarks.js"
 import { ForgeError, type ForgeErrorReason } from "../ForgeError.js"
 import type { Feature } from "../features.js"
 import * as Listing from "../listing.js"
+import type { RepositoryName } from "../model.js"
 import type { ForgeTransport, GraphqlRequest, Request, Response, RestRequest } from "./service.js"
 import { platformNames, quotable, rateLimited, statusError } from "./status.js"
 
@@ -30,6 +32,13 @@ export interface Api {
   /** What is remembered of the list that `key`, any JSON, identifies. */
   readonly remember: (key: unknown) => Memory
   readonly unsupported: (feature: Feature, instead: string) => Effect.Effect<never, ForgeError>
+}
+
+/** The API, with the path of one repository. */
+export interface RepoApi {
+  readonly api: Api
+  readonly repository: RepositoryName
+  readonly path: (...segments: Path) => Path
 }
 
 /** How a platform pages: its name for the page size, and a size that the server honours. */

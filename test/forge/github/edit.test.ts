@@ -43,7 +43,7 @@ describe("a new pull request", () => {
     ).toMatchObject({
       value: { number: 7 },
       notices: [
-        expect.stringMatching(/without its reviewers.*collaborators/),
+        expect.stringMatching(/without all of its reviewers.*collaborators/),
         expect.stringContaining("did not assign bob"),
       ],
     })

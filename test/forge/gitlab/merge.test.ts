@@ -126,6 +126,12 @@ describe("merging and closing", () => {
     ...unopposed,
     merge({}, { merge_error: "hook said no" }),
   ])
+  for (const options of [{}, { auto: true }, { bypass: true }]) {
+    refuses(`a draft with ${JSON.stringify(options)}`, "Conflict", /^#7 is a draft/, merging("squash", options), [
+      readProject(),
+      readMr({ draft: true, detailed_merge_status: "draft_status" }),
+    ])
+  }
   refuses("a second merge", "Conflict", /already merged/, merging("merge"), [
     readProject(),
     readMr({ state: "merged" }),

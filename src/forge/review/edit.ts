@@ -1,0 +1,108 @@
+// Create and edit issues and pull requests. Names are looked up before anything is written, and what was written is
+// compared with what was asked, since forges ignore fields silently. Each platform adds its requests.
+import * as Effect from "effect/Effect"
+import { type Answer, orNotice, refuse } from "../answer.js"
+import {
+  type Assigned,
+  type Lookups,
+  noticeUnassigned,
+  requireAssigned,
+  resolveAssignment,
+} from "../common/assignments.js"
+import { replacement } from "../common/names.js"
+import type { Edit, Issue, Issues, NewIssue, NewPullRequest, PullEdit, PullRequest, Pulls } from "../model.js"
+import { type PullReader, requireRetargetable, requireRetargeted } from "./branches.js"
+import { noticeUnasked, type Reviewers, requireAsked } from "./reviewers.js"
+
+const requireTitle = (title: string | undefined): Answer<void> =>
+  title?.trim() === "" ? refuse("Invalid", "A title cannot be blank; give one.") : Effect.void
+
+/** A platform's requests for writing an issue. */
+export interface IssueAdapter {
+  readonly lookups: Lookups
+  readonly create: (issue: NewIssue, assigned: Assigned) => Answer<Issue>
+  readonly save: (number: number, change: Edit, assigned: Assigned) => Answer<Issue>
+}
+
+export const issueEdits = ({ lookups, create, save }: IssueAdapter): Pick<Issues, "create" | "edit"> => ({
+  create: (wanted) =>
+    Effect.gen(function* () {
+      yield* requireTitle(wanted.title)
+      const assigned = yield* resolveAssignment(lookups, wanted)
+      return yield* Effect.tap(create(wanted, assigned), (issue) => noticeUnassigned(assigned, issue))
+    }),
+  edit: (number, change) =>
+    Effect.gen(function* () {
+      yield* requireTitle(change.title)
+      const assigned = yield* resolveAssignment(lookups, change)
+      return yield* Effect.tap(save(number, change, assigned), (issue) => requireAssigned(assigned, issue))
+    }),
+})
+
+/** A pull request that was just created, and the requests still to send for what its creation could not carry. */
+export interface CreatedPull {
+  readonly pull: PullRequest
+  readonly assign?: Answer<unknown> | undefined
+  readonly requestReviews?: Answer<unknown> | undefined
+}
+
+/** A platform's requests for writing a pull request. */
+export interface EditAdapter<Json> {
+  readonly lookups: Lookups
+  readonly findReviewers: (typed: ReadonlyArray<string>) => Answer<Reviewers>
+  readonly create: (wanted: NewPullRequest, assigned: Assigned, reviewers: Reviewers) => Answer<CreatedPull>
+  readonly save: (json: Json, change: PullEdit, assigned: Assigned, reviewers: Reviewers | undefined) => Answer<Json>
+  /** Called only for a draft. */
+  readonly markReady: (json: Json) => Answer<Json>
+}
+
+export const pullEdits = <Json>(
+  { branches, read, toPullRequest, withDetails }: PullReader<Json>,
+  { lookups, findReviewers, create, save, markReady }: EditAdapter<Json>,
+): Pick<Pulls, "create" | "edit" | "markReady"> => ({
+  create: (wanted) =>
+    Effect.gen(function* () {
+      yield* requireTitle(wanted.title)
+      const reviewers = yield* findReviewers(wanted.reviewers ?? [])
+      const assigned = yield* resolveAssignment(lookups, wanted)
+      const { pull: created, assign, requestReviews } = yield* create(wanted, assigned, reviewers)
+      const { number } = created
+      const succeeds = (what: string, step: Answer<unknown> = Effect.void) =>
+        Effect.as(step, true).pipe(orNotice(`Pull request #${number} was opened without ${what}`, false))
+      const isAssigned = yield* succeeds("its assignees or milestone", assign)
+      const isRequested = yield* succeeds("all of its reviewers", requestReviews)
+      const readBack = Effect.flatMap(read(number), withDetails).pipe(
+        orNotice(`#${number} was opened, but not read back`, created),
+      )
+      const pull = (assign ?? requestReviews) === undefined ? created : yield* readBack
+      if (isAssigned) yield* noticeUnassigned(assigned, pull)
+      if (isRequested) yield* noticeUnasked(reviewers, number, pull.requestedReviewers)
+      return pull
+    }),
+
+  edit: (number, change) =>
+    Effect.gen(function* () {
+      yield* requireTitle(change.title)
+      const [replacing, added = []] = [replacement(change.reviewers), replacement(change.addReviewers)]
+      const replaces = replacing !== undefined
+      const reviewers =
+        replaces || added.length > 0
+          ? { ...(yield* findReviewers([...(replacing ?? []), ...added])), replaces }
+          : undefined
+      const assigned = yield* resolveAssignment(lookups, change)
+      // This read also keeps the `issues` routes of GitHub and Gitea from reaching an issue.
+      const json = yield* read(number)
+      if (change.target !== undefined) yield* requireRetargetable(branches, toPullRequest(json), change.target)
+      const pull = yield* withDetails(yield* save(json, change, assigned, reviewers))
+      yield* requireRetargeted(pull, change.target)
+      yield* requireAssigned(assigned, pull)
+      yield* requireAsked(reviewers, number, pull.requestedReviewers)
+      return pull
+    }),
+
+  markReady: (number) =>
+    read(number).pipe(
+      Effect.flatMap((json) => (toPullRequest(json).draft ? markReady(json) : Effect.succeed(json))),
+      Effect.flatMap(withDetails),
+    ),
+})

@@ -1,0 +1,159 @@
+// Merge, close, reopen and update the branch. The checks and their order are here, and each platform adds its requests.
+import * as Effect from "effect/Effect"
+import * as Feedback from "../../process/Feedback.js"
+import { type Answer, refuse } from "../answer.js"
+import type { Merged, MergeOptions, PullRequest, Pulls } from "../model.js"
+import {
+  deleteSource,
+  type PullReader,
+  requireLiveTarget,
+  requireReopenable,
+  requireUnneeded,
+  withTargetChecked,
+} from "./branches.js"
+import { requireHead, requireOpen } from "./pulls.js"
+import { type Evidence, requireGreen } from "./verdict.js"
+
+/** What a merge request to the forge did. `head` is given where the platform reads it back. */
+export type MergeOutcome = Pick<Merged, "outcome" | "mergeCommit"> & Partial<Pick<Merged, "head">>
+
+export const scheduled: MergeOutcome = { outcome: "scheduled", mergeCommit: null }
+
+/** The merge queue or train of a target branch. */
+export interface MergeQueue {
+  readonly name: string
+  readonly alreadyJoined: boolean
+  readonly join: (waits: boolean) => Answer<MergeOutcome>
+}
+
+/** A platform's requests for one merge. */
+export interface PreparedMerge<Json> {
+  readonly json: Json
+  readonly defaultBranch: string | null
+  readonly queue: Answer<MergeQueue | null>
+  readonly evidence: Answer<Evidence>
+  /** Merges the head of `json` and no other: at once or, with `waits`, as an auto-merge. */
+  readonly send: (waits: boolean) => Answer<MergeOutcome>
+}
+
+/** A platform's requests for one update of a source branch. */
+export interface PreparedUpdate<Json> {
+  readonly json: Json
+  readonly isBehind: Answer<boolean>
+  readonly send: Answer<Json>
+}
+
+/** What a platform supplies. Each `prepare` reads the pull request, and refuses what only this platform cannot do. */
+export interface MergeAdapter<Json> {
+  readonly prepareMerge: (number: number, options: MergeOptions) => Answer<PreparedMerge<Json>>
+  readonly prepareUpdate: (number: number, rebase: boolean) => Answer<PreparedUpdate<Json>>
+  /** Refuses beforehand to delete a source branch that must stay. */
+  readonly requireDeletable: (json: Json) => Answer<void>
+  readonly setState: (json: Json, state: "open" | "closed") => Answer<Json>
+}
+
+/** Refuses options of which a forge would ignore one. */
+const requireCoherent = ({ strategy, auto, bypass, title, message }: MergeOptions): Answer<void> => {
+  if (auto && bypass) return refuse("Invalid", "An auto-merge waits for the rules that a bypass skips; choose one.")
+  if (strategy === "rebase" && (title ?? message) !== undefined) {
+    return refuse("Invalid", "A rebase makes no commit of its own; leave the title and the message out.")
+  }
+  return title !== undefined && (title.trim() === "" || title.trim().includes("\n"))
+    ? refuse("Invalid", "A commit's title is one line of text; put the rest in the message.")
+    : Effect.void
+}
+
+const joinQueue = (queue: MergeQueue, { title, message }: MergeOptions, waits: boolean): Answer<MergeOutcome> =>
+  (title ?? message) === undefined
+    ? queue.join(waits)
+    : refuse("Invalid", "A merge queue or train writes its own commit message; leave the title and the message out.")
+
+/** The writes that end a pull request, bring it back, or update its branch. */
+export const pullMerges = <Json>(
+  { branches, read, toPullRequest, withDetails }: PullReader<Json>,
+  adapter: MergeAdapter<Json>,
+): Pick<Pulls, "merge" | "close" | "reopen" | "updateBranch"> => {
+  // A merge that waits is finished by the forge, which then deletes the branch too.
+  const mergeNow = (pull: PullRequest, { send }: PreparedMerge<Json>, { deleteBranch }: MergeOptions) =>
+    Effect.tap(send(false), ({ outcome, head }) => {
+      if (!deleteBranch) return Effect.void
+      return outcome === "merged"
+        ? deleteSource(branches, { ...pull, state: "merged", head: head ?? pull.head })
+        : Feedback.notice(`The branch ${pull.sourceBranch} was not deleted, since the merge is still to come.`)
+    })
+
+  const mergeIfAllowed = (pull: PullRequest, prepared: PreparedMerge<Json>, options: MergeOptions) =>
+    Effect.gen(function* () {
+      yield* requireLiveTarget(yield* withTargetChecked(branches, pull, prepared.defaultBranch))
+      const queue = yield* prepared.queue
+      if (queue !== null && !options.auto) {
+        const message = `${pull.targetBranch} takes changes only through its ${queue.name}; ask for an auto-merge to join it.`
+        return yield* refuse("Conflict", message)
+      }
+      if (queue?.alreadyJoined)
+        return yield* Effect.as(Feedback.notice(`It was already in the ${queue.name}.`), scheduled)
+      const evidence = yield* prepared.evidence
+      const { pending } = yield* requireGreen(pull.number, evidence, { ...options, isQueued: queue !== null })
+      // One with nothing to wait for is merged at once: only then does Gitea enforce the head.
+      const waits = options.auto === true && (pending || evidence.isBlocked)
+      if (queue !== null) return yield* joinQueue(queue, options, waits)
+      return yield* waits ? prepared.send(true) : mergeNow(pull, prepared, options)
+    })
+
+  const setState = (json: Json, state: "open" | "closed") =>
+    Effect.flatMap(adapter.setState(json, state), (after) => {
+      const { number, state: actual } = toPullRequest(after)
+      return actual === state
+        ? withDetails(after)
+        : refuse("Conflict", `The forge left #${number} ${actual}; look at its present state.`)
+    })
+
+  return {
+    merge: (number, options) =>
+      Effect.gen(function* () {
+        const { auto, bypass, deleteBranch, expectedHead } = options
+        yield* requireCoherent(options)
+        const prepared = yield* adapter.prepareMerge(number, options)
+        const pull = toPullRequest(prepared.json)
+        yield* requireOpen(pull, "merge")
+        if (pull.draft) return yield* refuse("Conflict", `#${number} is a draft; mark it as ready first.`)
+        if (expectedHead !== undefined) yield* requireHead(pull.head, expectedHead)
+        if (deleteBranch) yield* adapter.requireDeletable(prepared.json)
+        if (deleteBranch && auto) yield* requireUnneeded(branches, pull)
+        const { outcome, mergeCommit, head } = yield* (bypass ? mergeNow : mergeIfAllowed)(pull, prepared, options)
+        return { number, outcome, mergeCommit, head: head ?? pull.head, url: pull.url }
+      }),
+
+    close: (number, { deleteBranch } = {}) =>
+      Effect.gen(function* () {
+        const json = yield* read(number)
+        if (toPullRequest(json).state === "merged") {
+          return yield* refuse("Conflict", `#${number} is already merged; revert it instead of closing it.`)
+        }
+        if (deleteBranch) yield* adapter.requireDeletable(json)
+        const closed = yield* setState(json, "closed")
+        if (deleteBranch) yield* deleteSource(branches, closed)
+        return closed
+      }),
+
+    reopen: (number) =>
+      Effect.gen(function* () {
+        const json = yield* read(number)
+        const pull = toPullRequest(json)
+        if (pull.state === "open") return yield* withDetails(json)
+        // The check needs the fork's name, which GitLab's JSON lacks.
+        yield* requireReopenable(branches, pull.fromFork && pull.fork === null ? yield* withDetails(json) : pull)
+        return yield* setState(json, "open")
+      }),
+
+    updateBranch: (number, { rebase = false } = {}) =>
+      Effect.gen(function* () {
+        const { json, isBehind, send } = yield* adapter.prepareUpdate(number, rebase)
+        const pull = toPullRequest(json)
+        yield* requireOpen(pull, "be updated")
+        if (yield* isBehind) return yield* withDetails(yield* send)
+        yield* Feedback.notice(`#${number} already holds all of ${pull.targetBranch}; nothing was changed.`)
+        return yield* withDetails(json)
+      }),
+  }
+}
