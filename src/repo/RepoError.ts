@@ -50,17 +50,16 @@ export type Failure = RepoError | ProcessError
 /** The error, which is also the effect that fails with it. */
 export const repoError = (reason: RepoErrorReason, message: string): RepoError => new RepoError({ reason, message })
 
-/** The messages of `DiskFull` and `PermissionDenied`, around what the system said. */
-export const noRoom = (said: string): string =>
-  `There is no room to write a file (${said}); free some space and try again.`
-export const noAccess = (said: string): string =>
-  `A file may not be used (${said}); check its permissions and its directory's.`
+/** The messages of `DiskFull` and `PermissionDenied`. `detail` is the system's own text. */
+export const noRoom = (detail: string): string =>
+  `There is no room to write a file (${detail}); free some space and try again.`
+export const noAccess = (detail: string): string =>
+  `A file may not be used (${detail}); check its permissions and its directory's.`
 
-/** The error for a failed call to the file system. */
-export const diskError = (error: unknown): RepoError => {
-  const said = error instanceof Error ? error.message : String(error)
-  if (/\b(ENOSPC|EDQUOT|EFBIG)\b/.test(said)) return repoError("DiskFull", noRoom(said))
-  return /\b(EACCES|EPERM|EROFS)\b/.test(said)
-    ? repoError("PermissionDenied", noAccess(said))
-    : repoError("Invalid", `A file could not be used (${said}).`)
+/** The error for a failed call to the file system. `otherwise` stands for any cause but space and permissions. */
+export const diskError = (error: unknown, otherwise?: RepoError): RepoError => {
+  const detail = error instanceof Error ? error.message : String(error)
+  if (/\b(ENOSPC|EDQUOT|EFBIG)\b/.test(detail)) return repoError("DiskFull", noRoom(detail))
+  if (/\b(EACCES|EPERM|EROFS)\b/.test(detail)) return repoError("PermissionDenied", noAccess(detail))
+  return otherwise ?? repoError("Invalid", `A file could not be used (${detail}).`)
 }

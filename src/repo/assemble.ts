@@ -1,4 +1,4 @@
-// What every backend gets around it: checked paths, the lock and watching.
+// Turns a backend into a `Repo`, by adding path checks, the lock and watching.
 
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
@@ -39,20 +39,21 @@ const toRepo = (backend: RepoBackend, fs: Files, lock: Lock): Repo => {
   const check = confinement(fs, root, storeDir)
   const guard = makeGuard(check, lock, backend.aroundWrite)
   const lookups = { ...guardStatus(methods, guard), ...guardLog(methods, guard), ...guardFiles(methods, guard) }
-  const narrowing = { ...guard, check: { ...check, options: refusingPatterns(check, fs, root, lookups) } }
+  // For the reads that filter by paths, where a glob given as a path would just match nothing.
+  const filtering = { ...guard, check: { ...check, options: refusingPatterns(check, fs, root, lookups) } }
   const guarded = {
-    ...guardStatus(methods, narrowing),
-    ...guardDiff(methods, narrowing),
-    ...guardLog(methods, narrowing),
-    ...guardFiles(methods, narrowing),
-    ...guardSearch(methods, narrowing),
+    ...guardStatus(methods, filtering),
+    ...guardDiff(methods, filtering),
+    ...guardLog(methods, filtering),
+    ...guardFiles(methods, filtering),
+    ...guardSearch(methods, filtering),
     ...guardCommit(methods, guard),
     ...guardHunks(methods, guard),
     ...guardHistory(methods, guard),
     ...guardPatch(methods, guard),
     ...guardRestore(methods, guard),
     ...guardBranches(methods, guard),
-    ...guardStash(methods, narrowing),
+    ...guardStash(methods, filtering),
     ...guardTags(methods, guard),
     ...guardRemotes(methods, guard),
     ...guardPull(methods, guard),

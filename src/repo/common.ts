@@ -1,9 +1,9 @@
-// What several topics share.
+// The types and models that several topics share.
 import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { Failure } from "./RepoError.js"
 
-/** The answer of a repository's method. */
+/** The result of a repository's method. */
 export type Answer<A> = Effect.Effect<A, Failure>
 
 export const Text = Schema.String

@@ -62,7 +62,7 @@ export const confinement = (fs: Files, root: string, storeDir: string): Confinem
       }),
     )
 
-  // Dotfiles keep their store among the files, under any name.
+  // A dotfiles repository keeps its git directory inside the working tree, under any name.
   const store = within(root, storeDir)
   const isMetadata = (path: string): boolean =>
     metadata.test(folded(path)) ||
@@ -108,7 +108,7 @@ export const confinement = (fs: Files, root: string, storeDir: string): Confinem
         return yield* repoError("Invalid", message)
       }
       const normal = yield* Effect.forEach(paths, normalizer(yield* Effect.cachedFunction((dir: string) => real(dir))))
-      // One system call for each distinct directory, and more only for one that may be another's other name.
+      // One system call for each distinct directory, and more only for one that may lead elsewhere.
       const mayBeAlias = (dir: string) =>
         isWindows ? Effect.succeed(true) : Effect.isSuccess(fs.readLink(join(root, dir)))
       yield* Effect.forEach(parentsOf(normal), (dir) => Effect.whenEffect(staysInside(dir), mayBeAlias(dir)), {

@@ -1,4 +1,4 @@
-// An empty answer about a mistyped path would pass for "no changes" or "no commits".
+// Tells a mistyped path from one without matches: an empty result would pass for "no changes" or "no commits".
 
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
@@ -21,7 +21,7 @@ export interface Narrowed extends PathsOptions, RevOptions {
 type Reads = Pick<RepoReads, "listFiles" | "status" | "log">
 type Sized = { readonly length: number }
 
-const isFilled = (items: Sized): boolean => items.length > 0
+const isNonEmpty = (items: Sized): boolean => items.length > 0
 
 /** Whether a file was ever at one of the paths. It can read the whole history. */
 export const isKnown = (repo: Reads, { paths, rev, revs = [], from, to }: Narrowed): Effect.Effect<boolean> => {
@@ -33,7 +33,7 @@ export const isKnown = (repo: Reads, { paths, rev, revs = [], from, to }: Narrow
   ]
   // A search that fails proves nothing.
   return Effect.exists(searches, (search: Effect.Effect<Sized, unknown>) =>
-    Effect.match(search, { onSuccess: isFilled, onFailure: () => true }),
+    Effect.match(search, { onSuccess: isNonEmpty, onFailure: () => true }),
   )
 }
 

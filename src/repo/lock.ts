@@ -24,7 +24,7 @@ export type Lock = <A, E, R>(effect: Effect.Effect<A, E, R>) => Effect.Effect<A,
 export const LOCK_DIRECTORY = "vcs-toolkit-lock"
 
 const HEARTBEAT = "2 seconds"
-// For a holder whose id says nothing: one on another machine, or whose id another process now has.
+// A holder whose process id proves nothing (it is on another machine, or the id was reused) expires after this long.
 const STALE_MILLIS = 20_000
 const TIMEOUT_MILLIS = 60_000
 
@@ -56,16 +56,20 @@ const pidNamespace = (fs: Files): Effect.Effect<string> =>
 const TICKET_NAME = /^\d+-(\d+)-(\w+)-\w+\.(held|waiting)$/
 
 /** Holds the lock against other processes until the scope closes. The longest waiter goes first. */
-const acquire = (fs: Files, dir: string, space: string): Effect.Effect<void, RepoError | PlatformError, Scope.Scope> =>
+const acquire = (
+  fs: Files,
+  dir: string,
+  namespace: string,
+): Effect.Effect<void, RepoError | PlatformError, Scope.Scope> =>
   Effect.gen(function* () {
-    const ticket = `${Date.now()}-${process.pid}-${space}-${randomUUID().slice(0, 8)}`
+    const ticket = `${Date.now()}-${process.pid}-${namespace}-${randomUUID().slice(0, 8)}`
     const [held, waiting] = [`${ticket}.held`, `${ticket}.waiting`]
     const touch = (name: string) => Effect.uninterruptible(fs.writeFileString(join(dir, name), "\n"))
     const remove = (name: string) => Effect.ignore(fs.remove(join(dir, name)))
 
     const isAlive = (name: string) => {
-      const [, pid, theirSpace] = TICKET_NAME.exec(name) ?? []
-      if (theirSpace === space && !isRunning(Number(pid))) return Effect.succeed(false)
+      const [, pid, theirNamespace] = TICKET_NAME.exec(name) ?? []
+      if (theirNamespace === namespace && !isRunning(Number(pid))) return Effect.succeed(false)
       return Effect.match(fs.stat(join(dir, name)), {
         onSuccess: ({ mtime }) => Option.exists(mtime, (time) => Date.now() - time.getTime() < STALE_MILLIS),
         onFailure: (error) => error._tag !== "SystemError" || error.reason !== "NotFound",
@@ -79,7 +83,7 @@ const acquire = (fs: Files, dir: string, space: string): Effect.Effect<void, Rep
       }
       return null
     })
-    // Each writes before it looks, so of two that claim at once, at least one sees the other and steps back.
+    // Each contender writes before it reads, so of two that claim at once, at least one sees the other and backs off.
     const claim = Effect.zipRight(touch(held), blocker).pipe(
       Effect.tap((name) => (name === null ? Effect.void : remove(held))),
     )
@@ -87,7 +91,7 @@ const acquire = (fs: Files, dir: string, space: string): Effect.Effect<void, Rep
     // It is usually there already.
     const makeDirectory = makeSharedDirectory(fs, dir)
     yield* Effect.ignore(makeDirectory)
-    // Another user's directory that is closed to us can be removed only while it is empty, and so held by nobody.
+    // Another user's directory that we cannot write can be removed only while it is empty, when nobody holds the lock.
     if (yield* Effect.isFailure(fs.access(dir, { writable: true }))) {
       yield* Effect.ignore(fs.remove(dir, { recursive: true }))
       // Without the directory a claim would say only that it is missing, and not why.
@@ -124,13 +128,12 @@ export const makeLock = (fs: Files, storeDir: string): Effect.Effect<Lock> =>
   Effect.gen(function* () {
     const dir = join(storeDir, LOCK_DIRECTORY)
     const fibers = makeSlots(1)
-    const space = yield* Effect.cached(Effect.uninterruptible(pidNamespace(fs)))
-    const processes = Effect.flatMap(space, (space) => acquire(fs, dir, space)).pipe(
+    const namespace = yield* Effect.cached(Effect.uninterruptible(pidNamespace(fs)))
+    const processes = Effect.flatMap(namespace, (namespace) => acquire(fs, dir, namespace)).pipe(
       Effect.mapError((error) => {
         if (error._tag === "RepoError") return error
-        const refusal = diskError(error)
         const message = `The repository lock in ${dir} cannot be written; check that it is a directory.`
-        return refusal.reason === "Invalid" ? repoError("Locked", message) : refusal
+        return diskError(error, repoError("Locked", message))
       }),
     )
 
@@ -141,15 +144,15 @@ export const makeLock = (fs: Files, storeDir: string): Effect.Effect<Lock> =>
         const release = Effect.sync(() => {
           hold.released = true
         })
-        // A fiber forked inside may be in the middle of a write, which ends first; its later ones queue anew.
+        // A fiber forked under the lock finishes its current write first. Its later writes take the lock again.
         const holding = Effect.provideService(effect, Holds, new Map(holds).set(dir, hold)).pipe(
           Effect.exit,
           Effect.zipLeft(hold.turn(release)),
           Effect.ensuring(release),
           Effect.flatten,
         )
-        const anew = fibers(Effect.scopedWith((scope) => Effect.zipRight(Scope.extend(processes, scope), holding)))
-        return outer === undefined ? anew : outer.turn(Effect.suspend(() => (outer.released ? anew : holding)))
+        const fresh = fibers(Effect.scopedWith((scope) => Effect.zipRight(Scope.extend(processes, scope), holding)))
+        return outer === undefined ? fresh : outer.turn(Effect.suspend(() => (outer.released ? fresh : holding)))
       })
     return lock
   })

@@ -1,5 +1,5 @@
 import { fromRaw } from "../git/rawPaths.js"
-// What both backends say: how names appear in a message, and the refusals that several topics share.
+// How names appear in the messages of both backends.
 export const quoted = (text: string): string => JSON.stringify(text)
 
 /** The first few of some paths or names. */

@@ -1,4 +1,4 @@
-// Tests of root-relative paths against sets of them.
+// Predicates on root-relative paths.
 
 /** The directories above root-relative paths. */
 export const parentsOf = (paths: Iterable<string>): Set<string> => {

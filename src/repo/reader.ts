@@ -1,4 +1,4 @@
-// Commits and trees as git stores them. jj's are in a git store too, so both backends read them this way.
+// Reads commits and trees from git's object store, where jj keeps its commits too.
 
 import * as Effect from "effect/Effect"
 import type { Plumbing } from "../git/command.js"
@@ -14,7 +14,7 @@ export interface Reader {
   readonly resolve: (rev: string) => Answer<string>
 }
 
-/** A commit's tree. No commit has the empty one. */
+/** A commit's tree, or the empty tree for no commit. */
 export const treeOf = ({ store }: Pick<Reader, "store">, id: string | null | undefined): Answer<string> =>
   id == null ? Effect.succeed(store.emptyTree) : Effect.map(readCommit(store, id), ({ tree }) => tree)
 
@@ -35,8 +35,8 @@ export const commitAt = ({ store, resolve }: Reader, rev: string): Answer<Stored
 
 // Read through git, a conflicted commit has each side's tree and a note beside its files.
 
-/** Globs that leave those out. */
+/** Globs that exclude what jj adds to the git tree of a conflicted commit: each side's tree, and a README. */
 export const WITHOUT_CONFLICT_DATA: ReadonlyArray<string> = ["!/.jjconflict-*", "!/JJ-CONFLICT-README"]
 
-/** Whether a path is one of them. */
+/** Whether a path is part of that conflict data. */
 export const isConflictData = (path: string): boolean => /^(\.jjconflict-|JJ-CONFLICT-README$)/.test(path)

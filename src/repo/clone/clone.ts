@@ -57,13 +57,11 @@ export const clone = (url: string, dir: string, options: CloneOptions = {}): Clo
             () => taken,
           )
         : Effect.zipRight(fs.makeDirectory(dirname(target), { recursive: true }), fs.makeDirectory(target)).pipe(
-            Effect.mapError((error) => {
-              if (error._tag === "SystemError" && error.reason === "AlreadyExists") return taken
-              const refusal = diskError(error)
-              return refusal.reason === "Invalid"
-                ? repoError("Invalid", `${target} cannot be made; check its parent directory.`)
-                : refusal
-            }),
+            Effect.mapError((error) =>
+              error._tag === "SystemError" && error.reason === "AlreadyExists"
+                ? taken
+                : diskError(error, repoError("Invalid", `${target} cannot be made; check its parent directory.`)),
+            ),
           )
     const cleanUp = Effect.gen(function* () {
       for (const name of yield* fs.readDirectory(target)) yield* fs.remove(join(target, name), { recursive: true })

@@ -1,4 +1,4 @@
-import { join, resolve } from "node:path"
+import { resolve } from "node:path"
 import type { CommandExecutor } from "@effect/platform/CommandExecutor"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
@@ -7,6 +7,7 @@ import * as Git from "../../git/create.js"
 import { branchName } from "../../git/refName.js"
 import { positional } from "../../process/guards.js"
 import type { Backend } from "../common.js"
+import { hasRepository } from "../detect.js"
 import { explained } from "../git/errors.js"
 import { diskError, type Failure, repoError } from "../RepoError.js"
 
@@ -37,18 +38,14 @@ export const init = (
     if (backend === "jj" && bare) {
       return yield* repoError("Unsupported", "Only a git repository can be bare; leave that option out.")
     }
-    const has = (name: string) => Effect.isSuccess(fs.access(join(root, name)))
-    const hasGit = (yield* has(".git")) || (yield* Effect.every(["HEAD", "objects", "refs"], has))
-    // git would start it again, and ignore the branch.
-    if ((yield* has(".jj")) || (hasGit && (backend === "git" || colocate === false || branch !== undefined))) {
+    const [hasGit, hasJj] = [hasRepository(fs, root, "git"), hasRepository(fs, root, "jj")]
+    // git would reinitialize it, and ignore the branch.
+    if (hasJj || (hasGit && (backend === "git" || colocate === false || branch !== undefined))) {
       return yield* repoError("AlreadyExists", `${root} is already a repository; name another directory.`)
     }
-    yield* Effect.mapError(fs.makeDirectory(root, { recursive: true }), (error) => {
-      const refusal = diskError(error)
-      return refusal.reason === "Invalid"
-        ? repoError("Invalid", `${root} cannot be made a directory; check the path.`)
-        : refusal
-    })
+    yield* Effect.mapError(fs.makeDirectory(root, { recursive: true }), (error) =>
+      diskError(error, repoError("Invalid", `${root} cannot be made a directory; check the path.`)),
+    )
     if (backend === "git") return yield* explained(Git.init(root, { branch, bare }))
     const { initJj } = yield* Effect.promise(() => import("./jj.js"))
     yield* initJj(root, { colocate: hasGit || colocate, branch })

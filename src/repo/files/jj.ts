@@ -1,5 +1,5 @@
-// jj finds the commit, and git reads it: its answers are those of the git backend by construction, and it quotes odd
-// names. Only a conflicted commit, which git sees as several trees, is read by jj.
+// jj resolves the commit, and git reads it, so results match the git backend's, odd file names included. Only a
+// conflicted commit, which git sees as several trees, is read by jj.
 
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"

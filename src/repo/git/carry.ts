@@ -24,7 +24,7 @@ import { type Delta, merger } from "./merge.js"
 
 const pathsOf = (changed: ReadonlyArray<Difference>) => changed.map(({ path }) => path)
 
-/** A staged version with a change made in it. Where the two disagree, the change wins. */
+/** Applies a change to a staged version. Where the two conflict, the change wins. */
 export const withChange = (
   { git, fs, store }: WorkingCopy,
   staged: Entry | null,
@@ -40,8 +40,8 @@ export const withChange = (
   })
 
 /**
- * The index at the paths of some changes, with what is staged over the `head` tree still staged. A version that
- * `onDisk` is known to hold needs no merge.
+ * The new index entries for some changes, keeping what is staged relative to the `head` tree. A version that `onDisk`
+ * is known to hold needs no merge.
  */
 export const restage = (
   workingCopy: WorkingCopy,
@@ -64,13 +64,13 @@ export const restage = (
     )
   })
 
-/** What the working copy goes through. */
+/** A change of trees that the working copy must follow. */
 export interface TreeChange {
   /** The tree of the head commit beforehand. */
   readonly head: string
   /** What changes in the files, if anything does. */
   readonly files: Delta | null
-  /** What changes under the staged work. */
+  /** The change to the tree that staged work is based on. */
   readonly staged: Delta
   readonly onDisk?: Edits | undefined
   /** The error for edits that conflict with the change. */
@@ -86,12 +86,12 @@ const carryFiles = (workingCopy: WorkingCopy, { head, refusal = editsInTheWay }:
       yield* filesAt(store, head, pathsOf(changed)),
     ]
     const isTracked = ({ path }: Difference) => (index.get(path)?.slots.length ?? 0) > 0
-    // A file that was taken out of the index is no longer the history's to change.
+    // A file that was removed from the index is untracked now, and is left alone.
     const untracked = changed.filter((it) => !isTracked(it) && committed.has(it.path))
     const edits = yield* workingCopy.entries(
       pathsOf(changed.filter((it) => isTracked(it) || (!committed.has(it.path) && it.before !== null))),
     )
-    // Any other untracked file stays out of git's objects. It is in the way, unless it is what the change brings.
+    // Other untracked files are hashed but not stored. One blocks the change unless it already has the new content.
     const added = changed.filter((it) => !edits.has(it.path) && it.before === null)
     const others = yield* workingCopy.entries(pathsOf([...untracked, ...added]), { idsOnly: true })
     const staying = [

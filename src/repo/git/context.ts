@@ -25,7 +25,7 @@ export interface Objects extends Context {
   readonly store: ObjectStore
 }
 
-/** A context with the power to change it. A topic gets one only from a transaction. */
+/** A context that can write. A topic gets one only from a transaction. */
 export interface Writer extends Context {
   readonly client: Git
   readonly git: WritePlumbing
@@ -45,11 +45,11 @@ export const rebasedBranch = ({ client }: Context): Answer<string | null> =>
 export const currentBranch = (context: Context): Answer<string | null> =>
   Effect.map(position(context), ({ branch }) => branch)
 
-/** What has stopped halfway. */
+/** The merge, rebase or the like that is in progress. */
 export const operation = ({ client }: Context): Answer<InProgress | null> =>
   Effect.map(client.inProgress, (stopped) => stopped?.kind ?? null)
 
-/** Where the working copy is. */
+/** The current branch and the head commit. */
 export const position = (context: Context): Answer<Omit<Moved, "previousHead">> =>
   Effect.gen(function* () {
     const { ref, id } = yield* readHead(context)

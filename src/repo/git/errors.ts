@@ -1,4 +1,4 @@
-// Turns what git said into a reason that a caller can act on, and a sentence that a person can.
+// Maps git's error output to a `RepoError`. Where git 2.39 and later ones differ, a pattern has both wordings.
 
 import * as Effect from "effect/Effect"
 import {
@@ -11,8 +11,8 @@ import {
 import { CREDENTIAL_REFUSED, NO_CREDENTIAL, noCredential, notSigned } from "../messages.js"
 import { diskError, noAccess, noRoom, RepoError, type RepoErrorReason, repoError } from "../RepoError.js"
 
-/** One thing that git can say. */
-export interface ErrorPattern {
+/** One error of git's, and what it maps to. */
+interface ErrorPattern {
   /** A pattern is tried on stderr and then on stdout. */
   readonly when: RegExp | ((error: ProcessError) => boolean)
   readonly reason: RepoErrorReason
@@ -32,8 +32,8 @@ const quotedOutput = (text: string): string => {
   return said.length === 0 ? "" : ` (${said.join("; ").slice(-2000)})`
 }
 
-// `(?<!.)` ties a pattern to the start of the text, so that a long one is searched once.
-export const refusals: ReadonlyArray<ErrorPattern> = [
+// How git refuses a write. `(?<!.)` anchors a pattern at the start, so that a long text is searched once.
+const refusals: ReadonlyArray<ErrorPattern> = [
   {
     when: /^refs\/heads\/(\S+) \[rejected\] \((fetch first|non-fast-forward)\)/m,
     reason: "Rejected",
@@ -180,7 +180,7 @@ export const noWorkingTree = (): RepoError =>
 // Hooks and remotes can print anything, so where git says that one refused, the lines before may not be git's.
 const REFUSED = String.raw`^(?:error: failed to push some refs|Not committing merge;|\w+: The pre-rebase hook refused|fatal: [^\n]{0,80}aborted by )`
 
-/** Finds the first of git's own complaints that has one of these forms, and is about no remote. */
+/** Matches the first `fatal:` or `error:` line that has one of these forms, is git's own, and is not about a remote. */
 const gitErrorLine = (...forms: ReadonlyArray<RegExp>): RegExp => {
   const line = String.raw`^(?:fatal|error): (?!remote |unable to access '\w+://)(${forms.map(({ source }) => source).join("|")})\.?$`
   return new RegExp(`(?<![^])(?![^]*${REFUSED})[^]*?${line}`, "m")
@@ -313,7 +313,7 @@ export const isRefusal = (error: unknown): boolean => {
   )
 }
 
-/** Gives an effect's failures their reasons. */
+/** Maps an effect's git failures to `RepoError`s. */
 export const explained = <A, E, R>(
   effect: Effect.Effect<A, E | ProcessError, R>,
 ): Effect.Effect<A, E | ProcessError | RepoError, R> => Effect.mapError(effect, toRepoError<E>)

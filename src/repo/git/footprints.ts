@@ -15,7 +15,7 @@ import { merger } from "./merge.js"
 
 type FileVersions = NonNullable<Footprint["files"]>
 
-/** The files that a checkout of one commit writes over another. git passes over those that the index has already. */
+/** The files that a checkout from one commit to another writes. git skips those that the index already has. */
 export const checkoutFootprint = (
   workingCopy: WorkingCopy,
   from: string | null,
@@ -32,8 +32,8 @@ export const checkoutFootprint = (
   })
 
 /**
- * Beside a directory, git moves a file to `NAME~SIDE`. It names the sides otherwise when it merges in memory, so this
- * gives each untracked path on disk that could get that version.
+ * In a file/directory conflict, git renames the file to `NAME~SIDE`. An in-memory merge names the sides differently, so
+ * this returns every untracked path that git could pick.
  */
 const conflictRenameTargets = (workingCopy: WorkingCopy, { path, after }: FileVersions[number]): Answer<FileVersions> =>
   Effect.gen(function* () {

@@ -3,7 +3,7 @@ import type { ProcessError } from "../../process/ProcessError.js"
 import type { Failure, RepoError } from "../RepoError.js"
 import { repoError } from "../RepoError.js"
 
-/** The error for a hook that refused, with what it printed. */
+/** The error for a hook that failed, with its output. */
 export const refusedByHook = (what: string, printed: string): RepoError => {
   const said = printed.trim().slice(-4000)
   return repoError(

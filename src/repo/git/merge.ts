@@ -24,9 +24,9 @@ export interface Delta {
 
 /** The merges of one write. */
 export interface Merger {
-  /** Makes a change in a tree. */
+  /** Applies a change to a tree. */
   readonly merge: (tree: string, delta: Delta) => Answer<MergedTree>
-  /** Names the trees of the changes to come, so that what one merge needs is fetched for them all. */
+  /** Announces the trees of later merges, so that their subtrees can be read in one batch. */
   readonly expect: (trees: Iterable<string>) => void
 }
 
@@ -81,7 +81,7 @@ export const merger = ({ client, git, store }: Objects): Merger => {
       const flush = [from, tree, to].some(store.isPending) ? store.flush : Effect.void
       return Effect.zipRight(flush, mergeTrees(git, from, tree, to))
     }
-    // An older git takes the base only from the history, so commits carry the trees.
+    // An older git takes the merge base only from history, so temporary commits hold the trees.
     const base = [addCarrier(store, from)]
     const [ours, theirs] = [addCarrier(store, tree, base), addCarrier(store, to, base)]
     return Effect.zipRight(store.flush, mergeCommits(git, ours, theirs))

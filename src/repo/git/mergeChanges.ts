@@ -1,4 +1,4 @@
-// A rebase replays no merge commit: it leaves it out, or merges its parents again. What was changed inside one is gone.
+// A rebase drops a merge commit or merges its parents again, so changes made in the merge commit itself are lost.
 
 import * as Effect from "effect/Effect"
 import { toBuffer } from "../../diff/bytes.js"
@@ -20,7 +20,7 @@ interface Commit {
   readonly parents: ReadonlyArray<string>
 }
 
-/** What git makes of some commits by itself, and every path that conflicted on the way. */
+/** The automatic merge of some commits, and every path that conflicted on the way. */
 const automaticMerge = ({ git, store }: Objects, [first = "", ...others]: ReadonlyArray<string>): Answer<MergedTree> =>
   Effect.gen(function* () {
     let [ours, tree] = [first, yield* treeOf({ store }, first)]

@@ -1,4 +1,4 @@
-// Reads run on the guess that their revisions exist. Only a failure pays for finding out which one does not.
+// Reads assume that their revisions exist, and look for an unknown one only after a failure.
 
 import * as Effect from "effect/Effect"
 import { revision } from "../../git/arguments.js"
@@ -17,7 +17,7 @@ export const resolve = (git: GitReader, rev: string): Effect.Effect<string, Fail
     id === null ? Effect.fail(unknownRevision(rev)) : Effect.succeed(id),
   )
 
-/** The same for a write. The head needs no process, and the kept one answers most other names. */
+/** The same for a write. `HEAD` needs no process, and the long-running `cat-file` resolves most other names. */
 export const resolveQuickly = (context: Context, rev: string): Effect.Effect<string, Failure> =>
   Effect.gen(function* () {
     yield* revision(rev)
@@ -39,7 +39,7 @@ export const diagnose =
       Effect.fail(toRepoError(error)),
     )
 
-/** The merge base, or null for unrelated histories. A shallow clone cannot tell those from ones that it cut short. */
+/** The merge base, or null for unrelated histories. It fails in a shallow clone, which cannot tell them apart. */
 export const commonAncestor = (git: GitReader, a: string, b: string): Effect.Effect<string | null, Failure> =>
   Effect.gen(function* () {
     const base = yield* Effect.catchAll(git.mergeBase(a, b), diagnose(git, a, b))
@@ -66,7 +66,7 @@ export const expandPrevious = ({ client, git }: Context, name: string): Effect.E
     return (yield* explained(previousBranch(git, back))) ?? id
   })
 
-/** The refusal of `-` or `@{-2}`. */
+/** The error when `-` or `@{-2}` names nothing. */
 export const noPrevious = (name: string): RepoError =>
   repoError(
     "UnknownRevision",

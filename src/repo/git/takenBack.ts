@@ -1,5 +1,5 @@
-// A branch that adds something and then removes it has no trace of that in its whole change. So merging it into a
-// history that has only the addition changes nothing, although the removal is missing there.
+// A branch that adds something and then reverts it shows neither in its overall diff. So merging it into a history that
+// has only the addition changes nothing, although the revert is missing there.
 import * as Effect from "effect/Effect"
 import { commitsOnlyIn, hasCopy, type Summary, withoutCopies } from "../../git/compare.js"
 import { differences, editsOf, editTree } from "../../git/treeObjects.js"
@@ -14,7 +14,7 @@ interface Branch {
   readonly tip: string
 }
 
-/** Whether a change of trees `extra` brings something that one of a branch's commits did, and that it has taken back. */
+/** Whether the change `extra` contains something that one of a branch's commits did and a later one reverted. */
 export const bringsTakenBack = (objects: Objects, { commits, tip }: Branch, extra: Delta): Answer<boolean> =>
   Effect.gen(function* () {
     const { store } = objects
@@ -42,8 +42,8 @@ export const bringsTakenBack = (objects: Objects, { commits, tip }: Branch, extr
   })
 
 /**
- * Whether `into` merged a branch before that took something back. Its commit `landing` has all that the branch changes
- * from `base`. What `into` had before a squash, or got after it, came from elsewhere.
+ * Whether `into` merged a branch before the branch reverted something. Its commit `landing` has all that the branch
+ * changes from `base`. What `into` had before a squash, or got after it, came from elsewhere.
  */
 export const mergedTooEarly = (
   objects: Objects,

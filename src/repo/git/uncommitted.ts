@@ -12,13 +12,13 @@ import { listedRaw } from "../messages.js"
 import { covering } from "../paths.js"
 import type { WorkingCopy } from "../transaction/workingCopy.js"
 
-/** What git's status shows, and the files whose edits it was told to overlook and that stay out. Paths are raw. */
+/** git's status, and the edited files that `assume-unchanged` or `skip-worktree` hides from it. Paths are raw. */
 export interface Uncommitted {
   readonly changed: ReadonlyArray<Change>
   readonly hidden: ReadonlySet<string>
 }
 
-/** The changes at or under some paths. An edit that git was told to overlook counts only if its file is named itself. */
+/** The changes at or under some paths. A hidden edit counts only if its file is named itself. */
 export const uncommitted = (workingCopy: WorkingCopy, paths: ReadonlyArray<string>): Answer<Uncommitted> =>
   Effect.gen(function* () {
     const named = new Set(paths.map(toRaw))
@@ -49,7 +49,7 @@ export const uncommitted = (workingCopy: WorkingCopy, paths: ReadonlyArray<strin
     return { changed: [...all.filter(({ path }) => covers(path) && !taken.has(path)), ...taken.values()], hidden }
   })
 
-/** Says which edits a write left alone. */
+/** Warns of the hidden edits that a write left out. */
 export const noticeHidden = ({ hidden }: Uncommitted): Effect.Effect<void> =>
   hidden.size === 0
     ? Effect.void

@@ -28,7 +28,7 @@ export const explainAliasFailure = (error: ProcessError): Answer<never> => {
   return Effect.zipRight(refuseShadowingAliases(misfit ?? []), Effect.fail(error))
 }
 
-/** Checks the aliases beside a read that does not `locate` the workspace, which would check them at no cost. */
+/** Checks the aliases concurrently with a read. One that calls `locate` needs no check, since that includes it. */
 export const unshadowed =
   ({ view }: Workspace) =>
   <A>(read: Effect.Effect<A, Failure>): Answer<A> =>

@@ -28,7 +28,7 @@ type AttributeContext = Pick<Context, "store" | "layout" | "jj">
 const gitInWorkspace = ({ store, layout, jj }: AttributeContext) =>
   Effect.map(store, ({ git }) => inWorkTree(git, layout.gitDir, jj.root))
 
-/** What git does to these files of the workspace. */
+/** The filters and line-ending conversions that git applies to these files. */
 export const conversions = (
   context: AttributeContext,
   files: ReadonlyArray<string>,
@@ -111,7 +111,7 @@ export const storedByGit = (
     )
   }).pipe(Effect.scoped)
 
-/** The working-copy commit, or its tree as git would store it where that differs. Only the changes `among` are asked about. */
+/** The working-copy commit, or its tree as git would store it if that differs. Only paths `among` are converted. */
 export const workingCopyForGit = (
   context: Context,
   position: Position,

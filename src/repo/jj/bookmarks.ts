@@ -6,7 +6,7 @@ import type { Workspace } from "./workspace.js"
 /** The upstream of a branch that has none. */
 export const NO_UPSTREAM = { upstream: null, ahead: null, behind: null }
 
-/** Of the remotes that a bookmark tracks, the one that stands for git's upstream. */
+/** Among the remotes that a bookmark tracks, the one that counts as its upstream. */
 export const preferOrigin = <A extends { readonly remote: string | null }>(tracked: ReadonlyArray<A>): A | undefined =>
   tracked.find(({ remote }) => remote === "origin") ?? tracked[0]
 

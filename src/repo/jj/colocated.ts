@@ -10,14 +10,14 @@ import { translate, translated } from "./errors.js"
 import { positionFile } from "./pin.js"
 import type { Workspace } from "./workspace.js"
 
-/** The branch that git's HEAD names: the one from before jj took over, or that a first commit would start. */
+/** The branch that git's HEAD names: the current one before jj took over, or an unborn one. */
 export const attachedBranch = ({ fs, layout }: Workspace): Effect.Effect<string | null> =>
   Effect.match(fs.readFileString(join(layout.headDir, "HEAD")), {
     onFailure: () => null,
     onSuccess: (text) => /^ref: refs\/heads\/(.+)/.exec(text)?.[1] ?? null,
   })
 
-/** Whether git has switched branch since the pin was saved. The head does not show it if both are at one commit. */
+/** Whether git has switched branch since the position was saved. The head cannot tell if both are at one commit. */
 export const switchedByGit = (workspace: Workspace): Effect.Effect<boolean> => {
   const modified = (path: string) => Effect.flatMap(workspace.fs.stat(path), ({ mtime }) => mtime)
   return Effect.zipWith(
@@ -41,7 +41,7 @@ const requireGitIdle = ({ fs, layout }: Workspace): Answer<void> =>
   Effect.gen(function* () {
     if (!layout.colocated) return
     const names = yield* Effect.orElseSucceed(fs.readDirectory(layout.headDir), (): ReadonlyArray<string> => [])
-    const [, kind] = operationFiles.find(([trace]) => names.includes(trace)) ?? []
+    const [, kind] = operationFiles.find(([file]) => names.includes(file)) ?? []
     if (kind === undefined) return
     return yield* repoError(
       "InProgress",
@@ -49,7 +49,7 @@ const requireGitIdle = ({ fs, layout }: Workspace): Answer<void> =>
     )
   })
 
-/** What every call that runs jj on the working copy goes through. */
+/** Wraps every call that runs jj on the working copy: refuses during a git operation, and maps jj's errors. */
 export const onWorkingCopy =
   (workspace: Workspace) =>
   <A, E extends { readonly _tag: string }>(call: Effect.Effect<A, E>) =>

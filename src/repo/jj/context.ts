@@ -14,7 +14,7 @@ export interface Context extends Workspace {
   readonly locateAsGit: Answer<Position>
   /** The newest commit of each revset, where it has one. */
   readonly firstOfEach: (revsets: ReadonlyArray<string>) => Answer<ReadonlyArray<string | undefined>>
-  /** Runs `body` as one transaction from a position just located. The operation log keeps the note. */
+  /** Runs `body` as one transaction, from a position that was just read. The operation log stores the note. */
   readonly transact: <A, E extends { readonly _tag: string }>(
     start: Position,
     note: string,
@@ -30,9 +30,9 @@ export interface Writer extends Context {
   readonly hasHook: (event: string) => Answer<boolean>
   /** The variables with which git finds those hooks. */
   readonly hookEnvironment: Answer<Readonly<Record<string, string>>>
-  /** Runs a step once the transaction has succeeded, so that neither its failure nor its end can roll that back. */
+  /** Defers a step until the transaction has succeeded, so that its failure or interruption rolls nothing back. */
   readonly afterwards: (step: Effect.Effect<void>) => void
-  /** Has a file that jj writes, by its raw path, end its lines as these bytes do, or else as its content last did. */
+  /** Gives a file that jj writes, by raw path, the line endings of `bytes`, or else those that its content last had. */
   readonly keepEndings: (path: string, bytes?: Buffer) => void
   /** Fails unless a file with these bytes can be written. jj removes the old file before it finds out. */
   readonly requireSpace: (bytes: Uint8Array) => Answer<void>

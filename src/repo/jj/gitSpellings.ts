@@ -1,4 +1,5 @@
-// git's ways to name a commit for which jj has no word: `:/text`, `@{-1}`, `@{upstream}`, `main@{1}` and the like.
+// git's revision syntax that jj lacks: `:/text`, `@{-1}`, `@{upstream}`, `main@{1}` and the like.
+
 import * as Effect from "effect/Effect"
 import { placesBack } from "../../git/revisionSyntax.js"
 import { newestSaying } from "../../git/revisions.js"
@@ -13,6 +14,7 @@ import { attachedBranch, switchedByGit } from "./colocated.js"
 import type { Context } from "./context.js"
 import { previousCheckouts } from "./pin.js"
 import { locate } from "./position.js"
+import { gitRef } from "./transaction/gitWorktree.js"
 
 /** The branch or commit that `-` or `@{-2}` stands for, or else the name itself. */
 export const expandPrevious = (context: Context, name: string): Answer<string> =>
@@ -27,9 +29,6 @@ export const expandPrevious = (context: Context, name: string): Answer<string> =
     return places[back - 1] ?? (yield* noPrevious(name))
   })
 
-const resolveInGit = ({ store }: Context, rev: string): Answer<string | null> =>
-  Effect.flatMap(store, ({ client }) => explained(client.resolveCommit(rev)))
-
 /** `name@{selector}`. Without a name it is about the current branch. */
 const resolveAtSelector = (context: Context, name: string, selector: string): Answer<string | null> =>
   Effect.gen(function* () {
@@ -43,7 +42,7 @@ const resolveAtSelector = (context: Context, name: string, selector: string): An
     const ref = name === "" ? branch : name
     // jj adds to the reflogs of the branches that it shares with git, and moves git's HEAD for reasons of its own.
     if (context.layout.colocated && ref !== null && !["HEAD", "@"].includes(ref)) {
-      return yield* resolveInGit(context, `${ref}@{${selector}}`)
+      return yield* gitRef(context, `${ref}@{${selector}}`)
     }
     return yield* repoError(
       "Unsupported",
@@ -51,7 +50,7 @@ const resolveAtSelector = (context: Context, name: string, selector: string): An
     )
   })
 
-/** The commit that such a name means: null if none, and undefined for a name of another kind. */
+/** The commit that a name in this syntax means: null if there is none, and undefined for any other syntax. */
 export const resolveGitSyntax = (context: Context, name: string): Answer<string | null | undefined> =>
   Effect.gen(function* () {
     if (name.startsWith(":/")) {
@@ -70,9 +69,9 @@ export const resolveGitRef = (context: Context, name: string): Answer<string | n
     if (!/^\w[\w./+-]*$/.test(name) || name.includes("..")) return null
     // git's branches and tags can lag behind jj's, so it is not asked about those.
     if (/^[A-Z_]+_HEAD$|^refs\/(?!heads\/|tags\/|remotes\/)|-g[0-9a-f]{4,}$/.test(name))
-      return yield* resolveInGit(context, name)
+      return yield* gitRef(context, name)
     const remote = name.replace(/^(refs\/)?remotes\/|\/HEAD$/g, "")
-    const known = yield* resolveInGit(context, `refs/remotes/${remote}/HEAD`)
+    const known = yield* gitRef(context, `refs/remotes/${remote}/HEAD`)
     if (known !== null) return known
     // jj's own clone records the remote's head as `trunk()`.
     const revset = `trunk() & remote_bookmarks(remote=${exact(remote)})`
@@ -80,6 +79,6 @@ export const resolveGitRef = (context: Context, name: string): Answer<string | n
     return trunk?.id ?? null
   })
 
-/** The commit that steps such as `^{/text}` lead to from another. */
+/** The commit that a suffix such as `^{/text}` leads to from another. */
 export const stepsFrom = (context: Context, id: string, steps: string): Answer<string | null> =>
-  resolveInGit(context, `${id}${steps}`)
+  gitRef(context, `${id}${steps}`)

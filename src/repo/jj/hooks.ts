@@ -1,4 +1,4 @@
-// jj runs no hooks, so its writes have git run those that the same write would run on git.
+// jj runs no hooks, so we have git run the ones that the same write would trigger on git.
 
 import * as Effect from "effect/Effect"
 import { messageHook, postRewrite, runHook } from "../../git/hooks.js"
@@ -36,13 +36,13 @@ const exportBranch = (writer: Writer, { head, branch }: HeadState): Answer<void>
     if ((yield* gitRef(writer, `refs/heads/${branch}`)) !== head) yield* writer.jj.git.export
   })
 
-/** git in the workspace, for the scope. */
+/** Presents the workspace to git as a worktree, for the scope. */
 export const gitWorktree = (writer: Writer, standing: HeadState) =>
   Effect.zipRight(exportBranch(writer, standing), asGitWorktree(writer, standing))
 
 /** A commit that is about to be made. */
 export interface PendingCommit {
-  /** Asked for only if there is a hook. */
+  /** Computed only if there is a hook. */
   readonly tree: Answer<string>
   readonly message: string
   /** Default: the head. */
@@ -107,7 +107,7 @@ export const checkTree = (
 ): Answer<string | null> =>
   Effect.map(checkCommit(writer, reader, position, ["pre-commit"], { tree, message: "" }), (checked) => checked.tree)
 
-/** To push, tag or leave the working-copy commit makes a commit of the uncommitted changes. */
+/** Runs `pre-commit` if `ids` has the working-copy commit, since pushing, tagging or leaving it commits its changes. */
 export const checkWorkingCopy = (writer: Writer, position: Position, ids: ReadonlyArray<string>): Answer<void> =>
   Effect.gen(function* () {
     const { workingCopy, changes } = position.status
@@ -118,7 +118,7 @@ export const checkWorkingCopy = (writer: Writer, position: Position, ids: Readon
     yield* repoError("Rejected", "The pre-commit hook changed the files of the working copy; commit them first.")
   })
 
-/** A message as `commit-msg` leaves it, for a commit whose files are not in question. */
+/** Runs only `commit-msg`, and returns the message as it leaves it. */
 export const checkMessage = (writer: Writer, reader: Reader, position: Position, text: string): Answer<string> =>
   Effect.gen(function* () {
     const draft = { tree: treeOf(reader, position.head), message: yield* messageText(text) }
@@ -126,8 +126,8 @@ export const checkMessage = (writer: Writer, reader: Reader, position: Position,
   })
 
 /**
- * Gives a new commit the tree that the hooks passed, whatever has become of the files since. The working copy keeps
- * its files, unless other commits lie between the two and take the change along.
+ * Sets a new commit's tree to the one that the hooks approved, even if the files have changed since. The working copy
+ * keeps its files, unless other commits lie between the two and pass the change on.
  */
 export const holdTo = (writer: Writer, reader: Reader, revset: string, tree: string | null): Answer<void> =>
   Effect.gen(function* () {
@@ -141,7 +141,7 @@ export const holdTo = (writer: Writer, reader: Reader, revset: string, tree: str
     yield* hasOthers ? writer.jj.restore(transfer) : fill(writer.jj, transfer)
   })
 
-/** Runs the hooks for commits below the working copy that jj has made, and takes in what they change. */
+/** Runs the hooks on commits that jj has already made below the working copy, and applies what they change. */
 export const checkMade = (
   writer: Writer,
   position: Position,
@@ -174,7 +174,7 @@ export const checkRebase = (writer: Writer, position: Position, onto: string): A
     if (refusal !== null) yield* refusedByHook("rebase", refusal)
   }).pipe(Effect.scoped, explained)
 
-/** Runs a hook once the write has happened, whatever then becomes of it. */
+/** Runs a `post-` hook after the transaction. Its failure does not fail the write. */
 const runPostHook = (writer: Writer, now: HeadState, event: string, run: (at: GitWorktree) => Answer<string | null>) =>
   Effect.gen(function* () {
     if (!(yield* writer.hasHook(event))) return

@@ -31,7 +31,7 @@ export type Follower = typeof Follower.Type
 
 const Stopped = Schema.Struct({
   operation: Schema.Literal("merge", "rebase"),
-  /** A pick stops as a rebase does, which is how a reader that lacks this field finishes it. */
+  /** A cherry-pick or revert is stored as a rebase, so that a version without this field can still finish it. */
   pick: Schema.optional(Schema.Literal("cherryPick", "revert")),
   /** The conflicted commit, which the working copy sits on. */
   at: ChangeId,
@@ -52,7 +52,7 @@ export type Stopped = typeof Stopped.Type
 
 const Pin = Schema.Struct({
   branch: Schema.NullOr(Schema.String),
-  /** The head that the pin holds for; while stopped, the head to go back to. */
+  /** The head commit that `branch` was saved for. During a stopped operation, the head that an abort returns to. */
   head: Schema.NullOr(CommitId),
   stopped: Schema.optional(Stopped),
 })
@@ -63,14 +63,14 @@ const decode = Schema.decodeOption(Schema.parseJson(Pin))
 
 export const parsePin = (text: string): Pin | null => Option.getOrNull(decode(text))
 
-/** A directory of its own can be watched apart from the files that every jj command touches. */
+/** A separate directory, so that it can be watched without the files that every jj command touches. */
 export const STATE_DIRECTORY = ".jj/vcs-toolkit"
 
 export const stateDirectory = ({ jj }: Workspace): string => join(jj.root, STATE_DIRECTORY)
 
 export const positionFile = (workspace: Workspace): string => join(stateDirectory(workspace), "position.json")
 
-/** A file that is no pin counts as none. The commits and the working copy never depend on it. */
+/** An invalid file counts as missing. The commits and the working copy never depend on it. */
 export const readPin = (workspace: Workspace): Effect.Effect<Pin | null> => {
   const ignored = (problem: string) =>
     Effect.as(
@@ -86,7 +86,7 @@ export const readPin = (workspace: Workspace): Effect.Effect<Pin | null> => {
   })
 }
 
-/** Makes sure of the directory, in place of a link that could lead anywhere. */
+/** Creates the directory. A symlink in its place, which could lead anywhere, is removed. */
 export const makeStateDirectory = (workspace: WritableWorkspace): Answer<void> =>
   Effect.gen(function* () {
     const [{ fs }, dir] = [workspace, stateDirectory(workspace)]
@@ -110,7 +110,7 @@ const MAX_PREVIOUS_CHECKOUTS = 50
 
 const previousCheckoutsFile = (workspace: Workspace): string => join(stateDirectory(workspace), "left.json")
 
-/** The branches, and without one the commits, that checkouts have left. Newest first. */
+/** The branches, or detached commits, that were checked out before. Newest first. */
 export const previousCheckouts = (workspace: Workspace): Effect.Effect<ReadonlyArray<string>> =>
   workspace.fs
     .readFileString(previousCheckoutsFile(workspace))
@@ -119,7 +119,7 @@ export const previousCheckouts = (workspace: Workspace): Effect.Effect<ReadonlyA
       Effect.match({ onFailure: () => [], onSuccess: ({ places }) => places }),
     )
 
-/** Adds to them, as git adds to its reflog: an undo does not take it back, and a failure fails no checkout. */
+/** Adds to that list. As with git's reflog, an undo keeps the entry, and a failure does not fail the checkout. */
 export const noteLeaving = (workspace: WritableWorkspace, { branch, head }: Pin): Effect.Effect<void> =>
   Effect.gen(function* () {
     const place = branch ?? head

@@ -15,7 +15,7 @@ export interface Position {
   readonly branch: string | null
   /** Whether the branch was chosen through `Repo`, and not inferred from the nearest bookmark. */
   readonly pinned: boolean
-  /** What holds this position when bookmarks move around it. */
+  /** What to save so that this position survives when bookmarks move. */
   readonly pin: Pin
   /** A working-copy commit with several parents is a merge in progress too, one that was begun with jj. */
   readonly operation: Stopped["operation"] | NonNullable<Stopped["pick"]> | null
@@ -37,7 +37,7 @@ const inferBranch = (status: Status, preferred: ReadonlyArray<string | null | un
   )
 }
 
-/** Takes one jj process. */
+/** Reads the position, with one jj process. */
 export const locate = (workspace: Workspace): Answer<Position> =>
   Effect.gen(function* () {
     const [saved, attached] = yield* Effect.all([readPin(workspace), attachedBranch(workspace)], { concurrency: 2 })
@@ -70,7 +70,7 @@ export const locate = (workspace: Workspace): Answer<Position> =>
     return { status, head, branch, pinned, pin: { branch, head }, operation, conflicts: workingCopy.conflicts }
   })
 
-/** The head as a revset, which saves locating it first. It is the root commit before the first commit. */
+/** The head as a revset, which needs no `locate`. Before the first commit it is the root commit. */
 export const headRevset = (workspace: Workspace): Effect.Effect<string> =>
   Effect.map(readPin(workspace), (pin) =>
     pin?.stopped === undefined

@@ -19,7 +19,7 @@ export const lastListOn = <A>(context: Context): ((query: unknown, read: Answer<
     })
 }
 
-/** Tells which commits of `revset` have `contains` in their history, and are in that of `merged`. */
+/** A test for the commits of `revset` that descend from `contains` and are ancestors of `merged`. */
 export const liesBetween = (
   context: Context,
   revset: string,

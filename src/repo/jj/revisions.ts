@@ -87,15 +87,15 @@ const SYMBOL = /^(?:"(?:[^"\\]|\\.)*"|(?!\.\.)[^\s"():|&~])+$/
 const byId = (workspace: Workspace, id: string | null, back = 0) =>
   id === null ? Effect.succeed(null) : firstOf(workspace, ancestor(`present(${commitId(id)})`, back))
 
-/** The first reading of a name that finds something, some generations back. */
+/** The first candidate revset of a name that matches, `back` generations up. */
 const startAt = (context: Context, typed: string, back: number) =>
   Effect.gen(function* () {
     const base = yield* expandPrevious(context, typed)
     const id = yield* resolveGitSyntax(context, base)
-    for (const reading of id === undefined ? candidateRevsets(base, yield* headRevset(context)) : []) {
-      const found = yield* firstOf(context, ancestor(reading, back))
+    for (const revset of id === undefined ? candidateRevsets(base, yield* headRevset(context)) : []) {
+      const found = yield* firstOf(context, ancestor(revset, back))
       // An expression is a set, however few commits it has today.
-      if (found !== null) return { ...found, isSet: reading === `(${base})` && !SYMBOL.test(base) }
+      if (found !== null) return { ...found, isSet: revset === `(${base})` && !SYMBOL.test(base) }
     }
     const found = yield* byId(context, id === undefined ? yield* resolveGitRef(context, base) : id, back)
     return found && { ...found, isSet: false }
@@ -103,7 +103,7 @@ const startAt = (context: Context, typed: string, back: number) =>
 
 const STEPS = /^([^~^]+)(?:~\d*|\^\{(?:commit|_+)?\}|\^\d*)*$/
 
-/** The reading of a revision that finds something, and up to two of its commits. */
+/** The revset that a revision means, its first commit, and whether it has more. */
 const lookUp = (context: Context, rev: string) =>
   Effect.gen(function* () {
     const text = (yield* positional("revision", rev)).trim()
@@ -148,7 +148,7 @@ export interface History {
   readonly gapless: boolean
 }
 
-/** What one revision or range adds to a log: tips with their histories, or a set as it is. It hides what leads to `stops`. */
+/** What one argument adds to a log: `tips` with their ancestors, or an exact `set`. `stops` hides ancestors. */
 interface LogPart {
   readonly tips?: ReadonlyArray<string>
   readonly stops?: ReadonlyArray<string>
@@ -205,13 +205,13 @@ const newestShared = ({ view }: Workspace, a: string, b: string): Answer<string 
     ([base]) => base?.id ?? null,
   )
 
-/** The newest common ancestor of two commits, or null for unrelated histories. Only git knows of one cut short. */
+/** The merge base, or null for unrelated histories. Only git can tell those from a shallow clone. */
 export const mergeBase = (context: Context, a: string, b: string): Answer<string | null> =>
   Effect.gen(function* () {
     const base = yield* newestShared(context, a, b)
     if (base !== null) return base
     const { client: git } = yield* context.store
-    // jj's index keeps the cut after git has fetched what lies behind it.
+    // jj's index keeps the shallow boundary after git has fetched the history behind it.
     if ((yield* explained(git.mergeBase(a, b))) !== null) {
       return yield* repoError("NotFound", "jj has not seen the history that git fetched; run `jj debug reindex` first.")
     }

@@ -21,7 +21,9 @@ import { orRoot } from "./revisions.js"
 import type { Workspace } from "./workspace.js"
 import { workspaces } from "./workspaces.js"
 
-/** Keeps the current branch current while bookmarks move or appear. With none in sight, a later one may be adopted. */
+/**
+ * Saves the current branch, so that it survives when bookmarks move. With no bookmark near, one may be inferred later.
+ */
 export const keepBranch = (writer: Writer, { pin, pinned, status }: Position): Answer<void> =>
   writePin(writer, pin.branch === null && !pinned && status.nearest.length === 0 ? null : pin)
 
@@ -58,7 +60,7 @@ export const requireFree = (workspace: Workspace, branch: string): Answer<void> 
     }
   })
 
-/** Refuses before an ignored file is met. The transaction would too, but only once jj has changed the other files. */
+/** Refuses to overwrite an ignored file. The transaction would too, but only after jj has changed the other files. */
 export const requireRoom = ({ view, fs }: Workspace, incoming: ReadonlyArray<Change>): Answer<void> =>
   Effect.gen(function* () {
     const created = incoming.flatMap(({ path, kind, oldPath }) => (kind === "added" || oldPath !== null ? [path] : []))
@@ -91,8 +93,8 @@ export const restoreFiles = ({ fs, jj }: Writer, paths: ReadonlyArray<string>, f
   })
 
 /**
- * Refuses when an uncommitted edit or an ignored file is at a path that differs between two commits. A file there that
- * git would store as the head has it is no edit, and takes that content. The operation log keeps its bytes.
+ * Refuses if an uncommitted edit or an ignored file is at a path that differs between two commits. A file that git
+ * would store exactly as the head has it counts as unedited, and is restored. The operation log keeps its bytes.
  */
 export const requireUntouched = (
   writer: Writer,
@@ -139,7 +141,7 @@ export const leave = ({ jj }: Writer, { status }: Position, id: string): Answer<
     )
   })
 
-/** The same where the old one stays in history, which makes a commit of its changes. */
+/** The same when the old working-copy commit stays in history, so that the hooks must approve its changes. */
 export const leaveAsCommit = (writer: Writer, position: Position, id: string): Answer<void> =>
   Effect.zipRight(checkWorkingCopy(writer, position, [position.status.workingCopy.id]), leave(writer, position, id))
 

@@ -27,7 +27,7 @@ export const readerOf = (context: Context): Answer<Reader> =>
 export const importTree = (writer: Writer, { store }: Reader, tree: string): Answer<string> =>
   Effect.gen(function* () {
     const [{ jj, layout }, { git }] = [writer, yield* writer.store]
-    // jj would take a commit that it has seen and hidden for no news.
+    // A unique message, since jj does not import a commit that it has already seen and hidden.
     const id = addCarrier(store, tree, [], randomUUID())
     yield* store.flush
     yield* Effect.acquireUseRelease(
@@ -35,7 +35,7 @@ export const importTree = (writer: Writer, { store }: Reader, tree: string): Ans
       () => Effect.zipRight(jj.git.import, jj.abandon(commitId(id))),
       () => Effect.ignore(deleteRef(git, IMPORT)),
     ).pipe(
-      // Left to a later command, the branch's end would look like another program's work, and stop the rollback.
+      // If a later command imported the deletion, it would look like another program's work, and stop the rollback.
       Effect.onError(() => Effect.ignore(jj.git.import)),
     )
     // Where git shares the working copy, every command does this.

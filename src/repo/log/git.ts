@@ -21,7 +21,7 @@ export const follows = (store: Answer<Context>, options: LogOptions): Answer<boo
   return Effect.flatMap(store, ({ git }) => explained(isEnabled(git, "log.follow")))
 }
 
-/** The `.mailmap` of a jj workspace, where git would not look for it by itself. */
+/** The `.mailmap` of a jj workspace that is not git's working tree, where git would not look for it. */
 export const foreignMailmap = ({ client, fs }: Context, root: string): Effect.Effect<string | undefined> => {
   const file = join(root, ".mailmap")
   if (client.root === root) return Effect.succeed(undefined)

@@ -17,12 +17,12 @@ import { treeOf } from "../reader.js"
 import type { Transact, Transaction } from "../transaction/transaction.js"
 import { nothingAt, type RestoreOptions, type RestoreWrites } from "./restore.js"
 
-/** What a path becomes. */
+/** The new file and index entry of a path. */
 interface RestoredPath {
   readonly path: string
   readonly file: Entry | null
   readonly staged: Entry | null
-  /** Whether it has the uncommitted changes that are given up. */
+  /** Whether it has uncommitted changes, which are discarded. */
   readonly isEdited: boolean
 }
 

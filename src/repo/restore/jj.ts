@@ -18,7 +18,7 @@ import { covering } from "../paths.js"
 import { treeOf } from "../reader.js"
 import { nothingAt, type RestoreWrites } from "./restore.js"
 
-/** Has the lines that stay in a file keep their endings. */
+/** Keeps the line endings of the lines that are not restored. */
 const keepOtherLines = (writer: Writer, path: string, kept: Choice) =>
   attempt(() => {
     const found = folderAt(writer.fs, writer.jj.root).read(path)

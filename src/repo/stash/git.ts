@@ -50,7 +50,7 @@ export const stashable = ({ client, fs }: Context, { changed, hidden }: Uncommit
     })
   })
 
-/** Some changes, with the untracked files that have taken their places. */
+/** The selected changes, plus the untracked files that are in their way. */
 export const withObstacles = (all: ReadonlyArray<Change>, selected: ReadonlyArray<Change>): ReadonlyArray<Change> => {
   const [isInTheWay, own] = [overlapping(pathsOf(selected)), new Set(selected)]
   return all.filter((change) => own.has(change) || isInTheWay(change.path))

@@ -1,5 +1,5 @@
-// A stash is two commits apart from the history: a copy of the head's files, and the changes on top of it. So no
-// rewrite drags it along, no push sends it, and jj's operation log covers it.
+// A stash is two commits outside the history: a copy of the head's files, and the changes on top of it. So no rewrite
+// rebases it, no push sends it, and jj's operation log covers it.
 import { randomUUID } from "node:crypto"
 import * as Effect from "effect/Effect"
 import { toRaw } from "../../git/rawPaths.js"

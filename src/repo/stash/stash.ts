@@ -59,11 +59,11 @@ export const stashMessage = (branch: string | null, message = ""): string => {
   return text === "" ? `WIP on ${where}` : `On ${where}: ${text}`
 }
 
-/** The message of the edits that are put aside while a branch is rebased from a commit. */
+/** The message of the autostash for a merge or a rebase that starts at `head`. */
 export const waitingStashMessage = (operation: Stashing, branch: string | null, head: string): string =>
   stashMessage(branch, `edits during the ${operation === "merge" ? "merge into" : "rebase of"} ${head.slice(0, 12)}`)
 
-/** What uncommitted edits can wait for. */
+/** The operations that stash uncommitted edits while they run. */
 export type Stashing = "merge" | "rebase"
 
 /** Refuses a stash of nothing, and one that would leave a change behind because its path was mistyped. */

@@ -23,7 +23,7 @@ const kindOf = ({ index, worktree, conflict }: Git.StatusEntry): StatusEntry["ki
 }
 
 /** In path order. A file that is on disk but removed from the index is listed twice: as deleted, then as untracked. */
-const byPath = (records: ReadonlyArray<Git.StatusEntry>): ReadonlyArray<StatusEntry> =>
+const toEntries = (records: ReadonlyArray<Git.StatusEntry>): ReadonlyArray<StatusEntry> =>
   records
     .map((record) => {
       const { path, oldPath, index, worktree, conflict } = record
@@ -94,7 +94,7 @@ export const gitStatus = (context: Context): StatusReads => {
         Effect.flatMap((untracked) =>
           git.status({ paths: options?.paths, untracked, monitor: true, configured: true }),
         ),
-        Effect.map(({ entries }) => byPath(entries)),
+        Effect.map(({ entries }) => toEntries(entries)),
         explained,
       ),
   }

@@ -1,4 +1,4 @@
-// Carries out a plan. Checks and copies are the transaction's work, and come before this.
+// Applies a plan. The transaction has already checked it, and saved what it replaces.
 
 import * as Effect from "effect/Effect"
 import { checkOutFiles } from "../../git/checkout.js"
@@ -59,8 +59,8 @@ const moveRefs = ({ git }: Writer, { refs = [], head, reason = "vcs" }: Plan) =>
   })
 
 /**
- * The entries that get no file, since a sparse checkout leaves them out or the user has hidden their absence. A version
- * that the index will not hold always gets one.
+ * The entries that are not checked out, since they are outside a sparse checkout or have `skip-worktree` and no file. A
+ * version that differs from the planned index is always checked out.
  */
 const skipWorktreePaths = (
   { writer, workingCopy }: TransactionContext,
@@ -91,7 +91,10 @@ const removeIfEmpty = ({ fs, client }: Writer, dirs: Iterable<string>): void => 
   for (const dir of [...dirs].sort().reverse()) if (disk.isEmptyDirectory(dir)) disk.unlink(dir)
 }
 
-/** Clears the way for the checkouts, and writes the contents. No process runs between the last look and this. */
+/**
+ * Removes what the checkouts replace, and writes the literal contents. No process runs between its check and its
+ * writes.
+ */
 const writeContents = ({ writer, workingCopy }: TransactionContext, plan: Plan, written: ReadonlyArray<TreeEntry>) =>
   Effect.gen(function* () {
     const files = [...(plan.files ?? [])]
@@ -104,7 +107,7 @@ const writeContents = ({ writer, workingCopy }: TransactionContext, plan: Plan, 
       const directories = deepestFirst(plan.directories ?? [])
       for (const [path, version] of files) if (version === null && disk.isNonDirectory(path)) disk.unlink(path)
       for (const { path } of written) disk.unlink(path)
-      // Private from the start, and open to us until the files are in.
+      // A directory gets its final mode for others at once, and stays writable to us until its files are in.
       for (const [dir, mode] of directories.toReversed()) if (mode !== null) disk.setMode(dir, mode | 0o700)
       for (const [path, version] of files) if (version !== null && isContent(version)) disk.write(path, version)
       for (const [dir, mode] of directories) if (mode !== null) disk.setMode(dir, mode)
@@ -192,7 +195,7 @@ const writeOperationFiles = ({ client, fs }: Writer, files: Contents) =>
     for (const [name, content] of files) if (content !== null) disk.write(name, content)
   })
 
-/** Gives the entries of the index that it has set. What can still be refused comes first, and what loses most last. */
+/** Returns the index entries that it set. Steps that can be refused run first, and the most destructive ones last. */
 export const applyPlan = (
   tools: TransactionContext,
   plan: Plan,
@@ -210,7 +213,7 @@ export const applyPlan = (
     const index = touchesWorkingCopy ? yield* lock.update((git) => writeWorkingCopy(tools, plan, git)) : []
     workingCopy.forgetIndex()
     yield* writeOperationFiles(writer, operationFiles)
-    // It tells an abort what the operation itself staged, and would now speak of another stop.
+    // `AUTO_MERGE` tells an abort what the operation itself staged, and is now out of date.
     if (operationFiles.size > 0 && index.length > 0) {
       yield* swapRefs(git, [{ name: "AUTO_MERGE", from: null, to: null }], "vcs")
     }

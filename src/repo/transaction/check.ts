@@ -1,4 +1,4 @@
-// What refuses a step before it starts: a branch that another worktree holds, and work that it would destroy unasked.
+// The checks before a step: it may not move another worktree's branch, or destroy work that it was not told to discard.
 
 import { posix } from "node:path"
 import * as Effect from "effect/Effect"
@@ -40,24 +40,24 @@ export const checkBranches = (
 /** What a step does at a path: it removes what is there, or may put a file or a submodule's directory there. */
 export type PathActions = ReadonlyMap<string, "removal" | "file" | "directory">
 
-/** All but directories that would have to go for these effects: at their paths, under them and above them. */
-export const obstaclesTo = (disk: Folder, effects: PathActions): ReadonlyArray<string> => {
-  const created = [...effects].flatMap(([path, effect]) => (effect === "removal" ? [] : [path]))
-  const inside = created.flatMap((path) => (effects.get(path) === "file" ? disk.leaves(path) : []))
-  return [...new Set([...effects.keys(), ...parentsOf(created), ...inside])].filter(disk.isNonDirectory)
+/** The files and links that these actions would remove: at their paths, under them and above them. */
+export const obstaclesTo = (disk: Folder, actions: PathActions): ReadonlyArray<string> => {
+  const created = [...actions].flatMap(([path, action]) => (action === "removal" ? [] : [path]))
+  const inside = created.flatMap((path) => (actions.get(path) === "file" ? disk.leaves(path) : []))
+  return [...new Set([...actions.keys(), ...parentsOf(created), ...inside])].filter(disk.isNonDirectory)
 }
 
-/** Refuses unless all that is in the way is a tracked file without edits that the step names, or one that it `discards`. */
+/** Refuses to overwrite anything but a clean tracked file that the step names, or a file in `discards`. */
 export const checkFiles = (
   workingCopy: WorkingCopy,
-  effects: PathActions,
+  actions: PathActions,
   discards: ReadonlySet<string>,
 ): Answer<void> =>
   Effect.gen(function* () {
-    if (effects.size === 0) return
-    const disk = folderAt(workingCopy.fs, workingCopy.client.root, [...effects.keys()])
+    if (actions.size === 0) return
+    const disk = folderAt(workingCopy.fs, workingCopy.client.root, [...actions.keys()])
     const repositories = yield* attempt(() =>
-      [...effects].flatMap(([path, effect]) => (effect === "file" && disk.stat(`${path}/.git`) ? [path] : [])),
+      [...actions].flatMap(([path, action]) => (action === "file" && disk.stat(`${path}/.git`) ? [path] : [])),
     )
     if (repositories.length > 0) {
       return yield* repoError(
@@ -65,26 +65,26 @@ export const checkFiles = (
         `Another repository would be replaced; move ${listedRaw(repositories)} aside first.`,
       )
     }
-    const victims = yield* attempt(() =>
-      obstaclesTo(disk, effects).filter((path) => !discards.has(path) || !isFileOrLink(disk.stat(path))),
+    const overwritten = yield* attempt(() =>
+      obstaclesTo(disk, actions).filter((path) => !discards.has(path) || !isFileOrLink(disk.stat(path))),
     )
-    const index = yield* workingCopy.index(effects.keys())
+    const index = yield* workingCopy.index(actions.keys())
     const isTracked = (path: string) => (index.get(path)?.slots.length ?? 0) > 0
-    const untracked = victims.filter((path) => !isTracked(path))
+    const untracked = overwritten.filter((path) => !isTracked(path))
     if (untracked.length > 0) {
       const ignored = new Set(yield* ignoredFiles(workingCopy.git, untracked))
       const kind = untracked.every((path) => ignored.has(path)) ? "Ignored" : "Untracked"
       return yield* repoError("Dirty", `${kind} files would be overwritten; move ${listedRaw(untracked)} aside first.`)
     }
-    const onDisk = yield* workingCopy.entries(victims, { idsOnly: true })
-    const edited = victims.filter((path) => {
+    const onDisk = yield* workingCopy.entries(overwritten, { idsOnly: true })
+    const edited = overwritten.filter((path) => {
       const entry = entryIn(index.get(path)?.slots)
-      return !effects.has(path) || entry === null || !sameEntry(entry, onDisk.get(path) ?? null)
+      return !actions.has(path) || entry === null || !sameEntry(entry, onDisk.get(path) ?? null)
     })
     if (edited.length > 0) return yield* editsInTheWay(edited.map(fromRaw))
   })
 
-/** The same within the submodules that a checkout takes along, where git would overwrite ignored files. */
+/** The same inside the submodules of a recursive checkout, where git would overwrite ignored files. */
 export const checkSubmodules = (writer: Writer, files: NonNullable<Footprint["files"]>): Answer<void> =>
   Effect.gen(function* () {
     const disk = folderAt(writer.fs, writer.client.root)
@@ -120,14 +120,14 @@ export const checkIndex = (
     if (clashing.length > 0) return yield* editsInTheWay(clashing.map(fromRaw))
   })
 
-/** The strongest effect at each path of some versions. */
+/** The most destructive action at each path, given the versions that it passes through. */
 export const pathActions = (
   versions: Iterable<readonly [string, { readonly mode: string | number } | null]>,
 ): PathActions => {
-  const effects = new Map<string, "removal" | "file" | "directory">()
+  const actions = new Map<string, "removal" | "file" | "directory">()
   for (const [path, version] of versions) {
-    if (version === null) effects.set(path, effects.get(path) ?? "removal")
-    else effects.set(path, version.mode === SUBMODULE && effects.get(path) !== "file" ? "directory" : "file")
+    if (version === null) actions.set(path, actions.get(path) ?? "removal")
+    else actions.set(path, version.mode === SUBMODULE && actions.get(path) !== "file" ? "directory" : "file")
   }
-  return effects
+  return actions
 }

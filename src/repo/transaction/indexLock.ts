@@ -12,7 +12,7 @@ import { type Context, onDisk, type Writer } from "../git/context.js"
 import { copyOfIndex, SCRATCH_PREFIX } from "../git/scratchIndex.js"
 import { diskError, type Failure, repoError } from "../RepoError.js"
 
-// The content tells a lock that a killed process of ours left from one that git holds.
+// This content tells a lock that one of our processes left when it was killed from one that git holds.
 const MARK = "vcs-toolkit\n"
 
 /** One transaction's hold on `index.lock`. Commands that would take the lock themselves fail while it lasts. */
@@ -20,7 +20,7 @@ export interface IndexLock {
   /** Holds the lock for the scope, unless it is held already. It waits about 1.5 s for another holder. */
   readonly hold: Effect.Effect<void, Failure, Scope.Scope>
   readonly isHeld: () => boolean
-  /** Runs git's own commands. One that a signal kills, as at the limit on a file's size, leaves its lock behind. */
+  /** Runs commands that lock the index themselves, and removes the lock of one that a signal kills, such as SIGXFSZ. */
   readonly around: <A, E>(commands: Effect.Effect<A, E>) => Effect.Effect<A, E>
   /** Runs commands on a copy of the index, and puts that in its place if they succeed. */
   readonly update: <A>(edit: (git: WritePlumbing) => Answer<A>) => Answer<A>
@@ -77,7 +77,7 @@ export const indexLock = (writer: Writer): IndexLock => {
   }
 }
 
-/** Removes the lock and the scratch indexes of a killed write. Under the repository lock, no other can have any. */
+/** Removes the lock and the scratch indexes of a killed write. Under the repository lock, no live write has any. */
 export const removeStaleIndexFiles = (context: Context): Effect.Effect<void> =>
   Effect.gen(function* () {
     const { client, fs } = context

@@ -1,4 +1,4 @@
-// Reads all that one step of a write can change, and tells what differs between two such readings.
+// Reads the state that one step of a write can change, and compares two such readings.
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
@@ -27,13 +27,13 @@ import { readEntryFile } from "../undo/journal/store.js"
 import type { WorkingCopy } from "./workingCopy.js"
 import { observeWorktree } from "./worktrees.js"
 
-/** What to read: refs by their names or folders, paths, stash entries by their ids, and sections of the settings. */
+/** What to read: refs by name or prefix, paths, stash entries by id, and config sections. A draft stores it. */
 export const Extent = Schema.Struct({
   head: Schema.Boolean,
   operation: Schema.Boolean,
   refs: Texts,
   files: Texts,
-  /** Beside those above the files. */
+  /** In addition to the parents of `files`. */
   directories: Texts,
   index: Texts,
   stash: Texts,
@@ -42,7 +42,7 @@ export const Extent = Schema.Struct({
 })
 export type Extent = typeof Extent.Type
 
-/** What was there. */
+/** The state within an extent. A draft stores it. */
 export const Observed = Schema.Struct({
   head: Head,
   operation: Schema.NullOr(InProgress),
@@ -82,7 +82,7 @@ export const readSettings = (
   Effect.gen(function* () {
     const config = sections.length === 0 ? null : readEntryFile(fs, client.commonDir, "config")
     const values = new Map<string, ReadonlyArray<string>>()
-    // A section's name is in the file as it is, unless it needs an escape or has the old form, which ignores case.
+    // This saves a process. A section's name is in the file literally, unless it is escaped or has the old dotted form.
     const text = config?.toString().toLowerCase() ?? ""
     const mayBeThere = (section: string) => {
       const name = section.slice(section.indexOf(".") + 1).toLowerCase()
@@ -96,7 +96,7 @@ export const readSettings = (
     return [...values]
   })
 
-/** The modes of the directories above some files and in their places, and of the empty ones that go with those. */
+/** The modes of the directories above and at some paths, and of the empty directories inside those. */
 const readDirectories = ({ fs, client }: Context, { files, directories }: Extent): Observed["directories"] => {
   const disk = folderAt(fs, client.root)
   const inside = files.flatMap((path) => (disk.stat(path)?.isDirectory() ? disk.leaves(path) : []))

@@ -14,7 +14,7 @@ import { isSameFile, type Observed } from "./observe.js"
 import type { Footprint, OwnHead } from "./plan.js"
 import type { WorkingCopy } from "./workingCopy.js"
 
-/** For a command that ends with the head in a known place. */
+/** For a command that leaves HEAD at a known target. */
 export const endsAt =
   (target: Head): OwnHead =>
   ({ now }, succeeded) =>
@@ -22,13 +22,13 @@ export const endsAt =
 
 const MAX_MOVES_BY_OTHERS = 100
 
-/** For a command whose own moves have these messages in the reflogs, and which ends on the branch `ref`. */
+/** For a command whose ref updates have this reflog message, and which ends on the branch `ref`. */
 export const loggedAs = (
   { git }: Context,
   message: RegExp,
   ref?: string | null,
 ): Pick<Footprint, "head" | "otherRef"> => {
-  /** Where it left a ref, if another program has moved that since. Null if that program made it. */
+  /** Where the command left a ref that another program has moved since. Null if that program created the ref. */
   const earlier = (name: string, start: string | null, now: string | null) =>
     Effect.map(now === null ? Effect.succeed([]) : latestMoves(git, name, MAX_MOVES_BY_OTHERS), (log) => {
       const own = log.find(({ id, description }) => message.test(description) || id === start)
@@ -53,7 +53,7 @@ export const checkedOutState = (entry: Entry | null | undefined): FileState | nu
 export interface FinishedStep {
   readonly footprint: Footprint
   readonly succeeded: boolean
-  /** Where it left the head. */
+  /** Where the step left HEAD. */
   readonly head: Head
   readonly before: Observed
   readonly after: Observed
@@ -86,7 +86,9 @@ const ownRefs = ({ footprint, head }: FinishedStep, changes: Changes): Answer<Ch
   )
 }
 
-/** The step's share of the changes. A file or an entry is its own if it holds a version that the step could write. */
+/**
+ * The changes that the step made. A file or index entry counts if it holds a version that the step could have written.
+ */
 export const ownChanges = (workingCopy: WorkingCopy, outcome: FinishedStep, changes: Changes): Answer<Changes> =>
   Effect.gen(function* () {
     const { store } = workingCopy
@@ -118,7 +120,7 @@ export const ownChanges = (workingCopy: WorkingCopy, outcome: FinishedStep, chan
     const isWritten = (path: string, id: string | undefined) =>
       id !== undefined && (isVersion(path, id) || (isOwnEntry(path) && entryIn(index.get(path))?.id === id))
     const unknown = new Set(footprint.unknownFiles)
-    const doubtful = changes.files.flatMap(({ name, before, after }) => {
+    const unexplained = changes.files.flatMap(({ name, before, after }) => {
       if (unknown.has(name) || isUnmerged(index.get(name))) return []
       if (after !== null) return after.id === before?.id || isWritten(name, after.id) ? [] : [name]
       // git removes a file before it writes the new one.
@@ -126,8 +128,8 @@ export const ownChanges = (workingCopy: WorkingCopy, outcome: FinishedStep, chan
         checkedOutState(entryIn(index.get(name))) !== null && !hidden.get(name)?.includes("skip-worktree")
       return succeeded && isMissed ? [name] : []
     })
-    // Converting a file takes room, which a full disk lacks.
-    const finished = yield* Effect.filter(doubtful, (path) =>
+    // Hashing a file through git's filters needs disk space, so partly written files are recognised without it.
+    const finished = yield* Effect.filter(unexplained, (path) =>
       succeeded ? Effect.succeed(true) : Effect.negate(isPartlyWritten(workingCopy, path, versionsOf(path))),
     )
     const converted = yield* workingCopy.entries(finished, { idsOnly: true })
@@ -138,7 +140,7 @@ export const ownChanges = (workingCopy: WorkingCopy, outcome: FinishedStep, chan
       const committed = new Set(theirs.map(({ path }) => path))
       const isOwn = ({ name }: { readonly name: string }) => !committed.has(name) && isOwnEntry(name)
       const wasStaged = new Set(changes.index.flatMap((it) => (isOwn(it) && it.after.length > 0 ? it.name : [])))
-      // What is no longer as the step left it cannot be rolled back. It is recorded, for an undo to merge.
+      // A file that was edited after the step wrote it cannot be rolled back. It is recorded, for an undo to merge.
       const lost = changes.files.filter(
         ({ name }) =>
           edited.has(name) && !committed.has(name) && (footprint.discards?.has(name) || wasStaged.has(name)),
@@ -153,7 +155,7 @@ export const ownChanges = (workingCopy: WorkingCopy, outcome: FinishedStep, chan
         ],
       }
     }
-    // To an undo, the others' changes are then later edits.
+    // Record what the step wrote, so that an undo treats other programs' changes as later edits.
     const left = (path: string) => (isOwnEntry(path) ? entryIn(index.get(path)) : (last.get(path) ?? null))
     const spared = new Set(footprint.spares)
     return {

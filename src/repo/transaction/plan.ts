@@ -27,46 +27,46 @@ export interface Plan {
   readonly files?: ReadonlyMap<string, Entry | Content | null>
   /** The uncommitted files that it means to replace or remove. Any other that is in the way refuses the write. */
   readonly discards?: ReadonlySet<string>
-  /** The directories to make, by their modes, and to remove if empty. Default: remove those that it leaves empty. */
+  /** Directories to create with a mode or, with null, to remove if empty. Default: remove those that end up empty. */
   readonly directories?: ReadonlyMap<string, number | null> | undefined
   readonly index?: ReadonlyMap<string, Slots>
-  /** An entry that this does not name keeps its flags. */
+  /** The `skip-worktree` and `assume-unchanged` flags. An entry that is not named keeps its flags. */
   readonly hidden?: ReadonlyMap<string, ReadonlyArray<HidingFlag>>
   /** The files in git's directory that make up an operation in progress. */
   readonly operationFiles?: Contents
-  /** The messages of the entries to put on top, by their ids. Null drops one. */
+  /** Stash entries to push, as messages by commit id. Null drops the entry. */
   readonly stash?: ReadonlyMap<string, string | null>
   readonly config?: ReadonlyMap<string, ReadonlyArray<string>>
   /** By their absolute paths. Null removes one. */
   readonly worktrees?: ReadonlyMap<string, WholeWorktree | null>
 }
 
-/** Given where the head is after a step, where the step itself left it. Null if another program moved it. */
+/** Works out where a step itself left HEAD. Null if only another program moved it. */
 export type OwnHead = (heads: { readonly before: Head; readonly now: Head }, succeeded: boolean) => Answer<Head | null>
 
 /** All that a command can change. Only this is saved, recorded and rolled back. */
 export interface Footprint {
   /** The refs that it may move or delete. A name that ends with a slash stands for all under it. */
   readonly refs?: ReadonlyArray<string>
-  /** The refs that it may create or rename, which leaves no worktree behind. */
+  /** The refs that it may create or rename. They are not checked against other worktrees. */
   readonly newRefs?: ReadonlyArray<string>
   /** For a command that may move the head, and the current branch with it. */
   readonly head?: OwnHead | undefined
-  /** For a command that moves other refs too: where it left one that has moved. */
+  /** For a command that moves other refs too: where the command itself left a ref that has moved. */
   readonly otherRef?: ((move: Change<string | null>) => Answer<string | null>) | undefined
   /** Each version that a file and its entry in the index pass through. */
   readonly files?: ReadonlyArray<{ readonly path: string; readonly after: Entry | null }>
-  /** The tree that those versions start from. It stands in for a file that git writes although none was foreseen. */
+  /** The tree that those versions start from. It supplies the earlier state of a file that git writes unexpectedly. */
   readonly base?: string
   /** The files that it writes with contents that cannot be foreseen. */
   readonly unknownFiles?: ReadonlyArray<string>
   /** As in a plan. */
   readonly discards?: ReadonlySet<string>
-  /** Paths that it has no reason to change. If git does, they are put back, on disk and in the index. */
+  /** Paths that it should not change. If git changes them anyway, they are restored, on disk and in the index. */
   readonly spares?: ReadonlyArray<string>
   /**
-   * When git may reset every tracked file. All that this could destroy is then spared. A merge does it only
-   * `onFailure`, and then applies again the edits that it saw.
+   * When git may run a hard reset. Everything that this could destroy is then added to `spares`. A merge resets only
+   * `onFailure`, and then reapplies the edits that it saw.
    */
   readonly resets?: "always" | "onFailure" | undefined
   /** Further paths of the index, at which it may stage anything. */
@@ -79,7 +79,7 @@ export interface Footprint {
   readonly config?: ReadonlyArray<string>
   /** The absolute paths of the linked worktrees that it creates or removes. */
   readonly worktrees?: ReadonlyArray<string>
-  /** Its own ways to say that git changed nothing, so that whatever changed is another program's work. */
+  /** Recognises the failures in which git changed nothing, so that any change is another program's. */
   readonly isRefusal?: (error: unknown) => boolean
 }
 

@@ -1,5 +1,5 @@
-// git and jj make each file and directory anew, open to whomever the umask allows. Private ones are made private again,
-// also when they return in a later write.
+// git and jj recreate files and directories with the umask's permissions. This restores the modes of private ones, also
+// when a later write brings them back.
 
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
@@ -9,7 +9,7 @@ import { isWindows } from "../../process/platform.js"
 import type { Answer } from "../common.js"
 import { attempt, folderAt, replaceFile, writableFolder } from "../folder.js"
 
-// The file may have come with the repository.
+// The file is untrusted: it may have come with the repository.
 const InsidePath = Schema.String.pipe(Schema.filter((path) => !/(^|\/)\.{0,2}(\/|$)|\0/.test(path)))
 
 const Entries = Schema.Array(Schema.Tuple(InsidePath, Schema.Int))
@@ -26,7 +26,7 @@ const MAX_ABSENT = 10_000
 /** Whether a mode denies what a new file or directory usually allows. */
 export const isPrivate = (mode: number): boolean => (mode & 0o044) !== 0o044
 
-/** A new mode without the access that an old one denied to the group and to others. Who could read may also execute. */
+/** A new mode, minus the group and other permissions that the old one lacked. Old read access allows execution. */
 const narrowed = (mode: number, old: number): number => mode & (~0o077 | old | ((old & 0o044) >> 2))
 
 /** Narrows files or directories to the modes that they had. Tells whether that changed any. */

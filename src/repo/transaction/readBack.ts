@@ -1,4 +1,4 @@
-// After a step has run: mends what git has spoiled on its way, and reads what the step changed.
+// After a step has run: restores what git changed by accident, and reads what the step changed.
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { refreshIndex } from "../../git/indexFile.js"
@@ -20,7 +20,7 @@ import { revertChanges } from "./rollback.js"
 import { distinct, headAfter, type StartedStep } from "./step.js"
 import type { WorkingCopy } from "./workingCopy.js"
 
-/** Before a step, gives the effect that closes what it has opened to others. */
+/** Call it before a step. It returns the effect that makes private paths private again. */
 export const savePermissions = (
   { writer, workingCopy, lock }: TransactionContext,
   step: StartedStep,
@@ -51,7 +51,7 @@ export const savePermissions = (
     })
   })
 
-/** What a plan changed that has been applied whole. Only its files are read again. */
+/** The changes of a plan that was applied completely. Only its files are read again. */
 export const appliedChanges = (
   { writer, workingCopy }: TransactionContext,
   { extent, before }: StartedStep,
@@ -97,7 +97,7 @@ const withUnforeseenPaths = (workingCopy: WorkingCopy, step: StartedStep, head: 
     }
   })
 
-/** What a command changed, or a plan that failed. After a success, the edits that it was to spare are put back first. */
+/** The changes of a command, or of a plan that failed. After a success, the footprint's `spares` are restored first. */
 export const observedChanges = (
   tools: TransactionContext,
   begun: StartedStep,
@@ -131,7 +131,10 @@ export const observedChanges = (
     return rest
   })
 
-/** A plan sets the index under its lock, and writes each content and ref whole, so those are its own if they are as planned. */
+/**
+ * A plan holds the index lock and writes atomically, so the index is its own, and so is a ref or file that is as
+ * planned.
+ */
 const changesByPlan = ({ client }: WorkingCopy, plan: Plan, all: Changes, own: Changes): Changes => {
   const targets = new Map(plan.refs?.map(({ name, to }) => [name, to]))
   const judged = new Map(own.files.map((change) => [change.name, change]))

@@ -1,4 +1,4 @@
-// A transaction's entry in the journal: a draft before each step, from which a kill is recovered, and then the entry.
+// Writes a transaction to the journal: a draft before each step, for recovery after a kill, and the entry at the end.
 
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
@@ -22,7 +22,7 @@ import {
 import { Extent, Observed } from "./observe.js"
 import type { WorkingCopy } from "./workingCopy.js"
 
-/** What is on the disk while a step runs: what the earlier ones changed, and what this one found. */
+/** Stored while a step runs: the changes of the earlier steps, and the state before this one. */
 export const Draft = Schema.Struct({ heading: Heading, done: Schema.NullOr(Changes), extent: Extent, before: Observed })
 export type Draft = typeof Draft.Type
 
@@ -30,7 +30,9 @@ export type Draft = typeof Draft.Type
 const modeFor = ({ client, fs }: Context, hasSettings: boolean) =>
   hasSettings ? fs.statSync(join(client.commonDir, "config")).mode : undefined
 
-/** Writes the draft. If the step can destroy the only copy of something, all is on the disk itself when this ends. */
+/**
+ * Writes the draft. If the step can destroy the only copy of something, the draft and the copies are synced to disk.
+ */
 export const saveDraft = (context: Context, draft: Draft, synced: Set<string>): Answer<void> =>
   Effect.gen(function* () {
     const { done, extent, before } = draft
@@ -48,7 +50,7 @@ export const saveDraft = (context: Context, draft: Draft, synced: Set<string>): 
     if (isSynced) yield* syncPending(context, synced)
   })
 
-/** The commits and staged blobs that a write let go of. */
+/** The commits and staged blobs that a write may have made unreachable. */
 const unreferencedObjects = (workingCopy: WorkingCopy, changes: Changes) =>
   Effect.gen(function* () {
     const { store } = workingCopy
@@ -77,7 +79,7 @@ const unreferencedObjects = (workingCopy: WorkingCopy, changes: Changes) =>
     return tips
   })
 
-/** Packs them, since `git gc` would delete them. */
+/** Copies those objects into a pack, since `git gc` would delete them. */
 const packUnreferenced = (workingCopy: WorkingCopy, changes: Changes): Answer<void> =>
   Effect.gen(function* () {
     const [tips, { id }] = [yield* unreferencedObjects(workingCopy, changes), changes.head.after]

@@ -17,7 +17,7 @@ const changesSince = ({ writer, workingCopy }: TransactionContext, { done, exten
     (now) => combine(done, changesBetween(extent, before, now)),
   )
 
-/** An index that never learned of a commit would take it back with the next one. */
+/** A killed commit can leave the index one commit behind, and the next commit would then revert it. */
 const catchUpIndex = (tools: TransactionContext, draft: Draft) =>
   Effect.gen(function* () {
     const { workingCopy } = tools

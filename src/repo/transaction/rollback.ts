@@ -1,4 +1,4 @@
-// Puts back what a transaction has changed.
+// Rolls back what a transaction has changed.
 
 import * as Effect from "effect/Effect"
 import type { Answer } from "../common.js"
@@ -14,11 +14,11 @@ import { loadWorktree } from "./worktrees.js"
 
 const namesOf = (changes: ReadonlyArray<{ readonly name: string }>) => changes.map(({ name }) => name)
 
-/** What some things were, by their names. */
+/** The values before some changes, by name. */
 export const previousValues = <A>(changes: ReadonlyArray<Change<A>>): ReadonlyMap<string, A> =>
   new Map(changes.map(({ name, before }) => [name, before]))
 
-/** Takes back changes that are all still as they were made. */
+/** Reverts changes that nothing has touched since. */
 export const revertChanges = (tools: TransactionContext, changes: Changes): Answer<void> =>
   Effect.gen(function* () {
     const { writer, workingCopy } = tools
@@ -50,7 +50,7 @@ export const revertChanges = (tools: TransactionContext, changes: Changes): Answ
 const tryRollBack = (
   tools: TransactionContext,
   changes: Changes,
-  { needsRoom }: { readonly needsRoom: boolean },
+  { freeSpace }: { readonly freeSpace: boolean },
 ): Answer<Changes> =>
   Effect.gen(function* () {
     const extent: Extent = {
@@ -65,7 +65,7 @@ const tryRollBack = (
       worktrees: [],
     }
     const now = yield* observe(tools.writer, tools.workingCopy, extent, { into: null, afterStep: true })
-    // An earlier try may have put the head back.
+    // An earlier attempt may have restored HEAD.
     const isAt = (head: Head) => !isChange({ before: head, after: now.head })
     const isHeadBack = isAt(changes.head.before)
     if (isChange(changes.head) && !isHeadBack && !isAt(changes.head.after)) return changes
@@ -88,9 +88,9 @@ const tryRollBack = (
     const index = split(changes.index, now.index, [])
     const config = split(changes.config, now.config, [])
     const stash = split(changes.stash, now.stash, null)
-    // The stash may hold the edits of a file that cannot be put back.
+    // Keep a new stash entry if a file cannot be restored, since it may hold that file's edits.
     const [dropped, stashed] = files.left.length === 0 ? [stash.own, []] : [[], stash.own]
-    if (needsRoom) {
+    if (freeSpace) {
       const disk = writableFolder(tools.writer.fs, tools.writer.client.root)
       const written = namesOf(files.own)
       yield* attempt(() => {
@@ -117,10 +117,10 @@ const tryRollBack = (
   })
 
 /**
- * Takes back all that no other program has changed again, and gives the rest. It tries twice. On a full disk, what the
- * write itself has put there is then removed first.
+ * Reverts every change that no other program has touched since, and returns the rest. It tries twice. If the disk was
+ * full, the second attempt first deletes the files that the write created.
  */
 export const rollBack = (tools: TransactionContext, changes: Changes): Answer<Changes> =>
-  Effect.catchAll(explained(tryRollBack(tools, changes, { needsRoom: false })), (error) =>
-    tryRollBack(tools, changes, { needsRoom: error._tag === "RepoError" && error.reason === "DiskFull" }),
+  Effect.catchAll(explained(tryRollBack(tools, changes, { freeSpace: false })), (error) =>
+    tryRollBack(tools, changes, { freeSpace: error._tag === "RepoError" && error.reason === "DiskFull" }),
   )

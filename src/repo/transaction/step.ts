@@ -18,11 +18,11 @@ export interface CheckedStep {
   readonly extent: Extent
   readonly footprint: Footprint
   readonly plan?: Plan
-  /** The paths that are observed only for the case that it fails. */
+  /** The paths that are saved only in case the step fails. */
   readonly precautions?: ReadonlySet<string>
 }
 
-/** A step that has begun. */
+/** A step with the state that it started from. */
 export interface StartedStep extends CheckedStep {
   readonly before: Observed
 }
@@ -31,7 +31,7 @@ export const distinct = (...lists: ReadonlyArray<Iterable<string> | undefined>) 
   ...new Set(lists.flatMap((list) => [...(list ?? [])])),
 ]
 
-/** What a hard reset would destroy: every edit, also one that git overlooks, and what has taken a tracked file's place. */
+/** What a hard reset would destroy: every edit, even one hidden from git, and whatever has replaced a tracked file. */
 const atRiskOfReset = (workingCopy: WorkingCopy, when: Footprint["resets"]) =>
   Effect.gen(function* () {
     const { client, fs } = workingCopy
@@ -42,7 +42,7 @@ const atRiskOfReset = (workingCopy: WorkingCopy, when: Footprint["resets"]) =>
       [committed.get(path) ?? null, entryIn(index.get(path)?.slots)].map((entry) => [path, entry] as const),
     )
     const disk = folderAt(fs, client.root)
-    // A copy of a large file is not worth having beside git's own.
+    // A merge saves the edits that it sees, so a large file is not worth a second copy.
     const isLeftToGit = (path: string) =>
       when === "onFailure" &&
       index.get(path)?.flags.length === 0 &&

@@ -52,9 +52,9 @@ export interface Transaction extends WorkingCopy {
   ) => Effect.Effect<A, E | Failure>
   /** Marks the point of no return, such as a push that was sent. A later failure rolls nothing back. */
   readonly keep: Effect.Effect<void>
-  /** Marks the write as one that takes back an entry, and gives it that one's description. */
+  /** Marks the write as the undo or redo of an entry, whose description it takes. */
   readonly reverses: (kind: "undo" | "redo", entry: Pick<Entry, "id" | "description">) => Effect.Effect<void>
-  /** The head of the linked worktree at a path and the files that only it has, or null. */
+  /** The HEAD and the uncommitted files of the linked worktree at a path, or null. */
   readonly worktreeAt: (path: string) => ReturnType<typeof inspectWorktree>
   /** Deletes every entry of the journal, and gives their number. */
   readonly clearJournal: Answer<number>
@@ -89,10 +89,10 @@ const begin = (tools: TransactionContext, first: Heading, start: Head) => {
   let done: Changes | null = null
   /** Where the head was when the next step's planning began. */
   let head = start
-  /** Reads back what the latest step changed. It stays here until that has worked. */
+  /** Reads what the latest step changed. It is cleared once that has succeeded. */
   let unread: Answer<Changes> | null = null
 
-  const settle = Effect.gen(function* () {
+  const collectChanges = Effect.gen(function* () {
     if (unread !== null) done = combine(done, yield* unread)
     unread = null
     workingCopy.forgetFiles()
@@ -105,12 +105,12 @@ const begin = (tools: TransactionContext, first: Heading, start: Head) => {
     readBack: (step: StartedStep, exit: Exit.Exit<A, E>) => Answer<Changes>,
   ) =>
     Effect.gen(function* () {
-      if (unread !== null) yield* settle
+      if (unread !== null) yield* collectChanges
       const checked = yield* check
       isOpen = true
       yield* Effect.uninterruptible(openPending(writer))
       const step = { ...checked, before: yield* observe(writer, workingCopy, checked.extent, { into }) }
-      // A plan moves refs only from where it found them, but git would start from anywhere.
+      // A plan checks each ref's old value, but a command would run from wherever HEAD is now.
       if (
         step.plan === undefined &&
         step.extent.files.length > 0 &&
@@ -125,24 +125,26 @@ const begin = (tools: TransactionContext, first: Heading, start: Head) => {
           const exit = yield* Effect.exit(restore(act(step)))
           if (!lock.isHeld()) workingCopy.forgetIndex()
           unread = readBack(step, exit)
-          yield* Exit.isSuccess(exit) ? Effect.zipRight(restorePermissions, settle) : Effect.ignore(settle)
+          yield* Exit.isSuccess(exit)
+            ? Effect.zipRight(restorePermissions, collectChanges)
+            : Effect.ignore(collectChanges)
           return yield* exit
         }),
       )
     })
 
   const afterSuccess = { into, afterStep: true }
-  /** Gives what could not be taken back. */
-  const undoChanges = (changes: Changes) =>
+  /** Returns the changes that could not be rolled back. */
+  const rollBackUnlessKept = (changes: Changes) =>
     isKept || !changesAnything(changes)
       ? Effect.succeed(changes)
       : Effect.catchAll(rollBack(tools, changes), ({ message }) =>
           Effect.as(Feedback.notice(`It could not be taken back: ${message}`), changes),
         )
-  // A step that fails is taken back at once, so that the write can go on without it. The disk may be full, so nothing
-  // is copied.
+  // A failed step is rolled back at once, so that the write can go on without it. The disk may be full, so nothing is
+  // copied.
   const afterFailure = (step: StartedStep) =>
-    Effect.flatMap(observedChanges(tools, step, false, { into: null, afterStep: true }), undoChanges)
+    Effect.flatMap(observedChanges(tools, step, false, { into: null, afterStep: true }), rollBackUnlessKept)
 
   const transaction: Transaction = {
     ...workingCopy,
@@ -184,9 +186,9 @@ const begin = (tools: TransactionContext, first: Heading, start: Head) => {
   const end = (succeeded: boolean) =>
     Effect.gen(function* () {
       if (!isOpen) return false
-      yield* settle
+      yield* collectChanges
       const stays = succeeded || isKept
-      const left = succeeded || done === null ? done : yield* undoChanges(done)
+      const left = succeeded || done === null ? done : yield* rollBackUnlessKept(done)
       const remote = heading.remote && stays
       if (left === null || !(changesAnything(left) || remote || (succeeded && heading.reverses !== null))) {
         return yield* Effect.as(discardPending(writer), false)

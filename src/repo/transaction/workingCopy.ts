@@ -48,11 +48,11 @@ export interface WorkingCopy extends Context {
   readonly isSparse: Answer<boolean>
 }
 
-/** The same with its memory, which the transaction keeps up to date. */
+/** The same with its caches, which the transaction invalidates. */
 export interface CachedWorkingCopy extends WorkingCopy {
-  /** Notes what is at these paths, unless `entries` has. */
+  /** Records the `lstat` of these paths, unless `entries` already has. */
   readonly watch: (paths: Iterable<string>) => void
-  /** Those of some paths at which something else is than when they were first seen. */
+  /** The paths whose `lstat` differs from the recorded one. */
   readonly changedSince: (paths: Iterable<string>) => ReadonlyArray<string>
   readonly forgetFiles: () => void
   readonly forgetIndex: () => void
@@ -130,7 +130,7 @@ export const openWorkingCopy = (context: Context): CachedWorkingCopy => {
     for (const path of paths) if (!seen.has(path)) seen.set(path, stamp(disk.stat(path)))
   }
 
-  /** Has git convert files. One that is `doubted` is read even if its times say that it has not changed. */
+  /** Runs files through git's filters. A `doubted` one is read even if its times say that it has not changed. */
   const convert = (paths: ReadonlyArray<string>, doubted: ReadonlyMap<string, Entry>, idsOnly: boolean) =>
     Effect.gen(function* () {
       const scratch = onIndex(git, yield* copyOfIndex(context), { config: privateIndex })

@@ -1,4 +1,4 @@
-// A linked worktree as a value: enough to tell that a write made it, and to bring it back after one removed it.
+// Saves and restores linked worktrees, so that creating or removing one can be undone.
 import { basename, dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import { checkOutIndex, stagedAgainst } from "../../git/indexState.js"
@@ -38,7 +38,7 @@ const uncommittedFiles = (other: WorkingCopy): Answer<ReadonlyArray<string>> =>
     return [...new Set([...edited.filter(isTracked), ...all.filter((path) => path !== ".git" && !isTracked(path))])]
   })
 
-/** The head and the own files of the worktree at a path, or null. */
+/** The HEAD and the uncommitted files of the worktree at a path, or null. */
 export const inspectWorktree = (
   writer: Writer,
   path: string,
@@ -68,12 +68,14 @@ const saveWorktree = (other: WorkingCopy, copying: CopyOptions): Answer<Worktree
     const head = worktree.head.id
     const [own, tracked] = [yield* uncommittedFiles(other), [...(yield* other.index(["."])).keys()]]
     const disk = folderAt(other.fs, root)
-    const closed = yield* attempt(() =>
+    const privatePaths = yield* attempt(() =>
       [...parentsOf([...tracked, ...own]), ...tracked].filter((path) => isPrivate(disk.stat(path)?.mode ?? 0o777)),
     )
     const saving = { ...copying, withDirectories: true }
     const committed = { workingCopy: other, head }
-    const files = yield* saveStates(other, { ...saving, root, committed }, [...new Set([".git", ...own, ...closed])])
+    const files = yield* saveStates(other, { ...saving, root, committed }, [
+      ...new Set([".git", ...own, ...privatePaths]),
+    ])
     const names = yield* attempt(() =>
       other.fs
         .readdirSync(gitDir, "latin1")
@@ -90,7 +92,9 @@ const saveWorktree = (other: WorkingCopy, copying: CopyOptions): Answer<Worktree
     }
   })
 
-/** Before a step, the worktree at a path with copies of its own files. After it, given `before`, whether it is whole. */
+/**
+ * Before a step, saves the worktree at a path. After it, given `before`, returns that only if the worktree is intact.
+ */
 export const observeWorktree = (
   writer: Writer,
   path: string,
@@ -124,7 +128,7 @@ const writeMissing = ({ fs }: Writer, root: string, files: Contents, isThere: (n
     for (const [name, content] of wanted.reverse()) if (content?.kind === "directory") disk.setMode(name, content.mode)
   })
 
-/** Brings a worktree back. Of one whose removal stopped halfway, what is left stays as it is. */
+/** Restores a worktree. If its removal stopped halfway, the files that are left stay as they are. */
 export const restoreWorktree = (writer: Writer, path: string, worktree: WholeWorktree): Answer<void> =>
   Effect.gen(function* () {
     const { files, metadataFiles, mode } = worktree

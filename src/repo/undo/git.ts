@@ -20,7 +20,7 @@ import { changesContent, type Entry, objectsOf } from "./journal/entry.js"
 import { ENTRY_FILES, listStored, readEntryFile } from "./journal/store.js"
 import { nothingTo, type Undone, type UndoReads, type UndoWrites, undoRefused, unknownOperation } from "./undo.js"
 
-/** Brings back the objects that `git gc` has deleted. A later entry may hold the commits that this one's stand on. */
+/** Restores the objects that `git gc` has deleted. A later entry's pack may hold ancestors of this one's commits. */
 const restoreObjects = (context: Context, entry: Entry, dirs: ReadonlyArray<string>) =>
   Effect.gen(function* () {
     const everyDir = (yield* attempt(() => listStored(context))).map(({ dir }) => dir)
@@ -61,7 +61,7 @@ const applyUndo = (tx: Transaction, entry: Entry, { stored, isResumed }: Journal
     yield* Effect.zipRight(tx.reverses(kind, entry), tx.apply(plan))
   }).pipe(Effect.scoped)
 
-/** Whether a remote has what a write moved a branch to, so also after a push with plain git. */
+/** Whether a remote has a commit that the write moved a branch to. This also finds a push with plain git. */
 const isPublished = ({ git }: Context, { refs }: Entry) =>
   Effect.exists(refs, ({ name, before, after }) =>
     name.startsWith("refs/heads/") && before !== null && after !== null

@@ -51,17 +51,13 @@ const refsAt = ({ view }: Workspace, operation: string) =>
     ],
   )
 
-export const movedRefs = (
-  workspace: Workspace,
-  { id, parents: [parent = id] }: Operation,
-): Answer<OpLogEntry["refs"]> =>
+/** The refs that an operation moved. It takes four commands, so the log leaves them out. */
+const movedRefs = (workspace: Workspace, { id, parents: [parent = id] }: Operation): Answer<OpLogEntry["refs"]> =>
   Effect.zipWith(
     refsAt(workspace, parent),
     refsAt(workspace, id),
     (before, after) => changedValues(before, after, () => null),
-    {
-      concurrent: true,
-    },
+    { concurrent: true },
   )
 
 const toEntry = ({ id, description, author, date, snapshot }: Operation, undone: boolean): OpLogEntry => ({
@@ -76,7 +72,7 @@ const toEntry = ({ id, description, author, date, snapshot }: Operation, undone:
   undoes: null,
 })
 
-/** Everything between a return and its target is undone, but for saved files, and for undos unless it is a redo. */
+/** Operations between a restore and its target count as undone, except snapshots. Undos count only inside a redo. */
 const withUndone = (outer: Return | undefined, operation: Operation): [Return | undefined, OpLogEntry] => {
   const [inside, own] = [outer?.target === operation.id ? undefined : outer, returnOf(operation)]
   const isPassed = own === undefined ? !operation.snapshot : own.kind === "undo" && inside?.kind === "redo"
@@ -86,8 +82,8 @@ const withUndone = (outer: Return | undefined, operation: Operation): [Return | 
 type Verb = "undo" | "redo"
 
 /**
- * The log down to the latest real operation that is not undone yet; a transaction counts as one, from its start.
- * For a redo, an undo counts as such an operation.
+ * The log down to the latest operation that is no snapshot and is not undone yet. A transaction counts as one, from its
+ * start. For a redo, an undo counts as such an operation.
  */
 const latestUndoable = ({ view }: Workspace, verb: Verb) =>
   Effect.gen(function* () {
@@ -113,7 +109,7 @@ const latestUndoable = ({ view }: Workspace, verb: Verb) =>
 const restoreOperation = (context: Context, from: Position, to: Return, body: (writer: Writer) => Answer<void>) =>
   context.transact(from, returnNote(to), body).pipe(Effect.provideService(TransactionId, null), Effect.uninterruptible)
 
-/** An undo that was killed halfway has left edits off the disk. Taking it back restores them, and it is done anew. */
+/** An undo that was killed halfway has left edits off the disk. This first reverts that undo, which restores them. */
 const latestAfterRecovery = (workspace: Context, from: Position, verb: Verb, here: string | null) =>
   Effect.gen(function* () {
     const found = yield* latestUndoable(workspace, "undo")
@@ -150,7 +146,7 @@ const entryOf = (workspace: Workspace, id: string): Answer<OpLogEntry> =>
     return { ...found.value.entry, refs: yield* movedRefs(workspace, found.value.operation) }
   })
 
-/** Refuses if a saved file is where the earlier state has a directory, or inside what was a file then. */
+/** Refuses if a later edit is to a file where the earlier state has a directory, or the other way round. */
 const refuseDirectoryClash = ({ view }: Workspace, { at, paths }: Saved, target: string): Answer<void> =>
   Effect.gen(function* () {
     const changes = yield* view.files.changes({ from: workingCopyAt(target), to: workingCopyAt(at) })

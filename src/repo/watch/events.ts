@@ -17,7 +17,7 @@ export interface WatchedDirectories {
   readonly metadata: ReadonlyArray<string>
 }
 
-/** Watchers that are running. */
+/** Running watchers. */
 export interface FileEvents {
   /** Opens at each event. */
   readonly changed: Effect.Latch
@@ -25,7 +25,7 @@ export interface FileEvents {
   readonly refresh: Effect.Effect<void>
 }
 
-// The other directories are new or ignored. Entering some covers the first kind, and a limit spares `node_modules`.
+// Unknown directories are new or ignored. Watching some covers the new ones, and the limit keeps `node_modules` out.
 const UNKNOWN_PER_WALK = 500
 const bulk = new Set(["objects", "logs", "lfs", "modules", "hooks", "rr-cache", LOCK_DIRECTORY, JOURNAL_DIRECTORY])
 
@@ -54,7 +54,7 @@ export const fileEvents = (
       }
     }
 
-    // A directory that is gone, unreadable or past the system's limit on watchers is left to the periodic look.
+    // A directory that is gone, unreadable or past the system's limit on watchers is left to the fallback poll.
     const enter = (dir: string) =>
       Effect.gen(function* () {
         if (watchers.has(dir) || !(yield* Effect.try(() => fs.lstatSync(dir))).isDirectory()) return []

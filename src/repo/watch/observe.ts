@@ -1,4 +1,4 @@
-// Changes are found by comparing looks at the repository. File events and polling only decide when to look.
+// Changes are found by comparing states of the repository. File events and polling only decide when to read one.
 
 import { join } from "node:path"
 import * as Duration from "effect/Duration"
@@ -26,7 +26,7 @@ const FALLBACK_POLL = "10 seconds"
 const MAX_DEBOUNCES = 10
 const MAX_CONFIRMATIONS = 3
 
-/** Starts listening, and gives the effect that waits until the next look is due. */
+/** Starts the watchers, and returns the effect that waits until the next read is due. */
 const listen = (
   fs: Files,
   { root, watchDirs }: Watchable,
@@ -40,7 +40,7 @@ const listen = (
     const { changed, refresh } = yield* fileEvents(fs, { root: bare ? null : root, known, metadata: watchDirs })
     const changesWithin = (duration: Duration.DurationInput) =>
       Effect.zipLeft(Effect.isSuccess(Effect.timeout(changed.await, duration)), changed.close)
-    // The first round starts the watchers, and its look finds what happened before they ran.
+    // The first round starts the watchers, and its read finds what happened before they ran.
     yield* changed.open
     return changesWithin(FALLBACK_POLL).pipe(
       Effect.zipRight(Effect.repeat(changesWithin(debounce), { while: (busy) => busy, times: MAX_DEBOUNCES })),
@@ -59,7 +59,7 @@ export const watch = (
     }
     const quiet = yield* backend.quietReads
     const noticeOnce = yield* Effect.cachedFunction(Feedback.notice)
-    const look = Effect.zipWith(
+    const readState = Effect.zipWith(
       quiet.snapshot,
       quiet.listBranches({ sort: "name" }),
       (snapshot, branches): WatchedState => ({ ...snapshot, branches: new Set(branches.map(({ name }) => name)) }),
@@ -69,13 +69,13 @@ export const watch = (
       Effect.flatMap(({ value, notices }) => Effect.as(Effect.forEach(notices, noticeOnce), value)),
     )
 
-    // A look in the middle of another program's command sees a state that never was, so a change is seen twice.
+    // A read during another program's command can see an inconsistent state, so a change must be seen twice.
     const settled = (last: WatchedState, left: number): Effect.Effect<WatchedState, Failure> =>
-      Effect.flatMap(look, (next) =>
+      Effect.flatMap(readState, (next) =>
         left === 0 || changesBetween(last, next).length === 0 ? Effect.succeed(next) : settled(next, left - 1),
       )
 
-    const first = yield* look
+    const first = yield* readState
     const due = poll === undefined ? yield* listen(fs, backend, quiet, debounce) : Effect.sleep(poll)
     return Stream.mapAccumEffect(Stream.repeatEffect(due), first, (before) =>
       Effect.map(settled(before, MAX_CONFIRMATIONS), (after) => [after, changesBetween(before, after)] as const),

@@ -38,12 +38,12 @@ export type Change =
   | { readonly _tag: "OperationChanged"; readonly from: InProgress | null; readonly to: InProgress | null }
   | { readonly _tag: "ConflictChanged"; readonly conflicted: boolean }
 
-/** What one look at a repository sees. */
+/** The state that a watcher compares. */
 export interface WatchedState extends Snapshot {
   readonly branches: ReadonlySet<string>
 }
 
-/** The differences between two looks, always in the same order. */
+/** The differences between two states, always in the same order. */
 export const changesBetween = (before: WatchedState, after: WatchedState): ReadonlyArray<Change> => {
   const when = (keys: ReadonlyArray<keyof Snapshot>, change: Change): ReadonlyArray<Change> =>
     keys.some((key) => before[key] !== after[key]) ? [change] : []

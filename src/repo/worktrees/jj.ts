@@ -84,7 +84,7 @@ export const jjWorktrees = (workspace: Context): WorktreeReads & WorktreeWrites 
           return { path: added.root, branch, head }
         }),
       ).pipe(
-        // No rollback takes back a new workspace with its directory.
+        // A rollback could not remove the new workspace and its directory.
         Effect.uninterruptible,
       ),
 

@@ -1,4 +1,4 @@
-// Untracked files wait in `.jj` while jj would snapshot or delete them. They are renamed, never copied.
+// Moves untracked files into `.jj` while jj would snapshot or delete them. They are renamed, never copied.
 
 import { posix } from "node:path"
 import * as Effect from "effect/Effect"
@@ -26,9 +26,9 @@ export const moveAside = (writer: Writer, paths: ReadonlyArray<string>): Answer<
       const [disk, at] = [folderAt(fs, jj.root), rawPathIn(jj.root)]
       for (const path of paths) {
         for (const dir of [".", ...[...parentsOf([path])].reverse()]) {
-          const twin = posix.join(ASIDE, dir)
+          const moved = posix.join(ASIDE, dir)
           // The rollback may remove the original, and then this one takes its place.
-          if (!disk.stat(twin)?.isDirectory()) fs.mkdirSync(at(twin), { mode: disk.stat(dir)?.mode })
+          if (!disk.stat(moved)?.isDirectory()) fs.mkdirSync(at(moved), { mode: disk.stat(dir)?.mode })
         }
         const target = `${ASIDE}/${path}`
         if (disk.stat(target) !== undefined) throw new Error(`${fromRaw(target)} is left from an earlier write`)
@@ -37,27 +37,27 @@ export const moveAside = (writer: Writer, paths: ReadonlyArray<string>): Answer<
     }),
   )
 
-/** Those of the paths that were moved aside whose files could not all return now. */
+/** The paths that were moved aside and cannot be moved back, since something has taken their place. */
 export const displaced = ({ fs, jj: { root } }: Writer, paths: ReadonlyArray<string>): Answer<ReadonlyArray<string>> =>
   attempt(() => {
     const [disk, at] = [folderAt(fs, root), rawPathIn(root)]
     const isTaken = (path: string): boolean => {
       const there = disk.stat(path)
       if (there === undefined) return disk.filesAbove([path]).length > 0
-      const twin = `${ASIDE}/${path}`
+      const moved = `${ASIDE}/${path}`
       // jj makes an empty directory for a submodule.
-      const isShared = there.isDirectory() && !disk.isEmptyDirectory(path) && disk.stat(twin)?.isDirectory()
-      if (!isShared || isNested(disk, twin)) return true
-      return fs.readdirSync(at(twin), "latin1").some((name) => isTaken(`${path}/${name}`))
+      const isShared = there.isDirectory() && !disk.isEmptyDirectory(path) && disk.stat(moved)?.isDirectory()
+      if (!isShared || isNested(disk, moved)) return true
+      return fs.readdirSync(at(moved), "latin1").some((name) => isTaken(`${path}/${name}`))
     }
     return paths.filter(isTaken)
   })
 
-/** Returns whatever was moved aside, unless its place has been taken. */
+/** Moves back everything that was moved aside, unless its place has been taken. */
 export const restoreMovedAside = ({ fs, jj: { root } }: Writer): Answer<void> =>
   attempt(() => {
     const at = rawPathIn(root)
-    const empty = (dir: string): boolean => {
+    const moveBack = (dir: string): boolean => {
       const [disk, from] = [folderAt(fs, root), posix.join(ASIDE, dir)]
       const left = fs.readdirSync(at(from), "latin1").filter((name) => {
         const path = posix.join(dir, name)
@@ -65,14 +65,14 @@ export const restoreMovedAside = ({ fs, jj: { root } }: Writer): Answer<void> =>
         if (/^\.(git|jj)$/i.test(folded(fromRaw(path)))) return true
         const there = disk.stat(path)
         if (there !== undefined)
-          return !(there.isDirectory() && disk.stat(`${from}/${name}`)?.isDirectory() && empty(path))
+          return !(there.isDirectory() && disk.stat(`${from}/${name}`)?.isDirectory() && moveBack(path))
         fs.renameSync(at(`${from}/${name}`), at(path))
         return false
       })
       if (left.length === 0) fs.rmdirSync(at(from))
       return left.length === 0
     }
-    return !folderAt(fs, root).stat(ASIDE)?.isDirectory() || empty(".")
+    return !folderAt(fs, root).stat(ASIDE)?.isDirectory() || moveBack(".")
   }).pipe(
     Effect.flatMap((isDone) =>
       isDone

@@ -1,5 +1,5 @@
-// What goes around each jj command that can change the files on disk. Which files those are is known only afterwards,
-// so the disk is put right before the next command can snapshot it.
+// Wraps each jj command that can change the files on disk. Which files those are is known only afterwards, so the disk
+// is repaired before the next command can snapshot it.
 
 import { join, posix } from "node:path"
 import * as Effect from "effect/Effect"
@@ -95,7 +95,9 @@ const observe = (writer: Writer, start: Position, since: number, written: Writte
 /** The guard of one transaction's commands. */
 export interface CheckoutGuard {
   readonly around: Around
-  /** Gives a body the guard's own failure, which a command can only pass on as a `ProcessError`, or its last word. */
+  /**
+   * Fails a body with the guard's own error, which a command can only pass on as a `ProcessError`, or its final check.
+   */
   readonly explain: <A, E>(body: Effect.Effect<A, E>) => Effect.Effect<A, E | Failure>
   /** Runs last, after any rollback. */
   readonly finish: Answer<void>
@@ -108,9 +110,9 @@ export const guardCheckouts = (writer: Writer, start: Position, note: string, wr
   const since = Date.now()
   let observed: Effect.Effect.Success<ReturnType<typeof observe>> | undefined
   let failure: Failure | undefined
-  // What has gone aside, and the files that were written in its place.
-  const waiting: Array<string> = []
-  const standIns = new Set<string>()
+  // The paths that were moved aside, and the files that were written in their place.
+  const movedAside: Array<string> = []
+  const replacements = new Set<string>()
 
   /** An undo may track a file again that has stayed on the disk as it was. */
   const isTrackedAgain = (path: string): Answer<boolean> =>
@@ -129,7 +131,7 @@ export const guardCheckouts = (writer: Writer, start: Position, note: string, wr
       return [...new Set(added.map(({ path }) => toRaw(path)))]
     })
 
-  /** What jj has left in the places of some new files. */
+  /** The untracked paths that kept jj from writing some new files. */
   const obstaclesTo = (paths: ReadonlyArray<string>, tracked: ReadonlySet<string>): Answer<ReadonlyArray<string>> =>
     Effect.gen(function* () {
       const disk = folderAt(fs, view.root)
@@ -164,25 +166,25 @@ export const guardCheckouts = (writer: Writer, start: Position, note: string, wr
         return [...nested, ...skipped].filter((path) => !isInside(posix.dirname(path)))
       })
       if (obstacles.length > 0) yield* moveAside(writer, obstacles)
-      waiting.push(...obstacles)
+      movedAside.push(...obstacles)
       const disk = folderAt(fs, view.root)
-      const unwritten = yield* attempt(() => paths.filter(covering(waiting)).filter((path) => !disk.stat(path)))
-      for (const path of unwritten) standIns.add(path)
+      const unwritten = yield* attempt(() => paths.filter(covering(movedAside)).filter((path) => !disk.stat(path)))
+      for (const path of unwritten) replacements.add(path)
       yield* writeFiles(writer, "@", unwritten.map(fromRaw))
     })
 
   /** jj loses track of a file whose directory replaces a file in a conflicted commit, and then never removes it. */
-  const removeStandIns = Effect.gen(function* () {
-    if (standIns.size === 0) return
+  const removeReplacements = Effect.gen(function* () {
+    if (replacements.size === 0) return
     const tracked = new Set((yield* view.files.list()).map(toRaw))
     const disk = writableFolder(fs, view.root)
     yield* attempt(() => {
-      for (const path of standIns) if (!tracked.has(path) && !disk.stat(path)?.isDirectory()) disk.remove(path)
+      for (const path of replacements) if (!tracked.has(path) && !disk.stat(path)?.isDirectory()) disk.remove(path)
     })
-    standIns.clear()
+    replacements.clear()
   })
 
-  const refuseDisplaced = Effect.flatMap(displaced(writer, waiting), (paths) =>
+  const refuseDisplaced = Effect.flatMap(displaced(writer, movedAside), (paths) =>
     paths.length === 0 ? Effect.void : ignoredInTheWay(paths.map(fromRaw)),
   )
 
@@ -243,7 +245,7 @@ export const guardCheckouts = (writer: Writer, start: Position, note: string, wr
     finish: Effect.suspend(() =>
       observed === undefined
         ? Effect.void
-        : Effect.all([removeStandIns, restoreMovedAside(writer), observed.restoreModes, observed.ignores.release], {
+        : Effect.all([removeReplacements, restoreMovedAside(writer), observed.restoreModes, observed.ignores.release], {
             discard: true,
           }),
     ),

@@ -46,13 +46,13 @@ export const lineEndingRecords = ({ fs, layout }: Workspace) => {
   return {
     isEmpty: (): boolean => records.stat(DIRECTORY) === undefined,
     has: (path: string, id: string): boolean => records.stat(nameOf(path, id)) !== undefined,
-    /** Notes the bytes that a version has on the disk. */
+    /** Records the line endings that a version has on disk. */
     remember: ({ file, id, stored }: FileVersion, bytes: Buffer): void => {
       const name = nameOf(file.path, id)
       if (bytes.equals(asCheckedOut(file, stored))) records.unlink(name)
       else records.write(name, { kind: "checkout", mode: 0o666, bytes: Buffer.from(`${runsOf(bytes).join(" ")}\n`) })
     },
-    /** The bytes that it last had. */
+    /** A version with the line endings that it last had on disk. */
     recall: ({ file, id, stored }: FileVersion): Buffer => {
       const text = Buffer.from(records.read(nameOf(file.path, id))?.bytes ?? []).toString()
       return /^\d[\d ]*\n$/.test(text) ? withRuns(stored, text.split(" ").map(Number)) : asCheckedOut(file, stored)

@@ -1,4 +1,4 @@
-// A hook asks git about its surroundings. But jj keeps git's HEAD detached, and a workspace may have no `.git` at all.
+// Presents a jj workspace to hooks as a git worktree. jj keeps git's HEAD detached, and a workspace may have no `.git`.
 
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
@@ -31,7 +31,7 @@ export interface HeadState {
 /** git in a workspace. */
 export interface GitWorktree {
   readonly git: IndexPlumbing
-  /** What puts any other git command there. */
+  /** The directory and environment in which any other git command sees the same. */
   readonly place: { readonly cwd: string; readonly env: Readonly<Record<string, string>> }
 }
 
@@ -41,7 +41,7 @@ type Scoped<A> = Effect.Effect<A, Failure, Scope.Scope>
 export const gitRef = ({ store }: Context, ref: string): Answer<string | null> =>
   Effect.flatMap(store, ({ client }) => explained(client.resolveCommit(ref)))
 
-/** Rewrites a colocated `HEAD` for the scope. Its time tells whether git has switched branch, so that returns too. */
+/** Attaches a colocated `HEAD` for the scope. It keeps its mtime, which tells whether git has switched branch. */
 const attach = (context: Context, before: string, ref: string, head: string | null): Scoped<void> =>
   Effect.gen(function* () {
     const { fs, layout } = context
@@ -64,7 +64,9 @@ const attach = (context: Context, before: string, ref: string, head: string | nu
     yield* Effect.acquireRelease(put(text), () => Effect.ignore(Effect.whenEffect(put(before), isUntouched)))
   })
 
-/** Whether git's own directory serves. A hook then inherits no `GIT_DIR`, and so can run git in other repositories. */
+/**
+ * Whether the real git directory can be used. A hook then inherits no `GIT_DIR`, and can run git in other repositories.
+ */
 const useOwnHead = (context: Context, { head, merging = [] }: HeadState, ref: string | null): Scoped<boolean> =>
   Effect.gen(function* () {
     const { fs, layout } = context
@@ -75,7 +77,7 @@ const useOwnHead = (context: Context, { head, merging = [] }: HeadState, ref: st
     return true
   })
 
-/** Makes a directory hold what a linked worktree's does. */
+/** Fills a directory like the git directory of a linked worktree. */
 const makeGitDirectory = (
   { fs, jj, layout }: Context,
   dir: string,
@@ -88,7 +90,7 @@ const makeGitDirectory = (
     yield* write("commondir", "..")
     yield* write("HEAD", ref === null ? (head ?? "ref: refs/jj/root") : `ref: ${ref}`)
     if (merging.length > 0) yield* write("MERGE_HEAD", ...merging)
-    // As jj does where it is colocated, lest a hook add or clean jj's own directory.
+    // Keeps a hook from adding or cleaning `.jj`, as jj itself does in a colocated workspace.
     yield* Effect.ignore(fs.writeFileString(join(jj.root, ".jj", ".gitignore"), "/*\n", { flag: "wx" }))
     // A global hook often goes on to `$(git rev-parse --git-dir)/hooks`.
     yield* Effect.ignore(fs.symlink(join("..", "hooks"), join(dir, "hooks")))

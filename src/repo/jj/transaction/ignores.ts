@@ -87,7 +87,7 @@ export interface PreservedRules {
 }
 
 interface IgnoreScope {
-  /** Those that hold tracked files. */
+  /** The directories that hold tracked files. */
   readonly directories: ReadonlyArray<string>
   /** The files that jj leaves untracked although they are not ignored. */
   readonly declined: ReadonlyArray<string>

@@ -45,14 +45,14 @@ const hasCrlf = (fs: Files, file: string): boolean => {
   }
 }
 
-/** An earlier time makes no editor or build think of a new version. jj trusts no time that lies ahead. */
+/** Moves the mtime back, so that no editor or build sees a new version. jj distrusts a time in the future. */
 const backdate = (fs: Files, file: string): boolean => {
   const { atime, mtimeMs } = fs.lstatSync(file)
   fs.lutimesSync(file, atime, (Math.min(mtimeMs, Date.now()) - 2) / 1000)
   return true
 }
 
-/** The files for which a call is true. One that is gone by now, or is another user's, stays as jj has it. */
+/** The files that pass a test. One that is gone by now, or is another user's, does not. */
 const filterFiles = ({ fs, jj }: Workspace, paths: ReadonlyArray<string>, call: (fs: Files, file: string) => boolean) =>
   Effect.filter(paths, (path) =>
     Effect.orElseSucceed(

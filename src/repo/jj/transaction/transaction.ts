@@ -54,7 +54,7 @@ const transact = <A, E extends { readonly _tag: string }>(
         if ((yield* savedPin) !== pinBefore) yield* writePin(writer, start.pin)
         yield* untrackAgain(writer, start)
       })
-      // The outcome is settled by now, so a failure here must not pass for the write's own.
+      // The outcome is decided by now, so a failure here is only a notice.
       const steps: ReadonlyArray<Effect.Effect<void, Error>> = isRolledBack
         ? [guard.finish, finishRollback, written.finish]
         : [guard.finish, written.finish]
@@ -67,7 +67,7 @@ const transact = <A, E extends { readonly _tag: string }>(
     }),
   )
 
-/** The context of a workspace, which keeps the means to write for its transactions. */
+/** The read-only context of a workspace. It hands a `Writer` to its transactions alone. */
 export const makeContext = (
   workspace: WritableWorkspace,
   store: Writer["store"],
@@ -126,7 +126,7 @@ const writeWithNote =
       context.transact(position, note(position.pin), (writer) => body(writer, position)),
     )
 
-/** Runs a write as one transaction, whose note is the pin that an undo goes back to. */
+/** Runs a write as one transaction. Its note is the saved position, which an undo restores. */
 export const write = writeWithNote((pin) => JSON.stringify(pin))
 
 /** The same for a write that replaces or drops commits, which a forced push may then discard. */

@@ -1,5 +1,5 @@
-// jj writes a file as its commit holds it. When a write has ended, each such file gets its line endings: those that it
-// had, if it has come back, and otherwise those of a checkout by git.
+// jj writes a file exactly as its commit holds it. After a write, each such file gets its line endings: the ones that
+// it had if it was restored, and otherwise those of a checkout by git.
 import * as Effect from "effect/Effect"
 import { toBuffer } from "../../../diff/bytes.js"
 import { asCheckedOut, withLf } from "../../../git/conversions.js"
@@ -19,13 +19,13 @@ interface ReplacedFiles {
   /** The working-copy commit at its start. */
   readonly commit: string | null
   readonly sizes: ReadonlyMap<string, number>
-  /** Whether a file has come back from an earlier time. */
-  readonly isBack: (path: string) => boolean
+  /** Whether a file was restored to an earlier version. */
+  readonly isRestored: (path: string) => boolean
   /** The bytes that some files are to have, if they differ from the commit's in their line endings alone. */
   readonly chosen: ReadonlyMap<string, Buffer>
 }
 
-const NOTHING: ReplacedFiles = { commit: null, sizes: new Map(), isBack: () => false, chosen: new Map() }
+const NOTHING: ReplacedFiles = { commit: null, sizes: new Map(), isRestored: () => false, chosen: new Map() }
 
 const applyLineEndings = (
   workspace: ConvertibleWorkspace,
@@ -50,7 +50,7 @@ const applyLineEndings = (
     const disk = writableFolder(workspace.fs, workspace.jj.root)
     const changed: Array<string> = []
 
-    const giveTo = (file: (typeof files)[number]) =>
+    const applyTo = (file: (typeof files)[number]) =>
       Effect.gen(function* () {
         const path = toRaw(file.path)
         const [old, current] = yield* Effect.forEach([before.get(path), after.get(path)], (entry) =>
@@ -69,10 +69,10 @@ const applyLineEndings = (
           }
           const found = current ? disk.read(path) : null
           if (!current || found?.kind !== "file" || !current.stored.equals(toBuffer(found.bytes))) return
-          const isBack = earlier.isBack(path) || current.id === before.get(path)?.id
+          const isRestored = earlier.isRestored(path) || current.id === before.get(path)?.id
           const chosen = earlier.chosen.get(path)
           const isChosen = chosen !== undefined && withLf(chosen).equals(current.stored)
-          const bytes = isChosen ? chosen : isBack ? records.recall(current) : asCheckedOut(file, current.stored)
+          const bytes = isChosen ? chosen : isRestored ? records.recall(current) : asCheckedOut(file, current.stored)
           if (isChosen) records.remember(current, bytes)
           if (bytes.equals(current.stored) || !jjConverts(bytes) || !withLf(bytes).equals(current.stored)) return
           disk.write(path, { ...found, bytes })
@@ -80,7 +80,7 @@ const applyLineEndings = (
         })
       })
     const record = Effect.suspend(() => (changed.length === 0 ? Effect.void : recordWithLf(workspace, now.id, changed)))
-    const outcome = yield* Effect.either(Effect.forEach(files, giveTo, { discard: true }))
+    const outcome = yield* Effect.either(Effect.forEach(files, applyTo, { discard: true }))
     yield* Effect.zipRight(record, outcome)
   })
 
@@ -90,9 +90,9 @@ export const checkOutEndings = (workspace: ConvertibleWorkspace): Answer<void> =
 
 /** The files that one transaction's commands replace. Paths are raw. */
 export interface WrittenFiles {
-  /** Takes the tracked files, before any is replaced. */
+  /** Records the sizes of the tracked files, before any is replaced. */
   readonly observe: (paths: ReadonlyArray<string>) => Answer<void>
-  /** Finds those that a command has written or removed since a time, among them and its new ones. */
+  /** Records which of the tracked and the `added` files a command has written or removed since a time. */
   readonly collect: (added: ReadonlyArray<string>, since: number) => Answer<void>
   /** Has a file keep the line endings of these bytes or, without any, those that its content last had. */
   readonly keepEndings: (path: string, bytes?: Buffer) => void
@@ -100,7 +100,7 @@ export interface WrittenFiles {
   readonly finish: Answer<void>
 }
 
-/** In a write that `returns` to an earlier operation, every file has come back. */
+/** In a write that `returns` to an earlier operation, every file counts as restored. */
 export const writtenFiles = (workspace: ConvertibleWorkspace, commit: string, returns: boolean): WrittenFiles => {
   const [sizes, chosen] = [new Map<string, number>(), new Map<string, Buffer>()]
   const [replaced, back] = [new Set<string>(), new Set<string>()]
@@ -128,7 +128,7 @@ export const writtenFiles = (workspace: ConvertibleWorkspace, commit: string, re
             commit,
             sizes,
             chosen,
-            isBack: (path) => returns || back.has(path),
+            isRestored: (path) => returns || back.has(path),
           }),
     ),
   }

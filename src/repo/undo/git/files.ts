@@ -1,4 +1,4 @@
-// Takes back what a write did to files and to the index, and keeps what was done to them since.
+// Plans the undo of a write's changes to files and the index, keeping later edits.
 
 import * as Effect from "effect/Effect"
 import { MARKER_SIZE, mergeFile } from "../../../git/mergeFile.js"
@@ -49,7 +49,7 @@ const reverseFile = (context: Context, now: Content | null, after: Content | nul
     return clashes ? undefined : withMode({ ...now, bytes })
   })
 
-/** What to put back under `root`. It refuses if a later edit or a later file is in the way. */
+/** The files to restore under `root`. It refuses if a later edit or a new file is in the way. */
 export const planFiles = (
   context: Context,
   root: string,
@@ -86,7 +86,7 @@ export const planFiles = (
       const [now = null, before = null] = [current[at], originals.get(name)]
       const after =
         isAsLeft[at] && now !== null && state !== null ? { ...now, mode: state.mode } : (results.get(name) ?? null)
-      // A reversal that was cut short may have removed a file and not yet written it.
+      // An interrupted undo may have removed a file and not yet written it.
       const target = now === null && isResumed ? before : yield* reverseFile(context, now, after, before)
       if (target === undefined) clashing.push(name)
       else if (target !== now) targets.set(name, target)
@@ -102,8 +102,8 @@ export const planFiles = (
   })
 
 /**
- * The directories to bring back or to remove. One that has been made again since becomes no more open than it was, and
- * one that has got other permissions since stays.
+ * The directories to restore or remove. One that was recreated since gets no wider permissions than it had, and one
+ * whose permissions changed since is not removed.
  */
 export const planDirectories = (
   { client, fs }: Context,
@@ -123,7 +123,7 @@ export const planDirectories = (
     return free && new Map(free.map((change) => [change.name, modeFor(change)]))
   })
 
-/** What to put back in the index. */
+/** The index entries to restore. */
 export const planIndex = (workingCopy: WorkingCopy, entry: Entry): Answer<Plan> =>
   Effect.gen(function* () {
     const current = yield* workingCopy.index([...entry.index, ...entry.files].map(({ name }) => name))

@@ -9,12 +9,12 @@ import type { OpLogEntry } from "../undo.js"
 export interface JournalOperation {
   readonly stored: ReadonlyArray<StoredEntry>
   readonly id: string
-  /** Null if it is damaged, of a later version, or a group whose start has been forgotten. */
+  /** Null if it is damaged, of a later version, or a group whose first entries have expired. */
   readonly entry: Entry | null
-  /** What another program changed between two writes of the group, which an undo of both would take back. */
+  /** What another program changed between two writes of the group. Undoing the group would revert that too. */
   readonly interleaved: ReadonlyArray<string>
   readonly undone: boolean
-  /** Whether a try to undo it was cut short. */
+  /** Whether an attempt to undo it was interrupted. */
   readonly isResumed: boolean
 }
 

@@ -1,4 +1,4 @@
-// Takes back what a write did to refs, the head, the stash and the settings, if no one has changed them since.
+// Plans the undo of a write's changes to refs, HEAD, the stash and the config, if nobody has changed them since.
 
 import * as Effect from "effect/Effect"
 import { shortName } from "../../../git/refs.js"
@@ -15,33 +15,33 @@ import type { WorkingCopy } from "../../transaction/workingCopy.js"
 import { type Entry, type Head, isChange } from "../journal/entry.js"
 import { undoRefused } from "../undo.js"
 
-/** How an entry is taken back. */
+/** The circumstances of an undo. */
 export interface Reversal {
-  /** Whether an earlier try, or the write's own rollback, was cut short, so that some things may be back already. */
+  /** Whether an earlier undo, or the write's own rollback, was interrupted, so that part of it may be done. */
   readonly isResumed: boolean
 }
 
 const label = (ref: string): string => quoted(shortName(ref))
 const headLabel = ({ ref, id }: Head): string => (ref === null ? `commit ${id?.slice(0, 12)}` : label(ref))
 
-/** The index and the files go with a head, and with an operation in progress. */
+/** The index and the files can be restored only on the same HEAD, with the same operation in progress. */
 const requireSameHead = (context: Context, entry: Entry, now: Head, { isResumed }: Reversal) =>
   Effect.gen(function* () {
     const { before, after } = entry.head
-    const isAnchored = isChange(entry.head) || entry.operationFiles.length > 0
-    if (!isAnchored && entry.paths.length === 0) return
+    const needsSameHead = isChange(entry.head) || entry.operationFiles.length > 0
+    if (!needsSameHead && entry.paths.length === 0) return
     const stopped = yield* operation(context)
     if (stopped !== entry.operation.after && !isResumed) {
       const what = stopped === null ? "the operation that was in progress has ended" : "another operation has begun"
       return yield* undoRefused(what, "InProgress")
     }
     const isAt = ({ ref, id }: Head) => now.ref === ref && (now.id === id || (isResumed && ref !== null))
-    if (isAnchored && !isAt(after) && !(isResumed && isAt(before))) {
+    if (needsSameHead && !isAt(after) && !(isResumed && isAt(before))) {
       return yield* now.ref === after.ref
         ? undoRefused(`${headLabel(after)} has moved since; undo the later operations first`, "NotMerged")
         : undoRefused(`the head has left ${headLabel(after)}; check that out first`, "InUse")
     }
-    if (isAnchored || now.id === after.id || now.id === null) return
+    if (needsSameHead || now.id === after.id || now.id === null) return
     const touched = new Set(entry.paths)
     const committed = (yield* changedEntries(context.git, after.id, now.id))
       .map(({ path }) => path)
@@ -55,7 +55,7 @@ const requireSameHead = (context: Context, entry: Entry, now: Head, { isResumed 
     }
   })
 
-/** How to put back the refs and the head. */
+/** The plan for the refs and HEAD. */
 export const planRefs = (context: WorkingCopy, entry: Entry, reversal: Reversal): Answer<Plan> =>
   Effect.gen(function* () {
     const { git } = context
@@ -100,7 +100,7 @@ export const planRefs = (context: WorkingCopy, entry: Entry, reversal: Reversal)
     return { refs: updates, head: leaves ? { before: head, after: target } : undefined }
   })
 
-/** How to put back the stash. An entry that returns goes on top. */
+/** The plan for the stash. A restored entry goes on top. */
 export const planStash = ({ client }: Context, entry: Entry, { isResumed }: Reversal): Answer<Plan> =>
   Effect.gen(function* () {
     if (entry.stash.length === 0) return {}
@@ -116,7 +116,7 @@ export const planStash = ({ client }: Context, entry: Entry, { isResumed }: Reve
     }
   })
 
-/** How to put back the settings of branches and remotes. */
+/** The plan for the config of branches and remotes. */
 export const planConfig = (context: Context, entry: Entry, { isResumed }: Reversal): Answer<Plan> =>
   Effect.gen(function* () {
     if (entry.config.length === 0) return {}

@@ -1,5 +1,5 @@
-// Going back to an operation keeps each file that was saved since. Where the write had changed that file too, its
-// change still has to come out, as on git.
+// Restoring an operation keeps every file that was edited since. Where the undone write changed such a file too, its
+// change must still be reverted, as on git.
 
 import * as Effect from "effect/Effect"
 import { fromRaw, toRaw } from "../../../git/rawPaths.js"
@@ -15,7 +15,7 @@ import { listed } from "../../messages.js"
 import { filesInCommit } from "../../reader.js"
 import { undoRefused } from "../undo.js"
 
-/** The write to take back. */
+/** The write to undo. */
 interface UndoneWrite {
   /** All operations since `target`, newest first. */
   readonly operations: ReadonlyArray<Operation>
@@ -28,7 +28,7 @@ interface UndoneWrite {
 const clash = (paths: ReadonlyArray<string>) =>
   undoRefused(`later edits to ${listed(paths)} would be lost; move them aside first`)
 
-/** The step that takes the write's changes out of the files that were edited since. It refuses where the two clash. */
+/** Returns the step that reverts the write's changes in files that were edited since. It refuses if they conflict. */
 export const planLaterEdits = (
   context: Context,
   { operations, last, target, workspace }: UndoneWrite,

@@ -1,4 +1,4 @@
-// Saving files' bytes in an entry, and getting them back. Bytes that the head commit has are left to git.
+// Copies file contents into a journal entry, and loads them again. Content that the head commit has is not copied.
 
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
@@ -22,7 +22,7 @@ type FileTable = ReadonlyArray<readonly [string, FileState | null]>
 
 /** Where copies go. */
 export interface CopyOptions {
-  /** The entry's directory. Null takes only the files' ids. */
+  /** The entry's directory. With null, files are only hashed. */
   readonly into: string | null
   /** Whether the step has run, so that it is too late to refuse what cannot be copied. */
   readonly afterStep?: boolean

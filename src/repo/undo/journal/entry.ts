@@ -18,11 +18,11 @@ export const limits = {
   /** For each of a write's files before, its files after, and its pack. */
   bytesOfWrite: 256 * MIB,
   filesOfWrite: 100_000,
-  /** A larger file without edits is left to git. */
+  /** A larger file without edits is not copied, since git has it. */
   bytesOfCleanFile: 16 * MIB,
 }
 
-// A journal may have come with the repository, so nothing in it can name a flag or a path outside.
+// A journal is untrusted, as it may have come with the repository. Nothing in it may be a flag or an outside path.
 const matching = (pattern: RegExp) => Text.pipe(Schema.pattern(pattern))
 const ObjectId = matching(/^[0-9a-f]{40}([0-9a-f]{24})?$/)
 const RefName = matching(/^(refs\/[!-~\u0080-\uffff]+|(CHERRY_PICK|REVERT|REBASE)_HEAD)$/)
@@ -164,7 +164,7 @@ export const changesContent = (entry: Changes): boolean =>
 export const changesAnything = (changes: Changes): boolean =>
   changesContent(changes) || [changes.config, changes.hidden, changes.directories ?? []].some((it) => it.length > 0)
 
-/** The changes of a write that stayed in this place, and did nothing. */
+/** The empty changes at a given HEAD and operation. */
 export const noChanges = ({ head, operation }: { head: Head; operation: InProgress | null }): Changes => ({
   head: { before: head, after: head },
   operation: { before: operation, after: operation },
@@ -224,7 +224,7 @@ export const combine = (first: Changes | null, then: Changes, interleaved: Array
   }
 }
 
-/** The objects that the state on one side of an entry stands on. */
+/** The objects that the state before or after an entry refers to. */
 export const objectsOf = (entry: Changes, side: "before" | "after"): ReadonlySet<string> =>
   new Set(
     [

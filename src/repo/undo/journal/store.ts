@@ -1,4 +1,4 @@
-// The journal's directory: one directory for each entry, whose name tells all that is needed to keep the bounds.
+// The journal on disk: one directory for each entry, whose name holds the age and size that the limits need.
 
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
@@ -26,7 +26,7 @@ const journalDirectory = ({ client }: Context): string => join(client.gitDir, JO
 /** Where the entry of the write in progress is made. */
 export const pendingDirectory = (context: Context): string => join(journalDirectory(context), "pending")
 
-/** An entry's place. */
+/** An entry's directory, and what its name says. */
 export interface StoredEntry {
   readonly dir: string
   readonly number: number
@@ -86,7 +86,7 @@ export const syncPending = (context: Context, synced: Set<string>): Effect.Effec
 
 const remove = ({ fs }: Context, path: string): void => fs.rmSync(path, { recursive: true, force: true })
 
-/** Starts the entry of a write, unless it has been. */
+/** Creates the pending entry's directory, unless it exists. */
 export const openPending = (context: Context): Effect.Effect<void, RepoError> =>
   Effect.forEach(
     [journalDirectory(context), pendingDirectory(context)],
@@ -97,7 +97,7 @@ export const openPending = (context: Context): Effect.Effect<void, RepoError> =>
 /** Whether a write has left its entry unfinished. A file that it was in the middle of is removed. */
 export const resumePending = (context: Context): Effect.Effect<boolean, RepoError> =>
   attempt(() => {
-    // A link may have come with the repository, and old entries are deleted.
+    // Old entries get deleted, so never follow a link that may have come with the repository.
     if (context.fs.lstatSync(journalDirectory(context), { throwIfNoEntry: false })?.isDirectory() === false)
       remove(context, journalDirectory(context))
     const found = context.fs.lstatSync(pendingDirectory(context), { throwIfNoEntry: false })
@@ -123,7 +123,7 @@ const deleteEntries = (context: Context, entries: ReadonlyArray<StoredEntry>): v
   }
 }
 
-/** Makes the pending entry the newest, with the files that `keeps`, and forgets those that are then past a limit. */
+/** Moves the pending entry into the log with the files that `keeps` accepts, and deletes the entries past a limit. */
 export const commitPending = (
   context: Context,
   id: string,
@@ -147,7 +147,7 @@ export const commitPending = (
     if (firstPast !== -1) deleteEntries(context, older.slice(firstPast))
   })
 
-/** Forgets every entry, and gives their number. */
+/** Deletes every entry, and returns their number. */
 export const clearStored = (context: Context): Effect.Effect<number, RepoError> =>
   attempt(() => {
     const entries = listStored(context)
