@@ -1,9 +1,9 @@
 // Counts the changed files of a jj workspace against a private index, which jj itself cannot do without recording.
 
 import { join } from "node:path"
-import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
+import type { Files } from "../files/Files.js"
 import type { ProcessError } from "../process/ProcessError.js"
 import { inWorkTree, literal, type Plumbing, type ProcessEffect } from "./command.js"
 import type { Location } from "./location.js"
@@ -22,7 +22,7 @@ const config = {
 /** Gives a function that counts the files of a jj workspace that differ from a tree. jj would have to snapshot. */
 export const changeCounter = (
   store: Plumbing,
-  fs: FileSystem,
+  fs: Files,
   { gitDir, root }: Pick<Location, "gitDir" | "root">,
 ): Effect.Effect<(tree: string, paths?: ReadonlyArray<string>) => ProcessEffect<number>, ProcessError, Scope.Scope> =>
   Effect.map(scratchDirectory(fs), (scratch) => {

@@ -62,7 +62,7 @@ export const sharedAncestors = (git: Plumbing, ids: ReadonlyArray<string>): Proc
 /** What a reflog says when notes have followed their commits. */
 export const COPIED_NOTES = /^notes: Notes added by 'git notes copy'/
 
-/** Gives new commits the notes of the old ones, from lines of `OLD NEW`. git copies none unless told which, as `all` does. */
+/** Gives new commits the notes of the old ones, from lines of `OLD NEW`. git copies none unless told which refs. */
 export const copyNotes = (
   git: WritePlumbing,
   pairs: string,

@@ -1,8 +1,8 @@
 // Runs the hooks that git would, for commits that are made without `git commit`.
 
 import { dirname, join, resolve } from "node:path"
-import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
+import type { Files } from "../files/Files.js"
 import { borrowedHooks } from "../hardened/hooks.js"
 import { realPath, within } from "../process/paths.js"
 import { hookNames } from "../process/platform.js"
@@ -23,7 +23,7 @@ export interface Hooks {
  * Copies a directory that ignores itself into a worktree that has the directory above it, and tells whether it did.
  * husky's stubs run the scripts beside their own place, so borrowed ones would run another branch's.
  */
-const copyGenerated = (fs: FileSystem, root: string, from: string, to: string): Effect.Effect<boolean> =>
+const copyGenerated = (fs: Files, root: string, from: string, to: string): Effect.Effect<boolean> =>
   Effect.gen(function* () {
     const rules = yield* fs.readFileString(join(from, ".gitignore"))
     const above = yield* realPath(fs, dirname(to))
@@ -42,7 +42,7 @@ const copyGenerated = (fs: FileSystem, root: string, from: string, to: string): 
 /** Finds the hooks of the worktree at `root`, for a write. It reads the settings unless they are `known`. */
 export const readyHooks = (
   git: Plumbing,
-  fs: FileSystem,
+  fs: Files,
   { root, commonDir }: { readonly root: string; readonly commonDir: string },
   known?: Settings,
 ): ProcessEffect<Hooks> =>
@@ -90,7 +90,7 @@ export const preCommit = (git: IndexPlumbing): ProcessEffect<string | null> => r
 export const postCheckout = (git: Plumbing, from: string, to: string): ProcessEffect<string | null> =>
   runHook(git, "post-checkout", [from, to, "1"])
 
-const withTemporaryFile = <A>(fs: FileSystem, text: string, use: (file: string) => ProcessEffect<A>) =>
+const withTemporaryFile = <A>(fs: Files, text: string, use: (file: string) => ProcessEffect<A>) =>
   Effect.gen(function* () {
     const file = yield* scratchFile(fs, "COMMIT_EDITMSG", text)
     return [
@@ -102,7 +102,7 @@ const withTemporaryFile = <A>(fs: FileSystem, text: string, use: (file: string) 
 /** Runs a hook on a message, and gives the message as the hook left it. `args` follow the name of its file. */
 export const messageHook = (
   git: Plumbing,
-  fs: FileSystem,
+  fs: Files,
   event: "prepare-commit-msg" | "commit-msg",
   text: string,
   args: ReadonlyArray<string> = [],
@@ -116,7 +116,7 @@ export const messageHook = (
 export const postRewrite = (
   git: Plumbing,
   version: Version,
-  fs: FileSystem,
+  fs: Files,
   command: "amend" | "rebase",
   pairs: string,
 ): ProcessEffect<void> =>

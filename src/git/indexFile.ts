@@ -1,8 +1,8 @@
 // Plumbing on an index. Lists of paths are raw, and take linear time.
 
-import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
+import type { Files } from "../files/Files.js"
 import type { ArgumentRefused } from "../process/ProcessError.js"
 import { flag, type IndexPlumbing, literal, type Plumbing, type ProcessEffect } from "./command.js"
 import { isGarbled, narrowTo, rawFields } from "./rawPaths.js"
@@ -105,7 +105,7 @@ export const stagedEntry = (git: Plumbing, path: string): ProcessEffect<IndexEnt
   Effect.map(listEntries(git, ["--stage"], path), (entries) => entries.find(({ stage }) => stage === 0))
 
 /** Copies an index file, if there is one. */
-export const copyIndex = (fs: FileSystem, from: string, to: string): Effect.Effect<void, ArgumentRefused> =>
+export const copyIndex = (fs: Files, from: string, to: string): Effect.Effect<void, ArgumentRefused> =>
   Effect.gen(function* () {
     // git distrusts entries as new as the index itself; a later date would hide an edit made in that same instant.
     const written = Option.getOrElse((yield* fs.stat(from)).mtime, () => new Date(1000))

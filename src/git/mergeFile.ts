@@ -1,6 +1,6 @@
 import { join } from "node:path"
-import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
+import type { Files } from "../files/Files.js"
 import type { Plumbing, ProcessEffect } from "./command.js"
 import { scratchFiles } from "./scratch.js"
 
@@ -16,7 +16,7 @@ const NOT_TEXT = 255
 /** Merges three versions by lines; null if they are binary. Without `favour`, a conflict gets markers and its base. */
 export const mergeFile = (
   git: Plumbing,
-  fs: FileSystem,
+  fs: Files,
   versions: Versions,
   favour?: "ours" | "theirs",
 ): ProcessEffect<Uint8Array | null> =>

@@ -1,13 +1,14 @@
 // Places that a write is about to create, and may have to take away again.
+
 import { dirname, join, resolve } from "node:path"
-import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
+import type { Files } from "../files/Files.js"
 import { ArgumentRefused } from "../process/ProcessError.js"
 import { folded, isPresent, within } from "../process/paths.js"
 import { filePath } from "./arguments.js"
 
 /** The paths from `path` upwards that do not exist. */
-export const absent = (fs: FileSystem, path: string): Effect.Effect<ReadonlyArray<string>> =>
+export const absent = (fs: Files, path: string): Effect.Effect<ReadonlyArray<string>> =>
   Effect.flatMap(isPresent(fs, path), (exists) =>
     exists || path === dirname(path)
       ? Effect.succeed([])
@@ -15,11 +16,11 @@ export const absent = (fs: FileSystem, path: string): Effect.Effect<ReadonlyArra
   )
 
 /** Whether a path is a directory that holds nothing. */
-export const isEmptyDirectory = (fs: FileSystem, path: string): Effect.Effect<boolean> =>
+export const isEmptyDirectory = (fs: Files, path: string): Effect.Effect<boolean> =>
   Effect.match(fs.readDirectory(path), { onFailure: () => false, onSuccess: (names) => names.length === 0 })
 
 /** Removes, in order, those of the directories that are empty. */
-export const removeEmpty = (fs: FileSystem, dirs: ReadonlyArray<string>): Effect.Effect<void> =>
+export const removeEmpty = (fs: Files, dirs: ReadonlyArray<string>): Effect.Effect<void> =>
   Effect.forEach(
     dirs,
     (dir) => Effect.whenEffect(Effect.ignore(fs.remove(dir, { recursive: true })), isEmptyDirectory(fs, dir)),
@@ -27,7 +28,7 @@ export const removeEmpty = (fs: FileSystem, dirs: ReadonlyArray<string>): Effect
   )
 
 /** A destination among the repository's files, from the root. git writes to one elsewhere before it objects, if it does. */
-export const checkDestination = (fs: FileSystem, root: string, value: string): Effect.Effect<string, ArgumentRefused> =>
+export const checkDestination = (fs: Files, root: string, value: string): Effect.Effect<string, ArgumentRefused> =>
   Effect.gen(function* () {
     const refuse = (problem: string) => new ArgumentRefused({ label: "destination", value, problem })
     const path = within(root, resolve(root, yield* filePath(value)))

@@ -1,8 +1,8 @@
 // The order of refs by git's sort keys, such as `-committerdate` and `version:refname`. git itself does the sorting.
 
 import { join } from "node:path"
-import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
+import type { Files } from "../files/Files.js"
 import { lineOfText } from "./arguments.js"
 import type { Plumbing, ProcessEffect } from "./command.js"
 import { settingsLike } from "./config.js"
@@ -46,7 +46,7 @@ export const sortedNames = (git: Plumbing, kind: RefKind, { keys }: Sorting): Pr
 /** The same for refs that git may lack, such as jj's. They are sorted in a scratch repository with the same objects. */
 export const sortedAside = (
   git: Plumbing,
-  fs: FileSystem,
+  fs: Files,
   { commonDir, objectFormat }: Location,
   kind: RefKind,
   refs: ReadonlyArray<{ readonly name: string; readonly id: string; readonly current?: boolean }>,

@@ -1,9 +1,9 @@
 // Refs as plain values, which can be saved and restored.
 
-import { existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
+import type { Files } from "../files/Files.js"
 import type { Plumbing, ProcessEffect, WritePlumbing } from "./command.js"
 import type { Location } from "./location.js"
 import { outputLines } from "./records.js"
@@ -32,26 +32,26 @@ interface RefStore {
     readonly objectInfo: (name: string) => ProcessEffect<{ readonly id: string } | null>
   }
   readonly git: Plumbing
+  readonly fs: Files
 }
 
-const usesReftable = ({ client }: RefStore): boolean => existsSync(join(client.commonDir, "reftable"))
+const usesReftable = ({ client, fs }: RefStore): boolean => fs.existsSync(join(client.commonDir, "reftable"))
 
 // A ref that is no file may be a directory of other refs, or below a file.
-const readOrEmpty = (file: string): Buffer =>
-  Option.getOrElse(Option.liftThrowable(() => readFileSync(file))(), () => Buffer.alloc(0))
+const readOrEmpty = (fs: Files, file: string): Buffer =>
+  Option.getOrElse(Option.liftThrowable(() => fs.readFileSync(file))(), () => Buffer.alloc(0))
 
 const MAX_SYMREF_DEPTH = 5
 
 const refInFiles = (store: RefStore, name: string, depth = 0): string | null => {
-  const { gitDir, commonDir } = store.client
+  const { client, fs } = store
   const isShared = /^refs\/(?!(bisect|rewritten|worktree)\/)/.test(name)
-  const [, target, id] =
-    /^ref: (refs\/[^\n]+)|^([0-9a-f]{40,64})/.exec(readOrEmpty(join(isShared ? commonDir : gitDir, name)).toString()) ??
-    []
+  const loose = readOrEmpty(fs, join(isShared ? client.commonDir : client.gitDir, name)).toString()
+  const [, target, id] = /^ref: (refs\/[^\n]+)|^([0-9a-f]{40,64})/.exec(loose) ?? []
   if (target !== undefined) return depth < MAX_SYMREF_DEPTH ? refInFiles(store, target, depth + 1) : null
   if (id !== undefined || !isShared) return id ?? null
   // git packs a ref before it removes the file, so this order misses none.
-  const packed = readOrEmpty(join(commonDir, "packed-refs"))
+  const packed = readOrEmpty(fs, join(client.commonDir, "packed-refs"))
   const end = packed.indexOf(` ${name}\n`)
   return end === -1 ? null : packed.toString("latin1", packed.lastIndexOf(10, end) + 1, end)
 }
@@ -68,10 +68,10 @@ export const readRef = (store: RefStore, name: string): ProcessEffect<string | n
 /** The current branch's full name, and the head commit. Either can be null. */
 export const readHead = (store: RefStore): ProcessEffect<{ readonly ref: string | null; readonly id: string | null }> =>
   Effect.gen(function* () {
-    const { client } = store
+    const { client, fs } = store
     const branch = usesReftable(store)
       ? yield* client.currentBranch
-      : /^ref: refs\/heads\/([^\n]+)/.exec(readOrEmpty(join(client.gitDir, "HEAD")).toString())?.[1]
+      : /^ref: refs\/heads\/([^\n]+)/.exec(readOrEmpty(fs, join(client.gitDir, "HEAD")).toString())?.[1]
     return { ref: branch ? `refs/heads/${branch}` : null, id: yield* readRef(store, "HEAD") }
   })
 

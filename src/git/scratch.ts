@@ -1,9 +1,10 @@
 // Temporary files and directories, which last as long as a scope.
+
 import { dirname, join } from "node:path"
 import type { PlatformError } from "@effect/platform/Error"
-import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
+import type { Files } from "../files/Files.js"
 import { ArgumentRefused } from "../process/ProcessError.js"
 import { within } from "../process/paths.js"
 
@@ -14,12 +15,12 @@ export const unusable =
     new ArgumentRefused({ label, value, problem: `cannot be used (${error.description ?? error._tag})` })
 
 /** A directory outside the repository, for what a read makes git write. */
-export const scratchDirectory = (fs: FileSystem): Effect.Effect<string, ArgumentRefused, Scope.Scope> =>
+export const scratchDirectory = (fs: Files): Effect.Effect<string, ArgumentRefused, Scope.Scope> =>
   Effect.mapError(fs.makeTempDirectoryScoped({ prefix: "vcs-toolkit-" }), unusable("temporary directory", "$TMPDIR"))
 
 /** The path of a file with this content, in such a directory. */
 export const scratchFile = (
-  fs: FileSystem,
+  fs: Files,
   name: string,
   text: string,
 ): Effect.Effect<string, ArgumentRefused, Scope.Scope> =>
@@ -27,7 +28,7 @@ export const scratchFile = (
 
 /** Such a directory with some files in it. One whose path leads out of it is left out. */
 export const scratchFiles = (
-  fs: FileSystem,
+  fs: Files,
   files: ReadonlyArray<{ readonly path: string; readonly bytes: Uint8Array }>,
 ): Effect.Effect<string, ArgumentRefused, Scope.Scope> =>
   Effect.tap(scratchDirectory(fs), (dir) =>

@@ -1,7 +1,6 @@
 // Comparing untracked files. git diffs only the files that an index names, so they are added to a private index.
 
 import { join } from "node:path"
-import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { Files } from "../files/Files.js"
@@ -53,7 +52,7 @@ export const privateIndex = { "core.hooksPath": NO_HOOKS, "core.splitIndex": "fa
 /** The path of a temporary index that also names these files. */
 export const temporaryIndexWith = (
   git: Plumbing,
-  fs: FileSystem,
+  fs: Files,
   { gitDir, objectFormat }: Pick<Location, "gitDir" | "objectFormat">,
   files: ReadonlyArray<string>,
 ): Effect.Effect<string, ProcessError, Scope.Scope> =>

@@ -160,7 +160,7 @@ export const cutShort = (jj: Reads, log: ReadonlyArray<Operation>): ProcessEffec
     if (last === undefined || target === undefined) return []
     const count = log.findLastIndex((it) => it.transaction?.id === last.transaction?.id && undoneTo(it) === target) + 1
     const taken = Arr.takeWhile(log.slice(count), ({ id }) => id !== target)
-    // Once the files are restored, an undo removes its write's changes from them, so any one step may show them whole.
+    // Once the files are restored, an undo removes its write's changes from them, so it is enough that one step had them.
     const steps = log.slice(0, count).filter(({ snapshot }) => !snapshot)
     const isUnfinished = yield* Effect.exists(yield* savedDuring(jj, taken, last.workspace), (saved) =>
       Effect.every(steps, ({ id }) => Effect.map(changedSinceSave(jj, saved, id), Arr.isNonEmptyReadonlyArray)),
