@@ -29,7 +29,7 @@ const layers = {
 /** The folders of repo/, lowest first. A file may import from its own folder and from earlier rows. */
 const topics = [
   ["shared"],
-  ["clone", "compare", "conflicts", "hunks", "log", "patch", "reflog", "search", "status", "tags", "undo"],
+  ["clone", "compare", "conflicts", "hunks", "log", "patch", "status", "tags", "undo"],
   ["branches", "commit", "diff", "files"],
   ["restore", "stash", "watch"],
   ["integrate"],

@@ -23,7 +23,6 @@ import { guardPull } from "./pull/pull.js"
 import { repoError } from "./RepoError.js"
 import { guardRemotes } from "./remotes/remotes.js"
 import { guardRestore } from "./restore/restore.js"
-import { guardSearch } from "./search/search.js"
 import type { Repo } from "./service.js"
 import { guardStack } from "./stack/stack.js"
 import { guardStash } from "./stash/stash.js"
@@ -46,7 +45,6 @@ const toRepo = (backend: RepoBackend, fs: Files, lock: Lock): Repo => {
     ...guardDiff(methods, filtering),
     ...guardLog(methods, filtering),
     ...guardFiles(methods, filtering),
-    ...guardSearch(methods, filtering),
     ...guardCommit(methods, guard),
     ...guardHunks(methods, guard),
     ...guardHistory(methods, guard),

@@ -18,7 +18,14 @@ export {
 } from "./common.js"
 export { ConflictedFile, ConflictedPath, ConflictRegion, type Resolution, Resolved } from "./conflicts/conflicts.js"
 export type { DiffOptions, PatchOptions, ShownCommit, ShowOptions, StatOptions } from "./diff/diff.js"
-export { AnnotatedRun, type AnnotateOptions, type LineOptions, type ListFilesOptions } from "./files/files.js"
+export {
+  AnnotatedRun,
+  type AnnotateOptions,
+  type LineOptions,
+  type ListFilesOptions,
+  Match,
+  type SearchOptions,
+} from "./files/files.js"
 export { Absorbed, type AmendOptions, type Placement, Rewrite } from "./history/history.js"
 export { type ChangeOptions, Hunk, type SelectionOptions } from "./hunks/hunks.js"
 export {
@@ -46,7 +53,6 @@ export {
   type RemoteOptions,
 } from "./remotes/remotes.js"
 export { Restored, type RestoreOptions } from "./restore/restore.js"
-export { Match, type SearchOptions } from "./search/search.js"
 export { Restacked, type RestackOptions, StackBranch, type StackHints, type StackOptions } from "./stack/stack.js"
 export { Stash, Stashed, type StashOptions, Unstashed, type UnstashOptions } from "./stash/stash.js"
 export { Info, Snapshot, StatusEntry, type StatusOptions } from "./status/status.js"

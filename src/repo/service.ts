@@ -19,7 +19,6 @@ import type { PullWrites } from "./pull/pull.js"
 import type { Failure, RepoError } from "./RepoError.js"
 import type { RemoteReads, RemoteWrites } from "./remotes/remotes.js"
 import type { RestoreWrites } from "./restore/restore.js"
-import type { SearchReads } from "./search/search.js"
 import type { StackReads, StackWrites } from "./stack/stack.js"
 import type { StashReads, StashWrites } from "./stash/stash.js"
 import type { StatusReads } from "./status/status.js"
@@ -37,7 +36,6 @@ export interface RepoReads
     IntegrationReads,
     LogReads,
     RemoteReads,
-    SearchReads,
     StashReads,
     StackReads,
     StatusReads,

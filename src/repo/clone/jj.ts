@@ -5,7 +5,7 @@ import { makeWriter } from "../git/context.js"
 import { explained } from "../git/errors.js"
 import { missing, translated } from "../jj/errors.js"
 import { writePin } from "../jj/pin.js"
-import { checkOutEndings } from "../jj/transaction/writtenFiles.js"
+import { checkOutEndings } from "../jj/transaction/lineEndings.js"
 
 /** Clones, and starts on a local branch as git does. jj makes one only for the remote's default branch. */
 export const cloneJj = (url: string, dir: string, options: Jj.CloneOptions) =>

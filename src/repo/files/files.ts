@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
+import type { SearchOptions } from "../../git/search.js"
 import { type Answer, type FilesOptions, Person, type RevOptions, Text, Texts } from "../common.js"
 import type { Guard, Unchecked } from "../guard.js"
 import type { Failure } from "../RepoError.js"
@@ -36,6 +37,21 @@ export interface ListFilesOptions extends RevOptions, FilesOptions {
   readonly workingCopy?: boolean | undefined
 }
 
+export type { SearchOptions }
+
+/** A line that matches, or one beside it. */
+export const Match = Schema.Struct({
+  path: Text,
+  line: Schema.Int,
+  /** Without its line ending. */
+  text: Text,
+  /** Set on a line that is shown only because it is near a match. */
+  context: Schema.optional(Schema.Literal(true)),
+  /** Set when `text` is a part of the line. */
+  truncated: Schema.optional(Schema.Literal(true)),
+})
+export type Match = typeof Match.Type
+
 /** Questions about files. */
 export interface FileReads {
   /** A committed file's exact bytes. */
@@ -44,6 +60,8 @@ export interface FileReads {
   readonly streamFile: (path: string, options?: RevOptions) => Stream.Stream<Uint8Array, Failure>
   readonly annotate: (path: string, options?: AnnotateOptions) => Answer<ReadonlyArray<AnnotatedRun>>
   readonly listFiles: (options?: ListFilesOptions) => Answer<ReadonlyArray<string>>
+  /** Searches text files, one by one. The search stops when the consumer does. */
+  readonly search: (options: SearchOptions) => Stream.Stream<Match, Failure>
   /** Those of the paths that are ignored. A tracked file is not. End a directory that does not exist with `/`. */
   readonly ignored: (paths: ReadonlyArray<string>) => Answer<ReadonlyArray<string>>
 }
@@ -63,6 +81,7 @@ export const guardFiles = (backend: Unchecked<FileReads>, { check, read, stream 
       backend.annotate(path, options),
     ).pipe(Effect.catchAll(check.explainUnknown(path))),
   listFiles: (options) => read(check.options(options), backend.listFiles),
+  search: (options) => stream(check.options(options), (checked) => backend.search(checked ?? options)),
   ignored: (given) =>
     read(check.files(given), (normal) => {
       const paths = normal.map((path, at) => (given[at]?.endsWith("/") ? `${path}/` : path))

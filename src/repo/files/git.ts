@@ -6,12 +6,12 @@ import { SUBMODULE } from "../../git/modes.js"
 import { indexFiles } from "../../git/trees.js"
 import { isPresent } from "../../process/paths.js"
 import type { RevOptions } from "../common.js"
-import type { Context } from "../git/context.js"
+import { type Context, requireWorkingTree } from "../git/context.js"
 import { explained, toRepoError } from "../git/errors.js"
 import { diagnose, resolve } from "../git/revisions.js"
 import { foreignMailmap } from "../log/git.js"
-import type { Failure } from "../RepoError.js"
-import { repoError } from "../RepoError.js"
+import { quoted } from "../messages.js"
+import { type Failure, repoError } from "../RepoError.js"
 import type { FileReads } from "./files.js"
 
 /** Committed files, on git. `root` is where the paths in settings start. */
@@ -25,14 +25,14 @@ export const gitFiles = (context: Context, root = context.client.root): FileRead
       if (listed.some((entry) => entry.path === path && entry.mode !== SUBMODULE)) {
         return yield* repoError(
           "NotFound",
-          `The content of ${JSON.stringify(path)} at ${rev} is not in this clone and could not be fetched; run a fetch to learn why.`,
+          `The content of ${quoted(path)} at ${rev} is not in this clone and could not be fetched; run a fetch to learn why.`,
         )
       }
       const problem = found?.type === "tree" ? "is a directory" : "is not a committed file"
       const next = path.startsWith(":")
         ? "git's `:path`, the staged file, cannot be read here, but a diff shows what is staged"
         : "list the files there, whose paths start at the root"
-      return yield* repoError("UnknownPath", `The path ${JSON.stringify(path)} ${problem} at ${rev}; ${next}.`)
+      return yield* repoError("UnknownPath", `The path ${quoted(path)} ${problem} at ${rev}; ${next}.`)
     })
 
   const blob = (path: string, options: RevOptions = {}) =>
@@ -58,6 +58,12 @@ export const gitFiles = (context: Context, root = context.client.root): FileRead
             : diagnose(git, options.rev ?? "HEAD")(error),
         ),
       ),
+    search: (options) =>
+      Effect.gen(function* () {
+        if (options.rev === undefined) yield* requireWorkingTree(context)
+        const rev = options.rev === undefined ? undefined : yield* resolve(git, options.rev)
+        return Stream.mapError(git.search({ ...options, rev }), toRepoError<never>)
+      }).pipe(Stream.unwrap),
     ignored: (paths) => explained(git.ignored(paths)),
     listFiles: (options = {}) =>
       options.workingCopy && options.rev === undefined && !git.bare

@@ -3,21 +3,25 @@
 
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
-import { inWorkTree } from "../../git/command.js"
 import { parseGlobs, selects } from "../../git/globs.js"
 import { checkIgnore } from "../../git/ignores.js"
+import { scratchFiles } from "../../git/scratch.js"
 import type { Commit } from "../../jj/Jj.js"
 import { commitId } from "../../jj/quote.js"
 import type { Answer } from "../common.js"
-import { explained } from "../git/errors.js"
+import { explained, toRepoError } from "../git/errors.js"
 import { query, unshadowed } from "../jj/aliases.js"
+import { gitInWorkspace } from "../jj/attributes.js"
 import { onWorkingCopy, streamOnWorkingCopy } from "../jj/colocated.js"
 import type { Context } from "../jj/context.js"
+import { translated } from "../jj/errors.js"
 import { find, resolve } from "../jj/revisions.js"
+import { contentAt, sparsePatterns } from "../jj/workspace.js"
 import { quoted } from "../messages.js"
 import { parentsOf } from "../paths.js"
 import { repoError } from "../RepoError.js"
-import type { FileReads } from "./files.js"
+import { isConflictData, WITHOUT_CONFLICT_DATA } from "../reader.js"
+import type { FileReads, SearchOptions } from "./files.js"
 import { gitFiles } from "./git.js"
 
 /** Committed files, on jj. */
@@ -55,11 +59,12 @@ export const jjFiles = (context: Context): FileReads => {
         return yield* gitFiles(yield* store, view.root).annotate(path, { ...options, rev: commit.id })
       }).pipe(query(context)),
 
+    search: (options) => search(context, options),
+
     // git's index does not say what jj tracks.
     ignored: (paths) =>
       Effect.gen(function* () {
-        const git = inWorkTree((yield* store).git, context.layout.gitDir, view.root)
-        const matching = yield* explained(checkIgnore(git, paths, "--no-index"))
+        const matching = yield* explained(checkIgnore(yield* gitInWorkspace(context), paths, "--no-index"))
         if (matching.length === 0) return []
         const files = yield* context.jj.files.list()
         const tracked = new Set([...files, ...parentsOf(files)])
@@ -77,3 +82,37 @@ export const jjFiles = (context: Context): FileReads => {
       }).pipe(query(context)),
   }
 }
+
+/** git sees one side of each conflict in a commit, so those files are searched as jj would check them out. */
+const searchConflicted = (context: Context, id: string, options: SearchOptions) =>
+  Effect.gen(function* () {
+    const { view, layout, fs, store } = context
+    const { client: git } = yield* store
+    const revision = commitId(id)
+    const paths = new Set((yield* translated(view.files.conflicts({ revision }))).map(({ path }) => path))
+    const files = yield* Effect.forEach(paths, (path) =>
+      Effect.map(translated(contentAt(context, id, path)), (bytes) => ({ path, bytes })),
+    )
+    const copy = { gitDir: layout.gitDir, root: yield* scratchFiles(fs, files), commit: id }
+    const settled = git.search({ ...options, rev: id, globs: [...(options.globs ?? []), ...WITHOUT_CONFLICT_DATA] })
+    return Stream.concat(
+      git.search({ ...options, rev: undefined }, copy),
+      Stream.filter(settled, ({ path }) => !paths.has(path)),
+    )
+  })
+
+/** git searches the files on disk, which jj need not snapshot first, or the commit that jj resolves. */
+const search = (context: Context, options: SearchOptions) =>
+  Effect.gen(function* () {
+    const { view, layout } = context
+    const { client: git } = yield* context.store
+    if (options.rev === undefined) {
+      const [[recorded], sparse] = yield* translated(
+        Effect.all([view.commits({ revset: "@" }), sparsePatterns(context)], { concurrency: 2 }),
+      )
+      const copy = { gitDir: layout.gitDir, root: view.root, commit: recorded?.id ?? "HEAD", sparse }
+      return Stream.filter(git.search(options, copy), ({ path }) => !(recorded?.conflict && isConflictData(path)))
+    }
+    const { id, conflict } = yield* query(context)(resolve(context, options.rev))
+    return conflict ? yield* searchConflicted(context, id, options) : git.search({ ...options, rev: id })
+  }).pipe(Stream.unwrapScoped, Stream.mapError(toRepoError))

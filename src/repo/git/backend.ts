@@ -15,7 +15,6 @@ import { gitPatch } from "../patch/git.js"
 import { gitPull } from "../pull/git.js"
 import { gitRemotes } from "../remotes/git.js"
 import { gitRestore } from "../restore/git.js"
-import { gitSearch } from "../search/git.js"
 import { gitStack } from "../stack/git.js"
 import { gitStash } from "../stash/git.js"
 import { gitStatus } from "../status/git.js"
@@ -45,7 +44,6 @@ export const gitBackend = (git: Git, fs: Files): RepoBackend => {
     ...gitPatch(transact),
     ...remotes,
     ...gitPull(context, transact, remotes),
-    ...gitSearch(context),
     ...gitRestore(transact),
     ...gitStash(context, transact),
     ...gitStack(context, transact),

@@ -25,7 +25,8 @@ import { type Position, written } from "./position.js"
 
 type AttributeContext = Pick<Context, "store" | "layout" | "jj">
 
-const gitInWorkspace = ({ store, layout, jj }: AttributeContext) =>
+/** git with the workspace as its working tree. */
+export const gitInWorkspace = ({ store, layout, jj }: AttributeContext) =>
   Effect.map(store, ({ git }) => inWorkTree(git, layout.gitDir, jj.root))
 
 /** The filters and line-ending conversions that git applies to these files. */

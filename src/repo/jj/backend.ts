@@ -24,7 +24,6 @@ import { jjPull } from "../pull/jj.js"
 import { type Failure, repoError } from "../RepoError.js"
 import { jjRemotes } from "../remotes/jj.js"
 import { jjRestore } from "../restore/jj.js"
-import { jjSearch } from "../search/jj.js"
 import { jjStack } from "../stack/jj.js"
 import { jjStash } from "../stash/jj.js"
 import { jjStatus } from "../status/jj.js"
@@ -73,7 +72,6 @@ export const jjBackend = (jj: Jj): Effect.Effect<RepoBackend, Failure, Needs> =>
         ...jjPatch(context),
         ...remotes,
         ...jjPull(context, remotes),
-        ...jjSearch(context),
         ...jjRestore(context),
         ...jjStash(context),
         ...jjStack(context),

@@ -74,35 +74,20 @@ export const createStash = (
       yield* tx.entries(paths),
       yield* filesAt(store, tree, paths),
     ]
-    const each = <A>(some: Iterable<string>, value: (path: string) => A) =>
-      new Map(Array.from(some, (path) => [path, value(path)]))
+    const treeWith = (base: string, some: Iterable<string>, entry: (path: string) => Entry | null | undefined) =>
+      editTree(store, base, new Map(Array.from(some, (path) => [path, entry(path) ?? null])))
     const id = addStashCommit(store, {
       head,
       message,
-      index: yield* editTree(
-        store,
-        tree,
-        each(paths, (path) => entryIn(index.get(path)?.slots)),
-      ),
-      tracked: yield* editTree(
-        store,
-        tree,
-        each(paths, (path) => (untracked.has(path) ? null : (onDisk.get(path) ?? null))),
-      ),
-      untracked:
-        untracked.size === 0
-          ? null
-          : yield* editTree(
-              store,
-              store.emptyTree,
-              each(untracked, (path) => onDisk.get(path) ?? null),
-            ),
+      index: yield* treeWith(tree, paths, (path) => entryIn(index.get(path)?.slots)),
+      tracked: yield* treeWith(tree, paths, (path) => (untracked.has(path) ? null : onDisk.get(path))),
+      untracked: untracked.size === 0 ? null : yield* treeWith(store.emptyTree, untracked, (path) => onDisk.get(path)),
     })
     const edited = paths.filter((path) => !sameEntry(onDisk.get(path) ?? null, committed.get(path) ?? null))
     yield* tx.apply({
       stash: new Map([[id, message]]),
-      files: each(edited, (path) => committed.get(path) ?? null),
-      index: each(paths, (path) => slotsOf(committed.get(path) ?? null)),
+      files: new Map(edited.map((path) => [path, committed.get(path) ?? null])),
+      index: new Map(paths.map((path) => [path, slotsOf(committed.get(path) ?? null)])),
       discards: new Set(edited),
     })
     return { id, message, paths: names(paths) }

@@ -13,8 +13,7 @@ import { quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
 import { type AnyOf, each, named, refListCache } from "../refLists.js"
 import type { Transact } from "../transaction/transaction.js"
-import { tagList, tagSorting } from "./list.js"
-import type { Tag, TagReads, TagWrites } from "./tags.js"
+import { type Tag, type TagReads, type TagWrites, tagList, tagSorting } from "./tags.js"
 
 const tagLists = ({ client, git, fs }: Context): TagReads => {
   const last = refListCache<ReadonlyArray<Tag>>(fs)

@@ -1,9 +1,13 @@
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
+import * as Order from "effect/Order"
+import { abbreviated, type Description, description, latestOf } from "../../git/describe.js"
 import { tagName } from "../../git/refName.js"
 import type { Sorting } from "../../git/refOrder.js"
 import { commitDates, tagDetails } from "../../git/tags.js"
 import { commitId } from "../../jj/quote.js"
 import type { Answer, Ref } from "../common.js"
+import type { Context as GitContext } from "../git/context.js"
 import { explained } from "../git/errors.js"
 import { query, unshadowed } from "../jj/aliases.js"
 import { bookmarkIn, localNames } from "../jj/bookmarks.js"
@@ -18,9 +22,32 @@ import { write } from "../jj/transaction/transaction.js"
 import type { JjReads } from "../jj/workspace.js"
 import { repoError } from "../RepoError.js"
 import { named } from "../refLists.js"
-import { describeBy } from "./describe.js"
-import { tagList, tagSorting } from "./list.js"
-import type { Tag, TagListOptions, TagReads, TagWrites } from "./tags.js"
+import { type Tag, type TagListOptions, type TagReads, type TagWrites, tagList, tagSorting } from "./tags.js"
+
+/**
+ * `git describe` over the tags in a commit's history, given in name order. git itself may not have them, since jj
+ * exports tags only in a colocated workspace.
+ */
+const describeBy = ({ client, git }: GitContext, id: string, tags: ReadonlyArray<Tag>): Answer<Description | null> =>
+  Effect.gen(function* () {
+    if (tags.length === 0) return null
+    const latest = yield* latestOf(
+      git,
+      tags.map((tag) => tag.id),
+    )
+    const measured = yield* Effect.forEach(
+      tags.filter((tag) => latest.has(tag.id)),
+      (tag) => Effect.map(client.countCommits(`${tag.id}..${id}`), (distance) => ({ ...tag, distance })),
+    )
+    // As in git, a tag with a message beats one without, and the newer of two with a message wins.
+    const [nearest] = Arr.sortWith(
+      measured,
+      ({ distance, message, date }) => [distance, message === null ? 1 : -Date.parse(date ?? "")] as const,
+      Order.tuple(Order.number, Order.number),
+    )
+    if (nearest === undefined) return null
+    return description(nearest.name, nearest.distance, yield* abbreviated(git, id))
+  }).pipe(explained)
 
 const refsOf = (jj: JjReads): Answer<ReadonlyArray<Ref>> =>
   Effect.map(jj.tags.list, (tags) =>

@@ -1,4 +1,5 @@
-// The checks before a step: it may not move another worktree's branch, or destroy work that it was not told to discard.
+// Checks a step before it runs, and works out what to observe for it. A step may not move another worktree's branch, or
+// destroy work that it was not told to discard.
 
 import { posix } from "node:path"
 import * as Effect from "effect/Effect"
@@ -14,11 +15,15 @@ import { type Context, makeWriter, type Writer } from "../git/context.js"
 import { checkoutFootprint } from "../git/footprints.js"
 import { heldBranches } from "../git/heldBranches.js"
 import { listedRaw, quoted } from "../messages.js"
-import { covering, parentsOf } from "../paths.js"
+import { covering, overlapping, parentsOf } from "../paths.js"
 import { repoError } from "../RepoError.js"
+import { filesInCommit } from "../reader.js"
 import { editsInTheWay, heldElsewhere } from "../refusals.js"
-import type { Footprint } from "./plan.js"
-import { openWorkingCopy, type WorkingCopy } from "./workingCopy.js"
+import { type Head, isChange, limits } from "../undo/journal/entry.js"
+import { checkouts, indexPaths, type TransactionContext } from "./apply.js"
+import { type Extent, type Observed, sectionOf } from "./observe.js"
+import type { Footprint, Plan } from "./plan.js"
+import { editedPaths, openWorkingCopy, type WorkingCopy } from "./workingCopy.js"
 
 /** Refuses to move a branch that a worktree has checked out or is rebasing, unless that worktree is `leaving`. */
 export const checkBranches = (
@@ -48,11 +53,7 @@ export const obstaclesTo = (disk: Folder, actions: PathActions): ReadonlyArray<s
 }
 
 /** Refuses to overwrite anything but a clean tracked file that the step names, or a file in `discards`. */
-export const checkFiles = (
-  workingCopy: WorkingCopy,
-  actions: PathActions,
-  discards: ReadonlySet<string>,
-): Answer<void> =>
+const checkFiles = (workingCopy: WorkingCopy, actions: PathActions, discards: ReadonlySet<string>): Answer<void> =>
   Effect.gen(function* () {
     if (actions.size === 0) return
     const disk = folderAt(workingCopy.fs, workingCopy.client.root, [...actions.keys()])
@@ -85,7 +86,7 @@ export const checkFiles = (
   })
 
 /** The same inside the submodules of a recursive checkout, where git would overwrite ignored files. */
-export const checkSubmodules = (writer: Writer, files: NonNullable<Footprint["files"]>): Answer<void> =>
+const checkSubmodules = (writer: Writer, files: NonNullable<Footprint["files"]>): Answer<void> =>
   Effect.gen(function* () {
     const disk = folderAt(writer.fs, writer.client.root)
     for (const { path, after } of files) {
@@ -105,11 +106,7 @@ export const checkSubmodules = (writer: Writer, files: NonNullable<Footprint["fi
   }).pipe(Effect.scoped)
 
 /** Refuses to set entries that would push others, which the plan does not name, out of the index. */
-export const checkIndex = (
-  workingCopy: WorkingCopy,
-  set: ReadonlySet<string>,
-  named: ReadonlySet<string>,
-): Answer<void> =>
+const checkIndex = (workingCopy: WorkingCopy, set: ReadonlySet<string>, named: ReadonlySet<string>): Answer<void> =>
   Effect.gen(function* () {
     const [covers, above] = [covering([...set]), parentsOf(set)]
     const clashing: Array<string> = []
@@ -131,3 +128,116 @@ export const pathActions = (
   }
   return actions
 }
+
+/** A step that has passed its checks. A plan has a footprint too, for the case that it fails halfway. */
+export interface CheckedStep {
+  readonly extent: Extent
+  readonly footprint: Footprint
+  readonly plan?: Plan
+  /** The paths that are saved only in case the step fails. */
+  readonly precautions?: ReadonlySet<string>
+}
+
+/** A step with the state that it started from. */
+export interface StartedStep extends CheckedStep {
+  readonly before: Observed
+}
+
+export const distinct = (...lists: ReadonlyArray<Iterable<string> | undefined>) => [
+  ...new Set(lists.flatMap((list) => [...(list ?? [])])),
+]
+
+/** What a hard reset would destroy: every edit, even one hidden from git, and whatever has replaced a tracked file. */
+const atRiskOfReset = (workingCopy: WorkingCopy, when: Footprint["resets"]) =>
+  Effect.gen(function* () {
+    const { client, fs } = workingCopy
+    const edited = yield* editedPaths(workingCopy)
+    const index = yield* workingCopy.index(edited)
+    const committed = yield* filesInCommit(workingCopy, (yield* workingCopy.head).id, edited)
+    const versions = edited.flatMap((path) =>
+      [committed.get(path) ?? null, entryIn(index.get(path)?.slots)].map((entry) => [path, entry] as const),
+    )
+    const disk = folderAt(fs, client.root)
+    // A merge saves the edits that it sees, so a large file is not worth a second copy.
+    const isLeftToGit = (path: string) =>
+      when === "onFailure" &&
+      index.get(path)?.flags.length === 0 &&
+      (disk.stat(path)?.size ?? 0) > limits.bytesOfCleanFile
+    return yield* attempt(() =>
+      distinct(edited, obstaclesTo(disk, pathActions(versions))).filter((path) => !isLeftToGit(path)),
+    )
+  })
+
+export const checkFootprint = ({ writer, workingCopy }: TransactionContext, given: Footprint): Answer<CheckedStep> =>
+  Effect.gen(function* () {
+    const { refs = [], files = [], discards = new Set(), operation = false, worktrees = [] } = given
+    const { ref } = yield* workingCopy.head
+    const atRisk = given.resets ? yield* atRiskOfReset(workingCopy, given.resets) : []
+    const effects = pathActions(files.map(({ path, after }) => [path, after]))
+    yield* checkBranches(workingCopy, refs, { leaving: worktrees, exceptHere: operation })
+    yield* checkFiles(workingCopy, effects, discards)
+    if (given.recurses) yield* checkSubmodules(writer, files)
+    const set = new Set(files.flatMap(({ path, after }) => (after === null ? [] : [path])))
+    const known = distinct(effects.keys(), given.spares)
+    const isNear = overlapping(known)
+    // git also drops an entry that is above or under one that it removes.
+    const nearby = [...(yield* workingCopy.index(known)).keys()].filter(isNear)
+    yield* checkIndex(workingCopy, set, new Set(effects.keys()))
+    const unknown = new Set(given.unknownFiles)
+    const spares = distinct(given.spares, atRisk, nearby).filter((path) => !effects.has(path) && !unknown.has(path))
+    const extent = {
+      head: given.head !== undefined,
+      operation,
+      refs: distinct(refs, given.newRefs, given.head !== undefined && ref !== null ? [ref] : []),
+      files: distinct(effects.keys(), spares, given.unknownFiles),
+      index: distinct(effects.keys(), spares, given.index),
+      directories: [],
+      stash: [],
+      config: given.config ?? [],
+      worktrees,
+    }
+    const precautions = new Set(given.resets === "onFailure" ? spares.filter((path) => !isNear(path)) : [])
+    return { extent, footprint: { ...given, spares }, precautions }
+  })
+
+/** Where a plan leaves the head. */
+export const headAfter = ({ head, refs }: Plan, now: Head): Head => {
+  const moved = refs?.find(({ name }) => name === now.ref)
+  return head?.after ?? (moved === undefined ? now : { ref: now.ref, id: moved.to })
+}
+
+export const checkPlan = ({ workingCopy }: TransactionContext, plan: Plan): Answer<CheckedStep> =>
+  Effect.gen(function* () {
+    const { files = new Map(), index = new Map(), discards = new Set(), operationFiles = new Map() } = plan
+    const head = yield* workingCopy.head
+    const refs = (plan.refs ?? []).map(({ name }) => name)
+    const worktrees = distinct(plan.worktrees?.keys())
+    const [paths, written] = [indexPaths(plan), checkouts(plan)]
+    yield* attempt(() => workingCopy.watch(files.keys()))
+    yield* workingCopy.index([...paths, ...files.keys()])
+    yield* checkBranches(workingCopy, refs, { leaving: worktrees, exceptHere: operationFiles.size > 0 })
+    yield* checkFiles(workingCopy, pathActions(files), discards)
+    const set = [...index].flatMap(([path, slots]) => (slots.length === 0 || isUnmerged(slots) ? [] : [path]))
+    yield* checkIndex(workingCopy, new Set([...set, ...written.map(({ path }) => path)]), new Set(paths))
+
+    const target = headAfter(plan, head)
+    const ids = new Set([head.id, target.id, ...(plan.refs ?? []).map(({ to }) => to)])
+    const footprint: Footprint = {
+      refs,
+      head: ({ now }) => Effect.succeed(ids.has(now.id) ? now : null),
+      files: written.map(({ path, ...after }) => ({ path, after })),
+      discards,
+    }
+    const extent = {
+      head: isChange({ before: head, after: target }),
+      operation: operationFiles.size > 0,
+      refs,
+      files: distinct(files.keys()),
+      directories: distinct(plan.directories?.keys()),
+      index: paths,
+      stash: distinct(plan.stash?.keys()),
+      config: distinct(Array.from(plan.config?.keys() ?? [], sectionOf)),
+      worktrees,
+    }
+    return { extent, footprint, plan }
+  })

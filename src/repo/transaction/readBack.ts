@@ -12,12 +12,12 @@ import { treeOf } from "../reader.js"
 import type { CopyOptions } from "../undo/journal/contents.js"
 import { type Changes, type Head, isChange, noChanges } from "../undo/journal/entry.js"
 import type { TransactionContext } from "./apply.js"
+import { distinct, headAfter, type StartedStep } from "./check.js"
 import { changesBetween, observe } from "./observe.js"
 import { checkedOutState, ownChanges } from "./ownChanges.js"
 import { isContent, type Plan } from "./plan.js"
 import { isPrivate, keepPrivate, savePrivateModes } from "./privateModes.js"
 import { revertChanges } from "./rollback.js"
-import { distinct, headAfter, type StartedStep } from "./step.js"
 import type { WorkingCopy } from "./workingCopy.js"
 
 /** Call it before a step. It returns the effect that makes private paths private again. */

@@ -4,27 +4,43 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { readCommit } from "../../git/commitObjects.js"
+import { slotsOf } from "../../git/indexState.js"
 import { packUnreachable } from "../../git/packs.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { Answer } from "../common.js"
 import { attempt } from "../folder.js"
 import type { Context } from "../git/context.js"
 import { changedBetween, filesInCommit } from "../reader.js"
-import { blobsOf, Changes, type Entry, Heading, limits, objectsOf } from "../undo/journal/entry.js"
+import {
+  blobsOf,
+  Changes,
+  changesAnything,
+  combine,
+  Entry,
+  Heading,
+  limits,
+  newId,
+  objectsOf,
+} from "../undo/journal/entry.js"
 import {
   commitPending,
+  discardPending,
   ENTRY_FILES,
   pendingDirectory,
   readEntryFile,
+  readJson,
+  resumePending,
   syncPending,
   writeEntryFile,
 } from "../undo/journal/store.js"
-import { Extent, Observed } from "./observe.js"
+import { applyPlan, type TransactionContext } from "./apply.js"
+import { removeStaleIndexFiles } from "./indexLock.js"
+import { changesBetween, Extent, Observed, observe } from "./observe.js"
 import type { WorkingCopy } from "./workingCopy.js"
 
 /** Stored while a step runs: the changes of the earlier steps, and the state before this one. */
-export const Draft = Schema.Struct({ heading: Heading, done: Schema.NullOr(Changes), extent: Extent, before: Observed })
-export type Draft = typeof Draft.Type
+const Draft = Schema.Struct({ heading: Heading, done: Schema.NullOr(Changes), extent: Extent, before: Observed })
+type Draft = typeof Draft.Type
 
 // A remote's address can hold a password.
 const modeFor = ({ client, fs }: Context, hasSettings: boolean) =>
@@ -95,7 +111,7 @@ const packUnreferenced = (workingCopy: WorkingCopy, changes: Changes): Answer<vo
   )
 
 /** Moves a written entry into the log, without the copies of files that did not change. */
-export const commitEntry = (context: Context, entry: Entry): Answer<void> => {
+const commitEntry = (context: Context, entry: Entry): Answer<void> => {
   const states = [
     ...[...entry.files, ...entry.operationFiles].flatMap(({ before, after }) => [before, after]),
     ...entry.worktrees
@@ -107,7 +123,7 @@ export const commitEntry = (context: Context, entry: Entry): Answer<void> => {
 }
 
 /** The paths that differ between the head commits of some changes. */
-export const committedPaths = (workingCopy: WorkingCopy, { head: { before, after } }: Changes) =>
+const committedPaths = (workingCopy: WorkingCopy, { head: { before, after } }: Changes) =>
   Effect.gen(function* () {
     if (after.id === null || after.id === before.id) return []
     return (yield* changedBetween(workingCopy, before.id, after.id)).map(({ path }) => path)
@@ -135,4 +151,49 @@ export const record = (
       })
     })
     yield* commitEntry(workingCopy, entry)
+  })
+
+const changesSince = ({ writer, workingCopy }: TransactionContext, { done, extent, before }: Draft) =>
+  Effect.map(observe(writer, workingCopy, extent, { into: pendingDirectory(writer), afterStep: true }, before), (now) =>
+    combine(done, changesBetween(extent, before, now)),
+  )
+
+/** A killed commit can leave the index one commit behind, and the next commit would then revert it. */
+const catchUpIndex = (tools: TransactionContext, draft: Draft) =>
+  Effect.gen(function* () {
+    const { workingCopy } = tools
+    const changes = yield* changesSince(tools, draft)
+    if (draft.extent.files.length > 0 || changes.index.length > 0) return changes
+    const named = new Set(draft.extent.index)
+    const paths = (yield* committedPaths(workingCopy, changes)).filter((path) => named.has(path))
+    if (paths.length === 0) return changes
+    const committed = yield* filesInCommit(workingCopy, changes.head.after.id, paths)
+    yield* applyPlan(tools, { index: new Map(paths.map((path) => [path, slotsOf(committed.get(path) ?? null)])) })
+    return yield* changesSince(tools, draft)
+  })
+
+const finish = (tools: TransactionContext, draft: Draft) =>
+  Effect.flatMap(catchUpIndex(tools, draft), (changes) =>
+    draft.heading.remote || changesAnything(changes)
+      ? record(tools.workingCopy, { ...draft.heading, outcome: "killed" }, changes)
+      : discardPending(tools.writer),
+  )
+
+/**
+ * Finishes the entry of a killed write, which could not roll back or record anything. If that fails, the entry's copies
+ * are kept all the same.
+ */
+export const recover = (tools: TransactionContext): Answer<void> =>
+  Effect.gen(function* () {
+    const { writer } = tools
+    yield* removeStaleIndexFiles(writer)
+    if (!(yield* resumePending(writer))) return
+    const dir = pendingDirectory(writer)
+    const entry = readJson(writer.fs, dir, ENTRY_FILES.entry, Entry)
+    if (entry !== null) return yield* commitEntry(writer, entry)
+    if (readEntryFile(writer.fs, dir, ENTRY_FILES.draft) === null) return yield* discardPending(writer)
+    yield* Effect.fromNullable(readJson(writer.fs, dir, ENTRY_FILES.draft, Draft)).pipe(
+      Effect.flatMap((draft) => finish(tools, draft)),
+      Effect.orElse(() => commitPending(writer, newId(), () => true)),
+    )
   })

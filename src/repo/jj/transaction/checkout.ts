@@ -27,7 +27,7 @@ import { type Position, touched } from "../position.js"
 import { contentAt } from "../workspace.js"
 import { displaced, isNested, moveAside, restoreMovedAside } from "./aside.js"
 import { preserveIgnoreRules } from "./ignores.js"
-import type { WrittenFiles } from "./writtenFiles.js"
+import type { WrittenFiles } from "./lineEndings.js"
 
 const BEFORE_COMMAND = atOperation("@-", "@")
 

@@ -3,7 +3,7 @@
 
 import { join, posix, relative } from "node:path"
 import * as Effect from "effect/Effect"
-import { inWorkTree, onIndex, type Plumbing } from "../../../git/command.js"
+import { onIndex, type Plumbing } from "../../../git/command.js"
 import { rawText, toRaw } from "../../../git/rawPaths.js"
 import { scratchDirectory } from "../../../git/scratch.js"
 import { exactRule, excludedBy, fromRoot, unignoredFiles } from "../../../jj/ignores.js"
@@ -13,6 +13,7 @@ import { attempt, folderAt, replaceFile } from "../../folder.js"
 import { explained } from "../../git/errors.js"
 import { listedRaw } from "../../messages.js"
 import { covering, parentsOf } from "../../paths.js"
+import { gitInWorkspace } from "../attributes.js"
 import type { Writer } from "../context.js"
 
 const COPIED = "# vcs-toolkit copied rules"
@@ -53,10 +54,10 @@ const openBlock = ({ fs, jj, layout: { gitDir } }: Writer) =>
   })
 
 /** Asks git about the files on disk, as if none were tracked: git's index does not say what jj tracks. */
-const askGit = <A>({ store, layout, jj, fs }: Writer, ask: (git: Plumbing) => Answer<A>): Answer<A> =>
+const askGit = <A>(writer: Writer, ask: (git: Plumbing) => Answer<A>): Answer<A> =>
   Effect.gen(function* () {
-    const git = inWorkTree((yield* store).git, layout.gitDir, jj.root)
-    return yield* explained(ask(onIndex(git, join(yield* scratchDirectory(fs), "index"))))
+    const index = join(yield* scratchDirectory(writer.fs), "index")
+    return yield* explained(ask(onIndex(yield* gitInWorkspace(writer), index)))
   }).pipe(Effect.scoped)
 
 const trackedFiles = ({ view }: Writer) => Effect.map(view.files.list(), (files) => files.map(toRaw))

@@ -21,8 +21,7 @@ import type { WritableWorkspace } from "../workspace.js"
 import { restoreMovedAside } from "./aside.js"
 import { guardCheckouts } from "./checkout.js"
 import { findHooks } from "./gitWorktree.js"
-import { locateAsGit } from "./lineEndings.js"
-import { type WrittenFiles, writtenFiles } from "./writtenFiles.js"
+import { locateAsGit, type WrittenFiles, writtenFiles } from "./lineEndings.js"
 
 /** A failed write may have tracked files that jj had declined to snapshot. */
 const untrackAgain = ({ jj, view }: Writer, { status: { untracked } }: Position) =>

@@ -1,8 +1,10 @@
-// Plans the undo of a write's changes to files and the index, keeping later edits.
+// Plans the undo of a write's changes to files, the index and linked worktrees, keeping later edits.
 
+import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { MARKER_SIZE, mergeFile } from "../../../git/mergeFile.js"
 import { objectId } from "../../../git/objectStore.js"
+import { readRef } from "../../../git/refUpdates.js"
 import * as Feedback from "../../../process/Feedback.js"
 import { EXECUTABLE_BIT } from "../../../process/platform.js"
 import type { Answer } from "../../common.js"
@@ -11,11 +13,13 @@ import type { Context } from "../../git/context.js"
 import { listedRaw } from "../../messages.js"
 import { parentsOf } from "../../paths.js"
 import { obstaclesTo, pathActions } from "../../transaction/check.js"
-import type { Contents, Plan } from "../../transaction/plan.js"
+import type { Contents, Plan, WholeWorktree } from "../../transaction/plan.js"
 import { previousValues } from "../../transaction/rollback.js"
+import type { Transaction } from "../../transaction/transaction.js"
 import type { WorkingCopy } from "../../transaction/workingCopy.js"
+import { loadWorktree, repositoryIdentity } from "../../transaction/worktrees.js"
 import { loadContents } from "../journal/contents.js"
-import type { Entry, FileState } from "../journal/entry.js"
+import { type Entry, type FileState, isChange, type Worktree } from "../journal/entry.js"
 import { undoRefused } from "../undo.js"
 
 const sameBytes = (a: Content | null, b: Content | null): boolean =>
@@ -140,4 +144,47 @@ export const planIndex = (workingCopy: WorkingCopy, entry: Entry): Answer<Plan> 
     if (later.size > 0) yield* Feedback.notice(`What was staged later stays staged: ${listedRaw([...later])}.`)
     const isOwn = ({ name }: { readonly name: string }) => !later.has(name)
     return { index: previousValues(entry.index.filter(isOwn)), hidden: previousValues(entry.hidden.filter(isOwn)) }
+  })
+
+/** Whether the worktree is still there. It refuses if work has begun in it. */
+const mayRemove = (tx: Transaction, path: string, made: Worktree): Answer<boolean> =>
+  Effect.gen(function* () {
+    const found = yield* tx.worktreeAt(path)
+    if (found === null) return false
+    if (isChange({ before: made.head, after: found.head }))
+      return yield* undoRefused(`the head of ${path} has moved since`)
+    if (found.files.length > 0) return yield* undoRefused(`${path} holds ${listedRaw(found.files)}`)
+    const isLocked = tx.fs.existsSync(join(tx.client.commonDir, "worktrees", made.metadata, "locked"))
+    return isLocked ? yield* undoRefused(`${path} is locked`) : true
+  })
+
+const requireRestorable = (context: Context, entry: Entry, path: string, saved: Worktree) =>
+  Effect.gen(function* () {
+    const { client, fs } = context
+    const metadata = join(client.commonDir, "worktrees", saved.metadata)
+    if (saved.repository !== (yield* attempt(() => repositoryIdentity(context)))) {
+      return yield* undoRefused(`${path} belonged to the repository that this one is a copy of`)
+    }
+    const isTaken = yield* attempt(() => fs.existsSync(path) && fs.readdirSync(path).length > 0)
+    // A removal that did not finish has left a part of it.
+    if (entry.outcome === "done" && (isTaken || fs.existsSync(metadata))) {
+      return yield* undoRefused(`${isTaken ? path : metadata} exists again`)
+    }
+    const { ref, id } = saved.head
+    if (ref === null) return
+    const willBe = entry.refs.find(({ name }) => name === ref)?.before ?? (yield* readRef(context, ref))
+    if (willBe !== id) return yield* undoRefused(`${ref} has moved since`)
+  })
+
+/** The worktrees to remove because the write created them, and to restore because it removed them. */
+export const planWorktrees = (tx: Transaction, entry: Entry, dirs: ReadonlyArray<string>): Answer<Plan> =>
+  Effect.gen(function* () {
+    const worktrees = new Map<string, WholeWorktree | null>()
+    for (const { name, before, after } of entry.worktrees) {
+      if (after !== null && (yield* mayRemove(tx, name, after))) worktrees.set(name, null)
+      if (before === null) continue
+      yield* requireRestorable(tx, entry, name, before)
+      worktrees.set(name, yield* loadWorktree(tx, dirs, before))
+    }
+    return { worktrees }
   })
