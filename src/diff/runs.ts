@@ -1,4 +1,5 @@
 // Runs of changed lines: reading them from a patch, and applying some of their lines to a text. Lines keep their ends.
+import { hunks } from "./hunks.js"
 
 /** Changed lines with no unchanged one between them. */
 export interface Run {
@@ -19,39 +20,34 @@ export interface RunSelection {
 }
 
 const CONTEXT = 2
+const SIGNS = { context: " ", deleted: "-", added: "+" }
 
 export const splitLines = (text: string): Array<string> => text.match(/[^\n]*\n|[^\n]+/g) ?? []
 
 /** The runs of one file's unified diff, which has context. */
 export const parseRuns = (patch: string): ReadonlyArray<Run> =>
-  patch
-    .split(/\n(?=@@ )/)
-    .slice(1)
-    .flatMap((hunk) => {
-      const [header = "", ...rows] = hunk.split("\n").filter((row) => row !== "")
-      // A row that starts with a backslash says that the one before it has no line end.
-      const lines = rows.flatMap((row, at) => (row[0] === "\\" ? [] : rows[at + 1]?.[0] === "\\" ? row : `${row}\n`))
-      const signs = lines.map((line) => line[0]).join("")
-      const texts = (start: number, length: number) => lines.slice(start, start + length).map((line) => line.slice(1))
-      const [, oldLine, newLine] = /^@@ -(\d+)\S* \+(\d+)/.exec(header) ?? []
-      // An empty side starts at line 0.
-      let [oldStart, newStart] = [Math.max(Number(oldLine) - 1, 0), Math.max(Number(newLine) - 1, 0)]
-      return Array.from(signs.matchAll(/( *)(?=[-+])(-*)(\+*)(?=( *))/g), (match): Run => {
-        const [, same = 0, removed = 0, added = 0, next = 0] = match.map((group) => group.length)
-        const start = match.index + same
-        const run = {
-          oldStart: oldStart + same,
-          newStart: newStart + same,
-          removed: texts(start, removed),
-          added: texts(start + removed, added),
-          above: texts(start - Math.min(same, CONTEXT), Math.min(same, CONTEXT)),
-          below: texts(start + removed + added, Math.min(next, CONTEXT)),
-        }
-        oldStart += same + removed
-        newStart += same + added
-        return run
-      })
+  hunks(patch).flatMap((hunk) => {
+    const signs = hunk.lines.map(({ kind }) => SIGNS[kind]).join("")
+    const texts = (start: number, length: number) =>
+      hunk.lines.slice(start, start + length).map(({ text, noNewline }) => (noNewline ? text : `${text}\n`))
+    // An empty side starts at line 0.
+    let [oldStart, newStart] = [Math.max(hunk.oldStart - 1, 0), Math.max(hunk.newStart - 1, 0)]
+    return Array.from(signs.matchAll(/( *)(?=[-+])(-*)(\+*)(?=( *))/g), (match): Run => {
+      const [, same = 0, removed = 0, added = 0, next = 0] = match.map((group) => group.length)
+      const start = match.index + same
+      const run = {
+        oldStart: oldStart + same,
+        newStart: newStart + same,
+        removed: texts(start, removed),
+        added: texts(start + removed, added),
+        above: texts(start - Math.min(same, CONTEXT), Math.min(same, CONTEXT)),
+        below: texts(start + removed + added, Math.min(next, CONTEXT)),
+      }
+      oldStart += same + removed
+      newStart += same + added
+      return run
     })
+  })
 
 /** A run as a hunk of a unified diff. */
 export const formatRun = ({ oldStart, newStart, removed, added, above, below }: Run): string => {

@@ -76,10 +76,11 @@ export const make = (dir: string): Effect.Effect<Git, ProcessError, CommandExecu
         })
         const location = yield* located
         const git = commands(runner, location.root, location.bare ? location.gitDir : undefined)
+        const context = { ...location, git, fs, provider, environment: runner.environment }
         return {
           ...location,
-          ...(yield* gitReads(git, fs, location)),
-          ...gitWrites({ git, provider, environment: runner.environment }, fs, location),
+          ...(yield* gitReads(context)),
+          ...gitWrites(context),
           version,
           at: (other) => open(resolve(location.root, other)),
           run: (args, options) => Effect.map(git.run({ ...options, args }), ({ stdout }) => stdout.replace(/\n$/, "")),

@@ -1,5 +1,4 @@
 // What `.gitattributes` says about paths, and the conversions of content that follow from it. See gitattributes(5).
-
 import * as Effect from "effect/Effect"
 import type { Plumbing, ProcessEffect } from "./command.js"
 

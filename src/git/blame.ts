@@ -1,7 +1,8 @@
 import * as Effect from "effect/Effect"
 import type { Files } from "../files/Files.js"
 import { filePath, type RevOptions, revision } from "./arguments.js"
-import type { Commands, ProcessEffect } from "./command.js"
+import type { ProcessEffect } from "./command.js"
+import type { ClientContext } from "./location.js"
 import { lineRanges } from "./logFilters.js"
 import { type Person, withMailmap } from "./mailmap.js"
 import { UTF8_LOCALE } from "./patterns.js"
@@ -89,7 +90,7 @@ const ignoreRevsFlag = (fs: Files, ids: ReadonlyArray<string> = []) =>
     ? Effect.succeed([])
     : Effect.map(scratchFile(fs, "revs", ids.join("\n")), (file) => [`--ignore-revs-file=${file}`])
 
-export const blameReads = (git: Commands, fs: Files): BlameReads => ({
+export const blameReads = ({ git, fs }: ClientContext): BlameReads => ({
   blame: (path, options = {}) =>
     Effect.gen(function* () {
       // git finds no first line in an empty file.

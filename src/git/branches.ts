@@ -1,9 +1,9 @@
 import * as Effect from "effect/Effect"
 import { revision } from "./arguments.js"
 import { type Commands, flag, type Plumbing, type ProcessEffect, type WritePlumbing } from "./command.js"
-import { exitsWithZero, outputLines, outputValue } from "./records.js"
+import { exitsWithZero, parseAll, requireParsed } from "./records.js"
 import { branchName, refName } from "./refName.js"
-import { forEachRef, parseRef, type Ref, shortName } from "./refs.js"
+import { forEachRef, listRefs, parseRef, type Ref, shortName } from "./refs.js"
 import type { RevisionReads } from "./revisions.js"
 import { argv, type Done, finishBeforeInterrupt, optional, type WriteContext, write } from "./write.js"
 
@@ -27,11 +27,11 @@ export interface BranchReads {
   readonly isMerged: (name: string, options?: { readonly into?: string | undefined }) => ProcessEffect<boolean>
 }
 
-const branchFields = ["%(objectname)", "%(refname)", "%(HEAD)", "%(upstream)", "%(upstream:track,nobracket)"]
+const branchFields = ["objectname", "refname", "HEAD", "upstream", "upstream:track,nobracket"]
 
-const parseBranch = (row: string): Branch | null => {
+const parseBranch = (row: ReadonlyArray<string>): Branch | null => {
   const ref = parseRef(row)
-  const [, , head, upstream, track] = row.split("\0")
+  const [, , head, upstream, track] = row
   if (ref === null || upstream === undefined || track === undefined) return null
   // git leaves out a count of zero.
   const count = (form: RegExp) => (upstream === "" || track === "gone" ? null : Number(form.exec(track)?.[1] ?? 0))
@@ -45,8 +45,10 @@ const parseBranch = (row: string): Branch | null => {
 }
 
 export const branchReads = (git: Commands, revisions: RevisionReads): BranchReads => ({
-  branches: forEachRef(git, "refs/heads/", branchFields, parseBranch),
-  remoteBranches: Effect.map(forEachRef(git, "refs/remotes/", branchFields.slice(0, 2), parseRef), (refs) =>
+  branches: Effect.flatMap(forEachRef(git, branchFields, "refs/heads/"), (rows) =>
+    requireParsed("for-each-ref", parseAll(rows, parseBranch)),
+  ),
+  remoteBranches: Effect.map(listRefs(git, "refs/remotes/"), (refs) =>
     refs.filter(({ name }) => !name.endsWith("/HEAD")),
   ),
   currentBranch: Effect.map(git.run({ args: ["symbolic-ref", "--quiet", "HEAD"], okExitCodes: [0, 1] }), (output) =>
@@ -68,8 +70,7 @@ export const branchesWith = (
   kind: "heads" | "remotes",
 ): ProcessEffect<ReadonlySet<string>> => {
   const filters = [ids].flat().map((id) => `--contains=${id}`)
-  const args = ["for-each-ref", "--format=%(refname:lstrip=2)", ...filters, `refs/${kind}/`]
-  return Effect.map(outputLines(git, { args }), (names) => new Set(names))
+  return Effect.map(forEachRef(git, ["refname:lstrip=2"], ...filters, `refs/${kind}/`), (rows) => new Set(rows.flat()))
 }
 
 /** Candidates for the default branch: what the remotes' `HEAD`s name, and the branches with one of these names. */
@@ -79,16 +80,10 @@ export const headsAndNamesakes = (git: Plumbing, names: ReadonlyArray<string>) =
     const [, remote = null, name = ""] = /^refs\/(?:heads|remotes\/([^/]+))\/(.+)$/.exec(ref) ?? []
     return { remote, name }
   }
-  return Effect.map(
-    outputLines(git, { args: ["for-each-ref", "--format=%(refname) %(symref)", ...patterns] }),
-    (lines) => {
-      const rows = lines.map((row) => row.split(" "))
-      return {
-        heads: rows.flatMap(([ref, target]) => (ref?.endsWith("/HEAD") && target ? [parse(target)] : [])),
-        namesakes: rows.map(([ref = ""]) => parse(ref)),
-      }
-    },
-  )
+  return Effect.map(forEachRef(git, ["refname", "symref"], ...patterns), (rows) => ({
+    heads: rows.flatMap(([ref, target]) => (ref?.endsWith("/HEAD") && target ? [parse(target)] : [])),
+    namesakes: rows.map(([ref = ""]) => parse(ref)),
+  }))
 }
 
 /** Where a branch starts. */
@@ -131,7 +126,4 @@ export const moveOtherBranch = (git: WritePlumbing, name: string, id: string): D
 
 /** The full ref that a branch's upstream has in this repository, or null. */
 export const upstreamRef = (git: Plumbing, name: string): ProcessEffect<string | null> =>
-  Effect.map(
-    outputValue(git, { args: ["for-each-ref", "--format=%(upstream)", `refs/heads/${name}`] }),
-    (ref) => ref || null,
-  )
+  Effect.map(forEachRef(git, ["upstream"], `refs/heads/${name}`), ([row]) => row?.[0] || null)

@@ -1,5 +1,4 @@
 // Reads objects with `git cat-file`. A long-lived process answers in a fraction of the time that starting one takes.
-
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"

@@ -1,5 +1,4 @@
 // Counts the changed files of a jj workspace against a private index, which jj itself cannot do without recording.
-
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
@@ -37,7 +36,7 @@ export const changeCounter = (
         const pathspecs = paths?.map(literal) ?? []
         yield* git.run({ args: ["read-tree", "--reset", "--no-recurse-submodules", tree] })
         const added = yield* untrackedFiles(git, [...pathspecs, ":(exclude).jj"])
-        const whole = yield* temporaryIndexWith(git, fs, { gitDir: scratch, objectFormat: "sha1" }, added)
+        const whole = yield* temporaryIndexWith({ git, fs, gitDir: scratch, objectFormat: "sha1" }, added)
         yield* Effect.mapError(fs.rename(whole, index), unusable("index", whole))
         // This also refreshes the index, which keeps the files' dates, so only the first look reads them all.
         const flags = ["--name-only", "-z", "--find-renames", "-O/dev/null", "--ignore-submodules"]

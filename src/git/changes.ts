@@ -1,5 +1,4 @@
 // What a commit would take from the index and the disk. Paths in the answers are raw.
-
 import * as Effect from "effect/Effect"
 import type { Plumbing, ProcessEffect } from "./command.js"
 import { ABSENT } from "./modes.js"

@@ -95,7 +95,7 @@ export const checkoutWrites = (context: WriteContext): CheckoutWrites => {
   }
 }
 
-/** Writes files, by their raw paths, as an index has them. It fails on one that exists, and has a longer timeout than usual. */
+/** Writes files, by their raw paths, as an index has them. It fails on one that exists. */
 export const checkOutFiles = (git: WritePlumbing, paths: ReadonlyArray<string>): Done =>
   Effect.asVoid(
     git.run({

@@ -1,5 +1,4 @@
 // Commits as git stores them. Every text is raw, so that what a rewrite does not change stays the same byte for byte.
-
 import * as Effect from "effect/Effect"
 import type { Plumbing, ProcessEffect } from "./command.js"
 import type { ObjectStore } from "./objectStore.js"

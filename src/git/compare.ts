@@ -1,5 +1,4 @@
 // Walks of the commit graph, such as for what one history has and another lacks. Arguments are ids and full refs.
-
 import * as Effect from "effect/Effect"
 import { literal, type Plumbing, type ProcessEffect } from "./command.js"
 import { asLines, outputLines } from "./records.js"

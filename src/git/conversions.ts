@@ -1,5 +1,4 @@
 // What git does to a file's content on the way into a commit. See gitattributes(5).
-
 import * as Effect from "effect/Effect"
 import { isWindows } from "../process/platform.js"
 import { attributesOf } from "./attributes.js"

@@ -1,5 +1,4 @@
 // The commands that make a repository, and so need no client.
-
 import { resolve } from "node:path"
 import type { CommandExecutor } from "@effect/platform/CommandExecutor"
 import * as Effect from "effect/Effect"

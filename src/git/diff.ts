@@ -1,6 +1,5 @@
 // `git diff` obeys the settings that say what a change is, such as `diff.renames` and `diff.algorithm`. Those that only
 // format a patch are overridden.
-
 import * as Chunk from "effect/Chunk"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
@@ -9,12 +8,11 @@ import * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
 import { parseStream } from "../diff/Diff.js"
 import { type ChangedFile, type ChangeKind, type FileDiff, type FileStat, uncounted } from "../diff/model.js"
-import type { Files } from "../files/Files.js"
 import { wholeNumber } from "../process/guards.js"
 import { ArgumentRefused, type ProcessError } from "../process/ProcessError.js"
 import { type FilesOptions, revision, type Selection, select } from "./arguments.js"
-import { type Command, type Commands, flag, literal, type ProcessEffect } from "./command.js"
-import type { Location } from "./location.js"
+import { type Command, flag, literal, type ProcessEffect } from "./command.js"
+import type { ClientContext } from "./location.js"
 import { records } from "./records.js"
 import { privateIndex, temporaryIndexWith, untrackedFiles, withoutUnreadable } from "./untracked.js"
 
@@ -163,7 +161,11 @@ const checkDiff = (options: PatchOptions): Effect.Effect<Selection, ArgumentRefu
     return yield* select(paths, globs)
   })
 
-export const diffReads = (git: Commands, fs: Files, location: Location): DiffReads => {
+export const diffReads = (client: ClientContext): DiffReads => {
+  const { git, objectFormat } = client
+  const readableUntracked = (pathspecs: ReadonlyArray<string>) =>
+    Effect.flatMap(untrackedFiles(git, pathspecs), (files) => withoutUnreadable(client, files))
+
   const diff: DiffReads["diff"] = (options = {}) =>
     Effect.gen(function* () {
       const { from, to, staged, untracked = true, context, maxPatchBytes } = options
@@ -184,17 +186,17 @@ export const diffReads = (git: Commands, fs: Files, location: Location): DiffRea
       }
       const files = (index?: string) =>
         Stream.catchAll(compare(from ?? "HEAD", index), (error) =>
-          isUnborn(from, error) ? compare(emptyTree[location.objectFormat], index) : Stream.fail(error),
+          isUnborn(from, error) ? compare(emptyTree[objectFormat], index) : Stream.fail(error),
         )
       if (to !== undefined || staged === true || !untracked) return files()
 
       // The search for untracked files takes about as long as the diff, so the diff starts at once, assuming there are none.
       const speculative = yield* Effect.acquireRelease(Scope.make(), Scope.close)
       const tracked = yield* Scope.extend(Mailbox.fromStream(files(), { capacity: 16 }), speculative)
-      const others = yield* withoutUnreadable(fs, location.root, yield* untrackedFiles(git, pathspecs))
+      const others = yield* readableUntracked(pathspecs)
       if (others.length === 0) return Mailbox.toStream(tracked)
       yield* Scope.close(speculative, Exit.void)
-      return files(yield* temporaryIndexWith(git, fs, location, others))
+      return files(yield* temporaryIndexWith(client, others))
     }).pipe(Stream.unwrapScoped)
 
   const names = (options: DiffOptions) =>
@@ -202,9 +204,8 @@ export const diffReads = (git: Commands, fs: Files, location: Location): DiffRea
       const { from, to, staged, untracked = true } = options
       const { pathspecs, includes } = yield* checkDiff(options)
       const isOnDisk = to === undefined && staged !== true
-      const others =
-        isOnDisk && untracked ? yield* withoutUnreadable(fs, location.root, yield* untrackedFiles(git, pathspecs)) : []
-      const index = isOnDisk ? yield* temporaryIndexWith(git, fs, location, others) : undefined
+      const others = isOnDisk && untracked ? yield* readableUntracked(pathspecs) : []
+      const index = isOnDisk ? yield* temporaryIndexWith(client, others) : undefined
       const compare = (base: string) =>
         git.run({
           config: isOnDisk ? refreshing : config,
@@ -214,7 +215,7 @@ export const diffReads = (git: Commands, fs: Files, location: Location): DiffRea
       const { stdout } = yield* Effect.catchIf(
         compare(from ?? "HEAD"),
         (error) => isUnborn(from, error),
-        () => compare(emptyTree[location.objectFormat]),
+        () => compare(emptyTree[objectFormat]),
       )
       const { files } = parseNameStatus(records(stdout))
       return files.filter(({ path, oldPath }) => includes(path) || includes(oldPath))

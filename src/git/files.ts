@@ -1,13 +1,12 @@
 import { dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
-import type { Files } from "../files/Files.js"
 import { ArgumentRefused } from "../process/ProcessError.js"
 import { filePath } from "./arguments.js"
 import { flag } from "./command.js"
-import type { Location } from "./location.js"
+import type { ClientContext } from "./location.js"
 import { absent, checkDestination, removeEmpty } from "./newPaths.js"
 import { unusable } from "./scratch.js"
-import { argv, type Done, FROM_STDIN, pathspecs, type WriteContext, write } from "./write.js"
+import { argv, type Done, FROM_STDIN, pathspecs, write } from "./write.js"
 
 /** What `remove` does to the files on disk. */
 export interface RemoveOptions {
@@ -25,7 +24,7 @@ export interface FileWrites {
   readonly remove: (paths: ReadonlyArray<string>, options?: RemoveOptions) => Done
 }
 
-export const fileWrites = ({ git }: WriteContext, fs: Files, { root }: Location): FileWrites => ({
+export const fileWrites = ({ git, fs, root }: ClientContext): FileWrites => ({
   move: (from, to) =>
     Effect.gen(function* () {
       const sources = yield* Effect.forEach([from].flat(), filePath)

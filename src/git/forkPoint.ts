@@ -1,5 +1,4 @@
 // Reading reflogs: where refs have been, and where commits came from. Arguments are ids and full refs.
-
 import * as Effect from "effect/Effect"
 import type { Plumbing, ProcessEffect } from "./command.js"
 import { isObjectId, outputLines, outputValue, PLAIN_LOG } from "./records.js"

@@ -1,8 +1,8 @@
 // The commands around a rewrite: what it reaches, and copying the notes.
-
 import * as Effect from "effect/Effect"
 import { flag, type Plumbing, type ProcessEffect, type WritePlumbing } from "./command.js"
 import { asLines, outputLines } from "./records.js"
+import { forEachRef } from "./refs.js"
 import type { Done } from "./write.js"
 
 /** A ref by its full name. */
@@ -15,12 +15,9 @@ export interface Tip {
 /** The local branches, the remotes' branches, the refs that their `HEAD`s name, and whether there are notes. */
 export const listTips = (git: Plumbing) =>
   Effect.gen(function* () {
-    const format = "--format=%(refname)%00%(objectname)%00%(HEAD)%00%(symref)"
-    const args = ["for-each-ref", format, "refs/heads/", "refs/notes/", "refs/remotes/"]
-    const rows = (yield* outputLines(git, { args })).map((row) => {
-      const [ref = "", id = "", head, target = ""] = row.split("\0")
-      return { ref, id, current: head === "*", target }
-    })
+    const fields = ["refname", "objectname", "HEAD", "symref"]
+    const listed = yield* forEachRef(git, fields, "refs/heads/", "refs/notes/", "refs/remotes/")
+    const rows = listed.map(([ref = "", id = "", head, target = ""]) => ({ ref, id, current: head === "*", target }))
     const under = (prefix: string) => rows.filter(({ ref }) => ref.startsWith(prefix))
     const tips = (prefix: string): ReadonlyArray<Tip> => under(prefix).filter(({ target }) => target === "")
     return {
@@ -39,7 +36,7 @@ export const refsContaining = (
 ): ProcessEffect<ReadonlyArray<string>> =>
   refs.length === 0
     ? Effect.succeed([])
-    : outputLines(git, { args: ["for-each-ref", "--format=%(refname)", `--contains=${id}`, ...refs] })
+    : Effect.map(forEachRef(git, ["refname"], `--contains=${id}`, ...refs), (rows) => rows.flat())
 
 /** The commits that `tips` reach and `bases` do not, parents first, each mapped to its parents. */
 export const commitsBetween = (

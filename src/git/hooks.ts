@@ -1,5 +1,4 @@
 // Runs the hooks that git would, for commits that are made without `git commit`.
-
 import { dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import type { Files } from "../files/Files.js"

@@ -1,5 +1,4 @@
 // What differs between commits: entries, changed lines as they are stored, and line counts. Paths and lines are raw.
-
 import * as Effect from "effect/Effect"
 import { parseRuns, type Run } from "../diff/runs.js"
 import type { Plumbing, ProcessEffect } from "./command.js"

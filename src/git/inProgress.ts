@@ -1,9 +1,8 @@
 // git has no command that names the operation in progress, so this reads the files that `git status` reads.
-
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import type { Files } from "../files/Files.js"
 import type { ProcessEffect } from "./command.js"
+import type { ClientContext } from "./location.js"
 import type { ObjectReads } from "./objects.js"
 import { unusable } from "./scratch.js"
 
@@ -20,7 +19,7 @@ export interface InProgressReads {
   readonly inProgress: ProcessEffect<InProgress | null>
 }
 
-export const inProgressReads = (fs: Files, gitDir: string, objects: ObjectReads): InProgressReads => {
+export const inProgressReads = ({ fs, gitDir }: ClientContext, objects: ObjectReads): InProgressReads => {
   const read = (path: string) => Effect.orElseSucceed(fs.readFileString(join(gitDir, path)), () => null)
   const only = (kind: InProgress["kind"]): InProgress => ({ kind, branch: null })
   const rebase = (dir: string) =>

@@ -1,5 +1,4 @@
 // Plumbing on an index. Lists of paths are raw, and take linear time.
-
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import type { Files } from "../files/Files.js"

@@ -1,5 +1,4 @@
 // The index as plain values, which can be saved and restored. Paths are raw.
-
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { isShortList } from "./arguments.js"

@@ -1,5 +1,4 @@
 // Git LFS keeps large files outside git, and commits hold pointers to them.
-
 import * as Effect from "effect/Effect"
 import type { Plumbing, ProcessEffect } from "./command.js"
 import { exitsWithZero } from "./records.js"

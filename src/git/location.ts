@@ -1,12 +1,11 @@
 // Finds the repository that a directory belongs to.
-
 import { basename, dirname } from "node:path"
 import * as Effect from "effect/Effect"
 import type { Files } from "../files/Files.js"
 import { type ProcessError, ProcessExit, UnparsableOutput } from "../process/ProcessError.js"
 import { ownSpelling, realPath, splitPaths, withSlashes } from "../process/paths.js"
 import type { Runner } from "../process/Runner.js"
-import { commands, type ProcessEffect } from "./command.js"
+import { type Commands, commands, type ProcessEffect } from "./command.js"
 
 /** Where a repository keeps its parts. The paths are absolute, with symlinks resolved. */
 export interface Location {
@@ -19,6 +18,12 @@ export interface Location {
   /** Whether there is no working tree. */
   readonly bare: boolean
   readonly objectFormat: "sha1" | "sha256"
+}
+
+/** What the command families of one client work with. */
+export interface ClientContext extends Location {
+  readonly git: Commands
+  readonly fs: Files
 }
 
 const revParseLocation = (runner: Runner, dir: string, gitDir?: string): ProcessEffect<Location> =>

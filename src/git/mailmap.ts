@@ -1,5 +1,4 @@
 // The names and addresses that `.mailmap` and git's `mailmap` settings give authors.
-
 import * as Effect from "effect/Effect"
 import type { Plumbing, ProcessEffect } from "./command.js"
 import { asLines, outputLines } from "./records.js"

@@ -1,10 +1,9 @@
 import * as Effect from "effect/Effect"
-import type { Files } from "../files/Files.js"
 import { ProcessExit } from "../process/ProcessError.js"
 import type { Environment } from "../process/Runner.js"
 import { revision } from "./arguments.js"
-import { type Commands, flag, type Plumbing, type ProcessEffect } from "./command.js"
-import type { Location } from "./location.js"
+import { flag, type Plumbing, type ProcessEffect } from "./command.js"
+import type { ClientContext } from "./location.js"
 import { fromRaw, rawText } from "./rawPaths.js"
 import { isObjectId, records } from "./records.js"
 import { objectsAside, scratchDirectory } from "./scratch.js"
@@ -53,7 +52,7 @@ export const mergeTree = (git: Plumbing, args: ReadonlyArray<string>, env?: Envi
     },
   )
 
-export const mergeTreeReads = (git: Commands, fs: Files, { commonDir }: Location): MergeTreeReads => ({
+export const mergeTreeReads = ({ git, fs, commonDir }: ClientContext): MergeTreeReads => ({
   tryMerge: (source, { into = "HEAD", renames = true } = {}) =>
     Effect.gen(function* () {
       const args = [...flag("-Xno-renames", !renames), yield* revision(into), yield* revision(source)]

@@ -1,17 +1,15 @@
 // Runs `git status` with git's file monitor, on a private copy of the index, since a read may not write the user's.
 // Only `core.fsmonitor = true` turns this on: the monitor misses an edit made through a memory map or a hard link.
-
 import { join } from "node:path"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schedule from "effect/Schedule"
 import * as Scope from "effect/Scope"
-import type { Files } from "../files/Files.js"
 import { NO_HOOKS } from "../process/platform.js"
-import type { Command, Commands, Plumbing } from "./command.js"
+import type { Command, Plumbing } from "./command.js"
 import { copyIndex } from "./indexFile.js"
-import type { Location } from "./location.js"
+import type { ClientContext } from "./location.js"
 import { exitsWithZero } from "./records.js"
 import { scratchDirectory, unusable } from "./scratch.js"
 
@@ -39,12 +37,9 @@ interface Prepared {
 }
 
 /** Commands that answer from the monitor where they can, and as usual otherwise. The daemon ends with the scope. */
-export const withFileMonitor = (
-  git: Commands,
-  fs: Files,
-  { gitDir, commonDir }: Location,
-): Effect.Effect<Plumbing, never, Scope.Scope> =>
+export const withFileMonitor = (client: ClientContext): Effect.Effect<Plumbing, never, Scope.Scope> =>
   Effect.gen(function* () {
+    const { git, fs, gitDir, commonDir } = client
     const scope = yield* Effect.scope
     const directory = yield* Effect.cached(Scope.extend(scratchDirectory(fs), scope))
     const mutex = yield* Effect.makeSemaphore(1)

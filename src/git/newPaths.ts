@@ -1,5 +1,4 @@
 // Places that a write is about to create, and may have to take away again.
-
 import { dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import type { Files } from "../files/Files.js"

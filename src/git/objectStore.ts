@@ -1,5 +1,4 @@
 // Objects are made in memory and reach the repository together, so that a rewrite starts no process for each of them.
-
 import { createHash } from "node:crypto"
 import { deflateSync } from "node:zlib"
 import * as Effect from "effect/Effect"

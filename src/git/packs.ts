@@ -1,5 +1,4 @@
 // Moving objects out of the database and back in, many at a time.
-
 import * as Effect from "effect/Effect"
 import { readReplies } from "./catFile.js"
 import type { Plumbing, ProcessEffect } from "./command.js"

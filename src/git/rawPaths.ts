@@ -1,5 +1,4 @@
 // A raw path is a name's bytes read as Latin-1, so that one that is not UTF-8 survives the way back to git.
-
 import * as Effect from "effect/Effect"
 import { toBuffer } from "../diff/bytes.js"
 import { folded } from "../process/paths.js"

@@ -1,16 +1,14 @@
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
-import type { Files } from "../files/Files.js"
 import { type BlameReads, blameReads } from "./blame.js"
 import { type BranchReads, branchReads } from "./branches.js"
 import { makeCatFile } from "./catFile.js"
 import { type ConfigReads, configReads } from "./client/config.js"
-import type { Commands } from "./command.js"
 import { type DescribeReads, describeReads } from "./describe.js"
 import { type DiffReads, diffReads, emptyTree } from "./diff.js"
 import { type IgnoreReads, ignoreReads } from "./ignores.js"
 import { type InProgressReads, inProgressReads } from "./inProgress.js"
-import type { Location } from "./location.js"
+import type { ClientContext } from "./location.js"
 import { type LogReads, logReads, type ReflogReads, reflogReads } from "./log.js"
 import { type MergeTreeReads, mergeTreeReads } from "./mergeTree.js"
 import { withFileMonitor } from "./monitor.js"
@@ -46,30 +44,31 @@ export interface GitReads
     TreeReads,
     WorktreeReads {}
 
-export const gitReads = (git: Commands, fs: Files, location: Location): Effect.Effect<GitReads, never, Scope.Scope> =>
-  Effect.zipWith(makeCatFile(git), withFileMonitor(git, fs, location), (catFile, monitor) => {
+export const gitReads = (context: ClientContext): Effect.Effect<GitReads, never, Scope.Scope> =>
+  Effect.zipWith(makeCatFile(context.git), withFileMonitor(context), (catFile, monitor) => {
+    const { git } = context
     const revisions = revisionReads(git)
     const objects = objectReads(git, catFile, revisions)
-    const submodules = submoduleReads(git, location)
+    const submodules = submoduleReads(context)
     return {
       ...revisions,
       ...objects,
-      ...blameReads(git, fs),
+      ...blameReads(context),
       ...branchReads(git, revisions),
       ...configReads(git),
       ...describeReads(git, revisions),
-      ...diffReads(git, fs, location),
+      ...diffReads(context),
       ...ignoreReads(git),
-      ...inProgressReads(fs, location.gitDir, objects),
+      ...inProgressReads(context, objects),
       ...logReads(git),
-      ...mergeTreeReads(git, fs, location),
+      ...mergeTreeReads(context),
       ...reflogReads(git),
       ...remoteReads(git),
       ...statusReads(git, monitor),
-      ...searchReads(git, fs, location, submodules),
+      ...searchReads(context, submodules),
       ...submodules,
       ...tagReads(git),
-      ...treeReads(git, emptyTree[location.objectFormat]),
-      ...worktreeReads(git, location),
+      ...treeReads(git, emptyTree[context.objectFormat]),
+      ...worktreeReads(context),
     }
   })

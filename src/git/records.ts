@@ -1,5 +1,4 @@
 // Reading what git prints.
-
 import * as Effect from "effect/Effect"
 import { UnparsableOutput } from "../process/ProcessError.js"
 import type { Command, Plumbing, ProcessEffect } from "./command.js"
@@ -29,7 +28,7 @@ export const requireParsed = <A>(subcommand: string, value: A | null): Effect.Ef
     : Effect.succeed(value)
 
 /** Parses every record, or gives null if one does not parse. */
-export const parseAll = <A>(rows: ReadonlyArray<string>, parse: (row: string) => A | null): Array<A> | null => {
+export const parseAll = <Row, A>(rows: ReadonlyArray<Row>, parse: (row: Row) => A | null): Array<A> | null => {
   const values = rows.map(parse)
   return values.every((value) => value !== null) ? values : null
 }

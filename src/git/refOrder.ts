@@ -1,5 +1,4 @@
 // The order of refs by git's sort keys, such as `-committerdate` and `version:refname`. git itself does the sorting.
-
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type { Files } from "../files/Files.js"
@@ -7,8 +6,8 @@ import { lineOfText } from "./arguments.js"
 import type { Plumbing, ProcessEffect } from "./command.js"
 import { settingsLike } from "./config.js"
 import type { Location } from "./location.js"
-import { outputLines } from "./records.js"
 import { tagName } from "./refName.js"
+import { forEachRef } from "./refs.js"
 import { scratchFiles } from "./scratch.js"
 
 /** How refs are sorted. */
@@ -40,7 +39,7 @@ export const configuredSorting = (
 export const sortedNames = (git: Plumbing, kind: RefKind, { keys }: Sorting): ProcessEffect<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const sort = yield* Effect.forEach(keys, (key) => Effect.as(lineOfText("sort key", key), `--sort=${key}`))
-    return yield* outputLines(git, { args: ["for-each-ref", "--format=%(refname:lstrip=2)", ...sort, `refs/${kind}/`] })
+    return (yield* forEachRef(git, ["refname:lstrip=2"], ...sort, `refs/${kind}/`)).flat()
   })
 
 /** The same for refs that git may lack, such as jj's. They are sorted in a scratch repository with the same objects. */

@@ -1,12 +1,11 @@
 // Refs as plain values, which can be saved and restored.
-
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import type { Files } from "../files/Files.js"
 import type { Plumbing, ProcessEffect, WritePlumbing } from "./command.js"
 import type { Location } from "./location.js"
-import { outputLines } from "./records.js"
+import { forEachRef } from "./refs.js"
 import { argv, type Done, write } from "./write.js"
 
 const LOCAL_REFS = ["heads", "tags", "notes", "bisect", "rewritten", "stash"].map((kind) => `refs/${kind}`)
@@ -16,13 +15,8 @@ export const localRefs = (
   git: Plumbing,
   under: ReadonlyArray<string> = LOCAL_REFS,
 ): ProcessEffect<ReadonlyArray<readonly [string, string]>> =>
-  Effect.map(
-    outputLines(git, { args: ["for-each-ref", "--format=%(refname) %(objectname) %(symref)", ...under] }),
-    (rows) =>
-      rows.flatMap((row) => {
-        const [name = "", id = "", symref] = row.split(" ")
-        return symref === "" ? [[name, id] as const] : []
-      }),
+  Effect.map(forEachRef(git, ["refname", "objectname", "symref"], ...under), (rows) =>
+    rows.flatMap(([name = "", id = "", symref]) => (symref === "" ? [[name, id] as const] : [])),
   )
 
 /** A worktree, as far as reading its refs needs. */

@@ -1,8 +1,7 @@
-// Reading and moving refs. Full names throughout: git's short form of a branch turns into `heads/x` when a tag `x` exists.
-
+// Reading and moving refs, by full names: git's short form of a branch turns into `heads/x` when a tag `x` exists.
 import * as Effect from "effect/Effect"
 import type { Plumbing, ProcessEffect, WritePlumbing } from "./command.js"
-import { isObjectId, parseAll, records, requireParsed } from "./records.js"
+import { isObjectId, outputLines, parseAll, requireParsed } from "./records.js"
 import { argv, finishBeforeInterrupt, write } from "./write.js"
 
 /** A tag or branch by its short name, and what it finally points to. */
@@ -15,28 +14,28 @@ export interface Ref {
 export const shortName = (ref: string): string => ref.replace(/^refs\/(heads|remotes|tags)\//, "")
 
 /** Reads a row that starts with an id and a full name. */
-export const parseRef = (row: string): Ref | null => {
-  const [id = "", ref] = row.split(/[ \0]/)
-  return ref === undefined || !isObjectId(id) ? null : { name: shortName(ref), id }
+export const parseRef = ([id = "", ref]: ReadonlyArray<string>): Ref | null =>
+  ref === undefined || !isObjectId(id) ? null : { name: shortName(ref), id }
+
+/** A row of fields, such as `refname`, for each ref that some flags and patterns select. */
+export const forEachRef = (
+  git: Plumbing,
+  fields: ReadonlyArray<string>,
+  ...selection: ReadonlyArray<string>
+): ProcessEffect<ReadonlyArray<ReadonlyArray<string>>> => {
+  const args = ["for-each-ref", `--format=${fields.map((field) => `%(${field})`).join("%00")}`, ...selection]
+  return Effect.map(outputLines(git, { args }), (rows) => rows.map((row) => row.split("\0")))
 }
 
-/** The refs under a prefix, each parsed from its NUL-separated fields. */
-export const forEachRef = <A>(
-  git: Plumbing,
-  prefix: string,
-  fields: ReadonlyArray<string>,
-  parse: (row: string) => A | null,
-): ProcessEffect<ReadonlyArray<A>> =>
-  Effect.flatMap(git.run({ args: ["for-each-ref", `--format=${fields.join("%00")}`, prefix] }), ({ stdout }) =>
-    requireParsed("for-each-ref", parseAll(records(stdout, "\n"), parse)),
+/** The refs under a prefix. An annotated tag gives its own object. */
+export const listRefs = (git: Plumbing, prefix: string): ProcessEffect<ReadonlyArray<Ref>> =>
+  Effect.flatMap(forEachRef(git, ["objectname", "refname"], prefix), (rows) =>
+    requireParsed("for-each-ref", parseAll(rows, parseRef)),
   )
 
-/** What the refs under a prefix point to, by their short names. An annotated tag gives its own object. */
+/** The same as ids by short name. */
 export const refIds = (git: Plumbing, prefix: string): ProcessEffect<ReadonlyMap<string, string>> =>
-  Effect.map(
-    forEachRef(git, prefix, ["%(objectname)", "%(refname)"], parseRef),
-    (refs) => new Map(refs.map(({ name, id }) => [name, id])),
-  )
+  Effect.map(listRefs(git, prefix), (refs) => new Map(refs.map(({ name, id }) => [name, id])))
 
 /** Deletes a ref by its full name; with `expected`, only while it has that id. */
 export const deleteRef = (git: WritePlumbing, ref: string, expected?: string): ProcessEffect<void> =>

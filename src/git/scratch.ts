@@ -1,5 +1,4 @@
 // Temporary files and directories, which last as long as a scope.
-
 import { dirname, join } from "node:path"
 import type { PlatformError } from "@effect/platform/Error"
 import * as Effect from "effect/Effect"

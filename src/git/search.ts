@@ -7,25 +7,16 @@ import * as Fiber from "effect/Fiber"
 import * as Option from "effect/Option"
 import * as Order from "effect/Order"
 import * as Stream from "effect/Stream"
-import type { Files } from "../files/Files.js"
 import { batches } from "../process/commandLength.js"
 import * as Feedback from "../process/Feedback.js"
 import { wholeNumber } from "../process/guards.js"
 import { type ProcessError, UnparsableOutput } from "../process/ProcessError.js"
 import { isPresent } from "../process/paths.js"
 import { type FilesOptions, lineOfText, revision, select } from "./arguments.js"
-import {
-  type Command,
-  type Commands,
-  flag,
-  literal,
-  noticeSkipped,
-  type Plumbing,
-  type ProcessEffect,
-} from "./command.js"
+import { type Command, flag, literal, noticeSkipped } from "./command.js"
 import { isEnabled } from "./config.js"
 import { emptyTree } from "./diff.js"
-import type { Location } from "./location.js"
+import type { ClientContext } from "./location.js"
 import { type PatternSyntax, syntaxFlags, UTF8_LOCALE } from "./patterns.js"
 import { records, requireParsed } from "./records.js"
 import type { SubmoduleReads } from "./submodules.js"
@@ -39,12 +30,7 @@ const noticeUnsearched = (line: string): Effect.Effect<void> => {
 }
 
 /** The tracked files that a sparse checkout leaves out. Any other checkout costs no process. */
-const skippedFiles = (
-  git: Plumbing,
-  fs: Files,
-  { gitDir }: Location,
-  pathspecs: ReadonlyArray<string>,
-): ProcessEffect<ReadonlySet<string>> =>
+const skippedFiles = ({ git, fs, gitDir }: ClientContext, pathspecs: ReadonlyArray<string>) =>
   Effect.gen(function* () {
     if (!(yield* isPresent(fs, join(gitDir, "info", "sparse-checkout")))) return new Set<string>()
     const { stdout } = yield* git.run({ args: ["ls-files", "-z", "-t", "--", ...pathspecs] })
@@ -52,12 +38,7 @@ const skippedFiles = (
   })
 
 /** Fetches the head commit's files that a partial clone lacks. A diff asks for all at once, and a search one by one. */
-const fetchContents = (
-  git: Plumbing,
-  fs: Files,
-  { commonDir, objectFormat }: Location,
-  pathspecs: ReadonlyArray<string>,
-): ProcessEffect<void> =>
+const fetchContents = ({ git, fs, commonDir, objectFormat }: ClientContext, pathspecs: ReadonlyArray<string>) =>
   Effect.gen(function* () {
     const packs = yield* Effect.orElseSucceed(fs.readDirectory(join(commonDir, "objects", "pack")), () => [])
     if (!packs.some((name) => name.endsWith(".promisor"))) return
@@ -180,7 +161,7 @@ const mergeSorted = (first: Matches, second: Matches): Matches => {
 const isBelow = (directories: ReadonlyArray<string>, path: string): boolean =>
   directories.some((directory) => `${path}/`.startsWith(`${directory}/`))
 
-const isOnDisk = (fs: Files, file: string): boolean =>
+const isOnDisk = ({ fs }: ClientContext, file: string): boolean =>
   Option.exists(Option.liftThrowable(() => fs.lstatSync(file))(), (info) => info.isFile())
 
 const matchArgs = (options: SearchOptions) =>
@@ -201,14 +182,10 @@ const matchArgs = (options: SearchOptions) =>
 
 const GREP = ["grep", "-z", "-I", "--line-number", "--column", "--no-color", "--no-textconv", "--no-recurse-submodules"]
 
-export const searchReads = (
-  git: Commands,
-  fs: Files,
-  location: Location,
-  { submodules }: SubmoduleReads,
-): SearchReads => ({
+export const searchReads = (client: ClientContext, { submodules }: SubmoduleReads): SearchReads => ({
   search: (options, copy) =>
     Effect.gen(function* () {
+      const { git, fs, root } = client
       const matching = yield* matchArgs(options)
       const globs = copy === undefined ? options.globs : [...(options.globs ?? []), "!.jj"]
       const { pathspecs, includes } = yield* select(options.paths, globs)
@@ -240,7 +217,7 @@ export const searchReads = (
 
       const recurses =
         copy === undefined &&
-        (yield* isPresent(fs, join(location.root, ".gitmodules"))) &&
+        (yield* isPresent(fs, join(root, ".gitmodules"))) &&
         (yield* isEnabled(git, "submodule.recurse"))
       if (options.rev !== undefined) return grep(flag("--recurse-submodules", recurses), yield* revision(options.rev))
 
@@ -259,10 +236,10 @@ export const searchReads = (
         others.push(Stream.filter(grep(["--recurse-submodules"]), ({ path }) => isBelow(roots, path)))
       }
       const absent = (matches: Matches, isLeftOut: (path: string) => boolean) =>
-        Stream.filter(matches, ({ path }) => isLeftOut(path) && !isOnDisk(fs, join(copy?.root ?? location.root, path)))
-      const skipped = copy === undefined ? yield* skippedFiles(git, fs, location, pathspecs) : new Set<string>()
+        Stream.filter(matches, ({ path }) => isLeftOut(path) && !isOnDisk(client, join(copy?.root ?? root, path)))
+      const skipped = copy === undefined ? yield* skippedFiles(client, pathspecs) : new Set<string>()
       if (skipped.size > 0) {
-        yield* fetchContents(git, fs, location, pathspecs)
+        yield* fetchContents(client, pathspecs)
         others.push(absent(grep(["--cached"]), (path) => skipped.has(path)))
       }
       const sparse = copy?.sparse

@@ -1,6 +1,5 @@
 // A repository that its working tree does not point to, such as one for dotfiles. The runner adds `--git-dir` to
 // every command that runs there, so that no command family can forget to.
-
 import { resolve } from "node:path"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"

@@ -1,5 +1,4 @@
 // What tells how branches are stacked. Arguments are ids and full refs.
-
 import * as Effect from "effect/Effect"
 import type { Plumbing, ProcessEffect } from "./command.js"
 import { narrowTo } from "./rawPaths.js"

@@ -1,15 +1,14 @@
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import type { Files } from "../files/Files.js"
 import { positional } from "../process/guards.js"
 import { ArgumentRefused } from "../process/ProcessError.js"
 import type { Environment } from "../process/Runner.js"
 import { withoutCredentials } from "../process/redact.js"
-import { type Commands, flag, type ProcessEffect, type WritePlumbing } from "./command.js"
+import { flag, type ProcessEffect, type WritePlumbing } from "./command.js"
 import { type ConfigEntry, configEntries, settingsLike } from "./config.js"
 import { depthFlag, type NetworkEffect, networkOptions, progressFlag, resolveUrl } from "./fetch.js"
 import { trackedFiles } from "./indexFile.js"
-import type { Location } from "./location.js"
+import type { ClientContext } from "./location.js"
 import { absent, checkDestination, removeEmpty } from "./newPaths.js"
 import { parseAll, records, requireParsed } from "./records.js"
 import { branchName } from "./refName.js"
@@ -65,7 +64,7 @@ const parseStatus = (row: string): SubmoduleStatus | null => {
   return { path, id: state === "conflicted" ? null : id, state }
 }
 
-export const submoduleReads = (git: Commands, { bare }: Location): SubmoduleReads => ({
+export const submoduleReads = ({ git, bare }: ClientContext): SubmoduleReads => ({
   submodules: configEntries(git, bare ? "--blob=HEAD:.gitmodules" : "--file=.gitmodules").pipe(
     Effect.map(declaredSubmodules),
     Effect.catchIf(
@@ -125,16 +124,16 @@ const spacedOption = (
 ): ReadonlyArray<Argument> => (value === undefined ? [] : [name, guard(value)])
 
 const addSubmodule =
-  (context: WriteContext, fs: Files, location: Location): SubmoduleWrites["addSubmodule"] =>
+  (context: WriteContext & ClientContext): SubmoduleWrites["addSubmodule"] =>
   (url, given, { branch, name, depth, allowProtocols } = {}) =>
     Effect.gen(function* () {
-      const { git } = context
+      const { git, fs, root, gitDir } = context
       const value = withoutCredentials(url)
       if (value !== url) {
         const problem = "was given with credentials, which .gitmodules would publish; leave them out"
         return yield* new ArgumentRefused({ label: "URL", value, problem })
       }
-      const path = yield* checkDestination(fs, location.root, given)
+      const path = yield* checkDestination(fs, root, given)
       const allowed = allowProtocols === undefined ? {} : yield* protocolEnvironment(allowProtocols)
       const args = yield* argv(
         ...["submodule", "add", ...(yield* progressFlag)],
@@ -149,7 +148,7 @@ const addSubmodule =
       const network = yield* networkOptions(context, urls)
 
       // git keeps a clone that it could not check out, which then stands in the way of the next try.
-      const places = [join(location.root, path), join(location.gitDir, "modules", name ?? path)]
+      const places = [join(root, path), join(gitDir, "modules", name ?? path)]
       const made = yield* Effect.forEach(places, (place) => absent(fs, place))
       const cleanUp = Effect.gen(function* () {
         if ((yield* trackedFiles(git, [path])).includes(path)) return
@@ -163,8 +162,8 @@ const addSubmodule =
       )
     })
 
-export const submoduleWrites = (context: WriteContext, fs: Files, location: Location): SubmoduleWrites => ({
-  addSubmodule: addSubmodule(context, fs, location),
+export const submoduleWrites = (context: WriteContext & ClientContext): SubmoduleWrites => ({
+  addSubmodule: addSubmodule(context),
   updateSubmodules: ({ allowProtocols, paths, init, recursive, depth }) =>
     Effect.gen(function* () {
       const { git } = context

@@ -13,8 +13,9 @@ export interface TagReads {
 
 export const tagReads = (git: Commands): TagReads => ({
   // Older versions of for-each-ref peel only one level of a tag of a tag.
-  tags: git.run({ args: ["show-ref", "--tags", "--dereference"], okExitCodes: [0, 1] }).pipe(
-    Effect.flatMap(({ stdout }) => requireParsed("show-ref", parseAll(records(stdout, "\n"), parseRef))),
+  tags: outputLines(git, { args: ["show-ref", "--tags", "--dereference"], okExitCodes: [0, 1] }).pipe(
+    Effect.map((lines) => lines.map((line) => line.split(" "))),
+    Effect.flatMap((rows) => requireParsed("show-ref", parseAll(rows, parseRef))),
     Effect.map((refs) => new Map(refs.map(({ name, id }) => [name.replace(/\^\{\}$/, ""), id]))),
     Effect.map((peeled) => Array.from(peeled, ([name, id]) => ({ name, id }))),
   ),

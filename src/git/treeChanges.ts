@@ -1,5 +1,4 @@
 // Which files differ between commits, with no patch and no renames. Paths are raw.
-
 import * as Effect from "effect/Effect"
 import type { Plumbing, ProcessEffect } from "./command.js"
 import { rawFields } from "./rawPaths.js"

@@ -1,5 +1,4 @@
 // Reads, compares and edits trees in memory. Names and paths are raw.
-
 import * as Effect from "effect/Effect"
 import type { ProcessEffect } from "./command.js"
 import type { ObjectStore } from "./objectStore.js"

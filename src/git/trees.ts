@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { type FilesOptions, type PathsOptions, type RevOptions, revision, select } from "./arguments.js"
-import type { Commands, Plumbing, ProcessEffect } from "./command.js"
+import type { Plumbing, ProcessEffect } from "./command.js"
 import { parseAll, records, requireParsed } from "./records.js"
 import { type Argument, argv } from "./write.js"
 
@@ -40,7 +40,7 @@ export const indexFiles = (git: Plumbing, options: FilesOptions): ProcessEffect<
 
 const LS_TREE = ["ls-tree", "-r", "-z", "--full-tree"]
 
-export const treeReads = (git: Commands, emptyTree: string): TreeReads => ({
+export const treeReads = (git: Plumbing, emptyTree: string): TreeReads => ({
   listFiles: ({ rev = "HEAD", ...options } = {}) => {
     // ls-tree takes no globs.
     const command = options.globs?.length

@@ -1,5 +1,4 @@
 // Comparing untracked files. git diffs only the files that an index names, so they are added to a private index.
-
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
@@ -9,7 +8,7 @@ import type { ProcessError } from "../process/ProcessError.js"
 import { NO_HOOKS } from "../process/platform.js"
 import type { Plumbing, ProcessEffect } from "./command.js"
 import { copyIndex } from "./indexFile.js"
-import type { Location } from "./location.js"
+import type { ClientContext } from "./location.js"
 import { rawFields } from "./rawPaths.js"
 import { scratchDirectory } from "./scratch.js"
 
@@ -29,8 +28,7 @@ const isUnreadable = (fs: Files, file: Buffer): boolean => {
 
 /** Leaves out, with a notice, the untracked files that may not be read. One of them would fail a whole diff. */
 export const withoutUnreadable = (
-  fs: Files,
-  root: string,
+  { fs, root }: ClientContext,
   files: ReadonlyArray<string>,
 ): Effect.Effect<ReadonlyArray<string>> =>
   Effect.gen(function* () {
@@ -51,9 +49,7 @@ export const privateIndex = { "core.hooksPath": NO_HOOKS, "core.splitIndex": "fa
 
 /** The path of a temporary index that also names these files. */
 export const temporaryIndexWith = (
-  git: Plumbing,
-  fs: Files,
-  { gitDir, objectFormat }: Pick<Location, "gitDir" | "objectFormat">,
+  { git, fs, gitDir, objectFormat }: Pick<ClientContext, "fs" | "gitDir" | "objectFormat"> & { readonly git: Plumbing },
   files: ReadonlyArray<string>,
 ): Effect.Effect<string, ProcessError, Scope.Scope> =>
   Effect.gen(function* () {

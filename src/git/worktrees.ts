@@ -2,8 +2,8 @@ import * as Effect from "effect/Effect"
 import { positional } from "../process/guards.js"
 import { ownSpelling } from "../process/paths.js"
 import { revision } from "./arguments.js"
-import { type Commands, flag, type ProcessEffect, type WritePlumbing } from "./command.js"
-import type { Location } from "./location.js"
+import { flag, type ProcessEffect, type WritePlumbing } from "./command.js"
+import type { ClientContext } from "./location.js"
 import { parseAll, records, requireParsed } from "./records.js"
 import { branchName } from "./refName.js"
 import { shortName } from "./refs.js"
@@ -42,7 +42,7 @@ const parseWorktree = (record: string): Worktree | null => {
   }
 }
 
-export const worktreeReads = (git: Commands, { root, gitDir }: Location): WorktreeReads => ({
+export const worktreeReads = ({ git, root, gitDir }: ClientContext): WorktreeReads => ({
   worktrees: git.run({ args: ["worktree", "list", "--porcelain", "-z"] }).pipe(
     Effect.flatMap(({ stdout }) => requireParsed("worktree", parseAll(records(stdout, "\0\0"), parseWorktree))),
     // For a submodule, or after `--separate-git-dir`, git names the metadata as the main worktree.

@@ -1,6 +1,4 @@
 // Everything that the Git client can change, one family to a file.
-
-import type { Files } from "../files/Files.js"
 import { type ApplyWrites, applyWrites } from "./apply.js"
 import { type BranchWrites, branchWrites } from "./branches.js"
 import { type CheckoutWrites, checkoutWrites } from "./checkout.js"
@@ -9,7 +7,7 @@ import { type CommitWrites, commitWrites } from "./commit.js"
 import { type FetchWrites, fetchWrites } from "./fetch.js"
 import { type FileWrites, fileWrites } from "./files.js"
 import { type IntegrationWrites, integrationWrites } from "./integrate.js"
-import type { Location } from "./location.js"
+import type { ClientContext } from "./location.js"
 import { type PushWrites, pushWrites } from "./push.js"
 import { type RemoteWrites, remoteWrites } from "./remotes.js"
 import { type StashWrites, stashWrites } from "./stash.js"
@@ -35,19 +33,19 @@ export interface GitWrites
     TagWrites,
     WorktreeWrites {}
 
-export const gitWrites = (context: WriteContext, fs: Files, location: Location): GitWrites => ({
+export const gitWrites = (context: WriteContext & ClientContext): GitWrites => ({
   ...applyWrites(context),
   ...branchWrites(context),
   ...checkoutWrites(context),
   ...commitWrites(context),
   ...configWrites(context),
   ...fetchWrites(context),
-  ...fileWrites(context, fs, location),
+  ...fileWrites(context),
   ...integrationWrites(context),
   ...pushWrites(context),
   ...remoteWrites(context),
   ...stashWrites(context),
-  ...submoduleWrites(context, fs, location),
+  ...submoduleWrites(context),
   ...tagWrites(context),
   ...worktreeWrites(context),
 })

@@ -1,5 +1,4 @@
 // Which commands update the files on disk, and how jj tells that an update went wrong.
-
 import * as Effect from "effect/Effect"
 import type { ProcessEffect } from "../git/command.js"
 import type { ProcessError } from "../process/ProcessError.js"

@@ -1,5 +1,4 @@
 // How every jj command is run: where, with which settings pinned, and what its warnings mean.
-
 import * as Chunk from "effect/Chunk"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"

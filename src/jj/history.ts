@@ -1,5 +1,4 @@
 // The commands of a rewrite that the public client lacks.
-
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import type { ProcessEffect } from "../git/command.js"

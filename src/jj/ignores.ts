@@ -1,5 +1,4 @@
 // jj reads git's ignore rules, but cannot say which rule ignores what. Paths and rules are raw.
-
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import type { Plumbing, ProcessEffect } from "../git/command.js"

@@ -1,5 +1,4 @@
 // Where a workspace keeps things. Reading three small files is much faster than asking jj.
-
 import { dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import type { Files } from "../files/Files.js"

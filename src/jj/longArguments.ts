@@ -1,5 +1,4 @@
 // jj takes no list on stdin. Filesets and revsets that a command line cannot hold become aliases in a config file.
-
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { Files } from "../files/Files.js"

@@ -1,5 +1,4 @@
 // The working copy, its parent and the bookmarks around them, in one process.
-
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { ProcessEffect } from "../git/command.js"

@@ -1,5 +1,4 @@
 // Reverting operations without losing what was saved meanwhile, which `jj undo` and `jj op restore` both lose.
-
 import { randomUUID } from "node:crypto"
 import * as Arr from "effect/Array"
 import * as Cause from "effect/Cause"

@@ -163,7 +163,7 @@ it.scoped.prop(
         stream: () => Stream.fromIterable(pieces),
         open: () => Effect.succeed({ write: () => Effect.void, read }),
       }
-      const git = yield* gitReads(commands, FileSystem.makeNoop(files), { gitDir: "/r", commonDir: "/r" })
+      const git = yield* gitReads({ git: commands, fs: FileSystem.makeNoop(files), gitDir: "/r", commonDir: "/r" })
       for (const ask of [
         ...[git.status(), git.unmerged, all(git.log()), git.diffStat({ to: "a" }), git.blame("f"), git.listTree()],
         ...[git.branches, git.remoteBranches, git.tags, git.remotes, git.worktrees, git.listConfig, git.blob("f")],

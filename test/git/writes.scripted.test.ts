@@ -15,11 +15,13 @@ const scripted = (use, steps) =>
   Effect.gen(function* () {
     const runner = yield* Runner.make({ env: { GIT_CONFIG_COUNT: "1" } })
     const provider = yield* CredentialProvider.current
-    const git = gitWrites(
-      { git: commands(runner, "/r"), provider, environment: runner.environment },
-      FileSystem.makeNoop({}),
-      { root: "/r" },
-    )
+    const git = gitWrites({
+      git: commands(runner, "/r"),
+      provider,
+      environment: runner.environment,
+      fs: FileSystem.makeNoop({}),
+      root: "/r",
+    })
     const fiber = yield* Effect.fork(Effect.merge(use(git)))
     yield* Effect.fork(Effect.forever(TestClock.adjust("1 second")))
     return { result: yield* Fiber.join(fiber), calls: yield* ScriptedExecutor.calls }
