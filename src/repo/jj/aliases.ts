@@ -14,7 +14,7 @@ const functionsInUse = new Set(
    present remote_bookmarks root roots signed tags tracked_remote_bookmarks visible_heads working_copies`.split(/\s+/),
 )
 
-/** Refuses if one of these aliases replaces a function that the backend's revsets call. */
+/** Refuses an alias that replaces a function which our revsets call. No flag brings the built-in one back. */
 export const refuseShadowingAliases = (aliases: ReadonlyArray<string>): Answer<void> => {
   const name = aliases.find((alias) => functionsInUse.has(alias))
   return name === undefined

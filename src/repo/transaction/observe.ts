@@ -7,7 +7,7 @@ import { localRefs, readRef } from "../../git/refUpdates.js"
 import { EXECUTABLE_BIT } from "../../process/platform.js"
 import { type Answer, InProgress, MaybeText, Text, Texts } from "../common.js"
 import { attempt, folderAt } from "../folder.js"
-import { type Context, operation, type Writer } from "../git/context.js"
+import { type Context, operation } from "../git/context.js"
 import { parentsOf } from "../paths.js"
 import { type CopyOptions, saveStates } from "../undo/journal/contents.js"
 import {
@@ -24,7 +24,7 @@ import {
   Worktree,
 } from "../undo/journal/entry.js"
 import { readEntryFile } from "../undo/journal/store.js"
-import type { WorkingCopy } from "./workingCopy.js"
+import type { TransactionContext } from "./apply.js"
 import { observeWorktree } from "./worktrees.js"
 
 /** What to read: refs by name or prefix, paths, stash entries by id, and config sections. A draft stores it. */
@@ -120,8 +120,7 @@ const readOperationFiles = (context: Context, copying: CopyOptions) =>
 
 /** Reads an extent, and copies each file that git does not have. After a step, give the state `before` it. */
 export const observe = (
-  writer: Writer,
-  workingCopy: WorkingCopy,
+  { writer, workingCopy }: TransactionContext,
   extent: Extent,
   copying: CopyOptions,
   before?: Observed,

@@ -53,13 +53,13 @@ export const savePermissions = (
 
 /** The changes of a plan that was applied completely. Only its files are read again. */
 export const appliedChanges = (
-  { writer, workingCopy }: TransactionContext,
+  tools: TransactionContext,
   { extent, before }: StartedStep,
   plan: Plan,
   index: ReadonlyArray<Indexed & { readonly name: string }>,
   copying: CopyOptions,
 ): Answer<Changes> =>
-  Effect.map(observe(writer, workingCopy, { ...extent, refs: [], index: [], stash: [] }, copying, before), (found) => {
+  Effect.map(observe(tools, { ...extent, refs: [], index: [], stash: [] }, copying, before), (found) => {
     const named = new Set(extent.index)
     const set = index.filter(({ name }) => named.has(name))
     return changesBetween(extent, before, {
@@ -105,13 +105,13 @@ export const observedChanges = (
   copying: CopyOptions,
 ): Answer<Changes> =>
   Effect.gen(function* () {
-    const { writer, workingCopy } = tools
+    const { workingCopy } = tools
     const heads = { before: begun.before.head, now: yield* workingCopy.head }
     const ownHead =
       begun.extent.head && isChange({ before: heads.before, after: heads.now }) ? begun.footprint.head : undefined
     const head = (ownHead && (yield* ownHead(heads, succeeded))) ?? heads.before
     const { extent, before, footprint, plan } = { ...begun, ...(yield* withUnforeseenPaths(workingCopy, begun, head)) }
-    const after = yield* observe(writer, workingCopy, extent, copying, before)
+    const after = yield* observe(tools, extent, copying, before)
     const all = changesBetween(extent, before, after)
     const own = yield* ownChanges(workingCopy, { footprint, succeeded, head, before, after }, all)
     if (plan !== undefined) return changesByPlan(workingCopy, plan, all, own)

@@ -153,8 +153,8 @@ export const record = (
     yield* commitEntry(workingCopy, entry)
   })
 
-const changesSince = ({ writer, workingCopy }: TransactionContext, { done, extent, before }: Draft) =>
-  Effect.map(observe(writer, workingCopy, extent, { into: pendingDirectory(writer), afterStep: true }, before), (now) =>
+const changesSince = (tools: TransactionContext, { done, extent, before }: Draft) =>
+  Effect.map(observe(tools, extent, { into: pendingDirectory(tools.writer), afterStep: true }, before), (now) =>
     combine(done, changesBetween(extent, before, now)),
   )
 

@@ -64,7 +64,7 @@ const tryRollBack = (
       config: namesOf(changes.config).map(sectionOf),
       worktrees: [],
     }
-    const now = yield* observe(tools.writer, tools.workingCopy, extent, { into: null, afterStep: true })
+    const now = yield* observe(tools, extent, { into: null, afterStep: true })
     // An earlier attempt may have restored HEAD.
     const isAt = (head: Head) => !isChange({ before: head, after: now.head })
     const isHeadBack = isAt(changes.head.before)

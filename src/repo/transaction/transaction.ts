@@ -108,7 +108,7 @@ const begin = (tools: TransactionContext, first: Heading, start: Head) => {
       const checked = yield* check
       isOpen = true
       yield* Effect.uninterruptible(openPending(writer))
-      const step = { ...checked, before: yield* observe(writer, workingCopy, checked.extent, { into }) }
+      const step = { ...checked, before: yield* observe(tools, checked.extent, { into }) }
       // A plan checks each ref's old value, but a command would run from wherever HEAD is now.
       if (
         step.plan === undefined &&
