@@ -52,7 +52,7 @@ export const existingBranch = (context: Context, name: string) =>
       : repoError("NotFound", `There is no branch ${quoted(name)}; list the branches.`)
   })
 
-/** How git is to start a branch at a revision, which has this id. It finds an upstream only from a name. */
+/** The start point to give git for a new branch. git sets up tracking only from a ref's name, never from an id. */
 export const startOfBranch = (context: Context, name: string, rev: string | undefined, id: string | null) =>
   Effect.gen(function* () {
     if (rev === undefined) return { useSettings: true }
@@ -65,7 +65,7 @@ const hookFailed = (said: string) => Feedback.notice(`The switch was made, but t
 const takesSubmodules = ({ git }: Context, files: NonNullable<Footprint["files"]>): Answer<boolean> =>
   files.some(({ after }) => after?.mode === SUBMODULE) ? isEnabled(git, "submodule.recurse") : Effect.succeed(false)
 
-/** Has git switch to a place. The post-checkout hook runs after the switch, yet its exit code becomes git's. */
+/** Runs a git switch. Its exit code is the post-checkout hook's, although that runs after the switch is made. */
 const switchTo = (tx: Transaction, target: Head, command: (writer: Writer) => Answer<void>, more: Footprint = {}) =>
   Effect.gen(function* () {
     const { files, spares } = yield* checkoutFootprint(tx, (yield* tx.head).id, target.id)
@@ -81,7 +81,7 @@ const switchTo = (tx: Transaction, target: Head, command: (writer: Writer) => An
     )
   })
 
-/** git makes a branch of the remote's, if just one remote has the name or `checkout.defaultRemote` picks one. */
+/** git creates the branch from a remote one, if just one remote has it or `checkout.defaultRemote` picks one. */
 const switchToRemote = (tx: Transaction, name: string) =>
   Effect.gen(function* () {
     const remotes = (yield* tx.client.remotes).map(({ name }) => name)

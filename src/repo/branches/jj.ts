@@ -44,7 +44,7 @@ export const remoteNamesake = ({ store }: Context, refs: ReadonlyArray<Ref>, nam
     ),
   )
 
-/** Lets a new bookmark follow the remote's one that it started from. jj can follow only one of the same name. */
+/** Makes a new bookmark track the remote one that it starts from. jj can track only one of the same name. */
 export const trackStart = (writer: Writer, name: string, rev: string | undefined): Answer<void> =>
   Effect.gen(function* () {
     if (!rev?.endsWith(`/${name}`) || !(yield* mayTrack(yield* writer.store, name, rev))) return
@@ -102,7 +102,7 @@ const moveBranch = (writer: Writer, position: Position, name: string, rev: strin
     return { name, id, previousId: found.id }
   })
 
-/** Whether a branch's own upstream has its commits, or the head or the head's upstream has them or their changes. */
+/** Whether a branch is in its own upstream, or is merged or squash-merged into the head or the head's upstream. */
 const isMerged = (context: Context, { head, branch, status }: Position, id: string, upstream: ReadonlyArray<string>) =>
   Effect.gen(function* () {
     const here = [head ?? [], preferOrigin(status.tracking.filter(({ name }) => name === branch))?.id ?? []].flat()

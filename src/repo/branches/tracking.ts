@@ -1,4 +1,4 @@
-// What git's settings say about a new branch's upstream. The jj backend obeys the same ones.
+// Which remote branch a new branch tracks, by git's settings. The jj backend obeys the same ones.
 import * as Effect from "effect/Effect"
 import { isEnabled, type Settings, switchOf } from "../../git/config.js"
 import { setRef, shortName } from "../../git/refs.js"
@@ -6,7 +6,7 @@ import { addFetchedBranches } from "../../git/remotes.js"
 import type { Answer } from "../common.js"
 import type { Context, Writer } from "../git/context.js"
 
-/** Of the remotes' branches of one name, the only one, or the one that `checkout.defaultRemote` picks. */
+/** Of the remote branches with one name, the only one, or the one that `checkout.defaultRemote` picks. */
 export const pickNamesake = <A extends { readonly remote: string | null }>(
   { client }: Context,
   namesakes: ReadonlyArray<A>,
@@ -17,17 +17,17 @@ export const pickNamesake = <A extends { readonly remote: string | null }>(
         namesakes.find(({ remote }) => remote === preferred),
       )
 
-/** Whether a checkout may make a branch of a remote's. */
+/** Whether a checkout may create a local branch from a remote one. */
 export const mayGuess = ({ git }: Context): Answer<boolean> => isEnabled(git, "checkout.guess", true)
 
 /**
- * Whether a branch that starts at a revision may follow it. Unless `branch.autoSetupMerge` is set, only a namesake
- * does: a topic that followed `origin/main` would go on pulling that after its first push.
+ * Whether a new branch may track its start point. Unless `branch.autoSetupMerge` is set, their names must match: a
+ * topic that tracked `origin/main` would go on pulling that after its first push.
  */
 export const mayTrack = ({ client }: Context, name: string, rev: string): Answer<boolean> =>
   Effect.map(client.listConfig, (settings) => switchOf(settings, "branch.autosetupmerge") ?? rev.endsWith(`/${name}`))
 
-/** Whether a remote is set to fetch some branches by name, and not this one. */
+/** Whether a remote's fetch refspecs miss a branch, as in a single-branch clone. git then refuses it as an upstream. */
 const leavesOut = (settings: Settings, remote: string, branch: string): boolean => {
   const sources = settings
     .filter(({ key }) => key === `remote.${remote}.fetch`)

@@ -1,5 +1,4 @@
-// The lasting branches that stacks stand on, and that a restack never moves.
-
+// Trunks are the long-lived branches that others build on. Their pushed commits are never rewritten.
 import * as Effect from "effect/Effect"
 import { TRUNK_NAMES } from "../../git/refs.js"
 import type { Answer, Ref } from "../common.js"
@@ -16,8 +15,8 @@ export const isTrunk = (name: string, defaultBranch: string | null): boolean =>
   name === defaultBranch || TRUNK_NAMES.includes(name) || LASTING.test(name)
 
 /**
- * Refuses to take from a trunk's head a commit that one of its `remotes`, its namesakes there, has. To rebase onto one
- * of those is only to catch up with it.
+ * Refuses a rebase of a trunk that would rewrite a commit of its remote branches. A rebase onto one of those only
+ * catches up with it.
  */
 export const requireUnpushed = (
   { client }: Context,

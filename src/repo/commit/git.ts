@@ -26,8 +26,8 @@ import { nothingIn } from "./git/select.js"
 import { stageSelection } from "./git/stage.js"
 
 /**
- * A git command that needs no index, or is past that step, can still move the head just before ours reads it. Our
- * commit then takes back that one's changes, so it is taken back itself. Commits that a hook added on top lose nothing.
+ * Another git command can move HEAD without the index lock, just before ours reads it. Our commit then reverts that
+ * one's changes, so it is rolled back. Commits that a hook added on top lose nothing.
  */
 const requireNothingLost = (tx: Transaction, { git }: Writer, head: string | null) =>
   Effect.gen(function* () {
@@ -40,7 +40,7 @@ const requireNothingLost = (tx: Transaction, { git }: Writer, head: string | nul
     return yield* repoError("Locked", "Another process moved the head during the commit; try again.")
   })
 
-/** Brings the real index up to date with the new head. A file that was taken in part keeps its other staged hunks. */
+/** Brings the real index up to date with the new head. A partly committed file keeps its other staged hunks. */
 const updateIndex = (tx: Transaction, head: string | null, inPart: Edits) =>
   Effect.gen(function* () {
     const { id } = yield* tx.head
@@ -61,7 +61,7 @@ const commit = (tx: Transaction, options: CommitOptions) =>
     const { scratch, taken, onDisk } = yield* stageSelection(tx, head, options)
     const explain = (error: ProcessError) =>
       isNothingToCommit(error) ? nothingIn(paths) : hookRefusal("commit")(error)
-    // A commit that is stopped in its post-commit hook exists all the same. After a refusal, a new head is another's.
+    // A commit that is interrupted in its post-commit hook still exists. After a refusal, a new head is someone else's.
     let exists = false
     const ownHead: OwnHead = ({ now }, succeeded) =>
       Effect.gen(function* () {

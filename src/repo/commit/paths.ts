@@ -1,3 +1,4 @@
+// What both backends check and report about the paths of a commit.
 import * as Effect from "effect/Effect"
 import type { StoredCommit } from "../../git/commitObjects.js"
 import { toRaw } from "../../git/rawPaths.js"
@@ -51,7 +52,7 @@ export const requireHeld = (
     )
   })
 
-/** Says so if files that left a commit came from an earlier one. */
+/** Gives a notice if files that were untracked in a commit are still in its parent. */
 export const noticeStillHeld = (
   reader: Reader,
   { parents }: StoredCommit,

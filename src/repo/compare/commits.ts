@@ -1,15 +1,15 @@
-// The commits that branches have beyond the trunks.
+// Lists of commits in memory: their ancestry, their ids, and how messages name them.
 import type { Summary } from "../../git/compare.js"
 import { quoted } from "../messages.js"
 
-/** The commits beyond the trunks. */
+/** The ancestry of a list of commits. Whatever lies outside the list is left out of each result. */
 export interface Graph {
   readonly get: (id: string | undefined) => Summary | undefined
-  /** The ids of those that a commit leads to, itself included. */
+  /** A commit and its ancestors. */
   readonly reach: (id: string | null) => ReadonlySet<string>
   /** A commit and its first parents, newest first. */
   readonly line: (id: string) => ReadonlyArray<Summary>
-  /** Those that `tip` has and the others lack, oldest first. */
+  /** Like `git rev-list --reverse tip --not others`. */
   readonly between: (others: ReadonlyArray<string | null>, tip: string) => ReadonlyArray<Summary>
 }
 
@@ -43,7 +43,7 @@ export const idsOf = (commits: ReadonlyArray<{ readonly id: string }>): Readonly
 
 export const idSet = (commits: ReadonlyArray<{ readonly id: string }>): ReadonlySet<string> => new Set(idsOf(commits))
 
-/** A commit, and who made this version of it, if that is neither its author nor the user. */
+/** A commit for a message. `changedBy` is its committer, if that is neither its author nor the user. */
 export interface Lost extends Summary {
   readonly changedBy?: string | undefined
 }

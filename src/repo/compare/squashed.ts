@@ -1,3 +1,4 @@
+// Whether a branch's changes are in another history, although its commits are not.
 import * as Effect from "effect/Effect"
 import { commitsOnlyIn, commitsTouching } from "../../git/compare.js"
 import { mergeCommits } from "../../git/mergeTree.js"
@@ -18,7 +19,7 @@ const addsNothing = (objects: Objects, id: string, into: string): Answer<boolean
     (merged, tree) => merged.clean && merged.tree === tree,
   )
 
-/** Whether merging one commit into another would change nothing, and the other lacks nothing that it has taken back. */
+/** Whether merging `id` into `into` would change nothing, and `into` has nothing that `id` added and then reverted. */
 export const isWithin = (context: Context, id: string, into: string): Answer<boolean> =>
   Effect.gen(function* () {
     const objects = { ...context, store: objectStore(context) }
@@ -29,7 +30,7 @@ export const isWithin = (context: Context, id: string, into: string): Answer<boo
     return !(yield* bringsTakenBack(objects, { commits, tip: id }, { from, to }))
   })
 
-/** Whether `into` took in all that a branch changed, by a squash or a rebase, even if it changed those lines again. */
+/** Whether a branch was squash-merged or rebase-merged into `into`, even if its lines have changed there since. */
 export const isSquashedInto = (context: Context, tip: string, into: string): Answer<boolean> =>
   Effect.gen(function* () {
     const { client, git } = context

@@ -1,5 +1,4 @@
-// Which commit is the new version of which. Dates have whole seconds, so a script's commits can differ only in content.
-
+// Pairs commits with their rebased, amended or cherry-picked versions.
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { hasCopy, type Summary } from "../../git/compare.js"
@@ -11,7 +10,7 @@ export const isAlike = (commit: Described, copy: Described): boolean =>
   commit.stamp === copy.stamp &&
   commit.message === copy.message.replace(`\n(cherry picked from commit ${commit.id})`, "").trimEnd()
 
-/** Gives each commit the first candidate that fits and is still free, so that a repeated commit needs a copy each time. */
+/** Pairs each commit with the first unused candidate that fits, so a repeated commit needs a copy each time. */
 export const pairUp = <A extends Summary>(
   commits: ReadonlyArray<A>,
   candidates: ReadonlyArray<A>,
@@ -51,7 +50,10 @@ const isCopy: Test<boolean> = (commit, version) => commit.signature === version.
 const isSameDate: Test<boolean> = (commit, version) =>
   commit.author === version.author && commit.authored === version.authored && !commit.isMerge && !version.isMerge
 
-/** The version of each commit that has one among the `candidates`, each of which stands for one. Both are oldest first. */
+/**
+ * Each commit's version among the `candidates`, which are used once each. Both lists are oldest first. Dates have whole
+ * seconds, so the commits of a script may differ only in their content.
+ */
 export const versionsOf = (
   contents: Comparer,
   commits: ReadonlyArray<Summary>,

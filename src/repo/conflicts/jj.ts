@@ -37,7 +37,7 @@ const PICK_A_SIDE = "pick a side, and commit the file afterwards"
 
 const DIRECTORY = "040000"
 
-/** The commit that holds a path's conflict: the one that the operation stopped at, even once the file is edited. */
+/** The commit that has a path's conflict: the one that the operation stopped at, even once the file is edited. */
 const holder = ({ status: { parent, workingCopy }, pin }: Position, path: string): string =>
   pin.stopped !== undefined && parent?.conflicts.includes(path) ? parent.id : workingCopy.id
 
@@ -143,7 +143,7 @@ const conflictRegions = (context: Context, path: string): Answer<ConflictedFile>
     }
   })
 
-/** jj writes the file, from a commit. Writing it here would make the change a snapshot, which an undo keeps. */
+/** Has jj write the file, from a commit. Writing it directly would make the change a snapshot, which an undo keeps. */
 const install = (writer: Writer, path: string, version: Version, bytes?: Uint8Array) =>
   Effect.gen(function* () {
     if (version === null) return yield* writer.jj.restore({ from: "root()", paths: [path] })

@@ -44,7 +44,7 @@ const parentOf = (source: Source): Answer<ReadonlyArray<string> | null> =>
     ),
   )
 
-/** Where the commits of the current branch end: at the `shared` ones, at a local trunk, and at its parent. */
+/** The commits below the current branch's own: the `shared` ones, the local trunks, and its parent in the stack. */
 export const basesOf = (source: Source, head: string, shared: ReadonlyArray<{ readonly id: string }>) =>
   Effect.gen(function* () {
     const { current, defaultBranch, locals, store } = source
@@ -53,7 +53,7 @@ export const basesOf = (source: Source, head: string, shared: ReadonlyArray<{ re
     const parent = yield* parentOf(source)
     const known = [...shared, ...(isOnTrunk ? [] : trunks)].map(({ id }) => id)
     if (parent !== null) return [...known, ...parent]
-    // Outside a stack, any branch below the head may be its parent, but that of a trunk is a trunk.
+    // Outside a stack, any branch below the head may be its parent. A trunk's parent can only be a trunk.
     const above = yield* commitsBetween(store.git, known, [head])
     const below = (isOnTrunk ? trunks : features).filter(({ id }) => id !== head && above.has(id))
     return [...known, ...idsOf(below)]
@@ -68,7 +68,7 @@ const mergedInto = (head: string, parentsOf: ReadonlyMap<string, ReadonlyArray<s
   return merged
 }
 
-/** The hunks for each commit that `head` has and neither `bases` nor a merged branch has, newest commit first, and the same as an answer. */
+/** Assigns hunks to the commits of `head` that are in neither `bases` nor a merged branch, and reports the outcome. */
 export const assignHunks = (
   { git, store }: Reader,
   pieces: ReadonlyArray<Piece>,
@@ -120,7 +120,7 @@ export const inFiles = (targets: Targets, files: ReadonlyArray<string>): Targets
 
 type Report = Pick<Absorbed, "absorbed" | "left">
 
-/** The answer once a backend has found that it can merge only some files. */
+/** The report once a backend has found that it can merge only some files. */
 export const reportFor = (report: Report, files: ReadonlyArray<string>, backend: "git" | "jj"): Report => {
   const [unplaced, absorbed] = Arr.partition(report.absorbed, ({ path }) => files.includes(path))
   const reason = `A later commit changed the file too, and ${backend} cannot merge the two.`

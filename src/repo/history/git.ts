@@ -60,7 +60,7 @@ const checkedTree = ({ hasHook }: Session, scratch: IndexPlumbing): Answer<strin
     return yield* refusal === null ? writeTree(scratch) : refusedByHook("changes", refusal)
   })
 
-/** For changes that go from the files into the head's history: the head must end with them, and the files stay. */
+/** For changes that move from the working copy into history: the new head must contain them, and no file changes. */
 const endingAs = (session: Session, expected: string) => (tree: string) =>
   tree === expected
     ? Effect.succeed({ files: null })
@@ -115,7 +115,10 @@ const absorb = (session: Session, { paths, dryRun }: Parameters<HistoryWrites["a
         }
         return { plan, expected: yield* treeWith(targets.flatMap(({ hunks }) => hunks)) }
       })
-    /** Only a merge tells, since attributes can make git merge a file as a whole. So a dry run makes the commits too. */
+    /**
+     * Whether these files' hunks apply. Attributes can make git merge a file whole, so even a dry run makes the
+     * commits.
+     */
     const fit = (files: ReadonlyArray<string>) =>
       Effect.gen(function* () {
         const { plan, expected } = yield* planOf(inFiles(assigned.targets, files))

@@ -1,5 +1,4 @@
-// What a squash, a move or a range means.
-
+// Resolves and checks the arguments of a squash, split, reorder or drop, for both backends.
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { decoded, readCommit, type StoredCommit } from "../../git/commitObjects.js"
@@ -50,8 +49,8 @@ export interface Dropped {
 }
 
 /**
- * The line of commits to take out, oldest first. A merge gives way to its first parent, or in a range to the first that
- * leads to the range's start. What its other parents brought leaves with it, and stays on any branch of its own.
+ * The chain of commits to drop, oldest first. A merge is replaced by its first parent, or in a range by the first that
+ * descends from the range's start. What its other parents brought goes with it, but stays on any branch of its own.
  */
 export const dropRequest = (reader: Reader, rev: string): Answer<ReadonlyArray<Dropped>> =>
   Effect.gen(function* () {
@@ -84,7 +83,7 @@ const joinMessages = (first: string, others: ReadonlyArray<string>): string => {
   return parts.flatMap((text) => (text.trim() === "" ? [] : `${text.trimEnd()}\n`)).join("\n")
 }
 
-/** The commit that takes the changes, those that give them up, and their messages as one. */
+/** The commit to squash into, the commits to squash, and their joined message. */
 export const squashRequest = (reader: Reader, rev: string, into: string | undefined) =>
   Effect.gen(function* () {
     const { commits } = yield* commitsAt(reader, rev)
@@ -154,10 +153,12 @@ export const pathsBetween = (
 ): Answer<ReadonlyArray<string>> =>
   Effect.map(differences(store, from, to), (found) => found.map(({ path }) => fromRaw(path)))
 
-/** Where a branch or the head was before a rewrite, and where it is after it. */
+/** The tips of the branches and the head, before and after a rewrite. */
 export type Ends = ReadonlyArray<{ readonly from: string; readonly to: string }>
 
-/** Commits in a new order can merge cleanly and still end differently. A history that has them all must not. */
+/**
+ * Reordered commits can merge cleanly and still give another tree. Refuses that for each tip that contains them all.
+ */
 export const requireSameEnds =
   (reader: Reader, ids: ReadonlyArray<string>) =>
   (ends: Ends): Answer<void> =>

@@ -49,8 +49,8 @@ export const piecesOfCommit = (
   )
 
 /**
- * The uncommitted hunks, in what `git add` would store. That is stored aside for the scope, so that no file reaches
- * the repository unless it is chosen.
+ * The uncommitted hunks, in what `git add` would store. That goes to a temporary object directory for the scope, so
+ * that no file reaches the repository unless it is chosen.
  */
 export const uncommittedPieces = (context: Context, head: string | null, paths: ReadonlyArray<string> = []) =>
   Effect.gen(function* () {
@@ -66,7 +66,7 @@ export const uncommittedPieces = (context: Context, head: string | null, paths: 
       yield* fillIndex(git, head, files)
       return yield* piecesBetween(git, head ?? emptyTree[client.objectFormat], yield* writeTree(git), paths)
     })
-    /** Brings a content from there into a store. */
+    /** Copies a blob from that directory into a store. */
     const load = (store: ObjectStore, entry: Entry | null) =>
       entry === null || entry.mode === SUBMODULE
         ? Effect.void

@@ -1,4 +1,4 @@
-// Cuts changed files into hunks, names them, and puts chosen ones together again.
+// Splits changed files into hunks, gives each an id, and applies the chosen ones.
 import { createHash } from "node:crypto"
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
@@ -16,7 +16,7 @@ import type { Hunk } from "./hunks.js"
 /** A hunk: a run of lines, a file's mode, or all of a content that cannot be divided. */
 export interface Piece {
   readonly id: string
-  /** Tells it from others with the same lines, for as long as the new side of its file stays the same. */
+  /** Tells it from hunks with the same lines, for as long as the new side of its file stays the same. */
   readonly placedId: string
   readonly file: ChangedFile
   readonly kind: "lines" | "mode" | "content"
@@ -69,7 +69,7 @@ const patchOf = ({ kind, run, file: { before, after } }: Piece): string => {
 
 export const toHunk = (piece: Piece): Hunk => ({ id: piece.id, path: fromRaw(piece.file.path), patch: patchOf(piece) })
 
-/** All of each of these hunks. */
+/** Chooses every line of these hunks. */
 export const wholly = (pieces: ReadonlyArray<Piece>): Choice => new Map(pieces.map((piece) => [piece, () => true]))
 
 const rangesOf = ({ run }: Piece, given: string, lines: string) =>
@@ -111,7 +111,7 @@ export const choose = (pieces: ReadonlyArray<Piece>, ids: ReadonlyArray<string>)
 /** The files of a choice with all of their changes. */
 export const diskEdits = (choice: Choice): Edits => editsOf(Array.from(choice.keys(), ({ file }) => file))
 
-/** All that a choice leaves of the files that it touches. */
+/** The hunks and lines that a choice leaves out, in the files that it touches. */
 export const complement = (pieces: ReadonlyArray<Piece>, choice: Choice): Choice => {
   const files = new Set(Array.from(choice.keys(), ({ file }) => file))
   const rest = pieces.filter(({ file }) => files.has(file))

@@ -102,7 +102,7 @@ export const gitIntegrate = (
 ): IntegrationReads & Unlocked<IntegrationWrites> => ({
   tryMerge: (source) =>
     Effect.catchAll(client.tryMerge(source), (error) =>
-      // This names an unknown revision or a history cut short, if either is the cause.
+      // Reports an unknown revision or a shallow history, if either is the cause.
       Effect.zipRight(commonAncestor(client, source, "HEAD"), Effect.fail(toRepoError(error))),
     ),
   merge: (source, options = {}) => transact((tx) => merge(tx, source, options)),

@@ -67,7 +67,7 @@ export interface RevertOptions {
 
 /** Questions about merges and rebases. */
 export interface IntegrationReads {
-  /** Merges `source` into the head commit in thought only, leaving no trace. */
+  /** Merges `source` into the head commit in memory, and changes nothing. */
   readonly tryMerge: (source: string) => Answer<TrialMerge>
 }
 

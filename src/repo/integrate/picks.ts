@@ -1,10 +1,11 @@
+// Which commits a cherry-pick or a revert applies, on both backends.
 import * as Effect from "effect/Effect"
 import { parseRange, withoutText } from "../../git/revisionSyntax.js"
 import type { Answer } from "../common.js"
 import { repoError } from "../RepoError.js"
 import type { Commit } from "./replay.js"
 
-/** One commit to apply or take back, and the parent that it is compared with. */
+/** One commit to pick or revert, and the parent that it is compared with. */
 export interface Step<C> {
   readonly commit: C
   readonly parent: string | null
@@ -18,7 +19,7 @@ const stepOf = <C extends Commit>(commit: C, mainline: number | undefined, use: 
   if (mainline === undefined && parents.length > 1) {
     return repoError("Invalid", `${short} is a merge; give mainline 1 to ${use} the branch that was merged into.`)
   }
-  // git passes over the mainline for a first commit.
+  // git ignores the mainline for a root commit.
   const parent = parents[(mainline ?? 1) - 1] ?? null
   return parent === null && parents.length > 0
     ? repoError("Invalid", `${short} has no parent ${mainline}; it has ${parents.length}.`)

@@ -1,4 +1,4 @@
-// What both backends say about a merge, rebase or pick.
+// The results, notices and refusals of a merge, rebase or pick, on both backends.
 import * as Effect from "effect/Effect"
 import type { Plumbing } from "../../git/command.js"
 import { commitsOnlyIn } from "../../git/compare.js"
@@ -62,7 +62,7 @@ const returnStash = (stash: Stash, bringBack: Answer<Unstashed>): Effect.Effect<
   })
 }
 
-/** Brings back the stashes that were made with this message, up to one that conflicts, and gives its conflicts. */
+/** Pops the stashes with this message until one conflicts, and gives its conflicts. */
 export const returnEdits = (
   stashes: ReadonlyArray<Stash>,
   message: string,
@@ -76,7 +76,7 @@ export const returnEdits = (
     return []
   })
 
-/** A finished operation, with the conflicts of the edits that came back after it. */
+/** A finished operation, with the conflicts from popping its stashed edits. */
 export const withConflicts = (result: Integration, conflicts: Integration["conflicts"]): Integration =>
   conflicts.length === 0 ? result : { ...result, outcome: "conflicts", conflicts }
 

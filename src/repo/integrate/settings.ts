@@ -14,7 +14,7 @@ export const fastForwardOf = (settings: Settings, key: string): FastForward | un
   return setting(settings, key) === "only" ? "only" : isAllowed ? "allow" : "never"
 }
 
-/** What a write will change is worked out beforehand, with git's default strategy. */
+/** A write's footprint is predicted with git's default strategy, so no other can be used. */
 export const requireDefaultStrategy = (settings: Settings): Checked<void> => {
   const strategy = setting(settings, "pull.twohead")?.trim() ?? "ort"
   return /^(ort|recursive)$/.test(strategy)

@@ -1,6 +1,6 @@
-// The commits that a remote's branch had and has no more. Replaying one brings back what someone took out on purpose.
-// git leaves them all out, and so loses the user's own pushed work to anyone's careless push.
-
+// A rebasing pull after the upstream was force-pushed. Replaying a commit that was removed there brings back what
+// someone took out on purpose. git drops all such commits, and so loses the user's own pushed work to anyone's careless
+// push.
 import * as Effect from "effect/Effect"
 import {
   commitsOnlyIn,
@@ -41,7 +41,7 @@ const WAYS_OUT = "to keep yours, cherry-pick what is new there and force-push, o
 
 const withoutSubject = (signature: string): string => signature.slice(0, signature.lastIndexOf("\0"))
 
-/** The signatures of the commits that were made or rewritten here. A rewrite in memory logs only the branch's new tip. */
+/** The signatures of the commits that were made or rewritten here. Our own rewrites log only the branch's new tip. */
 const ownSignatures = ({ git }: Context, moves: ReadonlyArray<LoggedMove>) =>
   Effect.gen(function* () {
     const logged = yield* signaturesMadeHere(git)
@@ -62,7 +62,7 @@ const ownSignatures = ({ git }: Context, moves: ReadonlyArray<LoggedMove>) =>
     }
   })
 
-/** The commits for a rebase to leave out, and the notices that tell what became of each that was forced off. */
+/** The commits for the rebase to omit, and notices of what became of each commit that the upstream has lost. */
 export const sortForcedOff = (
   context: Context,
   lineage: Lineage,
@@ -105,7 +105,7 @@ export const sortForcedOff = (
     const moves =
       branch === null || (yield* readRef(context, local)) === null ? [] : yield* refMoves(git, local, MOST_MOVES)
     const own = yield* ownSignatures(context, moves)
-    // A clone logs where a branch began only for the local one.
+    // A clone logs the first tip only for the local branch.
     const logged = [...moves.slice(-1).map(({ to }) => to), ...reflog]
     const logs = [logged, remembered.filter((tip) => formerTips.includes(tip))]
     const pushed = forcedOff.map((commit) => originals.get(commit.id) ?? commit)
@@ -163,7 +163,7 @@ export const sortForcedOff = (
     const isSquashed = Effect.exists(above.slice(-MOST_SQUASHED), (tip) => isSquashedInto(context, tip.id, id))
     const mine = madeHere.length > 0 && (yield* isSquashed) ? [] : madeHere
     const omit = new Set(forcedOff.filter((commit) => !mine.includes(commit)).map((commit) => commit.id))
-    // A merge stays if it is what joins a kept commit to the branch.
+    // A merge stays if it joins a kept commit to the branch.
     const aboveKept = new Set<string>()
     for (const { id, parents } of ahead.toReversed()) {
       if (parents.slice(1).some((parent) => aboveKept.has(parent))) omit.delete(id)

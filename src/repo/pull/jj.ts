@@ -14,7 +14,7 @@ import type { RemoteWrites } from "../remotes/remotes.js"
 import type { PullWrites } from "./pull.js"
 import { configuredUpstream, pull } from "./steps.js"
 
-/** jj's own fetch takes the bookmark back with a remote branch that was forced back. Its commits would be on no branch. */
+/** jj's fetch moves a bookmark back with a remote branch that was forced back. This returns it to the head. */
 const onBranch =
   (join: (writer: Writer, position: Position) => Answer<Integration>) => (writer: Writer, position: Position) =>
     Effect.tap(join(writer, position), ({ outcome, branch, head }) => {

@@ -1,5 +1,4 @@
-// A commit that a remote has, or has lost, can live on here under another id, after a rebase or an amend.
-
+// Commits that the upstream has or had, and that were rebased or amended here.
 import * as Effect from "effect/Effect"
 import { commitsOnlyIn, type Summary } from "../../git/compare.js"
 import { refIds } from "../../git/refs.js"
@@ -10,17 +9,17 @@ import type { Comparer, Described } from "../compare/comparer.js"
 import { isAlike, versionsOf } from "../compare/versions.js"
 import { type Lineage, sinceLevel } from "../remotes/lineage.js"
 
-/** A commit that was made here from one that the remote had. */
+/** A local version of a commit that the upstream had. */
 export interface Rewritten {
   readonly commit: Described
   readonly original: Described
-  /** Whether only its place has changed. */
+  /** Whether it was only rebased. */
   readonly isExact: boolean
 }
 
 /**
- * Those of some commits that are a version of one that the branch has `held`, or have the signature or the very change
- * of a `lost` one. All are newest first.
+ * The `commits` that are a version of a `held` commit, which was once on this branch, or that have the signature or the
+ * exact change of a `lost` one. All lists are newest first.
  */
 const rewrittenFrom = (
   contents: Comparer,
@@ -47,7 +46,7 @@ const rewrittenFrom = (
 
 interface Sides {
   readonly remote: string
-  /** The upstream's ref, and where that is. */
+  /** The upstream's ref and its tip. */
   readonly ref: string
   readonly id: string
   readonly branch: string | null
@@ -61,8 +60,8 @@ interface Sides {
 }
 
 /**
- * The fresh commits that were made here from a lost or an arrived one. That leaves out a commit that a trunk brought,
- * and one that came after the branch had caught up with the loss: the user has put that back on purpose.
+ * The fresh commits that are local versions of lost or arrived ones. A commit that came from a trunk does not count.
+ * Nor does one that was added after the branch caught up with the loss: the user put that back on purpose.
  */
 export const rewrittenHere = (
   contents: Comparer,
@@ -87,7 +86,7 @@ export const rewrittenHere = (
     )
     const places = [head, ...moves.flatMap(({ from, to }) => [from, to])]
     const graph = makeGraph(yield* commitsOnlyIn(git, places, fork === null ? [] : [fork]))
-    // A pull takes a tip in without stopping at it.
+    // A pull can pass a remote tip without ever pointing the branch at it.
     const visits = moves.flatMap(({ from, to }) => [...graph.between([from], to).map((commit) => commit.id), to])
     const level = sinceLevel(visits, [...seen, id])
     const trunks = [...refs].flatMap(([name, tip]) => (isTrunk(name.slice(remote.length + 1), "HEAD") ? tip : []))
@@ -105,11 +104,15 @@ export const rewrittenHere = (
 interface Upstream {
   readonly id: string
   readonly head: string
-  /** Each record of the commits that the upstream was at, oldest first. */
+  /** The upstream's former tips according to each log, oldest first. */
   readonly logs: ReadonlyArray<ReadonlyArray<string>>
 }
 
-/** Those of some pushed commits that replaced an earlier version, and whose version on the remote lacks the difference. */
+/**
+ * The pushed commits that amended an earlier version, and whose version on the remote lacks the amendment. A remote
+ * commit with the same author, date and subject need not be the newer one: someone may have force-pushed a stale copy.
+ * Replaying ours on that would not remove again what the amendment removed.
+ */
 export const amendmentsUndone = (
   contents: Comparer,
   { id, head, logs }: Upstream,
@@ -153,8 +156,8 @@ export const amendmentsUndone = (
   })
 
 /**
- * Whether replaying an amended commit on the upstream, which has a `version` of it, would lose the amendment in silence.
- * `isSkipped` tells whether git takes it for a patch that is there.
+ * Whether replaying an amended commit on the upstream, which has a `version` of it, would silently lose the amendment.
+ * `isSkipped` tells whether git skips it as already applied.
  */
 export const losesAmendment = (
   contents: Comparer,

@@ -45,7 +45,7 @@ export const configuredUpstream = (settings: Settings, branch: string | null): S
   return { remote, ref: remote === "." ? ref : `refs/remotes/${remote}/${shortName(ref)}` }
 }
 
-/** Fetches, and gives the branch to take in and where that was before, if it has moved. */
+/** Fetches, and gives the branch to integrate, with its previous tip if it has moved. */
 const fetchSource = <R>(puller: Puller<R>, settings: Settings, { remote, branch }: PullOptions) =>
   Effect.gen(function* () {
     const before = (source: Source, { updated }: Fetched) => ({
@@ -83,7 +83,7 @@ const configuredRebase = (settings: Settings, branch: string | null) => {
   return repoError("Unsupported", `${key} is ${quoted(value)}, which ${why}; choose to pull with a rebase or without.`)
 }
 
-/** As in git, a choice between a merge and a rebase overrules `pull.ff=only`, and a setting for it does not. */
+/** As in git, an explicit choice of merge or rebase overrules `pull.ff=only`, and `pull.rebase` does not. */
 const fastForwardFor = (settings: Settings, { rebase, fastForward }: PullOptions): FastForward | undefined => {
   const configured = fastForwardOf(settings, "pull.ff")
   return fastForward ?? (configured === "only" && rebase !== undefined ? "allow" : configured)

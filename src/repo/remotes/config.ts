@@ -1,3 +1,4 @@
+// Reading and checking the configuration of remotes. Both backends keep it in git's settings.
 import * as Effect from "effect/Effect"
 import type { Settings } from "../../git/config.js"
 import type { Git } from "../../git/Git.js"
@@ -20,13 +21,12 @@ export const defaultRemote = (
     : repoError("Invalid", `The repository has several remotes; name one of ${listed(names)}.`)
 }
 
-/** The remote that names a fetch from several: the default one, if there is one. */
+/** The remote that the result of a fetch from several names: the default one, else the first. */
 export const orFirst = <E>(
   remote: Effect.Effect<string, E>,
   [first]: ReadonlyArray<string>,
 ): Effect.Effect<string, E> => (first === undefined ? remote : Effect.orElseSucceed(remote, () => first))
 
-/** Both backends keep their remotes in git's settings. */
 export const configuredUrl = (client: Pick<Git, "getConfig">, remote: string): Answer<string | null> =>
   remoteName(remote).pipe(
     Effect.flatMap((name) => client.getConfig(`remote.${name}.url`)),
@@ -48,5 +48,6 @@ export const newRemote = (
   return Effect.succeed({ name, url: withoutCredentials(url) })
 }
 
+/** Every value of a multi-valued setting. */
 export const valuesOf = (settings: Settings, key: string): ReadonlyArray<string> =>
   settings.flatMap((entry) => (entry.key === key ? (entry.value ?? []) : []))

@@ -1,4 +1,4 @@
-// What git's settings ask of a fetch.
+// What git's settings ask of a fetch, and what a fetch changed.
 import * as Arr from "effect/Array"
 import { isOn, type Settings, setting } from "../../git/config.js"
 import type { Ref } from "../common.js"
@@ -11,7 +11,7 @@ const firstSet = (settings: Settings, ...keys: ReadonlyArray<string>): boolean |
   return key === undefined ? undefined : isOn(settings, key)
 }
 
-/** The remotes of the group that was named or, under `fetch.all`, those of a fetch that names none. Else none. */
+/** The remotes of a named group, or under `fetch.all` those of a plain fetch. Otherwise none. */
 export const severalRemotes = (settings: Settings, given: string | undefined): ReadonlyArray<string> => {
   if (given !== undefined) {
     return valuesOf(settings, `remotes.${given.toLowerCase()}`).flatMap((names) => names.match(/\S+/g) ?? [])
@@ -32,7 +32,7 @@ const movesBranches = (refspec: string): boolean => {
   return to.startsWith("refs/heads/") || "refs/heads/".startsWith(to) || !/^(refs|remotes|tags)\//.test(to)
 }
 
-/** How to fetch all that a remote is set to give. */
+/** The refspecs and pruning for a plain fetch from a remote. */
 export const fetchSettings = (settings: Settings, remote: string) => {
   const [allowed, refused] = Arr.partition(valuesOf(settings, `remote.${remote}.fetch`), movesBranches)
   const local = allowed.filter((refspec) => !/^($|(refs\/)?remotes\/)/.test(destinationOf(refspec)))
@@ -41,24 +41,24 @@ export const fetchSettings = (settings: Settings, remote: string) => {
   const hasBranches = allowed.some((refspec) => refspec.includes(":") && !local.includes(refspec))
   const isAsSet = refused.length === 0 && hasBranches
   return {
-    /** None, where git can go by its settings alone. */
+    /** Empty where the configured ones can be used unchanged. */
     refspecs: isAsSet ? [] : hasBranches ? allowed : [`+refs/heads/*:refs/remotes/${remote}/*`, ...allowed],
     /** The refspecs that would move local branches. */
     refused,
-    /** Those that write refs of the user's own, such as notes. */
+    /** The refspecs that write other local refs, such as notes. */
     local,
-    /** Those refs, each by its name or its folder. */
+    /** The refs that those write, each as a name or a prefix. */
     written: [
       ...local.map((refspec) => destinationOf(refspec).replace(refspec.includes("*") ? /[^/]*$/ : /$/, "")),
       ...(pruneTags ? ["refs/tags/"] : []),
     ],
-    // Unasked, only copies of the remote's refs are pruned.
+    // By default, only remote-tracking refs are pruned.
     prune: prune ?? local.length === 0,
     pruneTags,
   }
 }
 
-/** Whether a fetch is set to go on in the submodules. */
+/** Whether a fetch recurses into submodules. */
 export const fetchesSubmodules = (settings: Settings): "always" | "onDemand" | undefined => {
   const keys = ["fetch.recursesubmodules", "submodule.recurse"]
   const key = settings.findLast((entry) => keys.includes(entry.key))?.key

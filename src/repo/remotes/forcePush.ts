@@ -1,5 +1,5 @@
-// Each ref is leased at the id that the remote has just told, so what was checked is exactly what is replaced.
-
+// Forced pushes. Each ref is leased at the id that the remote has just reported, so what was checked is exactly what is
+// replaced.
 import * as Effect from "effect/Effect"
 import type { CredentialError } from "../../credentials/CredentialProvider.js"
 import { commitsOnlyIn, type Summary, withoutCopies } from "../../git/compare.js"
@@ -24,11 +24,14 @@ interface Tips {
   readonly theirs: string
   readonly ours: string
   readonly trunk: string | undefined
-  /** Where the remote's branch has been, oldest first. */
+  /** The former tips of the remote branch, oldest first. */
   readonly past: ReadonlyArray<string>
 }
 
-/** The commits in `ours` of which the remote's branch has lost a version since ours was last level with it. */
+/**
+ * The commits that the push would bring back after someone removed them from the remote branch, perhaps because they
+ * held a secret. Only removals since the local branch was last in sync count.
+ */
 export const restoredCommits = (
   context: Context,
   lineage: Lineage,
@@ -49,7 +52,7 @@ export const restoredCommits = (
     )
     if (back.length === 0) return []
 
-    // What was removed before then, the user has removed themselves, or has picked again on purpose.
+    // An older removal was the user's own, or they have picked the commit again on purpose.
     const visits = (yield* lineage.moves).map(({ to }) => to)
     const lately = yield* removedFrom(sinceLevel(visits, [...past, theirs]))
     return back.filter(({ signature }) => lately.has(signature))
@@ -71,7 +74,7 @@ const expectedId = (text: string) =>
     ? Effect.succeed(text.toLowerCase())
     : repoError("Invalid", `${quoted(text)} is no commit id; give at least 7 digits of the remote's tip as expected.`)
 
-/** The commits that a branch would publish, although someone has taken them off the remote's version of one below it. */
+/** The same for the local branches that this one is stacked on, whose commits the push publishes too. */
 const restoredBelow = (
   pusher: Pusher,
   remote: string,

@@ -61,7 +61,7 @@ const send = (tx: Transaction, settings: Settings, to: PushDestination, updates:
     return outcomes
   })
 
-/** What it brings is the remote's, and no undo takes that back. The user's own refs that it changes are saved. */
+/** An undo leaves remote-tracking refs alone, so only the user's own refs that the fetch writes are saved. */
 const fetchFrom = (tx: Transaction, settings: Settings, remote: string, { branch, everyBranch }: FetchOptions) =>
   Effect.gen(function* () {
     const submodules = fetchesSubmodules(settings)

@@ -28,7 +28,7 @@ import { findTarget, push, pushTags } from "./push.js"
 import { cannotFastForward, type Fetched, type FetchOptions, type RemoteReads, type RemoteWrites } from "./remotes.js"
 import { pinUpstream } from "./target.js"
 
-/** Runs a fetch, and puts back the tags that were there before it. */
+/** Runs a fetch and restores the local tags. From 0.44 jj moves and deletes them with the remote's; git only adds. */
 export const keepingTags = <E>(writer: Writer, fetch: Effect.Effect<void, E>): Effect.Effect<void, E | Failure> =>
   Effect.gen(function* () {
     const { jj, view } = writer
@@ -69,7 +69,7 @@ const fetchedRefs = ({ view }: Context, refs: ReadonlyArray<Ref>, remote: string
     ].flatMap(({ name, id }) => (id === undefined ? [] : [{ name, id }])),
   )
 
-/** jj fetches in its own way. This tells of each of git's settings that would have given another result. */
+/** jj ignores git's fetch settings. This reports each one that would have changed the result. */
 const noticeUnapplied = (settings: Settings, remote: string, updated: Fetched["updated"]) => {
   const { prune, pruneTags, local, refused } = fetchSettings(settings, remote)
   const unapplied = [
@@ -133,7 +133,7 @@ const fetch = (writer: Writer, position: Position, { remote: given, branch, ever
     return { remote, updated }
   })
 
-/** jj fetches only branches, so git fetches the ref into a branch that is gone again once jj knows its commit. */
+/** jj fetches only branches, so git fetches the ref into a temporary branch, which jj imports. */
 const fetchCommit = (writer: Writer, remote: string, ref: string) =>
   Effect.gen(function* () {
     const { jj, view } = writer

@@ -1,4 +1,4 @@
-// What a backend remembers of how a branch came to be where it is.
+// How a branch came to be where it is, from git's reflogs and jj's operation log.
 import type { Answer } from "../common.js"
 
 interface Between {
@@ -6,11 +6,11 @@ interface Between {
   readonly to: string
 }
 
-/** A rebase, which can leave a commit out without being told to. */
+/** A rebase, which can drop a commit without being told to. */
 export interface Rebase extends Between {
   readonly kind: "rebase"
   readonly isOurs: boolean
-  /** What it built on, and whether the remote's branch has been there. Null if that is forgotten. */
+  /** Its new base, and whether that was ever the tip of the remote branch. Null if the logs no longer tell. */
   readonly base: Answer<{ readonly onto: ReadonlyArray<string>; readonly isRemote: boolean } | null>
 }
 
@@ -20,7 +20,6 @@ export interface Rebase extends Between {
  */
 export type Move = Rebase | (Between & { readonly kind: "edit" | "drop" | "redo" | "reset" | "other" })
 
-/** The past of one branch. */
 export interface Lineage {
   /** Oldest first. */
   readonly moves: Answer<ReadonlyArray<Move>>
@@ -30,7 +29,7 @@ export interface Lineage {
   readonly isMadeHere: (id: string) => Answer<boolean>
   /** Whether git's rebase made a commit without stopping for the user. */
   readonly isPicked: (id: string) => Answer<boolean>
-  /** The commits that a remote's branch has been seen at, oldest first. */
+  /** The known tips of a remote branch, oldest first. */
   readonly remoteTips: (remote: string, name: string) => Answer<ReadonlyArray<string>>
   /** The same from jj's operation log alone, in the order in which jj first saw them. Empty on git. */
   readonly opLogTips: (remote: string, name: string) => Answer<ReadonlyArray<string>>
@@ -40,14 +39,14 @@ export interface Lineage {
   readonly email: Answer<string>
 }
 
-/** A redo becomes the move that it repeats. */
+/** Replaces each redo with the move that it repeats. */
 export const withRedone = (moves: ReadonlyArray<Move>): ReadonlyArray<Move> =>
   moves.map((move, index) => {
     const isRepeated = ({ kind, from, to }: Move) => kind !== "redo" && from === move.from && to === move.to
     return move.kind === "redo" ? { ...(moves.slice(0, index).findLast(isRepeated) ?? move) } : move
   })
 
-/** The moves that stand. An undo, or any other way back to an earlier tip, takes back all since then. */
+/** The moves still in effect. An undo, or any other return to an earlier tip, cancels all the moves since that tip. */
 export const standing = (moves: ReadonlyArray<Move>): ReadonlyArray<Move> => {
   const path: Array<Move> = []
   for (const move of moves) {
@@ -60,8 +59,9 @@ export const standing = (moves: ReadonlyArray<Move>): ReadonlyArray<Move> => {
 }
 
 /**
- * The remote's tips, from the last with which the local branch was level. The remote may have been forced back to a
- * commit that the branch only passed on its way to an earlier tip. Both lists are oldest first.
+ * The remote's tips since the last one that the local branch was in sync with. `visits` are the local tips, and both
+ * lists are oldest first. A tip does not count if the remote was forced back to it and the branch only passed it on its
+ * way to an earlier one.
  */
 export const sinceLevel = (visits: ReadonlyArray<string>, tips: ReadonlyArray<string>): ReadonlyArray<string> =>
   tips.slice(

@@ -1,4 +1,5 @@
-// Which commits a forced push would destroy. Having had a commit proves nothing: a fetch or an undone pull does that.
+// Which commits a forced push would destroy. That the branch once had a commit does not show that the user meant to
+// drop it: a fetch or an undone pull has the same effect.
 import * as Effect from "effect/Effect"
 import { commitsOnlyIn, hasCopy } from "../../git/compare.js"
 import type { Answer } from "../common.js"
@@ -9,7 +10,10 @@ import type { Context } from "../git/context.js"
 import { type Lineage, type Move, standing, withRedone } from "./lineage.js"
 import { type Evidence, successorsIn } from "./successors.js"
 
-/** The remote's tip, the one to replace it, and the others that stay. The default branch's is one of those. */
+/**
+ * The remote branch's tip, its replacement, and the other tips that stay. `trunk`, the default branch's, is among
+ * those.
+ */
 interface Tips {
   readonly theirs: string
   readonly ours: string
@@ -17,7 +21,7 @@ interface Tips {
   readonly trunk?: string | undefined
 }
 
-/** Whether a commit is the user's, and did not come by a pull: someone else's amendment can bear the same names. */
+/** Whether a commit is the user's and did not come by a pull: someone else's amend can keep the user's name on it. */
 const ownership = ({ graph, lineage }: Evidence, moves: ReadonlyArray<Move>, commit: Described): Answer<boolean> =>
   Effect.gen(function* () {
     const mine = yield* lineage.email
@@ -28,13 +32,13 @@ const ownership = ({ graph, lineage }: Evidence, moves: ReadonlyArray<Move>, com
     return yield* lineage.isMadeHere(commit.id)
   })
 
-/** Finds exact copies among the commits that stay. Each stands for one commit only. */
+/** Finds exact copies among the commits that stay. Each copy accounts for one commit only. */
 const copyFinder = ({ changes, graph }: Evidence, { theirs, ours, others }: Tips) =>
   Effect.gen(function* () {
     const added = new Set([ours, ...others].flatMap((tip) => graph.between([theirs], tip)))
     const candidates = yield* Effect.cached(changes.describe([...added]))
     const copies = new Map<string, string>()
-    /** The look-alikes of the commit that are `among` the same history take their turn, oldest first. */
+    /** Commits `among` the same history with the same author, date and message get copies in order, oldest first. */
     return (commit: Described, among: ReadonlyArray<Described>): Answer<boolean> =>
       Effect.gen(function* () {
         const taken = new Set(copies.values())
@@ -45,7 +49,7 @@ const copyFinder = ({ changes, graph }: Evidence, { theirs, ours, others }: Tips
       })
   })
 
-/** Finds the commits that the trunk has picked and then reverted, so that the push would take their change off the branch. */
+/** Finds the commits that were picked onto the trunk and reverted there, so the push would remove their change. */
 const revertFinder = ({ changes, graph }: Evidence, { theirs, ours, trunk }: Tips) => {
   const onTrunk = trunk === undefined ? [] : graph.between([theirs], trunk)
   return (commit: Described): Answer<boolean> =>

@@ -1,4 +1,4 @@
-// Pushing, for both backends. Each gives its branches and a way to send refs; the rules are the same.
+// The rules of a push, for both backends. Each backend supplies its branches and a way to send refs.
 import * as Effect from "effect/Effect"
 import type { CredentialError } from "../../credentials/CredentialProvider.js"
 import type { Plumbing } from "../../git/command.js"
@@ -50,7 +50,7 @@ export interface Pusher {
   ) => Effect.Effect<ReadonlyArray<PushOutcome>, Failure | CredentialError>
 }
 
-/** The part of it that says where a branch goes, which changes nothing. */
+/** The read-only part, which tells where a branch goes. */
 export type Router = Pick<Pusher, "store" | "current" | "destination">
 
 /** The branch that was named, else the current one. */
@@ -87,7 +87,7 @@ export const findTarget = (pusher: Router, options: RemoteOptions) =>
     return { remote: label(to), ref: yield* explained(pushTarget(client, settings, to, name)) }
   })
 
-/** Why the remote's branch cannot be fast-forwarded, where the cause is a rewrite and merging would double commits. */
+/** Advice for a rejected push of a rewritten branch, where a merge would duplicate commits. Null for any other. */
 const rewriteAdvice = (pusher: Pusher, to: PushDestination, { branch, target }: BranchUpdate) =>
   Effect.gen(function* () {
     const { store } = pusher
@@ -189,7 +189,7 @@ export const tipsOf = (updates: ReadonlyArray<Update>): ReadonlyArray<string> =>
 export const lfsUploads = (git: Plumbing, to: PushDestination, tips: ReadonlyArray<string>) =>
   Effect.map(addsPointers(git, tips, typeof to === "string" ? to : null), (adds) => (adds ? tips : []))
 
-/** A hook expects a branch by its name. One that has moved since it was checked, or that git lacks, goes by its id. */
+/** Sends a branch by name, as hooks expect, unless it has moved since it was checked or git lacks it: then by id. */
 export const withSource = (idOf: (ref: string) => Answer<string | null>, update: Update): Answer<Update> =>
   Effect.gen(function* () {
     if (update.branch === undefined) return update

@@ -1,5 +1,4 @@
-// What became of the commits that one move took off a branch.
-
+// What became of the commits that one move removed from a branch.
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { commitsUnmatchedIn, hasCopy } from "../../git/compare.js"
@@ -12,7 +11,7 @@ import { copiesOf, pairUp } from "../compare/versions.js"
 import { changesInMerge } from "../git/mergeChanges.js"
 import type { Lineage, Move, Rebase } from "./lineage.js"
 
-/** What one check looks at. */
+/** What is known about the branch that is being pushed. */
 export interface Evidence {
   readonly changes: Comparer
   readonly graph: Graph
@@ -20,8 +19,8 @@ export interface Evidence {
 }
 
 /**
- * The commits that took the place of one: none if the user dropped it, and null if it left without their choosing.
- * `isOwn` tells whether it is the user's own work, of which only the changes need to survive.
+ * The commits that replaced one: none if the user dropped it, and null if it went without their deciding so. `isOwn`
+ * tells whether it is the user's own commit, of which only the changes need to survive.
  */
 export type Successors = (commit: Described, isOwn: Answer<boolean>) => Answer<ReadonlyArray<string> | null>
 
@@ -34,7 +33,7 @@ type Key = (commit: Described) => string
 const byMessage: Key = ({ stamp, message }) => `${stamp}\n${message}`
 const byAuthor: Key = ({ stamp }) => stamp
 
-/** Finds each commit's new version by its author, date and message. One that may be reworded needs only the first two. */
+/** Finds each commit's new version by author, date and message. With `rewords`, author and date are enough. */
 const newVersions = (
   changes: Comparer,
   old: ReadonlyArray<Described>,
@@ -50,7 +49,7 @@ const newVersions = (
       const free = grouped(made.filter(({ id }) => !taken.has(id)))
       for (const [name, alike] of Object.entries(grouped(old.filter(({ id }) => !pairs.has(id))))) {
         const versions = free[name] ?? []
-        // Where one of several look-alikes is gone, only their changes tell which.
+        // If one of several commits with the same key is gone, only their diffs tell which.
         const fits = alike.length === versions.length ? () => Effect.succeed(true) : changes.isSame
         for (const [from, to] of yield* pairUp(alike, versions, fits)) pairs.set(from, to)
       }
@@ -66,7 +65,7 @@ const afterEdit = ({ changes, graph }: Evidence, { kind, from, to }: Move, old: 
     const versions = new Set(pairs.values())
     const others = idsOf(made).filter((id) => !versions.has(id))
     const merges = old.filter(({ id, isMerge }) => isMerge && !pairs.has(id))
-    // To drop the merge of a pull is to undo that pull, and says nothing of the commits that it brought.
+    // Dropping a pull's merge commit undoes the pull. It is no decision about the commits that were pulled.
     const brought = merges.flatMap(({ id, parents }) => graph.between([parents[0] ?? null], id).slice(0, -1))
     const successors: Successors = ({ id }, isOwn) => {
       const version = pairs.get(id)
@@ -77,7 +76,7 @@ const afterEdit = ({ changes, graph }: Evidence, { kind, from, to }: Move, old: 
     return successors
   })
 
-/** A rebase leaves out merges, commits that become empty, and those with the patch id of one that it builds on. */
+/** A rebase drops merges, commits that become empty, and commits whose patch id is in the new base. */
 const afterRebase = ({ changes, graph, lineage }: Evidence, move: Rebase, old: ReadonlyArray<Described>) =>
   Effect.gen(function* () {
     const { from, to } = move
@@ -91,7 +90,7 @@ const afterRebase = ({ changes, graph, lineage }: Evidence, move: Rebase, old: R
     const keepsAll = yield* Effect.cached(isWithin(changes, from, to))
     const unequal = (tip: string, other: string) => Effect.map(commitsUnmatchedIn(changes.git, tip, other), idSet)
     const unmatched = yield* Effect.cached(unequal(from, to))
-    /** The commits whose very change the new base has in a commit of its own. */
+    /** The commits whose exact change is also a commit of the new base. */
     const applied = yield* Effect.cached(
       Effect.gen(function* () {
         const distinct = yield* unequal(to, from)
@@ -103,29 +102,29 @@ const afterRebase = ({ changes, graph, lineage }: Evidence, move: Rebase, old: R
     const isIn = (tips: ReadonlyArray<string>, commit: Described) =>
       Effect.flatMap(changes.deltaOf(commit), (delta) => Effect.exists(tips, (tip) => changes.contains(tip, delta)))
     const hasEqual = ({ id }: Described) => Effect.map(unmatched, (all) => !all.has(id))
-    /** Whether git may have left it out by itself, taking it for a change that these commits have. */
+    /** Whether git may have skipped it by itself, as already applied in these tips. */
     const isNeedless = (tips: ReadonlyArray<string>, commit: Described) => any(hasEqual(commit), isIn(tips, commit))
     const isBelowReplayed = ({ id }: Described) => ![...pairs.keys()].some((other) => graph.reach(id).has(other))
 
     const isMergeKept = (merge: Described, isOwn: Answer<boolean>) =>
       Effect.gen(function* () {
         const { all, beyondConflicts } = yield* changesInMerge(changes, merge)
-        // A commit from before the merge's place lacks what the merge took back, too.
+        // Only commits above the merge's parents count: an earlier one also lacks whatever the merge removed.
         const below = [...graph.reach(merge.id)].flatMap((id) => pairs.get(id) ?? [])
         const since = idsOf(made).filter((tip) => below.every((id) => graph.reach(tip).has(id)))
         const isKept = (delta: typeof all) => Effect.exists([to, ...since], (tip) => changes.contains(tip, delta))
-        // The user has resolved their own conflicts once more, in whichever way.
+        // The user may resolve the conflicts of their own merge differently the second time.
         return yield* any(isKept(all), keepsAll, both(isOwn, isKept(beyondConflicts)))
       })
 
-    /** Squashed, split or reworded by the instructions of an interactive rebase. */
+    /** Squashed, split or reworded in an interactive rebase. */
     const isReshaped = (commit: Described) =>
       Effect.gen(function* () {
         if (merges.length > 0 || made.length === 0 || !(yield* keepsAll)) return false
         return (upstream.length === 0 && !isRemote) || !(yield* isNeedless(onto, commit))
       })
 
-    /** Part of a branch below, which has merged, or which our rebase was told to leave behind. */
+    /** It belongs to a parent branch, which has merged or which our rebase was told to leave out. */
     const isLeftBehind = (commit: Described) =>
       Effect.gen(function* () {
         if (!isBelowReplayed(commit)) return false
@@ -136,7 +135,7 @@ const afterRebase = ({ changes, graph, lineage }: Evidence, move: Rebase, old: R
         return yield* Effect.exists(above, ({ id }) => Effect.exists(onto, (base) => isSquashedInto(changes, id, base)))
       })
 
-    /** Its committer has put a later version in its place, on the branch below. */
+    /** Its committer has pushed a later version of it to the parent branch. */
     const isReplaced = (commit: Described) =>
       Effect.map(lineage.email, (mine) => {
         const before = parseIdent(commit.committer)
@@ -146,7 +145,7 @@ const afterRebase = ({ changes, graph, lineage }: Evidence, move: Rebase, old: R
         })
       })
 
-    /** Of the user's own commit, the changes are enough. */
+    /** Whether the changes of the user's own commit survive, which is enough. */
     const isOwnKept = (commit: Described) =>
       any(
         Effect.succeed(/^(fixup|squash|amend)! /.test(commit.message) && made.length > 0),
@@ -159,11 +158,11 @@ const afterRebase = ({ changes, graph, lineage }: Evidence, move: Rebase, old: R
     const isOwnLeft = (commit: Described) =>
       hasCopy(upstream, commit) ? Effect.succeed(true) : Effect.map(hasEqual(commit), (has) => move.isOurs && !has)
 
-    // A pull leaves out what the remote has dropped, which was someone else's choice and may have been taken back.
+    // A pull leaves out what the remote dropped. That was someone else's decision, which they may have reversed.
     const isLeft = (commit: Described, isOwn: Answer<boolean>) =>
       isRemote ? Effect.succeed(false) : any(both(isOwn, isOwnLeft(commit)), isLeftBehind(commit), isReplaced(commit))
 
-    /** An option such as `-X ours` settles a conflict against a commit without showing it to anyone. */
+    /** Whether a pick lost part of the commit unseen, as when `-X ours` settles a conflict against it. */
     const isCutShort = (commit: Described, isOwn: Answer<boolean>) =>
       Effect.gen(function* () {
         const version = graph.get(pairs.get(commit.id))
@@ -185,8 +184,8 @@ const afterRebase = ({ changes, graph, lineage }: Evidence, move: Rebase, old: R
   })
 
 /**
- * Any other move chooses nothing. But jj records its own rewrites, a move back can be the start of a squash, and the
- * user's new commits after a reset take the place of their own old ones.
+ * Any other move is no decision about commits, with three exceptions: jj records its own rewrites, a move back can be
+ * the start of a squash, and the user's new commits after a reset replace their own old ones.
  */
 const afterOther = ({ changes, graph, lineage }: Evidence, { kind, from, to }: Move, later: ReadonlyArray<Move>) =>
   Effect.map(Effect.cached(lineage.predecessors([from], [to])), (replaced) => {
@@ -207,7 +206,7 @@ const afterOther = ({ changes, graph, lineage }: Evidence, { kind, from, to }: M
     return successors
   })
 
-/** What became of the commits `old`, which a move took off the branch. `later` are the moves since. */
+/** What became of the commits `old`, which a move removed from the branch. `later` are the moves since. */
 export const successorsIn = (
   evidence: Evidence,
   move: Move,

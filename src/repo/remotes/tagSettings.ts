@@ -1,4 +1,4 @@
-// Settings can make a push send tags and a fetch delete them, which a caller may have no leave to do.
+// git's settings can make a push send tags and a fetch delete them, which the caller may not be allowed to do.
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Feedback from "../../process/Feedback.js"
@@ -10,7 +10,7 @@ export class TagPowers extends Context.Reference<TagPowers>()("vcs-toolkit/TagPo
   defaultValue: (): Readonly<Record<Power, boolean>> => ({ push: true, delete: true }),
 }) {}
 
-/** Whether a setting that is on is obeyed. */
+/** Whether a setting is on and allowed. One that is not allowed gets a notice. */
 export const mayObey = (key: string, power: Power, isOn: boolean): Effect.Effect<boolean> =>
   Effect.flatMap(TagPowers, (powers) =>
     !isOn || powers[power]

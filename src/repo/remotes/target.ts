@@ -14,7 +14,7 @@ import { type RepoError, repoError } from "../RepoError.js"
 import { defaultRemote, valuesOf } from "./config.js"
 import { mayObey } from "./tagSettings.js"
 
-/** A destination as answers and messages name it. */
+/** A destination as results and messages name it. */
 export const label = (to: PushDestination): string => (typeof to === "string" ? to : withoutCredentials(to.url))
 
 /** A destination as git's settings name it. */
@@ -48,7 +48,7 @@ export const pushDestination = (
   return Effect.succeed(names.includes(configured) ? configured : { url: configured })
 }
 
-/** The ref that a push refspec gives a branch, if it covers it. Its `+` is not obeyed. */
+/** The ref that a push refspec maps a branch to, if it matches. A leading `+` is ignored. */
 const mapped = (refspec: string, branch: string): ReadonlyArray<string> => {
   const ref = `refs/heads/${branch}`
   const [source = "", target] = refspec.replace(/^\+/, "").split(":")
@@ -94,7 +94,7 @@ interface Local {
   readonly branches: Answer<ReadonlyArray<Ref>>
 }
 
-/** The other branches that the remote has too, and not as they are here. */
+/** The other local branches that differ from the remote's branch of the same name. */
 const otherMatching = ({ store: { client }, branches }: Local, to: PushDestination, branch: string) =>
   Effect.gen(function* () {
     const others = (yield* branches).filter(({ name }) => name !== branch)
@@ -128,7 +128,7 @@ export const requireDefaultPush = (local: Local, settings: Settings, to: PushDes
     )
   })
 
-/** Makes a branch follow a remote's ref, which need not have been fetched. */
+/** Sets a branch's upstream, which need not have been fetched. */
 export const followUpstream = (client: Git, branch: string, remote: string, ref: string) =>
   Effect.gen(function* () {
     yield* client.setConfig(`branch.${branch}.remote`, remote)
@@ -137,6 +137,6 @@ export const followUpstream = (client: Git, branch: string, remote: string, ref:
     if (rebases) yield* client.setConfig(`branch.${branch}.rebase`, "true")
   })
 
-/** Makes a branch follow, and push to, a branch of a remote, whatever their names. */
+/** Sets a branch's upstream and makes it the push target too, even if their names differ. */
 export const pinUpstream = (client: Git, branch: string, remote: string, ref: string) =>
   Effect.zipRight(followUpstream(client, branch, remote, ref), client.setConfig(`branch.${branch}.pushRemote`, remote))

@@ -1,41 +1,40 @@
-// Where the branches have been, here and on the remote, as git's reflogs and jj's operation log tell.
+// The former tips of the local and remote branches, from git's reflogs and jj's operation log.
 import * as Arr from "effect/Array"
 
-/** A branch's arrival at a commit. */
+/** One update of a branch. */
 export interface Visit {
   readonly branch: string
-  /** Whether it is the remote's branch of that name. */
+  /** Whether it is the remote branch of that name. */
   readonly remote: boolean
   readonly id: string
-  /** The commit that has taken its place under the branches above, as after a rewrite on jj. */
+  /** The commit that has replaced this one under the child branches, as after a rewrite on jj. */
   readonly successor?: string | undefined
-  /** The first three make the commit on this branch. The others only point to it. A `push` is one from here. */
+  /** The first three create the commit on this branch. The others only point to it. A `push` is one from here. */
   readonly by: "commit" | "amend" | "rewrite" | "reset" | "undo" | "push" | "pointing"
   /** In seconds since 1970. */
   readonly time: number
 }
 
-/** How a local branch came to lack a commit that it had been at. */
+/** The update that removed a former tip from a local branch. */
 export interface Departure {
   readonly by: Visit["by"]
   readonly time: number
-  /** Whether it had first added commits on top. */
+  /** Whether the branch had first added commits on top of that tip. */
   readonly hadGrown: boolean
 }
 
-/** What is known of the branches' earlier positions. */
 export interface Past {
   /** The branches that have been at a commit, here or on the remote. */
   readonly visitors: (id: string) => ReadonlyArray<string>
-  /** Whether the local branch has been there. What was undone does not count. */
+  /** Whether the local branch has been at the commit. Updates that were undone do not count. */
   readonly wasAt: (branch: string, id: string) => boolean
   /** Whether the commit was made on the local branch, and not just pointed to. */
   readonly made: (branch: string, id: string) => boolean
-  /** Whether the remote's branch has been at this commit, or at an earlier version of it. */
+  /** Whether the remote branch has been at this commit, or at an earlier version of it. */
   readonly published: (branch: string, id: string) => boolean
-  /** Whether it has been at this very commit. */
+  /** Whether the remote branch has been at exactly this commit. */
   readonly wasPushed: (branch: string, id: string) => boolean
-  /** Whether the remote's branch was at a commit, and was then moved to one that `lacks` it, by someone else. */
+  /** Whether someone else moved the remote branch from this commit to a tip that `lacks` it. */
   readonly wasForcedOff: (branch: string, id: string, lacks: (tip: string) => boolean) => boolean
   /** Whether anything was ever committed on the local branch. */
   readonly hasCommitted: (branch: string) => boolean
@@ -44,7 +43,7 @@ export interface Past {
   readonly departure: (branch: string, id: string) => Departure | undefined
 }
 
-/** One ref's visits, without those that an undo took back. */
+/** One ref's entries, without those that were undone. */
 const standing = (visits: ReadonlyArray<Visit>): ReadonlyArray<Visit> => {
   const kept: Array<Visit> = []
   for (const visit of visits) {
@@ -78,7 +77,7 @@ export const makePast = (logs: ReadonlyArray<ReadonlyArray<Visit>>): Past => {
   const at = (branch: string, id: string, remote: boolean) =>
     (byCommit.get(id) ?? []).filter(({ visit }) => visit.branch === branch && visit.remote === remote)
 
-  /** In each log, the branch's visits since it was last at a commit. */
+  /** In each log, the branch's entries since it was last at a commit. */
   const after = (branch: string, id: string, remote: boolean) =>
     at(branch, id, remote).map(({ visit, of }) => of.slice(of.findLastIndex((it) => it.id === visit.id) + 1))
 

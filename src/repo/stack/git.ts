@@ -14,6 +14,7 @@ import { fixedBases, following, type Move, noticeDiscarded, planRestack, wouldCo
 import { readStack, toStack } from "./read.js"
 import type { Restacked, RestackOptions, StackReads, StackWrites } from "./stack.js"
 
+/** Runs the steps as one git rebase of several branches, so that plain git can continue and abort it too. */
 const replay = (tx: Transaction, moves: ReadonlyArray<Move>, { refuseConflicts }: RestackOptions) =>
   Effect.gen(function* () {
     const { branch, head } = yield* position(tx)
@@ -54,7 +55,7 @@ export const restack = (tx: Transaction, options: RestackOptions): Answer<Restac
     }
     if (behind.length === 0) return { ...(yield* replay(tx, moves, options)), merged }
 
-    // A step of its own, so that the reflog shows a later forced push that the remote's commits were taken in.
+    // A separate rebase, so that a later forced push can see in the reflog that the remote's commits were integrated.
     const followed = yield* replay(tx, behind.map(following), options)
     if (moves.length === 0 || followed.outcome === "conflicts") return { ...followed, merged }
     const result = yield* replay(tx, moves, options)

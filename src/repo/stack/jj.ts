@@ -41,8 +41,8 @@ const copyAll = ({ jj, view }: Writer, commits: ReadonlyArray<Summary>, start: s
   )
 
 /**
- * Earlier moves have rewritten the branch's commits, so they are found by their changes. Those without one are copied:
- * a trunk has them too, or they lie under merged ones.
+ * Moves one branch. Earlier steps have rewritten its commits, so they are found by change id. Those not in `changeOf`
+ * are copied: a trunk has them too, or they lie under merged ones.
  */
 const carryOut = (writer: Writer, { member, onto }: Move, changeOf: ReadonlyMap<string, string>): Answer<void> =>
   Effect.gen(function* () {
@@ -67,7 +67,7 @@ const carryOut = (writer: Writer, { member, onto }: Move, changeOf: ReadonlyMap<
     yield* writer.jj.bookmarks.set(name, top, { allowBackwards: true })
   })
 
-/** A fetch moves a bookmark and leaves the working copy. This brings that along, if the branch has kept its commit. */
+/** A fetch moves a bookmark but not the working copy. This moves that too, if the branch has kept its commit. */
 const catchUp = (writer: Writer, from: Position, members: ReadonlyArray<Member>): Answer<Position> =>
   Effect.gen(function* () {
     const { branch, head, pinned, status } = from

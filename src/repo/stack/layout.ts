@@ -17,7 +17,7 @@ import type { StackHints } from "./stack.js"
 
 const MOST_FAST_FORWARDED = 100
 
-/** The branches to look at, and how. */
+/** The inputs of a search for one stack. */
 export interface Scope {
   readonly source: Source
   readonly contents: Comparer
@@ -25,11 +25,11 @@ export interface Scope {
   readonly asked: Tip
   readonly tips: ReadonlyArray<Tip>
   readonly trunks: ReadonlyArray<Ref>
-  /** Commits of the trunk that count as a branch's, since they came from one and were reverted. */
+  /** Commits of the trunk that count as a branch's again, since they were merged from one and then reverted. */
   readonly reopened: ReadonlyArray<Summary>
 }
 
-/** A stack, before its commits are looked into. */
+/** The branches of a stack, before their commits are examined. */
 export interface Layout extends Evidence {
   readonly trunk: Ref
   /** Bottom first, and each branch before its children. */
@@ -38,7 +38,7 @@ export interface Layout extends Evidence {
   readonly reopened: ReadonlyArray<Summary>
 }
 
-/** The bottom of a branch's stack and all above it, each before its children. */
+/** The bottom of a branch's stack and all its descendants, each before its children. */
 const around = (links: ReadonlyMap<string, Link>, name: string, isWanted: (name: string) => boolean) => {
   const below = (name: string): ReadonlyArray<string> => {
     const parent = links.get(name)?.parent ?? null
@@ -52,7 +52,7 @@ const around = (links: ReadonlyMap<string, Link>, name: string, isWanted: (name:
   return from(below(name)[0] ?? name)
 }
 
-/** The trunk that a bottom branch came from: the first that has all of its history below its own commits. */
+/** The trunk that the bottom branch forked from: the first that contains its fork point. */
 const trunkUnder = ({ contents, trunks, hints }: Scope, graph: Graph, tip: Tip, link?: Link): Answer<Ref> =>
   Effect.gen(function* () {
     const former = link?.handovers.find(({ trunk }) => trunk !== undefined)?.trunk
@@ -84,7 +84,7 @@ const look = (scope: Scope): Answer<Layout> =>
   Effect.gen(function* () {
     const { source, contents, hints, asked, tips, trunks, reopened } = scope
     const hinted = hints?.parents ?? new Map<string, string>()
-    // Of the remote's other branches, only those below these matter. Those on top may be anyone's.
+    // Of the branches that only the remote has, just those below these matter. Those on top may be anyone's.
     const wanted = tips.filter(({ name, local }) => local || hinted.has(name) || name === asked.name)
     const { graph, past, conflicted } = yield* readGraph(scope, wanted)
     const isAskedMerged =
@@ -102,7 +102,7 @@ const look = (scope: Scope): Answer<Layout> =>
     return { ...evidence, trunk, branches, conflicted, reopened }
   })
 
-/** Whether the stack stands on a local trunk that the remote's has left: by moving on beside it, or by force. */
+/** Whether the stack is based on a local trunk that the remote one has diverged from, or was forced away from. */
 const isTrunkOutdated = ({ contents, trunks }: Scope, { trunk, past }: Layout): Answer<boolean> => {
   const remote = trunks.find(({ name }) => name === trunk.name)
   if (remote === undefined || remote.id === trunk.id) return Effect.succeed(false)
@@ -128,7 +128,7 @@ const mergedParent = ({ contents, hints }: Scope, { branches: [bottom], graph, t
       const commits = yield* commitsOnlyIn(contents.git, [base], [before])
       return isNamed || isSameAuthor(commits) ? commits : []
     }
-    // After a fast-forward, only the branch itself and the trunk's earlier position tell of it.
+    // After a fast-forward, the only signs are the branch itself and the trunk's earlier tip.
     const isThere = ({ name, id, local }: Tip) =>
       local && id === base && (past.hasCommitted(name) || past.published(name, id))
     if (!owners.some(isThere)) return []
@@ -137,7 +137,9 @@ const mergedParent = ({ contents, hints }: Scope, { branches: [bottom], graph, t
     return isSameAuthor(commits) ? commits.slice(0, Math.max(count, 0)) : []
   })
 
-/** Looks at the branches, and again wherever the first look shows that a commit of a trunk is the stack's to keep. */
+/**
+ * Finds the stack. It searches again if an outdated trunk or a reverted merge shows that trunk commits are the stack's.
+ */
 export const findLayout = (scope: Scope): Answer<Layout> =>
   Effect.gen(function* () {
     const layout = yield* look(scope)

@@ -1,4 +1,5 @@
-// Finds the commits that a squash or a rebase took into another branch, also after that has changed their lines again.
+// Finds the commits that were squash-merged or rebase-merged into a branch, even if their lines have changed there
+// since.
 import * as Effect from "effect/Effect"
 import type { Summary } from "../../git/compare.js"
 import { fromRaw } from "../../git/rawPaths.js"
@@ -14,19 +15,19 @@ const MOST_TRIED = 12
 
 /** Where to look for some commits. */
 export interface Search {
-  /** The commit that they follow. */
+  /** The commit that they are based on. */
   readonly base: string
   /** The tip of the branch that may have them. */
   readonly into: string
   /** Whether a commit is known to have merged. */
   readonly isTold: (id: string) => boolean
-  /** Whether a branch may end at a commit, so that a squash of it may hold further edits to its files. */
+  /** Whether a commit may be a branch's tip. The squash of a whole branch may hold further edits to its files. */
   readonly isEnd: (id: string) => boolean
 }
 
 const pathOf = (line: string): string | undefined => line.split("\t")[2]
 
-/** The last of these commits, which follow `base` in this order, that one commit of `into` completes. */
+/** The last of these commits, oldest first, such that one commit of `into` contains everything from `base` up to it. */
 const lastTaken = (contents: Comparer, commits: ReadonlyArray<Summary>, { base, into, isEnd }: Search) =>
   Effect.gen(function* () {
     const { git } = contents
@@ -66,7 +67,9 @@ const lastTaken = (contents: Comparer, commits: ReadonlyArray<Summary>, { base, 
     return undefined
   })
 
-/** The commits up to which a merge took these in, oldest first. What follows one may have been squashed by itself. */
+/**
+ * The last commit of each merge that took some of these in, oldest first. The rest may have been squashed separately.
+ */
 const landings = (contents: Comparer, commits: ReadonlyArray<Summary>, search: Search): Answer<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const after = (commit: Summary) =>
@@ -76,14 +79,14 @@ const landings = (contents: Comparer, commits: ReadonlyArray<Summary>, search: S
       )
     const told = commits.findLast(({ id }) => search.isTold(id))
     if (told !== undefined) return yield* after(told)
-    // A squash holds what the branch changed since it last took its target in.
+    // A squash holds what the branch changed since it last merged its target.
     const { index, base } = lastUpdate(commits) ?? { index: 0, base: search.base }
     const found = yield* lastTaken(contents, commits.slice(index), { ...search, base })
     if (found !== undefined) return yield* after(found)
     return index === 0 ? [] : yield* landings(contents, commits.slice(0, index), search)
   })
 
-/** The last merge among some commits that brought in a history outside them, and the tip of that. */
+/** The last merge of an outside history among some commits, such as of the trunk, and the tip that it merged. */
 const lastUpdate = (commits: ReadonlyArray<Summary>) => {
   const ids = new Set(commits.map(({ id }) => id))
   return commits
@@ -91,11 +94,11 @@ const lastUpdate = (commits: ReadonlyArray<Summary>) => {
     .at(-1)
 }
 
-/** What some commits, oldest first, differ from by their own work alone. */
+/** The commit to compare some commits with, oldest first, to see only their own changes. */
 export const baseOf = (commits: ReadonlyArray<Summary>): string | undefined =>
   lastUpdate(commits)?.base ?? commits[0]?.parents[0]
 
-/** Of some commits, oldest first, those that a branch has taken in and has not reverted since. */
+/** Of some commits, oldest first, those that were merged into a branch and not reverted since. */
 export const mergedInto = (
   contents: Comparer,
   commits: ReadonlyArray<Summary>,

@@ -1,6 +1,5 @@
-// Whether a commit under a branch's tip belongs to another branch, or to a trunk. A restack leaves such a commit behind,
-// so one that no longer holds it has to show a later version of it, or that it was dropped.
-
+// Whether a commit below a branch's tip belongs to another branch or to a trunk. A restack leaves such a commit out. So
+// a branch that no longer contains it owns it only if it has a later version of it, or has dropped it.
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { commitsOnlyIn, hasCopy, type Summary } from "../../git/compare.js"
@@ -18,21 +17,21 @@ export interface Tip {
   readonly name: string
   readonly id: string
   readonly local: boolean
-  /** Where the remote's branch of this name is. */
+  /** The tip of the remote branch of this name. */
   readonly remoteId: string | null
 }
 
-/** What tells how branches are related. */
+/** What is known about the branches and their history. */
 export interface Evidence {
   readonly contents: Comparer
   readonly graph: Graph
   readonly tips: ReadonlyArray<Tip>
   /** The default one first. */
   readonly trunks: ReadonlyArray<Ref>
-  /** The local branches of those names, also where a stack cannot stand on them. */
+  /** The local branches of those names, including those that a stack cannot be based on. */
   readonly localTrunks: ReadonlyArray<Ref>
   readonly past: Past
-  /** The targets of the branches' pull requests. */
+  /** The base branch of each branch's pull request. */
   readonly hinted: ReadonlyMap<string, string>
   /** The branch whose stack is wanted. */
   readonly asked: string
@@ -40,11 +39,11 @@ export interface Evidence {
   readonly isAskedMerged: boolean
 }
 
-/** The strength of a branch's claim to a commit, strongest first. */
+/** How a branch can relate to a commit. The earliest in this list owns it. */
 export const claims = ["rewroteOwn", "isAt", "rewrote", "grewFrom", "remoteIsAt"] as const
 type Claim = (typeof claims)[number]
 
-/** A commit of `child` that `tip` may have a claim to. `above` is the one on top of it. */
+/** A commit of `child` that may belong to `tip`. `above` is the next commit of `child`. */
 interface Contest {
   readonly tip: Tip
   readonly child: Tip
@@ -52,17 +51,17 @@ interface Contest {
   readonly above: Summary
 }
 
-/** Whether a commit was a branch's own tip: it was made there, or the remote had it under that name. */
+/** Whether a commit was once the branch's own tip: it was made there, or the remote branch was at it. */
 export const owns = (past: Past, { name, remoteId }: Tip, id: string): boolean =>
   remoteId === id || past.made(name, id) || past.published(name, id)
 
-/** Whether the commit was the branch's own, and the child was built on it before the branch let it go. */
+/** Whether the commit was the branch's own, and the child was built on it while the branch still had it. */
 const wasBuiltOn = ({ past }: Evidence, { tip, child, commit, above }: Contest): boolean => {
   const left = past.departure(tip.name, commit.id)
   return owns(past, tip, commit.id) && !past.made(child.name, commit.id) && (left?.time ?? Infinity) >= above.authored
 }
 
-/** A branch that grew and was then rebased with none of these commits has moved off them. */
+/** Whether the branch grew past the commit and was then rebased away from it and from all below it. */
 const hasMovedOff = ({ graph, past }: Evidence, { tip, commit }: Contest, beyond: ReadonlyArray<Summary>): boolean => {
   const left = past.departure(tip.name, commit.id)
   const isKept = (below: Summary) => graph.reach(tip.id).has(below.id) || hasCopy(beyond, below)
@@ -70,8 +69,8 @@ const hasMovedOff = ({ graph, past }: Evidence, { tip, commit }: Contest, beyond
 }
 
 /**
- * Whether a rewrite has taken the commit out of the branch, or someone has forced it off the remote's. One that was only
- * reset away may have been handed to the child.
+ * Whether a rewrite removed the commit from the branch, or a forced push from the remote branch. A reset does not
+ * count, since the commit may have been moved to the child.
  */
 const isDropped = (evidence: Evidence, contest: Contest, beyond: ReadonlyArray<Summary>): boolean => {
   const { graph, past } = evidence
@@ -83,8 +82,8 @@ const isDropped = (evidence: Evidence, contest: Contest, beyond: ReadonlyArray<S
 }
 
 /**
- * Whether a branch's new commits have taken a commit's place, as after a squash or a reset and a new commit. They hold
- * its change or a part of it, or else they change the same lines in each of its files.
+ * Whether a branch's new commits replace a commit, as after a squash, or a reset and a new commit. They contain all or
+ * part of its change, or else they change the same lines in each of its files.
  */
 const isReplaced = (evidence: Evidence, contest: Contest, beyond: ReadonlyArray<Summary>) =>
   Effect.gen(function* () {
@@ -100,27 +99,29 @@ const isReplaced = (evidence: Evidence, contest: Contest, beyond: ReadonlyArray<
     const { changed, conflicts } = picked
     if (changed.length === 0) return true
 
-    // Less than the whole counts only for a commit that the child has not taken over.
+    // A partial match counts only if the child has not taken the commit over.
     if (!wasBuiltOn(evidence, contest)) return false
     if (conflicts.length === 0) return !(yield* contents.lacksRange(tip.id, change))
     if (paths.some((path) => touched.has(path) && !changed.includes(path))) return true
     return !hasMovedOff(evidence, contest, beyond) && paths.every((path) => conflicts.includes(path))
   })
 
-/** Whether a new commit on the branch has only the name and the second of one that it was reset away from. */
+/**
+ * Whether a commit made after a reset has only its subject and timestamp in common with the one that was reset away.
+ */
 const isNamesake = ({ contents, past }: Evidence, branch: string, commit: Summary, other: Summary): Answer<boolean> =>
   !["amend", "rewrite"].includes(past.departure(branch, commit.id)?.by ?? "") && past.made(branch, other.id)
     ? contents.lacksRange(other.id, rangeOf(commit))
     : Effect.succeed(false)
 
-/** The first of some commits of a branch that is a replay of one. */
+/** The first of a branch's `commits` that is a rebased copy of `commit`. */
 const copyAmong = (evidence: Evidence, branch: string, commits: ReadonlyArray<Summary>, commit: Summary) =>
   Effect.findFirst(
     commits.filter(({ signature }) => signature === commit.signature),
     (other) => Effect.negate(isNamesake(evidence, branch, commit, other)),
   ).pipe(Effect.map(Option.getOrUndefined))
 
-/** The claim of a branch that no longer holds the commit. */
+/** The relation of a branch that no longer contains the commit. */
 const claimByRewrite = (evidence: Evidence, contest: Contest): Answer<Claim | undefined> =>
   Effect.gen(function* () {
     const { contents, graph, past } = evidence
@@ -140,13 +141,13 @@ const claimByRewrite = (evidence: Evidence, contest: Contest): Answer<Claim | un
         copyAmong(evidence, tip.name, beyond, of),
         (copy) => copy !== undefined || beyond.some(({ tree }) => tree === of.tree),
       )
-    // With a copy of the next commit too, it is rather a branch from above.
+    // A branch that has a copy of the next commit too is more likely a child than a parent.
     if (!owns(past, tip, commit.id) && (yield* hasVersion(above))) return undefined
     if ((yield* hasVersion(commit)) || isDropped(evidence, contest, beyond)) return claim
     return (yield* isReplaced(evidence, contest, beyond)) ? claim : undefined
   })
 
-/** The claim of a branch that has gone on from the commit. */
+/** The relation of a branch that has added commits on top of this one. */
 const claimByGrowth = ({ graph, tips, past, hinted }: Evidence, { tip, child, commit, above }: Contest) => {
   if (graph.line(tip.id).some(({ id }) => id === above.id)) return undefined
   if (hinted.get(child.name) === tip.name) return "grewFrom"
@@ -162,7 +163,7 @@ export const claimOf = (evidence: Evidence, contest: Contest): Answer<Claim | un
   const { tip, child, commit } = contest
   const isKnown = tip.local || hinted.get(child.name) === tip.name
   if (tip.id === commit.id) return Effect.succeed(isKnown ? "isAt" : "remoteIsAt")
-  // The child is an earlier state of that branch, such as a backup. Or someone else has gone on from the child's work.
+  // The child is an earlier state of that branch, such as a backup. Or someone else has built on the child's work.
   const isApart = past.wasAt(tip.name, child.id) || (!isKnown && past.made(child.name, commit.id))
   if (isApart) return Effect.succeed(undefined)
   return graph.reach(tip.id).has(commit.id)
@@ -173,11 +174,11 @@ export const claimOf = (evidence: Evidence, contest: Contest): Answer<Claim | un
 /** A trunk that once had a commit. */
 export interface TrunkClaim {
   readonly name: string
-  /** The commit that has taken its place on the local trunk. Null if it was forced off the remote's. */
+  /** The commit that replaced it on the local trunk. Null if a forced push removed it from the remote one. */
   readonly version: string | null
 }
 
-/** The later version of a commit of the local trunk. Without one, it was moved to the branch, as after a slip. */
+/** The later version of a commit of the local trunk. Without one, it was committed there by mistake and then moved. */
 const versionOn = (evidence: Evidence, trunk: Ref, contest: Omit<Contest, "tip">): Answer<Summary | undefined> =>
   Effect.gen(function* () {
     const { contents, past } = evidence
@@ -199,7 +200,7 @@ const versionOn = (evidence: Evidence, trunk: Ref, contest: Omit<Contest, "tip">
     return undefined
   })
 
-/** What was forced off a trunk is not the work of those that were started on it, or merged it in. */
+/** Whether a forced push removed the commit from a trunk. It is then no work of the branches that still contain it. */
 const wasForcedOff = ({ graph, past, tips }: Evidence, trunk: Ref, { child, commit, above }: Omit<Contest, "tip">) =>
   past.wasPushed(trunk.name, commit.id) &&
   !past.made(trunk.name, commit.id) &&

@@ -1,5 +1,5 @@
-// Finds each branch's parent. Nothing is stored, so nothing goes stale: going down from a branch's tip, the first
-// commit that belongs to another branch ends its own.
+// Finds each branch's parent. Nothing is stored, so nothing goes stale: going down from a branch's tip, its own commits
+// end at the first commit that belongs to another branch.
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { readCommit } from "../../git/commitObjects.js"
@@ -8,7 +8,7 @@ import type { Answer } from "../common.js"
 import { parseIdent } from "../compare/comparer.js"
 import { claimOf, claimOfTrunk, claims, type Evidence, owns, type Tip, type TrunkClaim } from "./ownership.js"
 
-/** A commit in a branch's history that is another branch's, or a trunk's, with all below it. */
+/** A commit in a branch's history that belongs, with its ancestors, to another branch or to a trunk. */
 export interface Handover {
   readonly id: string
   /** Null for a trunk. */
@@ -16,11 +16,11 @@ export interface Handover {
   readonly trunk?: TrunkClaim
 }
 
-/** What a branch stands on. A null parent is the trunk, and a null base is a history of its own. */
+/** What a branch is based on. A null parent is the trunk, and a null base means an unrelated history. */
 export interface Link {
   readonly parent: string | null
   readonly base: string | null
-  /** At the base, and in what the branch has merged in. */
+  /** At the base, and in each history that the branch has merged. */
   readonly handovers: ReadonlyArray<Handover>
 }
 
@@ -66,7 +66,8 @@ export const findLinks = (evidence: Evidence): Answer<ReadonlyMap<string, Link>>
           owns(past, tip, tip.id),
       )
 
-    // A clone has no record of a rewrite that came before it. A branch here that ends in a later copy stands for one.
+    // A clone has no record of earlier rewrites. A local branch that ends in a later copy of the commit is taken for
+    // one.
     const rewriterOf = (child: Tip, commit: Summary): Answer<Tip | undefined> =>
       Effect.gen(function* () {
         const isCopy = ({ name, id, local }: Tip) =>
@@ -95,7 +96,7 @@ export const findLinks = (evidence: Evidence): Answer<ReadonlyMap<string, Link>>
         return trunk && { id, branch: null, trunk }
       })
 
-    /** Where the histories that some commits merged in are another's. */
+    /** The boundary in each history that one of these commits merged. */
     const mergedIn = (child: Tip, commits: ReadonlyArray<Summary>): Answer<ReadonlyArray<Handover>> =>
       Effect.gen(function* () {
         const found: Array<Handover> = []
@@ -131,7 +132,7 @@ export const findLinks = (evidence: Evidence): Answer<ReadonlyMap<string, Link>>
           original ??= originalOf(child, commit)
           above = commit
         }
-        // Branches that start at the same commit of the trunk are strangers to each other.
+        // Branches that start at the same commit of the trunk are unrelated.
         const [base = null] = above.parents
         const isChild = byName.get(asked)?.id === base && (isAskedMerged || hinted.get(child.name) === asked)
         return { parent: original?.name ?? (isChild ? asked : null), base, handovers: yield* mergedIn(child, line) }
@@ -143,7 +144,7 @@ export const findLinks = (evidence: Evidence): Answer<ReadonlyMap<string, Link>>
     const linked = new Set(tips.filter((tip) => owners.has(tip) || tip.name === asked))
     for (const tip of linked) {
       const link = yield* linkOf(tip)
-      // Two branches that each rewrote a commit of the other: this one keeps all that it has.
+      // A cycle, as when two branches each rewrote a commit of the other: this one then keeps all its commits.
       const keepsAll = { parent: null, base: graph.between([], tip.id)[0]?.parents[0] ?? null, handovers: [] }
       links.set(tip.name, leadsTo(link.parent, tip.name) ? keepsAll : link)
       const parent = byName.get(link.parent ?? "")

@@ -11,7 +11,7 @@ import { type Member, readStack } from "./read.js"
 import { askedBranch, type Source } from "./source.js"
 import type { RestackOptions } from "./stack.js"
 
-/** A branch, and the earlier move or the commit that it goes onto. */
+/** A branch, and the earlier step or the commit that it goes onto. */
 export interface Move {
   readonly member: Member
   readonly onto: Move | string
@@ -21,7 +21,7 @@ export interface Move {
 export interface Plan {
   /** The branches that have not merged. */
   readonly members: ReadonlyArray<Member>
-  /** Those that first follow the remote's. */
+  /** Those that are first moved to their remote branch. */
   readonly behind: ReadonlyArray<Member>
   /** Parents first. */
   readonly moves: ReadonlyArray<Move>
@@ -42,7 +42,7 @@ const findParent = (source: Source, onto: string): Answer<Ref> =>
     return local ?? remote ?? (yield* repoError("NotFound", `There is no branch ${quoted(name)} to be the parent.`))
   })
 
-/** The parents that change. Onto a branch above it, a branch moves alone, and the stack closes up below and above. */
+/** The parents that change. A branch that goes onto one of its descendants moves alone, and the gap closes. */
 const newParents = (members: ReadonlyArray<Member>, moved: Member, parent: Ref): ReadonlyMap<string, Ref> => {
   const isAbove = (name: string): boolean =>
     members.some((member) => member.name === name && (member.parent === moved.name || isAbove(member.parent)))
@@ -96,18 +96,18 @@ export const planRestack = (source: Source, options: RestackOptions): Answer<Pla
     }
   })
 
-/** The move that takes a branch to the remote's. */
+/** The step that moves a branch to its remote branch. */
 export const following = (member: Member): Move => ({
   member: { ...member, own: [], discarded: [] },
   onto: member.head,
 })
 
-/** The commits that the moves start from. */
+/** The existing commits that the steps rebase onto. */
 export const fixedBases = (moves: ReadonlyArray<Move>): ReadonlyArray<string> => [
   ...new Set(moves.flatMap(({ onto }) => (typeof onto === "string" ? onto : []))),
 ]
 
-/** Names the commits that the moves leave in no branch of the stack. */
+/** Names the commits that the steps leave in no branch of the stack. */
 export const noticeDiscarded = (moves: ReadonlyArray<Move>): Effect.Effect<void> =>
   Effect.forEach(
     moves.map(({ member }) => member).filter(({ discarded }) => discarded.length > 0),

@@ -21,15 +21,15 @@ import type { StackBranch, StackOptions } from "./stack.js"
 /** A branch with what a restack needs to know. */
 export interface Member extends StackBranch {
   readonly local: boolean
-  /** Its tip: the remote's, if it is behind that. */
+  /** Its tip, or that of the remote branch if it is behind that. */
   readonly head: string
   /** Its commits that have not merged, oldest first. Those that were reverted may lie below `base`. */
   readonly own: ReadonlyArray<Summary>
   /** The commits that someone has added on the remote while it changed here. They go on top. */
   readonly added: ReadonlyArray<Summary>
-  /** The commits of those below that it holds, and that they have dropped. Oldest first. */
+  /** The commits that it contains and that its ancestors in the stack have dropped, oldest first. */
   readonly discarded: ReadonlyArray<Summary>
-  /** The commits of those below that it stands on or has merged in, and that they no longer have. */
+  /** The commits that it is based on or has merged, and that those ancestors no longer have. */
   readonly outdated: ReadonlyArray<string>
   /** Its parent's tip. */
   readonly onto: string
@@ -43,7 +43,7 @@ const tipsOf = (source: Source, trunks: ReadonlyArray<Ref>, counts: (remoteOnly:
     .map(({ name, id }): Tip => ({ name, id, local: here.has(name), remoteId: there.get(name) ?? null }))
 }
 
-/** The stack's commits that the trunk has, by the forge's word or by their content. One squash may hold several branches. */
+/** The stack's commits that have merged, as the forge or their content tells. One squash may hold several branches. */
 const mergedIntoTrunk = ({ contents, hints }: Scope, { graph, branches, trunk, reopened }: Layout) =>
   Effect.gen(function* () {
     const ids = new Set(branches.map(({ tip }) => tip.id))
@@ -109,7 +109,7 @@ const membersOf = (scope: Scope, layout: Layout): Answer<ReadonlyArray<Member>> 
         .filter((commit) => !inTrunk.has(commit.id) && !hasCopy(graph.between([], parent.id), commit))
       const base = all.findLast((commit) => !own.includes(commit))?.id ?? link.base
 
-      // A branch without commits of its own is a new one, unless there is word of its work.
+      // A branch without commits of its own is a new one, unless something shows that it had some.
       const hadWork =
         link.base !== head ||
         hints?.merged.has(head) === true ||
@@ -152,7 +152,7 @@ export const readStack = (
     if (name === null || isTrunk(name, source.defaultBranch)) return []
     const contents = makeComparer(source.store)
 
-    // Following one branch can show that another belongs to the stack.
+    // Moving one branch to its remote tip can show that another belongs to the stack.
     const read = (tips: ReadonlyArray<Tip>): Answer<ReadonlyArray<Member>> =>
       Effect.gen(function* () {
         const asked = tips.find((tip) => tip.name === name)

@@ -1,5 +1,4 @@
-// How a branch and the remote's differ.
-
+// How a local branch and its remote branch differ.
 import * as Effect from "effect/Effect"
 import { commitsOnlyIn, hasCopy, type Summary, withoutCopies } from "../../git/compare.js"
 import type { Answer } from "../common.js"
@@ -9,17 +8,17 @@ import { isAlike, pairUp } from "../compare/versions.js"
 import type { Layout, Scope } from "./layout.js"
 import type { Tip } from "./ownership.js"
 
-/** How the remote's branch has gone on. */
+/** What others have pushed to a branch. */
 export interface News {
-  /** Whether the local one can go there and lose nothing: someone has added to it, or rewritten it and kept each commit. */
+  /** Whether the local branch can move to the remote tip and lose nothing: that only added or rewrote commits. */
   readonly follows: boolean
-  /** Otherwise, the commits that someone has added to the last push, oldest first. */
+  /** Otherwise, the commits that were added on top of the last push, oldest first. */
   readonly added: ReadonlyArray<Summary>
 }
 
 const NONE: News = { follows: false, added: [] }
 
-/** What the local branch once had and gave up does not come back. */
+/** Commits that the local branch once had and dropped are not counted. */
 export const newsOf = (
   { contents: { git }, trunks }: Scope,
   { graph, past, tips }: Layout,
@@ -50,7 +49,7 @@ export const newsOf = (
     return { follows: false, added: added.filter((commit) => !hasCopy(taken, commit)) }
   })
 
-/** Whether the local branch has changed its own commits since they were pushed, in more than their place. */
+/** Whether the branch's own commits have changed since they were pushed, by more than a rebase. */
 export const isEdited = (
   { contents, trunks }: Scope,
   { graph, past }: Layout,

@@ -1,4 +1,4 @@
-// Finds the merged commits that were taken back. A later edit to their lines, or a rename of their files, is no revert.
+// Finds the merged commits that were reverted. A later edit to their lines, or a rename of their files, is no revert.
 import * as Effect from "effect/Effect"
 import { readCommit } from "../../git/commitObjects.js"
 import type { Summary } from "../../git/compare.js"
@@ -48,7 +48,7 @@ const laterCommits = (contents: Comparer, whole: Change, into: string): Answer<R
     )
   })
 
-/** Of some commits that follow `base` and have merged together, the ids of those that `into` has reverted. */
+/** Of some commits on top of `base` that were merged together, the ids of those that `into` has reverted. */
 export const revertedIn = (
   contents: Comparer,
   commits: ReadonlyArray<Summary>,

@@ -18,7 +18,7 @@ import { selectChanges } from "./select.js"
 
 const NONE: Edits = new Map()
 
-/** The files with only the chosen hunks, and the same files as they are on disk. One that `paths` has is left to that. */
+/** The files with only the chosen hunks, and the same files as they are on disk. Files under `paths` are skipped. */
 const hunkEdits = (workingCopy: WorkingCopy, head: string | null, { paths = [], hunks = [] }: ChangeOptions) =>
   Effect.gen(function* () {
     if (hunks.length === 0) return { chosen: NONE, onDisk: NONE }
@@ -39,7 +39,7 @@ const removals = ({ store }: WorkingCopy, head: string | null, untrack: Readonly
     return editsOf(yield* differences(store, tree, without))
   })
 
-/** A scratch index with the changes, their raw paths, and what the disk has of the files that are taken in part. */
+/** A scratch index with the changes, their raw paths, and the on-disk versions of the partly committed files. */
 export const stageSelection = (workingCopy: WorkingCopy, head: string | null, options: ChangeOptions) =>
   Effect.gen(function* () {
     const { store } = workingCopy

@@ -136,7 +136,7 @@ export const carve = (writer: Writer, reader: Reader, { tree, paths, untrack }: 
     if (untrack.length > 0) yield* fill(jj, { from: "root()", into: "@-", paths: untrack })
   })
 
-/** Takes paths that have left the commits out of the working copy's own. */
+/** Untracks, in the working-copy commit, paths that were removed from its ancestors. */
 export const forget = ({ jj }: Writer, paths: ReadonlyArray<string>): Answer<void> =>
   Effect.flatMap(
     Effect.filter(paths, (path) => untrack(jj, [path]), { negate: true }),

@@ -44,13 +44,13 @@ export const resolveToBase = (context: Context, parts: Parts, versions: Versions
       return sectionOf(match ?? region, "base")
     })
     if (allFound) return resolved
-    // git drew the regions differently on disk, so take the fresh ones and carry any edits over.
+    // The regions on disk have other bounds, so take the remerged ones and carry any edits over.
     const edited = { base: resolveTo(fresh, "ours"), ours: resolveTo(parts, "ours"), theirs: resolveTo(fresh, "base") }
     const carried = yield* remerge(context, edited)
     return carried === null || Conflict.regions(carried).length > 0 ? null : Conflict.render(carried)
   })
 
-/** The shortest run of fresh parts from `start` whose sides hold a region's lines, if there is one. */
+/** The shortest run of remerged parts from `start` whose sides contain a region's lines, if there is one. */
 const runHolding = (fresh: Parts, start: number, region: Conflict.Region) => {
   const textOf = (run: Parts, side: Side) => `\n${toBuffer(resolveTo(run, side)).toString("latin1")}`
   const holds = (run: Parts) =>
@@ -96,7 +96,10 @@ export const basesOf = (context: Context, regions: ReadonlyArray<Conflict.Region
 const isNested = ({ sides }: Conflict.Region): boolean =>
   sides.every(({ label }) => /\S:\S|^Temporary merge branch/.test(label))
 
-/** The content with each nested conflict resolved to a side; the same value if it has none. */
+/**
+ * Resolves each nested conflict to a side, or gives the same value if there is none. When git merges a file twice, as
+ * for renames on both sides or several merge bases, it stores the first merge in an index stage, markers included.
+ */
 export const unnest = (content: Uint8Array, side: "ours" | "theirs", markerSize: number): Uint8Array => {
   const parts = Conflict.parse(content, { minMarkerSize: markerSize + 1 })
   if (!Conflict.regions(parts).some(isNested)) return content

@@ -61,7 +61,7 @@ export const listStages = (context: Context, path?: string): Effect.Effect<Reado
     }))
   })
 
-/** A version's bytes: as stored or, with `path`, as a checkout would write them there. No version is empty. */
+/** A stage's bytes: as stored or, with `path`, as a checkout would write them there. A missing stage is empty. */
 const readStage = ({ git }: Context, stage: Entry | undefined, path?: string) =>
   isRegularFile(stage) ? readBlob(git, stage.id, path) : Effect.succeed<Uint8Array>(new Uint8Array())
 

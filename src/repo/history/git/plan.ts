@@ -1,5 +1,4 @@
-// A rewrite as a graph that is edited in memory: the commits to remake, and the refs that follow them.
-
+// A rewrite as a graph that is edited in memory: the commits to recreate, and the refs that follow them.
 import * as Effect from "effect/Effect"
 import { readCommit, type StoredCommit } from "../../../git/commitObjects.js"
 import { commitsBetween, refsContaining, sharedAncestors } from "../../../git/history.js"
@@ -17,37 +16,37 @@ import type { Session } from "./session.js"
 export interface Step {
   /** The commit that it replaces, and whose author and message it takes. */
   readonly commit: StoredCommit
-  /** Steps, or commits that stay as they are. */
+  /** Planned commits, or the ids of commits that stay as they are. */
   parents: ReadonlyArray<Step | string>
   /** Applied in order to the new parent's tree; for a merge, to the new merge. */
   changes: ReadonlyArray<Delta>
   message?: string | undefined
   /** Raw paths that it must not hold. */
   without?: ReadonlyArray<string>
-  /** Whether it is a further commit made from `commit`, which another step replaces. */
+  /** Whether it is the new half of a split. Another planned commit is the one that replaces `commit`. */
   readonly extra?: true
 }
 
-/** A branch, or a detached head, that follows a step. */
+/** A branch, or a detached HEAD, that moves with a planned commit. */
 export interface Follower {
   readonly ref: string
   readonly from: string
   to: Step | string | undefined
 }
 
-/** The commits that a rewrite can reach. A step that nothing changes keeps its commit. */
+/** The commits that a rewrite can reach. One that nothing changes keeps its id. */
 export interface Plan {
   /** The commits, parents first. */
   readonly ids: ReadonlyArray<string>
   readonly steps: Set<Step>
   readonly followers: ReadonlyArray<Follower>
-  /** The commits that became other than their own step: that which got their changes, two halves, or nothing. */
+  /** For each commit that was squashed, split or dropped: its target, its two halves, or null. */
   readonly fates: Map<string, ReadonlyArray<Step | null>>
-  /** The step of one of the commits that the plan was made for, or of a descendant. */
+  /** The planned commit for one of the commits that the plan was made for, or for a descendant. */
   readonly stepOf: (id: string) => Step
 }
 
-// A walk over a range ends by the commits' dates, which can be anything. This test does not.
+// A range walk depends on commit dates, which can be anything. `--contains` does not.
 const requireUnpublished = ({ git, trunks }: Session, lowest: ReadonlyArray<string>) =>
   Effect.forEach(lowest, (id) =>
     Effect.flatMap(
@@ -60,7 +59,7 @@ const requireUnpublished = ({ git, trunks }: Session, lowest: ReadonlyArray<stri
     ),
   )
 
-/** What lies above the commits, on the way to the head and the local branches. */
+/** The commits from these up to the head and the local branches, with their parents. */
 const above = ({ git, store, head, branches }: Session, ids: ReadonlyArray<string>, lowest: ReadonlyArray<string>) =>
   Effect.gen(function* () {
     const tips = [...ids, head.id, ...idsOf(branches)]
@@ -109,7 +108,7 @@ export const planFor = (session: Session, ids: ReadonlyArray<string>): Answer<Pl
 export const successorsOf = (plan: Plan, id: string): ReadonlyArray<Step | null> =>
   plan.fates.get(id) ?? [plan.stepOf(id)]
 
-/** The step and all that is built on it. */
+/** A planned commit and its descendants. */
 export const descendants = (plan: Plan, step: Step): ReadonlySet<Step> => {
   const found = new Set([step])
   // As the plan was made, parents come before their children.
@@ -119,7 +118,7 @@ export const descendants = (plan: Plan, step: Step): ReadonlySet<Step> => {
   return found
 }
 
-/** Moves what is built on a step, and the branches at it, to another. */
+/** Moves the children of a planned commit, and the branches at it, to another. */
 const redirect = (plan: Plan, from: Step, to: Step | string | undefined): void => {
   for (const step of plan.steps) {
     if (step.parents.includes(from))
@@ -128,26 +127,26 @@ const redirect = (plan: Plan, from: Step, to: Step | string | undefined): void =
   for (const follower of plan.followers) if (follower.to === from) follower.to = to
 }
 
-/** Takes a step that is no merge out of its place, which closes up. */
+/** Unlinks a commit that is no merge: its children move to its parent. */
 export const detach = (plan: Plan, step: Step): void => {
   plan.steps.delete(step)
   redirect(plan, step, step.parents[0])
 }
 
-/** Takes a step out for good. `into` is the step that got its changes. */
+/** Removes a commit from the plan. `into` is the one that got its changes. */
 export const remove = (plan: Plan, step: Step, into: Step | null): void => {
   detach(plan, step)
   plan.fates.set(step.commit.id, [into])
 }
 
-/** Puts a step between another, which is no merge, and its parent. */
+/** Inserts a commit between `child`, which is no merge, and its parent. */
 export const insertBelow = (plan: Plan, step: Step, child: Step): void => {
   step.parents = child.parents
   child.parents = [step]
   plan.steps.add(step)
 }
 
-/** Puts a step between another and all that follows it. */
+/** Inserts a commit between `parent` and all its children. */
 export const insertAbove = (plan: Plan, step: Step, parent: Step): void => {
   redirect(plan, parent, step)
   step.parents = [parent]

@@ -19,7 +19,7 @@ import { wouldConflict } from "../refusals.js"
 import type { Plan, Step } from "./plan.js"
 import type { Session } from "./session.js"
 
-/** The commit that a step became. A commit that is no step stays itself. */
+/** The new id of a planned commit. An id stays itself. */
 export type Replayed = (step: Step | string) => string
 
 const parentsFirst = (plan: Plan): ReadonlyArray<Step> => {
@@ -34,8 +34,8 @@ const parentsFirst = (plan: Plan): ReadonlyArray<Step> => {
 }
 
 /**
- * What a merge starts from and what to change there. Its own changes are what it holds beyond git's merge of its
- * parents. Where that has conflicts, the old merge holds their resolution, and takes in what changed in each parent.
+ * The starting tree and the changes that recreate a merge. Its own changes are its diff from git's merge of its
+ * parents. If either merge of parents conflicts, the old tree keeps the resolution, and takes in each parent's changes.
  */
 const remerge = (session: Session, { commit }: Step, parents: ReadonlyArray<string>) =>
   Effect.gen(function* () {

@@ -49,7 +49,7 @@ export const prepare = (session: Session, plan: Plan) =>
     }
   })
 
-/** The answer of a rewrite that had nothing to do. */
+/** The result of a rewrite that had nothing to do. */
 export const unchanged = ({ branches, head }: Session): Rewrite => {
   const ref = branches.find(({ current }) => current)?.ref
   return {

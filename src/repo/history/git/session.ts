@@ -1,4 +1,4 @@
-// What the steps of one rewrite share.
+// What one rewrite reads once, and then shares.
 import * as Effect from "effect/Effect"
 import { currentCommitter, readCommit } from "../../../git/commitObjects.js"
 import { isOn, type Settings, setting } from "../../../git/config.js"

@@ -1,5 +1,4 @@
-// Whether hunks can go into their commits. jj cannot merge without recording an operation, so git makes the trial.
-
+// Whether hunks can be absorbed. jj cannot merge without recording an operation, so git tries the merges.
 import * as Effect from "effect/Effect"
 import { fromRaw } from "../../../git/rawPaths.js"
 import { type Entry, editTree, entryAt } from "../../../git/treeObjects.js"

@@ -1,6 +1,5 @@
-// What goes around jj's own rewriting commands. They succeed with conflicts, so those are looked for afterwards, and
-// the failure rolls the transaction back.
-
+// The checks and the result around jj's own rewriting commands. They succeed even with conflicts, so those are looked
+// for afterwards, and the failure rolls the transaction back.
 import * as Effect from "effect/Effect"
 import type { Commit } from "../../../jj/Jj.js"
 import { changeId, commitId, union } from "../../../jj/quote.js"
@@ -20,23 +19,23 @@ import type { Rewrite } from "../history.js"
 import { noCommitLeft, notCurrent, wouldConflict } from "../refusals.js"
 import type { Ends } from "../requests.js"
 
-/** What the commands of a rewrite are told. */
+/** The input of a rewrite's commands. */
 export interface Scene {
-  /** The commits that it was begun for and their descendants, as they were. */
+  /** The commits to rewrite and their descendants, as they were. */
   readonly before: ReadonlyArray<Commit>
   /** The revset of what one of them has become. */
   readonly current: (id: string) => string
 }
 
-/** What they answer: the commits that are no later version of their change. */
+/** Their output: the successors that change ids cannot tell. */
 export interface Outcome {
-  /** The revset of the commit that took in the changes of those that went. */
+  /** The revset of the commit that others were squashed into. */
   readonly into?: string
   /** The two halves of a commit that was split, as one revset. */
   readonly halves?: { readonly of: string; readonly revset: string }
 }
 
-/** The answer of a rewrite that had nothing to do. */
+/** The result of a rewrite that had nothing to do. */
 export const unchanged = ({ branch, head }: Position): Rewrite => ({
   branch,
   head,

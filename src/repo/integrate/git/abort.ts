@@ -39,7 +39,7 @@ const endBisection = (tx: Transaction, head: string | null) =>
     )
   })
 
-/** Gives up an operation. An edit stays, staged or not, unless the abort has to change that same file. */
+/** Aborts an operation. An edit stays, staged or not, unless the abort has to change that same file. */
 export const abort = (tx: Transaction, kind: InProgress, refs: Footprint["refs"] = []): Answer<void> =>
   Effect.gen(function* () {
     const { client, git, store } = tx

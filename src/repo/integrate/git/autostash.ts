@@ -1,5 +1,5 @@
 // During a rebase, and with merge.autoStash during a merge, uncommitted edits wait in the stash. git's own autostash is
-// in no list, so gc or a refusing hook can strand it.
+// not in the stash list, so gc or a failing hook can lose it.
 import * as Effect from "effect/Effect"
 import { type Change, changes } from "../../../git/changes.js"
 import { readRef } from "../../../git/refUpdates.js"
@@ -24,7 +24,7 @@ export interface Aside {
   readonly files: Contents
 }
 
-/** Stashes the edits that keep a rebase or a merge at this commit from going on. Null if there are none. */
+/** Stashes the edits that would block a rebase or a merge from this commit. Null if there are none. */
 export const stashEdits = (
   tx: Transaction,
   start: string,
@@ -43,7 +43,7 @@ export const stashEdits = (
     return { id, files }
   })
 
-/** Brings back the edits that were stashed at this commit, if any were. */
+/** Pops the edits that were stashed at this commit, if any were. */
 export const restoreEdits = (
   tx: Transaction,
   start: string | null,
@@ -55,7 +55,10 @@ export const restoreEdits = (
     return yield* returnEdits(yield* tx.client.stashes, message, (stash) => explained(popStash(tx, stash)))
   })
 
-/** A stash lacks what a filter or a line-end conversion takes out. A file that is otherwise as it was gets that back. */
+/**
+ * A stash loses what a filter or a line-ending conversion strips. This restores it in files that are otherwise
+ * unchanged.
+ */
 export const restoreBytes = (tx: Transaction, aside: Aside): Answer<void> =>
   Effect.gen(function* () {
     const disk = folder(tx.client.root)

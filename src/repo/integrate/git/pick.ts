@@ -22,7 +22,7 @@ import { reportStarted, stagedInTheWay, stateFile } from "./steps.js"
 
 type Kind = "cherryPick" | "revert"
 
-/** Goes past each commit that has no changes left, where git stops. */
+/** Skips each commit that has become empty, where git would stop. */
 export const skippingEmpty = (writer: Writer, kind: Kind, run: Integrated): Integrated =>
   Effect.catchIf(run, isNothingToCommit, () =>
     Effect.gen(function* () {
@@ -35,7 +35,7 @@ export const skippingEmpty = (writer: Writer, kind: Kind, run: Integrated): Inte
     }),
   )
 
-/** Before a branch's first commit, git notes some other id as the start of a series, and an abort would go there. */
+/** On an unborn branch, git records an unrelated id as the sequence's start, and an abort would go there. */
 const noteNoStart = (tx: Transaction) =>
   Effect.gen(function* () {
     const noted = yield* stateFile(tx, "sequencer/head")
@@ -69,7 +69,7 @@ const start = (tx: Transaction, kind: Kind, revs: ReadonlyArray<string>, options
     const ended = yield* tx.run(footprint, (writer) =>
       Effect.gen(function* () {
         const run = (rest: ReadonlyArray<string>) => skippingEmpty(writer, kind, writer.client[kind](rest, options))
-        // A series that had nothing for the first commit was given up, and starts again at the next.
+        // On an unborn branch an empty first pick quits the sequence, so it starts again at the next commit.
         for (let next = 0; ; next++) {
           const ended = yield* run(ids.slice(next))
           if (ended === "conflicts" || next + 1 === ids.length || (yield* tx.head).id !== null) return ended

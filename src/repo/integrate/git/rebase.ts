@@ -31,7 +31,7 @@ const othersOfRebase = (context: Context): Effect.Effect<ReadonlyArray<Ref>> =>
     Array.from((text ?? "").matchAll(/^refs\/heads\/(.+)\n(\w+)/gm), ([, name = "", id = ""]) => ({ name, id })),
   )
 
-/** What a rebase of the current branch and of some others can do to the refs. */
+/** The footprint, in refs, of a rebase of the current branch and some others. */
 const movesOf = (context: Context, others: ReadonlyArray<Ref>) =>
   Effect.map(currentBranch(context), (own) => {
     const ref = own === null ? null : `refs/heads/${own}`
@@ -66,7 +66,6 @@ const finish = (
     return withConflicts(yield* withRewritten(tx.git, result, { before: others, now }), conflicts)
   })
 
-/** Gives up the rebase in progress. */
 export const abortRebase = (tx: Transaction): Answer<void> =>
   Effect.gen(function* () {
     const start = yield* startOfRebase(tx)
@@ -74,7 +73,7 @@ export const abortRebase = (tx: Transaction): Answer<void> =>
     yield* restoreEdits(tx, start)
   })
 
-/** Runs a command that starts a rebase, and does what these instructions say. */
+/** Runs a command that starts a rebase. `todo` predicts its instructions, for the footprint. */
 export const runRebase = (
   tx: Transaction,
   { head, todo, others }: { readonly head: string; readonly todo: string; readonly others: ReadonlyArray<Ref> },
@@ -94,17 +93,17 @@ export const runRebase = (
     return yield* finish(tx, yield* (others.length === 0 ? reportStarted : report)(tx, head, ended), others, stashed)
   })
 
-/** The instructions to replay some commits in a line. */
+/** The todo list of a linear rebase. */
 const picks = (commits: ReadonlyArray<Summary>): string =>
   commits.flatMap(({ id, isMerge }) => (isMerge ? [] : `pick ${id}`)).join("\n")
 
-/** The instructions of a rebase that keeps merges, as far as they bear on the files. */
+/** The todo list of a rebase that keeps merges, as far as it affects the files. */
 const replayTodo = ({ steps, tip }: Replay): string =>
   [...steps.flatMap(({ id, parents }) => [`reset ${parents[0]}`, `pick ${id}`, `label ${id}`]), `reset ${tip}`].join(
     "\n",
   )
 
-/** The other branches that git's `--update-refs` can move: those on some commits that no worktree holds, and no trunk. */
+/** The other branches at these commits that `--update-refs` may move: no trunk, and none that is checked out. */
 const branchesOn = (tx: Transaction, ids: ReadonlySet<string>): Answer<ReadonlyArray<Ref>> =>
   Effect.gen(function* () {
     const [held, { ref: own }] = [yield* heldBranches(tx, {}), yield* tx.head]
@@ -174,7 +173,7 @@ const keepMessage = (writer: Writer) =>
     if (/^#/m.test(yield* stoppedCommitText(writer.git))) yield* commitAsStopped(writer.git)
   })
 
-/** What the rebase in progress has still to do. One that applies patches keeps no instructions. */
+/** The remaining todo list of the rebase in progress. git's apply backend keeps none, so it is worked out. */
 const restOfRebase = (tx: Transaction, start: string | null) =>
   Effect.gen(function* () {
     const [todo, stopped] = [yield* stateFile(tx, "rebase-merge/git-rebase-todo"), yield* readRef(tx, "REBASE_HEAD")]

@@ -20,7 +20,7 @@ import { type RepoError, repoError } from "../../RepoError.js"
 import type { Footprint } from "../../transaction/plan.js"
 import type { Integration } from "../integrate.js"
 
-/** The commits that a merge or rebase would join, once nothing else is in its way. */
+/** Checks that a merge or rebase can start, and gives the revision's commit, the head and their merge base. */
 export const endsToJoin = (context: Context, rev: string) =>
   Effect.gen(function* () {
     const { client } = context
@@ -33,7 +33,7 @@ export const endsToJoin = (context: Context, rev: string) =>
     return { id, head, base: head === null ? null : yield* commonAncestor(client, "HEAD", rev) }
   })
 
-/** Where an operation has ended or stopped. */
+/** The result of an operation that has ended or stopped. */
 export const report = (
   context: Context,
   previousHead: string | null,
@@ -71,7 +71,7 @@ export const startOfRebase = (context: Context): Effect.Effect<string | null> =>
     id === null ? stateFile(context, "rebase-apply/orig-head") : Effect.succeed(id),
   )
 
-/** The head commit from before the series of picks that is in progress: null if there was none, or else undefined. */
+/** The head before the cherry-pick or revert sequence in progress: null if unborn, and undefined without a sequence. */
 export const startOfSeries = (context: Context): Effect.Effect<string | null | undefined> =>
   Effect.map(stateFile(context, "sequencer/head"), (id) => (id === null ? undefined : /^0+$/.test(id) ? null : id))
 
@@ -81,7 +81,7 @@ export const stagedTree = (context: Context): Answer<string> =>
     Effect.flatMap(copyOfIndex(context), (file) => writeTree(onIndex(context.git, file, { config: privateIndex }))),
   )
 
-/** The files that git's own autostash brings back at the end of an operation that was begun with git. */
+/** The files that git's own autostash restores at the end of an operation that plain git began. */
 export const autostashed = (context: Context): Answer<Pick<Footprint, "unknownFiles" | "index">> =>
   Effect.gen(function* () {
     const files = yield* Effect.forEach(["rebase-merge", "rebase-apply"], (dir) =>

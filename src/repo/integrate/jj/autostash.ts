@@ -11,7 +11,7 @@ import { type Stashing, waitingStashMessage } from "../../stash/stash.js"
 import type { Integration } from "../integrate.js"
 import { returnEdits } from "../results.js"
 
-/** Puts aside the edits to files that differ between two revsets. Gives `here` itself if there are none. */
+/** Stashes the edits to files that differ between two revsets. Gives `here` itself if there are none. */
 export const shelterEdits = (
   writer: Writer,
   here: Position,
@@ -28,7 +28,7 @@ export const shelterEdits = (
     return { ...here, status: (yield* locate(writer)).status }
   })
 
-/** Brings back the edits that were put aside at this position, and gives the conflicts that this left. */
+/** Pops the edits that were stashed at this position, and gives the resulting conflicts. */
 export const restoreEdits = (
   writer: Writer,
   { branch, head }: Pin,

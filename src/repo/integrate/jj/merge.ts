@@ -28,7 +28,7 @@ export const mergeMessage = ({ view }: Context, { branch }: Position, source: st
     return `Merge ${kind} '${source}'${branch === "main" || branch === "master" ? "" : ` into ${branch ?? "HEAD"}`}`
   })
 
-/** Once a merge from this position is over, brings back the edits that waited for it. */
+/** Once a merge from this position is over, pops its stashed edits. */
 export const finishMerge = (writer: Writer, { pin }: Position, result: Integration): Answer<Integration> =>
   result.outcome === "conflicts"
     ? Effect.succeed(result)
@@ -81,7 +81,7 @@ export const merge = (writer: Writer, position: Position, source: string, reques
     return yield* finishMerge(writer, from, result)
   })
 
-/** git makes the trial, since jj cannot merge without recording an operation. */
+/** git does this merge, since jj cannot merge without recording an operation. */
 export const tryMerge = (context: Context, source: string): Answer<TrialMerge> =>
   Effect.gen(function* () {
     const sides = [yield* resolve(context, source), yield* resolve(context, "HEAD")] as const
@@ -93,7 +93,7 @@ export const tryMerge = (context: Context, source: string): Answer<TrialMerge> =
     const renames = !atLeast(git.version, 2, 43)
     const [theirs, ours] = [sides[0].id, sides[1].id]
     return yield* explained(git.tryMerge(theirs, { into: ours, renames })).pipe(
-      // This names a history cut short, if that is the cause.
+      // Reports a shallow history, if that is the cause.
       Effect.tapError(() => mergeBase(context, theirs, ours)),
     )
   })

@@ -19,7 +19,7 @@ import { rebaseRules } from "../settings.js"
 import { restoreEdits, shelterEdits } from "./autostash.js"
 import { begin, fastForward, orphans, parentChange, proceed, upToDate } from "./steps.js"
 
-/** Once a rebase from this position is over, brings back its edits and tells what it rewrote. */
+/** Once a rebase from this position is over, pops its stashed edits and reports what it rewrote. */
 export const finishRebase = (
   writer: Writer,
   { pin }: Position,
@@ -63,7 +63,7 @@ const copyWithMerges = (writer: Writer, from: Position, { steps, tip }: Replay):
     return made
   })
 
-/** The other branches on the replayed commits. As in git, one that another worktree has checked out stays. So does a trunk. */
+/** The other branches that `rebase.updateRefs` moves. Trunks stay, as do branches that are checked out elsewhere. */
 const followersOf = (writer: Writer, { branch }: Position, commits: ReadonlyArray<Commit>, made: Made) =>
   Effect.filter(
     commits.flatMap(({ id, bookmarks }): ReadonlyArray<Follower> => {
@@ -118,7 +118,7 @@ export const rebase = (writer: Writer, position: Position, onto: string, request
     }
 
     yield* checkRebase(writer, start, id)
-    // What is left out changes files too.
+    // Omitted commits change files too.
     const left = omit.size > 0 ? start.head : (after ?? base)
     const from = yield* shelterEdits(writer, start, start.pin, { from: orRoot(left), to: commitId(id) })
     const lastOmitted = all.findLast((commit) => omit.has(commit.id))

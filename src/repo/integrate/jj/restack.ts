@@ -1,4 +1,5 @@
-// The rest of a restack on jj. All its commits are made at once; it then stops at each conflicted one, as a rebase does.
+// Continuing and aborting a restack on jj. Its commits are made at once; it then stops at each conflicted one, as a
+// rebase does.
 import * as Effect from "effect/Effect"
 import { changeId, commitId, union } from "../../../jj/quote.js"
 import { localTips } from "../../branches/jj/list.js"
@@ -57,7 +58,7 @@ export const proceedRestack = (writer: Writer, from: Position, plan: Restacking)
     return yield* Effect.as(afterRewrite(writer, "rebase", done), done)
   })
 
-/** Puts every branch back, with whatever else was built on its commits. */
+/** Restores every branch, with whatever else was built on its commits. */
 export const abortRestack = (writer: Writer, from: Position, stack: StoppedStack): Answer<Aborted> =>
   Effect.gen(function* () {
     const { jj, view } = writer

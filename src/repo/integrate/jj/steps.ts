@@ -26,7 +26,7 @@ const tipOf = ({ tip, onto }: Plan): string => `(${changeId(tip)} & ${commitId(o
 export const madeBy = (plan: Plan, oldHead: string | null): string =>
   plan.operation === "merge" ? tipOf(plan) : `((${commitId(plan.onto)} | ${orRoot(oldHead)})..${tipOf(plan)})`
 
-/** A move from where the operation began, however often it has stopped since. */
+/** The move from where the operation began, however often it has stopped since. */
 const since = (from: Position, to: Pick<Position, "branch" | "head">) => ({
   ...moved(from, to),
   previousHead: from.pin.head,
@@ -45,7 +45,7 @@ export const complete = (writer: Writer, from: Position): Answer<Integration> =>
     conflicts: [],
   }))
 
-/** Tells `post-commit` of a merge or pick that has ended in a new commit. */
+/** Runs the `post-commit` hook if a merge or pick has made a commit. */
 export const committed =
   (writer: Writer) =>
   (result: Integration): Answer<void> =>
@@ -85,7 +85,7 @@ export const proceed = (writer: Writer, from: Position, plan: Plan): Answer<Inte
       if (plan.pick !== undefined && (yield* view.count(emptied)) > 0) yield* noticeSkipped
       yield* jj.abandon(emptied, { retainBookmarks: true })
     }
-    // Nothing was left of the first commits of a new branch.
+    // Every commit picked onto an unborn branch became empty.
     if (from.pin.head === null && (yield* locate(writer)).head === null) {
       yield* writePin(writer, { branch: from.branch, head: null })
       return upToDate(from)
@@ -113,7 +113,7 @@ export const beginAt = (writer: Writer, position: Position): Answer<Position> =>
     return { ...position, status: { ...status, bookmarked: false } }
   })
 
-/** The same for one that joins the head and a revision. */
+/** The same for a merge or a rebase, with the revision's commit and the merge base. */
 export const begin = (writer: Writer, position: Position, rev: string) =>
   Effect.gen(function* () {
     yield* requireIdle(position)

@@ -16,7 +16,7 @@ const FINISH = /\(finish\): .* onto ([0-9a-f]{40,64})$/
 const BESIDE_REBASE = "rewritten during rebase"
 const MAKES_COMMIT = /^(commit|cherry-pick|revert|am)\b|\((pick|reword|edit|squash|fixup|continue)\): |: Merge made by /
 
-/** Our own move of a branch names the whole id. */
+/** Leaves out `moveBranch`, which logs a whole id. */
 const RESET = /^reset: moving to |^branch: Reset to (?![0-9a-f]{40,64}$)/
 
 const isOurs = (message: string): boolean => message.startsWith(REWRITE_REASON)
@@ -28,7 +28,6 @@ const kindOf = (message: string) => {
   return message.startsWith("vcs redo") ? "redo" : "other"
 }
 
-/** How a branch was rewritten, on git. */
 export const gitLineage = ({ git, client }: Context, branch: string): Answer<Lineage> =>
   Effect.gen(function* () {
     const logOf = (ref: string, limit: number) =>
@@ -38,7 +37,9 @@ export const gitLineage = ({ git, client }: Context, branch: string): Answer<Lin
     const [own, head] = [yield* logOf(`refs/heads/${branch}`, MOST_MOVES), yield* logOf("HEAD", MOST_HEAD_MOVES)]
     const remoteTips = yield* Effect.cached(pastRemoteTips(git, branch))
 
-    /** A rebase gives its reason only to the current branch. For the others, the head's reflog has its start. */
+    /**
+     * The start of the rebase that made a tip. A branch moved by `--update-refs` logs no base, but HEAD's reflog does.
+     */
     const startOf = (tip: string) =>
       Effect.map(head, (all) => {
         const made = all.findLastIndex(({ to }) => to === tip)

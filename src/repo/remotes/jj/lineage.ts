@@ -49,14 +49,14 @@ const spansIn = (log: Iterable<Operation>): ReadonlyArray<Span> => {
   return [...spans.values()].slice(0, MOST_SPANS).reverse()
 }
 
-/** The moves of plain git that lead from one tip to another, or else that step as a whole. */
+/** Splits a move that jj only imported into the steps in git's reflog, if that has them. */
 const stepsOf = (logged: ReadonlyArray<Move>, move: Move): ReadonlyArray<Move> => {
   const end = logged.findLastIndex(({ to }) => to === move.to) + 1
   const start = logged.slice(0, end).findLastIndex(({ from }) => from === move.from)
   return move.kind !== "other" || start === -1 ? [move] : logged.slice(start, end)
 }
 
-/** The revsets of where a remote's branch has been seen, oldest first. The operation log stands in for a reflog. */
+/** Revsets for the former tips of a remote branch, oldest first. The operation log stands in for a reflog. */
 const sightingsOf = ({ view }: Context, remote: string, name: string): Answer<ReadonlyArray<string>> =>
   view.operations.log({ limit: MOST_OPERATIONS }).pipe(
     Stream.filter(({ description }) => /^(fetch from|push|import git refs)\b/.test(description)),
@@ -66,7 +66,6 @@ const sightingsOf = ({ view }: Context, remote: string, name: string): Answer<Re
     Effect.map((revsets) => [...revsets].reverse()),
   )
 
-/** How a branch was rewritten, on jj. */
 export const jjLineage = (context: Context, { status }: Position, branch: string): Answer<Lineage> =>
   Effect.gen(function* () {
     const { view, layout, firstOfEach } = context
@@ -74,7 +73,7 @@ export const jjLineage = (context: Context, { status }: Position, branch: string
     const at = (operation: string, revset: string) => atOperation(operation.slice(0, 20), revset)
     const idsIn = (revset: string) => Effect.map(view.commits({ revset }), idsOf)
 
-    /** A rebase builds on what had a name before it, or came from a remote. */
+    /** A rebase's new base is whatever was under a bookmark or tag before it, or under a remote bookmark after it. */
     const baseOf = ({ before, last }: Span, to: string) =>
       Effect.gen(function* () {
         const named = `${at(before, "bookmarks() | tags()")} | ${at(last.id, "remote_bookmarks()")}`

@@ -121,7 +121,7 @@ const send = (
     const { name, id } = only.branch
     const theirs = onRemote(refs, to, only.target)
     const known = theirs?.targets[0]
-    // jj forces a push as long as the remote is where it was last seen, and asks nobody if that is where we are.
+    // jj forces any push while the remote is where it was last seen, and skips the push if that is the local commit.
     const agrees =
       only.target === `refs/heads/${name}` &&
       known !== id &&
@@ -162,14 +162,12 @@ const router = (context: Context, position: Position, refs: ReadonlyArray<Ref>):
     }),
 })
 
-/** What jj gives to the question of where a push would go. */
 export const makeRouter = (context: Context, position: Position): Answer<Router> =>
   Effect.zipWith(context.view.bookmarks.list, context.store, (refs, store) => ({
     ...router(context, position, refs),
     store,
   }))
 
-/** What jj gives to a push. */
 const makePusher = (writer: Writer, position: Position): Answer<Pusher> =>
   Effect.gen(function* () {
     const refs = yield* writer.view.bookmarks.list

@@ -23,7 +23,7 @@ const KINDS: ReadonlyArray<readonly [RegExp, Visit["by"]]> = [
 
 const kindOf = (message: string): Visit["by"] => KINDS.find(([pattern]) => pattern.test(message))?.[1] ?? "rewrite"
 
-/** A clone logs nothing for the remote's branches. Where one was then shows only as the old value of its first entry. */
+/** A clone writes no reflog for remote branches, so the first tip shows only as the old value of the first entry. */
 const firstTips = ({ client }: Context, prefix: string, entries: ReadonlyArray<ReflogEntry>) =>
   Effect.forEach(
     [...new Map(entries.map((entry) => [entry.branch, entry])).values()]
@@ -36,7 +36,7 @@ const firstTips = ({ client }: Context, prefix: string, entries: ReadonlyArray<R
       })),
   )
 
-/** Where git has seen the branches, here and on a remote, oldest first. */
+/** The reflog entries of the local branches and of one remote's, oldest first. */
 export const reflogVisits = (context: Context, remote: string | undefined): Answer<ReadonlyArray<Visit>> =>
   Effect.gen(function* () {
     const prefix = `refs/remotes/${remote}/`

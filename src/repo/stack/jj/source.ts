@@ -23,7 +23,7 @@ const toVisits = (moves: ReadonlyArray<BookmarkMove>): ReadonlyArray<Visit> => {
     const isPointed = remote === null && /^(point|create) bookmark /.test(description)
     if (!makers.has(changeId)) makers.set(changeId, isPointed ? branch : null)
     const visit = { branch, remote: remote !== null, id, time }
-    // Our fetch puts a bookmark back that jj has moved along with a forced branch.
+    // Our fetch restores a bookmark that jj moved along with a force-pushed branch.
     const isPutBack = isPointed && fetchedOver.get(branch) === id
     if (remote === null) {
       fetchedOver.set(branch, description.startsWith("fetch from") ? tips.get(branch) : undefined)
@@ -36,7 +36,7 @@ const toVisits = (moves: ReadonlyArray<BookmarkMove>): ReadonlyArray<Visit> => {
   })
 }
 
-/** jj's own log, and git's for what was done in git, before jj came or beside it. */
+/** jj's operation log, and git's reflogs for what was done with plain git. */
 const readLogs = (context: Context, remote: string | undefined) =>
   Effect.all(
     {
@@ -49,8 +49,8 @@ const readLogs = (context: Context, remote: string | undefined) =>
   )
 
 /**
- * When a bookmark's former tip is squashed or abandoned, what stood on it goes to the commit below. This gives that
- * commit for each such tip, unless a bookmark has been there itself. `present` has the commit of each change.
+ * When a bookmark's former tip is squashed or abandoned, its children move to the commit below. This maps each such tip
+ * to that commit, unless a bookmark has been there itself. `present` maps change ids to their current commits.
  */
 const foldedInto = (view: Context["view"], moves: ReadonlyArray<BookmarkMove>, present: ReadonlyMap<string, string>) =>
   Effect.gen(function* () {
@@ -91,7 +91,7 @@ const history =
         successor: ids.has(id) ? undefined : (present.get(changeOf.get(id) ?? "") ?? folded.get(id)),
       })
       const byJj = toVisits(moves)
-      // What jj exports shows in git's log too, where nothing tells that it was taken back.
+      // What jj exports shows in git's reflog too, where nothing tells that it was undone.
       const putBack = new Set(byJj.flatMap(({ branch, remote, by }) => (by === "undo" && !remote ? branch : [])))
       const isExport = ({ branch, remote, id, by }: Visit) =>
         by === "pointing" &&
