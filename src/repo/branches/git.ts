@@ -1,11 +1,12 @@
 import * as Effect from "effect/Effect"
 import { revision } from "../../git/arguments.js"
-import { moveOtherBranch } from "../../git/branches.js"
+import { branchesWith, moveOtherBranch } from "../../git/branches.js"
 import { resetBranch } from "../../git/checkout.js"
 import { isEnabled } from "../../git/config.js"
 import { postCheckout } from "../../git/hooks.js"
 import { SUBMODULE } from "../../git/modes.js"
 import { branchName, refName } from "../../git/refName.js"
+import { configuredSorting, sortedNames } from "../../git/refOrder.js"
 import { readHead, readRef } from "../../git/refUpdates.js"
 import { differences } from "../../git/treeObjects.js"
 import * as Feedback from "../../process/Feedback.js"
@@ -16,6 +17,7 @@ import {
   type Context,
   currentBranch,
   position,
+  rebasedBranch,
   requireIdle,
   requireReady,
   requireWorkingTree,
@@ -28,13 +30,47 @@ import type { Unlocked } from "../guard.js"
 import { quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
 import { treeOf } from "../reader.js"
+import { BY_NAME, each, inOrderOf, named, refListCache } from "../refLists.js"
 import { endsAt } from "../transaction/ownChanges.js"
 import type { Footprint } from "../transaction/plan.js"
 import type { Transact, Transaction } from "../transaction/transaction.js"
 import type { Head } from "../undo/journal/entry.js"
-import { type BranchReads, type BranchWrites, editsConflict } from "./branches.js"
-import { gitBranchLists } from "./git/list.js"
+import { type Branch, type BranchReads, type BranchWrites, editsConflict, remoteBranch } from "./branches.js"
 import { mayGuess, mayTrack, pickNamesake, trackFetched } from "./tracking.js"
+
+const gitBranchLists = (context: Context): Pick<BranchReads, "listBranches"> => {
+  const { client, git } = context
+  const last = refListCache<ReadonlyArray<Branch>>(context.fs)
+  const local: Answer<ReadonlyArray<Branch>> = Effect.zipWith(
+    client.branches,
+    rebasedBranch(context),
+    (branches, rebased) =>
+      branches.map((branch) => ({
+        ...branch,
+        current: branch.current || branch.name === rebased,
+        upstreamGone: branch.upstream !== null && branch.ahead === null,
+      })),
+  ).pipe(explained)
+
+  const all = refListCache<ReadonlyArray<Branch>>(context.fs)(client, null, local)
+
+  return {
+    listBranches: ({ remote, pattern, contains, sort, sortKeys } = {}) =>
+      Effect.gen(function* () {
+        const ids = yield* Effect.forEach(each(contains), (rev) => resolve(client, rev))
+        const kind = remote ? "remotes" : "heads"
+        const sorting = sort === "name" ? BY_NAME : yield* explained(configuredSorting(git, kind, sortKeys))
+        const list = Effect.gen(function* () {
+          const found = named(remote ? (yield* client.remoteBranches).map(remoteBranch) : yield* all, pattern)
+          const branches = sorting.keys.length === 0 ? found : inOrderOf(found, yield* sortedNames(git, kind, sorting))
+          if (ids.length === 0) return branches
+          const having = yield* branchesWith(git, ids, kind)
+          return branches.filter(({ name }) => having.has(name))
+        })
+        return yield* last(client, [remote, pattern, ids, sorting], explained(list))
+      }),
+  }
+}
 
 const refOf = (name: string): string => `refs/heads/${name}`
 
@@ -62,14 +98,14 @@ export const startOfBranch = (context: Context, name: string, rev: string | unde
 
 const hookFailed = (said: string) => Feedback.notice(`The switch was made, but the post-checkout hook failed: ${said}`)
 
-const takesSubmodules = ({ git }: Context, files: NonNullable<Footprint["files"]>): Answer<boolean> =>
+const recursesIntoSubmodules = ({ git }: Context, files: NonNullable<Footprint["files"]>): Answer<boolean> =>
   files.some(({ after }) => after?.mode === SUBMODULE) ? isEnabled(git, "submodule.recurse") : Effect.succeed(false)
 
 /** Runs a git switch. Its exit code is the post-checkout hook's, although that runs after the switch is made. */
 const switchTo = (tx: Transaction, target: Head, command: (writer: Writer) => Answer<void>, more: Footprint = {}) =>
   Effect.gen(function* () {
     const { files, spares } = yield* checkoutFootprint(tx, (yield* tx.head).id, target.id)
-    const recurses = yield* takesSubmodules(tx, files)
+    const recurses = yield* recursesIntoSubmodules(tx, files)
     yield* tx.run({ ...more, files, spares, recurses, head: endsAt(target) }, (writer) =>
       Effect.catchTag(command(writer), "ProcessExit", (error) =>
         Effect.flatMap(tx.head, ({ ref, id }) =>
@@ -124,7 +160,7 @@ const moveCurrentBranch = (tx: Transaction, name: string, from: string, to: stri
     yield* requireReady(tx)
     const moved = { from: yield* treeOf(tx, from), to: yield* treeOf(tx, to) }
     // Only git's own checkout reaches into submodules.
-    if (yield* takesSubmodules(tx, yield* differences(tx.store, moved.from, moved.to))) {
+    if (yield* recursesIntoSubmodules(tx, yield* differences(tx.store, moved.from, moved.to))) {
       return yield* switchTo(tx, { ref: refOf(name), id: to }, ({ git }) => resetBranch(git, name, to))
     }
     yield* tx.lockIndex.pipe(

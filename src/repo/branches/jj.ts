@@ -106,7 +106,7 @@ const moveBranch = (writer: Writer, position: Position, name: string, rev: strin
 const isMerged = (context: Context, { head, branch, status }: Position, id: string, upstream: ReadonlyArray<string>) =>
   Effect.gen(function* () {
     const here = [head ?? [], preferOrigin(status.tracking.filter(({ name }) => name === branch))?.id ?? []].flat()
-    if (yield* Effect.exists([...here, ...upstream], (keeper) => isAncestor(context, id, keeper))) return true
+    if (yield* Effect.exists([...here, ...upstream], (tip) => isAncestor(context, id, tip))) return true
     const store = yield* context.store
     return yield* Effect.exists(here, (into) => isSquashedInto(store, id, into))
   })

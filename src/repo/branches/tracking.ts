@@ -28,7 +28,7 @@ export const mayTrack = ({ client }: Context, name: string, rev: string): Answer
   Effect.map(client.listConfig, (settings) => switchOf(settings, "branch.autosetupmerge") ?? rev.endsWith(`/${name}`))
 
 /** Whether a remote's fetch refspecs miss a branch, as in a single-branch clone. git then refuses it as an upstream. */
-const leavesOut = (settings: Settings, remote: string, branch: string): boolean => {
+const isNotFetched = (settings: Settings, remote: string, branch: string): boolean => {
   const sources = settings
     .filter(({ key }) => key === `remote.${remote}.fetch`)
     .map(({ value }) => (value ?? "").replace(/^\+|:.*/g, ""))
@@ -39,7 +39,7 @@ const leavesOut = (settings: Settings, remote: string, branch: string): boolean 
 }
 
 // As a pattern, because a plain name would fail each `git fetch` once that branch is gone.
-const track = ({ git }: Writer, remote: string, branch: string) => addFetchedBranches(git, remote, `${branch}*`)
+const addRefspec = ({ git }: Writer, remote: string, branch: string) => addFetchedBranches(git, remote, `${branch}*`)
 
 /** Lets a branch that was fetched from a remote be checked out by its name. */
 export const trackFetched = (writer: Writer, branch: string) =>
@@ -47,8 +47,9 @@ export const trackFetched = (writer: Writer, branch: string) =>
     const { client } = writer
     const settings = yield* client.listConfig
     for (const { name } of yield* client.remotes) {
-      if (!leavesOut(settings, name, branch)) continue
-      if ((yield* client.resolveCommit(`refs/remotes/${name}/${branch}`)) !== null) yield* track(writer, name, branch)
+      if (!isNotFetched(settings, name, branch)) continue
+      if ((yield* client.resolveCommit(`refs/remotes/${name}/${branch}`)) !== null)
+        yield* addRefspec(writer, name, branch)
     }
   })
 
@@ -60,7 +61,7 @@ export const trackPushed = (
   { target, id }: { readonly target: string; readonly id: string },
 ) => {
   const branch = shortName(target)
-  return leavesOut(settings, remote, branch)
-    ? Effect.zipRight(track(writer, remote, branch), setRef(writer.git, `refs/remotes/${remote}/${branch}`, id))
+  return isNotFetched(settings, remote, branch)
+    ? Effect.zipRight(addRefspec(writer, remote, branch), setRef(writer.git, `refs/remotes/${remote}/${branch}`, id))
     : Effect.void
 }

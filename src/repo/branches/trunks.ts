@@ -2,17 +2,17 @@
 import * as Effect from "effect/Effect"
 import { TRUNK_NAMES } from "../../git/refs.js"
 import type { Answer, Ref } from "../common.js"
-import { short } from "../compare/commits.js"
+import { shortId } from "../compare/commits.js"
 import type { Context } from "../git/context.js"
 import { type RepoError, repoError } from "../RepoError.js"
 
-export const published = (id: string, how: string): RepoError =>
-  repoError("Rejected", `The commit ${short(id)} ${how}, so others may build on it; revert it, or add a new commit.`)
+export const alreadyPublished = (id: string, how: string): RepoError =>
+  repoError("Rejected", `The commit ${shortId(id)} ${how}, so others may build on it; revert it, or add a new commit.`)
 
-const LASTING = /^(develop|development|dev|stable|staging|production|release|releases?[/-]v?\d.*)$/
+const LONG_LIVED = /^(develop|development|dev|stable|staging|production|release|releases?[/-]v?\d.*)$/
 
 export const isTrunk = (name: string, defaultBranch: string | null): boolean =>
-  name === defaultBranch || TRUNK_NAMES.includes(name) || LASTING.test(name)
+  name === defaultBranch || TRUNK_NAMES.includes(name) || LONG_LIVED.test(name)
 
 /**
  * Refuses a rebase of a trunk that would rewrite a commit of its remote branches. A rebase onto one of those only
@@ -27,6 +27,7 @@ export const requireUnpushed = (
     if (remotes.some(({ id }) => id === onto)) return
     for (const { name, id } of remotes) {
       const shared = yield* client.mergeBase(head, id)
-      if (shared !== null && !(yield* client.isAncestor(shared, onto))) return yield* published(shared, `is on ${name}`)
+      if (shared !== null && !(yield* client.isAncestor(shared, onto)))
+        return yield* alreadyPublished(shared, `is on ${name}`)
     }
   })

@@ -1,6 +1,5 @@
 // `git commit --only` needs new files staged first, takes quadratic time, and fails on a file that became a directory.
 // So the commit is made from a scratch index, and the real one learns of it only once it exists.
-
 import * as Effect from "effect/Effect"
 import { cleanupFlags, commitFlags, commitWithMessage } from "../../git/commit.js"
 import { readCommit } from "../../git/commitObjects.js"
@@ -22,8 +21,7 @@ import { changedBetween, treeOf } from "../reader.js"
 import type { OwnHead } from "../transaction/plan.js"
 import type { Transact, Transaction } from "../transaction/transaction.js"
 import type { CommitOptions, CommitWrites } from "./commit.js"
-import { nothingIn } from "./git/select.js"
-import { stageSelection } from "./git/stage.js"
+import { nothingIn, stageSelection } from "./git/select.js"
 
 /**
  * Another git command can move HEAD without the index lock, just before ours reads it. Our commit then reverts that
@@ -34,8 +32,8 @@ const requireNothingLost = (tx: Transaction, { git }: Writer, head: string | nul
     const { id } = yield* tx.head
     const [parent] = id === null || id === head ? [] : (yield* readCommit(tx.store, id)).parents
     if (parent === undefined || parent === head) return
-    const held = new Set((yield* changedBetween(tx, head, id)).map(({ path }) => path))
-    if ((yield* changedBetween(tx, head, parent)).every(({ path }) => held.has(path))) return
+    const committed = new Set((yield* changedBetween(tx, head, id)).map(({ path }) => path))
+    if ((yield* changedBetween(tx, head, parent)).every(({ path }) => committed.has(path))) return
     yield* swapRefs(git, [{ name: "HEAD", from: id, to: parent }], "vcs undo: a commit that failed")
     return yield* repoError("Locked", "Another process moved the head during the commit; try again.")
   })

@@ -13,8 +13,8 @@ import { quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
 import { treeOf } from "../reader.js"
 import type { CommitOptions, CommitWrites } from "./commit.js"
-import { carve, forget, selectChanges, treeWith } from "./jj/select.js"
-import { requireHeld } from "./paths.js"
+import { commitSelection, selectChanges, treeWith, untrackInWorkingCopy } from "./jj/select.js"
+import { requireInCommit } from "./paths.js"
 
 /** The message with the user's line in its last paragraph, if that holds trailers, or else in a new one. */
 const signedOff = (message: string, { status: { user } }: Position): string => {
@@ -44,7 +44,7 @@ const commit = (writer: Writer, start: Position, options: CommitOptions) =>
     const text = yield* messageText(options.message)
     yield* Effect.zipRight(requireIdle(start), requireIdentity(start))
     const reader = yield* readerOf(writer)
-    yield* requireHeld(reader, start.head, untrack)
+    yield* requireInCommit(reader, start.head, untrack)
     const { position, files, ...selection } = yield* selectChanges(writer, start, reader, options)
     const { tree, message } = yield* checkCommit(
       writer,
@@ -63,9 +63,9 @@ const commit = (writer: Writer, start: Position, options: CommitOptions) =>
     const isWhole = selection.tree === null && untrack.length === 0
     if (isWhole)
       yield* record(writer, start, message, selection.paths, files.length === touched(position.status.changes).length)
-    else yield* Effect.zipRight(carve(writer, reader, selection), jj.describe(message, { revision: "@-" }))
+    else yield* Effect.zipRight(commitSelection(writer, reader, selection), jj.describe(message, { revision: "@-" }))
     yield* holdTo(writer, reader, "@-", tree)
-    yield* Effect.zipRight(forget(writer, untrack), setAuthor(jj, "@-", options))
+    yield* Effect.zipRight(untrackInWorkingCopy(writer, untrack), setAuthor(jj, "@-", options))
     const paths =
       isWhole && tree === null ? files : touched(yield* view.files.changes({ from: "@--", to: "@-" })).toSorted()
     const { id, changeId } = yield* advance(writer, start)

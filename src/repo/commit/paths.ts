@@ -5,7 +5,7 @@ import { toRaw } from "../../git/rawPaths.js"
 import { entryAt } from "../../git/treeObjects.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { Answer } from "../common.js"
-import { short } from "../compare/commits.js"
+import { shortId } from "../compare/commits.js"
 import { listed } from "../messages.js"
 import { repoError } from "../RepoError.js"
 import { type Reader, treeOf } from "../reader.js"
@@ -32,20 +32,20 @@ export const oldNames = (
     )
   })
 
-const heldIn = ({ store }: Pick<Reader, "store">, tree: string, paths: ReadonlyArray<string>) =>
+const pathsInTree = ({ store }: Pick<Reader, "store">, tree: string, paths: ReadonlyArray<string>) =>
   Effect.filter(paths, (path) => Effect.map(entryAt(store, tree, toRaw(path)), (entry) => entry !== null))
 
 /** Refuses to untrack what a commit does not have. */
-export const requireHeld = (
+export const requireInCommit = (
   reader: Pick<Reader, "store">,
   id: string | null,
   paths: ReadonlyArray<string>,
 ): Answer<void> =>
   Effect.gen(function* () {
-    const held = new Set(yield* heldIn(reader, yield* treeOf(reader, id), paths))
-    const missing = paths.filter((path) => !held.has(path))
+    const present = new Set(yield* pathsInTree(reader, yield* treeOf(reader, id), paths))
+    const missing = paths.filter((path) => !present.has(path))
     if (missing.length === 0) return
-    const where = id === null ? "No commit has" : `The commit ${short(id)} does not have`
+    const where = id === null ? "No commit has" : `The commit ${shortId(id)} does not have`
     return yield* repoError(
       "UnknownPath",
       `${where} ${listed(missing)}, so there is nothing to untrack; check the path.`,
@@ -53,15 +53,15 @@ export const requireHeld = (
   })
 
 /** Gives a notice if files that were untracked in a commit are still in its parent. */
-export const noticeStillHeld = (
+export const noticeStillInParent = (
   reader: Reader,
   { parents }: StoredCommit,
   paths: ReadonlyArray<string>,
 ): Answer<void> =>
   Effect.gen(function* () {
-    const held = paths.length === 0 ? [] : yield* heldIn(reader, yield* treeOf(reader, parents[0]), paths)
-    if (held.length === 0) return
+    const present = paths.length === 0 ? [] : yield* pathsInTree(reader, yield* treeOf(reader, parents[0]), paths)
+    if (present.length === 0) return
     yield* Feedback.notice(
-      `Earlier commits still hold ${listed(held)}; amend the commit that added it to take it out of all.`,
+      `Earlier commits still hold ${listed(present)}; amend the commit that added it to take it out of all.`,
     )
   })

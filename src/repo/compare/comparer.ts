@@ -11,27 +11,27 @@ import { type Delta, merger } from "../git/merge.js"
 import { changedBetween, treeOf } from "../reader.js"
 
 /** A commit with its whole message, and its author and committer as `Name <email> seconds zone`. */
-export interface Described extends Summary {
+export interface FullCommit extends Summary {
   /** A rebase, an amend and a cherry-pick all keep it. */
-  readonly stamp: string
+  readonly authorIdent: string
   readonly committer: string
   readonly message: string
 }
 
 /** The diff between two commits. A `Delta` is the same between two trees. */
-export interface Change {
+export interface Range {
   readonly from: string
   readonly to: string
 }
 
 /** A commit's diff against its first parent. That of a root commit is empty. */
-export const rangeOf = ({ id, parents }: Summary): Change => ({ from: parents[0] ?? id, to: id })
+export const rangeOf = ({ id, parents }: Summary): Range => ({ from: parents[0] ?? id, to: id })
 
 /**
  * The hardened profile refuses a line merge if the repository names a merge driver. It then refuses a restack too, so
  * reading a stack can make do with comparing whole files.
  */
-export const orIfUnmergeable =
+export const orIfUntrusted =
   <B>(fallback: B) =>
   <A>(merge: Answer<A>): Answer<A | B> =>
     Effect.catchTag(merge, "Untrusted", () => Effect.succeed(fallback))
@@ -47,7 +47,7 @@ export const makeComparer = (context: Context) => {
   const deltaOf = ({ parents, tree }: Summary): Answer<Delta> =>
     Effect.map(treeOf(objects, parents[0]), (from) => ({ from, to: tree }))
 
-  const treesOf = ({ from, to }: Change): Answer<Delta> =>
+  const treesOf = ({ from, to }: Range): Answer<Delta> =>
     Effect.all({ from: treeOf(objects, from), to: treeOf(objects, to) })
 
   const mergesTo = (tree: string, delta: Delta, expected: string): Answer<boolean> =>
@@ -58,10 +58,10 @@ export const makeComparer = (context: Context) => {
     Effect.flatMap(treeOf(objects, id), (tree) => mergesTo(tree, delta, tree))
 
   /** The same for the diff of two commits. False where the merge is refused. */
-  const containsRange = (id: string, range: Change): Answer<boolean> =>
-    Effect.flatMap(treesOf(range), (delta) => contains(id, delta)).pipe(orIfUnmergeable(false))
+  const containsRange = (id: string, range: Range): Answer<boolean> =>
+    Effect.flatMap(treesOf(range), (delta) => contains(id, delta)).pipe(orIfUntrusted(false))
 
-  const paths = ({ from, to }: Change): Answer<ReadonlyArray<string>> =>
+  const paths = ({ from, to }: Range): Answer<ReadonlyArray<string>> =>
     Effect.map(changedBetween(objects, from, to), (all) => all.map(({ path }) => path))
 
   return {
@@ -74,23 +74,23 @@ export const makeComparer = (context: Context) => {
     paths,
 
     /** Whether a commit has none of a diff, so that reverting it there would change nothing. */
-    lacksRange: (id: string, { from, to }: Change) => containsRange(id, { from: to, to: from }),
+    lacksRange: (id: string, { from, to }: Range) => containsRange(id, { from: to, to: from }),
 
     /** The paths that picking a diff onto a commit would change, and those of them that would conflict. */
-    tryPick: (range: Change, onto: string) =>
+    tryPick: (range: Range, onto: string) =>
       Effect.gen(function* () {
         const before = yield* treeOf(objects, onto)
         const { tree, conflicts } = yield* merge(before, yield* treesOf(range))
         const changed = (yield* differences(store, before, tree)).map(({ path }) => path)
         return { changed: [...new Set([...changed, ...conflicts])], conflicts }
-      }).pipe(orIfUnmergeable(null)),
+      }).pipe(orIfUntrusted(null)),
 
     /** Whether two commits change a file in common. */
     shareFile: (a: Summary, b: Summary): Answer<boolean> =>
       Effect.zipWith(paths(rangeOf(a)), paths(rangeOf(b)), (left, right) => Arr.intersection(left, right).length > 0),
 
     /** Whether picking a commit onto another's parent gives exactly that other's tree. */
-    isSame: (commit: Summary, other: Summary): Answer<boolean> =>
+    isSamePatch: (commit: Summary, other: Summary): Answer<boolean> =>
       Effect.gen(function* () {
         if (commit.isMerge || other.isMerge) return false
         const [own, theirs] = [yield* deltaOf(commit), yield* deltaOf(other)]
@@ -104,13 +104,13 @@ export const makeComparer = (context: Context) => {
         return merged.clean ? { from: merged.tree, to: later.tree } : null
       }),
 
-    describe: (commits: ReadonlyArray<Summary>): Answer<ReadonlyArray<Described>> =>
+    readFull: (commits: ReadonlyArray<Summary>): Answer<ReadonlyArray<FullCommit>> =>
       Effect.zipRight(
         store.preload(commits.map(({ id }) => id)),
         Effect.forEach(commits, (summary) =>
           Effect.map(readCommit(store, summary.id), (commit) => ({
             ...summary,
-            stamp: decoded(commit, commit.author),
+            authorIdent: decoded(commit, commit.author),
             committer: decoded(commit, commit.committer),
             message: decoded(commit, commit.message).trimEnd(),
           })),

@@ -10,7 +10,7 @@ import type { Context, Objects } from "../git/context.js"
 import { bringsTakenBack, mergedTooEarly } from "../git/takenBack.js"
 import { treeOf } from "../reader.js"
 
-const MOST_TRIED = 20
+const MAX_TRIED = 20
 
 const addsNothing = (objects: Objects, id: string, into: string): Answer<boolean> =>
   Effect.zipWith(
@@ -20,7 +20,7 @@ const addsNothing = (objects: Objects, id: string, into: string): Answer<boolean
   )
 
 /** Whether merging `id` into `into` would change nothing, and `into` has nothing that `id` added and then reverted. */
-export const isWithin = (context: Context, id: string, into: string): Answer<boolean> =>
+export const isContainedIn = (context: Context, id: string, into: string): Answer<boolean> =>
   Effect.gen(function* () {
     const objects = { ...context, store: objectStore(context) }
     const [from, to] = [yield* treeOf(objects, id), yield* treeOf(objects, into)]
@@ -41,7 +41,7 @@ export const isSquashedInto = (context: Context, tip: string, into: string): Ans
     if (candidates.length === 0) return false
     const objects = { ...context, store: objectStore(context) }
     const branch = { commits: yield* commitsOnlyIn(git, [tip], [into]), base, tip }
-    return yield* Effect.exists(new Set([...candidates.slice(0, MOST_TRIED), into]), (landing) =>
+    return yield* Effect.exists(new Set([...candidates.slice(0, MAX_TRIED), into]), (landing) =>
       Effect.flatMap(addsNothing(objects, tip, landing), (hasAll) =>
         hasAll ? Effect.negate(mergedTooEarly(objects, branch, { landing, into })) : Effect.succeed(false),
       ),

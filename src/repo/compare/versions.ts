@@ -3,15 +3,15 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { hasCopy, type Summary } from "../../git/compare.js"
 import type { Answer } from "../common.js"
-import { type Comparer, type Described, rangeOf } from "./comparer.js"
+import { type Comparer, type FullCommit, rangeOf } from "./comparer.js"
 
 /** Whether two commits have the same author, date and message, but for the line that `git cherry-pick -x` adds. */
-export const isAlike = (commit: Described, copy: Described): boolean =>
-  commit.stamp === copy.stamp &&
+export const hasSameMetadata = (commit: FullCommit, copy: FullCommit): boolean =>
+  commit.authorIdent === copy.authorIdent &&
   commit.message === copy.message.replace(`\n(cherry picked from commit ${commit.id})`, "").trimEnd()
 
 /** Pairs each commit with the first unused candidate that fits, so a repeated commit needs a copy each time. */
-export const pairUp = <A extends Summary>(
+export const pairCommits = <A extends Summary>(
   commits: ReadonlyArray<A>,
   candidates: ReadonlyArray<A>,
   fits: (commit: A, candidate: A) => Answer<boolean>,
@@ -31,23 +31,23 @@ export const pairUp = <A extends Summary>(
 
 /** The exact copy of each commit that has one: the same author, date, message and change. */
 export const copiesOf = (
-  changes: Comparer,
-  commits: ReadonlyArray<Described>,
-  candidates: ReadonlyArray<Described>,
+  comparer: Comparer,
+  commits: ReadonlyArray<FullCommit>,
+  candidates: ReadonlyArray<FullCommit>,
 ) => {
-  const stamps = new Set(commits.map(({ stamp }) => stamp))
-  return pairUp(
+  const authors = new Set(commits.map(({ authorIdent }) => authorIdent))
+  return pairCommits(
     commits,
-    candidates.filter(({ stamp }) => stamps.has(stamp)),
-    (commit, copy) => (isAlike(commit, copy) ? changes.isSame(commit, copy) : Effect.succeed(false)),
+    candidates.filter(({ authorIdent }) => authors.has(authorIdent)),
+    (commit, copy) => (hasSameMetadata(commit, copy) ? comparer.isSamePatch(commit, copy) : Effect.succeed(false)),
   )
 }
 
-type Test<A> = (commit: Summary, version: Summary) => A
+type PairTest<A> = (commit: Summary, version: Summary) => A
 
-const isCopy: Test<boolean> = (commit, version) => commit.signature === version.signature
+const hasSameSignature: PairTest<boolean> = (commit, version) => commit.signature === version.signature
 
-const isSameDate: Test<boolean> = (commit, version) =>
+const hasSameAuthorDate: PairTest<boolean> = (commit, version) =>
   commit.author === version.author && commit.authored === version.authored && !commit.isMerge && !version.isMerge
 
 /**
@@ -55,7 +55,7 @@ const isSameDate: Test<boolean> = (commit, version) =>
  * seconds, so the commits of a script may differ only in their content.
  */
 export const versionsOf = (
-  contents: Comparer,
+  comparer: Comparer,
   commits: ReadonlyArray<Summary>,
   candidates: ReadonlyArray<Summary>,
 ): Answer<ReadonlyMap<string, string>> =>
@@ -63,14 +63,15 @@ export const versionsOf = (
     const dates = new Set(commits.map(({ authored }) => authored))
     const dated = candidates.filter(({ authored }) => dates.has(authored))
     const alike = Arr.groupBy([...commits, ...dated], ({ signature }) => signature)
-    const { shareFile } = contents
-    const holdsChange: Test<Answer<boolean>> = (commit, version) => contents.containsRange(version.id, rangeOf(commit))
+    const { shareFile } = comparer
+    const containsChange: PairTest<Answer<boolean>> = (commit, version) =>
+      comparer.containsRange(version.id, rangeOf(commit))
 
     const pairs = new Map<string, string>()
-    const pair = (looksLike: Test<boolean>, ...tests: ReadonlyArray<Test<Answer<boolean>>>) =>
+    const pair = (looksLike: PairTest<boolean>, ...tests: ReadonlyArray<PairTest<Answer<boolean>>>) =>
       Effect.gen(function* () {
         const taken = new Set(pairs.values())
-        const found = yield* pairUp(
+        const found = yield* pairCommits(
           commits.filter(({ id }) => !pairs.has(id)),
           dated.filter(({ id }) => !taken.has(id)),
           (commit, version) =>
@@ -80,10 +81,10 @@ export const versionsOf = (
       })
 
     // The strongest evidence goes first.
-    yield* pair((commit, version) => isCopy(commit, version) && alike[commit.signature]?.length === 2)
-    yield* pair(isSameDate, shareFile, holdsChange)
-    yield* pair(isCopy, shareFile)
-    yield* pair(isCopy)
-    yield* pair((commit, version) => isSameDate(commit, version) && !hasCopy(commits, version), shareFile)
+    yield* pair((commit, version) => hasSameSignature(commit, version) && alike[commit.signature]?.length === 2)
+    yield* pair(hasSameAuthorDate, shareFile, containsChange)
+    yield* pair(hasSameSignature, shareFile)
+    yield* pair(hasSameSignature)
+    yield* pair((commit, version) => hasSameAuthorDate(commit, version) && !hasCopy(commits, version), shareFile)
     return pairs
   })

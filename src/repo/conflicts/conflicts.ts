@@ -64,12 +64,10 @@ export const guardConflicts = (
     write({ description: `resolve ${path}` }, check.file(path), (path) => backend.resolveConflict(path, resolution)),
 })
 
+type Versions = Partial<Record<"base" | "ours" | "theirs", unknown>>
+
 /** The kind of a conflict, by which of its versions exist. */
-export const kindOf = ({
-  base,
-  ours,
-  theirs,
-}: { readonly [Side in "base" | "ours" | "theirs"]?: unknown }): ConflictedPath["kind"] => {
+export const kindOf = ({ base, ours, theirs }: Versions): ConflictedPath["kind"] => {
   if (ours && theirs) return base ? "bothModified" : "bothAdded"
   if (ours) return base ? "deletedByThem" : "addedByUs"
   if (theirs) return base ? "deletedByUs" : "addedByThem"

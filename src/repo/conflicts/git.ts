@@ -8,7 +8,7 @@ import { readBlob } from "../../git/objects.js"
 import { isGarbled, toRaw } from "../../git/rawPaths.js"
 import type { Entry } from "../../git/treeObjects.js"
 import { retryLockContention } from "../../process/retry.js"
-import { attempt, folder } from "../folder.js"
+import { attempt, folderAt } from "../folder.js"
 import { type Context, requireWorkingTree } from "../git/context.js"
 import { explained } from "../git/errors.js"
 import type { Unlocked } from "../guard.js"
@@ -20,24 +20,24 @@ import type { Resolution } from "./conflicts.js"
 import { type ConflictReads, type ConflictWrites, kindOf, notConflicted } from "./conflicts.js"
 import { basesOf, remerge, resolveTo, resolveToBase, type Side, unnest } from "./git/remerge.js"
 import {
-  isSettled,
+  isStagedClean,
   listStages,
   markerOptions,
   readDisk,
   readVersions,
   requireNoMarkers,
   type Stages,
-  typeOnDisk,
+  statOnDisk,
 } from "./git/stages.js"
 
 /** A conflicted file as it is on disk. One that was staged with its markers still counts as conflicted. */
-const open = (context: Context, path: string) =>
+const readConflict = (context: Context, path: string) =>
   Effect.gen(function* () {
     const [file] = yield* listStages(context, path)
-    if (file === undefined || (yield* isSettled(context, file))) {
+    if (file === undefined || (yield* isStagedClean(context, file))) {
       return yield* notConflicted(path)
     }
-    if (isGarbled(path) && (yield* typeOnDisk(context, path)) === null) {
+    if (isGarbled(path) && (yield* statOnDisk(context, path)) === null) {
       return yield* repoError("Unsupported", `The name of ${quoted(path)} is not UTF-8; resolve and stage it with git.`)
     }
     const content = yield* readDisk(context, file)
@@ -49,7 +49,7 @@ const open = (context: Context, path: string) =>
 
 const conflictRegions = (context: Context, path: string) =>
   Effect.gen(function* () {
-    const { file, marked } = yield* open(context, path)
+    const { file, marked } = yield* readConflict(context, path)
     const regions = Conflict.regions(marked?.parts ?? [])
     const isHidden = marked !== null && file.base !== undefined && regions.some(({ bases }) => bases.length === 0)
     const found = isHidden ? yield* basesOf(context, regions, marked.versions) : []
@@ -79,9 +79,9 @@ const sideOf = (context: Transaction, file: Stages, side: Side) =>
   })
 
 /** Makes the index and the disk hold this version, or no file. */
-const install = (tx: Transaction, path: string, version: Entry | null) =>
+const writeVersion = (tx: Transaction, path: string, version: Entry | null) =>
   Effect.gen(function* () {
-    if (version !== null && version.mode !== SUBMODULE && (yield* typeOnDisk(tx, path)) === "Directory") {
+    if (version !== null && version.mode !== SUBMODULE && (yield* statOnDisk(tx, path))?.isDirectory()) {
       return yield* repoError("Dirty", `A directory is in the place of ${quoted(path)}; move it away first.`)
     }
     const raw = toRaw(path)
@@ -101,14 +101,14 @@ const stage = (tx: Transaction, path: string) =>
   })
 
 /** Gives a regular file other bytes, which are in the form that `readDisk` gives. */
-const rewrite = (tx: Transaction, { path, encoded }: Stages, resolved: Uint8Array) =>
+const writeBytes = (tx: Transaction, { path, encoded }: Stages, resolved: Uint8Array) =>
   Effect.gen(function* () {
     const raw = toRaw(path)
     const encode = Effect.suspend(() => {
       const id = tx.store.add("blob", toBuffer(resolved))
       return Effect.zipRight(tx.store.flush, readBlob(tx.git, id, path))
     })
-    const mode = yield* attempt(() => (folder(tx.client.root).stat(raw)?.mode ?? 0o644) & 0o777)
+    const mode = yield* attempt(() => (folderAt(tx.fs, tx.client.root).stat(raw)?.mode ?? 0o644) & 0o777)
     const content = { kind: "file", mode, bytes: encoded ? yield* encode : resolved } as const
     yield* tx.apply({ files: new Map([[raw, content]]), discards: new Set([raw]) })
   })
@@ -124,7 +124,7 @@ const requireOneBase = (context: Context, file: Stages) =>
         ),
   )
 
-const named = (resolution: Resolution) => {
+const toSide = (resolution: Resolution) => {
   if (typeof resolution === "string") return Effect.succeed(resolution)
   const side = (["ours", "theirs"] as const)[resolution.side]
   return side === undefined
@@ -132,16 +132,16 @@ const named = (resolution: Resolution) => {
     : Effect.succeed(side)
 }
 
-const settle = (context: Transaction, path: string, resolution: Resolution) =>
+const applyResolution = (context: Transaction, path: string, resolution: Resolution) =>
   Effect.gen(function* () {
-    const side = yield* named(resolution)
-    const { file, content, marked } = yield* open(context, path)
+    const side = yield* toSide(resolution)
+    const { file, content, marked } = yield* readConflict(context, path)
     if (side === "file") {
       return yield* Effect.zipRight(requireNoMarkers(context, file, content), stage(context, path))
     }
     if (side === "base") yield* requireOneBase(context, file)
     if (marked === null || file[side] === undefined) {
-      return yield* install(context, path, (yield* sideOf(context, file, side)) ?? null)
+      return yield* writeVersion(context, path, (yield* sideOf(context, file, side)) ?? null)
     }
 
     const { parts, versions } = marked
@@ -155,7 +155,7 @@ const settle = (context: Transaction, path: string, resolution: Resolution) =>
       return yield* repoError("Conflicted", `${problem}; finish editing it and resolve it as "file".`)
     }
     yield* requireNoMarkers(context, file, resolved)
-    yield* Effect.zipRight(rewrite(context, file, resolved), stage(context, path))
+    yield* Effect.zipRight(writeBytes(context, file, resolved), stage(context, path))
   })
 
 /** Conflicts, on git. */
@@ -167,7 +167,7 @@ export const gitConflicts = (context: Context, transact: Transact): ConflictRead
     resolveConflict: (path, resolution) =>
       transact((tx) =>
         requireWorkingTree(tx).pipe(
-          Effect.zipRight(settle(tx, path, resolution)),
+          Effect.zipRight(applyResolution(tx, path, resolution)),
           Effect.zipRight(conflicts),
           Effect.map((remaining) => ({ path, remaining: remaining.map((conflict) => conflict.path) })),
         ),

@@ -38,7 +38,7 @@ const PICK_A_SIDE = "pick a side, and commit the file afterwards"
 const DIRECTORY = "040000"
 
 /** The commit that has a path's conflict: the one that the operation stopped at, even once the file is edited. */
-const holder = ({ status: { parent, workingCopy }, pin }: Position, path: string): string =>
+const conflictedCommit = ({ status: { parent, workingCopy }, pin }: Position, path: string): string =>
   pin.stopped !== undefined && parent?.conflicts.includes(path) ? parent.id : workingCopy.id
 
 /** Cancels each side against an equal base, in the order that jj does, so that the sides match the markers. */
@@ -83,8 +83,8 @@ const kindOfTerms = ({ sides: [ours, ...others], bases }: Terms): ConflictedPath
 export const conflictsAt = (context: Context, position: Position): Answer<ReadonlyArray<ConflictedPath>> =>
   Effect.gen(function* () {
     const kinds = new Map<string, ConflictedPath["kind"]>()
-    for (const commit of new Set(position.conflicts.map((path) => holder(position, path)))) {
-      const paths = position.conflicts.filter((path) => holder(position, path) === commit)
+    for (const commit of new Set(position.conflicts.map((path) => conflictedCommit(position, path)))) {
+      const paths = position.conflicts.filter((path) => conflictedCommit(position, path) === commit)
       const terms = yield* termsOf(context, commit, paths)
       for (const path of paths) kinds.set(path, kindOfTerms(terms(path)))
     }
@@ -92,12 +92,12 @@ export const conflictsAt = (context: Context, position: Position): Answer<Readon
   })
 
 /** A conflicted path: its versions, the file as jj wrote it, and the file as it is now. */
-const open = (context: Context, position: Position, path: string) =>
+const readConflict = (context: Context, position: Position, path: string) =>
   Effect.gen(function* () {
     if (!position.conflicts.includes(path)) {
       return yield* notConflicted(path)
     }
-    const commit = holder(position, path)
+    const commit = conflictedCommit(position, path)
     const terms = (yield* termsOf(context, commit, [path]))(path)
     const marked = yield* contentAt(context, commit, path)
     const written = Conflict.parse(marked)
@@ -127,7 +127,7 @@ const toText = ({ content }: Conflict.Section): string => toBuffer(content).toSt
 
 const conflictRegions = (context: Context, path: string): Answer<ConflictedFile> =>
   Effect.gen(function* () {
-    const { terms, byLines, written, current } = yield* open(context, yield* locate(context), path)
+    const { terms, byLines, written, current } = yield* readConflict(context, yield* locate(context), path)
     const regions = byLines ? Conflict.regions(current) : []
     // On disk, jj labels one side as the "rebased revision" whenever it has carried uncommitted edits along.
     const labels = Conflict.regions(written)[0]?.sides.map(({ label }) => label)
@@ -144,7 +144,7 @@ const conflictRegions = (context: Context, path: string): Answer<ConflictedFile>
   })
 
 /** Has jj write the file, from a commit. Writing it directly would make the change a snapshot, which an undo keeps. */
-const install = (writer: Writer, path: string, version: Version, bytes?: Uint8Array) =>
+const writeVersion = (writer: Writer, path: string, version: Version, bytes?: Uint8Array) =>
   Effect.gen(function* () {
     if (version === null) return yield* writer.jj.restore({ from: "root()", paths: [path] })
     if (version.mode === DIRECTORY || version.mode === SUBMODULE) {
@@ -167,9 +167,9 @@ const asStored = (context: Context, { head }: Position, path: string, bytes: Buf
     return byJj || (yield* byGit) ? withLf(bytes) : bytes
   })
 
-const settle = (writer: Writer, position: Position, path: string, resolution: Resolution) =>
+const applyResolution = (writer: Writer, position: Position, path: string, resolution: Resolution) =>
   Effect.gen(function* () {
-    const { terms, byLines, written, current, leftovers } = yield* open(writer, position, path)
+    const { terms, byLines, written, current, leftovers } = yield* readConflict(writer, position, path)
     if (resolution === "file") {
       yield* requireNoLeftovers(path, leftovers())
       if (!position.status.workingCopy.conflicts.includes(path)) {
@@ -191,15 +191,15 @@ const settle = (writer: Writer, position: Position, path: string, resolution: Re
     }
     const parts = [current, written].find((it) => Conflict.regions(it).length > 0)
     if (parts === undefined || version === null || !byLines) {
-      return yield* install(writer, path, version)
+      return yield* writeVersion(writer, path, version)
     }
     const resolved = Conflict.resolve(parts, (region) => pick(region)?.content ?? region.content)
     yield* requireNoLeftovers(path, leftovers(resolved))
     // Markers that were edited away may have been replaced by a link, whose mode says nothing.
-    if (parts === written) return yield* install(writer, path, version, resolved)
+    if (parts === written) return yield* writeVersion(writer, path, version, resolved)
     const { mode } = yield* onDisk(writer.fs.stat(join(writer.jj.root, path)))
     const entry = isWindows ? version : { ...version, mode: mode & 0o100 ? "100755" : "100644" }
-    yield* install(writer, path, entry, yield* asStored(writer, position, path, toBuffer(resolved)))
+    yield* writeVersion(writer, path, entry, yield* asStored(writer, position, path, toBuffer(resolved)))
   })
 
 /** Refuses an edit of a file that the stopped commit does not change, or that has brought markers back. */
@@ -230,8 +230,8 @@ const resolveConflict = (context: Context, path: string, resolution: Resolution)
         position.pin.stopped !== undefined &&
         !conflicts.includes(path) &&
         touched(status.changes).includes(path)
-      yield* isAgain ? requireFinished(writer, position, path) : settle(writer, position, path, resolution)
-      if (isAgain || holder(position, path) !== position.status.workingCopy.id) {
+      yield* isAgain ? requireFinished(writer, position, path) : applyResolution(writer, position, path, resolution)
+      if (isAgain || conflictedCommit(position, path) !== position.status.workingCopy.id) {
         yield* writer.jj.squash({ from: "@", into: "@-", paths: [path], keepEmptied: true })
       }
       return { path, remaining: (yield* locate(writer)).conflicts }

@@ -1,5 +1,4 @@
 // Which commit each uncommitted hunk belongs to. jj's commits are in a git store too, so both backends ask git.
-
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { decoded, readCommit } from "../../git/commitObjects.js"
@@ -8,18 +7,18 @@ import { lineOwners } from "../../git/hunks.js"
 import { fromRaw, isGarbled } from "../../git/rawPaths.js"
 import { isTrunk } from "../branches/trunks.js"
 import type { Answer } from "../common.js"
-import { idsOf, short } from "../compare/commits.js"
-import type { Piece } from "../hunks/pieces.js"
+import { idsOf, shortId } from "../compare/commits.js"
+import type { FileHunk } from "../hunks/pieces.js"
 import type { Reader } from "../reader.js"
 import { readStack } from "../stack/read.js"
-import type { Source } from "../stack/source.js"
+import type { StackSource } from "../stack/source.js"
 import type { Absorbed } from "./history.js"
 import { subjectOf } from "./refusals.js"
 
 type Verdict = { readonly into: string } | { readonly reason: string }
 
 /** `ranks` numbers the branch's commits from the oldest. */
-const judge = ({ run }: Piece, owners: ReadonlyArray<string>, ranks: ReadonlyMap<string, number>): Verdict => {
+const findTarget = ({ run }: FileHunk, owners: ReadonlyArray<string>, ranks: ReadonlyMap<string, number>): Verdict => {
   if (run === null) return { reason: "It is no change of lines." }
   const rank = (id: string | undefined) => ranks.get(id ?? "") ?? -1
   const newest = (ids: ReadonlyArray<string | undefined>) =>
@@ -29,11 +28,11 @@ const judge = ({ run }: Piece, owners: ReadonlyArray<string>, ranks: ReadonlyMap
   const into = run.removed.length === 0 ? neighbour : newest(owners.slice(run.oldStart, end))
   if (into === undefined) return { reason: "No commit of this branch touched its lines." }
   if (neighbour === undefined || rank(neighbour) <= rank(into)) return { into }
-  return { reason: `It belongs in ${short(into)}, but ${short(neighbour)} changed the next line; amend that one.` }
+  return { reason: `It belongs in ${shortId(into)}, but ${shortId(neighbour)} changed the next line; amend that one.` }
 }
 
 /** The tip of the current branch's parent in its stack, and the commit at which it left that. */
-const parentOf = (source: Source): Answer<ReadonlyArray<string> | null> =>
+const parentOf = (source: StackSource): Answer<ReadonlyArray<string> | null> =>
   readStack(source, {}, { follow: false }).pipe(
     Effect.map((members) => members.find(({ name }) => name === source.current)),
     Effect.map((own) => (own === undefined ? null : [own.onto, own.base ?? own.onto])),
@@ -45,7 +44,7 @@ const parentOf = (source: Source): Answer<ReadonlyArray<string> | null> =>
   )
 
 /** The commits below the current branch's own: the `shared` ones, the local trunks, and its parent in the stack. */
-export const basesOf = (source: Source, head: string, shared: ReadonlyArray<{ readonly id: string }>) =>
+export const basesOf = (source: StackSource, head: string, shared: ReadonlyArray<{ readonly id: string }>) =>
   Effect.gen(function* () {
     const { current, defaultBranch, locals, store } = source
     const isOnTrunk = current !== null && isTrunk(current, defaultBranch)
@@ -71,7 +70,7 @@ const mergedInto = (head: string, parentsOf: ReadonlyMap<string, ReadonlyArray<s
 /** Assigns hunks to the commits of `head` that are in neither `bases` nor a merged branch, and reports the outcome. */
 export const assignHunks = (
   { git, store }: Reader,
-  pieces: ReadonlyArray<Piece>,
+  hunks: ReadonlyArray<FileHunk>,
   { head, bases: ends }: { readonly head: string; readonly bases: ReadonlyArray<string> },
 ) =>
   Effect.gen(function* () {
@@ -80,7 +79,7 @@ export const assignHunks = (
     const bases = [...ends, ...merged]
     const commits = [...(merged.length === 0 ? all : yield* commitsBetween(git, bases, [head])).keys()]
     const ranks = new Map(commits.map((id, index) => [id, index]))
-    const blamed = pieces.filter(({ file, run }) => run !== null && file.before !== null && file.after !== null)
+    const blamed = hunks.filter(({ file, run }) => run !== null && file.before !== null && file.after !== null)
     const paths = new Set(blamed.map(({ file }) => fromRaw(file.path)).filter((path) => !isGarbled(path)))
     const owners = new Map(
       yield* Effect.forEach(
@@ -89,20 +88,20 @@ export const assignHunks = (
         { concurrency: 4 },
       ),
     )
-    const byCommit = new Map<string, Array<Piece>>(commits.toReversed().map((id) => [id, []]))
+    const byCommit = new Map<string, Array<FileHunk>>(commits.toReversed().map((id) => [id, []]))
     const absorbed: Array<Absorbed["absorbed"][number]> = []
     const left: Array<Absorbed["left"][number]> = []
-    for (const piece of pieces) {
-      const named = { hunk: piece.id, path: fromRaw(piece.file.path) }
+    for (const hunk of hunks) {
+      const named = { hunk: hunk.id, path: fromRaw(hunk.file.path) }
       const verdict =
-        piece.file.before === null || piece.file.after === null
-          ? { reason: `The file is ${piece.file.before === null ? "new" : "deleted"}.` }
-          : judge(piece, owners.get(named.path) ?? [], ranks)
+        hunk.file.before === null || hunk.file.after === null
+          ? { reason: `The file is ${hunk.file.before === null ? "new" : "deleted"}.` }
+          : findTarget(hunk, owners.get(named.path) ?? [], ranks)
       if ("reason" in verdict) left.push({ ...named, ...verdict })
       else {
         const commit = yield* readCommit(store, verdict.into)
         absorbed.push({ ...named, ...verdict, subject: subjectOf(decoded(commit, commit.message)) })
-        byCommit.get(verdict.into)?.push(piece)
+        byCommit.get(verdict.into)?.push(hunk)
       }
     }
     const targets = Array.from(byCommit, ([id, hunks]) => ({ id, hunks })).filter(({ hunks }) => hunks.length > 0)
@@ -110,7 +109,7 @@ export const assignHunks = (
   })
 
 /** The hunks for each commit, newest commit first. */
-export type Targets = ReadonlyArray<{ readonly id: string; readonly hunks: ReadonlyArray<Piece> }>
+export type Targets = ReadonlyArray<{ readonly id: string; readonly hunks: ReadonlyArray<FileHunk> }>
 
 /** The targets with only the hunks of some files. */
 export const inFiles = (targets: Targets, files: ReadonlyArray<string>): Targets =>

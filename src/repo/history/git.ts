@@ -8,8 +8,8 @@ import { toRaw } from "../../git/rawPaths.js"
 import { differences, type Edits, editsOf, editTree } from "../../git/treeObjects.js"
 import { messageText } from "../../git/write.js"
 import * as Feedback from "../../process/Feedback.js"
-import { stageSelection } from "../commit/git/stage.js"
-import { noticeStillHeld, requireHeld } from "../commit/paths.js"
+import { stageSelection } from "../commit/git/select.js"
+import { noticeStillInParent, requireInCommit } from "../commit/paths.js"
 import type { Answer } from "../common.js"
 import { idsOf } from "../compare/commits.js"
 import { refuseMarkers } from "../conflicts/git/stages.js"
@@ -18,7 +18,7 @@ import { indexRows, scratchIndex } from "../git/scratchIndex.js"
 import type { Unlocked } from "../guard.js"
 import { uncommittedPieces } from "../hunks/git.js"
 import { isEmpty } from "../hunks/hunks.js"
-import { diskEdits, type Piece, wholly } from "../hunks/pieces.js"
+import { chooseAll, diskEdits, type FileHunk } from "../hunks/pieces.js"
 import { quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
 import { commitAt, treeOf } from "../reader.js"
@@ -26,12 +26,12 @@ import { gitSource } from "../stack/git/source.js"
 import { checkBranches } from "../transaction/check.js"
 import type { Transact } from "../transaction/transaction.js"
 import { assignHunks, basesOf, inFiles, reportFor, type Targets } from "./absorb.js"
-import { descendants, detach, insertAbove, insertBelow, planFor, remove, type Step } from "./git/plan.js"
+import { descendants, detach, insertAbove, insertBelow, type PlanNode, planFor, remove } from "./git/plan.js"
 import { prepare, rewrite, unchanged } from "./git/rewrite.js"
 import { openSession, type Session } from "./git/session.js"
 import type { AmendOptions, HistoryWrites } from "./history.js"
-import { changedByHook, wouldVanish } from "./refusals.js"
-import { dropRequest, pathsBetween, reorderRequest, requireSameEnds, splitRequest, squashRequest } from "./requests.js"
+import { changedByHook, wouldBeUndone } from "./refusals.js"
+import { dropRequest, pathsBetween, reorderRequest, requireSameTrees, splitRequest, squashRequest } from "./requests.js"
 
 /** A message as `git commit -m` leaves it, where `commit.cleanup` is set. */
 const cleaned = ({ git, cleanup }: Session, text: string): Answer<string> =>
@@ -61,26 +61,26 @@ const checkedTree = ({ hasHook }: Session, scratch: IndexPlumbing): Answer<strin
   })
 
 /** For changes that move from the working copy into history: the new head must contain them, and no file changes. */
-const endingAs = (session: Session, expected: string) => (tree: string) =>
+const expectingTree = (session: Session, expected: string) => (tree: string) =>
   tree === expected
     ? Effect.succeed({ files: null })
-    : Effect.flatMap(pathsBetween(session, expected, tree), wouldVanish)
+    : Effect.flatMap(pathsBetween(session, expected, tree), wouldBeUndone)
 
 const amend = (session: Session, { rev = "HEAD", untrack = [], ...options }: AmendOptions) =>
   Effect.gen(function* () {
     const { tx, head, store } = session
     const target = yield* commitAt(session, rev)
-    yield* requireHeld(session, target.id, untrack)
+    yield* requireInCommit(session, target.id, untrack)
     if (!isEmpty(options)) yield* tx.lockIndex
     const [plan, selection] = yield* Effect.all(
       [planFor(session, [target.id]), isEmpty(options) ? Effect.succeed(null) : stageSelection(tx, head.id, options)],
       { concurrency: 2 },
     )
     const selected = selection === null ? head.tree : yield* checkedTree(session, selection.scratch)
-    const step = plan.stepOf(target.id)
-    step.changes = [...step.changes, { from: head.tree, to: selected }]
-    if (options.message !== undefined) step.message = yield* checkedMessage(session, options.message)
-    const [reached, without] = [[...descendants(plan, step)], untrack.map(toRaw)]
+    const node = plan.nodeOf(target.id)
+    node.changes = [...node.changes, { from: head.tree, to: selected }]
+    if (options.message !== undefined) node.message = yield* checkedMessage(session, options.message)
+    const [reached, without] = [[...descendants(plan, node)], untrack.map(toRaw)]
     for (const each of reached) each.without = without
 
     const expected = yield* editTree(store, selected, new Map(without.map((path) => [path, null])))
@@ -91,10 +91,10 @@ const amend = (session: Session, { rev = "HEAD", untrack = [], ...options }: Ame
     // Changes that go to another branch leave this one's files.
     const leaving = { from: selected, to: head.tree }
     const how = reached.some(({ commit }) => commit.id === head.id)
-      ? { onDisk, workingCopy: endingAs(session, expected) }
+      ? { onDisk, workingCopy: expectingTree(session, expected) }
       : { workingCopy: () => Effect.succeed({ files: leaving, staged: leaving }) }
     return yield* Effect.tap(rewrite(session, plan, { verb: "amend", ...how }), () =>
-      noticeStillHeld(session, target, untrack),
+      noticeStillInParent(session, target, untrack),
     )
   })
 
@@ -105,30 +105,23 @@ const absorb = (session: Session, { paths, dryRun }: Parameters<HistoryWrites["a
     const { pieces, editsFor } = yield* uncommittedPieces(tx, head.id, paths)
     const bases = yield* basesOf(yield* gitSource(tx, {}), head.id, session.trunks)
     const assigned = yield* assignHunks(session, pieces, { head: head.id, bases })
-    const treeWith = (hunks: ReadonlyArray<Piece>) =>
-      Effect.flatMap(editsFor(store, wholly(hunks)), (edits) => editTree(store, head.tree, edits))
+    const treeWith = (hunks: ReadonlyArray<FileHunk>) =>
+      Effect.flatMap(editsFor(store, chooseAll(hunks)), (edits) => editTree(store, head.tree, edits))
     const planOf = (targets: Targets) =>
       Effect.gen(function* () {
         const plan = yield* planFor(session, idsOf(targets))
         for (const { id, hunks } of targets) {
-          plan.stepOf(id).changes = [...plan.stepOf(id).changes, { from: head.tree, to: yield* treeWith(hunks) }]
+          plan.nodeOf(id).changes = [...plan.nodeOf(id).changes, { from: head.tree, to: yield* treeWith(hunks) }]
         }
         return { plan, expected: yield* treeWith(targets.flatMap(({ hunks }) => hunks)) }
       })
-    /**
-     * Whether these files' hunks apply. Attributes can make git merge a file whole, so even a dry run makes the
-     * commits.
-     */
+    /** Whether these files' hunks apply. Attributes affect a merge, so even a dry run makes the commits. */
     const fit = (files: ReadonlyArray<string>) =>
       Effect.gen(function* () {
         const { plan, expected } = yield* planOf(inFiles(assigned.targets, files))
         const { value } = yield* Feedback.collectNotices(prepare({ ...session, signs: false }, plan))
-        if (dryRun)
-          yield* checkBranches(
-            tx,
-            value.refs.map(({ name }) => name),
-            {},
-          )
+        const moved = value.refs.map(({ name }) => name)
+        if (dryRun) yield* checkBranches(tx, moved, {})
         return (yield* treeOf(session, value.head)) === expected
       }).pipe(
         Effect.catchIf(
@@ -144,12 +137,12 @@ const absorb = (session: Session, { paths, dryRun }: Parameters<HistoryWrites["a
     if (dryRun || files.length === 0) return { ...unchanged(session), ...report }
 
     const targets = inFiles(assigned.targets, files)
-    const [{ plan, expected }, choice] = [yield* planOf(targets), wholly(targets.flatMap(({ hunks }) => hunks))]
+    const [{ plan, expected }, choice] = [yield* planOf(targets), chooseAll(targets.flatMap(({ hunks }) => hunks))]
     const scratch = yield* scratchIndex(tx, head.id, [])
     const rows = indexRows(store, yield* editsFor(store, choice))
     yield* Effect.zipRight(store.flush, setEntries(scratch, rows))
     if ((yield* checkedTree(session, scratch)) !== expected) return yield* changedByHook()
-    const how = { verb: "absorb", onDisk: diskEdits(choice), workingCopy: endingAs(session, expected) }
+    const how = { verb: "absorb", onDisk: diskEdits(choice), workingCopy: expectingTree(session, expected) }
     return { ...(yield* rewrite(session, plan, how)), ...report }
   })
 
@@ -167,13 +160,13 @@ export const gitHistory = (transact: Transact): Unlocked<HistoryWrites> => {
           const { target, sources, joined } = yield* squashRequest(session, rev, into)
           const ids = [target.id, ...idsOf(sources)]
           const plan = yield* planFor(session, ids)
-          const [step, given] = [plan.stepOf(target.id), sources.map(({ id }) => plan.stepOf(id))]
+          const [node, given] = [plan.nodeOf(target.id), sources.map(({ id }) => plan.nodeOf(id))]
           // The plan has parents before their children, which is the order that their changes need.
-          const parts = new Set([step, ...given])
-          step.changes = [...plan.steps].filter((each) => parts.has(each)).flatMap(({ changes }) => changes)
-          step.message = message === undefined ? joined : yield* checkedMessage(session, message)
-          for (const source of given) remove(plan, source, step)
-          return yield* rewrite(session, plan, { verb: "squash", check: requireSameEnds(session, ids) })
+          const parts = new Set([node, ...given])
+          node.changes = [...plan.nodes].filter((each) => parts.has(each)).flatMap(({ changes }) => changes)
+          node.message = message === undefined ? joined : yield* checkedMessage(session, message)
+          for (const source of given) remove(plan, source, node)
+          return yield* rewrite(session, plan, { verb: "squash", check: requireSameTrees(session, ids) })
         }),
       ),
 
@@ -182,11 +175,11 @@ export const gitHistory = (transact: Transact): Unlocked<HistoryWrites> => {
         Effect.gen(function* () {
           const { commit, base, tree } = yield* splitRequest(session, rev, options)
           const plan = yield* planFor(session, [commit.id])
-          const [rest, message] = [plan.stepOf(commit.id), yield* checkedMessage(session, options.message)]
+          const [rest, message] = [plan.nodeOf(commit.id), yield* checkedMessage(session, options.message)]
           rest.changes = [{ from: tree, to: commit.tree }]
-          const lower: Step = { commit, parents: [], changes: [{ from: base, to: tree }], message, extra: true }
+          const lower: PlanNode = { commit, parents: [], changes: [{ from: base, to: tree }], message, extra: true }
           insertBelow(plan, lower, rest)
-          plan.fates.set(commit.id, [lower, rest])
+          plan.successors.set(commit.id, [lower, rest])
           return yield* rewrite(session, plan, { verb: "split" })
         }),
       ),
@@ -198,11 +191,11 @@ export const gitHistory = (transact: Transact): Unlocked<HistoryWrites> => {
           if (request === null) return unchanged(session)
           const ids = [request.moved.id, request.anchor.id]
           const plan = yield* planFor(session, ids)
-          const [step, anchor] = [plan.stepOf(request.moved.id), plan.stepOf(request.anchor.id)]
+          const [node, anchor] = [plan.nodeOf(request.moved.id), plan.nodeOf(request.anchor.id)]
           const insert = request.side === "before" ? insertBelow : insertAbove
-          detach(plan, step)
-          insert(plan, step, anchor)
-          return yield* rewrite(session, plan, { verb: "reorder", check: requireSameEnds(session, ids) })
+          detach(plan, node)
+          insert(plan, node, anchor)
+          return yield* rewrite(session, plan, { verb: "reorder", check: requireSameTrees(session, ids) })
         }),
       ),
 
@@ -210,19 +203,17 @@ export const gitHistory = (transact: Transact): Unlocked<HistoryWrites> => {
       inSession((session) =>
         Effect.gen(function* () {
           const line = yield* dropRequest(session, rev)
-          const plan = yield* planFor(
-            session,
-            line.map(({ commit }) => commit.id),
-          )
-          const steps = line.map(({ commit }) => plan.stepOf(commit.id))
-          const ours = steps
+          const ids = line.map(({ commit }) => commit.id)
+          const plan = yield* planFor(session, ids)
+          const nodes = ids.map(plan.nodeOf)
+          const ours = nodes
             .slice(-1)
-            .some((step) => [...descendants(plan, step)].some(({ commit }) => commit.id === session.head.id))
+            .some((node) => [...descendants(plan, node)].some(({ commit }) => commit.id === session.head.id))
           for (const { commit, parent } of line) {
-            const step = plan.stepOf(commit.id)
-            step.parents = step.parents.filter((_, index) => commit.parents[index] === parent)
+            const node = plan.nodeOf(commit.id)
+            node.parents = node.parents.filter((_, index) => commit.parents[index] === parent)
           }
-          for (const step of steps) remove(plan, step, null)
+          for (const node of nodes) remove(plan, node, null)
           // The files have this branch's changes already, and get those of another.
           const files = ours
             ? null

@@ -53,7 +53,7 @@ export interface HistoryWrites {
   readonly drop: (rev: string, options?: { readonly keepChanges?: boolean | undefined }) => Answer<Rewrite>
 }
 
-const requireThat = (holds: boolean, message: string) => (holds ? Effect.void : repoError("Invalid", message))
+const requireThat = (condition: boolean, message: string) => (condition ? Effect.void : repoError("Invalid", message))
 
 /** A backend's methods, behind their guards. */
 export const guardHistory = (backend: Unlocked<HistoryWrites>, { check, write }: Guard): HistoryWrites => ({

@@ -2,13 +2,13 @@ import * as Effect from "effect/Effect"
 import { editTree } from "../../git/treeObjects.js"
 import { fill, splitOffNothing } from "../../jj/history.js"
 import { commitId, filesets, union } from "../../jj/quote.js"
-import { carve, forget, selectChanges, treeWith } from "../commit/jj/select.js"
-import { noticeStillHeld, requireHeld } from "../commit/paths.js"
+import { commitSelection, selectChanges, treeWith, untrackInWorkingCopy } from "../commit/jj/select.js"
+import { noticeStillInParent, requireInCommit } from "../commit/paths.js"
 import type { Answer } from "../common.js"
 import { idsOf } from "../compare/commits.js"
 import { isEmpty } from "../hunks/hunks.js"
 import { requireReadable, uncommittedPieces } from "../hunks/jj.js"
-import { editsFor, type Piece, wholly } from "../hunks/pieces.js"
+import { chooseAll, editsFor, type FileHunk } from "../hunks/pieces.js"
 import type { Context, Writer } from "../jj/context.js"
 import { checkMessage, checkTree, holdTo } from "../jj/hooks.js"
 import type { Position } from "../jj/position.js"
@@ -24,8 +24,8 @@ import { assignHunks, basesOf, inFiles, reportFor } from "./absorb.js"
 import type { AmendOptions, HistoryWrites } from "./history.js"
 import { mergeableFiles } from "./jj/mergeable.js"
 import { remoteTrunks, requireRewritable, rewrite, unchanged } from "./jj/rewrite.js"
-import { changedByHook, wouldVanish } from "./refusals.js"
-import { dropRequest, pathsBetween, reorderRequest, requireSameEnds, splitRequest, squashRequest } from "./requests.js"
+import { changedByHook, wouldBeUndone } from "./refusals.js"
+import { dropRequest, pathsBetween, reorderRequest, requireSameTrees, splitRequest, squashRequest } from "./requests.js"
 
 /** Changes that went into the head's history must still be in the files. */
 const requireSameFiles = ({ view }: Context, { status }: Position, reader: Reader): Answer<void> =>
@@ -36,7 +36,7 @@ const requireSameFiles = ({ view }: Context, { status }: Position, reader: Reade
       yield* treeOf(reader, status.workingCopy.id),
       yield* treeOf(reader, now?.id),
     )
-    if (lost.length > 0) return yield* wouldVanish(lost)
+    if (lost.length > 0) return yield* wouldBeUndone(lost)
   })
 
 const amend = (writer: Writer, start: Position, reader: Reader, options: AmendOptions) =>
@@ -44,7 +44,7 @@ const amend = (writer: Writer, start: Position, reader: Reader, options: AmendOp
     const { jj } = writer
     const { rev = "HEAD", untrack = [] } = options
     const target = yield* commitAt(reader, rev)
-    yield* requireHeld(reader, target.id, untrack)
+    yield* requireInCommit(reader, target.id, untrack)
     const selection = isEmpty(options) ? null : yield* selectChanges(writer, start, reader, options)
     const selected = selection?.position ?? start
     const tree =
@@ -66,7 +66,7 @@ const amend = (writer: Writer, start: Position, reader: Reader, options: AmendOp
           yield* jj.squash({ from, into: "@", paths: untrack, keepEmptied: true })
         }
         if (selection !== null) {
-          yield* Effect.zipRight(carve(writer, reader, selection), holdTo(writer, reader, "@-", tree))
+          yield* Effect.zipRight(commitSelection(writer, reader, selection), holdTo(writer, reader, "@-", tree))
           yield* jj.squash({ from: "@-", into })
         }
         if (message !== undefined) yield* jj.describe(message, { revision: into })
@@ -74,7 +74,7 @@ const amend = (writer: Writer, start: Position, reader: Reader, options: AmendOp
       }),
     )
     if (selection !== null && isOurs) yield* requireSameFiles(writer, position, reader)
-    yield* Effect.zipRight(forget(writer, untrack), noticeStillHeld(reader, target, untrack))
+    yield* Effect.zipRight(untrackInWorkingCopy(writer, untrack), noticeStillInParent(reader, target, untrack))
     return result
   })
 
@@ -107,9 +107,13 @@ const absorb = (
     const ids = idsOf(targets)
     if (dryRun) return yield* Effect.as(requireRewritable(writer, position, ids), { ...unchanged(position), ...report })
 
-    const headWith = (hunks: ReadonlyArray<Piece>) =>
+    const headWith = (hunks: ReadonlyArray<FileHunk>) =>
       Effect.gen(function* () {
-        return yield* editTree(reader.store, yield* treeOf(reader, head), yield* editsFor(reader.store, wholly(hunks)))
+        return yield* editTree(
+          reader.store,
+          yield* treeOf(reader, head),
+          yield* editsFor(reader.store, chooseAll(hunks)),
+        )
       })
     const expected = yield* headWith(targets.flatMap(({ hunks }) => hunks))
     const checked = yield* checkTree(writer, reader, position, Effect.succeed(expected))
@@ -117,12 +121,12 @@ const absorb = (
     const here = checked === null ? position : yield* writer.locateAsGit
     const result = yield* rewrite(writer, here, ids, ({ current }) =>
       Effect.gen(function* () {
-        const given: Array<Piece> = []
+        const given: Array<FileHunk> = []
         for (const { id, hunks } of targets) {
           // The head has the earlier hunks by now, so the tree with these too differs from it by these alone.
           given.push(...hunks)
           const tree = yield* headWith(given)
-          yield* carve(writer, reader, { tree, paths: [], untrack: [] })
+          yield* commitSelection(writer, reader, { tree, paths: [], untrack: [] })
           yield* writer.jj.squash({ from: "@-", into: current(id) })
         }
         return {}
@@ -165,7 +169,7 @@ export const jjHistory = (context: Context): HistoryWrites => {
                   Effect.zipRight(writer.jj.describe(message, { revision: current(target.id) })),
                   Effect.as({ into: current(target.id) }),
                 ),
-            requireSameEnds(reader, [target.id, ...ids]),
+            requireSameTrees(reader, [target.id, ...ids]),
           )
         }),
       ),
@@ -214,7 +218,7 @@ export const jjHistory = (context: Context): HistoryWrites => {
                 if (side === "after") yield* move(anchor.id, current(moved.id))
                 return {}
               }),
-            requireSameEnds(reader, [moved.id, anchor.id]),
+            requireSameTrees(reader, [moved.id, anchor.id]),
           )
         }),
       ),

@@ -1,30 +1,29 @@
 // What both backends say when they will not rewrite.
-
-import { short } from "../compare/commits.js"
+import { shortId } from "../compare/commits.js"
 import { listed, quoted } from "../messages.js"
 import { type RepoError, repoError } from "../RepoError.js"
 
 /** A commit, as far as a message names it. */
-export interface Described {
+export interface NamedCommit {
   readonly id: string
   readonly description: string
 }
 
 export const subjectOf = (description: string): string => description.trim().split("\n", 1)[0] ?? ""
 
-export const wouldConflict = ({ id, description }: Described, paths: ReadonlyArray<string>): RepoError =>
+export const wouldConflict = ({ id, description }: NamedCommit, paths: ReadonlyArray<string>): RepoError =>
   repoError(
     "Conflicted",
-    `The commit ${short(id)} (${quoted(subjectOf(description))}) would conflict${paths.length === 0 ? "" : ` in ${listed(paths)}`}, so nothing was changed; pick another commit, or make the change in a new one.`,
+    `The commit ${shortId(id)} (${quoted(subjectOf(description))}) would conflict${paths.length === 0 ? "" : ` in ${listed(paths)}`}, so nothing was changed; pick another commit, or make the change in a new one.`,
   )
 
-export const wouldVanish = (paths: ReadonlyArray<string>): RepoError =>
+export const wouldBeUndone = (paths: ReadonlyArray<string>): RepoError =>
   repoError(
     "Conflicted",
     `A later commit would undo the changes to ${listed(paths)}, so nothing was changed; amend the commit that last changed those lines.`,
   )
 
-export const wouldEndOtherwise = (paths: ReadonlyArray<string>): RepoError =>
+export const wouldChangeTree = (paths: ReadonlyArray<string>): RepoError =>
   repoError(
     "Conflicted",
     `In that order the commits would leave other content in ${listed(paths)}, so nothing was changed; squash those that take each other back first.`,
@@ -39,5 +38,5 @@ export const noCommitLeft = (branch: string): RepoError =>
 export const notCurrent = (id: string): RepoError =>
   repoError(
     "Invalid",
-    `No local branch holds the commit ${short(id)}, which may have been rewritten already; take its id from the log.`,
+    `No local branch holds the commit ${shortId(id)}, which may have been rewritten already; take its id from the log.`,
   )

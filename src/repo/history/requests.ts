@@ -6,16 +6,16 @@ import { commitsBetween, sharedAncestors } from "../../git/history.js"
 import { fromRaw } from "../../git/rawPaths.js"
 import { differences, editTree } from "../../git/treeObjects.js"
 import type { Answer } from "../common.js"
-import { short } from "../compare/commits.js"
-import { piecesOfCommit } from "../hunks/git.js"
+import { shortId } from "../compare/commits.js"
+import { hunksOfCommit } from "../hunks/git.js"
 import type { SelectionOptions } from "../hunks/hunks.js"
-import { choose, editsFor, wholly } from "../hunks/pieces.js"
+import { choose, chooseAll, editsFor } from "../hunks/pieces.js"
 import { listed, quoted } from "../messages.js"
 import { covering } from "../paths.js"
 import { repoError } from "../RepoError.js"
 import { commitAt, type Reader, treeOf } from "../reader.js"
 import type { Placement } from "./history.js"
-import { wouldEndOtherwise } from "./refusals.js"
+import { wouldChangeTree } from "./refusals.js"
 
 /** One commit, or those of a range `a..b` from the oldest, with the range's start. */
 const commitsAt = (reader: Reader, rev: string) =>
@@ -35,12 +35,12 @@ const requireNoMerges = (commits: ReadonlyArray<StoredCommit>): Answer<void> => 
     ? Effect.void
     : repoError(
         "Invalid",
-        `The commit ${short(merge.id)} is a merge, which can only be amended or dropped; name other commits.`,
+        `The commit ${shortId(merge.id)} is a merge, which can only be amended or dropped; name other commits.`,
       )
 }
 
 const ontoItself = (id: string) =>
-  repoError("Invalid", `The commit ${short(id)} is both what moves and where it goes; name two commits.`)
+  repoError("Invalid", `The commit ${shortId(id)} is both what moves and where it goes; name two commits.`)
 
 /** A commit to drop, and the parent that takes its place. */
 export interface Dropped {
@@ -91,7 +91,7 @@ export const squashRequest = (reader: Reader, rev: string, into: string | undefi
     const usual = commits.length > 1 ? oldest.id : oldest.parents[0]
     const id = into === undefined ? usual : yield* reader.resolve(into)
     if (id === undefined) {
-      return yield* repoError("Invalid", `The commit ${short(oldest.id)} has no parent; name one to squash it into.`)
+      return yield* repoError("Invalid", `The commit ${shortId(oldest.id)} has no parent; name one to squash it into.`)
     }
     const sources = commits.filter((commit) => commit.id !== id)
     if (sources.length === 0) return yield* ontoItself(id)
@@ -122,17 +122,17 @@ export const splitRequest = (reader: Reader, rev: string, { paths = [], hunks = 
     const { store } = reader
     const commit = yield* Effect.tap(commitAt(reader, rev), (found) => requireNoMerges([found]))
     const base = yield* treeOf(reader, commit.parents[0])
-    const pieces = yield* piecesOfCommit(reader, commit.id, hunks.length === 0 ? paths : [])
+    const pieces = yield* hunksOfCommit(reader, commit.id, hunks.length === 0 ? paths : [])
     const files = pieces.map(({ file }) => fromRaw(file.path))
     const unchanged = paths.filter((path) => !files.some(covering([path])))
     if (unchanged.length > 0) {
       return yield* repoError(
         "UnknownPath",
-        `The commit ${short(commit.id)} does not change ${listed(unchanged)}; list its hunks.`,
+        `The commit ${shortId(commit.id)} does not change ${listed(unchanged)}; list its hunks.`,
       )
     }
     const isNamed = covering(paths)
-    const named = wholly(pieces.filter(({ file }) => isNamed(fromRaw(file.path))))
+    const named = chooseAll(pieces.filter(({ file }) => isNamed(fromRaw(file.path))))
     const tree = yield* editTree(
       store,
       base,
@@ -141,7 +141,7 @@ export const splitRequest = (reader: Reader, rev: string, { paths = [], hunks = 
     if (tree !== commit.tree) return { commit, base, tree }
     return yield* repoError(
       "Invalid",
-      `That is all that the commit ${short(commit.id)} changes; select less, or amend its message.`,
+      `That is all that the commit ${shortId(commit.id)} changes; select less, or amend its message.`,
     )
   })
 
@@ -154,18 +154,18 @@ export const pathsBetween = (
   Effect.map(differences(store, from, to), (found) => found.map(({ path }) => fromRaw(path)))
 
 /** The tips of the branches and the head, before and after a rewrite. */
-export type Ends = ReadonlyArray<{ readonly from: string; readonly to: string }>
+export type MovedTips = ReadonlyArray<{ readonly from: string; readonly to: string }>
 
 /**
  * Reordered commits can merge cleanly and still give another tree. Refuses that for each tip that contains them all.
  */
-export const requireSameEnds =
+export const requireSameTrees =
   (reader: Reader, ids: ReadonlyArray<string>) =>
-  (ends: Ends): Answer<void> =>
+  (ends: MovedTips): Answer<void> =>
     Effect.gen(function* () {
       for (const { from, to } of ends) {
         const paths = yield* pathsBetween(reader, yield* treeOf(reader, from), yield* treeOf(reader, to))
         if (paths.length === 0 || (yield* commitsBetween(reader.git, [from], ids)).size > 0) continue
-        return yield* wouldEndOtherwise(paths)
+        return yield* wouldChangeTree(paths)
       }
     })

@@ -20,32 +20,32 @@ import { resolve } from "../git/revisions.js"
 import { fillIndex } from "../git/scratchIndex.js"
 import { covering } from "../paths.js"
 import type { HunkReads } from "./hunks.js"
-import { type Choice, editsFor, type Piece, piecesOf, toHunk } from "./pieces.js"
+import { type Choice, editsFor, type FileHunk, hunksOfFile, toHunk } from "./pieces.js"
 
 const EVERYTHING = ["."]
 
 /** The hunks between two commits or trees, at these paths. No path means all. */
-export const piecesBetween = (
+export const hunksBetween = (
   git: Plumbing,
   from: string,
   to: string,
   paths: ReadonlyArray<string> = [],
-): Answer<ReadonlyArray<Piece>> => {
+): Answer<ReadonlyArray<FileHunk>> => {
   const wanted = paths.length === 0 ? EVERYTHING : paths
   const covers = covering(wanted)
   return Effect.map(changedFiles(git, from, to, wanted), (files) =>
-    piecesOf(files.filter(({ path }) => covers(fromRaw(path)))),
+    files.filter(({ path }) => covers(fromRaw(path))).flatMap(hunksOfFile),
   )
 }
 
 /** The hunks of a commit, against its first parent. */
-export const piecesOfCommit = (
+export const hunksOfCommit = (
   { git, store }: { readonly git: Plumbing; readonly store: ObjectStore },
   id: string,
   paths?: ReadonlyArray<string>,
 ) =>
   Effect.flatMap(readCommit(store, id), ({ parents: [parent = store.emptyTree] }) =>
-    piecesBetween(git, parent, id, paths),
+    hunksBetween(git, parent, id, paths),
   )
 
 /**
@@ -64,7 +64,7 @@ export const uncommittedPieces = (context: Context, head: string | null, paths: 
     const compare = Effect.gen(function* () {
       yield* copyIndex(fs, join(client.gitDir, "index"), join(dir, "index"))
       yield* fillIndex(git, head, files)
-      return yield* piecesBetween(git, head ?? emptyTree[client.objectFormat], yield* writeTree(git), paths)
+      return yield* hunksBetween(git, head ?? emptyTree[client.objectFormat], yield* writeTree(git), paths)
     })
     /** Copies a blob from that directory into a store. */
     const load = (store: ObjectStore, entry: Entry | null) =>
@@ -89,7 +89,7 @@ export const gitHunks = (context: Context): HunkReads => ({
     Effect.gen(function* () {
       const { client } = context
       if (rev !== undefined)
-        return yield* piecesOfCommit({ ...context, store: objectStore(context) }, yield* resolve(client, rev), paths)
+        return yield* hunksOfCommit({ ...context, store: objectStore(context) }, yield* resolve(client, rev), paths)
       yield* requireWorkingTree(context)
       return (yield* uncommittedPieces(context, yield* client.resolveCommit("HEAD"), paths)).pieces
     }).pipe(

@@ -13,9 +13,9 @@ import { resolve } from "../jj/revisions.js"
 import { covering } from "../paths.js"
 import { repoError } from "../RepoError.js"
 import { requireNoConflicts } from "../refusals.js"
-import { piecesBetween } from "./git.js"
+import { hunksBetween } from "./git.js"
 import type { HunkReads } from "./hunks.js"
-import { type Piece, toHunk } from "./pieces.js"
+import { type FileHunk, toHunk } from "./pieces.js"
 
 /** Refuses a commit whose changes git cannot read, because it or its parent has conflicts. */
 export const requireReadable = ({ view }: Context, { id }: Commit): Answer<void> =>
@@ -26,18 +26,16 @@ export const requireReadable = ({ view }: Context, { id }: Commit): Answer<void>
   )
 
 /** The hunks of a commit against its first parent, where `files` stands for its tree. */
-const piecesOfChange = (
+const hunksOfChange = (
   context: Context,
   commit: Commit,
   files: Answer<string>,
   paths?: ReadonlyArray<string>,
-): Answer<ReadonlyArray<Piece>> =>
+): Answer<ReadonlyArray<FileHunk>> =>
   Effect.gen(function* () {
     yield* requireReadable(context, commit)
     const { client, git } = yield* context.store
-    return yield* explained(
-      piecesBetween(git, commit.parents[0] ?? emptyTree[client.objectFormat], yield* files, paths),
-    )
+    return yield* explained(hunksBetween(git, commit.parents[0] ?? emptyTree[client.objectFormat], yield* files, paths))
   })
 
 const filesAt = (context: Context, position: Position, paths: ReadonlyArray<string> = []) =>
@@ -48,8 +46,8 @@ export const uncommittedPieces = (
   context: Context,
   position: Position,
   paths?: ReadonlyArray<string>,
-): Answer<ReadonlyArray<Piece>> =>
-  piecesOfChange(context, position.status.workingCopy, filesAt(context, position, paths), paths)
+): Answer<ReadonlyArray<FileHunk>> =>
+  hunksOfChange(context, position.status.workingCopy, filesAt(context, position, paths), paths)
 
 /** Hunks, on jj. */
 export const jjHunks = (context: Context): HunkReads => ({
@@ -57,12 +55,12 @@ export const jjHunks = (context: Context): HunkReads => ({
     Effect.gen(function* () {
       if (rev !== undefined) {
         const commit = yield* resolve(context, rev)
-        return yield* piecesOfChange(context, commit, Effect.succeed(commit.id), paths)
+        return yield* hunksOfChange(context, commit, Effect.succeed(commit.id), paths)
       }
       const position = yield* context.locateAsGit
       const { workingCopy } = position.status
       yield* requireNoConflicts(position.conflicts)
-      return yield* piecesOfChange(
+      return yield* hunksOfChange(
         context,
         workingCopy,
         orUnfiltered(filesAt(context, position, paths), workingCopy.id),

@@ -14,7 +14,7 @@ import { repoError } from "../RepoError.js"
 import type { Hunk } from "./hunks.js"
 
 /** A hunk: a run of lines, a file's mode, or all of a content that cannot be divided. */
-export interface Piece {
+export interface FileHunk {
   readonly id: string
   /** Tells it from hunks with the same lines, for as long as the new side of its file stays the same. */
   readonly placedId: string
@@ -24,7 +24,7 @@ export interface Piece {
 }
 
 /** The changed lines to take of each chosen hunk, which count from 1. */
-export type Choice = ReadonlyMap<Piece, (line: number) => boolean>
+export type Choice = ReadonlyMap<FileHunk, (line: number) => boolean>
 
 const hash = (...parts: ReadonlyArray<unknown>): string =>
   createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 10)
@@ -33,9 +33,9 @@ const hash = (...parts: ReadonlyArray<unknown>): string =>
 const isPointer = ({ removed, added }: Run): boolean =>
   [...removed, ...added].some((line) => /^oid sha256:[0-9a-f]{64}\n$/.test(line))
 
-const piecesOfFile = (file: ChangedFile): ReadonlyArray<Piece> => {
+export const hunksOfFile = (file: ChangedFile): ReadonlyArray<FileHunk> => {
   const { path, before, after, runs } = file
-  const whole = (kind: Piece["kind"], ...content: ReadonlyArray<unknown>): Piece => {
+  const whole = (kind: FileHunk["kind"], ...content: ReadonlyArray<unknown>): FileHunk => {
     const id = hash(path, kind, content)
     return { id, placedId: id, file, kind, run: null }
   }
@@ -47,7 +47,7 @@ const piecesOfFile = (file: ChangedFile): ReadonlyArray<Piece> => {
 
   const named = runs.map((run) => ({ run, id: hash(path, run.removed, run.added) }))
   const alike = Arr.groupBy(named, ({ id }) => id)
-  const lines = named.map(({ run, id }): Piece => {
+  const lines = named.map(({ run, id }): FileHunk => {
     // Committing other hunks moves no line of the new side.
     const placedId = hash(id, after?.id, run.newStart)
     return { id: alike[id]?.length === 1 ? id : placedId, placedId, file, kind: "lines", run }
@@ -55,9 +55,7 @@ const piecesOfFile = (file: ChangedFile): ReadonlyArray<Piece> => {
   return [...modes, ...lines]
 }
 
-export const piecesOf = (files: ReadonlyArray<ChangedFile>): ReadonlyArray<Piece> => files.flatMap(piecesOfFile)
-
-const patchOf = ({ kind, run, file: { before, after } }: Piece): string => {
+const patchOf = ({ kind, run, file: { before, after } }: FileHunk): string => {
   if (kind === "mode") return `old mode ${before?.mode}\nnew mode ${after?.mode}\n`
   const header =
     before === null ? `new file mode ${after?.mode}\n` : after === null ? `deleted file mode ${before.mode}\n` : ""
@@ -67,12 +65,12 @@ const patchOf = ({ kind, run, file: { before, after } }: Piece): string => {
   return `${header}The ${what} changes as a whole\n`
 }
 
-export const toHunk = (piece: Piece): Hunk => ({ id: piece.id, path: fromRaw(piece.file.path), patch: patchOf(piece) })
+export const toHunk = (hunk: FileHunk): Hunk => ({ id: hunk.id, path: fromRaw(hunk.file.path), patch: patchOf(hunk) })
 
 /** Chooses every line of these hunks. */
-export const wholly = (pieces: ReadonlyArray<Piece>): Choice => new Map(pieces.map((piece) => [piece, () => true]))
+export const chooseAll = (hunks: ReadonlyArray<FileHunk>): Choice => new Map(hunks.map((hunk) => [hunk, () => true]))
 
-const rangesOf = ({ run }: Piece, given: string, lines: string) =>
+const rangesOf = ({ run }: FileHunk, given: string, lines: string) =>
   Effect.forEach(lines.split(","), (range) => {
     if (run === null) return repoError("Invalid", `The hunk ${quoted(given)} has no lines to pick; give its id alone.`)
     const count = run.removed.length + run.added.length
@@ -87,22 +85,22 @@ const rangesOf = ({ run }: Piece, given: string, lines: string) =>
   })
 
 /** What some ids stand for. One that matches no hunk is refused. */
-export const choose = (pieces: ReadonlyArray<Piece>, ids: ReadonlyArray<string>): Answer<Choice> =>
+export const choose = (hunks: ReadonlyArray<FileHunk>, ids: ReadonlyArray<string>): Answer<Choice> =>
   Effect.gen(function* () {
-    const byId = new Map(pieces.flatMap((piece) => [piece.id, piece.placedId].map((id) => [id, piece])))
-    const chosen = new Map<Piece, ReadonlyArray<{ readonly from: number; readonly to: number }>>()
+    const byId = new Map(hunks.flatMap((hunk) => [hunk.id, hunk.placedId].map((id) => [id, hunk])))
+    const chosen = new Map<FileHunk, ReadonlyArray<{ readonly from: number; readonly to: number }>>()
     for (const given of ids) {
       const [id = "", ...lines] = given.replace(/\s/g, "").toLowerCase().split(":")
-      const piece = byId.get(id)
-      if (piece === undefined) {
+      const hunk = byId.get(id)
+      if (hunk === undefined) {
         return yield* repoError("NotFound", `No hunk has the id ${quoted(id)} now; list the hunks again.`)
       }
-      const ranges = lines.length === 0 ? [{ from: 1, to: Infinity }] : yield* rangesOf(piece, given, lines.join(":"))
-      chosen.set(piece, [...(chosen.get(piece) ?? []), ...ranges])
+      const ranges = lines.length === 0 ? [{ from: 1, to: Infinity }] : yield* rangesOf(hunk, given, lines.join(":"))
+      chosen.set(hunk, [...(chosen.get(hunk) ?? []), ...ranges])
     }
     return new Map(
-      Array.from(chosen, ([piece, ranges]) => [
-        piece,
+      Array.from(chosen, ([hunk, ranges]) => [
+        hunk,
         (line: number) => ranges.some(({ from, to }) => from <= line && line <= to),
       ]),
     )
@@ -112,20 +110,20 @@ export const choose = (pieces: ReadonlyArray<Piece>, ids: ReadonlyArray<string>)
 export const diskEdits = (choice: Choice): Edits => editsOf(Array.from(choice.keys(), ({ file }) => file))
 
 /** The hunks and lines that a choice leaves out, in the files that it touches. */
-export const complement = (pieces: ReadonlyArray<Piece>, choice: Choice): Choice => {
+export const complement = (hunks: ReadonlyArray<FileHunk>, choice: Choice): Choice => {
   const files = new Set(Array.from(choice.keys(), ({ file }) => file))
-  const rest = pieces.filter(({ file }) => files.has(file))
-  return new Map(rest.map((piece) => [piece, (line) => choice.get(piece)?.(line) !== true]))
+  const rest = hunks.filter(({ file }) => files.has(file))
+  return new Map(rest.map((hunk) => [hunk, (line) => choice.get(hunk)?.(line) !== true]))
 }
 
 const entryWith = (
   store: ObjectStore,
   file: ChangedFile,
-  chosen: ReadonlyArray<readonly [Piece, (line: number) => boolean]>,
+  chosen: ReadonlyArray<readonly [FileHunk, (line: number) => boolean]>,
 ) =>
   Effect.gen(function* () {
     const { before, after } = file
-    const has = (kind: Piece["kind"]) => chosen.some(([piece, takes]) => piece.kind === kind && takes(1))
+    const has = (kind: FileHunk["kind"]) => chosen.some(([hunk, takes]) => hunk.kind === kind && takes(1))
     const keepsMode = isRegularFile(before) && isRegularFile(after) && !has("mode")
     const mode = (keepsMode ? before : (after ?? before))?.mode ?? ""
     if (has("content")) return after && { mode, id: after.id }

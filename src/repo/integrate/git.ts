@@ -13,12 +13,11 @@ import type { Unlocked } from "../guard.js"
 import { repoError } from "../RepoError.js"
 import { loggedAs } from "../transaction/ownChanges.js"
 import type { Transact, Transaction } from "../transaction/transaction.js"
-import { abort } from "./git/abort.js"
-import { restoreEdits } from "./git/autostash.js"
+import { popEdits } from "./git/autostash.js"
 import { merge } from "./git/merge.js"
-import { cherryPick, revert, skippingEmpty } from "./git/pick.js"
+import { skippingEmpty, startSequence } from "./git/pick.js"
 import { abortRebase, continueRebase, rebase } from "./git/rebase.js"
-import { autostashed, report, stagedTree, startOfSeries, stateFile } from "./git/steps.js"
+import { abort, gitAutostashFiles, report, stagedTree, startOfSequence, stateFile } from "./git/steps.js"
 import type { IntegrationReads, IntegrationWrites } from "./integrate.js"
 import { withConflicts } from "./results.js"
 
@@ -35,8 +34,8 @@ const commitKeepingMessage = ({ client, git, fs }: Writer) =>
 
 const resume = (tx: Transaction, kind: "merge" | "cherryPick" | "revert") =>
   Effect.gen(function* () {
-    const [head, series] = [(yield* tx.head).id, yield* startOfSeries(tx)]
-    const start = series === undefined ? head : series
+    const [head, sequence] = [(yield* tx.head).id, yield* startOfSequence(tx)]
+    const start = sequence === undefined ? head : sequence
     // The first instruction is the one that stopped.
     const todo = ((yield* stateFile(tx, "sequencer/todo")) ?? "").replace(/.*/, "")
     const mainline = /^\s*mainline = (\d+)/m.exec((yield* stateFile(tx, "sequencer/opts")) ?? "")?.[1] ?? 1
@@ -48,7 +47,7 @@ const resume = (tx: Transaction, kind: "merge" | "cherryPick" | "revert") =>
       )
     }
     const footprint = {
-      ...(yield* autostashed(tx)),
+      ...(yield* gitAutostashFiles(tx)),
       files: yield* filesOfSequence(tx, base, todo, Number(mainline)),
       base,
       ...loggedAs(tx, /^(commit \((merge|cherry-pick)\): |commit: Re(vert|apply) |cherry-pick: |revert: )/),
@@ -63,7 +62,7 @@ const resume = (tx: Transaction, kind: "merge" | "cherryPick" | "revert") =>
       }).pipe(Effect.catchAll(hookRefusal("commit"))),
     )
     const result = yield* report(tx, start, ended)
-    return kind === "merge" ? withConflicts(result, yield* restoreEdits(tx, start, "merge")) : result
+    return kind === "merge" ? withConflicts(result, yield* popEdits(tx, start, "merge")) : result
   })
 
 const resumePatches = (tx: Transaction) =>
@@ -107,14 +106,15 @@ export const gitIntegrate = (
     ),
   merge: (source, options = {}) => transact((tx) => merge(tx, source, options)),
   rebase: (onto, options = {}) => transact((tx) => rebase(tx, onto, options)),
-  cherryPick: (revs, options = {}) => transact((tx) => cherryPick(tx, revs, options)),
-  revert: (rev, options = {}) => transact((tx) => revert(tx, rev, options)),
+  cherryPick: (revs, { mainline, recordOrigin } = {}) =>
+    transact((tx) => startSequence(tx, "cherryPick", revs, { mainline, recordOrigin })),
+  revert: (rev, { mainline } = {}) => transact((tx) => startSequence(tx, "revert", [rev], { mainline })),
   continueInProgress: transact(continueInProgress),
   abortInProgress: transact((tx) =>
     Effect.gen(function* () {
       const [aborted, previousHead] = [yield* operation(tx), (yield* tx.head).id]
       if (aborted !== null) yield* aborted === "rebase" ? abortRebase(tx) : abort(tx, aborted)
-      if (aborted === "merge") yield* restoreEdits(tx, previousHead, "merge")
+      if (aborted === "merge") yield* popEdits(tx, previousHead, "merge")
       return { aborted, ...(yield* position(tx)), previousHead }
     }),
   ),

@@ -17,12 +17,11 @@ import { repoError } from "../RepoError.js"
 import { treeOf } from "../reader.js"
 import { requireNoConflicts } from "../refusals.js"
 import type { Aborted, Integration, IntegrationReads, IntegrationWrites } from "./integrate.js"
-import { restoreEdits } from "./jj/autostash.js"
+import { popEdits } from "./jj/autostash.js"
 import { finishMerge, merge, mergeMessage, tryMerge } from "./jj/merge.js"
 import { cherryPick, revert } from "./jj/pick.js"
 import { finishRebase, rebase } from "./jj/rebase.js"
-import { abortRestack, proceedRestack } from "./jj/restack.js"
-import { committed, complete, madeBy, proceed } from "./jj/steps.js"
+import { abortRestack, complete, madeBy, runPostCommit, stopOrFinish, stopOrFinishRestack } from "./jj/steps.js"
 
 const continueInProgress = (writer: Writer, from: Position): Answer<Integration> =>
   Effect.gen(function* () {
@@ -30,13 +29,13 @@ const continueInProgress = (writer: Writer, from: Position): Answer<Integration>
     yield* requireNoConflicts(from.conflicts)
     const stack = from.pin.stopped?.stack
     if (from.pin.stopped !== undefined) {
-      if (stack !== undefined) return yield* proceedRestack(writer, from, { ...from.pin.stopped, stack })
+      if (stack !== undefined) return yield* stopOrFinishRestack(writer, from, { ...from.pin.stopped, stack })
       const { stopped } = from.pin
       if (from.operation === "rebase") {
-        return yield* finishRebase(writer, from, yield* proceed(writer, from, stopped), stopped.followers)
+        return yield* finishRebase(writer, from, yield* stopOrFinish(writer, from, stopped), stopped.followers)
       }
       yield* checkMade(writer, from, COMMIT_HOOKS, from.operation === "merge" ? "@-" : "@- ~ empty()")
-      const result = yield* Effect.tap(proceed(writer, from, stopped), committed(writer))
+      const result = yield* Effect.tap(stopOrFinish(writer, from, stopped), runPostCommit(writer))
       return from.operation === "merge" ? yield* finishMerge(writer, from, result) : result
     }
     yield* Effect.zipRight(requireUnmarked(writer, from, from.status.resolved), requireIdentity(from))
@@ -53,7 +52,7 @@ const continueInProgress = (writer: Writer, from: Position): Answer<Integration>
       stored.size === 0 ? null : yield* editTree(reader.store, yield* treeOf(reader, id), stored),
     )
     yield* checkMade(writer, from, COMMIT_HOOKS, "@-")
-    return yield* Effect.tap(complete(writer, from), committed(writer))
+    return yield* Effect.tap(complete(writer, from), runPostCommit(writer))
   })
 
 const abortInProgress = (writer: Writer, from: Position): Answer<Aborted> =>
@@ -84,7 +83,7 @@ const abortInProgress = (writer: Writer, from: Position): Answer<Aborted> =>
     }
     yield* writePin(writer, { branch, head })
     if (from.operation === "rebase" || from.operation === "merge") {
-      yield* restoreEdits(writer, from.pin, from.operation)
+      yield* popEdits(writer, from.pin, from.operation)
     }
     return { aborted: from.operation, ...moved(from, { branch, head }) }
   })

@@ -19,12 +19,12 @@ export interface OtherBranches {
 export const withRewritten = (
   git: Plumbing,
   result: Integration,
-  { before: were, now }: OtherBranches = { before: [], now: [] },
+  { before: refs, now }: OtherBranches,
 ): Answer<Integration> =>
   Effect.gen(function* () {
     const { branch, head, previousHead } = result
     if (head === null || previousHead === null) return result
-    const others = were.map(({ name, id }) => ({ name, from: id, to: now.find((it) => it.name === name)?.id ?? id }))
+    const others = refs.map(({ name, id }) => ({ name, from: id, to: now.find((it) => it.name === name)?.id ?? id }))
     const moved = [...others, { name: branch, from: previousHead, to: head }].filter(({ from, to }) => from !== to)
     if (moved.length === 0) return result
     const [before, after] = [moved.map(({ from }) => from), moved.map(({ to }) => to)]
@@ -32,46 +32,37 @@ export const withRewritten = (
     const made = old.length === 0 ? [] : yield* commitsOnlyIn(git, after, before, old.length)
     const unpaired = new Set(made)
     const rewritten = old.map(({ id, signature }) => {
-      const twin = [...unpaired].find((commit) => commit.signature === signature)
-      if (twin !== undefined) unpaired.delete(twin)
-      return { from: id, to: twin?.id ?? null }
+      const copy = [...unpaired].find((commit) => commit.signature === signature)
+      if (copy !== undefined) unpaired.delete(copy)
+      return { from: id, to: copy?.id ?? null }
     })
     // What a restack leaves behind on another branch is not gone.
     const isAnyGone = now.length > 0 && rewritten.some(({ to }) => to === null)
     const gone = isAnyGone ? yield* commitsOnlyIn(git, before, [...after, ...now.map(({ id }) => id)]) : old
-    const told = rewritten.filter(({ from, to }) => to !== null || gone.some(({ id }) => id === from))
+    const reported = rewritten.filter(({ from, to }) => to !== null || gone.some(({ id }) => id === from))
     const branches = moved
       .flatMap(({ name, to }) => (name === null ? [] : { name, id: to }))
       .sort((a, b) => (a.name < b.name ? -1 : 1))
-    return old.length + others.length === 0 ? result : { ...result, rewritten: told.reverse(), branches }
+    return old.length + others.length === 0 ? result : { ...result, rewritten: reported.reverse(), branches }
   })
-
-const returnStash = (stash: Stash, bringBack: Answer<Unstashed>): Effect.Effect<Integration["conflicts"]> => {
-  const kept = `stay in the stash as ${stash.id.slice(0, 12)}`
-  return Effect.matchEffect(bringBack, {
-    onFailure: ({ message }) => Effect.as(Feedback.notice(`The uncommitted edits ${kept}: ${message}`), []),
-    onSuccess: ({ conflicts }) =>
-      conflicts.length === 0
-        ? Effect.succeed([])
-        : Effect.as(
-            Feedback.notice(
-              `It is over, but the uncommitted edits conflict with the result and also ${kept}; resolve each file, and discard that stash.`,
-            ),
-            conflicts,
-          ),
-  })
-}
 
 /** Pops the stashes with this message until one conflicts, and gives its conflicts. */
-export const returnEdits = (
+export const popAutostashes = (
   stashes: ReadonlyArray<Stash>,
   message: string,
-  bringBack: (stash: Stash) => Answer<Unstashed>,
+  pop: (stash: Stash) => Answer<Unstashed>,
 ): Effect.Effect<Integration["conflicts"]> =>
   Effect.gen(function* () {
     for (const stash of stashes.filter((it) => it.message === message)) {
-      const conflicts = yield* returnStash(stash, bringBack(stash))
-      if (conflicts.length > 0) return conflicts
+      const kept = `stay in the stash as ${stash.id.slice(0, 12)}`
+      const { conflicts } = yield* Effect.catchAll(pop(stash), ({ message }) =>
+        Effect.as(Feedback.notice(`The uncommitted edits ${kept}: ${message}`), { conflicts: [] }),
+      )
+      if (conflicts.length === 0) continue
+      yield* Feedback.notice(
+        `It is over, but the uncommitted edits conflict with the result and also ${kept}; resolve each file, and discard that stash.`,
+      )
+      return conflicts
     }
     return []
   })
@@ -83,7 +74,7 @@ export const withConflicts = (result: Integration, conflicts: Integration["confl
 export const editsForbidRebase = () =>
   repoError("Dirty", "There are uncommitted changes, and git's autoStash is set to false; commit or stash them first.")
 
-export const noticeEditsAside = Feedback.notice(
+export const noticeEditsStashed = Feedback.notice(
   "Uncommitted edits wait in the stash until this is continued or aborted.",
 )
 

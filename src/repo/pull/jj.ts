@@ -1,5 +1,4 @@
 import * as Effect from "effect/Effect"
-import type { Answer } from "../common.js"
 import type { Integration } from "../integrate/integrate.js"
 import { merge } from "../integrate/jj/merge.js"
 import { rebase } from "../integrate/jj/rebase.js"
@@ -15,12 +14,11 @@ import type { PullWrites } from "./pull.js"
 import { configuredUpstream, pull } from "./steps.js"
 
 /** jj's fetch moves a bookmark back with a remote branch that was forced back. This returns it to the head. */
-const onBranch =
-  (join: (writer: Writer, position: Position) => Answer<Integration>) => (writer: Writer, position: Position) =>
-    Effect.tap(join(writer, position), ({ outcome, branch, head }) => {
-      const isAway = position.status.targets.some(({ name, id }) => name === branch && id !== head)
-      return outcome === "upToDate" && isAway && !position.status.bookmarked ? advance(writer, position) : Effect.void
-    })
+const keepBookmark = (writer: Writer, position: Position) => (result: Integration) => {
+  const { targets, bookmarked } = position.status
+  const isAway = targets.some(({ name, id }) => name === result.branch && id !== result.head)
+  return result.outcome === "upToDate" && isAway && !bookmarked ? advance(writer, position) : Effect.void
+}
 
 /** Pulls, on jj. */
 export const jjPull = (context: Context, { fetch }: Pick<RemoteWrites, "fetch">): PullWrites => ({
@@ -44,15 +42,9 @@ export const jjPull = (context: Context, { fetch }: Pick<RemoteWrites, "fetch">)
           lineage: (branch) => jjLineage(context, start, branch),
           fetch,
           merge: (source, request) =>
-            write(
-              context,
-              onBranch((writer, position) => merge(writer, position, source, request)),
-            ),
+            write(context, (writer, at) => Effect.tap(merge(writer, at, source, request), keepBookmark(writer, at))),
           rebase: (onto, request) =>
-            rewrite(
-              context,
-              onBranch((writer, position) => rebase(writer, position, onto, request)),
-            ),
+            rewrite(context, (writer, at) => Effect.tap(rebase(writer, at, onto, request), keepBookmark(writer, at))),
         },
         options,
       )

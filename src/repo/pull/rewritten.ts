@@ -1,78 +1,86 @@
 // Commits that the upstream has or had, and that were rebased or amended here.
+
 import * as Effect from "effect/Effect"
 import { commitsOnlyIn, type Summary } from "../../git/compare.js"
 import { refIds } from "../../git/refs.js"
 import { isTrunk } from "../branches/trunks.js"
 import type { Answer } from "../common.js"
-import { idSet, makeGraph } from "../compare/commits.js"
-import type { Comparer, Described } from "../compare/comparer.js"
-import { isAlike, versionsOf } from "../compare/versions.js"
-import { type Lineage, sinceLevel } from "../remotes/lineage.js"
+import { idSet, readGraph, signatureSet } from "../compare/commits.js"
+import type { Comparer, FullCommit } from "../compare/comparer.js"
+import { hasSameMetadata, versionsOf } from "../compare/versions.js"
+import { type Lineage, sinceLastSync } from "../remotes/lineage.js"
 
 /** A local version of a commit that the upstream had. */
-export interface Rewritten {
-  readonly commit: Described
-  readonly original: Described
+export interface LocalRewrite {
+  readonly commit: FullCommit
+  readonly original: FullCommit
   /** Whether it was only rebased. */
-  readonly isExact: boolean
+  readonly isOnlyRebased: boolean
 }
 
 /**
- * The `commits` that are a version of a `held` commit, which was once on this branch, or that have the signature or the
- * exact change of a `lost` one. All lists are newest first.
+ * The `commits` that are a version of a commit that was once on this branch, or that have the signature or the exact
+ * change of a `removed` one. All lists are newest first.
  */
-const rewrittenFrom = (
-  contents: Comparer,
+const matchRewrites = (
+  comparer: Comparer,
   commits: ReadonlyArray<Summary>,
-  lost: ReadonlyArray<Summary>,
-  held: ReadonlyArray<Summary> = [],
-): Answer<ReadonlyArray<Rewritten>> =>
+  removed: ReadonlyArray<Summary>,
+  onceLocal: ReadonlyArray<Summary> = [],
+): Answer<ReadonlyArray<LocalRewrite>> =>
   Effect.gen(function* () {
-    const plain = [...lost, ...held].filter(({ isMerge }) => !isMerge)
-    const pairs = yield* versionsOf(contents, commits.toReversed(), plain.toReversed())
+    const plain = [...removed, ...onceLocal].filter(({ isMerge }) => !isMerge)
+    const pairs = yield* versionsOf(comparer, commits.toReversed(), plain.toReversed())
     const paired = new Set([...pairs].flat())
-    const described = yield* contents.describe([...commits, ...plain].filter(({ id }) => paired.has(id)))
-    const byId = new Map(described.map((commit) => [commit.id, commit]))
-    const found: Array<Rewritten> = []
+    const full = yield* comparer.readFull([...commits, ...plain].filter(({ id }) => paired.has(id)))
+    const byId = new Map(full.map((commit) => [commit.id, commit]))
+    const found: Array<LocalRewrite> = []
     for (const [commit, original] of Array.from(pairs, (ids) => ids.map((id) => byId.get(id)))) {
       if (commit === undefined || original === undefined) continue
-      const isSame = yield* contents.isSame(original, commit)
-      const isExact = isSame && isAlike(original, commit)
-      const isSure = isSame || commit.signature === original.signature || held.some(({ id }) => id === original.id)
-      if (isSure) found.push({ commit, original, isExact })
+      const isSamePatch = yield* comparer.isSamePatch(original, commit)
+      const isOnlyRebased = isSamePatch && hasSameMetadata(original, commit)
+      const isSure =
+        isSamePatch || commit.signature === original.signature || onceLocal.some(({ id }) => id === original.id)
+      if (isSure) found.push({ commit, original, isOnlyRebased })
     }
     return found
   })
 
-interface Sides {
+/** A pull that has fetched. `ref` is the upstream, `id` its tip, and `previousId` its tip before the fetch. */
+export interface PullState {
   readonly remote: string
-  /** The upstream's ref and its tip. */
   readonly ref: string
   readonly id: string
+  readonly previousId: string | null
   readonly branch: string | null
   readonly head: string
+  /** The commits that the head has and the upstream lacks, newest first. */
+  readonly ahead: ReadonlyArray<Summary>
+}
+
+interface Divergence extends PullState {
   /** The head's commits that the upstream never had, newest first. */
-  readonly fresh: ReadonlyArray<Summary>
+  readonly unpushed: ReadonlyArray<Summary>
   /** The upstream's former commits that neither side has, newest first. */
-  readonly lost: ReadonlyArray<Summary>
+  readonly removed: ReadonlyArray<Summary>
   /** The upstream's commits that the head lacks, newest first. */
-  readonly arrived: ReadonlyArray<Summary>
+  readonly incoming: ReadonlyArray<Summary>
 }
 
 /**
- * The fresh commits that are local versions of lost or arrived ones. A commit that came from a trunk does not count.
- * Nor does one that was added after the branch caught up with the loss: the user put that back on purpose.
+ * The unpushed commits that are local versions of removed or incoming ones. One that came from a trunk does not count.
+ * Nor does one that was added after the branch caught up with the removal: the user put that back on purpose.
  */
-export const rewrittenHere = (
-  contents: Comparer,
+export const localRewrites = (
+  comparer: Comparer,
   lineage: Lineage,
-  { remote, ref, id, branch, head, fresh, lost, arrived }: Sides,
-): Answer<ReadonlyArray<Rewritten>> =>
+  { remote, ref, id, branch, head, unpushed, removed, incoming }: Divergence,
+): Answer<ReadonlyArray<LocalRewrite>> =>
   Effect.gen(function* () {
-    const { git, client } = contents
-    const dates = new Set([...lost, ...arrived].map(({ authored }) => authored))
-    if (!fresh.some(({ authored }) => dates.has(authored))) return []
-    if (branch === null || remote === ".") return yield* rewrittenFrom(contents, fresh, lost)
+    const { git, client } = comparer
+    const dates = new Set([...removed, ...incoming].map(({ authored }) => authored))
+    if (!unpushed.some(({ authored }) => dates.has(authored))) return []
+    if (branch === null || remote === ".") return yield* matchRewrites(comparer, unpushed, removed)
 
     const prefix = `refs/remotes/${remote}/`
     const [moves, seen, refs, fork] = yield* Effect.all(
@@ -84,11 +92,11 @@ export const rewrittenHere = (
       ],
       { concurrency: 4 },
     )
-    const places = [head, ...moves.flatMap(({ from, to }) => [from, to])]
-    const graph = makeGraph(yield* commitsOnlyIn(git, places, fork === null ? [] : [fork]))
+    const formerTips = [head, ...moves.flatMap(({ from, to }) => [from, to])]
+    const graph = yield* readGraph(git, formerTips, fork)
     // A pull can pass a remote tip without ever pointing the branch at it.
-    const visits = moves.flatMap(({ from, to }) => [...graph.between([from], to).map((commit) => commit.id), to])
-    const level = sinceLevel(visits, [...seen, id])
+    const localTips = moves.flatMap(({ from, to }) => [...graph.between([from], to).map((commit) => commit.id), to])
+    const sinceSync = sinceLastSync(localTips, [...seen, id])
     const trunks = [...refs].flatMap(([name, tip]) => (isTrunk(name.slice(remote.length + 1), "HEAD") ? tip : []))
 
     const within = (commits: ReadonlyArray<Summary>, tips: ReadonlyArray<string>, others: ReadonlyArray<string>) =>
@@ -96,9 +104,9 @@ export const rewrittenHere = (
         const ids = idSet(found)
         return commits.filter((commit) => ids.has(commit.id))
       })
-    const lately = level.length > seen.length ? lost : yield* within(lost, level, [head])
-    const held = arrived.filter((commit) => graph.get(commit.id) !== undefined)
-    return yield* rewrittenFrom(contents, yield* within(fresh, [head], trunks), lately, held)
+    const removedLately = sinceSync.length > seen.length ? removed : yield* within(removed, sinceSync, [head])
+    const onceLocal = incoming.filter((commit) => graph.get(commit.id) !== undefined)
+    return yield* matchRewrites(comparer, yield* within(unpushed, [head], trunks), removedLately, onceLocal)
   })
 
 interface Upstream {
@@ -114,20 +122,20 @@ interface Upstream {
  * Replaying ours on that would not remove again what the amendment removed.
  */
 export const amendmentsUndone = (
-  contents: Comparer,
+  comparer: Comparer,
   { id, head, logs }: Upstream,
   commits: ReadonlyArray<Summary>,
 ): Answer<ReadonlyArray<Summary>> =>
   Effect.gen(function* () {
-    const fork = yield* contents.client.mergeBase(id, head)
+    const fork = yield* comparer.client.mergeBase(id, head)
     const tips = new Set([id, head, ...logs.flat()])
-    const graph = makeGraph(yield* commitsOnlyIn(contents.git, [...tips], fork === null ? [] : [fork]))
+    const graph = yield* readGraph(comparer.git, tips, fork)
     const theirs = graph.between([head], id)
-    const current = new Set(graph.between([id], head).map(({ signature }) => signature))
+    const current = signatureSet(graph.between([id], head))
 
     const earlierVersions = (own: Summary) => {
-      const holds = (tip: string) => graph.reach(tip).has(own.id)
-      const before = logs.flatMap((log) => log.slice(0, Math.max(0, log.findIndex(holds))))
+      const hasOwn = (tip: string) => graph.reaches(tip, own.id)
+      const before = logs.flatMap((log) => log.slice(0, Math.max(0, log.findIndex(hasOwn))))
       const gone = [...new Set(before.flatMap((tip) => graph.between([head], tip)))].filter(({ isMerge }) => !isMerge)
       const alike = gone.filter(({ signature }) => signature === own.signature)
       const isReworded = ({ author, authored, signature }: Summary) =>
@@ -135,24 +143,24 @@ export const amendmentsUndone = (
       return alike.length > 0 ? alike : gone.filter(isReworded)
     }
 
-    const lacks = (version: Described, earlier: Described, own: Described) =>
+    const lacks = (version: FullCommit, earlier: FullCommit, own: FullCommit) =>
       Effect.gen(function* () {
         if (version.message === earlier.message && own.message !== earlier.message) return true
-        if (yield* contents.isSame(own, version)) return false
-        const amendment = yield* contents.interdiff(earlier, own)
-        if (amendment === null) return yield* contents.isSame(earlier, version)
-        return !(yield* Effect.exists([version.id, id], (tip) => contents.contains(tip, amendment)))
+        if (yield* comparer.isSamePatch(own, version)) return false
+        const amendment = yield* comparer.interdiff(earlier, own)
+        if (amendment === null) return yield* comparer.isSamePatch(earlier, version)
+        return !(yield* Effect.exists([version.id, id], (tip) => comparer.contains(tip, amendment)))
       })
 
-    const isUndone = (own: Described) =>
+    const isUndone = (own: FullCommit) =>
       Effect.gen(function* () {
-        for (const earlier of yield* contents.describe(earlierVersions(own))) {
-          const versions = yield* contents.describe(theirs.filter(({ signature }) => signature === earlier.signature))
+        for (const earlier of yield* comparer.readFull(earlierVersions(own))) {
+          const versions = yield* comparer.readFull(theirs.filter(({ signature }) => signature === earlier.signature))
           if (versions.length > 0 && (yield* Effect.every(versions, (it) => lacks(it, earlier, own)))) return true
         }
         return false
       })
-    return yield* Effect.filter(yield* contents.describe(commits.filter(({ isMerge }) => !isMerge)), isUndone)
+    return yield* Effect.filter(yield* comparer.readFull(commits.filter(({ isMerge }) => !isMerge)), isUndone)
   })
 
 /**
@@ -160,24 +168,24 @@ export const amendmentsUndone = (
  * `isSkipped` tells whether git skips it as already applied.
  */
 export const losesAmendment = (
-  contents: Comparer,
-  { commit, original, isExact }: Rewritten,
+  comparer: Comparer,
+  { commit, original, isOnlyRebased }: LocalRewrite,
   upstream: { readonly id: string; readonly version: Summary; readonly isSkipped: boolean },
 ): Answer<boolean> =>
   Effect.gen(function* () {
-    if (isExact) return false
+    if (isOnlyRebased) return false
     const { id, version, isSkipped } = upstream
     const { clean, tree } = isSkipped
       ? { clean: true, tree: version.tree }
-      : yield* contents.merge(version.tree, yield* contents.deltaOf(commit))
+      : yield* comparer.merge(version.tree, yield* comparer.deltaOf(commit))
     if (!clean) return false
     if (tree === version.tree && commit.message !== original.message) {
-      if ((yield* contents.describe([version])).some(({ message }) => message === original.message)) return true
+      if ((yield* comparer.readFull([version])).some(({ message }) => message === original.message)) return true
     }
-    const amendment = yield* contents.interdiff(original, commit)
+    const amendment = yield* comparer.interdiff(original, commit)
     return (
       amendment !== null &&
-      !(yield* contents.mergesTo(tree, amendment, tree)) &&
-      !(yield* contents.contains(id, amendment))
+      !(yield* comparer.mergesTo(tree, amendment, tree)) &&
+      !(yield* comparer.contains(id, amendment))
     )
   })

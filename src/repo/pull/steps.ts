@@ -1,5 +1,4 @@
 // A pull, the same on both backends.
-
 import * as Effect from "effect/Effect"
 import type { CredentialError } from "../../credentials/CredentialProvider.js"
 import { commitsOnlyIn } from "../../git/compare.js"
@@ -14,11 +13,11 @@ import { quoted } from "../messages.js"
 import { type Failure, repoError } from "../RepoError.js"
 import type { Lineage } from "../remotes/lineage.js"
 import type { Fetched, RemoteOptions } from "../remotes/remotes.js"
-import { sortForcedOff } from "./forcePushed.js"
+import { planOmissions } from "./forcePushed.js"
 import type { PullOptions } from "./pull.js"
 
 /** A branch to pull. Its remote is `.` if it is a local one. */
-interface Source {
+interface PullSource {
   readonly remote: string
   /** Its ref in this repository. */
   readonly ref: string
@@ -30,7 +29,7 @@ export interface Puller<R> {
   readonly branch: string | null
   readonly head: string | null
   /** The upstream that the backend knows, where git's settings name none or none that it can follow. */
-  readonly upstream: (settings: Settings) => Answer<Source | null>
+  readonly upstream: (settings: Settings) => Answer<PullSource | null>
   readonly resolve: (rev: string) => Answer<string>
   readonly lineage: (branch: string) => Answer<Lineage>
   readonly fetch: (options: RemoteOptions) => Effect.Effect<Fetched, Failure | CredentialError, R>
@@ -39,7 +38,7 @@ export interface Puller<R> {
 }
 
 /** The upstream in git's settings, if it is a branch. */
-export const configuredUpstream = (settings: Settings, branch: string | null): Source | null => {
+export const configuredUpstream = (settings: Settings, branch: string | null): PullSource | null => {
   const [remote, ref] = ["remote", "merge"].map((key) => setting(settings, `branch.${branch}.${key}`))
   if (branch === null || remote === undefined || !ref?.startsWith("refs/heads/")) return null
   return { remote, ref: remote === "." ? ref : `refs/remotes/${remote}/${shortName(ref)}` }
@@ -48,7 +47,7 @@ export const configuredUpstream = (settings: Settings, branch: string | null): S
 /** Fetches, and gives the branch to integrate, with its previous tip if it has moved. */
 const fetchSource = <R>(puller: Puller<R>, settings: Settings, { remote, branch }: PullOptions) =>
   Effect.gen(function* () {
-    const before = (source: Source, { updated }: Fetched) => ({
+    const before = (source: PullSource, { updated }: Fetched) => ({
       ...source,
       previousId: updated.find(({ name }) => name === shortName(source.ref))?.previousId ?? null,
     })
@@ -118,6 +117,6 @@ export const pull = <R>(puller: Puller<R>, options: PullOptions) =>
     const ahead = head === null ? [] : yield* commitsOnlyIn(store.git, [head], [id])
     if (head === null || ahead.length === 0) return yield* puller.merge(rev, { fastForward: "only", settings })
     const lineage = yield* puller.lineage(branch ?? "HEAD")
-    const { omit, report } = yield* sortForcedOff(store, lineage, { ...source, id, head, branch, ahead })
+    const { omit, report } = yield* planOmissions(store, lineage, { ...source, id, head, branch, ahead })
     return yield* Effect.zipLeft(puller.rebase(rev, { omit, settings }), report)
   }).pipe(explained)

@@ -1,69 +1,65 @@
-// Forced pushes. Each ref is leased at the id that the remote has just reported, so what was checked is exactly what is
-// replaced.
+// Each ref is leased at the id that the remote has just reported, so what was checked is exactly what is replaced.
+
 import * as Effect from "effect/Effect"
 import type { CredentialError } from "../../credentials/CredentialProvider.js"
-import { commitsOnlyIn, type Summary, withoutCopies } from "../../git/compare.js"
+import { commitsOnlyIn, withoutCopies } from "../../git/compare.js"
 import type { PushDestination, RemoteState } from "../../git/push.js"
 import { branchName } from "../../git/refName.js"
 import { isTrunkName, shortName } from "../../git/refs.js"
 import { isTrunk } from "../branches/trunks.js"
-import type { Answer } from "../common.js"
-import { idSet, listCommits } from "../compare/commits.js"
+import { idSet, listCommits, signatureSet } from "../compare/commits.js"
 import { isSquashedInto } from "../compare/squashed.js"
 import type { Context } from "../git/context.js"
 import { explained } from "../git/errors.js"
 import { listed, quoted } from "../messages.js"
 import { type Failure, repoError } from "../RepoError.js"
-import { type Lineage, sinceLevel } from "./lineage.js"
+import { type Lineage, sinceLastSync } from "./lineage.js"
 import { lostCommits } from "./lostCommits.js"
-import { otherRef, type Pusher, pickBranch, pickDestination } from "./push.js"
+import { type Pusher, pickBranch, pickDestination, refIfDifferent } from "./push.js"
 import type { ForcePushed, ForcePushOptions } from "./remotes.js"
-import { label, pushTarget, requireDefaultPush } from "./target.js"
+import { pushTarget, remoteLabel, requireDefaultPush } from "./target.js"
 
-interface Tips {
+interface RestoreTips {
   readonly theirs: string
   readonly ours: string
   readonly trunk: string | undefined
-  /** The former tips of the remote branch, oldest first. */
-  readonly past: ReadonlyArray<string>
 }
 
 /**
- * The commits that the push would bring back after someone removed them from the remote branch, perhaps because they
- * held a secret. Only removals since the local branch was last in sync count.
+ * The commits that the push would bring back after someone removed them from the remote branch, perhaps for holding a
+ * secret. Only removals since the local branch was last in sync count. `formerTips` are the remote's, oldest first.
  */
-export const restoredCommits = (
-  context: Context,
+const restoredCommits = (
+  { git }: Context,
   lineage: Lineage,
-  { theirs, ours, trunk, past }: Tips,
-): Answer<ReadonlyArray<Summary>> =>
+  { theirs, ours, trunk }: RestoreTips,
+  formerTips: ReadonlyArray<string>,
+) =>
   Effect.gen(function* () {
-    const { git } = context
     const staying = trunk === undefined ? [theirs] : [theirs, trunk]
-    const removedFrom = (tips: ReadonlyArray<string>) =>
-      Effect.map(commitsOnlyIn(git, tips, staying), (commits) => new Set(commits.map(({ signature }) => signature)))
-    if (past.every((tip) => tip === theirs)) return []
-    const removed = yield* removedFrom(past)
+    const removedFrom = (tips: ReadonlyArray<string>) => Effect.map(commitsOnlyIn(git, tips, staying), signatureSet)
+    if (formerTips.every((tip) => tip === theirs)) return []
+    const removed = yield* removedFrom(formerTips)
     if (removed.size === 0) return []
 
-    const replaced = new Set((yield* commitsOnlyIn(git, [theirs], [ours])).map(({ signature }) => signature))
-    const back = (yield* commitsOnlyIn(git, [ours], staying)).filter(
+    const replaced = signatureSet(yield* commitsOnlyIn(git, [theirs], [ours]))
+    const restored = (yield* commitsOnlyIn(git, [ours], staying)).filter(
       ({ signature, isMerge }) => !isMerge && removed.has(signature) && !replaced.has(signature),
     )
-    if (back.length === 0) return []
+    if (restored.length === 0) return []
 
     // An older removal was the user's own, or they have picked the commit again on purpose.
-    const visits = (yield* lineage.moves).map(({ to }) => to)
-    const lately = yield* removedFrom(sinceLevel(visits, [...past, theirs]))
-    return back.filter(({ signature }) => lately.has(signature))
+    const localTips = (yield* lineage.moves).map(({ to }) => to)
+    const sinceSync = yield* removedFrom(sinceLastSync(localTips, [...formerTips, theirs]))
+    return restored.filter(({ signature }) => sinceSync.has(signature))
   })
 
 /** One branch of a forced push. */
-interface Forced extends Pick<ForcePushOptions, "expected" | "delete"> {
+interface ForcedBranch extends Pick<ForcePushOptions, "expected" | "delete"> {
   readonly name: string
 }
 
-interface Planned extends Forced {
+interface PlannedBranch extends ForcedBranch {
   readonly target: string
   /** The local branch's commit. Only a deletion can do without. */
   readonly id: string | null
@@ -74,12 +70,12 @@ const expectedId = (text: string) =>
     ? Effect.succeed(text.toLowerCase())
     : repoError("Invalid", `${quoted(text)} is no commit id; give at least 7 digits of the remote's tip as expected.`)
 
-/** The same for the local branches that this one is stacked on, whose commits the push publishes too. */
+/** The restored commits of the local branches that this one is stacked on, which the push publishes too. */
 const restoredBelow = (
   pusher: Pusher,
   remote: string,
-  { theirs, ours, trunk }: { readonly theirs: string; readonly ours: string; readonly trunk: string | undefined },
-  pushed: ReadonlyArray<Forced>,
+  { theirs, ours, trunk }: RestoreTips,
+  pushed: ReadonlyArray<ForcedBranch>,
 ) =>
   Effect.gen(function* () {
     const others = (yield* pusher.branches).filter(
@@ -90,49 +86,44 @@ const restoredBelow = (
     const own = idSet(yield* beyondTrunk(ours))
     for (const { name, id } of others.filter(({ id }) => own.has(id))) {
       const lineage = yield* pusher.lineage(name)
-      const past = yield* lineage.remoteTips(remote, name)
-      const last = past.at(-1)
+      const formerTips = yield* lineage.remoteTips(remote, name)
+      const last = formerTips.at(-1)
       if (last === undefined) continue
-      const restored = yield* restoredCommits(pusher.store, lineage, { theirs: last, ours: id, trunk, past })
+      const restored = yield* restoredCommits(pusher.store, lineage, { theirs: last, ours: id, trunk }, formerTips)
       const commits = restored.length === 0 ? [] : withoutCopies(restored, yield* beyondTrunk(theirs))
       if (commits.length > 0) return { name, commits }
     }
     return undefined
   })
 
+const rejected = (message: string) => repoError("Rejected", message)
+
 /** Refuses unless the remote's branch can be replaced or deleted without losing someone's work. */
 const requireSafe = (
   pusher: Pusher,
   to: PushDestination,
   state: RemoteState,
-  { name, target, id, expected, delete: isDeletion }: Planned,
-  all: ReadonlyArray<Planned>,
+  { name, target, id, expected, delete: isDeletion }: PlannedBranch,
+  all: ReadonlyArray<PlannedBranch>,
 ) =>
   Effect.gen(function* () {
-    const where = `${shortName(target)} on ${label(to)}`
+    const where = `${shortName(target)} on ${remoteLabel(to)}`
     const theirs = state.ids.get(target)
     if (state.head === null ? isTrunkName(target) : state.head === target) {
-      return yield* repoError(
-        "Rejected",
-        `${where} is the default branch, and is never forced; revert and push instead.`,
-      )
+      return yield* rejected(`${where} is the default branch, and is never forced; revert and push instead.`)
     }
     if (theirs === undefined && (isDeletion || expected !== undefined)) {
       return yield* repoError("NotFound", `There is no branch ${where}; fetch to see what the remote has.`)
     }
     if (theirs === undefined || (expected !== undefined && theirs.startsWith(expected))) return
     if (expected !== undefined) {
-      return yield* repoError(
-        "Rejected",
-        `${where} is at ${theirs}, not at ${expected}; fetch and look at what is new.`,
-      )
+      return yield* rejected(`${where} is at ${theirs}, not at ${expected}; fetch and look at what is new.`)
     }
 
     const { client } = pusher.store
     if (isTrunk(shortName(target), null) && (isDeletion || id === null || !(yield* client.isAncestor(theirs, id)))) {
       const instead = isDeletion ? "" : "pull and push instead, or "
-      return yield* repoError(
-        "Rejected",
+      return yield* rejected(
         `${where} is a trunk, so others may build on it; ${instead}give ${theirs} as expected to ${isDeletion ? "delete" : "replace"} it.`,
       )
     }
@@ -146,21 +137,19 @@ const requireSafe = (
         : yield* lostCommits(pusher.store, lineage, { theirs, ours: id, others, trunk })
     if (lost.length === 0) {
       if (id === null || isDeletion || typeof to !== "string") return
-      const past = yield* lineage.remoteTips(to, shortName(target))
+      const formerTips = yield* lineage.remoteTips(to, shortName(target))
       const tips = { theirs, ours: id, trunk }
-      const commits = yield* restoredCommits(pusher.store, lineage, { ...tips, past })
+      const commits = yield* restoredCommits(pusher.store, lineage, tips, formerTips)
       const restored =
         commits.length > 0 ? { name: shortName(target), commits } : yield* restoredBelow(pusher, to, tips, all)
       if (restored === undefined) return
-      return yield* repoError(
-        "Rejected",
-        `Someone took commits off ${restored.name} on ${label(to)}, and that removal would be lost: ${listCommits(restored.commits)}; drop them, or give ${theirs} as expected to bring them back.`,
+      return yield* rejected(
+        `Someone took commits off ${restored.name} on ${remoteLabel(to)}, and that removal would be lost: ${listCommits(restored.commits)}; drop them, or give ${theirs} as expected to bring them back.`,
       )
     }
     if (isDeletion && trunk !== undefined && (yield* isSquashedInto(pusher.store, theirs, trunk))) return
     const keep = isDeletion ? "check that branch out to keep them" : "pull or cherry-pick them"
-    return yield* repoError(
-      "Rejected",
+    return yield* rejected(
       `${where} has commits that would be lost: ${listCommits(lost)}; fetch and ${keep}, or give ${theirs} as expected to discard them.`,
     )
   })
@@ -168,7 +157,7 @@ const requireSafe = (
 /** Replaces or deletes remote branches, all or none. They go to the remote of the first. */
 const forcePushAll = (
   pusher: Pusher,
-  branches: ReadonlyArray<Forced>,
+  branches: ReadonlyArray<ForcedBranch>,
   remote: string | undefined,
 ): Effect.Effect<ReadonlyArray<ForcePushed>, Failure | CredentialError> =>
   Effect.gen(function* () {
@@ -191,7 +180,7 @@ const forcePushAll = (
     const targets = plan.map(({ target }) => target)
     if (new Set(targets).size < targets.length) {
       const names = listed(plan.map(({ name }) => name))
-      return yield* repoError("Invalid", `Some of ${names} go to the same branch of ${label(to)}; push only one.`)
+      return yield* repoError("Invalid", `Some of ${names} go to the same branch of ${remoteLabel(to)}; push only one.`)
     }
     const state = yield* client.remoteState(to, targets, { fetch: true })
     yield* Effect.forEach(plan, (branch) => requireSafe(pusher, to, state, branch, plan))
@@ -204,9 +193,9 @@ const forcePushAll = (
     }))
     const outcomes = yield* pusher.send(settings, to, updates)
     return plan.map(({ name, target }, index) => ({
-      remote: label(to),
+      remote: remoteLabel(to),
       branch: name,
-      ...otherRef(name, target),
+      ...refIfDifferent(name, target),
       id: updates[index]?.source ?? null,
       previousId: state.ids.get(target) ?? null,
       outcome: outcomes[index] ?? "forced",

@@ -18,14 +18,22 @@ import { merge } from "../integrate/git/merge.js"
 import { listed, quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
 import type { Transact, Transaction } from "../transaction/transaction.js"
-import { configuredUrl, defaultRemote, newRemote, orFirst } from "./config.js"
-import { fetchesSubmodules, fetchSettings, movedRefs, severalRemotes } from "./fetch.js"
+import {
+  checkNewRemote,
+  configuredUrl,
+  defaultRemote,
+  fetchesSubmodules,
+  fetchSettings,
+  movedRefs,
+  orFirstRemote,
+  remoteGroup,
+} from "./config.js"
 import { forcePush, forcePushBranches } from "./forcePush.js"
 import { gitLineage } from "./git/lineage.js"
 import { findTarget, lfsUploads, type Pusher, push, pushTags, tipsOf, type Update, withSource } from "./push.js"
 import { cannotFastForward, type FetchOptions, type RemoteReads, type RemoteWrites } from "./remotes.js"
 import { mayObey } from "./tagSettings.js"
-import { followUpstream, nameOrUrl, pinUpstream, pushDestination, sendOptions } from "./target.js"
+import { followUpstream, nameOrUrl, pushDestination, sendOptions, setPushUpstream } from "./target.js"
 
 /** Whether the repository uses LFS, and git-lfs's own `pre-push` hook will not run, as under husky. */
 const lacksLfsHook = ({ client, fs }: Context, settings: Settings) =>
@@ -106,7 +114,7 @@ const fetchRef = (tx: Transaction, { remote, ref, branch, track }: Parameters<Re
       return yield* cannotFastForward(branch, ref)
     if (track || (ref === name && (yield* tx.client.getConfig(`branch.${branch}.merge`)) === null)) {
       yield* tx.run({ config: [`branch.${branch}`] }, ({ client }) =>
-        (track ? pinUpstream : followUpstream)(client, branch, remote, ref),
+        (track ? setPushUpstream : followUpstream)(client, branch, remote, ref),
       )
     }
     return { name: branch, id: yield* existingBranch(tx, branch) }
@@ -152,7 +160,7 @@ export const gitRemotes = (context: Context, transact: Transact): RemoteReads & 
     addRemote: (name, url) =>
       transact((tx) =>
         client.remotes.pipe(
-          Effect.flatMap((existing) => newRemote(existing, name, url)),
+          Effect.flatMap((existing) => checkNewRemote(existing, name, url)),
           Effect.zipLeft(tx.run({ config: [`remote.${name}`] }, ({ client }) => client.addRemote(name, url))),
         ),
       ),
@@ -161,8 +169,8 @@ export const gitRemotes = (context: Context, transact: Transact): RemoteReads & 
         Effect.gen(function* () {
           yield* argv(optional(given, remoteName), optional(branch, branchName))
           const [settings, before] = yield* Effect.all([client.listConfig, fetchedRefs], { concurrency: 2 })
-          const several = branch === undefined ? severalRemotes(settings, given) : []
-          const remote = given ?? (yield* orFirst(currentRemote, several))
+          const several = branch === undefined ? remoteGroup(settings, given) : []
+          const remote = given ?? (yield* orFirstRemote(currentRemote, several))
           for (const each of several.length > 0 ? several : [remote])
             yield* fetchFrom(tx, settings, each, { branch, everyBranch })
           return { remote, updated: movedRefs(before, yield* fetchedRefs) }

@@ -20,16 +20,23 @@ import { advance, keepBranch, requireFree, requireIdle, requireUnused, switchTo 
 import { write } from "../jj/transaction/transaction.js"
 import { quoted } from "../messages.js"
 import { type Failure, repoError } from "../RepoError.js"
-import { configuredUrl, defaultRemote, newRemote, orFirst } from "./config.js"
-import { fetchSettings, movedRefs, severalRemotes } from "./fetch.js"
+import {
+  checkNewRemote,
+  configuredUrl,
+  defaultRemote,
+  fetchSettings,
+  movedRefs,
+  orFirstRemote,
+  remoteGroup,
+} from "./config.js"
 import { forcePush, forcePushBranches } from "./forcePush.js"
 import { makeRouter, pushing } from "./jj/push.js"
 import { findTarget, push, pushTags } from "./push.js"
 import { cannotFastForward, type Fetched, type FetchOptions, type RemoteReads, type RemoteWrites } from "./remotes.js"
-import { pinUpstream } from "./target.js"
+import { setPushUpstream } from "./target.js"
 
 /** Runs a fetch and restores the local tags. From 0.44 jj moves and deletes them with the remote's; git only adds. */
-export const keepingTags = <E>(writer: Writer, fetch: Effect.Effect<void, E>): Effect.Effect<void, E | Failure> =>
+const keepingTags = <E>(writer: Writer, fetch: Effect.Effect<void, E>): Effect.Effect<void, E | Failure> =>
   Effect.gen(function* () {
     const { jj, view } = writer
     if (!atLeast(yield* jj.version, 0, 44)) return yield* fetch
@@ -115,18 +122,13 @@ const fetch = (writer: Writer, position: Position, { remote: given, branch, ever
     const { client } = yield* writer.store
     const [refs, settings] = yield* Effect.all([view.bookmarks.list, client.listConfig], { concurrency: 2 })
     const tracked = position.branch === null ? null : bookmarkIn(refs, position.branch)?.upstream?.remote
-    const several = branch === undefined ? severalRemotes(settings, given) : []
-    const remote = (several.length > 0 && given) || (yield* orFirst(pickRemote(writer, given, tracked), several))
+    const several = branch === undefined ? remoteGroup(settings, given) : []
+    const remote = (several.length > 0 && given) || (yield* orFirstRemote(pickRemote(writer, given, tracked), several))
     yield* keepBranch(writer, position)
     const updated: Array<Fetched["updated"][number]> = []
     for (const each of several.length > 0 ? yield* Effect.forEach(several, (it) => pickRemote(writer, it)) : [remote]) {
-      const moved = yield* fetchFrom(
-        writer,
-        updated.length === 0 ? refs : yield* view.bookmarks.list,
-        each,
-        bookmarks,
-        everyBranch,
-      )
+      const before = updated.length === 0 ? refs : yield* view.bookmarks.list
+      const moved = yield* fetchFrom(writer, before, each, bookmarks, everyBranch)
       if (branch === undefined && !everyBranch) yield* noticeUnapplied(settings, each, moved)
       updated.push(...moved)
     }
@@ -181,7 +183,7 @@ export const jjRemotes = (context: Context): RemoteReads & RemoteWrites => ({
   configuredUrl: (remote) => Effect.flatMap(context.store, ({ client }) => configuredUrl(client, remote)),
   addRemote: (name, url) =>
     context.view.git.remotes.pipe(
-      Effect.flatMap((existing) => newRemote(existing, name, url)),
+      Effect.flatMap((existing) => checkNewRemote(existing, name, url)),
       Effect.zipLeft(write(context, ({ jj }) => jj.git.addRemote(name, url))),
     ),
   fetch: (options = {}) => write(context, (writer, position) => fetch(writer, position, options)),
@@ -190,7 +192,7 @@ export const jjRemotes = (context: Context): RemoteReads & RemoteWrites => ({
       Effect.tap(fetchRef(writer, position, options), () =>
         options.track
           ? Effect.flatMap(writer.store, ({ client }) =>
-              pinUpstream(client, options.branch, options.remote, options.ref),
+              setPushUpstream(client, options.branch, options.remote, options.ref),
             )
           : Effect.void,
       ),

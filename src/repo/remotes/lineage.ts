@@ -1,13 +1,13 @@
 // How a branch came to be where it is, from git's reflogs and jj's operation log.
 import type { Answer } from "../common.js"
 
-interface Between {
+interface MoveEnds {
   readonly from: string
   readonly to: string
 }
 
 /** A rebase, which can drop a commit without being told to. */
-export interface Rebase extends Between {
+export interface RebaseMove extends MoveEnds {
   readonly kind: "rebase"
   readonly isOurs: boolean
   /** Its new base, and whether that was ever the tip of the remote branch. Null if the logs no longer tell. */
@@ -18,17 +18,17 @@ export interface Rebase extends Between {
  * One move of a branch. An `edit` is an amend, a squash or the like, and a `reset` is plain git's. A commit, a pull and
  * an undo are `other`.
  */
-export type Move = Rebase | (Between & { readonly kind: "edit" | "drop" | "redo" | "reset" | "other" })
+export type BranchMove = RebaseMove | (MoveEnds & { readonly kind: "edit" | "drop" | "redo" | "reset" | "other" })
 
 export interface Lineage {
   /** Oldest first. */
-  readonly moves: Answer<ReadonlyArray<Move>>
+  readonly moves: Answer<ReadonlyArray<BranchMove>>
   /** The commits that those of `from..to` replaced, where the backend records that. */
   readonly predecessors: (from: ReadonlyArray<string>, to: ReadonlyArray<string>) => Answer<ReadonlySet<string>>
   /** Whether a commit was made in this repository, as far as its logs tell. */
   readonly isMadeHere: (id: string) => Answer<boolean>
   /** Whether git's rebase made a commit without stopping for the user. */
-  readonly isPicked: (id: string) => Answer<boolean>
+  readonly isPickedCleanly: (id: string) => Answer<boolean>
   /** The known tips of a remote branch, oldest first. */
   readonly remoteTips: (remote: string, name: string) => Answer<ReadonlyArray<string>>
   /** The same from jj's operation log alone, in the order in which jj first saw them. Empty on git. */
@@ -40,33 +40,33 @@ export interface Lineage {
 }
 
 /** Replaces each redo with the move that it repeats. */
-export const withRedone = (moves: ReadonlyArray<Move>): ReadonlyArray<Move> =>
+export const resolveRedos = (moves: ReadonlyArray<BranchMove>): ReadonlyArray<BranchMove> =>
   moves.map((move, index) => {
-    const isRepeated = ({ kind, from, to }: Move) => kind !== "redo" && from === move.from && to === move.to
+    const isRepeated = ({ kind, from, to }: BranchMove) => kind !== "redo" && from === move.from && to === move.to
     return move.kind === "redo" ? { ...(moves.slice(0, index).findLast(isRepeated) ?? move) } : move
   })
 
 /** The moves still in effect. An undo, or any other return to an earlier tip, cancels all the moves since that tip. */
-export const standing = (moves: ReadonlyArray<Move>): ReadonlyArray<Move> => {
-  const path: Array<Move> = []
+export const withoutUndone = (moves: ReadonlyArray<BranchMove>): ReadonlyArray<BranchMove> => {
+  const path: Array<BranchMove> = []
   for (const move of moves) {
-    const left =
+    const undoneFrom =
       move.kind === "other" || move.kind === "reset" ? path.findLastIndex(({ from }) => from === move.to) : -1
-    if (left === -1) path.push(move)
-    else path.length = left
+    if (undoneFrom === -1) path.push(move)
+    else path.length = undoneFrom
   }
   return path
 }
 
 /**
- * The remote's tips since the last one that the local branch was in sync with. `visits` are the local tips, and both
+ * The remote's tips since the last one that the local branch was in sync with. `localTips` are the local tips, and both
  * lists are oldest first. A tip does not count if the remote was forced back to it and the branch only passed it on its
  * way to an earlier one.
  */
-export const sinceLevel = (visits: ReadonlyArray<string>, tips: ReadonlyArray<string>): ReadonlyArray<string> =>
+export const sinceLastSync = (localTips: ReadonlyArray<string>, tips: ReadonlyArray<string>): ReadonlyArray<string> =>
   tips.slice(
-    visits.reduce((at, id, when) => {
+    localTips.reduce((at, id, when) => {
       const next = Math.max(at, tips.indexOf(id, at))
-      return tips.slice(at, next).some((tip) => visits.indexOf(tip) > when) ? at : next
+      return tips.slice(at, next).some((tip) => localTips.indexOf(tip) > when) ? at : next
     }, 0),
   )

@@ -17,7 +17,7 @@ import { type Failure, repoError } from "../RepoError.js"
 import type { Lineage } from "./lineage.js"
 import { lostCommits } from "./lostCommits.js"
 import type { Pushed, PushedTags, RemoteOptions } from "./remotes.js"
-import { label, pushTarget, requireDefaultPush } from "./target.js"
+import { pushTarget, remoteLabel, requireDefaultPush } from "./target.js"
 
 /** One ref to send, and the local branch that it comes from, if any. */
 export interface Update extends RefUpdate {
@@ -74,7 +74,7 @@ export const pickDestination = (pusher: Router, settings: Settings, given: strin
   })
 
 /** A result names the remote's ref only where that is not the branch of the same name. */
-export const otherRef = (branch: string, ref: string): { readonly ref?: string } =>
+export const refIfDifferent = (branch: string, ref: string): { readonly ref?: string } =>
   ref === `refs/heads/${branch}` ? {} : { ref }
 
 /** Where `push` would send a branch. */
@@ -84,7 +84,7 @@ export const findTarget = (pusher: Router, options: RemoteOptions) =>
     const name = yield* pickBranch(pusher, options.branch)
     const settings = yield* explained(client.listConfig)
     const to = yield* pickDestination(pusher, settings, options.remote, name)
-    return { remote: label(to), ref: yield* explained(pushTarget(client, settings, to, name)) }
+    return { remote: remoteLabel(to), ref: yield* explained(pushTarget(client, settings, to, name)) }
   })
 
 /** Advice for a rejected push of a rewritten branch, where a merge would duplicate commits. Null for any other. */
@@ -101,7 +101,7 @@ const rewriteAdvice = (pusher: Pusher, to: PushDestination, { branch, target }: 
       return `${rewritten}, and the default branch is never forced; fetch and rebase onto it, or undo.`
     return lost.length === 0
       ? `${rewritten}; force-push it, since a merge would double its commits.`
-      : `${rewritten}, and ${shortName(target)} on ${label(to)} also has ${listCommits(lost)}; fetch, cherry-pick those, and force-push.`
+      : `${rewritten}, and ${shortName(target)} on ${remoteLabel(to)} also has ${listCommits(lost)}; fetch, cherry-pick those, and force-push.`
   })
 
 type BranchUpdate = Effect.Effect.Success<ReturnType<typeof branchUpdate>>
@@ -127,9 +127,9 @@ const unforced = (outcome: PushOutcome | undefined): Pushed["outcome"] =>
   outcome === "created" || outcome === "upToDate" ? outcome : "updated"
 
 const pushed = (to: PushDestination, { branch, target }: BranchUpdate, outcome: PushOutcome | undefined): Pushed => ({
-  remote: label(to),
+  remote: remoteLabel(to),
   branch: branch.name,
-  ...otherRef(branch.name, target),
+  ...refIfDifferent(branch.name, target),
   id: branch.id,
   outcome: unforced(outcome),
 })
@@ -175,7 +175,7 @@ export const pushTags = (
       .send(settings, to, update === undefined ? updates : [...updates, update])
       .pipe(withAdvice(pusher, to, update))
     return {
-      remote: label(to),
+      remote: remoteLabel(to),
       tags: tags.map((tag, index) => ({ ...tag, outcome: unforced(outcomes[index]) })),
       branch: update === undefined ? null : pushed(to, update, outcomes.at(-1)),
     }

@@ -5,7 +5,7 @@ import * as Feedback from "../../process/Feedback.js"
 
 type Power = "push" | "delete"
 
-/** What a setting may have done to tags. A server narrows it to what its user has allowed. */
+/** What those settings may do to tags. A server narrows it to what its user has allowed. */
 export class TagPowers extends Context.Reference<TagPowers>()("vcs-toolkit/TagPowers", {
   defaultValue: (): Readonly<Record<Power, boolean>> => ({ push: true, delete: true }),
 }) {}

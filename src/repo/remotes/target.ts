@@ -1,5 +1,4 @@
 // Where a branch is pushed: where `git push` would send it if it were checked out. The jj backend obeys the same settings.
-
 import * as Effect from "effect/Effect"
 import { isOn, type Settings, setting } from "../../git/config.js"
 import type { PushDestination } from "../../git/push.js"
@@ -15,7 +14,7 @@ import { defaultRemote, valuesOf } from "./config.js"
 import { mayObey } from "./tagSettings.js"
 
 /** A destination as results and messages name it. */
-export const label = (to: PushDestination): string => (typeof to === "string" ? to : withoutCredentials(to.url))
+export const remoteLabel = (to: PushDestination): string => (typeof to === "string" ? to : withoutCredentials(to.url))
 
 /** A destination as git's settings name it. */
 export const nameOrUrl = (to: PushDestination): string => (typeof to === "string" ? to : to.url)
@@ -49,7 +48,7 @@ export const pushDestination = (
 }
 
 /** The ref that a push refspec maps a branch to, if it matches. A leading `+` is ignored. */
-const mapped = (refspec: string, branch: string): ReadonlyArray<string> => {
+const applyRefspec = (refspec: string, branch: string): ReadonlyArray<string> => {
   const ref = `refs/heads/${branch}`
   const [source = "", target] = refspec.replace(/^\+/, "").split(":")
   const [prefix = "", suffix] = source.split("*")
@@ -70,7 +69,7 @@ export const pushTarget = (client: GitReader, settings: Settings, to: PushDestin
   Effect.gen(function* () {
     const same = `refs/heads/${branch}`
     const remote = nameOrUrl(to)
-    const [first] = refspecsOf(settings, to).flatMap((refspec) => mapped(refspec, branch))
+    const [first] = refspecsOf(settings, to).flatMap((refspec) => applyRefspec(refspec, branch))
     if (first !== undefined) return first
 
     const ofBranch = (key: string) => setting(settings, `branch.${branch}.${key}`)
@@ -83,19 +82,19 @@ export const pushTarget = (client: GitReader, settings: Settings, to: PushDestin
     // A branch that starts from origin/main gets that as its upstream, with no thought of pushing there.
     if (!isTrunkName(upstream) && (yield* client.remoteState(to, [])).head !== upstream) return upstream
     yield* Feedback.notice(
-      `The upstream of ${branch} is a main branch of ${label(to)}, so it was pushed under its own name instead.`,
+      `The upstream of ${branch} is a main branch of ${remoteLabel(to)}, so it was pushed under its own name instead.`,
     )
     return same
   })
 
 /** A backend's repository, and its local branches. */
-interface Local {
+interface LocalRepo {
   readonly store: Context
   readonly branches: Answer<ReadonlyArray<Ref>>
 }
 
 /** The other local branches that differ from the remote's branch of the same name. */
-const otherMatching = ({ store: { client }, branches }: Local, to: PushDestination, branch: string) =>
+const otherMatching = ({ store: { client }, branches }: LocalRepo, to: PushDestination, branch: string) =>
   Effect.gen(function* () {
     const others = (yield* branches).filter(({ name }) => name !== branch)
     const refs = others.map(({ name }) => `refs/heads/${name}`)
@@ -104,10 +103,10 @@ const otherMatching = ({ store: { client }, branches }: Local, to: PushDestinati
   })
 
 /** Refuses a push that names no branch, where git would send nothing, or something else than the current one. */
-export const requireDefaultPush = (local: Local, settings: Settings, to: PushDestination, branch: string) =>
+export const requireDefaultPush = (local: LocalRepo, settings: Settings, to: PushDestination, branch: string) =>
   Effect.gen(function* () {
     const refuse = (why: string) => repoError("Invalid", `${why}; name the branch to push.`)
-    const [remote, refspecs] = [`remote.${label(to)}`, refspecsOf(settings, to)]
+    const [remote, refspecs] = [`remote.${remoteLabel(to)}`, refspecsOf(settings, to)]
     if (isOn(settings, `${remote}.mirror`))
       return yield* refuse(`${remote}.mirror would force every ref onto the remote`)
     const mode = refspecs.length === 0 ? setting(settings, "push.default") : undefined
@@ -118,10 +117,10 @@ export const requireDefaultPush = (local: Local, settings: Settings, to: PushDes
       return yield* others.length === 0 ? Effect.void : refuse(`${key} would push ${listed(others)} too`)
     }
     if (refspecs.length === 0) return
-    const [first, ...more] = new Set(refspecs.flatMap((refspec) => mapped(refspec, branch)))
+    const [first, ...more] = new Set(refspecs.flatMap((refspec) => applyRefspec(refspec, branch)))
     if (first === undefined) return yield* refuse(`${remote}.push leaves ${branch} out`)
     if (more.length > 0) return yield* refuse(`${remote}.push would send ${branch} to ${listed(more)} too`)
-    const wider = refspecs.filter((refspec) => refspec.includes("*") || mapped(refspec, branch).length === 0)
+    const wider = refspecs.filter((refspec) => refspec.includes("*") || applyRefspec(refspec, branch).length === 0)
     if (wider.length === 0) return
     yield* Feedback.notice(
       `Of ${listed(wider)} in ${remote}.push, only ${branch} is pushed; name each other branch or tag.`,
@@ -138,5 +137,5 @@ export const followUpstream = (client: Git, branch: string, remote: string, ref:
   })
 
 /** Sets a branch's upstream and makes it the push target too, even if their names differ. */
-export const pinUpstream = (client: Git, branch: string, remote: string, ref: string) =>
+export const setPushUpstream = (client: Git, branch: string, remote: string, ref: string) =>
   Effect.zipRight(followUpstream(client, branch, remote, ref), client.setConfig(`branch.${branch}.pushRemote`, remote))

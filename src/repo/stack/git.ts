@@ -10,12 +10,12 @@ import { runRebase } from "../integrate/git/rebase.js"
 import { report } from "../integrate/git/steps.js"
 import type { Transact, Transaction } from "../transaction/transaction.js"
 import { gitSource } from "./git/source.js"
-import { fixedBases, following, type Move, noticeDiscarded, planRestack, wouldConflict } from "./plan.js"
-import { readStack, toStack } from "./read.js"
+import { fixedBases, noticeDiscarded, planRestack, type RestackStep, toRemoteTip, wouldConflict } from "./plan.js"
+import { readStack, toStackBranches } from "./read.js"
 import type { Restacked, RestackOptions, StackReads, StackWrites } from "./stack.js"
 
 /** Runs the steps as one git rebase of several branches, so that plain git can continue and abort it too. */
-const replay = (tx: Transaction, moves: ReadonlyArray<Move>, { refuseConflicts }: RestackOptions) =>
+const replay = (tx: Transaction, moves: ReadonlyArray<RestackStep>, { refuseConflicts }: RestackOptions) =>
   Effect.gen(function* () {
     const { branch, head } = yield* position(tx)
     if (head === null) return yield* unknownRevision("HEAD")
@@ -40,7 +40,7 @@ const replay = (tx: Transaction, moves: ReadonlyArray<Move>, { refuseConflicts }
     return yield* Effect.as(noticeDiscarded(moves), result)
   })
 
-export const restack = (tx: Transaction, options: RestackOptions): Answer<Restacked> =>
+const restack = (tx: Transaction, options: RestackOptions): Answer<Restacked> =>
   Effect.gen(function* () {
     yield* requireReady(tx)
     const source = yield* gitSource(tx, options)
@@ -56,7 +56,7 @@ export const restack = (tx: Transaction, options: RestackOptions): Answer<Restac
     if (behind.length === 0) return { ...(yield* replay(tx, moves, options)), merged }
 
     // A separate rebase, so that a later forced push can see in the reflog that the remote's commits were integrated.
-    const followed = yield* replay(tx, behind.map(following), options)
+    const followed = yield* replay(tx, behind.map(toRemoteTip), options)
     if (moves.length === 0 || followed.outcome === "conflicts") return { ...followed, merged }
     const result = yield* replay(tx, moves, options)
     const moved = new Map([...(followed.branches ?? []), ...(result.branches ?? [])].map((it) => [it.name, it]))
@@ -67,6 +67,6 @@ export const restack = (tx: Transaction, options: RestackOptions): Answer<Restac
 /** Stacks, on git. */
 export const gitStack = (context: Context, transact: Transact): StackReads & Unlocked<StackWrites> => ({
   stack: (options = {}) =>
-    Effect.flatMap(gitSource(context, options), (source) => Effect.map(readStack(source, options), toStack)),
+    Effect.flatMap(gitSource(context, options), (source) => Effect.map(readStack(source, options), toStackBranches)),
   restack: (options = {}) => transact((tx) => restack(tx, options)),
 })

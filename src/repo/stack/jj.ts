@@ -4,9 +4,9 @@ import { commitsOnlyIn, hasCopy, type Summary } from "../../git/compare.js"
 import { atOperation, changeId, commitId, union } from "../../jj/quote.js"
 import type { Answer } from "../common.js"
 import { refuseDroppingMergeChanges } from "../git/mergeChanges.js"
-import { shelterEdits } from "../integrate/jj/autostash.js"
-import { proceedRestack } from "../integrate/jj/restack.js"
-import { noticeEditsAside } from "../integrate/results.js"
+import { stashEdits } from "../integrate/jj/autostash.js"
+import { stopOrFinishRestack } from "../integrate/jj/steps.js"
+import { noticeEditsStashed } from "../integrate/results.js"
 import { onWorkingCopy } from "../jj/colocated.js"
 import type { Context, Writer } from "../jj/context.js"
 import { checkRebase } from "../jj/hooks.js"
@@ -24,8 +24,8 @@ import {
 import { rewrite } from "../jj/transaction/transaction.js"
 import { repoError } from "../RepoError.js"
 import { jjSource } from "./jj/source.js"
-import { fixedBases, following, type Move, noticeDiscarded, planRestack, wouldConflict } from "./plan.js"
-import { type Member, readStack, toStack } from "./read.js"
+import { fixedBases, noticeDiscarded, planRestack, type RestackStep, toRemoteTip, wouldConflict } from "./plan.js"
+import { readStack, type StackMember, toStackBranches } from "./read.js"
 import { trunksOf } from "./source.js"
 import type { Restacked, RestackOptions, StackReads, StackWrites } from "./stack.js"
 
@@ -44,7 +44,7 @@ const copyAll = ({ jj, view }: Writer, commits: ReadonlyArray<Summary>, start: s
  * Moves one branch. Earlier steps have rewritten its commits, so they are found by change id. Those not in `changeOf`
  * are copied: a trunk has them too, or they lie under merged ones.
  */
-const carryOut = (writer: Writer, { member, onto }: Move, changeOf: ReadonlyMap<string, string>): Answer<void> =>
+const moveBranch = (writer: Writer, { member, onto }: RestackStep, changeOf: ReadonlyMap<string, string>) =>
   Effect.gen(function* () {
     const { name, added } = member
     const [own, shared] = Arr.partition(member.own, ({ id }) => !changeOf.has(id))
@@ -68,7 +68,7 @@ const carryOut = (writer: Writer, { member, onto }: Move, changeOf: ReadonlyMap<
   })
 
 /** A fetch moves a bookmark but not the working copy. This moves that too, if the branch has kept its commit. */
-const catchUp = (writer: Writer, from: Position, members: ReadonlyArray<Member>): Answer<Position> =>
+const catchUp = (writer: Writer, from: Position, members: ReadonlyArray<StackMember>): Answer<Position> =>
   Effect.gen(function* () {
     const { branch, head, pinned, status } = from
     const member = members.find(({ name, pushed }) => name === branch && pushed)
@@ -81,7 +81,7 @@ const catchUp = (writer: Writer, from: Position, members: ReadonlyArray<Member>)
     return yield* locate(writer)
   })
 
-export const restack = (writer: Writer, position: Position, options: RestackOptions): Answer<Restacked> =>
+const restack = (writer: Writer, position: Position, options: RestackOptions): Answer<Restacked> =>
   Effect.gen(function* () {
     const { jj, view } = writer
     yield* requireIdle(position)
@@ -89,7 +89,7 @@ export const restack = (writer: Writer, position: Position, options: RestackOpti
     const { members, behind, merged, ...plan } = yield* planRestack(source, options)
     const from = yield* catchUp(writer, position, members)
     const onlyFollows = behind.filter(({ name }) => !plan.moves.some(({ member }) => member.name === name))
-    const moves = [...onlyFollows.map(following), ...plan.moves]
+    const moves = [...onlyFollows.map(toRemoteTip), ...plan.moves]
     const [onto] = fixedBases(moves)
     if (onto === undefined) {
       return { outcome: from === position ? "upToDate" : "completed", ...moved(position, from), conflicts: [], merged }
@@ -106,7 +106,7 @@ export const restack = (writer: Writer, position: Position, options: RestackOpti
       yield* requireFree(writer, member.name)
       // An edit to a file of the stack would come along to a conflicted commit, and end up in its resolution.
       for (const to of isAnchored(from) ? [] : [member.head, ...(typeof onto === "string" ? [onto] : [])]) {
-        here = yield* shelterEdits(writer, here, start.pin, { from: orRoot(member.base), to: commitId(to) })
+        here = yield* stashEdits(writer, here, start.pin, { from: orRoot(member.base), to: commitId(to) })
         if (to === onto) yield* requireUntouched(writer, here, member.base, onto)
       }
       // jj holds a remote's branch immutable until it is tracked. Tracking one that differs leaves the bookmark conflicted.
@@ -130,11 +130,11 @@ export const restack = (writer: Writer, position: Position, options: RestackOpti
       const { member, onto } = move
       const shared = member.own.filter(({ id }) => !changeOf.has(id))
       yield* refuseDroppingMergeChanges(source.store, shared, typeof onto === "string" ? onto : onto.member.head)
-      yield* carryOut(writer, move, changeOf)
+      yield* moveBranch(writer, move, changeOf)
     }
 
     const stack = { onto: fixedBases(moves), branches: moves.map(({ member: { name, id } }) => ({ name, id })) }
-    const result = yield* proceedRestack(writer, start, {
+    const result = yield* stopOrFinishRestack(writer, start, {
       operation: "rebase",
       tip: home.changeId,
       onto,
@@ -145,7 +145,7 @@ export const restack = (writer: Writer, position: Position, options: RestackOpti
     const isStopped = result.outcome === "conflicts" && result.branches === undefined
     if (isStopped && options.refuseConflicts) return yield* wouldConflict(result.conflicts.map(({ path }) => path))
     yield* noticeDiscarded(plan.moves)
-    if (isStopped && here !== from) yield* noticeEditsAside
+    if (isStopped && here !== from) yield* noticeEditsStashed
     return { ...result, previousHead: position.head, merged }
   })
 
@@ -155,7 +155,7 @@ export const jjStack = (context: Context): StackReads & StackWrites => ({
     locate(context).pipe(
       Effect.flatMap((position) => jjSource(context, position, options)),
       Effect.flatMap((source) => readStack(source, options)),
-      Effect.map(toStack),
+      Effect.map(toStackBranches),
       onWorkingCopy(context),
     ),
   restack: (options = {}) => rewrite(context, (writer, position) => restack(writer, position, options)),

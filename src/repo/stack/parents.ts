@@ -6,108 +6,116 @@ import { readCommit } from "../../git/commitObjects.js"
 import type { Summary } from "../../git/compare.js"
 import type { Answer } from "../common.js"
 import { parseIdent } from "../compare/comparer.js"
-import { claimOf, claimOfTrunk, claims, type Evidence, owns, type Tip, type TrunkClaim } from "./ownership.js"
+import {
+  type BranchTip,
+  RELATIONS,
+  relationOf,
+  type StackFacts,
+  type TrunkOrigin,
+  trunkOrigin,
+  wasOwnTip,
+} from "./ownership.js"
 
 /** A commit in a branch's history that belongs, with its ancestors, to another branch or to a trunk. */
-export interface Handover {
+export interface Boundary {
   readonly id: string
   /** Null for a trunk. */
   readonly branch: string | null
-  readonly trunk?: TrunkClaim
+  readonly trunk?: TrunkOrigin
 }
 
 /** What a branch is based on. A null parent is the trunk, and a null base means an unrelated history. */
-export interface Link {
+export interface ParentLink {
   readonly parent: string | null
   readonly base: string | null
   /** At the base, and in each history that the branch has merged. */
-  readonly handovers: ReadonlyArray<Handover>
+  readonly boundaries: ReadonlyArray<Boundary>
 }
 
 /** The link of each branch that has commits beyond the trunks, of their parents, and of the one asked for. */
-export const findLinks = (evidence: Evidence): Answer<ReadonlyMap<string, Link>> =>
+export const findLinks = (facts: StackFacts): Answer<ReadonlyMap<string, ParentLink>> =>
   Effect.gen(function* () {
-    const { contents, graph, tips, past, hinted, asked, isAskedMerged } = evidence
-    const [defaultTrunk] = evidence.trunks
+    const { comparer, graph, tips, log, hinted, asked, isAskedMerged } = facts
+    const [defaultTrunk] = facts.trunks
     const byName = new Map(tips.map((tip) => [tip.name, tip]))
     const at = Arr.groupBy(tips, ({ id }) => id)
 
     // Of several branches at one commit, such as a backup and its original, one owns it.
-    const standing = ({ name, id, local, remoteId }: Tip) =>
-      [local, hinted.has(name), past.made(name, id), remoteId !== null, name !== asked].map(Number).join("")
-    const ownerAt = (id: string) => at[id]?.toSorted((a, b) => standing(b).localeCompare(standing(a)))[0]
+    const priority = ({ name, id, local, remoteId }: BranchTip) =>
+      [local, hinted.has(name), log.wasMadeOn(name, id), remoteId !== null, name !== asked].map(Number).join("")
+    const ownerAt = (id: string) => at[id]?.toSorted((a, b) => priority(b).localeCompare(priority(a)))[0]
     const owners = new Set(tips.filter((tip) => graph.get(tip.id) !== undefined && ownerAt(tip.id) === tip))
 
-    const claimant = (child: Tip, commit: Summary, above: Summary) =>
+    const findOwner = (child: BranchTip, commit: Summary, above: Summary) =>
       Effect.gen(function* () {
         const names = [
-          ...past.visitors(commit.id),
+          ...log.branchesOnceAt(commit.id),
           ...tips.filter(({ id, remoteId }) => id === commit.id || remoteId === commit.id).map(({ name }) => name),
           hinted.get(child.name) ?? "",
         ]
-        const hasMerged = (tip: Tip) => tip.local && graph.get(tip.id) === undefined && past.made(tip.name, commit.id)
-        const ranked: Array<{ readonly tip: Tip; readonly rank: number }> = []
+        const hasMerged = (tip: BranchTip) =>
+          tip.local && graph.get(tip.id) === undefined && log.wasMadeOn(tip.name, commit.id)
+        const ranked: Array<{ readonly tip: BranchTip; readonly rank: number }> = []
         for (const tip of [...new Set(names)].flatMap((name) => byName.get(name) ?? [])) {
           if (tip === child || !(owners.has(tip) || hasMerged(tip))) continue
-          const claim = yield* claimOf(evidence, { tip, child, commit, above })
-          if (claim !== undefined) ranked.push({ tip, rank: claims.indexOf(claim) })
+          const relation = yield* relationOf(facts, { tip, child, commit, above })
+          if (relation !== undefined) ranked.push({ tip, rank: RELATIONS.indexOf(relation) })
         }
         return ranked.toSorted((a, b) => a.rank - b.rank)[0]?.tip
       })
 
     // A plain rebase of the top branch copies the commits of those below, and leaves them where they were.
-    const originalOf = (child: Tip, commit: Summary) =>
+    const originalOf = (child: BranchTip, commit: Summary) =>
       [...owners].find(
         (tip) =>
           graph.get(tip.id)?.signature === commit.signature &&
           tip.id !== commit.id &&
-          past.wasAt(child.name, tip.id) &&
-          !past.made(child.name, tip.id) &&
-          owns(past, tip, tip.id),
+          log.wasAt(child.name, tip.id) &&
+          !log.wasMadeOn(child.name, tip.id) &&
+          wasOwnTip(log, tip, tip.id),
       )
 
-    // A clone has no record of earlier rewrites. A local branch that ends in a later copy of the commit is taken for
-    // one.
-    const rewriterOf = (child: Tip, commit: Summary): Answer<Tip | undefined> =>
+    // A clone has no record of earlier rewrites, so a local branch that ends in a later copy counts as the owner.
+    const rewriterOf = (child: BranchTip, commit: Summary): Answer<BranchTip | undefined> =>
       Effect.gen(function* () {
-        const isCopy = ({ name, id, local }: Tip) =>
+        const isCopy = ({ name, id, local }: BranchTip) =>
           local &&
-          !graph.reach(child.id).has(id) &&
+          !graph.reaches(child.id, id) &&
           graph.get(id)?.signature === commit.signature &&
-          !past.made(name, id)
-        const tip = past.visitors(commit.id).length === 0 ? [...owners].find(isCopy) : undefined
-        const fork = tip && graph.line(tip.id).at(-1)?.parents[0]
+          !log.wasMadeOn(name, id)
+        const tip = log.branchesOnceAt(commit.id).length === 0 ? [...owners].find(isCopy) : undefined
+        const fork = tip && graph.firstParents(tip.id).at(-1)?.parents[0]
         if (tip === undefined || fork === undefined || defaultTrunk === undefined) return undefined
         const madeAt = (id: string) =>
-          Effect.map(readCommit(contents.store, id), ({ committer }) => parseIdent(committer).time)
+          Effect.map(readCommit(comparer.store, id), ({ committer }) => parseIdent(committer).time)
         if ((yield* madeAt(tip.id)) < (yield* madeAt(commit.id))) return undefined
         const copy = graph.get(tip.id)
-        if (copy === undefined || !(yield* contents.shareFile(copy, commit))) return undefined
+        if (copy === undefined || !(yield* comparer.shareFile(copy, commit))) return undefined
         // On another trunk, it is a backport.
-        return (yield* contents.client.isAncestor(fork, defaultTrunk.id)) ? tip : undefined
+        return (yield* comparer.client.isAncestor(fork, defaultTrunk.id)) ? tip : undefined
       })
 
-    const handoverAt = (child: Tip, commit: Summary, above: Summary): Answer<Handover | undefined> =>
+    const boundaryAt = (child: BranchTip, commit: Summary, above: Summary): Answer<Boundary | undefined> =>
       Effect.gen(function* () {
         const { id } = commit
-        const tip = (yield* claimant(child, commit, above)) ?? (yield* rewriterOf(child, commit))
+        const tip = (yield* findOwner(child, commit, above)) ?? (yield* rewriterOf(child, commit))
         if (tip !== undefined) return { id, branch: tip.name }
-        const trunk = yield* claimOfTrunk(evidence, { child, commit, above })
+        const trunk = yield* trunkOrigin(facts, { child, commit, above })
         return trunk && { id, branch: null, trunk }
       })
 
     /** The boundary in each history that one of these commits merged. */
-    const mergedIn = (child: Tip, commits: ReadonlyArray<Summary>): Answer<ReadonlyArray<Handover>> =>
+    const mergedIn = (child: BranchTip, commits: ReadonlyArray<Summary>): Answer<ReadonlyArray<Boundary>> =>
       Effect.gen(function* () {
-        const found: Array<Handover> = []
+        const found: Array<Boundary> = []
         for (const merge of commits) {
-          const known = graph.reach(merge.parents[0] ?? null)
+          const known = graph.ancestors(merge.parents[0] ?? null)
           for (const side of merge.parents.slice(1)) {
-            const line = graph.line(side).filter(({ id }) => !known.has(id))
+            const line = graph.firstParents(side).filter(({ id }) => !known.has(id))
             for (const [index, commit] of line.entries()) {
-              const handover = yield* handoverAt(child, commit, line[index - 1] ?? merge)
-              if (handover === undefined) continue
-              found.push(handover)
+              const boundary = yield* boundaryAt(child, commit, line[index - 1] ?? merge)
+              if (boundary === undefined) continue
+              found.push(boundary)
               break
             }
           }
@@ -115,19 +123,19 @@ export const findLinks = (evidence: Evidence): Answer<ReadonlyMap<string, Link>>
         return found
       })
 
-    const linkOf = (child: Tip): Answer<Link> =>
+    const linkOf = (child: BranchTip): Answer<ParentLink> =>
       Effect.gen(function* () {
-        const line = graph.line(child.id)
+        const line = graph.firstParents(child.id)
         const [top, ...below] = line
-        if (top === undefined) return { parent: null, base: child.id, handovers: [] }
-        if (!owners.has(child)) return { parent: ownerAt(child.id)?.name ?? null, base: child.id, handovers: [] }
+        if (top === undefined) return { parent: null, base: child.id, boundaries: [] }
+        if (!owners.has(child)) return { parent: ownerAt(child.id)?.name ?? null, base: child.id, boundaries: [] }
         let above = top
-        let original: Tip | undefined
+        let original: BranchTip | undefined
         for (const [index, commit] of below.entries()) {
-          const handover = yield* handoverAt(child, commit, above)
-          if (handover !== undefined) {
-            const handovers = [handover, ...(yield* mergedIn(child, line.slice(0, index + 1)))]
-            return { parent: original?.name ?? handover.branch, base: commit.id, handovers }
+          const boundary = yield* boundaryAt(child, commit, above)
+          if (boundary !== undefined) {
+            const boundaries = [boundary, ...(yield* mergedIn(child, line.slice(0, index + 1)))]
+            return { parent: original?.name ?? boundary.branch, base: commit.id, boundaries }
           }
           original ??= originalOf(child, commit)
           above = commit
@@ -135,17 +143,17 @@ export const findLinks = (evidence: Evidence): Answer<ReadonlyMap<string, Link>>
         // Branches that start at the same commit of the trunk are unrelated.
         const [base = null] = above.parents
         const isChild = byName.get(asked)?.id === base && (isAskedMerged || hinted.get(child.name) === asked)
-        return { parent: original?.name ?? (isChild ? asked : null), base, handovers: yield* mergedIn(child, line) }
+        return { parent: original?.name ?? (isChild ? asked : null), base, boundaries: yield* mergedIn(child, line) }
       })
 
-    const links = new Map<string, Link>()
+    const links = new Map<string, ParentLink>()
     const leadsTo = (from: string | null, to: string): boolean =>
       from !== null && (from === to || leadsTo(links.get(from)?.parent ?? null, to))
     const linked = new Set(tips.filter((tip) => owners.has(tip) || tip.name === asked))
     for (const tip of linked) {
       const link = yield* linkOf(tip)
       // A cycle, as when two branches each rewrote a commit of the other: this one then keeps all its commits.
-      const keepsAll = { parent: null, base: graph.between([], tip.id)[0]?.parents[0] ?? null, handovers: [] }
+      const keepsAll = { parent: null, base: graph.between([], tip.id)[0]?.parents[0] ?? null, boundaries: [] }
       links.set(tip.name, leadsTo(link.parent, tip.name) ? keepsAll : link)
       const parent = byName.get(link.parent ?? "")
       if (parent !== undefined) linked.add(parent)

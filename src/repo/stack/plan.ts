@@ -1,5 +1,4 @@
 // Which branches a restack moves, and where.
-
 import * as Effect from "effect/Effect"
 import * as Feedback from "../../process/Feedback.js"
 import { isTrunk } from "../branches/trunks.js"
@@ -7,29 +6,29 @@ import type { Answer, Ref } from "../common.js"
 import { listCommits } from "../compare/commits.js"
 import { listed, quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
-import { type Member, readStack } from "./read.js"
-import { askedBranch, type Source } from "./source.js"
+import { readStack, type StackMember } from "./read.js"
+import { askedBranch, type StackSource } from "./source.js"
 import type { RestackOptions } from "./stack.js"
 
 /** A branch, and the earlier step or the commit that it goes onto. */
-export interface Move {
-  readonly member: Member
-  readonly onto: Move | string
+export interface RestackStep {
+  readonly member: StackMember
+  readonly onto: RestackStep | string
 }
 
 /** What a restack will do. */
-export interface Plan {
+export interface RestackPlan {
   /** The branches that have not merged. */
-  readonly members: ReadonlyArray<Member>
+  readonly members: ReadonlyArray<StackMember>
   /** Those that are first moved to their remote branch. */
-  readonly behind: ReadonlyArray<Member>
+  readonly behind: ReadonlyArray<StackMember>
   /** Parents first. */
-  readonly moves: ReadonlyArray<Move>
+  readonly moves: ReadonlyArray<RestackStep>
   readonly merged: ReadonlyArray<string>
 }
 
 /** The branch that `onto` names. A trunk is the remote's, unless the local one is ahead of that. */
-const findParent = (source: Source, onto: string): Answer<Ref> =>
+const findParent = (source: StackSource, onto: string): Answer<Ref> =>
   Effect.gen(function* () {
     const named = (refs: ReadonlyArray<Ref>, name: string) => refs.find((ref) => ref.name === name)
     const name = onto.trim().replace(/^refs\/heads\//, "")
@@ -43,7 +42,7 @@ const findParent = (source: Source, onto: string): Answer<Ref> =>
   })
 
 /** The parents that change. A branch that goes onto one of its descendants moves alone, and the gap closes. */
-const newParents = (members: ReadonlyArray<Member>, moved: Member, parent: Ref): ReadonlyMap<string, Ref> => {
+const newParents = (members: ReadonlyArray<StackMember>, moved: StackMember, parent: Ref): ReadonlyMap<string, Ref> => {
   const isAbove = (name: string): boolean =>
     members.some((member) => member.name === name && (member.parent === moved.name || isAbove(member.parent)))
   const adopt = (from: string, by: Ref) =>
@@ -59,7 +58,7 @@ const newParents = (members: ReadonlyArray<Member>, moved: Member, parent: Ref):
   ])
 }
 
-export const planRestack = (source: Source, options: RestackOptions): Answer<Plan> =>
+export const planRestack = (source: StackSource, options: RestackOptions): Answer<RestackPlan> =>
   Effect.gen(function* () {
     const all = yield* readStack(source, options)
     const asked = all.find(({ name }) => name === askedBranch(source, options))
@@ -71,20 +70,20 @@ export const planRestack = (source: Source, options: RestackOptions): Answer<Pla
     const members = all.filter(({ merged }) => !merged)
     const named = options.onto === undefined ? undefined : yield* findParent(source, options.onto)
     const parent = named && { ...named, id: all.find(({ name }) => name === named.name)?.head ?? named.id }
-    const spent = all.find(({ name, merged }) => merged && [asked.name, parent?.name].includes(name))
-    if (parent !== undefined && (spent !== undefined || parent.name === asked.name)) {
-      const cause = spent === undefined ? "cannot be its own parent" : "has already merged"
-      return yield* repoError("Invalid", `${quoted((spent ?? asked).name)} ${cause}; choose another branch.`)
+    const alreadyMerged = all.find(({ name, merged }) => merged && [asked.name, parent?.name].includes(name))
+    if (parent !== undefined && (alreadyMerged !== undefined || parent.name === asked.name)) {
+      const cause = alreadyMerged === undefined ? "cannot be its own parent" : "has already merged"
+      return yield* repoError("Invalid", `${quoted((alreadyMerged ?? asked).name)} ${cause}; choose another branch.`)
     }
     const changed = parent === undefined ? new Map<string, Ref>() : newParents(members, asked, parent)
-    const parentOf = (member: Member): Ref => changed.get(member.name) ?? { name: member.parent, id: member.onto }
-    const isBottom = (member: Member) => !members.some(({ name }) => name === parentOf(member).name)
+    const parentOf = (member: StackMember): Ref => changed.get(member.name) ?? { name: member.parent, id: member.onto }
+    const isBottom = (member: StackMember) => !members.some(({ name }) => name === parentOf(member).name)
 
-    const from = (member: Member, below: Move | undefined): ReadonlyArray<Move> => {
+    const from = (member: StackMember, below: RestackStep | undefined): ReadonlyArray<RestackStep> => {
       const { id } = parentOf(member)
-      const isDue = options.keepBase && isBottom(member) ? member.stale : member.needsRestack
+      const needsMove = options.keepBase && isBottom(member) ? member.stale : member.needsRestack
       const move =
-        below || (id === member.onto ? isDue : id !== member.base) ? { member, onto: below ?? id } : undefined
+        below || (id === member.onto ? needsMove : id !== member.base) ? { member, onto: below ?? id } : undefined
       const children = members.filter((child) => parentOf(child).name === member.name)
       return [...(move ? [move] : []), ...children.flatMap((child) => from(child, move))]
     }
@@ -97,18 +96,18 @@ export const planRestack = (source: Source, options: RestackOptions): Answer<Pla
   })
 
 /** The step that moves a branch to its remote branch. */
-export const following = (member: Member): Move => ({
+export const toRemoteTip = (member: StackMember): RestackStep => ({
   member: { ...member, own: [], discarded: [] },
   onto: member.head,
 })
 
 /** The existing commits that the steps rebase onto. */
-export const fixedBases = (moves: ReadonlyArray<Move>): ReadonlyArray<string> => [
+export const fixedBases = (moves: ReadonlyArray<RestackStep>): ReadonlyArray<string> => [
   ...new Set(moves.flatMap(({ onto }) => (typeof onto === "string" ? onto : []))),
 ]
 
 /** Names the commits that the steps leave in no branch of the stack. */
-export const noticeDiscarded = (moves: ReadonlyArray<Move>): Effect.Effect<void> =>
+export const noticeDiscarded = (moves: ReadonlyArray<RestackStep>): Effect.Effect<void> =>
   Effect.forEach(
     moves.map(({ member }) => member).filter(({ discarded }) => discarded.length > 0),
     ({ name, parent, discarded }) =>

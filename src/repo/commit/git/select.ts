@@ -1,20 +1,27 @@
-// Which changes a list of paths stands for.
+// Which changes some paths, hunks and untracked files stand for, and the scratch index that commits them.
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { type Change, changedSubmodules, removal } from "../../../git/changes.js"
 import { exclusion } from "../../../git/ignores.js"
+import { setEntries } from "../../../git/indexFile.js"
 import { isUnmerged } from "../../../git/indexState.js"
 import { fromRaw, toRaw } from "../../../git/rawPaths.js"
+import { differences, type Edits, editsOf, editTree } from "../../../git/treeObjects.js"
 import * as Feedback from "../../../process/Feedback.js"
 import type { Answer } from "../../common.js"
 import { refuseMarkers } from "../../conflicts/git/stages.js"
 import { type Context, requireIdle } from "../../git/context.js"
+import { indexRows, scratchIndex } from "../../git/scratchIndex.js"
 import { noticeHidden, uncommitted } from "../../git/uncommitted.js"
-import { listed, quoted } from "../../messages.js"
+import { uncommittedPieces } from "../../hunks/git.js"
+import type { ChangeOptions } from "../../hunks/hunks.js"
+import { choose, diskEdits } from "../../hunks/pieces.js"
+import { listed, listedRaw, quoted } from "../../messages.js"
 import { covering, parentsOf } from "../../paths.js"
 import { repoError } from "../../RepoError.js"
+import { treeOf } from "../../reader.js"
 import type { WorkingCopy } from "../../transaction/workingCopy.js"
-import { oldNames } from "../paths.js"
+import { oldNames, requireInCommit } from "../paths.js"
 
 const uncovered = (paths: ReadonlyArray<string>, files: ReadonlyArray<string>): ReadonlyArray<string> => {
   const covered = new Set([...files, ...parentsOf(files)])
@@ -25,10 +32,8 @@ const uncovered = (paths: ReadonlyArray<string>, files: ReadonlyArray<string>): 
 const requireTracked = (context: WorkingCopy, unchanged: ReadonlyArray<string>) =>
   Effect.gen(function* () {
     const index = yield* context.index(unchanged.map(toRaw))
-    const [path] = uncovered(
-      unchanged,
-      [...index].flatMap(([path, { slots }]) => (slots.length > 0 ? [path] : [])),
-    )
+    const tracked = [...index].flatMap(([path, { slots }]) => (slots.length > 0 ? [path] : []))
+    const [path] = uncovered(unchanged, tracked)
     if (path === undefined) return
     const exists = yield* Effect.isSuccess(context.fs.access(join(context.client.root, path)))
     const excluded = yield* exclusion(context.git, path)
@@ -68,7 +73,7 @@ const withoutRepositories = (changed: ReadonlyArray<Change>, named: ReadonlySet<
         `${quoted(fromRaw(meant))} is another repository; add it with git submodule add.`,
       )
     }
-    if (inner.length > 0) yield* Feedback.notice(`Other repositories were left out: ${listed(inner.map(fromRaw))}.`)
+    if (inner.length > 0) yield* Feedback.notice(`Other repositories were left out: ${listedRaw(inner)}.`)
     return changed.filter(({ path }) => !path.endsWith("/"))
   })
 
@@ -101,7 +106,7 @@ export const nothingIn = (paths: ReadonlyArray<string>) =>
   repoError("NothingToCommit", `Nothing has changed in ${listed(paths)}; name a changed file.`)
 
 /** The changes that a commit of these paths holds. It refuses paths that would be left out, and conflict markers. */
-export const selectChanges = (context: WorkingCopy, paths: ReadonlyArray<string>): Answer<ReadonlyArray<Change>> =>
+const selectChanges = (context: WorkingCopy, paths: ReadonlyArray<string>): Answer<ReadonlyArray<Change>> =>
   Effect.gen(function* () {
     const named = new Set(paths.map(toRaw))
     const isNamed = covering([...named])
@@ -113,14 +118,47 @@ export const selectChanges = (context: WorkingCopy, paths: ReadonlyArray<string>
     yield* Effect.zipRight(requireIdle(context), noticeHidden(found))
     const covered = found.changed
     const selected = yield* Effect.flatMap(withoutRepositories(covered, named), withoutUntracked)
-    yield* requireTracked(
-      context,
-      uncovered(
-        paths,
-        covered.map(({ path }) => path),
-      ),
-    )
+    const changedPaths = covered.map(({ path }) => path)
+    yield* requireTracked(context, uncovered(paths, changedPaths))
     if (selected.length === 0)
       yield* Effect.zipRight(refuseEditsInSubmodules(context, paths, isNamed), nothingIn(paths))
     return [...selected, ...(yield* restOfRenames(context, selected, isNamed))]
+  })
+
+const NONE: Edits = new Map()
+
+/** The files with only the chosen hunks, and the same files as they are on disk. Files under `paths` are skipped. */
+const hunkEdits = (workingCopy: WorkingCopy, head: string | null, { paths = [], hunks = [] }: ChangeOptions) =>
+  Effect.gen(function* () {
+    if (hunks.length === 0) return { chosen: NONE, onDisk: NONE }
+    const { pieces, editsFor } = yield* uncommittedPieces(workingCopy, head)
+    const isNamed = covering(paths)
+    const choice = new Map([...(yield* choose(pieces, hunks))].filter(([{ file }]) => !isNamed(fromRaw(file.path))))
+    const onDisk = diskEdits(choice)
+    yield* refuseMarkers(workingCopy, "disk", (path) => onDisk.has(toRaw(path)))
+    return { chosen: yield* editsFor(workingCopy.store, choice), onDisk }
+  }).pipe(Effect.scoped)
+
+const removals = ({ store }: WorkingCopy, head: string | null, untrack: ReadonlyArray<string>): Answer<Edits> =>
+  Effect.gen(function* () {
+    if (untrack.length === 0) return NONE
+    yield* requireInCommit({ store }, head, untrack)
+    const tree = yield* treeOf({ store }, head)
+    const without = yield* editTree(store, tree, new Map(untrack.map((path) => [toRaw(path), null])))
+    return editsOf(yield* differences(store, tree, without))
+  })
+
+/** A scratch index with the changes, their raw paths, and the on-disk versions of the partly committed files. */
+export const stageSelection = (workingCopy: WorkingCopy, head: string | null, options: ChangeOptions) =>
+  Effect.gen(function* () {
+    const { store } = workingCopy
+    const { paths = [], untrack = [] } = options
+    const all = yield* paths.length === 0 ? Effect.as(requireIdle(workingCopy), []) : selectChanges(workingCopy, paths)
+    const { chosen, onDisk } = yield* hunkEdits(workingCopy, head, options)
+    const edits = new Map([...chosen, ...(yield* removals(workingCopy, head, untrack))])
+    const leaves = covering(untrack)
+    const selected = all.filter(({ path }) => !leaves(fromRaw(path)))
+    const scratch = yield* scratchIndex(workingCopy, head, selected)
+    yield* Effect.zipRight(store.flush, setEntries(scratch, indexRows(store, edits)))
+    return { scratch, taken: [...selected.map(({ path }) => path), ...edits.keys()], onDisk }
   })

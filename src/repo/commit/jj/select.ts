@@ -2,7 +2,7 @@
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { toRaw } from "../../../git/rawPaths.js"
-import { type Edits, editTree, entryAt, filesAt, sameEntry } from "../../../git/treeObjects.js"
+import { type Edits, editTree, entryAt, sameEntry } from "../../../git/treeObjects.js"
 import { fill, untrack } from "../../../jj/history.js"
 import * as Feedback from "../../../process/Feedback.js"
 import type { Answer } from "../../common.js"
@@ -17,7 +17,7 @@ import { importTree } from "../../jj/trees.js"
 import { listed, quoted } from "../../messages.js"
 import { covering, parentsOf } from "../../paths.js"
 import { repoError } from "../../RepoError.js"
-import { type Reader, treeOf } from "../../reader.js"
+import { filesInCommit, type Reader, treeOf } from "../../reader.js"
 import { requireNoConflicts } from "../../refusals.js"
 import { oldNames } from "../paths.js"
 
@@ -31,7 +31,7 @@ export interface Selection {
 }
 
 /** Whether a path is one of the files, or a directory above one. */
-const holds = (files: ReadonlyArray<string>): ((path: string) => boolean) => {
+const isFileOrParent = (files: ReadonlyArray<string>): ((path: string) => boolean) => {
   const all = new Set([".", ...files, ...parentsOf(files)])
   return (path) => all.has(path)
 }
@@ -48,7 +48,7 @@ export const trackNamed = (writer: Writer, position: Position, paths: ReadonlyAr
 /** jj would make an empty commit of paths that match nothing. */
 const requireKnown = ({ jj, view, fs }: Context, unchanged: ReadonlyArray<string>) =>
   Effect.gen(function* () {
-    const isKnown = holds(unchanged.length === 0 ? [] : yield* view.files.list({ paths: unchanged }))
+    const isKnown = isFileOrParent(unchanged.length === 0 ? [] : yield* view.files.list({ paths: unchanged }))
     const unknown = unchanged.find((path) => !isKnown(path))
     if (unknown === undefined) return
     return yield* (yield* Effect.isSuccess(fs.access(join(jj.root, unknown))))
@@ -68,15 +68,12 @@ const selectPaths = (writer: Writer, start: Position, reader: Reader, paths: Rea
     const position = yield* trackNamed(writer, start, paths)
     const { changes } = position.status
     const changed = touched(changes).filter(chosen).sort()
-    const isChanged = holds(changed)
-    yield* requireKnown(
-      writer,
-      paths.filter((path) => !isChanged(path)),
-    )
+    const isChanged = isFileOrParent(changed)
+    const unchanged = paths.filter((path) => !isChanged(path))
+    yield* requireKnown(writer, unchanged)
 
     const stored = yield* storedByGit(writer, position, written(changes).filter(chosen), { toCommit: true })
-    const committed =
-      stored.size === 0 ? stored : yield* filesAt(reader.store, yield* treeOf(reader, start.head), stored.keys())
+    const committed = stored.size === 0 ? stored : yield* filesInCommit(reader, start.head, stored.keys())
     const converted: Edits = new Map(
       [...stored].filter(([path, entry]) => !sameEntry(entry, committed.get(path) ?? null)),
     )
@@ -127,7 +124,7 @@ export const treeWith = (
   })
 
 /** Makes a selection a new commit below the working copy, whose files stay as they are throughout. */
-export const carve = (writer: Writer, reader: Reader, { tree, paths, untrack }: Selection): Answer<void> =>
+export const commitSelection = (writer: Writer, reader: Reader, { tree, paths, untrack }: Selection): Answer<void> =>
   Effect.gen(function* () {
     const { jj } = writer
     yield* jj.new({ before: "@", edit: false })
@@ -137,7 +134,7 @@ export const carve = (writer: Writer, reader: Reader, { tree, paths, untrack }: 
   })
 
 /** Untracks, in the working-copy commit, paths that were removed from its ancestors. */
-export const forget = ({ jj }: Writer, paths: ReadonlyArray<string>): Answer<void> =>
+export const untrackInWorkingCopy = ({ jj }: Writer, paths: ReadonlyArray<string>): Answer<void> =>
   Effect.flatMap(
     Effect.filter(paths, (path) => untrack(jj, [path]), { negate: true }),
     (tracked) =>

@@ -1,5 +1,4 @@
 // Merges a conflicted file's versions again, for what the markers on disk do not show.
-
 import * as Effect from "effect/Effect"
 import { toBuffer } from "../../../diff/bytes.js"
 import * as Conflict from "../../../diff/Conflict.js"
@@ -51,14 +50,14 @@ export const resolveToBase = (context: Context, parts: Parts, versions: Versions
   })
 
 /** The shortest run of remerged parts from `start` whose sides contain a region's lines, if there is one. */
-const runHolding = (fresh: Parts, start: number, region: Conflict.Region) => {
+const runContaining = (fresh: Parts, start: number, region: Conflict.Region) => {
   const textOf = (run: Parts, side: Side) => `\n${toBuffer(resolveTo(run, side)).toString("latin1")}`
-  const holds = (run: Parts) =>
+  const contains = (run: Parts) =>
     (["ours", "theirs"] as const).every((side) => textOf(run, side).includes(textOf([region], side)))
   for (let end = start + 1; end <= fresh.length; end++) {
     const run = fresh.slice(start, end)
     if (run.at(-1)?._tag === "Text") continue
-    if (holds(run)) return Conflict.regions(run).length > 1 && holds(run.slice(1)) ? null : run
+    if (contains(run)) return Conflict.regions(run).length > 1 && contains(run.slice(1)) ? null : run
     if (resolveTo(run.slice(1), "ours").length > region.content.length) break
   }
   return null
@@ -74,15 +73,15 @@ export const basesOf = (context: Context, regions: ReadonlyArray<Conflict.Region
     const all = Conflict.regions(fresh)
     let next = 0
     return regions.map((region, index) => {
-      const twins = (among: ReadonlyArray<Conflict.Region>) => among.filter((other) => same(other, region)).length
+      const countAlike = (among: ReadonlyArray<Conflict.Region>) => among.filter((other) => same(other, region)).length
       // Of several regions with the same sides, some were edited; only its position can say which this one is.
-      if (twins(all) > twins(regions)) {
+      if (countAlike(all) > countAlike(regions)) {
         const placed = all.length === regions.length ? all[index] : undefined
         return placed !== undefined && same(placed, region) ? toBuffer(sectionOf(placed, "base")).toString() : null
       }
       for (let start = next; start < fresh.length; start++) {
         const first = fresh[start]
-        const run = first?._tag === "Region" ? runHolding(fresh, start, region) : null
+        const run = first?._tag === "Region" ? runContaining(fresh, start, region) : null
         if (run === null) continue
         // A region that git split stays in use for its other parts.
         next = first?._tag === "Region" && same(first, region) ? start + 1 : start + run.length - 1

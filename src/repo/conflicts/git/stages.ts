@@ -1,5 +1,4 @@
 // What the index knows about conflicted files, and the check for markers that were left in them.
-
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Conflict from "../../../diff/Conflict.js"
@@ -9,7 +8,6 @@ import { isRegularFile } from "../../../git/modes.js"
 import { asStored, readBlob } from "../../../git/objects.js"
 import { objectsAside, scratchDirectory } from "../../../git/scratch.js"
 import type { Entry } from "../../../git/treeObjects.js"
-import { typeAt } from "../../disk.js"
 import { type Context, onDisk } from "../../git/context.js"
 import { quoted } from "../../messages.js"
 import { type Failure, repoError } from "../../RepoError.js"
@@ -77,8 +75,8 @@ export const readVersions = (context: Context, { base, ours, theirs, markerSize:
   )
 
 /** What is at a path. A link is not followed. */
-export const typeOnDisk = ({ fs, client: { root } }: Context, path: string): Effect.Effect<string | null> =>
-  typeAt(fs, join(root, path))
+export const statOnDisk = ({ fs, client: { root } }: Context, path: string) =>
+  Effect.try(() => fs.lstatSync(join(root, path))).pipe(Effect.orElseSucceed(() => null))
 
 /** The path by which git converts a file's versions to the form that it is read in. */
 const readAs = ({ path, encoded }: Stages): string | undefined => (encoded ? undefined : path)
@@ -87,7 +85,7 @@ const readAs = ({ path, encoded }: Stages): string | undefined => (encoded ? und
 export const readDisk = (context: Context, { path, encoded }: Stages): Effect.Effect<Uint8Array | null, Failure> =>
   Effect.gen(function* () {
     const { client, fs } = context
-    if ((yield* typeOnDisk(context, path)) !== "File") return null
+    if (!(yield* statOnDisk(context, path))?.isFile()) return null
     const bytes = yield* onDisk(fs.readFile(join(client.root, path)))
     return encoded
       ? yield* asStored(context.git, objectsAside(yield* scratchDirectory(fs), client.commonDir), bytes, path)
@@ -124,7 +122,7 @@ export const requireNoMarkers = (context: Context, file: Stages, content: Uint8A
   })
 
 /** Whether a file was staged without markers. git's record of its conflict can outlast the merge by far. */
-export const isSettled = (context: Context, file: Stages): Effect.Effect<boolean, Failure> =>
+export const isStagedClean = (context: Context, file: Stages): Effect.Effect<boolean, Failure> =>
   file.staged
     ? Effect.flatMap(readStaged(context, file), (staged) =>
         Effect.map(firstMarker(context, file, staged), (line) => line === undefined),
@@ -142,18 +140,11 @@ export const refuseMarkers = (
     // One search clears most of the staged files, each of which would take processes of its own.
     const staged = files.filter((file) => file.staged)
     const size = staged.reduce((least, { markerSize }) => Math.min(least, markerSize), MARKER_SIZE)
-    const suspect = new Set(
-      yield* stagedWithMarkers(
-        context.git,
-        staged.map(({ path }) => path),
-        size,
-      ),
-    )
+    const paths = staged.map(({ path }) => path)
+    const suspect = new Set(yield* stagedWithMarkers(context.git, paths, size))
     const doubtful = files.filter((file) => !file.staged || file.filtered || suspect.has(file.path))
-    for (const file of yield* Effect.filter(doubtful, (it) => isSettled(context, it), {
-      negate: true,
-      concurrency: 8,
-    })) {
+    const marked = yield* Effect.filter(doubtful, (it) => isStagedClean(context, it), { negate: true, concurrency: 8 })
+    for (const file of marked) {
       yield* requireNoMarkers(context, file, yield* (from === "disk" ? readDisk : readStaged)(context, file))
     }
   })

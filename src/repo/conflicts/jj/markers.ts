@@ -1,5 +1,4 @@
 // jj calls a file resolved as soon as its markers no longer form a whole region, even if some of them are left.
-
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { toBuffer } from "../../../diff/bytes.js"

@@ -3,9 +3,9 @@ import * as Effect from "effect/Effect"
 import { readCommit, type StoredCommit } from "../../../git/commitObjects.js"
 import { commitsBetween, refsContaining, sharedAncestors } from "../../../git/history.js"
 import { shortName } from "../../../git/refs.js"
-import { published } from "../../branches/trunks.js"
+import { alreadyPublished } from "../../branches/trunks.js"
 import type { Answer } from "../../common.js"
-import { idsOf, short } from "../../compare/commits.js"
+import { idsOf, shortId } from "../../compare/commits.js"
 import type { Delta } from "../../git/merge.js"
 import { repoError } from "../../RepoError.js"
 import { treeOf } from "../../reader.js"
@@ -13,11 +13,11 @@ import { notCurrent } from "../refusals.js"
 import type { Session } from "./session.js"
 
 /** One commit to make. */
-export interface Step {
+export interface PlanNode {
   /** The commit that it replaces, and whose author and message it takes. */
   readonly commit: StoredCommit
   /** Planned commits, or the ids of commits that stay as they are. */
-  parents: ReadonlyArray<Step | string>
+  parents: ReadonlyArray<PlanNode | string>
   /** Applied in order to the new parent's tree; for a merge, to the new merge. */
   changes: ReadonlyArray<Delta>
   message?: string | undefined
@@ -28,36 +28,33 @@ export interface Step {
 }
 
 /** A branch, or a detached HEAD, that moves with a planned commit. */
-export interface Follower {
+export interface MovingRef {
   readonly ref: string
   readonly from: string
-  to: Step | string | undefined
+  to: PlanNode | string | undefined
 }
 
 /** The commits that a rewrite can reach. One that nothing changes keeps its id. */
-export interface Plan {
+export interface RewritePlan {
   /** The commits, parents first. */
   readonly ids: ReadonlyArray<string>
-  readonly steps: Set<Step>
-  readonly followers: ReadonlyArray<Follower>
+  readonly nodes: Set<PlanNode>
+  readonly followers: ReadonlyArray<MovingRef>
   /** For each commit that was squashed, split or dropped: its target, its two halves, or null. */
-  readonly fates: Map<string, ReadonlyArray<Step | null>>
+  readonly successors: Map<string, ReadonlyArray<PlanNode | null>>
   /** The planned commit for one of the commits that the plan was made for, or for a descendant. */
-  readonly stepOf: (id: string) => Step
+  readonly nodeOf: (id: string) => PlanNode
 }
 
 // A range walk depends on commit dates, which can be anything. `--contains` does not.
 const requireUnpublished = ({ git, trunks }: Session, lowest: ReadonlyArray<string>) =>
-  Effect.forEach(lowest, (id) =>
-    Effect.flatMap(
-      refsContaining(
-        git,
-        id,
-        trunks.map(({ ref }) => ref),
-      ),
-      ([ref]) => (ref === undefined ? Effect.void : published(id, `is on ${shortName(ref)}`)),
-    ),
-  )
+  Effect.gen(function* () {
+    const refs = trunks.map(({ ref }) => ref)
+    for (const id of lowest) {
+      const [ref] = yield* refsContaining(git, id, refs)
+      if (ref !== undefined) return yield* alreadyPublished(id, `is on ${shortName(ref)}`)
+    }
+  })
 
 /** The commits from these up to the head and the local branches, with their parents. */
 const above = ({ git, store, head, branches }: Session, ids: ReadonlyArray<string>, lowest: ReadonlyArray<string>) =>
@@ -70,11 +67,11 @@ const above = ({ git, store, head, branches }: Session, ids: ReadonlyArray<strin
   })
 
 /** The plan that keeps these commits and their descendants as they are. Commits on a remote's trunk are refused. */
-export const planFor = (session: Session, ids: ReadonlyArray<string>): Answer<Plan> =>
+export const planFor = (session: Session, ids: ReadonlyArray<string>): Answer<RewritePlan> =>
   Effect.gen(function* () {
     const { store, head, branches } = session
     const commits = yield* Effect.forEach(ids, (id) => readCommit(store, id))
-    const [reach, steps] = [new Set(ids), new Map<string, Step>()]
+    const [reach, nodes] = [new Set(ids), new Map<string, PlanNode>()]
     const lowest = commits.filter(({ parents }) => !parents.some((id) => reach.has(id))).map(({ id }) => id)
     const [, graph] = yield* Effect.all([requireUnpublished(session, lowest), above(session, ids, lowest)], {
       concurrency: 2,
@@ -85,70 +82,69 @@ export const planFor = (session: Session, ids: ReadonlyArray<string>): Answer<Pl
       if (!reach.has(id)) continue
       const commit = yield* readCommit(store, id)
       if (commit.parents.length !== parents.length) {
-        return yield* repoError("NotFound", `This shallow clone ends at ${short(id)}; run git fetch --unshallow first.`)
+        return yield* repoError(
+          "NotFound",
+          `This shallow clone ends at ${shortId(id)}; run git fetch --unshallow first.`,
+        )
       }
       const changes = parents.length > 1 ? [] : [{ from: yield* treeOf(session, parents[0]), to: commit.tree }]
-      steps.set(id, { commit, changes, parents: parents.map((parent) => steps.get(parent) ?? parent) })
+      nodes.set(id, { commit, changes, parents: parents.map((parent) => nodes.get(parent) ?? parent) })
     }
     const refs = branches.some(({ current }) => current) ? branches : [...branches, { ref: "HEAD", id: head.id }]
-    const followers = refs.flatMap(({ ref, id }) => (steps.has(id) ? [{ ref, from: id, to: steps.get(id) }] : []))
-    const stepOf = (id: string): Step => {
-      const step = steps.get(id)
-      if (step === undefined) throw new Error(`${id} is not in the plan.`)
-      return step
+    const followers = refs.flatMap(({ ref, id }) => (nodes.has(id) ? [{ ref, from: id, to: nodes.get(id) }] : []))
+    const nodeOf = (id: string): PlanNode => {
+      const node = nodes.get(id)
+      if (node === undefined) throw new Error(`${id} is not in the plan.`)
+      return node
     }
-    const plan: Plan = { ids: [...steps.keys()], steps: new Set(steps.values()), followers, fates: new Map(), stepOf }
+    const plan = { ids: [...nodes.keys()], nodes: new Set(nodes.values()), followers, successors: new Map(), nodeOf }
     const reached = new Set(followers.flatMap(({ to }) => to ?? []))
-    for (const step of reached) for (const parent of step.parents) if (typeof parent !== "string") reached.add(parent)
-    const stray = ids.find((id) => !reached.has(stepOf(id)))
+    for (const node of reached) for (const parent of node.parents) if (typeof parent !== "string") reached.add(parent)
+    const stray = ids.find((id) => !reached.has(nodeOf(id)))
     return stray === undefined ? plan : yield* notCurrent(stray)
   })
 
-/** What a commit of the plan becomes. */
-export const successorsOf = (plan: Plan, id: string): ReadonlyArray<Step | null> =>
-  plan.fates.get(id) ?? [plan.stepOf(id)]
-
 /** A planned commit and its descendants. */
-export const descendants = (plan: Plan, step: Step): ReadonlySet<Step> => {
-  const found = new Set([step])
+export const descendants = (plan: RewritePlan, node: PlanNode): ReadonlySet<PlanNode> => {
+  const found = new Set([node])
   // As the plan was made, parents come before their children.
-  for (const other of plan.steps) {
+  for (const other of plan.nodes) {
     if (other.parents.some((parent) => typeof parent !== "string" && found.has(parent))) found.add(other)
   }
   return found
 }
 
 /** Moves the children of a planned commit, and the branches at it, to another. */
-const redirect = (plan: Plan, from: Step, to: Step | string | undefined): void => {
-  for (const step of plan.steps) {
-    if (step.parents.includes(from))
-      step.parents = step.parents.flatMap((parent) => (parent === from ? (to ?? []) : parent))
+const redirect = (plan: RewritePlan, from: PlanNode, to: PlanNode | string | undefined): void => {
+  for (const node of plan.nodes) {
+    if (node.parents.includes(from))
+      node.parents = node.parents.flatMap((parent) => (parent === from ? (to ?? []) : parent))
   }
   for (const follower of plan.followers) if (follower.to === from) follower.to = to
 }
 
 /** Unlinks a commit that is no merge: its children move to its parent. */
-export const detach = (plan: Plan, step: Step): void => {
-  plan.steps.delete(step)
-  redirect(plan, step, step.parents[0])
+export const detach = (plan: RewritePlan, node: PlanNode): void => {
+  plan.nodes.delete(node)
+  redirect(plan, node, node.parents[0])
 }
 
 /** Removes a commit from the plan. `into` is the one that got its changes. */
-export const remove = (plan: Plan, step: Step, into: Step | null): void => {
-  detach(plan, step)
-  plan.fates.set(step.commit.id, [into])
+export const remove = (plan: RewritePlan, node: PlanNode, into: PlanNode | null): void => {
+  detach(plan, node)
+  plan.successors.set(node.commit.id, [into])
 }
 
 /** Inserts a commit between `child`, which is no merge, and its parent. */
-export const insertBelow = (plan: Plan, step: Step, child: Step): void => {
-  step.parents = child.parents
-  child.parents = [step]
-  plan.steps.add(step)
+export const insertBelow = (plan: RewritePlan, node: PlanNode, child: PlanNode): void => {
+  node.parents = child.parents
+  child.parents = [node]
+  plan.nodes.add(node)
 }
 
 /** Inserts a commit between `parent` and all its children. */
-export const insertAbove = (plan: Plan, step: Step, parent: Step): void => {
-  redirect(plan, parent, step)
-  step.parents = [parent]
-  plan.steps.add(step)
+export const insertAbove = (plan: RewritePlan, node: PlanNode, parent: PlanNode): void => {
+  redirect(plan, parent, node)
+  node.parents = [parent]
+  plan.nodes.add(node)
 }

@@ -1,10 +1,19 @@
 // Carries a plan out: makes its commits, moves the branches together, and brings the index and the files along.
-
 import * as Effect from "effect/Effect"
+import {
+  addCommit,
+  type CommitContent,
+  decoded,
+  isSignature,
+  signCommit,
+  withMessage,
+} from "../../../git/commitObjects.js"
 import { COPIED_NOTES, copyNotes } from "../../../git/history.js"
 import { postRewrite } from "../../../git/hooks.js"
+import { mergeCommits } from "../../../git/mergeTree.js"
+import { fromRaw } from "../../../git/rawPaths.js"
 import { REWRITE_REASON, shortName } from "../../../git/refs.js"
-import type { Edits } from "../../../git/treeObjects.js"
+import { type Edits, editTree } from "../../../git/treeObjects.js"
 import * as Feedback from "../../../process/Feedback.js"
 import type { Answer } from "../../common.js"
 import { carry } from "../../git/carry.js"
@@ -13,11 +22,98 @@ import type { Delta } from "../../git/merge.js"
 import { treeOf } from "../../reader.js"
 import { loggedAs } from "../../transaction/ownChanges.js"
 import type { Rewrite } from "../history.js"
-import { noCommitLeft } from "../refusals.js"
-import type { Ends } from "../requests.js"
-import { type Plan, successorsOf } from "./plan.js"
-import { replay } from "./replay.js"
+import { noCommitLeft, wouldConflict } from "../refusals.js"
+import type { MovedTips } from "../requests.js"
+import type { PlanNode, RewritePlan } from "./plan.js"
 import type { Session } from "./session.js"
+
+const parentsFirst = (plan: RewritePlan): ReadonlyArray<PlanNode> => {
+  const ordered = new Set<PlanNode>()
+  const waiting = [...plan.nodes].reverse()
+  for (let node = waiting.pop(); node !== undefined; node = waiting.pop()) {
+    const missing = node.parents.filter((parent) => typeof parent !== "string").filter((it) => !ordered.has(it))
+    if (missing.length === 0) ordered.add(node)
+    else waiting.push(node, ...missing)
+  }
+  return [...ordered]
+}
+
+/**
+ * The starting tree and the changes that recreate a merge. Its own changes are its diff from git's merge of its
+ * parents. If either merge of parents conflicts, the old tree keeps the resolution, and takes in each parent's changes.
+ */
+const remerge = (session: Session, { commit }: PlanNode, parents: ReadonlyArray<string>) =>
+  Effect.gen(function* () {
+    const changes = yield* Effect.forEach(commit.parents, (old, index) =>
+      Effect.all({ from: treeOf(session, old), to: treeOf(session, parents[index]) }),
+    )
+    const [[a, b], [c, d, octopus]] = [commit.parents, parents]
+    const resolved = { start: commit.tree, changes }
+    if (!a || !b || !c || !d || octopus || changes.every(({ from, to }) => from === to)) return resolved
+    yield* session.store.flush
+    const [before, after] = yield* Effect.all([mergeCommits(session.git, a, b), mergeCommits(session.git, c, d)], {
+      concurrency: 2,
+    })
+    return before.clean && after.clean
+      ? { start: after.tree, changes: [{ from: before.tree, to: commit.tree }] }
+      : resolved
+  })
+
+const treeFor = (session: Session, node: PlanNode, parents: ReadonlyArray<string>): Answer<string> =>
+  Effect.gen(function* () {
+    const { commit, without = [] } = node
+    const removals = new Map(without.map((path) => [path, null]))
+    const strip = (tree: string) => editTree(session.store, tree, removals)
+    const { start, changes }: { start: string; changes: ReadonlyArray<Delta> } =
+      commit.parents.length > 1
+        ? yield* remerge(session, node, parents)
+        : { start: yield* treeOf(session, parents[0]), changes: [] }
+    let tree = yield* strip(start)
+    for (const { from, to } of [...changes, ...node.changes]) {
+      const merged = yield* session.merge(tree, { from: yield* strip(from), to: yield* strip(to) })
+      if (!merged.clean) {
+        const description = decoded(commit, commit.message)
+        return yield* wouldConflict({ id: commit.id, description }, merged.conflicts.map(fromRaw))
+      }
+      tree = merged.tree
+    }
+    return tree
+  })
+
+/** A signature covers the old content, a merged tag vouches for an old parent, and a change id names one commit. */
+const headersFor = ({ commit, extra }: PlanNode, parents: ReadonlyArray<string>): ReadonlyArray<string> =>
+  commit.headers.filter((header) => {
+    const tagged = /^mergetag object (\w+)/.exec(header)?.[1]
+    if (tagged !== undefined) return parents.includes(tagged)
+    return !isSignature(header) && !(extra && header.startsWith("change-id "))
+  })
+
+const save = ({ store, git, signs }: Session, content: CommitContent): Answer<string> =>
+  signs ? Effect.zipRight(store.flush, signCommit(git, content)) : Effect.sync(() => addCommit(store, content))
+
+/** Makes a plan's commits, and gives their ids. No ref points to them yet, so a conflict changes nothing. */
+const replay = (session: Session, plan: RewritePlan) =>
+  Effect.gen(function* () {
+    const made = new Map<PlanNode, string>()
+    const idOf = (node: PlanNode | string) => (typeof node === "string" ? node : (made.get(node) ?? node.commit.id))
+    session.expect([...plan.nodes].flatMap(({ changes }) => changes.flatMap(({ from, to }) => [from, to])))
+    for (const node of parentsFirst(plan)) {
+      const { commit, message } = node
+      const moved = node.parents.map(idOf)
+      const tree = yield* treeFor(session, node, moved)
+      // A merge whose side has lost all its commits can be left with the same parent twice.
+      const parents = [...new Set(moved)]
+      const kept = { ...commit, tree, parents, committer: session.committer, headers: headersFor(node, parents) }
+      const content = message === undefined ? kept : withMessage(kept, message)
+      const same = tree === commit.tree && content.message === commit.message && `${parents}` === `${commit.parents}`
+      if (same && !node.extra) continue
+      made.set(node, yield* save(session, content))
+    }
+    if (!session.signs && [...made.keys()].some(({ commit }) => commit.headers.some(isSignature))) {
+      yield* Feedback.notice("Signed commits were rewritten without signatures, since commit.gpgSign is off.")
+    }
+    return idOf
+  })
 
 /** How a plan is carried out. */
 export interface RewriteOptions {
@@ -28,13 +124,13 @@ export interface RewriteOptions {
     | ((tree: string) => Answer<{ readonly files: Delta | null; readonly staged?: Delta }>)
     | undefined
   /** Can refuse, once it is known where the head and the branches would go. */
-  readonly check?: ((ends: Ends) => Answer<void>) | undefined
+  readonly check?: ((ends: MovedTips) => Answer<void>) | undefined
   /** What the disk is known to hold. */
   readonly onDisk?: Edits | undefined
 }
 
 /** Makes a plan's commits, and tells where the refs and the head would go. */
-export const prepare = (session: Session, plan: Plan) =>
+export const prepare = (session: Session, plan: RewritePlan) =>
   Effect.gen(function* () {
     const idOf = yield* replay(session, plan)
     const all = yield* Effect.forEach(plan.followers, ({ ref, from, to }) =>
@@ -61,7 +157,7 @@ export const unchanged = ({ branches, head }: Session): Rewrite => {
   }
 }
 
-export const rewrite = (session: Session, plan: Plan, options: RewriteOptions): Answer<Rewrite> =>
+export const rewrite = (session: Session, plan: RewritePlan, options: RewriteOptions): Answer<Rewrite> =>
   Effect.gen(function* () {
     const { tx, head } = session
     const { idOf, refs, head: newHead, isDetached } = yield* prepare(session, plan)
@@ -88,7 +184,9 @@ export const rewrite = (session: Session, plan: Plan, options: RewriteOptions): 
     }).pipe(Effect.scoped)
 
     const rewritten = plan.ids
-      .flatMap((from) => successorsOf(plan, from).map((step) => ({ from, to: step && idOf(step) })))
+      .flatMap((from) =>
+        (plan.successors.get(from) ?? [plan.nodeOf(from)]).map((node) => ({ from, to: node && idOf(node) })),
+      )
       .filter(({ from, to }) => from !== to)
     const pairs = rewritten.flatMap(({ from, to }) => (to === null ? [] : `${from} ${to}\n`)).join("")
     const command = rewritten.every(({ from }) => from === head.id) ? "amend" : "rebase"

@@ -13,7 +13,7 @@ import { resolveQuickly } from "../../git/revisions.js"
 import type { Transaction } from "../../transaction/transaction.js"
 
 /** A remote-tracking branch's name on its remote, whose own name may hold slashes. */
-const nameThere = (settings: Settings, ref: string): string => {
+const nameOnRemote = (settings: Settings, ref: string): string => {
   const path = shortName(ref)
   const remotes = settings.flatMap(({ key }) => /^remote\.(.+)\.url$/.exec(key)?.[1] ?? [])
   const remote = remotes.find((name) => path.startsWith(`${name}/`))
@@ -38,7 +38,7 @@ export const openSession = (tx: Transaction) =>
       hasNotes: tips.hasNotes,
       /** The remotes' branches that others build on. */
       trunks: tips.remoteBranches.filter(
-        ({ ref }) => tips.defaults.includes(ref) || isTrunk(nameThere(settings, ref), null),
+        ({ ref }) => tips.defaults.includes(ref) || isTrunk(nameOnRemote(settings, ref), null),
       ),
       committer,
       resolve: (rev: string) => resolveQuickly(tx, rev),

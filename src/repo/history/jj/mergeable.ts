@@ -6,7 +6,7 @@ import { commitId, union } from "../../../jj/quote.js"
 import type { Answer } from "../../common.js"
 import { explained } from "../../git/errors.js"
 import { merger } from "../../git/merge.js"
-import { editsFor, type Piece, wholly } from "../../hunks/pieces.js"
+import { chooseAll, editsFor, type FileHunk } from "../../hunks/pieces.js"
 import type { Context } from "../../jj/context.js"
 import { type Reader, treeOf } from "../../reader.js"
 import { inFiles, type Targets } from "../absorb.js"
@@ -31,10 +31,10 @@ export const mergeableFiles = (
         const versionIn = (id: string) =>
           Effect.flatMap(treeOf(reader, id), (tree) => Effect.flatMap(entryAt(store, tree, path), alone))
         const versions = new Map<string, string>()
-        const given: Array<Piece> = []
+        const given: Array<FileHunk> = []
         for (const target of inFiles(targets, [fromRaw(path)])) {
           given.push(...target.hunks)
-          const to = yield* alone((yield* editsFor(store, wholly(given))).get(path) ?? null)
+          const to = yield* alone((yield* editsFor(store, chooseAll(given))).get(path) ?? null)
           const first = { from: versions.get(head) ?? (yield* versionIn(head)), to }
           const changes = new Map<string, typeof first>()
           for (const { id, parents } of commits) {

@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import type { Commit } from "../../../jj/Jj.js"
 import { changeId, commitId, union } from "../../../jj/quote.js"
 import { remoteTips } from "../../branches/jj/list.js"
-import { isTrunk, published } from "../../branches/trunks.js"
+import { alreadyPublished, isTrunk } from "../../branches/trunks.js"
 import type { Answer, Ref } from "../../common.js"
 import { bookmarkIn } from "../../jj/bookmarks.js"
 import type { Context, Writer } from "../../jj/context.js"
@@ -17,10 +17,10 @@ import { repoError } from "../../RepoError.js"
 import { editsInTheWay, heldElsewhere } from "../../refusals.js"
 import type { Rewrite } from "../history.js"
 import { noCommitLeft, notCurrent, wouldConflict } from "../refusals.js"
-import type { Ends } from "../requests.js"
+import type { MovedTips } from "../requests.js"
 
 /** The input of a rewrite's commands. */
-export interface Scene {
+export interface RewriteInput {
   /** The commits to rewrite and their descendants, as they were. */
   readonly before: ReadonlyArray<Commit>
   /** The revset of what one of them has become. */
@@ -28,7 +28,7 @@ export interface Scene {
 }
 
 /** Their output: the successors that change ids cannot tell. */
-export interface Outcome {
+export interface RewriteOutput {
   /** The revset of the commit that others were squashed into. */
   readonly into?: string
   /** The two halves of a commit that was split, as one revset. */
@@ -68,10 +68,10 @@ export const requireRewritable = (context: Context, { status }: Position, ids: R
       return
     const [gone, immutable, theirs] = [yield* first(hidden), yield* first(fixed), yield* first(other)]
     if (gone !== undefined) return yield* notCurrent(gone.id)
-    if (immutable !== undefined) return yield* published(immutable.id, "is immutable")
+    if (immutable !== undefined) return yield* alreadyPublished(immutable.id, "is immutable")
     for (const trunk of trunks) {
       const shared = yield* first(onTrunks([trunk]))
-      if (shared !== undefined) return yield* published(shared.id, `is on ${trunk.name}`)
+      if (shared !== undefined) return yield* alreadyPublished(shared.id, `is on ${trunk.name}`)
     }
     const user = (yield* workspaces(context)).find(({ position }) => position.status.workingCopy.id === theirs?.id)
     if (user?.position.branch != null) return yield* heldElsewhere(user.position.branch, user.path)
@@ -100,8 +100,8 @@ export const rewrite = (
   writer: Writer,
   position: Position,
   ids: ReadonlyArray<string>,
-  commands: (scene: Scene) => Answer<Outcome>,
-  check?: (ends: Ends) => Answer<void>,
+  commands: (scene: RewriteInput) => Answer<RewriteOutput>,
+  check?: (ends: MovedTips) => Answer<void>,
 ): Answer<Rewrite> =>
   Effect.gen(function* () {
     const { view } = writer

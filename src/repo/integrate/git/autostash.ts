@@ -5,7 +5,7 @@ import { type Change, changes } from "../../../git/changes.js"
 import { readRef } from "../../../git/refUpdates.js"
 import { filesAt, sameEntry } from "../../../git/treeObjects.js"
 import type { Answer } from "../../common.js"
-import { attempt, folder } from "../../folder.js"
+import { attempt, folderAt } from "../../folder.js"
 import { currentBranch } from "../../git/context.js"
 import { explained } from "../../git/errors.js"
 import { resolveQuickly } from "../../git/revisions.js"
@@ -16,10 +16,10 @@ import type { Contents } from "../../transaction/plan.js"
 import type { Transaction } from "../../transaction/transaction.js"
 import { limits } from "../../undo/journal/entry.js"
 import type { Integration } from "../integrate.js"
-import { returnEdits } from "../results.js"
+import { popAutostashes } from "../results.js"
 
 /** A stash, and its files as they were on disk. */
-export interface Aside {
+export interface Autostash {
   readonly id: string
   readonly files: Contents
 }
@@ -30,12 +30,12 @@ export const stashEdits = (
   start: string,
   isInTheWay: (change: Change) => boolean,
   operation: Stashing = "rebase",
-): Answer<Aside | null> =>
+): Answer<Autostash | null> =>
   Effect.gen(function* () {
     const all = yield* stashable(tx, { changed: yield* changes(tx.git, []), hidden: new Set() })
     const edits = withObstacles(all, all.filter(isInTheWay))
     if (edits.length === 0) return null
-    const disk = folder(tx.client.root)
+    const disk = folderAt(tx.fs, tx.client.root)
     const read = (path: string) => ((disk.stat(path)?.size ?? 0) > limits.bytesOfCleanFile ? null : disk.read(path))
     const files = yield* attempt(() => new Map(edits.map(({ path }) => [path, read(path)])))
     const message = waitingStashMessage(operation, yield* currentBranch(tx), start)
@@ -44,7 +44,7 @@ export const stashEdits = (
   })
 
 /** Pops the edits that were stashed at this commit, if any were. */
-export const restoreEdits = (
+export const popEdits = (
   tx: Transaction,
   start: string | null,
   operation: Stashing = "rebase",
@@ -52,24 +52,24 @@ export const restoreEdits = (
   Effect.gen(function* () {
     if (start === null || (yield* readRef(tx, "refs/stash")) === null) return []
     const message = waitingStashMessage(operation, yield* currentBranch(tx), start)
-    return yield* returnEdits(yield* tx.client.stashes, message, (stash) => explained(popStash(tx, stash)))
+    return yield* popAutostashes(yield* tx.client.stashes, message, (stash) => explained(popStash(tx, stash)))
   })
 
 /**
  * A stash loses what a filter or a line-ending conversion strips. This restores it in files that are otherwise
  * unchanged.
  */
-export const restoreBytes = (tx: Transaction, aside: Aside): Answer<void> =>
+export const restoreBytes = (tx: Transaction, autostash: Autostash): Answer<void> =>
   Effect.gen(function* () {
-    const disk = folder(tx.client.root)
+    const disk = folderAt(tx.fs, tx.client.root)
     const altered = yield* attempt(() =>
-      [...aside.files].filter(([path, was]) => {
+      [...autostash.files].filter(([path, was]) => {
         const now = was?.kind === "file" ? disk.read(path) : null
         return was !== null && now?.kind === "file" && Buffer.compare(was.bytes, now.bytes) !== 0
       }),
     )
     const paths = altered.map(([path]) => path)
-    const stashed = yield* filesAt(tx.store, yield* treeOf(tx, aside.id), paths)
+    const stashed = yield* filesAt(tx.store, yield* treeOf(tx, autostash.id), paths)
     const now = yield* tx.entries(paths, { idsOnly: true })
     const files = new Map(altered.filter(([path]) => sameEntry(stashed.get(path) ?? null, now.get(path) ?? null)))
     if (files.size > 0) yield* tx.apply({ files, discards: new Set(files.keys()) })

@@ -11,15 +11,15 @@ import { loggedAs } from "../../transaction/ownChanges.js"
 import type { Footprint } from "../../transaction/plan.js"
 import type { Transaction } from "../../transaction/transaction.js"
 import type { Integration, MergeRequest } from "../integrate.js"
-import { notFastForward, noticeEditsAside, withConflicts } from "../results.js"
+import { notFastForward, noticeEditsStashed, withConflicts } from "../results.js"
 import { mergeRules } from "../settings.js"
-import { restoreBytes, restoreEdits, stashEdits } from "./autostash.js"
-import { endsToJoin, reportStarted, stagedInTheWay } from "./steps.js"
+import { popEdits, restoreBytes, stashEdits } from "./autostash.js"
+import { beginIntegration, reportStarted, stagedInTheWay } from "./steps.js"
 
 /** Merges a revision into the head. */
 export const merge = (tx: Transaction, source: string, request: MergeRequest): Answer<Integration> =>
   Effect.gen(function* () {
-    const { id, head, base } = yield* endsToJoin(tx, source)
+    const { id, head, base } = yield* beginIntegration(tx, source)
     const settings = request.settings ?? (yield* tx.client.listConfig)
     const rules = yield* mergeRules(settings, yield* currentBranch(tx), request.fastForward)
     const fastForward = head === null ? "allow" : rules.fastForward
@@ -51,8 +51,8 @@ export const merge = (tx: Transaction, source: string, request: MergeRequest): A
       .pipe(retryLockContention)
     const result = yield* reportStarted(tx, head, ended)
     if (stashed === null) return result
-    if ((yield* operation(tx)) !== null) return yield* Effect.as(noticeEditsAside, result)
-    const conflicts = yield* restoreEdits(tx, head, "merge")
+    if ((yield* operation(tx)) !== null) return yield* Effect.as(noticeEditsStashed, result)
+    const conflicts = yield* popEdits(tx, head, "merge")
     if (conflicts.length === 0) yield* restoreBytes(tx, stashed)
     return withConflicts(result, conflicts)
   })

@@ -7,17 +7,16 @@ import { type Integrated, quitCherryPick } from "../../../git/integrate.js"
 import { readHead } from "../../../git/refUpdates.js"
 import * as Feedback from "../../../process/Feedback.js"
 import { isNothingToCommit } from "../../../process/ProcessError.js"
-import type { Answer } from "../../common.js"
 import { type Context, requireReady, type Writer } from "../../git/context.js"
 import { filesOfSequence } from "../../git/footprints.js"
 import { diagnose, endsOf, resolve, resolveQuickly } from "../../git/revisions.js"
 import { treeOf } from "../../reader.js"
 import { loggedAs } from "../../transaction/ownChanges.js"
 import type { Transaction } from "../../transaction/transaction.js"
-import type { CherryPickOptions, Integration, RevertOptions } from "../integrate.js"
-import { pickSteps } from "../picks.js"
+import type { CherryPickOptions } from "../integrate.js"
 import { noticeSkipped } from "../results.js"
 import { requireDefaultStrategy } from "../settings.js"
+import { pickSteps } from "../todo.js"
 import { reportStarted, stagedInTheWay, stateFile } from "./steps.js"
 
 type Kind = "cherryPick" | "revert"
@@ -36,7 +35,7 @@ export const skippingEmpty = (writer: Writer, kind: Kind, run: Integrated): Inte
   )
 
 /** On an unborn branch, git records an unrelated id as the sequence's start, and an abort would go there. */
-const noteNoStart = (tx: Transaction) =>
+const recordUnbornStart = (tx: Transaction) =>
   Effect.gen(function* () {
     const noted = yield* stateFile(tx, "sequencer/head")
     if (noted === null) return
@@ -53,7 +52,8 @@ const lookupIn = ({ client }: Context) => {
   return { range, one: (rev: string) => Effect.flatMap(resolve(client, rev), (id) => range([id], 1)) }
 }
 
-const start = (tx: Transaction, kind: Kind, revs: ReadonlyArray<string>, options: CherryPickOptions) =>
+/** Starts a cherry-pick or a revert. */
+export const startSequence = (tx: Transaction, kind: Kind, revs: ReadonlyArray<string>, options: CherryPickOptions) =>
   Effect.gen(function* () {
     yield* requireReady(tx)
     const steps = yield* pickSteps(kind, revs, options.mainline, lookupIn(tx))
@@ -76,20 +76,9 @@ const start = (tx: Transaction, kind: Kind, revs: ReadonlyArray<string>, options
         }
       }),
     )
-    if (head === null) yield* noteNoStart(tx)
+    if (head === null) yield* recordUnbornStart(tx)
     if (kind === "revert" && isOn(settings, "revert.reference")) {
       yield* Feedback.notice("With revert.reference, git leaves the title for you to write; amend the message.")
     }
     return yield* reportStarted(tx, head, ended)
   })
-
-/** Copies commits onto the head. */
-export const cherryPick = (
-  tx: Transaction,
-  revs: ReadonlyArray<string>,
-  { mainline, recordOrigin }: CherryPickOptions,
-): Answer<Integration> => start(tx, "cherryPick", revs, { mainline, recordOrigin })
-
-/** Commits the reverse of each commit. */
-export const revert = (tx: Transaction, rev: string, { mainline }: RevertOptions): Answer<Integration> =>
-  start(tx, "revert", [rev], { mainline })

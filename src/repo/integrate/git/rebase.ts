@@ -18,12 +18,20 @@ import { treeOf } from "../../reader.js"
 import { loggedAs } from "../../transaction/ownChanges.js"
 import type { Transaction } from "../../transaction/transaction.js"
 import type { Integration, RebaseRequest } from "../integrate.js"
-import { planReplay, type Replay } from "../replay.js"
-import { editsForbidRebase, notAnAncestor, noticeEditsAside, withConflicts, withRewritten } from "../results.js"
+import { editsForbidRebase, notAnAncestor, noticeEditsStashed, withConflicts, withRewritten } from "../results.js"
 import { rebaseRules, requireDefaultStrategy } from "../settings.js"
-import { abort } from "./abort.js"
-import { type Aside, restoreBytes, restoreEdits, stashEdits } from "./autostash.js"
-import { autostashed, endsToJoin, report, reportStarted, stagedTree, startOfRebase, stateFile } from "./steps.js"
+import { planReplay, type Replay } from "../todo.js"
+import { type Autostash, popEdits, restoreBytes, stashEdits } from "./autostash.js"
+import {
+  abort,
+  beginIntegration,
+  gitAutostashFiles,
+  report,
+  reportStarted,
+  stagedTree,
+  startOfRebase,
+  stateFile,
+} from "./steps.js"
 
 /** The other branches that the rebase in progress will move. git lists each as three lines: ref, old id and new id. */
 const othersOfRebase = (context: Context): Effect.Effect<ReadonlyArray<Ref>> =>
@@ -32,7 +40,7 @@ const othersOfRebase = (context: Context): Effect.Effect<ReadonlyArray<Ref>> =>
   )
 
 /** The footprint, in refs, of a rebase of the current branch and some others. */
-const movesOf = (context: Context, others: ReadonlyArray<Ref>) =>
+const refsFootprint = (context: Context, others: ReadonlyArray<Ref>) =>
   Effect.map(currentBranch(context), (own) => {
     const ref = own === null ? null : `refs/heads/${own}`
     return {
@@ -54,13 +62,13 @@ const finish = (
   tx: Transaction,
   result: Integration,
   others: ReadonlyArray<Ref>,
-  stashed: Aside | null,
+  stashed: Autostash | null,
 ): Answer<Integration> =>
   Effect.gen(function* () {
     // A rebase that was begun with git can also stop without conflicts.
     if ((yield* operation(tx)) === "rebase")
-      return yield* Effect.as(stashed === null ? Effect.void : noticeEditsAside, result)
-    const conflicts = yield* restoreEdits(tx, result.previousHead)
+      return yield* Effect.as(stashed === null ? Effect.void : noticeEditsStashed, result)
+    const conflicts = yield* popEdits(tx, result.previousHead)
     if (stashed !== null && conflicts.length === 0) yield* restoreBytes(tx, stashed)
     const now = others.length === 0 ? [] : yield* tx.client.branches
     return withConflicts(yield* withRewritten(tx.git, result, { before: others, now }), conflicts)
@@ -69,8 +77,8 @@ const finish = (
 export const abortRebase = (tx: Transaction): Answer<void> =>
   Effect.gen(function* () {
     const start = yield* startOfRebase(tx)
-    yield* abort(tx, "rebase", (yield* movesOf(tx, [])).refs)
-    yield* restoreEdits(tx, start)
+    yield* abort(tx, "rebase", (yield* refsFootprint(tx, [])).refs)
+    yield* popEdits(tx, start)
   })
 
 /** Runs a command that starts a rebase. `todo` predicts its instructions, for the footprint. */
@@ -83,7 +91,7 @@ export const runRebase = (
     const stashed = yield* stashEdits(tx, head, ({ tracked }) => tracked)
     const base = yield* treeOf(tx, head)
     const footprint = {
-      ...(yield* movesOf(tx, others)),
+      ...(yield* refsFootprint(tx, others)),
       files: yield* filesOfSequence(tx, base, todo),
       base,
       operation: true,
@@ -94,11 +102,11 @@ export const runRebase = (
   })
 
 /** The todo list of a linear rebase. */
-const picks = (commits: ReadonlyArray<Summary>): string =>
+const linearTodo = (commits: ReadonlyArray<Summary>): string =>
   commits.flatMap(({ id, isMerge }) => (isMerge ? [] : `pick ${id}`)).join("\n")
 
 /** The todo list of a rebase that keeps merges, as far as it affects the files. */
-const replayTodo = ({ steps, tip }: Replay): string =>
+const mergesTodo = ({ steps, tip }: Replay): string =>
   [...steps.flatMap(({ id, parents }) => [`reset ${parents[0]}`, `pick ${id}`, `label ${id}`]), `reset ${tip}`].join(
     "\n",
   )
@@ -130,7 +138,7 @@ export const rebase = (tx: Transaction, onto: string, request: RebaseRequest): A
   Effect.gen(function* () {
     const { client, git } = tx
     const { from, omit = new Set() } = request
-    const { id, head, base } = yield* endsToJoin(tx, onto)
+    const { id, head, base } = yield* beginIntegration(tx, onto)
     if (head === null) return yield* unknownRevision("HEAD")
     const after = from === undefined ? undefined : yield* resolve(client, from)
     if (from !== undefined && !(yield* client.isAncestor(from, head))) return yield* notAnAncestor(from)
@@ -155,7 +163,7 @@ export const rebase = (tx: Transaction, onto: string, request: RebaseRequest): A
     const own = after === undefined ? all : yield* commitsOnlyIn(git, [head], [after, id])
     const redone = own.filter((it) => it.isMerge && ids.has(it.id) && !isUnmoved(it.id))
     yield* refuseDroppingMergeChanges(tx, redone, id)
-    const todo = `reset ${id}\n${replay === null ? picks(kept) : replayTodo(replay)}`
+    const todo = `reset ${id}\n${replay === null ? linearTodo(kept) : mergesTodo(replay)}`
     const others = updateRefs ? yield* branchesOn(tx, ids) : []
     const only = omit.size === 0 ? undefined : [...ids]
     if (ids.size > 0) yield* requireDefaultStrategy(settings)
@@ -178,7 +186,7 @@ const restOfRebase = (tx: Transaction, start: string | null) =>
   Effect.gen(function* () {
     const [todo, stopped] = [yield* stateFile(tx, "rebase-merge/git-rebase-todo"), yield* readRef(tx, "REBASE_HEAD")]
     if (todo !== null || start === null || stopped === null) return todo ?? ""
-    return picks((yield* commitsUnmatchedIn(tx.git, start, stopped)).toReversed())
+    return linearTodo((yield* commitsUnmatchedIn(tx.git, start, stopped)).toReversed())
   })
 
 /** Goes on with the rebase in progress, whose conflicts are resolved. */
@@ -191,8 +199,8 @@ export const continueRebase = (tx: Transaction): Answer<Integration> =>
     const base = yield* stagedTree(tx)
     const files = yield* filesOfSequence(tx, base, yield* restOfRebase(tx, start))
     const footprint = {
-      ...(yield* movesOf(tx, others)),
-      ...(yield* autostashed(tx)),
+      ...(yield* refsFootprint(tx, others)),
+      ...(yield* gitAutostashFiles(tx)),
       files,
       base,
       operation: true,

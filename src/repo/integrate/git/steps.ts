@@ -1,27 +1,34 @@
 // What merges, rebases and picks share, on git.
-
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { revision } from "../../../git/arguments.js"
+import { changes } from "../../../git/changes.js"
 import { onIndex } from "../../../git/command.js"
-import { writeTree } from "../../../git/indexFile.js"
+import { conflictEntries, refreshIndex, writeTree } from "../../../git/indexFile.js"
+import { stagedAgainst } from "../../../git/indexState.js"
+import { abortFirstPick } from "../../../git/integrate.js"
+import { fromRaw, toRaw } from "../../../git/rawPaths.js"
 import { isObjectId } from "../../../git/records.js"
 import { readHead, readRef } from "../../../git/refUpdates.js"
 import { changedEntries } from "../../../git/treeChanges.js"
+import { differences, filesAt } from "../../../git/treeObjects.js"
 import { privateIndex } from "../../../git/untracked.js"
 import * as Feedback from "../../../process/Feedback.js"
 import { branchId } from "../../branches/git.js"
-import type { Answer } from "../../common.js"
+import type { Answer, InProgress } from "../../common.js"
 import { type Context, position, requireReady } from "../../git/context.js"
+import { checkoutFootprint } from "../../git/footprints.js"
 import { commonAncestor, resolveQuickly } from "../../git/revisions.js"
 import { copyOfIndex } from "../../git/scratchIndex.js"
-import { quoted } from "../../messages.js"
+import { listed, quoted } from "../../messages.js"
 import { type RepoError, repoError } from "../../RepoError.js"
-import type { Footprint } from "../../transaction/plan.js"
+import { treeOf } from "../../reader.js"
+import type { Footprint, OwnHead } from "../../transaction/plan.js"
+import type { Transaction } from "../../transaction/transaction.js"
 import type { Integration } from "../integrate.js"
 
 /** Checks that a merge or rebase can start, and gives the revision's commit, the head and their merge base. */
-export const endsToJoin = (context: Context, rev: string) =>
+export const beginIntegration = (context: Context, rev: string) =>
   Effect.gen(function* () {
     const { client } = context
     yield* Effect.zipRight(revision(rev), requireReady(context))
@@ -72,7 +79,7 @@ export const startOfRebase = (context: Context): Effect.Effect<string | null> =>
   )
 
 /** The head before the cherry-pick or revert sequence in progress: null if unborn, and undefined without a sequence. */
-export const startOfSeries = (context: Context): Effect.Effect<string | null | undefined> =>
+export const startOfSequence = (context: Context): Effect.Effect<string | null | undefined> =>
   Effect.map(stateFile(context, "sequencer/head"), (id) => (id === null ? undefined : /^0+$/.test(id) ? null : id))
 
 /** The tree of an index without conflicts. */
@@ -82,7 +89,7 @@ export const stagedTree = (context: Context): Answer<string> =>
   )
 
 /** The files that git's own autostash restores at the end of an operation that plain git began. */
-export const autostashed = (context: Context): Answer<Pick<Footprint, "unknownFiles" | "index">> =>
+export const gitAutostashFiles = (context: Context): Answer<Pick<Footprint, "unknownFiles" | "index">> =>
   Effect.gen(function* () {
     const files = yield* Effect.forEach(["rebase-merge", "rebase-apply"], (dir) =>
       stateFile(context, `${dir}/autostash`),
@@ -96,3 +103,79 @@ export const autostashed = (context: Context): Answer<Pick<Footprint, "unknownFi
 
 export const stagedInTheWay = (): RepoError =>
   repoError("Dirty", "Staged changes would end up in the new commit; commit or stash them first.")
+
+const anywhere: OwnHead = ({ now }) => Effect.succeed(now)
+
+/** The commit that an abort returns to. A series stays where it is if the head was moved by hand meanwhile. */
+const startOf = (tx: Transaction, kind: InProgress, head: string | null) =>
+  Effect.gen(function* () {
+    if (kind === "rebase") return (yield* startOfRebase(tx)) ?? head
+    if ((yield* stateFile(tx, `${kind === "am" ? "rebase-apply" : "sequencer"}/abort-safety`)) !== head) return head
+    if (kind === "am") return (yield* readRef(tx, "ORIG_HEAD")) ?? head
+    const start = yield* startOfSequence(tx)
+    return start === undefined ? head : start
+  })
+
+/** Ending a bisection is a checkout, which keeps edits. */
+const endBisection = (tx: Transaction, head: string | null) =>
+  Effect.gen(function* () {
+    const name = (yield* stateFile(tx, "BISECT_START")) ?? "HEAD"
+    const start = (yield* tx.client.resolveCommit(`refs/heads/${name}`)) ?? (yield* tx.client.resolveCommit(name))
+    const written = yield* checkoutFootprint(tx, head, start ?? head)
+    yield* tx.run({ ...written, refs: ["refs/bisect/"], head: anywhere, operation: true }, ({ client }) =>
+      client.abort("bisect"),
+    )
+  })
+
+/**
+ * Aborts an operation. git's aborts reset more than the operation brought: each staged edit and, in a rebase, every
+ * edit. Here an edit stays, staged or not, unless the abort has to change that same file.
+ */
+export const abort = (tx: Transaction, kind: InProgress, refs: Footprint["refs"] = []): Answer<void> =>
+  Effect.gen(function* () {
+    const { client, git, store } = tx
+    const head = (yield* tx.head).id
+    if (kind === "bisect") return yield* endBisection(tx, head)
+    const start = yield* startOf(tx, kind, head)
+    const [tree, target] = [yield* treeOf(tx, head), yield* treeOf(tx, start)]
+    // What git put in the index when it stopped. Without it, all that is staged may be the operation's.
+    const merged = yield* readRef(tx, "AUTO_MERGE")
+    const [changed, conflicts, staged] = yield* Effect.all(
+      [changes(git, []), conflictEntries(git), stagedAgainst(git, client, merged ?? head)],
+      { concurrency: 3 },
+    )
+    const conflicted = new Set(conflicts.map(({ path }) => toRaw(path)))
+    const stagedPaths = staged.map(({ name }) => name)
+    const brought = new Set([
+      ...(merged === null ? stagedPaths : (yield* differences(store, tree, merged)).map(({ path }) => path)),
+      ...(yield* differences(store, tree, target)).map(({ path }) => path),
+      ...conflicts.flatMap(({ path, resolved }) => (resolved ? [] : [toRaw(path)])),
+    ])
+    const entries = yield* filesAt(store, target, brought)
+    const footprint = {
+      ...(yield* gitAutostashFiles(tx)),
+      files: Array.from(brought, (path) => ({ path, after: entries.get(path) ?? null })),
+      discards: brought,
+      resets: "always" as const,
+      refs,
+      head: anywhere,
+      operation: true,
+    }
+    // git takes a file whose times alone have changed for an edited one, and refuses.
+    const before = yield* tx.run(footprint, ({ client, git }, before) =>
+      Effect.ignore(refreshIndex(git)).pipe(
+        Effect.zipRight(kind === "cherryPick" && start === null ? abortFirstPick(git, target) : client.abort(kind)),
+        Effect.as(before),
+        Effect.uninterruptible,
+      ),
+    )
+
+    const [index, hidden] = [new Map(before.index), new Map(before.hidden)]
+    const edited = new Set([...changed.flatMap(({ path, unstaged }) => (unstaged ? [path] : [])), ...stagedPaths])
+    const lost = before.files.flatMap(([path, state]) => {
+      const isOverlooked = state !== null && (hidden.has(path) || (index.get(path)?.length === 0 && entries.has(path)))
+      return brought.has(path) && !conflicted.has(path) && (edited.has(path) || isOverlooked) ? [fromRaw(path)] : []
+    })
+    if (lost.length > 0)
+      yield* Feedback.notice(`The changes to ${listed(lost)} went with the abort; undo brings them back.`)
+  })

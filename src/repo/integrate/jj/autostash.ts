@@ -9,10 +9,10 @@ import { overlapping } from "../../paths.js"
 import { bringBack, putAside, stashes } from "../../stash/jj.js"
 import { type Stashing, waitingStashMessage } from "../../stash/stash.js"
 import type { Integration } from "../integrate.js"
-import { returnEdits } from "../results.js"
+import { popAutostashes } from "../results.js"
 
 /** Stashes the edits to files that differ between two revsets. Gives `here` itself if there are none. */
-export const shelterEdits = (
+export const stashEdits = (
   writer: Writer,
   here: Position,
   { branch, head }: Pin,
@@ -29,14 +29,14 @@ export const shelterEdits = (
   })
 
 /** Pops the edits that were stashed at this position, and gives the resulting conflicts. */
-export const restoreEdits = (
+export const popEdits = (
   writer: Writer,
   { branch, head }: Pin,
   operation: Stashing = "rebase",
 ): Answer<Integration["conflicts"]> =>
   Effect.gen(function* () {
     if (head === null) return []
-    return yield* returnEdits(yield* stashes(writer), waitingStashMessage(operation, branch, head), (stash) =>
+    return yield* popAutostashes(yield* stashes(writer), waitingStashMessage(operation, branch, head), (stash) =>
       Effect.flatMap(locate(writer), (position) => bringBack(writer, position, stash)),
     )
   })

@@ -15,10 +15,10 @@ import { isBlank, requireIdentity, requireUntouched } from "../../jj/steps.js"
 import { notSigned, quoted } from "../../messages.js"
 import { repoError } from "../../RepoError.js"
 import type { Integration, MergeRequest, TrialMerge } from "../integrate.js"
-import { notFastForward, noticeEditsAside, withConflicts } from "../results.js"
+import { notFastForward, noticeEditsStashed, withConflicts } from "../results.js"
 import { mergeRules } from "../settings.js"
-import { restoreEdits, shelterEdits } from "./autostash.js"
-import { begin, fastForward, parentChange, proceed, upToDate } from "./steps.js"
+import { popEdits, stashEdits } from "./autostash.js"
+import { begin, fastForward, parentChange, stopOrFinish, upToDate } from "./steps.js"
 
 /** The message that git would write. */
 export const mergeMessage = ({ view }: Context, { branch }: Position, source: string): Answer<string> =>
@@ -32,7 +32,7 @@ export const mergeMessage = ({ view }: Context, { branch }: Position, source: st
 export const finishMerge = (writer: Writer, { pin }: Position, result: Integration): Answer<Integration> =>
   result.outcome === "conflicts"
     ? Effect.succeed(result)
-    : Effect.map(restoreEdits(writer, pin, "merge"), (conflicts) => withConflicts(result, conflicts))
+    : Effect.map(popEdits(writer, pin, "merge"), (conflicts) => withConflicts(result, conflicts))
 
 const commitMerge = (writer: Writer, from: Position, [head, id]: readonly [string, string], message: string) =>
   Effect.gen(function* () {
@@ -42,7 +42,7 @@ const commitMerge = (writer: Writer, from: Position, [head, id]: readonly [strin
     else yield* jj.new({ after: parents, before: "@", message, edit: false })
     yield* checkMade(writer, from, MERGE_HOOKS, "@-")
     const tip = yield* parentChange(writer)
-    return yield* proceed(writer, from, { operation: "merge", tip, onto: id, copied: false, keep: [] })
+    return yield* stopOrFinish(writer, from, { operation: "merge", tip, onto: id, copied: false, keep: [] })
   })
 
 /** Merges a revision into the head. */
@@ -65,7 +65,7 @@ export const merge = (writer: Writer, position: Position, source: string, reques
     }
 
     const incoming = { from: orRoot(base), to: commitId(id) }
-    const from = rules.autoStash ? yield* shelterEdits(writer, start, start.pin, incoming, "merge") : start
+    const from = rules.autoStash ? yield* stashEdits(writer, start, start.pin, incoming, "merge") : start
     const result = yield* Effect.gen(function* () {
       if (isFastForward) return yield* fastForward(writer, from, id)
       yield* requireUntouched(writer, from, base, id)
@@ -77,7 +77,7 @@ export const merge = (writer: Writer, position: Position, source: string, reques
     })
     if (result.outcome === "completed") yield* afterMerge(writer, result)
     if (from === start) return result
-    if (result.outcome === "conflicts") yield* noticeEditsAside
+    if (result.outcome === "conflicts") yield* noticeEditsStashed
     return yield* finishMerge(writer, from, result)
   })
 

@@ -11,8 +11,8 @@ import type { Position } from "../../jj/position.js"
 import { historyOf, orRoot, resolve } from "../../jj/revisions.js"
 import { requireIdentity, requireUntouched } from "../../jj/steps.js"
 import type { CherryPickOptions, Integration, RevertOptions } from "../integrate.js"
-import { type Lookup, pickSteps } from "../picks.js"
-import { beginAt, committed, parentChange, proceed } from "./steps.js"
+import { type CommitLookup, pickSteps } from "../todo.js"
+import { parentChange, prepareToStart, runPostCommit, stopOrFinish } from "./steps.js"
 
 const ROOT = "0".repeat(40)
 
@@ -21,18 +21,16 @@ const apply = (
   writer: Writer,
   position: Position,
   pick: "cherryPick" | "revert",
-  {
-    changes,
-    make,
-  }: { readonly changes: ReadonlyArray<readonly [string | null, string | null]>; readonly make: Answer<unknown> },
+  changes: ReadonlyArray<readonly [from: string | null, to: string | null]>,
+  make: Answer<unknown>,
 ): Answer<Integration> =>
   Effect.gen(function* () {
-    const from = yield* beginAt(writer, position)
+    const from = yield* prepareToStart(writer, position)
     yield* requireIdentity(from)
     for (const [before, after] of changes) yield* requireUntouched(writer, from, before, after)
     yield* make
     yield* checkMade(writer, from, ["prepare-commit-msg"], `(${orRoot(from.head)}..@-) ~ empty()`)
-    const result = yield* proceed(writer, from, {
+    const result = yield* stopOrFinish(writer, from, {
       operation: "rebase",
       pick,
       tip: yield* parentChange(writer),
@@ -40,11 +38,11 @@ const apply = (
       copied: false,
       keep: [],
     })
-    yield* committed(writer)(result)
+    yield* runPostCommit(writer)(result)
     return result.outcome === "completed" && result.head === from.head ? { ...result, outcome: "upToDate" } : result
   })
 
-const lookupIn = (writer: Writer): Lookup<Commit> => ({
+const lookupIn = (writer: Writer): CommitLookup<Commit> => ({
   one: (rev) => Effect.map(resolve(writer, rev), (commit) => [commit]),
   range: (revs, limit) =>
     Effect.flatMap(historyOf(writer, revs), ({ revset }) => writer.view.commits({ revset, limit, reversed: true })),
@@ -85,39 +83,32 @@ export const cherryPick = (
   Effect.gen(function* () {
     const { jj } = writer
     const steps = yield* pickSteps("cherryPick", revs, mainline, lookupIn(writer))
-    return yield* apply(writer, position, "cherryPick", {
-      changes: steps.map(({ commit, parent }) => [parent, commit.id]),
-      make: Effect.forEach(steps, ({ commit, parent }) =>
-        Effect.gen(function* () {
-          const { id, parents, author, date } = commit
-          const message = recordOrigin ? withOrigin(commit) : commit.description
-          if (parents.length > 1) {
-            yield* addChange(writer, parent, id, message)
-            return yield* setAuthor(jj, "@-", { author: `${author.name} <${author.email}>`, date })
-          }
-          yield* jj.duplicate(commitId(id), { before: "@" })
-          if (recordOrigin) yield* jj.describe(message, { revision: "@-" })
-        }),
-      ),
-    })
+    const changes = steps.map(({ commit, parent }) => [parent, commit.id] as const)
+    const make = Effect.forEach(steps, ({ commit, parent }) =>
+      Effect.gen(function* () {
+        const { id, parents, author, date } = commit
+        const message = recordOrigin ? withOrigin(commit) : commit.description
+        if (parents.length > 1) {
+          yield* addChange(writer, parent, id, message)
+          return yield* setAuthor(jj, "@-", { author: `${author.name} <${author.email}>`, date })
+        }
+        yield* jj.duplicate(commitId(id), { before: "@" })
+        if (recordOrigin) yield* jj.describe(message, { revision: "@-" })
+      }),
+    )
+    return yield* apply(writer, position, "cherryPick", changes, make)
   })
 
 /** Commits the reverse of each commit. `jj revert` cannot choose a merge's parent, and its message is a setting. */
-export const revert = (
-  writer: Writer,
-  position: Position,
-  rev: string,
-  { mainline }: RevertOptions,
-): Answer<Integration> =>
+export const revert = (writer: Writer, position: Position, rev: string, { mainline }: RevertOptions) =>
   Effect.gen(function* () {
     const steps = yield* pickSteps("revert", [rev], mainline, lookupIn(writer))
     if (position.head === null) yield* resolve(writer, "HEAD")
-    return yield* apply(writer, position, "revert", {
-      changes: steps.map(({ commit, parent }) => [commit.id, parent]),
-      make: Effect.forEach(steps, ({ commit: { id, parents, description }, parent }) => {
-        const side = parents.length > 1 ? `, reversing\nchanges made to ${parent}` : ""
-        const message = `Revert "${splitMessage(description).subject}"\n\nThis reverts commit ${id}${side}.`
-        return addChange(writer, id, parent, message)
-      }),
+    const changes = steps.map(({ commit, parent }) => [commit.id, parent] as const)
+    const make = Effect.forEach(steps, ({ commit: { id, parents, description }, parent }) => {
+      const side = parents.length > 1 ? `, reversing\nchanges made to ${parent}` : ""
+      const message = `Revert "${splitMessage(description).subject}"\n\nThis reverts commit ${id}${side}.`
+      return addChange(writer, id, parent, message)
     })
+    return yield* apply(writer, position, "revert", changes, make)
   })

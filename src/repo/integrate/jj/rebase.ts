@@ -13,11 +13,11 @@ import { isAncestor, orRoot, resolve } from "../../jj/revisions.js"
 import { carry, requireFree, requireIdentity, requireUntouched } from "../../jj/steps.js"
 import { jjDefaultBranch } from "../../status/jj.js"
 import type { Integration, RebaseRequest } from "../integrate.js"
-import { planReplay, type Replay } from "../replay.js"
-import { editsForbidRebase, notAnAncestor, noticeEditsAside, withConflicts, withRewritten } from "../results.js"
+import { editsForbidRebase, notAnAncestor, noticeEditsStashed, withConflicts, withRewritten } from "../results.js"
 import { rebaseRules } from "../settings.js"
-import { restoreEdits, shelterEdits } from "./autostash.js"
-import { begin, fastForward, orphans, parentChange, proceed, upToDate } from "./steps.js"
+import { planReplay, type Replay } from "../todo.js"
+import { popEdits, stashEdits } from "./autostash.js"
+import { begin, fastForward, orphans, parentChange, stopOrFinish, upToDate } from "./steps.js"
 
 /** Once a rebase from this position is over, pops its stashed edits and reports what it rewrote. */
 export const finishRebase = (
@@ -28,7 +28,7 @@ export const finishRebase = (
 ): Answer<Integration> =>
   Effect.gen(function* () {
     if (result.outcome === "conflicts") return result
-    const conflicts = yield* restoreEdits(writer, pin)
+    const conflicts = yield* popEdits(writer, pin)
     const refs = before.length === 0 ? [] : yield* writer.view.bookmarks.list
     const now = refs.flatMap(({ name, remote, targets: [id] }) => (remote === null && id ? { name, id } : []))
     const done = yield* withRewritten((yield* writer.store).git, result, { before, now })
@@ -37,16 +37,16 @@ export const finishRebase = (
   })
 
 /** The new commits, by the ids of the old. */
-type Made = ReadonlyMap<string, Commit>
+type NewCommits = ReadonlyMap<string, Commit>
 
-const madeInLine = ({ view }: Writer, commits: ReadonlyArray<Commit>, onto: string): Answer<Made> =>
+const madeInLine = ({ view }: Writer, commits: ReadonlyArray<Commit>, onto: string): Answer<NewCommits> =>
   Effect.map(
     view.commits({ revset: `${commitId(onto)}..@-`, reversed: true }),
     (made) => new Map(made.map((copy, index) => [commits[index]?.id ?? "", copy])),
   )
 
 /** Copies commits onto new parents, and puts the working copy on top. A copy of a merge keeps its own changes. */
-const copyWithMerges = (writer: Writer, from: Position, { steps, tip }: Replay): Answer<Made> =>
+const copyWithMerges = (writer: Writer, from: Position, { steps, tip }: Replay): Answer<NewCommits> =>
   Effect.gen(function* () {
     const { jj, view } = writer
     const made = new Map<string, Commit>()
@@ -64,7 +64,7 @@ const copyWithMerges = (writer: Writer, from: Position, { steps, tip }: Replay):
   })
 
 /** The other branches that `rebase.updateRefs` moves. Trunks stay, as do branches that are checked out elsewhere. */
-const followersOf = (writer: Writer, { branch }: Position, commits: ReadonlyArray<Commit>, made: Made) =>
+const followersOf = (writer: Writer, { branch }: Position, commits: ReadonlyArray<Commit>, made: NewCommits) =>
   Effect.filter(
     commits.flatMap(({ id, bookmarks }): ReadonlyArray<Follower> => {
       const to = made.get(id)?.changeId
@@ -120,7 +120,7 @@ export const rebase = (writer: Writer, position: Position, onto: string, request
     yield* checkRebase(writer, start, id)
     // Omitted commits change files too.
     const left = omit.size > 0 ? start.head : (after ?? base)
-    const from = yield* shelterEdits(writer, start, start.pin, { from: orRoot(left), to: commitId(id) })
+    const from = yield* stashEdits(writer, start, start.pin, { from: orRoot(left), to: commitId(id) })
     const lastOmitted = all.findLast((commit) => omit.has(commit.id))
     const dropOmitted = lastOmitted === undefined ? Effect.void : jj.abandon(orphans(id, lastOmitted.id))
     if (commits.length === 0 && replay === null) {
@@ -147,7 +147,7 @@ export const rebase = (writer: Writer, position: Position, onto: string, request
     const followers = rules.updateRefs ? yield* followersOf(writer, from, kept, made) : []
     const tip = yield* parentChange(writer)
     const plan = { operation: "rebase" as const, tip, onto: id, copied, keep }
-    const result = yield* proceed(writer, from, followers.length === 0 ? plan : { ...plan, followers })
-    if (result.outcome === "conflicts" && from !== start) yield* noticeEditsAside
+    const result = yield* stopOrFinish(writer, from, followers.length === 0 ? plan : { ...plan, followers })
+    if (result.outcome === "conflicts" && from !== start) yield* noticeEditsStashed
     return yield* finishRebase(writer, from, result, followers)
   })

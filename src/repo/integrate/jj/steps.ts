@@ -1,55 +1,45 @@
 // Merges and rebases that stop, as git's do. jj makes every commit at once, conflicts included. The working copy then
 // sits on the first conflicted one, which plays the part of git's index: each resolution is squashed into it.
-
 import * as Effect from "effect/Effect"
 import { changeId, commitId, union } from "../../../jj/quote.js"
+import { localTips } from "../../branches/jj/list.js"
 import type { Answer } from "../../common.js"
 import { conflictsAt } from "../../conflicts/jj.js"
 import type { Context, Writer } from "../../jj/context.js"
-import { afterCommit } from "../../jj/hooks.js"
-import { type Stopped, writePin } from "../../jj/pin.js"
+import { afterCommit, afterRewrite } from "../../jj/hooks.js"
+import { type Stopped, type StoppedStack, writePin } from "../../jj/pin.js"
 import { locate, moved, type Position } from "../../jj/position.js"
-import { mergeBase, orRoot, resolve } from "../../jj/revisions.js"
-import { advance, carry, isAnchored, isBlank, requireIdle, switchTo } from "../../jj/steps.js"
+import { localSide, mergeBase, orRoot, resolve } from "../../jj/revisions.js"
+import { advance, carry, isAnchored, isBlank, requireIdle, restoreFiles, switchTo } from "../../jj/steps.js"
 import { repoError } from "../../RepoError.js"
 import { requireNoConflicts } from "../../refusals.js"
-import type { Integration } from "../integrate.js"
-import { noticeEditsAside, noticeSkipped } from "../results.js"
-import { shelterEdits } from "./autostash.js"
+import type { Aborted, Integration } from "../integrate.js"
+import { noticeEditsStashed, noticeSkipped, withRewritten } from "../results.js"
+import { popEdits, stashEdits } from "./autostash.js"
 
-type Plan = Omit<Stopped, "at">
+type Pending = Omit<Stopped, "at">
 
 // A fetch can bring back the old version of a rebased change, but not on top of `onto`.
-const tipOf = ({ tip, onto }: Plan): string => `(${changeId(tip)} & ${commitId(onto)}::)`
+const tipOf = ({ tip, onto }: Pending): string => `(${changeId(tip)} & ${commitId(onto)}::)`
 
 /** The new commits. A rebase that keeps merges can leave some of the old head's among them. */
-export const madeBy = (plan: Plan, oldHead: string | null): string =>
+export const madeBy = (plan: Pending, oldHead: string | null): string =>
   plan.operation === "merge" ? tipOf(plan) : `((${commitId(plan.onto)} | ${orRoot(oldHead)})..${tipOf(plan)})`
 
-/** The move from where the operation began, however often it has stopped since. */
-const since = (from: Position, to: Pick<Position, "branch" | "head">) => ({
-  ...moved(from, to),
-  previousHead: from.pin.head,
-})
-
-export const upToDate = (from: Position): Integration => ({
-  outcome: "upToDate",
-  ...moved(from, from),
-  conflicts: [],
-})
+export const upToDate = (from: Position): Integration => ({ outcome: "upToDate", ...moved(from, from), conflicts: [] })
 
 export const complete = (writer: Writer, from: Position): Answer<Integration> =>
   Effect.map(advance(writer, from), ({ id }) => ({
     outcome: "completed",
-    ...since(from, { branch: from.branch, head: id }),
+    ...moved(from, { branch: from.branch, head: id }),
+    // From where the operation began, however often it has stopped since.
+    previousHead: from.pin.head,
     conflicts: [],
   }))
 
 /** Runs the `post-commit` hook if a merge or pick has made a commit. */
-export const committed =
-  (writer: Writer) =>
-  (result: Integration): Answer<void> =>
-    result.outcome === "completed" && result.head !== result.previousHead ? afterCommit(writer, result) : Effect.void
+export const runPostCommit = (writer: Writer) => (result: Integration) =>
+  result.outcome === "completed" && result.head !== result.previousHead ? afterCommit(writer, result) : Effect.void
 
 /** The originals of copied commits, unless something else still leads to them. */
 export const orphans = (onto: string, head: string): string =>
@@ -60,8 +50,16 @@ export const orphans = (onto: string, head: string): string =>
     "working_copies()",
   ])}`
 
+/** Saves where an operation has stopped, and gives its conflicts. */
+const recordStop = (writer: Writer, from: Position, stopped: Stopped): Answer<Integration> =>
+  Effect.gen(function* () {
+    yield* writePin(writer, { branch: from.branch, head: from.pin.head, stopped })
+    const there = yield* locate(writer)
+    return { outcome: "conflicts", ...moved(from, there), conflicts: yield* conflictsAt(writer, there) }
+  })
+
 /** Stops at the next conflicted commit, or finishes. */
-export const proceed = (writer: Writer, from: Position, plan: Plan): Answer<Integration> =>
+export const stopOrFinish = (writer: Writer, from: Position, plan: Pending): Answer<Integration> =>
   Effect.gen(function* () {
     const { jj, view } = writer
     const [here, made] = [yield* locate(writer), madeBy(plan, from.pin.head)]
@@ -69,12 +67,10 @@ export const proceed = (writer: Writer, from: Position, plan: Plan): Answer<Inte
     if (next !== undefined) {
       const later = { from: commitId(next.id), to: tipOf(plan) }
       const isRebase = plan.operation === "rebase" && plan.pick === undefined
-      const sheltered = isRebase ? yield* shelterEdits(writer, here, from.pin, later) : here
-      if (sheltered !== here) yield* noticeEditsAside
-      yield* carry(writer, sheltered, commitId(next.id))
-      yield* writePin(writer, { branch: from.branch, head: from.pin.head, stopped: { ...plan, at: next.changeId } })
-      const there = yield* locate(writer)
-      return { outcome: "conflicts", ...since(from, there), conflicts: yield* conflictsAt(writer, there) }
+      const afterStash = isRebase ? yield* stashEdits(writer, here, from.pin, later) : here
+      if (afterStash !== here) yield* noticeEditsStashed
+      yield* carry(writer, afterStash, commitId(next.id))
+      return { ...(yield* recordStop(writer, from, { ...plan, at: next.changeId })), previousHead: from.pin.head }
     }
     if (here.status.parent?.changeId !== plan.tip) yield* carry(writer, here, tipOf(plan))
     if (plan.operation === "rebase") {
@@ -96,7 +92,7 @@ export const proceed = (writer: Writer, from: Position, plan: Plan): Answer<Inte
   })
 
 /** Checks that an integration can start, and takes the bookmarks off a blank working copy, where jj puts new ones. */
-export const beginAt = (writer: Writer, position: Position): Answer<Position> =>
+export const prepareToStart = (writer: Writer, position: Position): Answer<Position> =>
   Effect.gen(function* () {
     yield* requireIdle(position)
     yield* requireNoConflicts(position.conflicts)
@@ -120,7 +116,7 @@ export const begin = (writer: Writer, position: Position, rev: string) =>
     const { id } = yield* resolve(writer, rev)
     const { head, status } = position
     const base = head === null ? null : yield* mergeBase(writer, head, id)
-    const from = yield* beginAt(writer, position)
+    const from = yield* prepareToStart(writer, position)
     return { from, id: from !== position && id === status.workingCopy.id ? (head ?? id) : id, base }
   })
 
@@ -131,3 +127,77 @@ export const parentChange = ({ view }: Context): Answer<string> =>
   Effect.flatMap(view.commits({ revset: "@-" }), ([parent]) =>
     parent === undefined ? Effect.dieMessage("The working copy has no parent.") : Effect.succeed(parent.changeId),
   )
+
+/** A restack under way. `tip` is the head's change. */
+type RestackInProgress = Pending & { readonly stack: StoppedStack }
+
+const bases = ({ onto }: StoppedStack): string => union(onto.map(commitId))
+
+/** The new commits. */
+const restacked = (stack: StoppedStack): string =>
+  `(${bases(stack)}..${union(stack.branches.map(({ name }) => localSide(name)))})`
+
+/** Where the head has gone: with its branch, else with its change, unless it was not in the stack. */
+const newHead = ({ branch, pin: { head } }: Position, { stack, tip }: RestackInProgress): string =>
+  stack.branches.some(({ name, id }) => name === branch && id === head)
+    ? localSide(branch ?? "")
+    : `coalesce(${changeId(tip)} & ${restacked(stack)}::, ${commitId(head ?? "")})`
+
+/** The same for a restack, whose commits span several branches. */
+export const stopOrFinishRestack = (writer: Writer, from: Position, plan: RestackInProgress): Answer<Integration> =>
+  Effect.gen(function* () {
+    const { jj, view } = writer
+    const made = restacked(plan.stack)
+    const here = yield* locate(writer)
+    const [next] = yield* view.commits({ revset: `roots(${made} & conflicts())`, reversed: true })
+    if (next !== undefined) {
+      yield* isAnchored(here) ? jj.new({ onto: commitId(next.id) }) : carry(writer, here, commitId(next.id))
+      return yield* recordStop(writer, from, { ...plan, at: next.changeId })
+    }
+    const [home] = isAnchored(here) ? [] : yield* view.commits({ revset: newHead(from, plan) })
+    if (home !== undefined && home.id !== here.status.parent?.id) yield* carry(writer, here, commitId(home.id))
+    yield* jj.abandon(`${made} & empty() ~ @ ~ ${union(plan.keep.map(changeId))}`, { retainBookmarks: true })
+    const [head] = yield* view.commits({ revset: "first_parent(@)" })
+    const now = { branch: from.branch, head: head?.id ?? null }
+    yield* writePin(writer, now)
+    const conflicts = yield* popEdits(writer, from.pin)
+    const outcome = conflicts.length === 0 ? "completed" : "conflicts"
+    const before = plan.stack.branches.filter(({ name, id }) => name !== from.branch || id !== from.pin.head)
+    const others = { before, now: localTips(yield* view.bookmarks.list) }
+    const result = { outcome, ...now, previousHead: from.pin.head, conflicts } as const
+    const done = yield* withRewritten((yield* writer.store).git, result, others)
+    return yield* Effect.as(afterRewrite(writer, "rebase", done), done)
+  })
+
+/** Restores every branch, with whatever else was built on its commits. */
+export const abortRestack = (writer: Writer, from: Position, stack: StoppedStack): Answer<Aborted> =>
+  Effect.gen(function* () {
+    const { jj, view } = writer
+    const { branch, head } = from.pin
+    yield* restoreFiles(writer, from.status.parent?.conflicts ?? [])
+    const old = `(${bases(stack)}..${union(stack.branches.map(({ id }) => commitId(id)))})`
+    const [made, originals] = yield* Effect.all([
+      view.commits({ revset: `${restacked(stack)} ~ ${old}` }),
+      view.commits({ revset: old }),
+    ])
+    const dropped = union(made.map(({ id }) => commitId(id)))
+    for (const { name, id } of stack.branches) yield* jj.bookmarks.set(name, commitId(id), { allowBackwards: true })
+    const originalOf = (id: string) =>
+      originals.find(({ changeId }) => changeId === made.find((commit) => commit.id === id)?.changeId)?.id ?? id
+    for (const { id, bookmarks } of made.filter(({ id }) => originalOf(id) !== id)) {
+      for (const name of bookmarks.filter((name) => !stack.branches.some((it) => it.name === name))) {
+        yield* jj.bookmarks.set(name, commitId(originalOf(id)), { allowBackwards: true })
+      }
+    }
+    yield* carry(writer, yield* locate(writer), commitId(head ?? ""))
+    for (const { changeId: change, parents } of yield* view.commits({ revset: `${dropped}+ ~ ${dropped}` })) {
+      const source = `${changeId(change)} & ${dropped}+`
+      yield* jj.rebase({ source, onto: parents.map((id) => commitId(originalOf(id))) })
+    }
+    yield* jj.abandon(dropped, { retainBookmarks: true })
+    const [back] = yield* view.commits({ revset: "first_parent(@)" })
+    const now = { branch, head: back?.id ?? head }
+    yield* writePin(writer, now)
+    yield* popEdits(writer, from.pin)
+    return { aborted: "rebase", ...moved(from, now) }
+  })

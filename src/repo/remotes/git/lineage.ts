@@ -7,13 +7,13 @@ import { REWRITE_REASON } from "../../../git/refs.js"
 import type { Answer } from "../../common.js"
 import { parseIdent } from "../../compare/comparer.js"
 import type { Context } from "../../git/context.js"
-import type { Lineage, Move } from "../lineage.js"
+import type { BranchMove, Lineage } from "../lineage.js"
 
-const MOST_MOVES = 500
-const MOST_HEAD_MOVES = 2000
+const MAX_MOVES = 500
+const MAX_HEAD_MOVES = 2000
 
 const FINISH = /\(finish\): .* onto ([0-9a-f]{40,64})$/
-const BESIDE_REBASE = "rewritten during rebase"
+const UPDATED_BY_REBASE = "rewritten during rebase"
 const MAKES_COMMIT = /^(commit|cherry-pick|revert|am)\b|\((pick|reword|edit|squash|fixup|continue)\): |: Merge made by /
 
 /** Leaves out `moveBranch`, which logs a whole id. */
@@ -34,7 +34,7 @@ export const gitLineage = ({ git, client }: Context, branch: string): Answer<Lin
       Effect.cached(
         Effect.flatMap(client.revParse(ref), (id) => (id === null ? Effect.succeed([]) : refMoves(git, ref, limit))),
       )
-    const [own, head] = [yield* logOf(`refs/heads/${branch}`, MOST_MOVES), yield* logOf("HEAD", MOST_HEAD_MOVES)]
+    const [own, head] = [yield* logOf(`refs/heads/${branch}`, MAX_MOVES), yield* logOf("HEAD", MAX_HEAD_MOVES)]
     const remoteTips = yield* Effect.cached(pastRemoteTips(git, branch))
 
     /**
@@ -46,10 +46,10 @@ export const gitLineage = ({ git, client }: Context, branch: string): Answer<Lin
         return made === -1 ? undefined : all.slice(made).find(({ message }) => message.includes("(start): "))
       })
 
-    const toMove = ({ from, to, message }: LoggedMove): Answer<Move> =>
+    const toMove = ({ from, to, message }: LoggedMove): Answer<BranchMove> =>
       Effect.gen(function* () {
         const [, named] = FINISH.exec(message) ?? []
-        if (named === undefined && message !== BESIDE_REBASE) return { kind: kindOf(message), from, to }
+        if (named === undefined && message !== UPDATED_BY_REBASE) return { kind: kindOf(message), from, to }
         const start = named === undefined ? yield* startOf(to) : { to: named, message }
         const base =
           start === undefined
@@ -67,9 +67,9 @@ export const gitLineage = ({ git, client }: Context, branch: string): Answer<Lin
         Effect.exists([own, head], (log) =>
           Effect.map(log, (moves) => moves.some(({ to, message }) => to === id && MAKES_COMMIT.test(message))),
         ),
-      isPicked: (id) =>
+      isPickedCleanly: (id) =>
         Effect.map(head, (moves) => moves.some(({ to, message }) => to === id && /^[^:]*\(pick\): /.test(message))),
-      remoteTips: (remote, name) => pastTips(git, `refs/remotes/${remote}/${name}`, MOST_MOVES),
+      remoteTips: (remote, name) => pastTips(git, `refs/remotes/${remote}/${name}`, MAX_MOVES),
       opLogTips: () => Effect.succeed([]),
       versionsMadeHere: () => Effect.succeed({ all: false, any: false }),
       email: yield* Effect.cached(

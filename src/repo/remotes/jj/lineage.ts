@@ -1,6 +1,5 @@
 // jj records each commit's predecessors. Only the operation log tells of a commit that was dropped, or copied by a
 // rebase, and only git's reflog of what plain git did in between.
-
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { Operation } from "../../../jj/Jj.js"
@@ -14,19 +13,19 @@ import type { Position } from "../../jj/position.js"
 import { knownOf, localSide } from "../../jj/revisions.js"
 import { rewriteOfNote } from "../../jj/transaction/transaction.js"
 import { gitLineage } from "../git/lineage.js"
-import type { Lineage, Move } from "../lineage.js"
+import type { BranchMove, Lineage } from "../lineage.js"
 
-const MOST_OPERATIONS = 1000
-const MOST_SPANS = 200
-const MOST_EXCHANGES = 50
+const MAX_OPERATIONS = 1000
+const MAX_SPANS = 200
+const MAX_FETCHES_AND_PUSHES = 50
 
 /** An operation, or all those of one transaction. */
-interface Span {
+interface OperationSpan {
   readonly before: string
   readonly last: Operation
 }
 
-const kindOf = (operation: Operation): Move["kind"] => {
+const kindOf = (operation: Operation): BranchMove["kind"] => {
   const { description, transaction } = operation
   if (returnOf(operation)?.kind === "redo" || description.startsWith("redo: ")) return "redo"
   if (transaction !== null) return rewriteOfNote(transaction.note) ?? "other"
@@ -38,29 +37,29 @@ const kindOf = (operation: Operation): Move["kind"] => {
 const isLocal = ({ description }: { readonly description: string }) => !/^($|fetch from|import git)/.test(description)
 
 /** Oldest first. */
-const spansIn = (log: Iterable<Operation>): ReadonlyArray<Span> => {
-  const spans = new Map<string, Span>()
+const spansIn = (log: Iterable<Operation>): ReadonlyArray<OperationSpan> => {
+  const spans = new Map<string, OperationSpan>()
   for (const operation of log) {
     const [before] = operation.parents
     if (before === undefined || (operation.snapshot && operation.transaction === null)) continue
     const key = operation.transaction?.id ?? operation.id
     spans.set(key, { before, last: spans.get(key)?.last ?? operation })
   }
-  return [...spans.values()].slice(0, MOST_SPANS).reverse()
+  return [...spans.values()].slice(0, MAX_SPANS).reverse()
 }
 
 /** Splits a move that jj only imported into the steps in git's reflog, if that has them. */
-const stepsOf = (logged: ReadonlyArray<Move>, move: Move): ReadonlyArray<Move> => {
+const splitByReflog = (logged: ReadonlyArray<BranchMove>, move: BranchMove): ReadonlyArray<BranchMove> => {
   const end = logged.findLastIndex(({ to }) => to === move.to) + 1
   const start = logged.slice(0, end).findLastIndex(({ from }) => from === move.from)
   return move.kind !== "other" || start === -1 ? [move] : logged.slice(start, end)
 }
 
 /** Revsets for the former tips of a remote branch, oldest first. The operation log stands in for a reflog. */
-const sightingsOf = ({ view }: Context, remote: string, name: string): Answer<ReadonlyArray<string>> =>
-  view.operations.log({ limit: MOST_OPERATIONS }).pipe(
+const remoteTipRevsets = ({ view }: Context, remote: string, name: string): Answer<ReadonlyArray<string>> =>
+  view.operations.log({ limit: MAX_OPERATIONS }).pipe(
     Stream.filter(({ description }) => /^(fetch from|push|import git refs)\b/.test(description)),
-    Stream.take(MOST_EXCHANGES),
+    Stream.take(MAX_FETCHES_AND_PUSHES),
     Stream.map(({ id }) => atOperation(id.slice(0, 20), remoteBookmark(name, remote))),
     Stream.runCollect,
     Effect.map((revsets) => [...revsets].reverse()),
@@ -74,7 +73,7 @@ export const jjLineage = (context: Context, { status }: Position, branch: string
     const idsIn = (revset: string) => Effect.map(view.commits({ revset }), idsOf)
 
     /** A rebase's new base is whatever was under a bookmark or tag before it, or under a remote bookmark after it. */
-    const baseOf = ({ before, last }: Span, to: string) =>
+    const baseOf = ({ before, last }: OperationSpan, to: string) =>
       Effect.gen(function* () {
         const named = `${at(before, "bookmarks() | tags()")} | ${at(last.id, "remote_bookmarks()")}`
         const onto = yield* idsIn(`heads(::${commitId(to)} & ::(${named})) ~ root()`)
@@ -83,11 +82,11 @@ export const jjLineage = (context: Context, { status }: Position, branch: string
       })
 
     const moves = Effect.gen(function* () {
-      const spans = spansIn(yield* Stream.runCollect(view.operations.log({ limit: MOST_OPERATIONS })))
+      const spans = spansIn(yield* Stream.runCollect(view.operations.log({ limit: MAX_OPERATIONS })))
       const operations = [...new Set(spans.flatMap(({ before, last }) => [before, last.id]))]
       const found = yield* firstOfEach(operations.map((operation) => at(operation, localSide(branch))))
       const tipAt = (operation: string) => found[operations.indexOf(operation)]
-      const all: Array<Move> = []
+      const all: Array<BranchMove> = []
       let latest: string | undefined
       for (const span of spans) {
         const kind = kindOf(span.last)
@@ -107,7 +106,7 @@ export const jjLineage = (context: Context, { status }: Position, branch: string
       }
       const logged = inGit === null ? [] : yield* inGit.moves
       const beforeJj = logged.slice(0, logged.findIndex(({ to }) => to === all[0]?.from) + 1)
-      return [...beforeJj, ...all.filter(({ from, to }) => from !== to).flatMap((move) => stepsOf(logged, move))]
+      return [...beforeJj, ...all.filter(({ from, to }) => from !== to).flatMap((move) => splitByReflog(logged, move))]
     })
 
     return {
@@ -120,16 +119,16 @@ export const jjLineage = (context: Context, { status }: Position, branch: string
           if (version !== undefined && isLocal(version)) return true
           return inGit !== null && (yield* inGit.isMadeHere(id))
         }),
-      isPicked: (id) => inGit?.isPicked(id) ?? Effect.succeed(false),
+      isPickedCleanly: (id) => inGit?.isPickedCleanly(id) ?? Effect.succeed(false),
       remoteTips: (remote, name) =>
         Effect.gen(function* () {
-          const seen = (yield* firstOfEach(yield* sightingsOf(context, remote, name))).flatMap((id) => id ?? [])
+          const seen = (yield* firstOfEach(yield* remoteTipRevsets(context, remote, name))).flatMap((id) => id ?? [])
           // git's reflog also has the fetches and pushes of plain git, but it may be off, or have expired.
           const logged = inGit === null ? [] : yield* inGit.remoteTips(remote, name)
           return seen.every((id) => logged.includes(id)) ? logged : seen
         }),
       opLogTips: (remote, name) =>
-        Effect.flatMap(sightingsOf(context, remote, name), (revsets) =>
+        Effect.flatMap(remoteTipRevsets(context, remote, name), (revsets) =>
           Effect.map(view.commits({ revset: union(revsets), reversed: true }), idsOf),
         ),
       versionsMadeHere: (id) =>

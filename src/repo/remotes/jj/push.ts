@@ -1,6 +1,5 @@
 // jj pushes a bookmark only under its own name, never atomically and never a tag. It runs no `pre-push` hook, and
 // uploads no LFS content. Such pushes are git's to make.
-
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { isOn, type Settings } from "../../../git/config.js"
@@ -25,7 +24,7 @@ import { writeRemote } from "../../jj/transaction/transaction.js"
 import { listed } from "../../messages.js"
 import { repoError } from "../../RepoError.js"
 import { lfsUploads, type Pusher, type Router, tipsOf, type Update, withSource } from "../push.js"
-import { label, pushDestination, sendOptions } from "../target.js"
+import { pushDestination, remoteLabel, sendOptions } from "../target.js"
 import { jjLineage } from "./lineage.js"
 
 const onRemote = (refs: ReadonlyArray<Ref>, to: PushDestination, target: string) =>
@@ -49,15 +48,15 @@ const requirePushable = ({ view }: Context, to: PushDestination, ids: ReadonlyAr
   Effect.gen(function* () {
     const known = typeof to === "string" ? `remote_bookmarks(remote=${exact(to)})` : "remote_bookmarks()"
     const [hidden, signs] = yield* Effect.forEach(["git.private-commits", "git.sign-on-push"], view.config.get)
-    const faults = [
+    const checks = [
       ["conflicts()", "Conflicted", "has conflicts; resolve them first"],
       ['description(exact:"")', "Rejected", "has no description; amend it first"],
       [hidden ?? "none()", "Rejected", "is private by git.private-commits; drop or amend it first"],
       [signs === "true" ? "mine() ~ signed()" : "none()", "Rejected", "is unsigned; run `jj sign` on it first"],
     ] as const
-    const fresh = `((${known} | immutable_heads())..${union(ids.map(commitId))})`
-    for (const [revset, reason, problem] of faults) {
-      const [commit] = revset === "none()" ? [] : yield* view.commits({ revset: `${fresh} & (${revset})`, limit: 1 })
+    const unpushed = `((${known} | immutable_heads())..${union(ids.map(commitId))})`
+    for (const [revset, reason, problem] of checks) {
+      const [commit] = revset === "none()" ? [] : yield* view.commits({ revset: `${unpushed} & (${revset})`, limit: 1 })
       if (commit !== undefined) return yield* repoError(reason, `The commit ${commit.id.slice(0, 12)} ${problem}.`)
     }
   })
@@ -86,7 +85,7 @@ const sendWithGit = (
     for (const { source, target } of updates) {
       const theirs = onRemote(refs, to, target)
       // jj would delete the local bookmark along with the remote one.
-      if (source === null && theirs?.tracked) yield* jj.bookmarks.untrack(theirs.name, label(to))
+      if (source === null && theirs?.tracked) yield* jj.bookmarks.untrack(theirs.name, remoteLabel(to))
     }
     const uploadLfs = (yield* mayHoldLfs(writer, tips)) ? yield* explained(lfsUploads(git, to, tips)) : []
     const outcomes = yield* Effect.gen(function* () {
@@ -122,7 +121,7 @@ const send = (
     const theirs = onRemote(refs, to, only.target)
     const known = theirs?.targets[0]
     // jj forces any push while the remote is where it was last seen, and skips the push if that is the local commit.
-    const agrees =
+    const jjCanPush =
       only.target === `refs/heads/${name}` &&
       known !== id &&
       !isOn(settings, `remote.${to}.mirror`) &&
@@ -130,7 +129,7 @@ const send = (
       (only.forceIfAt === undefined
         ? known === undefined || (yield* isAncestor(writer, known, id))
         : only.forceIfAt === known && theirs?.tracked === true)
-    if (!agrees || Object.values(yield* sendOptions(settings)).includes(true)) return yield* withGit
+    if (!jjCanPush || Object.values(yield* sendOptions(settings)).includes(true)) return yield* withGit
     if ((yield* writer.hasHook("pre-push")) || (yield* mayHoldLfs(writer, [id]))) return yield* withGit
     if (theirs?.tracked !== true) yield* jj.bookmarks.track(name, to)
     yield* jj.git.push({ remote: to, bookmark: name })
@@ -139,7 +138,7 @@ const send = (
     return [outcome]
   })
 
-const noticeLeftOut = (context: Context, { branch, head }: Position, updates: ReadonlyArray<Update>) =>
+const noticeUnpushed = (context: Context, { branch, head }: Position, updates: ReadonlyArray<Update>) =>
   Effect.gen(function* () {
     const id = updates.find((update) => update.branch?.name === branch)?.branch?.id
     if (id === undefined || head === null || (yield* isAncestor(context, head, id))) return
@@ -187,7 +186,7 @@ const makePusher = (writer: Writer, position: Position): Answer<Pusher> =>
         checkWorkingCopy(writer, position, tipsOf(updates)).pipe(
           Effect.zipRight(keepBranch(writer, position)),
           Effect.zipRight(send(writer, position, refs, settings, to, updates)),
-          Effect.tap(() => noticeLeftOut(writer, position, updates)),
+          Effect.tap(() => noticeUnpushed(writer, position, updates)),
         ),
     }
   })

@@ -6,23 +6,23 @@ import type { Context } from "../../jj/context.js"
 import type { Position } from "../../jj/position.js"
 import { knownOf } from "../../jj/revisions.js"
 import { jjDefaultBranch } from "../../status/jj.js"
-import type { Visit } from "../branchLog.js"
-import { reflogVisits } from "../git/source.js"
-import { type Source, stackRemote } from "../source.js"
+import type { TipUpdate } from "../branchLog.js"
+import { readReflogs } from "../git/source.js"
+import { type StackSource, stackRemote } from "../source.js"
 import type { StackOptions } from "../stack.js"
 
-const MOST_OPERATIONS = 500
-const MOST_FOLDED = 20
+const MAX_OPERATIONS = 500
+const MAX_FOLDED = 20
 
 /** jj makes commits without a branch, so a change counts as made on the first bookmark that was put there. */
-const toVisits = (moves: ReadonlyArray<BookmarkMove>): ReadonlyArray<Visit> => {
+const toLogEntries = (moves: ReadonlyArray<BookmarkMove>): ReadonlyArray<TipUpdate> => {
   const makers = new Map<string, string | null>()
   const fetchedOver = new Map<string, string | undefined>()
   const tips = new Map<string, string>()
   return moves.map(({ name: branch, remote, id, changeId, description, time }) => {
     const isPointed = remote === null && /^(point|create) bookmark /.test(description)
     if (!makers.has(changeId)) makers.set(changeId, isPointed ? branch : null)
-    const visit = { branch, remote: remote !== null, id, time }
+    const entry = { branch, remote: remote !== null, id, time }
     // Our fetch restores a bookmark that jj moved along with a force-pushed branch.
     const isPutBack = isPointed && fetchedOver.get(branch) === id
     if (remote === null) {
@@ -30,9 +30,9 @@ const toVisits = (moves: ReadonlyArray<BookmarkMove>): ReadonlyArray<Visit> => {
       tips.set(branch, id)
     }
     if (isPutBack || /^(undo|redo|restore to operation|revert operation)/.test(description))
-      return { ...visit, by: "undo" }
-    if (remote !== null && description.startsWith("push ")) return { ...visit, by: "push" }
-    return { ...visit, by: remote === null && makers.get(changeId) === branch ? "commit" : "pointing" }
+      return { ...entry, kind: "undo" }
+    if (remote !== null && description.startsWith("push ")) return { ...entry, kind: "push" }
+    return { ...entry, kind: remote === null && makers.get(changeId) === branch ? "commit" : "pointing" }
   })
 }
 
@@ -40,8 +40,8 @@ const toVisits = (moves: ReadonlyArray<BookmarkMove>): ReadonlyArray<Visit> => {
 const readLogs = (context: Context, remote: string | undefined) =>
   Effect.all(
     {
-      byGit: Effect.flatMap(context.store, (store) => reflogVisits(store, remote)),
-      moves: Effect.map(context.view.operations.bookmarkMoves({ limit: MOST_OPERATIONS }), (moves) =>
+      byGit: Effect.flatMap(context.store, (store) => readReflogs(store, remote)),
+      moves: Effect.map(context.view.operations.bookmarkMoves({ limit: MAX_OPERATIONS }), (moves) =>
         moves.filter((move) => move.remote === null || move.remote === remote).reverse(),
       ),
     },
@@ -57,7 +57,7 @@ const foldedInto = (view: Context["view"], moves: ReadonlyArray<BookmarkMove>, p
     const visited = new Set(moves.map(({ changeId }) => changeId))
     const stacked = new Set(moves.filter(({ changeId }) => present.has(changeId)).map(({ name }) => name))
     const gone = moves.filter(({ name, changeId }) => stacked.has(name) && !present.has(changeId)).map(({ id }) => id)
-    const revset = `first_ancestors(${knownOf(gone)}, ${MOST_FOLDED})`
+    const revset = `first_ancestors(${knownOf(gone)}, ${MAX_FOLDED})`
     const below = new Map((gone.length === 0 ? [] : yield* view.commits({ revset })).map((it) => [it.id, it]))
     const successorOf = (id: string | undefined): ReadonlyArray<string> => {
       const commit = below.get(id ?? "")
@@ -70,7 +70,7 @@ const foldedInto = (view: Context["view"], moves: ReadonlyArray<BookmarkMove>, p
 
 /** Descendants follow a rewrite on jj, so a past tip also means the present version of its change. */
 const history =
-  ({ view }: Context, logs: ReturnType<typeof readLogs>): Source["history"] =>
+  ({ view }: Context, logs: ReturnType<typeof readLogs>): StackSource["history"] =>
   (commits) =>
     Effect.gen(function* () {
       const ids = new Set(commits.map(({ id }) => id))
@@ -86,26 +86,26 @@ const history =
       const isForked =
         commits.flatMap(({ parents }) => parents).filter((id) => ids.has(id)).length > ids.size - tops.length
       const folded = isForked ? yield* foldedInto(view, moves, present) : new Map<string, string>()
-      const followed = ({ id, ...visit }: Visit): Visit => ({
-        ...{ id, ...visit },
-        successor: ids.has(id) ? undefined : (present.get(changeOf.get(id) ?? "") ?? folded.get(id)),
+      const withSuccessor = (entry: TipUpdate): TipUpdate => ({
+        ...entry,
+        successor: ids.has(entry.id) ? undefined : (present.get(changeOf.get(entry.id) ?? "") ?? folded.get(entry.id)),
       })
-      const byJj = toVisits(moves)
+      const byJj = toLogEntries(moves)
       // What jj exports shows in git's reflog too, where nothing tells that it was undone.
-      const putBack = new Set(byJj.flatMap(({ branch, remote, by }) => (by === "undo" && !remote ? branch : [])))
-      const isExport = ({ branch, remote, id, by }: Visit) =>
-        by === "pointing" &&
+      const putBack = new Set(byJj.flatMap(({ branch, remote, kind }) => (kind === "undo" && !remote ? branch : [])))
+      const isExport = ({ branch, remote, id, kind }: TipUpdate) =>
+        kind === "pointing" &&
         !remote &&
         putBack.has(branch) &&
         byJj.some((it) => it.branch === branch && !it.remote && it.id === id)
       return {
-        logs: [byGit.filter((visit) => !isExport(visit)).map(followed), byJj.map(followed)],
+        logs: [byGit.filter((entry) => !isExport(entry)).map(withSuccessor), byJj.map(withSuccessor)],
         conflicted: new Set(found.filter(({ conflict }) => conflict).map(({ id }) => id)),
       }
     })
 
 /** What jj knows of its bookmarks. */
-export const jjSource = (context: Context, position: Position, options: StackOptions): Answer<Source> =>
+export const jjSource = (context: Context, position: Position, options: StackOptions): Answer<StackSource> =>
   Effect.gen(function* () {
     const [store, refs] = yield* Effect.all([context.store, context.view.bookmarks.list], { concurrency: 2 })
     const remote = stackRemote([...new Set(refs.flatMap(({ remote }) => remote ?? []))], options)
