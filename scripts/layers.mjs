@@ -40,26 +40,21 @@ const topics = [
 
 /** The files of repo/ that put the topics together, and those that every topic builds on. */
 const ASSEMBLY = /^(?:Repo|assemble|knownPaths|model|service|(?:git\/|jj\/)?backend)\.ts$/
-const SHARED = /^(?:(?:git|jj|journal|transaction)\/|[^/]+$)/
-
-/** Imports that are still to be turned around. */
-const KNOWN =
-  /^(?:repo\/(?:\w+\.ts|git|jj|transaction|clone|status|undo|files|diff|watch)\S* repo\/(?:model|backend|status\/status|history\/refusals|conflicts\/jj\/markers)\.ts|\S+ repo\/undo\/(?:journal|group)\S+)$/
+const SHARED = /^(?:(?:git|jj|journal|transaction)\/|undo\/journal\/|undo\/group\.ts$|[^/]+$)/
 
 /** Packages that one layer keeps to itself. */
 const owners = { "@modelcontextprotocol/": "mcp" }
 
 /** The ways to change a repository that no type can rule out. */
 const WRITES = [
-  /\bfs\s*\.(?:write|append|rename|remove|rm|unlink|truncate|copy|link|symlink|chmod|chown|utimes|open|sink|makeDirectory)\w*/g,
-  /(?<=^import (?!type )[^"]*)(?:\* as \w+|\b(?<!type )(?!type\b|exists|l?stat|read|watch\b|FSWatcher\b|from\b)\w+)(?=[^"]*"(?:node:)?fs(?:\/promises)?")/gm,
+  /\bfs\s*\.(?:write|append|replace|rename|remove|rm|unlink|truncate|copy|link|symlink|chmod|chown|l?utimes|open|sink|mkdir|makeDirectory)\w*/g,
   /\bgit\s*\.run\(|\brunRaw\(|\bclient\s*\.run\(|\bwrites: "/g,
   /(?<=^import [^"]*)\b(?:writableFolder|replaceFile|writeSynced|makeSharedDirectory|makeWriter|plumbingOf|applyPlan)\b(?=[^"]*")/gm,
 ]
 
 /** Where those may be used: the transactions, what they are built from, and the making of a repository. */
 const MAY_WRITE =
-  /^repo\/(?:(?:jj\/)?transaction\/|undo\/journal\/|clone\/|(?:lock|disk|folder|jj\/pin|git\/context|(?:git|jj)\/backend)\.ts$)/
+  /^repo\/(?:(?:jj\/)?transaction\/|undo\/journal\/|journal\/|clone\/|(?:lock|disk|folder|jj\/pin|jj\/savedPosition|git\/context|(?:git|jj)\/backend)\.ts$)/
 
 const root = process.argv[2] ?? "src"
 const layerOf = (file) => (file.includes(sep) ? file.split(sep)[0] : null)
@@ -95,13 +90,15 @@ for (const file of readdirSync(root, { recursive: true }).filter((path) => /\.ts
     const name = loaded ?? lazy
     const owner = Object.entries(owners).find(([prefix]) => name.startsWith(prefix))?.[1] ?? layer
     if (owner !== layer) problems.push(`${file} imports ${name}, which only ${owner}/ may.`)
+    if (layer === "repo" && /^(?:node:)?fs\b/.test(name))
+      problems.push(`${file} imports ${name}; use the Files service.`)
     if (!name.startsWith(".")) continue
     const stem = join(dirname(file), name.replace(/\.js$/, ""))
     const target = existsSync(join(root, `${stem}.tsx`)) ? `${stem}.tsx` : `${stem}.ts`
     const below = layerOf(target)
     const allowed = layer === null || (below === null ? target !== "index.ts" : reaches(layer, below))
     if (!allowed) problems.push(`${file} imports ${target}, which is not below ${layer}/.`)
-    if (layer === "repo" && below === "repo" && !KNOWN.test(`${file} ${target}`)) {
+    if (layer === "repo" && below === "repo") {
       const [from, to] = [topicOf(file), topicOf(target)]
       if (from !== to && rowOf(to) >= rowOf(from))
         problems.push(`${file} imports ${target}: ${to} is not below ${from}.`)

@@ -25,10 +25,11 @@ live(
       "diff/a.ts": 'import "./b.js"',
       "diff/b.ts": 'import "./a.js"',
       "unknown/a.ts": "",
-      "repo/tags/reads.ts": 'import { existsSync, readdirSync, type Stats } from "node:fs"\ntx.run({}, fs.readFile(a))',
-      "repo/tags/disk.ts": 'import {\n  statSync,\n  rmSync,\n} from "node:fs"\nfs.writeFileString(a, b)',
+      "repo/tags/reads.ts": "tx.run({}, fs.readFile(a), fs.lstatSync(b))",
+      "repo/tags/disk.ts":
+        'import {\n  statSync,\n  rmSync,\n} from "node:fs"\nfs.writeFileString(a, b)\nfs.mkdirSync(c)',
       "repo/tags/argv.ts": 'import { writableFolder } from "../folder.js"\ngit.run({ args: ["tag", "-d", name] })',
-      "repo/transaction/apply.ts": 'import * as fs from "node:fs"\nfs.rmSync(a)',
+      "repo/transaction/apply.ts": "fs.rmSync(a)",
     }
     for (const [path, source] of Object.entries(files)) yield* box.write(path, source)
     const script = join(projectRoot, "scripts/layers.mjs")
@@ -46,8 +47,9 @@ live(
       "repo/remotes/up.ts imports repo/pull/pull.ts: pull is not below remotes.",
       "repo/tags/argv.ts uses git.run outside a transaction.",
       "repo/tags/argv.ts uses writableFolder outside a transaction.",
+      "repo/tags/disk.ts imports node:fs; use the Files service.",
+      "repo/tags/disk.ts uses fs.mkdirSync outside a transaction.",
       "repo/tags/disk.ts uses fs.writeFileString outside a transaction.",
-      "repo/tags/disk.ts uses rmSync outside a transaction.",
       "repo/unknown/a.ts is in no row of topics; add unknown to scripts/layers.mjs.",
       "unknown/a.ts is in no layer; add unknown to scripts/layers.mjs.",
     ])
