@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import { literal, type Plumbing, type ProcessEffect } from "./command.js"
 import { asLines, outputLines } from "./records.js"
-import { walkReflogs } from "./reflog.js"
+import { latestMoves } from "./reflog.js"
 
 /** A commit's header, without its body. */
 export interface Summary {
@@ -78,7 +78,7 @@ export interface LoggedMove {
 
 /** The latest moves of a ref that exists, newest first, as far as its reflog tells. Some stay in place. */
 export const refMoves = (git: Plumbing, ref: string, limit: number): ProcessEffect<ReadonlyArray<LoggedMove>> =>
-  Effect.map(walkReflogs(git, limit + 1, ref), (entries) =>
+  Effect.map(latestMoves(git, ref, limit + 1), (entries) =>
     entries.map(({ id, description }, index) => ({ from: entries[index + 1]?.id ?? id, to: id, message: description })),
   )
 

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import type { Plumbing, ProcessEffect } from "./command.js"
+import type { Plumbing } from "./command.js"
 import { isoDate, outputLines, PLAIN_LOG, parseAll, requireParsed } from "./records.js"
 
 /** One move of a ref. */
@@ -18,11 +18,8 @@ export const parseReflogRow = (row: string): (ReflogEntry & { readonly ref: stri
   return id === undefined || date === undefined ? null : { ref, id, date: isoDate(date), description }
 }
 
-export const walkReflogs = (git: Plumbing, limit: number, refs: string) =>
+/** The newest entries of a ref that exists, or of those that a flag selects. There are none where reflogs are off. */
+export const latestMoves = (git: Plumbing, refs: string, limit: number) =>
   Effect.flatMap(outputLines(git, { args: [...WALK_REFLOGS, `--max-count=${limit}`, refs, "--"] }), (rows) =>
     requireParsed("log", parseAll(rows, parseReflogRow)),
   )
-
-/** The newest entries of the log of a ref that exists. There are none where reflogs are off. */
-export const latestMoves = (git: Plumbing, ref: string, limit: number): ProcessEffect<ReadonlyArray<ReflogEntry>> =>
-  walkReflogs(git, limit, ref)

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import type { Plumbing, ProcessEffect } from "./command.js"
 import { narrowTo } from "./rawPaths.js"
 import { asLines, isObjectId, outputLines } from "./records.js"
-import { walkReflogs } from "./reflog.js"
+import { latestMoves } from "./reflog.js"
 
 /** Where a branch moved to, and why. */
 export interface ReflogEntry {
@@ -20,7 +20,7 @@ export const branchReflogs = (
   prefix: string,
   limit: number,
 ): ProcessEffect<ReadonlyArray<ReflogEntry>> =>
-  Effect.map(walkReflogs(git, limit, `--glob=${prefix}*`), (entries) =>
+  Effect.map(latestMoves(git, `--glob=${prefix}*`, limit), (entries) =>
     entries.map(({ ref, id, date, description }) => ({
       branch: ref.slice(prefix.length),
       id,
