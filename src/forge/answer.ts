@@ -11,18 +11,6 @@ export type Failure = ForgeError | ProcessError | CredentialError
 /** The effect of one forge operation. */
 export type Answer<A> = Effect.Effect<A, Failure>
 
-/** Asks once, and again only after a failure or an interruption. */
-export const cached = <A>(answer: Answer<A>): Answer<A> => {
-  let known: Answer<A> | undefined
-  return Effect.suspend(
-    () =>
-      known ??
-      Effect.tap(answer, (value) => {
-        known = Effect.succeed(value)
-      }),
-  )
-}
-
 export const refuse = (reason: ForgeErrorReason, message: string): Effect.Effect<never, ForgeError> =>
   new ForgeError({ reason, message })
 

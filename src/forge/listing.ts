@@ -2,10 +2,10 @@ import * as Chunk from "effect/Chunk"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
+import { makeCache } from "../process/cache.js"
 import type { Answer, Failure } from "./answer.js"
-import { forgetful, type Memory, type Place } from "./bookmarks.js"
 
-/** A stretch of a list. `total` is null when the forge does not say, and `nextOffset` at the end. */
+/** A slice of a list. `total` is null when the forge does not say, and `nextOffset` at the end. */
 export interface Page<A> {
   readonly items: ReadonlyArray<A>
   readonly total: number | null
@@ -20,20 +20,53 @@ export interface Listing<A> {
     readonly offset?: number | undefined
     readonly limit?: number | undefined
   }) => Answer<Page<A>>
-  /** The server's own pages, where the list has such. A filter reads them to resume at an offset. */
-  readonly pages?: Answer<Pages<A> | undefined> | undefined
+  /** The server's own pages, which let a filter resume at an offset. Without them, the list is one page. */
+  readonly pages?: Answer<Pages<A>> | undefined
 }
 
-/** The items that a list has on one of the server's pages, and where it goes on. */
-interface Sheet<A> {
+/** Addresses one of the server's pages: its number from 1, and the server's cursor if it gave one. */
+interface PageCursor {
+  readonly page: number
+  readonly after?: string | undefined
+  /** The items that the previous page carried over. */
+  readonly carried?: ReadonlyArray<unknown> | undefined
+}
+
+/** Where a list's pages begin. In a list that is filtered here or paged by cursor, an offset does not tell that. */
+export interface Bookmarks {
+  /** A cursor for each page from the second, with the number of items before it. The caller updates the array. */
+  readonly get: () => Array<PageCursor & { readonly offset: number }>
+  /** The bookmarks of a list that is derived from this one. `key` is any JSON that tells it from others. */
+  readonly derive: (key: unknown) => Bookmarks
+}
+
+const noBookmarks: Bookmarks = { get: () => [], derive: () => noBookmarks }
+
+const BOOKMARKED_LISTS = 256
+
+/** The bookmarks of one server's most recently read lists. */
+export const makeBookmarks = (): Bookmarks => {
+  const lists = makeCache<ReturnType<Bookmarks["get"]>>(BOOKMARKED_LISTS)
+  const at = (name: string): Bookmarks => ({
+    get: () => {
+      const marks = lists.get(name) ?? []
+      lists.set(name, marks)
+      return marks
+    },
+    derive: (key) => at(`${name}\n${JSON.stringify(key)}`),
+  })
+  return at("")
+}
+
+interface PageItems<A> {
   readonly items: ReadonlyArray<A>
-  readonly next: Place | null
+  readonly next: PageCursor | null
 }
 
-/** How to read a list page by page, and what is remembered of it. */
+/** How to read a list page by page. */
 export interface Pages<A> {
-  readonly read: (place: Place) => Answer<Sheet<A>>
-  readonly memory: Memory
+  readonly read: (cursor: PageCursor) => Answer<PageItems<A>>
+  readonly bookmarks: Bookmarks
 }
 
 /** One of the server's own pages. */
@@ -46,8 +79,8 @@ export interface Batch<A> {
 }
 
 const streamOf = <A>({ read }: Pages<A>): Stream.Stream<A, Failure> =>
-  Stream.paginateChunkEffect({ page: 1 }, (place: Place) =>
-    Effect.map(read(place), ({ items, next }) => [Chunk.unsafeFromArray(items), Option.fromNullable(next)]),
+  Stream.paginateChunkEffect({ page: 1 }, (cursor: PageCursor) =>
+    Effect.map(read(cursor), ({ items, next }) => [Chunk.unsafeFromArray(items), Option.fromNullable(next)]),
   )
 
 /** A list whose offsets do not tell the page. It bookmarks each page that it passes, and resumes from the nearest. */
@@ -56,20 +89,20 @@ export const walked = <A>(pages: Pages<A>): Listing<A> => ({
   pages: Effect.succeed(pages),
   page: ({ offset = 0, limit = Number.POSITIVE_INFINITY } = {}) =>
     Effect.gen(function* () {
-      const marks = pages.memory.bookmarks()
+      const marks = pages.bookmarks.get()
       // The start is always read afresh: the list may since have gained items on a page that had none.
       const start = marks.findLast((mark) => offset > 0 && mark.offset <= offset) ?? { page: 1, offset: 0 }
       const wanted: Array<A> = []
       let seen = start.offset
-      let place: Place | null = start
-      while (place !== null && seen <= offset + limit) {
-        const { items, next }: Sheet<A> = yield* pages.read(place)
+      let cursor: PageCursor | null = start
+      while (cursor !== null && seen <= offset + limit) {
+        const { items, next }: PageItems<A> = yield* pages.read(cursor)
         wanted.push(...items.slice(Math.max(0, offset - seen), offset + limit - seen))
         seen += items.length
         // Once a page has changed, the bookmarks behind it are wrong.
-        if (marks[place.page - 1]?.offset !== seen || next === null) marks.splice(place.page - 1)
-        if (next !== null && marks.length >= place.page - 1) marks[place.page - 1] = { ...next, offset: seen }
-        place = next
+        if (marks[cursor.page - 1]?.offset !== seen || next === null) marks.splice(cursor.page - 1)
+        if (next !== null && marks.length >= cursor.page - 1) marks[cursor.page - 1] = { ...next, offset: seen }
+        cursor = next
       }
       const more = seen > offset + limit
       return { items: wanted, total: more ? null : seen, nextOffset: more ? offset + limit : null }
@@ -80,16 +113,16 @@ export const walked = <A>(pages: Pages<A>): Listing<A> => ({
 export const paged = <A>(
   size: number,
   fetch: (page: number, after?: string) => Answer<Batch<A>>,
-  memory: Memory = forgetful,
+  bookmarks: Bookmarks = noBookmarks,
 ): Listing<A> => {
-  const read: Pages<A>["read"] = (place) =>
-    Effect.map(fetch(place.page, place.after), ({ items, more, after }) => ({
+  const read: Pages<A>["read"] = (cursor) =>
+    Effect.map(fetch(cursor.page, cursor.after), ({ items, more, after }) => ({
       items,
-      next: more && items.length > 0 ? { page: place.page + 1, after } : null,
+      next: more && items.length > 0 ? { page: cursor.page + 1, after } : null,
     }))
   return {
-    stream: streamOf({ read, memory }),
-    pages: Effect.succeed({ read, memory }),
+    stream: streamOf({ read, bookmarks }),
+    pages: Effect.succeed({ read, bookmarks }),
     page: ({ offset = 0, limit = Number.POSITIVE_INFINITY } = {}) =>
       Effect.gen(function* () {
         const skip = offset % size
@@ -118,12 +151,18 @@ export const fromAll = <A>(all: Answer<ReadonlyArray<A>>): Listing<A> => ({
     })),
 })
 
-const pagesOf = <A>({ pages }: Listing<A>): Answer<Pages<A> | undefined> => pages ?? Effect.succeed(undefined)
+const singlePage = <A>(items: Answer<ReadonlyArray<A>>): Pages<A> => ({
+  read: () => Effect.map(items, (items) => ({ items, next: null })),
+  bookmarks: noBookmarks,
+})
+
+const pagesOf = <A>(listing: Listing<A>): Answer<Pages<A>> =>
+  listing.pages ?? Effect.sync(() => singlePage(all(listing)))
 
 const eachPage =
   <A, B>({ read }: Pages<A>, f: (items: ReadonlyArray<A>) => Answer<ReadonlyArray<B>>): Pages<B>["read"] =>
-  (place) =>
-    Effect.flatMap(read(place), ({ items, next }) => Effect.map(f(items), (made) => ({ items: made, next })))
+  (cursor) =>
+    Effect.flatMap(read(cursor), ({ items, next }) => Effect.map(f(items), (made) => ({ items: made, next })))
 
 /** A list that can only be described after a request, or that fails. */
 export const unwrap = <A>(listing: Answer<Listing<A>>): Listing<A> => ({
@@ -135,22 +174,18 @@ export const unwrap = <A>(listing: Answer<Listing<A>>): Listing<A> => ({
 export const map = <A, B>(listing: Listing<A>, f: (item: A) => B): Listing<B> => ({
   stream: Stream.map(listing.stream, f),
   page: (window) => Effect.map(listing.page(window), (page) => ({ ...page, items: page.items.map((item) => f(item)) })),
-  pages: Effect.map(
-    pagesOf(listing),
-    (pages) => pages && { ...pages, read: eachPage(pages, (items) => Effect.succeed(items.map((item) => f(item)))) },
-  ),
+  pages: Effect.map(pagesOf(listing), (pages) => ({
+    ...pages,
+    read: eachPage(pages, (items) => Effect.succeed(items.map((item) => f(item)))),
+  })),
 })
 
-/** A list that is made from another's pages. One that has none is a single page. */
+/** A list that is made from another's pages. */
 const derived = <A, B>(listing: Listing<A>, key: unknown, read: (pages: Pages<A>) => Pages<B>["read"]): Listing<B> =>
   unwrap(
-    Effect.map(pagesOf(listing), (own) => {
-      const pages = own ?? {
-        read: () => Effect.map(all(listing), (items) => ({ items, next: null })),
-        memory: forgetful,
-      }
-      return walked({ read: read(pages), memory: key === undefined ? forgetful : pages.memory.narrow(key) })
-    }),
+    Effect.map(pagesOf(listing), (pages) =>
+      walked({ read: read(pages), bookmarks: key === undefined ? noBookmarks : pages.bookmarks.derive(key) }),
+    ),
   )
 
 /** `key` is any JSON that tells this filter from others on the same list. Without it, no offset can be resumed. */
@@ -171,9 +206,9 @@ export const stitched = <A, B>(
     listing,
     key,
     ({ read }) =>
-      (place) =>
-        Effect.map(read(place), ({ items, next }) => {
-          const made = stitch({ carried: place.carried?.filter(isItem) ?? [], items, isLast: next === null })
+      (cursor) =>
+        Effect.map(read(cursor), ({ items, next }) => {
+          const made = stitch({ carried: cursor.carried?.filter(isItem) ?? [], items, isLast: next === null })
           return { items: made.items, next: next && { ...next, carried: made.carry } }
         }),
   )
@@ -186,23 +221,22 @@ export const all = <A>(listing: Listing<A>): Answer<ReadonlyArray<A>> =>
 
 /** An empty list in place of a failure that means only that there is nothing to list. */
 export const emptyWhen = <A>(listing: Listing<A>, meansEmpty: (error: Failure) => Answer<boolean>): Listing<A> => {
-  const excuse = (error: Failure) => Effect.filterOrFail(meansEmpty(error), Boolean, () => error)
+  const ignoreIfEmpty = (error: Failure) => Effect.filterOrFail(meansEmpty(error), Boolean, () => error)
   return {
-    stream: Stream.catchAll(listing.stream, (error) => Stream.execute(excuse(error))),
+    stream: Stream.catchAll(listing.stream, (error) => Stream.execute(ignoreIfEmpty(error))),
     page: (window) =>
       Effect.catchAll(listing.page(window), (error) =>
-        Effect.as(excuse(error), { items: [], total: 0, nextOffset: null }),
+        Effect.as(ignoreIfEmpty(error), { items: [], total: 0, nextOffset: null }),
       ),
-    pages: Effect.matchEffect(pagesOf(listing), {
-      onFailure: (error) => Effect.as(excuse(error), undefined),
-      onSuccess: (pages) =>
-        Effect.succeed(
-          pages && {
-            ...pages,
-            read: (place: Place) =>
-              Effect.catchAll(pages.read(place), (error) => Effect.as(excuse(error), { items: [], next: null })),
-          },
-        ),
-    }),
+    pages: pagesOf(listing).pipe(
+      Effect.map(
+        ({ read, bookmarks }): Pages<A> => ({
+          bookmarks,
+          read: (cursor) =>
+            Effect.catchAll(read(cursor), (error) => Effect.as(ignoreIfEmpty(error), { items: [], next: null })),
+        }),
+      ),
+      Effect.catchAll((error) => Effect.as(ignoreIfEmpty(error), singlePage<A>(Effect.succeed([])))),
+    ),
   }
 }

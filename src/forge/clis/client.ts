@@ -1,14 +1,16 @@
 // What Gh, Glab and Tea share: all of it but the dialect.
+
 import { stripVTControlCharacters } from "node:util"
 import type { CommandExecutor } from "@effect/platform/CommandExecutor"
-import { FileSystem } from "@effect/platform/FileSystem"
+import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type * as Redacted from "effect/Redacted"
 import * as Schema from "effect/Schema"
+import { currentFiles } from "../../files/Files.js"
+import { cachedSuccess } from "../../process/cache.js"
 import type { Invocation, Output } from "../../process/Runner.js"
 import { parseVersion, type Version } from "../../process/version.js"
 import type { Answer } from "../answer.js"
-import { cached } from "../answer.js"
 import { authStatus } from "../common/host.js"
 import type { ForgeError } from "../ForgeError.js"
 import type { Feature } from "../features.js"
@@ -65,7 +67,7 @@ export const makeClient = (
     const { runner, server, pinned } = yield* access(platform, options)
     const program = cliNames[platform]
     const help = apiHelp(runner, server)
-    const attempt = cliAttempt(server, { runner, help, fs: yield* FileSystem, limit: responseCap(options) })
+    const attempt = cliAttempt(server, { runner, help, fs: yield* currentFiles, limit: responseCap(options) })
     const transport: ForgeTransport = {
       ...makeTransport(platform, pinned, options, attempt),
       lacks:
@@ -86,7 +88,7 @@ export const makeClient = (
 
     return {
       // tea colours its version and follows it with Go's, which must not stand in for a "development" one.
-      version: cached(
+      version: cachedSuccess(
         Effect.map(runner.run({ program, args: ["--version"], env: quiet }), ({ stdout }) =>
           parseVersion(stripVTControlCharacters(stdout).split(/golang|\n/)[0] ?? ""),
         ),

@@ -1,11 +1,12 @@
-import { stat } from "node:fs/promises"
 import { basename } from "node:path"
+import * as NodeFileSystem from "@effect/platform-node/NodeFileSystem"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
+import { currentFiles } from "../../files/Files.js"
 import * as Feedback from "../../process/Feedback.js"
 import { type Answer, failedAs, refuse } from "../answer.js"
-import { ForgeError } from "../ForgeError.js"
+import type { ForgeError } from "../ForgeError.js"
 import type { Forge } from "../service.js"
 import type { Upload } from "../transport/service.js"
 
@@ -55,18 +56,14 @@ export interface Asset {
   readonly upload: Upload
 }
 
-const assetOf = (file: string): Answer<Asset> => {
-  const name = basename(file)
-  const unfit = (problem: string) =>
-    new ForgeError({ reason: "Invalid", message: `${JSON.stringify(name)} ${problem}.` })
-  return Effect.flatMap(
-    Effect.tryPromise({ try: () => stat(file), catch: () => unfit("cannot be read; check its path") }),
-    (found) =>
-      found.isFile()
-        ? Effect.succeed({ name, upload: { file, size: found.size } })
-        : unfit("is not a file; pack a directory into an archive first"),
-  )
-}
+const assetOf = (file: string): Answer<Asset> =>
+  Effect.flatMap(Effect.provide(currentFiles, NodeFileSystem.layer), (files) => {
+    const name = basename(file)
+    const found = files.probe(file)
+    if (found?.isFile()) return Effect.succeed({ name, upload: { file, size: Number(found.size) } })
+    const problem = found ? "is not a file; pack a directory into an archive first" : "cannot be read; check its path"
+    return refuse("Invalid", `${JSON.stringify(name)} ${problem}.`)
+  })
 
 /** Checks every file, then sends each in turn. `taken` holds the names of the release's assets. */
 export const uploadAll = (

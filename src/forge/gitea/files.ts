@@ -26,7 +26,7 @@ export const treeOf = ({ api, path }: Target, rev: string): Listing.Listing<type
             refuse("NotFound", `There is no revision ${JSON.stringify(rev)}; check that it was pushed.`),
           ),
         )
-      return Listing.paged(size, fetch, api.remember(address))
+      return Listing.paged(size, fetch, api.bookmarks(address))
     }),
   )
 

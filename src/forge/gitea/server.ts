@@ -1,8 +1,10 @@
 // What the groups of operations are written against: one server, and one repository on it.
+
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { cachedSuccess } from "../../process/cache.js"
 import type { Answer } from "../answer.js"
-import { cached, failedAs } from "../answer.js"
+import { failedAs } from "../answer.js"
 import { needing } from "../common/host.js"
 import type { Feature } from "../features.js"
 import * as Listing from "../listing.js"
@@ -39,13 +41,13 @@ const Settings = Schema.Struct({ max_response_items: Schema.Int.pipe(Schema.posi
 
 export const makeServer = (transport: ForgeTransport): Server => {
   // A larger page than the server's maximum is cut without a word, which would make offsets skip items.
-  const size: Answer<number> = cached(
+  const size: Answer<number> = cachedSuccess(
     Effect.suspend(() => api.get(Settings, ["settings", "api"])).pipe(
       Effect.map(({ max_response_items }) => Math.min(max_response_items, 100)),
     ),
   )
   const api = makeApi(transport, { parameter: "limit", size })
-  const capabilities = cached(
+  const capabilities = cachedSuccess(
     Effect.map(api.get(Schema.Struct({ version: Wire.text }), ["version"]), ({ version }) => ({
       version,
       unsupported: unsupported(version),
@@ -71,7 +73,7 @@ export const makeServer = (transport: ForgeTransport): Server => {
                 )
                 return { items, total, more: total === null ? items.length >= limit : page * limit < total }
               }),
-            api.remember([path, query]),
+            api.bookmarks([path, query]),
           ),
         ),
       ),

@@ -1,10 +1,11 @@
 /** GitHub and GitHub Enterprise Server: as a forge, and as a client for what only they have. */
+
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
+import { cachedSuccess } from "../../process/cache.js"
 import type { Answer } from "../answer.js"
-import { cached } from "../answer.js"
 import { hostBasics } from "../common/host.js"
 import type { RepositoryName } from "../model.js"
 import type { ForgeHost } from "../service.js"
@@ -34,7 +35,7 @@ const Meta = Schema.Struct({ installed_version: MaybeText })
 
 // Only Enterprise Server has a version.
 const serverVersion = (api: Api): Answer<string | null> =>
-  cached(Effect.map(api.get(Meta, ["meta"]), (meta) => meta.installed_version))
+  cachedSuccess(Effect.map(api.get(Meta, ["meta"]), (meta) => meta.installed_version))
 
 /** The portable forge operations, on the GitHub server that a transport reaches. */
 export const host = (transport: ForgeTransport): ForgeHost => {

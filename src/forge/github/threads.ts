@@ -135,7 +135,7 @@ export const threads = (target: Target): Threads => {
   return {
     list: (number, { state = "all" } = {}) =>
       Listing.walked({
-        memory: api.remember(["threads", owner, name, number, state]),
+        bookmarks: api.bookmarks(["threads", owner, name, number, state]),
         read: ({ page, after = null }) =>
           Effect.gen(function* () {
             const data = yield* api.graphql(ThreadList, {

@@ -2,8 +2,9 @@
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { cachedSuccess } from "../../process/cache.js"
 import type { Answer } from "../answer.js"
-import { cached, failedAs, refuse } from "../answer.js"
+import { failedAs, refuse } from "../answer.js"
 import { needing } from "../common/host.js"
 import type { Feature } from "../features.js"
 import type { RepositoryName } from "../model.js"
@@ -34,7 +35,7 @@ export const orNullIfWithheld = <A>(answer: Answer<A>): Answer<A | null> =>
 
 export const makeServer = (transport: ForgeTransport): Server => {
   const api = makeApi(transport)
-  const stated = orNullIfWithheld(cached(api.get(Schema.Struct({ version: Schema.String }), ["version"])))
+  const stated = orNullIfWithheld(cachedSuccess(api.get(Schema.Struct({ version: Schema.String }), ["version"])))
   const capabilities = Effect.gen(function* () {
     const version = (yield* transport.credentialSource) === null ? null : ((yield* stated)?.version ?? null)
     return { version, unsupported: unsupported(version) }
@@ -50,7 +51,7 @@ export const makeServer = (transport: ForgeTransport): Server => {
 export const makeProject = (server: Server, repository: RepositoryName): Project => {
   const path: Project["path"] = (...segments) => ["projects", `${repository.owner}/${repository.name}`, ...segments]
   const details = server.api.get(Wire.Project, path())
-  return { ...server, repository, path, details, webUrl: cached(Effect.map(details, ({ web_url }) => web_url)) }
+  return { ...server, repository, path, details, webUrl: cachedSuccess(Effect.map(details, ({ web_url }) => web_url)) }
 }
 
 export const defaultBranch = (project: Wire.Project): Answer<string> =>

@@ -5,7 +5,6 @@ import * as Effect from "effect/Effect"
 import * as ParseResult from "effect/ParseResult"
 import * as Schema from "effect/Schema"
 import type { Answer } from "../answer.js"
-import { type Memory, makeMemory } from "../bookmarks.js"
 import { ForgeError, type ForgeErrorReason } from "../ForgeError.js"
 import type { Feature } from "../features.js"
 import * as Listing from "../listing.js"
@@ -29,8 +28,8 @@ export interface Api {
   readonly graphql: <A, I>(schema: Schema.Schema<A, I>, request: GraphqlRequest) => Answer<A>
   /** A paged list. `schema` decodes one page's body to its items. */
   readonly list: <A, I>(schema: Schema.Schema<ReadonlyArray<A>, I>, path: Path, query?: Query) => Listing.Listing<A>
-  /** What is remembered of the list that `key`, any JSON, identifies. */
-  readonly remember: (key: unknown) => Memory
+  /** The bookmarks of the list that `key`, any JSON, identifies. */
+  readonly bookmarks: (key: unknown) => Listing.Bookmarks
   readonly unsupported: (feature: Feature, instead: string) => Effect.Effect<never, ForgeError>
 }
 
@@ -78,7 +77,7 @@ const usualPaging: Paging = { parameter: "per_page", size: Effect.succeed(100) }
 export const makeApi = (transport: ForgeTransport, paging: Paging = usualPaging): Api => {
   const name = platformNames[transport.platform]
 
-  const remember = makeMemory().narrow
+  const bookmarks = Listing.makeBookmarks().derive
 
   const failNow = (error: (now: number) => ForgeError) => Effect.flatMap(Clock.currentTimeMillis, error)
 
@@ -108,7 +107,7 @@ export const makeApi = (transport: ForgeTransport, paging: Paging = usualPaging)
     requireSuccess,
     decode,
     json,
-    remember,
+    bookmarks,
     get: (schema, path, query) => json(schema, { method: "GET", path, query }),
     graphql: (schema, request) =>
       Effect.gen(function* () {
@@ -136,7 +135,7 @@ export const makeApi = (transport: ForgeTransport, paging: Paging = usualPaging)
                 })
                 return batch(yield* decode(schema, response), response, page, size)
               }),
-            remember([path, query]),
+            bookmarks([path, query]),
           ),
         ),
       ),

@@ -1,12 +1,13 @@
 // One attempt at a call through `gh api`, `glab api` or `tea api`.
+
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
+import { cachedSuccess } from "../../process/cache.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { Output, Runner } from "../../process/Runner.js"
 import type { Answer } from "../answer.js"
-import { cached } from "../answer.js"
 import { readServer, type Server } from "../auth/server.js"
 import { dialects, needsHttp } from "../clis/dialect.js"
 import { cliNames, nowhere } from "../clis/logins.js"
@@ -17,7 +18,7 @@ import { howToLogIn, quotable } from "./status.js"
 
 /** The text of `api --help`, which tells what a CLI can do when its version does not. */
 export const apiHelp = (runner: Runner, { platform }: Server): Answer<string> =>
-  cached(
+  cachedSuccess(
     Effect.map(
       runner.run(nowhere({ program: cliNames[platform], args: ["api", "--help"], okExitCodes: "any" })),
       ({ stdout }) => stdout,

@@ -1,7 +1,8 @@
 // One attempt at a call over HTTP: headers, redirects, the size cap and conditional requests.
+
 import { gunzipSync } from "node:zlib"
 import { RequestInit } from "@effect/platform/FetchHttpClient"
-import { FileSystem } from "@effect/platform/FileSystem"
+import type { FileSystem } from "@effect/platform/FileSystem"
 import * as HttpBody from "@effect/platform/HttpBody"
 import { HttpClient } from "@effect/platform/HttpClient"
 import * as HttpClientRequest from "@effect/platform/HttpClientRequest"
@@ -12,11 +13,12 @@ import * as Predicate from "effect/Predicate"
 import * as Redacted from "effect/Redacted"
 import type * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
+import { currentFiles } from "../../files/Files.js"
+import { type Cache, makeCache } from "../../process/cache.js"
 import { type Server, uploadRoot, type Variables } from "../auth/server.js"
 import type { Token } from "../auth/tokens.js"
 import { ForgeError } from "../ForgeError.js"
 import { type Attempt, type Call, tooLarge, unanswered } from "./call.js"
-import { type EtagCache, makeEtagCache, revalidated } from "./etags.js"
 import type { Response } from "./service.js"
 import { platformNames } from "./status.js"
 import { fileBody } from "./upload.js"
@@ -76,6 +78,15 @@ const readCapped = (response: HttpClientResponse, limit: number, overflow: () =>
     )
   })
 
+// A string takes up to two bytes a character; headers and bookkeeping take about 2 KiB.
+const weigh = ({ body }: Response, key: string): number => 2 * (key.length + body.length) + 2048
+
+/** The response that a 304 stands for. An ETag covers the body alone: a full last page may since have gained a next. */
+const revalidated = (cached: Response, notModified: Response): Response => {
+  const { link, ...rest } = cached.headers
+  return { ...cached, headers: { ...(link?.includes('rel="next"') ? cached.headers : rest), ...notModified.headers } }
+}
+
 export const httpAttempt = (
   server: Server,
   environment: Variables,
@@ -83,7 +94,7 @@ export const httpAttempt = (
 ): Effect.Effect<Attempt, ForgeError, FileSystem | Scope.Scope> =>
   Effect.gen(function* () {
     const { platform } = server
-    const fs = yield* FileSystem
+    const fs = yield* currentFiles
     const provided = Option.getOrUndefined(yield* Effect.serviceOption(HttpClient))
     const client =
       provided ??
@@ -146,17 +157,19 @@ export const httpAttempt = (
         return yield* new ForgeError({ reason: "Undecodable", message })
       })
 
-    // What one account was shown is not kept for the next.
-    let kept: { readonly token: Token | null; readonly cache: EtagCache } | undefined
+    // GitHub does not count conditional requests against the rate limit. Each token gets an empty cache.
+    let etags: { readonly token: Token | null; readonly cache: Cache<Response> } | undefined
     return (call, token) => {
       if (platform !== "github" || call.method !== "GET") return follow(call, token, undefined)
-      if (kept?.token !== token) kept = { token, cache: makeEtagCache(CACHE_BYTES) }
-      const { cache } = kept
+      if (etags?.token !== token) etags = { token, cache: makeCache(CACHE_BYTES, weigh) }
+      const { cache } = etags
       const key = `${call.accept} ${call.target}`
       const known = cache.get(key)
       return Effect.map(follow(call, token, known?.headers.etag), (answer): Response => {
         const response = answer.status === 304 && known !== undefined ? revalidated(known, answer) : answer
-        cache.set(key, response)
+        // One large response must not evict all the others.
+        const fits = weigh(response, key) <= CACHE_BYTES / 4
+        cache.set(key, response.status === 200 && response.headers.etag !== undefined && fits ? response : undefined)
         return response
       })
     }

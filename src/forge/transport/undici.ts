@@ -1,11 +1,13 @@
 // The HttpClient that is used when the program provides none.
+
 import { createSecureContext, rootCertificates } from "node:tls"
-import { FileSystem } from "@effect/platform/FileSystem"
+import type { FileSystem } from "@effect/platform/FileSystem"
 import type { HttpClient } from "@effect/platform/HttpClient"
 import { makeUndici } from "@effect/platform-node/NodeHttpClient"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import { EnvHttpProxyAgent } from "undici"
+import { currentFiles } from "../../files/Files.js"
 import type { Server, Variables } from "../auth/server.js"
 import { ForgeError } from "../ForgeError.js"
 
@@ -15,7 +17,7 @@ const trust = (environment: Variables) =>
   Effect.gen(function* () {
     const { SSL_CERT_FILE, NODE_EXTRA_CA_CERTS } = environment
     if (!SSL_CERT_FILE) return undefined
-    const fs = yield* FileSystem
+    const fs = yield* currentFiles
     const files = NODE_EXTRA_CA_CERTS ? [SSL_CERT_FILE, NODE_EXTRA_CA_CERTS] : [SSL_CERT_FILE]
     const extra = yield* Effect.allSuccesses(files.map((file) => fs.readFileString(file)))
     return { secureContext: createSecureContext({ ca: [...rootCertificates, ...extra] }) }

@@ -1,7 +1,6 @@
 // Wraps a forge so that every answer is held to its model.
 import { Effect, Schema, Stream } from "effect"
 import { FileDiff, FileStat } from "../../../src/diff/model.js"
-import type { Feature } from "../../../src/forge/features.js"
 import * as Model from "../../../src/forge/model.js"
 import type { Forge } from "../../../src/forge/service.js"
 
@@ -51,7 +50,7 @@ const models = {
 }
 
 /** Adds each operation that gave a value to `answered`. */
-export const checked = (forge: Forge, answered = new Set<Feature>()): Forge => {
+export const checked = (forge: Forge, answered = new Set<string>()): Forge => {
   const wrap = (feature, schema, member) => {
     const check = (value) => {
       Schema.validateSync(schema, { onExcessProperty: "error" })(value)

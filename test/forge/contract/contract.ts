@@ -2,7 +2,6 @@
 
 import { it } from "@effect/vitest"
 import { Effect } from "effect"
-import type { Feature } from "../../../src/forge/features.js"
 import { branchCases } from "./branches.js"
 import { checked } from "./checked.js"
 import { contentCases } from "./contents.js"
@@ -15,7 +14,7 @@ const cases = { ...repositoryCases, ...contentCases, ...issueCases, ...pullCases
 export type CaseName = keyof typeof cases
 
 /** Runs a test in a repository of its own. */
-export const inWorld = (harness: Harness, body: Cases[string], answered?: Set<Feature>) =>
+export const inWorld = (harness: Harness, body: Cases[string], answered?: Set<string>) =>
   Effect.gen(function* () {
     const seeded = yield* harness.seed()
     const as = (account: Account) =>
@@ -27,7 +26,7 @@ type Selection = { readonly only?: ReadonlyArray<CaseName>; readonly except?: Re
 
 /** Declares the cases, or a selection by name. The set that it gives fills with the operations that answered. */
 export const contract = (harness: Harness, { only, except = [] }: Selection = {}) => {
-  const answered = new Set<Feature>()
+  const answered = new Set<string>()
   for (const name of only ?? (Object.keys(cases) as Array<CaseName>)) {
     if (!(name in cases)) throw new Error(`The contract has no case "${name}".`)
     if (!except.includes(name)) it.scopedLive(name, () => inWorld(harness, cases[name], answered), 600_000)

@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest"
-import { features } from "../../../src/forge/features.js"
 import { unsupported } from "../../../src/forge/gitea/capabilities.js"
 import { hasTools } from "../../support/tools.js"
 import { contract } from "../contract/contract.js"
+import { operations } from "../contract/operations.js"
 import { useGitea } from "./harness.js"
 
 describe.skipIf(!hasTools)("the forge contract on a real Gitea", () => {
@@ -12,7 +12,7 @@ describe.skipIf(!hasTools)("the forge contract on a real Gitea", () => {
   const answered = contract(harness, { except: process.env.VCS_TEST_LONG ? [] : slow })
 
   it("covers every operation that Gitea offers, but for CI, whose workflows are Gitea's own", () => {
-    const offered = features.filter((feature) => !/:|^ci\./.test(feature) && !unsupported("1.25").includes(feature))
-    expect(offered.filter((feature) => !answered.has(feature))).toEqual([])
+    const offered = operations.filter((name) => !name.startsWith("ci.") && !unsupported("1.25").includes(name))
+    expect(offered.filter((name) => !answered.has(name))).toEqual([])
   })
 })

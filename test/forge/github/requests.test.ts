@@ -1,9 +1,11 @@
 // Every operation, answered with the examples in GitHub's description. `runOn` validates each request.
+
 import { fileURLToPath } from "node:url"
 import { Effect } from "effect"
 import { describe, expect, it } from "vitest"
 import { features } from "../../../src/forge/features.js"
 import { unsupported } from "../../../src/forge/github/capabilities.js"
+import { operations } from "../contract/operations.js"
 import { exampleFor, faultsOf, hasDescription } from "./published.js"
 import { graphOf, routeOf, runOn, thread } from "./support.js"
 
@@ -247,8 +249,8 @@ const others = {
   api: [(_, c) => c.api({ method: "GET", path: ["rate_limit"] }), "GET /rate_limit"],
 }
 
-it("has a call for every feature", () => {
-  expect(Object.keys(calls).sort()).toEqual([...features].sort())
+it("has a call for every operation and feature", () => {
+  expect([...operations, ...features].filter((name) => !(name in calls))).toEqual([])
 })
 
 describe.skipIf(!hasDescription)("by GitHub's published description", () => {

@@ -1,10 +1,12 @@
 // Every operation's exact requests and its result. `source` names the files of GitLab's repository that they follow.
+
 import { statSync } from "node:fs"
 import { fileURLToPath } from "node:url"
 import { Effect } from "effect"
 import { describe, expect, it } from "vitest"
 import { features } from "../../../src/forge/features.js"
 import { unsupported } from "../../../src/forge/gitlab/capabilities.js"
+import { operations } from "../contract/operations.js"
 import {
   assigned,
   BASE,
@@ -875,8 +877,10 @@ describe("GitLab's operations", () => {
     expect(error).toMatchObject({ reason: "Unsupported", message: expect.stringContaining(feature) })
   })
 
-  it("has a row or a refusal for every feature", () => {
+  it("has a row or a refusal for every operation and feature", () => {
     expect(Object.keys(refused)).toEqual(unsupported(null))
-    expect(new Set([...table.flatMap((row) => row.features), ...Object.keys(refused)])).toEqual(new Set(features))
+    const covered = [...table.flatMap((row) => row.features), ...Object.keys(refused)]
+    expect(operations).toContain("pulls.merge")
+    expect([...operations, ...features].filter((name) => !covered.includes(name))).toEqual([])
   })
 })

@@ -6,7 +6,6 @@ import { FetchHttpClient } from "@effect/platform"
 import { NodeContext } from "@effect/platform-node"
 import { describe, expect, it } from "@effect/vitest"
 import { Effect, Logger, LogLevel, Tracer } from "effect"
-import { makeEtagCache } from "../../../src/forge/transport/etags.js"
 import * as ForgeTransport from "../../../src/forge/transport/ForgeTransport.js"
 import * as Runner from "../../../src/process/Runner.js"
 import { scriptedHttp, serve, serveTrusted } from "../../support/loopback.js"
@@ -154,12 +153,15 @@ test("asks GitHub only for what changed, and does not trust an old last page to 
   expect(seen.map(({ headers }) => headers["if-none-match"])).toEqual([undefined, '"1"', undefined, undefined])
 })
 
-it("the cache of answers drops the oldest to stay within its bytes, and passes over a huge one", () => {
-  const cache = makeEtagCache(100_000)
-  const answer = (size) => ({ status: 200, headers: { etag: "e" }, body: "x".repeat(size) })
-  for (const key of "abcdea") cache.set(key, answer(10_000))
-  cache.set("f", answer(50_000))
-  expect([..."abcdef"].filter(cache.get)).toEqual([..."acde"])
+test("the ETag cache drops the oldest responses to stay within its bytes, and skips a huge one", function* () {
+  // Five of the usual size fit in its 16 MiB.
+  const { url, seen } = yield* serve(({ url }) => ({
+    body: "x".repeat(url === "/huge" ? 3_000_000 : 1_500_000),
+    headers: { etag: '"1"' },
+  }))
+  const transport = yield* open(url, { platform: "github" })
+  for (const name of ["a", "b", "c", "d", "e", "f", "huge", "huge", "b", "a"]) yield* transport.send(get(name))
+  expect(seen.filter(({ headers }) => headers["if-none-match"]).map(({ url }) => url)).toEqual(["/b"])
 })
 
 test("goes through HTTP_PROXY, but not to loopback", function* () {
