@@ -1,5 +1,6 @@
 // The effect of a forge operation, and the ways to fail and recover in it.
 import * as Effect from "effect/Effect"
+import * as Schedule from "effect/Schedule"
 import type { CredentialError } from "../credentials/CredentialProvider.js"
 import * as Feedback from "../process/Feedback.js"
 import type { ProcessError } from "../process/ProcessError.js"
@@ -40,3 +41,16 @@ export const orNotice =
   <A>(outcome: string, fallback: A) =>
   (step: Answer<A>): Effect.Effect<A> =>
     Effect.catchAll(step, (error: Failure) => Effect.as(Feedback.notice(`${outcome}: ${error.message}`), fallback))
+
+/** Reads again, twice a second, while a forge works in the background, and then answers what there is. */
+export const poll = <A>(
+  read: Answer<A>,
+  options: { readonly while: (value: A) => boolean; readonly seconds: number },
+): Answer<A> =>
+  Effect.repeat(read, {
+    schedule: Schedule.passthrough<unknown, A, never>(patiently(options.seconds)),
+    while: options.while,
+  })
+
+export const patiently = (seconds: number): Schedule.Schedule<unknown> =>
+  Schedule.intersect(Schedule.spaced("500 millis"), Schedule.recurs(seconds * 2))

@@ -1,18 +1,8 @@
-// What a forge answers, the same on every platform. People are user names, dates are ISO 8601, and what a platform
+// What a forge returns, the same on every platform. People are user names, dates are ISO 8601, and what a platform
 // does not say is null. Ids are strings; issues and pull requests have numbers.
-export * from "./model/accounts.js"
-export * from "./model/checks.js"
 export * from "./model/ci.js"
-export * from "./model/commits.js"
-export * from "./model/conversations.js"
-export * from "./model/files.js"
+export * from "./model/contents.js"
 export * from "./model/issues.js"
-export * from "./model/labels.js"
 export * from "./model/pulls.js"
-export * from "./model/refs.js"
 export * from "./model/releases.js"
 export * from "./model/repositories.js"
-export * from "./model/reviews.js"
-export * from "./model/search.js"
-export * from "./model/templates.js"
-export * from "./model/threads.js"

@@ -4,7 +4,7 @@ import type { Answer } from "../answer.js"
 import type { ForgeError } from "../ForgeError.js"
 import * as Listing from "../listing.js"
 import type { Label } from "../model.js"
-import { maybe } from "../transport/wire.js"
+import { maybe } from "../transport/api.js"
 import { matchName, nonBlank } from "./names.js"
 
 /** Finds each wanted label among a repository's. `a,b` is two, unless a label has that name. */

@@ -3,13 +3,19 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
-import type { Answer } from "../answer.js"
-import { failedAs } from "../answer.js"
+import { type Answer, failedAs } from "../answer.js"
 import * as Listing from "../listing.js"
 import type { Check, Checks } from "../model.js"
-import { anyOf, type History, missingCheck, orNotStarted, PRECEDENTS, summariseChecks } from "../review/checks.js"
-import { hasPullWorkflow } from "../review/workflows.js"
-import { many } from "../transport/wire.js"
+import {
+  anyOf,
+  type History,
+  hasPullWorkflow,
+  missingCheck,
+  orNotStarted,
+  PRECEDENTS,
+  summariseChecks,
+} from "../review/checks.js"
+import { many } from "../transport/api.js"
 import { listPulls, readBranch, requiredChecks } from "./branches.js"
 import { jobsOfCommit, toState } from "./ci.js"
 import { files } from "./files.js"

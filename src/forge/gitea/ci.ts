@@ -2,12 +2,11 @@
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Answer } from "../answer.js"
-import { failedAs, onStatus, refuse, said } from "../answer.js"
+import { type Answer, failedAs, onStatus, refuse, said } from "../answer.js"
 import * as Listing from "../listing.js"
 import type { CheckState, Ci, CiJob, CiRun } from "../model.js"
+import { many } from "../transport/api.js"
 import type { RestRequest } from "../transport/service.js"
-import { many } from "../transport/wire.js"
 import type { Target } from "./server.js"
 import * as Wire from "./wire.js"
 

@@ -1,18 +1,22 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import * as Diff from "../../diff/Diff.js"
 import { quote } from "../../diff/header.js"
 import { splitMessage } from "../../diff/message.js"
 import type { ChangeKind, FileDiff } from "../../diff/model.js"
 import * as Feedback from "../../process/Feedback.js"
 import { type Answer, refuse, said } from "../answer.js"
 import * as Listing from "../listing.js"
-import type { CommitSummary } from "../model.js"
+import type { CommitSummary, Refs } from "../model.js"
 import type { Forge } from "../service.js"
-import { many } from "../transport/wire.js"
-import { fileStats } from "./diffs.js"
+import { many } from "../transport/api.js"
 import { treeOf } from "./files.js"
 import type { Target } from "./server.js"
 import * as Wire from "./wire.js"
+
+/** The files of a diff. Gitea's own lists of files do not tell a binary one, and a commit's has no renames or counts. */
+export const fileStats = (diff: string): ReadonlyArray<Diff.FileStat> =>
+  Diff.parse(diff).map(({ patch: _, ...stat }) => stat)
 
 const Commit = Schema.Struct({
   sha: Schema.String,
@@ -102,3 +106,30 @@ export const commits = (target: Target): Forge["commits"] => {
       }),
   }
 }
+
+// A repository without commits answers null.
+const Branches = Schema.NullOr(
+  Schema.Array(
+    Schema.Struct({ name: Schema.String, commit: Schema.Struct({ id: Schema.String }), protected: Wire.flag }),
+  ),
+)
+const Tags = Schema.NullOr(
+  Schema.Array(Schema.Struct({ name: Schema.String, commit: Schema.Struct({ sha: Schema.String }) })),
+)
+
+const orEmpty = <A>(items: ReadonlyArray<A> | null) => ({ items: items ?? [] })
+
+export const refs = ({ counted, path }: Target): Refs => ({
+  list: (kind) =>
+    kind === "tag"
+      ? Listing.map(counted(Tags, orEmpty, path("tags")), ({ name, commit }) => ({
+          name,
+          id: commit.sha,
+          protected: null,
+        }))
+      : Listing.map(counted(Branches, orEmpty, path("branches")), (ref) => ({
+          name: ref.name,
+          id: ref.commit.id,
+          protected: ref.protected,
+        })),
+})

@@ -4,7 +4,7 @@ import { onStatus, refuse } from "../answer.js"
 import { filesOf, notAFile, segmentsOf } from "../common/files.js"
 import * as Listing from "../listing.js"
 import type { Files } from "../model.js"
-import { many } from "../transport/wire.js"
+import { many } from "../transport/api.js"
 import type { Target } from "./server.js"
 import * as Wire from "./wire.js"
 

@@ -1,10 +1,8 @@
 // Merge, close, reopen and update the branch. Gitea holds every account to its rules unless the merge is forced.
 
 import * as Effect from "effect/Effect"
-import type { Answer } from "../answer.js"
-import { onStatus, refuse, said } from "../answer.js"
+import { type Answer, onStatus, patiently, refuse, said } from "../answer.js"
 import type { MergeOptions } from "../model.js"
-import { patiently } from "../poll.js"
 import { type MergeAdapter, type MergeOutcome, type PreparedMerge, scheduled } from "../review/merge.js"
 import { cannotUpdate, requireDeletable } from "../review/pulls.js"
 import type { Evidence } from "../review/verdict.js"

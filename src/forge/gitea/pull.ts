@@ -2,10 +2,9 @@
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Answer } from "../answer.js"
-import { orNullIfMissing } from "../answer.js"
+import { type Answer, orNullIfMissing } from "../answer.js"
 import type * as Model from "../model.js"
-import { many, maybe } from "../transport/wire.js"
+import { many, maybe } from "../transport/api.js"
 import type { Target } from "./server.js"
 import * as Wire from "./wire.js"
 

@@ -2,7 +2,7 @@
 
 import * as Schema from "effect/Schema"
 import type * as Model from "../model.js"
-import { many, maybe } from "../transport/wire.js"
+import { many, maybe } from "../transport/api.js"
 
 export const text = maybe(Schema.String)
 export const flag = maybe(Schema.Boolean)

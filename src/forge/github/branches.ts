@@ -5,7 +5,7 @@ import { type Answer, onStatus, orNullIfMissing } from "../answer.js"
 import * as Listing from "../listing.js"
 import type { Branches } from "../review/branches.js"
 import { openFirst, qualifies, splitSource } from "../review/pulls.js"
-import { many, maybe } from "../transport/wire.js"
+import { many, maybe } from "../transport/api.js"
 import { Pull, patchPull, readPull, toSummary } from "./pull.js"
 import type { Target } from "./server.js"
 

@@ -6,7 +6,7 @@ import type { Answer } from "../answer.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
 import type { Ci } from "../model.js"
-import { maybe } from "../transport/wire.js"
+import { maybe } from "../transport/api.js"
 import { counted, numericId, RESULT_CAP, type Target } from "./server.js"
 import { MaybeText } from "./wire.js"
 

@@ -5,8 +5,9 @@ import * as Feedback from "../../process/Feedback.js"
 import { failedAs, onStatus, refuse } from "../answer.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
+import type { Refs } from "../model.js"
 import type { Forge } from "../service.js"
-import { many, maybe } from "../transport/wire.js"
+import { many, maybe } from "../transport/api.js"
 import { FILE_CAP, File, filesCut, listedOnly, toFileDiff, toFileStat, wholeDiff } from "./diffs.js"
 import { hasNextPage, type Target } from "./server.js"
 import { MaybeText } from "./wire.js"
@@ -79,4 +80,21 @@ export const commits = ({ api, path }: Target): Forge["commits"] => ({
       }
       return { commits: commits.map(toSummary).reverse(), totalCommits: total_commits, files: files.map(toFileDiff) }
     }),
+})
+
+const RefPage = Schema.Array(
+  Schema.Struct({
+    name: Schema.String,
+    commit: Schema.Struct({ sha: Schema.String }),
+    protected: maybe(Schema.Boolean),
+  }),
+)
+
+export const refs = ({ api, path }: Target): Refs => ({
+  list: (kind) =>
+    Listing.map(api.list(RefPage, path(kind === "tag" ? "tags" : "branches")), (ref) => ({
+      name: ref.name,
+      id: ref.commit.sha,
+      protected: ref.protected,
+    })),
 })

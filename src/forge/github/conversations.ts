@@ -7,7 +7,7 @@ import type { Answer } from "../answer.js"
 import { orNullIfMissing, refuse } from "../answer.js"
 import * as Listing from "../listing.js"
 import type { Conversations } from "../model.js"
-import { applyLabels, knownLabels, LabelList } from "./labels.js"
+import { applyLabels, knownLabels, LabelList } from "./metadata.js"
 import { numericId, type Target } from "./server.js"
 import { Comment, type Item, names, toComment } from "./wire.js"
 

@@ -4,9 +4,8 @@ import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, failedAs, refuse, said } from "../answer.js"
-import type { MergeOptions, PullRequest } from "../model.js"
-import { poll } from "../poll.js"
+import { type Answer, failedAs, poll, refuse, said } from "../answer.js"
+import type { MergeOptions, PullRequest, QueueEntry } from "../model.js"
 import {
   type MergeAdapter,
   type MergeOutcome,
@@ -15,13 +14,73 @@ import {
   scheduled,
 } from "../review/merge.js"
 import { cannotUpdate, requireDeletable, stillUpdating } from "../review/pulls.js"
+import { maybe } from "../transport/api.js"
 import { quotable } from "../transport/status.js"
 import { checks, requiredOf } from "./checks.js"
 import { type Pull, patchPull, readJudged, readPull, toPullRequest } from "./pull.js"
-import { enableAutoMerge, enqueue, readQueue } from "./queue.js"
 import { reviews } from "./reviews.js"
 import { requireUnmoved, type Target } from "./server.js"
 import { MaybeText } from "./wire.js"
+
+const Queue = Schema.Struct({
+  repository: Schema.Struct({
+    pullRequest: Schema.Struct({
+      isMergeQueueEnabled: Schema.Boolean,
+      mergeQueueEntry: maybe(Schema.Struct({ state: Schema.String, position: Schema.Int })),
+    }),
+  }),
+})
+
+/** Whether the target branch has a merge queue, and the pull request's place in it. */
+export const readQueue = (
+  { api, repository: { owner, name } }: Target,
+  number: number,
+): Answer<{ readonly enabled: boolean; readonly entry: QueueEntry | null }> =>
+  api
+    .graphql(Queue, {
+      graphql: `query($owner: String!, $name: String!, $number: Int!) {
+        repository(owner: $owner, name: $name) { pullRequest(number: $number) {
+          isMergeQueueEnabled mergeQueueEntry { state position }
+        } }
+      }`,
+      variables: { owner, name, number },
+    })
+    .pipe(
+      Effect.map(({ repository: { pullRequest } }) => {
+        const { isMergeQueueEnabled: enabled, mergeQueueEntry: entry } = pullRequest
+        return { enabled, entry: entry && { state: entry.state.toLowerCase(), position: entry.position } }
+      }),
+      // A server from before merge queues lacks these fields, and a proxy of the REST API lacks the route.
+      Effect.catchIf(
+        (error) => error._tag === "ForgeError" && (error.status === 404 || /doesn't exist on type/.test(error.message)),
+        () => Effect.succeed({ enabled: false, entry: null }),
+      ),
+    )
+
+export const enableAutoMerge = ({ api }: Target, pull: Pull, options: MergeOptions): Answer<unknown> =>
+  api.graphql(Schema.Unknown, {
+    graphql: `mutation($input: EnablePullRequestAutoMergeInput!) {
+      enablePullRequestAutoMerge(input: $input) { clientMutationId }
+    }`,
+    variables: {
+      input: {
+        pullRequestId: pull.node_id,
+        mergeMethod: options.strategy.toUpperCase(),
+        expectedHeadOid: pull.head.sha,
+        commitHeadline: options.title?.trim(),
+        commitBody: options.message,
+      },
+    },
+  })
+
+/** Joining works even where auto-merge is turned off. One that is not ready yet is refused, and joins by auto-merge. */
+export const enqueue = (target: Target, pull: Pull, options: MergeOptions): Answer<unknown> =>
+  target.api
+    .graphql(Schema.Unknown, {
+      graphql: "mutation($input: EnqueuePullRequestInput!) { enqueuePullRequest(input: $input) { clientMutationId } }",
+      variables: { input: { pullRequestId: pull.node_id, expectedHeadOid: pull.head.sha } },
+    })
+    .pipe(Effect.catchIf(failedAs("Invalid"), () => enableAutoMerge(target, pull, options)))
 
 const Direct = Schema.Struct({ merged: Schema.Literal(true), sha: Schema.String })
 const Background = Schema.Struct({

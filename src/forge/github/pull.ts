@@ -1,10 +1,9 @@
 // A pull request as GitHub sends it, and what that means.
 
 import * as Schema from "effect/Schema"
-import type { Answer } from "../answer.js"
+import { type Answer, poll } from "../answer.js"
 import type * as Model from "../model.js"
-import { poll } from "../poll.js"
-import { many, maybe } from "../transport/wire.js"
+import { many, maybe } from "../transport/api.js"
 import type { Target } from "./server.js"
 import { Account, Item, logins, MaybeText, toItem } from "./wire.js"
 

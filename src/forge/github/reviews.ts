@@ -4,7 +4,7 @@ import type { Answer } from "../answer.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
 import { rangeStart, requireSaid } from "../review/pulls.js"
-import { maybe } from "../transport/wire.js"
+import { maybe } from "../transport/api.js"
 import type { Target } from "./server.js"
 import { Account, MaybeText } from "./wire.js"
 

@@ -2,12 +2,11 @@
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Answer } from "../answer.js"
-import { refuse } from "../answer.js"
+import { type Answer, refuse } from "../answer.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
 import type { Threads } from "../model.js"
-import { maybe } from "../transport/wire.js"
+import { maybe } from "../transport/api.js"
 import { requireUnmoved, type Target } from "./server.js"
 import { Account, MaybeText, Comment as RestComment, toComment } from "./wire.js"
 

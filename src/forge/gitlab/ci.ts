@@ -1,14 +1,12 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Answer } from "../answer.js"
-import { refuse } from "../answer.js"
+import { type Answer, refuse } from "../answer.js"
 import * as Listing from "../listing.js"
 import type { CheckState, Ci, CiJob, CiRun } from "../model.js"
+import { maybe } from "../transport/api.js"
 import type { RestRequest } from "../transport/service.js"
-import { maybe } from "../transport/wire.js"
 import { branches } from "./branches.js"
-import type { Project } from "./server.js"
-import { orNullIfWithheld } from "./server.js"
+import { orNullIfWithheld, type Project } from "./server.js"
 import * as Wire from "./wire.js"
 
 /** A job, a trigger job or a commit status. */

@@ -4,7 +4,7 @@ import { splitMessage } from "../../diff/message.js"
 import { totals } from "../../diff/model.js"
 import * as Feedback from "../../process/Feedback.js"
 import * as Listing from "../listing.js"
-import type { CommitSummary } from "../model.js"
+import type { CommitSummary, Refs } from "../model.js"
 import type { Forge } from "../service.js"
 import { Change, toFileDiff, toFileStat } from "./diffs.js"
 import type { Project } from "./server.js"
@@ -63,3 +63,22 @@ export const commits = ({ api, path }: Project): Forge["commits"] => {
       }),
   }
 }
+
+const RefPage = Schema.Array(
+  Schema.Struct({
+    name: Wire.Text,
+    commit: Schema.NullOr(Schema.Struct({ id: Wire.Text })),
+    target: Wire.MaybeText,
+    protected: Wire.MaybeFlag,
+  }),
+)
+
+export const refs = ({ api, path }: Project): Refs => ({
+  list: (kind) =>
+    Listing.map(api.list(RefPage, path("repository", kind === "tag" ? "tags" : "branches")), (ref) => ({
+      name: ref.name,
+      // A tag can name a tree or a blob.
+      id: ref.commit?.id ?? ref.target ?? "",
+      protected: ref.protected,
+    })),
+})

@@ -6,15 +6,66 @@ import { type Answer, onStatus, refuse } from "../answer.js"
 import * as Listing from "../listing.js"
 import type { EditAdapter } from "../review/edit.js"
 import { type DraftMark, titleFor } from "../review/pulls.js"
-import { isTeam, type Reviewers, resolveReviewers } from "../review/reviewers.js"
-import { assignmentFields, lookups } from "./assignments.js"
+import { isTeam, namesOf, type Reviewers, resolveReviewers, without } from "../review/reviewers.js"
+import { quotable } from "../transport/status.js"
+import { findAccount } from "./accounts.js"
 import { parseSource } from "./branches.js"
-import { existingLabels, joinLabels, noticeDroppedLabels } from "./labels.js"
+import { assignmentFields, existingLabels, joinLabels, lookups, noticeDroppedLabels } from "./metadata.js"
 import { isDraft, toPull, updateMergeRequest } from "./pull.js"
 import { asOptionalText } from "./quickActions.js"
-import { askAgain, reviewerIds } from "./reviewers.js"
+import { awaitedReviewers } from "./reviews.js"
 import { defaultBranch, type Project } from "./server.js"
 import * as Wire from "./wire.js"
+
+/** Those who have reviewed. */
+const done = (project: Project, request: Wire.MergeRequest): Answer<ReadonlyArray<string>> =>
+  Effect.map(awaitedReviewers(project, request), (awaited) => without(Wire.usernames(request.reviewers), awaited))
+
+/** The whole list after an edit. An id of 0 clears it. */
+export const reviewerIds = (
+  project: Project,
+  request: Wire.MergeRequest,
+  wanted: Reviewers,
+): Answer<ReadonlyArray<number>> =>
+  Effect.gen(function* () {
+    const staying = wanted.replaces
+      ? without(yield* done(project, request), namesOf(wanted))
+      : Wire.usernames(request.reviewers)
+    const kept = yield* Effect.forEach(
+      (request.reviewers ?? []).filter(({ username }) => staying.includes(username)),
+      ({ id, username }) =>
+        id === null ? Effect.map(findAccount(project)(username), (found) => found.id) : Effect.succeed(id),
+    )
+    const asked = wanted.users.map(({ id }) => id)
+    // An edition that allows one reviewer takes the first.
+    const ids = new Set(wanted.replaces ? [...asked, ...kept] : [...kept, ...asked])
+    return ids.size === 0 ? [0] : [...ids]
+  })
+
+const Asked = Schema.Struct({ mergeRequestReviewerRereview: Schema.Struct({ errors: Schema.Array(Wire.Text) }) })
+
+/** Asks those of the wanted who have already reviewed, which only GraphQL can. */
+export const askAgain = (project: Project, request: Wire.MergeRequest, wanted: Reviewers): Answer<void> =>
+  Effect.gen(function* () {
+    if (wanted.users.length === 0) return
+    const reviewed = yield* done(project, request)
+    const { owner, name } = project.repository
+    for (const { id, username } of wanted.users.filter(({ username }) => reviewed.includes(username))) {
+      const { mergeRequestReviewerRereview: asked } = yield* project.api.graphql(Asked, {
+        graphql:
+          "mutation($input: MergeRequestReviewerRereviewInput!) { mergeRequestReviewerRereview(input: $input) { errors } }",
+        variables: {
+          input: { projectPath: `${owner}/${name}`, iid: String(request.iid), userId: `gid://gitlab/User/${id}` },
+        },
+      })
+      if (asked.errors.length > 0) {
+        return yield* refuse(
+          "Forbidden",
+          `GitLab did not ask ${username} again (${quotable(asked.errors.join("; "))}); check the account's role.`,
+        )
+      }
+    }
+  })
 
 // A draft is nothing but a title that starts like this.
 const DRAFT: DraftMark = { pattern: /^\s*(?:(?:\[draft\]|\(draft\)|draft:)\s*)+/i, prefix: "Draft: " }

@@ -2,19 +2,17 @@
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Answer } from "../answer.js"
-import { onStatus, refuse } from "../answer.js"
+import { type Answer, onStatus, refuse } from "../answer.js"
 import { ForgeError } from "../ForgeError.js"
 import * as Listing from "../listing.js"
 import type { NewReview, Review } from "../model.js"
 import { rangeStart, requireSaid } from "../review/pulls.js"
-import { maybe } from "../transport/wire.js"
+import { maybe } from "../transport/api.js"
 import { postNote, toComment } from "./conversations.js"
 import { changesOf, isWithheld, oldLineOf, rangeEnd, readWithDiff } from "./diffs.js"
 import { readMergeRequest } from "./pull.js"
 import { asText } from "./quickActions.js"
-import type { Project } from "./server.js"
-import { orNullIfWithheld } from "./server.js"
+import { orNullIfWithheld, type Project } from "./server.js"
 import * as Wire from "./wire.js"
 
 const Approvals = Schema.Struct({

@@ -1,7 +1,7 @@
 // The shapes that several groups of operations read. States are plain strings: GitLab keeps adding values.
 
 import * as Schema from "effect/Schema"
-import { maybe } from "../transport/wire.js"
+import { maybe } from "../transport/api.js"
 
 export const Text = Schema.String
 export const MaybeText = maybe(Text)

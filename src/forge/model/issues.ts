@@ -1,8 +1,61 @@
 import * as Schema from "effect/Schema"
 import type { Answer } from "../answer.js"
 import type { Listing } from "../listing.js"
-import type { Assignment, Conversations, ItemFilter } from "./conversations.js"
-import { item, MaybeCount, MaybeText, Text, Texts } from "./fields.js"
+import { Flag, item, MaybeCount, MaybeText, Text, Texts } from "./fields.js"
+
+/** Whether something belongs to an issue or to a pull request. */
+export const ItemKind = Schema.Literal("issue", "pull_request")
+export type ItemKind = typeof ItemKind.Type
+
+/** A comment. In lists, tools cut long bodies and set `truncated`. */
+export const Comment = Schema.Struct({
+  id: Text,
+  author: MaybeText,
+  body: Text,
+  createdAt: Text,
+  url: MaybeText,
+  truncated: Schema.optional(Flag),
+})
+export type Comment = typeof Comment.Type
+
+/** Who works on an issue or pull request, and for when. An unknown name is an error, and changes nothing. */
+export interface Assignment {
+  /** User names, or `@me`. They replace the present ones. A list of only blank names changes nothing. */
+  readonly assignees?: ReadonlyArray<string> | undefined
+  /** A title. `none` clears it, unless a milestone has that title. */
+  readonly milestone?: string | undefined
+}
+
+/**
+ * What the items of a list must all have. A user is a name or `@me`, and a milestone is a title.
+ * The assignee or milestone `none` means those without one, unless there is one of that name.
+ */
+export interface ItemFilter {
+  readonly labels?: ReadonlyArray<string> | undefined
+  readonly author?: string | undefined
+  readonly assignee?: string | undefined
+  readonly milestone?: string | undefined
+}
+
+/** What to change. What is left out stays as it is; an empty body clears it. */
+export interface Edit extends Assignment {
+  readonly title?: string | undefined
+  readonly body?: string | undefined
+}
+
+/** What issues and pull requests share. An unknown label is an error, and changes nothing. */
+export interface Conversations<Summary, Whole> {
+  readonly search: (query: string) => Listing<Summary>
+  readonly view: (number: number) => Answer<Whole>
+  /** The conversation, oldest first, without system notes or review threads. */
+  readonly comments: (number: number) => Listing<Comment>
+  readonly viewComment: (number: number, commentId: string) => Answer<Comment>
+  readonly edit: (number: number, edit: Edit) => Answer<Whole>
+  readonly comment: (number: number, body: string) => Answer<Comment>
+  /** Answers the labels that it has afterwards. */
+  readonly addLabels: (number: number, labels: ReadonlyArray<string>) => Answer<ReadonlyArray<string>>
+  readonly removeLabels: (number: number, labels: ReadonlyArray<string>) => Answer<ReadonlyArray<string>>
+}
 
 /** An issue in a list. */
 export const IssueSummary = Schema.Struct({ ...item, state: Schema.Literal("open", "closed") })
@@ -35,3 +88,15 @@ export interface Issues extends Conversations<IssueSummary, Issue> {
   readonly close: (number: number) => Answer<Issue>
   readonly reopen: (number: number) => Answer<Issue>
 }
+
+/** A label that issues and pull requests can have. */
+export const Label = Schema.Struct({ name: Text, description: MaybeText })
+export type Label = typeof Label.Type
+
+/** An issue or pull request template in a list. */
+export const TemplateSummary = Schema.Struct({ kind: ItemKind, name: Text, path: Text })
+export type TemplateSummary = typeof TemplateSummary.Type
+
+/** A template and its text. */
+export const Template = Schema.Struct({ ...TemplateSummary.fields, content: Text })
+export type Template = typeof Template.Type

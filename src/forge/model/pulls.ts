@@ -2,10 +2,9 @@ import * as Schema from "effect/Schema"
 import type { FileDiff, FileStat } from "../../diff/model.js"
 import type { Answer } from "../answer.js"
 import type { Listing } from "../listing.js"
-import type { Checks } from "./checks.js"
-import type { Assignment, Conversations, Edit, ItemFilter } from "./conversations.js"
+import type { Checks } from "./ci.js"
 import { Flag, item, MaybeCount, MaybeText, Text, Texts } from "./fields.js"
-import type { NewReview, Review } from "./reviews.js"
+import { type Assignment, Comment, type Conversations, type Edit, type ItemFilter } from "./issues.js"
 
 /** A pull or merge request in a list. `closed` means closed without merging. A search may not know the branches. */
 export const PullRequestSummary = Schema.Struct({
@@ -144,4 +143,54 @@ export interface Pulls extends Conversations<PullRequestSummary, PullRequest> {
   readonly linkStack: (numbers: ReadonlyArray<number>) => Answer<boolean>
   /** The ref of this repository that holds a pull request's head, also when it comes from a fork. */
   readonly headRef: (number: number) => string
+}
+
+/** A submitted review. */
+export const Review = Schema.Struct({
+  id: MaybeText,
+  author: MaybeText,
+  state: Schema.Literal("approved", "changesRequested", "commented", "dismissed"),
+  body: Text,
+  submittedAt: MaybeText,
+  url: MaybeText,
+})
+export type Review = typeof Review.Type
+
+/** A comment on a line of a file's new version, or on the lines from `startLine` to it. */
+export interface LineComment {
+  readonly path: string
+  readonly line: number
+  readonly startLine?: number | undefined
+  readonly body: string
+}
+
+/** A review to submit. */
+export interface NewReview {
+  readonly kind: "approve" | "request_changes" | "comment"
+  readonly body?: string | undefined
+  readonly comments?: ReadonlyArray<LineComment> | undefined
+}
+
+/** A review conversation, with every comment in it. */
+export const Thread = Schema.Struct({
+  id: Text,
+  path: MaybeText,
+  line: MaybeCount,
+  resolved: Flag,
+  outdated: Schema.NullOr(Flag),
+  comments: Schema.Array(Comment),
+})
+export type Thread = typeof Thread.Type
+
+/** The review threads of pull requests. */
+export interface Threads {
+  /** Default: all. */
+  readonly list: (
+    number: number,
+    options?: { readonly state?: "unresolved" | "resolved" | "all" | undefined },
+  ) => Listing<Thread>
+  readonly view: (number: number, threadId: string) => Answer<Thread>
+  readonly reply: (number: number, threadId: string, body: string) => Answer<Comment>
+  readonly resolve: (number: number, threadId: string) => Answer<Thread>
+  readonly unresolve: (number: number, threadId: string) => Answer<Thread>
 }

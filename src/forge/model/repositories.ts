@@ -29,3 +29,22 @@ export const Repository = Schema.Struct({
   viewerRole: Schema.NullOr(Schema.Literal("admin", "maintain", "write", "triage", "read")),
 })
 export type Repository = typeof Repository.Type
+
+/** A kind of forge. Forgejo and Codeberg are `gitea`. */
+export const Platform = Schema.Literal("github", "gitlab", "gitea")
+export type Platform = typeof Platform.Type
+
+/** Who requests go out as. `source` says where the token came from, such as `GH_TOKEN` or `gh login`. A token that may not read its own account has no `username`. */
+export const AuthStatus = Schema.Struct({ authenticated: Flag, username: MaybeText, source: MaybeText })
+export type AuthStatus = typeof AuthStatus.Type
+
+/** An account. */
+export const User = Schema.Struct({
+  username: Text,
+  name: MaybeText,
+  bio: MaybeText,
+  location: MaybeText,
+  url: Text,
+  createdAt: MaybeText,
+})
+export type User = typeof User.Type

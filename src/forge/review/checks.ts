@@ -1,7 +1,9 @@
 import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
 import { type Answer, orNullIfMissing } from "../answer.js"
 import type * as Listing from "../listing.js"
-import type { Check, Checks } from "../model.js"
+import type { Check, Checks, Files } from "../model.js"
+import type { RepoApi } from "../transport/api.js"
 
 /** Sums checks up. A cancelled check has not passed, and only skipped checks are no checks. */
 export const summariseChecks = (head: string | null, checks: ReadonlyArray<Check>): Checks => {
@@ -72,3 +74,34 @@ export const orNotStarted = (number: number, checks: Checks, history: History): 
   checks.checks.length > 0
     ? Effect.succeed(checks)
     : Effect.map(expectsChecks(number, history), (expected) => (expected ? { ...checks, state: "pending" } : checks))
+
+const Directory = Schema.Array(Schema.Struct({ path: Schema.String }))
+
+/** Whether a workflow starts for a pull request, or for a push to any branch. */
+const runsForPulls = (workflow: string): boolean => {
+  const lines = workflow.split(/\r?\n/).map((line) => line.replace(/(^|\s)#.*/, ""))
+  const start = lines.findIndex((line) => /^["']?on["']?\s*:/.test(line))
+  if (start === -1) return false
+  const end = lines.findIndex((line, index) => index > start && /^[^\s-]/.test(line))
+  const events = lines.slice(start, end === -1 ? undefined : end).join("\n")
+  return /\bpull_request(_target)?\b/.test(events) || (/\bpush\b/.test(events) && !/\b(branches|tags):/.test(events))
+}
+
+/** Whether a commit has such a workflow in one of these directories. */
+export const hasPullWorkflow = (
+  { api, path }: RepoApi,
+  files: Files,
+  rev: string,
+  directories: ReadonlyArray<string>,
+): Answer<boolean> =>
+  Effect.gen(function* () {
+    const listed = yield* Effect.forEach(directories, (directory) =>
+      orNullIfMissing(api.get(Directory, path("contents", directory, "workflows"), { ref: rev })),
+    )
+    const workflows = listed.flatMap((entries) => entries ?? []).filter(({ path }) => /\.ya?ml$/.test(path))
+    return yield* anyOf(
+      workflows.map(({ path }) =>
+        Effect.map(files.view(path, { rev }), (bytes) => runsForPulls(new TextDecoder().decode(bytes))),
+      ),
+    )
+  })

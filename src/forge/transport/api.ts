@@ -143,3 +143,9 @@ export const makeApi = (transport: ForgeTransport, paging: Paging = usualPaging)
       new ForgeError({ reason: "Unsupported", message: `This ${name} server lacks ${feature}; ${instead}.` }),
   }
 }
+
+export const maybe = <A, I>(schema: Schema.Schema<A, I>) =>
+  Schema.optionalWith(Schema.NullOr(schema), { default: () => null })
+
+export const many = <A, I>(schema: Schema.Schema<A, I>) =>
+  Schema.optionalWith(Schema.Array(schema), { nullable: true, default: () => [] })

@@ -1,5 +1,6 @@
 // One attempt at a call over HTTP: headers, redirects, the size cap and conditional requests.
 
+import { basename } from "node:path"
 import { gunzipSync } from "node:zlib"
 import { RequestInit } from "@effect/platform/FetchHttpClient"
 import type { FileSystem } from "@effect/platform/FileSystem"
@@ -15,13 +16,27 @@ import type * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
 import { currentFiles } from "../../files/Files.js"
 import { type Cache, makeCache } from "../../process/cache.js"
+import * as Feedback from "../../process/Feedback.js"
 import { type Server, uploadRoot, type Variables } from "../auth/server.js"
 import type { Token } from "../auth/tokens.js"
 import { ForgeError } from "../ForgeError.js"
 import { type Attempt, type Call, tooLarge, unanswered } from "./call.js"
-import type { Response } from "./service.js"
+import type { Response, Upload } from "./service.js"
 import { platformNames } from "./status.js"
-import { fileBody } from "./upload.js"
+
+const STEP = 1024 * 1024
+
+/** A file as the body of a request. It is read as the connection takes it, with progress for each mebibyte. */
+export const fileBody = (fs: FileSystem, { file, size }: Upload): Effect.Effect<HttpBody.HttpBody> =>
+  // The client reads the body on a fiber of its own, which would lack the listener for progress.
+  Effect.map(Effect.context<never>(), (context) => {
+    const message = `Uploading ${basename(file)}`
+    const pieces = Stream.mapAccumEffect(fs.stream(file, { chunkSize: STEP, bufferSize: 1 }), 0, (sent, piece) => {
+      const current = sent + piece.length
+      return Effect.as(Feedback.progress({ message, current, total: size }), [current, piece] as const)
+    })
+    return HttpBody.stream(Stream.provideContext(pieces, context), "application/octet-stream", size)
+  })
 
 const MAX_REDIRECTS = 5
 const CACHE_BYTES = 16 * 1024 * 1024

@@ -1,13 +1,15 @@
 // GitLab creates a label that it does not know, and ignores labels from an account that may not set them.
 
 import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
-import type { Answer } from "../answer.js"
-import { refuse } from "../answer.js"
+import { type Answer, refuse } from "../answer.js"
+import type { Assigned, Lookups } from "../common/assignments.js"
 import { LabelPage, spellLabels, toLabel } from "../common/labels.js"
 import * as Listing from "../listing.js"
 import type { Forge } from "../service.js"
 import type { RestRequest } from "../transport/service.js"
+import { findAccount } from "./accounts.js"
 import type { Project } from "./server.js"
 import * as Wire from "./wire.js"
 
@@ -48,3 +50,19 @@ export const changeLabels = (
     const unchanged = names.filter((name) => labels.includes(name) === (change === "remove_labels"))
     return unchanged.length === 0 ? labels : yield* refuse("Forbidden", ignored(unchanged))
   })
+
+const Milestones = Schema.Array(Schema.Struct({ id: Schema.Int, title: Schema.String }))
+
+export const lookups = (project: Project): Lookups => ({
+  account: findAccount(project),
+  milestones: Listing.map(
+    project.api.list(Milestones, project.path("milestones"), { include_ancestors: true }),
+    ({ id, title }) => ({ id, name: title }),
+  ),
+})
+
+/** Fields for creating or editing an issue or a merge request. An id of 0 clears. */
+export const assignmentFields = ({ assignees, milestone }: Assigned) => ({
+  assignee_ids: assignees?.length === 0 ? [0] : assignees?.map(({ id }) => id),
+  milestone_id: milestone === null ? 0 : milestone?.id,
+})

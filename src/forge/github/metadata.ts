@@ -1,10 +1,11 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Answer } from "../answer.js"
-import { refuse } from "../answer.js"
+import { type Answer, refuse } from "../answer.js"
+import type { Assigned, Lookups } from "../common/assignments.js"
 import { LabelPage, spellLabels, toLabel } from "../common/labels.js"
 import * as Listing from "../listing.js"
 import type { Forge } from "../service.js"
+import { findAccount } from "./accounts.js"
 import { viewRepository } from "./repositories.js"
 import type { Target } from "./server.js"
 import { type Item, Label, names } from "./wire.js"
@@ -45,3 +46,19 @@ export const applyLabels = ({ api, path }: Target, item: typeof Item.Type, label
       `GitHub dropped the labels ${JSON.stringify(lacking(after))}; check the account's role.`,
     )
   })
+
+const Milestones = Schema.Array(Schema.Struct({ number: Schema.Int, title: Schema.String }))
+
+export const lookups = ({ api, path }: Target): Lookups => ({
+  account: findAccount(api),
+  milestones: Listing.map(api.list(Milestones, path("milestones"), { state: "all" }), ({ number, title }) => ({
+    id: number,
+    name: title,
+  })),
+})
+
+/** Fields for the `issues` routes. The `pulls` routes lack them, so a pull request is assigned through these too. */
+export const assignmentFields = ({ assignees, milestone }: Assigned) => ({
+  assignees: assignees?.map(({ username }) => username),
+  milestone: milestone === null ? null : milestone?.id,
+})
