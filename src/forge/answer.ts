@@ -34,6 +34,12 @@ export const onStatus =
       error.status !== undefined && statuses.includes(error.status) ? recover(error) : Effect.fail(error),
     )
 
+/** Gives `fallback` in place of a failure with one of these reasons. */
+export const orElseOn =
+  <const B>(reasons: ReadonlyArray<ForgeErrorReason>, fallback: B) =>
+  <A>(effect: Answer<A>): Answer<A | B> =>
+    Effect.catchIf(effect, failedAs(...reasons), () => Effect.succeed(fallback))
+
 export const orNullIfMissing = onStatus([404], () => Effect.succeed(null))
 
 /** For a step after the main write. Failing would hide that write and invite a second one, so this gives a notice. */
@@ -42,15 +48,16 @@ export const orNotice =
   (step: Answer<A>): Effect.Effect<A> =>
     Effect.catchAll(step, (error: Failure) => Effect.as(Feedback.notice(`${outcome}: ${error.message}`), fallback))
 
-/** Reads again, twice a second, while a forge works in the background, and then answers what there is. */
+/** Repeats for about that many seconds, by default twice a second. */
+export const pollSchedule = (seconds: number, intervalSeconds = 0.5): Schedule.Schedule<unknown> =>
+  Schedule.intersect(Schedule.spaced(intervalSeconds * 1000), Schedule.recurs(seconds / intervalSeconds))
+
+/** Reads again while a forge works in the background. When the time is up, it returns the last value. */
 export const poll = <A>(
   read: Answer<A>,
-  options: { readonly while: (value: A) => boolean; readonly seconds: number },
+  options: { readonly while: (value: A) => boolean; readonly seconds: number; readonly intervalSeconds?: number },
 ): Answer<A> =>
   Effect.repeat(read, {
-    schedule: Schedule.passthrough<unknown, A, never>(patiently(options.seconds)),
+    schedule: Schedule.passthrough<unknown, A, never>(pollSchedule(options.seconds, options.intervalSeconds)),
     while: options.while,
   })
-
-export const patiently = (seconds: number): Schedule.Schedule<unknown> =>
-  Schedule.intersect(Schedule.spaced("500 millis"), Schedule.recurs(seconds * 2))

@@ -1,9 +1,9 @@
 // Assignees and milestones. Each forge wants them by id, and drops them without a word when it will not set them.
+
 import * as Effect from "effect/Effect"
-import * as Feedback from "../../process/Feedback.js"
-import { type Answer, failedAs, refuse } from "../answer.js"
+import { type Answer, failedAs } from "../answer.js"
 import * as Listing from "../listing.js"
-import type { Assignment, ItemFilter } from "../model.js"
+import type { Assignment, Issue, ItemFilter, PullRequest } from "../model.js"
 import { type Account, type FindAccount, findAccounts } from "./accounts.js"
 import { matchName, replacement } from "./names.js"
 
@@ -79,34 +79,17 @@ export const fits = (
   (assignee === undefined || (assignee === null ? assignees.length === 0 : assignees.includes(assignee.username))) &&
   (milestone === undefined || milestone?.name === itsMilestone?.title)
 
-/** An issue or pull request after a write. */
-interface Written {
-  readonly number: number
-  readonly assignees: ReadonlyArray<string>
-  readonly milestone: string | null
+/** What a forge ignored in a write, as a sentence, or null. `missed` completes "the forge did not …". */
+export const describeIgnored = (number: number, role: string, missed: ReadonlyArray<string>): string | null => {
+  const next = `check the account's role, each ${role}'s access, and how many ${role}s the forge allows`
+  return missed.length === 0 ? null : `#${number} was saved, but the forge did not ${missed.join(" or ")}; ${next}.`
 }
 
-const ignored = ({ assignees, milestone }: Assigned, item: Written): string | null => {
+export const ignoredAssignment = ({ assignees, milestone }: Assigned, item: Issue | PullRequest): string | null => {
   const wanted = assignees?.map(({ username }) => username) ?? item.assignees
-  const missed = [
+  return describeIgnored(item.number, "assignee", [
     ...wanted.filter((name) => !item.assignees.includes(name)).map((name) => `assign ${name}`),
     ...item.assignees.filter((name) => !wanted.includes(name)).map((name) => `unassign ${name}`),
     ...(milestone === undefined || (milestone?.name ?? null) === item.milestone ? [] : ["change the milestone"]),
-  ]
-  const next = "check the account's role, each assignee's access, and how many assignees the forge allows"
-  return missed.length === 0
-    ? null
-    : `#${item.number} was saved, but the forge did not ${missed.join(" or ")}; ${next}.`
-}
-
-/** After a creation, which must not look failed: a notice of what the forge ignored. */
-export const noticeUnassigned = (assigned: Assigned, item: Written): Effect.Effect<void> => {
-  const sentence = ignored(assigned, item)
-  return sentence === null ? Effect.void : Feedback.notice(sentence)
-}
-
-/** After an edit: fails with what the forge ignored. */
-export const requireAssigned = (assigned: Assigned, item: Written): Answer<void> => {
-  const sentence = ignored(assigned, item)
-  return sentence === null ? Effect.void : refuse("Forbidden", sentence)
+  ])
 }

@@ -1,6 +1,5 @@
 import type { FileStat } from "../../diff/model.js"
-import type { Answer } from "../answer.js"
-import { refuse } from "../answer.js"
+import { type Answer, refuse } from "../answer.js"
 import * as Listing from "../listing.js"
 
 /** The parts of a path as it may be typed, such as `./src/`. The root has none. */

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, failedAs, refuse } from "../answer.js"
+import { type Answer, failedAs, poll, refuse } from "../answer.js"
 import type { Repository, RepositoryName } from "../model.js"
 import type { Forge } from "../service.js"
 import { accountName } from "./accounts.js"
@@ -16,8 +16,6 @@ export interface Forking {
 }
 
 const same = (a: string | null, b: string): boolean => a?.toLowerCase() === b.toLowerCase()
-
-const WAIT_SECONDS = 30
 
 /** Forks under the same name, and waits for the copy. A namesake that is no fork of this repository is refused. */
 export const forker =
@@ -38,12 +36,8 @@ export const forker =
         return yield* refuse("Conflict", `${there.fullName} exists and is no fork of it; fork into another owner.`)
       }
       const fork = yield* create(same(owner, me) ? undefined : owner)
-      for (let waited = 0; !(yield* isReady(fork)); waited++) {
-        if (waited === WAIT_SECONDS) {
-          yield* Feedback.notice("The forge is still copying the commits; wait before you push to the fork.")
-          break
-        }
-        yield* Effect.sleep("1 second")
+      if (!(yield* poll(isReady(fork), { while: (ready) => !ready, seconds: 30, intervalSeconds: 1 }))) {
+        yield* Feedback.notice("The forge is still copying the commits; wait before you push to the fork.")
       }
       return yield* view(fork)
     })

@@ -1,10 +1,10 @@
 // What every host is built from.
+
 import * as Effect from "effect/Effect"
-import type { Answer, Failure } from "../answer.js"
-import { failedAs } from "../answer.js"
+import { type Answer, type Failure, failedAs, orElseOn } from "../answer.js"
 import type { Feature } from "../features.js"
-import type { AuthStatus } from "../model.js"
-import type { Capabilities, ForgeHost } from "../service.js"
+import type { AuthStatus, RepositoryName } from "../model.js"
+import type { Capabilities, Forge, ForgeHost } from "../service.js"
 import type { Api } from "../transport/api.js"
 import type { ForgeTransport } from "../transport/service.js"
 
@@ -20,23 +20,27 @@ export const authStatus = (transport: ForgeTransport, viewer: Answer<string>): A
     if (source === null) return unknown(false)
     return yield* viewer.pipe(
       Effect.map((username): AuthStatus => ({ authenticated: true, username, source })),
-      Effect.catchIf(failedAs("Unauthenticated"), () => Effect.succeed(unknown(false))),
+      orElseOn(["Unauthenticated"], unknown(false)),
       Effect.catchIf(lacksScope, () => Effect.succeed(unknown(true))),
     )
   })
 
-/** The parts of a host that follow from its transport, its server's capabilities and who the token belongs to. */
-export const hostBasics = (
-  transport: ForgeTransport,
-  ofServer: Answer<Capabilities>,
-  viewer: Answer<string>,
-): Pick<ForgeHost, "platform" | "capabilities" | "supports" | "auth"> => {
-  const status = authStatus(transport, viewer)
-  const capabilities = Effect.zipWith(ofServer, transport.lacks ?? Effect.succeed([]), (server, lacks) => ({
+/** The operations that need a repository. */
+type RepoOperations = Omit<Forge, keyof ForgeHost | "repository"> & Pick<Forge["repositories"], "view" | "fork">
+
+/** What a platform supplies for one server. `viewer` is the user name that the token belongs to. */
+interface HostAdapter extends Pick<ForgeHost, "capabilities" | "users" | "repositories"> {
+  readonly viewer: Answer<string>
+  readonly at: (repository: RepositoryName) => RepoOperations
+}
+
+export const makeHost = (transport: ForgeTransport, adapter: HostAdapter): ForgeHost => {
+  const status = authStatus(transport, adapter.viewer)
+  const capabilities = Effect.zipWith(adapter.capabilities, transport.lacks ?? Effect.succeed([]), (server, lacks) => ({
     ...server,
     unsupported: [...new Set([...server.unsupported, ...lacks])],
   }))
-  return {
+  const host: ForgeHost = {
     platform: transport.platform,
     capabilities,
     supports: (feature) => Effect.map(capabilities, ({ unsupported }) => !unsupported.includes(feature)),
@@ -45,7 +49,14 @@ export const hostBasics = (
       token: transport.gitToken ?? Effect.succeed(null),
       reload: Effect.zipRight(transport.forgetCredential, status),
     },
+    users: adapter.users,
+    repositories: adapter.repositories,
+    at: (repository) => {
+      const { view, fork, ...operations } = adapter.at(repository)
+      return { ...host, repository, repositories: { ...host.repositories, view, fork }, ...operations }
+    },
   }
+  return host
 }
 
 /** Fails as Unsupported when the server's version lacks the feature. */

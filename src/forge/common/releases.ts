@@ -5,7 +5,7 @@ import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
 import { currentFiles } from "../../files/Files.js"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, failedAs, refuse } from "../answer.js"
+import { type Answer, orElseOn, refuse } from "../answer.js"
 import type { ForgeError } from "../ForgeError.js"
 import type { Forge } from "../service.js"
 import type { Upload } from "../transport/service.js"
@@ -20,7 +20,7 @@ export const commitAt = (commits: Forge["commits"], rev: string | undefined): An
     .page({ limit: 1 })
     .pipe(
       Effect.map(({ items }) => items[0]?.id),
-      Effect.catchIf(failedAs("NotFound"), () => Effect.succeed(undefined)),
+      orElseOn(["NotFound"], undefined),
     )
 
 /** The commit of a tag, if the forge has it. `commitAt` would take a branch of that name as well. */

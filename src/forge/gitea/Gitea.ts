@@ -3,7 +3,7 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { Answer } from "../answer.js"
-import { hostBasics } from "../common/host.js"
+import { makeHost } from "../common/host.js"
 import * as Listing from "../listing.js"
 import type { ForgeHost } from "../service.js"
 import { ForgeTransport, type Response, type RestRequest } from "../transport/service.js"
@@ -24,16 +24,16 @@ import { threads } from "./threads.js"
 export const host = (transport: ForgeTransport): ForgeHost => {
   const server = makeServer(transport)
   const viewer = Effect.map(server.viewer, ({ login }) => login)
-  const self: ForgeHost = {
-    ...hostBasics(transport, server.capabilities, viewer),
+  return makeHost(transport, {
+    capabilities: server.capabilities,
+    viewer,
     users: users(server),
     repositories: repositories(server),
     at: (repository) => {
       const target = makeTarget(server, repository)
       return {
-        ...self,
-        repository,
-        repositories: { ...self.repositories, view: viewRepository(target), fork: fork(target) },
+        view: viewRepository(target),
+        fork: fork(target),
         labels: labels(target),
         files: files(target),
         refs: refs(target),
@@ -47,8 +47,7 @@ export const host = (transport: ForgeTransport): ForgeHost => {
         releases: releases(target),
       }
     },
-  }
-  return self
+  })
 }
 
 /** What only Gitea and Forgejo have. */

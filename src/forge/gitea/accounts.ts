@@ -9,11 +9,11 @@ import * as Wire from "./wire.js"
 const User = Schema.Struct({
   id: Schema.Int,
   login: Schema.String,
-  full_name: Wire.text,
-  description: Wire.text,
-  location: Wire.text,
+  full_name: Wire.MaybeText,
+  description: Wire.MaybeText,
+  location: Wire.MaybeText,
   html_url: Schema.String,
-  created: Wire.text,
+  created: Wire.MaybeText,
 })
 
 export const readUser = (api: Api, username: string) => api.get(User, ["users", accountName(username)])

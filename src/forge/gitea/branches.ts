@@ -16,12 +16,12 @@ import * as Wire from "./wire.js"
 const Branch = Schema.Struct({
   name: Schema.String,
   commit: Schema.Struct({ id: Schema.String }),
-  protected: Wire.flag,
+  protected: Wire.MaybeFlag,
   required_approvals: maybe(Schema.Int),
-  enable_status_check: Wire.flag,
+  enable_status_check: Wire.MaybeFlag,
   status_check_contexts: many(Schema.String),
   /** Empty for all but the repository's admins. */
-  effective_branch_protection_name: Wire.text,
+  effective_branch_protection_name: Wire.MaybeText,
 })
 export type Branch = typeof Branch.Type
 

@@ -25,9 +25,14 @@ import * as Wire from "./wire.js"
 
 const Combined = Schema.Struct({
   /** Of this page alone, as is `total_count`. */
-  state: Wire.text,
+  state: Wire.MaybeText,
   statuses: many(
-    Schema.Struct({ context: Schema.String, status: Schema.String, description: Wire.text, target_url: Wire.text }),
+    Schema.Struct({
+      context: Schema.String,
+      status: Schema.String,
+      description: Wire.MaybeText,
+      target_url: Wire.MaybeText,
+    }),
   ),
 })
 
@@ -48,7 +53,9 @@ export const statuses = ({ counted, path }: Target, sha: string): Answer<Readonl
 // The numbers in a job's address are not always its ids, so a status finds its job by the address itself.
 const jobPage = (url: string | null): string | undefined => /\/actions\/runs\/\d+\/jobs\/\d+/.exec(url ?? "")?.[0]
 
-const Timeline = Schema.NullOr(Schema.Array(Schema.NullOr(Schema.Struct({ type: Schema.String, body: Wire.text }))))
+const Timeline = Schema.NullOr(
+  Schema.Array(Schema.NullOr(Schema.Struct({ type: Schema.String, body: Wire.MaybeText }))),
+)
 
 const Dated = Schema.NullOr(Schema.Array(Schema.Struct({ created_at: Schema.String })))
 

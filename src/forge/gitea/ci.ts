@@ -10,31 +10,36 @@ import type { RestRequest } from "../transport/service.js"
 import type { Target } from "./server.js"
 import * as Wire from "./wire.js"
 
-const progress = { id: Schema.Int, status: Schema.String, conclusion: Wire.text, html_url: Wire.text }
+const progress = { id: Schema.Int, status: Schema.String, conclusion: Wire.MaybeText, html_url: Wire.MaybeText }
 
 const GiteaRun = Schema.Struct({
   ...progress,
-  event: Wire.text,
+  event: Wire.MaybeText,
   head_sha: Schema.String,
-  head_branch: Wire.text,
+  head_branch: Wire.MaybeText,
   /** Such as `ci.yml@refs/heads/main`. */
-  path: Wire.text,
-  created_at: Wire.text,
+  path: Wire.MaybeText,
+  created_at: Wire.MaybeText,
 })
 
 const ForgejoRun = Schema.Struct({
   ...progress,
-  event: Wire.text,
+  event: Wire.MaybeText,
   commit_sha: Schema.String,
   /** A branch, a tag or `#7`. */
-  prettyref: Wire.text,
-  workflow_id: Wire.text,
-  created: Wire.text,
+  prettyref: Wire.MaybeText,
+  workflow_id: Wire.MaybeText,
+  created: Wire.MaybeText,
 })
 
 const Run = Schema.Union(GiteaRun, ForgejoRun)
 const Runs = Schema.Struct({ workflow_runs: many(Run), total_count: Schema.Int })
-const Job = Schema.Struct({ ...progress, name: Schema.String, started_at: Wire.text, completed_at: Wire.text })
+const Job = Schema.Struct({
+  ...progress,
+  name: Schema.String,
+  started_at: Wire.MaybeText,
+  completed_at: Wire.MaybeText,
+})
 const Jobs = Schema.Struct({ jobs: many(Job), total_count: Schema.Int })
 
 const states = new Map<string, CheckState>([

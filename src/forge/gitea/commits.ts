@@ -20,7 +20,7 @@ export const fileStats = (diff: string): ReadonlyArray<Diff.FileStat> =>
 
 const Commit = Schema.Struct({
   sha: Schema.String,
-  html_url: Wire.text,
+  html_url: Wire.MaybeText,
   parents: many(Schema.Struct({ sha: Schema.String })),
   commit: Schema.Struct({
     message: Schema.String,
@@ -110,7 +110,7 @@ export const commits = (target: Target): Forge["commits"] => {
 // A repository without commits answers null.
 const Branches = Schema.NullOr(
   Schema.Array(
-    Schema.Struct({ name: Schema.String, commit: Schema.Struct({ id: Schema.String }), protected: Wire.flag }),
+    Schema.Struct({ name: Schema.String, commit: Schema.Struct({ id: Schema.String }), protected: Wire.MaybeFlag }),
   ),
 )
 const Tags = Schema.NullOr(

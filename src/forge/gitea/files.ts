@@ -8,7 +8,7 @@ import { many } from "../transport/api.js"
 import type { Target } from "./server.js"
 import * as Wire from "./wire.js"
 
-const Entry = Schema.Struct({ type: Schema.String, size: Schema.Int, content: Wire.text, target: Wire.text })
+const Entry = Schema.Struct({ type: Schema.String, size: Schema.Int, content: Wire.MaybeText, target: Wire.MaybeText })
 const Contents = Schema.Union(Entry, Schema.Array(Schema.Unknown))
 const Settings = Schema.Struct({ default_git_trees_per_page: Schema.Int.pipe(Schema.positive()) })
 const TreeEntry = Schema.Struct({ path: Schema.String, type: Schema.String, mode: Schema.String, sha: Schema.String })

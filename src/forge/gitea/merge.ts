@@ -1,7 +1,7 @@
 // Merge, close, reopen and update the branch. Gitea holds every account to its rules unless the merge is forced.
 
 import * as Effect from "effect/Effect"
-import { type Answer, onStatus, patiently, refuse, said } from "../answer.js"
+import { type Answer, onStatus, pollSchedule, refuse, said } from "../answer.js"
 import type { MergeOptions } from "../model.js"
 import { type MergeAdapter, type MergeOutcome, type PreparedMerge, scheduled } from "../review/merge.js"
 import { cannotUpdate, requireDeletable } from "../review/pulls.js"
@@ -49,7 +49,7 @@ const send = (target: Target, pull: Pull, options: MergeOptions, waits: boolean)
 
     const { status } = yield* api.send({ method: "POST", path: path("pulls", number, "merge"), body }).pipe(
       // This refusal says that nothing was done, so asking again cannot merge twice.
-      Effect.retry({ schedule: patiently(8), while: stillChecking }),
+      Effect.retry({ schedule: pollSchedule(8), while: stillChecking }),
       Effect.catchIf(stillChecking, () =>
         refuse("Conflict", `#${number} conflicts with its target or adds nothing to it; update its branch.`),
       ),

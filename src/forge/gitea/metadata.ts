@@ -2,7 +2,7 @@
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, failedAs, refuse } from "../answer.js"
+import { type Answer, orElseOn, refuse } from "../answer.js"
 import type { Assigned, Lookups } from "../common/assignments.js"
 import { matchLabels, toLabel } from "../common/labels.js"
 import * as Listing from "../listing.js"
@@ -18,7 +18,7 @@ interface Known extends Wire.Label {
   readonly filterable: boolean
 }
 
-const Described = Schema.Array(Schema.Struct({ ...Wire.Label.fields, description: Wire.text }))
+const Described = Schema.Array(Schema.Struct({ ...Wire.Label.fields, description: Wire.MaybeText }))
 
 /** The labels of the repository, and those of its organisation. */
 const ownAndInherited = ({ api, path, repository }: Target) =>
@@ -26,7 +26,7 @@ const ownAndInherited = ({ api, path, repository }: Target) =>
     [
       Listing.all(api.list(Described, path("labels"))),
       Listing.all(api.list(Described, ["orgs", repository.owner, "labels"])).pipe(
-        Effect.catchIf(failedAs("NotFound", "Forbidden"), () => Effect.succeed([])),
+        orElseOn(["NotFound", "Forbidden"], []),
       ),
     ],
     { concurrency: "unbounded" },

@@ -10,21 +10,20 @@ import * as Wire from "./wire.js"
 
 const Side = Schema.Struct({
   /** The branch's name, which `ref` loses when the branch is deleted. */
-  label: Wire.text,
-  ref: Wire.text,
-  sha: Wire.text,
+  label: Wire.MaybeText,
+  ref: Wire.MaybeText,
+  sha: Wire.MaybeText,
   repo_id: maybe(Schema.Int),
-  repo: maybe(Schema.Struct({ full_name: Schema.String, default_branch: Wire.text })),
+  repo: maybe(Schema.Struct({ full_name: Schema.String, default_branch: Wire.MaybeText })),
 })
 
 export const Pull = Schema.Struct({
   ...Wire.Item.fields,
-  draft: Wire.flag,
-  merged: Wire.flag,
-  merged_at: Wire.text,
-  mergeable: Wire.flag,
-  merge_base: Wire.text,
-  merge_commit_sha: Wire.text,
+  merged: Wire.MaybeFlag,
+  merged_at: Wire.MaybeText,
+  mergeable: Wire.MaybeFlag,
+  merge_base: Wire.MaybeText,
+  merge_commit_sha: Wire.MaybeText,
   requested_reviewers: many(Schema.NullOr(Wire.Account)),
   requested_reviewers_teams: many(Schema.Unknown),
   head: Side,
@@ -38,10 +37,10 @@ export const draftPrefix = /^(?:(?:WIP:|\[WIP\])\s*)+/i
 export const fromFork = ({ head, base }: Pull): boolean => head.repo_id !== base.repo_id
 
 export const toSummary = (
-  pull: Wire.Item & Pick<Pull, "draft" | "merged"> & Partial<Pick<Pull, "head" | "base">>,
+  pull: Wire.Item & Pick<Pull, "merged"> & Partial<Pick<Pull, "head" | "base">>,
 ): Model.PullRequestSummary => ({
   ...Wire.toItem(pull),
-  state: pull.merged ? "merged" : pull.state === "closed" ? "closed" : "open",
+  ...(pull.merged && { state: "merged" }),
   draft: pull.draft ?? draftPrefix.test(pull.title),
   sourceBranch: pull.head?.label || null,
   targetBranch: pull.base?.label || null,

@@ -4,51 +4,32 @@ import { onStatus, refuse } from "../answer.js"
 import { alreadyReleased, targetCommit, uploadAll } from "../common/releases.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
-import type { Releases } from "../model.js"
-import { many, maybe } from "../transport/api.js"
 import { commits, refs } from "./commits.js"
 import type { Target } from "./server.js"
 import * as Wire from "./wire.js"
+import { Release } from "./wire.js"
 
-const Release = Schema.Struct({
-  id: Schema.Int,
-  tag_name: Schema.String,
-  name: Wire.text,
-  body: Wire.text,
-  draft: Schema.Boolean,
-  prerelease: Schema.Boolean,
-  author: maybe(Wire.Account),
-  published_at: Wire.text,
-  html_url: Wire.text,
-  target_commitish: Wire.text,
-  assets: many(Schema.Struct({ name: Schema.String, browser_download_url: Schema.String })),
-})
-
-// An edit passes over empty notes, so a space stands for none.
+// An edit ignores empty notes, so a space stands for none.
 const CLEARED = " "
 
-const toSummary = (release: typeof Release.Type): Model.ReleaseSummary => ({
-  tag: release.tag_name,
-  title: release.name || null,
-  draft: release.draft,
-  prerelease: release.prerelease,
-  author: release.author?.login ?? null,
-  // Gitea dates a draft as if it were published.
-  publishedAt: release.draft ? null : Wire.time(release.published_at),
-  url: release.html_url,
+// Gitea dates a draft as if it were published.
+const publishedAt = ({ draft, published_at }: Release): string | null => (draft ? null : Wire.time(published_at))
+
+const toSummary = (release: Release): Model.ReleaseSummary => ({
+  ...Wire.toReleaseSummary(release),
+  publishedAt: publishedAt(release),
 })
 
-const toRelease = (release: typeof Release.Type): Model.Release => ({
-  ...toSummary(release),
-  notes: release.body === CLEARED ? "" : (release.body ?? ""),
-  assets: release.assets.map(({ name, browser_download_url }) => ({ name, url: browser_download_url })),
-  ...(release.draft && release.target_commitish ? { target: release.target_commitish } : {}),
+const toRelease = (release: Release): Model.Release => ({
+  ...Wire.toRelease(release),
+  publishedAt: publishedAt(release),
+  ...(release.body === CLEARED && { notes: "" }),
 })
 
 // What git refuses in a tag. Gitea answers it with a 500, whose cause only an administrator is told.
 const NO_TAG = /[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/\/|(^|\/)\.|\.lock(\/|$)|^[/-]|[/.]$/u
 
-export const releases = (target: Target): Releases => {
+export const releases = (target: Target): Model.Releases => {
   const { api, path, need } = target
   const read = (tag: string) => api.get(Release, path("releases", "tags", tag))
   return {

@@ -4,7 +4,6 @@ import * as Diff from "../../diff/Diff.js"
 import { type Answer, refuse } from "../answer.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
-import type { NewReview } from "../model.js"
 import { rangeStart, requireSaid } from "../review/pulls.js"
 import { maybe } from "../transport/api.js"
 import { type Pull, readDiff, readPull } from "./pull.js"
@@ -16,13 +15,13 @@ const Review = Schema.Struct({
   user: maybe(Wire.Account),
   team: maybe(Schema.Struct({ name: Schema.String })),
   state: Schema.String,
-  body: Wire.text,
-  official: Wire.flag,
-  dismissed: Wire.flag,
-  stale: Wire.flag,
+  body: Wire.MaybeText,
+  official: Wire.MaybeFlag,
+  dismissed: Wire.MaybeFlag,
+  stale: Wire.MaybeFlag,
   comments_count: maybe(Schema.Int),
-  submitted_at: Wire.text,
-  html_url: Wire.text,
+  submitted_at: Wire.MaybeText,
+  html_url: Wire.MaybeText,
 })
 export type Review = typeof Review.Type
 
@@ -85,7 +84,7 @@ const requireInDiff = (files: ReadonlyArray<Diff.FileDiff>, path: string, line: 
 export const review = (
   target: Target,
   number: number,
-  { kind, body, comments = [] }: NewReview,
+  { kind, body, comments = [] }: Model.NewReview,
 ): Answer<Model.Review> =>
   Effect.gen(function* () {
     yield* requireSaid({ kind, body, comments })

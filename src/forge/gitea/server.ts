@@ -3,8 +3,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { cachedSuccess } from "../../process/cache.js"
-import type { Answer } from "../answer.js"
-import { failedAs } from "../answer.js"
+import { type Answer, failedAs } from "../answer.js"
 import { needing } from "../common/host.js"
 import type { Feature } from "../features.js"
 import * as Listing from "../listing.js"
@@ -48,7 +47,7 @@ export const makeServer = (transport: ForgeTransport): Server => {
   )
   const api = makeApi(transport, { parameter: "limit", size })
   const capabilities = cachedSuccess(
-    Effect.map(api.get(Schema.Struct({ version: Wire.text }), ["version"]), ({ version }) => ({
+    Effect.map(api.get(Schema.Struct({ version: Wire.MaybeText }), ["version"]), ({ version }) => ({
       version,
       unsupported: unsupported(version),
     })),

@@ -1,7 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Answer } from "../answer.js"
-import { refuse } from "../answer.js"
+import { type Answer, refuse } from "../answer.js"
 import * as Listing from "../listing.js"
 import type { TemplateSummary } from "../model.js"
 import type { Forge } from "../service.js"

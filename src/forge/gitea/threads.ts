@@ -19,7 +19,7 @@ const LineComment = Schema.Struct({
   position: Schema.Int,
   original_position: Schema.Int,
   /** The commit that last changed the line, which tells a rewritten line from the one it replaced. */
-  commit_id: Wire.text,
+  commit_id: Wire.MaybeText,
   resolver: maybe(Wire.Account),
 })
 type Comments = Arr.NonEmptyReadonlyArray<typeof LineComment.Type>

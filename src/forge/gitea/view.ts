@@ -1,9 +1,10 @@
 // What Gitea's JSON of a pull request leaves out. Its `mergeable` looks at no rule. After a push to either branch it
 // looks for conflicts in the background, and until it has done so it answers exactly as it does for a conflict.
+
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, failedAs, poll } from "../answer.js"
+import { type Answer, orElseOn, poll } from "../answer.js"
 import type { PullRequest } from "../model.js"
 import { withTargetChecked } from "../review/branches.js"
 import { type Branch, branches, isBehind, readBranch, requiredChecks } from "./branches.js"
@@ -16,10 +17,10 @@ import * as Wire from "./wire.js"
 type Verdict = Pick<PullRequest, "mergeability" | "mergeDetail">
 
 const Protection = Schema.Struct({
-  block_on_outdated_branch: Wire.flag,
-  block_on_rejected_reviews: Wire.flag,
-  block_on_official_review_requests: Wire.flag,
-  ignore_stale_approvals: Wire.flag,
+  block_on_outdated_branch: Wire.MaybeFlag,
+  block_on_rejected_reviews: Wire.MaybeFlag,
+  block_on_official_review_requests: Wire.MaybeFlag,
+  ignore_stale_approvals: Wire.MaybeFlag,
 })
 
 const mergeable: Verdict = { mergeability: "mergeable", mergeDetail: null }
@@ -28,9 +29,7 @@ const blocked = (mergeDetail: string): Verdict => ({ mergeability: "blocked", me
 /** The whole of a branch's rule, or null for an account that is no admin. */
 const readProtection = ({ api, path }: Target, { effective_branch_protection_name: name }: Branch) =>
   name
-    ? Effect.catchIf(api.get(Protection, path("branch_protections", name)), failedAs("Forbidden"), () =>
-        Effect.succeed(null),
-      )
+    ? api.get(Protection, path("branch_protections", name)).pipe(orElseOn(["Forbidden"], null))
     : Effect.succeed(null)
 
 export const byTheRules = (target: Target, pull: Pull): Answer<Verdict> =>

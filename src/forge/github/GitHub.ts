@@ -6,7 +6,8 @@ import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
 import { cachedSuccess } from "../../process/cache.js"
 import type { Answer } from "../answer.js"
-import { hostBasics } from "../common/host.js"
+import { authStatus, makeHost } from "../common/host.js"
+import { MaybeText } from "../common/wire.js"
 import type { RepositoryName } from "../model.js"
 import type { ForgeHost } from "../service.js"
 import { type Api, makeApi } from "../transport/api.js"
@@ -26,7 +27,6 @@ import { code } from "./search.js"
 import { makeTarget } from "./server.js"
 import { templates } from "./templates.js"
 import { threads } from "./threads.js"
-import { MaybeText } from "./wire.js"
 
 export type { DispatchOptions, Runs, Workflow, Workflows } from "./actions.js"
 
@@ -40,17 +40,16 @@ const serverVersion = (api: Api): Answer<string | null> =>
 export const host = (transport: ForgeTransport): ForgeHost => {
   const api = makeApi(transport)
   const capabilities = Effect.map(serverVersion(api), (version) => ({ version, unsupported: unsupported(version) }))
-  const basics = hostBasics(transport, capabilities, viewer(api))
-  const server: ForgeHost = {
-    ...basics,
+  return makeHost(transport, {
+    capabilities,
+    viewer: viewer(api),
     users: users(api),
-    repositories: repositories(api, basics.auth.status),
+    repositories: repositories(api, authStatus(transport, viewer(api))),
     at: (repository) => {
       const target = makeTarget(api, repository)
       return {
-        ...server,
-        repository,
-        repositories: { ...server.repositories, view: viewRepository(target), fork: fork(target) },
+        view: viewRepository(target),
+        fork: fork(target),
         labels: labels(target),
         files: files(target),
         refs: refs(target),
@@ -64,8 +63,7 @@ export const host = (transport: ForgeTransport): ForgeHost => {
         releases: releases(target),
       }
     },
-  }
-  return server
+  })
 }
 
 /** What only GitHub has. */

@@ -1,11 +1,10 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Answer } from "../answer.js"
-import { onStatus } from "../answer.js"
+import { type Answer, onStatus } from "../answer.js"
 import { accountFinder, accountName, type FindAccount } from "../common/accounts.js"
+import { Account, MaybeText } from "../common/wire.js"
 import type { ForgeHost } from "../service.js"
 import type { Api } from "../transport/api.js"
-import { Account, MaybeText } from "./wire.js"
 
 const User = Schema.Struct({
   login: Schema.String,

@@ -4,7 +4,8 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, failedAs, onStatus, orNullIfMissing, refuse } from "../answer.js"
+import { type Answer, failedAs, onStatus, orElseOn, orNullIfMissing, refuse } from "../answer.js"
+import { MaybeText } from "../common/wire.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
 import {
@@ -23,15 +24,13 @@ import { Execution, listJobs, listRuns, type Run, stateOf } from "./ci.js"
 import { files } from "./files.js"
 import { Pull, toSummary } from "./pull.js"
 import { counted, type Target } from "./server.js"
-import { MaybeText } from "./wire.js"
 
 const Total = Schema.Struct({ total_count: Schema.Int })
 const Commits = Schema.Array(Schema.Struct({ sha: Schema.String }))
 const Runs = Schema.Struct({ workflow_runs: many(Schema.Struct({ created_at: Schema.String })) })
 
 // A fine-grained token reads only some kinds of checks.
-const orNoIfHidden = (read: Answer<boolean>): Answer<boolean> =>
-  Effect.catchIf(read, failedAs("Forbidden"), () => Effect.succeed(false))
+const orNoIfHidden = (read: Answer<boolean>): Answer<boolean> => read.pipe(orElseOn(["Forbidden"], false))
 
 export const history = (target: Target, { number, head, created_at }: Pull): History => {
   const { api, path } = target
@@ -227,7 +226,7 @@ export const checks = (target: Target, pull: Pull): Answer<Model.Checks> =>
     const isOpen = pull.state === "open"
     const [visible, listed, statuses, required] = yield* Effect.all(
       [
-        Effect.catchIf(checkRuns(target, sha), failedAs("Forbidden"), () => Effect.succeed(null)),
+        checkRuns(target, sha).pipe(orElseOn(["Forbidden"], null)),
         unlessHidden(
           "The workflow runs could not be read, so one that has not started is unseen.",
           Listing.all(listRuns(target, { head_sha: sha })),

@@ -3,12 +3,11 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { Answer } from "../answer.js"
+import { MaybeText } from "../common/wire.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
-import type { Ci } from "../model.js"
 import { maybe } from "../transport/api.js"
 import { counted, numericId, RESULT_CAP, type Target } from "./server.js"
-import { MaybeText } from "./wire.js"
 
 /** What runs, jobs and check runs share. */
 export const Execution = Schema.Struct({
@@ -85,7 +84,7 @@ export const listJobs = ({ api, path }: Target, runId: string): Listing.Listing<
 export const viewRun = ({ api, path }: Target, runId: string): Answer<Model.CiRun> =>
   Effect.flatMap(numericId("run", runId), (id) => Effect.map(api.get(Run, path("actions", "runs", id)), toRun))
 
-export const ci = (target: Target): Ci => {
+export const ci = (target: Target): Model.Ci => {
   const { api, path } = target
   return {
     runs: ({ branch } = {}) => Listing.map(listRuns(target, { branch }), toRun),

@@ -3,14 +3,13 @@ import * as Schema from "effect/Schema"
 import { splitMessage } from "../../diff/message.js"
 import * as Feedback from "../../process/Feedback.js"
 import { failedAs, onStatus, refuse } from "../answer.js"
+import { MaybeText } from "../common/wire.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
-import type { Refs } from "../model.js"
 import type { Forge } from "../service.js"
 import { many, maybe } from "../transport/api.js"
 import { FILE_CAP, File, filesCut, listedOnly, toFileDiff, toFileStat, wholeDiff } from "./diffs.js"
 import { hasNextPage, type Target } from "./server.js"
-import { MaybeText } from "./wire.js"
 
 // GitHub leaves out what it cannot parse of a commit.
 const Signature = maybe(Schema.Struct({ name: MaybeText, email: MaybeText, date: MaybeText }))
@@ -90,7 +89,7 @@ const RefPage = Schema.Array(
   }),
 )
 
-export const refs = ({ api, path }: Target): Refs => ({
+export const refs = ({ api, path }: Target): Model.Refs => ({
   list: (kind) =>
     Listing.map(api.list(RefPage, path(kind === "tag" ? "tags" : "branches")), (ref) => ({
       name: ref.name,

@@ -3,18 +3,17 @@
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Answer } from "../answer.js"
-import { orNullIfMissing, refuse } from "../answer.js"
+import { type Answer, orNullIfMissing, refuse } from "../answer.js"
+import { Comment, type Item, names, toComment } from "../common/wire.js"
 import * as Listing from "../listing.js"
 import type { Conversations } from "../model.js"
 import { applyLabels, knownLabels, LabelList } from "./metadata.js"
 import { numericId, type Target } from "./server.js"
-import { Comment, type Item, names, toComment } from "./wire.js"
 
 /** How to read an item of one kind, and where its comments can be. */
 interface Kind {
-  readonly read: (number: number) => Answer<typeof Item.Type>
-  readonly readForWrite: (number: number) => Answer<typeof Item.Type>
+  readonly read: (number: number) => Answer<Item>
+  readonly readForWrite: (number: number) => Answer<Item>
   readonly hasReviewComments: boolean
 }
 

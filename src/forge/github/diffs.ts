@@ -6,11 +6,10 @@ import * as Schema from "effect/Schema"
 import * as Diff from "../../diff/Diff.js"
 import { quote } from "../../diff/header.js"
 import * as Feedback from "../../process/Feedback.js"
-import type { Answer } from "../answer.js"
-import { onStatus } from "../answer.js"
+import { type Answer, onStatus } from "../answer.js"
+import { MaybeText } from "../common/wire.js"
 import type { Api } from "../transport/api.js"
 import type { RestRequest } from "../transport/service.js"
-import { MaybeText } from "./wire.js"
 
 export const FILE_CAP = 3000
 const EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"

@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { type Answer, onStatus, orNotice, refuse } from "../answer.js"
 import type { Assigned } from "../common/assignments.js"
+import { names } from "../common/wire.js"
 import type { NewPullRequest } from "../model.js"
 import type { EditAdapter } from "../review/edit.js"
 import { alreadyOpen, splitSource } from "../review/pulls.js"
@@ -13,7 +14,6 @@ import { Pull, patchPull, readPull, toPullRequest } from "./pull.js"
 import { viewRepository } from "./repositories.js"
 import { requireUnmoved, type Target } from "./server.js"
 import { splittingStack } from "./stacks.js"
-import { names } from "./wire.js"
 
 export const reviewersFor = (target: Target, typed: ReadonlyArray<string>): Answer<Reviewers> =>
   resolveReviewers(lookups(target).account, target.repository.owner, typed)

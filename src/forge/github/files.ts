@@ -1,12 +1,12 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, failedAs, refuse } from "../answer.js"
+import { type Answer, orElseOn, refuse } from "../answer.js"
 import { filesOf, leadsTo, notAFile, segmentsOf } from "../common/files.js"
+import { MaybeText } from "../common/wire.js"
 import * as Listing from "../listing.js"
 import type { Files } from "../model.js"
 import { viewRepository } from "./repositories.js"
 import type { Target } from "./server.js"
-import { MaybeText } from "./wire.js"
 
 const Entry = Schema.Struct({
   type: Schema.String,
@@ -67,7 +67,7 @@ export const files = (target: Target): Files => {
         return yield* entriesOf(target, at, paths ?? [])
       })
       // A repository without commits is a 409.
-      const tree = Effect.catchIf(entries, failedAs("Conflict"), () => Effect.succeed([]))
+      const tree = entries.pipe(orElseOn(["Conflict"], []))
       return filesOf(Listing.fromAll(tree), paths)
     },
   }

@@ -3,25 +3,16 @@ import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
 import { type Failure, orNotice, refuse } from "../answer.js"
 import { fits, resolveFilter } from "../common/assignments.js"
+import { Issue, logins, names, toIssue, toItem } from "../common/wire.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
-import type { Issues } from "../model.js"
 import { issueEdits } from "../review/edit.js"
 import { conversations } from "./conversations.js"
 import { applyLabels, assignmentFields, knownLabels, labelsForNew, lookups } from "./metadata.js"
 import { searchItems } from "./search.js"
 import type { Target } from "./server.js"
-import { Issue, logins, names, toItem } from "./wire.js"
 
-const toIssue = (issue: typeof Issue.Type): Model.Issue => ({
-  ...toItem(issue),
-  body: issue.body ?? "",
-  assignees: logins(issue.assignees),
-  milestone: issue.milestone?.title ?? null,
-  commentCount: issue.comments,
-})
-
-export const issues = (target: Target): Issues => {
+export const issues = (target: Target): Model.Issues => {
   const { api, path, repository } = target
 
   // GitHub redirects to a transferred issue, so the answer may come from another repository.

@@ -5,6 +5,7 @@ import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
 import { type Answer, failedAs, poll, refuse, said } from "../answer.js"
+import { MaybeText } from "../common/wire.js"
 import type { MergeOptions, PullRequest, QueueEntry } from "../model.js"
 import {
   type MergeAdapter,
@@ -20,7 +21,6 @@ import { checks, requiredOf } from "./checks.js"
 import { type Pull, patchPull, readJudged, readPull, toPullRequest } from "./pull.js"
 import { reviews } from "./reviews.js"
 import { requireUnmoved, type Target } from "./server.js"
-import { MaybeText } from "./wire.js"
 
 const Queue = Schema.Struct({
   repository: Schema.Struct({
@@ -31,7 +31,7 @@ const Queue = Schema.Struct({
   }),
 })
 
-/** Whether the target branch has a merge queue, and the pull request's place in it. */
+/** Whether the target branch has a merge queue, and the pull request's place in it. Only GraphQL has these. */
 export const readQueue = (
   { api, repository: { owner, name } }: Target,
   number: number,

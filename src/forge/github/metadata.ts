@@ -3,12 +3,12 @@ import * as Schema from "effect/Schema"
 import { type Answer, refuse } from "../answer.js"
 import type { Assigned, Lookups } from "../common/assignments.js"
 import { LabelPage, spellLabels, toLabel } from "../common/labels.js"
+import { type Item, Label, names } from "../common/wire.js"
 import * as Listing from "../listing.js"
 import type { Forge } from "../service.js"
 import { findAccount } from "./accounts.js"
 import { viewRepository } from "./repositories.js"
 import type { Target } from "./server.js"
-import { type Item, Label, names } from "./wire.js"
 
 type Labels = ReadonlyArray<string>
 
@@ -31,7 +31,7 @@ export const labelsForNew = (target: Target, wanted: Labels = []): Answer<Labels
   })
 
 /** Adds the known labels that an item lacks, and answers those that it then has. */
-export const applyLabels = ({ api, path }: Target, item: typeof Item.Type, labels: Labels): Answer<Labels> =>
+export const applyLabels = ({ api, path }: Target, item: Item, labels: Labels): Answer<Labels> =>
   Effect.gen(function* () {
     const lacking = (present: Labels) => labels.filter((label) => !present.includes(label))
     const before = names(item.labels)

@@ -2,10 +2,10 @@
 
 import * as Schema from "effect/Schema"
 import { type Answer, poll } from "../answer.js"
+import { Account, Item, logins, MaybeText, toItem } from "../common/wire.js"
 import type * as Model from "../model.js"
 import { many, maybe } from "../transport/api.js"
 import type { Target } from "./server.js"
-import { Account, Item, logins, MaybeText, toItem } from "./wire.js"
 
 const Side = Schema.Struct({
   ref: Schema.String,

@@ -3,6 +3,7 @@ import * as Schema from "effect/Schema"
 import type { Answer } from "../answer.js"
 import { fits, resolveFilter } from "../common/assignments.js"
 import { nonBlank } from "../common/names.js"
+import { type Issue, logins, names, toItem } from "../common/wire.js"
 import * as Listing from "../listing.js"
 import type { PullFilter, PullRequestSummary, Pulls } from "../model.js"
 import { type PullReader, withTargetChecked } from "../review/branches.js"
@@ -20,11 +21,8 @@ import { review, reviews } from "./reviews.js"
 import { searchItems } from "./search.js"
 import type { Target } from "./server.js"
 import { linkStack } from "./stacks.js"
-import { type Issue, logins, names, toItem } from "./wire.js"
 
 const states = { open: ["is:open"], closed: ["is:closed", "is:unmerged"], merged: ["is:merged"], all: [] }
-
-type Found = typeof Issue.Type
 
 /** A search cannot quote these, or reads them in its own way. */
 const isOdd = (name: string): boolean => /["\\*]|^none$/i.test(name)
@@ -33,7 +31,7 @@ const isOdd = (name: string): boolean => /["\\*]|^none$/i.test(name)
 const matching = (
   target: Target,
   { state = "open", reviewer, ...filter }: PullFilter,
-): Answer<Listing.Listing<Found>> =>
+): Answer<Listing.Listing<Issue>> =>
   Effect.gen(function* () {
     const labels = yield* knownLabels(target, filter.labels ?? [])
     const wanted = yield* resolveFilter(lookups(target), filter)
@@ -52,14 +50,14 @@ const matching = (
       "sort:created-desc",
     ]
     const found = searchItems(target, "pr", query.join(" "))
-    const hasAll = (pull: Found) =>
+    const hasAll = (pull: Issue) =>
       labels.every((name) => names(pull.labels).includes(name)) && fits(wanted, logins(pull.assignees), pull.milestone)
     return [...labels, milestone?.name ?? "", assignee?.username ?? ""].some(isOdd)
       ? Listing.filter(found, hasAll)
       : found
   })
 
-const fromSearch = (found: Found): PullRequestSummary => ({
+const fromSearch = (found: Issue): PullRequestSummary => ({
   ...toItem(found),
   ...(found.pull_request?.merged_at && { state: "merged" }),
   draft: found.draft ?? false,

@@ -3,53 +3,11 @@ import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
 import { type Answer, onStatus, refuse } from "../answer.js"
 import { type Asset, alreadyReleased, targetCommit, uploadAll } from "../common/releases.js"
+import { Release, toRelease, toReleaseSummary, Asset as WireAsset } from "../common/wire.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
-import type { Releases } from "../model.js"
-import { many, maybe } from "../transport/api.js"
 import { commits, refs } from "./commits.js"
 import type { Target } from "./server.js"
-import { Account, MaybeText } from "./wire.js"
-
-const WireAsset = Schema.Struct({
-  id: maybe(Schema.Int),
-  name: Schema.String,
-  state: MaybeText,
-  browser_download_url: Schema.String,
-})
-
-const Release = Schema.Struct({
-  id: Schema.Int,
-  tag_name: Schema.String,
-  name: MaybeText,
-  body: MaybeText,
-  draft: Schema.Boolean,
-  prerelease: Schema.Boolean,
-  author: maybe(Account),
-  published_at: MaybeText,
-  html_url: MaybeText,
-  target_commitish: MaybeText,
-  immutable: maybe(Schema.Boolean),
-  assets: many(WireAsset),
-})
-type Release = typeof Release.Type
-
-const toSummary = (release: Release): Model.ReleaseSummary => ({
-  tag: release.tag_name,
-  title: release.name || null,
-  draft: release.draft,
-  prerelease: release.prerelease,
-  author: release.author?.login ?? null,
-  publishedAt: release.published_at,
-  url: release.html_url,
-})
-
-const toRelease = (release: Release): Model.Release => ({
-  ...toSummary(release),
-  notes: release.body ?? "",
-  assets: release.assets.map(({ name, browser_download_url }) => ({ name, url: browser_download_url })),
-  ...(release.draft && release.target_commitish ? { target: release.target_commitish } : {}),
-})
 
 const Tagged = Schema.Struct({
   repository: Schema.Struct({ release: Schema.NullOr(Schema.Struct({ id: Schema.String })) }),
@@ -58,7 +16,7 @@ const taggedQuery = `query($owner: String!, $name: String!, $tag: String!) {
   repository(owner: $owner, name: $name) { release(tagName: $tag) { id } }
 }`
 
-export const releases = (target: Target): Releases => {
+export const releases = (target: Target): Model.Releases => {
   const { api, path, repository } = target
   const list = api.list(Schema.Array(Release), path("releases"))
 
@@ -98,7 +56,7 @@ export const releases = (target: Target): Releases => {
     })
 
   return {
-    list: Listing.map(list, toSummary),
+    list: Listing.map(list, toReleaseSummary),
     view: (tag) => Effect.map(find(tag), toRelease),
     create: (typed, { title, notes, draft, prerelease, target: rev } = {}) =>
       Effect.gen(function* () {

@@ -1,23 +1,21 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, failedAs } from "../answer.js"
+import { type Answer, orElseOn } from "../answer.js"
 import { forker, splitFullName } from "../common/forks.js"
+import { MaybeFlag, MaybeText } from "../common/wire.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
 import type { Forge, ForgeHost } from "../service.js"
 import { type Api, maybe } from "../transport/api.js"
 import { readUser, viewer } from "./accounts.js"
 import { makeTarget, type Target } from "./server.js"
-import { MaybeText } from "./wire.js"
-
-const Flag = maybe(Schema.Boolean)
 
 const Repository = Schema.Struct({
   full_name: Schema.String,
   description: MaybeText,
-  private: Flag,
-  fork: Flag,
-  archived: Flag,
+  private: MaybeFlag,
+  fork: MaybeFlag,
+  archived: MaybeFlag,
   default_branch: MaybeText,
   html_url: Schema.String,
 })
@@ -28,7 +26,9 @@ const WholeRepository = Schema.Struct({
   clone_url: Schema.String,
   stargazers_count: maybe(Schema.Int),
   parent: maybe(Schema.Struct({ full_name: Schema.String })),
-  permissions: maybe(Schema.Struct({ admin: Flag, maintain: Flag, push: Flag, triage: Flag, pull: Flag })),
+  permissions: maybe(
+    Schema.Struct({ admin: MaybeFlag, maintain: MaybeFlag, push: MaybeFlag, triage: MaybeFlag, pull: MaybeFlag }),
+  ),
 })
 
 const roles = [
@@ -83,8 +83,7 @@ export const fork = ({ api, path, repository }: Target): Forge["repositories"]["
         splitFullName(made.full_name),
       ),
     isReady: (made) =>
-      api.send({ method: "GET", path: makeTarget(api, made).path("commits"), query: { per_page: 1 } }).pipe(
-        Effect.as(true),
-        Effect.catchIf(failedAs("NotFound", "Conflict"), () => Effect.succeed(false)),
-      ),
+      api
+        .send({ method: "GET", path: makeTarget(api, made).path("commits"), query: { per_page: 1 } })
+        .pipe(Effect.as(true), orElseOn(["NotFound", "Conflict"], false)),
   })

@@ -1,12 +1,12 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { Answer } from "../answer.js"
+import { Account, MaybeText } from "../common/wire.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
 import { rangeStart, requireSaid } from "../review/pulls.js"
 import { maybe } from "../transport/api.js"
 import type { Target } from "./server.js"
-import { Account, MaybeText } from "./wire.js"
 
 const Review = Schema.Struct({
   id: Schema.Int,

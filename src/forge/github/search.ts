@@ -5,11 +5,11 @@ import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
 import { type Answer, refuse } from "../answer.js"
 import { itemQualifiers, termsOf } from "../common/query.js"
+import { Issue, MaybeText } from "../common/wire.js"
 import * as Listing from "../listing.js"
 import type { Forge } from "../service.js"
 import { many, maybe } from "../transport/api.js"
 import { counted, RESULT_CAP, type Target } from "./server.js"
-import { Issue, MaybeText } from "./wire.js"
 
 const MAX_TEXT = 256
 const widening = /^-?((repo|org|user|owner|enterprise):[^:]|(is|type):"?(issue|pr|pull-request)"?$)/i
@@ -71,7 +71,7 @@ const search = <A, I>(
     ),
   )
 
-export const searchItems = (target: Target, kind: "issue" | "pr", query: string): Listing.Listing<typeof Issue.Type> =>
+export const searchItems = (target: Target, kind: "issue" | "pr", query: string): Listing.Listing<Issue> =>
   search(target, { name: "issues", scope: [`is:${kind}`] }, Issue, query)
 
 const CodeMatch = Schema.Struct({

@@ -2,8 +2,7 @@
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Answer } from "../answer.js"
-import { onStatus, refuse } from "../answer.js"
+import { type Answer, onStatus, refuse } from "../answer.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
 import type { Forge } from "../service.js"

@@ -3,12 +3,11 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { type Answer, refuse } from "../answer.js"
+import { Account, MaybeText, Comment as RestComment, toComment } from "../common/wire.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
-import type { Threads } from "../model.js"
 import { maybe } from "../transport/api.js"
 import { requireUnmoved, type Target } from "./server.js"
-import { Account, MaybeText, Comment as RestComment, toComment } from "./wire.js"
 
 const connection = <A, I>(node: Schema.Schema<A, I>) =>
   Schema.Struct({
@@ -71,7 +70,7 @@ const MoreComments = Schema.Struct({ node: Schema.Struct({ comments: Comments })
 
 const Changed = Schema.Struct({ change: Schema.Struct({ thread: Schema.Struct({ isResolved: Schema.Boolean }) }) })
 
-export const threads = (target: Target): Threads => {
+export const threads = (target: Target): Model.Threads => {
   const { api, path } = target
   const { owner, name } = target.repository
 
@@ -114,10 +113,10 @@ export const threads = (target: Target): Threads => {
       }
       return { thread: yield* complete(node), fullName: repository.nameWithOwner }
     })
-  const view: Threads["view"] = (number, threadId) => Effect.map(read(number, threadId), ({ thread }) => thread)
+  const view: Model.Threads["view"] = (number, threadId) => Effect.map(read(number, threadId), ({ thread }) => thread)
 
   const setResolved =
-    (resolved: boolean): Threads["resolve"] =>
+    (resolved: boolean): Model.Threads["resolve"] =>
     (number, threadId) =>
       Effect.gen(function* () {
         const { thread, fullName } = yield* read(number, threadId)

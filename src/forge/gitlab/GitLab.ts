@@ -3,7 +3,7 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { Answer } from "../answer.js"
-import { hostBasics } from "../common/host.js"
+import { makeHost } from "../common/host.js"
 import type { RepositoryName } from "../model.js"
 import type { ForgeHost } from "../service.js"
 import { ForgeTransport, type Request, type Response } from "../transport/service.js"
@@ -25,16 +25,16 @@ import { threads } from "./threads.js"
 /** The GitLab server that a transport reaches. */
 export const host = (transport: ForgeTransport): ForgeHost => {
   const server = makeServer(transport)
-  const self: ForgeHost = {
-    ...hostBasics(transport, server.capabilities, server.viewer),
+  return makeHost(transport, {
+    capabilities: server.capabilities,
+    viewer: server.viewer,
     users: { view: (username) => viewUser(server, username) },
     repositories: { list: (options) => listRepositories(server, options?.owner) },
     at: (repository) => {
       const project = makeProject(server, repository)
       return {
-        ...self,
-        repository,
-        repositories: { ...self.repositories, view: viewRepository(project), fork: fork(project) },
+        view: viewRepository(project),
+        fork: fork(project),
         labels: labels(project),
         files: files(project),
         refs: refs(project),
@@ -48,8 +48,7 @@ export const host = (transport: ForgeTransport): ForgeHost => {
         releases: releases(project),
       }
     },
-  }
-  return self
+  })
 }
 
 /** What GitLab offers beyond `Forge`. */

@@ -1,7 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Answer } from "../answer.js"
-import { refuse } from "../answer.js"
+import { type Answer, refuse } from "../answer.js"
 import { accountFinder, accountName, type FindAccount } from "../common/accounts.js"
 import type { User } from "../model.js"
 import { orNullIfWithheld, type Server } from "./server.js"

@@ -17,8 +17,11 @@ import { awaitedReviewers } from "./reviews.js"
 import { defaultBranch, type Project } from "./server.js"
 import * as Wire from "./wire.js"
 
-/** Those who have reviewed. */
-const done = (project: Project, request: Wire.MergeRequest): Answer<ReadonlyArray<string>> =>
+/**
+ * Those who have reviewed. GitLab keeps them in one list with the awaited reviewers: removing one drops their verdict,
+ * and adding one again requests nothing.
+ */
+const pastReviewers = (project: Project, request: Wire.MergeRequest): Answer<ReadonlyArray<string>> =>
   Effect.map(awaitedReviewers(project, request), (awaited) => without(Wire.usernames(request.reviewers), awaited))
 
 /** The whole list after an edit. An id of 0 clears it. */
@@ -29,7 +32,7 @@ export const reviewerIds = (
 ): Answer<ReadonlyArray<number>> =>
   Effect.gen(function* () {
     const staying = wanted.replaces
-      ? without(yield* done(project, request), namesOf(wanted))
+      ? without(yield* pastReviewers(project, request), namesOf(wanted))
       : Wire.usernames(request.reviewers)
     const kept = yield* Effect.forEach(
       (request.reviewers ?? []).filter(({ username }) => staying.includes(username)),
@@ -48,7 +51,7 @@ const Asked = Schema.Struct({ mergeRequestReviewerRereview: Schema.Struct({ erro
 export const askAgain = (project: Project, request: Wire.MergeRequest, wanted: Reviewers): Answer<void> =>
   Effect.gen(function* () {
     if (wanted.users.length === 0) return
-    const reviewed = yield* done(project, request)
+    const reviewed = yield* pastReviewers(project, request)
     const { owner, name } = project.repository
     for (const { id, username } of wanted.users.filter(({ username }) => reviewed.includes(username))) {
       const { mergeRequestReviewerRereview: asked } = yield* project.api.graphql(Asked, {

@@ -1,6 +1,6 @@
 // Reads and updates one merge request, and maps it to the model.
-import * as Effect from "effect/Effect"
-import type { Answer } from "../answer.js"
+
+import { type Answer, poll } from "../answer.js"
 import type { PullRequest, PullRequestSummary } from "../model.js"
 import { toItem } from "./conversations.js"
 import type { Project } from "./server.js"
@@ -12,18 +12,17 @@ export const readMergeRequest = ({ api, path }: Project, number: number): Answer
 export const updateMergeRequest = ({ api, path }: Project, number: number, body: object): Answer<Wire.MergeRequest> =>
   api.json(Wire.MergeRequest, { method: "PUT", path: path("merge_requests", number), body })
 
-/** GitLab works out diffs and mergeability in the background. Gives it five seconds, then answers what there is. */
+/** GitLab works out diffs and mergeability in the background, so this polls for up to five seconds. */
 export const readWhen = (
   project: Project,
   number: number,
   ready: (request: Wire.MergeRequest) => boolean,
-  tries = 5,
 ): Answer<Wire.MergeRequest> =>
-  Effect.flatMap(readMergeRequest(project, number), (request) =>
-    tries === 0 || toState(request) !== "open" || ready(request)
-      ? Effect.succeed(request)
-      : Effect.delay(readWhen(project, number, ready, tries - 1), "1 second"),
-  )
+  poll(readMergeRequest(project, number), {
+    while: (request) => toState(request) === "open" && !ready(request),
+    seconds: 5,
+    intervalSeconds: 1,
+  })
 
 /** `locked` is an open merge request in the middle of being merged. */
 export const toState = ({ state }: Wire.MergeRequest): PullRequest["state"] =>

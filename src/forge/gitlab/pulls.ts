@@ -16,8 +16,7 @@ import { mergeAdapter, queueEntry } from "./merge.js"
 import { isFromFork, readMergeRequest, toPull, toPullSummary } from "./pull.js"
 import { awaitedReviewers, listReviews, review } from "./reviews.js"
 import { listItems } from "./search.js"
-import type { Project } from "./server.js"
-import { orNullIfWithheld } from "./server.js"
+import { orNullIfWithheld, type Project } from "./server.js"
 import * as Wire from "./wire.js"
 
 const matching = (

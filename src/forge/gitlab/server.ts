@@ -3,8 +3,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { cachedSuccess } from "../../process/cache.js"
-import type { Answer } from "../answer.js"
-import { failedAs, refuse } from "../answer.js"
+import { type Answer, orElseOn, refuse } from "../answer.js"
 import { needing } from "../common/host.js"
 import type { Feature } from "../features.js"
 import type { RepositoryName } from "../model.js"
@@ -31,7 +30,7 @@ export interface Project extends Server, RepoApi {
 
 /** For what GitLab keeps from anonymous callers and narrow tokens, even in a public project. */
 export const orNullIfWithheld = <A>(answer: Answer<A>): Answer<A | null> =>
-  Effect.catchIf(answer, failedAs("Unauthenticated", "Forbidden"), () => Effect.succeed(null))
+  answer.pipe(orElseOn(["Unauthenticated", "Forbidden"], null))
 
 export const makeServer = (transport: ForgeTransport): Server => {
   const api = makeApi(transport)

@@ -2,8 +2,7 @@
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Answer } from "../answer.js"
-import { refuse } from "../answer.js"
+import { type Answer, refuse } from "../answer.js"
 import * as Listing from "../listing.js"
 import type { Thread, Threads } from "../model.js"
 import { postNote, toComment } from "./conversations.js"

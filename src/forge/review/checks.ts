@@ -77,7 +77,7 @@ export const orNotStarted = (number: number, checks: Checks, history: History): 
 
 const Directory = Schema.Array(Schema.Struct({ path: Schema.String }))
 
-/** Whether a workflow starts for a pull request, or for a push to any branch. */
+/** Whether an Actions workflow starts for a pull request, or for a push to any branch. */
 const runsForPulls = (workflow: string): boolean => {
   const lines = workflow.split(/\r?\n/).map((line) => line.replace(/(^|\s)#.*/, ""))
   const start = lines.findIndex((line) => /^["']?on["']?\s*:/.test(line))

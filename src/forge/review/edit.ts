@@ -1,21 +1,21 @@
 // Create and edit issues and pull requests. Names are looked up before anything is written, and what was written is
 // compared with what was asked, since forges ignore fields silently. Each platform adds its requests.
+
 import * as Effect from "effect/Effect"
+import * as Feedback from "../../process/Feedback.js"
 import { type Answer, orNotice, refuse } from "../answer.js"
-import {
-  type Assigned,
-  type Lookups,
-  noticeUnassigned,
-  requireAssigned,
-  resolveAssignment,
-} from "../common/assignments.js"
+import { type Assigned, ignoredAssignment, type Lookups, resolveAssignment } from "../common/assignments.js"
 import { replacement } from "../common/names.js"
 import type { Edit, Issue, Issues, NewIssue, NewPullRequest, PullEdit, PullRequest, Pulls } from "../model.js"
 import { type PullReader, requireRetargetable, requireRetargeted } from "./branches.js"
-import { noticeUnasked, type Reviewers, requireAsked } from "./reviewers.js"
+import { ignoredReviewers, type Reviewers } from "./reviewers.js"
 
 const requireTitle = (title: string | undefined): Answer<void> =>
   title?.trim() === "" ? refuse("Invalid", "A title cannot be blank; give one.") : Effect.void
+
+// A creation must not look failed, or the caller would repeat it. An edit can be repeated safely.
+const noticeIgnored = (sentence: string | null) => (sentence === null ? Effect.void : Feedback.notice(sentence))
+const failIfIgnored = (sentence: string | null) => (sentence === null ? Effect.void : refuse("Forbidden", sentence))
 
 /** A platform's requests for writing an issue. */
 export interface IssueAdapter {
@@ -29,13 +29,15 @@ export const issueEdits = ({ lookups, create, save }: IssueAdapter): Pick<Issues
     Effect.gen(function* () {
       yield* requireTitle(wanted.title)
       const assigned = yield* resolveAssignment(lookups, wanted)
-      return yield* Effect.tap(create(wanted, assigned), (issue) => noticeUnassigned(assigned, issue))
+      return yield* Effect.tap(create(wanted, assigned), (issue) => noticeIgnored(ignoredAssignment(assigned, issue)))
     }),
   edit: (number, change) =>
     Effect.gen(function* () {
       yield* requireTitle(change.title)
       const assigned = yield* resolveAssignment(lookups, change)
-      return yield* Effect.tap(save(number, change, assigned), (issue) => requireAssigned(assigned, issue))
+      return yield* Effect.tap(save(number, change, assigned), (issue) =>
+        failIfIgnored(ignoredAssignment(assigned, issue)),
+      )
     }),
 })
 
@@ -75,8 +77,8 @@ export const pullEdits = <Json>(
         orNotice(`#${number} was opened, but not read back`, created),
       )
       const pull = (assign ?? requestReviews) === undefined ? created : yield* readBack
-      if (isAssigned) yield* noticeUnassigned(assigned, pull)
-      if (isRequested) yield* noticeUnasked(reviewers, number, pull.requestedReviewers)
+      if (isAssigned) yield* noticeIgnored(ignoredAssignment(assigned, pull))
+      if (isRequested) yield* noticeIgnored(ignoredReviewers(reviewers, pull))
       return pull
     }),
 
@@ -95,8 +97,8 @@ export const pullEdits = <Json>(
       if (change.target !== undefined) yield* requireRetargetable(branches, toPullRequest(json), change.target)
       const pull = yield* withDetails(yield* save(json, change, assigned, reviewers))
       yield* requireRetargeted(pull, change.target)
-      yield* requireAssigned(assigned, pull)
-      yield* requireAsked(reviewers, number, pull.requestedReviewers)
+      yield* failIfIgnored(ignoredAssignment(assigned, pull))
+      if (reviewers) yield* failIfIgnored(ignoredReviewers(reviewers, pull))
       return pull
     }),
 

@@ -1,9 +1,11 @@
 // Requests for review. A forge may take a name and ask nobody, so what it did is read back.
+
 import * as Effect from "effect/Effect"
-import * as Feedback from "../../process/Feedback.js"
 import { type Answer, refuse } from "../answer.js"
 import { type Account, accountName, type FindAccount, findAccounts } from "../common/accounts.js"
+import { describeIgnored } from "../common/assignments.js"
 import { replacement } from "../common/names.js"
+import type { PullRequest } from "../model.js"
 import type { RepoApi } from "../transport/api.js"
 
 type Names = ReadonlyArray<string>
@@ -66,20 +68,9 @@ export const askReviewers = (
   )
 }
 
-const ignored = (number: number, missed: Names): string =>
-  `#${number} was saved, but the forge did not ${missed.join(" or ")}; check the account's role, each reviewer's access, and how many reviewers the forge allows.`
-
-const unasked = (wanted: Reviewers, asked: Names): Names => without(namesOf(wanted), asked).map((name) => `ask ${name}`)
-
-/** After a creation, which must not look failed, and to which code owners may have been added. */
-export const noticeUnasked = (wanted: Reviewers, number: number, asked: Names): Effect.Effect<void> => {
-  const missed = unasked(wanted, asked)
-  return missed.length === 0 ? Effect.void : Feedback.notice(ignored(number, missed))
-}
-
-/** After an edit: fails with what the forge ignored. */
-export const requireAsked = (wanted: Reviewers | undefined, number: number, asked: Names): Answer<void> => {
-  if (wanted === undefined) return Effect.void
-  const missed = [...unasked(wanted, asked), ...withdrawn(asked, wanted).map((name) => `release ${name}`)]
-  return missed.length === 0 ? Effect.void : refuse("Forbidden", ignored(number, missed))
-}
+/** Other reviewers count only if they were to be replaced: a new pull request may have got its code owners. */
+export const ignoredReviewers = (wanted: Reviewers, { number, requestedReviewers }: PullRequest): string | null =>
+  describeIgnored(number, "reviewer", [
+    ...without(namesOf(wanted), requestedReviewers).map((name) => `ask ${name}`),
+    ...withdrawn(requestedReviewers, wanted).map((name) => `release ${name}`),
+  ])

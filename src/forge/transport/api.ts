@@ -144,8 +144,10 @@ export const makeApi = (transport: ForgeTransport, paging: Paging = usualPaging)
   }
 }
 
+/** A field of wire JSON that, by version, edition or the caller's role, may be null or absent. */
 export const maybe = <A, I>(schema: Schema.Schema<A, I>) =>
   Schema.optionalWith(Schema.NullOr(schema), { default: () => null })
 
+/** The same for a list, which is then empty. */
 export const many = <A, I>(schema: Schema.Schema<A, I>) =>
   Schema.optionalWith(Schema.Array(schema), { nullable: true, default: () => [] })

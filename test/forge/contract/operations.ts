@@ -1,7 +1,10 @@
 import { Effect } from "effect"
 import * as Gitea from "../../../src/forge/gitea/Gitea.js"
 
-const { auth, repository, platform, capabilities, ...groups } = Gitea.host({ platform: "gitea", send: () => Effect.never }).at({})
+const { auth, repository, platform, capabilities, ...groups } = Gitea.host({
+  platform: "gitea",
+  send: () => Effect.never,
+}).at({})
 
 /** Every operation of a `Forge` that sends a request, as `group.method`. */
 export const operations = Object.entries(groups)
