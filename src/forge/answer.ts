@@ -15,13 +15,13 @@ export type Answer<A> = Effect.Effect<A, Failure>
 export const refuse = (reason: ForgeErrorReason, message: string): Effect.Effect<never, ForgeError> =>
   new ForgeError({ reason, message })
 
-export const failedAs =
+export const hasReason =
   (...reasons: ReadonlyArray<ForgeErrorReason>) =>
   (error: Failure): boolean =>
     error._tag === "ForgeError" && reasons.includes(error.reason)
 
 /** For a status with many causes, which only the forge's words tell apart. */
-export const said =
+export const messageMatches =
   (words: RegExp) =>
   (error: Failure): boolean =>
     error._tag === "ForgeError" && words.test(error.message)
@@ -38,7 +38,7 @@ export const onStatus =
 export const orElseOn =
   <const B>(reasons: ReadonlyArray<ForgeErrorReason>, fallback: B) =>
   <A>(effect: Answer<A>): Answer<A | B> =>
-    Effect.catchIf(effect, failedAs(...reasons), () => Effect.succeed(fallback))
+    Effect.catchIf(effect, hasReason(...reasons), () => Effect.succeed(fallback))
 
 export const orNullIfMissing = onStatus([404], () => Effect.succeed(null))
 

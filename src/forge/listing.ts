@@ -70,7 +70,7 @@ export interface Pages<A> {
 }
 
 /** One of the server's own pages. */
-export interface Batch<A> {
+export interface ServerPage<A> {
   readonly items: ReadonlyArray<A>
   readonly total: number | null
   readonly more: boolean
@@ -84,7 +84,7 @@ const streamOf = <A>({ read }: Pages<A>): Stream.Stream<A, Failure> =>
   )
 
 /** A list whose offsets do not tell the page. It bookmarks each page that it passes, and resumes from the nearest. */
-export const walked = <A>(pages: Pages<A>): Listing<A> => ({
+export const resumable = <A>(pages: Pages<A>): Listing<A> => ({
   stream: streamOf(pages),
   pages: Effect.succeed(pages),
   page: ({ offset = 0, limit = Number.POSITIVE_INFINITY } = {}) =>
@@ -112,7 +112,7 @@ export const walked = <A>(pages: Pages<A>): Listing<A> => ({
 /** A list that the server cuts into pages of exactly `size`, numbered from 1, so that an offset can skip pages. */
 export const paged = <A>(
   size: number,
-  fetch: (page: number, after?: string) => Answer<Batch<A>>,
+  fetch: (page: number, after?: string) => Answer<ServerPage<A>>,
   bookmarks: Bookmarks = noBookmarks,
 ): Listing<A> => {
   const read: Pages<A>["read"] = (cursor) =>
@@ -159,7 +159,7 @@ const singlePage = <A>(items: Answer<ReadonlyArray<A>>): Pages<A> => ({
 const pagesOf = <A>(listing: Listing<A>): Answer<Pages<A>> =>
   listing.pages ?? Effect.sync(() => singlePage(all(listing)))
 
-const eachPage =
+const mapItems =
   <A, B>({ read }: Pages<A>, f: (items: ReadonlyArray<A>) => Answer<ReadonlyArray<B>>): Pages<B>["read"] =>
   (cursor) =>
     Effect.flatMap(read(cursor), ({ items, next }) => Effect.map(f(items), (made) => ({ items: made, next })))
@@ -176,7 +176,7 @@ export const map = <A, B>(listing: Listing<A>, f: (item: A) => B): Listing<B> =>
   page: (window) => Effect.map(listing.page(window), (page) => ({ ...page, items: page.items.map((item) => f(item)) })),
   pages: Effect.map(pagesOf(listing), (pages) => ({
     ...pages,
-    read: eachPage(pages, (items) => Effect.succeed(items.map((item) => f(item)))),
+    read: mapItems(pages, (items) => Effect.succeed(items.map((item) => f(item)))),
   })),
 })
 
@@ -184,16 +184,16 @@ export const map = <A, B>(listing: Listing<A>, f: (item: A) => B): Listing<B> =>
 const derived = <A, B>(listing: Listing<A>, key: unknown, read: (pages: Pages<A>) => Pages<B>["read"]): Listing<B> =>
   unwrap(
     Effect.map(pagesOf(listing), (pages) =>
-      walked({ read: read(pages), bookmarks: key === undefined ? noBookmarks : pages.bookmarks.derive(key) }),
+      resumable({ read: read(pages), bookmarks: key === undefined ? noBookmarks : pages.bookmarks.derive(key) }),
     ),
   )
 
 /** `key` is any JSON that tells this filter from others on the same list. Without it, no offset can be resumed. */
 export const filterEffect = <A>(listing: Listing<A>, keep: (item: A) => Answer<boolean>, key?: unknown): Listing<A> =>
-  derived(listing, key, (pages) => eachPage(pages, (items) => Effect.filter(items, keep)))
+  derived(listing, key, (pages) => mapItems(pages, (items) => Effect.filter(items, keep)))
 
 /** A list whose items depend on both sides of a page's end. Each page gets the items that the one before carried. */
-export const stitched = <A, B>(
+export const mapPages = <A, B>(
   listing: Listing<A>,
   { key, isItem }: { readonly key: unknown; readonly isItem: (item: unknown) => item is A },
   stitch: (page: {

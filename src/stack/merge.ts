@@ -3,26 +3,26 @@ import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
 import { poll, refuse } from "../forge/answer.js"
 import { Merged, type MergeOptions as PullMergeOptions } from "../forge/model.js"
+import { acceptableBlockers, unaccepted } from "../forge/review/gate.js"
 import { Blocker, type Overview, overview } from "../forge/review/overview.js"
-import { objections, unaccepted } from "../forge/review/verdict.js"
 import type { Forge } from "../forge/service.js"
 import * as Feedback from "../process/Feedback.js"
 import { repoError } from "../repo/RepoError.js"
 import type { Repo } from "../repo/service.js"
 import { listedIn } from "./list.js"
-import { isOpened, link, type Opened, pushAndRetarget, requirePushedThere, restack } from "./publish.js"
+import { type EntryWithPull, hasPull, linkPulls, pushAndRetarget, requireSameNameOnRemote, restack } from "./publish.js"
 import {
-  type Answer,
   bottomsOf,
   chainOf,
+  loadForWrite,
+  loadStack,
+  makeContext,
   type Options,
-  type Site,
-  type Survey,
-  siteOf,
-  survey,
-  surveyForWrite,
+  type StackContext,
+  type StackEffect,
+  type StackState,
   unmerged,
-} from "./survey.js"
+} from "./state.js"
 
 /** The pull requests that this call merged, bottom first, and the one at which it stopped short. */
 export const StackMerged = Schema.Struct({
@@ -40,28 +40,28 @@ export interface MergeOptions extends Options, Pick<PullMergeOptions, "strategy"
 }
 
 /** After an earlier run, only the list in its pull request leads from a merged branch to the rest. */
-const remaining = (site: Site, first: Survey): Answer<ReadonlyArray<Survey>> =>
+const remaining = (context: StackContext, first: StackState): StackEffect<ReadonlyArray<StackState>> =>
   Effect.gen(function* () {
     const stacks = unmerged(first).length > 0 ? [first] : []
-    const locals = yield* site.repo.listBranches({ sort: "name" })
+    const locals = yield* context.repo.listBranches({ sort: "name" })
     const covers = (number: number) => stacks.some(({ entries }) => entries.some(({ pull }) => pull?.number === number))
     for (const number of first.entries.flatMap(({ merged, pull }) => (merged && pull ? listedIn(pull.body) : []))) {
       if (covers(number)) continue
-      const { state, fromFork, sourceBranch } = yield* site.forge.pulls.view(number)
+      const { state, fromFork, sourceBranch } = yield* context.forge.pulls.view(number)
       const local = locals.find(({ name }) => name === sourceBranch)
-      if (state === "open" && !fromFork && local !== undefined) stacks.push(yield* survey(site, local.name))
+      if (state === "open" && !fromFork && local !== undefined) stacks.push(yield* loadStack(context, local.name))
     }
     return stacks
   })
 
 /** The branches whose pull requests, and all of those below, are open. */
-const submitted = (stack: Survey): ReadonlyArray<Opened> =>
+const submitted = (stack: StackState): ReadonlyArray<EntryWithPull> =>
   unmerged(stack)
-    .filter(isOpened)
-    .filter(({ name }) => chainOf(unmerged(stack), name).every(isOpened))
+    .filter(hasPull)
+    .filter(({ name }) => chainOf(unmerged(stack), name).every(hasPull))
 
 /** Refuses what no reviewer has seen. */
-const requireReviewed = (site: Site, stack: Survey): Answer<void> =>
+const requireSubmitted = (context: StackContext, stack: StackState): StackEffect<void> =>
   Effect.gen(function* () {
     const entries = submitted(stack)
     const changed = entries.find(({ edited, parent, pull: { targetBranch } }) => {
@@ -75,34 +75,38 @@ const requireReviewed = (site: Site, stack: Survey): Answer<void> =>
         `${changed.name} ${cause} #${changed.pull.number} lacks; submit the stack first.`,
       )
     }
-    yield* requirePushedThere(site, entries)
+    yield* requireSameNameOnRemote(context, entries)
   })
 
 /** A stack that the forge shows as it is here. `linked` are its pull requests in a stack of the forge's own. */
-interface Settled extends Survey {
-  readonly linked: ReadonlyArray<Opened>
+interface SyncedStack extends StackState {
+  readonly linked: ReadonlyArray<EntryWithPull>
 }
 
 /** Takes merged work out of the branches, and makes the forge show the rest on the trunk. */
-const settle = (site: Site, stack: Survey, options: { readonly keepBase: boolean }): Answer<Settled> =>
+const syncStack = (
+  context: StackContext,
+  stack: StackState,
+  options: { readonly keepBase: boolean },
+): StackEffect<SyncedStack> =>
   Effect.gen(function* () {
-    const after = yield* restack(site, stack, options)
-    yield* pushAndRetarget(site, submitted(after))
-    return { ...after, linked: yield* link(site, submitted(after)) }
+    const after = yield* restack(context, stack, options)
+    yield* pushAndRetarget(context, submitted(after))
+    return { ...after, linked: yield* linkPulls(context, submitted(after)) }
   })
 
 /**
  * After a merge, GitHub rebases the rest of its own stack, from the bottom. A push of ours would race with that, and
  * start the checks again. False if it has not happened in time.
  */
-const awaitRebase = ({ forge }: Site, { id, pull }: Opened): Answer<boolean> =>
+const awaitRebase = ({ forge }: StackContext, { id, pull }: EntryWithPull): StackEffect<boolean> =>
   Effect.map(
     poll(forge.pulls.view(pull.number), { while: ({ head }) => head === id, seconds: 10 }),
     ({ head }) => head !== id,
   )
 
 /** The forge takes a moment to see a push, and another to judge it. */
-const judge = ({ forge }: Site, { id, pull }: Opened): Answer<Overview> =>
+const awaitOverview = ({ forge }: StackContext, { id, pull }: EntryWithPull): StackEffect<Overview> =>
   Effect.gen(function* () {
     if (pull.head !== id) yield* poll(forge.pulls.view(pull.number), { while: ({ head }) => head !== id, seconds: 15 })
     const judged = poll(overview(forge, pull.number), {
@@ -114,7 +118,7 @@ const judge = ({ forge }: Site, { id, pull }: Opened): Answer<Overview> =>
   })
 
 /** The names of the branches to merge. */
-const scopeOf = ({ forge }: Site, stacks: ReadonlyArray<Survey>, upTo: number | undefined) =>
+const scopeOf = ({ forge }: StackContext, stacks: ReadonlyArray<StackState>, upTo: number | undefined) =>
   Effect.gen(function* () {
     const entries = stacks.flatMap(unmerged).filter(({ commits, pull }) => commits > 0 || pull !== null)
     if (upTo === undefined) return entries.map(({ name }) => name)
@@ -128,11 +132,15 @@ const scopeOf = ({ forge }: Site, stacks: ReadonlyArray<Survey>, upTo: number | 
   })
 
 /** A restack starts a pull request's checks again. Where pending ones are accepted, that would hide a failure. */
-const firstRed = ({ forge }: Site, entries: ReadonlyArray<Opened>, accept: MergeOptions["accept"] = []) =>
+const firstFailing = (
+  { forge }: StackContext,
+  entries: ReadonlyArray<EntryWithPull>,
+  accept: MergeOptions["accept"] = [],
+) =>
   Effect.gen(function* () {
     if (!accept.includes("pendingCheck") || accept.includes("failingCheck")) return null
     for (const { name, pull } of entries) {
-      const blockers = unaccepted(objections(yield* forge.pulls.checks(pull.number), null), accept)
+      const blockers = unaccepted(acceptableBlockers(yield* forge.pulls.checks(pull.number), null), accept)
       if (blockers.length > 0) return { branch: name, number: pull.number, blockers }
     }
     return null
@@ -141,20 +149,20 @@ const firstRed = ({ forge }: Site, entries: ReadonlyArray<Opened>, accept: Merge
 const blocked = (kind: Blocker["kind"], message: string) => Either.left([{ kind, message }])
 
 /** Merges the pull request of a bottom branch. Gives the top of the forge's own stack, if that goes on above it. */
-const mergeBottom = (site: Site, settled: Settled, name: string, { strategy, accept }: MergeOptions) =>
+const mergeBottom = (context: StackContext, settled: SyncedStack, name: string, { strategy, accept }: MergeOptions) =>
   Effect.gen(function* () {
-    const find = (stack: Survey) => submitted(stack).find((entry) => entry.name === name)
+    const find = (stack: StackState) => submitted(stack).find((entry) => entry.name === name)
     let [stack, entry] = [settled, find(settled)]
     if (entry === undefined) return blocked("unknown", "It has no open pull request; submit the stack.")
-    let blockers = unaccepted((yield* judge(site, entry)).blockers, accept)
+    let blockers = unaccepted((yield* awaitOverview(context, entry)).blockers, accept)
     if (blockers.length > 0 && blockers.every(({ kind }) => kind === "behind")) {
-      stack = yield* settle(site, yield* survey(site, name), { keepBase: false })
+      stack = yield* syncStack(context, yield* loadStack(context, name), { keepBase: false })
       entry = find(stack) ?? entry
-      blockers = unaccepted((yield* judge(site, entry)).blockers, accept)
+      blockers = unaccepted((yield* awaitOverview(context, entry)).blockers, accept)
     }
     if (blockers.length > 0) return Either.left(blockers)
     const options = { strategy, accept, expectedHead: entry.id }
-    const { outcome, ...merged } = yield* site.forge.pulls.merge(entry.pull.number, options)
+    const { outcome, ...merged } = yield* context.forge.pulls.merge(entry.pull.number, options)
     const top = stack.linked[0]?.name === name ? stack.linked.at(-1) : undefined
     return outcome === "merged"
       ? Either.right({ merged: { branch: name, ...merged }, top })
@@ -165,21 +173,21 @@ const mergeBottom = (site: Site, settled: Settled, name: string, { strategy, acc
  * Merges a stack from the bottom, and stops at the first pull request with a blocker. After each merge it restacks,
  * retargets and pushes the rest. It holds the repository lock, deletes no branch, and can be repeated.
  */
-export const merge = (repo: Repo, forge: Forge, options: MergeOptions): Answer<StackMerged> =>
+export const merge = (repo: Repo, forge: Forge, options: MergeOptions): StackEffect<StackMerged> =>
   Effect.gen(function* () {
-    const site = yield* siteOf(repo, forge, options)
-    const found = yield* remaining(site, yield* surveyForWrite(site, options.branch))
-    const scope = yield* scopeOf(site, found, options.upTo)
-    yield* Effect.forEach(found, (stack) => requireReviewed(site, stack))
+    const context = yield* makeContext(repo, forge, options)
+    const found = yield* remaining(context, yield* loadForWrite(context, options.branch))
+    const scope = yield* scopeOf(context, found, options.upTo)
+    yield* Effect.forEach(found, (stack) => requireSubmitted(context, stack))
     const inScope = found.flatMap(submitted).filter(({ name }) => scope.includes(name))
-    const red = yield* firstRed(site, inScope, options.accept)
+    const red = yield* firstFailing(context, inScope, options.accept)
     if (red !== null) return { merged: [], stopped: red }
     const merged: Array<StackMerged["merged"][number]> = []
     // The stack of each branch that is now at a bottom.
-    const stacks = new Map<string, Settled>()
+    const stacks = new Map<string, SyncedStack>()
     let [current, forgeRebases] = [found.flatMap(bottomsOf)[0] ?? "", true]
-    const advance = (stack: Survey) =>
-      Effect.map(settle(site, stack, { keepBase: true }), (after) => {
+    const advance = (stack: StackState) =>
+      Effect.map(syncStack(context, stack, { keepBase: true }), (after) => {
         for (const name of bottomsOf(after)) stacks.set(name, after)
       })
 
@@ -187,16 +195,16 @@ export const merge = (repo: Repo, forge: Forge, options: MergeOptions): Answer<S
       yield* Effect.forEach(found, advance)
       for (const name of scope) {
         current = name
-        const stack = stacks.get(name) ?? { ...(yield* survey(site, name)), linked: [] }
-        const result = yield* mergeBottom(site, stack, name, options)
+        const stack = stacks.get(name) ?? { ...(yield* loadStack(context, name)), linked: [] }
+        const result = yield* mergeBottom(context, stack, name, options)
         if (Either.isLeft(result)) return result.left
         merged.push(result.right.merged)
         yield* Feedback.progress({ message: `Merged ${name}`, current: merged.length, total: scope.length })
-        if (forgeRebases && result.right.top !== undefined) forgeRebases = yield* awaitRebase(site, result.right.top)
-        yield* repo.fetch({ remote: site.remote, everyBranch: true })
+        if (forgeRebases && result.right.top !== undefined) forgeRebases = yield* awaitRebase(context, result.right.top)
+        yield* repo.fetch({ remote: context.remote, everyBranch: true })
         for (const child of unmerged(stack).filter(({ parent }) => parent === name)) {
           current = child.name
-          yield* advance(yield* survey(site, child.name))
+          yield* advance(yield* loadStack(context, child.name))
         }
       }
       return null

@@ -1,21 +1,33 @@
 // The steps that make the forge show a stack as it is here. Each looks at the state and not at what came before, so
 // a run that was cut off can be repeated.
 import * as Effect from "effect/Effect"
-import { failedAs } from "../forge/answer.js"
+import { hasReason } from "../forge/answer.js"
 import type { PullRequest } from "../forge/model.js"
 import type { Answer as ForgeAnswer } from "../forge/service.js"
 import * as Feedback from "../process/Feedback.js"
 import { repoError } from "../repo/RepoError.js"
 import { withList } from "./list.js"
-import { type Answer, bottomsOf, chainOf, type Entry, reread, type Site, type Survey, unmerged } from "./survey.js"
+import {
+  bottomsOf,
+  chainOf,
+  type Entry,
+  reloadBranches,
+  type StackContext,
+  type StackEffect,
+  type StackState,
+  unmerged,
+} from "./state.js"
 
 /** A branch that has a pull request. */
-export type Opened = Entry & { readonly pull: PullRequest }
+export type EntryWithPull = Entry & { readonly pull: PullRequest }
 
-export const isOpened = (entry: Entry): entry is Opened => entry.pull !== null
+export const hasPull = (entry: Entry): entry is EntryWithPull => entry.pull !== null
 
 /** A pull request can target only a branch of the forge's repository, under the name that it has there. */
-export const requirePushedThere = ({ repo, remote }: Site, entries: ReadonlyArray<Entry>): Answer<void> =>
+export const requireSameNameOnRemote = (
+  { repo, remote }: StackContext,
+  entries: ReadonlyArray<Entry>,
+): StackEffect<void> =>
   Effect.forEach(
     entries.filter(({ pushed }) => !pushed),
     ({ name }) =>
@@ -31,11 +43,11 @@ export const requirePushedThere = ({ repo, remote }: Site, entries: ReadonlyArra
   )
 
 /** Whether a branch must move before its pull request shows only its own work. A trunk that has moved is no cause. */
-export const isDue = (entries: ReadonlyArray<Entry>, { name }: Entry): boolean =>
+export const mustRestack = (entries: ReadonlyArray<Entry>, { name }: Entry): boolean =>
   chainOf(entries, name).some((entry, index, chain) => (index === chain.length - 1 ? entry.stale : entry.needsRestack))
 
 /** On jj, a fetch moves a bookmark and leaves the working copy where it was. */
-const isHeadLeft = ({ repo }: Site, entries: ReadonlyArray<Entry>): Answer<boolean> =>
+const isWorkingCopyBehind = ({ repo }: StackContext, entries: ReadonlyArray<Entry>): StackEffect<boolean> =>
   Effect.gen(function* () {
     const current = repo.backend === "jj" ? yield* repo.currentBranch : null
     const entry = entries.find(({ name, pushed }) => name === current && pushed)
@@ -43,19 +55,23 @@ const isHeadLeft = ({ repo }: Site, entries: ReadonlyArray<Entry>): Answer<boole
   })
 
 /** Follows the remote's branches and restacks, or changes nothing if that would conflict. */
-export const restack = (site: Site, survey: Survey, { keepBase }: { readonly keepBase: boolean }): Answer<Survey> =>
+export const restack = (
+  context: StackContext,
+  stack: StackState,
+  { keepBase }: { readonly keepBase: boolean },
+): StackEffect<StackState> =>
   Effect.gen(function* () {
-    const { branch, hints } = survey
-    const entries = unmerged(survey)
-    const isNeeded = !keepBase || entries.some((entry) => entry.behind || isDue(entries, entry))
-    if (!isNeeded && !(yield* isHeadLeft(site, entries))) return survey
-    yield* site.repo.restack({ branch, hints, keepBase, refuseConflicts: true })
+    const { branch, hints } = stack
+    const entries = unmerged(stack)
+    const isNeeded = !keepBase || entries.some((entry) => entry.behind || mustRestack(entries, entry))
+    if (!isNeeded && !(yield* isWorkingCopyBehind(context, entries))) return stack
+    yield* context.repo.restack({ branch, hints, keepBase, refuseConflicts: true })
     // Afterwards, a branch that has merged no longer leads to the others.
-    const after = yield* Effect.forEach(bottomsOf(survey), (branch) => reread(site, { ...survey, branch }))
-    return { ...survey, entries: [...survey.entries.filter(({ merged }) => merged), ...after.flatMap(unmerged)] }
+    const after = yield* Effect.forEach(bottomsOf(stack), (branch) => reloadBranches(context, { ...stack, branch }))
+    return { ...stack, entries: [...stack.entries.filter(({ merged }) => merged), ...after.flatMap(unmerged)] }
   })
 
-const linkStack = ({ forge }: Site, numbers: ReadonlyArray<number>): ForgeAnswer<boolean> =>
+const linkStack = ({ forge }: StackContext, numbers: ReadonlyArray<number>): ForgeAnswer<boolean> =>
   Effect.if(forge.supports("pulls.linkStack"), {
     onTrue: () => forge.pulls.linkStack(numbers),
     onFalse: () => Effect.succeed(false),
@@ -65,10 +81,10 @@ const linkStack = ({ forge }: Site, numbers: ReadonlyArray<number>): ForgeAnswer
  * Pushes the branches together, and aims each pull request at its branch's parent. A forge marks a pull request as
  * merged, for good, once its target holds its head. So one that leaves a branch of the stack first goes to the trunk.
  */
-export const pushAndRetarget = (site: Site, entries: ReadonlyArray<Entry>): Answer<void> =>
+export const pushAndRetarget = (context: StackContext, entries: ReadonlyArray<Entry>): StackEffect<void> =>
   Effect.gen(function* () {
-    const { repo, forge, remote } = site
-    const movers = entries.filter(isOpened).filter(({ pull, parent }) => pull.targetBranch !== parent)
+    const { repo, forge, remote } = context
+    const movers = entries.filter(hasPull).filter(({ pull, parent }) => pull.targetBranch !== parent)
     const unpushed = entries.filter(({ pushed }) => !pushed).map(({ name }) => name)
     const targets = new Map(movers.map(({ pull }) => [pull.number, pull.targetBranch]))
     const retarget = (number: number, target: string) =>
@@ -77,7 +93,7 @@ export const pushAndRetarget = (site: Site, entries: ReadonlyArray<Entry>): Answ
         () => targets.get(number) !== target,
       )
     for (const { name, parent, pull } of movers) {
-      yield* linkStack(site, [pull.number])
+      yield* linkStack(context, [pull.number])
       const trunk = chainOf(entries, name).at(-1)?.parent ?? parent
       if (parent === trunk || unpushed.includes(pull.targetBranch ?? "")) yield* retarget(pull.number, trunk)
     }
@@ -87,7 +103,7 @@ export const pushAndRetarget = (site: Site, entries: ReadonlyArray<Entry>): Answ
 
 // The pull requests work without their links, and a second try would be refused again.
 const unlessRefused = <A>(outcome: string, step: ForgeAnswer<A>): ForgeAnswer<A | null> =>
-  Effect.catchIf(step, failedAs("Forbidden", "Invalid"), ({ message }) =>
+  Effect.catchIf(step, hasReason("Forbidden", "Invalid"), ({ message }) =>
     Effect.as(Feedback.notice(`${outcome}: ${message}`), null),
   )
 
@@ -95,9 +111,12 @@ const unlessRefused = <A>(outcome: string, step: ForgeAnswer<A>): ForgeAnswer<A 
  * Brings each description's list up to date, and the forge's own stack, which cannot branch. Gives the pull requests
  * that are in that stack.
  */
-export const link = (site: Site, entries: ReadonlyArray<Opened>): Answer<ReadonlyArray<Opened>> =>
+export const linkPulls = (
+  context: StackContext,
+  entries: ReadonlyArray<EntryWithPull>,
+): StackEffect<ReadonlyArray<EntryWithPull>> =>
   Effect.gen(function* () {
-    const { pulls, platform } = site.forge
+    const { pulls, platform } = context.forge
     const stack = entries.map(({ pull, parent }) => ({
       number: pull.number,
       below: entries.find(({ name }) => name === parent)?.pull.number,
@@ -112,5 +131,7 @@ export const link = (site: Site, entries: ReadonlyArray<Opened>): Answer<Readonl
     const line = entries.slice(0, fork === -1 ? undefined : fork)
     if (line.length < 2) return []
     const numbers = line.map(({ pull }) => pull.number)
-    return (yield* unlessRefused("The forge did not link them as its own stack", linkStack(site, numbers))) ? line : []
+    return (yield* unlessRefused("The forge did not link them as its own stack", linkStack(context, numbers)))
+      ? line
+      : []
   })

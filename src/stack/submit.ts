@@ -7,8 +7,15 @@ import type { Forge } from "../forge/service.js"
 import * as Feedback from "../process/Feedback.js"
 import { repoError } from "../repo/RepoError.js"
 import type { Repo } from "../repo/service.js"
-import { isDue, link, type Opened, pushAndRetarget, requirePushedThere, restack } from "./publish.js"
-import { type Answer, type Entry, type Options, siteOf, surveyForWrite, unmerged } from "./survey.js"
+import {
+  type EntryWithPull,
+  linkPulls,
+  mustRestack,
+  pushAndRetarget,
+  requireSameNameOnRemote,
+  restack,
+} from "./publish.js"
+import { type Entry, loadForWrite, makeContext, type Options, type StackEffect, unmerged } from "./state.js"
 
 const LONGEST_TITLE = 250
 const DEFAULT_TEMPLATE = /(^|\/)(pull_request_template(\.md|\.txt)?|merge_request_templates\/default\.md)$/i
@@ -22,11 +29,11 @@ export const defaultTemplate = ({ templates }: Forge): Effect.Effect<string> =>
   }).pipe(orNotice("The pull request template could not be read", ""))
 
 /** The first commit gives the title and the text. Several are listed. */
-export const describe = (
+export const describePull = (
   repo: Repo,
   { name, id, base, commits }: Entry,
   template: string,
-): Answer<{ readonly title: string; readonly body: string }> =>
+): StackEffect<{ readonly title: string; readonly body: string }> =>
   Effect.map(Stream.runCollect(repo.log({ rev: base === null ? id : `${base}..${id}`, limit: commits })), (log) => {
     const own = [...log].filter(({ parents }) => parents.length < 2).reverse()
     const subjects = own.length < 2 ? "" : own.map(({ subject }) => `- ${subject}`).join("\n")
@@ -73,31 +80,34 @@ const toSubmitted = (entry: Entry, pull = entry.pull): Submitted => ({
  * Takes in what others have added, restacks the branches whose parents have changed, pushes them all at once, and
  * opens or retargets a pull request for each. It holds the repository lock, and can be repeated.
  */
-export const submit = (repo: Repo, forge: Forge, options: SubmitOptions = {}): Answer<ReadonlyArray<Submitted>> =>
+export const submit = (repo: Repo, forge: Forge, options: SubmitOptions = {}): StackEffect<ReadonlyArray<Submitted>> =>
   Effect.gen(function* () {
-    const site = yield* siteOf(repo, forge, options)
-    const before = yield* surveyForWrite(site, options.branch)
+    const context = yield* makeContext(repo, forge, options)
+    const before = yield* loadForWrite(context, options.branch)
     const apart = before.entries.find(({ base }) => base === null)
     if (apart !== undefined) return yield* repoError("Invalid", `${apart.name} shares no history with ${apart.parent}.`)
-    yield* requirePushedThere(site, unmerged(before))
+    yield* requireSameNameOnRemote(context, unmerged(before))
     if (options.dryRun) {
       yield* Feedback.notice("This was a dry run; nothing was changed.")
       return before.entries.map((it) =>
-        toSubmitted({ ...it, pushed: (it.pushed || it.behind) && !isDue(unmerged(before), it) }),
+        toSubmitted({ ...it, pushed: (it.pushed || it.behind) && !mustRestack(unmerged(before), it) }),
       )
     }
 
-    const after = yield* restack(site, before, { keepBase: true })
+    const after = yield* restack(context, before, { keepBase: true })
     const entries = unmerged(after).filter(({ commits }) => commits > 0)
-    yield* pushAndRetarget(site, entries)
+    yield* pushAndRetarget(context, entries)
     const template = entries.some(({ pull }) => pull === null) ? yield* defaultTemplate(forge) : ""
-    const opened: Array<Opened> = []
+    const opened: Array<EntryWithPull> = []
     for (const entry of entries) {
       const { name: source, parent: target } = entry
       const create = (text: { title: string; body: string }) =>
         forge.pulls.create({ ...text, source, target, draft: options.draft || undefined })
-      opened.push({ ...entry, pull: entry.pull ?? (yield* Effect.flatMap(describe(repo, entry, template), create)) })
+      opened.push({
+        ...entry,
+        pull: entry.pull ?? (yield* Effect.flatMap(describePull(repo, entry, template), create)),
+      })
     }
-    yield* link(site, opened)
+    yield* linkPulls(context, opened)
     return after.entries.map((entry) => toSubmitted(entry, opened.find(({ name }) => name === entry.name)?.pull))
   }).pipe(repo.exclusive)

@@ -1,12 +1,12 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Checks, PullRequest } from "../forge/model.js"
+import { latestVerdicts } from "../forge/review/gate.js"
 import { ifReadable } from "../forge/review/overview.js"
-import { standing } from "../forge/review/verdict.js"
 import type { Forge } from "../forge/service.js"
 import { StackBranch } from "../repo/model.js"
 import type { Repo } from "../repo/service.js"
-import { type Answer, type Options, siteOf, survey } from "./survey.js"
+import { loadStack, makeContext, type Options, type StackEffect } from "./state.js"
 
 const PullState = Schema.Struct({
   ...PullRequest.pick("number", "title", "url", "state", "draft", "targetBranch").fields,
@@ -22,7 +22,7 @@ export const StackView = Schema.Struct({
 })
 export type StackView = typeof StackView.Type
 
-const stateOf = ({ pulls }: Forge, pull: PullRequest): Answer<typeof PullState.Type> =>
+const stateOf = ({ pulls }: Forge, pull: PullRequest): StackEffect<typeof PullState.Type> =>
   Effect.gen(function* () {
     const { number, title, url, state, draft, targetBranch, requestedReviewers } = pull
     const shown = { number, title, url, state, draft, targetBranch }
@@ -31,13 +31,16 @@ const stateOf = ({ pulls }: Forge, pull: PullRequest): Answer<typeof PullState.T
       [ifReadable("checks", pulls.checks(number)), ifReadable("reviews", pulls.reviews(number))],
       { concurrency: 2 },
     )
-    const verdicts = [...standing(reviews ?? []).map(({ state }) => state), requestedReviewers.length > 0 && "awaited"]
+    const verdicts = [
+      ...latestVerdicts(reviews ?? []).map(({ state }) => state),
+      requestedReviewers.length > 0 && "awaited",
+    ]
     const review = (["changesRequested", "awaited", "approved"] as const).find((it) => verdicts.includes(it)) ?? "none"
     return { ...shown, checks: checks?.state ?? null, review: reviews && review }
   })
 
 /** A stack with each branch's pull request, checks and reviews. Without a forge, its branches alone. It does not fetch. */
-export const view = (repo: Repo, forge: Forge | null, options: Options = {}): Answer<StackView> =>
+export const view = (repo: Repo, forge: Forge | null, options: Options = {}): StackEffect<StackView> =>
   Effect.gen(function* () {
     const current = yield* repo.currentBranch
     const branch = options.branch ?? current
@@ -45,7 +48,7 @@ export const view = (repo: Repo, forge: Forge | null, options: Options = {}): An
     if (forge === null || branch === null || local.length === 0) {
       return { current, branches: local.map((entry) => ({ ...entry, pull: null })) }
     }
-    const { entries } = yield* survey(yield* siteOf(repo, forge, options), branch)
+    const { entries } = yield* loadStack(yield* makeContext(repo, forge, options), branch)
     const branches = yield* Effect.forEach(
       entries,
       (entry) =>

@@ -3,7 +3,7 @@ import type { CommandExecutor } from "@effect/platform/CommandExecutor"
 import * as Effect from "effect/Effect"
 import type { ProcessError } from "../../process/ProcessError.js"
 import * as Runner from "../../process/Runner.js"
-import { ask, defaultLogin, type Login, loginsFor } from "../clis/logins.js"
+import { defaultLogin, type Login, loginsFor, outputOf } from "../clis/logins.js"
 import type { ForgeError } from "../ForgeError.js"
 import { Platform, type RepositoryName } from "../model.js"
 import { configuredServers, findServer, jobServer, readServer, type Server, serverVariable } from "./server.js"
@@ -81,7 +81,7 @@ const publicServers = wellKnown.flatMap(([platform, host, aliases]) => {
 })
 
 /** The server that a remote would be on, if it is of this kind. Only on Gitea does the path show a sub-path. */
-const assume = (platform: Platform, remote: Remote): Location | null => {
+const assumedLocation = (platform: Platform, remote: Remote): Location | null => {
   const subPath = platform === "gitea" && remote.protocol !== null ? remote.segments.slice(0, -2) : []
   const root = [`${remote.protocol ?? "https:"}//${remote.host}`, ...subPath.map(encodeURIComponent)].join("/")
   const server = readServer(platform, root)
@@ -90,7 +90,7 @@ const assume = (platform: Platform, remote: Remote): Location | null => {
 
 /** The host that an alias in the user's ssh configuration stands for. `ssh -G` does not connect. */
 const resolveAlias = (runner: Runner.Runner, remote: Remote): Effect.Effect<Remote, ProcessError> =>
-  Effect.map(ask(runner, { program: "ssh", args: ["-G", remote.host] }), (settings) => ({
+  Effect.map(outputOf(runner, { program: "ssh", args: ["-G", remote.host] }), (settings) => ({
     ...remote,
     host: /^hostname (\w[\w.-]*)\r?$/m.exec(settings)?.[1]?.toLowerCase() ?? remote.host,
   }))
@@ -129,7 +129,7 @@ export const locate = (
       const loggedIn = among(yield* loginsFor(runner, candidate.host), candidate)
       if (loggedIn !== undefined) return loggedIn
     }
-    return platform === undefined ? null : assume(platform, remote)
+    return platform === undefined ? null : assumedLocation(platform, remote)
   })
 
 /** The base URL to use where no remote gives one: the environment's, the CLI's default login's, or the public host's. */

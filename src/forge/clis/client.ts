@@ -21,7 +21,7 @@ import { makeTransport, responseCap } from "../transport/call.js"
 import { apiHelp, cliAttempt } from "../transport/cli.js"
 import type { ForgeTransport, Request, Response } from "../transport/service.js"
 import { dialects, takesJson } from "./dialect.js"
-import { cliNames, quiet, storedToken } from "./logins.js"
+import { cliNames, quietEnv, storedToken } from "./logins.js"
 
 /** Settings of a client. */
 export interface ClientOptions extends AccessOptions {
@@ -78,7 +78,7 @@ export const makeClient = (
 
     const command = (args: ReadonlyArray<string>, okExitCodes?: Invocation["okExitCodes"]) =>
       Effect.flatMap(pinned.get, (token) => {
-        const env = { ...quiet, ...dialects[platform].aim(server, token?.secret) }
+        const env = { ...quietEnv, ...dialects[platform].env(server, token?.secret) }
         return runner.run({ program, args, env, okExitCodes, cwd: options.cwd, timeout: options.timeout })
       })
 
@@ -89,7 +89,7 @@ export const makeClient = (
     return {
       // tea colours its version and follows it with Go's, which must not stand in for a "development" one.
       version: cachedSuccess(
-        Effect.map(runner.run({ program, args: ["--version"], env: quiet }), ({ stdout }) =>
+        Effect.map(runner.run({ program, args: ["--version"], env: quietEnv }), ({ stdout }) =>
           parseVersion(stripVTControlCharacters(stdout).split(/golang|\n/)[0] ?? ""),
         ),
       ),

@@ -10,11 +10,11 @@ import { isGitHubCloud, type Server, uploadRoot } from "../auth/server.js"
 import { ForgeError } from "../ForgeError.js"
 import type { Platform } from "../model.js"
 import type { Call } from "../transport/call.js"
-import { aimGlab } from "./logins.js"
+import { glabEnv } from "./logins.js"
 
 export interface Dialect {
   /** Aims the CLI at one server, as the holder of one token. */
-  readonly aim: (server: Server, token: Redacted.Redacted | undefined) => Environment
+  readonly env: (server: Server, token: Redacted.Redacted | undefined) => Environment
   /** The arguments of `api` after its method, and its stdin. `help` gives the text of `api --help`. */
   readonly send: <E>(
     call: Call,
@@ -46,7 +46,7 @@ const ghStyle = ({ target, accept, json, upload }: Call, flags: ReadonlyArray<st
 
 const gh: Dialect = {
   // gh does not find the stored token of a host that has a port, so the token always goes by environment.
-  aim: ({ host }, token) => ({ GH_HOST: host, [isGitHubCloud(host) ? "GH_TOKEN" : "GH_ENTERPRISE_TOKEN"]: token }),
+  env: ({ host }, token) => ({ GH_HOST: host, [isGitHubCloud(host) ? "GH_TOKEN" : "GH_ENTERPRISE_TOKEN"]: token }),
   // From 2.97 gh withholds text that holds an escape sequence, as job logs do, unless it is told otherwise.
   send: (call, help, _, server) =>
     Effect.map(call.target === null || call.write ? Effect.succeed("") : help, (text) =>
@@ -61,8 +61,8 @@ const gh: Dialect = {
 const glab: Dialect = {
   // As OAuth, the token goes in Authorization, which a redirect to another host drops; PRIVATE-TOKEN would follow it.
   // The far expiry date keeps glab from renewing a stored login and sending that in place of this token.
-  aim: (server, token) => ({
-    ...aimGlab(server),
+  env: (server, token) => ({
+    ...glabEnv(server),
     GITLAB_TOKEN: token,
     GLAB_IS_OAUTH2: "true",
     OAUTH2_EXPIRY_DATE: "31 Dec 68 00:00 UTC",
@@ -101,7 +101,7 @@ const teaFields = (method: Call["method"], json: string, fs: FileSystem) =>
   )
 
 const tea: Dialect = {
-  aim: ({ baseUrl }, token) => ({ GITEA_INSTANCE_URL: baseUrl, GITEA_TOKEN: token }),
+  env: ({ baseUrl }, token) => ({ GITEA_INSTANCE_URL: baseUrl, GITEA_TOKEN: token }),
   send: ({ method, target, accept, json, upload }, help, fs) =>
     Effect.gen(function* () {
       if (target === null) return yield* needsHttp("tea cannot send GraphQL")

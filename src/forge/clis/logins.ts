@@ -17,7 +17,7 @@ export const tokenVariables: Readonly<Record<Platform, ReadonlyArray<string>>> =
   gitea: ["GITEA_TOKEN"],
 }
 
-const removed = [
+const unsetVariables = [
   // Asked about any host at all, gh and glab answer with a token from the environment if there is one.
   ...Object.values(tokenVariables).flat(),
   ...["OAUTH_TOKEN", "GITEA_INSTANCE_URL", "GLAB_ENABLE_CI_AUTOLOGIN"],
@@ -26,8 +26,8 @@ const removed = [
 ]
 
 /** No inherited token, and no prompts, colour, update checks or telemetry. */
-export const quiet: Environment = {
-  ...Object.fromEntries(removed.map((name) => [name, undefined])),
+export const quietEnv: Environment = {
+  ...Object.fromEntries(unsetVariables.map((name) => [name, undefined])),
   NO_COLOR: "1",
   GH_NO_UPDATE_NOTIFIER: "1",
   GH_TELEMETRY: "false",
@@ -38,14 +38,14 @@ export const quiet: Environment = {
 }
 
 /** Runs outside any repository, because glab lets a repository's `.git/glab-cli` choose its server and token. */
-export const nowhere = (invocation: Invocation): Invocation => ({
+export const outsideRepository = (invocation: Invocation): Invocation => ({
   ...invocation,
   cwd: "/",
-  env: { ...quiet, GIT_DIR: undefined, ...invocation.env },
+  env: { ...quietEnv, GIT_DIR: undefined, ...invocation.env },
 })
 
 /** glab ignores a scheme in GITLAB_HOST, and each part that is left out comes from its configuration. */
-export const aimGlab = ({ host, protocol, subPath }: Server): Environment => ({
+export const glabEnv = ({ host, protocol, subPath }: Server): Environment => ({
   GITLAB_HOST: host,
   GITLAB_API_HOST: host,
   API_PROTOCOL: protocol,
@@ -53,8 +53,8 @@ export const aimGlab = ({ host, protocol, subPath }: Server): Environment => ({
 })
 
 /** What a program prints, or "" when it is not installed or has no answer. */
-export const ask = (runner: Runner, invocation: Invocation): Effect.Effect<string, ProcessError> =>
-  runner.run(nowhere({ ...invocation, okExitCodes: "any", timeout: "30 seconds" })).pipe(
+export const outputOf = (runner: Runner, invocation: Invocation): Effect.Effect<string, ProcessError> =>
+  runner.run(outsideRepository({ ...invocation, okExitCodes: "any", timeout: "30 seconds" })).pipe(
     Effect.map(({ exitCode, stdout }) => (exitCode === 0 ? stdout.trim() : "")),
     Effect.catchTag("ProgramMissing", () => Effect.succeed("")),
   )
@@ -62,11 +62,11 @@ export const ask = (runner: Runner, invocation: Invocation): Effect.Effect<strin
 // gh speaks https alone, and answers for any subdomain of github.com with github.com's token.
 const ghToken = (runner: Runner, { protocol, host }: Server) =>
   protocol === "https" && (isGitHubCloud(host) || !/\.(github|ghe)\.com$/.test(host))
-    ? ask(runner, { program: "gh", args: ["auth", "token", "--hostname", host] })
+    ? outputOf(runner, { program: "gh", args: ["auth", "token", "--hostname", host] })
     : Effect.succeed("")
 
 const glabSetting = (runner: Runner, key: string, host: string) =>
-  ask(runner, { program: "glab", args: ["config", "get", key, "--host", host] })
+  outputOf(runner, { program: "glab", args: ["config", "get", key, "--host", host] })
 
 const glabLogin = (runner: Runner, name: string) =>
   Effect.gen(function* () {
@@ -96,7 +96,7 @@ const glabToken = (runner: Runner, { protocol, host }: Server): Effect.Effect<St
     if (login?.server.protocol !== protocol || ![login.name, login.server.host].includes(host)) return { secret: "" }
     if ((yield* glabSetting(runner, "is_oauth2", login.name)) !== "true") return { secret: login.token }
     // An OAuth token lasts two hours, and glab renews it only when it makes a request itself.
-    yield* ask(runner, { program: "glab", args: ["api", "version"], env: { GITLAB_HOST: login.name } })
+    yield* outputOf(runner, { program: "glab", args: ["api", "version"], env: { GITLAB_HOST: login.name } })
     const setting = (key: string) => glabSetting(runner, key, login.name)
     return yield* Effect.all({ secret: setting("token"), account: setting("user") }, { concurrency: 2 })
   })
@@ -104,7 +104,11 @@ const glabToken = (runner: Runner, { protocol, host }: Server): Effect.Effect<St
 // tea matches the host alone, and says which protocol the login is for.
 const teaToken = (runner: Runner, { protocol, host }: Server) =>
   Effect.map(
-    ask(runner, { program: "tea", args: ["login", "helper", "get"], stdin: `protocol=${protocol}\nhost=${host}\n\n` }),
+    outputOf(runner, {
+      program: "tea",
+      args: ["login", "helper", "get"],
+      stdin: `protocol=${protocol}\nhost=${host}\n\n`,
+    }),
     (answer) =>
       answer.split("\n").includes(`protocol=${protocol}`) ? (/^password=(.*)$/m.exec(answer)?.[1] ?? "") : "",
   )
@@ -137,7 +141,7 @@ const TeaLogins = Schema.parseJson(
 
 /** tea's logins, the default one first. */
 const teaLogins = (runner: Runner): Effect.Effect<ReadonlyArray<Login>, ProcessError> =>
-  Effect.map(ask(runner, { program: "tea", args: ["login", "list", "--output", "json"] }), (json) =>
+  Effect.map(outputOf(runner, { program: "tea", args: ["login", "list", "--output", "json"] }), (json) =>
     Option.getOrElse(Schema.decodeOption(TeaLogins)(json), () => [])
       .toSorted((a, b) => Number(String(b.default) === "true") - Number(String(a.default) === "true"))
       .flatMap(({ url, ssh_host }) => {
@@ -151,7 +155,10 @@ export const defaultLogin = (runner: Runner, platform: Platform): Effect.Effect<
   Effect.gen(function* () {
     if (platform === "github") return undefined
     if (platform === "gitea") return (yield* teaLogins(runner))[0]?.server
-    const host = readServer(platform, yield* ask(runner, { program: "glab", args: ["config", "get", "host"] }))?.host
+    const host = readServer(
+      platform,
+      yield* outputOf(runner, { program: "glab", args: ["config", "get", "host"] }),
+    )?.host
     return host === undefined ? undefined : (yield* glabLogin(runner, host))?.server
   })
 

@@ -1,6 +1,6 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import { type Answer, failedAs, refuse } from "../answer.js"
+import { type Answer, hasReason, refuse } from "../answer.js"
 import { replacement } from "./names.js"
 
 /** A user, as the forge numbers and spells it. */
@@ -24,7 +24,7 @@ export const accountFinder =
   (typed) =>
     isMe(typed)
       ? viewer
-      : Effect.catchIf(byName(accountName(typed)), failedAs("NotFound"), () =>
+      : Effect.catchIf(byName(accountName(typed)), hasReason("NotFound"), () =>
           refuse("Invalid", `There is no user ${JSON.stringify(accountName(typed))}; check the name.`),
         )
 

@@ -1,7 +1,7 @@
 // Assignees and milestones. Each forge wants them by id, and drops them without a word when it will not set them.
 
 import * as Effect from "effect/Effect"
-import { type Answer, failedAs } from "../answer.js"
+import { type Answer, hasReason } from "../answer.js"
 import * as Listing from "../listing.js"
 import type { Assignment, Issue, ItemFilter, PullRequest } from "../model.js"
 import { type Account, type FindAccount, findAccounts } from "./accounts.js"
@@ -20,7 +20,7 @@ export interface Lookups {
 }
 
 /** An assignment as the forge knows it. What is undefined stays as it is. */
-export interface Assigned {
+export interface ResolvedAssignment {
   readonly assignees: ReadonlyArray<Account> | undefined
   readonly milestone: Milestone | null | undefined
 }
@@ -37,7 +37,7 @@ const ifGiven = <A, B>(value: A | undefined, find: (value: A) => Answer<B>): Ans
   value === undefined ? Effect.succeed(undefined) : find(value)
 
 /** Looks an assignment up, so that an unknown name fails before anything is written. */
-export const resolveAssignment = (lookups: Lookups, { assignees, milestone }: Assignment): Answer<Assigned> =>
+export const resolveAssignment = (lookups: Lookups, { assignees, milestone }: Assignment): Answer<ResolvedAssignment> =>
   Effect.all(
     {
       assignees: ifGiven(replacement(assignees), (typed) => findAccounts(lookups.account, typed)),
@@ -47,21 +47,21 @@ export const resolveAssignment = (lookups: Lookups, { assignees, milestone }: As
   )
 
 /** A list's filter as the forge knows it. Null asks for the items without one. */
-export interface Filtered {
+export interface ResolvedFilter {
   readonly author: Account | undefined
   readonly assignee: Account | null | undefined
   readonly milestone: Milestone | null | undefined
 }
 
 /** Looks a filter up. A forge would answer an unknown name with everything, or with nothing. */
-export const resolveFilter = (lookups: Lookups, { author, assignee, milestone }: ItemFilter): Answer<Filtered> =>
+export const resolveFilter = (lookups: Lookups, { author, assignee, milestone }: ItemFilter): Answer<ResolvedFilter> =>
   Effect.all(
     {
       author: ifGiven(author, lookups.account),
       assignee: ifGiven(assignee, (name) =>
         Effect.catchIf(
           lookups.account(name),
-          (error) => isNone(name) && failedAs("Invalid")(error),
+          (error) => isNone(name) && hasReason("Invalid")(error),
           () => Effect.succeed(null),
         ),
       ),
@@ -71,8 +71,8 @@ export const resolveFilter = (lookups: Lookups, { author, assignee, milestone }:
   )
 
 /** Whether an item has a filter's assignee and milestone, for the names that a forge would read in its own way. */
-export const fits = (
-  { assignee, milestone }: Filtered,
+export const matchesFilter = (
+  { assignee, milestone }: ResolvedFilter,
   assignees: ReadonlyArray<string>,
   itsMilestone: { readonly title: string } | null,
 ): boolean =>
@@ -85,7 +85,10 @@ export const describeIgnored = (number: number, role: string, missed: ReadonlyAr
   return missed.length === 0 ? null : `#${number} was saved, but the forge did not ${missed.join(" or ")}; ${next}.`
 }
 
-export const ignoredAssignment = ({ assignees, milestone }: Assigned, item: Issue | PullRequest): string | null => {
+export const ignoredAssignment = (
+  { assignees, milestone }: ResolvedAssignment,
+  item: Issue | PullRequest,
+): string | null => {
   const wanted = assignees?.map(({ username }) => username) ?? item.assignees
   return describeIgnored(item.number, "assignee", [
     ...wanted.filter((name) => !item.assignees.includes(name)).map((name) => `assign ${name}`),

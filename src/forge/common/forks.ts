@@ -1,12 +1,12 @@
 import * as Effect from "effect/Effect"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, failedAs, poll, refuse } from "../answer.js"
+import { type Answer, hasReason, poll, refuse } from "../answer.js"
 import type { Repository, RepositoryName } from "../model.js"
 import type { Forge } from "../service.js"
 import { accountName } from "./accounts.js"
 
 /** What a platform supplies for forking one repository. */
-export interface Forking {
+export interface ForkAdapter {
   readonly viewer: Answer<string>
   readonly view: (repository: RepositoryName) => Answer<Repository>
   /** `organisation` is undefined for the viewer's own account. Answers where the fork is. */
@@ -18,8 +18,8 @@ export interface Forking {
 const same = (a: string | null, b: string): boolean => a?.toLowerCase() === b.toLowerCase()
 
 /** Forks under the same name, and waits for the copy. A namesake that is no fork of this repository is refused. */
-export const forker =
-  (source: RepositoryName, { viewer, view, create, isReady }: Forking): Forge["repositories"]["fork"] =>
+export const makeFork =
+  (source: RepositoryName, { viewer, view, create, isReady }: ForkAdapter): Forge["repositories"]["fork"] =>
   ({ into } = {}) =>
     Effect.gen(function* () {
       const me = yield* viewer
@@ -27,7 +27,7 @@ export const forker =
       if (same(owner, source.owner)) {
         return yield* refuse("Invalid", `${source.owner} already owns the repository; fork it into an organisation.`)
       }
-      const there = yield* Effect.catchIf(view({ owner, name: source.name }), failedAs("NotFound"), () => Effect.void)
+      const there = yield* Effect.catchIf(view({ owner, name: source.name }), hasReason("NotFound"), () => Effect.void)
       if (there !== undefined && same(there.parent, `${source.owner}/${source.name}`)) {
         return yield* Effect.as(Feedback.notice("The fork was already there, and was left as it is."), there)
       }

@@ -1,7 +1,7 @@
 // What every host is built from.
 
 import * as Effect from "effect/Effect"
-import { type Answer, type Failure, failedAs, orElseOn } from "../answer.js"
+import { type Answer, type Failure, hasReason, orElseOn } from "../answer.js"
 import type { Feature } from "../features.js"
 import type { AuthStatus, RepositoryName } from "../model.js"
 import type { Capabilities, Forge, ForgeHost } from "../service.js"
@@ -10,7 +10,7 @@ import type { ForgeTransport } from "../transport/service.js"
 
 /** The server knows the token, which is not for this. Our own advice, which follows the brackets, does not count. */
 export const lacksScope = (error: Failure): boolean =>
-  failedAs("Forbidden")(error) && /\(.*scope.*\);/.test(error.message)
+  hasReason("Forbidden")(error) && /\(.*scope.*\);/.test(error.message)
 
 /** Who a transport's requests go out as, given how to ask the server. */
 export const authStatus = (transport: ForgeTransport, viewer: Answer<string>): Answer<AuthStatus> =>
@@ -60,7 +60,7 @@ export const makeHost = (transport: ForgeTransport, adapter: HostAdapter): Forge
 }
 
 /** Fails as Unsupported when the server's version lacks the feature. */
-export const needing =
+export const featureGuard =
   (api: Api, capabilities: Answer<Capabilities>) =>
   (feature: Feature, instead: string): Answer<void> =>
     Effect.flatMap(capabilities, ({ unsupported }) =>

@@ -26,7 +26,7 @@ export const LabelPage = Schema.Array(Schema.Struct({ name: Schema.String, descr
 export const toLabel = ({ name, description }: Label): Label => ({ name, description: description || null })
 
 /** The repository's own spelling of each wanted label, once. GitHub and GitLab would create an unknown one. */
-export const spellLabels = (
+export const resolveLabelNames = (
   known: Listing.Listing<Label>,
   wanted: ReadonlyArray<string>,
 ): Answer<ReadonlyArray<string>> =>

@@ -16,13 +16,13 @@ import { labels } from "./metadata.js"
 import { pulls } from "./pulls.js"
 import { releases } from "./releases.js"
 import { fork, repositories, viewRepository } from "./repositories.js"
-import { makeServer, makeTarget } from "./server.js"
+import { makeRepoApi, makeServerApi } from "./server.js"
 import { templates } from "./templates.js"
 import { threads } from "./threads.js"
 
 /** The portable operations on the server that a transport reaches. */
 export const host = (transport: ForgeTransport): ForgeHost => {
-  const server = makeServer(transport)
+  const server = makeServerApi(transport)
   const viewer = Effect.map(server.viewer, ({ login }) => login)
   return makeHost(transport, {
     capabilities: server.capabilities,
@@ -30,21 +30,21 @@ export const host = (transport: ForgeTransport): ForgeHost => {
     users: users(server),
     repositories: repositories(server),
     at: (repository) => {
-      const target = makeTarget(server, repository)
+      const repo = makeRepoApi(server, repository)
       return {
-        view: viewRepository(target),
-        fork: fork(target),
-        labels: labels(target),
-        files: files(target),
-        refs: refs(target),
-        templates: templates(target),
+        view: viewRepository(repo),
+        fork: fork(repo),
+        labels: labels(repo),
+        files: files(repo),
+        refs: refs(repo),
+        templates: templates(repo),
         code: { search: () => Listing.unwrap(server.api.unsupported("code.search", "search a clone instead")) },
-        commits: commits(target),
-        issues: issues(target),
-        pulls: pulls(target),
-        threads: threads(target),
-        ci: ci(target),
-        releases: releases(target),
+        commits: commits(repo),
+        issues: issues(repo),
+        pulls: pulls(repo),
+        threads: threads(repo),
+        ci: ci(repo),
+        releases: releases(repo),
       }
     },
   })
@@ -61,7 +61,7 @@ export const Gitea: Context.Tag<Gitea, Gitea> = Context.GenericTag("vcs-toolkit/
 
 /** A client on the current transport. */
 export const make: Effect.Effect<Gitea, never, ForgeTransport> = Effect.map(ForgeTransport, (transport) => ({
-  api: makeServer(transport).api.send,
+  api: makeServerApi(transport).api.send,
 }))
 
 /** Provides the client. */

@@ -3,7 +3,7 @@ import * as Schema from "effect/Schema"
 import { accountFinder, accountName, type FindAccount } from "../common/accounts.js"
 import type { ForgeHost } from "../service.js"
 import type { Api } from "../transport/api.js"
-import type { Server } from "./server.js"
+import type { ServerApi } from "./server.js"
 import * as Wire from "./wire.js"
 
 const User = Schema.Struct({
@@ -20,10 +20,10 @@ export const readUser = (api: Api, username: string) => api.get(User, ["users", 
 
 const toAccount = ({ id, login }: { readonly id: number; readonly login: string }) => ({ id, username: login })
 
-export const findAccount = ({ api, viewer }: Server): FindAccount =>
+export const findAccount = ({ api, viewer }: ServerApi): FindAccount =>
   accountFinder(Effect.map(viewer, toAccount), (name) => Effect.map(readUser(api, name), toAccount))
 
-export const users = ({ api }: Server): ForgeHost["users"] => ({
+export const users = ({ api }: ServerApi): ForgeHost["users"] => ({
   view: (username) =>
     Effect.map(readUser(api, username), (user) => ({
       username: user.login,

@@ -6,11 +6,11 @@ import { type Answer, orNullIfMissing } from "../answer.js"
 import * as Listing from "../listing.js"
 import type { Check } from "../model.js"
 import type { Branches } from "../review/branches.js"
-import { openFirst, qualifies, splitSource } from "../review/pulls.js"
+import { matchesQualifier, openFirst, splitSource } from "../review/pulls.js"
 import { many, maybe } from "../transport/api.js"
 import type { RestRequest } from "../transport/service.js"
 import { Pull, readHead, readPull, toSummary } from "./pull.js"
-import { emptyWithoutCommits, type Target } from "./server.js"
+import { emptyWithoutCommits, type GiteaRepo } from "./server.js"
 import * as Wire from "./wire.js"
 
 const Branch = Schema.Struct({
@@ -26,7 +26,7 @@ const Branch = Schema.Struct({
 export type Branch = typeof Branch.Type
 
 /** Null for a branch that does not exist, also when its old name redirects to its new one. */
-export const readBranch = ({ api, path }: Target, name: string): Answer<Branch | null> =>
+export const readBranch = ({ api, path }: GiteaRepo, name: string): Answer<Branch | null> =>
   api.get(Branch, path("branches", name)).pipe(
     Effect.map((branch) => (branch.name === name ? branch : null)),
     orNullIfMissing,
@@ -46,34 +46,34 @@ export const requiredChecks = (
     : []
 
 /** Whether the target has commits that the head lacks. `merge_base` would be stale for a moment after a push. */
-export const isBehind = ({ api, path }: Target, { base, head }: Pull): Answer<boolean> => {
+export const isBehind = ({ api, path }: GiteaRepo, { base, head }: Pull): Answer<boolean> => {
   const query = { sha: base.sha ?? "", not: head.sha ?? "", limit: 1, stat: false, verification: false, files: false }
   return Effect.map(api.get(Schema.Array(Schema.Unknown), path("commits"), query), (commits) => commits.length > 0)
 }
 
-export const listPulls = (target: Target, query: RestRequest["query"]): Listing.Listing<Pull> =>
-  emptyWithoutCommits(target, target.api.list(Schema.Array(Pull), target.path("pulls"), query))
+export const listPulls = (repo: GiteaRepo, query: RestRequest["query"]): Listing.Listing<Pull> =>
+  emptyWithoutCommits(repo, repo.api.list(Schema.Array(Pull), repo.path("pulls"), query))
 
-export const branches = (target: Target): Branches => ({
+export const branches = (repo: GiteaRepo): Branches => ({
   read: (name) =>
-    Effect.map(readBranch(target, name), (branch) => branch && { tip: branch.commit.id, lasting: !!branch.protected }),
-  delete: (name) => target.api.send({ method: "DELETE", path: target.path("branches", name) }),
+    Effect.map(readBranch(repo, name), (branch) => branch && { tip: branch.commit.id, lasting: !!branch.protected }),
+  delete: (name) => repo.api.send({ method: "DELETE", path: repo.path("branches", name) }),
   // The list has no filter for the source, and `pulls/BASE/HEAD` answers the oldest match alone.
   pullsFrom: (source, { state = "all" } = {}) => {
     const { qualifier, branch } = splitSource(source)
     const isIt = ({ head, base }: Pull) =>
       head.label === branch &&
       head.repo !== null &&
-      qualifies(qualifier, head.repo.full_name, base.repo?.full_name ?? "")
-    return Effect.map(Listing.all(Listing.filter(listPulls(target, { state }), isIt)), (found) =>
+      matchesQualifier(qualifier, head.repo.full_name, base.repo?.full_name ?? "")
+    return Effect.map(Listing.all(Listing.filter(listPulls(repo, { state }), isIt)), (found) =>
       openFirst(found.map(toSummary)),
     )
   },
   // Older servers ignore the filter.
   openInto: (name) =>
-    Effect.map(Listing.all(listPulls(target, { state: "open", base_branch: name })), (open) =>
+    Effect.map(Listing.all(listPulls(repo, { state: "open", base_branch: name })), (open) =>
       open.filter(({ base }) => base.label === name).map(({ number }) => number),
     ),
-  headOf: (number) => Effect.flatMap(readPull(target, number), (pull) => readHead(target, pull)),
-  retarget: (number, base) => target.api.send({ method: "PATCH", path: target.path("pulls", number), body: { base } }),
+  headOf: (number) => Effect.flatMap(readPull(repo, number), (pull) => readHead(repo, pull)),
+  retarget: (number, base) => repo.api.send({ method: "PATCH", path: repo.path("pulls", number), body: { base } }),
 })

@@ -3,16 +3,16 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, failedAs } from "../answer.js"
+import { type Answer, hasReason } from "../answer.js"
 import * as Listing from "../listing.js"
 import type { Check, Checks } from "../model.js"
 import {
   anyOf,
-  type History,
+  type CheckHistory,
   hasPullWorkflow,
   missingCheck,
-  orNotStarted,
-  PRECEDENTS,
+  pendingIfExpected,
+  SAMPLE_SIZE,
   summariseChecks,
 } from "../review/checks.js"
 import { many } from "../transport/api.js"
@@ -20,7 +20,7 @@ import { listPulls, readBranch, requiredChecks } from "./branches.js"
 import { jobsOfCommit, toState } from "./ci.js"
 import { files } from "./files.js"
 import { type Pull, readHead, toSummary } from "./pull.js"
-import type { Target } from "./server.js"
+import type { GiteaRepo } from "./server.js"
 import * as Wire from "./wire.js"
 
 const Combined = Schema.Struct({
@@ -47,8 +47,8 @@ const toChecks = ({ state, statuses }: typeof Combined.Type): ReadonlyArray<Chec
   }))
 
 /** The latest status of each context. */
-export const statuses = ({ counted, path }: Target, sha: string): Answer<ReadonlyArray<Check>> =>
-  Listing.all(counted(Combined, (page) => ({ items: toChecks(page) }), path("commits", sha, "status")))
+export const statuses = ({ listWithTotal, path }: GiteaRepo, sha: string): Answer<ReadonlyArray<Check>> =>
+  Listing.all(listWithTotal(Combined, (page) => ({ items: toChecks(page) }), path("commits", sha, "status")))
 
 // The numbers in a job's address are not always its ids, so a status finds its job by the address itself.
 const jobPage = (url: string | null): string | undefined => /\/actions\/runs\/\d+\/jobs\/\d+/.exec(url ?? "")?.[0]
@@ -60,68 +60,66 @@ const Timeline = Schema.NullOr(
 const Dated = Schema.NullOr(Schema.Array(Schema.Struct({ created_at: Schema.String })))
 
 /** A fast-forward puts the head itself on the target, whose own checks then land on it. */
-const hadChecksBefore = ({ api, path }: Target, sha: string, merged: string | null): Answer<boolean> =>
+const hadChecksBefore = ({ api, path }: GiteaRepo, sha: string, merged: string | null): Answer<boolean> =>
   Effect.map(api.get(Dated, path("commits", sha, "statuses"), { sort: "oldest", limit: 1 }), (first) =>
     (first ?? []).some(({ created_at }) => Date.parse(created_at) < Date.parse(merged ?? "")),
   )
 
-const history = (target: Target, number: number, head: string): History => {
+const history = (repo: GiteaRepo, number: number, head: string): CheckHistory => {
   const hasChecks = (sha: string | null) =>
-    sha ? Effect.map(statuses(target, sha), (posted) => posted.length > 0) : Effect.succeed(false)
+    sha ? Effect.map(statuses(repo, sha), (posted) => posted.length > 0) : Effect.succeed(false)
   return {
     // The event of a push holds its commits, and that of a forced push the old head. Without paging, all arrive.
-    earlier: Effect.flatMap(target.api.get(Timeline, target.path("issues", number, "timeline")), (events) => {
+    earlier: Effect.flatMap(repo.api.get(Timeline, repo.path("issues", number, "timeline")), (events) => {
       const pushed = (events ?? []).flatMap((event) =>
         event?.type === "pull_push" ? (event.body?.match(/\b[0-9a-f]{40,64}\b/g) ?? []) : [],
       )
       return anyOf(
         [...new Set(pushed)]
           .filter((sha) => sha !== head)
-          .slice(-PRECEDENTS)
+          .slice(-SAMPLE_SIZE)
           .map(hasChecks),
       )
     }),
     others: (state) =>
-      Listing.map(listPulls(target, { state: state === "open" ? state : "closed", sort: "recentupdate" }), (other) => ({
+      Listing.map(listPulls(repo, { state: state === "open" ? state : "closed", sort: "recentupdate" }), (other) => ({
         ...toSummary(other),
-        hasChecks: Effect.flatMap(readHead(target, other), (sha) =>
-          sha && sha === other.merge_commit_sha ? hadChecksBefore(target, sha, other.merged_at) : hasChecks(sha),
+        hasChecks: Effect.flatMap(readHead(repo, other), (sha) =>
+          sha && sha === other.merge_commit_sha ? hadChecksBefore(repo, sha, other.merged_at) : hasChecks(sha),
         ),
       })),
-    configured: Effect.flatMap(target.details, ({ has_actions }) =>
-      has_actions
-        ? hasPullWorkflow(target, files(target), head, [".forgejo", ".gitea", ".github"])
-        : Effect.succeed(false),
+    configured: Effect.flatMap(repo.details, ({ has_actions }) =>
+      has_actions ? hasPullWorkflow(repo, files(repo), head, [".forgejo", ".gitea", ".github"]) : Effect.succeed(false),
     ),
   }
 }
 
 /** The checks as they were posted, without the ids of their jobs. */
-export const postedChecks = (target: Target, pull: Pull): Answer<Checks> =>
+export const postedChecks = (repo: GiteaRepo, pull: Pull): Answer<Checks> =>
   Effect.gen(function* () {
-    const head = yield* readHead(target, pull)
+    const head = yield* readHead(repo, pull)
     if (!head) return summariseChecks(null, [])
     const [posted, branch] = yield* Effect.zip(
-      statuses(target, head),
-      pull.state === "open" ? readBranch(target, pull.base.label ?? "") : Effect.succeed(null),
+      statuses(repo, head),
+      pull.state === "open" ? readBranch(repo, pull.base.label ?? "") : Effect.succeed(null),
       { concurrent: true },
     )
     const missing = requiredChecks(branch, posted).flatMap(([name, found]) =>
       found.length === 0 ? [missingCheck(name)] : [],
     )
     const seen = summariseChecks(head, [...posted, ...missing])
-    return pull.state === "open" ? yield* orNotStarted(pull.number, seen, history(target, pull.number, head)) : seen
+    return pull.state === "open" ? yield* pendingIfExpected(pull.number, seen, history(repo, pull.number, head)) : seen
   })
 
-export const checks = (target: Target, pull: Pull): Answer<Checks> =>
+export const checks = (repo: GiteaRepo, pull: Pull): Answer<Checks> =>
   Effect.gen(function* () {
-    const { head, state, checks: posted } = yield* postedChecks(target, pull)
+    const { head, state, checks: posted } = yield* postedChecks(repo, pull)
     const isOwn = ({ url }: Check) => url?.startsWith("/") === true && jobPage(url) !== undefined
     const jobs =
       head !== null && posted.some(isOwn)
         ? yield* Effect.catchIf(
-            jobsOfCommit(target, head),
-            failedAs("Forbidden", "Unauthenticated", "Unsupported"),
+            jobsOfCommit(repo, head),
+            hasReason("Forbidden", "Unauthenticated", "Unsupported"),
             () =>
               Effect.as(
                 Feedback.notice("The checks have no job ids: this server does not list runs to this account."),

@@ -2,12 +2,12 @@
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, failedAs, onStatus, refuse, said } from "../answer.js"
+import { type Answer, hasReason, messageMatches, onStatus, refuse } from "../answer.js"
 import * as Listing from "../listing.js"
 import type { CheckState, Ci, CiJob, CiRun } from "../model.js"
 import { many } from "../transport/api.js"
 import type { RestRequest } from "../transport/service.js"
-import type { Target } from "./server.js"
+import type { GiteaRepo } from "./server.js"
 import * as Wire from "./wire.js"
 
 const progress = { id: Schema.Int, status: Schema.String, conclusion: Wire.MaybeText, html_url: Wire.MaybeText }
@@ -85,57 +85,57 @@ const toJob = (job: typeof Job.Type): CiJob => ({
 
 const inBrowser = "use the Actions page in a browser"
 
-const listRuns = ({ counted, path }: Target, query: RestRequest["query"]): Listing.Listing<CiRun> =>
-  counted(
+const listRuns = ({ listWithTotal, path }: GiteaRepo, query: RestRequest["query"]): Listing.Listing<CiRun> =>
+  listWithTotal(
     Runs,
     (body) => ({ items: body.workflow_runs.map(toRun), total: body.total_count }),
     path("actions", "runs"),
     query,
   )
 
-const listJobs = ({ api, counted, forgejo, path }: Target, runId: string): Listing.Listing<CiJob> => {
+const listJobs = ({ api, listWithTotal, forgejo, path }: GiteaRepo, runId: string): Listing.Listing<CiJob> => {
   const jobs = path("actions", "runs", runId, "jobs")
   return Listing.unwrap(
     Effect.map(forgejo, (forgejo) =>
       forgejo
         ? Listing.map(Listing.fromAll(api.get(Schema.Array(Job), jobs)), toJob)
-        : counted(Jobs, (body) => ({ items: body.jobs.map(toJob), total: body.total_count }), jobs),
+        : listWithTotal(Jobs, (body) => ({ items: body.jobs.map(toJob), total: body.total_count }), jobs),
     ),
   )
 }
 
-export const jobsOfCommit = (target: Target, sha: string): Answer<ReadonlyArray<CiJob>> =>
-  target.need("ci.jobs", inBrowser).pipe(
-    Effect.zipRight(Listing.all(listRuns(target, { head_sha: sha }))),
-    Effect.flatMap(Effect.forEach(({ id }) => Listing.all(listJobs(target, id)), { concurrency: 4 })),
+export const jobsOfCommit = (repo: GiteaRepo, sha: string): Answer<ReadonlyArray<CiJob>> =>
+  repo.requireFeature("ci.jobs", inBrowser).pipe(
+    Effect.zipRight(Listing.all(listRuns(repo, { head_sha: sha }))),
+    Effect.flatMap(Effect.forEach(({ id }) => Listing.all(listJobs(repo, id)), { concurrency: 4 })),
     Effect.map((jobs) => jobs.flat()),
   )
 
-export const ci = (target: Target): Ci => {
-  const { api, forgejo, need, path } = target
+export const ci = (repo: GiteaRepo): Ci => {
+  const { api, forgejo, requireFeature, path } = repo
   const viewRun = (runId: string) => Effect.map(api.get(Run, path("actions", "runs", runId)), toRun)
   // Forgejo 16 has logs but no route for one job, so its 404 would say nothing.
   const isMissing = (jobId: string) =>
-    need("ci.jobs", inBrowser).pipe(
+    requireFeature("ci.jobs", inBrowser).pipe(
       Effect.zipRight(Effect.unlessEffect(api.send({ method: "GET", path: path("actions", "jobs", jobId) }), forgejo)),
-      Effect.match({ onSuccess: () => false, onFailure: failedAs("NotFound") }),
+      Effect.match({ onSuccess: () => false, onFailure: hasReason("NotFound") }),
     )
   return {
     runs: ({ branch } = {}) =>
       Listing.unwrap(
-        Effect.map(Effect.zipRight(need("ci.runs", inBrowser), forgejo), (forgejo) =>
+        Effect.map(Effect.zipRight(requireFeature("ci.runs", inBrowser), forgejo), (forgejo) =>
           forgejo && branch !== undefined
-            ? Listing.filter(listRuns(target, {}), (run) => run.branch === branch, branch)
-            : listRuns(target, { branch }),
+            ? Listing.filter(listRuns(repo, {}), (run) => run.branch === branch, branch)
+            : listRuns(repo, { branch }),
         ),
       ),
     // A run that does not exist would have an empty list of jobs.
     jobs: (runId) =>
       Listing.unwrap(
-        need("ci.jobs", inBrowser).pipe(Effect.zipRight(viewRun(runId)), Effect.as(listJobs(target, runId))),
+        requireFeature("ci.jobs", inBrowser).pipe(Effect.zipRight(viewRun(runId)), Effect.as(listJobs(repo, runId))),
       ),
     log: (jobId) =>
-      need("ci.log", inBrowser).pipe(
+      requireFeature("ci.log", inBrowser).pipe(
         Effect.zipRight(api.send({ method: "GET", path: path("actions", "jobs", jobId, "logs") })),
         Effect.map(({ body }) => body),
         // A job that does not exist is a 500, whose cause only an administrator is told.
@@ -146,13 +146,13 @@ export const ci = (target: Target): Ci => {
               : error,
           ),
         ),
-        Effect.catchIf(said(/job not started/), () =>
+        Effect.catchIf(messageMatches(/job not started/), () =>
           refuse("NotFound", `Job ${jobId} has no log because it has not started; wait for a runner to take it.`),
         ),
       ),
     rerun: (runId, { failedOnly = false } = {}) =>
       Effect.gen(function* () {
-        yield* need(failedOnly ? "ci.rerun:failedOnly" : "ci.rerun:all", inBrowser)
+        yield* requireFeature(failedOnly ? "ci.rerun:failedOnly" : "ci.rerun:all", inBrowser)
         const route = failedOnly ? "rerun-failed-jobs" : "rerun"
         yield* api.send({ method: "POST", path: path("actions", "runs", runId, route) })
         return yield* viewRun(runId)

@@ -5,13 +5,13 @@ import { quote } from "../../diff/header.js"
 import { splitMessage } from "../../diff/message.js"
 import type { ChangeKind, FileDiff } from "../../diff/model.js"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, refuse, said } from "../answer.js"
+import { type Answer, messageMatches, refuse } from "../answer.js"
 import * as Listing from "../listing.js"
 import type { CommitSummary, Refs } from "../model.js"
 import type { Forge } from "../service.js"
 import { many } from "../transport/api.js"
 import { treeOf } from "./files.js"
-import type { Target } from "./server.js"
+import type { GiteaRepo } from "./server.js"
 import * as Wire from "./wire.js"
 
 /** The files of a diff. Gitea's own lists of files do not tell a binary one, and a commit's has no renames or counts. */
@@ -43,15 +43,15 @@ const toSummary = ({ sha, parents, commit: { author, message }, html_url }: type
 const Between = Schema.Struct({ commits: many(Commit) })
 
 /** The commits that `to` has and `from` lacks, newest first. */
-const between = ({ api, path }: Target, from: string, to: string): Answer<ReadonlyArray<CommitSummary>> =>
+const between = ({ api, path }: GiteaRepo, from: string, to: string): Answer<ReadonlyArray<CommitSummary>> =>
   Effect.map(api.get(Between, path("compare", `${from}...${to}`)), ({ commits }) => commits.map(toSummary))
 
 /** The files that differ between two commits. Gitea's API has no diff for that, so their trees are compared. */
-const changedFiles = (target: Target, base: string, head: string): Answer<ReadonlyArray<FileDiff>> =>
+const changedFiles = (repo: GiteaRepo, base: string, head: string): Answer<ReadonlyArray<FileDiff>> =>
   Effect.gen(function* () {
     const read = (id: string) =>
       Effect.map(
-        Listing.all(treeOf(target, id)),
+        Listing.all(treeOf(repo, id)),
         (tree) =>
           new Map(tree.filter(({ type }) => type !== "tree").map(({ path, mode, sha }) => [path, `${mode} ${sha}`])),
       )
@@ -66,10 +66,10 @@ const changedFiles = (target: Target, base: string, head: string): Answer<Readon
     })
   })
 
-const compare = (target: Target, from: string, to: string): ReturnType<Forge["commits"]["compare"]> =>
+const compare = (repo: GiteaRepo, from: string, to: string): ReturnType<Forge["commits"]["compare"]> =>
   Effect.gen(function* () {
-    yield* target.need("commits.compare", "compare in a clone")
-    const commits = yield* between(target, from, to)
+    yield* repo.requireFeature("commits.compare", "compare in a clone")
+    const commits = yield* between(repo, from, to)
     if (commits.length === 0) return { commits, totalCommits: 0, files: [] }
     const ids = new Set(commits.map(({ id }) => id))
     const parents = new Set(commits.flatMap(({ parents }) => parents))
@@ -80,23 +80,23 @@ const compare = (target: Target, from: string, to: string): ReturnType<Forge["co
     }
     // Where `from` was merged in along the way, the latest such commit is the merge base.
     const base = yield* Effect.reduce(others, first, (latest, other) =>
-      Effect.map(between(target, other, latest), (ahead) => (ahead.length === 0 ? other : latest)),
+      Effect.map(between(repo, other, latest), (ahead) => (ahead.length === 0 ? other : latest)),
     )
     yield* Feedback.notice(
       "Gitea gives no patches, line counts or renames for a comparison; fetch the commits to see them.",
     )
-    return { commits, totalCommits: commits.length, files: yield* changedFiles(target, base, head.id) }
+    return { commits, totalCommits: commits.length, files: yield* changedFiles(repo, base, head.id) }
   })
 
-export const commits = (target: Target): Forge["commits"] => {
-  const { api, path } = target
+export const commits = (repo: GiteaRepo): Forge["commits"] => {
+  const { api, path } = repo
   return {
-    compare: (from, to) => compare(target, from, to),
+    compare: (from, to) => compare(repo, from, to),
     list: ({ rev, path: file } = {}) =>
       Listing.emptyWhen(
         Listing.map(api.list(Schema.Array(Commit), path("commits"), { ...lean, sha: rev, path: file }), toSummary),
         // A repository without commits is a 409, and a path without any a 404.
-        (error) => Effect.succeed(said(/Repository is empty|FileCommitsCount/)(error)),
+        (error) => Effect.succeed(messageMatches(/Repository is empty|FileCommitsCount/)(error)),
       ),
     view: (sha) =>
       Effect.gen(function* () {
@@ -119,15 +119,15 @@ const Tags = Schema.NullOr(
 
 const orEmpty = <A>(items: ReadonlyArray<A> | null) => ({ items: items ?? [] })
 
-export const refs = ({ counted, path }: Target): Refs => ({
+export const refs = ({ listWithTotal, path }: GiteaRepo): Refs => ({
   list: (kind) =>
     kind === "tag"
-      ? Listing.map(counted(Tags, orEmpty, path("tags")), ({ name, commit }) => ({
+      ? Listing.map(listWithTotal(Tags, orEmpty, path("tags")), ({ name, commit }) => ({
           name,
           id: commit.sha,
           protected: null,
         }))
-      : Listing.map(counted(Branches, orEmpty, path("branches")), (ref) => ({
+      : Listing.map(listWithTotal(Branches, orEmpty, path("branches")), (ref) => ({
           name: ref.name,
           id: ref.commit.id,
           protected: ref.protected,

@@ -8,7 +8,7 @@ import * as Listing from "../listing.js"
 import type { Comment, Conversations, ItemKind } from "../model.js"
 import type { RestRequest } from "../transport/service.js"
 import { findLabels, Labels } from "./metadata.js"
-import type { Target } from "./server.js"
+import type { GiteaRepo } from "./server.js"
 import { lineComments } from "./threads.js"
 import * as Wire from "./wire.js"
 
@@ -16,7 +16,7 @@ const maxTitle = 255
 
 /** Creates or edits. Gitea cuts a long title, sooner if its characters are wide. */
 export const writeItem = <A extends Wire.Item, I>(
-  { api }: Target,
+  { api }: GiteaRepo,
   schema: Schema.Schema<A, I>,
   request: RestRequest & { readonly body: { readonly title?: string | undefined; readonly [field: string]: unknown } },
 ): Answer<A> =>
@@ -31,7 +31,7 @@ export const writeItem = <A extends Wire.Item, I>(
   })
 
 /** Reads an item, and refuses one of the other kind. */
-export const readItem = ({ api, path }: Target, kind: ItemKind, number: number): Answer<Wire.Issue> =>
+export const readItem = ({ api, path }: GiteaRepo, kind: ItemKind, number: number): Answer<Wire.Issue> =>
   Effect.flatMap(api.get(Wire.Issue, path("issues", number)), (item) => {
     if ((item.pull_request === null) === (kind === "issue")) return Effect.succeed(item)
     const [actual, asked] = kind === "issue" ? ["a pull request", "an issue"] : ["an issue", "a pull request"]
@@ -40,9 +40,9 @@ export const readItem = ({ api, path }: Target, kind: ItemKind, number: number):
 
 type Shared = Omit<Conversations<never, never>, "search" | "view" | "edit">
 
-export const conversations = (target: Target, kind: ItemKind): Shared => {
-  const { api, path } = target
-  const read = (number: number) => readItem(target, kind, number)
+export const conversations = (repo: GiteaRepo, kind: ItemKind): Shared => {
+  const { api, path } = repo
+  const read = (number: number) => readItem(repo, kind, number)
 
   // This route ignores paging, and answers 500 for a number that does not exist.
   const comments = (number: number) =>
@@ -57,7 +57,7 @@ export const conversations = (target: Target, kind: ItemKind): Shared => {
     viewComment: (number, commentId) =>
       Effect.gen(function* () {
         const isIt = ({ id }: Comment) => id === commentId
-        const inThreads = kind === "issue" ? Effect.succeed([]) : lineComments(target, number)
+        const inThreads = kind === "issue" ? Effect.succeed([]) : lineComments(repo, number)
         const comment = (yield* comments(number)).find(isIt) ?? (yield* inThreads).map(Wire.toComment).find(isIt)
         if (comment !== undefined) return comment
         return yield* refuse(
@@ -75,9 +75,7 @@ export const conversations = (target: Target, kind: ItemKind): Shared => {
     addLabels: (number, wanted) =>
       Effect.gen(function* () {
         const item = yield* read(number)
-        const missing = (yield* findLabels(target, wanted)).filter(
-          ({ name }) => !Wire.names(item.labels).includes(name),
-        )
+        const missing = (yield* findLabels(repo, wanted)).filter(({ name }) => !Wire.names(item.labels).includes(name))
         if (missing.length === 0) return Wire.names(item.labels)
         const body = { labels: missing.map(({ id }) => id) }
         return Wire.names(yield* api.json(Labels, { method: "POST", path: path("issues", number, "labels"), body }))
@@ -85,7 +83,7 @@ export const conversations = (target: Target, kind: ItemKind): Shared => {
     removeLabels: (number, wanted) =>
       Effect.gen(function* () {
         const { labels } = yield* read(number)
-        const unwanted = Wire.names(yield* findLabels(target, wanted))
+        const unwanted = Wire.names(yield* findLabels(repo, wanted))
         for (const { id, name } of labels) {
           if (unwanted.includes(name)) yield* api.send({ method: "DELETE", path: path("issues", number, "labels", id) })
         }

@@ -2,18 +2,18 @@
 
 import * as Effect from "effect/Effect"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, failedAs, orNotice, refuse, said } from "../answer.js"
+import { type Answer, hasReason, messageMatches, orNotice, refuse } from "../answer.js"
 import type { EditAdapter } from "../review/edit.js"
-import { alreadyOpen, type DraftMark, splitSource, titleFor } from "../review/pulls.js"
-import { askReviewers, namesOf, type Reviewers, resolveReviewers } from "../review/reviewers.js"
+import { alreadyOpen, type DraftPrefix, splitSource, titleFor } from "../review/pulls.js"
+import { namesOf, type Reviewers, requestReviews, resolveReviewers } from "../review/reviewers.js"
 import { writeItem } from "./conversations.js"
-import { assignmentFields, initialLabels, lookups } from "./metadata.js"
+import { assignmentFields, labelsForNew, lookups } from "./metadata.js"
 import { draftPrefix, Pull, toPullRequest, toSummary } from "./pull.js"
 import { awaitedReviewers } from "./reviews.js"
-import type { Target } from "./server.js"
-import { completed } from "./view.js"
+import type { GiteaRepo } from "./server.js"
+import { withDetails } from "./view.js"
 
-const DRAFT: DraftMark = { pattern: draftPrefix, prefix: "WIP: " }
+const DRAFT: DraftPrefix = { pattern: draftPrefix, prefix: "WIP: " }
 
 // A server can be set up with other prefixes, which only its answer reveals.
 const noticeDraft = (pull: Pull, expected: boolean): Effect.Effect<void> =>
@@ -21,14 +21,14 @@ const noticeDraft = (pull: Pull, expected: boolean): Effect.Effect<void> =>
     ? Effect.void
     : Feedback.notice(`By its title, this server counts the pull request as ${expected ? "ready" : "a draft"}.`)
 
-export const reviewersFor = (target: Target, typed: ReadonlyArray<string>): Answer<Reviewers> =>
-  resolveReviewers(lookups(target).account, target.repository.owner, typed)
+export const reviewersFor = (repo: GiteaRepo, typed: ReadonlyArray<string>): Answer<Reviewers> =>
+  resolveReviewers(lookups(repo).account, repo.repository.owner, typed)
 
-const patch = (target: Target, number: number, body: { readonly title?: string | undefined }): Answer<Pull> =>
-  writeItem(target, Pull, { method: "PATCH", path: target.path("pulls", number), body })
+const patch = (repo: GiteaRepo, number: number, body: { readonly title?: string | undefined }): Answer<Pull> =>
+  writeItem(repo, Pull, { method: "PATCH", path: repo.path("pulls", number), body })
 
 /** Gitea 1.25 knows a fork by its owner alone, and so cannot name one that this repository's owner has. */
-const headFor = ({ repository }: Target, source: string): string => {
+const headFor = ({ repository }: GiteaRepo, source: string): string => {
   const { qualifier, branch } = splitSource(source)
   const [owner] = qualifier?.split("/") ?? []
   return owner === undefined || owner.toLowerCase() === repository.owner.toLowerCase()
@@ -36,9 +36,9 @@ const headFor = ({ repository }: Target, source: string): string => {
     : `${owner}:${branch}`
 }
 
-export const editAdapter = (target: Target): EditAdapter<Pull> => ({
-  lookups: lookups(target),
-  findReviewers: (typed) => reviewersFor(target, typed),
+export const editAdapter = (repo: GiteaRepo): EditAdapter<Pull> => ({
+  lookups: lookups(repo),
+  findReviewers: (typed) => reviewersFor(repo, typed),
 
   create: (wanted, assigned, reviewers) =>
     Effect.gen(function* () {
@@ -46,26 +46,26 @@ export const editAdapter = (target: Target): EditAdapter<Pull> => ({
       const fields = {
         title,
         body: wanted.body,
-        head: headFor(target, wanted.source),
-        base: wanted.target ?? (yield* target.details).default_branch,
-        labels: yield* initialLabels(target, wanted.labels),
-        ...(yield* assignmentFields(target, assigned)),
+        head: headFor(repo, wanted.source),
+        base: wanted.target ?? (yield* repo.details).default_branch,
+        labels: yield* labelsForNew(repo, wanted.labels),
+        ...(yield* assignmentFields(repo, assigned)),
       }
       const missing = `Gitea found no branch ${JSON.stringify(fields.head)} or ${JSON.stringify(fields.base)} there`
-      const opened = yield* writeItem(target, Pull, { method: "POST", path: target.path("pulls"), body: fields }).pipe(
-        Effect.catchIf(failedAs("NotFound"), () =>
+      const opened = yield* writeItem(repo, Pull, { method: "POST", path: repo.path("pulls"), body: fields }).pipe(
+        Effect.catchIf(hasReason("NotFound"), () =>
           refuse("NotFound", `${missing}; push the source first, and check the target and the repository.`),
         ),
-        Effect.catchIf(said(/already exists/), () => alreadyOpen(fields.head, fields.base ?? "its target")),
+        Effect.catchIf(messageMatches(/already exists/), () => alreadyOpen(fields.head, fields.base ?? "its target")),
       )
       yield* noticeDraft(opened, draftPrefix.test(title))
       const pull = toPullRequest(opened)
       // Requested separately, since a reviewer whom Gitea refuses would fail the creation after it has happened.
       if (namesOf(reviewers).length > 0)
-        return { pull, requestReviews: askReviewers(target, pull.number, [], reviewers) }
+        return { pull, requestReviews: requestReviews(repo, pull.number, [], reviewers) }
       // Gitea may have requested reviews from code owners.
       return {
-        pull: yield* completed(target, opened).pipe(orNotice(`#${pull.number} was opened, but not read back`, pull)),
+        pull: yield* withDetails(repo, opened).pipe(orNotice(`#${pull.number} was opened, but not read back`, pull)),
       }
     }),
 
@@ -79,18 +79,18 @@ export const editAdapter = (target: Target): EditAdapter<Pull> => ({
         title: change.title === undefined ? undefined : yield* titleFor(mark, change.title, prefix !== undefined),
         body: change.body,
         base: change.target,
-        ...(yield* assignmentFields(target, assigned)),
+        ...(yield* assignmentFields(repo, assigned)),
       }
-      if (reviewers) yield* askReviewers(target, number, yield* awaitedReviewers(target, before), reviewers)
+      if (reviewers) yield* requestReviews(repo, number, yield* awaitedReviewers(repo, before), reviewers)
       // The `pulls` route ignores a milestone of 0.
       if (assigned.milestone === null) {
-        yield* target.api.send({ method: "PATCH", path: target.path("issues", number), body: { milestone: 0 } })
+        yield* repo.api.send({ method: "PATCH", path: repo.path("issues", number), body: { milestone: 0 } })
       }
-      return yield* Effect.tap(patch(target, number, fields), (after) => noticeDraft(after, toSummary(before).draft))
+      return yield* Effect.tap(patch(repo, number, fields), (after) => noticeDraft(after, toSummary(before).draft))
     }),
 
   markReady: ({ number, title }) =>
     draftPrefix.test(title)
-      ? patch(target, number, { title: title.replace(draftPrefix, "") })
+      ? patch(repo, number, { title: title.replace(draftPrefix, "") })
       : refuse("Unsupported", "This server marks drafts with a prefix of its own; edit it out of the title."),
 })

@@ -5,7 +5,7 @@ import { filesOf, notAFile, segmentsOf } from "../common/files.js"
 import * as Listing from "../listing.js"
 import type { Files } from "../model.js"
 import { many } from "../transport/api.js"
-import type { Target } from "./server.js"
+import type { GiteaRepo } from "./server.js"
 import * as Wire from "./wire.js"
 
 const Entry = Schema.Struct({ type: Schema.String, size: Schema.Int, content: Wire.MaybeText, target: Wire.MaybeText })
@@ -15,7 +15,7 @@ const TreeEntry = Schema.Struct({ path: Schema.String, type: Schema.String, mode
 const Tree = Schema.Struct({ tree: many(TreeEntry), total_count: Schema.Int })
 
 /** Every entry of a commit's tree. This list has a page size of its own. */
-export const treeOf = ({ api, path }: Target, rev: string): Listing.Listing<typeof TreeEntry.Type> =>
+export const treeOf = ({ api, path }: GiteaRepo, rev: string): Listing.Listing<typeof TreeEntry.Type> =>
   Listing.unwrap(
     Effect.map(api.get(Settings, ["settings", "api"]), ({ default_git_trees_per_page: size }) => {
       const address = path("git", "trees", rev)
@@ -30,11 +30,11 @@ export const treeOf = ({ api, path }: Target, rev: string): Listing.Listing<type
     }),
   )
 
-export const files = (target: Target): Files => ({
+export const files = (repo: GiteaRepo): Files => ({
   // As base64, which no transport alters.
   view: (file, { rev } = {}) =>
     Effect.gen(function* () {
-      const entry = yield* target.api.get(Contents, target.path("contents", ...segmentsOf(file)), { ref: rev })
+      const entry = yield* repo.api.get(Contents, repo.path("contents", ...segmentsOf(file)), { ref: rev })
       if (!("type" in entry) || entry.type === "submodule") return yield* notAFile(file)
       if (entry.type === "symlink") return Buffer.from(entry.target ?? "")
       if (entry.content || entry.size === 0) return Buffer.from(entry.content ?? "", "base64")
@@ -42,8 +42,8 @@ export const files = (target: Target): Files => ({
     }),
   list: ({ rev, paths } = {}) =>
     Listing.unwrap(
-      Effect.map(target.details, ({ empty, default_branch }) =>
-        empty ? Listing.fromAll(Effect.succeed([])) : filesOf(treeOf(target, rev ?? default_branch ?? "HEAD"), paths),
+      Effect.map(repo.details, ({ empty, default_branch }) =>
+        empty ? Listing.fromAll(Effect.succeed([])) : filesOf(treeOf(repo, rev ?? default_branch ?? "HEAD"), paths),
       ),
     ),
 })

@@ -1,39 +1,39 @@
 // Merge, close, reopen and update the branch. Gitea holds every account to its rules unless the merge is forced.
 
 import * as Effect from "effect/Effect"
-import { type Answer, onStatus, pollSchedule, refuse, said } from "../answer.js"
+import { type Answer, messageMatches, onStatus, pollSchedule, refuse } from "../answer.js"
 import type { MergeOptions } from "../model.js"
+import type { MergeGate } from "../review/gate.js"
 import { type MergeAdapter, type MergeOutcome, type PreparedMerge, scheduled } from "../review/merge.js"
-import { cannotUpdate, requireDeletable } from "../review/pulls.js"
-import type { Evidence } from "../review/verdict.js"
+import { requireDeletable, updateConflict } from "../review/pulls.js"
 import { isBehind, readBranch, requiredChecks } from "./branches.js"
 import { postedChecks } from "./checks.js"
 import { headRef, Pull, readPull, toPullRequest } from "./pull.js"
 import { reviews } from "./reviews.js"
-import type { Target } from "./server.js"
-import { byTheRules, completed } from "./view.js"
+import type { GiteaRepo } from "./server.js"
+import { checkProtection, withDetails } from "./view.js"
 
-const stillChecking = said(/try again later\)/i)
+const stillChecking = messageMatches(/try again later\)/i)
 
-const evidence = (target: Target, pull: Pull, isBlocked: boolean): Evidence => ({
-  checks: postedChecks(target, pull),
-  reviews: reviews(target, pull.number),
+const mergeGate = (repo: GiteaRepo, pull: Pull, isBlocked: boolean): MergeGate => ({
+  checks: postedChecks(repo, pull),
+  reviews: reviews(repo, pull.number),
   isBlocked,
-  outlivesPush: true,
-  awaited: ({ checks }) =>
-    Effect.map(readBranch(target, pull.base.label ?? ""), (branch) => {
+  survivesPush: true,
+  autoMergeWaits: ({ checks }) =>
+    Effect.map(readBranch(repo, pull.base.label ?? ""), (branch) => {
       // One that has not reported bears the name of its pattern.
       const required = requiredChecks(branch, checks).flatMap(([pattern, found]) => [
         pattern,
         ...found.map(({ name }) => name),
       ])
-      return { check: ({ name }) => required.includes(name), start: false, otherwise: isBlocked }
+      return { forCheck: ({ name }) => required.includes(name), forStart: false, forOtherRule: isBlocked }
     }),
 })
 
-const send = (target: Target, pull: Pull, options: MergeOptions, waits: boolean): Answer<MergeOutcome> =>
+const send = (repo: GiteaRepo, pull: Pull, options: MergeOptions, waits: boolean): Answer<MergeOutcome> =>
   Effect.gen(function* () {
-    const { api, path } = target
+    const { api, path } = repo
     const { number } = pull
     const { strategy, bypass, deleteBranch } = options
     const body = {
@@ -53,52 +53,56 @@ const send = (target: Target, pull: Pull, options: MergeOptions, waits: boolean)
       Effect.catchIf(stillChecking, () =>
         refuse("Conflict", `#${number} conflicts with its target or adds nothing to it; update its branch.`),
       ),
-      Effect.catchIf(said(/not allowed to merge PR/i), () =>
+      Effect.catchIf(messageMatches(/not allowed to merge PR/i), () =>
         refuse("Forbidden", `This account may not merge #${number}; ask someone who may write to its target.`),
       ),
-      Effect.catchIf(said(/behind the base branch/i), () =>
+      Effect.catchIf(messageMatches(/behind the base branch/i), () =>
         refuse("Conflict", `#${number} must be up to date with its target; update its branch first.`),
       ),
-      Effect.catchIf(said(/allowed merge style/i), () =>
+      Effect.catchIf(messageMatches(/allowed merge style/i), () =>
         refuse("Conflict", `This repository does not allow the ${strategy} strategy; choose another.`),
       ),
     )
     if (status === 201) return scheduled
-    const { mergeCommit, head } = yield* completed(target, yield* readPull(target, number))
+    const { mergeCommit, head } = yield* withDetails(repo, yield* readPull(repo, number))
     return { outcome: "merged", mergeCommit, head }
   })
 
-const prepareMerge = (target: Target, number: number, options: MergeOptions): Answer<PreparedMerge<Pull>> =>
+const prepareMerge = (repo: GiteaRepo, number: number, options: MergeOptions): Answer<PreparedMerge<Pull>> =>
   Effect.gen(function* () {
     const { auto, deleteBranch, expectedHead } = options
     if (auto && expectedHead !== undefined) {
-      yield* target.need("pulls.merge:auto+expectedHead", "merge with the expected head once the checks have passed")
+      yield* repo.requireFeature(
+        "pulls.merge:auto+expectedHead",
+        "merge with the expected head once the checks have passed",
+      )
     }
-    if (auto && deleteBranch) yield* target.need("pulls.merge:auto+deleteBranch", "delete the branch after the merge")
-    const pull = yield* readPull(target, number)
+    if (auto && deleteBranch)
+      yield* repo.requireFeature("pulls.merge:auto+deleteBranch", "delete the branch after the merge")
+    const pull = yield* readPull(repo, number)
     return {
       json: pull,
       defaultBranch: pull.base.repo?.default_branch ?? null,
       queue: Effect.succeed(null),
       // Reading the protection takes several requests, and only an auto-merge depends on it.
-      evidence: auto
-        ? Effect.map(byTheRules(target, pull), ({ mergeability }) =>
-            evidence(target, pull, mergeability !== "mergeable"),
+      gate: auto
+        ? Effect.map(checkProtection(repo, pull), ({ mergeability }) =>
+            mergeGate(repo, pull, mergeability !== "mergeable"),
           )
-        : Effect.succeed(evidence(target, pull, false)),
-      send: (waits) => send(target, pull, options, waits),
+        : Effect.succeed(mergeGate(repo, pull, false)),
+      send: (waits) => send(repo, pull, options, waits),
     }
   })
 
-export const mergeAdapter = (target: Target): MergeAdapter<Pull> => {
-  const { api, path } = target
+export const mergeAdapter = (repo: GiteaRepo): MergeAdapter<Pull> => {
+  const { api, path } = repo
   return {
-    prepareMerge: (number, options) => prepareMerge(target, number, options),
+    prepareMerge: (number, options) => prepareMerge(repo, number, options),
     prepareUpdate: (number, rebase) =>
-      Effect.map(readPull(target, number), (pull) => ({
+      Effect.map(readPull(repo, number), (pull) => ({
         json: pull,
         // Gitea answers 500 when there is nothing to do.
-        isBehind: isBehind(target, pull),
+        isBehind: isBehind(repo, pull),
         send: api
           .send({
             method: "POST",
@@ -106,8 +110,8 @@ export const mergeAdapter = (target: Target): MergeAdapter<Pull> => {
             query: { style: rebase ? "rebase" : "merge" },
           })
           .pipe(
-            onStatus([409], () => cannotUpdate(toPullRequest(pull))),
-            Effect.zipRight(readPull(target, number)),
+            onStatus([409], () => updateConflict(toPullRequest(pull))),
+            Effect.zipRight(readPull(repo, number)),
           ),
       })),
     requireDeletable: (pull) => requireDeletable(toPullRequest(pull), pull.head.repo?.default_branch ?? null),

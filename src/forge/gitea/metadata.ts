@@ -3,17 +3,17 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { type Answer, orElseOn, refuse } from "../answer.js"
-import type { Assigned, Lookups } from "../common/assignments.js"
+import type { Lookups, ResolvedAssignment } from "../common/assignments.js"
 import { matchLabels, toLabel } from "../common/labels.js"
 import * as Listing from "../listing.js"
 import type { Forge } from "../service.js"
 import { findAccount } from "./accounts.js"
-import type { Target } from "./server.js"
+import type { GiteaRepo } from "./server.js"
 import * as Wire from "./wire.js"
 
 export const Labels = Schema.Array(Wire.Label)
 
-interface Known extends Wire.Label {
+interface FoundLabel extends Wire.Label {
   /** Whether the server can filter by it: it splits names at commas, and wants every namesake of the repository's. */
   readonly filterable: boolean
 }
@@ -21,7 +21,7 @@ interface Known extends Wire.Label {
 const Described = Schema.Array(Schema.Struct({ ...Wire.Label.fields, description: Wire.MaybeText }))
 
 /** The labels of the repository, and those of its organisation. */
-const ownAndInherited = ({ api, path, repository }: Target) =>
+const ownAndInherited = ({ api, path, repository }: GiteaRepo) =>
   Effect.all(
     [
       Listing.all(api.list(Described, path("labels"))),
@@ -32,15 +32,15 @@ const ownAndInherited = ({ api, path, repository }: Target) =>
     { concurrency: "unbounded" },
   )
 
-export const labels = (target: Target): Forge["labels"] => ({
-  list: Listing.fromAll(Effect.map(ownAndInherited(target), (lists) => lists.flat().map(toLabel))),
+export const labels = (repo: GiteaRepo): Forge["labels"] => ({
+  list: Listing.fromAll(Effect.map(ownAndInherited(repo), (lists) => lists.flat().map(toLabel))),
 })
 
 /** Finds each name among the labels of the repository and of its organisation. */
-export const findLabels = (target: Target, wanted: ReadonlyArray<string>): Answer<ReadonlyArray<Known>> =>
+export const findLabels = (repo: GiteaRepo, wanted: ReadonlyArray<string>): Answer<ReadonlyArray<FoundLabel>> =>
   Effect.gen(function* () {
     if (wanted.length === 0) return []
-    const [own, inherited] = yield* ownAndInherited(target)
+    const [own, inherited] = yield* ownAndInherited(repo)
     const all = [...own, ...inherited]
     const known = all.map((label, index) => ({
       ...label,
@@ -52,10 +52,10 @@ export const findLabels = (target: Target, wanted: ReadonlyArray<string>): Answe
   })
 
 /** The ids to create an issue or a pull request with. */
-export const initialLabels = (target: Target, wanted: ReadonlyArray<string> = []): Answer<ReadonlyArray<number>> =>
+export const labelsForNew = (repo: GiteaRepo, wanted: ReadonlyArray<string> = []): Answer<ReadonlyArray<number>> =>
   Effect.gen(function* () {
-    const labels = yield* findLabels(target, wanted)
-    if (labels.length > 0 && (yield* target.details).permissions?.push === false) {
+    const labels = yield* findLabels(repo, wanted)
+    if (labels.length > 0 && (yield* repo.details).permissions?.push === false) {
       return yield* refuse("Forbidden", "Gitea drops the labels of an account without write access; leave them out.")
     }
     return labels.map(({ id }) => id)
@@ -63,16 +63,16 @@ export const initialLabels = (target: Target, wanted: ReadonlyArray<string> = []
 
 const Milestones = Schema.Array(Schema.Struct({ id: Schema.Int, title: Schema.String }))
 
-export const lookups = (target: Target): Lookups => ({
-  account: findAccount(target),
-  milestones: Listing.map(
-    target.api.list(Milestones, target.path("milestones"), { state: "all" }),
-    ({ id, title }) => ({ id, name: title }),
-  ),
+export const lookups = (repo: GiteaRepo): Lookups => ({
+  account: findAccount(repo),
+  milestones: Listing.map(repo.api.list(Milestones, repo.path("milestones"), { state: "all" }), ({ id, title }) => ({
+    id,
+    name: title,
+  })),
 })
 
 // Gitea removes the old assignees first, and only then fails on one who cannot see the repository.
-const requireAssignable = ({ api, path, details }: Target, names: ReadonlyArray<string>): Answer<void> =>
+const requireAssignable = ({ api, path, details }: GiteaRepo, names: ReadonlyArray<string>): Answer<void> =>
   Effect.gen(function* () {
     if (names.length === 0 || !(yield* details).private) return
     const assignable = Wire.logins(yield* api.get(Schema.Array(Wire.Account), path("assignees")))
@@ -86,11 +86,11 @@ const requireAssignable = ({ api, path, details }: Target, names: ReadonlyArray<
 
 /** Fields for creating or editing an issue or a pull request. A milestone of 0 clears. */
 export const assignmentFields = (
-  target: Target,
-  { assignees, milestone }: Assigned,
+  repo: GiteaRepo,
+  { assignees, milestone }: ResolvedAssignment,
 ): Answer<{ readonly assignees: ReadonlyArray<string> | undefined; readonly milestone: number | undefined }> => {
   const names = assignees?.map(({ username }) => username)
-  return Effect.as(requireAssignable(target, names ?? []), {
+  return Effect.as(requireAssignable(repo, names ?? []), {
     assignees: names,
     milestone: milestone === null ? 0 : milestone?.id,
   })

@@ -5,7 +5,7 @@ import * as Schema from "effect/Schema"
 import { type Answer, orNullIfMissing } from "../answer.js"
 import type * as Model from "../model.js"
 import { many, maybe } from "../transport/api.js"
-import type { Target } from "./server.js"
+import type { GiteaRepo } from "./server.js"
 import * as Wire from "./wire.js"
 
 const Side = Schema.Struct({
@@ -66,14 +66,14 @@ export const toPullRequest = (pull: Pull): Model.PullRequest => {
   }
 }
 
-export const readPull = ({ api, path }: Target, number: number): Answer<Pull> => api.get(Pull, path("pulls", number))
+export const readPull = ({ api, path }: GiteaRepo, number: number): Answer<Pull> => api.get(Pull, path("pulls", number))
 
 export const headRef = (number: number): string => `refs/pull/${number}/head`
 
 const Refs = Schema.Array(Schema.Struct({ object: Schema.Struct({ sha: Schema.String }) }))
 
 /** `head.sha` follows the branch even after the pull request has ended. Its own ref stays where it was then. */
-export const readHead = ({ api, path }: Target, pull: Pull): Answer<string | null> =>
+export const readHead = ({ api, path }: GiteaRepo, pull: Pull): Answer<string | null> =>
   pull.state === "open" || pull.head.ref === headRef(pull.number)
     ? Effect.succeed(pull.head.sha || null)
     : api.get(Refs, path("git", "refs", `pull/${pull.number}/head`)).pipe(
@@ -81,5 +81,5 @@ export const readHead = ({ api, path }: Target, pull: Pull): Answer<string | nul
         orNullIfMissing,
       )
 
-export const readDiff = ({ api, path }: Target, number: number): Answer<string> =>
+export const readDiff = ({ api, path }: GiteaRepo, number: number): Answer<string> =>
   Effect.map(api.send({ method: "GET", path: path("pulls", `${number}.diff`) }), ({ body }) => body)

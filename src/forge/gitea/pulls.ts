@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Diff from "../../diff/Diff.js"
 import type { Answer } from "../answer.js"
-import { fits, resolveFilter } from "../common/assignments.js"
+import { matchesFilter, resolveFilter } from "../common/assignments.js"
 import * as Listing from "../listing.js"
 import type { PullFilter, Pulls } from "../model.js"
 import type { PullReader } from "../review/branches.js"
@@ -18,18 +18,21 @@ import { findLabels, lookups } from "./metadata.js"
 import { headRef, type Pull, readDiff, readPull, toPullRequest, toSummary } from "./pull.js"
 import { openRequests, review, reviews } from "./reviews.js"
 import { searchItems } from "./search.js"
-import type { Target } from "./server.js"
-import { completed, view } from "./view.js"
+import type { GiteaRepo } from "./server.js"
+import { view, withDetails } from "./view.js"
 import * as Wire from "./wire.js"
 
 /** The server filters by author and milestone only, and to it merged is a kind of closed. */
-const matching = (target: Target, { state = "open", reviewer, ...filter }: PullFilter): Answer<Listing.Listing<Pull>> =>
+const matching = (
+  repo: GiteaRepo,
+  { state = "open", reviewer, ...filter }: PullFilter,
+): Answer<Listing.Listing<Pull>> =>
   Effect.gen(function* () {
-    const labels = Wire.names(yield* findLabels(target, filter.labels ?? []))
-    const wanted = yield* resolveFilter(lookups(target), filter)
+    const labels = Wire.names(yield* findLabels(repo, filter.labels ?? []))
+    const wanted = yield* resolveFilter(lookups(repo), filter)
     const { author, assignee, milestone } = wanted
-    const reviewers = namesOf(yield* reviewersFor(target, reviewer === undefined ? [] : [reviewer]))
-    const listed = listPulls(target, {
+    const reviewers = namesOf(yield* reviewersFor(repo, reviewer === undefined ? [] : [reviewer]))
+    const listed = listPulls(repo, {
       state: state === "merged" ? "closed" : state,
       poster: author?.username,
       milestone: milestone?.id,
@@ -43,7 +46,7 @@ const matching = (target: Target, { state = "open", reviewer, ...filter }: PullF
         labels.every((name) => Wire.names(pull.labels).includes(name)) &&
         // Older servers ignore `poster`.
         (author === undefined || pull.user?.login === author.username) &&
-        fits(wanted, Wire.logins(pull.assignees), pull.milestone),
+        matchesFilter(wanted, Wire.logins(pull.assignees), pull.milestone),
       [state, labels, wanted, reviewers],
     )
     // A list's items name the users who were ever asked, and no teams.
@@ -51,35 +54,35 @@ const matching = (target: Target, { state = "open", reviewer, ...filter }: PullF
     const awaits = (pull: Pull) =>
       without(users, Wire.logins(pull.requested_reviewers)).length > 0
         ? Effect.succeed(false)
-        : Effect.map(openRequests(target, pull.number), (awaited) => without(reviewers, awaited).length === 0)
+        : Effect.map(openRequests(repo, pull.number), (awaited) => without(reviewers, awaited).length === 0)
     return reviewers.length === 0 ? found : Listing.filterEffect(found, awaits, reviewers)
   })
 
-const reader = (target: Target): PullReader<Pull> => ({
-  branches: branches(target),
-  read: (number) => readPull(target, number),
+const reader = (repo: GiteaRepo): PullReader<Pull> => ({
+  branches: branches(repo),
+  read: (number) => readPull(repo, number),
   toPullRequest,
-  withDetails: (pull) => completed(target, pull),
+  withDetails: (pull) => withDetails(repo, pull),
 })
 
-export const pulls = (target: Target): Pulls => ({
-  ...conversations(target, "pull_request"),
-  ...pullEdits(reader(target), editAdapter(target)),
-  ...pullMerges(reader(target), mergeAdapter(target)),
-  list: (filter = {}) => Listing.map(Listing.unwrap(matching(target, filter)), toSummary),
+export const pulls = (repo: GiteaRepo): Pulls => ({
+  ...conversations(repo, "pull_request"),
+  ...pullEdits(reader(repo), editAdapter(repo)),
+  ...pullMerges(reader(repo), mergeAdapter(repo)),
+  list: (filter = {}) => Listing.map(Listing.unwrap(matching(repo, filter)), toSummary),
   search: (query) =>
-    Listing.map(searchItems(target, "pull_request", query), (item) =>
+    Listing.map(searchItems(repo, "pull_request", query), (item) =>
       toSummary({ ...item, draft: null, merged: null, ...item.pull_request }),
     ),
-  forBranch: branches(target).pullsFrom,
-  intoBranch: branches(target).openInto,
-  linkStack: () => target.api.unsupported("pulls.linkStack", "target each pull request at the branch below it"),
-  view: (number) => view(target, number),
-  files: (number) => Listing.fromAll(Effect.map(readDiff(target, number), fileStats)),
-  diff: (number) => Listing.fromAll(Effect.map(readDiff(target, number), (diff) => Diff.parse(diff))),
-  reviews: (number) => reviews(target, number),
-  review: (number, submitted) => review(target, number, submitted),
-  checks: (number) => Effect.flatMap(readPull(target, number), (pull) => checks(target, pull)),
+  forBranch: branches(repo).pullsFrom,
+  intoBranch: branches(repo).openInto,
+  linkStack: () => repo.api.unsupported("pulls.linkStack", "target each pull request at the branch below it"),
+  view: (number) => view(repo, number),
+  files: (number) => Listing.fromAll(Effect.map(readDiff(repo, number), fileStats)),
+  diff: (number) => Listing.fromAll(Effect.map(readDiff(repo, number), (diff) => Diff.parse(diff))),
+  reviews: (number) => reviews(repo, number),
+  review: (number, submitted) => review(repo, number, submitted),
+  checks: (number) => Effect.flatMap(readPull(repo, number), (pull) => checks(repo, pull)),
   queueEntry: () => Effect.succeed(null),
   headRef,
 })

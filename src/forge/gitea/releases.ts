@@ -5,7 +5,7 @@ import { alreadyReleased, targetCommit, uploadAll } from "../common/releases.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
 import { commits, refs } from "./commits.js"
-import type { Target } from "./server.js"
+import type { GiteaRepo } from "./server.js"
 import * as Wire from "./wire.js"
 import { Release } from "./wire.js"
 
@@ -29,8 +29,8 @@ const toRelease = (release: Release): Model.Release => ({
 // What git refuses in a tag. Gitea answers it with a 500, whose cause only an administrator is told.
 const NO_TAG = /[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/\/|(^|\/)\.|\.lock(\/|$)|^[/-]|[/.]$/u
 
-export const releases = (target: Target): Model.Releases => {
-  const { api, path, need } = target
+export const releases = (repo: GiteaRepo): Model.Releases => {
+  const { api, path, requireFeature } = repo
   const read = (tag: string) => api.get(Release, path("releases", "tags", tag))
   return {
     list: Listing.map(api.list(Schema.Array(Release), path("releases")), toSummary),
@@ -40,7 +40,7 @@ export const releases = (target: Target): Model.Releases => {
         if (NO_TAG.test(tag)) {
           return yield* refuse("Invalid", `${JSON.stringify(tag)} cannot name a tag; choose a name that git accepts.`)
         }
-        const target_commitish = yield* targetCommit({ commits: commits(target), refs: refs(target) }, tag, rev)
+        const target_commitish = yield* targetCommit({ commits: commits(repo), refs: refs(repo) }, tag, rev)
         const body = { tag_name: tag, target_commitish, name: title, body: notes, draft, prerelease }
         const send = Effect.map(api.json(Release, { method: "POST", path: path("releases"), body }), toRelease)
         return yield* send.pipe(
@@ -58,7 +58,7 @@ export const releases = (target: Target): Model.Releases => {
       }),
     upload: (tag, files) =>
       Effect.gen(function* () {
-        yield* need("releases.upload", "attach the files in the browser")
+        yield* requireFeature("releases.upload", "attach the files in the browser")
         const { id, assets } = yield* read(tag)
         const taken = assets.map(({ name }) => name)
         yield* uploadAll(files, taken, ({ name, upload }) =>

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { type Answer, refuse } from "../answer.js"
 import { accountName } from "../common/accounts.js"
-import { forker, splitFullName } from "../common/forks.js"
+import { makeFork, splitFullName } from "../common/forks.js"
 import { lacksScope } from "../common/host.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
@@ -10,7 +10,7 @@ import type { Forge, ForgeHost } from "../service.js"
 import { many } from "../transport/api.js"
 import type { RestRequest } from "../transport/service.js"
 import { readUser } from "./accounts.js"
-import { makeTarget, type Server, type Target } from "./server.js"
+import { type GiteaRepo, makeRepoApi, type ServerApi } from "./server.js"
 import * as Wire from "./wire.js"
 
 const Found = Schema.Struct({ data: many(Wire.Repository) })
@@ -27,9 +27,9 @@ const toSummary = (repository: Wire.Repository): Model.RepositorySummary => ({
 
 // The search serves users and organisations alike. `users/NAME/repos` drops hidden repositories after it has cut
 // the page, and `user/repos` adds other people's.
-export const repositories = ({ api, counted, viewer }: Server): ForgeHost["repositories"] => {
+export const repositories = ({ api, listWithTotal, viewer }: ServerApi): ForgeHost["repositories"] => {
   const search = (query: RestRequest["query"]) =>
-    counted(Found, ({ data }) => ({ items: data.map(toSummary) }), ["repos", "search"], query)
+    listWithTotal(Found, ({ data }) => ({ items: data.map(toSummary) }), ["repos", "search"], query)
   // A token without read:user cannot learn an owner's id, but the search also matches a part of the owner's name.
   const byName = (owner: string) => {
     const start = `${accountName(owner).toLowerCase()}/`
@@ -50,7 +50,7 @@ export const repositories = ({ api, counted, viewer }: Server): ForgeHost["repos
   }
 }
 
-export const viewRepository = ({ details }: Target): Answer<Model.Repository> =>
+export const viewRepository = ({ details }: GiteaRepo): Answer<Model.Repository> =>
   Effect.map(details, (repository) => {
     const may = repository.permissions
     return {
@@ -62,13 +62,13 @@ export const viewRepository = ({ details }: Target): Answer<Model.Repository> =>
     }
   })
 
-export const fork = (target: Target): Forge["repositories"]["fork"] =>
-  forker(target.repository, {
-    viewer: Effect.map(target.viewer, ({ login }) => login),
-    view: (other) => viewRepository(makeTarget(target, other)),
+export const fork = (repo: GiteaRepo): Forge["repositories"]["fork"] =>
+  makeFork(repo.repository, {
+    viewer: Effect.map(repo.viewer, ({ login }) => login),
+    view: (other) => viewRepository(makeRepoApi(repo, other)),
     create: (organization) =>
       Effect.map(
-        target.api.json(Wire.Repository, { method: "POST", path: target.path("forks"), body: { organization } }),
+        repo.api.json(Wire.Repository, { method: "POST", path: repo.path("forks"), body: { organization } }),
         (made) => splitFullName(made.full_name),
       ),
     // Gitea answers once it has copied the commits.

@@ -4,10 +4,10 @@ import * as Diff from "../../diff/Diff.js"
 import { type Answer, refuse } from "../answer.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
-import { rangeStart, requireSaid } from "../review/pulls.js"
+import { rangeStart, validateReview } from "../review/pulls.js"
 import { maybe } from "../transport/api.js"
 import { type Pull, readDiff, readPull } from "./pull.js"
-import type { Target } from "./server.js"
+import type { GiteaRepo } from "./server.js"
 import * as Wire from "./wire.js"
 
 const Review = Schema.Struct({
@@ -47,28 +47,30 @@ const toReview = ({ id, user, state, dismissed, body, submitted_at, html_url }: 
 })
 
 // Other people's pending reviews are dropped after the page is cut, so a short page is not the last.
-export const allReviews = ({ counted, path }: Target, number: number): Answer<ReadonlyArray<Review>> =>
+export const allReviews = ({ listWithTotal, path }: GiteaRepo, number: number): Answer<ReadonlyArray<Review>> =>
   Effect.map(
-    Listing.all(counted(Schema.Array(Schema.NullOr(Review)), (items) => ({ items }), path("pulls", number, "reviews"))),
+    Listing.all(
+      listWithTotal(Schema.Array(Schema.NullOr(Review)), (items) => ({ items }), path("pulls", number, "reviews")),
+    ),
     (all) => all.filter((review) => review !== null),
   )
 
-export const reviews = (target: Target, number: number): Answer<ReadonlyArray<Model.Review>> =>
-  Effect.map(allReviews(target, number), (all) => all.filter(isSubmitted).map(toReview))
+export const reviews = (repo: GiteaRepo, number: number): Answer<ReadonlyArray<Model.Review>> =>
+  Effect.map(allReviews(repo, number), (all) => all.filter(isSubmitted).map(toReview))
 
 /** A request for review stays among the reviews until it is met. */
-export const openRequests = (target: Target, number: number): Answer<ReadonlyArray<string>> =>
-  Effect.map(allReviews(target, number), (all) =>
+export const openRequests = (repo: GiteaRepo, number: number): Answer<ReadonlyArray<string>> =>
+  Effect.map(allReviews(repo, number), (all) =>
     all
       .filter(({ state }) => state === "REQUEST_REVIEW")
-      .flatMap(({ user, team }) => (team ? `${target.repository.owner}/${team.name}` : (user?.login ?? []))),
+      .flatMap(({ user, team }) => (team ? `${repo.repository.owner}/${team.name}` : (user?.login ?? []))),
   )
 
 /** `requested_reviewers` also holds everyone who has reviewed. */
-export const awaitedReviewers = (target: Target, pull: Pull): Answer<ReadonlyArray<string>> =>
+export const awaitedReviewers = (repo: GiteaRepo, pull: Pull): Answer<ReadonlyArray<string>> =>
   pull.requested_reviewers.length + pull.requested_reviewers_teams.length === 0
     ? Effect.succeed([])
-    : openRequests(target, pull.number)
+    : openRequests(repo, pull.number)
 
 // Gitea takes a comment on any path and line, and then has nowhere to show it.
 const requireInDiff = (files: ReadonlyArray<Diff.FileDiff>, path: string, line: number): Answer<void> => {
@@ -82,28 +84,28 @@ const requireInDiff = (files: ReadonlyArray<Diff.FileDiff>, path: string, line: 
 }
 
 export const review = (
-  target: Target,
+  repo: GiteaRepo,
   number: number,
   { kind, body, comments = [] }: Model.NewReview,
 ): Answer<Model.Review> =>
   Effect.gen(function* () {
-    yield* requireSaid({ kind, body, comments })
+    yield* validateReview({ kind, body, comments })
     if (comments.some((comment) => rangeStart(comment) !== undefined)) {
-      yield* target.need("pulls.review:startLine", "comment on one line")
+      yield* repo.requireFeature("pulls.review:startLine", "comment on one line")
     }
-    const pull = yield* readPull(target, number)
+    const pull = yield* readPull(repo, number)
     // Gitea would store the comments first, and refuse the verdict afterwards.
     if (pull.state !== "open" && kind !== "comment") {
       return yield* refuse("Conflict", `#${number} is no longer open; only a comment can be added.`)
     }
-    const pending = (yield* allReviews(target, number)).filter(({ state }) => state === "PENDING")
-    const viewer = pending.length > 0 ? (yield* target.viewer).login : null
+    const pending = (yield* allReviews(repo, number)).filter(({ state }) => state === "PENDING")
+    const viewer = pending.length > 0 ? (yield* repo.viewer).login : null
     if (pending.some(({ user }) => user?.login === viewer)) {
       const message = `This account has a pending review of #${number}, which would be published too; submit or delete it first.`
       return yield* refuse("Conflict", message)
     }
     if (comments.length > 0) {
-      const files = Diff.parse(yield* readDiff(target, number))
+      const files = Diff.parse(yield* readDiff(repo, number))
       for (const { path, line } of comments) yield* requireInDiff(files, path, line)
     }
     const fields = {
@@ -112,6 +114,6 @@ export const review = (
       comments: comments.map(({ path, line, body }) => ({ path, new_position: line, body })),
     }
     return toReview(
-      yield* target.api.json(Review, { method: "POST", path: target.path("pulls", number, "reviews"), body: fields }),
+      yield* repo.api.json(Review, { method: "POST", path: repo.path("pulls", number, "reviews"), body: fields }),
     )
   })

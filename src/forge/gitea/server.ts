@@ -3,8 +3,8 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { cachedSuccess } from "../../process/cache.js"
-import { type Answer, failedAs } from "../answer.js"
-import { needing } from "../common/host.js"
+import { type Answer, hasReason } from "../answer.js"
+import { featureGuard } from "../common/host.js"
 import type { Feature } from "../features.js"
 import * as Listing from "../listing.js"
 import type { RepositoryName } from "../model.js"
@@ -16,15 +16,15 @@ import * as Wire from "./wire.js"
 
 type Path = RestRequest["path"]
 
-export interface Server {
+export interface ServerApi {
   readonly api: Api
   readonly capabilities: Answer<Capabilities>
   readonly forgejo: Answer<boolean>
   readonly viewer: Answer<{ readonly id: number; readonly login: string }>
   /** Fails as Unsupported when this version lacks the feature. */
-  readonly need: (feature: Feature, instead: string) => Answer<void>
+  readonly requireFeature: (feature: Feature, instead: string) => Answer<void>
   /** A paged list whose end only its total tells. `open` finds the items, and a total that the body holds. */
-  readonly counted: <A, I, Item>(
+  readonly listWithTotal: <A, I, Item>(
     schema: Schema.Schema<A, I>,
     open: (body: A) => { readonly items: ReadonlyArray<Item>; readonly total?: number | undefined },
     path: Path,
@@ -32,13 +32,13 @@ export interface Server {
   ) => Listing.Listing<Item>
 }
 
-export interface Target extends Server, RepoApi {
+export interface GiteaRepo extends ServerApi, RepoApi {
   readonly details: Answer<Wire.Repository>
 }
 
 const Settings = Schema.Struct({ max_response_items: Schema.Int.pipe(Schema.positive()) })
 
-export const makeServer = (transport: ForgeTransport): Server => {
+export const makeServerApi = (transport: ForgeTransport): ServerApi => {
   // A larger page than the server's maximum is cut without a word, which would make offsets skip items.
   const size: Answer<number> = cachedSuccess(
     Effect.suspend(() => api.get(Settings, ["settings", "api"])).pipe(
@@ -57,8 +57,8 @@ export const makeServer = (transport: ForgeTransport): Server => {
     capabilities,
     forgejo: Effect.map(capabilities, ({ version }) => isForgejo(version)),
     viewer: api.get(Schema.Struct({ id: Schema.Int, login: Schema.String }), ["user"]),
-    need: needing(api, capabilities),
-    counted: (schema, open, path, query) =>
+    requireFeature: featureGuard(api, capabilities),
+    listWithTotal: (schema, open, path, query) =>
       Listing.unwrap(
         Effect.map(size, (limit) =>
           Listing.paged(
@@ -79,13 +79,13 @@ export const makeServer = (transport: ForgeTransport): Server => {
   }
 }
 
-export const makeTarget = (server: Server, repository: RepositoryName): Target => {
+export const makeRepoApi = (server: ServerApi, repository: RepositoryName): GiteaRepo => {
   const path = (...segments: Path): Path => ["repos", repository.owner, repository.name, ...segments]
   return { ...server, repository, path, details: server.api.get(Wire.Repository, path()) }
 }
 
 /** A repository without commits answers 404 for its files and its pull requests. */
-export const emptyWithoutCommits = <A>({ details }: Target, listing: Listing.Listing<A>): Listing.Listing<A> =>
+export const emptyWithoutCommits = <A>({ details }: GiteaRepo, listing: Listing.Listing<A>): Listing.Listing<A> =>
   Listing.emptyWhen(listing, (error) =>
-    failedAs("NotFound")(error) ? Effect.map(details, ({ empty }) => empty === true) : Effect.succeed(false),
+    hasReason("NotFound")(error) ? Effect.map(details, ({ empty }) => empty === true) : Effect.succeed(false),
   )

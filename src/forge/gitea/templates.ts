@@ -4,15 +4,15 @@ import { type Answer, refuse } from "../answer.js"
 import * as Listing from "../listing.js"
 import type { TemplateSummary } from "../model.js"
 import type { Forge } from "../service.js"
-import { emptyWithoutCommits, type Target } from "./server.js"
+import { emptyWithoutCommits, type GiteaRepo } from "./server.js"
 
 const IssueTemplates = Schema.NullOr(Schema.Array(Schema.Struct({ name: Schema.String, file_name: Schema.String })))
 const Entries = Schema.Array(Schema.Struct({ name: Schema.String, path: Schema.String, type: Schema.String }))
 
 const folders = [".forgejo", ".gitea", ".github"]
 
-export const templates = (target: Target): Forge["templates"] => {
-  const { api, path } = target
+export const templates = (repo: GiteaRepo): Forge["templates"] => {
+  const { api, path } = repo
 
   const forIssues: Answer<ReadonlyArray<TemplateSummary>> = Effect.map(
     api.get(IssueTemplates, path("issue_templates")),
@@ -36,7 +36,7 @@ export const templates = (target: Target): Forge["templates"] => {
   const list: Forge["templates"]["list"] = ({ kind } = {}) => {
     const wanted = kind === undefined ? [forIssues, forPulls] : [kind === "issue" ? forIssues : forPulls]
     const found = Effect.map(Effect.all(wanted, { concurrency: "unbounded" }), (lists) => lists.flat())
-    return emptyWithoutCommits(target, Listing.fromAll(found))
+    return emptyWithoutCommits(repo, Listing.fromAll(found))
   }
 
   return {

@@ -8,7 +8,7 @@ import * as Listing from "../listing.js"
 import type { Thread, Threads } from "../model.js"
 import { maybe } from "../transport/api.js"
 import { allReviews, isSubmitted } from "./reviews.js"
-import type { Target } from "./server.js"
+import type { GiteaRepo } from "./server.js"
 import * as Wire from "./wire.js"
 
 const LineComment = Schema.Struct({
@@ -25,34 +25,34 @@ const LineComment = Schema.Struct({
 type Comments = Arr.NonEmptyReadonlyArray<typeof LineComment.Type>
 
 /** Each review's first comment on the line carries a resolved mark of its own. */
-const openers = (comments: Comments) =>
+const firstOfEachReview = (comments: Comments) =>
   Arr.dedupeWith(comments, (a, b) => a.pull_request_review_id === b.pull_request_review_id)
 
 const toThread = (comments: Comments): Thread => ({
   id: String(comments[0].id),
   path: comments[0].path,
   line: comments[0].position || comments[0].original_position || null,
-  resolved: openers(comments).every(({ resolver }) => resolver !== null),
+  resolved: firstOfEachReview(comments).every(({ resolver }) => resolver !== null),
   outdated: null,
   comments: comments.map(Wire.toComment),
 })
 
 /** The comments of every submitted review, oldest first. */
-export const lineComments = (target: Target, number: number): Answer<ReadonlyArray<typeof LineComment.Type>> =>
+export const lineComments = (repo: GiteaRepo, number: number): Answer<ReadonlyArray<typeof LineComment.Type>> =>
   Effect.gen(function* () {
     const lists = yield* Effect.forEach(
-      (yield* allReviews(target, number)).filter((review) => isSubmitted(review) && review.comments_count !== 0),
-      ({ id }) => target.api.get(Schema.Array(LineComment), target.path("pulls", number, "reviews", id, "comments")),
+      (yield* allReviews(repo, number)).filter((review) => isSubmitted(review) && review.comments_count !== 0),
+      ({ id }) => repo.api.get(Schema.Array(LineComment), repo.path("pulls", number, "reviews", id, "comments")),
       { concurrency: 4 },
     )
     return lists.flat().sort((a, b) => a.id - b.id)
   })
 
-export const threads = (target: Target): Threads => {
-  const { api, need, path } = target
+export const threads = (repo: GiteaRepo): Threads => {
+  const { api, requireFeature, path } = repo
 
   const all = (number: number): Answer<ReadonlyArray<Comments>> =>
-    Effect.map(lineComments(target, number), (comments) =>
+    Effect.map(lineComments(repo, number), (comments) =>
       Object.values(Arr.groupBy(comments, (on) => `${on.commit_id}:${on.position}:${on.original_position}:${on.path}`)),
     )
 
@@ -66,10 +66,10 @@ export const threads = (target: Target): Threads => {
 
   const mark = (action: "resolve" | "unresolve") => (number: number, threadId: string) =>
     Effect.gen(function* () {
-      yield* need(`threads.${action}`, `${action} the conversation in a browser`)
+      yield* requireFeature(`threads.${action}`, `${action} the conversation in a browser`)
       const comments = yield* find(number, threadId)
       const resolved = action === "resolve"
-      for (const { id, resolver } of openers(comments)) {
+      for (const { id, resolver } of firstOfEachReview(comments)) {
         if ((resolver !== null) === resolved) continue
         yield* api.send({ method: "POST", path: path("pulls", "comments", id, action) })
       }
@@ -86,9 +86,9 @@ export const threads = (target: Target): Threads => {
     view: (number, threadId) => Effect.map(find(number, threadId), toThread),
     reply: (number, threadId, body) =>
       Effect.gen(function* () {
-        yield* need("threads.reply", "submit a review with a comment on the same line")
+        yield* requireFeature("threads.reply", "submit a review with a comment on the same line")
         const last = Arr.lastNonEmpty(yield* find(number, threadId))
-        const request = (yield* target.forgejo)
+        const request = (yield* repo.forgejo)
           ? {
               path: path("pulls", number, "reviews", last.pull_request_review_id, "comments"),
               body: { body, path: last.path, new_position: last.position, old_position: last.original_position },

@@ -6,15 +6,15 @@ import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
 import { type Answer, orElseOn, poll } from "../answer.js"
 import type { PullRequest } from "../model.js"
-import { withTargetChecked } from "../review/branches.js"
+import { blockIfTargetMerged } from "../review/branches.js"
 import { type Branch, branches, isBehind, readBranch, requiredChecks } from "./branches.js"
 import { statuses } from "./checks.js"
 import { type Pull, readHead, readPull, toPullRequest, toSummary } from "./pull.js"
 import { allReviews, awaitedReviewers } from "./reviews.js"
-import type { Target } from "./server.js"
+import type { GiteaRepo } from "./server.js"
 import * as Wire from "./wire.js"
 
-type Verdict = Pick<PullRequest, "mergeability" | "mergeDetail">
+type Mergeability = Pick<PullRequest, "mergeability" | "mergeDetail">
 
 const Protection = Schema.Struct({
   block_on_outdated_branch: Wire.MaybeFlag,
@@ -23,25 +23,25 @@ const Protection = Schema.Struct({
   ignore_stale_approvals: Wire.MaybeFlag,
 })
 
-const mergeable: Verdict = { mergeability: "mergeable", mergeDetail: null }
-const blocked = (mergeDetail: string): Verdict => ({ mergeability: "blocked", mergeDetail })
+const mergeable: Mergeability = { mergeability: "mergeable", mergeDetail: null }
+const blocked = (mergeDetail: string): Mergeability => ({ mergeability: "blocked", mergeDetail })
 
 /** The whole of a branch's rule, or null for an account that is no admin. */
-const readProtection = ({ api, path }: Target, { effective_branch_protection_name: name }: Branch) =>
+const readProtection = ({ api, path }: GiteaRepo, { effective_branch_protection_name: name }: Branch) =>
   name
     ? api.get(Protection, path("branch_protections", name)).pipe(orElseOn(["Forbidden"], null))
     : Effect.succeed(null)
 
-export const byTheRules = (target: Target, pull: Pull): Answer<Verdict> =>
+export const checkProtection = (repo: GiteaRepo, pull: Pull): Answer<Mergeability> =>
   Effect.gen(function* () {
-    const branch = yield* readBranch(target, pull.base.label ?? "")
+    const branch = yield* readBranch(repo, pull.base.label ?? "")
     if (!branch?.protected) return mergeable
     const [rule, reviews, posted, behind] = yield* Effect.all(
       [
-        readProtection(target, branch),
-        allReviews(target, pull.number),
-        branch.enable_status_check && pull.head.sha ? statuses(target, pull.head.sha) : Effect.succeed([]),
-        isBehind(target, pull),
+        readProtection(repo, branch),
+        allReviews(repo, pull.number),
+        branch.enable_status_check && pull.head.sha ? statuses(repo, pull.head.sha) : Effect.succeed([]),
+        isBehind(repo, pull),
       ],
       { concurrency: "unbounded" },
     )
@@ -53,7 +53,7 @@ export const byTheRules = (target: Target, pull: Pull): Answer<Verdict> =>
     )
     if (unmet) return blocked("status checks required")
 
-    const optional: ReadonlyArray<readonly [keyof typeof Protection.Type, boolean, Verdict]> = [
+    const optional: ReadonlyArray<readonly [keyof typeof Protection.Type, boolean, Mergeability]> = [
       ["block_on_outdated_branch", behind, { mergeability: "behind", mergeDetail: "outdated branch" }],
       ["block_on_rejected_reviews", official("REQUEST_CHANGES").length > 0, blocked("changes requested")],
       ["block_on_official_review_requests", official("REQUEST_REVIEW").length > 0, blocked("review awaited")],
@@ -68,29 +68,31 @@ export const byTheRules = (target: Target, pull: Pull): Answer<Verdict> =>
   })
 
 /** A pull request with its true head and its awaited reviewers. */
-export const completed = (target: Target, pull: Pull): Answer<PullRequest> =>
+export const withDetails = (repo: GiteaRepo, pull: Pull): Answer<PullRequest> =>
   Effect.zipWith(
-    readHead(target, pull),
-    awaitedReviewers(target, pull),
+    readHead(repo, pull),
+    awaitedReviewers(repo, pull),
     (head, requestedReviewers) => ({ ...toPullRequest(pull), head, requestedReviewers }),
     { concurrent: true },
   )
 
 const isUndecided = (pull: Pull): boolean => pull.state === "open" && !toSummary(pull).draft
 
-const verdictOn = (target: Target, pull: Pull): Answer<Verdict | null> => {
+const mergeabilityOf = (repo: GiteaRepo, pull: Pull): Answer<Mergeability | null> => {
   if (!isUndecided(pull)) return Effect.succeed(null)
-  if (pull.mergeable) return byTheRules(target, pull)
+  if (pull.mergeable) return checkProtection(repo, pull)
   // A branch that holds all of its target cannot conflict with it.
   return Effect.succeed(pull.merge_base === pull.base.sha ? null : { mergeability: "conflicting", mergeDetail: null })
 }
 
-export const view = (target: Target, number: number): Answer<PullRequest> =>
+export const view = (repo: GiteaRepo, number: number): Answer<PullRequest> =>
   Effect.gen(function* () {
-    const pull = yield* poll(readPull(target, number), {
+    const pull = yield* poll(readPull(repo, number), {
       while: (pull) => isUndecided(pull) && !pull.mergeable,
       seconds: 3,
     })
-    const [whole, verdict] = yield* Effect.zip(completed(target, pull), verdictOn(target, pull), { concurrent: true })
-    return yield* withTargetChecked(branches(target), { ...whole, ...verdict }, pull.base.repo?.default_branch ?? null)
+    const [whole, verdict] = yield* Effect.zip(withDetails(repo, pull), mergeabilityOf(repo, pull), {
+      concurrent: true,
+    })
+    return yield* blockIfTargetMerged(branches(repo), { ...whole, ...verdict }, pull.base.repo?.default_branch ?? null)
   })

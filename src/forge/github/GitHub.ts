@@ -24,7 +24,7 @@ import { pulls } from "./pulls.js"
 import { releases } from "./releases.js"
 import { fork, repositories, viewRepository } from "./repositories.js"
 import { code } from "./search.js"
-import { makeTarget } from "./server.js"
+import { makeRepoApi } from "./server.js"
 import { templates } from "./templates.js"
 import { threads } from "./threads.js"
 
@@ -46,21 +46,21 @@ export const host = (transport: ForgeTransport): ForgeHost => {
     users: users(api),
     repositories: repositories(api, authStatus(transport, viewer(api))),
     at: (repository) => {
-      const target = makeTarget(api, repository)
+      const repo = makeRepoApi(api, repository)
       return {
-        view: viewRepository(target),
-        fork: fork(target),
-        labels: labels(target),
-        files: files(target),
-        refs: refs(target),
-        templates: templates(target),
-        code: code(target),
-        commits: commits(target),
-        issues: issues(target),
-        pulls: pulls(target),
-        threads: threads(target),
-        ci: ci(target),
-        releases: releases(target),
+        view: viewRepository(repo),
+        fork: fork(repo),
+        labels: labels(repo),
+        files: files(repo),
+        refs: refs(repo),
+        templates: templates(repo),
+        code: code(repo),
+        commits: commits(repo),
+        issues: issues(repo),
+        pulls: pulls(repo),
+        threads: threads(repo),
+        ci: ci(repo),
+        releases: releases(repo),
       }
     },
   })
@@ -83,8 +83,8 @@ export const make: Effect.Effect<GitHub, never, ForgeTransport> = Effect.map(For
   const version = serverVersion(api)
   return {
     at: (repository) => {
-      const target = makeTarget(api, repository)
-      return { workflows: workflows(target, version), runs: runs(target) }
+      const repo = makeRepoApi(api, repository)
+      return { workflows: workflows(repo, version), runs: runs(repo) }
     },
     api: api.send,
   }

@@ -6,9 +6,10 @@ import * as Feedback from "../../process/Feedback.js"
 import type { Answer } from "../answer.js"
 import type { Listing } from "../listing.js"
 import type { CiRun } from "../model.js"
+import type { RepoApi } from "../transport/api.js"
 import { viewRun } from "./ci.js"
 import { viewRepository } from "./repositories.js"
-import { counted, numericId, type Target } from "./server.js"
+import { listWithTotal, numericId } from "./server.js"
 
 /** A workflow. `state` is GitHub's own word, such as `active` or `disabled_manually`. */
 export interface Workflow {
@@ -59,19 +60,19 @@ const toWorkflow = ({ id, html_url, ...rest }: typeof Wire.Type): Workflow => ({
   url: html_url,
 })
 
-export const workflows = (target: Target, version: Answer<string | null>): Workflows => {
-  const { api, path } = target
+export const workflows = (repo: RepoApi, version: Answer<string | null>): Workflows => {
+  const { api, path } = repo
   const route = (workflow: string) =>
     path("actions", "workflows", workflow.trim().replace(/^\.github\/workflows\//, ""))
   return {
-    list: counted(api, Page, { path: path("actions", "workflows") }, (page) =>
+    list: listWithTotal(api, Page, { path: path("actions", "workflows") }, (page) =>
       Effect.succeed(page.workflows.map(toWorkflow)),
     ),
     view: (workflow) => Effect.map(api.get(Wire, route(workflow)), toWorkflow),
     dispatch: (workflow, { ref, inputs } = {}) =>
       Effect.gen(function* () {
         const body = {
-          ref: ref ?? (yield* viewRepository(target)).defaultBranch,
+          ref: ref ?? (yield* viewRepository(repo)).defaultBranch,
           inputs,
           // Older Enterprise Servers do not know this field.
           ...((yield* version) === null && { return_run_details: true }),
@@ -84,12 +85,12 @@ export const workflows = (target: Target, version: Answer<string | null>): Workf
   }
 }
 
-export const runs = (target: Target): Runs => ({
-  view: (runId) => viewRun(target, runId),
+export const runs = (repo: RepoApi): Runs => ({
+  view: (runId) => viewRun(repo, runId),
   watch: (runId, { interval = "5 seconds" } = {}) =>
     Effect.gen(function* () {
       for (;;) {
-        const run = yield* viewRun(target, runId)
+        const run = yield* viewRun(repo, runId)
         if (run.state !== "pending") return run
         yield* Feedback.progress({ message: `Waiting for run ${run.id}` })
         yield* Effect.sleep(interval)
@@ -97,7 +98,7 @@ export const runs = (target: Target): Runs => ({
     }),
   cancel: (runId) =>
     numericId("run", runId).pipe(
-      Effect.flatMap((id) => target.api.send({ method: "POST", path: target.path("actions", "runs", id, "cancel") })),
+      Effect.flatMap((id) => repo.api.send({ method: "POST", path: repo.path("actions", "runs", id, "cancel") })),
       Effect.asVoid,
     ),
 })

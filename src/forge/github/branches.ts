@@ -4,10 +4,9 @@ import * as Schema from "effect/Schema"
 import { type Answer, onStatus, orNullIfMissing } from "../answer.js"
 import * as Listing from "../listing.js"
 import type { Branches } from "../review/branches.js"
-import { openFirst, qualifies, splitSource } from "../review/pulls.js"
-import { many, maybe } from "../transport/api.js"
+import { matchesQualifier, openFirst, splitSource } from "../review/pulls.js"
+import { many, maybe, type RepoApi } from "../transport/api.js"
 import { Pull, patchPull, readPull, toSummary } from "./pull.js"
-import type { Target } from "./server.js"
 
 const Branch = Schema.Struct({
   name: Schema.String,
@@ -23,39 +22,39 @@ const Branch = Schema.Struct({
 })
 
 /** Null for a branch that does not exist, also when its old name redirects to its new one. */
-export const readBranch = ({ api, path }: Target, name: string): Answer<typeof Branch.Type | null> =>
+export const readBranch = ({ api, path }: RepoApi, name: string): Answer<typeof Branch.Type | null> =>
   api.get(Branch, path("branches", name)).pipe(
     Effect.map((branch) => (branch.name === name ? branch : null)),
     orNullIfMissing,
   )
 
 export const listPulls = (
-  { api, path }: Target,
+  { api, path }: RepoApi,
   query: { readonly state: string; readonly head?: string; readonly base?: string },
 ): Listing.Listing<Pull> =>
   api.list(Schema.Array(Pull), path("pulls"), { ...query, sort: "created", direction: "desc" })
 
-export const branches = (target: Target): Branches => ({
+export const branches = (repo: RepoApi): Branches => ({
   read: (name) =>
-    Effect.map(readBranch(target, name), (branch) => branch && { tip: branch.commit.sha, lasting: !!branch.protected }),
+    Effect.map(readBranch(repo, name), (branch) => branch && { tip: branch.commit.sha, lasting: !!branch.protected }),
   delete: (name) =>
-    target.api
-      .send({ method: "DELETE", path: target.path("git", "refs", "heads", ...name.split("/")) })
+    repo.api
+      .send({ method: "DELETE", path: repo.path("git", "refs", "heads", ...name.split("/")) })
       .pipe(onStatus([422], (error) => (/does not exist/i.test(error.message) ? Effect.void : Effect.fail(error)))),
   pullsFrom: (source, { state = "all" } = {}) => {
     const { qualifier, branch } = splitSource(source)
     // A deleted fork still has its owner.
     const isIt = ({ head, base }: Pull) =>
       head.ref === branch &&
-      qualifies(qualifier, head.repo?.full_name ?? `${head.user?.login}/`, base.repo?.full_name ?? "")
+      matchesQualifier(qualifier, head.repo?.full_name ?? `${head.user?.login}/`, base.repo?.full_name ?? "")
     // GitHub ignores a head filter that it cannot read, such as one without an owner, and lists everything.
-    const head = `${qualifier?.split("/")[0] ?? target.repository.owner}:${branch}`
-    return Effect.map(Listing.all(listPulls(target, { state, head })), (found) =>
+    const head = `${qualifier?.split("/")[0] ?? repo.repository.owner}:${branch}`
+    return Effect.map(Listing.all(listPulls(repo, { state, head })), (found) =>
       openFirst(found.filter(isIt).map(toSummary)),
     )
   },
   openInto: (base) =>
-    Effect.map(Listing.all(listPulls(target, { state: "open", base })), (open) => open.map(({ number }) => number)),
-  headOf: (number) => Effect.map(readPull(target, number), ({ head }) => head.sha),
-  retarget: (number, base) => patchPull(target, number, { base }),
+    Effect.map(Listing.all(listPulls(repo, { state: "open", base })), (open) => open.map(({ number }) => number)),
+  headOf: (number) => Effect.map(readPull(repo, number), ({ head }) => head.sha),
+  retarget: (number, base) => patchPull(repo, number, { base }),
 })

@@ -4,26 +4,26 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, failedAs, onStatus, orElseOn, orNullIfMissing, refuse } from "../answer.js"
+import { type Answer, hasReason, onStatus, orElseOn, orNullIfMissing, refuse } from "../answer.js"
 import { MaybeText } from "../common/wire.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
 import {
   anyOf,
-  type History,
+  type CheckHistory,
   hasPullWorkflow,
   isUnexplained,
   missingCheck,
-  orNotStarted,
-  PRECEDENTS,
+  pendingIfExpected,
+  SAMPLE_SIZE,
   summariseChecks,
 } from "../review/checks.js"
-import { many, maybe } from "../transport/api.js"
+import { many, maybe, type RepoApi } from "../transport/api.js"
 import { readBranch } from "./branches.js"
 import { Execution, listJobs, listRuns, type Run, stateOf } from "./ci.js"
 import { files } from "./files.js"
 import { Pull, toSummary } from "./pull.js"
-import { counted, type Target } from "./server.js"
+import { listWithTotal } from "./server.js"
 
 const Total = Schema.Struct({ total_count: Schema.Int })
 const Commits = Schema.Array(Schema.Struct({ sha: Schema.String }))
@@ -32,8 +32,8 @@ const Runs = Schema.Struct({ workflow_runs: many(Schema.Struct({ created_at: Sch
 // A fine-grained token reads only some kinds of checks.
 const orNoIfHidden = (read: Answer<boolean>): Answer<boolean> => read.pipe(orElseOn(["Forbidden"], false))
 
-export const history = (target: Target, { number, head, created_at }: Pull): History => {
-  const { api, path } = target
+export const history = (repo: RepoApi, { number, head, created_at }: Pull): CheckHistory => {
+  const { api, path } = repo
   const any = (route: ReadonlyArray<string>, query = {}) =>
     orNoIfHidden(
       Effect.map(api.get(Total, path(...route), { ...query, per_page: 1 }), ({ total_count }) => total_count > 0),
@@ -57,7 +57,7 @@ export const history = (target: Target, { number, head, created_at }: Pull): His
         anyOf(
           commits
             .filter(({ sha }) => sha !== head.sha)
-            .slice(-PRECEDENTS)
+            .slice(-SAMPLE_SIZE)
             .map(({ sha }) => hasChecks(sha)),
         ),
       ),
@@ -71,7 +71,7 @@ export const history = (target: Target, { number, head, created_at }: Pull): His
         }),
         (other) => ({ ...toSummary(other), hasChecks: hasChecks(other.head.sha) }),
       ),
-    configured: orNoIfHidden(hasPullWorkflow(target, files(target), head.sha, [".github"])),
+    configured: orNoIfHidden(hasPullWorkflow(repo, files(repo), head.sha, [".github"])),
   }
 }
 
@@ -131,7 +131,7 @@ const fromRun = (run: Run): Model.Check => {
 }
 
 /** The runs with which a workflow started again for the same commit, branch and event, and did something. */
-const repeatsOf = (run: Run, runs: ReadonlyArray<Run>): ReadonlyArray<Run> =>
+const rerunsOf = (run: Run, runs: ReadonlyArray<Run>): ReadonlyArray<Run> =>
   runs.filter(
     (other) =>
       other.id > run.id &&
@@ -147,7 +147,7 @@ const repeatsOf = (run: Run, runs: ReadonlyArray<Run>): ReadonlyArray<Run> =>
  */
 const isSuperseded = ({ check, suite }: Reported, runs: ReadonlyArray<Run>, all: ReadonlyArray<Reported>): boolean => {
   const run = runs.find(({ check_suite_id }) => suite !== null && check_suite_id === suite)
-  return (run === undefined ? [] : repeatsOf(run, runs)).some((later) => {
+  return (run === undefined ? [] : rerunsOf(run, runs)).some((later) => {
     const again = all.find((it) => it.suite === later.check_suite_id && it.check.name === check.name)
     if (again !== undefined) return again.check.state !== "skipped" || check.state === "skipped"
     return check.state === "cancelled" || stateOf(later) === "pending"
@@ -155,21 +155,21 @@ const isSuperseded = ({ check, suite }: Reported, runs: ReadonlyArray<Run>, all:
 }
 
 const unlessHidden = <A>(consequence: string, read: Answer<A>): Answer<A | null> =>
-  Effect.catchIf(read, failedAs("Forbidden", "NotFound"), () => Effect.as(Feedback.notice(consequence), null))
+  Effect.catchIf(read, hasReason("Forbidden", "NotFound"), () => Effect.as(Feedback.notice(consequence), null))
 
-const checkRuns = ({ api, path }: Target, sha: string): Answer<ReadonlyArray<Reported>> =>
+const checkRuns = ({ api, path }: RepoApi, sha: string): Answer<ReadonlyArray<Reported>> =>
   Listing.all(
-    counted(api, CheckRuns, { path: path("commits", sha, "check-runs") }, (page) =>
+    listWithTotal(api, CheckRuns, { path: path("commits", sha, "check-runs") }, (page) =>
       Effect.succeed(page.check_runs.map((run) => ({ check: fromCheckRun(run), suite: run.check_suite?.id ?? null }))),
     ),
   )
 
 /** Stands in for the check runs, which no fine-grained token can be granted. */
-const jobsOf = (target: Target, runs: ReadonlyArray<Run>): Answer<ReadonlyArray<Reported>> =>
+const jobsOf = (repo: RepoApi, runs: ReadonlyArray<Run>): Answer<ReadonlyArray<Reported>> =>
   Effect.forEach(
     runs,
     (run) =>
-      Effect.map(Listing.all(listJobs(target, String(run.id))), (jobs) =>
+      Effect.map(Listing.all(listJobs(repo, String(run.id))), (jobs) =>
         jobs.map(({ id, name, state, url }) => ({
           check: { name, state, description: null, url, jobId: id },
           suite: run.check_suite_id,
@@ -186,19 +186,19 @@ const jobsOf = (target: Target, runs: ReadonlyArray<Run>): Answer<ReadonlyArray<
   )
 
 /** In a stack, every pull request is held to the rules of the branch that the stack goes into. */
-const ruledBy = ({ stack, base }: Pull): string => (stack ?? { base }).base.ref
+const rulesBranch = ({ stack, base }: Pull): string => (stack ?? { base }).base.ref
 
 /** The checks that the target's protection and its rulesets require. */
-export const requiredOf = (target: Target, pull: Pull): Answer<ReadonlyArray<string>> => {
-  const branch = ruledBy(pull)
-  const rules = Listing.all(target.api.list(Schema.Array(Rule), target.path("rules", "branches", branch))).pipe(
+export const requiredChecks = (repo: RepoApi, pull: Pull): Answer<ReadonlyArray<string>> => {
+  const branch = rulesBranch(pull)
+  const rules = Listing.all(repo.api.list(Schema.Array(Rule), repo.path("rules", "branches", branch))).pipe(
     // An old server has no rulesets, and neither has a private repository on the free plan.
     onStatus([403, 404], (error) =>
       error.status === 404 || /upgrade to/i.test(error.message) ? Effect.succeed([]) : Effect.fail(error),
     ),
   )
   return Effect.zipWith(
-    readBranch(target, branch),
+    readBranch(repo, branch),
     rules,
     (found, rules) => {
       const classic = found?.protection?.required_status_checks
@@ -211,7 +211,7 @@ export const requiredOf = (target: Target, pull: Pull): Answer<ReadonlyArray<str
 }
 
 /** GitHub calls a pull request unstable while any check has not passed, also one that the token may not read. */
-const unseen: Model.Check = {
+const unreadableCheck: Model.Check = {
   name: "(unreadable)",
   state: "failing",
   description: "It has failed or not finished, and this token may not read it",
@@ -219,27 +219,29 @@ const unseen: Model.Check = {
   jobId: null,
 }
 
-export const checks = (target: Target, pull: Pull): Answer<Model.Checks> =>
+export const checks = (repo: RepoApi, pull: Pull): Answer<Model.Checks> =>
   Effect.gen(function* () {
-    const { api, path } = target
+    const { api, path } = repo
     const { sha } = pull.head
     const isOpen = pull.state === "open"
     const [visible, listed, statuses, required] = yield* Effect.all(
       [
-        checkRuns(target, sha).pipe(orElseOn(["Forbidden"], null)),
+        checkRuns(repo, sha).pipe(orElseOn(["Forbidden"], null)),
         unlessHidden(
           "The workflow runs could not be read, so one that has not started is unseen.",
-          Listing.all(listRuns(target, { head_sha: sha })),
+          Listing.all(listRuns(repo, { head_sha: sha })),
         ),
         // An emulator may lack the route.
         orNullIfMissing(
           Listing.all(
-            counted(api, Statuses, { path: path("commits", sha, "status") }, (page) => Effect.succeed(page.statuses)),
+            listWithTotal(api, Statuses, { path: path("commits", sha, "status") }, (page) =>
+              Effect.succeed(page.statuses),
+            ),
           ),
         ),
         unlessHidden(
-          `The rules of ${ruledBy(pull)} could not be read, so a required check that has not reported is unseen.`,
-          isOpen ? requiredOf(target, pull) : Effect.succeed([]),
+          `The rules of ${rulesBranch(pull)} could not be read, so a required check that has not reported is unseen.`,
+          isOpen ? requiredChecks(repo, pull) : Effect.succeed([]),
         ),
       ],
       { concurrency: "unbounded" },
@@ -248,9 +250,9 @@ export const checks = (target: Target, pull: Pull): Answer<Model.Checks> =>
       return yield* refuse("Forbidden", "This token may not read the checks; let it read Actions and commit statuses.")
     }
     const runs = listed ?? []
-    const all = visible ?? (yield* jobsOf(target, runs))
+    const all = visible ?? (yield* jobsOf(repo, runs))
     const reported = all.filter((it) => !isSuperseded(it, runs, all))
-    const current = runs.filter((run) => repeatsOf(run, runs).length === 0)
+    const current = runs.filter((run) => rerunsOf(run, runs).length === 0)
     const unexplained = current.flatMap((run) => {
       const whole = fromRun(run)
       const jobs = reported.filter(({ suite }) => suite === run.check_suite_id).map(({ check }) => check)
@@ -265,7 +267,7 @@ export const checks = (target: Target, pull: Pull): Answer<Model.Checks> =>
       seen.state !== "failing" &&
       seen.state !== "pending"
     ) {
-      return summariseChecks(sha, [...seen.checks, unseen])
+      return summariseChecks(sha, [...seen.checks, unreadableCheck])
     }
-    return isOpen ? yield* orNotStarted(pull.number, seen, history(target, pull)) : seen
+    return isOpen ? yield* pendingIfExpected(pull.number, seen, history(repo, pull)) : seen
   })

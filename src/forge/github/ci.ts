@@ -6,8 +6,8 @@ import type { Answer } from "../answer.js"
 import { MaybeText } from "../common/wire.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
-import { maybe } from "../transport/api.js"
-import { counted, numericId, RESULT_CAP, type Target } from "./server.js"
+import { maybe, type RepoApi } from "../transport/api.js"
+import { listWithTotal, numericId, RESULT_CAP } from "./server.js"
 
 /** What runs, jobs and check runs share. */
 export const Execution = Schema.Struct({
@@ -67,10 +67,10 @@ const toJob = (job: typeof Job.Type): Model.CiJob => ({
 })
 
 export const listRuns = (
-  { api, path }: Target,
+  { api, path }: RepoApi,
   query: { readonly branch?: string | undefined; readonly head_sha?: string | undefined },
 ): Listing.Listing<typeof Run.Type> =>
-  counted(
+  listWithTotal(
     api,
     Runs,
     { path: path("actions", "runs"), query },
@@ -78,17 +78,19 @@ export const listRuns = (
     (query.branch ?? query.head_sha) === undefined ? undefined : RESULT_CAP,
   )
 
-export const listJobs = ({ api, path }: Target, runId: string): Listing.Listing<Model.CiJob> =>
-  counted(api, Jobs, { path: path("actions", "runs", runId, "jobs") }, ({ jobs }) => Effect.succeed(jobs.map(toJob)))
+export const listJobs = ({ api, path }: RepoApi, runId: string): Listing.Listing<Model.CiJob> =>
+  listWithTotal(api, Jobs, { path: path("actions", "runs", runId, "jobs") }, ({ jobs }) =>
+    Effect.succeed(jobs.map(toJob)),
+  )
 
-export const viewRun = ({ api, path }: Target, runId: string): Answer<Model.CiRun> =>
+export const viewRun = ({ api, path }: RepoApi, runId: string): Answer<Model.CiRun> =>
   Effect.flatMap(numericId("run", runId), (id) => Effect.map(api.get(Run, path("actions", "runs", id)), toRun))
 
-export const ci = (target: Target): Model.Ci => {
-  const { api, path } = target
+export const ci = (repo: RepoApi): Model.Ci => {
+  const { api, path } = repo
   return {
-    runs: ({ branch } = {}) => Listing.map(listRuns(target, { branch }), toRun),
-    jobs: (runId) => Listing.unwrap(Effect.map(numericId("run", runId), (id) => listJobs(target, id))),
+    runs: ({ branch } = {}) => Listing.map(listRuns(repo, { branch }), toRun),
+    jobs: (runId) => Listing.unwrap(Effect.map(numericId("run", runId), (id) => listJobs(repo, id))),
     // The answer is a redirect to a short-lived address, which the transport follows without the token.
     log: (jobId) =>
       numericId("job", jobId).pipe(
@@ -98,7 +100,7 @@ export const ci = (target: Target): Model.Ci => {
     rerun: (runId, { failedOnly } = {}) =>
       Effect.gen(function* () {
         // Read first: just after the request, the run can still show its last attempt's conclusion.
-        const run = yield* viewRun(target, runId)
+        const run = yield* viewRun(repo, runId)
         yield* api.send({
           method: "POST",
           path: path("actions", "runs", run.id, failedOnly ? "rerun-failed-jobs" : "rerun"),

@@ -2,14 +2,14 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { splitMessage } from "../../diff/message.js"
 import * as Feedback from "../../process/Feedback.js"
-import { failedAs, onStatus, refuse } from "../answer.js"
+import { hasReason, onStatus, refuse } from "../answer.js"
 import { MaybeText } from "../common/wire.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
 import type { Forge } from "../service.js"
-import { many, maybe } from "../transport/api.js"
-import { FILE_CAP, File, filesCut, listedOnly, toFileDiff, toFileStat, wholeDiff } from "./diffs.js"
-import { hasNextPage, type Target } from "./server.js"
+import { many, maybe, type RepoApi } from "../transport/api.js"
+import { FILE_CAP, File, noticeFileCap, noticeNoWholeDiff, toFileDiff, toFileStat, wholeDiff } from "./diffs.js"
+import { hasNextPage } from "./server.js"
 
 // GitHub leaves out what it cannot parse of a commit.
 const Signature = maybe(Schema.Struct({ name: MaybeText, email: MaybeText, date: MaybeText }))
@@ -38,12 +38,12 @@ const toSummary = ({ sha, parents, commit, html_url }: typeof Commit.Type): Mode
   url: html_url,
 })
 
-export const commits = ({ api, path }: Target): Forge["commits"] => ({
+export const commits = ({ api, path }: RepoApi): Forge["commits"] => ({
   list: (options = {}) =>
     Listing.emptyWhen(
       Listing.map(api.list(Schema.Array(Commit), path("commits"), { sha: options.rev, path: options.path }), toSummary),
       // A repository without commits is a 409.
-      (error) => Effect.succeed(failedAs("Conflict")(error)),
+      (error) => Effect.succeed(hasReason("Conflict")(error)),
     ),
   view: (sha) =>
     Effect.gen(function* () {
@@ -62,10 +62,10 @@ export const commits = ({ api, path }: Target): Forge["commits"] => ({
         response = yield* api.send({ method: "GET", path: pinned, query: { page } })
         listed.push(...(yield* api.decode(Commit, response)).files)
       }
-      if (listed.length >= FILE_CAP) yield* filesCut
+      if (listed.length >= FILE_CAP) yield* noticeFileCap
       const rough = listed.map(toFileDiff)
       const files = rough.some((file) => file.additions === null) ? yield* wholeDiff(api, pinned) : rough
-      if (files === null) yield* listedOnly
+      if (files === null) yield* noticeNoWholeDiff
       const { body } = splitMessage(commit.commit.message)
       return { ...toSummary(commit), body, files: (files ?? rough).map(toFileStat) }
     }),
@@ -89,7 +89,7 @@ const RefPage = Schema.Array(
   }),
 )
 
-export const refs = ({ api, path }: Target): Model.Refs => ({
+export const refs = ({ api, path }: RepoApi): Model.Refs => ({
   list: (kind) =>
     Listing.map(api.list(RefPage, path(kind === "tag" ? "tags" : "branches")), (ref) => ({
       name: ref.name,

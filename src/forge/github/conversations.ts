@@ -7,8 +7,9 @@ import { type Answer, orNullIfMissing, refuse } from "../answer.js"
 import { Comment, type Item, names, toComment } from "../common/wire.js"
 import * as Listing from "../listing.js"
 import type { Conversations } from "../model.js"
-import { applyLabels, knownLabels, LabelList } from "./metadata.js"
-import { numericId, type Target } from "./server.js"
+import type { RepoApi } from "../transport/api.js"
+import { applyLabels, LabelList, resolveLabels } from "./metadata.js"
+import { numericId } from "./server.js"
 
 /** How to read an item of one kind, and where its comments can be. */
 interface Kind {
@@ -18,10 +19,10 @@ interface Kind {
 }
 
 export const conversations = (
-  target: Target,
+  repo: RepoApi,
   { read, readForWrite, hasReviewComments }: Kind,
 ): Omit<Conversations<never, never>, "search" | "view" | "edit"> => {
-  const { api, path } = target
+  const { api, path } = repo
   return {
     comments: (number) =>
       Listing.unwrap(
@@ -50,13 +51,13 @@ export const conversations = (
         Effect.map(toComment),
       ),
     addLabels: (number, wanted) =>
-      Effect.flatMap(Effect.all([readForWrite(number), knownLabels(target, wanted)]), ([item, labels]) =>
-        applyLabels(target, item, labels),
+      Effect.flatMap(Effect.all([readForWrite(number), resolveLabels(repo, wanted)]), ([item, labels]) =>
+        applyLabels(repo, item, labels),
       ),
     removeLabels: (number, unwanted) =>
       Effect.gen(function* () {
         let present = names((yield* readForWrite(number)).labels)
-        for (const label of yield* knownLabels(target, unwanted)) {
+        for (const label of yield* resolveLabels(repo, unwanted)) {
           // Removing a label that the item lacks is 404.
           if (!present.includes(label)) continue
           present = names(

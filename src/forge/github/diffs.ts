@@ -71,10 +71,10 @@ export const wholeDiff = (api: Api, path: RestRequest["path"]): Answer<ReadonlyA
     onStatus([406, 422], () => Effect.succeed(null)),
   )
 
-export const listedOnly: Effect.Effect<void> = Feedback.notice(
+export const noticeNoWholeDiff: Effect.Effect<void> = Feedback.notice(
   "GitHub would not make the whole diff, so file modes are missing, and a file without line counts may be binary, too large or only renamed.",
 )
 
-export const filesCut: Effect.Effect<void> = Feedback.notice(
+export const noticeFileCap: Effect.Effect<void> = Feedback.notice(
   `GitHub lists only the first ${FILE_CAP} changed files; fetch the commits to see the others.`,
 )

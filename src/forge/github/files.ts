@@ -5,8 +5,8 @@ import { filesOf, leadsTo, notAFile, segmentsOf } from "../common/files.js"
 import { MaybeText } from "../common/wire.js"
 import * as Listing from "../listing.js"
 import type { Files } from "../model.js"
+import type { RepoApi } from "../transport/api.js"
 import { viewRepository } from "./repositories.js"
-import type { Target } from "./server.js"
 
 const Entry = Schema.Struct({
   type: Schema.String,
@@ -23,14 +23,13 @@ const Tree = Schema.Struct({ tree: Schema.Array(TreeEntry), truncated: Schema.Bo
 
 /** GitHub cuts a tree at 100,000 entries. A larger one is read by its directories, as far as the paths lead there. */
 const entriesOf = (
-  target: Target,
+  repo: RepoApi,
   id: string,
   paths: ReadonlyArray<string>,
   prefix = "",
 ): Answer<ReadonlyArray<TreeEntry>> =>
   Effect.gen(function* () {
-    const read = (query?: { readonly recursive: string }) =>
-      target.api.get(Tree, target.path("git", "trees", id), query)
+    const read = (query?: { readonly recursive: string }) => repo.api.get(Tree, repo.path("git", "trees", id), query)
     const placed = (entry: TreeEntry) => ({ ...entry, path: prefix + entry.path })
     const whole = yield* read({ recursive: "1" })
     if (!whole.truncated) return whole.tree.map(placed)
@@ -41,15 +40,15 @@ const entriesOf = (
       top.tree.map(placed),
       (entry) =>
         entry.type === "tree" && entry.sha !== null && leadsTo(paths, entry.path)
-          ? entriesOf(target, entry.sha, paths, `${entry.path}/`)
+          ? entriesOf(repo, entry.sha, paths, `${entry.path}/`)
           : Effect.succeed([entry]),
       { concurrency: 4 },
     )
     return below.flat()
   })
 
-export const files = (target: Target): Files => {
-  const { api, path } = target
+export const files = (repo: RepoApi): Files => {
+  const { api, path } = repo
   return {
     // As base64, which no transport alters.
     view: (file, { rev } = {}) =>
@@ -63,8 +62,8 @@ export const files = (target: Target): Files => {
       }),
     list: ({ rev, paths } = {}) => {
       const entries = Effect.gen(function* () {
-        const at = rev ?? (yield* viewRepository(target)).defaultBranch
-        return yield* entriesOf(target, at, paths ?? [])
+        const at = rev ?? (yield* viewRepository(repo)).defaultBranch
+        return yield* entriesOf(repo, at, paths ?? [])
       })
       // A repository without commits is a 409.
       const tree = entries.pipe(orElseOn(["Conflict"], []))

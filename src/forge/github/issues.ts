@@ -2,18 +2,18 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
 import { type Failure, orNotice, refuse } from "../answer.js"
-import { fits, resolveFilter } from "../common/assignments.js"
+import { matchesFilter, resolveFilter } from "../common/assignments.js"
 import { Issue, logins, names, toIssue, toItem } from "../common/wire.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
 import { issueEdits } from "../review/edit.js"
+import type { RepoApi } from "../transport/api.js"
 import { conversations } from "./conversations.js"
-import { applyLabels, assignmentFields, knownLabels, labelsForNew, lookups } from "./metadata.js"
+import { applyLabels, assignmentFields, labelsForNew, lookups, resolveLabels } from "./metadata.js"
 import { searchItems } from "./search.js"
-import type { Target } from "./server.js"
 
-export const issues = (target: Target): Model.Issues => {
-  const { api, path, repository } = target
+export const issues = (repo: RepoApi): Model.Issues => {
+  const { api, path, repository } = repo
 
   // GitHub redirects to a transferred issue, so the answer may come from another repository.
   const reader = (onMoved: (sentence: string) => Effect.Effect<void, Failure>) => (number: number) =>
@@ -38,12 +38,12 @@ export const issues = (target: Target): Model.Issues => {
     )
 
   return {
-    ...conversations(target, { read, readForWrite, hasReviewComments: false }),
+    ...conversations(repo, { read, readForWrite, hasReviewComments: false }),
     list: ({ state = "open", ...filter } = {}) =>
       Listing.unwrap(
         Effect.gen(function* () {
-          const labels = yield* knownLabels(target, filter.labels ?? [])
-          const wanted = yield* resolveFilter(lookups(target), filter)
+          const labels = yield* resolveLabels(repo, filter.labels ?? [])
+          const wanted = yield* resolveFilter(lookups(repo), filter)
           const { author, assignee, milestone } = wanted
           const query = {
             state,
@@ -61,23 +61,23 @@ export const issues = (target: Target): Model.Issues => {
             (issue) =>
               issue.pull_request === null &&
               labels.every((label) => names(issue.labels).includes(label)) &&
-              fits(wanted, logins(issue.assignees), issue.milestone),
+              matchesFilter(wanted, logins(issue.assignees), issue.milestone),
             [labels, assignee],
           )
           return Listing.map(matching, toItem)
         }),
       ),
-    search: (query) => Listing.map(searchItems(target, "issue", query), toItem),
+    search: (query) => Listing.map(searchItems(repo, "issue", query), toItem),
     view: (number) => Effect.map(read(number), toIssue),
     ...issueEdits({
-      lookups: lookups(target),
+      lookups: lookups(repo),
       create: ({ title, body, labels: wanted }, assigned) =>
         Effect.gen(function* () {
-          const labels = yield* labelsForNew(target, wanted)
+          const labels = yield* labelsForNew(repo, wanted)
           const fields = { title, body, labels, ...assignmentFields(assigned) }
           const issue = yield* api.json(Issue, { method: "POST", path: path("issues"), body: fields })
           // Without push access GitHub drops the labels of a new issue, though a triager may add them afterwards.
-          const applied = yield* applyLabels(target, issue, labels).pipe(
+          const applied = yield* applyLabels(repo, issue, labels).pipe(
             orNotice(`Issue #${issue.number} was created without its labels`, names(issue.labels)),
           )
           return { ...toIssue(issue), labels: applied }

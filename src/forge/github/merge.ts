@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, failedAs, poll, refuse, said } from "../answer.js"
+import { type Answer, hasReason, messageMatches, poll, refuse } from "../answer.js"
 import { MaybeText } from "../common/wire.js"
 import type { MergeOptions, PullRequest, QueueEntry } from "../model.js"
 import {
@@ -14,13 +14,13 @@ import {
   type PreparedUpdate,
   scheduled,
 } from "../review/merge.js"
-import { cannotUpdate, requireDeletable, stillUpdating } from "../review/pulls.js"
-import { maybe } from "../transport/api.js"
-import { quotable } from "../transport/status.js"
-import { checks, requiredOf } from "./checks.js"
-import { type Pull, patchPull, readJudged, readPull, toPullRequest } from "./pull.js"
+import { noticeStillUpdating, requireDeletable, updateConflict } from "../review/pulls.js"
+import { maybe, type RepoApi } from "../transport/api.js"
+import { sanitize } from "../transport/status.js"
+import { checks, requiredChecks } from "./checks.js"
+import { type Pull, patchPull, readPull, readWithMergeability, toPullRequest } from "./pull.js"
 import { reviews } from "./reviews.js"
-import { requireUnmoved, type Target } from "./server.js"
+import { requireUnmoved } from "./server.js"
 
 const Queue = Schema.Struct({
   repository: Schema.Struct({
@@ -33,7 +33,7 @@ const Queue = Schema.Struct({
 
 /** Whether the target branch has a merge queue, and the pull request's place in it. Only GraphQL has these. */
 export const readQueue = (
-  { api, repository: { owner, name } }: Target,
+  { api, repository: { owner, name } }: RepoApi,
   number: number,
 ): Answer<{ readonly enabled: boolean; readonly entry: QueueEntry | null }> =>
   api
@@ -57,7 +57,7 @@ export const readQueue = (
       ),
     )
 
-export const enableAutoMerge = ({ api }: Target, pull: Pull, options: MergeOptions): Answer<unknown> =>
+export const enableAutoMerge = ({ api }: RepoApi, pull: Pull, options: MergeOptions): Answer<unknown> =>
   api.graphql(Schema.Unknown, {
     graphql: `mutation($input: EnablePullRequestAutoMergeInput!) {
       enablePullRequestAutoMerge(input: $input) { clientMutationId }
@@ -74,16 +74,16 @@ export const enableAutoMerge = ({ api }: Target, pull: Pull, options: MergeOptio
   })
 
 /** Joining works even where auto-merge is turned off. One that is not ready yet is refused, and joins by auto-merge. */
-export const enqueue = (target: Target, pull: Pull, options: MergeOptions): Answer<unknown> =>
-  target.api
+export const enqueue = (repo: RepoApi, pull: Pull, options: MergeOptions): Answer<unknown> =>
+  repo.api
     .graphql(Schema.Unknown, {
       graphql: "mutation($input: EnqueuePullRequestInput!) { enqueuePullRequest(input: $input) { clientMutationId } }",
       variables: { input: { pullRequestId: pull.node_id, expectedHeadOid: pull.head.sha } },
     })
-    .pipe(Effect.catchIf(failedAs("Invalid"), () => enableAutoMerge(target, pull, options)))
+    .pipe(Effect.catchIf(hasReason("Invalid"), () => enableAutoMerge(repo, pull, options)))
 
-const Direct = Schema.Struct({ merged: Schema.Literal(true), sha: Schema.String })
-const Background = Schema.Struct({
+const DirectMerge = Schema.Struct({ merged: Schema.Literal(true), sha: Schema.String })
+const AsyncMerge = Schema.Struct({
   status: Schema.String,
   details: Schema.Struct({
     message: Schema.String,
@@ -117,7 +117,7 @@ const mergeBody = ({ head }: Pull, { strategy, title, message }: MergeOptions) =
 
 /** Only the background route takes a stacked pull request. */
 const mergeStacked = (
-  { api, path }: Target,
+  { api, path }: RepoApi,
   pull: Pull,
   body: { readonly merge_method?: string; readonly [field: string]: unknown },
 ): Answer<MergeOutcome> =>
@@ -126,7 +126,7 @@ const mergeStacked = (
     const request = { method: "PUT", path: route, body } as const
     const response = yield* api.transport.send(request)
     // A 400 gives the cause in this same form, and a 409 the merge that is already under way.
-    const first = yield* Effect.tapError(api.decode(Background, response), () => api.requireSuccess(request, response))
+    const first = yield* Effect.tapError(api.decode(AsyncMerge, response), () => api.requireSuccess(request, response))
     const { merge_method: method, expected_head_sha: head } = first.details
     const isAnother =
       (head ?? pull.head.sha) !== pull.head.sha || (method ?? body.merge_method) !== (body.merge_method ?? method)
@@ -136,100 +136,100 @@ const mergeStacked = (
     }
     const { status, details } =
       first.status === "pending" && first.details.uuid !== null
-        ? yield* poll(api.get(Background, [...route, first.details.uuid]), {
+        ? yield* poll(api.get(AsyncMerge, [...route, first.details.uuid]), {
             while: ({ status }) => status === "pending",
             seconds: 60,
           })
         : first
     if (status === "merged") return { outcome: "merged", mergeCommit: details.sha }
     if (status === "failed") {
-      return yield* refuse("Conflict", `GitHub did not merge (${quotable(details.message)}); look at the pull request.`)
+      return yield* refuse("Conflict", `GitHub did not merge (${sanitize(details.message)}); look at the pull request.`)
     }
     if (status !== "enqueued") yield* Feedback.notice("GitHub has not finished the merge; view the pull request later.")
     return scheduled
   })
 
-const mergeNow = (target: Target, pull: Pull, options: MergeOptions): Answer<MergeOutcome> => {
+const mergeNow = (repo: RepoApi, pull: Pull, options: MergeOptions): Answer<MergeOutcome> => {
   const body = mergeBody(pull, options)
   if (pull.stack !== null) {
-    return mergeStacked(target, pull, { ...body, merge_action: "direct_merge", bypass_rules: options.bypass })
+    return mergeStacked(repo, pull, { ...body, merge_action: "direct_merge", bypass_rules: options.bypass })
   }
   return Effect.map(
-    target.api.json(Direct, { method: "PUT", path: target.path("pulls", pull.number, "merge"), body }),
+    repo.api.json(DirectMerge, { method: "PUT", path: repo.path("pulls", pull.number, "merge"), body }),
     ({ sha }) => ({ outcome: "merged", mergeCommit: sha }),
   )
 }
 
-const joinQueue = (target: Target, pull: Pull, options: MergeOptions): Answer<MergeOutcome> =>
+const joinQueue = (repo: RepoApi, pull: Pull, options: MergeOptions): Answer<MergeOutcome> =>
   Effect.gen(function* () {
     const outcome =
       pull.stack === null
-        ? yield* Effect.as(enqueue(target, pull, options), scheduled)
-        : yield* mergeStacked(target, pull, { merge_action: "merge_queue", sha: pull.head.sha })
+        ? yield* Effect.as(enqueue(repo, pull, options), scheduled)
+        : yield* mergeStacked(repo, pull, { merge_action: "merge_queue", sha: pull.head.sha })
     yield* Feedback.notice(
       `${pull.base.ref} has a merge queue, whose own strategy applies in place of ${options.strategy}.`,
     )
     return outcome
   })
 
-const send = (target: Target, pull: Pull, options: MergeOptions, waits: boolean): Answer<MergeOutcome> =>
+const send = (repo: RepoApi, pull: Pull, options: MergeOptions, waits: boolean): Answer<MergeOutcome> =>
   Effect.gen(function* () {
     if (!waits) {
       if (!options.bypass) yield* requireUnblocked(toPullRequest(pull), pull.stack === null)
-      return yield* mergeNow(target, pull, options)
+      return yield* mergeNow(repo, pull, options)
     }
     if (pull.stack !== null) {
       const next = "merge it once its overview shows no blocker"
       return yield* refuse("Unsupported", `#${pull.number} is in a stack, where GitHub has no auto-merge; ${next}.`)
     }
-    return yield* Effect.as(enableAutoMerge(target, pull, options), scheduled)
+    return yield* Effect.as(enableAutoMerge(repo, pull, options), scheduled)
   })
 
-const prepareMerge = (target: Target, number: number, options: MergeOptions): Answer<PreparedMerge<Pull>> =>
+const prepareMerge = (repo: RepoApi, number: number, options: MergeOptions): Answer<PreparedMerge<Pull>> =>
   Effect.gen(function* () {
     if (options.auto && options.deleteBranch) {
       const instead = "leave the deletion out, or have the repository delete head branches automatically"
-      return yield* target.api.unsupported("pulls.merge:auto+deleteBranch", instead)
+      return yield* repo.api.unsupported("pulls.merge:auto+deleteBranch", instead)
     }
-    const pull = yield* readJudged(target, number)
+    const pull = yield* readWithMergeability(repo, number)
     if (pull.state === "open" && pull.stack !== null && pull.stack.base.ref !== pull.base.ref) {
       return yield* refuse("Conflict", `Merging #${number} would merge those below it in its stack; merge them first.`)
     }
-    if (options.auto) yield* requireUnmoved(target, pull.base.repo?.full_name)
+    if (options.auto) yield* requireUnmoved(repo, pull.base.repo?.full_name)
     const isBlocked = toPullRequest(pull).mergeability !== "mergeable"
-    const join = () => joinQueue(target, pull, options)
+    const join = () => joinQueue(repo, pull, options)
     return {
       json: pull,
       defaultBranch: pull.base.repo?.default_branch ?? null,
-      queue: Effect.map(readQueue(target, number), ({ enabled, entry }) =>
+      queue: Effect.map(readQueue(repo, number), ({ enabled, entry }) =>
         enabled ? { name: "merge queue", alreadyJoined: entry !== null, join } : null,
       ),
-      evidence: Effect.succeed({
-        checks: checks(target, pull),
-        reviews: reviews(target, number),
+      gate: Effect.succeed({
+        checks: checks(repo, pull),
+        reviews: reviews(repo, number),
         isBlocked,
         // One in a stack takes no auto-merge, and a push takes it out of the queue.
-        outlivesPush: pull.stack === null,
-        awaited: () =>
-          Effect.map(requiredOf(target, pull), (required) => ({
-            check: ({ name }) => required.includes(name),
-            start: false,
-            otherwise: isBlocked,
+        survivesPush: pull.stack === null,
+        autoMergeWaits: () =>
+          Effect.map(requiredChecks(repo, pull), (required) => ({
+            forCheck: ({ name }) => required.includes(name),
+            forStart: false,
+            forOtherRule: isBlocked,
           })),
       }),
-      send: (waits) => send(target, pull, options, waits),
+      send: (waits) => send(repo, pull, options, waits),
     }
   })
 
 const Comparison = Schema.Struct({ behind_by: Schema.Int })
 
-const updateByMerge = ({ api, path }: Target, { number, head }: Pull): Answer<unknown> =>
+const updateByMerge = ({ api, path }: RepoApi, { number, head }: Pull): Answer<unknown> =>
   api.send({ method: "PUT", path: path("pulls", number, "update-branch"), body: { expected_head_sha: head.sha } })
 
-const updateByRebase = (target: Target, { node_id, head, base }: Pull): Answer<unknown> =>
+const updateByRebase = (repo: RepoApi, { node_id, head, base }: Pull): Answer<unknown> =>
   Effect.zipRight(
-    requireUnmoved(target, base.repo?.full_name),
-    target.api.graphql(Schema.Unknown, {
+    requireUnmoved(repo, base.repo?.full_name),
+    repo.api.graphql(Schema.Unknown, {
       graphql: `mutation($input: UpdatePullRequestBranchInput!) {
         updatePullRequestBranch(input: $input) { clientMutationId }
       }`,
@@ -238,27 +238,27 @@ const updateByRebase = (target: Target, { node_id, head, base }: Pull): Answer<u
   )
 
 // Other refusals quote the repository's name, which may hold the word.
-const isConflict = Predicate.and(failedAs("Invalid", "Conflict"), said(/conflict/i))
+const isConflict = Predicate.and(hasReason("Invalid", "Conflict"), messageMatches(/conflict/i))
 
 /** REST merges, only GraphQL rebases, and both work in the background. */
-const prepareUpdate = (target: Target, number: number, rebase: boolean): Answer<PreparedUpdate<Pull>> =>
-  Effect.map(readPull(target, number), (pull) => {
-    const comparison = target.path("compare", `${pull.base.ref}...${pull.head.sha}`)
+const prepareUpdate = (repo: RepoApi, number: number, rebase: boolean): Answer<PreparedUpdate<Pull>> =>
+  Effect.map(readPull(repo, number), (pull) => {
+    const comparison = repo.path("compare", `${pull.base.ref}...${pull.head.sha}`)
     const unmoved = ({ head }: Pull) => head.sha === pull.head.sha
     return {
       json: pull,
-      isBehind: Effect.map(target.api.get(Comparison, comparison, { per_page: 1 }), ({ behind_by }) => behind_by > 0),
-      send: (rebase ? updateByRebase : updateByMerge)(target, pull).pipe(
-        Effect.catchIf(isConflict, () => cannotUpdate(toPullRequest(pull))),
-        Effect.zipRight(poll(readPull(target, number), { while: unmoved, seconds: 15 })),
-        Effect.tap((after) => (unmoved(after) ? stillUpdating : Effect.void)),
+      isBehind: Effect.map(repo.api.get(Comparison, comparison, { per_page: 1 }), ({ behind_by }) => behind_by > 0),
+      send: (rebase ? updateByRebase : updateByMerge)(repo, pull).pipe(
+        Effect.catchIf(isConflict, () => updateConflict(toPullRequest(pull))),
+        Effect.zipRight(poll(readPull(repo, number), { while: unmoved, seconds: 15 })),
+        Effect.tap((after) => (unmoved(after) ? noticeStillUpdating : Effect.void)),
       ),
     }
   })
 
-export const mergeAdapter = (target: Target): MergeAdapter<Pull> => ({
-  prepareMerge: (number, options) => prepareMerge(target, number, options),
-  prepareUpdate: (number, rebase) => prepareUpdate(target, number, rebase),
+export const mergeAdapter = (repo: RepoApi): MergeAdapter<Pull> => ({
+  prepareMerge: (number, options) => prepareMerge(repo, number, options),
+  prepareUpdate: (number, rebase) => prepareUpdate(repo, number, rebase),
   requireDeletable: (pull) => requireDeletable(toPullRequest(pull), pull.head.repo?.default_branch ?? null),
-  setState: (pull, state) => (pull.state === state ? Effect.succeed(pull) : patchPull(target, pull.number, { state })),
+  setState: (pull, state) => (pull.state === state ? Effect.succeed(pull) : patchPull(repo, pull.number, { state })),
 })

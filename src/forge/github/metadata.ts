@@ -1,37 +1,38 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { type Answer, refuse } from "../answer.js"
-import type { Assigned, Lookups } from "../common/assignments.js"
-import { LabelPage, spellLabels, toLabel } from "../common/labels.js"
+import type { Lookups, ResolvedAssignment } from "../common/assignments.js"
+import { LabelPage, resolveLabelNames, toLabel } from "../common/labels.js"
 import { type Item, Label, names } from "../common/wire.js"
 import * as Listing from "../listing.js"
 import type { Forge } from "../service.js"
+import type { RepoApi } from "../transport/api.js"
 import { findAccount } from "./accounts.js"
 import { viewRepository } from "./repositories.js"
-import type { Target } from "./server.js"
 
 type Labels = ReadonlyArray<string>
 
 export const LabelList = Schema.Array(Label)
 
-export const labels = ({ api, path }: Target): Forge["labels"] => ({
+export const labels = ({ api, path }: RepoApi): Forge["labels"] => ({
   list: Listing.map(api.list(LabelPage, path("labels")), toLabel),
 })
 
-export const knownLabels = (target: Target, wanted: Labels): Answer<Labels> => spellLabels(labels(target).list, wanted)
+export const resolveLabels = (repo: RepoApi, wanted: Labels): Answer<Labels> =>
+  resolveLabelNames(labels(repo).list, wanted)
 
 /** The labels for a new item, refused beforehand where GitHub would make the item and drop them. */
-export const labelsForNew = (target: Target, wanted: Labels = []): Answer<Labels> =>
+export const labelsForNew = (repo: RepoApi, wanted: Labels = []): Answer<Labels> =>
   Effect.gen(function* () {
-    const labels = yield* knownLabels(target, wanted)
-    if (labels.length > 0 && (yield* viewRepository(target)).viewerRole === "read") {
+    const labels = yield* resolveLabels(repo, wanted)
+    if (labels.length > 0 && (yield* viewRepository(repo)).viewerRole === "read") {
       return yield* refuse("Forbidden", "This account may not set labels in this repository; leave them out.")
     }
     return labels
   })
 
 /** Adds the known labels that an item lacks, and answers those that it then has. */
-export const applyLabels = ({ api, path }: Target, item: Item, labels: Labels): Answer<Labels> =>
+export const applyLabels = ({ api, path }: RepoApi, item: Item, labels: Labels): Answer<Labels> =>
   Effect.gen(function* () {
     const lacking = (present: Labels) => labels.filter((label) => !present.includes(label))
     const before = names(item.labels)
@@ -49,7 +50,7 @@ export const applyLabels = ({ api, path }: Target, item: Item, labels: Labels): 
 
 const Milestones = Schema.Array(Schema.Struct({ number: Schema.Int, title: Schema.String }))
 
-export const lookups = ({ api, path }: Target): Lookups => ({
+export const lookups = ({ api, path }: RepoApi): Lookups => ({
   account: findAccount(api),
   milestones: Listing.map(api.list(Milestones, path("milestones"), { state: "all" }), ({ number, title }) => ({
     id: number,
@@ -58,7 +59,7 @@ export const lookups = ({ api, path }: Target): Lookups => ({
 })
 
 /** Fields for the `issues` routes. The `pulls` routes lack them, so a pull request is assigned through these too. */
-export const assignmentFields = ({ assignees, milestone }: Assigned) => ({
+export const assignmentFields = ({ assignees, milestone }: ResolvedAssignment) => ({
   assignees: assignees?.map(({ username }) => username),
   milestone: milestone === null ? null : milestone?.id,
 })

@@ -4,8 +4,7 @@ import * as Schema from "effect/Schema"
 import { type Answer, poll } from "../answer.js"
 import { Account, Item, logins, MaybeText, toItem } from "../common/wire.js"
 import type * as Model from "../model.js"
-import { many, maybe } from "../transport/api.js"
-import type { Target } from "./server.js"
+import { many, maybe, type RepoApi } from "../transport/api.js"
 
 const Side = Schema.Struct({
   ref: Schema.String,
@@ -31,16 +30,16 @@ export const Pull = Schema.Struct({
 })
 export type Pull = typeof Pull.Type
 
-export const readPull = ({ api, path }: Target, number: number): Answer<Pull> => api.get(Pull, path("pulls", number))
+export const readPull = ({ api, path }: RepoApi, number: number): Answer<Pull> => api.get(Pull, path("pulls", number))
 
 /** GitHub works mergeability out in the background, and starts when it is first asked. */
-export const readJudged = (target: Target, number: number): Answer<Pull> =>
-  poll(readPull(target, number), {
+export const readWithMergeability = (repo: RepoApi, number: number): Answer<Pull> =>
+  poll(readPull(repo, number), {
     while: (pull) => pull.state === "open" && mergeability(pull) === "unknown",
     seconds: 4,
   })
 
-export const patchPull = ({ api, path }: Target, number: number, body: object): Answer<Pull> =>
+export const patchPull = ({ api, path }: RepoApi, number: number, body: object): Answer<Pull> =>
   api.json(Pull, { method: "PATCH", path: path("pulls", number), body })
 
 const isFromFork = ({ head, base }: Pull): boolean => head.repo === null || head.repo.full_name !== base.repo?.full_name

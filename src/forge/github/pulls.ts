@@ -1,58 +1,56 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { Answer } from "../answer.js"
-import { fits, resolveFilter } from "../common/assignments.js"
+import { matchesFilter, resolveFilter } from "../common/assignments.js"
 import { nonBlank } from "../common/names.js"
 import { type Issue, logins, names, toItem } from "../common/wire.js"
 import * as Listing from "../listing.js"
 import type { PullFilter, PullRequestSummary, Pulls } from "../model.js"
-import { type PullReader, withTargetChecked } from "../review/branches.js"
+import { blockIfTargetMerged, type PullReader } from "../review/branches.js"
 import { pullEdits } from "../review/edit.js"
 import { pullMerges } from "../review/merge.js"
+import type { RepoApi } from "../transport/api.js"
 import { branches, listPulls } from "./branches.js"
 import { checks } from "./checks.js"
 import { conversations } from "./conversations.js"
-import { FILE_CAP, File, filesCut, listedOnly, toFileDiff, toFileStat, wholeDiff } from "./diffs.js"
+import { FILE_CAP, File, noticeFileCap, noticeNoWholeDiff, toFileDiff, toFileStat, wholeDiff } from "./diffs.js"
 import { editAdapter, reviewersFor } from "./edit.js"
 import { mergeAdapter, readQueue } from "./merge.js"
-import { knownLabels, lookups } from "./metadata.js"
-import { type Pull, readJudged, readPull, toPullRequest, toSummary } from "./pull.js"
+import { lookups, resolveLabels } from "./metadata.js"
+import { type Pull, readPull, readWithMergeability, toPullRequest, toSummary } from "./pull.js"
 import { review, reviews } from "./reviews.js"
 import { searchItems } from "./search.js"
-import type { Target } from "./server.js"
 import { linkStack } from "./stacks.js"
 
 const states = { open: ["is:open"], closed: ["is:closed", "is:unmerged"], merged: ["is:merged"], all: [] }
 
 /** A search cannot quote these, or reads them in its own way. */
-const isOdd = (name: string): boolean => /["\\*]|^none$/i.test(name)
+const isUnsearchable = (name: string): boolean => /["\\*]|^none$/i.test(name)
 
 /** A filter as a search. Its names are looked up, since a search answers an unknown one with nothing. */
-const matching = (
-  target: Target,
-  { state = "open", reviewer, ...filter }: PullFilter,
-): Answer<Listing.Listing<Issue>> =>
+const matching = (repo: RepoApi, { state = "open", reviewer, ...filter }: PullFilter): Answer<Listing.Listing<Issue>> =>
   Effect.gen(function* () {
-    const labels = yield* knownLabels(target, filter.labels ?? [])
-    const wanted = yield* resolveFilter(lookups(target), filter)
+    const labels = yield* resolveLabels(repo, filter.labels ?? [])
+    const wanted = yield* resolveFilter(lookups(repo), filter)
     const { author, assignee, milestone } = wanted
-    const { users, teams } = yield* reviewersFor(target, reviewer === undefined ? [] : [reviewer])
+    const { users, teams } = yield* reviewersFor(repo, reviewer === undefined ? [] : [reviewer])
     const query = [
       ...states[state],
-      ...labels.filter((name) => !isOdd(name)).map((name) => `label:"${name}"`),
+      ...labels.filter((name) => !isUnsearchable(name)).map((name) => `label:"${name}"`),
       ...(milestone === null ? ["no:milestone"] : []),
-      ...(milestone && !isOdd(milestone.name) ? [`milestone:"${milestone.name}"`] : []),
+      ...(milestone && !isUnsearchable(milestone.name) ? [`milestone:"${milestone.name}"`] : []),
       ...(author ? [`author:${author.username}`] : []),
       ...(assignee === null ? ["no:assignee"] : []),
-      ...(assignee && !isOdd(assignee.username) ? [`assignee:${assignee.username}`] : []),
+      ...(assignee && !isUnsearchable(assignee.username) ? [`assignee:${assignee.username}`] : []),
       ...users.map(({ username }) => `review-requested:${username}`),
       ...teams.map((team) => `team-review-requested:${team}`),
       "sort:created-desc",
     ]
-    const found = searchItems(target, "pr", query.join(" "))
+    const found = searchItems(repo, "pr", query.join(" "))
     const hasAll = (pull: Issue) =>
-      labels.every((name) => names(pull.labels).includes(name)) && fits(wanted, logins(pull.assignees), pull.milestone)
-    return [...labels, milestone?.name ?? "", assignee?.username ?? ""].some(isOdd)
+      labels.every((name) => names(pull.labels).includes(name)) &&
+      matchesFilter(wanted, logins(pull.assignees), pull.milestone)
+    return [...labels, milestone?.name ?? "", assignee?.username ?? ""].some(isUnsearchable)
       ? Listing.filter(found, hasAll)
       : found
   })
@@ -65,11 +63,11 @@ const fromSearch = (found: Issue): PullRequestSummary => ({
   targetBranch: null,
 })
 
-export const pulls = (target: Target): Pulls => {
-  const { api, path } = target
-  const read = (number: number) => readPull(target, number)
+export const pulls = (repo: RepoApi): Pulls => {
+  const { api, path } = repo
+  const read = (number: number) => readPull(repo, number)
   const reader: PullReader<Pull> = {
-    branches: branches(target),
+    branches: branches(repo),
     read,
     toPullRequest,
     withDetails: (pull) => Effect.succeed(toPullRequest(pull)),
@@ -80,44 +78,44 @@ export const pulls = (target: Target): Pulls => {
       Effect.gen(function* () {
         const files = yield* wholeDiff(api, path("pulls", number))
         if (files !== null) return Listing.fromAll(Effect.succeed(files))
-        yield* listedOnly
-        if (((yield* read(number)).changed_files ?? 0) > FILE_CAP) yield* filesCut
+        yield* noticeNoWholeDiff
+        if (((yield* read(number)).changed_files ?? 0) > FILE_CAP) yield* noticeFileCap
         return Listing.map(api.list(Schema.Array(File), path("pulls", number, "files")), toFileDiff)
       }),
     )
 
   return {
-    ...conversations(target, { read, readForWrite: read, hasReviewComments: true }),
-    ...pullEdits(reader, editAdapter(target)),
-    ...pullMerges(reader, mergeAdapter(target)),
+    ...conversations(repo, { read, readForWrite: read, hasReviewComments: true }),
+    ...pullEdits(reader, editAdapter(repo)),
+    ...pullMerges(reader, mergeAdapter(repo)),
     view: (number) =>
-      Effect.flatMap(readJudged(target, number), (pull) =>
-        withTargetChecked(reader.branches, toPullRequest(pull), pull.base.repo?.default_branch ?? null),
+      Effect.flatMap(readWithMergeability(repo, number), (pull) =>
+        blockIfTargetMerged(reader.branches, toPullRequest(pull), pull.base.repo?.default_branch ?? null),
       ),
     diff,
     files: (number) => Listing.map(diff(number), toFileStat),
     headRef: (number) => `refs/pull/${number}/head`,
-    checks: (number) => Effect.flatMap(read(number), (pull) => checks(target, pull)),
-    queueEntry: (number) => Effect.map(readQueue(target, number), ({ entry }) => entry),
+    checks: (number) => Effect.flatMap(read(number), (pull) => checks(repo, pull)),
+    queueEntry: (number) => Effect.map(readQueue(repo, number), ({ entry }) => entry),
     list: (filter = {}) => {
       const { state = "open", labels = [], author, assignee, milestone, reviewer } = filter
       // The list takes no filter but the state, and to it merged ones are closed.
       if ((author ?? assignee ?? milestone ?? reviewer ?? nonBlank(labels)[0]) !== undefined) {
-        return Listing.map(Listing.unwrap(matching(target, filter)), fromSearch)
+        return Listing.map(Listing.unwrap(matching(repo, filter)), fromSearch)
       }
       return state === "open" || state === "all"
-        ? Listing.map(listPulls(target, { state }), toSummary)
+        ? Listing.map(listPulls(repo, { state }), toSummary)
         : Listing.filter(
-            Listing.map(listPulls(target, { state: "closed" }), toSummary),
+            Listing.map(listPulls(repo, { state: "closed" }), toSummary),
             (pull) => pull.state === state,
             state,
           )
     },
-    search: (query) => Listing.map(searchItems(target, "pr", query), fromSearch),
-    forBranch: branches(target).pullsFrom,
-    intoBranch: branches(target).openInto,
-    linkStack: (numbers) => linkStack(target, numbers),
-    reviews: (number) => reviews(target, number),
-    review: (number, submitted) => review(target, number, submitted),
+    search: (query) => Listing.map(searchItems(repo, "pr", query), fromSearch),
+    forBranch: branches(repo).pullsFrom,
+    intoBranch: branches(repo).openInto,
+    linkStack: (numbers) => linkStack(repo, numbers),
+    reviews: (number) => reviews(repo, number),
+    review: (number, submitted) => review(repo, number, submitted),
   }
 }

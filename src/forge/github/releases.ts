@@ -6,8 +6,8 @@ import { type Asset, alreadyReleased, targetCommit, uploadAll } from "../common/
 import { Release, toRelease, toReleaseSummary, Asset as WireAsset } from "../common/wire.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
+import type { RepoApi } from "../transport/api.js"
 import { commits, refs } from "./commits.js"
-import type { Target } from "./server.js"
 
 const Tagged = Schema.Struct({
   repository: Schema.Struct({ release: Schema.NullOr(Schema.Struct({ id: Schema.String })) }),
@@ -16,8 +16,8 @@ const taggedQuery = `query($owner: String!, $name: String!, $tag: String!) {
   repository(owner: $owner, name: $name) { release(tagName: $tag) { id } }
 }`
 
-export const releases = (target: Target): Model.Releases => {
-  const { api, path, repository } = target
+export const releases = (repo: RepoApi): Model.Releases => {
+  const { api, path, repository } = repo
   const list = api.list(Schema.Array(Release), path("releases"))
 
   // One request that spares reading every release. A server or a token without GraphQL cannot rule a draft out.
@@ -62,7 +62,7 @@ export const releases = (target: Target): Model.Releases => {
       Effect.gen(function* () {
         const tag = typed.trim()
         if ((yield* withTag(tag)).length > 0) return yield* alreadyReleased(tag)
-        const target_commitish = yield* targetCommit({ commits: commits(target), refs: refs(target) }, tag, rev)
+        const target_commitish = yield* targetCommit({ commits: commits(repo), refs: refs(repo) }, tag, rev)
         const body = { tag_name: tag, target_commitish, name: title, body: notes, draft, prerelease }
         return toRelease(yield* api.json(Release, { method: "POST", path: path("releases"), body }))
       }),

@@ -1,14 +1,14 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { type Answer, orElseOn } from "../answer.js"
-import { forker, splitFullName } from "../common/forks.js"
+import { makeFork, splitFullName } from "../common/forks.js"
 import { MaybeFlag, MaybeText } from "../common/wire.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
 import type { Forge, ForgeHost } from "../service.js"
-import { type Api, maybe } from "../transport/api.js"
+import { type Api, maybe, type RepoApi } from "../transport/api.js"
 import { readUser, viewer } from "./accounts.js"
-import { makeTarget, type Target } from "./server.js"
+import { makeRepoApi } from "./server.js"
 
 const Repository = Schema.Struct({
   full_name: Schema.String,
@@ -49,7 +49,7 @@ const toSummary = (repository: typeof Repository.Type): Model.RepositorySummary 
   url: repository.html_url,
 })
 
-export const viewRepository = ({ api, path }: Target): Answer<Model.Repository & { readonly defaultBranch: string }> =>
+export const viewRepository = ({ api, path }: RepoApi): Answer<Model.Repository & { readonly defaultBranch: string }> =>
   Effect.map(api.get(WholeRepository, path()), (repository) => ({
     ...toSummary(repository),
     defaultBranch: repository.default_branch,
@@ -74,16 +74,16 @@ export const repositories = (api: Api, status: Answer<Model.AuthStatus>): ForgeH
   }
 }
 
-export const fork = ({ api, path, repository }: Target): Forge["repositories"]["fork"] =>
-  forker(repository, {
+export const fork = ({ api, path, repository }: RepoApi): Forge["repositories"]["fork"] =>
+  makeFork(repository, {
     viewer: viewer(api),
-    view: (other) => viewRepository(makeTarget(api, other)),
+    view: (other) => viewRepository(makeRepoApi(api, other)),
     create: (organization) =>
       Effect.map(api.json(Repository, { method: "POST", path: path("forks"), body: { organization } }), (made) =>
         splitFullName(made.full_name),
       ),
     isReady: (made) =>
       api
-        .send({ method: "GET", path: makeTarget(api, made).path("commits"), query: { per_page: 1 } })
+        .send({ method: "GET", path: makeRepoApi(api, made).path("commits"), query: { per_page: 1 } })
         .pipe(Effect.as(true), orElseOn(["NotFound", "Conflict"], false)),
   })

@@ -4,9 +4,8 @@ import type { Answer } from "../answer.js"
 import { Account, MaybeText } from "../common/wire.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
-import { rangeStart, requireSaid } from "../review/pulls.js"
-import { maybe } from "../transport/api.js"
-import type { Target } from "./server.js"
+import { rangeStart, validateReview } from "../review/pulls.js"
+import { maybe, type RepoApi } from "../transport/api.js"
 
 const Review = Schema.Struct({
   id: Schema.Int,
@@ -32,14 +31,14 @@ const toReview = (review: typeof Review.Type): Model.Review => ({
   url: review.html_url,
 })
 
-export const reviews = ({ api, path }: Target, number: number): Answer<ReadonlyArray<Model.Review>> =>
+export const reviews = ({ api, path }: RepoApi, number: number): Answer<ReadonlyArray<Model.Review>> =>
   Effect.map(Listing.all(api.list(Schema.Array(Review), path("pulls", number, "reviews"))), (reviews) =>
     reviews.filter(({ state }) => state !== "PENDING").map(toReview),
   )
 
-export const review = ({ api, path }: Target, number: number, submitted: Model.NewReview): Answer<Model.Review> =>
+export const review = ({ api, path }: RepoApi, number: number, submitted: Model.NewReview): Answer<Model.Review> =>
   Effect.gen(function* () {
-    yield* requireSaid(submitted)
+    yield* validateReview(submitted)
     const comments = (submitted.comments ?? []).map((comment) => {
       const { path, line, body } = comment
       const start_line = rangeStart(comment)

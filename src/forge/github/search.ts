@@ -8,8 +8,8 @@ import { itemQualifiers, termsOf } from "../common/query.js"
 import { Issue, MaybeText } from "../common/wire.js"
 import * as Listing from "../listing.js"
 import type { Forge } from "../service.js"
-import { many, maybe } from "../transport/api.js"
-import { counted, RESULT_CAP, type Target } from "./server.js"
+import { many, maybe, type RepoApi } from "../transport/api.js"
+import { listWithTotal, RESULT_CAP } from "./server.js"
 
 const MAX_TEXT = 256
 const widening = /^-?((repo|org|user|owner|enterprise):[^:]|(is|type):"?(issue|pr|pull-request)"?$)/i
@@ -22,7 +22,7 @@ const asText = (term: string): string =>
   /^[\p{L}\p{N}_]+$/u.test(term) && !operator.test(term) ? term : `"${term.replace(/["\\]/g, " ").trim()}"`
 
 /** Qualifiers that narrow a search pass as they are. Every other word or "quoted phrase" is text to find. */
-const confine = ({ repository }: Target, scope: ReadonlyArray<string>, query: string): Answer<string> =>
+const scopedQuery = ({ repository }: RepoApi, scope: ReadonlyArray<string>, query: string): Answer<string> =>
   Effect.gen(function* () {
     const fullName = `${repository.owner}/${repository.name}`
     if (!/^[\w.-]+\/[\w.-]+$/.test(fullName)) {
@@ -47,15 +47,15 @@ const confine = ({ repository }: Target, scope: ReadonlyArray<string>, query: st
   })
 
 const search = <A, I>(
-  target: Target,
+  repo: RepoApi,
   index: { readonly name: string; readonly scope: ReadonlyArray<string>; readonly accept?: string },
   item: Schema.Schema<A, I>,
   query: string,
 ): Listing.Listing<A> =>
   Listing.unwrap(
-    Effect.map(confine(target, index.scope, query), (q) =>
-      counted(
-        target.api,
+    Effect.map(scopedQuery(repo, index.scope, query), (q) =>
+      listWithTotal(
+        repo.api,
         Schema.Struct({
           total_count: Schema.Int,
           incomplete_results: maybe(Schema.Boolean),
@@ -71,8 +71,8 @@ const search = <A, I>(
     ),
   )
 
-export const searchItems = (target: Target, kind: "issue" | "pr", query: string): Listing.Listing<Issue> =>
-  search(target, { name: "issues", scope: [`is:${kind}`] }, Issue, query)
+export const searchItems = (repo: RepoApi, kind: "issue" | "pr", query: string): Listing.Listing<Issue> =>
+  search(repo, { name: "issues", scope: [`is:${kind}`] }, Issue, query)
 
 const CodeMatch = Schema.Struct({
   path: Schema.String,
@@ -80,10 +80,10 @@ const CodeMatch = Schema.Struct({
   text_matches: many(Schema.Struct({ fragment: MaybeText })),
 })
 
-export const code = (target: Target): Forge["code"] => ({
+export const code = (repo: RepoApi): Forge["code"] => ({
   search: (query) =>
     Listing.map(
-      search(target, { name: "code", scope: [], accept: "application/vnd.github.text-match+json" }, CodeMatch, query),
+      search(repo, { name: "code", scope: [], accept: "application/vnd.github.text-match+json" }, CodeMatch, query),
       (match) => ({
         path: match.path,
         url: match.html_url,

@@ -11,16 +11,14 @@ import type { Response, RestRequest } from "../transport/service.js"
 
 const PAGE_SIZE = 100
 
-export type Target = RepoApi
-
-export const makeTarget = (api: Api, repository: RepositoryName): Target => ({
+export const makeRepoApi = (api: Api, repository: RepositoryName): RepoApi => ({
   api,
   repository,
   path: (...segments) => ["repos", repository.owner, repository.name, ...segments],
 })
 
 /** Reads follow a repository that has moved, and a mutation goes by id, so it would reach a name that nobody gave. */
-export const requireUnmoved = ({ repository }: Target, fullName: string | null | undefined): Answer<void> =>
+export const requireUnmoved = ({ repository }: RepoApi, fullName: string | null | undefined): Answer<void> =>
   fullName && fullName.toLowerCase() !== `${repository.owner}/${repository.name}`.toLowerCase()
     ? refuse("Invalid", `The repository has moved to ${fullName}; use its new name.`)
     : Effect.void
@@ -37,7 +35,7 @@ export const hasNextPage = ({ headers }: Response): boolean => headers.link?.inc
 export const RESULT_CAP = 1000
 
 /** A list whose pages are objects that state a total. GitHub gives no more than `cap` of its items. */
-export const counted = <Page extends { readonly total_count: number }, I, A>(
+export const listWithTotal = <Page extends { readonly total_count: number }, I, A>(
   api: Api,
   schema: Schema.Schema<Page, I>,
   request: Omit<RestRequest, "method">,

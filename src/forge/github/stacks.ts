@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
 import { type Answer, orNotice, orNullIfMissing } from "../answer.js"
-import type { Target } from "./server.js"
+import type { RepoApi } from "../transport/api.js"
 
 const Stacks = Schema.Array(
   Schema.Struct({
@@ -13,7 +13,7 @@ const Stacks = Schema.Array(
 )
 
 /** The stacks that hold these pull requests, each with its open ones. Null if the repository has no such feature. */
-const stacksOf = ({ api, path }: Target, numbers: ReadonlyArray<number>) =>
+const stacksOf = ({ api, path }: RepoApi, numbers: ReadonlyArray<number>) =>
   Effect.gen(function* () {
     const found = new Map<number, ReadonlyArray<number>>()
     for (const number of numbers) {
@@ -26,36 +26,36 @@ const stacksOf = ({ api, path }: Target, numbers: ReadonlyArray<number>) =>
     return [...found]
   }).pipe(orNullIfMissing)
 
-const post = ({ api, path }: Target, route: ReadonlyArray<string | number>, pulls?: ReadonlyArray<number>) =>
+const post = ({ api, path }: RepoApi, route: ReadonlyArray<string | number>, pulls?: ReadonlyArray<number>) =>
   api.send({ method: "POST", path: path("stacks", ...route), body: pulls && { pull_requests: pulls } })
 
-export const linkStack = (target: Target, numbers: ReadonlyArray<number>): Answer<boolean> =>
+export const linkStack = (repo: RepoApi, numbers: ReadonlyArray<number>): Answer<boolean> =>
   Effect.gen(function* () {
-    const stacks = yield* stacksOf(target, numbers)
+    const stacks = yield* stacksOf(repo, numbers)
     if (stacks === null) return false
     const [[stack, open = []] = [], ...others] = stacks
     if (stack !== undefined && others.length === 0 && numbers.length > 1 && open.every((n, at) => n === numbers[at])) {
-      if (open.length < numbers.length) yield* post(target, [stack, "add"], numbers.slice(open.length))
+      if (open.length < numbers.length) yield* post(repo, [stack, "add"], numbers.slice(open.length))
       return true
     }
     // A stack only grows at its top.
-    for (const [number] of stacks) yield* post(target, [number, "unstack"])
-    if (numbers.length > 1) yield* post(target, [], numbers)
+    for (const [number] of stacks) yield* post(repo, [number, "unstack"])
+    if (numbers.length > 1) yield* post(repo, [], numbers)
     return true
   })
 
 /** GitHub retargets no pull request of a stack. So the stack is split below it, or put back if the step fails. */
-export const splittingStack = <A>(target: Target, number: number, retarget: Answer<A>): Answer<A> =>
+export const splittingStack = <A>(repo: RepoApi, number: number, retarget: Answer<A>): Answer<A> =>
   Effect.gen(function* () {
-    const [[stack, open = []] = []] = (yield* stacksOf(target, [number])) ?? []
+    const [[stack, open = []] = []] = (yield* stacksOf(repo, [number])) ?? []
     if (stack === undefined) return yield* retarget
     const link = (pulls: ReadonlyArray<number>) =>
       pulls.length < 2
         ? Effect.void
-        : Effect.asVoid(post(target, [], pulls)).pipe(
+        : Effect.asVoid(post(repo, [], pulls)).pipe(
             orNotice<void>(`#${pulls.join(", #")} are no longer a stack`, undefined),
           )
-    yield* post(target, [stack, "unstack"])
+    yield* post(repo, [stack, "unstack"])
     const result = yield* Effect.onError(retarget, () => link(open))
     const [below, rest] = [open.slice(0, open.indexOf(number)), open.slice(open.indexOf(number))]
     yield* Effect.forEach([below, rest], link)

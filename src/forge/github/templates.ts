@@ -6,7 +6,7 @@ import { type Answer, onStatus, refuse } from "../answer.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
 import type { Forge } from "../service.js"
-import type { Target } from "./server.js"
+import type { RepoApi } from "../transport/api.js"
 
 const folders = /^(\.github|docs|\.github\/issue_template|(\.github\/|docs\/)?pull_request_template)$/i
 const issueTemplate =
@@ -22,7 +22,7 @@ const Folder = Schema.Array(Schema.Struct({ path: Schema.String, type: Schema.St
 // A file over 1 MB comes with the encoding "none" and no content.
 const File = Schema.Struct({ encoding: Schema.String, content: Schema.String })
 
-export const templates = ({ api, path }: Target): Forge["templates"] => {
+export const templates = ({ api, path }: RepoApi): Forge["templates"] => {
   const under = (folder: ReadonlyArray<string>): Answer<ReadonlyArray<Model.TemplateSummary>> =>
     Effect.gen(function* () {
       const entries = yield* api.get(Folder, path("contents", ...folder))

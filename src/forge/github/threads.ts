@@ -6,8 +6,8 @@ import { type Answer, refuse } from "../answer.js"
 import { Account, MaybeText, Comment as RestComment, toComment } from "../common/wire.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
-import { maybe } from "../transport/api.js"
-import { requireUnmoved, type Target } from "./server.js"
+import { maybe, type RepoApi } from "../transport/api.js"
+import { requireUnmoved } from "./server.js"
 
 const connection = <A, I>(node: Schema.Schema<A, I>) =>
   Schema.Struct({
@@ -70,9 +70,9 @@ const MoreComments = Schema.Struct({ node: Schema.Struct({ comments: Comments })
 
 const Changed = Schema.Struct({ change: Schema.Struct({ thread: Schema.Struct({ isResolved: Schema.Boolean }) }) })
 
-export const threads = (target: Target): Model.Threads => {
-  const { api, path } = target
-  const { owner, name } = target.repository
+export const threads = (repo: RepoApi): Model.Threads => {
+  const { api, path } = repo
+  const { owner, name } = repo.repository
 
   const complete = (thread: typeof Thread.Type): Answer<Model.Thread> =>
     Effect.gen(function* () {
@@ -121,7 +121,7 @@ export const threads = (target: Target): Model.Threads => {
       Effect.gen(function* () {
         const { thread, fullName } = yield* read(number, threadId)
         if (thread.resolved === resolved) return thread
-        yield* requireUnmoved(target, fullName)
+        yield* requireUnmoved(repo, fullName)
         const mutation = resolved ? "resolveReviewThread" : "unresolveReviewThread"
         const { change } = yield* api.graphql(Changed, {
           graphql: `mutation($id: ID!) { change: ${mutation}(input: { threadId: $id }) { thread { isResolved } } }`,
@@ -132,7 +132,7 @@ export const threads = (target: Target): Model.Threads => {
 
   return {
     list: (number, { state = "all" } = {}) =>
-      Listing.walked({
+      Listing.resumable({
         bookmarks: api.bookmarks(["threads", owner, name, number, state]),
         read: ({ page, after = null }) =>
           Effect.gen(function* () {

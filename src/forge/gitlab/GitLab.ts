@@ -18,20 +18,20 @@ import { releases } from "./releases.js"
 import { fork, listRepositories, viewRepository } from "./repositories.js"
 import { revokeApproval } from "./reviews.js"
 import { code } from "./search.js"
-import { makeProject, makeServer } from "./server.js"
+import { makeProjectApi, makeServerApi } from "./server.js"
 import { templates } from "./templates.js"
 import { threads } from "./threads.js"
 
 /** The GitLab server that a transport reaches. */
 export const host = (transport: ForgeTransport): ForgeHost => {
-  const server = makeServer(transport)
+  const server = makeServerApi(transport)
   return makeHost(transport, {
     capabilities: server.capabilities,
     viewer: server.viewer,
     users: { view: (username) => viewUser(server, username) },
     repositories: { list: (options) => listRepositories(server, options?.owner) },
     at: (repository) => {
-      const project = makeProject(server, repository)
+      const project = makeProjectApi(server, repository)
       return {
         view: viewRepository(project),
         fork: fork(project),
@@ -67,9 +67,9 @@ export const GitLab: Context.Tag<GitLab, GitLab> = Context.GenericTag("vcs-toolk
 
 /** A client on the transport in context. */
 export const make: Effect.Effect<GitLab, never, ForgeTransport> = Effect.map(ForgeTransport, (transport) => {
-  const server = makeServer(transport)
+  const server = makeServerApi(transport)
   return {
-    at: (repository) => ({ revokeApproval: (number) => revokeApproval(makeProject(server, repository), number) }),
+    at: (repository) => ({ revokeApproval: (number) => revokeApproval(makeProjectApi(server, repository), number) }),
     api: server.api.send,
   }
 })

@@ -3,7 +3,7 @@ import * as Schema from "effect/Schema"
 import { type Answer, refuse } from "../answer.js"
 import { accountFinder, accountName, type FindAccount } from "../common/accounts.js"
 import type { User } from "../model.js"
-import { orNullIfWithheld, type Server } from "./server.js"
+import { orNullIfDenied, type ServerApi } from "./server.js"
 import * as Wire from "./wire.js"
 
 const WireUser = Schema.Struct({
@@ -16,22 +16,22 @@ const WireUser = Schema.Struct({
   created_at: Wire.MaybeText,
 })
 
-export const userNamed = ({ api }: Server, username: string): Answer<typeof WireUser.Type> =>
+export const userNamed = ({ api }: ServerApi, username: string): Answer<typeof WireUser.Type> =>
   Effect.gen(function* () {
     // A blank filter would list everyone.
     const [found] = username === "" ? [] : yield* api.get(Schema.Array(WireUser), ["users"], { username })
     return found ?? (yield* refuse("NotFound", `GitLab has no user "${username}"; check the name.`))
   })
 
-export const findAccount = (server: Server): FindAccount =>
+export const findAccount = (server: ServerApi): FindAccount =>
   accountFinder(server.api.get(Schema.Struct({ id: Schema.Int, username: Wire.Text }), ["user"]), (name) =>
     userNamed(server, name),
   )
 
-export const viewUser = (server: Server, typed: string): Answer<User> =>
+export const viewUser = (server: ServerApi, typed: string): Answer<User> =>
   Effect.gen(function* () {
     const found = yield* userNamed(server, accountName(typed))
-    const user = (yield* orNullIfWithheld(server.api.get(WireUser, ["users", found.id]))) ?? found
+    const user = (yield* orNullIfDenied(server.api.get(WireUser, ["users", found.id]))) ?? found
     return {
       username: user.username,
       name: user.name,

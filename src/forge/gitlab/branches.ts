@@ -4,10 +4,10 @@ import * as Schema from "effect/Schema"
 import { type Answer, orNullIfMissing, refuse } from "../answer.js"
 import * as Listing from "../listing.js"
 import type { Branches } from "../review/branches.js"
-import { openFirst, qualifies, splitSource } from "../review/pulls.js"
+import { matchesQualifier, openFirst, splitSource } from "../review/pulls.js"
 import type { RestRequest } from "../transport/service.js"
-import { isFromFork, readMergeRequest, toPullSummary, updateMergeRequest } from "./pull.js"
-import { orNullIfWithheld, type Project } from "./server.js"
+import { isFromFork, readMergeRequest, toSummary, updateMergeRequest } from "./pull.js"
+import { orNullIfDenied, type ProjectApi } from "./server.js"
 import * as Wire from "./wire.js"
 
 const Branch = Schema.Struct({
@@ -17,30 +17,32 @@ const Branch = Schema.Struct({
   can_push: Wire.MaybeFlag,
 })
 
-export const readBranch = ({ api, path }: Project, name: string): Answer<typeof Branch.Type | null> =>
+export const readBranch = ({ api, path }: ProjectApi, name: string): Answer<typeof Branch.Type | null> =>
   orNullIfMissing(api.get(Branch, path("repository", "branches", name)))
 
-const listMergeRequests = ({ api, path }: Project, query: RestRequest["query"]): Listing.Listing<Wire.MergeRequest> =>
-  api.list(Schema.Array(Wire.MergeRequest), path("merge_requests"), query)
+const listMergeRequests = (
+  { api, path }: ProjectApi,
+  query: RestRequest["query"],
+): Listing.Listing<Wire.MergeRequest> => api.list(Schema.Array(Wire.MergeRequest), path("merge_requests"), query)
 
 /** The full name of the fork that a merge request comes from, unless it is gone or hidden. */
-export const forkName = ({ api }: Project, id: number | null): Answer<string | null> =>
+export const forkName = ({ api }: ProjectApi, id: number | null): Answer<string | null> =>
   id === null
     ? Effect.succeed(null)
     : Effect.map(
-        orNullIfWithheld(orNullIfMissing(api.get(Wire.Project, ["projects", id]))),
+        orNullIfDenied(orNullIfMissing(api.get(Wire.Project, ["projects", id]))),
         (fork) => fork?.path_with_namespace ?? null,
       )
 
 /** A source's branch, and a test of a fork's full name. The test is null for this project's own branch. */
-export const parseSource = ({ repository }: Project, source: string) => {
+export const parseSource = ({ repository }: ProjectApi, source: string) => {
   const { qualifier, branch } = splitSource(source)
   const home = `${repository.owner}/${repository.name}`
-  const isFork = (fullName: string) => qualifies(qualifier, fullName, home)
+  const isFork = (fullName: string) => matchesQualifier(qualifier, fullName, home)
   return { qualifier, branch, isFork: isFork(home) ? null : isFork }
 }
 
-export const branches = (project: Project): Branches => ({
+export const branches = (project: ProjectApi): Branches => ({
   read: (name) =>
     Effect.map(
       readBranch(project, name),
@@ -55,13 +57,13 @@ export const branches = (project: Project): Branches => ({
       if (branch === "") return yield* refuse("Invalid", "The branch name is blank; name a branch.")
       const query = { source_branch: branch, state: state === "open" ? "opened" : undefined }
       const named = yield* Listing.all(listMergeRequests(project, query))
-      if (isFork === null) return openFirst(named.filter((request) => !isFromFork(request)).map(toPullSummary))
+      if (isFork === null) return openFirst(named.filter((request) => !isFromFork(request)).map(toSummary))
       const forks = yield* Effect.filter(
         new Set(named.filter(isFromFork).map((request) => request.source_project_id)),
         (id) => Effect.map(forkName(project, id), (name) => name !== null && isFork(name)),
         { concurrency: 4 },
       )
-      return openFirst(named.filter((request) => forks.includes(request.source_project_id)).map(toPullSummary))
+      return openFirst(named.filter((request) => forks.includes(request.source_project_id)).map(toSummary))
     }),
   openInto: (name) =>
     Effect.map(Listing.all(listMergeRequests(project, { state: "opened", target_branch: name })), (open) =>

@@ -5,12 +5,12 @@ import * as Schema from "effect/Schema"
 import { type Answer, orNullIfMissing, refuse } from "../answer.js"
 import * as Listing from "../listing.js"
 import type { Check, Checks } from "../model.js"
-import { type History, isUnexplained, orNotStarted, summariseChecks } from "../review/checks.js"
-import type { Awaited } from "../review/verdict.js"
+import { type CheckHistory, isUnexplained, pendingIfExpected, summariseChecks } from "../review/checks.js"
+import type { AutoMergeWaits } from "../review/gate.js"
 import type { RestRequest } from "../transport/service.js"
 import { Job, jobsOf, toCheckState } from "./ci.js"
-import { toPullSummary, toState } from "./pull.js"
-import { orNullIfWithheld, type Project } from "./server.js"
+import { toState, toSummary } from "./pull.js"
+import { orNullIfDenied, type ProjectApi } from "./server.js"
 import * as Wire from "./wire.js"
 
 const toCheck = (job: Job, jobId: string | null): Check => {
@@ -38,7 +38,7 @@ const downstream = (trigger: Job, found: ReadonlyArray<Check>): ReadonlyArray<Ch
 
 /** The head pipeline stays that of an older commit until a push gets its own. */
 const isCurrent = (
-  { api }: Project,
+  { api }: ProjectApi,
   request: Wire.MergeRequest,
   pipeline: Wire.Pipeline,
   commit: RestRequest["path"],
@@ -60,7 +60,7 @@ const isCurrent = (
   )
 }
 
-const history = ({ api, path, details }: Project, request: Wire.MergeRequest): History => {
+const history = ({ api, path, details }: ProjectApi, request: Wire.MergeRequest): CheckHistory => {
   const hasPipelines = ({ iid }: Wire.MergeRequest) =>
     Effect.map(
       api.get(Schema.Array(Schema.Unknown), path("merge_requests", iid, "pipelines"), { per_page: 1 }),
@@ -74,7 +74,7 @@ const history = ({ api, path, details }: Project, request: Wire.MergeRequest): H
           state: state === "open" ? "opened" : "merged",
           order_by: "updated_at",
         }),
-        (other) => ({ ...toPullSummary(other), hasChecks: hasPipelines(other) }),
+        (other) => ({ ...toSummary(other), hasChecks: hasPipelines(other) }),
       ),
     // A path of the project's own may lie in another project.
     configured: Effect.flatMap(details, ({ ci_config_path }) =>
@@ -89,11 +89,11 @@ const history = ({ api, path, details }: Project, request: Wire.MergeRequest): H
 }
 
 /** What an auto-merge waits for: the head's pipeline while it runs, and any pipeline if one must succeed. */
-export const awaited = (
+export const autoMergeWaits = (
   settings: Wire.Project,
   request: Wire.MergeRequest,
   { checks }: Checks,
-): Omit<Awaited, "otherwise"> => {
+): Omit<AutoMergeWaits, "forOtherRule"> => {
   const mustSucceed = settings.only_allow_merge_if_pipeline_succeeds === true
   const status = request.head_pipeline?.status ?? ""
   const isHeld = mustSucceed
@@ -102,10 +102,10 @@ export const awaited = (
   // A trigger job that has ended does not hold its pipeline back for its child.
   const isDetached = ({ name }: Check) =>
     checks.some((trigger) => trigger.state !== "pending" && name.startsWith(`${trigger.name} / `))
-  return { check: (check) => isHeld && !isDetached(check), start: mustSucceed }
+  return { forCheck: (check) => isHeld && !isDetached(check), forStart: mustSucceed }
 }
 
-export const checks = (project: Project, request: Wire.MergeRequest): Answer<Checks> =>
+export const checks = (project: ProjectApi, request: Wire.MergeRequest): Answer<Checks> =>
   Effect.gen(function* () {
     const { api } = project
     const { sha: head, head_pipeline: pipeline, target_project_id } = request
@@ -118,7 +118,7 @@ export const checks = (project: Project, request: Wire.MergeRequest): Answer<Che
         "The project's pipelines are hidden from this account; use one that may see them.",
       )
     }
-    if (pipeline === null) return isOpen ? yield* orNotStarted(request.iid, none, history(project, request)) : none
+    if (pipeline === null) return isOpen ? yield* pendingIfExpected(request.iid, none, history(project, request)) : none
 
     // A fork's pipeline runs in the fork.
     const projectId = pipeline.project_id ?? target_project_id
@@ -128,7 +128,7 @@ export const checks = (project: Project, request: Wire.MergeRequest): Answer<Che
     const query = { pipeline_id: pipeline.id, ref: pipeline.ref ?? undefined }
     const [jobs, statuses] = yield* Effect.zip(
       jobsOf(project, ["projects", projectId], pipeline.id),
-      orNullIfWithheld(Listing.all(api.list(Schema.Array(Job), [...commit, "statuses"], query))),
+      orNullIfDenied(Listing.all(api.list(Schema.Array(Job), [...commit, "statuses"], query))),
       { concurrent: true },
     )
     // Statuses repeat the jobs, and older servers add those of the commit's earlier pipelines: the last of a name counts.

@@ -6,7 +6,7 @@ import type { CheckState, Ci, CiJob, CiRun } from "../model.js"
 import { maybe } from "../transport/api.js"
 import type { RestRequest } from "../transport/service.js"
 import { branches } from "./branches.js"
-import { orNullIfWithheld, type Project } from "./server.js"
+import { orNullIfDenied, type ProjectApi } from "./server.js"
 import * as Wire from "./wire.js"
 
 /** A job, a trigger job or a commit status. */
@@ -53,7 +53,7 @@ type Listed = Job & { readonly hasLog: boolean; readonly pipelineId: string }
  * failure it need not share. Another project's pipeline is not followed.
  */
 export const jobsOf = (
-  project: Project,
+  project: ProjectApi,
   root: RestRequest["path"],
   id: string | number,
 ): Answer<ReadonlyArray<Listed>> =>
@@ -89,14 +89,14 @@ export const jobsOf = (
   })
 
 /** Newest first. A merge request's pipelines run on refs of their own, which the filter for a branch leaves out. */
-const pipelinesOf = (project: Project, branch: string | undefined): Listing.Listing<Wire.Pipeline> => {
+const pipelinesOf = (project: ProjectApi, branch: string | undefined): Listing.Listing<Wire.Pipeline> => {
   const list = (path: RestRequest["path"], query?: RestRequest["query"]) =>
     project.api.list(Schema.Array(Wire.Pipeline), project.path(...path), query)
   const onRef = list(["pipelines"], { ref: branch })
   if (branch === undefined) return onRef
   return Listing.unwrap(
     Effect.gen(function* () {
-      const requests = (yield* orNullIfWithheld(branches(project).pullsFrom(branch))) ?? []
+      const requests = (yield* orNullIfDenied(branches(project).pullsFrom(branch))) ?? []
       const ofRequests = yield* Effect.forEach(
         requests,
         ({ number }) => Listing.all(list(["merge_requests", number, "pipelines"])),
@@ -105,7 +105,7 @@ const pipelinesOf = (project: Project, branch: string | undefined): Listing.List
       const others = ofRequests.flat().filter(({ ref }) => ref !== branch)
       if (others.length === 0) return onRef
       const options = { key: others.map(({ id }) => id), isItem: Schema.is(Wire.Pipeline) }
-      return Listing.stitched(onRef, options, ({ carried, items, isLast }) => {
+      return Listing.mapPages(onRef, options, ({ carried, items, isLast }) => {
         const [above, below] = [carried[0]?.id ?? Number.POSITIVE_INFINITY, isLast ? 0 : (items.at(-1)?.id ?? 0)]
         const between = others.filter(({ id }) => id < above && id > below)
         return { items: [...items, ...between].sort((a, b) => b.id - a.id), carry: items.slice(-1) }
@@ -134,7 +134,7 @@ const toJob = (job: Job): CiJob => ({
   url: job.web_url,
 })
 
-export const ci = (project: Project): Ci => {
+export const ci = (project: ProjectApi): Ci => {
   const { api, path } = project
   return {
     runs: ({ branch } = {}) => Listing.map(pipelinesOf(project, branch), toRun),

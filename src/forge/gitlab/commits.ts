@@ -7,7 +7,7 @@ import * as Listing from "../listing.js"
 import type { CommitSummary, Refs } from "../model.js"
 import type { Forge } from "../service.js"
 import { Change, toFileDiff, toFileStat } from "./diffs.js"
-import type { Project } from "./server.js"
+import type { ProjectApi } from "./server.js"
 import * as Wire from "./wire.js"
 
 const toCommitSummary = (commit: typeof Wire.Commit.Type): CommitSummary => ({
@@ -25,7 +25,7 @@ const Comparison = Schema.Struct({
   compare_timeout: Wire.MaybeFlag,
 })
 
-export const commits = ({ api, path }: Project): Forge["commits"] => {
+export const commits = ({ api, path }: ProjectApi): Forge["commits"] => {
   const commits = path("repository", "commits")
   return {
     list: ({ rev, path } = {}) =>
@@ -73,7 +73,7 @@ const RefPage = Schema.Array(
   }),
 )
 
-export const refs = ({ api, path }: Project): Refs => ({
+export const refs = ({ api, path }: ProjectApi): Refs => ({
   list: (kind) =>
     Listing.map(api.list(RefPage, path("repository", kind === "tag" ? "tags" : "branches")), (ref) => ({
       name: ref.name,

@@ -6,8 +6,8 @@ import * as Listing from "../listing.js"
 import type { Comment, Conversations, IssueSummary } from "../model.js"
 import type { RestRequest } from "../transport/service.js"
 import { changeLabels } from "./metadata.js"
-import { asText } from "./quickActions.js"
-import type { Project } from "./server.js"
+import { escapeBody } from "./quickActions.js"
+import type { ProjectApi } from "./server.js"
 import * as Wire from "./wire.js"
 
 export const toItem = (item: Wire.Item): Omit<IssueSummary, "state"> => ({
@@ -29,13 +29,13 @@ export const toComment = (note: Wire.Note, itemUrl: string): Comment => ({
 })
 
 /** Adds a note, as text, to the item or discussion at `parent`. */
-export const postNote = ({ api }: Project, parent: RestRequest["path"], body: string): Answer<Wire.Note> =>
-  Effect.flatMap(asText(body), (body) =>
+export const postNote = ({ api }: ProjectApi, parent: RestRequest["path"], body: string): Answer<Wire.Note> =>
+  Effect.flatMap(escapeBody(body), (body) =>
     api.json(Wire.Note, { method: "POST", path: [...parent, "notes"], body: { body } }),
   )
 
 export const conversations = (
-  project: Project,
+  project: ProjectApi,
   kind: "issues" | "merge_requests",
 ): Omit<Conversations<never, never>, "search" | "view" | "edit"> => {
   const { api, path } = project

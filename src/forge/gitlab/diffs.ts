@@ -11,7 +11,7 @@ import { type Answer, refuse } from "../answer.js"
 import * as Listing from "../listing.js"
 import { makeApi } from "../transport/api.js"
 import { readWhen } from "./pull.js"
-import type { Project } from "./server.js"
+import type { ProjectApi } from "./server.js"
 import * as Wire from "./wire.js"
 
 export const Change = Schema.Struct({
@@ -109,7 +109,7 @@ export const rangeEnd = (change: Change, newLine: number) => {
 }
 
 /** The merge request, once GitLab has worked out its diff. */
-export const readWithDiff = (project: Project, number: number): Answer<Wire.MergeRequest> =>
+export const readWithDiff = (project: ProjectApi, number: number): Answer<Wire.MergeRequest> =>
   Effect.tap(
     readWhen(project, number, ({ diff_refs }) => diff_refs !== null),
     ({ diff_refs }) =>
@@ -119,20 +119,20 @@ export const readWithDiff = (project: Project, number: number): Answer<Wire.Merg
   )
 
 // The server cuts this list into pages of 30 at most, whatever is asked for.
-export const changesOf = ({ api, path }: Project, number: number): Listing.Listing<Change> =>
+export const changesOf = ({ api, path }: ProjectApi, number: number): Listing.Listing<Change> =>
   makeApi(api.transport, { parameter: "per_page", size: Effect.succeed(30) }).list(
     Schema.Array(Change),
     path("merge_requests", number, "diffs"),
   )
 
 export const listChanges = (
-  project: Project,
+  project: ProjectApi,
   number: number,
   feature: "pulls.files" | "pulls.diff",
 ): Listing.Listing<Change> =>
   Listing.unwrap(
     Effect.gen(function* () {
-      yield* project.need(feature, "check the merge request out and compare it locally")
+      yield* project.requireFeature(feature, "check the merge request out and compare it locally")
       const { changes_count } = yield* readWithDiff(project, number)
       if (changes_count?.endsWith("+")) {
         const kept = changes_count.slice(0, -1)

@@ -5,28 +5,28 @@ import * as Schema from "effect/Schema"
 import { type Answer, onStatus, refuse } from "../answer.js"
 import * as Listing from "../listing.js"
 import type { EditAdapter } from "../review/edit.js"
-import { type DraftMark, titleFor } from "../review/pulls.js"
+import { type DraftPrefix, titleFor } from "../review/pulls.js"
 import { isTeam, namesOf, type Reviewers, resolveReviewers, without } from "../review/reviewers.js"
-import { quotable } from "../transport/status.js"
+import { sanitize } from "../transport/status.js"
 import { findAccount } from "./accounts.js"
 import { parseSource } from "./branches.js"
-import { assignmentFields, existingLabels, joinLabels, lookups, noticeDroppedLabels } from "./metadata.js"
-import { isDraft, toPull, updateMergeRequest } from "./pull.js"
-import { asOptionalText } from "./quickActions.js"
+import { assignmentFields, joinLabels, lookups, noticeDroppedLabels, resolveLabels } from "./metadata.js"
+import { isDraft, toPullRequest, updateMergeRequest } from "./pull.js"
+import { escapeOptionalBody } from "./quickActions.js"
 import { awaitedReviewers } from "./reviews.js"
-import { defaultBranch, type Project } from "./server.js"
+import { defaultBranch, type ProjectApi } from "./server.js"
 import * as Wire from "./wire.js"
 
 /**
  * Those who have reviewed. GitLab keeps them in one list with the awaited reviewers: removing one drops their verdict,
  * and adding one again requests nothing.
  */
-const pastReviewers = (project: Project, request: Wire.MergeRequest): Answer<ReadonlyArray<string>> =>
+const pastReviewers = (project: ProjectApi, request: Wire.MergeRequest): Answer<ReadonlyArray<string>> =>
   Effect.map(awaitedReviewers(project, request), (awaited) => without(Wire.usernames(request.reviewers), awaited))
 
 /** The whole list after an edit. An id of 0 clears it. */
 export const reviewerIds = (
-  project: Project,
+  project: ProjectApi,
   request: Wire.MergeRequest,
   wanted: Reviewers,
 ): Answer<ReadonlyArray<number>> =>
@@ -48,7 +48,7 @@ export const reviewerIds = (
 const Asked = Schema.Struct({ mergeRequestReviewerRereview: Schema.Struct({ errors: Schema.Array(Wire.Text) }) })
 
 /** Asks those of the wanted who have already reviewed, which only GraphQL can. */
-export const askAgain = (project: Project, request: Wire.MergeRequest, wanted: Reviewers): Answer<void> =>
+export const requestReviewsAgain = (project: ProjectApi, request: Wire.MergeRequest, wanted: Reviewers): Answer<void> =>
   Effect.gen(function* () {
     if (wanted.users.length === 0) return
     const reviewed = yield* pastReviewers(project, request)
@@ -64,22 +64,22 @@ export const askAgain = (project: Project, request: Wire.MergeRequest, wanted: R
       if (asked.errors.length > 0) {
         return yield* refuse(
           "Forbidden",
-          `GitLab did not ask ${username} again (${quotable(asked.errors.join("; "))}); check the account's role.`,
+          `GitLab did not ask ${username} again (${sanitize(asked.errors.join("; "))}); check the account's role.`,
         )
       }
     }
   })
 
 // A draft is nothing but a title that starts like this.
-const DRAFT: DraftMark = { pattern: /^\s*(?:(?:\[draft\]|\(draft\)|draft:)\s*)+/i, prefix: "Draft: " }
+const DRAFT: DraftPrefix = { pattern: /^\s*(?:(?:\[draft\]|\(draft\)|draft:)\s*)+/i, prefix: "Draft: " }
 
-export const reviewersFor = (project: Project, typed: ReadonlyArray<string>): Answer<Reviewers> =>
+export const reviewersFor = (project: ProjectApi, typed: ReadonlyArray<string>): Answer<Reviewers> =>
   typed.some(isTeam)
     ? project.api.unsupported("pulls.edit:teamReviewers", "name users")
     : resolveReviewers(lookups(project).account, project.repository.owner, typed)
 
 // A fork need not keep the name, and only its members can open a merge request from it.
-const findFork = ({ api, path }: Project, qualifier: string | null, isFork: (fullName: string) => boolean) =>
+const findFork = ({ api, path }: ProjectApi, qualifier: string | null, isFork: (fullName: string) => boolean) =>
   Effect.gen(function* () {
     const forks = yield* Listing.all(api.list(Schema.Array(Wire.Project), path("forks"), { membership: true }))
     const message = `The account is a member of no fork that ${qualifier} owns; check the owner's name.`
@@ -87,19 +87,19 @@ const findFork = ({ api, path }: Project, qualifier: string | null, isFork: (ful
   })
 
 // GitLab would open a merge request for a branch that does not exist.
-const requireBranch = ({ api }: Project, { id, path_with_namespace }: Wire.Project, branch: string) =>
+const requireBranch = ({ api }: ProjectApi, { id, path_with_namespace }: Wire.Project, branch: string) =>
   api
     .send({ method: "GET", path: ["projects", id, "repository", "branches", branch] })
     .pipe(onStatus([404], () => refuse("NotFound", `${path_with_namespace} has no branch ${branch}; push it first.`)))
 
-export const editAdapter = (project: Project): EditAdapter<Wire.MergeRequest> => ({
+export const editAdapter = (project: ProjectApi): EditAdapter<Wire.MergeRequest> => ({
   lookups: lookups(project),
   findReviewers: (typed) => reviewersFor(project, typed),
 
   create: (wanted, assigned, reviewers) =>
     Effect.gen(function* () {
       const title = yield* titleFor(DRAFT, wanted.title, wanted.draft)
-      const labels = yield* existingLabels(project, wanted.labels)
+      const labels = yield* resolveLabels(project, wanted.labels)
       const { qualifier, branch, isFork } = parseSource(project, wanted.source)
       const target = yield* project.details
       const source = isFork === null ? target : yield* findFork(project, qualifier, isFork)
@@ -110,7 +110,7 @@ export const editAdapter = (project: Project): EditAdapter<Wire.MergeRequest> =>
         path: isFork === null ? project.path("merge_requests") : ["projects", source.id, "merge_requests"],
         body: {
           title,
-          description: yield* asOptionalText(wanted.body),
+          description: yield* escapeOptionalBody(wanted.body),
           source_branch: branch,
           target_branch: wanted.target ?? (yield* defaultBranch(target)),
           target_project_id: target.id,
@@ -121,14 +121,14 @@ export const editAdapter = (project: Project): EditAdapter<Wire.MergeRequest> =>
       })
       yield* noticeDroppedLabels(created, labels)
       // Nobody has reviewed it yet, so all of its reviewers are awaited.
-      return { pull: { ...toPull(created), fork: isFork === null ? null : source.path_with_namespace } }
+      return { pull: { ...toPullRequest(created), fork: isFork === null ? null : source.path_with_namespace } }
     }),
 
   save: (before, change, assigned, reviewers) =>
     Effect.gen(function* () {
       const fields = {
         title: change.title === undefined ? undefined : yield* titleFor(DRAFT, change.title, isDraft(before)),
-        description: yield* asOptionalText(change.body),
+        description: yield* escapeOptionalBody(change.body),
         target_branch: change.target,
         reviewer_ids: reviewers && (yield* reviewerIds(project, before, reviewers)),
         ...assignmentFields(assigned),
@@ -136,7 +136,7 @@ export const editAdapter = (project: Project): EditAdapter<Wire.MergeRequest> =>
       // GitLab refuses an update without fields.
       const isEmpty = Object.values(fields).every((value) => value === undefined)
       const after = isEmpty ? before : yield* updateMergeRequest(project, before.iid, fields)
-      if (reviewers) yield* askAgain(project, after, reviewers)
+      if (reviewers) yield* requestReviewsAgain(project, after, reviewers)
       return after
     }),
 

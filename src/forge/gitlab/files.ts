@@ -1,10 +1,10 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { failedAs, orNullIfMissing } from "../answer.js"
+import { hasReason, orNullIfMissing } from "../answer.js"
 import { filesOf, notAFile, segmentsOf } from "../common/files.js"
 import * as Listing from "../listing.js"
 import type { Files } from "../model.js"
-import type { Project } from "./server.js"
+import type { ProjectApi } from "./server.js"
 import * as Wire from "./wire.js"
 
 const File = Schema.Struct({ content: Wire.Text })
@@ -17,7 +17,7 @@ const commonStart = (paths: ReadonlyArray<string>): ReadonlyArray<string> => {
   return end === -1 ? first : first.slice(0, end)
 }
 
-export const files = ({ api, path, details }: Project): Files => {
+export const files = ({ api, path, details }: ProjectApi): Files => {
   const tree = path("repository", "tree")
   // For any other path, GitLab answers 404 or, before 17.7, an empty list.
   const isDirectory = (segments: ReadonlyArray<string>, ref: string | undefined) =>
@@ -35,7 +35,9 @@ export const files = ({ api, path, details }: Project): Files => {
           .get(File, path("repository", "files", segments.join("/")), { ref })
           .pipe(
             Effect.tapError((error) =>
-              failedAs("NotFound")(error) ? Effect.whenEffect(notAFile(file), isDirectory(segments, ref)) : Effect.void,
+              hasReason("NotFound")(error)
+                ? Effect.whenEffect(notAFile(file), isDirectory(segments, ref))
+                : Effect.void,
             ),
           )
         return Buffer.from(content, "base64")

@@ -5,10 +5,10 @@ import * as Listing from "../listing.js"
 import type { Issue, IssueSummary, Issues } from "../model.js"
 import { issueEdits } from "../review/edit.js"
 import { conversations, toItem } from "./conversations.js"
-import { assignmentFields, existingLabels, joinLabels, lookups, noticeDroppedLabels } from "./metadata.js"
-import { asOptionalText } from "./quickActions.js"
+import { assignmentFields, joinLabels, lookups, noticeDroppedLabels, resolveLabels } from "./metadata.js"
+import { escapeOptionalBody } from "./quickActions.js"
 import { type ItemQuery, listItems } from "./search.js"
-import type { Project } from "./server.js"
+import type { ProjectApi } from "./server.js"
 import * as Wire from "./wire.js"
 
 const WireIssue = Schema.Struct({
@@ -29,7 +29,7 @@ const toIssue = (issue: typeof WireIssue.Type): Issue => ({
   commentCount: issue.user_notes_count,
 })
 
-export const issues = (project: Project): Issues => {
+export const issues = (project: ProjectApi): Issues => {
   const { api, path } = project
   const find = (query: ItemQuery) => Listing.map(listItems(project, "issues", Wire.Item, query), toSummary)
   const view: Issues["view"] = (number) => Effect.map(api.get(WireIssue, path("issues", number)), toIssue)
@@ -45,15 +45,15 @@ export const issues = (project: Project): Issues => {
       lookups: lookups(project),
       create: ({ title, body, labels }, assigned) =>
         Effect.gen(function* () {
-          const names = yield* existingLabels(project, labels)
-          const description = yield* asOptionalText(body)
+          const names = yield* resolveLabels(project, labels)
+          const description = yield* escapeOptionalBody(body)
           const fields = { title, description, labels: joinLabels(names), ...assignmentFields(assigned) }
           const issue = yield* api.json(WireIssue, { method: "POST", path: path("issues"), body: fields })
           yield* noticeDroppedLabels(issue, names)
           return toIssue(issue)
         }),
       save: (number, { title, body }, assigned) =>
-        Effect.flatMap(asOptionalText(body), (description) => {
+        Effect.flatMap(escapeOptionalBody(body), (description) => {
           const fields = { title, description, ...assignmentFields(assigned) }
           // GitLab refuses an edit that has no field.
           return Object.values(fields).every((value) => value === undefined) ? view(number) : update(number, fields)

@@ -7,13 +7,13 @@ import { type Answer, onStatus, poll, refuse } from "../answer.js"
 import { ForgeError } from "../ForgeError.js"
 import type { MergeOptions, QueueEntry } from "../model.js"
 import { type MergeAdapter, type MergeOutcome, type PreparedMerge, scheduled } from "../review/merge.js"
-import { requireDeletable, stillUpdating } from "../review/pulls.js"
-import { quotable } from "../transport/status.js"
+import { noticeStillUpdating, requireDeletable } from "../review/pulls.js"
+import { sanitize } from "../transport/status.js"
 import { readBranch } from "./branches.js"
-import { awaited, checks } from "./checks.js"
-import { isBeingChecked, readWhen, toMergeCommit, toPull, updateMergeRequest } from "./pull.js"
+import { autoMergeWaits, checks } from "./checks.js"
+import { isBeingChecked, readWhen, toMergeCommit, toPullRequest, updateMergeRequest } from "./pull.js"
 import { listReviews } from "./reviews.js"
-import type { Project } from "./server.js"
+import type { ProjectApi } from "./server.js"
 import * as Wire from "./wire.js"
 
 type Strategy = MergeOptions["strategy"]
@@ -24,13 +24,13 @@ const strategiesOf = ({ merge_method, squash_option }: Wire.Project): ReadonlyAr
   return squash_option === "always" ? ["squash"] : squash_option === "never" ? [unsquashed] : [unsquashed, "squash"]
 }
 
-const requireDeletableBranch = (project: Project, request: Wire.MergeRequest): Answer<void> =>
+const requireDeletableBranch = (project: ProjectApi, request: Wire.MergeRequest): Answer<void> =>
   Effect.gen(function* () {
     const name = request.source_branch
-    yield* requireDeletable(toPull(request), null)
+    yield* requireDeletable(toPullRequest(request), null)
     const branch = yield* readBranch(project, name)
     if (branch === null) return
-    if (branch.default) yield* requireDeletable(toPull(request), name)
+    if (branch.default) yield* requireDeletable(toPullRequest(request), name)
     if (branch.protected || branch.can_push === false) {
       return yield* refuse("Forbidden", `The branch ${name} is protected from this account; leave it undeleted.`)
     }
@@ -45,7 +45,7 @@ const commitMessage = (request: Wire.MergeRequest, { strategy, title, message }:
   return strategy === "squash" ? { squash_commit_message: whole } : { merge_commit_message: whole }
 }
 
-const sendMerge = ({ api, path }: Project, request: Wire.MergeRequest, options: MergeOptions) =>
+const sendMerge = ({ api, path }: ProjectApi, request: Wire.MergeRequest, options: MergeOptions) =>
   api
     .json(Wire.MergeRequest, {
       method: "PUT",
@@ -71,7 +71,7 @@ const sendMerge = ({ api, path }: Project, request: Wire.MergeRequest, options: 
           return new ForgeError({ reason: "Forbidden", message, status })
         }
         const detail = request.detailed_merge_status
-        const cause = detail === null || detail === "mergeable" ? "" : `: ${quotable(detail)}`
+        const cause = detail === null || detail === "mergeable" ? "" : `: ${sanitize(detail)}`
         const next = detail === "need_rebase" ? "rebase the branch first" : "look at what blocks the merge request"
         return new ForgeError({
           reason: "Conflict",
@@ -83,7 +83,7 @@ const sendMerge = ({ api, path }: Project, request: Wire.MergeRequest, options: 
 
 /** The merge call ignores `squash: false`, so the merge request's own box is set first, and put back on a refusal. */
 const withSquash = <A>(
-  project: Project,
+  project: ProjectApi,
   request: Wire.MergeRequest,
   squash: boolean,
   merging: Answer<A>,
@@ -111,10 +111,10 @@ const withSquash = <A>(
 const hasTrain = (settings: Wire.Project): boolean =>
   settings.merge_trains_enabled === true && settings.merge_pipelines_enabled !== false
 
-const Car = Schema.Struct({ status: Schema.String })
+const TrainEntry = Schema.Struct({ status: Schema.String })
 
-export const queueEntry = ({ api, path }: Project, number: number): Answer<QueueEntry | null> =>
-  api.get(Car, path("merge_trains", "merge_requests", number)).pipe(
+export const queueEntry = ({ api, path }: ProjectApi, number: number): Answer<QueueEntry | null> =>
+  api.get(TrainEntry, path("merge_trains", "merge_requests", number)).pipe(
     Effect.map(({ status }) => (status.endsWith("merged") ? null : { state: status, position: null })),
     // 403 is the answer of an edition without trains.
     onStatus([403, 404], () => Effect.succeed(null)),
@@ -122,7 +122,7 @@ export const queueEntry = ({ api, path }: Project, number: number): Answer<Queue
 
 /** The merge call would skip the train, and on older servers so would its auto-merge. */
 const joinTrain = (
-  project: Project,
+  project: ProjectApi,
   request: Wire.MergeRequest,
   options: MergeOptions,
   waits: boolean,
@@ -146,7 +146,7 @@ const joinTrain = (
   })
 
 const send = (
-  project: Project,
+  project: ProjectApi,
   settings: Wire.Project,
   request: Wire.MergeRequest,
   options: MergeOptions,
@@ -155,7 +155,7 @@ const send = (
     const squash = options.strategy === "squash"
     const after = yield* withSquash(project, request, squash, sendMerge(project, request, options))
     if (after.state !== "merged" && after.state !== "locked" && !after.merge_when_pipeline_succeeds) {
-      const cause = after.merge_error === null ? "" : ` (${quotable(after.merge_error)})`
+      const cause = after.merge_error === null ? "" : ` (${sanitize(after.merge_error)})`
       return yield* refuse("Conflict", `GitLab did not merge${cause}; look at what blocks the merge request.`)
     }
     if (squash && settings.merge_method !== "ff") {
@@ -165,7 +165,7 @@ const send = (
   })
 
 const prepareMerge = (
-  project: Project,
+  project: ProjectApi,
   number: number,
   options: MergeOptions,
 ): Answer<PreparedMerge<Wire.MergeRequest>> =>
@@ -177,25 +177,25 @@ const prepareMerge = (
       return yield* refuse("Conflict", message)
     }
     const request = yield* readWhen(project, number, (request) => !isBeingChecked(request))
-    const { mergeability } = toPull(request)
+    const { mergeability } = toPullRequest(request)
     const join = (waits: boolean) => joinTrain(project, request, options, waits)
     return {
       json: request,
       defaultBranch: settings.default_branch,
       queue: Effect.succeed(hasTrain(settings) ? { name: "merge train", alreadyJoined: false, join } : null),
-      evidence: Effect.succeed({
+      gate: Effect.succeed({
         checks: checks(project, request),
         reviews: listReviews(project, number),
         isBlocked: mergeability !== "mergeable",
-        outlivesPush: false,
-        awaited: (seen) =>
-          Effect.succeed({ ...awaited(settings, request, seen), otherwise: mergeability === "blocked" }),
+        survivesPush: false,
+        autoMergeWaits: (seen) =>
+          Effect.succeed({ ...autoMergeWaits(settings, request, seen), forOtherRule: mergeability === "blocked" }),
       }),
       send: (waits) => send(project, settings, request, { ...options, auto: waits }),
     }
   })
 
-const rebaseBranch = ({ api, path }: Project, before: Wire.MergeRequest): Answer<Wire.MergeRequest> =>
+const rebaseBranch = ({ api, path }: ProjectApi, before: Wire.MergeRequest): Answer<Wire.MergeRequest> =>
   Effect.gen(function* () {
     const route = path("merge_requests", before.iid)
     yield* api.send({ method: "PUT", path: [...route, "rebase"] })
@@ -204,13 +204,13 @@ const rebaseBranch = ({ api, path }: Project, before: Wire.MergeRequest): Answer
       rebase_in_progress === true || (sha === before.sha && merge_error === null)
     const read = api.get(Wire.MergeRequest, route, { include_rebase_in_progress: true })
     const after = yield* poll(read, { while: unfinished, seconds: 30 })
-    if (unfinished(after)) return yield* Effect.as(stillUpdating, after)
+    if (unfinished(after)) return yield* Effect.as(noticeStillUpdating, after)
     if (after.sha !== before.sha) return after
-    const cause = `GitLab did not rebase #${before.iid} (${quotable(after.merge_error ?? "")})`
+    const cause = `GitLab did not rebase #${before.iid} (${sanitize(after.merge_error ?? "")})`
     return yield* refuse("Conflict", `${cause}; check it out, merge or rebase there, and push.`)
   })
 
-export const mergeAdapter = (project: Project): MergeAdapter<Wire.MergeRequest> => ({
+export const mergeAdapter = (project: ProjectApi): MergeAdapter<Wire.MergeRequest> => ({
   prepareMerge: (number, options) => prepareMerge(project, number, options),
   prepareUpdate: (number, rebase) =>
     Effect.gen(function* () {

@@ -4,24 +4,24 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
 import { type Answer, refuse } from "../answer.js"
-import type { Assigned, Lookups } from "../common/assignments.js"
-import { LabelPage, spellLabels, toLabel } from "../common/labels.js"
+import type { Lookups, ResolvedAssignment } from "../common/assignments.js"
+import { LabelPage, resolveLabelNames, toLabel } from "../common/labels.js"
 import * as Listing from "../listing.js"
 import type { Forge } from "../service.js"
 import type { RestRequest } from "../transport/service.js"
 import { findAccount } from "./accounts.js"
-import type { Project } from "./server.js"
+import type { ProjectApi } from "./server.js"
 import * as Wire from "./wire.js"
 
 type Names = ReadonlyArray<string>
 
-export const labels = ({ api, path }: Project): Forge["labels"] => ({
+export const labels = ({ api, path }: ProjectApi): Forge["labels"] => ({
   list: Listing.map(api.list(LabelPage, path("labels")), toLabel),
 })
 
 /** The labels as the project or one of its groups spells them. */
-export const existingLabels = (project: Project, wanted: Names = []): Answer<Names> =>
-  spellLabels(labels(project).list, wanted)
+export const resolveLabels = (project: ProjectApi, wanted: Names = []): Answer<Names> =>
+  resolveLabelNames(labels(project).list, wanted)
 
 /** A label's name cannot hold a comma. */
 export const joinLabels = (names: Names): string | undefined => names.join(",") || undefined
@@ -36,13 +36,13 @@ export const noticeDroppedLabels = (created: Wire.Item, wanted: Names): Effect.E
 }
 
 export const changeLabels = (
-  project: Project,
+  project: ProjectApi,
   path: RestRequest["path"],
   change: "add_labels" | "remove_labels",
   wanted: Names,
 ): Answer<Names> =>
   Effect.gen(function* () {
-    const names = yield* existingLabels(project, wanted)
+    const names = yield* resolveLabels(project, wanted)
     const { labels } = yield* project.api.json(
       Wire.Item,
       names.length === 0 ? { method: "GET", path } : { method: "PUT", path, body: { [change]: joinLabels(names) } },
@@ -53,7 +53,7 @@ export const changeLabels = (
 
 const Milestones = Schema.Array(Schema.Struct({ id: Schema.Int, title: Schema.String }))
 
-export const lookups = (project: Project): Lookups => ({
+export const lookups = (project: ProjectApi): Lookups => ({
   account: findAccount(project),
   milestones: Listing.map(
     project.api.list(Milestones, project.path("milestones"), { include_ancestors: true }),
@@ -62,7 +62,7 @@ export const lookups = (project: Project): Lookups => ({
 })
 
 /** Fields for creating or editing an issue or a merge request. An id of 0 clears. */
-export const assignmentFields = ({ assignees, milestone }: Assigned) => ({
+export const assignmentFields = ({ assignees, milestone }: ResolvedAssignment) => ({
   assignee_ids: assignees?.length === 0 ? [0] : assignees?.map(({ id }) => id),
   milestone_id: milestone === null ? 0 : milestone?.id,
 })

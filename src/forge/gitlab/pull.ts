@@ -3,18 +3,22 @@
 import { type Answer, poll } from "../answer.js"
 import type { PullRequest, PullRequestSummary } from "../model.js"
 import { toItem } from "./conversations.js"
-import type { Project } from "./server.js"
+import type { ProjectApi } from "./server.js"
 import * as Wire from "./wire.js"
 
-export const readMergeRequest = ({ api, path }: Project, number: number): Answer<Wire.MergeRequest> =>
+export const readMergeRequest = ({ api, path }: ProjectApi, number: number): Answer<Wire.MergeRequest> =>
   api.get(Wire.MergeRequest, path("merge_requests", number))
 
-export const updateMergeRequest = ({ api, path }: Project, number: number, body: object): Answer<Wire.MergeRequest> =>
+export const updateMergeRequest = (
+  { api, path }: ProjectApi,
+  number: number,
+  body: object,
+): Answer<Wire.MergeRequest> =>
   api.json(Wire.MergeRequest, { method: "PUT", path: path("merge_requests", number), body })
 
 /** GitLab works out diffs and mergeability in the background, so this polls for up to five seconds. */
 export const readWhen = (
-  project: Project,
+  project: ProjectApi,
   number: number,
   ready: (request: Wire.MergeRequest) => boolean,
 ): Answer<Wire.MergeRequest> =>
@@ -56,7 +60,7 @@ const toMergeability = (request: Wire.MergeRequest): PullRequest["mergeability"]
 export const toMergeCommit = (request: Wire.MergeRequest): string | null =>
   request.state === "merged" ? (request.merge_commit_sha ?? request.squash_commit_sha ?? request.sha) : null
 
-export const toPullSummary = (request: Wire.MergeRequest): PullRequestSummary => ({
+export const toSummary = (request: Wire.MergeRequest): PullRequestSummary => ({
   ...toItem(request),
   state: toState(request),
   draft: isDraft(request),
@@ -65,8 +69,8 @@ export const toPullSummary = (request: Wire.MergeRequest): PullRequestSummary =>
 })
 
 /** Only what this JSON proves: `completed` adds the fork and narrows the reviewers. */
-export const toPull = (request: Wire.MergeRequest): PullRequest => ({
-  ...toPullSummary(request),
+export const toPullRequest = (request: Wire.MergeRequest): PullRequest => ({
+  ...toSummary(request),
   body: request.description ?? "",
   head: request.sha,
   fromFork: isFromFork(request),

@@ -3,7 +3,7 @@ import type { Answer } from "../answer.js"
 import { parseQuery } from "../common/query.js"
 import * as Listing from "../listing.js"
 import type { PullFilter, PullRequest, Pulls } from "../model.js"
-import { type PullReader, withTargetChecked } from "../review/branches.js"
+import { blockIfTargetMerged, type PullReader } from "../review/branches.js"
 import { pullEdits } from "../review/edit.js"
 import { pullMerges } from "../review/merge.js"
 import { namesOf, without } from "../review/reviewers.js"
@@ -13,14 +13,14 @@ import { conversations } from "./conversations.js"
 import { listChanges, toFileDiff, toFileStat } from "./diffs.js"
 import { editAdapter, reviewersFor } from "./edit.js"
 import { mergeAdapter, queueEntry } from "./merge.js"
-import { isFromFork, readMergeRequest, toPull, toPullSummary } from "./pull.js"
+import { isFromFork, readMergeRequest, toPullRequest, toSummary } from "./pull.js"
 import { awaitedReviewers, listReviews, review } from "./reviews.js"
 import { listItems } from "./search.js"
-import { orNullIfWithheld, type Project } from "./server.js"
+import { orNullIfDenied, type ProjectApi } from "./server.js"
 import * as Wire from "./wire.js"
 
 const matching = (
-  project: Project,
+  project: ProjectApi,
   { state = "open", reviewer, ...filter }: PullFilter,
 ): Answer<Listing.Listing<Wire.MergeRequest>> =>
   Effect.map(reviewersFor(project, reviewer === undefined ? [] : [reviewer]), (reviewers) => {
@@ -39,37 +39,37 @@ const matching = (
   })
 
 /** A merge request with its fork's name and its awaited reviewers. */
-const completed = (project: Project, request: Wire.MergeRequest): Answer<PullRequest> =>
+const withDetails = (project: ProjectApi, request: Wire.MergeRequest): Answer<PullRequest> =>
   Effect.zipWith(
     forkName(project, isFromFork(request) ? request.source_project_id : null),
     awaitedReviewers(project, request),
-    (fork, requestedReviewers) => ({ ...toPull(request), fork, requestedReviewers }),
+    (fork, requestedReviewers) => ({ ...toPullRequest(request), fork, requestedReviewers }),
     { concurrent: true },
   )
 
-const view = (project: Project, number: number): Answer<PullRequest> =>
+const view = (project: ProjectApi, number: number): Answer<PullRequest> =>
   Effect.gen(function* () {
-    const pull = yield* completed(project, yield* readMergeRequest(project, number))
+    const pull = yield* withDetails(project, yield* readMergeRequest(project, number))
     // An account that may not read branches cannot merge either.
-    return (yield* orNullIfWithheld(withTargetChecked(branches(project), pull, null))) ?? pull
+    return (yield* orNullIfDenied(blockIfTargetMerged(branches(project), pull, null))) ?? pull
   })
 
-const reader = (project: Project): PullReader<Wire.MergeRequest> => ({
+const reader = (project: ProjectApi): PullReader<Wire.MergeRequest> => ({
   branches: branches(project),
   read: (number) => readMergeRequest(project, number),
-  toPullRequest: toPull,
-  withDetails: (request) => completed(project, request),
+  toPullRequest: toPullRequest,
+  withDetails: (request) => withDetails(project, request),
 })
 
-export const pulls = (project: Project): Pulls => ({
+export const pulls = (project: ProjectApi): Pulls => ({
   ...conversations(project, "merge_requests"),
   ...pullEdits(reader(project), editAdapter(project)),
   ...pullMerges(reader(project), mergeAdapter(project)),
-  list: (filter = {}) => Listing.map(Listing.unwrap(matching(project, filter)), toPullSummary),
+  list: (filter = {}) => Listing.map(Listing.unwrap(matching(project, filter)), toSummary),
   search: (query) =>
     Listing.unwrap(
       Effect.map(parseQuery(query), (parsed) =>
-        Listing.map(listItems(project, "merge_requests", Wire.MergeRequest, parsed), toPullSummary),
+        Listing.map(listItems(project, "merge_requests", Wire.MergeRequest, parsed), toSummary),
       ),
     ),
   forBranch: branches(project).pullsFrom,

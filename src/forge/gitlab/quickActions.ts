@@ -64,11 +64,11 @@ export const escapeQuickActions = (text: string): string => {
 }
 
 /** A body as it must be sent to stay text, with a notice if that differs from what was given. */
-export const asText = (body: string): Effect.Effect<string> => {
+export const escapeBody = (body: string): Effect.Effect<string> => {
   const escaped = escapeQuickActions(body)
   const notice = "A line that starts with a slash was escaped, so GitLab shows it instead of running a quick action."
   return escaped === body ? Effect.succeed(body) : Effect.as(Feedback.notice(notice), escaped)
 }
 
-export const asOptionalText = (body: string | undefined): Effect.Effect<string | undefined> =>
-  body === undefined ? Effect.succeed(undefined) : asText(body)
+export const escapeOptionalBody = (body: string | undefined): Effect.Effect<string | undefined> =>
+  body === undefined ? Effect.succeed(undefined) : escapeBody(body)

@@ -1,13 +1,13 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, failedAs, refuse } from "../answer.js"
+import { type Answer, hasReason, refuse } from "../answer.js"
 import { targetCommit, uploadAll } from "../common/releases.js"
 import * as Listing from "../listing.js"
 import type { Release, ReleaseFields, ReleaseSummary, Releases } from "../model.js"
 import { maybe } from "../transport/api.js"
 import type { RestRequest } from "../transport/service.js"
 import { commits, refs } from "./commits.js"
-import { defaultBranch, type Project } from "./server.js"
+import { defaultBranch, type ProjectApi } from "./server.js"
 import * as Wire from "./wire.js"
 
 const Link = Schema.Struct({ name: Wire.Text, url: Wire.Text })
@@ -42,7 +42,7 @@ const toRelease = (release: typeof WireRelease.Type): Release => ({
 const packageSafe = (text: string): string =>
   text.replace(/[^\w.+-]|^\.|\.$|\.(?=\.)/gu, (character) => `_${Buffer.from(character).toString("hex")}`)
 
-export const releases = (project: Project): Releases => {
+export const releases = (project: ProjectApi): Releases => {
   const { api, path, details, repository } = project
   const one = (request: RestRequest) => Effect.map(api.json(WireRelease, request), toRelease)
   const view = (tag: string) => one({ method: "GET", path: path("releases", tag) })
@@ -60,7 +60,7 @@ export const releases = (project: Project): Releases => {
           ? defaultBranch(found)
           : targetCommit({ commits: commits(project), refs: refs(project) }, tag, target),
       onFailure: (error) =>
-        failedAs("NotFound", "Unauthenticated", "Forbidden")(error) ? Effect.succeed(target) : Effect.fail(error),
+        hasReason("NotFound", "Unauthenticated", "Forbidden")(error) ? Effect.succeed(target) : Effect.fail(error),
     })
 
   /** The API's root as users reach it, which is only known from an address that the server gives. */

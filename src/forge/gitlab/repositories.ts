@@ -2,12 +2,12 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { type Answer, orNullIfMissing, refuse } from "../answer.js"
 import { accountName } from "../common/accounts.js"
-import { forker, splitFullName } from "../common/forks.js"
+import { makeFork, splitFullName } from "../common/forks.js"
 import * as Listing from "../listing.js"
 import type { Repository, RepositorySummary } from "../model.js"
 import type { Forge } from "../service.js"
 import { userNamed } from "./accounts.js"
-import { makeProject, type Project, type Server } from "./server.js"
+import { makeProjectApi, type ProjectApi, type ServerApi } from "./server.js"
 import * as Wire from "./wire.js"
 
 const toSummary = (project: Wire.Project): RepositorySummary => ({
@@ -29,7 +29,7 @@ const roles: ReadonlyArray<readonly [number, Repository["viewerRole"]]> = [
   [10, "read"],
 ]
 
-export const viewRepository = ({ details }: Project): Answer<Repository> =>
+export const viewRepository = ({ details }: ProjectApi): Answer<Repository> =>
   Effect.map(details, (project) => {
     const { project_access, group_access } = project.permissions ?? {}
     const level = Math.max(project_access?.access_level ?? 0, group_access?.access_level ?? 0)
@@ -45,7 +45,7 @@ export const viewRepository = ({ details }: Project): Answer<Repository> =>
 const Groups = Schema.Array(Schema.Struct({ id: Schema.Int, full_path: Wire.Text }))
 
 /** The address of a group or a user. There GitLab takes a name of digits for an id, so such a one is looked up. */
-const namespaceOf = (server: Server, owner: string): Answer<readonly ["groups" | "users", string | number]> =>
+const namespaceOf = (server: ServerApi, owner: string): Answer<readonly ["groups" | "users", string | number]> =>
   Effect.gen(function* () {
     const { api } = server
     if (!/^-?\d+$/.test(owner)) {
@@ -61,7 +61,7 @@ const namespaceOf = (server: Server, owner: string): Answer<readonly ["groups" |
     return group === undefined ? ["users", (yield* userNamed(server, owner)).id] : ["groups", group.id]
   })
 
-export const listRepositories = (server: Server, typed?: string): Listing.Listing<RepositorySummary> => {
+export const listRepositories = (server: ServerApi, typed?: string): Listing.Listing<RepositorySummary> => {
   const { api, viewer } = server
   const Projects = Schema.Array(Wire.Project)
   const projects = Effect.gen(function* () {
@@ -78,17 +78,17 @@ export const listRepositories = (server: Server, typed?: string): Listing.Listin
   return Listing.map(Listing.unwrap(projects), toSummary)
 }
 
-export const fork = (project: Project): Forge["repositories"]["fork"] =>
-  forker(project.repository, {
+export const fork = (project: ProjectApi): Forge["repositories"]["fork"] =>
+  makeFork(project.repository, {
     viewer: project.viewer,
-    view: (other) => viewRepository(makeProject(project, other)),
+    view: (other) => viewRepository(makeProjectApi(project, other)),
     create: (namespace_path) =>
       Effect.map(
         project.api.json(Wire.Project, { method: "POST", path: project.path("fork"), body: { namespace_path } }),
         (made) => splitFullName(made.path_with_namespace),
       ),
     isReady: (made) =>
-      Effect.flatMap(makeProject(project, made).details, ({ import_status, path_with_namespace }) =>
+      Effect.flatMap(makeProjectApi(project, made).details, ({ import_status, path_with_namespace }) =>
         import_status === "failed"
           ? refuse(
               "Unavailable",

@@ -6,13 +6,13 @@ import { type Answer, onStatus, refuse } from "../answer.js"
 import { ForgeError } from "../ForgeError.js"
 import * as Listing from "../listing.js"
 import type { NewReview, Review } from "../model.js"
-import { rangeStart, requireSaid } from "../review/pulls.js"
+import { rangeStart, validateReview } from "../review/pulls.js"
 import { maybe } from "../transport/api.js"
 import { postNote, toComment } from "./conversations.js"
 import { changesOf, isWithheld, oldLineOf, rangeEnd, readWithDiff } from "./diffs.js"
 import { readMergeRequest } from "./pull.js"
-import { asText } from "./quickActions.js"
-import { orNullIfWithheld, type Project } from "./server.js"
+import { escapeBody } from "./quickActions.js"
+import { orNullIfDenied, type ProjectApi } from "./server.js"
 import * as Wire from "./wire.js"
 
 const Approvals = Schema.Struct({
@@ -20,13 +20,17 @@ const Approvals = Schema.Struct({
 })
 const Reviewers = Schema.Array(Schema.Struct({ user: Wire.Person, state: Wire.Text }))
 
-const approvers = ({ api, path }: Project, number: number) =>
+const approvers = ({ api, path }: ProjectApi, number: number) =>
   Effect.map(api.get(Approvals, path("merge_requests", number, "approvals")), ({ approved_by }) => approved_by ?? [])
 
-const reviewers = ({ api, path }: Project, number: number) =>
+const reviewers = ({ api, path }: ProjectApi, number: number) =>
   Listing.all(api.list(Reviewers, path("merge_requests", number, "reviewers")))
 
-const bare = (author: string | null, state: Review["state"], submittedAt: string | null = null): Review => ({
+const reviewWithoutBody = (
+  author: string | null,
+  state: Review["state"],
+  submittedAt: string | null = null,
+): Review => ({
   id: null,
   author,
   state,
@@ -42,7 +46,7 @@ const verdicts = new Map<string, Review["state"]>([
 ])
 
 /** Each person's present verdict. Only approvals are dated, so they come last. */
-export const listReviews = (project: Project, number: number): Answer<ReadonlyArray<Review>> =>
+export const listReviews = (project: ProjectApi, number: number): Answer<ReadonlyArray<Review>> =>
   Effect.zipWith(
     approvers(project, number),
     reviewers(project, number),
@@ -54,27 +58,27 @@ export const listReviews = (project: Project, number: number): Answer<ReadonlyAr
         ...assigned.flatMap(({ user: { username }, state }) => {
           const verdict = verdicts.get(state)
           const approved = approvals.some(({ user }) => user.username === username)
-          return verdict === undefined || approved ? [] : [bare(username, verdict)]
+          return verdict === undefined || approved ? [] : [reviewWithoutBody(username, verdict)]
         }),
         ...approvals
           .toSorted((a, b) => (a.approved_at ?? "").localeCompare(b.approved_at ?? ""))
-          .map(({ user, approved_at }) => bare(user.username, "approved", approved_at)),
+          .map(({ user, approved_at }) => reviewWithoutBody(user.username, "approved", approved_at)),
       ]
     },
     { concurrent: true },
   )
 
 /** `reviewers` also holds those who have reviewed. Where their states are withheld, all count as awaited. */
-export const awaitedReviewers = (project: Project, request: Wire.MergeRequest): Answer<ReadonlyArray<string>> => {
+export const awaitedReviewers = (project: ProjectApi, request: Wire.MergeRequest): Answer<ReadonlyArray<string>> => {
   const assigned = Wire.usernames(request.reviewers)
   if (assigned.length === 0) return Effect.succeed([])
-  return Effect.map(orNullIfWithheld(reviewers(project, request.iid)), (states) => {
+  return Effect.map(orNullIfDenied(reviewers(project, request.iid)), (states) => {
     const done = (states ?? []).filter(({ state }) => ["reviewed", "approved", "requested_changes"].includes(state))
     return assigned.filter((name) => !done.some(({ user }) => user.username === name))
   })
 }
 
-export const revokeApproval = (project: Project, number: number): Answer<void> =>
+export const revokeApproval = (project: ProjectApi, number: number): Answer<void> =>
   project.api.send({ method: "POST", path: project.path("merge_requests", number, "unapprove") }).pipe(
     // Having nothing to revoke is a 404 too.
     onStatus([404], () =>
@@ -87,9 +91,9 @@ export const revokeApproval = (project: Project, number: number): Answer<void> =
   )
 
 /** The requests that start each comment's thread, all checked before the first is sent. */
-const placeComments = (project: Project, request: Wire.MergeRequest, comments: NonNullable<NewReview["comments"]>) =>
+const placeComments = (project: ProjectApi, request: Wire.MergeRequest, comments: NonNullable<NewReview["comments"]>) =>
   Effect.gen(function* () {
-    yield* project.need("pulls.diff", "comment on the merge request as a whole")
+    yield* project.requireFeature("pulls.diff", "comment on the merge request as a whole")
     const changes = yield* Listing.all(changesOf(project, request.iid))
     return yield* Effect.forEach(comments, (comment) => {
       const { path, line, body } = comment
@@ -116,12 +120,12 @@ const placeComments = (project: Project, request: Wire.MergeRequest, comments: N
         new_line: line,
         line_range,
       }
-      return Effect.map(asText(body), (body) => ({ body, position }))
+      return Effect.map(escapeBody(body), (body) => ({ body, position }))
     })
   })
 
 // With `sha`, a merge request whose target branch was changed could not be approved until its next commit.
-const approve = (project: Project, number: number, viewer: string): Answer<unknown> =>
+const approve = (project: ProjectApi, number: number, viewer: string): Answer<unknown> =>
   project.api.send({ method: "POST", path: project.path("merge_requests", number, "approve") }).pipe(
     // 401 stands both for "approved already" and for "may not approve".
     onStatus([401], ({ status }) =>
@@ -135,7 +139,7 @@ const approve = (project: Project, number: number, viewer: string): Answer<unkno
   )
 
 // The quick action is the one way that every version since 17.0 has. It reports no failure, so the state is read back.
-const requestChanges = (project: Project, request: Wire.MergeRequest, viewer: string, body: string) =>
+const requestChanges = (project: ProjectApi, request: Wire.MergeRequest, viewer: string, body: string) =>
   Effect.gen(function* () {
     const { api } = project
     const path = project.path("merge_requests", request.iid)
@@ -151,7 +155,7 @@ const requestChanges = (project: Project, request: Wire.MergeRequest, viewer: st
     const note = yield* api.json(Wire.Note, {
       method: "POST",
       path: [...path, "notes"],
-      body: { body: `/submit_review requested_changes\n\n${yield* asText(body)}` },
+      body: { body: `/submit_review requested_changes\n\n${yield* escapeBody(body)}` },
     })
     const own = (yield* reviewers(project, request.iid)).find(({ user }) => user.username === viewer)
     if (own?.state === "requested_changes") return note
@@ -162,14 +166,14 @@ const requestChanges = (project: Project, request: Wire.MergeRequest, viewer: st
   })
 
 export const review = (
-  project: Project,
+  project: ProjectApi,
   number: number,
   { kind, body = "", comments = [] }: NewReview,
 ): Answer<Review> =>
   Effect.gen(function* () {
     const hasBody = body.trim() !== ""
-    if (kind === "request_changes") yield* project.need("pulls.review:requestChanges", "comment instead")
-    yield* requireSaid({ kind, body, comments })
+    if (kind === "request_changes") yield* project.requireFeature("pulls.review:requestChanges", "comment instead")
+    yield* validateReview({ kind, body, comments })
     if (!hasBody && kind === "request_changes") {
       return yield* refuse("Invalid", "On GitLab a request for changes needs a body; give it one.")
     }
@@ -201,7 +205,7 @@ export const review = (
     }
 
     const state = kind === "approve" ? "approved" : kind === "comment" ? "commented" : "changesRequested"
-    if (note === null) return { ...bare(viewer, state), url: request.web_url }
+    if (note === null) return { ...reviewWithoutBody(viewer, state), url: request.web_url }
     const { createdAt, ...comment } = toComment(note, request.web_url)
     return { ...comment, state, submittedAt: createdAt }
   })

@@ -2,14 +2,14 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { type Answer, refuse } from "../answer.js"
-import { fits, resolveFilter } from "../common/assignments.js"
+import { matchesFilter, resolveFilter } from "../common/assignments.js"
 import { nonBlank } from "../common/names.js"
 import * as Listing from "../listing.js"
 import type { ItemFilter } from "../model.js"
 import type { Forge } from "../service.js"
 import type { RestRequest } from "../transport/service.js"
-import { existingLabels, joinLabels, lookups } from "./metadata.js"
-import { orNullIfWithheld, type Project } from "./server.js"
+import { joinLabels, lookups, resolveLabels } from "./metadata.js"
+import { orNullIfDenied, type ProjectApi } from "./server.js"
 import * as Wire from "./wire.js"
 
 /** Which issues or merge requests to list. `text` is searched for. */
@@ -24,7 +24,7 @@ const isKeyword = (name: string): boolean =>
 
 /** GitLab lists labels only after a login. Without one, a label is known by the items that have it. */
 const usedLabels = (
-  { api, path }: Project,
+  { api, path }: ProjectApi,
   kind: string,
   typed: ReadonlyArray<string>,
 ): Answer<ReadonlyArray<string>> =>
@@ -40,7 +40,7 @@ const usedLabels = (
 
 /** Issues or merge requests, newest first. `more` adds to the request's query. */
 export const listItems = <A extends Wire.Item, I>(
-  project: Project,
+  project: ProjectApi,
   kind: "issues" | "merge_requests",
   item: Schema.Schema<A, I>,
   { state, text, labels = [], ...filter }: ItemQuery,
@@ -49,7 +49,7 @@ export const listItems = <A extends Wire.Item, I>(
   Listing.unwrap(
     Effect.gen(function* () {
       const names =
-        (yield* orNullIfWithheld(existingLabels(project, labels))) ?? (yield* usedLabels(project, kind, labels))
+        (yield* orNullIfDenied(resolveLabels(project, labels))) ?? (yield* usedLabels(project, kind, labels))
       const wanted = yield* resolveFilter(lookups(project), filter)
       const { author, assignee, milestone } = wanted
       const milestoneHere = isKeyword(milestone?.name ?? "")
@@ -67,7 +67,7 @@ export const listItems = <A extends Wire.Item, I>(
         found,
         (one) =>
           names.every((name) => one.labels.includes(name)) &&
-          fits(wanted, Wire.usernames(one.assignees), one.milestone),
+          matchesFilter(wanted, Wire.usernames(one.assignees), one.milestone),
         [names, milestone?.name],
       )
     }),
@@ -75,13 +75,13 @@ export const listItems = <A extends Wire.Item, I>(
 
 const Blob = Schema.Struct({ path: Wire.Text, ref: Wire.Text, data: Wire.Text })
 
-export const code = ({ api, path, webUrl }: Project): Forge["code"] => ({
+export const code = ({ api, path, webUrl }: ProjectApi): Forge["code"] => ({
   search: (search) =>
     Listing.unwrap(
       Effect.map(webUrl, (url) => {
         const blobs = api.list(Schema.Array(Blob), path("search"), { scope: "blobs", search })
         // Each match in a file is a result of its own, so a page's last file may go on in the next.
-        return Listing.stitched(blobs, { key: "files", isItem: Schema.is(Blob) }, ({ carried, items, isLast }) => {
+        return Listing.mapPages(blobs, { key: "files", isItem: Schema.is(Blob) }, ({ carried, items, isLast }) => {
           const all = [...carried, ...items]
           const files = Arr.isNonEmptyArray(all) ? Arr.groupWith(all, (a, b) => a.path === b.path) : []
           return {

@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { cachedSuccess } from "../../process/cache.js"
 import { type Answer, orElseOn, refuse } from "../answer.js"
-import { needing } from "../common/host.js"
+import { featureGuard } from "../common/host.js"
 import type { Feature } from "../features.js"
 import type { RepositoryName } from "../model.js"
 import type { Capabilities } from "../service.js"
@@ -13,28 +13,28 @@ import type { ForgeTransport } from "../transport/service.js"
 import { unsupported } from "./capabilities.js"
 import * as Wire from "./wire.js"
 
-export interface Server {
+export interface ServerApi {
   readonly api: Api
   readonly capabilities: Answer<Capabilities>
   /** The user name that the token belongs to. */
   readonly viewer: Answer<string>
   /** Fails as Unsupported when the server's version lacks the feature. */
-  readonly need: (feature: Feature, instead: string) => Answer<void>
+  readonly requireFeature: (feature: Feature, instead: string) => Answer<void>
 }
 
-export interface Project extends Server, RepoApi {
+export interface ProjectApi extends ServerApi, RepoApi {
   readonly details: Answer<Wire.Project>
   /** Notes and search results come without a URL, so theirs is built on this one. */
   readonly webUrl: Answer<string>
 }
 
 /** For what GitLab keeps from anonymous callers and narrow tokens, even in a public project. */
-export const orNullIfWithheld = <A>(answer: Answer<A>): Answer<A | null> =>
+export const orNullIfDenied = <A>(answer: Answer<A>): Answer<A | null> =>
   answer.pipe(orElseOn(["Unauthenticated", "Forbidden"], null))
 
-export const makeServer = (transport: ForgeTransport): Server => {
+export const makeServerApi = (transport: ForgeTransport): ServerApi => {
   const api = makeApi(transport)
-  const stated = orNullIfWithheld(cachedSuccess(api.get(Schema.Struct({ version: Schema.String }), ["version"])))
+  const stated = orNullIfDenied(cachedSuccess(api.get(Schema.Struct({ version: Schema.String }), ["version"])))
   const capabilities = Effect.gen(function* () {
     const version = (yield* transport.credentialSource) === null ? null : ((yield* stated)?.version ?? null)
     return { version, unsupported: unsupported(version) }
@@ -43,12 +43,12 @@ export const makeServer = (transport: ForgeTransport): Server => {
     api,
     capabilities,
     viewer: Effect.map(api.get(Wire.Person, ["user"]), ({ username }) => username),
-    need: needing(api, capabilities),
+    requireFeature: featureGuard(api, capabilities),
   }
 }
 
-export const makeProject = (server: Server, repository: RepositoryName): Project => {
-  const path: Project["path"] = (...segments) => ["projects", `${repository.owner}/${repository.name}`, ...segments]
+export const makeProjectApi = (server: ServerApi, repository: RepositoryName): ProjectApi => {
+  const path: ProjectApi["path"] = (...segments) => ["projects", `${repository.owner}/${repository.name}`, ...segments]
   const details = server.api.get(Wire.Project, path())
   return { ...server, repository, path, details, webUrl: cachedSuccess(Effect.map(details, ({ web_url }) => web_url)) }
 }

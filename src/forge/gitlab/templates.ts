@@ -4,7 +4,7 @@ import { orNullIfMissing, refuse } from "../answer.js"
 import * as Listing from "../listing.js"
 import { ItemKind, type TemplateSummary } from "../model.js"
 import type { Forge } from "../service.js"
-import type { Project } from "./server.js"
+import type { ProjectApi } from "./server.js"
 import * as Wire from "./wire.js"
 
 const folders: Readonly<Record<ItemKind, string>> = {
@@ -21,7 +21,7 @@ const asTemplate = (path: string): TemplateSummary | null => {
 const Tree = Schema.Array(Schema.Struct({ path: Wire.Text, type: Wire.Text }))
 const File = Schema.Struct({ content: Schema.StringFromBase64 })
 
-export const templates = ({ api, path, webUrl }: Project): Forge["templates"] => ({
+export const templates = ({ api, path, webUrl }: ProjectApi): Forge["templates"] => ({
   list: ({ kind } = {}) =>
     Listing.fromAll(
       Effect.gen(function* () {

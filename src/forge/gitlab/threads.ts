@@ -7,7 +7,7 @@ import * as Listing from "../listing.js"
 import type { Thread, Threads } from "../model.js"
 import { postNote, toComment } from "./conversations.js"
 import { readMergeRequest } from "./pull.js"
-import type { Project } from "./server.js"
+import type { ProjectApi } from "./server.js"
 import * as Wire from "./wire.js"
 
 const Discussion = Schema.Struct({ id: Wire.Text, notes: Schema.Array(Wire.Note) })
@@ -29,7 +29,7 @@ const toThread = ({ id, notes }: Discussion, request: Wire.MergeRequest): Thread
   }
 }
 
-export const threads = (project: Project): Threads => {
+export const threads = (project: ProjectApi): Threads => {
   const { api } = project
   const path = (number: number, ...id: ReadonlyArray<string>) =>
     project.path("merge_requests", number, "discussions", ...id)

@@ -27,7 +27,7 @@ export interface PullReader<Json> {
   readonly withDetails: (json: Json) => Answer<PullRequest>
 }
 
-const listed = (numbers: ReadonlyArray<number>): string => numbers.map((number) => `#${number}`).join(", ")
+const formatNumbers = (numbers: ReadonlyArray<number>): string => numbers.map((number) => `#${number}`).join(", ")
 
 /**
  * Where a target branch went, if it is spent: its one pull request has merged, and it has had no commit since.
@@ -43,7 +43,7 @@ const mergedInto = (branches: Branches, name: string): Answer<string | null> =>
   })
 
 /** Blocks a pull request whose merge would go into a spent branch, which no forge minds. */
-export const withTargetChecked = (
+export const blockIfTargetMerged = (
   branches: Branches,
   pull: PullRequest,
   defaultBranch: string | null,
@@ -54,7 +54,7 @@ export const withTargetChecked = (
         retargetTo === null ? pull : { ...pull, retargetTo, mergeability: "blocked", mergeDetail: "target merged" },
       )
 
-export const requireLiveTarget = ({ number, targetBranch, retargetTo }: PullRequest): Answer<void> =>
+export const requireUnmergedTarget = ({ number, targetBranch, retargetTo }: PullRequest): Answer<void> =>
   retargetTo === null
     ? Effect.void
     : refuse(
@@ -108,7 +108,7 @@ const otherOpenFrom = (branches: Branches, name: string, number: number) =>
  * Deletes the branch of a pull request that has ended, or says why it stays. Left to the forge, the pull requests
  * on top of it would be closed (GitHub) or aimed at the default branch (Gitea), so they are retargeted first.
  */
-export const deleteSource = (branches: Branches, pull: PullRequest): Effect.Effect<void> =>
+export const deleteSourceBranch = (branches: Branches, pull: PullRequest): Effect.Effect<void> =>
   Effect.gen(function* () {
     const { number, state, sourceBranch: name, targetBranch, head } = pull
     // The repository may have deleted a merged branch by itself.
@@ -116,10 +116,13 @@ export const deleteSource = (branches: Branches, pull: PullRequest): Effect.Effe
     if (name === null || branch === null) return
     if (branch.tip !== head) return yield* refuse("Conflict", "It has other commits now; look at them first.")
     const siblings = yield* otherOpenFrom(branches, name, number)
-    if (siblings.length > 0) return yield* refuse("Conflict", `It is also the source of ${listed(siblings)}.`)
+    if (siblings.length > 0) return yield* refuse("Conflict", `It is also the source of ${formatNumbers(siblings)}.`)
     const dependents = yield* branches.openInto(name)
     if (dependents.length > 0 && state !== "merged") {
-      return yield* refuse("Conflict", `It is the target of ${listed(dependents)}; retarget or close that first.`)
+      return yield* refuse(
+        "Conflict",
+        `It is the target of ${formatNumbers(dependents)}; retarget or close that first.`,
+      )
     }
     for (const dependent of dependents) {
       yield* branches.retarget(dependent, targetBranch ?? "")
@@ -131,11 +134,11 @@ export const deleteSource = (branches: Branches, pull: PullRequest): Effect.Effe
   )
 
 /** An auto-merge deletes its branch when nobody is there to retarget the pull requests that need it. */
-export const requireUnneeded = (branches: Branches, { number, sourceBranch: name }: PullRequest): Answer<void> =>
+export const requireNoDependents = (branches: Branches, { number, sourceBranch: name }: PullRequest): Answer<void> =>
   Effect.gen(function* () {
     if (name === null) return
     const others = [...(yield* otherOpenFrom(branches, name, number)), ...(yield* branches.openInto(name))]
     if (others.length === 0) return
     const next = "merge without auto, or without deleting the branch"
-    return yield* refuse("Conflict", `The branch ${name} is still needed by ${listed(others)}; ${next}.`)
+    return yield* refuse("Conflict", `The branch ${name} is still needed by ${formatNumbers(others)}; ${next}.`)
   })

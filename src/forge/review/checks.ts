@@ -27,7 +27,7 @@ export const isUnexplained = (whole: Check, jobs: ReadonlyArray<Check>): boolean
   summariseChecks(null, [...jobs, whole]).state !== summariseChecks(null, jobs).state
 
 /** Another pull request, and whether its head has checks. */
-export interface Precedent {
+export interface OtherPull {
   readonly number: number
   readonly state: string
   readonly updatedAt: string
@@ -35,23 +35,23 @@ export interface Precedent {
 }
 
 /** What shows whether a project checks its pull requests. No forge says so. */
-export interface History {
+export interface CheckHistory {
   /** Whether an earlier head of this pull request had checks. */
   readonly earlier: Answer<boolean>
   /** The latest to be updated first. The ended ones may include those that never merged. */
-  readonly others: (state: "open" | "ended") => Listing.Listing<Precedent>
+  readonly others: (state: "open" | "ended") => Listing.Listing<OtherPull>
   /** Whether the head holds a configuration that the forge's own CI runs for pull requests. */
   readonly configured: Answer<boolean>
 }
 
 /** How many commits or pull requests of a kind are asked for their checks. */
-export const PRECEDENTS = 5
+export const SAMPLE_SIZE = 5
 
 /** Whether any of these reads says yes. What is gone says no. */
 export const anyOf = (reads: ReadonlyArray<Answer<boolean>>): Answer<boolean> =>
   Effect.exists(reads, (read) => Effect.map(orNullIfMissing(read), Boolean), { concurrency: 4 })
 
-const expectsChecks = (number: number, history: History): Answer<boolean> =>
+const expectsChecks = (number: number, history: CheckHistory): Answer<boolean> =>
   Effect.gen(function* () {
     const latest = (state: "open" | "ended") =>
       Effect.map(orNullIfMissing(history.others(state).page({ limit: 20 })), (page) => page?.items ?? [])
@@ -59,18 +59,18 @@ const expectsChecks = (number: number, history: History): Answer<boolean> =>
       concurrency: "unbounded",
     })
     if (earlier) return true
-    const merged = ended.filter(({ state }) => state === "merged").slice(0, PRECEDENTS)
+    const merged = ended.filter(({ state }) => state === "merged").slice(0, SAMPLE_SIZE)
     // An older one may date from a CI that the project has since given up.
-    const since = Date.parse(merged[PRECEDENTS - 1]?.updatedAt ?? "") || 0
+    const since = Date.parse(merged[SAMPLE_SIZE - 1]?.updatedAt ?? "") || 0
     const unmerged = [...open, ...ended].filter(
       (other) => other.number !== number && other.state !== "merged" && Date.parse(other.updatedAt) >= since,
     )
-    const reads = [...merged, ...unmerged.slice(0, PRECEDENTS)].map(({ hasChecks }) => hasChecks)
+    const reads = [...merged, ...unmerged.slice(0, SAMPLE_SIZE)].map(({ hasChecks }) => hasChecks)
     return yield* anyOf(merged.length === 0 ? [...reads, history.configured] : reads)
   })
 
 /** CI takes a while to see a push. Until it does, an open pull request's checks are pending, and not absent. */
-export const orNotStarted = (number: number, checks: Checks, history: History): Answer<Checks> =>
+export const pendingIfExpected = (number: number, checks: Checks, history: CheckHistory): Answer<Checks> =>
   checks.checks.length > 0
     ? Effect.succeed(checks)
     : Effect.map(expectsChecks(number, history), (expected) => (expected ? { ...checks, state: "pending" } : checks))

@@ -4,7 +4,7 @@
 import * as Effect from "effect/Effect"
 import * as Feedback from "../../process/Feedback.js"
 import { type Answer, orNotice, refuse } from "../answer.js"
-import { type Assigned, ignoredAssignment, type Lookups, resolveAssignment } from "../common/assignments.js"
+import { ignoredAssignment, type Lookups, type ResolvedAssignment, resolveAssignment } from "../common/assignments.js"
 import { replacement } from "../common/names.js"
 import type { Edit, Issue, Issues, NewIssue, NewPullRequest, PullEdit, PullRequest, Pulls } from "../model.js"
 import { type PullReader, requireRetargetable, requireRetargeted } from "./branches.js"
@@ -20,8 +20,8 @@ const failIfIgnored = (sentence: string | null) => (sentence === null ? Effect.v
 /** A platform's requests for writing an issue. */
 export interface IssueAdapter {
   readonly lookups: Lookups
-  readonly create: (issue: NewIssue, assigned: Assigned) => Answer<Issue>
-  readonly save: (number: number, change: Edit, assigned: Assigned) => Answer<Issue>
+  readonly create: (issue: NewIssue, assigned: ResolvedAssignment) => Answer<Issue>
+  readonly save: (number: number, change: Edit, assigned: ResolvedAssignment) => Answer<Issue>
 }
 
 export const issueEdits = ({ lookups, create, save }: IssueAdapter): Pick<Issues, "create" | "edit"> => ({
@@ -52,8 +52,13 @@ export interface CreatedPull {
 export interface EditAdapter<Json> {
   readonly lookups: Lookups
   readonly findReviewers: (typed: ReadonlyArray<string>) => Answer<Reviewers>
-  readonly create: (wanted: NewPullRequest, assigned: Assigned, reviewers: Reviewers) => Answer<CreatedPull>
-  readonly save: (json: Json, change: PullEdit, assigned: Assigned, reviewers: Reviewers | undefined) => Answer<Json>
+  readonly create: (wanted: NewPullRequest, assigned: ResolvedAssignment, reviewers: Reviewers) => Answer<CreatedPull>
+  readonly save: (
+    json: Json,
+    change: PullEdit,
+    assigned: ResolvedAssignment,
+    reviewers: Reviewers | undefined,
+  ) => Answer<Json>
   /** Called only for a draft. */
   readonly markReady: (json: Json) => Answer<Json>
 }

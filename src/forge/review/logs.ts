@@ -16,8 +16,8 @@ export const cleanLog = (log: string): ReadonlyArray<string> => {
 }
 
 // What a runner says when a step fails. Only clean-up follows it.
-const VERDICT = /^(##\[error\]|::error|ERROR: Job failed)|Failure - Main /
-const TROUBLE = /\b(error|errors|fail|failed|failure|fatal|panic|exception|traceback)\b|Error\b|[✗✕×✖]/i
+const STEP_FAILED = /^(##\[error\]|::error|ERROR: Job failed)|Failure - Main /
+const ERROR_WORDS = /\b(error|errors|fail|failed|failure|fatal|panic|exception|traceback)\b|Error\b|[✗✕×✖]/i
 const LONGEST_LINE = 1000
 
 const bytesOf = (line: string): number => Buffer.byteLength(line) + 1
@@ -28,7 +28,7 @@ const bytesOf = (line: string): number => Buffer.byteLength(line) + 1
  */
 export const failureExcerpt = (log: string, maxBytes: number): string => {
   const all = cleanLog(log)
-  const verdict = all.findLastIndex((line) => VERDICT.test(line))
+  const verdict = all.findLastIndex((line) => STEP_FAILED.test(line))
   const lines = (verdict === -1 ? all : all.slice(0, verdict + 1)).map((line) =>
     line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE)}…` : line,
   )
@@ -45,7 +45,7 @@ export const failureExcerpt = (log: string, maxBytes: number): string => {
   let top = lines.length - 1
   while (top >= 0 && take(top, maxBytes / 3)) top--
   for (let index = 0; index <= top; index++) {
-    if (TROUBLE.test(lines[index] ?? "") && ![0, 1, 2, -1].every((step) => take(index + step, 0))) break
+    if (ERROR_WORDS.test(lines[index] ?? "") && ![0, 1, 2, -1].every((step) => take(index + step, 0))) break
   }
   while (top >= 0 && take(top, 0)) top--
   return [...chosen]

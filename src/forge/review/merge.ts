@@ -4,15 +4,15 @@ import * as Feedback from "../../process/Feedback.js"
 import { type Answer, refuse } from "../answer.js"
 import type { Merged, MergeOptions, PullRequest, Pulls } from "../model.js"
 import {
-  deleteSource,
+  blockIfTargetMerged,
+  deleteSourceBranch,
   type PullReader,
-  requireLiveTarget,
+  requireNoDependents,
   requireReopenable,
-  requireUnneeded,
-  withTargetChecked,
+  requireUnmergedTarget,
 } from "./branches.js"
+import { type MergeGate, requireGreen } from "./gate.js"
 import { requireHead, requireOpen } from "./pulls.js"
-import { type Evidence, requireGreen } from "./verdict.js"
 
 /** What a merge request to the forge did. `head` is given where the platform reads it back. */
 export type MergeOutcome = Pick<Merged, "outcome" | "mergeCommit"> & Partial<Pick<Merged, "head">>
@@ -31,7 +31,7 @@ export interface PreparedMerge<Json> {
   readonly json: Json
   readonly defaultBranch: string | null
   readonly queue: Answer<MergeQueue | null>
-  readonly evidence: Answer<Evidence>
+  readonly gate: Answer<MergeGate>
   /** Merges the head of `json` and no other: at once or, with `waits`, as an auto-merge. */
   readonly send: (waits: boolean) => Answer<MergeOutcome>
 }
@@ -53,7 +53,7 @@ export interface MergeAdapter<Json> {
 }
 
 /** Refuses options of which a forge would ignore one. */
-const requireCoherent = ({ strategy, auto, bypass, title, message }: MergeOptions): Answer<void> => {
+const validateMergeOptions = ({ strategy, auto, bypass, title, message }: MergeOptions): Answer<void> => {
   if (auto && bypass) return refuse("Invalid", "An auto-merge waits for the rules that a bypass skips; choose one.")
   if (strategy === "rebase" && (title ?? message) !== undefined) {
     return refuse("Invalid", "A rebase makes no commit of its own; leave the title and the message out.")
@@ -78,13 +78,13 @@ export const pullMerges = <Json>(
     Effect.tap(send(false), ({ outcome, head }) => {
       if (!deleteBranch) return Effect.void
       return outcome === "merged"
-        ? deleteSource(branches, { ...pull, state: "merged", head: head ?? pull.head })
+        ? deleteSourceBranch(branches, { ...pull, state: "merged", head: head ?? pull.head })
         : Feedback.notice(`The branch ${pull.sourceBranch} was not deleted, since the merge is still to come.`)
     })
 
   const mergeIfAllowed = (pull: PullRequest, prepared: PreparedMerge<Json>, options: MergeOptions) =>
     Effect.gen(function* () {
-      yield* requireLiveTarget(yield* withTargetChecked(branches, pull, prepared.defaultBranch))
+      yield* requireUnmergedTarget(yield* blockIfTargetMerged(branches, pull, prepared.defaultBranch))
       const queue = yield* prepared.queue
       if (queue !== null && !options.auto) {
         const message = `${pull.targetBranch} takes changes only through its ${queue.name}; ask for an auto-merge to join it.`
@@ -92,10 +92,10 @@ export const pullMerges = <Json>(
       }
       if (queue?.alreadyJoined)
         return yield* Effect.as(Feedback.notice(`It was already in the ${queue.name}.`), scheduled)
-      const evidence = yield* prepared.evidence
-      const { pending } = yield* requireGreen(pull.number, evidence, { ...options, isQueued: queue !== null })
+      const gate = yield* prepared.gate
+      const { pending } = yield* requireGreen(pull.number, gate, { ...options, isQueued: queue !== null })
       // One with nothing to wait for is merged at once: only then does Gitea enforce the head.
-      const waits = options.auto === true && (pending || evidence.isBlocked)
+      const waits = options.auto === true && (pending || gate.isBlocked)
       if (queue !== null) return yield* joinQueue(queue, options, waits)
       return yield* waits ? prepared.send(true) : mergeNow(pull, prepared, options)
     })
@@ -112,14 +112,14 @@ export const pullMerges = <Json>(
     merge: (number, options) =>
       Effect.gen(function* () {
         const { auto, bypass, deleteBranch, expectedHead } = options
-        yield* requireCoherent(options)
+        yield* validateMergeOptions(options)
         const prepared = yield* adapter.prepareMerge(number, options)
         const pull = toPullRequest(prepared.json)
         yield* requireOpen(pull, "merge")
         if (pull.draft) return yield* refuse("Conflict", `#${number} is a draft; mark it as ready first.`)
         if (expectedHead !== undefined) yield* requireHead(pull.head, expectedHead)
         if (deleteBranch) yield* adapter.requireDeletable(prepared.json)
-        if (deleteBranch && auto) yield* requireUnneeded(branches, pull)
+        if (deleteBranch && auto) yield* requireNoDependents(branches, pull)
         const { outcome, mergeCommit, head } = yield* (bypass ? mergeNow : mergeIfAllowed)(pull, prepared, options)
         return { number, outcome, mergeCommit, head: head ?? pull.head, url: pull.url }
       }),
@@ -132,7 +132,7 @@ export const pullMerges = <Json>(
         }
         if (deleteBranch) yield* adapter.requireDeletable(json)
         const closed = yield* setState(json, "closed")
-        if (deleteBranch) yield* deleteSource(branches, closed)
+        if (deleteBranch) yield* deleteSourceBranch(branches, closed)
         return closed
       }),
 

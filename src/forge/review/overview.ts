@@ -3,11 +3,11 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { DiffTotals, totals } from "../../diff/model.js"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, failedAs } from "../answer.js"
+import { type Answer, hasReason } from "../answer.js"
 import * as Listing from "../listing.js"
 import { Acceptable, Checks, PullRequest, QueueEntry, Review, Thread } from "../model.js"
 import type { Forge } from "../service.js"
-import { objections, standing } from "./verdict.js"
+import { acceptableBlockers, latestVerdicts } from "./gate.js"
 
 /** One thing that stands between a pull request and its merge. */
 export const Blocker = Schema.Struct({
@@ -52,7 +52,7 @@ const blockersOf = (pull: Omit<Overview, "blockers">): ReadonlyArray<Blocker> =>
   }
   if (pull.mergeability === "conflicting") add("conflicts", `It conflicts with ${pull.targetBranch}.`)
   if (pull.mergeability === "behind") add("behind", `It must be brought up to date with ${pull.targetBranch}.`)
-  blockers.push(...objections(pull.checks, pull.reviews))
+  blockers.push(...acceptableBlockers(pull.checks, pull.reviews))
   for (const { id, path, line } of pull.unresolvedThreads ?? []) {
     const place = path === null ? "" : ` on ${path}${line === null ? "" : `:${line}`}`
     add("unresolvedThread", `The thread ${id}${place} is unresolved.`)
@@ -70,7 +70,7 @@ const blockersOf = (pull: Omit<Overview, "blockers">): ReadonlyArray<Blocker> =>
 }
 
 // GitLab has no diff for a merge request without commits (Conflict), and a diff can be too large (Invalid).
-const isWithheld = failedAs("Unauthenticated", "Forbidden", "Unsupported", "Conflict", "Invalid")
+const isWithheld = hasReason("Unauthenticated", "Forbidden", "Unsupported", "Conflict", "Invalid")
 
 export const ifReadable = <A>(part: string, answer: Answer<A>): Answer<A | null> =>
   Effect.catchIf(answer, isWithheld, (error) =>
@@ -103,7 +103,7 @@ export const overview = (forge: Forge, number: number): Answer<Overview> =>
       { concurrency: "unbounded" },
     )
     const parts = {
-      reviews: reviews && standing(reviews),
+      reviews: reviews && latestVerdicts(reviews),
       checks,
       unresolvedThreads,
       totals: files && totals(files),

@@ -34,7 +34,7 @@ export const splitSource = (typed: string): { readonly qualifier: string | null;
  * Whether a source's qualifier means the repository `fullName`, seen from the repository `home`. Home's owner alone
  * means home itself, and never that owner's fork of it.
  */
-export const qualifies = (qualifier: string | null, fullName: string, home: string): boolean => {
+export const matchesQualifier = (qualifier: string | null, fullName: string, home: string): boolean => {
   const ownerOf = (name: string) => name.slice(0, name.lastIndexOf("/"))
   const [wanted, it, here] = [(qualifier ?? home).toLowerCase(), fullName.toLowerCase(), home.toLowerCase()]
   return wanted === ownerOf(here) ? it === here : wanted === it || wanted === ownerOf(it)
@@ -46,10 +46,10 @@ export const alreadyOpen = (source: string, target: string): Effect.Effect<never
 export const requireOpen = ({ number, state }: PullRequest, toDo: string): Guard =>
   state === "open" ? Effect.void : refuse("Conflict", `#${number} is already ${state}; only an open one can ${toDo}.`)
 
-export const cannotUpdate = ({ number, targetBranch }: PullRequest): Effect.Effect<never, ForgeError> =>
+export const updateConflict = ({ number, targetBranch }: PullRequest): Effect.Effect<never, ForgeError> =>
   refuse("Conflict", `#${number} conflicts with ${targetBranch}; check it out, merge or rebase there, and push.`)
 
-export const stillUpdating: Effect.Effect<void> = Feedback.notice(
+export const noticeStillUpdating: Effect.Effect<void> = Feedback.notice(
   "The forge has not finished updating the branch; view the pull request later.",
 )
 
@@ -60,7 +60,7 @@ export const requireDeletable = ({ fromFork, sourceBranch }: PullRequest, defaul
   return refuse("Invalid", `${sourceBranch} ${cause}, so nothing was changed; ask again without deleting the branch.`)
 }
 
-export const requireSaid = ({ kind, body = "", comments = [] }: NewReview): Guard => {
+export const validateReview = ({ kind, body = "", comments = [] }: NewReview): Guard => {
   const blank = comments.find(({ body, line }) => body.trim() === "" || !Number.isInteger(line) || line < 1)
   if (blank !== undefined) return refuse("Invalid", `The comment on ${blank.path} needs a body and a line from 1 up.`)
   const reversed = comments.find(
@@ -79,14 +79,14 @@ export const rangeStart = ({ line, startLine }: LineComment): number | undefined
   startLine === line ? undefined : startLine
 
 /** How GitLab and Gitea mark a draft: by the start of its title. */
-export interface DraftMark {
+export interface DraftPrefix {
   readonly pattern: RegExp
   readonly prefix: string
 }
 
 /** The title that makes a pull request a draft, or not one. Where `draft` is left open, the title decides. */
 export const titleFor = (
-  { pattern, prefix }: DraftMark,
+  { pattern, prefix }: DraftPrefix,
   typed: string,
   draft: boolean | undefined,
 ): Effect.Effect<string, ForgeError> => {

@@ -44,11 +44,11 @@ export const resolveReviewers = (find: FindAccount, owner: string, typed: Names)
     }
   })
 
-const withdrawn = (awaited: Names, wanted: Reviewers): Names =>
+const toRemove = (awaited: Names, wanted: Reviewers): Names =>
   wanted.replaces ? without(awaited, namesOf(wanted)) : []
 
 /** Asks and withdraws, on the route that GitHub and Gitea share. Adding comes first: it may be refused. */
-export const askReviewers = (
+export const requestReviews = (
   { api, path }: RepoApi,
   number: number,
   awaited: Names,
@@ -64,7 +64,7 @@ export const askReviewers = (
       : api.send({ method, path: path("pulls", number, "requested_reviewers"), body })
   }
   return Effect.asVoid(
-    Effect.zipRight(send("POST", without(namesOf(wanted), awaited)), send("DELETE", withdrawn(awaited, wanted))),
+    Effect.zipRight(send("POST", without(namesOf(wanted), awaited)), send("DELETE", toRemove(awaited, wanted))),
   )
 }
 
@@ -72,5 +72,5 @@ export const askReviewers = (
 export const ignoredReviewers = (wanted: Reviewers, { number, requestedReviewers }: PullRequest): string | null =>
   describeIgnored(number, "reviewer", [
     ...without(namesOf(wanted), requestedReviewers).map((name) => `ask ${name}`),
-    ...withdrawn(requestedReviewers, wanted).map((name) => `release ${name}`),
+    ...toRemove(requestedReviewers, wanted).map((name) => `release ${name}`),
   ])

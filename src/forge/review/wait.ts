@@ -3,7 +3,7 @@ import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, failedAs } from "../answer.js"
+import { type Answer, hasReason } from "../answer.js"
 import type { Checks } from "../model.js"
 import type { Forge } from "../service.js"
 import { requireHead } from "./pulls.js"
@@ -41,7 +41,7 @@ export const waitForChecks = (
       } else {
         // The forge may not have seen the push yet, or may be away for a moment.
         const error = seen.left
-        if (!failedAs("Conflict", "Unavailable")(error)) return yield* error
+        if (!hasReason("Conflict", "Unavailable")(error)) return yield* error
         yield* Feedback.progress({ message: error.message })
       }
       yield* Effect.sleep(Math.min(pause, left))

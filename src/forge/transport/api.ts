@@ -10,7 +10,7 @@ import type { Feature } from "../features.js"
 import * as Listing from "../listing.js"
 import type { RepositoryName } from "../model.js"
 import type { ForgeTransport, GraphqlRequest, Request, Response, RestRequest } from "./service.js"
-import { platformNames, quotable, rateLimited, statusError } from "./status.js"
+import { platformNames, rateLimited, sanitize, statusError } from "./status.js"
 
 type Path = RestRequest["path"]
 type Query = RestRequest["query"]
@@ -63,7 +63,12 @@ const graphqlReasons: Readonly<Record<string, ForgeErrorReason>> = {
 const nextCursor = (link: string): string | undefined =>
   new URLSearchParams(/\?([^<>?]*)>; *rel="next"/.exec(link)?.[1]).get("after") ?? undefined
 
-const batch = <A>(items: ReadonlyArray<A>, { headers }: Response, page: number, size: number): Listing.Batch<A> => {
+const toServerPage = <A>(
+  items: ReadonlyArray<A>,
+  { headers }: Response,
+  page: number,
+  size: number,
+): Listing.ServerPage<A> => {
   const stated = headers["x-total-count"] ?? headers["x-total"] ?? ""
   const total = /^\d+$/.test(stated) ? Number(stated) : null
   const nextPage = headers["x-next-page"]
@@ -72,9 +77,9 @@ const batch = <A>(items: ReadonlyArray<A>, { headers }: Response, page: number, 
   return { items, total, more: items.length >= size && (total === null || page * size < total) }
 }
 
-const usualPaging: Paging = { parameter: "per_page", size: Effect.succeed(100) }
+const defaultPaging: Paging = { parameter: "per_page", size: Effect.succeed(100) }
 
-export const makeApi = (transport: ForgeTransport, paging: Paging = usualPaging): Api => {
+export const makeApi = (transport: ForgeTransport, paging: Paging = defaultPaging): Api => {
   const name = platformNames[transport.platform]
 
   const bookmarks = Listing.makeBookmarks().derive
@@ -117,7 +122,7 @@ export const makeApi = (transport: ForgeTransport, paging: Paging = usualPaging)
         if (error.type?.startsWith("RATE_LIMIT")) {
           return yield* failNow((now) => rateLimited(transport.platform, response, now))
         }
-        const message = `${name} refused the request (${response.status}): ${quotable(error.message)}.`
+        const message = `${name} refused the request (${response.status}): ${sanitize(error.message)}.`
         const reason = graphqlReasons[error.type ?? ""] ?? "Invalid"
         return yield* new ForgeError({ reason, message, status: response.status })
       }),
@@ -133,7 +138,7 @@ export const makeApi = (transport: ForgeTransport, paging: Paging = usualPaging)
                   path,
                   query: { ...query, [paging.parameter]: size, page, after },
                 })
-                return batch(yield* decode(schema, response), response, page, size)
+                return toServerPage(yield* decode(schema, response), response, page, size)
               }),
             bookmarks([path, query]),
           ),

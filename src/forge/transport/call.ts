@@ -11,7 +11,7 @@ import type { PinnedToken, Token } from "../auth/tokens.js"
 import { ForgeError } from "../ForgeError.js"
 import type { Platform } from "../model.js"
 import { type ForgeTransport, isWrite, type Request, type Response, type RestRequest, type Upload } from "./service.js"
-import { howToLogIn, LOOK_FIRST, platformNames } from "./status.js"
+import { howToLogIn, platformNames, UNCERTAIN_WRITE } from "./status.js"
 
 export interface Call {
   readonly method: RestRequest["method"]
@@ -78,12 +78,12 @@ export const allowAnonymous = (platform: Platform, call: Call): Effect.Effect<vo
 }
 
 /** The error for a call that got no whole answer. `what` completes "GitHub …". */
-export const unanswered = (platform: Platform, call: Call, what: string, next = "try again later"): ForgeError => {
-  const advice = call.write ? LOOK_FIRST : next
+export const noResponseError = (platform: Platform, call: Call, what: string, next = "try again later"): ForgeError => {
+  const advice = call.write ? UNCERTAIN_WRITE : next
   return new ForgeError({ reason: "Unavailable", message: `${platformNames[platform]} ${what}; ${advice}.` })
 }
 
-export const tooLarge = (platform: Platform, limit: number): ForgeError =>
+export const tooLargeError = (platform: Platform, limit: number): ForgeError =>
   new ForgeError({
     reason: "Invalid",
     message: `${platformNames[platform]}'s answer is larger than ${limit} bytes; ask for less, or raise maxResponseBytes.`,
@@ -95,18 +95,18 @@ const isTransient = (outcome: Either.Either<Response, Failure>): boolean =>
     : [500, 502, 503, 504].includes(outcome.right.status)
 
 /** Tries twice more, after 100 and 400 ms. */
-const retried = (attempt: Answer<Response>, pause = 100): Answer<Response> =>
+const withRetries = (attempt: Answer<Response>, pause = 100): Answer<Response> =>
   Effect.flatMap(Effect.either(attempt), (outcome) =>
-    pause <= 400 && isTransient(outcome) ? Effect.delay(retried(attempt, pause * 4), pause) : outcome,
+    pause <= 400 && isTransient(outcome) ? Effect.delay(withRetries(attempt, pause * 4), pause) : outcome,
   )
 
 // Some servers and proxies quote the credential that they refuse. A very short one would match ordinary words.
-const withoutToken = (response: Response, token: Token | null): Response => {
+const redactToken = (response: Response, token: Token | null): Response => {
   const secret = response.status < 400 || token === null ? "" : Redacted.value(token.secret)
   return secret.length < 8 ? response : { ...response, body: response.body.replaceAll(secret, "<redacted>") }
 }
 
-const logged = (platform: Platform, call: Call, attempt: () => Answer<Response>): Answer<Response> =>
+const withLog = (platform: Platform, call: Call, attempt: () => Answer<Response>): Answer<Response> =>
   Effect.suspend(() => {
     const startedAt = performance.now()
     return Effect.onExit(attempt(), (exit) => {
@@ -135,12 +135,12 @@ export const makeTransport = (
   const sendAs = (call: Call, token: Token | null): Answer<Response> => {
     const duration = deadline(limits, call)
     const late = `did not answer within ${Duration.toSeconds(duration)} s`
-    const once = logged(platform, call, () => attempt(call, token))
-    return (call.write ? once : retried(once)).pipe(
-      Effect.timeoutFail({ duration, onTimeout: () => unanswered(platform, call, late) }),
+    const once = withLog(platform, call, () => attempt(call, token))
+    return (call.write ? once : withRetries(once)).pipe(
+      Effect.timeoutFail({ duration, onTimeout: () => noResponseError(platform, call, late) }),
       inTurn,
       Effect.withSpan(`${platform} ${call.target === null ? "GraphQL" : call.method}`, { captureStackTrace: false }),
-      Effect.map((response) => withoutToken(response, token)),
+      Effect.map((response) => redactToken(response, token)),
     )
   }
 

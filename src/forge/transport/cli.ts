@@ -10,17 +10,17 @@ import type { Output, Runner } from "../../process/Runner.js"
 import type { Answer } from "../answer.js"
 import { readServer, type Server } from "../auth/server.js"
 import { dialects, needsHttp } from "../clis/dialect.js"
-import { cliNames, nowhere } from "../clis/logins.js"
+import { cliNames, outsideRepository } from "../clis/logins.js"
 import { ForgeError } from "../ForgeError.js"
-import { type Attempt, type Call, tooLarge, unanswered } from "./call.js"
+import { type Attempt, type Call, noResponseError, tooLargeError } from "./call.js"
 import type { Response } from "./service.js"
-import { howToLogIn, quotable } from "./status.js"
+import { howToLogIn, sanitize } from "./status.js"
 
 /** The text of `api --help`, which tells what a CLI can do when its version does not. */
 export const apiHelp = (runner: Runner, { platform }: Server): Answer<string> =>
   cachedSuccess(
     Effect.map(
-      runner.run(nowhere({ program: cliNames[platform], args: ["api", "--help"], okExitCodes: "any" })),
+      runner.run(outsideRepository({ program: cliNames[platform], args: ["api", "--help"], okExitCodes: "any" })),
       ({ stdout }) => stdout,
     ),
   )
@@ -50,7 +50,7 @@ const isJson = (text: string): boolean => Option.isSome(Schema.decodeOption(Sche
 
 // Go's errors run from the request's URL down to the cause, so the last part says the most and names the least.
 const causeOf = ({ host }: Server, stderr: string): string =>
-  quotable(stderr.trim().split(/:\s/).at(-1) ?? "")
+  sanitize(stderr.trim().split(/:\s/).at(-1) ?? "")
     .replaceAll(host, "<host>")
     .replaceAll(host.replace(/:\d+$/, ""), "<host>")
 
@@ -69,11 +69,11 @@ export const cliAttempt = (
     Effect.map(dialect.send(call, help, fs, server), ({ args, stdin }) =>
       Effect.gen(function* () {
         const output = yield* runner.run(
-          nowhere({
+          outsideRepository({
             program,
             args: ["api", "--include", "--method", call.method, ...args],
             stdin,
-            env: dialect.aim(server, token?.secret),
+            env: dialect.env(server, token?.secret),
             okExitCodes: "any",
             maxOutputBytes: limit,
           }),
@@ -90,8 +90,8 @@ export const cliAttempt = (
           })
         }
         const cause = causeOf(server, output.stderr) || `exit code ${output.exitCode}`
-        return yield* unanswered(platform, call, `gave ${program} no whole answer (${cause})`)
-      }).pipe(Effect.catchTag("OutputTooLarge", () => tooLarge(platform, limit))),
+        return yield* noResponseError(platform, call, `gave ${program} no whole answer (${cause})`)
+      }).pipe(Effect.catchTag("OutputTooLarge", () => tooLargeError(platform, limit))),
     )
 
   // The CLIs follow a 301 by turning a write into a read, which then looks like a success. GitLab refuses by itself.
@@ -103,7 +103,7 @@ export const cliAttempt = (
       const found = Schema.decodeOption(Named)((yield* Effect.flatten(prepare(look, token))).body)
       if (Option.isNone(found) || found.value.full_name.toLowerCase() === decodeURIComponent(asked).toLowerCase())
         return
-      const message = `The repository has moved to ${quotable(found.value.full_name)}; use its new name.`
+      const message = `The repository has moved to ${sanitize(found.value.full_name)}; use its new name.`
       return yield* new ForgeError({ reason: "Invalid", message, status: 301 })
     })
 

@@ -20,7 +20,7 @@ import * as Feedback from "../../process/Feedback.js"
 import { type Server, uploadRoot, type Variables } from "../auth/server.js"
 import type { Token } from "../auth/tokens.js"
 import { ForgeError } from "../ForgeError.js"
-import { type Attempt, type Call, tooLarge, unanswered } from "./call.js"
+import { type Attempt, type Call, noResponseError, tooLargeError } from "./call.js"
 import type { Response, Upload } from "./service.js"
 import { platformNames } from "./status.js"
 
@@ -42,21 +42,21 @@ const MAX_REDIRECTS = 5
 const CACHE_BYTES = 16 * 1024 * 1024
 
 // Only the code of a network error is passed on: its message and its request name the endpoint.
-const coded = (error: unknown): { readonly code: string; readonly message: unknown } | undefined => {
+const errorCode = (error: unknown): { readonly code: string; readonly message: unknown } | undefined => {
   if (!Predicate.isObject(error)) return undefined
   if ("code" in error && typeof error.code === "string") {
     return { code: error.code, message: "message" in error ? error.message : undefined }
   }
-  return "cause" in error ? coded(error.cause) : undefined
+  return "cause" in error ? errorCode(error.cause) : undefined
 }
 
 const networkError = ({ platform }: Server, call: Call, error: unknown): ForgeError => {
-  const { code = "no reason given", message = "" } = coded(error) ?? {}
+  const { code = "no reason given", message = "" } = errorCode(error) ?? {}
   const unsent = { ...call, write: false }
   // undici has no code of its own for a tunnel that the proxy refuses.
   const refusal = /^Proxy response \((\d+)\)/.exec(String(message))?.[1]
   if (refusal !== undefined) {
-    return unanswered(
+    return noResponseError(
       platform,
       unsent,
       `could not be reached (the proxy answered ${refusal})`,
@@ -65,11 +65,16 @@ const networkError = ({ platform }: Server, call: Call, error: unknown): ForgeEr
   }
   if (/CERT|SELF_SIGNED|UNABLE_TO_VERIFY/.test(code)) {
     const next = "name its authority's certificate in NODE_EXTRA_CA_CERTS or SSL_CERT_FILE"
-    return unanswered(platform, unsent, `has a certificate that is not trusted (${code})`, next)
+    return noResponseError(platform, unsent, `has a certificate that is not trusted (${code})`, next)
   }
   return /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT|ERR_SSL_WRONG_VERSION_NUMBER)$/.test(code)
-    ? unanswered(platform, unsent, `could not be reached (${code})`, "check the network, the base URL and any proxy")
-    : unanswered(platform, call, `gave no whole answer (${code})`)
+    ? noResponseError(
+        platform,
+        unsent,
+        `could not be reached (${code})`,
+        "check the network, the base URL and any proxy",
+      )
+    : noResponseError(platform, call, `gave no whole answer (${code})`)
 }
 
 const readCapped = (response: HttpClientResponse, limit: number, overflow: () => ForgeError) =>
@@ -118,7 +123,7 @@ export const httpAttempt = (
         ({ makeClient }) => makeClient(server, environment),
       ))
     const fetchOptions = Option.getOrUndefined(yield* Effect.serviceOption(RequestInit))
-    const overflow = () => tooLarge(platform, limit)
+    const overflow = () => tooLargeError(platform, limit)
     const home = new URL(server.rest).origin
     const always = {
       "user-agent": "vcs-toolkit",

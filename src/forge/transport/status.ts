@@ -15,12 +15,12 @@ export const howToLogIn: Readonly<Record<Platform, string>> = {
 }
 
 // A message is a string, an array of them, or an object from a field to its complaints.
-const sentences = (value: unknown): ReadonlyArray<string> => {
+const messagesIn = (value: unknown): ReadonlyArray<string> => {
   if (typeof value === "string") return [value]
-  if (Array.isArray(value)) return value.flatMap(sentences)
+  if (Array.isArray(value)) return value.flatMap(messagesIn)
   if (!Predicate.isRecord(value)) return []
   if (typeof value.message === "string") return [value.message]
-  return Object.entries(value).flatMap(([field, said]) => sentences(said).map((text) => `${field} ${text}`))
+  return Object.entries(value).flatMap(([field, said]) => messagesIn(said).map((text) => `${field} ${text}`))
 }
 
 // An address with or without a port, a name with a port, and a name as Go's resolver reports it.
@@ -28,7 +28,7 @@ const HOST =
   /(?<![\w.])\d{1,3}(\.\d{1,3}){3}\b(:\d+)?|\[[\da-f]*:[\da-f.]*:[\da-f:.]*(%\w+)?](:\d+)?|(?<![\w./-])[a-z][\w.-]*:\d{2,5}(?![\w-])|(?<=\blookup )[\w.-]+(?= on |: )/gi
 
 /** Text from a server, made fit for an error: one short line, without URLs or hosts. */
-export const quotable = (text: string): string =>
+export const sanitize = (text: string): string =>
   text
     .slice(0, 2000)
     .replace(/\b[a-z][a-z\d+]*:\/\/\S+/gi, "<url>")
@@ -39,12 +39,12 @@ export const quotable = (text: string): string =>
     .replace(/\.$/, "")
 
 /** What the server said was wrong, or "" for an HTML page or an empty body. */
-const complaint = ({ body }: Response): string =>
+const serverMessage = ({ body }: Response): string =>
   Option.match(Schema.decodeOption(Schema.parseJson())(body), {
-    onNone: () => (body.includes("<") ? "" : quotable(body)),
+    onNone: () => (body.includes("<") ? "" : sanitize(body)),
     onSome: (json) =>
       Predicate.isRecord(json)
-        ? quotable(sentences([json.message, json.error, json.error_description, json.errors]).join("; "))
+        ? sanitize(messagesIn([json.message, json.error, json.error_description, json.errors]).join("; "))
         : "",
   })
 
@@ -67,17 +67,17 @@ export const rateLimited = (platform: Platform, response: Response, now: number)
 }
 
 /** What to do after a write that got no answer, or a server error. */
-export const LOOK_FIRST = "the change may or may not have been made, so look before you repeat it"
+export const UNCERTAIN_WRITE = "the change may or may not have been made, so look before you repeat it"
 
-interface Sent {
+interface SentRequest {
   readonly request: Request
   readonly credentialSource: string | null
 }
 
-const meaning = (
+const classify = (
   platform: Platform,
   status: number,
-  { request, credentialSource }: Sent,
+  { request, credentialSource }: SentRequest,
 ): readonly [ForgeErrorReason, string] => {
   if (status === 401) {
     const rejected = credentialSource === null ? "" : `the token (${credentialSource}) was rejected, so `
@@ -90,7 +90,7 @@ const meaning = (
     return ["NotFound", `${next}, and that the account can see it`]
   }
   if ([405, 409, 412, 423].includes(status)) return ["Conflict", "look at its present state before you try again"]
-  if (status >= 500 || status === 408) return ["Unavailable", isWrite(request) ? LOOK_FIRST : "try again later"]
+  if (status >= 500 || status === 408) return ["Unavailable", isWrite(request) ? UNCERTAIN_WRITE : "try again later"]
   if (status < 400) return ["Invalid", "the repository may have moved, so use its new name"]
   return ["Invalid", "correct the request"]
 }
@@ -102,18 +102,18 @@ const forSubject = (request: Request): string => {
   if (length === 0 || rest.length < length) return ""
   const [list, number] = rest.slice(length)
   const isItem = typeof number === "number" && ["issues", "pulls", "merge_requests"].includes(String(list))
-  return ` for ${isItem ? `#${number} in ` : ""}${quotable(rest.slice(0, length).join("/"))}`
+  return ` for ${isItem ? `#${number} in ` : ""}${sanitize(rest.slice(0, length).join("/"))}`
 }
 
-export const statusError = (platform: Platform, sent: Sent, response: Response, now: number): ForgeError => {
+export const statusError = (platform: Platform, sent: SentRequest, response: Response, now: number): ForgeError => {
   const { status, headers } = response
-  const said = complaint(response)
+  const said = serverMessage(response)
   // "Abuse detection" is GitHub's older name for a secondary rate limit.
   const limited = headers["x-ratelimit-remaining"] === "0" || /rate limit|abuse detection/i.test(said)
   if (status === 429 || (status === 403 && limited)) {
     return rateLimited(platform, response, now)
   }
-  const [reason, next] = meaning(platform, status, sent)
+  const [reason, next] = classify(platform, status, sent)
   const subject = reason === "NotFound" || reason === "Forbidden" ? forSubject(sent.request) : ""
   const message = `${platformNames[platform]} answered ${status}${subject}${said === "" ? "" : ` (${said})`}; ${next}.`
   return new ForgeError({ reason, message, status })

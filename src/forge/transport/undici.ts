@@ -13,7 +13,7 @@ import { ForgeError } from "../ForgeError.js"
 
 // Node reads NODE_EXTRA_CA_CERTS by itself, but not SSL_CERT_FILE, which is what gh, glab and tea trust.
 // Like them, pass over a file that cannot be read: the handshake then names the problem.
-const trust = (environment: Variables) =>
+const tlsOptions = (environment: Variables) =>
   Effect.gen(function* () {
     const { SSL_CERT_FILE, NODE_EXTRA_CA_CERTS } = environment
     if (!SSL_CERT_FILE) return undefined
@@ -31,7 +31,7 @@ export const makeClient = (
     const variable = (name: string) => (environment[name.toLowerCase()] || environment[name] || "").trim()
     // curl and Go take a proxy without a scheme for http.
     const proxy = (name: string) => variable(name).replace(/^(?!$|\w+:\/\/)/, "http://")
-    const tls = server.protocol === "https" ? yield* trust(environment) : undefined
+    const tls = server.protocol === "https" ? yield* tlsOptions(environment) : undefined
     const agent = Effect.try({
       try: () =>
         new EnvHttpProxyAgent({

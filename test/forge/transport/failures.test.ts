@@ -4,7 +4,7 @@ import { describe, expect, it } from "@effect/vitest"
 import { Effect, Schema } from "effect"
 import { makeApi } from "../../../src/forge/transport/api.js"
 import { cli, http } from "../../../src/forge/transport/ForgeTransport.js"
-import { quotable } from "../../../src/forge/transport/status.js"
+import { sanitize } from "../../../src/forge/transport/status.js"
 import { serveTrusted } from "../../support/loopback.js"
 import { hasTools } from "../../support/tools.js"
 
@@ -100,4 +100,4 @@ it.each([
   ["lookup db.internal on [fd00::1]:53: failed", "lookup <host> on <host>: failed"],
   ["cannot reach postgres://db/app", "cannot reach <url>"],
   ["bob:12-fix, v1.2.3.4 and src/a.ts:30 at 12:30:45", "bob:12-fix, v1.2.3.4 and src/a.ts:30 at 12:30:45"],
-])("a server's text %j is quoted as %j", (text, quoted) => expect(quotable(text)).toBe(quoted))
+])("a server's text %j is quoted as %j", (text, quoted) => expect(sanitize(text)).toBe(quoted))

@@ -2,17 +2,17 @@
 // A forge minds only what its settings require, so the rule is kept here, for all of them.
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import { type Answer, failedAs, refuse } from "../answer.js"
+import { type Answer, hasReason, refuse } from "../answer.js"
 import type { Acceptable, Check, Checks, MergeOptions, Review } from "../model.js"
 
 /** A blocker that a merge can accept. */
-interface Objection {
+interface AcceptableBlocker {
   readonly kind: Acceptable
   readonly message: string
 }
 
 // A later comment does not withdraw an approval or a request for changes.
-export const standing = (reviews: ReadonlyArray<Review>): ReadonlyArray<Review> => {
+export const latestVerdicts = (reviews: ReadonlyArray<Review>): ReadonlyArray<Review> => {
   const byAuthor = new Map<string | null, Review>()
   for (const review of reviews) {
     const earlier = byAuthor.get(review.author)?.state ?? "commented"
@@ -21,22 +21,25 @@ export const standing = (reviews: ReadonlyArray<Review>): ReadonlyArray<Review> 
   return [...byAuthor.values()]
 }
 
-const objectionTo = ({ name, state }: Check): ReadonlyArray<Objection> => {
+const checkBlockers = ({ name, state }: Check): ReadonlyArray<AcceptableBlocker> => {
   if (state === "failing") return [{ kind: "failingCheck", message: `The check ${name} is failing.` }]
   if (state === "cancelled") return [{ kind: "failingCheck", message: `The check ${name} was cancelled.` }]
   return state === "pending" ? [{ kind: "pendingCheck", message: `The check ${name} has not finished.` }] : []
 }
 
-const notStarted: Objection = { kind: "pendingCheck", message: "Its checks have not started." }
+const notStarted: AcceptableBlocker = { kind: "pendingCheck", message: "Its checks have not started." }
 
 /** What the checks and the reviews hold against a merge. */
-export const objections = (checks: Checks | null, reviews: ReadonlyArray<Review> | null): ReadonlyArray<Objection> => [
+export const acceptableBlockers = (
+  checks: Checks | null,
+  reviews: ReadonlyArray<Review> | null,
+): ReadonlyArray<AcceptableBlocker> => [
   ...(checks?.state === "pending" && checks.checks.length === 0 ? [notStarted] : []),
-  ...(checks?.checks ?? []).flatMap(objectionTo),
-  ...standing(reviews ?? [])
+  ...(checks?.checks ?? []).flatMap(checkBlockers),
+  ...latestVerdicts(reviews ?? [])
     .filter(({ state }) => state === "changesRequested")
     .map(
-      ({ author }): Objection => ({
+      ({ author }): AcceptableBlocker => ({
         kind: "changesRequested",
         message: `${author ?? "A reviewer"} asked for changes.`,
       }),
@@ -50,28 +53,28 @@ export const unaccepted = <Blocker extends { readonly kind: string }>(
 ): ReadonlyArray<Blocker> => blockers.filter(({ kind }) => !accept.some((accepted) => accepted === kind))
 
 /** What the forge's auto-merge would wait for. */
-export interface Awaited {
-  readonly check: (check: Check) => boolean
+export interface AutoMergeWaits {
+  readonly forCheck: (check: Check) => boolean
   /** Whether it waits for checks that have not started. */
-  readonly start: boolean
+  readonly forStart: boolean
   /** Whether a rule that is not about checks holds the pull request back. */
-  readonly otherwise: boolean
+  readonly forOtherRule: boolean
 }
 
 /** How to read what decides a merge. The checks are those of the head that the merge will pin. */
-export interface Evidence {
+export interface MergeGate {
   readonly checks: Answer<Checks>
   readonly reviews: Answer<ReadonlyArray<Review>>
   /** Whether a rule of the forge keeps it from merging now, so that an auto-merge would be scheduled. */
   readonly isBlocked: boolean
   /** Whether the forge's auto-merge stays set after a push, and then takes the new head by the forge's rules alone. */
-  readonly outlivesPush: boolean
-  readonly awaited: (checks: Checks) => Answer<Awaited>
+  readonly survivesPush: boolean
+  readonly autoMergeWaits: (checks: Checks) => Answer<AutoMergeWaits>
 }
 
 const SHOWN = 5
 
-const told = (found: ReadonlyArray<Objection>): string => {
+const formatBlockers = (found: ReadonlyArray<AcceptableBlocker>): string => {
   const rest = found.length > SHOWN ? [`Its overview has ${found.length - SHOWN} more.`] : []
   return [...found.slice(0, SHOWN).map(({ message }) => message), ...rest].join(" ")
 }
@@ -82,46 +85,46 @@ const told = (found: ReadonlyArray<Objection>): string => {
  */
 export const requireGreen = (
   number: number,
-  evidence: Evidence,
+  gate: MergeGate,
   { accept = [], auto, isQueued }: MergeOptions & { readonly isQueued: boolean },
 ): Answer<{ readonly pending: boolean }> =>
   Effect.gen(function* () {
     const read = <A>(part: string, answer: Answer<A>, kinds: ReadonlyArray<Acceptable>): Answer<A | null> =>
-      Effect.catchIf(answer, failedAs("Forbidden", "Unsupported"), (error) => {
+      Effect.catchIf(answer, hasReason("Forbidden", "Unsupported"), (error) => {
         if (!auto && kinds.every((kind) => accept.includes(kind))) return Effect.succeed(null)
         const next = `To merge without seeing them, accept ${kinds.join(" and ")}${auto ? ", without auto" : ""}.`
         return refuse("Forbidden", `#${number} was not merged: its ${part} could not be read. ${error.message} ${next}`)
       })
     const reads = [
-      read("checks", evidence.checks, ["failingCheck", "pendingCheck"]),
-      read("reviews", evidence.reviews, ["changesRequested"]),
+      read("checks", gate.checks, ["failingCheck", "pendingCheck"]),
+      read("reviews", gate.reviews, ["changesRequested"]),
     ] as const
     // Both are read to their end, so that the same cause always gives the same error.
     const [checks, reviews] = yield* Effect.flatMap(Effect.all(reads, { concurrency: 2, mode: "either" }), Either.all)
-    const found = objections(checks, reviews)
+    const found = acceptableBlockers(checks, reviews)
     const against = unaccepted(found, auto ? [...accept, "pendingCheck"] : accept)
     if (against.length > 0) {
       const kinds = [...new Set(against.map(({ kind }) => kind))]
       const first = kinds.every((kind) => kind === "pendingCheck") ? "Wait for its checks" : "Resolve that first"
       const next = `${first}, or accept ${kinds.join(" and ")} to merge in spite of it.`
-      return yield* refuse("Conflict", `#${number} was not merged. ${told(against)} ${next}`)
+      return yield* refuse("Conflict", `#${number} was not merged. ${formatBlockers(against)} ${next}`)
     }
     const pending = found.filter(({ kind }) => kind === "pendingCheck")
     const verdict = { pending: auto === true && pending.length > 0 }
     if (!auto || checks === null) return verdict
-    const mayMergeRed = evidence.outlivesPush && checks.state !== "none" && !accept.includes("failingCheck")
-    if (!verdict.pending && !(mayMergeRed && evidence.isBlocked)) return verdict
+    const mayMergeRed = gate.survivesPush && checks.state !== "none" && !accept.includes("failingCheck")
+    if (!verdict.pending && !(mayMergeRed && gate.isBlocked)) return verdict
 
-    const awaited = yield* evidence.awaited(checks)
-    const isUnstarted = checks.checks.length === 0 && !awaited.start
-    const optional = checks.checks.filter((check) => !awaited.check(check))
+    const waits = yield* gate.autoMergeWaits(checks)
+    const isUnstarted = checks.checks.length === 0 && !waits.forStart
+    const optional = checks.checks.filter((check) => !waits.forCheck(check))
     const passedOver = isUnstarted
       ? [notStarted]
-      : optional.filter(({ state }) => state === "pending").flatMap(objectionTo)
-    const isHeld = isQueued || awaited.otherwise || passedOver.length < pending.length
+      : optional.filter(({ state }) => state === "pending").flatMap(checkBlockers)
+    const isHeld = isQueued || waits.forOtherRule || passedOver.length < pending.length
     const unset = (why: string) => refuse("Conflict", `No auto-merge of #${number} was set. ${why}`)
     if (passedOver.length > 0 && !(isHeld && accept.includes("pendingCheck"))) {
-      const cause = `${told(passedOver)} The forge does not require that, so its auto-merge would not wait.`
+      const cause = `${formatBlockers(passedOver)} The forge does not require that, so its auto-merge would not wait.`
       const kinds = mayMergeRed ? "pendingCheck and failingCheck" : "pendingCheck"
       return yield* unset(`${cause} Wait for its checks and then merge${isHeld ? `, or accept ${kinds}` : ""}.`)
     }

@@ -1,6 +1,6 @@
 // A stack as the repository and the forge know it together.
 import * as Effect from "effect/Effect"
-import { failedAs, orNullIfMissing } from "../forge/answer.js"
+import { hasReason, orNullIfMissing } from "../forge/answer.js"
 import type { PullRequest } from "../forge/model.js"
 import type { Forge, Failure as ForgeFailure } from "../forge/service.js"
 import type { StackBranch, StackHints } from "../repo/model.js"
@@ -12,7 +12,7 @@ import { listedIn } from "./list.js"
 
 /** How an operation on a stack can fail. */
 export type Failure = RepoFailure | ForgeFailure
-export type Answer<A> = Effect.Effect<A, Failure>
+export type StackEffect<A> = Effect.Effect<A, Failure>
 
 /** Picks a stack. */
 export interface Options {
@@ -23,7 +23,7 @@ export interface Options {
 }
 
 /** Where a stack lives. */
-export interface Site {
+export interface StackContext {
   readonly repo: Repo
   readonly forge: Forge
   readonly remote: string
@@ -31,7 +31,7 @@ export interface Site {
   readonly trunk: string | null
 }
 
-export const siteOf = (repo: Repo, forge: Forge, { remote = "origin" }: Options): Answer<Site> =>
+export const makeContext = (repo: Repo, forge: Forge, { remote = "origin" }: Options): StackEffect<StackContext> =>
   Effect.map(forge.repositories.view, ({ defaultBranch }) => ({ repo, forge, remote, trunk: defaultBranch }))
 
 /** A branch with its open pull request or, once it has merged, that one. */
@@ -40,7 +40,7 @@ export interface Entry extends StackBranch {
 }
 
 /** One look at a stack. */
-export interface Survey {
+export interface StackState {
   readonly branch: string
   readonly hints: StackHints
   readonly pulls: ReadonlyMap<string, PullRequest>
@@ -49,7 +49,10 @@ export interface Survey {
 }
 
 /** The same pull requests, with the branches as they are now. */
-export const reread = ({ repo }: Site, { branch, hints, pulls }: Omit<Survey, "entries">): Answer<Survey> =>
+export const reloadBranches = (
+  { repo }: StackContext,
+  { branch, hints, pulls }: Omit<StackState, "entries">,
+): StackEffect<StackState> =>
   Effect.map(repo.stack({ branch, hints }), (stack) => ({
     ...{ branch, hints, pulls },
     entries: stack.map((entry) => {
@@ -59,9 +62,9 @@ export const reread = ({ repo }: Site, { branch, hints, pulls }: Omit<Survey, "e
   }))
 
 /** Follows pull requests down by their targets, and up as far as they are the same author's or have a branch here. */
-export const survey = (site: Site, branch: string): Answer<Survey> =>
+export const loadStack = (context: StackContext, branch: string): StackEffect<StackState> =>
   Effect.gen(function* () {
-    const { repo, forge, remote, trunk } = site
+    const { repo, forge, remote, trunk } = context
     const [locals, byAncestry] = yield* Effect.all([repo.listBranches({ sort: "name" }), repo.stack({ branch })])
     const pulls = new Map<string, PullRequest>()
     const views = new Map<number, PullRequest>()
@@ -99,7 +102,7 @@ export const survey = (site: Site, branch: string): Answer<Survey> =>
 
     // A forge may have deleted a merged branch and retargeted the next. Then only that one's list still names it.
     for (const number of new Set([...pulls.values()].flatMap(({ body }) => listedIn(body)))) {
-      yield* Effect.catchIf(view(number), failedAs("NotFound"), () => Effect.void)
+      yield* Effect.catchIf(view(number), hasReason("NotFound"), () => Effect.void)
     }
 
     const open = [...pulls].filter(([, { state }]) => state === "open")
@@ -113,30 +116,30 @@ export const survey = (site: Site, branch: string): Answer<Survey> =>
       const last = head == null ? null : yield* orNullIfMissing(forge.commits.list({ rev: head }).page({ limit: 50 }))
       if (last?.items.some((commit) => commit.id === id)) merged.add(id)
     }
-    return yield* reread(site, { branch, pulls, hints: { remote, trunk, parents, merged } })
+    return yield* reloadBranches(context, { branch, pulls, hints: { remote, trunk, parents, merged } })
   })
 
 /** Fetches, and surveys the stack that a write is meant for. */
-export const surveyForWrite = (site: Site, given: string | undefined): Answer<Survey> =>
+export const loadForWrite = (context: StackContext, given: string | undefined): StackEffect<StackState> =>
   Effect.gen(function* () {
-    const { repo, remote } = site
+    const { repo, remote } = context
     const snapshot = yield* repo.snapshot
     yield* requireNoOperation(snapshot)
     const branch = given ?? snapshot.branch
-    if (branch === null || isTrunk(branch, site.trunk)) {
+    if (branch === null || isTrunk(branch, context.trunk)) {
       return yield* repoError("NoBranch", "There is no stack here; check out or name a branch that is not a trunk.")
     }
     yield* repo.fetch({ remote, everyBranch: true })
-    return yield* survey(site, branch)
+    return yield* loadStack(context, branch)
   })
 
 /** The branches that have not merged. */
-export const unmerged = ({ entries }: Survey): ReadonlyArray<Entry> => entries.filter(({ merged }) => !merged)
+export const unmerged = ({ entries }: StackState): ReadonlyArray<Entry> => entries.filter(({ merged }) => !merged)
 
 /** An entry and those below it, top first. */
 export const chainOf = (entries: ReadonlyArray<Entry>, name: string): ReadonlyArray<Entry> =>
   entries.flatMap((entry) => (entry.name === name ? [entry, ...chainOf(entries, entry.parent)] : []))
 
 /** The names of the branches that stand on a trunk and have not merged. */
-export const bottomsOf = (stack: Survey): ReadonlyArray<string> =>
+export const bottomsOf = (stack: StackState): ReadonlyArray<string> =>
   unmerged(stack).flatMap(({ name }) => (chainOf(unmerged(stack), name).length === 1 ? name : []))
