@@ -12,7 +12,7 @@ export type ForgeErrorReason =
   | "Conflict"
   /** The platform, its version or the transport cannot do this. Nothing was changed. */
   | "Unsupported"
-  /** No answer, or a server error. A write may or may not have happened. */
+  /** No response, or a server error. A write may or may not have happened. */
   | "Unavailable"
   | "Undecodable"
 
@@ -20,7 +20,7 @@ export type ForgeErrorReason =
 export class ForgeError extends Data.TaggedError("ForgeError")<{
   readonly reason: ForgeErrorReason
   readonly message: string
-  /** The HTTP status, when there was an answer. */
+  /** The HTTP status, when there was a response. */
   readonly status?: number | undefined
   /** How long a rate limit lasts, when the forge says. */
   readonly retryAfterSeconds?: number | undefined

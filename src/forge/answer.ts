@@ -20,7 +20,7 @@ export const hasReason =
   (error: Failure): boolean =>
     error._tag === "ForgeError" && reasons.includes(error.reason)
 
-/** For a status with many causes, which only the forge's words tell apart. */
+/** For a status with many causes, which only the forge's message tells apart. */
 export const messageMatches =
   (words: RegExp) =>
   (error: Failure): boolean =>

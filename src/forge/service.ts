@@ -19,7 +19,7 @@ export interface ForgeHost {
   readonly capabilities: Answer<Capabilities>
   readonly supports: (feature: Feature) => Answer<boolean>
   readonly auth: {
-    /** A missing or rejected token is an answer, not a failure. */
+    /** A missing or rejected token is a result, not a failure. */
     readonly status: Answer<Model.AuthStatus>
     /** Looks for the credential again, and pins what it finds. */
     readonly reload: Answer<Model.AuthStatus>
@@ -31,7 +31,7 @@ export interface ForgeHost {
     /** Those of a user, organisation or group. Default: the viewer's own. */
     readonly list: (options?: { readonly owner?: string | undefined }) => Listing<Model.RepositorySummary>
   }
-  /** The same server and credential, aimed at a repository. */
+  /** The same server and credential, for a repository. */
   readonly at: (repository: Model.RepositoryName) => Forge
 }
 
@@ -40,7 +40,7 @@ export interface Forge extends ForgeHost {
   readonly repository: Model.RepositoryName
   readonly repositories: ForgeHost["repositories"] & {
     readonly view: Answer<Model.Repository>
-    /** Forks it into an organisation, or else the viewer's account. A fork that is already there is the answer. */
+    /** Forks it into an organisation, or else the viewer's account. An existing fork is returned as it is. */
     readonly fork: (options?: { readonly into?: string | undefined }) => Answer<Model.Repository>
   }
   /** With those that it inherits from its organisation or groups. */

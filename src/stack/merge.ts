@@ -60,7 +60,7 @@ const submitted = (stack: StackState): ReadonlyArray<EntryWithPull> =>
     .filter(hasPull)
     .filter(({ name }) => chainOf(unmerged(stack), name).every(hasPull))
 
-/** Refuses what no reviewer has seen. */
+/** Refuses local changes and targets that the pull requests do not show yet. */
 const requireSubmitted = (context: StackContext, stack: StackState): StackEffect<void> =>
   Effect.gen(function* () {
     const entries = submitted(stack)
@@ -105,7 +105,7 @@ const awaitRebase = ({ forge }: StackContext, { id, pull }: EntryWithPull): Stac
     ({ head }) => head !== id,
   )
 
-/** The forge takes a moment to see a push, and another to judge it. */
+/** The forge takes a moment to see a push, and another to compute mergeability. */
 const awaitOverview = ({ forge }: StackContext, { id, pull }: EntryWithPull): StackEffect<Overview> =>
   Effect.gen(function* () {
     if (pull.head !== id) yield* poll(forge.pulls.view(pull.number), { while: ({ head }) => head !== id, seconds: 15 })
@@ -113,7 +113,7 @@ const awaitOverview = ({ forge }: StackContext, { id, pull }: EntryWithPull): St
       while: ({ state, mergeability }) => state === "open" && mergeability === "unknown",
       seconds: 10,
     })
-    // While it is still looking, Gitea answers as it does for a conflict.
+    // While it is still checking, Gitea reports a conflict.
     return yield* poll(judged, { while: ({ mergeability }) => mergeability === "conflicting", seconds: 1 })
   })
 

@@ -42,7 +42,7 @@ export const requireSameNameOnRemote = (
     { discard: true },
   )
 
-/** Whether a branch must move before its pull request shows only its own work. A trunk that has moved is no cause. */
+/** Whether a branch needs a restack for its pull request to show only its commits. A moved trunk does not count. */
 export const mustRestack = (entries: ReadonlyArray<Entry>, { name }: Entry): boolean =>
   chainOf(entries, name).some((entry, index, chain) => (index === chain.length - 1 ? entry.stale : entry.needsRestack))
 
@@ -78,7 +78,7 @@ const linkStack = ({ forge }: StackContext, numbers: ReadonlyArray<number>): For
   })
 
 /**
- * Pushes the branches together, and aims each pull request at its branch's parent. A forge marks a pull request as
+ * Pushes the branches together, and retargets each pull request to its branch's parent. A forge marks a pull request as
  * merged, for good, once its target holds its head. So one that leaves a branch of the stack first goes to the trunk.
  */
 export const pushAndRetarget = (context: StackContext, entries: ReadonlyArray<Entry>): StackEffect<void> =>

@@ -22,7 +22,7 @@ export interface Options {
   readonly remote?: string | undefined
 }
 
-/** Where a stack lives. */
+/** The repository and the forge of a stack. */
 export interface StackContext {
   readonly repo: Repo
   readonly forge: Forge
@@ -39,7 +39,7 @@ export interface Entry extends StackBranch {
   readonly pull: PullRequest | null
 }
 
-/** One look at a stack. */
+/** A stack's branches and pull requests at one moment. */
 export interface StackState {
   readonly branch: string
   readonly hints: StackHints
@@ -119,7 +119,7 @@ export const loadStack = (context: StackContext, branch: string): StackEffect<St
     return yield* reloadBranches(context, { branch, pulls, hints: { remote, trunk, parents, merged } })
   })
 
-/** Fetches, and surveys the stack that a write is meant for. */
+/** Fetches, and loads the stack that a write is meant for. */
 export const loadForWrite = (context: StackContext, given: string | undefined): StackEffect<StackState> =>
   Effect.gen(function* () {
     const { repo, remote } = context

@@ -21,7 +21,7 @@ const LONGEST_TITLE = 250
 const DEFAULT_TEMPLATE = /(^|\/)(pull_request_template(\.md|\.txt)?|merge_request_templates\/default\.md)$/i
 
 /** The template that the forge's own form starts with. */
-export const defaultTemplate = ({ templates }: Forge): Effect.Effect<string> =>
+const defaultTemplate = ({ templates }: Forge): Effect.Effect<string> =>
   Effect.gen(function* () {
     const all = yield* Listing.all(templates.list({ kind: "pull_request" }))
     const found = all.find(({ path }) => DEFAULT_TEMPLATE.test(path))
@@ -29,7 +29,7 @@ export const defaultTemplate = ({ templates }: Forge): Effect.Effect<string> =>
   }).pipe(orNotice("The pull request template could not be read", ""))
 
 /** The first commit gives the title and the text. Several are listed. */
-export const describePull = (
+const describePull = (
   repo: Repo,
   { name, id, base, commits }: Entry,
   template: string,
@@ -57,7 +57,7 @@ export type Submitted = typeof Submitted.Type
 export interface SubmitOptions extends Options {
   /** Opens new pull requests as drafts. */
   readonly draft?: boolean | undefined
-  /** Only fetches, and answers what would happen. */
+  /** Only fetches, and returns what would happen. */
   readonly dryRun?: boolean | undefined
 }
 

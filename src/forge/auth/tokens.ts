@@ -21,7 +21,7 @@ import {
 export interface Token {
   readonly secret: Redacted.Redacted
   readonly source: string
-  /** Whose it is. Known only for a login's token that lapses, and so can be renewed. */
+  /** Whose it is. Known only for a login's token that expires, and so can be renewed. */
   readonly account?: string | undefined
   /** The only routes that take it. The others are called anonymously. */
   readonly routes?: RegExp | undefined

@@ -9,7 +9,7 @@ import { type Client, type ClientOptions, makeClient } from "./client.js"
 
 export type { CliCapabilities as Capabilities, ClientOptions as Options } from "./client.js"
 
-/** `gh`, aimed at one server. */
+/** `gh`, for one server. */
 export interface Gh extends Client {
   readonly program: "gh"
 }

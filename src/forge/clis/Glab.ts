@@ -9,7 +9,7 @@ import { type Client, type ClientOptions, makeClient } from "./client.js"
 
 export type { CliCapabilities as Capabilities, ClientOptions as Options } from "./client.js"
 
-/** `glab`, aimed at one server. */
+/** `glab`, for one server. */
 export interface Glab extends Client {
   readonly program: "glab"
 }

@@ -9,7 +9,7 @@ import { type Client, type ClientOptions, makeClient } from "./client.js"
 
 export type { CliCapabilities as Capabilities, ClientOptions as Options } from "./client.js"
 
-/** `tea`, aimed at one server. */
+/** `tea`, for one server. */
 export interface Tea extends Client {
   readonly program: "tea"
 }

@@ -36,22 +36,22 @@ export interface CliCapabilities {
   readonly jsonBodies: boolean
 }
 
-/** A forge's own command-line program, aimed at one server. */
+/** A forge's own command-line program, for one server. */
 export interface Client {
   /** Null for a build that does not state one. */
   readonly version: Answer<Version | null>
   readonly capabilities: Answer<CliCapabilities>
-  /** Who calls go out as. A missing or rejected token is an answer, not a failure. */
+  /** Who calls go out as. A missing or rejected token is a result, not a failure. */
   readonly authStatus: Answer<AuthStatus>
   /** The token of the program's own login for the server, whatever the environment holds. */
   readonly storedToken: Answer<Redacted.Redacted | null>
-  /** One API call. Any status is an answer. */
+  /** One API call. No status makes it fail. */
   readonly api: (request: Request) => Answer<Response>
   /** The transport that `api` sends through. */
   readonly transport: ForgeTransport
   /** Runs any command, unguarded, with the server and token in its environment, and gives its stdout. */
   readonly run: (args: ReadonlyArray<string>) => Answer<string>
-  /** As `run`, but any exit code is an answer. */
+  /** As `run`, but no exit code makes it fail. */
   readonly runRaw: (args: ReadonlyArray<string>) => Answer<Output>
 }
 

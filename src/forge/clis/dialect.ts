@@ -13,7 +13,7 @@ import type { Call } from "../transport/call.js"
 import { glabEnv } from "./logins.js"
 
 export interface Dialect {
-  /** Aims the CLI at one server, as the holder of one token. */
+  /** The environment that points the CLI at one server, with one token. */
   readonly env: (server: Server, token: Redacted.Redacted | undefined) => Environment
   /** The arguments of `api` after its method, and its stdin. `help` gives the text of `api --help`. */
   readonly send: <E>(

@@ -1,4 +1,4 @@
-// What gh, glab and tea have stored, and the environment that aims each at one server.
+// What gh, glab and tea have stored, and the environment that points each at one server.
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Redacted from "effect/Redacted"
@@ -52,7 +52,7 @@ export const glabEnv = ({ host, protocol, subPath }: Server): Environment => ({
   GITLAB_SUBFOLDER: subPath || "/",
 })
 
-/** What a program prints, or "" when it is not installed or has no answer. */
+/** What a program prints, or "" when it is not installed or fails. */
 export const outputOf = (runner: Runner, invocation: Invocation): Effect.Effect<string, ProcessError> =>
   runner.run(outsideRepository({ ...invocation, okExitCodes: "any", timeout: "30 seconds" })).pipe(
     Effect.map(({ exitCode, stdout }) => (exitCode === 0 ? stdout.trim() : "")),
@@ -83,7 +83,7 @@ const glabLogin = (runner: Runner, name: string) =>
     return server === null ? null : { name, server, token }
   })
 
-/** A login's token. One that lapses comes with the name of its account. */
+/** A login's token. One that expires comes with the name of its account. */
 interface Stored {
   readonly secret: string
   readonly account?: string | undefined

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import { type Answer, hasReason, refuse } from "../answer.js"
 import { replacement } from "./names.js"
 
-/** A user, as the forge numbers and spells it. */
+/** A user's id, and the name in the forge's letter case. */
 export interface Account {
   readonly id: number
   readonly username: string

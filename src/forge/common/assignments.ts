@@ -1,4 +1,4 @@
-// Assignees and milestones. Each forge wants them by id, and drops them without a word when it will not set them.
+// Assignees and milestones. Each forge wants them by id, and silently drops them when it will not set them.
 
 import * as Effect from "effect/Effect"
 import { type Answer, hasReason } from "../answer.js"
@@ -19,7 +19,7 @@ export interface Lookups {
   readonly milestones: Listing.Listing<Milestone>
 }
 
-/** An assignment as the forge knows it. What is undefined stays as it is. */
+/** An assignment with its names looked up. What is undefined stays as it is. */
 export interface ResolvedAssignment {
   readonly assignees: ReadonlyArray<Account> | undefined
   readonly milestone: Milestone | null | undefined
@@ -46,7 +46,7 @@ export const resolveAssignment = (lookups: Lookups, { assignees, milestone }: As
     { concurrency: "unbounded" },
   )
 
-/** A list's filter as the forge knows it. Null asks for the items without one. */
+/** A list's filter with its names looked up. Null asks for the items without one. */
 export interface ResolvedFilter {
   readonly author: Account | undefined
   readonly assignee: Account | null | undefined

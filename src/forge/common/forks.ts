@@ -9,7 +9,7 @@ import { accountName } from "./accounts.js"
 export interface ForkAdapter {
   readonly viewer: Answer<string>
   readonly view: (repository: RepositoryName) => Answer<Repository>
-  /** `organisation` is undefined for the viewer's own account. Answers where the fork is. */
+  /** `organisation` is undefined for the viewer's own account. Returns where the fork is. */
   readonly create: (organisation: string | undefined) => Answer<RepositoryName>
   /** Whether the forge has copied the commits yet. */
   readonly isReady: (fork: RepositoryName) => Answer<boolean>
@@ -17,7 +17,7 @@ export interface ForkAdapter {
 
 const same = (a: string | null, b: string): boolean => a?.toLowerCase() === b.toLowerCase()
 
-/** Forks under the same name, and waits for the copy. A namesake that is no fork of this repository is refused. */
+/** Forks under the same name, and waits for the copy. An unrelated repository of that name is refused. */
 export const makeFork =
   (source: RepositoryName, { viewer, view, create, isReady }: ForkAdapter): Forge["repositories"]["fork"] =>
   ({ into } = {}) =>
@@ -31,7 +31,7 @@ export const makeFork =
       if (there !== undefined && same(there.parent, `${source.owner}/${source.name}`)) {
         return yield* Effect.as(Feedback.notice("The fork was already there, and was left as it is."), there)
       }
-      // A repository that has moved away still answers to its old name.
+      // A repository that has moved away is still found under its old name.
       if (there !== undefined && same(there.fullName, `${owner}/${source.name}`)) {
         return yield* refuse("Conflict", `${there.fullName} exists and is no fork of it; fork into another owner.`)
       }

@@ -8,7 +8,7 @@ import type { Capabilities, Forge, ForgeHost } from "../service.js"
 import type { Api } from "../transport/api.js"
 import type { ForgeTransport } from "../transport/service.js"
 
-/** The server knows the token, which is not for this. Our own advice, which follows the brackets, does not count. */
+/** The token is valid but lacks a scope. Only the server's message, in the brackets, is searched. */
 export const lacksScope = (error: Failure): boolean =>
   hasReason("Forbidden")(error) && /\(.*scope.*\);/.test(error.message)
 

@@ -10,14 +10,13 @@ import { ForgeTransport, type Response, type RestRequest } from "../transport/se
 import { users } from "./accounts.js"
 import { ci } from "./ci.js"
 import { commits, refs } from "./commits.js"
-import { files } from "./files.js"
+import { files, templates } from "./files.js"
 import { issues } from "./issues.js"
 import { labels } from "./metadata.js"
 import { pulls } from "./pulls.js"
 import { releases } from "./releases.js"
 import { fork, repositories, viewRepository } from "./repositories.js"
 import { makeRepoApi, makeServerApi } from "./server.js"
-import { templates } from "./templates.js"
 import { threads } from "./threads.js"
 
 /** The portable operations on the server that a transport reaches. */

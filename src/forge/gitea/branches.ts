@@ -56,7 +56,10 @@ export const listPulls = (repo: GiteaRepo, query: RestRequest["query"]): Listing
 
 export const branches = (repo: GiteaRepo): Branches => ({
   read: (name) =>
-    Effect.map(readBranch(repo, name), (branch) => branch && { tip: branch.commit.id, lasting: !!branch.protected }),
+    Effect.map(
+      readBranch(repo, name),
+      (branch) => branch && { tip: branch.commit.id, isProtected: !!branch.protected },
+    ),
   delete: (name) => repo.api.send({ method: "DELETE", path: repo.path("branches", name) }),
   // The list has no filter for the source, and `pulls/BASE/HEAD` answers the oldest match alone.
   pullsFrom: (source, { state = "all" } = {}) => {

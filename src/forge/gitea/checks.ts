@@ -39,7 +39,7 @@ const Combined = Schema.Struct({
 const toChecks = ({ state, statuses }: typeof Combined.Type): ReadonlyArray<Check> =>
   statuses.map(({ context, status, description, target_url }) => ({
     name: context,
-    // A warning is an allowed failure only where the server's own sum lets it through.
+    // A warning is an allowed failure only where the server's combined state lets it through.
     state: status === "warning" && (state === "success" || state === "pending") ? "skipped" : toState(status),
     description: description || null,
     url: target_url || null,

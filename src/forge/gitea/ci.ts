@@ -51,7 +51,7 @@ const states = new Map<string, CheckState>([
   ["cancelled", "cancelled"],
 ])
 
-/** The state of a status, a run or a job. A word that is not known has not passed. */
+/** The state of a status, a run or a job. An unknown state has not passed. */
 export const toState = (word: string): CheckState => states.get(word) ?? "pending"
 
 const toRun = (run: typeof Run.Type): CiRun => ({

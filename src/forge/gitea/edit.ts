@@ -15,7 +15,7 @@ import { withDetails } from "./view.js"
 
 const DRAFT: DraftPrefix = { pattern: draftPrefix, prefix: "WIP: " }
 
-// A server can be set up with other prefixes, which only its answer reveals.
+// A server can be set up with other prefixes, which only its response reveals.
 const noticeDraft = (pull: Pull, expected: boolean): Effect.Effect<void> =>
   toSummary(pull).draft === expected
     ? Effect.void

@@ -1,4 +1,4 @@
-// Gitea drops, without a word, a label that it does not know or that the account may not set.
+// Labels, assignees and milestones. Gitea silently drops a label that is unknown or that the account may not set.
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
@@ -14,7 +14,7 @@ import * as Wire from "./wire.js"
 export const Labels = Schema.Array(Wire.Label)
 
 interface FoundLabel extends Wire.Label {
-  /** Whether the server can filter by it: it splits names at commas, and wants every namesake of the repository's. */
+  /** Whether the server can filter by it: it splits names at commas, and requires all of the repository's labels of one name. */
   readonly filterable: boolean
 }
 

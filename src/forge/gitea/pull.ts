@@ -34,7 +34,7 @@ export type Pull = typeof Pull.Type
 /** A draft is a pull request whose title starts so, unless the server is set up with other words. */
 export const draftPrefix = /^(?:(?:WIP:|\[WIP\])\s*)+/i
 
-export const fromFork = ({ head, base }: Pull): boolean => head.repo_id !== base.repo_id
+const isFromFork = ({ head, base }: Pull): boolean => head.repo_id !== base.repo_id
 
 export const toSummary = (
   pull: Wire.Item & Pick<Pull, "merged"> & Partial<Pick<Pull, "head" | "base">>,
@@ -46,7 +46,7 @@ export const toSummary = (
   targetBranch: pull.base?.label || null,
 })
 
-/** Only what this JSON proves: `completed` adds the awaited reviewers, and `view` the mergeability. */
+/** Only what this JSON shows: `withDetails` adds the awaited reviewers, and `view` the mergeability. */
 export const toPullRequest = (pull: Pull): Model.PullRequest => {
   const summary = toSummary(pull)
   const waiting = summary.state === "open" && summary.draft
@@ -54,8 +54,8 @@ export const toPullRequest = (pull: Pull): Model.PullRequest => {
     ...summary,
     body: pull.body ?? "",
     head: pull.head.sha || null,
-    fromFork: fromFork(pull),
-    fork: fromFork(pull) ? (pull.head.repo?.full_name ?? null) : null,
+    fromFork: isFromFork(pull),
+    fork: isFromFork(pull) ? (pull.head.repo?.full_name ?? null) : null,
     mergeability: waiting ? "blocked" : "unknown",
     mergeDetail: waiting ? "draft" : null,
     retargetTo: null,
@@ -72,7 +72,7 @@ export const headRef = (number: number): string => `refs/pull/${number}/head`
 
 const Refs = Schema.Array(Schema.Struct({ object: Schema.Struct({ sha: Schema.String }) }))
 
-/** `head.sha` follows the branch even after the pull request has ended. Its own ref stays where it was then. */
+/** `head.sha` follows the branch even after the pull request is merged or closed. Its own ref does not. */
 export const readHead = ({ api, path }: GiteaRepo, pull: Pull): Answer<string | null> =>
   pull.state === "open" || pull.head.ref === headRef(pull.number)
     ? Effect.succeed(pull.head.sha || null)

@@ -7,7 +7,7 @@ import type { PullFilter, Pulls } from "../model.js"
 import type { PullReader } from "../review/branches.js"
 import { pullEdits } from "../review/edit.js"
 import { pullMerges } from "../review/merge.js"
-import { isTeam, namesOf, without } from "../review/reviewers.js"
+import { isTeam, missingFrom, namesOf } from "../review/reviewers.js"
 import { branches, listPulls } from "./branches.js"
 import { checks } from "./checks.js"
 import { fileStats } from "./commits.js"
@@ -52,9 +52,9 @@ const matching = (
     // A list's items name the users who were ever asked, and no teams.
     const users = reviewers.filter((name) => !isTeam(name))
     const awaits = (pull: Pull) =>
-      without(users, Wire.logins(pull.requested_reviewers)).length > 0
+      missingFrom(users, Wire.logins(pull.requested_reviewers)).length > 0
         ? Effect.succeed(false)
-        : Effect.map(openRequests(repo, pull.number), (awaited) => without(reviewers, awaited).length === 0)
+        : Effect.map(openRequests(repo, pull.number), (awaited) => missingFrom(reviewers, awaited).length === 0)
     return reviewers.length === 0 ? found : Listing.filterEffect(found, awaits, reviewers)
   })
 

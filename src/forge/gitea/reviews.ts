@@ -58,7 +58,7 @@ export const allReviews = ({ listWithTotal, path }: GiteaRepo, number: number): 
 export const reviews = (repo: GiteaRepo, number: number): Answer<ReadonlyArray<Model.Review>> =>
   Effect.map(allReviews(repo, number), (all) => all.filter(isSubmitted).map(toReview))
 
-/** A request for review stays among the reviews until it is met. */
+/** A request for review is listed among the reviews until that review is given. */
 export const openRequests = (repo: GiteaRepo, number: number): Answer<ReadonlyArray<string>> =>
   Effect.map(allReviews(repo, number), (all) =>
     all

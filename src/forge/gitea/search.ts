@@ -23,7 +23,7 @@ export const listItems = (
       const labels = yield* findLabels(repo, filter.labels ?? [])
       const wanted = yield* resolveFilter(lookups(repo), filter)
       const { author, assignee, milestone } = wanted
-      // Gitea splits a milestone at commas, and has no word for none.
+      // Gitea splits a milestone at commas, and has no filter for none.
       const isMatchedHere = assignee === null || milestone === null || milestone?.name.includes(",") === true
       const there = Wire.names(labels.filter(({ filterable }) => filterable))
       const here = Wire.names(labels.filter(({ filterable }) => !filterable))

@@ -23,7 +23,7 @@ export interface ServerApi {
   readonly viewer: Answer<{ readonly id: number; readonly login: string }>
   /** Fails as Unsupported when this version lacks the feature. */
   readonly requireFeature: (feature: Feature, instead: string) => Answer<void>
-  /** A paged list whose end only its total tells. `open` finds the items, and a total that the body holds. */
+  /** A paged list that has a total and no `Link` header. `open` takes the items, and any total, from a body. */
   readonly listWithTotal: <A, I, Item>(
     schema: Schema.Schema<A, I>,
     open: (body: A) => { readonly items: ReadonlyArray<Item>; readonly total?: number | undefined },
@@ -39,7 +39,7 @@ export interface GiteaRepo extends ServerApi, RepoApi {
 const Settings = Schema.Struct({ max_response_items: Schema.Int.pipe(Schema.positive()) })
 
 export const makeServerApi = (transport: ForgeTransport): ServerApi => {
-  // A larger page than the server's maximum is cut without a word, which would make offsets skip items.
+  // A larger page than the server's maximum is silently cut, which would make offsets skip items.
   const size: Answer<number> = cachedSuccess(
     Effect.suspend(() => api.get(Settings, ["settings", "api"])).pipe(
       Effect.map(({ max_response_items }) => Math.min(max_response_items, 100)),

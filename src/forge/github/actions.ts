@@ -31,14 +31,14 @@ export interface DispatchOptions {
 export interface Workflows {
   readonly list: Listing<Workflow>
   readonly view: (workflow: string) => Answer<Workflow>
-  /** Answers the id of the new run, which is null on GitHub Enterprise Server. */
+  /** Returns the id of the new run, which is null on GitHub Enterprise Server. */
   readonly dispatch: (workflow: string, options?: DispatchOptions) => Answer<{ readonly runId: string | null }>
 }
 
 /** The workflow runs of a repository. */
 export interface Runs {
   readonly view: (runId: string) => Answer<CiRun>
-  /** Answers the run once it has ended, well or badly, and reports progress until then. Default interval: 5 s. */
+  /** Reports progress until the run has finished, and returns it whatever its result. Default interval: 5 s. */
   readonly watch: (runId: string, options?: { readonly interval?: Duration.DurationInput | undefined }) => Answer<CiRun>
   /** Asks the run to stop, which takes a while. */
   readonly cancel: (runId: string) => Answer<void>

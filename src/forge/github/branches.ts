@@ -36,7 +36,10 @@ export const listPulls = (
 
 export const branches = (repo: RepoApi): Branches => ({
   read: (name) =>
-    Effect.map(readBranch(repo, name), (branch) => branch && { tip: branch.commit.sha, lasting: !!branch.protected }),
+    Effect.map(
+      readBranch(repo, name),
+      (branch) => branch && { tip: branch.commit.sha, isProtected: !!branch.protected },
+    ),
   delete: (name) =>
     repo.api
       .send({ method: "DELETE", path: repo.path("git", "refs", "heads", ...name.split("/")) })

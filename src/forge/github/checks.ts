@@ -32,7 +32,8 @@ const Runs = Schema.Struct({ workflow_runs: many(Schema.Struct({ created_at: Sch
 // A fine-grained token reads only some kinds of checks.
 const orNoIfHidden = (read: Answer<boolean>): Answer<boolean> => read.pipe(orElseOn(["Forbidden"], false))
 
-export const history = (repo: RepoApi, { number, head, created_at }: Pull): CheckHistory => {
+/** Where GitHub shows whether a repository checks its pull requests. */
+const history = (repo: RepoApi, { number, head, created_at }: Pull): CheckHistory => {
   const { api, path } = repo
   const any = (route: ReadonlyArray<string>, query = {}) =>
     orNoIfHidden(

@@ -91,7 +91,7 @@ export const ci = (repo: RepoApi): Model.Ci => {
   return {
     runs: ({ branch } = {}) => Listing.map(listRuns(repo, { branch }), toRun),
     jobs: (runId) => Listing.unwrap(Effect.map(numericId("run", runId), (id) => listJobs(repo, id))),
-    // The answer is a redirect to a short-lived address, which the transport follows without the token.
+    // The response is a redirect to a short-lived address, which the transport follows without the token.
     log: (jobId) =>
       numericId("job", jobId).pipe(
         Effect.flatMap((id) => api.send({ method: "GET", path: path("actions", "jobs", id, "logs") })),

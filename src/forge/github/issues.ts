@@ -15,7 +15,7 @@ import { searchItems } from "./search.js"
 export const issues = (repo: RepoApi): Model.Issues => {
   const { api, path, repository } = repo
 
-  // GitHub redirects to a transferred issue, so the answer may come from another repository.
+  // GitHub redirects to a transferred issue, so the response may come from another repository.
   const reader = (onMoved: (sentence: string) => Effect.Effect<void, Failure>) => (number: number) =>
     Effect.gen(function* () {
       const issue = yield* api.get(Issue, path("issues", number))

@@ -1,4 +1,4 @@
-// Merge, close, reopen and update the branch. GitHub lets an admin merge past its rules unasked, so they are checked here.
+// Merge, close, reopen and update the branch.
 
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
@@ -57,7 +57,7 @@ export const readQueue = (
       ),
     )
 
-export const enableAutoMerge = ({ api }: RepoApi, pull: Pull, options: MergeOptions): Answer<unknown> =>
+const enableAutoMerge = ({ api }: RepoApi, pull: Pull, options: MergeOptions): Answer<unknown> =>
   api.graphql(Schema.Unknown, {
     graphql: `mutation($input: EnablePullRequestAutoMergeInput!) {
       enablePullRequestAutoMerge(input: $input) { clientMutationId }
@@ -74,7 +74,7 @@ export const enableAutoMerge = ({ api }: RepoApi, pull: Pull, options: MergeOpti
   })
 
 /** Joining works even where auto-merge is turned off. One that is not ready yet is refused, and joins by auto-merge. */
-export const enqueue = (repo: RepoApi, pull: Pull, options: MergeOptions): Answer<unknown> =>
+const enqueue = (repo: RepoApi, pull: Pull, options: MergeOptions): Answer<unknown> =>
   repo.api
     .graphql(Schema.Unknown, {
       graphql: "mutation($input: EnqueuePullRequestInput!) { enqueuePullRequest(input: $input) { clientMutationId } }",
@@ -101,6 +101,7 @@ const obstacles: Readonly<Record<Exclude<PullRequest["mergeability"], "mergeable
   unknown: "is still being checked by GitHub; try again in a moment",
 }
 
+// GitHub lets an exempt account merge past its rules without being asked to, so they are checked here.
 const requireUnblocked = ({ number, mergeability }: PullRequest, canWait: boolean): Answer<void> => {
   if (mergeability === "mergeable") return Effect.void
   const instead = canWait && mergeability === "blocked" ? ", or ask for an auto-merge" : ""

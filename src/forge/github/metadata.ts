@@ -1,3 +1,4 @@
+// Labels, assignees and milestones.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { type Answer, refuse } from "../answer.js"
@@ -31,7 +32,7 @@ export const labelsForNew = (repo: RepoApi, wanted: Labels = []): Answer<Labels>
     return labels
   })
 
-/** Adds the known labels that an item lacks, and answers those that it then has. */
+/** Adds the known labels that an item lacks, and returns those that it then has. */
 export const applyLabels = ({ api, path }: RepoApi, item: Item, labels: Labels): Answer<Labels> =>
   Effect.gen(function* () {
     const lacking = (present: Labels) => labels.filter((label) => !present.includes(label))

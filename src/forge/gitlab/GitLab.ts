@@ -10,7 +10,7 @@ import { ForgeTransport, type Request, type Response } from "../transport/servic
 import { viewUser } from "./accounts.js"
 import { ci } from "./ci.js"
 import { commits, refs } from "./commits.js"
-import { files } from "./files.js"
+import { files, templates } from "./files.js"
 import { issues } from "./issues.js"
 import { labels } from "./metadata.js"
 import { pulls } from "./pulls.js"
@@ -19,7 +19,6 @@ import { fork, listRepositories, viewRepository } from "./repositories.js"
 import { revokeApproval } from "./reviews.js"
 import { code } from "./search.js"
 import { makeProjectApi, makeServerApi } from "./server.js"
-import { templates } from "./templates.js"
 import { threads } from "./threads.js"
 
 /** The GitLab server that a transport reaches. */

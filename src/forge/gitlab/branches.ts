@@ -46,7 +46,7 @@ export const branches = (project: ProjectApi): Branches => ({
   read: (name) =>
     Effect.map(
       readBranch(project, name),
-      (branch) => branch && { tip: branch.commit.id, lasting: !!(branch.protected || branch.default) },
+      (branch) => branch && { tip: branch.commit.id, isProtected: !!(branch.protected || branch.default) },
     ),
   delete: (name) =>
     orNullIfMissing(project.api.send({ method: "DELETE", path: project.path("repository", "branches", name) })),

@@ -40,7 +40,7 @@ const kindOf = (change: Change): ChangeKind => {
   return before?.slice(0, 2) === after?.slice(0, 2) ? "modified" : "typeChanged"
 }
 
-export const isWithheld = (change: Change): boolean => {
+export const isCollapsed = (change: Change): boolean => {
   if (change.diff !== "") return false
   if (change.collapsed || change.too_large) return true
   if (kindOf(change) === "modified") return modeChange(change) === null
@@ -50,7 +50,7 @@ export const isWithheld = (change: Change): boolean => {
 
 export const toFileStat = (change: Change): FileStat => {
   const binary = change.diff.startsWith("Binary files ")
-  const count = (marker: RegExp) => (binary || isWithheld(change) ? null : (change.diff.match(marker)?.length ?? 0))
+  const count = (marker: RegExp) => (binary || isCollapsed(change) ? null : (change.diff.match(marker)?.length ?? 0))
   return {
     path: change.new_path,
     oldPath: change.renamed_file ? change.old_path : null,
@@ -73,7 +73,7 @@ export const toFileDiff = (change: Change): FileDiff => {
     lines.push(`--- ${change.new_file ? "/dev/null" : a}`, `+++ ${change.deleted_file ? "/dev/null" : b}`)
   }
   const patch = `${lines.join("\n")}\n${change.diff}`
-  return isWithheld(change) ? { ...stat, patch, fullPatchBytes: null } : { ...stat, patch }
+  return isCollapsed(change) ? { ...stat, patch, fullPatchBytes: null } : { ...stat, patch }
 }
 
 /** The number that a line of the new version had in the old one, or null for an added line. */

@@ -6,7 +6,7 @@ import { type Answer, onStatus, refuse } from "../answer.js"
 import * as Listing from "../listing.js"
 import type { EditAdapter } from "../review/edit.js"
 import { type DraftPrefix, titleFor } from "../review/pulls.js"
-import { isTeam, namesOf, type Reviewers, resolveReviewers, without } from "../review/reviewers.js"
+import { isTeam, missingFrom, namesOf, type Reviewers, resolveReviewers } from "../review/reviewers.js"
 import { sanitize } from "../transport/status.js"
 import { findAccount } from "./accounts.js"
 import { parseSource } from "./branches.js"
@@ -22,17 +22,17 @@ import * as Wire from "./wire.js"
  * and adding one again requests nothing.
  */
 const pastReviewers = (project: ProjectApi, request: Wire.MergeRequest): Answer<ReadonlyArray<string>> =>
-  Effect.map(awaitedReviewers(project, request), (awaited) => without(Wire.usernames(request.reviewers), awaited))
+  Effect.map(awaitedReviewers(project, request), (awaited) => missingFrom(Wire.usernames(request.reviewers), awaited))
 
 /** The whole list after an edit. An id of 0 clears it. */
-export const reviewerIds = (
+const reviewerIds = (
   project: ProjectApi,
   request: Wire.MergeRequest,
   wanted: Reviewers,
 ): Answer<ReadonlyArray<number>> =>
   Effect.gen(function* () {
     const staying = wanted.replaces
-      ? without(yield* pastReviewers(project, request), namesOf(wanted))
+      ? missingFrom(yield* pastReviewers(project, request), namesOf(wanted))
       : Wire.usernames(request.reviewers)
     const kept = yield* Effect.forEach(
       (request.reviewers ?? []).filter(({ username }) => staying.includes(username)),
@@ -48,7 +48,7 @@ export const reviewerIds = (
 const Asked = Schema.Struct({ mergeRequestReviewerRereview: Schema.Struct({ errors: Schema.Array(Wire.Text) }) })
 
 /** Asks those of the wanted who have already reviewed, which only GraphQL can. */
-export const requestReviewsAgain = (project: ProjectApi, request: Wire.MergeRequest, wanted: Reviewers): Answer<void> =>
+const requestReviewsAgain = (project: ProjectApi, request: Wire.MergeRequest, wanted: Reviewers): Answer<void> =>
   Effect.gen(function* () {
     if (wanted.users.length === 0) return
     const reviewed = yield* pastReviewers(project, request)

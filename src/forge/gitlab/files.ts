@@ -1,9 +1,10 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { hasReason, orNullIfMissing } from "../answer.js"
+import { hasReason, orNullIfMissing, refuse } from "../answer.js"
 import { filesOf, notAFile, segmentsOf } from "../common/files.js"
 import * as Listing from "../listing.js"
-import type { Files } from "../model.js"
+import { type Files, ItemKind, type TemplateSummary } from "../model.js"
+import type { Forge } from "../service.js"
 import type { ProjectApi } from "./server.js"
 import * as Wire from "./wire.js"
 
@@ -59,3 +60,39 @@ export const files = ({ api, path, details }: ProjectApi): Files => {
       ),
   }
 }
+
+const templateFolders: Readonly<Record<ItemKind, string>> = {
+  issue: ".gitlab/issue_templates",
+  pull_request: ".gitlab/merge_request_templates",
+}
+
+const asTemplate = (path: string): TemplateSummary | null => {
+  const [, folder, name] = /^(.+)\/([^/]+)\.md$/.exec(path) ?? []
+  const kind = ItemKind.literals.find((kind) => templateFolders[kind] === folder)
+  return kind === undefined || name === undefined ? null : { kind, name, path }
+}
+
+const TemplateFile = Schema.Struct({ content: Schema.StringFromBase64 })
+
+export const templates = ({ api, path, webUrl }: ProjectApi): Forge["templates"] => ({
+  list: ({ kind } = {}) =>
+    Listing.fromAll(
+      Effect.gen(function* () {
+        // A missing folder is a 404 since 17.7, which must not hide a missing project.
+        yield* webUrl
+        const trees = yield* Effect.forEach(kind === undefined ? ItemKind.literals : [kind], (kind) =>
+          orNullIfMissing(Listing.all(api.list(Tree, path("repository", "tree"), { path: templateFolders[kind] }))),
+        )
+        return trees.flat().flatMap((entry) => (entry?.type === "blob" ? (asTemplate(entry.path) ?? []) : []))
+      }),
+    ),
+  view: (file) => {
+    const template = asTemplate(file)
+    return template === null
+      ? refuse("NotFound", `${file} is not a template; take a path from the list of templates.`)
+      : Effect.map(api.get(TemplateFile, path("repository", "files", file), { ref: "HEAD" }), ({ content }) => ({
+          ...template,
+          content,
+        }))
+  },
+})

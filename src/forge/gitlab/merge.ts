@@ -53,7 +53,7 @@ const sendMerge = ({ api, path }: ProjectApi, request: Wire.MergeRequest, option
       body: {
         sha: request.sha ?? undefined,
         squash: options.strategy === "squash",
-        // Left out, the author's "delete source branch" box would decide.
+        // Left out, the author's "delete source branch" checkbox would decide.
         should_remove_source_branch: (options.auto && options.deleteBranch) ?? false,
         ...commitMessage(request, options),
         // Renamed in 17.11. A server that knew neither name would merge at once.
@@ -81,14 +81,14 @@ const sendMerge = ({ api, path }: ProjectApi, request: Wire.MergeRequest, option
       }),
     )
 
-/** The merge call ignores `squash: false`, so the merge request's own box is set first, and put back on a refusal. */
+/** The merge call ignores `squash: false`, so the merge request's setting is changed, and restored on a refusal. */
 const withSquash = <A>(
   project: ProjectApi,
   request: Wire.MergeRequest,
   squash: boolean,
   merging: Answer<A>,
 ): Answer<A> => {
-  // A branch rule can override the box.
+  // A branch rule can override that setting.
   const unlessOverridden = ({ squash_on_merge, target_branch }: Wire.MergeRequest) =>
     (squash_on_merge ?? squash) === squash
       ? merging
@@ -99,7 +99,7 @@ const withSquash = <A>(
   if ((request.squash ?? false) === squash) return unlessOverridden(request)
   return Effect.flatMap(updateMergeRequest(project, request.iid, { squash }), (updated) =>
     Effect.tapError(unlessOverridden(updated), (error) =>
-      // Without an answer the merge may be scheduled, and the box must then stay.
+      // Without a response the merge may be scheduled, and the setting must then stay.
       error._tag === "ForgeError" && error.reason !== "Unavailable" && error.reason !== "Undecodable"
         ? Effect.ignore(updateMergeRequest(project, request.iid, { squash: !squash }))
         : Effect.void,
@@ -116,7 +116,7 @@ const TrainEntry = Schema.Struct({ status: Schema.String })
 export const queueEntry = ({ api, path }: ProjectApi, number: number): Answer<QueueEntry | null> =>
   api.get(TrainEntry, path("merge_trains", "merge_requests", number)).pipe(
     Effect.map(({ status }) => (status.endsWith("merged") ? null : { state: status, position: null })),
-    // 403 is the answer of an edition without trains.
+    // An edition without trains returns 403.
     onStatus([403, 404], () => Effect.succeed(null)),
   )
 

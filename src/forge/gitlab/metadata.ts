@@ -1,4 +1,4 @@
-// GitLab creates a label that it does not know, and ignores labels from an account that may not set them.
+// Labels, assignees and milestones. GitLab creates an unknown label, and ignores labels that the account may not set.
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
@@ -29,7 +29,7 @@ export const joinLabels = (names: Names): string | undefined => names.join(",") 
 const ignored = (names: Names): string =>
   `GitLab ignored ${names.map((name) => JSON.stringify(name)).join(", ")}; check that the account may set labels, and give one label for each scope.`
 
-/** The item exists by now, so missing labels qualify the answer instead of failing it. */
+/** The item exists by now, so missing labels give a notice and not an error. */
 export const noticeDroppedLabels = (created: Wire.Item, wanted: Names): Effect.Effect<void> => {
   const dropped = wanted.filter((name) => !created.labels.includes(name))
   return dropped.length === 0 ? Effect.void : Feedback.notice(ignored(dropped))

@@ -68,7 +68,7 @@ export const toSummary = (request: Wire.MergeRequest): PullRequestSummary => ({
   targetBranch: request.target_branch,
 })
 
-/** Only what this JSON proves: `completed` adds the fork and narrows the reviewers. */
+/** Only what this JSON shows: `withDetails` adds the fork and narrows the reviewers. */
 export const toPullRequest = (request: Wire.MergeRequest): PullRequest => ({
   ...toSummary(request),
   body: request.description ?? "",

@@ -6,7 +6,7 @@ import type { PullFilter, PullRequest, Pulls } from "../model.js"
 import { blockIfTargetMerged, type PullReader } from "../review/branches.js"
 import { pullEdits } from "../review/edit.js"
 import { pullMerges } from "../review/merge.js"
-import { namesOf, without } from "../review/reviewers.js"
+import { missingFrom, namesOf } from "../review/reviewers.js"
 import { branches, forkName } from "./branches.js"
 import { checks } from "./checks.js"
 import { conversations } from "./conversations.js"
@@ -34,7 +34,7 @@ const matching = (
     if (reviewers.users.length === 0) return listed
     // GitLab's filter keeps those who have reviewed.
     const awaits = (request: Wire.MergeRequest) =>
-      Effect.map(awaitedReviewers(project, request), (awaited) => without(namesOf(reviewers), awaited).length === 0)
+      Effect.map(awaitedReviewers(project, request), (awaited) => missingFrom(namesOf(reviewers), awaited).length === 0)
     return Listing.filterEffect(listed, awaits, namesOf(reviewers))
   })
 

@@ -9,7 +9,7 @@ import type { NewReview, Review } from "../model.js"
 import { rangeStart, validateReview } from "../review/pulls.js"
 import { maybe } from "../transport/api.js"
 import { postNote, toComment } from "./conversations.js"
-import { changesOf, isWithheld, oldLineOf, rangeEnd, readWithDiff } from "./diffs.js"
+import { changesOf, isCollapsed, oldLineOf, rangeEnd, readWithDiff } from "./diffs.js"
 import { readMergeRequest } from "./pull.js"
 import { escapeBody } from "./quickActions.js"
 import { orNullIfDenied, type ProjectApi } from "./server.js"
@@ -102,7 +102,7 @@ const placeComments = (project: ProjectApi, request: Wire.MergeRequest, comments
         return refuse("Invalid", `The merge request has no new version of ${path}; comment on a file that it changes.`)
       }
       // A new file has only added lines, so its text is not needed.
-      if (!change.new_file && (isWithheld(change) || change.diff.startsWith("Binary files "))) {
+      if (!change.new_file && (isCollapsed(change) || change.diff.startsWith("Binary files "))) {
         return refuse("Invalid", `GitLab shows no lines of ${path}; put that comment in the review's body.`)
       }
       // An unchanged line must be named on both sides, and an added line only on the new one.

@@ -18,7 +18,7 @@ export const Comment = Schema.Struct({
 })
 export type Comment = typeof Comment.Type
 
-/** Who works on an issue or pull request, and for when. An unknown name is an error, and changes nothing. */
+/** The assignees and the milestone of an issue or pull request. An unknown name is an error, and changes nothing. */
 export interface Assignment {
   /** User names, or `@me`. They replace the present ones. A list of only blank names changes nothing. */
   readonly assignees?: ReadonlyArray<string> | undefined
@@ -52,7 +52,7 @@ export interface Conversations<Summary, Whole> {
   readonly viewComment: (number: number, commentId: string) => Answer<Comment>
   readonly edit: (number: number, edit: Edit) => Answer<Whole>
   readonly comment: (number: number, body: string) => Answer<Comment>
-  /** Answers the labels that it has afterwards. */
+  /** Returns the labels that it has afterwards. */
   readonly addLabels: (number: number, labels: ReadonlyArray<string>) => Answer<ReadonlyArray<string>>
   readonly removeLabels: (number: number, labels: ReadonlyArray<string>) => Answer<ReadonlyArray<string>>
 }

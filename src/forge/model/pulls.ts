@@ -40,7 +40,7 @@ export const PullRequest = Schema.Struct({
 })
 export type PullRequest = typeof PullRequest.Type
 
-/** The end of a merge request. `scheduled` is an auto-merge that waits for checks. */
+/** The result of a merge. `scheduled` is an auto-merge that waits for checks. */
 export const Merged = Schema.Struct({
   number: Schema.Int,
   outcome: Schema.Literal("merged", "scheduled"),

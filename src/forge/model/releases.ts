@@ -43,6 +43,6 @@ export interface Releases {
   readonly edit: (tag: string, fields: ReleaseFields) => Answer<Release>
   /** Attaches files from the disk under their own names, one after another. It never replaces an asset. */
   readonly upload: (tag: string, files: ReadonlyArray<string>) => Answer<Release>
-  /** Keeps the tag, and answers the release as it was. */
+  /** Keeps the tag, and returns the release as it was. */
   readonly delete: (tag: string) => Answer<Release>
 }

@@ -34,7 +34,10 @@ export type Repository = typeof Repository.Type
 export const Platform = Schema.Literal("github", "gitlab", "gitea")
 export type Platform = typeof Platform.Type
 
-/** Who requests go out as. `source` says where the token came from, such as `GH_TOKEN` or `gh login`. A token that may not read its own account has no `username`. */
+/**
+ * Who requests go out as. `source` says where the token came from, such as `GH_TOKEN` or `gh login`.
+ * A token that may not read its own account has no `username`.
+ */
 export const AuthStatus = Schema.Struct({ authenticated: Flag, username: MaybeText, source: MaybeText })
 export type AuthStatus = typeof AuthStatus.Type
 

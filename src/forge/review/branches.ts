@@ -7,8 +7,8 @@ import { alreadyOpen, requireOpen } from "./pulls.js"
 
 /** What these rules need from a platform. */
 export interface Branches {
-  /** Null for a branch that does not exist. A protected branch is a lasting one. */
-  readonly read: (name: string) => Answer<{ readonly tip: string; readonly lasting: boolean } | null>
+  /** Null for a branch that does not exist. */
+  readonly read: (name: string) => Answer<{ readonly tip: string; readonly isProtected: boolean } | null>
   readonly delete: (name: string) => Answer<unknown>
   readonly pullsFrom: Pulls["forBranch"]
   /** The numbers of the open pull requests that target a branch. */
@@ -30,19 +30,19 @@ export interface PullReader<Json> {
 const formatNumbers = (numbers: ReadonlyArray<number>): string => numbers.map((number) => `#${number}`).join(", ")
 
 /**
- * Where a target branch went, if it is spent: its one pull request has merged, and it has had no commit since.
+ * Where a branch was merged, if its only pull request has merged and it has had no commit since.
  * A branch such as `develop` merges again and again, and lives on.
  */
 const mergedInto = (branches: Branches, name: string): Answer<string | null> =>
   Effect.gen(function* () {
     const branch = yield* branches.read(name)
-    if (branch === null || branch.lasting) return null
+    if (branch === null || branch.isProtected) return null
     const [only, ...others] = (yield* branches.pullsFrom(name)).filter(({ state }) => state !== "closed")
     if (only?.state !== "merged" || others.length > 0) return null
     return (yield* branches.headOf(only.number)) === branch.tip ? only.targetBranch : null
   })
 
-/** Blocks a pull request whose merge would go into a spent branch, which no forge minds. */
+/** Blocks a pull request whose target has itself merged. No forge checks that. */
 export const blockIfTargetMerged = (
   branches: Branches,
   pull: PullRequest,
@@ -105,8 +105,8 @@ const otherOpenFrom = (branches: Branches, name: string, number: number) =>
   )
 
 /**
- * Deletes the branch of a pull request that has ended, or says why it stays. Left to the forge, the pull requests
- * on top of it would be closed (GitHub) or aimed at the default branch (Gitea), so they are retargeted first.
+ * Deletes the branch of a merged or closed pull request, or says why it stays. Left to the forge, the pull requests
+ * on top of it would be closed (GitHub) or retargeted to the default branch (Gitea), so they are retargeted first.
  */
 export const deleteSourceBranch = (branches: Branches, pull: PullRequest): Effect.Effect<void> =>
   Effect.gen(function* () {
@@ -133,7 +133,7 @@ export const deleteSourceBranch = (branches: Branches, pull: PullRequest): Effec
     orNotice<void>(`#${pull.number} is ${pull.state}, but its branch ${pull.sourceBranch} was not deleted`, undefined),
   )
 
-/** An auto-merge deletes its branch when nobody is there to retarget the pull requests that need it. */
+/** The forge deletes the branch after an auto-merge, when this code can no longer retarget its dependents. */
 export const requireNoDependents = (branches: Branches, { number, sourceBranch: name }: PullRequest): Answer<void> =>
   Effect.gen(function* () {
     if (name === null) return

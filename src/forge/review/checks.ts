@@ -47,7 +47,7 @@ export interface CheckHistory {
 /** How many commits or pull requests of a kind are asked for their checks. */
 export const SAMPLE_SIZE = 5
 
-/** Whether any of these reads says yes. What is gone says no. */
+/** Whether any of these reads gives true. A 404 counts as false. */
 export const anyOf = (reads: ReadonlyArray<Answer<boolean>>): Answer<boolean> =>
   Effect.exists(reads, (read) => Effect.map(orNullIfMissing(read), Boolean), { concurrency: 4 })
 

@@ -1,5 +1,5 @@
 // Nothing merges over a failing check, a pending check or a request for changes, unless the caller accepts it.
-// A forge minds only what its settings require, so the rule is kept here, for all of them.
+// A forge enforces only what its settings require, so this rule is enforced here, for all of them.
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { type Answer, hasReason, refuse } from "../answer.js"
@@ -29,7 +29,7 @@ const checkBlockers = ({ name, state }: Check): ReadonlyArray<AcceptableBlocker>
 
 const notStarted: AcceptableBlocker = { kind: "pendingCheck", message: "Its checks have not started." }
 
-/** What the checks and the reviews hold against a merge. */
+/** The blockers that come from checks and reviews. */
 export const acceptableBlockers = (
   checks: Checks | null,
   reviews: ReadonlyArray<Review> | null,
@@ -81,13 +81,13 @@ const formatBlockers = (found: ReadonlyArray<AcceptableBlocker>): string => {
 
 /**
  * Refuses a merge over anything that was not accepted, and an auto-merge that the forge would not hold back for the
- * checks, of this head or a later one. `pending` says that the auto-merge has checks to wait for.
+ * checks, of this head or a later one. Returns whether any check is pending.
  */
 export const requireGreen = (
   number: number,
   gate: MergeGate,
   { accept = [], auto, isQueued }: MergeOptions & { readonly isQueued: boolean },
-): Answer<{ readonly pending: boolean }> =>
+): Answer<boolean> =>
   Effect.gen(function* () {
     const read = <A>(part: string, answer: Answer<A>, kinds: ReadonlyArray<Acceptable>): Answer<A | null> =>
       Effect.catchIf(answer, hasReason("Forbidden", "Unsupported"), (error) => {
@@ -99,7 +99,7 @@ export const requireGreen = (
       read("checks", gate.checks, ["failingCheck", "pendingCheck"]),
       read("reviews", gate.reviews, ["changesRequested"]),
     ] as const
-    // Both are read to their end, so that the same cause always gives the same error.
+    // Both reads finish, so that the same cause always gives the same error.
     const [checks, reviews] = yield* Effect.flatMap(Effect.all(reads, { concurrency: 2, mode: "either" }), Either.all)
     const found = acceptableBlockers(checks, reviews)
     const against = unaccepted(found, auto ? [...accept, "pendingCheck"] : accept)
@@ -110,27 +110,27 @@ export const requireGreen = (
       return yield* refuse("Conflict", `#${number} was not merged. ${formatBlockers(against)} ${next}`)
     }
     const pending = found.filter(({ kind }) => kind === "pendingCheck")
-    const verdict = { pending: auto === true && pending.length > 0 }
-    if (!auto || checks === null) return verdict
+    const hasPending = pending.length > 0
+    if (!auto || checks === null) return hasPending
     const mayMergeRed = gate.survivesPush && checks.state !== "none" && !accept.includes("failingCheck")
-    if (!verdict.pending && !(mayMergeRed && gate.isBlocked)) return verdict
+    if (!hasPending && !(mayMergeRed && gate.isBlocked)) return hasPending
 
     const waits = yield* gate.autoMergeWaits(checks)
     const isUnstarted = checks.checks.length === 0 && !waits.forStart
     const optional = checks.checks.filter((check) => !waits.forCheck(check))
-    const passedOver = isUnstarted
+    const notAwaited = isUnstarted
       ? [notStarted]
       : optional.filter(({ state }) => state === "pending").flatMap(checkBlockers)
-    const isHeld = isQueued || waits.forOtherRule || passedOver.length < pending.length
-    const unset = (why: string) => refuse("Conflict", `No auto-merge of #${number} was set. ${why}`)
-    if (passedOver.length > 0 && !(isHeld && accept.includes("pendingCheck"))) {
-      const cause = `${formatBlockers(passedOver)} The forge does not require that, so its auto-merge would not wait.`
+    const isHeld = isQueued || waits.forOtherRule || notAwaited.length < pending.length
+    const refuseAuto = (why: string) => refuse("Conflict", `No auto-merge of #${number} was set. ${why}`)
+    if (notAwaited.length > 0 && !(isHeld && accept.includes("pendingCheck"))) {
+      const cause = `${formatBlockers(notAwaited)} The forge does not require that, so its auto-merge would not wait.`
       const kinds = mayMergeRed ? "pendingCheck and failingCheck" : "pendingCheck"
-      return yield* unset(`${cause} Wait for its checks and then merge${isHeld ? `, or accept ${kinds}` : ""}.`)
+      return yield* refuseAuto(`${cause} Wait for its checks and then merge${isHeld ? `, or accept ${kinds}` : ""}.`)
     }
-    if (!mayMergeRed || (!isUnstarted && optional.length === 0)) return verdict
+    if (!mayMergeRed || (!isUnstarted && optional.length === 0)) return hasPending
     const names = optional.slice(0, SHOWN).map(({ name }) => name)
     const which = isUnstarted ? "its checks" : `${names.join(", ")}${optional.length > SHOWN ? " and more" : ""}`
     const cause = `The forge does not require ${which}, so it would also merge a later push that fails there.`
-    return yield* unset(`${cause} Merge once its overview shows no blocker, or accept failingCheck.`)
+    return yield* refuseAuto(`${cause} Merge once its overview shows no blocker, or accept failingCheck.`)
   })

@@ -23,7 +23,7 @@ const LONGEST_LINE = 1000
 const bytesOf = (line: string): number => Buffer.byteLength(line) + 1
 
 /**
- * The lines up to the failure, within `maxBytes`. Lines further up that speak of trouble get up to a third of
+ * The lines up to the failure, within `maxBytes`. Lines further up that mention an error get up to a third of
  * that room, since the cause is often far above a long summary.
  */
 export const failureExcerpt = (log: string, maxBytes: number): string => {

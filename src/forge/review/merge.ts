@@ -1,4 +1,4 @@
-// Merge, close, reopen and update the branch. The checks and their order are here, and each platform adds its requests.
+// Merge, close, reopen and update the branch. The checks are here, and each platform adds its requests.
 import * as Effect from "effect/Effect"
 import * as Feedback from "../../process/Feedback.js"
 import { type Answer, refuse } from "../answer.js"
@@ -68,7 +68,6 @@ const joinQueue = (queue: MergeQueue, { title, message }: MergeOptions, waits: b
     ? queue.join(waits)
     : refuse("Invalid", "A merge queue or train writes its own commit message; leave the title and the message out.")
 
-/** The writes that end a pull request, bring it back, or update its branch. */
 export const pullMerges = <Json>(
   { branches, read, toPullRequest, withDetails }: PullReader<Json>,
   adapter: MergeAdapter<Json>,
@@ -93,7 +92,7 @@ export const pullMerges = <Json>(
       if (queue?.alreadyJoined)
         return yield* Effect.as(Feedback.notice(`It was already in the ${queue.name}.`), scheduled)
       const gate = yield* prepared.gate
-      const { pending } = yield* requireGreen(pull.number, gate, { ...options, isQueued: queue !== null })
+      const pending = yield* requireGreen(pull.number, gate, { ...options, isQueued: queue !== null })
       // One with nothing to wait for is merged at once: only then does Gitea enforce the head.
       const waits = options.auto === true && (pending || gate.isBlocked)
       if (queue !== null) return yield* joinQueue(queue, options, waits)

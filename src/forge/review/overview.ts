@@ -70,10 +70,10 @@ const blockersOf = (pull: Omit<Overview, "blockers">): ReadonlyArray<Blocker> =>
 }
 
 // GitLab has no diff for a merge request without commits (Conflict), and a diff can be too large (Invalid).
-const isWithheld = hasReason("Unauthenticated", "Forbidden", "Unsupported", "Conflict", "Invalid")
+const isUnreadable = hasReason("Unauthenticated", "Forbidden", "Unsupported", "Conflict", "Invalid")
 
 export const ifReadable = <A>(part: string, answer: Answer<A>): Answer<A | null> =>
-  Effect.catchIf(answer, isWithheld, (error) =>
+  Effect.catchIf(answer, isUnreadable, (error) =>
     Effect.as(Feedback.notice(`The ${part} could not be read: ${error.message}`), null),
   )
 

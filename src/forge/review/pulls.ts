@@ -1,4 +1,4 @@
-// The rules for pull requests that hold on every platform, so that one situation gets one answer.
+// Checks and helpers for pull requests that are the same on every platform.
 
 import * as Effect from "effect/Effect"
 import * as Feedback from "../../process/Feedback.js"
@@ -53,7 +53,7 @@ export const noticeStillUpdating: Effect.Effect<void> = Feedback.notice(
   "The forge has not finished updating the branch; view the pull request later.",
 )
 
-/** A fork is not the repository that a write is aimed at, and a branch of that name here is another branch. */
+/** A fork's branch is not ours to delete, and a branch of that name here is another branch. */
 export const requireDeletable = ({ fromFork, sourceBranch }: PullRequest, defaultBranch: string | null): Guard => {
   if (!fromFork && sourceBranch !== defaultBranch) return Effect.void
   const cause = fromFork ? "is in a fork, not in this repository" : "is the default branch"

@@ -23,7 +23,7 @@ export const isTeam = (name: string): boolean => name.includes("/")
 export const namesOf = ({ users, teams }: Reviewers): Names => [...users.map(({ username }) => username), ...teams]
 
 /** The names that `others` lacks, in any letter case. */
-export const without = (names: Names, others: Names): Names =>
+export const missingFrom = (names: Names, others: Names): Names =>
   names.filter((name) => !others.some((other) => other.toLowerCase() === name.toLowerCase()))
 
 /** Looks reviewers up, so that an unknown name fails before anything is written. */
@@ -45,7 +45,7 @@ export const resolveReviewers = (find: FindAccount, owner: string, typed: Names)
   })
 
 const toRemove = (awaited: Names, wanted: Reviewers): Names =>
-  wanted.replaces ? without(awaited, namesOf(wanted)) : []
+  wanted.replaces ? missingFrom(awaited, namesOf(wanted)) : []
 
 /** Asks and withdraws, on the route that GitHub and Gitea share. Adding comes first: it may be refused. */
 export const requestReviews = (
@@ -64,13 +64,13 @@ export const requestReviews = (
       : api.send({ method, path: path("pulls", number, "requested_reviewers"), body })
   }
   return Effect.asVoid(
-    Effect.zipRight(send("POST", without(namesOf(wanted), awaited)), send("DELETE", toRemove(awaited, wanted))),
+    Effect.zipRight(send("POST", missingFrom(namesOf(wanted), awaited)), send("DELETE", toRemove(awaited, wanted))),
   )
 }
 
 /** Other reviewers count only if they were to be replaced: a new pull request may have got its code owners. */
 export const ignoredReviewers = (wanted: Reviewers, { number, requestedReviewers }: PullRequest): string | null =>
   describeIgnored(number, "reviewer", [
-    ...without(namesOf(wanted), requestedReviewers).map((name) => `ask ${name}`),
+    ...missingFrom(namesOf(wanted), requestedReviewers).map((name) => `ask ${name}`),
     ...toRemove(requestedReviewers, wanted).map((name) => `release ${name}`),
   ])

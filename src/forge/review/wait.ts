@@ -12,8 +12,8 @@ const FIRST_PAUSE = 1000
 const LONGEST_PAUSE = 15_000
 
 /**
- * Asks for a pull request's checks until they pass or one fails, or the time is up, and gives the last answer.
- * Having no checks yet is no answer, and neither are those of a commit other than `expectedHead`.
+ * Polls a pull request's checks until they pass or one fails, or the time is up, and returns the last result.
+ * It keeps waiting while there are no checks yet, or the head is not `expectedHead`.
  */
 export const waitForChecks = (
   forge: Forge,
@@ -27,7 +27,7 @@ export const waitForChecks = (
       expectedHead === undefined ? Effect.void : requireHead(head, expectedHead),
     )
     for (let pause = FIRST_PAUSE; ; pause = Math.min(pause * 1.5, LONGEST_PAUSE)) {
-      // A notice qualifies one answer, so only those of the last are passed on.
+      // Notices belong to one poll, so only those of the last are passed on.
       const { value: seen, notices } = yield* Feedback.collectNotices(Effect.either(look))
       const answer = Effect.zipRight(Effect.forEach(notices, Feedback.notice), seen)
       const left = deadline - (yield* Clock.currentTimeMillis)

@@ -19,7 +19,7 @@ export interface Api {
   readonly transport: ForgeTransport
   /** Fails on any status but 2xx. */
   readonly send: (request: Request) => Answer<Response>
-  /** The second half of `send`, for a route whose refusals can be answers. */
+  /** The second half of `send`, for a route whose error responses carry a result. */
   readonly requireSuccess: (request: Request, response: Response) => Answer<Response>
   readonly decode: <A, I>(schema: Schema.Schema<A, I>, response: Response) => Answer<A>
   readonly json: <A, I>(schema: Schema.Schema<A, I>, request: RestRequest) => Answer<A>

@@ -1,9 +1,11 @@
 // A request in the form that is sent, and the rules that hold whichever transport sends it.
+
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import type * as Either from "effect/Either"
 import * as Option from "effect/Option"
 import * as Redacted from "effect/Redacted"
+import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
 import { makeSlots } from "../../process/slots.js"
 import type { Answer, Failure } from "../answer.js"
@@ -30,7 +32,7 @@ export type Attempt = (call: Call, token: Token | null) => Answer<Response>
 export interface Limits {
   /** The deadline of a request, its retries and redirects included. Default: 60 seconds; an upload gets more. */
   readonly timeout?: Duration.DurationInput | undefined
-  /** The cap on one answer. Default: 64 MiB. */
+  /** The cap on one response. Default: 64 MiB. */
   readonly maxResponseBytes?: number | undefined
   /** How many requests are under way at one time. Default: 8. */
   readonly concurrency?: number | undefined
@@ -77,7 +79,7 @@ export const allowAnonymous = (platform: Platform, call: Call): Effect.Effect<vo
   return new ForgeError({ reason: "Unauthenticated", message })
 }
 
-/** The error for a call that got no whole answer. `what` completes "GitHub …". */
+/** The error for a call that got no complete response. `what` completes "GitHub …". */
 export const noResponseError = (platform: Platform, call: Call, what: string, next = "try again later"): ForgeError => {
   const advice = call.write ? UNCERTAIN_WRITE : next
   return new ForgeError({ reason: "Unavailable", message: `${platformNames[platform]} ${what}; ${advice}.` })
@@ -94,11 +96,12 @@ const isTransient = (outcome: Either.Either<Response, Failure>): boolean =>
     ? outcome.left._tag === "ForgeError" && outcome.left.reason === "Unavailable"
     : [500, 502, 503, 504].includes(outcome.right.status)
 
-/** Tries twice more, after 100 and 400 ms. */
-const withRetries = (attempt: Answer<Response>, pause = 100): Answer<Response> =>
-  Effect.flatMap(Effect.either(attempt), (outcome) =>
-    pause <= 400 && isTransient(outcome) ? Effect.delay(withRetries(attempt, pause * 4), pause) : outcome,
+const withRetries = (attempt: Answer<Response>): Answer<Response> => {
+  const schedule = Schedule.passthrough<unknown, Either.Either<Response, Failure>, never>(
+    Schedule.fromDelays("100 millis", "400 millis"),
   )
+  return Effect.flatten(Effect.repeat(Effect.either(attempt), { schedule, while: isTransient }))
+}
 
 // Some servers and proxies quote the credential that they refuse. A very short one would match ordinary words.
 const redactToken = (response: Response, token: Token | null): Response => {

@@ -48,7 +48,7 @@ const parseResponse = ({ platform }: Server, { stdout, stderr }: Output): Respon
 
 const isJson = (text: string): boolean => Option.isSome(Schema.decodeOption(Schema.parseJson())(text))
 
-// Go's errors run from the request's URL down to the cause, so the last part says the most and names the least.
+// Go's errors start with the request's URL and end with the cause, so only the last part is kept.
 const causeOf = ({ host }: Server, stderr: string): string =>
   sanitize(stderr.trim().split(/:\s/).at(-1) ?? "")
     .replaceAll(host, "<host>")
@@ -79,7 +79,7 @@ export const cliAttempt = (
           }),
         )
         const response = parseResponse(server, output)
-        // A success with a failing exit code was cut off, unless it is GraphQL's whole answer with errors in it.
+        // A success with a failing exit code was cut off, unless it is GraphQL's whole response with errors in it.
         const isWhole = (answer: Response) =>
           output.exitCode === 0 || answer.status >= 300 || (call.target === null && isJson(answer.body))
         if (response !== null && isWhole(response)) return response

@@ -27,7 +27,7 @@ import { platformNames } from "./status.js"
 const STEP = 1024 * 1024
 
 /** A file as the body of a request. It is read as the connection takes it, with progress for each mebibyte. */
-export const fileBody = (fs: FileSystem, { file, size }: Upload): Effect.Effect<HttpBody.HttpBody> =>
+const fileBody = (fs: FileSystem, { file, size }: Upload): Effect.Effect<HttpBody.HttpBody> =>
   // The client reads the body on a fiber of its own, which would lack the listener for progress.
   Effect.map(Effect.context<never>(), (context) => {
     const message = `Uploading ${basename(file)}`

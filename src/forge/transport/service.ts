@@ -32,7 +32,7 @@ export interface GraphqlRequest {
 /** One call to a forge. */
 export type Request = RestRequest | GraphqlRequest
 
-/** The answer to a call, whatever its status. Header names are in lower case. */
+/** The response to a call, whatever its status. Header names are in lower case. */
 export interface Response {
   readonly status: number
   readonly headers: Readonly<Record<string, string>>
@@ -42,7 +42,7 @@ export interface Response {
 /** How one forge server is reached. */
 export interface ForgeTransport {
   readonly platform: Platform
-  /** Fails only when there is no answer. A write is never sent twice, and never without a credential. */
+  /** Fails only when there is no response. A write is never sent twice, and never without a credential. */
   readonly send: (request: Request) => Answer<Response>
   /** Where the pinned credential came from, or null when requests are anonymous. */
   readonly credentialSource: Answer<string | null>

@@ -1,4 +1,4 @@
-// Turns an answer that is not a success into a ForgeError.
+// Turns a response that is not a success into a ForgeError.
 import * as Option from "effect/Option"
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
@@ -38,7 +38,7 @@ export const sanitize = (text: string): string =>
     .slice(0, 400)
     .replace(/\.$/, "")
 
-/** What the server said was wrong, or "" for an HTML page or an empty body. */
+/** The server's error message, or "" for an HTML page or an empty body. */
 const serverMessage = ({ body }: Response): string =>
   Option.match(Schema.decodeOption(Schema.parseJson())(body), {
     onNone: () => (body.includes("<") ? "" : sanitize(body)),
@@ -66,7 +66,7 @@ export const rateLimited = (platform: Platform, response: Response, now: number)
   return new ForgeError({ reason: "RateLimited", message, status: response.status, retryAfterSeconds })
 }
 
-/** What to do after a write that got no answer, or a server error. */
+/** What to do after a write that got no response, or a server error. */
 export const UNCERTAIN_WRITE = "the change may or may not have been made, so look before you repeat it"
 
 interface SentRequest {

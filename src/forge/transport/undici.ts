@@ -12,7 +12,7 @@ import type { Server, Variables } from "../auth/server.js"
 import { ForgeError } from "../ForgeError.js"
 
 // Node reads NODE_EXTRA_CA_CERTS by itself, but not SSL_CERT_FILE, which is what gh, glab and tea trust.
-// Like them, pass over a file that cannot be read: the handshake then names the problem.
+// Like them, skip a file that cannot be read: the handshake then names the problem.
 const tlsOptions = (environment: Variables) =>
   Effect.gen(function* () {
     const { SSL_CERT_FILE, NODE_EXTRA_CA_CERTS } = environment
