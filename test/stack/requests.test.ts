@@ -63,6 +63,7 @@ const stacked = (layout = "git") =>
 const transport = (platform, routeOf, routes) => ({
   platform,
   credentialSource: Effect.succeed("test"),
+  lacks: Effect.succeed([]),
   send: (request) =>
     Effect.sync(() => {
       const route = routeOf(request)

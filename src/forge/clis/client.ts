@@ -70,10 +70,9 @@ export const makeClient = (
     const attempt = cliAttempt(server, { runner, help, fs: yield* currentFiles, limit: responseCap(options) })
     const transport: ForgeTransport = {
       ...makeTransport(platform, pinned, options, attempt),
-      lacks:
-        platform === "gitea"
-          ? Effect.map(help, (text) => ["releases.upload", ...(takesJson(text) ? [] : needLists)])
-          : undefined,
+      ...(platform === "gitea" && {
+        lacks: Effect.map(help, (text) => ["releases.upload", ...(takesJson(text) ? [] : needLists)]),
+      }),
     }
 
     const command = (args: ReadonlyArray<string>, okExitCodes?: Invocation["okExitCodes"]) =>

@@ -157,6 +157,7 @@ export const makeTransport = (
     credentialSource: Effect.map(pinned.get, (token) => token?.source ?? null),
     gitToken: Effect.map(pinned.get, (token) => (token === null || token.routes ? null : token.secret)),
     forgetCredential: pinned.forget,
+    lacks: Effect.succeed([]),
     send: (request) =>
       Effect.gen(function* () {
         const call = yield* toCall(platform, request)

@@ -4,6 +4,7 @@ import * as Gitea from "../../../src/forge/gitea/Gitea.js"
 const { auth, repository, platform, capabilities, ...groups } = Gitea.host({
   platform: "gitea",
   send: () => Effect.never,
+  lacks: Effect.never,
 }).at({})
 
 /** Every operation of a `Forge` that sends a request, as `group.method`. */

@@ -40,6 +40,7 @@ const adjustments = {
 const examples = (reads = []) => ({
   platform: "github",
   credentialSource: Effect.succeed("test"),
+  lacks: Effect.succeed([]),
   send: (request) =>
     Effect.sync(() => {
       const { status, body: example } = exampleFor(request)
