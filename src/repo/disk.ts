@@ -5,14 +5,6 @@ import type { PlatformError } from "@effect/platform/Error"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 
-/** What is at a path. A link is not followed. */
-export const typeAt = (fs: FileSystem, file: string): Effect.Effect<string | null> =>
-  fs.readLink(file).pipe(
-    Effect.as("SymbolicLink"),
-    Effect.orElse(() => Effect.map(fs.stat(file), ({ type }) => type)),
-    Effect.orElseSucceed(() => null),
-  )
-
 /** Puts what `write` makes at a file's path in one step, so that a failure halfway leaves the old file whole. */
 const replaceFile = (
   fs: FileSystem,

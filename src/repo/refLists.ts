@@ -1,10 +1,9 @@
 // What the lists of branches and tags share: name patterns, and a cache, so that paging does not read every ref again.
 
 import { join } from "node:path"
-import { makeNoop } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import { matchesGlob } from "../diff/glob.js"
-import { type Files, makeFiles } from "../files/Files.js"
+import type { Files } from "../files/Files.js"
 import { cacheUntilChanged } from "../files/untilChanged.js"
 import type { Location } from "../git/location.js"
 import type { Sorting } from "../git/refOrder.js"
@@ -62,6 +61,3 @@ export const refListCache = <A>(fs: Files): ((store: Store, query: unknown, read
   const cache = cacheUntilChanged<A>(fs, 1)
   return (store, query, read) => cache(JSON.stringify(query), Effect.all({ value: read, files: refFiles(fs, store) }))
 }
-
-/** For callers that do not pass their `Files` yet. */
-export const lastList = <A>() => refListCache<A>(makeFiles(makeNoop({})))

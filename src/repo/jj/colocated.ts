@@ -23,7 +23,7 @@ export const switchedByGit = (workspace: Workspace): Effect.Effect<boolean> => {
   return Effect.zipWith(
     modified(join(workspace.layout.headDir, "HEAD")),
     modified(positionFile(workspace)),
-    (head, pin) => head > pin,
+    (head, saved) => head > saved,
   ).pipe(Effect.orElseSucceed(() => false))
 }
 

@@ -103,9 +103,7 @@ export const writePin = (workspace: WritableWorkspace, pin: Pin | null): Answer<
     yield* replaceFile(fs, path, `${JSON.stringify(pin)}\n`)
   }).pipe(Effect.uninterruptible)
 
-const PreviousCheckouts = Schema.parseJson(
-  Schema.Struct({ version: Schema.Literal(1), places: Schema.Array(Schema.String) }),
-)
+const Checkouts = Schema.parseJson(Schema.Struct({ version: Schema.Literal(1), places: Schema.Array(Schema.String) }))
 const MAX_PREVIOUS_CHECKOUTS = 50
 
 const previousCheckoutsFile = (workspace: Workspace): string => join(stateDirectory(workspace), "left.json")
@@ -115,7 +113,7 @@ export const previousCheckouts = (workspace: Workspace): Effect.Effect<ReadonlyA
   workspace.fs
     .readFileString(previousCheckoutsFile(workspace))
     .pipe(
-      Effect.flatMap(Schema.decode(PreviousCheckouts)),
+      Effect.flatMap(Schema.decode(Checkouts)),
       Effect.match({ onFailure: () => [], onSuccess: ({ places }) => places }),
     )
 
@@ -125,6 +123,6 @@ export const noteLeaving = (workspace: WritableWorkspace, { branch, head }: Pin)
     const place = branch ?? head
     if (place === null) return
     const places = [place, ...(yield* previousCheckouts(workspace))].slice(0, MAX_PREVIOUS_CHECKOUTS)
-    const text = yield* Schema.encode(PreviousCheckouts)({ version: 1, places })
+    const text = yield* Schema.encode(Checkouts)({ version: 1, places })
     yield* replaceFile(workspace.fs, previousCheckoutsFile(workspace), text)
   }).pipe(Effect.ignore)

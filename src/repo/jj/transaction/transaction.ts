@@ -39,8 +39,8 @@ const transact = <A, E extends { readonly _tag: string }>(
 ): Effect.Effect<A, E | Failure> =>
   Effect.uninterruptibleMask((interruptible) =>
     Effect.gen(function* () {
-      const savedPin = Effect.orElseSucceed(writer.fs.readFileString(positionFile(writer)), () => null)
-      const pinBefore = yield* savedPin
+      const positionText = Effect.orElseSucceed(writer.fs.readFileString(positionFile(writer)), () => null)
+      const textBefore = yield* positionText
       // A write that was killed may have left files there.
       yield* restoreMovedAside(writer)
       const guard = guardCheckouts(writer, start, note, written)
@@ -50,7 +50,7 @@ const transact = <A, E extends { readonly _tag: string }>(
       const isRolledBack =
         Exit.isFailure(exit) && !(exit.cause._tag === "Fail" && exit.cause.error instanceof RollbackRefused)
       const finishRollback = Effect.gen(function* () {
-        if ((yield* savedPin) !== pinBefore) yield* writePin(writer, start.pin)
+        if ((yield* positionText) !== textBefore) yield* writePin(writer, start.pin)
         yield* untrackAgain(writer, start)
       })
       // The outcome is decided by now, so a failure here is only a notice.
