@@ -38,38 +38,33 @@ import type { Head } from "../undo/journal/entry.js"
 import { type Branch, type BranchReads, type BranchWrites, editsConflict, remoteBranch } from "./branches.js"
 import { mayGuess, mayTrack, pickNamesake, trackFetched } from "./tracking.js"
 
-const gitBranchLists = (context: Context): Pick<BranchReads, "listBranches"> => {
+const listBranches = (context: Context): BranchReads["listBranches"] => {
   const { client, git } = context
   const last = refListCache<ReadonlyArray<Branch>>(context.fs)
-  const local: Answer<ReadonlyArray<Branch>> = Effect.zipWith(
-    client.branches,
-    rebasedBranch(context),
-    (branches, rebased) =>
-      branches.map((branch) => ({
-        ...branch,
-        current: branch.current || branch.name === rebased,
-        upstreamGone: branch.upstream !== null && branch.ahead === null,
-      })),
+  const local = Effect.zipWith(client.branches, rebasedBranch(context), (branches, rebased) =>
+    branches.map((branch) => ({
+      ...branch,
+      current: branch.current || branch.name === rebased,
+      upstreamGone: branch.upstream !== null && branch.ahead === null,
+    })),
   ).pipe(explained)
 
   const all = refListCache<ReadonlyArray<Branch>>(context.fs)(client, null, local)
 
-  return {
-    listBranches: ({ remote, pattern, contains, sort, sortKeys } = {}) =>
-      Effect.gen(function* () {
-        const ids = yield* Effect.forEach(each(contains), (rev) => resolve(client, rev))
-        const kind = remote ? "remotes" : "heads"
-        const sorting = sort === "name" ? BY_NAME : yield* explained(configuredSorting(git, kind, sortKeys))
-        const list = Effect.gen(function* () {
-          const found = named(remote ? (yield* client.remoteBranches).map(remoteBranch) : yield* all, pattern)
-          const branches = sorting.keys.length === 0 ? found : inOrderOf(found, yield* sortedNames(git, kind, sorting))
-          if (ids.length === 0) return branches
-          const having = yield* branchesWith(git, ids, kind)
-          return branches.filter(({ name }) => having.has(name))
-        })
-        return yield* last(client, [remote, pattern, ids, sorting], explained(list))
-      }),
-  }
+  return ({ remote, pattern, contains, sort, sortKeys } = {}) =>
+    Effect.gen(function* () {
+      const ids = yield* Effect.forEach(each(contains), (rev) => resolve(client, rev))
+      const kind = remote ? "remotes" : "heads"
+      const sorting = sort === "name" ? BY_NAME : yield* explained(configuredSorting(git, kind, sortKeys))
+      const list = Effect.gen(function* () {
+        const found = named(remote ? (yield* client.remoteBranches).map(remoteBranch) : yield* all, pattern)
+        const branches = sorting.keys.length === 0 ? found : inOrderOf(found, yield* sortedNames(git, kind, sorting))
+        if (ids.length === 0) return branches
+        const having = yield* branchesWith(git, ids, kind)
+        return branches.filter(({ name }) => having.has(name))
+      })
+      return yield* last(client, [remote, pattern, ids, sorting], explained(list))
+    })
 }
 
 const refOf = (name: string): string => `refs/heads/${name}`
@@ -188,7 +183,7 @@ const isMerged = (context: Context, id: string) =>
 /** Branches, on git. */
 export const gitBranches = (context: Context, transact: Transact): BranchReads & Unlocked<BranchWrites> => ({
   currentBranch: explained(currentBranch(context)),
-  ...gitBranchLists(context),
+  listBranches: listBranches(context),
   checkout: (reference) => transact((tx) => checkout(tx, reference)),
   // git never rewrites a commit when a file is saved, so new work always starts as a child of what is checked out.
   newChild: (reference) => transact((tx) => checkout(tx, reference)),

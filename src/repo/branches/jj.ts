@@ -32,7 +32,7 @@ import { quoted } from "../messages.js"
 import { repoError } from "../RepoError.js"
 import { requireNoConflicts } from "../refusals.js"
 import { type BranchReads, type BranchWrites, editsConflict } from "./branches.js"
-import { jjBranchLists } from "./jj/list.js"
+import { listBranches } from "./jj/list.js"
 import { mayGuess, mayTrack, pickNamesake } from "./tracking.js"
 
 /** The remote's bookmark that a new local one of its name starts from. */
@@ -124,7 +124,7 @@ export const jjBranches = (workspace: Context): BranchReads & BranchWrites => {
   const nameUnborn = (writer: Writer, name: string) =>
     Effect.as(writePin(writer, { branch: name, head: null }), { name, id: null })
   return {
-    ...jjBranchLists(workspace),
+    listBranches: listBranches(workspace),
     currentBranch: onWorkingCopy(workspace)(Effect.map(locate(workspace), ({ branch }) => branch)),
     checkout: switching,
     newChild: switching,

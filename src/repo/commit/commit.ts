@@ -11,7 +11,7 @@ import { repoError } from "../RepoError.js"
 export const Committed = Schema.Struct({ id: Text, changeId: MaybeText, branch: MaybeText, paths: Texts })
 export type Committed = typeof Committed.Type
 
-/** What a commit holds, and what it says of itself. */
+/** The changes, message and other details of a new commit. */
 export interface CommitOptions extends ChangeOptions, CommitDetails {
   readonly message: string
 }

@@ -232,7 +232,7 @@ export const jjHistory = (context: Context): HistoryWrites => {
             const ids = line.map(({ commit }) => commit.id)
             return yield* rewrite(writer, position, ids, ({ current }) =>
               Effect.gen(function* () {
-                // jj would hand each parent of a merge to its children. So it first becomes one commit with the same files.
+                // jj would give a merge's children all its parents, so it first becomes an ordinary commit.
                 for (const { commit, parent = "" } of line.filter(({ commit }) => commit.parents.length > 1)) {
                   const onto = ids.includes(parent) ? current(parent) : commitId(parent)
                   yield* jj.rebase({ source: current(commit.id), onto })

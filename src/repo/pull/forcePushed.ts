@@ -136,7 +136,7 @@ export const planOmissions = (
     const isAuthoredHere = (commit: Summary) =>
       own.isAuthored(commit.signature) ? Effect.succeed(true) : isAllLocal(commit)
 
-    // Someone else's commit is still theirs after a rebase here. One that was changed or picked here holds work of both.
+    // Someone else's commit is still theirs after a rebase here. One that was changed or picked here is joint work.
     const shared = yield* Effect.filter(rewritten, ({ commit, original, isOnlyRebased }) =>
       Effect.gen(function* () {
         return isGone(commit) && !(yield* isAuthoredHere(original)) && (!isOnlyRebased || (yield* isMine(commit)))

@@ -59,9 +59,8 @@ export const withoutUndone = (moves: ReadonlyArray<BranchMove>): ReadonlyArray<B
 }
 
 /**
- * The remote's tips since the last one that the local branch was in sync with. `localTips` are the local tips, and both
- * lists are oldest first. A tip does not count if the remote was forced back to it and the branch only passed it on its
- * way to an earlier one.
+ * The remote's `tips` since the last one that the local branch was in sync with. Both lists are oldest first. A tip
+ * does not count if the remote was forced back to it and the branch only passed it on its way to an earlier one.
  */
 export const sinceLastSync = (localTips: ReadonlyArray<string>, tips: ReadonlyArray<string>): ReadonlyArray<string> =>
   tips.slice(

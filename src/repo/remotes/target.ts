@@ -1,4 +1,4 @@
-// Where a branch is pushed: where `git push` would send it if it were checked out. The jj backend obeys the same settings.
+// Where a branch is pushed: where `git push` would send it if it were checked out. jj obeys the same settings.
 import * as Effect from "effect/Effect"
 import { isOn, type Settings, setting } from "../../git/config.js"
 import type { PushDestination } from "../../git/push.js"

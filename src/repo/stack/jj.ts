@@ -109,7 +109,7 @@ const restack = (writer: Writer, position: Position, options: RestackOptions): A
         here = yield* stashEdits(writer, here, start.pin, { from: orRoot(member.base), to: commitId(to) })
         if (to === onto) yield* requireUntouched(writer, here, member.base, onto)
       }
-      // jj holds a remote's branch immutable until it is tracked. Tracking one that differs leaves the bookmark conflicted.
+      // An untracked remote bookmark is immutable. Tracking one that differs leaves the local bookmark conflicted.
       const untracked = refs.find(
         ({ name, remote, tracked }) => name === member.name && remote === source.remote && !tracked,
       )

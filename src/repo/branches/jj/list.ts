@@ -57,19 +57,16 @@ const list = (context: Context, { remote, pattern, contains }: BranchListOptions
     return inOrderOf(kept, (yield* orderOf(context, remote ? "remotes" : "heads", placed, sorting)) ?? [])
   })
 
-/** The lists of branches, on jj. */
-export const jjBranchLists = (context: Context): Pick<BranchReads, "listBranches"> => {
+export const listBranches = (context: Context): BranchReads["listBranches"] => {
   const last = lastListOn<ReadonlyArray<Branch>>(context)
-  return {
-    listBranches: (options = {}) =>
-      Effect.gen(function* () {
-        const sorting =
-          options.sort === "name"
-            ? BY_NAME
-            : yield* explained(configuredSorting((yield* context.store).git, "heads", options.sortKeys))
-        return yield* last([options, sorting], list(context, options, sorting))
-      }).pipe(onWorkingCopy(context)),
-  }
+  return (options = {}) =>
+    Effect.gen(function* () {
+      const sorting =
+        options.sort === "name"
+          ? BY_NAME
+          : yield* explained(configuredSorting((yield* context.store).git, "heads", options.sortKeys))
+      return yield* last([options, sorting], list(context, options, sorting))
+    }).pipe(onWorkingCopy(context))
 }
 
 /** Each target of each remote bookmark, named like `origin/main`. The remote `git` is only the colocated repository. */

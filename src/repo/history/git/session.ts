@@ -12,7 +12,7 @@ import { merger } from "../../git/merge.js"
 import { resolveQuickly } from "../../git/revisions.js"
 import type { Transaction } from "../../transaction/transaction.js"
 
-/** A remote-tracking branch's name on its remote, whose own name may hold slashes. */
+/** A remote-tracking branch's name on its remote, whose own name may contain slashes. */
 const nameOnRemote = (settings: Settings, ref: string): string => {
   const path = shortName(ref)
   const remotes = settings.flatMap(({ key }) => /^remote\.(.+)\.url$/.exec(key)?.[1] ?? [])

@@ -106,7 +106,7 @@ export const stagedInTheWay = (): RepoError =>
 
 const anywhere: OwnHead = ({ now }) => Effect.succeed(now)
 
-/** The commit that an abort returns to. A series stays where it is if the head was moved by hand meanwhile. */
+/** The commit that an abort returns to. A sequence stays where it is if the head was moved by hand meanwhile. */
 const startOf = (tx: Transaction, kind: InProgress, head: string | null) =>
   Effect.gen(function* () {
     if (kind === "rebase") return (yield* startOfRebase(tx)) ?? head

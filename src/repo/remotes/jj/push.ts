@@ -69,14 +69,15 @@ const mayHoldLfs = ({ store, fs, layout }: Context, ids: ReadonlyArray<string>):
     return yield* explained(usesLfs((yield* store).git, ids))
   })
 
-const sendWithGit = (
-  writer: Writer,
-  position: Position,
-  refs: ReadonlyArray<Ref>,
-  settings: Settings,
-  to: PushDestination,
-  updates: ReadonlyArray<Update>,
-) =>
+/** One push, with the bookmarks as they were before it. */
+interface Push {
+  readonly refs: ReadonlyArray<Ref>
+  readonly settings: Settings
+  readonly to: PushDestination
+  readonly updates: ReadonlyArray<Update>
+}
+
+const sendWithGit = (writer: Writer, position: Position, { refs, settings, to, updates }: Push) =>
   Effect.gen(function* () {
     const { jj } = writer
     const { client, git } = yield* storeFromWorkspace(writer)
@@ -104,18 +105,12 @@ const sendWithGit = (
     return outcomes
   })
 
-const send = (
-  writer: Writer,
-  position: Position,
-  refs: ReadonlyArray<Ref>,
-  settings: Settings,
-  to: PushDestination,
-  updates: ReadonlyArray<Update>,
-) =>
+const send = (writer: Writer, position: Position, push: Push) =>
   Effect.gen(function* () {
     const { jj } = writer
+    const { refs, settings, to, updates } = push
     const [only, second] = updates
-    const withGit = sendWithGit(writer, position, refs, settings, to, updates)
+    const withGit = sendWithGit(writer, position, push)
     if (only?.branch === undefined || second !== undefined || typeof to !== "string") return yield* withGit
     const { name, id } = only.branch
     const theirs = onRemote(refs, to, only.target)
@@ -167,6 +162,9 @@ export const makeRouter = (context: Context, position: Position): Answer<Router>
     store,
   }))
 
+const idIn = (refs: ReadonlyArray<Ref>, kind: string, name: string) =>
+  Effect.mapError(Effect.fromNullable(bookmarkIn(refs, name)?.id), () => missing(kind, name))
+
 const makePusher = (writer: Writer, position: Position): Answer<Pusher> =>
   Effect.gen(function* () {
     const refs = yield* writer.view.bookmarks.list
@@ -175,17 +173,13 @@ const makePusher = (writer: Writer, position: Position): Answer<Pusher> =>
       store: yield* storeFromWorkspace(writer),
       ...router(writer, position, refs),
       branches: Effect.succeed(localTips(refs)),
-      branchId: (name) =>
-        Effect.mapError(Effect.fromNullable(bookmarkIn(refs, name)?.id), () => missing("branch", name)),
-      tagId: (name) =>
-        Effect.flatMap(tags, (all) =>
-          Effect.mapError(Effect.fromNullable(bookmarkIn(all, name)?.id), () => missing("tag", name)),
-        ),
+      branchId: (name) => idIn(refs, "branch", name),
+      tagId: (name) => Effect.flatMap(tags, (all) => idIn(all, "tag", name)),
       lineage: (branch) => jjLineage(writer, position, branch),
       send: (settings, to, updates) =>
         checkWorkingCopy(writer, position, tipsOf(updates)).pipe(
           Effect.zipRight(keepBranch(writer, position)),
-          Effect.zipRight(send(writer, position, refs, settings, to, updates)),
+          Effect.zipRight(send(writer, position, { refs, settings, to, updates })),
           Effect.tap(() => noticeUnpushed(writer, position, updates)),
         ),
     }
