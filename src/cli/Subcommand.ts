@@ -1,29 +1,37 @@
+// A subcommand as data, with flags that derive from the Schema of its input.
 import type { CommandExecutor } from "@effect/platform/CommandExecutor"
 import type { FileSystem } from "@effect/platform/FileSystem"
-import type * as Effect from "effect/Effect"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import * as ParseResult from "effect/ParseResult"
+import * as Schema from "effect/Schema"
+import * as AST from "effect/SchemaAST"
 import type * as Scope from "effect/Scope"
-import type { Aliases } from "../operations/aliases.js"
-import type { Failure } from "../operations/OperationError.js"
+import type { Alias } from "../operations/aliases.js"
+import type { Role } from "../operations/arguments.js"
+import { type Failure, invalid, type OperationError } from "../operations/OperationError.js"
+import { type Parameter, parametersOf } from "../operations/parameters.js"
 
-/** A flag of a command. */
+/** An argument as it is typed. */
 export interface Flag {
+  /** The argument's name, such as `merge_base`. */
   readonly name: string
   /** A letter, or another long name. */
   readonly aliases?: ReadonlyArray<string>
-  /** What the help calls its value. A flag without one is a switch. */
-  readonly value?: string | undefined
+  readonly type: "boolean" | "integer" | "float" | "text"
   readonly choices?: ReadonlyArray<string> | undefined
-  readonly repeats?: boolean
-  /** Its values are joined, as the paragraphs of `-m` are. By position it takes one. */
-  readonly joins?: boolean
-  /** Its value is a revision, which a word after `--` is not. */
-  readonly isRevision?: boolean
+  readonly role?: Role | undefined
+  /** What the help calls its value. */
+  readonly placeholder?: string
+  readonly isList?: boolean
+  /** What joins its values when it is repeated, as the paragraphs of `-m` are. By position it takes one. */
+  readonly joinedBy?: string | undefined
   readonly required?: boolean
   readonly description: string
 }
 
-/** The values of the flags that were given, by name. A switch has the value "true". */
-export type FlagValues = ReadonlyMap<string, ReadonlyArray<string>>
+/** The parsed values of the flags that were given, by name. */
+export type Values = Readonly<Record<string, unknown>>
 
 /** What every command is given. */
 export type Services = CommandExecutor | FileSystem | Scope.Scope
@@ -31,16 +39,86 @@ export type Services = CommandExecutor | FileSystem | Scope.Scope
 /** The work of a command, which gives its exit code. */
 export type Program = Effect.Effect<number, Failure, Services>
 
-/** A subcommand as data, from which its @effect/cli command, its help and its completions derive. */
 export interface Subcommand {
   readonly words: string
   readonly description: string
   readonly example?: string | undefined
   /** The flags whose values may also be given by position, in order. */
-  readonly positionals: ReadonlyArray<string>
+  readonly positionals?: ReadonlyArray<string>
+  readonly aliases?: ReadonlyArray<Alias> | undefined
+  /** Derived on first use: a run needs the flags of one command, and deriving all would slow its start. */
   readonly flags: () => ReadonlyArray<Flag>
-  readonly aliases?: Aliases | undefined
-  /** Whether it reads the repository at revisions, which people then type where it expects a path. */
-  readonly takesRevisions?: boolean
-  readonly run: (given: FlagValues) => Program
+  readonly run: (values: Values) => Program
 }
+
+export const kebab = (name: string): string => name.replaceAll("_", "-")
+
+/** A flag as it is typed: `-m` or `--merge-base`. */
+export const dashed = (name: string): string => (name.length === 1 ? `-${name}` : `--${kebab(name)}`)
+
+export const isRepeatable = ({ isList, joinedBy }: Flag): boolean => isList === true || joinedBy !== undefined
+
+const letters: Readonly<Record<string, string>> = {
+  message: "m",
+  limit: "n",
+  title: "t",
+  body: "b",
+  repo: "R",
+  context: "U",
+  help: "h",
+}
+
+const flagOf = ({ name, shape, required, description = "" }: Parameter): Flag => {
+  const isList = shape.type === "array"
+  const item = isList ? shape.items : shape
+  const { role, choices } = item.type === "string" ? item : {}
+  const singular = isList ? name.replace(/s$/, "") : name
+  // In `git log`, `-m` is no filter.
+  const letter = name === "message" && role !== "prose" ? undefined : letters[name]
+  return {
+    name,
+    aliases: singular !== name ? [singular] : [letter ?? []].flat(),
+    type: item.type === "boolean" || item.type === "integer" ? item.type : "text",
+    choices,
+    role,
+    placeholder: kebab(singular).toUpperCase(),
+    isList,
+    joinedBy: letter === "m" ? "\n\n" : name === "pattern" && role === "exact" ? "\n" : undefined,
+    required,
+    description,
+  }
+}
+
+const FlagId: unique symbol = Symbol.for("vcs-toolkit/Flag")
+
+/** An optional field whose flag is not quite the one that would be derived. */
+export const option = <A, I>(schema: Schema.Schema<A, I>, flag: Partial<Flag>) =>
+  Schema.optional(schema).annotations({ [FlagId]: flag })
+
+/** A flag for each field of a struct. */
+export const flagsOf = ({ ast }: Schema.Schema.AnyNoContext): ReadonlyArray<Flag> => {
+  const overrides = AST.getPropertySignatures(ast).map(AST.getAnnotation<Partial<Flag>>(FlagId))
+  return parametersOf(ast).map((parameter, index) => ({
+    ...flagOf(parameter),
+    ...Option.getOrUndefined(overrides[index] ?? Option.none()),
+  }))
+}
+
+/** Picks a struct's fields from parsed values, and checks their ranges. */
+export const decodeValues = <A, I>(input: Schema.Schema<A, I>, values: Values): Effect.Effect<A, OperationError> =>
+  Effect.mapError(Schema.decodeUnknown(input)(values), (error) => {
+    const [issue] = ParseResult.ArrayFormatter.formatErrorSync(error)
+    return invalid(`${dashed(String(issue?.path[0]))} ${issue?.message}.`)
+  })
+
+interface Definition<A, I> extends Omit<Subcommand, "flags" | "run"> {
+  readonly input: Schema.Schema<A, I>
+  readonly run: (input: A) => Program
+}
+
+/** Defines a subcommand that is not an operation. */
+export const subcommand = <A, I>({ input, run, ...rest }: Definition<A, I>): Subcommand => ({
+  ...rest,
+  flags: () => flagsOf(input),
+  run: (values) => Effect.flatMap(decodeValues(input, values), run),
+})

@@ -1,94 +1,133 @@
-// Reads the catalogue's aliases, whose keys `operations/aliases.ts` describes.
-import { withoutText } from "../git/revisionSyntax.js"
-import type { Aliases } from "../operations/aliases.js"
-import { joined } from "../render/text.js"
-import { NUMBER_FLAG } from "./argv.js"
-import type { Flag, Subcommand } from "./Subcommand.js"
-import { flagName } from "./values.js"
+// Turns the aliases on a line into the command's own arguments.
+import { resolve } from "node:path"
+import * as FileSystem from "@effect/platform/FileSystem"
+import * as Arr from "effect/Array"
+import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import { withoutPath, withoutText } from "../git/revisionSyntax.js"
+import { type Alias, Lookup } from "../operations/aliases.js"
+import { type Failure, invalid } from "../operations/OperationError.js"
+import { openRepo } from "../operations/services/Repositories.js"
+import { makeSession } from "../operations/session.js"
+import * as Feedback from "../process/Feedback.js"
+import { isPresent } from "../process/paths.js"
+import { endsOf } from "../repo/git/revisions.js"
+import { type Line, type Syntax, usageError } from "./argv.js"
+import { commandSettings, GlobalFlags, withCommandLog } from "./flags.js"
+import { openPositionals, parseLine } from "./parse.js"
+import { aliasesOn, type Route } from "./routes.js"
+import { dashed, decodeValues, flagsOf, type Services, type Values } from "./Subcommand.js"
 
-/** One other spelling of a command. */
-export interface Alias {
-  readonly key: string
-  /** Empty if it holds under every name of the command. */
-  readonly words: string
-  /** The names of its flag, if it has one. */
-  readonly flagNames: ReadonlyArray<string>
-  /** What the flag's value looks like, or else the leading arguments: `<from>..<to>`. */
-  readonly templates: ReadonlyArray<string>
-  readonly positionals: ReadonlyArray<string> | undefined
-  readonly implies: Aliases[string]
+/** The repository that a line is about. Most lines are read without opening it. */
+const repositoryOf = (name: string, { given }: Line) =>
+  Effect.gen(function* () {
+    const syntax = () => ({ name, flags: flagsOf(GlobalFlags), positionals: [] })
+    const settings = yield* Effect.suspend(() => parseLine(syntax(), { given, words: [], literals: [] })).pipe(
+      Effect.flatMap((values) => decodeValues(GlobalFlags, values)),
+      Effect.flatMap(commandSettings),
+      Effect.cached,
+    )
+    const directory = Effect.map(settings, ({ repo = "." }) => repo)
+    const [worktree] = given.get("worktree") ?? []
+    const open = yield* Effect.gen(function* () {
+      const { services } = yield* makeSession(yield* settings)
+      return yield* Effect.provide(openRepo(worktree ? resolve(yield* directory, worktree) : undefined), services)
+    }).pipe(Effect.cached)
+
+    /** Whether a word is a revision or starts with one, as `main..topic` and `HEAD:a` do. A file's name never is. */
+    const isRevision = yield* Effect.cachedFunction((word: string) =>
+      Effect.gen(function* () {
+        const fs = yield* FileSystem.FileSystem
+        const isIn = (dir: string) => isPresent(fs, resolve(dir, word))
+        const rev = withoutPath(word)
+        const ends = endsOf(rev).filter((end) => rev.includes(end))
+        if (rev === "" || ends.some((end) => /^[./\\]/.test(end)) || (yield* isIn(yield* directory))) return false
+        const repo = yield* open
+        if (yield* isIn(repo.root)) return false
+        // The read will say what is wrong with one that is no path either.
+        if (/^:\/|^\^|[@^]\{/.test(rev)) return true
+        if (yield* Effect.exists(ends, (end) => Effect.isSuccess(repo.resolve(end)))) return true
+        // A revset need not be one commit.
+        return repo.backend === "jj" && (yield* Effect.isSuccess(Stream.runDrain(repo.log({ rev: word, limit: 1 }))))
+      }),
+    )
+    return { open, isRevision }
+  })
+
+/** The two ends of a word such as `main..topic`, or none. */
+const splitAt = (separator: string, word = ""): ReadonlyArray<string> => {
+  const index = withoutText(word).indexOf(separator)
+  return index === -1 ? [] : [word.slice(0, index), word.slice(index + separator.length)]
 }
 
-const SLOT = /<(\w+)>/g
+/** The values of the command's own arguments that a line on this route means. */
+export const parseWithAliases = (route: Route, syntax: Syntax, line: Line): Effect.Effect<Values, Failure, Services> =>
+  Effect.gen(function* () {
+    const { open, isRevision } = yield* repositoryOf(syntax.name, line)
+    const aliases = aliasesOn(route)
+    const given = new Map(line.given)
+    const implied: Record<string, unknown> = {}
+    let { words } = line
+    const isSet = (name: string) => given.has(name) || name in implied
+    const givenTwice = (name: string) => usageError(syntax.name, `${dashed(name)} was given twice`)
+    const remaining = () => ({ ...syntax, flags: route.command.flags().filter(({ name }) => !(name in implied)) })
 
-const parseAlias = ([key, implies]: readonly [string, Aliases[string]]): Alias => {
-  const parts = key.replace(/(^| )-</, `$1-${NUMBER_FLAG} <`).split(" ")
-  const starting = (pattern: RegExp) => parts.filter((part) => pattern.test(part))
-  const positionals = starting(/^\[/).map((part) => flagName(part.slice(1, -1)))
-  return {
-    key,
-    words: starting(/^\w/).join(" "),
-    flagNames: starting(/^-/).flatMap((part) => part.split("|").map((name) => name.replace(/^--?/, ""))),
-    templates: starting(/^</),
-    positionals: positionals.length > 0 ? positionals : undefined,
-    implies,
-  }
-}
+    const imply = ({ sets = {} }: Alias, except: ReadonlyArray<string> = []) =>
+      Effect.gen(function* () {
+        for (const [name, value] of Object.entries(sets).filter(([name]) => !except.includes(name))) {
+          if (!isSet(name)) implied[name] = value instanceof Lookup ? yield* Effect.flatMap(open, value.find) : value
+          // A number is only a default: `--wait --wait-seconds 60`.
+          else if (typeof value !== "number" && value !== true) return yield* givenTwice(name)
+        }
+      })
 
-/** A command's aliases, in the order of its definition. */
-export const aliasesOf = ({ aliases = {} }: Subcommand): ReadonlyArray<Alias> => Object.entries(aliases).map(parseAlias)
+    // An alias's flag may have the name of the argument that it sets, as in `push --delete`.
+    for (const { flag = [] } of aliases) given.delete(flag.at(-1) ?? "")
+    for (const alias of aliases.filter(({ revisions }) => revisions === undefined)) {
+      const name = alias.flag?.at(-1)
+      const typed = name === undefined ? [] : line.given.get(name)
+      if (typed === undefined) continue
+      if (name !== undefined && alias.takes !== undefined) {
+        if (typed.includes("")) return yield* usageError(syntax.name, `${dashed(name)} needs a value`)
+        if (isSet(alias.takes)) return yield* givenTwice(alias.takes)
+        given.set(alias.takes, typed)
+      }
+      yield* imply(alias)
+    }
 
-const slotsOf = ({ templates }: Alias): ReadonlyArray<string> =>
-  [...templates.join(" ").matchAll(SLOT)].map(([, name = ""]) => name)
+    // Revisions stand where the paths would begin: after the pattern, in `grep PATTERN REV PATH`.
+    const start = Arr.takeWhile(openPositionals(remaining(), given), ({ role }) => role !== "path").length
+    for (const alias of aliases) {
+      const { revisions = [], separator, sets = {} } = alias
+      const leading = words.slice(start, start + (separator ? 1 : revisions.length))
+      const parts = separator ? splitAt(separator, leading[0]) : leading
+      if (revisions.length === 0 || parts.length < revisions.length) continue
+      // An empty end keeps what the alias implies, as in `main..`.
+      const ends = Arr.zip(revisions, parts).filter(([, part]) => part !== "")
+      const filled = ends.map(([name]) => name)
+      if ([...filled, ...Object.keys(sets)].some(isSet) || !(yield* Effect.every(leading, isRevision))) continue
+      const isList = syntax.flags.some((flag) => flag.isList && flag.name === revisions.join())
+      const more = isList ? yield* Effect.takeWhile(words.slice(start + 1), isRevision) : []
+      for (const [name, part] of ends) given.set(name, [part, ...more])
+      yield* imply(alias, filled)
+      words = words.toSpliced(start, leading.length + more.length)
+      break
+    }
 
-/** What the values put in an alias's slots, or undefined if they do not look like its templates. */
-export const fillSlots = (alias: Alias, values: ReadonlyArray<string>): Record<string, string> | undefined => {
-  const pattern = alias.templates.join("\0").replaceAll(".", "\\.").replace(SLOT, "(?<$1>.*?)")
-  const match = new RegExp(`^${pattern}$`, "sd").exec(values.map(withoutText).join("\0"))
-  const slots = Object.entries(match?.indices?.groups ?? {})
-  return match === null
-    ? undefined
-    : Object.fromEntries(slots.map(([name, at]) => [name, values.join("\0").slice(...at)]))
-}
-
-/** Whether an alias only names a flag that can be repeated, and so can be too. */
-export const repeats = (alias: Alias, { flags }: Subcommand): boolean =>
-  flags().some(({ name, repeats, joins }) => (repeats || joins) && slotsOf(alias).map(flagName).join() === name)
-
-const placeholders = (template: string): string => template.replace(SLOT, (_, name) => flagName(name).toUpperCase())
-
-/** The command's own flags that an alias stands for. */
-export const meaningOf = (alias: Alias): string => {
-  const slots = slotsOf(alias)
-  return joined(
-    " ",
-    ...slots.map((name) => `--${flagName(name)} ${placeholders(`<${name}>`)}`),
-    ...Object.entries(alias.implies)
-      .filter(([name]) => !slots.includes(name))
-      .map(([name, value]) =>
-        joined(
-          " ",
-          value === false && "turning off",
-          `--${flagName(name)}`,
-          typeof value === "object" ? `(${value?.description ?? "none"})` : typeof value !== "boolean" && `${value}`,
-        ),
-      ),
+    // Read as a path, a revision would answer another question.
+    const [word] = words
+    const revisionFlags = ["rev", "from", "to"].filter((name) => syntax.flags.some((flag) => flag.name === name))
+    const first = syntax.positionals.find((name) => line.given.has(name) || !isSet(name))
+    const expectsPath =
+      revisionFlags.length > 0 && syntax.flags.some(({ name, role }) => name === first && role === "path")
+    if (expectsPath && word !== undefined && (yield* isRevision(word))) {
+      const flags = revisionFlags.map(dashed).join(" or ")
+      return yield* invalid(`${word} is a revision; give it with ${flags}, or write ./${word} for a path.`)
+    }
+    return { ...implied, ...(yield* parseLine(remaining(), { ...line, given, words })) }
+  }).pipe(
+    Effect.scoped,
+    // The command opens the repository again, and gives its notices then.
+    Feedback.onNotice(() => Effect.void),
+    withCommandLog(line.given.has("log_commands")),
   )
-}
-
-/** An alias as it is typed. */
-export const spellingOf = ({ key }: Alias): string =>
-  placeholders(key).replace(/\[\w+\]/g, (name) => flagName(name).toUpperCase())
-
-/** The flag of an alias, if it has one. */
-export const flagOf = (alias: Alias): Flag | undefined => {
-  const name = alias.flagNames.at(-1)
-  if (name === undefined) return undefined
-  const meaning = meaningOf(alias)
-  return {
-    name,
-    aliases: alias.flagNames.slice(0, -1),
-    value: alias.templates.map(placeholders)[0],
-    description: meaning === "" ? "Changes nothing: this is the default" : `Short for ${meaning}`,
-  }
-}

@@ -1,9 +1,15 @@
-// Normalises a command line for @effect/cli, whose parser lets a switch swallow a following `1` or `no`, takes an
-// unknown flag for a path, and misreads `--message=` with a newline.
+// The one step before @effect/cli. It reads git's forms (`-am text`, `-uall`, `-3`), and respells the line around the
+// library's faults, which test/cli/parse.test.ts shows:
+// - A flag that is unknown, repeated or without its value becomes a positional. So those are refused here.
+// - A switch swallows a following `1` or `no`, and `--help` counts even after `--`. So the flags go first.
+// - `--message=` with a newline is not recognised. So a value is a word of its own.
+// - A value of `--` ends the flags, and a list trims its items and takes some for flags. So such values are quoted.
 import { type ParseArgsConfig, parseArgs } from "node:util"
 import * as Effect from "effect/Effect"
+import { NUMBER_FLAG } from "../operations/aliases.js"
+import { findChoice } from "../operations/decode.js"
 import { invalid, type OperationError } from "../operations/OperationError.js"
-import type { Flag, FlagValues } from "./Subcommand.js"
+import { dashed, type Flag, isRepeatable, kebab } from "./Subcommand.js"
 
 /** What a command line may hold. */
 export interface Syntax {
@@ -14,27 +20,22 @@ export interface Syntax {
   readonly positionals: ReadonlyArray<string>
 }
 
-/** A command line, as its flags and the words between them. */
+/** A command line, as its flags and the words between them. All of it is still text. */
 export interface Line {
-  readonly given: FlagValues
+  /** What followed each flag, by its name. A switch has nothing. */
+  readonly given: ReadonlyMap<string, ReadonlyArray<string>>
   readonly words: ReadonlyArray<string>
   /** The words after `--`. */
   readonly literals: ReadonlyArray<string>
 }
 
-/** The name of the flag that is typed as a number, such as `-3`. */
-export const NUMBER_FLAG = "N"
-
-/** A flag as it is typed: `-m` or `--message`. */
-export const dashed = (name: string): string => (name.length === 1 ? `-${name}` : `--${name}`)
-
 /** An error that points to a command's help. */
 export const usageError = (name: string, problem: string): OperationError =>
   invalid(`${problem}; see \`${name} --help\`.`)
 
-/** Flags by each of their names. */
-export const byName = (flags: ReadonlyArray<Flag>): ReadonlyMap<string, Flag> =>
-  new Map(flags.flatMap((flag) => [flag.name, ...(flag.aliases ?? [])].map((name) => [name, flag])))
+/** Flags by each of their spellings, without the leading dashes. */
+export const bySpelling = (flags: ReadonlyArray<Flag>): ReadonlyMap<string, Flag> =>
+  new Map(flags.flatMap((flag) => [flag.name, ...(flag.aliases ?? [])].map((name) => [kebab(name), flag])))
 
 type Token = NonNullable<ReturnType<typeof parseArgs>["tokens"]>[number]
 
@@ -60,9 +61,9 @@ const parseInBatches = (args: ReadonlyArray<string>, options: ParseArgsConfig["o
 
 /** Node's tokens of a command line. An unknown flag is a switch, and a flag's value may start with a dash. */
 export const tokenize = (flags: ReadonlyArray<Flag>, args: ReadonlyArray<string>): ReadonlyArray<Token> => {
-  const named = byName(flags)
+  const named = bySpelling(flags)
   const options = Object.fromEntries(
-    [...named].map(([name, { value }]) => [name, { type: value === undefined ? "boolean" : "string" } as const]),
+    [...named].map(([name, { type }]) => [name, { type: type === "boolean" ? "boolean" : "string" } as const]),
   )
   const tokens = parseInBatches(args, options)
   // Node reads `-30` as `-3 -0`.
@@ -81,7 +82,7 @@ export const readLine = (
   args: ReadonlyArray<string>,
 ): Effect.Effect<Line, OperationError> =>
   Effect.suspend(() => {
-    const named = byName(flags)
+    const named = bySpelling(flags)
     const given = new Map<string, Array<string>>()
     const words: Array<string> = []
     let literals: Array<string> | undefined
@@ -93,54 +94,46 @@ export const readLine = (
       const { rawName, value } = token
       // git lets some switches take a value, and an alias spells out each: `--rebase=merges`.
       if (named.has(`${token.name}=${value}`)) {
-        given.set(`${token.name}=${value}`, ["true"])
+        given.set(`${token.name}=${value}`, [])
         continue
       }
-      const flag = named.get(token.name.replaceAll("_", "-"))
-      const choice = token.name.replaceAll("-", "_")
-      if (flag === undefined && positionals.some((each) => named.get(each)?.choices?.includes(choice))) {
+      const flag = named.get(kebab(token.name))
+      if (flag === undefined && positionals.some((each) => findChoice(named.get(kebab(each))?.choices, token.name))) {
         return usageError(name, `Give ${token.name} without the dashes`)
       }
       if (flag === undefined || (flag !== named.get(token.name) && value === undefined)) {
-        return usageError(name, `There is no flag ${rawName}${flag ? `, but there is --${flag.name}` : ""}`)
+        return usageError(name, `There is no flag ${rawName}${flag ? `, but there is ${dashed(flag.name)}` : ""}`)
       }
-      if (flag.value === undefined && value !== undefined) return usageError(name, `${rawName} takes no value`)
-      if (flag.value !== undefined && value === undefined) return usageError(name, `${rawName} needs a value`)
+      const isSwitch = flag.type === "boolean"
+      if (isSwitch && value !== undefined) return usageError(name, `${rawName} takes no value`)
+      if (!isSwitch && value === undefined) return usageError(name, `${rawName} needs a value`)
       const earlier = given.get(flag.name)
-      if (earlier === undefined) given.set(flag.name, [value ?? "true"])
-      else if (flag.repeats || flag.joins) earlier.push(value ?? "true")
-      else if (flag.value !== undefined) return usageError(name, `${dashed(flag.name)} was given twice`)
+      if (value === undefined || earlier === undefined) given.set(flag.name, value === undefined ? [] : [value])
+      else if (isRepeatable(flag)) earlier.push(value)
+      else return usageError(name, `${dashed(flag.name)} was given twice`)
     }
     return Effect.succeed({ given, words, literals: literals ?? [] })
   })
 
-/** Gives each word to the flag at its position, and checks that nothing required is missing. */
-export const bindWords = (
-  { name, flags, positionals }: Syntax,
-  line: Line,
-): Effect.Effect<FlagValues, OperationError> => {
-  const given = new Map(line.given)
-  let words = [...line.words, ...line.literals]
-  for (const flag of positionals.flatMap((each) => flags.filter((flag) => flag.name === each))) {
-    if (words.length === 0 || (given.has(flag.name) && !flag.repeats)) continue
-    if (flag.isRevision && words.length <= line.literals.length) {
-      return invalid(`A word after -- is a path, but \`${name}\` takes a revision; \`vcs restore\` takes paths.`)
-    }
-    const count = flag.repeats ? words.length : 1
-    given.set(flag.name, [...(given.get(flag.name) ?? []), ...words.slice(0, count)])
-    words = words.slice(count)
-  }
-  if (words.length > 0) return usageError(name, `The argument ${JSON.stringify(words[0])} is one too many`)
+// No real argument can hold a NUL, so it is safe as a quotation mark.
+const quote = (text: string): string => (/^(?:$|[\s\0]|-(?!\d))|\s$/.test(text) ? `\0${text}\0` : text)
 
-  const missing = flags.find((flag) => flag.required && !given.has(flag.name) && !given.has(`${flag.name}-file`))
-  if (missing === undefined) return Effect.succeed(given)
-  const called = positionals.includes(missing.name) ? missing.value : `--${missing.name}`
-  return usageError(name, `${called} is required${missing.choices ? `, as one of ${missing.choices.join(", ")}` : ""}`)
+export const unquote = (value: unknown): unknown =>
+  typeof value === "string" && value.startsWith("\0") ? value.slice(1, -1) : value
+
+/** A value as @effect/cli must get it. As for a tool, `#7` is a number, `Open,closed` two choices, and "" neither. */
+export const respell = (flag: Flag | undefined, typed: string): ReadonlyArray<string> => {
+  if (flag?.choices !== undefined) {
+    const items = flag.isList ? typed.split(",") : [typed]
+    return items.filter((item) => item.trim() !== "").map((item) => findChoice(flag.choices, item) ?? quote(item))
+  }
+  if (flag === undefined || flag.type === "text") return [quote(typed)]
+  return typed === "" ? [] : [quote(typed.trim().replace(/^[#!]/, ""))]
 }
 
-/**
- * The one spelling that @effect/cli cannot misread: each flag once, by its full name, with its values as a JSON list.
- * Its own lists trim their items and take quadratic time.
- */
-export const toArgv = (flags: ReadonlyArray<Flag>, given: FlagValues): ReadonlyArray<string> =>
-  flags.filter(({ name }) => given.has(name)).flatMap(({ name }) => [dashed(name), JSON.stringify(given.get(name))])
+/** A flag with its values, by its full name. */
+export const flagArgv = (flag: Flag, typed: ReadonlyArray<string> | undefined): ReadonlyArray<string> => {
+  if (typed === undefined) return []
+  const name = dashed(flag.name)
+  return flag.type === "boolean" ? [name] : typed.flatMap((text) => respell(flag, text)).flatMap((item) => [name, item])
+}

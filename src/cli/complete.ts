@@ -1,12 +1,12 @@
 // What can stand at the end of a command line that is being typed.
 import * as Effect from "effect/Effect"
+import { NUMBER_FLAG } from "../operations/aliases.js"
 import { makeSession } from "../operations/session.js"
 import * as Feedback from "../process/Feedback.js"
-import { flagOf } from "./aliases.js"
-import { byName, dashed, NUMBER_FLAG, tokenize } from "./argv.js"
+import { bySpelling, tokenize } from "./argv.js"
 import { commandSettings } from "./flags.js"
-import { aliasesOn, findRoutes, leadingFlags, type Route, routesOf, syntaxOf, takeWord } from "./routes.js"
-import type { Flag, Services, Subcommand } from "./Subcommand.js"
+import { aliasesOn, aliasFlags, findRoutes, leadingFlags, type Route, routesOf, syntaxOf, takeWord } from "./routes.js"
+import { dashed, type Flag, kebab, type Services, type Subcommand } from "./Subcommand.js"
 
 /** The words to offer, and whether the shell should add the names of files. */
 export interface Completion {
@@ -23,27 +23,28 @@ interface Expected extends Partial<Completion> {
 const REVISION =
   /^(REV|REF|REFERENCE|FROM|TO|SOURCE|TARGET|ONTO|INTO|BASE|BEFORE|AFTER|CONTAINS|MERGED|A|B|OLD-NAME|.*BRANCH)$/
 
-const valuesOf = ({ value = "", choices }: Flag, words = ""): Expected => {
+const valuesOf = ({ placeholder = "", choices }: Flag, words = ""): Expected => {
   if (choices !== undefined) return { words: choices }
-  if (REVISION.test(value) || (value === "NAME" && /^branch (?!create)/.test(words))) return { names: "branches" }
-  return value === "REMOTE" ? { names: "remotes" } : { files: true }
+  if (REVISION.test(placeholder) || (placeholder === "NAME" && /^branch (?!create)/.test(words)))
+    return { names: "branches" }
+  return placeholder === "REMOTE" ? { names: "remotes" } : { files: true }
 }
 
 const spellings = (flags: ReadonlyArray<Flag>): ReadonlyArray<string> =>
-  [...byName(flags).keys()].filter((name) => name !== NUMBER_FLAG).map(dashed)
+  [...bySpelling(flags).keys()].filter((name) => name !== NUMBER_FLAG).map(dashed)
 
 const nextArgument = (route: Route, tokens: ReturnType<typeof tokenize>): Expected => {
   const { flags, positionals } = syntaxOf(route)
-  const named = byName(flags)
+  const named = bySpelling(flags)
   const given = tokens.flatMap((token) => (token.kind === "option" ? [named.get(token.name)] : []))
   const open = positionals
-    .flatMap((name) => named.get(name) ?? [])
-    .filter((flag) => flag.repeats || !given.includes(flag))
+    .flatMap((name) => named.get(kebab(name)) ?? [])
+    .filter((flag) => flag.isList || !given.includes(flag))
   const position = tokens.filter(({ kind }) => kind === "positional").length
   const revisions = aliasesOn(route).some(
-    ({ flagNames, templates }) => flagNames.length === 0 && templates.length > position,
+    ({ revisions = [], separator }) => (separator ? 1 : revisions.length) > position,
   )
-  const flag = open[position] ?? open.find(({ repeats }) => repeats)
+  const flag = open[position] ?? open.find(({ isList }) => isList)
   const takesRevision = revisions && !tokens.some(({ kind }) => kind === "option-terminator")
   return { ...(flag && valuesOf(flag, route.command.words)), ...(takesRevision && { names: "branches" }) }
 }
@@ -62,16 +63,18 @@ const expectedAfter = (
   const tokens = tokenize(flags, args)
 
   const last = tokens.at(-1)
-  const pending = last?.kind === "option" && last.value === undefined ? byName(flags).get(last.name) : undefined
-  if (pending?.value !== undefined) return valuesOf(pending, route?.command.words)
+  const pending = last?.kind === "option" && last.value === undefined ? bySpelling(flags).get(last.name) : undefined
+  if (pending !== undefined && pending.type !== "boolean") return valuesOf(pending, route?.command.words)
 
   const words = route?.words ?? first
   if (current.startsWith("-") && !args.includes("--")) {
-    const others = all.flatMap((each) => (each.words === words && each.alias && flagOf(each.alias)) || [])
+    const others = all.flatMap((each) =>
+      each.words === words && each.alias ? aliasFlags(each.command, each.alias) : [],
+    )
     return { words: spellings([...flags, ...others]) }
   }
   const prefix = words === undefined ? "" : `${words} `
-  const below = tokens.some(({ kind }) => kind !== "option") || route?.alias?.flagNames.length ? [] : all
+  const below = tokens.some(({ kind }) => kind !== "option") || route?.alias?.flag ? [] : all
   const nextWords = below.flatMap((each) =>
     each.words.startsWith(prefix) ? each.words.slice(prefix.length).split(" ", 1) : [],
   )
@@ -86,17 +89,10 @@ const PLAIN = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_./@+-]*$/u
 // A press of Tab must start none of the repository's programs, and print none of its errors.
 const namesIn = (typed: ReadonlyArray<string>, kind: "branches" | "remotes") =>
   Effect.gen(function* () {
-    const directory = tokenize(leadingFlags, typed).flatMap((token) =>
+    const [directory] = tokenize(leadingFlags, typed).flatMap((token) =>
       token.kind === "option" && ["C", "directory"].includes(token.name) ? (token.value ?? []) : [],
     )
-    const session = yield* makeSession(
-      yield* commandSettings(
-        new Map([
-          ["directory", directory],
-          ["hardened", ["true"]],
-        ]),
-      ),
-    )
+    const session = yield* makeSession(yield* commandSettings({ directory, hardened: true }))
     const repo = yield* session.repo
     const named: ReadonlyArray<{ readonly name: string }> = yield* kind === "remotes"
       ? repo.remotes

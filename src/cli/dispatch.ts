@@ -4,14 +4,13 @@ import { type Failure, invalid } from "../operations/OperationError.js"
 import { repoOperations } from "../operations/repo/index.js"
 import { repoViews } from "../render/render.js"
 import { version } from "../version.js"
-import { readLine, toArgv } from "./argv.js"
+import { parseWithAliases } from "./aliases.js"
+import { readLine } from "./argv.js"
 import { commandOf } from "./commands/operation.js"
-import { expand } from "./expand.js"
-import { versionFlag } from "./flags.js"
-import { findRoutes, leadingFlags, type Route, routesOf, syntaxOf, takeWord } from "./routes.js"
+import { withCommandLog } from "./flags.js"
+import { findRoutes, leadingFlags, noSuchCommand, type Route, routesOf, syntaxOf, takeWord } from "./routes.js"
 import type { Program, Services, Subcommand } from "./Subcommand.js"
 import { print } from "./terminal.js"
-import { runTree } from "./tree.js"
 
 // Most runs are repository operations, which need none of these.
 const allCommands = Effect.promise(() => import("./commands/index.js"))
@@ -30,8 +29,9 @@ const prepare = (route: Route, args: ReadonlyArray<string>, name?: string) =>
     const line = yield* readLine(syntax, args)
     if (line.given.has("help"))
       return answer((yield* help).commandHelp((yield* allCommands).commands, command, syntax.name))
-    if (line.given.has("version") && syntax.flags.includes(versionFlag)) return answer(version)
-    return runTree(syntax.name, command, toArgv(command.flags(), yield* expand(route, syntax, line)))
+    if (line.given.has("version")) return answer(version)
+    const values = yield* parseWithAliases(route, syntax, line)
+    return withCommandLog(line.given.has("log_commands"))(command.run(values))
   })
 
 /** Runs one command as a program of its own. */
@@ -63,7 +63,6 @@ export const programOf = (args: ReadonlyArray<string>): Effect.Effect<Program, F
     const isGroup = commands.some(({ words }) => words.startsWith(`${first} `))
     const unknown = isGroup ? takeWord(rest).word : first
     if (unknown === undefined) return answer((yield* help).overviewHelp(commands, first))
-    const { noSuchCommand } = yield* Effect.promise(() => import("./unknown.js"))
     return yield* invalid(noSuchCommand(routesOf(commands), isGroup ? first : undefined, unknown))
   })
 

@@ -1,142 +1,124 @@
-// The flags that choose settings, for `vcs` and for `vcs-mcp`.
+// The flags and variables that choose settings, for `vcs` and for `vcs-mcp`.
 import { isAbsolute, resolve } from "node:path"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Logger from "effect/Logger"
 import * as LogLevel from "effect/LogLevel"
 import * as Option from "effect/Option"
-import { platforms } from "../operations/arguments.js"
+import * as Schema from "effect/Schema"
+import { choice, flag, optional, platforms } from "../operations/arguments.js"
 import { invalid, OperationError } from "../operations/OperationError.js"
-import { readChoice, readNumber, type Settings, transports, trustedSetting } from "../operations/settings.js"
-import { hookChoices } from "../operations/trust/approvals.js"
-import { gitVariables } from "./gitVariables.js"
-import type { Flag, FlagValues } from "./Subcommand.js"
+import { directoriesOf, type Settings, transports, trustedSetting } from "../operations/settings.js"
+import { within } from "../process/paths.js"
+import { detect } from "../repo/detect.js"
+import { type Flag, flagsOf, option } from "./Subcommand.js"
 import { Process } from "./terminal.js"
 
-export const helpFlag: Flag = { name: "help", aliases: ["h"], description: "Show this help" }
-export const versionFlag: Flag = { name: "version", description: "Show the version" }
-const directoryFlag: Flag = { name: "directory", aliases: ["C"], value: "DIR", description: "Run in this directory" }
+export const textOption = (placeholder: string, description: string, ...aliases: ReadonlyArray<string>) =>
+  option(Schema.String, { placeholder, description, aliases })
 
-const sessionFlags = (defaults: { readonly timeout: string; readonly budget: string }): ReadonlyArray<Flag> => [
-  { name: "forge", value: "KIND", choices: platforms, description: "The platform of a self-hosted remote" },
-  { name: "transport", value: "KIND", choices: transports, description: "How the forge is reached. Default: http" },
-  { name: "timeout", value: "SECONDS", description: `The deadline of a call. Default: ${defaults.timeout}` },
-  { name: "output-budget", value: "BYTES", description: `The most bytes in an answer. Default: ${defaults.budget}` },
-  {
-    name: "trust-config",
-    value: "KEY=VALUE",
-    repeats: true,
-    description: "Let this setting past the hardened profile",
-  },
-  { name: "log-commands", description: "Log each command and request on stderr, without secrets" },
-  helpFlag,
-]
+export const listOption = (placeholder: string, description: string, ...aliases: ReadonlyArray<string>) =>
+  option(Schema.Array(Schema.String), { placeholder, description, aliases })
+
+const Amount = Schema.Number.pipe(Schema.filter((n) => (n >= 0 && n < Infinity) || "must be a number, 0 or more"))
+
+export const amountOption = (placeholder: string, description: string) =>
+  option(Amount, { type: "float", placeholder, description })
+
+const sessionFields = (defaults: { readonly timeout: string; readonly budget: string }) => ({
+  forge: optional(choice(platforms, "The platform of a self-hosted remote")),
+  transport: optional(choice(transports, "How the forge is reached. Default: http")),
+  timeout: amountOption("SECONDS", `The deadline of a call. Default: ${defaults.timeout}`),
+  output_budget: amountOption("BYTES", `The most bytes in an answer. Default: ${defaults.budget}`),
+  trust_config: listOption("KEY=VALUE", "Let this setting past the hardened profile"),
+  log_commands: flag("Log each command and request on stderr, without secrets"),
+  help: flag("Show this help"),
+})
 
 /** The flags of every subcommand of `vcs`. */
-export const globalFlags: ReadonlyArray<Flag> = [
-  directoryFlag,
-  { name: "json", description: "Print what the MCP tool answers" },
-  { name: "no-pager", description: "Do not page long output" },
-  { name: "hardened", description: "Distrust the repository's own settings and hooks" },
-  { name: "trust-repo", description: "Trust them in spite of --hardened" },
-  ...sessionFlags({ timeout: "none", budget: "none" }),
-]
+export const GlobalFlags = Schema.Struct({
+  directory: textOption("DIR", "Run in this directory", "C"),
+  json: flag("Print what the MCP tool answers"),
+  no_pager: flag("Do not page long output"),
+  hardened: flag("Distrust the repository's own settings and hooks"),
+  trust_repo: flag("Trust them in spite of --hardened"),
+  ...sessionFields({ timeout: "none", budget: "none" }),
+})
+export type GlobalFlags = typeof GlobalFlags.Type
 
-export const serverFlags: ReadonlyArray<Flag> = [
-  {
-    name: "repo",
-    aliases: ["C"],
-    value: "PATH",
-    repeats: true,
-    description: "A repository to serve. Default: the current directory",
-  },
-  { name: "allow-write", description: "Enable every write" },
-  { name: "allow-tools", value: "A,B", repeats: true, description: "Enable the named writes" },
-  { name: "allow-repos", value: "GLOB,…", repeats: true, description: "Forge repositories that writes may reach" },
-  { name: "toolsets", value: "A,B", repeats: true, description: "Offer only these groups of tools, such as core" },
-  {
-    name: "hooks",
-    value: "CHOICE",
-    choices: hookChoices,
-    description: "Whether hooks run. Default: as in `vcs trust`",
-  },
-  { name: "trust-repo", description: "Turn the hardened profile off" },
-  ...sessionFlags({ timeout: "120; 0 for none", budget: "50000; 0 for none" }),
-  versionFlag,
-]
+export const globalFlags: ReadonlyArray<Flag> = flagsOf(GlobalFlags)
 
-export const firstValue = (given: FlagValues, name: string): string | undefined => given.get(name)?.[0]
+export const versionFlag: Flag = { name: "version", type: "boolean", description: "Show the version" }
 
-const commaList = (given: FlagValues, name: string): ReadonlyArray<string> | undefined =>
-  given.get(name)?.flatMap((value) =>
-    value
-      .split(",")
-      .map((item) => item.trim())
-      .filter(Boolean),
-  )
-
-export const numberValue = (given: FlagValues, name: string) => readNumber(`--${name}`, firstValue(given, name))
-
-export const choiceValue = <A extends string>(given: FlagValues, name: string, choices: ReadonlyArray<A>) =>
-  readChoice(`--${name}`, firstValue(given, name), choices)
+/** The fields of the server's flags that `vcs explore` has too. */
+export const serverSessionFields = () => sessionFields({ timeout: "120; 0 for none", budget: "50000; 0 for none" })
 
 const trusted = (entry: string) =>
   Effect.mapError(trustedSetting(entry), () => invalid("--trust-config takes KEY=VALUE, such as core.sshCommand=ssh."))
 
-export const serverSettings = (given: FlagValues): Effect.Effect<Settings, OperationError> =>
+/** The settings that the command and the server take from the same flags. */
+export const sessionSettings = (flags: GlobalFlags): Effect.Effect<Settings, OperationError> =>
+  Effect.map(Effect.forEach(flags.trust_config ?? [], trusted), (trustConfig) => ({
+    forge: flags.forge,
+    transport: flags.transport,
+    timeoutSeconds: flags.timeout,
+    outputBudget: flags.output_budget && Math.ceil(flags.output_budget),
+    trustConfig,
+  }))
+
+/**
+ * GIT_DIR and GIT_WORK_TREE are an instruction when the user sets them, and an accident when git does for a hook.
+ * `named` is the directory that a flag gave, if one did.
+ */
+export const gitVariables = (
+  named: string | undefined,
+): Effect.Effect<Pick<Settings, "gitDir" | "workTree">, never, FileSystem> =>
   Effect.gen(function* () {
-    const outputBudget = yield* numberValue(given, "output-budget")
-    return {
-      repo: firstValue(given, "repo"),
-      otherRepos: given.get("repo")?.slice(1),
-      forge: yield* choiceValue(given, "forge", platforms),
-      transport: yield* choiceValue(given, "transport", transports),
-      timeoutSeconds: yield* numberValue(given, "timeout"),
-      outputBudget: outputBudget && Math.ceil(outputBudget),
-      trustConfig: yield* Effect.forEach(given.get("trust-config") ?? [], trusted),
-      hooks: yield* choiceValue(given, "hooks", hookChoices),
-      trustRepo: given.has("trust-repo"),
-      allowWrite: given.has("allow-write"),
-      allowTools: commaList(given, "allow-tools"),
-      allowRepos: commaList(given, "allow-repos"),
-      toolsets: commaList(given, "toolsets"),
-    }
+    const { env, cwd } = yield* Process
+    if (!env.GIT_DIR && !env.GIT_WORK_TREE) return {}
+    const [gitDir, workTree] = [env.GIT_DIR, env.GIT_WORK_TREE].map((path) =>
+      path ? directoriesOf({ repo: path }, cwd())[0] : undefined,
+    )
+    // git sets GIT_EXEC_PATH for every program that it starts.
+    if (named === undefined && !env.GIT_EXEC_PATH) return { gitDir, workTree }
+
+    // Otherwise the directory decides, and the variables only explain one that has no repository of its own.
+    if (workTree === undefined) return {}
+    const [dir] = directoriesOf({ repo: named }, cwd())
+    return within(workTree, dir) !== null && (yield* Effect.isFailure(detect(dir))) ? { gitDir, workTree } : {}
   })
 
 // A checkout can remove the directory that the shell is in.
-const directory = (given: FlagValues) =>
+const absolute = (directory = ".") =>
   Effect.tryMap(Process, {
-    try: ({ cwd }) => {
-      const typed = firstValue(given, "directory") ?? "."
-      return isAbsolute(typed) ? resolve(typed) : resolve(cwd(), typed)
-    },
+    try: ({ cwd }) => (isAbsolute(directory) ? resolve(directory) : resolve(cwd(), directory)),
     catch: () =>
       new OperationError({ reason: "NotFound", message: "The current directory no longer exists; change to another." }),
   })
 
 /** A person at a terminal needs no gate, no deadline and no budget. */
-export const commandSettings = (given: FlagValues): Effect.Effect<Settings, OperationError, FileSystem> =>
+export const commandSettings = (flags: GlobalFlags): Effect.Effect<Settings, OperationError, FileSystem> =>
   Effect.gen(function* () {
-    const { timeoutSeconds = 0, outputBudget = 0, ...settings } = yield* serverSettings(given)
+    const { timeoutSeconds = 0, outputBudget = 0, ...settings } = yield* sessionSettings(flags)
     return {
       ...settings,
-      repo: yield* directory(given),
-      ...(yield* gitVariables(firstValue(given, "directory"))),
+      repo: yield* absolute(flags.directory),
+      ...(yield* gitVariables(flags.directory)),
       timeoutSeconds,
       outputBudget,
       allowWrite: true,
       // Whoever passes --hardened has chosen.
       hooks: "skip",
       allowRepos: ["*"],
-      trustRepo: given.has("trust-repo") || !(given.has("hardened") || given.has("trust-config")),
+      trustRepo: flags.trust_repo || !(flags.hardened || flags.trust_config),
     }
   })
 
 export const withCommandLog =
-  (given: FlagValues) =>
+  (isOn: boolean) =>
   <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
     effect.pipe(
-      Logger.withMinimumLogLevel(given.has("log-commands") ? LogLevel.Debug : LogLevel.Info),
+      Logger.withMinimumLogLevel(isOn ? LogLevel.Debug : LogLevel.Info),
       // At Debug, Effect also logs each fiber that fails, even one whose failure is then handled.
       Effect.withUnhandledErrorLogLevel(Option.none()),
     )

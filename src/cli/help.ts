@@ -1,35 +1,65 @@
-// The help pages.
+// The help pages. @effect/cli describes the flags and the usage, and this lays its documents out one flag to a line.
+import * as Args from "@effect/cli/Args"
+import type { HelpDoc } from "@effect/cli/HelpDoc"
+import type { Span } from "@effect/cli/HelpDoc/Span"
+import * as Options from "@effect/cli/Options"
+import * as Usage from "@effect/cli/Usage"
 import * as Arr from "effect/Array"
+import { type Alias, NUMBER_FLAG } from "../operations/aliases.js"
 import { operations } from "../operations/catalogue.js"
 import { indent, joined, table } from "../render/text.js"
-import { type Alias, aliasesOf, flagOf, meaningOf, spellingOf } from "./aliases.js"
-import { byName, dashed, NUMBER_FLAG } from "./argv.js"
 import { globalFlags, versionFlag } from "./flags.js"
-import { routesOf } from "./routes.js"
-import type { Flag, Subcommand } from "./Subcommand.js"
+import { argsOf, config, optionsOf } from "./parse.js"
+import { aliasFlags, meaningOf, placeholderOf, routesOf } from "./routes.js"
+import { dashed, type Flag, type Subcommand } from "./Subcommand.js"
 
 type Row = ReadonlyArray<string>
 
-const flagRow = ({ name, aliases = [], value, choices, repeats, description }: Flag): Row => [
-  name === NUMBER_FLAG ? `-${value}` : joined(" ", [...aliases, name].map(dashed).join(", "), value),
-  joined(". ", description, choices && `One of ${choices.join(", ")}`, repeats && "Repeatable"),
-]
+// The library's own renderer writes colour codes even to a pipe.
+const plainText = (span: Span): string => {
+  if (span._tag === "Sequence") return plainText(span.left) + plainText(span.right)
+  return typeof span.value === "string" ? span.value : plainText(span.value)
+}
+
+// What the library says of every flag's type, which the first column shows already.
+const BOILERPLATE =
+  /^(A true or false|A user-defined|An integer|A floating|One of the following|This (setting|option) )/
+
+const cellsOf = (doc: HelpDoc): Row => {
+  switch (doc._tag) {
+    case "Sequence":
+      return [...cellsOf(doc.left), ...cellsOf(doc.right)]
+    case "DescriptionList":
+      return doc.definitions.flatMap(([term, body]) => [plainText(term).replace(/[()]/g, ""), ...cellsOf(body)])
+    case "Paragraph":
+      return [plainText(doc.value)].filter((text) => !BOILERPLATE.test(text))
+    default:
+      return []
+  }
+}
+
+const asNumber = (text: string): string => text.replace(`-${NUMBER_FLAG} `, "-")
+
+const flagTable = (flags: ReadonlyArray<Flag>): string =>
+  table(flags.map((flag) => cellsOf(Options.getHelp(optionsOf({ ...flag, required: false }))).map(asNumber)))
 
 const section = (title: string, body: string): string => body && `${title}:\n${indent(body)}`
 
 /** A command's words, the flags that it requires, and its arguments by position. */
-export const usage = ({ words, positionals, flags }: Subcommand): string => {
-  const all = flags()
-  const slots = positionals
-    .flatMap((name) => byName(all).get(name) ?? [])
-    .map(({ value, repeats, required }) => `${required ? "" : "["}${value}${repeats ? "…" : ""}${required ? "" : "]"}`)
-  const needed = all.filter(({ name, required }) => required && !positionals.includes(name))
-  return joined(" ", "vcs", words, ...needed.map(({ name, value }) => `--${name} ${value}`), ...slots)
+export const usage = ({ words, positionals = [], flags }: Subcommand): string => {
+  const required = flags().filter(({ name, required }) => required && !positionals.includes(name))
+  const slots = positionals.flatMap((name) => flags().filter((flag) => flag.name === name))
+  const spans = [
+    ...required.map((flag) => Options.getUsage(optionsOf({ ...flag, joinedBy: undefined }))),
+    // The choices would read as further arguments.
+    ...slots.map((flag) => Args.getUsage(argsOf({ ...flag, choices: undefined }))),
+  ].flatMap(Usage.enumerate({ ...config, showAllNames: false }))
+  return joined(" ", "vcs", words, ...spans.map(plainText))
 }
 
 /** Descriptions name other operations as tools; at a terminal they are commands. */
 const withCommandNames = (text: string): string =>
-  text.replace(/\b(repo|forge)_\w+/g, (tool) => {
+  text.replace(/\w+_\w+/g, (tool) => {
     const operation = operations.find(({ name }) => name === tool)
     return operation === undefined ? tool : `\`vcs ${operation.command[0]}\``
   })
@@ -39,28 +69,29 @@ const summaryRow = ({ words, description }: Subcommand): Row => [
   withCommandNames(description).split(/\.(?: |$)/)[0] ?? "",
 ]
 
-/** An alias as a whole command line, and the line that it is short for. */
-export const aliasRow = (command: Subcommand, alias: Alias): Row => [
-  joined(" ", "vcs", alias.words === "" && command.words, spellingOf(alias)),
-  joined(" ", "vcs", command.words, meaningOf(alias)),
-]
+/** An alias as a whole command line. */
+export const spellingOf = (command: Subcommand, alias: Alias): string => {
+  const { words = command.words, flag = [], takes, revisions = [], separator = " ", positionals = [] } = alias
+  return joined(
+    " ",
+    `vcs ${words}`,
+    asNumber(joined(" ", flag.map(dashed).join("|"), takes && placeholderOf(takes))),
+    revisions.map(placeholderOf).join(separator),
+    ...positionals.map((name) => `[${placeholderOf(name)}]`),
+  )
+}
 
-const isFlagAlone = ({ words, flagNames }: Alias): boolean => words === "" && flagNames.length > 0
+const isFlagAlone = ({ words, flag }: Alias): boolean => words === undefined && flag !== undefined
 
 // The aliases of the command with these words, and those that start with them and lead elsewhere.
-const aliasSection = (commands: ReadonlyArray<Subcommand>, words: string): string =>
-  section(
-    "Aliases",
-    table(
-      commands.flatMap((command) =>
-        aliasesOf(command)
-          .filter(
-            (alias) => !isFlagAlone(alias) && (command.words === words || `${alias.words} `.startsWith(`${words} `)),
-          )
-          .map((alias) => aliasRow(command, alias)),
-      ),
-    ),
+const aliasSection = (commands: ReadonlyArray<Subcommand>, words: string): string => {
+  const rows = commands.flatMap((command) =>
+    (command.aliases ?? [])
+      .filter((alias) => !isFlagAlone(alias) && (command.words === words || `${alias.words} `.startsWith(`${words} `)))
+      .map((alias) => [spellingOf(command, alias), joined(" ", "vcs", command.words, meaningOf(alias))]),
   )
+  return section("Aliases", table(rows))
+}
 
 const membersOf = (commands: ReadonlyArray<Subcommand>, group: string): ReadonlyArray<Subcommand> =>
   commands.filter(({ words }) => words.startsWith(`${group} `))
@@ -68,8 +99,11 @@ const membersOf = (commands: ReadonlyArray<Subcommand>, group: string): Readonly
 /** The help of one command, which is called `name`. */
 export const commandHelp = (commands: ReadonlyArray<Subcommand>, command: Subcommand, name: string): string => {
   const { words } = command
-  const [shared, own] = Arr.partition(command.flags(), (flag) => !globalFlags.includes(flag))
-  const short = aliasesOf(command).flatMap((alias) => (isFlagAlone(alias) && flagOf(alias)) || [])
+  const flags = command.flags()
+  const hasGlobals = globalFlags.every(({ name }) => flags.some((flag) => flag.name === name))
+  const shared = hasGlobals ? globalFlags : []
+  const own = flags.filter((flag) => !shared.some(({ name }) => name === flag.name))
+  const short = (command.aliases ?? []).filter(isFlagAlone).flatMap((alias) => aliasFlags(command, alias))
   return joined(
     "\n\n",
     withCommandNames(command.description),
@@ -77,8 +111,8 @@ export const commandHelp = (commands: ReadonlyArray<Subcommand>, command: Subcom
     section("Example", joined(" ", name, command.example)),
     section("Commands", table(membersOf(commands, words).map(summaryRow))),
     aliasSection(commands, words),
-    section("Flags", table([...own, ...short].map(flagRow))),
-    section("Flags of every command", table(shared.map(flagRow))),
+    section("Flags", flagTable([...own, ...short])),
+    section("Flags of every command", flagTable(shared)),
   )
 }
 
@@ -103,7 +137,8 @@ const otherNames = (commands: ReadonlyArray<Subcommand>): ReadonlyArray<Row> =>
   routesOf(commands)
     .filter(
       ({ words, alias }) =>
-        alias?.key === words &&
+        alias !== undefined &&
+        (alias.flag ?? alias.positionals) === undefined &&
         !words.includes(" ") &&
         !commands.some((each) => `${each.words} `.startsWith(`${words} `)),
     )
@@ -128,7 +163,7 @@ export const overviewHelp = (commands: ReadonlyArray<Subcommand>, group?: string
           section("Commands", table(membersOf(commands, group).map(summaryRow))),
           aliasSection(commands, group),
         ]),
-    section("Flags", table([...globalFlags, versionFlag].map(flagRow))),
+    section("Flags", flagTable([...globalFlags, versionFlag])),
     "Run `vcs COMMAND --help` for a command's own flags, its aliases and an example.",
   )
 }

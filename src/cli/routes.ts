@@ -1,9 +1,11 @@
-// Finds what the first words of a command line can mean.
-import { type Alias, aliasesOf, flagOf, repeats } from "./aliases.js"
+// Finds the command that the first words of a line name.
+import { levensteinDistance } from "@effect/cli/AutoCorrect"
+import { defaultConfig } from "@effect/cli/CliConfig"
+import { type Alias, Lookup } from "../operations/aliases.js"
+import { joined } from "../render/text.js"
 import { type Syntax, tokenize } from "./argv.js"
 import { globalFlags, versionFlag } from "./flags.js"
-import { hints } from "./hints.js"
-import type { Flag, Subcommand } from "./Subcommand.js"
+import { dashed, type Flag, isRepeatable, kebab, type Subcommand } from "./Subcommand.js"
 
 /** A way to call a command: by its own words, or by those of an alias. */
 export interface Route {
@@ -16,34 +18,60 @@ export interface Route {
 export const routesOf = (commands: ReadonlyArray<Subcommand>): ReadonlyArray<Route> => [
   ...commands.map((command) => ({ words: command.words, command })),
   ...commands.flatMap((command) =>
-    aliasesOf(command).flatMap((alias) => (alias.words === "" ? [] : [{ words: alias.words, command, alias }])),
+    (command.aliases ?? []).flatMap((alias) =>
+      alias.words === undefined ? [] : [{ words: alias.words, command, alias }],
+    ),
   ),
 ]
 
 /** The aliases that hold on a route. */
 export const aliasesOn = ({ command, alias }: Route): ReadonlyArray<Alias> => [
-  ...aliasesOf(command).filter(({ words }) => words === ""),
+  ...(command.aliases ?? []).filter(({ words }) => words === undefined),
   ...(alias === undefined ? [] : [alias]),
 ]
+
+export const placeholderOf = (name: string): string => kebab(name).toUpperCase()
+
+const impliedFlag = ([name, value]: readonly [string, unknown]): string => {
+  if (typeof value === "boolean") return joined(" ", !value && "turning off", dashed(name))
+  return `${dashed(name)} ${value instanceof Lookup ? `(${value.description})` : String(value) || "(none)"}`
+}
+
+/** The command's own flags that an alias stands for. */
+export const meaningOf = ({ takes, revisions = takes ? [takes] : [], sets = {} }: Alias): string =>
+  [
+    ...revisions.map((name) => `${dashed(name)} ${placeholderOf(name)}`),
+    ...Object.entries(sets)
+      .filter(([name]) => !revisions.includes(name))
+      .map(impliedFlag),
+  ].join(" ")
+
+/** The flag that an alias adds to a command, if it has one. */
+export const aliasFlags = (command: Subcommand, alias: Alias): ReadonlyArray<Flag> => {
+  const { flag = [], takes } = alias
+  const meaning = meaningOf(alias)
+  return flag.slice(-1).map((name) => ({
+    name,
+    aliases: flag.slice(0, -1),
+    type: takes === undefined ? "boolean" : "text",
+    placeholder: takes && placeholderOf(takes),
+    isList: command.flags().some((own) => own.name === takes && isRepeatable(own)),
+    description: meaning === "" ? "Changes nothing: this is the default" : `Short for ${meaning}`,
+  }))
+}
 
 /** What may follow a route's words. */
 export const syntaxOf = (route: Route, name = `vcs ${route.command.words}`): Syntax => ({
   name,
-  flags: [
-    ...route.command.flags(),
-    ...aliasesOn(route).flatMap((alias) => {
-      const flag = flagOf(alias)
-      return flag === undefined ? [] : { ...flag, repeats: repeats(alias, route.command) }
-    }),
-  ],
-  positionals: route.alias?.positionals ?? route.command.positionals,
+  flags: [...route.command.flags(), ...aliasesOn(route).flatMap((alias) => aliasFlags(route.command, alias))],
+  positionals: route.alias?.positionals ?? route.command.positionals ?? [],
 })
 
 /** The flags that may stand before a command's words. `--repo` takes a value wherever it exists. */
 export const leadingFlags: ReadonlyArray<Flag> = [
   ...globalFlags,
   versionFlag,
-  { name: "repo", aliases: ["R"], value: "REPO", description: "" },
+  { name: "repo", aliases: ["R"], type: "text", description: "" },
 ]
 
 /** The first word that is neither a flag nor its value, what stands before it, and the line without it. */
@@ -52,12 +80,12 @@ export const takeWord = (args: ReadonlyArray<string>, flags = leadingFlags) => {
   return { word: args[index]?.toLowerCase(), before: args.slice(0, index), rest: args.toSpliced(index, 1) }
 }
 
-const needsFlag = ({ alias }: Route): boolean => alias !== undefined && alias.flagNames.length > 0
+const needsFlag = ({ alias }: Route): boolean => alias?.flag !== undefined
 
 const hasItsFlag = (route: Route, args: ReadonlyArray<string>): boolean =>
   needsFlag(route) &&
   tokenize(syntaxOf(route).flags, args).some(
-    (token) => token.kind === "option" && route.alias?.flagNames.includes(token.name),
+    (token) => token.kind === "option" && route.alias?.flag?.includes(token.name),
   )
 
 // `vcs tag` lists the tags, but `vcs tag lst` is a mistake and `vcs tag --help` is about the group.
@@ -65,6 +93,21 @@ const standsAlone = (route: Route, args: ReadonlyArray<string>): boolean =>
   tokenize(syntaxOf(route).flags, args).every((token) =>
     token.kind === "option" ? !["h", "help"].includes(token.name) : route.alias?.positionals !== undefined,
   )
+
+/** What git, jj, gh and glab have taught people to type, and what to do here. None of these is taken for a path. */
+const hints: ReadonlyMap<string, string> = new Map([
+  ["add", "`vcs commit` takes new files too"],
+  ["bookmark", "use `vcs branch`"],
+  ["mr", "use `vcs pr`"],
+  ["stash apply", "use `vcs stash pop`, which also drops the stash"],
+  ["stash branch", "use `vcs switch -c NAME`, and then `vcs stash pop`"],
+  ["stash clear", "use `vcs stash drop` for each"],
+  ["stash create", "use `vcs stash`"],
+  ["stash save", "use `vcs stash -m MESSAGE`"],
+  ["stash show", "use `vcs stash list`, and `vcs show` with an id from it"],
+  ["version", "use `vcs --version`"],
+  ["workspace", "use `vcs worktree`"],
+])
 
 /** The routes that a line may take after its first word, to be tried in order, and their arguments. */
 export const findRoutes = (routes: ReadonlyArray<Route>, first: string, args: ReadonlyArray<string>) => {
@@ -82,4 +125,26 @@ export const findRoutes = (routes: ReadonlyArray<Route>, first: string, args: Re
   const isArgument = short.some((route) => second.before.includes("--") || hasItsFlag(route, second.before))
   const long = choose(`${first} ${second.word}`, second.rest)
   return (long.routes.length > 0 || hints.has(`${first} ${second.word}`)) && !isArgument ? long : choose(first, args)
+}
+
+const nearest = (typed: string, known: ReadonlyArray<string>): string | undefined =>
+  known
+    .map((word) => ({ word, distance: levensteinDistance(typed, word, defaultConfig) }))
+    .filter(({ distance }) => distance <= (typed.length > 4 ? 2 : 1))
+    .sort((a, b) => a.distance - b.distance)[0]?.word
+
+/** What to tell someone who typed a command that does not exist. `group` is the first word, if that was right. */
+export const noSuchCommand = (routes: ReadonlyArray<Route>, group: string | undefined, typed: string): string => {
+  const paths = routes.map(({ words }) => words.split(" "))
+  const known = [
+    ...new Set(
+      paths.flatMap(([first, second]) => (group === undefined ? first : first === group ? second : undefined) ?? []),
+    ),
+  ]
+  const inFull = (word: string) => (group === undefined ? word : `${group} ${word}`)
+  const near = nearest(typed, known)
+  const suggestion = near && `the nearest is \`vcs ${inFull(near)}\``
+  const otherwise = group === undefined ? "see `vcs --help`" : `after "${group}" use ${known.join(", ")}`
+  const advice = hints.get(inFull(typed)) ?? suggestion ?? otherwise
+  return `There is no command ${JSON.stringify(inFull(typed))}; ${advice}.`
 }

@@ -3,25 +3,17 @@ import { createReadStream } from "node:fs"
 import { isAbsolute, join, resolve } from "node:path"
 import * as FileSystem from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
 import type * as Scope from "effect/Scope"
 import { limits } from "../operations/arguments.js"
 import { type Failure, invalid } from "../operations/OperationError.js"
-import type { Parameter } from "../operations/parameters.js"
 import type { Session } from "../operations/session.js"
 import { isPresent, realPath } from "../process/paths.js"
 import { parentsOf } from "../repo/paths.js"
-import { firstValue } from "./flags.js"
-import type { FlagValues } from "./Subcommand.js"
+import { dashed, type Flag, type Values } from "./Subcommand.js"
 import { Process } from "./terminal.js"
 
 type Read<A> = Effect.Effect<A, Failure, FileSystem.FileSystem | Scope.Scope>
-
-export const flagName = (argument: string): string => argument.replaceAll("_", "-")
-
-export const roleOf = ({ shape }: Parameter) => {
-  const single = shape.type === "array" ? shape.items : shape
-  return single.type === "string" ? single.role : undefined
-}
 
 // A character takes up to three bytes. Reading stops there, since a pipe may have no end.
 const MAX_BYTES = 3 * limits.proseLength
@@ -79,21 +71,17 @@ const repositoryPaths = (session: Session, typed: ReadonlyArray<string>): Read<R
     )
   })
 
-export const argumentOf = (session: Session, parameter: Parameter, given: FlagValues): Read<unknown> =>
+export const argumentOf = (session: Session, { name, role, isList }: Flag, values: Values): Read<unknown> =>
   Effect.gen(function* () {
-    const name = flagName(parameter.name)
-    const file = firstValue(given, `${name}-file`)
-    const typed = given.get(name)
-    if (file !== undefined) {
-      return yield* typed === undefined ? readText(file) : invalid(`Give --${name} or --${name}-file, not both.`)
+    const [value, file] = [values[name], values[`${name}_file`]]
+    if (typeof file === "string") {
+      return yield* value === undefined
+        ? readText(file)
+        : invalid(`Give ${dashed(name)} or ${dashed(name)}-file, not both.`)
     }
-    if (typed === undefined) return undefined
-    const role = roleOf(parameter)
-    const values =
-      role === "path" && !given.has("worktree")
-        ? yield* repositoryPaths(session, typed)
-        : typed.map((value) =>
-            role === "directory" && value !== "" ? resolve(session.settings.repo ?? ".", value) : value,
-          )
-    return parameter.shape.type === "array" ? values : values.join(role === "prose" ? "\n\n" : "\n")
+    if (role === "directory" && typeof value === "string" && value !== "")
+      return resolve(session.settings.repo ?? ".", value)
+    if (role !== "path" || value === undefined || values.worktree !== undefined) return value
+    const paths = yield* repositoryPaths(session, [value].flat().filter(Predicate.isString))
+    return isList ? paths : paths[0]
   })

@@ -4,7 +4,7 @@ import * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
 import type { Feature } from "../repo/service.js"
-import type { Aliases } from "./aliases.js"
+import type { Alias, Aliases } from "./aliases.js"
 import { shared } from "./arguments.js"
 import { decodeArguments } from "./decode.js"
 import type { Failure, OperationError } from "./OperationError.js"
@@ -33,7 +33,7 @@ export interface Metadata {
   readonly command: readonly [words: string, ...positionals: Array<string>]
   /** What follows the subcommand's words in the help's example. */
   readonly example?: string
-  readonly aliases?: Aliases
+  readonly aliases?: ReadonlyArray<Alias>
   /** A subcommand that is offered to no agent. */
   readonly commandOnly?: true
   /** The operation as a subcommand, where that takes arguments which no agent is offered. */
@@ -146,6 +146,7 @@ export interface Operation extends Metadata {
 export interface Definition<Input, I, A, Subject> extends Metadata {
   readonly input: Schema.Schema<Input, I>
   readonly output: Output<A>
+  readonly aliases?: Aliases<NoInfer<Input> & Paging>
   readonly waitSeconds?: (input: Input) => number | undefined
   readonly run: (subject: Subject, input: Input & Paging, session: Session) => Run<NoInfer<A>>
 }

@@ -1,27 +1,40 @@
 // The other spellings of a subcommand, such as those that git and gh have taught people.
+import * as Data from "effect/Data"
 import type * as Effect from "effect/Effect"
 import type { Repo } from "../repo/service.js"
 import type { Failure } from "./OperationError.js"
 
 /** A list argument that is read from the repository, such as every changed file. */
-export interface Lookup {
+export class Lookup extends Data.Class<{
   /** What the help says in place of the values. */
   readonly description: string
   readonly find: (repo: Repo) => Effect.Effect<ReadonlyArray<string>, Failure>
+}> {}
+
+/** The name of the flag that is typed as a number, such as `-3`. */
+export const NUMBER_FLAG = "N"
+
+/** One other spelling. The rest of the line is read as usual. */
+export interface Alias<Name extends string = string, Values = object> {
+  /** Other words for the command. Without them, the alias holds under every name of the command. */
+  readonly words?: string
+  /** The names of a further flag. With `words`, those mean this command only when the flag is there. */
+  readonly flag?: ReadonlyArray<string>
+  /** The argument that gets the flag's value. Without it, the flag is a switch. */
+  readonly takes?: Name
+  /** The arguments that get the words before the paths, if those are revisions. The first alias that fits is used. */
+  readonly revisions?: ReadonlyArray<Name>
+  /** What joins two `revisions` into one word. */
+  readonly separator?: ".." | "..." | ":"
+  /** The arguments by position, in place of the command's own. */
+  readonly positionals?: ReadonlyArray<Name>
+  /** The arguments that it implies. */
+  readonly sets?: Values
 }
 
-/**
- * Each key is a spelling, and its value the arguments that this implies. The rest of the line is read as usual.
- *
- * | Key | Is |
- * |---|---|
- * | `blame`, `stash pop` | other words for the command |
- * | `checkout -b`, `branch -d\|--delete` | words that mean this command when the flag is there |
- * | `--squash`, `--base <target>`, `-<limit>` | another flag, under every name of the command |
- * | `<from>..<to>`, `<rev>:<path>` | the arguments before the paths, where they are revisions and no file has their name |
- * | `push --tags [remote]` | with these arguments by position, in place of the command's own |
- *
- * `<name>` is filled with what was typed there. Of the keys for such arguments, the first that fits is used.
- * `null` implies an empty list.
- */
-export type Aliases = Readonly<Record<string, Readonly<Record<string, string | number | boolean | null | Lookup>>>>
+type Implied<Input> = {
+  readonly [Name in keyof Input]?: Input[Name] | (ReadonlyArray<string> extends Input[Name] ? Lookup : never)
+}
+
+/** The aliases of an operation with this input. They may also set the subcommand's own `--paths-only`. */
+export type Aliases<Input> = ReadonlyArray<Alias<keyof Input & string, Implied<Input & { paths_only: true }>>>

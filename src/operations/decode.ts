@@ -14,6 +14,10 @@ const parseIfJson = (value: unknown): unknown =>
 
 const folded = (choice: string): string => choice.toLowerCase().replace(/[-_\s]/g, "")
 
+/** The choice that a text names, whatever its case, dashes and underscores. */
+export const findChoice = (choices: ReadonlyArray<string> | undefined, text: string): string | undefined =>
+  choices?.find((choice) => folded(choice) === folded(text))
+
 const convert = (shape: Shape, value: unknown): unknown => {
   switch (shape.type) {
     case "integer": {
@@ -27,7 +31,7 @@ const convert = (shape: Shape, value: unknown): unknown => {
       if (typeof text === "string" && shape.role === "directory") return expandHome(text)
       if (typeof text === "string" && shape.role === "revision") return text.trim().replace(/^-$/, "@{-1}")
       if (typeof text !== "string" || shape.role !== "word") return text
-      return shape.choices?.find((choice) => folded(choice) === folded(text)) ?? text.trim()
+      return findChoice(shape.choices, text) ?? text.trim()
     }
     case "array": {
       const items = Array.isArray(parseIfJson(value)) ? parseIfJson(value) : value

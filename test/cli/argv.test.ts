@@ -21,7 +21,7 @@ live("reads flags as they are meant", function* () {
 })
 
 live("reads a flag and a -- wherever they stand in a long line", function* () {
-  const syntax = { name: "vcs", flags: [{ name: "m", value: "TEXT" }], positionals: [] }
+  const syntax = { name: "vcs", flags: [{ name: "m", type: "text" }], positionals: [] }
   const paths = (count) => Array.from({ length: count }, (_, index) => `${index}`)
   for (const before of [997, 998, 999, 1000, 1999]) {
     const after = [...paths(1500), "-m", "--"]

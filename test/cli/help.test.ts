@@ -21,7 +21,7 @@ live("shows aliases beside the command that they lead to, and beside the one who
   expect(yield* help("checkout")).toMatch(row)
   expect(yield* help("branch", "create")).toMatch(row)
   expect(yield* help("branch")).toMatch(/branch rename +Rename.*vcs branch -D +vcs branch delete --force\n/s)
-  expect(yield* help("blame")).toMatch(/vcs annotate PATH.*-L LINES +Short for --lines/s)
+  expect(yield* help("blame")).toMatch(/vcs annotate <PATH>.*-L LINES\.\.\. +Short for --lines/s)
   expect(yield* help("log")).toMatch(/vcs log REV +vcs log --rev REV\n.* {2}-LIMIT +Short for --limit/s)
   expect(yield* help()).toMatch(/Aliases:\n.* {2}blame +annotate\n/s)
 })

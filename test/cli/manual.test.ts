@@ -23,7 +23,15 @@ const spellings = /## Coming from git(.*?)A word that/s.exec(pages.join())[1].ma
 const whole = pages.flatMap((page) => page.match(/(?<=^(\$ )?vcs )(?!- |\w+:)[^\n]+/gm) ?? [])
 const mentioned = pages.flatMap((page) => page.match(/(?<=`vcs )(?!- |\w+:)[^`\n]+/g) ?? [])
 
-const placeholders = { COMMAND: "log", REV: "main", A: "main", B: "main", "A...B": "main...main", "REV:PATH": "main:f" }
+const placeholders = {
+  COMMAND: "log",
+  SHELL: "zsh",
+  REV: "main",
+  A: "main",
+  B: "main",
+  "A...B": "main...main",
+  "REV:PATH": "main:f",
+}
 const wordsOf = (line) =>
   split(
     line

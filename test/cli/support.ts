@@ -1,8 +1,12 @@
 // `vcs` in this process, on streams that a test can read.
 import { Readable, Writable } from "node:stream"
 import { Effect } from "effect"
+import { parseWithAliases } from "../../src/cli/aliases.js"
+import { readLine } from "../../src/cli/argv.js"
+import { commands } from "../../src/cli/commands/index.js"
 import { dispatch } from "../../src/cli/dispatch.js"
 import { exitCode } from "../../src/cli/main.js"
+import { syntaxOf } from "../../src/cli/routes.js"
 import { Process } from "../../src/cli/terminal.js"
 
 const sink = (traits = {}) => {
@@ -35,6 +39,12 @@ export const vcsWith = (box, { stdin = "", rows = undefined, env = {} }, ...args
   })
 
 export const vcs = (box, ...args) => vcsWith(box, {}, ...args)
+
+/** What the command with these words reads from its arguments. Nothing is run. */
+export const valuesOf = (words, args) => {
+  const route = { words, command: commands.find((command) => command.words === words) }
+  return Effect.flatMap(readLine(syntaxOf(route), args), (line) => parseWithAliases(route, syntaxOf(route), line))
+}
 
 /** The words of a command line, with quotes as a shell reads them. */
 export const split = (line) => [...line.matchAll(/"([^"]*)"|'([^']*)'|(\S+)/g)].map(([, a, b, c]) => a ?? b ?? c)

@@ -3,9 +3,8 @@ import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { SchemaAST } from "effect"
 import { expect, it } from "vitest"
-import { aliasesOf } from "../../src/cli/aliases.js"
 import { commands } from "../../src/cli/commands/index.js"
-import { aliasRow, usage } from "../../src/cli/help.js"
+import { spellingOf, usage } from "../../src/cli/help.js"
 import { features } from "../../src/forge/features.js"
 import * as gitea from "../../src/forge/gitea/capabilities.js"
 import * as github from "../../src/forge/github/capabilities.js"
@@ -47,7 +46,7 @@ const entry = (operation) => {
     core && "core",
   ]
   const subcommand = commands.find(({ words }) => words === command[0])
-  const aliases = aliasesOf(subcommand).map((alias) => code(aliasRow(subcommand, alias)[0]))
+  const aliases = (subcommand.aliases ?? []).map((alias) => code(spellingOf(subcommand, alias)))
   const parameters = parametersOf(input.ast).filter((parameter) => !isShared(parameter))
   return [
     `### ${name}`,

@@ -1,9 +1,10 @@
 // Between tool calls, transcripts and command lines.
-import { Effect } from "effect"
+import { Effect, Record } from "effect"
 import { split } from "shlex"
 import { expect, it } from "vitest"
-import { bindWords, readLine } from "../../src/cli/argv.js"
+import { readLine } from "../../src/cli/argv.js"
 import { commands } from "../../src/cli/commands/index.js"
+import { parseLine } from "../../src/cli/parse.js"
 import { syntaxOf } from "../../src/cli/routes.js"
 import { commandLine } from "../../src/explore/page/commandLine.js"
 import { readCall } from "../../src/explore/page/transcript.js"
@@ -37,6 +38,9 @@ const sample = (shape, word) => {
   return { integer: 7, boolean: true }[shape.type] ?? shape.choices?.[0] ?? word
 }
 
+// A subcommand may take a list where its tool takes one value, and a link for a number.
+const asText = Record.map((value) => [value].flat().map(String))
+
 it.each(["plain", "-it's $HOME; `a`\nb"])("vcs reads the command of every read as its call, with %j", (word) => {
   for (const { name, command, input } of catalogue.filter(({ access }) => access === "read")) {
     const parameters = parametersOf(input.ast)
@@ -44,10 +48,7 @@ it.each(["plain", "-it's $HOME; `a`\nb"])("vcs reads the command of every read a
     const words = split(commandLine({ command, parameters }, { name, arguments: given }))
     const syntax = syntaxOf({ command: commands.find(({ words }) => words === command[0]) })
     const line = readLine(syntax, words.slice(1 + command[0].split(" ").length))
-    expect(Object.fromEntries(Effect.runSync(Effect.flatMap(line, (read) => bindWords(syntax, read)))), name).toEqual(
-      Object.fromEntries(
-        Object.entries(given).map(([key, value]) => [key.replaceAll("_", "-"), [value].flat().map(String)]),
-      ),
-    )
+    const values = Effect.runSync(Effect.flatMap(line, (read) => parseLine(syntax, read)))
+    expect(asText(values), name).toEqual(asText(given))
   }
 })

@@ -1,8 +1,10 @@
 // Compiled by gate.test.ts, never run.
 
 import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
 import { setEntries } from "../../src/git/indexFile.js"
 import { swapRefs } from "../../src/git/refUpdates.js"
+import { choice, flag } from "../../src/operations/arguments.js"
 import { value } from "../../src/operations/Operation.js"
 import { none, onRepo } from "../../src/operations/repo/define.js"
 import type { RepoBackend } from "../../src/repo/backend.js"
@@ -26,6 +28,25 @@ onRepo({ ...definition, access: "read" })
 onRepo(definition)
 // @ts-expect-error: nor can it be left open
 onRepo({ ...definition, access: undefined })
+
+const aliased = {
+  ...definition,
+  access: "read",
+  input: Schema.Struct({ all: flag(), side: choice(["a", "b"]) }),
+} as const
+onRepo({
+  ...aliased,
+  aliases: [
+    { flag: ["a"], sets: { all: true, side: "a" } },
+    { flag: ["s"], takes: "side" },
+  ],
+})
+// @ts-expect-error: an alias sets only arguments of its operation
+onRepo({ ...aliased, aliases: [{ flag: ["a"], sets: { all: true, every: true } }] })
+// @ts-expect-error: to values of their types
+onRepo({ ...aliased, aliases: [{ flag: ["c"], sets: { side: "c" } }] })
+// @ts-expect-error: and gives its value to one of them
+onRepo({ ...aliased, aliases: [{ flag: ["s"], takes: "sides" }] })
 
 declare const methods: RepoBackend["methods"]
 declare const guard: Guard

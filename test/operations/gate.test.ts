@@ -46,6 +46,7 @@ it("compiles neither an operation that omits its access nor a method that skips 
     "--ignoreConfig",
     "--noEmit",
     "--strict",
+    "--noUncheckedIndexedAccess",
     "--skipLibCheck",
     "--module",
     "NodeNext",

@@ -1,8 +1,10 @@
 // Each shell's script only hands the line back to `vcs`, so that it knows the aliases and the branches.
 import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { choice } from "../../operations/arguments.js"
 import { complete } from "../complete.js"
-import { choiceValue, helpFlag } from "../flags.js"
-import type { Subcommand } from "../Subcommand.js"
+import { GlobalFlags, listOption } from "../flags.js"
+import { type Subcommand, subcommand } from "../Subcommand.js"
 import { print } from "../terminal.js"
 
 const shells = ["bash", "zsh", "fish"] as const
@@ -49,22 +51,21 @@ const withoutEquals = (words: ReadonlyArray<string>): ReadonlyArray<string> =>
   words.flatMap((word, index) => (word !== "=" ? [word] : index === words.length - 1 ? [""] : []))
 
 /** `vcs completions`, for these commands. */
-export const completions = (commands: () => ReadonlyArray<Subcommand>): Subcommand => ({
-  words: "completions",
-  description: "Print a completion script for a shell.",
-  example: "bash > ~/.local/share/bash-completion/completions/vcs",
-  positionals: ["shell", "line"],
-  flags: () => [
-    { name: "shell", value: "SHELL", choices: shells, required: true, description: "" },
-    { name: "line", value: "WORD", repeats: true, description: "For the script: complete the last of these" },
-    helpFlag,
-  ],
-  run: (given) =>
-    Effect.gen(function* () {
-      const shell = (yield* choiceValue(given, "shell", shells)) ?? "bash"
-      const line = given.get("line")
-      if (line === undefined) return yield* print(scripts[shell])
-      const { words, files } = yield* complete(commands(), shell === "bash" ? withoutEquals(line) : line)
-      yield* print([...words, ...(files ? [FILES] : [])].join("\n"))
-    }).pipe(Effect.as(0)),
-})
+export const completions = (commands: () => ReadonlyArray<Subcommand>): Subcommand =>
+  subcommand({
+    words: "completions",
+    description: "Print a completion script for a shell.",
+    example: "bash > ~/.local/share/bash-completion/completions/vcs",
+    positionals: ["shell", "line"],
+    input: Schema.Struct({
+      shell: choice(shells),
+      line: listOption("WORD", "For the script: complete the last of these"),
+      help: GlobalFlags.fields.help,
+    }),
+    run: ({ shell, line }) =>
+      Effect.gen(function* () {
+        if (line === undefined) return yield* print(scripts[shell])
+        const { words, files } = yield* complete(commands(), shell === "bash" ? withoutEquals(line) : line)
+        yield* print([...words, ...(files ? [FILES] : [])].join("\n"))
+      }).pipe(Effect.as(0)),
+  })

@@ -13,8 +13,8 @@ import { formatVersion, parseVersion, type Version } from "../../process/version
 import { renderFields } from "../../render/render.js"
 import { joined } from "../../render/text.js"
 import { version } from "../../version.js"
-import { commandSettings, globalFlags } from "../flags.js"
-import type { Subcommand } from "../Subcommand.js"
+import { commandSettings, GlobalFlags } from "../flags.js"
+import { subcommand } from "../Subcommand.js"
 import { currentPaint, print } from "../terminal.js"
 
 const orProblem = <A, R>(part: Effect.Effect<A, Failure, R>) =>
@@ -71,22 +71,21 @@ const examine = (session: Session) =>
 const describe = ({ setting, value, action, kinds }: Finding): string =>
   `${joined("=", setting, value)}: ${action === "refuse" ? `refuses ${kinds.join(", ")}` : "ignored"}\n`
 
-export const doctor: Subcommand = {
+export const doctor = subcommand({
   words: "doctor",
   description: "Show the tools, backend, forge and account in use, and what the hardened profile would refuse here.",
-  positionals: [],
-  flags: () => globalFlags,
-  run: (given) =>
+  input: GlobalFlags,
+  run: (flags) =>
     Effect.gen(function* () {
       // A repository that needs a doctor may be one that should not be obeyed.
-      const settings = { ...(yield* commandSettings(given)), trustRepo: false, hooks: undefined }
+      const settings = { ...(yield* commandSettings(flags)), trustRepo: false, hooks: undefined }
       const report = yield* examine(yield* makeSession(settings))
       const hardened =
         "problem" in report.hardened
           ? report.hardened
           : report.hardened.findings.map(describe).join("") || "Nothing is refused or ignored.\n"
       const paint = yield* currentPaint
-      yield* print(given.has("json") ? JSON.stringify(report) : renderFields({ ...report, hardened }, paint))
+      yield* print(flags.json ? JSON.stringify(report) : renderFields({ ...report, hardened }, paint))
       return 0
     }),
-}
+})

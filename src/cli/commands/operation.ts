@@ -3,58 +3,30 @@ import * as Effect from "effect/Effect"
 import { execute, perform } from "../../operations/execute.js"
 import { type Operation, verdictOf } from "../../operations/Operation.js"
 import { invalid } from "../../operations/OperationError.js"
-import { type Parameter, parametersOf } from "../../operations/parameters.js"
 import { makeSession, type Session } from "../../operations/session.js"
 import { pathsOnly, type Renderer, renderAnswer, rendererFor } from "../../render/render.js"
 import type { View } from "../../render/view.js"
 import { verdictCode } from "../exit.js"
-import { commandSettings, globalFlags } from "../flags.js"
+import { commandSettings, GlobalFlags, globalFlags } from "../flags.js"
 import { withPager } from "../pager.js"
 import { printResult } from "../print.js"
-import type { Flag, Subcommand } from "../Subcommand.js"
+import { decodeValues, type Flag, flagsOf, type Subcommand } from "../Subcommand.js"
 import { currentPaint, print, printError, withNotices, withProgress, write } from "../terminal.js"
-import { argumentOf, flagName, roleOf } from "../values.js"
+import { argumentOf } from "../values.js"
 
-const letters: Readonly<Record<string, string>> = {
-  message: "m",
-  limit: "n",
-  title: "t",
-  body: "b",
-  repo: "R",
-  context: "U",
-}
-
-const flagsOf = (parameter: Parameter): ReadonlyArray<Flag> => {
-  const { shape, required, description = "" } = parameter
-  const name = flagName(parameter.name)
-  const repeats = shape.type === "array"
-  const singular = repeats ? name.replace(/s$/, "") : name
-  const role = roleOf(parameter)
-  // In `git log`, `-m` is no filter.
-  const letter = name === "message" && role !== "prose" ? undefined : letters[name]
-  const flag: Flag = {
-    name,
-    aliases: singular !== name ? [singular] : [letter ?? []].flat(),
-    value: shape.type === "boolean" ? undefined : singular.toUpperCase(),
-    choices: shape.type === "string" ? shape.choices : undefined,
-    repeats,
-    isRevision: role === "revision",
-    joins: (name === "message" && role === "prose") || (name === "pattern" && role === "exact"),
-    required,
-    description,
-  }
-  if (role !== "prose") return [flag]
-  return [
-    flag,
-    { name: `${name}-file`, aliases: ["F"], value: "FILE", description: "The same from a file; - is stdin" },
-  ]
+const forOperation = (operation: Operation, flag: Flag): ReadonlyArray<Flag> => {
+  // The address of an issue or a pull request can stand for its number.
+  if (operation.subject === "forge" && flag.name === "number") return [{ ...flag, type: "text" }]
+  if (flag.role !== "prose") return [flag]
+  const description = "The same from a file; - is stdin"
+  return [flag, { name: `${flag.name}_file`, aliases: ["F"], type: "text", placeholder: "FILE", description }]
 }
 
 const graphText = Effect.promise(() => import("../../render/graphText.js"))
 
-const graphFlag: Flag = { name: "graph", description: "Draw the lines of history" }
+const graphFlag: Flag = { name: "graph", type: "boolean", description: "Draw the lines of history" }
 
-const pathsFlag: Flag = { name: "paths-only", description: "Print only the paths" }
+const pathsFlag: Flag = { name: "paths_only", type: "boolean", description: "Print only the paths" }
 
 /** Prints the answer that a tool would give, within the output budget. */
 const printAnswer = (session: Session, operation: Operation, args: unknown, renderer: Renderer | "json") =>
@@ -82,44 +54,42 @@ const printWhole = (session: Session, operation: Operation, args: unknown, rende
 export const commandOf = (operation: Operation, views: ReadonlyArray<View>): Subcommand => {
   if (operation.asCommand !== undefined) return commandOf(operation.asCommand, views)
   const [words, ...positionals] = operation.command
-  const parameters = () => parametersOf(operation.input.ast)
   let flags: ReadonlyArray<Flag> | undefined
   return {
     words,
     description: operation.description,
     example: operation.example,
-    positionals: positionals.map(flagName),
+    positionals,
     aliases: operation.aliases,
-    takesRevisions: operation.subject === "repo",
     flags: () => {
       flags ??= [
-        ...parameters().flatMap(flagsOf),
+        ...flagsOf(operation.input).flatMap((flag) => forOperation(operation, flag)),
         ...(operation.listsCommits ? [graphFlag] : []),
         ...(operation.listsPaths ? [pathsFlag] : []),
         ...globalFlags,
       ]
       return flags
     },
-    run: (given) =>
+    run: (values) =>
       Effect.gen(function* () {
-        if (given.has("graph") && given.has("json")) return yield* invalid("Give --graph or --json, not both.")
-        const session = yield* makeSession(yield* commandSettings(given))
-        const args: Record<string, unknown> = {}
-        for (const parameter of parameters()) args[parameter.name] = yield* argumentOf(session, parameter, given)
-        for (const [name, value] of Object.entries(given.has("json") ? (operation.withJson ?? {}) : {}))
-          args[name] ??= value
+        const global = yield* decodeValues(GlobalFlags, values)
+        const { json, no_pager } = global
+        if (values.graph && json) return yield* invalid("Give --graph or --json, not both.")
+        const session = yield* makeSession(yield* commandSettings(global))
+        const args: Record<string, unknown> = json ? { ...operation.withJson } : {}
+        for (const flag of flagsOf(operation.input)) {
+          args[flag.name] = (yield* argumentOf(session, flag, values)) ?? args[flag.name]
+        }
         const paint = yield* currentPaint
         const full = rendererFor(operation, views, paint)
-        const plain = given.has("paths-only") ? pathsOnly(full) : full
-        const renderer = given.has("graph") ? (yield* graphText).withGraph(plain, paint) : plain
+        const plain = values.paths_only ? pathsOnly(full) : full
+        const renderer = values.graph ? (yield* graphText).withGraph(plain, paint) : plain
 
-        if (given.has("json") || session.settings.outputBudget !== 0) {
-          return verdictCode(yield* printAnswer(session, operation, args, given.has("json") ? "json" : renderer))
+        if (json || session.settings.outputBudget !== 0) {
+          return verdictCode(yield* printAnswer(session, operation, args, json ? "json" : renderer))
         }
         const printing = printWhole(session, operation, args, renderer)
-        const printed = yield* (
-          operation.access === "read" && !given.has("no-pager") ? withPager(printing) : printing
-        ).pipe(
+        const printed = yield* (operation.access === "read" && !no_pager ? withPager(printing) : printing).pipe(
           Effect.tap((printed) =>
             printed?.nextOffset === undefined
               ? Effect.void

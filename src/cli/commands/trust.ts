@@ -1,27 +1,29 @@
 // What the server and the extension may do in a repository. A command and never a tool, since only the user may say.
 import { createInterface } from "node:readline"
 import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
 import { everyHook } from "../../hardened/commands.js"
 import { findHooks, type Hook } from "../../hardened/hooks.js"
 import { verdictOn } from "../../hardened/permit.js"
+import { choice, flag, optional } from "../../operations/arguments.js"
 import { invalid } from "../../operations/OperationError.js"
 import { makeSession, type Session } from "../../operations/session.js"
 import { readChoice } from "../../operations/settings.js"
 import { hookChoices } from "../../operations/trust/approvals.js"
 import { hookQuestion } from "../../operations/trust/question.js"
 import { harmless, inline, joined } from "../../render/text.js"
-import { choiceValue, commandSettings, globalFlags } from "../flags.js"
-import type { Subcommand } from "../Subcommand.js"
+import { commandSettings, GlobalFlags } from "../flags.js"
+import { subcommand } from "../Subcommand.js"
 import { Process, print } from "../terminal.js"
 
 /** Where a choice is kept, and the hooks that it is about. */
-interface Subject {
+interface Target {
   readonly owner: string | null
   readonly root: string | null
   readonly hooks: ReadonlyArray<Hook>
 }
 
-const everywhere: Subject = { owner: null, root: null, hooks: [] }
+const everywhere: Target = { owner: null, root: null, hooks: [] }
 
 const served = ({ repo: open, profile }: Session) =>
   Effect.gen(function* () {
@@ -52,31 +54,30 @@ const askAtTerminal = (question: string) =>
 const UNCHOSEN =
   "Where a hook could veto a write, the server and the extension ask or refuse; choose with --hooks run or --hooks skip."
 
-export const trust: Subcommand = {
+export const trust = subcommand({
   words: "trust",
   description:
     "Show or choose whether the MCP server and the extension run git hooks, in all of a repository's worktrees.",
   example: "--hooks run",
-  positionals: [],
-  flags: () => [
-    { name: "hooks", value: "CHOICE", choices: hookChoices, description: "Run hooks, or skip them" },
-    { name: "global", description: "For every repository that has no choice of its own" },
-    { name: "revoke", description: "Forget the choice" },
-    { name: "json", description: "Print the hooks and the choice as JSON" },
-    ...globalFlags.filter(({ name }) => name === "directory" || name === "help"),
-  ],
-  run: (given) =>
+  input: Schema.Struct({
+    hooks: optional(choice(hookChoices, "Run hooks, or skip them")),
+    global: flag("For every repository that has no choice of its own"),
+    revoke: flag("Forget the choice"),
+    json: flag("Print the hooks and the choice as JSON"),
+    ...GlobalFlags.pick("directory", "help").fields,
+  }),
+  run: (flags) =>
     Effect.gen(function* () {
-      const [named, revokes] = [yield* choiceValue(given, "hooks", hookChoices), given.has("revoke")]
+      const { hooks: named, revoke: revokes } = flags
       if (named !== undefined && revokes) return yield* invalid("Give --hooks or --revoke, not both.")
       // The repository is not trusted yet.
-      const session = yield* makeSession({ ...(yield* commandSettings(given)), trustRepo: false })
+      const session = yield* makeSession({ ...(yield* commandSettings(flags)), trustRepo: false })
       const { approvals } = session
-      const { owner, root, hooks }: Subject = given.has("global") ? everywhere : yield* served(session)
+      const { owner, root, hooks }: Target = flags.global ? everywhere : yield* served(session)
 
       const report = Effect.map(approvals.effective(owner), ({ hooks: choice, global }) => {
         const scope = choice && (global ? "global" : "repository")
-        if (given.has("json")) {
+        if (flags.json) {
           const found = hooks.map(({ event, source }) => ({ event, source }))
           return JSON.stringify({ root, found, hooks: choice ?? null, scope: scope ?? null })
         }
@@ -94,10 +95,10 @@ export const trust: Subcommand = {
       if (revokes) yield* approvals.revoke(owner)
       if (named !== undefined) yield* approvals.save(owner, { hooks: named })
       yield* Effect.flatMap(report, print)
-      if (revokes || named !== undefined || given.has("json") || (root !== null && hooks.length === 0)) return 0
+      if (revokes || named !== undefined || flags.json || (root !== null && hooks.length === 0)) return 0
       const answer = yield* askAtTerminal(hookQuestion(root, []))
       if (answer !== undefined)
         yield* Effect.zipRight(approvals.save(owner, { hooks: answer }), Effect.flatMap(report, print))
       return 0
     }),
-}
+})

@@ -26,7 +26,7 @@ export const ciOperations: ReadonlyArray<Operation> = [
     core: true,
     command: ["pr checks", "number"],
     example: "7 --wait",
-    aliases: { "--wait": { wait_seconds: HOUR } },
+    aliases: [{ flag: ["wait"], sets: { wait_seconds: HOUR } }],
     input: Schema.Struct({
       ...currentPull,
       wait_seconds: optional(integer(0, "Wait up to this long", 24 * HOUR)),

@@ -5,6 +5,7 @@ import { nonBlank, replacement } from "../../forge/common/names.js"
 import * as Listing from "../../forge/listing.js"
 import { Comment, type Conversations, type Thread } from "../../forge/model.js"
 import type { Answer, Forge } from "../../forge/service.js"
+import type { Aliases } from "../aliases.js"
 import { list, optional, prose, word } from "../arguments.js"
 import { withTruncationMark } from "../cut.js"
 import { listOf, type Operation, type Run, value } from "../Operation.js"
@@ -62,7 +63,9 @@ export const editMetadata = (short: "issue" | "pr", noun: string) =>
     example: '7 --title "Start faster"',
   }) as const
 
-export const clearAssignees = { "--no-assignees": { assignees: null } }
+export const clearAssignees: Aliases<Schema.Struct.Type<typeof assignment>> = [
+  { flag: ["no-assignees"], sets: { assignees: [] } },
+]
 
 export const editFields = { number, title: optional(word()), body: optional(prose("Empty clears it")), ...assignment }
 

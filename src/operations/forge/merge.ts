@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Model from "../../forge/model.js"
+import type { Aliases } from "../aliases.js"
 import { choice, flag, list, optional, prose, word } from "../arguments.js"
 import { type Operation, value } from "../Operation.js"
 import { invalid } from "../OperationError.js"
@@ -26,11 +27,11 @@ const Merge = Schema.Struct({
   message: optional(prose("Its body")),
 })
 
-export const strategies = {
-  "--merge": { strategy: "merge" },
-  "--squash": { strategy: "squash" },
-  "--rebase": { strategy: "rebase" },
-}
+export const strategies: Aliases<Pick<typeof Merge.Type, "strategy">> = [
+  { flag: ["merge"], sets: { strategy: "merge" } },
+  { flag: ["squash"], sets: { strategy: "squash" } },
+  { flag: ["rebase"], sets: { strategy: "rebase" } },
+]
 
 const merge =
   (bypass: boolean) =>
@@ -67,7 +68,7 @@ export const mergeOperations: ReadonlyArray<Operation> = [
     destructive: true,
     command: ["pr force-merge", "number", "strategy"],
     example: "7 squash",
-    aliases: { ...strategies, "pr merge --bypass|--admin": {} },
+    aliases: [...strategies, { words: "pr merge", flag: ["bypass", "admin"] }],
     input: Merge.omit("auto", "accept"),
     output: value(Model.Merged),
     run: merge(true),

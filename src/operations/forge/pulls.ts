@@ -61,7 +61,10 @@ export const pullOperations: ReadonlyArray<Operation> = [
     core: true,
     command: ["pr create", "title"],
     example: '"Fix the parser" --body-file notes.md --draft',
-    aliases: { "-B|--base <target>": {}, "-H|--head <source>": {} },
+    aliases: [
+      { flag: ["B", "base"], takes: "target" },
+      { flag: ["H", "head"], takes: "source" },
+    ],
     input: Schema.Struct({
       title: word(),
       body: optional(prose()),
@@ -103,7 +106,11 @@ export const pullOperations: ReadonlyArray<Operation> = [
   onForge({
     ...write,
     ...editMetadata("pr", "a pull request"),
-    aliases: { "-B|--base <target>": {}, ...clearAssignees, "--no-reviewers": { reviewers: null } },
+    aliases: [
+      { flag: ["B", "base"], takes: "target" },
+      ...clearAssignees,
+      { flag: ["no-reviewers"], sets: { reviewers: [] } },
+    ],
     input: Schema.Struct({
       ...editFields,
       reviewers,

@@ -79,7 +79,10 @@ export const releaseOperations: ReadonlyArray<Operation> = [
     idempotent: true,
     command: ["release edit", "tag"],
     example: "v1.0 --publish",
-    aliases: { "--publish": { draft: false }, "--stable": { prerelease: false } },
+    aliases: [
+      { flag: ["publish"], sets: { draft: false } },
+      { flag: ["stable"], sets: { prerelease: false } },
+    ],
     input: Schema.Struct({ tag: word(), ...fields }),
     output: value(Model.Release),
     run: (context, { tag, title, notes, draft, prerelease }) =>

@@ -59,7 +59,10 @@ export const reviewOperations: ReadonlyArray<Operation> = [
     core: true,
     command: ["pr review", "number", "kind"],
     example: `7 comment --comment '{"path":"src/a.ts","line":3,"body":"Why?"}'`,
-    aliases: { "--approve": { kind: "approve" }, "--request-changes": { kind: "request_changes" } },
+    aliases: [
+      { flag: ["approve"], sets: { kind: "approve" } },
+      { flag: ["request-changes"], sets: { kind: "request_changes" } },
+    ],
     input: Schema.Struct({
       number,
       kind: choice(["approve", "request_changes", "comment"]),

@@ -47,7 +47,7 @@ export const stackOperations: ReadonlyArray<Operation> = [
     access: "read",
     commandOnly: true,
     command: ["stack view", "branch"],
-    aliases: { stack: {} },
+    aliases: [{ words: "stack" }],
     input: Schema.Struct({ branch }),
     output: value(Stack.StackView),
     run: (repo, { branch }, session) =>

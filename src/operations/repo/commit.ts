@@ -5,14 +5,14 @@ import { commitAt } from "../../repo/log/git.js"
 import * as Model from "../../repo/model.js"
 import { RepoError } from "../../repo/RepoError.js"
 import type { Repo } from "../../repo/service.js"
-import type { Lookup } from "../aliases.js"
+import { Lookup } from "../aliases.js"
 import { flag, list, optional, path, prose, word } from "../arguments.js"
 import { type Operation, value } from "../Operation.js"
 import { invalid } from "../OperationError.js"
 import { onRepo } from "./define.js"
 
 /** What git's `commit -a` takes: the changes, but for untracked files. */
-export const trackedChanges: Lookup = {
+export const trackedChanges = new Lookup({
   description: "each tracked file that changed",
   find: (repo) =>
     repo.status().pipe(
@@ -28,7 +28,7 @@ export const trackedChanges: Lookup = {
       ),
       Effect.map((paths) => paths.map((path) => join(repo.root, path))),
     ),
-}
+})
 
 /** What git's `commit --amend` takes without paths. Only whole files can be taken by their paths. */
 export const stagedChanges = (repo: Repo) =>
@@ -76,7 +76,11 @@ export const commitOperations: ReadonlyArray<Operation> = [
     // An agent that may commit does not get to skip the hooks, backdate or sign off.
     asCommand: onRepo({
       ...commit,
-      aliases: { "-a|--all": { paths: trackedChanges }, "-n": { no_verify: true }, "-s": { signoff: true } },
+      aliases: [
+        { flag: ["a", "all"], sets: { paths: trackedChanges } },
+        { flag: ["n"], sets: { no_verify: true } },
+        { flag: ["s"], sets: { signoff: true } },
+      ],
       input: Schema.Struct({
         ...fields,
         message: optional(prose()),

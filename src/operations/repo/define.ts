@@ -34,10 +34,10 @@ export const mayConflict = {
 
 export const syntax = optional(choice(["fixed", "basic", "extended", "perl"], "How git reads its expressions"))
 
-export const syntaxAliases: Aliases = {
-  "-F|--fixed-strings": { syntax: "fixed" },
-  "-E|--extended-regexp": { syntax: "extended" },
-  "-P|--perl-regexp": { syntax: "perl" },
-}
+export const syntaxAliases: Aliases<{ syntax: Schema.Schema.Type<typeof syntax> }> = [
+  { flag: ["F", "fixed-strings"], sets: { syntax: "fixed" } },
+  { flag: ["E", "extended-regexp"], sets: { syntax: "extended" } },
+  { flag: ["P", "perl-regexp"], sets: { syntax: "perl" } },
+]
 
 export const sortKeys = (description: string) => optional(list(word(), description))

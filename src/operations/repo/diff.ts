@@ -29,14 +29,14 @@ const optionsOf = <Input extends Schema.Struct.Type<typeof comparison>>(input: I
   ignoreWhitespace: input.ignore_whitespace,
 })
 
-const revisions: Aliases = {
-  "<from>...<to>": { from: "HEAD", to: "HEAD", merge_base: true },
-  "<from>..<to>": { from: "HEAD", to: "HEAD" },
-  "<from> <to>": {},
-  "<from>": {},
-  "--cached": { staged: true },
-  "-w": { ignore_whitespace: true },
-}
+const revisions: Aliases<Schema.Struct.Type<typeof comparison>> = [
+  { revisions: ["from", "to"], separator: "...", sets: { from: "HEAD", to: "HEAD", merge_base: true } },
+  { revisions: ["from", "to"], separator: "..", sets: { from: "HEAD", to: "HEAD" } },
+  { revisions: ["from", "to"] },
+  { revisions: ["from"] },
+  { flag: ["cached"], sets: { staged: true } },
+  { flag: ["w"], sets: { ignore_whitespace: true } },
+]
 
 const markCutPatch = (file: FileDiff): FileDiff =>
   typeof file.fullPatchBytes === "number"
@@ -80,7 +80,7 @@ export const diffOperations: ReadonlyArray<Operation> = [
     core: true,
     command: ["show-commit", "rev", "paths"],
     example: "HEAD~2 src",
-    aliases: { show: {} },
+    aliases: [{ words: "show" }],
     whenCut: "One file's patch was cut; read the file in line ranges with repo_show_file.",
     input: Schema.Struct({ rev, paths }),
     output: { ...listOf(FileDiff), extra: ShownCommit },
@@ -100,12 +100,12 @@ export const diffOperations: ReadonlyArray<Operation> = [
     command: ["diff-stat", "paths"],
     example: "--from v1.0",
     listsPaths: true,
-    aliases: {
-      "diff --stat": {},
-      "diff --name-status": { names_only: true },
-      "diff --name-only": { names_only: true, paths_only: true },
+    aliases: [
+      { words: "diff", flag: ["stat"] },
+      { words: "diff", flag: ["name-status"], sets: { names_only: true } },
+      { words: "diff", flag: ["name-only"], sets: { names_only: true, paths_only: true } },
       ...revisions,
-    },
+    ],
     input: Schema.Struct({ ...comparison, names_only: flag("Faster: no counts") }),
     output: { ...listOf(StatOrName), extra: Schema.Struct({ totals: Schema.optional(DiffTotals) }) },
     run: (repo, input) =>

@@ -48,7 +48,7 @@ export const fileOperations: ReadonlyArray<Operation> = [
     core: true,
     command: ["show", "path"],
     example: "README.md --rev v1.0",
-    aliases: { "<rev>:<path>": {} },
+    aliases: [{ revisions: ["rev", "path"], separator: ":" }],
     input: fileLines,
     output: plainText,
     run: (repo, input) => Effect.as(checkLines(input), linesOf(repo.streamFile(input.path, input), input)),
@@ -59,7 +59,11 @@ export const fileOperations: ReadonlyArray<Operation> = [
     run: runsOf,
     asCommand: onRepo({
       ...annotate,
-      aliases: { blame: { working_copy: true }, "<rev>": {}, "-L <lines>": {} },
+      aliases: [
+        { words: "blame", sets: { working_copy: true } },
+        { revisions: ["rev"] },
+        { flag: ["L"], takes: "lines" },
+      ],
       input: Schema.Struct({
         ...fileLines.fields,
         lines: optional(list(exact(), "A range such as 10,20 or 10,+5 or /start/,/end/ or :function")),
@@ -74,7 +78,7 @@ export const fileOperations: ReadonlyArray<Operation> = [
     run: (repo, input) => checkPathsIfEmpty(repo, input, repo.listFiles(input)),
     asCommand: onRepo({
       ...listFiles,
-      aliases: { "ls-files": { like_git: true } },
+      aliases: [{ words: "ls-files", sets: { like_git: true } }],
       input: Schema.Struct({
         rev,
         paths,

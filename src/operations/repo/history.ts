@@ -44,7 +44,11 @@ export const historyOperations: ReadonlyArray<Operation> = [
     run: (repo, input) => repo.amend(input),
     asCommand: onRepo({
       ...amend,
-      aliases: { "commit --amend": { staged: true }, "-a|--all": { paths: trackedChanges }, "--no-edit": {} },
+      aliases: [
+        { words: "commit", flag: ["amend"], sets: { staged: true } },
+        { flag: ["a", "all"], sets: { paths: trackedChanges } },
+        { flag: ["no-edit"] },
+      ],
       input: Schema.Struct({
         ...amendment,
         staged: flag("Without paths or hunks, take the files that git has staged"),
@@ -113,7 +117,7 @@ export const historyOperations: ReadonlyArray<Operation> = [
     core: true,
     command: ["restore", "paths"],
     example: "--from main src/parser.ts",
-    aliases: { "-s|--source <from>": {} },
+    aliases: [{ flag: ["s", "source"], takes: "from" }],
     input: Schema.Struct({ ...selection, from: rev }),
     output: value(Model.Restored),
     run: (repo, input) => repo.restore(input),

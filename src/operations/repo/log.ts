@@ -8,6 +8,7 @@ import * as Feedback from "../../process/Feedback.js"
 import * as Model from "../../repo/model.js"
 import type { Failure } from "../../repo/RepoError.js"
 import type { Repo } from "../../repo/service.js"
+import { NUMBER_FLAG } from "../aliases.js"
 import { exact, flag, integer, list, optional, word } from "../arguments.js"
 import { type Items, listOf, type Operation, type Paging, value } from "../Operation.js"
 import { invalid } from "../OperationError.js"
@@ -97,21 +98,21 @@ export const logOperations: ReadonlyArray<Operation> = [
     run: (repo, input) => Effect.succeed(commitsOf(repo, input)),
     asCommand: onRepo({
       ...log,
-      aliases: {
-        "<rev>": {},
-        "-<limit>": {},
-        "--max-count <limit>": {},
-        "-S <content>": {},
-        "-G <changed_line>": {},
-        "-L <lines>": {},
-        "-i|--regexp-ignore-case": { ignore_case: true },
-        "--basic-regexp": { syntax: "basic" },
+      aliases: [
+        { revisions: ["rev"] },
+        { flag: [NUMBER_FLAG], takes: "limit" },
+        { flag: ["max-count"], takes: "limit" },
+        { flag: ["S"], takes: "content" },
+        { flag: ["G"], takes: "changed_line" },
+        { flag: ["L"], takes: "lines" },
+        { flag: ["i", "regexp-ignore-case"], sets: { ignore_case: true } },
+        { flag: ["basic-regexp"], sets: { syntax: "basic" } },
         ...syntaxAliases,
-        "--after <since>": {},
-        "--before <until>": {},
-        "--name-status": { files: true },
-        "--oneline": {},
-      },
+        { flag: ["after"], takes: "since" },
+        { flag: ["before"], takes: "until" },
+        { flag: ["name-status"], sets: { files: true } },
+        { flag: ["oneline"] },
+      ],
       input: Schema.Struct({
         ...fields,
         rev: optional(list(word(), "A revision, ^ and one to leave out, or a range a..b. Default: the head commit")),
@@ -159,7 +160,7 @@ export const logOperations: ReadonlyArray<Operation> = [
     access: "read",
     command: ["reflog", "ref"],
     example: "main -n 5",
-    aliases: { "reflog show": {}, "-<limit>": {} },
+    aliases: [{ words: "reflog show" }, { flag: [NUMBER_FLAG], takes: "limit" }],
     input: Schema.Struct({ ref: optional(word()) }),
     output: listOf(Model.ReflogEntry),
     run: (repo, { ref, offset = 0 }) =>

@@ -1,17 +1,17 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Model from "../../repo/model.js"
-import type { Lookup } from "../aliases.js"
+import { Lookup } from "../aliases.js"
 import { flag, list, optional, word } from "../arguments.js"
 import { requireNotForkCheckout } from "../forge/checkout.js"
 import { listOf, type Operation, value } from "../Operation.js"
 import { invalid } from "../OperationError.js"
 import { none, onRepo } from "./define.js"
 
-const everyTag: Lookup = {
+const everyTag = new Lookup({
   description: "every tag",
   find: (repo) => Effect.map(repo.listTags({ sort: "name" }), (tags) => tags.map(({ name }) => name)),
-}
+})
 
 export const remoteOperations: ReadonlyArray<Operation> = [
   onRepo({
@@ -20,7 +20,7 @@ export const remoteOperations: ReadonlyArray<Operation> = [
     toolset: "repo",
     access: "read",
     command: ["remote list"],
-    aliases: { remote: {}, "remote -v|--verbose": {} },
+    aliases: [{ words: "remote" }, { words: "remote", flag: ["v", "verbose"] }],
     input: none,
     output: listOf(Model.Remote),
     run: (repo) => repo.remotes,
@@ -49,7 +49,7 @@ export const remoteOperations: ReadonlyArray<Operation> = [
     network: true,
     command: ["push", "remote", "branch"],
     example: "origin fix-parser",
-    aliases: { "-u|--set-upstream": {} },
+    aliases: [{ flag: ["u", "set-upstream"] }],
     input: Schema.Struct({ branch: optional(word("Default: the current one")), remote: optional(word()) }),
     output: value(Model.Pushed),
     run: (repo, input) =>
@@ -76,7 +76,11 @@ export const remoteOperations: ReadonlyArray<Operation> = [
     network: true,
     command: ["force-push", "remote", "branch"],
     example: "origin fix-parser",
-    aliases: { "push --force-with-lease": {}, "push -f|--force": {}, "push -d|--delete": { delete: true } },
+    aliases: [
+      { words: "push", flag: ["force-with-lease"] },
+      { words: "push", flag: ["f", "force"] },
+      { words: "push", flag: ["d", "delete"], sets: { delete: true } },
+    ],
     input: Schema.Struct({
       branch: optional(word()),
       remote: optional(word()),
@@ -95,7 +99,7 @@ export const remoteOperations: ReadonlyArray<Operation> = [
     network: true,
     command: ["tag push", "names"],
     example: "v1.0 --branch main",
-    aliases: { "push --tags [remote] [branch]": { names: everyTag } },
+    aliases: [{ words: "push", flag: ["tags"], positionals: ["remote", "branch"], sets: { names: everyTag } }],
     input: Schema.Struct({ names: list(word()), branch: optional(word()), remote: optional(word()) }),
     output: value(Model.PushedTags),
     run: (repo, input) => repo.pushTags(input.names, input),

@@ -24,7 +24,7 @@ export const stackOperations: ReadonlyArray<Operation> = [
     destructive: true,
     command: ["stack restack", "branch"],
     example: "parser --onto lexer",
-    aliases: { restack: {} },
+    aliases: [{ words: "restack" }],
     input: Schema.Struct({ branch: optional(word()), onto: optional(word("A new parent for branch")) }),
     output: value(Model.Restacked, mayConflict),
     run: (repo, { branch, onto }) => repo.restack({ branch, onto }),

@@ -69,7 +69,7 @@ export const statusOperations: ReadonlyArray<Operation> = [
     // An agent always sees untracked files, since its writes take them in.
     asCommand: onRepo({
       ...status,
-      aliases: { "-u <untracked_files>": {} },
+      aliases: [{ flag: ["u"], takes: "untracked_files" }],
       withJson: { untracked_files: "all" },
       input: Schema.Struct({
         paths,

@@ -32,7 +32,7 @@ export const tagOperations: ReadonlyArray<Operation> = [
       repo.listTags({ pattern, sort, reverse, contains, merged }),
     asCommand: onRepo({
       ...tags,
-      aliases: { tag: {}, "tag -l|--list": {} },
+      aliases: [{ words: "tag" }, { words: "tag", flag: ["l", "list"] }],
       input: Schema.Struct({
         ...filters,
         pattern: optional(list(word(), "A glob")),
@@ -72,7 +72,7 @@ export const tagOperations: ReadonlyArray<Operation> = [
     destructive: true,
     command: ["tag delete", "name"],
     example: "v1.0",
-    aliases: { "tag -d|--delete": {} },
+    aliases: [{ words: "tag", flag: ["d", "delete"] }],
     input: Schema.Struct({ name: word() }),
     output: value(Model.Ref),
     run: (repo, { name }) => repo.deleteTag(name),

@@ -1,38 +1,34 @@
 // What must hold of every command and alias in the catalogue.
 import { Effect } from "effect"
 import { expect, it } from "vitest"
-import { aliasesOf, flagOf, meaningOf } from "../../../src/cli/aliases.js"
-import { bindWords, readLine } from "../../../src/cli/argv.js"
+import { readLine } from "../../../src/cli/argv.js"
 import { commands } from "../../../src/cli/commands/index.js"
 import { sharedWords } from "../../../src/cli/dispatch.js"
+import { parseLine } from "../../../src/cli/parse.js"
 import { routesOf, syntaxOf } from "../../../src/cli/routes.js"
+import { kebab } from "../../../src/cli/Subcommand.js"
 import { catalogue, operations } from "../../../src/operations/catalogue.js"
 import { repoOperations } from "../../../src/operations/repo/index.js"
 import { split } from "../support.js"
 
-it.each(commands)("`vcs $words` has a valid example, and its aliases stand for flags that it has", (command) => {
+it.each(commands)("`vcs $words` has a valid example, and no two flags of one name", (command) => {
   const syntax = syntaxOf({ command })
   const line = readLine(syntax, split(command.example?.split(" > ")[0] ?? ""))
-  Effect.runSync(Effect.flatMap(line, (read) => bindWords(syntax, read)))
+  Effect.runSync(Effect.flatMap(line, (read) => parseLine(syntax, read)))
 
-  const names = syntax.flags.flatMap(({ name, aliases = [] }) => [name, ...aliases])
+  const names = syntax.flags.flatMap(({ name, aliases = [] }) => [name, ...aliases].map(kebab))
   expect(names).toEqual([...new Set(names)])
-  const own = command.flags().map(({ name }) => name)
-  for (const alias of aliasesOf(command)) {
-    const meant = [...(meaningOf(alias).match(/(?<=--)[\w-]+/g) ?? []), ...(alias.positionals ?? [])]
-    expect(own, alias.key).toEqual(expect.arrayContaining(meant))
-  }
 })
 
 it("no alias hides a flag of the command whose words it has", () => {
-  for (const { words, alias, command } of routesOf(commands).filter(({ alias }) => alias && flagOf(alias))) {
+  for (const { words, alias, command } of routesOf(commands).filter(({ alias }) => alias?.flag)) {
     const owner = commands.find((each) => each.words === words && each !== command)
     const taken = owner
-      ? syntaxOf({ command: owner }).flags.flatMap(({ name, aliases = [] }) => [name, ...aliases])
+      ? syntaxOf({ command: owner }).flags.flatMap(({ name, aliases = [] }) => [name, ...aliases].map(kebab))
       : []
     expect(
-      alias.flagNames.filter((name) => taken.includes(name)),
-      alias.key,
+      alias.flag.filter((name) => taken.includes(name)),
+      words,
     ).toEqual([])
   }
 })

@@ -1,13 +1,9 @@
 // The spellings that git and gh have taught people, against real repositories.
 import { describe, expect } from "@effect/vitest"
 import { Effect } from "effect"
-import { readLine } from "../../src/cli/argv.js"
-import { commands } from "../../src/cli/commands/index.js"
-import { expand } from "../../src/cli/expand.js"
-import { syntaxOf } from "../../src/cli/routes.js"
 import { Sandbox } from "../../src/testing/index.js"
 import { commitFiles, gitWith, layouts, live } from "../support/layouts.js"
-import { json, ok, split, vcs } from "./support.js"
+import { json, ok, split, valuesOf, vcs } from "./support.js"
 
 const subjects = (box, line) => Effect.map(json(box, line), ({ items }) => items.map(({ subject }) => subject))
 const paths = (box, line) => Effect.map(json(box, line), ({ items }) => items.map(({ path }) => path))
@@ -125,15 +121,15 @@ live("an alias's flag counts only as a flag, and one that contradicts another is
 
 live("gh's flags stand for the forge commands' own", function* () {
   for (const [words, line, meant] of [
-    ["pr merge", "6 --squash", { number: ["6"], strategy: ["squash"] }],
-    ["pr create", "Fix --base dev -H fix", { title: ["Fix"], target: ["dev"], source: ["fix"] }],
-    ["pr review", "--request-changes 6", { number: ["6"], kind: ["request_changes"] }],
-    ["pr checks", "--wait", { "wait-seconds": ["3600"] }],
-    ["pr checks", "--wait --wait-seconds 5", { "wait-seconds": ["5"] }],
+    ["pr merge", "6 --squash", { number: "6", strategy: "squash" }],
+    ["pr create", "Fix --base dev -H fix", { title: "Fix", target: "dev", source: "fix" }],
+    ["pr review", "--request-changes 6", { number: "6", kind: "request_changes" }],
+    ["pr edit", "6 --no-assignees", { number: "6", assignees: [] }],
+    ["release edit", "v1 --publish", { tag: "v1", draft: false }],
+    ["pr checks", "--wait", { wait_seconds: 3600 }],
+    ["pr checks", "--wait --wait-seconds 5", { wait_seconds: 5 }],
   ]) {
-    const route = { words, command: commands.find((command) => command.words === words) }
-    const given = yield* expand(route, syntaxOf(route), yield* readLine(syntaxOf(route), split(line)))
-    expect(Object.fromEntries(given)).toEqual(meant)
+    expect(yield* valuesOf(words, split(line))).toEqual(meant)
   }
 })
 
