@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process"
 import { once } from "node:events"
-import { cpSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs"
+import { cpSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { expect } from "@effect/vitest"
 import { Effect } from "effect"
@@ -25,9 +25,7 @@ real("vcs keeps its compiled code, replaces what is damaged, and runs where it c
 
   const { cache, run } = install(box, "usual")
   expect(yield* run("--version")).toMatchObject(works)
-  const dir = join(cache, readdirSync(cache)[0])
-  expect(readdirSync(dir)).toEqual(["vcs_--version"])
-  const kept = join(dir, "vcs_--version")
+  const kept = join(cache, readdirSync(cache)[0])
   const { mtimeMs } = statSync(kept)
   expect(yield* run("--version")).toMatchObject(works)
   expect(statSync(kept).mtimeMs).toBe(mtimeMs)
@@ -52,6 +50,31 @@ real("vcs keeps its compiled code, replaces what is damaged, and runs where it c
   expect(yield* blocked.run("--version")).toMatchObject(works)
 })
 
+real(
+  "the compiled code is one file for all words, and four files whatever builds and versions of Node ran",
+  function* () {
+    const box = yield* Sandbox.empty()
+    const { cache, run } = install(box, "bounded")
+    const lines = [["--version"], ["help"], ["log", "-h"], ["nonsense"], ["completions", "zsh"]]
+    const runAll = Effect.forEach(lines, (line) => run(...line))
+    yield* runAll
+    const [own, ...others] = readdirSync(cache)
+    expect(others).toEqual([])
+    const { mtimeMs } = statSync(join(cache, own))
+    yield* runAll
+    expect(statSync(join(cache, own)).mtimeMs).toBe(mtimeMs)
+
+    // The last is what a killed run leaves.
+    const old = ["vcs-a-v20", "vcs-a-v22", "vcs-b-v20", "vcs-mcp-a-v20", "vcs-mcp-b-v24", `${own}.123`]
+    for (const [age, name] of old.entries()) {
+      writeFileSync(join(cache, name), "")
+      utimesSync(join(cache, name), 1000 - age, 1000 - age)
+    }
+    yield* run("status", "-h")
+    expect(readdirSync(cache).sort()).toEqual([own, ...old.slice(0, 3)].sort())
+  },
+)
+
 real("a server that has warmed up leaves compiled code that the next one accepts", function* () {
   const box = yield* Sandbox.empty()
   const { cache, dir } = install(box, "server")
@@ -61,7 +84,7 @@ real("a server that has warmed up leaves compiled code that the next one accepts
     yield* Effect.sleep("1500 millis")
     server.stdin.end()
     expect(yield* Effect.promise(() => closed)).toEqual([0, null])
-    return statSync(join(cache, readdirSync(cache)[0], "vcs-mcp_")).mtimeMs
+    return statSync(join(cache, readdirSync(cache)[0])).mtimeMs
   })
   expect(yield* keptAt).toBe(yield* keptAt)
 })
