@@ -13,16 +13,18 @@ import * as Feedback from "../process/Feedback.js"
 import { isPresent } from "../process/paths.js"
 import { endsOf } from "../repo/git/revisions.js"
 import { type Line, type Syntax, usageError } from "./argv.js"
-import { commandSettings, GlobalFlags, withCommandLog } from "./flags.js"
+import { commandSettings, GlobalFlags, globalFlags, withCommandLog } from "./flags.js"
 import { openPositionals, parseLine } from "./parse.js"
 import { aliasesOn, type Route } from "./routes.js"
-import { dashed, decodeValues, flagsOf, type Services, type Values } from "./Subcommand.js"
+import { dashed, decodeValues, type Services, type Values } from "./Subcommand.js"
 
 /** The repository that a line is about. Most lines are read without opening it. */
 const repositoryOf = (name: string, { given }: Line) =>
   Effect.gen(function* () {
-    const syntax = () => ({ name, flags: flagsOf(GlobalFlags), positionals: [] })
-    const settings = yield* Effect.suspend(() => parseLine(syntax(), { given, words: [], literals: [] })).pipe(
+    const settings = yield* parseLine(
+      { name, flags: globalFlags, positionals: [] },
+      { given, words: [], literals: [] },
+    ).pipe(
       Effect.flatMap((values) => decodeValues(GlobalFlags, values)),
       Effect.flatMap(commandSettings),
       Effect.cached,

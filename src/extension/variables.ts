@@ -4,7 +4,7 @@ import { Platform } from "../forge/model.js"
 import { catalogue } from "../operations/catalogue.js"
 import { checkNames } from "../operations/gate.js"
 import { invalid, type OperationError } from "../operations/OperationError.js"
-import { readChoice, readNumber, type Settings, transports, trustedSetting } from "../operations/settings.js"
+import { readChoice, type Settings, transports, trustedSetting } from "../operations/settings.js"
 import { hookChoices } from "../operations/trust/approvals.js"
 
 export interface ExtensionSettings extends Settings {
@@ -26,7 +26,11 @@ export const settingsFrom = (environment: NodeJS.ProcessEnv): Effect.Effect<Exte
   const oneOf = <A extends string>(name: string, choices: ReadonlyArray<A>) => readChoice(name, text(name), choices)
   const isOn = (name: string) =>
     Effect.map(oneOf(name, ["1", "true", "0", "false"]), (given) => given === "1" || given === "true")
-  const amount = (name: string) => readNumber(name, text(name))
+  const amount = (name: string) => {
+    const given = text(name)
+    if (given === undefined) return Effect.succeed(undefined)
+    return /^\d+(\.\d+)?$/.test(given) ? Effect.succeed(Number(given)) : invalid(`${name} must be a number, 0 or more.`)
+  }
 
   return Effect.gen(function* () {
     const outputBudget = yield* amount("VCS_OUTPUT_BUDGET")

@@ -36,8 +36,6 @@ export interface Metadata {
   readonly aliases?: ReadonlyArray<Alias>
   /** A subcommand that is offered to no agent. */
   readonly commandOnly?: true
-  /** The operation as a subcommand, where that takes arguments which no agent is offered. */
-  readonly asCommand?: Operation
   /** The subcommand can print just the `path` of each item. */
   readonly listsPaths?: true
   /** Its items have an `id` and `parents`, so the subcommand can draw their graph. */
@@ -139,50 +137,75 @@ export interface Operation extends Metadata {
   readonly subject: "repo" | "forge"
   readonly input: Schema.Schema.AnyNoContext
   readonly output: Omit<Output<never>, "wrap">
+  /** The operation as a subcommand, where that differs from the tool. */
+  readonly asCommand: Operation | undefined
   readonly decode: (args: unknown) => Effect.Effect<Call, OperationError>
 }
 
-/** An operation as it is written. `Subject` is what it acts on: a repository, a forge. */
-export interface Definition<Input, I, A, Subject> extends Metadata {
+/** The arguments of an operation, and what it does with them. `Subject` is what it acts on: a repository, a forge. */
+interface Handler<Input, I, A, Subject> extends Pick<Metadata, "listsPaths" | "withJson"> {
   readonly input: Schema.Schema<Input, I>
-  readonly output: Output<A>
   readonly aliases?: Aliases<NoInfer<Input> & Paging>
   readonly waitSeconds?: (input: Input) => number | undefined
   readonly run: (subject: Subject, input: Input & Paging, session: Session) => Run<NoInfer<A>>
 }
 
-/** Makes the function that defines operations on one kind of subject, which the `target` arguments choose. */
+/** An operation as it is written. */
+export interface Definition<Input, I, CommandInput, CI, A, Subject>
+  extends Omit<Metadata, "toolset" | "aliases">,
+    Handler<Input, I, A, Subject> {
+  /** Default: the one named after its subject. */
+  readonly toolset?: Metadata["toolset"]
+  readonly output: Output<A>
+  /** The subcommand's own handler, where it takes arguments that no agent is offered. */
+  readonly asCommand?: Handler<CommandInput, CI, A, Subject>
+}
+
+/**
+ * Makes the function that defines operations on one kind of subject, which the `target` arguments choose.
+ * `around` wraps each run.
+ */
 export const operationsOn =
   <Target, TI, Subject>(
     subject: Operation["subject"],
     target: Schema.Schema<Target, TI>,
-    choose: (session: Session, target: Target, operation: Metadata) => Run<Subject>,
+    choose: (session: Session, target: Target, operation: Pick<Metadata, "access">) => Run<Subject>,
+    around: <A>(run: Run<A>, session: Session, operation: Pick<Metadata, "access">) => Run<A> = (run) => run,
   ) =>
-  <Input, I, A>({ run, waitSeconds, ...definition }: Definition<Input, I, A, Subject>): Operation => {
-    const paging: Schema.Schema<Paging> = Schema.Struct(definition.output.form === "List" ? shared.window : {})
-    let whole: Schema.Schema<Input & Paging & Target, I & Paging & TI> | undefined
-    // Built on first use: a command needs one of these, and building all would slow its start.
-    const input = () => {
-      whole ??= Schema.extend(Schema.extend(definition.input, paging), target)
-      return whole
+  <Input, I, CommandInput, CI, A>(definition: Definition<Input, I, CommandInput, CI, A, Subject>): Operation => {
+    const { output, toolset = subject, asCommand } = definition
+    const make = <In, Encoded>(handler: Handler<In, Encoded, A, Subject>, variant?: Operation): Operation => {
+      const paging: Schema.Schema<Paging> = Schema.Struct(output.form === "List" ? shared.window : {})
+      let whole: Schema.Schema<In & Paging & Target, Encoded & Paging & TI> | undefined
+      // Built on first use: a command needs one of these, and building all would slow its start.
+      const input = () => {
+        whole ??= Schema.extend(Schema.extend(handler.input, paging), target)
+        return whole
+      }
+      return {
+        ...definition,
+        ...handler,
+        subject,
+        toolset,
+        asCommand: variant,
+        get input() {
+          return input()
+        },
+        decode: (args) =>
+          Effect.map(decodeArguments(input(), args), (decoded) => {
+            const waitSeconds = handler.waitSeconds?.(decoded) ?? 0
+            return {
+              waitSeconds,
+              run: (session) =>
+                choose(session, decoded, definition).pipe(
+                  Effect.flatMap((chosen) => around(handler.run(chosen, decoded, session), session, definition)),
+                  Effect.map((made) =>
+                    output.wrap(made, { offset: decoded.offset, limit: decoded.limit, waitSeconds }),
+                  ),
+                ),
+            }
+          }),
+      }
     }
-    return {
-      ...definition,
-      subject,
-      get input() {
-        return input()
-      },
-      decode: (args) =>
-        Effect.map(decodeArguments(input(), args), (decoded) => {
-          const asked = { offset: decoded.offset, limit: decoded.limit, waitSeconds: waitSeconds?.(decoded) ?? 0 }
-          return {
-            waitSeconds: asked.waitSeconds,
-            run: (session) =>
-              choose(session, decoded, definition).pipe(
-                Effect.flatMap((chosen) => run(chosen, decoded, session)),
-                Effect.map((made) => definition.output.wrap(made, asked)),
-              ),
-          }
-        }),
-    }
+    return make(definition, asCommand && make(asCommand))
   }

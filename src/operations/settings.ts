@@ -54,22 +54,12 @@ export const timeoutOf = ({ timeoutSeconds = 120 }: Settings): number => timeout
 
 export const transports = ["http", "cli"] as const
 
-type Read<A> = Effect.Effect<A | undefined, OperationError>
-
-/** Reads a number from the text of the flag or variable called `name`. */
-export const readNumber = (name: string, text: string | undefined): Read<number> => {
-  if (text === undefined) return Effect.succeed(undefined)
-  return /^\d+(\.\d+)?$/.test(text.trim())
-    ? Effect.succeed(Number(text))
-    : invalid(`${name} must be a number, 0 or more.`)
-}
-
-/** The same for one of some words. */
+/** Reads one of some words from the text of the variable or answer called `name`. */
 export const readChoice = <A extends string>(
   name: string,
   text: string | undefined,
   choices: ReadonlyArray<A>,
-): Read<A> => {
+): Effect.Effect<A | undefined, OperationError> => {
   const given = text?.trim().toLowerCase()
   const choice = choices.find((candidate) => candidate === given)
   return given === choice ? Effect.succeed(choice) : invalid(`${name} must be one of ${choices.join(", ")}.`)

@@ -1,18 +1,66 @@
-// The subcommand of an operation.
+// The subcommand of an operation: its flags, and how it prints a result.
+
+import * as Chunk from "effect/Chunk"
 import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import { isBinary } from "../../operations/bound.js"
 import { execute, perform } from "../../operations/execute.js"
-import { type Operation, verdictOf } from "../../operations/Operation.js"
-import { invalid } from "../../operations/OperationError.js"
+import { type Operation, type Result, verdictOf } from "../../operations/Operation.js"
+import { type Failure, invalid } from "../../operations/OperationError.js"
 import { makeSession, type Session } from "../../operations/session.js"
 import { pathsOnly, type Renderer, renderAnswer, rendererFor } from "../../render/render.js"
+import { harmless } from "../../render/text.js"
 import type { View } from "../../render/view.js"
 import { verdictCode } from "../exit.js"
 import { commandSettings, GlobalFlags, globalFlags } from "../flags.js"
 import { withPager } from "../pager.js"
-import { printResult } from "../print.js"
 import { decodeValues, type Flag, flagsOf, type Subcommand } from "../Subcommand.js"
-import { currentPaint, print, printError, withNotices, withProgress, write } from "../terminal.js"
+import { currentPaint, Process, print, printError, withNotices, withProgress, write, writeStdout } from "../terminal.js"
 import { argumentOf } from "../values.js"
+
+// A pipe or a file gets the exact bytes; a terminal must not be driven by them.
+const printBytes = (bytes: Stream.Stream<Uint8Array, Failure>): Effect.Effect<void, Failure> =>
+  Effect.flatMap(Process, ({ stdout }) =>
+    stdout.isTTY
+      ? bytes.pipe(
+          Stream.tap((piece) =>
+            isBinary(piece) ? invalid("The file is binary; redirect it to a file.") : Effect.void,
+          ),
+          Stream.decodeText(),
+          Stream.runForEach((text) => write(harmless(text))),
+        )
+      : Stream.runForEach(bytes, writeStdout),
+  )
+
+const printList = (list: Extract<Result, { readonly _tag: "List" }>, renderer: Renderer) =>
+  Effect.gen(function* () {
+    const { offset = 0, limit = Number.MAX_SAFE_INTEGER - 1 } = list.window
+    const wanted = Stream.take(list.items, limit + 1)
+    let read = 0
+    const printSome = (chunk: Chunk.Chunk<unknown>) => {
+      const items = Chunk.toReadonlyArray(Chunk.take(chunk, limit - read))
+      read += chunk.length
+      return print(renderer.items(items))
+    }
+    yield* print(renderer.header({ ...list.extra }))
+    yield* renderer.streams
+      ? Stream.runForEachChunk(wanted, printSome)
+      : Effect.flatMap(Stream.runCollect(wanted), printSome)
+    yield* print(renderer.footer({ ...list.extra }))
+    return read > limit || list.more ? offset + Math.min(read, limit) : undefined
+  })
+
+/** Prints a result, and gives the offset of the rest of a list that goes on. */
+export const printResult = (result: Result, renderer: Renderer): Effect.Effect<number | undefined, Failure> => {
+  switch (result._tag) {
+    case "Value":
+      return Effect.as(print(renderer.value(result.value)), undefined)
+    case "List":
+      return printList(result, renderer)
+    case "Text":
+      return Effect.as(printBytes(result.bytes), undefined)
+  }
+}
 
 const forOperation = (operation: Operation, flag: Flag): ReadonlyArray<Flag> => {
   // The address of an issue or a pull request can stand for its number.

@@ -2,8 +2,8 @@ import { signal } from "@preact/signals"
 import { Fragment } from "preact"
 import { useErrorBoundary, useLayoutEffect } from "preact/hooks"
 import { outage, tools } from "./client.js"
-import { aimed, useParsed } from "./parts/Ask.js"
-import { Empty, Sentence, type Tab, Tabs } from "./parts/basics.js"
+import { callFor, useParsed } from "./parts/Ask.js"
+import { Empty, Message, type Tab, Tabs } from "./parts/basics.js"
 import { Inspector } from "./parts/Inspector.js"
 import { useQuery } from "./query.js"
 import type { Items, Listed, Values } from "./results.js"
@@ -15,8 +15,8 @@ const inspecting = signal(true)
 const lastName = (path: string): string => path.split(/[\\/]/).at(-1) ?? path
 
 /** The repository's name, and a choice of its worktrees, since agents often work in one of their own. */
-const Place = () => {
-  const [info] = useParsed<Values["repo_info"]>(useQuery(aimed({ tool: "repo_info" }), { unlisted: true }))
+const WorktreePicker = () => {
+  const [info] = useParsed<Values["repo_info"]>(useQuery(callFor({ tool: "repo_info" }), { unlisted: true }))
   const [list] = useParsed<Listed<Items["repo_worktrees"]>>(
     useQuery({ name: "repo_worktrees", arguments: {} }, { unlisted: true }),
   )
@@ -92,7 +92,7 @@ export const App = () => {
     <>
       <header>
         <img src="/icon.svg" alt="vcs explore" width={22} height={22} />
-        {isReady && <Place />}
+        {isReady && <WorktreePicker />}
         <Tabs label="Sections" tabs={tabs} />
         <button
           type="button"
@@ -108,7 +108,7 @@ export const App = () => {
       {outage.value && (
         <p class="failure outage" role="alert">
           <span>
-            <Sentence text={outage.value} />
+            <Message text={outage.value} />
           </span>
         </p>
       )}

@@ -1,4 +1,4 @@
-// The calls behind a view: their answers page by page, kept for Back and asked again while they are live.
+// The calls behind a view: their answers page by page, cached for Back and polled while they are live.
 import { computed, type Signal, signal } from "@preact/signals"
 import { useEffect } from "preact/hooks"
 import type { Call, CallResponse } from "../protocol.js"
@@ -16,12 +16,12 @@ export interface Query {
   readonly running: Signal<AbortController | null>
 }
 
-const KEPT_QUERIES = 60
+const MAX_CACHED = 60
 const POLL_MILLIS = 1500
 // Where a read is slow, polling must leave the machine to the agent.
 const REST_PER_WORK = 10
 
-const kept = new Map<string, Query>()
+const cache = new Map<string, Query>()
 
 const uses = signal<ReadonlyArray<{ readonly query: Query; readonly minor: boolean }>>([])
 
@@ -32,11 +32,11 @@ export const shown = computed(() => [
 
 const queryOf = (call: Call): Query => {
   const key = JSON.stringify(call)
-  const query = kept.get(key) ?? { call, pages: signal([]), running: signal(null) }
-  kept.delete(key)
-  kept.set(key, query)
-  const unused = kept.size > KEPT_QUERIES && [...kept].find(([, old]) => old !== query && !shown.peek().includes(old))
-  if (unused) kept.delete(unused[0])
+  const query = cache.get(key) ?? { call, pages: signal([]), running: signal(null) }
+  cache.delete(key)
+  cache.set(key, query)
+  const unused = cache.size > MAX_CACHED && [...cache].find(([, old]) => old !== query && !shown.peek().includes(old))
+  if (unused) cache.delete(unused[0])
   return query
 }
 
@@ -77,21 +77,21 @@ export const loadMore = (query: Query): Promise<void> => load(query, query.pages
 const keepLoaded = (query: Query, live: boolean): (() => void) => {
   let timer: number | undefined
   let stopped = false
-  const look = async (isDue: boolean) => {
+  const poll = async (isDue: boolean) => {
     const start = performance.now()
     if (isDue) await reload(query)
     if (!live || stopped) return
     const rest = Math.max(POLL_MILLIS, REST_PER_WORK * (performance.now() - start))
-    timer = window.setTimeout(() => look(!document.hidden && query.running.peek() === null), rest)
+    timer = window.setTimeout(() => poll(!document.hidden && query.running.peek() === null), rest)
   }
-  void look(true)
+  void poll(true)
   return () => {
     stopped = true
     clearTimeout(timer)
   }
 }
 
-export interface Manner {
+export interface QueryOptions {
   /** Ask again from time to time. */
   readonly live?: boolean | undefined
   /** Not what the view is about, and so listed after the calls that are. */
@@ -100,7 +100,7 @@ export interface Manner {
   readonly unlisted?: boolean | undefined
 }
 
-export const useQuery = (call: Call, { live = false, minor = false, unlisted = false }: Manner = {}): Query => {
+export const useQuery = (call: Call, { live = false, minor = false, unlisted = false }: QueryOptions = {}): Query => {
   const query = queryOf(call)
   useEffect(() => {
     const use = { query, minor }

@@ -47,13 +47,13 @@ export interface Items {
 }
 
 /** What any JSON answer may carry besides. */
-export interface Remarks {
+export interface AnswerNotes {
   readonly notices?: ReadonlyArray<string>
   readonly hint?: string
 }
 
 /** One page of a list, with the further fields that some lists have. */
-export interface Listed<A> extends Remarks {
+export interface Listed<A> extends AnswerNotes {
   readonly items: ReadonlyArray<A>
   readonly shown: number
   readonly truncated: boolean

@@ -10,7 +10,6 @@ import { checkLines, linesOf } from "../lines.js"
 import { fromArray, listOf, type Operation, plainText } from "../Operation.js"
 import { DEFAULT_PAGE_SIZE, onForge, pageOf } from "./define.js"
 
-const read = { toolset: "forge", access: "read" } as const
 const rev = optional(word())
 const paths = optional(list(word()))
 
@@ -22,9 +21,9 @@ export const ComparedCommits = Schema.Struct({
 
 export const contentOperations: ReadonlyArray<Operation> = [
   onForge({
-    ...read,
     name: "forge_file_view",
     description: "A file on the forge, as plain text.",
+    access: "read",
     command: ["forge file", "path"],
     example: "README.md --rev v1.0 -R my-org/my-project",
     input: Schema.Struct({ path: word(), rev, start_line: optional(integer(1)), end_line: optional(integer(1)) }),
@@ -36,9 +35,9 @@ export const contentOperations: ReadonlyArray<Operation> = [
       ),
   }),
   onForge({
-    ...read,
     name: "forge_file_list",
     description: "The paths of the files on the forge.",
+    access: "read",
     command: ["forge files", "paths"],
     example: "src --rev v1.0",
     input: Schema.Struct({ rev, paths }),
@@ -46,9 +45,9 @@ export const contentOperations: ReadonlyArray<Operation> = [
     run: ({ forge }, input) => pageOf(forge.files.list(input), input),
   }),
   onForge({
-    ...read,
     name: "forge_ref_list",
     description: "Branches or tags on the forge.",
+    access: "read",
     command: ["forge refs", "kind"],
     example: "tag",
     input: Schema.Struct({ kind: choice(["branch", "tag"]) }),
@@ -56,9 +55,9 @@ export const contentOperations: ReadonlyArray<Operation> = [
     run: ({ forge }, input) => pageOf(forge.refs.list(input.kind), input, DEFAULT_PAGE_SIZE),
   }),
   onForge({
-    ...read,
     name: "forge_compare",
     description: "The patches and latest commits that to has since its merge base with from.",
+    access: "read",
     command: ["forge compare", "from", "to", "paths"],
     example: "v1.0 main src",
     whenCut: "One file's patch was cut; read the file in line ranges with forge_file_view.",

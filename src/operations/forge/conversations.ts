@@ -29,7 +29,7 @@ export const briefText = (text: string): string => {
   return kept.length >= text.trimEnd().length ? text : withTruncationMark(kept, Buffer.byteLength(text))
 }
 
-export const briefComment = (comment: Comment): Comment => {
+const briefComment = (comment: Comment): Comment => {
   const body = briefText(comment.body)
   return body === comment.body ? comment : { ...comment, body, truncated: true }
 }

@@ -3,7 +3,6 @@ import * as Schema from "effect/Schema"
 import * as Model from "../../forge/model.js"
 import { choice, list, optional, prose, word } from "../arguments.js"
 import { listOf, type Operation, value } from "../Operation.js"
-
 import {
   assignment,
   clearAssignees,

@@ -86,7 +86,10 @@ interface FoundPull {
 }
 
 /** A branch's name can be used again, so a pull request that has ended is its own only if it holds the branch's commit. */
-const holds = ({ forge, number }: FoundPull, { name, id, upstream, ahead }: Branch): Effect.Effect<boolean, Failure> =>
+const containsBranch = (
+  { forge, number }: FoundPull,
+  { name, id, upstream, ahead }: Branch,
+): Effect.Effect<boolean, Failure> =>
   Effect.gen(function* () {
     const { head } = yield* forge.pulls.view(number)
     if (head === id) return true
@@ -110,7 +113,7 @@ export const findPull = (context: ForgeContext, number: number | undefined): Eff
             const [pull] = yield* forge.pulls.forBranch(source, { state })
             if (pull === undefined) continue
             const found = { forge, number: pull.number }
-            if (pull.state !== "open" && !(yield* holds(found, branch))) continue
+            if (pull.state !== "open" && !(yield* containsBranch(found, branch))) continue
             if (forge !== context.forge) yield* Feedback.notice(`#${pull.number} is in ${fullName(forge.repository)}.`)
             return found
           }

@@ -20,7 +20,6 @@ export const projectOperations: ReadonlyArray<Operation> = [
   onHost({
     name: "forge_info",
     description: "The platform, and which operations and options it supports.",
-    toolset: "forge",
     access: "read",
     command: ["forge info"],
     input: none,
@@ -35,7 +34,6 @@ export const projectOperations: ReadonlyArray<Operation> = [
   onHost({
     name: "forge_auth_status",
     description: "Whether requests are authenticated, and the account that writes go out as.",
-    toolset: "forge",
     access: "read",
     command: ["auth status"],
     input: none,
@@ -45,7 +43,6 @@ export const projectOperations: ReadonlyArray<Operation> = [
   onHost({
     name: "forge_auth_reload",
     description: "Pick up a changed login, and answer the new account.",
-    toolset: "forge",
     access: "remoteWrite",
     idempotent: true,
     command: ["auth reload"],
@@ -65,7 +62,6 @@ export const projectOperations: ReadonlyArray<Operation> = [
   onHost({
     name: "forge_user_view",
     description: "A user's profile.",
-    toolset: "forge",
     access: "read",
     command: ["user view", "username"],
     example: "my-bot",
@@ -76,7 +72,6 @@ export const projectOperations: ReadonlyArray<Operation> = [
   onForge({
     name: "forge_repo_view",
     description: "The repository: default branch, fork parent, your role.",
-    toolset: "forge",
     access: "read",
     command: ["repo view", "repo"],
     example: "my-org/my-project",
@@ -87,7 +82,6 @@ export const projectOperations: ReadonlyArray<Operation> = [
   onHost({
     name: "forge_repo_fork",
     description: "Fork the repository.",
-    toolset: "forge",
     access: "remoteWrite",
     idempotent: true,
     command: ["repo fork", "repo"],
@@ -108,7 +102,6 @@ export const projectOperations: ReadonlyArray<Operation> = [
   onHost({
     name: "forge_repo_list",
     description: "The repositories of owner, or your own. forge_repo_view reads one.",
-    toolset: "forge",
     access: "read",
     command: ["repo list", "owner"],
     example: "my-org",
@@ -120,7 +113,6 @@ export const projectOperations: ReadonlyArray<Operation> = [
   onForge({
     name: "forge_template_list",
     description: "Issue and pull request templates. forge_template_view reads one.",
-    toolset: "forge",
     access: "read",
     command: ["template list"],
     example: "--kind issue",
@@ -131,7 +123,6 @@ export const projectOperations: ReadonlyArray<Operation> = [
   onForge({
     name: "forge_template_view",
     description: "A template's text.",
-    toolset: "forge",
     access: "read",
     command: ["template view", "path"],
     example: ".github/pull_request_template.md",
@@ -142,7 +133,6 @@ export const projectOperations: ReadonlyArray<Operation> = [
   onForge({
     name: "forge_code_search",
     description: "Search the code on the default branch.",
-    toolset: "forge",
     access: "read",
     command: ["code search", "query"],
     example: "parseConfig",
@@ -153,7 +143,6 @@ export const projectOperations: ReadonlyArray<Operation> = [
   onForge({
     name: "forge_commit_list",
     description: "Commits on the forge, newest first. forge_commit_view reads one.",
-    toolset: "forge",
     access: "read",
     command: ["forge commits", "rev"],
     example: "main --path src",
@@ -165,7 +154,6 @@ export const projectOperations: ReadonlyArray<Operation> = [
   onForge({
     name: "forge_commit_view",
     description: "A commit on the forge, with its message and changed files.",
-    toolset: "forge",
     access: "read",
     command: ["forge commit", "sha"],
     example: "3f2a9c1",

@@ -15,7 +15,7 @@ const toolset = "pulls"
 const write = { toolset, access: "remoteWrite" } as const
 const thread = Schema.Struct({ number, thread_id: word() })
 
-const resolving = (verb: "resolve" | "unresolve", description: string) =>
+const resolveOperation = (verb: "resolve" | "unresolve", description: string) =>
   onForge({
     ...write,
     name: `forge_thread_${verb}`,
@@ -40,7 +40,7 @@ export const reviewOperations: ReadonlyArray<Operation> = [
     command: ["pr status", "number"],
     example: "7",
     whenCut: "Read the rest with forge_thread_list and forge_pr_checks.",
-    input: Schema.Struct({ ...currentPull }),
+    input: Schema.Struct(currentPull),
     output: value(Overview),
     run: (context, input) =>
       Effect.gen(function* () {
@@ -124,6 +124,6 @@ export const reviewOperations: ReadonlyArray<Operation> = [
         ? invalid("The reply is empty; give it a body.")
         : onPull(context, number, (forge) => forge.threads.reply(number, thread_id, body)),
   }),
-  resolving("resolve", "Resolve a review thread."),
-  resolving("unresolve", "Reopen a resolved review thread."),
+  resolveOperation("resolve", "Resolve a review thread."),
+  resolveOperation("unresolve", "Reopen a resolved review thread."),
 ]

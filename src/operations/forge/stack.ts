@@ -24,7 +24,7 @@ const branch = optional(word("Default: the current one"))
 const STACK_HOOKS = ["pre-rebase", "prepare-commit-msg", "pre-push", "reference-transaction"]
 
 /** The clone, whose exchanges with the forge may each borrow its token. */
-const cloneOf = (context: ForgeContext, session: Session, { dryRun = false } = {}) =>
+const repoWithToken = (context: ForgeContext, session: Session, { dryRun = false } = {}) =>
   Effect.gen(function* () {
     const [{ local, remote }, forges] = [yield* requireClone(context), yield* Forges]
     if (!dryRun) yield* requireHookChoice(session, local, "The write", STACK_HOOKS)
@@ -46,6 +46,7 @@ export const stackOperations: ReadonlyArray<Operation> = [
     toolset: "pulls",
     access: "read",
     commandOnly: true,
+    network: true,
     command: ["stack view", "branch"],
     aliases: [{ words: "stack" }],
     input: Schema.Struct({ branch }),
@@ -70,7 +71,7 @@ export const stackOperations: ReadonlyArray<Operation> = [
     input: Schema.Struct({ branch, draft: flag(), dry_run: flag(), ...shared.repo }),
     output: listOf(Stack.Submitted),
     run: (context, { branch, draft, dry_run: dryRun }, session) =>
-      Effect.flatMap(cloneOf(context, session, { dryRun }), ({ repo, remote }) =>
+      Effect.flatMap(repoWithToken(context, session, { dryRun }), ({ repo, remote }) =>
         Stack.submit(repo, context.forge, { branch, remote, draft, dryRun }),
       ),
   }),
@@ -96,7 +97,7 @@ export const stackOperations: ReadonlyArray<Operation> = [
       },
     }),
     run: (context, { strategy, up_to: upTo, accept, branch }, session) =>
-      Effect.flatMap(cloneOf(context, session), ({ repo, remote }) =>
+      Effect.flatMap(repoWithToken(context, session), ({ repo, remote }) =>
         Stack.merge(repo, context.forge, { strategy, upTo, accept, branch, remote }),
       ),
   }),

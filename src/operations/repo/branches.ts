@@ -7,17 +7,6 @@ import { none, onRepo, rev, sortKeys } from "./define.js"
 
 const reference = Schema.Struct({ reference: revision("A branch, tag or commit") })
 
-const branches = {
-  name: "repo_branches",
-  description: "The local branches (bookmarks on jj) and their upstreams.",
-  toolset: "repo",
-  access: "read",
-  core: true,
-  command: ["branch list", "pattern"],
-  example: "'fix/*' --contains HEAD~9",
-  output: listOf(Model.Branch),
-} as const
-
 const filters = {
   remote: flag("The remotes' branches instead"),
   pattern: optional(word("A glob")),
@@ -26,11 +15,16 @@ const filters = {
 
 export const branchOperations: ReadonlyArray<Operation> = [
   onRepo({
-    ...branches,
+    name: "repo_branches",
+    description: "The local branches (bookmarks on jj) and their upstreams.",
+    access: "read",
+    core: true,
+    command: ["branch list", "pattern"],
+    example: "'fix/*' --contains HEAD~9",
+    output: listOf(Model.Branch),
     input: Schema.Struct(filters),
     run: (repo, { remote, pattern, contains }) => repo.listBranches({ remote, pattern, contains }),
-    asCommand: onRepo({
-      ...branches,
+    asCommand: {
       aliases: [
         { words: "branch" },
         { words: "branch", flag: ["l", "list"] },
@@ -44,12 +38,11 @@ export const branchOperations: ReadonlyArray<Operation> = [
       }),
       run: (repo, { remote, pattern, contains, sort }) =>
         repo.listBranches({ remote, pattern, contains, sortKeys: sort }),
-    }),
+    },
   }),
   onRepo({
     name: "repo_current_branch",
     description: "The current branch, or null when detached.",
-    toolset: "repo",
     access: "read",
     command: ["branch current"],
     aliases: [{ words: "branch", flag: ["show-current"] }],
@@ -60,7 +53,6 @@ export const branchOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_checkout",
     description: "Switch to a branch, or detach at another revision. Uncommitted edits are never lost.",
-    toolset: "repo",
     access: "localWrite",
     core: true,
     idempotent: true,
@@ -74,7 +66,6 @@ export const branchOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_new_child",
     description: "Start new work on top of a revision.",
-    toolset: "repo",
     access: "localWrite",
     command: ["new", "reference"],
     example: "main",
@@ -85,7 +76,6 @@ export const branchOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_create_branch",
     description: "Create a branch.",
-    toolset: "repo",
     access: "localWrite",
     core: true,
     command: ["branch create", "name", "rev"],
@@ -101,7 +91,6 @@ export const branchOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_delete_branch",
     description: "Delete a local branch. Answers the id that brings it back.",
-    toolset: "repo",
     access: "localWrite",
     destructive: true,
     command: ["branch delete", "name"],
@@ -117,7 +106,6 @@ export const branchOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_move_branch",
     description: "Point a branch at another commit. Uncommitted edits come along.",
-    toolset: "repo",
     access: "localWrite",
     destructive: true,
     core: true,
@@ -131,7 +119,6 @@ export const branchOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_rename_branch",
     description: "Rename a local branch.",
-    toolset: "repo",
     access: "localWrite",
     command: ["branch rename", "old_name", "new_name"],
     example: "wip fix-parser",

@@ -55,27 +55,21 @@ export const changes = {
   untrack: optional(list(path(), "Paths that leave the repository and stay on disk")),
 }
 
-const commit = {
-  name: "repo_commit",
-  description: "Commit exactly these paths, new and deleted ones too, or hunks. Other staged work stays staged.",
-  toolset: "repo",
-  access: "localWrite",
-  core: true,
-  command: ["commit", "paths"],
-  example: '-m "Fix the parser" src/parser.ts test',
-  output: value(Model.Committed),
-} as const
-
 const fields = { ...changes, message: prose(), author: optional(word("Name <email>")) }
 
 export const commitOperations: ReadonlyArray<Operation> = [
   onRepo({
-    ...commit,
+    name: "repo_commit",
+    description: "Commit exactly these paths, new and deleted ones too, or hunks. Other staged work stays staged.",
+    access: "localWrite",
+    core: true,
+    command: ["commit", "paths"],
+    example: '-m "Fix the parser" src/parser.ts test',
+    output: value(Model.Committed),
     input: Schema.Struct(fields),
     run: (repo, input) => repo.commit(input),
     // An agent that may commit does not get to skip the hooks, backdate or sign off.
-    asCommand: onRepo({
-      ...commit,
+    asCommand: {
       aliases: [
         { flag: ["a", "all"], sets: { paths: trackedChanges } },
         { flag: ["n"], sets: { no_verify: true } },
@@ -98,6 +92,6 @@ export const commitOperations: ReadonlyArray<Operation> = [
           const message = paragraphs.join("\n\n")
           return yield* repo.commit({ ...input, message, signOff: input.signoff, skipHooks: input.no_verify })
         }),
-    }),
+    },
   }),
 ]

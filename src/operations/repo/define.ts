@@ -5,22 +5,17 @@ import { choice, commonDescriptions, list, optional, path, shared, word } from "
 import { operationsOn } from "../Operation.js"
 import { openRepo } from "../services/Repositories.js"
 
-const define = operationsOn("repo", Schema.Struct(shared.repo), (_, { worktree }) => openRepo(worktree))
-
 // Loaded on demand, so that other commands do not pay for it at start-up.
 const loadToken = Effect.promise(() => import("../forge/token.js"))
 
 /** Defines an operation on the served repository, or on the worktree that the call names. */
-export const onRepo: typeof define = (definition) =>
-  definition.access === "remoteWrite"
-    ? define({
-        ...definition,
-        run: (repo, input, session) =>
-          Effect.flatMap(loadToken, ({ withForgeToken }) =>
-            withForgeToken(session.settings, definition.run(repo, input, session)),
-          ),
-      })
-    : define(definition)
+export const onRepo = operationsOn(
+  "repo",
+  Schema.Struct(shared.repo),
+  (_, { worktree }) => openRepo(worktree),
+  (run, { settings }, { access }) =>
+    access === "remoteWrite" ? Effect.flatMap(loadToken, ({ withForgeToken }) => withForgeToken(settings, run)) : run,
+)
 
 export const none = Schema.Struct({})
 export const paths = optional(list(path(), commonDescriptions.paths))

@@ -58,7 +58,6 @@ export const diffOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_diff",
     description: "A patch for each changed file. By default all uncommitted changes, untracked files included.",
-    toolset: "repo",
     access: "read",
     core: true,
     command: ["diff", "paths"],
@@ -75,7 +74,6 @@ export const diffOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_show_commit",
     description: "A commit and its patches, against its first parent.",
-    toolset: "repo",
     access: "read",
     core: true,
     command: ["show-commit", "rev", "paths"],
@@ -94,7 +92,6 @@ export const diffOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_diff_stat",
     description: "As repo_diff, with line counts and totals in place of patches.",
-    toolset: "repo",
     access: "read",
     core: true,
     command: ["diff-stat", "paths"],

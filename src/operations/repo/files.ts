@@ -10,17 +10,6 @@ import { checkPathsIfEmpty, pathsOrHere } from "./paths.js"
 
 const fileLines = Schema.Struct({ path: path(), rev, start_line: optional(integer(1)), end_line: optional(integer(1)) })
 
-const annotate = {
-  name: "repo_annotate",
-  description: "Blame: the runs of a committed file's lines, each with the commit that last changed it.",
-  toolset: "repo",
-  access: "read",
-  command: ["annotate", "path"],
-  example: "README.md --start-line 10 --end-line 20",
-  whenCut: "One run of lines was cut; ask again with start_line past the last line shown.",
-  output: listOf(Model.AnnotatedRun),
-} as const
-
 const runsOf = (
   repo: Repo,
   input: typeof fileLines.Type & Pick<Model.AnnotateOptions, "lines"> & { readonly working_copy?: boolean | undefined },
@@ -29,21 +18,10 @@ const runsOf = (
   return Effect.zipRight(checkLines(input), repo.annotate(path, { rev, lines, startLine, endLine, workingCopy }))
 }
 
-const listFiles = {
-  name: "repo_list_files",
-  description: "The paths of the files in a commit.",
-  toolset: "repo",
-  access: "read",
-  command: ["files", "paths"],
-  example: "src --rev main",
-  output: listOf(Schema.String),
-} as const
-
 export const fileOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_show_file",
     description: "A file as it is in a commit, as plain text.",
-    toolset: "repo",
     access: "read",
     core: true,
     command: ["show", "path"],
@@ -54,11 +32,16 @@ export const fileOperations: ReadonlyArray<Operation> = [
     run: (repo, input) => Effect.as(checkLines(input), linesOf(repo.streamFile(input.path, input), input)),
   }),
   onRepo({
-    ...annotate,
+    name: "repo_annotate",
+    description: "Blame: the runs of a committed file's lines, each with the commit that last changed it.",
+    access: "read",
+    command: ["annotate", "path"],
+    example: "README.md --start-line 10 --end-line 20",
+    whenCut: "One run of lines was cut; ask again with start_line past the last line shown.",
+    output: listOf(Model.AnnotatedRun),
     input: fileLines,
     run: runsOf,
-    asCommand: onRepo({
-      ...annotate,
+    asCommand: {
       aliases: [
         { words: "blame", sets: { working_copy: true } },
         { revisions: ["rev"] },
@@ -70,14 +53,18 @@ export const fileOperations: ReadonlyArray<Operation> = [
         working_copy: flag("Without --rev, the file as it is on disk"),
       }),
       run: runsOf,
-    }),
+    },
   }),
   onRepo({
-    ...listFiles,
+    name: "repo_list_files",
+    description: "The paths of the files in a commit.",
+    access: "read",
+    command: ["files", "paths"],
+    example: "src --rev main",
+    output: listOf(Schema.String),
     input: Schema.Struct({ rev, paths, globs }),
     run: (repo, input) => checkPathsIfEmpty(repo, input, repo.listFiles(input)),
-    asCommand: onRepo({
-      ...listFiles,
+    asCommand: {
       aliases: [{ words: "ls-files", sets: { like_git: true } }],
       input: Schema.Struct({
         rev,
@@ -90,6 +77,6 @@ export const fileOperations: ReadonlyArray<Operation> = [
           const paths = like_git ? yield* pathsOrHere(repo, session, input.paths) : input.paths
           return yield* checkPathsIfEmpty(repo, input, repo.listFiles({ ...input, paths, workingCopy: like_git }))
         }),
-    }),
+    },
   }),
 ]

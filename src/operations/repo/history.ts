@@ -7,20 +7,9 @@ import { changes, stagedChanges, trackedChanges } from "./commit.js"
 import { onRepo, paths, rev } from "./define.js"
 import { checkPathsIfEmpty } from "./paths.js"
 
-const rewrite = { toolset: "repo", access: "localWrite", destructive: true } as const
+const rewrite = { access: "localWrite", destructive: true } as const
 const range = word("A commit, or a range A..B")
 const selection = { paths: changes.paths, hunks: changes.hunks }
-
-const amend = {
-  ...rewrite,
-  name: "repo_amend",
-  description:
-    "Put uncommitted changes or a new message into any commit. Descendants follow; a conflict changes nothing.",
-  core: true,
-  command: ["amend", "paths"],
-  example: "--rev HEAD~2 src/parser.ts",
-  output: value(Model.Rewrite),
-} as const
 
 const amendment = { rev, ...changes, message: optional(prose()) }
 
@@ -28,7 +17,6 @@ export const historyOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_hunks",
     description: "The smallest separate changes, with ids to commit, amend, split or restore by.",
-    toolset: "repo",
     access: "read",
     core: true,
     command: ["hunks", "paths"],
@@ -39,11 +27,17 @@ export const historyOperations: ReadonlyArray<Operation> = [
     run: (repo, input) => checkPathsIfEmpty(repo, input, repo.hunks(input)),
   }),
   onRepo({
-    ...amend,
+    ...rewrite,
+    name: "repo_amend",
+    description:
+      "Put uncommitted changes or a new message into any commit. Descendants follow; a conflict changes nothing.",
+    core: true,
+    command: ["amend", "paths"],
+    example: "--rev HEAD~2 src/parser.ts",
+    output: value(Model.Rewrite),
     input: Schema.Struct(amendment),
     run: (repo, input) => repo.amend(input),
-    asCommand: onRepo({
-      ...amend,
+    asCommand: {
       aliases: [
         { words: "commit", flag: ["amend"], sets: { staged: true } },
         { flag: ["a", "all"], sets: { paths: trackedChanges } },
@@ -57,7 +51,7 @@ export const historyOperations: ReadonlyArray<Operation> = [
         staged && (input.paths ?? input.hunks ?? input.untrack) === undefined
           ? Effect.flatMap(stagedChanges(repo), (paths) => repo.amend({ ...input, paths }))
           : repo.amend(input),
-    }),
+    },
   }),
   onRepo({
     ...rewrite,

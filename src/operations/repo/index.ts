@@ -7,7 +7,6 @@ import { fileOperations } from "./files.js"
 import { historyOperations } from "./history.js"
 import { integrateOperations } from "./integrate.js"
 import { logOperations } from "./log.js"
-import { pullOperations } from "./pull.js"
 import { remoteOperations } from "./remotes.js"
 import { searchOperations } from "./search.js"
 import { stackOperations } from "./stack.js"
@@ -28,7 +27,6 @@ export const repoOperations: ReadonlyArray<Operation> = [
   ...branchOperations,
   ...tagOperations,
   ...remoteOperations,
-  ...pullOperations,
   ...worktreeOperations,
   ...undoOperations,
   ...historyOperations,

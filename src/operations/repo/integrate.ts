@@ -1,5 +1,6 @@
 import * as Schema from "effect/Schema"
 import * as Model from "../../repo/model.js"
+import type { Aliases } from "../aliases.js"
 import { choice, flag, integer, list, optional, prose, revision, word } from "../arguments.js"
 import { type Operation, value } from "../Operation.js"
 import { mayConflict, none, onRepo } from "./define.js"
@@ -7,6 +8,17 @@ import { mayConflict, none, onRepo } from "./define.js"
 const source = Schema.Struct({ source: revision("A branch, tag or commit") })
 
 const integration = value(Model.Integration, mayConflict)
+
+/** The commands that can stop on conflicts. */
+const resumable = ["merge", "rebase", "cherry-pick", "revert"]
+
+export const fastForward = optional(choice(["allow", "only", "never"]))
+
+export const fastForwardAliases: Aliases<{ fast_forward: Schema.Schema.Type<typeof fastForward> }> = [
+  { flag: ["ff"], sets: { fast_forward: "allow" } },
+  { flag: ["ff-only"], sets: { fast_forward: "only" } },
+  { flag: ["no-ff"], sets: { fast_forward: "never" } },
+]
 
 export const integrateOperations: ReadonlyArray<Operation> = [
   onRepo({
@@ -28,14 +40,10 @@ export const integrateOperations: ReadonlyArray<Operation> = [
     core: true,
     command: ["merge", "source"],
     example: "origin/main",
-    aliases: [
-      { flag: ["ff"], sets: { fast_forward: "allow" } },
-      { flag: ["ff-only"], sets: { fast_forward: "only" } },
-      { flag: ["no-ff"], sets: { fast_forward: "never" } },
-    ],
+    aliases: fastForwardAliases,
     input: Schema.Struct({
       ...source.fields,
-      fast_forward: optional(choice(["allow", "only", "never"])),
+      fast_forward: fastForward,
       message: optional(prose()),
     }),
     output: integration,
@@ -95,12 +103,7 @@ export const integrateOperations: ReadonlyArray<Operation> = [
     access: "localWrite",
     core: true,
     command: ["continue"],
-    aliases: [
-      { words: "merge", flag: ["continue"] },
-      { words: "rebase", flag: ["continue"] },
-      { words: "cherry-pick", flag: ["continue"] },
-      { words: "revert", flag: ["continue"] },
-    ],
+    aliases: resumable.map((words) => ({ words, flag: ["continue"] })),
     input: none,
     output: integration,
     run: (repo) => repo.continueInProgress,
@@ -114,12 +117,7 @@ export const integrateOperations: ReadonlyArray<Operation> = [
     destructive: true,
     idempotent: true,
     command: ["abort"],
-    aliases: [
-      { words: "merge", flag: ["abort"] },
-      { words: "rebase", flag: ["abort"] },
-      { words: "cherry-pick", flag: ["abort"] },
-      { words: "revert", flag: ["abort"] },
-    ],
+    aliases: resumable.map((words) => ({ words, flag: ["abort"] })),
     input: none,
     output: value(Model.Aborted),
     run: (repo) => repo.abortInProgress,

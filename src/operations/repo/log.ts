@@ -37,18 +37,6 @@ const withRenameNotice = (repo: Repo, options: Model.LogOptions, commits: Stream
   return Stream.concat(Stream.map(commits, remember), Stream.execute(check))
 }
 
-const log = {
-  name: "repo_log",
-  description: "Commits, newest first. Pass a limit.",
-  toolset: "repo",
-  access: "read",
-  core: true,
-  command: ["log", "paths"],
-  example: "--rev main..HEAD -n 10",
-  listsCommits: true,
-  output: listOf(Model.Commit),
-} as const
-
 const fields = {
   rev: optional(word("A revision or a range a..b. Default: the head commit")),
   paths,
@@ -93,11 +81,17 @@ const expressions = (description: string) => optional(list(exact(), description)
 
 export const logOperations: ReadonlyArray<Operation> = [
   onRepo({
-    ...log,
+    name: "repo_log",
+    description: "Commits, newest first. Pass a limit.",
+    access: "read",
+    core: true,
+    command: ["log", "paths"],
+    example: "--rev main..HEAD -n 10",
+    listsCommits: true,
+    output: listOf(Model.Commit),
     input: Schema.Struct(fields),
     run: (repo, input) => Effect.succeed(commitsOf(repo, input)),
-    asCommand: onRepo({
-      ...log,
+    asCommand: {
       aliases: [
         { revisions: ["rev"] },
         { flag: [NUMBER_FLAG], takes: "limit" },
@@ -151,12 +145,11 @@ export const logOperations: ReadonlyArray<Operation> = [
             }),
           })
         }),
-    }),
+    },
   }),
   onRepo({
     name: "repo_reflog",
     description: "Where a branch or the head has been, to find lost commits. On jj, a change's earlier versions.",
-    toolset: "repo",
     access: "read",
     command: ["reflog", "ref"],
     example: "main -n 5",
@@ -169,7 +162,6 @@ export const logOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_merge_base",
     description: "The best common ancestor of two revisions, or null.",
-    toolset: "repo",
     access: "read",
     command: ["merge-base", "a", "b"],
     example: "main HEAD",

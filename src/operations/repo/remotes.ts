@@ -2,22 +2,24 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Model from "../../repo/model.js"
 import { Lookup } from "../aliases.js"
-import { flag, list, optional, word } from "../arguments.js"
+import { choice, flag, list, optional, word } from "../arguments.js"
 import { requireNotForkCheckout } from "../forge/checkout.js"
 import { listOf, type Operation, value } from "../Operation.js"
 import { invalid } from "../OperationError.js"
-import { none, onRepo } from "./define.js"
+import { mayConflict, none, onRepo } from "./define.js"
+import { fastForward, fastForwardAliases } from "./integrate.js"
 
 const everyTag = new Lookup({
   description: "every tag",
   find: (repo) => Effect.map(repo.listTags({ sort: "name" }), (tags) => tags.map(({ name }) => name)),
 })
 
+const REBASES = { merge: false, rebase: true, rebase_merges: "merges" } as const
+
 export const remoteOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_remotes",
     description: "The remotes and their URLs.",
-    toolset: "repo",
     access: "read",
     command: ["remote list"],
     aliases: [{ words: "remote" }, { words: "remote", flag: ["v", "verbose"] }],
@@ -28,7 +30,6 @@ export const remoteOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_fetch",
     description: "Fetch from a remote, and list the remote branches and tags that moved.",
-    toolset: "repo",
     access: "localWrite",
     core: true,
     idempotent: true,
@@ -42,7 +43,6 @@ export const remoteOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_push",
     description: "Push a branch, setting its upstream if it has none. Never forced.",
-    toolset: "repo",
     access: "remoteWrite",
     core: true,
     idempotent: true,
@@ -69,7 +69,6 @@ export const remoteOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_force_push",
     description: "Push a rewritten branch, or delete it there. Never over others' commits, nor the default branch.",
-    toolset: "repo",
     access: "remoteWrite",
     core: true,
     destructive: true,
@@ -93,7 +92,6 @@ export const remoteOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_tag_push",
     description: "Push tags, and a branch if given: all or nothing.",
-    toolset: "repo",
     access: "remoteWrite",
     idempotent: true,
     network: true,
@@ -103,5 +101,46 @@ export const remoteOperations: ReadonlyArray<Operation> = [
     input: Schema.Struct({ names: list(word()), branch: optional(word()), remote: optional(word()) }),
     output: value(Model.PushedTags),
     run: (repo, input) => repo.pushTags(input.names, input),
+  }),
+  onRepo({
+    name: "repo_add_remote",
+    description: "Add a remote.",
+    access: "localWrite",
+    // An agent that may push could otherwise push anywhere.
+    commandOnly: true,
+    command: ["remote add", "name", "url"],
+    example: "origin https://git.example.com/my-org/my-project.git",
+    input: Schema.Struct({ name: word(), url: word() }),
+    output: value(Model.Remote),
+    run: (repo, { name, url }) => repo.addRemote(name, url),
+  }),
+  onRepo({
+    name: "repo_pull",
+    description: "Fetch, and then merge or rebase. By default from the current branch's upstream.",
+    access: "localWrite",
+    commandOnly: true,
+    destructive: true,
+    network: true,
+    command: ["pull", "remote", "branch"],
+    example: "--rebase origin main",
+    aliases: [
+      { flag: ["r", "rebase"], sets: { mode: "rebase" } },
+      { flag: ["rebase=true"], sets: { mode: "rebase" } },
+      { flag: ["rebase=false"], sets: { mode: "merge" } },
+      { flag: ["rebase=merges"], sets: { mode: "rebase_merges" } },
+      { flag: ["no-rebase"], sets: { mode: "merge" } },
+      ...fastForwardAliases,
+    ],
+    input: Schema.Struct({
+      remote: optional(word()),
+      branch: optional(word()),
+      mode: optional(
+        choice(["merge", "rebase", "rebase_merges"], "Default: as git's pull settings say, or else merge"),
+      ),
+      fast_forward: fastForward,
+    }),
+    output: value(Model.Integration, mayConflict),
+    run: (repo, { remote, branch, mode, fast_forward }) =>
+      repo.pull({ remote, branch, fastForward: fast_forward, rebase: mode && REBASES[mode] }),
   }),
 ]

@@ -14,17 +14,6 @@ import { checkPathsIfEmptyStream, pathsOrHere } from "./paths.js"
 // One line of minified code would otherwise fill the page.
 const MAX_LINE_LENGTH = 500
 
-const search = {
-  name: "repo_search",
-  description: "Grep: the lines that hold a text, in files that are not ignored or binary.",
-  toolset: "repo",
-  access: "read",
-  core: true,
-  command: ["search", "pattern", "paths"],
-  example: "parseArgs src --glob '*.ts'",
-  output: listOf(Model.Match),
-} as const
-
 const fields = {
   pattern: exact(),
   regex: flag("The pattern is a PCRE"),
@@ -42,14 +31,19 @@ const matches = (repo: Repo, input: Narrowed, options: Model.SearchOptions, { se
 
 export const searchOperations: ReadonlyArray<Operation> = [
   onRepo({
-    ...search,
+    name: "repo_search",
+    description: "Grep: the lines that hold a text, in files that are not ignored or binary.",
+    access: "read",
+    core: true,
+    command: ["search", "pattern", "paths"],
+    example: "parseArgs src --glob '*.ts'",
+    output: listOf(Model.Match),
     input: Schema.Struct(fields),
     run: (repo, { offset = 0, ...input }, session) => {
       const found = matches(repo, input, { ...input, ignoreCase: input.ignore_case }, session)
       return Effect.succeed({ items: Stream.drop(found, offset), total: null })
     },
-    asCommand: onRepo({
-      ...search,
+    asCommand: {
       listsPaths: true,
       aliases: [
         { words: "grep", sets: { like_git: true } },
@@ -92,6 +86,6 @@ export const searchOperations: ReadonlyArray<Operation> = [
           const verdict = () => (like_git && isEmpty ? ("noMatch" as const) : undefined)
           return { items: Stream.drop(found, offset), total: null, verdict }
         }),
-    }),
+    },
   }),
 ]

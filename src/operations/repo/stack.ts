@@ -8,7 +8,6 @@ export const stackOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_stack",
     description: "The branches stacked with one, bottom first.",
-    toolset: "repo",
     access: "read",
     command: ["stack list", "branch"],
     input: Schema.Struct({ branch: optional(word()) }),

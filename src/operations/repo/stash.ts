@@ -8,7 +8,6 @@ export const stashOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_stashes",
     description: "The stashes, newest first.",
-    toolset: "repo",
     access: "read",
     command: ["stash list"],
     input: none,
@@ -18,7 +17,6 @@ export const stashOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_stash",
     description: "Put uncommitted changes aside, new files too.",
-    toolset: "repo",
     access: "localWrite",
     core: true,
     command: ["stash push", "paths"],
@@ -31,7 +29,6 @@ export const stashOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_unstash",
     description: "Bring a stash back (default: the newest), or discard it.",
-    toolset: "repo",
     access: "localWrite",
     destructive: true,
     core: true,

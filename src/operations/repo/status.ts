@@ -16,22 +16,10 @@ const ServedInfo = Schema.Struct({
   repositories: Schema.optional(Schema.Array(Schema.Struct({ root: Schema.String, backend: Model.Backend }))),
 })
 
-const status = {
-  name: "repo_status",
-  description: "The changed, untracked and conflicted files.",
-  toolset: "repo",
-  access: "read",
-  core: true,
-  command: ["status", "paths"],
-  example: "src",
-  output: listOf(Model.StatusEntry),
-} as const
-
 export const statusOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_info",
     description: "The backend (git or jj), root, default branch, tool versions, forge and enabled writes.",
-    toolset: "repo",
     access: "read",
     command: ["info"],
     input: none,
@@ -54,7 +42,6 @@ export const statusOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_snapshot",
     description: "The branch, head, upstream, ahead and behind counts, changes, conflicts and operation in progress.",
-    toolset: "repo",
     access: "read",
     core: true,
     command: ["snapshot"],
@@ -63,12 +50,17 @@ export const statusOperations: ReadonlyArray<Operation> = [
     run: (repo) => repo.snapshot,
   }),
   onRepo({
-    ...status,
+    name: "repo_status",
+    description: "The changed, untracked and conflicted files.",
+    access: "read",
+    core: true,
+    command: ["status", "paths"],
+    example: "src",
+    output: listOf(Model.StatusEntry),
     input: Schema.Struct({ paths }),
     run: (repo, input) => checkPathsIfEmpty(repo, input, repo.status(input)),
     // An agent always sees untracked files, since its writes take them in.
-    asCommand: onRepo({
-      ...status,
+    asCommand: {
       aliases: [{ flag: ["u"], takes: "untracked_files" }],
       withJson: { untracked_files: "all" },
       input: Schema.Struct({
@@ -81,6 +73,6 @@ export const statusOperations: ReadonlyArray<Operation> = [
           input,
           repo.status({ ...input, untracked: mode === undefined ? "configured" : mode === "all" }),
         ),
-    }),
+    },
   }),
 ]

@@ -4,16 +4,6 @@ import { choice, flag, list, optional, prose, word } from "../arguments.js"
 import { listOf, type Operation, value } from "../Operation.js"
 import { onRepo, rev, sortKeys } from "./define.js"
 
-const tags = {
-  name: "repo_tags",
-  description: "The tags, with their commits, dates and messages.",
-  toolset: "repo",
-  access: "read",
-  command: ["tag list", "pattern"],
-  example: "'v*' --contains HEAD~9 --sort version",
-  output: listOf(Model.Tag),
-} as const
-
 const orders = ["name", "version", "date"] as const
 
 const filters = {
@@ -26,12 +16,16 @@ const filters = {
 
 export const tagOperations: ReadonlyArray<Operation> = [
   onRepo({
-    ...tags,
+    name: "repo_tags",
+    description: "The tags, with their commits, dates and messages.",
+    access: "read",
+    command: ["tag list", "pattern"],
+    example: "'v*' --contains HEAD~9 --sort version",
+    output: listOf(Model.Tag),
     input: Schema.Struct(filters),
     run: (repo, { pattern, sort, reverse, contains, merged }) =>
       repo.listTags({ pattern, sort, reverse, contains, merged }),
-    asCommand: onRepo({
-      ...tags,
+    asCommand: {
       aliases: [{ words: "tag" }, { words: "tag", flag: ["l", "list"] }],
       input: Schema.Struct({
         ...filters,
@@ -51,12 +45,11 @@ export const tagOperations: ReadonlyArray<Operation> = [
           merged,
         })
       },
-    }),
+    },
   }),
   onRepo({
     name: "repo_tag_create",
     description: "Create a tag.",
-    toolset: "repo",
     access: "localWrite",
     command: ["tag create", "name", "rev"],
     example: "v1.0",
@@ -67,7 +60,6 @@ export const tagOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_tag_delete",
     description: "Delete a local tag. Answers the id that brings it back.",
-    toolset: "repo",
     access: "localWrite",
     destructive: true,
     command: ["tag delete", "name"],

@@ -10,7 +10,6 @@ export const undoOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_op_log",
     description: "The writes that can be undone, newest first.",
-    toolset: "repo",
     access: "read",
     needs: "opLog",
     core: true,
@@ -26,7 +25,6 @@ export const undoOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_undo",
     description: "Take back a local write, keeping every later edit. Again goes further back.",
-    toolset: "repo",
     access: "localWrite",
     destructive: true,
     needs: "undo",
@@ -39,7 +37,6 @@ export const undoOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_redo",
     description: "Take back the latest undo.",
-    toolset: "repo",
     access: "localWrite",
     destructive: true,
     needs: "undo",
@@ -52,7 +49,6 @@ export const undoOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_op_log_clear",
     description: "Forget this worktree's operations on git, and delete the files that were saved for undo.",
-    toolset: "repo",
     access: "localWrite",
     // An agent could otherwise make its own writes final.
     commandOnly: true,

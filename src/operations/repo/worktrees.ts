@@ -8,7 +8,6 @@ export const worktreeOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_worktrees",
     description: "The worktrees (workspaces on jj).",
-    toolset: "repo",
     access: "read",
     command: ["worktree list"],
     input: none,
@@ -18,7 +17,6 @@ export const worktreeOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_create_worktree",
     description: "Check out a branch in a new worktree, creating the branch if it is new.",
-    toolset: "repo",
     access: "localWrite",
     command: ["worktree create", "path", "branch"],
     example: "../hotfix hotfix --base main",
@@ -33,7 +31,6 @@ export const worktreeOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_remove_worktree",
     description: "Remove a worktree other than the main one. Its branch stays.",
-    toolset: "repo",
     access: "localWrite",
     destructive: true,
     command: ["worktree remove", "path"],

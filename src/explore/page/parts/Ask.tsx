@@ -3,18 +3,18 @@ import type { ComponentChildren } from "preact"
 import { useMemo } from "preact/hooks"
 import type { Call } from "../../protocol.js"
 import { toolNamed } from "../client.js"
-import { loadMore, type Manner, type Query, reload, useQuery } from "../query.js"
-import type { Items, Listed, Remarks, Values } from "../results.js"
+import { loadMore, type Query, type QueryOptions, reload, useQuery } from "../query.js"
+import type { AnswerNotes, Items, Listed, Values } from "../results.js"
 import { target } from "../route.js"
-import { Empty, Sentence } from "./basics.js"
+import { Empty, Message } from "./basics.js"
 
-interface Asking<Name> extends Manner {
+interface CallProps<Name> extends QueryOptions {
   readonly tool: Name
   readonly args?: Call["arguments"]
 }
 
 /** The call, aimed at the repository in the address and without the arguments that are not set. */
-export const aimed = ({ tool, args }: Asking<string>): Call => {
+export const callFor = ({ tool, args }: CallProps<string>): Call => {
   const takes = (argument: string) => toolNamed(tool)?.parameters.some(({ name }) => name === argument)
   const entries = [...Object.entries(args ?? {}), ...Object.entries(target.value).filter(([name]) => takes(name))]
   return { name: tool, arguments: Object.fromEntries(entries.filter(([, value]) => (value ?? "") !== "")) }
@@ -36,7 +36,7 @@ const Status = ({ query }: { query: Query }) => {
   return (
     <div class="failure" role="alert">
       <p>
-        <Sentence text={last.text} />
+        <Message text={last.text} />
       </p>
       <button type="button" onClick={() => reload(query)}>
         Try again
@@ -45,15 +45,15 @@ const Status = ({ query }: { query: Query }) => {
   )
 }
 
-const Notices = ({ answers }: { answers: ReadonlyArray<Remarks> }) =>
+const Notices = ({ answers }: { answers: ReadonlyArray<AnswerNotes> }) =>
   [...new Set(answers.flatMap(({ notices = [], hint = [] }) => notices.concat(hint)))].map((text) => (
     <p class="notice" key={text}>
-      <Sentence text={text} />
+      <Message text={text} />
     </p>
   ))
 
 export const ValueOf = <A,>(props: { query: Query; children: (value: A) => ComponentChildren }) => {
-  const [value] = useParsed<A & Remarks>(props.query)
+  const [value] = useParsed<A & AnswerNotes>(props.query)
   if (value === undefined) return <Status query={props.query} />
   return (
     <>
@@ -109,13 +109,13 @@ export const TextOf = ({ query, children }: { query: Query; children: (text: str
 }
 
 export const Value = <Name extends keyof Values>(
-  props: Asking<Name> & { children: (value: Values[Name]) => ComponentChildren },
-) => <ValueOf query={useQuery(aimed(props), props)}>{props.children}</ValueOf>
+  props: CallProps<Name> & { children: (value: Values[Name]) => ComponentChildren },
+) => <ValueOf query={useQuery(callFor(props), props)}>{props.children}</ValueOf>
 
-export const List = <Name extends keyof Items>(props: Asking<Name> & Listing<Items[Name]>) => (
-  <ListOf {...props} query={useQuery(aimed(props), props)} />
+export const List = <Name extends keyof Items>(props: CallProps<Name> & Listing<Items[Name]>) => (
+  <ListOf {...props} query={useQuery(callFor(props), props)} />
 )
 
-export const Text = (props: Asking<string> & { children: (text: string) => ComponentChildren }) => (
-  <TextOf query={useQuery(aimed(props), props)}>{props.children}</TextOf>
+export const Text = (props: CallProps<string> & { children: (text: string) => ComponentChildren }) => (
+  <TextOf query={useQuery(callFor(props), props)}>{props.children}</TextOf>
 )

@@ -1,8 +1,8 @@
 // Any JSON value, for a tool that has no screen of its own.
 import type { ComponentChild } from "preact"
 import type { FileDiff } from "../../../diff/model.js"
+import { isRecord } from "../callText.js"
 import { shortRev } from "../format.js"
-import { isRecord } from "../transcript.js"
 import { Diff } from "./Diff.js"
 
 const isFileDiff = (item: unknown): item is FileDiff => isRecord(item) && "patch" in item && "additions" in item

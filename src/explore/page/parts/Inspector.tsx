@@ -1,12 +1,11 @@
 // Beside every view: the calls that made it, and what a model would have got from them.
 import { signal } from "@preact/signals"
 import { useMemo } from "preact/hooks"
+import { commandLine, parseJson } from "../callText.js"
 import { toolNamed } from "../client.js"
-import { commandLine } from "../commandLine.js"
 import { byteCount, count } from "../format.js"
 import { type Page, shown } from "../query.js"
 import { toolLink } from "../route.js"
-import { parseJson } from "../transcript.js"
 import { Copy, Fold } from "./basics.js"
 import { highlighted } from "./highlight.js"
 

@@ -3,7 +3,7 @@ import { decodeHTMLStrict } from "entities/decode"
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked"
 import { type ComponentChild, h } from "preact"
 import { useErrorBoundary, useMemo } from "preact/hooks"
-import { Outside } from "./basics.js"
+import { ExternalLink } from "./basics.js"
 import { highlighted } from "./highlight.js"
 
 // Only an extension makes other tokens, and none is in use.
@@ -43,9 +43,9 @@ const one = (token: MarkedToken): ComponentChild => {
     case "code":
       return <pre>{highlighted(token.text, token.lang ?? "")}</pre>
     case "link":
-      return <Outside url={token.href}>{all(token.tokens)}</Outside>
+      return <ExternalLink url={token.href}>{all(token.tokens)}</ExternalLink>
     case "image":
-      return <Outside url={token.href}>[image: {token.text || token.href}]</Outside>
+      return <ExternalLink url={token.href}>[image: {token.text || token.href}]</ExternalLink>
     case "list":
       return token.ordered ? <ol start={token.start || 1}>{all(token.items)}</ol> : <ul>{all(token.items)}</ul>
     case "list_item":

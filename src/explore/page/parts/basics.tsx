@@ -12,7 +12,7 @@ export interface Children {
 export const Empty = ({ children }: Children) => <p class="empty">{children}</p>
 
 /** One of the server's sentences, in which backticks mark a command. */
-export const Sentence = ({ text }: { text: string }) =>
+export const Message = ({ text }: { text: string }) =>
   text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 === 0 ? part : <code key={index}>{part}</code>))
 
 /** A view's heading, which is also its name in the browser's history. */
@@ -73,7 +73,7 @@ export const CommitLink = ({ id }: { id: string }) => (
 )
 
 /** A link that leaves the page. The address is somebody else's text, so any but a web or mail address stays text. */
-export const Outside = ({ url, children }: Children & { url: string | null }) =>
+export const ExternalLink = ({ url, children }: Children & { url: string | null }) =>
   url !== null && /^(https?:\/\/|mailto:)/i.test(url) ? (
     <a class="outside" href={url} title={url} target="_blank" rel="noreferrer">
       {children}

@@ -1,6 +1,6 @@
 // What stands above every forge screen: which repository it is about, and its tabs.
-import { aimed, useParsed, ValueOf } from "../../parts/Ask.js"
-import { type Children, Outside, type Tab, Tabs } from "../../parts/basics.js"
+import { callFor, useParsed, ValueOf } from "../../parts/Ask.js"
+import { type Children, ExternalLink, type Tab, Tabs } from "../../parts/basics.js"
 import { Filters } from "../../parts/Filters.js"
 import { useQuery } from "../../query.js"
 import type { Values } from "../../results.js"
@@ -20,13 +20,15 @@ const choosers = [
 ]
 
 export const ForgeFrame = ({ children }: Children) => {
-  const query = useQuery(aimed({ tool: "forge_repo_view" }), { minor: true })
+  const query = useQuery(callFor({ tool: "forge_repo_view" }), { minor: true })
   const [repository] = useParsed<Values["forge_repo_view"]>(query)
   const current = tabs.find(([, path]) => route.value.path.startsWith(path))?.[1] ?? "/forge/pulls"
   return (
     <>
       <div class="title">
-        <strong>{repository ? <Outside url={repository.url}>{repository.fullName}</Outside> : "Forge"}</strong>
+        <strong>
+          {repository ? <ExternalLink url={repository.url}>{repository.fullName}</ExternalLink> : "Forge"}
+        </strong>
         <Filters fields={choosers} action="Go" to={(params) => href(current, params)} />
       </div>
       <ValueOf query={query}>

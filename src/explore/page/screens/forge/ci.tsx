@@ -2,7 +2,7 @@ import type { Check } from "../../../../forge/model.js"
 import type { Call } from "../../../protocol.js"
 import { shortId } from "../../format.js"
 import { List, Text } from "../../parts/Ask.js"
-import { Outside, Ref, Section, State, type Tab, Tabs, Time, Title } from "../../parts/basics.js"
+import { ExternalLink, Ref, Section, State, type Tab, Tabs, Time, Title } from "../../parts/basics.js"
 import { Filters } from "../../parts/Filters.js"
 import { href, hrefWith, integer, type Params } from "../../route.js"
 
@@ -45,7 +45,7 @@ export const CheckRow = ({ name, state, description, url, jobId }: Check) => (
       <strong>{name}</strong> <span class="muted">{description}</span>
     </span>
     {jobId !== null && <a href={href("/forge/ci/log", { id: jobId })}>Log</a>}
-    {url !== null && <Outside url={url}>Details</Outside>}
+    {url !== null && <ExternalLink url={url}>Details</ExternalLink>}
   </div>
 )
 

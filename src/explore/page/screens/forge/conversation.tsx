@@ -1,11 +1,11 @@
-// What issues and pull requests show alike.
+// Issues, and what pull requests show alike.
 import { useState } from "preact/hooks"
 import type { Comment, IssueSummary, PullRequestSummary } from "../../../../forge/model.js"
 import { List, Value } from "../../parts/Ask.js"
-import { type Children, Outside, Ref, State, type Tab, Tabs, Time, Title } from "../../parts/basics.js"
+import { type Children, ExternalLink, Ref, State, type Tab, Tabs, Time, Title } from "../../parts/basics.js"
 import { Filters } from "../../parts/Filters.js"
 import { Markdown } from "../../parts/Markdown.js"
-import { href, hrefWith, route } from "../../route.js"
+import { href, hrefWith, integer, type Params, route } from "../../route.js"
 
 type Item = IssueSummary | PullRequestSummary
 
@@ -72,7 +72,7 @@ export const ItemList = ({ kind }: { kind: keyof typeof kinds }) => {
 export const ItemTitle = ({ item }: { item: Item }) => (
   <>
     <Title text={item.title}>
-      <Outside url={item.url}>On the forge</Outside>
+      <ExternalLink url={item.url}>On the forge</ExternalLink>
     </Title>
     <p class="facts">
       <ItemState item={item} />
@@ -126,4 +126,21 @@ export const Comments = ({ kind, number }: { kind: keyof typeof kinds; number: n
       ))
     }
   </List>
+)
+
+export const Issues = () => <ItemList kind="issue" />
+
+export const Issue = ({ number }: Params) => (
+  <Value tool="forge_issue_view" args={{ number: integer(number) }}>
+    {(issue) => (
+      <>
+        <ItemTitle item={issue} />
+        <Post author={issue.author} date={issue.createdAt} body={issue.body}>
+          {issue.assignees.length > 0 && <span class="muted">Assigned to {issue.assignees.join(", ")}</span>}
+          {issue.milestone && <span class="badge">{issue.milestone}</span>}
+        </Post>
+        <Comments kind="issue" number={issue.number} />
+      </>
+    )}
+  </Value>
 )

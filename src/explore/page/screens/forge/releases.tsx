@@ -1,6 +1,6 @@
 import type { ReleaseSummary } from "../../../../forge/model.js"
 import { List, Value } from "../../parts/Ask.js"
-import { Outside, Ref, Section, State, Time, Title } from "../../parts/basics.js"
+import { ExternalLink, Ref, Section, State, Time, Title } from "../../parts/basics.js"
 import { href, type Params } from "../../route.js"
 import { Post } from "./conversation.js"
 
@@ -43,7 +43,7 @@ export const Release = ({ tag }: Params) => (
     {(release) => (
       <>
         <Title text={release.title || release.tag}>
-          {release.url && <Outside url={release.url}>On the forge</Outside>}
+          {release.url && <ExternalLink url={release.url}>On the forge</ExternalLink>}
         </Title>
         <Post author={release.author} date={release.publishedAt} body={release.notes}>
           <Marks {...release} />
@@ -53,7 +53,7 @@ export const Release = ({ tag }: Params) => (
             <div class="card">
               {release.assets.map(({ name, url }) => (
                 <div key={url} class="row">
-                  <Outside url={url}>{name}</Outside>
+                  <ExternalLink url={url}>{name}</ExternalLink>
                 </div>
               ))}
             </div>

@@ -1,7 +1,7 @@
 // A commit, and the difference between two.
 import type * as Model from "../../../../repo/model.js"
 import { count, shortId, shortRev } from "../../format.js"
-import { aimed, List, useParsed } from "../../parts/Ask.js"
+import { callFor, List, useParsed } from "../../parts/Ask.js"
 import { CommitLink, Copy, Ref, Time, Title } from "../../parts/basics.js"
 import { Counts, Diff, FILES_PER_PAGE, PathFilter } from "../../parts/Diff.js"
 import { useQuery } from "../../query.js"
@@ -9,7 +9,7 @@ import type { Listed } from "../../results.js"
 import type { Params } from "../../route.js"
 
 const Totals = ({ from, to }: Params) => {
-  const call = aimed({ tool: "repo_diff_stat", args: { from, to, limit: 1 } })
+  const call = callFor({ tool: "repo_diff_stat", args: { from, to, limit: 1 } })
   const totals = useParsed<Listed<unknown>>(useQuery(call, { minor: true, live: to === undefined }))[0]?.totals
   return (
     totals && (

@@ -1,11 +1,11 @@
 // A form made from a tool's parameters.
 import type { Parameter, Shape } from "../../../../operations/parameters.js"
 import type { Call, Tool } from "../../../protocol.js"
+import { parseJson } from "../../callText.js"
 import { count } from "../../format.js"
-import { aimed } from "../../parts/Ask.js"
+import { callFor } from "../../parts/Ask.js"
 import { reload, shown } from "../../query.js"
 import { go, route, toolLink } from "../../route.js"
-import { parseJson } from "../../transcript.js"
 
 const textOf = (value: unknown): string => {
   if (Array.isArray(value)) return value.map(textOf).join("\n")
@@ -75,7 +75,7 @@ export const ToolForm = ({ tool, given }: { tool: Tool; given: Call["arguments"]
     if (link === route.value.hash) shown.value.forEach(reload)
     else go(link)
   }
-  const start = given ?? aimed({ tool: tool.name }).arguments
+  const start = given ?? callFor({ tool: tool.name }).arguments
   // Once there is a result, the unused fields make room for it.
   const isProminent = ({ name, required }: Parameter) => given === undefined || required || name in given
   const others = tool.parameters.filter((parameter) => !isProminent(parameter))

@@ -1,13 +1,13 @@
 // Any read of the catalogue, from a form or from a pasted call.
 import { useState } from "preact/hooks"
 import type { Call } from "../../../protocol.js"
+import { isRecord, parseJson, readCall } from "../../callText.js"
 import { toolNamed, tools } from "../../client.js"
 import { ListOf, TextOf, ValueOf } from "../../parts/Ask.js"
 import { Section, Title } from "../../parts/basics.js"
 import { Data } from "../../parts/Data.js"
 import { useQuery } from "../../query.js"
 import { go, href, type Params, toolLink } from "../../route.js"
-import { isRecord, parseJson, readCall } from "../../transcript.js"
 import { ToolForm } from "./ToolForm.js"
 
 const Paste = () => {
