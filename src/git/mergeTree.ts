@@ -60,15 +60,3 @@ export const mergeTreeReads = ({ git, fs, commonDir }: ClientContext): MergeTree
       return { clean, conflicts: conflicts.map(fromRaw) }
     }).pipe(Effect.scoped),
 })
-
-/** Stores the tree that merging two commits gives. */
-export const mergedTree = (git: Plumbing, ours: string, theirs: string): ProcessEffect<MergedTree> =>
-  mergeTree(git, [ours, theirs])
-
-/** The same for commits that may share no history. */
-export const mergeCommits = (git: Plumbing, ours: string, theirs: string): ProcessEffect<MergedTree> =>
-  mergeTree(git, ["--allow-unrelated-histories", ours, theirs])
-
-/** The same for three trees that git has, which needs git 2.45. */
-export const mergeTrees = (git: Plumbing, base: string, ours: string, theirs: string): ProcessEffect<MergedTree> =>
-  mergeTree(git, [`--merge-base=${base}`, ours, theirs])

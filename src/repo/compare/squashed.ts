@@ -1,8 +1,8 @@
 // Whether a branch's changes are in another history, although its commits are not.
 import * as Effect from "effect/Effect"
 import { commitsOnlyIn, commitsTouching } from "../../git/compare.js"
-import { mergeCommits } from "../../git/mergeTree.js"
 import { objectStore } from "../../git/objectStore.js"
+import { mergeCommits } from "../../git/plumbing/merge.js"
 import { fromRaw } from "../../git/rawPaths.js"
 import { changedEntries } from "../../git/treeChanges.js"
 import type { Answer } from "../common.js"
@@ -14,7 +14,7 @@ const MAX_TRIED = 20
 
 const addsNothing = (objects: Objects, id: string, into: string): Answer<boolean> =>
   Effect.zipWith(
-    mergeCommits(objects.git, into, id),
+    mergeCommits(objects, [into, id]),
     treeOf(objects, into),
     (merged, tree) => merged.clean && merged.tree === tree,
   )

@@ -1,7 +1,7 @@
 // Merges trees in memory where no file was changed on both sides, and has git decide where one was.
 import * as Effect from "effect/Effect"
-import { addCarrier } from "../../git/commitObjects.js"
-import { type MergedTree, mergeCommits, mergeTrees } from "../../git/mergeTree.js"
+import type { MergedTree } from "../../git/mergeTree.js"
+import { mergeTrees } from "../../git/plumbing/merge.js"
 import {
   addTree,
   directory,
@@ -12,7 +12,6 @@ import {
   sameEntry,
   treeIn,
 } from "../../git/treeObjects.js"
-import { atLeast } from "../../process/version.js"
 import type { Answer } from "../common.js"
 import type { Objects } from "./context.js"
 
@@ -35,7 +34,8 @@ type Sides = readonly [base: Entry | null, ours: Entry | null, theirs: Entry | n
 /** Undefined where git has to decide. */
 type Decided = Answer<Entry | null | undefined>
 
-export const merger = ({ client, git, store }: Objects): Merger => {
+export const merger = (objects: Objects): Merger => {
+  const { store } = objects
   let expected: ReadonlyArray<string> = []
   const fetched = new Set<string>()
   const byGit = new Map<string, MergedTree>()
@@ -76,24 +76,14 @@ export const merger = ({ client, git, store }: Objects): Merger => {
     return Effect.succeed(ours !== null && sameEntry(ours, theirs) ? ours : undefined)
   }
 
-  const askGit = (tree: string, { from, to }: Delta): Answer<MergedTree> => {
-    if (atLeast(client.version, 2, 45)) {
-      const flush = [from, tree, to].some(store.isPending) ? store.flush : Effect.void
-      return Effect.zipRight(flush, mergeTrees(git, from, tree, to))
-    }
-    // An older git takes the merge base only from history, so temporary commits hold the trees.
-    const base = [addCarrier(store, from)]
-    const [ours, theirs] = [addCarrier(store, tree, base), addCarrier(store, to, base)]
-    return Effect.zipRight(store.flush, mergeCommits(git, ours, theirs))
-  }
-
   return {
     merge: (tree, delta) =>
       Effect.gen(function* () {
         const root = yield* mergeEntries("", [directory(delta.from), directory(tree), directory(delta.to)])
         if (root !== undefined) return { tree: root?.id ?? addTree(store, new Map()), clean: true, conflicts: [] }
         const key = `${delta.from} ${tree} ${delta.to}`
-        const merged = byGit.get(key) ?? (yield* askGit(tree, delta))
+        const merged =
+          byGit.get(key) ?? (yield* mergeTrees(objects, { base: delta.from, ours: tree, theirs: delta.to }))
         byGit.set(key, merged)
         return merged
       }),

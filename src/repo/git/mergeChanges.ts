@@ -3,10 +3,9 @@
 import * as Effect from "effect/Effect"
 import { toBuffer } from "../../diff/bytes.js"
 import * as Conflict from "../../diff/Conflict.js"
-import { addCarrier } from "../../git/commitObjects.js"
-import { type MergedTree, mergeCommits } from "../../git/mergeTree.js"
 import { isRegularFile } from "../../git/modes.js"
 import { objectStore } from "../../git/objectStore.js"
+import { mergeCommits } from "../../git/plumbing/merge.js"
 import { type Difference, differences, editsOf, editTree, entryAt, sameEntry } from "../../git/treeObjects.js"
 import type { Answer } from "../common.js"
 import { listedRaw } from "../messages.js"
@@ -19,20 +18,6 @@ interface Commit {
   readonly id: string
   readonly parents: ReadonlyArray<string>
 }
-
-/** The automatic merge of some commits, and every path that conflicted on the way. */
-const automaticMerge = ({ git, store }: Objects, [first = "", ...others]: ReadonlyArray<string>): Answer<MergedTree> =>
-  Effect.gen(function* () {
-    let [ours, tree] = [first, yield* treeOf({ store }, first)]
-    const conflicts: Array<string> = []
-    for (const theirs of others) {
-      const merged = yield* Effect.zipRight(store.flush, mergeCommits(git, ours, theirs))
-      conflicts.push(...merged.conflicts)
-      tree = merged.tree
-      ours = addCarrier(store, tree, [ours, theirs])
-    }
-    return { tree, clean: conflicts.length === 0, conflicts }
-  })
 
 /** Whether a file differs from one with markers only where they are. */
 const keepsTextAround = (marked: Buffer, resolved: Buffer): boolean => {
@@ -69,7 +54,7 @@ export const changesInMerge = (
   merge: Commit,
 ): Answer<{ readonly all: Delta; readonly beyondConflicts: Delta }> =>
   Effect.gen(function* () {
-    const { tree: from, conflicts } = yield* automaticMerge(objects, merge.parents)
+    const { tree: from, conflicts } = yield* mergeCommits(objects, merge.parents)
     const found = yield* differences(objects.store, from, yield* treeOf(objects, merge.id))
     const own = found.filter(({ path }) => !isConflictData(path))
     const resolves = (change: Difference) =>
@@ -84,15 +69,15 @@ export const changesInMerge = (
 const lostPaths = (objects: Objects, merge: Commit, onto: string): Answer<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const { store } = objects
-    const automatic = yield* automaticMerge(objects, merge.parents)
+    const automatic = yield* mergeCommits(objects, merge.parents)
     const all = yield* differences(store, automatic.tree, yield* treeOf(objects, merge.id))
     const own = all.filter(({ path }) => !isConflictData(path))
     if (own.length === 0) return []
-    const replayed = yield* automaticMerge(objects, [onto, ...merge.parents])
+    const replayed = yield* mergeCommits(objects, [onto, ...merge.parents])
     // The rebase stops at such a conflict, and asks for its resolution again. The new base may have renamed the file.
     const isMetAgain = (change: Difference) =>
       Effect.gen(function* () {
-        if (replayed.clean || !automatic.conflicts.includes(change.path)) return false
+        if (replayed.conflicts.length === 0 || !automatic.conflicts.includes(change.path)) return false
         const isMoved = (yield* entryAt(store, replayed.tree, change.path)) === null
         return (isMoved || replayed.conflicts.includes(change.path)) && (yield* onlyResolves(objects, merge, change))
       })

@@ -10,7 +10,7 @@ import {
 } from "../../../git/commitObjects.js"
 import { COPIED_NOTES, copyNotes } from "../../../git/history.js"
 import { postRewrite } from "../../../git/hooks.js"
-import { mergeCommits } from "../../../git/mergeTree.js"
+import { mergeCommits } from "../../../git/plumbing/merge.js"
 import { fromRaw } from "../../../git/rawPaths.js"
 import { REWRITE_REASON, shortName } from "../../../git/refs.js"
 import { type Edits, editTree } from "../../../git/treeObjects.js"
@@ -51,7 +51,7 @@ const remerge = (session: Session, { commit }: PlanNode, parents: ReadonlyArray<
     const resolved = { start: commit.tree, changes }
     if (!a || !b || !c || !d || octopus || changes.every(({ from, to }) => from === to)) return resolved
     yield* session.store.flush
-    const [before, after] = yield* Effect.all([mergeCommits(session.git, a, b), mergeCommits(session.git, c, d)], {
+    const [before, after] = yield* Effect.all([mergeCommits(session, [a, b]), mergeCommits(session, [c, d])], {
       concurrency: 2,
     })
     return before.clean && after.clean

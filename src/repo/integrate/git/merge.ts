@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { type Change, hasStaged } from "../../../git/changes.js"
-import { mergedTree } from "../../../git/mergeTree.js"
+import { mergeCommits } from "../../../git/plumbing/merge.js"
 import { retryLockContention } from "../../../process/retry.js"
 import type { Answer } from "../../common.js"
 import { currentBranch, operation } from "../../git/context.js"
@@ -27,7 +27,9 @@ export const merge = (tx: Transaction, source: string, request: MergeRequest): A
     const tree = yield* treeOf(tx, head)
     const isFastForward = head === null || (base === head && fastForward !== "never")
     const makesCommit = !isFastForward && base !== id
-    const merged = isFastForward ? null : yield* filesOfMerge(tx, tree, yield* mergedTree(tx.git, head, id))
+    const merged = isFastForward
+      ? null
+      : yield* filesOfMerge(tx, tree, yield* mergeCommits(tx, [head, id], { allowUnrelated: false }))
     if (makesCommit) yield* rules.requireSupported
 
     const stashed = yield* Effect.gen(function* () {
