@@ -54,7 +54,7 @@ export const readyHooks = (
     const path = /^[~%:]/.test(given) ? (yield* git.run({ args })).stdout.slice(0, -1) || usual : given
     const exists = (file: string) => Effect.isSuccess(fs.access(file))
     const own = resolve(root, path)
-    const other = borrowedHooks(path, root, commonDir)
+    const other = borrowedHooks(fs, path, root, commonDir)
     const borrowed = other === null || (yield* copyGenerated(fs, root, other, own)) ? null : other
     const dir = borrowed ?? own
     return {

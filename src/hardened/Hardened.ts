@@ -2,11 +2,13 @@
  * Keeps a repository's own settings from starting programs. The profile wraps the `Runner`, so that it holds for every
  * git and jj command, whichever client sends it. It is not a sandbox: see docs/security.md.
  */
+
 import { resolve } from "node:path"
 import type { CommandExecutor } from "@effect/platform/CommandExecutor"
-import { FileSystem } from "@effect/platform/FileSystem"
+import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import { currentFiles } from "../files/Files.js"
 import type { ProcessError } from "../process/ProcessError.js"
 import * as Runner from "../process/Runner.js"
 import { auditDirectory } from "./audit.js"
@@ -19,7 +21,7 @@ export type { Finding, Kind, Trust }
 
 /** A runner that rewrites or refuses each git and jj command. Other programs pass through. */
 export const wrap = (runner: Runner.Runner, trust: Trust = {}): Effect.Effect<Runner.Runner, never, FileSystem> =>
-  Effect.map(FileSystem, (fs) => harden(makeProfile(runner, fs, trust)))
+  Effect.map(currentFiles, (fs) => harden(makeProfile(runner, fs, trust)))
 
 /** The current runner, hardened, for the layers above it. */
 export const layer = (trust?: Trust): Layer.Layer<Runner.Runner, never, CommandExecutor | FileSystem> =>
@@ -33,6 +35,6 @@ export const audit = (
   dir: string,
   trust: Trust = {},
 ): Effect.Effect<ReadonlyArray<Finding>, ProcessError, CommandExecutor | FileSystem> =>
-  Effect.flatMap(Effect.all([Runner.current, FileSystem]), ([runner, fs]) =>
+  Effect.flatMap(Effect.all([Runner.current, currentFiles]), ([runner, fs]) =>
     auditDirectory(makeProfile(plainRunner(runner), fs, trust), resolve(dir)),
   )

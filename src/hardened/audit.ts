@@ -57,7 +57,7 @@ export const auditDirectory = (profile: Profile, cwd: string): Effect.Effect<Rea
       yield* auditGit([])
       return findings
     }
-    const shipped = shippedConfig(workspace)
+    const shipped = shippedConfig(profile, workspace)
     if (shipped !== undefined) findings.push(ofFile(shipped, "refuse", everyKind))
     else findings.push(...(yield* makeJjScanner(profile)(cwd, workspace, undefined)).breaches.map(ofSetting))
     yield* auditGit([`--git-dir=${yield* gitStore(profile, workspace)}`])

@@ -1,10 +1,11 @@
 // A push to a local path runs that repository's hooks and config on this machine, and no pin reaches that far.
+
 import { isAbsolute } from "node:path"
 import { unescape as percentDecoded } from "node:querystring"
 import * as Effect from "effect/Effect"
 import type { ProcessError } from "../process/ProcessError.js"
+import { pathFrom } from "../process/paths.js"
 import { isWindows } from "../process/platform.js"
-import { exists, from } from "./files.js"
 import { canonical, printable, refusal, type Setting, trustFlag } from "./findings.js"
 import { receivingHooks } from "./hooks.js"
 import { isUsers, lastValue, type Verdict } from "./judge.js"
@@ -63,7 +64,9 @@ const hazardAt = (profile: Profile, place: Place, base: string, path: string) =>
   Effect.gen(function* () {
     if (/^(~|[a-z]:(?![\\/]))/i.test(path) || path.includes(UNDECODABLE)) return "its path cannot be checked"
     // git tries each of these endings.
-    for (const gitDir of ["/.git", "", ".git/.git", ".git"].map((ending) => from(base, path) + ending).filter(exists)) {
+    for (const gitDir of ["/.git", "", ".git/.git", ".git"]
+      .map((ending) => pathFrom(base, path) + ending)
+      .filter(profile.fs.existsSync)) {
       const hazard = yield* hazardIn(profile, yield* atGitDir(profile, place, gitDir))
       if (hazard !== undefined) return hazard
     }

@@ -1,11 +1,12 @@
 // Rewrites or refuses one git command.
+
 import { join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import { commandName, subcommandIndex } from "../process/invocation.js"
 import type { Untrusted } from "../process/ProcessError.js"
+import { pathFrom } from "../process/paths.js"
 import type { Invocation } from "../process/Runner.js"
 import { gitTraits } from "./commands.js"
-import { from } from "./files.js"
 import { fileRefusal, printable, refusal } from "./findings.js"
 import type { Verdict } from "./judge.js"
 import { outside, permit } from "./permit.js"
@@ -21,7 +22,7 @@ const follow = (start: string, leading: Args): { cwd: string; options: Args } | 
   const rest = [...leading]
   for (let option = rest.shift(); option !== undefined; option = rest.shift()) {
     if (option === "-c") rest.shift()
-    else if (option === "-C") cwd = from(cwd, rest.shift() ?? "")
+    else if (option === "-C") cwd = pathFrom(cwd, rest.shift() ?? "")
     else if (/^--(git-dir|work-tree)$/.test(option)) options.push(`${option}=${rest.shift()}`)
     else if (/^--(git-dir=|work-tree=|bare$)/.test(option)) options.push(option)
     else if (!/^(-P|--no-[a-z-]+|--[a-z]+-pathspecs|--attr-source=.*)$/.test(option)) return option

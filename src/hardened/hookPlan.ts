@@ -1,5 +1,4 @@
 // Which hooks one command runs: all of them, git-lfs's alone, or none until the user has chosen.
-import { accessSync, constants } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
@@ -80,7 +79,7 @@ const relayDirectory = ({ fs }: Profile, scripts: ReadonlyMap<string, string>) =
       const text = `#!/bin/sh\nGIT_CONFIG_COUNT=$((GIT_CONFIG_COUNT - 1))\n${script}\n`
       yield* fs.writeFileString(join(dir, event), text, { mode: 0o700 })
       // git passes over a hook that it may not execute, as on a `noexec` mount.
-      yield* Effect.try(() => accessSync(join(dir, event), constants.X_OK))
+      if (!fs.may("execute", join(dir, event))) return yield* Effect.fail("noexec")
     }
     return dir
   })

@@ -1,12 +1,12 @@
 // Which hooks plain git would run.
-import { readdirSync, readFileSync } from "node:fs"
+
 import { basename, dirname, isAbsolute, join, resolve } from "node:path"
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
+import type { Files } from "../files/Files.js"
 import type { ProcessError } from "../process/ProcessError.js"
 import { gitHome, hookNames, isWindows } from "../process/platform.js"
-import { exists, stat } from "./files.js"
 import { isOn, lastValue, type Verdict } from "./judge.js"
 import { hookCommand } from "./policy.js"
 import { namesIn, type Profile, textOf } from "./profile.js"
@@ -24,8 +24,8 @@ export interface Hook {
 type Events = ReadonlyArray<string>
 type Found<A> = Effect.Effect<A, ProcessError>
 
-const isExecutable = (path: string): boolean => {
-  const info = stat(path)
+const isExecutable = (fs: Files, path: string): boolean => {
+  const info = fs.probe(path)
   return info?.isFile() === true && (isWindows || (info.mode & 0o111n) !== 0n)
 }
 
@@ -45,28 +45,29 @@ const hooksPath = ({ runner }: Profile, verdict: Verdict): Found<string | undefi
   )
 }
 
-const filesIn = (dir: string, event: string): ReadonlyArray<string> =>
+const filesIn = (fs: Files, dir: string, event: string): ReadonlyArray<string> =>
   hookNames(event)
     .map((name) => join(dir, name))
-    .filter(isExecutable)
+    .filter((path) => isExecutable(fs, path))
 
 /** The hook files of these events in a repository that receives a push. */
 export const receivingHooks = (profile: Profile, far: Verdict, events: Events): Found<ReadonlyArray<string>> =>
   Effect.map(hooksPath(profile, far), (path) => {
     const { layout } = far
     if (layout === null) return []
-    return events.flatMap((event) => filesIn(resolve(layout.gitDir, path ?? join(layout.commonDir, "hooks")), event))
+    return events.flatMap((event) =>
+      filesIn(profile.fs, resolve(layout.gitDir, path ?? join(layout.commonDir, "hooks")), event),
+    )
   })
 
-const readOrNull = Option.liftThrowable((file: string) => readFileSync(file, "utf8"))
-
 /** The roots of a repository's worktrees, the main one first. */
-const worktreesOf = (commonDir: string): ReadonlyArray<string> => {
+const worktreesOf = (fs: Files, commonDir: string): ReadonlyArray<string> => {
   const linked = join(commonDir, "worktrees")
-  const pointers = Arr.filterMap(stat(linked)?.isDirectory() ? readdirSync(linked) : [], (name) => {
+  const read = Option.liftThrowable((file: string) => fs.readFileSync(file, "utf8"))
+  const pointers = Arr.filterMap(fs.probe(linked)?.isDirectory() ? fs.readdirSync(linked) : [], (name) => {
     const file = join(linked, name, "gitdir")
-    return stat(file)?.isFile()
-      ? Option.map(readOrNull(file), (path) => resolve(linked, name, path.trimEnd()))
+    return fs.probe(file)?.isFile()
+      ? Option.map(read(file), (path) => resolve(linked, name, path.trimEnd()))
       : Option.none()
   })
   return [commonDir, ...pointers].filter((path) => basename(path) === ".git").map((path) => dirname(path))
@@ -76,12 +77,12 @@ const worktreesOf = (commonDir: string): ReadonlyArray<string> => {
  * Another worktree's directory for a `core.hooksPath` that the one at `root` lacks, or else null. One that a tool has
  * generated, as husky's is, is ignored, and so missing from each new worktree, where git then runs no hook.
  */
-export const borrowedHooks = (path: string, root: string, commonDir: string): string | null =>
-  isAbsolute(path) || exists(resolve(root, path))
+export const borrowedHooks = (fs: Files, path: string, root: string, commonDir: string): string | null =>
+  isAbsolute(path) || fs.existsSync(resolve(root, path))
     ? null
-    : (worktreesOf(commonDir)
+    : (worktreesOf(fs, commonDir)
         .map((other) => resolve(other, path))
-        .find(exists) ?? null)
+        .find(fs.existsSync) ?? null)
 
 const lfsOnly = /^#!\/bin\/sh\n(command -v git-lfs >\/dev\/null 2>&1 \|\| \{ .*; exit 2; \}\n)?git lfs [\w-]+ "\$@"\n?$/
 
@@ -94,14 +95,14 @@ const hookFiles = (profile: Profile, verdict: Verdict, events: Events): Found<Re
     const { workTree, gitDir, commonDir } = verdict.layout
     const path = (yield* hooksPath(profile, verdict)) ?? join(commonDir, "hooks")
     const own = resolve(workTree ?? gitDir, path)
-    const borrowed = borrowedHooks(path, workTree ?? gitDir, commonDir)
+    const borrowed = borrowedHooks(profile.fs, path, workTree ?? gitDir, commonDir)
     const dir = borrowed ?? own
-    const scripts = dirname(exists(dirname(own)) ? own : dir)
+    const scripts = dirname(profile.fs.existsSync(dirname(own)) ? own : dir)
     const hooks: Array<Hook> = []
     for (const event of events) {
-      for (const source of filesIn(dir, event)) {
+      for (const source of filesIn(profile.fs, dir, event)) {
         const text = yield* Effect.orElseSucceed(textOf(profile, source), () => "")
-        if (huskyStub.test(text) && !exists(join(scripts, event))) continue
+        if (huskyStub.test(text) && !profile.fs.existsSync(join(scripts, event))) continue
         hooks.push({ event, source, kind: lfsOnly.test(text) ? "lfs" : "file", borrowed: borrowed !== null })
       }
     }

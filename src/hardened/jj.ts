@@ -39,7 +39,7 @@ export const planJj = (profile: Profile, scan: JjScanner, invocation: Invocation
     const named = valueFor(args, /^(-R=?|--repository(=|$))/)
     const workspace = named === undefined ? enclosing : yield* findWorkspace(profile, resolve(cwd, named))
     for (const each of new Set([enclosing, workspace])) {
-      const shipped = each === null ? undefined : shippedConfig(each)
+      const shipped = each === null ? undefined : shippedConfig(profile, each)
       if (shipped !== undefined) return yield* fileRefusal(command, shipped, "is config that came with the repository")
     }
 

@@ -1,12 +1,14 @@
 // Reads where a jj workspace is and what its config says.
+
 import { delimiter, dirname, isAbsolute, join } from "node:path"
 import * as Effect from "effect/Effect"
+import { cacheUntilChanged } from "../files/untilChanged.js"
 import { mergeEnvironment } from "../process/invocation.js"
 import type { ProcessError } from "../process/ProcessError.js"
+import { pathFrom } from "../process/paths.js"
 import { userDirectories } from "../process/platform.js"
 import type { Environment } from "../process/Runner.js"
 import { requireVersion } from "../process/version.js"
-import { exists, from, makeCache, real, stat } from "./files.js"
 import { type Setting, trusts, unreadable } from "./findings.js"
 import { type JjRule, jjRules } from "./policy.js"
 import { type Profile, textOf } from "./profile.js"
@@ -30,19 +32,21 @@ const FLOOR = [0, 38] as const
 
 const pointedTo = (profile: Profile, file: string): Effect.Effect<string, ProcessError> =>
   Effect.flatMap(textOf(profile, file), (path) =>
-    path.includes(UNDECODABLE) ? unreadable(`${file} is not UTF-8`) : Effect.succeed(real(from(dirname(file), path))),
+    path.includes(UNDECODABLE)
+      ? unreadable(`${file} is not UTF-8`)
+      : Effect.succeed(profile.fs.resolved(pathFrom(dirname(file), path))),
   )
 
 /** The workspace that holds a directory, found without jj: even `jj config list` adopts a shipped config. */
 export const findWorkspace = (profile: Profile, dir: string): Effect.Effect<Workspace | null, ProcessError> =>
   Effect.gen(function* () {
-    let root = real(dir)
-    for (; !stat(join(root, ".jj"))?.isDirectory(); root = dirname(root)) {
+    let root = profile.fs.resolved(dir)
+    for (; !profile.fs.probe(join(root, ".jj"))?.isDirectory(); root = dirname(root)) {
       if (root === dirname(root)) return null
     }
     const dotJj = join(root, ".jj")
     const repo = join(dotJj, "repo")
-    const repoDir = stat(repo)?.isFile() ? yield* pointedTo(profile, repo) : repo
+    const repoDir = profile.fs.probe(repo)?.isFile() ? yield* pointedTo(profile, repo) : repo
     const configs = [
       { shipped: join(repoDir, "config.toml"), id: join(repoDir, "config-id"), folder: "repos" },
       { shipped: join(dotJj, "workspace-config.toml"), id: join(dotJj, "workspace-config-id"), folder: "workspaces" },
@@ -51,8 +55,8 @@ export const findWorkspace = (profile: Profile, dir: string): Effect.Effect<Work
   })
 
 /** The config file that jj would adopt and obey on its next run. */
-export const shippedConfig = ({ configs }: Workspace): string | undefined =>
-  configs.find(({ shipped, id }) => exists(shipped) && !exists(id))?.shipped
+export const shippedConfig = ({ fs }: Profile, { configs }: Workspace): string | undefined =>
+  configs.find(({ shipped, id }) => fs.existsSync(shipped) && !fs.existsSync(id))?.shipped
 
 /** The git repository behind a workspace, colocated or not. */
 export const gitStore = (profile: Profile, { repoDir }: Workspace): Effect.Effect<string, ProcessError> =>
@@ -70,7 +74,7 @@ export type JjScanner = (
 ) => Effect.Effect<JjVerdict, ProcessError>
 
 export const makeJjScanner = (profile: Profile): JjScanner => {
-  const verdicts = makeCache<JjVerdict>()
+  const verdicts = cacheUntilChanged<JjVerdict>(profile.fs)
 
   const derive = (cwd: string, workspace: Workspace | null, env: Environment | undefined) =>
     Effect.gen(function* () {
@@ -79,7 +83,7 @@ export const makeJjScanner = (profile: Profile): JjScanner => {
           .run({ program: "jj", args, cwd: dir, env })
           .pipe(Effect.catchTag("ProcessExit", ({ stderr }) => unreadable(stderr.trim().replace(/\s+/g, " "))))
       const configs = workspace?.configs ?? []
-      if (configs.some(({ shipped }) => exists(shipped))) {
+      if (configs.some(({ shipped }) => profile.fs.existsSync(shipped))) {
         yield* requireVersion("jj", (yield* jj("/", "--version")).stdout, FLOOR)
       }
       const flags = [

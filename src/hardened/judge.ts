@@ -1,9 +1,9 @@
 // Applies the table of settings to a scan. Nothing here starts a process.
-import { readFileSync } from "node:fs"
+
 import { join } from "node:path"
-import { within } from "../process/paths.js"
+import type { Files } from "../files/Files.js"
+import { pathFrom, within } from "../process/paths.js"
 import type { Environment } from "../process/Runner.js"
-import { from, real, stat } from "./files.js"
 import { type Setting, type Trust, trusts } from "./findings.js"
 import { credentialHelper, everyKind, gitPins, gitRules, type Kind, protocols, type Rule } from "./policy.js"
 import { type Entry, type Layout, type Scan, UNDECODABLE } from "./scan.js"
@@ -30,14 +30,16 @@ export const isOn = (entries: ReadonlyArray<Setting>, key: string): boolean =>
   !/^(false|no|off|0)$/i.test(lastValue(entries, key) ?? "no")
 
 // A submodule sets core.worktree too, but the `.git` there leads back. A linked worktree ignores the shared setting.
-const isOwnWorkTree = ({ gitDir, workTree }: Layout, value: string): boolean => {
-  const tree = workTree ?? real(from(gitDir, value))
+const isOwnWorkTree = (fs: Files, { gitDir, workTree }: Layout, value: string): boolean => {
+  const tree = workTree ?? fs.resolved(pathFrom(gitDir, value))
   const dotGit = join(tree, ".git")
-  const pointer = stat(dotGit)?.isFile() ? /^gitdir: (.*[^\r\n])/s.exec(readFileSync(dotGit, "utf8"))?.[1] : ".git"
-  return pointer !== undefined && real(from(tree, pointer)) === gitDir
+  const pointer = fs.probe(dotGit)?.isFile()
+    ? /^gitdir: (.*[^\r\n])/s.exec(fs.readFileSync(dotGit, "utf8"))?.[1]
+    : ".git"
+  return pointer !== undefined && fs.resolved(pathFrom(tree, pointer)) === gitDir
 }
 
-export const judge = (scan: Scan, trust: Trust): Verdict => {
+export const judge = (fs: Files, scan: Scan, trust: Trust): Verdict => {
   const users = scan.entries.filter(isUsers)
   const obeyed: Array<Entry> = []
   const breaches: Array<Breach> = []
@@ -49,7 +51,7 @@ export const judge = (scan: Scan, trust: Trust): Verdict => {
       rule.harmless?.test(value) ||
       trusts(trust, entry) ||
       (!rule.anyScope && users.some((own) => own.key === key && own.value === value)) ||
-      (key === "core.worktree" && scan.layout !== null && isOwnWorkTree(scan.layout, value))
+      (key === "core.worktree" && scan.layout !== null && isOwnWorkTree(fs, scan.layout, value))
     if (passes) {
       if (entry.scope !== "latent") obeyed.push(entry)
     } else if (!breaches.some((breach) => breach.key === key && breach.value === value)) {
@@ -113,5 +115,5 @@ export const allowedProtocols = (
 }
 
 /** Whether a checkout in `workTree` can replace the file, as it can in a repository among tracked files. */
-export const isCheckedOut = (workTree: string, file: string): boolean =>
-  within(workTree, real(file))?.split("/").includes(".git") === false
+export const isCheckedOut = (fs: Files, workTree: string, file: string): boolean =>
+  within(workTree, fs.resolved(file))?.split("/").includes(".git") === false

@@ -1,9 +1,9 @@
 // The other repositories that a command reaches: git starts itself in each, and there it obeys that one's config.
-import { readdir } from "node:fs/promises"
+
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
+import type { Files } from "../files/Files.js"
 import type { ProcessError } from "../process/ProcessError.js"
-import { exists } from "./files.js"
 import { unreadable } from "./findings.js"
 import type { Verdict } from "./judge.js"
 import { namesIn, type Profile } from "./profile.js"
@@ -38,7 +38,7 @@ export const submodules = (profile: Profile, place: Place, { layout }: Verdict, 
     return yield* each(new Set(yield* profile.scanner.gitlinks(place, layout)), (path) =>
       Effect.gen(function* () {
         if (path.includes(UNDECODABLE)) return yield* unreadable(`the submodule ${path} is not named in UTF-8`)
-        if (!exists(join(root, path, ".git"))) return []
+        if (!profile.fs.existsSync(join(root, path, ".git"))) return []
         const inside = elsewhere(place, join(root, path), ["--git-dir=.git"])
         const verdict = yield* profile.verdict(inside)
         return [verdict, ...(yield* submodules(profile, inside, verdict, depth + 1))]
@@ -47,19 +47,19 @@ export const submodules = (profile: Profile, place: Place, { layout }: Verdict, 
   })
 
 // Paths are bytes read as Latin-1 here, so that the walk gets past a name that is not UTF-8.
-const dotGitsBelow = async (dir: string, signal: AbortSignal): Promise<ReadonlyArray<string>> => {
-  if (signal.aborted) return []
-  const path = Buffer.from(dir, "latin1")
-  const entries = await readdir(path, { withFileTypes: true, encoding: "latin1" }).catch(() => [])
-  const below = entries.filter((entry) => entry.isDirectory() && entry.name !== ".git")
-  const found = await Promise.all(below.map(({ name }) => dotGitsBelow(join(dir, name), signal)))
-  return [...(entries.some(({ name }) => name.toLowerCase() === ".git") ? [path.toString()] : []), ...found.flat()]
-}
+const dotGitsBelow = (fs: Files, dir: string): Effect.Effect<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const path = Buffer.from(dir, "latin1")
+    const entries = yield* fs.entries(path, "latin1")
+    const below = entries.filter((entry) => entry.isDirectory() && entry.name !== ".git")
+    const found = yield* Effect.forEach(below, ({ name }) => dotGitsBelow(fs, join(dir, name)), { concurrency: 4 })
+    return [...(entries.some(({ name }) => name.toLowerCase() === ".git") ? [path.toString()] : []), ...found.flat()]
+  })
 
-/** Every repository inside a working tree, tracked or not. `FileSystem` would need a `stat` for each file. */
+/** Every repository inside a working tree, tracked or not. */
 export const repositoriesIn = (profile: Profile, place: Place, workTree: string): Verdicts =>
   Effect.gen(function* () {
-    const dirs = yield* Effect.promise((signal) => dotGitsBelow(Buffer.from(workTree).toString("latin1"), signal))
+    const dirs = yield* dotGitsBelow(profile.fs, Buffer.from(workTree).toString("latin1"))
     return yield* each(
       dirs.filter((dir) => dir !== workTree),
       (dir) => Effect.all([atGitDir(profile, { ...place, cwd: dir }, join(dir, ".git"))]),
@@ -73,7 +73,7 @@ export const gitDirsBelow = (profile: Profile, place: Place, dir: string, depth 
     return yield* each(yield* namesIn(profile, dir), (name) =>
       Effect.gen(function* () {
         const path = join(dir, name)
-        if (!exists(join(path, "HEAD")) && !name.includes(UNDECODABLE)) {
+        if (!profile.fs.existsSync(join(path, "HEAD")) && !name.includes(UNDECODABLE)) {
           return yield* gitDirsBelow(profile, place, path, depth + 1)
         }
         const below = yield* gitDirsBelow(profile, place, join(path, "modules"), depth + 1)

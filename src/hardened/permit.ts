@@ -7,7 +7,6 @@ import type { ProcessError } from "../process/ProcessError.js"
 import type { Environment } from "../process/Runner.js"
 import type { Traits } from "./commands.js"
 import { mayPushLocally } from "./destinations.js"
-import { exists } from "./files.js"
 import { canonical, fileRefusal, leftOut, printable, refusal, type Setting, settingRefusal } from "./findings.js"
 import { planHooks } from "./hookPlan.js"
 import { findWorkspace, gitStore } from "./jjScan.js"
@@ -87,7 +86,7 @@ const reached = (profile: Profile, place: Place, verdict: Verdict, { kinds, comm
     ]
   })
 
-const refusalOf = ({ command, kinds }: Request, verdict: Verdict, nested: ReadonlyArray<Verdict>) => {
+const refusalOf = ({ fs }: Profile, { command, kinds }: Request, verdict: Verdict, nested: ReadonlyArray<Verdict>) => {
   // Unless it recurses, a command only compares a submodule's files. A filter overridden for that would be off here too.
   const inNested = kinds.includes("submodule")
     ? kinds
@@ -99,7 +98,7 @@ const refusalOf = ({ command, kinds }: Request, verdict: Verdict, nested: Readon
     if (isNonEmptyArray(breaches)) return settingRefusal(command, breaches, owner)
     if (!workTree || each.layout === null || !kinds.includes("checkout")) continue
     const configs = [join(each.layout.commonDir, "config"), join(each.layout.gitDir, "config.worktree")]
-    const exposed = configs.find((file) => isCheckedOut(workTree, file))
+    const exposed = configs.find((file) => isCheckedOut(fs, workTree, file))
     if (exposed !== undefined) return fileRefusal(command, exposed, "is config that a checkout could replace")
   }
   return undefined
@@ -147,21 +146,21 @@ const explainer =
   }
 
 /** Whether a checkout takes the submodules along by a setting. It may, once they have passed the scan. */
-const recursesBySetting = ({ command }: Request, { entries, layout }: Verdict): boolean =>
+const recursesBySetting = ({ fs }: Profile, { command }: Request, { entries, layout }: Verdict): boolean =>
   /^git (checkout|switch)$/.test(command) &&
   isOn(entries, "submodule.recurse") &&
   layout?.workTree != null &&
-  [join(layout.workTree, ".gitmodules"), join(layout.gitDir, "modules")].some(exists)
+  [join(layout.workTree, ".gitmodules"), join(layout.gitDir, "modules")].some(fs.existsSync)
 
 export const permit = (profile: Profile, asked: Request): Effect.Effect<Permit, ProcessError, Scope.Scope> =>
   Effect.gen(function* () {
     const place = placeOf(profile, asked)
     const verdict = yield* profile.verdict(place)
-    const recurses = recursesBySetting(asked, verdict)
+    const recurses = recursesBySetting(profile, asked, verdict)
     const request: Request = recurses ? { ...asked, kinds: [...asked.kinds, "submodule"], looksAgain: true } : asked
     const { kinds, command } = request
-    const nested = refusalOf(request, verdict, []) ? [] : yield* reached(profile, place, verdict, request)
-    const refused = refusalOf(request, verdict, nested)
+    const nested = refusalOf(profile, request, verdict, []) ? [] : yield* reached(profile, place, verdict, request)
+    const refused = refusalOf(profile, request, verdict, nested)
     if (refused !== undefined) return yield* refused
 
     const base = { ...profile.scrub, ...gitVariables, ...request.env }
@@ -184,7 +183,7 @@ export const permit = (profile: Profile, asked: Request): Effect.Effect<Permit, 
       .flatMap((each) => each.breaches)
       .filter(({ rule }) => rule.refuse?.includes("fetch"))
     const [cutOff] = transport
-    if (cutOff && kinds.includes("checkout") && exists(join(verdict.layout?.commonDir ?? "", "lfs"))) {
+    if (cutOff && kinds.includes("checkout") && profile.fs.existsSync(join(verdict.layout?.commonDir ?? "", "lfs"))) {
       notices.push(leftOut(cutOff, "any LFS files were checked out as pointers"))
     }
 

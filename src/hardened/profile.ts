@@ -1,10 +1,10 @@
 // What every check needs, made once for each hardened runner.
-import type { FileSystem } from "@effect/platform/FileSystem"
+
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
+import type { Files } from "../files/Files.js"
 import type { ProcessError, Untrusted } from "../process/ProcessError.js"
 import type { Environment, Invocation, Runner } from "../process/Runner.js"
-import { stat } from "./files.js"
 import { type HookChoice, type Trust, unreadable } from "./findings.js"
 import { judge, type Verdict } from "./judge.js"
 import { scrubbed } from "./policy.js"
@@ -16,7 +16,7 @@ export type Chosen = (repository: string) => Effect.Effect<HookChoice | undefine
 export interface Profile {
   /** The plain runner. */
   readonly runner: Runner
-  readonly fs: FileSystem
+  readonly fs: Files
   readonly trust: Trust
   /** The user's choice, where `trust` has none. Without this, nobody is asked and hooks are skipped. */
   readonly chosen: Chosen | undefined
@@ -38,8 +38,8 @@ export interface Plan {
 
 export type Planned = Effect.Effect<Plan, ProcessError, Scope.Scope>
 
-export const makeProfile = (runner: Runner, fs: FileSystem, trust: Trust, chosen?: Chosen): Profile => {
-  const scanner = makeScanner(runner)
+export const makeProfile = (runner: Runner, fs: Files, trust: Trust, chosen?: Chosen): Profile => {
+  const scanner = makeScanner(runner, fs)
   const verdicts = new WeakMap<Scan, Verdict>()
   const inherited = Object.keys(runner.environment).filter((name) => scrubbed.test(name))
   return {
@@ -51,7 +51,7 @@ export const makeProfile = (runner: Runner, fs: FileSystem, trust: Trust, chosen
     scrub: Object.fromEntries(inherited.map((name) => [name, undefined])),
     verdict: (place) =>
       Effect.map(scanner.scan(place), (scan) => {
-        const verdict = verdicts.get(scan) ?? judge(scan, trust)
+        const verdict = verdicts.get(scan) ?? judge(fs, scan, trust)
         verdicts.set(scan, verdict)
         return verdict
       }),
@@ -66,7 +66,7 @@ const MAX_TEXT_BYTES = 16n * 1024n * 1024n
 
 /** The text of a regular file; empty for anything else, such as a pipe that would never end. */
 export const textOf = ({ fs }: Profile, path: string): Effect.Effect<string, Untrusted> => {
-  const info = stat(path)
+  const info = fs.probe(path)
   if (!info?.isFile()) return Effect.succeed("")
   return info.size > MAX_TEXT_BYTES
     ? unreadable(`${path} is over 16 MiB`)

@@ -1,13 +1,15 @@
 // Reads where a git repository is and what its config says, without running anything that the config names.
+
 import { dirname, isAbsolute, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
+import type { Files } from "../files/Files.js"
+import { cacheUntilChanged, type Derived } from "../files/untilChanged.js"
 import { mergeEnvironment } from "../process/invocation.js"
 import type { ProcessError } from "../process/ProcessError.js"
-import { ownSpelling, splitPaths } from "../process/paths.js"
+import { ownSpelling, pathFrom, splitPaths } from "../process/paths.js"
 import { gitHome, gitUserConfigs } from "../process/platform.js"
 import type { Environment, Output, Runner } from "../process/Runner.js"
 import { requireVersion } from "../process/version.js"
-import { type Derived, from, makeCache, real } from "./files.js"
 import { type Setting, unreadable } from "./findings.js"
 import { gitPins, include } from "./policy.js"
 
@@ -80,7 +82,7 @@ const asLfsReads = (entry: Entry): ReadonlyArray<Entry> =>
 
 const includedPath = ({ value, file }: Entry, home: string | undefined): string => {
   if (value.startsWith("~/") && home !== undefined) return home + value.slice(1)
-  return /^(~|%\(|:\()/.test(value) ? value : from(dirname(file), value)
+  return /^(~|%\(|:\()/.test(value) ? value : pathFrom(dirname(file), value)
 }
 
 const parseLayout = ({ stdout, exitCode }: Output): Effect.Effect<Layout | null, ProcessError> => {
@@ -120,10 +122,10 @@ const configFiles = (layout: Layout, entries: ReadonlyArray<Entry>, env: Record<
   ]),
 ]
 
-export const makeScanner = (runner: Runner): Scanner => {
-  const scans = makeCache<Scan>()
-  const indexes = makeCache<ReadonlyArray<string>>()
-  const versions = makeCache<unknown>()
+export const makeScanner = (runner: Runner, fs: Files): Scanner => {
+  const scans = cacheUntilChanged<Scan>(fs)
+  const indexes = cacheUntilChanged<ReadonlyArray<string>>(fs)
+  const versions = cacheUntilChanged<unknown>(fs)
 
   const git = ({ cwd, options, env }: Place, args: ReadonlyArray<string>) =>
     runner.run({
@@ -180,7 +182,7 @@ export const makeScanner = (runner: Runner): Scanner => {
 
   const scan: Scanner["scan"] = (place) =>
     Effect.suspend(() => {
-      const cwd = real(place.cwd)
+      const cwd = fs.resolved(place.cwd)
       const variables = Object.entries(place.env).filter(([name, value]) => value !== undefined && deciding.test(name))
       return scans(JSON.stringify([cwd, place.options, variables]), derive({ ...place, cwd }))
     })

@@ -121,7 +121,7 @@ const finishSnapshotBeforeInterrupt = <A, E>(
 /** Commands that run in `cwd`. */
 export const commands = (runner: Runner, fs: Files, cwd: string): Commands => {
   const queue = makeSlots(1)
-  const git = runner.programs?.git
+  const git = runner.programs.git
   const chosenGit = git === undefined ? [] : [`--config=git.executable-path=${JSON.stringify(git)}`]
   const version = cachedSuccess(
     Effect.flatMap(

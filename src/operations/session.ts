@@ -1,10 +1,11 @@
 // What the calls of one server, command or agent share: the settings, and the services that operations ask for.
 import type { CommandExecutor } from "@effect/platform/CommandExecutor"
-import { FileSystem } from "@effect/platform/FileSystem"
+import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
+import { currentFiles } from "../files/Files.js"
 import type { Forge } from "../forge/service.js"
 import { makeProfile, type Profile } from "../hardened/profile.js"
 import { harden } from "../hardened/runner.js"
@@ -53,7 +54,7 @@ export const makeSession = <RepoE = never, RepoR = never, ForgeE = never, ForgeR
     const chosen = (repository: string) => Effect.map(approvals.effective(repository), ({ hooks }) => hooks)
     const profile = makeProfile(
       plain,
-      yield* FileSystem,
+      yield* currentFiles,
       { config: settings.trustConfig, hooks: settings.hooks },
       chosen,
     )

@@ -50,7 +50,7 @@ export interface Runner {
   /** The environment that programs start from. */
   readonly environment: Readonly<Record<string, string>>
   /** The programs that were chosen. */
-  readonly programs?: Programs | undefined
+  readonly programs: Programs
   /** Runs a program to its end and collects its output. */
   readonly run: (invocation: Invocation) => Effect.Effect<Output, ProcessError>
   /** A program's stdout, with backpressure and no cap. Leaving the stream early ends the program. */

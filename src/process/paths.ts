@@ -20,6 +20,9 @@ export const ownSpelling = (path: string): string => {
 export const realPath = (fs: FileSystem, path: string): Effect.Effect<string, PlatformError> =>
   Effect.map(fs.realPath(path), ownSpelling)
 
+/** A path that starts at `dir` unless it is absolute. Not normalised: ".." after a link does not cancel it. */
+export const pathFrom = (dir: string, path: string): string => (isAbsolute(path) ? path : `${dir}/${path}`)
+
 /** Whether anything is at a path, a link that leads nowhere too. */
 export const isPresent = (fs: FileSystem, path: string): Effect.Effect<boolean> =>
   Effect.isSuccess(Effect.orElse(fs.access(path), () => fs.readLink(path)))

@@ -1,4 +1,5 @@
 // Where an operation gets its `Repo`.
+
 import { basename, dirname, isAbsolute, resolve } from "node:path"
 import { CommandExecutor } from "@effect/platform/CommandExecutor"
 import { FileSystem } from "@effect/platform/FileSystem"
@@ -7,6 +8,7 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
+import { currentFiles } from "../../files/Files.js"
 import * as Git from "../../git/Git.js"
 import * as Feedback from "../../process/Feedback.js"
 import { realPath } from "../../process/paths.js"
@@ -80,7 +82,7 @@ export const layer = (settings: Settings): Layer.Layer<Repositories, never, Need
   Layer.scoped(
     Repositories,
     Effect.gen(function* () {
-      const fs = yield* FileSystem
+      const fs = yield* currentFiles
       // A call's own context may hold a runner too, which is not the hardened one.
       const platform = Context.pick(Runner.Runner, CommandExecutor, FileSystem)(yield* Effect.context<Needs>())
       const named = directoriesOf(settings)
@@ -93,7 +95,7 @@ export const layer = (settings: Settings): Layer.Layer<Repositories, never, Need
         ),
       )
       const at = (dir: string) =>
-        Effect.suspend(() => cache(dir, identityOf(resolve(dir, settingsOf(dir).gitDir ?? "."))))
+        Effect.suspend(() => cache(dir, identityOf(fs, resolve(dir, settingsOf(dir).gitDir ?? "."))))
 
       // A client's root may well be a folder of notes.
       const directories = Effect.flatMap(ClientRoots, (roots) =>

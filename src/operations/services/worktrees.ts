@@ -1,11 +1,12 @@
 // What a call's `worktree` may pick: a served repository, a worktree of one, or a submodule of these. Nothing is
 // opened before a repository that is within reach has vouched for it.
-import { existsSync } from "node:fs"
+
 import { dirname, join } from "node:path"
 import type { CommandExecutor } from "@effect/platform/CommandExecutor"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
+import { currentFiles, type Files } from "../../files/Files.js"
 import * as Git from "../../git/Git.js"
 import { within } from "../../process/paths.js"
 import { type Failure, type Repo, RepoError } from "../../repo/Repo.js"
@@ -22,10 +23,10 @@ const worktreeOf = (repo: Repo, path: string): Found<Repo | null> =>
   )
 
 /** The nearest checkout above `path`. */
-const enclosing = (path: string): string | null => {
+const enclosing = (fs: Files, path: string): string | null => {
   const parent = dirname(path)
   if (parent === path) return null
-  return existsSync(join(parent, ".git")) ? parent : enclosing(parent)
+  return fs.existsSync(join(parent, ".git")) ? parent : enclosing(fs, parent)
 }
 
 // jj knows no submodules, but git checks them out in a colocated repository.
@@ -35,7 +36,7 @@ const submoduleOf = (parent: Repo, path: string, open: (dir: string) => Found<Re
   Effect.gen(function* () {
     const git = yield* gitOf(parent)
     if (!(yield* git.submodules).some((declared) => join(parent.root, declared.path) === path)) return null
-    if (!existsSync(join(path, ".git"))) {
+    if (!(yield* currentFiles).existsSync(join(path, ".git"))) {
       return yield* notFound(`The submodule ${path} is not checked out; run \`git submodule update --init\`.`)
     }
     const submodule = yield* open(path)
@@ -58,7 +59,7 @@ export const pickWorktree = (
         const worktree = yield* worktreeOf(repo, dir)
         if (worktree !== null) return worktree
       }
-      const above = enclosing(dir)
+      const above = enclosing(yield* currentFiles, dir)
       const parent = above === null ? null : yield* at(above)
       return parent === null ? null : yield* submoduleOf(parent, dir, open)
     })
