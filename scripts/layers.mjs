@@ -39,8 +39,8 @@ const topics = [
 ]
 
 /** The files of repo/ that put the topics together, and those that every topic builds on. */
-const ASSEMBLY = /^(?:Repo|assemble|knownPaths|model|service|(?:git\/|jj\/)?backend)\.ts$/
-const SHARED = /^(?:(?:git|jj|journal|transaction)\/|undo\/journal\/|undo\/group\.ts$|[^/]+$)/
+const ASSEMBLY = /^(?:Repo|assemble|knownPaths|model|service|(?:git|jj)\/backend)\.ts$/
+const SHARED = /^(?:(?:git|jj|journal|transaction)\/|[^/]+$)/
 
 /** Packages that one layer keeps to itself. */
 const owners = { "@modelcontextprotocol/": "mcp" }
@@ -49,12 +49,12 @@ const owners = { "@modelcontextprotocol/": "mcp" }
 const WRITES = [
   /\bfs\s*\.(?:write|append|replace|rename|remove|rm|unlink|truncate|copy|link|symlink|chmod|chown|l?utimes|open|sink|mkdir|makeDirectory)\w*/g,
   /\bgit\s*\.run\(|\brunRaw\(|\bclient\s*\.run\(|\bwrites: "/g,
-  /(?<=^import [^"]*)\b(?:writableFolder|replaceFile|writeSynced|makeSharedDirectory|makeWriter|plumbingOf|applyPlan)\b(?=[^"]*")/gm,
+  /(?<=^import [^"]*)\b(?:writableFolder|replaceFile|makeSharedDirectory|makeWriter|plumbingOf|applyPlan)\b(?=[^"]*")/gm,
 ]
 
 /** Where those may be used: the transactions, what they are built from, and the making of a repository. */
 const MAY_WRITE =
-  /^repo\/(?:(?:jj\/)?transaction\/|undo\/journal\/|journal\/|clone\/|(?:lock|disk|folder|jj\/pin|jj\/savedPosition|git\/context|(?:git|jj)\/backend)\.ts$)/
+  /^repo\/(?:(?:jj\/)?transaction\/|journal\/|clone\/|(?:lock|folder|jj\/savedPosition|git\/context|(?:git|jj)\/backend)\.ts$)/
 
 const root = process.argv[2] ?? "src"
 const layerOf = (file) => (file.includes(sep) ? file.split(sep)[0] : null)

@@ -11,7 +11,7 @@ import { openRepo } from "../operations/services/Repositories.js"
 import { makeSession } from "../operations/session.js"
 import * as Feedback from "../process/Feedback.js"
 import { isPresent } from "../process/paths.js"
-import { endsOf } from "../repo/git/revisions.js"
+import { rangeEnds } from "../repo/git/revisions.js"
 import { type Line, type Syntax, usageError } from "./argv.js"
 import { commandSettings, GlobalFlags, globalFlags, withCommandLog } from "./flags.js"
 import { openPositionals, parseLine } from "./parse.js"
@@ -42,7 +42,7 @@ const repositoryOf = (name: string, { given }: Line) =>
         const fs = yield* FileSystem.FileSystem
         const isIn = (dir: string) => isPresent(fs, resolve(dir, word))
         const rev = withoutPath(word)
-        const ends = endsOf(rev).filter((end) => rev.includes(end))
+        const ends = rangeEnds(rev).filter((end) => rev.includes(end))
         if (rev === "" || ends.some((end) => /^[./\\]/.test(end)) || (yield* isIn(yield* directory))) return false
         const repo = yield* open
         if (yield* isIn(repo.root)) return false

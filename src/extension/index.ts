@@ -2,8 +2,6 @@
 
 import { catalogue, instructions } from "../operations/catalogue.js"
 import { isEnabled } from "../operations/gate.js"
-import type { Operation } from "../operations/Operation.js"
-import { offered } from "../operations/offered.js"
 import { joined } from "../render/text.js"
 import { makeConsent } from "./consent.js"
 import type { Host } from "./host.js"
@@ -22,18 +20,11 @@ export default (host: Host, environment: NodeJS.ProcessEnv = process.env): void 
   // Writes are listed even when they are not allowed, since the user may allow each.
   const listed = { ...settings, allowWrite: true }
 
-  const registered = new Set<string>()
-  const register = (operations: ReadonlyArray<Operation>) => {
-    for (const operation of operations.filter(({ name }) => !registered.has(name))) {
-      registered.add(operation.name)
-      host.registerTool(toolOf(operation, shared))
-    }
-  }
-  register(catalogue.filter((operation) => operation.needs === undefined && isEnabled(listed, operation)))
+  const operations = catalogue.filter((operation) => isEnabled(listed, operation))
+  const registered = new Set(operations.map(({ name }) => name))
+  for (const operation of operations) host.registerTool(toolOf(operation, shared))
 
-  host.on("session_start", async (_, { cwd }) => {
-    // Neither host takes a tool back, so those that only some backends have wait until the backend is known.
-    register(await sessions.run(cwd, (session) => offered({ ...session, settings: listed })))
+  host.on("session_start", async () => {
     if (settings.toolsets === undefined && host.getAllTools().some(({ name }) => name === SEARCH)) {
       await host.setActiveTools([...new Set([...host.getActiveTools(), SEARCH])])
     }

@@ -3,7 +3,6 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
-import type { Feature } from "../repo/service.js"
 import type { Alias, Aliases } from "./aliases.js"
 import { shared } from "./arguments.js"
 import { decodeArguments } from "./decode.js"
@@ -27,8 +26,6 @@ export interface Metadata {
   readonly idempotent?: true
   /** A repository operation that reaches a remote. */
   readonly network?: true
-  /** What the backend must support. */
-  readonly needs?: Feature
   /** The subcommand's words, then the arguments that it takes by position: `pr view number`. */
   readonly command: readonly [words: string, ...positionals: Array<string>]
   /** What follows the subcommand's words in the help's example. */

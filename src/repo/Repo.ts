@@ -12,12 +12,11 @@ import type { Jj } from "../jj/Jj.js"
 import { assemble } from "./assemble.js"
 import { detect } from "./detect.js"
 import { gitBackend } from "./git/backend.js"
-import { explained } from "./git/errors.js"
+import { mapGitErrors } from "./git/errors.js"
 import type { Failure } from "./RepoError.js"
 import { Repo } from "./service.js"
 
-export { type CloneOptions, clone } from "./clone/clone.js"
-export { type InitOptions, init } from "./clone/init.js"
+export { type CloneOptions, clone, type InitOptions, init } from "./clone/clone.js"
 export { MAX_PATHS } from "./confinement.js"
 export * from "./model.js"
 export { type Failure, RepoError, type RepoErrorReason } from "./RepoError.js"
@@ -36,7 +35,7 @@ const fromJj = (jj: Jj) =>
 /** Opens the nearest repository at or above `dir`. One that both jj and git manage is opened through jj. */
 export const make = (dir: string): Effect.Effect<Repo, Failure, CommandExecutor | FileSystem | Scope.Scope> =>
   Effect.gen(function* () {
-    if ((yield* detect(dir)) === "git") return yield* Effect.flatMap(explained(Git.make(dir)), fromGit)
+    if ((yield* detect(dir)) === "git") return yield* Effect.flatMap(mapGitErrors(Git.make(dir)), fromGit)
     return yield* fromJj(yield* (yield* loadJj).make(dir))
   })
 

@@ -2,16 +2,17 @@
 
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
+import type * as Scope from "effect/Scope"
 import { currentFiles, type Files } from "../files/Files.js"
 import { realPath } from "../process/paths.js"
-import type { RepoBackend } from "./backend.js"
 import { guardBranches } from "./branches/branches.js"
 import { guardCommit } from "./commit/commit.js"
+import type { Backend } from "./common.js"
 import { confinement } from "./confinement.js"
 import { guardConflicts } from "./conflicts/conflicts.js"
 import { guardDiff } from "./diff/diff.js"
 import { guardFiles } from "./files/files.js"
-import { makeGuard } from "./guard.js"
+import { type AroundWrite, grouped, makeGuard, type Unchecked, type Unlocked } from "./guard.js"
 import { guardHistory } from "./history/history.js"
 import { guardHunks } from "./hunks/hunks.js"
 import { guardIntegrate } from "./integrate/integrate.js"
@@ -20,17 +21,17 @@ import { type Lock, makeLock } from "./lock.js"
 import { guardLog } from "./log/log.js"
 import { guardPatch } from "./patch/patch.js"
 import { guardPull } from "./pull/pull.js"
-import { repoError } from "./RepoError.js"
+import { type Failure, repoError } from "./RepoError.js"
 import { guardRemotes } from "./remotes/remotes.js"
 import { guardRestore } from "./restore/restore.js"
-import type { Repo } from "./service.js"
+import type { Feature, Repo, RepoReads, RepoWrites } from "./service.js"
 import { guardStack } from "./stack/stack.js"
 import { guardStash } from "./stash/stash.js"
 import { guardStatus } from "./status/status.js"
 import { guardTags } from "./tags/tags.js"
-import { grouped } from "./undo/group.js"
 import { guardUndo } from "./undo/undo.js"
 import { watch } from "./watch/observe.js"
+import type { Watchable } from "./watch/watch.js"
 import { guardWorktrees } from "./worktrees/worktrees.js"
 
 const toRepo = (backend: RepoBackend, fs: Files, lock: Lock): Repo => {
@@ -91,3 +92,19 @@ const toRepo = (backend: RepoBackend, fs: Files, lock: Lock): Repo => {
 /** The repository that a backend serves. */
 export const assemble = (backend: RepoBackend): Effect.Effect<Repo, never, FileSystem> =>
   Effect.flatMap(currentFiles, (fs) => Effect.map(makeLock(fs, backend.storeDir), (lock) => toRepo(backend, fs, lock)))
+
+/**
+ * What one version control system supplies for a `Repo`. Locking and watching are added around it, and paths reach
+ * it checked: files are normalised, root-relative and inside the repository, and worktrees are absolute.
+ */
+export interface RepoBackend extends Watchable {
+  readonly backend: Backend
+  readonly client: Pick<Repo, "git" | "jj">
+  /** The metadata directory that all worktrees share. The repository lock lives there. */
+  readonly storeDir: string
+  readonly features: Readonly<Record<Feature, boolean>>
+  readonly methods: Unchecked<RepoReads> & Unlocked<RepoWrites>
+  readonly aroundWrite: AroundWrite
+  /** The backend of another worktree, with the same runner and settings. */
+  readonly at: (root: string) => Effect.Effect<RepoBackend, Failure, Scope.Scope>
+}

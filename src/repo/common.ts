@@ -4,7 +4,7 @@ import * as Schema from "effect/Schema"
 import type { Failure } from "./RepoError.js"
 
 /** The result of a repository's method. */
-export type Answer<A> = Effect.Effect<A, Failure>
+export type RepoEffect<A> = Effect.Effect<A, Failure>
 
 export const Text = Schema.String
 export const MaybeText = Schema.NullOr(Schema.String)

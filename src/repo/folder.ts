@@ -3,17 +3,16 @@
 
 import { dirname, posix } from "node:path"
 import type { PlatformError } from "@effect/platform/Error"
-import { makeNoop } from "@effect/platform/FileSystem"
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import { type Files, makeFiles, type Stats } from "../files/Files.js"
+import type { Files, Stats } from "../files/Files.js"
 import { foldedRaw } from "../git/rawPaths.js"
 import { ignoresCase, isWindows } from "../process/platform.js"
 import { parentsOf } from "./paths.js"
 import { diskError, type RepoError } from "./RepoError.js"
 
 /** Runs synchronous calls to the file system, which throw. */
-export const attempt = <A>(run: () => A): Effect.Effect<A, RepoError> => Effect.try({ try: run, catch: diskError })
+export const tryDisk = <A>(run: () => A): Effect.Effect<A, RepoError> => Effect.try({ try: run, catch: diskError })
 
 /** A raw path under a directory, as bytes for the file system. */
 export const rawPathIn =
@@ -168,9 +167,6 @@ export const writableFolder = (fs: Files, root: string, among: ReadonlyArray<str
 /** A folder that can only be read. */
 export const folderAt: (...where: Parameters<typeof writableFolder>) => Folder = writableFolder
 
-/** For callers that do not pass their `Files` yet. */
-export const folder = (root: string, among?: ReadonlyArray<string>) => folderAt(makeFiles(makeNoop({})), root, among)
-
 /** Replaces a file atomically, and makes its directory. A `durable` one keeps its mode, and outlasts a power cut. */
 export const replaceFile = (
   fs: Files,
@@ -180,12 +176,12 @@ export const replaceFile = (
 ): Effect.Effect<void, RepoError> =>
   Effect.gen(function* () {
     const mode = durable ? fs.probe(file)?.mode : undefined
-    yield* attempt(() => {
+    yield* tryDisk(() => {
       fs.mkdirSync(dirname(file), { recursive: true })
       fs.replaceSync(file, (temporary) => fs.writeFileSync(temporary, content), { flush: durable })
     })
     // After the flush, which could not open a read-only file.
-    if (mode !== undefined) yield* Effect.ignore(attempt(() => fs.chmodSync(file, Number(mode))))
+    if (mode !== undefined) yield* Effect.ignore(tryDisk(() => fs.chmodSync(file, Number(mode))))
     if (durable) yield* Effect.ignore(fs.flush(dirname(file), "directory"))
   }).pipe(Effect.uninterruptible)
 
@@ -195,3 +191,6 @@ export const makeSharedDirectory = (fs: Files, dir: string): Effect.Effect<void,
     Effect.zipRight(fs.stat(dirname(dir))),
     Effect.flatMap(({ mode }) => fs.chmod(dir, mode)),
   )
+
+/** A failure to read or write a file, as the repository's error. */
+export const mapDiskErrors = <A, R>(effect: Effect.Effect<A, Error, R>) => Effect.mapError(effect, diskError)

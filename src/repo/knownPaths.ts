@@ -6,13 +6,12 @@ import * as Stream from "effect/Stream"
 import type { Files } from "../files/Files.js"
 import type { PathsOptions, RevOptions } from "./common.js"
 import type { Confinement } from "./confinement.js"
-import { endsOf } from "./git/revisions.js"
-import { quoted } from "./messages.js"
-import { repoError } from "./RepoError.js"
+import { rangeEnds } from "./git/revisions.js"
+import { quoted, repoError } from "./RepoError.js"
 import type { RepoReads } from "./service.js"
 
 /** What a read was narrowed to, and the revisions or ranges that it looked at. */
-export interface Narrowed extends PathsOptions, RevOptions {
+export interface PathQuery extends PathsOptions, RevOptions {
   readonly revs?: ReadonlyArray<string> | undefined
   readonly from?: string | undefined
   readonly to?: string | undefined
@@ -24,8 +23,8 @@ type Sized = { readonly length: number }
 const isNonEmpty = (items: Sized): boolean => items.length > 0
 
 /** Whether a file was ever at one of the paths. It can read the whole history. */
-export const isKnown = (repo: Reads, { paths, rev, revs = [], from, to }: Narrowed): Effect.Effect<boolean> => {
-  const ends = [rev, ...revs, from, to].flatMap((range) => (range === undefined ? [] : endsOf(range)))
+export const isKnown = (repo: Reads, { paths, rev, revs = [], from, to }: PathQuery): Effect.Effect<boolean> => {
+  const ends = [rev, ...revs, from, to].flatMap((range) => (range === undefined ? [] : rangeEnds(range)))
   const searches = [
     repo.listFiles({ paths }),
     Effect.orElseSucceed(repo.status({ paths }), () => []),

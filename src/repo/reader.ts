@@ -5,17 +5,17 @@ import type { Plumbing } from "../git/command.js"
 import { readCommit, type StoredCommit } from "../git/commitObjects.js"
 import type { ObjectStore } from "../git/objectStore.js"
 import { type Difference, differences, filesAt } from "../git/treeObjects.js"
-import type { Answer } from "./common.js"
+import type { RepoEffect } from "./common.js"
 
 /** Reads commits, by revisions as the backend understands them. */
 export interface Reader {
   readonly git: Plumbing
   readonly store: ObjectStore
-  readonly resolve: (rev: string) => Answer<string>
+  readonly resolve: (rev: string) => RepoEffect<string>
 }
 
 /** A commit's tree, or the empty tree for no commit. */
-export const treeOf = ({ store }: Pick<Reader, "store">, id: string | null | undefined): Answer<string> =>
+export const treeOf = ({ store }: Pick<Reader, "store">, id: string | null | undefined): RepoEffect<string> =>
   id == null ? Effect.succeed(store.emptyTree) : Effect.map(readCommit(store, id), ({ tree }) => tree)
 
 /** The files that differ between two commits. */
@@ -23,14 +23,14 @@ export const changedBetween = (
   reader: Pick<Reader, "store">,
   from: string | null,
   to: string | null,
-): Answer<ReadonlyArray<Difference>> =>
+): RepoEffect<ReadonlyArray<Difference>> =>
   Effect.flatMap(Effect.all([treeOf(reader, from), treeOf(reader, to)]), ([a, b]) => differences(reader.store, a, b))
 
 /** The entries that a commit has at some raw paths. */
 export const filesInCommit = (reader: Pick<Reader, "store">, id: string | null | undefined, paths: Iterable<string>) =>
   Effect.flatMap(treeOf(reader, id), (tree) => filesAt(reader.store, tree, paths))
 
-export const commitAt = ({ store, resolve }: Reader, rev: string): Answer<StoredCommit> =>
+export const commitAt = ({ store, resolve }: Reader, rev: string): RepoEffect<StoredCommit> =>
   Effect.flatMap(resolve(rev), (id) => readCommit(store, id))
 
 // Read through git, a conflicted commit has each side's tree and a note beside its files.

@@ -7,12 +7,12 @@ import type { Files } from "../files/Files.js"
 import { cacheUntilChanged } from "../files/untilChanged.js"
 import type { Location } from "../git/location.js"
 import type { Sorting } from "../git/refOrder.js"
-import type { Answer } from "./common.js"
+import type { RepoEffect } from "./common.js"
 
 /** One text or several, of which any will do. */
 export type AnyOf = string | ReadonlyArray<string> | undefined
 
-export const each = (texts: AnyOf): ReadonlyArray<string> => [texts ?? []].flat()
+export const asList = (texts: AnyOf): ReadonlyArray<string> => [texts ?? []].flat()
 
 const fits = (pattern: string): ((name: string) => boolean) => {
   const glob = pattern.replace(/(?<!\\)\*+/g, "**").replaceAll("[^", "[!")
@@ -21,8 +21,8 @@ const fits = (pattern: string): ((name: string) => boolean) => {
 }
 
 /** The refs whose whole name fits a pattern. As in git, `*` matches slashes too. */
-export const named = <A extends { readonly name: string }>(refs: ReadonlyArray<A>, patterns: AnyOf) => {
-  const tests = each(patterns).map(fits)
+export const matchingRefs = <A extends { readonly name: string }>(refs: ReadonlyArray<A>, patterns: AnyOf) => {
+  const tests = asList(patterns).map(fits)
   return tests.length === 0 ? refs : refs.filter(({ name }) => tests.some((test) => test(name)))
 }
 
@@ -57,7 +57,7 @@ const refFiles = (fs: Files, { gitDir, commonDir }: Store) =>
   )
 
 /** Caches the latest list, for as long as the query is the same and no ref of the store changes. */
-export const refListCache = <A>(fs: Files): ((store: Store, query: unknown, read: Answer<A>) => Answer<A>) => {
+export const refListCache = <A>(fs: Files): ((store: Store, query: unknown, read: RepoEffect<A>) => RepoEffect<A>) => {
   const cache = cacheUntilChanged<A>(fs, 1)
   return (store, query, read) => cache(JSON.stringify(query), Effect.all({ value: read, files: refFiles(fs, store) }))
 }

@@ -61,7 +61,7 @@ export interface RepoWrites
     WorktreeWrites {}
 
 /** What only some backends can do. */
-export type Feature = "opLog" | "undo" | "tagMessage"
+export type Feature = "tagMessage"
 
 /** A git or jj repository, through what means the same on both. */
 export interface Repo extends RepoReads, RepoWrites {

@@ -4,7 +4,7 @@ import { describe, expect, it } from "@effect/vitest"
 import { Effect, Layer, Stream } from "effect"
 import * as Jj from "../../src/jj/Jj.js"
 import * as Runner from "../../src/process/Runner.js"
-import { parsePin } from "../../src/repo/jj/pin.js"
+import { parseSavedPosition } from "../../src/repo/jj/savedPosition.js"
 import { cloned } from "../parity/support.js"
 import { open, real, reason } from "../support/repos.js"
 import { sh } from "../support/situations.js"
@@ -111,7 +111,7 @@ describe.skipIf(!hasTools)("tags in later releases", () => {
 describe("SHA-256 ids, which 0.44 can have", () => {
   const id = "a".repeat(64)
   it("are read in the saved position", () =>
-    expect(parsePin(`{"branch":"b","head":"${id}"}`)).toEqual({ branch: "b", head: id }))
+    expect(parseSavedPosition(`{"branch":"b","head":"${id}"}`)).toEqual({ branch: "b", head: id }))
 
   it.effect("are read in a blame", () =>
     Effect.gen(function* () {

@@ -25,7 +25,7 @@ describe.skipIf(!hasTools)("differences", () => {
         log: yield* all(repo.log({ limit: 1 })),
         atIsHead: (yield* repo.resolve("@")) === (yield* repo.resolve("HEAD")),
         tag: yield* outcome(repo.createTag("v1", { message: "m" })),
-        supports: ["opLog", "undo", "tagMessage"].filter(repo.supports),
+        supports: ["tagMessage"].filter(repo.supports),
       }
     },
     {
@@ -34,14 +34,14 @@ describe.skipIf(!hasTools)("differences", () => {
         log: [{ changeId: null, author: { name: "Mapped" } }],
         atIsHead: true,
         tag: { name: "v1" },
-        supports: ["opLog", "undo", "tagMessage"],
+        supports: ["tagMessage"],
       },
       jj: {
         status: [{ kind: "added", staged: null, unstaged: null }],
         log: [{ changeId: expect.stringMatching(/^[k-z]{32}$/), author: { name: "Mapped" } }],
         atIsHead: false,
         tag: { failed: "Unsupported" },
-        supports: ["opLog", "undo"],
+        supports: [],
       },
     },
   )

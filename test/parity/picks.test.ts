@@ -1,6 +1,6 @@
 import { describe, expect } from "@effect/vitest"
 import { Effect } from "effect"
-import { init } from "../../src/repo/clone/init.js"
+import { init } from "../../src/repo/clone/clone.js"
 import { all, open } from "../support/repos.js"
 import { hasTools } from "../support/tools.js"
 import { exists } from "../support/writes.js"

@@ -139,7 +139,7 @@ const scenarios = {
   tryMerge: (repo) => ["origin/fix(x)", "origin/clean", "origin/lone", "nope"].map(repo.tryMerge),
   conflicts: (repo) => [repo.conflicts],
   conflictRegions: (repo) => [repo.conflictRegions("f")],
-  opLog: (repo) => [Effect.map(outcome(repo.opLog), (log) => repo.supports("opLog") === (log.failed === undefined))],
+  opLog: (repo) => [Effect.map(outcome(repo.opLog), (log) => log.failed === undefined)],
 }
 
 const answersOn = (layout) =>

@@ -158,11 +158,12 @@ describe.runIf(process.platform === "linux")("where names have several spellings
     })
 
     it(`${platform}: a file renamed by case is under one name, so that undo sees the rename`, async () => {
-      const { disk } = await simulate(platform)
+      const { disk, FilesModule } = await simulate(platform)
       const root = scratch()
       mkdirSync(join(root, "Dir"))
       writeFileSync(join(root, "Dir/Name"), "")
-      const present = (...among) => among.filter((name) => disk.folder(root, among).stat(name) !== undefined)
+      const present = (...among) =>
+        among.filter((name) => disk.folderAt(FilesModule.makeFiles({}), root, among).stat(name) !== undefined)
       expect(present("Dir/name", "Dir/Name", "dir/Name")).toEqual(["Dir/Name"])
       expect(present("dir/name")).toEqual(["dir/name"])
     })

@@ -15,7 +15,8 @@ const modules = {
   Sandbox: "testing/Sandbox",
   Scripted: "testing/ScriptedExecutor",
   disk: "repo/folder",
-  entry: "repo/undo/journal/entry",
+  FilesModule: "files/Files",
+  entry: "repo/journal/entry",
   paths: "repo/confinement",
   platform: "process/platform",
 }

@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import type { Credential } from "../../credentials/CredentialProvider.js"
 import { SpareCredential } from "../../git/credentials.js"
-import { lackedCredential } from "../../repo/messages.js"
+import { lackedCredential } from "../../repo/RepoError.js"
 import type { Failure } from "../OperationError.js"
 import { Forges } from "../services/Forges.js"
 import type { Settings } from "../settings.js"

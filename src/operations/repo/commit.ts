@@ -1,7 +1,7 @@
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { commitAt } from "../../repo/log/git.js"
+import { logEntryOf } from "../../repo/log/git.js"
 import * as Model from "../../repo/model.js"
 import { RepoError } from "../../repo/RepoError.js"
 import type { Repo } from "../../repo/service.js"
@@ -86,7 +86,7 @@ export const commitOperations: ReadonlyArray<Operation> = [
       run: (repo, { fixup, ...input }) =>
         Effect.gen(function* () {
           const marker =
-            fixup === undefined ? [] : [`fixup! ${(yield* commitAt(repo, yield* repo.resolve(fixup))).subject}`]
+            fixup === undefined ? [] : [`fixup! ${(yield* logEntryOf(repo, yield* repo.resolve(fixup))).subject}`]
           const paragraphs = marker.concat(input.message ?? [])
           if (paragraphs.length === 0) return yield* invalid("--message is required; see `vcs commit --help`.")
           const message = paragraphs.join("\n\n")

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
-import type { Narrowed } from "../../repo/knownPaths.js"
+import type { PathQuery } from "../../repo/knownPaths.js"
 import * as Model from "../../repo/model.js"
 import type { Repo } from "../../repo/service.js"
 import { exact, flag, integer, optional, word } from "../arguments.js"
@@ -24,7 +24,7 @@ const fields = {
   context: optional(integer(0, "Lines around each match", 1000)),
 }
 
-const matches = (repo: Repo, input: Narrowed, options: Model.SearchOptions, { settings }: Session) => {
+const matches = (repo: Repo, input: PathQuery, options: Model.SearchOptions, { settings }: Session) => {
   const maxLineLength = Number.isFinite(budgetOf(settings)) ? MAX_LINE_LENGTH : undefined
   return checkPathsIfEmptyStream(repo, input, repo.search({ ...options, maxLineLength }))
 }

@@ -13,7 +13,7 @@ import * as Git from "../../git/Git.js"
 import * as Feedback from "../../process/Feedback.js"
 import { realPath } from "../../process/paths.js"
 import * as Runner from "../../process/Runner.js"
-import { explained } from "../../repo/git/errors.js"
+import { mapGitErrors } from "../../repo/git/errors.js"
 import * as Repo from "../../repo/Repo.js"
 import { directoriesOf, type Settings } from "../settings.js"
 import { makeCache } from "./cache.js"
@@ -90,7 +90,7 @@ export const layer = (settings: Settings): Layer.Layer<Repositories, never, Need
       const cache = yield* makeCache((dir: string) =>
         Layer.build(repoLayer(dir, settingsOf(dir))).pipe(
           Effect.map(Context.get(Repo.Repo)),
-          explained,
+          mapGitErrors,
           Effect.provide(platform),
         ),
       )

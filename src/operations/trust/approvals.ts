@@ -2,15 +2,15 @@
 // so that two programs which save at once lose nothing of each other's.
 import { createHash } from "node:crypto"
 import { join } from "node:path"
-import type { PlatformError } from "@effect/platform/Error"
-import { FileSystem } from "@effect/platform/FileSystem"
+import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { currentFiles } from "../../files/Files.js"
 import type { HookChoice } from "../../hardened/findings.js"
 import { mergeEnvironment } from "../../process/invocation.js"
 import { userDirectories } from "../../process/platform.js"
 import type { Runner } from "../../process/Runner.js"
-import { writeSynced } from "../../repo/disk.js"
+import { replaceFile } from "../../repo/folder.js"
 import { OperationError } from "../OperationError.js"
 
 export const hookChoices: readonly [HookChoice, HookChoice] = ["run", "skip"]
@@ -41,12 +41,12 @@ export interface Approvals {
 
 /** The approvals of the user whom a runner's environment names. Each use reads the disk. */
 export const makeApprovals = ({ environment }: Runner): Effect.Effect<Approvals, never, FileSystem> =>
-  Effect.map(FileSystem, (fs) => {
+  Effect.map(currentFiles, (fs) => {
     const directory = join(userDirectories(mergeEnvironment(environment, undefined), "vcs-toolkit").config, "trust")
     const fileOf = (owner: Owner) =>
       join(directory, `${owner === null ? "global" : createHash("sha256").update(owner).digest("hex")}.json`)
     const unwritable = Effect.mapError(
-      ({ message }: PlatformError) =>
+      ({ message }: Error) =>
         new OperationError({
           reason: "Forbidden",
           message: `The choice could not be saved in ${directory}: ${message}`,
@@ -71,7 +71,7 @@ export const makeApprovals = ({ environment }: Runner): Effect.Effect<Approvals,
       save: (owner, { hooks }) =>
         Effect.suspend(() => {
           const text = Schema.encodeSync(Stored)({ version: 1, repository: owner, hooks })
-          return unwritable(writeSynced(fs, fileOf(owner), Buffer.from(`${text}\n`)))
+          return unwritable(replaceFile(fs, fileOf(owner), `${text}\n`, { durable: true }))
         }),
       revoke: (owner) => unwritable(fs.remove(fileOf(owner), { force: true })),
     }

@@ -1,8 +1,7 @@
 import * as Schema from "effect/Schema"
-import { type Answer, MaybeCount, MaybeText, type Moved, type Ref, type RevOptions, Text } from "../common.js"
+import { MaybeCount, MaybeText, type Moved, type Ref, type RepoEffect, type RevOptions, Text } from "../common.js"
 import { type Guard, type Intent, noPaths, type Unchecked, type Unlocked } from "../guard.js"
-import { listed } from "../messages.js"
-import { repoError } from "../RepoError.js"
+import { listed, repoError } from "../RepoError.js"
 
 /** A local branch or bookmark. Counts are null without an upstream, or when it is gone. */
 export const Branch = Schema.Struct({
@@ -53,26 +52,26 @@ export type MovedBranch = typeof MovedBranch.Type
 
 /** Questions about branches. */
 export interface BranchReads {
-  readonly listBranches: (options?: BranchListOptions) => Answer<ReadonlyArray<Branch>>
-  readonly currentBranch: Answer<string | null>
+  readonly listBranches: (options?: BranchListOptions) => RepoEffect<ReadonlyArray<Branch>>
+  readonly currentBranch: RepoEffect<string | null>
 }
 
 /** Changes to branches. */
 export interface BranchWrites {
   /** Switches to a branch, or detaches at another revision. Uncommitted edits come along or stop it. */
-  readonly checkout: (reference: string) => Answer<Moved>
+  readonly checkout: (reference: string) => RepoEffect<Moved>
   /** Starts new work on top of a revision, so that later edits never rewrite it. */
-  readonly newChild: (reference: string) => Answer<Moved>
+  readonly newChild: (reference: string) => RepoEffect<Moved>
   /** Before the first commit it needs `checkout`, and names the branch that this commit will start. */
   readonly createBranch: (
     name: string,
     options?: RevOptions & { readonly checkout?: boolean | undefined },
-  ) => Answer<NamedBranch>
+  ) => RepoEffect<NamedBranch>
   /** Without `force`, refuses a branch that is neither merged nor squash-merged. The answer's id brings the branch back. */
-  readonly deleteBranch: (name: string, options?: { readonly force?: boolean | undefined }) => Answer<Ref>
-  readonly renameBranch: (oldName: string, newName: string) => Answer<NamedBranch>
+  readonly deleteBranch: (name: string, options?: { readonly force?: boolean | undefined }) => RepoEffect<Ref>
+  readonly renameBranch: (oldName: string, newName: string) => RepoEffect<NamedBranch>
   /** Points a branch at any commit. If it is the current one the files follow, and uncommitted edits come along. */
-  readonly moveBranch: (name: string, rev: string) => Answer<MovedBranch>
+  readonly moveBranch: (name: string, rev: string) => RepoEffect<MovedBranch>
 }
 
 /** The refusal of a move that uncommitted edits cannot follow. */

@@ -10,35 +10,34 @@ import { configuredSorting, sortedNames } from "../../git/refOrder.js"
 import { readHead, readRef } from "../../git/refUpdates.js"
 import { differences } from "../../git/treeObjects.js"
 import * as Feedback from "../../process/Feedback.js"
-import type { Answer } from "../common.js"
+import type { RepoEffect } from "../common.js"
 import { isSquashedInto } from "../compare/squashed.js"
-import { carry } from "../git/carry.js"
+import { planCarryingEdits } from "../git/carry.js"
 import {
-  type Context,
   currentBranch,
-  position,
+  currentPosition,
+  type GitContext,
+  type GitWriter,
   rebasedBranch,
   requireIdle,
   requireReady,
   requireWorkingTree,
-  type Writer,
 } from "../git/context.js"
-import { explained, unknownRevision } from "../git/errors.js"
+import { mapGitErrors, unknownRevision } from "../git/errors.js"
 import { checkoutFootprint } from "../git/footprints.js"
 import { expandPrevious, resolve, resolveQuickly } from "../git/revisions.js"
 import type { Unlocked } from "../guard.js"
-import { quoted } from "../messages.js"
-import { repoError } from "../RepoError.js"
+import type { Head } from "../journal/entry.js"
+import { quoted, repoError } from "../RepoError.js"
 import { treeOf } from "../reader.js"
-import { BY_NAME, each, inOrderOf, named, refListCache } from "../refLists.js"
-import { endsAt } from "../transaction/ownChanges.js"
+import { asList, BY_NAME, inOrderOf, matchingRefs, refListCache } from "../refLists.js"
+import { headEndsAt } from "../transaction/ownChanges.js"
 import type { Footprint } from "../transaction/plan.js"
 import type { Transact, Transaction } from "../transaction/transaction.js"
-import type { Head } from "../undo/journal/entry.js"
 import { type Branch, type BranchReads, type BranchWrites, editsConflict, remoteBranch } from "./branches.js"
 import { mayGuess, mayTrack, pickNamesake, trackFetched } from "./tracking.js"
 
-const listBranches = (context: Context): BranchReads["listBranches"] => {
+const listBranches = (context: GitContext): BranchReads["listBranches"] => {
   const { client, git } = context
   const last = refListCache<ReadonlyArray<Branch>>(context.fs)
   const local = Effect.zipWith(client.branches, rebasedBranch(context), (branches, rebased) =>
@@ -47,34 +46,34 @@ const listBranches = (context: Context): BranchReads["listBranches"] => {
       current: branch.current || branch.name === rebased,
       upstreamGone: branch.upstream !== null && branch.ahead === null,
     })),
-  ).pipe(explained)
+  ).pipe(mapGitErrors)
 
   const all = refListCache<ReadonlyArray<Branch>>(context.fs)(client, null, local)
 
   return ({ remote, pattern, contains, sort, sortKeys } = {}) =>
     Effect.gen(function* () {
-      const ids = yield* Effect.forEach(each(contains), (rev) => resolve(client, rev))
+      const ids = yield* Effect.forEach(asList(contains), (rev) => resolve(client, rev))
       const kind = remote ? "remotes" : "heads"
-      const sorting = sort === "name" ? BY_NAME : yield* explained(configuredSorting(git, kind, sortKeys))
+      const sorting = sort === "name" ? BY_NAME : yield* mapGitErrors(configuredSorting(git, kind, sortKeys))
       const list = Effect.gen(function* () {
-        const found = named(remote ? (yield* client.remoteBranches).map(remoteBranch) : yield* all, pattern)
+        const found = matchingRefs(remote ? (yield* client.remoteBranches).map(remoteBranch) : yield* all, pattern)
         const branches = sorting.keys.length === 0 ? found : inOrderOf(found, yield* sortedNames(git, kind, sorting))
         if (ids.length === 0) return branches
         const having = yield* branchesWith(git, ids, kind)
         return branches.filter(({ name }) => having.has(name))
       })
-      return yield* last(client, [remote, pattern, ids, sorting], explained(list))
+      return yield* last(client, [remote, pattern, ids, sorting], mapGitErrors(list))
     })
 }
 
 const refOf = (name: string): string => `refs/heads/${name}`
 
 /** The commit of a branch, or null when there is no such branch. */
-export const branchId = (context: Context, name: string) =>
+export const branchId = (context: GitContext, name: string) =>
   Effect.flatMap(branchName(name), () => readRef(context, refOf(name)))
 
 /** The commit of a branch that must exist. */
-export const existingBranch = (context: Context, name: string) =>
+export const existingBranch = (context: GitContext, name: string) =>
   Effect.gen(function* () {
     const id = yield* branchId(context, name)
     if (id !== null) return id
@@ -84,7 +83,7 @@ export const existingBranch = (context: Context, name: string) =>
   })
 
 /** The start point to give git for a new branch. git sets up tracking only from a ref's name, never from an id. */
-export const startOfBranch = (context: Context, name: string, rev: string | undefined, id: string | null) =>
+export const startOfBranch = (context: GitContext, name: string, rev: string | undefined, id: string | null) =>
   Effect.gen(function* () {
     if (rev === undefined) return { useSettings: true }
     const useSettings = (yield* Effect.isSuccess(refName(rev))) && (yield* mayTrack(context, name, rev))
@@ -93,15 +92,20 @@ export const startOfBranch = (context: Context, name: string, rev: string | unde
 
 const hookFailed = (said: string) => Feedback.notice(`The switch was made, but the post-checkout hook failed: ${said}`)
 
-const recursesIntoSubmodules = ({ git }: Context, files: NonNullable<Footprint["files"]>): Answer<boolean> =>
+const recursesIntoSubmodules = ({ git }: GitContext, files: NonNullable<Footprint["files"]>): RepoEffect<boolean> =>
   files.some(({ after }) => after?.mode === SUBMODULE) ? isEnabled(git, "submodule.recurse") : Effect.succeed(false)
 
 /** Runs a git switch. Its exit code is the post-checkout hook's, although that runs after the switch is made. */
-const switchTo = (tx: Transaction, target: Head, command: (writer: Writer) => Answer<void>, more: Footprint = {}) =>
+const switchTo = (
+  tx: Transaction,
+  target: Head,
+  command: (writer: GitWriter) => RepoEffect<void>,
+  more: Footprint = {},
+) =>
   Effect.gen(function* () {
     const { files, spares } = yield* checkoutFootprint(tx, (yield* tx.head).id, target.id)
     const recurses = yield* recursesIntoSubmodules(tx, files)
-    yield* tx.run({ ...more, files, spares, recurses, head: endsAt(target) }, (writer) =>
+    yield* tx.run({ ...more, files, spares, recurses, head: headEndsAt(target) }, (writer) =>
       Effect.catchTag(command(writer), "ProcessExit", (error) =>
         Effect.flatMap(tx.head, ({ ref, id }) =>
           error.exitCode === 1 && ref === target.ref && (ref !== null || id === target.id)
@@ -134,7 +138,7 @@ const checkout = (tx: Transaction, typed: string) =>
   Effect.gen(function* () {
     const reference = yield* expandPrevious(tx, typed)
     yield* Effect.all([requireWorkingTree(tx), revision(reference), requireIdle(tx)])
-    const before = yield* position(tx)
+    const before = yield* currentPosition(tx)
     if (![before.branch, "HEAD", "@"].includes(reference)) {
       const name = reference.replace(/^refs\/heads\//, "")
       const couldBeBranch = yield* Effect.isSuccess(branchName(name))
@@ -147,7 +151,7 @@ const checkout = (tx: Transaction, typed: string) =>
               couldBeBranch && error._tag === "RepoError" ? switchToRemote(tx, name) : Effect.fail(error),
           })
     }
-    return { ...(yield* position(tx)), previousHead: before.head }
+    return { ...(yield* currentPosition(tx)), previousHead: before.head }
   })
 
 const moveCurrentBranch = (tx: Transaction, name: string, from: string, to: string) =>
@@ -159,7 +163,7 @@ const moveCurrentBranch = (tx: Transaction, name: string, from: string, to: stri
       return yield* switchTo(tx, { ref: refOf(name), id: to }, ({ git }) => resetBranch(git, name, to))
     }
     yield* tx.lockIndex.pipe(
-      Effect.zipRight(carry(tx, { head: moved.from, files: moved, staged: moved, refusal: editsConflict })),
+      Effect.zipRight(planCarryingEdits(tx, { head: moved.from, files: moved, staged: moved, refusal: editsConflict })),
       Effect.flatMap((plan) =>
         tx.apply({ ...plan, refs: [{ name: refOf(name), from, to }], reason: `branch: Reset to ${to}` }),
       ),
@@ -170,7 +174,7 @@ const moveCurrentBranch = (tx: Transaction, name: string, from: string, to: stri
   })
 
 /** git alone would refuse a branch that is merged here but not into its upstream. */
-const isMerged = (context: Context, id: string) =>
+const isMerged = (context: GitContext, id: string) =>
   Effect.exists(["HEAD", "@{upstream}"], (rev) =>
     Effect.gen(function* () {
       const into = yield* context.client.resolveCommit(rev)
@@ -181,8 +185,8 @@ const isMerged = (context: Context, id: string) =>
   )
 
 /** Branches, on git. */
-export const gitBranches = (context: Context, transact: Transact): BranchReads & Unlocked<BranchWrites> => ({
-  currentBranch: explained(currentBranch(context)),
+export const gitBranches = (context: GitContext, transact: Transact): BranchReads & Unlocked<BranchWrites> => ({
+  currentBranch: mapGitErrors(currentBranch(context)),
   listBranches: listBranches(context),
   checkout: (reference) => transact((tx) => checkout(tx, reference)),
   // git never rewrites a commit when a file is saved, so new work always starts as a child of what is checked out.
@@ -232,7 +236,7 @@ export const gitBranches = (context: Context, transact: Transact): BranchReads &
         const footprint = {
           newRefs: [oldName, name].map(refOf),
           config: [oldName, name].map((it) => `branch.${it}`),
-          head: isCurrent ? endsAt({ ref: refOf(name), id }) : undefined,
+          head: isCurrent ? headEndsAt({ ref: refOf(name), id }) : undefined,
         }
         yield* tx.run(footprint, ({ client }) => Effect.uninterruptible(client.renameBranch(oldName, name)))
         return { name, id }

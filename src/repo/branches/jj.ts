@@ -3,40 +3,39 @@ import { branchName } from "../../git/refName.js"
 import type { Ref } from "../../jj/Jj.js"
 import { commitId } from "../../jj/quote.js"
 import { positional } from "../../process/guards.js"
-import type { Answer, Moved } from "../common.js"
+import type { Moved, RepoEffect } from "../common.js"
 import { isSquashedInto } from "../compare/squashed.js"
 import { unknownRevision } from "../git/errors.js"
 import { bookmarkIn, localNames, preferOrigin } from "../jj/bookmarks.js"
-import { onWorkingCopy } from "../jj/colocated.js"
-import type { Context, Writer } from "../jj/context.js"
-import { missing } from "../jj/errors.js"
-import { expandPrevious } from "../jj/gitSpellings.js"
+import type { JjContext, JjWriter } from "../jj/context.js"
+import { notFound } from "../jj/errors.js"
+import { expandPrevious } from "../jj/gitRevisions.js"
 import { afterCheckout } from "../jj/hooks.js"
-import { noteLeaving, writePin } from "../jj/pin.js"
-import { locate, moved, type Position } from "../jj/position.js"
+import { locate, type Position, toMoved } from "../jj/position.js"
+import { onWorkingCopy } from "../jj/preconditions.js"
 import { find, isAncestor, resolve } from "../jj/revisions.js"
+import { recordCheckoutFrom, savePosition } from "../jj/savedPosition.js"
 import {
-  carry,
-  isAnchored,
   isBlank,
+  isEditingHistory,
   keepBranch,
   leaveAsCommit,
-  requireFree,
+  rebaseWorkingCopy,
+  refuseOverwritingUntracked,
   requireIdle,
-  requireUnobstructed,
-  requireUnused,
+  requireNotCheckedOut,
+  requireUnusedName,
   switchTo,
 } from "../jj/steps.js"
 import { write } from "../jj/transaction/transaction.js"
-import { quoted } from "../messages.js"
-import { repoError } from "../RepoError.js"
+import { quoted, repoError } from "../RepoError.js"
 import { requireNoConflicts } from "../refusals.js"
 import { type BranchReads, type BranchWrites, editsConflict } from "./branches.js"
 import { listBranches } from "./jj/list.js"
 import { mayGuess, mayTrack, pickNamesake } from "./tracking.js"
 
 /** The remote's bookmark that a new local one of its name starts from. */
-export const remoteNamesake = ({ store }: Context, refs: ReadonlyArray<Ref>, name: string) =>
+export const remoteNamesake = ({ store }: JjContext, refs: ReadonlyArray<Ref>, name: string) =>
   Effect.flatMap(store, (git) =>
     pickNamesake(
       git,
@@ -45,7 +44,7 @@ export const remoteNamesake = ({ store }: Context, refs: ReadonlyArray<Ref>, nam
   )
 
 /** Makes a new bookmark track the remote one that it starts from. jj can track only one of the same name. */
-export const trackStart = (writer: Writer, name: string, rev: string | undefined): Answer<void> =>
+export const trackStart = (writer: JjWriter, name: string, rev: string | undefined): RepoEffect<void> =>
   Effect.gen(function* () {
     if (!rev?.endsWith(`/${name}`) || !(yield* mayTrack(yield* writer.store, name, rev))) return
     const remote = rev.slice(0, -name.length - 1).replace(/^(refs\/)?remotes\//, "")
@@ -54,10 +53,10 @@ export const trackStart = (writer: Writer, name: string, rev: string | undefined
   })
 
 /** A local branch, else any other revision, else the branch of that name on the only remote that has one. */
-const checkout = (writer: Writer, position: Position, reference: string): Answer<Moved> =>
+const checkout = (writer: JjWriter, position: Position, reference: string): RepoEffect<Moved> =>
   Effect.gen(function* () {
     yield* Effect.zipRight(positional("revision", reference), requireIdle(position))
-    if (reference === "HEAD") return moved(position, position)
+    if (reference === "HEAD") return toMoved(position, position)
     const refs = yield* writer.view.bookmarks.list
     const name = reference.trim().replace(/^refs\/heads\//, "")
     const local = bookmarkIn(refs, name)
@@ -67,43 +66,49 @@ const checkout = (writer: Writer, position: Position, reference: string): Answer
     const head = local?.id ?? other?.id ?? remote?.targets[0]
     if (head === undefined) return yield* unknownRevision(reference)
     const branch = other === null ? name : null
-    if (branch !== null) yield* requireFree(writer, branch)
+    if (branch !== null) yield* requireNotCheckedOut(writer, branch)
     if (remote?.remote != null) {
       yield* writer.jj.bookmarks.track(name, remote.remote)
       // Tracking brings back no bookmark that was deleted here.
       yield* writer.jj.bookmarks.set(name, commitId(head))
     }
     yield* switchTo(writer, position, head)
-    yield* writePin(writer, { branch, head })
-    yield* noteLeaving(writer, position.pin)
+    yield* savePosition(writer, { branch, head })
+    yield* recordCheckoutFrom(writer, position.saved)
     yield* afterCheckout(writer, position.head, { branch, head })
-    return moved(position, { branch, head })
+    return toMoved(position, { branch, head })
   })
 
-const moveBranch = (writer: Writer, position: Position, name: string, rev: string) =>
+const moveBranch = (writer: JjWriter, position: Position, name: string, rev: string) =>
   Effect.gen(function* () {
     const found = bookmarkIn(yield* writer.view.bookmarks.list, yield* branchName(name))
-    if (found === null) return yield* missing("branch", name)
+    if (found === null) return yield* notFound("branch", name)
     const { id } = yield* resolve(writer, rev)
     const isHere = position.branch === name
-    if (!isHere) yield* requireFree(writer, name)
+    if (!isHere) yield* requireNotCheckedOut(writer, name)
     else {
       yield* Effect.zipRight(requireIdle(position), requireNoConflicts(position.conflicts))
-      if (isAnchored(position) || position.status.workingCopy.id === id) yield* leaveAsCommit(writer, position, id)
+      if (isEditingHistory(position) || position.status.workingCopy.id === id)
+        yield* leaveAsCommit(writer, position, id)
       else {
-        yield* requireUnobstructed(writer, position, position.head, id)
-        yield* carry(writer, position, commitId(id))
+        yield* refuseOverwritingUntracked(writer, position, position.head, id)
+        yield* rebaseWorkingCopy(writer, position, commitId(id))
         const { conflicts } = yield* locate(writer)
         if (conflicts.length > 0 && !isBlank(position)) return yield* editsConflict(conflicts)
       }
     }
     yield* writer.jj.bookmarks.set(name, commitId(id), { allowBackwards: true })
-    yield* writePin(writer, isHere ? { branch: name, head: id } : position.pin)
+    yield* savePosition(writer, isHere ? { branch: name, head: id } : position.saved)
     return { name, id, previousId: found.id }
   })
 
 /** Whether a branch is in its own upstream, or is merged or squash-merged into the head or the head's upstream. */
-const isMerged = (context: Context, { head, branch, status }: Position, id: string, upstream: ReadonlyArray<string>) =>
+const isMerged = (
+  context: JjContext,
+  { head, branch, status }: Position,
+  id: string,
+  upstream: ReadonlyArray<string>,
+) =>
   Effect.gen(function* () {
     const here = [head ?? [], preferOrigin(status.tracking.filter(({ name }) => name === branch))?.id ?? []].flat()
     if (yield* Effect.exists([...here, ...upstream], (tip) => isAncestor(context, id, tip))) return true
@@ -114,15 +119,15 @@ const isMerged = (context: Context, { head, branch, status }: Position, id: stri
 const isUnborn = (position: Position): boolean => position.head === null && !position.status.bookmarked
 
 /** Branches, on jj. */
-export const jjBranches = (workspace: Context): BranchReads & BranchWrites => {
+export const jjBranches = (workspace: JjContext): BranchReads & BranchWrites => {
   const { view } = workspace
   const switching = (reference: string) =>
     write(workspace, (writer, position) =>
       Effect.flatMap(expandPrevious(writer, reference), (name) => checkout(writer, position, name)),
     )
   // Before the first commit there is nothing to put a bookmark on; that commit makes it.
-  const nameUnborn = (writer: Writer, name: string) =>
-    Effect.as(writePin(writer, { branch: name, head: null }), { name, id: null })
+  const nameUnborn = (writer: JjWriter, name: string) =>
+    Effect.as(savePosition(writer, { branch: name, head: null }), { name, id: null })
   return {
     listBranches: listBranches(workspace),
     currentBranch: onWorkingCopy(workspace)(Effect.map(locate(workspace), ({ branch }) => branch)),
@@ -132,18 +137,18 @@ export const jjBranches = (workspace: Context): BranchReads & BranchWrites => {
     createBranch: (name, { rev, checkout } = {}) =>
       write(workspace, (writer, position) =>
         Effect.gen(function* () {
-          yield* requireUnused("branch", yield* branchName(name), localNames(yield* view.bookmarks.list))
+          yield* requireUnusedName("branch", yield* branchName(name), localNames(yield* view.bookmarks.list))
           if (checkout) yield* requireIdle(position)
           if (checkout && rev === undefined && isUnborn(position)) return yield* nameUnborn(writer, name)
           const { id } = yield* resolve(writer, rev)
-          yield* checkout ? switchTo(writer, position, id) : writePin(writer, position.pin)
+          yield* checkout ? switchTo(writer, position, id) : savePosition(writer, position.saved)
           yield* writer.jj.bookmarks.create(name, commitId(id))
           yield* trackStart(writer, name, rev)
           const now = { branch: name, head: id }
           if (checkout)
             yield* Effect.all([
-              writePin(writer, now),
-              noteLeaving(writer, position.pin),
+              savePosition(writer, now),
+              recordCheckoutFrom(writer, position.saved),
               afterCheckout(writer, position.head, now),
             ])
           return { name, id }
@@ -154,11 +159,11 @@ export const jjBranches = (workspace: Context): BranchReads & BranchWrites => {
       write(workspace, (writer, position) =>
         Effect.gen(function* () {
           const found = bookmarkIn(yield* view.bookmarks.list, yield* branchName(name))
-          if (found === null) return yield* missing("branch", name)
+          if (found === null) return yield* notFound("branch", name)
           if (position.branch === name) {
             return yield* repoError("InUse", `The branch ${quoted(name)} is checked out; switch to another first.`)
           }
-          yield* requireFree(writer, name)
+          yield* requireNotCheckedOut(writer, name)
           if (!force && !(yield* isMerged(writer, position, found.id, found.upstream?.targets ?? []))) {
             return yield* repoError(
               "NotMerged",
@@ -180,17 +185,17 @@ export const jjBranches = (workspace: Context): BranchReads & BranchWrites => {
           const refs = yield* view.bookmarks.list
           const found = bookmarkIn(refs, yield* branchName(oldName))
           if (found === null && !(position.branch === oldName && isUnborn(position))) {
-            return yield* missing("branch", oldName)
+            return yield* notFound("branch", oldName)
           }
           const others = localNames(refs).filter((name) => name !== oldName)
-          yield* requireUnused("branch", yield* branchName(newName), others)
+          yield* requireUnusedName("branch", yield* branchName(newName), others)
           if (found === null) return yield* nameUnborn(writer, newName)
           if (oldName === newName) return { name: newName, id: found.id }
-          yield* requireFree(writer, oldName)
+          yield* requireNotCheckedOut(writer, oldName)
           yield* writer.jj.bookmarks.rename(oldName, newName)
           if (found.upstream !== undefined) yield* writer.jj.bookmarks.forget(oldName)
           const branch = position.branch === oldName ? newName : position.branch
-          yield* keepBranch(writer, { ...position, pin: { ...position.pin, branch } })
+          yield* keepBranch(writer, { ...position, saved: { ...position.saved, branch } })
           return { name: newName, id: found.id }
         }),
       ),

@@ -3,14 +3,14 @@ import * as Effect from "effect/Effect"
 import { isEnabled, type Settings, switchOf } from "../../git/config.js"
 import { setRef, shortName } from "../../git/refs.js"
 import { addFetchedBranches } from "../../git/remotes.js"
-import type { Answer } from "../common.js"
-import type { Context, Writer } from "../git/context.js"
+import type { RepoEffect } from "../common.js"
+import type { GitContext, GitWriter } from "../git/context.js"
 
 /** Of the remote branches with one name, the only one, or the one that `checkout.defaultRemote` picks. */
 export const pickNamesake = <A extends { readonly remote: string | null }>(
-  { client }: Context,
+  { client }: GitContext,
   namesakes: ReadonlyArray<A>,
-): Answer<A | undefined> =>
+): RepoEffect<A | undefined> =>
   namesakes.length < 2
     ? Effect.succeed(namesakes[0])
     : Effect.map(client.getConfig("checkout.defaultRemote"), (preferred) =>
@@ -18,13 +18,13 @@ export const pickNamesake = <A extends { readonly remote: string | null }>(
       )
 
 /** Whether a checkout may create a local branch from a remote one. */
-export const mayGuess = ({ git }: Context): Answer<boolean> => isEnabled(git, "checkout.guess", true)
+export const mayGuess = ({ git }: GitContext): RepoEffect<boolean> => isEnabled(git, "checkout.guess", true)
 
 /**
  * Whether a new branch may track its start point. Unless `branch.autoSetupMerge` is set, their names must match: a
  * topic that tracked `origin/main` would go on pulling that after its first push.
  */
-export const mayTrack = ({ client }: Context, name: string, rev: string): Answer<boolean> =>
+export const mayTrack = ({ client }: GitContext, name: string, rev: string): RepoEffect<boolean> =>
   Effect.map(client.listConfig, (settings) => switchOf(settings, "branch.autosetupmerge") ?? rev.endsWith(`/${name}`))
 
 /** Whether a remote's fetch refspecs miss a branch, as in a single-branch clone. git then refuses it as an upstream. */
@@ -39,10 +39,10 @@ const isNotFetched = (settings: Settings, remote: string, branch: string): boole
 }
 
 // As a pattern, because a plain name would fail each `git fetch` once that branch is gone.
-const addRefspec = ({ git }: Writer, remote: string, branch: string) => addFetchedBranches(git, remote, `${branch}*`)
+const addRefspec = ({ git }: GitWriter, remote: string, branch: string) => addFetchedBranches(git, remote, `${branch}*`)
 
 /** Lets a branch that was fetched from a remote be checked out by its name. */
-export const trackFetched = (writer: Writer, branch: string) =>
+export const trackFetched = (writer: GitWriter, branch: string) =>
   Effect.gen(function* () {
     const { client } = writer
     const settings = yield* client.listConfig
@@ -55,7 +55,7 @@ export const trackFetched = (writer: Writer, branch: string) =>
 
 /** Lets a branch that was just pushed be an upstream. */
 export const trackPushed = (
-  writer: Writer,
+  writer: GitWriter,
   settings: Settings,
   remote: string,
   { target, id }: { readonly target: string; readonly id: string },

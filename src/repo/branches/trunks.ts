@@ -1,9 +1,9 @@
 // Trunks are the long-lived branches that others build on. Their pushed commits are never rewritten.
 import * as Effect from "effect/Effect"
 import { TRUNK_NAMES } from "../../git/refs.js"
-import type { Answer, Ref } from "../common.js"
+import type { Ref, RepoEffect } from "../common.js"
 import { shortId } from "../compare/commits.js"
-import type { Context } from "../git/context.js"
+import type { GitContext } from "../git/context.js"
 import { type RepoError, repoError } from "../RepoError.js"
 
 export const alreadyPublished = (id: string, how: string): RepoError =>
@@ -19,10 +19,10 @@ export const isTrunk = (name: string, defaultBranch: string | null): boolean =>
  * catches up with it.
  */
 export const requireUnpushed = (
-  { client }: Context,
+  { client }: GitContext,
   remotes: ReadonlyArray<Ref>,
   { head, onto }: { readonly head: string; readonly onto: string },
-): Answer<void> =>
+): RepoEffect<void> =>
   Effect.gen(function* () {
     if (remotes.some(({ id }) => id === onto)) return
     for (const { name, id } of remotes) {

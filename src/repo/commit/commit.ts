@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { checkAuthorship } from "../../git/authorship.js"
 import type { CommitDetails } from "../../git/commit.js"
-import { type Answer, MaybeText, Text, Texts } from "../common.js"
+import { MaybeText, type RepoEffect, Text, Texts } from "../common.js"
 import type { Guard, Unlocked } from "../guard.js"
 import { type ChangeOptions, checkSelection } from "../hunks/hunks.js"
 import { repoError } from "../RepoError.js"
@@ -19,7 +19,7 @@ export interface CommitOptions extends ChangeOptions, CommitDetails {
 /** Making commits. */
 export interface CommitWrites {
   /** Commits exactly these paths, new and deleted ones too, and these hunks. Other staged work stays staged. */
-  readonly commit: (options: CommitOptions) => Answer<Committed>
+  readonly commit: (options: CommitOptions) => RepoEffect<Committed>
 }
 
 /** A backend's methods, behind their guards. */

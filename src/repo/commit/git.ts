@@ -12,12 +12,12 @@ import type { Edits } from "../../git/treeObjects.js"
 import { literals, messageText } from "../../git/write.js"
 import { isNothingToCommit, type ProcessError } from "../../process/ProcessError.js"
 import { restage } from "../git/carry.js"
-import { requireWorkingTree, type Writer } from "../git/context.js"
-import { hookRefusal } from "../git/hooks.js"
+import { type GitWriter, requireWorkingTree } from "../git/context.js"
 import type { Unlocked } from "../guard.js"
 import { isEmpty } from "../hunks/hunks.js"
 import { repoError } from "../RepoError.js"
 import { changedBetween, treeOf } from "../reader.js"
+import { hookRefusal } from "../refusals.js"
 import type { OwnHead } from "../transaction/plan.js"
 import type { Transact, Transaction } from "../transaction/transaction.js"
 import type { CommitOptions, CommitWrites } from "./commit.js"
@@ -27,7 +27,7 @@ import { nothingIn, stageSelection } from "./git/select.js"
  * Another git command can move HEAD without the index lock, just before ours reads it. Our commit then reverts that
  * one's changes, so it is rolled back. Commits that a hook added on top lose nothing.
  */
-const requireNothingLost = (tx: Transaction, { git }: Writer, head: string | null) =>
+const requireNothingLost = (tx: Transaction, { git }: GitWriter, head: string | null) =>
   Effect.gen(function* () {
     const { id } = yield* tx.head
     const [parent] = id === null || id === head ? [] : (yield* readCommit(tx.store, id)).parents

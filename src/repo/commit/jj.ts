@@ -3,14 +3,13 @@ import { literals, messageText } from "../../git/write.js"
 import { setAuthor } from "../../jj/history.js"
 import * as Feedback from "../../process/Feedback.js"
 import { isEmpty } from "../hunks/hunks.js"
-import type { Context, Writer } from "../jj/context.js"
-import { afterCommit, COMMIT_HOOKS, checkCommit, holdTo } from "../jj/hooks.js"
-import { type Position, touched } from "../jj/position.js"
-import { advance, isAnchored, requireIdentity, requireIdle } from "../jj/steps.js"
+import type { JjContext, JjWriter } from "../jj/context.js"
+import { afterCommit, COMMIT_HOOKS, runCommitHooks, setCommitTree } from "../jj/hooks.js"
+import { type Position, touchedPaths } from "../jj/position.js"
+import { advanceBranch, isEditingHistory, requireIdentity, requireIdle } from "../jj/steps.js"
 import { write } from "../jj/transaction/transaction.js"
 import { readerOf } from "../jj/trees.js"
-import { quoted } from "../messages.js"
-import { repoError } from "../RepoError.js"
+import { quoted, repoError } from "../RepoError.js"
 import { treeOf } from "../reader.js"
 import type { CommitOptions, CommitWrites } from "./commit.js"
 import { commitSelection, selectChanges, treeWith, untrackInWorkingCopy } from "./jj/select.js"
@@ -24,10 +23,10 @@ const signedOff = (message: string, { status: { user } }: Position): string => {
 }
 
 /** Commits the `paths`, which hold all of the working copy's changes or only some. */
-const record = ({ jj }: Writer, position: Position, message: string, paths: ReadonlyArray<string>, all: boolean) => {
+const record = ({ jj }: JjWriter, position: Position, message: string, paths: ReadonlyArray<string>, all: boolean) => {
   const described = position.status.workingCopy.description.trim()
   // `jj commit` would leave the rest without its description, and take it out of its bookmarks and children.
-  if (!all && (described !== "" || isAnchored(position))) return jj.split({ message, paths })
+  if (!all && (described !== "" || isEditingHistory(position))) return jj.split({ message, paths })
   return Effect.zipRight(
     jj.commit({ message, paths }),
     message.includes(described)
@@ -36,7 +35,7 @@ const record = ({ jj }: Writer, position: Position, message: string, paths: Read
   )
 }
 
-const commit = (writer: Writer, start: Position, options: CommitOptions) =>
+const commit = (writer: JjWriter, start: Position, options: CommitOptions) =>
   Effect.gen(function* () {
     const { jj, view } = writer
     const { untrack = [], author } = options
@@ -46,7 +45,7 @@ const commit = (writer: Writer, start: Position, options: CommitOptions) =>
     const reader = yield* readerOf(writer)
     yield* requireInCommit(reader, start.head, untrack)
     const { position, files, ...selection } = yield* selectChanges(writer, start, reader, options)
-    const { tree, message } = yield* checkCommit(
+    const { tree, message } = yield* runCommitHooks(
       writer,
       reader,
       position,
@@ -62,18 +61,24 @@ const commit = (writer: Writer, start: Position, options: CommitOptions) =>
     }
     const isWhole = selection.tree === null && untrack.length === 0
     if (isWhole)
-      yield* record(writer, start, message, selection.paths, files.length === touched(position.status.changes).length)
+      yield* record(
+        writer,
+        start,
+        message,
+        selection.paths,
+        files.length === touchedPaths(position.status.changes).length,
+      )
     else yield* Effect.zipRight(commitSelection(writer, reader, selection), jj.describe(message, { revision: "@-" }))
-    yield* holdTo(writer, reader, "@-", tree)
+    yield* setCommitTree(writer, reader, "@-", tree)
     yield* Effect.zipRight(untrackInWorkingCopy(writer, untrack), setAuthor(jj, "@-", options))
     const paths =
-      isWhole && tree === null ? files : touched(yield* view.files.changes({ from: "@--", to: "@-" })).toSorted()
-    const { id, changeId } = yield* advance(writer, start)
+      isWhole && tree === null ? files : touchedPaths(yield* view.files.changes({ from: "@--", to: "@-" })).toSorted()
+    const { id, changeId } = yield* advanceBranch(writer, start)
     yield* afterCommit(writer, { head: id, branch: start.branch })
     return { id, changeId, branch: start.branch, paths }
   })
 
 /** Commits, on jj. */
-export const jjCommit = (context: Context): CommitWrites => ({
+export const jjCommit = (context: JjContext): CommitWrites => ({
   commit: (options) => write(context, (writer, position) => commit(writer, position, options)),
 })

@@ -4,10 +4,9 @@ import type { StoredCommit } from "../../git/commitObjects.js"
 import { toRaw } from "../../git/rawPaths.js"
 import { entryAt } from "../../git/treeObjects.js"
 import * as Feedback from "../../process/Feedback.js"
-import type { Answer } from "../common.js"
+import type { RepoEffect } from "../common.js"
 import { shortId } from "../compare/commits.js"
-import { listed } from "../messages.js"
-import { repoError } from "../RepoError.js"
+import { listed, repoError } from "../RepoError.js"
 import { type Reader, treeOf } from "../reader.js"
 
 interface Changed {
@@ -40,7 +39,7 @@ export const requireInCommit = (
   reader: Pick<Reader, "store">,
   id: string | null,
   paths: ReadonlyArray<string>,
-): Answer<void> =>
+): RepoEffect<void> =>
   Effect.gen(function* () {
     const present = new Set(yield* pathsInTree(reader, yield* treeOf(reader, id), paths))
     const missing = paths.filter((path) => !present.has(path))
@@ -57,7 +56,7 @@ export const noticeStillInParent = (
   reader: Reader,
   { parents }: StoredCommit,
   paths: ReadonlyArray<string>,
-): Answer<void> =>
+): RepoEffect<void> =>
   Effect.gen(function* () {
     const present = paths.length === 0 ? [] : yield* pathsInTree(reader, yield* treeOf(reader, parents[0]), paths)
     if (present.length === 0) return

@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import type { Plumbing } from "../../git/command.js"
 import { commitsOnlyIn, type Summary } from "../../git/compare.js"
-import { quoted } from "../messages.js"
+import { quoted } from "../RepoError.js"
 
 /** The ancestry of a list of commits. Whatever lies outside the list is left out of each result. */
 export interface Graph {

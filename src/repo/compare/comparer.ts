@@ -5,8 +5,8 @@ import { decoded, readCommit } from "../../git/commitObjects.js"
 import type { Summary } from "../../git/compare.js"
 import { objectStore } from "../../git/objectStore.js"
 import { differences } from "../../git/treeObjects.js"
-import type { Answer } from "../common.js"
-import type { Context } from "../git/context.js"
+import type { RepoEffect } from "../common.js"
+import type { GitContext } from "../git/context.js"
 import { type Delta, merger } from "../git/merge.js"
 import { changedBetween, treeOf } from "../reader.js"
 
@@ -33,35 +33,35 @@ export const rangeOf = ({ id, parents }: Summary): Range => ({ from: parents[0] 
  */
 export const orIfUntrusted =
   <B>(fallback: B) =>
-  <A>(merge: Answer<A>): Answer<A | B> =>
+  <A>(merge: RepoEffect<A>): RepoEffect<A | B> =>
     Effect.catchTag(merge, "Untrusted", () => Effect.succeed(fallback))
 
 /** A repository with the comparisons of one operation, which share their objects and merges. Paths are raw. */
 export type Comparer = ReturnType<typeof makeComparer>
 
-export const makeComparer = (context: Context) => {
+export const makeComparer = (context: GitContext) => {
   const store = objectStore(context)
   const objects = { ...context, store }
   const { merge } = merger(objects)
 
-  const deltaOf = ({ parents, tree }: Summary): Answer<Delta> =>
+  const deltaOf = ({ parents, tree }: Summary): RepoEffect<Delta> =>
     Effect.map(treeOf(objects, parents[0]), (from) => ({ from, to: tree }))
 
-  const treesOf = ({ from, to }: Range): Answer<Delta> =>
+  const treesOf = ({ from, to }: Range): RepoEffect<Delta> =>
     Effect.all({ from: treeOf(objects, from), to: treeOf(objects, to) })
 
-  const mergesTo = (tree: string, delta: Delta, expected: string): Answer<boolean> =>
+  const mergesTo = (tree: string, delta: Delta, expected: string): RepoEffect<boolean> =>
     Effect.map(merge(tree, delta), (merged) => merged.clean && merged.tree === expected)
 
   /** Whether a commit has a change already, whatever history led to it. */
-  const contains = (id: string, delta: Delta): Answer<boolean> =>
+  const contains = (id: string, delta: Delta): RepoEffect<boolean> =>
     Effect.flatMap(treeOf(objects, id), (tree) => mergesTo(tree, delta, tree))
 
   /** The same for the diff of two commits. False where the merge is refused. */
-  const containsRange = (id: string, range: Range): Answer<boolean> =>
+  const containsRange = (id: string, range: Range): RepoEffect<boolean> =>
     Effect.flatMap(treesOf(range), (delta) => contains(id, delta)).pipe(orIfUntrusted(false))
 
-  const paths = ({ from, to }: Range): Answer<ReadonlyArray<string>> =>
+  const paths = ({ from, to }: Range): RepoEffect<ReadonlyArray<string>> =>
     Effect.map(changedBetween(objects, from, to), (all) => all.map(({ path }) => path))
 
   return {
@@ -86,11 +86,11 @@ export const makeComparer = (context: Context) => {
       }).pipe(orIfUntrusted(null)),
 
     /** Whether two commits change a file in common. */
-    shareFile: (a: Summary, b: Summary): Answer<boolean> =>
+    shareFile: (a: Summary, b: Summary): RepoEffect<boolean> =>
       Effect.zipWith(paths(rangeOf(a)), paths(rangeOf(b)), (left, right) => Arr.intersection(left, right).length > 0),
 
     /** Whether picking a commit onto another's parent gives exactly that other's tree. */
-    isSamePatch: (commit: Summary, other: Summary): Answer<boolean> =>
+    isSamePatch: (commit: Summary, other: Summary): RepoEffect<boolean> =>
       Effect.gen(function* () {
         if (commit.isMerge || other.isMerge) return false
         const [own, theirs] = [yield* deltaOf(commit), yield* deltaOf(other)]
@@ -98,13 +98,13 @@ export const makeComparer = (context: Context) => {
       }),
 
     /** The interdiff of two versions of a commit. Null if the earlier one conflicts on the later one's parent. */
-    interdiff: (earlier: Summary, later: Summary): Answer<Delta | null> =>
+    interdiff: (earlier: Summary, later: Summary): RepoEffect<Delta | null> =>
       Effect.gen(function* () {
         const merged = yield* merge((yield* deltaOf(later)).from, yield* deltaOf(earlier))
         return merged.clean ? { from: merged.tree, to: later.tree } : null
       }),
 
-    readFull: (commits: ReadonlyArray<Summary>): Answer<ReadonlyArray<FullCommit>> =>
+    readFull: (commits: ReadonlyArray<Summary>): RepoEffect<ReadonlyArray<FullCommit>> =>
       Effect.zipRight(
         store.preload(commits.map(({ id }) => id)),
         Effect.forEach(commits, (summary) =>

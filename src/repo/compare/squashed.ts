@@ -5,14 +5,14 @@ import { objectStore } from "../../git/objectStore.js"
 import { mergeCommits } from "../../git/plumbing/merge.js"
 import { fromRaw } from "../../git/rawPaths.js"
 import { changedEntries } from "../../git/treeChanges.js"
-import type { Answer } from "../common.js"
-import type { Context, Objects } from "../git/context.js"
-import { bringsTakenBack, mergedTooEarly } from "../git/takenBack.js"
+import type { RepoEffect } from "../common.js"
+import type { GitContext, ObjectContext } from "../git/context.js"
+import { containsRevertedChange, mergedBeforeRevert } from "../git/reverted.js"
 import { treeOf } from "../reader.js"
 
 const MAX_TRIED = 20
 
-const addsNothing = (objects: Objects, id: string, into: string): Answer<boolean> =>
+const addsNothing = (objects: ObjectContext, id: string, into: string): RepoEffect<boolean> =>
   Effect.zipWith(
     mergeCommits(objects, [into, id]),
     treeOf(objects, into),
@@ -20,18 +20,18 @@ const addsNothing = (objects: Objects, id: string, into: string): Answer<boolean
   )
 
 /** Whether merging `id` into `into` would change nothing, and `into` has nothing that `id` added and then reverted. */
-export const isContainedIn = (context: Context, id: string, into: string): Answer<boolean> =>
+export const isContainedIn = (context: GitContext, id: string, into: string): RepoEffect<boolean> =>
   Effect.gen(function* () {
     const objects = { ...context, store: objectStore(context) }
     const [from, to] = [yield* treeOf(objects, id), yield* treeOf(objects, into)]
     if (from === to) return true
     if (!(yield* addsNothing(objects, id, into))) return false
     const commits = yield* commitsOnlyIn(context.git, [id], [into])
-    return !(yield* bringsTakenBack(objects, { commits, tip: id }, { from, to }))
+    return !(yield* containsRevertedChange(objects, { commits, tip: id }, { from, to }))
   })
 
 /** Whether a branch was squash-merged or rebase-merged into `into`, even if its lines have changed there since. */
-export const isSquashedInto = (context: Context, tip: string, into: string): Answer<boolean> =>
+export const isSquashedInto = (context: GitContext, tip: string, into: string): RepoEffect<boolean> =>
   Effect.gen(function* () {
     const { client, git } = context
     const base = yield* client.mergeBase(tip, into)
@@ -43,7 +43,7 @@ export const isSquashedInto = (context: Context, tip: string, into: string): Ans
     const branch = { commits: yield* commitsOnlyIn(git, [tip], [into]), base, tip }
     return yield* Effect.exists(new Set([...candidates.slice(0, MAX_TRIED), into]), (landing) =>
       Effect.flatMap(addsNothing(objects, tip, landing), (hasAll) =>
-        hasAll ? Effect.negate(mergedTooEarly(objects, branch, { landing, into })) : Effect.succeed(false),
+        hasAll ? Effect.negate(mergedBeforeRevert(objects, branch, { landing, into })) : Effect.succeed(false),
       ),
     )
   })

@@ -2,7 +2,7 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { hasCopy, type Summary } from "../../git/compare.js"
-import type { Answer } from "../common.js"
+import type { RepoEffect } from "../common.js"
 import { type Comparer, type FullCommit, rangeOf } from "./comparer.js"
 
 /** Whether two commits have the same author, date and message, but for the line that `git cherry-pick -x` adds. */
@@ -14,8 +14,8 @@ export const hasSameMetadata = (commit: FullCommit, copy: FullCommit): boolean =
 export const pairCommits = <A extends Summary>(
   commits: ReadonlyArray<A>,
   candidates: ReadonlyArray<A>,
-  fits: (commit: A, candidate: A) => Answer<boolean>,
-): Answer<ReadonlyMap<string, string>> =>
+  fits: (commit: A, candidate: A) => RepoEffect<boolean>,
+): RepoEffect<ReadonlyMap<string, string>> =>
   Effect.gen(function* () {
     const [pairs, free] = [new Map<string, string>(), new Set(candidates)]
     for (const commit of commits) {
@@ -58,17 +58,17 @@ export const versionsOf = (
   comparer: Comparer,
   commits: ReadonlyArray<Summary>,
   candidates: ReadonlyArray<Summary>,
-): Answer<ReadonlyMap<string, string>> =>
+): RepoEffect<ReadonlyMap<string, string>> =>
   Effect.gen(function* () {
     const dates = new Set(commits.map(({ authored }) => authored))
     const dated = candidates.filter(({ authored }) => dates.has(authored))
     const alike = Arr.groupBy([...commits, ...dated], ({ signature }) => signature)
     const { shareFile } = comparer
-    const containsChange: PairTest<Answer<boolean>> = (commit, version) =>
+    const containsChange: PairTest<RepoEffect<boolean>> = (commit, version) =>
       comparer.containsRange(version.id, rangeOf(commit))
 
     const pairs = new Map<string, string>()
-    const pair = (looksLike: PairTest<boolean>, ...tests: ReadonlyArray<PairTest<Answer<boolean>>>) =>
+    const pair = (looksLike: PairTest<boolean>, ...tests: ReadonlyArray<PairTest<RepoEffect<boolean>>>) =>
       Effect.gen(function* () {
         const taken = new Set(pairs.values())
         const found = yield* pairCommits(

@@ -1,8 +1,7 @@
 import * as Schema from "effect/Schema"
-import { type Answer, MaybeText, Text, Texts } from "../common.js"
+import { MaybeText, type RepoEffect, Text, Texts } from "../common.js"
 import { type Guard, noPaths, type Unchecked, type Unlocked } from "../guard.js"
-import { quoted } from "../messages.js"
-import { type RepoError, repoError } from "../RepoError.js"
+import { quoted, type RepoError, repoError } from "../RepoError.js"
 
 /** A conflicted path. */
 export const ConflictedPath = Schema.Struct({
@@ -43,14 +42,14 @@ export type Resolution = "ours" | "theirs" | "base" | "file" | { readonly side: 
 
 /** Questions about conflicts. */
 export interface ConflictReads {
-  readonly conflicts: Answer<ReadonlyArray<ConflictedPath>>
-  readonly conflictRegions: (path: string) => Answer<ConflictedFile>
+  readonly conflicts: RepoEffect<ReadonlyArray<ConflictedPath>>
+  readonly conflictRegions: (path: string) => RepoEffect<ConflictedFile>
 }
 
 /** Resolving conflicts. */
 export interface ConflictWrites {
   /** `{ side }` counts from 0, which is ours. */
-  readonly resolveConflict: (path: string, resolution: Resolution) => Answer<Resolved>
+  readonly resolveConflict: (path: string, resolution: Resolution) => RepoEffect<Resolved>
 }
 
 /** A backend's methods, behind their guards. */

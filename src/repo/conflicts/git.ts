@@ -8,16 +8,14 @@ import { readBlob } from "../../git/objects.js"
 import { isGarbled, toRaw } from "../../git/rawPaths.js"
 import type { Entry } from "../../git/treeObjects.js"
 import { retryLockContention } from "../../process/retry.js"
-import { attempt, folderAt } from "../folder.js"
-import { type Context, requireWorkingTree } from "../git/context.js"
-import { explained } from "../git/errors.js"
+import { folderAt, tryDisk } from "../folder.js"
+import { type GitContext, requireWorkingTree } from "../git/context.js"
+import { mapGitErrors } from "../git/errors.js"
 import type { Unlocked } from "../guard.js"
-import { quoted } from "../messages.js"
 import { overlapping } from "../paths.js"
-import { repoError } from "../RepoError.js"
+import { quoted, repoError } from "../RepoError.js"
 import type { Transact, Transaction } from "../transaction/transaction.js"
-import type { Resolution } from "./conflicts.js"
-import { type ConflictReads, type ConflictWrites, kindOf, notConflicted } from "./conflicts.js"
+import { type ConflictReads, type ConflictWrites, kindOf, notConflicted, type Resolution } from "./conflicts.js"
 import { basesOf, remerge, resolveTo, resolveToBase, type Side, unnest } from "./git/remerge.js"
 import {
   isStagedClean,
@@ -31,7 +29,7 @@ import {
 } from "./git/stages.js"
 
 /** A conflicted file as it is on disk. One that was staged with its markers still counts as conflicted. */
-const readConflict = (context: Context, path: string) =>
+const readConflict = (context: GitContext, path: string) =>
   Effect.gen(function* () {
     const [file] = yield* listStages(context, path)
     if (file === undefined || (yield* isStagedClean(context, file))) {
@@ -47,7 +45,7 @@ const readConflict = (context: Context, path: string) =>
     return { file, content, marked: marked && Conflict.regions(marked.parts).length > 0 ? marked : null }
   })
 
-const conflictRegions = (context: Context, path: string) =>
+const conflictRegions = (context: GitContext, path: string) =>
   Effect.gen(function* () {
     const { file, marked } = yield* readConflict(context, path)
     const regions = Conflict.regions(marked?.parts ?? [])
@@ -108,13 +106,13 @@ const writeBytes = (tx: Transaction, { path, encoded }: Stages, resolved: Uint8A
       const id = tx.store.add("blob", toBuffer(resolved))
       return Effect.zipRight(tx.store.flush, readBlob(tx.git, id, path))
     })
-    const mode = yield* attempt(() => (folderAt(tx.fs, tx.client.root).stat(raw)?.mode ?? 0o644) & 0o777)
+    const mode = yield* tryDisk(() => (folderAt(tx.fs, tx.client.root).stat(raw)?.mode ?? 0o644) & 0o777)
     const content = { kind: "file", mode, bytes: encoded ? yield* encode : resolved } as const
     yield* tx.apply({ files: new Map([[raw, content]]), discards: new Set([raw]) })
   })
 
 /** With several merge bases git merges those first, and where they conflict there is no base to go back to. */
-const requireOneBase = (context: Context, file: Stages) =>
+const requireOneBase = (context: GitContext, file: Stages) =>
   Effect.flatMap(readVersions(context, file), ({ base }) =>
     unnest(base, "ours", file.markerSize) === base
       ? Effect.void
@@ -159,11 +157,12 @@ const applyResolution = (context: Transaction, path: string, resolution: Resolut
   })
 
 /** Conflicts, on git. */
-export const gitConflicts = (context: Context, transact: Transact): ConflictReads & Unlocked<ConflictWrites> => {
-  const conflicts = explained(Effect.zipRight(requireWorkingTree(context), context.client.unmerged))
+export const gitConflicts = (context: GitContext, transact: Transact): ConflictReads & Unlocked<ConflictWrites> => {
+  const conflicts = mapGitErrors(Effect.zipRight(requireWorkingTree(context), context.client.unmerged))
   return {
     conflicts,
-    conflictRegions: (path) => explained(Effect.zipRight(requireWorkingTree(context), conflictRegions(context, path))),
+    conflictRegions: (path) =>
+      mapGitErrors(Effect.zipRight(requireWorkingTree(context), conflictRegions(context, path))),
     resolveConflict: (path, resolution) =>
       transact((tx) =>
         requireWorkingTree(tx).pipe(

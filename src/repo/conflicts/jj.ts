@@ -7,22 +7,29 @@ import { SUBMODULE } from "../../git/modes.js"
 import { toRaw } from "../../git/rawPaths.js"
 import { type Entry, editTree, sameEntry } from "../../git/treeObjects.js"
 import { isWindows } from "../../process/platform.js"
-import type { Answer } from "../common.js"
-import { onDisk } from "../git/context.js"
+import type { RepoEffect } from "../common.js"
+import { mapDiskErrors } from "../folder.js"
 import { conversions, requireStoredAsIs, turnsToLf } from "../jj/attributes.js"
-import { onWorkingCopy } from "../jj/colocated.js"
-import type { Context, Writer } from "../jj/context.js"
-import { locate, type Position, touched } from "../jj/position.js"
+import type { JjContext, JjWriter } from "../jj/context.js"
+import { locate, type Position, touchedPaths } from "../jj/position.js"
+import { onWorkingCopy } from "../jj/preconditions.js"
 import { orRoot } from "../jj/revisions.js"
 import { restoreFiles } from "../jj/steps.js"
 import { write } from "../jj/transaction/transaction.js"
 import { importTree, readerOf } from "../jj/trees.js"
 import { contentAt } from "../jj/workspace.js"
-import { quoted } from "../messages.js"
 import { byPath } from "../paths.js"
-import { repoError } from "../RepoError.js"
-import type { ConflictedFile, ConflictedPath, Resolution, Resolved } from "./conflicts.js"
-import { type ConflictReads, type ConflictWrites, kindOf, notConflicted } from "./conflicts.js"
+import { quoted, repoError } from "../RepoError.js"
+import {
+  type ConflictedFile,
+  type ConflictedPath,
+  type ConflictReads,
+  type ConflictWrites,
+  kindOf,
+  notConflicted,
+  type Resolution,
+  type Resolved,
+} from "./conflicts.js"
 import { leftoverMarkers, requireNoLeftovers, requireUnmarked } from "./jj/markers.js"
 
 /** A path's version in one side or base of a conflict, or null where it has none. */
@@ -38,8 +45,8 @@ const PICK_A_SIDE = "pick a side, and commit the file afterwards"
 const DIRECTORY = "040000"
 
 /** The commit that has a path's conflict: the one that the operation stopped at, even once the file is edited. */
-const conflictedCommit = ({ status: { parent, workingCopy }, pin }: Position, path: string): string =>
-  pin.stopped !== undefined && parent?.conflicts.includes(path) ? parent.id : workingCopy.id
+const conflictedCommit = ({ status: { parent, workingCopy }, saved }: Position, path: string): string =>
+  saved.stopped !== undefined && parent?.conflicts.includes(path) ? parent.id : workingCopy.id
 
 /** Cancels each side against an equal base, in the order that jj does, so that the sides match the markers. */
 const simplify = (terms: Terms): Terms => {
@@ -57,7 +64,7 @@ const simplify = (terms: Terms): Terms => {
 }
 
 /** jj does not say which side deleted a file, but it stores each side and base as a directory of the git commit. */
-const termsOf = (context: Context, commit: string, paths: ReadonlyArray<string>) =>
+const termsOf = (context: JjContext, commit: string, paths: ReadonlyArray<string>) =>
   Effect.gen(function* () {
     const { client: git } = yield* context.store
     let count = 1
@@ -80,7 +87,7 @@ const termsOf = (context: Context, commit: string, paths: ReadonlyArray<string>)
 const kindOfTerms = ({ sides: [ours, ...others], bases }: Terms): ConflictedPath["kind"] =>
   kindOf({ base: bases.some(Boolean), ours, theirs: ours ? others.every(Boolean) : others.some(Boolean) })
 
-export const conflictsAt = (context: Context, position: Position): Answer<ReadonlyArray<ConflictedPath>> =>
+export const conflictsAt = (context: JjContext, position: Position): RepoEffect<ReadonlyArray<ConflictedPath>> =>
   Effect.gen(function* () {
     const kinds = new Map<string, ConflictedPath["kind"]>()
     for (const commit of new Set(position.conflicts.map((path) => conflictedCommit(position, path)))) {
@@ -92,7 +99,7 @@ export const conflictsAt = (context: Context, position: Position): Answer<Readon
   })
 
 /** A conflicted path: its versions, the file as jj wrote it, and the file as it is now. */
-const readConflict = (context: Context, position: Position, path: string) =>
+const readConflict = (context: JjContext, position: Position, path: string) =>
   Effect.gen(function* () {
     if (!position.conflicts.includes(path)) {
       return yield* notConflicted(path)
@@ -125,7 +132,7 @@ const readConflict = (context: Context, position: Position, path: string) =>
 
 const toText = ({ content }: Conflict.Section): string => toBuffer(content).toString()
 
-const conflictRegions = (context: Context, path: string): Answer<ConflictedFile> =>
+const conflictRegions = (context: JjContext, path: string): RepoEffect<ConflictedFile> =>
   Effect.gen(function* () {
     const { terms, byLines, written, current } = yield* readConflict(context, yield* locate(context), path)
     const regions = byLines ? Conflict.regions(current) : []
@@ -144,7 +151,7 @@ const conflictRegions = (context: Context, path: string): Answer<ConflictedFile>
   })
 
 /** Has jj write the file, from a commit. Writing it directly would make the change a snapshot, which an undo keeps. */
-const writeVersion = (writer: Writer, path: string, version: Version, bytes?: Uint8Array) =>
+const writeVersion = (writer: JjWriter, path: string, version: Version, bytes?: Uint8Array) =>
   Effect.gen(function* () {
     if (version === null) return yield* writer.jj.restore({ from: "root()", paths: [path] })
     if (version.mode === DIRECTORY || version.mode === SUBMODULE) {
@@ -159,7 +166,7 @@ const writeVersion = (writer: Writer, path: string, version: Version, bytes?: Ui
   })
 
 /** Text from the disk as a snapshot would store it. */
-const asStored = (context: Context, { head }: Position, path: string, bytes: Buffer): Answer<Buffer> =>
+const asStored = (context: JjContext, { head }: Position, path: string, bytes: Buffer): RepoEffect<Buffer> =>
   Effect.gen(function* () {
     if (!bytes.includes("\r\n")) return bytes
     const byJj = ((yield* context.view.config.get("working-copy.eol-conversion")) ?? "none") !== "none"
@@ -167,7 +174,7 @@ const asStored = (context: Context, { head }: Position, path: string, bytes: Buf
     return byJj || (yield* byGit) ? withLf(bytes) : bytes
   })
 
-const applyResolution = (writer: Writer, position: Position, path: string, resolution: Resolution) =>
+const applyResolution = (writer: JjWriter, position: Position, path: string, resolution: Resolution) =>
   Effect.gen(function* () {
     const { terms, byLines, written, current, leftovers } = yield* readConflict(writer, position, path)
     if (resolution === "file") {
@@ -197,13 +204,13 @@ const applyResolution = (writer: Writer, position: Position, path: string, resol
     yield* requireNoLeftovers(path, leftovers(resolved))
     // Markers that were edited away may have been replaced by a link, whose mode says nothing.
     if (parts === written) return yield* writeVersion(writer, path, version, resolved)
-    const { mode } = yield* onDisk(writer.fs.stat(join(writer.jj.root, path)))
+    const { mode } = yield* mapDiskErrors(writer.fs.stat(join(writer.jj.root, path)))
     const entry = isWindows ? version : { ...version, mode: mode & 0o100 ? "100755" : "100644" }
     yield* writeVersion(writer, path, entry, yield* asStored(writer, position, path, toBuffer(resolved)))
   })
 
 /** Refuses an edit of a file that the stopped commit does not change, or that has brought markers back. */
-const requireFinished = (writer: Writer, position: Position, path: string): Answer<void> =>
+const requireFinished = (writer: JjWriter, position: Position, path: string): RepoEffect<void> =>
   Effect.gen(function* () {
     const changes = yield* writer.view.files.changes({ from: orRoot(position.head), to: "@-", paths: [path] })
     if (changes.length === 0) return yield* notConflicted(path)
@@ -215,7 +222,7 @@ const requireFinished = (writer: Writer, position: Position, path: string): Answ
     yield* requireStoredAsIs(writer, position, [path], PICK_A_SIDE)
   })
 
-const resolveConflict = (context: Context, path: string, resolution: Resolution): Answer<Resolved> =>
+const resolveConflict = (context: JjContext, path: string, resolution: Resolution): RepoEffect<Resolved> =>
   write(context, (writer, position) =>
     Effect.gen(function* () {
       const { conflicts, status } = position
@@ -227,9 +234,9 @@ const resolveConflict = (context: Context, path: string, resolution: Resolution)
       // As on git, a resolved file can be edited and resolved again, which is how to mend what a hook refuses.
       const isAgain =
         resolution === "file" &&
-        position.pin.stopped !== undefined &&
+        position.saved.stopped !== undefined &&
         !conflicts.includes(path) &&
-        touched(status.changes).includes(path)
+        touchedPaths(status.changes).includes(path)
       yield* isAgain ? requireFinished(writer, position, path) : applyResolution(writer, position, path, resolution)
       if (isAgain || conflictedCommit(position, path) !== position.status.workingCopy.id) {
         yield* writer.jj.squash({ from: "@", into: "@-", paths: [path], keepEmptied: true })
@@ -239,7 +246,7 @@ const resolveConflict = (context: Context, path: string, resolution: Resolution)
   )
 
 /** Conflicts, on jj. */
-export const jjConflicts = (context: Context): ConflictReads & ConflictWrites => ({
+export const jjConflicts = (context: JjContext): ConflictReads & ConflictWrites => ({
   conflicts: onWorkingCopy(context)(Effect.flatMap(locate(context), (position) => conflictsAt(context, position))),
   conflictRegions: (path) => onWorkingCopy(context)(conflictRegions(context, path)),
   resolveConflict: (path, resolution) => resolveConflict(context, path, resolution),

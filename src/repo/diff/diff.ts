@@ -2,11 +2,10 @@ import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { FileDiff, FileStat } from "../../diff/model.js"
 import { parseRange } from "../../git/revisionSyntax.js"
-import type { Answer, FilesOptions, RevOptions } from "../common.js"
+import type { FilesOptions, RepoEffect, RevOptions } from "../common.js"
 import type { Guard, Unchecked } from "../guard.js"
 import type { Commit, LogReads } from "../log/log.js"
-import { quoted } from "../messages.js"
-import { type Failure, repoError } from "../RepoError.js"
+import { type Failure, quoted, repoError } from "../RepoError.js"
 
 /** Picks what a diff compares. */
 export interface DiffOptions extends FilesOptions {
@@ -50,8 +49,8 @@ export interface ShownCommit {
 export interface DiffReads {
   /** One element for each file, in path order. */
   readonly diff: (options?: PatchOptions) => Stream.Stream<FileDiff, Failure>
-  readonly diffStat: (options?: StatOptions) => Answer<ReadonlyArray<FileStat>>
-  readonly showCommit: (options?: ShowOptions) => Answer<ShownCommit>
+  readonly diffStat: (options?: StatOptions) => RepoEffect<ReadonlyArray<FileStat>>
+  readonly showCommit: (options?: ShowOptions) => RepoEffect<ShownCommit>
 }
 
 /** Gives `from: "a^!"` and `from: "a^-2"` both their ends: a parent, and the commit. */

@@ -1,16 +1,16 @@
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { emptyTree } from "../../git/diff.js"
-import type { Context } from "../git/context.js"
+import type { GitContext } from "../git/context.js"
 import { noWorkingTree, toRepoError } from "../git/errors.js"
-import { commonAncestor, diagnose, resolve } from "../git/revisions.js"
-import { commitAt, gitLog } from "../log/git.js"
+import { blameUnknownRevision, commonAncestor, resolve } from "../git/revisions.js"
+import { gitLog, logEntryOf } from "../log/git.js"
 import type { Failure } from "../RepoError.js"
 import { repoError } from "../RepoError.js"
 import type { DiffOptions, DiffReads } from "./diff.js"
 
 /** Diffs, on git. */
-export const gitDiff = (context: Context): DiffReads => {
+export const gitDiff = (context: GitContext): DiffReads => {
   const { client: git } = context
   const startOf = ({ from, to, mergeBase: fromBase }: DiffOptions): Effect.Effect<string | undefined, Failure> =>
     Effect.gen(function* () {
@@ -28,15 +28,15 @@ export const gitDiff = (context: Context): DiffReads => {
   return {
     diff: (options = {}) =>
       Stream.unwrap(Effect.map(startOf(options), (from) => git.diff({ ...options, from }))).pipe(
-        Stream.catchAll(diagnose(git, options.from, options.to)),
+        Stream.catchAll(blameUnknownRevision(git, options.from, options.to)),
       ),
     diffStat: (options = {}) =>
       Effect.flatMap(startOf(options), (from) => git.diffStat({ ...options, from })).pipe(
-        Effect.catchAll(diagnose(git, options.from, options.to)),
+        Effect.catchAll(blameUnknownRevision(git, options.from, options.to)),
       ),
     showCommit: ({ rev = "HEAD", ...options } = {}) =>
       Effect.gen(function* () {
-        const commit = yield* commitAt(gitLog(context), yield* resolve(git, rev))
+        const commit = yield* logEntryOf(gitLog(context), yield* resolve(git, rev))
         const from = commit.parents[0] ?? emptyTree[git.objectFormat]
         return { commit, diff: Stream.mapError(git.diff({ ...options, from, to: commit.id }), toRepoError<never>) }
       }),

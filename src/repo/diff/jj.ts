@@ -7,22 +7,21 @@ import { emptyTree } from "../../git/diff.js"
 import { parseGlobs, selects } from "../../git/globs.js"
 import type { Commit } from "../../jj/Jj.js"
 import { commitId } from "../../jj/quote.js"
-import type { Answer } from "../common.js"
-import { explained, toRepoError } from "../git/errors.js"
-import { query, unshadowed } from "../jj/aliases.js"
+import type { RepoEffect } from "../common.js"
+import { mapGitErrors, toRepoError } from "../git/errors.js"
 import { orUnfiltered, workingCopyForGit } from "../jj/attributes.js"
-import { onWorkingCopy, streamOnWorkingCopy } from "../jj/colocated.js"
-import type { Context } from "../jj/context.js"
+import type { JjContext } from "../jj/context.js"
 import type { Position } from "../jj/position.js"
+import { onWorkingCopy, query, streamOnWorkingCopy, withAliasCheck } from "../jj/preconditions.js"
 import { find, mergeBase, orRoot, resolve } from "../jj/revisions.js"
-import { commitAt } from "../log/git.js"
+import { logEntryOf } from "../log/git.js"
 import { jjLog } from "../log/jj.js"
 import { covering } from "../paths.js"
 import { type Failure, repoError } from "../RepoError.js"
 import type { DiffOptions, DiffReads, PatchOptions } from "./diff.js"
 
 /** The working copy, with the id of its files as git would store them. */
-const filesOf = (context: Context, here: Position, { paths = [] }: DiffOptions): Answer<Commit> => {
+const filesOf = (context: JjContext, here: Position, { paths = [] }: DiffOptions): RepoEffect<Commit> => {
   const { workingCopy, parent } = here.status
   if (workingCopy.conflict || parent?.conflict) return Effect.succeed(workingCopy)
   const files = workingCopyForGit(context, here, paths.length === 0 ? undefined : covering(paths))
@@ -30,17 +29,17 @@ const filesOf = (context: Context, here: Position, { paths = [] }: DiffOptions):
 }
 
 /** The commits that a diff compares; null stands for no files at all. */
-const endsOf = (context: Context, options: DiffOptions): Answer<{ from: Commit | null; to: Commit }> =>
+const endsOf = (context: JjContext, options: DiffOptions): RepoEffect<{ from: Commit | null; to: Commit }> =>
   Effect.gen(function* () {
     if (options.staged === true) {
       return yield* repoError("Unsupported", "jj has no index, so nothing is staged; ask for the plain diff.")
     }
     const here = options.to === undefined ? yield* context.locateAsGit : null
     const to = yield* here === null
-      ? unshadowed(context)(resolve(context, options.to))
+      ? withAliasCheck(context)(resolve(context, options.to))
       : filesOf(context, here, options)
     const head =
-      here !== null && here.pin.stopped === undefined ? Effect.succeed(here.status.parent) : find(context, "HEAD")
+      here !== null && here.saved.stopped === undefined ? Effect.succeed(here.status.parent) : find(context, "HEAD")
     const from = yield* options.from === undefined ? head : resolve(context, options.from)
     if (options.mergeBase !== true || from === null) return { from, to }
     const base = yield* mergeBase(context, from.id, here?.head ?? to.id)
@@ -52,7 +51,7 @@ const endsOf = (context: Context, options: DiffOptions): Answer<{ from: Commit |
   })
 
 /** Diffs, on jj. */
-export const jjDiff = (context: Context): DiffReads => {
+export const jjDiff = (context: JjContext): DiffReads => {
   const { view, store } = context
 
   const diffOf = (from: Commit | null, to: Commit, options: PatchOptions): Stream.Stream<FileDiff, Failure> =>
@@ -79,7 +78,7 @@ export const jjDiff = (context: Context): DiffReads => {
         const to = yield* resolve(context, rev)
         const [parent] = to.parents
         const [commit, from] = yield* Effect.all(
-          [commitAt(jjLog(context), to.id), parent === undefined ? Effect.succeed(null) : resolve(context, parent)],
+          [logEntryOf(jjLog(context), to.id), parent === undefined ? Effect.succeed(null) : resolve(context, parent)],
           { concurrency: 2 },
         )
         return { commit, diff: streamOnWorkingCopy(context)(diffOf(from, to, options)) }
@@ -95,7 +94,9 @@ export const jjDiff = (context: Context): DiffReads => {
           )
         }
         const { client: git } = yield* store
-        return yield* explained(git.diffStat({ ...options, from: from?.id ?? emptyTree[git.objectFormat], to: to.id }))
+        return yield* mapGitErrors(
+          git.diffStat({ ...options, from: from?.id ?? emptyTree[git.objectFormat], to: to.id }),
+        )
       }).pipe(onWorkingCopy(context)),
   }
 }

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import type { SearchOptions } from "../../git/search.js"
-import { type Answer, type FilesOptions, Person, type RevOptions, Text, Texts } from "../common.js"
+import { type FilesOptions, Person, type RepoEffect, type RevOptions, Text, Texts } from "../common.js"
 import type { Guard, Unchecked } from "../guard.js"
 import type { Failure } from "../RepoError.js"
 
@@ -55,15 +55,15 @@ export type Match = typeof Match.Type
 /** Questions about files. */
 export interface FileReads {
   /** A committed file's exact bytes. */
-  readonly readFile: (path: string, options?: RevOptions) => Answer<Uint8Array>
+  readonly readFile: (path: string, options?: RevOptions) => RepoEffect<Uint8Array>
   /** The same bytes in pieces, for a file that may be large. */
   readonly streamFile: (path: string, options?: RevOptions) => Stream.Stream<Uint8Array, Failure>
-  readonly annotate: (path: string, options?: AnnotateOptions) => Answer<ReadonlyArray<AnnotatedRun>>
-  readonly listFiles: (options?: ListFilesOptions) => Answer<ReadonlyArray<string>>
+  readonly annotate: (path: string, options?: AnnotateOptions) => RepoEffect<ReadonlyArray<AnnotatedRun>>
+  readonly listFiles: (options?: ListFilesOptions) => RepoEffect<ReadonlyArray<string>>
   /** Searches text files, one by one. The search stops when the consumer does. */
   readonly search: (options: SearchOptions) => Stream.Stream<Match, Failure>
   /** Those of the paths that are ignored. A tracked file is not. End a directory that does not exist with `/`. */
-  readonly ignored: (paths: ReadonlyArray<string>) => Answer<ReadonlyArray<string>>
+  readonly ignored: (paths: ReadonlyArray<string>) => RepoEffect<ReadonlyArray<string>>
 }
 
 /** A backend's methods, behind their guards. */

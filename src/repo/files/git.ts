@@ -6,16 +6,15 @@ import { SUBMODULE } from "../../git/modes.js"
 import { indexFiles } from "../../git/trees.js"
 import { isPresent } from "../../process/paths.js"
 import type { RevOptions } from "../common.js"
-import { type Context, requireWorkingTree } from "../git/context.js"
-import { explained, toRepoError } from "../git/errors.js"
-import { diagnose, resolve } from "../git/revisions.js"
+import { type GitContext, requireWorkingTree } from "../git/context.js"
+import { mapGitErrors, toRepoError } from "../git/errors.js"
+import { blameUnknownRevision, resolve } from "../git/revisions.js"
 import { foreignMailmap } from "../log/git.js"
-import { quoted } from "../messages.js"
-import { type Failure, repoError } from "../RepoError.js"
+import { type Failure, quoted, repoError } from "../RepoError.js"
 import type { FileReads } from "./files.js"
 
 /** Committed files, on git. `root` is where the paths in settings start. */
-export const gitFiles = (context: Context, root = context.client.root): FileReads => {
+export const gitFiles = (context: GitContext, root = context.client.root): FileReads => {
   const { client: git } = context
   const notAFile = (path: string, rev = "HEAD"): Effect.Effect<never, Failure> =>
     Effect.gen(function* () {
@@ -38,7 +37,7 @@ export const gitFiles = (context: Context, root = context.client.root): FileRead
   const blob = (path: string, options: RevOptions = {}) =>
     Effect.matchEffect(git.blob(path, options), {
       onSuccess: (found) => (found === null ? notAFile(path, options.rev) : Effect.succeed(found)),
-      onFailure: diagnose(git, options.rev),
+      onFailure: blameUnknownRevision(git, options.rev),
     })
 
   return {
@@ -55,7 +54,7 @@ export const gitFiles = (context: Context, root = context.client.root): FileRead
         Effect.catchAll((error) =>
           error._tag === "ProcessExit" && error.stderr.includes("fatal: no such path")
             ? notAFile(path, options.rev)
-            : diagnose(git, options.rev ?? "HEAD")(error),
+            : blameUnknownRevision(git, options.rev ?? "HEAD")(error),
         ),
       ),
     search: (options) =>
@@ -64,16 +63,16 @@ export const gitFiles = (context: Context, root = context.client.root): FileRead
         const rev = options.rev === undefined ? undefined : yield* resolve(git, options.rev)
         return Stream.mapError(git.search({ ...options, rev }), toRepoError<never>)
       }).pipe(Stream.unwrap),
-    ignored: (paths) => explained(git.ignored(paths)),
+    ignored: (paths) => mapGitErrors(git.ignored(paths)),
     listFiles: (options = {}) =>
       options.workingCopy && options.rev === undefined && !git.bare
-        ? explained(indexFiles(context.git, options))
+        ? mapGitErrors(indexFiles(context.git, options))
         : Effect.catchTag(git.listFiles(options), "ProcessExit", (error) =>
             options.rev === undefined
               ? Effect.flatMap(git.isUnborn, (unborn) =>
                   unborn ? Effect.succeed([]) : Effect.fail(toRepoError(error)),
                 )
-              : diagnose(git, options.rev)(error),
+              : blameUnknownRevision(git, options.rev)(error),
           ),
   }
 }

@@ -8,34 +8,32 @@ import { checkIgnore } from "../../git/ignores.js"
 import { scratchFiles } from "../../git/scratch.js"
 import type { Commit } from "../../jj/Jj.js"
 import { commitId } from "../../jj/quote.js"
-import type { Answer } from "../common.js"
-import { explained, toRepoError } from "../git/errors.js"
-import { query, unshadowed } from "../jj/aliases.js"
+import type { RepoEffect } from "../common.js"
+import { mapGitErrors, toRepoError } from "../git/errors.js"
 import { gitInWorkspace } from "../jj/attributes.js"
-import { onWorkingCopy, streamOnWorkingCopy } from "../jj/colocated.js"
-import type { Context } from "../jj/context.js"
-import { translated } from "../jj/errors.js"
+import type { JjContext } from "../jj/context.js"
+import { mapJjErrors } from "../jj/errors.js"
+import { onWorkingCopy, query, streamOnWorkingCopy, withAliasCheck } from "../jj/preconditions.js"
 import { find, resolve } from "../jj/revisions.js"
 import { contentAt, sparsePatterns } from "../jj/workspace.js"
-import { quoted } from "../messages.js"
 import { parentsOf } from "../paths.js"
-import { repoError } from "../RepoError.js"
+import { quoted, repoError } from "../RepoError.js"
 import { isConflictData, WITHOUT_CONFLICT_DATA } from "../reader.js"
 import type { FileReads, SearchOptions } from "./files.js"
 import { gitFiles } from "./git.js"
 
 /** Committed files, on jj. */
-export const jjFiles = (context: Context): FileReads => {
+export const jjFiles = (context: JjContext): FileReads => {
   const { view, store } = context
 
-  const isConflicted = ({ id, conflict }: Commit, path: string): Answer<boolean> =>
+  const isConflicted = ({ id, conflict }: Commit, path: string): RepoEffect<boolean> =>
     conflict
       ? Effect.map(view.files.conflicts({ revision: commitId(id) }), (all) => all.some((it) => it.path === path))
       : Effect.succeed(false)
 
   const streamFile: FileReads["streamFile"] = (path, { rev } = {}) =>
     Effect.gen(function* () {
-      const commit = yield* unshadowed(context)(resolve(context, rev))
+      const commit = yield* withAliasCheck(context)(resolve(context, rev))
       if (yield* isConflicted(commit, path)) return view.files.show(path, { revision: commitId(commit.id) })
       return gitFiles(yield* store).streamFile(path, { rev: commit.id })
     }).pipe(Stream.unwrap)
@@ -64,7 +62,7 @@ export const jjFiles = (context: Context): FileReads => {
     // git's index does not say what jj tracks.
     ignored: (paths) =>
       Effect.gen(function* () {
-        const matching = yield* explained(checkIgnore(yield* gitInWorkspace(context), paths, "--no-index"))
+        const matching = yield* mapGitErrors(checkIgnore(yield* gitInWorkspace(context), paths, "--no-index"))
         if (matching.length === 0) return []
         const files = yield* context.jj.files.list()
         const tracked = new Set([...files, ...parentsOf(files)])
@@ -84,14 +82,14 @@ export const jjFiles = (context: Context): FileReads => {
 }
 
 /** git sees one side of each conflict in a commit, so those files are searched as jj would check them out. */
-const searchConflicted = (context: Context, id: string, options: SearchOptions) =>
+const searchConflicted = (context: JjContext, id: string, options: SearchOptions) =>
   Effect.gen(function* () {
     const { view, layout, fs, store } = context
     const { client: git } = yield* store
     const revision = commitId(id)
-    const paths = new Set((yield* translated(view.files.conflicts({ revision }))).map(({ path }) => path))
+    const paths = new Set((yield* mapJjErrors(view.files.conflicts({ revision }))).map(({ path }) => path))
     const files = yield* Effect.forEach(paths, (path) =>
-      Effect.map(translated(contentAt(context, id, path)), (bytes) => ({ path, bytes })),
+      Effect.map(mapJjErrors(contentAt(context, id, path)), (bytes) => ({ path, bytes })),
     )
     const copy = { gitDir: layout.gitDir, root: yield* scratchFiles(fs, files), commit: id }
     const settled = git.search({ ...options, rev: id, globs: [...(options.globs ?? []), ...WITHOUT_CONFLICT_DATA] })
@@ -102,12 +100,12 @@ const searchConflicted = (context: Context, id: string, options: SearchOptions) 
   })
 
 /** git searches the files on disk, which jj need not snapshot first, or the commit that jj resolves. */
-const search = (context: Context, options: SearchOptions) =>
+const search = (context: JjContext, options: SearchOptions) =>
   Effect.gen(function* () {
     const { view, layout } = context
     const { client: git } = yield* context.store
     if (options.rev === undefined) {
-      const [[recorded], sparse] = yield* translated(
+      const [[recorded], sparse] = yield* mapJjErrors(
         Effect.all([view.commits({ revset: "@" }), sparsePatterns(context)], { concurrency: 2 }),
       )
       const copy = { gitDir: layout.gitDir, root: view.root, commit: recorded?.id ?? "HEAD", sparse }

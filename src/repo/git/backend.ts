@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import type { Files } from "../../files/Files.js"
 import type { Git } from "../../git/service.js"
-import type { RepoBackend } from "../backend.js"
+import type { RepoBackend } from "../assemble.js"
 import { gitBranches } from "../branches/git.js"
 import { gitCommit } from "../commit/git.js"
 import { gitConflicts } from "../conflicts/git.js"
@@ -22,13 +22,13 @@ import { gitTags } from "../tags/git.js"
 import { transactions } from "../transaction/transaction.js"
 import { gitUndo } from "../undo/git.js"
 import { gitWorktrees } from "../worktrees/git.js"
-import { type Context, makeWriter } from "./context.js"
-import { explained } from "./errors.js"
+import { type GitContext, makeWriter } from "./context.js"
+import { mapGitErrors } from "./errors.js"
 
 /** git as the backend of a `Repo`. */
 export const gitBackend = (git: Git, fs: Files): RepoBackend => {
   const writer = makeWriter(git, fs)
-  const context: Context = writer
+  const context: GitContext = writer
   const transact = transactions(writer)
   const remotes = gitRemotes(context, transact)
   const methods = {
@@ -58,10 +58,10 @@ export const gitBackend = (git: Git, fs: Files): RepoBackend => {
     client: { git, jj: null },
     storeDir: git.commonDir,
     watchDirs: [git.commonDir],
-    features: { opLog: true, undo: true, tagMessage: true },
+    features: { tagMessage: true },
     methods,
     quietReads: Effect.succeed(methods),
     aroundWrite: (_, write) => write,
-    at: (root) => Effect.map(explained(git.at(root)), (other) => gitBackend(other, fs)),
+    at: (root) => Effect.map(mapGitErrors(git.at(root)), (other) => gitBackend(other, fs)),
   }
 }

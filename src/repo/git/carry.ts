@@ -15,7 +15,7 @@ import {
   filesAt,
   sameEntry,
 } from "../../git/treeObjects.js"
-import type { Answer } from "../common.js"
+import type { RepoEffect } from "../common.js"
 import type { RepoError } from "../RepoError.js"
 import { editsInTheWay, requireNoConflicts } from "../refusals.js"
 import type { Plan } from "../transaction/plan.js"
@@ -29,7 +29,7 @@ export const withChange = (
   { git, fs, store }: WorkingCopy,
   staged: Entry | null,
   { before, after }: Difference,
-): Answer<Entry | null> =>
+): RepoEffect<Entry | null> =>
   Effect.gen(function* () {
     if (!isRegularFile(staged) || !isRegularFile(after) || sameEntry(staged, before)) return after
     const base = isRegularFile(before) ? store.read(before.id) : Effect.succeed(Buffer.alloc(0))
@@ -48,11 +48,11 @@ export const restage = (
   head: string,
   changed: ReadonlyArray<Difference>,
   onDisk: Edits = new Map(),
-): Answer<ReadonlyMap<string, Slots>> =>
+): RepoEffect<ReadonlyMap<string, Slots>> =>
   Effect.gen(function* () {
     const index = yield* workingCopy.index(pathsOf(changed))
     const committed = yield* filesAt(workingCopy.store, head, pathsOf(changed))
-    const next = (change: Difference): Answer<Entry | null> => {
+    const next = (change: Difference): RepoEffect<Entry | null> => {
       const [staged, disk] = [entryIn(index.get(change.path)?.slots), onDisk.get(change.path)]
       const isStaged = !sameEntry(staged, committed.get(change.path) ?? null)
       if (!isStaged || (disk !== undefined && sameEntry(change.after, disk))) return Effect.succeed(change.after)
@@ -111,7 +111,7 @@ const carryFiles = (workingCopy: WorkingCopy, { head, refusal = editsInTheWay }:
   })
 
 /** The working copy's part of a plan that moves the head. Make it under the lock on the index. */
-export const carry = (workingCopy: WorkingCopy, move: TreeChange): Answer<Plan> =>
+export const planCarryingEdits = (workingCopy: WorkingCopy, move: TreeChange): RepoEffect<Plan> =>
   Effect.gen(function* () {
     const { head, files, staged, onDisk } = move
     const changed = yield* differences(workingCopy.store, staged.from, staged.to)

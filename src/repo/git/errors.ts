@@ -8,8 +8,18 @@ import {
   type ProcessError,
   ProcessExit,
 } from "../../process/ProcessError.js"
-import { CREDENTIAL_REFUSED, NO_CREDENTIAL, noCredential, notSigned } from "../messages.js"
-import { diskError, noAccess, noRoom, RepoError, type RepoErrorReason, repoError } from "../RepoError.js"
+import {
+  CREDENTIAL_REFUSED,
+  diskError,
+  NO_CREDENTIAL,
+  noAccess,
+  noCredential,
+  noRoom,
+  notSigned,
+  RepoError,
+  type RepoErrorReason,
+  repoError,
+} from "../RepoError.js"
 
 /** One error of git's, and what it maps to. */
 interface ErrorPattern {
@@ -314,7 +324,7 @@ export const isRefusal = (error: unknown): boolean => {
 }
 
 /** Maps an effect's git failures to `RepoError`s. */
-export const explained = <A, E, R>(
+export const mapGitErrors = <A, E, R>(
   effect: Effect.Effect<A, E | ProcessError, R>,
 ): Effect.Effect<A, E | ProcessError | RepoError, R> => Effect.mapError(effect, toRepoError<E>)
 

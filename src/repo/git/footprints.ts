@@ -6,8 +6,8 @@ import { readCommit } from "../../git/commitObjects.js"
 import { entryIn } from "../../git/indexState.js"
 import type { MergedTree } from "../../git/mergeTree.js"
 import { differences, filesAt, sameEntry } from "../../git/treeObjects.js"
-import type { Answer } from "../common.js"
-import { attempt, folderAt } from "../folder.js"
+import type { RepoEffect } from "../common.js"
+import { folderAt, tryDisk } from "../folder.js"
 import { changedBetween } from "../reader.js"
 import type { Footprint } from "../transaction/plan.js"
 import type { WorkingCopy } from "../transaction/workingCopy.js"
@@ -20,7 +20,7 @@ export const checkoutFootprint = (
   workingCopy: WorkingCopy,
   from: string | null,
   to: string | null,
-): Answer<{ readonly files: FileVersions; readonly spares: ReadonlyArray<string> }> =>
+): RepoEffect<{ readonly files: FileVersions; readonly spares: ReadonlyArray<string> }> =>
   Effect.gen(function* () {
     if (from === to) return { files: [], spares: [] }
     const changed = yield* changedBetween(workingCopy, from, to)
@@ -35,11 +35,14 @@ export const checkoutFootprint = (
  * In a file/directory conflict, git renames the file to `NAME~SIDE`. An in-memory merge names the sides differently, so
  * this returns every untracked path that git could pick.
  */
-const conflictRenameTargets = (workingCopy: WorkingCopy, { path, after }: FileVersions[number]): Answer<FileVersions> =>
+const conflictRenameTargets = (
+  workingCopy: WorkingCopy,
+  { path, after }: FileVersions[number],
+): RepoEffect<FileVersions> =>
   Effect.gen(function* () {
     const [, stem] = /^(.+~)[0-9a-f]{40,64}(?:_\d+)?$/s.exec(path) ?? []
     if (stem === undefined) return []
-    const beside = yield* attempt(() => folderAt(workingCopy.fs, workingCopy.client.root).list(posix.dirname(path)))
+    const beside = yield* tryDisk(() => folderAt(workingCopy.fs, workingCopy.client.root).list(posix.dirname(path)))
     const similar = beside.filter((other) => other.startsWith(stem) && other !== stem)
     const index = yield* workingCopy.index(similar)
     return similar.flatMap((other) => (index.has(other) ? [] : [{ path: other, after }]))
@@ -50,7 +53,7 @@ export const filesOfMerge = (
   workingCopy: WorkingCopy,
   from: string,
   { tree, conflicts }: MergedTree,
-): Answer<FileVersions> =>
+): RepoEffect<FileVersions> =>
   Effect.gen(function* () {
     const entries = yield* filesAt(workingCopy.store, tree, conflicts)
     const conflicted = conflicts.map((path) => ({ path, after: entries.get(path) ?? null }))
@@ -69,7 +72,7 @@ export const filesOfSequence = (
   start: string,
   todo: string,
   mainline = 1,
-): Answer<FileVersions> =>
+): RepoEffect<FileVersions> =>
   Effect.gen(function* () {
     const { client, store } = workingCopy
     const { merge } = merger(workingCopy)

@@ -12,8 +12,8 @@ import {
   sameEntry,
   treeIn,
 } from "../../git/treeObjects.js"
-import type { Answer } from "../common.js"
-import type { Objects } from "./context.js"
+import type { RepoEffect } from "../common.js"
+import type { ObjectContext } from "./context.js"
 
 /** The change from one tree to another. */
 export interface Delta {
@@ -24,7 +24,7 @@ export interface Delta {
 /** The merges of one write. */
 export interface Merger {
   /** Applies a change to a tree. */
-  readonly merge: (tree: string, delta: Delta) => Answer<MergedTree>
+  readonly merge: (tree: string, delta: Delta) => RepoEffect<MergedTree>
   /** Announces the trees of later merges, so that their subtrees can be read in one batch. */
   readonly expect: (trees: Iterable<string>) => void
 }
@@ -32,16 +32,16 @@ export interface Merger {
 type Sides = readonly [base: Entry | null, ours: Entry | null, theirs: Entry | null]
 
 /** Undefined where git has to decide. */
-type Decided = Answer<Entry | null | undefined>
+type Decided = RepoEffect<Entry | null | undefined>
 
-export const merger = (objects: Objects): Merger => {
+export const merger = (objects: ObjectContext): Merger => {
   const { store } = objects
   let expected: ReadonlyArray<string> = []
   const fetched = new Set<string>()
   const byGit = new Map<string, MergedTree>()
 
   // Each commit above a change tends to differ from its old self at the same paths.
-  const preload = (path: string, sides: Sides): Answer<void> =>
+  const preload = (path: string, sides: Sides): RepoEffect<void> =>
     Effect.gen(function* () {
       const others = fetched.has(path) ? [] : expected
       fetched.add(path)

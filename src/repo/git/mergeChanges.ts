@@ -7,11 +7,10 @@ import { isRegularFile } from "../../git/modes.js"
 import { objectStore } from "../../git/objectStore.js"
 import { mergeCommits } from "../../git/plumbing/merge.js"
 import { type Difference, differences, editsOf, editTree, entryAt, sameEntry } from "../../git/treeObjects.js"
-import type { Answer } from "../common.js"
-import { listedRaw } from "../messages.js"
-import { repoError } from "../RepoError.js"
+import type { RepoEffect } from "../common.js"
+import { listedRaw, repoError } from "../RepoError.js"
 import { isConflictData, treeOf } from "../reader.js"
-import type { Context, Objects } from "./context.js"
+import type { GitContext, ObjectContext } from "./context.js"
 import { type Delta, merger } from "./merge.js"
 
 interface Commit {
@@ -39,7 +38,11 @@ const keepsTextAround = (marked: Buffer, resolved: Buffer): boolean => {
 }
 
 /** Whether the change to a conflicted file does no more than resolve it: region by region, or to one whole side. */
-const onlyResolves = ({ store }: Objects, { parents }: Commit, { path, before, after }: Difference): Answer<boolean> =>
+const onlyResolves = (
+  { store }: ObjectContext,
+  { parents }: Commit,
+  { path, before, after }: Difference,
+): RepoEffect<boolean> =>
   Effect.gen(function* () {
     if (!isRegularFile(before) || !isRegularFile(after)) return true
     for (const parent of parents) {
@@ -50,9 +53,9 @@ const onlyResolves = ({ store }: Objects, { parents }: Commit, { path, before, a
 
 /** What a merge commit changed beyond the automatic merge: all of it, and the part that resolves no conflict. */
 export const changesInMerge = (
-  objects: Objects,
+  objects: ObjectContext,
   merge: Commit,
-): Answer<{ readonly all: Delta; readonly beyondConflicts: Delta }> =>
+): RepoEffect<{ readonly all: Delta; readonly beyondConflicts: Delta }> =>
   Effect.gen(function* () {
     const { tree: from, conflicts } = yield* mergeCommits(objects, merge.parents)
     const found = yield* differences(objects.store, from, yield* treeOf(objects, merge.id))
@@ -66,7 +69,7 @@ export const changesInMerge = (
   })
 
 /** The raw paths at which a rebase onto a commit would lose what a merge commit changed beyond the automatic merge. */
-const lostPaths = (objects: Objects, merge: Commit, onto: string): Answer<ReadonlyArray<string>> =>
+const lostPaths = (objects: ObjectContext, merge: Commit, onto: string): RepoEffect<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const { store } = objects
     const automatic = yield* mergeCommits(objects, merge.parents)
@@ -94,10 +97,10 @@ const lostPaths = (objects: Objects, merge: Commit, onto: string): Answer<Readon
  * starts no process unless there is a merge. On jj, give it the store and leave out the merges that jj calls empty.
  */
 export const refuseDroppingMergeChanges = (
-  context: Context,
+  context: GitContext,
   commits: ReadonlyArray<Commit>,
   onto: string,
-): Answer<void> =>
+): RepoEffect<void> =>
   Effect.gen(function* () {
     const objects = { ...context, store: objectStore(context) }
     for (const merge of commits.filter(({ parents }) => parents.length > 1)) {

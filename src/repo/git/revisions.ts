@@ -8,17 +8,17 @@ import { previousBranch } from "../../git/revisions.js"
 import type { GitReader } from "../../git/service.js"
 import type { Failure } from "../RepoError.js"
 import { type RepoError, repoError } from "../RepoError.js"
-import type { Context } from "./context.js"
-import { explained, toRepoError, unknownRevision } from "./errors.js"
+import type { GitContext } from "./context.js"
+import { mapGitErrors, toRepoError, unknownRevision } from "./errors.js"
 
 /** The id of the commit that a revision names, or `UnknownRevision`. */
 export const resolve = (git: GitReader, rev: string): Effect.Effect<string, Failure> =>
-  Effect.flatMap(explained(git.resolveCommit(rev)), (id) =>
+  Effect.flatMap(mapGitErrors(git.resolveCommit(rev)), (id) =>
     id === null ? Effect.fail(unknownRevision(rev)) : Effect.succeed(id),
   )
 
 /** The same for a write. `HEAD` needs no process, and the long-running `cat-file` resolves most other names. */
-export const resolveQuickly = (context: Context, rev: string): Effect.Effect<string, Failure> =>
+export const resolveQuickly = (context: GitContext, rev: string): Effect.Effect<string, Failure> =>
   Effect.gen(function* () {
     yield* revision(rev)
     if (rev === "HEAD") return (yield* readHead(context)).id
@@ -29,7 +29,7 @@ export const resolveQuickly = (context: Context, rev: string): Effect.Effect<str
   )
 
 /** Blames a failure of git on the first of these revisions that is unknown, if one is. */
-export const diagnose =
+export const blameUnknownRevision =
   (git: GitReader, ...revs: ReadonlyArray<string | undefined>) =>
   (error: Failure): Effect.Effect<never, Failure> =>
     Effect.zipRight(
@@ -42,8 +42,8 @@ export const diagnose =
 /** The merge base, or null for unrelated histories. It fails in a shallow clone, which cannot tell them apart. */
 export const commonAncestor = (git: GitReader, a: string, b: string): Effect.Effect<string | null, Failure> =>
   Effect.gen(function* () {
-    const base = yield* Effect.catchAll(git.mergeBase(a, b), diagnose(git, a, b))
-    if (base !== null || !(yield* explained(git.isShallow))) return base
+    const base = yield* Effect.catchAll(git.mergeBase(a, b), blameUnknownRevision(git, a, b))
+    if (base !== null || !(yield* mapGitErrors(git.isShallow))) return base
     return yield* repoError(
       "NotFound",
       `This shallow clone has no commit that ${a} and ${b} share; run git fetch --unshallow first.`,
@@ -51,19 +51,19 @@ export const commonAncestor = (git: GitReader, a: string, b: string): Effect.Eff
   })
 
 /** The revisions at the ends of a range such as `a..b`, or the one revision. */
-export const endsOf = (text: string): ReadonlyArray<string> => {
+export const rangeEnds = (text: string): ReadonlyArray<string> => {
   const range = parseRange(text)
   return "from" in range ? [range.from, range.rev] : [range.rev]
 }
 
 /** The branch or commit that `-` or `@{-2}` stands for, or else the name itself. */
-export const expandPrevious = ({ client, git }: Context, name: string): Effect.Effect<string, Failure> =>
+export const expandPrevious = ({ client, git }: GitContext, name: string): Effect.Effect<string, Failure> =>
   Effect.gen(function* () {
     const back = placesBack(name)
     if (back === undefined) return name
-    const id = yield* explained(client.resolveCommit(`@{-${back}}`))
+    const id = yield* mapGitErrors(client.resolveCommit(`@{-${back}}`))
     if (id === null) return yield* noPrevious(name)
-    return (yield* explained(previousBranch(git, back))) ?? id
+    return (yield* mapGitErrors(previousBranch(git, back))) ?? id
   })
 
 /** The error when `-` or `@{-2}` names nothing. */

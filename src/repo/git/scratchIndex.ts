@@ -1,4 +1,5 @@
 // Builds "the head commit plus these changes" in an index of its own, so that the user's index is not touched.
+
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
@@ -10,16 +11,17 @@ import type { ObjectStore } from "../../git/objectStore.js"
 import type { Edits } from "../../git/treeObjects.js"
 import type { TreeEntry } from "../../git/trees.js"
 import type { Done } from "../../git/write.js"
+import { mapDiskErrors } from "../folder.js"
 import type { Failure } from "../RepoError.js"
-import { type Context, onDisk } from "./context.js"
+import type { GitContext } from "./context.js"
 
 /** How the name of a scratch index's directory starts. */
 export const SCRATCH_PREFIX = "vcs-index-"
 
 /** The path of a copy of the index that lasts for the scope. Only a write may make one. */
-export const copyOfIndex = ({ fs, client }: Context): Effect.Effect<string, Failure, Scope.Scope> =>
+export const copyOfIndex = ({ fs, client }: GitContext): Effect.Effect<string, Failure, Scope.Scope> =>
   Effect.gen(function* () {
-    const dir = yield* onDisk(fs.makeTempDirectoryScoped({ directory: client.gitDir, prefix: SCRATCH_PREFIX }))
+    const dir = yield* mapDiskErrors(fs.makeTempDirectoryScoped({ directory: client.gitDir, prefix: SCRATCH_PREFIX }))
     yield* copyIndex(fs, join(client.gitDir, "index"), join(dir, "index"))
     return join(dir, "index")
   })
@@ -33,7 +35,7 @@ export const fillIndex = (git: IndexPlumbing, head: string | null, selected: Rea
 
 /** Such an index, which lasts for the scope. */
 export const scratchIndex = (
-  context: Context,
+  context: GitContext,
   head: string | null,
   selected: ReadonlyArray<Change>,
 ): Effect.Effect<IndexPlumbing & { readonly file: string }, Failure, Scope.Scope> =>

@@ -6,10 +6,10 @@ import { entryIn } from "../../git/indexState.js"
 import { toRaw } from "../../git/rawPaths.js"
 import { sameEntry } from "../../git/treeObjects.js"
 import * as Feedback from "../../process/Feedback.js"
-import type { Answer } from "../common.js"
-import { attempt, folderAt } from "../folder.js"
-import { listedRaw } from "../messages.js"
+import type { RepoEffect } from "../common.js"
+import { folderAt, tryDisk } from "../folder.js"
 import { covering } from "../paths.js"
+import { listedRaw } from "../RepoError.js"
 import type { WorkingCopy } from "../transaction/workingCopy.js"
 
 /** git's status, and the edited files that `assume-unchanged` or `skip-worktree` hides from it. Paths are raw. */
@@ -19,7 +19,7 @@ export interface Uncommitted {
 }
 
 /** The changes at or under some paths. A hidden edit counts only if its file is named itself. */
-export const uncommitted = (workingCopy: WorkingCopy, paths: ReadonlyArray<string>): Answer<Uncommitted> =>
+export const uncommitted = (workingCopy: WorkingCopy, paths: ReadonlyArray<string>): RepoEffect<Uncommitted> =>
   Effect.gen(function* () {
     const named = new Set(paths.map(toRaw))
     const covers = covering([...named])
@@ -30,7 +30,7 @@ export const uncommitted = (workingCopy: WorkingCopy, paths: ReadonlyArray<strin
     for (const [path, { flags }] of index) if (flags.length > 0 && covers(path)) flagged.push(path)
     const onDisk = yield* workingCopy.entries(flagged, { idsOnly: true })
     const disk = folderAt(workingCopy.fs, workingCopy.client.root)
-    const absent = yield* attempt(() => flagged.filter((path) => named.has(path) && disk.stat(path) === undefined))
+    const absent = yield* tryDisk(() => flagged.filter((path) => named.has(path) && disk.stat(path) === undefined))
     const deleted = new Set(absent.length === 0 || (yield* workingCopy.isSparse) ? [] : absent)
 
     const [taken, hidden] = [new Map<string, Change>(), new Set<string>()]

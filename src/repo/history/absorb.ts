@@ -6,7 +6,7 @@ import { commitsBetween } from "../../git/history.js"
 import { lineOwners } from "../../git/hunks.js"
 import { fromRaw, isGarbled } from "../../git/rawPaths.js"
 import { isTrunk } from "../branches/trunks.js"
-import type { Answer } from "../common.js"
+import type { RepoEffect } from "../common.js"
 import { idsOf, shortId } from "../compare/commits.js"
 import type { FileHunk } from "../hunks/pieces.js"
 import type { Reader } from "../reader.js"
@@ -32,7 +32,7 @@ const findTarget = ({ run }: FileHunk, owners: ReadonlyArray<string>, ranks: Rea
 }
 
 /** The tip of the current branch's parent in its stack, and the commit at which it left that. */
-const parentOf = (source: StackSource): Answer<ReadonlyArray<string> | null> =>
+const parentOf = (source: StackSource): RepoEffect<ReadonlyArray<string> | null> =>
   readStack(source, {}, { follow: false }).pipe(
     Effect.map((members) => members.find(({ name }) => name === source.current)),
     Effect.map((own) => (own === undefined ? null : [own.onto, own.base ?? own.onto])),

@@ -10,18 +10,17 @@ import { messageText } from "../../git/write.js"
 import * as Feedback from "../../process/Feedback.js"
 import { stageSelection } from "../commit/git/select.js"
 import { noticeStillInParent, requireInCommit } from "../commit/paths.js"
-import type { Answer } from "../common.js"
+import type { RepoEffect } from "../common.js"
 import { idsOf } from "../compare/commits.js"
 import { refuseMarkers } from "../conflicts/git/stages.js"
-import { refusedByHook } from "../git/hooks.js"
 import { indexRows, scratchIndex } from "../git/scratchIndex.js"
 import type { Unlocked } from "../guard.js"
 import { uncommittedPieces } from "../hunks/git.js"
 import { isEmpty } from "../hunks/hunks.js"
 import { chooseAll, diskEdits, type FileHunk } from "../hunks/pieces.js"
-import { quoted } from "../messages.js"
-import { repoError } from "../RepoError.js"
+import { quoted, repoError } from "../RepoError.js"
 import { commitAt, treeOf } from "../reader.js"
+import { refusedByHook } from "../refusals.js"
 import { gitSource } from "../stack/git/source.js"
 import { checkBranches } from "../transaction/check.js"
 import type { Transact } from "../transaction/transaction.js"
@@ -34,7 +33,7 @@ import { changedByHook, wouldBeUndone } from "./refusals.js"
 import { dropRequest, pathsBetween, reorderRequest, requireSameTrees, splitRequest, squashRequest } from "./requests.js"
 
 /** A message as `git commit -m` leaves it, where `commit.cleanup` is set. */
-const cleaned = ({ git, cleanup }: Session, text: string): Answer<string> =>
+const cleaned = ({ git, cleanup }: Session, text: string): RepoEffect<string> =>
   Effect.gen(function* () {
     if (cleanup === "verbatim") return yield* messageText(text)
     if (!["strip", "whitespace", "scissors", "default"].includes(cleanup)) {
@@ -46,7 +45,7 @@ const cleaned = ({ git, cleanup }: Session, text: string): Answer<string> =>
   })
 
 /** A new message, as the `commit-msg` hook and then the settings leave it. */
-const checkedMessage = (session: Session, text: string): Answer<string> =>
+const checkedMessage = (session: Session, text: string): RepoEffect<string> =>
   Effect.gen(function* () {
     if (!(yield* session.hasHook("commit-msg"))) return yield* cleaned(session, text)
     const { refusal, message } = yield* messageHook(session.git, session.tx.fs, "commit-msg", yield* messageText(text))
@@ -54,7 +53,7 @@ const checkedMessage = (session: Session, text: string): Answer<string> =>
   })
 
 /** The tree of a scratch index, as the `pre-commit` hook leaves it. */
-const checkedTree = ({ hasHook }: Session, scratch: IndexPlumbing): Answer<string> =>
+const checkedTree = ({ hasHook }: Session, scratch: IndexPlumbing): RepoEffect<string> =>
   Effect.gen(function* () {
     const refusal = (yield* hasHook("pre-commit")) ? yield* preCommit(scratch) : null
     return yield* refusal === null ? writeTree(scratch) : refusedByHook("changes", refusal)

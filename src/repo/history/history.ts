@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, Moved, type PathsOptions, Ref, type RevOptions, Text } from "../common.js"
+import { Moved, type PathsOptions, Ref, type RepoEffect, type RevOptions, Text } from "../common.js"
 import { type Guard, noPaths, type Unlocked } from "../guard.js"
 import { type ChangeOptions, checkSelection, isEmpty, type SelectionOptions } from "../hunks/hunks.js"
 import { RewrittenCommits } from "../integrate/integrate.js"
@@ -38,19 +38,19 @@ export interface Placement {
  * would conflict changes nothing. Commits on a remote's trunk, or immutable on jj, are refused.
  */
 export interface HistoryWrites {
-  readonly amend: (options: AmendOptions) => Answer<Rewrite>
+  readonly amend: (options: AmendOptions) => RepoEffect<Rewrite>
   /** Gives each uncommitted hunk to the commit of this branch, above its parent, that last touched its lines. */
-  readonly absorb: (options?: PathsOptions & { readonly dryRun?: boolean | undefined }) => Answer<Absorbed>
+  readonly absorb: (options?: PathsOptions & { readonly dryRun?: boolean | undefined }) => RepoEffect<Absorbed>
   /** Default: a commit into its parent, and a range `a..b` into one, with the messages joined. */
   readonly squash: (
     rev: string,
     options?: { readonly into?: string | undefined; readonly message?: string | undefined },
-  ) => Answer<Rewrite>
+  ) => RepoEffect<Rewrite>
   /** The selected changes of a commit become a new one below the rest. */
-  readonly split: (rev: string, options: SelectionOptions & { readonly message: string }) => Answer<Rewrite>
-  readonly reorder: (rev: string, placement: Placement) => Answer<Rewrite>
+  readonly split: (rev: string, options: SelectionOptions & { readonly message: string }) => RepoEffect<Rewrite>
+  readonly reorder: (rev: string, placement: Placement) => RepoEffect<Rewrite>
   /** Removes a commit or a range, and what a merge in it brought. With `keepChanges`, its changes become uncommitted ones. */
-  readonly drop: (rev: string, options?: { readonly keepChanges?: boolean | undefined }) => Answer<Rewrite>
+  readonly drop: (rev: string, options?: { readonly keepChanges?: boolean | undefined }) => RepoEffect<Rewrite>
 }
 
 const requireThat = (condition: boolean, message: string) => (condition ? Effect.void : repoError("Invalid", message))

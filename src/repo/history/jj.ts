@@ -4,17 +4,17 @@ import { fill, splitOffNothing } from "../../jj/history.js"
 import { commitId, filesets, union } from "../../jj/quote.js"
 import { commitSelection, selectChanges, treeWith, untrackInWorkingCopy } from "../commit/jj/select.js"
 import { noticeStillInParent, requireInCommit } from "../commit/paths.js"
-import type { Answer } from "../common.js"
+import type { RepoEffect } from "../common.js"
 import { idsOf } from "../compare/commits.js"
 import { isEmpty } from "../hunks/hunks.js"
 import { requireReadable, uncommittedPieces } from "../hunks/jj.js"
 import { chooseAll, editsFor, type FileHunk } from "../hunks/pieces.js"
-import type { Context, Writer } from "../jj/context.js"
-import { checkMessage, checkTree, holdTo } from "../jj/hooks.js"
+import type { JjContext, JjWriter } from "../jj/context.js"
+import { runCommitMsg, runPreCommit, setCommitTree } from "../jj/hooks.js"
 import type { Position } from "../jj/position.js"
 import { resolve } from "../jj/revisions.js"
 import { requireIdentity, requireIdle } from "../jj/steps.js"
-import { dropping, write } from "../jj/transaction/transaction.js"
+import { write, writeDrop } from "../jj/transaction/transaction.js"
 import { importTree, readerOf } from "../jj/trees.js"
 import { repoError } from "../RepoError.js"
 import { commitAt, type Reader, treeOf } from "../reader.js"
@@ -28,7 +28,7 @@ import { changedByHook, wouldBeUndone } from "./refusals.js"
 import { dropRequest, pathsBetween, reorderRequest, requireSameTrees, splitRequest, squashRequest } from "./requests.js"
 
 /** Changes that went into the head's history must still be in the files. */
-const requireSameFiles = ({ view }: Context, { status }: Position, reader: Reader): Answer<void> =>
+const requireSameFiles = ({ view }: JjContext, { status }: Position, reader: Reader): RepoEffect<void> =>
   Effect.gen(function* () {
     const [now] = yield* view.commits({ revset: "@" })
     const lost = yield* pathsBetween(
@@ -39,7 +39,7 @@ const requireSameFiles = ({ view }: Context, { status }: Position, reader: Reade
     if (lost.length > 0) return yield* wouldBeUndone(lost)
   })
 
-const amend = (writer: Writer, start: Position, reader: Reader, options: AmendOptions) =>
+const amend = (writer: JjWriter, start: Position, reader: Reader, options: AmendOptions) =>
   Effect.gen(function* () {
     const { jj } = writer
     const { rev = "HEAD", untrack = [] } = options
@@ -48,9 +48,9 @@ const amend = (writer: Writer, start: Position, reader: Reader, options: AmendOp
     const selection = isEmpty(options) ? null : yield* selectChanges(writer, start, reader, options)
     const selected = selection?.position ?? start
     const tree =
-      selection === null ? null : yield* checkTree(writer, reader, selected, treeWith(reader, selected, selection))
+      selection === null ? null : yield* runPreCommit(writer, reader, selected, treeWith(reader, selected, selection))
     const message =
-      options.message === undefined ? undefined : yield* checkMessage(writer, reader, selected, options.message)
+      options.message === undefined ? undefined : yield* runCommitMsg(writer, reader, selected, options.message)
     // A hook can have changed the files.
     const position = tree === null ? selected : yield* writer.locateAsGit
     let isOurs = false
@@ -66,7 +66,7 @@ const amend = (writer: Writer, start: Position, reader: Reader, options: AmendOp
           yield* jj.squash({ from, into: "@", paths: untrack, keepEmptied: true })
         }
         if (selection !== null) {
-          yield* Effect.zipRight(commitSelection(writer, reader, selection), holdTo(writer, reader, "@-", tree))
+          yield* Effect.zipRight(commitSelection(writer, reader, selection), setCommitTree(writer, reader, "@-", tree))
           yield* jj.squash({ from: "@-", into })
         }
         if (message !== undefined) yield* jj.describe(message, { revision: into })
@@ -79,7 +79,7 @@ const amend = (writer: Writer, start: Position, reader: Reader, options: AmendOp
   })
 
 const absorb = (
-  writer: Writer,
+  writer: JjWriter,
   position: Position,
   reader: Reader,
   { paths, dryRun }: Parameters<HistoryWrites["absorb"]>[0] = {},
@@ -116,7 +116,7 @@ const absorb = (
         )
       })
     const expected = yield* headWith(targets.flatMap(({ hunks }) => hunks))
-    const checked = yield* checkTree(writer, reader, position, Effect.succeed(expected))
+    const checked = yield* runPreCommit(writer, reader, position, Effect.succeed(expected))
     if (checked !== null && checked !== expected) return yield* changedByHook()
     const here = checked === null ? position : yield* writer.locateAsGit
     const result = yield* rewrite(writer, here, ids, ({ current }) =>
@@ -136,11 +136,11 @@ const absorb = (
   })
 
 /** Rewrites, on jj. */
-export const jjHistory = (context: Context): HistoryWrites => {
+export const jjHistory = (context: JjContext): HistoryWrites => {
   const inTransaction = <A>(
-    body: (writer: Writer, position: Position, reader: Reader) => Answer<A>,
+    body: (writer: JjWriter, position: Position, reader: Reader) => RepoEffect<A>,
     begin = write,
-  ): Answer<A> =>
+  ): RepoEffect<A> =>
     begin(context, (writer, position) =>
       Effect.all([requireIdle(position), requireIdentity(position)]).pipe(
         Effect.zipRight(readerOf(writer)),
@@ -156,7 +156,7 @@ export const jjHistory = (context: Context): HistoryWrites => {
         Effect.gen(function* () {
           const { target, sources, joined } = yield* squashRequest(reader, rev, options.into)
           const message =
-            options.message === undefined ? joined : yield* checkMessage(writer, reader, position, options.message)
+            options.message === undefined ? joined : yield* runCommitMsg(writer, reader, position, options.message)
           const ids = idsOf(sources)
           return yield* rewrite(
             writer,
@@ -180,7 +180,7 @@ export const jjHistory = (context: Context): HistoryWrites => {
           const found = yield* resolve({ ...writer, jj: writer.view }, rev)
           yield* requireReadable(writer, found)
           const { commit, tree } = yield* splitRequest(reader, found.id, options)
-          const message = yield* checkMessage(writer, reader, position, options.message)
+          const message = yield* runCommitMsg(writer, reader, position, options.message)
           return yield* rewrite(writer, position, [commit.id], ({ current }) =>
             Effect.gen(function* () {
               const from = yield* importTree(writer, reader, tree)
@@ -244,7 +244,7 @@ export const jjHistory = (context: Context): HistoryWrites => {
               }),
             )
           }),
-        dropping,
+        writeDrop,
       ),
   }
 }

@@ -1,7 +1,6 @@
 // What both backends say when they will not rewrite.
 import { shortId } from "../compare/commits.js"
-import { listed, quoted } from "../messages.js"
-import { type RepoError, repoError } from "../RepoError.js"
+import { listed, quoted, type RepoError, repoError } from "../RepoError.js"
 
 /** A commit, as far as a message names it. */
 export interface NamedCommit {

@@ -5,14 +5,13 @@ import { decoded, readCommit, type StoredCommit } from "../../git/commitObjects.
 import { commitsBetween, sharedAncestors } from "../../git/history.js"
 import { fromRaw } from "../../git/rawPaths.js"
 import { differences, editTree } from "../../git/treeObjects.js"
-import type { Answer } from "../common.js"
+import type { RepoEffect } from "../common.js"
 import { shortId } from "../compare/commits.js"
 import { hunksOfCommit } from "../hunks/git.js"
 import type { SelectionOptions } from "../hunks/hunks.js"
 import { choose, chooseAll, editsFor } from "../hunks/pieces.js"
-import { listed, quoted } from "../messages.js"
 import { covering } from "../paths.js"
-import { repoError } from "../RepoError.js"
+import { listed, quoted, repoError } from "../RepoError.js"
 import { commitAt, type Reader, treeOf } from "../reader.js"
 import type { Placement } from "./history.js"
 import { wouldChangeTree } from "./refusals.js"
@@ -29,7 +28,7 @@ const commitsAt = (reader: Reader, rev: string) =>
     return yield* repoError("Invalid", `The range ${quoted(rev)} holds no commit; write it as OLDER..NEWER.`)
   })
 
-const requireNoMerges = (commits: ReadonlyArray<StoredCommit>): Answer<void> => {
+const requireNoMerges = (commits: ReadonlyArray<StoredCommit>): RepoEffect<void> => {
   const merge = commits.find(({ parents }) => parents.length > 1)
   return merge === undefined
     ? Effect.void
@@ -52,7 +51,7 @@ export interface Dropped {
  * The chain of commits to drop, oldest first. A merge is replaced by its first parent, or in a range by the first that
  * descends from the range's start. What its other parents brought goes with it, but stays on any branch of its own.
  */
-export const dropRequest = (reader: Reader, rev: string): Answer<ReadonlyArray<Dropped>> =>
+export const dropRequest = (reader: Reader, rev: string): RepoEffect<ReadonlyArray<Dropped>> =>
   Effect.gen(function* () {
     const { commits, start } = yield* commitsAt(reader, rev)
     const tip = Arr.lastNonEmpty(commits)
@@ -150,7 +149,7 @@ export const pathsBetween = (
   { store }: Pick<Reader, "store">,
   from: string,
   to: string,
-): Answer<ReadonlyArray<string>> =>
+): RepoEffect<ReadonlyArray<string>> =>
   Effect.map(differences(store, from, to), (found) => found.map(({ path }) => fromRaw(path)))
 
 /** The tips of the branches and the head, before and after a rewrite. */
@@ -161,7 +160,7 @@ export type MovedTips = ReadonlyArray<{ readonly from: string; readonly to: stri
  */
 export const requireSameTrees =
   (reader: Reader, ids: ReadonlyArray<string>) =>
-  (ends: MovedTips): Answer<void> =>
+  (ends: MovedTips): RepoEffect<void> =>
     Effect.gen(function* () {
       for (const { from, to } of ends) {
         const paths = yield* pathsBetween(reader, yield* treeOf(reader, from), yield* treeOf(reader, to))

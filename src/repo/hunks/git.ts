@@ -13,9 +13,9 @@ import { readBlob } from "../../git/objects.js"
 import { fromRaw } from "../../git/rawPaths.js"
 import { objectsAside, scratchDirectory } from "../../git/scratch.js"
 import type { Entry } from "../../git/treeObjects.js"
-import type { Answer } from "../common.js"
-import { type Context, requireWorkingTree } from "../git/context.js"
-import { explained } from "../git/errors.js"
+import type { RepoEffect } from "../common.js"
+import { type GitContext, requireWorkingTree } from "../git/context.js"
+import { mapGitErrors } from "../git/errors.js"
 import { resolve } from "../git/revisions.js"
 import { fillIndex } from "../git/scratchIndex.js"
 import { covering } from "../paths.js"
@@ -30,7 +30,7 @@ export const hunksBetween = (
   from: string,
   to: string,
   paths: ReadonlyArray<string> = [],
-): Answer<ReadonlyArray<FileHunk>> => {
+): RepoEffect<ReadonlyArray<FileHunk>> => {
   const wanted = paths.length === 0 ? EVERYTHING : paths
   const covers = covering(wanted)
   return Effect.map(changedFiles(git, from, to, wanted), (files) =>
@@ -52,7 +52,7 @@ export const hunksOfCommit = (
  * The uncommitted hunks, in what `git add` would store. That goes to a temporary object directory for the scope, so
  * that no file reaches the repository unless it is chosen.
  */
-export const uncommittedPieces = (context: Context, head: string | null, paths: ReadonlyArray<string> = []) =>
+export const uncommittedPieces = (context: GitContext, head: string | null, paths: ReadonlyArray<string> = []) =>
   Effect.gen(function* () {
     const { client, fs } = context
     const dir = yield* scratchDirectory(fs)
@@ -84,7 +84,7 @@ export const uncommittedPieces = (context: Context, head: string | null, paths: 
   })
 
 /** Hunks, on git. */
-export const gitHunks = (context: Context): HunkReads => ({
+export const gitHunks = (context: GitContext): HunkReads => ({
   hunks: ({ rev, paths } = {}) =>
     Effect.gen(function* () {
       const { client } = context
@@ -95,6 +95,6 @@ export const gitHunks = (context: Context): HunkReads => ({
     }).pipe(
       Effect.map((pieces) => pieces.map(toHunk)),
       Effect.scoped,
-      explained,
+      mapGitErrors,
     ),
 })

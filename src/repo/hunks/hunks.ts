@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, type PathsOptions, Text } from "../common.js"
+import { type PathsOptions, type RepoEffect, Text } from "../common.js"
 import type { Confinement } from "../confinement.js"
 import type { Guard, Unchecked } from "../guard.js"
 import type { RepoError } from "../RepoError.js"
@@ -24,7 +24,7 @@ export interface ChangeOptions extends SelectionOptions {
 /** Questions about hunks. */
 export interface HunkReads {
   /** The uncommitted changes, untracked files included, or with `rev` those of a commit against its first parent. */
-  readonly hunks: (options?: PathsOptions & { readonly rev?: string | undefined }) => Answer<ReadonlyArray<Hunk>>
+  readonly hunks: (options?: PathsOptions & { readonly rev?: string | undefined }) => RepoEffect<ReadonlyArray<Hunk>>
 }
 
 /** Whether the options pick nothing. */

@@ -3,12 +3,12 @@ import * as Effect from "effect/Effect"
 import { emptyTree } from "../../git/diff.js"
 import type { Commit } from "../../jj/Jj.js"
 import { commitId } from "../../jj/quote.js"
-import type { Answer } from "../common.js"
-import { explained } from "../git/errors.js"
-import { query } from "../jj/aliases.js"
+import type { RepoEffect } from "../common.js"
+import { mapGitErrors } from "../git/errors.js"
 import { orUnfiltered, workingCopyForGit } from "../jj/attributes.js"
-import type { Context } from "../jj/context.js"
+import type { JjContext } from "../jj/context.js"
 import type { Position } from "../jj/position.js"
+import { query } from "../jj/preconditions.js"
 import { resolve } from "../jj/revisions.js"
 import { covering } from "../paths.js"
 import { repoError } from "../RepoError.js"
@@ -18,7 +18,7 @@ import type { HunkReads } from "./hunks.js"
 import { type FileHunk, toHunk } from "./pieces.js"
 
 /** Refuses a commit whose changes git cannot read, because it or its parent has conflicts. */
-export const requireReadable = ({ view }: Context, { id }: Commit): Answer<void> =>
+export const requireReadable = ({ view }: JjContext, { id }: Commit): RepoEffect<void> =>
   Effect.flatMap(view.count(`(${commitId(id)} | first_parent(${commitId(id)})) & conflicts()`), (count) =>
     count === 0
       ? Effect.void
@@ -27,30 +27,32 @@ export const requireReadable = ({ view }: Context, { id }: Commit): Answer<void>
 
 /** The hunks of a commit against its first parent, where `files` stands for its tree. */
 const hunksOfChange = (
-  context: Context,
+  context: JjContext,
   commit: Commit,
-  files: Answer<string>,
+  files: RepoEffect<string>,
   paths?: ReadonlyArray<string>,
-): Answer<ReadonlyArray<FileHunk>> =>
+): RepoEffect<ReadonlyArray<FileHunk>> =>
   Effect.gen(function* () {
     yield* requireReadable(context, commit)
     const { client, git } = yield* context.store
-    return yield* explained(hunksBetween(git, commit.parents[0] ?? emptyTree[client.objectFormat], yield* files, paths))
+    return yield* mapGitErrors(
+      hunksBetween(git, commit.parents[0] ?? emptyTree[client.objectFormat], yield* files, paths),
+    )
   })
 
-const filesAt = (context: Context, position: Position, paths: ReadonlyArray<string> = []) =>
+const filesAt = (context: JjContext, position: Position, paths: ReadonlyArray<string> = []) =>
   workingCopyForGit(context, position, paths.length === 0 ? undefined : covering(paths))
 
 /** The uncommitted hunks, in what git would store. */
 export const uncommittedPieces = (
-  context: Context,
+  context: JjContext,
   position: Position,
   paths?: ReadonlyArray<string>,
-): Answer<ReadonlyArray<FileHunk>> =>
+): RepoEffect<ReadonlyArray<FileHunk>> =>
   hunksOfChange(context, position.status.workingCopy, filesAt(context, position, paths), paths)
 
 /** Hunks, on jj. */
-export const jjHunks = (context: Context): HunkReads => ({
+export const jjHunks = (context: JjContext): HunkReads => ({
   hunks: ({ rev, paths } = {}) =>
     Effect.gen(function* () {
       if (rev !== undefined) {

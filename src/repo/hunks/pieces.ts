@@ -1,4 +1,5 @@
 // Splits changed files into hunks, gives each an id, and applies the chosen ones.
+
 import { createHash } from "node:crypto"
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
@@ -8,9 +9,8 @@ import { isRegularFile, SUBMODULE, SYMLINK } from "../../git/modes.js"
 import type { ObjectStore } from "../../git/objectStore.js"
 import { fromRaw } from "../../git/rawPaths.js"
 import { type Edits, type Entry, editsOf } from "../../git/treeObjects.js"
-import type { Answer } from "../common.js"
-import { quoted } from "../messages.js"
-import { repoError } from "../RepoError.js"
+import type { RepoEffect } from "../common.js"
+import { quoted, repoError } from "../RepoError.js"
 import type { Hunk } from "./hunks.js"
 
 /** A hunk: a run of lines, a file's mode, or all of a content that cannot be divided. */
@@ -85,7 +85,7 @@ const rangesOf = ({ run }: FileHunk, given: string, lines: string) =>
   })
 
 /** What some ids stand for. One that matches no hunk is refused. */
-export const choose = (hunks: ReadonlyArray<FileHunk>, ids: ReadonlyArray<string>): Answer<Choice> =>
+export const choose = (hunks: ReadonlyArray<FileHunk>, ids: ReadonlyArray<string>): RepoEffect<Choice> =>
   Effect.gen(function* () {
     const byId = new Map(hunks.flatMap((hunk) => [hunk.id, hunk.placedId].map((id) => [id, hunk])))
     const chosen = new Map<FileHunk, ReadonlyArray<{ readonly from: number; readonly to: number }>>()
@@ -140,7 +140,7 @@ const entryWith = (
   })
 
 /** The files as they are with only the chosen changes made. Their contents may be new in the store. */
-export const editsFor = (store: ObjectStore, choice: Choice): Answer<Edits> =>
+export const editsFor = (store: ObjectStore, choice: Choice): RepoEffect<Edits> =>
   Effect.gen(function* () {
     const edits = new Map<string, Entry | null>()
     for (const chosen of Object.values(Arr.groupBy(choice, ([{ file }]) => `/${file.path}`))) {

@@ -4,14 +4,20 @@ import { hasStaged } from "../../git/changes.js"
 import { commitPrepared } from "../../git/integrate.js"
 import { rawText } from "../../git/rawPaths.js"
 import { refuseMarkers } from "../conflicts/git/stages.js"
-import { type Context, operation, position, requireResolved, type Writer } from "../git/context.js"
+import {
+  currentPosition,
+  type GitContext,
+  type GitWriter,
+  operationInProgress,
+  requireResolved,
+} from "../git/context.js"
 import { toRepoError } from "../git/errors.js"
 import { filesOfSequence } from "../git/footprints.js"
-import { hookRefusal } from "../git/hooks.js"
 import { commonAncestor } from "../git/revisions.js"
 import type { Unlocked } from "../guard.js"
 import { repoError } from "../RepoError.js"
-import { loggedAs } from "../transaction/ownChanges.js"
+import { hookRefusal } from "../refusals.js"
+import { movesLoggedAs } from "../transaction/ownChanges.js"
 import type { Transact, Transaction } from "../transaction/transaction.js"
 import { popEdits } from "./git/autostash.js"
 import { merge } from "./git/merge.js"
@@ -22,7 +28,7 @@ import type { IntegrationReads, IntegrationWrites } from "./integrate.js"
 import { withConflicts } from "./results.js"
 
 /** git would take a message's own "#" lines out along with the list of conflicts that it has added. */
-const commitKeepingMessage = ({ client, git, fs }: Writer) =>
+const commitKeepingMessage = ({ client, git, fs }: GitWriter) =>
   Effect.gen(function* () {
     // As bytes, since the file is in the repository's commit encoding.
     const file = fs.readFile(join(client.gitDir, "MERGE_MSG"))
@@ -50,7 +56,7 @@ const resume = (tx: Transaction, kind: "merge" | "cherryPick" | "revert") =>
       ...(yield* gitAutostashFiles(tx)),
       files: yield* filesOfSequence(tx, base, todo, Number(mainline)),
       base,
-      ...loggedAs(tx, /^(commit \((merge|cherry-pick)\): |commit: Re(vert|apply) |cherry-pick: |revert: )/),
+      ...movesLoggedAs(tx, /^(commit \((merge|cherry-pick)\): |commit: Re(vert|apply) |cherry-pick: |revert: )/),
       operation: true,
     }
     const ended = yield* tx.run(footprint, (writer) =>
@@ -75,13 +81,13 @@ const resumePatches = (tx: Transaction) =>
       )
     }
     // No footprint is known, but git applies no patch over an edit or over a file that it does not track.
-    const footprint = { base: yield* stagedTree(tx), ...loggedAs(tx, /^am: /), operation: true }
+    const footprint = { base: yield* stagedTree(tx), ...movesLoggedAs(tx, /^am: /), operation: true }
     return yield* report(tx, (yield* tx.head).id, yield* tx.run(footprint, ({ client }) => client.continue("am")))
   })
 
 const continueInProgress = (tx: Transaction) =>
   Effect.gen(function* () {
-    const kind = yield* operation(tx)
+    const kind = yield* operationInProgress(tx)
     if (kind === null) return yield* repoError("NothingInProgress", "Nothing is in progress to continue.")
     if (kind === "bisect") {
       return yield* repoError(
@@ -96,7 +102,7 @@ const continueInProgress = (tx: Transaction) =>
 
 /** Merges, rebases and picks, on git. */
 export const gitIntegrate = (
-  { client }: Context,
+  { client }: GitContext,
   transact: Transact,
 ): IntegrationReads & Unlocked<IntegrationWrites> => ({
   tryMerge: (source) =>
@@ -112,10 +118,10 @@ export const gitIntegrate = (
   continueInProgress: transact(continueInProgress),
   abortInProgress: transact((tx) =>
     Effect.gen(function* () {
-      const [aborted, previousHead] = [yield* operation(tx), (yield* tx.head).id]
+      const [aborted, previousHead] = [yield* operationInProgress(tx), (yield* tx.head).id]
       if (aborted !== null) yield* aborted === "rebase" ? abortRebase(tx) : abort(tx, aborted)
       if (aborted === "merge") yield* popEdits(tx, previousHead, "merge")
-      return { aborted, ...(yield* position(tx)), previousHead }
+      return { aborted, ...(yield* currentPosition(tx)), previousHead }
     }),
   ),
 })

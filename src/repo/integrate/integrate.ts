@@ -1,9 +1,9 @@
 import * as Schema from "effect/Schema"
 import type { Settings } from "../../git/config.js"
-import { type Answer, InProgress, MaybeText, Moved, Ref, Text, Texts } from "../common.js"
+import { InProgress, MaybeText, Moved, Ref, type RepoEffect, Text, Texts } from "../common.js"
 import { ConflictedPath } from "../conflicts/conflicts.js"
 import { type Guard, noPaths, type Unchecked, type Unlocked } from "../guard.js"
-import { listed } from "../messages.js"
+import { listed } from "../RepoError.js"
 
 /** Whether a merge would succeed, and the paths that would conflict. */
 export const TrialMerge = Schema.Struct({ clean: Schema.Boolean, conflicts: Texts })
@@ -68,21 +68,21 @@ export interface RevertOptions {
 /** Questions about merges and rebases. */
 export interface IntegrationReads {
   /** Merges `source` into the head commit in memory, and changes nothing. */
-  readonly tryMerge: (source: string) => Answer<TrialMerge>
+  readonly tryMerge: (source: string) => RepoEffect<TrialMerge>
 }
 
 /** Starting and ending merges and rebases. */
 export interface IntegrationWrites {
   /** Stopping on conflicts is a result, not a failure. */
-  readonly merge: (source: string, options?: MergeOptions) => Answer<Integration>
+  readonly merge: (source: string, options?: MergeOptions) => RepoEffect<Integration>
   /** In its conflicts, "ours" is `onto` and "theirs" is the commit being replayed. Uncommitted edits come along. */
-  readonly rebase: (onto: string, options?: RebaseOptions) => Answer<Integration>
+  readonly rebase: (onto: string, options?: RebaseOptions) => RepoEffect<Integration>
   /** Copies commits or ranges onto the head, in order. One with no changes left is skipped. */
-  readonly cherryPick: (revs: ReadonlyArray<string>, options?: CherryPickOptions) => Answer<Integration>
+  readonly cherryPick: (revs: ReadonlyArray<string>, options?: CherryPickOptions) => RepoEffect<Integration>
   /** Commits the reverse of a commit, or of each commit of a range, newest first. */
-  readonly revert: (rev: string, options?: RevertOptions) => Answer<Integration>
-  readonly continueInProgress: Answer<Integration>
-  readonly abortInProgress: Answer<Aborted>
+  readonly revert: (rev: string, options?: RevertOptions) => RepoEffect<Integration>
+  readonly continueInProgress: RepoEffect<Integration>
+  readonly abortInProgress: RepoEffect<Aborted>
 }
 
 /** A backend's methods, behind their guards. */

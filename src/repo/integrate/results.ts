@@ -3,9 +3,8 @@ import * as Effect from "effect/Effect"
 import type { Plumbing } from "../../git/command.js"
 import { commitsOnlyIn } from "../../git/compare.js"
 import * as Feedback from "../../process/Feedback.js"
-import type { Answer, Ref } from "../common.js"
-import { quoted } from "../messages.js"
-import { repoError } from "../RepoError.js"
+import type { Ref, RepoEffect } from "../common.js"
+import { quoted, repoError } from "../RepoError.js"
 import type { Stash, Unstashed } from "../stash/stash.js"
 import type { Integration, MergeOptions } from "./integrate.js"
 
@@ -20,7 +19,7 @@ export const withRewritten = (
   git: Plumbing,
   result: Integration,
   { before: refs, now }: OtherBranches,
-): Answer<Integration> =>
+): RepoEffect<Integration> =>
   Effect.gen(function* () {
     const { branch, head, previousHead } = result
     if (head === null || previousHead === null) return result
@@ -50,7 +49,7 @@ export const withRewritten = (
 export const popAutostashes = (
   stashes: ReadonlyArray<Stash>,
   message: string,
-  pop: (stash: Stash) => Answer<Unstashed>,
+  pop: (stash: Stash) => RepoEffect<Unstashed>,
 ): Effect.Effect<Integration["conflicts"]> =>
   Effect.gen(function* () {
     for (const stash of stashes.filter((it) => it.message === message)) {

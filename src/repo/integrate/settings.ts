@@ -1,8 +1,7 @@
 // What git's settings ask of a merge, a rebase or a pull. The jj backend obeys the same ones.
 import * as Effect from "effect/Effect"
 import { isOn, type Settings, setting, switchOf } from "../../git/config.js"
-import { quoted } from "../messages.js"
-import { type RepoError, repoError } from "../RepoError.js"
+import { quoted, type RepoError, repoError } from "../RepoError.js"
 import type { FastForward } from "./integrate.js"
 
 type Checked<A> = Effect.Effect<A, RepoError>

@@ -1,7 +1,7 @@
 // Which commits a cherry-pick, a revert or a rebase with merges applies, and on which parents.
 import * as Effect from "effect/Effect"
 import { parseRange, withoutText } from "../../git/revisionSyntax.js"
-import type { Answer } from "../common.js"
+import type { RepoEffect } from "../common.js"
 import { repoError } from "../RepoError.js"
 
 /** One commit to pick or revert, and the parent that it is compared with. */
@@ -12,7 +12,11 @@ export interface PickStep<C> {
 
 const MAX_PICKS = 1000
 
-const stepOf = <C extends CommitNode>(commit: C, mainline: number | undefined, use: string): Answer<PickStep<C>> => {
+const stepOf = <C extends CommitNode>(
+  commit: C,
+  mainline: number | undefined,
+  use: string,
+): RepoEffect<PickStep<C>> => {
   const { id, parents } = commit
   const short = id.slice(0, 12)
   if (mainline === undefined && parents.length > 1) {
@@ -27,9 +31,9 @@ const stepOf = <C extends CommitNode>(commit: C, mainline: number | undefined, u
 
 /** How a backend finds the commits to pick. */
 export interface CommitLookup<C> {
-  readonly one: (rev: string) => Answer<ReadonlyArray<C>>
+  readonly one: (rev: string) => RepoEffect<ReadonlyArray<C>>
   /** The commits that a log of these would list, oldest first. */
-  readonly range: (revs: ReadonlyArray<string>, limit: number) => Answer<ReadonlyArray<C>>
+  readonly range: (revs: ReadonlyArray<string>, limit: number) => RepoEffect<ReadonlyArray<C>>
 }
 
 /**
@@ -41,7 +45,7 @@ export const pickSteps = <C extends CommitNode>(
   revs: ReadonlyArray<string>,
   mainline: number | undefined,
   lookup: CommitLookup<C>,
-): Answer<ReadonlyArray<PickStep<C>>> =>
+): RepoEffect<ReadonlyArray<PickStep<C>>> =>
   Effect.gen(function* () {
     const isRevert = kind === "revert"
     const commits = new Map<string, C>()

@@ -13,17 +13,16 @@ import { scratchDirectory } from "../../git/scratch.js"
 import { type Entry, editTree, filesAt, sameEntry } from "../../git/treeObjects.js"
 import { privateIndex } from "../../git/untracked.js"
 import * as Feedback from "../../process/Feedback.js"
-import type { Answer } from "../common.js"
-import { attempt, folderAt } from "../folder.js"
-import { explained } from "../git/errors.js"
-import { listedRaw, quoted } from "../messages.js"
+import type { RepoEffect } from "../common.js"
+import { folderAt, tryDisk } from "../folder.js"
+import { mapGitErrors } from "../git/errors.js"
 import { parentsOf } from "../paths.js"
-import { repoError } from "../RepoError.js"
+import { listedRaw, quoted, repoError } from "../RepoError.js"
 import { filesInCommit, treeOf } from "../reader.js"
-import type { Context } from "./context.js"
-import { type Position, written } from "./position.js"
+import type { JjContext } from "./context.js"
+import { type Position, writtenPaths } from "./position.js"
 
-type AttributeContext = Pick<Context, "store" | "layout" | "jj">
+type AttributeContext = Pick<JjContext, "store" | "layout" | "jj">
 
 /** git with the workspace as its working tree. */
 export const gitInWorkspace = ({ store, layout, jj }: AttributeContext) =>
@@ -33,13 +32,13 @@ export const gitInWorkspace = ({ store, layout, jj }: AttributeContext) =>
 export const conversions = (
   context: AttributeContext,
   files: ReadonlyArray<string>,
-): Answer<ReadonlyArray<Conversion>> =>
+): RepoEffect<ReadonlyArray<Conversion>> =>
   files.length === 0
     ? Effect.succeed([])
-    : Effect.flatMap(gitInWorkspace(context), (git) => explained(conversionsOf(git, files)))
+    : Effect.flatMap(gitInWorkspace(context), (git) => mapGitErrors(conversionsOf(git, files)))
 
 /** Whether git would turn the CRLF of a path's content into LF. `auto` spares a file that was committed with CRLF. */
-export const turnsToLf = (context: Context, head: string | null, { path, text }: Conversion, bytes: Buffer) =>
+export const turnsToLf = (context: JjContext, head: string | null, { path, text }: Conversion, bytes: Buffer) =>
   Effect.gen(function* () {
     if (text !== "auto") return text === "always" && bytes.includes("\r\n")
     if (!isCrlfText(bytes)) return false
@@ -49,15 +48,15 @@ export const turnsToLf = (context: Context, head: string | null, { path, text }:
 
 /** Those of the files whose line endings in the working-copy commit are not the ones that git would store. */
 export const withWrongEndings = (
-  context: Context,
+  context: JjContext,
   { head, status }: Position,
   files: ReadonlyArray<Conversion>,
-): Answer<ReadonlyArray<string>> =>
+): RepoEffect<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const disk = folderAt(context.fs, context.jj.root)
     const wanted = new Map<string, string>()
     for (const file of files.filter(({ text, filtered }) => text !== "never" && !filtered)) {
-      const found = yield* attempt(() => disk.read(toRaw(file.path)))
+      const found = yield* tryDisk(() => disk.read(toRaw(file.path)))
       if (found?.kind !== "file" || !(yield* turnsToLf(context, head, file, toBuffer(found.bytes)))) continue
       const { objectFormat } = (yield* context.store).client
       wanted.set(toRaw(file.path), objectId(objectFormat, "blob", withLf(toBuffer(found.bytes))))
@@ -69,10 +68,10 @@ export const withWrongEndings = (
   })
 
 /** Refuses to commit the files that `core.safecrlf` has git refuse. */
-const requireRoundTrip = (context: Context, { head }: Position, files: ReadonlyArray<Conversion>): Answer<void> =>
+const requireRoundTrip = (context: JjContext, { head }: Position, files: ReadonlyArray<Conversion>): RepoEffect<void> =>
   Effect.gen(function* () {
     for (const file of files.filter(({ mustRoundTrip, filtered }) => mustRoundTrip && !filtered)) {
-      const found = yield* attempt(() => folderAt(context.fs, context.jj.root).read(toRaw(file.path)))
+      const found = yield* tryDisk(() => folderAt(context.fs, context.jj.root).read(toRaw(file.path)))
       if (found?.kind !== "file") continue
       const bytes = toBuffer(found.bytes)
       const stored = (yield* turnsToLf(context, head, file, bytes)) ? withLf(bytes) : bytes
@@ -87,11 +86,11 @@ const requireRoundTrip = (context: Context, { head }: Position, files: ReadonlyA
 
 /** What git would store for those of the files that the working-copy commit holds otherwise, by their raw paths. */
 export const storedByGit = (
-  context: Context,
+  context: JjContext,
   position: Position,
   files: ReadonlyArray<string>,
   { toCommit = false } = {},
-): Answer<ReadonlyMap<string, Entry>> =>
+): RepoEffect<ReadonlyMap<string, Entry>> =>
   Effect.gen(function* () {
     const all = yield* conversions(context, files)
     if (toCommit) yield* requireRoundTrip(context, position, all)
@@ -100,7 +99,7 @@ export const storedByGit = (
     if (paths.length === 0) return new Map()
     const index = join(yield* scratchDirectory(context.fs), "index")
     const git = onIndex(yield* gitInWorkspace(context), index, { config: privateIndex })
-    const tree = yield* explained(Effect.zipRight(stageFromDisk(git, paths), writeTree(git)))
+    const tree = yield* mapGitErrors(Effect.zipRight(stageFromDisk(git, paths), writeTree(git)))
     const store = objectStore(yield* context.store)
     const stored = yield* filesAt(store, tree, paths)
     const recorded = yield* filesInCommit({ store }, position.status.workingCopy.id, paths)
@@ -114,27 +113,30 @@ export const storedByGit = (
 
 /** The working-copy commit, or its tree as git would store it if that differs. Only paths `among` are converted. */
 export const workingCopyForGit = (
-  context: Context,
+  context: JjContext,
   position: Position,
   among: (path: string) => boolean = () => true,
-): Answer<string> =>
+): RepoEffect<string> =>
   Effect.gen(function* () {
     const { workingCopy, changes } = position.status
-    const stored = yield* storedByGit(context, position, written(changes).filter(among))
+    const stored = yield* storedByGit(context, position, writtenPaths(changes).filter(among))
     if (stored.size === 0) return workingCopy.id
     const store = objectStore(yield* context.store)
     return yield* Effect.zipLeft(editTree(store, yield* treeOf({ store }, workingCopy.id), stored), store.flush)
   })
 
 /** A read goes on without a filter that the hardened profile will not start, as it does on git. */
-export const orUnfiltered = <A>(read: Answer<A>, unfiltered: A): Answer<A> =>
+export const orUnfiltered = <A>(read: RepoEffect<A>, unfiltered: A): RepoEffect<A> =>
   Effect.catchTag(read, "Untrusted", ({ message }) =>
     Effect.as(Feedback.notice(`Filtered files are compared as they are on disk: ${message}`), unfiltered),
   )
 
 /** Those of the files that attributes on disk may give to a filter, or that have CRLF. This starts no process. */
-const maybeConverted = ({ fs, jj, layout }: Context, files: ReadonlyArray<string>): Answer<ReadonlyArray<string>> =>
-  attempt(() => {
+const maybeConverted = (
+  { fs, jj, layout }: JjContext,
+  files: ReadonlyArray<string>,
+): RepoEffect<ReadonlyArray<string>> =>
+  tryDisk(() => {
     const [disk, paths] = [folderAt(fs, jj.root), files.map(toRaw)]
     const rules = [
       folderAt(fs, layout.gitDir).read("info/attributes"),
@@ -149,7 +151,7 @@ const maybeConverted = ({ fs, jj, layout }: Context, files: ReadonlyArray<string
   })
 
 /** The files that jj calls modified, but that git would store as the head has them. */
-export const unchangedForGit = (context: Context, position: Position): Answer<ReadonlySet<string>> =>
+export const unchangedForGit = (context: JjContext, position: Position): RepoEffect<ReadonlySet<string>> =>
   Effect.gen(function* () {
     const modified = position.status.changes.flatMap(({ path, kind }) => (kind === "modified" ? path : []))
     const files = yield* Effect.orElseSucceed(maybeConverted(context, modified), () => [])
@@ -164,11 +166,11 @@ export const unchangedForGit = (context: Context, position: Position): Answer<Re
 
 /** Refuses files that a write would take as the working-copy commit holds them, where git would store other bytes. */
 export const requireStoredAsIs = (
-  context: Context,
+  context: JjContext,
   position: Position,
   files: ReadonlyArray<string>,
   instead: string,
-): Answer<void> =>
+): RepoEffect<void> =>
   Effect.flatMap(storedByGit(context, position, files), (stored) =>
     stored.size === 0
       ? Effect.void

@@ -7,14 +7,14 @@ import { currentFiles } from "../../files/Files.js"
 import type { Jj } from "../../jj/Jj.js"
 import { cachedSuccess } from "../../process/cache.js"
 import * as Runner from "../../process/Runner.js"
-import type { RepoBackend } from "../backend.js"
+import type { RepoBackend } from "../assemble.js"
 import { jjBranches } from "../branches/jj.js"
 import { jjCommit } from "../commit/jj.js"
 import { jjConflicts } from "../conflicts/jj.js"
 import { jjDiff } from "../diff/jj.js"
 import { jjFiles } from "../files/jj.js"
 import { makeWriter } from "../git/context.js"
-import { explained } from "../git/errors.js"
+import { mapGitErrors } from "../git/errors.js"
 import { jjHistory } from "../history/jj.js"
 import { jjHunks } from "../hunks/jj.js"
 import { jjIntegrate } from "../integrate/jj.js"
@@ -31,8 +31,8 @@ import { jjTags } from "../tags/jj.js"
 import { jjUndo } from "../undo/jj.js"
 import { quietReads } from "../watch/jj.js"
 import { jjWorktrees } from "../worktrees/jj.js"
-import { onWorkingCopy } from "./colocated.js"
-import { stateDirectory } from "./pin.js"
+import { onWorkingCopy } from "./preconditions.js"
+import { stateDirectory } from "./savedPosition.js"
 import { makeContext } from "./transaction/transaction.js"
 
 type Needs = CommandExecutor | FileSystem | Scope.Scope
@@ -43,7 +43,7 @@ export const jjBackend = (jj: Jj): Effect.Effect<RepoBackend, Failure, Needs> =>
     const services = yield* Effect.context<Needs>()
     const fs = yield* currentFiles
     const layout = yield* Effect.mapError(jj.layout, ({ message }) => repoError("NotARepository", message))
-    const open = Effect.provide(explained(jj.store), services)
+    const open = Effect.provide(mapGitErrors(jj.store), services)
     const store = cachedSuccess(Effect.map(open, (git) => makeWriter(git, fs)))
     const context = makeContext({ jj, view: jj.readOnly, layout, fs }, store, (yield* Runner.current).environment)
     const remotes = jjRemotes(context)
@@ -57,7 +57,7 @@ export const jjBackend = (jj: Jj): Effect.Effect<RepoBackend, Failure, Needs> =>
         stateDirectory(context),
         ...(layout.colocated ? [layout.gitDir] : []),
       ],
-      features: { opLog: true, undo: true, tagMessage: false },
+      features: { tagMessage: false },
       quietReads: quietReads(context),
       methods: {
         ...jjBranches(context),

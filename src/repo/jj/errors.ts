@@ -1,9 +1,17 @@
 import * as Effect from "effect/Effect"
 import { isAuthentication, isLockContention, type ProcessExit } from "../../process/ProcessError.js"
-import { CREDENTIAL_REFUSED, listed, NO_CREDENTIAL, noCredential, quoted } from "../messages.js"
-import { type RepoError, type RepoErrorReason, repoError } from "../RepoError.js"
+import {
+  CREDENTIAL_REFUSED,
+  listed,
+  NO_CREDENTIAL,
+  noCredential,
+  quoted,
+  type RepoError,
+  type RepoErrorReason,
+  repoError,
+} from "../RepoError.js"
 
-export const missing = (kind: string, name: string): RepoError =>
+export const notFound = (kind: string, name: string): RepoError =>
   repoError("NotFound", `There is no ${kind} ${quoted(name)}; check its spelling.`)
 
 export const ignoredInTheWay = (paths: ReadonlyArray<string>): RepoError =>
@@ -54,5 +62,5 @@ const isExit = (error: { readonly _tag: string }): error is ProcessExit => error
 export const translate = <E extends { readonly _tag: string }>(error: E): E | RepoError | ProcessExit =>
   isExit(error) ? explain(error) : error
 
-export const translated = <A, E extends { readonly _tag: string }, R>(effect: Effect.Effect<A, E, R>) =>
+export const mapJjErrors = <A, E extends { readonly _tag: string }, R>(effect: Effect.Effect<A, E, R>) =>
   Effect.mapError(effect, translate)

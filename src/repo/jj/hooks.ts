@@ -10,14 +10,14 @@ import { fill } from "../../jj/history.js"
 import type { Commit } from "../../jj/Jj.js"
 import { changeId } from "../../jj/quote.js"
 import * as Feedback from "../../process/Feedback.js"
-import type { Answer } from "../common.js"
-import { explained } from "../git/errors.js"
-import { refusedByHook } from "../git/hooks.js"
+import type { RepoEffect } from "../common.js"
+import { mapGitErrors } from "../git/errors.js"
 import { repoError } from "../RepoError.js"
 import { isConflictData, type Reader, treeOf } from "../reader.js"
-import type { Writer } from "./context.js"
+import { refusedByHook } from "../refusals.js"
+import { type JjWriter, resolveInGit } from "./context.js"
 import type { Position } from "./position.js"
-import { asGitWorktree, type GitWorktree, gitRef, type HeadState } from "./transaction/gitWorktree.js"
+import { asGitWorktree, type GitWorktree, type HeadState } from "./transaction/gitWorktree.js"
 import { importTree, readerOf } from "./trees.js"
 
 /** The hooks that can refuse a commit. */
@@ -30,20 +30,20 @@ export const COMMIT_HOOKS: ReadonlyArray<CommitHook> = ["pre-commit", "prepare-c
 export const MERGE_HOOKS: ReadonlyArray<CommitHook> = ["pre-merge-commit", "prepare-commit-msg", "commit-msg"]
 
 /** Only in a colocated workspace does every command tell git where the bookmarks are. */
-const exportBranch = (writer: Writer, { head, branch }: HeadState): Answer<void> =>
+const exportBranch = (writer: JjWriter, { head, branch }: HeadState): RepoEffect<void> =>
   Effect.gen(function* () {
     if (writer.layout.colocated || branch === null) return
-    if ((yield* gitRef(writer, `refs/heads/${branch}`)) !== head) yield* writer.jj.git.export
+    if ((yield* resolveInGit(writer, `refs/heads/${branch}`)) !== head) yield* writer.jj.git.export
   })
 
 /** Presents the workspace to git as a worktree, for the scope. */
-export const gitWorktree = (writer: Writer, standing: HeadState) =>
+export const gitWorktree = (writer: JjWriter, standing: HeadState) =>
   Effect.zipRight(exportBranch(writer, standing), asGitWorktree(writer, standing))
 
 /** A commit that is about to be made. */
 export interface PendingCommit {
   /** Computed only if there is a hook. */
-  readonly tree: Answer<string>
+  readonly tree: RepoEffect<string>
   readonly message: string
   /** Default: the head. */
   readonly parents?: ReadonlyArray<string> | undefined
@@ -59,13 +59,13 @@ export interface HookResult {
 }
 
 /** Runs those of the hooks that exist. One that refuses fails this as `Rejected`. */
-export const checkCommit = (
-  writer: Writer,
+export const runCommitHooks = (
+  writer: JjWriter,
   { store }: Reader,
   position: Position,
   events: ReadonlyArray<CommitHook>,
   draft: PendingCommit,
-): Answer<HookResult> =>
+): RepoEffect<HookResult> =>
   Effect.gen(function* () {
     let { message } = draft
     const present = yield* Effect.filter(events, writer.hasHook)
@@ -96,40 +96,45 @@ export const checkCommit = (
       }
     }
     return { tree, message }
-  }).pipe(Effect.scoped, explained)
+  }).pipe(Effect.scoped, mapGitErrors)
 
 /** A tree as `pre-commit` leaves it, or null if there is no such hook. */
-export const checkTree = (
-  writer: Writer,
+export const runPreCommit = (
+  writer: JjWriter,
   reader: Reader,
   position: Position,
-  tree: Answer<string>,
-): Answer<string | null> =>
-  Effect.map(checkCommit(writer, reader, position, ["pre-commit"], { tree, message: "" }), (checked) => checked.tree)
+  tree: RepoEffect<string>,
+): RepoEffect<string | null> =>
+  Effect.map(runCommitHooks(writer, reader, position, ["pre-commit"], { tree, message: "" }), (checked) => checked.tree)
 
 /** Runs `pre-commit` if `ids` has the working-copy commit, since pushing, tagging or leaving it commits its changes. */
-export const checkWorkingCopy = (writer: Writer, position: Position, ids: ReadonlyArray<string>): Answer<void> =>
+export const checkWorkingCopy = (writer: JjWriter, position: Position, ids: ReadonlyArray<string>): RepoEffect<void> =>
   Effect.gen(function* () {
     const { workingCopy, changes } = position.status
     if (changes.length === 0 || !ids.includes(workingCopy.id) || !(yield* writer.hasHook("pre-commit"))) return
     const reader = yield* readerOf(writer)
     const tree = yield* treeOf(reader, workingCopy.id)
-    if ((yield* checkTree(writer, reader, position, Effect.succeed(tree))) === tree) return
+    if ((yield* runPreCommit(writer, reader, position, Effect.succeed(tree))) === tree) return
     yield* repoError("Rejected", "The pre-commit hook changed the files of the working copy; commit them first.")
   })
 
 /** Runs only `commit-msg`, and returns the message as it leaves it. */
-export const checkMessage = (writer: Writer, reader: Reader, position: Position, text: string): Answer<string> =>
+export const runCommitMsg = (writer: JjWriter, reader: Reader, position: Position, text: string): RepoEffect<string> =>
   Effect.gen(function* () {
     const draft = { tree: treeOf(reader, position.head), message: yield* messageText(text) }
-    return (yield* checkCommit(writer, reader, position, ["commit-msg"], draft)).message
+    return (yield* runCommitHooks(writer, reader, position, ["commit-msg"], draft)).message
   })
 
 /**
  * Sets a new commit's tree to the one that the hooks approved, even if the files have changed since. The working copy
  * keeps its files, unless other commits lie between the two and pass the change on.
  */
-export const holdTo = (writer: Writer, reader: Reader, revset: string, tree: string | null): Answer<void> =>
+export const setCommitTree = (
+  writer: JjWriter,
+  reader: Reader,
+  revset: string,
+  tree: string | null,
+): RepoEffect<void> =>
   Effect.gen(function* () {
     const [commit] = tree === null ? [] : yield* writer.view.commits({ revset })
     if (tree === null || commit === undefined) return
@@ -142,40 +147,45 @@ export const holdTo = (writer: Writer, reader: Reader, revset: string, tree: str
   })
 
 /** Runs the hooks on commits that jj has already made below the working copy, and applies what they change. */
-export const checkMade = (
-  writer: Writer,
+export const runHooksOnCommits = (
+  writer: JjWriter,
   position: Position,
   events: ReadonlyArray<CommitHook>,
   revset: string,
-): Answer<void> =>
+): RepoEffect<void> =>
   Effect.gen(function* () {
     if (!(yield* Effect.exists(events, writer.hasHook))) return
     const reader = yield* readerOf(writer)
     const check = ({ id, changeId: change, parents, description, author }: Commit) =>
       Effect.gen(function* () {
-        const { tree, message } = yield* checkCommit(writer, reader, position, events, {
+        const { tree, message } = yield* runCommitHooks(writer, reader, position, events, {
           tree: treeOf(reader, id),
           message: description,
           parents,
           author: `${author.name} <${author.email}>`,
         })
         const revision = `(${changeId(change)} & ::@)`
-        yield* holdTo(writer, reader, revision, tree)
+        yield* setCommitTree(writer, reader, revision, tree)
         if (message !== description) yield* writer.jj.describe(message, { revision })
       })
     yield* Effect.forEach(yield* writer.view.commits({ revset: `(${revset}) ~ conflicts()`, reversed: true }), check)
   })
 
 /** Asks `pre-rebase` whether the current branch may go onto a commit. */
-export const checkRebase = (writer: Writer, position: Position, onto: string): Answer<void> =>
+export const runPreRebase = (writer: JjWriter, position: Position, onto: string): RepoEffect<void> =>
   Effect.gen(function* () {
     if (!(yield* writer.hasHook("pre-rebase"))) return
     const refusal = yield* runHook((yield* gitWorktree(writer, position)).git, "pre-rebase", [onto])
     if (refusal !== null) yield* refusedByHook("rebase", refusal)
-  }).pipe(Effect.scoped, explained)
+  }).pipe(Effect.scoped, mapGitErrors)
 
 /** Runs a `post-` hook after the transaction. Its failure does not fail the write. */
-const runPostHook = (writer: Writer, now: HeadState, event: string, run: (at: GitWorktree) => Answer<string | null>) =>
+const runPostHook = (
+  writer: JjWriter,
+  now: HeadState,
+  event: string,
+  run: (at: GitWorktree) => RepoEffect<string | null>,
+) =>
   Effect.gen(function* () {
     if (!(yield* writer.hasHook(event))) return
     yield* exportBranch(writer, now)
@@ -189,24 +199,24 @@ const runPostHook = (writer: Writer, now: HeadState, event: string, run: (at: Gi
     )
   })
 
-export const afterCommit = (writer: Writer, now: HeadState): Answer<void> =>
+export const afterCommit = (writer: JjWriter, now: HeadState): RepoEffect<void> =>
   runPostHook(writer, now, "post-commit", ({ git }) => runHook(git, "post-commit"))
 
-export const afterMerge = (writer: Writer, now: HeadState): Answer<void> =>
+export const afterMerge = (writer: JjWriter, now: HeadState): RepoEffect<void> =>
   runPostHook(writer, now, "post-merge", ({ git }) => runHook(git, "post-merge", ["0"]))
 
-export const afterCheckout = (writer: Writer, from: string | null, now: HeadState & { readonly head: string }) =>
+export const afterCheckout = (writer: JjWriter, from: string | null, now: HeadState & { readonly head: string }) =>
   runPostHook(writer, now, "post-checkout", ({ git }) =>
     runHook(git, "post-checkout", [from ?? "0".repeat(now.head.length), now.head, "1"]),
   )
 
 export const afterRewrite = (
-  writer: Writer,
+  writer: JjWriter,
   command: "amend" | "rebase",
   now: HeadState & {
     readonly rewritten?: ReadonlyArray<{ readonly from: string; readonly to: string | null }> | undefined
   },
-): Answer<void> => {
+): RepoEffect<void> => {
   const pairs = (now.rewritten ?? []).flatMap(({ from, to }) => (to === null ? [] : `${from} ${to}\n`)).join("")
   const run = ({ git }: GitWorktree) =>
     Effect.flatMap(writer.store, ({ client }) =>

@@ -6,12 +6,11 @@ import { parseRange, type Range, withoutText } from "../../git/revisionSyntax.js
 import type { Commit } from "../../jj/Jj.js"
 import { bookmark, commitId, exact, remoteBookmark, union } from "../../jj/quote.js"
 import { positional } from "../../process/guards.js"
-import type { Answer } from "../common.js"
-import { explained, unknownRevision } from "../git/errors.js"
-import { quoted } from "../messages.js"
-import { repoError } from "../RepoError.js"
-import type { Context } from "./context.js"
-import { expandPrevious, resolveGitRef, resolveGitSyntax, stepsFrom } from "./gitSpellings.js"
+import type { RepoEffect } from "../common.js"
+import { mapGitErrors, unknownRevision } from "../git/errors.js"
+import { quoted, repoError } from "../RepoError.js"
+import type { JjContext } from "./context.js"
+import { expandPrevious, resolveGitRef, resolveGitSyntax, stepsFrom } from "./gitRevisions.js"
 import { headRevset } from "./position.js"
 import type { Workspace } from "./workspace.js"
 
@@ -88,7 +87,7 @@ const byId = (workspace: Workspace, id: string | null, back = 0) =>
   id === null ? Effect.succeed(null) : firstOf(workspace, ancestor(`present(${commitId(id)})`, back))
 
 /** The first candidate revset of a name that matches, `back` generations up. */
-const startAt = (context: Context, typed: string, back: number) =>
+const startAt = (context: JjContext, typed: string, back: number) =>
   Effect.gen(function* () {
     const base = yield* expandPrevious(context, typed)
     const id = yield* resolveGitSyntax(context, base)
@@ -104,7 +103,7 @@ const startAt = (context: Context, typed: string, back: number) =>
 const STEPS = /^([^~^]+)(?:~\d*|\^\{(?:commit|_+)?\}|\^\d*)*$/
 
 /** The revset that a revision means, its first commit, and whether it has more. */
-const lookUp = (context: Context, rev: string) =>
+const lookUp = (context: JjContext, rev: string) =>
   Effect.gen(function* () {
     const text = (yield* positional("revision", rev)).trim()
     const { length } = STEPS.exec(withoutText(text))?.[1] ?? text
@@ -126,7 +125,7 @@ const lookUp = (context: Context, rev: string) =>
 const isRange = (rev: string): boolean => /^[^"(]*(\(\)[^"(]*)?\.\.|^\^|\^([!@]|-\d*)$/.test(withoutText(rev))
 
 /** The commit that a revision names, or null. */
-export const find = (workspace: Context, rev: string): Answer<Commit | null> =>
+export const find = (workspace: JjContext, rev: string): RepoEffect<Commit | null> =>
   Effect.gen(function* () {
     const found = yield* lookUp(workspace, isRange(rev) ? yield* revision(rev) : rev)
     if (!found?.several) return found?.first ?? null
@@ -136,7 +135,7 @@ export const find = (workspace: Context, rev: string): Answer<Commit | null> =>
     )
   })
 
-export const resolve = (workspace: Context, rev = "HEAD"): Answer<Commit> =>
+export const resolve = (workspace: JjContext, rev = "HEAD"): RepoEffect<Commit> =>
   Effect.flatMap(find(workspace, rev), (commit) => (commit === null ? unknownRevision(rev) : Effect.succeed(commit)))
 
 const accepts = ({ view }: Workspace, revset: string) => Effect.isSuccess(view.commits({ revset, limit: 1 }))
@@ -158,7 +157,7 @@ interface LogPart {
 // A revset's operators would bind in another way than git's dots.
 const isGitRevision = (rev: string): boolean => !/[\s:"]/.test(withoutText(rev))
 
-const rangePart = (context: Context, range: Range): Answer<LogPart | null> =>
+const rangePart = (context: JjContext, range: Range): RepoEffect<LogPart | null> =>
   Effect.gen(function* () {
     const ends = "from" in range ? [range.rev, range.from] : [range.rev]
     if (range.kind === "history" || !ends.every(isGitRevision)) return null
@@ -174,7 +173,7 @@ const rangePart = (context: Context, range: Range): Answer<LogPart | null> =>
     }[range.kind]
   })
 
-const partOf = (context: Context, rev: string): Answer<LogPart> =>
+const partOf = (context: JjContext, rev: string): RepoEffect<LogPart> =>
   Effect.gen(function* () {
     if (rev === "HEAD") return { tips: [yield* headRevset(context)] }
     const range = yield* rangePart(context, parseRange(rev.trim()))
@@ -187,7 +186,7 @@ const partOf = (context: Context, rev: string): Answer<LogPart> =>
   })
 
 /** The ancestors of revisions, the commits of ranges as git combines them, and exactly those of any other revset. */
-export const historyOf = (context: Context, revs: string | ReadonlyArray<string> = []): Answer<History> =>
+export const historyOf = (context: JjContext, revs: string | ReadonlyArray<string> = []): RepoEffect<History> =>
   Effect.gen(function* () {
     const asked = [revs].flat()
     const parts = yield* Effect.forEach(asked.length === 0 ? ["HEAD"] : asked, (rev) => partOf(context, rev))
@@ -199,35 +198,35 @@ export const historyOf = (context: Context, revs: string | ReadonlyArray<string>
       : { revset: `((${range}) | (${union(sets)} ~ ::${stops}))`, gapless: false }
   })
 
-const newestShared = ({ view }: Workspace, a: string, b: string): Answer<string | null> =>
+const newestShared = ({ view }: Workspace, a: string, b: string): RepoEffect<string | null> =>
   Effect.map(
     view.commits({ revset: `heads(..${commitId(a)} & ..${commitId(b)})`, limit: 1 }),
     ([base]) => base?.id ?? null,
   )
 
 /** The merge base, or null for unrelated histories. Only git can tell those from a shallow clone. */
-export const mergeBase = (context: Context, a: string, b: string): Answer<string | null> =>
+export const mergeBase = (context: JjContext, a: string, b: string): RepoEffect<string | null> =>
   Effect.gen(function* () {
     const base = yield* newestShared(context, a, b)
     if (base !== null) return base
     const { client: git } = yield* context.store
     // jj's index keeps the shallow boundary after git has fetched the history behind it.
-    if ((yield* explained(git.mergeBase(a, b))) !== null) {
+    if ((yield* mapGitErrors(git.mergeBase(a, b))) !== null) {
       return yield* repoError("NotFound", "jj has not seen the history that git fetched; run `jj debug reindex` first.")
     }
-    if (!(yield* explained(git.isShallow))) return null
+    if (!(yield* mapGitErrors(git.isShallow))) return null
     return yield* repoError(
       "NotFound",
       `This shallow clone has no commit that ${a} and ${b} share; run \`git --git-dir="$(jj git root)" fetch --unshallow\` and \`jj debug reindex\` first.`,
     )
   })
 
-export const isAncestor = (workspace: Workspace, ancestor: string, of: string): Answer<boolean> =>
+export const isAncestor = (workspace: Workspace, ancestor: string, of: string): RepoEffect<boolean> =>
   Effect.map(newestShared(workspace, ancestor, of), (base) => base === ancestor)
 
 /** A commit as a revset, with the root commit for none. */
 export const orRoot = (id: string | null): string => (id === null ? "root()" : commitId(id))
 
 /** The revset of those of some commits that jj knows. */
-export const knownOf = (ids: ReadonlyArray<string>): string =>
+export const presentCommits = (ids: ReadonlyArray<string>): string =>
   union([...new Set(ids)].map((id) => `present(${commitId(id)})`))

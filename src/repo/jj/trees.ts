@@ -7,16 +7,16 @@ import { objectStore } from "../../git/objectStore.js"
 import { deleteRef, setRef } from "../../git/refs.js"
 import { commitId } from "../../jj/quote.js"
 import { TEMPORARY_BRANCH } from "../../jj/transaction.js"
-import type { Answer } from "../common.js"
+import type { RepoEffect } from "../common.js"
 import type { Reader } from "../reader.js"
-import type { Context, Writer } from "./context.js"
+import type { JjContext, JjWriter } from "./context.js"
 import { resolve } from "./revisions.js"
 
 // Always the same name, so that the next import removes what a killed one left.
 const IMPORT = `refs/heads/${TEMPORARY_BRANCH}import`
 
 /** Reads the commits of a workspace that has just been snapshotted. */
-export const readerOf = (context: Context): Answer<Reader> =>
+export const readerOf = (context: JjContext): RepoEffect<Reader> =>
   Effect.map(context.store, ({ client, git }) => ({
     git,
     store: objectStore({ client, git }),
@@ -24,7 +24,7 @@ export const readerOf = (context: Context): Answer<Reader> =>
   }))
 
 /** The revset of a hidden commit with this tree. jj learns of a commit only from a branch, so one is there briefly. */
-export const importTree = (writer: Writer, { store }: Reader, tree: string): Answer<string> =>
+export const importTree = (writer: JjWriter, { store }: Reader, tree: string): RepoEffect<string> =>
   Effect.gen(function* () {
     const [{ jj, layout }, { git }] = [writer, yield* writer.store]
     // A unique message, since jj does not import a commit that it has already seen and hidden.

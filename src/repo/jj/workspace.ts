@@ -5,7 +5,7 @@ import type { Jj, Layout } from "../../jj/Jj.js"
 import type { History } from "../../jj/log.js"
 import { commitId } from "../../jj/quote.js"
 import type { ProcessError } from "../../process/ProcessError.js"
-import type { Answer } from "../common.js"
+import type { RepoEffect } from "../common.js"
 
 /** The part of jj's client that changes nothing, beyond a snapshot. */
 export interface JjReads extends History, Pick<Jj, "root" | "layout" | "version" | "status"> {
@@ -40,7 +40,7 @@ export const sparsePatterns = ({ view }: Workspace): Effect.Effect<ReadonlyArray
   Effect.map(view.sparse.list, (patterns) => (patterns.includes(".") ? undefined : patterns))
 
 /** A file's bytes in a commit, with markers if it is conflicted there. */
-export const contentAt = ({ view }: Workspace, id: string, path: string): Answer<Buffer> =>
+export const contentAt = ({ view }: Workspace, id: string, path: string): RepoEffect<Buffer> =>
   Effect.map(Stream.runCollect(view.files.show(path, { revision: commitId(id) })), (chunks) =>
     Buffer.concat([...chunks]),
   )

@@ -5,24 +5,24 @@ import { isEnabled } from "../../git/config.js"
 import type * as Git from "../../git/Git.js"
 import { hasLines } from "../../git/logFilters.js"
 import { isPresent } from "../../process/paths.js"
-import type { Answer } from "../common.js"
-import type { Context } from "../git/context.js"
-import { explained, toRepoError, unknownRevision } from "../git/errors.js"
-import { commonAncestor, diagnose, endsOf, resolve } from "../git/revisions.js"
+import type { RepoEffect } from "../common.js"
+import type { GitContext } from "../git/context.js"
+import { mapGitErrors, toRepoError, unknownRevision } from "../git/errors.js"
+import { blameUnknownRevision, commonAncestor, rangeEnds, resolve } from "../git/revisions.js"
 import { parseDate } from "./dates.js"
 import { type Commit, type LogOptions, type LogReads, revsOf } from "./log.js"
 
 /** Whether to follow renames: as asked, or else as `log.follow` says for the log of one path. */
-export const follows = (store: Answer<Context>, options: LogOptions): Answer<boolean> => {
+export const follows = (store: RepoEffect<GitContext>, options: LogOptions): RepoEffect<boolean> => {
   const { follow, paths = [], globs = [] } = options
   if (follow !== undefined || paths.length !== 1 || paths[0] === "." || globs.length > 0 || hasLines(options)) {
     return Effect.succeed(follow === true)
   }
-  return Effect.flatMap(store, ({ git }) => explained(isEnabled(git, "log.follow")))
+  return Effect.flatMap(store, ({ git }) => mapGitErrors(isEnabled(git, "log.follow")))
 }
 
 /** The `.mailmap` of a jj workspace that is not git's working tree, where git would not look for it. */
-export const foreignMailmap = ({ client, fs }: Context, root: string): Effect.Effect<string | undefined> => {
+export const foreignMailmap = ({ client, fs }: GitContext, root: string): Effect.Effect<string | undefined> => {
   const file = join(root, ".mailmap")
   if (client.root === root) return Effect.succeed(undefined)
   // As git does, this follows no link.
@@ -32,7 +32,7 @@ export const foreignMailmap = ({ client, fs }: Context, root: string): Effect.Ef
 }
 
 /** The options as git takes them. */
-export const withDates = ({ since, until, ...options }: LogOptions): Answer<Git.LogOptions> =>
+export const withDates = ({ since, until, ...options }: LogOptions): RepoEffect<Git.LogOptions> =>
   Effect.gen(function* () {
     return {
       ...options,
@@ -42,7 +42,7 @@ export const withDates = ({ since, until, ...options }: LogOptions): Answer<Git.
   })
 
 /** The commit that has an id. */
-export const commitAt = ({ log }: LogReads, id: string): Answer<Commit> =>
+export const logEntryOf = ({ log }: LogReads, id: string): RepoEffect<Commit> =>
   Effect.flatMap(Stream.runLast(log({ rev: id, limit: 1 })), (commit) =>
     Effect.mapError(commit, () => unknownRevision(id)),
   )
@@ -53,13 +53,13 @@ const toCommit = ({ id, parents, author, date, subject, body, refs = [], files }
 }
 
 /** Commits and their ancestry, on git. */
-export const gitLog = (context: Context): LogReads => {
+export const gitLog = (context: GitContext): LogReads => {
   const { client: git } = context
   return {
     log: (options = {}) =>
       Effect.gen(function* () {
         const revs = revsOf(options)
-        const ends = revs.flatMap(endsOf)
+        const ends = revs.flatMap(rangeEnds)
         // git answers a file or a tree, given as a revision, with an empty log.
         const checkEnds = Stream.execute(Effect.forEach(ends, (end) => resolve(git, end)))
         const follow = yield* follows(Effect.succeed(context), options)
@@ -69,7 +69,7 @@ export const gitLog = (context: Context): LogReads => {
             empty = false
             return toCommit(commit)
           }),
-          Stream.catchAll(diagnose(git, ...ends)),
+          Stream.catchAll(blameUnknownRevision(git, ...ends)),
           Stream.concat(Stream.suspend(() => (empty ? checkEnds : Stream.empty))),
         )
       }).pipe(Stream.unwrap),
@@ -77,7 +77,7 @@ export const gitLog = (context: Context): LogReads => {
     mergeBase: (a, b) => commonAncestor(git, a, b),
     reflog: ({ ref = "HEAD" } = {}) =>
       Effect.gen(function* () {
-        if (ref === "HEAD" && (yield* explained(git.isUnborn))) return Stream.empty
+        if (ref === "HEAD" && (yield* mapGitErrors(git.isUnborn))) return Stream.empty
         // A tag of the same name would win, and has no reflog.
         const isBranch = yield* Effect.orElseSucceed(git.branchExists(ref), () => false)
         if (!isBranch) yield* resolve(git, ref)

@@ -13,10 +13,9 @@ import type { NamedCommit } from "../../jj/Jj.js"
 import { commitId, union } from "../../jj/quote.js"
 import { wholeNumber } from "../../process/guards.js"
 import { isPresent } from "../../process/paths.js"
-import { explained, toRepoError } from "../git/errors.js"
-import { query, unshadowed } from "../jj/aliases.js"
-import { streamOnWorkingCopy } from "../jj/colocated.js"
-import type { Context } from "../jj/context.js"
+import { mapGitErrors, toRepoError } from "../git/errors.js"
+import type { JjContext } from "../jj/context.js"
+import { query, streamOnWorkingCopy, withAliasCheck } from "../jj/preconditions.js"
 import { type History, historyOf, mergeBase, resolve } from "../jj/revisions.js"
 import type { Failure } from "../RepoError.js"
 import { isConflictData, WITHOUT_CONFLICT_DATA } from "../reader.js"
@@ -40,24 +39,24 @@ const needsGit = (options: Git.LogOptions): boolean => {
 }
 
 /** jj reads no mailmap, so git is asked about the authors if there is one. */
-const authorMapper = ({ fs, view, store }: Context) =>
+const authorMapper = ({ fs, view, store }: JjContext) =>
   Effect.gen(function* () {
     const context = yield* store
-    const settings = yield* explained(settingsLike(context.git, "^(mailmap\\.|log\\.mailmap$)"))
+    const settings = yield* mapGitErrors(settingsLike(context.git, "^(mailmap\\.|log\\.mailmap$)"))
     const isMapped =
       (settings.some(({ key }) => key.startsWith("mailmap.")) || (yield* isPresent(fs, join(view.root, ".mailmap")))) &&
       isOn([{ key: "log.mailmap", value: "true" }, ...settings], "log.mailmap")
     const learn = mailmapper(context.git, yield* foreignMailmap(context, view.root))
     return (commits: Chunk.Chunk<Commit>) =>
       isMapped
-        ? Effect.map(explained(learn([...commits].map(({ author }) => author))), (mapped) =>
+        ? Effect.map(mapGitErrors(learn([...commits].map(({ author }) => author))), (mapped) =>
             Chunk.map(commits, (commit) => ({ ...commit, author: mapped(commit.author) })),
           )
         : Effect.succeed(commits)
   })
 
 /** git walks from the history's tips to its base, and jj says which of the commits found belong to it. */
-const filtered = ({ jj, view, store }: Context, { revset, gapless }: History, options: Git.LogOptions) =>
+const filtered = ({ jj, view, store }: JjContext, { revset, gapless }: History, options: Git.LogOptions) =>
   Effect.gen(function* () {
     const tips = yield* jj.commits({ revset: `heads(${revset})` })
     if (tips.length === 0) return Stream.empty
@@ -90,14 +89,14 @@ const filtered = ({ jj, view, store }: Context, { revset, gapless }: History, op
   })
 
 /** Commits and their ancestry, on jj. */
-export const jjLog = (context: Context): LogReads => ({
+export const jjLog = (context: JjContext): LogReads => ({
   log: ({ rev, revs, skip = 0, limit, ...asked } = {}) =>
     Effect.gen(function* () {
       yield* Effect.zipRight(wholeNumber("skip", skip), wholeNumber("limit", limit ?? 0))
       const follow = yield* follows(context.store, asked)
       const options = { ...(yield* withDates(asked)), follow, limit: limit === undefined ? undefined : skip + limit }
       const [history, mapAuthors] = yield* Effect.all(
-        [unshadowed(context)(historyOf(context, revsOf({ rev, revs }))), authorMapper(context)],
+        [withAliasCheck(context)(historyOf(context, revsOf({ rev, revs }))), authorMapper(context)],
         { concurrency: 2 },
       )
       const commits: Stream.Stream<Commit, Failure> = needsGit(options)
@@ -115,7 +114,7 @@ export const jjLog = (context: Context): LogReads => ({
     }).pipe(query(context)),
 
   reflog: ({ ref = "@" } = {}) =>
-    unshadowed(context)(resolve(context, ref)).pipe(
+    withAliasCheck(context)(resolve(context, ref)).pipe(
       Effect.map(({ id }) => context.view.versions(commitId(id))),
       Stream.unwrap,
       streamOnWorkingCopy(context),

@@ -2,7 +2,7 @@ import * as Schema from "effect/Schema"
 import type * as Stream from "effect/Stream"
 import { ChangedFile } from "../../diff/model.js"
 import type { ChangeFilters, HeaderFilters } from "../../git/logFilters.js"
-import { type Answer, MaybeText, Person, type RevOptions, Text, Texts } from "../common.js"
+import { MaybeText, Person, type RepoEffect, type RevOptions, Text, Texts } from "../common.js"
 import { type Guard, noPaths, type Unchecked } from "../guard.js"
 import type { Failure } from "../RepoError.js"
 
@@ -53,9 +53,9 @@ export interface LogReads {
   /** The ancestors of `rev`, a range `a..b`, or on jj exactly the commits of a revset. Newest first. */
   readonly log: (options?: LogOptions) => Stream.Stream<Commit, Failure>
   /** The id of the commit that a revision names. */
-  readonly resolve: (rev: string) => Answer<string>
+  readonly resolve: (rev: string) => RepoEffect<string>
   /** Null for unrelated histories. A shallow git clone that has no common commit fails as `NotFound`. */
-  readonly mergeBase: (a: string, b: string) => Answer<string | null>
+  readonly mergeBase: (a: string, b: string) => RepoEffect<string | null>
   /** Newest first: where a branch or the head has been. On jj, the versions of a change, by default of `@`. */
   readonly reflog: (options?: { readonly ref?: string | undefined }) => Stream.Stream<ReflogEntry, Failure>
 }

@@ -10,8 +10,8 @@ import { scratchDirectory } from "../../git/scratch.js"
 import { privateIndex } from "../../git/untracked.js"
 import { commitId } from "../../jj/quote.js"
 import { confinement } from "../confinement.js"
-import type { Context } from "../jj/context.js"
-import { requireIdle, requireRoom } from "../jj/steps.js"
+import type { JjContext } from "../jj/context.js"
+import { refuseOverwritingIgnored, requireIdle } from "../jj/steps.js"
 import { write } from "../jj/transaction/transaction.js"
 import { importTree, readerOf } from "../jj/trees.js"
 import { repoError } from "../RepoError.js"
@@ -19,7 +19,7 @@ import { requireNoConflicts } from "../refusals.js"
 import { explainRefusal, type PatchWrites, patchedFiles } from "./patch.js"
 
 /** Patches, on jj. */
-export const jjPatch = (context: Context): PatchWrites => ({
+export const jjPatch = (context: JjContext): PatchWrites => ({
   applyPatch: (patch, { reverse, strip } = {}) =>
     write(context, (writer, start) =>
       Effect.gen(function* () {
@@ -44,7 +44,7 @@ export const jjPatch = (context: Context): PatchWrites => ({
           explainRefusal,
         )
         const patched = yield* importTree(writer, reader, yield* writeTree(git))
-        yield* requireRoom(writer, yield* view.files.changes({ from: commitId(id), to: patched }))
+        yield* refuseOverwritingIgnored(writer, yield* view.files.changes({ from: commitId(id), to: patched }))
         yield* jj.restore({ from: patched, paths: named })
         return yield* patchedFiles(fs, jj.root, named, paths)
       }).pipe(Effect.scoped),

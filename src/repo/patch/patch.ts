@@ -2,8 +2,8 @@ import type { Files } from "../../files/Files.js"
 import type { PatchReading } from "../../git/apply.js"
 import { toRaw } from "../../git/rawPaths.js"
 import type { ProcessError } from "../../process/ProcessError.js"
-import type { Answer } from "../common.js"
-import { attempt, folderAt } from "../folder.js"
+import type { RepoEffect } from "../common.js"
+import { folderAt, tryDisk } from "../folder.js"
 import { type Guard, noPaths, type Unlocked } from "../guard.js"
 import { type Failure, repoError } from "../RepoError.js"
 
@@ -15,7 +15,7 @@ export interface Patched {
 /** Patches. */
 export interface PatchWrites {
   /** Applies a patch, given as its content, to the working copy. If one hunk does not fit, nothing changes. */
-  readonly applyPatch: (patch: string | Uint8Array, options?: PatchReading) => Answer<Patched>
+  readonly applyPatch: (patch: string | Uint8Array, options?: PatchReading) => RepoEffect<Patched>
 }
 
 /** Of the paths that a patch names, those that it wrote and those that are gone. That leaves out a copy's source. */
@@ -24,8 +24,8 @@ export const patchedFiles = (
   root: string,
   named: ReadonlyArray<string>,
   written: ReadonlyArray<string>,
-): Answer<Patched> =>
-  attempt(() => {
+): RepoEffect<Patched> =>
+  tryDisk(() => {
     const [disk, own] = [folderAt(fs, root), new Set(written)]
     return { paths: named.filter((path) => own.has(path) || !disk.isNonDirectory(toRaw(path))).sort() }
   })

@@ -14,12 +14,12 @@ import { forkPoint, signaturesMadeHere } from "../../git/forkPoint.js"
 import { REWRITE_REASON, shortName } from "../../git/refs.js"
 import { readRef } from "../../git/refUpdates.js"
 import * as Feedback from "../../process/Feedback.js"
-import type { Answer } from "../common.js"
+import type { RepoEffect } from "../common.js"
 import { idSet, listCommits, makeGraph, signatureSet } from "../compare/commits.js"
 import { makeComparer } from "../compare/comparer.js"
 import { isSquashedInto } from "../compare/squashed.js"
 import { versionsOf } from "../compare/versions.js"
-import type { Context } from "../git/context.js"
+import type { GitContext } from "../git/context.js"
 import { repoError } from "../RepoError.js"
 import type { Lineage } from "../remotes/lineage.js"
 import { amendmentsUndone, localRewrites, losesAmendment, type PullState } from "./rewritten.js"
@@ -31,7 +31,7 @@ const ADVICE = "to keep yours, cherry-pick what is new there and force-push, or 
 const withoutSubject = (signature: string): string => signature.slice(0, signature.lastIndexOf("\0"))
 
 /** The signatures of the commits that were made or rewritten here. Our own rewrites log only the branch's new tip. */
-const ownSignatures = ({ git }: Context, moves: ReadonlyArray<LoggedMove>) =>
+const ownSignatures = ({ git }: GitContext, moves: ReadonlyArray<LoggedMove>) =>
   Effect.gen(function* () {
     const logged = yield* signaturesMadeHere(git)
     const [made, rewritten] = [signatureSet(logged), new Set<string>()]
@@ -53,10 +53,10 @@ const ownSignatures = ({ git }: Context, moves: ReadonlyArray<LoggedMove>) =>
 
 /** The commits for the rebase to omit, and notices of what became of each commit that the upstream has lost. */
 export const planOmissions = (
-  context: Context,
+  context: GitContext,
   lineage: Lineage,
   pulled: PullState,
-): Answer<{ readonly omit: ReadonlySet<string>; readonly report: Effect.Effect<void> }> =>
+): RepoEffect<{ readonly omit: ReadonlySet<string>; readonly report: Effect.Effect<void> }> =>
   Effect.gen(function* () {
     const { git } = context
     const { remote, ref, id, previousId, branch, head, ahead } = pulled

@@ -5,9 +5,9 @@ import { SUBMODULE } from "../../git/modes.js"
 import { fromRaw } from "../../git/rawPaths.js"
 import { followSuperproject } from "../../git/submodules.js"
 import * as Feedback from "../../process/Feedback.js"
-import type { Answer } from "../common.js"
-import { type Context, position, requireReady } from "../git/context.js"
-import { explained } from "../git/errors.js"
+import type { RepoEffect } from "../common.js"
+import { currentPosition, type GitContext, requireReady } from "../git/context.js"
+import { mapGitErrors } from "../git/errors.js"
 import { resolveQuickly } from "../git/revisions.js"
 import type { Unlocked } from "../guard.js"
 import { merge } from "../integrate/git/merge.js"
@@ -36,11 +36,11 @@ const updateSubmodules = (tx: Transaction, settings: Settings, { outcome, previo
 
 /** Pulls, on git. */
 export const gitPull = (
-  context: Context,
+  context: GitContext,
   transact: Transact,
   { fetch }: Unlocked<Pick<RemoteWrites, "fetch">>,
 ): Unlocked<PullWrites> => {
-  const join = (settings: Settings | undefined, write: (tx: Transaction) => Answer<Integration>) =>
+  const join = (settings: Settings | undefined, write: (tx: Transaction) => RepoEffect<Integration>) =>
     transact((tx) => Effect.tap(write(tx), (result) => updateSubmodules(tx, settings ?? [], result)))
 
   // A refspec can give any other ref of a remote, such as a pull request's, a place here.
@@ -53,7 +53,7 @@ export const gitPull = (
   return {
     pull: (options = {}) =>
       Effect.gen(function* () {
-        const { branch, head } = yield* Effect.zipRight(requireReady(context), position(context))
+        const { branch, head } = yield* Effect.zipRight(requireReady(context), currentPosition(context))
         return yield* pull(
           {
             store: context,
@@ -68,6 +68,6 @@ export const gitPull = (
           },
           options,
         )
-      }).pipe(explained),
+      }).pipe(mapGitErrors),
   }
 }

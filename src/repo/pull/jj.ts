@@ -3,10 +3,10 @@ import type { Integration } from "../integrate/integrate.js"
 import { merge } from "../integrate/jj/merge.js"
 import { rebase } from "../integrate/jj/rebase.js"
 import { preferOrigin } from "../jj/bookmarks.js"
-import type { Context, Writer } from "../jj/context.js"
+import type { JjContext, JjWriter } from "../jj/context.js"
 import { locate, type Position } from "../jj/position.js"
 import { resolve } from "../jj/revisions.js"
-import { advance, requireIdle } from "../jj/steps.js"
+import { advanceBranch, requireIdle } from "../jj/steps.js"
 import { rewrite, write } from "../jj/transaction/transaction.js"
 import { jjLineage } from "../remotes/jj/lineage.js"
 import type { RemoteWrites } from "../remotes/remotes.js"
@@ -14,14 +14,14 @@ import type { PullWrites } from "./pull.js"
 import { configuredUpstream, pull } from "./steps.js"
 
 /** jj's fetch moves a bookmark back with a remote branch that was forced back. This returns it to the head. */
-const keepBookmark = (writer: Writer, position: Position) => (result: Integration) => {
+const keepBookmark = (writer: JjWriter, position: Position) => (result: Integration) => {
   const { targets, bookmarked } = position.status
   const isAway = targets.some(({ name, id }) => name === result.branch && id !== result.head)
-  return result.outcome === "upToDate" && isAway && !bookmarked ? advance(writer, position) : Effect.void
+  return result.outcome === "upToDate" && isAway && !bookmarked ? advanceBranch(writer, position) : Effect.void
 }
 
 /** Pulls, on jj. */
-export const jjPull = (context: Context, { fetch }: Pick<RemoteWrites, "fetch">): PullWrites => ({
+export const jjPull = (context: JjContext, { fetch }: Pick<RemoteWrites, "fetch">): PullWrites => ({
   pull: (options = {}) =>
     Effect.gen(function* () {
       const start = yield* Effect.tap(locate(context), requireIdle)

@@ -1,10 +1,9 @@
 import type * as Effect from "effect/Effect"
 import type { CredentialError } from "../../credentials/CredentialProvider.js"
-import { type Guard, noPaths, type Unlocked } from "../guard.js"
+import { type Guard, grouped, noPaths, type Unlocked } from "../guard.js"
 import type { FastForward, Integration } from "../integrate/integrate.js"
 import type { Failure } from "../RepoError.js"
 import type { RemoteOptions } from "../remotes/remotes.js"
-import { grouped } from "../undo/group.js"
 
 /** What to pull, and how. Without `branch`, it is the current branch's upstream. */
 export interface PullOptions extends RemoteOptions {

@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import { commitsOnlyIn, type Summary } from "../../git/compare.js"
 import { refIds } from "../../git/refs.js"
 import { isTrunk } from "../branches/trunks.js"
-import type { Answer } from "../common.js"
+import type { RepoEffect } from "../common.js"
 import { idSet, readGraph, signatureSet } from "../compare/commits.js"
 import type { Comparer, FullCommit } from "../compare/comparer.js"
 import { hasSameMetadata, versionsOf } from "../compare/versions.js"
@@ -27,7 +27,7 @@ const matchRewrites = (
   commits: ReadonlyArray<Summary>,
   removed: ReadonlyArray<Summary>,
   onceLocal: ReadonlyArray<Summary> = [],
-): Answer<ReadonlyArray<LocalRewrite>> =>
+): RepoEffect<ReadonlyArray<LocalRewrite>> =>
   Effect.gen(function* () {
     const plain = [...removed, ...onceLocal].filter(({ isMerge }) => !isMerge)
     const pairs = yield* versionsOf(comparer, commits.toReversed(), plain.toReversed())
@@ -75,7 +75,7 @@ export const localRewrites = (
   comparer: Comparer,
   lineage: Lineage,
   { remote, ref, id, branch, head, unpushed, removed, incoming }: Divergence,
-): Answer<ReadonlyArray<LocalRewrite>> =>
+): RepoEffect<ReadonlyArray<LocalRewrite>> =>
   Effect.gen(function* () {
     const { git, client } = comparer
     const dates = new Set([...removed, ...incoming].map(({ authored }) => authored))
@@ -125,7 +125,7 @@ export const amendmentsUndone = (
   comparer: Comparer,
   { id, head, logs }: Upstream,
   commits: ReadonlyArray<Summary>,
-): Answer<ReadonlyArray<Summary>> =>
+): RepoEffect<ReadonlyArray<Summary>> =>
   Effect.gen(function* () {
     const fork = yield* comparer.client.mergeBase(id, head)
     const tips = new Set([id, head, ...logs.flat()])
@@ -171,7 +171,7 @@ export const losesAmendment = (
   comparer: Comparer,
   { commit, original, isOnlyRebased }: LocalRewrite,
   upstream: { readonly id: string; readonly version: Summary; readonly isSkipped: boolean },
-): Answer<boolean> =>
+): RepoEffect<boolean> =>
   Effect.gen(function* () {
     if (isOnlyRebased) return false
     const { id, version, isSkipped } = upstream

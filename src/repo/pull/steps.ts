@@ -4,13 +4,12 @@ import type { CredentialError } from "../../credentials/CredentialProvider.js"
 import { commitsOnlyIn } from "../../git/compare.js"
 import { type Settings, setting, switchOf } from "../../git/config.js"
 import { shortName } from "../../git/refs.js"
-import type { Answer } from "../common.js"
-import type { Context } from "../git/context.js"
-import { explained } from "../git/errors.js"
+import type { RepoEffect } from "../common.js"
+import type { GitContext } from "../git/context.js"
+import { mapGitErrors } from "../git/errors.js"
 import type { FastForward, Integration, MergeRequest, RebaseRequest } from "../integrate/integrate.js"
 import { fastForwardOf, overriding } from "../integrate/settings.js"
-import { quoted } from "../messages.js"
-import { type Failure, repoError } from "../RepoError.js"
+import { type Failure, quoted, repoError } from "../RepoError.js"
 import type { Lineage } from "../remotes/lineage.js"
 import type { Fetched, RemoteOptions } from "../remotes/remotes.js"
 import { planOmissions } from "./forcePushed.js"
@@ -25,13 +24,13 @@ interface PullSource {
 
 /** What a backend supplies for a pull. */
 export interface Puller<R> {
-  readonly store: Context
+  readonly store: GitContext
   readonly branch: string | null
   readonly head: string | null
   /** The upstream that the backend knows, where git's settings name none or none that it can follow. */
-  readonly upstream: (settings: Settings) => Answer<PullSource | null>
-  readonly resolve: (rev: string) => Answer<string>
-  readonly lineage: (branch: string) => Answer<Lineage>
+  readonly upstream: (settings: Settings) => RepoEffect<PullSource | null>
+  readonly resolve: (rev: string) => RepoEffect<string>
+  readonly lineage: (branch: string) => RepoEffect<Lineage>
   readonly fetch: (options: RemoteOptions) => Effect.Effect<Fetched, Failure | CredentialError, R>
   readonly merge: (source: string, request: MergeRequest) => Effect.Effect<Integration, Failure, R>
   readonly rebase: (onto: string, request: RebaseRequest) => Effect.Effect<Integration, Failure, R>
@@ -119,4 +118,4 @@ export const pull = <R>(puller: Puller<R>, options: PullOptions) =>
     const lineage = yield* puller.lineage(branch ?? "HEAD")
     const { omit, report } = yield* planOmissions(store, lineage, { ...source, id, head, branch, ahead })
     return yield* Effect.zipLeft(puller.rebase(rev, { omit, settings }), report)
-  }).pipe(explained)
+  }).pipe(mapGitErrors)

@@ -5,9 +5,8 @@ import { isOn, type Settings, setting } from "../../git/config.js"
 import type { Git } from "../../git/Git.js"
 import { remoteName } from "../../git/refName.js"
 import { withoutCredentials } from "../../process/redact.js"
-import type { Answer, Ref } from "../common.js"
-import { listed, quoted } from "../messages.js"
-import { type RepoError, repoError } from "../RepoError.js"
+import type { Ref, RepoEffect } from "../common.js"
+import { listed, quoted, type RepoError, repoError } from "../RepoError.js"
 import type { Fetched } from "./remotes.js"
 
 /** The preferred remote if it exists, else `origin`, else the only one. */
@@ -29,7 +28,7 @@ export const orFirstRemote = <E>(
   [first]: ReadonlyArray<string>,
 ): Effect.Effect<string, E> => (first === undefined ? remote : Effect.orElseSucceed(remote, () => first))
 
-export const configuredUrl = (client: Pick<Git, "getConfig">, remote: string): Answer<string | null> =>
+export const configuredUrl = (client: Pick<Git, "getConfig">, remote: string): RepoEffect<string | null> =>
   remoteName(remote).pipe(
     Effect.flatMap((name) => client.getConfig(`remote.${name}.url`)),
     Effect.map((url) => (url === null ? null : withoutCredentials(url))),

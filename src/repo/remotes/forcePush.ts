@@ -9,10 +9,9 @@ import { isTrunkName, shortName } from "../../git/refs.js"
 import { isTrunk } from "../branches/trunks.js"
 import { idSet, listCommits, signatureSet } from "../compare/commits.js"
 import { isSquashedInto } from "../compare/squashed.js"
-import type { Context } from "../git/context.js"
-import { explained } from "../git/errors.js"
-import { listed, quoted } from "../messages.js"
-import { type Failure, repoError } from "../RepoError.js"
+import type { GitContext } from "../git/context.js"
+import { mapGitErrors } from "../git/errors.js"
+import { type Failure, listed, quoted, repoError } from "../RepoError.js"
 import { type Lineage, sinceLastSync } from "./lineage.js"
 import { lostCommits } from "./lostCommits.js"
 import { type Pusher, pickBranch, pickDestination, refIfDifferent } from "./push.js"
@@ -30,7 +29,7 @@ interface RestoreTips {
  * secret. Only removals since the local branch was last in sync count. `formerTips` are the remote's, oldest first.
  */
 const restoredCommits = (
-  { git }: Context,
+  { git }: GitContext,
   lineage: Lineage,
   { theirs, ours, trunk }: RestoreTips,
   formerTips: ReadonlyArray<string>,
@@ -200,7 +199,7 @@ const forcePushAll = (
       previousId: state.ids.get(target) ?? null,
       outcome: outcomes[index] ?? "forced",
     }))
-  }).pipe(explained)
+  }).pipe(mapGitErrors)
 
 export const forcePushBranches = (pusher: Pusher, names: ReadonlyArray<string>, remote: string | undefined) => {
   const branches = names.map((name) => ({ name }))
@@ -213,9 +212,9 @@ export const forcePush = (pusher: Pusher, { branch, remote, ...options }: ForceP
     if (options.delete && branch === undefined) return yield* repoError("Invalid", "Name the branch to delete.")
     const name = yield* pickBranch(pusher, branch)
     if (branch === undefined) {
-      const settings = yield* explained(pusher.store.client.listConfig)
+      const settings = yield* mapGitErrors(pusher.store.client.listConfig)
       const to = yield* pickDestination(pusher, settings, remote, name)
-      yield* explained(requireDefaultPush(pusher, settings, to, name))
+      yield* mapGitErrors(requireDefaultPush(pusher, settings, to, name))
     }
     const [pushed] = yield* forcePushAll(pusher, [{ ...options, name }], remote)
     return yield* Effect.orDie(Effect.fromNullable(pushed))

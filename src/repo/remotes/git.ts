@@ -10,13 +10,12 @@ import { argv, optional } from "../../git/write.js"
 import * as Feedback from "../../process/Feedback.js"
 import { existingBranch } from "../branches/git.js"
 import { trackPushed } from "../branches/tracking.js"
-import { type Context, currentBranch, requireIdle } from "../git/context.js"
-import { explained } from "../git/errors.js"
+import { currentBranch, type GitContext, requireIdle } from "../git/context.js"
+import { mapGitErrors } from "../git/errors.js"
 import { resolve } from "../git/revisions.js"
 import type { Unlocked } from "../guard.js"
 import { merge } from "../integrate/git/merge.js"
-import { listed, quoted } from "../messages.js"
-import { repoError } from "../RepoError.js"
+import { listed, quoted, repoError } from "../RepoError.js"
 import type { Transact, Transaction } from "../transaction/transaction.js"
 import {
   checkNewRemote,
@@ -36,7 +35,7 @@ import { mayObey } from "./tagSettings.js"
 import { followUpstream, nameOrUrl, pushDestination, sendOptions, setPushUpstream } from "./target.js"
 
 /** Whether the repository uses LFS, and git-lfs's own `pre-push` hook will not run, as under husky. */
-const lacksLfsHook = ({ client, fs }: Context, settings: Settings) =>
+const lacksLfsHook = ({ client, fs }: GitContext, settings: Settings) =>
   Effect.gen(function* () {
     if (!(yield* Effect.isSuccess(fs.access(join(client.commonDir, "lfs"))))) return false
     const hook = yield* Effect.orElseSucceed(fs.readFileString(join(client.commonDir, "hooks/pre-push")), () => "")
@@ -51,7 +50,7 @@ const send = (tx: Transaction, settings: Settings, to: PushDestination, updates:
       ...(yield* sendOptions(settings)),
       uploadLfs: tips.length > 0 && (yield* lacksLfsHook(tx, settings)) ? yield* lfsUploads(tx.git, to, tips) : [],
     }
-    const outcomes = yield* explained(
+    const outcomes = yield* mapGitErrors(
       tx.run({}, ({ client }) => Effect.zipLeft(client.pushRefs(to, sent, options), tx.keep)),
     )
     const remote = nameOrUrl(to)
@@ -121,7 +120,7 @@ const fetchRef = (tx: Transaction, { remote, ref, branch, track }: Parameters<Re
   })
 
 /** Remotes, on git. */
-export const gitRemotes = (context: Context, transact: Transact): RemoteReads & Unlocked<RemoteWrites> => {
+export const gitRemotes = (context: GitContext, transact: Transact): RemoteReads & Unlocked<RemoteWrites> => {
   const { client } = context
 
   /** The current branch's remote, else `origin`, else the only one. */
@@ -155,8 +154,8 @@ export const gitRemotes = (context: Context, transact: Transact): RemoteReads & 
     transact((tx) => use({ ...source, send: (settings, to, updates) => send(tx, settings, to, updates) }))
 
   return {
-    remotes: explained(client.remotes),
-    configuredUrl: (remote) => explained(configuredUrl(client, remote)),
+    remotes: mapGitErrors(client.remotes),
+    configuredUrl: (remote) => mapGitErrors(configuredUrl(client, remote)),
     addRemote: (name, url) =>
       transact((tx) =>
         client.remotes.pipe(

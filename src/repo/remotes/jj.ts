@@ -8,18 +8,24 @@ import { bookmark, commitId } from "../../jj/quote.js"
 import { TEMPORARY_BRANCH } from "../../jj/transaction.js"
 import * as Feedback from "../../process/Feedback.js"
 import { atLeast } from "../../process/version.js"
-import type { Answer } from "../common.js"
+import type { RepoEffect } from "../common.js"
 import { bookmarkIn, localNames } from "../jj/bookmarks.js"
-import { onWorkingCopy } from "../jj/colocated.js"
-import type { Context, Writer } from "../jj/context.js"
-import { missing, translated } from "../jj/errors.js"
-import { writePin } from "../jj/pin.js"
+import type { JjContext, JjWriter } from "../jj/context.js"
+import { mapJjErrors, notFound } from "../jj/errors.js"
 import { locate, type Position } from "../jj/position.js"
+import { onWorkingCopy } from "../jj/preconditions.js"
 import { isAncestor } from "../jj/revisions.js"
-import { advance, keepBranch, requireFree, requireIdle, requireUnused, switchTo } from "../jj/steps.js"
+import { savePosition } from "../jj/savedPosition.js"
+import {
+  advanceBranch,
+  keepBranch,
+  requireIdle,
+  requireNotCheckedOut,
+  requireUnusedName,
+  switchTo,
+} from "../jj/steps.js"
 import { write } from "../jj/transaction/transaction.js"
-import { quoted } from "../messages.js"
-import { type Failure, repoError } from "../RepoError.js"
+import { type Failure, quoted, repoError } from "../RepoError.js"
 import {
   checkNewRemote,
   configuredUrl,
@@ -36,7 +42,7 @@ import { cannotFastForward, type Fetched, type FetchOptions, type RemoteReads, t
 import { setPushUpstream } from "./target.js"
 
 /** Runs a fetch and restores the local tags. From 0.44 jj moves and deletes them with the remote's; git only adds. */
-const keepingTags = <E>(writer: Writer, fetch: Effect.Effect<void, E>): Effect.Effect<void, E | Failure> =>
+const keepingTags = <E>(writer: JjWriter, fetch: Effect.Effect<void, E>): Effect.Effect<void, E | Failure> =>
   Effect.gen(function* () {
     const { jj, view } = writer
     if (!atLeast(yield* jj.version, 0, 44)) return yield* fetch
@@ -57,18 +63,18 @@ const keepingTags = <E>(writer: Writer, fetch: Effect.Effect<void, E>): Effect.E
   })
 
 /** The remote that was asked for, else a preferred one, else `origin`, else the only one. */
-const pickRemote = ({ view }: Context, given: string | undefined, preferred?: string | null): Answer<string> =>
+const pickRemote = ({ view }: JjContext, given: string | undefined, preferred?: string | null): RepoEffect<string> =>
   Effect.gen(function* () {
     if (given !== undefined) yield* remoteName(given)
     const names = (yield* view.git.remotes).map(({ name }) => name)
-    if (given !== undefined) return names.includes(given) ? given : yield* missing("remote", given)
+    if (given !== undefined) return names.includes(given) ? given : yield* notFound("remote", given)
     return yield* defaultRemote(names, preferred)
   })
 
 const branchesOf = (refs: ReadonlyArray<Ref>, remote: string) =>
   new Map(refs.filter((ref) => ref.remote === remote).map(({ name, targets }) => [name, targets[0]]))
 
-const fetchedRefs = ({ view }: Context, refs: ReadonlyArray<Ref>, remote: string) =>
+const fetchedRefs = ({ view }: JjContext, refs: ReadonlyArray<Ref>, remote: string) =>
   Effect.map(view.tags.list, (tags) =>
     [
       ...Array.from(branchesOf(refs, remote), ([name, id]) => ({ name: `${remote}/${name}`, id })),
@@ -90,7 +96,7 @@ const noticeUnapplied = (settings: Settings, remote: string, updated: Fetched["u
 }
 
 const fetchFrom = (
-  writer: Writer,
+  writer: JjWriter,
   refs: ReadonlyArray<Ref>,
   remote: string,
   bookmarks: ReadonlyArray<string>,
@@ -103,7 +109,7 @@ const fetchFrom = (
     const fetched = yield* view.bookmarks.list
     const present = branchesOf(fetched, remote)
     const absent = bookmarks.find((name) => !present.has(name))
-    if (absent !== undefined) return yield* missing(`branch on ${remote} named`, absent)
+    if (absent !== undefined) return yield* notFound(`branch on ${remote} named`, absent)
 
     for (const [name, was] of branchesOf(refs, remote)) {
       const [local, now] = [bookmarkIn(refs, name), present.get(name) === was ? undefined : bookmarkIn(fetched, name)]
@@ -115,7 +121,7 @@ const fetchFrom = (
     return movedRefs(before, yield* fetchedRefs(writer, fetched, remote))
   })
 
-const fetch = (writer: Writer, position: Position, { remote: given, branch, everyBranch }: FetchOptions) =>
+const fetch = (writer: JjWriter, position: Position, { remote: given, branch, everyBranch }: FetchOptions) =>
   Effect.gen(function* () {
     const { view } = writer
     const bookmarks = branch === undefined ? [] : [yield* branchName(branch)]
@@ -136,7 +142,7 @@ const fetch = (writer: Writer, position: Position, { remote: given, branch, ever
   })
 
 /** jj fetches only branches, so git fetches the ref into a temporary branch, which jj imports. */
-const fetchCommit = (writer: Writer, remote: string, ref: string) =>
+const fetchCommit = (writer: JjWriter, remote: string, ref: string) =>
   Effect.gen(function* () {
     const { jj, view } = writer
     const { client: git } = yield* writer.store
@@ -145,7 +151,7 @@ const fetchCommit = (writer: Writer, remote: string, ref: string) =>
     const [commit] = yield* git.fetchRef(remote, { ref, into: `refs/heads/${name}` }).pipe(
       Effect.catchIf(
         (error) => error._tag === "ProcessExit" && error.stderr.includes("couldn't find remote ref"),
-        () => missing(`ref on ${remote} named`, ref),
+        () => notFound(`ref on ${remote} named`, ref),
       ),
       Effect.zipRight(jj.git.import),
       Effect.zipRight(view.commits({ revset: bookmark(name) })),
@@ -154,23 +160,23 @@ const fetchCommit = (writer: Writer, remote: string, ref: string) =>
     return commit?.id ?? (yield* repoError("Invalid", `${quoted(ref)} does not point to a commit.`))
   })
 
-const fetchRef = (writer: Writer, position: Position, options: Parameters<RemoteWrites["fetchRef"]>[0]) =>
+const fetchRef = (writer: JjWriter, position: Position, options: Parameters<RemoteWrites["fetchRef"]>[0]) =>
   Effect.gen(function* () {
     const [ref, name] = [yield* refName(options.ref), yield* branchName(options.branch)]
     const remote = yield* pickRemote(writer, options.remote)
     const refs = yield* writer.view.bookmarks.list
     const local = bookmarkIn(refs, name)
     const isHere = position.branch === name
-    if (local === null) yield* requireUnused("branch", name, localNames(refs))
-    yield* isHere ? requireIdle(position) : requireFree(writer, name)
+    if (local === null) yield* requireUnusedName("branch", name, localNames(refs))
+    yield* isHere ? requireIdle(position) : requireNotCheckedOut(writer, name)
     const id = yield* fetchCommit(writer, remote, ref)
     const old = isHere ? position.head : (local?.id ?? null)
     if (old !== null && !(yield* isAncestor(writer, old, id))) {
       if (isHere && (yield* isAncestor(writer, id, old))) return { name, id: old }
       return yield* cannotFastForward(name, ref)
     }
-    if (isHere) yield* Effect.zipRight(switchTo(writer, position, id), advance(writer, position))
-    else yield* Effect.zipRight(writePin(writer, position.pin), writer.jj.bookmarks.set(name, commitId(id)))
+    if (isHere) yield* Effect.zipRight(switchTo(writer, position, id), advanceBranch(writer, position))
+    else yield* Effect.zipRight(savePosition(writer, position.saved), writer.jj.bookmarks.set(name, commitId(id)))
     if (ref === `refs/heads/${name}` && local?.upstream == null && branchesOf(refs, remote).get(name) === id) {
       yield* writer.jj.bookmarks.track(name, remote)
     }
@@ -178,8 +184,8 @@ const fetchRef = (writer: Writer, position: Position, options: Parameters<Remote
   })
 
 /** Remotes, on jj. */
-export const jjRemotes = (context: Context): RemoteReads & RemoteWrites => ({
-  remotes: Effect.map(translated(context.jj.git.remotes), (all) => all.map(({ name, url }) => ({ name, url }))),
+export const jjRemotes = (context: JjContext): RemoteReads & RemoteWrites => ({
+  remotes: Effect.map(mapJjErrors(context.jj.git.remotes), (all) => all.map(({ name, url }) => ({ name, url }))),
   configuredUrl: (remote) => Effect.flatMap(context.store, ({ client }) => configuredUrl(client, remote)),
   addRemote: (name, url) =>
     context.view.git.remotes.pipe(

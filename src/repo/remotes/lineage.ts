@@ -1,5 +1,5 @@
 // How a branch came to be where it is, from git's reflogs and jj's operation log.
-import type { Answer } from "../common.js"
+import type { RepoEffect } from "../common.js"
 
 interface MoveEnds {
   readonly from: string
@@ -11,7 +11,7 @@ export interface RebaseMove extends MoveEnds {
   readonly kind: "rebase"
   readonly isOurs: boolean
   /** Its new base, and whether that was ever the tip of the remote branch. Null if the logs no longer tell. */
-  readonly base: Answer<{ readonly onto: ReadonlyArray<string>; readonly isRemote: boolean } | null>
+  readonly base: RepoEffect<{ readonly onto: ReadonlyArray<string>; readonly isRemote: boolean } | null>
 }
 
 /**
@@ -22,21 +22,21 @@ export type BranchMove = RebaseMove | (MoveEnds & { readonly kind: "edit" | "dro
 
 export interface Lineage {
   /** Oldest first. */
-  readonly moves: Answer<ReadonlyArray<BranchMove>>
+  readonly moves: RepoEffect<ReadonlyArray<BranchMove>>
   /** The commits that those of `from..to` replaced, where the backend records that. */
-  readonly predecessors: (from: ReadonlyArray<string>, to: ReadonlyArray<string>) => Answer<ReadonlySet<string>>
+  readonly predecessors: (from: ReadonlyArray<string>, to: ReadonlyArray<string>) => RepoEffect<ReadonlySet<string>>
   /** Whether a commit was made in this repository, as far as its logs tell. */
-  readonly isMadeHere: (id: string) => Answer<boolean>
+  readonly isMadeHere: (id: string) => RepoEffect<boolean>
   /** Whether git's rebase made a commit without stopping for the user. */
-  readonly isPickedCleanly: (id: string) => Answer<boolean>
+  readonly isPickedCleanly: (id: string) => RepoEffect<boolean>
   /** The known tips of a remote branch, oldest first. */
-  readonly remoteTips: (remote: string, name: string) => Answer<ReadonlyArray<string>>
+  readonly remoteTips: (remote: string, name: string) => RepoEffect<ReadonlyArray<string>>
   /** The same from jj's operation log alone, in the order in which jj first saw them. Empty on git. */
-  readonly opLogTips: (remote: string, name: string) => Answer<ReadonlyArray<string>>
+  readonly opLogTips: (remote: string, name: string) => RepoEffect<ReadonlyArray<string>>
   /** Whether all, or any, of a commit's versions in jj's evolution log were made here. False on git. */
-  readonly versionsMadeHere: (id: string) => Answer<{ readonly all: boolean; readonly any: boolean }>
+  readonly versionsMadeHere: (id: string) => RepoEffect<{ readonly all: boolean; readonly any: boolean }>
   /** The user's address. */
-  readonly email: Answer<string>
+  readonly email: RepoEffect<string>
 }
 
 /** Replaces each redo with the move that it repeats. */

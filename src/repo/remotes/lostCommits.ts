@@ -3,11 +3,11 @@
 
 import * as Effect from "effect/Effect"
 import { commitsOnlyIn, hasCopy } from "../../git/compare.js"
-import type { Answer } from "../common.js"
+import type { RepoEffect } from "../common.js"
 import { type ListedCommit, readGraph } from "../compare/commits.js"
 import { type FullCommit, makeComparer, parseIdent } from "../compare/comparer.js"
 import { copiesOf, hasSameMetadata } from "../compare/versions.js"
-import type { Context } from "../git/context.js"
+import type { GitContext } from "../git/context.js"
 import { type BranchMove, type Lineage, resolveRedos, withoutUndone } from "./lineage.js"
 import { type BranchHistory, successorsIn } from "./successors.js"
 
@@ -37,7 +37,7 @@ const copyFinder = ({ comparer, graph }: BranchHistory, { theirs, ours, others }
     const candidates = yield* Effect.cached(comparer.readFull([...added]))
     const copies = new Map<string, string>()
     /** Commits `among` the same history with the same author, date and message get copies in order, oldest first. */
-    return (commit: FullCommit, among: ReadonlyArray<FullCommit>): Answer<boolean> =>
+    return (commit: FullCommit, among: ReadonlyArray<FullCommit>): RepoEffect<boolean> =>
       Effect.gen(function* () {
         const taken = new Set(copies.values())
         const free = (yield* candidates).filter(({ id }) => !taken.has(id))
@@ -50,7 +50,7 @@ const copyFinder = ({ comparer, graph }: BranchHistory, { theirs, ours, others }
 /** Finds the commits that were picked onto the trunk and reverted there, so the push would remove their change. */
 const revertFinder = ({ comparer, graph }: BranchHistory, { theirs, ours, trunk }: PushTips) => {
   const onTrunk = trunk === undefined ? [] : graph.between([theirs], trunk)
-  return (commit: FullCommit): Answer<boolean> =>
+  return (commit: FullCommit): RepoEffect<boolean> =>
     Effect.gen(function* () {
       if (trunk === undefined || commit.isMerge || !hasCopy(onTrunk, commit)) return false
       const { from, to } = yield* comparer.deltaOf(commit)
@@ -63,7 +63,11 @@ const revertFinder = ({ comparer, graph }: BranchHistory, { theirs, ours, trunk 
  * The commits of `theirs` that would be lost if only `ours` and `others` were left, newest first. A commit is not lost
  * if one of those has an exact copy, or if the user's rewrites lead from it to commits that stay, or to its removal.
  */
-export const lostCommits = (context: Context, lineage: Lineage, tips: PushTips): Answer<ReadonlyArray<ListedCommit>> =>
+export const lostCommits = (
+  context: GitContext,
+  lineage: Lineage,
+  tips: PushTips,
+): RepoEffect<ReadonlyArray<ListedCommit>> =>
   Effect.gen(function* () {
     const { theirs, ours, others } = tips
     const kept = [ours, ...others]
@@ -98,7 +102,7 @@ export const lostCommits = (context: Context, lineage: Lineage, tips: PushTips):
         if (yield* isRevertedOnTrunk(root)) return false
         const isOwn = yield* Effect.cached(isOwnCommit(history, moves, root))
         const known = new Map<string, boolean>()
-        const follow = (id: string, since: number): Answer<boolean> =>
+        const follow = (id: string, since: number): RepoEffect<boolean> =>
           Effect.gen(function* () {
             if (stays(id)) return true
             const removes = ({ from, to }: BranchMove) => graph.reaches(from, id) && !graph.reaches(to, id)
@@ -116,7 +120,7 @@ export const lostCommits = (context: Context, lineage: Lineage, tips: PushTips):
             }
             return false
           })
-        const followOnce = (id: string, since: number): Answer<boolean> =>
+        const followOnce = (id: string, since: number): RepoEffect<boolean> =>
           Effect.gen(function* () {
             const key = `${id} ${since}`
             const answer = known.get(key) ?? (yield* follow(id, since))

@@ -8,12 +8,11 @@ import { addsPointers } from "../../git/lfs.js"
 import type { PushDestination, PushOutcome, RefUpdate } from "../../git/push.js"
 import { branchName, remoteName, tagName } from "../../git/refName.js"
 import { shortName } from "../../git/refs.js"
-import type { Answer, Ref } from "../common.js"
+import type { Ref, RepoEffect } from "../common.js"
 import { listCommits } from "../compare/commits.js"
-import type { Context } from "../git/context.js"
-import { explained } from "../git/errors.js"
-import { quoted } from "../messages.js"
-import { type Failure, repoError } from "../RepoError.js"
+import type { GitContext } from "../git/context.js"
+import { mapGitErrors } from "../git/errors.js"
+import { type Failure, quoted, repoError } from "../RepoError.js"
 import type { Lineage } from "./lineage.js"
 import { lostCommits } from "./lostCommits.js"
 import type { Pushed, PushedTags, RemoteOptions } from "./remotes.js"
@@ -29,19 +28,19 @@ export interface Update extends RefUpdate {
 /** What a backend gives to a push. */
 export interface Pusher {
   /** The git repository that has the commits and the settings. */
-  readonly store: Context
+  readonly store: GitContext
   /** The current branch. Refuses in the middle of a rebase, when it still has its old commits. */
-  readonly current: Answer<string | null>
-  readonly branches: Answer<ReadonlyArray<Ref>>
-  readonly branchId: (name: string) => Answer<string>
+  readonly current: RepoEffect<string | null>
+  readonly branches: RepoEffect<ReadonlyArray<Ref>>
+  readonly branchId: (name: string) => RepoEffect<string>
   /** A tag's commit, once git has a ref for that tag. */
-  readonly tagId: (name: string) => Answer<string>
-  readonly lineage: (branch: string) => Answer<Lineage>
+  readonly tagId: (name: string) => RepoEffect<string>
+  readonly lineage: (branch: string) => RepoEffect<Lineage>
   readonly destination: (
     settings: Settings,
     names: ReadonlyArray<string>,
     branch: string | null,
-  ) => Answer<PushDestination>
+  ) => RepoEffect<PushDestination>
   /** Sends all the refs or none. */
   readonly send: (
     settings: Settings,
@@ -54,7 +53,7 @@ export interface Pusher {
 export type Router = Pick<Pusher, "store" | "current" | "destination">
 
 /** The branch that was named, else the current one. */
-export const pickBranch = (pusher: Router, name: string | undefined): Answer<string> =>
+export const pickBranch = (pusher: Router, name: string | undefined): RepoEffect<string> =>
   name !== undefined
     ? branchName(name)
     : Effect.flatMap(pusher.current, (current) =>
@@ -67,7 +66,7 @@ export const pickBranch = (pusher: Router, name: string | undefined): Answer<str
 export const pickDestination = (pusher: Router, settings: Settings, given: string | undefined, branch: string | null) =>
   Effect.gen(function* () {
     if (given !== undefined) yield* remoteName(given)
-    const names = (yield* explained(pusher.store.client.remotes)).map(({ name }) => name)
+    const names = (yield* mapGitErrors(pusher.store.client.remotes)).map(({ name }) => name)
     if (given === undefined) return yield* pusher.destination(settings, names, branch)
     if (names.includes(given)) return given
     return yield* repoError("NotFound", `There is no remote ${quoted(given)}; list the remotes.`)
@@ -82,9 +81,9 @@ export const findTarget = (pusher: Router, options: RemoteOptions) =>
   Effect.gen(function* () {
     const { client } = pusher.store
     const name = yield* pickBranch(pusher, options.branch)
-    const settings = yield* explained(client.listConfig)
+    const settings = yield* mapGitErrors(client.listConfig)
     const to = yield* pickDestination(pusher, settings, options.remote, name)
-    return { remote: remoteLabel(to), ref: yield* explained(pushTarget(client, settings, to, name)) }
+    return { remote: remoteLabel(to), ref: yield* mapGitErrors(pushTarget(client, settings, to, name)) }
   })
 
 /** Advice for a rejected push of a rewritten branch, where a merge would duplicate commits. Null for any other. */
@@ -109,7 +108,7 @@ type BranchUpdate = Effect.Effect.Success<ReturnType<typeof branchUpdate>>
 const branchUpdate = (pusher: Pusher, settings: Settings, to: PushDestination, name: string) =>
   Effect.gen(function* () {
     const id = yield* pusher.branchId(name)
-    const target = yield* explained(pushTarget(pusher.store.client, settings, to, name))
+    const target = yield* mapGitErrors(pushTarget(pusher.store.client, settings, to, name))
     return { source: `refs/heads/${name}`, target, branch: { name, id } }
   })
 
@@ -139,12 +138,12 @@ export const push = (pusher: Pusher, options: RemoteOptions): Effect.Effect<Push
   Effect.gen(function* () {
     const isHead = options.branch === "HEAD"
     const name = yield* pickBranch(pusher, isHead ? undefined : options.branch)
-    const settings = yield* explained(pusher.store.client.listConfig)
+    const settings = yield* mapGitErrors(pusher.store.client.listConfig)
     // Of a missing branch and a missing remote, the branch is the one to name.
     const to = yield* Effect.tapError(pickDestination(pusher, settings, options.remote, name), () =>
       pusher.branchId(name),
     )
-    if (options.branch === undefined) yield* explained(requireDefaultPush(pusher, settings, to, name))
+    if (options.branch === undefined) yield* mapGitErrors(requireDefaultPush(pusher, settings, to, name))
     // git sends `HEAD` to the branch of the same name, whatever the settings say.
     const update = yield* branchUpdate(pusher, isHead ? [] : settings, to, name)
     const [outcome] = yield* pusher.send(settings, to, [update]).pipe(withAdvice(pusher, to, update))
@@ -162,7 +161,7 @@ export const pushTags = (
     const tags = yield* Effect.forEach(new Set(names.map((name) => name.replace(/^refs\/tags\//, ""))), (name) =>
       Effect.all({ name: tagName(name), id: Effect.suspend(() => pusher.tagId(name)) }),
     )
-    const settings = yield* explained(pusher.store.client.listConfig)
+    const settings = yield* mapGitErrors(pusher.store.client.listConfig)
     const name = yield* branch === undefined ? Effect.orElseSucceed(pusher.current, () => null) : branchName(branch)
     const to = yield* pickDestination(pusher, settings, remote, name)
     const update = branch === undefined ? undefined : yield* branchUpdate(pusher, settings, to, branch)
@@ -190,7 +189,7 @@ export const lfsUploads = (git: Plumbing, to: PushDestination, tips: ReadonlyArr
   Effect.map(addsPointers(git, tips, typeof to === "string" ? to : null), (adds) => (adds ? tips : []))
 
 /** Sends a branch by name, as hooks expect, unless it has moved since it was checked or git lacks it: then by id. */
-export const withSource = (idOf: (ref: string) => Answer<string | null>, update: Update): Answer<Update> =>
+export const withSource = (idOf: (ref: string) => RepoEffect<string | null>, update: Update): RepoEffect<Update> =>
   Effect.gen(function* () {
     if (update.branch === undefined) return update
     const [ref, id] = [`refs/heads/${update.branch.name}`, update.branch.id]

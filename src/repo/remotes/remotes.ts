@@ -1,10 +1,9 @@
 import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { CredentialError } from "../../credentials/CredentialProvider.js"
-import { type Answer, MaybeText, type Ref, Text } from "../common.js"
+import { MaybeText, type Ref, type RepoEffect, Text } from "../common.js"
 import { type Guard, type Intent, noPaths, type Unchecked, type Unlocked } from "../guard.js"
-import { listed, quoted } from "../messages.js"
-import { type Failure, repoError } from "../RepoError.js"
+import { type Failure, listed, quoted, repoError } from "../RepoError.js"
 
 /** A remote. Its URL holds no credentials. */
 export const Remote = Schema.Struct({ name: Text, url: Text })
@@ -73,17 +72,17 @@ export interface ForcePushOptions extends RemoteOptions {
 
 /** Questions about remotes. */
 export interface RemoteReads {
-  readonly remotes: Answer<ReadonlyArray<Remote>>
+  readonly remotes: RepoEffect<ReadonlyArray<Remote>>
   /** Where `push` would send a branch: a remote's name or a URL, and the full ref there. */
   readonly pushTarget: (options?: RemoteOptions) => Effect.Effect<PushTarget, Failure | CredentialError>
   /** A remote's URL as it is written down, before `url.*.insteadOf` and without credentials. Null if it has none. */
-  readonly configuredUrl: (remote: string) => Answer<string | null>
+  readonly configuredUrl: (remote: string) => RepoEffect<string | null>
 }
 
 /** Exchanging commits with remotes. */
 export interface RemoteWrites {
   /** Adds a remote, and fetches nothing. A URL with a password is refused. */
-  readonly addRemote: (name: string, url: string) => Answer<Remote>
+  readonly addRemote: (name: string, url: string) => RepoEffect<Remote>
   /** Fetches what a remote is set to give, or one branch. */
   readonly fetch: (options?: FetchOptions) => Effect.Effect<Fetched, Failure | CredentialError>
   /**

@@ -2,7 +2,7 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { commitsUnmatchedIn, hasCopy } from "../../git/compare.js"
-import type { Answer } from "../common.js"
+import type { RepoEffect } from "../common.js"
 import type { Graph } from "../compare/commits.js"
 import { idSet, idsOf } from "../compare/commits.js"
 import { type Comparer, type FullCommit, parseIdent } from "../compare/comparer.js"
@@ -22,12 +22,12 @@ export interface BranchHistory {
  * The commits that replaced one: none if the user dropped it, and null if it went without their deciding so. `isOwn`
  * tells whether it is the user's own commit, of which only the changes need to survive.
  */
-export type Successors = (commit: FullCommit, isOwn: Answer<boolean>) => Answer<ReadonlyArray<string> | null>
+export type Successors = (commit: FullCommit, isOwn: RepoEffect<boolean>) => RepoEffect<ReadonlyArray<string> | null>
 
-const both = (first: Answer<boolean>, second: Answer<boolean>): Answer<boolean> =>
+const both = (first: RepoEffect<boolean>, second: RepoEffect<boolean>): RepoEffect<boolean> =>
   Effect.flatMap(first, (is) => (is ? second : Effect.succeed(false)))
 
-const any = (...tests: ReadonlyArray<Answer<boolean>>): Answer<boolean> => Effect.exists(tests, (test) => test)
+const any = (...tests: ReadonlyArray<RepoEffect<boolean>>): RepoEffect<boolean> => Effect.exists(tests, (test) => test)
 
 type Key = (commit: FullCommit) => string
 const byMessage: Key = ({ authorIdent, message }) => `${authorIdent}\n${message}`
@@ -115,7 +115,7 @@ const successorsOfRebase = (
       any(hasEqualPatch(commit), isIn(tips, commit))
     const isBelowReplayed = ({ id }: FullCommit) => ![...pairs.keys()].some((other) => graph.reaches(id, other))
 
-    const isMergeKept = (merge: FullCommit, isOwn: Answer<boolean>) =>
+    const isMergeKept = (merge: FullCommit, isOwn: RepoEffect<boolean>) =>
       Effect.gen(function* () {
         const { all, beyondConflicts } = yield* changesInMerge(comparer, merge)
         // Only commits above the merge's parents count: an earlier one also lacks whatever the merge removed.
@@ -170,13 +170,13 @@ const successorsOfRebase = (
       hasCopy(upstream, commit) ? Effect.succeed(true) : Effect.map(hasEqualPatch(commit), (has) => move.isOurs && !has)
 
     // A pull leaves out what the remote dropped. That was someone else's decision, which they may have reversed.
-    const isOmittedOnPurpose = (commit: FullCommit, isOwn: Answer<boolean>) =>
+    const isOmittedOnPurpose = (commit: FullCommit, isOwn: RepoEffect<boolean>) =>
       isRemote
         ? Effect.succeed(false)
         : any(both(isOwn, isOwnOmitted(commit)), isOfParentBranch(commit), isReplaced(commit))
 
     /** Whether a pick lost part of the commit unseen, as when `-X ours` settles a conflict against it. */
-    const isPartlyLost = (commit: FullCommit, isOwn: Answer<boolean>) =>
+    const isPartlyLost = (commit: FullCommit, isOwn: RepoEffect<boolean>) =>
       Effect.gen(function* () {
         const version = graph.get(pairs.get(commit.id))
         if (move.isOurs || version === undefined || !(yield* lineage.isPickedCleanly(version.id))) return false
@@ -229,7 +229,7 @@ export const successorsIn = (
   move: BranchMove,
   old: ReadonlyArray<FullCommit>,
   later: ReadonlyArray<BranchMove>,
-): Answer<Successors> => {
+): RepoEffect<Successors> => {
   if (move.kind === "rebase") return successorsOfRebase(history, move, old)
   return move.kind === "edit" || move.kind === "drop"
     ? successorsOfEdit(history, move, old)

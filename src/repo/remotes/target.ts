@@ -6,10 +6,9 @@ import { isTrunkName } from "../../git/refs.js"
 import type { Git, GitReader } from "../../git/service.js"
 import * as Feedback from "../../process/Feedback.js"
 import { withoutCredentials } from "../../process/redact.js"
-import type { Answer, Ref } from "../common.js"
-import type { Context } from "../git/context.js"
-import { listed } from "../messages.js"
-import { type RepoError, repoError } from "../RepoError.js"
+import type { Ref, RepoEffect } from "../common.js"
+import type { GitContext } from "../git/context.js"
+import { listed, type RepoError, repoError } from "../RepoError.js"
 import { defaultRemote, valuesOf } from "./config.js"
 import { mayObey } from "./tagSettings.js"
 
@@ -89,8 +88,8 @@ export const pushTarget = (client: GitReader, settings: Settings, to: PushDestin
 
 /** A backend's repository, and its local branches. */
 interface LocalRepo {
-  readonly store: Context
-  readonly branches: Answer<ReadonlyArray<Ref>>
+  readonly store: GitContext
+  readonly branches: RepoEffect<ReadonlyArray<Ref>>
 }
 
 /** The other local branches that differ from the remote's branch of the same name. */

@@ -4,14 +4,14 @@ import { fromRaw, rawText, toRaw } from "../../git/rawPaths.js"
 import { editTree, entryAt } from "../../git/treeObjects.js"
 import { commitId } from "../../jj/quote.js"
 import { trackNamed } from "../commit/jj/select.js"
-import { attempt, folderAt } from "../folder.js"
+import { folderAt, tryDisk } from "../folder.js"
 import { uncommittedPieces } from "../hunks/jj.js"
 import { type Choice, choose, complement, editsFor } from "../hunks/pieces.js"
 import { requireStoredAsIs } from "../jj/attributes.js"
-import type { Context, Writer } from "../jj/context.js"
-import { touched, written } from "../jj/position.js"
+import type { JjContext, JjWriter } from "../jj/context.js"
+import { touchedPaths, writtenPaths } from "../jj/position.js"
 import { orRoot } from "../jj/revisions.js"
-import { requireIdle, requireRoom, restoreFiles } from "../jj/steps.js"
+import { refuseOverwritingIgnored, requireIdle, restoreFiles } from "../jj/steps.js"
 import { write } from "../jj/transaction/transaction.js"
 import { importTree, readerOf } from "../jj/trees.js"
 import { covering } from "../paths.js"
@@ -19,8 +19,8 @@ import { treeOf } from "../reader.js"
 import { nothingAt, type RestoreWrites } from "./restore.js"
 
 /** Keeps the line endings of the lines that are not restored. */
-const keepOtherLines = (writer: Writer, path: string, kept: Choice) =>
-  attempt(() => {
+const keepOtherLines = (writer: JjWriter, path: string, kept: Choice) =>
+  tryDisk(() => {
     const found = folderAt(writer.fs, writer.jj.root).read(path)
     const picks = [...kept].flatMap(([{ file, run }, takes]) => (file.path === path && run ? [{ run, takes }] : []))
     if (found?.kind !== "file") return
@@ -28,7 +28,7 @@ const keepOtherLines = (writer: Writer, path: string, kept: Choice) =>
   })
 
 /** Restoring, on jj. */
-export const jjRestore = (context: Context): RestoreWrites => ({
+export const jjRestore = (context: JjContext): RestoreWrites => ({
   restore: ({ paths = [], hunks = [], from }) =>
     write(context, (writer, start) =>
       Effect.gen(function* () {
@@ -50,7 +50,7 @@ export const jjRestore = (context: Context): RestoreWrites => ({
         const old = commitId(workingCopy.id)
         const take = (revset: string, only: ReadonlyArray<string>) =>
           view.files.changes({ from: old, to: revset, paths: only }).pipe(
-            Effect.flatMap((incoming) => requireRoom(writer, incoming)),
+            Effect.flatMap((incoming) => refuseOverwritingIgnored(writer, incoming)),
             Effect.zipRight(restoreFiles(writer, only, revset)),
           )
         if (hunks.length > 0) {
@@ -61,7 +61,7 @@ export const jjRestore = (context: Context): RestoreWrites => ({
           yield* requireStoredAsIs(
             writer,
             position,
-            written(position.status.changes).filter(covering(files)),
+            writtenPaths(position.status.changes).filter(covering(files)),
             "edit the file, or restore all of it",
           )
           for (const path of edits.keys()) yield* keepOtherLines(writer, path, kept)
@@ -69,7 +69,7 @@ export const jjRestore = (context: Context): RestoreWrites => ({
           yield* take(revset, files)
         }
         if (paths.length > 0) yield* take(orRoot(source), paths)
-        return { paths: touched(yield* view.files.changes({ from: old, to: "@" })).toSorted() }
+        return { paths: touchedPaths(yield* view.files.changes({ from: old, to: "@" })).toSorted() }
       }),
     ),
 })

@@ -1,10 +1,9 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, Texts } from "../common.js"
+import { type RepoEffect, Texts } from "../common.js"
 import type { Guard, Unlocked } from "../guard.js"
 import { checkSelection, isEmpty, type SelectionOptions } from "../hunks/hunks.js"
-import { listed } from "../messages.js"
-import { type RepoError, repoError } from "../RepoError.js"
+import { listed, type RepoError, repoError } from "../RepoError.js"
 
 /** The files that a restore changed. */
 export const Restored = Schema.Struct({ paths: Texts })
@@ -18,7 +17,7 @@ export interface RestoreOptions extends SelectionOptions {
 /** Giving up uncommitted changes. */
 export interface RestoreWrites {
   /** Makes the paths what they are in a revision, which removes new files, and takes the hunks back. */
-  readonly restore: (options: RestoreOptions) => Answer<Restored>
+  readonly restore: (options: RestoreOptions) => RepoEffect<Restored>
 }
 
 /** The error for paths that are neither in the working copy nor in the revision. */

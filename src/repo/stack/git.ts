@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect"
 import { rebaseByTodo } from "../../git/integrate.js"
 import { replayTodo } from "../../git/stack.js"
-import type { Answer } from "../common.js"
-import { type Context, position, requireReady } from "../git/context.js"
+import type { RepoEffect } from "../common.js"
+import { currentPosition, type GitContext, requireReady } from "../git/context.js"
 import { unknownRevision } from "../git/errors.js"
 import { refuseDroppingMergeChanges } from "../git/mergeChanges.js"
 import type { Unlocked } from "../guard.js"
@@ -17,7 +17,7 @@ import type { Restacked, RestackOptions, StackReads, StackWrites } from "./stack
 /** Runs the steps as one git rebase of several branches, so that plain git can continue and abort it too. */
 const replay = (tx: Transaction, moves: ReadonlyArray<RestackStep>, { refuseConflicts }: RestackOptions) =>
   Effect.gen(function* () {
-    const { branch, head } = yield* position(tx)
+    const { branch, head } = yield* currentPosition(tx)
     if (head === null) return yield* unknownRevision("HEAD")
     const [start] = fixedBases(moves)
     if (start === undefined) return yield* report(tx, head, "upToDate")
@@ -40,7 +40,7 @@ const replay = (tx: Transaction, moves: ReadonlyArray<RestackStep>, { refuseConf
     return yield* Effect.as(noticeDiscarded(moves), result)
   })
 
-const restack = (tx: Transaction, options: RestackOptions): Answer<Restacked> =>
+const restack = (tx: Transaction, options: RestackOptions): RepoEffect<Restacked> =>
   Effect.gen(function* () {
     yield* requireReady(tx)
     const source = yield* gitSource(tx, options)
@@ -65,7 +65,7 @@ const restack = (tx: Transaction, options: RestackOptions): Answer<Restacked> =>
   })
 
 /** Stacks, on git. */
-export const gitStack = (context: Context, transact: Transact): StackReads & Unlocked<StackWrites> => ({
+export const gitStack = (context: GitContext, transact: Transact): StackReads & Unlocked<StackWrites> => ({
   stack: (options = {}) =>
     Effect.flatMap(gitSource(context, options), (source) => Effect.map(readStack(source, options), toStackBranches)),
   restack: (options = {}) => transact((tx) => restack(tx, options)),

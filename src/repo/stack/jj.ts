@@ -2,23 +2,23 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { commitsOnlyIn, hasCopy, type Summary } from "../../git/compare.js"
 import { atOperation, changeId, commitId, union } from "../../jj/quote.js"
-import type { Answer } from "../common.js"
+import type { RepoEffect } from "../common.js"
 import { refuseDroppingMergeChanges } from "../git/mergeChanges.js"
 import { stashEdits } from "../integrate/jj/autostash.js"
 import { stopOrFinishRestack } from "../integrate/jj/steps.js"
 import { noticeEditsStashed } from "../integrate/results.js"
-import { onWorkingCopy } from "../jj/colocated.js"
-import type { Context, Writer } from "../jj/context.js"
-import { checkRebase } from "../jj/hooks.js"
-import { locate, moved, type Position } from "../jj/position.js"
+import type { JjContext, JjWriter } from "../jj/context.js"
+import { runPreRebase } from "../jj/hooks.js"
+import { locate, type Position, toMoved } from "../jj/position.js"
+import { onWorkingCopy } from "../jj/preconditions.js"
 import { localSide, orRoot } from "../jj/revisions.js"
 import {
-  advance,
-  isAnchored,
-  requireFree,
+  advanceBranch,
+  isEditingHistory,
+  refuseOverwritingEdits,
   requireIdentity,
   requireIdle,
-  requireUntouched,
+  requireNotCheckedOut,
   switchTo,
 } from "../jj/steps.js"
 import { rewrite } from "../jj/transaction/transaction.js"
@@ -30,7 +30,7 @@ import { trunksOf } from "./source.js"
 import type { Restacked, RestackOptions, StackReads, StackWrites } from "./stack.js"
 
 /** Copies commits, in their order, onto a revset, and gives the last copy. */
-const copyAll = ({ jj, view }: Writer, commits: ReadonlyArray<Summary>, start: string): Answer<string> =>
+const copyAll = ({ jj, view }: JjWriter, commits: ReadonlyArray<Summary>, start: string): RepoEffect<string> =>
   Effect.reduce(commits, start, (onto, { id }) =>
     Effect.gen(function* () {
       const before = yield* view.operations.current
@@ -44,7 +44,7 @@ const copyAll = ({ jj, view }: Writer, commits: ReadonlyArray<Summary>, start: s
  * Moves one branch. Earlier steps have rewritten its commits, so they are found by change id. Those not in `changeOf`
  * are copied: a trunk has them too, or they lie under merged ones.
  */
-const moveBranch = (writer: Writer, { member, onto }: RestackStep, changeOf: ReadonlyMap<string, string>) =>
+const moveBranch = (writer: JjWriter, { member, onto }: RestackStep, changeOf: ReadonlyMap<string, string>) =>
   Effect.gen(function* () {
     const { name, added } = member
     const [own, shared] = Arr.partition(member.own, ({ id }) => !changeOf.has(id))
@@ -68,20 +68,20 @@ const moveBranch = (writer: Writer, { member, onto }: RestackStep, changeOf: Rea
   })
 
 /** A fetch moves a bookmark but not the working copy. This moves that too, if the branch has kept its commit. */
-const catchUp = (writer: Writer, from: Position, members: ReadonlyArray<StackMember>): Answer<Position> =>
+const catchUp = (writer: JjWriter, from: Position, members: ReadonlyArray<StackMember>): RepoEffect<Position> =>
   Effect.gen(function* () {
     const { branch, head, pinned, status } = from
     const member = members.find(({ name, pushed }) => name === branch && pushed)
-    if (member === undefined || head === null || !pinned || isAnchored(from)) return from
+    if (member === undefined || head === null || !pinned || isEditingHistory(from)) return from
     if (status.targets.some(({ name, ancestor }) => name === branch && ancestor)) return from
     const [left] = yield* commitsOnlyIn((yield* writer.store).git, [head], [member.id], 1)
     if (left !== undefined && !hasCopy(member.own, left)) return from
     yield* switchTo(writer, from, member.id)
-    yield* advance(writer, from)
+    yield* advanceBranch(writer, from)
     return yield* locate(writer)
   })
 
-const restack = (writer: Writer, position: Position, options: RestackOptions): Answer<Restacked> =>
+const restack = (writer: JjWriter, position: Position, options: RestackOptions): RepoEffect<Restacked> =>
   Effect.gen(function* () {
     const { jj, view } = writer
     yield* requireIdle(position)
@@ -92,22 +92,27 @@ const restack = (writer: Writer, position: Position, options: RestackOptions): A
     const moves = [...onlyFollows.map(toRemoteTip), ...plan.moves]
     const [onto] = fixedBases(moves)
     if (onto === undefined) {
-      return { outcome: from === position ? "upToDate" : "completed", ...moved(position, from), conflicts: [], merged }
+      return {
+        outcome: from === position ? "upToDate" : "completed",
+        ...toMoved(position, from),
+        conflicts: [],
+        merged,
+      }
     }
 
     // After `jj edit`, or with a bookmark on it, the working-copy commit is the one to come back to.
-    const home = isAnchored(from) ? from.status.workingCopy : from.status.parent
+    const home = isEditingHistory(from) ? from.status.workingCopy : from.status.parent
     if (home === null) return yield* repoError("NoBranch", "The working copy is on no commit; check out a branch.")
-    yield* Effect.zipRight(requireIdentity(from), checkRebase(writer, from, onto))
-    const start = { ...from, pin: { branch: from.branch, head: home.id } }
+    yield* Effect.zipRight(requireIdentity(from), runPreRebase(writer, from, onto))
+    const start = { ...from, saved: { branch: from.branch, head: home.id } }
     const refs = yield* view.bookmarks.list
     let here = from
     for (const { member, onto } of moves) {
-      yield* requireFree(writer, member.name)
+      yield* requireNotCheckedOut(writer, member.name)
       // An edit to a file of the stack would come along to a conflicted commit, and end up in its resolution.
-      for (const to of isAnchored(from) ? [] : [member.head, ...(typeof onto === "string" ? [onto] : [])]) {
-        here = yield* stashEdits(writer, here, start.pin, { from: orRoot(member.base), to: commitId(to) })
-        if (to === onto) yield* requireUntouched(writer, here, member.base, onto)
+      for (const to of isEditingHistory(from) ? [] : [member.head, ...(typeof onto === "string" ? [onto] : [])]) {
+        here = yield* stashEdits(writer, here, start.saved, { from: orRoot(member.base), to: commitId(to) })
+        if (to === onto) yield* refuseOverwritingEdits(writer, here, member.base, onto)
       }
       // An untracked remote bookmark is immutable. Tracking one that differs leaves the local bookmark conflicted.
       const untracked = refs.find(
@@ -150,7 +155,7 @@ const restack = (writer: Writer, position: Position, options: RestackOptions): A
   })
 
 /** Stacks, on jj. */
-export const jjStack = (context: Context): StackReads & StackWrites => ({
+export const jjStack = (context: JjContext): StackReads & StackWrites => ({
   stack: (options = {}) =>
     locate(context).pipe(
       Effect.flatMap((position) => jjSource(context, position, options)),

@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import { commitsOnlyIn, type Summary } from "../../git/compare.js"
 import { tipBeforeMerge } from "../../git/stack.js"
-import type { Answer, Ref } from "../common.js"
+import type { Ref, RepoEffect } from "../common.js"
 import { type Graph, idsOf, makeGraph } from "../compare/commits.js"
 import type { Comparer } from "../compare/comparer.js"
 import { repoError } from "../RepoError.js"
@@ -78,7 +78,7 @@ const readHistory = ({ source, comparer, tips, trunks, reopened }: StackQuery, w
     return { graph: whole, log, conflicted }
   })
 
-const layoutOnce = (query: StackQuery): Answer<Layout> =>
+const layoutOnce = (query: StackQuery): RepoEffect<Layout> =>
   Effect.gen(function* () {
     const { source, comparer, hints, asked, tips, trunks, reopened } = query
     const hinted = hints?.parents ?? new Map<string, string>()
@@ -102,7 +102,7 @@ const layoutOnce = (query: StackQuery): Answer<Layout> =>
   })
 
 /** Whether the stack is based on a local trunk that the remote one has diverged from, or was forced away from. */
-const isTrunkOutdated = ({ comparer, trunks }: StackQuery, { trunk, log }: Layout): Answer<boolean> => {
+const isTrunkOutdated = ({ comparer, trunks }: StackQuery, { trunk, log }: Layout): RepoEffect<boolean> => {
   const remote = trunks.find(({ name }) => name === trunk.name)
   if (remote === undefined || remote.id === trunk.id) return Effect.succeed(false)
   return log.wasPushed(trunk.name, trunk.id)
@@ -137,7 +137,7 @@ const mergedParent = ({ comparer, hints }: StackQuery, { branches: [bottom], gra
   })
 
 /** Finds the stack, and searches again if an outdated trunk or a reverted merge leaves trunk commits to it. */
-export const findLayout = (query: StackQuery): Answer<Layout> =>
+export const findLayout = (query: StackQuery): RepoEffect<Layout> =>
   Effect.gen(function* () {
     const layout = yield* layoutOnce(query)
     if (yield* isTrunkOutdated(query, layout)) {

@@ -5,9 +5,9 @@ import { readCommit } from "../../git/commitObjects.js"
 import type { Summary } from "../../git/compare.js"
 import { fromRaw } from "../../git/rawPaths.js"
 import { changeCounts, changesTo } from "../../git/stack.js"
-import type { Answer } from "../common.js"
+import type { RepoEffect } from "../common.js"
 import { type Comparer, orIfUntrusted, type Range } from "../compare/comparer.js"
-import { mergedTooEarly } from "../git/takenBack.js"
+import { mergedBeforeRevert } from "../git/reverted.js"
 
 const MAX_PATHS = 200
 const MAX_CANDIDATES = 500
@@ -36,7 +36,7 @@ const overlaps = (a: CountedRange, b: CountedRange): boolean => {
   return b.counts.some((line) => paths.has(pathOf(line)))
 }
 
-const laterCommits = (comparer: Comparer, whole: Range, into: string): Answer<ReadonlyArray<LaterCommit>> =>
+const laterCommits = (comparer: Comparer, whole: Range, into: string): RepoEffect<ReadonlyArray<LaterCommit>> =>
   Effect.gen(function* () {
     const { git, store } = comparer
     const paths = (yield* comparer.paths(whole)).slice(0, MAX_PATHS).map(fromRaw)
@@ -58,7 +58,7 @@ export const revertedIn = (
   comparer: Comparer,
   commits: ReadonlyArray<Summary>,
   { base, into }: { readonly base: string; readonly into: string },
-): Answer<ReadonlyArray<string>> =>
+): RepoEffect<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const { containsRange, lacksRange, tryPick } = comparer
     const top = commits.at(-1)
@@ -159,7 +159,7 @@ const lastSquashed = (comparer: Comparer, commits: ReadonlyArray<Summary>, { bas
     for (const { commit, to } of [...exact.slice(0, MAX_TRIED), ...loose.slice(0, MAX_TRIED)]) {
       if (!(yield* comparer.containsRange(to, upTo(commit)))) continue
       const branch = { commits: commits.slice(0, commits.indexOf(commit) + 1), base, tip: commit.id }
-      if (!(yield* orIfUntrusted(false)(mergedTooEarly(comparer, branch, { landing: to, into })))) return commit
+      if (!(yield* orIfUntrusted(false)(mergedBeforeRevert(comparer, branch, { landing: to, into })))) return commit
     }
     return undefined
   })
@@ -169,7 +169,7 @@ const mergedTips = (
   comparer: Comparer,
   commits: ReadonlyArray<Summary>,
   search: MergeSearch,
-): Answer<ReadonlyArray<string>> =>
+): RepoEffect<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const after = (commit: Summary) =>
       Effect.map(

@@ -3,7 +3,7 @@
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { commitsOnlyIn, hasCopy, type Summary } from "../../git/compare.js"
-import type { Answer, Ref } from "../common.js"
+import type { Ref, RepoEffect } from "../common.js"
 import type { Graph } from "../compare/commits.js"
 import type { Comparer } from "../compare/comparer.js"
 import { rangeOf } from "../compare/comparer.js"
@@ -121,7 +121,7 @@ const isLookalike = (
   branch: string,
   commit: Summary,
   other: Summary,
-): Answer<boolean> =>
+): RepoEffect<boolean> =>
   !["amend", "rewrite"].includes(log.removal(branch, commit.id)?.kind ?? "") && log.wasMadeOn(branch, other.id)
     ? comparer.lacksRange(other.id, rangeOf(commit))
     : Effect.succeed(false)
@@ -134,7 +134,7 @@ const copyAmong = (facts: StackFacts, branch: string, commits: ReadonlyArray<Sum
   ).pipe(Effect.map(Option.getOrUndefined))
 
 /** The relation of a branch that no longer contains the commit. */
-const relationAfterRewrite = (facts: StackFacts, candidate: Candidate): Answer<Relation | undefined> =>
+const relationAfterRewrite = (facts: StackFacts, candidate: Candidate): RepoEffect<Relation | undefined> =>
   Effect.gen(function* () {
     const { comparer, graph, log } = facts
     const { tip, child, commit, above } = candidate
@@ -170,7 +170,7 @@ const relationAfterGrowth = ({ graph, tips, log, hinted }: StackFacts, { tip, ch
   return isOwn && !graph.firstParents(tip.id).some(isOtherTip) ? "grewFrom" : undefined
 }
 
-export const relationOf = (facts: StackFacts, candidate: Candidate): Answer<Relation | undefined> => {
+export const relationOf = (facts: StackFacts, candidate: Candidate): RepoEffect<Relation | undefined> => {
   const { graph, log, hinted } = facts
   const { tip, child, commit } = candidate
   const isKnown = tip.local || hinted.get(child.name) === tip.name
@@ -191,7 +191,7 @@ export interface TrunkOrigin {
 }
 
 /** The later version of a commit of the local trunk. Without one, it was committed there by mistake and then moved. */
-const versionOn = (facts: StackFacts, trunk: Ref, candidate: Omit<Candidate, "tip">): Answer<Summary | undefined> =>
+const versionOn = (facts: StackFacts, trunk: Ref, candidate: Omit<Candidate, "tip">): RepoEffect<Summary | undefined> =>
   Effect.gen(function* () {
     const { comparer, log } = facts
     const { child, commit } = candidate
@@ -225,7 +225,10 @@ const wasRemovedByForce = (
   !graph.firstParents(commit.id).some(({ id }) => wasOwnTip(log, child, id)) &&
   (log.wasAt(child.name, commit.id) || commit.author !== above.author || above.parents.indexOf(commit.id) > 0)
 
-export const trunkOrigin = (facts: StackFacts, candidate: Omit<Candidate, "tip">): Answer<TrunkOrigin | undefined> =>
+export const trunkOrigin = (
+  facts: StackFacts,
+  candidate: Omit<Candidate, "tip">,
+): RepoEffect<TrunkOrigin | undefined> =>
   Effect.gen(function* () {
     for (const trunk of facts.localTrunks) {
       const version = yield* versionOn(facts, trunk, candidate)

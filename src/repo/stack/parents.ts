@@ -4,7 +4,7 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { readCommit } from "../../git/commitObjects.js"
 import type { Summary } from "../../git/compare.js"
-import type { Answer } from "../common.js"
+import type { RepoEffect } from "../common.js"
 import { parseIdent } from "../compare/comparer.js"
 import {
   type BranchTip,
@@ -33,7 +33,7 @@ export interface ParentLink {
 }
 
 /** The link of each branch that has commits beyond the trunks, of their parents, and of the one asked for. */
-export const findLinks = (facts: StackFacts): Answer<ReadonlyMap<string, ParentLink>> =>
+export const findLinks = (facts: StackFacts): RepoEffect<ReadonlyMap<string, ParentLink>> =>
   Effect.gen(function* () {
     const { comparer, graph, tips, log, hinted, asked, isAskedMerged } = facts
     const [defaultTrunk] = facts.trunks
@@ -76,7 +76,7 @@ export const findLinks = (facts: StackFacts): Answer<ReadonlyMap<string, ParentL
       )
 
     // A clone has no record of earlier rewrites, so a local branch that ends in a later copy counts as the owner.
-    const rewriterOf = (child: BranchTip, commit: Summary): Answer<BranchTip | undefined> =>
+    const rewriterOf = (child: BranchTip, commit: Summary): RepoEffect<BranchTip | undefined> =>
       Effect.gen(function* () {
         const isCopy = ({ name, id, local }: BranchTip) =>
           local &&
@@ -95,7 +95,7 @@ export const findLinks = (facts: StackFacts): Answer<ReadonlyMap<string, ParentL
         return (yield* comparer.client.isAncestor(fork, defaultTrunk.id)) ? tip : undefined
       })
 
-    const boundaryAt = (child: BranchTip, commit: Summary, above: Summary): Answer<Boundary | undefined> =>
+    const boundaryAt = (child: BranchTip, commit: Summary, above: Summary): RepoEffect<Boundary | undefined> =>
       Effect.gen(function* () {
         const { id } = commit
         const tip = (yield* findOwner(child, commit, above)) ?? (yield* rewriterOf(child, commit))
@@ -105,7 +105,7 @@ export const findLinks = (facts: StackFacts): Answer<ReadonlyMap<string, ParentL
       })
 
     /** The boundary in each history that one of these commits merged. */
-    const mergedIn = (child: BranchTip, commits: ReadonlyArray<Summary>): Answer<ReadonlyArray<Boundary>> =>
+    const mergedIn = (child: BranchTip, commits: ReadonlyArray<Summary>): RepoEffect<ReadonlyArray<Boundary>> =>
       Effect.gen(function* () {
         const found: Array<Boundary> = []
         for (const merge of commits) {
@@ -123,7 +123,7 @@ export const findLinks = (facts: StackFacts): Answer<ReadonlyMap<string, ParentL
         return found
       })
 
-    const linkOf = (child: BranchTip): Answer<ParentLink> =>
+    const linkOf = (child: BranchTip): RepoEffect<ParentLink> =>
       Effect.gen(function* () {
         const line = graph.firstParents(child.id)
         const [top, ...below] = line

@@ -2,10 +2,9 @@
 import * as Effect from "effect/Effect"
 import * as Feedback from "../../process/Feedback.js"
 import { isTrunk } from "../branches/trunks.js"
-import type { Answer, Ref } from "../common.js"
+import type { Ref, RepoEffect } from "../common.js"
 import { listCommits } from "../compare/commits.js"
-import { listed, quoted } from "../messages.js"
-import { repoError } from "../RepoError.js"
+import { listed, quoted, repoError } from "../RepoError.js"
 import { readStack, type StackMember } from "./read.js"
 import { askedBranch, type StackSource } from "./source.js"
 import type { RestackOptions } from "./stack.js"
@@ -28,7 +27,7 @@ export interface RestackPlan {
 }
 
 /** The branch that `onto` names. A trunk is the remote's, unless the local one is ahead of that. */
-const findParent = (source: StackSource, onto: string): Answer<Ref> =>
+const findParent = (source: StackSource, onto: string): RepoEffect<Ref> =>
   Effect.gen(function* () {
     const named = (refs: ReadonlyArray<Ref>, name: string) => refs.find((ref) => ref.name === name)
     const name = onto.trim().replace(/^refs\/heads\//, "")
@@ -58,7 +57,7 @@ const newParents = (members: ReadonlyArray<StackMember>, moved: StackMember, par
   ])
 }
 
-export const planRestack = (source: StackSource, options: RestackOptions): Answer<RestackPlan> =>
+export const planRestack = (source: StackSource, options: RestackOptions): RepoEffect<RestackPlan> =>
   Effect.gen(function* () {
     const all = yield* readStack(source, options)
     const asked = all.find(({ name }) => name === askedBranch(source, options))
@@ -117,5 +116,5 @@ export const noticeDiscarded = (moves: ReadonlyArray<RestackStep>): Effect.Effec
     { discard: true },
   )
 
-export const wouldConflict = (paths: ReadonlyArray<string>): Answer<never> =>
+export const wouldConflict = (paths: ReadonlyArray<string>): RepoEffect<never> =>
   repoError("Conflicted", `Restacking would conflict in ${listed(paths)}; restack, resolve and continue first.`)

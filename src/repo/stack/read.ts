@@ -3,13 +3,12 @@ import * as Effect from "effect/Effect"
 import * as Struct from "effect/Struct"
 import { commitsOnlyIn, hasCopy, type Summary, withoutCopies } from "../../git/compare.js"
 import { isTrunk } from "../branches/trunks.js"
-import type { Answer, Ref } from "../common.js"
+import type { Ref, RepoEffect } from "../common.js"
 import { idsOf } from "../compare/commits.js"
 import { type FullCommit, makeComparer, orIfUntrusted } from "../compare/comparer.js"
 import { hasSameMetadata, pairCommits } from "../compare/versions.js"
-import { explained } from "../git/errors.js"
-import { quoted } from "../messages.js"
-import { repoError } from "../RepoError.js"
+import { mapGitErrors } from "../git/errors.js"
+import { quoted, repoError } from "../RepoError.js"
 import { findLayout, type Layout, type StackQuery } from "./layout.js"
 import { mergedInto } from "./merged.js"
 import type { BranchTip } from "./ownership.js"
@@ -31,7 +30,7 @@ const remoteChanges = (
   { comparer: { git }, trunks }: StackQuery,
   { graph, log, tips }: Layout,
   { name, own, merged }: StackMember,
-): Answer<RemoteChanges> =>
+): RepoEffect<RemoteChanges> =>
   Effect.gen(function* () {
     const { id, remoteId = null } = tips.find((tip) => tip.name === name && tip.local) ?? { id: "" }
     if (remoteId === null || remoteId === id || merged || graph.get(id) === undefined) return NONE
@@ -59,7 +58,7 @@ const isEdited = (
   { graph, log }: Layout,
   { name, id, remoteId }: BranchTip,
   own: ReadonlyArray<Summary>,
-): Answer<boolean> =>
+): RepoEffect<boolean> =>
   Effect.gen(function* () {
     if (remoteId === null || remoteId === id || own.length === 0) return remoteId === null && own.length > 0
     const theirs = (yield* commitsOnlyIn(comparer.git, [remoteId], [id, ...idsOf(trunks)])).toReversed()
@@ -131,7 +130,7 @@ const unpushedUnder = ({ comparer, trunks, log }: Layout, boundaries: ReadonlyAr
     return (pushed === -1 ? commits : commits.slice(0, pushed)).toReversed()
   })
 
-const membersOf = (query: StackQuery, layout: Layout): Answer<ReadonlyArray<StackMember>> =>
+const membersOf = (query: StackQuery, layout: Layout): RepoEffect<ReadonlyArray<StackMember>> =>
   Effect.gen(function* () {
     const { source, comparer, hints } = query
     const { graph, branches, trunk, conflicted, reopened } = layout
@@ -212,7 +211,7 @@ export const readStack = (
   source: StackSource,
   options: StackOptions,
   { follow = true } = {},
-): Answer<ReadonlyArray<StackMember>> =>
+): RepoEffect<ReadonlyArray<StackMember>> =>
   Effect.gen(function* () {
     const { branch, hints } = options
     const name = askedBranch(source, options)
@@ -221,7 +220,7 @@ export const readStack = (
     const comparer = makeComparer(source.store)
 
     // Moving one branch to its remote tip can show that another belongs to the stack.
-    const read = (tips: ReadonlyArray<BranchTip>): Answer<ReadonlyArray<StackMember>> =>
+    const read = (tips: ReadonlyArray<BranchTip>): RepoEffect<ReadonlyArray<StackMember>> =>
       Effect.gen(function* () {
         const asked = tips.find((tip) => tip.name === name)
         if (asked === undefined) {
@@ -238,7 +237,7 @@ export const readStack = (
         return yield* read(tips.map((tip) => (follows(tip) ? { ...tip, id: tip.remoteId ?? tip.id } : tip)))
       })
     return yield* read(tipsOf(source, trunks, (it) => hints === undefined || hints.parents.has(it) || it === name))
-  }).pipe(explained)
+  }).pipe(mapGitErrors)
 
 export const toStackBranches = (members: ReadonlyArray<StackMember>): ReadonlyArray<StackBranch> =>
   members.map((member) => Struct.omit(member, "local", "head", "own", "added", "discarded", "outdated", "onto"))

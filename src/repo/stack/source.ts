@@ -1,14 +1,14 @@
 import type { Summary } from "../../git/compare.js"
 import { TRUNK_NAMES } from "../../git/refs.js"
 import { isTrunk } from "../branches/trunks.js"
-import type { Answer, Ref } from "../common.js"
-import type { Context } from "../git/context.js"
+import type { Ref, RepoEffect } from "../common.js"
+import type { GitContext } from "../git/context.js"
 import type { TipUpdate } from "./branchLog.js"
 import type { StackOptions } from "./stack.js"
 
 /** What a backend knows of its branches. */
 export interface StackSource {
-  readonly store: Context
+  readonly store: GitContext
   readonly current: string | null
   readonly locals: ReadonlyArray<Ref>
   /** The remote that stacks go to, and its branches by their names there. */
@@ -18,7 +18,7 @@ export interface StackSource {
   /** Where the branches have been, each log oldest first, and which of these commits hold conflicts. */
   readonly history: (
     commits: ReadonlyArray<Summary>,
-  ) => Answer<{ readonly logs: ReadonlyArray<ReadonlyArray<TipUpdate>>; readonly conflicted: ReadonlySet<string> }>
+  ) => RepoEffect<{ readonly logs: ReadonlyArray<ReadonlyArray<TipUpdate>>; readonly conflicted: ReadonlySet<string> }>
 }
 
 /** Of several remotes, the one that stacks go to. */

@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema"
-import { type Answer, MaybeText, Text, Texts } from "../common.js"
+import { MaybeText, type RepoEffect, Text, Texts } from "../common.js"
 import { type Guard, noPaths, type Unchecked, type Unlocked } from "../guard.js"
 import { Integration } from "../integrate/integrate.js"
 
@@ -57,7 +57,7 @@ export interface StackOptions {
 /** Questions about branches that are built on each other. */
 export interface StackReads {
   /** Bottom first, and each branch before its children. Empty on a trunk, and without a current branch. */
-  readonly stack: (options?: StackOptions) => Answer<ReadonlyArray<StackBranch>>
+  readonly stack: (options?: StackOptions) => RepoEffect<ReadonlyArray<StackBranch>>
 }
 
 /** How to restack. */
@@ -76,7 +76,7 @@ export interface StackWrites {
    * Puts each branch on its parent's tip and the bottom on the trunk, without the work that has merged. A conflict
    * stops it as it does a rebase; continuing and aborting then hold for the whole stack.
    */
-  readonly restack: (options?: RestackOptions) => Answer<Restacked>
+  readonly restack: (options?: RestackOptions) => RepoEffect<Restacked>
 }
 
 /** A backend's methods, behind their guards. */

@@ -10,19 +10,18 @@ import { fromRaw, toRaw } from "../../git/rawPaths.js"
 import { addStashCommit } from "../../git/stash.js"
 import { differences, type Entry, editsOf, editTree, filesAt, sameEntry } from "../../git/treeObjects.js"
 import { isMergeConflict } from "../../process/ProcessError.js"
-import type { Answer } from "../common.js"
-import { attempt, folderAt } from "../folder.js"
-import { carry } from "../git/carry.js"
-import { type Context, currentBranch, requireReady } from "../git/context.js"
-import { explained } from "../git/errors.js"
+import type { RepoEffect } from "../common.js"
+import { folderAt, tryDisk } from "../folder.js"
+import { planCarryingEdits } from "../git/carry.js"
+import { currentBranch, type GitContext, requireReady } from "../git/context.js"
+import { mapGitErrors } from "../git/errors.js"
 import { filesOfMerge } from "../git/footprints.js"
 import { merger } from "../git/merge.js"
 import { resolveQuickly } from "../git/revisions.js"
 import { noticeHidden, type Uncommitted, uncommitted } from "../git/uncommitted.js"
 import type { Unlocked } from "../guard.js"
-import { listed } from "../messages.js"
 import { overlapping } from "../paths.js"
-import { repoError } from "../RepoError.js"
+import { listed, repoError } from "../RepoError.js"
 import { treeOf } from "../reader.js"
 import { editsInTheWay } from "../refusals.js"
 import type { Transact, Transaction } from "../transaction/transaction.js"
@@ -41,8 +40,11 @@ const names = (paths: Iterable<string>) => Array.from(new Set(paths), fromRaw).s
 const pathsOf = (some: ReadonlyArray<{ readonly path: string }>) => some.map(({ path }) => path)
 
 /** The changes that a stash can hold: none of a submodule or another repository. */
-export const stashable = ({ client, fs }: Context, { changed, hidden }: Uncommitted): Answer<ReadonlyArray<Change>> =>
-  attempt(() => {
+export const stashable = (
+  { client, fs }: GitContext,
+  { changed, hidden }: Uncommitted,
+): RepoEffect<ReadonlyArray<Change>> =>
+  tryDisk(() => {
     const disk = folderAt(fs, client.root)
     return changed.filter(({ path, entry, unstaged }) => {
       if (hidden.has(path) || path.endsWith("/")) return false
@@ -62,7 +64,7 @@ export const createStash = (
   head: string,
   selected: ReadonlyArray<Change>,
   message: string,
-): Answer<Stashed> =>
+): RepoEffect<Stashed> =>
   Effect.gen(function* () {
     const { store } = tx
     yield* tx.lockIndex
@@ -107,14 +109,14 @@ const contentOf = (tx: Transaction, { id }: Stash) =>
     return { edits: { from: base, to: tree }, staged, untracked, paths }
   })
 
-const requireUnedited = ({ git }: Context, paths: ReadonlyArray<string>) =>
+const requireUnedited = ({ git }: GitContext, paths: ReadonlyArray<string>) =>
   Effect.flatMap(changes(git, []), (all) => {
     const edited = pathsOf(all).filter(overlapping(paths))
     return edited.length === 0 ? Effect.void : editsInTheWay(names(edited))
   })
 
 /** Applies a stash, and drops it unless it conflicts. */
-export const popStash = (tx: Transaction, stash: Stash): Answer<Unstashed> =>
+export const popStash = (tx: Transaction, stash: Stash): RepoEffect<Unstashed> =>
   Effect.gen(function* () {
     const { store } = tx
     const { edits, staged, untracked, paths } = yield* contentOf(tx, stash)
@@ -142,7 +144,11 @@ export const popStash = (tx: Transaction, stash: Stash): Answer<Unstashed> =>
     }
 
     yield* Effect.zipRight(tx.lockIndex, requireFree)
-    const plan = yield* carry(tx, { head, files: { from: head, to: whole }, staged: { from: head, to: head } })
+    const plan = yield* planCarryingEdits(tx, {
+      head,
+      files: { from: head, to: whole },
+      staged: { from: head, to: head },
+    })
     // What was staged is staged again, where the head has not changed that file since. A file that followed a rename is not.
     const all = [...paths, ...pathsOf(files)]
     const [then, now] = [yield* filesAt(store, edits.from, all), yield* filesAt(store, head, all)]
@@ -159,8 +165,8 @@ export const popStash = (tx: Transaction, stash: Stash): Answer<Unstashed> =>
   }).pipe(Effect.scoped)
 
 /** The stash, on git. */
-export const gitStash = ({ client }: Context, transact: Transact): StashReads & Unlocked<StashWrites> => ({
-  stashes: client.bare ? Effect.succeed([]) : explained(client.stashes),
+export const gitStash = ({ client }: GitContext, transact: Transact): StashReads & Unlocked<StashWrites> => ({
+  stashes: client.bare ? Effect.succeed([]) : mapGitErrors(client.stashes),
   stash: ({ paths = [], message } = {}) =>
     transact((tx) =>
       Effect.gen(function* () {
@@ -168,7 +174,7 @@ export const gitStash = ({ client }: Context, transact: Transact): StashReads & 
         const head = yield* resolveQuickly(tx, "HEAD")
         const named = paths.length === 0 ? ["."] : paths
         // A file that has taken the place of a directory above a path goes too.
-        const above = (yield* attempt(() => folderAt(tx.fs, client.root).filesAbove(named.map(toRaw)))).map(fromRaw)
+        const above = (yield* tryDisk(() => folderAt(tx.fs, client.root).filesAbove(named.map(toRaw)))).map(fromRaw)
         const selected = yield* stashable(tx, yield* Effect.tap(uncommitted(tx, [...named, ...above]), noticeHidden))
         yield* requireSelection(tx.fs, client.root, paths, names(pathsOf(selected)))
         return yield* createStash(tx, head, selected, stashMessage(yield* currentBranch(tx), message))

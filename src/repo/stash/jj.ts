@@ -6,14 +6,14 @@ import { toRaw } from "../../git/rawPaths.js"
 import { commitId, union } from "../../jj/quote.js"
 import { stashBase, stashDescription, stashEntries, stashEntry } from "../../jj/stash.js"
 import { trackNamed } from "../commit/jj/select.js"
-import type { Answer } from "../common.js"
+import type { RepoEffect } from "../common.js"
 import { conflictsAt } from "../conflicts/jj.js"
 import { unknownRevision } from "../git/errors.js"
-import { query } from "../jj/aliases.js"
 import { unchangedForGit } from "../jj/attributes.js"
-import type { Context, Writer } from "../jj/context.js"
-import { locate, type Position, touched } from "../jj/position.js"
-import { requireIdle, requireUntouched } from "../jj/steps.js"
+import type { JjContext, JjWriter } from "../jj/context.js"
+import { locate, type Position, touchedPaths } from "../jj/position.js"
+import { query } from "../jj/preconditions.js"
+import { refuseOverwritingEdits, requireIdle } from "../jj/steps.js"
 import { write } from "../jj/transaction/transaction.js"
 import { overlapping } from "../paths.js"
 import { repoError } from "../RepoError.js"
@@ -30,7 +30,11 @@ import {
 } from "./stash.js"
 
 /** Takes the changes to some files out of the working copy, into a stash. */
-export const putAside = ({ jj, view }: Writer, paths: ReadonlyArray<string>, message: string): Answer<Stashed> =>
+export const createStash = (
+  { jj, view }: JjWriter,
+  paths: ReadonlyArray<string>,
+  message: string,
+): RepoEffect<Stashed> =>
   Effect.gen(function* () {
     const base = stashBase(randomUUID())
     const entry = `${base.revset}+`
@@ -44,21 +48,21 @@ export const putAside = ({ jj, view }: Writer, paths: ReadonlyArray<string>, mes
   })
 
 /** Newest first. */
-export const stashes = ({ view }: Context): Answer<ReadonlyArray<Stash>> =>
+export const stashes = ({ view }: JjContext): RepoEffect<ReadonlyArray<Stash>> =>
   Effect.map(view.commits({ revset: stashEntries }), (commits) => commits.map(stashEntry))
 
-const pathsOf = ({ view }: Context, { id }: Stash) =>
-  Effect.map(view.files.changes({ from: `${commitId(id)}-`, to: commitId(id) }), (all) => touched(all).toSorted())
+const pathsOf = ({ view }: JjContext, { id }: Stash) =>
+  Effect.map(view.files.changes({ from: `${commitId(id)}-`, to: commitId(id) }), (all) => touchedPaths(all).toSorted())
 
-const drop = ({ jj }: Writer, { id }: Stash) => jj.abandon(union([commitId(id), `${commitId(id)}-`]))
+const drop = ({ jj }: JjWriter, { id }: Stash) => jj.abandon(union([commitId(id), `${commitId(id)}-`]))
 
 /** Applies a stash, and drops it unless it conflicts. */
-export const bringBack = (writer: Writer, position: Position, stash: Stash): Answer<Unstashed> =>
+export const popStash = (writer: JjWriter, position: Position, stash: Stash): RepoEffect<Unstashed> =>
   Effect.gen(function* () {
     const { jj, view } = writer
     const entry = commitId(stash.id)
     const [base] = yield* view.commits({ revset: `${entry}-` })
-    yield* requireUntouched(writer, position, base?.id ?? null, stash.id)
+    yield* refuseOverwritingEdits(writer, position, base?.id ?? null, stash.id)
     const result = { ...stash, paths: yield* pathsOf(writer, stash) }
     for (const path of result.paths) writer.keepEndings(toRaw(path))
     yield* jj.duplicate(entry)
@@ -68,13 +72,13 @@ export const bringBack = (writer: Writer, position: Position, stash: Stash): Ans
     return { outcome: conflicts.length === 0 ? "applied" : "conflicts", ...result, conflicts }
   })
 
-const requireReady = (position: Position): Answer<void> =>
+const requireReady = (position: Position): RepoEffect<void> =>
   position.status.builtOn
     ? repoError("Dirty", "The working-copy commit has children, which this would rewrite; check out a branch first.")
     : Effect.zipRight(requireIdle(position), requireNoConflicts(position.conflicts))
 
 /** The stash, on jj. */
-export const jjStash = (context: Context): StashReads & StashWrites => ({
+export const jjStash = (context: JjContext): StashReads & StashWrites => ({
   stashes: query(context)(stashes(context)),
   stash: ({ paths = [], message } = {}) =>
     write(context, (writer, position) =>
@@ -84,18 +88,18 @@ export const jjStash = (context: Context): StashReads & StashWrites => ({
         const named = paths.length === 0 ? ["."] : paths
         const tracked = yield* trackNamed(writer, position, named)
         const unchanged = yield* unchangedForGit(writer, tracked)
-        const selected = touched(tracked.status.changes)
+        const selected = touchedPaths(tracked.status.changes)
           .filter(overlapping(named))
           .filter((path) => !unchanged.has(path))
         yield* requireSelection(writer.fs, writer.jj.root, paths, selected)
-        return yield* putAside(writer, selected, stashMessage(position.branch, message))
+        return yield* createStash(writer, selected, stashMessage(position.branch, message))
       }),
     ),
   unstash: ({ id, discard } = {}) =>
     write(context, (writer, position) =>
       Effect.gen(function* () {
         const stash = yield* pickStash(yield* stashes(writer), id)
-        if (!discard) return yield* Effect.zipRight(requireReady(position), bringBack(writer, position, stash))
+        if (!discard) return yield* Effect.zipRight(requireReady(position), popStash(writer, position, stash))
         const paths = yield* pathsOf(writer, stash)
         yield* drop(writer, stash)
         return { outcome: "discarded" as const, ...stash, paths, conflicts: [] }

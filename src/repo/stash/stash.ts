@@ -3,12 +3,11 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { Files } from "../../files/Files.js"
 import { isPresent } from "../../process/paths.js"
-import { type Answer, type PathsOptions, Text, Texts } from "../common.js"
+import { type PathsOptions, type RepoEffect, Text, Texts } from "../common.js"
 import { ConflictedPath } from "../conflicts/conflicts.js"
 import { type Guard, noPaths, type Unchecked, type Unlocked } from "../guard.js"
-import { listed, quoted } from "../messages.js"
 import { overlapping } from "../paths.js"
-import { repoError } from "../RepoError.js"
+import { listed, quoted, repoError } from "../RepoError.js"
 
 /** Changes that were put aside. The message starts with the branch that they were on. */
 export const Stash = Schema.Struct({ id: Text, message: Text })
@@ -42,15 +41,15 @@ export interface UnstashOptions {
 /** Questions about the stash. */
 export interface StashReads {
   /** Newest first. All worktrees share the list. */
-  readonly stashes: Answer<ReadonlyArray<Stash>>
+  readonly stashes: RepoEffect<ReadonlyArray<Stash>>
 }
 
 /** Putting uncommitted changes aside. */
 export interface StashWrites {
   /** Takes untracked files too, but no ignored ones. */
-  readonly stash: (options?: StashOptions) => Answer<Stashed>
+  readonly stash: (options?: StashOptions) => RepoEffect<Stashed>
   /** Refuses if a file that it would change has other uncommitted changes. */
-  readonly unstash: (options?: UnstashOptions) => Answer<Unstashed>
+  readonly unstash: (options?: UnstashOptions) => RepoEffect<Unstashed>
 }
 
 /** A stash's message, worded as git does. */
@@ -60,11 +59,11 @@ export const stashMessage = (branch: string | null, message = ""): string => {
 }
 
 /** The message of the autostash for a merge or a rebase that starts at `head`. */
-export const waitingStashMessage = (operation: Stashing, branch: string | null, head: string): string =>
+export const autostashMessage = (operation: AutostashOperation, branch: string | null, head: string): string =>
   stashMessage(branch, `edits during the ${operation === "merge" ? "merge into" : "rebase of"} ${head.slice(0, 12)}`)
 
 /** The operations that stash uncommitted edits while they run. */
-export type Stashing = "merge" | "rebase"
+export type AutostashOperation = "merge" | "rebase"
 
 /** Refuses a stash of nothing, and one that would leave a change behind because its path was mistyped. */
 export const requireSelection = (
@@ -72,7 +71,7 @@ export const requireSelection = (
   root: string,
   named: ReadonlyArray<string>,
   selected: ReadonlyArray<string>,
-): Answer<void> =>
+): RepoEffect<void> =>
   Effect.gen(function* () {
     if (selected.length === 0)
       return yield* repoError("NothingToCommit", "There are no uncommitted changes to put aside there.")
@@ -86,7 +85,7 @@ export const requireSelection = (
   })
 
 /** The stash that an id means. */
-export const pickStash = (all: ReadonlyArray<Stash>, id = "0"): Answer<Stash> => {
+export const pickStash = (all: ReadonlyArray<Stash>, id = "0"): RepoEffect<Stash> => {
   const [, position] = /^(?:stash@\{)?(\d{1,3})\}?$/.exec(id) ?? []
   const matching = all.filter((stash, index) =>
     position === undefined ? id.length > 3 && stash.id.startsWith(id.toLowerCase()) : index === Number(position),

@@ -3,9 +3,9 @@ import { headsAndNamesakes } from "../../git/branches.js"
 import type * as Git from "../../git/Git.js"
 import { TRUNK_NAMES } from "../../git/refs.js"
 import { formatVersion } from "../../process/version.js"
-import type { Answer } from "../common.js"
-import { type Context, requireWorkingTree } from "../git/context.js"
-import { explained } from "../git/errors.js"
+import type { RepoEffect } from "../common.js"
+import { type GitContext, requireWorkingTree } from "../git/context.js"
+import { mapGitErrors } from "../git/errors.js"
 import {
   defaultBranchAmong,
   type Info,
@@ -38,19 +38,22 @@ const toEntries = (records: ReadonlyArray<Git.StatusEntry>): ReadonlyArray<Statu
     .sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path))
 
 /** Whether a status lists untracked files. */
-export const showsUntracked = (store: Answer<Context>, { untracked = true }: StatusOptions = {}): Answer<boolean> =>
+export const showsUntracked = (
+  store: RepoEffect<GitContext>,
+  { untracked = true }: StatusOptions = {},
+): RepoEffect<boolean> =>
   untracked !== "configured"
     ? Effect.succeed(untracked)
-    : Effect.flatMap(store, ({ client }) => explained(client.getConfig("status.showUntrackedFiles"))).pipe(
+    : Effect.flatMap(store, ({ client }) => mapGitErrors(client.getConfig("status.showUntrackedFiles"))).pipe(
         Effect.map((value) => !/^(no|false|off|0)$/i.test(value ?? "")),
       )
 
 /** The default branch, on git. */
-export const gitDefaultBranch = ({ git }: Context): Answer<string | null> =>
+export const gitDefaultBranch = ({ git }: GitContext): RepoEffect<string | null> =>
   Effect.map(headsAndNamesakes(git, TRUNK_NAMES), ({ heads, namesakes }) => defaultBranchAmong(heads, namesakes))
 
 /** The state of the working copy, on git. */
-export const gitStatus = (context: Context): StatusReads => {
+export const gitStatus = (context: GitContext): StatusReads => {
   const { client: git } = context
   const bareStatus = Effect.map(
     Effect.all([git.currentBranch, git.resolveCommit("HEAD"), git.branches], { concurrency: "unbounded" }),
@@ -73,7 +76,7 @@ export const gitStatus = (context: Context): StatusReads => {
         defaultBranch,
       }),
       { concurrent: true },
-    ).pipe(explained),
+    ).pipe(mapGitErrors),
     snapshot: Effect.zipWith(
       git.bare ? bareStatus : git.status({ monitor: true, configured: true }),
       git.inProgress,
@@ -87,7 +90,7 @@ export const gitStatus = (context: Context): StatusReads => {
         operation: operation?.kind ?? null,
       }),
       { concurrent: true },
-    ).pipe(explained),
+    ).pipe(mapGitErrors),
     status: (options) =>
       requireWorkingTree(context).pipe(
         Effect.zipRight(showsUntracked(Effect.succeed(context), options)),
@@ -95,7 +98,7 @@ export const gitStatus = (context: Context): StatusReads => {
           git.status({ paths: options?.paths, untracked, monitor: true, configured: true }),
         ),
         Effect.map(({ entries }) => toEntries(entries)),
-        explained,
+        mapGitErrors,
       ),
   }
 }

@@ -2,12 +2,12 @@ import * as Effect from "effect/Effect"
 import type { Change } from "../../jj/Jj.js"
 import { commitId } from "../../jj/quote.js"
 import { formatVersion } from "../../process/version.js"
-import type { Answer } from "../common.js"
+import type { RepoEffect } from "../common.js"
 import { unchangedForGit } from "../jj/attributes.js"
 import { distance, NO_UPSTREAM, preferOrigin } from "../jj/bookmarks.js"
-import { onWorkingCopy } from "../jj/colocated.js"
-import type { Context } from "../jj/context.js"
+import type { JjContext } from "../jj/context.js"
 import { locate, type Position } from "../jj/position.js"
+import { onWorkingCopy } from "../jj/preconditions.js"
 import { orRoot } from "../jj/revisions.js"
 import type { Workspace } from "../jj/workspace.js"
 import { byPath, covering } from "../paths.js"
@@ -15,13 +15,13 @@ import { gitDefaultBranch, gitStatus, showsUntracked } from "./git.js"
 import { defaultBranchAmong, type Snapshot, type StatusEntry, type StatusOptions, type StatusReads } from "./status.js"
 
 /** jj's own counts are the bookmark's, which are the head's only while the bookmark is there. */
-const upstreamOf = (workspace: Workspace, { status, branch, pin }: Position) =>
+const upstreamOf = (workspace: Workspace, { status, branch, saved }: Position) =>
   Effect.gen(function* () {
     const tracked = preferOrigin(status.tracking.filter(({ name }) => name === branch))
     if (tracked === undefined) return NO_UPSTREAM
     const target = status.targets.find(({ name }) => name === branch)
-    const counted = target?.conflict === false && (target.id === pin.head || target.id === status.workingCopy.id)
-    const { ahead, behind } = counted ? tracked : yield* distance(workspace, pin.head, tracked.id)
+    const counted = target?.conflict === false && (target.id === saved.head || target.id === status.workingCopy.id)
+    const { ahead, behind } = counted ? tracked : yield* distance(workspace, saved.head, tracked.id)
     return { upstream: `${tracked.remote}/${tracked.name}`, ahead, behind }
   })
 
@@ -29,7 +29,7 @@ const entriesOf = (
   workspace: Workspace,
   position: Position,
   unchanged: ReadonlySet<string>,
-): Answer<Array<StatusEntry>> =>
+): RepoEffect<Array<StatusEntry>> =>
   Effect.gen(function* () {
     const { status, head, operation, conflicts } = position
     const changes: ReadonlyArray<Change> =
@@ -47,7 +47,7 @@ const entriesOf = (
     return [...entries.values()]
   })
 
-const status = (context: Context, options: StatusOptions = {}) =>
+const status = (context: JjContext, options: StatusOptions = {}) =>
   Effect.gen(function* () {
     const { paths = [] } = options
     const position = yield* context.locateAsGit
@@ -59,7 +59,7 @@ const status = (context: Context, options: StatusOptions = {}) =>
     return entries.filter(({ path, oldPath }) => wanted(path) || (oldPath !== null && wanted(oldPath))).sort(byPath)
   })
 
-const snapshotAt = (workspace: Workspace, position: Position, unchanged: ReadonlySet<string>): Answer<Snapshot> =>
+const snapshotAt = (workspace: Workspace, position: Position, unchanged: ReadonlySet<string>): RepoEffect<Snapshot> =>
   Effect.gen(function* () {
     const { length } = yield* entriesOf(workspace, position, unchanged)
     return {
@@ -78,11 +78,11 @@ const snapshotAt = (workspace: Workspace, position: Position, unchanged: Readonl
   })
 
 /** The state as jj has it. */
-export const snapshot = (workspace: Workspace): Answer<Snapshot> =>
+export const snapshot = (workspace: Workspace): RepoEffect<Snapshot> =>
   Effect.flatMap(locate(workspace), (position) => snapshotAt(workspace, position, new Set()))
 
 /** The default branch, on jj. A clone records it as the alias `trunk()`, and git knows only exported bookmarks. */
-export const jjDefaultBranch = ({ view, store }: Context): Answer<string | null> =>
+export const jjDefaultBranch = ({ view, store }: JjContext): RepoEffect<string | null> =>
   Effect.gen(function* () {
     const alias = yield* view.config.get('revset-aliases."trunk()"')
     return (
@@ -93,7 +93,7 @@ export const jjDefaultBranch = ({ view, store }: Context): Answer<string | null>
   })
 
 /** The state of the working copy, on jj. */
-export const jjStatus = (context: Context): StatusReads => ({
+export const jjStatus = (context: JjContext): StatusReads => ({
   info: Effect.gen(function* () {
     const version = formatVersion(yield* context.jj.version)
     const [{ versions, shallow }, defaultBranch] = yield* Effect.all(

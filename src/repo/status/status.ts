@@ -1,7 +1,7 @@
 import * as Schema from "effect/Schema"
 import { ChangeKind } from "../../diff/model.js"
 import { TRUNK_NAMES } from "../../git/refs.js"
-import { type Answer, Backend, InProgress, MaybeCount, MaybeText, type PathsOptions, Text } from "../common.js"
+import { Backend, InProgress, MaybeCount, MaybeText, type PathsOptions, type RepoEffect, Text } from "../common.js"
 import { type Guard, noPaths, type Unchecked } from "../guard.js"
 
 export { InProgress }
@@ -59,9 +59,9 @@ export interface StatusOptions extends PathsOptions {
 
 /** Questions about the state of the working copy. */
 export interface StatusReads {
-  readonly info: Answer<Info>
-  readonly snapshot: Answer<Snapshot>
-  readonly status: (options?: StatusOptions) => Answer<ReadonlyArray<StatusEntry>>
+  readonly info: RepoEffect<Info>
+  readonly snapshot: RepoEffect<Snapshot>
+  readonly status: (options?: StatusOptions) => RepoEffect<ReadonlyArray<StatusEntry>>
 }
 
 /** A backend's methods, behind their guards. */

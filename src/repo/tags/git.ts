@@ -5,31 +5,30 @@ import { sortedNames } from "../../git/refOrder.js"
 import { readRef } from "../../git/refUpdates.js"
 import { tagDetails } from "../../git/tags.js"
 import * as Feedback from "../../process/Feedback.js"
-import type { Context } from "../git/context.js"
-import { explained } from "../git/errors.js"
+import type { GitContext } from "../git/context.js"
+import { mapGitErrors } from "../git/errors.js"
 import { resolve, resolveQuickly } from "../git/revisions.js"
 import type { Unlocked } from "../guard.js"
-import { quoted } from "../messages.js"
-import { repoError } from "../RepoError.js"
-import { type AnyOf, each, named, refListCache } from "../refLists.js"
+import { quoted, repoError } from "../RepoError.js"
+import { type AnyOf, asList, matchingRefs, refListCache } from "../refLists.js"
 import type { Transact } from "../transaction/transaction.js"
 import { type Tag, type TagReads, type TagWrites, tagList, tagSorting } from "./tags.js"
 
-const tagLists = ({ client, git, fs }: Context): TagReads => {
+const tagLists = ({ client, git, fs }: GitContext): TagReads => {
   const last = refListCache<ReadonlyArray<Tag>>(fs)
   const idOf = (rev: string | undefined) => (rev === undefined ? Effect.succeed(rev) : resolve(client, rev))
   return {
     describe: (options = {}) =>
-      Effect.flatMap(idOf(options.rev), (rev) => explained(client.describe({ ...options, rev }))),
+      Effect.flatMap(idOf(options.rev), (rev) => mapGitErrors(client.describe({ ...options, rev }))),
     listTags: (options = {}) =>
       Effect.gen(function* () {
-        const idsOf = (revs: AnyOf) => Effect.forEach(each(revs), (rev) => resolve(client, rev))
+        const idsOf = (revs: AnyOf) => Effect.forEach(asList(revs), (rev) => resolve(client, rev))
         const ids = { contains: yield* idsOf(options.contains), merged: yield* idsOf(options.merged) }
         const sorting = yield* tagSorting(git, options)
         const order = sorting.keys.length === 0 ? Effect.succeed(null) : sortedNames(git, "tags", sorting)
         const list = Effect.map(
-          explained(Effect.all([client.tags, tagDetails(git, ids), order], { concurrency: 3 })),
-          ([refs, details, order]) => tagList(named(refs, options.pattern), details, options, order),
+          mapGitErrors(Effect.all([client.tags, tagDetails(git, ids), order], { concurrency: 3 })),
+          ([refs, details, order]) => tagList(matchingRefs(refs, options.pattern), details, options, order),
         )
         return yield* last(client, [options, ids, sorting], list)
       }),
@@ -37,7 +36,7 @@ const tagLists = ({ client, git, fs }: Context): TagReads => {
 }
 
 /** Tags, on git. */
-export const gitTags = (context: Context, transact: Transact): TagReads & Unlocked<TagWrites> => ({
+export const gitTags = (context: GitContext, transact: Transact): TagReads & Unlocked<TagWrites> => ({
   ...tagLists(context),
   createTag: (name, { rev = "HEAD", message } = {}) =>
     transact((tx) =>

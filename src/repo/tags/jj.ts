@@ -6,29 +6,32 @@ import { tagName } from "../../git/refName.js"
 import type { Sorting } from "../../git/refOrder.js"
 import { commitDates, tagDetails } from "../../git/tags.js"
 import { commitId } from "../../jj/quote.js"
-import type { Answer, Ref } from "../common.js"
-import type { Context as GitContext } from "../git/context.js"
-import { explained } from "../git/errors.js"
-import { query, unshadowed } from "../jj/aliases.js"
+import type { Ref, RepoEffect } from "../common.js"
+import type { GitContext } from "../git/context.js"
+import { mapGitErrors } from "../git/errors.js"
 import { bookmarkIn, localNames } from "../jj/bookmarks.js"
-import { onWorkingCopy } from "../jj/colocated.js"
-import type { Context } from "../jj/context.js"
-import { missing } from "../jj/errors.js"
+import type { JjContext } from "../jj/context.js"
+import { notFound } from "../jj/errors.js"
 import { checkWorkingCopy } from "../jj/hooks.js"
-import { lastListOn, liesBetween, orderOf } from "../jj/refLists.js"
+import { onWorkingCopy, query, withAliasCheck } from "../jj/preconditions.js"
+import { ancestryFilter, gitOrderOf, jjRefListCache } from "../jj/refLists.js"
 import { find, resolve } from "../jj/revisions.js"
-import { requireUnused } from "../jj/steps.js"
+import { requireUnusedName } from "../jj/steps.js"
 import { write } from "../jj/transaction/transaction.js"
 import type { JjReads } from "../jj/workspace.js"
 import { repoError } from "../RepoError.js"
-import { named } from "../refLists.js"
+import { matchingRefs } from "../refLists.js"
 import { type Tag, type TagListOptions, type TagReads, type TagWrites, tagList, tagSorting } from "./tags.js"
 
 /**
  * `git describe` over the tags in a commit's history, given in name order. git itself may not have them, since jj
  * exports tags only in a colocated workspace.
  */
-const describeBy = ({ client, git }: GitContext, id: string, tags: ReadonlyArray<Tag>): Answer<Description | null> =>
+const describeBy = (
+  { client, git }: GitContext,
+  id: string,
+  tags: ReadonlyArray<Tag>,
+): RepoEffect<Description | null> =>
   Effect.gen(function* () {
     if (tags.length === 0) return null
     const latest = yield* latestOf(
@@ -47,24 +50,24 @@ const describeBy = ({ client, git }: GitContext, id: string, tags: ReadonlyArray
     )
     if (nearest === undefined) return null
     return description(nearest.name, nearest.distance, yield* abbreviated(git, id))
-  }).pipe(explained)
+  }).pipe(mapGitErrors)
 
-const refsOf = (jj: JjReads): Answer<ReadonlyArray<Ref>> =>
+const refsOf = (jj: JjReads): RepoEffect<ReadonlyArray<Ref>> =>
   Effect.map(jj.tags.list, (tags) =>
     tags.flatMap(({ name, targets: [id] }) => (id === undefined ? [] : [{ name, id }])),
   )
 
 /** jj knows nothing of a tag's message, and git nothing of a tag that jj has yet to export. */
-const listTags = (context: Context, options: TagListOptions, sorting?: Sorting): Answer<ReadonlyArray<Tag>> =>
+const listTags = (context: JjContext, options: TagListOptions, sorting?: Sorting): RepoEffect<ReadonlyArray<Tag>> =>
   Effect.gen(function* () {
     const { git } = yield* context.store
     const [all, isWanted, known] = yield* Effect.all(
-      [refsOf(context.view), liesBetween(context, "tags()", options), explained(tagDetails(git))],
+      [refsOf(context.view), ancestryFilter(context, "tags()", options), mapGitErrors(tagDetails(git))],
       { concurrency: 3 },
     )
-    const refs = named(all, options.pattern).filter(({ id }) => isWanted(id))
+    const refs = matchingRefs(all, options.pattern).filter(({ id }) => isWanted(id))
     const unexported = refs.filter(({ name, id }) => known.get(name)?.target !== id)
-    const dates = yield* explained(
+    const dates = yield* mapGitErrors(
       commitDates(
         git,
         unexported.map(({ id }) => id),
@@ -75,19 +78,19 @@ const listTags = (context: Context, options: TagListOptions, sorting?: Sorting):
       const tag = known.get(name)
       return { name, id: tag?.target === id ? tag.id : id }
     })
-    const order = sorting === undefined ? null : yield* orderOf(context, "tags", objects, sorting)
+    const order = sorting === undefined ? null : yield* gitOrderOf(context, "tags", objects, sorting)
     return tagList(refs, new Map<string, Pick<Tag, "date" | "message">>([...known, ...plain]), options, order)
   })
 
 /** Tags, on jj. */
-export const jjTags = (workspace: Context): TagReads & TagWrites => {
+export const jjTags = (workspace: JjContext): TagReads & TagWrites => {
   const { view } = workspace
-  const last = lastListOn<ReadonlyArray<Tag>>(workspace)
+  const last = jjRefListCache<ReadonlyArray<Tag>>(workspace)
   return {
     listTags: (options = {}) =>
       Effect.gen(function* () {
         const sorting = yield* tagSorting((yield* workspace.store).git, options)
-        return yield* last([options, sorting], unshadowed(workspace)(listTags(workspace, options, sorting)))
+        return yield* last([options, sorting], withAliasCheck(workspace)(listTags(workspace, options, sorting)))
       }).pipe(onWorkingCopy(workspace)),
     describe: ({ rev, pattern, annotatedOnly } = {}) =>
       Effect.gen(function* () {
@@ -103,7 +106,7 @@ export const jjTags = (workspace: Context): TagReads & TagWrites => {
         ? repoError("Unsupported", "jj cannot give a tag a message; leave the message out.")
         : write(workspace, (writer, position) =>
             Effect.gen(function* () {
-              yield* requireUnused("tag", yield* tagName(name), localNames(yield* view.tags.list))
+              yield* requireUnusedName("tag", yield* tagName(name), localNames(yield* view.tags.list))
               const { id } = yield* resolve(writer, rev)
               yield* checkWorkingCopy(writer, position, [id])
               yield* writer.jj.tags.set(name, commitId(id))
@@ -115,7 +118,7 @@ export const jjTags = (workspace: Context): TagReads & TagWrites => {
       write(workspace, (writer) =>
         Effect.gen(function* () {
           const found = bookmarkIn(yield* view.tags.list, yield* tagName(name))
-          if (found === null) return yield* missing("tag", name)
+          if (found === null) return yield* notFound("tag", name)
           yield* writer.jj.tags.delete(name)
           return { name, id: found.id }
         }),

@@ -6,8 +6,8 @@ import type { Plumbing } from "../../git/command.js"
 import type { DescribeOptions, Description } from "../../git/describe.js"
 import { configuredSorting, type Sorting } from "../../git/refOrder.js"
 import type { TagDetails } from "../../git/tags.js"
-import { type Answer, MaybeText, Ref, type RevOptions } from "../common.js"
-import { explained } from "../git/errors.js"
+import { MaybeText, Ref, type RepoEffect, type RevOptions } from "../common.js"
+import { mapGitErrors } from "../git/errors.js"
 import { type Guard, noPaths, type Unchecked, type Unlocked } from "../guard.js"
 import { BY_NAME, inOrderOf } from "../refLists.js"
 
@@ -42,15 +42,18 @@ export interface TagListOptions {
 /** Questions about tags. */
 export interface TagReads {
   /** The tags with their dates and messages. */
-  readonly listTags: (options?: TagListOptions) => Answer<ReadonlyArray<Tag>>
+  readonly listTags: (options?: TagListOptions) => RepoEffect<ReadonlyArray<Tag>>
   /** The nearest tag in a revision's history, and how far away it is. Null when there is none. */
-  readonly describe: (options?: DescribeOptions) => Answer<Description | null>
+  readonly describe: (options?: DescribeOptions) => RepoEffect<Description | null>
 }
 
 /** Changes to tags. */
 export interface TagWrites {
-  readonly createTag: (name: string, options?: RevOptions & { readonly message?: string | undefined }) => Answer<Ref>
-  readonly deleteTag: (name: string) => Answer<Ref>
+  readonly createTag: (
+    name: string,
+    options?: RevOptions & { readonly message?: string | undefined },
+  ) => RepoEffect<Ref>
+  readonly deleteTag: (name: string) => RepoEffect<Ref>
 }
 
 /** A backend's methods, behind their guards. */
@@ -78,10 +81,10 @@ const versionKey = ({ name }: Tag): string => {
 const dateKey = (tag: Tag): string => `${String(Date.parse(tag.date ?? "") || 0).padStart(16, "0")} ${versionKey(tag)}`
 
 /** The keys by which git is to sort the tags. There are none where the order is ours. */
-export const tagSorting = (git: Plumbing, { sort, sortKeys = [] }: TagListOptions): Answer<Sorting> =>
+export const tagSorting = (git: Plumbing, { sort, sortKeys = [] }: TagListOptions): RepoEffect<Sorting> =>
   sort === "name" || sort === "date"
     ? Effect.succeed(BY_NAME)
-    : Effect.map(explained(configuredSorting(git, "tags", sortKeys)), ({ keys, suffixes }) => ({
+    : Effect.map(mapGitErrors(configuredSorting(git, "tags", sortKeys)), ({ keys, suffixes }) => ({
         keys: sort === undefined ? keys : suffixes.length > 0 ? ["-version:refname"] : [],
         suffixes,
       }))

@@ -11,13 +11,12 @@ import { scratchDirectory } from "../../git/scratch.js"
 import { sameEntry } from "../../git/treeObjects.js"
 import type { TreeEntry } from "../../git/trees.js"
 import { discardWorktree } from "../../git/worktrees.js"
-import type { Answer } from "../common.js"
-import { attempt, folderAt, writableFolder } from "../folder.js"
-import type { Context, Writer } from "../git/context.js"
-import { listedRaw } from "../messages.js"
+import type { RepoEffect } from "../common.js"
+import { folderAt, tryDisk, writableFolder } from "../folder.js"
+import type { GitContext, GitWriter } from "../git/context.js"
+import { isChange } from "../journal/entry.js"
 import { overlapping, parentsOf } from "../paths.js"
-import { repoError } from "../RepoError.js"
-import { isChange } from "../undo/journal/entry.js"
+import { listedRaw, repoError } from "../RepoError.js"
 import type { IndexLock } from "./indexLock.js"
 import { type Contents, isContent, type Plan } from "./plan.js"
 import type { CachedWorkingCopy } from "./workingCopy.js"
@@ -25,7 +24,7 @@ import { restoreWorktree } from "./worktrees.js"
 
 /** What the parts of a transaction work with. */
 export interface TransactionContext {
-  readonly writer: Writer
+  readonly writer: GitWriter
   readonly workingCopy: CachedWorkingCopy
   readonly lock: IndexLock
 }
@@ -39,7 +38,7 @@ export const indexPaths = ({ index, hidden }: Plan): ReadonlyArray<string> => [
 export const checkouts = ({ files = new Map() }: Plan): ReadonlyArray<TreeEntry> =>
   [...files].flatMap(([path, version]) => (version === null || isContent(version) ? [] : [{ ...version, path }]))
 
-const moveRefs = ({ git }: Writer, { refs = [], head, reason = "vcs" }: Plan) =>
+const moveRefs = ({ git }: GitWriter, { refs = [], head, reason = "vcs" }: Plan) =>
   Effect.gen(function* () {
     const staysDetached = head !== undefined && head.before.ref === null && head.after.ref === null
     const updates = staysDetached ? [...refs, { name: "HEAD", from: head.before.id, to: head.after.id }] : refs
@@ -72,7 +71,7 @@ const skipWorktreePaths = (
     const staged = checkouts(plan).filter((entry) =>
       sameEntry(entry, entryIn(plan.index?.get(entry.path) ?? slotsOf(entry))),
     )
-    const absent = yield* attempt(() =>
+    const absent = yield* tryDisk(() =>
       staged.filter(({ path }) => disk.stat(path) === undefined && !plan.discards?.has(path)),
     )
     const skipped = absent.filter(({ path }) => index.get(path)?.flags.includes("skip-worktree"))
@@ -86,7 +85,7 @@ const skipWorktreePaths = (
 
 const deepestFirst = <A>(entries: Iterable<readonly [string, A]>) => [...entries].sort(([a], [b]) => (a < b ? 1 : -1))
 
-const removeIfEmpty = ({ fs, client }: Writer, dirs: Iterable<string>): void => {
+const removeIfEmpty = ({ fs, client }: GitWriter, dirs: Iterable<string>): void => {
   const disk = writableFolder(fs, client.root)
   for (const dir of [...dirs].sort().reverse()) if (disk.isEmptyDirectory(dir)) disk.unlink(dir)
 }
@@ -98,11 +97,11 @@ const removeIfEmpty = ({ fs, client }: Writer, dirs: Iterable<string>): void => 
 const writeContents = ({ writer, workingCopy }: TransactionContext, plan: Plan, written: ReadonlyArray<TreeEntry>) =>
   Effect.gen(function* () {
     const files = [...(plan.files ?? [])]
-    const changed = yield* attempt(() => workingCopy.changedSince(files.map(([path]) => path)))
+    const changed = yield* tryDisk(() => workingCopy.changedSince(files.map(([path]) => path)))
     if (changed.length > 0) {
       return yield* repoError("Dirty", `Another program changed ${listedRaw(changed)} meanwhile; try again.`)
     }
-    yield* attempt(() => {
+    yield* tryDisk(() => {
       const disk = writableFolder(writer.fs, writer.client.root)
       const directories = deepestFirst(plan.directories ?? [])
       for (const [path, version] of files) if (version === null && disk.isNonDirectory(path)) disk.unlink(path)
@@ -115,7 +114,7 @@ const writeContents = ({ writer, workingCopy }: TransactionContext, plan: Plan, 
   })
 
 const writeIntents = (
-  { client, fs }: Context,
+  { client, fs }: GitContext,
   git: WritePlumbing,
   entries: ReadonlyArray<Indexed & { readonly name: string }>,
 ) =>
@@ -123,7 +122,7 @@ const writeIntents = (
     const intents = entries.flatMap(({ name, slots: [slot = ""] }) => (slot.endsWith("N") ? [{ name, slot }] : []))
     if (intents.length === 0) return
     const dir = yield* scratchDirectory(fs)
-    yield* attempt(() => {
+    yield* tryDisk(() => {
       for (const { name, slot } of intents) {
         const kind = slot.startsWith(SYMLINK) ? "link" : "file"
         writableFolder(fs, dir).write(name, {
@@ -147,7 +146,7 @@ const writeWorkingCopy = (tools: TransactionContext, plan: Plan, git: WritePlumb
     const index = yield* workingCopy.index([...indexPaths(plan), ...(plan.files?.keys() ?? [])])
     const skipped = yield* skipWorktreePaths(tools, plan, index)
     const before = folderAt(writer.fs, writer.client.root)
-    const written = yield* attempt(() =>
+    const written = yield* tryDisk(() =>
       checkouts(plan).filter(
         ({ path, mode }) => !skipped.has(path) && !(mode === SUBMODULE && before.stat(path)?.isDirectory()),
       ),
@@ -165,7 +164,7 @@ const writeWorkingCopy = (tools: TransactionContext, plan: Plan, git: WritePlumb
     const emptied = plan.directories
       ? [...plan.directories].flatMap(([dir, mode]) => (mode === null ? [dir] : []))
       : [...submodules, ...parentsOf(removed)]
-    yield* attempt(() => removeIfEmpty(writer, emptied))
+    yield* tryDisk(() => removeIfEmpty(writer, emptied))
 
     const checkedOut = new Map(
       written.map((entry): [string, Indexed] => [entry.path, { slots: slotsOf(entry), flags: [] }]),
@@ -188,8 +187,8 @@ const writeWorkingCopy = (tools: TransactionContext, plan: Plan, git: WritePlumb
     return final
   })
 
-const writeOperationFiles = ({ client, fs }: Writer, files: Contents) =>
-  attempt(() => {
+const writeOperationFiles = ({ client, fs }: GitWriter, files: Contents) =>
+  tryDisk(() => {
     const disk = writableFolder(fs, client.gitDir)
     for (const [name, content] of files) if (content === null) disk.remove(name)
     for (const [name, content] of files) if (content !== null) disk.write(name, content)
@@ -199,7 +198,7 @@ const writeOperationFiles = ({ client, fs }: Writer, files: Contents) =>
 export const applyPlan = (
   tools: TransactionContext,
   plan: Plan,
-): Answer<ReadonlyArray<Indexed & { readonly name: string }>> =>
+): RepoEffect<ReadonlyArray<Indexed & { readonly name: string }>> =>
   Effect.gen(function* () {
     const { writer, workingCopy, lock } = tools
     const { client, git } = writer

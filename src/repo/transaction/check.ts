@@ -9,17 +9,15 @@ import { SUBMODULE } from "../../git/modes.js"
 import { fromRaw } from "../../git/rawPaths.js"
 import { shortName } from "../../git/refs.js"
 import { sameEntry } from "../../git/treeObjects.js"
-import type { Answer } from "../common.js"
-import { attempt, type Folder, folderAt, isFileOrLink } from "../folder.js"
-import { type Context, makeWriter, type Writer } from "../git/context.js"
+import type { RepoEffect } from "../common.js"
+import { type Folder, folderAt, isFileOrLink, tryDisk } from "../folder.js"
+import { branchesInUse, type GitContext, type GitWriter, makeWriter } from "../git/context.js"
 import { checkoutFootprint } from "../git/footprints.js"
-import { heldBranches } from "../git/heldBranches.js"
-import { listedRaw, quoted } from "../messages.js"
+import { type Head, isChange, limits } from "../journal/entry.js"
 import { covering, overlapping, parentsOf } from "../paths.js"
-import { repoError } from "../RepoError.js"
+import { listedRaw, quoted, repoError } from "../RepoError.js"
 import { filesInCommit } from "../reader.js"
-import { editsInTheWay, heldElsewhere } from "../refusals.js"
-import { type Head, isChange, limits } from "../undo/journal/entry.js"
+import { checkedOutElsewhere, editsInTheWay } from "../refusals.js"
 import { checkouts, indexPaths, type TransactionContext } from "./apply.js"
 import { type Extent, type Observed, sectionOf } from "./observe.js"
 import type { Footprint, Plan } from "./plan.js"
@@ -27,19 +25,19 @@ import { editedPaths, openWorkingCopy, type WorkingCopy } from "./workingCopy.js
 
 /** Refuses to move a branch that a worktree has checked out or is rebasing, unless that worktree is `leaving`. */
 export const checkBranches = (
-  context: Context,
+  context: GitContext,
   refs: ReadonlyArray<string>,
-  options: Parameters<typeof heldBranches>[1],
-): Answer<void> =>
+  options: Parameters<typeof branchesInUse>[1],
+): RepoEffect<void> =>
   Effect.gen(function* () {
     const branches = refs.filter((ref) => ref.startsWith("refs/heads/"))
-    const held = branches.length === 0 ? new Map<string, null>() : yield* heldBranches(context, options)
+    const held = branches.length === 0 ? new Map<string, null>() : yield* branchesInUse(context, options)
     const ref = branches.find((name) => held.has(name))
     if (ref === undefined) return
     const [branch, path] = [shortName(ref), held.get(ref)]
     return yield* path == null
       ? repoError("InUse", `The branch ${quoted(branch)} is being rebased in a worktree; finish or abort that first.`)
-      : heldElsewhere(branch, path)
+      : checkedOutElsewhere(branch, path)
   })
 
 /** What a step does at a path: it removes what is there, or may put a file or a submodule's directory there. */
@@ -53,11 +51,11 @@ export const obstaclesTo = (disk: Folder, actions: PathActions): ReadonlyArray<s
 }
 
 /** Refuses to overwrite anything but a clean tracked file that the step names, or a file in `discards`. */
-const checkFiles = (workingCopy: WorkingCopy, actions: PathActions, discards: ReadonlySet<string>): Answer<void> =>
+const checkFiles = (workingCopy: WorkingCopy, actions: PathActions, discards: ReadonlySet<string>): RepoEffect<void> =>
   Effect.gen(function* () {
     if (actions.size === 0) return
     const disk = folderAt(workingCopy.fs, workingCopy.client.root, [...actions.keys()])
-    const repositories = yield* attempt(() =>
+    const repositories = yield* tryDisk(() =>
       [...actions].flatMap(([path, action]) => (action === "file" && disk.stat(`${path}/.git`) ? [path] : [])),
     )
     if (repositories.length > 0) {
@@ -66,7 +64,7 @@ const checkFiles = (workingCopy: WorkingCopy, actions: PathActions, discards: Re
         `Another repository would be replaced; move ${listedRaw(repositories)} aside first.`,
       )
     }
-    const overwritten = yield* attempt(() =>
+    const overwritten = yield* tryDisk(() =>
       obstaclesTo(disk, actions).filter((path) => !discards.has(path) || !isFileOrLink(disk.stat(path))),
     )
     const index = yield* workingCopy.index(actions.keys())
@@ -86,11 +84,11 @@ const checkFiles = (workingCopy: WorkingCopy, actions: PathActions, discards: Re
   })
 
 /** The same inside the submodules of a recursive checkout, where git would overwrite ignored files. */
-const checkSubmodules = (writer: Writer, files: NonNullable<Footprint["files"]>): Answer<void> =>
+const checkSubmodules = (writer: GitWriter, files: NonNullable<Footprint["files"]>): RepoEffect<void> =>
   Effect.gen(function* () {
     const disk = folderAt(writer.fs, writer.client.root)
     for (const { path, after } of files) {
-      if (after?.mode !== SUBMODULE || !(yield* attempt(() => disk.stat(`${path}/.git`)))) continue
+      if (after?.mode !== SUBMODULE || !(yield* tryDisk(() => disk.stat(`${path}/.git`)))) continue
       const inner = makeWriter(yield* writer.client.at(fromRaw(path)), writer.fs)
       // git refuses a commit that the submodule lacks.
       if ((yield* inner.client.objectInfo(after.id)) === null) continue
@@ -106,7 +104,7 @@ const checkSubmodules = (writer: Writer, files: NonNullable<Footprint["files"]>)
   }).pipe(Effect.scoped)
 
 /** Refuses to set entries that would push others, which the plan does not name, out of the index. */
-const checkIndex = (workingCopy: WorkingCopy, set: ReadonlySet<string>, named: ReadonlySet<string>): Answer<void> =>
+const checkIndex = (workingCopy: WorkingCopy, set: ReadonlySet<string>, named: ReadonlySet<string>): RepoEffect<void> =>
   Effect.gen(function* () {
     const [covers, above] = [covering([...set]), parentsOf(set)]
     const clashing: Array<string> = []
@@ -163,12 +161,15 @@ const atRiskOfReset = (workingCopy: WorkingCopy, when: Footprint["resets"]) =>
       when === "onFailure" &&
       index.get(path)?.flags.length === 0 &&
       (disk.stat(path)?.size ?? 0) > limits.bytesOfCleanFile
-    return yield* attempt(() =>
+    return yield* tryDisk(() =>
       distinct(edited, obstaclesTo(disk, pathActions(versions))).filter((path) => !isLeftToGit(path)),
     )
   })
 
-export const checkFootprint = ({ writer, workingCopy }: TransactionContext, given: Footprint): Answer<CheckedStep> =>
+export const checkFootprint = (
+  { writer, workingCopy }: TransactionContext,
+  given: Footprint,
+): RepoEffect<CheckedStep> =>
   Effect.gen(function* () {
     const { refs = [], files = [], discards = new Set(), operation = false, worktrees = [] } = given
     const { ref } = yield* workingCopy.head
@@ -206,14 +207,14 @@ export const headAfter = ({ head, refs }: Plan, now: Head): Head => {
   return head?.after ?? (moved === undefined ? now : { ref: now.ref, id: moved.to })
 }
 
-export const checkPlan = ({ workingCopy }: TransactionContext, plan: Plan): Answer<CheckedStep> =>
+export const checkPlan = ({ workingCopy }: TransactionContext, plan: Plan): RepoEffect<CheckedStep> =>
   Effect.gen(function* () {
     const { files = new Map(), index = new Map(), discards = new Set(), operationFiles = new Map() } = plan
     const head = yield* workingCopy.head
     const refs = (plan.refs ?? []).map(({ name }) => name)
     const worktrees = distinct(plan.worktrees?.keys())
     const [paths, written] = [indexPaths(plan), checkouts(plan)]
-    yield* attempt(() => workingCopy.watch(files.keys()))
+    yield* tryDisk(() => workingCopy.watch(files.keys()))
     yield* workingCopy.index([...paths, ...files.keys()])
     yield* checkBranches(workingCopy, refs, { leaving: worktrees, exceptHere: operationFiles.size > 0 })
     yield* checkFiles(workingCopy, pathActions(files), discards)

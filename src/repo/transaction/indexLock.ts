@@ -7,8 +7,9 @@ import * as Schedule from "effect/Schedule"
 import type * as Scope from "effect/Scope"
 import { onIndex, type WritePlumbing } from "../../git/command.js"
 import { ProcessExit } from "../../process/ProcessError.js"
-import type { Answer } from "../common.js"
-import { type Context, onDisk, type Writer } from "../git/context.js"
+import type { RepoEffect } from "../common.js"
+import { mapDiskErrors } from "../folder.js"
+import type { GitContext, GitWriter } from "../git/context.js"
 import { copyOfIndex, SCRATCH_PREFIX } from "../git/scratchIndex.js"
 import { diskError, type Failure, repoError } from "../RepoError.js"
 
@@ -23,14 +24,14 @@ export interface IndexLock {
   /** Runs commands that lock the index themselves, and removes the lock of one that a signal kills, such as SIGXFSZ. */
   readonly around: <A, E>(commands: Effect.Effect<A, E>) => Effect.Effect<A, E>
   /** Runs commands on a copy of the index, and puts that in its place if they succeed. */
-  readonly update: <A>(edit: (git: WritePlumbing) => Answer<A>) => Answer<A>
+  readonly update: <A>(edit: (git: WritePlumbing) => RepoEffect<A>) => RepoEffect<A>
 }
 
-const lockFile = ({ client }: Context): string => join(client.gitDir, "index.lock")
+const lockFile = ({ client }: GitContext): string => join(client.gitDir, "index.lock")
 
 const isTaken = (error: PlatformError): boolean => error._tag === "SystemError" && error.reason === "AlreadyExists"
 
-export const indexLock = (writer: Writer): IndexLock => {
+export const indexLock = (writer: GitWriter): IndexLock => {
   const { fs, client } = writer
   let isHeld = false
   const remove = Effect.ignore(fs.remove(lockFile(writer)))
@@ -71,14 +72,14 @@ export const indexLock = (writer: Writer): IndexLock => {
         const next = yield* copyOfIndex(writer)
         const result = yield* edit({ ...onIndex(writer.git, next), writes: "repository" })
         // Where there was no index, git writes none for no entries.
-        if (yield* onDisk(fs.exists(next))) yield* onDisk(fs.rename(next, join(client.gitDir, "index")))
+        if (yield* mapDiskErrors(fs.exists(next))) yield* mapDiskErrors(fs.rename(next, join(client.gitDir, "index")))
         return result
       }).pipe(Effect.scoped),
   }
 }
 
 /** Removes the lock and the scratch indexes of a killed write. Under the repository lock, no live write has any. */
-export const removeStaleIndexFiles = (context: Context): Effect.Effect<void> =>
+export const removeStaleIndexFiles = (context: GitContext): Effect.Effect<void> =>
   Effect.gen(function* () {
     const { client, fs } = context
     for (const name of yield* fs.readDirectory(client.gitDir)) {

@@ -5,11 +5,10 @@ import * as Schema from "effect/Schema"
 import { parseConfig } from "../../git/config.js"
 import { localRefs, readRef } from "../../git/refUpdates.js"
 import { EXECUTABLE_BIT } from "../../process/platform.js"
-import { type Answer, InProgress, MaybeText, Text, Texts } from "../common.js"
-import { attempt, folderAt } from "../folder.js"
-import { type Context, operation } from "../git/context.js"
-import { parentsOf } from "../paths.js"
-import { type CopyOptions, saveStates } from "../undo/journal/contents.js"
+import { InProgress, MaybeText, type RepoEffect, Text, Texts } from "../common.js"
+import { folderAt, tryDisk } from "../folder.js"
+import { type GitContext, operationInProgress } from "../git/context.js"
+import { type CopyOptions, saveStates } from "../journal/contents.js"
 import {
   type Change,
   type Changes,
@@ -22,8 +21,9 @@ import {
   SETTING,
   table,
   Worktree,
-} from "../undo/journal/entry.js"
-import { readEntryFile } from "../undo/journal/store.js"
+} from "../journal/entry.js"
+import { readEntryFile } from "../journal/store.js"
+import { parentsOf } from "../paths.js"
 import type { TransactionContext } from "./apply.js"
 import { observeWorktree } from "./worktrees.js"
 
@@ -61,7 +61,7 @@ export type Observed = typeof Observed.Type
 const OPERATION_REFS = ["CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD"]
 
 /** The ids of these refs, and of all under the names that end with a slash. */
-export const readRefs = (context: Context, names: Iterable<string>): Answer<Observed["refs"]> =>
+export const readRefs = (context: GitContext, names: Iterable<string>): RepoEffect<Observed["refs"]> =>
   Effect.gen(function* () {
     const all = [...new Set(names)]
     const [folders, single] = [all.filter((name) => name.endsWith("/")), all.filter((name) => !name.endsWith("/"))]
@@ -76,9 +76,9 @@ export const sectionOf = (key: string): string => key.slice(0, key.lastIndexOf("
 
 /** The repository's own settings in these sections. */
 export const readSettings = (
-  { client, git, fs }: Context,
+  { client, git, fs }: GitContext,
   sections: ReadonlyArray<string>,
-): Answer<Observed["config"]> =>
+): RepoEffect<Observed["config"]> =>
   Effect.gen(function* () {
     const config = sections.length === 0 ? null : readEntryFile(fs, client.commonDir, "config")
     const values = new Map<string, ReadonlyArray<string>>()
@@ -97,7 +97,7 @@ export const readSettings = (
   })
 
 /** The modes of the directories above and at some paths, and of the empty directories inside those. */
-const readDirectories = ({ fs, client }: Context, { files, directories }: Extent): Observed["directories"] => {
+const readDirectories = ({ fs, client }: GitContext, { files, directories }: Extent): Observed["directories"] => {
   const disk = folderAt(fs, client.root)
   const inside = files.flatMap((path) => (disk.stat(path)?.isDirectory() ? disk.leaves(path) : []))
   return [...new Set([...parentsOf([...files, ...inside]), ...inside, ...directories])].flatMap((path) => {
@@ -106,10 +106,10 @@ const readDirectories = ({ fs, client }: Context, { files, directories }: Extent
   })
 }
 
-const readOperationFiles = (context: Context, copying: CopyOptions) =>
+const readOperationFiles = (context: GitContext, copying: CopyOptions) =>
   Effect.gen(function* () {
     const [{ fs }, root] = [context, context.client.gitDir]
-    const names = yield* attempt(() =>
+    const names = yield* tryDisk(() =>
       fs
         .readdirSync(root)
         .filter((name) => OPERATION_FILE.test(name))
@@ -124,7 +124,7 @@ export const observe = (
   extent: Extent,
   copying: CopyOptions,
   before?: Observed,
-): Answer<Observed> =>
+): RepoEffect<Observed> =>
   Effect.gen(function* () {
     const { root } = writer.client
     const head = yield* workingCopy.head
@@ -140,7 +140,7 @@ export const observe = (
     const worktrees = new Map(before?.worktrees)
     return {
       head,
-      operation: yield* operation(writer),
+      operation: yield* operationInProgress(writer),
       refs,
       config,
       stash: stashes.flatMap(({ id, message }) => (extent.stash.includes(id) ? [[id, message] as const] : [])),
@@ -150,7 +150,7 @@ export const observe = (
         return flags.length === 0 ? [] : [[path, flags] as const]
       }),
       files: yield* saveStates(writer, { ...copying, root, committed: { workingCopy, head: head.id } }, extent.files),
-      directories: yield* attempt(() => readDirectories(writer, extent)),
+      directories: yield* tryDisk(() => readDirectories(writer, extent)),
       operationFiles: extent.operation ? yield* readOperationFiles(writer, copying) : [],
       worktrees: yield* Effect.forEach(extent.worktrees, (path) =>
         Effect.map(observeWorktree(writer, path, copying, worktrees.get(path)), (found) => [path, found] as const),

@@ -5,17 +5,17 @@ import { isRegularFile, SYMLINK } from "../../git/modes.js"
 import { rawText } from "../../git/rawPaths.js"
 import { latestMoves } from "../../git/reflog.js"
 import { differences, type Entry, filesAt } from "../../git/treeObjects.js"
-import type { Answer } from "../common.js"
-import { attempt, folderAt } from "../folder.js"
-import type { Context } from "../git/context.js"
+import type { RepoEffect } from "../common.js"
+import { folderAt, tryDisk } from "../folder.js"
+import type { GitContext } from "../git/context.js"
+import { type Changes, type FileState, type Head, isChange } from "../journal/entry.js"
 import { treeOf } from "../reader.js"
-import { type Changes, type FileState, type Head, isChange } from "../undo/journal/entry.js"
 import { isSameFile, type Observed } from "./observe.js"
 import type { Footprint, OwnHead } from "./plan.js"
 import type { WorkingCopy } from "./workingCopy.js"
 
 /** For a command that leaves HEAD at a known target. */
-export const endsAt =
+export const headEndsAt =
   (target: Head): OwnHead =>
   ({ now }, succeeded) =>
     Effect.succeed(succeeded || !isChange({ before: target, after: now }) ? target : null)
@@ -23,8 +23,8 @@ export const endsAt =
 const MAX_MOVES_BY_OTHERS = 100
 
 /** For a command whose ref updates have this reflog message, and which ends on the branch `ref`. */
-export const loggedAs = (
-  { git }: Context,
+export const movesLoggedAs = (
+  { git }: GitContext,
   message: RegExp,
   ref?: string | null,
 ): Pick<Footprint, "head" | "otherRef"> => {
@@ -63,7 +63,7 @@ export interface FinishedStep {
 const isPartlyWritten = ({ client, fs, store }: WorkingCopy, path: string, versions: ReadonlyArray<Entry>) =>
   Effect.gen(function* () {
     const plain = (bytes: Uint8Array) => rawText(bytes).replace(/\r|(?<=^[<|>]{7,}) .*/gm, "")
-    const content = yield* attempt(() => folderAt(fs, client.root).read(path))
+    const content = yield* tryDisk(() => folderAt(fs, client.root).read(path))
     if (content?.kind !== "file") return false
     return yield* Effect.exists(versions.filter(isRegularFile), ({ id }) =>
       Effect.match(store.read(id), {
@@ -73,9 +73,9 @@ const isPartlyWritten = ({ client, fs, store }: WorkingCopy, path: string, versi
     )
   })
 
-const ownRefs = ({ footprint, head }: FinishedStep, changes: Changes): Answer<Changes["refs"]> => {
+const ownRefs = ({ footprint, head }: FinishedStep, changes: Changes): RepoEffect<Changes["refs"]> => {
   const { refs = [], newRefs = [], otherRef } = footprint
-  const left = (change: Changes["refs"][number]): Answer<string | null> => {
+  const left = (change: Changes["refs"][number]): RepoEffect<string | null> => {
     if (change.name === head.ref) return Effect.succeed(head.id)
     const isUnnamed = change.name.startsWith("refs/heads/") && ![...refs, ...newRefs].includes(change.name)
     return isUnnamed ? Effect.succeed(change.before) : (otherRef?.(change) ?? Effect.succeed(change.after))
@@ -89,7 +89,7 @@ const ownRefs = ({ footprint, head }: FinishedStep, changes: Changes): Answer<Ch
 /**
  * The changes that the step made. A file or index entry counts if it holds a version that the step could have written.
  */
-export const ownChanges = (workingCopy: WorkingCopy, outcome: FinishedStep, changes: Changes): Answer<Changes> =>
+export const ownChanges = (workingCopy: WorkingCopy, outcome: FinishedStep, changes: Changes): RepoEffect<Changes> =>
   Effect.gen(function* () {
     const { store } = workingCopy
     const { footprint, succeeded, head, before, after } = outcome

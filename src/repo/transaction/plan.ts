@@ -3,9 +3,9 @@
 import type { HidingFlag, Slots } from "../../git/indexState.js"
 import type { RefUpdate } from "../../git/refUpdates.js"
 import type { Entry } from "../../git/treeObjects.js"
-import type { Answer } from "../common.js"
+import type { RepoEffect } from "../common.js"
 import type { Content } from "../folder.js"
-import type { Change, Head, Worktree } from "../undo/journal/entry.js"
+import type { Change, Head, Worktree } from "../journal/entry.js"
 
 /** Files by their paths. Null stands for no file. */
 export type Contents = ReadonlyMap<string, Content | null>
@@ -42,7 +42,10 @@ export interface Plan {
 }
 
 /** Works out where a step itself left HEAD. Null if only another program moved it. */
-export type OwnHead = (heads: { readonly before: Head; readonly now: Head }, succeeded: boolean) => Answer<Head | null>
+export type OwnHead = (
+  heads: { readonly before: Head; readonly now: Head },
+  succeeded: boolean,
+) => RepoEffect<Head | null>
 
 /** All that a command can change. Only this is saved, recorded and rolled back. */
 export interface Footprint {
@@ -53,7 +56,7 @@ export interface Footprint {
   /** For a command that may move the head, and the current branch with it. */
   readonly head?: OwnHead | undefined
   /** For a command that moves other refs too: where the command itself left a ref that has moved. */
-  readonly otherRef?: ((move: Change<string | null>) => Answer<string | null>) | undefined
+  readonly otherRef?: ((move: Change<string | null>) => RepoEffect<string | null>) | undefined
   /** Each version that a file and its entry in the index pass through. */
   readonly files?: ReadonlyArray<{ readonly path: string; readonly after: Entry | null }>
   /** The tree that those versions start from. It supplies the earlier state of a file that git writes unexpectedly. */

@@ -6,8 +6,8 @@ import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import type { Files } from "../../files/Files.js"
 import { isWindows } from "../../process/platform.js"
-import type { Answer } from "../common.js"
-import { attempt, folderAt, replaceFile, writableFolder } from "../folder.js"
+import type { RepoEffect } from "../common.js"
+import { folderAt, replaceFile, tryDisk, writableFolder } from "../folder.js"
 
 // The file is untrusted: it may have come with the repository.
 const InsidePath = Schema.String.pipe(Schema.filter((path) => !/(^|\/)\.{0,2}(\/|$)|\0/.test(path)))
@@ -55,7 +55,7 @@ export interface ModesFile {
   readonly root: string
   readonly file: string
   /** Makes the directory of that file. */
-  readonly prepare?: Answer<void>
+  readonly prepare?: RepoEffect<void>
 }
 
 /**
@@ -65,12 +65,12 @@ export interface ModesFile {
 export const savePrivateModes = (
   { fs, root, file, prepare = Effect.void }: ModesFile,
   paths: ReadonlyArray<string>,
-): Answer<Answer<boolean>> =>
+): RepoEffect<RepoEffect<boolean>> =>
   Effect.gen(function* () {
     if (isWindows) return Effect.succeed(false)
     const text = yield* Effect.orElseSucceed(fs.readFileString(file), () => "")
     const stored = Option.getOrElse(decode(text), () => NONE)
-    const modes = yield* attempt(() => {
+    const modes = yield* tryDisk(() => {
       const disk = folderAt(fs, root)
       const found = paths.map((path) => ({ path, stat: disk.stat(path) }))
       // A private file can return after a directory or a link has had its place.
@@ -89,7 +89,7 @@ export const savePrivateModes = (
     if (JSON.stringify(modes) !== JSON.stringify(stored)) {
       yield* Effect.zipRight(prepare, replaceFile(fs, file, `${JSON.stringify(modes)}\n`, { durable: true }))
     }
-    return attempt(() => {
+    return tryDisk(() => {
       keepPrivate(fs, root, modes.directories, "isDirectory")
       return keepPrivate(fs, root, modes.files, "isFile")
     })

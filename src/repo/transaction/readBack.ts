@@ -5,12 +5,12 @@ import { refreshIndex } from "../../git/indexFile.js"
 import { type Indexed, isEmptyBlob, readIndex, slotsOf } from "../../git/indexState.js"
 import { objectId } from "../../git/objectStore.js"
 import { differences, filesAt } from "../../git/treeObjects.js"
-import type { Answer } from "../common.js"
-import { attempt } from "../folder.js"
+import type { RepoEffect } from "../common.js"
+import { tryDisk } from "../folder.js"
+import type { CopyOptions } from "../journal/contents.js"
+import { type Changes, type Head, isChange, noChanges } from "../journal/entry.js"
 import { parentsOf } from "../paths.js"
 import { treeOf } from "../reader.js"
-import type { CopyOptions } from "../undo/journal/contents.js"
-import { type Changes, type Head, isChange, noChanges } from "../undo/journal/entry.js"
 import type { TransactionContext } from "./apply.js"
 import { distinct, headAfter, type StartedStep } from "./check.js"
 import { changesBetween, observe } from "./observe.js"
@@ -24,7 +24,7 @@ import type { WorkingCopy } from "./workingCopy.js"
 export const savePermissions = (
   { writer, workingCopy, lock }: TransactionContext,
   step: StartedStep,
-): Answer<Answer<void>> =>
+): RepoEffect<RepoEffect<void>> =>
   Effect.gen(function* () {
     const { fs, client } = writer
     const { extent, before, footprint } = step
@@ -45,7 +45,7 @@ export const savePermissions = (
       return mode === undefined || existing.has(path) ? [] : [[path, mode] as const]
     })
     return Effect.gen(function* () {
-      if (![yield* restore, yield* attempt(() => keepPrivate(fs, client.root, moved, "isFile"))].includes(true)) return
+      if (![yield* restore, yield* tryDisk(() => keepPrivate(fs, client.root, moved, "isFile"))].includes(true)) return
       yield* Effect.ignore(lock.update(refreshIndex))
       workingCopy.forgetIndex()
     })
@@ -58,7 +58,7 @@ export const appliedChanges = (
   plan: Plan,
   index: ReadonlyArray<Indexed & { readonly name: string }>,
   copying: CopyOptions,
-): Answer<Changes> =>
+): RepoEffect<Changes> =>
   Effect.map(observe(tools, { ...extent, refs: [], index: [], stash: [] }, copying, before), (found) => {
     const named = new Set(extent.index)
     const set = index.filter(({ name }) => named.has(name))
@@ -73,7 +73,7 @@ export const appliedChanges = (
   })
 
 /** The step with the paths that git changed although they were not foreseen, such as `name~HEAD` beside a conflict. */
-const withUnforeseenPaths = (workingCopy: WorkingCopy, step: StartedStep, head: Head): Answer<StartedStep> =>
+const withUnforeseenPaths = (workingCopy: WorkingCopy, step: StartedStep, head: Head): RepoEffect<StartedStep> =>
   Effect.gen(function* () {
     const { store, git } = workingCopy
     const { extent, before, footprint } = step
@@ -103,7 +103,7 @@ export const observedChanges = (
   begun: StartedStep,
   succeeded: boolean,
   copying: CopyOptions,
-): Answer<Changes> =>
+): RepoEffect<Changes> =>
   Effect.gen(function* () {
     const { workingCopy } = tools
     const heads = { before: begun.before.head, now: yield* workingCopy.head }

@@ -7,10 +7,9 @@ import { readCommit } from "../../git/commitObjects.js"
 import { slotsOf } from "../../git/indexState.js"
 import { packUnreachable } from "../../git/packs.js"
 import * as Feedback from "../../process/Feedback.js"
-import type { Answer } from "../common.js"
-import { attempt } from "../folder.js"
-import type { Context } from "../git/context.js"
-import { changedBetween, filesInCommit } from "../reader.js"
+import type { RepoEffect } from "../common.js"
+import { tryDisk } from "../folder.js"
+import type { GitContext } from "../git/context.js"
 import {
   blobsOf,
   Changes,
@@ -21,7 +20,7 @@ import {
   limits,
   newId,
   objectsOf,
-} from "../undo/journal/entry.js"
+} from "../journal/entry.js"
 import {
   commitPending,
   discardPending,
@@ -32,7 +31,8 @@ import {
   resumePending,
   syncPending,
   writeEntryFile,
-} from "../undo/journal/store.js"
+} from "../journal/store.js"
+import { changedBetween, filesInCommit } from "../reader.js"
 import { applyPlan, type TransactionContext } from "./apply.js"
 import { removeStaleIndexFiles } from "./indexLock.js"
 import { changesBetween, Extent, Observed, observe } from "./observe.js"
@@ -43,13 +43,13 @@ const Draft = Schema.Struct({ heading: Heading, done: Schema.NullOr(Changes), ex
 type Draft = typeof Draft.Type
 
 // A remote's address can hold a password.
-const modeFor = ({ client, fs }: Context, hasSettings: boolean) =>
+const modeFor = ({ client, fs }: GitContext, hasSettings: boolean) =>
   hasSettings ? fs.statSync(join(client.commonDir, "config")).mode : undefined
 
 /**
  * Writes the draft. If the step can destroy the only copy of something, the draft and the copies are synced to disk.
  */
-export const saveDraft = (context: Context, draft: Draft, synced: Set<string>): Answer<void> =>
+export const saveDraft = (context: GitContext, draft: Draft, synced: Set<string>): RepoEffect<void> =>
   Effect.gen(function* () {
     const { done, extent, before } = draft
     const hasSettings = before.config.length + (done?.config.length ?? 0) > 0
@@ -57,7 +57,7 @@ export const saveDraft = (context: Context, draft: Draft, synced: Set<string>): 
     const losesRef = before.refs.some(([name, id]) => id !== null && name !== before.head.ref)
     const isSynced =
       losesRef || extent.files.length + before.stash.length + before.operationFiles.length + extent.worktrees.length > 0
-    yield* attempt(() =>
+    yield* tryDisk(() =>
       writeEntryFile(context.fs, pendingDirectory(context), ENTRY_FILES.draft, JSON.stringify(draft), {
         mode: modeFor(context, hasSettings),
         isSynced,
@@ -96,13 +96,13 @@ const unreferencedObjects = (workingCopy: WorkingCopy, changes: Changes) =>
   })
 
 /** Copies those objects into a pack, since `git gc` would delete them. */
-const packUnreferenced = (workingCopy: WorkingCopy, changes: Changes): Answer<void> =>
+const packUnreferenced = (workingCopy: WorkingCopy, changes: Changes): RepoEffect<void> =>
   Effect.gen(function* () {
     const [tips, { id }] = [yield* unreferencedObjects(workingCopy, changes), changes.head.after]
     if (tips.size === 0) return
     const pack = yield* packUnreachable(workingCopy.git, tips, id === null ? [] : [id], limits.bytesOfWrite)
     if (pack !== null)
-      yield* attempt(() => writeEntryFile(workingCopy.fs, pendingDirectory(workingCopy), ENTRY_FILES.pack, pack))
+      yield* tryDisk(() => writeEntryFile(workingCopy.fs, pendingDirectory(workingCopy), ENTRY_FILES.pack, pack))
   }).pipe(
     Effect.catchAll(({ _tag, message }) => {
       const why = _tag === "OutputTooLarge" ? "are too large to copy" : `could not be copied (${message})`
@@ -111,7 +111,7 @@ const packUnreferenced = (workingCopy: WorkingCopy, changes: Changes): Answer<vo
   )
 
 /** Moves a written entry into the log, without the copies of files that did not change. */
-const commitEntry = (context: Context, entry: Entry): Answer<void> => {
+const commitEntry = (context: GitContext, entry: Entry): RepoEffect<void> => {
   const states = [
     ...[...entry.files, ...entry.operationFiles].flatMap(({ before, after }) => [before, after]),
     ...entry.worktrees
@@ -135,7 +135,7 @@ export const record = (
   heading: Heading & Pick<Entry, "outcome">,
   changes: Changes,
   synced = new Set<string>(),
-): Answer<void> =>
+): RepoEffect<void> =>
   Effect.gen(function* () {
     const touched = [...changes.index, ...changes.files].map(({ name }) => name)
     const paths = [...new Set([...touched, ...(yield* committedPaths(workingCopy, changes))])].sort()
@@ -143,7 +143,7 @@ export const record = (
     yield* packUnreferenced(workingCopy, changes)
     if (workingCopy.fs.existsSync(join(pendingDirectory(workingCopy), ENTRY_FILES.pack)) || changes.files.length > 0)
       yield* syncPending(workingCopy, synced)
-    yield* attempt(() => {
+    yield* tryDisk(() => {
       const mode = modeFor(workingCopy, entry.config.length > 0)
       writeEntryFile(workingCopy.fs, pendingDirectory(workingCopy), ENTRY_FILES.entry, JSON.stringify(entry), {
         mode,
@@ -183,7 +183,7 @@ const finish = (tools: TransactionContext, draft: Draft) =>
  * Finishes the entry of a killed write, which could not roll back or record anything. If that fails, the entry's copies
  * are kept all the same.
  */
-export const recover = (tools: TransactionContext): Answer<void> =>
+export const recover = (tools: TransactionContext): RepoEffect<void> =>
   Effect.gen(function* () {
     const { writer } = tools
     yield* removeStaleIndexFiles(writer)

@@ -1,12 +1,12 @@
 // Rolls back what a transaction has changed.
 
 import * as Effect from "effect/Effect"
-import type { Answer } from "../common.js"
-import { attempt, isFileOrLink, writableFolder } from "../folder.js"
-import { explained } from "../git/errors.js"
-import { loadContents } from "../undo/journal/contents.js"
-import { type Change, type Changes, type Head, isChange, noChanges } from "../undo/journal/entry.js"
-import { pendingDirectory } from "../undo/journal/store.js"
+import type { RepoEffect } from "../common.js"
+import { isFileOrLink, tryDisk, writableFolder } from "../folder.js"
+import { mapGitErrors } from "../git/errors.js"
+import { loadContents } from "../journal/contents.js"
+import { type Change, type Changes, type Head, isChange, noChanges } from "../journal/entry.js"
+import { pendingDirectory } from "../journal/store.js"
 import { applyPlan, type TransactionContext } from "./apply.js"
 import { type Extent, isSameFile, observe, sectionOf } from "./observe.js"
 import type { Plan } from "./plan.js"
@@ -19,7 +19,7 @@ export const previousValues = <A>(changes: ReadonlyArray<Change<A>>): ReadonlyMa
   new Map(changes.map(({ name, before }) => [name, before]))
 
 /** Reverts changes that nothing has touched since. */
-export const revertChanges = (tools: TransactionContext, changes: Changes): Answer<void> =>
+export const revertChanges = (tools: TransactionContext, changes: Changes): RepoEffect<void> =>
   Effect.gen(function* () {
     const { writer, workingCopy } = tools
     const dirs = [pendingDirectory(writer)]
@@ -51,7 +51,7 @@ const tryRollBack = (
   tools: TransactionContext,
   changes: Changes,
   { freeSpace }: { readonly freeSpace: boolean },
-): Answer<Changes> =>
+): RepoEffect<Changes> =>
   Effect.gen(function* () {
     const extent: Extent = {
       head: false,
@@ -93,7 +93,7 @@ const tryRollBack = (
     if (freeSpace) {
       const disk = writableFolder(tools.writer.fs, tools.writer.client.root)
       const written = namesOf(files.own)
-      yield* attempt(() => {
+      yield* tryDisk(() => {
         for (const path of written) if (isFileOrLink(disk.stat(path))) disk.unlink(path)
       })
     }
@@ -120,7 +120,7 @@ const tryRollBack = (
  * Reverts every change that no other program has touched since, and returns the rest. It tries twice. If the disk was
  * full, the second attempt first deletes the files that the write created.
  */
-export const rollBack = (tools: TransactionContext, changes: Changes): Answer<Changes> =>
-  Effect.catchAll(explained(tryRollBack(tools, changes, { freeSpace: false })), (error) =>
+export const rollBack = (tools: TransactionContext, changes: Changes): RepoEffect<Changes> =>
+  Effect.catchAll(mapGitErrors(tryRollBack(tools, changes, { freeSpace: false })), (error) =>
     tryRollBack(tools, changes, { freeSpace: error._tag === "RepoError" && error.reason === "DiskFull" }),
   )

@@ -9,12 +9,10 @@ import type * as Scope from "effect/Scope"
 import { BorrowedHooks } from "../../git/command.js"
 import { readyHooks } from "../../git/hooks.js"
 import * as Feedback from "../../process/Feedback.js"
-import type { Answer } from "../common.js"
-import type { Writer } from "../git/context.js"
-import { explained, isRefusal } from "../git/errors.js"
-import { type Intent, LockHeld } from "../guard.js"
-import { type Failure, repoError } from "../RepoError.js"
-import { Grouping } from "../undo/group.js"
+import type { RepoEffect } from "../common.js"
+import type { GitWriter } from "../git/context.js"
+import { isRefusal, mapGitErrors } from "../git/errors.js"
+import { Grouping, type Intent, LockHeld } from "../guard.js"
 import {
   type Changes,
   changesAnything,
@@ -26,8 +24,9 @@ import {
   newId,
   noChanges,
   VERSION,
-} from "../undo/journal/entry.js"
-import { clearStored, discardPending, openPending, pendingDirectory } from "../undo/journal/store.js"
+} from "../journal/entry.js"
+import { clearStored, discardPending, openPending, pendingDirectory } from "../journal/store.js"
+import { type Failure, repoError } from "../RepoError.js"
 import { applyPlan, type TransactionContext } from "./apply.js"
 import { type CheckedStep, checkFootprint, checkPlan, type StartedStep } from "./check.js"
 import { indexLock } from "./indexLock.js"
@@ -43,11 +42,11 @@ import { inspectWorktree } from "./worktrees.js"
 export interface Transaction extends WorkingCopy {
   /** Keeps other programs out of the index for the scope, so that a plan stays true. git's own commands fail too. */
   readonly lockIndex: Effect.Effect<void, Failure, Scope.Scope>
-  readonly apply: (plan: Plan) => Answer<void>
+  readonly apply: (plan: Plan) => RepoEffect<void>
   /** Runs commands that change no more than their footprint. They also get what was there before them. */
   readonly run: <A, E>(
     footprint: Footprint,
-    command: (writer: Writer, before: Observed) => Effect.Effect<A, E>,
+    command: (writer: GitWriter, before: Observed) => Effect.Effect<A, E>,
   ) => Effect.Effect<A, E | Failure>
   /** Marks the point of no return, such as a push that was sent. A later failure rolls nothing back. */
   readonly keep: Effect.Effect<void>
@@ -56,7 +55,7 @@ export interface Transaction extends WorkingCopy {
   /** The HEAD and the uncommitted files of the linked worktree at a path, or null. */
   readonly worktreeAt: (path: string) => ReturnType<typeof inspectWorktree>
   /** Deletes every entry of the journal, and gives their number. */
-  readonly clearJournal: Answer<number>
+  readonly clearJournal: RepoEffect<number>
 }
 
 /** Runs one write, with the intent that its guard gave. */
@@ -89,7 +88,7 @@ const begin = (tools: TransactionContext, first: Heading, start: Head) => {
   /** Where the head was when the next step's planning began. */
   let head = start
   /** Reads what the latest step changed. It is cleared once that has succeeded. */
-  let unread: Answer<Changes> | null = null
+  let unread: RepoEffect<Changes> | null = null
 
   const collectChanges = Effect.gen(function* () {
     if (unread !== null) done = combine(done, yield* unread)
@@ -99,9 +98,9 @@ const begin = (tools: TransactionContext, first: Heading, start: Head) => {
   }).pipe(Effect.uninterruptible)
 
   const perform = <A, E>(
-    check: Answer<CheckedStep>,
+    check: RepoEffect<CheckedStep>,
     act: (step: StartedStep) => Effect.Effect<A, E>,
-    readBack: (step: StartedStep, exit: Exit.Exit<A, E>) => Answer<Changes>,
+    readBack: (step: StartedStep, exit: Exit.Exit<A, E>) => RepoEffect<Changes>,
   ) =>
     Effect.gen(function* () {
       if (unread !== null) yield* collectChanges
@@ -202,7 +201,7 @@ const begin = (tools: TransactionContext, first: Heading, start: Head) => {
 
 /** The transactions of one worktree. A write that cannot be recorded does not start. */
 export const transactions =
-  (writer: Writer): Transact =>
+  (writer: GitWriter): Transact =>
   (write) =>
     Effect.uninterruptibleMask((restore) =>
       Effect.gen(function* () {
@@ -227,4 +226,4 @@ export const transactions =
         })
         return yield* exit
       }),
-    ).pipe(explained)
+    ).pipe(mapGitErrors)

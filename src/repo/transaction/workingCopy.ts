@@ -26,26 +26,26 @@ import { readHead } from "../../git/refUpdates.js"
 import { type Entry, sameEntry } from "../../git/treeObjects.js"
 import { privateIndex } from "../../git/untracked.js"
 import { EXECUTABLE_BIT } from "../../process/platform.js"
-import type { Answer } from "../common.js"
-import { attempt, folderAt, isFileOrLink } from "../folder.js"
-import type { Context } from "../git/context.js"
+import type { RepoEffect } from "../common.js"
+import { folderAt, isFileOrLink, tryDisk } from "../folder.js"
+import type { GitContext } from "../git/context.js"
 import { copyOfIndex } from "../git/scratchIndex.js"
+import { type Head, limits } from "../journal/entry.js"
 import { covering, parentsOf } from "../paths.js"
 import { filesInCommit } from "../reader.js"
-import { type Head, limits } from "../undo/journal/entry.js"
 
 /** One worktree as one transaction sees it. */
-export interface WorkingCopy extends Context {
+export interface WorkingCopy extends GitContext {
   readonly store: ObjectStore
-  readonly head: Answer<Head>
+  readonly head: RepoEffect<Head>
   /** The index at, under and above at least these paths. It is read again only once it has changed. */
-  readonly index: (paths: Iterable<string>) => Answer<ReadonlyMap<string, Indexed>>
+  readonly index: (paths: Iterable<string>) => RepoEffect<ReadonlyMap<string, Indexed>>
   /** What `git add` would stage for the file or link at each path. With `idsOnly`, it stores no content. */
   readonly entries: (
     paths: Iterable<string>,
     options?: { readonly idsOnly?: boolean },
-  ) => Answer<ReadonlyMap<string, Entry | null>>
-  readonly isSparse: Answer<boolean>
+  ) => RepoEffect<ReadonlyMap<string, Entry | null>>
+  readonly isSparse: RepoEffect<boolean>
 }
 
 /** The same with its caches, which the transaction invalidates. */
@@ -66,7 +66,7 @@ const modeOf = (stat: Stats): string =>
   stat.isSymbolicLink() ? SYMLINK : stat.mode & EXECUTABLE_BIT ? "100755" : "100644"
 
 /** Those of some `assume-unchanged` files that may have edits, as git tells on a copy of the index without the flag. */
-const hiddenEdits = (context: Context, paths: ReadonlyArray<string>): Answer<ReadonlyArray<string>> =>
+const hiddenEdits = (context: GitContext, paths: ReadonlyArray<string>): RepoEffect<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     if (paths.length === 0) return []
     const scratch = onIndex(context.git, yield* copyOfIndex(context), { config: privateIndex })
@@ -76,7 +76,7 @@ const hiddenEdits = (context: Context, paths: ReadonlyArray<string>): Answer<Rea
   }).pipe(Effect.scoped)
 
 /** The tracked paths whose files may differ from the index or the head commit: git's changes, and what it overlooks. */
-export const editedPaths = (context: Context): Answer<ReadonlyArray<string>> =>
+export const editedPaths = (context: GitContext): RepoEffect<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const { client, git, fs } = context
     const [changed, hidden] = yield* Effect.all([changes(git, [], "no"), hiddenEntries(git)], { concurrency: 2 })
@@ -85,11 +85,11 @@ export const editedPaths = (context: Context): Answer<ReadonlyArray<string>> =>
       (path) => hidden.get(path)?.includes("skip-worktree") === true,
     )
     const disk = folderAt(fs, client.root)
-    const present = yield* attempt(() => skipped.filter((path) => disk.stat(path) !== undefined))
+    const present = yield* tryDisk(() => skipped.filter((path) => disk.stat(path) !== undefined))
     return [...changed.map(({ path }) => path), ...present, ...(yield* hiddenEdits(context, assumed))]
   })
 
-export const openWorkingCopy = (context: Context): CachedWorkingCopy => {
+export const openWorkingCopy = (context: GitContext): CachedWorkingCopy => {
   const { client, git, fs } = context
   const store = objectStore(context)
   const head = readHead(context)
@@ -115,7 +115,7 @@ export const openWorkingCopy = (context: Context): CachedWorkingCopy => {
     Effect.gen(function* () {
       const paths = [...wanted]
       if (paths.length === 0) return new Map()
-      const now = yield* attempt(() => stamp(fs.statSync(join(client.gitDir, "index"), { throwIfNoEntry: false })))
+      const now = yield* tryDisk(() => stamp(fs.statSync(join(client.gitDir, "index"), { throwIfNoEntry: false })))
       if (known?.stamp === now && paths.every(known.covers)) return known.index
       const narrowed = narrowToRaw(paths)
       const above = narrowed.length === 0 ? [] : Array.from(parentsOf(paths), (dir) => entryOnly(fromRaw(dir)))
@@ -149,7 +149,7 @@ export const openWorkingCopy = (context: Context): CachedWorkingCopy => {
       const disk = folderAt(fs, client.root, paths)
       const [found, doubted] = [new Map<string, Entry | null>(), new Map<string, Entry>()]
       const unknown: Array<string> = []
-      yield* attempt(() => {
+      yield* tryDisk(() => {
         watch(paths)
         for (const path of paths) {
           const { slots, flags = [] } = indexed.get(path) ?? {}

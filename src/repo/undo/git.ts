@@ -5,24 +5,23 @@ import * as Stream from "effect/Stream"
 import { areWhole, unpack } from "../../git/packs.js"
 import { isOnRemote } from "../../git/refUpdates.js"
 import * as Feedback from "../../process/Feedback.js"
-import type { Answer } from "../common.js"
-import { attempt } from "../folder.js"
-import { type Context, position } from "../git/context.js"
+import type { RepoEffect } from "../common.js"
+import { tryDisk } from "../folder.js"
+import { currentPosition, type GitContext } from "../git/context.js"
 import type { Unlocked } from "../guard.js"
-import { listed, quoted } from "../messages.js"
-import { repoError } from "../RepoError.js"
+import { changesContent, type Entry, objectsOf } from "../journal/entry.js"
+import { ENTRY_FILES, listStored, readEntryFile } from "../journal/store.js"
+import { listed, quoted, repoError } from "../RepoError.js"
 import type { Transact, Transaction } from "../transaction/transaction.js"
 import { planDirectories, planFiles, planIndex, planWorktrees } from "./git/files.js"
 import { type JournalOperation, operations, toLogEntry } from "./git/operations.js"
 import { planConfig, planRefs, planStash } from "./git/refs.js"
-import { changesContent, type Entry, objectsOf } from "./journal/entry.js"
-import { ENTRY_FILES, listStored, readEntryFile } from "./journal/store.js"
 import { nothingTo, type Undone, type UndoReads, type UndoWrites, undoRefused, unknownOperation } from "./undo.js"
 
 /** Restores the objects that `git gc` has deleted. A later entry's pack may hold ancestors of this one's commits. */
-const restoreObjects = (context: Context, entry: Entry, dirs: ReadonlyArray<string>) =>
+const restoreObjects = (context: GitContext, entry: Entry, dirs: ReadonlyArray<string>) =>
   Effect.gen(function* () {
-    const everyDir = (yield* attempt(() => listStored(context))).map(({ dir }) => dir)
+    const everyDir = (yield* tryDisk(() => listStored(context))).map(({ dir }) => dir)
     for (const some of [dirs, everyDir]) {
       for (const pack of Iterable.map(some, (dir) => readEntryFile(context.fs, dir, ENTRY_FILES.pack))) {
         if (pack !== null) yield* Effect.ignore(unpack(context.git, pack))
@@ -61,14 +60,14 @@ const applyUndo = (tx: Transaction, entry: Entry, { stored, isResumed }: Journal
   }).pipe(Effect.scoped)
 
 /** Whether a remote has a commit that the write moved a branch to. This also finds a push with plain git. */
-const isPublished = ({ git }: Context, { refs }: Entry) =>
+const isPublished = ({ git }: GitContext, { refs }: Entry) =>
   Effect.exists(refs, ({ name, before, after }) =>
     name.startsWith("refs/heads/") && before !== null && after !== null
       ? Effect.orElseSucceed(isOnRemote(git, after), () => false)
       : Effect.succeed(false),
   )
 
-const reverse = (context: Transaction, operation: JournalOperation): Answer<Undone> =>
+const reverse = (context: Transaction, operation: JournalOperation): RepoEffect<Undone> =>
   Effect.gen(function* () {
     const { entry, interleaved, id } = operation
     if (entry === null) {
@@ -83,34 +82,34 @@ const reverse = (context: Transaction, operation: JournalOperation): Answer<Undo
     }
     if (interleaved.length > 0)
       return yield* undoRefused(`another program changed ${listed(interleaved)} during ${name}`)
-    const later = yield* attempt(() => [...Iterable.takeWhile(operations(context), (other) => other.id !== id)])
+    const later = yield* tryDisk(() => [...Iterable.takeWhile(operations(context), (other) => other.id !== id)])
     const previousHead = (yield* context.head).id
     yield* applyUndo(context, entry, operation)
     const isPushedSince = entry.refs.length > 0 && later.some((other) => other.entry?.remote)
     if (entry.remote || isPushedSince || (yield* isPublished(context, entry))) {
       yield* Feedback.notice("What has been pushed stays on the remote; only this repository was changed.")
     }
-    return { undone: toLogEntry({ ...operation, undone: true }), ...(yield* position(context)), previousHead }
+    return { undone: toLogEntry({ ...operation, undone: true }), ...(yield* currentPosition(context)), previousHead }
   })
 
 /** The operation log, on git, where the journal keeps it. */
-export const gitUndo = (context: Context, transact: Transact): UndoReads & Unlocked<UndoWrites> => {
+export const gitUndo = (context: GitContext, transact: Transact): UndoReads & Unlocked<UndoWrites> => {
   const find = (test: (operation: JournalOperation) => boolean) =>
-    attempt(() => Option.getOrUndefined(Iterable.findFirst(operations(context), test)))
+    tryDisk(() => Option.getOrUndefined(Iterable.findFirst(operations(context), test)))
   const byId = (id: string) =>
     Effect.gen(function* () {
-      const [match, another] = (yield* attempt(() => [...operations(context)])).filter((it) => it.id.startsWith(id))
+      const [match, another] = (yield* tryDisk(() => [...operations(context)])).filter((it) => it.id.startsWith(id))
       return match === undefined || another !== undefined ? yield* unknownOperation(id) : match
     })
   const isWrite = ({ entry }: JournalOperation) => entry === null || entry.kind === "write"
 
   return {
     opLog: Stream.flatMap(
-      attempt(() => operations(context)),
+      tryDisk(() => operations(context)),
       (rest) =>
         Stream.unfoldEffect(rest, () =>
           Effect.map(
-            attempt(() => rest.next()),
+            tryDisk(() => rest.next()),
             ({ done, value }) => (done ? Option.none() : Option.some([toLogEntry(value), rest] as const)),
           ),
         ),

@@ -18,18 +18,16 @@ import {
   untrackedBetween,
   workingCopyAt,
 } from "../../jj/transaction.js"
-import type { Answer } from "../common.js"
-import { query } from "../jj/aliases.js"
-import { streamOnWorkingCopy } from "../jj/colocated.js"
-import type { Context, Writer } from "../jj/context.js"
-import { parsePin, writePin } from "../jj/pin.js"
-import { locate, moved, type Position } from "../jj/position.js"
+import type { RepoEffect } from "../common.js"
+import type { JjContext, JjWriter } from "../jj/context.js"
+import { locate, type Position, toMoved } from "../jj/position.js"
+import { query, streamOnWorkingCopy } from "../jj/preconditions.js"
+import { parseSavedPosition, savePosition } from "../jj/savedPosition.js"
 import type { Workspace } from "../jj/workspace.js"
-import { listed, quoted } from "../messages.js"
+import { changedValues } from "../journal/entry.js"
 import { overlapping } from "../paths.js"
-import { repoError } from "../RepoError.js"
+import { listed, quoted, repoError } from "../RepoError.js"
 import { planLaterEdits } from "./jj/laterEdits.js"
-import { changedValues } from "./journal/entry.js"
 import {
   nothingTo,
   type OpLogEntry,
@@ -52,7 +50,7 @@ const refsAt = ({ view }: Workspace, operation: string) =>
   )
 
 /** The refs that an operation moved. It takes four commands, so the log leaves them out. */
-const movedRefs = (workspace: Workspace, { id, parents: [parent = id] }: Operation): Answer<OpLogEntry["refs"]> =>
+const movedRefs = (workspace: Workspace, { id, parents: [parent = id] }: Operation): RepoEffect<OpLogEntry["refs"]> =>
   Effect.zipWith(
     refsAt(workspace, parent),
     refsAt(workspace, id),
@@ -106,11 +104,16 @@ const latestUndoable = ({ view }: Workspace, verb: Verb) =>
   })
 
 // An undo that was rolled back would still count as one, and the next would go a step too far.
-const restoreOperation = (context: Context, from: Position, to: Return, body: (writer: Writer) => Answer<void>) =>
+const restoreOperation = (
+  context: JjContext,
+  from: Position,
+  to: Return,
+  body: (writer: JjWriter) => RepoEffect<void>,
+) =>
   context.transact(from, returnNote(to), body).pipe(Effect.provideService(TransactionId, null), Effect.uninterruptible)
 
 /** An undo that was killed halfway has left edits off the disk. This first reverts that undo, which restores them. */
-const latestAfterRecovery = (workspace: Context, from: Position, verb: Verb, here: string | null) =>
+const latestAfterRecovery = (workspace: JjContext, from: Position, verb: Verb, here: string | null) =>
   Effect.gen(function* () {
     const found = yield* latestUndoable(workspace, "undo")
     const unfinished = yield* cutShort(workspace.view, found.seen)
@@ -135,7 +138,7 @@ const refuseOther = ({ view }: Workspace, id: string) =>
       : repoError("Unsupported", "On jj only the latest operation can be undone; undo the later ones first."),
   )
 
-const entryOf = (workspace: Workspace, id: string): Answer<OpLogEntry> =>
+const entryOf = (workspace: Workspace, id: string): RepoEffect<OpLogEntry> =>
   Effect.gen(function* () {
     const log = Stream.mapAccum(workspace.view.operations.log(), undefined, (outer: Return | undefined, operation) => {
       const [inside, entry] = withUndone(outer, operation)
@@ -147,7 +150,7 @@ const entryOf = (workspace: Workspace, id: string): Answer<OpLogEntry> =>
   })
 
 /** Refuses if a later edit is to a file where the earlier state has a directory, or the other way round. */
-const refuseDirectoryClash = ({ view }: Workspace, { at, paths }: Saved, target: string): Answer<void> =>
+const refuseDirectoryClash = ({ view }: Workspace, { at, paths }: Saved, target: string): RepoEffect<void> =>
   Effect.gen(function* () {
     const changes = yield* view.files.changes({ from: workingCopyAt(target), to: workingCopyAt(at) })
     const returning = changes
@@ -159,7 +162,7 @@ const refuseDirectoryClash = ({ view }: Workspace, { at, paths }: Saved, target:
     return yield* undoRefused(`earlier files would return in the place of ${listed(clashing)}; move that aside first`)
   })
 
-const reverse = (workspace: Context, verb: Verb, id?: string): Answer<Undone> =>
+const reverse = (workspace: JjContext, verb: Verb, id?: string): RepoEffect<Undone> =>
   Effect.gen(function* () {
     const { jj, view } = workspace
     const from = yield* locate(workspace)
@@ -200,22 +203,22 @@ const reverse = (workspace: Context, verb: Verb, id?: string): Answer<Undone> =>
     const mergeEdits = yield* planLaterEdits(workspace, { operations, last: own[0] ?? first, target, workspace: here })
 
     const untracked = undo === undefined ? [] : yield* untrackedBetween(view, undo.target, target)
-    yield* restoreOperation(workspace, from, { kind: verb, target, note: JSON.stringify(from.pin) }, (writer) =>
+    yield* restoreOperation(workspace, from, { kind: verb, target, note: JSON.stringify(from.saved) }, (writer) =>
       Effect.gen(function* () {
         if (untracked.length > 0) yield* untrack(writer.jj, untracked)
         yield* takeBack(writer.jj, operations, here)
         yield* mergeEdits(writer)
-        const pin = parsePin(undo?.note ?? first.transaction?.note ?? "")
-        if (pin !== null) yield* writePin(writer, pin)
+        const saved = parseSavedPosition(undo?.note ?? first.transaction?.note ?? "")
+        if (saved !== null) yield* savePosition(writer, saved)
       }),
     )
     const redone = verb === "redo" ? (yield* latestUndoable(workspace, "undo")).first : undefined
     const about = redone && { description: `undo: ${redone.description}`, undoes: redone.id }
-    return { undone: { ...toEntry(first, true), ...about }, ...moved(from, yield* locate(workspace)) }
+    return { undone: { ...toEntry(first, true), ...about }, ...toMoved(from, yield* locate(workspace)) }
   })
 
 /** The operation log, on jj, which keeps its own. */
-export const jjUndo = (workspace: Context): UndoReads & UndoWrites => ({
+export const jjUndo = (workspace: JjContext): UndoReads & UndoWrites => ({
   opLog: Stream.mapAccum(streamOnWorkingCopy(workspace)(workspace.jj.operations.log()), undefined, withUndone),
   operation: (id) => query(workspace)(entryOf(workspace, id)),
   undo: (id) => reverse(workspace, "undo", id),

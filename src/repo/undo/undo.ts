@@ -1,10 +1,9 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type * as Stream from "effect/Stream"
-import { type Answer, MaybeText, Moved, Text, Texts } from "../common.js"
+import { MaybeText, Moved, type RepoEffect, Text, Texts } from "../common.js"
 import { type Guard, noPaths, type Unchecked, type Unlocked } from "../guard.js"
-import { quoted } from "../messages.js"
-import { type Failure, type RepoError, type RepoErrorReason, repoError } from "../RepoError.js"
+import { type Failure, quoted, type RepoError, type RepoErrorReason, repoError } from "../RepoError.js"
 
 /** An entry of the operation log. */
 export const OpLogEntry = Schema.Struct({
@@ -40,7 +39,7 @@ export interface UndoReads {
   /** Newest first: on git this worktree's writes, and on jj all of jj's operations. */
   readonly opLog: Stream.Stream<OpLogEntry, Failure>
   /** The entry that has this id, or whose id starts so. */
-  readonly operation: (id: string) => Answer<OpLogEntry>
+  readonly operation: (id: string) => RepoEffect<OpLogEntry>
 }
 
 /** Moving through the operation log. */
@@ -49,11 +48,11 @@ export interface UndoWrites {
    * Takes back the latest operation that is not undone yet, or the one whose id starts with `id`, and keeps every later
    * edit. On jj, `id` must name that latest one.
    */
-  readonly undo: (id?: string) => Answer<Undone>
+  readonly undo: (id?: string) => RepoEffect<Undone>
   /** Takes back the latest undo, unless a write has followed it. */
-  readonly redo: Answer<Undone>
+  readonly redo: RepoEffect<Undone>
   /** git: deletes this worktree's journal, with every saved file. */
-  readonly clearOpLog: Answer<OpLogCleared>
+  readonly clearOpLog: RepoEffect<OpLogCleared>
 }
 
 /** The refusal of an undo. `what` is a clause, such as "main has moved since". */

@@ -5,8 +5,8 @@ import { basename, join, sep } from "node:path"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { Files, FSWatcher } from "../../files/Files.js"
+import { JOURNAL_DIRECTORY } from "../journal/store.js"
 import { LOCK_DIRECTORY } from "../lock.js"
-import { JOURNAL_DIRECTORY } from "../undo/journal/store.js"
 
 /** Where to listen. */
 export interface WatchedDirectories {

@@ -6,15 +6,15 @@ import type * as Scope from "effect/Scope"
 import { changeCounter } from "../../git/changeCounter.js"
 import { emptyTree } from "../../git/diff.js"
 import { branches } from "../branches/jj/list.js"
-import type { Context } from "../jj/context.js"
-import { translated } from "../jj/errors.js"
+import type { JjContext } from "../jj/context.js"
+import { mapJjErrors } from "../jj/errors.js"
 import { sparsePatterns } from "../jj/workspace.js"
 import type { Failure } from "../RepoError.js"
 import { jjStatus, snapshot } from "../status/jj.js"
 import type { QuietReads } from "./watch.js"
 
 /** Reads that record no operation. They see what git did in a colocated repository only after jj has next run. */
-export const quietReads = (context: Context): Effect.Effect<QuietReads, Failure, Scope.Scope> =>
+export const quietReads = (context: JjContext): Effect.Effect<QuietReads, Failure, Scope.Scope> =>
   Effect.gen(function* () {
     const { view, layout, fs } = context
     const recorded = { ...context, jj: view }
@@ -30,9 +30,9 @@ export const quietReads = (context: Context): Effect.Effect<QuietReads, Failure,
         if (state.conflicted) return state
         const changeCount = yield* countChanges(state.head ?? emptyTree[client.objectFormat], sparse)
         return { ...state, dirty: changeCount > 0, changeCount }
-      }).pipe(translated),
+      }).pipe(mapJjErrors),
       info: jjStatus(context).info,
-      listBranches: () => translated(branches(recorded)),
-      listFiles: () => translated(view.files.list()),
+      listBranches: () => mapJjErrors(branches(recorded)),
+      listFiles: () => mapJjErrors(view.files.list()),
     }
   })

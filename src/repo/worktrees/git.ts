@@ -3,20 +3,19 @@ import * as Feedback from "../../process/Feedback.js"
 import { realPath } from "../../process/paths.js"
 import { branchId, startOfBranch } from "../branches/git.js"
 import { pickNamesake } from "../branches/tracking.js"
-import type { Context } from "../git/context.js"
-import { explained } from "../git/errors.js"
+import type { GitContext } from "../git/context.js"
+import { mapGitErrors } from "../git/errors.js"
 import { resolve } from "../git/revisions.js"
 import type { Unlocked } from "../guard.js"
-import { listedRaw, quoted } from "../messages.js"
-import { repoError } from "../RepoError.js"
+import { listedRaw, quoted, repoError } from "../RepoError.js"
 import { followUpstream } from "../remotes/target.js"
 import type { Transact } from "../transaction/transaction.js"
 import type { WorktreeReads, WorktreeWrites } from "./worktrees.js"
 
 /** Worktrees, on git. */
-export const gitWorktrees = (context: Context, transact: Transact): WorktreeReads & Unlocked<WorktreeWrites> => {
+export const gitWorktrees = (context: GitContext, transact: Transact): WorktreeReads & Unlocked<WorktreeWrites> => {
   const { client, fs } = context
-  const worktrees = Effect.map(explained(client.worktrees), (all) =>
+  const worktrees = Effect.map(mapGitErrors(client.worktrees), (all) =>
     all.map(({ path, branch, head }) => ({ path, branch, head })),
   )
 

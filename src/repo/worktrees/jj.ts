@@ -6,22 +6,19 @@ import { commitId } from "../../jj/quote.js"
 import * as Feedback from "../../process/Feedback.js"
 import { realPath, within } from "../../process/paths.js"
 import { remoteNamesake, trackStart } from "../branches/jj.js"
-import { attempt, folderAt } from "../folder.js"
-import { onDisk } from "../git/context.js"
+import { folderAt, mapDiskErrors, tryDisk } from "../folder.js"
 import { bookmarkIn, localNames } from "../jj/bookmarks.js"
-import { onWorkingCopy } from "../jj/colocated.js"
-import type { Context } from "../jj/context.js"
-import { missing } from "../jj/errors.js"
-import { writePin } from "../jj/pin.js"
-import type { Position } from "../jj/position.js"
+import type { JjContext } from "../jj/context.js"
+import { notFound } from "../jj/errors.js"
+import { type Position, workspaces } from "../jj/position.js"
+import { onWorkingCopy } from "../jj/preconditions.js"
 import { resolve } from "../jj/revisions.js"
-import { requireFree, requireUnused } from "../jj/steps.js"
+import { savePosition } from "../jj/savedPosition.js"
+import { requireNotCheckedOut, requireUnusedName } from "../jj/steps.js"
 import { checkOutEndings } from "../jj/transaction/lineEndings.js"
 import { write } from "../jj/transaction/transaction.js"
 import type { Workspace } from "../jj/workspace.js"
-import { workspaces } from "../jj/workspaces.js"
-import { listed, quoted } from "../messages.js"
-import { repoError } from "../RepoError.js"
+import { listed, quoted, repoError } from "../RepoError.js"
 import { snapshot } from "../status/jj.js"
 import type { Worktree, WorktreeReads, WorktreeWrites } from "./worktrees.js"
 
@@ -36,12 +33,12 @@ const unrecorded = ({ fs, jj, view }: Workspace) =>
   Effect.gen(function* () {
     const tracked = new Set(yield* view.files.list({ revision: "@" }))
     const disk = folderAt(fs, jj.root)
-    const files = yield* attempt(() => disk.leaves(".").filter((path) => !disk.stat(path)?.isDirectory()))
+    const files = yield* tryDisk(() => disk.leaves(".").filter((path) => !disk.stat(path)?.isDirectory()))
     return files.map(fromRaw).filter((path) => !tracked.has(path) && !/^\.jj\/|^\.git$/.test(path))
   })
 
 /** Worktrees, on jj, where they are workspaces. */
-export const jjWorktrees = (workspace: Context): WorktreeReads & WorktreeWrites => {
+export const jjWorktrees = (workspace: JjContext): WorktreeReads & WorktreeWrites => {
   const { jj, view, fs } = workspace
   const at = (path: string) => Effect.map(jj.at(path), (other) => ({ ...workspace, jj: other, view: other.readOnly }))
   return {
@@ -51,19 +48,19 @@ export const jjWorktrees = (workspace: Context): WorktreeReads & WorktreeWrites 
       write(workspace, (writer, position) =>
         Effect.gen(function* () {
           if (
-            (yield* onDisk(fs.exists(path))) &&
+            (yield* mapDiskErrors(fs.exists(path))) &&
             (yield* Effect.orElseSucceed(fs.readDirectory(path), () => [path])).length > 0
           ) {
             return yield* repoError("AlreadyExists", `${path} already exists; pick a new or empty directory.`)
           }
           const refs = yield* view.bookmarks.list
           const existing = bookmarkIn(refs, yield* branchName(branch))
-          if (existing === null) yield* requireUnused("branch", branch, localNames(refs))
+          if (existing === null) yield* requireUnusedName("branch", branch, localNames(refs))
           else if (base !== undefined) {
             return yield* repoError("AlreadyExists", `The branch ${quoted(branch)} already exists; leave the base out.`)
           } else if (position.branch === branch) {
             return yield* repoError("InUse", `The branch ${quoted(branch)} is checked out here; pick another.`)
-          } else yield* requireFree(writer, branch)
+          } else yield* requireNotCheckedOut(writer, branch)
           const upstream =
             existing === null && base === undefined ? yield* remoteNamesake(writer, refs, branch) : undefined
           const head = existing?.id ?? upstream?.targets[0] ?? (yield* resolve(writer, base)).id
@@ -71,14 +68,14 @@ export const jjWorktrees = (workspace: Context): WorktreeReads & WorktreeWrites 
           const taken = new Set((yield* view.workspaces.list).map(({ name }) => name))
           let name = basename(path)
           for (let n = 2; taken.has(name); n++) name = `${basename(path)}-${n}`
-          yield* writePin(writer, position.pin)
+          yield* savePosition(writer, position.saved)
           if (upstream?.remote != null) yield* writer.jj.bookmarks.track(branch, upstream.remote)
           if (existing === null) yield* writer.jj.bookmarks.set(branch, commitId(head))
           yield* trackStart(writer, branch, base)
           yield* writer.makeDirectory(dirname(path))
           yield* writer.jj.workspaces.add(path, { name, revision: commitId(head) })
           const added = yield* writer.jj.at(path)
-          yield* writePin({ ...writer, jj: added }, { branch, head })
+          yield* savePosition({ ...writer, jj: added }, { branch, head })
           const there = { ...writer, jj: added, view: added.readOnly }
           yield* Effect.catchAll(checkOutEndings(there), ({ message }) => Feedback.notice(message))
           return { path: added.root, branch, head }
@@ -92,7 +89,7 @@ export const jjWorktrees = (workspace: Context): WorktreeReads & WorktreeWrites 
       Effect.gen(function* () {
         const real = yield* Effect.orElseSucceed(realPath(fs, path), () => path)
         const found = (yield* workspaces(workspace)).find((other) => other.path === real)
-        if (found === undefined) return yield* missing("worktree at", path)
+        if (found === undefined) return yield* notFound("worktree at", path)
         // The main workspace holds the repository itself.
         if (within(real, workspace.layout.repoDir) !== null) {
           return yield* repoError("Invalid", `${path} is the main worktree, which cannot be removed.`)

@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema"
-import { type Answer, MaybeText, Text } from "../common.js"
+import { MaybeText, type RepoEffect, Text } from "../common.js"
 import { type Guard, noPaths, type Unchecked, type Unlocked } from "../guard.js"
 
 /** A worktree or jj workspace, by its absolute path. */
@@ -9,7 +9,7 @@ export type Worktree = typeof Worktree.Type
 /** Questions about worktrees. */
 export interface WorktreeReads {
   /** The main worktree comes first. */
-  readonly worktrees: Answer<ReadonlyArray<Worktree>>
+  readonly worktrees: RepoEffect<ReadonlyArray<Worktree>>
 }
 
 /** Changes to worktrees. */
@@ -21,9 +21,9 @@ export interface WorktreeWrites {
   readonly createWorktree: (
     path: string,
     options: { readonly branch: string; readonly base?: string | undefined },
-  ) => Answer<Worktree>
+  ) => RepoEffect<Worktree>
   /** Refuses the main worktree and, without `force`, one with uncommitted changes or, on jj, ignored files. */
-  readonly removeWorktree: (path: string, options?: { readonly force?: boolean | undefined }) => Answer<Worktree>
+  readonly removeWorktree: (path: string, options?: { readonly force?: boolean | undefined }) => RepoEffect<Worktree>
 }
 
 /** A backend's methods, behind their guards. */

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync,
 import { join } from "node:path"
 import { describe, expect } from "@effect/vitest"
 import { Effect } from "effect"
-import { limits } from "../../../src/repo/undo/journal/entry.js"
+import { limits } from "../../../src/repo/journal/entry.js"
 import { overMcp, vcsBin } from "../../support/commands.js"
 import { all, open, real } from "../../support/repos.js"
 import { sh } from "../../support/situations.js"

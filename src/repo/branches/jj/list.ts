@@ -1,20 +1,19 @@
 import * as Effect from "effect/Effect"
 import { configuredSorting, type Sorting } from "../../../git/refOrder.js"
 import type { Ref as Bookmark } from "../../../jj/Jj.js"
-import type { Answer, Ref } from "../../common.js"
-import { explained } from "../../git/errors.js"
-import { unshadowed } from "../../jj/aliases.js"
+import type { Ref, RepoEffect } from "../../common.js"
+import { mapGitErrors } from "../../git/errors.js"
 import { bookmarkIn, distance, localNames, NO_UPSTREAM, preferOrigin } from "../../jj/bookmarks.js"
-import { onWorkingCopy } from "../../jj/colocated.js"
-import type { Context } from "../../jj/context.js"
+import type { JjContext } from "../../jj/context.js"
 import { locate } from "../../jj/position.js"
-import { lastListOn, liesBetween, orderOf } from "../../jj/refLists.js"
+import { onWorkingCopy, withAliasCheck } from "../../jj/preconditions.js"
+import { ancestryFilter, gitOrderOf, jjRefListCache } from "../../jj/refLists.js"
 import type { Workspace } from "../../jj/workspace.js"
-import { BY_NAME, inOrderOf, named } from "../../refLists.js"
+import { BY_NAME, inOrderOf, matchingRefs } from "../../refLists.js"
 import { type Branch, type BranchListOptions, type BranchReads, remoteBranch } from "../branches.js"
 
 /** The local bookmarks, as branches. */
-export const branches = (workspace: Workspace): Answer<ReadonlyArray<Branch>> =>
+export const branches = (workspace: Workspace): RepoEffect<ReadonlyArray<Branch>> =>
   Effect.gen(function* () {
     const { branch, status } = yield* locate(workspace)
     const refs = yield* workspace.view.bookmarks.list
@@ -35,7 +34,7 @@ export const branches = (workspace: Workspace): Answer<ReadonlyArray<Branch>> =>
     )
   })
 
-const remoteBranches = ({ view }: Workspace): Answer<ReadonlyArray<Branch>> =>
+const remoteBranches = ({ view }: Workspace): RepoEffect<ReadonlyArray<Branch>> =>
   Effect.map(view.bookmarks.list, (refs) =>
     refs
       .flatMap(({ name, remote, targets: [id = null] }) =>
@@ -44,27 +43,29 @@ const remoteBranches = ({ view }: Workspace): Answer<ReadonlyArray<Branch>> =>
       .sort((a, b) => (a.name < b.name ? -1 : 1)),
   )
 
-const list = (context: Context, { remote, pattern, contains }: BranchListOptions, sorting: Sorting) =>
+const list = (context: JjContext, { remote, pattern, contains }: BranchListOptions, sorting: Sorting) =>
   Effect.gen(function* () {
-    const found = named(yield* remote ? remoteBranches(context) : branches(context), pattern)
+    const found = matchingRefs(yield* remote ? remoteBranches(context) : branches(context), pattern)
     if (contains === undefined && sorting.keys.length === 0) return found
-    const has = yield* unshadowed(context)(liesBetween(context, "bookmarks() | remote_bookmarks()", { contains }))
+    const has = yield* withAliasCheck(context)(
+      ancestryFilter(context, "bookmarks() | remote_bookmarks()", { contains }),
+    )
     // A conflicted bookmark has no id, and stands for its local side.
     const refs = found.some(({ id }) => id === null) ? yield* context.view.bookmarks.list : []
     const idOf = ({ name, id }: Branch) => id ?? bookmarkIn(refs, name)?.id ?? ""
     const kept = found.filter((branch) => has(idOf(branch)))
     const placed = kept.map((branch) => ({ ...branch, id: idOf(branch) })).filter(({ id }) => id !== "")
-    return inOrderOf(kept, (yield* orderOf(context, remote ? "remotes" : "heads", placed, sorting)) ?? [])
+    return inOrderOf(kept, (yield* gitOrderOf(context, remote ? "remotes" : "heads", placed, sorting)) ?? [])
   })
 
-export const listBranches = (context: Context): BranchReads["listBranches"] => {
-  const last = lastListOn<ReadonlyArray<Branch>>(context)
+export const listBranches = (context: JjContext): BranchReads["listBranches"] => {
+  const last = jjRefListCache<ReadonlyArray<Branch>>(context)
   return (options = {}) =>
     Effect.gen(function* () {
       const sorting =
         options.sort === "name"
           ? BY_NAME
-          : yield* explained(configuredSorting((yield* context.store).git, "heads", options.sortKeys))
+          : yield* mapGitErrors(configuredSorting((yield* context.store).git, "heads", options.sortKeys))
       return yield* last([options, sorting], list(context, options, sorting))
     }).pipe(onWorkingCopy(context))
 }

@@ -1,4 +1,5 @@
 // Which changes some paths, hunks and untracked files stand for, and the scratch index that commits them.
+
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { type Change, changedSubmodules, removal } from "../../../git/changes.js"
@@ -8,17 +9,16 @@ import { isUnmerged } from "../../../git/indexState.js"
 import { fromRaw, toRaw } from "../../../git/rawPaths.js"
 import { differences, type Edits, editsOf, editTree } from "../../../git/treeObjects.js"
 import * as Feedback from "../../../process/Feedback.js"
-import type { Answer } from "../../common.js"
+import type { RepoEffect } from "../../common.js"
 import { refuseMarkers } from "../../conflicts/git/stages.js"
-import { type Context, requireIdle } from "../../git/context.js"
+import { type GitContext, requireIdle } from "../../git/context.js"
 import { indexRows, scratchIndex } from "../../git/scratchIndex.js"
 import { noticeHidden, uncommitted } from "../../git/uncommitted.js"
 import { uncommittedPieces } from "../../hunks/git.js"
 import type { ChangeOptions } from "../../hunks/hunks.js"
 import { choose, diskEdits } from "../../hunks/pieces.js"
-import { listed, listedRaw, quoted } from "../../messages.js"
 import { covering, parentsOf } from "../../paths.js"
-import { repoError } from "../../RepoError.js"
+import { listed, listedRaw, quoted, repoError } from "../../RepoError.js"
 import { treeOf } from "../../reader.js"
 import type { WorkingCopy } from "../../transaction/workingCopy.js"
 import { oldNames, requireInCommit } from "../paths.js"
@@ -52,7 +52,11 @@ const requireTracked = (context: WorkingCopy, unchanged: ReadonlyArray<string>) 
   })
 
 /** A commit records which commit a submodule is at, and nothing of the edits in it. */
-const refuseEditsInSubmodules = (context: Context, paths: ReadonlyArray<string>, isNamed: (path: string) => boolean) =>
+const refuseEditsInSubmodules = (
+  context: GitContext,
+  paths: ReadonlyArray<string>,
+  isNamed: (path: string) => boolean,
+) =>
   Effect.gen(function* () {
     const path = (yield* changedSubmodules(context.git, paths)).find(isNamed)
     if (path === undefined) return
@@ -92,7 +96,7 @@ const withoutUntracked = (changed: ReadonlyArray<Change>) =>
   })
 
 /** Only the whole status shows a rename, so it is read only if the index has gained or lost a selected path. */
-const restOfRenames = ({ client }: Context, selected: ReadonlyArray<Change>, isNamed: (path: string) => boolean) =>
+const restOfRenames = ({ client }: GitContext, selected: ReadonlyArray<Change>, isNamed: (path: string) => boolean) =>
   Effect.gen(function* () {
     if (selected.every(({ index }) => index === null)) return []
     const { head, entries } = yield* client.status()
@@ -106,7 +110,7 @@ export const nothingIn = (paths: ReadonlyArray<string>) =>
   repoError("NothingToCommit", `Nothing has changed in ${listed(paths)}; name a changed file.`)
 
 /** The changes that a commit of these paths holds. It refuses paths that would be left out, and conflict markers. */
-const selectChanges = (context: WorkingCopy, paths: ReadonlyArray<string>): Answer<ReadonlyArray<Change>> =>
+const selectChanges = (context: WorkingCopy, paths: ReadonlyArray<string>): RepoEffect<ReadonlyArray<Change>> =>
   Effect.gen(function* () {
     const named = new Set(paths.map(toRaw))
     const isNamed = covering([...named])
@@ -139,7 +143,7 @@ const hunkEdits = (workingCopy: WorkingCopy, head: string | null, { paths = [], 
     return { chosen: yield* editsFor(workingCopy.store, choice), onDisk }
   }).pipe(Effect.scoped)
 
-const removals = ({ store }: WorkingCopy, head: string | null, untrack: ReadonlyArray<string>): Answer<Edits> =>
+const removals = ({ store }: WorkingCopy, head: string | null, untrack: ReadonlyArray<string>): RepoEffect<Edits> =>
   Effect.gen(function* () {
     if (untrack.length === 0) return NONE
     yield* requireInCommit({ store }, head, untrack)

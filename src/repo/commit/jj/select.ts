@@ -1,22 +1,22 @@
 // Which of the working copy's changes some paths and hunks stand for, and how they become a commit of their own.
+
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { toRaw } from "../../../git/rawPaths.js"
 import { type Edits, editTree, entryAt, sameEntry } from "../../../git/treeObjects.js"
 import { fill, untrack } from "../../../jj/history.js"
 import * as Feedback from "../../../process/Feedback.js"
-import type { Answer } from "../../common.js"
+import type { RepoEffect } from "../../common.js"
 import { requireUnmarked } from "../../conflicts/jj/markers.js"
 import type { ChangeOptions } from "../../hunks/hunks.js"
 import { uncommittedPieces } from "../../hunks/jj.js"
 import { choose, editsFor } from "../../hunks/pieces.js"
 import { storedByGit } from "../../jj/attributes.js"
-import type { Context, Writer } from "../../jj/context.js"
-import { type Position, touched, written } from "../../jj/position.js"
+import type { JjContext, JjWriter } from "../../jj/context.js"
+import { type Position, touchedPaths, writtenPaths } from "../../jj/position.js"
 import { importTree } from "../../jj/trees.js"
-import { listed, quoted } from "../../messages.js"
 import { covering, parentsOf } from "../../paths.js"
-import { repoError } from "../../RepoError.js"
+import { listed, quoted, repoError } from "../../RepoError.js"
 import { filesInCommit, type Reader, treeOf } from "../../reader.js"
 import { requireNoConflicts } from "../../refusals.js"
 import { oldNames } from "../paths.js"
@@ -37,7 +37,11 @@ const isFileOrParent = (files: ReadonlyArray<string>): ((path: string) => boolea
 }
 
 /** Tracks the new files at these paths that jj declined to snapshot, and gives the position after that. */
-export const trackNamed = (writer: Writer, position: Position, paths: ReadonlyArray<string>): Answer<Position> => {
+export const trackNamed = (
+  writer: JjWriter,
+  position: Position,
+  paths: ReadonlyArray<string>,
+): RepoEffect<Position> => {
   const { untracked } = position.status
   const skipped = [...untracked.filter(covering(paths)), ...paths.filter(covering(untracked))]
   return skipped.length === 0
@@ -46,7 +50,7 @@ export const trackNamed = (writer: Writer, position: Position, paths: ReadonlyAr
 }
 
 /** jj would make an empty commit of paths that match nothing. */
-const requireKnown = ({ jj, view, fs }: Context, unchanged: ReadonlyArray<string>) =>
+const requireKnown = ({ jj, view, fs }: JjContext, unchanged: ReadonlyArray<string>) =>
   Effect.gen(function* () {
     const isKnown = isFileOrParent(unchanged.length === 0 ? [] : yield* view.files.list({ paths: unchanged }))
     const unknown = unchanged.find((path) => !isKnown(path))
@@ -60,19 +64,19 @@ const requireKnown = ({ jj, view, fs }: Context, unchanged: ReadonlyArray<string
   })
 
 /** The changed files that `paths` stand for, and a list of paths that selects exactly those. */
-const selectPaths = (writer: Writer, start: Position, reader: Reader, paths: ReadonlyArray<string>) =>
+const selectPaths = (writer: JjWriter, start: Position, reader: Reader, paths: ReadonlyArray<string>) =>
   Effect.gen(function* () {
     const chosen = covering(paths)
     yield* requireNoConflicts(start.conflicts.filter(chosen))
     yield* requireUnmarked(writer, start, start.status.resolved.filter(chosen))
     const position = yield* trackNamed(writer, start, paths)
     const { changes } = position.status
-    const changed = touched(changes).filter(chosen).sort()
+    const changed = touchedPaths(changes).filter(chosen).sort()
     const isChanged = isFileOrParent(changed)
     const unchanged = paths.filter((path) => !isChanged(path))
     yield* requireKnown(writer, unchanged)
 
-    const stored = yield* storedByGit(writer, position, written(changes).filter(chosen), { toCommit: true })
+    const stored = yield* storedByGit(writer, position, writtenPaths(changes).filter(chosen), { toCommit: true })
     const committed = stored.size === 0 ? stored : yield* filesInCommit(reader, start.head, stored.keys())
     const converted: Edits = new Map(
       [...stored].filter(([path, entry]) => !sameEntry(entry, committed.get(path) ?? null)),
@@ -88,11 +92,11 @@ const selectPaths = (writer: Writer, start: Position, reader: Reader, paths: Rea
 
 /** What the options select, the changed files among what is taken whole, and the position once all is tracked. */
 export const selectChanges = (
-  writer: Writer,
+  writer: JjWriter,
   start: Position,
   reader: Reader,
   { paths = [], hunks = [], untrack = [] }: ChangeOptions,
-): Answer<Selection & { readonly files: ReadonlyArray<string>; readonly position: Position }> =>
+): RepoEffect<Selection & { readonly files: ReadonlyArray<string>; readonly position: Position }> =>
   Effect.gen(function* () {
     const { converted, ...whole } =
       paths.length === 0
@@ -112,7 +116,7 @@ export const treeWith = (
   reader: Reader,
   { head, status }: Position,
   { tree, paths, untrack }: Selection,
-): Answer<string> =>
+): RepoEffect<string> =>
   Effect.gen(function* () {
     const { store } = reader
     const files = yield* treeOf(reader, status.workingCopy.id)
@@ -124,7 +128,11 @@ export const treeWith = (
   })
 
 /** Makes a selection a new commit below the working copy, whose files stay as they are throughout. */
-export const commitSelection = (writer: Writer, reader: Reader, { tree, paths, untrack }: Selection): Answer<void> =>
+export const commitSelection = (
+  writer: JjWriter,
+  reader: Reader,
+  { tree, paths, untrack }: Selection,
+): RepoEffect<void> =>
   Effect.gen(function* () {
     const { jj } = writer
     yield* jj.new({ before: "@", edit: false })
@@ -134,7 +142,7 @@ export const commitSelection = (writer: Writer, reader: Reader, { tree, paths, u
   })
 
 /** Untracks, in the working-copy commit, paths that were removed from its ancestors. */
-export const untrackInWorkingCopy = ({ jj }: Writer, paths: ReadonlyArray<string>): Answer<void> =>
+export const untrackInWorkingCopy = ({ jj }: JjWriter, paths: ReadonlyArray<string>): RepoEffect<void> =>
   Effect.flatMap(
     Effect.filter(paths, (path) => untrack(jj, [path]), { negate: true }),
     (tracked) =>

@@ -1,4 +1,5 @@
 // What the index knows about conflicted files, and the check for markers that were left in them.
+
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Conflict from "../../../diff/Conflict.js"
@@ -8,9 +9,9 @@ import { isRegularFile } from "../../../git/modes.js"
 import { asStored, readBlob } from "../../../git/objects.js"
 import { objectsAside, scratchDirectory } from "../../../git/scratch.js"
 import type { Entry } from "../../../git/treeObjects.js"
-import { type Context, onDisk } from "../../git/context.js"
-import { quoted } from "../../messages.js"
-import { type Failure, repoError } from "../../RepoError.js"
+import { mapDiskErrors } from "../../folder.js"
+import type { GitContext } from "../../git/context.js"
+import { type Failure, quoted, repoError } from "../../RepoError.js"
 import { unnest } from "./remerge.js"
 
 const MARKER_SIZE = 7
@@ -33,7 +34,7 @@ export interface Stages {
 }
 
 /** The files that are conflicted, or were until they were staged: all of them, or the one at `path`. */
-export const listStages = (context: Context, path?: string): Effect.Effect<ReadonlyArray<Stages>, Failure> =>
+export const listStages = (context: GitContext, path?: string): Effect.Effect<ReadonlyArray<Stages>, Failure> =>
   Effect.gen(function* () {
     const files = new Map<string, Pick<Stages, "staged" | "base" | "ours" | "theirs">>()
     for (const { path: name, stage, resolved: staged, mode, id } of yield* conflictEntries(context.git, path)) {
@@ -60,11 +61,11 @@ export const listStages = (context: Context, path?: string): Effect.Effect<Reado
   })
 
 /** A stage's bytes: as stored or, with `path`, as a checkout would write them there. A missing stage is empty. */
-const readStage = ({ git }: Context, stage: Entry | undefined, path?: string) =>
+const readStage = ({ git }: GitContext, stage: Entry | undefined, path?: string) =>
   isRegularFile(stage) ? readBlob(git, stage.id, path) : Effect.succeed<Uint8Array>(new Uint8Array())
 
 /** The three versions' bytes, as {@link readStage} gives them, and the sides without nested conflicts. */
-export const readVersions = (context: Context, { base, ours, theirs, markerSize: size }: Stages, path?: string) =>
+export const readVersions = (context: GitContext, { base, ours, theirs, markerSize: size }: Stages, path?: string) =>
   Effect.all(
     {
       base: readStage(context, base, path),
@@ -75,29 +76,29 @@ export const readVersions = (context: Context, { base, ours, theirs, markerSize:
   )
 
 /** What is at a path. A link is not followed. */
-export const statOnDisk = ({ fs, client: { root } }: Context, path: string) =>
+export const statOnDisk = ({ fs, client: { root } }: GitContext, path: string) =>
   Effect.try(() => fs.lstatSync(join(root, path))).pipe(Effect.orElseSucceed(() => null))
 
 /** The path by which git converts a file's versions to the form that it is read in. */
 const readAs = ({ path, encoded }: Stages): string | undefined => (encoded ? undefined : path)
 
 /** A regular file's bytes, or null. */
-export const readDisk = (context: Context, { path, encoded }: Stages): Effect.Effect<Uint8Array | null, Failure> =>
+export const readDisk = (context: GitContext, { path, encoded }: Stages): Effect.Effect<Uint8Array | null, Failure> =>
   Effect.gen(function* () {
     const { client, fs } = context
     if (!(yield* statOnDisk(context, path))?.isFile()) return null
-    const bytes = yield* onDisk(fs.readFile(join(client.root, path)))
+    const bytes = yield* mapDiskErrors(fs.readFile(join(client.root, path)))
     return encoded
       ? yield* asStored(context.git, objectsAside(yield* scratchDirectory(fs), client.commonDir), bytes, path)
       : bytes
   }).pipe(Effect.scoped)
 
 /** A staged file's bytes. A deleted file, a symlink and a submodule have none. */
-const readStaged = (context: Context, file: Stages): Effect.Effect<Uint8Array, Failure> =>
+const readStaged = (context: GitContext, file: Stages): Effect.Effect<Uint8Array, Failure> =>
   Effect.flatMap(stagedEntry(context.git, file.path), (entry) => readStage(context, entry, readAs(file)))
 
 /** How to read the markers in a file's content; null when nothing in it looks like one. */
-export const markerOptions = (context: Context, file: Stages, content: Uint8Array | null) =>
+export const markerOptions = (context: GitContext, file: Stages, content: Uint8Array | null) =>
   Effect.gen(function* () {
     if (content === null) return null
     const minMarkerSize = file.markerSize
@@ -105,13 +106,13 @@ export const markerOptions = (context: Context, file: Stages, content: Uint8Arra
     return { minMarkerSize, versions: yield* readVersions(context, file, readAs(file)) }
   })
 
-const firstMarker = (context: Context, file: Stages, content: Uint8Array | null) =>
+const firstMarker = (context: GitContext, file: Stages, content: Uint8Array | null) =>
   Effect.map(markerOptions(context, file, content), (options) =>
     content === null || options === null ? undefined : Conflict.leftoverMarkers(content, options)[0],
   )
 
 /** Refuses content that still has markers. */
-export const requireNoMarkers = (context: Context, file: Stages, content: Uint8Array | null) =>
+export const requireNoMarkers = (context: GitContext, file: Stages, content: Uint8Array | null) =>
   Effect.gen(function* () {
     const line = yield* firstMarker(context, file, content)
     if (line === undefined) return
@@ -122,7 +123,7 @@ export const requireNoMarkers = (context: Context, file: Stages, content: Uint8A
   })
 
 /** Whether a file was staged without markers. git's record of its conflict can outlast the merge by far. */
-export const isStagedClean = (context: Context, file: Stages): Effect.Effect<boolean, Failure> =>
+export const isStagedClean = (context: GitContext, file: Stages): Effect.Effect<boolean, Failure> =>
   file.staged
     ? Effect.flatMap(readStaged(context, file), (staged) =>
         Effect.map(firstMarker(context, file, staged), (line) => line === undefined),
@@ -131,7 +132,7 @@ export const isStagedClean = (context: Context, file: Stages): Effect.Effect<boo
 
 /** Refuses when a file that is or was conflicted would be recorded with markers. */
 export const refuseMarkers = (
-  context: Context,
+  context: GitContext,
   from: "disk" | "index",
   include: (path: string) => boolean = () => true,
 ): Effect.Effect<void, Failure> =>

@@ -1,13 +1,13 @@
 // jj calls a file resolved as soon as its markers no longer form a whole region, even if some of them are left.
+
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { toBuffer } from "../../../diff/bytes.js"
 import * as Conflict from "../../../diff/Conflict.js"
-import type { Answer } from "../../common.js"
+import type { RepoEffect } from "../../common.js"
 import type { Position } from "../../jj/position.js"
 import { contentAt, type Workspace } from "../../jj/workspace.js"
-import { quoted } from "../../messages.js"
-import { repoError } from "../../RepoError.js"
+import { quoted, repoError } from "../../RepoError.js"
 
 /** The lines with markers, also in a file that was saved as UTF-16 or UTF-32, where jj sees none. */
 export const leftoverMarkers = (
@@ -23,13 +23,13 @@ export const leftoverMarkers = (
   return Conflict.leftoverMarkers(Buffer.from(narrow, "latin1"), options)
 }
 
-export const requireNoLeftovers = (path: string, [line]: ReadonlyArray<number>): Answer<void> =>
+export const requireNoLeftovers = (path: string, [line]: ReadonlyArray<number>): RepoEffect<void> =>
   line === undefined
     ? Effect.void
     : repoError("Conflicted", `${quoted(path)} still has a conflict marker on line ${line}; finish editing it first.`)
 
 /** What tells a marker from a line that the parents' files already had. */
-const markerOptions = (workspace: Workspace, { status }: Position, path: string): Answer<Conflict.ParseOptions> =>
+const markerOptions = (workspace: Workspace, { status }: Position, path: string): RepoEffect<Conflict.ParseOptions> =>
   Effect.gen(function* () {
     const [ours = Buffer.alloc(0), ...others] = yield* Effect.forEach(status.workingCopy.parents, (id) =>
       // A side may lack the file.
@@ -41,7 +41,11 @@ const markerOptions = (workspace: Workspace, { status }: Position, path: string)
   })
 
 /** Refuses while one of these files, which were resolved by editing them, still has a marker. */
-export const requireUnmarked = (workspace: Workspace, position: Position, paths: ReadonlyArray<string>): Answer<void> =>
+export const requireUnmarked = (
+  workspace: Workspace,
+  position: Position,
+  paths: ReadonlyArray<string>,
+): RepoEffect<void> =>
   Effect.gen(function* () {
     for (const path of paths) {
       const content = yield* Effect.orElseSucceed(workspace.fs.readFile(join(workspace.jj.root, path)), () => "")

@@ -4,7 +4,7 @@ import { readCommit, type StoredCommit } from "../../../git/commitObjects.js"
 import { commitsBetween, refsContaining, sharedAncestors } from "../../../git/history.js"
 import { shortName } from "../../../git/refs.js"
 import { alreadyPublished } from "../../branches/trunks.js"
-import type { Answer } from "../../common.js"
+import type { RepoEffect } from "../../common.js"
 import { idsOf, shortId } from "../../compare/commits.js"
 import type { Delta } from "../../git/merge.js"
 import { repoError } from "../../RepoError.js"
@@ -67,7 +67,7 @@ const above = ({ git, store, head, branches }: Session, ids: ReadonlyArray<strin
   })
 
 /** The plan that keeps these commits and their descendants as they are. Commits on a remote's trunk are refused. */
-export const planFor = (session: Session, ids: ReadonlyArray<string>): Answer<RewritePlan> =>
+export const planFor = (session: Session, ids: ReadonlyArray<string>): RepoEffect<RewritePlan> =>
   Effect.gen(function* () {
     const { store, head, branches } = session
     const commits = yield* Effect.forEach(ids, (id) => readCommit(store, id))

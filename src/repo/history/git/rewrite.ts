@@ -15,12 +15,12 @@ import { fromRaw } from "../../../git/rawPaths.js"
 import { REWRITE_REASON, shortName } from "../../../git/refs.js"
 import { type Edits, editTree } from "../../../git/treeObjects.js"
 import * as Feedback from "../../../process/Feedback.js"
-import type { Answer } from "../../common.js"
-import { carry } from "../../git/carry.js"
+import type { RepoEffect } from "../../common.js"
+import { planCarryingEdits } from "../../git/carry.js"
 import { requireResolved } from "../../git/context.js"
 import type { Delta } from "../../git/merge.js"
 import { treeOf } from "../../reader.js"
-import { loggedAs } from "../../transaction/ownChanges.js"
+import { movesLoggedAs } from "../../transaction/ownChanges.js"
 import type { Rewrite } from "../history.js"
 import { noCommitLeft, wouldConflict } from "../refusals.js"
 import type { MovedTips } from "../requests.js"
@@ -59,7 +59,7 @@ const remerge = (session: Session, { commit }: PlanNode, parents: ReadonlyArray<
       : resolved
   })
 
-const treeFor = (session: Session, node: PlanNode, parents: ReadonlyArray<string>): Answer<string> =>
+const treeFor = (session: Session, node: PlanNode, parents: ReadonlyArray<string>): RepoEffect<string> =>
   Effect.gen(function* () {
     const { commit, without = [] } = node
     const removals = new Map(without.map((path) => [path, null]))
@@ -88,7 +88,7 @@ const headersFor = ({ commit, extra }: PlanNode, parents: ReadonlyArray<string>)
     return !isSignature(header) && !(extra && header.startsWith("change-id "))
   })
 
-const save = ({ store, git, signs }: Session, content: CommitContent): Answer<string> =>
+const save = ({ store, git, signs }: Session, content: CommitContent): RepoEffect<string> =>
   signs ? Effect.zipRight(store.flush, signCommit(git, content)) : Effect.sync(() => addCommit(store, content))
 
 /** Makes a plan's commits, and gives their ids. No ref points to them yet, so a conflict changes nothing. */
@@ -121,10 +121,10 @@ export interface RewriteOptions {
   readonly verb: string
   /** What changes in the files and the index, given the head's new tree. Default: what changes in the head. */
   readonly workingCopy?:
-    | ((tree: string) => Answer<{ readonly files: Delta | null; readonly staged?: Delta }>)
+    | ((tree: string) => RepoEffect<{ readonly files: Delta | null; readonly staged?: Delta }>)
     | undefined
   /** Can refuse, once it is known where the head and the branches would go. */
-  readonly check?: ((ends: MovedTips) => Answer<void>) | undefined
+  readonly check?: ((ends: MovedTips) => RepoEffect<void>) | undefined
   /** What the disk is known to hold. */
   readonly onDisk?: Edits | undefined
 }
@@ -157,7 +157,7 @@ export const unchanged = ({ branches, head }: Session): Rewrite => {
   }
 }
 
-export const rewrite = (session: Session, plan: RewritePlan, options: RewriteOptions): Answer<Rewrite> =>
+export const rewrite = (session: Session, plan: RewritePlan, options: RewriteOptions): RepoEffect<Rewrite> =>
   Effect.gen(function* () {
     const { tx, head } = session
     const { idOf, refs, head: newHead, isDetached } = yield* prepare(session, plan)
@@ -172,7 +172,7 @@ export const rewrite = (session: Session, plan: RewritePlan, options: RewriteOpt
     yield* Effect.gen(function* () {
       if (!isStill) yield* Effect.zipRight(tx.lockIndex, requireResolved(tx))
       yield* tx.apply({
-        ...(yield* carry(tx, { head: head.tree, files, staged, onDisk: options.onDisk })),
+        ...(yield* planCarryingEdits(tx, { head: head.tree, files, staged, onDisk: options.onDisk })),
         refs,
         head:
           isDetached && newHead !== head.id
@@ -191,7 +191,7 @@ export const rewrite = (session: Session, plan: RewritePlan, options: RewriteOpt
     const pairs = rewritten.flatMap(({ from, to }) => (to === null ? [] : `${from} ${to}\n`)).join("")
     const command = rewritten.every(({ from }) => from === head.id) ? "amend" : "rebase"
     if (pairs !== "" && session.hasNotes) {
-      const footprint = { refs: ["refs/notes/"], otherRef: loggedAs(tx, COPIED_NOTES).otherRef }
+      const footprint = { refs: ["refs/notes/"], otherRef: movesLoggedAs(tx, COPIED_NOTES).otherRef }
       yield* tx.run(footprint, ({ git }) => copyNotes(git, pairs, { all: !session.choosesNotes, command }))
     }
     if (pairs !== "" && (yield* session.hasHook("post-rewrite"))) {

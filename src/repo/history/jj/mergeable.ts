@@ -3,21 +3,21 @@ import * as Effect from "effect/Effect"
 import { fromRaw } from "../../../git/rawPaths.js"
 import { type Entry, editTree, entryAt } from "../../../git/treeObjects.js"
 import { commitId, union } from "../../../jj/quote.js"
-import type { Answer } from "../../common.js"
-import { explained } from "../../git/errors.js"
+import type { RepoEffect } from "../../common.js"
+import { mapGitErrors } from "../../git/errors.js"
 import { merger } from "../../git/merge.js"
 import { chooseAll, editsFor, type FileHunk } from "../../hunks/pieces.js"
-import type { Context } from "../../jj/context.js"
+import type { JjContext } from "../../jj/context.js"
 import { type Reader, treeOf } from "../../reader.js"
 import { inFiles, type Targets } from "../absorb.js"
 
 /** The files whose hunks merge cleanly into their commits, and from there into each descendant. */
 export const mergeableFiles = (
-  context: Context,
+  context: JjContext,
   reader: Reader,
   head: string,
   targets: Targets,
-): Answer<ReadonlyArray<string>> =>
+): RepoEffect<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const { store } = reader
     const { merge } = merger({ ...(yield* context.store), store })
@@ -41,7 +41,7 @@ export const mergeableFiles = (
             const change = id === target.id ? first : parents.map((parent) => changes.get(parent)).find(Boolean)
             if (change === undefined) continue
             const from = versions.get(id) ?? (yield* versionIn(id))
-            const { clean, tree } = yield* explained(merge(from, change))
+            const { clean, tree } = yield* mapGitErrors(merge(from, change))
             if (!clean) return false
             changes.set(id, { from, to: tree })
             versions.set(id, tree)

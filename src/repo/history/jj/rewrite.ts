@@ -5,16 +5,14 @@ import type { Commit } from "../../../jj/Jj.js"
 import { changeId, commitId, union } from "../../../jj/quote.js"
 import { remoteTips } from "../../branches/jj/list.js"
 import { alreadyPublished, isTrunk } from "../../branches/trunks.js"
-import type { Answer, Ref } from "../../common.js"
+import type { Ref, RepoEffect } from "../../common.js"
 import { bookmarkIn } from "../../jj/bookmarks.js"
-import type { Context, Writer } from "../../jj/context.js"
+import type { JjContext, JjWriter } from "../../jj/context.js"
 import { afterRewrite } from "../../jj/hooks.js"
-import { locate, type Position } from "../../jj/position.js"
+import { locate, type Position, workspaces } from "../../jj/position.js"
 import { keepBranch } from "../../jj/steps.js"
-import { workspaces } from "../../jj/workspaces.js"
-import { quoted } from "../../messages.js"
-import { repoError } from "../../RepoError.js"
-import { editsInTheWay, heldElsewhere } from "../../refusals.js"
+import { quoted, repoError } from "../../RepoError.js"
+import { checkedOutElsewhere, editsInTheWay } from "../../refusals.js"
 import type { Rewrite } from "../history.js"
 import { noCommitLeft, notCurrent, wouldConflict } from "../refusals.js"
 import type { MovedTips } from "../requests.js"
@@ -45,11 +43,11 @@ export const unchanged = ({ branch, head }: Position): Rewrite => ({
 })
 
 /** The remotes' branches that others build on. jj holds only one of them immutable once they are tracked. */
-export const remoteTrunks = ({ view }: Context): Answer<ReadonlyArray<Ref>> =>
+export const remoteTrunks = ({ view }: JjContext): RepoEffect<ReadonlyArray<Ref>> =>
   Effect.map(view.bookmarks.list, (refs) => remoteTips(refs.filter(({ name }) => isTrunk(name, null))))
 
 /** Refuses commits that are hidden, immutable, on a remote's trunk, uncommitted or under another workspace. */
-export const requireRewritable = (context: Context, { status }: Position, ids: ReadonlyArray<string>) =>
+export const requireRewritable = (context: JjContext, { status }: Position, ids: ReadonlyArray<string>) =>
   Effect.gen(function* () {
     const { view } = context
     const all = union(ids.map(commitId))
@@ -74,13 +72,13 @@ export const requireRewritable = (context: Context, { status }: Position, ids: R
       if (shared !== undefined) return yield* alreadyPublished(shared.id, `is on ${trunk.name}`)
     }
     const user = (yield* workspaces(context)).find(({ position }) => position.status.workingCopy.id === theirs?.id)
-    if (user?.position.branch != null) return yield* heldElsewhere(user.position.branch, user.path)
+    if (user?.position.branch != null) return yield* checkedOutElsewhere(user.position.branch, user.path)
     const which = user === undefined ? "Another workspace" : `The workspace ${quoted(user.name)}`
     return yield* repoError("InUse", `${which} builds on that commit; work there, or switch it to another.`)
   })
 
 const requireNoNewConflicts = (
-  { view }: Context,
+  { view }: JjContext,
   { status }: Position,
   before: ReadonlyArray<Commit>,
   after: ReadonlyArray<Commit>,
@@ -97,12 +95,12 @@ const requireNoNewConflicts = (
 
 /** Runs the commands that rewrite some commits, inside a transaction, and tells what they did. */
 export const rewrite = (
-  writer: Writer,
+  writer: JjWriter,
   position: Position,
   ids: ReadonlyArray<string>,
-  commands: (scene: RewriteInput) => Answer<RewriteOutput>,
-  check?: (ends: MovedTips) => Answer<void>,
-): Answer<Rewrite> =>
+  commands: (scene: RewriteInput) => RepoEffect<RewriteOutput>,
+  check?: (ends: MovedTips) => RepoEffect<void>,
+): RepoEffect<Rewrite> =>
   Effect.gen(function* () {
     const { view } = writer
     const all = union(ids.map(commitId))
@@ -145,7 +143,7 @@ export const rewrite = (
     const ends = branches.map(({ from, id }) => ({ from, to: id }))
     if (check)
       yield* check(position.head === null || head === null ? ends : [{ from: position.head, to: head }, ...ends])
-    yield* keepBranch(writer, { ...position, status, pin: { branch: position.branch, head } })
+    yield* keepBranch(writer, { ...position, status, saved: { branch: position.branch, head } })
 
     const successors = new Map(after.map((commit) => [commit.changeId, commit.id]))
     const rewritten = before

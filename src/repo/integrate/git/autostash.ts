@@ -4,17 +4,17 @@ import * as Effect from "effect/Effect"
 import { type Change, changes } from "../../../git/changes.js"
 import { readRef } from "../../../git/refUpdates.js"
 import { filesAt, sameEntry } from "../../../git/treeObjects.js"
-import type { Answer } from "../../common.js"
-import { attempt, folderAt } from "../../folder.js"
+import type { RepoEffect } from "../../common.js"
+import { folderAt, tryDisk } from "../../folder.js"
 import { currentBranch } from "../../git/context.js"
-import { explained } from "../../git/errors.js"
+import { mapGitErrors } from "../../git/errors.js"
 import { resolveQuickly } from "../../git/revisions.js"
+import { limits } from "../../journal/entry.js"
 import { treeOf } from "../../reader.js"
 import { createStash, popStash, stashable, withObstacles } from "../../stash/git.js"
-import { type Stashing, waitingStashMessage } from "../../stash/stash.js"
+import { type AutostashOperation, autostashMessage } from "../../stash/stash.js"
 import type { Contents } from "../../transaction/plan.js"
 import type { Transaction } from "../../transaction/transaction.js"
-import { limits } from "../../undo/journal/entry.js"
 import type { Integration } from "../integrate.js"
 import { popAutostashes } from "../results.js"
 
@@ -29,16 +29,16 @@ export const stashEdits = (
   tx: Transaction,
   start: string,
   isInTheWay: (change: Change) => boolean,
-  operation: Stashing = "rebase",
-): Answer<Autostash | null> =>
+  operation: AutostashOperation = "rebase",
+): RepoEffect<Autostash | null> =>
   Effect.gen(function* () {
     const all = yield* stashable(tx, { changed: yield* changes(tx.git, []), hidden: new Set() })
     const edits = withObstacles(all, all.filter(isInTheWay))
     if (edits.length === 0) return null
     const disk = folderAt(tx.fs, tx.client.root)
     const read = (path: string) => ((disk.stat(path)?.size ?? 0) > limits.bytesOfCleanFile ? null : disk.read(path))
-    const files = yield* attempt(() => new Map(edits.map(({ path }) => [path, read(path)])))
-    const message = waitingStashMessage(operation, yield* currentBranch(tx), start)
+    const files = yield* tryDisk(() => new Map(edits.map(({ path }) => [path, read(path)])))
+    const message = autostashMessage(operation, yield* currentBranch(tx), start)
     const { id } = yield* createStash(tx, yield* resolveQuickly(tx, "HEAD"), edits, message)
     return { id, files }
   })
@@ -47,22 +47,22 @@ export const stashEdits = (
 export const popEdits = (
   tx: Transaction,
   start: string | null,
-  operation: Stashing = "rebase",
-): Answer<Integration["conflicts"]> =>
+  operation: AutostashOperation = "rebase",
+): RepoEffect<Integration["conflicts"]> =>
   Effect.gen(function* () {
     if (start === null || (yield* readRef(tx, "refs/stash")) === null) return []
-    const message = waitingStashMessage(operation, yield* currentBranch(tx), start)
-    return yield* popAutostashes(yield* tx.client.stashes, message, (stash) => explained(popStash(tx, stash)))
+    const message = autostashMessage(operation, yield* currentBranch(tx), start)
+    return yield* popAutostashes(yield* tx.client.stashes, message, (stash) => mapGitErrors(popStash(tx, stash)))
   })
 
 /**
  * A stash loses what a filter or a line-ending conversion strips. This restores it in files that are otherwise
  * unchanged.
  */
-export const restoreBytes = (tx: Transaction, autostash: Autostash): Answer<void> =>
+export const restoreBytes = (tx: Transaction, autostash: Autostash): RepoEffect<void> =>
   Effect.gen(function* () {
     const disk = folderAt(tx.fs, tx.client.root)
-    const altered = yield* attempt(() =>
+    const altered = yield* tryDisk(() =>
       [...autostash.files].filter(([path, was]) => {
         const now = was?.kind === "file" ? disk.read(path) : null
         return was !== null && now?.kind === "file" && Buffer.compare(was.bytes, now.bytes) !== 0

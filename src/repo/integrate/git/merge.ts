@@ -2,12 +2,12 @@ import * as Effect from "effect/Effect"
 import { type Change, hasStaged } from "../../../git/changes.js"
 import { mergeCommits } from "../../../git/plumbing/merge.js"
 import { retryLockContention } from "../../../process/retry.js"
-import type { Answer } from "../../common.js"
-import { currentBranch, operation } from "../../git/context.js"
+import type { RepoEffect } from "../../common.js"
+import { currentBranch, operationInProgress } from "../../git/context.js"
 import { checkoutFootprint, filesOfMerge } from "../../git/footprints.js"
 import { overlapping } from "../../paths.js"
 import { changedBetween, treeOf } from "../../reader.js"
-import { loggedAs } from "../../transaction/ownChanges.js"
+import { movesLoggedAs } from "../../transaction/ownChanges.js"
 import type { Footprint } from "../../transaction/plan.js"
 import type { Transaction } from "../../transaction/transaction.js"
 import type { Integration, MergeRequest } from "../integrate.js"
@@ -17,7 +17,7 @@ import { popEdits, restoreBytes, stashEdits } from "./autostash.js"
 import { beginIntegration, reportStarted, stagedInTheWay } from "./steps.js"
 
 /** Merges a revision into the head. */
-export const merge = (tx: Transaction, source: string, request: MergeRequest): Answer<Integration> =>
+export const merge = (tx: Transaction, source: string, request: MergeRequest): RepoEffect<Integration> =>
   Effect.gen(function* () {
     const { id, head, base } = yield* beginIntegration(tx, source)
     const settings = request.settings ?? (yield* tx.client.listConfig)
@@ -45,7 +45,7 @@ export const merge = (tx: Transaction, source: string, request: MergeRequest): A
       merged === null
         ? yield* checkoutFootprint(tx, head, id)
         : { files: merged, resets: makesCommit ? "onFailure" : undefined }
-    const own = loggedAs(tx, /^(merge .*: (Fast-forward|Merge made by)|initial pull)/)
+    const own = movesLoggedAs(tx, /^(merge .*: (Fast-forward|Merge made by)|initial pull)/)
     const ended = yield* tx
       .run({ ...written, base: tree, ...own, operation: true }, ({ client }) =>
         client.merge(source, { fastForward, message: request.message, useSettings: true }),
@@ -53,7 +53,7 @@ export const merge = (tx: Transaction, source: string, request: MergeRequest): A
       .pipe(retryLockContention)
     const result = yield* reportStarted(tx, head, ended)
     if (stashed === null) return result
-    if ((yield* operation(tx)) !== null) return yield* Effect.as(noticeEditsStashed, result)
+    if ((yield* operationInProgress(tx)) !== null) return yield* Effect.as(noticeEditsStashed, result)
     const conflicts = yield* popEdits(tx, head, "merge")
     if (conflicts.length === 0) yield* restoreBytes(tx, stashed)
     return withConflicts(result, conflicts)

@@ -7,11 +7,11 @@ import { type Integrated, quitCherryPick } from "../../../git/integrate.js"
 import { readHead } from "../../../git/refUpdates.js"
 import * as Feedback from "../../../process/Feedback.js"
 import { isNothingToCommit } from "../../../process/ProcessError.js"
-import { type Context, requireReady, type Writer } from "../../git/context.js"
+import { type GitContext, type GitWriter, requireReady } from "../../git/context.js"
 import { filesOfSequence } from "../../git/footprints.js"
-import { diagnose, endsOf, resolve, resolveQuickly } from "../../git/revisions.js"
+import { blameUnknownRevision, rangeEnds, resolve, resolveQuickly } from "../../git/revisions.js"
 import { treeOf } from "../../reader.js"
-import { loggedAs } from "../../transaction/ownChanges.js"
+import { movesLoggedAs } from "../../transaction/ownChanges.js"
 import type { Transaction } from "../../transaction/transaction.js"
 import type { CherryPickOptions } from "../integrate.js"
 import { noticeSkipped } from "../results.js"
@@ -22,7 +22,7 @@ import { reportStarted, stagedInTheWay, stateFile } from "./steps.js"
 type Kind = "cherryPick" | "revert"
 
 /** Skips each commit that has become empty, where git would stop. */
-export const skippingEmpty = (writer: Writer, kind: Kind, run: Integrated): Integrated =>
+export const skippingEmpty = (writer: GitWriter, kind: Kind, run: Integrated): Integrated =>
   Effect.catchIf(run, isNothingToCommit, () =>
     Effect.gen(function* () {
       const { client, git } = writer
@@ -43,11 +43,11 @@ const recordUnbornStart = (tx: Transaction) =>
     yield* tx.apply({ operationFiles: new Map([["sequencer/head", { kind: "file", mode: 0o644, bytes }]]) })
   })
 
-const lookupIn = ({ client }: Context) => {
+const lookupIn = ({ client }: GitContext) => {
   const range = (revs: ReadonlyArray<string>, limit: number) =>
     Stream.runCollect(client.log({ revs, limit })).pipe(
       Effect.map((found) => [...found].reverse()),
-      Effect.catchAll(diagnose(client, ...revs.flatMap(endsOf))),
+      Effect.catchAll(blameUnknownRevision(client, ...revs.flatMap(rangeEnds))),
     )
   return { range, one: (rev: string) => Effect.flatMap(resolve(client, rev), (id) => range([id], 1)) }
 }
@@ -65,7 +65,7 @@ export const startSequence = (tx: Transaction, kind: Kind, revs: ReadonlyArray<s
     const base = yield* treeOf(tx, head)
     const todo = ids.map((id) => `${kind === "revert" ? "revert" : "pick"} ${id}`).join("\n")
     const files = yield* filesOfSequence(tx, base, todo, options.mainline)
-    const footprint = { files, base, ...loggedAs(tx, /^(cherry-pick|revert): /), operation: true }
+    const footprint = { files, base, ...movesLoggedAs(tx, /^(cherry-pick|revert): /), operation: true }
     const ended = yield* tx.run(footprint, (writer) =>
       Effect.gen(function* () {
         const run = (rest: ReadonlyArray<string>) => skippingEmpty(writer, kind, writer.client[kind](rest, options))

@@ -7,15 +7,20 @@ import { REWRITE_REASON, shortName } from "../../../git/refs.js"
 import { localRefs, readRef } from "../../../git/refUpdates.js"
 import { retryLockContention } from "../../../process/retry.js"
 import { isTrunk, requireUnpushed } from "../../branches/trunks.js"
-import type { Answer, Ref } from "../../common.js"
-import { type Context, currentBranch, operation, type Writer } from "../../git/context.js"
+import type { Ref, RepoEffect } from "../../common.js"
+import {
+  branchesInUse,
+  currentBranch,
+  type GitContext,
+  type GitWriter,
+  operationInProgress,
+} from "../../git/context.js"
 import { unknownRevision } from "../../git/errors.js"
 import { filesOfSequence } from "../../git/footprints.js"
-import { heldBranches } from "../../git/heldBranches.js"
 import { refuseDroppingMergeChanges } from "../../git/mergeChanges.js"
 import { resolve } from "../../git/revisions.js"
 import { treeOf } from "../../reader.js"
-import { loggedAs } from "../../transaction/ownChanges.js"
+import { movesLoggedAs } from "../../transaction/ownChanges.js"
 import type { Transaction } from "../../transaction/transaction.js"
 import type { Integration, RebaseRequest } from "../integrate.js"
 import { editsForbidRebase, notAnAncestor, noticeEditsStashed, withConflicts, withRewritten } from "../results.js"
@@ -34,13 +39,13 @@ import {
 } from "./steps.js"
 
 /** The other branches that the rebase in progress will move. git lists each as three lines: ref, old id and new id. */
-const othersOfRebase = (context: Context): Effect.Effect<ReadonlyArray<Ref>> =>
+const othersOfRebase = (context: GitContext): Effect.Effect<ReadonlyArray<Ref>> =>
   Effect.map(stateFile(context, "rebase-merge/update-refs"), (text) =>
     Array.from((text ?? "").matchAll(/^refs\/heads\/(.+)\n(\w+)/gm), ([, name = "", id = ""]) => ({ name, id })),
   )
 
 /** The footprint, in refs, of a rebase of the current branch and some others. */
-const refsFootprint = (context: Context, others: ReadonlyArray<Ref>) =>
+const refsFootprint = (context: GitContext, others: ReadonlyArray<Ref>) =>
   Effect.map(currentBranch(context), (own) => {
     const ref = own === null ? null : `refs/heads/${own}`
     return {
@@ -50,7 +55,7 @@ const refsFootprint = (context: Context, others: ReadonlyArray<Ref>) =>
         "refs/notes/",
         "refs/rewritten/",
       ],
-      ...loggedAs(
+      ...movesLoggedAs(
         context,
         new RegExp(`^(${REWRITE_REASON}: )?rebase( \\(|: )|^rewritten during rebase$|${COPIED_NOTES.source}`),
         ref,
@@ -63,10 +68,10 @@ const finish = (
   result: Integration,
   others: ReadonlyArray<Ref>,
   stashed: Autostash | null,
-): Answer<Integration> =>
+): RepoEffect<Integration> =>
   Effect.gen(function* () {
     // A rebase that was begun with git can also stop without conflicts.
-    if ((yield* operation(tx)) === "rebase")
+    if ((yield* operationInProgress(tx)) === "rebase")
       return yield* Effect.as(stashed === null ? Effect.void : noticeEditsStashed, result)
     const conflicts = yield* popEdits(tx, result.previousHead)
     if (stashed !== null && conflicts.length === 0) yield* restoreBytes(tx, stashed)
@@ -74,7 +79,7 @@ const finish = (
     return withConflicts(yield* withRewritten(tx.git, result, { before: others, now }), conflicts)
   })
 
-export const abortRebase = (tx: Transaction): Answer<void> =>
+export const abortRebase = (tx: Transaction): RepoEffect<void> =>
   Effect.gen(function* () {
     const start = yield* startOfRebase(tx)
     yield* abort(tx, "rebase", (yield* refsFootprint(tx, [])).refs)
@@ -85,8 +90,8 @@ export const abortRebase = (tx: Transaction): Answer<void> =>
 export const runRebase = (
   tx: Transaction,
   { head, todo, others }: { readonly head: string; readonly todo: string; readonly others: ReadonlyArray<Ref> },
-  command: (writer: Writer) => Answer<"completed" | "conflicts">,
-): Answer<Integration> =>
+  command: (writer: GitWriter) => RepoEffect<"completed" | "conflicts">,
+): RepoEffect<Integration> =>
   Effect.gen(function* () {
     const stashed = yield* stashEdits(tx, head, ({ tracked }) => tracked)
     const base = yield* treeOf(tx, head)
@@ -112,9 +117,9 @@ const mergesTodo = ({ steps, tip }: Replay): string =>
   )
 
 /** The other branches at these commits that `--update-refs` may move: no trunk, and none that is checked out. */
-const branchesOn = (tx: Transaction, ids: ReadonlySet<string>): Answer<ReadonlyArray<Ref>> =>
+const branchesOn = (tx: Transaction, ids: ReadonlySet<string>): RepoEffect<ReadonlyArray<Ref>> =>
   Effect.gen(function* () {
-    const [held, { ref: own }] = [yield* heldBranches(tx, {}), yield* tx.head]
+    const [held, { ref: own }] = [yield* branchesInUse(tx, {}), yield* tx.head]
     return (yield* localRefs(tx.git, ["refs/heads"])).flatMap(([ref, id]) =>
       ids.has(id) && ref !== own && !held.has(ref) && !isTrunk(shortName(ref), null)
         ? { name: shortName(ref), id }
@@ -123,7 +128,7 @@ const branchesOn = (tx: Transaction, ids: ReadonlySet<string>): Answer<ReadonlyA
   })
 
 /** The remotes' branches with the current one's name, if that is a trunk's. */
-const pushedTrunks = (tx: Transaction): Answer<ReadonlyArray<Ref>> =>
+const pushedTrunks = (tx: Transaction): RepoEffect<ReadonlyArray<Ref>> =>
   Effect.gen(function* () {
     const branch = yield* currentBranch(tx)
     if (branch === null) return []
@@ -134,7 +139,7 @@ const pushedTrunks = (tx: Transaction): Answer<ReadonlyArray<Ref>> =>
   })
 
 /** Replays the current branch on a revision. */
-export const rebase = (tx: Transaction, onto: string, request: RebaseRequest): Answer<Integration> =>
+export const rebase = (tx: Transaction, onto: string, request: RebaseRequest): RepoEffect<Integration> =>
   Effect.gen(function* () {
     const { client, git } = tx
     const { from, omit = new Set() } = request
@@ -173,7 +178,7 @@ export const rebase = (tx: Transaction, onto: string, request: RebaseRequest): A
   })
 
 /** git takes the lines that start with "#" out of the message of a commit that stopped on conflicts. */
-const keepMessage = (writer: Writer) =>
+const keepMessage = (writer: GitWriter) =>
   Effect.gen(function* () {
     const exists = (name: string) => Effect.map(stateFile(writer, `rebase-merge/${name}`), (text) => text !== null)
     // With the second file, the rebase is to amend the head commit and not to add one.
@@ -190,7 +195,7 @@ const restOfRebase = (tx: Transaction, start: string | null) =>
   })
 
 /** Goes on with the rebase in progress, whose conflicts are resolved. */
-export const continueRebase = (tx: Transaction): Answer<Integration> =>
+export const continueRebase = (tx: Transaction): RepoEffect<Integration> =>
   Effect.gen(function* () {
     const [start, others] = [yield* startOfRebase(tx), yield* othersOfRebase(tx)]
     // git refuses to go on beside an unstaged edit. One to a file that is staged too may be part of the resolution.

@@ -1,4 +1,5 @@
 // What merges, rebases and picks share, on git.
+
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { revision } from "../../../git/arguments.js"
@@ -15,20 +16,19 @@ import { differences, filesAt } from "../../../git/treeObjects.js"
 import { privateIndex } from "../../../git/untracked.js"
 import * as Feedback from "../../../process/Feedback.js"
 import { branchId } from "../../branches/git.js"
-import type { Answer, InProgress } from "../../common.js"
-import { type Context, position, requireReady } from "../../git/context.js"
+import type { InProgress, RepoEffect } from "../../common.js"
+import { currentPosition, type GitContext, requireReady } from "../../git/context.js"
 import { checkoutFootprint } from "../../git/footprints.js"
 import { commonAncestor, resolveQuickly } from "../../git/revisions.js"
 import { copyOfIndex } from "../../git/scratchIndex.js"
-import { listed, quoted } from "../../messages.js"
-import { type RepoError, repoError } from "../../RepoError.js"
+import { listed, quoted, type RepoError, repoError } from "../../RepoError.js"
 import { treeOf } from "../../reader.js"
 import type { Footprint, OwnHead } from "../../transaction/plan.js"
 import type { Transaction } from "../../transaction/transaction.js"
 import type { Integration } from "../integrate.js"
 
 /** Checks that a merge or rebase can start, and gives the revision's commit, the head and their merge base. */
-export const beginIntegration = (context: Context, rev: string) =>
+export const beginIntegration = (context: GitContext, rev: string) =>
   Effect.gen(function* () {
     const { client } = context
     yield* Effect.zipRight(revision(rev), requireReady(context))
@@ -42,12 +42,12 @@ export const beginIntegration = (context: Context, rev: string) =>
 
 /** The result of an operation that has ended or stopped. */
 export const report = (
-  context: Context,
+  context: GitContext,
   previousHead: string | null,
   outcome: Integration["outcome"],
-): Answer<Integration> =>
+): RepoEffect<Integration> =>
   Effect.gen(function* () {
-    const now = yield* position(context)
+    const now = yield* currentPosition(context)
     const conflicts = outcome === "conflicts" ? yield* context.client.unmerged : []
     if (outcome === "conflicts" && conflicts.length === 0) {
       yield* Feedback.notice(
@@ -58,7 +58,7 @@ export const report = (
   })
 
 /** The same for one that began in this call, and so may have had nothing to do. */
-export const reportStarted = (context: Context, previousHead: string | null, outcome: Integration["outcome"]) =>
+export const reportStarted = (context: GitContext, previousHead: string | null, outcome: Integration["outcome"]) =>
   Effect.map(
     report(context, previousHead, outcome),
     (result): Integration =>
@@ -66,30 +66,30 @@ export const reportStarted = (context: Context, previousHead: string | null, out
   )
 
 /** One of the files in which git keeps an operation's state, or null. */
-export const stateFile = ({ client, fs }: Context, path: string): Effect.Effect<string | null> =>
+export const stateFile = ({ client, fs }: GitContext, path: string): Effect.Effect<string | null> =>
   Effect.match(fs.readFileString(join(client.gitDir, path)), {
     onFailure: () => null,
     onSuccess: (text) => text.trim(),
   })
 
 /** The head commit from before the rebase that is in progress. */
-export const startOfRebase = (context: Context): Effect.Effect<string | null> =>
+export const startOfRebase = (context: GitContext): Effect.Effect<string | null> =>
   Effect.flatMap(stateFile(context, "rebase-merge/orig-head"), (id) =>
     id === null ? stateFile(context, "rebase-apply/orig-head") : Effect.succeed(id),
   )
 
 /** The head before the cherry-pick or revert sequence in progress: null if unborn, and undefined without a sequence. */
-export const startOfSequence = (context: Context): Effect.Effect<string | null | undefined> =>
+export const startOfSequence = (context: GitContext): Effect.Effect<string | null | undefined> =>
   Effect.map(stateFile(context, "sequencer/head"), (id) => (id === null ? undefined : /^0+$/.test(id) ? null : id))
 
 /** The tree of an index without conflicts. */
-export const stagedTree = (context: Context): Answer<string> =>
+export const stagedTree = (context: GitContext): RepoEffect<string> =>
   Effect.scoped(
     Effect.flatMap(copyOfIndex(context), (file) => writeTree(onIndex(context.git, file, { config: privateIndex }))),
   )
 
 /** The files that git's own autostash restores at the end of an operation that plain git began. */
-export const gitAutostashFiles = (context: Context): Answer<Pick<Footprint, "unknownFiles" | "index">> =>
+export const gitAutostashFiles = (context: GitContext): RepoEffect<Pick<Footprint, "unknownFiles" | "index">> =>
   Effect.gen(function* () {
     const files = yield* Effect.forEach(["rebase-merge", "rebase-apply"], (dir) =>
       stateFile(context, `${dir}/autostash`),
@@ -131,7 +131,7 @@ const endBisection = (tx: Transaction, head: string | null) =>
  * Aborts an operation. git's aborts reset more than the operation brought: each staged edit and, in a rebase, every
  * edit. Here an edit stays, staged or not, unless the abort has to change that same file.
  */
-export const abort = (tx: Transaction, kind: InProgress, refs: Footprint["refs"] = []): Answer<void> =>
+export const abort = (tx: Transaction, kind: InProgress, refs: Footprint["refs"] = []): RepoEffect<void> =>
   Effect.gen(function* () {
     const { client, git, store } = tx
     const head = (yield* tx.head).id

@@ -4,16 +4,15 @@ import { hasGoodSignature } from "../../../git/integrate.js"
 import { messageText } from "../../../git/write.js"
 import { commitId } from "../../../jj/quote.js"
 import { atLeast } from "../../../process/version.js"
-import type { Answer } from "../../common.js"
-import { explained } from "../../git/errors.js"
-import type { Context, Writer } from "../../jj/context.js"
-import { expandPrevious } from "../../jj/gitSpellings.js"
-import { afterMerge, checkMade, MERGE_HOOKS } from "../../jj/hooks.js"
+import type { RepoEffect } from "../../common.js"
+import { mapGitErrors } from "../../git/errors.js"
+import type { JjContext, JjWriter } from "../../jj/context.js"
+import { expandPrevious } from "../../jj/gitRevisions.js"
+import { afterMerge, MERGE_HOOKS, runHooksOnCommits } from "../../jj/hooks.js"
 import type { Position } from "../../jj/position.js"
 import { mergeBase, orRoot, resolve } from "../../jj/revisions.js"
-import { isBlank, requireIdentity, requireUntouched } from "../../jj/steps.js"
-import { notSigned, quoted } from "../../messages.js"
-import { repoError } from "../../RepoError.js"
+import { isBlank, refuseOverwritingEdits, requireIdentity } from "../../jj/steps.js"
+import { notSigned, quoted, repoError } from "../../RepoError.js"
 import type { Integration, MergeRequest, TrialMerge } from "../integrate.js"
 import { notFastForward, noticeEditsStashed, withConflicts } from "../results.js"
 import { mergeRules } from "../settings.js"
@@ -21,7 +20,7 @@ import { popEdits, stashEdits } from "./autostash.js"
 import { begin, fastForward, parentChange, stopOrFinish, upToDate } from "./steps.js"
 
 /** The message that git would write. */
-export const mergeMessage = ({ view }: Context, { branch }: Position, source: string): Answer<string> =>
+export const mergeMessage = ({ view }: JjContext, { branch }: Position, source: string): RepoEffect<string> =>
   Effect.map(view.bookmarks.list, (refs) => {
     const ref = refs.find(({ name, remote }) => source === (remote === null ? name : `${remote}/${name}`))
     const kind = ref === undefined ? "commit" : ref.remote === null ? "branch" : "remote-tracking branch"
@@ -29,24 +28,29 @@ export const mergeMessage = ({ view }: Context, { branch }: Position, source: st
   })
 
 /** Once a merge from this position is over, pops its stashed edits. */
-export const finishMerge = (writer: Writer, { pin }: Position, result: Integration): Answer<Integration> =>
+export const finishMerge = (writer: JjWriter, { saved }: Position, result: Integration): RepoEffect<Integration> =>
   result.outcome === "conflicts"
     ? Effect.succeed(result)
-    : Effect.map(popEdits(writer, pin, "merge"), (conflicts) => withConflicts(result, conflicts))
+    : Effect.map(popEdits(writer, saved, "merge"), (conflicts) => withConflicts(result, conflicts))
 
-const commitMerge = (writer: Writer, from: Position, [head, id]: readonly [string, string], message: string) =>
+const commitMerge = (writer: JjWriter, from: Position, [head, id]: readonly [string, string], message: string) =>
   Effect.gen(function* () {
     const { jj } = writer
     const parents = [head, id].map(commitId)
     if (isBlank(from)) yield* Effect.zipRight(jj.new({ onto: parents, message }), jj.new())
     else yield* jj.new({ after: parents, before: "@", message, edit: false })
-    yield* checkMade(writer, from, MERGE_HOOKS, "@-")
+    yield* runHooksOnCommits(writer, from, MERGE_HOOKS, "@-")
     const tip = yield* parentChange(writer)
     return yield* stopOrFinish(writer, from, { operation: "merge", tip, onto: id, copied: false, keep: [] })
   })
 
 /** Merges a revision into the head. */
-export const merge = (writer: Writer, position: Position, source: string, request: MergeRequest): Answer<Integration> =>
+export const merge = (
+  writer: JjWriter,
+  position: Position,
+  source: string,
+  request: MergeRequest,
+): RepoEffect<Integration> =>
   Effect.gen(function* () {
     const { from: start, id, base } = yield* begin(writer, position, source)
     const { head } = start
@@ -65,10 +69,10 @@ export const merge = (writer: Writer, position: Position, source: string, reques
     }
 
     const incoming = { from: orRoot(base), to: commitId(id) }
-    const from = rules.autoStash ? yield* stashEdits(writer, start, start.pin, incoming, "merge") : start
+    const from = rules.autoStash ? yield* stashEdits(writer, start, start.saved, incoming, "merge") : start
     const result = yield* Effect.gen(function* () {
       if (isFastForward) return yield* fastForward(writer, from, id)
-      yield* requireUntouched(writer, from, base, id)
+      yield* refuseOverwritingEdits(writer, from, base, id)
       const message =
         request.message === undefined
           ? Effect.flatMap(expandPrevious(writer, source), (name) => mergeMessage(writer, from, name))
@@ -82,7 +86,7 @@ export const merge = (writer: Writer, position: Position, source: string, reques
   })
 
 /** git does this merge, since jj cannot merge without recording an operation. */
-export const tryMerge = (context: Context, source: string): Answer<TrialMerge> =>
+export const tryMerge = (context: JjContext, source: string): RepoEffect<TrialMerge> =>
   Effect.gen(function* () {
     const sides = [yield* resolve(context, source), yield* resolve(context, "HEAD")] as const
     if (sides.some(({ conflict }) => conflict)) {
@@ -92,7 +96,7 @@ export const tryMerge = (context: Context, source: string): Answer<TrialMerge> =
     // jj's merge does not follow renames.
     const renames = !atLeast(git.version, 2, 43)
     const [theirs, ours] = [sides[0].id, sides[1].id]
-    return yield* explained(git.tryMerge(theirs, { into: ours, renames })).pipe(
+    return yield* mapGitErrors(git.tryMerge(theirs, { into: ours, renames })).pipe(
       // Reports a shallow history, if that is the cause.
       Effect.tapError(() => mergeBase(context, theirs, ours)),
     )

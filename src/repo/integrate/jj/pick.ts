@@ -4,12 +4,12 @@ import { splitMessage } from "../../../diff/message.js"
 import { setAuthor } from "../../../jj/history.js"
 import type { Commit } from "../../../jj/Jj.js"
 import { commitId, quote } from "../../../jj/quote.js"
-import type { Answer } from "../../common.js"
-import type { Writer } from "../../jj/context.js"
-import { checkMade } from "../../jj/hooks.js"
+import type { RepoEffect } from "../../common.js"
+import type { JjWriter } from "../../jj/context.js"
+import { runHooksOnCommits } from "../../jj/hooks.js"
 import type { Position } from "../../jj/position.js"
 import { historyOf, orRoot, resolve } from "../../jj/revisions.js"
-import { requireIdentity, requireUntouched } from "../../jj/steps.js"
+import { refuseOverwritingEdits, requireIdentity } from "../../jj/steps.js"
 import type { CherryPickOptions, Integration, RevertOptions } from "../integrate.js"
 import { type CommitLookup, pickSteps } from "../todo.js"
 import { parentChange, prepareToStart, runPostCommit, stopOrFinish } from "./steps.js"
@@ -18,18 +18,18 @@ const ROOT = "0".repeat(40)
 
 /** Runs `make`, which puts new commits under the working copy, and stops at the first that conflicts. */
 const apply = (
-  writer: Writer,
+  writer: JjWriter,
   position: Position,
   pick: "cherryPick" | "revert",
   changes: ReadonlyArray<readonly [from: string | null, to: string | null]>,
-  make: Answer<unknown>,
-): Answer<Integration> =>
+  make: RepoEffect<unknown>,
+): RepoEffect<Integration> =>
   Effect.gen(function* () {
     const from = yield* prepareToStart(writer, position)
     yield* requireIdentity(from)
-    for (const [before, after] of changes) yield* requireUntouched(writer, from, before, after)
+    for (const [before, after] of changes) yield* refuseOverwritingEdits(writer, from, before, after)
     yield* make
-    yield* checkMade(writer, from, ["prepare-commit-msg"], `(${orRoot(from.head)}..@-) ~ empty()`)
+    yield* runHooksOnCommits(writer, from, ["prepare-commit-msg"], `(${orRoot(from.head)}..@-) ~ empty()`)
     const result = yield* stopOrFinish(writer, from, {
       operation: "rebase",
       pick,
@@ -42,14 +42,14 @@ const apply = (
     return result.outcome === "completed" && result.head === from.head ? { ...result, outcome: "upToDate" } : result
   })
 
-const lookupIn = (writer: Writer): CommitLookup<Commit> => ({
+const lookupIn = (writer: JjWriter): CommitLookup<Commit> => ({
   one: (rev) => Effect.map(resolve(writer, rev), (commit) => [commit]),
   range: (revs, limit) =>
     Effect.flatMap(historyOf(writer, revs), ({ revset }) => writer.view.commits({ revset, limit, reversed: true })),
 })
 
 /** Puts the change from one commit to another under the working copy. jj cannot pick a merge against one parent. */
-const addChange = ({ jj }: Writer, from: string | null, to: string | null, message: string) => {
+const addChange = ({ jj }: JjWriter, from: string | null, to: string | null, message: string) => {
   const key = randomUUID()
   const draft = `(${orRoot(from)}+ & description(substring:${quote(key)}))`
   return Effect.all([
@@ -75,11 +75,11 @@ const withOrigin = ({ id, description }: Commit): string => {
 
 /** Copies commits onto the head. */
 export const cherryPick = (
-  writer: Writer,
+  writer: JjWriter,
   position: Position,
   revs: ReadonlyArray<string>,
   { mainline, recordOrigin }: CherryPickOptions,
-): Answer<Integration> =>
+): RepoEffect<Integration> =>
   Effect.gen(function* () {
     const { jj } = writer
     const steps = yield* pickSteps("cherryPick", revs, mainline, lookupIn(writer))
@@ -100,7 +100,7 @@ export const cherryPick = (
   })
 
 /** Commits the reverse of each commit. `jj revert` cannot choose a merge's parent, and its message is a setting. */
-export const revert = (writer: Writer, position: Position, rev: string, { mainline }: RevertOptions) =>
+export const revert = (writer: JjWriter, position: Position, rev: string, { mainline }: RevertOptions) =>
   Effect.gen(function* () {
     const steps = yield* pickSteps("revert", [rev], mainline, lookupIn(writer))
     if (position.head === null) yield* resolve(writer, "HEAD")

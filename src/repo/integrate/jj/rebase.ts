@@ -3,14 +3,14 @@ import type { Commit } from "../../../jj/Jj.js"
 import { commitId, union } from "../../../jj/quote.js"
 import { remoteTips } from "../../branches/jj/list.js"
 import { isTrunk, requireUnpushed } from "../../branches/trunks.js"
-import type { Answer, Ref } from "../../common.js"
+import type { Ref, RepoEffect } from "../../common.js"
 import { refuseDroppingMergeChanges } from "../../git/mergeChanges.js"
-import type { Writer } from "../../jj/context.js"
-import { afterRewrite, checkRebase } from "../../jj/hooks.js"
-import type { Follower } from "../../jj/pin.js"
+import type { JjWriter } from "../../jj/context.js"
+import { afterRewrite, runPreRebase } from "../../jj/hooks.js"
 import type { Position } from "../../jj/position.js"
 import { isAncestor, orRoot, resolve } from "../../jj/revisions.js"
-import { carry, requireFree, requireIdentity, requireUntouched } from "../../jj/steps.js"
+import type { Follower } from "../../jj/savedPosition.js"
+import { rebaseWorkingCopy, refuseOverwritingEdits, requireIdentity, requireNotCheckedOut } from "../../jj/steps.js"
 import { jjDefaultBranch } from "../../status/jj.js"
 import type { Integration, RebaseRequest } from "../integrate.js"
 import { editsForbidRebase, notAnAncestor, noticeEditsStashed, withConflicts, withRewritten } from "../results.js"
@@ -21,14 +21,14 @@ import { begin, fastForward, orphans, parentChange, stopOrFinish, upToDate } fro
 
 /** Once a rebase from this position is over, pops its stashed edits and reports what it rewrote. */
 export const finishRebase = (
-  writer: Writer,
-  { pin }: Position,
+  writer: JjWriter,
+  { saved }: Position,
   result: Integration,
   before: ReadonlyArray<Follower> = [],
-): Answer<Integration> =>
+): RepoEffect<Integration> =>
   Effect.gen(function* () {
     if (result.outcome === "conflicts") return result
-    const conflicts = yield* popEdits(writer, pin)
+    const conflicts = yield* popEdits(writer, saved)
     const refs = before.length === 0 ? [] : yield* writer.view.bookmarks.list
     const now = refs.flatMap(({ name, remote, targets: [id] }) => (remote === null && id ? { name, id } : []))
     const done = yield* withRewritten((yield* writer.store).git, result, { before, now })
@@ -39,14 +39,14 @@ export const finishRebase = (
 /** The new commits, by the ids of the old. */
 type NewCommits = ReadonlyMap<string, Commit>
 
-const madeInLine = ({ view }: Writer, commits: ReadonlyArray<Commit>, onto: string): Answer<NewCommits> =>
+const madeInLine = ({ view }: JjWriter, commits: ReadonlyArray<Commit>, onto: string): RepoEffect<NewCommits> =>
   Effect.map(
     view.commits({ revset: `${commitId(onto)}..@-`, reversed: true }),
     (made) => new Map(made.map((copy, index) => [commits[index]?.id ?? "", copy])),
   )
 
 /** Copies commits onto new parents, and puts the working copy on top. A copy of a merge keeps its own changes. */
-const copyWithMerges = (writer: Writer, from: Position, { steps, tip }: Replay): Answer<NewCommits> =>
+const copyWithMerges = (writer: JjWriter, from: Position, { steps, tip }: Replay): RepoEffect<NewCommits> =>
   Effect.gen(function* () {
     const { jj, view } = writer
     const made = new Map<string, Commit>()
@@ -59,12 +59,12 @@ const copyWithMerges = (writer: Writer, from: Position, { steps, tip }: Replay):
       if (copy === undefined) return yield* Effect.dieMessage("jj made no copy of the commit.")
       made.set(id, copy)
     }
-    yield* carry(writer, from, placeOf(tip))
+    yield* rebaseWorkingCopy(writer, from, placeOf(tip))
     return made
   })
 
 /** The other branches that `rebase.updateRefs` moves. Trunks stay, as do branches that are checked out elsewhere. */
-const followersOf = (writer: Writer, { branch }: Position, commits: ReadonlyArray<Commit>, made: NewCommits) =>
+const followersOf = (writer: JjWriter, { branch }: Position, commits: ReadonlyArray<Commit>, made: NewCommits) =>
   Effect.filter(
     commits.flatMap(({ id, bookmarks }): ReadonlyArray<Follower> => {
       const to = made.get(id)?.changeId
@@ -72,11 +72,11 @@ const followersOf = (writer: Writer, { branch }: Position, commits: ReadonlyArra
         ? []
         : bookmarks.filter((name) => name !== branch && !isTrunk(name, null)).map((name) => ({ name, id, to }))
     }),
-    ({ name }) => Effect.isSuccess(requireFree(writer, name)),
+    ({ name }) => Effect.isSuccess(requireNotCheckedOut(writer, name)),
   )
 
 /** The remotes' branches with the current one's name, if that is a trunk's. */
-const pushedTrunks = (writer: Writer, { branch, status }: Position): Answer<ReadonlyArray<Ref>> =>
+const pushedTrunks = (writer: JjWriter, { branch, status }: Position): RepoEffect<ReadonlyArray<Ref>> =>
   Effect.gen(function* () {
     if (branch === null) return []
     const isTracking = status.tracking.some(({ name }) => name === branch)
@@ -85,7 +85,12 @@ const pushedTrunks = (writer: Writer, { branch, status }: Position): Answer<Read
   })
 
 /** Replays the current branch on a revision. */
-export const rebase = (writer: Writer, position: Position, onto: string, request: RebaseRequest): Answer<Integration> =>
+export const rebase = (
+  writer: JjWriter,
+  position: Position,
+  onto: string,
+  request: RebaseRequest,
+): RepoEffect<Integration> =>
   Effect.gen(function* () {
     const { jj, view } = writer
     const { omit = new Set() } = request
@@ -117,16 +122,16 @@ export const rebase = (writer: Writer, position: Position, onto: string, request
       yield* refuseDroppingMergeChanges(store, dropped, id)
     }
 
-    yield* checkRebase(writer, start, id)
+    yield* runPreRebase(writer, start, id)
     // Omitted commits change files too.
     const left = omit.size > 0 ? start.head : (after ?? base)
-    const from = yield* stashEdits(writer, start, start.pin, { from: orRoot(left), to: commitId(id) })
+    const from = yield* stashEdits(writer, start, start.saved, { from: orRoot(left), to: commitId(id) })
     const lastOmitted = all.findLast((commit) => omit.has(commit.id))
     const dropOmitted = lastOmitted === undefined ? Effect.void : jj.abandon(orphans(id, lastOmitted.id))
     if (commits.length === 0 && replay === null) {
       return yield* finishRebase(writer, from, yield* Effect.zipLeft(fastForward(writer, from, id), dropOmitted))
     }
-    yield* Effect.zipRight(requireIdentity(from), requireUntouched(writer, from, left, id))
+    yield* Effect.zipRight(requireIdentity(from), refuseOverwritingEdits(writer, from, left, id))
     const empty = new Set((yield* view.commits({ revset: `${range} & (empty() | merges())` })).map(({ id }) => id))
 
     // jj's rebase keeps change ids, but also keeps merges and drags along whatever else is on the commits. Then, to
@@ -138,7 +143,7 @@ export const rebase = (writer: Writer, position: Position, onto: string, request
       kept.some(({ bookmarks }) => bookmarks.some((name) => name !== from.branch)) ||
       (yield* view.count(`(${own}:: ~ ${own} ~ @) | ${own} & (immutable() | working_copies())`)) > 0
     if (replay === null && copied) {
-      yield* carry(writer, from, commitId(id))
+      yield* rebaseWorkingCopy(writer, from, commitId(id))
       for (const commit of commits) yield* jj.duplicate(commitId(commit.id), { before: "@" })
     } else if (!copied) yield* Effect.zipRight(jj.rebase({ source: `roots(${own})`, onto: commitId(id) }), dropOmitted)
     const made = yield* replay === null ? madeInLine(writer, commits, id) : copyWithMerges(writer, from, replay)

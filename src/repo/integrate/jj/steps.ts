@@ -3,14 +3,22 @@
 import * as Effect from "effect/Effect"
 import { changeId, commitId, union } from "../../../jj/quote.js"
 import { localTips } from "../../branches/jj/list.js"
-import type { Answer } from "../../common.js"
+import type { RepoEffect } from "../../common.js"
 import { conflictsAt } from "../../conflicts/jj.js"
-import type { Context, Writer } from "../../jj/context.js"
+import type { JjContext, JjWriter } from "../../jj/context.js"
 import { afterCommit, afterRewrite } from "../../jj/hooks.js"
-import { type Stopped, type StoppedStack, writePin } from "../../jj/pin.js"
-import { locate, moved, type Position } from "../../jj/position.js"
+import { locate, type Position, toMoved } from "../../jj/position.js"
 import { localSide, mergeBase, orRoot, resolve } from "../../jj/revisions.js"
-import { advance, carry, isAnchored, isBlank, requireIdle, restoreFiles, switchTo } from "../../jj/steps.js"
+import { type Stopped, type StoppedStack, savePosition } from "../../jj/savedPosition.js"
+import {
+  advanceBranch,
+  isBlank,
+  isEditingHistory,
+  rebaseWorkingCopy,
+  requireIdle,
+  restoreFiles,
+  switchTo,
+} from "../../jj/steps.js"
 import { repoError } from "../../RepoError.js"
 import { requireNoConflicts } from "../../refusals.js"
 import type { Aborted, Integration } from "../integrate.js"
@@ -26,19 +34,23 @@ const tipOf = ({ tip, onto }: Pending): string => `(${changeId(tip)} & ${commitI
 export const madeBy = (plan: Pending, oldHead: string | null): string =>
   plan.operation === "merge" ? tipOf(plan) : `((${commitId(plan.onto)} | ${orRoot(oldHead)})..${tipOf(plan)})`
 
-export const upToDate = (from: Position): Integration => ({ outcome: "upToDate", ...moved(from, from), conflicts: [] })
+export const upToDate = (from: Position): Integration => ({
+  outcome: "upToDate",
+  ...toMoved(from, from),
+  conflicts: [],
+})
 
-export const complete = (writer: Writer, from: Position): Answer<Integration> =>
-  Effect.map(advance(writer, from), ({ id }) => ({
+export const complete = (writer: JjWriter, from: Position): RepoEffect<Integration> =>
+  Effect.map(advanceBranch(writer, from), ({ id }) => ({
     outcome: "completed",
-    ...moved(from, { branch: from.branch, head: id }),
+    ...toMoved(from, { branch: from.branch, head: id }),
     // From where the operation began, however often it has stopped since.
-    previousHead: from.pin.head,
+    previousHead: from.saved.head,
     conflicts: [],
   }))
 
 /** Runs the `post-commit` hook if a merge or pick has made a commit. */
-export const runPostCommit = (writer: Writer) => (result: Integration) =>
+export const runPostCommit = (writer: JjWriter) => (result: Integration) =>
   result.outcome === "completed" && result.head !== result.previousHead ? afterCommit(writer, result) : Effect.void
 
 /** The originals of copied commits, unless something else still leads to them. */
@@ -51,28 +63,28 @@ export const orphans = (onto: string, head: string): string =>
   ])}`
 
 /** Saves where an operation has stopped, and gives its conflicts. */
-const recordStop = (writer: Writer, from: Position, stopped: Stopped): Answer<Integration> =>
+const recordStop = (writer: JjWriter, from: Position, stopped: Stopped): RepoEffect<Integration> =>
   Effect.gen(function* () {
-    yield* writePin(writer, { branch: from.branch, head: from.pin.head, stopped })
+    yield* savePosition(writer, { branch: from.branch, head: from.saved.head, stopped })
     const there = yield* locate(writer)
-    return { outcome: "conflicts", ...moved(from, there), conflicts: yield* conflictsAt(writer, there) }
+    return { outcome: "conflicts", ...toMoved(from, there), conflicts: yield* conflictsAt(writer, there) }
   })
 
 /** Stops at the next conflicted commit, or finishes. */
-export const stopOrFinish = (writer: Writer, from: Position, plan: Pending): Answer<Integration> =>
+export const stopOrFinish = (writer: JjWriter, from: Position, plan: Pending): RepoEffect<Integration> =>
   Effect.gen(function* () {
     const { jj, view } = writer
-    const [here, made] = [yield* locate(writer), madeBy(plan, from.pin.head)]
+    const [here, made] = [yield* locate(writer), madeBy(plan, from.saved.head)]
     const [next] = yield* view.commits({ revset: `roots(${made} & conflicts())` })
     if (next !== undefined) {
       const later = { from: commitId(next.id), to: tipOf(plan) }
       const isRebase = plan.operation === "rebase" && plan.pick === undefined
-      const afterStash = isRebase ? yield* stashEdits(writer, here, from.pin, later) : here
+      const afterStash = isRebase ? yield* stashEdits(writer, here, from.saved, later) : here
       if (afterStash !== here) yield* noticeEditsStashed
-      yield* carry(writer, afterStash, commitId(next.id))
-      return { ...(yield* recordStop(writer, from, { ...plan, at: next.changeId })), previousHead: from.pin.head }
+      yield* rebaseWorkingCopy(writer, afterStash, commitId(next.id))
+      return { ...(yield* recordStop(writer, from, { ...plan, at: next.changeId })), previousHead: from.saved.head }
     }
-    if (here.status.parent?.changeId !== plan.tip) yield* carry(writer, here, tipOf(plan))
+    if (here.status.parent?.changeId !== plan.tip) yield* rebaseWorkingCopy(writer, here, tipOf(plan))
     if (plan.operation === "rebase") {
       for (const { name, to } of plan.followers ?? []) {
         yield* jj.bookmarks.set(name, `${changeId(to)} & ${made}`, { allowBackwards: true })
@@ -82,22 +94,22 @@ export const stopOrFinish = (writer: Writer, from: Position, plan: Pending): Ans
       yield* jj.abandon(emptied, { retainBookmarks: true })
     }
     // Every commit picked onto an unborn branch became empty.
-    if (from.pin.head === null && (yield* locate(writer)).head === null) {
-      yield* writePin(writer, { branch: from.branch, head: null })
+    if (from.saved.head === null && (yield* locate(writer)).head === null) {
+      yield* savePosition(writer, { branch: from.branch, head: null })
       return upToDate(from)
     }
     const done = yield* complete(writer, from)
-    if (plan.copied && from.pin.head !== null) yield* jj.abandon(orphans(plan.onto, from.pin.head))
+    if (plan.copied && from.saved.head !== null) yield* jj.abandon(orphans(plan.onto, from.saved.head))
     return done
   })
 
 /** Checks that an integration can start, and takes the bookmarks off a blank working copy, where jj puts new ones. */
-export const prepareToStart = (writer: Writer, position: Position): Answer<Position> =>
+export const prepareToStart = (writer: JjWriter, position: Position): RepoEffect<Position> =>
   Effect.gen(function* () {
     yield* requireIdle(position)
     yield* requireNoConflicts(position.conflicts)
     const { head, status } = position
-    if (!isAnchored(position)) return position
+    if (!isEditingHistory(position)) return position
     if (status.builtOn || !isBlank(position) || head === null) {
       return yield* repoError(
         "Dirty",
@@ -110,7 +122,7 @@ export const prepareToStart = (writer: Writer, position: Position): Answer<Posit
   })
 
 /** The same for a merge or a rebase, with the revision's commit and the merge base. */
-export const begin = (writer: Writer, position: Position, rev: string) =>
+export const begin = (writer: JjWriter, position: Position, rev: string) =>
   Effect.gen(function* () {
     yield* requireIdle(position)
     const { id } = yield* resolve(writer, rev)
@@ -120,10 +132,10 @@ export const begin = (writer: Writer, position: Position, rev: string) =>
     return { from, id: from !== position && id === status.workingCopy.id ? (head ?? id) : id, base }
   })
 
-export const fastForward = (writer: Writer, from: Position, id: string) =>
+export const fastForward = (writer: JjWriter, from: Position, id: string) =>
   Effect.zipRight(switchTo(writer, from, id), complete(writer, from))
 
-export const parentChange = ({ view }: Context): Answer<string> =>
+export const parentChange = ({ view }: JjContext): RepoEffect<string> =>
   Effect.flatMap(view.commits({ revset: "@-" }), ([parent]) =>
     parent === undefined ? Effect.dieMessage("The working copy has no parent.") : Effect.succeed(parent.changeId),
   )
@@ -138,42 +150,49 @@ const restacked = (stack: StoppedStack): string =>
   `(${bases(stack)}..${union(stack.branches.map(({ name }) => localSide(name)))})`
 
 /** Where the head has gone: with its branch, else with its change, unless it was not in the stack. */
-const newHead = ({ branch, pin: { head } }: Position, { stack, tip }: RestackInProgress): string =>
+const newHead = ({ branch, saved: { head } }: Position, { stack, tip }: RestackInProgress): string =>
   stack.branches.some(({ name, id }) => name === branch && id === head)
     ? localSide(branch ?? "")
     : `coalesce(${changeId(tip)} & ${restacked(stack)}::, ${commitId(head ?? "")})`
 
 /** The same for a restack, whose commits span several branches. */
-export const stopOrFinishRestack = (writer: Writer, from: Position, plan: RestackInProgress): Answer<Integration> =>
+export const stopOrFinishRestack = (
+  writer: JjWriter,
+  from: Position,
+  plan: RestackInProgress,
+): RepoEffect<Integration> =>
   Effect.gen(function* () {
     const { jj, view } = writer
     const made = restacked(plan.stack)
     const here = yield* locate(writer)
     const [next] = yield* view.commits({ revset: `roots(${made} & conflicts())`, reversed: true })
     if (next !== undefined) {
-      yield* isAnchored(here) ? jj.new({ onto: commitId(next.id) }) : carry(writer, here, commitId(next.id))
+      yield* isEditingHistory(here)
+        ? jj.new({ onto: commitId(next.id) })
+        : rebaseWorkingCopy(writer, here, commitId(next.id))
       return yield* recordStop(writer, from, { ...plan, at: next.changeId })
     }
-    const [home] = isAnchored(here) ? [] : yield* view.commits({ revset: newHead(from, plan) })
-    if (home !== undefined && home.id !== here.status.parent?.id) yield* carry(writer, here, commitId(home.id))
+    const [home] = isEditingHistory(here) ? [] : yield* view.commits({ revset: newHead(from, plan) })
+    if (home !== undefined && home.id !== here.status.parent?.id)
+      yield* rebaseWorkingCopy(writer, here, commitId(home.id))
     yield* jj.abandon(`${made} & empty() ~ @ ~ ${union(plan.keep.map(changeId))}`, { retainBookmarks: true })
     const [head] = yield* view.commits({ revset: "first_parent(@)" })
     const now = { branch: from.branch, head: head?.id ?? null }
-    yield* writePin(writer, now)
-    const conflicts = yield* popEdits(writer, from.pin)
+    yield* savePosition(writer, now)
+    const conflicts = yield* popEdits(writer, from.saved)
     const outcome = conflicts.length === 0 ? "completed" : "conflicts"
-    const before = plan.stack.branches.filter(({ name, id }) => name !== from.branch || id !== from.pin.head)
+    const before = plan.stack.branches.filter(({ name, id }) => name !== from.branch || id !== from.saved.head)
     const others = { before, now: localTips(yield* view.bookmarks.list) }
-    const result = { outcome, ...now, previousHead: from.pin.head, conflicts } as const
+    const result = { outcome, ...now, previousHead: from.saved.head, conflicts } as const
     const done = yield* withRewritten((yield* writer.store).git, result, others)
     return yield* Effect.as(afterRewrite(writer, "rebase", done), done)
   })
 
 /** Restores every branch, with whatever else was built on its commits. */
-export const abortRestack = (writer: Writer, from: Position, stack: StoppedStack): Answer<Aborted> =>
+export const abortRestack = (writer: JjWriter, from: Position, stack: StoppedStack): RepoEffect<Aborted> =>
   Effect.gen(function* () {
     const { jj, view } = writer
-    const { branch, head } = from.pin
+    const { branch, head } = from.saved
     yield* restoreFiles(writer, from.status.parent?.conflicts ?? [])
     const old = `(${bases(stack)}..${union(stack.branches.map(({ id }) => commitId(id)))})`
     const [made, originals] = yield* Effect.all([
@@ -189,7 +208,7 @@ export const abortRestack = (writer: Writer, from: Position, stack: StoppedStack
         yield* jj.bookmarks.set(name, commitId(originalOf(id)), { allowBackwards: true })
       }
     }
-    yield* carry(writer, yield* locate(writer), commitId(head ?? ""))
+    yield* rebaseWorkingCopy(writer, yield* locate(writer), commitId(head ?? ""))
     for (const { changeId: change, parents } of yield* view.commits({ revset: `${dropped}+ ~ ${dropped}` })) {
       const source = `${changeId(change)} & ${dropped}+`
       yield* jj.rebase({ source, onto: parents.map((id) => commitId(originalOf(id))) })
@@ -197,7 +216,7 @@ export const abortRestack = (writer: Writer, from: Position, stack: StoppedStack
     yield* jj.abandon(dropped, { retainBookmarks: true })
     const [back] = yield* view.commits({ revset: "first_parent(@)" })
     const now = { branch, head: back?.id ?? head }
-    yield* writePin(writer, now)
-    yield* popEdits(writer, from.pin)
-    return { aborted: "rebase", ...moved(from, now) }
+    yield* savePosition(writer, now)
+    yield* popEdits(writer, from.saved)
+    return { aborted: "rebase", ...toMoved(from, now) }
   })

@@ -5,11 +5,11 @@ import * as Effect from "effect/Effect"
 import { fromRaw } from "../../../git/rawPaths.js"
 import * as Feedback from "../../../process/Feedback.js"
 import { folded } from "../../../process/paths.js"
-import type { Answer } from "../../common.js"
-import { attempt, type Folder, folderAt, rawPathIn } from "../../folder.js"
+import type { RepoEffect } from "../../common.js"
+import { type Folder, folderAt, rawPathIn, tryDisk } from "../../folder.js"
 import { parentsOf } from "../../paths.js"
-import type { Writer } from "../context.js"
-import { makeStateDirectory, STATE_DIRECTORY } from "../pin.js"
+import type { JjWriter } from "../context.js"
+import { makeStateDirectory, STATE_DIRECTORY } from "../savedPosition.js"
 
 const ASIDE = `${STATE_DIRECTORY}/aside-1`
 
@@ -18,10 +18,10 @@ export const isNested = (disk: Folder, dir: string): boolean =>
   [".git", ".jj"].some((name) => disk.stat(`${dir}/${name}`) !== undefined)
 
 /** Moves files and directories out of the working copy, by their raw paths. */
-export const moveAside = (writer: Writer, paths: ReadonlyArray<string>): Answer<void> =>
+export const moveAside = (writer: JjWriter, paths: ReadonlyArray<string>): RepoEffect<void> =>
   Effect.zipRight(
     makeStateDirectory(writer),
-    attempt(() => {
+    tryDisk(() => {
       const { fs, jj } = writer
       const [disk, at] = [folderAt(fs, jj.root), rawPathIn(jj.root)]
       for (const path of paths) {
@@ -38,8 +38,11 @@ export const moveAside = (writer: Writer, paths: ReadonlyArray<string>): Answer<
   )
 
 /** The paths that were moved aside and cannot be moved back, since something has taken their place. */
-export const displaced = ({ fs, jj: { root } }: Writer, paths: ReadonlyArray<string>): Answer<ReadonlyArray<string>> =>
-  attempt(() => {
+export const displaced = (
+  { fs, jj: { root } }: JjWriter,
+  paths: ReadonlyArray<string>,
+): RepoEffect<ReadonlyArray<string>> =>
+  tryDisk(() => {
     const [disk, at] = [folderAt(fs, root), rawPathIn(root)]
     const isTaken = (path: string): boolean => {
       const there = disk.stat(path)
@@ -54,8 +57,8 @@ export const displaced = ({ fs, jj: { root } }: Writer, paths: ReadonlyArray<str
   })
 
 /** Moves back everything that was moved aside, unless its place has been taken. */
-export const restoreMovedAside = ({ fs, jj: { root } }: Writer): Answer<void> =>
-  attempt(() => {
+export const restoreMovedAside = ({ fs, jj: { root } }: JjWriter): RepoEffect<void> =>
+  tryDisk(() => {
     const at = rawPathIn(root)
     const moveBack = (dir: string): boolean => {
       const [disk, from] = [folderAt(fs, root), posix.join(ASIDE, dir)]

@@ -14,16 +14,15 @@ import { atOperation, commitId } from "../../../jj/quote.js"
 import { insisting, returnOfNote, toCompletion } from "../../../jj/transaction.js"
 import { ArgumentRefused, type ProcessError } from "../../../process/ProcessError.js"
 import type { Output } from "../../../process/Runner.js"
-import type { Answer } from "../../common.js"
-import { attempt, type Content, folderAt, writableFolder } from "../../folder.js"
-import { listedRaw } from "../../messages.js"
+import type { RepoEffect } from "../../common.js"
+import { type Content, folderAt, tryDisk, writableFolder } from "../../folder.js"
 import { covering, parentsOf } from "../../paths.js"
-import { type Failure, repoError } from "../../RepoError.js"
+import { type Failure, listedRaw, repoError } from "../../RepoError.js"
 import { savePrivateModes } from "../../transaction/privateModes.js"
-import type { Writer } from "../context.js"
+import type { JjWriter } from "../context.js"
 import { ignoredInTheWay } from "../errors.js"
-import { makeStateDirectory, stateDirectory } from "../pin.js"
-import { type Position, touched } from "../position.js"
+import { type Position, touchedPaths } from "../position.js"
+import { makeStateDirectory, stateDirectory } from "../savedPosition.js"
 import { contentAt } from "../workspace.js"
 import { displaced, isNested, moveAside, restoreMovedAside } from "./aside.js"
 import { preserveIgnoreRules } from "./ignores.js"
@@ -32,7 +31,7 @@ import type { WrittenFiles } from "./lineEndings.js"
 const BEFORE_COMMAND = atOperation("@-", "@")
 
 /** Writes what a commit has at some paths, as jj would. */
-const writeFiles = (writer: Writer, revset: string, paths: ReadonlyArray<string>): Answer<void> =>
+const writeFiles = (writer: JjWriter, revset: string, paths: ReadonlyArray<string>): RepoEffect<void> =>
   Effect.gen(function* () {
     const [commit] = paths.length === 0 ? [] : yield* writer.view.commits({ revset })
     if (commit === undefined) return
@@ -40,7 +39,7 @@ const writeFiles = (writer: Writer, revset: string, paths: ReadonlyArray<string>
     const entries = new Map((yield* client.listTree({ rev: commit.id, paths })).map((entry) => [entry.path, entry]))
     const conflicts = commit.conflict ? yield* writer.view.files.conflicts({ revision: commitId(commit.id) }) : []
     const disk = writableFolder(writer.fs, writer.jj.root)
-    const put = (path: string, content: Content) => attempt(() => disk.write(toRaw(path), content))
+    const put = (path: string, content: Content) => tryDisk(() => disk.write(toRaw(path), content))
     for (const path of paths) {
       const entry = entries.get(path)
       const mode = entry?.mode === "100755" || entry?.mode === SUBMODULE ? 0o777 : 0o666
@@ -58,10 +57,10 @@ const writeFiles = (writer: Writer, revset: string, paths: ReadonlyArray<string>
   })
 
 /** jj stops in the middle of a checkout that fails, as on a full disk, and is then stale and cannot go back. */
-const revertFiles = (writer: Writer, since: number): Answer<void> =>
+const revertFiles = (writer: JjWriter, since: number): RepoEffect<void> =>
   Effect.gen(function* () {
-    const paths = touched(yield* writer.view.files.changes({ from: BEFORE_COMMAND, to: "@" }))
-    const gone = yield* attempt(() => {
+    const paths = touchedPaths(yield* writer.view.files.changes({ from: BEFORE_COMMAND, to: "@" }))
+    const gone = yield* tryDisk(() => {
       const disk = writableFolder(writer.fs, writer.jj.root)
       for (const path of paths.map(toRaw)) {
         const found = disk.stat(path)
@@ -74,7 +73,7 @@ const revertFiles = (writer: Writer, since: number): Answer<void> =>
   })
 
 /** The disk before the transaction first changes it. Paths are raw. */
-const observe = (writer: Writer, start: Position, since: number, written: WrittenFiles) =>
+const observe = (writer: JjWriter, start: Position, since: number, written: WrittenFiles) =>
   Effect.gen(function* () {
     const files = (yield* writer.view.files.list()).map(toRaw)
     yield* written.observe(files)
@@ -100,11 +99,16 @@ export interface CheckoutGuard {
    */
   readonly explain: <A, E>(body: Effect.Effect<A, E>) => Effect.Effect<A, E | Failure>
   /** Runs last, after any rollback. */
-  readonly finish: Answer<void>
+  readonly finish: RepoEffect<void>
 }
 
 /** A guard that costs nothing until a command can change a file. */
-export const guardCheckouts = (writer: Writer, start: Position, note: string, written: WrittenFiles): CheckoutGuard => {
+export const guardCheckouts = (
+  writer: JjWriter,
+  start: Position,
+  note: string,
+  written: WrittenFiles,
+): CheckoutGuard => {
   const { view, fs } = writer
   // What has changed on the disk from now on is taken for jj's work.
   const since = Date.now()
@@ -115,16 +119,16 @@ export const guardCheckouts = (writer: Writer, start: Position, note: string, wr
   const replacements = new Set<string>()
 
   /** An undo may track a file again that has stayed on the disk as it was. */
-  const isTrackedAgain = (path: string): Answer<boolean> =>
+  const isTrackedAgain = (path: string): RepoEffect<boolean> =>
     Effect.gen(function* () {
-      const found = returnOfNote(note) === undefined ? null : yield* attempt(() => folderAt(fs, view.root).read(path))
+      const found = returnOfNote(note) === undefined ? null : yield* tryDisk(() => folderAt(fs, view.root).read(path))
       const [commit] = found?.kind === "file" ? yield* view.commits({ revset: "@" }) : []
       if (found === null || commit === undefined) return false
       return (yield* contentAt(writer, commit.id, fromRaw(path))).equals(found.bytes)
     })
 
   /** The paths at which the working copy has a new file since any of some commits. */
-  const addedSince = (sources: ReadonlyArray<string>): Answer<ReadonlyArray<string>> =>
+  const addedSince = (sources: ReadonlyArray<string>): RepoEffect<ReadonlyArray<string>> =>
     Effect.gen(function* () {
       const changes = yield* Effect.forEach(sources, (from) => view.files.changes({ from, to: "@" }))
       const added = changes.flat().filter(({ kind }) => kind !== "deleted" && kind !== "modified")
@@ -132,7 +136,7 @@ export const guardCheckouts = (writer: Writer, start: Position, note: string, wr
     })
 
   /** The untracked paths that kept jj from writing some new files. */
-  const obstaclesTo = (paths: ReadonlyArray<string>, tracked: ReadonlySet<string>): Answer<ReadonlyArray<string>> =>
+  const obstaclesTo = (paths: ReadonlyArray<string>, tracked: ReadonlySet<string>): RepoEffect<ReadonlyArray<string>> =>
     Effect.gen(function* () {
       const disk = folderAt(fs, view.root)
       const isTaken = (path: string): boolean => {
@@ -142,8 +146,8 @@ export const guardCheckouts = (writer: Writer, start: Position, note: string, wr
         if (found.isDirectory()) return found.ctimeMs < since || disk.leaves(path)[0] !== path
         return found.ctimeMs < since && !tracked.has(foldedRaw(path))
       }
-      const taken = yield* attempt(() => paths.filter(isTaken))
-      const above = yield* attempt(() => disk.filesAbove(paths))
+      const taken = yield* tryDisk(() => paths.filter(isTaken))
+      const above = yield* tryDisk(() => disk.filesAbove(paths))
       return [...above, ...(yield* Effect.filter(taken, isTrackedAgain, { negate: true }))]
     })
 
@@ -155,7 +159,7 @@ export const guardCheckouts = (writer: Writer, start: Position, note: string, wr
   const clearObstacles = (paths: ReadonlyArray<string>, tracked: ReadonlySet<string>, mayHaveSkipped: boolean) =>
     Effect.gen(function* () {
       const skipped = mayHaveSkipped ? yield* obstaclesTo(paths, tracked) : []
-      const obstacles = yield* attempt(() => {
+      const obstacles = yield* tryDisk(() => {
         const disk = writableFolder(fs, view.root)
         const present = paths.filter((path) => disk.stat(path) !== undefined)
         const nested = [...parentsOf([...present, ...skipped])].filter((dir) => isNested(disk, dir))
@@ -168,7 +172,7 @@ export const guardCheckouts = (writer: Writer, start: Position, note: string, wr
       if (obstacles.length > 0) yield* moveAside(writer, obstacles)
       movedAside.push(...obstacles)
       const disk = folderAt(fs, view.root)
-      const unwritten = yield* attempt(() => paths.filter(covering(movedAside)).filter((path) => !disk.stat(path)))
+      const unwritten = yield* tryDisk(() => paths.filter(covering(movedAside)).filter((path) => !disk.stat(path)))
       for (const path of unwritten) replacements.add(path)
       yield* writeFiles(writer, "@", unwritten.map(fromRaw))
     })
@@ -178,7 +182,7 @@ export const guardCheckouts = (writer: Writer, start: Position, note: string, wr
     if (replacements.size === 0) return
     const tracked = new Set((yield* view.files.list()).map(toRaw))
     const disk = writableFolder(fs, view.root)
-    yield* attempt(() => {
+    yield* tryDisk(() => {
       for (const path of replacements) if (!tracked.has(path) && !disk.stat(path)?.isDirectory()) disk.remove(path)
     })
     replacements.clear()
@@ -188,7 +192,7 @@ export const guardCheckouts = (writer: Writer, start: Position, note: string, wr
     paths.length === 0 ? Effect.void : ignoredInTheWay(paths.map(fromRaw)),
   )
 
-  const refuseExposed = (paths: ReadonlyArray<string>): Answer<void> =>
+  const refuseExposed = (paths: ReadonlyArray<string>): RepoEffect<void> =>
     paths.length === 0
       ? Effect.void
       : Effect.zipRight(
@@ -203,7 +207,7 @@ export const guardCheckouts = (writer: Writer, start: Position, note: string, wr
     before: NonNullable<typeof observed>,
     exit: Exit.Exit<Output, ProcessError>,
     began: number,
-  ): Answer<void> =>
+  ): RepoEffect<void> =>
     Effect.gen(function* () {
       yield* before.restoreModes
       const error = Exit.isFailure(exit) && exit.cause._tag === "Fail" ? exit.cause.error : null
@@ -223,7 +227,7 @@ export const guardCheckouts = (writer: Writer, start: Position, note: string, wr
     failure ??= error
     return new ArgumentRefused({ label: "write", value: "", problem: "cannot go on" })
   }
-  const own = <A>(step: Answer<A>) => Effect.mapError(toCompletion(withoutAround(step)), stop)
+  const own = <A>(step: RepoEffect<A>) => Effect.mapError(toCompletion(withoutAround(step)), stop)
 
   return {
     around: (command) =>

@@ -9,12 +9,10 @@ import { configEntries } from "../../../git/config.js"
 import { readyHooks } from "../../../git/hooks.js"
 import { copyIndex, readTree, refreshIndex } from "../../../git/indexFile.js"
 import { privateIndex } from "../../../git/untracked.js"
-import type { Answer } from "../../common.js"
-import { attempt } from "../../folder.js"
-import { onDisk } from "../../git/context.js"
-import { explained } from "../../git/errors.js"
+import { mapDiskErrors, tryDisk } from "../../folder.js"
+import { mapGitErrors } from "../../git/errors.js"
 import type { Failure } from "../../RepoError.js"
-import type { Context, Writer } from "../context.js"
+import { type JjContext, type JjWriter, resolveInGit } from "../context.js"
 
 /** What git is to see of a workspace. */
 export interface HeadState {
@@ -37,19 +35,15 @@ export interface GitWorktree {
 
 type Scoped<A> = Effect.Effect<A, Failure, Scope.Scope>
 
-/** The commit that a ref names in git. */
-export const gitRef = ({ store }: Context, ref: string): Answer<string | null> =>
-  Effect.flatMap(store, ({ client }) => explained(client.resolveCommit(ref)))
-
 /** Attaches a colocated `HEAD` for the scope. It keeps its mtime, which tells whether git has switched branch. */
-const attach = (context: Context, before: string, ref: string, head: string | null): Scoped<void> =>
+const attach = (context: JjContext, before: string, ref: string, head: string | null): Scoped<void> =>
   Effect.gen(function* () {
     const { fs, layout } = context
     const [file, text] = [join(layout.headDir, "HEAD"), `ref: ${ref}\n`]
     if (before === text) return
-    const time = Option.getOrElse((yield* onDisk(fs.stat(file))).mtime, () => new Date())
+    const time = Option.getOrElse((yield* mapDiskErrors(fs.stat(file))).mtime, () => new Date())
     const put = (content: string) =>
-      attempt(() =>
+      tryDisk(() =>
         fs.replaceSync(file, (temporary) => {
           fs.writeFileSync(temporary, content)
           fs.lutimesSync(temporary, time, time)
@@ -58,7 +52,7 @@ const attach = (context: Context, before: string, ref: string, head: string | nu
     // A hook that has committed or switched branch has left git's own HEAD.
     const isUntouched = Effect.zipWith(
       fs.readFileString(file),
-      gitRef(context, ref),
+      resolveInGit(context, ref),
       (now, id) => now === text && id === head,
     )
     yield* Effect.acquireRelease(put(text), () => Effect.ignore(Effect.whenEffect(put(before), isUntouched)))
@@ -67,19 +61,19 @@ const attach = (context: Context, before: string, ref: string, head: string | nu
 /**
  * Whether the real git directory can be used. A hook then inherits no `GIT_DIR`, and can run git in other repositories.
  */
-const useOwnHead = (context: Context, { head, merging = [] }: HeadState, ref: string | null): Scoped<boolean> =>
+const useOwnHead = (context: JjContext, { head, merging = [] }: HeadState, ref: string | null): Scoped<boolean> =>
   Effect.gen(function* () {
     const { fs, layout } = context
     if (!layout.colocated || merging.length > 0) return false
-    const text = yield* onDisk(fs.readFileString(join(layout.headDir, "HEAD")))
-    if ((yield* gitRef(context, text.replace(/^ref: /, "").trim())) !== head) return false
+    const text = yield* mapDiskErrors(fs.readFileString(join(layout.headDir, "HEAD")))
+    if ((yield* resolveInGit(context, text.replace(/^ref: /, "").trim())) !== head) return false
     if (ref !== null) yield* attach(context, text, ref, head)
     return true
   })
 
 /** Fills a directory like the git directory of a linked worktree. */
 const makeGitDirectory = (
-  { fs, jj, layout }: Context,
+  { fs, jj, layout }: JjContext,
   dir: string,
   { head, merging = [] }: Omit<HeadState, "branch">,
   ref: string | null,
@@ -95,14 +89,14 @@ const makeGitDirectory = (
     // A global hook often goes on to `$(git rev-parse --git-dir)/hooks`.
     yield* Effect.ignore(fs.symlink(join("..", "hooks"), join(dir, "hooks")))
     yield* Effect.ignore(fs.copyFile(join(layout.headDir, "config.worktree"), join(dir, "config.worktree")))
-  }).pipe(onDisk)
+  }).pipe(mapDiskErrors)
 
 /** Below git's directory, so that the settings of an `includeIf "gitdir:…"` apply. */
-const emptyDirectory = ({ fs, layout }: Context): Scoped<string> => {
+const emptyDirectory = ({ fs, layout }: JjContext): Scoped<string> => {
   const dir = join(layout.gitDir, "vcs-toolkit-worktree")
   // Writes take turns, so one that is there is from a write that was killed.
   const remove = fs.remove(dir, { recursive: true, force: true })
-  const make = Effect.as(onDisk(Effect.zipRight(remove, fs.makeDirectory(dir))), dir)
+  const make = Effect.as(mapDiskErrors(Effect.zipRight(remove, fs.makeDirectory(dir))), dir)
   return Effect.acquireRelease(make, () => Effect.ignore(remove))
 }
 
@@ -110,7 +104,7 @@ const emptyDirectory = ({ fs, layout }: Context): Scoped<string> => {
  * The workspace's hooks, and the directory that git must be told of to find them. git's HEAD is not on the branch, so
  * by itself it misses what an `includeIf "onbranch:…"` sets.
  */
-export const findHooks = (context: Context & Pick<Writer, "store">, { head, branch }: HeadState) =>
+export const findHooks = (context: JjContext & Pick<JjWriter, "store">, { head, branch }: HeadState) =>
   Effect.gen(function* () {
     const { client, git } = yield* context.store
     const where = { root: context.jj.root, commonDir: client.commonDir }
@@ -124,15 +118,15 @@ export const findHooks = (context: Context & Pick<Writer, "store">, { head, bran
     const onBranch: Plumbing = { run: (command) => git.run({ ...command, env: { ...command.env, GIT_DIR: dir } }) }
     const { has, directory } = yield* readyHooks(onBranch, context.fs, where)
     return { has, path: directory }
-  }).pipe(Effect.scoped, explained)
+  }).pipe(Effect.scoped, mapGitErrors)
 
 /** Shows git a workspace as a worktree of its own, for the scope. It is on the branch if git has that at the head. */
-export const asGitWorktree = (context: Writer, standing: HeadState): Scoped<GitWorktree> =>
+export const asGitWorktree = (context: JjWriter, standing: HeadState): Scoped<GitWorktree> =>
   Effect.gen(function* () {
     const { fs, layout, jj } = context
     const { head, branch, staged, author } = standing
     const store = yield* context.store
-    const isOnBranch = branch !== null && (yield* gitRef(context, `refs/heads/${branch}`)) === head
+    const isOnBranch = branch !== null && (yield* resolveInGit(context, `refs/heads/${branch}`)) === head
     const ref = isOnBranch ? `refs/heads/${branch}` : null
     const dir = yield* emptyDirectory(context)
     const isOwn = yield* useOwnHead(context, standing, ref)
@@ -153,7 +147,7 @@ export const asGitWorktree = (context: Writer, standing: HeadState): Scoped<GitW
     // The copy has the files' times, which spares reading them all.
     if (layout.colocated) yield* copyIndex(fs, ownIndex, index)
     const filling = onIndex(git, index, { config: privateIndex })
-    yield* explained(readTree(filling, staged ?? head))
+    yield* mapGitErrors(readTree(filling, staged ?? head))
     yield* Effect.ignore(refreshIndex(filling))
     return { git: onIndex(git, index), place }
   })

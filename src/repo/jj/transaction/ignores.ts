@@ -8,20 +8,20 @@ import { rawText, toRaw } from "../../../git/rawPaths.js"
 import { scratchDirectory } from "../../../git/scratch.js"
 import { exactRule, excludedBy, fromRoot, unignoredFiles } from "../../../jj/ignores.js"
 import * as Feedback from "../../../process/Feedback.js"
-import type { Answer } from "../../common.js"
-import { attempt, folderAt, replaceFile } from "../../folder.js"
-import { explained } from "../../git/errors.js"
-import { listedRaw } from "../../messages.js"
+import type { RepoEffect } from "../../common.js"
+import { folderAt, replaceFile, tryDisk } from "../../folder.js"
+import { mapGitErrors } from "../../git/errors.js"
 import { covering, parentsOf } from "../../paths.js"
+import { listedRaw } from "../../RepoError.js"
 import { gitInWorkspace } from "../attributes.js"
-import type { Writer } from "../context.js"
+import type { JjWriter } from "../context.js"
 
 const COPIED = "# vcs-toolkit copied rules"
 const END = "# vcs-toolkit end"
 
 /** The rules of each directory's `.gitignore`, as they would be written at the root. */
-const rulesIn = ({ fs, jj }: Writer, directories: ReadonlyArray<string>): Answer<ReadonlyArray<string>> =>
-  attempt(() => {
+const rulesIn = ({ fs, jj }: JjWriter, directories: ReadonlyArray<string>): RepoEffect<ReadonlyArray<string>> =>
+  tryDisk(() => {
     const disk = folderAt(fs, jj.root)
     // A deeper file overrules those above it, as a later rule does.
     return [".", ...directories.toSorted()].flatMap((dir) => {
@@ -31,8 +31,8 @@ const rulesIn = ({ fs, jj }: Writer, directories: ReadonlyArray<string>): Answer
   })
 
 /** This workspace's block in `info/exclude`. Null if a link leads there, which could name any file. */
-const openBlock = ({ fs, jj, layout: { gitDir } }: Writer) =>
-  attempt(() => {
+const openBlock = ({ fs, jj, layout: { gitDir } }: JjWriter) =>
+  tryDisk(() => {
     const disk = folderAt(fs, gitDir)
     if (disk.isNonDirectory("info") || disk.stat("info/exclude")?.isFile() === false) return null
     const begin = toRaw(`# vcs-toolkit 1 keeps these ignored for ${JSON.stringify(relative(gitDir, jj.root))}`)
@@ -54,16 +54,16 @@ const openBlock = ({ fs, jj, layout: { gitDir } }: Writer) =>
   })
 
 /** Asks git about the files on disk, as if none were tracked: git's index does not say what jj tracks. */
-const askGit = <A>(writer: Writer, ask: (git: Plumbing) => Answer<A>): Answer<A> =>
+const askGit = <A>(writer: JjWriter, ask: (git: Plumbing) => RepoEffect<A>): RepoEffect<A> =>
   Effect.gen(function* () {
     const index = join(yield* scratchDirectory(writer.fs), "index")
-    return yield* explained(ask(onIndex(yield* gitInWorkspace(writer), index)))
+    return yield* mapGitErrors(ask(onIndex(yield* gitInWorkspace(writer), index)))
   }).pipe(Effect.scoped)
 
-const trackedFiles = ({ view }: Writer) => Effect.map(view.files.list(), (files) => files.map(toRaw))
+const trackedFiles = ({ view }: JjWriter) => Effect.map(view.files.list(), (files) => files.map(toRaw))
 
 /** The untracked files and directories that only the lines of `info/exclude` after `line` ignore. */
-const onlyExcluded = (writer: Writer, line: number): Answer<ReadonlyArray<string>> =>
+const onlyExcluded = (writer: JjWriter, line: number): RepoEffect<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const all = (yield* askGit(writer, (git) => excludedBy(git, line))).filter((path) => !/^\.jj(\/|$)/.test(path))
     const isInside = covering(all)
@@ -73,7 +73,7 @@ const onlyExcluded = (writer: Writer, line: number): Answer<ReadonlyArray<string
     const [isTracked, directories] = [covering(files), parentsOf(files)]
     const disk = folderAt(writer.fs, writer.jj.root)
     // New files must still show in a directory that is tracked now.
-    const paths = yield* attempt(() =>
+    const paths = yield* tryDisk(() =>
       topmost.flatMap((path) => (directories.has(path.slice(0, -1)) ? disk.leaves(path.slice(0, -1)) : [path])),
     )
     return paths.filter((path) => !isTracked(path))
@@ -82,9 +82,9 @@ const onlyExcluded = (writer: Writer, line: number): Answer<ReadonlyArray<string
 /** The ignore rules while a transaction runs. */
 export interface PreservedRules {
   /** What jj is about to track in spite of the copied rules, as when a `!` rule among the added files names it. */
-  readonly exposed: (added: ReadonlyArray<string>) => Answer<ReadonlyArray<string>>
+  readonly exposed: (added: ReadonlyArray<string>) => RepoEffect<ReadonlyArray<string>>
   /** Replaces the copied rules with the paths that no other rule ignores any more. */
-  readonly release: Answer<void>
+  readonly release: RepoEffect<void>
 }
 
 interface IgnoreScope {
@@ -98,9 +98,9 @@ interface IgnoreScope {
 
 /** Keeps what is ignored now ignored, whatever becomes of the `.gitignore` files. */
 export const preserveIgnoreRules = (
-  writer: Writer,
+  writer: JjWriter,
   { directories, declined, since }: IgnoreScope,
-): Answer<PreservedRules> =>
+): RepoEffect<PreservedRules> =>
   Effect.gen(function* () {
     const known = new Set(directories)
     const read = Effect.suspend(() => rulesIn(writer, [...known]))
@@ -119,7 +119,7 @@ export const preserveIgnoreRules = (
         const isKnown = covering([...(yield* trackedFiles(writer)), ...declined])
         const files = (yield* askGit(writer, unignoredFiles)).filter((path) => !isKnown(path) && !path.endsWith("/"))
         const disk = folderAt(writer.fs, writer.jj.root)
-        return yield* attempt(() => {
+        return yield* tryDisk(() => {
           // jj passes over its own directory, and over another workspace.
           const isSkipped = covering([".jj", ...[...parentsOf(files)].filter((dir) => disk.stat(`${dir}/.jj`))])
           return files.filter((path) => !isSkipped(path) && (disk.stat(path)?.ctimeMs ?? since) < since)

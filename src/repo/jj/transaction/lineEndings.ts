@@ -14,12 +14,12 @@ import { fromRaw, toRaw } from "../../../git/rawPaths.js"
 import { filesAt } from "../../../git/treeObjects.js"
 import { snapshotWithLf } from "../../../jj/history.js"
 import { commitId } from "../../../jj/quote.js"
-import type { Answer } from "../../common.js"
-import { attempt, folderAt, writableFolder } from "../../folder.js"
+import type { RepoEffect } from "../../common.js"
+import { folderAt, tryDisk, writableFolder } from "../../folder.js"
 import { treeOf } from "../../reader.js"
 import { conversions, withWrongEndings } from "../attributes.js"
-import type { Context } from "../context.js"
-import { locate, type Position, touched, written } from "../position.js"
+import type { JjContext } from "../context.js"
+import { locate, type Position, touchedPaths, writtenPaths } from "../position.js"
 import type { Workspace, WritableWorkspace } from "../workspace.js"
 
 const RECORDS_DIRECTORY = "vcs-toolkit-endings-1"
@@ -81,7 +81,7 @@ const lineEndingRecords = ({ fs, layout }: Workspace) => {
 }
 
 /** A workspace whose files can be converted. */
-type ConvertibleWorkspace = WritableWorkspace & Pick<Context, "store">
+type ConvertibleWorkspace = WritableWorkspace & Pick<JjContext, "store">
 
 /** jj converts no file that has a NUL or a lone CR within this many bytes. */
 const PROBE = 8192
@@ -126,23 +126,27 @@ const filterFiles = ({ fs, jj }: Workspace, paths: ReadonlyArray<string>, call: 
   )
 
 /** Has jj read some files again, with LF. `commit` is the working copy's, from the snapshot just before. */
-const recordWithLf = (workspace: ConvertibleWorkspace, commit: string, paths: ReadonlyArray<string>): Answer<void> =>
+const recordWithLf = (
+  workspace: ConvertibleWorkspace,
+  commit: string,
+  paths: ReadonlyArray<string>,
+): RepoEffect<void> =>
   Effect.gen(function* () {
     const { jj, view } = workspace
     const converted = new Set(yield* filterFiles(workspace, paths, backdate))
     yield* snapshotWithLf(jj)
     // A file that was saved in between has been converted too, and must be read again.
-    const changed = touched(yield* view.files.changes({ from: commitId(commit), to: "@" }))
+    const changed = touchedPaths(yield* view.files.changes({ from: commitId(commit), to: "@" }))
     const others = changed.filter((path) => !converted.has(path))
     yield* filterFiles(workspace, others, backdate)
   }).pipe(Effect.uninterruptible)
 
 /** Snapshots the working copy with the line endings that git would store, and gives the position after that. */
-export const locateAsGit = (workspace: Context & WritableWorkspace, tries = 2): Answer<Position> =>
+export const locateAsGit = (workspace: JjContext & WritableWorkspace, tries = 2): RepoEffect<Position> =>
   Effect.gen(function* () {
     const start = yield* locate(workspace)
     const { changes, workingCopy } = start.status
-    const files = written(changes).filter((path) => !workingCopy.conflicts.includes(path))
+    const files = writtenPaths(changes).filter((path) => !workingCopy.conflicts.includes(path))
     const candidates = yield* conversions(workspace, tries === 0 ? [] : yield* filterFiles(workspace, files, hasCrlf))
     const wrong = new Set(yield* withWrongEndings(workspace, start, candidates))
     if (wrong.size === 0) return start
@@ -191,10 +195,10 @@ const applyLineEndings = (
   workspace: ConvertibleWorkspace,
   paths: ReadonlyArray<string>,
   earlier: ReplacedFiles,
-): Answer<void> =>
+): RepoEffect<void> =>
   Effect.gen(function* () {
     const records = lineEndingRecords(workspace)
-    const hasRecords = !(yield* attempt(records.isEmpty))
+    const hasRecords = !(yield* tryDisk(records.isEmpty))
     const files = (yield* conversions(workspace, paths.map(fromRaw))).filter(
       ({ path, filtered, text, crlf }) =>
         !filtered && (crlf || (hasRecords && text !== "never") || earlier.chosen.has(toRaw(path))),
@@ -217,11 +221,11 @@ const applyLineEndings = (
           Effect.gen(function* () {
             if (entry === undefined || !isRegularFile(entry)) return null
             const matters =
-              file.crlf || earlier.chosen.has(path) || (yield* attempt(() => records.has(file.path, entry.id)))
+              file.crlf || earlier.chosen.has(path) || (yield* tryDisk(() => records.has(file.path, entry.id)))
             return matters ? { file, id: entry.id, stored: yield* store.read(entry.id) } : null
           }),
         )
-        yield* attempt(() => {
+        yield* tryDisk(() => {
           // No conversion has recorded a file that was saved with LF, or that an earlier write gave git's endings.
           if (old) {
             const had = [old.stored, asCheckedOut(file, old.stored)].find((it) => it.length === earlier.sizes.get(path))
@@ -245,19 +249,19 @@ const applyLineEndings = (
   })
 
 /** Gives the files of a new workspace the line endings of a checkout by git. */
-export const checkOutEndings = (workspace: ConvertibleWorkspace): Answer<void> =>
+export const checkOutEndings = (workspace: ConvertibleWorkspace): RepoEffect<void> =>
   Effect.flatMap(workspace.view.files.list(), (paths) => applyLineEndings(workspace, paths.map(toRaw), NOTHING))
 
 /** The files that one transaction's commands replace. Paths are raw. */
 export interface WrittenFiles {
   /** Records the sizes of the tracked files, before any is replaced. */
-  readonly observe: (paths: ReadonlyArray<string>) => Answer<void>
+  readonly observe: (paths: ReadonlyArray<string>) => RepoEffect<void>
   /** Records which of the tracked and the `added` files a command has written or removed since a time. */
-  readonly collect: (added: ReadonlyArray<string>, since: number) => Answer<void>
+  readonly collect: (added: ReadonlyArray<string>, since: number) => RepoEffect<void>
   /** Has a file keep the line endings of these bytes or, without any, those that its content last had. */
   readonly keepEndings: (path: string, bytes?: Buffer) => void
   /** Runs last, after any rollback. It starts no process if no file was replaced. */
-  readonly finish: Answer<void>
+  readonly finish: RepoEffect<void>
 }
 
 /** In a write that `returns` to an earlier operation, every file counts as restored. */
@@ -266,7 +270,7 @@ export const writtenFiles = (workspace: ConvertibleWorkspace, commit: string, re
   const [replaced, back] = [new Set<string>(), new Set<string>()]
   return {
     observe: (paths) =>
-      attempt(() => {
+      tryDisk(() => {
         const disk = folderAt(workspace.fs, workspace.jj.root)
         for (const path of paths) {
           const found = disk.stat(path)
@@ -274,7 +278,7 @@ export const writtenFiles = (workspace: ConvertibleWorkspace, commit: string, re
         }
       }),
     collect: (added, since) =>
-      attempt(() => {
+      tryDisk(() => {
         const disk = folderAt(workspace.fs, workspace.jj.root)
         for (const path of [...sizes.keys(), ...added]) {
           if ((disk.stat(path)?.ctimeMs ?? since) >= since) replaced.add(path)

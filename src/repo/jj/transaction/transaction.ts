@@ -12,11 +12,11 @@ import { SNAPSHOT_NOTE } from "../../../jj/operations.js"
 import { insisting, PUSH_NOTE, RollbackRefused, returnOfNote, toCompletion } from "../../../jj/transaction.js"
 import * as Feedback from "../../../process/Feedback.js"
 import type { Runner } from "../../../process/Runner.js"
-import { onDisk } from "../../git/context.js"
+import { mapDiskErrors } from "../../folder.js"
 import { type Failure, repoError } from "../../RepoError.js"
-import type { Context, Writer } from "../context.js"
-import { type Pin, positionFile, writePin } from "../pin.js"
+import type { JjContext, JjWriter } from "../context.js"
 import type { Position } from "../position.js"
+import { positionFile, type SavedPosition, savePosition } from "../savedPosition.js"
 import type { WritableWorkspace } from "../workspace.js"
 import { restoreMovedAside } from "./aside.js"
 import { guardCheckouts } from "./checkout.js"
@@ -24,14 +24,14 @@ import { findHooks } from "./gitWorktree.js"
 import { locateAsGit, type WrittenFiles, writtenFiles } from "./lineEndings.js"
 
 /** A failed write may have tracked files that jj had declined to snapshot. */
-const untrackAgain = ({ jj, view }: Writer, { status: { untracked } }: Position) =>
+const untrackAgain = ({ jj, view }: JjWriter, { status: { untracked } }: Position) =>
   Effect.gen(function* () {
     const paths = untracked.length === 0 ? [] : yield* view.files.list({ paths: untracked })
     if (paths.length > 0) yield* jj.transaction(untrack(jj, paths), { note: SNAPSHOT_NOTE })
   })
 
 const transact = <A, E extends { readonly _tag: string }>(
-  writer: Writer,
+  writer: JjWriter,
   start: Position,
   note: string,
   written: WrittenFiles,
@@ -50,7 +50,7 @@ const transact = <A, E extends { readonly _tag: string }>(
       const isRolledBack =
         Exit.isFailure(exit) && !(exit.cause._tag === "Fail" && exit.cause.error instanceof RollbackRefused)
       const finishRollback = Effect.gen(function* () {
-        if ((yield* positionText) !== textBefore) yield* writePin(writer, start.pin)
+        if ((yield* positionText) !== textBefore) yield* savePosition(writer, start.saved)
         yield* untrackAgain(writer, start)
       })
       // The outcome is decided by now, so a failure here is only a notice.
@@ -69,11 +69,11 @@ const transact = <A, E extends { readonly _tag: string }>(
 /** The read-only context of a workspace. It hands a `Writer` to its transactions alone. */
 export const makeContext = (
   workspace: WritableWorkspace,
-  store: Writer["store"],
+  store: JjWriter["store"],
   environment: Runner["environment"],
-): Context => {
+): JjContext => {
   const { fs } = workspace
-  const context: Context & Pick<Writer, "jj" | "store"> = {
+  const context: JjContext & Pick<JjWriter, "jj" | "store"> = {
     ...workspace,
     store,
     locateAsGit: Effect.suspend(() => locateAsGit(context)),
@@ -83,7 +83,7 @@ export const makeContext = (
         const later: Array<Effect.Effect<void>> = []
         const hooks = yield* Effect.cached(findHooks(context, start))
         const written = writtenFiles(context, start.status.workingCopy.id, returnOfNote(note) !== undefined)
-        const writer: Writer = {
+        const writer: JjWriter = {
           ...context,
           ...files,
           hasHook: (event) => Effect.flatMap(hooks, ({ has }) => has(event)),
@@ -104,35 +104,35 @@ export const makeContext = (
         return yield* Effect.as(Effect.all(later), result)
       }),
   }
-  const files: Pick<Writer, "requireSpace" | "makeDirectory" | "removeDirectory"> = {
+  const files: Pick<JjWriter, "requireSpace" | "makeDirectory" | "removeDirectory"> = {
     requireSpace: (bytes) => {
       const trial = join(workspace.jj.root, ".jj", `vcs-${randomUUID()}`)
-      return onDisk(Effect.ensuring(fs.writeFile(trial, bytes), Effect.ignore(fs.remove(trial))))
+      return mapDiskErrors(Effect.ensuring(fs.writeFile(trial, bytes), Effect.ignore(fs.remove(trial))))
     },
-    makeDirectory: (path) => onDisk(fs.makeDirectory(path, { recursive: true })),
-    removeDirectory: (path) => onDisk(fs.remove(path, { recursive: true })),
+    makeDirectory: (path) => mapDiskErrors(fs.makeDirectory(path, { recursive: true })),
+    removeDirectory: (path) => mapDiskErrors(fs.remove(path, { recursive: true })),
   }
   return context
 }
 
 const writeWithNote =
-  (note: (pin: Pin) => string) =>
+  (note: (saved: SavedPosition) => string) =>
   <A, E extends { readonly _tag: string }>(
-    context: Context,
-    body: (writer: Writer, position: Position) => Effect.Effect<A, E>,
+    context: JjContext,
+    body: (writer: JjWriter, position: Position) => Effect.Effect<A, E>,
   ): Effect.Effect<A, E | Failure> =>
     Effect.flatMap(context.locateAsGit, (position) =>
-      context.transact(position, note(position.pin), (writer) => body(writer, position)),
+      context.transact(position, note(position.saved), (writer) => body(writer, position)),
     )
 
 /** Runs a write as one transaction. Its note is the saved position, which an undo restores. */
-export const write = writeWithNote((pin) => JSON.stringify(pin))
+export const write = writeWithNote((saved) => JSON.stringify(saved))
 
 /** The same for a write that replaces or drops commits, which a forced push may then discard. */
-export const rewrite = writeWithNote((pin) => JSON.stringify({ ...pin, rewrites: true }))
+export const rewrite = writeWithNote((saved) => JSON.stringify({ ...saved, rewrites: true }))
 
 /** The same for a write that drops the commits which the user has named. */
-export const dropping = writeWithNote((pin) => JSON.stringify({ ...pin, drops: true }))
+export const writeDrop = writeWithNote((saved) => JSON.stringify({ ...saved, drops: true }))
 
 /** The same for a push, whose note tells an undo that a remote has changed. */
 export const writeRemote = writeWithNote(() => PUSH_NOTE)

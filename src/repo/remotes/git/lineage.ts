@@ -4,9 +4,9 @@ import { currentCommitter } from "../../../git/commitObjects.js"
 import { type LoggedMove, pastRemoteTips, pastTips, refMoves } from "../../../git/compare.js"
 import { fromRaw } from "../../../git/rawPaths.js"
 import { REWRITE_REASON } from "../../../git/refs.js"
-import type { Answer } from "../../common.js"
+import type { RepoEffect } from "../../common.js"
 import { parseIdent } from "../../compare/comparer.js"
-import type { Context } from "../../git/context.js"
+import type { GitContext } from "../../git/context.js"
 import type { BranchMove, Lineage } from "../lineage.js"
 
 const MAX_MOVES = 500
@@ -28,7 +28,7 @@ const kindOf = (message: string) => {
   return message.startsWith("vcs redo") ? "redo" : "other"
 }
 
-export const gitLineage = ({ git, client }: Context, branch: string): Answer<Lineage> =>
+export const gitLineage = ({ git, client }: GitContext, branch: string): RepoEffect<Lineage> =>
   Effect.gen(function* () {
     const logOf = (ref: string, limit: number) =>
       Effect.cached(
@@ -46,7 +46,7 @@ export const gitLineage = ({ git, client }: Context, branch: string): Answer<Lin
         return made === -1 ? undefined : all.slice(made).find(({ message }) => message.includes("(start): "))
       })
 
-    const toMove = ({ from, to, message }: LoggedMove): Answer<BranchMove> =>
+    const toMove = ({ from, to, message }: LoggedMove): RepoEffect<BranchMove> =>
       Effect.gen(function* () {
         const [, named] = FINISH.exec(message) ?? []
         if (named === undefined && message !== UPDATED_BY_REBASE) return { kind: kindOf(message), from, to }

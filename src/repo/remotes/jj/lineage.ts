@@ -5,12 +5,12 @@ import * as Stream from "effect/Stream"
 import type { Operation } from "../../../jj/Jj.js"
 import { atOperation, commitId, exact, remoteBookmark, union } from "../../../jj/quote.js"
 import { returnOf } from "../../../jj/transaction.js"
-import type { Answer } from "../../common.js"
+import type { RepoEffect } from "../../common.js"
 import { idSet, idsOf } from "../../compare/commits.js"
-import type { Context } from "../../jj/context.js"
-import { parsePin } from "../../jj/pin.js"
+import type { JjContext } from "../../jj/context.js"
 import type { Position } from "../../jj/position.js"
-import { knownOf, localSide } from "../../jj/revisions.js"
+import { localSide, presentCommits } from "../../jj/revisions.js"
+import { parseSavedPosition } from "../../jj/savedPosition.js"
 import { rewriteOfNote } from "../../jj/transaction/transaction.js"
 import { gitLineage } from "../git/lineage.js"
 import type { BranchMove, Lineage } from "../lineage.js"
@@ -56,7 +56,7 @@ const splitByReflog = (logged: ReadonlyArray<BranchMove>, move: BranchMove): Rea
 }
 
 /** Revsets for the former tips of a remote branch, oldest first. The operation log stands in for a reflog. */
-const remoteTipRevsets = ({ view }: Context, remote: string, name: string): Answer<ReadonlyArray<string>> =>
+const remoteTipRevsets = ({ view }: JjContext, remote: string, name: string): RepoEffect<ReadonlyArray<string>> =>
   view.operations.log({ limit: MAX_OPERATIONS }).pipe(
     Stream.filter(({ description }) => /^(fetch from|push|import git refs)\b/.test(description)),
     Stream.take(MAX_FETCHES_AND_PUSHES),
@@ -65,7 +65,7 @@ const remoteTipRevsets = ({ view }: Context, remote: string, name: string): Answ
     Effect.map((revsets) => [...revsets].reverse()),
   )
 
-export const jjLineage = (context: Context, { status }: Position, branch: string): Answer<Lineage> =>
+export const jjLineage = (context: JjContext, { status }: Position, branch: string): RepoEffect<Lineage> =>
   Effect.gen(function* () {
     const { view, layout, firstOfEach } = context
     const inGit = layout.colocated ? yield* gitLineage(yield* context.store, branch) : null
@@ -91,8 +91,8 @@ export const jjLineage = (context: Context, { status }: Position, branch: string
       for (const span of spans) {
         const kind = kindOf(span.last)
         // A fetch moves the bookmark and leaves the head, which is where our own rebase starts.
-        const pin = kind === "rebase" ? parsePin(span.last.transaction?.note ?? "") : null
-        const from = (pin?.branch === branch && pin.head) || tipAt(span.before)
+        const saved = kind === "rebase" ? parseSavedPosition(span.last.transaction?.note ?? "") : null
+        const from = (saved?.branch === branch && saved.head) || tipAt(span.before)
         if (latest !== undefined && from !== undefined) all.push({ kind: "other", from: latest, to: from })
         latest = from ?? latest
         // `jj abandon` deletes the bookmark at a commit, which the user then sets again below it.
@@ -112,10 +112,11 @@ export const jjLineage = (context: Context, { status }: Position, branch: string
     return {
       moves,
       // jj does not know the commits that git has fetched behind its back, such as the remote's latest.
-      predecessors: (from, to) => Effect.map(view.evolog(`(${knownOf(from)} | trunk())..${knownOf(to)}`), idSet),
+      predecessors: (from, to) =>
+        Effect.map(view.evolog(`(${presentCommits(from)} | trunk())..${presentCommits(to)}`), idSet),
       isMadeHere: (id) =>
         Effect.gen(function* () {
-          const [version] = yield* Stream.runCollect(Stream.take(view.versions(knownOf([id])), 1))
+          const [version] = yield* Stream.runCollect(Stream.take(view.versions(presentCommits([id])), 1))
           if (version !== undefined && isLocal(version)) return true
           return inGit !== null && (yield* inGit.isMadeHere(id))
         }),

@@ -1,5 +1,6 @@
 // jj pushes a bookmark only under its own name, never atomically and never a tag. It runs no `pre-push` hook, and
 // uploads no LFS content. Such pushes are git's to make.
+
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { isOn, type Settings } from "../../../git/config.js"
@@ -10,19 +11,17 @@ import { commitId, exact, union } from "../../../jj/quote.js"
 import { configuredPushRemotes, importKeepingCommits } from "../../../jj/remotes.js"
 import * as Feedback from "../../../process/Feedback.js"
 import { localTips } from "../../branches/jj/list.js"
-import type { Answer } from "../../common.js"
-import { explained } from "../../git/errors.js"
+import type { RepoEffect } from "../../common.js"
+import { mapGitErrors } from "../../git/errors.js"
 import { bookmarkIn } from "../../jj/bookmarks.js"
-import type { Context, Writer } from "../../jj/context.js"
-import { missing } from "../../jj/errors.js"
+import { type JjContext, type JjWriter, resolveInGit } from "../../jj/context.js"
+import { notFound } from "../../jj/errors.js"
 import { checkWorkingCopy, gitWorktree } from "../../jj/hooks.js"
 import type { Position } from "../../jj/position.js"
 import { isAncestor } from "../../jj/revisions.js"
 import { keepBranch, requireIdle } from "../../jj/steps.js"
-import { gitRef } from "../../jj/transaction/gitWorktree.js"
 import { writeRemote } from "../../jj/transaction/transaction.js"
-import { listed } from "../../messages.js"
-import { repoError } from "../../RepoError.js"
+import { listed, repoError } from "../../RepoError.js"
 import { lfsUploads, type Pusher, type Router, tipsOf, type Update, withSource } from "../push.js"
 import { pushDestination, remoteLabel, sendOptions } from "../target.js"
 import { jjLineage } from "./lineage.js"
@@ -31,7 +30,7 @@ const onRemote = (refs: ReadonlyArray<Ref>, to: PushDestination, target: string)
   refs.find(({ name, remote }) => remote === to && `refs/heads/${name}` === target)
 
 /** The git repository behind jj, reading a remote's relative URL from the workspace, as jj does. */
-const storeFromWorkspace = ({ jj, store }: Writer): Writer["store"] =>
+const storeFromWorkspace = ({ jj, store }: JjWriter): JjWriter["store"] =>
   Effect.map(store, (context) => {
     const { bare, pushRefs, remoteState } = context.client
     const cwd = bare ? jj.root : undefined
@@ -44,7 +43,7 @@ const storeFromWorkspace = ({ jj, store }: Writer): Writer["store"] =>
   })
 
 /** Refuses what `jj git push` would. */
-const requirePushable = ({ view }: Context, to: PushDestination, ids: ReadonlyArray<string>) =>
+const requirePushable = ({ view }: JjContext, to: PushDestination, ids: ReadonlyArray<string>) =>
   Effect.gen(function* () {
     const known = typeof to === "string" ? `remote_bookmarks(remote=${exact(to)})` : "remote_bookmarks()"
     const [hidden, signs] = yield* Effect.forEach(["git.private-commits", "git.sign-on-push"], view.config.get)
@@ -62,11 +61,11 @@ const requirePushable = ({ view }: Context, to: PushDestination, ids: ReadonlyAr
   })
 
 /** Whether the commits can hold LFS pointers. */
-const mayHoldLfs = ({ store, fs, layout }: Context, ids: ReadonlyArray<string>): Answer<boolean> =>
+const mayHoldLfs = ({ store, fs, layout }: JjContext, ids: ReadonlyArray<string>): RepoEffect<boolean> =>
   Effect.gen(function* () {
     if (ids.length === 0) return false
     if (yield* Effect.isSuccess(fs.access(join(layout.gitDir, "lfs")))) return true
-    return yield* explained(usesLfs((yield* store).git, ids))
+    return yield* mapGitErrors(usesLfs((yield* store).git, ids))
   })
 
 /** One push, with the bookmarks as they were before it. */
@@ -77,7 +76,7 @@ interface Push {
   readonly updates: ReadonlyArray<Update>
 }
 
-const sendWithGit = (writer: Writer, position: Position, { refs, settings, to, updates }: Push) =>
+const sendWithGit = (writer: JjWriter, position: Position, { refs, settings, to, updates }: Push) =>
   Effect.gen(function* () {
     const { jj } = writer
     const { client, git } = yield* storeFromWorkspace(writer)
@@ -88,14 +87,14 @@ const sendWithGit = (writer: Writer, position: Position, { refs, settings, to, u
       // jj would delete the local bookmark along with the remote one.
       if (source === null && theirs?.tracked) yield* jj.bookmarks.untrack(theirs.name, remoteLabel(to))
     }
-    const uploadLfs = (yield* mayHoldLfs(writer, tips)) ? yield* explained(lfsUploads(git, to, tips)) : []
+    const uploadLfs = (yield* mayHoldLfs(writer, tips)) ? yield* mapGitErrors(lfsUploads(git, to, tips)) : []
     const outcomes = yield* Effect.gen(function* () {
       const hasHook = yield* writer.hasHook("pre-push")
       if (hasHook && !writer.layout.colocated) yield* jj.git.export
       const place = hasHook ? (yield* gitWorktree(writer, position)).place : {}
-      const sent = yield* Effect.forEach(updates, (update) => withSource((ref) => gitRef(writer, ref), update))
+      const sent = yield* Effect.forEach(updates, (update) => withSource((ref) => resolveInGit(writer, ref), update))
       const options = { ...place, ...(yield* sendOptions(settings)), uploadLfs }
-      return yield* explained(client.pushRefs(to, sent, options))
+      return yield* mapGitErrors(client.pushRefs(to, sent, options))
     }).pipe(Effect.scoped)
     yield* importKeepingCommits(jj)
     for (const { branch, target } of updates) {
@@ -105,7 +104,7 @@ const sendWithGit = (writer: Writer, position: Position, { refs, settings, to, u
     return outcomes
   })
 
-const send = (writer: Writer, position: Position, push: Push) =>
+const send = (writer: JjWriter, position: Position, push: Push) =>
   Effect.gen(function* () {
     const { jj } = writer
     const { refs, settings, to, updates } = push
@@ -133,7 +132,7 @@ const send = (writer: Writer, position: Position, push: Push) =>
     return [outcome]
   })
 
-const noticeUnpushed = (context: Context, { branch, head }: Position, updates: ReadonlyArray<Update>) =>
+const noticeUnpushed = (context: JjContext, { branch, head }: Position, updates: ReadonlyArray<Update>) =>
   Effect.gen(function* () {
     const id = updates.find((update) => update.branch?.name === branch)?.branch?.id
     if (id === undefined || head === null || (yield* isAncestor(context, head, id))) return
@@ -142,7 +141,7 @@ const noticeUnpushed = (context: Context, { branch, head }: Position, updates: R
     )
   })
 
-const router = (context: Context, position: Position, refs: ReadonlyArray<Ref>): Omit<Router, "store"> => ({
+const router = (context: JjContext, position: Position, refs: ReadonlyArray<Ref>): Omit<Router, "store"> => ({
   current: Effect.as(requireIdle(position), position.branch),
   destination: (settings, names, branch) =>
     Effect.gen(function* () {
@@ -150,22 +149,22 @@ const router = (context: Context, position: Position, refs: ReadonlyArray<Ref>):
       if (own !== undefined && others.length > 0) {
         return yield* repoError("Invalid", `git.push names several remotes; name one of ${listed([own, ...others])}.`)
       }
-      if (own !== undefined && !names.includes(own)) return yield* missing("remote", own)
+      if (own !== undefined && !names.includes(own)) return yield* notFound("remote", own)
       const tracked = branch === null ? null : bookmarkIn(refs, branch)?.upstream?.remote
       return yield* pushDestination(settings, names, branch, { own, tracked })
     }),
 })
 
-export const makeRouter = (context: Context, position: Position): Answer<Router> =>
+export const makeRouter = (context: JjContext, position: Position): RepoEffect<Router> =>
   Effect.zipWith(context.view.bookmarks.list, context.store, (refs, store) => ({
     ...router(context, position, refs),
     store,
   }))
 
 const idIn = (refs: ReadonlyArray<Ref>, kind: string, name: string) =>
-  Effect.mapError(Effect.fromNullable(bookmarkIn(refs, name)?.id), () => missing(kind, name))
+  Effect.mapError(Effect.fromNullable(bookmarkIn(refs, name)?.id), () => notFound(kind, name))
 
-const makePusher = (writer: Writer, position: Position): Answer<Pusher> =>
+const makePusher = (writer: JjWriter, position: Position): RepoEffect<Pusher> =>
   Effect.gen(function* () {
     const refs = yield* writer.view.bookmarks.list
     const tags = yield* Effect.cached(Effect.zipRight(writer.jj.git.export, writer.view.tags.list))
@@ -187,6 +186,6 @@ const makePusher = (writer: Writer, position: Position): Answer<Pusher> =>
 
 /** Runs a push as one transaction. */
 export const pushing = <A, E extends { readonly _tag: string }>(
-  context: Context,
+  context: JjContext,
   body: (pusher: Pusher) => Effect.Effect<A, E>,
 ) => writeRemote(context, (writer, position) => Effect.flatMap(makePusher(writer, position), body))

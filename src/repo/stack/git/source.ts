@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect"
 import { branchReflogs, type ReflogEntry } from "../../../git/stack.js"
-import type { Answer } from "../../common.js"
-import { type Context, currentBranch } from "../../git/context.js"
-import { explained } from "../../git/errors.js"
+import type { RepoEffect } from "../../common.js"
+import { currentBranch, type GitContext } from "../../git/context.js"
+import { mapGitErrors } from "../../git/errors.js"
 import { gitDefaultBranch } from "../../status/git.js"
 import type { TipUpdate } from "../branchLog.js"
 import { type StackSource, stackRemote } from "../source.js"
@@ -27,7 +27,7 @@ const kindOf = (message: string): TipUpdate["kind"] =>
 const remoteKindOf: typeof kindOf = (message) => (message === "update by push" ? "push" : "pointing")
 
 /** A clone writes no reflog for remote branches, so the first tip shows only as the old value of the first entry. */
-const firstTips = ({ client }: Context, prefix: string, entries: ReadonlyArray<ReflogEntry>) =>
+const firstTips = ({ client }: GitContext, prefix: string, entries: ReadonlyArray<ReflogEntry>) =>
   Effect.forEach(
     [...new Map(entries.map((entry) => [entry.branch, entry])).values()]
       .filter(({ branch, message }) => branch !== "HEAD" && !message.endsWith("storing head"))
@@ -40,7 +40,7 @@ const firstTips = ({ client }: Context, prefix: string, entries: ReadonlyArray<R
   )
 
 /** The reflog entries of the local branches and of one remote's, oldest first. */
-export const readReflogs = (context: Context, remote: string | undefined): Answer<ReadonlyArray<TipUpdate>> =>
+export const readReflogs = (context: GitContext, remote: string | undefined): RepoEffect<ReadonlyArray<TipUpdate>> =>
   Effect.gen(function* () {
     const prefix = `refs/remotes/${remote}/`
     const [here, there] = yield* Effect.all(
@@ -57,7 +57,7 @@ export const readReflogs = (context: Context, remote: string | undefined): Answe
   })
 
 /** What git knows of its branches. */
-export const gitSource = (context: Context, options: StackOptions): Answer<StackSource> =>
+export const gitSource = (context: GitContext, options: StackOptions): RepoEffect<StackSource> =>
   Effect.gen(function* () {
     const { client } = context
     const [current, locals, remotes, all] = yield* Effect.all(
@@ -78,4 +78,4 @@ export const gitSource = (context: Context, options: StackOptions): Answer<Stack
       defaultBranch: options.hints?.trunk ?? (yield* gitDefaultBranch(context)),
       history: () => Effect.map(entries, (log) => ({ logs: [log], conflicted: new Set() })),
     } satisfies StackSource
-  }).pipe(explained)
+  }).pipe(mapGitErrors)

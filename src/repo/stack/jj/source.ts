@@ -1,10 +1,10 @@
 import * as Effect from "effect/Effect"
 import type { BookmarkMove } from "../../../jj/Jj.js"
 import { localTips } from "../../branches/jj/list.js"
-import type { Answer } from "../../common.js"
-import type { Context } from "../../jj/context.js"
+import type { RepoEffect } from "../../common.js"
+import type { JjContext } from "../../jj/context.js"
 import type { Position } from "../../jj/position.js"
-import { knownOf } from "../../jj/revisions.js"
+import { presentCommits } from "../../jj/revisions.js"
 import { jjDefaultBranch } from "../../status/jj.js"
 import type { TipUpdate } from "../branchLog.js"
 import { readReflogs } from "../git/source.js"
@@ -37,7 +37,7 @@ const toLogEntries = (moves: ReadonlyArray<BookmarkMove>): ReadonlyArray<TipUpda
 }
 
 /** jj's operation log, and git's reflogs for what was done with plain git. */
-const readLogs = (context: Context, remote: string | undefined) =>
+const readLogs = (context: JjContext, remote: string | undefined) =>
   Effect.all(
     {
       byGit: Effect.flatMap(context.store, (store) => readReflogs(store, remote)),
@@ -52,12 +52,16 @@ const readLogs = (context: Context, remote: string | undefined) =>
  * When a bookmark's former tip is squashed or abandoned, its children move to the commit below. This maps each such tip
  * to that commit, unless a bookmark has been there itself. `present` maps change ids to their current commits.
  */
-const foldedInto = (view: Context["view"], moves: ReadonlyArray<BookmarkMove>, present: ReadonlyMap<string, string>) =>
+const foldedInto = (
+  view: JjContext["view"],
+  moves: ReadonlyArray<BookmarkMove>,
+  present: ReadonlyMap<string, string>,
+) =>
   Effect.gen(function* () {
     const visited = new Set(moves.map(({ changeId }) => changeId))
     const stacked = new Set(moves.filter(({ changeId }) => present.has(changeId)).map(({ name }) => name))
     const gone = moves.filter(({ name, changeId }) => stacked.has(name) && !present.has(changeId)).map(({ id }) => id)
-    const revset = `first_ancestors(${knownOf(gone)}, ${MAX_FOLDED})`
+    const revset = `first_ancestors(${presentCommits(gone)}, ${MAX_FOLDED})`
     const below = new Map((gone.length === 0 ? [] : yield* view.commits({ revset })).map((it) => [it.id, it]))
     const successorOf = (id: string | undefined): ReadonlyArray<string> => {
       const commit = below.get(id ?? "")
@@ -70,14 +74,19 @@ const foldedInto = (view: Context["view"], moves: ReadonlyArray<BookmarkMove>, p
 
 /** Descendants follow a rewrite on jj, so a past tip also means the present version of its change. */
 const history =
-  ({ view }: Context, logs: ReturnType<typeof readLogs>): StackSource["history"] =>
+  ({ view }: JjContext, logs: ReturnType<typeof readLogs>): StackSource["history"] =>
   (commits) =>
     Effect.gen(function* () {
       const ids = new Set(commits.map(({ id }) => id))
       const parents = new Set(commits.flatMap(({ parents }) => parents))
       const [below, tops] = [[...parents].filter((id) => !ids.has(id)), [...ids].filter((id) => !parents.has(id))]
       const [{ byGit, moves }, found] = yield* Effect.all(
-        [logs, ids.size === 0 ? Effect.succeed([]) : view.commits({ revset: `${knownOf(below)}..${knownOf(tops)}` })],
+        [
+          logs,
+          ids.size === 0
+            ? Effect.succeed([])
+            : view.commits({ revset: `${presentCommits(below)}..${presentCommits(tops)}` }),
+        ],
         { concurrency: 2 },
       )
       const changeOf = new Map(moves.map(({ id, changeId }) => [id, changeId]))
@@ -105,7 +114,7 @@ const history =
     })
 
 /** What jj knows of its bookmarks. */
-export const jjSource = (context: Context, position: Position, options: StackOptions): Answer<StackSource> =>
+export const jjSource = (context: JjContext, position: Position, options: StackOptions): RepoEffect<StackSource> =>
   Effect.gen(function* () {
     const [store, refs] = yield* Effect.all([context.store, context.view.bookmarks.list], { concurrency: 2 })
     const remote = stackRemote([...new Set(refs.flatMap(({ remote }) => remote ?? []))], options)

@@ -7,19 +7,19 @@ import { objectId } from "../../../git/objectStore.js"
 import { readRef } from "../../../git/refUpdates.js"
 import * as Feedback from "../../../process/Feedback.js"
 import { EXECUTABLE_BIT } from "../../../process/platform.js"
-import type { Answer } from "../../common.js"
-import { attempt, type Content, folderAt } from "../../folder.js"
-import type { Context } from "../../git/context.js"
-import { listedRaw } from "../../messages.js"
+import type { RepoEffect } from "../../common.js"
+import { type Content, folderAt, tryDisk } from "../../folder.js"
+import type { GitContext } from "../../git/context.js"
+import { loadContents } from "../../journal/contents.js"
+import { type Entry, type FileState, isChange, type Worktree } from "../../journal/entry.js"
 import { parentsOf } from "../../paths.js"
+import { listedRaw } from "../../RepoError.js"
 import { obstaclesTo, pathActions } from "../../transaction/check.js"
 import type { Contents, Plan, WholeWorktree } from "../../transaction/plan.js"
 import { previousValues } from "../../transaction/rollback.js"
 import type { Transaction } from "../../transaction/transaction.js"
 import type { WorkingCopy } from "../../transaction/workingCopy.js"
 import { loadWorktree, repositoryIdentity } from "../../transaction/worktrees.js"
-import { loadContents } from "../journal/contents.js"
-import { type Entry, type FileState, isChange, type Worktree } from "../journal/entry.js"
 import { undoRefused } from "../undo.js"
 
 const sameBytes = (a: Content | null, b: Content | null): boolean =>
@@ -28,7 +28,7 @@ const sameBytes = (a: Content | null, b: Content | null): boolean =>
     : (a.kind === "link") === (b.kind === "link") && Buffer.compare(a.bytes, b.bytes) === 0
 
 /** What a file must become, or undefined if a later edit clashes with the undo. */
-const reverseFile = (context: Context, now: Content | null, after: Content | null, before: Content | null) =>
+const reverseFile = (context: GitContext, now: Content | null, after: Content | null, before: Content | null) =>
   Effect.gen(function* () {
     if (now === null || after === null || before === null) {
       return sameBytes(now, after) ? before : sameBytes(now, before) ? now : undefined
@@ -55,12 +55,12 @@ const reverseFile = (context: Context, now: Content | null, after: Content | nul
 
 /** The files to restore under `root`. It refuses if a later edit or a new file is in the way. */
 export const planFiles = (
-  context: Context,
+  context: GitContext,
   root: string,
   changes: Entry["files"],
   dirs: ReadonlyArray<string>,
   { isResumed }: { readonly isResumed: boolean },
-): Answer<Contents> =>
+): RepoEffect<Contents> =>
   Effect.gen(function* () {
     const disk = folderAt(
       context.fs,
@@ -70,7 +70,7 @@ export const planFiles = (
     const unsaved = changes.filter(({ after }) => after?.kind === "unsaved").map(({ name }) => name)
     if (unsaved.length > 0)
       return yield* undoRefused(`${listedRaw(unsaved)} became too large to be saved`, "Unsupported")
-    const current = yield* Effect.forEach(changes, ({ name }) => attempt(() => disk.read(name)))
+    const current = yield* Effect.forEach(changes, ({ name }) => tryDisk(() => disk.read(name)))
     const holds = (content: Content | null | undefined, state: FileState | null) =>
       content != null &&
       content.kind === state?.kind &&
@@ -99,7 +99,7 @@ export const planFiles = (
       return yield* undoRefused(`later edits to ${listedRaw(clashing)} would be lost; move them aside first`)
     }
 
-    const blocking = yield* attempt(() => obstaclesTo(disk, pathActions(targets)).filter((path) => !targets.has(path)))
+    const blocking = yield* tryDisk(() => obstaclesTo(disk, pathActions(targets)).filter((path) => !targets.has(path)))
     return blocking.length > 0
       ? yield* undoRefused(`${listedRaw(blocking)} is in the way; move it aside first`)
       : targets
@@ -110,11 +110,11 @@ export const planFiles = (
  * whose permissions changed since is not removed.
  */
 export const planDirectories = (
-  { client, fs }: Context,
+  { client, fs }: GitContext,
   { directories }: Entry,
   files: Contents,
-): Answer<Plan["directories"]> =>
-  attempt(() => {
+): RepoEffect<Plan["directories"]> =>
+  tryDisk(() => {
     const disk = folderAt(fs, client.root)
     const isFile = (path: string) => files.get(path) !== null && disk.isNonDirectory(path)
     const modeFor = ({ name, before }: NonNullable<typeof directories>[number]) => {
@@ -128,7 +128,7 @@ export const planDirectories = (
   })
 
 /** The index entries to restore. */
-export const planIndex = (workingCopy: WorkingCopy, entry: Entry): Answer<Plan> =>
+export const planIndex = (workingCopy: WorkingCopy, entry: Entry): RepoEffect<Plan> =>
   Effect.gen(function* () {
     const current = yield* workingCopy.index([...entry.index, ...entry.files].map(({ name }) => name))
     const holds = (name: string, slots: ReadonlyArray<string>) =>
@@ -147,7 +147,7 @@ export const planIndex = (workingCopy: WorkingCopy, entry: Entry): Answer<Plan> 
   })
 
 /** Whether the worktree is still there. It refuses if work has begun in it. */
-const mayRemove = (tx: Transaction, path: string, made: Worktree): Answer<boolean> =>
+const mayRemove = (tx: Transaction, path: string, made: Worktree): RepoEffect<boolean> =>
   Effect.gen(function* () {
     const found = yield* tx.worktreeAt(path)
     if (found === null) return false
@@ -158,14 +158,14 @@ const mayRemove = (tx: Transaction, path: string, made: Worktree): Answer<boolea
     return isLocked ? yield* undoRefused(`${path} is locked`) : true
   })
 
-const requireRestorable = (context: Context, entry: Entry, path: string, saved: Worktree) =>
+const requireRestorable = (context: GitContext, entry: Entry, path: string, saved: Worktree) =>
   Effect.gen(function* () {
     const { client, fs } = context
     const metadata = join(client.commonDir, "worktrees", saved.metadata)
-    if (saved.repository !== (yield* attempt(() => repositoryIdentity(context)))) {
+    if (saved.repository !== (yield* tryDisk(() => repositoryIdentity(context)))) {
       return yield* undoRefused(`${path} belonged to the repository that this one is a copy of`)
     }
-    const isTaken = yield* attempt(() => fs.existsSync(path) && fs.readdirSync(path).length > 0)
+    const isTaken = yield* tryDisk(() => fs.existsSync(path) && fs.readdirSync(path).length > 0)
     // A removal that did not finish has left a part of it.
     if (entry.outcome === "done" && (isTaken || fs.existsSync(metadata))) {
       return yield* undoRefused(`${isTaken ? path : metadata} exists again`)
@@ -177,7 +177,7 @@ const requireRestorable = (context: Context, entry: Entry, path: string, saved: 
   })
 
 /** The worktrees to remove because the write created them, and to restore because it removed them. */
-export const planWorktrees = (tx: Transaction, entry: Entry, dirs: ReadonlyArray<string>): Answer<Plan> =>
+export const planWorktrees = (tx: Transaction, entry: Entry, dirs: ReadonlyArray<string>): RepoEffect<Plan> =>
   Effect.gen(function* () {
     const worktrees = new Map<string, WholeWorktree | null>()
     for (const { name, before, after } of entry.worktrees) {

@@ -1,8 +1,8 @@
 // The journal as its users see it: a group's entries are one operation, and each knows whether it has been undone.
 import { fromRaw } from "../../../git/rawPaths.js"
-import type { Context } from "../../git/context.js"
-import { combine, type Entry, isChange } from "../journal/entry.js"
-import { listStored, readEntry, type StoredEntry } from "../journal/store.js"
+import type { GitContext } from "../../git/context.js"
+import { combine, type Entry, isChange } from "../../journal/entry.js"
+import { listStored, readEntry, type StoredEntry } from "../../journal/store.js"
 import type { OpLogEntry } from "../undo.js"
 
 /** One write, or one group of them. */
@@ -27,7 +27,7 @@ const joinEntries = (first: Entry, then: Entry, interleaved: Array<string>): Ent
 })
 
 /** The operations, newest first. Each is read only when it is asked for. */
-export function* operations(context: Context): Generator<JournalOperation> {
+export function* operations(context: GitContext): Generator<JournalOperation> {
   const all = listStored(context)
   const [undone, tried] = [new Set<string | null>(), new Set<string | null>()]
   for (let at = 0, newest = all[0]; newest !== undefined; newest = all[at]) {

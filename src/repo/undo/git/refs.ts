@@ -4,15 +4,14 @@ import * as Effect from "effect/Effect"
 import { shortName } from "../../../git/refs.js"
 import { localRefs } from "../../../git/refUpdates.js"
 import { changedEntries } from "../../../git/treeChanges.js"
-import type { Answer } from "../../common.js"
-import { type Context, operation } from "../../git/context.js"
-import { heldBranches } from "../../git/heldBranches.js"
-import { listedRaw, quoted } from "../../messages.js"
+import type { RepoEffect } from "../../common.js"
+import { branchesInUse, type GitContext, operationInProgress } from "../../git/context.js"
+import { type Entry, type Head, isChange } from "../../journal/entry.js"
+import { listedRaw, quoted } from "../../RepoError.js"
 import { readRefs, readSettings, sectionOf } from "../../transaction/observe.js"
 import type { Plan } from "../../transaction/plan.js"
 import { previousValues } from "../../transaction/rollback.js"
 import type { WorkingCopy } from "../../transaction/workingCopy.js"
-import { type Entry, type Head, isChange } from "../journal/entry.js"
 import { undoRefused } from "../undo.js"
 
 /** The circumstances of an undo. */
@@ -25,12 +24,12 @@ const label = (ref: string): string => quoted(shortName(ref))
 const headLabel = ({ ref, id }: Head): string => (ref === null ? `commit ${id?.slice(0, 12)}` : label(ref))
 
 /** The index and the files can be restored only on the same HEAD, with the same operation in progress. */
-const requireSameHead = (context: Context, entry: Entry, now: Head, { isResumed }: Reversal) =>
+const requireSameHead = (context: GitContext, entry: Entry, now: Head, { isResumed }: Reversal) =>
   Effect.gen(function* () {
     const { before, after } = entry.head
     const needsSameHead = isChange(entry.head) || entry.operationFiles.length > 0
     if (!needsSameHead && entry.paths.length === 0) return
-    const stopped = yield* operation(context)
+    const stopped = yield* operationInProgress(context)
     if (stopped !== entry.operation.after && !isResumed) {
       const what = stopped === null ? "the operation that was in progress has ended" : "another operation has begun"
       return yield* undoRefused(what, "InProgress")
@@ -56,7 +55,7 @@ const requireSameHead = (context: Context, entry: Entry, now: Head, { isResumed 
   })
 
 /** The plan for the refs and HEAD. */
-export const planRefs = (context: WorkingCopy, entry: Entry, reversal: Reversal): Answer<Plan> =>
+export const planRefs = (context: WorkingCopy, entry: Entry, reversal: Reversal): RepoEffect<Plan> =>
   Effect.gen(function* () {
     const { git } = context
     const head = yield* context.head
@@ -82,7 +81,7 @@ export const planRefs = (context: WorkingCopy, entry: Entry, reversal: Reversal)
     const wanted = [...involved, ...entry.worktrees.flatMap(({ before }) => before?.head.ref ?? [])]
     const leaving = entry.worktrees.map(({ name }) => name)
     const held =
-      wanted.length === 0 ? new Map<string, string>() : yield* heldBranches(context, { leaving, exceptHere: true })
+      wanted.length === 0 ? new Map<string, string>() : yield* branchesInUse(context, { leaving, exceptHere: true })
     const taken = wanted.find((name) => held.has(name))
     if (taken !== undefined) {
       const where = held.get(taken) ?? "a worktree that is rebasing it"
@@ -101,7 +100,7 @@ export const planRefs = (context: WorkingCopy, entry: Entry, reversal: Reversal)
   })
 
 /** The plan for the stash. A restored entry goes on top. */
-export const planStash = ({ client }: Context, entry: Entry, { isResumed }: Reversal): Answer<Plan> =>
+export const planStash = ({ client }: GitContext, entry: Entry, { isResumed }: Reversal): RepoEffect<Plan> =>
   Effect.gen(function* () {
     if (entry.stash.length === 0) return {}
     const present = new Set((yield* client.stashes).map(({ id }) => id))
@@ -117,7 +116,7 @@ export const planStash = ({ client }: Context, entry: Entry, { isResumed }: Reve
   })
 
 /** The plan for the config of branches and remotes. */
-export const planConfig = (context: Context, entry: Entry, { isResumed }: Reversal): Answer<Plan> =>
+export const planConfig = (context: GitContext, entry: Entry, { isResumed }: Reversal): RepoEffect<Plan> =>
   Effect.gen(function* () {
     if (entry.config.length === 0) return {}
     const now = new Map(

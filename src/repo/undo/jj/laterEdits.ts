@@ -6,12 +6,12 @@ import { fromRaw, toRaw } from "../../../git/rawPaths.js"
 import { editTree } from "../../../git/treeObjects.js"
 import type { Operation } from "../../../jj/Jj.js"
 import { savedDuring, workingCopyAt } from "../../../jj/transaction.js"
-import type { Answer } from "../../common.js"
+import type { RepoEffect } from "../../common.js"
 import { merger } from "../../git/merge.js"
-import type { Context, Writer } from "../../jj/context.js"
-import { touched } from "../../jj/position.js"
+import type { JjContext, JjWriter } from "../../jj/context.js"
+import { touchedPaths } from "../../jj/position.js"
 import { importTree, readerOf } from "../../jj/trees.js"
-import { listed } from "../../messages.js"
+import { listed } from "../../RepoError.js"
 import { filesInCommit } from "../../reader.js"
 import { undoRefused } from "../undo.js"
 
@@ -30,14 +30,14 @@ const clash = (paths: ReadonlyArray<string>) =>
 
 /** Returns the step that reverts the write's changes in files that were edited since. It refuses if they conflict. */
 export const planLaterEdits = (
-  context: Context,
+  context: JjContext,
   { operations, last, target, workspace }: UndoneWrite,
-): Answer<(writer: Writer) => Answer<void>> =>
+): RepoEffect<(writer: JjWriter) => RepoEffect<void>> =>
   Effect.gen(function* () {
     const { view } = context
     const savedIn = (some: ReadonlyArray<Operation>) =>
       Effect.map(savedDuring(view, some, workspace), (all) => new Set(all.flatMap(({ paths }) => [...paths])))
-    const changed = (from: string, to: string) => Effect.map(view.files.changes({ from, to }), touched)
+    const changed = (from: string, to: string) => Effect.map(view.files.changes({ from, to }), touchedPaths)
     const [before, after] = [workingCopyAt(target), workingCopyAt(last.id)]
     const end = operations.indexOf(last)
     const later = yield* savedIn(operations.slice(0, end))
@@ -47,7 +47,7 @@ export const planLaterEdits = (
     const paths = (yield* changed(before, after)).filter((path) => later.has(path) && !between.has(path))
     const edited = new Set(paths.length === 0 ? [] : yield* changed(after, "@"))
     const [mixed, asLeft] = [paths.filter((path) => edited.has(path)), paths.filter((path) => !edited.has(path))]
-    const restoreAsLeft = ({ jj }: Writer) =>
+    const restoreAsLeft = ({ jj }: JjWriter) =>
       asLeft.length === 0 ? Effect.void : jj.restore({ from: before, paths: asLeft })
     if (mixed.length === 0) return restoreAsLeft
 

@@ -5,9 +5,8 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
-import type { Answer } from "../common.js"
-import { makeSharedDirectory, replaceFile } from "../folder.js"
-import { onDisk } from "../git/context.js"
+import type { RepoEffect } from "../common.js"
+import { makeSharedDirectory, mapDiskErrors, replaceFile } from "../folder.js"
 import type { Workspace, WritableWorkspace } from "./workspace.js"
 
 // Ids go into revsets, and the file may have come with the repository.
@@ -50,18 +49,18 @@ const Stopped = Schema.Struct({
 /** A merge, rebase or pick that has stopped on conflicts. */
 export type Stopped = typeof Stopped.Type
 
-const Pin = Schema.Struct({
+const SavedPosition = Schema.Struct({
   branch: Schema.NullOr(Schema.String),
   /** The head commit that `branch` was saved for. During a stopped operation, the head that an abort returns to. */
   head: Schema.NullOr(CommitId),
   stopped: Schema.optional(Stopped),
 })
 
-export type Pin = typeof Pin.Type
+export type SavedPosition = typeof SavedPosition.Type
 
-const decode = Schema.decodeOption(Schema.parseJson(Pin))
+const decode = Schema.decodeOption(Schema.parseJson(SavedPosition))
 
-export const parsePin = (text: string): Pin | null => Option.getOrNull(decode(text))
+export const parseSavedPosition = (text: string): SavedPosition | null => Option.getOrNull(decode(text))
 
 /** A separate directory, so that it can be watched without the files that every jj command touches. */
 export const STATE_DIRECTORY = ".jj/vcs-toolkit"
@@ -71,7 +70,7 @@ export const stateDirectory = ({ jj }: Workspace): string => join(jj.root, STATE
 export const positionFile = (workspace: Workspace): string => join(stateDirectory(workspace), "position.json")
 
 /** An invalid file counts as missing. The commits and the working copy never depend on it. */
-export const readPin = (workspace: Workspace): Effect.Effect<Pin | null> => {
+export const readSavedPosition = (workspace: Workspace): Effect.Effect<SavedPosition | null> => {
   const ignored = (problem: string) =>
     Effect.as(
       Feedback.notice(
@@ -87,20 +86,20 @@ export const readPin = (workspace: Workspace): Effect.Effect<Pin | null> => {
 }
 
 /** Creates the directory. A symlink in its place, which could lead anywhere, is removed. */
-export const makeStateDirectory = (workspace: WritableWorkspace): Answer<void> =>
+export const makeStateDirectory = (workspace: WritableWorkspace): RepoEffect<void> =>
   Effect.gen(function* () {
     const [{ fs }, dir] = [workspace, stateDirectory(workspace)]
     if (yield* Effect.isSuccess(fs.readLink(dir))) yield* fs.remove(dir)
     yield* Effect.ignore(makeSharedDirectory(fs, dir))
-  }).pipe(onDisk)
+  }).pipe(mapDiskErrors)
 
 /** Replaces the file in one step, since reads take no lock. */
-export const writePin = (workspace: WritableWorkspace, pin: Pin | null): Answer<void> =>
+export const savePosition = (workspace: WritableWorkspace, saved: SavedPosition | null): RepoEffect<void> =>
   Effect.gen(function* () {
     const [{ fs }, path] = [workspace, positionFile(workspace)]
     yield* makeStateDirectory(workspace)
-    if (pin === null) return yield* onDisk(fs.remove(path, { force: true }))
-    yield* replaceFile(fs, path, `${JSON.stringify(pin)}\n`)
+    if (saved === null) return yield* mapDiskErrors(fs.remove(path, { force: true }))
+    yield* replaceFile(fs, path, `${JSON.stringify(saved)}\n`)
   }).pipe(Effect.uninterruptible)
 
 const Checkouts = Schema.parseJson(Schema.Struct({ version: Schema.Literal(1), places: Schema.Array(Schema.String) }))
@@ -118,7 +117,10 @@ export const previousCheckouts = (workspace: Workspace): Effect.Effect<ReadonlyA
     )
 
 /** Adds to that list. As with git's reflog, an undo keeps the entry, and a failure does not fail the checkout. */
-export const noteLeaving = (workspace: WritableWorkspace, { branch, head }: Pin): Effect.Effect<void> =>
+export const recordCheckoutFrom = (
+  workspace: WritableWorkspace,
+  { branch, head }: SavedPosition,
+): Effect.Effect<void> =>
   Effect.gen(function* () {
     const place = branch ?? head
     if (place === null) return

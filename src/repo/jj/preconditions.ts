@@ -1,13 +1,14 @@
-// What git has done in the workspace that jj does not see.
+// The checks around each jj call: for what git has done that jj does not see, and for aliases that change our revsets.
 
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
-import type { Answer } from "../common.js"
-import type { Failure } from "../RepoError.js"
-import { repoError } from "../RepoError.js"
-import { translate, translated } from "./errors.js"
-import { positionFile } from "./pin.js"
+import { aliasNames } from "../../jj/status.js"
+import type { ProcessError } from "../../process/ProcessError.js"
+import type { RepoEffect } from "../common.js"
+import { type Failure, repoError } from "../RepoError.js"
+import { mapJjErrors, translate } from "./errors.js"
+import { positionFile } from "./savedPosition.js"
 import type { Workspace } from "./workspace.js"
 
 /** The branch that git's HEAD names: the current one before jj took over, or an unborn one. */
@@ -37,7 +38,7 @@ const operationFiles = Object.entries({
 })
 
 /** jj takes git's conflict markers for edits, and even a read can delete git's record of what is in progress. */
-const requireGitIdle = ({ fs, layout }: Workspace): Answer<void> =>
+const requireGitIdle = ({ fs, layout }: Workspace): RepoEffect<void> =>
   Effect.gen(function* () {
     if (!layout.colocated) return
     const names = yield* Effect.orElseSucceed(fs.readDirectory(layout.headDir), (): ReadonlyArray<string> => [])
@@ -53,10 +54,45 @@ const requireGitIdle = ({ fs, layout }: Workspace): Answer<void> =>
 export const onWorkingCopy =
   (workspace: Workspace) =>
   <A, E extends { readonly _tag: string }>(call: Effect.Effect<A, E>) =>
-    translated(Effect.zipRight(requireGitIdle(workspace), call))
+    mapJjErrors(Effect.zipRight(requireGitIdle(workspace), call))
 
 /** The same for a stream. */
 export const streamOnWorkingCopy =
   (workspace: Workspace) =>
   <A>(stream: Stream.Stream<A, Failure>): Stream.Stream<A, Failure> =>
     Stream.mapError(Stream.unwrap(Effect.as(requireGitIdle(workspace), stream)), translate)
+
+const functionsInUse = new Set(
+  `at_operation bookmarks change_id coalesce commit_id conflicts description empty files first_parent heads none parents
+   present remote_bookmarks root roots signed tags tracked_remote_bookmarks visible_heads working_copies`.split(/\s+/),
+)
+
+/** Refuses an alias that replaces a function which our revsets call. No flag brings the built-in one back. */
+export const refuseShadowingAliases = (aliases: ReadonlyArray<string>): RepoEffect<void> => {
+  const name = aliases.find((alias) => functionsInUse.has(alias))
+  return name === undefined
+    ? Effect.void
+    : repoError("Unsupported", `A revset alias replaces jj's own ${name}(); give the alias another name.`)
+}
+
+/** An alias with another number of parameters fails a command before it can list the aliases. */
+export const explainAliasFailure = (error: ProcessError): RepoEffect<never> => {
+  const misfit = error._tag === "ProcessExit" ? /Function `(\w+)`: Expected/.exec(error.stderr)?.slice(1) : undefined
+  return Effect.zipRight(refuseShadowingAliases(misfit ?? []), Effect.fail(error))
+}
+
+/** Checks the aliases concurrently with a read. One that calls `locate` needs no check, since that includes it. */
+export const withAliasCheck =
+  ({ view }: Workspace) =>
+  <A>(read: Effect.Effect<A, Failure>): RepoEffect<A> =>
+    view.config.get("revset-aliases").pipe(
+      Effect.flatMap((table) => refuseShadowingAliases(aliasNames(table ?? ""))),
+      Effect.zipRight(Effect.exit(read), { concurrent: true }),
+      Effect.flatten,
+    )
+
+/** Runs such a read on the working copy. */
+export const query =
+  (workspace: Workspace) =>
+  <A>(read: RepoEffect<A>): RepoEffect<A> =>
+    onWorkingCopy(workspace)(withAliasCheck(workspace)(read))

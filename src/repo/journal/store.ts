@@ -4,10 +4,10 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import type { Files } from "../../../files/Files.js"
-import { attempt, makeSharedDirectory } from "../../folder.js"
-import { type Context, onDisk } from "../../git/context.js"
-import type { RepoError } from "../../RepoError.js"
+import type { Files } from "../../files/Files.js"
+import { makeSharedDirectory, mapDiskErrors, tryDisk } from "../folder.js"
+import type { GitContext } from "../git/context.js"
+import type { RepoError } from "../RepoError.js"
 import { Entry, limits } from "./entry.js"
 
 /** The journal's directory, in a worktree's own metadata. */
@@ -21,10 +21,10 @@ const TEMPORARY = "next"
 
 const NAME = /^(\d{9})-([0-9a-f]{12})-(\d+)-(\d+)$/
 
-const journalDirectory = ({ client }: Context): string => join(client.gitDir, JOURNAL_DIRECTORY)
+const journalDirectory = ({ client }: GitContext): string => join(client.gitDir, JOURNAL_DIRECTORY)
 
 /** Where the entry of the write in progress is made. */
-export const pendingDirectory = (context: Context): string => join(journalDirectory(context), "pending")
+export const pendingDirectory = (context: GitContext): string => join(journalDirectory(context), "pending")
 
 /** An entry's directory, and what its name says. */
 export interface StoredEntry {
@@ -36,7 +36,7 @@ export interface StoredEntry {
 }
 
 /** The entries, newest first. */
-export const listStored = (context: Context): ReadonlyArray<StoredEntry> => {
+export const listStored = (context: GitContext): ReadonlyArray<StoredEntry> => {
   const [{ fs }, journal] = [context, journalDirectory(context)]
   return (fs.existsSync(journal) ? fs.readdirSync(journal) : [])
     .sort()
@@ -73,7 +73,7 @@ export const writeEntryFile = (
   )
 
 /** Makes the pending entry's copies, and the names of all its files, outlast a power cut. It adds to `synced`. */
-export const syncPending = (context: Context, synced: Set<string>): Effect.Effect<void, RepoError> =>
+export const syncPending = (context: GitContext, synced: Set<string>): Effect.Effect<void, RepoError> =>
   Effect.gen(function* () {
     const [{ fs }, dir] = [context, pendingDirectory(context)]
     const copies = fs.readdirSync(dir).filter((name) => name !== ENTRY_FILES.draft && !synced.has(name))
@@ -82,21 +82,21 @@ export const syncPending = (context: Context, synced: Set<string>): Effect.Effec
     const directories = [dir, journalDirectory(context), context.client.gitDir]
     yield* Effect.forEach(directories, (path) => fs.flush(path, "directory"), { concurrency: 3 })
     for (const name of copies) synced.add(name)
-  }).pipe(onDisk)
+  }).pipe(mapDiskErrors)
 
-const remove = ({ fs }: Context, path: string): void => fs.rmSync(path, { recursive: true, force: true })
+const remove = ({ fs }: GitContext, path: string): void => fs.rmSync(path, { recursive: true, force: true })
 
 /** Creates the pending entry's directory, unless it exists. */
-export const openPending = (context: Context): Effect.Effect<void, RepoError> =>
+export const openPending = (context: GitContext): Effect.Effect<void, RepoError> =>
   Effect.forEach(
     [journalDirectory(context), pendingDirectory(context)],
     (dir) => Effect.unless(makeSharedDirectory(context.fs, dir), () => context.fs.existsSync(dir)),
     { discard: true },
-  ).pipe(onDisk)
+  ).pipe(mapDiskErrors)
 
 /** Whether a write has left its entry unfinished. A file that it was in the middle of is removed. */
-export const resumePending = (context: Context): Effect.Effect<boolean, RepoError> =>
-  attempt(() => {
+export const resumePending = (context: GitContext): Effect.Effect<boolean, RepoError> =>
+  tryDisk(() => {
     // Old entries get deleted, so never follow a link that may have come with the repository.
     if (context.fs.lstatSync(journalDirectory(context), { throwIfNoEntry: false })?.isDirectory() === false)
       remove(context, journalDirectory(context))
@@ -107,14 +107,14 @@ export const resumePending = (context: Context): Effect.Effect<boolean, RepoErro
   })
 
 /** The draft goes first, so that what a kill leaves is not taken for a write that began. */
-export const discardPending = (context: Context): Effect.Effect<void, RepoError> =>
-  attempt(() => {
+export const discardPending = (context: GitContext): Effect.Effect<void, RepoError> =>
+  tryDisk(() => {
     remove(context, join(pendingDirectory(context), ENTRY_FILES.draft))
     remove(context, pendingDirectory(context))
   })
 
 // Renamed first, so that a kill leaves no half of an entry in the log.
-const deleteEntries = (context: Context, entries: ReadonlyArray<StoredEntry>): void => {
+const deleteEntries = (context: GitContext, entries: ReadonlyArray<StoredEntry>): void => {
   const trash = join(journalDirectory(context), "trash")
   remove(context, trash)
   for (const { dir } of entries.toReversed()) {
@@ -125,11 +125,11 @@ const deleteEntries = (context: Context, entries: ReadonlyArray<StoredEntry>): v
 
 /** Moves the pending entry into the log with the files that `keeps` accepts, and deletes the entries past a limit. */
 export const commitPending = (
-  context: Context,
+  context: GitContext,
   id: string,
   keeps: (name: string) => boolean,
 ): Effect.Effect<void, RepoError> =>
-  attempt(() => {
+  tryDisk(() => {
     const pending = pendingDirectory(context)
     const now = Math.floor(Date.now() / 1000)
     let bytes = 0
@@ -148,8 +148,8 @@ export const commitPending = (
   })
 
 /** Deletes every entry, and returns their number. */
-export const clearStored = (context: Context): Effect.Effect<number, RepoError> =>
-  attempt(() => {
+export const clearStored = (context: GitContext): Effect.Effect<number, RepoError> =>
+  tryDisk(() => {
     const entries = listStored(context)
     deleteEntries(context, entries)
     return entries.length

@@ -2,18 +2,17 @@
 
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import type { Files, Stats } from "../../../files/Files.js"
-import { objectId } from "../../../git/objectStore.js"
-import { readBlob } from "../../../git/objects.js"
-import { readBlobs } from "../../../git/packs.js"
-import { fromRaw } from "../../../git/rawPaths.js"
-import type { Answer } from "../../common.js"
-import { attempt, type Content, folderAt, isFileOrLink } from "../../folder.js"
-import type { Context } from "../../git/context.js"
-import { listed, listedRaw } from "../../messages.js"
-import { repoError } from "../../RepoError.js"
-import { filesInCommit } from "../../reader.js"
-import type { WorkingCopy } from "../../transaction/workingCopy.js"
+import type { Files, Stats } from "../../files/Files.js"
+import { objectId } from "../../git/objectStore.js"
+import { readBlob } from "../../git/objects.js"
+import { readBlobs } from "../../git/packs.js"
+import { fromRaw } from "../../git/rawPaths.js"
+import type { RepoEffect } from "../common.js"
+import { type Content, folderAt, isFileOrLink, tryDisk } from "../folder.js"
+import type { GitContext } from "../git/context.js"
+import { listed, listedRaw, repoError } from "../RepoError.js"
+import { filesInCommit } from "../reader.js"
+import type { WorkingCopy } from "../transaction/workingCopy.js"
 import { type FileState, limits } from "./entry.js"
 import { readEntryFile, writeEntryFile } from "./store.js"
 
@@ -55,12 +54,16 @@ const copy = (fs: Files, dir: string, id: string, { bytes, mode }: Content): voi
 }
 
 /** Reads what is at these paths, and copies into the entry each content that git does not have. */
-export const saveStates = (context: Context, saving: SaveOptions, paths: ReadonlyArray<string>): Answer<FileTable> =>
+export const saveStates = (
+  context: GitContext,
+  saving: SaveOptions,
+  paths: ReadonlyArray<string>,
+): RepoEffect<FileTable> =>
   Effect.gen(function* () {
     if (paths.length === 0) return []
     const [{ fs }, { into, afterStep }] = [context, saving]
     const disk = folderAt(fs, saving.root, paths)
-    const found = yield* attempt(() => paths.map((path) => ({ path, stat: disk.stat(path) })))
+    const found = yield* tryDisk(() => paths.map((path) => ({ path, stat: disk.stat(path) })))
     const files = found.flatMap(({ path, stat }) => (isFileOrLink(stat) ? [{ path, stat }] : []))
     const { workingCopy, head = null } = saving.committed ?? {}
     const names = files.map(({ path }) => path)
@@ -68,7 +71,7 @@ export const saveStates = (context: Context, saving: SaveOptions, paths: Readonl
     const blobAt = (path: string) => committed?.get(path)?.id ?? ""
 
     const sizeIn = (dir: string) => sum(fs.readdirSync(dir).map((name) => fs.statSync(join(dir, name)).size))
-    const used = afterStep || into === null ? 0 : yield* attempt(() => sizeIn(into))
+    const used = afterStep || into === null ? 0 : yield* tryDisk(() => sizeIn(into))
     const fit = (some: typeof files) =>
       some.length <= limits.filesOfWrite && used + sum(some.map(({ stat }) => stat.size)) <= limits.bytesOfWrite
     const largest = fit(files) ? limits.bytesOfCleanFile : -1
@@ -98,15 +101,15 @@ export const saveStates = (context: Context, saving: SaveOptions, paths: Readonl
       }
       return { kind: content.kind, id, mode: content.mode }
     }
-    return yield* Effect.forEach(found, ({ path, stat }) => attempt(() => [path, save(path, stat)] as const))
+    return yield* Effect.forEach(found, ({ path, stat }) => tryDisk(() => [path, save(path, stat)] as const))
   })
 
 /** The content of each state, from these entries' directories or from git. It refuses if neither has one. */
 export const loadContents = (
-  { git, client, fs }: Context,
+  { git, client, fs }: GitContext,
   dirs: ReadonlyArray<string>,
   table: Iterable<readonly [string, FileState | null]>,
-): Answer<ReadonlyMap<string, Content | null>> =>
+): RepoEffect<ReadonlyMap<string, Content | null>> =>
   Effect.gen(function* () {
     const files = [...table]
     const ids = new Set(

@@ -4,20 +4,18 @@ import * as Effect from "effect/Effect"
 import { placesBack } from "../../git/revisionSyntax.js"
 import { newestSaying } from "../../git/revisions.js"
 import { exact } from "../../jj/quote.js"
-import type { Answer } from "../common.js"
-import { explained } from "../git/errors.js"
+import type { RepoEffect } from "../common.js"
+import { mapGitErrors } from "../git/errors.js"
 import { expandPrevious as expandOnGit, noPrevious } from "../git/revisions.js"
-import { quoted } from "../messages.js"
-import { repoError } from "../RepoError.js"
+import { quoted, repoError } from "../RepoError.js"
 import { preferOrigin } from "./bookmarks.js"
-import { attachedBranch, switchedByGit } from "./colocated.js"
-import type { Context } from "./context.js"
-import { previousCheckouts } from "./pin.js"
+import { type JjContext, resolveInGit } from "./context.js"
 import { locate } from "./position.js"
-import { gitRef } from "./transaction/gitWorktree.js"
+import { attachedBranch, switchedByGit } from "./preconditions.js"
+import { previousCheckouts } from "./savedPosition.js"
 
 /** The branch or commit that `-` or `@{-2}` stands for, or else the name itself. */
-export const expandPrevious = (context: Context, name: string): Answer<string> =>
+export const expandPrevious = (context: JjContext, name: string): RepoEffect<string> =>
   Effect.gen(function* () {
     const back = placesBack(name)
     if (back === undefined) return name
@@ -30,7 +28,7 @@ export const expandPrevious = (context: Context, name: string): Answer<string> =
   })
 
 /** `name@{selector}`. Without a name it is about the current branch. */
-const resolveAtSelector = (context: Context, name: string, selector: string): Answer<string | null> =>
+const resolveAtSelector = (context: JjContext, name: string, selector: string): RepoEffect<string | null> =>
   Effect.gen(function* () {
     const { branch, status } = yield* locate(context)
     if (/^(u|upstream|push)$/i.test(selector)) {
@@ -42,7 +40,7 @@ const resolveAtSelector = (context: Context, name: string, selector: string): An
     const ref = name === "" ? branch : name
     // jj adds to the reflogs of the branches that it shares with git, and moves git's HEAD for reasons of its own.
     if (context.layout.colocated && ref !== null && !["HEAD", "@"].includes(ref)) {
-      return yield* gitRef(context, `${ref}@{${selector}}`)
+      return yield* resolveInGit(context, `${ref}@{${selector}}`)
     }
     return yield* repoError(
       "Unsupported",
@@ -51,27 +49,27 @@ const resolveAtSelector = (context: Context, name: string, selector: string): An
   })
 
 /** The commit that a name in this syntax means: null if there is none, and undefined for any other syntax. */
-export const resolveGitSyntax = (context: Context, name: string): Answer<string | null | undefined> =>
+export const resolveGitSyntax = (context: JjContext, name: string): RepoEffect<string | null | undefined> =>
   Effect.gen(function* () {
     if (name.startsWith(":/")) {
       const blank = '(working_copies() & description(exact:""))'
       const revset = `((visible_heads() ~ ${blank}) | parents(${blank})) ~ root()`
       const tips = (yield* context.jj.commits({ revset })).map(({ id }) => id)
-      return yield* explained(newestSaying((yield* context.store).git, tips, name.slice(2)))
+      return yield* mapGitErrors(newestSaying((yield* context.store).git, tips, name.slice(2)))
     }
     const [, ref = "", selector] = /^([^\s"()]*)@\{([^{}]+)\}$/.exec(name) ?? []
     return selector === undefined ? undefined : yield* resolveAtSelector(context, ref, selector)
   })
 
 /** The commit of a name that jj did not find: `origin`, `FETCH_HEAD`, `refs/pull/7/head` or `v1-2-g3f2a9c1`. */
-export const resolveGitRef = (context: Context, name: string): Answer<string | null> =>
+export const resolveGitRef = (context: JjContext, name: string): RepoEffect<string | null> =>
   Effect.gen(function* () {
     if (!/^\w[\w./+-]*$/.test(name) || name.includes("..")) return null
     // git's branches and tags can lag behind jj's, so it is not asked about those.
     if (/^[A-Z_]+_HEAD$|^refs\/(?!heads\/|tags\/|remotes\/)|-g[0-9a-f]{4,}$/.test(name))
-      return yield* gitRef(context, name)
+      return yield* resolveInGit(context, name)
     const remote = name.replace(/^(refs\/)?remotes\/|\/HEAD$/g, "")
-    const known = yield* gitRef(context, `refs/remotes/${remote}/HEAD`)
+    const known = yield* resolveInGit(context, `refs/remotes/${remote}/HEAD`)
     if (known !== null) return known
     // jj's own clone records the remote's head as `trunk()`.
     const revset = `trunk() & remote_bookmarks(remote=${exact(remote)})`
@@ -80,5 +78,5 @@ export const resolveGitRef = (context: Context, name: string): Answer<string | n
   })
 
 /** The commit that a suffix such as `^{/text}` leads to from another. */
-export const stepsFrom = (context: Context, id: string, steps: string): Answer<string | null> =>
-  gitRef(context, `${id}${steps}`)
+export const stepsFrom = (context: JjContext, id: string, steps: string): RepoEffect<string | null> =>
+  resolveInGit(context, `${id}${steps}`)

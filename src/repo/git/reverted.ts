@@ -3,9 +3,9 @@
 import * as Effect from "effect/Effect"
 import { commitsOnlyIn, hasCopy, type Summary, withoutCopies } from "../../git/compare.js"
 import { differences, editsOf, editTree } from "../../git/treeObjects.js"
-import type { Answer } from "../common.js"
+import type { RepoEffect } from "../common.js"
 import { changedBetween, treeOf } from "../reader.js"
-import type { Objects } from "./context.js"
+import type { ObjectContext } from "./context.js"
 import { type Delta, merger } from "./merge.js"
 
 /** A branch's commits up to its tip. */
@@ -15,7 +15,11 @@ interface Branch {
 }
 
 /** Whether the change `extra` contains something that one of a branch's commits did and a later one reverted. */
-export const bringsTakenBack = (objects: Objects, { commits, tip }: Branch, extra: Delta): Answer<boolean> =>
+export const containsRevertedChange = (
+  objects: ObjectContext,
+  { commits, tip }: Branch,
+  extra: Delta,
+): RepoEffect<boolean> =>
   Effect.gen(function* () {
     const { store } = objects
     const { merge } = merger(objects)
@@ -45,11 +49,11 @@ export const bringsTakenBack = (objects: Objects, { commits, tip }: Branch, extr
  * Whether `into` merged a branch before the branch reverted something. Its commit `landing` has all that the branch
  * changes from `base`. What `into` had before a squash, or got after it, came from elsewhere.
  */
-export const mergedTooEarly = (
-  objects: Objects,
+export const mergedBeforeRevert = (
+  objects: ObjectContext,
   branch: Branch & { readonly base: string },
   { landing, into }: { readonly landing: string; readonly into: string },
-): Answer<boolean> =>
+): RepoEffect<boolean> =>
   Effect.gen(function* () {
     const commits = branch.commits.filter(({ isMerge }) => !isMerge)
     if (commits.every(({ id }) => id === branch.tip)) return false
@@ -63,10 +67,10 @@ export const mergedTooEarly = (
     const lastCopy = copies.some((copy) => copy === landed) ? copies[0] : undefined
     const to = yield* treeOf(objects, lastCopy?.id ?? landing)
     if (landed === undefined || lastCopy !== undefined)
-      return yield* bringsTakenBack(objects, branch, { from: tip, to })
+      return yield* containsRevertedChange(objects, branch, { from: tip, to })
 
     const before = yield* treeOf(objects, landed.parents[0])
     const without = yield* merge(before, { from: tip, to: base })
     const squash = without.clean && without.tree === before ? yield* merge(before, { from: base, to: tip }) : null
-    return yield* bringsTakenBack(objects, branch, { from: squash?.clean ? squash.tree : tip, to })
+    return yield* containsRevertedChange(objects, branch, { from: squash?.clean ? squash.tree : tip, to })
   })

@@ -3,9 +3,9 @@
 import { randomBytes } from "node:crypto"
 import { isDeepStrictEqual } from "node:util"
 import * as Schema from "effect/Schema"
-import { HIDING_FLAGS } from "../../../git/indexState.js"
-import { foldedRaw, fromRaw } from "../../../git/rawPaths.js"
-import { InProgress, MaybeText, Text, Texts } from "../../common.js"
+import { HIDING_FLAGS } from "../../git/indexState.js"
+import { foldedRaw, fromRaw } from "../../git/rawPaths.js"
+import { InProgress, MaybeText, Text, Texts } from "../common.js"
 
 export const VERSION = 1
 
