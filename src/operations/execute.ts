@@ -4,7 +4,7 @@ import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Feedback from "../process/Feedback.js"
-import { TagPowers } from "../repo/remotes/tagSettings.js"
+import { TagPermissions } from "../repo/remotes/config.js"
 import { bound } from "./bound.js"
 import { appendNotices } from "./explain.js"
 import { gate, tagPowers } from "./gate.js"
@@ -28,7 +28,7 @@ export const perform = <A, E>(
       .pipe(
         Effect.flatMap(consume),
         Effect.scoped,
-        Effect.provide(Context.add(session.services, TagPowers, tagPowers(session.settings))),
+        Effect.provide(Context.add(session.services, TagPermissions, tagPowers(session.settings))),
       )
     const isRepoRead = operation.access === "read" && operation.subject === "repo"
     const queued = isRepoRead ? session.readSlots(running) : running

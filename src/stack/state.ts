@@ -3,11 +3,11 @@ import * as Effect from "effect/Effect"
 import { hasReason, orNullIfMissing } from "../forge/answer.js"
 import type { PullRequest } from "../forge/model.js"
 import type { Forge, Failure as ForgeFailure } from "../forge/service.js"
+import { isTrunk } from "../repo/branches/trunks.js"
 import type { StackBranch, StackHints } from "../repo/model.js"
 import { type Failure as RepoFailure, repoError } from "../repo/RepoError.js"
 import { requireNoOperation } from "../repo/refusals.js"
 import type { Repo } from "../repo/service.js"
-import { isTrunk } from "../repo/stack/trunks.js"
 import { listedIn } from "./list.js"
 
 /** How an operation on a stack can fail. */

@@ -35,7 +35,7 @@ import { headEndsAt } from "../transaction/ownChanges.js"
 import type { Footprint } from "../transaction/plan.js"
 import type { Transact, Transaction } from "../transaction/transaction.js"
 import { type Branch, type BranchReads, type BranchWrites, editsConflict, remoteBranch } from "./branches.js"
-import { mayGuess, mayTrack, pickNamesake, trackFetched } from "./tracking.js"
+import { mayGuess, mayTrack, pickRemoteBranch, trackFetched } from "./tracking.js"
 
 const listBranches = (context: GitContext): BranchReads["listBranches"] => {
   const { client, git } = context
@@ -83,7 +83,7 @@ export const existingBranch = (context: GitContext, name: string) =>
   })
 
 /** The start point to give git for a new branch. git sets up tracking only from a ref's name, never from an id. */
-export const startOfBranch = (context: GitContext, name: string, rev: string | undefined, id: string | null) =>
+export const branchStartPoint = (context: GitContext, name: string, rev: string | undefined, id: string | null) =>
   Effect.gen(function* () {
     if (rev === undefined) return { useSettings: true }
     const useSettings = (yield* Effect.isSuccess(refName(rev))) && (yield* mayTrack(context, name, rev))
@@ -124,7 +124,7 @@ const switchToRemote = (tx: Transaction, name: string) =>
     const all = yield* Effect.forEach(remotes, (remote) =>
       Effect.map(readRef(tx, `refs/remotes/${remote}/${name}`), (id) => ({ remote, id })),
     )
-    const found = yield* pickNamesake(
+    const found = yield* pickRemoteBranch(
       tx,
       all.filter(({ id }) => id !== null),
     )
@@ -196,7 +196,7 @@ export const gitBranches = (context: GitContext, transact: Transact): BranchRead
       Effect.gen(function* () {
         const made = { newRefs: [refOf(yield* branchName(name))], config: [`branch.${name}`] }
         const id = checkout && rev === undefined ? (yield* tx.head).id : yield* resolveQuickly(tx, rev ?? "HEAD")
-        const start = yield* startOfBranch(tx, name, rev, id)
+        const start = yield* branchStartPoint(tx, name, rev, id)
         if (!checkout) yield* tx.run(made, ({ client }) => client.createBranch(name, start))
         else {
           yield* Effect.zipRight(requireWorkingTree(tx), requireIdle(tx))

@@ -32,19 +32,19 @@ import { quoted, repoError } from "../RepoError.js"
 import { requireNoConflicts } from "../refusals.js"
 import { type BranchReads, type BranchWrites, editsConflict } from "./branches.js"
 import { listBranches } from "./jj/list.js"
-import { mayGuess, mayTrack, pickNamesake } from "./tracking.js"
+import { mayGuess, mayTrack, pickRemoteBranch } from "./tracking.js"
 
 /** The remote's bookmark that a new local one of its name starts from. */
-export const remoteNamesake = ({ store }: JjContext, refs: ReadonlyArray<Ref>, name: string) =>
+export const remoteBookmarkFor = ({ store }: JjContext, refs: ReadonlyArray<Ref>, name: string) =>
   Effect.flatMap(store, (git) =>
-    pickNamesake(
+    pickRemoteBranch(
       git,
       refs.filter((ref) => ref.name === name),
     ),
   )
 
 /** Makes a new bookmark track the remote one that it starts from. jj can track only one of the same name. */
-export const trackStart = (writer: JjWriter, name: string, rev: string | undefined): RepoEffect<void> =>
+export const trackStartPoint = (writer: JjWriter, name: string, rev: string | undefined): RepoEffect<void> =>
   Effect.gen(function* () {
     if (!rev?.endsWith(`/${name}`) || !(yield* mayTrack(yield* writer.store, name, rev))) return
     const remote = rev.slice(0, -name.length - 1).replace(/^(refs\/)?remotes\//, "")
@@ -62,7 +62,7 @@ const checkout = (writer: JjWriter, position: Position, reference: string): Repo
     const local = bookmarkIn(refs, name)
     const other = local === null ? yield* find(writer, reference) : null
     const guesses = local === null && other === null && (yield* Effect.flatMap(writer.store, mayGuess))
-    const remote = guesses ? yield* remoteNamesake(writer, refs, name) : undefined
+    const remote = guesses ? yield* remoteBookmarkFor(writer, refs, name) : undefined
     const head = local?.id ?? other?.id ?? remote?.targets[0]
     if (head === undefined) return yield* unknownRevision(reference)
     const branch = other === null ? name : null
@@ -143,7 +143,7 @@ export const jjBranches = (workspace: JjContext): BranchReads & BranchWrites => 
           const { id } = yield* resolve(writer, rev)
           yield* checkout ? switchTo(writer, position, id) : savePosition(writer, position.saved)
           yield* writer.jj.bookmarks.create(name, commitId(id))
-          yield* trackStart(writer, name, rev)
+          yield* trackStartPoint(writer, name, rev)
           const now = { branch: name, head: id }
           if (checkout)
             yield* Effect.all([

@@ -7,7 +7,7 @@ import type { RepoEffect } from "../common.js"
 import type { GitContext, GitWriter } from "../git/context.js"
 
 /** Of the remote branches with one name, the only one, or the one that `checkout.defaultRemote` picks. */
-export const pickNamesake = <A extends { readonly remote: string | null }>(
+export const pickRemoteBranch = <A extends { readonly remote: string | null }>(
   { client }: GitContext,
   namesakes: ReadonlyArray<A>,
 ): RepoEffect<A | undefined> =>

@@ -14,7 +14,7 @@ import { isNothingToCommit, type ProcessError } from "../../process/ProcessError
 import { restage } from "../git/carry.js"
 import { type GitWriter, requireWorkingTree } from "../git/context.js"
 import type { Unlocked } from "../guard.js"
-import { isEmpty } from "../hunks/hunks.js"
+import { selectsNothing } from "../hunks/hunks.js"
 import { repoError } from "../RepoError.js"
 import { changedBetween, treeOf } from "../reader.js"
 import { hookRefusal } from "../refusals.js"
@@ -53,7 +53,11 @@ const updateIndex = (tx: Transaction, head: string | null, inPart: Edits) =>
 const commit = (tx: Transaction, options: CommitOptions) =>
   Effect.gen(function* () {
     const { paths = [], message } = options
-    yield* Effect.all([requireWorkingTree(tx), isEmpty(options) ? literals(paths) : Effect.void, messageText(message)])
+    yield* Effect.all([
+      requireWorkingTree(tx),
+      selectsNothing(options) ? literals(paths) : Effect.void,
+      messageText(message),
+    ])
     yield* tx.lockIndex
     const { ref, id: head } = yield* tx.head
     const { scratch, taken, onDisk } = yield* stageSelection(tx, head, options)

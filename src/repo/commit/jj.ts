@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import { literals, messageText } from "../../git/write.js"
 import { setAuthor } from "../../jj/history.js"
 import * as Feedback from "../../process/Feedback.js"
-import { isEmpty } from "../hunks/hunks.js"
+import { selectsNothing } from "../hunks/hunks.js"
 import type { JjContext, JjWriter } from "../jj/context.js"
 import { afterCommit, COMMIT_HOOKS, runCommitHooks, setCommitTree } from "../jj/hooks.js"
 import { type Position, touchedPaths } from "../jj/position.js"
@@ -39,7 +39,7 @@ const commit = (writer: JjWriter, start: Position, options: CommitOptions) =>
   Effect.gen(function* () {
     const { jj, view } = writer
     const { untrack = [], author } = options
-    if (isEmpty(options)) yield* literals([])
+    if (selectsNothing(options)) yield* literals([])
     const text = yield* messageText(options.message)
     yield* Effect.zipRight(requireIdle(start), requireIdentity(start))
     const reader = yield* readerOf(writer)

@@ -15,9 +15,9 @@ import { idsOf } from "../compare/commits.js"
 import { refuseMarkers } from "../conflicts/git/stages.js"
 import { indexRows, scratchIndex } from "../git/scratchIndex.js"
 import type { Unlocked } from "../guard.js"
-import { uncommittedPieces } from "../hunks/git.js"
-import { isEmpty } from "../hunks/hunks.js"
-import { chooseAll, diskEdits, type FileHunk } from "../hunks/pieces.js"
+import { uncommittedHunks } from "../hunks/git.js"
+import { selectsNothing } from "../hunks/hunks.js"
+import { chooseAll, diskEdits, type FileHunk } from "../hunks/select.js"
 import { quoted, repoError } from "../RepoError.js"
 import { commitAt, treeOf } from "../reader.js"
 import { refusedByHook } from "../refusals.js"
@@ -70,9 +70,12 @@ const amend = (session: Session, { rev = "HEAD", untrack = [], ...options }: Ame
     const { tx, head, store } = session
     const target = yield* commitAt(session, rev)
     yield* requireInCommit(session, target.id, untrack)
-    if (!isEmpty(options)) yield* tx.lockIndex
+    if (!selectsNothing(options)) yield* tx.lockIndex
     const [plan, selection] = yield* Effect.all(
-      [planFor(session, [target.id]), isEmpty(options) ? Effect.succeed(null) : stageSelection(tx, head.id, options)],
+      [
+        planFor(session, [target.id]),
+        selectsNothing(options) ? Effect.succeed(null) : stageSelection(tx, head.id, options),
+      ],
       { concurrency: 2 },
     )
     const selected = selection === null ? head.tree : yield* checkedTree(session, selection.scratch)
@@ -101,9 +104,9 @@ const absorb = (session: Session, { paths, dryRun }: Parameters<HistoryWrites["a
   Effect.gen(function* () {
     const { tx, head, store } = session
     if (!dryRun) yield* tx.lockIndex
-    const { pieces, editsFor } = yield* uncommittedPieces(tx, head.id, paths)
+    const { fileHunks, editsFor } = yield* uncommittedHunks(tx, head.id, paths)
     const bases = yield* basesOf(yield* gitSource(tx, {}), head.id, session.trunks)
-    const assigned = yield* assignHunks(session, pieces, { head: head.id, bases })
+    const assigned = yield* assignHunks(session, fileHunks, { head: head.id, bases })
     const treeWith = (hunks: ReadonlyArray<FileHunk>) =>
       Effect.flatMap(editsFor(store, chooseAll(hunks)), (edits) => editTree(store, head.tree, edits))
     const planOf = (targets: Targets) =>

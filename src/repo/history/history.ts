@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Moved, type PathsOptions, Ref, type RepoEffect, type RevOptions, Text } from "../common.js"
 import { type Guard, noPaths, type Unlocked } from "../guard.js"
-import { type ChangeOptions, checkSelection, isEmpty, type SelectionOptions } from "../hunks/hunks.js"
+import { type ChangeOptions, checkSelection, type SelectionOptions, selectsNothing } from "../hunks/hunks.js"
 import { RewrittenCommits } from "../integrate/integrate.js"
 import { repoError } from "../RepoError.js"
 
@@ -62,7 +62,7 @@ export const guardHistory = (backend: Unlocked<HistoryWrites>, { check, write }:
       { description: `amend ${options.rev ?? "HEAD"}` },
       Effect.zipRight(
         requireThat(
-          !isEmpty(options) || options.message !== undefined,
+          !selectsNothing(options) || options.message !== undefined,
           "There is nothing to amend with; give paths, hunks, paths to untrack or a message.",
         ),
         checkSelection(check, options),
@@ -75,7 +75,7 @@ export const guardHistory = (backend: Unlocked<HistoryWrites>, { check, write }:
     write(
       { description: `split ${rev}` },
       Effect.zipRight(
-        requireThat(!isEmpty(options), "There is nothing to split off; give paths or hunks."),
+        requireThat(!selectsNothing(options), "There is nothing to split off; give paths or hunks."),
         checkSelection(check, options),
       ),
       (checked) => backend.split(rev, checked),

@@ -6,9 +6,9 @@ import { commitSelection, selectChanges, treeWith, untrackInWorkingCopy } from "
 import { noticeStillInParent, requireInCommit } from "../commit/paths.js"
 import type { RepoEffect } from "../common.js"
 import { idsOf } from "../compare/commits.js"
-import { isEmpty } from "../hunks/hunks.js"
-import { requireReadable, uncommittedPieces } from "../hunks/jj.js"
-import { chooseAll, editsFor, type FileHunk } from "../hunks/pieces.js"
+import { selectsNothing } from "../hunks/hunks.js"
+import { requireReadable, uncommittedHunks } from "../hunks/jj.js"
+import { chooseAll, editsFor, type FileHunk } from "../hunks/select.js"
 import type { JjContext, JjWriter } from "../jj/context.js"
 import { runCommitMsg, runPreCommit, setCommitTree } from "../jj/hooks.js"
 import type { Position } from "../jj/position.js"
@@ -45,7 +45,7 @@ const amend = (writer: JjWriter, start: Position, reader: Reader, options: Amend
     const { rev = "HEAD", untrack = [] } = options
     const target = yield* commitAt(reader, rev)
     yield* requireInCommit(reader, target.id, untrack)
-    const selection = isEmpty(options) ? null : yield* selectChanges(writer, start, reader, options)
+    const selection = selectsNothing(options) ? null : yield* selectChanges(writer, start, reader, options)
     const selected = selection?.position ?? start
     const tree =
       selection === null ? null : yield* runPreCommit(writer, reader, selected, treeWith(reader, selected, selection))
@@ -87,7 +87,7 @@ const absorb = (
   Effect.gen(function* () {
     yield* requireNoConflicts(position.conflicts)
     const head = yield* reader.resolve("HEAD")
-    const pieces = yield* uncommittedPieces(writer, position, paths)
+    const fileHunks = yield* uncommittedHunks(writer, position, paths)
     const [source, trunks, fixed] = yield* Effect.all(
       [
         jjSource(writer, position, {}),
@@ -96,7 +96,7 @@ const absorb = (
       ],
       { concurrency: 3 },
     )
-    const assigned = yield* assignHunks(reader, pieces, {
+    const assigned = yield* assignHunks(reader, fileHunks, {
       head,
       bases: yield* basesOf(source, head, [...trunks, ...fixed]),
     })

@@ -9,7 +9,7 @@ import type { RepoEffect } from "../common.js"
 import { shortId } from "../compare/commits.js"
 import { hunksOfCommit } from "../hunks/git.js"
 import type { SelectionOptions } from "../hunks/hunks.js"
-import { choose, chooseAll, editsFor } from "../hunks/pieces.js"
+import { choose, chooseAll, editsFor } from "../hunks/select.js"
 import { covering } from "../paths.js"
 import { listed, quoted, repoError } from "../RepoError.js"
 import { commitAt, type Reader, treeOf } from "../reader.js"
@@ -121,8 +121,8 @@ export const splitRequest = (reader: Reader, rev: string, { paths = [], hunks = 
     const { store } = reader
     const commit = yield* Effect.tap(commitAt(reader, rev), (found) => requireNoMerges([found]))
     const base = yield* treeOf(reader, commit.parents[0])
-    const pieces = yield* hunksOfCommit(reader, commit.id, hunks.length === 0 ? paths : [])
-    const files = pieces.map(({ file }) => fromRaw(file.path))
+    const fileHunks = yield* hunksOfCommit(reader, commit.id, hunks.length === 0 ? paths : [])
+    const files = fileHunks.map(({ file }) => fromRaw(file.path))
     const unchanged = paths.filter((path) => !files.some(covering([path])))
     if (unchanged.length > 0) {
       return yield* repoError(
@@ -131,11 +131,11 @@ export const splitRequest = (reader: Reader, rev: string, { paths = [], hunks = 
       )
     }
     const isNamed = covering(paths)
-    const named = chooseAll(pieces.filter(({ file }) => isNamed(fromRaw(file.path))))
+    const named = chooseAll(fileHunks.filter(({ file }) => isNamed(fromRaw(file.path))))
     const tree = yield* editTree(
       store,
       base,
-      yield* editsFor(store, new Map([...(yield* choose(pieces, hunks)), ...named])),
+      yield* editsFor(store, new Map([...(yield* choose(fileHunks, hunks)), ...named])),
     )
     if (tree !== commit.tree) return { commit, base, tree }
     return yield* repoError(

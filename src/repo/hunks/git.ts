@@ -20,7 +20,7 @@ import { resolve } from "../git/revisions.js"
 import { fillIndex } from "../git/scratchIndex.js"
 import { covering } from "../paths.js"
 import type { HunkReads } from "./hunks.js"
-import { type Choice, editsFor, type FileHunk, hunksOfFile, toHunk } from "./pieces.js"
+import { editsFor, type FileHunk, type HunkChoice, hunksOfFile, toHunk } from "./select.js"
 
 const EVERYTHING = ["."]
 
@@ -52,7 +52,7 @@ export const hunksOfCommit = (
  * The uncommitted hunks, in what `git add` would store. That goes to a temporary object directory for the scope, so
  * that no file reaches the repository unless it is chosen.
  */
-export const uncommittedPieces = (context: GitContext, head: string | null, paths: ReadonlyArray<string> = []) =>
+export const uncommittedHunks = (context: GitContext, head: string | null, paths: ReadonlyArray<string> = []) =>
   Effect.gen(function* () {
     const { client, fs } = context
     const dir = yield* scratchDirectory(fs)
@@ -72,10 +72,10 @@ export const uncommittedPieces = (context: GitContext, head: string | null, path
         ? Effect.void
         : Effect.map(readBlob(git, entry.id), (bytes) => void store.add("blob", toBuffer(bytes)))
     return {
-      pieces: files.length === 0 ? [] : yield* compare,
+      fileHunks: files.length === 0 ? [] : yield* compare,
       load,
       /** As `editsFor`, and loads the contents that are taken whole. */
-      editsFor: (store: ObjectStore, choice: Choice) =>
+      editsFor: (store: ObjectStore, choice: HunkChoice) =>
         Effect.zipRight(
           Effect.forEach(choice.keys(), ({ kind, file }) => load(store, kind === "content" ? file.after : null)),
           editsFor(store, choice),
@@ -91,9 +91,9 @@ export const gitHunks = (context: GitContext): HunkReads => ({
       if (rev !== undefined)
         return yield* hunksOfCommit({ ...context, store: objectStore(context) }, yield* resolve(client, rev), paths)
       yield* requireWorkingTree(context)
-      return (yield* uncommittedPieces(context, yield* client.resolveCommit("HEAD"), paths)).pieces
+      return (yield* uncommittedHunks(context, yield* client.resolveCommit("HEAD"), paths)).fileHunks
     }).pipe(
-      Effect.map((pieces) => pieces.map(toHunk)),
+      Effect.map((fileHunks) => fileHunks.map(toHunk)),
       Effect.scoped,
       mapGitErrors,
     ),

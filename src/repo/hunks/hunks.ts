@@ -28,7 +28,7 @@ export interface HunkReads {
 }
 
 /** Whether the options pick nothing. */
-export const isEmpty = ({ paths = [], hunks = [], untrack = [] }: ChangeOptions): boolean =>
+export const selectsNothing = ({ paths = [], hunks = [], untrack = [] }: ChangeOptions): boolean =>
   paths.length + hunks.length + untrack.length === 0
 
 /** The path check of options that pick changes. */

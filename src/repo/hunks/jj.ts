@@ -15,7 +15,7 @@ import { repoError } from "../RepoError.js"
 import { requireNoConflicts } from "../refusals.js"
 import { hunksBetween } from "./git.js"
 import type { HunkReads } from "./hunks.js"
-import { type FileHunk, toHunk } from "./pieces.js"
+import { type FileHunk, toHunk } from "./select.js"
 
 /** Refuses a commit whose changes git cannot read, because it or its parent has conflicts. */
 export const requireReadable = ({ view }: JjContext, { id }: Commit): RepoEffect<void> =>
@@ -44,7 +44,7 @@ const filesAt = (context: JjContext, position: Position, paths: ReadonlyArray<st
   workingCopyForGit(context, position, paths.length === 0 ? undefined : covering(paths))
 
 /** The uncommitted hunks, in what git would store. */
-export const uncommittedPieces = (
+export const uncommittedHunks = (
   context: JjContext,
   position: Position,
   paths?: ReadonlyArray<string>,
@@ -69,7 +69,7 @@ export const jjHunks = (context: JjContext): HunkReads => ({
         paths,
       )
     }).pipe(
-      Effect.map((pieces) => pieces.map(toHunk)),
+      Effect.map((fileHunks) => fileHunks.map(toHunk)),
       query(context),
     ),
 })

@@ -1,9 +1,11 @@
 // The configuration of remotes and of fetches, which both backends keep in git's settings.
 import * as Arr from "effect/Array"
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import { isOn, type Settings, setting } from "../../git/config.js"
 import type { Git } from "../../git/Git.js"
 import { remoteName } from "../../git/refName.js"
+import * as Feedback from "../../process/Feedback.js"
 import { withoutCredentials } from "../../process/redact.js"
 import type { Ref, RepoEffect } from "../common.js"
 import { listed, quoted, type RepoError, repoError } from "../RepoError.js"
@@ -123,3 +125,18 @@ export const movedRefs = (before: ReadonlyArray<Ref>, after: ReadonlyArray<Ref>)
     .map((name) => ({ name, id: now.get(name) ?? null, previousId: old.get(name) ?? null }))
     .filter(({ id, previousId }) => id !== previousId)
 }
+
+type TagAction = "push" | "delete"
+
+/** Settings can make a push send tags and a fetch delete them. A server narrows this to what its user allows. */
+export class TagPermissions extends Context.Reference<TagPermissions>()("vcs-toolkit/TagPermissions", {
+  defaultValue: (): Readonly<Record<TagAction, boolean>> => ({ push: true, delete: true }),
+}) {}
+
+/** Whether a setting is on and allowed. One that is not allowed gets a notice. */
+export const isOnAndAllowed = (key: string, action: TagAction, isOn: boolean): Effect.Effect<boolean> =>
+  Effect.flatMap(TagPermissions, (allowed) =>
+    !isOn || allowed[action]
+      ? Effect.succeed(isOn)
+      : Effect.as(Feedback.notice(`${key} was not applied, since the user has not allowed repo_tag_${action}.`), false),
+  )

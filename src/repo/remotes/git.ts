@@ -23,6 +23,7 @@ import {
   defaultRemote,
   fetchesSubmodules,
   fetchSettings,
+  isOnAndAllowed,
   movedRefs,
   orFirstRemote,
   remoteGroup,
@@ -31,8 +32,7 @@ import { forcePush, forcePushBranches } from "./forcePush.js"
 import { gitLineage } from "./git/lineage.js"
 import { findTarget, lfsUploads, type Pusher, push, pushTags, tipsOf, type Update, withSource } from "./push.js"
 import { cannotFastForward, type FetchOptions, type RemoteReads, type RemoteWrites } from "./remotes.js"
-import { mayObey } from "./tagSettings.js"
-import { followUpstream, nameOrUrl, pushDestination, sendOptions, setPushUpstream } from "./target.js"
+import { configureUpstream, nameOrUrl, pushDestination, sendOptions, setPushUpstream } from "./target.js"
 
 /** Whether the repository uses LFS, and git-lfs's own `pre-push` hook will not run, as under husky. */
 const lacksLfsHook = ({ client, fs }: GitContext, settings: Settings) =>
@@ -60,7 +60,7 @@ const send = (tx: Transaction, settings: Settings, to: PushDestination, updates:
       if (setting(settings, `branch.${branch.name}.merge`) !== undefined) continue
       yield* tx.run({ config: [`branch.${branch.name}`, `remote.${remote}`] }, (writer) =>
         Effect.zipRight(
-          followUpstream(writer.client, branch.name, remote, target),
+          configureUpstream(writer.client, branch.name, remote, target),
           typeof to === "string" ? trackPushed(writer, settings, to, { target, id: branch.id }) : Effect.void,
         ),
       )
@@ -78,7 +78,7 @@ const fetchFrom = (tx: Transaction, settings: Settings, remote: string, { branch
       )
     }
     const { refspecs, refused, written, prune, ...asked } = fetchSettings(settings, remote)
-    const pruneTags = yield* mayObey("fetch.pruneTags", "delete", asked.pruneTags)
+    const pruneTags = yield* isOnAndAllowed("fetch.pruneTags", "delete", asked.pruneTags)
     yield* tx.run({ refs: written }, ({ client }) => client.fetch(remote, { refspecs, prune, pruneTags, submodules }))
     if (refused.length === 0) return
     yield* Feedback.notice(
@@ -113,7 +113,7 @@ const fetchRef = (tx: Transaction, { remote, ref, branch, track }: Parameters<Re
       return yield* cannotFastForward(branch, ref)
     if (track || (ref === name && (yield* tx.client.getConfig(`branch.${branch}.merge`)) === null)) {
       yield* tx.run({ config: [`branch.${branch}`] }, ({ client }) =>
-        (track ? setPushUpstream : followUpstream)(client, branch, remote, ref),
+        (track ? setPushUpstream : configureUpstream)(client, branch, remote, ref),
       )
     }
     return { name: branch, id: yield* existingBranch(tx, branch) }

@@ -9,8 +9,7 @@ import { withoutCredentials } from "../../process/redact.js"
 import type { Ref, RepoEffect } from "../common.js"
 import type { GitContext } from "../git/context.js"
 import { listed, type RepoError, repoError } from "../RepoError.js"
-import { defaultRemote, valuesOf } from "./config.js"
-import { mayObey } from "./tagSettings.js"
+import { defaultRemote, isOnAndAllowed, valuesOf } from "./config.js"
 
 /** A destination as results and messages name it. */
 export const remoteLabel = (to: PushDestination): string => (typeof to === "string" ? to : withoutCredentials(to.url))
@@ -22,7 +21,7 @@ export const nameOrUrl = (to: PushDestination): string => (typeof to === "string
 export const sendOptions = (settings: Settings) =>
   setting(settings, "push.recursesubmodules") === "only"
     ? repoError("Unsupported", "push.recurseSubmodules=only pushes the submodules alone; push in each of them instead.")
-    : Effect.map(mayObey("push.followTags", "push", isOn(settings, "push.followtags")), (followTags) => ({
+    : Effect.map(isOnAndAllowed("push.followTags", "push", isOn(settings, "push.followtags")), (followTags) => ({
         checkSubmodules: isOn(settings, "push.recursesubmodules", "submodule.recurse"),
         followTags,
       }))
@@ -127,7 +126,7 @@ export const requireDefaultPush = (local: LocalRepo, settings: Settings, to: Pus
   })
 
 /** Sets a branch's upstream, which need not have been fetched. */
-export const followUpstream = (client: Git, branch: string, remote: string, ref: string) =>
+export const configureUpstream = (client: Git, branch: string, remote: string, ref: string) =>
   Effect.gen(function* () {
     yield* client.setConfig(`branch.${branch}.remote`, remote)
     yield* client.setConfig(`branch.${branch}.merge`, ref)
@@ -137,4 +136,7 @@ export const followUpstream = (client: Git, branch: string, remote: string, ref:
 
 /** Sets a branch's upstream and makes it the push target too, even if their names differ. */
 export const setPushUpstream = (client: Git, branch: string, remote: string, ref: string) =>
-  Effect.zipRight(followUpstream(client, branch, remote, ref), client.setConfig(`branch.${branch}.pushRemote`, remote))
+  Effect.zipRight(
+    configureUpstream(client, branch, remote, ref),
+    client.setConfig(`branch.${branch}.pushRemote`, remote),
+  )

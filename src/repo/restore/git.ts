@@ -9,8 +9,8 @@ import { requireIdle, requireWorkingTree } from "../git/context.js"
 import { resolveQuickly } from "../git/revisions.js"
 import { noticeHidden, uncommitted } from "../git/uncommitted.js"
 import type { Unlocked } from "../guard.js"
-import { uncommittedPieces } from "../hunks/git.js"
-import { choose, complement } from "../hunks/pieces.js"
+import { uncommittedHunks } from "../hunks/git.js"
+import { choose, complement } from "../hunks/select.js"
 import { covering, parentsOf } from "../paths.js"
 import { listedRaw } from "../RepoError.js"
 import { treeOf } from "../reader.js"
@@ -30,8 +30,8 @@ interface RestoredPath {
 const withoutHunks = (tx: Transaction, head: string | null, { paths = [], hunks = [] }: RestoreOptions) =>
   Effect.gen(function* () {
     if (hunks.length === 0) return []
-    const { pieces, editsFor, load } = yield* uncommittedPieces(tx, head)
-    const kept = complement(pieces, yield* choose(pieces, hunks))
+    const { fileHunks, editsFor, load } = yield* uncommittedHunks(tx, head)
+    const kept = complement(fileHunks, yield* choose(fileHunks, hunks))
     const edits = yield* editsFor(tx.store, kept)
     const isNamed = covering(paths)
     const files = [...new Set(Array.from(kept.keys(), ({ file }) => file))].filter(

@@ -3,10 +3,10 @@ import { applyRunsAsOnDisk } from "../../diff/runs.js"
 import { fromRaw, rawText, toRaw } from "../../git/rawPaths.js"
 import { editTree, entryAt } from "../../git/treeObjects.js"
 import { commitId } from "../../jj/quote.js"
-import { trackNamed } from "../commit/jj/select.js"
+import { trackPaths } from "../commit/jj/select.js"
 import { folderAt, tryDisk } from "../folder.js"
-import { uncommittedPieces } from "../hunks/jj.js"
-import { type Choice, choose, complement, editsFor } from "../hunks/pieces.js"
+import { uncommittedHunks } from "../hunks/jj.js"
+import { choose, complement, editsFor, type HunkChoice } from "../hunks/select.js"
 import { requireStoredAsIs } from "../jj/attributes.js"
 import type { JjContext, JjWriter } from "../jj/context.js"
 import { touchedPaths, writtenPaths } from "../jj/position.js"
@@ -19,7 +19,7 @@ import { treeOf } from "../reader.js"
 import { nothingAt, type RestoreWrites } from "./restore.js"
 
 /** Keeps the line endings of the lines that are not restored. */
-const keepOtherLines = (writer: JjWriter, path: string, kept: Choice) =>
+const keepOtherLines = (writer: JjWriter, path: string, kept: HunkChoice) =>
   tryDisk(() => {
     const found = folderAt(writer.fs, writer.jj.root).read(path)
     const picks = [...kept].flatMap(([{ file, run }, takes]) => (file.path === path && run ? [{ run, takes }] : []))
@@ -34,7 +34,7 @@ export const jjRestore = (context: JjContext): RestoreWrites => ({
       Effect.gen(function* () {
         const { view } = writer
         yield* requireIdle(start)
-        const position = yield* trackNamed(writer, start, paths)
+        const position = yield* trackPaths(writer, start, paths)
         const { workingCopy } = position.status
         const reader = yield* readerOf(writer)
         const source = from === undefined ? start.head : yield* reader.resolve(from)
@@ -54,8 +54,8 @@ export const jjRestore = (context: JjContext): RestoreWrites => ({
             Effect.zipRight(restoreFiles(writer, only, revset)),
           )
         if (hunks.length > 0) {
-          const pieces = yield* uncommittedPieces(writer, position)
-          const kept = complement(pieces, yield* choose(pieces, hunks))
+          const fileHunks = yield* uncommittedHunks(writer, position)
+          const kept = complement(fileHunks, yield* choose(fileHunks, hunks))
           const edits = yield* editsFor(reader.store, kept)
           const files = Array.from(edits.keys(), fromRaw)
           yield* requireStoredAsIs(

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { type RepoEffect, Texts } from "../common.js"
 import type { Guard, Unlocked } from "../guard.js"
-import { checkSelection, isEmpty, type SelectionOptions } from "../hunks/hunks.js"
+import { checkSelection, type SelectionOptions, selectsNothing } from "../hunks/hunks.js"
 import { listed, type RepoError, repoError } from "../RepoError.js"
 
 /** The files that a restore changed. */
@@ -28,7 +28,8 @@ export const nothingAt = (paths: ReadonlyArray<string>): RepoError =>
   )
 
 const requireSensible = (options: RestoreOptions): Effect.Effect<void, RepoError> => {
-  if (isEmpty(options)) return repoError("Invalid", 'There is nothing to restore; give hunks, or paths such as ".".')
+  if (selectsNothing(options))
+    return repoError("Invalid", 'There is nothing to restore; give hunks, or paths such as ".".')
   return options.from !== undefined && (options.hunks ?? []).length > 0
     ? repoError("Invalid", "Hunks are uncommitted changes, and come from no revision; give paths with from.")
     : Effect.void

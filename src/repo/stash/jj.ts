@@ -5,7 +5,7 @@ import * as Effect from "effect/Effect"
 import { toRaw } from "../../git/rawPaths.js"
 import { commitId, union } from "../../jj/quote.js"
 import { stashBase, stashDescription, stashEntries, stashEntry } from "../../jj/stash.js"
-import { trackNamed } from "../commit/jj/select.js"
+import { trackPaths } from "../commit/jj/select.js"
 import type { RepoEffect } from "../common.js"
 import { conflictsAt } from "../conflicts/jj.js"
 import { unknownRevision } from "../git/errors.js"
@@ -86,7 +86,7 @@ export const jjStash = (context: JjContext): StashReads & StashWrites => ({
         yield* requireReady(position)
         if (position.head === null) return yield* unknownRevision("HEAD")
         const named = paths.length === 0 ? ["."] : paths
-        const tracked = yield* trackNamed(writer, position, named)
+        const tracked = yield* trackPaths(writer, position, named)
         const unchanged = yield* unchangedForGit(writer, tracked)
         const selected = touchedPaths(tracked.status.changes)
           .filter(overlapping(named))

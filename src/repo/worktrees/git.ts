@@ -1,14 +1,14 @@
 import * as Effect from "effect/Effect"
 import * as Feedback from "../../process/Feedback.js"
 import { realPath } from "../../process/paths.js"
-import { branchId, startOfBranch } from "../branches/git.js"
-import { pickNamesake } from "../branches/tracking.js"
+import { branchId, branchStartPoint } from "../branches/git.js"
+import { pickRemoteBranch } from "../branches/tracking.js"
 import type { GitContext } from "../git/context.js"
 import { mapGitErrors } from "../git/errors.js"
 import { resolve } from "../git/revisions.js"
 import type { Unlocked } from "../guard.js"
 import { listedRaw, quoted, repoError } from "../RepoError.js"
-import { followUpstream } from "../remotes/target.js"
+import { configureUpstream } from "../remotes/target.js"
 import type { Transact } from "../transaction/transaction.js"
 import type { WorktreeReads, WorktreeWrites } from "./worktrees.js"
 
@@ -33,7 +33,7 @@ export const gitWorktrees = (context: GitContext, transact: Transact): WorktreeR
       remotes.flatMap(({ name: remote }) =>
         branches.filter(({ name }) => name === `${remote}/${branch}`).map(({ id }) => ({ remote, id })),
       ),
-    ).pipe(Effect.flatMap((namesakes) => pickNamesake(context, namesakes)))
+    ).pipe(Effect.flatMap((namesakes) => pickRemoteBranch(context, namesakes)))
 
   return {
     worktrees,
@@ -54,11 +54,11 @@ export const gitWorktrees = (context: GitContext, transact: Transact): WorktreeR
           const head = existing ?? upstream?.id ?? (yield* resolve(client, base ?? "HEAD"))
           if (existing === null) {
             const ref = `refs/heads/${branch}`
-            const start = upstream ? { rev: head } : yield* startOfBranch(context, branch, base, head)
+            const start = upstream ? { rev: head } : yield* branchStartPoint(context, branch, base, head)
             yield* tx.run({ newRefs: [ref], config: [`branch.${branch}`] }, ({ client }) =>
               Effect.zipRight(
                 client.createBranch(branch, start),
-                upstream ? followUpstream(client, branch, upstream.remote, ref) : Effect.void,
+                upstream ? configureUpstream(client, branch, upstream.remote, ref) : Effect.void,
               ),
             )
           }

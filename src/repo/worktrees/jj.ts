@@ -5,7 +5,7 @@ import { branchName } from "../../git/refName.js"
 import { commitId } from "../../jj/quote.js"
 import * as Feedback from "../../process/Feedback.js"
 import { realPath, within } from "../../process/paths.js"
-import { remoteNamesake, trackStart } from "../branches/jj.js"
+import { remoteBookmarkFor, trackStartPoint } from "../branches/jj.js"
 import { folderAt, mapDiskErrors, tryDisk } from "../folder.js"
 import { bookmarkIn, localNames } from "../jj/bookmarks.js"
 import type { JjContext } from "../jj/context.js"
@@ -62,7 +62,7 @@ export const jjWorktrees = (workspace: JjContext): WorktreeReads & WorktreeWrite
             return yield* repoError("InUse", `The branch ${quoted(branch)} is checked out here; pick another.`)
           } else yield* requireNotCheckedOut(writer, branch)
           const upstream =
-            existing === null && base === undefined ? yield* remoteNamesake(writer, refs, branch) : undefined
+            existing === null && base === undefined ? yield* remoteBookmarkFor(writer, refs, branch) : undefined
           const head = existing?.id ?? upstream?.targets[0] ?? (yield* resolve(writer, base)).id
 
           const taken = new Set((yield* view.workspaces.list).map(({ name }) => name))
@@ -71,7 +71,7 @@ export const jjWorktrees = (workspace: JjContext): WorktreeReads & WorktreeWrite
           yield* savePosition(writer, position.saved)
           if (upstream?.remote != null) yield* writer.jj.bookmarks.track(branch, upstream.remote)
           if (existing === null) yield* writer.jj.bookmarks.set(branch, commitId(head))
-          yield* trackStart(writer, branch, base)
+          yield* trackStartPoint(writer, branch, base)
           yield* writer.makeDirectory(dirname(path))
           yield* writer.jj.workspaces.add(path, { name, revision: commitId(head) })
           const added = yield* writer.jj.at(path)

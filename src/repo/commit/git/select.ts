@@ -14,9 +14,9 @@ import { refuseMarkers } from "../../conflicts/git/stages.js"
 import { type GitContext, requireIdle } from "../../git/context.js"
 import { indexRows, scratchIndex } from "../../git/scratchIndex.js"
 import { noticeHidden, uncommitted } from "../../git/uncommitted.js"
-import { uncommittedPieces } from "../../hunks/git.js"
+import { uncommittedHunks } from "../../hunks/git.js"
 import type { ChangeOptions } from "../../hunks/hunks.js"
-import { choose, diskEdits } from "../../hunks/pieces.js"
+import { choose, diskEdits } from "../../hunks/select.js"
 import { covering, parentsOf } from "../../paths.js"
 import { listed, listedRaw, quoted, repoError } from "../../RepoError.js"
 import { treeOf } from "../../reader.js"
@@ -135,9 +135,9 @@ const NONE: Edits = new Map()
 const hunkEdits = (workingCopy: WorkingCopy, head: string | null, { paths = [], hunks = [] }: ChangeOptions) =>
   Effect.gen(function* () {
     if (hunks.length === 0) return { chosen: NONE, onDisk: NONE }
-    const { pieces, editsFor } = yield* uncommittedPieces(workingCopy, head)
+    const { fileHunks, editsFor } = yield* uncommittedHunks(workingCopy, head)
     const isNamed = covering(paths)
-    const choice = new Map([...(yield* choose(pieces, hunks))].filter(([{ file }]) => !isNamed(fromRaw(file.path))))
+    const choice = new Map([...(yield* choose(fileHunks, hunks))].filter(([{ file }]) => !isNamed(fromRaw(file.path))))
     const onDisk = diskEdits(choice)
     yield* refuseMarkers(workingCopy, "disk", (path) => onDisk.has(toRaw(path)))
     return { chosen: yield* editsFor(workingCopy.store, choice), onDisk }

@@ -9,8 +9,8 @@ import * as Feedback from "../../../process/Feedback.js"
 import type { RepoEffect } from "../../common.js"
 import { requireUnmarked } from "../../conflicts/jj/markers.js"
 import type { ChangeOptions } from "../../hunks/hunks.js"
-import { uncommittedPieces } from "../../hunks/jj.js"
-import { choose, editsFor } from "../../hunks/pieces.js"
+import { uncommittedHunks } from "../../hunks/jj.js"
+import { choose, editsFor } from "../../hunks/select.js"
 import { storedByGit } from "../../jj/attributes.js"
 import type { JjContext, JjWriter } from "../../jj/context.js"
 import { type Position, touchedPaths, writtenPaths } from "../../jj/position.js"
@@ -37,7 +37,7 @@ const isFileOrParent = (files: ReadonlyArray<string>): ((path: string) => boolea
 }
 
 /** Tracks the new files at these paths that jj declined to snapshot, and gives the position after that. */
-export const trackNamed = (
+export const trackPaths = (
   writer: JjWriter,
   position: Position,
   paths: ReadonlyArray<string>,
@@ -69,7 +69,7 @@ const selectPaths = (writer: JjWriter, start: Position, reader: Reader, paths: R
     const chosen = covering(paths)
     yield* requireNoConflicts(start.conflicts.filter(chosen))
     yield* requireUnmarked(writer, start, start.status.resolved.filter(chosen))
-    const position = yield* trackNamed(writer, start, paths)
+    const position = yield* trackPaths(writer, start, paths)
     const { changes } = position.status
     const changed = touchedPaths(changes).filter(chosen).sort()
     const isChanged = isFileOrParent(changed)
@@ -105,7 +105,7 @@ export const selectChanges = (
     const parts =
       hunks.length === 0
         ? []
-        : yield* editsFor(reader.store, yield* choose(yield* uncommittedPieces(writer, whole.position), hunks))
+        : yield* editsFor(reader.store, yield* choose(yield* uncommittedHunks(writer, whole.position), hunks))
     const edits = new Map([...parts, ...converted])
     const tree = edits.size === 0 ? null : yield* editTree(reader.store, yield* treeOf(reader, start.head), edits)
     return { ...whole, tree, untrack }

@@ -24,7 +24,7 @@ export interface FileHunk {
 }
 
 /** The changed lines to take of each chosen hunk, which count from 1. */
-export type Choice = ReadonlyMap<FileHunk, (line: number) => boolean>
+export type HunkChoice = ReadonlyMap<FileHunk, (line: number) => boolean>
 
 const hash = (...parts: ReadonlyArray<unknown>): string =>
   createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 10)
@@ -68,7 +68,8 @@ const patchOf = ({ kind, run, file: { before, after } }: FileHunk): string => {
 export const toHunk = (hunk: FileHunk): Hunk => ({ id: hunk.id, path: fromRaw(hunk.file.path), patch: patchOf(hunk) })
 
 /** Chooses every line of these hunks. */
-export const chooseAll = (hunks: ReadonlyArray<FileHunk>): Choice => new Map(hunks.map((hunk) => [hunk, () => true]))
+export const chooseAll = (hunks: ReadonlyArray<FileHunk>): HunkChoice =>
+  new Map(hunks.map((hunk) => [hunk, () => true]))
 
 const rangesOf = ({ run }: FileHunk, given: string, lines: string) =>
   Effect.forEach(lines.split(","), (range) => {
@@ -85,7 +86,7 @@ const rangesOf = ({ run }: FileHunk, given: string, lines: string) =>
   })
 
 /** What some ids stand for. One that matches no hunk is refused. */
-export const choose = (hunks: ReadonlyArray<FileHunk>, ids: ReadonlyArray<string>): RepoEffect<Choice> =>
+export const choose = (hunks: ReadonlyArray<FileHunk>, ids: ReadonlyArray<string>): RepoEffect<HunkChoice> =>
   Effect.gen(function* () {
     const byId = new Map(hunks.flatMap((hunk) => [hunk.id, hunk.placedId].map((id) => [id, hunk])))
     const chosen = new Map<FileHunk, ReadonlyArray<{ readonly from: number; readonly to: number }>>()
@@ -107,10 +108,10 @@ export const choose = (hunks: ReadonlyArray<FileHunk>, ids: ReadonlyArray<string
   })
 
 /** The files of a choice with all of their changes. */
-export const diskEdits = (choice: Choice): Edits => editsOf(Array.from(choice.keys(), ({ file }) => file))
+export const diskEdits = (choice: HunkChoice): Edits => editsOf(Array.from(choice.keys(), ({ file }) => file))
 
 /** The hunks and lines that a choice leaves out, in the files that it touches. */
-export const complement = (hunks: ReadonlyArray<FileHunk>, choice: Choice): Choice => {
+export const complement = (hunks: ReadonlyArray<FileHunk>, choice: HunkChoice): HunkChoice => {
   const files = new Set(Array.from(choice.keys(), ({ file }) => file))
   const rest = hunks.filter(({ file }) => files.has(file))
   return new Map(rest.map((hunk) => [hunk, (line) => choice.get(hunk)?.(line) !== true]))
@@ -140,7 +141,7 @@ const entryWith = (
   })
 
 /** The files as they are with only the chosen changes made. Their contents may be new in the store. */
-export const editsFor = (store: ObjectStore, choice: Choice): RepoEffect<Edits> =>
+export const editsFor = (store: ObjectStore, choice: HunkChoice): RepoEffect<Edits> =>
   Effect.gen(function* () {
     const edits = new Map<string, Entry | null>()
     for (const chosen of Object.values(Arr.groupBy(choice, ([{ file }]) => `/${file.path}`))) {

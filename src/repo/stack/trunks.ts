@@ -1,1 +1,0 @@
-export { isTrunk } from "../branches/trunks.js"
