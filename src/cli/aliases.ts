@@ -4,7 +4,7 @@ import * as FileSystem from "@effect/platform/FileSystem"
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
-import { withoutPath, withoutText } from "../git/revisionSyntax.js"
+import { maskFreeText, withoutPath } from "../git/revisionSyntax.js"
 import { type Alias, Lookup } from "../operations/aliases.js"
 import { type Failure, invalid } from "../operations/OperationError.js"
 import { openRepo } from "../operations/services/Repositories.js"
@@ -58,7 +58,7 @@ const repositoryOf = (name: string, { given }: Line) =>
 
 /** The two ends of a word such as `main..topic`, or none. */
 const splitAt = (separator: string, word = ""): ReadonlyArray<string> => {
-  const index = withoutText(word).indexOf(separator)
+  const index = maskFreeText(word).indexOf(separator)
   return index === -1 ? [] : [word.slice(0, index), word.slice(index + separator.length)]
 }
 

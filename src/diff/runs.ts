@@ -1,5 +1,6 @@
 // Runs of changed lines: reading them from a patch, and applying some of their lines to a text. Lines keep their ends.
 import { hunks } from "./hunks.js"
+import { splitLines } from "./text.js"
 
 /** Changed lines with no unchanged one between them. */
 export interface Run {
@@ -21,8 +22,6 @@ export interface RunSelection {
 
 const CONTEXT = 2
 const SIGNS = { context: " ", deleted: "-", added: "+" }
-
-export const splitLines = (text: string): Array<string> => text.match(/[^\n]*\n|[^\n]+/g) ?? []
 
 /** The runs of one file's unified diff, which has context. */
 export const parseRuns = (patch: string): ReadonlyArray<Run> =>

@@ -76,3 +76,9 @@ export const locate = (runner: Runner, fs: Files, dir: string): ProcessEffect<Lo
         return yield* isIntended ? revParseLocation(runner, real, real) : Effect.fail(refusal)
       }),
   )
+
+/** git knows this tree without storing it. */
+export const emptyTree = {
+  sha1: "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
+  sha256: "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
+}

@@ -10,13 +10,13 @@ export type Range =
   | { readonly kind: "after" | "either"; readonly from: string; readonly rev: string }
 
 /** Blanks out `:/text`, and the text in `^{/text}` and `@{date}`, whose dots and colons are no syntax. */
-export const withoutText = (rev: string): string =>
+export const maskFreeText = (rev: string): string =>
   rev.replace(/^:\/.*|(?<=[@^]\{)[^{}]*(?=\})/gs, (text) => "_".repeat(text.length))
 
 export const parseRange = (text: string): Range => {
   if (text.startsWith("^")) return { kind: "without", rev: text.slice(1) }
   if (text.startsWith(":/")) return { kind: "history", rev: text }
-  const dots = /\.{2,3}/.exec(withoutText(text))
+  const dots = /\.{2,3}/.exec(maskFreeText(text))
   if (dots !== null) {
     const [from, rev] = [text.slice(0, dots.index), text.slice(dots.index + dots[0].length)]
     return { kind: dots[0] === ".." ? "after" : "either", from: from || "HEAD", rev: rev || "HEAD" }
@@ -27,10 +27,10 @@ export const parseRange = (text: string): Range => {
 }
 
 /** The revision of `rev:path`, or the whole of any other. */
-export const withoutPath = (text: string): string => text.slice(0, `${withoutText(text)}:`.indexOf(":"))
+export const withoutPath = (text: string): string => text.slice(0, `${maskFreeText(text)}:`.indexOf(":"))
 
 /** The N of `@{-N}`, which names an earlier checkout. `-` gives 1. */
-export const placesBack = (name: string): number | undefined => {
+export const previousCheckoutNumber = (name: string): number | undefined => {
   const [match, back = 1] = /^(?:-|@\{-([1-9]\d*)\})$/.exec(name) ?? []
   return match === undefined ? undefined : Number(back)
 }

@@ -44,7 +44,7 @@ export const scratchFiles = (
   )
 
 /** The environment in which git reads the repository's objects, and writes new ones to `dir`. */
-export const objectsAside = (dir: string, commonDir: string) => ({
+export const scratchObjectsEnv = (dir: string, commonDir: string) => ({
   GIT_OBJECT_DIRECTORY: dir,
   // Quoted, because a colon would otherwise separate two directories.
   GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${join(commonDir, "objects").replace(/["\\]/g, "\\$&")}"`,

@@ -4,10 +4,10 @@ import type * as Scope from "effect/Scope"
 import type { ProcessError } from "../process/ProcessError.js"
 import type { Output } from "../process/Runner.js"
 import type { Version } from "../process/version.js"
+import type { GitReads } from "./client/reads.js"
+import type { GitWrites } from "./client/writes.js"
 import type { Command, ProcessEffect, WritePlumbing } from "./command.js"
 import type { Location } from "./location.js"
-import type { GitReads } from "./reads.js"
-import type { GitWrites } from "./writes.js"
 
 /** Settings of a command that is run as given. */
 export type RunOptions = Omit<Command, "args">

@@ -17,13 +17,13 @@ export const mayCheckOut = (args: ReadonlyArray<string>): boolean => {
 }
 
 /** Whether jj left something on the disk where it should have written or removed a file. */
-export const skippedUpdates = ({ stderr }: Output): boolean => /updates were skipped/.test(stderr)
+export const didSkipUpdates = ({ stderr }: Output): boolean => /updates were skipped/.test(stderr)
 
 /** Whether jj wrote a file where it had none. */
-export const addedFiles = ({ stderr }: Output): boolean => /^Added [1-9]\d* files/m.test(stderr)
+export const didAddFiles = ({ stderr }: Output): boolean => /^Added [1-9]\d* files/m.test(stderr)
 
 /** Whether jj wrote or removed any file. */
-export const changedFiles = ({ stderr }: Output): boolean => /^Added \d+ files/m.test(stderr)
+export const didChangeFiles = ({ stderr }: Output): boolean => /^Added \d+ files/m.test(stderr)
 
 /** Whether a command recorded its operation, and then could not write the files. A signal leaves no word of it. */
 export const failedToCheckOut = (error: ProcessError, snapshot: ProcessEffect<unknown>): Effect.Effect<boolean> => {

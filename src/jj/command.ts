@@ -48,18 +48,18 @@ export class TransactionMark extends Context.Reference<TransactionMark>()("vcs-t
 }) {}
 
 /** Wraps a command. */
-export type Around = (command: ProcessEffect<Output>) => ProcessEffect<Output>
+export type CommandWrapper = (command: ProcessEffect<Output>) => ProcessEffect<Output>
 
-const unwrapped: Around = (command) => command
+const unwrapped: CommandWrapper = (command) => command
 
 /** What wraps each command that can change the files on disk. */
-export class AroundCheckout extends Context.Reference<AroundCheckout>()("vcs-toolkit/JjAroundCheckout", {
+export class CheckoutWrapper extends Context.Reference<CheckoutWrapper>()("vcs-toolkit/JjAroundCheckout", {
   defaultValue: () => unwrapped,
 }) {}
 
 /** Runs an effect's commands without that wrapper. */
-export const withoutAround = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
-  Effect.provideService(effect, AroundCheckout, unwrapped)
+export const withoutCheckoutWrapper = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
+  Effect.provideService(effect, CheckoutWrapper, unwrapped)
 
 const pins = [
   "--color=never",
@@ -155,7 +155,7 @@ export const commands = (runner: Runner, fs: Files, cwd: string): Commands => {
     )
 
   const change: Commands["change"] = (args, options) =>
-    Effect.flatMap(Effect.all([flatten(args), AroundCheckout]), ([flat, wrap]) =>
+    Effect.flatMap(Effect.all([flatten(args), CheckoutWrapper]), ([flat, wrap]) =>
       (mayCheckOut(flat) ? wrap : unwrapped)(queue(run(flat, options))),
     )
 

@@ -2,7 +2,7 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import type { Plumbing, ProcessEffect } from "../git/command.js"
-import { rawFields, rawText } from "../git/rawPaths.js"
+import { rawFields, rawText } from "../git/plumbing/rawPaths.js"
 
 // A rule cannot hold a line break.
 const escaped = (path: string): string => path.replace(/[\\*?[ ]/g, "\\$&").replace(/[\r\n]/g, "?")
@@ -11,7 +11,7 @@ const escaped = (path: string): string => path.replace(/[\\*?[ ]/g, "\\$&").repl
 export const exactRule = (path: string): string => `/${escaped(path)}`
 
 /** The rules of a directory's `.gitignore`, rewritten to mean the same at the root. */
-export const fromRoot = (dir: string, text: string): ReadonlyArray<string> =>
+export const rulesFromRoot = (dir: string, text: string): ReadonlyArray<string> =>
   text
     .replace(/^\xef\xbb\xbf/, "")
     .split(/\r?\n/)

@@ -58,7 +58,7 @@ export class TransactionId extends Context.Reference<TransactionId>()("vcs-toolk
 }) {}
 
 /** A restore of an earlier operation. */
-export interface Return {
+export interface OperationRestore {
   readonly kind: "undo" | "redo" | "rollback"
   readonly target: string
   /** What an undo has noted for its redo. */
@@ -66,26 +66,26 @@ export interface Return {
 }
 
 /** The note of a transaction that goes back to an operation. A rollback is an undo with nothing for a redo. */
-export const returnNote = ({ kind, target, note }: Return): string =>
+export const restoreNote = ({ kind, target, note }: OperationRestore): string =>
   kind === "rollback" ? `undo ${target}` : `${kind} ${target} ${note}`
 
 /** The restore that a transaction's note stands for. */
-export const returnOfNote = (text: string): Return | undefined => {
+export const parseRestoreNote = (text: string): OperationRestore | undefined => {
   const [, word, target, note] = /^(undo|redo) (\w+)(?: (.*))?$/s.exec(text) ?? []
   if (target === undefined) return undefined
   return { kind: note === undefined ? "rollback" : word === "redo" ? "redo" : "undo", target, note: note ?? "" }
 }
 
 /** Where a rollback, an undo or a redo of ours, or an undo of jj's, went back to. */
-export const returnOf = ({ transaction, description }: Operation): Return | undefined => {
-  const own = returnOfNote(transaction?.note ?? "")
+export const restoreOf = ({ transaction, description }: Operation): OperationRestore | undefined => {
+  const own = parseRestoreNote(transaction?.note ?? "")
   if (own !== undefined) return own
   const [, restored] = /^undo: restore to operation (\w+)/.exec(description) ?? []
   return restored === undefined ? undefined : { kind: "undo", target: restored, note: "" }
 }
 
 /** The operation that this one went back to. */
-export const undoneTo = (operation: Operation): string | undefined => returnOf(operation)?.target
+export const undoneTo = (operation: Operation): string | undefined => restoreOf(operation)?.target
 
 /** The revset of the working-copy commit after an operation. */
 export const workingCopyAt = (operation: string): string => atOperation(operation, "@")
@@ -115,7 +115,7 @@ const pathsBetween = (jj: Reads, { from, to }: { from: string; to: string }): Pr
   )
 
 /** Files that were saved, and the operation after which they had the content to keep. */
-export interface Saved {
+export interface SavedFiles {
   readonly at: string
   readonly paths: ReadonlySet<string>
 }
@@ -128,7 +128,7 @@ export const savedDuring = (
   jj: Reads,
   operations: ReadonlyArray<Operation>,
   workspace: string | null,
-): ProcessEffect<ReadonlyArray<Saved>> =>
+): ProcessEffect<ReadonlyArray<SavedFiles>> =>
   Effect.gen(function* () {
     const mark = operations.at(-1)?.transaction?.id
     const later = Arr.takeWhile(operations, ({ snapshot, transaction }) => snapshot || transaction?.id !== mark)
@@ -145,14 +145,18 @@ export const savedDuring = (
   })
 
 /** The saved files that have other content after an operation. */
-const changedSinceSave = (jj: Reads, { at, paths }: Saved, operation: string): ProcessEffect<ReadonlyArray<string>> =>
+const changedSinceSave = (
+  jj: Reads,
+  { at, paths }: SavedFiles,
+  operation: string,
+): ProcessEffect<ReadonlyArray<string>> =>
   Effect.map(pathsBetween(jj, { from: at, to: operation }), (differing) => differing.filter((path) => paths.has(path)))
 
 /**
  * The operations back to the start of a revert that was killed before it had put the saved files back. There are
  * none if the newest real operation of `log` belongs to no such thing.
  */
-export const cutShort = (jj: Reads, log: ReadonlyArray<Operation>): ProcessEffect<ReadonlyArray<Operation>> =>
+export const unfinishedRevert = (jj: Reads, log: ReadonlyArray<Operation>): ProcessEffect<ReadonlyArray<Operation>> =>
   Effect.gen(function* () {
     const last = log.find(({ snapshot }) => !snapshot)
     const target = last?.transaction == null ? undefined : undoneTo(last)
@@ -171,7 +175,7 @@ export const cutShort = (jj: Reads, log: ReadonlyArray<Operation>): ProcessEffec
  * Reverts the newest operations, given newest first, except the snapshots of other workspaces than `workspace`.
  * The files that were saved during or after them are kept.
  */
-export const takeBack = (
+export const revertOperations = (
   jj: Client,
   operations: ReadonlyArray<Operation>,
   workspace: string | null,
@@ -185,7 +189,7 @@ export const takeBack = (
     // A save since the log was read is in no run yet.
     const last = yield* jj.operations.current
     if (last.id !== newest.id && last.snapshot && last.parents[0] === newest.id) {
-      return yield* takeBack(jj, [last, ...operations], workspace)
+      return yield* revertOperations(jj, [last, ...operations], workspace)
     }
     const options = { keepRemotes: own.some(isPush) }
     if (own.length === operations.length) yield* jj.operations.restore(target, options)
@@ -234,13 +238,13 @@ export const importsOthersWork = (jj: Reads, operation: Operation): ProcessEffec
   })
 
 /** Runs an effect in a fiber of its own, where deadlines still work although this one may have been interrupted. */
-export const toCompletion = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
+export const runToCompletion = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
   Effect.uninterruptible(
     Effect.flatten(Effect.flatMap(Effect.forkDaemon(Effect.interruptible(effect)), (fiber) => fiber.await)),
   )
 
 /** Retries a step of a rollback once, since nothing comes after it. It must be safe to repeat. */
-export const insisting = <A, E, R>(step: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
+export const retryOnce = <A, E, R>(step: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
   Effect.retry(step, { times: 1 })
 
 export const transaction =
@@ -260,21 +264,21 @@ export const transaction =
 
         const rollBack = Effect.gen(function* () {
           const log = Stream.takeWhile(jj.operations.log(), (operation) => operation.id !== start.id)
-          const since = [...(yield* insisting(Stream.runCollect(log)))]
+          const since = [...(yield* retryOnce(Stream.runCollect(log)))]
           const real = since.filter(({ snapshot }) => !snapshot)
           const withMark = real.filter((operation) => operation.transaction?.id === id)
-          const mine = yield* Effect.filter(withMark, (it) => insisting(importsOthersWork(jj, it)), { negate: true })
+          const mine = yield* Effect.filter(withMark, (it) => retryOnce(importsOthersWork(jj, it)), { negate: true })
           const first = mine.at(-1)
           if (first === undefined) return
           if (mine.length < real.length) {
             return yield* new RollbackRefused({ start: start.id, cause: Cause.squash(exit.cause) })
           }
           // The snapshots before the first change stay, so that their files return even if it removed them.
-          yield* marked(returnNote({ kind: "rollback", target: first.parents[0] ?? start.id, note: "" }))(
-            insisting(takeBack(jj, since.slice(0, since.indexOf(first) + 1), first.workspace)),
+          yield* marked(restoreNote({ kind: "rollback", target: first.parents[0] ?? start.id, note: "" }))(
+            retryOnce(revertOperations(jj, since.slice(0, since.indexOf(first) + 1), first.workspace)),
           )
         })
-        yield* toCompletion(rollBack)
+        yield* runToCompletion(rollBack)
         return yield* exit
       }),
     )

@@ -1,5 +1,5 @@
 import * as Data from "effect/Data"
-import { fromRaw } from "../git/rawPaths.js"
+import { fromRaw } from "../git/plumbing/rawPaths.js"
 import type { ProcessError } from "../process/ProcessError.js"
 
 /** Why a repository operation failed. */

@@ -1,9 +1,9 @@
 // What a repository takes and answers, the same on every backend. Ids are whole commit ids, dates are ISO 8601 with the
 // author's offset (`Z` for UTC), and paths are relative to the root, with `/`.
 
-export type { DescribeOptions, Description } from "../git/describe.js"
-export type { LogPatterns } from "../git/logFilters.js"
-export type { PatternSyntax } from "../git/patterns.js"
+export type { PatternSyntax } from "../git/arguments.js"
+export type { LogPatterns } from "../git/client/logFilters.js"
+export type { DescribeOptions, Description } from "../git/client/tags.js"
 export { Branch, type BranchListOptions, MovedBranch, NamedBranch } from "./branches/branches.js"
 export { type CommitOptions, Committed } from "./commit/commit.js"
 export {

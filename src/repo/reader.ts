@@ -2,9 +2,9 @@
 
 import * as Effect from "effect/Effect"
 import type { Plumbing } from "../git/command.js"
-import { readCommit, type StoredCommit } from "../git/commitObjects.js"
-import type { ObjectStore } from "../git/objectStore.js"
-import { type Difference, differences, filesAt } from "../git/treeObjects.js"
+import { readCommit, type StoredCommit } from "../git/plumbing/commitObjects.js"
+import type { ObjectStore } from "../git/plumbing/objectStore.js"
+import { type Difference, differences, filesAt } from "../git/plumbing/treeObjects.js"
 import type { RepoEffect } from "./common.js"
 
 /** Reads commits, by revisions as the backend understands them. */

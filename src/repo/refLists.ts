@@ -6,7 +6,7 @@ import { matchesGlob } from "../diff/glob.js"
 import type { Files } from "../files/Files.js"
 import { cacheUntilChanged } from "../files/untilChanged.js"
 import type { Location } from "../git/location.js"
-import type { Sorting } from "../git/refOrder.js"
+import type { Sorting } from "../git/plumbing/refOrder.js"
 import type { RepoEffect } from "./common.js"
 
 /** One text or several, of which any will do. */

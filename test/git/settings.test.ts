@@ -1,10 +1,10 @@
 // Settings that change what git reports, and must not change an answer.
 import { expect } from "@effect/vitest"
-import { refMoves } from "../../src/git/compare.js"
-import { holdsHead } from "../../src/git/indexFile.js"
+import { changedEntries, numstats } from "../../src/git/plumbing/diffTree.js"
+import { changesTo } from "../../src/git/plumbing/history.js"
+import { indexMatchesHead } from "../../src/git/plumbing/indexFile.js"
+import { branchReflogs, refMoves } from "../../src/git/plumbing/reflogs.js"
 import { plumbingOf } from "../../src/git/service.js"
-import { branchReflogs, changeCounts, changesTo } from "../../src/git/stack.js"
-import { changedEntries } from "../../src/git/treeChanges.js"
 import { reason } from "../support/repos.js"
 import { onEachGit, state } from "../support/writes.js"
 
@@ -21,13 +21,13 @@ onEachGit("a staged submodule with ignore = all", (given) => {
   })
 
   given("sets the index apart from the head commit", ignoredSubmodule, function* ({ git }) {
-    expect(yield* holdsHead(plumbingOf(git))).toBe(false)
+    expect(yield* indexMatchesHead(plumbingOf(git))).toBe(false)
   })
 
   given("counts as a change once committed", `${ignoredSubmodule}; git commit -qm up`, function* ({ git }, box) {
     const [to, from] = (yield* box.git("rev-parse", "HEAD", "HEAD^")).split("\n")
     expect(yield* changedEntries(plumbingOf(git), from, to)).toMatchObject([{ path: "lib" }])
-    expect(yield* changeCounts(plumbingOf(git), [{ from, to }])).toEqual([["1\t1\tlib"]])
+    expect(yield* numstats(plumbingOf(git), [{ from, to }])).toEqual([["1\t1\tlib"]])
   })
 })
 

@@ -2,8 +2,8 @@
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { setEntries } from "../../src/git/indexFile.js"
-import { swapRefs } from "../../src/git/refUpdates.js"
+import { setEntries } from "../../src/git/plumbing/indexFile.js"
+import { swapRefs } from "../../src/git/plumbing/refs.js"
 import { choice, flag } from "../../src/operations/arguments.js"
 import { value } from "../../src/operations/Operation.js"
 import { none, onRepo } from "../../src/operations/repo/define.js"

@@ -1,7 +1,5 @@
 // git's merge, diff3 and zdiff3 markers.
-
-import { toBuffer } from "../bytes.js"
-import { splitLines } from "../runs.js"
+import { splitLines, toBuffer } from "../text.js"
 import type { Block, Marker } from "./markers.js"
 import type { Body, Region, Section } from "./model.js"
 import type { Merged, Version } from "./search.js"

@@ -1,6 +1,5 @@
 // A file can have thousands of regions, too many to look for each in the whole of a merged file.
-
-import { toBuffer } from "../bytes.js"
+import { toBuffer } from "../text.js"
 import type { Versions } from "./model.js"
 
 /** A merged file. */

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { splitMessage } from "../../diff/message.js"
+import { splitMessage } from "../../diff/text.js"
 import * as Feedback from "../../process/Feedback.js"
 import { hasReason, onStatus, refuse } from "../answer.js"
 import { MaybeText } from "../common/wire.js"

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { splitMessage } from "../../diff/message.js"
 import { totals } from "../../diff/model.js"
+import { splitMessage } from "../../diff/text.js"
 import * as Feedback from "../../process/Feedback.js"
 import * as Listing from "../listing.js"
 import type { CommitSummary, Refs } from "../model.js"

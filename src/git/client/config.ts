@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import { positional } from "../../process/guards.js"
 import { ArgumentRefused } from "../../process/ProcessError.js"
 import type { Commands, ProcessEffect } from "../command.js"
-import { type ConfigEntry, configEntries } from "../config.js"
+import { type ConfigEntry, configEntries } from "../plumbing/config.js"
 import { argv, type Done, type WriteContext, write } from "../write.js"
 
 /** The configuration as written, with any secrets that it holds. */

@@ -1,7 +1,7 @@
 // A push that git has no credential for borrows the token of the forge at the same address.
 import * as Effect from "effect/Effect"
 import type { Credential } from "../../credentials/CredentialProvider.js"
-import { SpareCredential } from "../../git/credentials.js"
+import { SpareCredential } from "../../git/client/credentials.js"
 import { lackedCredential } from "../../repo/RepoError.js"
 import type { Failure } from "../OperationError.js"
 import { Forges } from "../services/Forges.js"

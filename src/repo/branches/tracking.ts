@@ -1,8 +1,8 @@
 // Which remote branch a new branch tracks, by git's settings. The jj backend obeys the same ones.
 import * as Effect from "effect/Effect"
-import { isEnabled, type Settings, switchOf } from "../../git/config.js"
-import { setRef, shortName } from "../../git/refs.js"
-import { addFetchedBranches } from "../../git/remotes.js"
+import { addFetchedBranches } from "../../git/client/remotes.js"
+import { booleanSetting, isEnabled, type Settings } from "../../git/plumbing/config.js"
+import { setRef, shortName } from "../../git/plumbing/refs.js"
 import type { RepoEffect } from "../common.js"
 import type { GitContext, GitWriter } from "../git/context.js"
 
@@ -25,7 +25,10 @@ export const mayGuess = ({ git }: GitContext): RepoEffect<boolean> => isEnabled(
  * topic that tracked `origin/main` would go on pulling that after its first push.
  */
 export const mayTrack = ({ client }: GitContext, name: string, rev: string): RepoEffect<boolean> =>
-  Effect.map(client.listConfig, (settings) => switchOf(settings, "branch.autosetupmerge") ?? rev.endsWith(`/${name}`))
+  Effect.map(
+    client.listConfig,
+    (settings) => booleanSetting(settings, "branch.autosetupmerge") ?? rev.endsWith(`/${name}`),
+  )
 
 /** Whether a remote's fetch refspecs miss a branch, as in a single-branch clone. git then refuses it as an upstream. */
 const isNotFetched = (settings: Settings, remote: string, branch: string): boolean => {

@@ -1,6 +1,6 @@
 // Trunks are the long-lived branches that others build on. Their pushed commits are never rewritten.
 import * as Effect from "effect/Effect"
-import { TRUNK_NAMES } from "../../git/refs.js"
+import { TRUNK_NAMES } from "../../git/plumbing/refs.js"
 import type { Ref, RepoEffect } from "../common.js"
 import { shortId } from "../compare/commits.js"
 import type { GitContext } from "../git/context.js"

@@ -4,8 +4,8 @@ import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type { CredentialError } from "../../credentials/CredentialProvider.js"
 import { currentFiles } from "../../files/Files.js"
-import * as Git from "../../git/create.js"
-import { absent, isEmptyDirectory, removeEmpty } from "../../git/newPaths.js"
+import * as Git from "../../git/client/create.js"
+import { isEmptyDirectory, missingPaths, removeEmptyDirectories } from "../../git/plumbing/newPaths.js"
 import { branchName } from "../../git/refName.js"
 import { positional } from "../../process/guards.js"
 import type { Backend } from "../common.js"
@@ -47,7 +47,7 @@ export const clone = (url: string, dir: string, options: CloneOptions = {}): Clo
   Effect.gen(function* () {
     const fs = yield* currentFiles
     const target = resolve(yield* positional("directory", dir))
-    const made = yield* absent(fs, target)
+    const made = yield* missingPaths(fs, target)
     const taken = repoError("AlreadyExists", `${target} exists and is not an empty directory; clone into another.`)
 
     // Making the directory claims it: of two clones into one new place, the loser has nothing to clean up.
@@ -67,7 +67,7 @@ export const clone = (url: string, dir: string, options: CloneOptions = {}): Clo
           )
     const cleanUp = Effect.gen(function* () {
       for (const name of yield* fs.readDirectory(target)) yield* fs.remove(join(target, name), { recursive: true })
-      yield* removeEmpty(fs, made)
+      yield* removeEmptyDirectories(fs, made)
     })
     yield* Effect.uninterruptibleMask((restore) =>
       Effect.zipRight(

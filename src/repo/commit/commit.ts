@@ -1,7 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { checkAuthorship } from "../../git/authorship.js"
-import type { CommitDetails } from "../../git/commit.js"
+import { type CommitDetails, checkAuthorship } from "../../git/client/commit.js"
 import { MaybeText, type RepoEffect, Text, Texts } from "../common.js"
 import type { Guard, Unlocked } from "../guard.js"
 import { type ChangeOptions, checkSelection } from "../hunks/hunks.js"

@@ -1,14 +1,13 @@
 // `git commit --only` needs new files staged first, takes quadratic time, and fails on a file that became a directory.
 // So the commit is made from a scratch index, and the real one learns of it only once it exists.
 import * as Effect from "effect/Effect"
-import { cleanupFlags, commitFlags, commitWithMessage } from "../../git/commit.js"
-import { readCommit } from "../../git/commitObjects.js"
-import { holdsHead } from "../../git/indexFile.js"
-import { slotsOf } from "../../git/indexState.js"
-import { fromRaw } from "../../git/rawPaths.js"
-import { shortName } from "../../git/refs.js"
-import { swapRefs } from "../../git/refUpdates.js"
-import type { Edits } from "../../git/treeObjects.js"
+import { cleanupFlags, commitFlags, commitWithMessage } from "../../git/client/commit.js"
+import { readCommit } from "../../git/plumbing/commitObjects.js"
+import { indexMatchesHead } from "../../git/plumbing/indexFile.js"
+import { stagesOf } from "../../git/plumbing/indexState.js"
+import { fromRaw } from "../../git/plumbing/rawPaths.js"
+import { shortName, swapRefs } from "../../git/plumbing/refs.js"
+import type { Edits } from "../../git/plumbing/treeObjects.js"
 import { literals, messageText } from "../../git/write.js"
 import { isNothingToCommit, type ProcessError } from "../../process/ProcessError.js"
 import { restage } from "../git/carry.js"
@@ -45,7 +44,7 @@ const updateIndex = (tx: Transaction, head: string | null, inPart: Edits) =>
     if (id === null || id === head) return null
     const changed = yield* changedBetween(tx, head, id)
     const parts = changed.filter(({ path }) => inPart.has(path))
-    const whole = changed.map(({ path, after }) => [path, slotsOf(after)] as const)
+    const whole = changed.map(({ path, after }) => [path, stagesOf(after)] as const)
     yield* tx.apply({ index: new Map([...whole, ...(yield* restage(tx, yield* treeOf(tx, head), parts, inPart))]) })
     return { id, paths: changed.map(({ path }) => fromRaw(path)) }
   })
@@ -68,7 +67,7 @@ const commit = (tx: Transaction, options: CommitOptions) =>
     const ownHead: OwnHead = ({ now }, succeeded) =>
       Effect.gen(function* () {
         if (succeeded) return now
-        exists = yield* holdsHead(scratch)
+        exists = yield* indexMatchesHead(scratch)
         return exists ? yield* Effect.as(tx.keep, now) : null
       })
     const flags = [...(yield* cleanupFlags(tx.git, message)), ...commitFlags(options)]

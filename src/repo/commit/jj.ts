@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { literals, messageText } from "../../git/write.js"
-import { setAuthor } from "../../jj/history.js"
+import { setAuthor } from "../../jj/rewrite.js"
 import * as Feedback from "../../process/Feedback.js"
 import { selectsNothing } from "../hunks/hunks.js"
 import type { JjContext, JjWriter } from "../jj/context.js"

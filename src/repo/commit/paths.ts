@@ -1,8 +1,8 @@
 // What both backends check and report about the paths of a commit.
 import * as Effect from "effect/Effect"
-import type { StoredCommit } from "../../git/commitObjects.js"
-import { toRaw } from "../../git/rawPaths.js"
-import { entryAt } from "../../git/treeObjects.js"
+import type { StoredCommit } from "../../git/plumbing/commitObjects.js"
+import { toRaw } from "../../git/plumbing/rawPaths.js"
+import { entryAt } from "../../git/plumbing/treeObjects.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { RepoEffect } from "../common.js"
 import { shortId } from "../compare/commits.js"

@@ -1,7 +1,7 @@
 // Lists of commits in memory: their ancestry, their ids, and how messages name them.
 import * as Effect from "effect/Effect"
 import type { Plumbing } from "../../git/command.js"
-import { commitsOnlyIn, type Summary } from "../../git/compare.js"
+import { commitsOnlyIn, type Summary } from "../../git/plumbing/history.js"
 import { quoted } from "../RepoError.js"
 
 /** The ancestry of a list of commits. Whatever lies outside the list is left out of each result. */

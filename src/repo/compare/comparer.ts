@@ -1,10 +1,10 @@
 // Compares changes by merging them in memory. A patch id would overlook white space, and where in a file a change is.
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import { decoded, readCommit } from "../../git/commitObjects.js"
-import type { Summary } from "../../git/compare.js"
-import { objectStore } from "../../git/objectStore.js"
-import { differences } from "../../git/treeObjects.js"
+import { decodeCommitText, readCommit } from "../../git/plumbing/commitObjects.js"
+import type { Summary } from "../../git/plumbing/history.js"
+import { objectStore } from "../../git/plumbing/objectStore.js"
+import { differences } from "../../git/plumbing/treeObjects.js"
 import type { RepoEffect } from "../common.js"
 import type { GitContext } from "../git/context.js"
 import { type Delta, merger } from "../git/merge.js"
@@ -110,9 +110,9 @@ export const makeComparer = (context: GitContext) => {
         Effect.forEach(commits, (summary) =>
           Effect.map(readCommit(store, summary.id), (commit) => ({
             ...summary,
-            authorIdent: decoded(commit, commit.author),
-            committer: decoded(commit, commit.committer),
-            message: decoded(commit, commit.message).trimEnd(),
+            authorIdent: decodeCommitText(commit, commit.author),
+            committer: decodeCommitText(commit, commit.committer),
+            message: decodeCommitText(commit, commit.message).trimEnd(),
           })),
         ),
       ),

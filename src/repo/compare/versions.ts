@@ -1,7 +1,7 @@
 // Pairs commits with their rebased, amended or cherry-picked versions.
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import { hasCopy, type Summary } from "../../git/compare.js"
+import { hasCopy, type Summary } from "../../git/plumbing/history.js"
 import type { RepoEffect } from "../common.js"
 import { type Comparer, type FullCommit, rangeOf } from "./comparer.js"
 

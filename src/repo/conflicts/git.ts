@@ -1,12 +1,11 @@
 import * as Effect from "effect/Effect"
-import { toBuffer } from "../../diff/bytes.js"
 import * as Conflict from "../../diff/Conflict.js"
-import { stageFromDisk } from "../../git/indexFile.js"
-import { slotsOf } from "../../git/indexState.js"
-import { isRegularFile, SUBMODULE } from "../../git/modes.js"
-import { readBlob } from "../../git/objects.js"
-import { isGarbled, toRaw } from "../../git/rawPaths.js"
-import type { Entry } from "../../git/treeObjects.js"
+import { toBuffer } from "../../diff/text.js"
+import { readBlob } from "../../git/plumbing/catFile.js"
+import { stageFromDisk } from "../../git/plumbing/indexFile.js"
+import { stagesOf } from "../../git/plumbing/indexState.js"
+import { isUndecodable, toRaw } from "../../git/plumbing/rawPaths.js"
+import { type Entry, isRegularFile, SUBMODULE } from "../../git/plumbing/treeObjects.js"
 import { retryLockContention } from "../../process/retry.js"
 import { folderAt, tryDisk } from "../folder.js"
 import { type GitContext, requireWorkingTree } from "../git/context.js"
@@ -35,7 +34,7 @@ const readConflict = (context: GitContext, path: string) =>
     if (file === undefined || (yield* isStagedClean(context, file))) {
       return yield* notConflicted(path)
     }
-    if (isGarbled(path) && (yield* statOnDisk(context, path)) === null) {
+    if (isUndecodable(path) && (yield* statOnDisk(context, path)) === null) {
       return yield* repoError("Unsupported", `The name of ${quoted(path)} is not UTF-8; resolve and stage it with git.`)
     }
     const content = yield* readDisk(context, file)
@@ -85,7 +84,7 @@ const writeVersion = (tx: Transaction, path: string, version: Entry | null) =>
     const raw = toRaw(path)
     yield* tx.apply({
       files: new Map([[raw, version]]),
-      index: new Map([[raw, slotsOf(version)]]),
+      index: new Map([[raw, stagesOf(version)]]),
       discards: new Set([raw]),
     })
   })

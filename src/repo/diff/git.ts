@@ -1,12 +1,11 @@
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
-import { emptyTree } from "../../git/diff.js"
+import { emptyTree } from "../../git/location.js"
 import type { GitContext } from "../git/context.js"
 import { noWorkingTree, toRepoError } from "../git/errors.js"
 import { blameUnknownRevision, commonAncestor, resolve } from "../git/revisions.js"
 import { gitLog, logEntryOf } from "../log/git.js"
-import type { Failure } from "../RepoError.js"
-import { repoError } from "../RepoError.js"
+import { type Failure, repoError } from "../RepoError.js"
 import type { DiffOptions, DiffReads } from "./diff.js"
 
 /** Diffs, on git. */

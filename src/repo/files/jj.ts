@@ -3,8 +3,8 @@
 
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
+import { checkIgnore } from "../../git/client/ignores.js"
 import { parseGlobs, selects } from "../../git/globs.js"
-import { checkIgnore } from "../../git/ignores.js"
 import { scratchFiles } from "../../git/scratch.js"
 import type { Commit } from "../../jj/Jj.js"
 import { commitId } from "../../jj/quote.js"

@@ -1,10 +1,9 @@
 // Plans how the files and the index follow a change between two trees. Staged and unstaged edits are merged with it.
 import * as Effect from "effect/Effect"
-import { toBuffer } from "../../diff/bytes.js"
-import { entryIn, isUnmerged, type Slots, slotsOf } from "../../git/indexState.js"
-import { mergeFile } from "../../git/mergeFile.js"
-import { isRegularFile } from "../../git/modes.js"
-import { fromRaw } from "../../git/rawPaths.js"
+import { toBuffer } from "../../diff/text.js"
+import { entryIn, type IndexStages, isUnmerged, stagesOf } from "../../git/plumbing/indexState.js"
+import { mergeFile } from "../../git/plumbing/merge.js"
+import { fromRaw } from "../../git/plumbing/rawPaths.js"
 import {
   type Difference,
   differences,
@@ -13,8 +12,9 @@ import {
   editsOf,
   editTree,
   filesAt,
+  isRegularFile,
   sameEntry,
-} from "../../git/treeObjects.js"
+} from "../../git/plumbing/treeObjects.js"
 import type { RepoEffect } from "../common.js"
 import type { RepoError } from "../RepoError.js"
 import { editsInTheWay, requireNoConflicts } from "../refusals.js"
@@ -48,19 +48,19 @@ export const restage = (
   head: string,
   changed: ReadonlyArray<Difference>,
   onDisk: Edits = new Map(),
-): RepoEffect<ReadonlyMap<string, Slots>> =>
+): RepoEffect<ReadonlyMap<string, IndexStages>> =>
   Effect.gen(function* () {
     const index = yield* workingCopy.index(pathsOf(changed))
     const committed = yield* filesAt(workingCopy.store, head, pathsOf(changed))
     const next = (change: Difference): RepoEffect<Entry | null> => {
-      const [staged, disk] = [entryIn(index.get(change.path)?.slots), onDisk.get(change.path)]
+      const [staged, disk] = [entryIn(index.get(change.path)?.stages), onDisk.get(change.path)]
       const isStaged = !sameEntry(staged, committed.get(change.path) ?? null)
       if (!isStaged || (disk !== undefined && sameEntry(change.after, disk))) return Effect.succeed(change.after)
       const stays = disk === undefined ? staged === null : sameEntry(staged, disk)
       return stays ? Effect.succeed(staged) : withChange(workingCopy, staged, change)
     }
     return new Map(
-      yield* Effect.forEach(changed, (it) => Effect.map(next(it), (entry) => [it.path, slotsOf(entry)] as const)),
+      yield* Effect.forEach(changed, (it) => Effect.map(next(it), (entry) => [it.path, stagesOf(entry)] as const)),
     )
   })
 
@@ -85,7 +85,7 @@ const carryFiles = (workingCopy: WorkingCopy, { head, refusal = editsInTheWay }:
       yield* workingCopy.index(pathsOf(changed)),
       yield* filesAt(store, head, pathsOf(changed)),
     ]
-    const isTracked = ({ path }: Difference) => (index.get(path)?.slots.length ?? 0) > 0
+    const isTracked = ({ path }: Difference) => (index.get(path)?.stages.length ?? 0) > 0
     // A file that was removed from the index is untracked now, and is left alone.
     const untracked = changed.filter((it) => !isTracked(it) && committed.has(it.path))
     const edits = yield* workingCopy.entries(
@@ -106,7 +106,7 @@ const carryFiles = (workingCopy: WorkingCopy, { head, refusal = editsInTheWay }:
     if (!merged.clean) return yield* refusal(merged.conflicts.map(fromRaw))
     const written = (yield* differences(store, ours, merged.tree)).filter(({ path }) => !stays.has(path))
     const discards = written.filter(({ path, before }) => before !== null && edits.has(path))
-    const isEdited = ({ path }: Difference) => !sameEntry(edits.get(path) ?? null, entryIn(index.get(path)?.slots))
+    const isEdited = ({ path }: Difference) => !sameEntry(edits.get(path) ?? null, entryIn(index.get(path)?.stages))
     return { files: editsOf(written), discards: new Set(pathsOf(discards.filter(isEdited))) }
   })
 
@@ -118,7 +118,7 @@ export const planCarryingEdits = (workingCopy: WorkingCopy, move: TreeChange): R
     const index = yield* workingCopy.index(pathsOf(changed))
     yield* requireNoConflicts(
       pathsOf(changed)
-        .filter((path) => isUnmerged(index.get(path)?.slots))
+        .filter((path) => isUnmerged(index.get(path)?.stages))
         .map(fromRaw),
     )
     return {

@@ -1,11 +1,12 @@
 // What git's own checkouts, merges and sequences will write, worked out in memory before they run.
+
 import { posix } from "node:path"
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import { readCommit } from "../../git/commitObjects.js"
-import { entryIn } from "../../git/indexState.js"
-import type { MergedTree } from "../../git/mergeTree.js"
-import { differences, filesAt, sameEntry } from "../../git/treeObjects.js"
+import { readCommit } from "../../git/plumbing/commitObjects.js"
+import { entryIn } from "../../git/plumbing/indexState.js"
+import type { MergedTree } from "../../git/plumbing/merge.js"
+import { differences, filesAt, sameEntry } from "../../git/plumbing/treeObjects.js"
 import type { RepoEffect } from "../common.js"
 import { folderAt, tryDisk } from "../folder.js"
 import { changedBetween } from "../reader.js"
@@ -26,7 +27,7 @@ export const checkoutFootprint = (
     const changed = yield* changedBetween(workingCopy, from, to)
     const index = yield* workingCopy.index(changed.map(({ path }) => path))
     const [files, passed] = Arr.partition(changed, ({ path, after }) =>
-      sameEntry(entryIn(index.get(path)?.slots), after),
+      sameEntry(entryIn(index.get(path)?.stages), after),
     )
     return { files, spares: passed.map(({ path }) => path) }
   })

@@ -1,7 +1,6 @@
 // Merges trees in memory where no file was changed on both sides, and has git decide where one was.
 import * as Effect from "effect/Effect"
-import type { MergedTree } from "../../git/mergeTree.js"
-import { mergeTrees } from "../../git/plumbing/merge.js"
+import { type MergedTree, mergeTrees } from "../../git/plumbing/merge.js"
 import {
   addTree,
   directory,
@@ -11,7 +10,7 @@ import {
   readEntries,
   sameEntry,
   treeIn,
-} from "../../git/treeObjects.js"
+} from "../../git/plumbing/treeObjects.js"
 import type { RepoEffect } from "../common.js"
 import type { ObjectContext } from "./context.js"
 

@@ -1,12 +1,19 @@
 // A rebase drops a merge commit or merges its parents again, so changes made in the merge commit itself are lost.
 
 import * as Effect from "effect/Effect"
-import { toBuffer } from "../../diff/bytes.js"
 import * as Conflict from "../../diff/Conflict.js"
-import { isRegularFile } from "../../git/modes.js"
-import { objectStore } from "../../git/objectStore.js"
+import { toBuffer } from "../../diff/text.js"
 import { mergeCommits } from "../../git/plumbing/merge.js"
-import { type Difference, differences, editsOf, editTree, entryAt, sameEntry } from "../../git/treeObjects.js"
+import { objectStore } from "../../git/plumbing/objectStore.js"
+import {
+  type Difference,
+  differences,
+  editsOf,
+  editTree,
+  entryAt,
+  isRegularFile,
+  sameEntry,
+} from "../../git/plumbing/treeObjects.js"
 import type { RepoEffect } from "../common.js"
 import { listedRaw, repoError } from "../RepoError.js"
 import { isConflictData, treeOf } from "../reader.js"

@@ -1,8 +1,8 @@
 // A branch that adds something and then reverts it shows neither in its overall diff. So merging it into a history that
 // has only the addition changes nothing, although the revert is missing there.
 import * as Effect from "effect/Effect"
-import { commitsOnlyIn, hasCopy, type Summary, withoutCopies } from "../../git/compare.js"
-import { differences, editsOf, editTree } from "../../git/treeObjects.js"
+import { commitsOnlyIn, hasCopy, type Summary, withoutCopies } from "../../git/plumbing/history.js"
+import { differences, editsOf, editTree } from "../../git/plumbing/treeObjects.js"
 import type { RepoEffect } from "../common.js"
 import { changedBetween, treeOf } from "../reader.js"
 import type { ObjectContext } from "./context.js"

@@ -2,12 +2,11 @@
 
 import * as Effect from "effect/Effect"
 import { revision } from "../../git/arguments.js"
-import { readHead } from "../../git/refUpdates.js"
-import { parseRange, placesBack } from "../../git/revisionSyntax.js"
-import { previousBranch } from "../../git/revisions.js"
+import { previousBranch } from "../../git/client/revisions.js"
+import { readHead } from "../../git/plumbing/refs.js"
+import { parseRange, previousCheckoutNumber } from "../../git/revisionSyntax.js"
 import type { GitReader } from "../../git/service.js"
-import type { Failure } from "../RepoError.js"
-import { type RepoError, repoError } from "../RepoError.js"
+import { type Failure, type RepoError, repoError } from "../RepoError.js"
 import type { GitContext } from "./context.js"
 import { mapGitErrors, toRepoError, unknownRevision } from "./errors.js"
 
@@ -59,7 +58,7 @@ export const rangeEnds = (text: string): ReadonlyArray<string> => {
 /** The branch or commit that `-` or `@{-2}` stands for, or else the name itself. */
 export const expandPrevious = ({ client, git }: GitContext, name: string): Effect.Effect<string, Failure> =>
   Effect.gen(function* () {
-    const back = placesBack(name)
+    const back = previousCheckoutNumber(name)
     if (back === undefined) return name
     const id = yield* mapGitErrors(client.resolveCommit(`@{-${back}}`))
     if (id === null) return yield* noPrevious(name)

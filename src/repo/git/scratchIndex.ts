@@ -3,13 +3,11 @@
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
-import type { Change } from "../../git/changes.js"
 import { type IndexPlumbing, onIndex } from "../../git/command.js"
-import { copyIndex, readTree, setEntries, stageFromDisk } from "../../git/indexFile.js"
-import { ABSENT } from "../../git/modes.js"
-import type { ObjectStore } from "../../git/objectStore.js"
-import type { Edits } from "../../git/treeObjects.js"
-import type { TreeEntry } from "../../git/trees.js"
+import type { PathChange } from "../../git/plumbing/changes.js"
+import { copyIndex, readTree, setEntries, stageFromDisk } from "../../git/plumbing/indexFile.js"
+import type { ObjectStore } from "../../git/plumbing/objectStore.js"
+import { ABSENT, type Edits, type TreeEntry } from "../../git/plumbing/treeObjects.js"
 import type { Done } from "../../git/write.js"
 import { mapDiskErrors } from "../folder.js"
 import type { Failure } from "../RepoError.js"
@@ -27,7 +25,7 @@ export const copyOfIndex = ({ fs, client }: GitContext): Effect.Effect<string, F
   })
 
 /** Makes an index hold a commit and these changes. */
-export const fillIndex = (git: IndexPlumbing, head: string | null, selected: ReadonlyArray<Change>): Done => {
+export const fillIndex = (git: IndexPlumbing, head: string | null, selected: ReadonlyArray<PathChange>): Done => {
   const entries = selected.flatMap(({ entry, path }) => (entry === null ? [] : [{ ...entry, path }]))
   const unstaged = selected.filter((change) => change.unstaged).map(({ path }) => path)
   return Effect.all([readTree(git, head), setEntries(git, entries), stageFromDisk(git, unstaged)], { discard: true })
@@ -37,7 +35,7 @@ export const fillIndex = (git: IndexPlumbing, head: string | null, selected: Rea
 export const scratchIndex = (
   context: GitContext,
   head: string | null,
-  selected: ReadonlyArray<Change>,
+  selected: ReadonlyArray<PathChange>,
 ): Effect.Effect<IndexPlumbing & { readonly file: string }, Failure, Scope.Scope> =>
   Effect.flatMap(copyOfIndex(context), (file) => {
     const git = onIndex(context.git, file)

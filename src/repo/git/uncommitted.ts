@@ -1,10 +1,10 @@
 // The uncommitted changes that a write is asked to take.
 
 import * as Effect from "effect/Effect"
-import { type Change, changes, removal } from "../../git/changes.js"
-import { entryIn } from "../../git/indexState.js"
-import { toRaw } from "../../git/rawPaths.js"
-import { sameEntry } from "../../git/treeObjects.js"
+import { deletionOf, type PathChange, uncommittedChanges } from "../../git/plumbing/changes.js"
+import { entryIn } from "../../git/plumbing/indexState.js"
+import { toRaw } from "../../git/plumbing/rawPaths.js"
+import { sameEntry } from "../../git/plumbing/treeObjects.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { RepoEffect } from "../common.js"
 import { folderAt, tryDisk } from "../folder.js"
@@ -14,7 +14,7 @@ import type { WorkingCopy } from "../transaction/workingCopy.js"
 
 /** git's status, and the edited files that `assume-unchanged` or `skip-worktree` hides from it. Paths are raw. */
 export interface Uncommitted {
-  readonly changed: ReadonlyArray<Change>
+  readonly changed: ReadonlyArray<PathChange>
   readonly hidden: ReadonlySet<string>
 }
 
@@ -23,7 +23,7 @@ export const uncommitted = (workingCopy: WorkingCopy, paths: ReadonlyArray<strin
   Effect.gen(function* () {
     const named = new Set(paths.map(toRaw))
     const covers = covering([...named])
-    const [all, index] = yield* Effect.all([changes(workingCopy.git, paths), workingCopy.index(named)], {
+    const [all, index] = yield* Effect.all([uncommittedChanges(workingCopy.git, paths), workingCopy.index(named)], {
       concurrency: 2,
     })
     const flagged: Array<string> = []
@@ -33,16 +33,16 @@ export const uncommitted = (workingCopy: WorkingCopy, paths: ReadonlyArray<strin
     const absent = yield* tryDisk(() => flagged.filter((path) => named.has(path) && disk.stat(path) === undefined))
     const deleted = new Set(absent.length === 0 || (yield* workingCopy.isSparse) ? [] : absent)
 
-    const [taken, hidden] = [new Map<string, Change>(), new Set<string>()]
+    const [taken, hidden] = [new Map<string, PathChange>(), new Set<string>()]
     for (const path of flagged) {
-      const [entry, now] = [entryIn(index.get(path)?.slots), deleted.has(path) ? null : (onDisk.get(path) ?? null)]
+      const [entry, now] = [entryIn(index.get(path)?.stages), deleted.has(path) ? null : (onDisk.get(path) ?? null)]
       if (entry === null || sameEntry(entry, now)) continue
       if (!named.has(path)) hidden.add(path)
       else
         taken.set(
           path,
           now === null
-            ? { ...removal(path, entry.id), index: null }
+            ? { ...deletionOf(path, entry.id), index: null }
             : { path, entry, unstaged: true, tracked: true, index: null },
         )
     }

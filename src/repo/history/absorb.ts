@@ -1,10 +1,10 @@
 // Which commit each uncommitted hunk belongs to. jj's commits are in a git store too, so both backends ask git.
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import { decoded, readCommit } from "../../git/commitObjects.js"
-import { commitsBetween } from "../../git/history.js"
-import { lineOwners } from "../../git/hunks.js"
-import { fromRaw, isGarbled } from "../../git/rawPaths.js"
+import { decodeCommitText, readCommit } from "../../git/plumbing/commitObjects.js"
+import { blameLines } from "../../git/plumbing/diffTree.js"
+import { commitsBetween } from "../../git/plumbing/history.js"
+import { fromRaw, isUndecodable } from "../../git/plumbing/rawPaths.js"
 import { isTrunk } from "../branches/trunks.js"
 import type { RepoEffect } from "../common.js"
 import { idsOf, shortId } from "../compare/commits.js"
@@ -80,11 +80,11 @@ export const assignHunks = (
     const commits = [...(merged.length === 0 ? all : yield* commitsBetween(git, bases, [head])).keys()]
     const ranks = new Map(commits.map((id, index) => [id, index]))
     const blamed = hunks.filter(({ file, run }) => run !== null && file.before !== null && file.after !== null)
-    const paths = new Set(blamed.map(({ file }) => fromRaw(file.path)).filter((path) => !isGarbled(path)))
+    const paths = new Set(blamed.map(({ file }) => fromRaw(file.path)).filter((path) => !isUndecodable(path)))
     const owners = new Map(
       yield* Effect.forEach(
         commits.length === 0 ? [] : paths,
-        (path) => Effect.map(lineOwners(git, path, head, bases), (ids) => [path, ids] as const),
+        (path) => Effect.map(blameLines(git, path, head, bases), (ids) => [path, ids] as const),
         { concurrency: 4 },
       ),
     )
@@ -100,7 +100,7 @@ export const assignHunks = (
       if ("reason" in verdict) left.push({ ...named, ...verdict })
       else {
         const commit = yield* readCommit(store, verdict.into)
-        absorbed.push({ ...named, ...verdict, subject: subjectOf(decoded(commit, commit.message)) })
+        absorbed.push({ ...named, ...verdict, subject: subjectOf(decodeCommitText(commit, commit.message)) })
         byCommit.get(verdict.into)?.push(hunk)
       }
     }

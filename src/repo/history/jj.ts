@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
-import { editTree } from "../../git/treeObjects.js"
-import { fill, splitOffNothing } from "../../jj/history.js"
+import { editTree } from "../../git/plumbing/treeObjects.js"
 import { commitId, filesets, union } from "../../jj/quote.js"
+import { insertEmptyParent, restoreInto } from "../../jj/rewrite.js"
 import { commitSelection, selectChanges, treeWith, untrackInWorkingCopy } from "../commit/jj/select.js"
 import { noticeStillInParent, requireInCommit } from "../commit/paths.js"
 import type { RepoEffect } from "../common.js"
@@ -184,10 +184,10 @@ export const jjHistory = (context: JjContext): HistoryWrites => {
           return yield* rewrite(writer, position, [commit.id], ({ current }) =>
             Effect.gen(function* () {
               const from = yield* importTree(writer, reader, tree)
-              yield* splitOffNothing(writer.jj, commitId(commit.id))
+              yield* insertEmptyParent(writer.jj, commitId(commit.id))
               const lower = `${current(commit.id)}-`
               yield* Effect.zipRight(
-                fill(writer.jj, { from, into: lower }),
+                restoreInto(writer.jj, { from, into: lower }),
                 writer.jj.describe(message, { revision: lower }),
               )
               return { halves: { of: commit.id, revset: `${lower} | ${current(commit.id)}` } }

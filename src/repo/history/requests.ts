@@ -1,10 +1,10 @@
 // Resolves and checks the arguments of a squash, split, reorder or drop, for both backends.
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import { decoded, readCommit, type StoredCommit } from "../../git/commitObjects.js"
-import { commitsBetween, sharedAncestors } from "../../git/history.js"
-import { fromRaw } from "../../git/rawPaths.js"
-import { differences, editTree } from "../../git/treeObjects.js"
+import { decodeCommitText, readCommit, type StoredCommit } from "../../git/plumbing/commitObjects.js"
+import { commitsBetween, octopusMergeBases } from "../../git/plumbing/history.js"
+import { fromRaw } from "../../git/plumbing/rawPaths.js"
+import { differences, editTree } from "../../git/plumbing/treeObjects.js"
 import type { RepoEffect } from "../common.js"
 import { shortId } from "../compare/commits.js"
 import { hunksOfCommit } from "../hunks/git.js"
@@ -56,7 +56,7 @@ export const dropRequest = (reader: Reader, rev: string): RepoEffect<ReadonlyArr
     const { commits, start } = yield* commitsAt(reader, rev)
     const tip = Arr.lastNonEmpty(commits)
     const isChoice = start !== null && commits.some(({ parents }) => parents.length > 1)
-    const leading = new Set(isChoice ? yield* sharedAncestors(reader.git, [start, tip.id]) : [])
+    const leading = new Set(isChoice ? yield* octopusMergeBases(reader.git, [start, tip.id]) : [])
     for (const { id, parents } of commits) if (parents.some((parent) => leading.has(parent))) leading.add(id)
     const line: Array<Dropped> = []
     for (const commit of commits.toReversed()) {
@@ -96,7 +96,7 @@ export const squashRequest = (reader: Reader, rev: string, into: string | undefi
     if (sources.length === 0) return yield* ontoItself(id)
     yield* requireNoMerges(sources)
     const target = yield* readCommit(reader.store, id)
-    const textOf = (commit: StoredCommit) => decoded(commit, commit.message)
+    const textOf = (commit: StoredCommit) => decodeCommitText(commit, commit.message)
     return { target, sources, joined: joinMessages(textOf(target), sources.map(textOf)) }
   })
 

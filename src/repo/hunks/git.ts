@@ -1,18 +1,17 @@
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { toBuffer } from "../../diff/bytes.js"
-import { changes } from "../../git/changes.js"
+import { toBuffer } from "../../diff/text.js"
 import { onIndex, type Plumbing } from "../../git/command.js"
-import { readCommit } from "../../git/commitObjects.js"
-import { emptyTree } from "../../git/diff.js"
-import { changedFiles } from "../../git/hunks.js"
-import { copyIndex, writeTree } from "../../git/indexFile.js"
-import { SUBMODULE } from "../../git/modes.js"
-import { type ObjectStore, objectStore } from "../../git/objectStore.js"
-import { readBlob } from "../../git/objects.js"
-import { fromRaw } from "../../git/rawPaths.js"
-import { objectsAside, scratchDirectory } from "../../git/scratch.js"
-import type { Entry } from "../../git/treeObjects.js"
+import { emptyTree } from "../../git/location.js"
+import { readBlob } from "../../git/plumbing/catFile.js"
+import { uncommittedChanges } from "../../git/plumbing/changes.js"
+import { readCommit } from "../../git/plumbing/commitObjects.js"
+import { diffRuns } from "../../git/plumbing/diffTree.js"
+import { copyIndex, writeTree } from "../../git/plumbing/indexFile.js"
+import { type ObjectStore, objectStore } from "../../git/plumbing/objectStore.js"
+import { fromRaw } from "../../git/plumbing/rawPaths.js"
+import { type Entry, SUBMODULE } from "../../git/plumbing/treeObjects.js"
+import { scratchDirectory, scratchObjectsEnv } from "../../git/scratch.js"
 import type { RepoEffect } from "../common.js"
 import { type GitContext, requireWorkingTree } from "../git/context.js"
 import { mapGitErrors } from "../git/errors.js"
@@ -33,7 +32,7 @@ export const hunksBetween = (
 ): RepoEffect<ReadonlyArray<FileHunk>> => {
   const wanted = paths.length === 0 ? EVERYTHING : paths
   const covers = covering(wanted)
-  return Effect.map(changedFiles(git, from, to, wanted), (files) =>
+  return Effect.map(diffRuns(git, from, to, wanted), (files) =>
     files.filter(({ path }) => covers(fromRaw(path))).flatMap(hunksOfFile),
   )
 }
@@ -57,8 +56,8 @@ export const uncommittedHunks = (context: GitContext, head: string | null, paths
     const { client, fs } = context
     const dir = yield* scratchDirectory(fs)
     const config = { "core.splitIndex": "false", "core.looseCompression": "0" }
-    const git = onIndex(context.git, join(dir, "index"), { env: objectsAside(dir, client.commonDir), config })
-    const changed = yield* changes(context.git, paths.length === 0 ? EVERYTHING : paths)
+    const git = onIndex(context.git, join(dir, "index"), { env: scratchObjectsEnv(dir, client.commonDir), config })
+    const changed = yield* uncommittedChanges(context.git, paths.length === 0 ? EVERYTHING : paths)
     // A repository inside this one is listed with a slash.
     const files = changed.filter(({ path }) => !path.endsWith("/"))
     const compare = Effect.gen(function* () {

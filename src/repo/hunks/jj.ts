@@ -1,6 +1,6 @@
 // jj finds the commits, and git compares them.
 import * as Effect from "effect/Effect"
-import { emptyTree } from "../../git/diff.js"
+import { emptyTree } from "../../git/location.js"
 import type { Commit } from "../../jj/Jj.js"
 import { commitId } from "../../jj/quote.js"
 import type { RepoEffect } from "../common.js"

@@ -4,11 +4,10 @@ import { createHash } from "node:crypto"
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { applyRuns, formatRun, type Run } from "../../diff/runs.js"
-import type { ChangedFile } from "../../git/hunks.js"
-import { isRegularFile, SUBMODULE, SYMLINK } from "../../git/modes.js"
-import type { ObjectStore } from "../../git/objectStore.js"
-import { fromRaw } from "../../git/rawPaths.js"
-import { type Edits, type Entry, editsOf } from "../../git/treeObjects.js"
+import type { FileRuns } from "../../git/plumbing/diffTree.js"
+import type { ObjectStore } from "../../git/plumbing/objectStore.js"
+import { fromRaw } from "../../git/plumbing/rawPaths.js"
+import { type Edits, type Entry, editsOf, isRegularFile, SUBMODULE, SYMLINK } from "../../git/plumbing/treeObjects.js"
 import type { RepoEffect } from "../common.js"
 import { quoted, repoError } from "../RepoError.js"
 import type { Hunk } from "./hunks.js"
@@ -18,7 +17,7 @@ export interface FileHunk {
   readonly id: string
   /** Tells it from hunks with the same lines, for as long as the new side of its file stays the same. */
   readonly placedId: string
-  readonly file: ChangedFile
+  readonly file: FileRuns
   readonly kind: "lines" | "mode" | "content"
   readonly run: Run | null
 }
@@ -33,7 +32,7 @@ const hash = (...parts: ReadonlyArray<unknown>): string =>
 const isPointer = ({ removed, added }: Run): boolean =>
   [...removed, ...added].some((line) => /^oid sha256:[0-9a-f]{64}\n$/.test(line))
 
-export const hunksOfFile = (file: ChangedFile): ReadonlyArray<FileHunk> => {
+export const hunksOfFile = (file: FileRuns): ReadonlyArray<FileHunk> => {
   const { path, before, after, runs } = file
   const whole = (kind: FileHunk["kind"], ...content: ReadonlyArray<unknown>): FileHunk => {
     const id = hash(path, kind, content)
@@ -119,7 +118,7 @@ export const complement = (hunks: ReadonlyArray<FileHunk>, choice: HunkChoice): 
 
 const entryWith = (
   store: ObjectStore,
-  file: ChangedFile,
+  file: FileRuns,
   chosen: ReadonlyArray<readonly [FileHunk, (line: number) => boolean]>,
 ) =>
   Effect.gen(function* () {

@@ -1,8 +1,8 @@
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { hasStaged } from "../../git/changes.js"
-import { commitPrepared } from "../../git/integrate.js"
-import { rawText } from "../../git/rawPaths.js"
+import { commitPrepared } from "../../git/client/integrate.js"
+import { hasStaged } from "../../git/plumbing/changes.js"
+import { rawText } from "../../git/plumbing/rawPaths.js"
 import { refuseMarkers } from "../conflicts/git/stages.js"
 import {
   currentPosition,

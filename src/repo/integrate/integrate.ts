@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema"
-import type { Settings } from "../../git/config.js"
+import type { Settings } from "../../git/plumbing/config.js"
 import { InProgress, MaybeText, Moved, Ref, type RepoEffect, Text, Texts } from "../common.js"
 import { ConflictedPath } from "../conflicts/conflicts.js"
 import { type Guard, noPaths, type Unchecked, type Unlocked } from "../guard.js"

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { editTree } from "../../git/treeObjects.js"
+import { editTree } from "../../git/plumbing/treeObjects.js"
 import { commitId } from "../../jj/quote.js"
 import type { RepoEffect } from "../common.js"
 import { requireUnmarked } from "../conflicts/jj/markers.js"

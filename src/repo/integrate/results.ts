@@ -1,7 +1,7 @@
 // The results, notices and refusals of a merge, rebase or pick, on both backends.
 import * as Effect from "effect/Effect"
 import type { Plumbing } from "../../git/command.js"
-import { commitsOnlyIn } from "../../git/compare.js"
+import { commitsOnlyIn } from "../../git/plumbing/history.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { Ref, RepoEffect } from "../common.js"
 import { quoted, repoError } from "../RepoError.js"

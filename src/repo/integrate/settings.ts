@@ -1,6 +1,6 @@
 // What git's settings ask of a merge, a rebase or a pull. The jj backend obeys the same ones.
 import * as Effect from "effect/Effect"
-import { isOn, type Settings, setting, switchOf } from "../../git/config.js"
+import { booleanSetting, isOn, type Settings, setting } from "../../git/plumbing/config.js"
 import { quoted, type RepoError, repoError } from "../RepoError.js"
 import type { FastForward } from "./integrate.js"
 
@@ -8,7 +8,7 @@ type Checked<A> = Effect.Effect<A, RepoError>
 
 /** What `merge.ff` or `pull.ff` says. */
 export const fastForwardOf = (settings: Settings, key: string): FastForward | undefined => {
-  const isAllowed = switchOf(settings, key)
+  const isAllowed = booleanSetting(settings, key)
   if (isAllowed === undefined) return undefined
   return setting(settings, key) === "only" ? "only" : isAllowed ? "allow" : "never"
 }
@@ -80,7 +80,7 @@ export const rebaseRules = (settings: Settings): RebaseRules => {
   return {
     merges: isOn(settings, "rebase.rebasemerges") ? withMerges : "flatten",
     updateRefs: isOn(settings, "rebase.updaterefs"),
-    autoStash: switchOf(settings, "rebase.autostash") ?? true,
+    autoStash: booleanSetting(settings, "rebase.autostash") ?? true,
   }
 }
 

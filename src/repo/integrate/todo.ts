@@ -1,6 +1,6 @@
 // Which commits a cherry-pick, a revert or a rebase with merges applies, and on which parents.
 import * as Effect from "effect/Effect"
-import { parseRange, withoutText } from "../../git/revisionSyntax.js"
+import { maskFreeText, parseRange } from "../../git/revisionSyntax.js"
 import type { RepoEffect } from "../common.js"
 import { repoError } from "../RepoError.js"
 
@@ -51,7 +51,7 @@ export const pickSteps = <C extends CommitNode>(
     const commits = new Map<string, C>()
     const expand = (text: string) => {
       const { kind, rev } = parseRange(text)
-      const isRange = kind === "after" || kind === "either" || withoutText(text).includes("::")
+      const isRange = kind === "after" || kind === "either" || maskFreeText(text).includes("::")
       return isRange ? lookup.range([text], MAX_PICKS + 1) : lookup.one(kind === "alone" ? rev : text)
     }
     const isOneRange = revs.some((rev) => parseRange(rev).kind === "without")

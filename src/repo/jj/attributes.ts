@@ -2,16 +2,15 @@
 
 import { join, posix } from "node:path"
 import * as Effect from "effect/Effect"
-import { toBuffer } from "../../diff/bytes.js"
+import { toBuffer } from "../../diff/text.js"
 import { inWorkTree, onIndex } from "../../git/command.js"
-import { asCheckedOut, type Conversion, conversionsOf, isCrlfText, withLf } from "../../git/conversions.js"
-import { stageFromDisk, writeTree } from "../../git/indexFile.js"
-import { isRegularFile } from "../../git/modes.js"
-import { objectId, objectStore } from "../../git/objectStore.js"
-import { fromRaw, rawText, toRaw } from "../../git/rawPaths.js"
+import { asCheckedOut, type Conversion, conversionsOf, isCrlfText, withLf } from "../../git/plumbing/attributes.js"
+import { stageFromDisk, writeTree } from "../../git/plumbing/indexFile.js"
+import { objectId, objectStore } from "../../git/plumbing/objectStore.js"
+import { fromRaw, rawText, toRaw } from "../../git/plumbing/rawPaths.js"
+import { type Entry, editTree, filesAt, isRegularFile, sameEntry } from "../../git/plumbing/treeObjects.js"
+import { PRIVATE_INDEX } from "../../git/plumbing/untracked.js"
 import { scratchDirectory } from "../../git/scratch.js"
-import { type Entry, editTree, filesAt, sameEntry } from "../../git/treeObjects.js"
-import { privateIndex } from "../../git/untracked.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { RepoEffect } from "../common.js"
 import { folderAt, tryDisk } from "../folder.js"
@@ -98,7 +97,7 @@ export const storedByGit = (
     const paths = [...filtered, ...(yield* withWrongEndings(context, position, all))].map(toRaw)
     if (paths.length === 0) return new Map()
     const index = join(yield* scratchDirectory(context.fs), "index")
-    const git = onIndex(yield* gitInWorkspace(context), index, { config: privateIndex })
+    const git = onIndex(yield* gitInWorkspace(context), index, { config: PRIVATE_INDEX })
     const tree = yield* mapGitErrors(Effect.zipRight(stageFromDisk(git, paths), writeTree(git)))
     const store = objectStore(yield* context.store)
     const stored = yield* filesAt(store, tree, paths)

@@ -1,8 +1,8 @@
 // git's revision syntax that jj lacks: `:/text`, `@{-1}`, `@{upstream}`, `main@{1}` and the like.
 
 import * as Effect from "effect/Effect"
-import { placesBack } from "../../git/revisionSyntax.js"
-import { newestSaying } from "../../git/revisions.js"
+import { findByMessage } from "../../git/plumbing/history.js"
+import { previousCheckoutNumber } from "../../git/revisionSyntax.js"
 import { exact } from "../../jj/quote.js"
 import type { RepoEffect } from "../common.js"
 import { mapGitErrors } from "../git/errors.js"
@@ -17,7 +17,7 @@ import { previousCheckouts } from "./savedPosition.js"
 /** The branch or commit that `-` or `@{-2}` stands for, or else the name itself. */
 export const expandPrevious = (context: JjContext, name: string): RepoEffect<string> =>
   Effect.gen(function* () {
-    const back = placesBack(name)
+    const back = previousCheckoutNumber(name)
     if (back === undefined) return name
     const places = yield* previousCheckouts(context)
     const gitWasLast =
@@ -55,7 +55,7 @@ export const resolveGitSyntax = (context: JjContext, name: string): RepoEffect<s
       const blank = '(working_copies() & description(exact:""))'
       const revset = `((visible_heads() ~ ${blank}) | parents(${blank})) ~ root()`
       const tips = (yield* context.jj.commits({ revset })).map(({ id }) => id)
-      return yield* mapGitErrors(newestSaying((yield* context.store).git, tips, name.slice(2)))
+      return yield* mapGitErrors(findByMessage((yield* context.store).git, tips, name.slice(2)))
     }
     const [, ref = "", selector] = /^([^\s"()]*)@\{([^{}]+)\}$/.exec(name) ?? []
     return selector === undefined ? undefined : yield* resolveAtSelector(context, ref, selector)

@@ -1,14 +1,14 @@
 // jj runs no hooks, so we have git run the ones that the same write would trigger on git.
 
 import * as Effect from "effect/Effect"
-import { messageHook, postRewrite, runHook } from "../../git/hooks.js"
-import { writeTree } from "../../git/indexFile.js"
-import { fromRaw } from "../../git/rawPaths.js"
-import { differences } from "../../git/treeObjects.js"
+import { messageHook, postRewrite, runHook } from "../../git/plumbing/hooks.js"
+import { writeTree } from "../../git/plumbing/indexFile.js"
+import { fromRaw } from "../../git/plumbing/rawPaths.js"
+import { differences } from "../../git/plumbing/treeObjects.js"
 import { messageText } from "../../git/write.js"
-import { fill } from "../../jj/history.js"
 import type { Commit } from "../../jj/Jj.js"
 import { changeId } from "../../jj/quote.js"
+import { restoreInto } from "../../jj/rewrite.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { RepoEffect } from "../common.js"
 import { mapGitErrors } from "../git/errors.js"
@@ -143,7 +143,7 @@ export const setCommitTree = (
     if (paths.length === 0) return
     const transfer = { from: yield* importTree(writer, reader, tree), into: revset, paths }
     const hasOthers = (yield* writer.view.count(`(${revset})+ ~ @::`)) > 0
-    yield* hasOthers ? writer.jj.restore(transfer) : fill(writer.jj, transfer)
+    yield* hasOthers ? writer.jj.restore(transfer) : restoreInto(writer.jj, transfer)
   })
 
 /** Runs the hooks on commits that jj has already made below the working copy, and applies what they change. */

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { type RefKind, type Sorting, sortedAside } from "../../git/refOrder.js"
+import { type RefKind, type Sorting, sortedInScratchRepo } from "../../git/plumbing/refOrder.js"
 import { commitId, union } from "../../jj/quote.js"
 import type { RepoEffect } from "../common.js"
 import { mapGitErrors } from "../git/errors.js"
@@ -48,5 +48,5 @@ export const gitOrderOf = (
   sorting.keys.length === 0
     ? Effect.succeed(null)
     : Effect.flatMap(context.store, ({ client, git, fs }) =>
-        mapGitErrors(sortedAside(git, fs, client, kind, refs, sorting)),
+        mapGitErrors(sortedInScratchRepo(git, fs, client, kind, refs, sorting)),
       )

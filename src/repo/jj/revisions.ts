@@ -2,7 +2,7 @@
 
 import * as Effect from "effect/Effect"
 import { revision } from "../../git/arguments.js"
-import { parseRange, type Range, withoutText } from "../../git/revisionSyntax.js"
+import { maskFreeText, parseRange, type Range } from "../../git/revisionSyntax.js"
 import type { Commit } from "../../jj/Jj.js"
 import { bookmark, commitId, exact, remoteBookmark, union } from "../../jj/quote.js"
 import { positional } from "../../process/guards.js"
@@ -106,7 +106,7 @@ const STEPS = /^([^~^]+)(?:~\d*|\^\{(?:commit|_+)?\}|\^\d*)*$/
 const lookUp = (context: JjContext, rev: string) =>
   Effect.gen(function* () {
     const text = (yield* positional("revision", rev)).trim()
-    const { length } = STEPS.exec(withoutText(text))?.[1] ?? text
+    const { length } = STEPS.exec(maskFreeText(text))?.[1] ?? text
     const [base, steps] = [text.slice(0, length), text.slice(length)]
     const searches = /\^\{(?!(commit)?\})/.test(steps)
     const { back, turns } = parseAncestry(searches ? "" : steps)
@@ -122,7 +122,7 @@ const lookUp = (context: JjContext, rev: string) =>
   })
 
 // jj would take a range that holds one commit for that commit. One inside a function, as in `heads(a..b)`, is meant so.
-const isRange = (rev: string): boolean => /^[^"(]*(\(\)[^"(]*)?\.\.|^\^|\^([!@]|-\d*)$/.test(withoutText(rev))
+const isRange = (rev: string): boolean => /^[^"(]*(\(\)[^"(]*)?\.\.|^\^|\^([!@]|-\d*)$/.test(maskFreeText(rev))
 
 /** The commit that a revision names, or null. */
 export const find = (workspace: JjContext, rev: string): RepoEffect<Commit | null> =>
@@ -155,7 +155,7 @@ interface LogPart {
 }
 
 // A revset's operators would bind in another way than git's dots.
-const isGitRevision = (rev: string): boolean => !/[\s:"]/.test(withoutText(rev))
+const isGitRevision = (rev: string): boolean => !/[\s:"]/.test(maskFreeText(rev))
 
 const rangePart = (context: JjContext, range: Range): RepoEffect<LogPart | null> =>
   Effect.gen(function* () {

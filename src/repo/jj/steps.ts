@@ -1,7 +1,7 @@
 // The steps that the writes share.
 
 import * as Effect from "effect/Effect"
-import { fromRaw, toRaw } from "../../git/rawPaths.js"
+import { fromRaw, toRaw } from "../../git/plumbing/rawPaths.js"
 import type { Change } from "../../jj/Jj.js"
 import { commitId } from "../../jj/quote.js"
 import * as Feedback from "../../process/Feedback.js"

@@ -2,9 +2,9 @@
 // would be a program of ours that the hardened profile has to trust.
 import { randomUUID } from "node:crypto"
 import * as Effect from "effect/Effect"
-import { addCarrier } from "../../git/commitObjects.js"
-import { objectStore } from "../../git/objectStore.js"
-import { deleteRef, setRef } from "../../git/refs.js"
+import { addTemporaryCommit } from "../../git/plumbing/commitObjects.js"
+import { objectStore } from "../../git/plumbing/objectStore.js"
+import { deleteRef, setRef } from "../../git/plumbing/refs.js"
 import { commitId } from "../../jj/quote.js"
 import { TEMPORARY_BRANCH } from "../../jj/transaction.js"
 import type { RepoEffect } from "../common.js"
@@ -28,7 +28,7 @@ export const importTree = (writer: JjWriter, { store }: Reader, tree: string): R
   Effect.gen(function* () {
     const [{ jj, layout }, { git }] = [writer, yield* writer.store]
     // A unique message, since jj does not import a commit that it has already seen and hidden.
-    const id = addCarrier(store, tree, [], randomUUID())
+    const id = addTemporaryCommit(store, tree, [], randomUUID())
     yield* store.flush
     yield* Effect.acquireUseRelease(
       setRef(git, IMPORT, id),

@@ -3,8 +3,8 @@
 import { randomBytes } from "node:crypto"
 import { isDeepStrictEqual } from "node:util"
 import * as Schema from "effect/Schema"
-import { HIDING_FLAGS } from "../../git/indexState.js"
-import { foldedRaw, fromRaw } from "../../git/rawPaths.js"
+import { HIDING_FLAGS } from "../../git/plumbing/indexState.js"
+import { foldedRaw, fromRaw } from "../../git/plumbing/rawPaths.js"
 import { InProgress, MaybeText, Text, Texts } from "../common.js"
 
 export const VERSION = 1
@@ -237,5 +237,5 @@ export const objectsOf = (entry: Changes, side: "before" | "after"): ReadonlySet
   )
 
 /** A submodule's commit is in another repository, and an intent to add has no content. */
-export const blobsOf = (slots: ReadonlyArray<string>): ReadonlyArray<string> =>
-  slots.flatMap((slot) => /^(?!160000)\d+ (\w+) \d$/.exec(slot)?.[1] ?? [])
+export const blobsOf = (stages: ReadonlyArray<string>): ReadonlyArray<string> =>
+  stages.flatMap((stage) => /^(?!160000)\d+ (\w+) \d$/.exec(stage)?.[1] ?? [])

@@ -4,11 +4,11 @@ import { join } from "node:path"
 import * as Chunk from "effect/Chunk"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
-import { splitMessage } from "../../diff/message.js"
-import { isOn, settingsLike } from "../../git/config.js"
+import { splitMessage } from "../../diff/text.js"
+import { hasLines, readsContent } from "../../git/client/logFilters.js"
 import type * as Git from "../../git/Git.js"
-import { hasLines, readsContent } from "../../git/logFilters.js"
-import { mailmapper } from "../../git/mailmap.js"
+import { isOn, settingsMatching } from "../../git/plumbing/config.js"
+import { mailmapper } from "../../git/plumbing/mailmap.js"
 import type { NamedCommit } from "../../jj/Jj.js"
 import { commitId, union } from "../../jj/quote.js"
 import { wholeNumber } from "../../process/guards.js"
@@ -42,7 +42,7 @@ const needsGit = (options: Git.LogOptions): boolean => {
 const authorMapper = ({ fs, view, store }: JjContext) =>
   Effect.gen(function* () {
     const context = yield* store
-    const settings = yield* mapGitErrors(settingsLike(context.git, "^(mailmap\\.|log\\.mailmap$)"))
+    const settings = yield* mapGitErrors(settingsMatching(context.git, "^(mailmap\\.|log\\.mailmap$)"))
     const isMapped =
       (settings.some(({ key }) => key.startsWith("mailmap.")) || (yield* isPresent(fs, join(view.root, ".mailmap")))) &&
       isOn([{ key: "log.mailmap", value: "true" }, ...settings], "log.mailmap")

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
-import { patchPaths } from "../../git/apply.js"
-import { fromRaw } from "../../git/rawPaths.js"
+import { patchPaths } from "../../git/client/apply.js"
+import { fromRaw } from "../../git/plumbing/rawPaths.js"
 import { ProcessExit } from "../../process/ProcessError.js"
 import { confinement } from "../confinement.js"
 import { requireIdle, requireWorkingTree } from "../git/context.js"

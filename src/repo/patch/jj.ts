@@ -2,12 +2,12 @@
 // change a snapshot, which an undo keeps.
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { applyPatch, patchPaths } from "../../git/apply.js"
+import { applyPatch, patchPaths } from "../../git/client/apply.js"
 import { onIndex } from "../../git/command.js"
-import { startIndex, writeTree } from "../../git/indexFile.js"
-import { fromRaw, isGarbled } from "../../git/rawPaths.js"
+import { startIndex, writeTree } from "../../git/plumbing/indexFile.js"
+import { fromRaw, isUndecodable } from "../../git/plumbing/rawPaths.js"
+import { PRIVATE_INDEX } from "../../git/plumbing/untracked.js"
 import { scratchDirectory } from "../../git/scratch.js"
-import { privateIndex } from "../../git/untracked.js"
 import { commitId } from "../../jj/quote.js"
 import { confinement } from "../confinement.js"
 import type { JjContext } from "../jj/context.js"
@@ -30,14 +30,14 @@ export const jjPatch = (context: JjContext): PatchWrites => ({
         if (conflict) yield* requireNoConflicts((yield* view.files.conflicts()).map(({ path }) => path))
         const reader = yield* readerOf(writer)
         const named = (yield* Effect.mapError(patchPaths(reader.git, patch, { strip }), explainRefusal)).map(fromRaw)
-        if (named.some(isGarbled))
+        if (named.some(isUndecodable))
           return yield* repoError(
             "Unsupported",
             "The patch names a file whose name is not UTF-8, which jj cannot track.",
           )
         yield* confinement(fs, jj.root, layout.repoDir).files(named)
 
-        const git = onIndex(reader.git, join(yield* scratchDirectory(fs), "index"), { config: privateIndex })
+        const git = onIndex(reader.git, join(yield* scratchDirectory(fs), "index"), { config: PRIVATE_INDEX })
         yield* startIndex(git, id)
         const { paths } = yield* Effect.mapError(
           applyPatch(git, patch, { reverse, strip, to: "index", useSettings: true }),

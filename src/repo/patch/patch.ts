@@ -1,6 +1,6 @@
 import type { Files } from "../../files/Files.js"
-import type { PatchReading } from "../../git/apply.js"
-import { toRaw } from "../../git/rawPaths.js"
+import type { PatchFormat } from "../../git/client/apply.js"
+import { toRaw } from "../../git/plumbing/rawPaths.js"
 import type { ProcessError } from "../../process/ProcessError.js"
 import type { RepoEffect } from "../common.js"
 import { folderAt, tryDisk } from "../folder.js"
@@ -15,7 +15,7 @@ export interface Patched {
 /** Patches. */
 export interface PatchWrites {
   /** Applies a patch, given as its content, to the working copy. If one hunk does not fit, nothing changes. */
-  readonly applyPatch: (patch: string | Uint8Array, options?: PatchReading) => RepoEffect<Patched>
+  readonly applyPatch: (patch: string | Uint8Array, options?: PatchFormat) => RepoEffect<Patched>
 }
 
 /** Of the paths that a patch names, those that it wrote and those that are gone. That leaves out a copy's source. */

@@ -2,17 +2,9 @@
 // purpose. git drops all such commits, and so loses the user's own pushed work to anyone's careless push.
 
 import * as Effect from "effect/Effect"
-import {
-  commitsOnlyIn,
-  commitsUnmatchedIn,
-  type LoggedMove,
-  pastTips,
-  refMoves,
-  type Summary,
-} from "../../git/compare.js"
-import { forkPoint, signaturesMadeHere } from "../../git/forkPoint.js"
-import { REWRITE_REASON, shortName } from "../../git/refs.js"
-import { readRef } from "../../git/refUpdates.js"
+import { commitsOnlyIn, commitsUnmatchedIn, type Summary } from "../../git/plumbing/history.js"
+import { forkPoint, type LoggedMove, pastTips, refMoves, signaturesMadeHere } from "../../git/plumbing/reflogs.js"
+import { REWRITE_REASON, readRef, shortName } from "../../git/plumbing/refs.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { RepoEffect } from "../common.js"
 import { idSet, listCommits, makeGraph, signatureSet } from "../compare/commits.js"

@@ -1,9 +1,9 @@
 import * as Effect from "effect/Effect"
-import { upstreamRef } from "../../git/branches.js"
-import { isOn, type Settings, setting } from "../../git/config.js"
-import { SUBMODULE } from "../../git/modes.js"
-import { fromRaw } from "../../git/rawPaths.js"
-import { followSuperproject } from "../../git/submodules.js"
+import { checkOutSubmodules } from "../../git/client/submodules.js"
+import { isOn, type Settings, setting } from "../../git/plumbing/config.js"
+import { fromRaw } from "../../git/plumbing/rawPaths.js"
+import { upstreamRef } from "../../git/plumbing/refs.js"
+import { SUBMODULE } from "../../git/plumbing/treeObjects.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { RepoEffect } from "../common.js"
 import { currentPosition, type GitContext, requireReady } from "../git/context.js"
@@ -28,7 +28,7 @@ const updateSubmodules = (tx: Transaction, settings: Settings, { outcome, previo
     const paths = moved.map(({ path }) => fromRaw(path))
     if (paths.length === 0) return
     yield* tx.run({}, ({ git }) =>
-      Effect.catchAll(followSuperproject(git, paths), ({ message }) =>
+      Effect.catchAll(checkOutSubmodules(git, paths), ({ message }) =>
         Feedback.notice(`The pull was made, but its submodules could not be updated: ${message}`),
       ),
     )

@@ -1,8 +1,8 @@
 // Commits that the upstream has or had, and that were rebased or amended here.
 
 import * as Effect from "effect/Effect"
-import { commitsOnlyIn, type Summary } from "../../git/compare.js"
-import { refIds } from "../../git/refs.js"
+import { commitsOnlyIn, type Summary } from "../../git/plumbing/history.js"
+import { refIds } from "../../git/plumbing/refs.js"
 import { isTrunk } from "../branches/trunks.js"
 import type { RepoEffect } from "../common.js"
 import { idSet, readGraph, signatureSet } from "../compare/commits.js"

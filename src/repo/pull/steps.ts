@@ -1,9 +1,9 @@
 // A pull, the same on both backends.
 import * as Effect from "effect/Effect"
 import type { CredentialError } from "../../credentials/CredentialProvider.js"
-import { commitsOnlyIn } from "../../git/compare.js"
-import { type Settings, setting, switchOf } from "../../git/config.js"
-import { shortName } from "../../git/refs.js"
+import { booleanSetting, type Settings, setting } from "../../git/plumbing/config.js"
+import { commitsOnlyIn } from "../../git/plumbing/history.js"
+import { shortName } from "../../git/plumbing/refs.js"
 import type { RepoEffect } from "../common.js"
 import type { GitContext } from "../git/context.js"
 import { mapGitErrors } from "../git/errors.js"
@@ -73,10 +73,10 @@ const fetchSource = <R>(puller: Puller<R>, settings: Settings, { remote, branch 
 /** What `branch.NAME.rebase` or else `pull.rebase` says. */
 const configuredRebase = (settings: Settings, branch: string | null) => {
   const own = `branch.${branch}.rebase`
-  const key = branch !== null && switchOf(settings, own) !== undefined ? own : "pull.rebase"
+  const key = branch !== null && booleanSetting(settings, own) !== undefined ? own : "pull.rebase"
   const value = setting(settings, key) ?? ""
   if (/^(m|merges)$/.test(value)) return Effect.succeed("merges" as const)
-  if (/^(true|yes|on|false|no|off|\d*)$/i.test(value)) return Effect.succeed(switchOf(settings, key) ?? false)
+  if (/^(true|yes|on|false|no|off|\d*)$/i.test(value)) return Effect.succeed(booleanSetting(settings, key) ?? false)
   const why = /^(i|interactive)$/.test(value) ? "needs an editor" : "is no value that git takes"
   return repoError("Unsupported", `${key} is ${quoted(value)}, which ${why}; choose to pull with a rebase or without.`)
 }
@@ -106,7 +106,7 @@ export const pull = <R>(puller: Puller<R>, options: PullOptions) =>
     const rev = (yield* puller.resolve(name)) === id ? name : source.ref
 
     const autoStash =
-      switchOf(own, "pull.autostash") ?? (rebase ? (switchOf(own, "rebase.autostash") ?? true) : undefined)
+      booleanSetting(own, "pull.autostash") ?? (rebase ? (booleanSetting(own, "rebase.autostash") ?? true) : undefined)
     const settings = overriding(own, {
       "merge.autostash": autoStash,
       "rebase.autostash": autoStash,

@@ -2,10 +2,10 @@
 
 import * as Effect from "effect/Effect"
 import type { CredentialError } from "../../credentials/CredentialProvider.js"
-import { commitsOnlyIn, withoutCopies } from "../../git/compare.js"
-import type { PushDestination, RemoteState } from "../../git/push.js"
+import type { PushDestination, RemoteState } from "../../git/client/push.js"
+import { commitsOnlyIn, withoutCopies } from "../../git/plumbing/history.js"
+import { isTrunkName, shortName } from "../../git/plumbing/refs.js"
 import { branchName } from "../../git/refName.js"
-import { isTrunkName, shortName } from "../../git/refs.js"
 import { isTrunk } from "../branches/trunks.js"
 import { idSet, listCommits, signatureSet } from "../compare/commits.js"
 import { isSquashedInto } from "../compare/squashed.js"

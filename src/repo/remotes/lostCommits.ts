@@ -2,7 +2,7 @@
 // drop it: a fetch or an undone pull has the same effect.
 
 import * as Effect from "effect/Effect"
-import { commitsOnlyIn, hasCopy } from "../../git/compare.js"
+import { commitsOnlyIn, hasCopy } from "../../git/plumbing/history.js"
 import type { RepoEffect } from "../common.js"
 import { type ListedCommit, readGraph } from "../compare/commits.js"
 import { type FullCommit, makeComparer, parseIdent } from "../compare/comparer.js"

@@ -1,7 +1,7 @@
 // What became of the commits that one move removed from a branch.
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import { commitsUnmatchedIn, hasCopy } from "../../git/compare.js"
+import { commitsUnmatchedIn, hasCopy } from "../../git/plumbing/history.js"
 import type { RepoEffect } from "../common.js"
 import type { Graph } from "../compare/commits.js"
 import { idSet, idsOf } from "../compare/commits.js"

@@ -1,8 +1,8 @@
 // Where a branch is pushed: where `git push` would send it if it were checked out. jj obeys the same settings.
 import * as Effect from "effect/Effect"
-import { isOn, type Settings, setting } from "../../git/config.js"
-import type { PushDestination } from "../../git/push.js"
-import { isTrunkName } from "../../git/refs.js"
+import type { PushDestination } from "../../git/client/push.js"
+import { isOn, type Settings, setting } from "../../git/plumbing/config.js"
+import { isTrunkName } from "../../git/plumbing/refs.js"
 import type { Git, GitReader } from "../../git/service.js"
 import * as Feedback from "../../process/Feedback.js"
 import { withoutCredentials } from "../../process/redact.js"

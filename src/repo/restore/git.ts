@@ -1,8 +1,15 @@
 import * as Effect from "effect/Effect"
-import { entryIn, slotsOf } from "../../git/indexState.js"
-import { SUBMODULE } from "../../git/modes.js"
-import { fromRaw, toRaw } from "../../git/rawPaths.js"
-import { differences, type Entry, editTree, entryAt, filesAt, sameEntry } from "../../git/treeObjects.js"
+import { entryIn, stagesOf } from "../../git/plumbing/indexState.js"
+import { fromRaw, toRaw } from "../../git/plumbing/rawPaths.js"
+import {
+  differences,
+  type Entry,
+  editTree,
+  entryAt,
+  filesAt,
+  SUBMODULE,
+  sameEntry,
+} from "../../git/plumbing/treeObjects.js"
 import * as Feedback from "../../process/Feedback.js"
 import { withChange } from "../git/carry.js"
 import { requireIdle, requireWorkingTree } from "../git/context.js"
@@ -40,7 +47,7 @@ const withoutHunks = (tx: Transaction, head: string | null, { paths = [], hunks 
     const index = yield* tx.index(files.map(({ path }) => path))
     return yield* Effect.forEach(files, ({ path, before, after }) =>
       Effect.gen(function* () {
-        const [file, staged] = [edits.get(path) ?? null, entryIn(index.get(path)?.slots)]
+        const [file, staged] = [edits.get(path) ?? null, entryIn(index.get(path)?.stages)]
         if (sameEntry(staged, before)) return { path, file, staged, isEdited: true }
         yield* load(tx.store, after)
         return {
@@ -93,11 +100,11 @@ const restore = (tx: Transaction, options: RestoreOptions) =>
     const index = yield* tx.index(all.map(({ path }) => path))
     yield* tx.apply({
       files: new Map(all.map(({ path, file }) => [path, file])),
-      index: new Map(all.map(({ path, staged }) => [path, slotsOf(staged)])),
+      index: new Map(all.map(({ path, staged }) => [path, stagesOf(staged)])),
       discards: new Set(all.flatMap(({ path, isEdited }) => (isEdited ? [path] : []))),
     })
     const staysSubmodule = ({ path, file }: RestoredPath) =>
-      entryIn(index.get(path)?.slots)?.mode === SUBMODULE && (file === null || file.mode === SUBMODULE)
+      entryIn(index.get(path)?.stages)?.mode === SUBMODULE && (file === null || file.mode === SUBMODULE)
     const inner = [...repositories, ...all.filter(staysSubmodule).map(({ path }) => path)]
     if (inner.length > 0) yield* Feedback.notice(`Other repositories stayed as they are: ${listedRaw(inner)}.`)
     const restored = all.filter((it) => !staysSubmodule(it)).map(({ path }) => path)

@@ -1,6 +1,5 @@
 import * as Effect from "effect/Effect"
-import { rebaseByTodo } from "../../git/integrate.js"
-import { replayTodo } from "../../git/stack.js"
+import { rebaseByTodo, replayTodo } from "../../git/client/integrate.js"
 import type { RepoEffect } from "../common.js"
 import { currentPosition, type GitContext, requireReady } from "../git/context.js"
 import { unknownRevision } from "../git/errors.js"

@@ -1,6 +1,6 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import { commitsOnlyIn, hasCopy, type Summary } from "../../git/compare.js"
+import { commitsOnlyIn, hasCopy, type Summary } from "../../git/plumbing/history.js"
 import { atOperation, changeId, commitId, union } from "../../jj/quote.js"
 import type { RepoEffect } from "../common.js"
 import { refuseDroppingMergeChanges } from "../git/mergeChanges.js"

@@ -1,7 +1,6 @@
 // Finds the branches of one stack and the trunk under them.
 import * as Effect from "effect/Effect"
-import { commitsOnlyIn, type Summary } from "../../git/compare.js"
-import { tipBeforeMerge } from "../../git/stack.js"
+import { commitsOnlyIn, type Summary, tipBeforeMerge } from "../../git/plumbing/history.js"
 import type { Ref, RepoEffect } from "../common.js"
 import { type Graph, idsOf, makeGraph } from "../compare/commits.js"
 import type { Comparer } from "../compare/comparer.js"

@@ -1,10 +1,10 @@
 // Finds the commits that were squash-merged or rebase-merged into a branch, and those that were reverted there since. A
 // later edit to their lines, or a rename of their files, is no revert and hides no merge.
 import * as Effect from "effect/Effect"
-import { readCommit } from "../../git/commitObjects.js"
-import type { Summary } from "../../git/compare.js"
-import { fromRaw } from "../../git/rawPaths.js"
-import { changeCounts, changesTo } from "../../git/stack.js"
+import { readCommit } from "../../git/plumbing/commitObjects.js"
+import { numstats } from "../../git/plumbing/diffTree.js"
+import { changesTo, type Summary } from "../../git/plumbing/history.js"
+import { fromRaw } from "../../git/plumbing/rawPaths.js"
 import type { RepoEffect } from "../common.js"
 import { type Comparer, orIfUntrusted, type Range } from "../compare/comparer.js"
 import { mergedBeforeRevert } from "../git/reverted.js"
@@ -42,7 +42,7 @@ const laterCommits = (comparer: Comparer, whole: Range, into: string): RepoEffec
     const paths = (yield* comparer.paths(whole)).slice(0, MAX_PATHS).map(fromRaw)
     const later = (yield* changesTo(git, { from: whole.to, to: into, paths })).slice(0, MAX_LATER)
     const [counts, edits] = yield* Effect.all(
-      [changeCounts(git, later), changeCounts(git, later, { renames: true }), store.preload(later.map(({ to }) => to))],
+      [numstats(git, later), numstats(git, later, { renames: true }), store.preload(later.map(({ to }) => to))],
       { concurrency: 3 },
     )
     return yield* Effect.forEach(later, (change, index) =>
@@ -68,7 +68,7 @@ export const revertedIn = (
       ...commits.flatMap(({ id, parents: [from], isMerge }) => (isMerge || !from ? [] : [{ from, to: id }])),
     ]
     const [later, counts] = yield* Effect.all(
-      [laterCommits(comparer, { from: base, to: top.id }, into), changeCounts(comparer.git, changes)],
+      [laterCommits(comparer, { from: base, to: top.id }, into), numstats(comparer.git, changes)],
       { concurrency: 2 },
     )
     const [whole, ...singles] = changes.map((change, index) => ({ ...change, counts: counts[index] ?? [] }))
@@ -137,7 +137,7 @@ const lastSquashed = (comparer: Comparer, commits: ReadonlyArray<Summary>, { bas
     const upTo = ({ id }: Summary): Range => ({ from: base, to: id })
     const single = ({ id, parents }: Summary): Range => ({ from: parents[0] ?? base, to: id })
     const [theirs, together, alone] = yield* Effect.all(
-      [changeCounts(git, candidates), changeCounts(git, commits.map(upTo)), changeCounts(git, commits.map(single))],
+      [numstats(git, candidates), numstats(git, commits.map(upTo)), numstats(git, commits.map(single))],
       { concurrency: 3 },
     )
     // Line counts only pick what to try. A squash may hold more than the branch, such as a reviewer's suggestion.

@@ -2,7 +2,7 @@
 // a branch that no longer contains it owns it only if it has a later version of it, or has dropped it.
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
-import { commitsOnlyIn, hasCopy, type Summary } from "../../git/compare.js"
+import { commitsOnlyIn, hasCopy, type Summary } from "../../git/plumbing/history.js"
 import type { Ref, RepoEffect } from "../common.js"
 import type { Graph } from "../compare/commits.js"
 import type { Comparer } from "../compare/comparer.js"

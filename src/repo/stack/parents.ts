@@ -2,8 +2,8 @@
 // end at the first commit that belongs to another branch.
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import { readCommit } from "../../git/commitObjects.js"
-import type { Summary } from "../../git/compare.js"
+import { readCommit } from "../../git/plumbing/commitObjects.js"
+import type { Summary } from "../../git/plumbing/history.js"
 import type { RepoEffect } from "../common.js"
 import { parseIdent } from "../compare/comparer.js"
 import {

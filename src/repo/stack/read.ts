@@ -1,7 +1,7 @@
 // Reads a stack from commits alone, and so in the same way on both backends.
 import * as Effect from "effect/Effect"
 import * as Struct from "effect/Struct"
-import { commitsOnlyIn, hasCopy, type Summary, withoutCopies } from "../../git/compare.js"
+import { commitsOnlyIn, hasCopy, type Summary, withoutCopies } from "../../git/plumbing/history.js"
 import { isTrunk } from "../branches/trunks.js"
 import type { Ref, RepoEffect } from "../common.js"
 import { idsOf } from "../compare/commits.js"

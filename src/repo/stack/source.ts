@@ -1,5 +1,5 @@
-import type { Summary } from "../../git/compare.js"
-import { TRUNK_NAMES } from "../../git/refs.js"
+import type { Summary } from "../../git/plumbing/history.js"
+import { TRUNK_NAMES } from "../../git/plumbing/refs.js"
 import { isTrunk } from "../branches/trunks.js"
 import type { Ref, RepoEffect } from "../common.js"
 import type { GitContext } from "../git/context.js"

@@ -1,14 +1,20 @@
 // git's own stash. Entries are built here, because `git stash push` with paths also takes in everything that is staged,
 // and fails on a staged deletion and on an intent to add.
 import * as Effect from "effect/Effect"
-import { type Change, changes } from "../../git/changes.js"
-import { readCommit } from "../../git/commitObjects.js"
-import { isEnabled } from "../../git/config.js"
-import { entryIn, slotsOf } from "../../git/indexState.js"
-import { SUBMODULE } from "../../git/modes.js"
-import { fromRaw, toRaw } from "../../git/rawPaths.js"
-import { addStashCommit } from "../../git/stash.js"
-import { differences, type Entry, editsOf, editTree, filesAt, sameEntry } from "../../git/treeObjects.js"
+import { type PathChange, uncommittedChanges } from "../../git/plumbing/changes.js"
+import { addStashCommit, readCommit } from "../../git/plumbing/commitObjects.js"
+import { isEnabled } from "../../git/plumbing/config.js"
+import { entryIn, stagesOf } from "../../git/plumbing/indexState.js"
+import { fromRaw, toRaw } from "../../git/plumbing/rawPaths.js"
+import {
+  differences,
+  type Entry,
+  editsOf,
+  editTree,
+  filesAt,
+  SUBMODULE,
+  sameEntry,
+} from "../../git/plumbing/treeObjects.js"
 import { isMergeConflict } from "../../process/ProcessError.js"
 import type { RepoEffect } from "../common.js"
 import { folderAt, tryDisk } from "../folder.js"
@@ -43,7 +49,7 @@ const pathsOf = (some: ReadonlyArray<{ readonly path: string }>) => some.map(({ 
 export const stashable = (
   { client, fs }: GitContext,
   { changed, hidden }: Uncommitted,
-): RepoEffect<ReadonlyArray<Change>> =>
+): RepoEffect<ReadonlyArray<PathChange>> =>
   tryDisk(() => {
     const disk = folderAt(fs, client.root)
     return changed.filter(({ path, entry, unstaged }) => {
@@ -53,7 +59,10 @@ export const stashable = (
   })
 
 /** The selected changes, plus the untracked files that are in their way. */
-export const withObstacles = (all: ReadonlyArray<Change>, selected: ReadonlyArray<Change>): ReadonlyArray<Change> => {
+export const withObstacles = (
+  all: ReadonlyArray<PathChange>,
+  selected: ReadonlyArray<PathChange>,
+): ReadonlyArray<PathChange> => {
   const [isInTheWay, own] = [overlapping(pathsOf(selected)), new Set(selected)]
   return all.filter((change) => own.has(change) || isInTheWay(change.path))
 }
@@ -62,7 +71,7 @@ export const withObstacles = (all: ReadonlyArray<Change>, selected: ReadonlyArra
 export const createStash = (
   tx: Transaction,
   head: string,
-  selected: ReadonlyArray<Change>,
+  selected: ReadonlyArray<PathChange>,
   message: string,
 ): RepoEffect<Stashed> =>
   Effect.gen(function* () {
@@ -81,7 +90,7 @@ export const createStash = (
     const id = addStashCommit(store, {
       head,
       message,
-      index: yield* treeWith(tree, paths, (path) => entryIn(index.get(path)?.slots)),
+      index: yield* treeWith(tree, paths, (path) => entryIn(index.get(path)?.stages)),
       tracked: yield* treeWith(tree, paths, (path) => (untracked.has(path) ? null : onDisk.get(path))),
       untracked: untracked.size === 0 ? null : yield* treeWith(store.emptyTree, untracked, (path) => onDisk.get(path)),
     })
@@ -89,7 +98,7 @@ export const createStash = (
     yield* tx.apply({
       stash: new Map([[id, message]]),
       files: new Map(edited.map((path) => [path, committed.get(path) ?? null])),
-      index: new Map(paths.map((path) => [path, slotsOf(committed.get(path) ?? null)])),
+      index: new Map(paths.map((path) => [path, stagesOf(committed.get(path) ?? null)])),
       discards: new Set(edited),
     })
     return { id, message, paths: names(paths) }
@@ -110,7 +119,7 @@ const contentOf = (tx: Transaction, { id }: Stash) =>
   })
 
 const requireUnedited = ({ git }: GitContext, paths: ReadonlyArray<string>) =>
-  Effect.flatMap(changes(git, []), (all) => {
+  Effect.flatMap(uncommittedChanges(git, []), (all) => {
     const edited = pathsOf(all).filter(overlapping(paths))
     return edited.length === 0 ? Effect.void : editsInTheWay(names(edited))
   })
@@ -160,7 +169,7 @@ export const popStash = (tx: Transaction, stash: Stash): RepoEffect<Unstashed> =
       const [entry, committed] = [wasStaged.get(path), now.get(path) ?? null]
       return entry !== undefined && sameEntry(then.get(path) ?? null, committed) ? entry : committed
     }
-    yield* tx.apply({ ...plan, ...drop, index: new Map(all.map((path) => [path, slotsOf(entryFor(path))])) })
+    yield* tx.apply({ ...plan, ...drop, index: new Map(all.map((path) => [path, stagesOf(entryFor(path))])) })
     return { outcome: "applied" as const, ...result, conflicts: [] }
   }).pipe(Effect.scoped)
 

@@ -2,7 +2,7 @@
 // rebases it, no push sends it, and jj's operation log covers it.
 import { randomUUID } from "node:crypto"
 import * as Effect from "effect/Effect"
-import { toRaw } from "../../git/rawPaths.js"
+import { toRaw } from "../../git/plumbing/rawPaths.js"
 import { commitId, union } from "../../jj/quote.js"
 import { stashBase, stashDescription, stashEntries, stashEntry } from "../../jj/stash.js"
 import { trackPaths } from "../commit/jj/select.js"

@@ -1,7 +1,6 @@
 import * as Effect from "effect/Effect"
-import { headsAndNamesakes } from "../../git/branches.js"
 import type * as Git from "../../git/Git.js"
-import { TRUNK_NAMES } from "../../git/refs.js"
+import { defaultBranchCandidates, TRUNK_NAMES } from "../../git/plumbing/refs.js"
 import { formatVersion } from "../../process/version.js"
 import type { RepoEffect } from "../common.js"
 import { type GitContext, requireWorkingTree } from "../git/context.js"
@@ -50,7 +49,7 @@ export const showsUntracked = (
 
 /** The default branch, on git. */
 export const gitDefaultBranch = ({ git }: GitContext): RepoEffect<string | null> =>
-  Effect.map(headsAndNamesakes(git, TRUNK_NAMES), ({ heads, namesakes }) => defaultBranchAmong(heads, namesakes))
+  Effect.map(defaultBranchCandidates(git, TRUNK_NAMES), ({ heads, namesakes }) => defaultBranchAmong(heads, namesakes))
 
 /** The state of the working copy, on git. */
 export const gitStatus = (context: GitContext): StatusReads => {

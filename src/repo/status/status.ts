@@ -1,6 +1,6 @@
 import * as Schema from "effect/Schema"
 import { ChangeKind } from "../../diff/model.js"
-import { TRUNK_NAMES } from "../../git/refs.js"
+import { TRUNK_NAMES } from "../../git/plumbing/refs.js"
 import { Backend, InProgress, MaybeCount, MaybeText, type PathsOptions, type RepoEffect, Text } from "../common.js"
 import { type Guard, noPaths, type Unchecked } from "../guard.js"
 

@@ -1,10 +1,10 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Order from "effect/Order"
-import { abbreviated, type Description, description, latestOf } from "../../git/describe.js"
+import { abbreviateId, commitDates, type Description, description, tagDetails } from "../../git/client/tags.js"
+import { independentCommits } from "../../git/plumbing/history.js"
+import type { Sorting } from "../../git/plumbing/refOrder.js"
 import { tagName } from "../../git/refName.js"
-import type { Sorting } from "../../git/refOrder.js"
-import { commitDates, tagDetails } from "../../git/tags.js"
 import { commitId } from "../../jj/quote.js"
 import type { Ref, RepoEffect } from "../common.js"
 import type { GitContext } from "../git/context.js"
@@ -34,7 +34,7 @@ const describeBy = (
 ): RepoEffect<Description | null> =>
   Effect.gen(function* () {
     if (tags.length === 0) return null
-    const latest = yield* latestOf(
+    const latest = yield* independentCommits(
       git,
       tags.map((tag) => tag.id),
     )
@@ -49,7 +49,7 @@ const describeBy = (
       Order.tuple(Order.number, Order.number),
     )
     if (nearest === undefined) return null
-    return description(nearest.name, nearest.distance, yield* abbreviated(git, id))
+    return description(nearest.name, nearest.distance, yield* abbreviateId(git, id))
   }).pipe(mapGitErrors)
 
 const refsOf = (jj: JjReads): RepoEffect<ReadonlyArray<Ref>> =>

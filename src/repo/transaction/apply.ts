@@ -1,16 +1,21 @@
 // Applies a plan. The transaction has already checked it, and saved what it replaces.
 
 import * as Effect from "effect/Effect"
-import { checkOutFiles } from "../../git/checkout.js"
+import { checkOutFiles } from "../../git/client/checkout.js"
+import { discardWorktree } from "../../git/client/worktrees.js"
 import type { WritePlumbing } from "../../git/command.js"
-import { refreshIndex, setEntries } from "../../git/indexFile.js"
-import { addIntents, entryIn, type Indexed, outsideSparse, slotsOf, writeIndex } from "../../git/indexState.js"
-import { SUBMODULE, SYMLINK } from "../../git/modes.js"
-import { attachHead, detachHead, pushStashEntry, swapRefs } from "../../git/refUpdates.js"
+import { refreshIndex, setEntries } from "../../git/plumbing/indexFile.js"
+import {
+  entryIn,
+  type IndexedPath,
+  markIntentToAdd,
+  outsideSparse,
+  stagesOf,
+  writeIndex,
+} from "../../git/plumbing/indexState.js"
+import { attachHead, detachHead, pushStashEntry, swapRefs } from "../../git/plumbing/refs.js"
+import { SUBMODULE, SYMLINK, sameEntry, type TreeEntry } from "../../git/plumbing/treeObjects.js"
 import { scratchDirectory } from "../../git/scratch.js"
-import { sameEntry } from "../../git/treeObjects.js"
-import type { TreeEntry } from "../../git/trees.js"
-import { discardWorktree } from "../../git/worktrees.js"
 import type { RepoEffect } from "../common.js"
 import { folderAt, tryDisk, writableFolder } from "../folder.js"
 import type { GitContext, GitWriter } from "../git/context.js"
@@ -64,18 +69,18 @@ const moveRefs = ({ git }: GitWriter, { refs = [], head, reason = "vcs" }: Plan)
 const skipWorktreePaths = (
   { writer, workingCopy }: TransactionContext,
   plan: Plan,
-  index: ReadonlyMap<string, Indexed>,
+  index: ReadonlyMap<string, IndexedPath>,
 ) =>
   Effect.gen(function* () {
     const disk = folderAt(writer.fs, writer.client.root)
     const staged = checkouts(plan).filter((entry) =>
-      sameEntry(entry, entryIn(plan.index?.get(entry.path) ?? slotsOf(entry))),
+      sameEntry(entry, entryIn(plan.index?.get(entry.path) ?? stagesOf(entry))),
     )
     const absent = yield* tryDisk(() =>
       staged.filter(({ path }) => disk.stat(path) === undefined && !plan.discards?.has(path)),
     )
     const skipped = absent.filter(({ path }) => index.get(path)?.flags.includes("skip-worktree"))
-    const added = absent.filter(({ path }) => !index.get(path)?.slots.length)
+    const added = absent.filter(({ path }) => !index.get(path)?.stages.length)
     const outside =
       added.length > 0 && (yield* workingCopy.isSparse)
         ? yield* outsideSparse(writer.git, writer.client, yield* scratchDirectory(writer.fs), added)
@@ -116,23 +121,23 @@ const writeContents = ({ writer, workingCopy }: TransactionContext, plan: Plan, 
 const writeIntents = (
   { client, fs }: GitContext,
   git: WritePlumbing,
-  entries: ReadonlyArray<Indexed & { readonly name: string }>,
+  entries: ReadonlyArray<IndexedPath & { readonly name: string }>,
 ) =>
   Effect.gen(function* () {
-    const intents = entries.flatMap(({ name, slots: [slot = ""] }) => (slot.endsWith("N") ? [{ name, slot }] : []))
+    const intents = entries.flatMap(({ name, stages: [stage = ""] }) => (stage.endsWith("N") ? [{ name, stage }] : []))
     if (intents.length === 0) return
     const dir = yield* scratchDirectory(fs)
     yield* tryDisk(() => {
-      for (const { name, slot } of intents) {
-        const kind = slot.startsWith(SYMLINK) ? "link" : "file"
+      for (const { name, stage } of intents) {
+        const kind = stage.startsWith(SYMLINK) ? "link" : "file"
         writableFolder(fs, dir).write(name, {
           kind,
-          mode: slot.startsWith("100755") ? 0o755 : 0o644,
+          mode: stage.startsWith("100755") ? 0o755 : 0o644,
           bytes: Buffer.from("-"),
         })
       }
     })
-    yield* addIntents(
+    yield* markIntentToAdd(
       git,
       client,
       dir,
@@ -160,26 +165,26 @@ const writeWorkingCopy = (tools: TransactionContext, plan: Plan, git: WritePlumb
       )
     }
     const removed = [...(plan.files ?? [])].flatMap(([path, version]) => (version === null ? [path] : []))
-    const submodules = removed.filter((path) => entryIn(index.get(path)?.slots)?.mode === SUBMODULE)
+    const submodules = removed.filter((path) => entryIn(index.get(path)?.stages)?.mode === SUBMODULE)
     const emptied = plan.directories
       ? [...plan.directories].flatMap(([dir, mode]) => (mode === null ? [dir] : []))
       : [...submodules, ...parentsOf(removed)]
     yield* tryDisk(() => removeIfEmpty(writer, emptied))
 
     const checkedOut = new Map(
-      written.map((entry): [string, Indexed] => [entry.path, { slots: slotsOf(entry), flags: [] }]),
+      written.map((entry): [string, IndexedPath] => [entry.path, { stages: stagesOf(entry), flags: [] }]),
     )
     const final = [...new Set([...indexPaths(plan), ...checkedOut.keys()])].map((name) => {
-      const { slots = [], flags = skipped.has(name) ? (["skip-worktree"] as const) : [] } = index.get(name) ?? {}
-      const wanted = plan.index?.get(name) ?? slots
-      return { name, slots: wanted, flags: entryIn(wanted) === null ? [] : (plan.hidden?.get(name) ?? flags) }
+      const { stages = [], flags = skipped.has(name) ? (["skip-worktree"] as const) : [] } = index.get(name) ?? {}
+      const wanted = plan.index?.get(name) ?? stages
+      return { name, stages: wanted, flags: entryIn(wanted) === null ? [] : (plan.hidden?.get(name) ?? flags) }
     })
     // The entry of a file that is checked out pushes those above and under it out of the index.
     const isDisplaced = overlapping([...checkedOut.keys()])
     const pending = final.filter(({ name, ...after }) => {
-      if (!checkedOut.has(name) && after.slots.length > 0 && isDisplaced(name)) return true
-      const { slots = [], flags = [] } = checkedOut.get(name) ?? index.get(name) ?? {}
-      return isChange<Indexed>({ before: { slots, flags }, after })
+      if (!checkedOut.has(name) && after.stages.length > 0 && isDisplaced(name)) return true
+      const { stages = [], flags = [] } = checkedOut.get(name) ?? index.get(name) ?? {}
+      return isChange<IndexedPath>({ before: { stages, flags }, after })
     })
     yield* Effect.zipRight(writeIndex(git, pending, writer.client), writeIntents(writer, git, pending))
     const isStale = pending.length === 0 && [...(plan.files?.values() ?? [])].some((it) => it !== null && isContent(it))
@@ -198,7 +203,7 @@ const writeOperationFiles = ({ client, fs }: GitWriter, files: Contents) =>
 export const applyPlan = (
   tools: TransactionContext,
   plan: Plan,
-): RepoEffect<ReadonlyArray<Indexed & { readonly name: string }>> =>
+): RepoEffect<ReadonlyArray<IndexedPath & { readonly name: string }>> =>
   Effect.gen(function* () {
     const { writer, workingCopy, lock } = tools
     const { client, git } = writer

@@ -3,12 +3,11 @@
 
 import { posix } from "node:path"
 import * as Effect from "effect/Effect"
-import { ignoredFiles } from "../../git/ignores.js"
-import { entryIn, isUnmerged } from "../../git/indexState.js"
-import { SUBMODULE } from "../../git/modes.js"
-import { fromRaw } from "../../git/rawPaths.js"
-import { shortName } from "../../git/refs.js"
-import { sameEntry } from "../../git/treeObjects.js"
+import { ignoredFiles } from "../../git/client/ignores.js"
+import { entryIn, isUnmerged } from "../../git/plumbing/indexState.js"
+import { fromRaw } from "../../git/plumbing/rawPaths.js"
+import { shortName } from "../../git/plumbing/refs.js"
+import { SUBMODULE, sameEntry } from "../../git/plumbing/treeObjects.js"
 import type { RepoEffect } from "../common.js"
 import { type Folder, folderAt, isFileOrLink, tryDisk } from "../folder.js"
 import { branchesInUse, type GitContext, type GitWriter, makeWriter } from "../git/context.js"
@@ -68,7 +67,7 @@ const checkFiles = (workingCopy: WorkingCopy, actions: PathActions, discards: Re
       obstaclesTo(disk, actions).filter((path) => !discards.has(path) || !isFileOrLink(disk.stat(path))),
     )
     const index = yield* workingCopy.index(actions.keys())
-    const isTracked = (path: string) => (index.get(path)?.slots.length ?? 0) > 0
+    const isTracked = (path: string) => (index.get(path)?.stages.length ?? 0) > 0
     const untracked = overwritten.filter((path) => !isTracked(path))
     if (untracked.length > 0) {
       const ignored = new Set(yield* ignoredFiles(workingCopy.git, untracked))
@@ -77,7 +76,7 @@ const checkFiles = (workingCopy: WorkingCopy, actions: PathActions, discards: Re
     }
     const onDisk = yield* workingCopy.entries(overwritten, { idsOnly: true })
     const edited = overwritten.filter((path) => {
-      const entry = entryIn(index.get(path)?.slots)
+      const entry = entryIn(index.get(path)?.stages)
       return !actions.has(path) || entry === null || !sameEntry(entry, onDisk.get(path) ?? null)
     })
     if (edited.length > 0) return yield* editsInTheWay(edited.map(fromRaw))
@@ -108,8 +107,8 @@ const checkIndex = (workingCopy: WorkingCopy, set: ReadonlySet<string>, named: R
   Effect.gen(function* () {
     const [covers, above] = [covering([...set]), parentsOf(set)]
     const clashing: Array<string> = []
-    for (const [path, { slots }] of yield* workingCopy.index(set)) {
-      if (slots.length === 0 || isUnmerged(slots) || named.has(path)) continue
+    for (const [path, { stages }] of yield* workingCopy.index(set)) {
+      if (stages.length === 0 || isUnmerged(stages) || named.has(path)) continue
       if (covers(posix.dirname(path)) || above.has(path)) clashing.push(path)
     }
     if (clashing.length > 0) return yield* editsInTheWay(clashing.map(fromRaw))
@@ -153,7 +152,7 @@ const atRiskOfReset = (workingCopy: WorkingCopy, when: Footprint["resets"]) =>
     const index = yield* workingCopy.index(edited)
     const committed = yield* filesInCommit(workingCopy, (yield* workingCopy.head).id, edited)
     const versions = edited.flatMap((path) =>
-      [committed.get(path) ?? null, entryIn(index.get(path)?.slots)].map((entry) => [path, entry] as const),
+      [committed.get(path) ?? null, entryIn(index.get(path)?.stages)].map((entry) => [path, entry] as const),
     )
     const disk = folderAt(fs, client.root)
     // A merge saves the edits that it sees, so a large file is not worth a second copy.
@@ -218,7 +217,7 @@ export const checkPlan = ({ workingCopy }: TransactionContext, plan: Plan): Repo
     yield* workingCopy.index([...paths, ...files.keys()])
     yield* checkBranches(workingCopy, refs, { leaving: worktrees, exceptHere: operationFiles.size > 0 })
     yield* checkFiles(workingCopy, pathActions(files), discards)
-    const set = [...index].flatMap(([path, slots]) => (slots.length === 0 || isUnmerged(slots) ? [] : [path]))
+    const set = [...index].flatMap(([path, stages]) => (stages.length === 0 || isUnmerged(stages) ? [] : [path]))
     yield* checkIndex(workingCopy, new Set([...set, ...written.map(({ path }) => path)]), new Set(paths))
 
     const target = headAfter(plan, head)

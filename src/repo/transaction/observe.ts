@@ -2,8 +2,8 @@
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { parseConfig } from "../../git/config.js"
-import { localRefs, readRef } from "../../git/refUpdates.js"
+import { parseConfig } from "../../git/plumbing/config.js"
+import { localRefs, readRef } from "../../git/plumbing/refs.js"
 import { EXECUTABLE_BIT } from "../../process/platform.js"
 import { InProgress, MaybeText, type RepoEffect, Text, Texts } from "../common.js"
 import { folderAt, tryDisk } from "../folder.js"
@@ -144,7 +144,7 @@ export const observe = (
       refs,
       config,
       stash: stashes.flatMap(({ id, message }) => (extent.stash.includes(id) ? [[id, message] as const] : [])),
-      index: extent.index.map((path) => [path, index.get(path)?.slots ?? []] as const),
+      index: extent.index.map((path) => [path, index.get(path)?.stages ?? []] as const),
       hidden: extent.index.flatMap((path) => {
         const { flags = [] } = index.get(path) ?? {}
         return flags.length === 0 ? [] : [[path, flags] as const]

@@ -1,10 +1,9 @@
 // Tells what a step changed from what other programs changed while it ran, which is neither recorded nor rolled back.
 import * as Effect from "effect/Effect"
-import { entryIn, isUnmerged, slotsOf } from "../../git/indexState.js"
-import { isRegularFile, SYMLINK } from "../../git/modes.js"
-import { rawText } from "../../git/rawPaths.js"
-import { latestMoves } from "../../git/reflog.js"
-import { differences, type Entry, filesAt } from "../../git/treeObjects.js"
+import { entryIn, isUnmerged, stagesOf } from "../../git/plumbing/indexState.js"
+import { rawText } from "../../git/plumbing/rawPaths.js"
+import { readReflog } from "../../git/plumbing/reflogs.js"
+import { differences, type Entry, filesAt, isRegularFile, SYMLINK } from "../../git/plumbing/treeObjects.js"
 import type { RepoEffect } from "../common.js"
 import { folderAt, tryDisk } from "../folder.js"
 import type { GitContext } from "../git/context.js"
@@ -30,7 +29,7 @@ export const movesLoggedAs = (
 ): Pick<Footprint, "head" | "otherRef"> => {
   /** Where the command left a ref that another program has moved since. Null if that program created the ref. */
   const earlier = (name: string, start: string | null, now: string | null) =>
-    Effect.map(now === null ? Effect.succeed([]) : latestMoves(git, name, MAX_MOVES_BY_OTHERS), (log) => {
+    Effect.map(now === null ? Effect.succeed([]) : readReflog(git, name, MAX_MOVES_BY_OTHERS), (log) => {
       const own = log.find(({ id, description }) => message.test(description) || id === start)
       if (own === undefined) return start === null && log.length > 0 ? null : undefined
       return own === log[0] ? undefined : own.id
@@ -162,7 +161,7 @@ export const ownChanges = (workingCopy: WorkingCopy, outcome: FinishedStep, chan
       ...moved,
       index: changes.index
         .filter(({ name }) => isOwnEntry(name) || !spared.has(name))
-        .map((change) => (isOwnEntry(change.name) ? change : { ...change, after: slotsOf(left(change.name)) }))
+        .map((change) => (isOwnEntry(change.name) ? change : { ...change, after: stagesOf(left(change.name)) }))
         .filter(isChange),
       files: changes.files
         .filter(({ name }) => !edited.has(name) || !spared.has(name))

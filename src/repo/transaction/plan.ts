@@ -1,8 +1,8 @@
 // What a write tells the transaction: an exact plan to apply, or the footprint of a command that git runs itself.
 // Paths are raw, and refs go by their full names.
-import type { HidingFlag, Slots } from "../../git/indexState.js"
-import type { RefUpdate } from "../../git/refUpdates.js"
-import type { Entry } from "../../git/treeObjects.js"
+import type { HidingFlag, IndexStages } from "../../git/plumbing/indexState.js"
+import type { RefSwap } from "../../git/plumbing/refs.js"
+import type { Entry } from "../../git/plumbing/treeObjects.js"
 import type { RepoEffect } from "../common.js"
 import type { Content } from "../folder.js"
 import type { Change, Head, Worktree } from "../journal/entry.js"
@@ -20,7 +20,7 @@ export interface WholeWorktree extends Omit<Worktree, "files" | "metadataFiles">
 export interface Plan {
   /** For the reflogs. */
   readonly reason?: string
-  readonly refs?: ReadonlyArray<RefUpdate>
+  readonly refs?: ReadonlyArray<RefSwap>
   /** For a head that leaves its branch, or has none. */
   readonly head?: { readonly before: Head; readonly after: Head } | undefined
   /** An entry is checked out, through git's filters, and a content is written as it is. */
@@ -29,7 +29,7 @@ export interface Plan {
   readonly discards?: ReadonlySet<string>
   /** Directories to create with a mode or, with null, to remove if empty. Default: remove those that end up empty. */
   readonly directories?: ReadonlyMap<string, number | null> | undefined
-  readonly index?: ReadonlyMap<string, Slots>
+  readonly index?: ReadonlyMap<string, IndexStages>
   /** The `skip-worktree` and `assume-unchanged` flags. An entry that is not named keeps its flags. */
   readonly hidden?: ReadonlyMap<string, ReadonlyArray<HidingFlag>>
   /** The files in git's directory that make up an operation in progress. */

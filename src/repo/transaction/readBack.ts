@@ -1,10 +1,10 @@
 // After a step has run: restores what git changed by accident, and reads what the step changed.
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { refreshIndex } from "../../git/indexFile.js"
-import { type Indexed, isEmptyBlob, readIndex, slotsOf } from "../../git/indexState.js"
-import { objectId } from "../../git/objectStore.js"
-import { differences, filesAt } from "../../git/treeObjects.js"
+import { refreshIndex } from "../../git/plumbing/indexFile.js"
+import { type IndexedPath, isEmptyBlob, readIndex, stagesOf } from "../../git/plumbing/indexState.js"
+import { objectId } from "../../git/plumbing/objectStore.js"
+import { differences, filesAt } from "../../git/plumbing/treeObjects.js"
 import type { RepoEffect } from "../common.js"
 import { tryDisk } from "../folder.js"
 import type { CopyOptions } from "../journal/contents.js"
@@ -56,7 +56,7 @@ export const appliedChanges = (
   tools: TransactionContext,
   { extent, before }: StartedStep,
   plan: Plan,
-  index: ReadonlyArray<Indexed & { readonly name: string }>,
+  index: ReadonlyArray<IndexedPath & { readonly name: string }>,
   copying: CopyOptions,
 ): RepoEffect<Changes> =>
   Effect.map(observe(tools, { ...extent, refs: [], index: [], stash: [] }, copying, before), (found) => {
@@ -67,7 +67,7 @@ export const appliedChanges = (
       head: headAfter(plan, before.head),
       refs: [...found.refs, ...(plan.refs ?? []).map(({ name, to }) => [name, to] as const)],
       stash: [...(plan.stash ?? [])],
-      index: set.map(({ name, slots }) => [name, slots]),
+      index: set.map(({ name, stages }) => [name, stages]),
       hidden: set.map(({ name, flags }) => [name, flags]),
     })
   })
@@ -92,7 +92,7 @@ const withUnforeseenPaths = (workingCopy: WorkingCopy, step: StartedStep, head: 
       before: {
         ...before,
         files: [...before.files, ...paths.map((path) => [path, checkedOutState(entries.get(path))] as const)],
-        index: [...paths.map((path) => [path, slotsOf(entries.get(path) ?? null)] as const), ...before.index],
+        index: [...paths.map((path) => [path, stagesOf(entries.get(path) ?? null)] as const), ...before.index],
       },
     }
   })

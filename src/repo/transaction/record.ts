@@ -3,9 +3,9 @@
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { readCommit } from "../../git/commitObjects.js"
-import { slotsOf } from "../../git/indexState.js"
-import { packUnreachable } from "../../git/packs.js"
+import { readCommit } from "../../git/plumbing/commitObjects.js"
+import { stagesOf } from "../../git/plumbing/indexState.js"
+import { packUnreachable } from "../../git/plumbing/objectStore.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { RepoEffect } from "../common.js"
 import { tryDisk } from "../folder.js"
@@ -168,7 +168,7 @@ const catchUpIndex = (tools: TransactionContext, draft: Draft) =>
     const paths = (yield* committedPaths(workingCopy, changes)).filter((path) => named.has(path))
     if (paths.length === 0) return changes
     const committed = yield* filesInCommit(workingCopy, changes.head.after.id, paths)
-    yield* applyPlan(tools, { index: new Map(paths.map((path) => [path, slotsOf(committed.get(path) ?? null)])) })
+    yield* applyPlan(tools, { index: new Map(paths.map((path) => [path, stagesOf(committed.get(path) ?? null)])) })
     return yield* changesSince(tools, draft)
   })
 

@@ -7,7 +7,7 @@ import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import type * as Scope from "effect/Scope"
 import { BorrowedHooks } from "../../git/command.js"
-import { readyHooks } from "../../git/hooks.js"
+import { prepareHooks } from "../../git/plumbing/hooks.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { RepoEffect } from "../common.js"
 import type { GitWriter } from "../git/context.js"
@@ -216,7 +216,7 @@ export const transactions =
           start,
         )
         const { client, git, fs } = writer
-        const hooks = client.gitDir === client.commonDir ? null : (yield* readyHooks(git, fs, client)).borrowed
+        const hooks = client.gitDir === client.commonDir ? null : (yield* prepareHooks(git, fs, client)).borrowed
         const exit = yield* Effect.exit(
           restore(Effect.scoped(Effect.provideService(write(transaction), BorrowedHooks, hooks))),
         )

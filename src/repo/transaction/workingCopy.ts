@@ -6,25 +6,24 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import type { Stats } from "../../files/Files.js"
 import { isShortList } from "../../git/arguments.js"
-import { changes } from "../../git/changes.js"
 import { onIndex } from "../../git/command.js"
-import { isEnabled } from "../../git/config.js"
-import { setEntries, stageFromDisk, touchedFiles, updateIndex } from "../../git/indexFile.js"
+import { uncommittedChanges } from "../../git/plumbing/changes.js"
+import { isEnabled } from "../../git/plumbing/config.js"
+import { setEntries, stageFromDisk, touchedFiles, updateIndex } from "../../git/plumbing/indexFile.js"
 import {
   entryIn,
-  entryOnly,
   hiddenEntries,
-  type Indexed,
+  type IndexedPath,
   isEmptyBlob,
+  pathspecWithoutChildren,
   readIndex,
   stagedAgainst,
-} from "../../git/indexState.js"
-import { SUBMODULE, SYMLINK } from "../../git/modes.js"
-import { type ObjectStore, objectId, objectStore } from "../../git/objectStore.js"
-import { fromRaw, narrowToRaw } from "../../git/rawPaths.js"
-import { readHead } from "../../git/refUpdates.js"
-import { type Entry, sameEntry } from "../../git/treeObjects.js"
-import { privateIndex } from "../../git/untracked.js"
+} from "../../git/plumbing/indexState.js"
+import { type ObjectStore, objectId, objectStore } from "../../git/plumbing/objectStore.js"
+import { fromRaw, narrowToRaw } from "../../git/plumbing/rawPaths.js"
+import { readHead } from "../../git/plumbing/refs.js"
+import { type Entry, SUBMODULE, SYMLINK, sameEntry } from "../../git/plumbing/treeObjects.js"
+import { PRIVATE_INDEX } from "../../git/plumbing/untracked.js"
 import { EXECUTABLE_BIT } from "../../process/platform.js"
 import type { RepoEffect } from "../common.js"
 import { folderAt, isFileOrLink, tryDisk } from "../folder.js"
@@ -39,7 +38,7 @@ export interface WorkingCopy extends GitContext {
   readonly store: ObjectStore
   readonly head: RepoEffect<Head>
   /** The index at, under and above at least these paths. It is read again only once it has changed. */
-  readonly index: (paths: Iterable<string>) => RepoEffect<ReadonlyMap<string, Indexed>>
+  readonly index: (paths: Iterable<string>) => RepoEffect<ReadonlyMap<string, IndexedPath>>
   /** What `git add` would stage for the file or link at each path. With `idsOnly`, it stores no content. */
   readonly entries: (
     paths: Iterable<string>,
@@ -69,7 +68,7 @@ const modeOf = (stat: Stats): string =>
 const hiddenEdits = (context: GitContext, paths: ReadonlyArray<string>): RepoEffect<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     if (paths.length === 0) return []
-    const scratch = onIndex(context.git, yield* copyOfIndex(context), { config: privateIndex })
+    const scratch = onIndex(context.git, yield* copyOfIndex(context), { config: PRIVATE_INDEX })
     yield* updateIndex(scratch, ["--no-assume-unchanged", "--stdin"], paths)
     const touched = new Set(yield* touchedFiles(scratch))
     return paths.filter((path) => touched.has(path))
@@ -79,7 +78,9 @@ const hiddenEdits = (context: GitContext, paths: ReadonlyArray<string>): RepoEff
 export const editedPaths = (context: GitContext): RepoEffect<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const { client, git, fs } = context
-    const [changed, hidden] = yield* Effect.all([changes(git, [], "no"), hiddenEntries(git)], { concurrency: 2 })
+    const [changed, hidden] = yield* Effect.all([uncommittedChanges(git, [], "no"), hiddenEntries(git)], {
+      concurrency: 2,
+    })
     const [assumed, skipped] = Arr.partition(
       hidden.keys(),
       (path) => hidden.get(path)?.includes("skip-worktree") === true,
@@ -94,20 +95,20 @@ export const openWorkingCopy = (context: GitContext): CachedWorkingCopy => {
   const store = objectStore(context)
   const head = readHead(context)
   const seen = new Map<string, string>()
-  let known: { stamp: string; covers: (path: string) => boolean; index: ReadonlyMap<string, Indexed> } | undefined
+  let known: { stamp: string; covers: (path: string) => boolean; index: ReadonlyMap<string, IndexedPath> } | undefined
 
   /** Only a second command tells an intent to add from an empty file. */
-  const markIntents = (index: Map<string, Indexed>) =>
+  const markIntents = (index: Map<string, IndexedPath>) =>
     Effect.gen(function* () {
       const empty: Array<string> = []
-      for (const [path, { slots }] of index) if (isEmptyBlob(slots[0])) empty.push(path)
+      for (const [path, { stages }] of index) if (isEmptyBlob(stages[0])) empty.push(path)
       if (empty.length === 0) return
       const { id } = yield* head
       const committed = yield* filesInCommit({ store }, id, empty)
-      if (empty.every((path) => sameEntry(committed.get(path) ?? null, entryIn(index.get(path)?.slots)))) return
+      if (empty.every((path) => sameEntry(committed.get(path) ?? null, entryIn(index.get(path)?.stages)))) return
       for (const { name, staged } of yield* stagedAgainst(git, client, id)) {
         const found = index.get(name)
-        if (found !== undefined) index.set(name, { ...found, slots: staged })
+        if (found !== undefined) index.set(name, { ...found, stages: staged })
       }
     })
 
@@ -118,7 +119,8 @@ export const openWorkingCopy = (context: GitContext): CachedWorkingCopy => {
       const now = yield* tryDisk(() => stamp(fs.statSync(join(client.gitDir, "index"), { throwIfNoEntry: false })))
       if (known?.stamp === now && paths.every(known.covers)) return known.index
       const narrowed = narrowToRaw(paths)
-      const above = narrowed.length === 0 ? [] : Array.from(parentsOf(paths), (dir) => entryOnly(fromRaw(dir)))
+      const above =
+        narrowed.length === 0 ? [] : Array.from(parentsOf(paths), (dir) => pathspecWithoutChildren(fromRaw(dir)))
       const specs = isShortList([...narrowed, ...above]) ? [...narrowed, ...above] : []
       const found = yield* Effect.tap(readIndex(git, ["--resolve-undo", ...specs]), markIntents)
       known = { stamp: now, covers: covering(specs.length === 0 ? ["."] : paths), index: found }
@@ -133,7 +135,7 @@ export const openWorkingCopy = (context: GitContext): CachedWorkingCopy => {
   /** Runs files through git's filters. A `doubted` one is read even if its times say that it has not changed. */
   const convert = (paths: ReadonlyArray<string>, doubted: ReadonlyMap<string, Entry>, idsOnly: boolean) =>
     Effect.gen(function* () {
-      const scratch = onIndex(git, yield* copyOfIndex(context), { config: privateIndex })
+      const scratch = onIndex(git, yield* copyOfIndex(context), { config: PRIVATE_INDEX })
       yield* setEntries(
         scratch,
         Array.from(doubted, ([path, entry]) => ({ path, ...entry })),
@@ -152,8 +154,8 @@ export const openWorkingCopy = (context: GitContext): CachedWorkingCopy => {
       yield* tryDisk(() => {
         watch(paths)
         for (const path of paths) {
-          const { slots, flags = [] } = indexed.get(path) ?? {}
-          const [stat, entry] = [disk.stat(path), entryIn(slots)]
+          const { stages, flags = [] } = indexed.get(path) ?? {}
+          const [stat, entry] = [disk.stat(path), entryIn(stages)]
           if (!isFileOrLink(stat)) {
             const isAsIndexed = stat === undefined ? flags.includes("skip-worktree") : entry?.mode === SUBMODULE
             found.set(path, isAsIndexed ? entry : null)
@@ -170,7 +172,7 @@ export const openWorkingCopy = (context: GitContext): CachedWorkingCopy => {
       })
       if (unknown.length === 0) return found
       const converted = yield* convert(unknown, doubted, idsOnly)
-      for (const path of unknown) found.set(path, entryIn(converted.get(path)?.slots))
+      for (const path of unknown) found.set(path, entryIn(converted.get(path)?.stages))
       return found
     })
 

@@ -1,8 +1,8 @@
 // Saves and restores linked worktrees, so that creating or removing one can be undone.
 import { basename, dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
-import { checkOutIndex, stagedAgainst } from "../../git/indexState.js"
-import { toRaw } from "../../git/rawPaths.js"
+import { checkOutIndex, stagedAgainst } from "../../git/plumbing/indexState.js"
+import { toRaw } from "../../git/plumbing/rawPaths.js"
 import type { RepoEffect } from "../common.js"
 import { folderAt, tryDisk, writableFolder } from "../folder.js"
 import { type GitContext, type GitWriter, makeWriter } from "../git/context.js"
@@ -37,7 +37,7 @@ const inWorktree = <A>(
 const uncommittedFiles = (other: WorkingCopy): RepoEffect<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const [edited, index] = [yield* editedPaths(other), yield* other.index(["."])]
-    const isTracked = (path: string) => (index.get(path)?.slots.length ?? 0) > 0
+    const isTracked = (path: string) => (index.get(path)?.stages.length ?? 0) > 0
     const all = yield* tryDisk(() => folderAt(other.fs, other.client.root).leaves("."))
     return [...new Set([...edited.filter(isTracked), ...all.filter((path) => path !== ".git" && !isTracked(path))])]
   })

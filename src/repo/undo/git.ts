@@ -2,8 +2,8 @@ import * as Effect from "effect/Effect"
 import * as Iterable from "effect/Iterable"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
-import { areWhole, unpack } from "../../git/packs.js"
-import { isOnRemote } from "../../git/refUpdates.js"
+import { areConnected, unpack } from "../../git/plumbing/objectStore.js"
+import { isOnRemote } from "../../git/plumbing/refs.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { RepoEffect } from "../common.js"
 import { tryDisk } from "../folder.js"
@@ -26,7 +26,7 @@ const restoreObjects = (context: GitContext, entry: Entry, dirs: ReadonlyArray<s
       for (const pack of Iterable.map(some, (dir) => readEntryFile(context.fs, dir, ENTRY_FILES.pack))) {
         if (pack !== null) yield* Effect.ignore(unpack(context.git, pack))
       }
-      if (yield* areWhole(context.git, objectsOf(entry, "before"))) return
+      if (yield* areConnected(context.git, objectsOf(entry, "before"))) return
     }
     return yield* undoRefused("git gc has deleted commits that it needs", "NotFound")
   })

@@ -1,20 +1,20 @@
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
-import { untrack } from "../../jj/history.js"
 import type { Operation } from "../../jj/Jj.js"
 import { atOperation } from "../../jj/quote.js"
+import { untrack } from "../../jj/rewrite.js"
 import {
-  cutShort,
   importsOthersWork,
   isPush,
-  type Return,
-  returnNote,
-  returnOf,
-  type Saved,
+  type OperationRestore,
+  restoreNote,
+  restoreOf,
+  revertOperations,
+  type SavedFiles,
   savedDuring,
   TransactionId,
-  takeBack,
   undoneTo,
+  unfinishedRevert,
   untrackedBetween,
   workingCopyAt,
 } from "../../jj/transaction.js"
@@ -71,8 +71,11 @@ const toEntry = ({ id, description, author, date, snapshot }: Operation, undone:
 })
 
 /** Operations between a restore and its target count as undone, except snapshots. Undos count only inside a redo. */
-const withUndone = (outer: Return | undefined, operation: Operation): [Return | undefined, OpLogEntry] => {
-  const [inside, own] = [outer?.target === operation.id ? undefined : outer, returnOf(operation)]
+const withUndone = (
+  outer: OperationRestore | undefined,
+  operation: Operation,
+): [OperationRestore | undefined, OpLogEntry] => {
+  const [inside, own] = [outer?.target === operation.id ? undefined : outer, restoreOf(operation)]
   const isPassed = own === undefined ? !operation.snapshot : own.kind === "undo" && inside?.kind === "redo"
   return [inside ?? own, toEntry(operation, inside !== undefined && isPassed)]
 }
@@ -93,7 +96,7 @@ const latestUndoable = ({ view }: Workspace, verb: Verb) =>
         if (operation.id === skipTo) skipTo = undefined
         if (!operation.snapshot && skipTo === undefined) {
           if (first !== undefined && operation.transaction?.id !== first.transaction?.id) return false
-          skipTo = verb === "redo" && returnOf(operation)?.kind === "undo" ? undefined : undoneTo(operation)
+          skipTo = verb === "redo" && restoreOf(operation)?.kind === "undo" ? undefined : undoneTo(operation)
           if (skipTo === undefined) first = operation
         }
         seen.push(operation)
@@ -107,20 +110,20 @@ const latestUndoable = ({ view }: Workspace, verb: Verb) =>
 const restoreOperation = (
   context: JjContext,
   from: Position,
-  to: Return,
+  to: OperationRestore,
   body: (writer: JjWriter) => RepoEffect<void>,
 ) =>
-  context.transact(from, returnNote(to), body).pipe(Effect.provideService(TransactionId, null), Effect.uninterruptible)
+  context.transact(from, restoreNote(to), body).pipe(Effect.provideService(TransactionId, null), Effect.uninterruptible)
 
 /** An undo that was killed halfway has left edits off the disk. This first reverts that undo, which restores them. */
 const latestAfterRecovery = (workspace: JjContext, from: Position, verb: Verb, here: string | null) =>
   Effect.gen(function* () {
     const found = yield* latestUndoable(workspace, "undo")
-    const unfinished = yield* cutShort(workspace.view, found.seen)
+    const unfinished = yield* unfinishedRevert(workspace.view, found.seen)
     const begun = unfinished.at(-1)
     if (begun?.parents[0] !== undefined && begun.workspace === here) {
       yield* restoreOperation(workspace, from, { kind: "rollback", target: begun.parents[0], note: "" }, ({ jj }) =>
-        takeBack(jj, unfinished, here),
+        revertOperations(jj, unfinished, here),
       )
     } else if (verb === "undo") return found
     return yield* latestUndoable(workspace, verb)
@@ -140,17 +143,21 @@ const refuseOther = ({ view }: Workspace, id: string) =>
 
 const entryOf = (workspace: Workspace, id: string): RepoEffect<OpLogEntry> =>
   Effect.gen(function* () {
-    const log = Stream.mapAccum(workspace.view.operations.log(), undefined, (outer: Return | undefined, operation) => {
-      const [inside, entry] = withUndone(outer, operation)
-      return [inside, { operation, entry }]
-    })
+    const log = Stream.mapAccum(
+      workspace.view.operations.log(),
+      undefined,
+      (outer: OperationRestore | undefined, operation) => {
+        const [inside, entry] = withUndone(outer, operation)
+        return [inside, { operation, entry }]
+      },
+    )
     const found = yield* Stream.runHead(Stream.filter(log, ({ entry }) => entry.id.startsWith(id)))
     if (found._tag === "None") return yield* unknownOperation(id)
     return { ...found.value.entry, refs: yield* movedRefs(workspace, found.value.operation) }
   })
 
 /** Refuses if a later edit is to a file where the earlier state has a directory, or the other way round. */
-const refuseDirectoryClash = ({ view }: Workspace, { at, paths }: Saved, target: string): RepoEffect<void> =>
+const refuseDirectoryClash = ({ view }: Workspace, { at, paths }: SavedFiles, target: string): RepoEffect<void> =>
   Effect.gen(function* () {
     const changes = yield* view.files.changes({ from: workingCopyAt(target), to: workingCopyAt(at) })
     const returning = changes
@@ -175,7 +182,7 @@ const reverse = (workspace: JjContext, verb: Verb, id?: string): RepoEffect<Undo
     const own = real.filter((it) => it === first || (it.transaction && it.transaction.id === first?.transaction?.id))
     if (id !== undefined && !own.some((it) => it.id.startsWith(id))) return yield* refuseOther(workspace, id)
     if (first === undefined || target === undefined || isSetUp(first)) return yield* nothingTo(verb)
-    const undo = returnOf(first)
+    const undo = restoreOf(first)
     if (verb === "redo" && undo === undefined) return yield* nothingTo(verb)
     const cannot = (why: string) =>
       repoError("Unsupported", `${quoted(first.description)} cannot be undone, since ${why}.`)
@@ -206,7 +213,7 @@ const reverse = (workspace: JjContext, verb: Verb, id?: string): RepoEffect<Undo
     yield* restoreOperation(workspace, from, { kind: verb, target, note: JSON.stringify(from.saved) }, (writer) =>
       Effect.gen(function* () {
         if (untracked.length > 0) yield* untrack(writer.jj, untracked)
-        yield* takeBack(writer.jj, operations, here)
+        yield* revertOperations(writer.jj, operations, here)
         yield* mergeEdits(writer)
         const saved = parseSavedPosition(undo?.note ?? first.transaction?.note ?? "")
         if (saved !== null) yield* savePosition(writer, saved)

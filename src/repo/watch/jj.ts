@@ -3,8 +3,8 @@
 
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
-import { changeCounter } from "../../git/changeCounter.js"
-import { emptyTree } from "../../git/diff.js"
+import { emptyTree } from "../../git/location.js"
+import { changeCounter } from "../../git/plumbing/untracked.js"
 import { branches } from "../branches/jj/list.js"
 import type { JjContext } from "../jj/context.js"
 import { mapJjErrors } from "../jj/errors.js"

@@ -1,6 +1,6 @@
 import { basename, dirname } from "node:path"
 import * as Effect from "effect/Effect"
-import { fromRaw } from "../../git/rawPaths.js"
+import { fromRaw } from "../../git/plumbing/rawPaths.js"
 import { branchName } from "../../git/refName.js"
 import { commitId } from "../../jj/quote.js"
 import * as Feedback from "../../process/Feedback.js"

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { configuredSorting, type Sorting } from "../../../git/refOrder.js"
+import { configuredSorting, type Sorting } from "../../../git/plumbing/refOrder.js"
 import type { Ref as Bookmark } from "../../../jj/Jj.js"
 import type { Ref, RepoEffect } from "../../common.js"
 import { mapGitErrors } from "../../git/errors.js"

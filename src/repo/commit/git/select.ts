@@ -2,12 +2,12 @@
 
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { type Change, changedSubmodules, removal } from "../../../git/changes.js"
-import { exclusion } from "../../../git/ignores.js"
-import { setEntries } from "../../../git/indexFile.js"
-import { isUnmerged } from "../../../git/indexState.js"
-import { fromRaw, toRaw } from "../../../git/rawPaths.js"
-import { differences, type Edits, editsOf, editTree } from "../../../git/treeObjects.js"
+import { whyUntrackable } from "../../../git/client/ignores.js"
+import { changedSubmodules, deletionOf, type PathChange } from "../../../git/plumbing/changes.js"
+import { setEntries } from "../../../git/plumbing/indexFile.js"
+import { isUnmerged } from "../../../git/plumbing/indexState.js"
+import { fromRaw, toRaw } from "../../../git/plumbing/rawPaths.js"
+import { differences, type Edits, editsOf, editTree } from "../../../git/plumbing/treeObjects.js"
 import * as Feedback from "../../../process/Feedback.js"
 import type { RepoEffect } from "../../common.js"
 import { refuseMarkers } from "../../conflicts/git/stages.js"
@@ -32,11 +32,11 @@ const uncovered = (paths: ReadonlyArray<string>, files: ReadonlyArray<string>): 
 const requireTracked = (context: WorkingCopy, unchanged: ReadonlyArray<string>) =>
   Effect.gen(function* () {
     const index = yield* context.index(unchanged.map(toRaw))
-    const tracked = [...index].flatMap(([path, { slots }]) => (slots.length > 0 ? [path] : []))
+    const tracked = [...index].flatMap(([path, { stages }]) => (stages.length > 0 ? [path] : []))
     const [path] = uncovered(unchanged, tracked)
     if (path === undefined) return
     const exists = yield* Effect.isSuccess(context.fs.access(join(context.client.root, path)))
-    const excluded = yield* exclusion(context.git, path)
+    const excluded = yield* whyUntrackable(context.git, path)
     if (excluded === "inSubmodule") {
       return yield* repoError(
         "Invalid",
@@ -67,7 +67,7 @@ const refuseEditsInSubmodules = (
   })
 
 /** git would record a repository or worktree inside this one as a submodule that nobody can fetch. */
-const withoutRepositories = (changed: ReadonlyArray<Change>, named: ReadonlySet<string>) =>
+const withoutRepositories = (changed: ReadonlyArray<PathChange>, named: ReadonlySet<string>) =>
   Effect.gen(function* () {
     const inner = changed.flatMap(({ path }) => (path.endsWith("/") ? [path.slice(0, -1)] : []))
     const meant = inner.find((path) => named.has(path))
@@ -82,7 +82,7 @@ const withoutRepositories = (changed: ReadonlyArray<Change>, named: ReadonlySet<
   })
 
 /** git lists a file that `git rm --cached` removed twice. The removal is what was meant. */
-const withoutUntracked = (changed: ReadonlyArray<Change>) =>
+const withoutUntracked = (changed: ReadonlyArray<PathChange>) =>
   Effect.gen(function* () {
     const removed = new Set(changed.filter(({ index }) => index === "deleted").map(({ path }) => path))
     const staying = new Set(changed.filter(({ path, tracked }) => !tracked && removed.has(path)))
@@ -96,13 +96,17 @@ const withoutUntracked = (changed: ReadonlyArray<Change>) =>
   })
 
 /** Only the whole status shows a rename, so it is read only if the index has gained or lost a selected path. */
-const restOfRenames = ({ client }: GitContext, selected: ReadonlyArray<Change>, isNamed: (path: string) => boolean) =>
+const restOfRenames = (
+  { client }: GitContext,
+  selected: ReadonlyArray<PathChange>,
+  isNamed: (path: string) => boolean,
+) =>
   Effect.gen(function* () {
     if (selected.every(({ index }) => index === null)) return []
     const { head, entries } = yield* client.status()
     const renames = entries.filter(({ index, worktree }) => index === "renamed" || worktree === "renamed")
     const missing = yield* oldNames(renames, (path) => isNamed(toRaw(path)))
-    return head === null ? [] : missing.map((path) => removal(toRaw(path), head))
+    return head === null ? [] : missing.map((path) => deletionOf(toRaw(path), head))
   })
 
 /** The error for paths that hold nothing to commit. */
@@ -110,13 +114,13 @@ export const nothingIn = (paths: ReadonlyArray<string>) =>
   repoError("NothingToCommit", `Nothing has changed in ${listed(paths)}; name a changed file.`)
 
 /** The changes that a commit of these paths holds. It refuses paths that would be left out, and conflict markers. */
-const selectChanges = (context: WorkingCopy, paths: ReadonlyArray<string>): RepoEffect<ReadonlyArray<Change>> =>
+const selectChanges = (context: WorkingCopy, paths: ReadonlyArray<string>): RepoEffect<ReadonlyArray<PathChange>> =>
   Effect.gen(function* () {
     const named = new Set(paths.map(toRaw))
     const isNamed = covering([...named])
     const found = yield* uncommitted(context, paths)
     const index = [...(yield* context.index(named)).values()]
-    if (index.some(({ slots, wasConflicted }) => wasConflicted || isUnmerged(slots))) {
+    if (index.some(({ stages, wasConflicted }) => wasConflicted || isUnmerged(stages))) {
       yield* refuseMarkers(context, "disk", (path) => isNamed(toRaw(path)))
     }
     yield* Effect.zipRight(requireIdle(context), noticeHidden(found))

@@ -2,9 +2,9 @@
 
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { toRaw } from "../../../git/rawPaths.js"
-import { type Edits, editTree, entryAt, sameEntry } from "../../../git/treeObjects.js"
-import { fill, untrack } from "../../../jj/history.js"
+import { toRaw } from "../../../git/plumbing/rawPaths.js"
+import { type Edits, editTree, entryAt, sameEntry } from "../../../git/plumbing/treeObjects.js"
+import { restoreInto, untrack } from "../../../jj/rewrite.js"
 import * as Feedback from "../../../process/Feedback.js"
 import type { RepoEffect } from "../../common.js"
 import { requireUnmarked } from "../../conflicts/jj/markers.js"
@@ -136,9 +136,9 @@ export const commitSelection = (
   Effect.gen(function* () {
     const { jj } = writer
     yield* jj.new({ before: "@", edit: false })
-    if (tree !== null) yield* fill(jj, { from: yield* importTree(writer, reader, tree), into: "@-" })
-    if (paths.length > 0) yield* fill(jj, { from: "@", into: "@-", paths })
-    if (untrack.length > 0) yield* fill(jj, { from: "root()", into: "@-", paths: untrack })
+    if (tree !== null) yield* restoreInto(jj, { from: yield* importTree(writer, reader, tree), into: "@-" })
+    if (paths.length > 0) yield* restoreInto(jj, { from: "@", into: "@-", paths })
+    if (untrack.length > 0) yield* restoreInto(jj, { from: "root()", into: "@-", paths: untrack })
   })
 
 /** Untracks, in the working-copy commit, paths that were removed from its ancestors. */

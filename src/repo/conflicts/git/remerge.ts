@@ -1,8 +1,8 @@
 // Merges a conflicted file's versions again, for what the markers on disk do not show.
 import * as Effect from "effect/Effect"
-import { toBuffer } from "../../../diff/bytes.js"
 import * as Conflict from "../../../diff/Conflict.js"
-import { MARKER_SIZE, mergeFile, type Versions } from "../../../git/mergeFile.js"
+import { toBuffer } from "../../../diff/text.js"
+import { MARKER_SIZE, type MergeInputs, mergeFile } from "../../../git/plumbing/merge.js"
 import type { GitContext } from "../../git/context.js"
 import type { Failure } from "../../RepoError.js"
 
@@ -19,7 +19,7 @@ export const resolveTo = (parts: Parts, side: Side): Uint8Array =>
   Conflict.resolve(parts, (region) => sectionOf(region, side))
 
 /** The merge of three versions, with each region's base; null if they are binary. */
-export const remerge = ({ fs, git }: GitContext, versions: Versions): Effect.Effect<Parts | null, Failure> =>
+export const remerge = ({ fs, git }: GitContext, versions: MergeInputs): Effect.Effect<Parts | null, Failure> =>
   Effect.map(mergeFile(git, fs, versions), (merged) =>
     merged === null ? null : Conflict.parse(merged, { minMarkerSize: MARKER_SIZE, versions }),
   )
@@ -31,7 +31,7 @@ const same = (a: Conflict.Region, b: Conflict.Region): boolean =>
  * The file on disk with every region resolved to its base; null when edits are in the way. The markers cannot be
  * trusted for this: the merge style has no base, and zdiff3 shows one that also covers lines outside the region.
  */
-export const resolveToBase = (context: GitContext, parts: Parts, versions: Versions) =>
+export const resolveToBase = (context: GitContext, parts: Parts, versions: MergeInputs) =>
   Effect.gen(function* () {
     const fresh = yield* remerge(context, versions)
     if (fresh === null) return null
@@ -67,7 +67,7 @@ const runContaining = (fresh: Parts, start: number, region: Conflict.Region) => 
  * Each region's base, for markers that show none; null for one that was edited. git's default style trims, splits and
  * joins regions, so a base can cover lines around its region, as zdiff3's does.
  */
-export const basesOf = (context: GitContext, regions: ReadonlyArray<Conflict.Region>, versions: Versions) =>
+export const basesOf = (context: GitContext, regions: ReadonlyArray<Conflict.Region>, versions: MergeInputs) =>
   Effect.map(remerge(context, versions), (parts) => {
     const fresh = parts ?? []
     const all = Conflict.regions(fresh)

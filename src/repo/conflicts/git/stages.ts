@@ -3,12 +3,11 @@
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Conflict from "../../../diff/Conflict.js"
-import { attributesOf, mergesByLines } from "../../../git/attributes.js"
-import { conflictEntries, stagedEntry, stagedWithMarkers } from "../../../git/indexFile.js"
-import { isRegularFile } from "../../../git/modes.js"
-import { asStored, readBlob } from "../../../git/objects.js"
-import { objectsAside, scratchDirectory } from "../../../git/scratch.js"
-import type { Entry } from "../../../git/treeObjects.js"
+import { attributesOf, mergesByLines } from "../../../git/plumbing/attributes.js"
+import { convertToStored, readBlob } from "../../../git/plumbing/catFile.js"
+import { conflictEntries, stagedEntry, stagedWithMarkers } from "../../../git/plumbing/indexFile.js"
+import { type Entry, isRegularFile } from "../../../git/plumbing/treeObjects.js"
+import { scratchDirectory, scratchObjectsEnv } from "../../../git/scratch.js"
 import { mapDiskErrors } from "../../folder.js"
 import type { GitContext } from "../../git/context.js"
 import { type Failure, quoted, repoError } from "../../RepoError.js"
@@ -89,7 +88,12 @@ export const readDisk = (context: GitContext, { path, encoded }: Stages): Effect
     if (!(yield* statOnDisk(context, path))?.isFile()) return null
     const bytes = yield* mapDiskErrors(fs.readFile(join(client.root, path)))
     return encoded
-      ? yield* asStored(context.git, objectsAside(yield* scratchDirectory(fs), client.commonDir), bytes, path)
+      ? yield* convertToStored(
+          context.git,
+          scratchObjectsEnv(yield* scratchDirectory(fs), client.commonDir),
+          bytes,
+          path,
+        )
       : bytes
   }).pipe(Effect.scoped)
 

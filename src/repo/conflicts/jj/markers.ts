@@ -2,8 +2,8 @@
 
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { toBuffer } from "../../../diff/bytes.js"
 import * as Conflict from "../../../diff/Conflict.js"
+import { toBuffer } from "../../../diff/text.js"
 import type { RepoEffect } from "../../common.js"
 import type { Position } from "../../jj/position.js"
 import { contentAt, type Workspace } from "../../jj/workspace.js"

@@ -1,8 +1,8 @@
 // A rewrite as a graph that is edited in memory: the commits to recreate, and the refs that follow them.
 import * as Effect from "effect/Effect"
-import { readCommit, type StoredCommit } from "../../../git/commitObjects.js"
-import { commitsBetween, refsContaining, sharedAncestors } from "../../../git/history.js"
-import { shortName } from "../../../git/refs.js"
+import { readCommit, type StoredCommit } from "../../../git/plumbing/commitObjects.js"
+import { commitsBetween, octopusMergeBases } from "../../../git/plumbing/history.js"
+import { refsContaining, shortName } from "../../../git/plumbing/refs.js"
 import { alreadyPublished } from "../../branches/trunks.js"
 import type { RepoEffect } from "../../common.js"
 import { idsOf, shortId } from "../../compare/commits.js"
@@ -61,7 +61,7 @@ const above = ({ git, store, head, branches }: Session, ids: ReadonlyArray<strin
   Effect.gen(function* () {
     const tips = [...ids, head.id, ...idsOf(branches)]
     // The walk ends below the lowest of the commits, or where their lines meet.
-    const [bottom] = lowest.length === 1 ? lowest : yield* sharedAncestors(git, lowest)
+    const [bottom] = lowest.length === 1 ? lowest : yield* octopusMergeBases(git, lowest)
     const bases = bottom === undefined ? [] : (yield* readCommit(store, bottom)).parents
     return yield* commitsBetween(git, bases, tips)
   })

@@ -2,18 +2,19 @@
 import * as Effect from "effect/Effect"
 import {
   addCommit,
+  COPIED_NOTES,
   type CommitContent,
-  decoded,
+  copyNotes,
+  decodeCommitText,
   isSignature,
   signCommit,
   withMessage,
-} from "../../../git/commitObjects.js"
-import { COPIED_NOTES, copyNotes } from "../../../git/history.js"
-import { postRewrite } from "../../../git/hooks.js"
+} from "../../../git/plumbing/commitObjects.js"
+import { postRewrite } from "../../../git/plumbing/hooks.js"
 import { mergeCommits } from "../../../git/plumbing/merge.js"
-import { fromRaw } from "../../../git/rawPaths.js"
-import { REWRITE_REASON, shortName } from "../../../git/refs.js"
-import { type Edits, editTree } from "../../../git/treeObjects.js"
+import { fromRaw } from "../../../git/plumbing/rawPaths.js"
+import { REWRITE_REASON, shortName } from "../../../git/plumbing/refs.js"
+import { type Edits, editTree } from "../../../git/plumbing/treeObjects.js"
 import * as Feedback from "../../../process/Feedback.js"
 import type { RepoEffect } from "../../common.js"
 import { planCarryingEdits } from "../../git/carry.js"
@@ -72,7 +73,7 @@ const treeFor = (session: Session, node: PlanNode, parents: ReadonlyArray<string
     for (const { from, to } of [...changes, ...node.changes]) {
       const merged = yield* session.merge(tree, { from: yield* strip(from), to: yield* strip(to) })
       if (!merged.clean) {
-        const description = decoded(commit, commit.message)
+        const description = decodeCommitText(commit, commit.message)
         return yield* wouldConflict({ id: commit.id, description }, merged.conflicts.map(fromRaw))
       }
       tree = merged.tree

@@ -1,10 +1,9 @@
 // What one rewrite reads once, and then shares.
 import * as Effect from "effect/Effect"
-import { currentCommitter, readCommit } from "../../../git/commitObjects.js"
-import { isOn, type Settings, setting } from "../../../git/config.js"
-import { listTips } from "../../../git/history.js"
-import { readyHooks } from "../../../git/hooks.js"
-import { shortName } from "../../../git/refs.js"
+import { currentCommitter, readCommit } from "../../../git/plumbing/commitObjects.js"
+import { isOn, type Settings, setting } from "../../../git/plumbing/config.js"
+import { prepareHooks } from "../../../git/plumbing/hooks.js"
+import { listTips, shortName } from "../../../git/plumbing/refs.js"
 import { isTrunk } from "../../branches/trunks.js"
 import { requireIdle, requireWorkingTree } from "../../git/context.js"
 import { unknownRevision } from "../../git/errors.js"
@@ -42,7 +41,7 @@ export const openSession = (tx: Transaction) =>
       ),
       committer,
       resolve: (rev: string) => resolveQuickly(tx, rev),
-      hasHook: (yield* readyHooks(git, fs, client, settings)).has,
+      hasHook: (yield* prepareHooks(git, fs, client, settings)).has,
       head: yield* readCommit(store, current.id),
       signs: isOn(settings, "commit.gpgsign"),
       cleanup: setting(settings, "commit.cleanup") ?? "verbatim",

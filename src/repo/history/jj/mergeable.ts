@@ -1,7 +1,7 @@
 // Whether hunks can be absorbed. jj cannot merge without recording an operation, so git tries the merges.
 import * as Effect from "effect/Effect"
-import { fromRaw } from "../../../git/rawPaths.js"
-import { type Entry, editTree, entryAt } from "../../../git/treeObjects.js"
+import { fromRaw } from "../../../git/plumbing/rawPaths.js"
+import { type Entry, editTree, entryAt } from "../../../git/plumbing/treeObjects.js"
 import { commitId, union } from "../../../jj/quote.js"
 import type { RepoEffect } from "../../common.js"
 import { mapGitErrors } from "../../git/errors.js"

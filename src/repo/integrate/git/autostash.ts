@@ -1,9 +1,9 @@
 // During a rebase, and with merge.autoStash during a merge, uncommitted edits wait in the stash. git's own autostash is
 // not in the stash list, so gc or a failing hook can lose it.
 import * as Effect from "effect/Effect"
-import { type Change, changes } from "../../../git/changes.js"
-import { readRef } from "../../../git/refUpdates.js"
-import { filesAt, sameEntry } from "../../../git/treeObjects.js"
+import { type PathChange, uncommittedChanges } from "../../../git/plumbing/changes.js"
+import { readRef } from "../../../git/plumbing/refs.js"
+import { filesAt, sameEntry } from "../../../git/plumbing/treeObjects.js"
 import type { RepoEffect } from "../../common.js"
 import { folderAt, tryDisk } from "../../folder.js"
 import { currentBranch } from "../../git/context.js"
@@ -28,11 +28,11 @@ export interface Autostash {
 export const stashEdits = (
   tx: Transaction,
   start: string,
-  isInTheWay: (change: Change) => boolean,
+  isInTheWay: (change: PathChange) => boolean,
   operation: AutostashOperation = "rebase",
 ): RepoEffect<Autostash | null> =>
   Effect.gen(function* () {
-    const all = yield* stashable(tx, { changed: yield* changes(tx.git, []), hidden: new Set() })
+    const all = yield* stashable(tx, { changed: yield* uncommittedChanges(tx.git, []), hidden: new Set() })
     const edits = withObstacles(all, all.filter(isInTheWay))
     if (edits.length === 0) return null
     const disk = folderAt(tx.fs, tx.client.root)

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { type Change, hasStaged } from "../../../git/changes.js"
+import { hasStaged, type PathChange } from "../../../git/plumbing/changes.js"
 import { mergeCommits } from "../../../git/plumbing/merge.js"
 import { retryLockContention } from "../../../process/retry.js"
 import type { RepoEffect } from "../../common.js"
@@ -35,7 +35,7 @@ export const merge = (tx: Transaction, source: string, request: MergeRequest): R
     const stashed = yield* Effect.gen(function* () {
       if (!rules.autoStash || head === null || base === id) return null
       const isWritten = overlapping((merged ?? (yield* changedBetween(tx, head, id))).map(({ path }) => path))
-      const isInTheWay = ({ path, tracked, entry }: Change) =>
+      const isInTheWay = ({ path, tracked, entry }: PathChange) =>
         tracked && (isWritten(path) || (makesCommit && entry !== null))
       return yield* stashEdits(tx, head, isInTheWay, "merge")
     })

@@ -1,10 +1,10 @@
 // Cherry-picks and reverts, through git's sequencer, so that plain git can continue or abort them too.
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
-import { hasStaged } from "../../../git/changes.js"
-import { isOn } from "../../../git/config.js"
-import { type Integrated, quitCherryPick } from "../../../git/integrate.js"
-import { readHead } from "../../../git/refUpdates.js"
+import { type IntegrationEffect, quitCherryPick } from "../../../git/client/integrate.js"
+import { hasStaged } from "../../../git/plumbing/changes.js"
+import { isOn } from "../../../git/plumbing/config.js"
+import { readHead } from "../../../git/plumbing/refs.js"
 import * as Feedback from "../../../process/Feedback.js"
 import { isNothingToCommit } from "../../../process/ProcessError.js"
 import { type GitContext, type GitWriter, requireReady } from "../../git/context.js"
@@ -22,7 +22,7 @@ import { reportStarted, stagedInTheWay, stateFile } from "./steps.js"
 type Kind = "cherryPick" | "revert"
 
 /** Skips each commit that has become empty, where git would stop. */
-export const skippingEmpty = (writer: GitWriter, kind: Kind, run: Integrated): Integrated =>
+export const skippingEmpty = (writer: GitWriter, kind: Kind, run: IntegrationEffect): IntegrationEffect =>
   Effect.catchIf(run, isNothingToCommit, () =>
     Effect.gen(function* () {
       const { client, git } = writer

@@ -1,10 +1,9 @@
 import * as Effect from "effect/Effect"
-import { changes, hasStaged } from "../../../git/changes.js"
-import { commitsOnlyIn, commitsUnmatchedIn, type Summary } from "../../../git/compare.js"
-import { COPIED_NOTES, listTips } from "../../../git/history.js"
-import { commitAsStopped, rebaseOnto, stoppedCommitText } from "../../../git/integrate.js"
-import { REWRITE_REASON, shortName } from "../../../git/refs.js"
-import { localRefs, readRef } from "../../../git/refUpdates.js"
+import { commitAsRebaseHead, readRebaseHead, rebaseOnto } from "../../../git/client/integrate.js"
+import { hasStaged, uncommittedChanges } from "../../../git/plumbing/changes.js"
+import { COPIED_NOTES } from "../../../git/plumbing/commitObjects.js"
+import { commitsOnlyIn, commitsUnmatchedIn, type Summary } from "../../../git/plumbing/history.js"
+import { listTips, localRefs, REWRITE_REASON, readRef, shortName } from "../../../git/plumbing/refs.js"
 import { retryLockContention } from "../../../process/retry.js"
 import { isTrunk, requireUnpushed } from "../../branches/trunks.js"
 import type { Ref, RepoEffect } from "../../common.js"
@@ -153,7 +152,7 @@ export const rebase = (tx: Transaction, onto: string, request: RebaseRequest): R
     const settings = request.settings ?? (yield* client.listConfig)
     const { merges, updateRefs, autoStash } = rebaseRules(settings)
     if (isOnTop && merges === "keep") return yield* report(tx, head, "upToDate")
-    if (!autoStash && (yield* changes(git, [], "no")).length > 0) return yield* editsForbidRebase()
+    if (!autoStash && (yield* uncommittedChanges(git, [], "no")).length > 0) return yield* editsForbidRebase()
 
     const [unmatched, trunks] = yield* Effect.all([commitsUnmatchedIn(git, head, after ?? id), pushedTrunks(tx)], {
       concurrency: 2,
@@ -183,7 +182,7 @@ const keepMessage = (writer: GitWriter) =>
     const exists = (name: string) => Effect.map(stateFile(writer, `rebase-merge/${name}`), (text) => text !== null)
     // With the second file, the rebase is to amend the head commit and not to add one.
     if (!(yield* exists("stopped-sha")) || (yield* exists("amend")) || !(yield* hasStaged(writer.git))) return
-    if (/^#/m.test(yield* stoppedCommitText(writer.git))) yield* commitAsStopped(writer.git)
+    if (/^#/m.test(yield* readRebaseHead(writer.git))) yield* commitAsRebaseHead(writer.git)
   })
 
 /** The remaining todo list of the rebase in progress. git's apply backend keeps none, so it is worked out. */

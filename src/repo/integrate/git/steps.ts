@@ -3,17 +3,17 @@
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { revision } from "../../../git/arguments.js"
-import { changes } from "../../../git/changes.js"
+import { abortFirstPick } from "../../../git/client/integrate.js"
 import { onIndex } from "../../../git/command.js"
-import { conflictEntries, refreshIndex, writeTree } from "../../../git/indexFile.js"
-import { stagedAgainst } from "../../../git/indexState.js"
-import { abortFirstPick } from "../../../git/integrate.js"
-import { fromRaw, toRaw } from "../../../git/rawPaths.js"
-import { isObjectId } from "../../../git/records.js"
-import { readHead, readRef } from "../../../git/refUpdates.js"
-import { changedEntries } from "../../../git/treeChanges.js"
-import { differences, filesAt } from "../../../git/treeObjects.js"
-import { privateIndex } from "../../../git/untracked.js"
+import { isObjectId } from "../../../git/output.js"
+import { uncommittedChanges } from "../../../git/plumbing/changes.js"
+import { changedEntries } from "../../../git/plumbing/diffTree.js"
+import { conflictEntries, refreshIndex, writeTree } from "../../../git/plumbing/indexFile.js"
+import { stagedAgainst } from "../../../git/plumbing/indexState.js"
+import { fromRaw, toRaw } from "../../../git/plumbing/rawPaths.js"
+import { readHead, readRef } from "../../../git/plumbing/refs.js"
+import { differences, filesAt } from "../../../git/plumbing/treeObjects.js"
+import { PRIVATE_INDEX } from "../../../git/plumbing/untracked.js"
 import * as Feedback from "../../../process/Feedback.js"
 import { branchId } from "../../branches/git.js"
 import type { InProgress, RepoEffect } from "../../common.js"
@@ -85,7 +85,7 @@ export const startOfSequence = (context: GitContext): Effect.Effect<string | nul
 /** The tree of an index without conflicts. */
 export const stagedTree = (context: GitContext): RepoEffect<string> =>
   Effect.scoped(
-    Effect.flatMap(copyOfIndex(context), (file) => writeTree(onIndex(context.git, file, { config: privateIndex }))),
+    Effect.flatMap(copyOfIndex(context), (file) => writeTree(onIndex(context.git, file, { config: PRIVATE_INDEX }))),
   )
 
 /** The files that git's own autostash restores at the end of an operation that plain git began. */
@@ -141,7 +141,7 @@ export const abort = (tx: Transaction, kind: InProgress, refs: Footprint["refs"]
     // What git put in the index when it stopped. Without it, all that is staged may be the operation's.
     const merged = yield* readRef(tx, "AUTO_MERGE")
     const [changed, conflicts, staged] = yield* Effect.all(
-      [changes(git, []), conflictEntries(git), stagedAgainst(git, client, merged ?? head)],
+      [uncommittedChanges(git, []), conflictEntries(git), stagedAgainst(git, client, merged ?? head)],
       { concurrency: 3 },
     )
     const conflicted = new Set(conflicts.map(({ path }) => toRaw(path)))

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
-import { setting } from "../../../git/config.js"
-import { hasGoodSignature } from "../../../git/integrate.js"
+import { hasGoodSignature } from "../../../git/client/integrate.js"
+import { setting } from "../../../git/plumbing/config.js"
 import { messageText } from "../../../git/write.js"
 import { commitId } from "../../../jj/quote.js"
 import { atLeast } from "../../../process/version.js"

@@ -2,7 +2,7 @@
 
 import { posix } from "node:path"
 import * as Effect from "effect/Effect"
-import { fromRaw } from "../../../git/rawPaths.js"
+import { fromRaw } from "../../../git/plumbing/rawPaths.js"
 import * as Feedback from "../../../process/Feedback.js"
 import { folded } from "../../../process/paths.js"
 import type { RepoEffect } from "../../common.js"

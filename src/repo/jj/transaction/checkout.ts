@@ -4,14 +4,14 @@
 import { join, posix } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
-import { SUBMODULE, SYMLINK } from "../../../git/modes.js"
-import { readBlob } from "../../../git/objects.js"
-import { foldedRaw, fromRaw, toRaw } from "../../../git/rawPaths.js"
-import { addedFiles, changedFiles, failedToCheckOut, skippedUpdates } from "../../../jj/checkout.js"
-import { type Around, withoutAround } from "../../../jj/command.js"
-import { recordWorkingCopy } from "../../../jj/history.js"
+import { readBlob } from "../../../git/plumbing/catFile.js"
+import { foldedRaw, fromRaw, toRaw } from "../../../git/plumbing/rawPaths.js"
+import { SUBMODULE, SYMLINK } from "../../../git/plumbing/treeObjects.js"
+import { didAddFiles, didChangeFiles, didSkipUpdates, failedToCheckOut } from "../../../jj/checkout.js"
+import { type CommandWrapper, withoutCheckoutWrapper } from "../../../jj/command.js"
 import { atOperation, commitId } from "../../../jj/quote.js"
-import { insisting, returnOfNote, toCompletion } from "../../../jj/transaction.js"
+import { recordWorkingCopy } from "../../../jj/rewrite.js"
+import { parseRestoreNote, retryOnce, runToCompletion } from "../../../jj/transaction.js"
 import { ArgumentRefused, type ProcessError } from "../../../process/ProcessError.js"
 import type { Output } from "../../../process/Runner.js"
 import type { RepoEffect } from "../../common.js"
@@ -93,7 +93,7 @@ const observe = (writer: JjWriter, start: Position, since: number, written: Writ
 
 /** The guard of one transaction's commands. */
 export interface CheckoutGuard {
-  readonly around: Around
+  readonly around: CommandWrapper
   /**
    * Fails a body with the guard's own error, which a command can only pass on as a `ProcessError`, or its final check.
    */
@@ -121,7 +121,8 @@ export const guardCheckouts = (
   /** An undo may track a file again that has stayed on the disk as it was. */
   const isTrackedAgain = (path: string): RepoEffect<boolean> =>
     Effect.gen(function* () {
-      const found = returnOfNote(note) === undefined ? null : yield* tryDisk(() => folderAt(fs, view.root).read(path))
+      const found =
+        parseRestoreNote(note) === undefined ? null : yield* tryDisk(() => folderAt(fs, view.root).read(path))
       const [commit] = found?.kind === "file" ? yield* view.commits({ revset: "@" }) : []
       if (found === null || commit === undefined) return false
       return (yield* contentAt(writer, commit.id, fromRaw(path))).equals(found.bytes)
@@ -212,22 +213,22 @@ export const guardCheckouts = (
       yield* before.restoreModes
       const error = Exit.isFailure(exit) && exit.cause._tag === "Fail" ? exit.cause.error : null
       if (error !== null && (yield* failedToCheckOut(error, writer.jj.operations.current))) {
-        return yield* Effect.zipRight(insisting(revertFiles(writer, since)), written.collect([], began))
+        return yield* Effect.zipRight(retryOnce(revertFiles(writer, since)), written.collect([], began))
       }
       // A command that was interrupted or has failed may have run to its end, but its warnings are lost.
-      const mayHaveSkipped = Exit.isFailure(exit) || skippedUpdates(exit.value)
+      const mayHaveSkipped = Exit.isFailure(exit) || didSkipUpdates(exit.value)
       const sources = [commitId(start.status.workingCopy.id), ...(mayHaveSkipped && !error ? [BEFORE_COMMAND] : [])]
-      const added = mayHaveSkipped || addedFiles(exit.value) ? yield* insisting(addedSince(sources)) : []
-      yield* insisting(clearObstacles(added, before.tracked, mayHaveSkipped))
-      if (mayHaveSkipped || changedFiles(exit.value)) yield* written.collect(added, began)
-      yield* Effect.flatMap(insisting(before.ignores.exposed(added)), refuseExposed)
+      const added = mayHaveSkipped || didAddFiles(exit.value) ? yield* retryOnce(addedSince(sources)) : []
+      yield* retryOnce(clearObstacles(added, before.tracked, mayHaveSkipped))
+      if (mayHaveSkipped || didChangeFiles(exit.value)) yield* written.collect(added, began)
+      yield* Effect.flatMap(retryOnce(before.ignores.exposed(added)), refuseExposed)
     })
 
   const stop = (error: Failure) => {
     failure ??= error
     return new ArgumentRefused({ label: "write", value: "", problem: "cannot go on" })
   }
-  const own = <A>(step: RepoEffect<A>) => Effect.mapError(toCompletion(withoutAround(step)), stop)
+  const own = <A>(step: RepoEffect<A>) => Effect.mapError(runToCompletion(withoutCheckoutWrapper(step)), stop)
 
   return {
     around: (command) =>

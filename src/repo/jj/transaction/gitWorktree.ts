@@ -5,10 +5,10 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import type * as Scope from "effect/Scope"
 import { type IndexPlumbing, onIndex, type Plumbing } from "../../../git/command.js"
-import { configEntries } from "../../../git/config.js"
-import { readyHooks } from "../../../git/hooks.js"
-import { copyIndex, readTree, refreshIndex } from "../../../git/indexFile.js"
-import { privateIndex } from "../../../git/untracked.js"
+import { configEntries } from "../../../git/plumbing/config.js"
+import { prepareHooks } from "../../../git/plumbing/hooks.js"
+import { copyIndex, readTree, refreshIndex } from "../../../git/plumbing/indexFile.js"
+import { PRIVATE_INDEX } from "../../../git/plumbing/untracked.js"
 import { mapDiskErrors, tryDisk } from "../../folder.js"
 import { mapGitErrors } from "../../git/errors.js"
 import type { Failure } from "../../RepoError.js"
@@ -110,13 +110,13 @@ export const findHooks = (context: JjContext & Pick<JjWriter, "store">, { head, 
     const where = { root: context.jj.root, commonDir: client.commonDir }
     const settings = yield* configEntries(git)
     if (branch === null || !settings.some(({ key }) => key.startsWith("includeif.onbranch:"))) {
-      const { has, borrowed } = yield* readyHooks(git, context.fs, where, settings)
+      const { has, borrowed } = yield* prepareHooks(git, context.fs, where, settings)
       return { has, path: borrowed }
     }
     const dir = yield* emptyDirectory(context)
     yield* makeGitDirectory(context, dir, { head }, `refs/heads/${branch}`)
     const onBranch: Plumbing = { run: (command) => git.run({ ...command, env: { ...command.env, GIT_DIR: dir } }) }
-    const { has, directory } = yield* readyHooks(onBranch, context.fs, where)
+    const { has, directory } = yield* prepareHooks(onBranch, context.fs, where)
     return { has, path: directory }
   }).pipe(Effect.scoped, mapGitErrors)
 
@@ -146,7 +146,7 @@ export const asGitWorktree = (context: JjWriter, standing: HeadState): Scoped<Gi
     const index = join(dir, "index")
     // The copy has the files' times, which spares reading them all.
     if (layout.colocated) yield* copyIndex(fs, ownIndex, index)
-    const filling = onIndex(git, index, { config: privateIndex })
+    const filling = onIndex(git, index, { config: PRIVATE_INDEX })
     yield* mapGitErrors(readTree(filling, staged ?? head))
     yield* Effect.ignore(refreshIndex(filling))
     return { git: onIndex(git, index), place }

@@ -4,9 +4,9 @@
 import { join, posix, relative } from "node:path"
 import * as Effect from "effect/Effect"
 import { onIndex, type Plumbing } from "../../../git/command.js"
-import { rawText, toRaw } from "../../../git/rawPaths.js"
+import { rawText, toRaw } from "../../../git/plumbing/rawPaths.js"
 import { scratchDirectory } from "../../../git/scratch.js"
-import { exactRule, excludedBy, fromRoot, unignoredFiles } from "../../../jj/ignores.js"
+import { exactRule, excludedBy, rulesFromRoot, unignoredFiles } from "../../../jj/ignores.js"
 import * as Feedback from "../../../process/Feedback.js"
 import type { RepoEffect } from "../../common.js"
 import { folderAt, replaceFile, tryDisk } from "../../folder.js"
@@ -26,7 +26,7 @@ const rulesIn = ({ fs, jj }: JjWriter, directories: ReadonlyArray<string>): Repo
     // A deeper file overrules those above it, as a later rule does.
     return [".", ...directories.toSorted()].flatMap((dir) => {
       const found = disk.read(posix.join(dir, ".gitignore"))
-      return found?.kind === "file" ? fromRoot(dir, rawText(found.bytes)) : []
+      return found?.kind === "file" ? rulesFromRoot(dir, rawText(found.bytes)) : []
     })
   })
 

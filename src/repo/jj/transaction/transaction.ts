@@ -5,11 +5,11 @@ import { randomUUID } from "node:crypto"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
-import { settingsEnvironment } from "../../../git/settings.js"
-import { AroundCheckout } from "../../../jj/command.js"
-import { firstOfEach, untrack } from "../../../jj/history.js"
+import { settingsEnvironment } from "../../../git/command.js"
+import { CheckoutWrapper } from "../../../jj/command.js"
 import { SNAPSHOT_NOTE } from "../../../jj/operations.js"
-import { insisting, PUSH_NOTE, RollbackRefused, returnOfNote, toCompletion } from "../../../jj/transaction.js"
+import { firstOfEach, untrack } from "../../../jj/rewrite.js"
+import { PUSH_NOTE, parseRestoreNote, RollbackRefused, retryOnce, runToCompletion } from "../../../jj/transaction.js"
 import * as Feedback from "../../../process/Feedback.js"
 import type { Runner } from "../../../process/Runner.js"
 import { mapDiskErrors } from "../../folder.js"
@@ -44,7 +44,7 @@ const transact = <A, E extends { readonly _tag: string }>(
       // A write that was killed may have left files there.
       yield* restoreMovedAside(writer)
       const guard = guardCheckouts(writer, start, note, written)
-      const guarded = guard.explain(Effect.provideService(body, AroundCheckout, guard.around))
+      const guarded = guard.explain(Effect.provideService(body, CheckoutWrapper, guard.around))
       const exit = yield* Effect.exit(interruptible(writer.jj.transaction(guarded, { note })))
 
       const isRolledBack =
@@ -58,7 +58,7 @@ const transact = <A, E extends { readonly _tag: string }>(
         ? [guard.finish, finishRollback, written.finish]
         : [guard.finish, written.finish]
       for (const step of steps) {
-        yield* Effect.catchAll(toCompletion(insisting(step)), ({ message }) => Feedback.notice(message))
+        yield* Effect.catchAll(runToCompletion(retryOnce(step)), ({ message }) => Feedback.notice(message))
       }
       return yield* Effect.mapError(exit, (error) =>
         error instanceof RollbackRefused ? repoError("Locked", error.message) : error,
@@ -82,7 +82,7 @@ export const makeContext = (
       Effect.gen(function* () {
         const later: Array<Effect.Effect<void>> = []
         const hooks = yield* Effect.cached(findHooks(context, start))
-        const written = writtenFiles(context, start.status.workingCopy.id, returnOfNote(note) !== undefined)
+        const written = writtenFiles(context, start.status.workingCopy.id, parseRestoreNote(note) !== undefined)
         const writer: JjWriter = {
           ...context,
           ...files,

@@ -1,9 +1,9 @@
 // A branch's reflog tells how it was rewritten. Unlike the journal, it is shared by all worktrees and plain git.
 import * as Effect from "effect/Effect"
-import { currentCommitter } from "../../../git/commitObjects.js"
-import { type LoggedMove, pastRemoteTips, pastTips, refMoves } from "../../../git/compare.js"
-import { fromRaw } from "../../../git/rawPaths.js"
-import { REWRITE_REASON } from "../../../git/refs.js"
+import { currentCommitter } from "../../../git/plumbing/commitObjects.js"
+import { fromRaw } from "../../../git/plumbing/rawPaths.js"
+import { type LoggedMove, pastRemoteTips, pastTips, refMoves } from "../../../git/plumbing/reflogs.js"
+import { REWRITE_REASON } from "../../../git/plumbing/refs.js"
 import type { RepoEffect } from "../../common.js"
 import { parseIdent } from "../../compare/comparer.js"
 import type { GitContext } from "../../git/context.js"

@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { Operation } from "../../../jj/Jj.js"
 import { atOperation, commitId, exact, remoteBookmark, union } from "../../../jj/quote.js"
-import { returnOf } from "../../../jj/transaction.js"
+import { restoreOf } from "../../../jj/transaction.js"
 import type { RepoEffect } from "../../common.js"
 import { idSet, idsOf } from "../../compare/commits.js"
 import type { JjContext } from "../../jj/context.js"
@@ -27,7 +27,7 @@ interface OperationSpan {
 
 const kindOf = (operation: Operation): BranchMove["kind"] => {
   const { description, transaction } = operation
-  if (returnOf(operation)?.kind === "redo" || description.startsWith("redo: ")) return "redo"
+  if (restoreOf(operation)?.kind === "redo" || description.startsWith("redo: ")) return "redo"
   if (transaction !== null) return rewriteOfNote(transaction.note) ?? "other"
   if (description.startsWith("abandon commit ")) return "drop"
   return description.startsWith("rebase ") ? "rebase" : "other"

@@ -3,9 +3,9 @@
 
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { isOn, type Settings } from "../../../git/config.js"
-import { usesLfs } from "../../../git/lfs.js"
-import type { PushDestination, PushOutcome } from "../../../git/push.js"
+import type { PushDestination, PushOutcome } from "../../../git/client/push.js"
+import { usesLfs } from "../../../git/plumbing/attributes.js"
+import { isOn, type Settings } from "../../../git/plumbing/config.js"
 import type { Ref } from "../../../jj/Jj.js"
 import { commitId, exact, union } from "../../../jj/quote.js"
 import { configuredPushRemotes, importKeepingCommits } from "../../../jj/remotes.js"

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { branchReflogs, type ReflogEntry } from "../../../git/stack.js"
+import { type BranchMove, branchReflogs } from "../../../git/plumbing/reflogs.js"
 import type { RepoEffect } from "../../common.js"
 import { currentBranch, type GitContext } from "../../git/context.js"
 import { mapGitErrors } from "../../git/errors.js"
@@ -27,7 +27,7 @@ const kindOf = (message: string): TipUpdate["kind"] =>
 const remoteKindOf: typeof kindOf = (message) => (message === "update by push" ? "push" : "pointing")
 
 /** A clone writes no reflog for remote branches, so the first tip shows only as the old value of the first entry. */
-const firstTips = ({ client }: GitContext, prefix: string, entries: ReadonlyArray<ReflogEntry>) =>
+const firstTips = ({ client }: GitContext, prefix: string, entries: ReadonlyArray<BranchMove>) =>
   Effect.forEach(
     [...new Map(entries.map((entry) => [entry.branch, entry])).values()]
       .filter(({ branch, message }) => branch !== "HEAD" && !message.endsWith("storing head"))
@@ -51,7 +51,7 @@ export const readReflogs = (context: GitContext, remote: string | undefined): Re
       { concurrency: 2 },
     )
     const fetched = [...there.filter(({ branch }) => branch !== "HEAD"), ...(yield* firstTips(context, prefix, there))]
-    const updates = (entries: ReadonlyArray<ReflogEntry>, remote: boolean, kind: typeof kindOf) =>
+    const updates = (entries: ReadonlyArray<BranchMove>, remote: boolean, kind: typeof kindOf) =>
       entries.map(({ message, ...entry }) => ({ ...entry, remote, kind: kind(message) }))
     return [...updates(here, false, kindOf), ...updates(fetched, true, remoteKindOf)].reverse()
   })

@@ -2,9 +2,9 @@
 
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { MARKER_SIZE, mergeFile } from "../../../git/mergeFile.js"
-import { objectId } from "../../../git/objectStore.js"
-import { readRef } from "../../../git/refUpdates.js"
+import { MARKER_SIZE, mergeFile } from "../../../git/plumbing/merge.js"
+import { objectId } from "../../../git/plumbing/objectStore.js"
+import { readRef } from "../../../git/plumbing/refs.js"
 import * as Feedback from "../../../process/Feedback.js"
 import { EXECUTABLE_BIT } from "../../../process/platform.js"
 import type { RepoEffect } from "../../common.js"
@@ -131,8 +131,8 @@ export const planDirectories = (
 export const planIndex = (workingCopy: WorkingCopy, entry: Entry): RepoEffect<Plan> =>
   Effect.gen(function* () {
     const current = yield* workingCopy.index([...entry.index, ...entry.files].map(({ name }) => name))
-    const holds = (name: string, slots: ReadonlyArray<string>) =>
-      (current.get(name)?.slots ?? []).join() === slots.join()
+    const holds = (name: string, stages: ReadonlyArray<string>) =>
+      (current.get(name)?.stages ?? []).join() === stages.join()
     const later = new Set(
       entry.index.flatMap(({ name, before, after }) => (holds(name, after) || holds(name, before) ? [] : [name])),
     )

@@ -1,5 +1,5 @@
 // The journal as its users see it: a group's entries are one operation, and each knows whether it has been undone.
-import { fromRaw } from "../../../git/rawPaths.js"
+import { fromRaw } from "../../../git/plumbing/rawPaths.js"
 import type { GitContext } from "../../git/context.js"
 import { combine, type Entry, isChange } from "../../journal/entry.js"
 import { listStored, readEntry, type StoredEntry } from "../../journal/store.js"

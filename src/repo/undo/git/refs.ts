@@ -1,9 +1,8 @@
 // Plans the undo of a write's changes to refs, HEAD, the stash and the config, if nobody has changed them since.
 
 import * as Effect from "effect/Effect"
-import { shortName } from "../../../git/refs.js"
-import { localRefs } from "../../../git/refUpdates.js"
-import { changedEntries } from "../../../git/treeChanges.js"
+import { changedEntries } from "../../../git/plumbing/diffTree.js"
+import { localRefs, shortName } from "../../../git/plumbing/refs.js"
 import type { RepoEffect } from "../../common.js"
 import { branchesInUse, type GitContext, operationInProgress } from "../../git/context.js"
 import { type Entry, type Head, isChange } from "../../journal/entry.js"

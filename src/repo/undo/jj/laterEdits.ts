@@ -2,8 +2,8 @@
 // change must still be reverted, as on git.
 
 import * as Effect from "effect/Effect"
-import { fromRaw, toRaw } from "../../../git/rawPaths.js"
-import { editTree } from "../../../git/treeObjects.js"
+import { fromRaw, toRaw } from "../../../git/plumbing/rawPaths.js"
+import { editTree } from "../../../git/plumbing/treeObjects.js"
 import type { Operation } from "../../../jj/Jj.js"
 import { savedDuring, workingCopyAt } from "../../../jj/transaction.js"
 import type { RepoEffect } from "../../common.js"
