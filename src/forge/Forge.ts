@@ -17,9 +17,8 @@ export * from "./ForgeError.js"
 export * from "./features.js"
 export type { Listing, Page } from "./listing.js"
 export * from "./model.js"
-export { CiFailure, ciFailures } from "./review/failures.js"
+export { CiFailure, ciFailures, waitForChecks } from "./review/ci.js"
 export { Blocker, Overview, overview } from "./review/overview.js"
-export { waitForChecks } from "./review/wait.js"
 export * from "./service.js"
 
 /** Which server to reach, how, and as whom. */

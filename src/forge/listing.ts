@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
 import { makeCache } from "../process/cache.js"
-import type { Answer, Failure } from "./answer.js"
+import type { Failure, ForgeEffect } from "./ForgeEffect.js"
 
 /** A slice of a list. `total` is null when the forge does not say, and `nextOffset` at the end. */
 export interface Page<A> {
@@ -19,9 +19,9 @@ export interface Listing<A> {
   readonly page: (window?: {
     readonly offset?: number | undefined
     readonly limit?: number | undefined
-  }) => Answer<Page<A>>
+  }) => ForgeEffect<Page<A>>
   /** The server's own pages, which let a filter resume at an offset. Without them, the list is one page. */
-  readonly pages?: Answer<Pages<A>> | undefined
+  readonly pages?: ForgeEffect<Pages<A>> | undefined
 }
 
 /** Addresses one of the server's pages: its number from 1, and the server's cursor if it gave one. */
@@ -65,7 +65,7 @@ interface PageItems<A> {
 
 /** How to read a list page by page. */
 export interface Pages<A> {
-  readonly read: (cursor: PageCursor) => Answer<PageItems<A>>
+  readonly read: (cursor: PageCursor) => ForgeEffect<PageItems<A>>
   readonly bookmarks: Bookmarks
 }
 
@@ -112,7 +112,7 @@ export const resumable = <A>(pages: Pages<A>): Listing<A> => ({
 /** A list that the server cuts into pages of exactly `size`, numbered from 1, so that an offset can skip pages. */
 export const paged = <A>(
   size: number,
-  fetch: (page: number, after?: string) => Answer<ServerPage<A>>,
+  fetch: (page: number, after?: string) => ForgeEffect<ServerPage<A>>,
   bookmarks: Bookmarks = noBookmarks,
 ): Listing<A> => {
   const read: Pages<A>["read"] = (cursor) =>
@@ -141,7 +141,7 @@ export const paged = <A>(
 }
 
 /** A list that arrives whole. */
-export const fromAll = <A>(all: Answer<ReadonlyArray<A>>): Listing<A> => ({
+export const fromAll = <A>(all: ForgeEffect<ReadonlyArray<A>>): Listing<A> => ({
   stream: Stream.fromIterableEffect(all),
   page: ({ offset = 0, limit = Number.POSITIVE_INFINITY } = {}) =>
     Effect.map(all, (items) => ({
@@ -151,21 +151,21 @@ export const fromAll = <A>(all: Answer<ReadonlyArray<A>>): Listing<A> => ({
     })),
 })
 
-const singlePage = <A>(items: Answer<ReadonlyArray<A>>): Pages<A> => ({
+const singlePage = <A>(items: ForgeEffect<ReadonlyArray<A>>): Pages<A> => ({
   read: () => Effect.map(items, (items) => ({ items, next: null })),
   bookmarks: noBookmarks,
 })
 
-const pagesOf = <A>(listing: Listing<A>): Answer<Pages<A>> =>
+const pagesOf = <A>(listing: Listing<A>): ForgeEffect<Pages<A>> =>
   listing.pages ?? Effect.sync(() => singlePage(all(listing)))
 
 const mapItems =
-  <A, B>({ read }: Pages<A>, f: (items: ReadonlyArray<A>) => Answer<ReadonlyArray<B>>): Pages<B>["read"] =>
+  <A, B>({ read }: Pages<A>, f: (items: ReadonlyArray<A>) => ForgeEffect<ReadonlyArray<B>>): Pages<B>["read"] =>
   (cursor) =>
     Effect.flatMap(read(cursor), ({ items, next }) => Effect.map(f(items), (made) => ({ items: made, next })))
 
 /** A list that can only be described after a request, or that fails. */
-export const unwrap = <A>(listing: Answer<Listing<A>>): Listing<A> => ({
+export const unwrap = <A>(listing: ForgeEffect<Listing<A>>): Listing<A> => ({
   stream: Stream.unwrap(Effect.map(listing, ({ stream }) => stream)),
   page: (window) => Effect.flatMap(listing, ({ page }) => page(window)),
   pages: Effect.flatMap(listing, pagesOf),
@@ -189,8 +189,11 @@ const derived = <A, B>(listing: Listing<A>, key: unknown, read: (pages: Pages<A>
   )
 
 /** `key` is any JSON that tells this filter from others on the same list. Without it, no offset can be resumed. */
-export const filterEffect = <A>(listing: Listing<A>, keep: (item: A) => Answer<boolean>, key?: unknown): Listing<A> =>
-  derived(listing, key, (pages) => mapItems(pages, (items) => Effect.filter(items, keep)))
+export const filterEffect = <A>(
+  listing: Listing<A>,
+  keep: (item: A) => ForgeEffect<boolean>,
+  key?: unknown,
+): Listing<A> => derived(listing, key, (pages) => mapItems(pages, (items) => Effect.filter(items, keep)))
 
 /** A list whose items depend on both sides of a page's end. Each page gets the items that the one before carried. */
 export const mapPages = <A, B>(
@@ -216,11 +219,11 @@ export const mapPages = <A, B>(
 export const filter = <A>(listing: Listing<A>, keep: (item: A) => boolean, key?: unknown): Listing<A> =>
   filterEffect(listing, (item) => Effect.succeed(keep(item)), key)
 
-export const all = <A>(listing: Listing<A>): Answer<ReadonlyArray<A>> =>
+export const all = <A>(listing: Listing<A>): ForgeEffect<ReadonlyArray<A>> =>
   Effect.map(listing.page(), ({ items }) => items)
 
 /** An empty list in place of a failure that means only that there is nothing to list. */
-export const emptyWhen = <A>(listing: Listing<A>, meansEmpty: (error: Failure) => Answer<boolean>): Listing<A> => {
+export const emptyWhen = <A>(listing: Listing<A>, meansEmpty: (error: Failure) => ForgeEffect<boolean>): Listing<A> => {
   const ignoreIfEmpty = (error: Failure) => Effect.filterOrFail(meansEmpty(error), Boolean, () => error)
   return {
     stream: Stream.catchAll(listing.stream, (error) => Stream.execute(ignoreIfEmpty(error))),

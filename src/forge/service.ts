@@ -1,11 +1,11 @@
 import * as Context from "effect/Context"
 import type * as Redacted from "effect/Redacted"
-import type { Answer } from "./answer.js"
+import type { ForgeEffect } from "./ForgeEffect.js"
 import type { Feature } from "./features.js"
 import type { Listing } from "./listing.js"
 import type * as Model from "./model.js"
 
-export type { Answer, Failure } from "./answer.js"
+export type { Failure, ForgeEffect } from "./ForgeEffect.js"
 
 /** The version of a server, and what it cannot do. */
 export interface Capabilities {
@@ -16,17 +16,17 @@ export interface Capabilities {
 /** One forge server, before a repository is chosen. */
 export interface ForgeHost {
   readonly platform: Model.Platform
-  readonly capabilities: Answer<Capabilities>
-  readonly supports: (feature: Feature) => Answer<boolean>
+  readonly capabilities: ForgeEffect<Capabilities>
+  readonly supports: (feature: Feature) => ForgeEffect<boolean>
   readonly auth: {
     /** A missing or rejected token is a result, not a failure. */
-    readonly status: Answer<Model.AuthStatus>
+    readonly status: ForgeEffect<Model.AuthStatus>
     /** Looks for the credential again, and pins what it finds. */
-    readonly reload: Answer<Model.AuthStatus>
+    readonly reload: ForgeEffect<Model.AuthStatus>
     /** The pinned token, for git to send to this same server. Null if there is none that git could use. */
-    readonly token: Answer<Redacted.Redacted | null>
+    readonly token: ForgeEffect<Redacted.Redacted | null>
   }
-  readonly users: { readonly view: (username: string) => Answer<Model.User> }
+  readonly users: { readonly view: (username: string) => ForgeEffect<Model.User> }
   readonly repositories: {
     /** Those of a user, organisation or group. Default: the viewer's own. */
     readonly list: (options?: { readonly owner?: string | undefined }) => Listing<Model.RepositorySummary>
@@ -39,9 +39,9 @@ export interface ForgeHost {
 export interface Forge extends ForgeHost {
   readonly repository: Model.RepositoryName
   readonly repositories: ForgeHost["repositories"] & {
-    readonly view: Answer<Model.Repository>
+    readonly view: ForgeEffect<Model.Repository>
     /** Forks it into an organisation, or else the viewer's account. An existing fork is returned as it is. */
-    readonly fork: (options?: { readonly into?: string | undefined }) => Answer<Model.Repository>
+    readonly fork: (options?: { readonly into?: string | undefined }) => ForgeEffect<Model.Repository>
   }
   /** With those that it inherits from its organisation or groups. */
   readonly labels: { readonly list: Listing<Model.Label> }
@@ -49,7 +49,7 @@ export interface Forge extends ForgeHost {
   readonly refs: Model.Refs
   readonly templates: {
     readonly list: (options?: { readonly kind?: Model.ItemKind | undefined }) => Listing<Model.TemplateSummary>
-    readonly view: (path: string) => Answer<Model.Template>
+    readonly view: (path: string) => ForgeEffect<Model.Template>
   }
   readonly code: { readonly search: (query: string) => Listing<Model.CodeMatch> }
   readonly commits: {
@@ -57,8 +57,8 @@ export interface Forge extends ForgeHost {
       readonly rev?: string | undefined
       readonly path?: string | undefined
     }) => Listing<Model.CommitSummary>
-    readonly view: (sha: string) => Answer<Model.Commit>
-    readonly compare: (from: string, to: string) => Answer<Model.Comparison>
+    readonly view: (sha: string) => ForgeEffect<Model.Commit>
+    readonly compare: (from: string, to: string) => ForgeEffect<Model.Comparison>
   }
   readonly issues: Model.Issues
   readonly pulls: Model.Pulls

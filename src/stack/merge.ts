@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
-import { poll, refuse } from "../forge/answer.js"
+import { poll, refuse } from "../forge/ForgeEffect.js"
 import { Merged, type MergeOptions as PullMergeOptions } from "../forge/model.js"
 import { acceptableBlockers, unaccepted } from "../forge/review/gate.js"
 import { Blocker, type Overview, overview } from "../forge/review/overview.js"

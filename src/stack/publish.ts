@@ -1,9 +1,9 @@
 // The steps that make the forge show a stack as it is here. Each looks at the state and not at what came before, so
 // a run that was cut off can be repeated.
 import * as Effect from "effect/Effect"
-import { hasReason } from "../forge/answer.js"
+import { hasReason } from "../forge/ForgeEffect.js"
 import type { PullRequest } from "../forge/model.js"
-import type { Answer as ForgeAnswer } from "../forge/service.js"
+import type { ForgeEffect } from "../forge/service.js"
 import * as Feedback from "../process/Feedback.js"
 import { repoError } from "../repo/RepoError.js"
 import { withList } from "./list.js"
@@ -71,7 +71,7 @@ export const restack = (
     return { ...stack, entries: [...stack.entries.filter(({ merged }) => merged), ...after.flatMap(unmerged)] }
   })
 
-const linkStack = ({ forge }: StackContext, numbers: ReadonlyArray<number>): ForgeAnswer<boolean> =>
+const linkStack = ({ forge }: StackContext, numbers: ReadonlyArray<number>): ForgeEffect<boolean> =>
   Effect.if(forge.supports("pulls.linkStack"), {
     onTrue: () => forge.pulls.linkStack(numbers),
     onFalse: () => Effect.succeed(false),
@@ -102,7 +102,7 @@ export const pushAndRetarget = (context: StackContext, entries: ReadonlyArray<En
   })
 
 // The pull requests work without their links, and a second try would be refused again.
-const unlessRefused = <A>(outcome: string, step: ForgeAnswer<A>): ForgeAnswer<A | null> =>
+const unlessRefused = <A>(outcome: string, step: ForgeEffect<A>): ForgeEffect<A | null> =>
   Effect.catchIf(step, hasReason("Forbidden", "Invalid"), ({ message }) =>
     Effect.as(Feedback.notice(`${outcome}: ${message}`), null),
   )

@@ -1,6 +1,6 @@
 // A stack as the repository and the forge know it together.
 import * as Effect from "effect/Effect"
-import { hasReason, orNullIfMissing } from "../forge/answer.js"
+import { hasReason, orNullIfMissing } from "../forge/ForgeEffect.js"
 import type { PullRequest } from "../forge/model.js"
 import type { Forge, Failure as ForgeFailure } from "../forge/service.js"
 import { isTrunk } from "../repo/branches/trunks.js"

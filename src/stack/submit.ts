@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
-import { orNotice } from "../forge/answer.js"
+import { orNotice } from "../forge/ForgeEffect.js"
 import * as Listing from "../forge/listing.js"
 import type { Forge } from "../forge/service.js"
 import * as Feedback from "../process/Feedback.js"

@@ -92,6 +92,8 @@ export const make = (
       send,
       credentialSource: Effect.succeed(anonymous ? null : "script"),
       forgetCredential: Effect.void,
+      gitToken: Effect.succeed(null),
+      lacks: Effect.succeed([]),
       requests: Effect.sync(() => [...sent]),
     }
   })

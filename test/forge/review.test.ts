@@ -2,10 +2,8 @@ import { describe, expect, it } from "@effect/vitest"
 import { Effect, Fiber, TestClock } from "effect"
 import { ForgeError } from "../../src/forge/ForgeError.js"
 import * as Listing from "../../src/forge/listing.js"
-import { ciFailures } from "../../src/forge/review/failures.js"
-import { cleanLog, failureExcerpt } from "../../src/forge/review/logs.js"
+import { ciFailures, cleanLog, failureExcerpt, waitForChecks } from "../../src/forge/review/ci.js"
 import { overview } from "../../src/forge/review/overview.js"
-import { waitForChecks } from "../../src/forge/review/wait.js"
 import * as Feedback from "../../src/process/Feedback.js"
 
 const listing = (items) => Listing.fromAll(Effect.succeed(items))

@@ -1,7 +1,7 @@
 // What the tools answer that have a screen of their own. The models are the server's, as types only.
 import type { DiffTotals, FileDiff, FileStat } from "../../diff/model.js"
 import type * as Forge from "../../forge/model.js"
-import type { CiFailure } from "../../forge/review/failures.js"
+import type { CiFailure } from "../../forge/review/ci.js"
 import type { Overview } from "../../forge/review/overview.js"
 import type * as Repo from "../../repo/model.js"
 

@@ -4,8 +4,8 @@ import * as Redacted from "effect/Redacted"
 import type { CredentialProvider } from "../../credentials/CredentialProvider.js"
 import type { Runner } from "../../process/Runner.js"
 import { makeSlots } from "../../process/slots.js"
-import type { Answer } from "../answer.js"
 import { cliNames, storedLogin, tokenVariables } from "../clis/logins.js"
+import type { ForgeEffect } from "../ForgeEffect.js"
 import { ForgeError } from "../ForgeError.js"
 import {
   baseUrlVariable,
@@ -29,10 +29,10 @@ export interface Token {
 
 /** A token that is looked for when first needed, and then kept. */
 export interface PinnedToken {
-  readonly get: Answer<Token | null>
+  readonly get: ForgeEffect<Token | null>
   readonly forget: Effect.Effect<void>
   /** After a 401: pins the same login's newer token if `isSameAccount` accepts it. Null when there is none to try. */
-  readonly renew: (stale: Token, isSameAccount: (fresh: Token) => Answer<boolean>) => Answer<Token | null>
+  readonly renew: (stale: Token, isSameAccount: (fresh: Token) => ForgeEffect<boolean>) => ForgeEffect<Token | null>
 }
 
 export interface TokenSources {
@@ -66,7 +66,7 @@ type Found = Omit<Token, "secret" | "source"> & { readonly secret: string | Reda
 
 const JOB_ROUTES = /^projects\/[^/]+\/(releases|packages)\b/
 
-const toToken = (source: string, { secret: found = "", ...rest }: Found): Answer<Token | null> => {
+const toToken = (source: string, { secret: found = "", ...rest }: Found): ForgeEffect<Token | null> => {
   const secret = (typeof found === "string" ? found : Redacted.value(found)).trim()
   if (secret === "") return Effect.succeed(null)
   if (/^[!-~]+$/.test(secret)) return Effect.succeed({ ...rest, secret: Redacted.make(secret), source })
@@ -74,7 +74,7 @@ const toToken = (source: string, { secret: found = "", ...rest }: Found): Answer
   return new ForgeError({ reason: "Unauthenticated", message })
 }
 
-const findToken = (server: Server, { token, provider, runner }: TokenSources): Answer<Token | null> =>
+const findToken = (server: Server, { token, provider, runner }: TokenSources): ForgeEffect<Token | null> =>
   Effect.gen(function* () {
     const { platform, protocol, host } = server
     const { environment } = runner
@@ -82,7 +82,7 @@ const findToken = (server: Server, { token, provider, runner }: TokenSources): A
     const [before, after] = variablesFor(server, environment)
     const provided = Effect.suspend(() => provider.resolve({ service: platform, protocol, host }))
     const jobToken = jobServer(environment)?.rest === server.rest ? environment.CI_JOB_TOKEN : undefined
-    const chain: ReadonlyArray<readonly [string, Answer<Found>]> = [
+    const chain: ReadonlyArray<readonly [string, ForgeEffect<Found>]> = [
       ["token option", Effect.succeed({ secret: token })],
       ["credential provider", Effect.map(provided, (credential) => ({ secret: credential?.secret }))],
       ...before.map(fromVariable),
@@ -99,7 +99,7 @@ const findToken = (server: Server, { token, provider, runner }: TokenSources): A
 
 export const pinToken = (server: Server, sources: TokenSources): PinnedToken => {
   const alone = makeSlots(1)
-  let pinned: Answer<Token | null> | undefined
+  let pinned: ForgeEffect<Token | null> | undefined
   const look = Effect.tap(findToken(server, sources), (token) => {
     pinned = Effect.succeed(token)
   })

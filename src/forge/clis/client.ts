@@ -10,8 +10,8 @@ import { currentFiles } from "../../files/Files.js"
 import { cachedSuccess } from "../../process/cache.js"
 import type { Invocation, Output } from "../../process/Runner.js"
 import { parseVersion, type Version } from "../../process/version.js"
-import type { Answer } from "../answer.js"
 import { authStatus } from "../common/host.js"
+import type { ForgeEffect } from "../ForgeEffect.js"
 import type { ForgeError } from "../ForgeError.js"
 import type { Feature } from "../features.js"
 import type { AuthStatus, Platform } from "../model.js"
@@ -39,20 +39,20 @@ export interface CliCapabilities {
 /** A forge's own command-line program, for one server. */
 export interface Client {
   /** Null for a build that does not state one. */
-  readonly version: Answer<Version | null>
-  readonly capabilities: Answer<CliCapabilities>
+  readonly version: ForgeEffect<Version | null>
+  readonly capabilities: ForgeEffect<CliCapabilities>
   /** Who calls go out as. A missing or rejected token is a result, not a failure. */
-  readonly authStatus: Answer<AuthStatus>
+  readonly authStatus: ForgeEffect<AuthStatus>
   /** The token of the program's own login for the server, whatever the environment holds. */
-  readonly storedToken: Answer<Redacted.Redacted | null>
+  readonly storedToken: ForgeEffect<Redacted.Redacted | null>
   /** One API call. No status makes it fail. */
-  readonly api: (request: Request) => Answer<Response>
+  readonly api: (request: Request) => ForgeEffect<Response>
   /** The transport that `api` sends through. */
   readonly transport: ForgeTransport
   /** Runs any command, unguarded, with the server and token in its environment, and gives its stdout. */
-  readonly run: (args: ReadonlyArray<string>) => Answer<string>
+  readonly run: (args: ReadonlyArray<string>) => ForgeEffect<string>
   /** As `run`, but no exit code makes it fail. */
-  readonly runRaw: (args: ReadonlyArray<string>) => Answer<Output>
+  readonly runRaw: (args: ReadonlyArray<string>) => ForgeEffect<Output>
 }
 
 const needLists: ReadonlyArray<Feature> = ["issues.addLabels", "pulls.addLabels"]

@@ -1,11 +1,10 @@
 // Assignees and milestones. Each forge wants them by id, and silently drops them when it will not set them.
 
 import * as Effect from "effect/Effect"
-import { type Answer, hasReason } from "../answer.js"
+import { type ForgeEffect, hasReason } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type { Assignment, Issue, ItemFilter, PullRequest } from "../model.js"
-import { type Account, type FindAccount, findAccounts } from "./accounts.js"
-import { matchName, replacement } from "./names.js"
+import { type Account, type FindAccount, findAccounts, matchName, replacementList } from "./names.js"
 
 /** A milestone's title, and the number by which the forge's requests name it. */
 export interface Milestone {
@@ -27,20 +26,23 @@ export interface ResolvedAssignment {
 
 const isNone = (typed: string): boolean => typed.trim().toLowerCase() === "none"
 
-const milestoneOrNone = ({ milestones }: Lookups, title: string): Answer<Milestone | null> =>
+const milestoneOrNone = ({ milestones }: Lookups, title: string): ForgeEffect<Milestone | null> =>
   Effect.flatMap(Listing.all(milestones), (known) => {
     const found = matchName("milestone", known, title)
     return isNone(title) ? Effect.orElseSucceed(found, () => null) : found
   })
 
-const ifGiven = <A, B>(value: A | undefined, find: (value: A) => Answer<B>): Answer<B | undefined> =>
+const ifGiven = <A, B>(value: A | undefined, find: (value: A) => ForgeEffect<B>): ForgeEffect<B | undefined> =>
   value === undefined ? Effect.succeed(undefined) : find(value)
 
 /** Looks an assignment up, so that an unknown name fails before anything is written. */
-export const resolveAssignment = (lookups: Lookups, { assignees, milestone }: Assignment): Answer<ResolvedAssignment> =>
+export const resolveAssignment = (
+  lookups: Lookups,
+  { assignees, milestone }: Assignment,
+): ForgeEffect<ResolvedAssignment> =>
   Effect.all(
     {
-      assignees: ifGiven(replacement(assignees), (typed) => findAccounts(lookups.account, typed)),
+      assignees: ifGiven(replacementList(assignees), (typed) => findAccounts(lookups.account, typed)),
       milestone: ifGiven(milestone, (title) => milestoneOrNone(lookups, title)),
     },
     { concurrency: "unbounded" },
@@ -54,7 +56,10 @@ export interface ResolvedFilter {
 }
 
 /** Looks a filter up. A forge would answer an unknown name with everything, or with nothing. */
-export const resolveFilter = (lookups: Lookups, { author, assignee, milestone }: ItemFilter): Answer<ResolvedFilter> =>
+export const resolveFilter = (
+  lookups: Lookups,
+  { author, assignee, milestone }: ItemFilter,
+): ForgeEffect<ResolvedFilter> =>
   Effect.all(
     {
       author: ifGiven(author, lookups.account),

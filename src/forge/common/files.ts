@@ -1,5 +1,5 @@
 import type { FileStat } from "../../diff/model.js"
-import { type Answer, refuse } from "../answer.js"
+import { type ForgeEffect, refuse } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 
 /** The parts of a path as it may be typed, such as `./src/`. The root has none. */
@@ -34,5 +34,5 @@ export const filesOf = (
   )
 }
 
-export const notAFile = (path: string): Answer<never> =>
+export const notAFile = (path: string): ForgeEffect<never> =>
   refuse("Invalid", `${JSON.stringify(path)} is a directory or a submodule; name a file from the list of files.`)

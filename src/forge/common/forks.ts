@@ -1,18 +1,18 @@
 import * as Effect from "effect/Effect"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, hasReason, poll, refuse } from "../answer.js"
+import { type ForgeEffect, hasReason, poll, refuse } from "../ForgeEffect.js"
 import type { Repository, RepositoryName } from "../model.js"
 import type { Forge } from "../service.js"
-import { accountName } from "./accounts.js"
+import { accountName } from "./names.js"
 
 /** What a platform supplies for forking one repository. */
 export interface ForkAdapter {
-  readonly viewer: Answer<string>
-  readonly view: (repository: RepositoryName) => Answer<Repository>
+  readonly viewer: ForgeEffect<string>
+  readonly view: (repository: RepositoryName) => ForgeEffect<Repository>
   /** `organisation` is undefined for the viewer's own account. Returns where the fork is. */
-  readonly create: (organisation: string | undefined) => Answer<RepositoryName>
+  readonly create: (organisation: string | undefined) => ForgeEffect<RepositoryName>
   /** Whether the forge has copied the commits yet. */
-  readonly isReady: (fork: RepositoryName) => Answer<boolean>
+  readonly isReady: (fork: RepositoryName) => ForgeEffect<boolean>
 }
 
 const same = (a: string | null, b: string): boolean => a?.toLowerCase() === b.toLowerCase()

@@ -1,7 +1,7 @@
 // What every host is built from.
 
 import * as Effect from "effect/Effect"
-import { type Answer, type Failure, hasReason, orElseOn } from "../answer.js"
+import { type Failure, type ForgeEffect, hasReason, orElseOn } from "../ForgeEffect.js"
 import type { Feature } from "../features.js"
 import type { AuthStatus, RepositoryName } from "../model.js"
 import type { Capabilities, Forge, ForgeHost } from "../service.js"
@@ -13,7 +13,7 @@ export const lacksScope = (error: Failure): boolean =>
   hasReason("Forbidden")(error) && /\(.*scope.*\);/.test(error.message)
 
 /** Who a transport's requests go out as, given how to ask the server. */
-export const authStatus = (transport: ForgeTransport, viewer: Answer<string>): Answer<AuthStatus> =>
+export const authStatus = (transport: ForgeTransport, viewer: ForgeEffect<string>): ForgeEffect<AuthStatus> =>
   Effect.gen(function* () {
     const source = yield* transport.credentialSource
     const unknown = (authenticated: boolean): AuthStatus => ({ authenticated, username: null, source })
@@ -30,13 +30,13 @@ type RepoOperations = Omit<Forge, keyof ForgeHost | "repository"> & Pick<Forge["
 
 /** What a platform supplies for one server. `viewer` is the user name that the token belongs to. */
 interface HostAdapter extends Pick<ForgeHost, "capabilities" | "users" | "repositories"> {
-  readonly viewer: Answer<string>
+  readonly viewer: ForgeEffect<string>
   readonly at: (repository: RepositoryName) => RepoOperations
 }
 
 export const makeHost = (transport: ForgeTransport, adapter: HostAdapter): ForgeHost => {
   const status = authStatus(transport, adapter.viewer)
-  const capabilities = Effect.zipWith(adapter.capabilities, transport.lacks ?? Effect.succeed([]), (server, lacks) => ({
+  const capabilities = Effect.zipWith(adapter.capabilities, transport.lacks, (server, lacks) => ({
     ...server,
     unsupported: [...new Set([...server.unsupported, ...lacks])],
   }))
@@ -46,7 +46,7 @@ export const makeHost = (transport: ForgeTransport, adapter: HostAdapter): Forge
     supports: (feature) => Effect.map(capabilities, ({ unsupported }) => !unsupported.includes(feature)),
     auth: {
       status,
-      token: transport.gitToken ?? Effect.succeed(null),
+      token: transport.gitToken,
       reload: Effect.zipRight(transport.forgetCredential, status),
     },
     users: adapter.users,
@@ -61,8 +61,8 @@ export const makeHost = (transport: ForgeTransport, adapter: HostAdapter): Forge
 
 /** Fails as Unsupported when the server's version lacks the feature. */
 export const featureGuard =
-  (api: Api, capabilities: Answer<Capabilities>) =>
-  (feature: Feature, instead: string): Answer<void> =>
+  (api: Api, capabilities: ForgeEffect<Capabilities>) =>
+  (feature: Feature, instead: string): ForgeEffect<void> =>
     Effect.flatMap(capabilities, ({ unsupported }) =>
       unsupported.includes(feature) ? api.unsupported(feature, instead) : Effect.void,
     )

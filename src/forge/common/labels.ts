@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Answer } from "../answer.js"
+import type { ForgeEffect } from "../ForgeEffect.js"
 import type { ForgeError } from "../ForgeError.js"
 import * as Listing from "../listing.js"
 import type { Label } from "../model.js"
@@ -29,7 +29,7 @@ export const toLabel = ({ name, description }: Label): Label => ({ name, descrip
 export const resolveLabelNames = (
   known: Listing.Listing<Label>,
   wanted: ReadonlyArray<string>,
-): Answer<ReadonlyArray<string>> =>
+): ForgeEffect<ReadonlyArray<string>> =>
   nonBlank(wanted).length === 0
     ? Effect.succeed([])
     : Listing.all(known).pipe(

@@ -1,6 +1,6 @@
 // GitHub's search qualifiers, for the forges that would look for `author:alice` as text and find nothing.
 import * as Effect from "effect/Effect"
-import { type Answer, refuse } from "../answer.js"
+import { type ForgeEffect, refuse } from "../ForgeEffect.js"
 import type { ItemFilter } from "../model.js"
 
 /** The qualifiers of issues and pull requests that narrow a search on GitHub. */
@@ -20,8 +20,8 @@ export interface Query extends ItemFilter {
 }
 
 /** Takes the qualifiers that every forge can filter by, and refuses the others. */
-export const parseQuery = (query: string): Answer<Query> =>
-  Effect.reduce(termsOf(query), { text: "" }, (parsed: Query, term): Answer<Query> => {
+export const parseQuery = (query: string): ForgeEffect<Query> =>
+  Effect.reduce(termsOf(query), { text: "" }, (parsed: Query, term): ForgeEffect<Query> => {
     const [, typed, quoted, bare = ""] = QUALIFIER.exec(term) ?? []
     const name = typed?.toLowerCase()
     const value = quoted ?? bare

@@ -5,7 +5,7 @@ import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
 import { currentFiles } from "../../files/Files.js"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, orElseOn, refuse } from "../answer.js"
+import { type ForgeEffect, orElseOn, refuse } from "../ForgeEffect.js"
 import type { ForgeError } from "../ForgeError.js"
 import type { Forge } from "../service.js"
 import type { Upload } from "../transport/service.js"
@@ -14,7 +14,7 @@ export const alreadyReleased = (tag: string): Effect.Effect<never, ForgeError> =
   refuse("Conflict", `A release already has the tag ${tag}; delete it or choose another tag.`)
 
 /** The commit that a revision names on the forge, if it names one. */
-export const commitAt = (commits: Forge["commits"], rev: string | undefined): Answer<string | undefined> =>
+export const commitAt = (commits: Forge["commits"], rev: string | undefined): ForgeEffect<string | undefined> =>
   commits
     .list({ rev })
     .page({ limit: 1 })
@@ -24,7 +24,7 @@ export const commitAt = (commits: Forge["commits"], rev: string | undefined): An
     )
 
 /** The commit of a tag, if the forge has it. `commitAt` would take a branch of that name as well. */
-export const taggedCommit = (refs: Forge["refs"], tag: string): Answer<string | undefined> =>
+export const taggedCommit = (refs: Forge["refs"], tag: string): ForgeEffect<string | undefined> =>
   refs.list("tag").stream.pipe(
     Stream.find(({ name }) => name === tag),
     Stream.runHead,
@@ -36,7 +36,7 @@ export const targetCommit = (
   { commits, refs }: Pick<Forge, "commits" | "refs">,
   tag: string,
   target: string | undefined,
-): Answer<string | undefined> =>
+): ForgeEffect<string | undefined> =>
   Effect.gen(function* () {
     if (target === undefined) return undefined
     const [wanted, named] = yield* Effect.all([commitAt(commits, target), commitAt(commits, tag)], { concurrency: 2 })
@@ -56,7 +56,7 @@ export interface Asset {
   readonly upload: Upload
 }
 
-const assetOf = (file: string): Answer<Asset> =>
+const assetOf = (file: string): ForgeEffect<Asset> =>
   Effect.flatMap(Effect.provide(currentFiles, NodeFileSystem.layer), (files) => {
     const name = basename(file)
     const found = files.probe(file)
@@ -69,8 +69,8 @@ const assetOf = (file: string): Answer<Asset> =>
 export const uploadAll = (
   files: ReadonlyArray<string>,
   taken: ReadonlyArray<string>,
-  send: (asset: Asset) => Answer<unknown>,
-): Answer<void> =>
+  send: (asset: Asset) => ForgeEffect<unknown>,
+): ForgeEffect<void> =>
   Effect.gen(function* () {
     if (files.length === 0) return yield* refuse("Invalid", "Give at least one file.")
     const assets = yield* Effect.forEach(files, assetOf)

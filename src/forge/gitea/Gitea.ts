@@ -2,8 +2,8 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import type { Answer } from "../answer.js"
 import { makeHost } from "../common/host.js"
+import type { ForgeEffect } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type { ForgeHost } from "../service.js"
 import { ForgeTransport, type Response, type RestRequest } from "../transport/service.js"
@@ -52,7 +52,7 @@ export const host = (transport: ForgeTransport): ForgeHost => {
 /** What only Gitea and Forgejo have. */
 export interface Gitea {
   /** Any call under `/api/v1`, which fails on every status but 2xx. */
-  readonly api: (request: RestRequest) => Answer<Response>
+  readonly api: (request: RestRequest) => ForgeEffect<Response>
 }
 
 /** The tag of the Gitea client. */

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { accountFinder, accountName, type FindAccount } from "../common/accounts.js"
+import { accountFinder, accountName, type FindAccount } from "../common/names.js"
 import type { ForgeHost } from "../service.js"
 import type { Api } from "../transport/api.js"
 import type { ServerApi } from "./server.js"

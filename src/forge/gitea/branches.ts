@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { matchesGlob } from "../../diff/glob.js"
-import { type Answer, orNullIfMissing } from "../answer.js"
+import { type ForgeEffect, orNullIfMissing } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type { Check } from "../model.js"
 import type { Branches } from "../review/branches.js"
@@ -26,7 +26,7 @@ const Branch = Schema.Struct({
 export type Branch = typeof Branch.Type
 
 /** Null for a branch that does not exist, also when its old name redirects to its new one. */
-export const readBranch = ({ api, path }: GiteaRepo, name: string): Answer<Branch | null> =>
+export const readBranch = ({ api, path }: GiteaRepo, name: string): ForgeEffect<Branch | null> =>
   api.get(Branch, path("branches", name)).pipe(
     Effect.map((branch) => (branch.name === name ? branch : null)),
     orNullIfMissing,
@@ -46,7 +46,7 @@ export const requiredChecks = (
     : []
 
 /** Whether the target has commits that the head lacks. `merge_base` would be stale for a moment after a push. */
-export const isBehind = ({ api, path }: GiteaRepo, { base, head }: Pull): Answer<boolean> => {
+export const isBehind = ({ api, path }: GiteaRepo, { base, head }: Pull): ForgeEffect<boolean> => {
   const query = { sha: base.sha ?? "", not: head.sha ?? "", limit: 1, stat: false, verification: false, files: false }
   return Effect.map(api.get(Schema.Array(Schema.Unknown), path("commits"), query), (commits) => commits.length > 0)
 }

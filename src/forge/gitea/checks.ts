@@ -3,7 +3,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, hasReason } from "../answer.js"
+import { type ForgeEffect, hasReason } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type { Check, Checks } from "../model.js"
 import {
@@ -47,7 +47,7 @@ const toChecks = ({ state, statuses }: typeof Combined.Type): ReadonlyArray<Chec
   }))
 
 /** The latest status of each context. */
-export const statuses = ({ listWithTotal, path }: GiteaRepo, sha: string): Answer<ReadonlyArray<Check>> =>
+export const statuses = ({ listWithTotal, path }: GiteaRepo, sha: string): ForgeEffect<ReadonlyArray<Check>> =>
   Listing.all(listWithTotal(Combined, (page) => ({ items: toChecks(page) }), path("commits", sha, "status")))
 
 // The numbers in a job's address are not always its ids, so a status finds its job by the address itself.
@@ -60,7 +60,7 @@ const Timeline = Schema.NullOr(
 const Dated = Schema.NullOr(Schema.Array(Schema.Struct({ created_at: Schema.String })))
 
 /** A fast-forward puts the head itself on the target, whose own checks then land on it. */
-const hadChecksBefore = ({ api, path }: GiteaRepo, sha: string, merged: string | null): Answer<boolean> =>
+const hadChecksBefore = ({ api, path }: GiteaRepo, sha: string, merged: string | null): ForgeEffect<boolean> =>
   Effect.map(api.get(Dated, path("commits", sha, "statuses"), { sort: "oldest", limit: 1 }), (first) =>
     (first ?? []).some(({ created_at }) => Date.parse(created_at) < Date.parse(merged ?? "")),
   )
@@ -95,7 +95,7 @@ const history = (repo: GiteaRepo, number: number, head: string): CheckHistory =>
 }
 
 /** The checks as they were posted, without the ids of their jobs. */
-export const postedChecks = (repo: GiteaRepo, pull: Pull): Answer<Checks> =>
+export const postedChecks = (repo: GiteaRepo, pull: Pull): ForgeEffect<Checks> =>
   Effect.gen(function* () {
     const head = yield* readHead(repo, pull)
     if (!head) return summariseChecks(null, [])
@@ -111,7 +111,7 @@ export const postedChecks = (repo: GiteaRepo, pull: Pull): Answer<Checks> =>
     return pull.state === "open" ? yield* pendingIfExpected(pull.number, seen, history(repo, pull.number, head)) : seen
   })
 
-export const checks = (repo: GiteaRepo, pull: Pull): Answer<Checks> =>
+export const checks = (repo: GiteaRepo, pull: Pull): ForgeEffect<Checks> =>
   Effect.gen(function* () {
     const { head, state, checks: posted } = yield* postedChecks(repo, pull)
     const isOwn = ({ url }: Check) => url?.startsWith("/") === true && jobPage(url) !== undefined

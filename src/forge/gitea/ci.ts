@@ -2,7 +2,7 @@
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, hasReason, messageMatches, onStatus, refuse } from "../answer.js"
+import { type ForgeEffect, hasReason, messageMatches, onStatus, refuse } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type { CheckState, Ci, CiJob, CiRun } from "../model.js"
 import { many } from "../transport/api.js"
@@ -104,7 +104,7 @@ const listJobs = ({ api, listWithTotal, forgejo, path }: GiteaRepo, runId: strin
   )
 }
 
-export const jobsOfCommit = (repo: GiteaRepo, sha: string): Answer<ReadonlyArray<CiJob>> =>
+export const jobsOfCommit = (repo: GiteaRepo, sha: string): ForgeEffect<ReadonlyArray<CiJob>> =>
   repo.requireFeature("ci.jobs", inBrowser).pipe(
     Effect.zipRight(Listing.all(listRuns(repo, { head_sha: sha }))),
     Effect.flatMap(Effect.forEach(({ id }) => Listing.all(listJobs(repo, id)), { concurrency: 4 })),

@@ -5,7 +5,7 @@ import { quote } from "../../diff/header.js"
 import type { ChangeKind, FileDiff } from "../../diff/model.js"
 import { splitMessage } from "../../diff/text.js"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, messageMatches, refuse } from "../answer.js"
+import { type ForgeEffect, messageMatches, refuse } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type { CommitSummary, Refs } from "../model.js"
 import type { Forge } from "../service.js"
@@ -43,11 +43,11 @@ const toSummary = ({ sha, parents, commit: { author, message }, html_url }: type
 const Between = Schema.Struct({ commits: many(Commit) })
 
 /** The commits that `to` has and `from` lacks, newest first. */
-const between = ({ api, path }: GiteaRepo, from: string, to: string): Answer<ReadonlyArray<CommitSummary>> =>
+const between = ({ api, path }: GiteaRepo, from: string, to: string): ForgeEffect<ReadonlyArray<CommitSummary>> =>
   Effect.map(api.get(Between, path("compare", `${from}...${to}`)), ({ commits }) => commits.map(toSummary))
 
 /** The files that differ between two commits. Gitea's API has no diff for that, so their trees are compared. */
-const changedFiles = (repo: GiteaRepo, base: string, head: string): Answer<ReadonlyArray<FileDiff>> =>
+const changedFiles = (repo: GiteaRepo, base: string, head: string): ForgeEffect<ReadonlyArray<FileDiff>> =>
   Effect.gen(function* () {
     const read = (id: string) =>
       Effect.map(

@@ -3,7 +3,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, refuse } from "../answer.js"
+import { type ForgeEffect, refuse } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type { Comment, Conversations, ItemKind } from "../model.js"
 import type { RestRequest } from "../transport/service.js"
@@ -19,7 +19,7 @@ export const writeItem = <A extends Wire.Item, I>(
   { api }: GiteaRepo,
   schema: Schema.Schema<A, I>,
   request: RestRequest & { readonly body: { readonly title?: string | undefined; readonly [field: string]: unknown } },
-): Answer<A> =>
+): ForgeEffect<A> =>
   Effect.gen(function* () {
     const title = request.body.title?.trim()
     if ([...(title ?? "")].length > maxTitle) {
@@ -31,7 +31,7 @@ export const writeItem = <A extends Wire.Item, I>(
   })
 
 /** Reads an item, and refuses one of the other kind. */
-export const readItem = ({ api, path }: GiteaRepo, kind: ItemKind, number: number): Answer<Wire.Issue> =>
+export const readItem = ({ api, path }: GiteaRepo, kind: ItemKind, number: number): ForgeEffect<Wire.Issue> =>
   Effect.flatMap(api.get(Wire.Issue, path("issues", number)), (item) => {
     if ((item.pull_request === null) === (kind === "issue")) return Effect.succeed(item)
     const [actual, asked] = kind === "issue" ? ["a pull request", "an issue"] : ["an issue", "a pull request"]

@@ -2,7 +2,7 @@
 
 import * as Effect from "effect/Effect"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, hasReason, messageMatches, orNotice, refuse } from "../answer.js"
+import { type ForgeEffect, hasReason, messageMatches, orNotice, refuse } from "../ForgeEffect.js"
 import type { EditAdapter } from "../review/edit.js"
 import { alreadyOpen, type DraftPrefix, splitSource, titleFor } from "../review/pulls.js"
 import { namesOf, type Reviewers, requestReviews, resolveReviewers } from "../review/reviewers.js"
@@ -21,10 +21,10 @@ const noticeDraft = (pull: Pull, expected: boolean): Effect.Effect<void> =>
     ? Effect.void
     : Feedback.notice(`By its title, this server counts the pull request as ${expected ? "ready" : "a draft"}.`)
 
-export const reviewersFor = (repo: GiteaRepo, typed: ReadonlyArray<string>): Answer<Reviewers> =>
+export const reviewersFor = (repo: GiteaRepo, typed: ReadonlyArray<string>): ForgeEffect<Reviewers> =>
   resolveReviewers(lookups(repo).account, repo.repository.owner, typed)
 
-const patch = (repo: GiteaRepo, number: number, body: { readonly title?: string | undefined }): Answer<Pull> =>
+const patch = (repo: GiteaRepo, number: number, body: { readonly title?: string | undefined }): ForgeEffect<Pull> =>
   writeItem(repo, Pull, { method: "PATCH", path: repo.path("pulls", number), body })
 
 /** Gitea 1.25 knows a fork by its owner alone, and so cannot name one that this repository's owner has. */

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, onStatus, refuse } from "../answer.js"
 import { filesOf, notAFile, segmentsOf } from "../common/files.js"
+import { type ForgeEffect, onStatus, refuse } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type { Files, TemplateSummary } from "../model.js"
 import type { Forge } from "../service.js"
@@ -57,13 +57,13 @@ const templateFolders = [".forgejo", ".gitea", ".github"]
 export const templates = (repo: GiteaRepo): Forge["templates"] => {
   const { api, path } = repo
 
-  const forIssues: Answer<ReadonlyArray<TemplateSummary>> = Effect.map(
+  const forIssues: ForgeEffect<ReadonlyArray<TemplateSummary>> = Effect.map(
     api.get(IssueTemplates, path("issue_templates")),
     (found) => (found ?? []).map(({ name, file_name }) => ({ kind: "issue", name, path: file_name })),
   )
 
   // No route lists these: they are files in known places.
-  const forPulls: Answer<ReadonlyArray<TemplateSummary>> = Effect.gen(function* () {
+  const forPulls: ForgeEffect<ReadonlyArray<TemplateSummary>> = Effect.gen(function* () {
     const root = yield* api.get(Directory, path("contents"))
     const nested = yield* Effect.forEach(
       root.filter(({ name, type }) => type === "dir" && templateFolders.includes(name)),

@@ -1,7 +1,7 @@
 // Merge, close, reopen and update the branch. Gitea holds every account to its rules unless the merge is forced.
 
 import * as Effect from "effect/Effect"
-import { type Answer, messageMatches, onStatus, pollSchedule, refuse } from "../answer.js"
+import { type ForgeEffect, messageMatches, onStatus, pollSchedule, refuse } from "../ForgeEffect.js"
 import type { MergeOptions } from "../model.js"
 import type { MergeGate } from "../review/gate.js"
 import { type MergeAdapter, type MergeOutcome, type PreparedMerge, scheduled } from "../review/merge.js"
@@ -31,7 +31,7 @@ const mergeGate = (repo: GiteaRepo, pull: Pull, isBlocked: boolean): MergeGate =
     }),
 })
 
-const send = (repo: GiteaRepo, pull: Pull, options: MergeOptions, waits: boolean): Answer<MergeOutcome> =>
+const send = (repo: GiteaRepo, pull: Pull, options: MergeOptions, waits: boolean): ForgeEffect<MergeOutcome> =>
   Effect.gen(function* () {
     const { api, path } = repo
     const { number } = pull
@@ -68,7 +68,7 @@ const send = (repo: GiteaRepo, pull: Pull, options: MergeOptions, waits: boolean
     return { outcome: "merged", mergeCommit, head }
   })
 
-const prepareMerge = (repo: GiteaRepo, number: number, options: MergeOptions): Answer<PreparedMerge<Pull>> =>
+const prepareMerge = (repo: GiteaRepo, number: number, options: MergeOptions): ForgeEffect<PreparedMerge<Pull>> =>
   Effect.gen(function* () {
     const { auto, deleteBranch, expectedHead } = options
     if (auto && expectedHead !== undefined) {

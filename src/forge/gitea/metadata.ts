@@ -2,9 +2,9 @@
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, orElseOn, refuse } from "../answer.js"
 import type { Lookups, ResolvedAssignment } from "../common/assignments.js"
 import { matchLabels, toLabel } from "../common/labels.js"
+import { type ForgeEffect, orElseOn, refuse } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type { Forge } from "../service.js"
 import { findAccount } from "./accounts.js"
@@ -37,7 +37,7 @@ export const labels = (repo: GiteaRepo): Forge["labels"] => ({
 })
 
 /** Finds each name among the labels of the repository and of its organisation. */
-export const findLabels = (repo: GiteaRepo, wanted: ReadonlyArray<string>): Answer<ReadonlyArray<FoundLabel>> =>
+export const findLabels = (repo: GiteaRepo, wanted: ReadonlyArray<string>): ForgeEffect<ReadonlyArray<FoundLabel>> =>
   Effect.gen(function* () {
     if (wanted.length === 0) return []
     const [own, inherited] = yield* ownAndInherited(repo)
@@ -52,7 +52,7 @@ export const findLabels = (repo: GiteaRepo, wanted: ReadonlyArray<string>): Answ
   })
 
 /** The ids to create an issue or a pull request with. */
-export const labelsForNew = (repo: GiteaRepo, wanted: ReadonlyArray<string> = []): Answer<ReadonlyArray<number>> =>
+export const labelsForNew = (repo: GiteaRepo, wanted: ReadonlyArray<string> = []): ForgeEffect<ReadonlyArray<number>> =>
   Effect.gen(function* () {
     const labels = yield* findLabels(repo, wanted)
     if (labels.length > 0 && (yield* repo.details).permissions?.push === false) {
@@ -72,7 +72,7 @@ export const lookups = (repo: GiteaRepo): Lookups => ({
 })
 
 // Gitea removes the old assignees first, and only then fails on one who cannot see the repository.
-const requireAssignable = ({ api, path, details }: GiteaRepo, names: ReadonlyArray<string>): Answer<void> =>
+const requireAssignable = ({ api, path, details }: GiteaRepo, names: ReadonlyArray<string>): ForgeEffect<void> =>
   Effect.gen(function* () {
     if (names.length === 0 || !(yield* details).private) return
     const assignable = Wire.logins(yield* api.get(Schema.Array(Wire.Account), path("assignees")))
@@ -88,7 +88,7 @@ const requireAssignable = ({ api, path, details }: GiteaRepo, names: ReadonlyArr
 export const assignmentFields = (
   repo: GiteaRepo,
   { assignees, milestone }: ResolvedAssignment,
-): Answer<{ readonly assignees: ReadonlyArray<string> | undefined; readonly milestone: number | undefined }> => {
+): ForgeEffect<{ readonly assignees: ReadonlyArray<string> | undefined; readonly milestone: number | undefined }> => {
   const names = assignees?.map(({ username }) => username)
   return Effect.as(requireAssignable(repo, names ?? []), {
     assignees: names,

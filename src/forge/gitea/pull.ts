@@ -2,7 +2,7 @@
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, orNullIfMissing } from "../answer.js"
+import { type ForgeEffect, orNullIfMissing } from "../ForgeEffect.js"
 import type * as Model from "../model.js"
 import { many, maybe } from "../transport/api.js"
 import type { GiteaRepo } from "./server.js"
@@ -66,14 +66,15 @@ export const toPullRequest = (pull: Pull): Model.PullRequest => {
   }
 }
 
-export const readPull = ({ api, path }: GiteaRepo, number: number): Answer<Pull> => api.get(Pull, path("pulls", number))
+export const readPull = ({ api, path }: GiteaRepo, number: number): ForgeEffect<Pull> =>
+  api.get(Pull, path("pulls", number))
 
 export const headRef = (number: number): string => `refs/pull/${number}/head`
 
 const Refs = Schema.Array(Schema.Struct({ object: Schema.Struct({ sha: Schema.String }) }))
 
 /** `head.sha` follows the branch even after the pull request is merged or closed. Its own ref does not. */
-export const readHead = ({ api, path }: GiteaRepo, pull: Pull): Answer<string | null> =>
+export const readHead = ({ api, path }: GiteaRepo, pull: Pull): ForgeEffect<string | null> =>
   pull.state === "open" || pull.head.ref === headRef(pull.number)
     ? Effect.succeed(pull.head.sha || null)
     : api.get(Refs, path("git", "refs", `pull/${pull.number}/head`)).pipe(
@@ -81,5 +82,5 @@ export const readHead = ({ api, path }: GiteaRepo, pull: Pull): Answer<string | 
         orNullIfMissing,
       )
 
-export const readDiff = ({ api, path }: GiteaRepo, number: number): Answer<string> =>
+export const readDiff = ({ api, path }: GiteaRepo, number: number): ForgeEffect<string> =>
   Effect.map(api.send({ method: "GET", path: path("pulls", `${number}.diff`) }), ({ body }) => body)

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Diff from "../../diff/Diff.js"
-import type { Answer } from "../answer.js"
 import { matchesFilter, resolveFilter } from "../common/assignments.js"
+import type { ForgeEffect } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type { PullFilter, Pulls } from "../model.js"
 import type { PullReader } from "../review/branches.js"
@@ -26,7 +26,7 @@ import * as Wire from "./wire.js"
 const matching = (
   repo: GiteaRepo,
   { state = "open", reviewer, ...filter }: PullFilter,
-): Answer<Listing.Listing<Pull>> =>
+): ForgeEffect<Listing.Listing<Pull>> =>
   Effect.gen(function* () {
     const labels = Wire.names(yield* findLabels(repo, filter.labels ?? []))
     const wanted = yield* resolveFilter(lookups(repo), filter)

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { onStatus, refuse } from "../answer.js"
 import { alreadyReleased, targetCommit, uploadAll } from "../common/releases.js"
+import { onStatus, refuse } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
 import { commits, refs } from "./commits.js"

@@ -1,9 +1,9 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, refuse } from "../answer.js"
-import { accountName } from "../common/accounts.js"
 import { makeFork, splitFullName } from "../common/forks.js"
 import { lacksScope } from "../common/host.js"
+import { accountName } from "../common/names.js"
+import { type ForgeEffect, refuse } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
 import type { Forge, ForgeHost } from "../service.js"
@@ -50,7 +50,7 @@ export const repositories = ({ api, listWithTotal, viewer }: ServerApi): ForgeHo
   }
 }
 
-export const viewRepository = ({ details }: GiteaRepo): Answer<Model.Repository> =>
+export const viewRepository = ({ details }: GiteaRepo): ForgeEffect<Model.Repository> =>
   Effect.map(details, (repository) => {
     const may = repository.permissions
     return {

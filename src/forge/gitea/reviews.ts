@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Diff from "../../diff/Diff.js"
-import { type Answer, refuse } from "../answer.js"
+import { type ForgeEffect, refuse } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
 import { rangeStart, validateReview } from "../review/pulls.js"
@@ -47,7 +47,7 @@ const toReview = ({ id, user, state, dismissed, body, submitted_at, html_url }: 
 })
 
 // Other people's pending reviews are dropped after the page is cut, so a short page is not the last.
-export const allReviews = ({ listWithTotal, path }: GiteaRepo, number: number): Answer<ReadonlyArray<Review>> =>
+export const allReviews = ({ listWithTotal, path }: GiteaRepo, number: number): ForgeEffect<ReadonlyArray<Review>> =>
   Effect.map(
     Listing.all(
       listWithTotal(Schema.Array(Schema.NullOr(Review)), (items) => ({ items }), path("pulls", number, "reviews")),
@@ -55,11 +55,11 @@ export const allReviews = ({ listWithTotal, path }: GiteaRepo, number: number): 
     (all) => all.filter((review) => review !== null),
   )
 
-export const reviews = (repo: GiteaRepo, number: number): Answer<ReadonlyArray<Model.Review>> =>
+export const reviews = (repo: GiteaRepo, number: number): ForgeEffect<ReadonlyArray<Model.Review>> =>
   Effect.map(allReviews(repo, number), (all) => all.filter(isSubmitted).map(toReview))
 
 /** A request for review is listed among the reviews until that review is given. */
-export const openRequests = (repo: GiteaRepo, number: number): Answer<ReadonlyArray<string>> =>
+export const openRequests = (repo: GiteaRepo, number: number): ForgeEffect<ReadonlyArray<string>> =>
   Effect.map(allReviews(repo, number), (all) =>
     all
       .filter(({ state }) => state === "REQUEST_REVIEW")
@@ -67,13 +67,13 @@ export const openRequests = (repo: GiteaRepo, number: number): Answer<ReadonlyAr
   )
 
 /** `requested_reviewers` also holds everyone who has reviewed. */
-export const awaitedReviewers = (repo: GiteaRepo, pull: Pull): Answer<ReadonlyArray<string>> =>
+export const awaitedReviewers = (repo: GiteaRepo, pull: Pull): ForgeEffect<ReadonlyArray<string>> =>
   pull.requested_reviewers.length + pull.requested_reviewers_teams.length === 0
     ? Effect.succeed([])
     : openRequests(repo, pull.number)
 
 // Gitea takes a comment on any path and line, and then has nowhere to show it.
-const requireInDiff = (files: ReadonlyArray<Diff.FileDiff>, path: string, line: number): Answer<void> => {
+const requireInDiff = (files: ReadonlyArray<Diff.FileDiff>, path: string, line: number): ForgeEffect<void> => {
   const file = files.find((file) => file.path === path)
   const name = JSON.stringify(path)
   if (file === undefined)
@@ -87,7 +87,7 @@ export const review = (
   repo: GiteaRepo,
   number: number,
   { kind, body, comments = [] }: Model.NewReview,
-): Answer<Model.Review> =>
+): ForgeEffect<Model.Review> =>
   Effect.gen(function* () {
     yield* validateReview({ kind, body, comments })
     if (comments.some((comment) => rangeStart(comment) !== undefined)) {

@@ -3,26 +3,63 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { cachedSuccess } from "../../process/cache.js"
-import { type Answer, hasReason } from "../answer.js"
+import { atLeast, parseVersion } from "../../process/version.js"
 import { featureGuard } from "../common/host.js"
-import type { Feature } from "../features.js"
+import { type ForgeEffect, hasReason } from "../ForgeEffect.js"
+import { type Feature, features } from "../features.js"
 import * as Listing from "../listing.js"
 import type { RepositoryName } from "../model.js"
 import type { Capabilities } from "../service.js"
 import { type Api, makeApi, type RepoApi } from "../transport/api.js"
 import type { ForgeTransport, RestRequest } from "../transport/service.js"
-import { isForgejo, unsupported } from "./capabilities.js"
 import * as Wire from "./wire.js"
+
+type Since = readonly [major: number, minor: number] | "never"
+
+/** The first release with each feature that some release lacks. */
+const since: Partial<Record<Feature, { readonly gitea: Since; readonly forgejo: Since }>> = {
+  "code.search": { gitea: "never", forgejo: "never" },
+  "commits.compare": { gitea: [1, 22], forgejo: [8, 0] },
+  "commits.compare:patches": { gitea: "never", forgejo: "never" },
+  "pulls.review:startLine": { gitea: "never", forgejo: "never" },
+  "pulls.linkStack": { gitea: "never", forgejo: "never" },
+  // A scheduled merge accepts the expected head, and then ignores it.
+  "pulls.merge:auto+expectedHead": { gitea: "never", forgejo: "never" },
+  "pulls.merge:auto+deleteBranch": { gitea: [1, 24], forgejo: [10, 0] },
+  "threads.reply": { gitea: [1, 27], forgejo: [7, 0] },
+  "threads.resolve": { gitea: [1, 26], forgejo: "never" },
+  "threads.unresolve": { gitea: [1, 26], forgejo: "never" },
+  "ci.runs": { gitea: [1, 25], forgejo: [12, 0] },
+  "ci.jobs": { gitea: [1, 25], forgejo: [16, 0] },
+  "ci.log": { gitea: [1, 24], forgejo: [16, 0] },
+  "ci.rerun": { gitea: [1, 26], forgejo: [17, 0] },
+  "ci.rerun:all": { gitea: [1, 26], forgejo: [17, 0] },
+  "ci.rerun:failedOnly": { gitea: [1, 26], forgejo: "never" },
+  "releases.upload": { gitea: [1, 22], forgejo: [7, 0] },
+}
+
+/** Forgejo has its own numbers, and appends the Gitea that it is compatible with: `15.0.2+gitea-1.22.0`. */
+export const isForgejo = (version: string | null): boolean => version?.includes("+gitea-") ?? false
+
+/** What a server of this version cannot do. An unknown version counts as the latest. */
+export const unsupported = (version: string | null): ReadonlyArray<Feature> => {
+  const parsed = parseVersion(version ?? "")
+  const product = isForgejo(version) ? "forgejo" : "gitea"
+  return features.filter((feature) => {
+    const first = since[feature]?.[product]
+    return first === "never" || (first !== undefined && parsed !== null && !atLeast(parsed, ...first))
+  })
+}
 
 type Path = RestRequest["path"]
 
 export interface ServerApi {
   readonly api: Api
-  readonly capabilities: Answer<Capabilities>
-  readonly forgejo: Answer<boolean>
-  readonly viewer: Answer<{ readonly id: number; readonly login: string }>
+  readonly capabilities: ForgeEffect<Capabilities>
+  readonly forgejo: ForgeEffect<boolean>
+  readonly viewer: ForgeEffect<{ readonly id: number; readonly login: string }>
   /** Fails as Unsupported when this version lacks the feature. */
-  readonly requireFeature: (feature: Feature, instead: string) => Answer<void>
+  readonly requireFeature: (feature: Feature, instead: string) => ForgeEffect<void>
   /** A paged list that has a total and no `Link` header. `open` takes the items, and any total, from a body. */
   readonly listWithTotal: <A, I, Item>(
     schema: Schema.Schema<A, I>,
@@ -33,14 +70,14 @@ export interface ServerApi {
 }
 
 export interface GiteaRepo extends ServerApi, RepoApi {
-  readonly details: Answer<Wire.Repository>
+  readonly details: ForgeEffect<Wire.Repository>
 }
 
 const Settings = Schema.Struct({ max_response_items: Schema.Int.pipe(Schema.positive()) })
 
 export const makeServerApi = (transport: ForgeTransport): ServerApi => {
   // A larger page than the server's maximum is silently cut, which would make offsets skip items.
-  const size: Answer<number> = cachedSuccess(
+  const size: ForgeEffect<number> = cachedSuccess(
     Effect.suspend(() => api.get(Settings, ["settings", "api"])).pipe(
       Effect.map(({ max_response_items }) => Math.min(max_response_items, 100)),
     ),

@@ -3,7 +3,7 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, refuse } from "../answer.js"
+import { type ForgeEffect, refuse } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type { Thread, Threads } from "../model.js"
 import { maybe } from "../transport/api.js"
@@ -38,7 +38,7 @@ const toThread = (comments: Comments): Thread => ({
 })
 
 /** The comments of every submitted review, oldest first. */
-export const lineComments = (repo: GiteaRepo, number: number): Answer<ReadonlyArray<typeof LineComment.Type>> =>
+export const lineComments = (repo: GiteaRepo, number: number): ForgeEffect<ReadonlyArray<typeof LineComment.Type>> =>
   Effect.gen(function* () {
     const lists = yield* Effect.forEach(
       (yield* allReviews(repo, number)).filter((review) => isSubmitted(review) && review.comments_count !== 0),
@@ -51,12 +51,12 @@ export const lineComments = (repo: GiteaRepo, number: number): Answer<ReadonlyAr
 export const threads = (repo: GiteaRepo): Threads => {
   const { api, requireFeature, path } = repo
 
-  const all = (number: number): Answer<ReadonlyArray<Comments>> =>
+  const all = (number: number): ForgeEffect<ReadonlyArray<Comments>> =>
     Effect.map(lineComments(repo, number), (comments) =>
       Object.values(Arr.groupBy(comments, (on) => `${on.commit_id}:${on.position}:${on.original_position}:${on.path}`)),
     )
 
-  const find = (number: number, threadId: string): Answer<Comments> =>
+  const find = (number: number, threadId: string): ForgeEffect<Comments> =>
     Effect.flatMap(all(number), (threads) => {
       const thread = threads.find(([first]) => String(first.id) === threadId)
       return thread === undefined

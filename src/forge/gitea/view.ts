@@ -4,7 +4,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, orElseOn, poll } from "../answer.js"
+import { type ForgeEffect, orElseOn, poll } from "../ForgeEffect.js"
 import type { PullRequest } from "../model.js"
 import { blockIfTargetMerged } from "../review/branches.js"
 import { type Branch, branches, isBehind, readBranch, requiredChecks } from "./branches.js"
@@ -32,7 +32,7 @@ const readProtection = ({ api, path }: GiteaRepo, { effective_branch_protection_
     ? api.get(Protection, path("branch_protections", name)).pipe(orElseOn(["Forbidden"], null))
     : Effect.succeed(null)
 
-export const checkProtection = (repo: GiteaRepo, pull: Pull): Answer<Mergeability> =>
+export const checkProtection = (repo: GiteaRepo, pull: Pull): ForgeEffect<Mergeability> =>
   Effect.gen(function* () {
     const branch = yield* readBranch(repo, pull.base.label ?? "")
     if (!branch?.protected) return mergeable
@@ -68,7 +68,7 @@ export const checkProtection = (repo: GiteaRepo, pull: Pull): Answer<Mergeabilit
   })
 
 /** A pull request with its true head and its awaited reviewers. */
-export const withDetails = (repo: GiteaRepo, pull: Pull): Answer<PullRequest> =>
+export const withDetails = (repo: GiteaRepo, pull: Pull): ForgeEffect<PullRequest> =>
   Effect.zipWith(
     readHead(repo, pull),
     awaitedReviewers(repo, pull),
@@ -78,14 +78,14 @@ export const withDetails = (repo: GiteaRepo, pull: Pull): Answer<PullRequest> =>
 
 const isUndecided = (pull: Pull): boolean => pull.state === "open" && !toSummary(pull).draft
 
-const mergeabilityOf = (repo: GiteaRepo, pull: Pull): Answer<Mergeability | null> => {
+const mergeabilityOf = (repo: GiteaRepo, pull: Pull): ForgeEffect<Mergeability | null> => {
   if (!isUndecided(pull)) return Effect.succeed(null)
   if (pull.mergeable) return checkProtection(repo, pull)
   // A branch that holds all of its target cannot conflict with it.
   return Effect.succeed(pull.merge_base === pull.base.sha ? null : { mergeability: "conflicting", mergeDetail: null })
 }
 
-export const view = (repo: GiteaRepo, number: number): Answer<PullRequest> =>
+export const view = (repo: GiteaRepo, number: number): ForgeEffect<PullRequest> =>
   Effect.gen(function* () {
     const pull = yield* poll(readPull(repo, number), {
       while: (pull) => isUndecided(pull) && !pull.mergeable,

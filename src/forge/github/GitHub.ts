@@ -5,16 +5,15 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
 import { cachedSuccess } from "../../process/cache.js"
-import type { Answer } from "../answer.js"
 import { authStatus, makeHost } from "../common/host.js"
 import { MaybeText } from "../common/wire.js"
+import type { ForgeEffect } from "../ForgeEffect.js"
 import type { RepositoryName } from "../model.js"
 import type { ForgeHost } from "../service.js"
 import { type Api, makeApi } from "../transport/api.js"
 import { ForgeTransport, type Request, type Response } from "../transport/service.js"
 import { users, viewer } from "./accounts.js"
 import { type Runs, runs, type Workflows, workflows } from "./actions.js"
-import { unsupported } from "./capabilities.js"
 import { ci } from "./ci.js"
 import { commits, refs } from "./commits.js"
 import { files, templates } from "./files.js"
@@ -24,7 +23,7 @@ import { pulls } from "./pulls.js"
 import { releases } from "./releases.js"
 import { fork, repositories, viewRepository } from "./repositories.js"
 import { code } from "./search.js"
-import { makeRepoApi } from "./server.js"
+import { makeRepoApi, unsupported } from "./server.js"
 import { threads } from "./threads.js"
 
 export type { DispatchOptions, Runs, Workflow, Workflows } from "./actions.js"
@@ -32,7 +31,7 @@ export type { DispatchOptions, Runs, Workflow, Workflows } from "./actions.js"
 const Meta = Schema.Struct({ installed_version: MaybeText })
 
 // Only Enterprise Server has a version.
-const serverVersion = (api: Api): Answer<string | null> =>
+const serverVersion = (api: Api): ForgeEffect<string | null> =>
   cachedSuccess(Effect.map(api.get(Meta, ["meta"]), (meta) => meta.installed_version))
 
 /** The portable forge operations, on the GitHub server that a transport reaches. */
@@ -70,7 +69,7 @@ export interface GitHub {
   /** GitHub Actions in one repository. */
   readonly at: (repository: RepositoryName) => { readonly workflows: Workflows; readonly runs: Runs }
   /** Any REST or GraphQL call, unguarded. It fails on a status other than 2xx, and leaves the body as it came. */
-  readonly api: (request: Request) => Answer<Response>
+  readonly api: (request: Request) => ForgeEffect<Response>
 }
 
 /** The tag of the GitHub client. */

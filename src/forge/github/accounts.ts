@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, onStatus } from "../answer.js"
-import { accountFinder, accountName, type FindAccount } from "../common/accounts.js"
+import { accountFinder, accountName, type FindAccount } from "../common/names.js"
 import { Account, MaybeText } from "../common/wire.js"
+import { type ForgeEffect, onStatus } from "../ForgeEffect.js"
 import type { ForgeHost } from "../service.js"
 import type { Api } from "../transport/api.js"
 
@@ -17,7 +17,7 @@ const User = Schema.Struct({
 })
 
 /** The token's account. An app's token, such as a workflow's, is refused by `/user` but known to GraphQL. */
-export const viewer = (api: Api): Answer<string> =>
+export const viewer = (api: Api): ForgeEffect<string> =>
   api.get(Account, ["user"]).pipe(
     onStatus([403], (error) =>
       error.reason === "RateLimited"

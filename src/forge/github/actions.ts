@@ -3,7 +3,7 @@ import type * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
-import type { Answer } from "../answer.js"
+import type { ForgeEffect } from "../ForgeEffect.js"
 import type { Listing } from "../listing.js"
 import type { CiRun } from "../model.js"
 import type { RepoApi } from "../transport/api.js"
@@ -30,18 +30,21 @@ export interface DispatchOptions {
 /** The workflows of a repository, each named by its id, its file name or its path. */
 export interface Workflows {
   readonly list: Listing<Workflow>
-  readonly view: (workflow: string) => Answer<Workflow>
+  readonly view: (workflow: string) => ForgeEffect<Workflow>
   /** Returns the id of the new run, which is null on GitHub Enterprise Server. */
-  readonly dispatch: (workflow: string, options?: DispatchOptions) => Answer<{ readonly runId: string | null }>
+  readonly dispatch: (workflow: string, options?: DispatchOptions) => ForgeEffect<{ readonly runId: string | null }>
 }
 
 /** The workflow runs of a repository. */
 export interface Runs {
-  readonly view: (runId: string) => Answer<CiRun>
+  readonly view: (runId: string) => ForgeEffect<CiRun>
   /** Reports progress until the run has finished, and returns it whatever its result. Default interval: 5 s. */
-  readonly watch: (runId: string, options?: { readonly interval?: Duration.DurationInput | undefined }) => Answer<CiRun>
+  readonly watch: (
+    runId: string,
+    options?: { readonly interval?: Duration.DurationInput | undefined },
+  ) => ForgeEffect<CiRun>
   /** Asks the run to stop, which takes a while. */
-  readonly cancel: (runId: string) => Answer<void>
+  readonly cancel: (runId: string) => ForgeEffect<void>
 }
 
 const Wire = Schema.Struct({
@@ -60,7 +63,7 @@ const toWorkflow = ({ id, html_url, ...rest }: typeof Wire.Type): Workflow => ({
   url: html_url,
 })
 
-export const workflows = (repo: RepoApi, version: Answer<string | null>): Workflows => {
+export const workflows = (repo: RepoApi, version: ForgeEffect<string | null>): Workflows => {
   const { api, path } = repo
   const route = (workflow: string) =>
     path("actions", "workflows", workflow.trim().replace(/^\.github\/workflows\//, ""))

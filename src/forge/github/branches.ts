@@ -1,7 +1,7 @@
 // Branches, as pull requests need them.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, onStatus, orNullIfMissing } from "../answer.js"
+import { type ForgeEffect, onStatus, orNullIfMissing } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type { Branches } from "../review/branches.js"
 import { matchesQualifier, openFirst, splitSource } from "../review/pulls.js"
@@ -22,7 +22,7 @@ const Branch = Schema.Struct({
 })
 
 /** Null for a branch that does not exist, also when its old name redirects to its new one. */
-export const readBranch = ({ api, path }: RepoApi, name: string): Answer<typeof Branch.Type | null> =>
+export const readBranch = ({ api, path }: RepoApi, name: string): ForgeEffect<typeof Branch.Type | null> =>
   api.get(Branch, path("branches", name)).pipe(
     Effect.map((branch) => (branch.name === name ? branch : null)),
     orNullIfMissing,

@@ -4,8 +4,8 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, hasReason, onStatus, orElseOn, orNullIfMissing, refuse } from "../answer.js"
 import { MaybeText } from "../common/wire.js"
+import { type ForgeEffect, hasReason, onStatus, orElseOn, orNullIfMissing, refuse } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
 import {
@@ -30,7 +30,7 @@ const Commits = Schema.Array(Schema.Struct({ sha: Schema.String }))
 const Runs = Schema.Struct({ workflow_runs: many(Schema.Struct({ created_at: Schema.String })) })
 
 // A fine-grained token reads only some kinds of checks.
-const orNoIfHidden = (read: Answer<boolean>): Answer<boolean> => read.pipe(orElseOn(["Forbidden"], false))
+const orNoIfHidden = (read: ForgeEffect<boolean>): ForgeEffect<boolean> => read.pipe(orElseOn(["Forbidden"], false))
 
 /** Where GitHub shows whether a repository checks its pull requests. */
 const history = (repo: RepoApi, { number, head, created_at }: Pull): CheckHistory => {
@@ -155,10 +155,10 @@ const isSuperseded = ({ check, suite }: Reported, runs: ReadonlyArray<Run>, all:
   })
 }
 
-const unlessHidden = <A>(consequence: string, read: Answer<A>): Answer<A | null> =>
+const unlessHidden = <A>(consequence: string, read: ForgeEffect<A>): ForgeEffect<A | null> =>
   Effect.catchIf(read, hasReason("Forbidden", "NotFound"), () => Effect.as(Feedback.notice(consequence), null))
 
-const checkRuns = ({ api, path }: RepoApi, sha: string): Answer<ReadonlyArray<Reported>> =>
+const checkRuns = ({ api, path }: RepoApi, sha: string): ForgeEffect<ReadonlyArray<Reported>> =>
   Listing.all(
     listWithTotal(api, CheckRuns, { path: path("commits", sha, "check-runs") }, (page) =>
       Effect.succeed(page.check_runs.map((run) => ({ check: fromCheckRun(run), suite: run.check_suite?.id ?? null }))),
@@ -166,7 +166,7 @@ const checkRuns = ({ api, path }: RepoApi, sha: string): Answer<ReadonlyArray<Re
   )
 
 /** Stands in for the check runs, which no fine-grained token can be granted. */
-const jobsOf = (repo: RepoApi, runs: ReadonlyArray<Run>): Answer<ReadonlyArray<Reported>> =>
+const jobsOf = (repo: RepoApi, runs: ReadonlyArray<Run>): ForgeEffect<ReadonlyArray<Reported>> =>
   Effect.forEach(
     runs,
     (run) =>
@@ -190,7 +190,7 @@ const jobsOf = (repo: RepoApi, runs: ReadonlyArray<Run>): Answer<ReadonlyArray<R
 const rulesBranch = ({ stack, base }: Pull): string => (stack ?? { base }).base.ref
 
 /** The checks that the target's protection and its rulesets require. */
-export const requiredChecks = (repo: RepoApi, pull: Pull): Answer<ReadonlyArray<string>> => {
+export const requiredChecks = (repo: RepoApi, pull: Pull): ForgeEffect<ReadonlyArray<string>> => {
   const branch = rulesBranch(pull)
   const rules = Listing.all(repo.api.list(Schema.Array(Rule), repo.path("rules", "branches", branch))).pipe(
     // An old server has no rulesets, and neither has a private repository on the free plan.
@@ -220,7 +220,7 @@ const unreadableCheck: Model.Check = {
   jobId: null,
 }
 
-export const checks = (repo: RepoApi, pull: Pull): Answer<Model.Checks> =>
+export const checks = (repo: RepoApi, pull: Pull): ForgeEffect<Model.Checks> =>
   Effect.gen(function* () {
     const { api, path } = repo
     const { sha } = pull.head

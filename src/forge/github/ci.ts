@@ -2,8 +2,8 @@
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Answer } from "../answer.js"
 import { MaybeText } from "../common/wire.js"
+import type { ForgeEffect } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
 import { maybe, type RepoApi } from "../transport/api.js"
@@ -83,7 +83,7 @@ export const listJobs = ({ api, path }: RepoApi, runId: string): Listing.Listing
     Effect.succeed(jobs.map(toJob)),
   )
 
-export const viewRun = ({ api, path }: RepoApi, runId: string): Answer<Model.CiRun> =>
+export const viewRun = ({ api, path }: RepoApi, runId: string): ForgeEffect<Model.CiRun> =>
   Effect.flatMap(numericId("run", runId), (id) => Effect.map(api.get(Run, path("actions", "runs", id)), toRun))
 
 export const ci = (repo: RepoApi): Model.Ci => {

@@ -3,8 +3,8 @@
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, orNullIfMissing, refuse } from "../answer.js"
 import { Comment, type Item, names, toComment } from "../common/wire.js"
+import { type ForgeEffect, orNullIfMissing, refuse } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type { Conversations } from "../model.js"
 import type { RepoApi } from "../transport/api.js"
@@ -13,8 +13,8 @@ import { numericId } from "./server.js"
 
 /** How to read an item of one kind, and where its comments can be. */
 interface Kind {
-  readonly read: (number: number) => Answer<Item>
-  readonly readForWrite: (number: number) => Answer<Item>
+  readonly read: (number: number) => ForgeEffect<Item>
+  readonly readForWrite: (number: number) => ForgeEffect<Item>
   readonly hasReviewComments: boolean
 }
 

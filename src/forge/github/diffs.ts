@@ -6,8 +6,8 @@ import * as Schema from "effect/Schema"
 import * as Diff from "../../diff/Diff.js"
 import { quote } from "../../diff/header.js"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, onStatus } from "../answer.js"
 import { MaybeText } from "../common/wire.js"
+import { type ForgeEffect, onStatus } from "../ForgeEffect.js"
 import type { Api } from "../transport/api.js"
 import type { RestRequest } from "../transport/service.js"
 
@@ -65,7 +65,7 @@ export const toFileDiff = (file: typeof File.Type): Diff.FileDiff => {
 export const toFileStat = ({ patch: _patch, fullPatchBytes: _size, ...stat }: Diff.FileDiff): Diff.FileStat => stat
 
 /** The files of the diff of a pull request or a commit, or null when GitHub will not make it. */
-export const wholeDiff = (api: Api, path: RestRequest["path"]): Answer<ReadonlyArray<Diff.FileDiff> | null> =>
+export const wholeDiff = (api: Api, path: RestRequest["path"]): ForgeEffect<ReadonlyArray<Diff.FileDiff> | null> =>
   api.send({ method: "GET", path, accept: "application/vnd.github.diff" }).pipe(
     Effect.map(({ body }) => (body === "" || body.startsWith("diff --git ") ? Diff.parse(body) : null)),
     onStatus([406, 422], () => Effect.succeed(null)),

@@ -2,9 +2,9 @@
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, onStatus, orNotice, refuse } from "../answer.js"
 import type { ResolvedAssignment } from "../common/assignments.js"
 import { names } from "../common/wire.js"
+import { type ForgeEffect, onStatus, orNotice, refuse } from "../ForgeEffect.js"
 import type { NewPullRequest } from "../model.js"
 import type { EditAdapter } from "../review/edit.js"
 import { alreadyOpen, splitSource } from "../review/pulls.js"
@@ -16,16 +16,20 @@ import { viewRepository } from "./repositories.js"
 import { requireUnmoved } from "./server.js"
 import { splittingStack } from "./stacks.js"
 
-export const reviewersFor = (repo: RepoApi, typed: ReadonlyArray<string>): Answer<Reviewers> =>
+export const reviewersFor = (repo: RepoApi, typed: ReadonlyArray<string>): ForgeEffect<Reviewers> =>
   resolveReviewers(lookups(repo).account, repo.repository.owner, typed)
 
 /** Undefined when there is nothing to assign. */
-const assign = ({ api, path }: RepoApi, number: number, assigned: ResolvedAssignment): Answer<unknown> | undefined =>
+const assign = (
+  { api, path }: RepoApi,
+  number: number,
+  assigned: ResolvedAssignment,
+): ForgeEffect<unknown> | undefined =>
   assigned.assignees === undefined && assigned.milestone === undefined
     ? undefined
     : api.send({ method: "PATCH", path: path("issues", number), body: assignmentFields(assigned) })
 
-const open = (repo: RepoApi, { title, body, source, target: into, draft }: NewPullRequest): Answer<Pull> =>
+const open = (repo: RepoApi, { title, body, source, target: into, draft }: NewPullRequest): ForgeEffect<Pull> =>
   Effect.gen(function* () {
     const base = into ?? (yield* viewRepository(repo)).defaultBranch
     const { qualifier, branch } = splitSource(source)

@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, onStatus, orElseOn, refuse } from "../answer.js"
 import { filesOf, leadsTo, notAFile, segmentsOf } from "../common/files.js"
 import { MaybeText } from "../common/wire.js"
+import { type ForgeEffect, onStatus, orElseOn, refuse } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
 import type { Forge } from "../service.js"
@@ -28,7 +28,7 @@ const entriesOf = (
   id: string,
   paths: ReadonlyArray<string>,
   prefix = "",
-): Answer<ReadonlyArray<TreeEntry>> =>
+): ForgeEffect<ReadonlyArray<TreeEntry>> =>
   Effect.gen(function* () {
     const read = (query?: { readonly recursive: string }) => repo.api.get(Tree, repo.path("git", "trees", id), query)
     const placed = (entry: TreeEntry) => ({ ...entry, path: prefix + entry.path })
@@ -89,7 +89,7 @@ const Folder = Schema.Array(Schema.Struct({ path: Schema.String, type: Schema.St
 const TemplateFile = Schema.Struct({ encoding: Schema.String, content: Schema.String })
 
 export const templates = ({ api, path }: RepoApi): Forge["templates"] => {
-  const under = (folder: ReadonlyArray<string>): Answer<ReadonlyArray<Model.TemplateSummary>> =>
+  const under = (folder: ReadonlyArray<string>): ForgeEffect<ReadonlyArray<Model.TemplateSummary>> =>
     Effect.gen(function* () {
       const entries = yield* api.get(Folder, path("contents", ...folder))
       const nested = yield* Effect.forEach(

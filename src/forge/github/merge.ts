@@ -4,8 +4,8 @@ import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, hasReason, messageMatches, poll, refuse } from "../answer.js"
 import { MaybeText } from "../common/wire.js"
+import { type ForgeEffect, hasReason, messageMatches, poll, refuse } from "../ForgeEffect.js"
 import type { MergeOptions, PullRequest, QueueEntry } from "../model.js"
 import {
   type MergeAdapter,
@@ -35,7 +35,7 @@ const Queue = Schema.Struct({
 export const readQueue = (
   { api, repository: { owner, name } }: RepoApi,
   number: number,
-): Answer<{ readonly enabled: boolean; readonly entry: QueueEntry | null }> =>
+): ForgeEffect<{ readonly enabled: boolean; readonly entry: QueueEntry | null }> =>
   api
     .graphql(Queue, {
       graphql: `query($owner: String!, $name: String!, $number: Int!) {
@@ -57,7 +57,7 @@ export const readQueue = (
       ),
     )
 
-const enableAutoMerge = ({ api }: RepoApi, pull: Pull, options: MergeOptions): Answer<unknown> =>
+const enableAutoMerge = ({ api }: RepoApi, pull: Pull, options: MergeOptions): ForgeEffect<unknown> =>
   api.graphql(Schema.Unknown, {
     graphql: `mutation($input: EnablePullRequestAutoMergeInput!) {
       enablePullRequestAutoMerge(input: $input) { clientMutationId }
@@ -74,7 +74,7 @@ const enableAutoMerge = ({ api }: RepoApi, pull: Pull, options: MergeOptions): A
   })
 
 /** Joining works even where auto-merge is turned off. One that is not ready yet is refused, and joins by auto-merge. */
-const enqueue = (repo: RepoApi, pull: Pull, options: MergeOptions): Answer<unknown> =>
+const enqueue = (repo: RepoApi, pull: Pull, options: MergeOptions): ForgeEffect<unknown> =>
   repo.api
     .graphql(Schema.Unknown, {
       graphql: "mutation($input: EnqueuePullRequestInput!) { enqueuePullRequest(input: $input) { clientMutationId } }",
@@ -102,7 +102,7 @@ const obstacles: Readonly<Record<Exclude<PullRequest["mergeability"], "mergeable
 }
 
 // GitHub lets an exempt account merge past its rules without being asked to, so they are checked here.
-const requireUnblocked = ({ number, mergeability }: PullRequest, canWait: boolean): Answer<void> => {
+const requireUnblocked = ({ number, mergeability }: PullRequest, canWait: boolean): ForgeEffect<void> => {
   if (mergeability === "mergeable") return Effect.void
   const instead = canWait && mergeability === "blocked" ? ", or ask for an auto-merge" : ""
   return refuse("Conflict", `#${number} ${obstacles[mergeability]}${instead}.`)
@@ -121,7 +121,7 @@ const mergeStacked = (
   { api, path }: RepoApi,
   pull: Pull,
   body: { readonly merge_method?: string; readonly [field: string]: unknown },
-): Answer<MergeOutcome> =>
+): ForgeEffect<MergeOutcome> =>
   Effect.gen(function* () {
     const route = path("pulls", pull.number, "merge-async")
     const request = { method: "PUT", path: route, body } as const
@@ -150,7 +150,7 @@ const mergeStacked = (
     return scheduled
   })
 
-const mergeNow = (repo: RepoApi, pull: Pull, options: MergeOptions): Answer<MergeOutcome> => {
+const mergeNow = (repo: RepoApi, pull: Pull, options: MergeOptions): ForgeEffect<MergeOutcome> => {
   const body = mergeBody(pull, options)
   if (pull.stack !== null) {
     return mergeStacked(repo, pull, { ...body, merge_action: "direct_merge", bypass_rules: options.bypass })
@@ -161,7 +161,7 @@ const mergeNow = (repo: RepoApi, pull: Pull, options: MergeOptions): Answer<Merg
   )
 }
 
-const joinQueue = (repo: RepoApi, pull: Pull, options: MergeOptions): Answer<MergeOutcome> =>
+const joinQueue = (repo: RepoApi, pull: Pull, options: MergeOptions): ForgeEffect<MergeOutcome> =>
   Effect.gen(function* () {
     const outcome =
       pull.stack === null
@@ -173,7 +173,7 @@ const joinQueue = (repo: RepoApi, pull: Pull, options: MergeOptions): Answer<Mer
     return outcome
   })
 
-const send = (repo: RepoApi, pull: Pull, options: MergeOptions, waits: boolean): Answer<MergeOutcome> =>
+const send = (repo: RepoApi, pull: Pull, options: MergeOptions, waits: boolean): ForgeEffect<MergeOutcome> =>
   Effect.gen(function* () {
     if (!waits) {
       if (!options.bypass) yield* requireUnblocked(toPullRequest(pull), pull.stack === null)
@@ -186,7 +186,7 @@ const send = (repo: RepoApi, pull: Pull, options: MergeOptions, waits: boolean):
     return yield* Effect.as(enableAutoMerge(repo, pull, options), scheduled)
   })
 
-const prepareMerge = (repo: RepoApi, number: number, options: MergeOptions): Answer<PreparedMerge<Pull>> =>
+const prepareMerge = (repo: RepoApi, number: number, options: MergeOptions): ForgeEffect<PreparedMerge<Pull>> =>
   Effect.gen(function* () {
     if (options.auto && options.deleteBranch) {
       const instead = "leave the deletion out, or have the repository delete head branches automatically"
@@ -224,10 +224,10 @@ const prepareMerge = (repo: RepoApi, number: number, options: MergeOptions): Ans
 
 const Comparison = Schema.Struct({ behind_by: Schema.Int })
 
-const updateByMerge = ({ api, path }: RepoApi, { number, head }: Pull): Answer<unknown> =>
+const updateByMerge = ({ api, path }: RepoApi, { number, head }: Pull): ForgeEffect<unknown> =>
   api.send({ method: "PUT", path: path("pulls", number, "update-branch"), body: { expected_head_sha: head.sha } })
 
-const updateByRebase = (repo: RepoApi, { node_id, head, base }: Pull): Answer<unknown> =>
+const updateByRebase = (repo: RepoApi, { node_id, head, base }: Pull): ForgeEffect<unknown> =>
   Effect.zipRight(
     requireUnmoved(repo, base.repo?.full_name),
     repo.api.graphql(Schema.Unknown, {
@@ -242,7 +242,7 @@ const updateByRebase = (repo: RepoApi, { node_id, head, base }: Pull): Answer<un
 const isConflict = Predicate.and(hasReason("Invalid", "Conflict"), messageMatches(/conflict/i))
 
 /** REST merges, only GraphQL rebases, and both work in the background. */
-const prepareUpdate = (repo: RepoApi, number: number, rebase: boolean): Answer<PreparedUpdate<Pull>> =>
+const prepareUpdate = (repo: RepoApi, number: number, rebase: boolean): ForgeEffect<PreparedUpdate<Pull>> =>
   Effect.map(readPull(repo, number), (pull) => {
     const comparison = repo.path("compare", `${pull.base.ref}...${pull.head.sha}`)
     const unmoved = ({ head }: Pull) => head.sha === pull.head.sha

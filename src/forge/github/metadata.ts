@@ -1,10 +1,10 @@
 // Labels, assignees and milestones.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, refuse } from "../answer.js"
 import type { Lookups, ResolvedAssignment } from "../common/assignments.js"
 import { LabelPage, resolveLabelNames, toLabel } from "../common/labels.js"
 import { type Item, Label, names } from "../common/wire.js"
+import { type ForgeEffect, refuse } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type { Forge } from "../service.js"
 import type { RepoApi } from "../transport/api.js"
@@ -19,11 +19,11 @@ export const labels = ({ api, path }: RepoApi): Forge["labels"] => ({
   list: Listing.map(api.list(LabelPage, path("labels")), toLabel),
 })
 
-export const resolveLabels = (repo: RepoApi, wanted: Labels): Answer<Labels> =>
+export const resolveLabels = (repo: RepoApi, wanted: Labels): ForgeEffect<Labels> =>
   resolveLabelNames(labels(repo).list, wanted)
 
 /** The labels for a new item, refused beforehand where GitHub would make the item and drop them. */
-export const labelsForNew = (repo: RepoApi, wanted: Labels = []): Answer<Labels> =>
+export const labelsForNew = (repo: RepoApi, wanted: Labels = []): ForgeEffect<Labels> =>
   Effect.gen(function* () {
     const labels = yield* resolveLabels(repo, wanted)
     if (labels.length > 0 && (yield* viewRepository(repo)).viewerRole === "read") {
@@ -33,7 +33,7 @@ export const labelsForNew = (repo: RepoApi, wanted: Labels = []): Answer<Labels>
   })
 
 /** Adds the known labels that an item lacks, and returns those that it then has. */
-export const applyLabels = ({ api, path }: RepoApi, item: Item, labels: Labels): Answer<Labels> =>
+export const applyLabels = ({ api, path }: RepoApi, item: Item, labels: Labels): ForgeEffect<Labels> =>
   Effect.gen(function* () {
     const lacking = (present: Labels) => labels.filter((label) => !present.includes(label))
     const before = names(item.labels)

@@ -1,8 +1,8 @@
 // A pull request as GitHub sends it, and what that means.
 
 import * as Schema from "effect/Schema"
-import { type Answer, poll } from "../answer.js"
 import { Account, Item, logins, MaybeText, toItem } from "../common/wire.js"
+import { type ForgeEffect, poll } from "../ForgeEffect.js"
 import type * as Model from "../model.js"
 import { many, maybe, type RepoApi } from "../transport/api.js"
 
@@ -30,16 +30,17 @@ export const Pull = Schema.Struct({
 })
 export type Pull = typeof Pull.Type
 
-export const readPull = ({ api, path }: RepoApi, number: number): Answer<Pull> => api.get(Pull, path("pulls", number))
+export const readPull = ({ api, path }: RepoApi, number: number): ForgeEffect<Pull> =>
+  api.get(Pull, path("pulls", number))
 
 /** GitHub works mergeability out in the background, and starts when it is first asked. */
-export const readWithMergeability = (repo: RepoApi, number: number): Answer<Pull> =>
+export const readWithMergeability = (repo: RepoApi, number: number): ForgeEffect<Pull> =>
   poll(readPull(repo, number), {
     while: (pull) => pull.state === "open" && mergeability(pull) === "unknown",
     seconds: 4,
   })
 
-export const patchPull = ({ api, path }: RepoApi, number: number, body: object): Answer<Pull> =>
+export const patchPull = ({ api, path }: RepoApi, number: number, body: object): ForgeEffect<Pull> =>
   api.json(Pull, { method: "PATCH", path: path("pulls", number), body })
 
 const isFromFork = ({ head, base }: Pull): boolean => head.repo === null || head.repo.full_name !== base.repo?.full_name

@@ -1,9 +1,9 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Answer } from "../answer.js"
 import { matchesFilter, resolveFilter } from "../common/assignments.js"
 import { nonBlank } from "../common/names.js"
 import { type Issue, logins, names, toItem } from "../common/wire.js"
+import type { ForgeEffect } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type { PullFilter, PullRequestSummary, Pulls } from "../model.js"
 import { blockIfTargetMerged, type PullReader } from "../review/branches.js"
@@ -28,7 +28,10 @@ const states = { open: ["is:open"], closed: ["is:closed", "is:unmerged"], merged
 const isUnsearchable = (name: string): boolean => /["\\*]|^none$/i.test(name)
 
 /** A filter as a search. Its names are looked up, since a search answers an unknown one with nothing. */
-const matching = (repo: RepoApi, { state = "open", reviewer, ...filter }: PullFilter): Answer<Listing.Listing<Issue>> =>
+const matching = (
+  repo: RepoApi,
+  { state = "open", reviewer, ...filter }: PullFilter,
+): ForgeEffect<Listing.Listing<Issue>> =>
   Effect.gen(function* () {
     const labels = yield* resolveLabels(repo, filter.labels ?? [])
     const wanted = yield* resolveFilter(lookups(repo), filter)

@@ -1,9 +1,9 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, onStatus, refuse } from "../answer.js"
 import { type Asset, alreadyReleased, targetCommit, uploadAll } from "../common/releases.js"
 import { Release, toRelease, toReleaseSummary, Asset as WireAsset } from "../common/wire.js"
+import { type ForgeEffect, onStatus, refuse } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
 import type { RepoApi } from "../transport/api.js"
@@ -21,14 +21,14 @@ export const releases = (repo: RepoApi): Model.Releases => {
   const list = api.list(Schema.Array(Release), path("releases"))
 
   // One request that spares reading every release. A server or a token without GraphQL cannot rule a draft out.
-  const mayHaveDraft = (tag: string): Answer<boolean> =>
+  const mayHaveDraft = (tag: string): ForgeEffect<boolean> =>
     Effect.match(api.graphql(Tagged, { graphql: taggedQuery, variables: { ...repository, tag } }), {
       onSuccess: (data) => data.repository.release !== null,
       onFailure: () => true,
     })
 
   // The route by tag knows only published releases, and any number of drafts can name one tag.
-  const withTag = (tag: string): Answer<ReadonlyArray<Release>> =>
+  const withTag = (tag: string): ForgeEffect<ReadonlyArray<Release>> =>
     api.get(Release, path("releases", "tags", tag)).pipe(
       Effect.map((release) => [release]),
       onStatus([404], () =>
@@ -38,7 +38,7 @@ export const releases = (repo: RepoApi): Model.Releases => {
       ),
     )
 
-  const find = (tag: string): Answer<Release> =>
+  const find = (tag: string): ForgeEffect<Release> =>
     Effect.flatMap(withTag(tag.trim()), ([release, ...others]) => {
       if (release === undefined) return refuse("NotFound", `No release has the tag ${tag}; take one from their list.`)
       if (others.length === 0) return Effect.succeed(release)

@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, orElseOn } from "../answer.js"
 import { makeFork, splitFullName } from "../common/forks.js"
 import { MaybeFlag, MaybeText } from "../common/wire.js"
+import { type ForgeEffect, orElseOn } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
 import type { Forge, ForgeHost } from "../service.js"
@@ -49,7 +49,10 @@ const toSummary = (repository: typeof Repository.Type): Model.RepositorySummary 
   url: repository.html_url,
 })
 
-export const viewRepository = ({ api, path }: RepoApi): Answer<Model.Repository & { readonly defaultBranch: string }> =>
+export const viewRepository = ({
+  api,
+  path,
+}: RepoApi): ForgeEffect<Model.Repository & { readonly defaultBranch: string }> =>
   Effect.map(api.get(WholeRepository, path()), (repository) => ({
     ...toSummary(repository),
     defaultBranch: repository.default_branch,
@@ -59,7 +62,7 @@ export const viewRepository = ({ api, path }: RepoApi): Answer<Model.Repository 
     viewerRole: roles.find(([permission]) => repository.permissions?.[permission])?.[1] ?? null,
   }))
 
-export const repositories = (api: Api, status: Answer<Model.AuthStatus>): ForgeHost["repositories"] => {
+export const repositories = (api: Api, status: ForgeEffect<Model.AuthStatus>): ForgeHost["repositories"] => {
   const page = Schema.Array(Repository)
   const own = api.list(page, ["user", "repos"], { affiliation: "owner", sort: "full_name" })
   // `users/NAME/repos` answers for any account, but never with private repositories.

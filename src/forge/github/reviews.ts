@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Answer } from "../answer.js"
 import { Account, MaybeText } from "../common/wire.js"
+import type { ForgeEffect } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
 import { rangeStart, validateReview } from "../review/pulls.js"
@@ -31,12 +31,12 @@ const toReview = (review: typeof Review.Type): Model.Review => ({
   url: review.html_url,
 })
 
-export const reviews = ({ api, path }: RepoApi, number: number): Answer<ReadonlyArray<Model.Review>> =>
+export const reviews = ({ api, path }: RepoApi, number: number): ForgeEffect<ReadonlyArray<Model.Review>> =>
   Effect.map(Listing.all(api.list(Schema.Array(Review), path("pulls", number, "reviews"))), (reviews) =>
     reviews.filter(({ state }) => state !== "PENDING").map(toReview),
   )
 
-export const review = ({ api, path }: RepoApi, number: number, submitted: Model.NewReview): Answer<Model.Review> =>
+export const review = ({ api, path }: RepoApi, number: number, submitted: Model.NewReview): ForgeEffect<Model.Review> =>
   Effect.gen(function* () {
     yield* validateReview(submitted)
     const comments = (submitted.comments ?? []).map((comment) => {

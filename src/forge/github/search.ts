@@ -3,9 +3,9 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, refuse } from "../answer.js"
 import { itemQualifiers, termsOf } from "../common/query.js"
 import { Issue, MaybeText } from "../common/wire.js"
+import { type ForgeEffect, refuse } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type { Forge } from "../service.js"
 import { many, maybe, type RepoApi } from "../transport/api.js"
@@ -22,7 +22,7 @@ const asText = (term: string): string =>
   /^[\p{L}\p{N}_]+$/u.test(term) && !operator.test(term) ? term : `"${term.replace(/["\\]/g, " ").trim()}"`
 
 /** Qualifiers that narrow a search pass as they are. Every other word or "quoted phrase" is text to find. */
-const scopedQuery = ({ repository }: RepoApi, scope: ReadonlyArray<string>, query: string): Answer<string> =>
+const scopedQuery = ({ repository }: RepoApi, scope: ReadonlyArray<string>, query: string): ForgeEffect<string> =>
   Effect.gen(function* () {
     const fullName = `${repository.owner}/${repository.name}`
     if (!/^[\w.-]+\/[\w.-]+$/.test(fullName)) {

@@ -3,7 +3,8 @@
 import * as Effect from "effect/Effect"
 import type * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, refuse } from "../answer.js"
+import { type ForgeEffect, refuse } from "../ForgeEffect.js"
+import type { Feature } from "../features.js"
 import * as Listing from "../listing.js"
 import type { RepositoryName } from "../model.js"
 import type { Api, RepoApi } from "../transport/api.js"
@@ -18,13 +19,13 @@ export const makeRepoApi = (api: Api, repository: RepositoryName): RepoApi => ({
 })
 
 /** Reads follow a repository that has moved, and a mutation goes by id, so it would reach a name that nobody gave. */
-export const requireUnmoved = ({ repository }: RepoApi, fullName: string | null | undefined): Answer<void> =>
+export const requireUnmoved = ({ repository }: RepoApi, fullName: string | null | undefined): ForgeEffect<void> =>
   fullName && fullName.toLowerCase() !== `${repository.owner}/${repository.name}`.toLowerCase()
     ? refuse("Invalid", `The repository has moved to ${fullName}; use its new name.`)
     : Effect.void
 
 /** The id of a comment, a run or a job. */
-export const numericId = (what: string, id: string): Answer<string> =>
+export const numericId = (what: string, id: string): ForgeEffect<string> =>
   /^\d+$/.test(id.trim())
     ? Effect.succeed(id.trim())
     : refuse("Invalid", `The id of a ${what} on GitHub is a number; take it from the list of ${what}s.`)
@@ -39,7 +40,7 @@ export const listWithTotal = <Page extends { readonly total_count: number }, I, 
   api: Api,
   schema: Schema.Schema<Page, I>,
   request: Omit<RestRequest, "method">,
-  read: (page: Page) => Answer<ReadonlyArray<A>>,
+  read: (page: Page) => ForgeEffect<ReadonlyArray<A>>,
   cap = Number.POSITIVE_INFINITY,
 ): Listing.Listing<A> =>
   Listing.paged(PAGE_SIZE, (page) =>
@@ -56,3 +57,9 @@ export const listWithTotal = <Page extends { readonly total_count: number }, I, 
       return { items, total, more: seen < cap && (hasNextPage(response) || seen < total) }
     }),
   )
+
+/**
+ * What GitHub cannot do, the same on github.com (whose version is null) and on GitHub Enterprise Server.
+ * Whether an auto-merge deletes the branch is a setting of the repository, which no request can choose.
+ */
+export const unsupported = (_version: string | null): ReadonlyArray<Feature> => ["pulls.merge:auto+deleteBranch"]

@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, orNotice, orNullIfMissing } from "../answer.js"
+import { type ForgeEffect, orNotice, orNullIfMissing } from "../ForgeEffect.js"
 import type { RepoApi } from "../transport/api.js"
 
 const Stacks = Schema.Array(
@@ -29,7 +29,7 @@ const stacksOf = ({ api, path }: RepoApi, numbers: ReadonlyArray<number>) =>
 const post = ({ api, path }: RepoApi, route: ReadonlyArray<string | number>, pulls?: ReadonlyArray<number>) =>
   api.send({ method: "POST", path: path("stacks", ...route), body: pulls && { pull_requests: pulls } })
 
-export const linkStack = (repo: RepoApi, numbers: ReadonlyArray<number>): Answer<boolean> =>
+export const linkStack = (repo: RepoApi, numbers: ReadonlyArray<number>): ForgeEffect<boolean> =>
   Effect.gen(function* () {
     const stacks = yield* stacksOf(repo, numbers)
     if (stacks === null) return false
@@ -45,7 +45,7 @@ export const linkStack = (repo: RepoApi, numbers: ReadonlyArray<number>): Answer
   })
 
 /** GitHub retargets no pull request of a stack. So the stack is split below it, or put back if the step fails. */
-export const splittingStack = <A>(repo: RepoApi, number: number, retarget: Answer<A>): Answer<A> =>
+export const splittingStack = <A>(repo: RepoApi, number: number, retarget: ForgeEffect<A>): ForgeEffect<A> =>
   Effect.gen(function* () {
     const [[stack, open = []] = []] = (yield* stacksOf(repo, [number])) ?? []
     if (stack === undefined) return yield* retarget

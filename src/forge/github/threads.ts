@@ -2,8 +2,8 @@
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, refuse } from "../answer.js"
 import { Account, MaybeText, Comment as RestComment, toComment } from "../common/wire.js"
+import { type ForgeEffect, refuse } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
 import { maybe, type RepoApi } from "../transport/api.js"
@@ -74,7 +74,7 @@ export const threads = (repo: RepoApi): Model.Threads => {
   const { api, path } = repo
   const { owner, name } = repo.repository
 
-  const complete = (thread: typeof Thread.Type): Answer<Model.Thread> =>
+  const complete = (thread: typeof Thread.Type): ForgeEffect<Model.Thread> =>
     Effect.gen(function* () {
       let page = thread.comments
       const comments = [...page.nodes]

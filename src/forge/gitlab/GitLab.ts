@@ -2,8 +2,8 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import type { Answer } from "../answer.js"
 import { makeHost } from "../common/host.js"
+import type { ForgeEffect } from "../ForgeEffect.js"
 import type { RepositoryName } from "../model.js"
 import type { ForgeHost } from "../service.js"
 import { ForgeTransport, type Request, type Response } from "../transport/service.js"
@@ -55,10 +55,10 @@ export interface GitLab {
   /** The operations on one project. */
   readonly at: (repository: RepositoryName) => {
     /** Takes back the viewer's approval of a merge request. */
-    readonly revokeApproval: (number: number) => Answer<void>
+    readonly revokeApproval: (number: number) => ForgeEffect<void>
   }
   /** Sends any request as it is, so quick actions in its text do run. Fails on any status but 2xx. */
-  readonly api: (request: Request) => Answer<Response>
+  readonly api: (request: Request) => ForgeEffect<Response>
 }
 
 /** The tag of the GitLab client. */

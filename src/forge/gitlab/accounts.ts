@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, refuse } from "../answer.js"
-import { accountFinder, accountName, type FindAccount } from "../common/accounts.js"
+import { accountFinder, accountName, type FindAccount } from "../common/names.js"
+import { type ForgeEffect, refuse } from "../ForgeEffect.js"
 import type { User } from "../model.js"
 import { orNullIfDenied, type ServerApi } from "./server.js"
 import * as Wire from "./wire.js"
@@ -16,7 +16,7 @@ const WireUser = Schema.Struct({
   created_at: Wire.MaybeText,
 })
 
-export const userNamed = ({ api }: ServerApi, username: string): Answer<typeof WireUser.Type> =>
+export const userNamed = ({ api }: ServerApi, username: string): ForgeEffect<typeof WireUser.Type> =>
   Effect.gen(function* () {
     // A blank filter would list everyone.
     const [found] = username === "" ? [] : yield* api.get(Schema.Array(WireUser), ["users"], { username })
@@ -28,7 +28,7 @@ export const findAccount = (server: ServerApi): FindAccount =>
     userNamed(server, name),
   )
 
-export const viewUser = (server: ServerApi, typed: string): Answer<User> =>
+export const viewUser = (server: ServerApi, typed: string): ForgeEffect<User> =>
   Effect.gen(function* () {
     const found = yield* userNamed(server, accountName(typed))
     const user = (yield* orNullIfDenied(server.api.get(WireUser, ["users", found.id]))) ?? found

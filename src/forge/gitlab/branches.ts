@@ -1,7 +1,7 @@
 // Branches, as merge requests need them.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, orNullIfMissing, refuse } from "../answer.js"
+import { type ForgeEffect, orNullIfMissing, refuse } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type { Branches } from "../review/branches.js"
 import { matchesQualifier, openFirst, splitSource } from "../review/pulls.js"
@@ -17,7 +17,7 @@ const Branch = Schema.Struct({
   can_push: Wire.MaybeFlag,
 })
 
-export const readBranch = ({ api, path }: ProjectApi, name: string): Answer<typeof Branch.Type | null> =>
+export const readBranch = ({ api, path }: ProjectApi, name: string): ForgeEffect<typeof Branch.Type | null> =>
   orNullIfMissing(api.get(Branch, path("repository", "branches", name)))
 
 const listMergeRequests = (
@@ -26,7 +26,7 @@ const listMergeRequests = (
 ): Listing.Listing<Wire.MergeRequest> => api.list(Schema.Array(Wire.MergeRequest), path("merge_requests"), query)
 
 /** The full name of the fork that a merge request comes from, unless it is gone or hidden. */
-export const forkName = ({ api }: ProjectApi, id: number | null): Answer<string | null> =>
+export const forkName = ({ api }: ProjectApi, id: number | null): ForgeEffect<string | null> =>
   id === null
     ? Effect.succeed(null)
     : Effect.map(

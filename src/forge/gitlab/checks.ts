@@ -2,7 +2,7 @@
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, orNullIfMissing, refuse } from "../answer.js"
+import { type ForgeEffect, orNullIfMissing, refuse } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type { Check, Checks } from "../model.js"
 import { type CheckHistory, isUnexplained, pendingIfExpected, summariseChecks } from "../review/checks.js"
@@ -42,7 +42,7 @@ const isCurrent = (
   request: Wire.MergeRequest,
   pipeline: Wire.Pipeline,
   commit: RestRequest["path"],
-): Answer<boolean> => {
+): ForgeEffect<boolean> => {
   if (pipeline.sha === request.sha) return Effect.succeed(true)
   const kind = /^refs\/merge-requests\/\d+\/(merge|train)$/.exec(pipeline.ref ?? "")?.[1]
   if (kind === undefined) return Effect.succeed(false)
@@ -105,7 +105,7 @@ export const autoMergeWaits = (
   return { forCheck: (check) => isHeld && !isDetached(check), forStart: mustSucceed }
 }
 
-export const checks = (project: ProjectApi, request: Wire.MergeRequest): Answer<Checks> =>
+export const checks = (project: ProjectApi, request: Wire.MergeRequest): ForgeEffect<Checks> =>
   Effect.gen(function* () {
     const { api } = project
     const { sha: head, head_pipeline: pipeline, target_project_id } = request

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, refuse } from "../answer.js"
+import { type ForgeEffect, refuse } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type { CheckState, Ci, CiJob, CiRun } from "../model.js"
 import { maybe } from "../transport/api.js"
@@ -56,7 +56,7 @@ export const jobsOf = (
   project: ProjectApi,
   root: RestRequest["path"],
   id: string | number,
-): Answer<ReadonlyArray<Listed>> =>
+): ForgeEffect<ReadonlyArray<Listed>> =>
   Effect.gen(function* () {
     // 19.2 renames `bridges` to `trigger_jobs`, and keeps the old route, which every version has.
     const list = (kind: "jobs" | "bridges") =>
@@ -67,7 +67,7 @@ export const jobsOf = (
           pipelineId: String(id),
         })),
       )
-    const withChildren = (job: Listed): Answer<ReadonlyArray<Listed>> => {
+    const withChildren = (job: Listed): ForgeEffect<ReadonlyArray<Listed>> => {
       const child = job.downstream_pipeline
       if (child === null || child.project_id === null || child.project_id !== job.pipeline?.project_id)
         return Effect.succeed([job])

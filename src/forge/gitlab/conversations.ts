@@ -1,7 +1,7 @@
 // What issues and merge requests do alike.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Answer } from "../answer.js"
+import type { ForgeEffect } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type { Comment, Conversations, IssueSummary } from "../model.js"
 import type { RestRequest } from "../transport/service.js"
@@ -29,7 +29,7 @@ export const toComment = (note: Wire.Note, itemUrl: string): Comment => ({
 })
 
 /** Adds a note, as text, to the item or discussion at `parent`. */
-export const postNote = ({ api }: ProjectApi, parent: RestRequest["path"], body: string): Answer<Wire.Note> =>
+export const postNote = ({ api }: ProjectApi, parent: RestRequest["path"], body: string): ForgeEffect<Wire.Note> =>
   Effect.flatMap(escapeBody(body), (body) =>
     api.json(Wire.Note, { method: "POST", path: [...parent, "notes"], body: { body } }),
   )
@@ -40,7 +40,7 @@ export const conversations = (
 ): Omit<Conversations<never, never>, "search" | "view" | "edit"> => {
   const { api, path } = project
   const itemUrl = (number: number) => Effect.map(project.webUrl, (url) => `${url}/-/${kind}/${number}`)
-  const one = (number: number, note: Answer<Wire.Note>) =>
+  const one = (number: number, note: ForgeEffect<Wire.Note>) =>
     Effect.zipWith(itemUrl(number), note, (url, note) => toComment(note, url))
   // An issue's notes can be resolvable too, but it has no review threads to show them in.
   const inConversation = (note: Wire.Note) => !note.system && (kind === "issues" || !note.resolvable)

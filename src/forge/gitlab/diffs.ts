@@ -7,7 +7,7 @@ import { quote } from "../../diff/header.js"
 import { hunks } from "../../diff/hunks.js"
 import type { ChangeKind, FileDiff, FileStat } from "../../diff/model.js"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, refuse } from "../answer.js"
+import { type ForgeEffect, refuse } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import { makeApi } from "../transport/api.js"
 import { readWhen } from "./pull.js"
@@ -109,7 +109,7 @@ export const rangeEnd = (change: Change, newLine: number) => {
 }
 
 /** The merge request, once GitLab has worked out its diff. */
-export const readWithDiff = (project: ProjectApi, number: number): Answer<Wire.MergeRequest> =>
+export const readWithDiff = (project: ProjectApi, number: number): ForgeEffect<Wire.MergeRequest> =>
   Effect.tap(
     readWhen(project, number, ({ diff_refs }) => diff_refs !== null),
     ({ diff_refs }) =>

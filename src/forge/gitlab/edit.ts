@@ -2,7 +2,7 @@
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, onStatus, refuse } from "../answer.js"
+import { type ForgeEffect, onStatus, refuse } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type { EditAdapter } from "../review/edit.js"
 import { type DraftPrefix, titleFor } from "../review/pulls.js"
@@ -21,7 +21,7 @@ import * as Wire from "./wire.js"
  * Those who have reviewed. GitLab keeps them in one list with the awaited reviewers: removing one drops their verdict,
  * and adding one again requests nothing.
  */
-const pastReviewers = (project: ProjectApi, request: Wire.MergeRequest): Answer<ReadonlyArray<string>> =>
+const pastReviewers = (project: ProjectApi, request: Wire.MergeRequest): ForgeEffect<ReadonlyArray<string>> =>
   Effect.map(awaitedReviewers(project, request), (awaited) => missingFrom(Wire.usernames(request.reviewers), awaited))
 
 /** The whole list after an edit. An id of 0 clears it. */
@@ -29,7 +29,7 @@ const reviewerIds = (
   project: ProjectApi,
   request: Wire.MergeRequest,
   wanted: Reviewers,
-): Answer<ReadonlyArray<number>> =>
+): ForgeEffect<ReadonlyArray<number>> =>
   Effect.gen(function* () {
     const staying = wanted.replaces
       ? missingFrom(yield* pastReviewers(project, request), namesOf(wanted))
@@ -48,7 +48,7 @@ const reviewerIds = (
 const Asked = Schema.Struct({ mergeRequestReviewerRereview: Schema.Struct({ errors: Schema.Array(Wire.Text) }) })
 
 /** Asks those of the wanted who have already reviewed, which only GraphQL can. */
-const requestReviewsAgain = (project: ProjectApi, request: Wire.MergeRequest, wanted: Reviewers): Answer<void> =>
+const requestReviewsAgain = (project: ProjectApi, request: Wire.MergeRequest, wanted: Reviewers): ForgeEffect<void> =>
   Effect.gen(function* () {
     if (wanted.users.length === 0) return
     const reviewed = yield* pastReviewers(project, request)
@@ -73,7 +73,7 @@ const requestReviewsAgain = (project: ProjectApi, request: Wire.MergeRequest, wa
 // A draft is nothing but a title that starts like this.
 const DRAFT: DraftPrefix = { pattern: /^\s*(?:(?:\[draft\]|\(draft\)|draft:)\s*)+/i, prefix: "Draft: " }
 
-export const reviewersFor = (project: ProjectApi, typed: ReadonlyArray<string>): Answer<Reviewers> =>
+export const reviewersFor = (project: ProjectApi, typed: ReadonlyArray<string>): ForgeEffect<Reviewers> =>
   typed.some(isTeam)
     ? project.api.unsupported("pulls.edit:teamReviewers", "name users")
     : resolveReviewers(lookups(project).account, project.repository.owner, typed)

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { hasReason, orNullIfMissing, refuse } from "../answer.js"
 import { filesOf, notAFile, segmentsOf } from "../common/files.js"
+import { hasReason, orNullIfMissing, refuse } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import { type Files, ItemKind, type TemplateSummary } from "../model.js"
 import type { Forge } from "../service.js"

@@ -3,7 +3,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, onStatus, poll, refuse } from "../answer.js"
+import { type ForgeEffect, onStatus, poll, refuse } from "../ForgeEffect.js"
 import { ForgeError } from "../ForgeError.js"
 import type { MergeOptions, QueueEntry } from "../model.js"
 import { type MergeAdapter, type MergeOutcome, type PreparedMerge, scheduled } from "../review/merge.js"
@@ -24,7 +24,7 @@ const strategiesOf = ({ merge_method, squash_option }: Wire.Project): ReadonlyAr
   return squash_option === "always" ? ["squash"] : squash_option === "never" ? [unsquashed] : [unsquashed, "squash"]
 }
 
-const requireDeletableBranch = (project: ProjectApi, request: Wire.MergeRequest): Answer<void> =>
+const requireDeletableBranch = (project: ProjectApi, request: Wire.MergeRequest): ForgeEffect<void> =>
   Effect.gen(function* () {
     const name = request.source_branch
     yield* requireDeletable(toPullRequest(request), null)
@@ -86,8 +86,8 @@ const withSquash = <A>(
   project: ProjectApi,
   request: Wire.MergeRequest,
   squash: boolean,
-  merging: Answer<A>,
-): Answer<A> => {
+  merging: ForgeEffect<A>,
+): ForgeEffect<A> => {
   // A branch rule can override that setting.
   const unlessOverridden = ({ squash_on_merge, target_branch }: Wire.MergeRequest) =>
     (squash_on_merge ?? squash) === squash
@@ -113,7 +113,7 @@ const hasTrain = (settings: Wire.Project): boolean =>
 
 const TrainEntry = Schema.Struct({ status: Schema.String })
 
-export const queueEntry = ({ api, path }: ProjectApi, number: number): Answer<QueueEntry | null> =>
+export const queueEntry = ({ api, path }: ProjectApi, number: number): ForgeEffect<QueueEntry | null> =>
   api.get(TrainEntry, path("merge_trains", "merge_requests", number)).pipe(
     Effect.map(({ status }) => (status.endsWith("merged") ? null : { state: status, position: null })),
     // An edition without trains returns 403.
@@ -126,7 +126,7 @@ const joinTrain = (
   request: Wire.MergeRequest,
   options: MergeOptions,
   waits: boolean,
-): Answer<MergeOutcome> =>
+): ForgeEffect<MergeOutcome> =>
   Effect.gen(function* () {
     // The train's request has no field for the branch, so the merge request's own setting is changed.
     const remove_source_branch = options.deleteBranch ?? false
@@ -150,7 +150,7 @@ const send = (
   settings: Wire.Project,
   request: Wire.MergeRequest,
   options: MergeOptions,
-): Answer<MergeOutcome> =>
+): ForgeEffect<MergeOutcome> =>
   Effect.gen(function* () {
     const squash = options.strategy === "squash"
     const after = yield* withSquash(project, request, squash, sendMerge(project, request, options))
@@ -168,7 +168,7 @@ const prepareMerge = (
   project: ProjectApi,
   number: number,
   options: MergeOptions,
-): Answer<PreparedMerge<Wire.MergeRequest>> =>
+): ForgeEffect<PreparedMerge<Wire.MergeRequest>> =>
   Effect.gen(function* () {
     const settings = yield* project.details
     const allowed = strategiesOf(settings)
@@ -195,7 +195,7 @@ const prepareMerge = (
     }
   })
 
-const rebaseBranch = ({ api, path }: ProjectApi, before: Wire.MergeRequest): Answer<Wire.MergeRequest> =>
+const rebaseBranch = ({ api, path }: ProjectApi, before: Wire.MergeRequest): ForgeEffect<Wire.MergeRequest> =>
   Effect.gen(function* () {
     const route = path("merge_requests", before.iid)
     yield* api.send({ method: "PUT", path: [...route, "rebase"] })

@@ -3,9 +3,9 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, refuse } from "../answer.js"
 import type { Lookups, ResolvedAssignment } from "../common/assignments.js"
 import { LabelPage, resolveLabelNames, toLabel } from "../common/labels.js"
+import { type ForgeEffect, refuse } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type { Forge } from "../service.js"
 import type { RestRequest } from "../transport/service.js"
@@ -20,7 +20,7 @@ export const labels = ({ api, path }: ProjectApi): Forge["labels"] => ({
 })
 
 /** The labels as the project or one of its groups spells them. */
-export const resolveLabels = (project: ProjectApi, wanted: Names = []): Answer<Names> =>
+export const resolveLabels = (project: ProjectApi, wanted: Names = []): ForgeEffect<Names> =>
   resolveLabelNames(labels(project).list, wanted)
 
 /** A label's name cannot hold a comma. */
@@ -40,7 +40,7 @@ export const changeLabels = (
   path: RestRequest["path"],
   change: "add_labels" | "remove_labels",
   wanted: Names,
-): Answer<Names> =>
+): ForgeEffect<Names> =>
   Effect.gen(function* () {
     const names = yield* resolveLabels(project, wanted)
     const { labels } = yield* project.api.json(

@@ -1,19 +1,19 @@
 // Reads and updates one merge request, and maps it to the model.
 
-import { type Answer, poll } from "../answer.js"
+import { type ForgeEffect, poll } from "../ForgeEffect.js"
 import type { PullRequest, PullRequestSummary } from "../model.js"
 import { toItem } from "./conversations.js"
 import type { ProjectApi } from "./server.js"
 import * as Wire from "./wire.js"
 
-export const readMergeRequest = ({ api, path }: ProjectApi, number: number): Answer<Wire.MergeRequest> =>
+export const readMergeRequest = ({ api, path }: ProjectApi, number: number): ForgeEffect<Wire.MergeRequest> =>
   api.get(Wire.MergeRequest, path("merge_requests", number))
 
 export const updateMergeRequest = (
   { api, path }: ProjectApi,
   number: number,
   body: object,
-): Answer<Wire.MergeRequest> =>
+): ForgeEffect<Wire.MergeRequest> =>
   api.json(Wire.MergeRequest, { method: "PUT", path: path("merge_requests", number), body })
 
 /** GitLab works out diffs and mergeability in the background, so this polls for up to five seconds. */
@@ -21,7 +21,7 @@ export const readWhen = (
   project: ProjectApi,
   number: number,
   ready: (request: Wire.MergeRequest) => boolean,
-): Answer<Wire.MergeRequest> =>
+): ForgeEffect<Wire.MergeRequest> =>
   poll(readMergeRequest(project, number), {
     while: (request) => toState(request) === "open" && !ready(request),
     seconds: 5,

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
-import type { Answer } from "../answer.js"
 import { parseQuery } from "../common/query.js"
+import type { ForgeEffect } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type { PullFilter, PullRequest, Pulls } from "../model.js"
 import { blockIfTargetMerged, type PullReader } from "../review/branches.js"
@@ -22,7 +22,7 @@ import * as Wire from "./wire.js"
 const matching = (
   project: ProjectApi,
   { state = "open", reviewer, ...filter }: PullFilter,
-): Answer<Listing.Listing<Wire.MergeRequest>> =>
+): ForgeEffect<Listing.Listing<Wire.MergeRequest>> =>
   Effect.map(reviewersFor(project, reviewer === undefined ? [] : [reviewer]), (reviewers) => {
     const listed = listItems(
       project,
@@ -39,7 +39,7 @@ const matching = (
   })
 
 /** A merge request with its fork's name and its awaited reviewers. */
-const withDetails = (project: ProjectApi, request: Wire.MergeRequest): Answer<PullRequest> =>
+const withDetails = (project: ProjectApi, request: Wire.MergeRequest): ForgeEffect<PullRequest> =>
   Effect.zipWith(
     forkName(project, isFromFork(request) ? request.source_project_id : null),
     awaitedReviewers(project, request),
@@ -47,7 +47,7 @@ const withDetails = (project: ProjectApi, request: Wire.MergeRequest): Answer<Pu
     { concurrent: true },
   )
 
-const view = (project: ProjectApi, number: number): Answer<PullRequest> =>
+const view = (project: ProjectApi, number: number): ForgeEffect<PullRequest> =>
   Effect.gen(function* () {
     const pull = yield* withDetails(project, yield* readMergeRequest(project, number))
     // An account that may not read branches cannot merge either.

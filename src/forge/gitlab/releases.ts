@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, hasReason, refuse } from "../answer.js"
 import { targetCommit, uploadAll } from "../common/releases.js"
+import { type ForgeEffect, hasReason, refuse } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type { Release, ReleaseFields, ReleaseSummary, Releases } from "../model.js"
 import { maybe } from "../transport/api.js"
@@ -47,13 +47,13 @@ export const releases = (project: ProjectApi): Releases => {
   const one = (request: RestRequest) => Effect.map(api.json(WireRelease, request), toRelease)
   const view = (tag: string) => one({ method: "GET", path: path("releases", tag) })
 
-  const requirePlain = ({ draft, prerelease }: ReleaseFields): Answer<void> => {
+  const requirePlain = ({ draft, prerelease }: ReleaseFields): ForgeEffect<void> => {
     if (draft) return api.unsupported("releases.create:draft", "create the release when it is ready")
     return prerelease ? api.unsupported("releases.create:prerelease", "say so in the tag or the title") : Effect.void
   }
 
   // `ref` counts only for a tag that does not exist yet. A job's token may make releases, but not read the project.
-  const refFor = (tag: string, target: string | undefined): Answer<string | undefined> =>
+  const refFor = (tag: string, target: string | undefined): ForgeEffect<string | undefined> =>
     Effect.matchEffect(details, {
       onSuccess: (found) =>
         target === undefined
@@ -64,7 +64,7 @@ export const releases = (project: ProjectApi): Releases => {
     })
 
   /** The API's root as users reach it, which is only known from an address that the server gives. */
-  const publicRoot = ({ url }: Release): Answer<string> => {
+  const publicRoot = ({ url }: Release): ForgeEffect<string> => {
     const [web] = url?.split("/-/releases/") ?? []
     if (web === undefined) return refuse("Unsupported", "This GitLab gives no address for a release; upgrade it.")
     const depth = repository.owner.split("/").length + 1

@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, orNullIfMissing, refuse } from "../answer.js"
-import { accountName } from "../common/accounts.js"
 import { makeFork, splitFullName } from "../common/forks.js"
+import { accountName } from "../common/names.js"
+import { type ForgeEffect, orNullIfMissing, refuse } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type { Repository, RepositorySummary } from "../model.js"
 import type { Forge } from "../service.js"
@@ -29,7 +29,7 @@ const roles: ReadonlyArray<readonly [number, Repository["viewerRole"]]> = [
   [10, "read"],
 ]
 
-export const viewRepository = ({ details }: ProjectApi): Answer<Repository> =>
+export const viewRepository = ({ details }: ProjectApi): ForgeEffect<Repository> =>
   Effect.map(details, (project) => {
     const { project_access, group_access } = project.permissions ?? {}
     const level = Math.max(project_access?.access_level ?? 0, group_access?.access_level ?? 0)
@@ -45,7 +45,7 @@ export const viewRepository = ({ details }: ProjectApi): Answer<Repository> =>
 const Groups = Schema.Array(Schema.Struct({ id: Schema.Int, full_path: Wire.Text }))
 
 /** The address of a group or a user. There GitLab takes a name of digits for an id, so such a one is looked up. */
-const namespaceOf = (server: ServerApi, owner: string): Answer<readonly ["groups" | "users", string | number]> =>
+const namespaceOf = (server: ServerApi, owner: string): ForgeEffect<readonly ["groups" | "users", string | number]> =>
   Effect.gen(function* () {
     const { api } = server
     if (!/^-?\d+$/.test(owner)) {

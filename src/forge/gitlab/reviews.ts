@@ -2,7 +2,7 @@
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, onStatus, refuse } from "../answer.js"
+import { type ForgeEffect, onStatus, refuse } from "../ForgeEffect.js"
 import { ForgeError } from "../ForgeError.js"
 import * as Listing from "../listing.js"
 import type { NewReview, Review } from "../model.js"
@@ -46,7 +46,7 @@ const verdicts = new Map<string, Review["state"]>([
 ])
 
 /** Each person's present verdict. Only approvals are dated, so they come last. */
-export const listReviews = (project: ProjectApi, number: number): Answer<ReadonlyArray<Review>> =>
+export const listReviews = (project: ProjectApi, number: number): ForgeEffect<ReadonlyArray<Review>> =>
   Effect.zipWith(
     approvers(project, number),
     reviewers(project, number),
@@ -69,7 +69,10 @@ export const listReviews = (project: ProjectApi, number: number): Answer<Readonl
   )
 
 /** `reviewers` also holds those who have reviewed. Where their states are withheld, all count as awaited. */
-export const awaitedReviewers = (project: ProjectApi, request: Wire.MergeRequest): Answer<ReadonlyArray<string>> => {
+export const awaitedReviewers = (
+  project: ProjectApi,
+  request: Wire.MergeRequest,
+): ForgeEffect<ReadonlyArray<string>> => {
   const assigned = Wire.usernames(request.reviewers)
   if (assigned.length === 0) return Effect.succeed([])
   return Effect.map(orNullIfDenied(reviewers(project, request.iid)), (states) => {
@@ -78,7 +81,7 @@ export const awaitedReviewers = (project: ProjectApi, request: Wire.MergeRequest
   })
 }
 
-export const revokeApproval = (project: ProjectApi, number: number): Answer<void> =>
+export const revokeApproval = (project: ProjectApi, number: number): ForgeEffect<void> =>
   project.api.send({ method: "POST", path: project.path("merge_requests", number, "unapprove") }).pipe(
     // Having nothing to revoke is a 404 too.
     onStatus([404], () =>
@@ -125,7 +128,7 @@ const placeComments = (project: ProjectApi, request: Wire.MergeRequest, comments
   })
 
 // With `sha`, a merge request whose target branch was changed could not be approved until its next commit.
-const approve = (project: ProjectApi, number: number, viewer: string): Answer<unknown> =>
+const approve = (project: ProjectApi, number: number, viewer: string): ForgeEffect<unknown> =>
   project.api.send({ method: "POST", path: project.path("merge_requests", number, "approve") }).pipe(
     // 401 stands both for "approved already" and for "may not approve".
     onStatus([401], ({ status }) =>
@@ -169,7 +172,7 @@ export const review = (
   project: ProjectApi,
   number: number,
   { kind, body = "", comments = [] }: NewReview,
-): Answer<Review> =>
+): ForgeEffect<Review> =>
   Effect.gen(function* () {
     const hasBody = body.trim() !== ""
     if (kind === "request_changes") yield* project.requireFeature("pulls.review:requestChanges", "comment instead")
@@ -184,7 +187,7 @@ export const review = (
 
     // The verdict goes first: it is the part most likely to be refused, and then nothing has changed.
     const posted: Array<string> = []
-    const step = <A>(name: string, write: Answer<A>) =>
+    const step = <A>(name: string, write: ForgeEffect<A>) =>
       write.pipe(
         Effect.tap(() => posted.push(name)),
         Effect.mapError((error) => {

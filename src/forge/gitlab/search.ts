@@ -1,9 +1,9 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, refuse } from "../answer.js"
 import { matchesFilter, resolveFilter } from "../common/assignments.js"
 import { nonBlank } from "../common/names.js"
+import { type ForgeEffect, refuse } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type { ItemFilter } from "../model.js"
 import type { Forge } from "../service.js"
@@ -27,7 +27,7 @@ const usedLabels = (
   { api, path }: ProjectApi,
   kind: string,
   typed: ReadonlyArray<string>,
-): Answer<ReadonlyArray<string>> =>
+): ForgeEffect<ReadonlyArray<string>> =>
   Effect.forEach(nonBlank(typed.flatMap((one) => one.split(","))), (one) => {
     const name = one.trim()
     if (isKeyword(name)) return Effect.succeed(name)

@@ -2,7 +2,7 @@
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, refuse } from "../answer.js"
+import { type ForgeEffect, refuse } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type { Thread, Threads } from "../model.js"
 import { postNote, toComment } from "./conversations.js"
@@ -33,7 +33,7 @@ export const threads = (project: ProjectApi): Threads => {
   const { api } = project
   const path = (number: number, ...id: ReadonlyArray<string>) =>
     project.path("merge_requests", number, "discussions", ...id)
-  const one = (number: number, discussion: Answer<Discussion>) =>
+  const one = (number: number, discussion: ForgeEffect<Discussion>) =>
     Effect.gen(function* () {
       const request = yield* readMergeRequest(project, number)
       const found = yield* discussion

@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema"
-import type { Answer } from "../answer.js"
+import type { ForgeEffect } from "../ForgeEffect.js"
 import type { Listing } from "../listing.js"
 import { MaybeText, Text } from "./fields.js"
 
@@ -57,7 +57,7 @@ export interface Ci {
   readonly runs: (options?: { readonly branch?: string | undefined }) => Listing<CiRun>
   readonly jobs: (runId: string) => Listing<CiJob>
   /** The log as the forge keeps it. */
-  readonly log: (jobId: string) => Answer<string>
+  readonly log: (jobId: string) => ForgeEffect<string>
   /** Without `failedOnly`, as much as the platform can: every job, or on GitLab the failed ones, with a notice. */
-  readonly rerun: (runId: string, options?: { readonly failedOnly?: boolean | undefined }) => Answer<CiRun>
+  readonly rerun: (runId: string, options?: { readonly failedOnly?: boolean | undefined }) => ForgeEffect<CiRun>
 }

@@ -1,6 +1,6 @@
 import * as Schema from "effect/Schema"
 import { FileDiff, FileStat } from "../../diff/model.js"
-import type { Answer } from "../answer.js"
+import type { ForgeEffect } from "../ForgeEffect.js"
 import type { Listing } from "../listing.js"
 import { Flag, MaybeText, Text, Texts } from "./fields.js"
 
@@ -31,7 +31,7 @@ export type Comparison = typeof Comparison.Type
 /** The files of a commit, read without a clone. `rev` defaults to the default branch. */
 export interface Files {
   /** A file's exact bytes. */
-  readonly view: (path: string, options?: { readonly rev?: string | undefined }) => Answer<Uint8Array>
+  readonly view: (path: string, options?: { readonly rev?: string | undefined }) => ForgeEffect<Uint8Array>
   /** The paths of all files, or of those at or under `paths`. */
   readonly list: (options?: {
     readonly rev?: string | undefined

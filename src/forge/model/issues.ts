@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema"
-import type { Answer } from "../answer.js"
+import type { ForgeEffect } from "../ForgeEffect.js"
 import type { Listing } from "../listing.js"
 import { Flag, item, MaybeCount, MaybeText, Text, Texts } from "./fields.js"
 
@@ -46,15 +46,15 @@ export interface Edit extends Assignment {
 /** What issues and pull requests share. An unknown label is an error, and changes nothing. */
 export interface Conversations<Summary, Whole> {
   readonly search: (query: string) => Listing<Summary>
-  readonly view: (number: number) => Answer<Whole>
+  readonly view: (number: number) => ForgeEffect<Whole>
   /** The conversation, oldest first, without system notes or review threads. */
   readonly comments: (number: number) => Listing<Comment>
-  readonly viewComment: (number: number, commentId: string) => Answer<Comment>
-  readonly edit: (number: number, edit: Edit) => Answer<Whole>
-  readonly comment: (number: number, body: string) => Answer<Comment>
+  readonly viewComment: (number: number, commentId: string) => ForgeEffect<Comment>
+  readonly edit: (number: number, edit: Edit) => ForgeEffect<Whole>
+  readonly comment: (number: number, body: string) => ForgeEffect<Comment>
   /** Returns the labels that it has afterwards. */
-  readonly addLabels: (number: number, labels: ReadonlyArray<string>) => Answer<ReadonlyArray<string>>
-  readonly removeLabels: (number: number, labels: ReadonlyArray<string>) => Answer<ReadonlyArray<string>>
+  readonly addLabels: (number: number, labels: ReadonlyArray<string>) => ForgeEffect<ReadonlyArray<string>>
+  readonly removeLabels: (number: number, labels: ReadonlyArray<string>) => ForgeEffect<ReadonlyArray<string>>
 }
 
 /** An issue in a list. */
@@ -84,9 +84,9 @@ export interface Issues extends Conversations<IssueSummary, Issue> {
   readonly list: (
     options?: ItemFilter & { readonly state?: "open" | "closed" | "all" | undefined },
   ) => Listing<IssueSummary>
-  readonly create: (issue: NewIssue) => Answer<Issue>
-  readonly close: (number: number) => Answer<Issue>
-  readonly reopen: (number: number) => Answer<Issue>
+  readonly create: (issue: NewIssue) => ForgeEffect<Issue>
+  readonly close: (number: number) => ForgeEffect<Issue>
+  readonly reopen: (number: number) => ForgeEffect<Issue>
 }
 
 /** A label that issues and pull requests can have. */

@@ -1,6 +1,6 @@
 import * as Schema from "effect/Schema"
 import type { FileDiff, FileStat } from "../../diff/model.js"
-import type { Answer } from "../answer.js"
+import type { ForgeEffect } from "../ForgeEffect.js"
 import type { Listing } from "../listing.js"
 import type { Checks } from "./ci.js"
 import { Flag, item, MaybeCount, MaybeText, Text, Texts } from "./fields.js"
@@ -117,30 +117,36 @@ export interface Pulls extends Conversations<PullRequestSummary, PullRequest> {
   readonly forBranch: (
     sourceBranch: string,
     options?: { readonly state?: "open" | "all" | undefined },
-  ) => Answer<ReadonlyArray<PullRequestSummary>>
+  ) => ForgeEffect<ReadonlyArray<PullRequestSummary>>
   /** The numbers of the open ones that target a branch. */
-  readonly intoBranch: (targetBranch: string) => Answer<ReadonlyArray<number>>
+  readonly intoBranch: (targetBranch: string) => ForgeEffect<ReadonlyArray<number>>
   readonly files: (number: number) => Listing<FileStat>
   readonly diff: (number: number) => Listing<FileDiff>
   /** Oldest first, without pending ones. */
-  readonly reviews: (number: number) => Answer<ReadonlyArray<Review>>
-  readonly checks: (number: number) => Answer<Checks>
-  readonly create: (pullRequest: NewPullRequest) => Answer<PullRequest>
-  readonly edit: (number: number, edit: PullEdit) => Answer<PullRequest>
-  readonly markReady: (number: number) => Answer<PullRequest>
-  readonly review: (number: number, review: NewReview) => Answer<Review>
-  readonly merge: (number: number, options: MergeOptions) => Answer<Merged>
-  readonly close: (number: number, options?: { readonly deleteBranch?: boolean | undefined }) => Answer<PullRequest>
-  readonly reopen: (number: number) => Answer<PullRequest>
+  readonly reviews: (number: number) => ForgeEffect<ReadonlyArray<Review>>
+  readonly checks: (number: number) => ForgeEffect<Checks>
+  readonly create: (pullRequest: NewPullRequest) => ForgeEffect<PullRequest>
+  readonly edit: (number: number, edit: PullEdit) => ForgeEffect<PullRequest>
+  readonly markReady: (number: number) => ForgeEffect<PullRequest>
+  readonly review: (number: number, review: NewReview) => ForgeEffect<Review>
+  readonly merge: (number: number, options: MergeOptions) => ForgeEffect<Merged>
+  readonly close: (
+    number: number,
+    options?: { readonly deleteBranch?: boolean | undefined },
+  ) => ForgeEffect<PullRequest>
+  readonly reopen: (number: number) => ForgeEffect<PullRequest>
   /** Brings the target's new commits into the source branch, by a merge unless `rebase` is set. */
-  readonly updateBranch: (number: number, options?: { readonly rebase?: boolean | undefined }) => Answer<PullRequest>
+  readonly updateBranch: (
+    number: number,
+    options?: { readonly rebase?: boolean | undefined },
+  ) => ForgeEffect<PullRequest>
   /** Null unless it waits in a merge queue or train. */
-  readonly queueEntry: (number: number) => Answer<QueueEntry | null>
+  readonly queueEntry: (number: number) => ForgeEffect<QueueEntry | null>
   /**
    * Makes these, bottom first, one of the forge's own stacks, and dissolves any other that they are in. A single one
    * only leaves its stack. False if the repository has no such stacks.
    */
-  readonly linkStack: (numbers: ReadonlyArray<number>) => Answer<boolean>
+  readonly linkStack: (numbers: ReadonlyArray<number>) => ForgeEffect<boolean>
   /** The ref of this repository that holds a pull request's head, also when it comes from a fork. */
   readonly headRef: (number: number) => string
 }
@@ -189,8 +195,8 @@ export interface Threads {
     number: number,
     options?: { readonly state?: "unresolved" | "resolved" | "all" | undefined },
   ) => Listing<Thread>
-  readonly view: (number: number, threadId: string) => Answer<Thread>
-  readonly reply: (number: number, threadId: string, body: string) => Answer<Comment>
-  readonly resolve: (number: number, threadId: string) => Answer<Thread>
-  readonly unresolve: (number: number, threadId: string) => Answer<Thread>
+  readonly view: (number: number, threadId: string) => ForgeEffect<Thread>
+  readonly reply: (number: number, threadId: string, body: string) => ForgeEffect<Comment>
+  readonly resolve: (number: number, threadId: string) => ForgeEffect<Thread>
+  readonly unresolve: (number: number, threadId: string) => ForgeEffect<Thread>
 }

@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema"
-import type { Answer } from "../answer.js"
+import type { ForgeEffect } from "../ForgeEffect.js"
 import type { Listing } from "../listing.js"
 import { Flag, MaybeText, Text } from "./fields.js"
 
@@ -36,13 +36,16 @@ export interface ReleaseFields {
 /** Releases, by tag. */
 export interface Releases {
   readonly list: Listing<ReleaseSummary>
-  readonly view: (tag: string) => Answer<Release>
+  readonly view: (tag: string) => ForgeEffect<Release>
   /** A tag that does not exist yet is made at the commit that `target` now names. Default: the default branch. */
-  readonly create: (tag: string, options?: ReleaseFields & { readonly target?: string | undefined }) => Answer<Release>
+  readonly create: (
+    tag: string,
+    options?: ReleaseFields & { readonly target?: string | undefined },
+  ) => ForgeEffect<Release>
   /** Changes the given fields. `draft: false` publishes. */
-  readonly edit: (tag: string, fields: ReleaseFields) => Answer<Release>
+  readonly edit: (tag: string, fields: ReleaseFields) => ForgeEffect<Release>
   /** Attaches files from the disk under their own names, one after another. It never replaces an asset. */
-  readonly upload: (tag: string, files: ReadonlyArray<string>) => Answer<Release>
+  readonly upload: (tag: string, files: ReadonlyArray<string>) => ForgeEffect<Release>
   /** Keeps the tag, and returns the release as it was. */
-  readonly delete: (tag: string) => Answer<Release>
+  readonly delete: (tag: string) => ForgeEffect<Release>
 }

@@ -1,30 +1,30 @@
 // The rules that tie pull requests to their branches, and so to each other.
 import * as Effect from "effect/Effect"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, orNotice, refuse } from "../answer.js"
+import { type ForgeEffect, orNotice, refuse } from "../ForgeEffect.js"
 import type { PullRequest, Pulls } from "../model.js"
 import { alreadyOpen, requireOpen } from "./pulls.js"
 
 /** What these rules need from a platform. */
 export interface Branches {
   /** Null for a branch that does not exist. */
-  readonly read: (name: string) => Answer<{ readonly tip: string; readonly isProtected: boolean } | null>
-  readonly delete: (name: string) => Answer<unknown>
+  readonly read: (name: string) => ForgeEffect<{ readonly tip: string; readonly isProtected: boolean } | null>
+  readonly delete: (name: string) => ForgeEffect<unknown>
   readonly pullsFrom: Pulls["forBranch"]
   /** The numbers of the open pull requests that target a branch. */
-  readonly openInto: (name: string) => Answer<ReadonlyArray<number>>
-  readonly headOf: (number: number) => Answer<string | null>
-  readonly retarget: (number: number, name: string) => Answer<unknown>
+  readonly openInto: (name: string) => ForgeEffect<ReadonlyArray<number>>
+  readonly headOf: (number: number) => ForgeEffect<string | null>
+  readonly retarget: (number: number, name: string) => ForgeEffect<unknown>
 }
 
 /** How a platform reads one pull request. `Json` is the platform's own form of it. */
 export interface PullReader<Json> {
   readonly branches: Branches
-  readonly read: (number: number) => Answer<Json>
+  readonly read: (number: number) => ForgeEffect<Json>
   /** What the JSON alone shows. */
   readonly toPullRequest: (json: Json) => PullRequest
   /** The same, with the fields that take further requests. */
-  readonly withDetails: (json: Json) => Answer<PullRequest>
+  readonly withDetails: (json: Json) => ForgeEffect<PullRequest>
 }
 
 const formatNumbers = (numbers: ReadonlyArray<number>): string => numbers.map((number) => `#${number}`).join(", ")
@@ -33,7 +33,7 @@ const formatNumbers = (numbers: ReadonlyArray<number>): string => numbers.map((n
  * Where a branch was merged, if its only pull request has merged and it has had no commit since.
  * A branch such as `develop` merges again and again, and lives on.
  */
-const mergedInto = (branches: Branches, name: string): Answer<string | null> =>
+const mergedInto = (branches: Branches, name: string): ForgeEffect<string | null> =>
   Effect.gen(function* () {
     const branch = yield* branches.read(name)
     if (branch === null || branch.isProtected) return null
@@ -47,14 +47,14 @@ export const blockIfTargetMerged = (
   branches: Branches,
   pull: PullRequest,
   defaultBranch: string | null,
-): Answer<PullRequest> =>
+): ForgeEffect<PullRequest> =>
   pull.state !== "open" || pull.targetBranch === null || pull.targetBranch === defaultBranch
     ? Effect.succeed(pull)
     : Effect.map(mergedInto(branches, pull.targetBranch), (retargetTo) =>
         retargetTo === null ? pull : { ...pull, retargetTo, mergeability: "blocked", mergeDetail: "target merged" },
       )
 
-export const requireUnmergedTarget = ({ number, targetBranch, retargetTo }: PullRequest): Answer<void> =>
+export const requireUnmergedTarget = ({ number, targetBranch, retargetTo }: PullRequest): ForgeEffect<void> =>
   retargetTo === null
     ? Effect.void
     : refuse(
@@ -63,7 +63,7 @@ export const requireUnmergedTarget = ({ number, targetBranch, retargetTo }: Pull
       )
 
 /** Checked beforehand, since a forge may apply the rest of an edit and then refuse or ignore its target. */
-export const requireRetargetable = (branches: Branches, pull: PullRequest, target: string): Answer<void> =>
+export const requireRetargetable = (branches: Branches, pull: PullRequest, target: string): ForgeEffect<void> =>
   Effect.gen(function* () {
     if (target === pull.targetBranch) return
     yield* requireOpen(pull, "be retargeted")
@@ -75,7 +75,7 @@ export const requireRetargetable = (branches: Branches, pull: PullRequest, targe
     }
   })
 
-export const requireRetargeted = (pull: PullRequest, target: string | undefined): Answer<void> =>
+export const requireRetargeted = (pull: PullRequest, target: string | undefined): ForgeEffect<void> =>
   target === undefined || pull.targetBranch === target
     ? Effect.void
     : refuse(
@@ -84,7 +84,7 @@ export const requireRetargeted = (pull: PullRequest, target: string | undefined)
       )
 
 /** Gitea would reopen a pull request that has no branch, or beside another from the same branch. */
-export const requireReopenable = (branches: Branches, pull: PullRequest): Answer<void> =>
+export const requireReopenable = (branches: Branches, pull: PullRequest): ForgeEffect<void> =>
   Effect.gen(function* () {
     const { number, state, sourceBranch, targetBranch, fromFork, fork } = pull
     if (state === "merged") return yield* refuse("Conflict", `#${number} is already merged; open a new pull request.`)
@@ -134,7 +134,10 @@ export const deleteSourceBranch = (branches: Branches, pull: PullRequest): Effec
   )
 
 /** The forge deletes the branch after an auto-merge, when this code can no longer retarget its dependents. */
-export const requireNoDependents = (branches: Branches, { number, sourceBranch: name }: PullRequest): Answer<void> =>
+export const requireNoDependents = (
+  branches: Branches,
+  { number, sourceBranch: name }: PullRequest,
+): ForgeEffect<void> =>
   Effect.gen(function* () {
     if (name === null) return
     const others = [...(yield* otherOpenFrom(branches, name, number)), ...(yield* branches.openInto(name))]

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Answer, orNullIfMissing } from "../answer.js"
+import { type ForgeEffect, orNullIfMissing } from "../ForgeEffect.js"
 import type * as Listing from "../listing.js"
 import type { Check, Checks, Files } from "../model.js"
 import type { RepoApi } from "../transport/api.js"
@@ -31,27 +31,27 @@ export interface OtherPull {
   readonly number: number
   readonly state: string
   readonly updatedAt: string
-  readonly hasChecks: Answer<boolean>
+  readonly hasChecks: ForgeEffect<boolean>
 }
 
 /** What shows whether a project checks its pull requests. No forge says so. */
 export interface CheckHistory {
   /** Whether an earlier head of this pull request had checks. */
-  readonly earlier: Answer<boolean>
+  readonly earlier: ForgeEffect<boolean>
   /** The latest to be updated first. The ended ones may include those that never merged. */
   readonly others: (state: "open" | "ended") => Listing.Listing<OtherPull>
   /** Whether the head holds a configuration that the forge's own CI runs for pull requests. */
-  readonly configured: Answer<boolean>
+  readonly configured: ForgeEffect<boolean>
 }
 
 /** How many commits or pull requests of a kind are asked for their checks. */
 export const SAMPLE_SIZE = 5
 
 /** Whether any of these reads gives true. A 404 counts as false. */
-export const anyOf = (reads: ReadonlyArray<Answer<boolean>>): Answer<boolean> =>
+export const anyOf = (reads: ReadonlyArray<ForgeEffect<boolean>>): ForgeEffect<boolean> =>
   Effect.exists(reads, (read) => Effect.map(orNullIfMissing(read), Boolean), { concurrency: 4 })
 
-const expectsChecks = (number: number, history: CheckHistory): Answer<boolean> =>
+const expectsChecks = (number: number, history: CheckHistory): ForgeEffect<boolean> =>
   Effect.gen(function* () {
     const latest = (state: "open" | "ended") =>
       Effect.map(orNullIfMissing(history.others(state).page({ limit: 20 })), (page) => page?.items ?? [])
@@ -70,7 +70,7 @@ const expectsChecks = (number: number, history: CheckHistory): Answer<boolean> =
   })
 
 /** CI takes a while to see a push. Until it does, an open pull request's checks are pending, and not absent. */
-export const pendingIfExpected = (number: number, checks: Checks, history: CheckHistory): Answer<Checks> =>
+export const pendingIfExpected = (number: number, checks: Checks, history: CheckHistory): ForgeEffect<Checks> =>
   checks.checks.length > 0
     ? Effect.succeed(checks)
     : Effect.map(expectsChecks(number, history), (expected) => (expected ? { ...checks, state: "pending" } : checks))
@@ -93,7 +93,7 @@ export const hasPullWorkflow = (
   files: Files,
   rev: string,
   directories: ReadonlyArray<string>,
-): Answer<boolean> =>
+): ForgeEffect<boolean> =>
   Effect.gen(function* () {
     const listed = yield* Effect.forEach(directories, (directory) =>
       orNullIfMissing(api.get(Directory, path("contents", directory, "workflows"), { ref: rev })),

@@ -3,14 +3,14 @@
 
 import * as Effect from "effect/Effect"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, orNotice, refuse } from "../answer.js"
 import { ignoredAssignment, type Lookups, type ResolvedAssignment, resolveAssignment } from "../common/assignments.js"
-import { replacement } from "../common/names.js"
+import { replacementList } from "../common/names.js"
+import { type ForgeEffect, orNotice, refuse } from "../ForgeEffect.js"
 import type { Edit, Issue, Issues, NewIssue, NewPullRequest, PullEdit, PullRequest, Pulls } from "../model.js"
 import { type PullReader, requireRetargetable, requireRetargeted } from "./branches.js"
 import { ignoredReviewers, type Reviewers } from "./reviewers.js"
 
-const requireTitle = (title: string | undefined): Answer<void> =>
+const requireTitle = (title: string | undefined): ForgeEffect<void> =>
   title?.trim() === "" ? refuse("Invalid", "A title cannot be blank; give one.") : Effect.void
 
 // A creation must not look failed, or the caller would repeat it. An edit can be repeated safely.
@@ -20,8 +20,8 @@ const failIfIgnored = (sentence: string | null) => (sentence === null ? Effect.v
 /** A platform's requests for writing an issue. */
 export interface IssueAdapter {
   readonly lookups: Lookups
-  readonly create: (issue: NewIssue, assigned: ResolvedAssignment) => Answer<Issue>
-  readonly save: (number: number, change: Edit, assigned: ResolvedAssignment) => Answer<Issue>
+  readonly create: (issue: NewIssue, assigned: ResolvedAssignment) => ForgeEffect<Issue>
+  readonly save: (number: number, change: Edit, assigned: ResolvedAssignment) => ForgeEffect<Issue>
 }
 
 export const issueEdits = ({ lookups, create, save }: IssueAdapter): Pick<Issues, "create" | "edit"> => ({
@@ -44,23 +44,27 @@ export const issueEdits = ({ lookups, create, save }: IssueAdapter): Pick<Issues
 /** A pull request that was just created, and the requests still to send for what its creation could not carry. */
 export interface CreatedPull {
   readonly pull: PullRequest
-  readonly assign?: Answer<unknown> | undefined
-  readonly requestReviews?: Answer<unknown> | undefined
+  readonly assign?: ForgeEffect<unknown> | undefined
+  readonly requestReviews?: ForgeEffect<unknown> | undefined
 }
 
 /** A platform's requests for writing a pull request. */
 export interface EditAdapter<Json> {
   readonly lookups: Lookups
-  readonly findReviewers: (typed: ReadonlyArray<string>) => Answer<Reviewers>
-  readonly create: (wanted: NewPullRequest, assigned: ResolvedAssignment, reviewers: Reviewers) => Answer<CreatedPull>
+  readonly findReviewers: (typed: ReadonlyArray<string>) => ForgeEffect<Reviewers>
+  readonly create: (
+    wanted: NewPullRequest,
+    assigned: ResolvedAssignment,
+    reviewers: Reviewers,
+  ) => ForgeEffect<CreatedPull>
   readonly save: (
     json: Json,
     change: PullEdit,
     assigned: ResolvedAssignment,
     reviewers: Reviewers | undefined,
-  ) => Answer<Json>
+  ) => ForgeEffect<Json>
   /** Called only for a draft. */
-  readonly markReady: (json: Json) => Answer<Json>
+  readonly markReady: (json: Json) => ForgeEffect<Json>
 }
 
 export const pullEdits = <Json>(
@@ -74,7 +78,7 @@ export const pullEdits = <Json>(
       const assigned = yield* resolveAssignment(lookups, wanted)
       const { pull: created, assign, requestReviews } = yield* create(wanted, assigned, reviewers)
       const { number } = created
-      const succeeds = (what: string, step: Answer<unknown> = Effect.void) =>
+      const succeeds = (what: string, step: ForgeEffect<unknown> = Effect.void) =>
         Effect.as(step, true).pipe(orNotice(`Pull request #${number} was opened without ${what}`, false))
       const isAssigned = yield* succeeds("its assignees or milestone", assign)
       const isRequested = yield* succeeds("all of its reviewers", requestReviews)
@@ -90,7 +94,7 @@ export const pullEdits = <Json>(
   edit: (number, change) =>
     Effect.gen(function* () {
       yield* requireTitle(change.title)
-      const [replacing, added = []] = [replacement(change.reviewers), replacement(change.addReviewers)]
+      const [replacing, added = []] = [replacementList(change.reviewers), replacementList(change.addReviewers)]
       const replaces = replacing !== undefined
       const reviewers =
         replaces || added.length > 0

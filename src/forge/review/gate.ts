@@ -2,7 +2,7 @@
 // A forge enforces only what its settings require, so this rule is enforced here, for all of them.
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import { type Answer, hasReason, refuse } from "../answer.js"
+import { type ForgeEffect, hasReason, refuse } from "../ForgeEffect.js"
 import type { Acceptable, Check, Checks, MergeOptions, Review } from "../model.js"
 
 /** A blocker that a merge can accept. */
@@ -63,13 +63,13 @@ export interface AutoMergeWaits {
 
 /** How to read what decides a merge. The checks are those of the head that the merge will pin. */
 export interface MergeGate {
-  readonly checks: Answer<Checks>
-  readonly reviews: Answer<ReadonlyArray<Review>>
+  readonly checks: ForgeEffect<Checks>
+  readonly reviews: ForgeEffect<ReadonlyArray<Review>>
   /** Whether a rule of the forge keeps it from merging now, so that an auto-merge would be scheduled. */
   readonly isBlocked: boolean
   /** Whether the forge's auto-merge stays set after a push, and then takes the new head by the forge's rules alone. */
   readonly survivesPush: boolean
-  readonly autoMergeWaits: (checks: Checks) => Answer<AutoMergeWaits>
+  readonly autoMergeWaits: (checks: Checks) => ForgeEffect<AutoMergeWaits>
 }
 
 const SHOWN = 5
@@ -87,9 +87,9 @@ export const requireGreen = (
   number: number,
   gate: MergeGate,
   { accept = [], auto, isQueued }: MergeOptions & { readonly isQueued: boolean },
-): Answer<boolean> =>
+): ForgeEffect<boolean> =>
   Effect.gen(function* () {
-    const read = <A>(part: string, answer: Answer<A>, kinds: ReadonlyArray<Acceptable>): Answer<A | null> =>
+    const read = <A>(part: string, answer: ForgeEffect<A>, kinds: ReadonlyArray<Acceptable>): ForgeEffect<A | null> =>
       Effect.catchIf(answer, hasReason("Forbidden", "Unsupported"), (error) => {
         if (!auto && kinds.every((kind) => accept.includes(kind))) return Effect.succeed(null)
         const next = `To merge without seeing them, accept ${kinds.join(" and ")}${auto ? ", without auto" : ""}.`

@@ -1,7 +1,7 @@
 // Merge, close, reopen and update the branch. The checks are here, and each platform adds its requests.
 import * as Effect from "effect/Effect"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, refuse } from "../answer.js"
+import { type ForgeEffect, refuse } from "../ForgeEffect.js"
 import type { Merged, MergeOptions, PullRequest, Pulls } from "../model.js"
 import {
   blockIfTargetMerged,
@@ -23,37 +23,37 @@ export const scheduled: MergeOutcome = { outcome: "scheduled", mergeCommit: null
 export interface MergeQueue {
   readonly name: string
   readonly alreadyJoined: boolean
-  readonly join: (waits: boolean) => Answer<MergeOutcome>
+  readonly join: (waits: boolean) => ForgeEffect<MergeOutcome>
 }
 
 /** A platform's requests for one merge. */
 export interface PreparedMerge<Json> {
   readonly json: Json
   readonly defaultBranch: string | null
-  readonly queue: Answer<MergeQueue | null>
-  readonly gate: Answer<MergeGate>
+  readonly queue: ForgeEffect<MergeQueue | null>
+  readonly gate: ForgeEffect<MergeGate>
   /** Merges the head of `json` and no other: at once or, with `waits`, as an auto-merge. */
-  readonly send: (waits: boolean) => Answer<MergeOutcome>
+  readonly send: (waits: boolean) => ForgeEffect<MergeOutcome>
 }
 
 /** A platform's requests for one update of a source branch. */
 export interface PreparedUpdate<Json> {
   readonly json: Json
-  readonly isBehind: Answer<boolean>
-  readonly send: Answer<Json>
+  readonly isBehind: ForgeEffect<boolean>
+  readonly send: ForgeEffect<Json>
 }
 
 /** What a platform supplies. Each `prepare` reads the pull request, and refuses what only this platform cannot do. */
 export interface MergeAdapter<Json> {
-  readonly prepareMerge: (number: number, options: MergeOptions) => Answer<PreparedMerge<Json>>
-  readonly prepareUpdate: (number: number, rebase: boolean) => Answer<PreparedUpdate<Json>>
+  readonly prepareMerge: (number: number, options: MergeOptions) => ForgeEffect<PreparedMerge<Json>>
+  readonly prepareUpdate: (number: number, rebase: boolean) => ForgeEffect<PreparedUpdate<Json>>
   /** Refuses beforehand to delete a source branch that must stay. */
-  readonly requireDeletable: (json: Json) => Answer<void>
-  readonly setState: (json: Json, state: "open" | "closed") => Answer<Json>
+  readonly requireDeletable: (json: Json) => ForgeEffect<void>
+  readonly setState: (json: Json, state: "open" | "closed") => ForgeEffect<Json>
 }
 
 /** Refuses options of which a forge would ignore one. */
-const validateMergeOptions = ({ strategy, auto, bypass, title, message }: MergeOptions): Answer<void> => {
+const validateMergeOptions = ({ strategy, auto, bypass, title, message }: MergeOptions): ForgeEffect<void> => {
   if (auto && bypass) return refuse("Invalid", "An auto-merge waits for the rules that a bypass skips; choose one.")
   if (strategy === "rebase" && (title ?? message) !== undefined) {
     return refuse("Invalid", "A rebase makes no commit of its own; leave the title and the message out.")
@@ -63,7 +63,7 @@ const validateMergeOptions = ({ strategy, auto, bypass, title, message }: MergeO
     : Effect.void
 }
 
-const joinQueue = (queue: MergeQueue, { title, message }: MergeOptions, waits: boolean): Answer<MergeOutcome> =>
+const joinQueue = (queue: MergeQueue, { title, message }: MergeOptions, waits: boolean): ForgeEffect<MergeOutcome> =>
   (title ?? message) === undefined
     ? queue.join(waits)
     : refuse("Invalid", "A merge queue or train writes its own commit message; leave the title and the message out.")

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { DiffTotals, totals } from "../../diff/model.js"
 import * as Feedback from "../../process/Feedback.js"
-import { type Answer, hasReason } from "../answer.js"
+import { type ForgeEffect, hasReason } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import { Acceptable, Checks, PullRequest, QueueEntry, Review, Thread } from "../model.js"
 import type { Forge } from "../service.js"
@@ -72,7 +72,7 @@ const blockersOf = (pull: Omit<Overview, "blockers">): ReadonlyArray<Blocker> =>
 // GitLab has no diff for a merge request without commits (Conflict), and a diff can be too large (Invalid).
 const isUnreadable = hasReason("Unauthenticated", "Forbidden", "Unsupported", "Conflict", "Invalid")
 
-export const ifReadable = <A>(part: string, answer: Answer<A>): Answer<A | null> =>
+export const ifReadable = <A>(part: string, answer: ForgeEffect<A>): ForgeEffect<A | null> =>
   Effect.catchIf(answer, isUnreadable, (error) =>
     Effect.as(Feedback.notice(`The ${part} could not be read: ${error.message}`), null),
   )
@@ -89,7 +89,7 @@ const withNeighbours = ({ pulls }: Forge, pull: PullRequest) => {
 }
 
 /** A pull request's state, reviews, checks, unresolved threads and size, and what blocks its merge. */
-export const overview = (forge: Forge, number: number): Answer<Overview> =>
+export const overview = (forge: Forge, number: number): ForgeEffect<Overview> =>
   Effect.gen(function* () {
     const [{ body: _, ...pull }, reviews, checks, unresolvedThreads, files, queueEntry] = yield* Effect.all(
       [

@@ -2,7 +2,7 @@
 
 import * as Effect from "effect/Effect"
 import * as Feedback from "../../process/Feedback.js"
-import { refuse } from "../answer.js"
+import { refuse } from "../ForgeEffect.js"
 import { ForgeError } from "../ForgeError.js"
 import type { LineComment, NewReview, PullRequest, PullRequestSummary } from "../model.js"
 

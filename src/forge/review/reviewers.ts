@@ -1,10 +1,9 @@
 // Requests for review. A forge may take a name and ask nobody, so what it did is read back.
 
 import * as Effect from "effect/Effect"
-import { type Answer, refuse } from "../answer.js"
-import { type Account, accountName, type FindAccount, findAccounts } from "../common/accounts.js"
 import { describeIgnored } from "../common/assignments.js"
-import { replacement } from "../common/names.js"
+import { type Account, accountName, type FindAccount, findAccounts, replacementList } from "../common/names.js"
+import { type ForgeEffect, refuse } from "../ForgeEffect.js"
 import type { PullRequest } from "../model.js"
 import type { RepoApi } from "../transport/api.js"
 
@@ -27,9 +26,9 @@ export const missingFrom = (names: Names, others: Names): Names =>
   names.filter((name) => !others.some((other) => other.toLowerCase() === name.toLowerCase()))
 
 /** Looks reviewers up, so that an unknown name fails before anything is written. */
-export const resolveReviewers = (find: FindAccount, owner: string, typed: Names): Answer<Reviewers> =>
+export const resolveReviewers = (find: FindAccount, owner: string, typed: Names): ForgeEffect<Reviewers> =>
   Effect.gen(function* () {
-    const names = replacement(typed) ?? []
+    const names = replacementList(typed) ?? []
     const teams = [...new Set(names.filter(isTeam).map(accountName))]
     const foreign = teams.find((team) => team.slice(0, team.lastIndexOf("/")).toLowerCase() !== owner.toLowerCase())
     if (foreign !== undefined) {
@@ -53,8 +52,8 @@ export const requestReviews = (
   number: number,
   awaited: Names,
   wanted: Reviewers,
-): Answer<void> => {
-  const send = (method: "POST" | "DELETE", names: Names): Answer<unknown> => {
+): ForgeEffect<void> => {
+  const send = (method: "POST" | "DELETE", names: Names): ForgeEffect<unknown> => {
     const body = {
       reviewers: names.filter((name) => !isTeam(name)),
       team_reviewers: names.filter(isTeam).map((team) => team.slice(team.indexOf("/") + 1)),

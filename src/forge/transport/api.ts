@@ -4,7 +4,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as ParseResult from "effect/ParseResult"
 import * as Schema from "effect/Schema"
-import type { Answer } from "../answer.js"
+import type { ForgeEffect } from "../ForgeEffect.js"
 import { ForgeError, type ForgeErrorReason } from "../ForgeError.js"
 import type { Feature } from "../features.js"
 import * as Listing from "../listing.js"
@@ -18,14 +18,14 @@ type Query = RestRequest["query"]
 export interface Api {
   readonly transport: ForgeTransport
   /** Fails on any status but 2xx. */
-  readonly send: (request: Request) => Answer<Response>
+  readonly send: (request: Request) => ForgeEffect<Response>
   /** The second half of `send`, for a route whose error responses carry a result. */
-  readonly requireSuccess: (request: Request, response: Response) => Answer<Response>
-  readonly decode: <A, I>(schema: Schema.Schema<A, I>, response: Response) => Answer<A>
-  readonly json: <A, I>(schema: Schema.Schema<A, I>, request: RestRequest) => Answer<A>
-  readonly get: <A, I>(schema: Schema.Schema<A, I>, path: Path, query?: Query) => Answer<A>
+  readonly requireSuccess: (request: Request, response: Response) => ForgeEffect<Response>
+  readonly decode: <A, I>(schema: Schema.Schema<A, I>, response: Response) => ForgeEffect<A>
+  readonly json: <A, I>(schema: Schema.Schema<A, I>, request: RestRequest) => ForgeEffect<A>
+  readonly get: <A, I>(schema: Schema.Schema<A, I>, path: Path, query?: Query) => ForgeEffect<A>
   /** Decodes `data`, and fails on `errors` even beside partial data. */
-  readonly graphql: <A, I>(schema: Schema.Schema<A, I>, request: GraphqlRequest) => Answer<A>
+  readonly graphql: <A, I>(schema: Schema.Schema<A, I>, request: GraphqlRequest) => ForgeEffect<A>
   /** A paged list. `schema` decodes one page's body to its items. */
   readonly list: <A, I>(schema: Schema.Schema<ReadonlyArray<A>, I>, path: Path, query?: Query) => Listing.Listing<A>
   /** The bookmarks of the list that `key`, any JSON, identifies. */
@@ -43,7 +43,7 @@ export interface RepoApi {
 /** How a platform pages: its name for the page size, and a size that the server honours. */
 export interface Paging {
   readonly parameter: string
-  readonly size: Answer<number>
+  readonly size: ForgeEffect<number>
 }
 
 const GraphqlErrors = Schema.Struct({

@@ -8,8 +8,8 @@ import * as Redacted from "effect/Redacted"
 import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
 import { makeSlots } from "../../process/slots.js"
-import type { Answer, Failure } from "../answer.js"
 import type { PinnedToken, Token } from "../auth/tokens.js"
+import type { Failure, ForgeEffect } from "../ForgeEffect.js"
 import { ForgeError } from "../ForgeError.js"
 import type { Platform } from "../model.js"
 import { type ForgeTransport, isWrite, type Request, type Response, type RestRequest, type Upload } from "./service.js"
@@ -26,7 +26,7 @@ export interface Call {
 }
 
 /** Sends a call once. */
-export type Attempt = (call: Call, token: Token | null) => Answer<Response>
+export type Attempt = (call: Call, token: Token | null) => ForgeEffect<Response>
 
 /** Bounds on the requests to one server. */
 export interface Limits {
@@ -96,7 +96,7 @@ const isTransient = (outcome: Either.Either<Response, Failure>): boolean =>
     ? outcome.left._tag === "ForgeError" && outcome.left.reason === "Unavailable"
     : [500, 502, 503, 504].includes(outcome.right.status)
 
-const withRetries = (attempt: Answer<Response>): Answer<Response> => {
+const withRetries = (attempt: ForgeEffect<Response>): ForgeEffect<Response> => {
   const schedule = Schedule.passthrough<unknown, Either.Either<Response, Failure>, never>(
     Schedule.fromDelays("100 millis", "400 millis"),
   )
@@ -109,7 +109,7 @@ const redactToken = (response: Response, token: Token | null): Response => {
   return secret.length < 8 ? response : { ...response, body: response.body.replaceAll(secret, "<redacted>") }
 }
 
-const withLog = (platform: Platform, call: Call, attempt: () => Answer<Response>): Answer<Response> =>
+const withLog = (platform: Platform, call: Call, attempt: () => ForgeEffect<Response>): ForgeEffect<Response> =>
   Effect.suspend(() => {
     const startedAt = performance.now()
     return Effect.onExit(attempt(), (exit) => {
@@ -135,7 +135,7 @@ export const makeTransport = (
 ): ForgeTransport => {
   const inTurn = makeSlots(limits.concurrency ?? 8)
 
-  const sendAs = (call: Call, token: Token | null): Answer<Response> => {
+  const sendAs = (call: Call, token: Token | null): ForgeEffect<Response> => {
     const duration = deadline(limits, call)
     const late = `did not answer within ${Duration.toSeconds(duration)} s`
     const once = withLog(platform, call, () => attempt(call, token))
@@ -147,7 +147,7 @@ export const makeTransport = (
     )
   }
 
-  const isSameAccount = (token: Token): Answer<boolean> =>
+  const isSameAccount = (token: Token): ForgeEffect<boolean> =>
     Effect.map(sendAs(whoAmI, token), ({ body }) =>
       Option.exists(Schema.decodeOption(Viewer)(body), ({ username }) => username === token.account),
     )

@@ -7,17 +7,17 @@ import * as Schema from "effect/Schema"
 import { cachedSuccess } from "../../process/cache.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { Output, Runner } from "../../process/Runner.js"
-import type { Answer } from "../answer.js"
 import { readServer, type Server } from "../auth/server.js"
 import { dialects, needsHttp } from "../clis/dialect.js"
 import { cliNames, outsideRepository } from "../clis/logins.js"
+import type { ForgeEffect } from "../ForgeEffect.js"
 import { ForgeError } from "../ForgeError.js"
 import { type Attempt, type Call, noResponseError, tooLargeError } from "./call.js"
 import type { Response } from "./service.js"
 import { howToLogIn, sanitize } from "./status.js"
 
 /** The text of `api --help`, which tells what a CLI can do when its version does not. */
-export const apiHelp = (runner: Runner, { platform }: Server): Answer<string> =>
+export const apiHelp = (runner: Runner, { platform }: Server): ForgeEffect<string> =>
   cachedSuccess(
     Effect.map(
       runner.run(outsideRepository({ program: cliNames[platform], args: ["api", "--help"], okExitCodes: "any" })),
@@ -58,7 +58,7 @@ const Named = Schema.parseJson(Schema.Struct({ full_name: Schema.String }))
 
 export const cliAttempt = (
   server: Server,
-  { runner, fs, help, limit }: { runner: Runner; fs: FileSystem; help: Answer<string>; limit: number },
+  { runner, fs, help, limit }: { runner: Runner; fs: FileSystem; help: ForgeEffect<string>; limit: number },
 ): Attempt => {
   const { platform } = server
   const program = cliNames[platform]

@@ -1,6 +1,6 @@
 import * as Context from "effect/Context"
 import type * as Redacted from "effect/Redacted"
-import type { Answer } from "../answer.js"
+import type { ForgeEffect } from "../ForgeEffect.js"
 import type { Feature } from "../features.js"
 import type { Platform } from "../model.js"
 
@@ -43,15 +43,15 @@ export interface Response {
 export interface ForgeTransport {
   readonly platform: Platform
   /** Fails only when there is no response. A write is never sent twice, and never without a credential. */
-  readonly send: (request: Request) => Answer<Response>
+  readonly send: (request: Request) => ForgeEffect<Response>
   /** Where the pinned credential came from, or null when requests are anonymous. */
-  readonly credentialSource: Answer<string | null>
+  readonly credentialSource: ForgeEffect<string | null>
   /** Drops the pinned credential, so that the next request looks for one again. */
-  readonly forgetCredential: Answer<void>
+  readonly forgetCredential: ForgeEffect<void>
   /** The pinned credential, if git can use it too. */
-  readonly gitToken?: Answer<Redacted.Redacted | null> | undefined
+  readonly gitToken: ForgeEffect<Redacted.Redacted | null>
   /** Operations that this transport cannot carry, whatever the server can do. */
-  readonly lacks?: Answer<ReadonlyArray<Feature>> | undefined
+  readonly lacks: ForgeEffect<ReadonlyArray<Feature>>
 }
 
 /** The tag of the transport. */

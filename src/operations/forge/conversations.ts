@@ -1,10 +1,10 @@
 // The operations that issues and pull requests have alike.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { nonBlank, replacement } from "../../forge/common/names.js"
+import { nonBlank, replacementList } from "../../forge/common/names.js"
 import * as Listing from "../../forge/listing.js"
 import { Comment, type Conversations, type Thread } from "../../forge/model.js"
-import type { Answer, Forge } from "../../forge/service.js"
+import type { Forge, ForgeEffect } from "../../forge/service.js"
 import type { Aliases } from "../aliases.js"
 import { list, optional, prose, word } from "../arguments.js"
 import { withTruncationMark } from "../cut.js"
@@ -70,7 +70,7 @@ export const clearAssignees: Aliases<Schema.Struct.Type<typeof assignment>> = [
 export const editFields = { number, title: optional(word()), body: optional(prose("Empty clears it")), ...assignment }
 
 export const requireChange = (change: object): Run<void> =>
-  Object.values(change).some((value) => (Array.isArray(value) ? replacement(value) : value) !== undefined)
+  Object.values(change).some((value) => (Array.isArray(value) ? replacementList(value) : value) !== undefined)
     ? Effect.void
     : invalid("Give a title or a body to change, or another of its fields. A blank name changes nothing.")
 
@@ -86,7 +86,7 @@ export const conversationOperations = <Summary, SI, Whole extends object, WI, Re
   readonly read: Schema.Schema<Read, RI>
   readonly find: (context: ForgeContext, input: Read) => Run<{ readonly forge: Forge; readonly number: number }>
   /** Follows a view, which gives the item, and a comment. */
-  readonly afterwards?: (context: ForgeContext, forge: Forge, read: Answer<Whole>) => Effect.Effect<void>
+  readonly afterwards?: (context: ForgeContext, forge: Forge, read: ForgeEffect<Whole>) => Effect.Effect<void>
 }): ReadonlyArray<Operation> => {
   const { short, noun, toolset, of, read, find, afterwards = () => Effect.void } = kind
   const write = { toolset, access: "remoteWrite" } as const

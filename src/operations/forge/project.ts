@@ -1,8 +1,8 @@
 // The account, the repository and what it holds.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { orNotice } from "../../forge/answer.js"
-import { accountName } from "../../forge/common/accounts.js"
+import { accountName } from "../../forge/common/names.js"
+import { orNotice } from "../../forge/ForgeEffect.js"
 import { features } from "../../forge/features.js"
 import * as Model from "../../forge/model.js"
 import { choice, optional, word } from "../arguments.js"

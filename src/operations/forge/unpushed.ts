@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { PullRequest } from "../../forge/model.js"
-import type { Answer, Forge } from "../../forge/service.js"
+import type { Forge, ForgeEffect } from "../../forge/service.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { Branch } from "../../repo/model.js"
 import type { Repo } from "../../repo/service.js"
@@ -26,7 +26,7 @@ const lacksCommits = (local: Repo, { id, ahead }: Branch, { head, state }: Pull)
 export const noticeUnpushed = (
   { local, served }: ForgeContext,
   forge: Forge,
-  read: Answer<Pull>,
+  read: ForgeEffect<Pull>,
 ): Effect.Effect<void> =>
   Effect.gen(function* () {
     if (local === null || served.length === 0) return

@@ -1,5 +1,5 @@
 import * as Model from "../../forge/model.js"
-import { CiFailure } from "../../forge/review/failures.js"
+import { CiFailure } from "../../forge/review/ci.js"
 import { indent, joined, type Paint, shortId, table } from "../text.js"
 import { block, row, type View } from "../view.js"
 import { state } from "./conversations.js"

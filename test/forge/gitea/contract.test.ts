@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest"
-import { unsupported } from "../../../src/forge/gitea/capabilities.js"
+import { unsupported } from "../../../src/forge/gitea/server.js"
 import { hasTools } from "../../support/tools.js"
 import { contract } from "../contract/contract.js"
 import { operations } from "../contract/operations.js"

@@ -1,8 +1,8 @@
 // Routes of later Giteas and of Forgejo. These scripts prove the wiring, not the servers.
 import { describe, expect, it } from "@effect/vitest"
 import { Effect } from "effect"
-import { unsupported } from "../../../src/forge/gitea/capabilities.js"
 import * as Gitea from "../../../src/forge/gitea/Gitea.js"
+import { unsupported } from "../../../src/forge/gitea/server.js"
 import * as ScriptedTransport from "../../../src/testing/ScriptedTransport.js"
 import { checked } from "../contract/checked.js"
 import { all, fails } from "../contract/harness.js"

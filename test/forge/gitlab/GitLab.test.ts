@@ -1,7 +1,7 @@
 import { Effect } from "effect"
 import { describe, expect, it } from "vitest"
-import { unsupported } from "../../../src/forge/gitlab/capabilities.js"
 import * as GitLab from "../../../src/forge/gitlab/GitLab.js"
+import { unsupported } from "../../../src/forge/gitlab/server.js"
 import { ForgeTransport } from "../../../src/forge/transport/service.js"
 import {
   BASE,

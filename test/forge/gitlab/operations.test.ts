@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url"
 import { Effect } from "effect"
 import { describe, expect, it } from "vitest"
 import { features } from "../../../src/forge/features.js"
-import { unsupported } from "../../../src/forge/gitlab/capabilities.js"
+import { unsupported } from "../../../src/forge/gitlab/server.js"
 import { operations } from "../contract/operations.js"
 import {
   assigned,

@@ -10,7 +10,7 @@ import { ForgeError, type ForgeErrorReason } from "./ForgeError.js"
 export type Failure = ForgeError | ProcessError | CredentialError
 
 /** The effect of one forge operation. */
-export type Answer<A> = Effect.Effect<A, Failure>
+export type ForgeEffect<A> = Effect.Effect<A, Failure>
 
 export const refuse = (reason: ForgeErrorReason, message: string): Effect.Effect<never, ForgeError> =>
   new ForgeError({ reason, message })
@@ -28,8 +28,8 @@ export const messageMatches =
 
 /** Recovers from the given HTTP statuses only. */
 export const onStatus =
-  <B>(statuses: ReadonlyArray<number>, recover: (error: ForgeError) => Answer<B>) =>
-  <A>(answer: Answer<A>): Answer<A | B> =>
+  <B>(statuses: ReadonlyArray<number>, recover: (error: ForgeError) => ForgeEffect<B>) =>
+  <A>(answer: ForgeEffect<A>): ForgeEffect<A | B> =>
     Effect.catchTag(answer, "ForgeError", (error) =>
       error.status !== undefined && statuses.includes(error.status) ? recover(error) : Effect.fail(error),
     )
@@ -37,7 +37,7 @@ export const onStatus =
 /** Gives `fallback` in place of a failure with one of these reasons. */
 export const orElseOn =
   <const B>(reasons: ReadonlyArray<ForgeErrorReason>, fallback: B) =>
-  <A>(effect: Answer<A>): Answer<A | B> =>
+  <A>(effect: ForgeEffect<A>): ForgeEffect<A | B> =>
     Effect.catchIf(effect, hasReason(...reasons), () => Effect.succeed(fallback))
 
 export const orNullIfMissing = onStatus([404], () => Effect.succeed(null))
@@ -45,7 +45,7 @@ export const orNullIfMissing = onStatus([404], () => Effect.succeed(null))
 /** For a step after the main write. Failing would hide that write and invite a second one, so this gives a notice. */
 export const orNotice =
   <A>(outcome: string, fallback: A) =>
-  (step: Answer<A>): Effect.Effect<A> =>
+  (step: ForgeEffect<A>): Effect.Effect<A> =>
     Effect.catchAll(step, (error: Failure) => Effect.as(Feedback.notice(`${outcome}: ${error.message}`), fallback))
 
 /** Repeats for about that many seconds, by default twice a second. */
@@ -54,9 +54,9 @@ export const pollSchedule = (seconds: number, intervalSeconds = 0.5): Schedule.S
 
 /** Reads again while a forge works in the background. When the time is up, it returns the last value. */
 export const poll = <A>(
-  read: Answer<A>,
+  read: ForgeEffect<A>,
   options: { readonly while: (value: A) => boolean; readonly seconds: number; readonly intervalSeconds?: number },
-): Answer<A> =>
+): ForgeEffect<A> =>
   Effect.repeat(read, {
     schedule: Schedule.passthrough<unknown, A, never>(pollSchedule(options.seconds, options.intervalSeconds)),
     while: options.while,
