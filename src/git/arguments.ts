@@ -1,7 +1,6 @@
 // How the read commands take revisions, paths and patterns.
 import * as Effect from "effect/Effect"
-import { fits } from "../process/commandLength.js"
-import { positional } from "../process/guards.js"
+import { fitsCommandLine, positional } from "../process/arguments.js"
 import { ArgumentRefused } from "../process/ProcessError.js"
 import { parseGlobs, pathspecsOf } from "./globs.js"
 import { parseRange } from "./revisionSyntax.js"
@@ -50,7 +49,8 @@ export interface Selection {
 const MAX_PATHSPECS = 200
 
 /** Whether these paths or pathspecs are worth passing as arguments, and can be. */
-export const isShortList = (paths: ReadonlyArray<string>): boolean => paths.length <= MAX_PATHSPECS && fits(paths)
+export const isShortList = (paths: ReadonlyArray<string>): boolean =>
+  paths.length <= MAX_PATHSPECS && fitsCommandLine(paths)
 
 /** A short list narrows the command. A long one, which these commands cannot take on stdin, filters its answer. */
 export const select = (

@@ -2,8 +2,8 @@
 import { basename, dirname } from "node:path"
 import * as Effect from "effect/Effect"
 import type { Files } from "../files/Files.js"
+import { canonicalCase, realPath, splitPaths, withSlashes } from "../files/paths.js"
 import { type ProcessError, ProcessExit, UnparsableOutput } from "../process/ProcessError.js"
-import { ownSpelling, realPath, splitPaths, withSlashes } from "../process/paths.js"
 import type { Runner } from "../process/Runner.js"
 import { type Commands, commands, type ProcessEffect } from "./command.js"
 
@@ -45,7 +45,7 @@ const revParseLocation = (runner: Runner, dir: string, gitDir?: string): Process
       return yield* new ProcessExit({ command: "git rev-parse", exitCode, stdout, stderr })
     }
     const [facts = "", ...paths] = splitPaths(stdout)
-    const [own, commonDir, top] = paths.map(ownSpelling)
+    const [own, commonDir, top] = paths.map(canonicalCase)
     const [isBare, objectFormat] = facts.split("\n")
     if (own === undefined || commonDir === undefined || (objectFormat !== "sha1" && objectFormat !== "sha256")) {
       return yield* new UnparsableOutput({ command: "git rev-parse", detail: "no repository location" })

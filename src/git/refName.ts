@@ -1,6 +1,6 @@
 // The rules of `git check-ref-format`, and a few more, so that no name reads as a flag, a refspec or a pattern.
 import * as Effect from "effect/Effect"
-import { positional } from "../process/guards.js"
+import { positional } from "../process/arguments.js"
 import { ArgumentRefused } from "../process/ProcessError.js"
 
 type Rule = readonly [broken: RegExp, problem: string]

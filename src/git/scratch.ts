@@ -4,8 +4,8 @@ import type { PlatformError } from "@effect/platform/Error"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { Files } from "../files/Files.js"
+import { within } from "../files/paths.js"
 import { ArgumentRefused } from "../process/ProcessError.js"
-import { within } from "../process/paths.js"
 
 /** A failure of the file system, as the client reports it. */
 export const unusable =

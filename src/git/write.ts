@@ -1,7 +1,7 @@
 // What the write families share.
 import * as Effect from "effect/Effect"
 import type { CredentialProvider } from "../credentials/CredentialProvider.js"
-import { finishing } from "../process/finishing.js"
+import { withGracePeriod } from "../process/concurrency.js"
 import { ArgumentRefused } from "../process/ProcessError.js"
 import { retryLockContention } from "../process/retry.js"
 import { filePath } from "./arguments.js"
@@ -37,7 +37,7 @@ export const optional = <A>(value: A | undefined, guard: (value: A) => Argument)
  * hook may hang.
  */
 export const finishBeforeInterrupt = <A, E>(command: Effect.Effect<A, E>): Effect.Effect<A, E> =>
-  finishing(command, "1 second")
+  withGracePeriod(command, "1 second")
 
 /** Runs a write, and retries it while a lock is held. Only for commands that change nothing without the lock. */
 export const write = (

@@ -3,9 +3,9 @@ import * as Effect from "effect/Effect"
 import type { ProcessError } from "../process/ProcessError.js"
 import { everyHook, vetoes } from "./commands.js"
 import { localDestinations } from "./destinations.js"
-import { type Finding, printable, type Setting, shown } from "./findings.js"
+import { type Finding, printable, type Setting, safeValue } from "./findings.js"
 import { pendingProgram } from "./git.js"
-import { sortHooks } from "./hookPlan.js"
+import { classifyHooks } from "./hookPlan.js"
 import { findWorkspace, gitStore, makeJjScanner, shippedConfig } from "./jjScan.js"
 import { submodules } from "./nested.js"
 import { placeOf } from "./permit.js"
@@ -14,7 +14,7 @@ import type { Profile } from "./profile.js"
 
 const ofSetting = (breach: Setting & { readonly rule: Pick<Rule, "refuse" | "affects"> }): Finding => ({
   setting: printable(breach.key),
-  value: shown(breach),
+  value: safeValue(breach),
   action: breach.rule.refuse === undefined ? "override" : "refuse",
   kinds: breach.rule.refuse ?? breach.rule.affects ?? everyKind,
 })
@@ -33,7 +33,7 @@ export const auditDirectory = (profile: Profile, cwd: string): Effect.Effect<Rea
       Effect.gen(function* () {
         const place = placeOf(profile, { cwd, options, env: {} })
         const verdict = yield* profile.verdict(place)
-        const { choice, skipped } = yield* sortHooks(profile, verdict, everyHook)
+        const { choice, skipped } = yield* classifyHooks(profile, verdict, everyHook)
         for (const { breaches } of [verdict, ...(yield* submodules(profile, place, verdict))]) {
           findings.push(...breaches.filter(({ rule }) => !(choice === "run" && rule.hooks)).map(ofSetting))
         }

@@ -1,7 +1,7 @@
 // What the profile holds against a repository, and how it says so.
 import type { NonEmptyReadonlyArray } from "effect/Array"
+import { withoutCredentials } from "../process/invocation.js"
 import { Untrusted } from "../process/ProcessError.js"
-import { withoutCredentials } from "../process/redact.js"
 import type { Kind } from "./policy.js"
 
 export interface Setting {
@@ -43,18 +43,18 @@ export const printable = (text: string): string => withoutCredentials(text).repl
 const maybeSecret = /passw|sshpass|token|secret|bearer|api.?key|:[^\s/]+@|\w{32}/i
 
 /** A value, when it is safe to show whole. */
-export const shown = ({ key, value }: Setting): string | null =>
+export const safeValue = ({ key, value }: Setting): string | null =>
   printable(value) !== value || maybeSecret.test(value) || (/helper$/.test(key) && /\s/.test(value)) ? null : value
 
 /** A word as a shell reads it. */
-export const quoted = (word: string): string =>
+export const shellQuoted = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`
 
 export const trustFlag = (setting: Setting): string =>
-  `--trust-config ${quoted(`${printable(setting.key).replaceAll("=", "\\=")}=${shown(setting) ?? "<its value>"}`)}`
+  `--trust-config ${shellQuoted(`${printable(setting.key).replaceAll("=", "\\=")}=${safeValue(setting) ?? "<its value>"}`)}`
 
 /** The notice for a command that ran without a setting. */
-export const leftOut = (setting: Setting, consequence: string): string =>
+export const ignoredSettingNotice = (setting: Setting, consequence: string): string =>
   `The repository's ${printable(setting.key)} was left out, so ${consequence}; ${trustFlag(setting)} admits it.`
 
 /** A refusal whose cause completes "… was not run because". */

@@ -2,14 +2,14 @@
 
 import { join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
+import { pathFrom } from "../files/paths.js"
 import { commandName, subcommandIndex } from "../process/invocation.js"
 import type { Untrusted } from "../process/ProcessError.js"
-import { pathFrom } from "../process/paths.js"
 import type { Invocation } from "../process/Runner.js"
 import { gitTraits } from "./commands.js"
 import { fileRefusal, printable, refusal } from "./findings.js"
 import type { Verdict } from "./judge.js"
-import { outside, permit } from "./permit.js"
+import { NO_REPOSITORY, permit } from "./permit.js"
 import { builtInStrategy } from "./policy.js"
 import { type Planned, type Profile, textOf } from "./profile.js"
 
@@ -77,7 +77,7 @@ export const planGit = (profile: Profile, invocation: Invocation): Planned =>
       ...traits,
       command,
       cwd: where.cwd,
-      options: name === "init" || name === "clone" ? outside : where.options,
+      options: name === "init" || name === "clone" ? NO_REPOSITORY : where.options,
       env: invocation.env,
       remote: name === "push" ? pushRemote(args) : name === "lfs" ? pushRemote(args.slice(1)) : undefined,
     })

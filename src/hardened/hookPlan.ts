@@ -5,7 +5,7 @@ import type * as Scope from "effect/Scope"
 import { type ProcessError, Untrusted } from "../process/ProcessError.js"
 import { NO_HOOKS } from "../process/platform.js"
 import { vetoes } from "./commands.js"
-import { type HookChoice, printable, quoted, refusal } from "./findings.js"
+import { type HookChoice, printable, refusal, shellQuoted } from "./findings.js"
 import { findHooks, type Hook, hasLfsContent } from "./hooks.js"
 import { lastValue, type Verdict } from "./judge.js"
 import type { Profile } from "./profile.js"
@@ -33,7 +33,7 @@ const isOff = ({ pins, breaches }: Verdict, { kind, source }: Hook): boolean =>
   kind === "config" ? breaches.some(({ key }) => key === source) : lastValue(pins, "core.hookspath") === NO_HOOKS
 
 /** The hooks of these events by what becomes of them, and the choice behind that. */
-export const sortHooks = (profile: Profile, verdict: Verdict, events: ReadonlyArray<string>) =>
+export const classifyHooks = (profile: Profile, verdict: Verdict, events: ReadonlyArray<string>) =>
   Effect.gen(function* () {
     const { layout } = verdict
     // A command that fires no hook keeps the pins, whatever the choice.
@@ -49,7 +49,7 @@ export const sortHooks = (profile: Profile, verdict: Verdict, events: ReadonlyAr
 
 /** The same, unless a hook that could refuse `command` would be skipped unasked. */
 export const requireChoice = (profile: Profile, verdict: Verdict, command: string, events: ReadonlyArray<string>) =>
-  Effect.tap(sortHooks(profile, verdict, events), ({ choice, skipped }) => {
+  Effect.tap(classifyHooks(profile, verdict, events), ({ choice, skipped }) => {
     const guards = skipped.filter(({ event }) => vetoes.includes(event))
     const { layout } = verdict
     return choice !== undefined || guards.length === 0 || layout === null
@@ -62,7 +62,7 @@ const lfsCall = (event: string): string => `git-lfs ${event} "$@"`
 /** The body of a hook that calls a file, git-lfs, or one and then the other with the same input. */
 const relayScript = (event: string, file: string | undefined, lfs: boolean): string => {
   if (file === undefined) return `exec ${lfsCall(event)}`
-  const own = `${quoted(file)} "$@"`
+  const own = `${shellQuoted(file)} "$@"`
   if (!lfs) return `exec ${own}`
   const feed = `printf %s "\${input%.}" |`
   return `input=$(cat; echo .)\n${feed} ${own} || exit\n${feed} ${lfsCall(event)}`

@@ -22,7 +22,7 @@ export interface Hook {
 }
 
 type Events = ReadonlyArray<string>
-type Found<A> = Effect.Effect<A, ProcessError>
+type HookEffect<A> = Effect.Effect<A, ProcessError>
 
 const isExecutable = (fs: Files, path: string): boolean => {
   const info = fs.probe(path)
@@ -32,7 +32,7 @@ const isExecutable = (fs: Files, path: string): boolean => {
 const active = ({ entries }: Verdict) => entries.filter(({ scope }) => scope !== "latent")
 
 /** `core.hooksPath` as git expands it. */
-const hooksPath = ({ runner }: Profile, verdict: Verdict): Found<string | undefined> => {
+const hooksPath = ({ runner }: Profile, verdict: Verdict): HookEffect<string | undefined> => {
   const path = lastValue(active(verdict), "core.hookspath")?.replace(
     /^~(?=\/)/,
     (tilde) => gitHome(runner.environment) ?? tilde,
@@ -51,7 +51,7 @@ const filesIn = (fs: Files, dir: string, event: string): ReadonlyArray<string> =
     .filter((path) => isExecutable(fs, path))
 
 /** The hook files of these events in a repository that receives a push. */
-export const receivingHooks = (profile: Profile, far: Verdict, events: Events): Found<ReadonlyArray<string>> =>
+export const receivingHooks = (profile: Profile, far: Verdict, events: Events): HookEffect<ReadonlyArray<string>> =>
   Effect.map(hooksPath(profile, far), (path) => {
     const { layout } = far
     if (layout === null) return []
@@ -89,7 +89,7 @@ const lfsOnly = /^#!\/bin\/sh\n(command -v git-lfs >\/dev\/null 2>&1 \|\| \{ .*;
 // husky installs such a stub for every event, which does nothing without a script in the directory above.
 const huskyStub = /^#!.*\n\. "(\$\(dirname (-- )?"\$0"\)|\$\{0%\/\*\})\/h"\n?$/
 
-const hookFiles = (profile: Profile, verdict: Verdict, events: Events): Found<ReadonlyArray<Hook>> =>
+const hookFiles = (profile: Profile, verdict: Verdict, events: Events): HookEffect<ReadonlyArray<Hook>> =>
   Effect.gen(function* () {
     if (verdict.layout === null) return []
     const { workTree, gitDir, commonDir } = verdict.layout
@@ -121,7 +121,7 @@ const configuredHooks = (verdict: Verdict, events: Events): ReadonlyArray<Hook> 
 }
 
 /** The hooks of these events, from files and from config. */
-export const findHooks = (profile: Profile, verdict: Verdict, events: Events): Found<ReadonlyArray<Hook>> =>
+export const findHooks = (profile: Profile, verdict: Verdict, events: Events): HookEffect<ReadonlyArray<Hook>> =>
   Effect.map(hookFiles(profile, verdict, events), (files) => [...configuredHooks(verdict, events), ...files])
 
 /** Whether git-lfs keeps content for this repository. */

@@ -5,11 +5,11 @@ import * as Effect from "effect/Effect"
 import { commandName, subcommandIndex } from "../process/invocation.js"
 import type { Invocation } from "../process/Runner.js"
 import { beforePaths, jjTraits } from "./commands.js"
-import { fileRefusal, leftOut, refusal, settingRefusal } from "./findings.js"
+import { fileRefusal, ignoredSettingNotice, refusal, settingRefusal } from "./findings.js"
 import { hasLfsContent } from "./hooks.js"
 import { findWorkspace, gitStore, type JjScanner, shippedConfig } from "./jjScan.js"
 import { overlaps } from "./judge.js"
-import { outside, permit } from "./permit.js"
+import { NO_REPOSITORY, permit } from "./permit.js"
 import type { Plan, Planned, Profile } from "./profile.js"
 
 const valueFor = (args: ReadonlyArray<string>, option: RegExp): string | undefined => {
@@ -52,7 +52,7 @@ export const planJj = (profile: Profile, scan: JjScanner, invocation: Invocation
     const signer = breaches.find(({ rule }) => rule.refuse !== undefined)
     if (signer !== undefined && !args.includes("--ignore-working-copy")) {
       config.push('--config=signing.behavior="drop"')
-      notices.push(leftOut(signer, "changes were recorded unsigned"))
+      notices.push(ignoredSettingNotice(signer, "changes were recorded unsigned"))
     }
 
     let env = { ...profile.scrub, ...invocation.env }
@@ -63,7 +63,7 @@ export const planJj = (profile: Profile, scan: JjScanner, invocation: Invocation
         ...traits,
         command,
         cwd,
-        options: store === null ? outside : [`--git-dir=${store}`],
+        options: store === null ? NO_REPOSITORY : [`--git-dir=${store}`],
         env: invocation.env,
         remote: valueFor(rest, /^--remote(=|$)/),
       })

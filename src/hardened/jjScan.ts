@@ -2,10 +2,10 @@
 
 import { delimiter, dirname, isAbsolute, join } from "node:path"
 import * as Effect from "effect/Effect"
+import { pathFrom } from "../files/paths.js"
 import { cacheUntilChanged } from "../files/untilChanged.js"
 import { mergeEnvironment } from "../process/invocation.js"
 import type { ProcessError } from "../process/ProcessError.js"
-import { pathFrom } from "../process/paths.js"
 import { userDirectories } from "../process/platform.js"
 import type { Environment } from "../process/Runner.js"
 import { requireVersion } from "../process/version.js"

@@ -2,7 +2,7 @@
 
 import { join } from "node:path"
 import type { Files } from "../files/Files.js"
-import { pathFrom, within } from "../process/paths.js"
+import { pathFrom, within } from "../files/paths.js"
 import type { Environment } from "../process/Runner.js"
 import { type Setting, type Trust, trusts } from "./findings.js"
 import { credentialHelper, everyKind, gitPins, gitRules, type Kind, protocols, type Rule } from "./policy.js"

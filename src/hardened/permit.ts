@@ -7,7 +7,15 @@ import type { ProcessError } from "../process/ProcessError.js"
 import type { Environment } from "../process/Runner.js"
 import type { Traits } from "./commands.js"
 import { mayPushLocally } from "./destinations.js"
-import { canonical, fileRefusal, leftOut, printable, refusal, type Setting, settingRefusal } from "./findings.js"
+import {
+  canonical,
+  fileRefusal,
+  ignoredSettingNotice,
+  printable,
+  refusal,
+  type Setting,
+  settingRefusal,
+} from "./findings.js"
 import { planHooks } from "./hookPlan.js"
 import { findWorkspace, gitStore } from "./jjScan.js"
 import { allowedProtocols, isCheckedOut, isOn, overlaps, overrides, type Passed, type Verdict } from "./judge.js"
@@ -35,7 +43,7 @@ interface Permit {
 }
 
 /** Options that show git the user's settings and no repository. */
-export const outside: ReadonlyArray<string> = ["--git-dir=/dev/null"]
+export const NO_REPOSITORY: ReadonlyArray<string> = ["--git-dir=/dev/null"]
 
 const passedConfig = /^GIT_CONFIG_(COUNT|KEY_\d+|VALUE_\d+)$/
 
@@ -69,7 +77,12 @@ export const verdictOn = (profile: Profile, { root, git }: Checkout): Effect.Eff
     return yield* profile.verdict(placeOf(profile, { cwd: root, options: [], env }))
   })
 
-const reached = (profile: Profile, place: Place, verdict: Verdict, { kinds, command, looksAgain, staysOut }: Request) =>
+const nestedRepositories = (
+  profile: Profile,
+  place: Place,
+  verdict: Verdict,
+  { kinds, command, looksAgain, staysOut }: Request,
+) =>
   Effect.gen(function* () {
     const { layout } = verdict
     // A push can check that each submodule's commits have been pushed.
@@ -159,7 +172,9 @@ export const permit = (profile: Profile, asked: Request): Effect.Effect<Permit, 
     const recurses = recursesBySetting(profile, asked, verdict)
     const request: Request = recurses ? { ...asked, kinds: [...asked.kinds, "submodule"], looksAgain: true } : asked
     const { kinds, command } = request
-    const nested = refusalOf(profile, request, verdict, []) ? [] : yield* reached(profile, place, verdict, request)
+    const nested = refusalOf(profile, request, verdict, [])
+      ? []
+      : yield* nestedRepositories(profile, place, verdict, request)
     const refused = refusalOf(profile, request, verdict, nested)
     if (refused !== undefined) return yield* refused
 
@@ -174,7 +189,7 @@ export const permit = (profile: Profile, asked: Request): Effect.Effect<Permit, 
       .filter(({ rule }) => !(hooks.obeyed && rule.hooks))
     const notices = breaches.flatMap((breach) =>
       breach.rule.notice && overlaps(breach.rule.affects, kinds) && !breach.key.endsWith(".smudge")
-        ? leftOut(breach, breach.rule.notice)
+        ? ignoredSettingNotice(breach, breach.rule.notice)
         : [],
     )
 
@@ -184,7 +199,7 @@ export const permit = (profile: Profile, asked: Request): Effect.Effect<Permit, 
       .filter(({ rule }) => rule.refuse?.includes("fetch"))
     const [cutOff] = transport
     if (cutOff && kinds.includes("checkout") && profile.fs.existsSync(join(verdict.layout?.commonDir ?? "", "lfs"))) {
-      notices.push(leftOut(cutOff, "any LFS files were checked out as pointers"))
+      notices.push(ignoredSettingNotice(cutOff, "any LFS files were checked out as pointers"))
     }
 
     const listed = typeof merged.GIT_ALLOW_PROTOCOL === "string" ? merged.GIT_ALLOW_PROTOCOL : undefined

@@ -3,10 +3,10 @@
 import { dirname, isAbsolute, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import type { Files } from "../files/Files.js"
+import { canonicalCase, pathFrom, splitPaths } from "../files/paths.js"
 import { cacheUntilChanged, type Derived } from "../files/untilChanged.js"
 import { mergeEnvironment } from "../process/invocation.js"
 import type { ProcessError } from "../process/ProcessError.js"
-import { ownSpelling, pathFrom, splitPaths } from "../process/paths.js"
 import { gitHome, gitUserConfigs } from "../process/platform.js"
 import type { Environment, Output, Runner } from "../process/Runner.js"
 import { requireVersion } from "../process/version.js"
@@ -89,7 +89,7 @@ const parseLayout = ({ stdout, exitCode }: Output): Effect.Effect<Layout | null,
   if (stdout === "") return Effect.succeed(null)
   // Without a working tree, git prints the first two paths and then fails.
   const paths = splitPaths(stdout)
-  const [gitDir, commonDir, workTree] = paths.map((path) => ownSpelling(resolve(path)))
+  const [gitDir, commonDir, workTree] = paths.map((path) => canonicalCase(resolve(path)))
   if (!gitDir || !commonDir || paths.length !== (exitCode === 0 ? 3 : 2) || stdout.includes(UNDECODABLE)) {
     return unreadable("its path is ambiguous or not UTF-8")
   }

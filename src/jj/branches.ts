@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import { flag, type ProcessEffect } from "../git/command.js"
 import { branchName, remoteName } from "../git/refName.js"
-import { positional } from "../process/guards.js"
+import { positional } from "../process/arguments.js"
 import { type Argument, type Commands, revsets } from "./command.js"
 import { exact, quote } from "./quote.js"
 import { existingName, listRefs, type Ref, readRefs } from "./refs.js"

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { flag, type ProcessEffect } from "../git/command.js"
-import { fits } from "../process/commandLength.js"
+import { fitsCommandLine } from "../process/arguments.js"
 import { type Argument, type Commands, option, revsets } from "./command.js"
 import { onlyPaths } from "./quote.js"
 
@@ -87,7 +87,7 @@ const requiredRevsets = (revisions: Revsets): Argument => revsets("-r", revision
 const NO_ADVANCING = "--config=experimental-advance-branches.enabled-branches=[]"
 
 // Only `describe` takes a message on stdin.
-const isLong = (message: string): boolean => !fits([message])
+const isLong = (message: string): boolean => !fitsCommandLine([message])
 
 const describe = (jj: Commands, message: string, revision: string): ProcessEffect<void> =>
   isLong(message)

@@ -5,15 +5,14 @@ import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import * as Stream from "effect/Stream"
 import type { Files } from "../files/Files.js"
+import { withSlashes } from "../files/paths.js"
 import { gitEnvironment, type ProcessEffect } from "../git/command.js"
+import { positional, wholeNumber } from "../process/arguments.js"
 import { cachedSuccess } from "../process/cache.js"
+import { makeLimiter, withGracePeriod } from "../process/concurrency.js"
 import * as Feedback from "../process/Feedback.js"
-import { finishing } from "../process/finishing.js"
-import { positional, wholeNumber } from "../process/guards.js"
 import type { ArgumentRefused, ProcessError } from "../process/ProcessError.js"
-import { withSlashes } from "../process/paths.js"
 import type { Invocation, Output, Runner } from "../process/Runner.js"
-import { makeSlots } from "../process/slots.js"
 import { requireVersion, type Version } from "../process/version.js"
 import { mayCheckOut } from "./checkout.js"
 import { fitCommandLine } from "./longArguments.js"
@@ -104,7 +103,7 @@ const READ_ONLY = "--ignore-working-copy"
 // A signal ends jj between its steps: git's refs have moved but the operation is not recorded, or it is recorded and
 // the working copy is left stale. A read that snapshots is no safer than a write.
 const finishBeforeInterrupt = <A, E, R>(args: ReadonlyArray<Argument>, command: Effect.Effect<A, E, R>) =>
-  args.flat().includes(READ_ONLY) ? command : finishing(command, "5 seconds")
+  args.flat().includes(READ_ONLY) ? command : withGracePeriod(command, "5 seconds")
 
 /** The same for a stream. Once jj prints, its snapshot is over. */
 const finishSnapshotBeforeInterrupt = <A, E>(
@@ -120,7 +119,7 @@ const finishSnapshotBeforeInterrupt = <A, E>(
 
 /** Commands that run in `cwd`. */
 export const commands = (runner: Runner, fs: Files, cwd: string): Commands => {
-  const queue = makeSlots(1)
+  const queue = makeLimiter(1)
   const git = runner.programs.git
   const chosenGit = git === undefined ? [] : [`--config=git.executable-path=${JSON.stringify(git)}`]
   const version = cachedSuccess(

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import type { ProcessEffect } from "../git/command.js"
-import { positional } from "../process/guards.js"
+import { positional } from "../process/arguments.js"
 import type { Commands } from "./command.js"
 import { toToml } from "./quote.js"
 

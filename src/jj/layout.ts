@@ -2,8 +2,8 @@
 import { dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import type { Files } from "../files/Files.js"
+import { realPath } from "../files/paths.js"
 import { ArgumentRefused } from "../process/ProcessError.js"
-import { realPath } from "../process/paths.js"
 
 /** The directories behind a workspace. */
 export interface Layout {

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { Files } from "../files/Files.js"
 import { scratchFile } from "../git/scratch.js"
-import { fits } from "../process/commandLength.js"
+import { fitsCommandLine } from "../process/arguments.js"
 import type { ArgumentRefused } from "../process/ProcessError.js"
 import { toToml } from "./quote.js"
 
@@ -20,7 +20,7 @@ export const fitCommandLine = (
   args: ReadonlyArray<string>,
 ): Effect.Effect<ReadonlyArray<string>, ArgumentRefused, Scope.Scope> =>
   Effect.gen(function* () {
-    if (fits(args)) return args
+    if (fitsCommandLine(args)) return args
     const settings: Array<string> = []
     const alias = (language: "revset" | "fileset", expression: string): string => {
       const name = `vcs_toolkit_${settings.length}`

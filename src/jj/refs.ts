@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { ProcessEffect } from "../git/command.js"
-import { positional } from "../process/guards.js"
+import { positional } from "../process/arguments.js"
 import { atLeast, type Version } from "../process/version.js"
 import type { Commands } from "./command.js"
 import { exact } from "./quote.js"

@@ -1,9 +1,9 @@
 // The working copy, its parent and the bookmarks around them, in one process.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { withSlashes } from "../files/paths.js"
 import type { ProcessEffect } from "../git/command.js"
 import { UnparsableOutput } from "../process/ProcessError.js"
-import { withSlashes } from "../process/paths.js"
 import { type Commands, refusedFiles } from "./command.js"
 import { type Change, changeFields, RawChange, toChange } from "./files.js"
 import { type Commit, commitFields, commitSchema } from "./log.js"

@@ -1,9 +1,9 @@
 import { isAbsolute } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { canonicalCase, withSlashes } from "../files/paths.js"
 import type { ProcessEffect } from "../git/command.js"
-import { positional } from "../process/guards.js"
-import { ownSpelling, withSlashes } from "../process/paths.js"
+import { positional } from "../process/arguments.js"
 import { type Commands, option, revsets } from "./command.js"
 import { plainPath } from "./quote.js"
 import { rows, string, text } from "./template.js"
@@ -57,7 +57,7 @@ const parseWorkspace = (record: string): ProcessEffect<ReadonlyArray<Workspace>>
   const [line = "", ...rest] = record.split("\n")
   const root = rest.join("\n")
   return Effect.map(workspaceRows.parse([line]), (found) =>
-    found.map((workspace) => ({ ...workspace, root: isAbsolute(root) ? ownSpelling(root) : null })),
+    found.map((workspace) => ({ ...workspace, root: isAbsolute(root) ? canonicalCase(root) : null })),
   )
 }
 

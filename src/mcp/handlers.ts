@@ -5,12 +5,15 @@ import * as Exit from "effect/Exit"
 import * as FiberId from "effect/FiberId"
 import * as FiberSet from "effect/FiberSet"
 import type * as Scope from "effect/Scope"
+import { annotationsOf } from "../operations/annotations.js"
 import { catalogue, instructions } from "../operations/catalogue.js"
 import { execute } from "../operations/execute.js"
 import { explain } from "../operations/explain.js"
 import { checkNames, gate } from "../operations/gate.js"
+import type { Operation } from "../operations/Operation.js"
 import type { OperationError } from "../operations/OperationError.js"
 import { offered } from "../operations/offered.js"
+import { jsonSchema, parametersOf } from "../operations/parameters.js"
 import { ClientRoots, openRepoIfAny } from "../operations/services/Repositories.js"
 import type { Session } from "../operations/session.js"
 import { budgetOf } from "../operations/settings.js"
@@ -19,7 +22,14 @@ import * as Feedback from "../process/Feedback.js"
 import { version } from "../version.js"
 import { askThrough, type Elicit } from "./elicitation.js"
 import { directoriesIn, type Root } from "./roots.js"
-import { toolOf } from "./tool.js"
+
+/** An operation's entry in `tools/list`. */
+export const toolOf = (operation: Operation) => ({
+  name: operation.name,
+  description: operation.description,
+  inputSchema: jsonSchema(parametersOf(operation.input.ast)),
+  annotations: annotationsOf(operation),
+})
 
 /** Who the server is, as both SDKs' constructors take it. */
 export const identity = { name: "vcs-toolkit", version }

@@ -1,7 +1,7 @@
 // Turns a result into the text of an answer, within the output budget.
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
-import { drain } from "../process/drain.js"
+import { drain } from "../process/concurrency.js"
 import { cutText, jsonBytes, shrink } from "./cut.js"
 import type { Metadata, Result } from "./Operation.js"
 import { type Failure, OperationError } from "./OperationError.js"

@@ -1,6 +1,6 @@
 import * as Cause from "effect/Cause"
 import * as Option from "effect/Option"
-import { withoutCredentials } from "../process/redact.js"
+import { withoutCredentials } from "../process/invocation.js"
 import { cutText } from "./cut.js"
 import { type Failure, OperationError } from "./OperationError.js"
 

@@ -9,8 +9,8 @@ import { currentFiles } from "../files/Files.js"
 import type { Forge } from "../forge/service.js"
 import { makeProfile, type Profile } from "../hardened/profile.js"
 import { harden } from "../hardened/runner.js"
+import { type Limiter, makeLimiter } from "../process/concurrency.js"
 import * as Runner from "../process/Runner.js"
-import { makeSlots, type Slots } from "../process/slots.js"
 import type { Failure } from "../repo/RepoError.js"
 import type { Repo } from "../repo/service.js"
 import * as Forges from "./services/Forges.js"
@@ -27,7 +27,7 @@ export interface Session {
   /** The served repository, for a surface that needs it outside an operation. */
   readonly repo: Effect.Effect<Repo, Failure, Scope.Scope>
   /** Bounds the repository reads that run at once, and with them the child processes. */
-  readonly readSlots: Slots
+  readonly readSlots: Limiter
   /** The hardened profile under these settings, whether or not they turn it off. */
   readonly profile: Profile
   readonly approvals: Approvals
@@ -71,7 +71,7 @@ export const makeSession = <RepoE = never, RepoR = never, ForgeE = never, ForgeR
       settings,
       services,
       repo: Context.get(services, Repositories.Repositories).open(),
-      readSlots: makeSlots(16),
+      readSlots: makeLimiter(16),
       profile,
       approvals,
       questions: yield* Effect.makeSemaphore(1),

@@ -9,11 +9,11 @@ import * as Mailbox from "effect/Mailbox"
 import * as Option from "effect/Option"
 import type * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
-import { type Ending, type Pipes, start } from "./child.js"
+import { type ExitStatus, type Pipes, start } from "./child.js"
+import { makeLimiter } from "./concurrency.js"
 import { commandName, type Environment, type Invocation, mergeEnvironment, scrub } from "./invocation.js"
 import { OutputTooLarge, type ProcessError, ProcessExit, ProcessTimeout } from "./ProcessError.js"
 import { skipWorkingDirectory } from "./platform.js"
-import { makeSlots } from "./slots.js"
 
 export type { Environment, Invocation }
 
@@ -83,10 +83,10 @@ const toBytes = (input: string | Uint8Array): Uint8Array => (typeof input === "s
 const inputOf = ({ stdin }: Invocation): Pipes["stdin"] =>
   stdin === undefined ? Stream.empty : Stream.make(toBytes(stdin))
 
-const exitError = (invocation: Invocation, ending: Ending, stdout = ""): ProcessExit =>
+const exitError = (invocation: Invocation, ending: ExitStatus, stdout = ""): ProcessExit =>
   new ProcessExit({ ...ending, command: commandName(invocation), stdout: scrub(invocation, stdout) })
 
-const isAnswer = ({ okExitCodes = [0] }: Invocation, exitCode: number | null): exitCode is number =>
+const isAcceptedExit = ({ okExitCodes = [0] }: Invocation, exitCode: number | null): exitCode is number =>
   exitCode !== null && (okExitCodes === "any" || okExitCodes.includes(exitCode))
 
 // A child would look for a relative path in the repository that it runs in.
@@ -98,7 +98,7 @@ export const make = (options: Options = {}): Effect.Effect<Runner, never, Comman
   Effect.map(CommandExecutor, (executor): Runner => {
     skipWorkingDirectory()
     const environment = mergeEnvironment(process.env, options.env)
-    const slots = makeSlots(options.concurrency ?? 16)
+    const slots = makeLimiter(options.concurrency ?? 16)
     const programs: Record<string, string | undefined> = {
       git: anchored(options.programs?.git),
       jj: anchored(options.programs?.jj),
@@ -111,7 +111,7 @@ export const make = (options: Options = {}): Effect.Effect<Runner, never, Comman
     const launch = (invocation: Invocation, pipes: Pipes) =>
       Effect.suspend(() => start(executor, chosen(invocation), mergeEnvironment(environment, invocation.env), pipes))
 
-    const complete = (invocation: Invocation, onStdout: Pipes["onStdout"]): Effect.Effect<Ending, ProcessError> => {
+    const complete = (invocation: Invocation, onStdout: Pipes["onStdout"]): Effect.Effect<ExitStatus, ProcessError> => {
       const command = commandName(invocation)
       const duration = invocation.timeout ?? options.timeout
       const ending = Effect.scoped(Effect.flatten(launch(invocation, { stdin: inputOf(invocation), onStdout })))
@@ -138,7 +138,7 @@ export const make = (options: Options = {}): Effect.Effect<Runner, never, Comman
           return size > limit ? new OutputTooLarge({ command: commandName(invocation), limit }) : Effect.void
         })
         const bytes = Buffer.concat(chunks, size)
-        if (!isAnswer(invocation, ending.exitCode)) {
+        if (!isAcceptedExit(invocation, ending.exitCode)) {
           return yield* exitError(invocation, ending, bytes.subarray(-STDOUT_IN_ERRORS).toString())
         }
         let text: string | undefined
@@ -158,7 +158,7 @@ export const make = (options: Options = {}): Effect.Effect<Runner, never, Comman
         const output = yield* Mailbox.make<Uint8Array, ProcessError>(16)
         yield* complete(invocation, (bytes) => Effect.asVoid(output.offer(bytes))).pipe(
           Effect.flatMap((ending) =>
-            isAnswer(invocation, ending.exitCode) ? Effect.void : exitError(invocation, ending),
+            isAcceptedExit(invocation, ending.exitCode) ? Effect.void : exitError(invocation, ending),
           ),
           Mailbox.into(output),
           Effect.interruptible,

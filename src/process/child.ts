@@ -10,14 +10,14 @@ import * as Scheduler from "effect/Scheduler"
 import * as Scope from "effect/Scope"
 import * as Sink from "effect/Sink"
 import * as Stream from "effect/Stream"
-import { overlong } from "./commandLength.js"
-import { drain } from "./drain.js"
+import { overlong } from "./arguments.js"
+import { drain } from "./concurrency.js"
 import { commandLine, type Invocation, scrub } from "./invocation.js"
 import { ArgumentRefused, type ProcessError, ProgramMissing } from "./ProcessError.js"
 import { isWindows, programPath } from "./platform.js"
 
 /** How a process ended; `exitCode` is null after a signal. */
-export interface Ending {
+export interface ExitStatus {
   readonly exitCode: number | null
   readonly signal?: string
   readonly stderr: string
@@ -82,7 +82,7 @@ interface Flow {
 }
 
 /** Ends once the pipe has had nothing to give for a while. A slow caller does not count as an empty pipe. */
-const runsDry = (flow: Flow): Effect.Effect<void> =>
+const untilQuiet = (flow: Flow): Effect.Effect<void> =>
   Effect.gen(function* () {
     // Two waits, because after a stall of this process a timer can fire before the pipe is read.
     for (let quiet = 0; quiet < 2; ) {
@@ -104,7 +104,7 @@ export const start = (
   invocation: Invocation,
   env: Record<string, string>,
   pipes: Pipes,
-): Effect.Effect<Effect.Effect<Ending, ProcessError>, ProcessError, Scope.Scope> =>
+): Effect.Effect<Effect.Effect<ExitStatus, ProcessError>, ProcessError, Scope.Scope> =>
   Effect.gen(function* () {
     const program = programPath(invocation.program, env)
     yield* checkArguments(invocation, program)
@@ -161,7 +161,7 @@ export const start = (
     return Effect.gen(function* () {
       const exit = Effect.orElseSucceed(process.exitCode, () => null)
       // On a fiber of its own: under an uninterruptible caller, a race would wait for its loser.
-      const printed = Effect.raceFirst(Fiber.join(stdout), Effect.zipRight(exit, runsDry(flow)))
+      const printed = Effect.raceFirst(Fiber.join(stdout), Effect.zipRight(exit, untilQuiet(flow)))
       yield* Effect.flatMap(detached(printed), Fiber.join)
       const code = yield* exit
       exitCode = code

@@ -2,7 +2,15 @@ import type * as Duration from "effect/Duration"
 import type * as Effect from "effect/Effect"
 import * as Redacted from "effect/Redacted"
 import { byName } from "./platform.js"
-import { withoutCredentials } from "./redact.js"
+
+/**
+ * Removes the credentials from every URL in a text. An ssh URL keeps its user name, which is part of the address;
+ * over HTTP the user name is often the token itself.
+ */
+export const withoutCredentials = (text: string): string =>
+  text.replace(/(ssh)?:\/\/([^\s/]{1,4096})@/gi, (_, ssh: string | undefined, userInfo: string) =>
+    ssh === undefined ? "://" : `${ssh}://${userInfo.split(":")[0]}@`,
+  )
 
 /** Changes to an environment. `undefined` removes a variable; a `Redacted` value is kept out of every error. */
 export type Environment = Readonly<Record<string, string | Redacted.Redacted | undefined>>

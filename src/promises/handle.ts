@@ -13,7 +13,7 @@ import type { CallOptions, Handles } from "./types.js"
 /** A member or a result, which is made only once the arguments that lead to it have passed. */
 type Source = Effect.Effect<unknown, unknown>
 
-const now = <A>(effect: Effect.Effect<A, unknown>): A =>
+const runOrThrow = <A>(effect: Effect.Effect<A, unknown>): A =>
   Either.getOrThrowWith(Effect.runSync(Effect.either(effect)), identity)
 
 const field = (value: unknown, name: string): unknown => (Predicate.hasProperty(value, name) ? value[name] : undefined)
@@ -27,7 +27,7 @@ const narrowed = <A>(source: Source, is: (value: unknown) => value is A): Effect
 const fieldOf = (source: Source, name: string): Source => Effect.map(source, (value) => field(value, name))
 
 /** The caller with further options. */
-export const adjusted = (caller: Caller, { signal, ...options }: CallOptions): Caller => ({
+export const withOptions = (caller: Caller, { signal, ...options }: CallOptions): Caller => ({
   ...caller,
   ...options,
   signals: signal === undefined ? caller.signals : [...caller.signals, signal],
@@ -40,7 +40,7 @@ const result = (caller: Caller, name: string, signature: Signature, source: Sour
   switch (signature.is) {
     case "effect":
       return run(caller, name, Effect.flatten(narrowed(source, Effect.isEffect))).then((value) =>
-        settled(caller, name, signature.gives, value),
+        wrapValue(caller, name, signature.gives, value),
       )
     case "stream":
       return itemsOf(caller, name, Stream.unwrap(narrowed(source, isStream)))
@@ -50,12 +50,13 @@ const result = (caller: Caller, name: string, signature: Signature, source: Sour
         page: member(caller, `${name}.page`, signature.page, fieldOf(source, "page")),
       }
     default:
-      return settled(caller, name, signature, now(source))
+      return wrapValue(caller, name, signature, runOrThrow(source))
   }
 }
 
 const member = (caller: Caller, name: string, signature: Signature, source: Source): unknown => {
-  if (signature.is === "service" || signature.is === "group") return settled(caller, name, signature, now(source))
+  if (signature.is === "service" || signature.is === "group")
+    return wrapValue(caller, name, signature, runOrThrow(source))
   return (...args: ReadonlyArray<unknown>) => {
     if (signature.is !== "function") {
       return result(caller, name, signature, Effect.zipRight(checkArguments(name, [], args), source))
@@ -86,7 +87,7 @@ const group = (caller: Caller, prefix: string, signature: Signature, value: obje
   return made
 }
 
-const settled = (caller: Caller, name: string, signature: Signature, value: unknown): unknown => {
+const wrapValue = (caller: Caller, name: string, signature: Signature, value: unknown): unknown => {
   if (signature.is === "data" || !Predicate.isObject(value)) return value
   return signature.is === "service"
     ? handleOf(caller, signature.name, value)
@@ -97,8 +98,8 @@ const settled = (caller: Caller, name: string, signature: Signature, value: unkn
 export const handleOf = <Name extends keyof Services>(caller: Caller, name: Name, service: object): Handles[Name] => {
   const handle: object = Object.assign(group(caller, "", signatures.services[name], service), {
     with: (options: CallOptions) => {
-      now(checkArguments("with", [{ name: "options", shape: signatures.callOptions }], [options]))
-      return handleOf(adjusted(caller, options), name, service)
+      runOrThrow(checkArguments("with", [{ name: "options", shape: signatures.callOptions }], [options]))
+      return handleOf(withOptions(caller, options), name, service)
     },
   })
   // biome-ignore lint/nursery/noUnsafeTypeAssertion: the signatures and `Handles` are both derived from `Services`

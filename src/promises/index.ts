@@ -6,8 +6,8 @@ import * as Runner from "../process/Runner.js"
 import * as Repos from "../repo/Repo.js"
 import type { ForgeAccess, NamedForge } from "./forge.js"
 import { open } from "./open.js"
-import type { Opening } from "./opening.js"
 import type { SandboxContents } from "./sandbox.js"
+import type { OpenEffect } from "./services.js"
 import type { CallOptions, Closable, Forge, Repo, Sandbox } from "./types.js"
 
 export { CredentialError } from "../credentials/CredentialProvider.js"
@@ -43,7 +43,7 @@ export interface RepoOptions extends CallOptions {
 /** How a forge is opened. `env` changes the variables that tokens and servers are looked up in. */
 export interface ForgeOptions extends RepoOptions, ForgeAccess {}
 
-const inEnvironment = <A>(opening: Opening<A>, { env, programs, hardened = false }: RepoOptions): Opening<A> =>
+const inEnvironment = <A>(opening: OpenEffect<A>, { env, programs, hardened = false }: RepoOptions): OpenEffect<A> =>
   Effect.provideServiceEffect(
     opening,
     Runner.Runner,

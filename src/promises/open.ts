@@ -7,10 +7,9 @@ import * as Scope from "effect/Scope"
 import { IdleCheckMillis } from "../git/plumbing/catFile.js"
 import { nodeLayer } from "../operations/node.js"
 import { checkArguments } from "./check.js"
-import { adjusted, handleOf } from "./handle.js"
-import type { Opening } from "./opening.js"
+import { handleOf, withOptions } from "./handle.js"
 import { type Caller, run } from "./run.js"
-import type { Services } from "./services.js"
+import type { OpenEffect, Services } from "./services.js"
 import { signatures } from "./signatures.js"
 import type { CallOptions, Closable, Handles } from "./types.js"
 
@@ -22,7 +21,7 @@ export const open = async <Name extends keyof Services>(
   name: Name,
   entry: string,
   args: readonly [...ReadonlyArray<unknown>, CallOptions],
-  opening: () => Opening<Services[Name]>,
+  opening: () => OpenEffect<Services[Name]>,
 ): Promise<Handles[Name] & Closable> => {
   const scope = Effect.runSync(Scope.make())
   const close = () => Effect.runPromise(Scope.close(scope, Exit.void))
@@ -31,7 +30,7 @@ export const open = async <Name extends keyof Services>(
   try {
     await run(plain, entry, checkArguments(entry, signatures.functions[entry] ?? [], args))
     const { signal, timeout, onProgress, onNotice }: CallOptions = args.at(-1) ?? {}
-    const caller = adjusted(plain, { signal, timeout, onProgress, onNotice })
+    const caller = withOptions(plain, { signal, timeout, onProgress, onNotice })
     const service = await run(caller, entry, Effect.suspend(opening))
     return Object.assign(handleOf(caller, name, service), { close, [Symbol.asyncDispose]: close })
   } catch (error) {

@@ -31,7 +31,7 @@ type AnyEffect<A> = Effect.Effect<A, unknown, unknown>
 /** The `exclusive` or `transaction` whose task is running. A call from there must be part of it, or would wait for it. */
 const enclosing = new AsyncLocalStorage<{ readonly runtime: Runtime.Runtime<never>; readonly scope: Scope.Scope }>()
 
-const endingWith =
+const interruptedWith =
   (scope: Scope.Scope) =>
   <A, E>(effect: Effect.Effect<A, E>): Effect.Effect<A, E> =>
     Effect.acquireUseRelease(Effect.forkIn(Effect.interruptible(effect), scope), Fiber.join, Fiber.interrupt)
@@ -51,7 +51,7 @@ const prepared = <A>(caller: Caller, name: string, effect: AnyEffect<A>): Effect
     onProgress === undefined ? identity : Feedback.onProgress(listener(onProgress)),
     Effect.provide(caller.context),
     timeout ? Effect.timeoutFail({ duration: timeout, onTimeout }) : identity,
-    endingWith(caller.scope),
+    interruptedWith(caller.scope),
   )
 }
 
@@ -63,7 +63,7 @@ export const run = async <A>(caller: Caller, name: string, effect: AnyEffect<A>)
   const outer = enclosing.getStore()
   const call = prepared(caller, name, effect)
   const fiber =
-    outer === undefined ? Effect.runFork(call) : Runtime.runFork(outer.runtime, endingWith(outer.scope)(call))
+    outer === undefined ? Effect.runFork(call) : Runtime.runFork(outer.runtime, interruptedWith(outer.scope)(call))
   const interrupt = () => fiber.unsafeInterruptAsFork(FiberId.none)
   for (const signal of signals) {
     // Each running call listens, and Node would warn of a leak at the eleventh.

@@ -3,7 +3,7 @@
 import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path"
 import * as Effect from "effect/Effect"
 import type { Files } from "../files/Files.js"
-import { folded, realPath, within } from "../process/paths.js"
+import { foldCase, realPath, within } from "../files/paths.js"
 import { isWindows } from "../process/platform.js"
 import type { PathsOptions } from "./common.js"
 import { parentsOf } from "./paths.js"
@@ -65,8 +65,8 @@ export const confinement = (fs: Files, root: string, storeDir: string): Confinem
   // A dotfiles repository keeps its git directory inside the working tree, under any name.
   const store = within(root, storeDir)
   const isMetadata = (path: string): boolean =>
-    metadata.test(folded(path)) ||
-    (store !== null && store !== "." && `${folded(path)}/`.startsWith(`${folded(store)}/`))
+    metadata.test(foldCase(path)) ||
+    (store !== null && store !== "." && `${foldCase(path)}/`.startsWith(`${foldCase(store)}/`))
 
   const accept = (given: string, inside: string | null): PathCheck<string> => {
     if (inside === null) return invalid(given, "is outside the repository; give one relative to its root")
@@ -138,7 +138,7 @@ export const confinement = (fs: Files, root: string, storeDir: string): Confinem
         if (steps === null || steps === ".") {
           return invalid(path, `is not under ${dirname(root)}, where new worktrees go; use one such as "../name"`)
         }
-        return metadata.test(folded(steps)) || within(storeDir, target) !== null
+        return metadata.test(foldCase(steps)) || within(storeDir, target) !== null
           ? invalid(path, `is in a repository's own metadata; use one such as "../name"`)
           : Effect.void
       }),

@@ -2,7 +2,7 @@ import { dirname, join, resolve } from "node:path"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import { currentFiles, type Files } from "../files/Files.js"
-import { realPath } from "../process/paths.js"
+import { realPath } from "../files/paths.js"
 import type { Backend } from "./common.js"
 import { type RepoError, repoError } from "./RepoError.js"
 

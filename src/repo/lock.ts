@@ -12,8 +12,8 @@ import * as Option from "effect/Option"
 import * as Random from "effect/Random"
 import * as Scope from "effect/Scope"
 import type { Files } from "../files/Files.js"
+import { type Limiter, makeLimiter } from "../process/concurrency.js"
 import { machineName } from "../process/platform.js"
-import { makeSlots, type Slots } from "../process/slots.js"
 import { makeSharedDirectory } from "./folder.js"
 import { diskError, type RepoError, repoError } from "./RepoError.js"
 
@@ -30,7 +30,7 @@ const TIMEOUT_MILLIS = 60_000
 
 /** The lock that the current fiber runs under. Its `turn` keeps writes inside it from overlapping. */
 interface Hold {
-  readonly turn: Slots
+  readonly turn: Limiter
   released: boolean
 }
 
@@ -127,7 +127,7 @@ const acquire = (
 export const makeLock = (fs: Files, storeDir: string): Effect.Effect<Lock> =>
   Effect.gen(function* () {
     const dir = join(storeDir, LOCK_DIRECTORY)
-    const fibers = makeSlots(1)
+    const fibers = makeLimiter(1)
     const namespace = yield* Effect.cached(Effect.uninterruptible(pidNamespace(fs)))
     const processes = Effect.flatMap(namespace, (namespace) => acquire(fs, dir, namespace)).pipe(
       Effect.mapError((error) => {
@@ -140,7 +140,7 @@ export const makeLock = (fs: Files, storeDir: string): Effect.Effect<Lock> =>
     const lock: Lock = (effect) =>
       Effect.flatMap(Holds, (holds) => {
         const outer = holds.get(dir)
-        const hold: Hold = { turn: makeSlots(1), released: false }
+        const hold: Hold = { turn: makeLimiter(1), released: false }
         const release = Effect.sync(() => {
           hold.released = true
         })

@@ -10,14 +10,14 @@ import { locate } from "../../src/forge/auth/locate.js"
 import { readServer } from "../../src/forge/auth/server.js"
 import { escapeQuickActions } from "../../src/forge/gitlab/quickActions.js"
 import { failureExcerpt } from "../../src/forge/review/ci.js"
-import { canonical, shown } from "../../src/hardened/findings.js"
+import { canonical, safeValue } from "../../src/hardened/findings.js"
 import { makeScanner } from "../../src/hardened/scan.js"
 import * as Jj from "../../src/jj/Jj.js"
 import { catalogue } from "../../src/operations/catalogue.js"
 import { cutText, shrink } from "../../src/operations/cut.js"
+import { withoutCredentials } from "../../src/process/invocation.js"
 import { isAuthentication, isTransient, ProcessExit } from "../../src/process/ProcessError.js"
 import { Runner } from "../../src/process/Runner.js"
-import { withoutCredentials } from "../../src/process/redact.js"
 import { harmless } from "../../src/render/text.js"
 import { toRepoError } from "../../src/repo/git/errors.js"
 import { translate } from "../../src/repo/jj/errors.js"
@@ -88,7 +88,7 @@ const parsers = {
       printing(text, (runner) => Effect.succeed([makeScanner(runner).scan({ cwd: ".", options: [], env: {} })])),
     ["local\0file:.git/config\0|a", "local\0file:.git/config\0a.|a."],
   ],
-  "a setting's name and value": [(text) => [canonical(text), shown({ key: text, value: text })], ["a.", ":"]],
+  "a setting's name and value": [(text) => [canonical(text), safeValue({ key: text, value: text })], ["a.", ":"]],
   "remote and server URLs": [
     (text) => printing("", () => Effect.sync(() => [locate(text), Effect.succeed(readServer("gitea", text))])),
     ["http://127.0.0.1/|/", "http://127.0.0.1/|.git/", "git@|[", "a@", "%", ":1"],

@@ -1,8 +1,8 @@
 import { expect, it } from "@effect/vitest"
 import { Client } from "@modelcontextprotocol/sdk/client/index.js"
 import { InMemoryTransport } from "@modelcontextprotocol/sdk/inMemory.js"
+import { toolOf } from "../../src/mcp/handlers.js"
 import { createMcpServer } from "../../src/mcp/index.js"
-import { toolOf } from "../../src/mcp/tool.js"
 import { catalogue } from "../../src/operations/catalogue.js"
 import { isEnabled } from "../../src/operations/gate.js"
 

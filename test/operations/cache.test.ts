@@ -1,6 +1,6 @@
 import { expect, it } from "@effect/vitest"
 import { Deferred, Effect, Exit, Fiber, Scope } from "effect"
-import { makeCache } from "../../src/operations/services/cache.js"
+import { makeResourceMap } from "../../src/operations/services/resourceMap.js"
 
 it.effect("keeps a success, retries a failure, and releases an old version after its last user", () =>
   Effect.gen(function* () {
@@ -13,7 +13,7 @@ it.effect("keeps a success, retries a failure, and releases an old version after
       ).pipe(Effect.filterOrFail((value) => value > 1))
 
     yield* Effect.gen(function* () {
-      const cache = yield* makeCache(lookup)
+      const cache = yield* makeResourceMap(lookup)
       const once = (version) => Effect.scoped(cache("key", version))
       expect(yield* Effect.isFailure(once("a"))).toBe(true)
       expect([yield* once("a"), yield* once("a"), [...open]]).toEqual([2, 2, [2]])
@@ -31,7 +31,7 @@ it.effect("keeps a success, retries a failure, and releases an old version after
 it.scopedLive("answers those who wait with a caller that was interrupted", () =>
   Effect.gen(function* () {
     const value = yield* Deferred.make()
-    const cache = yield* makeCache(() => Deferred.await(value))
+    const cache = yield* makeResourceMap(() => Deferred.await(value))
     const first = yield* Effect.fork(Effect.scoped(cache("key")))
     const second = yield* Effect.fork(Effect.scoped(cache("key")))
     yield* Effect.sleep(1)

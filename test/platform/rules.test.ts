@@ -4,7 +4,7 @@ import { join, win32 } from "node:path"
 import { CommandExecutor, FileSystem } from "@effect/platform"
 import { describe, expect, it } from "@effect/vitest"
 import { Effect, Exit, Layer, Schema } from "effect"
-import { batches, fits } from "../../src/process/commandLength.js"
+import { batches, fitsCommandLine } from "../../src/process/arguments.js"
 import { reason } from "../support/repos.js"
 import { projectRoot } from "../support/tools.js"
 import { simulate } from "./simulate.js"
@@ -30,7 +30,7 @@ it("batches keep every word in order, and each fits unless it is one word", () =
   const words = [...Array.from({ length: 3000 }, (_, n) => "x".repeat(n % 200)), "y".repeat(200_000), "z"]
   const lists = batches(words)
   expect(lists.flat()).toEqual(words)
-  expect(lists.filter((list) => !fits(list))).toEqual([["y".repeat(200_000)]])
+  expect(lists.filter((list) => !fitsCommandLine(list))).toEqual([["y".repeat(200_000)]])
 })
 
 describe.runIf(process.platform === "linux")("by the rules of Windows", () => {

@@ -1,12 +1,12 @@
 import { expect, it } from "@effect/vitest"
 import { Effect, Fiber } from "effect"
-import { makeSlots } from "../../src/process/slots.js"
+import { makeLimiter } from "../../src/process/concurrency.js"
 
 const settle = Effect.repeatN(Effect.yieldNow(), 20)
 
 it.live("waiters run in order, and no failure or interruption loses or adds a slot", () =>
   Effect.gen(function* () {
-    const slots = makeSlots(2)
+    const slots = makeLimiter(2)
     const started = []
     const start = (n, rest = Effect.never) =>
       Effect.fork(slots(Effect.suspend(() => Effect.zipRight(Effect.succeed(started.push(n)), rest))))

@@ -2,8 +2,8 @@
 import * as Effect from "effect/Effect"
 import * as Redacted from "effect/Redacted"
 import type { CredentialProvider } from "../../credentials/CredentialProvider.js"
+import { makeLimiter } from "../../process/concurrency.js"
 import type { Runner } from "../../process/Runner.js"
-import { makeSlots } from "../../process/slots.js"
 import { cliNames, storedLogin, tokenVariables } from "../clis/logins.js"
 import type { ForgeEffect } from "../ForgeEffect.js"
 import { ForgeError } from "../ForgeError.js"
@@ -98,7 +98,7 @@ const findToken = (server: Server, { token, provider, runner }: TokenSources): F
   })
 
 export const pinToken = (server: Server, sources: TokenSources): PinnedToken => {
-  const alone = makeSlots(1)
+  const alone = makeLimiter(1)
   let pinned: ForgeEffect<Token | null> | undefined
   const look = Effect.tap(findToken(server, sources), (token) => {
     pinned = Effect.succeed(token)

@@ -7,7 +7,7 @@ import * as Option from "effect/Option"
 import * as Redacted from "effect/Redacted"
 import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
-import { makeSlots } from "../../process/slots.js"
+import { makeLimiter } from "../../process/concurrency.js"
 import type { PinnedToken, Token } from "../auth/tokens.js"
 import type { Failure, ForgeEffect } from "../ForgeEffect.js"
 import { ForgeError } from "../ForgeError.js"
@@ -133,7 +133,7 @@ export const makeTransport = (
   limits: Limits,
   attempt: Attempt,
 ): ForgeTransport => {
-  const inTurn = makeSlots(limits.concurrency ?? 8)
+  const inTurn = makeLimiter(limits.concurrency ?? 8)
 
   const sendAs = (call: Call, token: Token | null): ForgeEffect<Response> => {
     const duration = deadline(limits, call)

@@ -1,6 +1,6 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import { wholeNumber } from "../../process/guards.js"
+import { wholeNumber } from "../../process/arguments.js"
 import { ArgumentRefused } from "../../process/ProcessError.js"
 import { retryLockContention } from "../../process/retry.js"
 import { flag, type IndexPlumbing, type Plumbing, type ProcessEffect } from "../command.js"

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { positional } from "../../process/guards.js"
+import { positional } from "../../process/arguments.js"
 import { ArgumentRefused } from "../../process/ProcessError.js"
 import type { Commands, ProcessEffect } from "../command.js"
 import { type ConfigEntry, configEntries } from "../plumbing/config.js"

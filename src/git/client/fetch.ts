@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import type { CredentialError } from "../../credentials/CredentialProvider.js"
+import { positional, wholeNumber } from "../../process/arguments.js"
 import * as Feedback from "../../process/Feedback.js"
-import { positional, wholeNumber } from "../../process/guards.js"
 import { ArgumentRefused, type ProcessError, UnparsableOutput } from "../../process/ProcessError.js"
 import { retryLockContention, retryTransient } from "../../process/retry.js"
 import { type Command, flag } from "../command.js"

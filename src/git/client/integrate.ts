@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { wholeNumber } from "../../process/guards.js"
+import { wholeNumber } from "../../process/arguments.js"
 import { isLockContention, isMergeConflict } from "../../process/ProcessError.js"
 import { retryLockContention } from "../../process/retry.js"
 import { revision } from "../arguments.js"

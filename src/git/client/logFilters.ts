@@ -1,6 +1,6 @@
 // The arguments that narrow a log.
 import * as Effect from "effect/Effect"
-import { wholeNumber } from "../../process/guards.js"
+import { wholeNumber } from "../../process/arguments.js"
 import { ArgumentRefused } from "../../process/ProcessError.js"
 import { type FilesOptions, filePath, lineOfText, type PatternSyntax, syntaxFlags } from "../arguments.js"
 import { flag } from "../command.js"

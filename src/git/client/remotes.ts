@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
-import { positional } from "../../process/guards.js"
-import { withoutCredentials } from "../../process/redact.js"
+import { positional } from "../../process/arguments.js"
+import { withoutCredentials } from "../../process/invocation.js"
 import { flag, type Plumbing, type ProcessEffect, type WritePlumbing } from "../command.js"
 import { records } from "../output.js"
 import { remoteName } from "../refName.js"

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { positional } from "../../process/guards.js"
+import { positional } from "../../process/arguments.js"
 import { revision } from "../arguments.js"
 import type { Commands, Plumbing, ProcessEffect } from "../command.js"
 import { exitsWithZero, isObjectId, requireParsed } from "../output.js"

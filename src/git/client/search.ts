@@ -7,11 +7,10 @@ import * as Fiber from "effect/Fiber"
 import * as Option from "effect/Option"
 import * as Order from "effect/Order"
 import * as Stream from "effect/Stream"
-import { batches } from "../../process/commandLength.js"
+import { isPresent } from "../../files/paths.js"
+import { batches, wholeNumber } from "../../process/arguments.js"
 import * as Feedback from "../../process/Feedback.js"
-import { wholeNumber } from "../../process/guards.js"
 import { type ProcessError, UnparsableOutput } from "../../process/ProcessError.js"
-import { isPresent } from "../../process/paths.js"
 import {
   type FilesOptions,
   lineOfText,

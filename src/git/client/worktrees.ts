@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
-import { positional } from "../../process/guards.js"
-import { ownSpelling } from "../../process/paths.js"
+import { canonicalCase } from "../../files/paths.js"
+import { positional } from "../../process/arguments.js"
 import { revision } from "../arguments.js"
 import { flag, type ProcessEffect, type WritePlumbing } from "../command.js"
 import type { ClientContext } from "../location.js"
@@ -33,7 +33,7 @@ const parseWorktree = (record: string): Worktree | null => {
   const [path, branch, head] = [field("worktree"), field("branch"), field("HEAD")]
   if (path === undefined) return null
   return {
-    path: ownSpelling(path),
+    path: canonicalCase(path),
     branch: branch === undefined ? null : shortName(branch),
     head: head === undefined || /^0+$/.test(head) ? null : head,
     bare: field("bare") !== undefined,

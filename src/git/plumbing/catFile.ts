@@ -3,8 +3,8 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Scope from "effect/Scope"
+import { makeLimiter } from "../../process/concurrency.js"
 import type { Conversation, Environment } from "../../process/Runner.js"
-import { makeSlots } from "../../process/slots.js"
 import type { Commands, Plumbing, ProcessEffect } from "../command.js"
 import { asLines, requireParsed } from "../output.js"
 
@@ -92,7 +92,7 @@ const exchange = ({ write, read }: Conversation, request: Request, names: Readon
 /** Starts its process at the first request, and again after it died, idled or was left in mid-reply. */
 export const makeCatFile = (git: Commands): Effect.Effect<CatFile, never, Scope.Scope> =>
   Effect.gen(function* () {
-    const serialized = makeSlots(1)
+    const serialized = makeLimiter(1)
     const idleCheck = yield* IdleCheckMillis
     let session: Session | null = null
 

@@ -2,8 +2,8 @@
 import { dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import type { Files } from "../../files/Files.js"
+import { foldCase, isPresent, within } from "../../files/paths.js"
 import { ArgumentRefused } from "../../process/ProcessError.js"
-import { folded, isPresent, within } from "../../process/paths.js"
 import { filePath } from "../arguments.js"
 
 /** The paths from `path` upwards that do not exist. */
@@ -33,7 +33,7 @@ export const checkDestination = (fs: Files, root: string, value: string): Effect
     const path = within(root, resolve(root, yield* filePath(value)))
     if (path === null) return yield* refuse("is outside the repository")
     const steps = path.split("/")
-    if (steps.some((step) => /^\.git$/i.test(folded(step)))) return yield* refuse("is in git's own metadata")
+    if (steps.some((step) => /^\.git$/i.test(foldCase(step)))) return yield* refuse("is in git's own metadata")
     const isLink = (_: string, at: number) => Effect.isSuccess(fs.readLink(join(root, ...steps.slice(0, at + 1))))
     if (yield* Effect.exists(steps, isLink)) return yield* refuse("is a symlink, or leads through one")
     return path

@@ -1,7 +1,7 @@
 // A raw path is a name's bytes read as Latin-1, so that one that is not UTF-8 survives the way back to git.
 import * as Effect from "effect/Effect"
 import { toBuffer } from "../../diff/text.js"
-import { folded } from "../../process/paths.js"
+import { foldCase } from "../../files/paths.js"
 import { ignoresCase } from "../../process/platform.js"
 import { isShortList } from "../arguments.js"
 import { literal, type Plumbing, type ProcessEffect } from "../command.js"
@@ -17,7 +17,7 @@ export const rawText = (bytes: Uint8Array): string => toBuffer(bytes).toString("
 export const fromRaw = (path: string): string => Buffer.from(path, "latin1").toString()
 
 /** A raw path with its case folded where the file system ignores case, for comparing. */
-export const foldedRaw = (path: string): string => (ignoresCase ? folded(fromRaw(path)) : path)
+export const foldedRaw = (path: string): string => (ignoresCase ? foldCase(fromRaw(path)) : path)
 
 /** Whether a name was not UTF-8, and so cannot be handed back to git or to the file system. */
 export const isUndecodable = (path: string): boolean => path.includes("\uFFFD")

@@ -12,7 +12,7 @@ import { Forge, type ForgeHost } from "../../forge/service.js"
 import * as Runner from "../../process/Runner.js"
 import { type Failure, invalid } from "../OperationError.js"
 import type { Settings } from "../settings.js"
-import { makeCache } from "./cache.js"
+import { makeResourceMap } from "./resourceMap.js"
 
 /** A forge server. */
 export type Endpoint = Pick<Location, "platform" | "baseUrl">
@@ -84,7 +84,7 @@ export const layer = (settings: Settings): Layer.Layer<Forges, never, Runner.Run
       const cached = <K, A, E, R>(
         lookup: (module: Effect.Effect.Success<typeof loadForge>, key: K) => Effect.Effect<A, E, R>,
       ) =>
-        makeCache((key: K) =>
+        makeResourceMap((key: K) =>
           Effect.flatMap(loadForge, (module) => Effect.provideService(lookup(module, key), Runner.Runner, runner)),
         )
       // An unknown host counts as a failure, which is not kept, since the user may log in to it at any time.

@@ -1,6 +1,6 @@
 // Where an operation gets its `Repo`.
 
-import { basename, dirname, isAbsolute, resolve } from "node:path"
+import { basename, dirname, isAbsolute, join, resolve } from "node:path"
 import { CommandExecutor } from "@effect/platform/CommandExecutor"
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Arr from "effect/Array"
@@ -8,17 +8,35 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
-import { currentFiles } from "../../files/Files.js"
+import { currentFiles, type Files } from "../../files/Files.js"
+import { realPath } from "../../files/paths.js"
 import * as Git from "../../git/Git.js"
 import * as Feedback from "../../process/Feedback.js"
-import { realPath } from "../../process/paths.js"
 import * as Runner from "../../process/Runner.js"
 import { mapGitErrors } from "../../repo/git/errors.js"
 import * as Repo from "../../repo/Repo.js"
 import { directoriesOf, type Settings } from "../settings.js"
-import { makeCache } from "./cache.js"
-import { identityOf } from "./identity.js"
+import { makeResourceMap } from "./resourceMap.js"
 import { pickWorktree } from "./worktrees.js"
+
+// A deleted directory's inode is often given to the next one, whose birth then tells them apart.
+const stampOf = (fs: Files, path: string): string => {
+  const stats = fs.probe(path)
+  return stats === undefined ? "" : `${stats.dev}:${stats.ino}:${stats.birthtimeNs}`
+}
+
+const stampsFrom = (fs: Files, level: string): string => {
+  const [jj, git] = [stampOf(fs, join(level, ".jj")), stampOf(fs, join(level, ".git"))]
+  if (jj !== "" || git !== "") return `${level} ${jj} ${git}`
+  // A bare repository's, or only a directory of that name: the repository above counts too.
+  const objects = stampOf(fs, join(level, "objects"))
+  return level === dirname(level) ? objects : objects + stampsFrom(fs, dirname(level))
+}
+
+/** A text that changes when the repository at or above `dir` is replaced, or jj starts or stops managing it. */
+export const identityOf = (fs: Files, dir: string): string =>
+  // Opening the repository says what is wrong with a path that leads nowhere.
+  fs.existsSync(dir) ? stampsFrom(fs, fs.resolved(dir)) : ""
 
 /** The repositories that are served. */
 export interface Repositories {
@@ -40,14 +58,14 @@ export class ClientRoots extends Context.Reference<ClientRoots>()("vcs-toolkit/C
 
 const isOutside = (error: Repo.Failure): boolean => error._tag === "RepoError" && error.reason === "NotARepository"
 
-type Opening<A> = Effect.Effect<A, Repo.Failure, Repositories | Scope.Scope>
+type OpenEffect<A> = Effect.Effect<A, Repo.Failure, Repositories | Scope.Scope>
 
 /** The repository that a call acts on. */
-export const openRepo = (worktree?: string): Opening<Repo.Repo> =>
+export const openRepo = (worktree?: string): OpenEffect<Repo.Repo> =>
   Effect.flatMap(Repositories, ({ open }) => open(worktree))
 
 /** The same, or null outside any repository. */
-export const openRepoIfAny = (worktree?: string): Opening<Repo.Repo | null> =>
+export const openRepoIfAny = (worktree?: string): OpenEffect<Repo.Repo | null> =>
   Effect.catchIf(
     openRepo(worktree),
     (error) => isOutside(error) && worktree === undefined,
@@ -87,7 +105,7 @@ export const layer = (settings: Settings): Layer.Layer<Repositories, never, Need
       const platform = Context.pick(Runner.Runner, CommandExecutor, FileSystem)(yield* Effect.context<Needs>())
       const named = directoriesOf(settings)
       const settingsOf = (dir: string): Settings => (dir === named[0] ? settings : {})
-      const cache = yield* makeCache((dir: string) =>
+      const cache = yield* makeResourceMap((dir: string) =>
         Layer.build(repoLayer(dir, settingsOf(dir))).pipe(
           Effect.map(Context.get(Repo.Repo)),
           mapGitErrors,

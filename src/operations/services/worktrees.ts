@@ -7,15 +7,15 @@ import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import { currentFiles, type Files } from "../../files/Files.js"
+import { within } from "../../files/paths.js"
 import * as Git from "../../git/Git.js"
-import { within } from "../../process/paths.js"
 import { type Failure, type Repo, RepoError } from "../../repo/Repo.js"
 
-type Found<A> = Effect.Effect<A, Failure, CommandExecutor | FileSystem | Scope.Scope>
+type LookupEffect<A> = Effect.Effect<A, Failure, CommandExecutor | FileSystem | Scope.Scope>
 
 const notFound = (message: string): RepoError => new RepoError({ reason: "NotFound", message })
 
-const worktreeOf = (repo: Repo, path: string): Found<Repo | null> =>
+const worktreeOf = (repo: Repo, path: string): LookupEffect<Repo | null> =>
   Effect.catchIf(
     repo.worktree(path),
     (error) => error._tag === "RepoError" && error.reason === "NotFound",
@@ -30,9 +30,14 @@ const enclosing = (fs: Files, path: string): string | null => {
 }
 
 // jj knows no submodules, but git checks them out in a colocated repository.
-const gitOf = (repo: Repo): Found<Git.Git> => (repo.git === null ? Git.make(repo.root) : Effect.succeed(repo.git))
+const gitOf = (repo: Repo): LookupEffect<Git.Git> =>
+  repo.git === null ? Git.make(repo.root) : Effect.succeed(repo.git)
 
-const submoduleOf = (parent: Repo, path: string, open: (dir: string) => Found<Repo>): Found<Repo | null> =>
+const submoduleOf = (
+  parent: Repo,
+  path: string,
+  open: (dir: string) => LookupEffect<Repo>,
+): LookupEffect<Repo | null> =>
   Effect.gen(function* () {
     const git = yield* gitOf(parent)
     if (!(yield* git.submodules).some((declared) => join(parent.root, declared.path) === path)) return null
@@ -49,9 +54,9 @@ const submoduleOf = (parent: Repo, path: string, open: (dir: string) => Found<Re
 export const pickWorktree = (
   served: ReadonlyArray<Repo>,
   path: string,
-  open: (dir: string) => Found<Repo>,
-): Found<Repo> => {
-  const at = (dir: string): Found<Repo | null> =>
+  open: (dir: string) => LookupEffect<Repo>,
+): LookupEffect<Repo> => {
+  const at = (dir: string): LookupEffect<Repo | null> =>
     Effect.gen(function* () {
       const itself = served.find(({ root }) => root === dir)
       if (itself !== undefined) return itself

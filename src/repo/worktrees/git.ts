@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
+import { realPath } from "../../files/paths.js"
 import * as Feedback from "../../process/Feedback.js"
-import { realPath } from "../../process/paths.js"
 import { branchId, branchStartPoint } from "../branches/git.js"
 import { pickRemoteBranch } from "../branches/tracking.js"
 import type { GitContext } from "../git/context.js"

@@ -2,9 +2,9 @@
 
 import { posix } from "node:path"
 import * as Effect from "effect/Effect"
+import { foldCase } from "../../../files/paths.js"
 import { fromRaw } from "../../../git/plumbing/rawPaths.js"
 import * as Feedback from "../../../process/Feedback.js"
-import { folded } from "../../../process/paths.js"
 import type { RepoEffect } from "../../common.js"
 import { type Folder, folderAt, rawPathIn, tryDisk } from "../../folder.js"
 import { parentsOf } from "../../paths.js"
@@ -65,7 +65,7 @@ export const restoreMovedAside = ({ fs, jj: { root } }: JjWriter): RepoEffect<vo
       const left = fs.readdirSync(at(from), "latin1").filter((name) => {
         const path = posix.join(dir, name)
         // The directory may have come with the repository.
-        if (/^\.(git|jj)$/i.test(folded(fromRaw(path)))) return true
+        if (/^\.(git|jj)$/i.test(foldCase(fromRaw(path)))) return true
         const there = disk.stat(path)
         if (there !== undefined)
           return !(there.isDirectory() && disk.stat(`${from}/${name}`)?.isDirectory() && moveBack(path))

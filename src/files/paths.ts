@@ -4,10 +4,10 @@ import { isAbsolute, relative, resolve, sep } from "node:path"
 import type { PlatformError } from "@effect/platform/Error"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
-import { ignoresCase, isWindows } from "./platform.js"
+import { ignoresCase, isWindows } from "../process/platform.js"
 
 /** An absolute path as the disk spells it. git prints `C:/a` for `C:\a`, and keeps the case that was typed. */
-export const ownSpelling = (path: string): string => {
+export const canonicalCase = (path: string): string => {
   if (!ignoresCase) return path
   try {
     return realpathSync.native(path)
@@ -18,7 +18,7 @@ export const ownSpelling = (path: string): string => {
 
 /** The one name of what is at a path. `FileSystem.realPath` alone keeps the typed case, and Windows's short names. */
 export const realPath = (fs: FileSystem, path: string): Effect.Effect<string, PlatformError> =>
-  Effect.map(fs.realPath(path), ownSpelling)
+  Effect.map(fs.realPath(path), canonicalCase)
 
 /** A path that starts at `dir` unless it is absolute. Not normalised: ".." after a link does not cancel it. */
 export const pathFrom = (dir: string, path: string): string => (isAbsolute(path) ? path : `${dir}/${path}`)
@@ -37,7 +37,7 @@ export const within = (dir: string, path: string): string | null => {
 }
 
 /** A form that the spellings of one relative path share. It is for comparing, and never names a file. */
-export const folded = (path: string): string => {
+export const foldCase = (path: string): string => {
   if (!ignoresCase) return path
   const lower = withSlashes(path).toLowerCase()
   return isWindows

@@ -8,15 +8,15 @@ import * as RcMap from "effect/RcMap"
 import * as Scope from "effect/Scope"
 
 /** Gives a key's value. A new `version` replaces it, and the old one is released when its last user is done. */
-export type Cache<K, A, E> = (key: K, version?: string) => Effect.Effect<A, E, Scope.Scope>
+export type ResourceMap<K, A, E> = (key: K, version?: string) => Effect.Effect<A, E, Scope.Scope>
 
 /**
  * An `RcMap` that holds a reference of its own to each success, so that a failure is tried again by the next call.
  * Effect's `Cache` would pass one caller's interruption on to all who wait with it.
  */
-export const makeCache = <K, A, E, R>(
+export const makeResourceMap = <K, A, E, R>(
   lookup: (key: K) => Effect.Effect<A, E, R>,
-): Effect.Effect<Cache<K, A, E>, never, R | Scope.Scope> =>
+): Effect.Effect<ResourceMap<K, A, E>, never, R | Scope.Scope> =>
   Effect.gen(function* () {
     const scope = yield* Effect.scope
     const entries = yield* RcMap.make({ lookup: ([key]: readonly [K, string]) => lookup(key) })
