@@ -3,11 +3,10 @@ import * as HttpServerRequest from "@effect/platform/HttpServerRequest"
 import * as HttpServerResponse from "@effect/platform/HttpServerResponse"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { catalogue } from "../operations/catalogue.js"
+import { catalogue, offeredTools } from "../operations/catalogue.js"
 import { execute } from "../operations/execute.js"
-import { explain } from "../operations/explain.js"
 import type { Operation } from "../operations/Operation.js"
-import { offered } from "../operations/offered.js"
+import { explain } from "../operations/OperationError.js"
 import { parametersOf } from "../operations/parameters.js"
 import type { Session } from "../operations/session.js"
 import { budgetOf } from "../operations/settings.js"
@@ -26,7 +25,7 @@ const toolOf = ({ name, description, toolset, output, command, input }: Operatio
 })
 
 export const listTools = (session: Session) =>
-  Effect.map(offered(session), (operations) => HttpServerResponse.unsafeJson(operations.map(toolOf)))
+  Effect.map(offeredTools(session), (operations) => HttpServerResponse.unsafeJson(operations.map(toolOf)))
 
 const CallBody = Schema.Struct({ name: Schema.String, arguments: Schema.optional(Schema.Unknown) })
 

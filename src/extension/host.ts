@@ -1,5 +1,5 @@
 // The part of Pi's and OMP's extension interfaces that is used here. Stating it spares users two large peers.
-import type { Annotations } from "../operations/annotations.js"
+import type { Annotations } from "../operations/catalogue.js"
 import type { ObjectSchema } from "../operations/parameters.js"
 
 export interface Context {

@@ -1,14 +1,14 @@
 // An operation as a tool of Pi and of OMP.
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import { annotationsOf } from "../operations/annotations.js"
+import { annotationsOf } from "../operations/catalogue.js"
 import { decodeArguments } from "../operations/decode.js"
 import { execute } from "../operations/execute.js"
 import { isEnabled } from "../operations/gate.js"
 import type { Operation } from "../operations/Operation.js"
 import { jsonSchema, parametersOf } from "../operations/parameters.js"
 import type { Settings } from "../operations/settings.js"
-import { askingAboutHooks } from "../operations/trust/question.js"
+import { withHookQuestion } from "../operations/trust/question.js"
 import * as Feedback from "../process/Feedback.js"
 import { askAboutHooks, type Consent } from "./consent.js"
 import { displayOf } from "./display.js"
@@ -58,7 +58,7 @@ export const toolOf = (operation: Operation, { settings, sessions, consent }: Sh
         (session) => {
           const answer = consent(session, { operation, callId, args, context }).pipe(
             Effect.flatMap((allowed) =>
-              execute(allowed, operation, args).pipe(askingAboutHooks(session, askAboutHooks(context))),
+              execute(allowed, operation, args).pipe(withHookQuestion(session, askAboutHooks(context))),
             ),
             Effect.map(({ text }) => result("answer", text)),
           )

@@ -5,19 +5,16 @@ import * as Exit from "effect/Exit"
 import * as FiberId from "effect/FiberId"
 import * as FiberSet from "effect/FiberSet"
 import type * as Scope from "effect/Scope"
-import { annotationsOf } from "../operations/annotations.js"
-import { catalogue, instructions } from "../operations/catalogue.js"
+import { annotationsOf, catalogue, instructions, offeredTools } from "../operations/catalogue.js"
 import { execute } from "../operations/execute.js"
-import { explain } from "../operations/explain.js"
 import { checkNames, gate } from "../operations/gate.js"
 import type { Operation } from "../operations/Operation.js"
-import type { OperationError } from "../operations/OperationError.js"
-import { offered } from "../operations/offered.js"
+import { explain, type OperationError } from "../operations/OperationError.js"
 import { jsonSchema, parametersOf } from "../operations/parameters.js"
 import { ClientRoots, openRepoIfAny } from "../operations/services/Repositories.js"
 import type { Session } from "../operations/session.js"
 import { budgetOf } from "../operations/settings.js"
-import { askingAboutHooks } from "../operations/trust/question.js"
+import { withHookQuestion } from "../operations/trust/question.js"
 import * as Feedback from "../process/Feedback.js"
 import { version } from "../version.js"
 import { askThrough, type Elicit } from "./elicitation.js"
@@ -118,7 +115,7 @@ export const makeHandlers = (session: Session): Effect.Effect<Handlers, Operatio
       needsRoots: async (signal) => !namesRepo && (await run(isOutside, signal)),
       listTools: (caller) =>
         answer(
-          Effect.map(offered(session), (operations) => ({ tools: operations.map(toolOf) })),
+          Effect.map(offeredTools(session), (operations) => ({ tools: operations.map(toolOf) })),
           caller,
         ),
       callTool: (call, caller) => {
@@ -129,7 +126,7 @@ export const makeHandlers = (session: Session): Effect.Effect<Handlers, Operatio
         if (Either.isLeft(allowed)) return invalidParams(allowed.left.message)
 
         const running = execute(session, operation, call.arguments).pipe(
-          askingAboutHooks(session, askThrough(caller.elicit)),
+          withHookQuestion(session, askThrough(caller.elicit)),
         )
         const result = Effect.matchCause(running, {
           onSuccess: ({ text }): CallResult => ({ content: [{ type: "text", text }] }),

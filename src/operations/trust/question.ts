@@ -39,7 +39,7 @@ export const hookQuestion = (root: string | null, hooks: ReadonlyArray<Hook>): s
   ].join("\n")
 
 /** Runs a call, and again once the user has chosen. A call that is refused in this way has changed nothing. */
-export const askingAboutHooks =
+export const withHookQuestion =
   ({ approvals, questions }: Session, ask: Ask) =>
   <A>(call: Effect.Effect<A, Failure>): Effect.Effect<A, Failure> =>
     Effect.catchIf(
