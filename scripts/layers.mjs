@@ -56,6 +56,10 @@ const WRITES = [
 const MAY_WRITE =
   /^repo\/(?:(?:jj\/)?transaction\/|journal\/|clone\/|(?:lock|folder|jj\/savedPosition|git\/context|(?:git|jj)\/backend)\.ts$)/
 
+/** The `Files` service, and what runs before there is one: the search for a program, and the launcher. */
+const MAY_IMPORT_FS = /^(?:files\/|(?:process\/platform|cli\/bin\/launch)\.ts$)/
+
+const posix = (file) => file.replaceAll(sep, "/")
 const root = process.argv[2] ?? "src"
 const layerOf = (file) => (file.includes(sep) ? file.split(sep)[0] : null)
 const reaches = (from, to) => from === to || layers[from].some((below) => reaches(below, to))
@@ -81,7 +85,7 @@ for (const file of readdirSync(root, { recursive: true }).filter((path) => /\.ts
   }
   graph.set(file, [])
   const source = readFileSync(join(root, file), "utf8")
-  if (layer === "repo" && !MAY_WRITE.test(file.replaceAll(sep, "/"))) {
+  if (layer === "repo" && !MAY_WRITE.test(posix(file))) {
     for (const [use] of WRITES.flatMap((pattern) => [...source.matchAll(pattern)])) {
       problems.push(`${file} uses ${use.replace(/[\s(]/g, "")} outside a transaction.`)
     }
@@ -90,14 +94,18 @@ for (const file of readdirSync(root, { recursive: true }).filter((path) => /\.ts
     const name = loaded ?? lazy
     const owner = Object.entries(owners).find(([prefix]) => name.startsWith(prefix))?.[1] ?? layer
     if (owner !== layer) problems.push(`${file} imports ${name}, which only ${owner}/ may.`)
-    if (layer === "repo" && /^(?:node:)?fs\b/.test(name))
+    if (/^(?:node:)?fs\b/.test(name) && !MAY_IMPORT_FS.test(posix(file)))
       problems.push(`${file} imports ${name}; use the Files service.`)
+    if (/^(?:node:)?child_process$/.test(name) && posix(file) !== "cli/pager.ts")
+      problems.push(`${file} imports ${name}; use the Runner service.`)
     if (!name.startsWith(".")) continue
     const stem = join(dirname(file), name.replace(/\.js$/, ""))
     const target = existsSync(join(root, `${stem}.tsx`)) ? `${stem}.tsx` : `${stem}.ts`
     const below = layerOf(target)
     const allowed = layer === null || (below === null ? target !== "index.ts" : reaches(layer, below))
     if (!allowed) problems.push(`${file} imports ${target}, which is not below ${layer}/.`)
+    if (posix(file).startsWith("git/plumbing/") && /^git\/(?:client\/|(?:Git|service)\.ts)/.test(posix(target)))
+      problems.push(`${file} imports ${target}: the client stands on the plumbing.`)
     if (layer === "repo" && below === "repo") {
       const [from, to] = [topicOf(file), topicOf(target)]
       if (from !== to && rowOf(to) >= rowOf(from))

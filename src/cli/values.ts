@@ -1,10 +1,10 @@
 // From what a person typed to an operation's arguments: text from files, and paths from the current directory.
-import { createReadStream } from "node:fs"
 import { isAbsolute, join, resolve } from "node:path"
 import * as FileSystem from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import type * as Scope from "effect/Scope"
+import { currentFiles } from "../files/Files.js"
 import { isPresent, realPath } from "../files/paths.js"
 import { limits } from "../operations/arguments.js"
 import { type Failure, invalid } from "../operations/OperationError.js"
@@ -21,7 +21,7 @@ const MAX_BYTES = 3 * limits.proseLength
 const readText = (file: string): Read<string> =>
   Effect.gen(function* () {
     const source = file === "-" ? "The input" : `The file ${JSON.stringify(file)}`
-    const process = yield* Process
+    const [process, { createReadStream }] = yield* Effect.all([Process, currentFiles])
     const bytes = yield* Effect.tryPromise({
       try: async () => {
         const pieces: Array<Buffer> = []

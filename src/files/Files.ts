@@ -16,6 +16,7 @@ const nodeCalls = () => ({
   accessSync: node.accessSync,
   chmodSync: node.chmodSync,
   closeSync: node.closeSync,
+  createReadStream: node.createReadStream,
   existsSync: node.existsSync,
   lstatSync: node.lstatSync,
   lutimesSync: node.lutimesSync,

@@ -30,7 +30,7 @@ export const perform = <A, E>(
         Effect.provide(Context.add(session.services, TagPermissions, tagPowers(session.settings))),
       )
     const isRepoRead = operation.access === "read" && operation.subject === "repo"
-    const queued = isRepoRead ? session.readSlots(running) : running
+    const queued = isRepoRead ? session.limitReads(running) : running
     const seconds = timeoutOf(session.settings) + call.waitSeconds
     if (seconds === Number.POSITIVE_INFINITY) return yield* queued
     const next = operation.access === "read" ? "narrow the request" : "check whether it took effect"

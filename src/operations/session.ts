@@ -27,7 +27,7 @@ export interface Session {
   /** The served repository, for a surface that needs it outside an operation. */
   readonly repo: Effect.Effect<Repo, Failure, Scope.Scope>
   /** Bounds the repository reads that run at once, and with them the child processes. */
-  readonly readSlots: Limiter
+  readonly limitReads: Limiter
   /** The hardened profile under these settings, whether or not they turn it off. */
   readonly profile: Profile
   readonly approvals: Approvals
@@ -71,7 +71,7 @@ export const makeSession = <RepoE = never, RepoR = never, ForgeE = never, ForgeR
       settings,
       services,
       repo: Context.get(services, Repositories.Repositories).open(),
-      readSlots: makeLimiter(16),
+      limitReads: makeLimiter(16),
       profile,
       approvals,
       questions: yield* Effect.makeSemaphore(1),

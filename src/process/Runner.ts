@@ -1,4 +1,4 @@
-/** The only code that starts a process: never through a shell, always with a way to end it. */
+/** Runs git, jj, hooks and the forges' CLIs: never through a shell, always with a way to end it. */
 import { basename, resolve } from "node:path"
 import { CommandExecutor } from "@effect/platform/CommandExecutor"
 import * as Context from "effect/Context"
@@ -98,7 +98,7 @@ export const make = (options: Options = {}): Effect.Effect<Runner, never, Comman
   Effect.map(CommandExecutor, (executor): Runner => {
     skipWorkingDirectory()
     const environment = mergeEnvironment(process.env, options.env)
-    const slots = makeLimiter(options.concurrency ?? 16)
+    const limited = makeLimiter(options.concurrency ?? 16)
     const programs: Record<string, string | undefined> = {
       git: anchored(options.programs?.git),
       jj: anchored(options.programs?.jj),
@@ -151,7 +151,7 @@ export const make = (options: Options = {}): Effect.Effect<Runner, never, Comman
             return text
           },
         }
-      }).pipe(slots)
+      }).pipe(limited)
 
     const stream: Runner["stream"] = (invocation) =>
       Effect.gen(function* () {

@@ -1,3 +1,4 @@
+// What may go on a command line: values that cannot pass for flags, and no more than the system takes.
 import * as Effect from "effect/Effect"
 import { ArgumentRefused } from "./ProcessError.js"
 import { isWindows } from "./platform.js"

@@ -1,6 +1,4 @@
-// Effect's semaphore wakes every waiter at each release, and each that loses keeps a frame more. With a thousand
-// waiters that is a gigabyte, so whatever a client can queue in bulk waits here instead.
-
+// How commands wait for their turn, finish when interrupted, and hand over their output.
 import * as Channel from "effect/Channel"
 import type * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
@@ -10,7 +8,10 @@ import * as Fiber from "effect/Fiber"
 /** Runs an effect once a slot is free. */
 export type Limiter = <A, E, R>(effect: Effect.Effect<A, E, R>) => Effect.Effect<A, E, R>
 
-/** Lets `count` effects run at once, in the order of their arrival. */
+/**
+ * Lets `count` effects run at once, in the order of their arrival. Effect's semaphore wakes every waiter at each
+ * release, and each that loses keeps a frame more: with a thousand waiters, that is a gigabyte.
+ */
 export const makeLimiter = (count: number): Limiter => {
   const waiting = new Set<Effect.Latch>()
   let free = count

@@ -3,10 +3,10 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Forge from "../forge/Forge.js"
 import { servedForges } from "../operations/forge/remotes.js"
+import type { NodeEffect } from "../operations/node.js"
 import * as Forges from "../operations/services/Forges.js"
 import * as Runner from "../process/Runner.js"
 import * as Repo from "../repo/Repo.js"
-import type { OpenEffect } from "./services.js"
 
 type OnForge<F> = F extends (forge: Forge.Forge, ...args: infer Args) => infer Given ? (...args: Args) => Given : never
 
@@ -41,7 +41,7 @@ export type ForgeAccess = Omit<Forge.Options, "baseUrl" | "timeout"> & Forge.Loc
 // As git tells them apart: a colon before any slash, unless it follows a drive letter.
 const isUrl = (place: string): boolean => /^[^/\\:]{2,}:/.test(place)
 
-const locate = (place: string, { platform }: ForgeAccess): OpenEffect<NamedForge> =>
+const locate = (place: string, { platform }: ForgeAccess): NodeEffect<NamedForge> =>
   Effect.gen(function* () {
     const location = isUrl(place)
       ? yield* Forge.locate(place, { platform })
@@ -52,7 +52,7 @@ const locate = (place: string, { platform }: ForgeAccess): OpenEffect<NamedForge
   }).pipe(Effect.provide(Layer.provide(Forges.layer({ forge: platform }), Layer.effect(Runner.Runner, Runner.current))))
 
 /** The forge of a clone's directory, of a URL, or by name. */
-export const makeForge = (place: string | NamedForge, access: ForgeAccess): OpenEffect<ReviewedForge> =>
+export const makeForge = (place: string | NamedForge, access: ForgeAccess): NodeEffect<ReviewedForge> =>
   Effect.gen(function* () {
     const { owner, name, ...server } = typeof place === "string" ? yield* locate(place, access) : place
     return reviewed((yield* Forge.connect({ ...access, ...server })).at({ owner, name }))

@@ -2,12 +2,12 @@
 import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Hardened from "../hardened/Hardened.js"
+import type { NodeEffect } from "../operations/node.js"
 import * as Runner from "../process/Runner.js"
 import * as Repos from "../repo/Repo.js"
 import type { ForgeAccess, NamedForge } from "./forge.js"
 import { open } from "./open.js"
 import type { SandboxContents } from "./sandbox.js"
-import type { OpenEffect } from "./services.js"
 import type { CallOptions, Closable, Forge, Repo, Sandbox } from "./types.js"
 
 export { CredentialError } from "../credentials/CredentialProvider.js"
@@ -43,7 +43,7 @@ export interface RepoOptions extends CallOptions {
 /** How a forge is opened. `env` changes the variables that tokens and servers are looked up in. */
 export interface ForgeOptions extends RepoOptions, ForgeAccess {}
 
-const inEnvironment = <A>(opening: OpenEffect<A>, { env, programs, hardened = false }: RepoOptions): OpenEffect<A> =>
+const inEnvironment = <A>(opening: NodeEffect<A>, { env, programs, hardened = false }: RepoOptions): NodeEffect<A> =>
   Effect.provideServiceEffect(
     opening,
     Runner.Runner,

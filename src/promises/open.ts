@@ -5,11 +5,11 @@ import * as Exit from "effect/Exit"
 import * as Layer from "effect/Layer"
 import * as Scope from "effect/Scope"
 import { IdleCheckMillis } from "../git/plumbing/catFile.js"
-import { nodeLayer } from "../operations/node.js"
+import { type NodeEffect, nodeLayer } from "../operations/node.js"
 import { checkArguments } from "./check.js"
 import { handleOf, withOptions } from "./handle.js"
 import { type Caller, run } from "./run.js"
-import type { OpenEffect, Services } from "./services.js"
+import type { Services } from "./services.js"
 import { signatures } from "./signatures.js"
 import type { CallOptions, Closable, Handles } from "./types.js"
 
@@ -21,7 +21,7 @@ export const open = async <Name extends keyof Services>(
   name: Name,
   entry: string,
   args: readonly [...ReadonlyArray<unknown>, CallOptions],
-  opening: () => OpenEffect<Services[Name]>,
+  opening: () => NodeEffect<Services[Name]>,
 ): Promise<Handles[Name] & Closable> => {
   const scope = Effect.runSync(Scope.make())
   const close = () => Effect.runPromise(Scope.close(scope, Exit.void))

@@ -1,19 +1,19 @@
 // The sandbox, with what the library offers as functions of one.
 import * as Effect from "effect/Effect"
+import type { NodeEffect } from "../operations/node.js"
 import * as Repo from "../repo/Repo.js"
 import * as Sandbox from "../testing/Sandbox.js"
-import type { OpenEffect } from "./services.js"
 
 /** A sandbox that can commit and open its repository. */
 export interface CommittingSandbox extends Omit<Sandbox.Sandbox, "layer" | "at"> {
   /** The same sandbox, aimed at another directory. `..` is scratch space that goes away too. */
   readonly at: (path: string) => CommittingSandbox
   /** Its repository, in its environment. */
-  readonly open: OpenEffect<Repo.Repo>
+  readonly open: NodeEffect<Repo.Repo>
   /** Writes these files, by path, and commits them. Gives the commit's id. */
-  readonly commit: (files: Readonly<Record<string, string | Uint8Array>>, message?: string) => OpenEffect<string>
+  readonly commit: (files: Readonly<Record<string, string | Uint8Array>>, message?: string) => NodeEffect<string>
   /** Makes a bare repository beside it, as the remote `name`. Default: `origin`. */
-  readonly remote: (name?: string) => OpenEffect<CommittingSandbox>
+  readonly remote: (name?: string) => NodeEffect<CommittingSandbox>
 }
 
 const committing = (sandbox: Sandbox.Sandbox): CommittingSandbox => {
@@ -35,5 +35,5 @@ export interface SandboxContents extends Sandbox.Options {
   readonly colocate?: boolean
 }
 
-export const makeSandbox = ({ backend = "git", ...options }: SandboxContents): OpenEffect<CommittingSandbox> =>
+export const makeSandbox = ({ backend = "git", ...options }: SandboxContents): NodeEffect<CommittingSandbox> =>
   Effect.map({ git: Sandbox.git, jj: Sandbox.jj, none: Sandbox.empty }[backend](options), committing)

@@ -1,9 +1,5 @@
 // The services that get a Promise form. The build reads this type, so a new method or option needs nothing here.
 
-import type { CommandExecutor } from "@effect/platform/CommandExecutor"
-import type { FileSystem } from "@effect/platform/FileSystem"
-import type { Effect } from "effect/Effect"
-import type { Scope } from "effect/Scope"
 import type { Git } from "../git/service.js"
 import type { Jj } from "../jj/Jj.js"
 import type { Repo } from "../repo/service.js"
@@ -18,6 +14,3 @@ export interface Services {
   readonly Forge: ReviewedForge
   readonly Sandbox: CommittingSandbox
 }
-
-/** An effect that needs only what every handle provides. A Promise has no type for its failure. */
-export type OpenEffect<A> = Effect<A, unknown, CommandExecutor | FileSystem | Scope>

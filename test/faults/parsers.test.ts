@@ -6,6 +6,7 @@ import { Cause, Effect, Exit, FastCheck as fc, Stream } from "effect"
 import * as Conflict from "../../src/diff/Conflict.js"
 import * as Diff from "../../src/diff/Diff.js"
 import { splitMessage } from "../../src/diff/text.js"
+import { currentFiles } from "../../src/files/Files.js"
 import { locate } from "../../src/forge/auth/locate.js"
 import { readServer } from "../../src/forge/auth/server.js"
 import { escapeQuickActions } from "../../src/forge/gitlab/quickActions.js"
@@ -29,6 +30,7 @@ const printing = (text, effectsOn) => {
   const bytes = Buffer.from(text)
   const runner = {
     environment: {},
+    programs: {},
     run: ({ args }) => {
       const stdout = args.includes("--version") ? "9.9.9" : args.includes("rev-parse") ? "/r/.git\n/r/.git\n/r\n" : text
       return Effect.succeed({ exitCode: 0, bytes, stdout, stderr: text })
@@ -85,7 +87,9 @@ const parsers = {
   ],
   "git's settings": [
     (text) =>
-      printing(text, (runner) => Effect.succeed([makeScanner(runner).scan({ cwd: ".", options: [], env: {} })])),
+      printing(text, (runner) =>
+        Effect.map(currentFiles, (fs) => [makeScanner(runner, fs).scan({ cwd: ".", options: [], env: {} })]),
+      ),
     ["local\0file:.git/config\0|a", "local\0file:.git/config\0a.|a."],
   ],
   "a setting's name and value": [(text) => [canonical(text), safeValue({ key: text, value: text })], ["a.", ":"]],

@@ -6,10 +6,10 @@ const settle = Effect.repeatN(Effect.yieldNow(), 20)
 
 it.live("waiters run in order, and no failure or interruption loses or adds a slot", () =>
   Effect.gen(function* () {
-    const slots = makeLimiter(2)
+    const limited = makeLimiter(2)
     const started = []
     const start = (n, rest = Effect.never) =>
-      Effect.fork(slots(Effect.suspend(() => Effect.zipRight(Effect.succeed(started.push(n)), rest))))
+      Effect.fork(limited(Effect.suspend(() => Effect.zipRight(Effect.succeed(started.push(n)), rest))))
     const fibers = yield* Effect.all([start(0), start(1), start(2), start(3, Effect.fail("no")), start(4), start(5)])
     yield* settle
     expect(started).toEqual([0, 1])
