@@ -121,14 +121,12 @@ const quote = (text: string): string => (/^(?:$|[\s\0]|-(?!\d))|\s$/.test(text) 
 export const unquote = (value: unknown): unknown =>
   typeof value === "string" && value.startsWith("\0") ? value.slice(1, -1) : value
 
-/** A value as @effect/cli must get it. As for a tool, `#7` is a number, `Open,closed` two choices, and "" neither. */
+/** A value as @effect/cli must get it. As for a tool, `#7` is a number, and `Open,closed` two choices. */
 export const respell = (flag: Flag | undefined, typed: string): ReadonlyArray<string> => {
-  if (flag?.choices !== undefined) {
-    const items = flag.isList ? typed.split(",") : [typed]
-    return items.filter((item) => item.trim() !== "").map((item) => findChoice(flag.choices, item) ?? quote(item))
-  }
-  if (flag === undefined || flag.type === "text") return [quote(typed)]
-  return typed === "" ? [] : [quote(typed.trim().replace(/^[#!]/, ""))]
+  if (flag === undefined || (flag.type === "text" && flag.choices === undefined)) return [quote(typed)]
+  return (flag.isList ? typed.split(",") : [typed])
+    .filter((item) => !flag.mayBeEmpty || (flag.choices ? item.trim() : item) !== "")
+    .map((item) => findChoice(flag.choices, item) ?? quote(flag.choices ? item : item.trim().replace(/^[#!]/, "")))
 }
 
 /** A flag with its values, by its full name. */

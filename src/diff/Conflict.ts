@@ -1,10 +1,9 @@
 /** Conflict markers in a file. Everything works on bytes, so line endings and encodings pass through unchanged. */
 
-import { parseGitBody, renderGitRegion } from "./conflict/gitStyles.js"
-import { parseJjBody } from "./conflict/jjStyles.js"
 import { type Block, findBlocks, findMarkers } from "./conflict/markers.js"
 import type { Body, Part, Region, Section, Style, Text, Versions } from "./conflict/model.js"
 import { type Merged, searchable } from "./conflict/search.js"
+import { parseGitBody, parseJjBody, renderGitRegion } from "./conflict/styles.js"
 import { toBuffer } from "./text.js"
 
 export type { Part, Region, Section, Style, Text, Versions }

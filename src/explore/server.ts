@@ -1,20 +1,62 @@
-// The server of `vcs explore`: the page's files for anyone on this machine, and data only for the token.
+// The server of `vcs explore`: the page's files for anyone on this machine, and the reads only for the token.
 import { createServer } from "node:http"
 import { join } from "node:path"
 import type { CommandExecutor } from "@effect/platform/CommandExecutor"
 import { FileSystem } from "@effect/platform/FileSystem"
-import { HttpServerRequest } from "@effect/platform/HttpServerRequest"
+import * as HttpServerRequest from "@effect/platform/HttpServerRequest"
 import * as HttpServerResponse from "@effect/platform/HttpServerResponse"
 import * as NodeHttpServer from "@effect/platform-node/NodeHttpServer"
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import * as Ref from "effect/Ref"
+import * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
-import { invalid, type OperationError } from "../operations/OperationError.js"
-import { makeSession } from "../operations/session.js"
-import type { Settings } from "../operations/settings.js"
+import { catalogue, offeredTools } from "../operations/catalogue.js"
+import { execute } from "../operations/execute.js"
+import type { Operation } from "../operations/Operation.js"
+import { explain, invalid, type OperationError } from "../operations/OperationError.js"
+import { parametersOf } from "../operations/parameters.js"
+import { makeSession, type Session } from "../operations/session.js"
+import { budgetOf, type Settings } from "../operations/settings.js"
 import { isSameOrigin, isSecret, newSecret, securityHeaders } from "./access.js"
-import { callTool, listTools, refusal } from "./api.js"
+import type { CallResponse, Tool } from "./protocol.js"
+
+export const refusal = (status: number, text: string): HttpServerResponse.HttpServerResponse =>
+  HttpServerResponse.unsafeJson({ text, isError: true } satisfies CallResponse, { status })
+
+const toolOf = ({ name, description, toolset, output, command, input }: Operation): Tool => ({
+  name,
+  description,
+  toolset,
+  form: output.form,
+  command,
+  parameters: parametersOf(input.ast),
+})
+
+const CallBody = Schema.Struct({ name: Schema.String, arguments: Schema.optional(Schema.Unknown) })
+
+const callTool = (session: Session) =>
+  HttpServerRequest.schemaBodyJson(CallBody).pipe(
+    Effect.matchEffect({
+      onFailure: () => Effect.succeed(refusal(400, 'Send a tool call as JSON: {"name": …, "arguments": {…}}.')),
+      onSuccess: (call) =>
+        Effect.gen(function* () {
+          const operation = catalogue.find(({ name }) => name === call.name)
+          if (operation === undefined) {
+            return refusal(404, `There is no tool ${JSON.stringify(call.name.slice(0, 100))}.`)
+          }
+          if (operation.access !== "read") {
+            const command = `vcs ${operation.command[0]}`
+            return refusal(403, `${operation.name} writes, and this page only reads; run \`${command}\` in a terminal.`)
+          }
+          const answer = yield* Effect.matchCause(execute(session, operation, call.arguments), {
+            onSuccess: ({ text }): CallResponse => ({ text, isError: false }),
+            onFailure: (cause): CallResponse => ({ text: explain(cause, budgetOf(session.settings)), isError: true }),
+          })
+          return HttpServerResponse.unsafeJson(answer)
+        }),
+    }),
+  )
 
 const files = [
   ["/", "index.html", "text/html; charset=utf-8"],
@@ -69,7 +111,7 @@ export const serve = (
     const url = `${origin}/?token=${token}`
 
     const respond = Effect.gen(function* () {
-      const { method, headers, url: target } = yield* HttpServerRequest
+      const { method, headers, url: target } = yield* HttpServerRequest.HttpServerRequest
       if (!isSameOrigin(headers, port)) return refusal(403, `This server answers only its own page, at ${origin}.`)
       const [path = "", query] = target.split("?", 2)
       const route = `${method} ${path}`
@@ -82,7 +124,7 @@ export const serve = (
       if (!isSecret(`Bearer ${token}`, headers.authorization)) {
         return refusal(401, "This link has no valid token; open the one that `vcs explore` printed.")
       }
-      if (route === "GET /api/tools") return yield* listTools(session)
+      if (route === "GET /api/tools") return HttpServerResponse.unsafeJson(offeredTools(settings).map(toolOf))
       if (route === "POST /api/call") return yield* callTool(session)
       return refusal(404, "There is nothing here.")
     })

@@ -10,10 +10,9 @@ import { jsonSchema, parametersOf } from "../operations/parameters.js"
 import type { Settings } from "../operations/settings.js"
 import { withHookQuestion } from "../operations/trust/question.js"
 import * as Feedback from "../process/Feedback.js"
-import { askAboutHooks, type Consent } from "./consent.js"
+import { argumentsText, askAboutHooks, type Consent } from "./consent.js"
 import { displayOf } from "./display.js"
 import type { Tool, ToolResult } from "./host.js"
-import { argumentsText } from "./question.js"
 import type { Sessions } from "./sessions.js"
 
 export interface Shared {

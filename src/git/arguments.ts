@@ -1,5 +1,6 @@
 // How the read commands take revisions, paths and patterns.
 import * as Effect from "effect/Effect"
+import { covering } from "../files/relativePaths.js"
 import { fitsCommandLine, positional } from "../process/arguments.js"
 import { ArgumentRefused } from "../process/ProcessError.js"
 import { parseGlobs, pathspecsOf } from "./globs.js"
@@ -59,15 +60,8 @@ export const select = (
 ): Effect.Effect<Selection, ArgumentRefused> =>
   Effect.zipWith(Effect.forEach(paths, filePath, { discard: true }), parseGlobs(globs), (_, patterns) => {
     if (isShortList(paths)) return { pathspecs: pathspecsOf(paths, patterns), includes: () => true }
-    const wanted = new Set(paths.map((path) => path.replace(/\/$/, "")))
-    const includes = (path: string | null): boolean => {
-      if (path === null) return false
-      for (let end = path.length; end > 0; end = path.lastIndexOf("/", end - 1)) {
-        if (wanted.has(path.slice(0, end))) return true
-      }
-      return wanted.has(".")
-    }
-    return { pathspecs: pathspecsOf([], patterns), includes }
+    const covers = covering(paths)
+    return { pathspecs: pathspecsOf([], patterns), includes: (path) => path !== null && covers(path) }
   })
 
 /** How git reads a pattern. `configured` is as `grep.patternType` and `grep.extendedRegexp` say, or else `basic`. */

@@ -3,8 +3,9 @@ import { basename, dirname } from "node:path"
 import * as Effect from "effect/Effect"
 import type { Files } from "../files/Files.js"
 import { canonicalCase, realPath, splitPaths, withSlashes } from "../files/paths.js"
-import { type ProcessError, ProcessExit, UnparsableOutput } from "../process/ProcessError.js"
+import { ProcessExit, UnparsableOutput } from "../process/ProcessError.js"
 import type { Runner } from "../process/Runner.js"
+import { failedWith } from "../process/retry.js"
 import { type Commands, commands, type ProcessEffect } from "./command.js"
 
 /** Where a repository keeps its parts. The paths are absolute, with symlinks resolved. */
@@ -54,27 +55,21 @@ const revParseLocation = (runner: Runner, dir: string, gitDir?: string): Process
     return { root: root ?? own, gitDir: own, commonDir, bare: root === null, objectFormat }
   })
 
-const failedWith = (error: ProcessError, text: string): boolean =>
-  error._tag === "ProcessExit" && error.stderr.includes(text)
-
 /**
  * One process, unless `safe.bareRepository=explicit` refuses `dir`. That setting guards against a bare repository
  * embedded in another, so `dir` itself is still opened if it is jj's store or lies in no other repository.
  */
 export const locate = (runner: Runner, fs: Files, dir: string): ProcessEffect<Location> =>
-  Effect.catchIf(
-    revParseLocation(runner, dir),
-    (error) => failedWith(error, "cannot use bare repository"),
-    (refusal) =>
-      Effect.gen(function* () {
-        const real = yield* Effect.mapError(realPath(fs, dir), () => refusal)
-        const standsAlone = Effect.match(revParseLocation(runner, dirname(real)), {
-          onSuccess: () => false,
-          onFailure: (error) => failedWith(error, "not a git repository"),
-        })
-        const isIntended = withSlashes(real).endsWith("/.jj/repo/store/git") || (yield* standsAlone)
-        return yield* isIntended ? revParseLocation(runner, real, real) : Effect.fail(refusal)
-      }),
+  Effect.catchIf(revParseLocation(runner, dir), failedWith(/cannot use bare repository/), (refusal) =>
+    Effect.gen(function* () {
+      const real = yield* Effect.mapError(realPath(fs, dir), () => refusal)
+      const standsAlone = Effect.match(revParseLocation(runner, dirname(real)), {
+        onSuccess: () => false,
+        onFailure: failedWith(/not a git repository/),
+      })
+      const isIntended = withSlashes(real).endsWith("/.jj/repo/store/git") || (yield* standsAlone)
+      return yield* isIntended ? revParseLocation(runner, real, real) : Effect.fail(refusal)
+    }),
   )
 
 /** git knows this tree without storing it. */

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import type { ProcessEffect } from "../git/command.js"
 import type { ProcessError } from "../process/ProcessError.js"
 import type { Output } from "../process/Runner.js"
+import { failedWith } from "../process/retry.js"
 
 const keepsFiles =
   /^(bookmark|commit|config|describe|file|metaedit|split|tag|workspace|util snapshot|git (export|push|remote))( |$)/
@@ -29,8 +30,5 @@ export const didChangeFiles = ({ stderr }: Output): boolean => /^Added \d+ files
 export const failedToCheckOut = (error: ProcessError, snapshot: ProcessEffect<unknown>): Effect.Effect<boolean> => {
   if (error._tag !== "ProcessExit") return Effect.succeed(false)
   if (error.exitCode !== null) return Effect.succeed(error.stderr.includes("Failed to check out commit"))
-  return Effect.match(snapshot, {
-    onSuccess: () => false,
-    onFailure: (next) => next._tag === "ProcessExit" && next.stderr.includes("working copy is stale"),
-  })
+  return Effect.match(snapshot, { onSuccess: () => false, onFailure: failedWith(/working copy is stale/) })
 }

@@ -13,6 +13,7 @@ import { makeLimiter, withGracePeriod } from "../process/concurrency.js"
 import * as Feedback from "../process/Feedback.js"
 import type { ArgumentRefused, ProcessError } from "../process/ProcessError.js"
 import type { Invocation, Output, Runner } from "../process/Runner.js"
+import { failedWith } from "../process/retry.js"
 import { requireVersion, type Version } from "../process/version.js"
 import { mayCheckOut } from "./checkout.js"
 import { fitCommandLine } from "./longArguments.js"
@@ -85,8 +86,7 @@ const reportRefused = ({ stderr }: Output): Effect.Effect<void> =>
     { discard: true },
   )
 
-const isRepeatedCommit = (error: ProcessError): boolean =>
-  error._tag === "ProcessExit" && /Newly-created commit \w+ already exists/.test(error.stderr)
+const isRepeatedCommit = failedWith(/Newly-created commit \w+ already exists/)
 
 // A commit's id holds its time to the second, so making the same commit again works a second later. A read can meet
 // this too, in its snapshot, before it prints anything.

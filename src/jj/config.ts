@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import type { ProcessEffect } from "../git/command.js"
 import { positional } from "../process/arguments.js"
+import { orElseOnExit } from "../process/retry.js"
 import type { Commands } from "./command.js"
 import { toToml } from "./quote.js"
 
@@ -27,10 +28,7 @@ export const config = (jj: Commands): Config => ({
   get: (key) =>
     jj.query(["config", "get", positional("setting", key)]).pipe(
       Effect.map(({ stdout }) => withoutNewline(stdout)),
-      Effect.catchIf(
-        (error) => error._tag === "ProcessExit" && error.stderr.includes("Value not found"),
-        () => Effect.succeed(null),
-      ),
+      orElseOnExit(/Value not found/, null),
     ),
   set: (key, value, { scope = "repo" } = {}) =>
     jj.write("config", "set", `--${scope}`, "--", positional("setting", key), toToml(value)),

@@ -3,10 +3,11 @@ import * as Schema from "effect/Schema"
 import type * as Stream from "effect/Stream"
 import * as Diff from "../diff/Diff.js"
 import { splitLines } from "../diff/text.js"
+import { filePath } from "../git/arguments.js"
 import { flag, type ProcessEffect } from "../git/command.js"
 import { type ProcessError, UnparsableOutput } from "../process/ProcessError.js"
 import { type Argument, type Commands, numeric, revsets } from "./command.js"
-import { file, filesets, onlyPaths, plainPath } from "./quote.js"
+import { file, filesets, onlyPaths } from "./quote.js"
 import { rows, string, text } from "./template.js"
 
 /** A changed path as jj prints it. */
@@ -132,7 +133,7 @@ export const files = (jj: Commands): Files => {
           ["file", "annotate", '--template=self.commit().commit_id() ++ " " ++ self.content()'],
           revsets("-r", revision),
           "--",
-          plainPath(path),
+          filePath(path),
         ])
         .pipe(Effect.flatMap(({ stdout }) => parseAnnotations(stdout))),
     conflicts: ({ revision } = {}) => Effect.map(entries(revision), (found) => found.filter(({ sides }) => sides > 1)),

@@ -1,6 +1,7 @@
 // jj reads names as patterns, paths as globs and revisions as expressions. Text enters those languages only here.
 import * as Effect from "effect/Effect"
-import { ArgumentRefused } from "../process/ProcessError.js"
+import { filePath } from "../git/arguments.js"
+import type { ArgumentRefused } from "../process/ProcessError.js"
 
 const hex = (character: string): string => character.charCodeAt(0).toString(16).padStart(2, "0")
 
@@ -31,19 +32,13 @@ export const atOperation = (operation: string, revset: string): string => `at_op
 export const union = (revsets: ReadonlyArray<string>): string =>
   revsets.length === 0 ? "none()" : `(${revsets.join(" | ")})`
 
-/** Passes a path, also for the few arguments that take no fileset. */
-export const plainPath = (value: string): Effect.Effect<string, ArgumentRefused> =>
-  value === "" || value.includes("\0")
-    ? new ArgumentRefused({ label: "path", value, problem: value === "" ? "is empty" : "holds a NUL character" })
-    : Effect.succeed(value)
-
 /** The fileset of one root-relative file. */
 export const file = (path: string): Effect.Effect<string, ArgumentRefused> =>
-  Effect.map(plainPath(path), (checked) => `root-file:${quote(checked)}`)
+  Effect.map(filePath(path), (checked) => `root-file:${quote(checked)}`)
 
 /** One fileset for each root-relative file or directory. */
 export const filesets = (paths: ReadonlyArray<string> = []): Effect.Effect<ReadonlyArray<string>, ArgumentRefused> =>
-  Effect.forEach(paths, (path) => Effect.map(plainPath(path), (checked) => `root:${quote(checked)}`))
+  Effect.forEach(paths, (path) => Effect.map(filePath(path), (checked) => `root:${quote(checked)}`))
 
 /** The paths that a change is limited to. jj would read an empty list as every path; here it is none. */
 export const onlyPaths = (

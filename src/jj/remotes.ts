@@ -9,11 +9,11 @@ import { type ProcessError, UnparsableOutput } from "../process/ProcessError.js"
 import type { Environment } from "../process/Runner.js"
 import { retryTransient } from "../process/retry.js"
 import { atLeast } from "../process/version.js"
-import { onRemote } from "./branches.js"
 import { KEEP_UNREACHABLE } from "./checkout.js"
 import type { Argument, Commands } from "./command.js"
 import type { Config } from "./config.js"
 import { exact } from "./quote.js"
+import { onRemote } from "./refs.js"
 
 /** A remote. Its URLs hold no credentials. */
 export interface Remote {

@@ -2,6 +2,7 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import type { ProcessEffect } from "../git/command.js"
+import { orElseOnExit } from "../process/retry.js"
 import type { Jj } from "./Jj.js"
 import { onlyPaths, quote, union } from "./quote.js"
 
@@ -30,10 +31,7 @@ export const snapshotWithLf = (jj: Jj): ProcessEffect<void> =>
 export const untrack = (jj: Jj, paths: ReadonlyArray<string>): ProcessEffect<boolean> =>
   onlyPaths(paths).pipe(
     Effect.flatMap((filesets) => Effect.as(jj.run(["file", "untrack", ...filesets]), true)),
-    Effect.catchIf(
-      (error) => error._tag === "ProcessExit" && /not ignored/.test(error.stderr),
-      () => Effect.succeed(false),
-    ),
+    orElseOnExit(/not ignored/, false),
   )
 
 /** Sets a commit's author, as `Name <email>`, or the author's date. */

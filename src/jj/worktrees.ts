@@ -2,10 +2,10 @@ import { isAbsolute } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { canonicalCase, withSlashes } from "../files/paths.js"
+import { filePath } from "../git/arguments.js"
 import type { ProcessEffect } from "../git/command.js"
 import { positional } from "../process/arguments.js"
 import { type Commands, option, revsets } from "./command.js"
-import { plainPath } from "./quote.js"
 import { rows, string, text } from "./template.js"
 
 /** A workspace and its working-copy commit. */
@@ -77,7 +77,7 @@ export const sparse = (jj: Commands): Sparse => ({
   set: (paths) =>
     jj.write(
       ["sparse", "set", "--clear"],
-      Effect.forEach(paths, (path) => Effect.map(plainPath(path), (checked) => `--add=${checked}`)),
+      Effect.forEach(paths, (path) => Effect.map(filePath(path), (checked) => `--add=${checked}`)),
     ),
   reset: jj.write("sparse", "reset"),
 })

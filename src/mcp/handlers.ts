@@ -17,8 +17,7 @@ import { budgetOf } from "../operations/settings.js"
 import { withHookQuestion } from "../operations/trust/question.js"
 import * as Feedback from "../process/Feedback.js"
 import { version } from "../version.js"
-import { askThrough, type Elicit } from "./elicitation.js"
-import { directoriesIn, type Root } from "./roots.js"
+import { askThrough, directoriesIn, type Elicit, type Root } from "./client.js"
 
 /** An operation's entry in `tools/list`. */
 export const toolOf = (operation: Operation) => ({
@@ -63,7 +62,7 @@ type CallResult = { content: Array<{ type: "text"; text: string }>; isError?: tr
 export interface Handlers {
   /** Whether the server has no repository of its own, and so would serve the client's roots. */
   readonly needsRoots: (signal: AbortSignal) => Promise<boolean>
-  readonly listTools: (caller: Caller) => Promise<{ tools: Array<ReturnType<typeof toolOf>> }>
+  readonly listTools: () => { tools: Array<ReturnType<typeof toolOf>> }
   readonly callTool: (call: Call, caller: Caller) => Promise<CallResult>
 }
 
@@ -113,11 +112,7 @@ export const makeHandlers = (session: Session): Effect.Effect<Handlers, Operatio
 
     return {
       needsRoots: async (signal) => !namesRepo && (await run(isOutside, signal)),
-      listTools: (caller) =>
-        answer(
-          Effect.map(offeredTools(session), (operations) => ({ tools: operations.map(toolOf) })),
-          caller,
-        ),
+      listTools: () => ({ tools: offeredTools(settings).map(toolOf) }),
       callTool: (call, caller) => {
         const operation = catalogue.find(({ name }) => name === call.name)
         if (operation === undefined)

@@ -1,8 +1,6 @@
 // Every operation, and what an agent's host is told of those that are tools.
 
-import * as Effect from "effect/Effect"
 import { ciOperations } from "./forge/ci.js"
-import { contentOperations } from "./forge/contents.js"
 import { issueOperations } from "./forge/issues.js"
 import { mergeOperations } from "./forge/merge.js"
 import { projectOperations } from "./forge/project.js"
@@ -13,7 +11,7 @@ import { stackOperations } from "./forge/stack.js"
 import { isEnabled } from "./gate.js"
 import type { Operation } from "./Operation.js"
 import { repoOperations } from "./repo/index.js"
-import type { Session } from "./session.js"
+import type { Settings } from "./settings.js"
 
 /** Every operation, each of which is a subcommand. */
 export const operations: ReadonlyArray<Operation> = [
@@ -26,7 +24,6 @@ export const operations: ReadonlyArray<Operation> = [
   ...issueOperations,
   ...releaseOperations,
   ...projectOperations,
-  ...contentOperations,
 ]
 
 /** The operations that are tools too, in the order that tool lists and the reference show. */
@@ -47,8 +44,8 @@ export const instructions = [
 ].join(" ")
 
 /** The operations to list as tools. */
-export const offeredTools = ({ settings }: Session): Effect.Effect<ReadonlyArray<Operation>> =>
-  Effect.sync(() => catalogue.filter((operation) => isEnabled(settings, operation)))
+export const offeredTools = (settings: Settings): ReadonlyArray<Operation> =>
+  catalogue.filter((operation) => isEnabled(settings, operation))
 
 /** What a host is told of a tool's effects, in the terms of MCP, which Pi shares. */
 export type Annotations = {

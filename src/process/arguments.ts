@@ -16,9 +16,7 @@ export const positional = (label: string, value: string): Effect.Effect<string, 
 export const wholeNumber = (label: string, value: number, minimum = 0): Effect.Effect<string, ArgumentRefused> =>
   Number.isSafeInteger(value) && value >= minimum
     ? Effect.succeed(String(value))
-    : Effect.fail(
-        new ArgumentRefused({ label, value: String(value), problem: `is not a whole number of at least ${minimum}` }),
-      )
+    : new ArgumentRefused({ label, value: String(value), problem: `is not a whole number of at least ${minimum}` })
 
 // Linux limits each argument, and Windows the whole line.
 const MAX_ARGUMENT_BYTES = 128 * 1024 - 1

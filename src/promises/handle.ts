@@ -1,14 +1,21 @@
-// Gives a service its Promise form, member by member, as its signature says.
+// Gives a service its Promise form, member by member, as its signature says, and ends it when it is closed.
+
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
+import * as Exit from "effect/Exit"
 import { identity } from "effect/Function"
+import * as Layer from "effect/Layer"
 import * as Predicate from "effect/Predicate"
+import * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
+import { IdleCheckMillis } from "../git/plumbing/catFile.js"
+import { type NodeEffect, nodeLayer } from "../operations/node.js"
 import { checkArguments } from "./check.js"
 import { type Caller, fromTask, itemsOf, run } from "./run.js"
 import type { Services } from "./services.js"
 import { type Parameter, type Signature, signatures } from "./signatures.js"
-import type { CallOptions, Handles } from "./types.js"
+import type { CallOptions, Closable, Handles } from "./types.js"
 
 /** A member or a result, which is made only once the arguments that lead to it have passed. */
 type Source = Effect.Effect<unknown, unknown>
@@ -27,7 +34,7 @@ const narrowed = <A>(source: Source, is: (value: unknown) => value is A): Effect
 const fieldOf = (source: Source, name: string): Source => Effect.map(source, (value) => field(value, name))
 
 /** The caller with further options. */
-export const withOptions = (caller: Caller, { signal, ...options }: CallOptions): Caller => ({
+const withOptions = (caller: Caller, { signal, ...options }: CallOptions): Caller => ({
   ...caller,
   ...options,
   signals: signal === undefined ? caller.signals : [...caller.signals, signal],
@@ -95,7 +102,7 @@ const wrapValue = (caller: Caller, name: string, signature: Signature, value: un
 }
 
 /** The Promise form of a service. */
-export const handleOf = <Name extends keyof Services>(caller: Caller, name: Name, service: object): Handles[Name] => {
+const handleOf = <Name extends keyof Services>(caller: Caller, name: Name, service: object): Handles[Name] => {
   const handle: object = Object.assign(group(caller, "", signatures.services[name], service), {
     with: (options: CallOptions) => {
       runOrThrow(checkArguments("with", [{ name: "options", shape: signatures.callOptions }], [options]))
@@ -104,4 +111,30 @@ export const handleOf = <Name extends keyof Services>(caller: Caller, name: Name
   })
   // biome-ignore lint/nursery/noUnsafeTypeAssertion: the signatures and `Handles` are both derived from `Services`
   return handle as Handles[Name]
+}
+
+// A script cannot exit while git's kept reader lives, so that goes as soon as the calls pause.
+const base = Layer.merge(nodeLayer, Layer.succeed(IdleCheckMillis, 10))
+
+/** Checks the arguments of `entry`, whose last are its options, and gives the service's handle. */
+export const open = async <Name extends keyof Services>(
+  name: Name,
+  entry: string,
+  args: readonly [...ReadonlyArray<unknown>, CallOptions],
+  opening: () => NodeEffect<Services[Name]>,
+): Promise<Handles[Name] & Closable> => {
+  const scope = Effect.runSync(Scope.make())
+  const close = () => Effect.runPromise(Scope.close(scope, Exit.void))
+  const { unsafeMap } = Context.add(Effect.runSync(Layer.buildWithScope(base, scope)), Scope.Scope, scope)
+  const plain: Caller = { context: Context.unsafeMake(unsafeMap), scope, signals: [] }
+  try {
+    await run(plain, entry, checkArguments(entry, signatures.functions[entry] ?? [], args))
+    const { signal, timeout, onProgress, onNotice }: CallOptions = args.at(-1) ?? {}
+    const caller = withOptions(plain, { signal, timeout, onProgress, onNotice })
+    const service = await run(caller, entry, Effect.suspend(opening))
+    return Object.assign(handleOf(caller, name, service), { close, [Symbol.asyncDispose]: close })
+  } catch (error) {
+    await close()
+    throw error
+  }
 }

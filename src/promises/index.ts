@@ -6,7 +6,7 @@ import type { NodeEffect } from "../operations/node.js"
 import * as Runner from "../process/Runner.js"
 import * as Repos from "../repo/Repo.js"
 import type { ForgeAccess, NamedForge } from "./forge.js"
-import { open } from "./open.js"
+import { open } from "./handle.js"
 import type { SandboxContents } from "./sandbox.js"
 import type { CallOptions, Closable, Forge, Repo, Sandbox } from "./types.js"
 

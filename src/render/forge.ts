@@ -1,9 +1,6 @@
-import { ciViews } from "./forge/ci.js"
 import { conversationViews } from "./forge/conversations.js"
 import { projectViews } from "./forge/project.js"
-import { pullViews } from "./forge/pulls.js"
-import { reviewViews } from "./forge/reviews.js"
-import { stackViews } from "./forge/stack.js"
+import { ciViews, pullViews, reviewViews, stackViews } from "./forge/pulls.js"
 import type { View } from "./view.js"
 
 /** The views of a forge's models. */

@@ -51,6 +51,10 @@ export type Failure = RepoError | ProcessError
 /** The error, which is also the effect that fails with it. */
 export const repoError = (reason: RepoErrorReason, message: string): RepoError => new RepoError({ reason, message })
 
+/** Whether a failure is a `RepoError` with this reason. */
+export const hasReason = (reason: RepoErrorReason) => (error: unknown) =>
+  error instanceof RepoError && error.reason === reason
+
 /** The messages of `DiskFull` and `PermissionDenied`. `detail` is the system's own text. */
 export const noRoom = (detail: string): string =>
   `There is no room to write a file (${detail}); free some space and try again.`

@@ -30,19 +30,3 @@ export type Ref = typeof Ref.Type
 /** Where the working copy is now, and the head that it left. */
 export const Moved = Schema.Struct({ branch: MaybeText, head: MaybeText, previousHead: MaybeText })
 export type Moved = typeof Moved.Type
-
-/** Narrows an operation to some files or directories. Paths are literal, never patterns; none means all. */
-export interface PathsOptions {
-  readonly paths?: ReadonlyArray<string> | undefined
-}
-
-/** Narrows a read by paths and by patterns. A file must fit both. */
-export interface FilesOptions extends PathsOptions {
-  /** As in `.gitignore`, with `{a,b}`: `*.ts` matches at any depth, and `!dist` leaves files out. */
-  readonly globs?: ReadonlyArray<string> | undefined
-}
-
-/** Picks a revision. Default: the head commit. */
-export interface RevOptions {
-  readonly rev?: string | undefined
-}

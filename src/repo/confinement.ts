@@ -4,11 +4,10 @@ import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path"
 import * as Effect from "effect/Effect"
 import type { Files } from "../files/Files.js"
 import { foldCase, realPath, within } from "../files/paths.js"
+import { parentsOf } from "../files/relativePaths.js"
+import type { PathsOptions } from "../git/arguments.js"
 import { isWindows } from "../process/platform.js"
-import type { PathsOptions } from "./common.js"
-import { parentsOf } from "./paths.js"
-import type { Failure } from "./RepoError.js"
-import { type RepoError, repoError } from "./RepoError.js"
+import { type Failure, type RepoError, repoError } from "./RepoError.js"
 
 /** The most paths that one operation takes. */
 export const MAX_PATHS = 100_000

@@ -6,9 +6,9 @@ import type { PlatformError } from "@effect/platform/Error"
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import type { Files, Stats } from "../files/Files.js"
+import { parentsOf } from "../files/relativePaths.js"
 import { foldedRaw } from "../git/plumbing/rawPaths.js"
 import { ignoresCase, isWindows } from "../process/platform.js"
-import { parentsOf } from "./paths.js"
 import { diskError, type RepoError } from "./RepoError.js"
 
 /** Runs synchronous calls to the file system, which throw. */

@@ -1,21 +1,12 @@
 // What a repository takes and answers, the same on every backend. Ids are whole commit ids, dates are ISO 8601 with the
 // author's offset (`Z` for UTC), and paths are relative to the root, with `/`.
 
-export type { PatternSyntax } from "../git/arguments.js"
+export type { FilesOptions, PathsOptions, PatternSyntax, RevOptions } from "../git/arguments.js"
 export type { LogPatterns } from "../git/client/logFilters.js"
 export type { DescribeOptions, Description } from "../git/client/tags.js"
 export { Branch, type BranchListOptions, MovedBranch, NamedBranch } from "./branches/branches.js"
 export { type CommitOptions, Committed } from "./commit/commit.js"
-export {
-  Backend,
-  type FilesOptions,
-  InProgress,
-  Moved,
-  type PathsOptions,
-  Person,
-  Ref,
-  type RevOptions,
-} from "./common.js"
+export { Backend, InProgress, Moved, Person, Ref } from "./common.js"
 export { ConflictedFile, ConflictedPath, ConflictRegion, type Resolution, Resolved } from "./conflicts/conflicts.js"
 export type { DiffOptions, PatchOptions, ShownCommit, ShowOptions, StatOptions } from "./diff/diff.js"
 export {

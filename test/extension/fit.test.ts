@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from "node:util"
 import { describe, expect, it } from "@effect/vitest"
 import { FastCheck } from "effect"
 import stringWidth from "string-width"
-import { fit } from "../../src/extension/fit.js"
+import { fit } from "../../src/extension/display.js"
 import { hasTools, toolsDir } from "../support/tools.js"
 
 const pieces = [

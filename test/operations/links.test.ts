@@ -1,6 +1,6 @@
 import { expect, it } from "@effect/vitest"
 import { Effect } from "effect"
-import { acceptLinks, LinkedRepository } from "../../src/operations/forge/links.js"
+import { acceptLinks, LinkedRepository } from "../../src/operations/forge/target.js"
 
 /** The number and the repository that an operation gets from a link. */
 const follow = (toolset, link) => {

@@ -19,11 +19,11 @@ const on = (platform, title, body, variables = {}) =>
 const scratch = () => mkdtempSync(join(tmpdir(), "platform-"))
 const here = (path: string) => path.replaceAll("\\", "/")
 
-it("only src/process asks which system this is, or for a real path", () => {
+it("one file asks which system this is, and one for a real path", () => {
   const asking = readdirSync(join(projectRoot, "src"), { recursive: true, encoding: "utf8" })
     .filter((file) => file.endsWith(".ts"))
     .filter((file) => /process\.platform|fs\.realPath/.test(readFileSync(join(projectRoot, "src", file), "utf8")))
-  expect(asking.map(here).sort()).toEqual(["process/paths.ts", "process/platform.ts"])
+  expect(asking.map(here).sort()).toEqual(["files/paths.ts", "process/platform.ts"])
 })
 
 it("batches keep every word in order, and each fits unless it is one word", () => {

@@ -1,4 +1,4 @@
-import { mcp } from "../commands/mcp.js"
+import { mcp } from "../commands/serve.js"
 import { runCommand } from "../dispatch.js"
 import { main } from "../main.js"
 

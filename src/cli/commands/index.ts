@@ -6,11 +6,9 @@ import type { Subcommand } from "../Subcommand.js"
 import { completions } from "./completions.js"
 import { clone, init } from "./create.js"
 import { doctor } from "./doctor.js"
-import { explore } from "./explore.js"
-import { mcp } from "./mcp.js"
 import { commandOf } from "./operation.js"
+import { explore, mcp, watch } from "./serve.js"
 import { trust } from "./trust.js"
-import { watch } from "./watch.js"
 
 /** Every subcommand. */
 export const commands: ReadonlyArray<Subcommand> = [

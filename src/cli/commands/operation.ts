@@ -11,8 +11,8 @@ import { makeSession, type Session } from "../../operations/session.js"
 import { pathsOnly, type Renderer, renderAnswer, rendererFor } from "../../render/render.js"
 import { harmless } from "../../render/text.js"
 import type { View } from "../../render/view.js"
-import { verdictCode } from "../exit.js"
 import { commandSettings, GlobalFlags, globalFlags } from "../flags.js"
+import { verdictCode } from "../main.js"
 import { withPager } from "../pager.js"
 import { decodeValues, type Flag, flagsOf, type Subcommand } from "../Subcommand.js"
 import { currentPaint, Process, print, printError, withNotices, withProgress, write, writeStdout } from "../terminal.js"
@@ -51,7 +51,7 @@ const printList = (list: Extract<Result, { readonly _tag: "List" }>, renderer: R
   })
 
 /** Prints a result, and gives the offset of the rest of a list that goes on. */
-export const printResult = (result: Result, renderer: Renderer): Effect.Effect<number | undefined, Failure> => {
+const printResult = (result: Result, renderer: Renderer): Effect.Effect<number | undefined, Failure> => {
   switch (result._tag) {
     case "Value":
       return Effect.as(print(renderer.value(result.value)), undefined)
@@ -111,7 +111,7 @@ export const commandOf = (operation: Operation, views: ReadonlyArray<View>): Sub
     aliases: operation.aliases,
     flags: () => {
       flags ??= [
-        ...flagsOf(operation.input).flatMap((flag) => forOperation(operation, flag)),
+        ...flagsOf(operation.input).flatMap((flag) => forOperation(operation, { ...flag, mayBeEmpty: true })),
         ...(operation.listsCommits ? [graphFlag] : []),
         ...(operation.listsPaths ? [pathsFlag] : []),
         ...globalFlags,

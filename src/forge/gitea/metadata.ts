@@ -2,12 +2,11 @@
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Lookups, ResolvedAssignment } from "../common/assignments.js"
-import { matchLabels, toLabel } from "../common/labels.js"
+import { type Lookups, matchLabels, type ResolvedAssignment, toLabel } from "../common/assignments.js"
 import { type ForgeEffect, orElseOn, refuse } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type { Forge } from "../service.js"
-import { findAccount } from "./accounts.js"
+import { findAccount } from "./repositories.js"
 import type { GiteaRepo } from "./server.js"
 import * as Wire from "./wire.js"
 

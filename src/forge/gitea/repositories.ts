@@ -1,17 +1,46 @@
+// Users, and their repositories.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { makeFork, splitFullName } from "../common/forks.js"
 import { lacksScope } from "../common/host.js"
-import { accountName } from "../common/names.js"
+import { accountFinder, accountName, type FindAccount } from "../common/names.js"
 import { type ForgeEffect, refuse } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type * as Model from "../model.js"
 import type { Forge, ForgeHost } from "../service.js"
-import { many } from "../transport/api.js"
+import { type Api, many } from "../transport/api.js"
 import type { RestRequest } from "../transport/service.js"
-import { readUser } from "./accounts.js"
 import { type GiteaRepo, makeRepoApi, type ServerApi } from "./server.js"
 import * as Wire from "./wire.js"
+
+const User = Schema.Struct({
+  id: Schema.Int,
+  login: Schema.String,
+  full_name: Wire.MaybeText,
+  description: Wire.MaybeText,
+  location: Wire.MaybeText,
+  html_url: Schema.String,
+  created: Wire.MaybeText,
+})
+
+export const readUser = (api: Api, username: string) => api.get(User, ["users", accountName(username)])
+
+const toAccount = ({ id, login }: { readonly id: number; readonly login: string }) => ({ id, username: login })
+
+export const findAccount = ({ api, viewer }: ServerApi): FindAccount =>
+  accountFinder(Effect.map(viewer, toAccount), (name) => Effect.map(readUser(api, name), toAccount))
+
+export const users = ({ api }: ServerApi): ForgeHost["users"] => ({
+  view: (username) =>
+    Effect.map(readUser(api, username), (user) => ({
+      username: user.login,
+      name: user.full_name || null,
+      bio: user.description || null,
+      location: user.location || null,
+      url: user.html_url,
+      createdAt: Wire.time(user.created),
+    })),
+})
 
 const Found = Schema.Struct({ data: many(Wire.Repository) })
 

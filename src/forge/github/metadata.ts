@@ -1,15 +1,13 @@
 // Labels, assignees and milestones.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Lookups, ResolvedAssignment } from "../common/assignments.js"
-import { LabelPage, resolveLabelNames, toLabel } from "../common/labels.js"
+import { LabelPage, type Lookups, type ResolvedAssignment, resolveLabelNames, toLabel } from "../common/assignments.js"
 import { type Item, Label, names } from "../common/wire.js"
 import { type ForgeEffect, refuse } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import type { Forge } from "../service.js"
 import type { RepoApi } from "../transport/api.js"
-import { findAccount } from "./accounts.js"
-import { viewRepository } from "./repositories.js"
+import { findAccount, viewRepository } from "./repositories.js"
 
 type Labels = ReadonlyArray<string>
 

@@ -2,7 +2,7 @@
 
 import { type ForgeEffect, poll } from "../ForgeEffect.js"
 import type { PullRequest, PullRequestSummary } from "../model.js"
-import { toItem } from "./conversations.js"
+import { toItem } from "./issues.js"
 import type { ProjectApi } from "./server.js"
 import * as Wire from "./wire.js"
 

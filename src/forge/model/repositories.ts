@@ -1,5 +1,9 @@
+// Repositories and their owners, commits, files and releases.
 import * as Schema from "effect/Schema"
-import { Flag, MaybeCount, MaybeText, Text } from "./fields.js"
+import { FileDiff, FileStat } from "../../diff/model.js"
+import type { ForgeEffect } from "../ForgeEffect.js"
+import type { Listing } from "../listing.js"
+import { Flag, MaybeCount, MaybeText, Text, Texts } from "./fields.js"
 
 /** The address of a repository. On GitLab, `owner` may hold subgroups: `group/sub`. */
 export interface RepositoryName {
@@ -51,3 +55,98 @@ export const User = Schema.Struct({
   createdAt: MaybeText,
 })
 export type User = typeof User.Type
+
+/** A release in a list. */
+export const ReleaseSummary = Schema.Struct({
+  tag: Text,
+  title: MaybeText,
+  draft: Flag,
+  prerelease: Flag,
+  author: MaybeText,
+  publishedAt: MaybeText,
+  url: MaybeText,
+})
+export type ReleaseSummary = typeof ReleaseSummary.Type
+
+/** A release. */
+export const Release = Schema.Struct({
+  ...ReleaseSummary.fields,
+  notes: Text,
+  assets: Schema.Array(Schema.Struct({ name: Text, url: Text })),
+  /** Of a draft: the branch or commit at which publishing makes a tag that does not exist yet. */
+  target: Schema.optional(Text),
+})
+export type Release = typeof Release.Type
+
+/** The fields of a release that can be set. */
+export interface ReleaseFields {
+  readonly title?: string | undefined
+  readonly notes?: string | undefined
+  readonly draft?: boolean | undefined
+  readonly prerelease?: boolean | undefined
+}
+
+/** Releases, by tag. */
+export interface Releases {
+  readonly list: Listing<ReleaseSummary>
+  readonly view: (tag: string) => ForgeEffect<Release>
+  /** A tag that does not exist yet is made at the commit that `target` now names. Default: the default branch. */
+  readonly create: (
+    tag: string,
+    options?: ReleaseFields & { readonly target?: string | undefined },
+  ) => ForgeEffect<Release>
+  /** Changes the given fields. `draft: false` publishes. */
+  readonly edit: (tag: string, fields: ReleaseFields) => ForgeEffect<Release>
+  /** Attaches files from the disk under their own names, one after another. It never replaces an asset. */
+  readonly upload: (tag: string, files: ReadonlyArray<string>) => ForgeEffect<Release>
+  /** Keeps the tag, and returns the release as it was. */
+  readonly delete: (tag: string) => ForgeEffect<Release>
+}
+
+/** A commit in a list. */
+export const CommitSummary = Schema.Struct({
+  id: Text,
+  parents: Texts,
+  author: Schema.Struct({ name: Text, email: Text }),
+  date: Text,
+  subject: Text,
+  url: MaybeText,
+})
+export type CommitSummary = typeof CommitSummary.Type
+
+/** A commit with its message and its files. */
+export const Commit = Schema.Struct({ ...CommitSummary.fields, body: Text, files: Schema.Array(FileStat) })
+export type Commit = typeof Commit.Type
+
+/** What one revision has since its merge base with another, as a pull request would show it. */
+export const Comparison = Schema.Struct({
+  /** Newest first. GitHub gives at most 250. */
+  commits: Schema.Array(CommitSummary),
+  totalCommits: Schema.Int,
+  files: Schema.Array(FileDiff),
+})
+export type Comparison = typeof Comparison.Type
+
+/** The files of a commit, read without a clone. `rev` defaults to the default branch. */
+export interface Files {
+  /** A file's exact bytes. */
+  readonly view: (path: string, options?: { readonly rev?: string | undefined }) => ForgeEffect<Uint8Array>
+  /** The paths of all files, or of those at or under `paths`. */
+  readonly list: (options?: {
+    readonly rev?: string | undefined
+    readonly paths?: ReadonlyArray<string> | undefined
+  }) => Listing<string>
+}
+
+/** A branch or a tag, with its commit. `protected` is null where the forge does not say. */
+export const Ref = Schema.Struct({ name: Text, id: Text, protected: Schema.NullOr(Flag) })
+export type Ref = typeof Ref.Type
+
+/** Branches and tags, in the forge's order. */
+export interface Refs {
+  readonly list: (kind: "branch" | "tag") => Listing<Ref>
+}
+
+/** A file that a code search found. */
+export const CodeMatch = Schema.Struct({ path: Text, url: MaybeText, fragments: Texts })
+export type CodeMatch = typeof CodeMatch.Type

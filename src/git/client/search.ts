@@ -6,8 +6,10 @@ import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import * as Option from "effect/Option"
 import * as Order from "effect/Order"
+import * as Predicate from "effect/Predicate"
 import * as Stream from "effect/Stream"
 import { isPresent } from "../../files/paths.js"
+import { covering } from "../../files/relativePaths.js"
 import { batches, wholeNumber } from "../../process/arguments.js"
 import * as Feedback from "../../process/Feedback.js"
 import { type ProcessError, UnparsableOutput } from "../../process/ProcessError.js"
@@ -163,9 +165,6 @@ const mergeSorted = (first: Matches, second: Matches): Matches => {
   )
 }
 
-const isBelow = (directories: ReadonlyArray<string>, path: string): boolean =>
-  directories.some((directory) => `${path}/`.startsWith(`${directory}/`))
-
 const isOnDisk = ({ fs }: ClientContext, file: string): boolean =>
   Option.exists(Option.liftThrowable(() => fs.lstatSync(file))(), (info) => info.isFile())
 
@@ -238,7 +237,8 @@ export const searchReads = (client: ClientContext, { submodules }: SubmoduleRead
       const others: Array<Matches> = []
       if (recurses) {
         const roots = (yield* submodules).map(({ path }) => path)
-        others.push(Stream.filter(grep(["--recurse-submodules"]), ({ path }) => isBelow(roots, path)))
+        const isInSubmodule = covering(roots)
+        others.push(Stream.filter(grep(["--recurse-submodules"]), ({ path }) => isInSubmodule(path)))
       }
       const absent = (matches: Matches, isLeftOut: (path: string) => boolean) =>
         Stream.filter(matches, ({ path }) => isLeftOut(path) && !isOnDisk(client, join(copy?.root ?? root, path)))
@@ -248,7 +248,7 @@ export const searchReads = (client: ClientContext, { submodules }: SubmoduleRead
         others.push(absent(grep(["--cached"]), (path) => skipped.has(path)))
       }
       const sparse = copy?.sparse
-      if (sparse !== undefined) others.push(absent(grep([], copy?.commit), (path) => !isBelow(sparse, path)))
+      if (sparse !== undefined) others.push(absent(grep([], copy?.commit), Predicate.not(covering(sparse))))
 
       return Stream.concat(
         others.reduce(mergeSorted, grep(["--untracked"])),

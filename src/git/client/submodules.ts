@@ -4,6 +4,7 @@ import { positional } from "../../process/arguments.js"
 import { withoutCredentials } from "../../process/invocation.js"
 import { ArgumentRefused } from "../../process/ProcessError.js"
 import type { Environment } from "../../process/Runner.js"
+import { orElseOnExit } from "../../process/retry.js"
 import { flag, type ProcessEffect, type WritePlumbing } from "../command.js"
 import type { ClientContext } from "../location.js"
 import { parseAll, records, requireParsed } from "../output.js"
@@ -67,10 +68,7 @@ const parseStatus = (row: string): SubmoduleStatus | null => {
 export const submoduleReads = ({ git, bare }: ClientContext): SubmoduleReads => ({
   submodules: configEntries(git, bare ? "--blob=HEAD:.gitmodules" : "--file=.gitmodules").pipe(
     Effect.map(declaredSubmodules),
-    Effect.catchIf(
-      (error) => error._tag === "ProcessExit" && /No such file|unable to resolve config blob/.test(error.stderr),
-      () => Effect.succeed([]),
-    ),
+    orElseOnExit(/No such file|unable to resolve config blob/, []),
   ),
   submoduleStatus: Effect.flatMap(git.run({ args: ["submodule", "status"] }), ({ stdout }) =>
     requireParsed("submodule", parseAll(records(stdout, "\n"), parseStatus)),

@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import { ArgumentRefused } from "../../process/ProcessError.js"
+import { orElseOnExit } from "../../process/retry.js"
 import { type RevOptions, revision } from "../arguments.js"
 import { type Commands, flag, type Plumbing, type ProcessEffect } from "../command.js"
 import { asLines, isoDate, outputLines, outputValue, PLAIN_LOG, parseAll, records, requireParsed } from "../output.js"
@@ -134,12 +135,7 @@ export const describeReads = (git: Plumbing, { resolveCommit }: RevisionReads): 
       const { stdout } = yield* git.run({ args: ["describe", "--long", ...flags, id] })
       const [, tag = "", distance, shortId = ""] = yield* requireParsed("describe", /^(.+)-(\d+)-g(\w+)$/m.exec(stdout))
       return description(tag, Number(distance), shortId)
-    }).pipe(
-      Effect.catchIf(
-        (error) => error._tag === "ProcessExit" && noTag.test(error.stderr),
-        () => Effect.succeed(null),
-      ),
-    ),
+    }).pipe(orElseOnExit(noTag, null)),
 })
 
 /** A commit's id, as short as `git describe` makes it. */

@@ -23,8 +23,8 @@ export const foldedRaw = (path: string): string => (ignoresCase ? foldCase(fromR
 export const isUndecodable = (path: string): boolean => path.includes("\uFFFD")
 
 /** The NUL-ended fields of a command's output, raw. */
-export const rawFields = (git: Plumbing, args: ReadonlyArray<string>, stdin?: string): ProcessEffect<Array<string>> =>
-  Effect.map(git.run({ args, stdin }), ({ bytes }) => records(rawText(bytes)))
+export const rawFields = (git: Plumbing, args: ReadonlyArray<string>): ProcessEffect<Array<string>> =>
+  Effect.map(git.run({ args }), ({ bytes }) => records(rawText(bytes)))
 
 /** Pathspecs that select at least these paths. git compares each with every file, so a long list is left out. */
 export const narrowTo = (paths: ReadonlyArray<string>): ReadonlyArray<string> =>

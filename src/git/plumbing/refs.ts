@@ -42,10 +42,8 @@ export const refIds = (git: Plumbing, prefix: string): ProcessEffect<ReadonlyMap
   Effect.map(listRefs(git, prefix), (refs) => new Map(refs.map(({ name, id }) => [name, id])))
 
 /** Deletes a ref by its full name; with `expected`, only while it has that id. */
-export const deleteRef = (git: WritePlumbing, ref: string, expected?: string): ProcessEffect<void> =>
-  Effect.asVoid(
-    finishBeforeInterrupt(git.run({ args: ["update-ref", "-d", ref, ...(expected === undefined ? [] : [expected])] })),
-  )
+export const deleteRef = (git: WritePlumbing, ref: string): ProcessEffect<void> =>
+  Effect.asVoid(finishBeforeInterrupt(git.run({ args: ["update-ref", "-d", ref] })))
 
 /** Points a ref at an id. */
 export const setRef = (git: WritePlumbing, ref: string, id: string): ProcessEffect<void> =>

@@ -16,9 +16,8 @@ import * as Predicate from "effect/Predicate"
 import type { OperationError } from "../../operations/OperationError.js"
 import { makeSession } from "../../operations/session.js"
 import type { Settings } from "../../operations/settings.js"
-import { type Elicit, elicitFrom, showsForms } from "../elicitation.js"
+import { type Elicit, elicitFrom, makeRoots, type Root, showsForms } from "../client.js"
 import { type Caller, type Handlers, identity, makeHandlers, serverOptions } from "../handlers.js"
-import { makeRoots, type Root } from "../roots.js"
 import { lineTransport } from "./transport.js"
 
 const callerOf = ({ mcpReq: { signal, notify } }: ServerContext, roots: ReadonlyArray<Root>): Caller => ({
@@ -33,7 +32,7 @@ const legacyServer = ({ needsRoots, listTools, callTool }: Handlers): Server => 
   const roots = makeRoots(server, needsRoots)
   const caller = async (context: ServerContext) => callerOf(context, await roots.get(context.mcpReq.signal))
   server.setNotificationHandler("notifications/roots/list_changed", roots.forget)
-  server.setRequestHandler("tools/list", async (_, context) => listTools(await caller(context)))
+  server.setRequestHandler("tools/list", listTools)
   server.setRequestHandler("tools/call", async ({ params }, context) =>
     callTool(params, { ...(await caller(context)), elicit: elicitFrom(server, context.mcpReq.id) }),
   )
@@ -46,7 +45,7 @@ const capabilitiesOf = ({ mcpReq: { envelope } }: ServerContext): unknown =>
 /** From 2026-07-28: each request stands alone, and a call that needs the roots or an answer is repeated with them. */
 const modernServer = ({ needsRoots, listTools, callTool }: Handlers): Server => {
   const server = new Server(identity, serverOptions)
-  server.setRequestHandler("tools/list", (_, context) => listTools(callerOf(context, [])))
+  server.setRequestHandler("tools/list", listTools)
   server.setRequestHandler("tools/call", async ({ params }, context) => {
     const { signal, inputResponses } = context.mcpReq
     const capabilities = capabilitiesOf(context)

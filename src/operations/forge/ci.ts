@@ -7,10 +7,11 @@ import { flag, integer, optional, word } from "../arguments.js"
 import { listOf, type Operation, plainText, value } from "../Operation.js"
 import { invalid } from "../OperationError.js"
 import { budgetOf } from "../settings.js"
-import { currentPull, DEFAULT_PAGE_SIZE, onForge, pageOf } from "./define.js"
-import { onPull } from "./unpushed.js"
+import { currentPull, DEFAULT_PAGE_SIZE, forgeToolset, pageOf } from "./define.js"
+import { onPull } from "./local.js"
 
-const toolset = "ci"
+const onForge = forgeToolset("ci")
+
 const HOUR = 3600
 // The rest of the budget is for names, links and JSON's escapes.
 const EXCERPT_SHARE = 0.7
@@ -19,7 +20,6 @@ export const ciOperations: ReadonlyArray<Operation> = [
   onForge({
     name: "forge_pr_checks",
     description: "A pull request's checks. Can wait until they pass or one fails.",
-    toolset,
     access: "read",
     core: true,
     command: ["pr checks", "number"],
@@ -42,7 +42,6 @@ export const ciOperations: ReadonlyArray<Operation> = [
   onForge({
     name: "forge_ci_failures",
     description: "The failed checks of a pull request or run, each with its log around the failure.",
-    toolset,
     access: "read",
     core: true,
     command: ["ci failures", "number"],
@@ -63,7 +62,6 @@ export const ciOperations: ReadonlyArray<Operation> = [
   onForge({
     name: "forge_ci_runs",
     description: "CI runs (pipelines), newest first.",
-    toolset,
     access: "read",
     command: ["ci runs", "branch"],
     example: "main",
@@ -74,7 +72,6 @@ export const ciOperations: ReadonlyArray<Operation> = [
   onForge({
     name: "forge_ci_jobs",
     description: "The jobs of a CI run.",
-    toolset,
     access: "read",
     command: ["ci jobs", "run_id"],
     example: "8841",
@@ -85,7 +82,6 @@ export const ciOperations: ReadonlyArray<Operation> = [
   onForge({
     name: "forge_ci_log",
     description: "A CI job's log, as plain text.",
-    toolset,
     access: "read",
     command: ["ci log", "job_id"],
     example: "90210 --tail-lines 50",
@@ -99,7 +95,6 @@ export const ciOperations: ReadonlyArray<Operation> = [
   onForge({
     name: "forge_ci_rerun",
     description: "Run a CI run again. GitLab needs failed_only.",
-    toolset,
     access: "remoteWrite",
     command: ["ci rerun", "run_id"],
     example: "8841 --failed-only",

@@ -10,7 +10,7 @@ import { list, optional, prose, word } from "../arguments.js"
 import { withTruncationMark } from "../cut.js"
 import { listOf, type Operation, type Run, value } from "../Operation.js"
 import { invalid } from "../OperationError.js"
-import { DEFAULT_PAGE_SIZE, number, onForge, pageOf } from "./define.js"
+import { DEFAULT_PAGE_SIZE, forgeToolset, number, pageOf } from "./define.js"
 import type { ForgeContext } from "./target.js"
 
 // Comments in lists are kept short, so that one long comment does not crowd out the rest.
@@ -89,11 +89,11 @@ export const conversationOperations = <Summary, SI, Whole extends object, WI, Re
   readonly afterwards?: (context: ForgeContext, forge: Forge, read: ForgeEffect<Whole>) => Effect.Effect<void>
 }): ReadonlyArray<Operation> => {
   const { short, noun, toolset, of, read, find, afterwards = () => Effect.void } = kind
-  const write = { toolset, access: "remoteWrite" } as const
+  const onForge = forgeToolset(toolset)
 
   const labelling = (verb: "add" | "remove", description: string) =>
     onForge({
-      ...write,
+      access: "remoteWrite",
       name: `forge_${short}_${verb}_labels`,
       description,
       idempotent: true,
@@ -111,7 +111,6 @@ export const conversationOperations = <Summary, SI, Whole extends object, WI, Re
     onForge({
       name: `forge_${short}_search`,
       description: `Find ${noun} by its words. forge_${short}_view reads one.`,
-      toolset,
       access: "read",
       command: [`${short} search`, "query"],
       example: '"slow start"',
@@ -122,7 +121,6 @@ export const conversationOperations = <Summary, SI, Whole extends object, WI, Re
     onForge({
       name: `forge_${short}_view`,
       description: `Read ${noun} with its body.`,
-      toolset,
       access: "read",
       core: true,
       command: [`${short} view`, "number"],
@@ -137,7 +135,6 @@ export const conversationOperations = <Summary, SI, Whole extends object, WI, Re
     onForge({
       name: `forge_${short}_comments`,
       description: `The comments on ${noun}, long ones cut. forge_comment_view reads one whole.`,
-      toolset,
       access: "read",
       core: true,
       command: [`${short} comments`, "number"],
@@ -150,7 +147,7 @@ export const conversationOperations = <Summary, SI, Whole extends object, WI, Re
         ),
     }),
     onForge({
-      ...write,
+      access: "remoteWrite",
       name: `forge_${short}_comment`,
       description: `Comment on ${noun}.`,
       core: true,

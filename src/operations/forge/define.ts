@@ -3,10 +3,9 @@ import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import type { Listing } from "../../forge/listing.js"
 import { commonDescriptions, integer, optional, shared } from "../arguments.js"
-import { type Items, operationsOn, type Paging } from "../Operation.js"
+import { type Items, type Metadata, operationsOn, type Paging } from "../Operation.js"
 import type { Failure } from "../OperationError.js"
-import { acceptLinks } from "./links.js"
-import { resolveForge, resolveHost } from "./target.js"
+import { acceptLinks, resolveForge, resolveHost } from "./target.js"
 
 const target = Schema.Struct(shared.forge)
 
@@ -17,8 +16,11 @@ const onRepository = operationsOn("forge", target, (session, chosen, { access })
   resolveForge(session, chosen, access === "remoteWrite"),
 )
 
-/** Defines an operation on a forge repository. A write reaches only the repositories that are allowed. */
-export const onForge: typeof onRepository = (definition) => acceptLinks(onRepository(definition))
+/** Defines one toolset's operations on a forge repository. A write reaches only the repositories that are allowed. */
+export const forgeToolset =
+  (toolset: Metadata["toolset"]): typeof onRepository =>
+  (definition) =>
+    acceptLinks(onRepository({ ...definition, toolset }))
 
 export const none = Schema.Struct({})
 export const number = integer(1)

@@ -12,13 +12,13 @@ import {
   itemFilter,
   requireChange,
 } from "./conversations.js"
-import { DEFAULT_PAGE_SIZE, none, number, numbered, onForge, pageOf } from "./define.js"
+import { DEFAULT_PAGE_SIZE, forgeToolset, none, number, numbered, pageOf } from "./define.js"
 
-const write = { toolset: "issues", access: "remoteWrite" } as const
+const onForge = forgeToolset("issues")
 
 const transition = (verb: "close" | "reopen", description: string) =>
   onForge({
-    ...write,
+    access: "remoteWrite",
     name: `forge_issue_${verb}`,
     description,
     idempotent: true,
@@ -33,7 +33,6 @@ export const issueOperations: ReadonlyArray<Operation> = [
   onForge({
     name: "forge_issue_list",
     description: "Issues, newest first. forge_issue_view reads one.",
-    toolset: "issues",
     access: "read",
     core: true,
     command: ["issue list"],
@@ -46,7 +45,7 @@ export const issueOperations: ReadonlyArray<Operation> = [
     run: ({ forge }, input) => pageOf(forge.issues.list(input), input, DEFAULT_PAGE_SIZE),
   }),
   onForge({
-    ...write,
+    access: "remoteWrite",
     name: "forge_issue_create",
     description: "Open an issue.",
     core: true,
@@ -67,7 +66,7 @@ export const issueOperations: ReadonlyArray<Operation> = [
     find: ({ forge }, { number }) => Effect.succeed({ forge, number }),
   }),
   onForge({
-    ...write,
+    access: "remoteWrite",
     ...editMetadata("issue", "an issue"),
     aliases: clearAssignees,
     input: Schema.Struct(editFields),
@@ -82,7 +81,6 @@ export const issueOperations: ReadonlyArray<Operation> = [
   onForge({
     name: "forge_label_list",
     description: "The labels for issues and pull requests.",
-    toolset: "issues",
     access: "read",
     command: ["label list"],
     input: none,
@@ -92,7 +90,6 @@ export const issueOperations: ReadonlyArray<Operation> = [
   onForge({
     name: "forge_comment_view",
     description: "One comment on an issue or pull request, whole.",
-    toolset: "issues",
     access: "read",
     core: true,
     command: ["comment view", "kind", "number", "comment_id"],

@@ -1,11 +1,17 @@
 // Where a forge operation needs the served repository too.
 import * as Effect from "effect/Effect"
-import type { Forge } from "../../forge/service.js"
+import * as Schema from "effect/Schema"
+import * as Stream from "effect/Stream"
+import { orElseOn } from "../../forge/ForgeEffect.js"
+import type { PullRequest } from "../../forge/model.js"
+import type { Forge, ForgeEffect } from "../../forge/service.js"
 import * as Feedback from "../../process/Feedback.js"
-import type { Branch } from "../../repo/model.js"
+import { type Branch, Moved } from "../../repo/model.js"
 import type { Repo } from "../../repo/service.js"
+import type { Run } from "../Operation.js"
 import { type Failure, invalid, OperationError } from "../OperationError.js"
-import { equalsIgnoreCase, type ForgeRemote, fullName } from "./remotes.js"
+import { Forges } from "../services/Forges.js"
+import { equalsIgnoreCase, type ForgeRemote, fullName, servedForges } from "./remotes.js"
 import type { ForgeContext } from "./target.js"
 
 /** Holds the repository lock, if a repository is served. With a `description`, one undo takes all its writes back. */
@@ -35,9 +41,9 @@ const currentBranch = ({ local, served }: ForgeContext, argument: string): Effec
   })
 
 /** The local branch for a pull request that has none of its own here. */
-export const checkoutName = (number: number): string => `pr-${number}`
+const checkoutName = (number: number): string => `pr-${number}`
 
-export const checkedOutNumber = (branch: string): number | undefined =>
+const checkedOutNumber = (branch: string): number | undefined =>
   /^pr-[1-9]\d*$/.test(branch) ? Number(branch.slice(3)) : undefined
 
 interface RemoteBranch {
@@ -130,4 +136,104 @@ export const findPull = (context: ForgeContext, number: number | undefined): Eff
     const where = forges.map(({ repository }) => fullName(repository)).join(" or ")
     const message = `The branch ${branch.name} has no pull request in ${where}; give a number, or open one.`
     return yield* new OperationError({ reason: "NotFound", message })
+  })
+
+type Pull = Pick<PullRequest, "number" | "state" | "sourceBranch" | "head" | "fromFork" | "fork">
+
+// A head that was never fetched cannot be compared, and then the upstream has to do.
+const lacksCommits = (local: Repo, { id, ahead }: Branch, { head, state }: Pull): Effect.Effect<boolean> =>
+  id === head
+    ? Effect.succeed(false)
+    : Stream.runCount(local.log({ rev: `${head}..${id}`, limit: 1 })).pipe(
+        Effect.map((count) => count > 0),
+        Effect.orElseSucceed(() => state === "open" && (ahead ?? 0) > 0),
+      )
+
+// A pull request shows only what was pushed, which is easily forgotten after a local commit. `read` runs only when
+// some branch may have unpushed commits. A failure here must not hide the call's own answer.
+export const noticeUnpushed = (
+  { local, served }: ForgeContext,
+  forge: Forge,
+  read: ForgeEffect<Pull>,
+): Effect.Effect<void> =>
+  Effect.gen(function* () {
+    if (local === null || served.length === 0) return
+    const candidates = (yield* local.listBranches({ sort: "name" })).filter(({ ahead }) => ahead !== 0)
+    if (candidates.length === 0) return
+    const pull = yield* read
+    const isServed = (name: string | null) => served.some((remote) => equalsIgnoreCase(remote.fullName, name ?? ""))
+    const home = fullName(forge.repository)
+    const names = [
+      isServed(pull.fromFork ? pull.fork : home) && pull.sourceBranch,
+      isServed(home) && checkoutName(pull.number),
+    ]
+    for (const branch of candidates.filter(({ name }) => names.includes(name))) {
+      if (!(yield* lacksCommits(local, branch, pull))) continue
+      const next = pull.state === "open" ? "; push them first if they belong in it" : ""
+      yield* Feedback.notice(`The local branch ${branch.name} has commits that #${pull.number} lacks${next}.`)
+    }
+  }).pipe(Effect.ignore)
+
+type Action<A> = (forge: Forge, number: number) => Effect.Effect<A, Failure>
+
+/** Acts on the pull request with this number, or the current branch's, and says when it lacks local commits. */
+export const onPull = <A>(
+  context: ForgeContext,
+  given: number | undefined,
+  act: Action<A>,
+): Effect.Effect<A, Failure> =>
+  Effect.flatMap(findPull(context, given), ({ forge, number }) =>
+    Effect.zipLeft(act(forge, number), noticeUnpushed(context, forge, forge.pulls.view(number))),
+  )
+
+/** The same for an action that answers with the pull request, which spares a request. */
+export const showPull = <A extends Pull>(
+  context: ForgeContext,
+  given: number | undefined,
+  act: Action<A>,
+): Effect.Effect<A, Failure> =>
+  Effect.flatMap(findPull(context, given), ({ forge, number }) =>
+    Effect.tap(act(forge, number), (pull) => noticeUnpushed(context, forge, Effect.succeed(pull))),
+  )
+
+export const CheckedOut = Schema.Struct({ number: Schema.Int, ...Moved.fields })
+
+export const checkOut = (context: ForgeContext, number: number): Effect.Effect<typeof CheckedOut.Type, Failure> =>
+  Effect.gen(function* () {
+    const { forge } = context
+    const { local, remote } = yield* requireClone(context)
+    const pull = yield* forge.pulls.view(number)
+    // A fork's branch may share its name with one of ours, and a closed request's branch may be gone.
+    const ours = !pull.fromFork && pull.state === "open" ? pull.sourceBranch : null
+    const branch = ours ?? checkoutName(number)
+    const { head: previousHead } = yield* local.snapshot
+    if (ours !== null) yield* local.fetch({ remote, branch })
+    yield* local.fetchRef({ remote, branch, ref: ours === null ? forge.pulls.headRef(number) : `refs/heads/${ours}` })
+    return { number, ...(yield* local.checkout(branch)), previousHead }
+  }).pipe((effect) => withRepoLock(context, effect, `check out #${number}`))
+
+/** Pushing the checkout of a fork's pull request would leave a stray branch, and the pull request as it was. */
+export const requireNotForkCheckout = (repo: Repo, given: string | undefined): Run<void> =>
+  Effect.gen(function* () {
+    const name = given === undefined || given === "HEAD" ? yield* repo.currentBranch : given
+    const number = checkedOutNumber(name ?? "")
+    if (
+      number === undefined ||
+      (yield* repo.listBranches({ sort: "name" })).find((branch) => branch.name === name)?.upstream !== null
+    )
+      return
+    const served = yield* servedForges(repo)
+    for (const remote of served) {
+      const forge = (yield* (yield* Forges).connect(remote)).at(remote.repository)
+      const pull = yield* forge.pulls.view(number).pipe(orElseOn(["NotFound"], null))
+      if (!pull?.fromFork) continue
+      const theirs = served.find((other) => equalsIgnoreCase(other.fullName, pull.fork ?? ""))?.remote
+      const next =
+        theirs === undefined
+          ? "add the fork as a remote, or push a branch of your own and open a pull request"
+          : `create the branch ${pull.sourceBranch} from it and push that to ${theirs}`
+      return yield* invalid(
+        `${name} is the checkout of #${number}, which comes from ${pull.sourceBranch} in ${pull.fork ?? "a fork"} and would not move; ${next}.`,
+      )
+    }
   })

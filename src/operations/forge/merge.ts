@@ -6,12 +6,12 @@ import type { Aliases } from "../aliases.js"
 import { choice, flag, list, optional, prose, word } from "../arguments.js"
 import { type Operation, value } from "../Operation.js"
 import { invalid } from "../OperationError.js"
-import { number, numbered, onForge } from "./define.js"
-import { withRepoLock } from "./local.js"
+import { forgeToolset, number, numbered } from "./define.js"
+import { onPull, showPull, withRepoLock } from "./local.js"
 import { type ForgeContext, requireWritable } from "./target.js"
-import { onPull, showPull } from "./unpushed.js"
 
-const write = { toolset: "pulls", access: "remoteWrite" } as const
+const onForge = forgeToolset("pulls")
+
 const deleteBranch = flag("Delete its branch on the forge")
 
 export const accept = optional(list(Model.Acceptable, "Merge in spite of these"))
@@ -47,7 +47,7 @@ const merge =
 
 export const mergeOperations: ReadonlyArray<Operation> = [
   onForge({
-    ...write,
+    access: "remoteWrite",
     name: "forge_pr_merge",
     description: "Merge a pull request whose checks have passed and that has no request for changes.",
     core: true,
@@ -60,7 +60,7 @@ export const mergeOperations: ReadonlyArray<Operation> = [
     run: merge(false),
   }),
   onForge({
-    ...write,
+    access: "remoteWrite",
     name: "forge_pr_force_merge",
     description:
       "Merge a pull request now, past its checks and reviews, and every rule and queue that the account may bypass.",
@@ -74,7 +74,7 @@ export const mergeOperations: ReadonlyArray<Operation> = [
     run: merge(true),
   }),
   onForge({
-    ...write,
+    access: "remoteWrite",
     name: "forge_pr_close",
     description: "Close a pull request without merging it.",
     destructive: true,
@@ -87,7 +87,7 @@ export const mergeOperations: ReadonlyArray<Operation> = [
       showPull(context, number, (forge) => withRepoLock(context, forge.pulls.close(number, { deleteBranch }))),
   }),
   onForge({
-    ...write,
+    access: "remoteWrite",
     name: "forge_pr_reopen",
     description: "Reopen a closed pull request.",
     idempotent: true,
@@ -98,7 +98,7 @@ export const mergeOperations: ReadonlyArray<Operation> = [
     run: (context, { number }) => showPull(context, number, (forge) => forge.pulls.reopen(number)),
   }),
   onForge({
-    ...write,
+    access: "remoteWrite",
     name: "forge_pr_update_branch",
     description: "Merge a pull request's target into its branch, on the forge.",
     destructive: true,

@@ -7,7 +7,6 @@ import * as Model from "../../forge/model.js"
 import * as Feedback from "../../process/Feedback.js"
 import { choice, commonDescriptions, flag, list, optional, prose, shared, word } from "../arguments.js"
 import { listOf, type Operation, value } from "../Operation.js"
-import { CheckedOut, checkOut } from "./checkout.js"
 import {
   assignment,
   clearAssignees,
@@ -17,20 +16,18 @@ import {
   itemFilter,
   requireChange,
 } from "./conversations.js"
-import { currentPull, DEFAULT_PAGE_SIZE, number, numbered, onForge, pageOf } from "./define.js"
-import { currentSource, findPull, upstreamOf } from "./local.js"
+import { currentPull, DEFAULT_PAGE_SIZE, forgeToolset, number, numbered, pageOf } from "./define.js"
+import { CheckedOut, checkOut, currentSource, findPull, noticeUnpushed, onPull, showPull, upstreamOf } from "./local.js"
 import { fullName } from "./remotes.js"
-import { noticeUnpushed, onPull, showPull } from "./unpushed.js"
 
-const toolset = "pulls"
-const write = { toolset, access: "remoteWrite" } as const
+const onForge = forgeToolset("pulls")
+
 const reviewers = optional(list(word(), "Names or org/team"))
 
 export const pullOperations: ReadonlyArray<Operation> = [
   onForge({
     name: "forge_pr_list",
     description: "Pull requests, newest first. forge_pr_view reads one.",
-    toolset,
     access: "read",
     core: true,
     command: ["pr list"],
@@ -46,7 +43,6 @@ export const pullOperations: ReadonlyArray<Operation> = [
   onForge({
     name: "forge_pr_for_branch",
     description: "The pull requests from a branch, open ones first. forge_pr_view reads one.",
-    toolset,
     access: "read",
     command: ["pr for-branch", "source_branch"],
     example: "fix-parser",
@@ -55,7 +51,7 @@ export const pullOperations: ReadonlyArray<Operation> = [
     run: ({ forge }, input) => forge.pulls.forBranch(input.source_branch),
   }),
   onForge({
-    ...write,
+    access: "remoteWrite",
     name: "forge_pr_create",
     description: "Open a pull request from a pushed branch.",
     core: true,
@@ -95,7 +91,7 @@ export const pullOperations: ReadonlyArray<Operation> = [
   ...conversationOperations({
     short: "pr",
     noun: "a pull request",
-    toolset,
+    toolset: "pulls",
     summary: Model.PullRequestSummary,
     whole: Model.PullRequest,
     of: (forge) => forge.pulls,
@@ -104,7 +100,7 @@ export const pullOperations: ReadonlyArray<Operation> = [
     afterwards: noticeUnpushed,
   }),
   onForge({
-    ...write,
+    access: "remoteWrite",
     ...editMetadata("pr", "a pull request"),
     aliases: [
       { flag: ["B", "base"], takes: "target" },
@@ -129,7 +125,6 @@ export const pullOperations: ReadonlyArray<Operation> = [
   onForge({
     name: "forge_pr_files",
     description: "A pull request's changed files, with line counts.",
-    toolset,
     access: "read",
     command: ["pr files", "number"],
     example: "7",
@@ -140,7 +135,6 @@ export const pullOperations: ReadonlyArray<Operation> = [
   onForge({
     name: "forge_pr_diff",
     description: "A pull request's patch for each file.",
-    toolset,
     access: "read",
     core: true,
     command: ["pr diff", "number", "paths"],
@@ -155,7 +149,7 @@ export const pullOperations: ReadonlyArray<Operation> = [
       }),
   }),
   onForge({
-    ...write,
+    access: "remoteWrite",
     name: "forge_pr_mark_ready",
     description: "Mark a draft pull request as ready for review.",
     idempotent: true,
@@ -169,7 +163,6 @@ export const pullOperations: ReadonlyArray<Operation> = [
   onForge({
     name: "forge_pr_checkout",
     description: "Fetch a pull request and switch to it. One from a fork becomes the branch pr-NUMBER.",
-    toolset,
     access: "localWrite",
     idempotent: true,
     command: ["pr checkout", "number"],

@@ -5,10 +5,11 @@ import * as Model from "../../forge/model.js"
 import { flag, list, optional, path, prose, shared, word } from "../arguments.js"
 import { listOf, type Operation, value } from "../Operation.js"
 import { type Failure, invalid } from "../OperationError.js"
-import { DEFAULT_PAGE_SIZE, none, onForge, pageOf } from "./define.js"
+import { DEFAULT_PAGE_SIZE, forgeToolset, none, pageOf } from "./define.js"
 import type { ForgeContext } from "./target.js"
 
-const toolset = "releases"
+const onForge = forgeToolset("releases")
+
 const tagged = Schema.Struct({ tag: word() })
 const fields = { title: optional(word()), notes: optional(prose()), draft: flag(), prerelease: flag() }
 
@@ -36,7 +37,6 @@ export const releaseOperations: ReadonlyArray<Operation> = [
   onForge({
     name: "forge_release_list",
     description: "Releases, newest first. forge_release_view reads one.",
-    toolset,
     access: "read",
     command: ["release list"],
     input: none,
@@ -46,7 +46,6 @@ export const releaseOperations: ReadonlyArray<Operation> = [
   onForge({
     name: "forge_release_view",
     description: "A release, with its notes and assets.",
-    toolset,
     access: "read",
     command: ["release view", "tag"],
     example: "v1.0",
@@ -57,7 +56,6 @@ export const releaseOperations: ReadonlyArray<Operation> = [
   onForge({
     name: "forge_release_create",
     description: "Publish a release. A tag that the forge lacks is made at target, or on its default branch.",
-    toolset,
     access: "remoteWrite",
     command: ["release create", "tag"],
     example: "v1.0 --notes-file notes.md",
@@ -73,7 +71,6 @@ export const releaseOperations: ReadonlyArray<Operation> = [
   onForge({
     name: "forge_release_edit",
     description: "Change a release. draft: false publishes it.",
-    toolset,
     access: "remoteWrite",
     destructive: true,
     idempotent: true,
@@ -99,7 +96,6 @@ export const releaseOperations: ReadonlyArray<Operation> = [
   onForge({
     name: "forge_release_upload",
     description: "Attach files from the working copy to a release.",
-    toolset,
     access: "remoteWrite",
     command: ["release upload", "tag", "paths"],
     example: "v1.0 dist/app.tar.gz",
@@ -113,7 +109,6 @@ export const releaseOperations: ReadonlyArray<Operation> = [
   onForge({
     name: "forge_release_delete",
     description: "Delete a release. Its tag stays.",
-    toolset,
     access: "remoteWrite",
     destructive: true,
     command: ["release delete", "tag"],

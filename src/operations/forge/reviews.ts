@@ -7,17 +7,16 @@ import { choice, integer, list, optional, prose, word } from "../arguments.js"
 import { listOf, type Operation, value } from "../Operation.js"
 import { invalid } from "../OperationError.js"
 import { briefText, briefThread } from "./conversations.js"
-import { currentPull, number, onForge, pageOf } from "./define.js"
-import { findPull } from "./local.js"
-import { onPull, showPull } from "./unpushed.js"
+import { currentPull, forgeToolset, number, pageOf } from "./define.js"
+import { findPull, onPull, showPull } from "./local.js"
 
-const toolset = "pulls"
-const write = { toolset, access: "remoteWrite" } as const
+const onForge = forgeToolset("pulls")
+
 const thread = Schema.Struct({ number, thread_id: word() })
 
 const resolveOperation = (verb: "resolve" | "unresolve", description: string) =>
   onForge({
-    ...write,
+    access: "remoteWrite",
     name: `forge_thread_${verb}`,
     description,
     core: verb === "resolve" || undefined,
@@ -34,7 +33,6 @@ export const reviewOperations: ReadonlyArray<Operation> = [
   onForge({
     name: "forge_pr_overview",
     description: "A pull request's state, reviews, checks, unresolved threads, size, and what blocks its merge.",
-    toolset,
     access: "read",
     core: true,
     command: ["pr status", "number"],
@@ -53,7 +51,7 @@ export const reviewOperations: ReadonlyArray<Operation> = [
       }),
   }),
   onForge({
-    ...write,
+    access: "remoteWrite",
     name: "forge_pr_review",
     description: "Submit a review, with inline comments if you like.",
     core: true,
@@ -83,7 +81,6 @@ export const reviewOperations: ReadonlyArray<Operation> = [
   onForge({
     name: "forge_thread_list",
     description: "A pull request's review threads, long comments cut. forge_thread_view reads one whole.",
-    toolset,
     access: "read",
     core: true,
     command: ["thread list", "number"],
@@ -101,7 +98,6 @@ export const reviewOperations: ReadonlyArray<Operation> = [
   onForge({
     name: "forge_thread_view",
     description: "One review thread, whole.",
-    toolset,
     access: "read",
     core: true,
     command: ["thread view", "number", "thread_id"],
@@ -111,7 +107,7 @@ export const reviewOperations: ReadonlyArray<Operation> = [
     run: ({ forge }, input) => forge.threads.view(input.number, input.thread_id),
   }),
   onForge({
-    ...write,
+    access: "remoteWrite",
     name: "forge_thread_reply",
     description: "Reply in a review thread.",
     core: true,

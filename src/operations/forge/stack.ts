@@ -10,14 +10,15 @@ import { onRepo } from "../repo/define.js"
 import { Forges } from "../services/Forges.js"
 import type { Session } from "../session.js"
 import { requireHookChoice } from "../trust/question.js"
-import { onForge } from "./define.js"
+import { forgeToolset } from "./define.js"
 import { requireClone } from "./local.js"
 import { accept, strategies } from "./merge.js"
 import { servedForges } from "./remotes.js"
 import { type ForgeContext, resolveForge } from "./target.js"
 import { withForgeToken } from "./token.js"
 
-const write = { toolset: "pulls", access: "remoteWrite", destructive: true, idempotent: true } as const
+const onForge = forgeToolset("pulls")
+
 const branch = optional(word("Default: the current one"))
 
 /** The hooks that can veto a restack or a push, which come only after a fetch, or after a merge on the forge. */
@@ -43,7 +44,6 @@ export const stackOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "forge_stack_view",
     description: "Draw a stack of branches, with each one's pull request, checks and reviews.",
-    toolset: "pulls",
     access: "read",
     commandOnly: true,
     network: true,
@@ -62,7 +62,9 @@ export const stackOperations: ReadonlyArray<Operation> = [
       }),
   }),
   onForge({
-    ...write,
+    access: "remoteWrite",
+    destructive: true,
+    idempotent: true,
     name: "forge_stack_submit",
     description:
       "Restack and force-push a stack's branches, and open or retarget a pull request for each. Holds the repository lock.",
@@ -76,7 +78,9 @@ export const stackOperations: ReadonlyArray<Operation> = [
       ),
   }),
   onForge({
-    ...write,
+    access: "remoteWrite",
+    destructive: true,
+    idempotent: true,
     name: "forge_stack_merge",
     description:
       "Merge a stack from the bottom, restacking and force-pushing the rest, until a blocker. Holds the repository lock.",

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { logEntryOf } from "../../repo/log/git.js"
 import * as Model from "../../repo/model.js"
-import { RepoError } from "../../repo/RepoError.js"
+import { repoError } from "../../repo/RepoError.js"
 import type { Repo } from "../../repo/service.js"
 import { Lookup } from "../aliases.js"
 import { flag, list, optional, path, prose, word } from "../arguments.js"
@@ -20,11 +20,7 @@ export const trackedChanges = new Lookup({
       Effect.map((entries) => entries.flatMap(({ path, oldPath }) => (oldPath === null ? [path] : [oldPath, path]))),
       Effect.filterOrFail(
         (paths) => paths.length > 0,
-        () =>
-          new RepoError({
-            reason: "NothingToCommit",
-            message: "No tracked file has changed; name new files by their paths.",
-          }),
+        () => repoError("NothingToCommit", "No tracked file has changed; name new files by their paths."),
       ),
       Effect.map((paths) => paths.map((path) => join(repo.root, path))),
     ),

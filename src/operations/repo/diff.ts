@@ -10,8 +10,7 @@ import { cutText, withTruncationMark } from "../cut.js"
 import { fromArray, type Items, listOf, type Operation } from "../Operation.js"
 import type { Session } from "../session.js"
 import { budgetOf } from "../settings.js"
-import { globs, onRepo, paths, rev } from "./define.js"
-import { checkPathsIfEmpty, checkPathsIfEmptyStream } from "./paths.js"
+import { checkPathsIfEmpty, checkPathsIfEmptyStream, globs, onRepo, paths, rev } from "./define.js"
 
 const comparison = {
   from: optional(word(commonDescriptions.rev)),

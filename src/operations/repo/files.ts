@@ -5,8 +5,7 @@ import type { Repo } from "../../repo/service.js"
 import { exact, flag, integer, list, optional, path } from "../arguments.js"
 import { checkLines, linesOf } from "../lines.js"
 import { listOf, type Operation, plainText } from "../Operation.js"
-import { globs, onRepo, paths, rev } from "./define.js"
-import { checkPathsIfEmpty, pathsOrHere } from "./paths.js"
+import { checkPathsIfEmpty, globs, onRepo, paths, pathsOrHere, rev } from "./define.js"
 
 const fileLines = Schema.Struct({ path: path(), rev, start_line: optional(integer(1)), end_line: optional(integer(1)) })
 

@@ -4,8 +4,7 @@ import * as Model from "../../repo/model.js"
 import { flag, optional, prose, word } from "../arguments.js"
 import { listOf, type Operation, value } from "../Operation.js"
 import { changes, stagedChanges, trackedChanges } from "./commit.js"
-import { onRepo, paths, rev } from "./define.js"
-import { checkPathsIfEmpty } from "./paths.js"
+import { checkPathsIfEmpty, onRepo, paths, rev } from "./define.js"
 
 const rewrite = { access: "localWrite", destructive: true } as const
 const range = word("A commit, or a range A..B")

@@ -1,7 +1,6 @@
 import type { Operation } from "../Operation.js"
 import { branchOperations } from "./branches.js"
 import { commitOperations } from "./commit.js"
-import { conflictOperations } from "./conflicts.js"
 import { diffOperations } from "./diff.js"
 import { fileOperations } from "./files.js"
 import { historyOperations } from "./history.js"
@@ -33,5 +32,4 @@ export const repoOperations: ReadonlyArray<Operation> = [
   ...stashOperations,
   ...stackOperations,
   ...integrateOperations,
-  ...conflictOperations,
 ]

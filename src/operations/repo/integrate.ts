@@ -1,9 +1,13 @@
+// Merges, rebases and picks, and the conflicts that they stop on.
 import * as Schema from "effect/Schema"
 import * as Model from "../../repo/model.js"
 import type { Aliases } from "../aliases.js"
-import { choice, flag, integer, list, optional, prose, revision, word } from "../arguments.js"
-import { type Operation, value } from "../Operation.js"
+import { choice, flag, integer, list, optional, path, prose, revision, word } from "../arguments.js"
+import { listOf, type Operation, value } from "../Operation.js"
+import { invalid } from "../OperationError.js"
 import { mayConflict, none, onRepo } from "./define.js"
+
+const inToolset: typeof onRepo = (definition) => onRepo({ ...definition, toolset: "conflicts" })
 
 const source = Schema.Struct({ source: revision("A branch, tag or commit") })
 
@@ -21,10 +25,9 @@ export const fastForwardAliases: Aliases<{ fast_forward: Schema.Schema.Type<type
 ]
 
 export const integrateOperations: ReadonlyArray<Operation> = [
-  onRepo({
+  inToolset({
     name: "repo_try_merge",
     description: "Whether a revision would merge cleanly into the head commit. Changes nothing.",
-    toolset: "conflicts",
     access: "read",
     command: ["try-merge", "source"],
     example: "origin/main",
@@ -32,10 +35,9 @@ export const integrateOperations: ReadonlyArray<Operation> = [
     output: value(Model.TrialMerge),
     run: (repo, input) => repo.tryMerge(input.source),
   }),
-  onRepo({
+  inToolset({
     name: "repo_merge",
     description: "Merge a revision into the current branch. On conflicts: resolve each, then continue.",
-    toolset: "conflicts",
     access: "localWrite",
     core: true,
     command: ["merge", "source"],
@@ -50,10 +52,9 @@ export const integrateOperations: ReadonlyArray<Operation> = [
     run: (repo, input) =>
       repo.merge(input.source, { fastForward: input.fast_forward, message: input.message || undefined }),
   }),
-  onRepo({
+  inToolset({
     name: "repo_rebase",
     description: "Replay the current branch onto a revision. In its conflicts, ours is onto and theirs is your commit.",
-    toolset: "conflicts",
     access: "localWrite",
     core: true,
     destructive: true,
@@ -63,10 +64,9 @@ export const integrateOperations: ReadonlyArray<Operation> = [
     output: integration,
     run: (repo, { onto, from }) => repo.rebase(onto, { from }),
   }),
-  onRepo({
+  inToolset({
     name: "repo_cherry_pick",
     description: "Copy commits or ranges onto the current branch. Stops on conflicts as a merge does.",
-    toolset: "conflicts",
     access: "localWrite",
     core: true,
     command: ["cherry-pick", "revs"],
@@ -84,10 +84,9 @@ export const integrateOperations: ReadonlyArray<Operation> = [
     output: integration,
     run: (repo, { revs, mainline, record_origin }) => repo.cherryPick(revs, { mainline, recordOrigin: record_origin }),
   }),
-  onRepo({
+  inToolset({
     name: "repo_revert",
     description: "Commit the reverse of a commit or range. Stops on conflicts as a merge does.",
-    toolset: "conflicts",
     access: "localWrite",
     command: ["revert", "rev"],
     example: "HEAD",
@@ -96,10 +95,9 @@ export const integrateOperations: ReadonlyArray<Operation> = [
     output: integration,
     run: (repo, input) => repo.revert(input.rev, input),
   }),
-  onRepo({
+  inToolset({
     name: "repo_continue_in_progress",
     description: "Continue the merge, rebase or pick once its conflicts are resolved.",
-    toolset: "conflicts",
     access: "localWrite",
     core: true,
     command: ["continue"],
@@ -108,10 +106,9 @@ export const integrateOperations: ReadonlyArray<Operation> = [
     output: integration,
     run: (repo) => repo.continueInProgress,
   }),
-  onRepo({
+  inToolset({
     name: "repo_abort_in_progress",
     description: "Give up the merge, rebase or pick in progress, with its resolutions.",
-    toolset: "conflicts",
     access: "localWrite",
     core: true,
     destructive: true,
@@ -121,5 +118,46 @@ export const integrateOperations: ReadonlyArray<Operation> = [
     input: none,
     output: value(Model.Aborted),
     run: (repo) => repo.abortInProgress,
+  }),
+  inToolset({
+    name: "repo_conflicts",
+    description: "The conflicted paths and the kind of each conflict.",
+    access: "read",
+    core: true,
+    command: ["conflict list"],
+    input: none,
+    output: listOf(Model.ConflictedPath),
+    run: (repo) => repo.conflicts,
+  }),
+  inToolset({
+    name: "repo_conflict_regions",
+    description: "Each conflicted region of a file, with its lines, sides and base.",
+    access: "read",
+    core: true,
+    command: ["conflict show", "path"],
+    example: "src/parser.ts",
+    whenCut: "Read the file from disk, or raise --output-budget.",
+    input: Schema.Struct({ path: path() }),
+    output: value(Model.ConflictedFile, { whole: true }),
+    run: (repo, input) => repo.conflictRegions(input.path),
+  }),
+  inToolset({
+    name: "repo_resolve_conflict",
+    description: "Settle every conflict in a file.",
+    access: "localWrite",
+    core: true,
+    destructive: true,
+    command: ["conflict resolve", "path", "side"],
+    example: "src/parser.ts theirs",
+    input: Schema.Struct({
+      path: path(),
+      side: choice(["ours", "theirs", "base", "side", "file"], "file accepts the file as you edited it"),
+      index: optional(integer(0, "With side: which one, from 0")),
+    }),
+    output: value(Model.Resolved),
+    run: (repo, { path, side, index }) =>
+      side !== "side" && index !== undefined && index !== 0
+        ? invalid(`An index goes with the side "side", not "${side}".`)
+        : repo.resolveConflict(path, side === "side" ? { side: index ?? 0 } : side),
   }),
 ]

@@ -13,8 +13,7 @@ import { exact, flag, integer, list, optional, word } from "../arguments.js"
 import { type Items, listOf, type Operation, type Paging, value } from "../Operation.js"
 import { invalid } from "../OperationError.js"
 import type { Session } from "../session.js"
-import { globs, onRepo, paths, syntax, syntaxAliases } from "./define.js"
-import { checkPathsIfEmptyStream, currentDirectory } from "./paths.js"
+import { checkPathsIfEmptyStream, currentDirectory, globs, onRepo, paths, syntax, syntaxAliases } from "./define.js"
 
 /** The log of a file that was renamed ends there, as if the file had been new. */
 const withRenameNotice = (repo: Repo, options: Model.LogOptions, commits: Stream.Stream<Model.Commit, Failure>) => {

@@ -1,9 +1,10 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Model from "../../repo/model.js"
+import { hasReason } from "../../repo/RepoError.js"
 import { Lookup } from "../aliases.js"
 import { choice, flag, list, optional, word } from "../arguments.js"
-import { requireNotForkCheckout } from "../forge/checkout.js"
+import { requireNotForkCheckout } from "../forge/local.js"
 import { listOf, type Operation, value } from "../Operation.js"
 import { invalid } from "../OperationError.js"
 import { mayConflict, none, onRepo } from "./define.js"
@@ -55,7 +56,7 @@ export const remoteOperations: ReadonlyArray<Operation> = [
     run: (repo, input) =>
       Effect.catchIf(
         Effect.zipRight(requireNotForkCheckout(repo, input.branch), repo.push(input)),
-        (error) => error._tag === "RepoError" && error.reason === "NotFound",
+        hasReason("NotFound"),
         (error) =>
           Effect.gen(function* () {
             const isNamed = ({ name }: { readonly name: string }) => name === input.branch

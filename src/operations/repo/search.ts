@@ -8,8 +8,7 @@ import { exact, flag, integer, optional, word } from "../arguments.js"
 import { listOf, type Operation } from "../Operation.js"
 import type { Session } from "../session.js"
 import { budgetOf } from "../settings.js"
-import { globs, onRepo, paths, syntax, syntaxAliases } from "./define.js"
-import { checkPathsIfEmptyStream, pathsOrHere } from "./paths.js"
+import { checkPathsIfEmptyStream, globs, onRepo, paths, pathsOrHere, syntax, syntaxAliases } from "./define.js"
 
 // One line of minified code would otherwise fill the page.
 const MAX_LINE_LENGTH = 500

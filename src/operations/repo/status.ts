@@ -5,8 +5,7 @@ import { choice, optional } from "../arguments.js"
 import { servedForges } from "../forge/remotes.js"
 import { listOf, type Operation, value } from "../Operation.js"
 import { Repositories } from "../services/Repositories.js"
-import { none, onRepo, paths } from "./define.js"
-import { checkPathsIfEmpty } from "./paths.js"
+import { checkPathsIfEmpty, none, onRepo, paths } from "./define.js"
 
 const ServedInfo = Schema.Struct({
   ...Model.Info.fields,

@@ -1,6 +1,6 @@
 // Repositories, with their commits, refs and releases.
 import * as Model from "../../forge/model.js"
-import { ComparedCommits } from "../../operations/forge/contents.js"
+import { ComparedCommits } from "../../operations/forge/project.js"
 import { fileRow } from "../repo/diff.js"
 import { day, indent, inline, joined, type Paint, shortId, table } from "../text.js"
 import { block, row, type View } from "../view.js"

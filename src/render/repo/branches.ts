@@ -1,6 +1,6 @@
-// Branches, tags and worktrees.
+// Branches, tags and worktrees, here and on a remote.
 import * as Model from "../../repo/model.js"
-import { day, joined, type Paint, shortId } from "../text.js"
+import { day, inline, inWords, joined, type Paint, shortId, table } from "../text.js"
 import { block, row, type View } from "../view.js"
 
 export const tracking = ({ upstream, ahead, behind }: Pick<Model.Branch, "upstream" | "ahead" | "behind">): string =>
@@ -43,4 +43,44 @@ export const branchViews: ReadonlyArray<View> = [
   ]),
   row(Model.Ref, ({ name, id }, paint) => [name, paint("yellow", shortId(id))]),
   row(Model.Worktree, ({ path, ...at }, paint) => [path, headLine(at, paint)]),
+]
+
+const pushedLine = (
+  { remote, branch, ref = branch, id, outcome }: Omit<Model.ForcePushed, "previousId">,
+  paint: Paint,
+) => {
+  const name = `${remote}/${ref.replace(/^refs\/heads\//, "")}`
+  return joined("  ", id === null ? inline(name) : headLine({ branch: name, head: id }, paint), inWords(outcome))
+}
+
+export const remoteViews: ReadonlyArray<View> = [
+  block(Model.Fetched, ({ remote, updated }, paint) =>
+    updated.length === 0
+      ? `Nothing new on ${remote}.`
+      : table(
+          updated.map(({ name, id, previousId }) => [
+            name,
+            `${shortId(previousId) || "(new)"} -> ${paint("yellow", shortId(id) || "(gone)")}`,
+          ]),
+        ),
+  ),
+  block(Model.Pushed, pushedLine),
+  block(Model.ForcePushed, (pushed, paint) =>
+    joined(
+      "  ",
+      pushedLine(pushed, paint),
+      pushed.id !== pushed.previousId &&
+        pushed.previousId !== null &&
+        paint("dim", `(was ${shortId(pushed.previousId)})`),
+    ),
+  ),
+  block(Model.PushedTags, ({ remote, tags, branch }, paint) =>
+    joined(
+      "\n",
+      table(
+        tags.map(({ name, id, outcome }) => [name, paint("yellow", shortId(id)), `${inWords(outcome)} on ${remote}`]),
+      ),
+      branch !== null && pushedLine(branch, paint),
+    ),
+  ),
 ]

@@ -1,5 +1,6 @@
 import * as Schema from "effect/Schema"
-import { MaybeCount, MaybeText, type Moved, type Ref, type RepoEffect, type RevOptions, Text } from "../common.js"
+import type { RevOptions } from "../../git/arguments.js"
+import { MaybeCount, MaybeText, type Moved, type Ref, type RepoEffect, Text } from "../common.js"
 import { type Guard, type Intent, noPaths, type Unchecked, type Unlocked } from "../guard.js"
 import { listed, repoError } from "../RepoError.js"
 

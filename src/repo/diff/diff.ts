@@ -1,8 +1,10 @@
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { FileDiff, FileStat } from "../../diff/model.js"
+import type { FilesOptions, RevOptions } from "../../git/arguments.js"
+import type * as Git from "../../git/client/diff.js"
 import { parseRange } from "../../git/revisionSyntax.js"
-import type { FilesOptions, RepoEffect, RevOptions } from "../common.js"
+import type { RepoEffect } from "../common.js"
 import type { Guard, Unchecked } from "../guard.js"
 import type { Commit, LogReads } from "../log/log.js"
 import { type Failure, quoted, repoError } from "../RepoError.js"
@@ -22,18 +24,10 @@ export interface DiffOptions extends FilesOptions {
 }
 
 /** Picks what a diff compares and how much of it is kept. */
-export interface PatchOptions extends DiffOptions {
-  /** Default: git's `diff.context`, or 3. */
-  readonly context?: number | undefined
-  /** Holds no more than this of each file's patch in memory. Line counts stay right. */
-  readonly maxPatchBytes?: number | undefined
-}
+export interface PatchOptions extends DiffOptions, Pick<Git.PatchOptions, "context" | "maxPatchBytes"> {}
 
 /** Picks what a diff compares, and whether its lines are counted. */
-export interface StatOptions extends DiffOptions {
-  /** Reads no patch, which leaves the counts null and `binary` false. */
-  readonly namesOnly?: boolean | undefined
-}
+export interface StatOptions extends DiffOptions, Pick<Git.StatOptions, "namesOnly"> {}
 
 /** Picks a commit, and how much of its diff is kept. */
 export interface ShowOptions extends RevOptions, Omit<PatchOptions, "from" | "to" | "mergeBase" | "staged"> {}

@@ -3,6 +3,7 @@
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { type FileDiff, uncounted } from "../../diff/model.js"
+import { covering } from "../../files/relativePaths.js"
 import { parseGlobs, selects } from "../../git/globs.js"
 import { emptyTree } from "../../git/location.js"
 import type { Commit } from "../../jj/Jj.js"
@@ -16,7 +17,6 @@ import { onWorkingCopy, query, streamOnWorkingCopy, withAliasCheck } from "../jj
 import { find, mergeBase, orRoot, resolve } from "../jj/revisions.js"
 import { logEntryOf } from "../log/git.js"
 import { jjLog } from "../log/jj.js"
-import { covering } from "../paths.js"
 import { type Failure, repoError } from "../RepoError.js"
 import type { DiffOptions, DiffReads, PatchOptions } from "./diff.js"
 

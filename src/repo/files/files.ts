@@ -1,8 +1,9 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
+import type { FilesOptions, RevOptions } from "../../git/arguments.js"
 import type { SearchOptions } from "../../git/client/search.js"
-import { type FilesOptions, Person, type RepoEffect, type RevOptions, Text, Texts } from "../common.js"
+import { Person, type RepoEffect, Text, Texts } from "../common.js"
 import type { Guard, Unchecked } from "../guard.js"
 import type { Failure } from "../RepoError.js"
 

@@ -330,10 +330,9 @@ export const mapGitErrors = <A, E, R>(
 
 /** The error for a revision that names no commit. */
 export const unknownRevision = (rev: string): RepoError =>
-  new RepoError({
-    reason: "UnknownRevision",
-    message:
-      rev === "HEAD"
-        ? "The current branch has no commits yet; commit first, or name another revision."
-        : `The revision ${JSON.stringify(rev)} names no single commit; check its spelling, or fetch it first.`,
-  })
+  repoError(
+    "UnknownRevision",
+    rev === "HEAD"
+      ? "The current branch has no commits yet; commit first, or name another revision."
+      : `The revision ${JSON.stringify(rev)} names no single commit; check its spelling, or fetch it first.`,
+  )

@@ -1,6 +1,7 @@
 // The uncommitted changes that a write is asked to take.
 
 import * as Effect from "effect/Effect"
+import { covering } from "../../files/relativePaths.js"
 import { deletionOf, type PathChange, uncommittedChanges } from "../../git/plumbing/changes.js"
 import { entryIn } from "../../git/plumbing/indexState.js"
 import { toRaw } from "../../git/plumbing/rawPaths.js"
@@ -8,7 +9,6 @@ import { sameEntry } from "../../git/plumbing/treeObjects.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { RepoEffect } from "../common.js"
 import { folderAt, tryDisk } from "../folder.js"
-import { covering } from "../paths.js"
 import { listedRaw } from "../RepoError.js"
 import type { WorkingCopy } from "../transaction/workingCopy.js"
 

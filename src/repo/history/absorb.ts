@@ -9,6 +9,7 @@ import { isTrunk } from "../branches/trunks.js"
 import type { RepoEffect } from "../common.js"
 import { idsOf, shortId } from "../compare/commits.js"
 import type { FileHunk } from "../hunks/select.js"
+import { hasReason } from "../RepoError.js"
 import type { Reader } from "../reader.js"
 import { readStack } from "../stack/read.js"
 import type { StackSource } from "../stack/source.js"
@@ -37,10 +38,7 @@ const parentOf = (source: StackSource): RepoEffect<ReadonlyArray<string> | null>
     Effect.map((members) => members.find(({ name }) => name === source.current)),
     Effect.map((own) => (own === undefined ? null : [own.onto, own.base ?? own.onto])),
     // A repository without a trunk has no stacks.
-    Effect.catchIf(
-      (error) => error._tag === "RepoError" && error.reason === "NotFound",
-      () => Effect.succeed(null),
-    ),
+    Effect.catchIf(hasReason("NotFound"), () => Effect.succeed(null)),
   )
 
 /** The commits below the current branch's own: the `shared` ones, the local trunks, and its parent in the stack. */

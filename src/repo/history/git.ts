@@ -18,7 +18,7 @@ import type { Unlocked } from "../guard.js"
 import { uncommittedHunks } from "../hunks/git.js"
 import { selectsNothing } from "../hunks/hunks.js"
 import { chooseAll, diskEdits, type FileHunk } from "../hunks/select.js"
-import { quoted, repoError } from "../RepoError.js"
+import { hasReason, quoted, repoError } from "../RepoError.js"
 import { commitAt, treeOf } from "../reader.js"
 import { refusedByHook } from "../refusals.js"
 import { gitSource } from "../stack/git/source.js"
@@ -125,12 +125,7 @@ const absorb = (session: Session, { paths, dryRun }: Parameters<HistoryWrites["a
         const moved = value.refs.map(({ name }) => name)
         if (dryRun) yield* checkBranches(tx, moved, {})
         return (yield* treeOf(session, value.head)) === expected
-      }).pipe(
-        Effect.catchIf(
-          (error) => error._tag === "RepoError" && error.reason === "Conflicted",
-          () => Effect.succeed(false),
-        ),
-      )
+      }).pipe(Effect.catchIf(hasReason("Conflicted"), () => Effect.succeed(false)))
 
     const all = [...new Set(assigned.report.absorbed.map(({ path }) => path))]
     const files = all.length === 0 || (yield* fit(all)) ? all : yield* Effect.filter(all, (path) => fit([path]))

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { Moved, type PathsOptions, Ref, type RepoEffect, type RevOptions, Text } from "../common.js"
+import type { PathsOptions, RevOptions } from "../../git/arguments.js"
+import { Moved, Ref, type RepoEffect, Text } from "../common.js"
 import { type Guard, noPaths, type Unlocked } from "../guard.js"
 import { type ChangeOptions, checkSelection, type SelectionOptions, selectsNothing } from "../hunks/hunks.js"
 import { RewrittenCommits } from "../integrate/integrate.js"

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type PathsOptions, type RepoEffect, Text } from "../common.js"
+import type { PathsOptions } from "../../git/arguments.js"
+import { type RepoEffect, Text } from "../common.js"
 import type { Confinement } from "../confinement.js"
 import type { Guard, Unchecked } from "../guard.js"
 import type { RepoError } from "../RepoError.js"

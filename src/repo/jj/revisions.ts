@@ -6,6 +6,7 @@ import { maskFreeText, parseRange, type Range } from "../../git/revisionSyntax.j
 import type { Commit } from "../../jj/Jj.js"
 import { bookmark, commitId, exact, remoteBookmark, union } from "../../jj/quote.js"
 import { positional } from "../../process/arguments.js"
+import { orElseOnExit } from "../../process/retry.js"
 import type { RepoEffect } from "../common.js"
 import { mapGitErrors, unknownRevision } from "../git/errors.js"
 import { quoted, repoError } from "../RepoError.js"
@@ -73,10 +74,7 @@ const notARevset = /^Error: (Failed to parse revset|.*(doesn't (exist|have)|is (
 
 const firstOf = (workspace: Workspace, revset: string) =>
   workspace.jj.commits({ revset, limit: 2 }).pipe(
-    Effect.catchIf(
-      (error) => error._tag === "ProcessExit" && notARevset.test(error.stderr),
-      () => Effect.succeed([]),
-    ),
+    orElseOnExit(notARevset, []),
     Effect.map(([first, second]) => (first === undefined ? null : { revset, first, several: second !== undefined })),
   )
 

@@ -1,13 +1,13 @@
 // The steps that the writes share.
 
 import * as Effect from "effect/Effect"
+import { covering, parentsOf } from "../../files/relativePaths.js"
 import { fromRaw, toRaw } from "../../git/plumbing/rawPaths.js"
 import type { Change } from "../../jj/Jj.js"
 import { commitId } from "../../jj/quote.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { RepoEffect } from "../common.js"
 import { folderAt, tryDisk } from "../folder.js"
-import { covering, parentsOf } from "../paths.js"
 import { listed, quoted, repoError } from "../RepoError.js"
 import { editsInTheWay, requireNoOperation } from "../refusals.js"
 import { unchangedForGit } from "./attributes.js"

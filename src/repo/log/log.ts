@@ -1,8 +1,9 @@
 import * as Schema from "effect/Schema"
 import type * as Stream from "effect/Stream"
 import { ChangedFile } from "../../diff/model.js"
+import type { RevOptions } from "../../git/arguments.js"
 import type { ChangeFilters, HeaderFilters } from "../../git/client/logFilters.js"
-import { MaybeText, Person, type RepoEffect, type RevOptions, Text, Texts } from "../common.js"
+import { MaybeText, Person, type RepoEffect, Text, Texts } from "../common.js"
 import { type Guard, noPaths, type Unchecked } from "../guard.js"
 import type { Failure } from "../RepoError.js"
 

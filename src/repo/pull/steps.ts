@@ -9,7 +9,7 @@ import type { GitContext } from "../git/context.js"
 import { mapGitErrors } from "../git/errors.js"
 import type { FastForward, Integration, MergeRequest, RebaseRequest } from "../integrate/integrate.js"
 import { fastForwardOf, overriding } from "../integrate/settings.js"
-import { type Failure, quoted, repoError } from "../RepoError.js"
+import { type Failure, hasReason, quoted, repoError } from "../RepoError.js"
 import type { Lineage } from "../remotes/lineage.js"
 import type { Fetched, RemoteOptions } from "../remotes/remotes.js"
 import { planOmissions } from "./forcePushed.js"
@@ -96,11 +96,8 @@ export const pull = <R>(puller: Puller<R>, options: PullOptions) =>
     const rebase = yield* fastForward === "only" ? Effect.orElseSucceed(wanted, () => true) : wanted
     const source = yield* fetchSource(puller, own, options)
     const name = shortName(source.ref)
-    const id = yield* Effect.catchIf(
-      puller.resolve(source.ref),
-      (error) => error._tag === "RepoError" && error.reason === "UnknownRevision",
-      () =>
-        repoError("NotFound", `The upstream ${quoted(name)} does not exist; name the remote and the branch to pull.`),
+    const id = yield* Effect.catchIf(puller.resolve(source.ref), hasReason("UnknownRevision"), () =>
+      repoError("NotFound", `The upstream ${quoted(name)} does not exist; name the remote and the branch to pull.`),
     )
     // The short name reads better in a merge's message, but a tag or a local branch can have it too.
     const rev = (yield* puller.resolve(name)) === id ? name : source.ref

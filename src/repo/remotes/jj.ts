@@ -7,6 +7,7 @@ import type { Ref } from "../../jj/Jj.js"
 import { bookmark, commitId } from "../../jj/quote.js"
 import { TEMPORARY_BRANCH } from "../../jj/transaction.js"
 import * as Feedback from "../../process/Feedback.js"
+import { failedWith } from "../../process/retry.js"
 import { atLeast } from "../../process/version.js"
 import type { RepoEffect } from "../common.js"
 import { bookmarkIn, localNames } from "../jj/bookmarks.js"
@@ -149,10 +150,7 @@ const fetchCommit = (writer: JjWriter, remote: string, ref: string) =>
     const name = TEMPORARY_BRANCH + randomUUID()
     const forget = jj.git.import.pipe(Effect.zipRight(jj.bookmarks.forget(name)), Effect.zipRight(jj.git.export))
     const [commit] = yield* git.fetchRef(remote, { ref, into: `refs/heads/${name}` }).pipe(
-      Effect.catchIf(
-        (error) => error._tag === "ProcessExit" && error.stderr.includes("couldn't find remote ref"),
-        () => notFound(`ref on ${remote} named`, ref),
-      ),
+      Effect.catchIf(failedWith(/couldn't find remote ref/), () => notFound(`ref on ${remote} named`, ref)),
       Effect.zipRight(jj.git.import),
       Effect.zipRight(view.commits({ revset: bookmark(name) })),
       Effect.ensuring(Effect.ignore(forget)),

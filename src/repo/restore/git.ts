@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import { covering, parentsOf } from "../../files/relativePaths.js"
 import { entryIn, stagesOf } from "../../git/plumbing/indexState.js"
 import { fromRaw, toRaw } from "../../git/plumbing/rawPaths.js"
 import {
@@ -18,7 +19,6 @@ import { noticeHidden, uncommitted } from "../git/uncommitted.js"
 import type { Unlocked } from "../guard.js"
 import { uncommittedHunks } from "../hunks/git.js"
 import { choose, complement } from "../hunks/select.js"
-import { covering, parentsOf } from "../paths.js"
 import { listedRaw } from "../RepoError.js"
 import { treeOf } from "../reader.js"
 import type { Transact, Transaction } from "../transaction/transaction.js"

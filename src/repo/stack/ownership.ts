@@ -5,8 +5,7 @@ import * as Option from "effect/Option"
 import { commitsOnlyIn, hasCopy, type Summary } from "../../git/plumbing/history.js"
 import type { Ref, RepoEffect } from "../common.js"
 import type { Graph } from "../compare/commits.js"
-import type { Comparer } from "../compare/comparer.js"
-import { rangeOf } from "../compare/comparer.js"
+import { type Comparer, rangeOf } from "../compare/comparer.js"
 import type { BranchLog } from "./branchLog.js"
 
 const MAX_MERGED = 1000

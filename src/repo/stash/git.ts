@@ -1,6 +1,7 @@
 // git's own stash. Entries are built here, because `git stash push` with paths also takes in everything that is staged,
 // and fails on a staged deletion and on an intent to add.
 import * as Effect from "effect/Effect"
+import { overlapping } from "../../files/relativePaths.js"
 import { type PathChange, uncommittedChanges } from "../../git/plumbing/changes.js"
 import { addStashCommit, readCommit } from "../../git/plumbing/commitObjects.js"
 import { isEnabled } from "../../git/plumbing/config.js"
@@ -26,7 +27,6 @@ import { merger } from "../git/merge.js"
 import { resolveQuickly } from "../git/revisions.js"
 import { noticeHidden, type Uncommitted, uncommitted } from "../git/uncommitted.js"
 import type { Unlocked } from "../guard.js"
-import { overlapping } from "../paths.js"
 import { listed, repoError } from "../RepoError.js"
 import { treeOf } from "../reader.js"
 import { editsInTheWay } from "../refusals.js"

@@ -2,9 +2,10 @@
 // rebases it, no push sends it, and jj's operation log covers it.
 import { randomUUID } from "node:crypto"
 import * as Effect from "effect/Effect"
+import { overlapping } from "../../files/relativePaths.js"
 import { toRaw } from "../../git/plumbing/rawPaths.js"
-import { commitId, union } from "../../jj/quote.js"
-import { stashBase, stashDescription, stashEntries, stashEntry } from "../../jj/stash.js"
+import type { Commit } from "../../jj/log.js"
+import { commitId, quote, union } from "../../jj/quote.js"
 import { trackPaths } from "../commit/jj/select.js"
 import type { RepoEffect } from "../common.js"
 import { conflictsAt } from "../conflicts/jj.js"
@@ -15,7 +16,6 @@ import { locate, type Position, touchedPaths } from "../jj/position.js"
 import { query } from "../jj/preconditions.js"
 import { refuseOverwritingEdits, requireIdle } from "../jj/steps.js"
 import { write } from "../jj/transaction/transaction.js"
-import { overlapping } from "../paths.js"
 import { repoError } from "../RepoError.js"
 import { requireNoConflicts } from "../refusals.js"
 import {
@@ -28,6 +28,29 @@ import {
   stashMessage,
   type Unstashed,
 } from "./stash.js"
+
+// The two commits are known by their descriptions.
+const BASE = "vcs stash base "
+const ENTRY = "vcs stash: "
+
+const described = (start: string): string => `description(glob:${quote(`${start}*`)})`
+const bases = (start: string): string => `(root()+ & ${described(start)})`
+
+/** The commit under a stash, which holds the files that the changes were made to. */
+const stashBase = (key: string): { readonly description: string; readonly revset: string } => ({
+  description: BASE + key,
+  revset: bases(BASE + key),
+})
+
+const stashDescription = (message: string): string => ENTRY + message
+
+/** The revset of every stash. */
+const stashEntries = `${bases(BASE)}+ & ${described(ENTRY)}`
+
+const stashEntry = ({ id, description }: Commit): { readonly id: string; readonly message: string } => ({
+  id,
+  message: description.slice(ENTRY.length).trimEnd(),
+})
 
 /** Takes the changes to some files out of the working copy, into a stash. */
 export const createStash = (

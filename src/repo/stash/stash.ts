@@ -3,10 +3,11 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { Files } from "../../files/Files.js"
 import { isPresent } from "../../files/paths.js"
-import { type PathsOptions, type RepoEffect, Text, Texts } from "../common.js"
+import { overlapping } from "../../files/relativePaths.js"
+import type { PathsOptions } from "../../git/arguments.js"
+import { type RepoEffect, Text, Texts } from "../common.js"
 import { ConflictedPath } from "../conflicts/conflicts.js"
 import { type Guard, noPaths, type Unchecked, type Unlocked } from "../guard.js"
-import { overlapping } from "../paths.js"
 import { listed, quoted, repoError } from "../RepoError.js"
 
 /** Changes that were put aside. The message starts with the branch that they were on. */

@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import { byPath, covering } from "../../files/relativePaths.js"
 import type { Change } from "../../jj/Jj.js"
 import { commitId } from "../../jj/quote.js"
 import { formatVersion } from "../../process/version.js"
@@ -10,7 +11,6 @@ import { locate, type Position } from "../jj/position.js"
 import { onWorkingCopy } from "../jj/preconditions.js"
 import { orRoot } from "../jj/revisions.js"
 import type { Workspace } from "../jj/workspace.js"
-import { byPath, covering } from "../paths.js"
 import { gitDefaultBranch, gitStatus, showsUntracked } from "./git.js"
 import { defaultBranchAmong, type Snapshot, type StatusEntry, type StatusOptions, type StatusReads } from "./status.js"
 

@@ -1,7 +1,8 @@
 import * as Schema from "effect/Schema"
 import { ChangeKind } from "../../diff/model.js"
+import type { PathsOptions } from "../../git/arguments.js"
 import { TRUNK_NAMES } from "../../git/plumbing/refs.js"
-import { Backend, InProgress, MaybeCount, MaybeText, type PathsOptions, type RepoEffect, Text } from "../common.js"
+import { Backend, InProgress, MaybeCount, MaybeText, type RepoEffect, Text } from "../common.js"
 import { type Guard, noPaths, type Unchecked } from "../guard.js"
 
 export { InProgress }

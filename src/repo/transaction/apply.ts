@@ -1,6 +1,7 @@
 // Applies a plan. The transaction has already checked it, and saved what it replaces.
 
 import * as Effect from "effect/Effect"
+import { overlapping, parentsOf } from "../../files/relativePaths.js"
 import { checkOutFiles } from "../../git/client/checkout.js"
 import { discardWorktree } from "../../git/client/worktrees.js"
 import type { WritePlumbing } from "../../git/command.js"
@@ -16,11 +17,11 @@ import {
 import { attachHead, detachHead, pushStashEntry, swapRefs } from "../../git/plumbing/refs.js"
 import { SUBMODULE, SYMLINK, sameEntry, type TreeEntry } from "../../git/plumbing/treeObjects.js"
 import { scratchDirectory } from "../../git/scratch.js"
+import { failedWith } from "../../process/retry.js"
 import type { RepoEffect } from "../common.js"
 import { folderAt, tryDisk, writableFolder } from "../folder.js"
 import type { GitContext, GitWriter } from "../git/context.js"
 import { isChange } from "../journal/entry.js"
-import { overlapping, parentsOf } from "../paths.js"
 import { listedRaw, repoError } from "../RepoError.js"
 import type { IndexLock } from "./indexLock.js"
 import { type Contents, isContent, type Plan } from "./plan.js"
@@ -51,10 +52,8 @@ const moveRefs = ({ git }: GitWriter, { refs = [], head, reason = "vcs" }: Plan)
     const folders = parentsOf(updates.map(({ name }) => name))
     const first = updates.some(({ name }) => folders.has(name)) ? updates.filter(({ to }) => to === null) : []
     for (const some of [first, updates.filter((update) => !first.includes(update))]) {
-      yield* Effect.catchIf(
-        swapRefs(git, some, reason),
-        (error) => error._tag === "ProcessExit" && /but expected|reference already exists/.test(error.stderr),
-        () => repoError("Locked", "Another process moved a branch meanwhile; try again."),
+      yield* Effect.catchIf(swapRefs(git, some, reason), failedWith(/but expected|reference already exists/), () =>
+        repoError("Locked", "Another process moved a branch meanwhile; try again."),
       )
     }
     if (head === undefined || head.before.ref === head.after.ref) return

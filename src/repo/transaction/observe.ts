@@ -2,6 +2,7 @@
 
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { parentsOf } from "../../files/relativePaths.js"
 import { parseConfig } from "../../git/plumbing/config.js"
 import { localRefs, readRef } from "../../git/plumbing/refs.js"
 import { EXECUTABLE_BIT } from "../../process/platform.js"
@@ -23,7 +24,6 @@ import {
   Worktree,
 } from "../journal/entry.js"
 import { readEntryFile } from "../journal/store.js"
-import { parentsOf } from "../paths.js"
 import type { TransactionContext } from "./apply.js"
 import { observeWorktree } from "./worktrees.js"
 

@@ -3,11 +3,11 @@
 import { posix } from "node:path"
 import * as Effect from "effect/Effect"
 import { foldCase } from "../../../files/paths.js"
+import { parentsOf } from "../../../files/relativePaths.js"
 import { fromRaw } from "../../../git/plumbing/rawPaths.js"
 import * as Feedback from "../../../process/Feedback.js"
 import type { RepoEffect } from "../../common.js"
 import { type Folder, folderAt, rawPathIn, tryDisk } from "../../folder.js"
-import { parentsOf } from "../../paths.js"
 import type { JjWriter } from "../context.js"
 import { makeStateDirectory, STATE_DIRECTORY } from "../savedPosition.js"
 
