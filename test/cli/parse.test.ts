@@ -36,11 +36,12 @@ live("words go to the positionals that no flag has filled", function* () {
     ["pr merge", "--number 7 SQUASH", { number: "7", strategy: "squash" }],
     ["pr review", "7 request-changes", { number: "7", kind: "request_changes" }],
     ["push", "--branch b origin", { branch: "b", remote: "origin" }],
+    ["pr list", "--state '' --limit ''", {}],
     ["pr add-labels", "7 --label a b", { number: "7", labels: ["a", "b"] }],
     ["pr comment", "7 -F notes", { number: "7", body_file: "notes" }],
     [
       "stack merge",
-      "merge --up-to #7 --accept failing-check,pendingCheck --transport ''",
+      "merge --up-to #7 --accept failing-check,pendingCheck",
       { strategy: "merge", up_to: 7, accept: ["failingCheck", "pendingCheck"] },
     ],
   ]) {
@@ -53,6 +54,8 @@ live("an error names the flag or the positional that is wrong", function* () {
   for (const [words, line, problem] of [
     ["log", "--author a -n many --json", "--limit must be a whole number"],
     ["status", "--timeout soon", "--timeout must be a number"],
+    ["status", "--timeout ''", "--timeout must be a number"],
+    ["mcp", "--hooks ''", "--hooks must be one of run, skip"],
     ["pr list", "--state done", "--state must be one of open, closed, merged, all"],
     ["pr merge", "7 '' squash", "STRATEGY is required, as one of merge, squash, rebase"],
     ["pr merge", "7 gently", "STRATEGY must be one of merge, squash, rebase"],

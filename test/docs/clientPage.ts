@@ -124,7 +124,7 @@ export const clientSections = (checker, file, name) => {
     if (inner.some((each) => callOf(checker.getTypeOfSymbol(each)))) {
       for (const each of inner) add(nameOf(type), entry(`${prefix}${member.name}.${each.name}`, each))
     } else {
-      const family = declarationOf(member).parent.name.text.replace(/(Reads|Writes|Adding)$/, "")
+      const family = declarationOf(member).parent.name.text.replace(/(Reads|Writes)$/, "")
       add(
         [name, "Location"].includes(family) ? "The client" : (headings[family] ?? family),
         entry(prefix + member.name, member),

@@ -45,7 +45,7 @@ const serveOnce = (box, backend, [tool, args], { step, orphan } = {}) =>
 
 const latestOperation = (repo) => Effect.map(all(repo.opLog), (log) => log.find(({ snapshot }) => !snapshot)?.id)
 
-/** How a write that is half done on jj gets finished, as docs/architecture.md says. `begun` is whether jj recorded any. */
+/** How a write that is half done on jj gets finished, as docs/undo.md says. `begun` is whether jj recorded any. */
 const finishOnJj = ({ name, write }, repo, box, begun) =>
   Effect.gen(function* () {
     const listed = (yield* repo.worktrees).length > 1

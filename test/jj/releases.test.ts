@@ -19,6 +19,7 @@ const templatesFor = (version) =>
       return { stdout: args[0] === "--version" ? `jj ${version}\n` : "", stderr: "" }
     }
     const runner = {
+      programs: {},
       run: (call) => Effect.sync(() => answer(call)),
       stream: (call) => Stream.drain(Stream.sync(() => answer(call))),
     }
@@ -115,7 +116,7 @@ describe("SHA-256 ids, which 0.44 can have", () => {
 
   it.effect("are read in a blame", () =>
     Effect.gen(function* () {
-      const runner = { run: () => Effect.succeed({ stdout: `${id} a line\n`, stderr: "" }) }
+      const runner = { programs: {}, run: () => Effect.succeed({ stdout: `${id} a line\n`, stderr: "" }) }
       const jj = yield* Effect.provideService(Jj.make("/r"), Runner.Runner, runner)
       expect(yield* jj.files.annotate("f")).toEqual([{ id, text: "a line" }])
     }).pipe(Effect.provide(FileSystem.layerNoop({}))),
