@@ -3,11 +3,13 @@ import * as Chunk from "effect/Chunk"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
+import type * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
 import type { Files } from "../files/Files.js"
 import { withSlashes } from "../files/paths.js"
 import { gitEnvironment, type ProcessEffect } from "../git/command.js"
-import { positional, wholeNumber } from "../process/arguments.js"
+import { scratchFile } from "../git/scratch.js"
+import { fitsCommandLine, positional, wholeNumber } from "../process/arguments.js"
 import { cachedSuccess } from "../process/cache.js"
 import { makeLimiter, withGracePeriod } from "../process/concurrency.js"
 import * as Feedback from "../process/Feedback.js"
@@ -16,8 +18,39 @@ import type { Invocation, Output, Runner } from "../process/Runner.js"
 import { failedWith } from "../process/retry.js"
 import { requireVersion, type Version } from "../process/version.js"
 import { mayCheckOut } from "./checkout.js"
-import { fitCommandLine } from "./longArguments.js"
+import { toToml } from "./quote.js"
 import type { Rows } from "./template.js"
+
+const takesRevset = /^(-[ro]|--(from|to|into|branch|source|insert-after|insert-before))$/
+// Longer than any name that follows one of these flags.
+const LONG_REVSET = 1000
+
+// As `filesets` writes them.
+const isFileset = (arg: string): boolean => arg.startsWith('root:"')
+
+// jj takes no list on stdin. Filesets and revsets that a command line cannot hold become aliases in a config file,
+// for as long as the scope is open.
+const fitCommandLine = (
+  fs: Files,
+  args: ReadonlyArray<string>,
+): Effect.Effect<ReadonlyArray<string>, ArgumentRefused, Scope.Scope> =>
+  Effect.gen(function* () {
+    if (fitsCommandLine(args)) return args
+    const settings: Array<string> = []
+    const alias = (language: "revset" | "fileset", expression: string): string => {
+      const name = `vcs_toolkit_${settings.length}`
+      settings.push(`${language}-aliases.${name} = ${toToml(expression)}\n`)
+      return name
+    }
+    const short = args
+      .filter((arg) => !isFileset(arg))
+      .map((arg, at, all) =>
+        arg.length > LONG_REVSET && takesRevset.test(all[at - 1] ?? "") ? alias("revset", arg) : arg,
+      )
+    if (short.length < args.length) short.push(alias("fileset", args.filter(isFileset).join(" | ")))
+    if (settings.length === 0) return args
+    return [`--config-file=${yield* scratchFile(fs, "aliases.toml", settings.join(""))}`, ...short]
+  })
 
 /** An argument, some arguments, or a guard that passes them. */
 export type Argument = string | ReadonlyArray<string> | Effect.Effect<string | ReadonlyArray<string>, ArgumentRefused>

@@ -70,8 +70,10 @@ real(
       writeFileSync(join(cache, name), "")
       utimesSync(join(cache, name), 1000 - age, 1000 - age)
     }
+    const beingWritten = `${own}.456`
+    writeFileSync(join(cache, beingWritten), "")
     yield* run("status", "-h")
-    expect(readdirSync(cache).sort()).toEqual([own, ...old.slice(0, 3)].sort())
+    expect(readdirSync(cache).sort()).toEqual([own, beingWritten, ...old.slice(0, 3)].sort())
   },
 )
 

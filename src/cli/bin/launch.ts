@@ -49,6 +49,8 @@ const load = (path: string): Compiled | undefined => {
 const removeOldest = (dir: string): void => {
   const newestFirst = readdirSync(dir)
     .map((name) => ({ path: join(dir, name), time: attempt(() => statSync(join(dir, name)).mtimeMs) ?? 0 }))
+    // Another run may be writing these. One that a kill has left counts after a minute.
+    .filter(({ path, time }) => !/\.\d+$/.test(path) || time < Date.now() - 60_000)
     .sort((a, b) => b.time - a.time)
   for (const { path } of newestFirst.slice(MAX_FILES)) rmSync(path, { recursive: true, force: true })
 }

@@ -43,14 +43,11 @@ export type FindAccount = (typed: string) => ForgeEffect<Account>
 /** An account's name as it may be typed, such as `@name`. */
 export const accountName = (typed: string): string => typed.trim().replace(/^@/, "")
 
-/** Whether a typed name stands for the account in use. */
-const isMe = (typed: string): boolean => typed.trim().toLowerCase() === "@me"
-
 /** Finds `@me` or a name, and refuses a name that nobody has: forges drop it, or filter by nothing. */
 export const accountFinder =
   (viewer: ForgeEffect<Account>, byName: (name: string) => ForgeEffect<Account>): FindAccount =>
   (typed) =>
-    isMe(typed)
+    typed.trim().toLowerCase() === "@me"
       ? viewer
       : Effect.catchIf(byName(accountName(typed)), hasReason("NotFound"), () =>
           refuse("Invalid", `There is no user ${JSON.stringify(accountName(typed))}; check the name.`),

@@ -163,8 +163,7 @@ export const issues = (repo: GiteaRepo): Model.Issues => {
         }),
       save: (number, { title, body }, assigned) =>
         Effect.flatMap(assignmentFields(repo, assigned), (fields) => patch(number, { title, body, ...fields })),
+      setState: (number, state) => patch(number, { state }),
     }),
-    close: (number) => patch(number, { state: "closed" }),
-    reopen: (number) => patch(number, { state: "open" }),
   }
 }

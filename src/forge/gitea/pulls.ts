@@ -99,10 +99,12 @@ export const editAdapter = (repo: GiteaRepo): EditAdapter<Pull> => ({
       return yield* Effect.tap(patch(repo, number, fields), (after) => noticeDraft(after, toSummary(before).draft))
     }),
 
-  markReady: ({ number, title }) =>
-    draftPrefix.test(title)
-      ? patch(repo, number, { title: title.replace(draftPrefix, "") })
-      : refuse("Unsupported", "This server marks drafts with a prefix of its own; edit it out of the title."),
+  markReady: (pull) => {
+    const title = pull.title.replace(draftPrefix, "")
+    if (title === pull.title)
+      return refuse("Unsupported", "This server marks drafts with a prefix of its own; edit it out of the title.")
+    return title === "" ? Effect.succeed(pull) : patch(repo, pull.number, { title })
+  },
 })
 
 /** The server filters by author and milestone only, and to it merged is a kind of closed. */

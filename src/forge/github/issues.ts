@@ -145,8 +145,7 @@ export const issues = (repo: RepoApi): Model.Issues => {
           return { ...toIssue(issue), labels: applied }
         }),
       save: (number, { title, body }, assigned) => update(number, { title, body, ...assignmentFields(assigned) }),
+      setState: (number, state) => update(number, { state }),
     }),
-    close: (number) => update(number, { state: "closed" }),
-    reopen: (number) => update(number, { state: "open" }),
   }
 }

@@ -103,7 +103,8 @@ export const editAdapter = (repo: RepoApi): EditAdapter<Pull> => ({
           }`,
         variables: { id: pull.node_id },
       })
-      return yield* readPull(repo, pull.number)
+      // The mutation has confirmed it, and the read may lag.
+      return { ...(yield* readPull(repo, pull.number)), draft: false }
     }),
 })
 

@@ -111,8 +111,7 @@ export const issues = (project: ProjectApi): Issues => {
           // GitLab refuses an edit that has no field.
           return Object.values(fields).every((value) => value === undefined) ? view(number) : update(number, fields)
         }),
+      setState: (number, state) => update(number, { state_event: state === "open" ? "reopen" : "close" }),
     }),
-    close: (number) => update(number, { state_event: "close" }),
-    reopen: (number) => update(number, { state_event: "reopen" }),
   }
 }

@@ -148,13 +148,10 @@ export const editAdapter = (project: ProjectApi): EditAdapter<Wire.MergeRequest>
       return after
     }),
 
-  markReady: (request) =>
-    Effect.gen(function* () {
-      const title = request.title.replace(DRAFT.pattern, "")
-      const after = title === "" ? request : yield* updateMergeRequest(project, request.iid, { title })
-      if (!isDraft(after)) return after
-      return yield* refuse("Conflict", "The title still marks the merge request as a draft; change it on GitLab.")
-    }),
+  markReady: (request) => {
+    const title = request.title.replace(DRAFT.pattern, "")
+    return title === "" ? Effect.succeed(request) : updateMergeRequest(project, request.iid, { title })
+  },
 })
 
 const matching = (

@@ -13,6 +13,10 @@ import { ignoredReviewers, type Reviewers } from "./reviewers.js"
 const requireTitle = (title: string | undefined): ForgeEffect<void> =>
   title?.trim() === "" ? refuse("Invalid", "A title cannot be blank; give one.") : Effect.void
 
+/** Fails if the forge ignored a close or a reopen. */
+export const requireState = ({ number, state }: Issue | PullRequest, wanted: Issue["state"]): ForgeEffect<void> =>
+  state === wanted ? Effect.void : refuse("Conflict", `The forge left #${number} ${state}; look at its present state.`)
+
 // A creation must not look failed, or the caller would repeat it. An edit can be repeated safely.
 const noticeIgnored = (sentence: string | null) => (sentence === null ? Effect.void : Feedback.notice(sentence))
 const failIfIgnored = (sentence: string | null) => (sentence === null ? Effect.void : refuse("Forbidden", sentence))
@@ -22,9 +26,14 @@ export interface IssueAdapter {
   readonly lookups: Lookups
   readonly create: (issue: NewIssue, assigned: ResolvedAssignment) => ForgeEffect<Issue>
   readonly save: (number: number, change: Edit, assigned: ResolvedAssignment) => ForgeEffect<Issue>
+  readonly setState: (number: number, state: Issue["state"]) => ForgeEffect<Issue>
 }
 
-export const issueEdits = ({ lookups, create, save }: IssueAdapter): Pick<Issues, "create" | "edit"> => ({
+type IssueEdits = Pick<Issues, "create" | "edit" | "close" | "reopen">
+
+export const issueEdits = ({ lookups, create, save, setState }: IssueAdapter): IssueEdits => ({
+  close: (number) => Effect.tap(setState(number, "closed"), (issue) => requireState(issue, "closed")),
+  reopen: (number) => Effect.tap(setState(number, "open"), (issue) => requireState(issue, "open")),
   create: (wanted) =>
     Effect.gen(function* () {
       yield* requireTitle(wanted.title)
@@ -114,6 +123,10 @@ export const pullEdits = <Json>(
   markReady: (number) =>
     read(number).pipe(
       Effect.flatMap((json) => (toPullRequest(json).draft ? markReady(json) : Effect.succeed(json))),
-      Effect.flatMap(withDetails),
+      Effect.flatMap((json) =>
+        toPullRequest(json).draft
+          ? refuse("Conflict", `The title still marks #${number} as a draft; give it another.`)
+          : withDetails(json),
+      ),
     ),
 })

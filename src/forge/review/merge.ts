@@ -11,6 +11,7 @@ import {
   requireReopenable,
   requireUnmergedTarget,
 } from "./branches.js"
+import { requireState } from "./edit.js"
 import { type MergeGate, requireGreen } from "./gate.js"
 import { requireHead, requireOpen } from "./pulls.js"
 
@@ -100,12 +101,9 @@ export const pullMerges = <Json>(
     })
 
   const setState = (json: Json, state: "open" | "closed") =>
-    Effect.flatMap(adapter.setState(json, state), (after) => {
-      const { number, state: actual } = toPullRequest(after)
-      return actual === state
-        ? withDetails(after)
-        : refuse("Conflict", `The forge left #${number} ${actual}; look at its present state.`)
-    })
+    Effect.flatMap(adapter.setState(json, state), (after) =>
+      Effect.zipRight(requireState(toPullRequest(after), state), withDetails(after)),
+    )
 
   return {
     merge: (number, options) =>

@@ -9,11 +9,10 @@ import type * as Scope from "effect/Scope"
 import { currentFiles, type Files } from "../../files/Files.js"
 import { within } from "../../files/paths.js"
 import * as Git from "../../git/Git.js"
-import { type Failure, type Repo, RepoError } from "../../repo/Repo.js"
+import type { Failure, Repo } from "../../repo/Repo.js"
+import { repoError } from "../../repo/RepoError.js"
 
 type LookupEffect<A> = Effect.Effect<A, Failure, CommandExecutor | FileSystem | Scope.Scope>
-
-const notFound = (message: string): RepoError => new RepoError({ reason: "NotFound", message })
 
 const worktreeOf = (repo: Repo, path: string): LookupEffect<Repo | null> =>
   Effect.catchIf(
@@ -42,7 +41,10 @@ const submoduleOf = (
     const git = yield* gitOf(parent)
     if (!(yield* git.submodules).some((declared) => join(parent.root, declared.path) === path)) return null
     if (!(yield* currentFiles).existsSync(join(path, ".git"))) {
-      return yield* notFound(`The submodule ${path} is not checked out; run \`git submodule update --init\`.`)
+      return yield* repoError(
+        "NotFound",
+        `The submodule ${path} is not checked out; run \`git submodule update --init\`.`,
+      )
     }
     const submodule = yield* open(path)
     const { root, commonDir } = yield* gitOf(submodule)
@@ -72,5 +74,5 @@ export const pickWorktree = (
     served.length === 1
       ? `${path} is not a worktree of this repository, nor a submodule; list the worktrees to see their paths.`
       : `${path} is not a served repository, nor a worktree or submodule of one; repo_info lists the repositories.`
-  return Effect.flatMap(at(path), (repo) => (repo === null ? notFound(message) : Effect.succeed(repo)))
+  return Effect.flatMap(at(path), (repo) => (repo === null ? repoError("NotFound", message) : Effect.succeed(repo)))
 }

@@ -36,21 +36,10 @@ const ENTRY = "vcs stash: "
 const described = (start: string): string => `description(glob:${quote(`${start}*`)})`
 const bases = (start: string): string => `(root()+ & ${described(start)})`
 
-/** The commit under a stash, which holds the files that the changes were made to. */
-const stashBase = (key: string): { readonly description: string; readonly revset: string } => ({
-  description: BASE + key,
-  revset: bases(BASE + key),
-})
-
-const stashDescription = (message: string): string => ENTRY + message
-
 /** The revset of every stash. */
 const stashEntries = `${bases(BASE)}+ & ${described(ENTRY)}`
 
-const stashEntry = ({ id, description }: Commit): { readonly id: string; readonly message: string } => ({
-  id,
-  message: description.slice(ENTRY.length).trimEnd(),
-})
+const stashEntry = ({ id, description }: Commit): Stash => ({ id, message: description.slice(ENTRY.length).trimEnd() })
 
 /** Takes the changes to some files out of the working copy, into a stash. */
 export const createStash = (
@@ -59,11 +48,12 @@ export const createStash = (
   message: string,
 ): RepoEffect<Stashed> =>
   Effect.gen(function* () {
-    const base = stashBase(randomUUID())
-    const entry = `${base.revset}+`
-    yield* jj.new({ onto: "root()", message: base.description, edit: false })
-    yield* jj.restore({ from: "@-", into: base.revset })
-    yield* jj.new({ onto: base.revset, message: stashDescription(message), edit: false })
+    const description = BASE + randomUUID()
+    const base = bases(description)
+    const entry = `${base}+`
+    yield* jj.new({ onto: "root()", message: description, edit: false })
+    yield* jj.restore({ from: "@-", into: base })
+    yield* jj.new({ onto: base, message: ENTRY + message, edit: false })
     yield* jj.squash({ from: "@", into: entry, paths, keepEmptied: true })
     const [commit] = yield* view.commits({ revset: entry })
     if (commit === undefined) return yield* Effect.dieMessage("The new stash is gone.")

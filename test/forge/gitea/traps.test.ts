@@ -141,6 +141,8 @@ describe.skipIf(!hasTools)("a real Gitea", () => {
     yield* api("PATCH", `${root(world)}/pulls/${number}`, { title })
     expect(yield* forge.pulls.view(number)).toMatchObject({ draft: true, mergeability: "blocked" })
     expect(yield* forge.pulls.markReady(number)).toMatchObject({ title: "Yes", draft: false })
+    yield* api("PATCH", `${root(world)}/pulls/${number}`, { title: "WIP:" })
+    expect(yield* fails(forge.pulls.markReady(number), "Conflict")).toMatch(/still marks #\d+ as a draft/)
   })
 
   test("filters by labels with a comma, with a namesake or of the organisation", function* ({ forge: user }) {

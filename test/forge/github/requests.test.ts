@@ -19,6 +19,7 @@ graph.repository.nameWithOwner = "octocat/Hello-World"
 // The examples fill in every field at once: an issue is also a pull request, which is both open and merged.
 const adjustments = {
   [`GET issues/${N}`]: (issue) => ({ ...issue, pull_request: undefined }),
+  [`PATCH issues/${N}`]: (issue, { body }) => ({ ...issue, state: body.state ?? issue.state }),
   [`GET pulls/${N}`]: (pull) => ({ ...pull, merged_at: null, stack: null }),
   [`PATCH pulls/${N}`]: (pull, { body }) => ({ ...pull, merged_at: null, state: body.state ?? pull.state }),
   "GET branches/master": (branch) => ({ ...branch, name: "master", protection: null }),

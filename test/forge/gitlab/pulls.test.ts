@@ -7,6 +7,7 @@ import {
   failing,
   get,
   HEAD,
+  issue,
   MR,
   main,
   mergeRequest,
@@ -20,6 +21,10 @@ import {
   readProject,
   refuses,
 } from "./script.js"
+
+refuses("to call an issue closed that stayed open", "Conflict", /left #7 open/, (forge) => forge.issues.close(7), [
+  put("~/issues/7", { state_event: "close" }, issue()),
+])
 
 describe("creating and editing a merge request", () => {
   it.each([

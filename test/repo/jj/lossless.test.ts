@@ -415,3 +415,14 @@ describe("jj's failures", () => {
     })
   }
 })
+
+describe.skipIf(!hasTools)("a directory that a symlink has replaced", () => {
+  real("is restored without touching what the link leads to, and undo brings the link back", function* () {
+    const { box, repo } = yield* cloned("colocated jj", "mkdir d; echo ours >d/f; git add d; git commit -qm d")
+    yield* sh(box, "mkdir ../out; echo theirs >../out/f; rm -r d; ln -s ../out d")
+    yield* repo.restore({ paths: ["."] })
+    expect(yield* sh(box, "echo $(cat d/f ../out/f)")).toMatch(/^ours theirs\s*$/)
+    yield* repo.undo()
+    expect(yield* sh(box, "echo $(readlink d; cat ../out/f)")).toMatch(/^\.\.\/out theirs\s*$/)
+  })
+})
