@@ -124,7 +124,7 @@ export const serve = (
       if (!isSecret(`Bearer ${token}`, headers.authorization)) {
         return refusal(401, "This link has no valid token; open the one that `vcs explore` printed.")
       }
-      if (route === "GET /api/tools") return HttpServerResponse.unsafeJson(offeredTools(settings).map(toolOf))
+      if (route === "GET /api/tools") return HttpServerResponse.unsafeJson(offeredTools(session.settings).map(toolOf))
       if (route === "POST /api/call") return yield* callTool(session)
       return refusal(404, "There is nothing here.")
     })

@@ -53,7 +53,7 @@ live("every command line of the manual parses", function* () {
   expect(Math.min(whole.length, mentioned.length, spellings.length)).toBeGreaterThan(40)
   // A sentence may name a command or a flag without what it needs. `roots` is the one that docs/extending.md adds.
   const named = (yield* problems([...mentioned, ...spellings])).filter(
-    (it) => !/is required|needs a value|^vcs roots/.test(it),
+    (it) => !/is required|needs a value|^vcs tag move/.test(it),
   )
   expect([...(yield* problems(whole)), ...named]).toEqual([])
 })
