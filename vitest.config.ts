@@ -17,7 +17,7 @@ const project = (name: string, include: Array<string>, exclude: Array<string> = 
 
 /** What `npm test` and `npm run test:matrix` run; see test/support/matrix.ts. */
 const names: Record<string, RegExp> = {
-  main: /^(?!.*\[(matrix|long)\])/s,
+  main: process.env.VCS_TEST_MATRIX ? /^(?!.*\[long\])/s : /^(?!.*\[(matrix|long)\])/s,
   matrix: /^(?!.*\[long\]).*\[matrix\]/s,
 }
 
