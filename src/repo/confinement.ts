@@ -7,7 +7,7 @@ import { foldCase, realPath, within } from "../files/paths.js"
 import { parentsOf } from "../files/relativePaths.js"
 import type { PathsOptions } from "../git/arguments.js"
 import { isWindows } from "../process/platform.js"
-import { type Failure, type RepoError, repoError } from "./RepoError.js"
+import { type Failure, hasReason, type RepoError, repoError } from "./RepoError.js"
 
 /** The most paths that one operation takes. */
 export const MAX_PATHS = 100_000
@@ -127,9 +127,7 @@ export const confinement = (fs: Files, root: string, storeDir: string): Confinem
         ? Effect.succeed(options)
         : Effect.map(files(options.paths), (paths) => ({ ...options, paths })),
     explainUnknown: (path) => (error) =>
-      error._tag === "RepoError" && error.reason === "UnknownPath"
-        ? Effect.zipRight(files([path]), Effect.fail(error))
-        : Effect.fail(error),
+      hasReason("UnknownPath")(error) ? Effect.zipRight(files([path]), Effect.fail(error)) : Effect.fail(error),
     worktree,
     newWorktree: (path) =>
       Effect.tap(worktree(path), (target) => {

@@ -31,7 +31,7 @@ const noticeDraft = (pull: Pull, expected: boolean): Effect.Effect<void> =>
     ? Effect.void
     : Feedback.notice(`By its title, this server counts the pull request as ${expected ? "ready" : "a draft"}.`)
 
-export const reviewersFor = (repo: GiteaRepo, typed: ReadonlyArray<string>): ForgeEffect<Reviewers> =>
+const reviewersFor = (repo: GiteaRepo, typed: ReadonlyArray<string>): ForgeEffect<Reviewers> =>
   resolveReviewers(lookups(repo).account, repo.repository.owner, typed)
 
 const patch = (repo: GiteaRepo, number: number, body: { readonly title?: string | undefined }): ForgeEffect<Pull> =>
@@ -46,7 +46,7 @@ const headFor = ({ repository }: GiteaRepo, source: string): string => {
     : `${owner}:${branch}`
 }
 
-export const editAdapter = (repo: GiteaRepo): EditAdapter<Pull> => ({
+const editAdapter = (repo: GiteaRepo): EditAdapter<Pull> => ({
   lookups: lookups(repo),
   findReviewers: (typed) => reviewersFor(repo, typed),
 

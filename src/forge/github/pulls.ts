@@ -26,7 +26,7 @@ import { searchItems } from "./search.js"
 import { requireUnmoved } from "./server.js"
 import { linkStack, splittingStack } from "./stacks.js"
 
-export const reviewersFor = (repo: RepoApi, typed: ReadonlyArray<string>): ForgeEffect<Reviewers> =>
+const reviewersFor = (repo: RepoApi, typed: ReadonlyArray<string>): ForgeEffect<Reviewers> =>
   resolveReviewers(lookups(repo).account, repo.repository.owner, typed)
 
 /** Undefined when there is nothing to assign. */
@@ -63,7 +63,7 @@ const Ready = Schema.Struct({
   markPullRequestReadyForReview: Schema.Struct({ pullRequest: Schema.Struct({ isDraft: Schema.Literal(false) }) }),
 })
 
-export const editAdapter = (repo: RepoApi): EditAdapter<Pull> => ({
+const editAdapter = (repo: RepoApi): EditAdapter<Pull> => ({
   lookups: lookups(repo),
   findReviewers: (typed) => reviewersFor(repo, typed),
 

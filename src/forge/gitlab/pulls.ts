@@ -81,7 +81,7 @@ const requestReviewsAgain = (project: ProjectApi, request: Wire.MergeRequest, wa
 // A draft is nothing but a title that starts like this.
 const DRAFT: DraftPrefix = { pattern: /^\s*(?:(?:\[draft\]|\(draft\)|draft:)\s*)+/i, prefix: "Draft: " }
 
-export const reviewersFor = (project: ProjectApi, typed: ReadonlyArray<string>): ForgeEffect<Reviewers> =>
+const reviewersFor = (project: ProjectApi, typed: ReadonlyArray<string>): ForgeEffect<Reviewers> =>
   typed.some(isTeam)
     ? project.api.unsupported("pulls.edit:teamReviewers", "name users")
     : resolveReviewers(lookups(project).account, project.repository.owner, typed)
@@ -100,7 +100,7 @@ const requireBranch = ({ api }: ProjectApi, { id, path_with_namespace }: Wire.Pr
     .send({ method: "GET", path: ["projects", id, "repository", "branches", branch] })
     .pipe(onStatus([404], () => refuse("NotFound", `${path_with_namespace} has no branch ${branch}; push it first.`)))
 
-export const editAdapter = (project: ProjectApi): EditAdapter<Wire.MergeRequest> => ({
+const editAdapter = (project: ProjectApi): EditAdapter<Wire.MergeRequest> => ({
   lookups: lookups(project),
   findReviewers: (typed) => reviewersFor(project, typed),
 

@@ -3,6 +3,7 @@ import * as Exit from "effect/Exit"
 import { unquote } from "../../diff/header.js"
 import * as Feedback from "../../process/Feedback.js"
 import { ArgumentRefused, isMergeConflict } from "../../process/ProcessError.js"
+import { failedWith } from "../../process/retry.js"
 import { revision } from "../arguments.js"
 import { flag, type ProcessEffect, type WritePlumbing } from "../command.js"
 import { branchName } from "../refName.js"
@@ -55,7 +56,7 @@ export const checkoutWrites = (context: WriteContext): CheckoutWrites => {
     stashPop(id, { index: true }).pipe(
       // When only the staging does not fit, git has changed nothing yet.
       Effect.catchIf(
-        (error) => error._tag === "ProcessExit" && /without --index/.test(error.stderr) && !isMergeConflict(error),
+        (error) => failedWith(/without --index/)(error) && !isMergeConflict(error),
         () => stashPop(id),
       ),
       Effect.as(null),

@@ -10,6 +10,7 @@ import { parseStream } from "../../diff/Diff.js"
 import { type ChangedFile, type ChangeKind, type FileDiff, type FileStat, uncounted } from "../../diff/model.js"
 import { wholeNumber } from "../../process/arguments.js"
 import { ArgumentRefused, type ProcessError } from "../../process/ProcessError.js"
+import { failedWith } from "../../process/retry.js"
 import { type FilesOptions, revision, type Selection, select } from "../arguments.js"
 import { type Command, flag, literal, type ProcessEffect } from "../command.js"
 import { type ClientContext, emptyTree } from "../location.js"
@@ -121,7 +122,7 @@ const markBinary = (
   }).pipe(Stream.unwrap)
 
 const isUnborn = (from: string | undefined, error: ProcessError): boolean =>
-  from === undefined && error._tag === "ProcessExit" && error.stderr.includes("bad revision 'HEAD'")
+  from === undefined && failedWith(/bad revision 'HEAD'/)(error)
 
 // Only a refresh tells a touched file from a changed one without a patch, so git gets a copy of the index.
 const refreshing = { ...config, ...PRIVATE_INDEX, "diff.autoRefreshIndex": "true" }

@@ -15,6 +15,7 @@ import * as Feedback from "../../process/Feedback.js"
 import * as Runner from "../../process/Runner.js"
 import { mapGitErrors } from "../../repo/git/errors.js"
 import * as Repo from "../../repo/Repo.js"
+import { hasReason } from "../../repo/RepoError.js"
 import { directoriesOf, type Settings } from "../settings.js"
 import { makeResourceMap } from "./resourceMap.js"
 import { pickWorktree } from "./worktrees.js"
@@ -56,7 +57,7 @@ export class ClientRoots extends Context.Reference<ClientRoots>()("vcs-toolkit/C
   defaultValue: (): ReadonlyArray<string> => [],
 }) {}
 
-const isOutside = (error: Repo.Failure): boolean => error._tag === "RepoError" && error.reason === "NotARepository"
+const isOutside = hasReason("NotARepository")
 
 type OpenEffect<A> = Effect.Effect<A, Repo.Failure, Repositories | Scope.Scope>
 

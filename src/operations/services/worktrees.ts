@@ -10,16 +10,12 @@ import { currentFiles, type Files } from "../../files/Files.js"
 import { within } from "../../files/paths.js"
 import * as Git from "../../git/Git.js"
 import type { Failure, Repo } from "../../repo/Repo.js"
-import { repoError } from "../../repo/RepoError.js"
+import { hasReason, repoError } from "../../repo/RepoError.js"
 
 type LookupEffect<A> = Effect.Effect<A, Failure, CommandExecutor | FileSystem | Scope.Scope>
 
 const worktreeOf = (repo: Repo, path: string): LookupEffect<Repo | null> =>
-  Effect.catchIf(
-    repo.worktree(path),
-    (error) => error._tag === "RepoError" && error.reason === "NotFound",
-    () => Effect.succeed(null),
-  )
+  Effect.catchIf(repo.worktree(path), hasReason("NotFound"), () => Effect.succeed(null))
 
 /** The nearest checkout above `path`. */
 const enclosing = (fs: Files, path: string): string | null => {

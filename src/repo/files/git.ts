@@ -6,6 +6,7 @@ import type { RevOptions } from "../../git/arguments.js"
 import { ignoredRevs } from "../../git/client/blame.js"
 import { indexFiles } from "../../git/client/trees.js"
 import { SUBMODULE } from "../../git/plumbing/treeObjects.js"
+import { failedWith } from "../../process/retry.js"
 import { type GitContext, requireWorkingTree } from "../git/context.js"
 import { mapGitErrors, toRepoError } from "../git/errors.js"
 import { blameUnknownRevision, resolve } from "../git/revisions.js"
@@ -52,7 +53,7 @@ export const gitFiles = (context: GitContext, root = context.client.root): FileR
         return yield* git.blame(path, { ...options, ignoreRevs, workingCopy, mailmapFile })
       }).pipe(
         Effect.catchAll((error) =>
-          error._tag === "ProcessExit" && error.stderr.includes("fatal: no such path")
+          failedWith(/fatal: no such path/)(error)
             ? notAFile(path, options.rev)
             : blameUnknownRevision(git, options.rev ?? "HEAD")(error),
         ),

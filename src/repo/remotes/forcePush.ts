@@ -11,7 +11,7 @@ import { idSet, listCommits, signatureSet } from "../compare/commits.js"
 import { isSquashedInto } from "../compare/squashed.js"
 import type { GitContext } from "../git/context.js"
 import { mapGitErrors } from "../git/errors.js"
-import { type Failure, listed, quoted, repoError } from "../RepoError.js"
+import { type Failure, hasReason, listed, quoted, repoError } from "../RepoError.js"
 import { type Lineage, sinceLastSync } from "./lineage.js"
 import { lostCommits } from "./lostCommits.js"
 import { type Pusher, pickBranch, pickDestination, refIfDifferent } from "./push.js"
@@ -167,7 +167,7 @@ const forcePushAll = (
     const plan = yield* Effect.forEach(branches, (branch) =>
       Effect.gen(function* () {
         const local = pusher.branchId(yield* branchName(branch.name))
-        const isAbsent = (error: Failure) => error._tag === "RepoError" && error.reason === "NotFound"
+        const isAbsent = hasReason("NotFound")
         return {
           ...branch,
           expected: branch.expected === undefined ? undefined : yield* expectedId(branch.expected),

@@ -7,6 +7,7 @@ import { mapGitErrors } from "../git/errors.js"
 import { loadContents } from "../journal/contents.js"
 import { type Change, type Changes, type Head, isChange, noChanges } from "../journal/entry.js"
 import { pendingDirectory } from "../journal/store.js"
+import { hasReason } from "../RepoError.js"
 import { applyPlan, type TransactionContext } from "./apply.js"
 import { type Extent, isSameFile, observe, sectionOf } from "./observe.js"
 import type { Plan } from "./plan.js"
@@ -122,5 +123,5 @@ const tryRollBack = (
  */
 export const rollBack = (tools: TransactionContext, changes: Changes): RepoEffect<Changes> =>
   Effect.catchAll(mapGitErrors(tryRollBack(tools, changes, { freeSpace: false })), (error) =>
-    tryRollBack(tools, changes, { freeSpace: error._tag === "RepoError" && error.reason === "DiskFull" }),
+    tryRollBack(tools, changes, { freeSpace: hasReason("DiskFull")(error) }),
   )
