@@ -12,6 +12,7 @@ import * as Option from "effect/Option"
 import * as Sink from "effect/Sink"
 import * as Stream from "effect/Stream"
 import { isWindows, programName } from "../process/platform.js"
+import { makeScript } from "./script.js"
 
 /** One expected command and its reply. */
 export interface Step {
@@ -98,14 +99,9 @@ const play = (step: Step, call: { stdin: string; signals: Array<string> }) =>
 export const layer = (script: ReadonlyArray<Step>): Layer.Layer<CommandExecutor.CommandExecutor | ScriptedExecutor> =>
   Layer.scopedContext(
     Effect.gen(function* () {
-      const unused = [...script]
+      const show = ({ argv }: Step) => JSON.stringify(argv)
+      const { take } = yield* makeScript(script, { noun: "command", missed: "never ran", show })
       const calls: Array<Call> = []
-      const faults: Array<string> = []
-
-      yield* Effect.addFinalizer(() => {
-        const all = [...faults, ...unused.map((step) => `Expected command never ran: ${JSON.stringify(step.argv)}`)]
-        return all.length === 0 ? Effect.void : Effect.dieMessage(all.join("\n"))
-      })
 
       const executor = CommandExecutor.makeExecutor((command) =>
         Effect.suspend(() => {
@@ -115,13 +111,7 @@ export const layer = (script: ReadonlyArray<Step>): Layer.Layer<CommandExecutor.
           const signals: Array<string> = []
           const call = { argv, cwd: Option.getOrUndefined(cwd), env: Object.fromEntries(env), stdin: "", signals }
           calls.push(call)
-          const index = unused.findIndex((step) => JSON.stringify(step.argv) === JSON.stringify(argv))
-          const [step] = index === -1 ? [] : unused.splice(index, 1)
-          if (step === undefined) {
-            const fault = `Unexpected command: ${JSON.stringify(argv)}`
-            faults.push(fault)
-            return Effect.dieMessage(fault)
-          }
+          const step = take((step) => show(step) === show({ argv }), show({ argv }))
           return step.missing === true
             ? Effect.fail(new SystemError({ module: "Command", method: "spawn", reason: "NotFound" }))
             : play(step, call)

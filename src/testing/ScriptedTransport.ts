@@ -8,6 +8,7 @@ import type { Platform } from "../forge/model.js"
 import type { Failure } from "../forge/service.js"
 import { allowAnonymous, toCall } from "../forge/transport/call.js"
 import { ForgeTransport, type Request } from "../forge/transport/service.js"
+import { makeScript } from "./script.js"
 
 /** One expected request and its answer. */
 export interface Step {
@@ -61,27 +62,19 @@ export const make = (
   { anonymous = false }: Options = {},
 ): Effect.Effect<ScriptedTransport, never, Scope.Scope> =>
   Effect.gen(function* () {
-    const unused = [...script]
-    const sent: Array<Request> = []
-    const faults: Array<string> = []
-
-    yield* Effect.addFinalizer(() => {
-      const all = [...faults, ...unused.map((step) => `Expected request was never sent: ${show(step.request)}`)]
-      return all.length === 0 ? Effect.void : Effect.dieMessage(all.join("\n"))
+    const { take } = yield* makeScript(script, {
+      noun: "request",
+      missed: "was never sent",
+      show: (step) => show(step.request),
     })
+    const sent: Array<Request> = []
 
     const send: ForgeTransport["send"] = (request) =>
       Effect.gen(function* () {
         const call = yield* toCall(platform, request)
         if (anonymous) yield* allowAnonymous(platform, call)
         sent.push(request)
-        const index = unused.findIndex((step) => matches(step, request))
-        const [step] = index === -1 ? [] : unused.splice(index, 1)
-        if (step === undefined) {
-          const fault = `Unexpected request: ${show(request)}`
-          faults.push(fault)
-          return yield* Effect.dieMessage(fault)
-        }
+        const step = take((step) => matches(step, request), show(request))
         const { status = 200, headers = {}, body = "", failure } = step
         if (failure !== undefined) return yield* Effect.fail(failure)
         return { status, headers, body: typeof body === "string" ? body : JSON.stringify(body) }
@@ -98,7 +91,7 @@ export const make = (
     }
   })
 
-/** A scripted transport and its record, as a layer. */
+/** A scripted transport and its record. Wherever it is provided, it takes the requests of every `Forge` layer. */
 export const layer = (
   platform: Platform,
   script: ReadonlyArray<Step>,

@@ -19,6 +19,7 @@ import { type AccessOptions, access } from "../transport/access.js"
 import { makeApi } from "../transport/api.js"
 import { makeTransport, responseCap } from "../transport/call.js"
 import { apiHelp, cliAttempt } from "../transport/cli.js"
+import { yieldingToDoubles } from "../transport/doubles.js"
 import type { ForgeTransport, Request, Response } from "../transport/service.js"
 import { dialects, takesJson } from "./dialect.js"
 import { cliNames, quietEnv, storedToken } from "./logins.js"
@@ -68,12 +69,12 @@ export const makeClient = (
     const program = cliNames[platform]
     const help = apiHelp(runner, server)
     const attempt = cliAttempt(server, { runner, help, fs: yield* currentFiles, limit: responseCap(options) })
-    const transport: ForgeTransport = {
-      ...makeTransport(platform, pinned, options, attempt),
+    const transport = yield* yieldingToDoubles({
+      ...makeTransport(server, pinned, options, attempt),
       ...(platform === "gitea" && {
         lacks: Effect.map(help, (text) => ["releases.upload", ...(takesJson(text) ? [] : needLists)]),
       }),
-    }
+    })
 
     const command = (args: ReadonlyArray<string>, okExitCodes?: Invocation["okExitCodes"]) =>
       Effect.flatMap(pinned.get, (token) => {

@@ -8,6 +8,7 @@ import type { ForgeError } from "../ForgeError.js"
 import type { Platform } from "../model.js"
 import { type AccessOptions, access } from "./access.js"
 import { makeTransport, responseCap } from "./call.js"
+import { yieldingToDoubles } from "./doubles.js"
 import { ForgeTransport } from "./service.js"
 
 export type { GraphqlRequest, Request, Response, RestRequest, Upload } from "./service.js"
@@ -26,7 +27,7 @@ export const http = (options: Options): Effect.Effect<ForgeTransport, ForgeError
     const { runner, server, pinned } = yield* access(options.platform, options)
     const { httpAttempt } = yield* Effect.promise(() => import("./http.js"))
     const attempt = yield* httpAttempt(server, runner.environment, responseCap(options))
-    return makeTransport(options.platform, pinned, options, attempt)
+    return yield* yieldingToDoubles(makeTransport(server, pinned, options, attempt))
   })
 
 /** A transport that runs `gh api`, `glab api` or `tea api` for each request. */

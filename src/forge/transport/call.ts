@@ -8,6 +8,7 @@ import * as Redacted from "effect/Redacted"
 import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
 import { makeLimiter } from "../../process/concurrency.js"
+import type { Server } from "../auth/server.js"
 import type { PinnedToken, Token } from "../auth/tokens.js"
 import type { Failure, ForgeEffect } from "../ForgeEffect.js"
 import { ForgeError } from "../ForgeError.js"
@@ -128,7 +129,7 @@ const Viewer = Schema.parseJson(Schema.Struct({ username: Schema.String }))
 
 /** A transport from a way to make one attempt at a call. */
 export const makeTransport = (
-  platform: Platform,
+  { platform, baseUrl }: Server,
   pinned: PinnedToken,
   limits: Limits,
   attempt: Attempt,
@@ -154,6 +155,7 @@ export const makeTransport = (
 
   return {
     platform,
+    baseUrl,
     credentialSource: Effect.map(pinned.get, (token) => token?.source ?? null),
     gitToken: Effect.map(pinned.get, (token) => (token === null || token.routes ? null : token.secret)),
     forgetCredential: pinned.forget,

@@ -42,6 +42,8 @@ export interface Response {
 /** How one forge server is reached. */
 export interface ForgeTransport {
   readonly platform: Platform
+  /** The server that it reaches. A provided transport without one is a double, and takes every forge's requests. */
+  readonly baseUrl?: string | undefined
   /** Fails only when there is no response. A write is never sent twice, and never without a credential. */
   readonly send: (request: Request) => ForgeEffect<Response>
   /** Where the pinned credential came from, or null when requests are anonymous. */
