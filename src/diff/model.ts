@@ -11,7 +11,7 @@ export const ChangedFile = Schema.Struct({
   oldPath: Schema.NullOr(Schema.String),
   kind: ChangeKind,
 })
-export type ChangedFile = typeof ChangedFile.Type
+export interface ChangedFile extends Schema.Schema.Type<typeof ChangedFile> {}
 
 /** One changed file, without its patch. Line counts are null for a binary file, or when a forge withholds them. */
 export const FileStat = Schema.Struct({
@@ -20,7 +20,7 @@ export const FileStat = Schema.Struct({
   additions: Schema.NullOr(Schema.Int),
   deletions: Schema.NullOr(Schema.Int),
 })
-export type FileStat = typeof FileStat.Type
+export interface FileStat extends Schema.Schema.Type<typeof FileStat> {}
 
 /** One changed file, with its counts if they were asked for. */
 export const StatOrName = Schema.Union(FileStat, ChangedFile)
@@ -43,11 +43,11 @@ export const FileDiff = Schema.Struct({
   /** Present only when `patch` is incomplete: the whole patch's size in bytes, or null if a forge withheld it. */
   fullPatchBytes: Schema.optional(Schema.NullOr(Schema.Int)),
 })
-export type FileDiff = typeof FileDiff.Type
+export interface FileDiff extends Schema.Schema.Type<typeof FileDiff> {}
 
 /** The sums over the files of a diff. */
 export const DiffTotals = Schema.Struct({ files: Schema.Int, additions: Schema.Int, deletions: Schema.Int })
-export type DiffTotals = typeof DiffTotals.Type
+export interface DiffTotals extends Schema.Schema.Type<typeof DiffTotals> {}
 
 /** Adds up the files of a diff. */
 export const totals = (files: ReadonlyArray<FileStat>): DiffTotals => ({

@@ -21,12 +21,12 @@ export type InProgress = typeof InProgress.Type
 
 /** The author of a commit. */
 export const Person = Schema.Struct({ name: Text, email: Text })
-export type Person = typeof Person.Type
+export interface Person extends Schema.Schema.Type<typeof Person> {}
 
 /** A tag or branch and the commit that it points to. */
 export const Ref = Schema.Struct({ name: Text, id: Text })
-export type Ref = typeof Ref.Type
+export interface Ref extends Schema.Schema.Type<typeof Ref> {}
 
 /** Where the working copy is now, and the head that it left. */
 export const Moved = Schema.Struct({ branch: MaybeText, head: MaybeText, previousHead: MaybeText })
-export type Moved = typeof Moved.Type
+export interface Moved extends Schema.Schema.Type<typeof Moved> {}

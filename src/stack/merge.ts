@@ -31,7 +31,7 @@ export const StackMerged = Schema.Struct({
     Schema.Struct({ branch: Schema.String, number: Schema.NullOr(Schema.Int), blockers: Schema.Array(Blocker) }),
   ),
 })
-export type StackMerged = typeof StackMerged.Type
+export interface StackMerged extends Schema.Schema.Type<typeof StackMerged> {}
 
 /** How to merge a stack. */
 export interface MergeOptions extends Options, Pick<PullMergeOptions, "strategy" | "accept"> {

@@ -51,7 +51,7 @@ export const Submitted = Schema.Struct({
   outcome: Schema.Literal("created", "retargeted", "updated", "unchanged", "merged", "empty"),
   target: Schema.String,
 })
-export type Submitted = typeof Submitted.Type
+export interface Submitted extends Schema.Schema.Type<typeof Submitted> {}
 
 /** How to submit. */
 export interface SubmitOptions extends Options {

@@ -20,7 +20,7 @@ export const StackView = Schema.Struct({
   current: Schema.NullOr(Schema.String),
   branches: Schema.Array(Schema.Struct({ ...StackBranch.fields, pull: Schema.NullOr(PullState) })),
 })
-export type StackView = typeof StackView.Type
+export interface StackView extends Schema.Schema.Type<typeof StackView> {}
 
 const stateOf = ({ pulls }: Forge, pull: PullRequest): StackEffect<typeof PullState.Type> =>
   Effect.gen(function* () {

@@ -15,7 +15,7 @@ export const Check = Schema.Struct({
   url: MaybeText,
   jobId: MaybeText,
 })
-export type Check = typeof Check.Type
+export interface Check extends Schema.Schema.Type<typeof Check> {}
 
 /**
  * Every check of a pull request's head commit. With no checks the state is never `passing`: it is `pending` in a
@@ -26,7 +26,7 @@ export const Checks = Schema.Struct({
   state: Schema.Literal("passing", "failing", "pending", "none"),
   checks: Schema.Array(Check),
 })
-export type Checks = typeof Checks.Type
+export interface Checks extends Schema.Schema.Type<typeof Checks> {}
 
 /** A workflow run or a pipeline. */
 export const CiRun = Schema.Struct({
@@ -39,7 +39,7 @@ export const CiRun = Schema.Struct({
   createdAt: MaybeText,
   url: MaybeText,
 })
-export type CiRun = typeof CiRun.Type
+export interface CiRun extends Schema.Schema.Type<typeof CiRun> {}
 
 /** A job of a run. */
 export const CiJob = Schema.Struct({
@@ -50,7 +50,7 @@ export const CiJob = Schema.Struct({
   finishedAt: MaybeText,
   url: MaybeText,
 })
-export type CiJob = typeof CiJob.Type
+export interface CiJob extends Schema.Schema.Type<typeof CiJob> {}
 
 /** The forge's own CI. */
 export interface Ci {

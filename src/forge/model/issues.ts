@@ -16,7 +16,7 @@ export const Comment = Schema.Struct({
   url: MaybeText,
   truncated: Schema.optional(Flag),
 })
-export type Comment = typeof Comment.Type
+export interface Comment extends Schema.Schema.Type<typeof Comment> {}
 
 /** The assignees and the milestone of an issue or pull request. An unknown name is an error, and changes nothing. */
 export interface Assignment {
@@ -59,7 +59,7 @@ export interface Conversations<Summary, Whole> {
 
 /** An issue in a list. */
 export const IssueSummary = Schema.Struct({ ...item, state: Schema.Literal("open", "closed") })
-export type IssueSummary = typeof IssueSummary.Type
+export interface IssueSummary extends Schema.Schema.Type<typeof IssueSummary> {}
 
 /** An issue. */
 export const Issue = Schema.Struct({
@@ -69,7 +69,7 @@ export const Issue = Schema.Struct({
   milestone: MaybeText,
   commentCount: MaybeCount,
 })
-export type Issue = typeof Issue.Type
+export interface Issue extends Schema.Schema.Type<typeof Issue> {}
 
 /** An issue to open. */
 export interface NewIssue extends Assignment {
@@ -91,12 +91,12 @@ export interface Issues extends Conversations<IssueSummary, Issue> {
 
 /** A label that issues and pull requests can have. */
 export const Label = Schema.Struct({ name: Text, description: MaybeText })
-export type Label = typeof Label.Type
+export interface Label extends Schema.Schema.Type<typeof Label> {}
 
 /** An issue or pull request template in a list. */
 export const TemplateSummary = Schema.Struct({ kind: ItemKind, name: Text, path: Text })
-export type TemplateSummary = typeof TemplateSummary.Type
+export interface TemplateSummary extends Schema.Schema.Type<typeof TemplateSummary> {}
 
 /** A template and its text. */
 export const Template = Schema.Struct({ ...TemplateSummary.fields, content: Text })
-export type Template = typeof Template.Type
+export interface Template extends Schema.Schema.Type<typeof Template> {}

@@ -14,7 +14,7 @@ export const PullRequestSummary = Schema.Struct({
   sourceBranch: MaybeText,
   targetBranch: MaybeText,
 })
-export type PullRequestSummary = typeof PullRequestSummary.Type
+export interface PullRequestSummary extends Schema.Schema.Type<typeof PullRequestSummary> {}
 
 /** A pull or merge request. */
 export const PullRequest = Schema.Struct({
@@ -38,7 +38,7 @@ export const PullRequest = Schema.Struct({
   requestedReviewers: Texts,
   milestone: MaybeText,
 })
-export type PullRequest = typeof PullRequest.Type
+export interface PullRequest extends Schema.Schema.Type<typeof PullRequest> {}
 
 /** The result of a merge. `scheduled` is an auto-merge that waits for checks. */
 export const Merged = Schema.Struct({
@@ -49,11 +49,11 @@ export const Merged = Schema.Struct({
   head: MaybeText,
   url: Text,
 })
-export type Merged = typeof Merged.Type
+export interface Merged extends Schema.Schema.Type<typeof Merged> {}
 
 /** A pull request's place in a merge queue or train. `state` is the platform's own word, and the front is 1. */
 export const QueueEntry = Schema.Struct({ state: Text, position: MaybeCount })
-export type QueueEntry = typeof QueueEntry.Type
+export interface QueueEntry extends Schema.Schema.Type<typeof QueueEntry> {}
 
 /** What to change in a pull request. */
 export interface PullEdit extends Edit {
@@ -160,7 +160,7 @@ export const Review = Schema.Struct({
   submittedAt: MaybeText,
   url: MaybeText,
 })
-export type Review = typeof Review.Type
+export interface Review extends Schema.Schema.Type<typeof Review> {}
 
 /** A comment on a line of a file's new version, or on the lines from `startLine` to it. */
 export interface LineComment {
@@ -186,7 +186,7 @@ export const Thread = Schema.Struct({
   outdated: Schema.NullOr(Flag),
   comments: Schema.Array(Comment),
 })
-export type Thread = typeof Thread.Type
+export interface Thread extends Schema.Schema.Type<typeof Thread> {}
 
 /** The review threads of pull requests. */
 export interface Threads {

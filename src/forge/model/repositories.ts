@@ -21,7 +21,7 @@ export const RepositorySummary = Schema.Struct({
   defaultBranch: MaybeText,
   url: Text,
 })
-export type RepositorySummary = typeof RepositorySummary.Type
+export interface RepositorySummary extends Schema.Schema.Type<typeof RepositorySummary> {}
 
 /** A repository. */
 export const Repository = Schema.Struct({
@@ -32,7 +32,7 @@ export const Repository = Schema.Struct({
   parent: MaybeText,
   viewerRole: Schema.NullOr(Schema.Literal("admin", "maintain", "write", "triage", "read")),
 })
-export type Repository = typeof Repository.Type
+export interface Repository extends Schema.Schema.Type<typeof Repository> {}
 
 /** A kind of forge. Forgejo and Codeberg are `gitea`. */
 export const Platform = Schema.Literal("github", "gitlab", "gitea")
@@ -43,7 +43,7 @@ export type Platform = typeof Platform.Type
  * A token that may not read its own account has no `username`.
  */
 export const AuthStatus = Schema.Struct({ authenticated: Flag, username: MaybeText, source: MaybeText })
-export type AuthStatus = typeof AuthStatus.Type
+export interface AuthStatus extends Schema.Schema.Type<typeof AuthStatus> {}
 
 /** An account. */
 export const User = Schema.Struct({
@@ -54,7 +54,7 @@ export const User = Schema.Struct({
   url: Text,
   createdAt: MaybeText,
 })
-export type User = typeof User.Type
+export interface User extends Schema.Schema.Type<typeof User> {}
 
 /** A release in a list. */
 export const ReleaseSummary = Schema.Struct({
@@ -66,7 +66,7 @@ export const ReleaseSummary = Schema.Struct({
   publishedAt: MaybeText,
   url: MaybeText,
 })
-export type ReleaseSummary = typeof ReleaseSummary.Type
+export interface ReleaseSummary extends Schema.Schema.Type<typeof ReleaseSummary> {}
 
 /** A release. */
 export const Release = Schema.Struct({
@@ -76,7 +76,7 @@ export const Release = Schema.Struct({
   /** Of a draft: the branch or commit at which publishing makes a tag that does not exist yet. */
   target: Schema.optional(Text),
 })
-export type Release = typeof Release.Type
+export interface Release extends Schema.Schema.Type<typeof Release> {}
 
 /** The fields of a release that can be set. */
 export interface ReleaseFields {
@@ -112,11 +112,11 @@ export const CommitSummary = Schema.Struct({
   subject: Text,
   url: MaybeText,
 })
-export type CommitSummary = typeof CommitSummary.Type
+export interface CommitSummary extends Schema.Schema.Type<typeof CommitSummary> {}
 
 /** A commit with its message and its files. */
 export const Commit = Schema.Struct({ ...CommitSummary.fields, body: Text, files: Schema.Array(FileStat) })
-export type Commit = typeof Commit.Type
+export interface Commit extends Schema.Schema.Type<typeof Commit> {}
 
 /** What one revision has since its merge base with another, as a pull request would show it. */
 export const Comparison = Schema.Struct({
@@ -125,7 +125,7 @@ export const Comparison = Schema.Struct({
   totalCommits: Schema.Int,
   files: Schema.Array(FileDiff),
 })
-export type Comparison = typeof Comparison.Type
+export interface Comparison extends Schema.Schema.Type<typeof Comparison> {}
 
 /** The files of a commit, read without a clone. `rev` defaults to the default branch. */
 export interface Files {
@@ -140,7 +140,7 @@ export interface Files {
 
 /** A branch or a tag, with its commit. `protected` is null where the forge does not say. */
 export const Ref = Schema.Struct({ name: Text, id: Text, protected: Schema.NullOr(Flag) })
-export type Ref = typeof Ref.Type
+export interface Ref extends Schema.Schema.Type<typeof Ref> {}
 
 /** Branches and tags, in the forge's order. */
 export interface Refs {
@@ -149,4 +149,4 @@ export interface Refs {
 
 /** A file that a code search found. */
 export const CodeMatch = Schema.Struct({ path: Text, url: MaybeText, fragments: Texts })
-export type CodeMatch = typeof CodeMatch.Type
+export interface CodeMatch extends Schema.Schema.Type<typeof CodeMatch> {}

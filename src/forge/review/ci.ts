@@ -68,7 +68,7 @@ export const failureExcerpt = (log: string, maxBytes: number): string => {
 
 /** A failed or cancelled check. `log` is the part around the failure, or null when there is none to read. */
 export const CiFailure = Schema.Struct({ ...Check.fields, log: Schema.NullOr(Schema.String) })
-export type CiFailure = typeof CiFailure.Type
+export interface CiFailure extends Schema.Schema.Type<typeof CiFailure> {}
 
 const LONGEST_EXCERPT = 12_000
 const SHORTEST_EXCERPT = 1200

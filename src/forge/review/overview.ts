@@ -24,7 +24,7 @@ export const Blocker = Schema.Struct({
   ),
   message: Schema.String,
 })
-export type Blocker = typeof Blocker.Type
+export interface Blocker extends Schema.Schema.Type<typeof Blocker> {}
 
 /** A pull request and what stands in its way. A part that could not be read is null, with a notice. */
 export const Overview = Schema.Struct({
@@ -39,7 +39,7 @@ export const Overview = Schema.Struct({
   /** The open pull request from its target branch, and those into its source branch. */
   neighbours: Schema.Struct({ below: Schema.NullOr(Schema.Int), above: Schema.Array(Schema.Int) }),
 })
-export type Overview = typeof Overview.Type
+export interface Overview extends Schema.Schema.Type<typeof Overview> {}
 
 const blockersOf = (pull: Omit<Overview, "blockers">): ReadonlyArray<Blocker> => {
   if (pull.state === "merged") return []

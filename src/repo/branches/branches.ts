@@ -16,11 +16,11 @@ export const Branch = Schema.Struct({
   /** Whether its upstream was deleted. jj forgets such an upstream. */
   upstreamGone: Schema.Boolean,
 })
-export type Branch = typeof Branch.Type
+export interface Branch extends Schema.Schema.Type<typeof Branch> {}
 
 /** A branch that was just created or renamed. Its id is null while it has no commits. */
 export const NamedBranch = Schema.Struct({ name: Text, id: MaybeText })
-export type NamedBranch = typeof NamedBranch.Type
+export interface NamedBranch extends Schema.Schema.Type<typeof NamedBranch> {}
 
 /** A remote's branch, which has no upstream of its own. */
 export const remoteBranch = ({ name, id }: Pick<Branch, "name" | "id">): Branch => ({
@@ -49,7 +49,7 @@ export interface BranchListOptions {
 
 /** A branch that was pointed at another commit. */
 export const MovedBranch = Schema.Struct({ name: Text, id: Text, previousId: Text })
-export type MovedBranch = typeof MovedBranch.Type
+export interface MovedBranch extends Schema.Schema.Type<typeof MovedBranch> {}
 
 /** Questions about branches. */
 export interface BranchReads {

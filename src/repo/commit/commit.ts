@@ -8,7 +8,7 @@ import { repoError } from "../RepoError.js"
 
 /** A new commit and the paths that it changed. */
 export const Committed = Schema.Struct({ id: Text, changeId: MaybeText, branch: MaybeText, paths: Texts })
-export type Committed = typeof Committed.Type
+export interface Committed extends Schema.Schema.Type<typeof Committed> {}
 
 /** The changes, message and other details of a new commit. */
 export interface CommitOptions extends ChangeOptions, CommitDetails {

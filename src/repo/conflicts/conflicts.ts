@@ -16,7 +16,7 @@ export const ConflictedPath = Schema.Struct({
     "deletedByThem",
   ),
 })
-export type ConflictedPath = typeof ConflictedPath.Type
+export interface ConflictedPath extends Schema.Schema.Type<typeof ConflictedPath> {}
 
 /** The lines between one set of conflict markers, which are on `startLine` and `endLine`. */
 export const ConflictRegion = Schema.Struct({
@@ -27,15 +27,15 @@ export const ConflictRegion = Schema.Struct({
   /** Null when the markers do not show it. */
   base: MaybeText,
 })
-export type ConflictRegion = typeof ConflictRegion.Type
+export interface ConflictRegion extends Schema.Schema.Type<typeof ConflictRegion> {}
 
 /** A conflicted file. It has no regions when it is binary or one side deleted it. */
 export const ConflictedFile = Schema.Struct({ ...ConflictedPath.fields, regions: Schema.Array(ConflictRegion) })
-export type ConflictedFile = typeof ConflictedFile.Type
+export interface ConflictedFile extends Schema.Schema.Type<typeof ConflictedFile> {}
 
 /** A resolved path, and the paths that are still conflicted. */
 export const Resolved = Schema.Struct({ path: Text, remaining: Texts })
-export type Resolved = typeof Resolved.Type
+export interface Resolved extends Schema.Schema.Type<typeof Resolved> {}
 
 /** How to settle a conflicted file: every region to one side, or `file` to accept it as edited. */
 export type Resolution = "ours" | "theirs" | "base" | "file" | { readonly side: number }

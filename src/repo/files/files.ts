@@ -16,7 +16,7 @@ export const AnnotatedRun = Schema.Struct({
   subject: Text,
   lines: Texts,
 })
-export type AnnotatedRun = typeof AnnotatedRun.Type
+export interface AnnotatedRun extends Schema.Schema.Type<typeof AnnotatedRun> {}
 
 /** A range of lines, from 1 and inclusive. */
 export interface LineOptions {
@@ -51,7 +51,7 @@ export const Match = Schema.Struct({
   /** Set when `text` is a part of the line. */
   truncated: Schema.optional(Schema.Literal(true)),
 })
-export type Match = typeof Match.Type
+export interface Match extends Schema.Schema.Type<typeof Match> {}
 
 /** Questions about files. */
 export interface FileReads {

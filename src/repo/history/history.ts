@@ -13,7 +13,7 @@ export const Rewrite = Schema.Struct({
   rewritten: RewrittenCommits,
   branches: Schema.Array(Ref),
 })
-export type Rewrite = typeof Rewrite.Type
+export interface Rewrite extends Schema.Schema.Type<typeof Rewrite> {}
 
 /** Where each hunk went, by the id that the commit had before, and why the others stayed. */
 export const Absorbed = Schema.Struct({
@@ -21,7 +21,7 @@ export const Absorbed = Schema.Struct({
   absorbed: Schema.Array(Schema.Struct({ hunk: Text, path: Text, into: Text, subject: Text })),
   left: Schema.Array(Schema.Struct({ hunk: Text, path: Text, reason: Text })),
 })
-export type Absorbed = typeof Absorbed.Type
+export interface Absorbed extends Schema.Schema.Type<typeof Absorbed> {}
 
 /** What to put into a commit: uncommitted changes, a message, or both. */
 export interface AmendOptions extends RevOptions, ChangeOptions {

@@ -8,7 +8,7 @@ import type { RepoError } from "../RepoError.js"
 
 /** One smallest separate change. Its id comes from its content. */
 export const Hunk = Schema.Struct({ id: Text, path: Text, patch: Text })
-export type Hunk = typeof Hunk.Type
+export interface Hunk extends Schema.Schema.Type<typeof Hunk> {}
 
 /** Picks changes: all of those at `paths`, and these `hunks`. */
 export interface SelectionOptions extends PathsOptions {

@@ -7,7 +7,7 @@ import { listed } from "../RepoError.js"
 
 /** Whether a merge would succeed, and the paths that would conflict. */
 export const TrialMerge = Schema.Struct({ clean: Schema.Boolean, conflicts: Texts })
-export type TrialMerge = typeof TrialMerge.Type
+export interface TrialMerge extends Schema.Schema.Type<typeof TrialMerge> {}
 
 /** Commits that were replaced, each with its new id, or null if it was dropped. */
 export const RewrittenCommits = Schema.Array(Schema.Struct({ from: Text, to: MaybeText }))
@@ -22,11 +22,11 @@ export const Integration = Schema.Struct({
   /** With `rewritten`: the branches that moved. */
   branches: Schema.optional(Schema.Array(Ref)),
 })
-export type Integration = typeof Integration.Type
+export interface Integration extends Schema.Schema.Type<typeof Integration> {}
 
 /** What an abort gave up; `aborted` is null when nothing was in progress. */
 export const Aborted = Schema.Struct({ aborted: Schema.NullOr(InProgress), ...Moved.fields })
-export type Aborted = typeof Aborted.Type
+export interface Aborted extends Schema.Schema.Type<typeof Aborted> {}
 
 /** Whether a merge makes no commit where it needs none. */
 export type FastForward = "allow" | "only" | "never"

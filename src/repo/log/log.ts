@@ -25,7 +25,7 @@ export const Commit = Schema.Struct({
   /** When asked for: the changed files that the filters select. A merge is compared with its first parent. */
   files: Schema.optional(Schema.Array(ChangedFile)),
 })
-export type Commit = typeof Commit.Type
+export interface Commit extends Schema.Schema.Type<typeof Commit> {}
 
 /** Picks commits. A commit must pass every filter. */
 export interface LogOptions extends RevOptions, ChangeFilters, Omit<HeaderFilters, "since" | "until"> {
@@ -47,7 +47,7 @@ export const revsOf = ({ rev, revs = [] }: Pick<LogOptions, "rev" | "revs">): Re
 
 /** A commit that a ref or a change has pointed to, with when and why it moved there. */
 export const ReflogEntry = Schema.Struct({ id: Text, date: Text, description: Text })
-export type ReflogEntry = typeof ReflogEntry.Type
+export interface ReflogEntry extends Schema.Schema.Type<typeof ReflogEntry> {}
 
 /** Questions about commits and their ancestry. */
 export interface LogReads {

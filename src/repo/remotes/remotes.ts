@@ -7,14 +7,14 @@ import { type Failure, listed, quoted, repoError } from "../RepoError.js"
 
 /** A remote. Its URL holds no credentials. */
 export const Remote = Schema.Struct({ name: Text, url: Text })
-export type Remote = typeof Remote.Type
+export interface Remote extends Schema.Schema.Type<typeof Remote> {}
 
 /** The refs that a fetch moved, named like `origin/main` and `tags/v1`. A null id is a branch that is gone. */
 export const Fetched = Schema.Struct({
   remote: Text,
   updated: Schema.Array(Schema.Struct({ name: Text, id: MaybeText, previousId: MaybeText })),
 })
-export type Fetched = typeof Fetched.Type
+export interface Fetched extends Schema.Schema.Type<typeof Fetched> {}
 
 /** The commit that the remote's branch now has. */
 export const Pushed = Schema.Struct({
@@ -25,7 +25,7 @@ export const Pushed = Schema.Struct({
   id: Text,
   outcome: Schema.Literal("created", "updated", "upToDate"),
 })
-export type Pushed = typeof Pushed.Type
+export interface Pushed extends Schema.Schema.Type<typeof Pushed> {}
 
 /** What a forced push did to a remote branch. Forcing `previousId` back takes it back. */
 export const ForcePushed = Schema.Struct({
@@ -34,7 +34,7 @@ export const ForcePushed = Schema.Struct({
   previousId: MaybeText,
   outcome: Schema.Literal("created", "updated", "forced", "deleted", "upToDate"),
 })
-export type ForcePushed = typeof ForcePushed.Type
+export interface ForcePushed extends Schema.Schema.Type<typeof ForcePushed> {}
 
 /** The tags that the remote now has, and the branch that went with them. */
 export const PushedTags = Schema.Struct({
@@ -42,7 +42,7 @@ export const PushedTags = Schema.Struct({
   tags: Schema.Array(Schema.Struct({ name: Text, id: Text, outcome: Pushed.fields.outcome })),
   branch: Schema.NullOr(Pushed),
 })
-export type PushedTags = typeof PushedTags.Type
+export interface PushedTags extends Schema.Schema.Type<typeof PushedTags> {}
 
 /** Where a branch is pushed. */
 export interface PushTarget {

@@ -7,7 +7,7 @@ import { listed, type RepoError, repoError } from "../RepoError.js"
 
 /** The files that a restore changed. */
 export const Restored = Schema.Struct({ paths: Texts })
-export type Restored = typeof Restored.Type
+export interface Restored extends Schema.Schema.Type<typeof Restored> {}
 
 /** What to restore, and for paths the revision to take them from. Default: the head commit. */
 export interface RestoreOptions extends SelectionOptions {

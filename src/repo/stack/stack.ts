@@ -26,7 +26,7 @@ export const StackBranch = Schema.Struct({
   /** Whether it has changes that were never pushed, which a clean restack does not make. */
   edited: Schema.Boolean,
 })
-export type StackBranch = typeof StackBranch.Type
+export interface StackBranch extends Schema.Schema.Type<typeof StackBranch> {}
 
 /** The end of a restack. */
 export const Restacked = Schema.Struct({
@@ -34,7 +34,7 @@ export const Restacked = Schema.Struct({
   /** The branches that have merged, and stay where they were. */
   merged: Texts,
 })
-export type Restacked = typeof Restacked.Type
+export interface Restacked extends Schema.Schema.Type<typeof Restacked> {}
 
 /** What a forge knows of a stack. Each parent is checked against the commits before it counts. */
 export interface StackHints {

@@ -12,11 +12,11 @@ import { listed, quoted, repoError } from "../RepoError.js"
 
 /** Changes that were put aside. The message starts with the branch that they were on. */
 export const Stash = Schema.Struct({ id: Text, message: Text })
-export type Stash = typeof Stash.Type
+export interface Stash extends Schema.Schema.Type<typeof Stash> {}
 
 /** A new stash, and the paths that it took. */
 export const Stashed = Schema.Struct({ ...Stash.fields, paths: Texts })
-export type Stashed = typeof Stashed.Type
+export interface Stashed extends Schema.Schema.Type<typeof Stashed> {}
 
 /** What became of a stash. After conflicts it is still in the list. */
 export const Unstashed = Schema.Struct({
@@ -24,7 +24,7 @@ export const Unstashed = Schema.Struct({
   ...Stashed.fields,
   conflicts: Schema.Array(ConflictedPath),
 })
-export type Unstashed = typeof Unstashed.Type
+export interface Unstashed extends Schema.Schema.Type<typeof Unstashed> {}
 
 /** What to put aside. */
 export interface StashOptions extends PathsOptions {

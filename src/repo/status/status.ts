@@ -17,7 +17,7 @@ export const Info = Schema.Struct({
   /** The one that a remote named when it was cloned, or else `main`, `master` or `trunk` if there is such a branch. */
   defaultBranch: MaybeText,
 })
-export type Info = typeof Info.Type
+export interface Info extends Schema.Schema.Type<typeof Info> {}
 
 /** The state of the working copy at one moment. */
 export const Snapshot = Schema.Struct({
@@ -38,7 +38,7 @@ export const Snapshot = Schema.Struct({
   description: Schema.optional(Text),
   conflictedDescendant: Schema.optional(Schema.Boolean),
 })
-export type Snapshot = typeof Snapshot.Type
+export interface Snapshot extends Schema.Schema.Type<typeof Snapshot> {}
 
 /** One path that differs from the head commit. */
 export const StatusEntry = Schema.Struct({
@@ -50,7 +50,7 @@ export const StatusEntry = Schema.Struct({
   /** Whether the file on disk differs from the index; null on jj. */
   unstaged: Schema.NullOr(Schema.Boolean),
 })
-export type StatusEntry = typeof StatusEntry.Type
+export interface StatusEntry extends Schema.Schema.Type<typeof StatusEntry> {}
 
 /** Picks what a status lists. */
 export interface StatusOptions extends PathsOptions {

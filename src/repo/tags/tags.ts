@@ -19,7 +19,7 @@ export const Tag = Schema.Struct({
   /** Null for a lightweight tag. */
   message: MaybeText,
 })
-export type Tag = typeof Tag.Type
+export interface Tag extends Schema.Schema.Type<typeof Tag> {}
 
 /** Picks and orders tags. Of a list, any one will do. */
 export interface TagListOptions {

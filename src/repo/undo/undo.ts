@@ -24,15 +24,15 @@ export const OpLogEntry = Schema.Struct({
   /** The operation that it took back. For a redo, that is an undo. */
   undoes: MaybeText,
 })
-export type OpLogEntry = typeof OpLogEntry.Type
+export interface OpLogEntry extends Schema.Schema.Type<typeof OpLogEntry> {}
 
 /** The operation that was taken back. After a redo, that is an undo. */
 export const Undone = Schema.Struct({ undone: OpLogEntry, ...Moved.fields })
-export type Undone = typeof Undone.Type
+export interface Undone extends Schema.Schema.Type<typeof Undone> {}
 
 /** How many entries were deleted. */
 export const OpLogCleared = Schema.Struct({ forgotten: Schema.Int })
-export type OpLogCleared = typeof OpLogCleared.Type
+export interface OpLogCleared extends Schema.Schema.Type<typeof OpLogCleared> {}
 
 /** Questions about the operation log. */
 export interface UndoReads {

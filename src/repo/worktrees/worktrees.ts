@@ -4,7 +4,7 @@ import { type Guard, noPaths, type Unchecked, type Unlocked } from "../guard.js"
 
 /** A worktree or jj workspace, by its absolute path. */
 export const Worktree = Schema.Struct({ path: Text, branch: MaybeText, head: MaybeText })
-export type Worktree = typeof Worktree.Type
+export interface Worktree extends Schema.Schema.Type<typeof Worktree> {}
 
 /** Questions about worktrees. */
 export interface WorktreeReads {
