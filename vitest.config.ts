@@ -4,7 +4,8 @@ import { BaseSequencer, type TestSpecification } from "vitest/node"
 
 /** Suites that need no build and no forge server, and start few processes. */
 const quick = [
-  "test/{diff,mcp,operations,process,render,testing}/**/*.test.ts",
+  "test/{diff,mcp,operations,process,render}/**/*.test.ts",
+  "test/testing/Scripted*.test.ts",
   "test/cli/!(expand|gitVariables|skill).test.ts",
   "test/forge/{github,gitlab,transport}/!(contract).test.ts",
   "test/forge/!(Forge).test.ts",

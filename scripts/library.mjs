@@ -4,6 +4,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os"
 import { dirname, join, relative } from "node:path"
 import { build } from "esbuild"
+import { definedMembers } from "./members.mjs"
 
 const LIB = "dist/lib"
 const { dependencies, peerDependencies, exports } = JSON.parse(readFileSync("package.json", "utf8"))
@@ -51,6 +52,7 @@ export const buildLibrary = async () => {
       .map((module) => join("src", module.replace(/\.js$/, ".ts"))),
     bundle: true,
     splitting: true,
+    define: definedMembers(),
     chunkNames: "chunks/[name]-[hash]",
     external: Object.keys({ ...dependencies, ...peerDependencies }),
   })

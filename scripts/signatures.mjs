@@ -13,12 +13,12 @@ const primitives = {
 }
 const builtIns = { Uint8Array: "bytes", Date: "date", AbortSignal: "signal" }
 
-const nameOf = (type) => type.getSymbol()?.name
-const alternatives = (type) => (type.isUnionType() ? type.getTypes() : [type])
-const isObject = (type) => type.isObjectType() || type.isIntersectionType()
+export const nameOf = (type) => type.getSymbol()?.name
+export const alternatives = (type) => (type.isUnionType() ? type.getTypes() : [type])
+export const isObject = (type) => type.isObjectType() || type.isIntersectionType()
 
 /** Gives `again` for a type that is reached from inside itself. */
-const finite = (again, visit) => {
+export const finite = (again, visit) => {
   const open = new Set()
   return (type, place) => {
     if (open.has(type.id)) return again
@@ -123,12 +123,15 @@ const describe = (checker) => {
   }
 }
 
-export const readSignatures = () => {
+/** What `use` makes of the type checker of the source. */
+export const withChecker = (use) => {
   const api = new API({ cwd: process.cwd() })
   try {
     const config = resolve("tsconfig.json")
-    return describe(api.createSnapshot({ openProjects: [config] }).getConfiguredProject(config).checker)
+    return use(api.createSnapshot({ openProjects: [config] }).getConfiguredProject(config).checker)
   } finally {
     api.close()
   }
 }
+
+export const readSignatures = () => withChecker(describe)

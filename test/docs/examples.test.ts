@@ -6,16 +6,34 @@ import { compile, examples, pages, readPage } from "../../scripts/examples.mjs"
 import { projectRoot } from "../support/tools.js"
 
 /** What the compiler says of some files against the built package. */
-const compileHere = (files) => {
+const compileHere = (files, options = {}) => {
   // Inside the package, so that `vcs-toolkit` resolves to it.
   const dir = mkdtempSync(join(projectRoot, ".examples-"))
   onTestFinished(() => rmSync(dir, { recursive: true }))
-  return compile(dir, files, { skipLibCheck: true })
+  return compile(dir, files, { skipLibCheck: true, ...options })
 }
 
 it("every TypeScript example compiles under strict, against the built package", () => {
   expect(examples.length).toBeGreaterThan(5)
   expect(compileHere(examples)).toEqual({ stdout: "", status: 0 })
+})
+
+it("the bot and its test compile, and a step that does not fit its method does not", () => {
+  const programs = ["bot.mjs", "bot.test.mjs"].map((name) => [name, readPage(`examples/${name}`)])
+  const wrong = [
+    '{ call: "comit" }',
+    '{ call: "resolve", answer: 1 }',
+    '{ call: "status", answer: [{ name: "a" }] }',
+    '{ call: "git.add", args: ["a"] }',
+  ]
+  const steps = [
+    'import { ScriptedRepo } from "vcs-toolkit/testing"',
+    ...wrong.map((step) => `// @ts-expect-error\nScriptedRepo.layer([${step}])`),
+  ]
+  expect(compileHere([...programs, ["steps.mts", steps.join("\n")]], { checkJs: true })).toEqual({
+    stdout: "",
+    status: 0,
+  })
 })
 
 it("every method and option of ours that docs/simple-git.md names exists", () => {

@@ -19,7 +19,7 @@ const install = (project) => {
     mkdirSync(dirname(join(modules, name)), { recursive: true })
     symlinkSync(join(projectRoot, "node_modules", name), join(modules, name))
   }
-  cpSync(join(projectRoot, "examples"), dir, { recursive: true })
+  cpSync(join(modules, "vcs-toolkit/examples"), dir, { recursive: true })
   try {
     renameSync(dir, project)
   } catch (error) {
