@@ -12,11 +12,13 @@ import * as Hardened from "../hardened/Hardened.js"
 import type { ProcessError } from "../process/ProcessError.js"
 import * as Runner from "../process/Runner.js"
 import { requireVersion } from "../process/version.js"
+import { withNormalPaths } from "./client/paths.js"
 import { gitReads } from "./client/reads.js"
 import { locateSeparate, type SeparateOptions } from "./client/separate.js"
 import { gitWrites } from "./client/writes.js"
 import { commands } from "./command.js"
 import { locate } from "./location.js"
+import { normalizer } from "./pathSpellings.js"
 import { Git } from "./service.js"
 
 export type { FilesOptions, PathsOptions, PatternSyntax, RevOptions } from "./arguments.js"
@@ -77,8 +79,7 @@ export const make = (dir: string): Effect.Effect<Git, ProcessError, CommandExecu
         const context = { ...location, git, fs, provider, environment: runner.environment }
         return {
           ...location,
-          ...(yield* gitReads(context)),
-          ...gitWrites(context),
+          ...withNormalPaths({ ...(yield* gitReads(context)), ...gitWrites(context) }, normalizer(fs, location.root)),
           version,
           at: (other) => open(resolve(location.root, other)),
           run: (args, options) => Effect.map(git.run({ ...options, args }), ({ stdout }) => stdout.replace(/\n$/, "")),

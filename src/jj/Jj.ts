@@ -13,6 +13,7 @@ import { realPath } from "../files/paths.js"
 import { credentialEnvironment, withoutPassword } from "../git/client/credentials.js"
 import { flag, type ProcessEffect } from "../git/command.js"
 import * as Git from "../git/Git.js"
+import { normalizer } from "../git/pathSpellings.js"
 import * as Hardened from "../hardened/Hardened.js"
 import { positional } from "../process/arguments.js"
 import { commandName } from "../process/invocation.js"
@@ -26,6 +27,7 @@ import { type Files, files } from "./files.js"
 import { findRoot, type Layout, readLayout } from "./layout.js"
 import { type History, history } from "./log.js"
 import { type Operations, operations } from "./operations.js"
+import { withNormalPaths } from "./paths.js"
 import { type Bookmarks, bookmarks, resetConflictedGitBranches, type Tags, tags } from "./refs.js"
 import { type Credentials, onlyBookmarks, type Remotes, remotes } from "./remotes.js"
 import { type Status, type StatusOptions, status } from "./status.js"
@@ -137,10 +139,11 @@ const client = (using: Services, root: string, jj: Commands): Jj => {
   const git = (args: ReadonlyArray<string>) =>
     Effect.flatMap(store, (it) => it.run(args)).pipe(Effect.scoped, Effect.provide(using.platform))
   const core = {
-    ...changes(jj),
-    ...history(jj),
+    ...withNormalPaths(
+      { ...changes(jj), ...history(jj), files: files(jj), sparse: sparse(jj) },
+      normalizer(using.fs, root),
+    ),
     version: jj.version,
-    files: files(jj),
     operations: operations(jj, resetConflictedGitBranches(jj, git)),
   }
   return {
@@ -153,7 +156,6 @@ const client = (using: Services, root: string, jj: Commands): Jj => {
     tags: tags(jj),
     git: remotes(jj, using.credentials),
     workspaces: workspaces(jj),
-    sparse: sparse(jj),
     config: config(jj),
     transaction: transaction(core),
     get readOnly() {

@@ -1,9 +1,9 @@
 // Paths come from people and agents. Each spelling of a path inside the repository is accepted, and nothing else.
 
-import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path"
+import { dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import type { Files } from "../files/Files.js"
-import { foldCase, realPath, within } from "../files/paths.js"
+import { foldCase, fromRoot, resolveLinks, within } from "../files/paths.js"
 import { parentsOf } from "../files/relativePaths.js"
 import type { PathsOptions } from "../git/arguments.js"
 import { isWindows } from "../process/platform.js"
@@ -36,9 +36,6 @@ export interface Confinement {
 
 // As on the file systems that ignore case, and trailing dots and spaces.
 const metadata = /(^|\/)\.(git|jj)[. ]*(\/|$)/i
-const needsNormalizing = /(^|\/)\.{0,2}(\/|$)/
-// The kernel's own limit on symlinks in one path.
-const MAX_LINKS = 40
 
 const invalid = (path: string, problem: string): RepoError =>
   repoError("Invalid", `The path ${JSON.stringify(path.slice(0, 200))} ${problem}.`)
@@ -49,17 +46,7 @@ const wellFormed = (path: string): PathCheck<string> => {
 }
 
 export const confinement = (fs: Files, root: string, storeDir: string): Confinement => {
-  /** Resolves the symlinks in a path whose end, or whose link's target, may not exist. */
-  const real = (path: string, links = 0): Effect.Effect<string> =>
-    Effect.orElse(realPath(fs, path), () =>
-      Effect.gen(function* () {
-        if (path === dirname(path)) return path
-        const parent = yield* real(dirname(path), links)
-        const own = join(parent, basename(path))
-        const target = yield* Effect.orElseSucceed(fs.readLink(own), () => null)
-        return target === null || links === MAX_LINKS ? own : yield* real(resolve(parent, target), links + 1)
-      }),
-    )
+  const real = (path: string) => resolveLinks(fs, path)
 
   // A dotfiles repository keeps its git directory inside the working tree, under any name.
   const store = within(root, storeDir)
@@ -74,20 +61,8 @@ export const confinement = (fs: Files, root: string, storeDir: string): Confinem
       : Effect.succeed(inside)
   }
 
-  const normalizer = (realDirectory: (dir: string) => Effect.Effect<string>) => (path: string) =>
-    Effect.flatMap(wellFormed(path), () => {
-      const inside = sep === "/" && !needsNormalizing.test(path) ? path : within(root, resolve(root, path))
-      if (inside !== null || !isAbsolute(path)) return accept(path, inside)
-      // The caller may know the root by a name with a symlink in it, as /tmp is on macOS.
-      return realDirectory(dirname(path)).pipe(
-        Effect.map((dir) => within(root, join(dir, basename(path)))),
-        Effect.filterOrElse(
-          (steps) => steps !== null,
-          () => Effect.map(real(path), (whole) => (whole === root ? "." : null)),
-        ),
-        Effect.flatMap((steps) => accept(path, steps)),
-      )
-    })
+  const normalizer = (resolved: typeof real) => (path: string) =>
+    Effect.flatMap(Effect.zipRight(wellFormed(path), fromRoot(root, path, resolved)), (inside) => accept(path, inside))
   const normalize = normalizer(real)
 
   const staysInside = (path: string): PathCheck<void> =>
@@ -106,7 +81,7 @@ export const confinement = (fs: Files, root: string, storeDir: string): Confinem
         const message = `${paths.length} paths are more than the limit of ${MAX_PATHS}; name their directories instead.`
         return yield* repoError("Invalid", message)
       }
-      const normal = yield* Effect.forEach(paths, normalizer(yield* Effect.cachedFunction((dir: string) => real(dir))))
+      const normal = yield* Effect.forEach(paths, normalizer(yield* Effect.cachedFunction(real)))
       // One system call for each distinct directory, and more only for one that may lead elsewhere.
       const mayBeAlias = (dir: string) =>
         isWindows ? Effect.succeed(true) : Effect.isSuccess(fs.readLink(join(root, dir)))
