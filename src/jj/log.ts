@@ -7,18 +7,22 @@ import { type Commands, numeric, revsets } from "./command.js"
 import { filesets } from "./quote.js"
 import { date, list, object, rows, string, Texts, text } from "./template.js"
 
+const Person = Schema.Struct({ name: Schema.String, email: Schema.String })
+
 const Commit = Schema.Struct({
   id: Schema.String,
   changeId: Schema.String,
   parents: Texts,
-  author: Schema.Struct({ name: Schema.String, email: Schema.String }),
+  author: Person,
   date: Schema.String,
+  committer: Person,
+  committed: Schema.String,
   description: Schema.String,
   conflict: Schema.Boolean,
   bookmarks: Texts,
 })
 
-/** One commit, with its author's date and its local bookmarks. The root commit is never among the parents. */
+/** One commit, with its local bookmarks. `date` is its author's, and `committed` its committer's. The root commit is never among the parents. */
 export interface Commit extends Schema.Schema.Type<typeof Commit> {}
 
 /** A commit with the other names that point to it. */
@@ -65,12 +69,17 @@ export interface History {
 
 export const commitSchema = Commit
 
+const person = (signature: string) =>
+  object({ name: string(`${signature}.name()`), email: text(`${signature}.email()`) })
+
 export const commitFields = (commit: string): Record<keyof Commit, string> => ({
   id: text(`${commit}.commit_id()`),
   changeId: text(`${commit}.change_id()`),
   parents: list(`${commit}.parents().filter(|each_| !each_.root())`, text("each_.commit_id()")),
-  author: object({ name: string(`${commit}.author().name()`), email: text(`${commit}.author().email()`) }),
+  author: person(`${commit}.author()`),
   date: date(`${commit}.author().timestamp()`),
+  committer: person(`${commit}.committer()`),
+  committed: date(`${commit}.committer().timestamp()`),
   description: string(`${commit}.description()`),
   conflict: `${commit}.conflict()`,
   bookmarks: list(`${commit}.local_bookmarks()`, string("each_.name()")),

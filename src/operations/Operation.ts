@@ -52,6 +52,8 @@ export interface Items<A> {
   readonly total: number | null
   /** Whether there is more after `items` ends. */
   readonly more?: boolean
+  /** The page is shown last item first, once the limit and the budget have ended it. */
+  readonly reversed?: boolean
   /** Further fields of the answer. */
   readonly extra?: object
   /** Asked once the items have been read. */

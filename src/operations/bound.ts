@@ -52,7 +52,7 @@ const boundList = (list: Of<"List">, budget: number, hint: string | undefined): 
         const nextOffset = ended && shown === read.length ? null : offset + shown
         const rest = { truncated: cut || nextOffset !== null, shown, total, nextOffset, ...list.extra }
         const tail = JSON.stringify({ ...rest, ...(cut ? { hint } : {}), ...noticed(notices) })
-        return `{"items":[${items.join(",")}],${tail.slice(1)}`
+        return `{"items":[${(list.reversed ? items.toReversed() : items).join(",")}],${tail.slice(1)}`
       }
       const items = read.slice(0, limit).map(({ json }) => json)
       let text = page(items, false)

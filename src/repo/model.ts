@@ -3,6 +3,7 @@
 
 export type { FilesOptions, PathsOptions, PatternSyntax, RevOptions } from "../git/arguments.js"
 export type { LogPatterns } from "../git/client/logFilters.js"
+export type { ShortIdOptions } from "../git/client/revisions.js"
 export type { DescribeOptions, Description } from "../git/client/tags.js"
 export { Branch, type BranchListOptions, MovedBranch, NamedBranch } from "./branches/branches.js"
 export { type CommitOptions, Committed } from "./commit/commit.js"
@@ -29,7 +30,7 @@ export {
   type RevertOptions,
   TrialMerge,
 } from "./integrate/integrate.js"
-export { Commit, type LogOptions, ReflogEntry } from "./log/log.js"
+export { Commit, type LogOptions, type NameOptions, ReflogEntry } from "./log/log.js"
 export type { Patched } from "./patch/patch.js"
 export type { PullOptions } from "./pull/pull.js"
 export {

@@ -24,6 +24,7 @@ const typeOf = (shape) => {
 }
 
 const fieldsOf = ({ ast }) => {
+  if (SchemaAST.isUnion(ast)) return ast.types.map((ast) => fieldsOf({ ast })).join(" or ")
   const names = SchemaAST.isTypeLiteral(ast)
     ? ast.propertySignatures.map((f) => f.name + (f.isOptional ? "?" : ""))
     : null

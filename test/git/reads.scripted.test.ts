@@ -27,13 +27,13 @@ const scripted = (name, script, body) =>
   )
 
 const log =
-  "-c diff.orderFile=/dev/null log -z --format=%H%x00%P%x00%aN%x00%aE%x00%aI%x00%B%x00%an%x00%ae --encoding=UTF-8 --no-color --no-notes --no-show-signature --no-decorate --no-follow"
+  "-c diff.orderFile=/dev/null log -z --format=%H%x00%P%x00%aN%x00%aE%x00%aI%x00%B%x00%an%x00%ae%x00%cN%x00%cE%x00%cI%x00%cn%x00%ce --encoding=UTF-8 --no-color --no-notes --no-show-signature --no-decorate --no-follow"
 const diff = (flags, rest) =>
   `-c core.quotePath=false -c core.bigFileThreshold=512m -c diff.suppressBlankEmpty=false -c diff.autoRefreshIndex=false -c diff.orderFile=/dev/null diff --no-ext-diff --no-textconv --no-color --no-relative --submodule=short ${flags}--patch --abbrev=10 --src-prefix=a/ --dst-prefix=b/ ${rest}`
 const status = "-c diff.orderFile=/dev/null status --porcelain=v2 -z --branch --ahead-behind --untracked-files=all --"
 const samples = {
   status: `# branch.oid ${A}\0# branch.head m\0# branch.upstream o/m\0# branch.ab +1 -2\0? u\x002 R. N... 1 1 1 a a R100 b\0a\0`,
-  log: `${A}\0\0n\0e\x002020-01-01T00:00:00+00:00\0s\n\0n\0e\0`,
+  log: `${A}\0\0n\0e\x002020-01-01T00:00:00+00:00\0s\n\0n\0e\0c\0e\x002021-01-01T00:00:00Z\0c\0e\0`,
   blame: `${A} 1 2 1\nauthor n\nauthor-mail <e>\nauthor-time 0\nauthor-tz +0100\nsummary s\n\tx\n`,
   patch: "diff --git a/f b/f\n@@ -0,0 +1 @@\n+x\n",
 }

@@ -40,10 +40,10 @@ const printList = (list: Extract<Result, { readonly _tag: "List" }>, renderer: R
     const printSome = (chunk: Chunk.Chunk<unknown>) => {
       const items = Chunk.toReadonlyArray(Chunk.take(chunk, limit - read))
       read += chunk.length
-      return print(renderer.items(items))
+      return print(renderer.items(list.reversed ? items.toReversed() : items))
     }
     yield* print(renderer.header({ ...list.extra }))
-    yield* renderer.streams
+    yield* renderer.streams && !list.reversed
       ? Stream.runForEachChunk(wanted, printSome)
       : Effect.flatMap(Stream.runCollect(wanted), printSome)
     yield* print(renderer.footer({ ...list.extra }))

@@ -3,6 +3,7 @@ import type { DiffTotals, FileDiff, FileStat } from "../../diff/model.js"
 import type * as Forge from "../../forge/model.js"
 import type { CiFailure } from "../../forge/review/ci.js"
 import type { Overview } from "../../forge/review/overview.js"
+import type { CommitItem } from "../../operations/repo/commitItems.js"
 import type * as Repo from "../../repo/model.js"
 
 export interface Values {
@@ -24,7 +25,7 @@ export interface Items {
   readonly repo_branches: Repo.Branch
   readonly repo_stack: Repo.StackBranch
   readonly repo_tags: Repo.Ref
-  readonly repo_log: Repo.Commit
+  readonly repo_log: CommitItem
   readonly repo_search: Repo.Match
   readonly repo_show_commit: FileDiff
   readonly repo_diff: FileDiff
@@ -60,5 +61,5 @@ export interface Listed<A> extends AnswerNotes {
   readonly total: number | null
   readonly nextOffset: number | null
   readonly totals?: DiffTotals
-  readonly commit?: Repo.Commit
+  readonly commit?: CommitItem
 }

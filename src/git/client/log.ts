@@ -11,9 +11,9 @@ import { type Commands, flag, type ProcessEffect } from "../command.js"
 import { parseGlobs, pathspecsOf } from "../globs.js"
 import { isObjectId, isoDate, PLAIN_LOG, requireParsed } from "../output.js"
 import { isEnabled } from "../plumbing/config.js"
+import { refLabels } from "../plumbing/decorations.js"
 import { type Person, withMailmap } from "../plumbing/mailmap.js"
 import { parseReflogRow, type ReflogEntry, WALK_REFLOGS } from "../plumbing/reflogs.js"
-import { shortName } from "../plumbing/refs.js"
 import { parseNameStatus } from "./diff.js"
 import {
   type ChangeFilters,
@@ -28,10 +28,16 @@ import {
 /** One commit. */
 export interface Commit {
   readonly id: string
+  /** When asked for: the id, cut as far as `core.abbrev` allows and it stays unambiguous. */
+  readonly shortId?: string
   readonly parents: ReadonlyArray<string>
   readonly author: Person
   /** The author's date in ISO 8601, with their offset. */
   readonly date: string
+  /** Who made this commit: after a rebase or a cherry-pick, not always its author. */
+  readonly committer: Person
+  /** When they made it, in ISO 8601 with their offset. */
+  readonly committed: string
   /** The message's first line. */
   readonly subject: string
   /** The rest, without blank lines around it. */
@@ -51,15 +57,20 @@ export interface LogOptions extends HeaderFilters, ChangeFilters {
   /** A further mailmap, for a working copy that git does not manage. */
   readonly mailmapFile?: string | undefined
   readonly firstParent?: boolean | undefined
+  /** Gives each commit's `refs`, for which git reads every ref. */
   readonly refs?: boolean | undefined
+  /** Gives each commit's `shortId`. */
+  readonly shortIds?: boolean | undefined
   readonly files?: boolean | undefined
   readonly skip?: number | undefined
   readonly limit?: number | undefined
+  /** Oldest first. As in git, `skip` and `limit` choose the commits before, from the newest. */
+  readonly reverse?: boolean | undefined
 }
 
 /** History. */
 export interface LogReads {
-  /** Newest first. git stops when the consumer does. */
+  /** Newest first, unless in `reverse`. git stops when the consumer does. */
   readonly log: (options?: LogOptions) => Stream.Stream<Commit, ProcessError>
 }
 
@@ -72,24 +83,47 @@ const fields = {
   message: "%B",
   ownName: "%an",
   ownEmail: "%ae",
+  committerName: "%cN",
+  committerEmail: "%cE",
+  committed: "%cI",
+  ownCommitterName: "%cn",
+  ownCommitterEmail: "%ce",
 }
 const decorations = ["--decorate=full", ...["heads", "remotes", "tags"].map((kind) => `--decorate-refs=refs/${kind}/`)]
 const INT_MAX = 2 ** 31 - 1
 
-/** A commit whose author a mailmap has replaced comes with the one that it records. */
-type Parsed = Commit & { readonly recorded?: Person }
+const formatOf = ({ shortIds, refs }: LogOptions) => [
+  ...Object.values(fields),
+  ...flag("%h", shortIds),
+  ...flag("%D", refs),
+]
 
-const toCommit = (values: Array<string>): Parsed => {
-  const [id = "", parents = "", name = "", email = "", date = "", message = "", ownName = "", ownEmail = ""] = values
+/** A commit whose author or committer a mailmap has replaced comes with those that it records. */
+type Parsed = Commit & { readonly recorded?: Pick<Commit, "author" | "committer"> }
+
+const isSame = (a: Person, b: Person): boolean => a.name === b.name && a.email === b.email
+
+/** Reads the values from `start` on, in the order of `formatOf`. */
+const toCommit = (values: ReadonlyArray<string>, start: number, { shortIds, refs }: LogOptions): Parsed => {
+  let at = start
+  const next = () => values[at++] ?? ""
+  const person = (): Person => ({ name: next(), email: next() })
+  const [id, parents, author, date, message, ownAuthor] = [next(), next(), person(), next(), next(), person()]
+  const [committer, committed, ownCommitter] = [person(), next(), person()]
   const { subject, body } = splitMessage(message)
+  const isMapped = !isSame(author, ownAuthor) || !isSame(committer, ownCommitter)
   return {
     id,
     parents: parents === "" ? [] : parents.split(" "),
-    author: { name, email },
+    author,
     date: isoDate(date),
+    committer,
+    committed: isoDate(committed),
     subject,
     body,
-    ...(ownName === name && ownEmail === email ? {} : { recorded: { name: ownName, email: ownEmail } }),
+    ...(shortIds === true && { shortId: next() }),
+    ...(refs === true && { refs: refsIn(next()) }),
+    ...(isMapped && { recorded: { author: ownAuthor, committer: ownCommitter } }),
   }
 }
 
@@ -101,35 +135,28 @@ const obeyingMailmap = (git: Commands, commits: Stream.Stream<Parsed, ProcessErr
       (chunk): ProcessEffect<Chunk.Chunk<Commit>> =>
         Chunk.some(chunk, ({ recorded }) => recorded !== undefined)
           ? Effect.map(isMapped, (mapped) =>
-              Chunk.map(chunk, ({ recorded, ...commit }) =>
-                mapped ? commit : { ...commit, author: recorded ?? commit.author },
-              ),
+              Chunk.map(chunk, ({ recorded, ...commit }) => (mapped ? commit : { ...commit, ...recorded })),
             )
           : Effect.succeed(chunk),
     ),
   )
 
-const refsIn = (decoration = ""): ReadonlyArray<string> =>
-  (decoration.match(/refs\/\S+?(?=, |$)/g) ?? [])
-    .filter((ref) => !/^refs\/remotes\/.*\/HEAD$/.test(ref))
-    .sort()
-    .map(shortName)
+const refsIn = (decoration: string) => refLabels(decoration.match(/refs\/\S+?(?=, |$)/g) ?? [])
 
-const parse = (output: Stream.Stream<Uint8Array, ProcessError>, { refs, files }: LogOptions) => {
-  const width = Object.keys(fields).length + (refs === true ? 1 : 0)
+const parse = (output: Stream.Stream<Uint8Array, ProcessError>, options: LogOptions) => {
+  const width = formatOf(options).length
   const decoder = new StringDecoder()
   let rest = [""]
   const take = (values: Array<string>, ended: boolean): Array<Parsed> | null => {
     const commits: Array<Parsed> = []
     let at = 0
     while (at + width < values.length) {
-      const changed = files === true ? parseNameStatus(values, at + width) : undefined
+      const changed = options.files === true ? parseNameStatus(values, at + width) : undefined
       const end = changed?.end ?? at + width
       // Only the next commit, or the end, shows that a commit has no more files.
       if (changed !== undefined && end >= values.length - (ended ? 0 : 1)) break
-      const commit = toCommit(values.slice(at, at + width))
-      const named = refs === true ? { ...commit, refs: refsIn(values[at + width - 1]) } : commit
-      commits.push(changed === undefined ? named : { ...named, files: changed.files })
+      const commit = toCommit(values, at, options)
+      commits.push(changed === undefined ? commit : { ...commit, files: changed.files })
       at = end
     }
     rest = values.slice(at)
@@ -156,6 +183,10 @@ const count = (label: string, name: string, value: number | undefined) =>
 const readsChanges = (options: LogOptions): boolean =>
   readsContent(options) || options.follow === true || hasLines(options)
 
+/** The last element first. It holds the whole stream in memory. */
+export const reversed = <A, E>(stream: Stream.Stream<A, E>): Stream.Stream<A, E> =>
+  Stream.fromIterableEffect(Effect.map(Stream.runCollect(stream), Chunk.reverse))
+
 export const logReads = (git: Commands): LogReads => {
   const walk = (options: LogOptions, filters: ReadonlyArray<string>) =>
     Effect.gen(function* () {
@@ -174,7 +205,7 @@ export const logReads = (git: Commands): LogReads => {
         args: [
           "log",
           "-z",
-          `--format=${[...Object.values(fields), ...flag("%D", refs)].join("%x00")}`,
+          `--format=${formatOf(options).join("%x00")}`,
           ...PLAIN_LOG,
           ...(refs === true ? decorations : ["--no-decorate"]),
           ...flag("--first-parent", options.firstParent),
@@ -182,6 +213,7 @@ export const logReads = (git: Commands): LogReads => {
           ...(yield* changeArgs(options)),
           ...(yield* count("number to skip", "--skip", skip)),
           ...(yield* count("limit", "--max-count", limit)),
+          ...flag("--reverse", options.reverse),
           ...flag("--stdin", piped.length > 0),
           ...(starts.length === 0 ? ["--ignore-missing", "HEAD"] : starts),
           "--",
@@ -219,14 +251,15 @@ export const logReads = (git: Commands): LogReads => {
         const [inWalk = [], ...later] = options.follow === true || hasLines(options) ? [[], ...sets] : sets
         if (later.length === 0 && !readsChanges(options)) return walk(options, inWalk)
 
-        // It also skips before it reads them, and would miscount.
+        // It also skips and reverses before it reads them, and would miscount or lose a renamed file.
         yield* Effect.zipRight(wholeNumber("number to skip", skip), wholeNumber("limit", limit ?? 0))
         const needed = limit === undefined || later.length > 0 ? undefined : skip + limit
         const commits = later.reduce(
           (found, filters) => Stream.mapChunksEffect(found, (chunk) => matching(options, filters, chunk)),
-          walk({ ...options, skip: undefined, limit: needed }, inWalk),
+          walk({ ...options, skip: undefined, limit: needed, reverse: false }, inWalk),
         )
-        return Stream.take(Stream.drop(commits, skip), limit ?? Number.MAX_SAFE_INTEGER)
+        const chosen = Stream.take(Stream.drop(commits, skip), limit ?? Number.MAX_SAFE_INTEGER)
+        return options.reverse === true ? reversed(chosen) : chosen
       }).pipe(Stream.unwrap),
   }
 }

@@ -2,7 +2,6 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import { DiffTotals, FileDiff, StatOrName, totals } from "../../diff/model.js"
-import * as Model from "../../repo/model.js"
 import type { Failure } from "../../repo/RepoError.js"
 import type { Aliases } from "../aliases.js"
 import { commonDescriptions, flag, integer, optional, word } from "../arguments.js"
@@ -10,6 +9,7 @@ import { cutText, withTruncationMark } from "../cut.js"
 import { fromArray, type Items, listOf, type Operation } from "../Operation.js"
 import type { Session } from "../session.js"
 import { budgetOf } from "../settings.js"
+import { CommitItem, commitItem } from "./commitItems.js"
 import { checkPathsIfEmpty, checkPathsIfEmptyStream, globs, onRepo, paths, rev } from "./define.js"
 
 const comparison = {
@@ -51,7 +51,7 @@ const patchesFrom = (offset: number, files: Stream.Stream<FileDiff, Failure>): I
 })
 
 /** The commit whose patches a list holds. */
-export const ShownCommit = Schema.Struct({ commit: Model.Commit })
+export const ShownCommit = Schema.Struct({ commit: CommitItem })
 
 export const diffOperations: ReadonlyArray<Operation> = [
   onRepo({
@@ -82,10 +82,10 @@ export const diffOperations: ReadonlyArray<Operation> = [
     input: Schema.Struct({ rev, paths }),
     output: { ...listOf(FileDiff), extra: ShownCommit },
     run: (repo, { offset = 0, ...input }, session) =>
-      Effect.map(repo.showCommit({ ...input, maxPatchBytes: patchLimit(session) }), ({ commit, diff }) => ({
+      Effect.map(repo.showCommit({ ...input, refs: true, maxPatchBytes: patchLimit(session) }), ({ commit, diff }) => ({
         ...patchesFrom(offset, checkPathsIfEmptyStream(repo, input, diff)),
         // The message comes with every page, so a huge one must leave room for the patches.
-        extra: { commit: { ...commit, body: cutText(commit.body, budgetOf(session.settings) / 4) } },
+        extra: { commit: { ...commitItem(commit), body: cutText(commit.body, budgetOf(session.settings) / 4) } },
       })),
   }),
   onRepo({

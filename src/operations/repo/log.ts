@@ -13,6 +13,7 @@ import { exact, flag, integer, list, optional, word } from "../arguments.js"
 import { type Items, listOf, type Operation, type Paging, value } from "../Operation.js"
 import { invalid } from "../OperationError.js"
 import type { Session } from "../session.js"
+import { briefItem, commitItem, LogItem, linkedBriefItems } from "./commitItems.js"
 import { checkPathsIfEmptyStream, currentDirectory, globs, onRepo, paths, syntax, syntaxAliases } from "./define.js"
 
 /** The log of a file that was renamed ends there, as if the file had been new. */
@@ -30,7 +31,7 @@ const withRenameNotice = (repo: Repo, options: Model.LogOptions, commits: Stream
     )
   })
   const remember = (commit: Model.Commit) => {
-    oldest = commit.id
+    if (oldest === undefined || options.reverse !== true) oldest = commit.id
     return commit
   }
   return Stream.concat(Stream.map(commits, remember), Stream.execute(check))
@@ -50,15 +51,39 @@ const fields = {
   end_line: optional(integer(1)),
   first_parent: flag(),
   files: flag("List the changed files"),
+  brief: flag("Only short id and subject"),
+  reverse: flag("Oldest first; limit still picks the newest"),
 }
 
-type Input = Schema.Struct.Type<typeof fields> & Paging
+type Input = Schema.Struct.Type<typeof fields> & Paging & { readonly graph?: boolean | undefined }
 
-const commitsOf = (repo: Repo, input: Input, more: Model.LogOptions = {}): Items<Model.Commit> => {
-  const { offset, limit, start_line, end_line, first_parent, ...same } = input
+const commitsOf = (repo: Repo, input: Input, more: Model.LogOptions = {}): Items<LogItem> => {
+  const {
+    offset = 0,
+    limit,
+    start_line,
+    end_line,
+    first_parent,
+    brief = false,
+    reverse = false,
+    graph,
+    ...same
+  } = input
   const options = { ...same, startLine: start_line, endLine: end_line, firstParent: first_parent, ...more }
-  const commits = repo.log({ ...options, skip: offset, limit: limit === undefined ? undefined : limit + 1 })
-  return { items: checkPathsIfEmptyStream(repo, options, withRenameNotice(repo, options, commits)), total: null }
+  const read = (window: Model.LogOptions) => {
+    const asked = { ...options, ...window, refs: !brief, shortIds: brief }
+    return checkPathsIfEmptyStream(repo, options, withRenameNotice(repo, asked, repo.log(asked)))
+  }
+  // A limit picks from the newest commit, as in git. Without one, a reversed log is paged from its start.
+  const fromOldest = reverse && limit === undefined
+  const commits = fromOldest
+    ? Stream.drop(read({ reverse }), offset)
+    : read({ skip: input.offset, limit: limit === undefined ? undefined : limit + 1 })
+  const items: Stream.Stream<LogItem, Failure> =
+    brief && graph
+      ? Stream.fromIterableEffect(Effect.map(Stream.runCollect(commits), (all) => linkedBriefItems([...all])))
+      : Stream.map(commits, (commit) => (brief ? briefItem(commit) : commitItem(commit)))
+  return { items, total: null, reversed: reverse && !fromOldest }
 }
 
 // A colon inside `/expression/` or after a backslash does not end the range.
@@ -86,8 +111,7 @@ export const logOperations: ReadonlyArray<Operation> = [
     core: true,
     command: ["log", "paths"],
     example: "--rev main..HEAD -n 10",
-    listsCommits: true,
-    output: listOf(Model.Commit),
+    output: listOf(LogItem),
     input: Schema.Struct(fields),
     run: (repo, input) => Effect.succeed(commitsOf(repo, input)),
     asCommand: {
@@ -104,7 +128,7 @@ export const logOperations: ReadonlyArray<Operation> = [
         { flag: ["after"], takes: "since" },
         { flag: ["before"], takes: "until" },
         { flag: ["name-status"], sets: { files: true } },
-        { flag: ["oneline"] },
+        { flag: ["oneline"], sets: { brief: true } },
       ],
       input: Schema.Struct({
         ...fields,
@@ -117,12 +141,14 @@ export const logOperations: ReadonlyArray<Operation> = [
         syntax,
         ignore_case: flag(),
         lines: expressions("The history of RANGE:FILE, such as 10,+5:a.ts or :main:a.c"),
+        graph: flag("Draw the lines of history"),
       }),
       run: (repo, { rev: revs = [], author, committer, grep, lines = [], ...input }, session) =>
         Effect.gen(function* () {
           if (lines.length > 0 && (input.paths ?? input.start_line ?? input.end_line) !== undefined) {
             return yield* invalid("-L names its own file and lines; give no others with it.")
           }
+          if (input.graph && input.reverse) return yield* invalid("Give --graph or --reverse, not both.")
           const tip = revs.filter((rev) => !rev.startsWith("^")).map((rev) => parseRange(rev).rev)[0]
           const ranges = yield* Effect.forEach(lines, (typed) => rangeInFile(repo, session, tip, typed))
           const patterns: Model.LogPatterns = {

@@ -1,18 +1,19 @@
 // Commits, file lists, blames and matches.
 import * as Schema from "effect/Schema"
+import { type CommitItem, LogItem } from "../../operations/repo/commitItems.js"
 import { ShownCommit } from "../../operations/repo/diff.js"
 import * as Model from "../../repo/model.js"
 import { day, indent, inline, joined, type Paint, shortId } from "../text.js"
 import { block, type View } from "../view.js"
 import { kindOf, pathOf } from "./diff.js"
 
-const labels = ({ refs, conflicted }: Model.Commit, paint: Paint): string =>
+const labels = ({ refs, conflicted }: CommitItem, paint: Paint): string =>
   joined("  ", refs.length > 0 && paint("green", `[${refs.join(", ")}]`), conflicted && paint("red", "conflicted"))
 
-const changeOf = ({ changeId }: Model.Commit, paint: Paint) => changeId && paint("magenta", changeId.slice(0, 8))
+const changeOf = ({ changeId }: CommitItem, paint: Paint) => changeId && paint("magenta", changeId.slice(0, 8))
 
 /** A commit in full, as it stands above its patches. */
-const commitHeading = (commit: Model.Commit, paint: Paint): string =>
+const commitHeading = (commit: CommitItem, paint: Paint): string =>
   [
     joined("  ", paint("yellow", commit.id), changeOf(commit, paint), labels(commit, paint)),
     paint("dim", `${commit.author.name} <${commit.author.email}>  ${commit.date}`),
@@ -21,22 +22,25 @@ const commitHeading = (commit: Model.Commit, paint: Paint): string =>
     "",
   ].join("\n")
 
+const commitLine = (commit: CommitItem, paint: Paint): string =>
+  joined(
+    "  ",
+    paint("yellow", shortId(commit.id)),
+    changeOf(commit, paint),
+    day(commit.date),
+    commit.subject,
+    paint("dim", `(${commit.author.name})`),
+    labels(commit, paint),
+  )
+
 export const logViews: ReadonlyArray<View> = [
   block(ShownCommit, ({ commit }, paint) => commitHeading(commit, paint)),
   block(Model.ReflogEntry, ({ id, date, description }, paint) =>
     inline(`${paint("yellow", shortId(id))}  ${date.slice(0, 16).replace("T", " ")}  ${description}`),
   ),
-  block(Model.Commit, (commit, paint) =>
+  block(LogItem, (commit, paint) =>
     [
-      joined(
-        "  ",
-        paint("yellow", shortId(commit.id)),
-        changeOf(commit, paint),
-        day(commit.date),
-        commit.subject,
-        paint("dim", `(${commit.author.name})`),
-        labels(commit, paint),
-      ),
+      "author" in commit ? commitLine(commit, paint) : `${paint("yellow", commit.id)} ${commit.subject}`,
       ...(commit.files ?? []).map((file) => `  ${kindOf(file.kind, paint)}  ${pathOf(file)}`),
     ]
       .map(inline)

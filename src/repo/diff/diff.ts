@@ -6,7 +6,7 @@ import type * as Git from "../../git/client/diff.js"
 import { parseRange } from "../../git/revisionSyntax.js"
 import type { RepoEffect } from "../common.js"
 import type { Guard, Unchecked } from "../guard.js"
-import type { Commit, LogReads } from "../log/log.js"
+import type { Commit, LogReads, NameOptions } from "../log/log.js"
 import { type Failure, quoted, repoError } from "../RepoError.js"
 
 /** Picks what a diff compares. */
@@ -30,7 +30,10 @@ export interface PatchOptions extends DiffOptions, Pick<Git.PatchOptions, "conte
 export interface StatOptions extends DiffOptions, Pick<Git.StatOptions, "namesOnly"> {}
 
 /** Picks a commit, and how much of its diff is kept. */
-export interface ShowOptions extends RevOptions, Omit<PatchOptions, "from" | "to" | "mergeBase" | "staged"> {}
+export interface ShowOptions
+  extends RevOptions,
+    NameOptions,
+    Omit<PatchOptions, "from" | "to" | "mergeBase" | "staged"> {}
 
 /** A commit and what it changed. */
 export interface ShownCommit {

@@ -11,6 +11,7 @@ import type { DiffOptions, DiffReads } from "./diff.js"
 /** Diffs, on git. */
 export const gitDiff = (context: GitContext): DiffReads => {
   const { client: git } = context
+  const history = gitLog(context)
   const startOf = ({ from, to, mergeBase: fromBase }: DiffOptions): Effect.Effect<string | undefined, Failure> =>
     Effect.gen(function* () {
       if (git.bare && to === undefined) return yield* noWorkingTree()
@@ -35,7 +36,7 @@ export const gitDiff = (context: GitContext): DiffReads => {
       ),
     showCommit: ({ rev = "HEAD", ...options } = {}) =>
       Effect.gen(function* () {
-        const commit = yield* logEntryOf(gitLog(context), yield* resolve(git, rev))
+        const commit = yield* logEntryOf(history, yield* resolve(git, rev), options)
         const from = commit.parents[0] ?? emptyTree[git.objectFormat]
         return { commit, diff: Stream.mapError(git.diff({ ...options, from, to: commit.id }), toRepoError<never>) }
       }),

@@ -78,7 +78,10 @@ export const jjDiff = (context: JjContext): DiffReads => {
         const to = yield* resolve(context, rev)
         const [parent] = to.parents
         const [commit, from] = yield* Effect.all(
-          [logEntryOf(jjLog(context), to.id), parent === undefined ? Effect.succeed(null) : resolve(context, parent)],
+          [
+            logEntryOf(jjLog(context), to.id, options),
+            parent === undefined ? Effect.succeed(null) : resolve(context, parent),
+          ],
           { concurrency: 2 },
         )
         return { commit, diff: streamOnWorkingCopy(context)(diffOf(from, to, options)) }

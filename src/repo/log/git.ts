@@ -5,12 +5,15 @@ import { isPresent } from "../../files/paths.js"
 import { hasLines } from "../../git/client/logFilters.js"
 import type * as Git from "../../git/Git.js"
 import { isEnabled } from "../../git/plumbing/config.js"
+import { type Decorations, readDecorations } from "../../git/plumbing/decorations.js"
 import type { RepoEffect } from "../common.js"
 import type { GitContext } from "../git/context.js"
 import { mapGitErrors, toRepoError, unknownRevision } from "../git/errors.js"
 import { blameUnknownRevision, commonAncestor, rangeEnds, resolve } from "../git/revisions.js"
+import type { Failure } from "../RepoError.js"
+import { refListCache } from "../refLists.js"
 import { parseDate } from "./dates.js"
-import { type Commit, type LogOptions, type LogReads, revsOf } from "./log.js"
+import { type Commit, type LogOptions, type LogReads, type NameOptions, revsOf } from "./log.js"
 
 /** Whether to follow renames: as asked, or else as `log.follow` says for the log of one path. */
 export const follows = (store: RepoEffect<GitContext>, options: LogOptions): RepoEffect<boolean> => {
@@ -42,19 +45,39 @@ export const withDates = ({ since, until, ...options }: LogOptions): RepoEffect<
   })
 
 /** The commit that has an id. */
-export const logEntryOf = ({ log }: LogReads, id: string): RepoEffect<Commit> =>
-  Effect.flatMap(Stream.runLast(log({ rev: id, limit: 1 })), (commit) =>
+export const logEntryOf = ({ log }: LogReads, id: string, { refs, shortIds }: NameOptions = {}): RepoEffect<Commit> =>
+  Effect.flatMap(Stream.runLast(log({ rev: id, limit: 1, refs, shortIds })), (commit) =>
     Effect.mapError(commit, () => unknownRevision(id)),
   )
 
-const toCommit = ({ id, parents, author, date, subject, body, refs = [], files }: Git.Commit): Commit => {
-  const commit = { id, changeId: null, parents, author, date, subject, body, refs, conflicted: false }
-  return files === undefined ? commit : { ...commit, files }
+/** A revision's short id, or `UnknownRevision`. */
+export const shortIdIn =
+  ({ client }: GitContext): LogReads["shortId"] =>
+  (rev = "HEAD", options) =>
+    Effect.filterOrFail(
+      mapGitErrors(client.shortId(rev, options)),
+      (id) => id !== null,
+      () => unknownRevision(rev),
+    )
+
+const toCommit = ({ id, ...commit }: Git.Commit): Commit => ({ id, changeId: null, ...commit, conflicted: false })
+
+/** git's log, with refs that are kept until one changes. */
+const decoratedLog = ({ client, git, fs }: GitContext) => {
+  const decorations = refListCache<Decorations>(fs)(client, "decorations", mapGitErrors(readDecorations(git)))
+  return (options: Git.LogOptions): Stream.Stream<Git.Commit, Failure> =>
+    Effect.match(decorations, {
+      onSuccess: (refsOf) =>
+        Stream.map(client.log({ ...options, refs: false }), (commit) => ({ ...commit, refs: refsOf(commit.id) })),
+      // git's own way is slower, but passes over a broken ref.
+      onFailure: () => client.log(options),
+    }).pipe(Stream.unwrap)
 }
 
 /** Commits and their ancestry, on git. */
 export const gitLog = (context: GitContext): LogReads => {
   const { client: git } = context
+  const withRefs = decoratedLog(context)
   return {
     log: (options = {}) =>
       Effect.gen(function* () {
@@ -64,7 +87,9 @@ export const gitLog = (context: GitContext): LogReads => {
         const checkEnds = Stream.execute(Effect.forEach(ends, (end) => resolve(git, end)))
         const follow = yield* follows(Effect.succeed(context), options)
         let empty = true
-        return git.log({ ...(yield* withDates(options)), rev: undefined, revs, follow, refs: true }).pipe(
+        const asked = { ...(yield* withDates(options)), rev: undefined, revs, follow }
+        const commits: Stream.Stream<Git.Commit, Failure> = options.refs === true ? withRefs(asked) : git.log(asked)
+        return commits.pipe(
           Stream.map((commit) => {
             empty = false
             return toCommit(commit)
@@ -74,6 +99,7 @@ export const gitLog = (context: GitContext): LogReads => {
         )
       }).pipe(Stream.unwrap),
     resolve: (rev) => resolve(git, rev),
+    shortId: shortIdIn(context),
     mergeBase: (a, b) => commonAncestor(git, a, b),
     reflog: ({ ref = "HEAD" } = {}) =>
       Effect.gen(function* () {

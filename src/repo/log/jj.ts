@@ -6,11 +6,13 @@ import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { splitMessage } from "../../diff/text.js"
 import { isPresent } from "../../files/paths.js"
+import { reversed } from "../../git/client/log.js"
 import { hasLines, readsContent } from "../../git/client/logFilters.js"
+import { shortIds } from "../../git/client/revisions.js"
 import type * as Git from "../../git/Git.js"
 import { isOn, settingsMatching } from "../../git/plumbing/config.js"
 import { mailmapper } from "../../git/plumbing/mailmap.js"
-import type { NamedCommit } from "../../jj/Jj.js"
+import type * as Jj from "../../jj/Jj.js"
 import { commitId, union } from "../../jj/quote.js"
 import { wholeNumber } from "../../process/arguments.js"
 import { mapGitErrors, toRepoError } from "../git/errors.js"
@@ -19,18 +21,37 @@ import { query, streamOnWorkingCopy, withAliasCheck } from "../jj/preconditions.
 import { type History, historyOf, mergeBase, resolve } from "../jj/revisions.js"
 import type { Failure } from "../RepoError.js"
 import { isConflictData, WITHOUT_CONFLICT_DATA } from "../reader.js"
-import { follows, foreignMailmap, withDates } from "./git.js"
-import { type Commit, type LogReads, revsOf } from "./log.js"
+import { follows, foreignMailmap, shortIdIn, withDates } from "./git.js"
+import { type Commit, type LogReads, type NameOptions, revsOf } from "./log.js"
 
 // jj takes long to parse a longer union.
 const IDS_AT_ONCE = 200
 
-const toCommit = (commit: NamedCommit): Commit => {
-  const { id, changeId, parents, author, date, description, bookmarks, remoteBookmarks, tags, conflict } = commit
+const SHORT_IDS_AT_ONCE = 2000
+
+const toCommit = (commit: Jj.Commit): Commit => {
+  const { id, changeId, parents, author, date, committer, committed, description, conflict } = commit
   const { subject, body } = splitMessage(description)
-  const refs = [bookmarks, remoteBookmarks, tags].flatMap((names) => names.toSorted())
-  return { id, changeId, parents, author, date, subject, body, refs, conflicted: conflict }
+  return { id, changeId, parents, author, date, committer, committed, subject, body, conflicted: conflict }
 }
+
+const logOf = (jj: JjContext["view"], { refs }: NameOptions, options: Jj.LogOptions): Stream.Stream<Commit, Failure> =>
+  refs === true
+    ? Stream.map(jj.namedLog(options), (commit) => ({
+        ...toCommit(commit),
+        refs: [commit.bookmarks, commit.remoteBookmarks, commit.tags].flatMap((names) => names.toSorted()),
+      }))
+    : Stream.map(jj.log(options), toCommit)
+
+/** jj's own short ids ignore `core.abbrev` and git's other objects, so git could find them ambiguous. */
+const withShortIds = ({ store }: JjContext, commits: Stream.Stream<Commit, Failure>) =>
+  Stream.mapConcatEffect(Stream.groupedWithin(commits, SHORT_IDS_AT_ONCE, "200 millis"), (group) =>
+    Effect.gen(function* () {
+      const ids = Array.from(group, ({ id }) => id)
+      const short = yield* mapGitErrors(shortIds((yield* store).git, ids))
+      return Chunk.map(group, (commit): Commit => ({ ...commit, shortId: short.get(commit.id) ?? commit.id }))
+    }),
+  )
 
 const needsGit = (options: Git.LogOptions): boolean => {
   const { author, message, since, until, content, patterns, follow, firstParent, files, globs = [] } = options
@@ -38,8 +59,8 @@ const needsGit = (options: Git.LogOptions): boolean => {
   return filters.some((it) => it !== undefined) || [follow, firstParent, files, hasLines(options)].includes(true)
 }
 
-/** jj reads no mailmap, so git is asked about the authors if there is one. */
-const authorMapper = ({ fs, view, store }: JjContext) =>
+/** jj reads no mailmap, so git is asked about authors and committers if there is one. */
+const peopleMapper = ({ fs, view, store }: JjContext) =>
   Effect.gen(function* () {
     const context = yield* store
     const settings = yield* mapGitErrors(settingsMatching(context.git, "^(mailmap\\.|log\\.mailmap$)"))
@@ -49,8 +70,14 @@ const authorMapper = ({ fs, view, store }: JjContext) =>
     const learn = mailmapper(context.git, yield* foreignMailmap(context, view.root))
     return (commits: Chunk.Chunk<Commit>) =>
       isMapped
-        ? Effect.map(mapGitErrors(learn([...commits].map(({ author }) => author))), (mapped) =>
-            Chunk.map(commits, (commit) => ({ ...commit, author: mapped(commit.author) })),
+        ? Effect.map(
+            mapGitErrors(learn([...commits].flatMap(({ author, committer }) => [author, committer]))),
+            (mapped) =>
+              Chunk.map(commits, (commit) => ({
+                ...commit,
+                author: mapped(commit.author),
+                committer: mapped(commit.committer),
+              })),
           )
         : Effect.succeed(commits)
   })
@@ -65,6 +92,7 @@ const filtered = ({ jj, view, store }: JjContext, { revset, gapless }: History, 
     const readsAnyFile = follow !== true && (readsContent(options) || globs.length > 0)
     const found = (yield* store).client.log({
       ...options,
+      refs: false,
       mailmapFile: yield* foreignMailmap(yield* store, view.root),
       revs: [...tips.map(({ id }) => id), ...bases.map(({ id }) => `^${id}`)],
       globs: readsAnyFile ? [...globs, ...WITHOUT_CONFLICT_DATA] : globs,
@@ -73,8 +101,10 @@ const filtered = ({ jj, view, store }: JjContext, { revset, gapless }: History, 
     const describe = (commits: ReadonlyArray<Git.Commit>) =>
       Effect.gen(function* () {
         const ids = union(commits.map(({ id }) => commitId(id)))
-        const members = yield* Stream.runCollect(view.namedLog({ revset: gapless ? ids : `${ids} & (${revset})` }))
-        const byId = new Map(Chunk.map(members, (commit) => [commit.id, toCommit(commit)] as const))
+        const members = yield* Stream.runCollect(
+          logOf(view, options, { revset: gapless ? ids : `${ids} & (${revset})` }),
+        )
+        const byId = new Map(Chunk.map(members, (commit) => [commit.id, commit] as const))
         return commits.flatMap(({ id, files }) => {
           const commit = byId.get(id)
           if (commit === undefined || files === undefined) return commit ?? []
@@ -90,22 +120,32 @@ const filtered = ({ jj, view, store }: JjContext, { revset, gapless }: History, 
 
 /** Commits and their ancestry, on jj. */
 export const jjLog = (context: JjContext): LogReads => ({
-  log: ({ rev, revs, skip = 0, limit, ...asked } = {}) =>
+  log: ({ rev, revs, skip = 0, limit, reverse, shortIds, ...asked } = {}) =>
     Effect.gen(function* () {
       yield* Effect.zipRight(wholeNumber("skip", skip), wholeNumber("limit", limit ?? 0))
       const follow = yield* follows(context.store, asked)
       const options = { ...(yield* withDates(asked)), follow, limit: limit === undefined ? undefined : skip + limit }
-      const [history, mapAuthors] = yield* Effect.all(
-        [withAliasCheck(context)(historyOf(context, revsOf({ rev, revs }))), authorMapper(context)],
+      const [history, mapPeople] = yield* Effect.all(
+        [withAliasCheck(context)(historyOf(context, revsOf({ rev, revs }))), peopleMapper(context)],
         { concurrency: 2 },
       )
+      // jj reverses without holding the commits, but cannot skip before it does.
+      const jjReverses = reverse === true && skip === 0 && !needsGit(options)
       const commits: Stream.Stream<Commit, Failure> = needsGit(options)
         ? Stream.take(yield* filtered(context, history, options), options.limit ?? Number.MAX_SAFE_INTEGER)
-        : Stream.map(context.jj.namedLog({ ...options, revset: history.revset }), toCommit)
-      return Stream.mapChunksEffect(Stream.drop(commits, skip), mapAuthors)
+        : logOf(context.jj, options, { ...options, revset: history.revset, reversed: jjReverses })
+      const chosen = Stream.mapChunksEffect(Stream.drop(commits, skip), mapPeople)
+      const ordered = reverse === true && !jjReverses ? reversed(chosen) : chosen
+      return shortIds === true ? withShortIds(context, ordered) : ordered
     }).pipe(Stream.unwrap, streamOnWorkingCopy(context)),
 
   resolve: (rev) => Effect.map(resolve(context, rev), ({ id }) => id).pipe(query(context)),
+
+  shortId: (rev, options) =>
+    Effect.gen(function* () {
+      const { id } = yield* resolve(context, rev)
+      return yield* shortIdIn(yield* context.store)(id, options)
+    }).pipe(query(context)),
 
   mergeBase: (a, b) =>
     Effect.gen(function* () {

@@ -147,7 +147,8 @@ describe.each(gits)("reads on $name", ({ env }) => {
     expect(commit).toEqual({
       ...shared,
       changeId: null,
-      refs: ["main"],
+      committer: { name: "Sandbox", email: "sandbox@example.com" },
+      committed: expect.stringMatching(/^20\d\d-.*Z$/),
       conflicted: false,
       parents: [root.id],
       body: "  indented\n\nlast",

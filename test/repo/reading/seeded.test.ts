@@ -107,7 +107,7 @@ const casesFor = (repo, drawn) => {
       ["log", "--format=%H", "--name-status", "--diff-merges=first-parent", "-250", rev],
     ],
     refs: [
-      lines(repo.log({ rev, limit: 200 }), ({ id, refs }) => `${id} ${refs.join(", ")}`),
+      lines(repo.log({ rev, limit: 200, refs: true }), ({ id, refs }) => `${id} ${refs.join(", ")}`),
       ["log", "--format=%H %D", "-200", rev],
     ],
     show: [

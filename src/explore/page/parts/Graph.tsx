@@ -1,7 +1,7 @@
 // Commits as rows, with the lines of history beside them.
 import { useMemo } from "preact/hooks"
+import type { CommitItem } from "../../../operations/repo/commitItems.js"
 import { type Edge, layOut } from "../../../render/graph.js"
-import type { Commit } from "../../../repo/model.js"
 import { shortId } from "../format.js"
 import { href } from "../route.js"
 import { Ref, State, Time } from "./basics.js"
@@ -23,7 +23,7 @@ const Line = ({ edge: { from, to }, top }: { edge: Edge; top: number }) => (
 )
 
 /** `lines` is false for a filtered log, whose commits are not each other's parents. */
-export const Graph = ({ commits, lines }: { commits: ReadonlyArray<Commit>; lines: boolean }) =>
+export const Graph = ({ commits, lines }: { commits: ReadonlyArray<CommitItem>; lines: boolean }) =>
   useMemo(() => {
     const rows = layOut(lines ? commits : commits.map((commit) => ({ ...commit, parents: [] })))
     const widest = rows.reduce((most, { lane, edges }) => Math.max(most, lane, ...edges.map(({ to }) => to)), 0)

@@ -1,5 +1,5 @@
 // A commit, and the difference between two.
-import type * as Model from "../../../../repo/model.js"
+import type { CommitItem } from "../../../../operations/repo/commitItems.js"
 import { count, shortId, shortRev } from "../../format.js"
 import { callFor, List, useParsed } from "../../parts/Ask.js"
 import { CommitLink, Copy, Ref, Time, Title } from "../../parts/basics.js"
@@ -20,7 +20,7 @@ const Totals = ({ from, to }: Params) => {
   )
 }
 
-const Header = ({ id, changeId, parents, author, date, subject, body, refs }: Model.Commit) => (
+const Header = ({ id, changeId, parents, author, date, subject, body, refs }: CommitItem) => (
   <>
     <Title text={subject || "(no message)"}>
       <Copy text={id}>Copy id</Copy>
