@@ -110,7 +110,7 @@ real("a brief log is git's --oneline, and draws a graph", function* () {
   const id = (yield* box.git("rev-parse", "--short", "HEAD")).trim()
   expect((yield* json(box, "log --brief -1")).items).toEqual([{ id, subject: "mapped" }])
   expect(yield* ok(box, "log --oneline --graph")).toMatch(new RegExp(`^● ${id} mapped\n(● \\w{9} \\w+\n){5}$`))
-  expect((yield* vcs(box, ["log", "--graph", "--reverse"])).stderr).toContain("not both")
+  expect((yield* vcs(box, "log", "--graph", "--reverse")).stderr).toContain("not both")
 })
 
 real("the pages of a reversed log hold each commit once", function* () {
