@@ -31,7 +31,7 @@ export {
   TrialMerge,
 } from "./integrate/integrate.js"
 export { Commit, type LogOptions, type NameOptions, ReflogEntry } from "./log/log.js"
-export type { Patched } from "./patch/patch.js"
+export type { ApplyPatchOptions, Patched } from "./patch/patch.js"
 export type { PullOptions } from "./pull/pull.js"
 export {
   Fetched,

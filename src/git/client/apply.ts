@@ -6,6 +6,7 @@ import { retryLockContention } from "../../process/retry.js"
 import { flag, type IndexPlumbing, type Plumbing, type ProcessEffect } from "../command.js"
 import { records } from "../output.js"
 import { fromRaw, rawText } from "../plumbing/rawPaths.js"
+import { placeHunks } from "../plumbing/zeroContext.js"
 import { argv, finishBeforeInterrupt, optional, type WriteContext } from "../write.js"
 
 /** How a patch is read. */
@@ -83,7 +84,7 @@ export const patchPaths = (
 export const applyPatch = (
   git: IndexPlumbing,
   patch: string | Uint8Array,
-  { to, threeWay, dryRun, useSettings, ...reading }: ApplyOptions = {},
+  { to, threeWay = false, dryRun, useSettings, ...reading }: ApplyOptions = {},
 ): ProcessEffect<Applied> =>
   Effect.gen(function* () {
     if (threeWay && to === "files") {
@@ -95,9 +96,12 @@ export const applyPatch = (
       ...flag("--cached", to === "index"),
       ...flag("--index", to === "both"),
       ...flag("--3way", threeWay),
-      ...flag("--check", dryRun),
     ]
-    const { stderr } = yield* git.run(yield* command(patch, reading, flags)).pipe(
+    const { reverse = false, strip = 1 } = reading
+    const placed = yield* placeHunks(git, patch, { reverse, strip, inIndex: to === "index", threeWay })
+    if (placed?.withContext) yield* git.run(yield* command(placed.withContext, reading, [...flags, "--check"]))
+    const last = [...flag("--unidiff-zero", placed !== null), ...flag("--check", dryRun)]
+    const { stderr } = yield* git.run(yield* command(placed?.patch ?? patch, reading, [...flags, ...last])).pipe(
       retryLockContention,
       finishBeforeInterrupt,
       // git lists the unmerged files only once it has written them all.

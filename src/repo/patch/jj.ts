@@ -20,7 +20,7 @@ import { explainRefusal, type PatchWrites, patchedFiles } from "./patch.js"
 
 /** Patches, on jj. */
 export const jjPatch = (context: JjContext): PatchWrites => ({
-  applyPatch: (patch, { reverse, strip } = {}) =>
+  applyPatch: (patch, { reverse, strip, dryRun } = {}) =>
     write(context, (writer, start) =>
       Effect.gen(function* () {
         const { jj, view, fs, layout } = writer
@@ -43,6 +43,7 @@ export const jjPatch = (context: JjContext): PatchWrites => ({
           applyPatch(git, patch, { reverse, strip, to: "index", useSettings: true }),
           explainRefusal,
         )
+        if (dryRun) return { paths: named.toSorted() }
         const patched = yield* importTree(writer, reader, yield* writeTree(git))
         yield* refuseOverwritingIgnored(writer, yield* view.files.changes({ from: commitId(id), to: patched }))
         yield* jj.restore({ from: patched, paths: named })

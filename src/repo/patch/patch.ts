@@ -1,6 +1,7 @@
 import type { Files } from "../../files/Files.js"
 import type { PatchFormat } from "../../git/client/apply.js"
 import { toRaw } from "../../git/plumbing/rawPaths.js"
+import { isUnplaceable } from "../../git/plumbing/zeroContext.js"
 import type { ProcessError } from "../../process/ProcessError.js"
 import type { RepoEffect } from "../common.js"
 import { folderAt, tryDisk } from "../folder.js"
@@ -12,10 +13,16 @@ export interface Patched {
   readonly paths: ReadonlyArray<string>
 }
 
+/** How a patch is read and applied. */
+export interface ApplyPatchOptions extends PatchFormat {
+  /** Only tells whether it fits, and gives every path that it names. */
+  readonly dryRun?: boolean | undefined
+}
+
 /** Patches. */
 export interface PatchWrites {
   /** Applies a patch, given as its content, to the working copy. If one hunk does not fit, nothing changes. */
-  readonly applyPatch: (patch: string | Uint8Array, options?: PatchFormat) => RepoEffect<Patched>
+  readonly applyPatch: (patch: string | Uint8Array, options?: ApplyPatchOptions) => RepoEffect<Patched>
 }
 
 /** Of the paths that a patch names, those that it wrote and those that are gone. That leaves out a copy's source. */
@@ -32,6 +39,7 @@ export const patchedFiles = (
 
 /** Gives a refusal of `git apply` its reason. */
 export const explainRefusal = (error: ProcessError): Failure => {
+  if (isUnplaceable(error)) return repoError("Conflicted", `${error.message.slice(0, -1)}; make the patch again.`)
   if (error._tag !== "ProcessExit" || error.command !== "git apply" || error.exitCode === null) return error
   const why = Array.from(error.stderr.matchAll(/^error: (.+)/gm), ([, line]) => line)
     .slice(0, 4)
