@@ -19,6 +19,7 @@ import { positional } from "../process/arguments.js"
 import { commandName } from "../process/invocation.js"
 import type { ProcessError } from "../process/ProcessError.js"
 import * as Runner from "../process/Runner.js"
+import { servicesToKeep } from "../process/spans.js"
 import { atLeast, type Version } from "../process/version.js"
 import { type Changes, changes } from "./changes.js"
 import { type Commands, commands, numeric, type RunOptions } from "./command.js"
@@ -96,7 +97,7 @@ interface Services {
 }
 
 const services: Effect.Effect<Services, never, Platform> = Effect.map(
-  Effect.all([Runner.current, currentFiles, CredentialProvider.current, Effect.context<Platform>()]),
+  Effect.all([Runner.current, currentFiles, CredentialProvider.current, servicesToKeep<Platform>()]),
   ([runner, fs, provider, platform]) => ({
     platform,
     runner,

@@ -114,7 +114,9 @@ export const make = (options: Options = {}): Effect.Effect<Runner, never, Comman
     const complete = (invocation: Invocation, onStdout: Pipes["onStdout"]): Effect.Effect<ExitStatus, ProcessError> => {
       const command = commandName(invocation)
       const duration = invocation.timeout ?? options.timeout
-      const ending = Effect.scoped(Effect.flatten(launch(invocation, { stdin: inputOf(invocation), onStdout })))
+      const ending = Effect.scoped(Effect.flatten(launch(invocation, { stdin: inputOf(invocation), onStdout }))).pipe(
+        Effect.tap(({ exitCode }) => Effect.annotateCurrentSpan("process.exit.code", exitCode ?? -1)),
+      )
       return Effect.withSpan(
         duration === undefined
           ? ending

@@ -9,6 +9,7 @@ import { currentFiles } from "../files/Files.js"
 import * as Git from "../git/Git.js"
 import * as Hardened from "../hardened/Hardened.js"
 import type { Jj } from "../jj/Jj.js"
+import { inSpanOf } from "../process/spans.js"
 import { assemble } from "./assemble.js"
 import { detect } from "./detect.js"
 import { gitBackend } from "./git/backend.js"
@@ -37,7 +38,7 @@ export const make = (dir: string): Effect.Effect<Repo, Failure, CommandExecutor 
   Effect.gen(function* () {
     if ((yield* detect(dir)) === "git") return yield* Effect.flatMap(mapGitErrors(Git.make(dir)), fromGit)
     return yield* fromJj(yield* (yield* loadJj).make(dir))
-  })
+  }).pipe(inSpanOf("Repo.make", { path: dir }))
 
 /** The nearest repository at or above `dir`. */
 export const layer = (dir: string): Layer.Layer<Repo, Failure, CommandExecutor | FileSystem> =>

@@ -1,4 +1,4 @@
-// Turns a backend into a `Repo`, by adding path checks, the lock and watching.
+// Turns a backend into a `Repo`, by adding path checks, the lock, watching and spans.
 
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
@@ -25,6 +25,7 @@ import { type Failure, repoError } from "./RepoError.js"
 import { guardRemotes } from "./remotes/remotes.js"
 import { guardRestore } from "./restore/restore.js"
 import type { Feature, Repo, RepoReads, RepoWrites } from "./service.js"
+import { tracedRepo } from "./spans.js"
 import { guardStack } from "./stack/stack.js"
 import { guardStash } from "./stash/stash.js"
 import { guardStatus } from "./status/status.js"
@@ -62,11 +63,10 @@ const toRepo = (backend: RepoBackend, fs: Files, lock: Lock): Repo => {
     ...guardStack(methods, guard),
     ...guardUndo(methods, guard),
   }
-  return {
+  const portable = tracedRepo({
     ...guarded,
     backend: backend.backend,
     root,
-    ...backend.client,
     supports: (feature) => backend.features[feature],
     exclusive: (effect, { description } = {}) =>
       lock(description === undefined ? effect : grouped(effect, description)),
@@ -86,7 +86,8 @@ const toRepo = (backend: RepoBackend, fs: Files, lock: Lock): Repo => {
           `${wanted} is not a worktree of this repository; list the worktrees to see their paths.`,
         )
       }),
-  }
+  })
+  return { ...portable, ...backend.client }
 }
 
 /** The repository that a backend serves. */

@@ -7,6 +7,7 @@ import { acceptableBlockers, unaccepted } from "../forge/review/gate.js"
 import { Blocker, type Overview, overview } from "../forge/review/overview.js"
 import type { Forge } from "../forge/service.js"
 import * as Feedback from "../process/Feedback.js"
+import { inSpanOf } from "../process/spans.js"
 import { repoError } from "../repo/RepoError.js"
 import type { Repo } from "../repo/service.js"
 import { listedIn } from "./list.js"
@@ -219,4 +220,4 @@ export const merge = (repo: Repo, forge: Forge, options: MergeOptions): StackEff
     })
     const number = found.flatMap(unmerged).find(({ name }) => name === current)?.pull?.number ?? null
     return { merged, stopped: blockers && { branch: current, number, blockers } }
-  }).pipe(repo.exclusive)
+  }).pipe(repo.exclusive, inSpanOf("Stack.merge", options))

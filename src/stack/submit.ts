@@ -5,6 +5,7 @@ import { orNotice } from "../forge/ForgeEffect.js"
 import * as Listing from "../forge/listing.js"
 import type { Forge } from "../forge/service.js"
 import * as Feedback from "../process/Feedback.js"
+import { inSpanOf } from "../process/spans.js"
 import { repoError } from "../repo/RepoError.js"
 import type { Repo } from "../repo/service.js"
 import {
@@ -110,4 +111,4 @@ export const submit = (repo: Repo, forge: Forge, options: SubmitOptions = {}): S
     }
     yield* linkPulls(context, opened)
     return after.entries.map((entry) => toSubmitted(entry, opened.find(({ name }) => name === entry.name)?.pull))
-  }).pipe(repo.exclusive)
+  }).pipe(repo.exclusive, inSpanOf("Stack.submit", options))

@@ -4,6 +4,7 @@ import { Checks, PullRequest } from "../forge/model.js"
 import { latestVerdicts } from "../forge/review/gate.js"
 import { ifReadable } from "../forge/review/overview.js"
 import type { Forge } from "../forge/service.js"
+import { inSpanOf } from "../process/spans.js"
 import { StackBranch } from "../repo/model.js"
 import type { Repo } from "../repo/service.js"
 import { loadStack, makeContext, type Options, type StackEffect } from "./state.js"
@@ -56,4 +57,4 @@ export const view = (repo: Repo, forge: Forge | null, options: Options = {}): St
       { concurrency: 4 },
     )
     return { current, branches }
-  })
+  }).pipe(inSpanOf("Stack.view", options))

@@ -5,6 +5,7 @@ import { type Failure, type ForgeEffect, hasReason, orElseOn } from "../ForgeEff
 import type { Feature } from "../features.js"
 import type { AuthStatus, RepositoryName } from "../model.js"
 import type { Capabilities, Forge, ForgeHost } from "../service.js"
+import { tracedForge } from "../spans.js"
 import type { Api } from "../transport/api.js"
 import type { ForgeTransport } from "../transport/service.js"
 
@@ -53,10 +54,10 @@ export const makeHost = (transport: ForgeTransport, adapter: HostAdapter): Forge
     repositories: adapter.repositories,
     at: (repository) => {
       const { view, fork, ...operations } = adapter.at(repository)
-      return { ...host, repository, repositories: { ...host.repositories, view, fork }, ...operations }
+      return tracedForge({ ...host, repository, repositories: { ...host.repositories, view, fork }, ...operations })
     },
   }
-  return host
+  return tracedForge(host)
 }
 
 /** Fails as Unsupported when the server's version lacks the feature. */

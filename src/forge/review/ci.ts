@@ -11,6 +11,7 @@ import { type ForgeEffect, hasReason } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import { Check, type Checks } from "../model.js"
 import type { Forge } from "../service.js"
+import { inForgeSpan } from "../spans.js"
 import { requireHead } from "./pulls.js"
 
 // GitHub and Gitea stamp each line; GitLab may too, with a stream marker such as `01O ` or `00O+`.
@@ -101,7 +102,7 @@ export const ciFailures = (
     return yield* Effect.forEach(failed, (check) => Effect.map(excerpt(check), (log) => ({ ...check, log })), {
       concurrency: 4,
     })
-  })
+  }).pipe(inForgeSpan(forge, "Forge.ciFailures", of))
 
 const FIRST_PAUSE = 1000
 const LONGEST_PAUSE = 15_000
@@ -141,4 +142,4 @@ export const waitForChecks = (
       }
       yield* Effect.sleep(Math.min(pause, left))
     }
-  })
+  }).pipe(inForgeSpan(forge, "Forge.waitForChecks", { number, ...options }))

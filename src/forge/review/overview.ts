@@ -1,4 +1,5 @@
 // Everything that decides whether a pull request can merge, gathered at once.
+
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { DiffTotals, totals } from "../../diff/model.js"
@@ -7,6 +8,7 @@ import { type ForgeEffect, hasReason } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
 import { Acceptable, Checks, PullRequest, QueueEntry, Review, Thread } from "../model.js"
 import type { Forge } from "../service.js"
+import { inForgeSpan } from "../spans.js"
 import { acceptableBlockers, latestVerdicts } from "./gate.js"
 
 /** One thing that stands between a pull request and its merge. */
@@ -110,4 +112,4 @@ export const overview = (forge: Forge, number: number): ForgeEffect<Overview> =>
       queueEntry,
     }
     return { ...pull, blockers: blockersOf({ ...pull, ...parts }), ...parts }
-  })
+  }).pipe(inForgeSpan(forge, "Forge.overview", { number }))

@@ -1,10 +1,12 @@
 // Reads objects with `git cat-file`. A long-lived process answers in a fraction of the time that starting one takes.
+
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Scope from "effect/Scope"
 import { makeLimiter } from "../../process/concurrency.js"
 import type { Conversation, Environment } from "../../process/Runner.js"
+import { inSpanOf } from "../../process/spans.js"
 import type { Commands, Plumbing, ProcessEffect } from "../command.js"
 import { asLines, requireParsed } from "../output.js"
 
@@ -89,7 +91,10 @@ const exchange = ({ write, read }: Conversation, request: Request, names: Readon
     readReplies(read, { request, count: names.length, maxSize: LARGEST_SHARED }),
   )
 
-/** Starts its process at the first request, and again after it died, idled or was left in mid-reply. */
+/**
+ * Starts its process at the first request, and again after it died, idled or was left in mid-reply. The process
+ * outlives its callers, so each request is a span in its place.
+ */
 export const makeCatFile = (git: Commands): Effect.Effect<CatFile, never, Scope.Scope> =>
   Effect.gen(function* () {
     const serialized = makeLimiter(1)
@@ -135,7 +140,7 @@ export const makeCatFile = (git: Commands): Effect.Effect<CatFile, never, Scope.
       const askNewProcess = Effect.flatMap(open, ask)
       return serialized(
         Effect.suspend(() => (session === null ? askNewProcess : Effect.catchAll(ask(session), () => askNewProcess))),
-      )
+      ).pipe(inSpanOf("git cat-file", { objects: names.length }))
     }
   })
 

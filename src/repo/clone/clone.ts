@@ -8,6 +8,7 @@ import * as Git from "../../git/client/create.js"
 import { isEmptyDirectory, missingPaths, removeEmptyDirectories } from "../../git/plumbing/newPaths.js"
 import { branchName } from "../../git/refName.js"
 import { positional } from "../../process/arguments.js"
+import { inSpanOf } from "../../process/spans.js"
 import type { Backend } from "../common.js"
 import { hasRepository } from "../detect.js"
 import { mapGitErrors } from "../git/errors.js"
@@ -75,7 +76,7 @@ export const clone = (url: string, dir: string, options: CloneOptions = {}): Clo
         Effect.onError(restore(cloneInto(url, target, options)), () => Effect.ignore(cleanUp)),
       ),
     )
-  })
+  }).pipe(inSpanOf("Repo.clone", { ...options, path: dir }))
 
 /** Which kind of repository to start. */
 export interface InitOptions {
@@ -115,4 +116,4 @@ export const init = (
     if (backend === "git") return yield* mapGitErrors(Git.init(root, { branch, bare }))
     const { initJj } = yield* Effect.promise(() => import("./jj.js"))
     yield* initJj(root, { colocate: hasGit || colocate, branch })
-  })
+  }).pipe(inSpanOf("Repo.init", { path: dir, backend, colocate, branch, bare }))

@@ -7,6 +7,7 @@ import { currentFiles } from "../../files/Files.js"
 import type { Jj } from "../../jj/Jj.js"
 import { cachedSuccess } from "../../process/cache.js"
 import * as Runner from "../../process/Runner.js"
+import { servicesToKeep } from "../../process/spans.js"
 import type { RepoBackend } from "../assemble.js"
 import { jjBranches } from "../branches/jj.js"
 import { jjCommit } from "../commit/jj.js"
@@ -40,7 +41,7 @@ type Needs = CommandExecutor | FileSystem | Scope.Scope
 /** `Repo`'s reads and writes on a jj workspace. Opening it starts no process. */
 export const jjBackend = (jj: Jj): Effect.Effect<RepoBackend, Failure, Needs> =>
   Effect.gen(function* () {
-    const services = yield* Effect.context<Needs>()
+    const services = yield* servicesToKeep<Needs>()
     const fs = yield* currentFiles
     const layout = yield* Effect.mapError(jj.layout, ({ message }) => repoError("NotARepository", message))
     const open = Effect.provide(mapGitErrors(jj.store), services)
