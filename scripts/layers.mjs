@@ -39,7 +39,7 @@ const topics = [
 ]
 
 /** The files of repo/ that put the topics together, and those that every topic builds on. */
-const ASSEMBLY = /^(?:Repo|assemble|knownPaths|model|service|(?:git|jj)\/backend)\.ts$/
+const ASSEMBLY = /^(?:Repo|assemble|knownPaths|model|service|spans|(?:git|jj)\/backend)\.ts$/
 const SHARED = /^(?:(?:git|jj|journal|transaction)\/|[^/]+$)/
 
 /** Packages that one layer keeps to itself. */

@@ -3,6 +3,7 @@
 import { writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { build } from "esbuild"
+import { classNames } from "./classNames.mjs"
 import { defer } from "./commands.mjs"
 import { readSignatures } from "./signatures.mjs"
 
@@ -31,7 +32,7 @@ export const bundlePromises = async (dir) => {
     platform: "node",
     target: "node20",
     define: { SIGNATURES: JSON.stringify(JSON.stringify(readSignatures())) },
-    plugins: [defer],
+    plugins: [defer, classNames],
     logOverride: { "import-is-undefined": "error" },
     logLevel: "warning",
   }

@@ -11,7 +11,10 @@ const primitives = {
   null: TypeFlags.Null,
   anything: TypeFlags.Any | TypeFlags.Unknown,
 }
-const builtIns = { Uint8Array: "bytes", Date: "date", AbortSignal: "signal" }
+const builtIns = { Uint8Array: "bytes", Date: "date", AbortSignal: "signal", Redacted: "redacted" }
+
+/** The place of a field of a method's argument. Only there do the types turn a listener into a plain callback. */
+const IS_OPTION = /^\w+\..*\)\.\w+$/
 
 export const nameOf = (type) => type.getSymbol()?.name
 export const alternatives = (type) => (type.isUnionType() ? type.getTypes() : [type])
@@ -29,8 +32,9 @@ export const finite = (again, visit) => {
   }
 }
 
-const describe = (checker) => {
-  const exportsOf = (file) => checker.getExportsOfModule(checker.getSymbolOfSourceFile(resolve("src/promises", file)))
+const describe = (checker, root) => {
+  const exportsOf = (file) =>
+    checker.getExportsOfModule(checker.getSymbolOfSourceFile(resolve(root, "src/promises", file)))
   const declared = (file, wanted) =>
     checker.getDeclaredTypeOfSymbol(exportsOf(file).find(({ name }) => name === wanted))
   const propertiesOf = (type) =>
@@ -44,19 +48,36 @@ const describe = (checker) => {
   }
   const isList = (type) => checker.isArrayType(type) || checker.isTupleType(type)
 
-  /** Null for what cannot be given without importing Effect. */
+  const isEffect = (type) => nameOf(type) === "Effect"
+  const refuse = (type, place) => {
+    throw new Error(`${place} has a type that the Promise API cannot take: ${checker.typeToString(type)}.`)
+  }
+
   const formOf = finite({ is: "anything" }, (type, place) => {
     if (type.isLiteralType() || type.isBooleanLiteralType()) return { is: "literal", value: type.value }
     const is = Object.keys(primitives).find((name) => type.flags & primitives[name]) ?? builtIns[nameOf(type)]
     if (is !== undefined) return { is }
-    if (nameOf(type) === "Effect") return { is: "task" }
-    if (["Duration", "Redacted"].includes(nameOf(type)) || type.flags & TypeFlags.BigIntLike) return null
-    if (!isObject(type)) throw new Error(`${place} has a type that cannot be checked: ${checker.typeToString(type)}.`)
-    if (isList(type)) return { is: "array", of: shapeOf(type.getNumberIndexType(), place) }
+    if (!isObject(type)) refuse(type, place)
+    if (isList(type)) return { is: "array", of: shapeOf(type.getNumberIndexType(), `${place}[]`) }
+    if (nameOf(type) === "ReadonlySet")
+      return { is: "set", of: shapeOf(checker.getTypeArguments(type)[0], `${place}[]`) }
+    if (nameOf(type) === "ReadonlyMap")
+      return { is: "map", of: shapeOf(checker.getTypeArguments(type)[1], `${place}[]`) }
     const call = callOf(type, place)
-    if (call) return nameOf(checker.getReturnTypeOfSignature(call)) === "Effect" ? null : { is: "function" }
+    if (call) {
+      const gives = checker.getReturnTypeOfSignature(call)
+      if (!isObject(gives) && !alternatives(gives).some(isObject)) return { is: "function" }
+      const isListener =
+        call.getParameters().length <= 1 &&
+        isEffect(gives) &&
+        checker.getTypeArguments(gives)[0].flags & TypeFlags.VoidLike
+      return isListener && IS_OPTION.test(place) ? { is: "listener" } : refuse(type, place)
+    }
     const values = type.getStringIndexType()
-    if (values) return { is: "record", of: shapeOf(values, place) }
+    if (values) return { is: "record", of: shapeOf(values, `${place}[]`) }
+    // Members under symbols mark a class, such as Stream or URL, whose instances are not plain data.
+    const names = propertiesOf(type).map(([name]) => name)
+    if (names.length === 0 || names.some((name) => name.startsWith("__@"))) refuse(type, place)
     const fields = mapProperties(type, (name, field, { flags }) =>
       shapeOf(field, `${place}.${name}`, flags & SymbolFlags.Optional),
     )
@@ -64,9 +85,10 @@ const describe = (checker) => {
   })
 
   const shapeOf = (type, place, isOptional = false) => {
-    const forms = alternatives(type)
-      .filter(({ flags }) => !(flags & TypeFlags.Never))
-      .flatMap((one) => formOf(one, place) ?? [])
+    const cases = alternatives(type).filter(({ flags }) => !(flags & TypeFlags.Never))
+    const forms = cases.some((one) => nameOf(one) === "Duration")
+      ? [{ is: "duration" }]
+      : cases.map((one) => formOf(one, place))
     const isBoolean = ({ value }) => typeof value === "boolean"
     const merged =
       forms.filter(isBoolean).length === 2 ? forms.map((f) => (isBoolean(f) ? { is: "boolean" } : f)) : forms
@@ -80,6 +102,7 @@ const describe = (checker) => {
       // A destructured parameter has no name.
       const name = symbol.name.startsWith("__") ? "options" : symbol.name
       if (!call.hasRestParameter || index < all.length - 1) {
+        if (index === 0 && isEffect(type)) return { name: "task", shape: [{ is: "task" }] }
         const node = symbol.valueDeclaration?.resolve()
         return { name, shape: shapeOf(type, `${place}(${name})`, node && checker.isOptionalParameter(node)) }
       }
@@ -101,8 +124,7 @@ const describe = (checker) => {
     const type = checker.getNonNullableType(nullable)
     if (services.has(type.id)) return { is: "service", name: services.get(type.id) }
     const name = nameOf(type)
-    if (!isObject(type) || isList(type) || name in builtIns || /^((Readonly)?(Map|Set)|Redacted)$/.test(name))
-      return DATA
+    if (!isObject(type) || isList(type) || name in builtIns || /^(Readonly)?(Map|Set)$/.test(name)) return DATA
     if (name === "Effect") return { is: "effect", gives: signatureOf(checker.getTypeArguments(type)[0], place) }
     if (name === "Stream") return { is: "stream" }
     if (name === "Listing") return { is: "listing", page: groupOf(type, place).members.page }
@@ -124,14 +146,14 @@ const describe = (checker) => {
 }
 
 /** What `use` makes of the type checker of the source. */
-export const withChecker = (use) => {
-  const api = new API({ cwd: process.cwd() })
+export const withChecker = (use, root = ".") => {
+  const api = new API({ cwd: resolve(root) })
   try {
-    const config = resolve("tsconfig.json")
+    const config = resolve(root, "tsconfig.json")
     return use(api.createSnapshot({ openProjects: [config] }).getConfiguredProject(config).checker)
   } finally {
     api.close()
   }
 }
 
-export const readSignatures = () => withChecker(describe)
+export const readSignatures = (root = ".") => withChecker((checker) => describe(checker, root), root)

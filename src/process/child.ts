@@ -64,15 +64,19 @@ const feed = (input: Pipes["stdin"], { stdin }: Process) =>
 const readStderr = (invocation: Invocation, process: Process, seen: { text: string }) => {
   const decoder = new TextDecoder()
   let partial = ""
+  const { onStderr } = invocation
+  const report = (line: string) => (line === "" || !onStderr ? Effect.void : onStderr(scrub(invocation, line)))
   return read(process.stderr, (bytes) => {
     const text = decoder.decode(bytes, { stream: true })
     seen.text = (seen.text + text).slice(-STDERR_KEPT)
-    const { onStderr } = invocation
     if (onStderr === undefined) return Effect.void
     const lines = (partial + text).split(/[\r\n]/)
     partial = (lines.pop() ?? "").slice(-STDERR_KEPT)
-    return Effect.forEach(lines, (line) => (line === "" ? Effect.void : onStderr(scrub(invocation, line))))
-  }).pipe(Effect.ignore)
+    return Effect.forEach(lines, report)
+  }).pipe(
+    Effect.flatMap(() => report(partial)),
+    Effect.ignore,
+  )
 }
 
 /** How many pieces of stdout have come, and how many of them the caller has taken. */

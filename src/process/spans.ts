@@ -1,7 +1,9 @@
 // Makes each method of a service a span. Text reaches an attribute only under a name that is listed here, so the
 // message, patch or query of a new method stays out of traces.
+import * as Cause from "effect/Cause"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import * as Predicate from "effect/Predicate"
 import * as Stream from "effect/Stream"
 import * as Tracer from "effect/Tracer"
@@ -48,11 +50,17 @@ export const withArguments = (call: Call, named: object): Call => {
 // A stack trace would cost more than the span, and would show only this file.
 const optionsOf = ({ attributes }: Call) => ({ attributes, captureStackTrace: false })
 
+// Inside a span, Effect wraps an error in a proxy that names the span. A caller with no span gets the error itself.
+const isOutermost = Effect.map(Effect.serviceOption(Tracer.ParentSpan), Option.isNone)
+const unwrapped = <E>(cause: Cause.Cause<E>): Cause.Cause<E> => Cause.map(cause, Cause.originalError)
+
 /** Runs an effect as the span of a call. */
 export const inSpan =
   (call: Call) =>
-  <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
-    Effect.withSpan(effect, call.name, optionsOf(call))
+  <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> => {
+    const traced = Effect.withSpan(effect, call.name, optionsOf(call))
+    return Effect.flatMap(isOutermost, (is) => (is ? Effect.mapErrorCause(traced, unwrapped) : traced))
+  }
 
 /** The span of a function that belongs to no service. */
 export const inSpanOf = (name: string, args: object = {}) => inSpan(withArguments({ name, attributes: {} }, args))
@@ -64,8 +72,10 @@ export const servicesToKeep = <R>(): Effect.Effect<Context.Context<Exclude<R, Tr
 /** Runs a stream as the span of a call, from its first pull until it ends or is left. */
 export const streamInSpan =
   (call: Call) =>
-  <A, E, R>(stream: Stream.Stream<A, E, R>): Stream.Stream<A, E, R> =>
-    Stream.withSpan(stream, call.name, optionsOf(call))
+  <A, E, R>(stream: Stream.Stream<A, E, R>): Stream.Stream<A, E, R> => {
+    const traced = Stream.withSpan(stream, call.name, optionsOf(call))
+    return Stream.unwrap(Effect.map(isOutermost, (is) => (is ? Stream.mapErrorCause(traced, unwrapped) : traced)))
+  }
 
 /** What the types of a service would tell, if they were there at run time. */
 export interface Description {

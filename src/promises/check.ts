@@ -1,12 +1,19 @@
 // JavaScript callers have no compiler, and an option that is ignored makes a call do other than was asked.
+
 import * as Arr from "effect/Array"
+import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import * as Predicate from "effect/Predicate"
+import * as Redacted from "effect/Redacted"
 import { invalid, type OperationError } from "../operations/OperationError.js"
 import { type Form, type Parameter, type Shape, signatures } from "./signatures.js"
 
 const isObject = (value: unknown): value is Record<string, unknown> =>
   Object.prototype.toString.call(value) === "[object Object]"
+
+const isCollection = (value: unknown): value is { readonly values: () => Iterable<unknown> } =>
+  Array.isArray(value) || value instanceof Set || value instanceof Map
 
 /** Whether a value is of a form, whatever it holds. */
 const looksLike = (form: Form, value: unknown): boolean => {
@@ -21,6 +28,14 @@ const looksLike = (form: Form, value: unknown): boolean => {
       return ArrayBuffer.isView(value)
     case "date":
       return Predicate.isDate(value)
+    case "duration":
+      return Option.isSome(Duration.decodeUnknown(value))
+    case "redacted":
+      return Redacted.isRedacted(value)
+    case "set":
+      return value instanceof Set
+    case "map":
+      return value instanceof Map
     case "signal":
       return value instanceof AbortSignal
     case "array":
@@ -29,6 +44,7 @@ const looksLike = (form: Form, value: unknown): boolean => {
     case "record":
       return isObject(value)
     case "task":
+    case "listener":
       return typeof value === "function"
     default:
       return typeof value === form.is
@@ -37,6 +53,11 @@ const looksLike = (form: Form, value: unknown): boolean => {
 
 const nouns: Partial<Record<Form["is"], string>> = {
   task: "an async function",
+  listener: "a function",
+  duration: 'milliseconds or a duration such as "2 seconds"',
+  redacted: "a Redacted",
+  set: "a Set",
+  map: "a Map",
   bytes: "a Uint8Array",
   date: "a Date",
   signal: "an AbortSignal",
@@ -58,8 +79,8 @@ const unknownOption = (name: string, known: ReadonlyArray<string>): string =>
   `there is no option ${JSON.stringify(name)}; ${isCallOption(name) ? `give it to .with({ ${name} })` : `use ${known.join(", ")}`}`
 
 const problemsInside = (form: Form, value: unknown, place: string): ReadonlyArray<string> => {
-  if (form.is === "array" && Array.isArray(value)) {
-    return value.flatMap((item, index) => problems(form.of, item, `${place}[${index}]`))
+  if ((form.is === "array" || form.is === "set" || form.is === "map") && isCollection(value)) {
+    return [...value.values()].flatMap((item, index) => problems(form.of, item, `${place}[${index}]`))
   }
   if (!isObject(value)) return []
   if (form.is === "record") {
@@ -77,9 +98,14 @@ const problemsInside = (form: Form, value: unknown, place: string): ReadonlyArra
 const problems = (shape: Shape, value: unknown, place: string): ReadonlyArray<string> => {
   const found = shape.filter((form) => looksLike(form, value)).map((form) => problemsInside(form, value, place))
   if (found.some((inside) => inside.length === 0)) return []
-  if (found.length === 1) return found.flat()
+  if (found.length > 0) {
+    // Of several forms of object, the caller most likely meant one that is nearest.
+    const fewest = Math.min(...found.map(({ length }) => length))
+    const firsts = found.filter(({ length }) => length === fewest).map(([first]) => first)
+    return [Arr.dedupe(firsts).join(", or ")]
+  }
   const wanted = shape.filter(({ is }) => is !== "undefined").map(describe)
-  return [`${place} must be ${wanted.join(" or ")}`]
+  return [`${place} must be ${wanted.join(" or ") || "left out"}`]
 }
 
 /** Fails on the first argument or option that the types would not have let through. */

@@ -12,9 +12,9 @@ import * as Stream from "effect/Stream"
 import { IdleCheckMillis } from "../git/plumbing/catFile.js"
 import { type NodeEffect, nodeLayer } from "../operations/node.js"
 import { checkArguments } from "./check.js"
-import { type Caller, fromTask, itemsOf, run } from "./run.js"
+import { type Caller, fromTask, itemsOf, listener, run } from "./run.js"
 import type { Services } from "./services.js"
-import { type Parameter, type Signature, signatures } from "./signatures.js"
+import { type Shape, type Signature, signatures } from "./signatures.js"
 import type { CallOptions, Closable, Handles } from "./types.js"
 
 /** A member or a result, which is made only once the arguments that lead to it have passed. */
@@ -40,8 +40,18 @@ const withOptions = (caller: Caller, { signal, ...options }: CallOptions): Calle
   signals: signal === undefined ? caller.signals : [...caller.signals, signal],
 })
 
-const argumentOf = (given: unknown, parameter: Parameter | undefined): unknown =>
-  parameter?.shape[0]?.is === "task" && Predicate.isFunction(given) ? fromTask(() => given()) : given
+/** A checked argument, with each plain function in the form that the library takes. */
+const adapted = (given: unknown, shape: Shape = []): unknown => {
+  if (Predicate.isFunction(given)) {
+    if (shape.some(({ is }) => is === "task")) return fromTask(() => given())
+    return shape.some(({ is }) => is === "listener") ? listener((value) => given(value)) : given
+  }
+  if (!Predicate.isRecord(given)) return given
+  const callbacks = Object.entries(given).filter(([, option]) => Predicate.isFunction(option))
+  const shapeOf = (name: string) => shape.flatMap((form) => (form.is === "object" && form.fields[name]) || [])
+  if (callbacks.length === 0) return given
+  return { ...given, ...Object.fromEntries(callbacks.map(([name, call]) => [name, adapted(call, shapeOf(name))])) }
+}
 
 const result = (caller: Caller, name: string, signature: Signature, source: Source): unknown => {
   switch (signature.is) {
@@ -70,7 +80,7 @@ const member = (caller: Caller, name: string, signature: Signature, source: Sour
     }
     const { parameters, gives } = signature
     const called = Effect.map(narrowed(source, Predicate.isFunction), (method) =>
-      method(...args.map((given, index) => argumentOf(given, parameters[index]))),
+      method(...args.map((given, index) => adapted(given, parameters[index]?.shape))),
     )
     return result(caller, name, gives, Effect.zipRight(checkArguments(name, parameters, args), called))
   }

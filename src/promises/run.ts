@@ -36,8 +36,8 @@ const interruptedWith =
   <A, E>(effect: Effect.Effect<A, E>): Effect.Effect<A, E> =>
     Effect.acquireUseRelease(Effect.forkIn(Effect.interruptible(effect), scope), Fiber.join, Fiber.interrupt)
 
-// A listener that throws must not stop a write halfway, so its error is uncaught, as an event listener's is.
-const listener =
+/** A listener that throws must not stop a write halfway, so its error is uncaught, as an event listener's is. */
+export const listener =
   <A>(listen: (value: A) => void) =>
   (value: A) =>
     Effect.sync(() => queueMicrotask(() => listen(value)))

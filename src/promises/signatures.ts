@@ -1,12 +1,12 @@
 // What is left of the services' types at run time. scripts/signatures.mjs asks the compiler for it.
 import type { Services } from "./services.js"
 
-/** One thing that an argument may be. A `task` is a function that stands in for an Effect. */
+/** One thing that an argument may be. A `task` stands in for an Effect, and a `listener` for a function to one. */
 export type Form =
-  | { readonly is: "string" | "number" | "boolean" | "undefined" | "null" | "function" | "task" }
-  | { readonly is: "bytes" | "signal" | "date" | "anything" }
+  | { readonly is: "string" | "number" | "boolean" | "undefined" | "null" | "function" | "task" | "listener" }
+  | { readonly is: "bytes" | "signal" | "date" | "duration" | "redacted" | "anything" }
   | { readonly is: "literal"; readonly value: string | number | boolean }
-  | { readonly is: "array" | "record"; readonly of: Shape }
+  | { readonly is: "array" | "set" | "map" | "record"; readonly of: Shape }
   | { readonly is: "object"; readonly fields: Readonly<Record<string, Shape>> }
 
 /** All that it may be. */

@@ -56,12 +56,27 @@ type Result<T> = [T] extends [Effect<infer A, unknown, unknown>]
       ? Pages<A>
       : Value<T>
 
+type Listener = (value: never) => Effect<void, unknown, unknown>
+type Callback<T> = T extends (...args: infer Args) => Effect<void, unknown, unknown> ? (...args: Args) => void : T
+
+/** Options with a plain callback in place of each function that gives an Effect. */
+type WithCallbacks<Options> = { readonly [Name in keyof Options]: Callback<Options[Name]> }
+
+// Any other argument keeps its type, and so its name.
+type Argument<T> = T extends Plain | null | undefined
+  ? T
+  : [Extract<T[keyof T], Listener>] extends [never]
+    ? T
+    : WithCallbacks<T>
+
+type Arguments<Args extends ReadonlyArray<unknown>> = { [Index in keyof Args]: Argument<Args[Index]> }
+
 type Member<T> = [T] extends [Lazy]
   ? () => Result<T>
   : [T] extends [(...args: infer Args) => infer Given]
     ? Args extends [Effect<unknown, unknown, unknown>, ...infer Rest]
       ? <A>(task: () => PromiseLike<A>, ...rest: Rest) => Promise<A>
-      : (...args: Args) => Result<Given>
+      : (...args: Arguments<Args>) => Result<Given>
     : Value<T>
 
 type Members<T> = { readonly [Name in keyof T]: Member<T[Name]> }

@@ -1,5 +1,6 @@
+import { types } from "node:util"
 import { describe, expect } from "@effect/vitest"
-import { Effect, Option, Redacted, Stream, Tracer } from "effect"
+import { Cause, Effect, Option, Redacted, Stream, Tracer } from "effect"
 import * as Forge from "../../src/forge/Forge.js"
 import { issueServer } from "../faults/forge.js"
 import { commitFiles, layouts, live } from "../support/layouts.js"
@@ -60,6 +61,16 @@ describe.each(layouts.slice(0, 2))("on $name", ({ make, backend }) => {
       expect.objectContaining({ name: "Repo.currentBranch", parent: "Repo.exclusive" }),
     )
   })
+})
+
+live("a failure is the error itself, and names its span only for a caller that has one", function* () {
+  const repo = yield* open(yield* layouts[0].make)
+  const own = new Error("Mine.")
+  expect((yield* Effect.flip(repo.exclusive(Effect.fail(own)))) === own).toBe(true)
+  const log = all(repo.log({ rev: "nothing" }))
+  expect(types.isNativeError(yield* Effect.flip(log))).toBe(true)
+  const cause = yield* Effect.flip(Effect.sandbox(Effect.withSpan(log, "mine")))
+  expect(Cause.pretty(cause)).toMatch(/at Repo\.log\n +at mine/)
 })
 
 live("attributes hold no message, content or credential, and are bounded", function* () {

@@ -1,5 +1,6 @@
 import { chmodSync, existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
+import { Duration, Redacted } from "effect"
 import { describe, expect, it, vi } from "vitest"
 import { alive } from "../support/processes.js"
 import { hasTools } from "../support/tools.js"
@@ -32,6 +33,20 @@ describe.each(hasTools ? ["git", "jj"] : ["git"])("on %s", (backend) => {
   })
 })
 
+it("takes every option that the types allow: a callback, a duration, a secret, a Set and a Map", async () => {
+  const { repo } = await committed()
+  const lines = []
+  const speak = ["-c", "alias.speak=!printf 'one\\n%s' $WORD >&2", "speak"]
+  const options = { onStderr: (line) => lines.push(line), env: { WORD: Redacted.make("hidden") } }
+  for (const timeout of ["2 minutes", Duration.minutes(2)]) await repo.git.run(speak, { ...options, timeout })
+  expect(lines).toEqual(["one", "<redacted>", "one", "<redacted>"])
+
+  await repo.createBranch("lower")
+  await repo.createBranch("upper", { checkout: true })
+  const hints = { remote: "origin", trunk: "main", parents: new Map([["upper", "lower"]]), merged: new Set() }
+  expect((await repo.stack({ hints })).at(-1)).toMatchObject({ name: "upper", parent: "lower" })
+})
+
 it("refuses what the types would, by name, and changes nothing", async () => {
   const { box, repo } = await committed()
   const refusals = [
@@ -51,6 +66,12 @@ it("refuses what the types would, by name, and changes nothing", async () => {
           [Symbol.asyncIterator]()
           .next(),
       "options.paths[0] must be a string",
+    ],
+    [() => repo.git.run(["status"], { onStderr: "log" }), "options.onStderr must be a function."],
+    [() => repo.git.run(["status"], { timeout: "soon" }), "options.timeout must be milliseconds or a duration"],
+    [
+      () => repo.stack({ hints: { remote: "origin", trunk: null, merged: new Set([1]), parents: new Map() } }),
+      "hints.merged[0] must be a string",
     ],
     [() => repo.git.status({ short: true }), 'no option "short"'],
     [() => api.openRepo(box.dir, { baseDir: "x" }), 'openRepo: there is no option "baseDir"'],

@@ -1,5 +1,7 @@
 // Whole scripts, in a project of their own.
+
 import { mkdirSync, symlinkSync } from "node:fs"
+import { createRequire } from "node:module"
 import { join } from "node:path"
 import { expect, it } from "@effect/vitest"
 import { Effect } from "effect"
@@ -73,6 +75,24 @@ live("a forge is found from a clone, and its lists are read only as far as they 
   })
 })
 
+it("errors keep their class names, imported, required and uncaught", async () => {
+  const { box } = await committed()
+  const required = createRequire(import.meta.url)(join(projectRoot, "dist/promises/index.cjs"))
+  const library = await Promise.all(
+    ["repo/Repo", "forge/Forge", "process/ProcessError"].map(
+      (name) => import(join(projectRoot, `dist/lib/${name}.js`)),
+    ),
+  )
+  for (const module of [api, required, ...library]) {
+    const classes = Object.entries(module).filter(([, value]) => value.prototype instanceof Error)
+    expect(classes).not.toEqual([])
+    for (const [name, value] of classes) expect([value.name, value.prototype.name]).toEqual([name, name])
+  }
+  const script = `require(process.argv[1]).openRepo().then((repo) => repo.resolve("nothing"))`
+  const failed = box.run(process.execPath, "-e", script, join(projectRoot, "dist/promises/index.cjs"))
+  expect((await failed.catch((error) => error)).stderr).toMatch(/^RepoError: /m)
+})
+
 const typed = `
 import { type Forge, openRepo, type RepoModel, RepoError } from "vcs-toolkit/promises"
 export async function main(forge: Forge) {
@@ -83,6 +103,7 @@ export async function main(forge: Forge) {
   const count: number = await repo.exclusive(async () => (await repo.listTags()).length)
   const version: string | undefined = await repo.jj?.readOnly.run(["--version"])
   for await (const { number } of forge.at(forge.repository).pulls.list()) (await forge.overview(number)).blockers
+  await repo.git?.run(["fetch"], { onStderr: (line) => console.error(line.trim()), timeout: "1 minute" })
   const { nextOffset } = await forge.issues.list().page({ limit: 1 })
   // @ts-expect-error
   await repo.push({ tags: true })
