@@ -59,6 +59,7 @@ const changed = (changeCount) => ({ _tag: "WorkingCopyChanged", dirty: changeCou
 const moved = { _tag: "HeadMoved" }
 const edits = [
   ["echo 10 >>f", [changed(1)]],
+  ["echo 11 >>f", [changed(1)]],
   ["mkdir -p a/b/c; echo 1 >a/1", [changed(2)]],
   ["echo 2 >a/b/c/2", [changed(3)]],
   ["rm -r a; mkdir -p a/b", [changed(1)]],
@@ -101,6 +102,50 @@ real("watches a bare repository and a linked worktree", function* () {
   ])
 })
 
+describe.each(hasTools ? ["git", "jj"] : ["git"])("on %s", (backend) => {
+  const start = Effect.tap(base(), (box) => (backend === "jj" ? box.jj("git", "init", "--colocate") : Effect.void))
+
+  for (const options of [{ debounce: "20 millis" }, { poll: "30 millis" }]) {
+    const name = `with ${JSON.stringify(options)}, edits during the first look and during a handler are reported`
+    real(matrix(name, backend === "jj" && "poll" in options), function* () {
+      const box = yield* start
+      const repo = yield* open(box)
+      const runner = yield* Effect.provide(Runner.Runner, box.layer)
+      let beforeCommand = Effect.void
+      const run = (invocation) => Effect.zipRight(beforeCommand, runner.run(invocation))
+      const watched = yield* Effect.provideService(Repo.make(box.dir), Runner.Runner, { ...runner, run })
+      beforeCommand = yield* Effect.cached(box.write("a", "1"))
+      const commit = (path) => repo.commit({ message: path, paths: [path] })
+      // Each handler leaves one file uncommitted, as it found, and only an event leads to the next.
+      const handlers = [
+        [commit("a"), box.write("b", "1")],
+        [commit("b"), box.write("b", "2")],
+        [box.write("b", "3"), commit("b"), box.write("b", "2")],
+        [sh(box, "git show HEAD:b >b; echo 10 >>f")],
+        [],
+      ]
+      const events = yield* watched.watch(options).pipe(
+        Stream.filter(({ _tag }) => _tag === "WorkingCopyChanged"),
+        Stream.take(handlers.length),
+        Stream.tap(() => Effect.all(handlers.shift())),
+        Stream.runCollect,
+      )
+      expect([...events]).toEqual(Array(5).fill(changed(1)))
+    })
+  }
+})
+
+real("writing the same content again is no change, and another mode or link is", function* () {
+  const box = yield* base()
+  yield* expectEvents(box, [
+    ["echo 1 >a; ln -s a l", [changed(2)]],
+    ["echo 1 >a; git add a; git branch b", [{ _tag: "BranchCreated" }]],
+    ["git branch c", [{ _tag: "BranchCreated" }]],
+    ["chmod +x a", [changed(2)]],
+    ["ln -sf f l", [changed(2)]],
+  ])
+})
+
 real("refuses to poll without a pause", function* () {
   const repo = yield* open(yield* base())
   expect(yield* reason(Stream.runDrain(repo.watch({ poll: 0 })))).toBe("Invalid")
@@ -131,6 +176,18 @@ describe.skipIf(!hasTools).each([true, false])("on jj, colocated: %s", (colocate
       ])
     },
   )
+})
+
+describe.skipIf(!hasTools)("in a jj workspace with conflicts", () => {
+  real("each edit is reported", function* () {
+    const box = yield* Sandbox.jj()
+    yield* sh(box, "echo 1 >f; jj bookmark create a -r @; jj new 'root()'; echo 2 >f; jj new @ a; jj new")
+    const edited = [{ _tag: "WorkingCopyChanged" }]
+    yield* expectEvents(box, [
+      ["echo 3 >>f", edited],
+      ["echo 1 >new", edited],
+    ])
+  })
 })
 
 describe.skipIf(!hasTools)("in a sparse jj workspace", () => {

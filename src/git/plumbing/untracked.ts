@@ -77,12 +77,16 @@ const config = {
   "diff.autoRefreshIndex": "true",
 }
 
-/** Gives a function that counts the files of a jj workspace that differ from a tree. jj would have to snapshot. */
-export const changeCounter = (
+/** Gives a function that lists the files of a jj workspace that differ from a tree. jj would have to snapshot. */
+export const changeLister = (
   store: Plumbing,
   fs: Files,
   { gitDir, root }: Pick<Location, "gitDir" | "root">,
-): Effect.Effect<(tree: string, paths?: ReadonlyArray<string>) => ProcessEffect<number>, ProcessError, Scope.Scope> =>
+): Effect.Effect<
+  (tree: string, paths?: ReadonlyArray<string>) => ProcessEffect<ReadonlyArray<string>>,
+  ProcessError,
+  Scope.Scope
+> =>
   Effect.map(scratchDirectory(fs), (scratch) => {
     const index = join(scratch, "index")
     const workTree = inWorkTree(store, gitDir, root)
@@ -91,7 +95,7 @@ export const changeCounter = (
     }
     return (tree, paths) =>
       Effect.gen(function* () {
-        if (paths?.length === 0) return 0
+        if (paths?.length === 0) return []
         const pathspecs = paths?.map(literal) ?? []
         yield* git.run({ args: ["read-tree", "--reset", "--no-recurse-submodules", tree] })
         const added = yield* untrackedFiles(git, [...pathspecs, ":(exclude).jj"])
@@ -100,6 +104,6 @@ export const changeCounter = (
         // This also refreshes the index, which keeps the files' dates, so only the first look reads them all.
         const flags = ["--name-only", "-z", "--find-renames", "-O/dev/null", "--ignore-submodules"]
         const { stdout } = yield* git.run({ args: ["diff", ...flags, tree, "--", ...pathspecs] })
-        return records(stdout).length
+        return records(stdout)
       }).pipe(Effect.scoped)
   })

@@ -17,7 +17,7 @@ import { gitRemotes } from "../remotes/git.js"
 import { gitRestore } from "../restore/git.js"
 import { gitStack } from "../stack/git.js"
 import { gitStash } from "../stash/git.js"
-import { gitStatus } from "../status/git.js"
+import { gitStatus, snapshotWithPaths } from "../status/git.js"
 import { gitTags } from "../tags/git.js"
 import { transactions } from "../transaction/transaction.js"
 import { gitUndo } from "../undo/git.js"
@@ -60,7 +60,7 @@ export const gitBackend = (git: Git, fs: Files): RepoBackend => {
     watchDirs: [git.commonDir],
     features: { tagMessage: true },
     methods,
-    quietReads: Effect.succeed(methods),
+    quietReads: Effect.succeed({ ...methods, look: snapshotWithPaths(context) }),
     aroundWrite: (_, write) => write,
     at: (root) => Effect.map(mapGitErrors(git.at(root)), (other) => gitBackend(other, fs)),
   }

@@ -9,6 +9,7 @@ import {
   defaultBranchAmong,
   type Info,
   type Snapshot,
+  type SnapshotWithPaths,
   type StatusEntry,
   type StatusOptions,
   type StatusReads,
@@ -51,9 +52,8 @@ export const showsUntracked = (
 export const gitDefaultBranch = ({ git }: GitContext): RepoEffect<string | null> =>
   Effect.map(defaultBranchCandidates(git, TRUNK_NAMES), ({ heads, namesakes }) => defaultBranchAmong(heads, namesakes))
 
-/** The state of the working copy, on git. */
-export const gitStatus = (context: GitContext): StatusReads => {
-  const { client: git } = context
+/** The snapshot and its changed paths, from one status. */
+export const snapshotWithPaths = ({ client: git }: GitContext): RepoEffect<SnapshotWithPaths> => {
   const bareStatus = Effect.map(
     Effect.all([git.currentBranch, git.resolveCommit("HEAD"), git.branches], { concurrency: "unbounded" }),
     ([branch, head, branches]): Git.Status => {
@@ -62,6 +62,29 @@ export const gitStatus = (context: GitContext): StatusReads => {
     },
   )
 
+  return Effect.zipWith(
+    git.bare ? bareStatus : git.status({ monitor: true, configured: true }),
+    git.inProgress,
+    ({ branch, entries, ...position }, operation): SnapshotWithPaths => {
+      const paths = [...new Set(entries.map(({ path }) => path))]
+      const snapshot: Snapshot = {
+        backend: "git",
+        branch: branch ?? operation?.branch ?? null,
+        ...position,
+        dirty: paths.length > 0,
+        changeCount: paths.length,
+        conflicted: entries.some(({ conflict }) => conflict !== null),
+        operation: operation?.kind ?? null,
+      }
+      return { snapshot, paths }
+    },
+    { concurrent: true },
+  ).pipe(mapGitErrors)
+}
+
+/** The state of the working copy, on git. */
+export const gitStatus = (context: GitContext): StatusReads => {
+  const { client: git } = context
   return {
     info: Effect.zipWith(
       git.isShallow,
@@ -76,20 +99,7 @@ export const gitStatus = (context: GitContext): StatusReads => {
       }),
       { concurrent: true },
     ).pipe(mapGitErrors),
-    snapshot: Effect.zipWith(
-      git.bare ? bareStatus : git.status({ monitor: true, configured: true }),
-      git.inProgress,
-      ({ branch, entries, ...position }, operation): Snapshot => ({
-        backend: "git",
-        branch: branch ?? operation?.branch ?? null,
-        ...position,
-        dirty: entries.length > 0,
-        changeCount: new Set(entries.map(({ path }) => path)).size,
-        conflicted: entries.some(({ conflict }) => conflict !== null),
-        operation: operation?.kind ?? null,
-      }),
-      { concurrent: true },
-    ).pipe(mapGitErrors),
+    snapshot: Effect.map(snapshotWithPaths(context), ({ snapshot }) => snapshot),
     status: (options) =>
       requireWorkingTree(context).pipe(
         Effect.zipRight(showsUntracked(Effect.succeed(context), options)),

@@ -40,6 +40,12 @@ export const Snapshot = Schema.Struct({
 })
 export interface Snapshot extends Schema.Schema.Type<typeof Snapshot> {}
 
+/** A snapshot, and the paths that it found changed. */
+export interface SnapshotWithPaths {
+  readonly snapshot: Snapshot
+  readonly paths: ReadonlyArray<string>
+}
+
 /** One path that differs from the head commit. */
 export const StatusEntry = Schema.Struct({
   path: Text,

@@ -1,10 +1,10 @@
 // jj cannot look at the disk without recording an operation. A watcher therefore takes jj's recorded state, and has
-// git count the changed files against a private index.
+// git list the changed files against a private index.
 
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import { emptyTree } from "../../git/location.js"
-import { changeCounter } from "../../git/plumbing/untracked.js"
+import { changeLister } from "../../git/plumbing/untracked.js"
 import { branches } from "../branches/jj/list.js"
 import type { JjContext } from "../jj/context.js"
 import { mapJjErrors } from "../jj/errors.js"
@@ -19,17 +19,17 @@ export const quietReads = (context: JjContext): Effect.Effect<QuietReads, Failur
     const { view, layout, fs } = context
     const recorded = { ...context, jj: view }
     const { client, git } = yield* context.store
-    const countChanges = yield* changeCounter(git, fs, {
+    const listChanges = yield* changeLister(git, fs, {
       gitDir: layout.gitDir,
       root: view.root,
     })
     return {
-      snapshot: Effect.gen(function* () {
+      look: Effect.gen(function* () {
         const [state, sparse] = yield* Effect.all([snapshot(recorded), sparsePatterns(context)], { concurrency: 2 })
-        // git cannot read a conflicted commit as jj does.
-        if (state.conflicted) return state
-        const changeCount = yield* countChanges(state.head ?? emptyTree[client.objectFormat], sparse)
-        return { ...state, dirty: changeCount > 0, changeCount }
+        const paths = yield* listChanges(state.head ?? emptyTree[client.objectFormat], sparse)
+        // git cannot read a conflicted commit as jj does. Its list still shows each edit, but would miscount.
+        const counted = state.conflicted ? state : { ...state, dirty: paths.length > 0, changeCount: paths.length }
+        return { snapshot: counted, paths }
       }).pipe(mapJjErrors),
       info: jjStatus(context).info,
       listBranches: () => mapJjErrors(branches(recorded)),

@@ -1,6 +1,7 @@
 // Changes are found by comparing states of the repository. File events and polling only decide when to read one.
 
 import { join } from "node:path"
+import * as Chunk from "effect/Chunk"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
@@ -10,6 +11,7 @@ import type { Files } from "../../files/Files.js"
 import { parentsOf } from "../../files/relativePaths.js"
 import * as Feedback from "../../process/Feedback.js"
 import { type Failure, repoError } from "../RepoError.js"
+import { fileVersions } from "./contents.js"
 import { fileEvents } from "./events.js"
 import {
   type Change,
@@ -18,6 +20,7 @@ import {
   type Watchable,
   type WatchedState,
   type WatchOptions,
+  workingCopyChanged,
 } from "./watch.js"
 
 // Some changes make no event: those on a network file system, or in a directory that has no watcher.
@@ -25,6 +28,8 @@ const FALLBACK_POLL = "10 seconds"
 // A repository that never rests is still reported on.
 const MAX_DEBOUNCES = 10
 const MAX_CONFIRMATIONS = 3
+// Files are dated by a clock that can be one tick behind.
+const FILE_CLOCK_TICK_MILLIS = 4
 
 /** Starts the watchers, and returns the effect that waits until the next read is due. */
 const listen = (
@@ -57,13 +62,16 @@ export const watch = (
     if (poll !== undefined && Duration.isZero(Duration.decode(poll))) {
       return yield* repoError("Invalid", "The polling interval is not above zero; give a longer one.")
     }
+    const startedAt = Date.now() - FILE_CLOCK_TICK_MILLIS
     const quiet = yield* backend.quietReads
+    const versionsOf = fileVersions(fs, backend.root)
     const noticeOnce = yield* Effect.cachedFunction(Feedback.notice)
-    const readState = Effect.zipWith(
-      quiet.snapshot,
-      quiet.listBranches({ sort: "name" }),
-      (snapshot, branches): WatchedState => ({ ...snapshot, branches: new Set(branches.map(({ name }) => name)) }),
-    ).pipe(
+    const readState: Effect.Effect<WatchedState, Failure> = Effect.gen(function* () {
+      const { snapshot, paths } = yield* quiet.look
+      const files = yield* versionsOf(paths)
+      const branches = yield* quiet.listBranches({ sort: "name" })
+      return { ...snapshot, files, branches: new Set(branches.map(({ name }) => name)) }
+    }).pipe(
       Effect.retry({ times: 3, schedule: Schedule.exponential("50 millis") }),
       Feedback.collectNotices,
       Effect.flatMap(({ value, notices }) => Effect.as(Effect.forEach(notices, noticeOnce), value)),
@@ -76,8 +84,10 @@ export const watch = (
       )
 
     const first = yield* readState
+    // The first look has nothing to be compared with, so only their dates tell of the edits that it already includes.
+    const wasEdited = [...first.files.values()].some(({ writtenAt }) => writtenAt >= startedAt)
     const due = poll === undefined ? yield* listen(fs, backend, quiet, debounce) : Effect.sleep(poll)
     return Stream.mapAccumEffect(Stream.repeatEffect(due), first, (before) =>
       Effect.map(settled(before, MAX_CONFIRMATIONS), (after) => [after, changesBetween(before, after)] as const),
-    ).pipe(Stream.flattenIterables)
+    ).pipe(Stream.flattenIterables, Stream.prepend(wasEdited ? Chunk.of(workingCopyChanged(first)) : Chunk.empty()))
   }).pipe(Stream.unwrapScoped)
