@@ -34,17 +34,17 @@ describe.each(hasTools ? ["git", "jj"] : ["git"])("on %s", (backend) => {
 })
 
 it("takes every option that the types allow: a callback, a duration, a secret, a Set and a Map", async () => {
-  const { repo } = await committed()
+  const { box, repo } = await committed()
   const lines = []
   const speak = ["-c", "alias.speak=!printf 'one\\n%s' $WORD >&2", "speak"]
   const options = { onStderr: (line) => lines.push(line), env: { WORD: Redacted.make("hidden") } }
   for (const timeout of ["2 minutes", Duration.minutes(2)]) await repo.git.run(speak, { ...options, timeout })
   expect(lines).toEqual(["one", "<redacted>", "one", "<redacted>"])
 
-  await repo.createBranch("lower")
-  await repo.createBranch("upper", { checkout: true })
-  const hints = { remote: "origin", trunk: "main", parents: new Map([["upper", "lower"]]), merged: new Set() }
-  expect((await repo.stack({ hints })).at(-1)).toMatchObject({ name: "upper", parent: "lower" })
+  await repo.createBranch("topic", { checkout: true })
+  const head = await box.commit({ b: "b\n" })
+  const hints = { remote: "origin", trunk: "main", parents: new Map([["topic", "main"]]), merged: new Set([head]) }
+  expect(await repo.stack({ hints })).toMatchObject([{ name: "topic", parent: "main", merged: true }])
 })
 
 it("refuses what the types would, by name, and changes nothing", async () => {
