@@ -17,8 +17,10 @@ import { gitReads } from "./client/reads.js"
 import { locateSeparate, type SeparateOptions } from "./client/separate.js"
 import { gitWrites } from "./client/writes.js"
 import { commands } from "./command.js"
+import { namedIndex, quarantine } from "./inherited.js"
 import { locate } from "./location.js"
 import { normalizer } from "./pathSpellings.js"
+import { withPendingWork } from "./pendingWork.js"
 import { Git } from "./service.js"
 
 export type { FilesOptions, PathsOptions, PatternSyntax, RevOptions } from "./arguments.js"
@@ -69,14 +71,19 @@ export const make = (dir: string): Effect.Effect<Git, ProcessError, CommandExecu
       ),
     )
 
-    const open: Git["at"] = (start) =>
+    const open = (start: string, isFirst = false): ReturnType<Git["at"]> =>
       Effect.gen(function* () {
         // A git that is too old also fails to locate, and its version is the better explanation.
         const [version, located] = yield* Effect.zip(probe, Effect.either(locate(runner, fs, start)), {
           concurrent: true,
         })
-        const location = yield* located
-        const git = commands(runner, location.root, location.bare ? location.gitDir : undefined)
+        const found = yield* located
+        const location = { ...found, indexFile: namedIndex(fs, runner.environment, found, isFirst) ?? found.indexFile }
+        const git = withPendingWork(
+          commands(runner, location.root, location.bare ? location.gitDir : undefined),
+          location,
+          quarantine(fs, runner.environment, location.commonDir),
+        )
         const context = { ...location, git, fs, provider, environment: runner.environment }
         return {
           ...location,
@@ -88,7 +95,7 @@ export const make = (dir: string): Effect.Effect<Git, ProcessError, CommandExecu
         }
       })
 
-    return yield* open(resolve(dir))
+    return yield* open(resolve(dir), true)
   })
 
 /** The client for the repository that holds `dir`. */

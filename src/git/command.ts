@@ -67,6 +67,7 @@ export interface WritePlumbing extends IndexPlumbing {
 }
 
 // Inherited from a hook or an alias, these would aim git at another repository or change what a path or diff means.
+// A client puts back those that belong to its own repository: see `withPendingWork`.
 const UNSET_VARIABLES = [
   "GIT_DIR",
   "GIT_WORK_TREE",
@@ -74,6 +75,8 @@ const UNSET_VARIABLES = [
   "GIT_INDEX_FILE",
   "GIT_OBJECT_DIRECTORY",
   "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+  "GIT_QUARANTINE_PATH",
+  "GIT_SHALLOW_FILE",
   "GIT_NAMESPACE",
   "GIT_PREFIX",
   "GIT_CONFIG",

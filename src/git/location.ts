@@ -1,5 +1,5 @@
 // Finds the repository that a directory belongs to.
-import { basename, dirname } from "node:path"
+import { basename, dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
 import type { Files } from "../files/Files.js"
 import { canonicalCase, realPath, splitPaths, withSlashes } from "../files/paths.js"
@@ -16,6 +16,8 @@ export interface Location {
   readonly gitDir: string
   /** The metadata that all worktrees share: objects, refs and config. */
   readonly commonDir: string
+  /** The index in use: `index` in `gitDir`, or the one that `GIT_INDEX_FILE` names, as in a commit's hook. */
+  readonly indexFile: string
   /** Whether there is no working tree. */
   readonly bare: boolean
   readonly objectFormat: "sha1" | "sha256"
@@ -52,7 +54,14 @@ const revParseLocation = (runner: Runner, dir: string, gitDir?: string): Process
       return yield* new UnparsableOutput({ command: "git rev-parse", detail: "no repository location" })
     }
     const root = top ?? (isBare === "false" && basename(own) === ".git" ? dirname(own) : null)
-    return { root: root ?? own, gitDir: own, commonDir, bare: root === null, objectFormat }
+    return {
+      root: root ?? own,
+      gitDir: own,
+      commonDir,
+      indexFile: join(own, "index"),
+      bare: root === null,
+      objectFormat,
+    }
   })
 
 /**

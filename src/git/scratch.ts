@@ -6,6 +6,7 @@ import type * as Scope from "effect/Scope"
 import type { Files } from "../files/Files.js"
 import { within } from "../files/paths.js"
 import { ArgumentRefused } from "../process/ProcessError.js"
+import { alternates } from "./inherited.js"
 
 /** A failure of the file system, as the client reports it. */
 export const unusable =
@@ -46,6 +47,5 @@ export const scratchFiles = (
 /** The environment in which git reads the repository's objects, and writes new ones to `dir`. */
 export const scratchObjectsEnv = (dir: string, commonDir: string) => ({
   GIT_OBJECT_DIRECTORY: dir,
-  // Quoted, because a colon would otherwise separate two directories.
-  GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${join(commonDir, "objects").replace(/["\\]/g, "\\$&")}"`,
+  GIT_ALTERNATE_OBJECT_DIRECTORIES: alternates(join(commonDir, "objects")),
 })

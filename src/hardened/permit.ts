@@ -73,7 +73,7 @@ export const verdictOn = (profile: Profile, { root, git }: Checkout): Effect.Eff
   Effect.gen(function* () {
     const workspace = git === null ? yield* findWorkspace(profile, root) : null
     const gitDir = workspace === null ? git?.gitDir : yield* gitStore(profile, workspace)
-    const env = { GIT_DIR: gitDir, GIT_WORK_TREE: git?.bare ? undefined : root }
+    const env = { GIT_DIR: gitDir, GIT_WORK_TREE: git?.bare ? undefined : root, GIT_INDEX_FILE: undefined }
     return yield* profile.verdict(placeOf(profile, { cwd: root, options: [], env }))
   })
 

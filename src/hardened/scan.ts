@@ -188,7 +188,7 @@ export const makeScanner = (runner: Runner, fs: Files): Scanner => {
     })
 
   const gitlinks: Scanner["gitlinks"] = (place, { gitDir, workTree }) => {
-    const temporary = place.env.GIT_INDEX_FILE
+    const temporary = mergeEnvironment(runner.environment, place.env).GIT_INDEX_FILE
     const paths = ask({ ...place, cwd: workTree ?? place.cwd }, "ls-files", "--stage", "-z").pipe(
       Effect.flatMap(succeeded),
       Effect.map(({ stdout }) => [...stdout.matchAll(/(?:^|\0)160000 [^\t]*\t([^\0]*)/g)].map(([, path = ""]) => path)),

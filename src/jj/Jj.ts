@@ -16,7 +16,7 @@ import * as Git from "../git/Git.js"
 import { normalizer } from "../git/pathSpellings.js"
 import * as Hardened from "../hardened/Hardened.js"
 import { positional } from "../process/arguments.js"
-import { commandName } from "../process/invocation.js"
+import { commandName, mergeEnvironment } from "../process/invocation.js"
 import type { ProcessError } from "../process/ProcessError.js"
 import * as Runner from "../process/Runner.js"
 import { servicesToKeep } from "../process/spans.js"
@@ -123,6 +123,8 @@ const withoutIndex = (runner: Runner.Runner, gitDir: string): Runner.Runner => {
       : invocation
   return {
     ...runner,
+    // The index of a hook is not the store's.
+    environment: mergeEnvironment(runner.environment, { GIT_INDEX_FILE: undefined }),
     run: (invocation) => runner.run(adapt(invocation)),
     stream: (invocation) => runner.stream(adapt(invocation)),
   }

@@ -11,6 +11,7 @@ import type * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
 import { type ExitStatus, type Pipes, start } from "./child.js"
 import { makeLimiter } from "./concurrency.js"
+import { HeldLocks, lockVariables } from "./heldLocks.js"
 import { commandName, type Environment, type Invocation, mergeEnvironment, scrub } from "./invocation.js"
 import { OutputTooLarge, type ProcessError, ProcessExit, ProcessTimeout } from "./ProcessError.js"
 import { skipWorkingDirectory } from "./platform.js"
@@ -109,7 +110,10 @@ export const make = (options: Options = {}): Effect.Effect<Runner, never, Comman
     })
 
     const launch = (invocation: Invocation, pipes: Pipes) =>
-      Effect.suspend(() => start(executor, chosen(invocation), mergeEnvironment(environment, invocation.env), pipes))
+      Effect.flatMap(HeldLocks, (held) => {
+        const env = mergeEnvironment(environment, { ...invocation.env, ...lockVariables(held) })
+        return start(executor, chosen(invocation), env, pipes)
+      })
 
     const complete = (invocation: Invocation, onStdout: Pipes["onStdout"]): Effect.Effect<ExitStatus, ProcessError> => {
       const command = commandName(invocation)

@@ -2,13 +2,16 @@
 
 import type { CommandExecutor } from "@effect/platform/CommandExecutor"
 import type { FileSystem } from "@effect/platform/FileSystem"
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
 import { currentFiles } from "../files/Files.js"
 import * as Git from "../git/Git.js"
+import { namedIndex } from "../git/inherited.js"
 import * as Hardened from "../hardened/Hardened.js"
 import type { Jj } from "../jj/Jj.js"
+import * as Runner from "../process/Runner.js"
 import { inSpanOf } from "../process/spans.js"
 import { assemble } from "./assemble.js"
 import { detect } from "./detect.js"
@@ -33,11 +36,33 @@ const fromJj = (jj: Jj) =>
     Effect.flatMap(assemble),
   )
 
-/** Opens the nearest repository at or above `dir`. One that both jj and git manage is opened through jj. */
+/** A jj workspace as git shows it to a commit's hook, since only git knows what is being committed. Null elsewhere. */
+const asInCommitHook = (jj: Jj) =>
+  Effect.gen(function* () {
+    const [{ environment }, fs] = [yield* Runner.current, yield* currentFiles]
+    if (!environment.GIT_INDEX_FILE) return null
+    const layout = yield* Effect.orElseSucceed(jj.layout, () => null)
+    if (layout === null) return null
+    const { GIT_DIR, GIT_WORK_TREE } = environment
+    const isShown = GIT_DIR !== undefined && GIT_WORK_TREE === jj.root
+    if (!isShown && !layout.colocated) return null
+    const place = { root: jj.root, gitDir: isShown ? GIT_DIR : layout.headDir }
+    if (namedIndex(fs, environment, place, true) === null) return null
+    const layer = isShown ? Git.layerSeparate(jj.root, { gitDir: GIT_DIR, workTree: jj.root }) : Git.layer(jj.root)
+    const git = Context.get(yield* mapGitErrors(Layer.build(layer)), Git.Git)
+    // It keeps jj's lock, which the write that started the hook may hold.
+    return yield* assemble({ ...gitBackend(git, fs), storeDir: layout.repoDir })
+  })
+
+/**
+ * Opens the nearest repository at or above `dir`. One that jj manages is opened through jj, except in a hook of one of
+ * its commits.
+ */
 export const make = (dir: string): Effect.Effect<Repo, Failure, CommandExecutor | FileSystem | Scope.Scope> =>
   Effect.gen(function* () {
     if ((yield* detect(dir)) === "git") return yield* Effect.flatMap(mapGitErrors(Git.make(dir)), fromGit)
-    return yield* fromJj(yield* (yield* loadJj).make(dir))
+    const jj = yield* (yield* loadJj).make(dir)
+    return (yield* asInCommitHook(jj)) ?? (yield* fromJj(jj))
   }).pipe(inSpanOf("Repo.make", { path: dir }))
 
 /** The nearest repository at or above `dir`. */

@@ -73,7 +73,10 @@ export const makeGuard = (confinement: Confinement, lock: Lock, aroundWrite: Aro
   stream: (check, method) => Stream.provideService(Stream.unwrap(Effect.map(check, method)), PathsChecked, true),
   // Paths are checked under the lock, so that no other write can put a symlink in their way afterwards.
   write: (intent, check, method) =>
-    lock(Effect.flatMap(check, (input) => aroundWrite(intent, Effect.provideService(method(input), LockHeld, intent)))),
+    lock(
+      Effect.flatMap(check, (input) => aroundWrite(intent, Effect.provideService(method(input), LockHeld, intent))),
+      { isWrite: true },
+    ),
 })
 
 /** Several writes that count as one. */

@@ -13,12 +13,19 @@ import * as Random from "effect/Random"
 import * as Scope from "effect/Scope"
 import type { Files } from "../files/Files.js"
 import { type Limiter, makeLimiter } from "../process/concurrency.js"
+import { HeldLocks, inheritedLocks } from "../process/heldLocks.js"
 import { machineName } from "../process/platform.js"
 import { makeSharedDirectory } from "./folder.js"
 import { diskError, type RepoError, repoError } from "./RepoError.js"
 
-/** Runs an effect while holding the lock. */
-export type Lock = <A, E, R>(effect: Effect.Effect<A, E, R>) => Effect.Effect<A, E | RepoError, R>
+/**
+ * Runs an effect while holding the lock. In a hook of a write that holds it, the effect runs under that one's, unless
+ * it `isWrite`: two transactions cannot overlap.
+ */
+export type Lock = <A, E, R>(
+  effect: Effect.Effect<A, E, R>,
+  options?: { readonly isWrite: boolean },
+) => Effect.Effect<A, E | RepoError, R>
 
 /** The lock's directory, in the repository's shared metadata. */
 export const LOCK_DIRECTORY = "vcs-toolkit-lock"
@@ -27,6 +34,11 @@ const HEARTBEAT = "2 seconds"
 // A holder whose process id proves nothing (it is on another machine, or the id was reused) expires after this long.
 const STALE_MILLIS = 20_000
 const TIMEOUT_MILLIS = 60_000
+// The write that started a hook is waiting for it, unless the hook has left this process in the background.
+const IN_HOOK_MILLIS = 2_000
+
+const IN_HOOK =
+  "This runs in a hook of another vcs-toolkit write, which holds the repository until the hook ends; write with `repo.git` or plain git here."
 
 /** The lock that the current fiber runs under. Its `turn` keeps writes inside it from overlapping. */
 interface Hold {
@@ -55,12 +67,15 @@ const pidNamespace = (fs: Files): Effect.Effect<string> =>
 
 const TICKET_NAME = /^\d+-(\d+)-(\w+)-\w+\.(held|waiting)$/
 
-/** Holds the lock against other processes until the scope closes. The longest waiter goes first. */
+const isHeldByAncestor = (fs: Files, dir: string): boolean =>
+  inheritedLocks().some((name) => TICKET_NAME.test(name) && fs.existsSync(join(dir, name)))
+
+/** Holds the lock against other processes until the scope closes, and gives its file. The longest waiter goes first. */
 const acquire = (
   fs: Files,
   dir: string,
   namespace: string,
-): Effect.Effect<void, RepoError | PlatformError, Scope.Scope> =>
+): Effect.Effect<string, RepoError | PlatformError, Scope.Scope> =>
   Effect.gen(function* () {
     const ticket = `${Date.now()}-${process.pid}-${namespace}-${randomUUID().slice(0, 8)}`
     const [held, waiting] = [`${ticket}.held`, `${ticket}.waiting`]
@@ -100,14 +115,16 @@ const acquire = (
       )
     }
     yield* Effect.addFinalizer(() => remove(held))
-    const deadline = (yield* Clock.currentTimeMillis) + TIMEOUT_MILLIS
+    const start = yield* Clock.currentTimeMillis
     const wait = Effect.gen(function* () {
       for (;;) {
         yield* touch(waiting)
         yield* Effect.sleep(yield* Random.nextIntBetween(5, 25))
         const name = (yield* blocker) ?? (yield* claim)
         if (name === null) return
-        if ((yield* Clock.currentTimeMillis) > deadline) {
+        const waited = (yield* Clock.currentTimeMillis) - start
+        if (waited > IN_HOOK_MILLIS && isHeldByAncestor(fs, dir)) return yield* repoError("Locked", IN_HOOK)
+        if (waited > TIMEOUT_MILLIS) {
           const message = `The repository stayed locked for a minute, now by process ${TICKET_NAME.exec(name)?.[1]}; try again when it has finished.`
           return yield* repoError("Locked", message)
         }
@@ -121,6 +138,7 @@ const acquire = (
       Effect.interruptible,
       Effect.forkScoped,
     )
+    return held
   })
 
 /** The lock of the repository whose shared metadata is in `storeDir`. Making it touches nothing. */
@@ -137,8 +155,9 @@ export const makeLock = (fs: Files, storeDir: string): Effect.Effect<Lock> =>
       }),
     )
 
-    const lock: Lock = (effect) =>
+    const lock: Lock = (effect, options) =>
       Effect.flatMap(Holds, (holds) => {
+        if (!options?.isWrite && isHeldByAncestor(fs, dir)) return effect
         const outer = holds.get(dir)
         const hold: Hold = { turn: makeLimiter(1), released: false }
         const release = Effect.sync(() => {
@@ -151,7 +170,9 @@ export const makeLock = (fs: Files, storeDir: string): Effect.Effect<Lock> =>
           Effect.ensuring(release),
           Effect.flatten,
         )
-        const fresh = fibers(Effect.scopedWith((scope) => Effect.zipRight(Scope.extend(processes, scope), holding)))
+        const under = (name: string) =>
+          Effect.flatMap(HeldLocks, (held) => Effect.provideService(holding, HeldLocks, [...held, name]))
+        const fresh = fibers(Effect.scopedWith((scope) => Effect.flatMap(Scope.extend(processes, scope), under)))
         return outer === undefined ? fresh : outer.turn(Effect.suspend(() => (outer.released ? fresh : holding)))
       })
     return lock

@@ -127,6 +127,8 @@ const isUnborn = (from: string | undefined, error: ProcessError): boolean =>
 // Only a refresh tells a touched file from a changed one without a patch, so git gets a copy of the index.
 const refreshing = { ...config, ...PRIVATE_INDEX, "diff.autoRefreshIndex": "true" }
 
+const indexEnv = (index: string | undefined) => (index === undefined ? {} : { GIT_INDEX_FILE: index })
+
 const diffArgs = (
   options: DiffOptions,
   format: ReadonlyArray<string>,
@@ -171,7 +173,7 @@ export const diffReads = (client: ClientContext): DiffReads => {
         const command = (...format: ReadonlyArray<string>): Command => ({
           config,
           args: diffArgs(options, format, base, pathspecs),
-          env: { GIT_INDEX_FILE: index },
+          env: indexEnv(index),
         })
         const patch = git.stream(command(...patchFormat, ...unified))
         return markBinary(
@@ -205,7 +207,7 @@ export const diffReads = (client: ClientContext): DiffReads => {
         git.run({
           config: isOnDisk ? refreshing : config,
           args: diffArgs(options, ["--name-status", "-z"], base, pathspecs),
-          env: { GIT_INDEX_FILE: index },
+          env: indexEnv(index),
         })
       const { stdout } = yield* Effect.catchIf(
         compare(from ?? "HEAD"),

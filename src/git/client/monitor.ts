@@ -39,11 +39,10 @@ interface Prepared {
 /** Commands that answer from the monitor where they can, and as usual otherwise. The daemon ends with the scope. */
 export const withFileMonitor = (client: ClientContext): Effect.Effect<Plumbing, never, Scope.Scope> =>
   Effect.gen(function* () {
-    const { git, fs, gitDir, commonDir } = client
+    const { git, fs, indexFile: usersIndex, commonDir } = client
     const scope = yield* Effect.scope
     const directory = yield* Effect.cached(Scope.extend(scratchDirectory(fs), scope))
     const mutex = yield* Effect.makeSemaphore(1)
-    const usersIndex = join(gitDir, "index")
 
     const currentVersion = Effect.map(
       Effect.forEach([usersIndex, join(commonDir, "config")], (file) => fs.stat(file), { concurrency: 2 }),

@@ -50,12 +50,17 @@ export const PRIVATE_INDEX = { "core.hooksPath": NO_HOOKS, "core.splitIndex": "f
 
 /** The path of a temporary index that also names these files. */
 export const temporaryIndexWith = (
-  { git, fs, gitDir, objectFormat }: Pick<ClientContext, "fs" | "gitDir" | "objectFormat"> & { readonly git: Plumbing },
+  {
+    git,
+    fs,
+    indexFile,
+    objectFormat,
+  }: Pick<ClientContext, "fs" | "indexFile" | "objectFormat"> & { readonly git: Plumbing },
   files: ReadonlyArray<string>,
 ): Effect.Effect<string, ProcessError, Scope.Scope> =>
   Effect.gen(function* () {
     const index = join(yield* scratchDirectory(fs), "index")
-    yield* copyIndex(fs, join(gitDir, "index"), index)
+    yield* copyIndex(fs, indexFile, index)
     if (files.length === 0) return index
     // An entry without a date never matches its file, so git takes mode and content from the disk and never looks
     // for this id. Unlike `add --intent-to-add`, this writes no object and matches no pathspec.
@@ -99,7 +104,7 @@ export const changeLister = (
         const pathspecs = paths?.map(literal) ?? []
         yield* git.run({ args: ["read-tree", "--reset", "--no-recurse-submodules", tree] })
         const added = yield* untrackedFiles(git, [...pathspecs, ":(exclude).jj"])
-        const whole = yield* temporaryIndexWith({ git, fs, gitDir: scratch, objectFormat: "sha1" }, added)
+        const whole = yield* temporaryIndexWith({ git, fs, indexFile: index, objectFormat: "sha1" }, added)
         yield* Effect.mapError(fs.rename(whole, index), unusable("index", whole))
         // This also refreshes the index, which keeps the files' dates, so only the first look reads them all.
         const flags = ["--name-only", "-z", "--find-renames", "-O/dev/null", "--ignore-submodules"]

@@ -1,6 +1,6 @@
 // Builds "the head commit plus these changes" in an index of its own, so that the user's index is not touched.
 
-import { join } from "node:path"
+import { dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import { type IndexPlumbing, onIndex } from "../../git/command.js"
@@ -19,8 +19,10 @@ export const SCRATCH_PREFIX = "vcs-index-"
 /** The path of a copy of the index that lasts for the scope. Only a write may make one. */
 export const copyOfIndex = ({ fs, client }: GitContext): Effect.Effect<string, Failure, Scope.Scope> =>
   Effect.gen(function* () {
-    const dir = yield* mapDiskErrors(fs.makeTempDirectoryScoped({ directory: client.gitDir, prefix: SCRATCH_PREFIX }))
-    yield* copyIndex(fs, join(client.gitDir, "index"), join(dir, "index"))
+    // Beside the index, so that the copy can be renamed over it.
+    const directory = dirname(client.indexFile)
+    const dir = yield* mapDiskErrors(fs.makeTempDirectoryScoped({ directory, prefix: SCRATCH_PREFIX }))
+    yield* copyIndex(fs, client.indexFile, join(dir, "index"))
     return join(dir, "index")
   })
 

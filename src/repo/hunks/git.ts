@@ -61,7 +61,7 @@ export const uncommittedHunks = (context: GitContext, head: string | null, paths
     // A repository inside this one is listed with a slash.
     const files = changed.filter(({ path }) => !path.endsWith("/"))
     const compare = Effect.gen(function* () {
-      yield* copyIndex(fs, join(client.gitDir, "index"), join(dir, "index"))
+      yield* copyIndex(fs, client.indexFile, join(dir, "index"))
       yield* fillIndex(git, head, files)
       return yield* hunksBetween(git, head ?? emptyTree[client.objectFormat], yield* writeTree(git), paths)
     })

@@ -6,6 +6,7 @@ import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import type * as Scope from "effect/Scope"
 import { onIndex, type WritePlumbing } from "../../git/command.js"
+import { inBothIndexes } from "../../git/pendingWork.js"
 import { ProcessExit } from "../../process/ProcessError.js"
 import type { RepoEffect } from "../common.js"
 import { mapDiskErrors } from "../folder.js"
@@ -27,7 +28,7 @@ export interface IndexLock {
   readonly update: <A>(edit: (git: WritePlumbing) => RepoEffect<A>) => RepoEffect<A>
 }
 
-const lockFile = ({ client }: GitContext): string => join(client.gitDir, "index.lock")
+const lockFile = ({ client }: GitContext): string => `${client.indexFile}.lock`
 
 const isTaken = (error: PlatformError): boolean => error._tag === "SystemError" && error.reason === "AlreadyExists"
 
@@ -72,7 +73,9 @@ export const indexLock = (writer: GitWriter): IndexLock => {
         const next = yield* copyOfIndex(writer)
         const result = yield* edit({ ...onIndex(writer.git, next), writes: "repository" })
         // Where there was no index, git writes none for no entries.
-        if (yield* mapDiskErrors(fs.exists(next))) yield* mapDiskErrors(fs.rename(next, join(client.gitDir, "index")))
+        if (yield* mapDiskErrors(fs.exists(next))) {
+          yield* inBothIndexes(writer.git, client, mapDiskErrors(fs.rename(next, client.indexFile)))
+        }
         return result
       }).pipe(Effect.scoped),
   }
@@ -83,7 +86,7 @@ export const removeStaleIndexFiles = (context: GitContext): Effect.Effect<void> 
   Effect.gen(function* () {
     const { client, fs } = context
     for (const name of yield* fs.readDirectory(client.gitDir)) {
-      const isOurLock = name === "index.lock" && (yield* fs.readFileString(lockFile(context))) === MARK
-      if (isOurLock || name.startsWith(SCRATCH_PREFIX)) yield* fs.remove(join(client.gitDir, name), { recursive: true })
+      if (name.startsWith(SCRATCH_PREFIX)) yield* fs.remove(join(client.gitDir, name), { recursive: true })
     }
+    if ((yield* fs.readFileString(lockFile(context))) === MARK) yield* fs.remove(lockFile(context))
   }).pipe(Effect.ignore)

@@ -116,7 +116,7 @@ export const openWorkingCopy = (context: GitContext): CachedWorkingCopy => {
     Effect.gen(function* () {
       const paths = [...wanted]
       if (paths.length === 0) return new Map()
-      const now = yield* tryDisk(() => stamp(fs.statSync(join(client.gitDir, "index"), { throwIfNoEntry: false })))
+      const now = yield* tryDisk(() => stamp(fs.statSync(client.indexFile, { throwIfNoEntry: false })))
       if (known?.stamp === now && paths.every(known.covers)) return known.index
       const narrowed = narrowToRaw(paths)
       const above =
