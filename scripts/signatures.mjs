@@ -20,6 +20,26 @@ export const nameOf = (type) => type.getSymbol()?.name
 export const alternatives = (type) => (type.isUnionType() ? type.getTypes() : [type])
 export const isObject = (type) => type.isObjectType() || type.isIntersectionType()
 
+const distinct = (forms) => [...new Map(forms.map((form) => [JSON.stringify(form), form])).values()]
+
+/** Joins the object forms that differ only in which fields they require, so that a message can name one wrong field. */
+const joinObjects = (forms) => {
+  const keyOf = (form) => (form.is === "object" ? Object.keys(form.fields).sort().join() : form)
+  const groups = new Map()
+  for (const form of forms) groups.set(keyOf(form), [...(groups.get(keyOf(form)) ?? []), form])
+  return Array.from(groups.values(), (group) => {
+    if (group.length === 1) return group[0]
+    const joined = (name) => [name, simplified(group.flatMap(({ fields }) => fields[name]))]
+    return { is: "object", fields: Object.fromEntries(Object.keys(group[0].fields).map(joined)) }
+  })
+}
+
+const simplified = (forms) => {
+  const isBoolean = ({ is, value }) => is === "boolean" || typeof value === "boolean"
+  const isEither = distinct(forms).filter(isBoolean).length > 1
+  return joinObjects(distinct(forms.map((form) => (isEither && isBoolean(form) ? { is: "boolean" } : form))))
+}
+
 /** Gives `again` for a type that is reached from inside itself. */
 export const finite = (again, visit) => {
   const open = new Set()
@@ -89,11 +109,7 @@ const describe = (checker, root) => {
     const forms = cases.some((one) => nameOf(one) === "Duration")
       ? [{ is: "duration" }]
       : cases.map((one) => formOf(one, place))
-    const isBoolean = ({ value }) => typeof value === "boolean"
-    const merged =
-      forms.filter(isBoolean).length === 2 ? forms.map((f) => (isBoolean(f) ? { is: "boolean" } : f)) : forms
-    const all = [...merged, ...(isOptional ? [{ is: "undefined" }] : [])]
-    return [...new Map(all.map((form) => [JSON.stringify(form), form])).values()]
+    return simplified([...forms, ...(isOptional ? [{ is: "undefined" }] : [])])
   }
 
   const parametersOf = (call, place) =>

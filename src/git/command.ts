@@ -101,7 +101,7 @@ export const gitEnvironment: Environment = {
 }
 
 /** Hooks inherit git's environment, and count letters by the user's locale. `LANGUAGE` alone keeps git's messages English. */
-const RUNS_HOOKS = /^(commit|merge|rebase|cherry-pick|revert|checkout|switch|push|hook)$/
+const RUNS_HOOKS = /^(commit|merge|rebase|cherry-pick|revert|checkout|switch|restore|push|hook)$/
 const { LC_ALL: _, ...anyLocale } = gitEnvironment
 const hookEnvironment: Environment = { ...anyLocale, LANGUAGE: "en", LC_MESSAGES: "C" }
 

@@ -1,6 +1,7 @@
 // The commands of a rewrite that the public client lacks.
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
+import { type Authorship, splitPerson } from "../git/client/commit.js"
 import type { ProcessEffect } from "../git/command.js"
 import { orElseOnExit } from "../process/retry.js"
 import type { Jj } from "./Jj.js"
@@ -35,13 +36,24 @@ export const untrack = (jj: Jj, paths: ReadonlyArray<string>): ProcessEffect<boo
   )
 
 /** Sets a commit's author, as `Name <email>`, or the author's date. */
-export const setAuthor = (
-  jj: Jj,
-  revision: string,
-  { author, date }: { readonly author?: string | undefined; readonly date?: string | undefined },
-): ProcessEffect<void> => {
+export const setAuthor = (jj: Jj, revision: string, { author, date }: Authorship): ProcessEffect<void> => {
   const flags = [...(author ? [`--author=${author}`] : []), ...(date ? [`--author-timestamp=${date}`] : [])]
   return flags.length === 0 ? Effect.void : Effect.asVoid(jj.run(["metaedit", ...flags, "-r", revision]))
+}
+
+/** Sets a commit's committer, or the committer's date. Any later rewrite sets both anew. */
+export const setCommitter = (
+  jj: Jj,
+  revision: string,
+  { committer, committerDate }: Authorship,
+): ProcessEffect<void> => {
+  if (committer === undefined && committerDate === undefined) return Effect.void
+  const person = splitPerson(committer)
+  const env = {
+    ...(person && { JJ_USER: person.name, JJ_EMAIL: person.email }),
+    ...(committerDate && { JJ_TIMESTAMP: committerDate }),
+  }
+  return Effect.asVoid(jj.runRaw(["metaedit", "--force-rewrite", "-r", revision], { env, okExitCodes: [0] }))
 }
 
 // Each is in the command line twice, which Windows keeps short.

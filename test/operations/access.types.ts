@@ -78,3 +78,16 @@ setEntries(tx.git, [])
 onJj.jj.status()
 // @ts-expect-error: on jj, only the body of a transaction can write
 onJj.jj.abandon("@")
+
+export const commits = (repo: Repo, maybe: ReadonlyArray<string> | undefined) => [
+  repo.commit({ message: "m", paths: ["a"], hunks: maybe }),
+  repo.commit({ message: "m", hunks: ["id"], allowEmpty: false }),
+  repo.commit({ message: "m", untrack: ["a"] }),
+  repo.commit({ message: "m", allowEmpty: true }),
+  // @ts-expect-error: a commit names what it holds
+  repo.commit({ message: "m" }),
+  // @ts-expect-error: and the name cannot be left open
+  repo.commit({ message: "m", paths: maybe }),
+  // @ts-expect-error: nor does a commit that may not be empty name anything
+  repo.commit({ message: "m", allowEmpty: false }),
+]

@@ -108,6 +108,9 @@ export async function main(forge: Forge) {
   // @ts-expect-error
   await repo.push({ tags: true })
   // @ts-expect-error
+  await repo.commit({ message: "Nothing is named" })
+  await repo.commit({ message: "Empty", allowEmpty: true })
+  // @ts-expect-error
   repo.snapshot().branch
   // @ts-expect-error
   for await (const commit of repo.log()) commit.hash

@@ -7,7 +7,17 @@ import { failedWith } from "../../process/retry.js"
 import { revision } from "../arguments.js"
 import { flag, type ProcessEffect, type WritePlumbing } from "../command.js"
 import { branchName } from "../refName.js"
-import { type Argument, argv, type Done, literals, optional, type WriteContext, write } from "../write.js"
+import {
+  type Argument,
+  argv,
+  type Done,
+  FROM_STDIN,
+  literals,
+  optional,
+  pathspecs,
+  type WriteContext,
+  write,
+} from "../write.js"
 import type { NewBranchOptions } from "./branches.js"
 import { stashWrites } from "./stash.js"
 
@@ -35,6 +45,8 @@ export interface CheckoutWrites {
   readonly switchWithStash: (name: string) => ProcessEffect<{ readonly keptStash: string | null }>
   /** Moves the current branch. `hard` discards uncommitted changes; `keep` refuses to. */
   readonly reset: (rev: string, options: { readonly mode: "soft" | "mixed" | "keep" | "hard" }) => Done
+  /** Gives these files or directories the content that the index has. Their unstaged edits are lost. */
+  readonly restoreFromIndex: (paths: ReadonlyArray<string>) => Done
   /** The untracked paths that were, or would be, deleted. A directory ends with `/`. */
   readonly clean: (options: CleanOptions) => ProcessEffect<ReadonlyArray<string>>
 }
@@ -83,6 +95,10 @@ export const checkoutWrites = (context: WriteContext): CheckoutWrites => {
     reset: (rev, { mode }) =>
       Effect.flatMap(oneOf("reset mode", mode, ["soft", "mixed", "keep", "hard"]), () =>
         run("reset", "--quiet", `--${mode}`, revision(rev), "--"),
+      ),
+    restoreFromIndex: (paths) =>
+      Effect.flatMap(pathspecs(paths), (stdin) =>
+        write(git, argv("restore", "--worktree", "--no-recurse-submodules", ...FROM_STDIN), { stdin }),
       ),
     clean: ({ mode, paths = ["."], directories, ignored }) =>
       Effect.gen(function* () {

@@ -6,24 +6,34 @@ import { type Command, flag, type Plumbing, type ProcessEffect, type WritePlumbi
 import { exitsWithZero } from "../output.js"
 import { argv, type Done, FROM_STDIN, messageText, pathspecs, type WriteContext, write } from "../write.js"
 
-/** Who wrote a commit, and when. */
+/** Who wrote and who made a commit, and when. */
 export interface Authorship {
   /** `Name <email>`. Default: the user. */
   readonly author?: string | undefined
   /** The author's date in ISO 8601. Without an offset it is local time. Default: now. */
   readonly date?: string | undefined
+  /** `Name <email>`. Default: the user. */
+  readonly committer?: string | undefined
+  /** The committer's date, written as `date` is. Default: now. */
+  readonly committerDate?: string | undefined
 }
 
-const checkAuthor = (author: string): Effect.Effect<string, ArgumentRefused> => {
-  const [, name, email] = /^([^<>\p{Cc}]+)<([^<>\s\p{Cc}]+)>$/u.exec(author.trim()) ?? []
+/** The parts of a checked `Name <email>`. */
+export const splitPerson = (person: string | undefined): { readonly name: string; readonly email: string } | null => {
+  const [, name, email] = /^(.*?) *<(.*)>$/.exec(person ?? "") ?? []
+  return name === undefined || email === undefined ? null : { name, email }
+}
+
+const checkPerson = (label: string, person: string): Effect.Effect<string, ArgumentRefused> => {
+  const [, name, email] = /^([^<>\p{Cc}]+)<([^<>\s\p{Cc}]+)>$/u.exec(person.trim()) ?? []
   return name === undefined
-    ? new ArgumentRefused({ label: "author", value: author, problem: 'must be written as "Name <email>"' })
+    ? new ArgumentRefused({ label, value: person, problem: 'must be written as "Name <email>"' })
     : Effect.succeed(`${name.trim()} <${email}>`)
 }
 
 const ISO = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d)?(?:\.\d+)? ?(Z|[+-]\d\d:?\d\d)?)?$/
 
-const checkDate = (date: string): Effect.Effect<string, ArgumentRefused> => {
+const checkDate = (label: string, date: string): Effect.Effect<string, ArgumentRefused> => {
   const [, day, time = "00:00", seconds = ":00", offset] = ISO.exec(date.trim().toUpperCase()) ?? []
   const timeZone = offset?.replace("Z", "+00:00").replace(/(\d\d)(\d\d)/, "$1:$2") ?? DateTime.zoneMakeLocal()
   const zoned = DateTime.makeZoned(`${day}T${time}${seconds}Z`, { timeZone, adjustForTimeZone: true })
@@ -32,22 +42,29 @@ const checkDate = (date: string): Effect.Effect<string, ArgumentRefused> => {
   return text?.startsWith(`${day}T`) && Date.parse(text) >= 0
     ? Effect.succeed(text.replace(".000", ""))
     : new ArgumentRefused({
-        label: "date",
+        label,
         value: date,
         problem: "must be one since 1970, written as 2024-05-31T14:30:00+02:00",
       })
 }
 
-/** Normalises the author and the date. git guesses at one that it cannot read, and jj takes only one form. */
-export const checkAuthorship = ({ author, date }: Authorship): Effect.Effect<Authorship, ArgumentRefused> =>
+/** Normalises the people and the dates. git guesses at one that it cannot read, and jj takes only one form. */
+export const checkAuthorship = ({
+  author,
+  date,
+  committer,
+  committerDate,
+}: Authorship): Effect.Effect<Authorship, ArgumentRefused> =>
   Effect.all({
-    author: author === undefined ? Effect.succeed(undefined) : checkAuthor(author),
-    date: date === undefined ? Effect.succeed(undefined) : checkDate(date),
+    author: author === undefined ? Effect.succeed(undefined) : checkPerson("author", author),
+    date: date === undefined ? Effect.succeed(undefined) : checkDate("date", date),
+    committer: committer === undefined ? Effect.succeed(undefined) : checkPerson("committer", committer),
+    committerDate: committerDate === undefined ? Effect.succeed(undefined) : checkDate("committer date", committerDate),
   })
 
-/** A commit's author and date, and how it is made. */
+/** A commit's people and dates, and how it is made. */
 export interface CommitDetails extends Authorship {
-  /** Adds the user's `Signed-off-by` line. */
+  /** Adds the committer's `Signed-off-by` line. */
   readonly signOff?: boolean | undefined
   /** Skips git's `pre-commit` and `commit-msg` hooks. */
   readonly skipHooks?: boolean | undefined
@@ -87,8 +104,20 @@ export const commitFlags = (options: CommitDetails): ReadonlyArray<string> => [
   ...flag("--no-verify", options.skipHooks),
 ]
 
-const checkedFlags = (details: CommitDetails) =>
-  Effect.map(checkAuthorship(details), (by) => commitFlags({ ...details, ...by }))
+/** The variables for a commit's options, since git has no flags for the committer. */
+export const committerVariables = ({ committer, committerDate }: Authorship): Command["env"] => {
+  const person = splitPerson(committer)
+  return {
+    ...(person && { GIT_COMMITTER_NAME: person.name, GIT_COMMITTER_EMAIL: person.email }),
+    ...(committerDate && { GIT_COMMITTER_DATE: committerDate }),
+  }
+}
+
+const checkedDetails = (details: CommitDetails) =>
+  Effect.map(checkAuthorship(details), (by) => ({
+    flags: commitFlags({ ...details, ...by }),
+    env: committerVariables(by),
+  }))
 
 /** Commits the index, or the one that `env` names. */
 export const commitWithMessage = (
@@ -108,14 +137,14 @@ export const commitWrites = ({ git }: WriteContext): CommitWrites => {
     add: (paths, { force } = {}) => onPaths(paths, "add", "--all", ...flag("--force", force)),
     unstage: (paths) => onPaths(paths, "reset", "--quiet"),
     commit: ({ message, allowEmpty, ...details }) =>
-      Effect.flatMap(checkedFlags(details), (flags) =>
-        commitWithMessage(git, message, [VERBATIM, ...flags, ...flag("--allow-empty", allowEmpty)]),
+      Effect.flatMap(checkedDetails(details), ({ flags, env }) =>
+        commitWithMessage(git, message, [VERBATIM, ...flags, ...flag("--allow-empty", allowEmpty)], env),
       ),
     amend: ({ message, ...details } = {}) =>
-      Effect.flatMap(checkedFlags(details), (flags) =>
+      Effect.flatMap(checkedDetails(details), ({ flags, env }) =>
         message === undefined
-          ? write(git, argv(...COMMIT, VERBATIM, ...AMEND, ...flags, "--no-edit"))
-          : commitWithMessage(git, message, [VERBATIM, ...AMEND, ...flags]),
+          ? write(git, argv(...COMMIT, VERBATIM, ...AMEND, ...flags, "--no-edit"), { env })
+          : commitWithMessage(git, message, [VERBATIM, ...AMEND, ...flags], env),
       ),
   }
 }

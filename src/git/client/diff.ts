@@ -6,15 +6,16 @@ import * as Exit from "effect/Exit"
 import * as Mailbox from "effect/Mailbox"
 import * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
-import { parseStream } from "../../diff/Diff.js"
+import { parse, parseStream } from "../../diff/Diff.js"
 import { type ChangedFile, type ChangeKind, type FileDiff, type FileStat, uncounted } from "../../diff/model.js"
 import { wholeNumber } from "../../process/arguments.js"
 import { ArgumentRefused, type ProcessError } from "../../process/ProcessError.js"
 import { failedWith } from "../../process/retry.js"
-import { type FilesOptions, revision, type Selection, select } from "../arguments.js"
+import { type FilesOptions, isShortList, revision, type Selection, select } from "../arguments.js"
 import { type Command, flag, literal, type ProcessEffect } from "../command.js"
 import { type ClientContext, emptyTree } from "../location.js"
 import { records } from "../output.js"
+import { rawText } from "../plumbing/rawPaths.js"
 import { PRIVATE_INDEX, temporaryIndexWith, untrackedFiles, withoutUnreadable } from "../plumbing/untracked.js"
 
 const STATUS_KINDS: Readonly<Record<string, ChangeKind>> = {
@@ -48,6 +49,8 @@ export interface DiffOptions extends FilesOptions {
   readonly to?: string | undefined
   /** Compare with the index, in place of `to`. */
   readonly staged?: boolean | undefined
+  /** Compare the index with the tracked files on disk, in place of `from` and `to`. */
+  readonly unstaged?: boolean | undefined
   /** Whether the working tree includes its untracked files. Default: true. */
   readonly untracked?: boolean | undefined
   /** Leaves out the changes, and the files, that differ only in white space within lines. */
@@ -68,12 +71,21 @@ export interface StatOptions extends DiffOptions {
   readonly namesOnly?: boolean | undefined
 }
 
+/** Picks what a patch holds. */
+export interface FullPatchOptions extends Omit<DiffOptions, "ignoreWhitespace"> {
+  /** Default: 3. */
+  readonly context?: number | undefined
+}
+
 /** Differences, one element for each file, in path order and with renames found. */
 export interface DiffReads {
   /** git stops when the consumer does. */
   readonly diff: (options?: PatchOptions) => Stream.Stream<FileDiff, ProcessError>
   readonly diffStat: (options?: StatOptions) => ProcessEffect<ReadonlyArray<FileStat>>
+  /** The whole diff, byte for byte and with binary files, as `applyPatch` takes it. It is empty if nothing differs. */
+  readonly patch: (options?: FullPatchOptions) => ProcessEffect<Uint8Array>
 }
+
 const config = {
   "core.quotePath": "false",
   "core.bigFileThreshold": "512m",
@@ -84,7 +96,7 @@ const config = {
 const DIFF = ["diff", "--no-ext-diff", "--no-textconv", "--no-color", "--no-relative", "--submodule=short"]
 const patchFormat = ["--patch", "--abbrev=10", "--src-prefix=a/", "--dst-prefix=b/"]
 // git doubles the context in an int.
-const MAX_CONTEXT = 1_000_000_000
+const unified = (context: number): string => `--unified=${Math.min(context, 1_000_000_000)}`
 
 const binaryPaths = (numstat: string): ReadonlySet<string | undefined> => {
   const binary = new Set<string | undefined>()
@@ -129,6 +141,9 @@ const refreshing = { ...config, ...PRIVATE_INDEX, "diff.autoRefreshIndex": "true
 
 const indexEnv = (index: string | undefined) => (index === undefined ? {} : { GIT_INDEX_FILE: index })
 
+// A conflicted file is compared with our side, where git would print a combined diff.
+const AGAINST_INDEX = ["--ours", "--diff-filter=u"]
+
 const diffArgs = (
   options: DiffOptions,
   format: ReadonlyArray<string>,
@@ -139,7 +154,7 @@ const diffArgs = (
   ...flag("--cached", options.staged),
   ...flag("--ignore-all-space", options.ignoreWhitespace),
   ...format,
-  ...(options.to === undefined ? [base] : [base, options.to]),
+  ...(options.unstaged ? AGAINST_INDEX : options.to === undefined ? [base] : [base, options.to]),
   // Given only two words, `git diff` would read a revision such as `/etc/passwd` as a file outside the repository.
   ...["--", ...(pathspecs.length === 0 ? [literal(".")] : pathspecs)],
 ]
@@ -153,6 +168,10 @@ const checkDiff = (options: PatchOptions): Effect.Effect<Selection, ArgumentRefu
     if (to !== undefined && staged === true) {
       return yield* new ArgumentRefused({ label: "revision", value: to, problem: "cannot be given with `staged`" })
     }
+    if (options.unstaged && (from !== undefined || to !== undefined || staged || options.untracked)) {
+      const problem = "cannot be given with `from`, `to`, `staged` or `untracked`"
+      return yield* new ArgumentRefused({ label: "option", value: "unstaged", problem })
+    }
     yield* wholeNumber("context", context)
     if (maxPatchBytes !== undefined) yield* wholeNumber("patch size", maxPatchBytes)
     return yield* select(paths, globs)
@@ -165,17 +184,16 @@ export const diffReads = (client: ClientContext): DiffReads => {
 
   const diff: DiffReads["diff"] = (options = {}) =>
     Effect.gen(function* () {
-      const { from, to, staged, untracked = true, context, maxPatchBytes } = options
+      const { from, to, staged, untracked = !options.unstaged, context, maxPatchBytes } = options
       const { pathspecs, includes } = yield* checkDiff(options)
 
-      const unified = context === undefined ? [] : [`--unified=${Math.min(context, MAX_CONTEXT)}`]
       const compare = (base: string, index?: string) => {
         const command = (...format: ReadonlyArray<string>): Command => ({
           config,
           args: diffArgs(options, format, base, pathspecs),
           env: indexEnv(index),
         })
-        const patch = git.stream(command(...patchFormat, ...unified))
+        const patch = git.stream(command(...patchFormat, ...(context === undefined ? [] : [unified(context)])))
         return markBinary(
           Stream.filter(parseStream(patch, { maxPatchBytes }), (file) => includes(file.path) || includes(file.oldPath)),
           (filter) => Effect.map(git.run(command("--numstat", "-z", `--diff-filter=${filter}`)), (out) => out.stdout),
@@ -196,9 +214,9 @@ export const diffReads = (client: ClientContext): DiffReads => {
       return files(yield* temporaryIndexWith(client, others))
     }).pipe(Stream.unwrapScoped)
 
-  const names = (options: DiffOptions) =>
+  const wholeOutput = (options: PatchOptions, format: ReadonlyArray<string>) =>
     Effect.gen(function* () {
-      const { from, to, staged, untracked = true } = options
+      const { from, to, staged, untracked = !options.unstaged } = options
       const { pathspecs, includes } = yield* checkDiff(options)
       const isOnDisk = to === undefined && staged !== true
       const others = isOnDisk && untracked ? yield* readableUntracked(pathspecs) : []
@@ -206,17 +224,41 @@ export const diffReads = (client: ClientContext): DiffReads => {
       const compare = (base: string) =>
         git.run({
           config: isOnDisk ? refreshing : config,
-          args: diffArgs(options, ["--name-status", "-z"], base, pathspecs),
+          args: diffArgs(options, format, base, pathspecs),
           env: indexEnv(index),
         })
-      const { stdout } = yield* Effect.catchIf(
+      const output = yield* Effect.catchIf(
         compare(from ?? "HEAD"),
         (error) => isUnborn(from, error),
         () => compare(emptyTree[objectFormat]),
       )
-      const { files } = parseNameStatus(records(stdout))
-      return files.filter(({ path, oldPath }) => includes(path) || includes(oldPath))
+      return { output, isSelected: ({ path, oldPath }: ChangedFile) => includes(path) || includes(oldPath) }
     }).pipe(Effect.scoped)
+
+  const names = (options: DiffOptions) =>
+    Effect.map(wholeOutput(options, ["--name-status", "-z"]), ({ output, isSelected }) =>
+      parseNameStatus(records(output.stdout)).files.filter(isSelected),
+    )
+
+  const patch: DiffReads["patch"] = (options = {}) => {
+    // Restoring from the index leaves a file that is only intended to be added empty, and the patch must fit that.
+    const intents = flag("--ita-visible-in-index", options.unstaged)
+    const format = [
+      ...patchFormat,
+      "--binary",
+      "--full-index",
+      "--ignore-submodules=dirty",
+      ...intents,
+      unified(options.context ?? 3),
+    ]
+    return Effect.map(wholeOutput(options, format), ({ output, isSelected }) => {
+      if (isShortList(options.paths ?? [])) return output.bytes
+      const files = rawText(output.bytes)
+        .split(/(?<=\n)(?=diff --git )/)
+        .map((text) => Buffer.from(text, "latin1"))
+      return Buffer.concat(files.filter((bytes) => parse(bytes, { maxPatchBytes: 0 }).some(isSelected)))
+    })
+  }
 
   // `--numstat` would list binary files that were only touched.
   const counted = (options: DiffOptions) =>
@@ -226,6 +268,7 @@ export const diffReads = (client: ClientContext): DiffReads => {
 
   return {
     diff,
+    patch,
     diffStat: (options = {}) => {
       if (options.namesOnly !== true) return counted(options)
       // Only a patch shows whether more than white space has changed.

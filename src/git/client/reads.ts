@@ -15,6 +15,7 @@ import { type ObjectReads, objectReads } from "./objects.js"
 import { type RemoteReads, remoteReads } from "./remotes.js"
 import { type RevisionReads, revisionReads } from "./revisions.js"
 import { type SearchReads, searchReads } from "./search.js"
+import { type StagedReads, stagedReads } from "./staged.js"
 import { type StatusReads, statusReads } from "./status.js"
 import { type SubmoduleReads, submoduleReads } from "./submodules.js"
 import { type DescribeReads, describeReads, type TagReads, tagReads } from "./tags.js"
@@ -37,6 +38,7 @@ export interface GitReads
     RemoteReads,
     RevisionReads,
     SearchReads,
+    StagedReads,
     StatusReads,
     SubmoduleReads,
     TagReads,
@@ -63,6 +65,7 @@ export const gitReads = (context: ClientContext): Effect.Effect<GitReads, never,
       ...mergeTreeReads(context),
       ...reflogReads(git),
       ...remoteReads(git),
+      ...stagedReads(git),
       ...statusReads(git, monitor),
       ...searchReads(context, submodules),
       ...submodules,

@@ -11,6 +11,7 @@ import { type FileWrites, fileWrites } from "./files.js"
 import { type IntegrationWrites, integrationWrites } from "./integrate.js"
 import { type PushWrites, pushWrites } from "./push.js"
 import { type RemoteWrites, remoteWrites } from "./remotes.js"
+import { type StagedWrites, stagedWrites } from "./staged.js"
 import { type StashWrites, stashWrites } from "./stash.js"
 import { type SubmoduleWrites, submoduleWrites } from "./submodules.js"
 import { type TagWrites, tagWrites } from "./tags.js"
@@ -28,6 +29,7 @@ export interface GitWrites
     IntegrationWrites,
     PushWrites,
     RemoteWrites,
+    StagedWrites,
     StashWrites,
     SubmoduleWrites,
     TagWrites,
@@ -44,6 +46,7 @@ export const gitWrites = (context: WriteContext & ClientContext): GitWrites => (
   ...integrationWrites(context),
   ...pushWrites(context),
   ...remoteWrites(context),
+  ...stagedWrites(context),
   ...stashWrites(context),
   ...submoduleWrites(context),
   ...tagWrites(context),

@@ -63,7 +63,7 @@ export const commitOperations: ReadonlyArray<Operation> = [
     example: '-m "Fix the parser" src/parser.ts test',
     output: value(Model.Committed),
     input: Schema.Struct(fields),
-    run: (repo, input) => repo.commit(input),
+    run: (repo, { paths = [], ...input }) => repo.commit({ ...input, paths }),
     // An agent that may commit does not get to skip the hooks, backdate or sign off.
     asCommand: {
       aliases: [
@@ -79,14 +79,14 @@ export const commitOperations: ReadonlyArray<Operation> = [
         signoff: flag("Add your Signed-off-by line"),
         no_verify: flag("Skip the pre-commit and commit-msg hooks"),
       }),
-      run: (repo, { fixup, ...input }) =>
+      run: (repo, { fixup, paths = [], ...input }) =>
         Effect.gen(function* () {
           const marker =
             fixup === undefined ? [] : [`fixup! ${(yield* logEntryOf(repo, yield* repo.resolve(fixup))).subject}`]
           const paragraphs = marker.concat(input.message ?? [])
           if (paragraphs.length === 0) return yield* invalid("--message is required; see `vcs commit --help`.")
           const message = paragraphs.join("\n\n")
-          return yield* repo.commit({ ...input, message, signOff: input.signoff, skipHooks: input.no_verify })
+          return yield* repo.commit({ ...input, paths, message, signOff: input.signoff, skipHooks: input.no_verify })
         }),
     },
   }),

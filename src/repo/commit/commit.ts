@@ -11,9 +11,20 @@ export const Committed = Schema.Struct({ id: Text, changeId: MaybeText, branch: 
 export interface Committed extends Schema.Schema.Type<typeof Committed> {}
 
 /** The changes, message and other details of a new commit. */
-export interface CommitOptions extends ChangeOptions, CommitDetails {
+export interface CommitFields extends ChangeOptions, CommitDetails {
   readonly message: string
+  /** Commits even if nothing that is named has changed. With nothing named, the commit is empty. */
+  readonly allowEmpty?: boolean | undefined
 }
+
+/** A commit names what it holds, as `paths`, `hunks` or `untrack`, or says `allowEmpty`. `paths: ["."]` is everything. */
+export type CommitOptions = CommitFields &
+  (
+    | { readonly paths: ReadonlyArray<string> }
+    | { readonly hunks: ReadonlyArray<string> }
+    | { readonly untrack: ReadonlyArray<string> }
+    | { readonly allowEmpty: true }
+  )
 
 /** Making commits. */
 export interface CommitWrites {

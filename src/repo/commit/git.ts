@@ -1,7 +1,8 @@
 // `git commit --only` needs new files staged first, takes quadratic time, and fails on a file that became a directory.
 // So the commit is made from a scratch index, and the real one learns of it only once it exists.
 import * as Effect from "effect/Effect"
-import { cleanupFlags, commitFlags, commitWithMessage } from "../../git/client/commit.js"
+import { cleanupFlags, commitFlags, committerVariables, commitWithMessage } from "../../git/client/commit.js"
+import { flag } from "../../git/command.js"
 import { readCommit } from "../../git/plumbing/commitObjects.js"
 import { indexMatchesHead } from "../../git/plumbing/indexFile.js"
 import { stagesOf } from "../../git/plumbing/indexState.js"
@@ -51,10 +52,10 @@ const updateIndex = (tx: Transaction, head: string | null, inPart: Edits) =>
 
 const commit = (tx: Transaction, options: CommitOptions) =>
   Effect.gen(function* () {
-    const { paths = [], message } = options
+    const { paths = [], message, allowEmpty } = options
     yield* Effect.all([
       requireWorkingTree(tx),
-      selectsNothing(options) ? literals(paths) : Effect.void,
+      selectsNothing(options) && !allowEmpty ? literals(paths) : Effect.void,
       messageText(message),
     ])
     yield* tx.lockIndex
@@ -70,12 +71,16 @@ const commit = (tx: Transaction, options: CommitOptions) =>
         exists = yield* indexMatchesHead(scratch)
         return exists ? yield* Effect.as(tx.keep, now) : null
       })
-    const flags = [...(yield* cleanupFlags(tx.git, message)), ...commitFlags(options)]
+    const flags = [
+      ...(yield* cleanupFlags(tx.git, message)),
+      ...commitFlags(options),
+      ...flag("--allow-empty", allowEmpty),
+    ]
     const record = tx.run({ index: taken, head: ownHead }, (writer) =>
-      commitWithMessage(writer.git, message, flags, { GIT_INDEX_FILE: scratch.file }).pipe(
-        Effect.catchAll(explain),
-        Effect.zipRight(Effect.uninterruptible(requireNothingLost(tx, writer, head))),
-      ),
+      commitWithMessage(writer.git, message, flags, {
+        ...committerVariables(options),
+        GIT_INDEX_FILE: scratch.file,
+      }).pipe(Effect.catchAll(explain), Effect.zipRight(Effect.uninterruptible(requireNothingLost(tx, writer, head)))),
     )
     const made = yield* Effect.uninterruptibleMask((restore) =>
       restore(record).pipe(

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { literals, messageText } from "../../git/write.js"
-import { setAuthor } from "../../jj/rewrite.js"
+import { setAuthor, setCommitter } from "../../jj/rewrite.js"
 import * as Feedback from "../../process/Feedback.js"
 import { selectsNothing } from "../hunks/hunks.js"
 import type { JjContext, JjWriter } from "../jj/context.js"
@@ -15,9 +15,9 @@ import type { CommitOptions, CommitWrites } from "./commit.js"
 import { commitSelection, selectChanges, treeWith, untrackInWorkingCopy } from "./jj/select.js"
 import { requireInCommit } from "./paths.js"
 
-/** The message with the user's line in its last paragraph, if that holds trailers, or else in a new one. */
-const signedOff = (message: string, { status: { user } }: Position): string => {
-  const line = `Signed-off-by: ${user.name} <${user.email}>`
+/** The message with the committer's line in its last paragraph, if that holds trailers, or else in a new one. */
+const signedOff = (message: string, { status: { user } }: Position, committer?: string): string => {
+  const line = `Signed-off-by: ${committer ?? `${user.name} <${user.email}>`}`
   if (message.endsWith(`\n${line}`)) return message
   return message + (/\n(\n[\w-]+: .*)+$/.test(message) ? "\n" : "\n\n") + line
 }
@@ -38,8 +38,8 @@ const record = ({ jj }: JjWriter, position: Position, message: string, paths: Re
 const commit = (writer: JjWriter, start: Position, options: CommitOptions) =>
   Effect.gen(function* () {
     const { jj, view } = writer
-    const { untrack = [], author } = options
-    if (selectsNothing(options)) yield* literals([])
+    const { untrack = [], author, allowEmpty } = options
+    if (selectsNothing(options) && !allowEmpty) yield* literals([])
     const text = yield* messageText(options.message)
     yield* Effect.zipRight(requireIdle(start), requireIdentity(start))
     const reader = yield* readerOf(writer)
@@ -52,14 +52,14 @@ const commit = (writer: JjWriter, start: Position, options: CommitOptions) =>
       options.skipHooks ? ["prepare-commit-msg"] : COMMIT_HOOKS,
       {
         tree: treeWith(reader, position, selection),
-        message: options.signOff ? signedOff(text.replace(/\n+$/, ""), start) : text,
+        message: options.signOff ? signedOff(text.replace(/\n+$/, ""), start, options.committer) : text,
         author,
       },
     )
-    if (tree !== null && tree === (yield* treeOf(reader, start.head))) {
+    if (!allowEmpty && tree !== null && tree === (yield* treeOf(reader, start.head))) {
       return yield* repoError("NothingToCommit", "Nothing is left to commit after the pre-commit hook.")
     }
-    const isWhole = selection.tree === null && untrack.length === 0
+    const isWhole = selection.tree === null && untrack.length === 0 && selection.paths.length > 0
     if (isWhole)
       yield* record(
         writer,
@@ -71,6 +71,7 @@ const commit = (writer: JjWriter, start: Position, options: CommitOptions) =>
     else yield* Effect.zipRight(commitSelection(writer, reader, selection), jj.describe(message, { revision: "@-" }))
     yield* setCommitTree(writer, reader, "@-", tree)
     yield* Effect.zipRight(untrackInWorkingCopy(writer, untrack), setAuthor(jj, "@-", options))
+    yield* setCommitter(jj, "@-", options)
     const paths =
       isWhole && tree === null ? files : touchedPaths(yield* view.files.changes({ from: "@--", to: "@-" })).toSorted()
     const { id, changeId } = yield* advanceBranch(writer, start)

@@ -1,6 +1,7 @@
 // jj runs no hooks, so we have git run the ones that the same write would trigger on git.
 
 import * as Effect from "effect/Effect"
+import { splitPerson } from "../../git/client/commit.js"
 import { messageHook, postRewrite, runHook } from "../../git/plumbing/hooks.js"
 import { writeTree } from "../../git/plumbing/indexFile.js"
 import { fromRaw } from "../../git/plumbing/rawPaths.js"
@@ -73,7 +74,7 @@ export const runCommitHooks = (
     const [head = null, ...merging] = draft.parents ?? (position.head === null ? [] : [position.head])
     const staged = yield* Effect.zipLeft(draft.tree, store.flush)
     const { user } = position.status
-    const [, name = user.name, email = user.email] = /^(.*?) *<(.*)>$/.exec(draft.author ?? "") ?? []
+    const { name, email } = splitPerson(draft.author) ?? user
     const { git } = yield* gitWorktree(writer, {
       head,
       branch: position.branch,

@@ -21,6 +21,7 @@ import { choose, diskEdits } from "../../hunks/select.js"
 import { listed, listedRaw, quoted, repoError } from "../../RepoError.js"
 import { treeOf } from "../../reader.js"
 import type { WorkingCopy } from "../../transaction/workingCopy.js"
+import type { CommitFields } from "../commit.js"
 import { oldNames, requireInCommit } from "../paths.js"
 
 const uncovered = (paths: ReadonlyArray<string>, files: ReadonlyArray<string>): ReadonlyArray<string> => {
@@ -114,7 +115,11 @@ export const nothingIn = (paths: ReadonlyArray<string>) =>
   repoError("NothingToCommit", `Nothing has changed in ${listed(paths)}; name a changed file.`)
 
 /** The changes that a commit of these paths holds. It refuses paths that would be left out, and conflict markers. */
-const selectChanges = (context: WorkingCopy, paths: ReadonlyArray<string>): RepoEffect<ReadonlyArray<PathChange>> =>
+const selectChanges = (
+  context: WorkingCopy,
+  paths: ReadonlyArray<string>,
+  allowEmpty = false,
+): RepoEffect<ReadonlyArray<PathChange>> =>
   Effect.gen(function* () {
     const named = new Set(paths.map(toRaw))
     const isNamed = covering([...named])
@@ -128,7 +133,7 @@ const selectChanges = (context: WorkingCopy, paths: ReadonlyArray<string>): Repo
     const selected = yield* Effect.flatMap(withoutRepositories(covered, named), withoutUntracked)
     const changedPaths = covered.map(({ path }) => path)
     yield* requireTracked(context, uncovered(paths, changedPaths))
-    if (selected.length === 0)
+    if (selected.length === 0 && !allowEmpty)
       yield* Effect.zipRight(refuseEditsInSubmodules(context, paths, isNamed), nothingIn(paths))
     return [...selected, ...(yield* restOfRenames(context, selected, isNamed))]
   })
@@ -157,11 +162,13 @@ const removals = ({ store }: WorkingCopy, head: string | null, untrack: Readonly
   })
 
 /** A scratch index with the changes, their raw paths, and the on-disk versions of the partly committed files. */
-export const stageSelection = (workingCopy: WorkingCopy, head: string | null, options: ChangeOptions) =>
+export const stageSelection = (workingCopy: WorkingCopy, head: string | null, options: Omit<CommitFields, "message">) =>
   Effect.gen(function* () {
     const { store } = workingCopy
     const { paths = [], untrack = [] } = options
-    const all = yield* paths.length === 0 ? Effect.as(requireIdle(workingCopy), []) : selectChanges(workingCopy, paths)
+    const all = yield* paths.length === 0
+      ? Effect.as(requireIdle(workingCopy), [])
+      : selectChanges(workingCopy, paths, options.allowEmpty)
     const { chosen, onDisk } = yield* hunkEdits(workingCopy, head, options)
     const edits = new Map([...chosen, ...(yield* removals(workingCopy, head, untrack))])
     const leaves = covering(untrack)

@@ -9,7 +9,6 @@ import { restoreInto, untrack } from "../../../jj/rewrite.js"
 import * as Feedback from "../../../process/Feedback.js"
 import type { RepoEffect } from "../../common.js"
 import { requireUnmarked } from "../../conflicts/jj/markers.js"
-import type { ChangeOptions } from "../../hunks/hunks.js"
 import { uncommittedHunks } from "../../hunks/jj.js"
 import { choose, editsFor } from "../../hunks/select.js"
 import { storedByGit } from "../../jj/attributes.js"
@@ -19,6 +18,7 @@ import { importTree } from "../../jj/trees.js"
 import { listed, quoted, repoError } from "../../RepoError.js"
 import { filesInCommit, type Reader, treeOf } from "../../reader.js"
 import { requireNoConflicts } from "../../refusals.js"
+import type { CommitFields } from "../commit.js"
 import { oldNames } from "../paths.js"
 
 /** Changes to take from the working copy. */
@@ -64,7 +64,13 @@ const requireKnown = ({ jj, view, fs }: JjContext, unchanged: ReadonlyArray<stri
   })
 
 /** The changed files that `paths` stand for, and a list of paths that selects exactly those. */
-const selectPaths = (writer: JjWriter, start: Position, reader: Reader, paths: ReadonlyArray<string>) =>
+const selectPaths = (
+  writer: JjWriter,
+  start: Position,
+  reader: Reader,
+  paths: ReadonlyArray<string>,
+  allowEmpty: boolean,
+) =>
   Effect.gen(function* () {
     const chosen = covering(paths)
     yield* requireNoConflicts(start.conflicts.filter(chosen))
@@ -85,6 +91,7 @@ const selectPaths = (writer: JjWriter, start: Position, reader: Reader, paths: R
     const renames = changes.filter(({ kind }) => kind === "renamed")
     const extra = yield* oldNames(renames, chosen)
     const files = [...changed.filter(isChangedForGit), ...extra].sort()
+    if (files.length === 0 && allowEmpty) return { position, files, paths: [], converted }
     if (files.length === 0) return yield* repoError("NothingToCommit", `Nothing has changed in ${listed(paths)}.`)
     const asIs = stored.size === 0 ? [...paths, ...extra] : files.filter((path) => !stored.has(toRaw(path)))
     return { position, files, paths: asIs, converted }
@@ -95,13 +102,13 @@ export const selectChanges = (
   writer: JjWriter,
   start: Position,
   reader: Reader,
-  { paths = [], hunks = [], untrack = [] }: ChangeOptions,
+  { paths = [], hunks = [], untrack = [], allowEmpty = false }: Omit<CommitFields, "message">,
 ): RepoEffect<Selection & { readonly files: ReadonlyArray<string>; readonly position: Position }> =>
   Effect.gen(function* () {
     const { converted, ...whole } =
       paths.length === 0
         ? { position: start, files: [], paths, converted: [] }
-        : yield* selectPaths(writer, start, reader, paths)
+        : yield* selectPaths(writer, start, reader, paths, allowEmpty)
     const parts =
       hunks.length === 0
         ? []
