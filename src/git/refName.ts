@@ -5,8 +5,7 @@ import { ArgumentRefused } from "../process/ProcessError.js"
 
 type Rule = readonly [broken: RegExp, problem: string]
 
-const refRules: ReadonlyArray<Rule> = [
-  [/^\+/, 'starts with "+", which git reads as a forced update'],
+const gitRules: ReadonlyArray<Rule> = [
   [/:/, 'holds ":", which git reads as a refspec'],
   [/[*?[]/, 'holds "*", "?" or "[", which git reads as a pattern'],
   [/[^!-~\u0080-\uffff]/, "holds a space or a control character"],
@@ -14,6 +13,19 @@ const refRules: ReadonlyArray<Rule> = [
   [/^\/|\/\/|\/$/, "has an empty part between slashes"],
   [/(^|\/)\.|\.$|\.lock(\/|$)/, 'starts a part with ".", ends one with ".lock", or ends with "."'],
 ]
+
+// A JavaScript caller's `undefined` would pass as a name.
+const isValidUnder = (prefix: string, name: string): boolean =>
+  typeof name === "string" && !gitRules.some(([broken]) => broken.test(prefix + name))
+
+/** Whether `git check-ref-format --branch NAME` passes. It needs no repository and starts no process. */
+export const isValidBranchName = (name: string): boolean =>
+  isValidUnder("refs/heads/", name) && !/^(-|HEAD$)/.test(name)
+
+/** Whether `git check-ref-format refs/tags/NAME` passes. It needs no repository and starts no process. */
+export const isValidTagName = (name: string): boolean => isValidUnder("refs/tags/", name)
+
+const refRules: ReadonlyArray<Rule> = [[/^\+/, 'starts with "+", which git reads as a forced update'], ...gitRules]
 
 const shortRules: ReadonlyArray<Rule> = [
   ...refRules,

@@ -82,6 +82,14 @@ const integrate =
     return has(args, /^--no-autostash$/) && !has(args, /^(-i|--interactive)$/) ? traits : again(traits)
   }
 
+const notes = (args: Args): Traits => {
+  const [action = ""] = args.filter((arg) => !arg.startsWith("--ref="))
+  if (/^(list|get-ref)$/.test(action)) return read
+  // Without a text, `add` starts the editor. A conflict between two notes goes to a merge driver.
+  if (action === "copy" || (action === "add" && args.at(-3) === "-C")) return ref
+  return action === "merge" ? is(["merge"], REF) : unknown
+}
+
 // biome-ignore format: one row for each family
 const git: Table = [
   // Before git 2.40, a hook that takes input is looked up and then started through an alias.
@@ -101,7 +109,7 @@ const git: Table = [
   ["branch", (args) => (verb(args) === "" || has(args, /^(-l|--list)$/) ? read : ref)],
   ["update-ref", ref],
   ["symbolic-ref", (args) => (has(args, /^(-m|-d|--delete|refs\/.*)$/) ? ref : read)],
-  ["notes", (args) => (args[0] === "copy" ? ref : unknown)],
+  ["notes", notes],
   ["hook", (args) => (args[0] === "run" ? is([], ...args.slice(1).filter((arg) => /^\w/.test(arg)).slice(0, 1)) : unknown)],
   ["tag", (args) => args.length === 0 || /^(-l|--list)$/.test(args[0] ?? "") ? read : /^(-d|--delete)$/.test(args[0] ?? "") ? ref : is(["commit"], REF)],
   ["commit-tree", is(["commit"])],
@@ -144,6 +152,7 @@ const jj: Table = [
   ["resolve", (args) => (has(args, /^(-l|--list)$/) ? read : jjWrite)],
   ["abandon absorb commit describe diffedit duplicate edit metaedit new next parallelize prev rebase redo", jjWrite],
   ["restore revert sign simplify-parents split squash undo unsign", jjWrite],
+  ["debug", (args) => (verb(args) === "reindex" ? read : unknown)],
   ["util", (args) => (verb(args) === "snapshot" ? read : unknown)],
   ["git", (args) => /^(fetch|clone)$/.test(verb(args)) ? fetch : verb(args) === "push" ? is(["push"], REF) : /^(root|remote|import|export|init)$/.test(verb(args)) ? read : unknown],
 ]

@@ -63,6 +63,9 @@ export const onlyBookmarks = (name: string, bookmarks: ReadonlyArray<string>): A
 export const importKeepingCommits = (jj: { readonly run: (args: ReadonlyArray<string>) => ProcessEffect<string> }) =>
   Effect.asVoid(jj.run([KEEP_UNREACHABLE, "git", "import"]))
 
+/** Makes jj's index of commits again, so that it has the history by which git has deepened the store. */
+export const reindex = (jj: Parameters<typeof importKeepingCommits>[0]) => Effect.asVoid(jj.run(["debug", "reindex"]))
+
 /** The remotes that `git.push` names: one, or since 0.46 a list or patterns. One that matches none is given as it is. */
 export const configuredPushRemotes = (
   jj: { readonly config: Pick<Config, "get"> },

@@ -13,6 +13,7 @@ import type { CallOptions, Closable, Forge, Repo, Sandbox } from "./types.js"
 export { CredentialError } from "../credentials/CredentialProvider.js"
 export { ForgeError, type ForgeErrorReason } from "../forge/ForgeError.js"
 export type * as ForgeModel from "../forge/model.js"
+export { isValidBranchName, isValidTagName } from "../git/refName.js"
 export { OperationError } from "../operations/OperationError.js"
 export type { Progress } from "../process/Feedback.js"
 export {

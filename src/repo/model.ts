@@ -4,7 +4,8 @@
 export type { FilesOptions, PathsOptions, PatternSyntax, RevOptions } from "../git/arguments.js"
 export type { LogPatterns } from "../git/client/logFilters.js"
 export type { ShortIdOptions } from "../git/client/revisions.js"
-export type { DescribeOptions, Description } from "../git/client/tags.js"
+export type { FetchedMergeBase, MergeBaseOptions } from "../git/client/shallow.js"
+export type { DescribeOptions, Description, NewTagOptions } from "../git/client/tags.js"
 export { Branch, type BranchListOptions, MovedBranch, NamedBranch } from "./branches/branches.js"
 export { type CommitFields, type CommitOptions, Committed } from "./commit/commit.js"
 export { Backend, InProgress, Moved, Person, Ref } from "./common.js"
@@ -40,6 +41,7 @@ export {
   type ForcePushOptions,
   Pushed,
   PushedTags,
+  type PushOptions,
   type PushTarget,
   Remote,
   type RemoteOptions,

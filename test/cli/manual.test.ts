@@ -51,9 +51,9 @@ live("every command line of the manual parses", function* () {
     )
   const problems = (lines) => Effect.map(Effect.forEach(new Set(lines), problemWith), (found) => found.flat())
   expect(Math.min(whole.length, mentioned.length, spellings.length)).toBeGreaterThan(40)
-  // A sentence may name a command or a flag without what it needs. docs/extending.md adds `tag move`.
+  // A sentence may name a command or a flag without what it needs. docs/extending.md adds `tag rename`.
   const named = (yield* problems([...mentioned, ...spellings])).filter(
-    (it) => !/is required|needs a value|^vcs tag move/.test(it),
+    (it) => !/is required|needs a value|^vcs tag rename/.test(it),
   )
   expect([...(yield* problems(whole)), ...named]).toEqual([])
 })

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process"
 import { expect, it } from "@effect/vitest"
 import { Effect, FastCheck as fc } from "effect"
-import { branchName, refName } from "../../src/git/refName.js"
+import { branchName, isValidBranchName, isValidTagName, refName } from "../../src/git/refName.js"
 
 const passes = (guard, name) => Effect.runSync(Effect.isSuccess(guard(name)))
 
@@ -23,3 +23,31 @@ it.prop(
   },
   { fastCheck: { seed: 1, numRuns: 150 } },
 )
+
+it.each([
+  "v1.0",
+  "é/中",
+  "+a",
+  "refs/heads/a",
+  "@",
+  "HEAD",
+  "a/HEAD",
+  "-a",
+  "a/-b",
+  "",
+  "a b",
+  "a\n",
+  "/a",
+  ".a",
+  "a.lock",
+  "a@{",
+  "a*",
+])("says of the branch or tag name %j what git does", (name) => {
+  const isValid = (...args) => spawnSync("git", ["--git-dir=/dev/null", "check-ref-format", ...args]).status === 0
+  expect([isValidBranchName(name), isValidTagName(name)]).toEqual([
+    isValid("--branch", name),
+    isValid(`refs/tags/${name}`),
+  ])
+})
+
+it("takes nothing but a text for a name", () => expect(isValidTagName(undefined)).toBe(false))

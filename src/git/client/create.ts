@@ -13,7 +13,8 @@ import { asLines, outputLines } from "../output.js"
 import { branchName } from "../refName.js"
 import { argv, optional, type WriteContext } from "../write.js"
 import { withoutPassword } from "./credentials.js"
-import { depthFlag, networkOptions, progressFlag, resolveUrl } from "./fetch.js"
+import { depthFlag } from "./fetch.js"
+import { networkOptions, progressFlag, resolveUrl } from "./network.js"
 
 /** What kind of repository to start. */
 export interface InitOptions {

@@ -75,24 +75,31 @@ export const credentialEnvironment = (
     return { ...env, ...settingsEnvironment(inherited, settings) }
   })
 
+/** An HTTP(S) URL without its password, and a way to put that before a provider's own. Null if it has none. */
+export const splitPassword = (address: string) => {
+  const [own] = requestFor(address)
+  const url = own === undefined ? undefined : new URL(address)
+  if (own === undefined || !url?.password) return null
+  const secret = Redacted.make(querystring.unescape(url.password))
+  const credential = { username: querystring.unescape(url.username), secret }
+  url.username = ""
+  url.password = ""
+  const before = (outer: CredentialProvider): CredentialProvider => ({
+    resolve: (request) =>
+      request.protocol === own.protocol && request.host === own.host
+        ? Effect.succeed(credential)
+        : outer.resolve(request),
+  })
+  return { url: url.href, before }
+}
+
 /** Moves the password of an HTTP(S) URL to the provider, so that it reaches neither argv nor the repository's config. */
 export const withoutPassword = <A, E, R>(address: string, use: (address: string) => Effect.Effect<A, E, R>) =>
   Effect.gen(function* () {
-    const [own] = requestFor(address)
-    const url = own === undefined ? undefined : new URL(address)
-    if (own === undefined || !url?.password) return yield* use(address)
-    const secret = Redacted.make(querystring.unescape(url.password))
-    const credential = { username: querystring.unescape(url.username), secret }
-    const outer = yield* current
-    url.username = ""
-    url.password = ""
+    const split = splitPassword(address)
+    if (split === null) return yield* use(address)
     yield* Feedback.notice(
       "The password in the URL was used but not stored; set up a credential helper to fetch and push.",
     )
-    return yield* Effect.provideService(use(url.href), CredentialProvider, {
-      resolve: (request) =>
-        request.protocol === own.protocol && request.host === own.host
-          ? Effect.succeed(credential)
-          : outer.resolve(request),
-    })
+    return yield* Effect.provideService(use(split.url), CredentialProvider, split.before(yield* current))
   })

@@ -1,35 +1,16 @@
 import * as Effect from "effect/Effect"
-import type { CredentialError } from "../../credentials/CredentialProvider.js"
 import { positional, wholeNumber } from "../../process/arguments.js"
-import * as Feedback from "../../process/Feedback.js"
-import { ArgumentRefused, type ProcessError, UnparsableOutput } from "../../process/ProcessError.js"
+import { ArgumentRefused, UnparsableOutput } from "../../process/ProcessError.js"
 import { retryLockContention, retryTransient } from "../../process/retry.js"
-import { type Command, flag } from "../command.js"
-import { outputLines } from "../output.js"
+import { flag, type ProcessEffect } from "../command.js"
+import { asLines, outputLines } from "../output.js"
 import { branchName, fullRef, refName, remoteName } from "../refName.js"
-import { argv, optional, type WriteContext } from "../write.js"
-import { credentialEnvironment } from "./credentials.js"
-
-const meter = /^(?:remote: )?([A-Z][a-z ]+: +(?:\d+% \((\d+)\/(\d+)\)|(\d+)(?=,| *$)))/
-
-/** For `onStderr`: reports a line such as "Receiving objects:  40% (2/5)" as progress, and ignores any other. */
-const reportProgress = (line: string): Effect.Effect<void> => {
-  const [, message, done, total, counted] = meter.exec(line) ?? []
-  return message === undefined
-    ? Effect.void
-    : Feedback.progress({
-        message,
-        current: Number(done ?? counted),
-        total: total === undefined ? undefined : Number(total),
-      })
-}
-
-/** The result of a command that contacts a remote. */
-export type NetworkEffect<A> = Effect.Effect<A, ProcessError | CredentialError>
+import { argv, type Done, optional, type WriteContext } from "../write.js"
+import { type Connection, connect, type NetworkEffect, progressFlag, type RemoteOrUrl } from "./network.js"
 
 /** What to fetch. */
 export interface FetchOptions {
-  /** Default: every branch. */
+  /** Default: every branch or, from a URL, its `HEAD`. What comes from a URL goes to `FETCH_HEAD` alone. */
   readonly branch?: string | undefined
   /** What to fetch in place of every branch, and where to. An empty list leaves that to the remote's settings. */
   readonly refspecs?: ReadonlyArray<string> | undefined
@@ -39,15 +20,21 @@ export interface FetchOptions {
   readonly pruneTags?: boolean | undefined
   /** Fetches in every submodule too, or in those whose commit has changed. */
   readonly submodules?: "always" | "onDemand" | undefined
+  /** True fetches every tag, and false none. Default: those in the fetched history. */
+  readonly tags?: boolean | undefined
+  /** Cuts the fetched history off at this many commits, also where there was more. */
   readonly depth?: number | undefined
 }
 
 /** Reading from remotes. They never prompt, and a transient failure is retried. */
 export interface FetchWrites {
   /** Updates the branches under `refs/remotes/<remote>/` and adds tags. By default no local branch or tag is moved. */
-  readonly fetch: (remote: string, options?: FetchOptions) => NetworkEffect<void>
+  readonly fetch: (remote: RemoteOrUrl, options?: FetchOptions) => NetworkEffect<void>
   /** Fetches one ref into a full local ref, which is created or fast-forwarded. */
-  readonly fetchRef: (remote: string, options: { readonly ref: string; readonly into: string }) => NetworkEffect<void>
+  readonly fetchRef: (
+    remote: RemoteOrUrl,
+    options: { readonly ref: string; readonly into: string },
+  ) => NetworkEffect<void>
   /** Makes every ref of a mirror what it is on the remote, and deletes those that are gone. Default: `origin`. */
   readonly updateMirror: (remote?: string) => NetworkEffect<void>
   /** The refs of a remote or a URL, by their full names. An annotated tag has its commit's id. */
@@ -57,30 +44,6 @@ export interface FetchWrites {
   ) => NetworkEffect<ReadonlyArray<{ readonly name: string; readonly id: string }>>
 }
 
-/** The URLs that a remote fetches from or pushes to, after `insteadOf`. Fails for a remote that does not exist. */
-export const remoteUrls = ({ git }: WriteContext, remote: string, direction: "fetch" | "push") =>
-  Effect.flatMap(
-    argv("remote", "get-url", ...(direction === "push" ? ["--push", "--all"] : []), remoteName(remote)),
-    (args) => outputLines(git, { args }),
-  )
-
-/** The same for a remote or a URL. */
-export const resolveUrl = ({ git }: WriteContext, remote: string) =>
-  Effect.flatMap(argv("ls-remote", "--get-url", positional("URL", remote)), (args) => outputLines(git, { args }))
-
-/** `--progress`, if anyone listens. */
-export const progressFlag: Effect.Effect<ReadonlyArray<string>> = Effect.map(Feedback.wantsProgress, (wanted) =>
-  flag("--progress", wanted),
-)
-
-/** What a command needs to reach these URLs: their credentials, and a reader for its progress. */
-export const networkOptions = (
-  { provider, environment }: WriteContext,
-  urls: ReadonlyArray<string>,
-  settings?: ReadonlyArray<readonly [key: string, value: string]>,
-): Effect.Effect<Pick<Command, "env" | "onStderr">, CredentialError> =>
-  Effect.map(credentialEnvironment(provider, urls, environment, settings), (env) => ({ env, onStderr: reportProgress }))
-
 export const depthFlag = (depth: number | undefined) =>
   optional(depth, (n) => Effect.map(wholeNumber("depth", n, 1), (n) => `--depth=${n}`))
 
@@ -89,44 +52,62 @@ export const FETCH = ["fetch", "--refmap=", "--no-prune-tags", "--no-recurse-sub
 
 const EVERY_REF = "+refs/*:refs/*"
 
+/** Runs one fetch. Beside a refspec, any number of further refs or commit ids can be wanted. */
+export const runFetch = (
+  { git }: WriteContext,
+  { argument, network }: Connection,
+  flags: ReadonlyArray<string>,
+  refspecs: ReadonlyArray<string>,
+  wanted: ReadonlyArray<string> = [],
+): Done =>
+  Effect.gen(function* () {
+    // Of two flags that disagree, the later one counts. git takes a refmap only beside a refspec.
+    const command = FETCH.filter((word) => refspecs.length > 0 || word !== "--refmap=")
+    const stdin = wanted.length === 0 ? undefined : asLines(wanted)
+    const options = [...flags, ...flag("--stdin", stdin !== undefined), ...(yield* progressFlag)]
+    const args = [...command, ...options, argument, ...refspecs]
+    yield* git.run({ ...network, args, stdin }).pipe(retryLockContention, retryTransient)
+  })
+
+const configuredRefspecs = ({ git }: WriteContext, remote: string) =>
+  outputLines(git, { args: ["config", "--get-all", `remote.${remote}.fetch`], okExitCodes: [0, 1] })
+
+/** The refspec of a branch. A URL has no remote-tracking branch to fetch it into. */
+export const branchRefspec = ({ name }: Connection, branch: string): string =>
+  name === null ? `refs/heads/${branch}` : `+refs/heads/${branch}:refs/remotes/${name}/${branch}`
+
+/** The refspecs of a remote's branches, with the user's own for pull requests and the like, lest pruning delete those. */
+export const everyBranch = (context: WriteContext, from: Connection): ProcessEffect<ReadonlyArray<string>> =>
+  from.name === null
+    ? Effect.succeed([])
+    : Effect.map(configuredRefspecs(context, from.name), (specs) => {
+        // A single branch is covered already, and would fail the fetch once it is gone.
+        const isExtra = (spec: string) =>
+          spec.includes(`:refs/remotes/${from.name}/`) && !/^\+?refs\/heads\/[^*]*$/.test(spec)
+        const configured = specs.filter((spec) => spec[0] === "^" || isExtra(spec))
+        return [...new Set([branchRefspec(from, "*"), ...configured])]
+      })
+
 export const fetchWrites = (context: WriteContext): FetchWrites => {
   const { git } = context
 
-  const run = (remote: string, flags: ReadonlyArray<string>, refspecs: ReadonlyArray<string>) =>
-    Effect.gen(function* () {
-      const network = yield* networkOptions(context, yield* remoteUrls(context, remote, "fetch"))
-      // Of two flags that disagree, the later one counts. git takes a refmap only beside a refspec.
-      const command = FETCH.filter((word) => refspecs.length > 0 || word !== "--refmap=")
-      const args = [...command, ...flags, ...(yield* progressFlag), remote, ...refspecs]
-      yield* git.run({ ...network, args }).pipe(retryLockContention, retryTransient)
-    })
-
-  const configuredRefspecs = (remote: string) =>
-    outputLines(git, { args: ["config", "--get-all", `remote.${remote}.fetch`], okExitCodes: [0, 1] })
-
-  // Without the user's refspecs, such as one for pull requests, pruning would delete what they brought.
-  const everyBranch = (remote: string) =>
-    Effect.map(configuredRefspecs(remote), (specs) => {
-      // A single branch is covered already, and would fail the fetch once it is gone.
-      const isExtra = (spec: string) =>
-        spec.includes(`:refs/remotes/${remote}/`) && !/^\+?refs\/heads\/[^*]*$/.test(spec)
-      const configured = specs.filter((spec) => spec[0] === "^" || isExtra(spec))
-      return [...new Set([`+refs/heads/*:refs/remotes/${remote}/*`, ...configured])]
-    })
+  const run = (remote: RemoteOrUrl, flags: ReadonlyArray<string>, refspecs: ReadonlyArray<string>) =>
+    Effect.flatMap(connect(context, remote), (from) => runFetch(context, from, flags, refspecs))
 
   return {
-    fetch: (remote, { branch, refspecs, prune, pruneTags, submodules, depth } = {}) =>
+    fetch: (remote, { branch, refspecs, prune, pruneTags, submodules, tags, depth } = {}) =>
       Effect.gen(function* () {
-        yield* argv(remoteName(remote), optional(branch, branchName))
+        yield* argv(optional(branch, branchName), ...(refspecs ?? []).map((it) => positional("refspec", it)))
         const flags = yield* argv(
           prune ? "--prune" : "--no-prune",
           ...flag("--prune-tags", pruneTags),
           optional(submodules, (when) => `--recurse-submodules=${when === "always" ? "yes" : "on-demand"}`),
+          optional(tags, (all) => (all ? "--tags" : "--no-tags")),
           depthFlag(depth),
         )
-        const given = branch === undefined ? refspecs : [`+refs/heads/${branch}:refs/remotes/${remote}/${branch}`]
-        const all = given ?? (yield* everyBranch(remote))
-        yield* run(remote, flags, yield* Effect.forEach(all, (refspec) => positional("refspec", refspec)))
+        const from = yield* connect(context, remote)
+        const given = branch === undefined ? refspecs : [branchRefspec(from, branch)]
+        yield* runFetch(context, from, flags, given ?? (yield* everyBranch(context, from)))
       }),
     fetchRef: (remote, { ref, into }) =>
       Effect.gen(function* () {
@@ -135,7 +116,7 @@ export const fetchWrites = (context: WriteContext): FetchWrites => {
       }),
     updateMirror: (remote = "origin") =>
       Effect.gen(function* () {
-        const specs = yield* Effect.flatMap(remoteName(remote), configuredRefspecs)
+        const specs = yield* configuredRefspecs(context, yield* remoteName(remote))
         // Anywhere else this would overwrite the user's own branches.
         if (!specs.includes(EVERY_REF)) {
           return yield* new ArgumentRefused({
@@ -148,8 +129,9 @@ export const fetchWrites = (context: WriteContext): FetchWrites => {
       }),
     lsRemote: (remote, { branches, tags } = {}) =>
       Effect.gen(function* () {
-        const network = yield* networkOptions(context, yield* resolveUrl(context, remote))
-        const args = ["ls-remote", ...flag("--heads", branches), ...flag("--tags", tags), remote]
+        // git takes a remote's name wherever it takes a URL.
+        const { argument, network } = yield* connect(context, { url: remote })
+        const args = ["ls-remote", ...flag("--heads", branches), ...flag("--tags", tags), argument]
         const ids = new Map<string, string>()
         for (const line of yield* retryTransient(outputLines(git, { ...network, args }))) {
           const [, id, name] = /^([0-9a-f]{40,64})\t([^^]+)(?:\^\{\})?$/.exec(line) ?? []

@@ -28,10 +28,21 @@ export interface ObjectReads {
 
 export const objectReads = (git: Commands, catFile: CatFile, revisions: RevisionReads): ObjectReads => {
   // The long-lived process would answer `:path` from a stale index, and echo a newline into its reply.
-  const ask = (request: "info" | "contents", name: string) =>
-    Effect.flatMap(/^:|\n/.test(name) ? revisions.revParse(name) : Effect.succeed(name), (safe) =>
-      safe === null ? Effect.succeed(null) : Effect.map(catFile(request, [safe]), ([reply]) => reply ?? null),
-    )
+  const ask = (request: "info" | "contents", name: string) => {
+    const about = (safe: string | null) =>
+      safe === null ? Effect.succeed(null) : Effect.map(catFile(request, [safe]), ([reply]) => reply ?? null)
+    const afresh = Effect.flatMap(revisions.revParse(name), about)
+    if (/^:|\n/.test(name)) return afresh
+    // It also keeps the ends that a shallow history had when it started.
+    const walksParents = /^[^:]*(~|\^(?!\{))/.test(name)
+    return walksParents
+      ? Effect.filterOrElse(
+          about(name),
+          (reply) => reply !== null,
+          () => afresh,
+        )
+      : about(name)
+  }
 
   return {
     objectInfo: (name) =>

@@ -1,21 +1,21 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import { positional } from "../../process/arguments.js"
 import * as Feedback from "../../process/Feedback.js"
-import { withoutCredentials } from "../../process/invocation.js"
 import { ArgumentRefused, ProcessExit, UnparsableOutput } from "../../process/ProcessError.js"
 import { retryTransient } from "../../process/retry.js"
 import { flag } from "../command.js"
 import { shortName } from "../plumbing/refs.js"
 import { branchName, fullRef, refName, tagName } from "../refName.js"
 import type { WriteContext } from "../write.js"
-import { FETCH, type NetworkEffect, networkOptions, progressFlag, remoteUrls, resolveUrl } from "./fetch.js"
+import { FETCH } from "./fetch.js"
+import { advertisedRefs, endpoint, type NetworkEffect, progressFlag, type RemoteOrUrl, remoteUrls } from "./network.js"
 
 /** What a push did to the remote's ref. */
 export type PushOutcome = "created" | "updated" | "upToDate" | "forced" | "deleted"
 
 /** Which branch to push, and how. */
 export interface PushOptions {
+  /** A local branch or, beside `remoteBranch`, `HEAD`, which may be detached. */
   readonly branch: string
   /** The branch's name on the remote. Default: the same. */
   readonly remoteBranch?: string | undefined
@@ -26,14 +26,22 @@ export interface PushOptions {
   readonly checkSubmodules?: boolean | undefined
   /** Also sends the annotated tags in its history that the remote lacks. A notice names them. */
   readonly followTags?: boolean | undefined
+  /** Also sends every tag. A notice names those that the remote lacked. */
+  readonly tags?: boolean | undefined
+  /** Has the remote take all the refs or none. Default: where several are named, or `tags`. */
+  readonly atomic?: boolean | undefined
+  /** Logs in and compares the refs, and sends and sets nothing. The `pre-push` hook runs, but none of the remote's. */
+  readonly dryRun?: boolean | undefined
+  /** Does not run the `pre-push` hook. */
+  readonly skipHooks?: boolean | undefined
 }
 
 /** Where a push goes: a remote's name, or a URL. */
-export type PushDestination = string | { readonly url: string }
+export type PushDestination = RemoteOrUrl
 
 /** One ref of a push. */
 export interface RefUpdate {
-  /** A full ref or a commit id. Null deletes the target. */
+  /** A full ref, `HEAD` or a commit id. Null deletes the target. */
   readonly source: string | null
   /** A full ref. */
   readonly target: string
@@ -52,7 +60,8 @@ export interface RemoteState {
 /** In a bare repository, the directory that a relative URL starts from. */
 type From = { readonly cwd?: string | undefined }
 
-type SendOptions = Pick<PushOptions, "setUpstream" | "checkSubmodules" | "followTags"> &
+/** How refs are pushed. */
+export type SendOptions = Omit<PushOptions, "branch" | "remoteBranch" | "forceIfAt"> &
   From & {
     /** Further variables, which the `pre-push` hook inherits. */
     readonly env?: Readonly<Record<string, string>> | undefined
@@ -62,9 +71,10 @@ type SendOptions = Pick<PushOptions, "setUpstream" | "checkSubmodules" | "follow
 
 /** A push sends what is named, whatever the user's settings say, and is never retried. A refusal names its reason. */
 export interface PushWrites {
-  readonly push: (remote: string, options: PushOptions) => NetworkEffect<PushOutcome>
-  readonly pushTag: (remote: string, name: string) => NetworkEffect<PushOutcome>
-  readonly deleteRemoteBranch: (remote: string, name: string) => NetworkEffect<PushOutcome>
+  /** Pushes one branch. */
+  readonly push: (remote: RemoteOrUrl, options: PushOptions) => NetworkEffect<PushOutcome>
+  readonly pushTag: (remote: RemoteOrUrl, name: string) => NetworkEffect<PushOutcome>
+  readonly deleteRemoteBranch: (remote: RemoteOrUrl, name: string) => NetworkEffect<PushOutcome>
   /** Updates all the refs or none, and gives the outcomes in their order. */
   readonly pushRefs: (
     to: PushDestination,
@@ -123,36 +133,34 @@ const PUSH_URL_REMOTE = "vcs-toolkit-push-url"
 export const pushWrites = (context: WriteContext): PushWrites => {
   const { git } = context
 
-  const locate = (to: PushDestination) =>
-    Effect.gen(function* () {
-      if (typeof to === "string") return { argument: to, urls: yield* remoteUrls(context, to, "push") }
-      if (/^https?:\/\/[^/]*@/i.test(to.url)) {
-        const value = withoutCredentials(to.url)
-        return yield* new ArgumentRefused({ label: "URL", value, problem: "holds credentials; add it as a remote" })
-      }
-      return { argument: yield* positional("URL", to.url), urls: yield* resolveUrl(context, to.url) }
-    })
-
   const pushRefs: PushWrites["pushRefs"] = (
     to,
     updates,
-    { setUpstream, checkSubmodules, followTags, cwd, env, uploadLfs = [] } = {},
+    {
+      setUpstream,
+      checkSubmodules,
+      followTags,
+      tags: everyTag,
+      atomic,
+      dryRun,
+      skipHooks,
+      cwd,
+      env,
+      uploadLfs = [],
+    } = {},
   ) =>
     Effect.gen(function* () {
       // With no refspec, git would push what the settings name.
-      if (updates.length === 0) return []
+      if (updates.length === 0 && !everyTag) return []
       const [leases, refspecs] = [yield* Effect.forEach(updates, leaseFlag), yield* Effect.forEach(updates, refspec)]
-      const { argument, urls } = yield* locate(to)
-      const network = yield* networkOptions(
-        { ...context, environment: { ...context.environment, ...env } },
-        urls,
-        typeof to === "string" ? [[`remote.${to}.mirror`, "false"]] : [],
-      )
+      const { name, argument, options } = yield* endpoint(context, to, "push")
+      const network = yield* options(name === null ? [] : [[`remote.${name}.mirror`, "false"]], env)
       const args = [
         ...["--porcelain", followTags ? "--follow-tags" : "--no-follow-tags"],
         `--recurse-submodules=${checkSubmodules ? "check" : "no"}`,
-        ...flag("--atomic", updates.length > 1),
-        ...flag("--set-upstream", setUpstream),
+        ...flag("--tags", everyTag),
+        ...flag("--atomic", atomic ?? (updates.length > 1 || everyTag)),
+        ...flag("--set-upstream", setUpstream && !dryRun),
         ...leases.flat(),
         ...(yield* progressFlag),
         argument,
@@ -162,16 +170,25 @@ export const pushWrites = (context: WriteContext): PushWrites => {
         git.run({ ...network, env: { ...env, ...network.env }, args, cwd })
       const push = (...flags: ReadonlyArray<string>) =>
         Effect.catchTag(run("push", ...flags, ...args), "ProcessExit", withReason)
-      const uploads = yield* Effect.forEach(uploadLfs, refName)
+      const uploads = yield* Effect.forEach(dryRun ? [] : uploadLfs, refName)
       // Nothing may be sent before the hook has passed, and no pointer before its content.
-      if (uploads.length > 0) yield* Effect.zipRight(push("--dry-run"), run("lfs", "push", argument, ...uploads))
-      const { stdout } = yield* push(...flag("--no-verify", uploads.length > 0))
+      if (uploads.length > 0) {
+        yield* push("--dry-run", ...flag("--no-verify", skipHooks))
+        yield* run("lfs", "push", argument, ...uploads)
+      }
+      const { stdout } = yield* push(
+        ...flag("--dry-run", dryRun),
+        ...flag("--no-verify", skipHooks || uploads.length > 0),
+      )
       // There is a line for each push URL, and the pre-push hook's output comes before them.
       const isFollowedTag = ({ ref = "" }) =>
         ref.startsWith("refs/tags/") && !updates.some(({ target }) => target === ref)
       const [lines, followedTags] = Arr.partition(refLines(stdout), isFollowedTag)
-      const tags = new Set(followedTags.map(({ ref = "" }) => shortName(ref)))
-      if (tags.size > 0) yield* Feedback.notice(`These tags were pushed too: ${[...tags].join(", ")}.`)
+      const tags = new Set(
+        followedTags.flatMap(({ ref = "", outcome }) => (outcome === "upToDate" ? [] : shortName(ref))),
+      )
+      const were = dryRun ? "would be" : "were"
+      if (tags.size > 0) yield* Feedback.notice(`These tags ${were} pushed too: ${[...tags].join(", ")}.`)
       return yield* Effect.forEach(updates, ({ target }) => {
         // A review server can answer with another ref than the one that was pushed.
         const own = updates.length === 1 ? lines : lines.filter(({ ref }) => ref === target)
@@ -182,29 +199,25 @@ export const pushWrites = (context: WriteContext): PushWrites => {
       })
     })
 
-  const pushOne = (remote: string, update: RefUpdate, options?: SendOptions) =>
+  const pushOne = (remote: RemoteOrUrl, update: RefUpdate, options?: SendOptions) =>
     Effect.flatMap(pushRefs(remote, [update], options), ([outcome]) => Effect.orDie(Effect.fromNullable(outcome)))
 
   const remoteState: PushWrites["remoteState"] = (to, refs, { fetch, cwd } = {}) =>
     Effect.gen(function* () {
       yield* Effect.forEach(refs, fullRef)
-      const { argument, urls } = yield* locate(to)
+      const { name, argument, urls, options } = yield* endpoint(context, to, "push")
       const [url = argument] = urls
-      const isSame = typeof to !== "string" || (yield* remoteUrls(context, to, "fetch"))[0] === url
+      const isSame = name === null || (yield* remoteUrls(context, name, "fetch"))[0] === url
       const remote = isSame ? argument : PUSH_URL_REMOTE
-      const network = yield* networkOptions(context, urls, isSame ? [] : [[`remote.${remote}.url`, url]])
-      const ask = (...args: ReadonlyArray<string>) => retryTransient(git.run({ ...network, args, cwd }))
-      const { stdout } = yield* ask("ls-remote", "--symref", remote, "HEAD", ...refs)
+      const network = yield* options(isSame ? [] : [[`remote.${remote}.url`, url]])
+      const { head, refs: all } = yield* advertisedRefs(context, { argument: remote, network }, ["HEAD", ...refs], cwd)
       // A pattern matches the end of a longer name too.
-      const ids = new Map(
-        Array.from(stdout.matchAll(/^([0-9a-f]{40,64})\t(.+)$/gm)).flatMap(([, id = "", ref = ""]) =>
-          ref === "HEAD" || refs.includes(ref) ? [[ref, id] as const] : [],
-        ),
-      )
+      const ids = new Map(all.filter(([ref]) => ref === "HEAD" || refs.includes(ref)))
       if (fetch && ids.size > 0) {
-        yield* ask(...FETCH, "--no-prune", "--no-tags", "--no-write-fetch-head", remote, ...ids.keys())
+        const args = [...FETCH, "--no-prune", "--no-tags", "--no-write-fetch-head", remote, ...ids.keys()]
+        yield* retryTransient(git.run({ ...network, args, cwd }))
       }
-      return { head: /^ref: (\S+)\tHEAD$/m.exec(stdout)?.[1] ?? null, ids }
+      return { head, ids }
     })
 
   const headRef = (name: string) => Effect.map(branchName(name), () => `refs/heads/${name}`)
@@ -213,9 +226,14 @@ export const pushWrites = (context: WriteContext): PushWrites => {
     pushRefs,
     remoteState,
     push: (remote, { branch, remoteBranch = branch, forceIfAt, ...options }) =>
-      Effect.flatMap(Effect.all({ source: headRef(branch), target: headRef(remoteBranch) }), (refs) =>
-        pushOne(remote, { ...refs, forceIfAt }, options),
-      ),
+      Effect.gen(function* () {
+        const source = branch === "HEAD" ? branch : yield* headRef(branch)
+        if (remoteBranch === "HEAD") {
+          const problem = "is no name for the remote's branch; give one as remoteBranch"
+          return yield* new ArgumentRefused({ label: "branch name", value: remoteBranch, problem })
+        }
+        return yield* pushOne(remote, { source, target: yield* headRef(remoteBranch), forceIfAt }, options)
+      }),
     pushTag: (remote, name) =>
       Effect.flatMap(tagName(name), () =>
         pushOne(remote, { source: `refs/tags/${name}`, target: `refs/tags/${name}` }),

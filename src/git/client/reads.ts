@@ -11,6 +11,7 @@ import { type InProgressReads, inProgressReads } from "./inProgress.js"
 import { type MergeTreeReads, mergeTreeReads } from "./integrate.js"
 import { type LogReads, logReads, type ReflogReads, reflogReads } from "./log.js"
 import { withFileMonitor } from "./monitor.js"
+import { type NoteReads, noteReads } from "./notes.js"
 import { type ObjectReads, objectReads } from "./objects.js"
 import { type RemoteReads, remoteReads } from "./remotes.js"
 import { type RevisionReads, revisionReads } from "./revisions.js"
@@ -33,6 +34,7 @@ export interface GitReads
     InProgressReads,
     LogReads,
     MergeTreeReads,
+    NoteReads,
     ObjectReads,
     ReflogReads,
     RemoteReads,
@@ -63,6 +65,7 @@ export const gitReads = (context: ClientContext): Effect.Effect<GitReads, never,
       ...inProgressReads(context, objects),
       ...logReads(git),
       ...mergeTreeReads(context),
+      ...noteReads(context, objects, revisions),
       ...reflogReads(git),
       ...remoteReads(git),
       ...stagedReads(git),

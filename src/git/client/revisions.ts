@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import { positional, wholeNumber } from "../../process/arguments.js"
+import { ArgumentRefused } from "../../process/ProcessError.js"
 import { revision } from "../arguments.js"
 import type { Commands, Plumbing, ProcessEffect } from "../command.js"
 import { asLines, exitsWithZero, outputLines, PLAIN_LOG, requireParsed } from "../output.js"
@@ -113,6 +114,14 @@ export const shortIds = (git: Plumbing, ids: ReadonlyArray<string>): ProcessEffe
       stdin: asLines(ids),
     }),
     (rows) => new Map(rows.map((row) => [row.slice(0, row.indexOf(" ")), row.slice(row.indexOf(" ") + 1)])),
+  )
+
+/** The id of the commit that a revision leads to. One that leads to none is refused. */
+export const requireCommit = ({ resolveCommit }: RevisionReads, rev: string): ProcessEffect<string> =>
+  Effect.flatMap(resolveCommit(rev), (id) =>
+    id === null
+      ? new ArgumentRefused({ label: "revision", value: rev, problem: "names no commit" })
+      : Effect.succeed(id),
   )
 
 /** The branch that was checked out some switches ago, or null for a detached head. */

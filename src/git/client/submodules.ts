@@ -13,7 +13,8 @@ import { trackedFiles } from "../plumbing/indexFile.js"
 import { checkDestination, missingPaths, removeEmptyDirectories } from "../plumbing/newPaths.js"
 import { branchName } from "../refName.js"
 import { type Argument, argv, type Done, literals, type WriteContext } from "../write.js"
-import { depthFlag, type NetworkEffect, networkOptions, progressFlag, resolveUrl } from "./fetch.js"
+import { depthFlag } from "./fetch.js"
+import { type NetworkEffect, networkOptions, progressFlag, resolveUrl } from "./network.js"
 import { remoteReads } from "./remotes.js"
 
 /** A submodule as `.gitmodules` declares it. Its URL holds no credentials. */

@@ -1,5 +1,4 @@
 import * as Effect from "effect/Effect"
-import { ArgumentRefused } from "../../process/ProcessError.js"
 import { orElseOnExit } from "../../process/retry.js"
 import { type RevOptions, revision } from "../arguments.js"
 import { type Commands, flag, type Plumbing, type ProcessEffect } from "../command.js"
@@ -7,7 +6,7 @@ import { asLines, isoDate, outputLines, outputValue, PLAIN_LOG, parseAll, record
 import { parseRef, type Ref } from "../plumbing/refs.js"
 import { tagName } from "../refName.js"
 import { argv, type Done, messageText, optional, type WriteContext, write } from "../write.js"
-import type { RevisionReads } from "./revisions.js"
+import { type RevisionReads, requireCommit } from "./revisions.js"
 
 /** Tags, in name order. */
 export interface TagReads {
@@ -70,19 +69,25 @@ export const commitDates = (git: Plumbing, ids: ReadonlyArray<string>): ProcessE
     return new Map(rows.map((row) => row.split(" ")).map(([id = "", date = ""]) => [id, isoDate(date)]))
   })
 
+/** Where a new tag goes, and what it says. */
+export interface NewTagOptions extends RevOptions {
+  /** Makes it an annotated tag. */
+  readonly message?: string | undefined
+  /** Replaces a tag of that name, with its message. */
+  readonly force?: boolean | undefined
+}
+
 /** Changes to tags, by their short names. */
 export interface TagWrites {
   /** Creates a tag at `rev` or the head commit: annotated with a message, and lightweight without. */
-  readonly createTag: (
-    name: string,
-    options?: { readonly rev?: string | undefined; readonly message?: string | undefined },
-  ) => Done
+  readonly createTag: (name: string, options?: NewTagOptions) => Done
   readonly deleteTag: (name: string) => Done
 }
 
 export const tagWrites = ({ git }: WriteContext): TagWrites => ({
-  createTag: (name, { rev, message } = {}) => {
-    const tag = (...flags: ReadonlyArray<string>) => argv("tag", ...flags, tagName(name), optional(rev, revision))
+  createTag: (name, { rev, message, force } = {}) => {
+    const tag = (...flags: ReadonlyArray<string>) =>
+      argv("tag", ...flags, ...flag("--force", force), tagName(name), optional(rev, revision))
     // tag.gpgSign would turn a lightweight tag into one that needs a message.
     if (message === undefined) return write(git, tag("--no-sign"))
     // A message makes it annotated. The flag for that would turn off tag.forceSignAnnotated.
@@ -124,13 +129,11 @@ export const description = (tag: string, distance: number, shortId: string): Des
 const noTag = /^fatal: No (names found|(annotated )?tags can describe)/m
 
 // There is no `--dirty`, which rewrites the index even when optional locks are off.
-export const describeReads = (git: Plumbing, { resolveCommit }: RevisionReads): DescribeReads => ({
+export const describeReads = (git: Plumbing, revisions: RevisionReads): DescribeReads => ({
   describe: ({ rev, pattern, annotatedOnly = false } = {}) =>
     Effect.gen(function* () {
-      const id = yield* resolveCommit(rev ?? "HEAD")
-      if (id === null && rev === undefined) return null
-      if (id === null)
-        return yield* new ArgumentRefused({ label: "revision", value: rev ?? "", problem: "names no commit" })
+      const id = yield* rev === undefined ? revisions.resolveCommit("HEAD") : requireCommit(revisions, rev)
+      if (id === null) return null
       const flags = [...flag("--tags", !annotatedOnly), ...flag(`--match=${pattern}`, pattern !== undefined)]
       const { stdout } = yield* git.run({ args: ["describe", "--long", ...flags, id] })
       const [, tag = "", distance, shortId = ""] = yield* requireParsed("describe", /^(.+)-(\d+)-g(\w+)$/m.exec(stdout))

@@ -9,8 +9,10 @@ import { type ConfigWrites, configWrites } from "./config.js"
 import { type FetchWrites, fetchWrites } from "./fetch.js"
 import { type FileWrites, fileWrites } from "./files.js"
 import { type IntegrationWrites, integrationWrites } from "./integrate.js"
+import { type NoteWrites, noteWrites } from "./notes.js"
 import { type PushWrites, pushWrites } from "./push.js"
 import { type RemoteWrites, remoteWrites } from "./remotes.js"
+import { type ShallowWrites, shallowWrites } from "./shallow.js"
 import { type StagedWrites, stagedWrites } from "./staged.js"
 import { type StashWrites, stashWrites } from "./stash.js"
 import { type SubmoduleWrites, submoduleWrites } from "./submodules.js"
@@ -27,8 +29,10 @@ export interface GitWrites
     FetchWrites,
     FileWrites,
     IntegrationWrites,
+    NoteWrites,
     PushWrites,
     RemoteWrites,
+    ShallowWrites,
     StagedWrites,
     StashWrites,
     SubmoduleWrites,
@@ -44,8 +48,10 @@ export const gitWrites = (context: WriteContext & ClientContext): GitWrites => (
   ...fetchWrites(context),
   ...fileWrites(context),
   ...integrationWrites(context),
+  ...noteWrites(context),
   ...pushWrites(context),
   ...remoteWrites(context),
+  ...shallowWrites(context),
   ...stagedWrites(context),
   ...stashWrites(context),
   ...submoduleWrites(context),

@@ -91,6 +91,10 @@ export const commitsBetween = (
   )
 }
 
+/** Every best common ancestor of two commits, starting with the one that git picks. */
+export const mergeBases = (git: Plumbing, a: string, b: string): ProcessEffect<ReadonlyArray<string>> =>
+  outputLines(git, { args: ["merge-base", "--all", a, b], okExitCodes: [0, 1] })
+
 /** The newest commit that all of these reach, if there is one. */
 export const octopusMergeBases = (git: Plumbing, ids: ReadonlyArray<string>): ProcessEffect<ReadonlyArray<string>> =>
   outputLines(git, { args: ["merge-base", "--octopus", ...ids], okExitCodes: [0, 1] })

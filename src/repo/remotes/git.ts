@@ -5,6 +5,7 @@ import type { PushDestination } from "../../git/client/push.js"
 import { type Settings, setting } from "../../git/plumbing/config.js"
 import { deleteRef, readRef } from "../../git/plumbing/refs.js"
 import { branchName, refName, remoteName } from "../../git/refName.js"
+import type { Git } from "../../git/service.js"
 import { argv, optional } from "../../git/write.js"
 import * as Feedback from "../../process/Feedback.js"
 import { existingBranch } from "../branches/git.js"
@@ -29,9 +30,19 @@ import {
 } from "./config.js"
 import { forcePush, forcePushBranches } from "./forcePush.js"
 import { gitLineage } from "./git/lineage.js"
-import { findTarget, lfsUploads, type Pusher, push, pushTags, tipsOf, type Update, withSource } from "./push.js"
+import {
+  dryRunPush,
+  findTarget,
+  lfsUploads,
+  type Pusher,
+  push,
+  pushTags,
+  tipsOf,
+  type Update,
+  withSource,
+} from "./push.js"
 import { cannotFastForward, type FetchOptions, type RemoteReads, type RemoteWrites } from "./remotes.js"
-import { configureUpstream, nameOrUrl, pushDestination, sendOptions, setPushUpstream } from "./target.js"
+import { configureUpstream, nameOrUrl, pushDestination, remoteLabel, sendOptions, setPushUpstream } from "./target.js"
 
 /** Whether the repository uses LFS, and git-lfs's own `pre-push` hook will not run, as under husky. */
 const lacksLfsHook = ({ client, fs }: GitContext, settings: Settings) =>
@@ -53,6 +64,8 @@ const send = (tx: Transaction, settings: Settings, to: PushDestination, updates:
       tx.run({}, ({ client }) => Effect.zipLeft(client.pushRefs(to, sent, options), tx.keep)),
     )
     const remote = nameOrUrl(to)
+    // A URL's credentials are not for the repository's config.
+    if (remote !== remoteLabel(to)) return outcomes
     // --set-upstream would also replace the upstream of each other branch in the push.
     for (const { branch, target } of updates) {
       if (branch === undefined || !target.startsWith("refs/heads/")) continue
@@ -136,7 +149,7 @@ export const gitRemotes = (context: GitContext, transact: Transact): RemoteReads
     { concurrent: true },
   )
 
-  const source: Omit<Pusher, "send"> = {
+  const source: Omit<Pusher, "send" | "dryRun"> = {
     store: context,
     current: Effect.zipRight(requireIdle(context), currentBranch(context)),
     branches: client.branches,
@@ -150,7 +163,24 @@ export const gitRemotes = (context: GitContext, transact: Transact): RemoteReads
   }
 
   const pushing = <A, E>(use: (pusher: Pusher) => Effect.Effect<A, E>) =>
-    transact((tx) => use({ ...source, send: (settings, to, updates) => send(tx, settings, to, updates) }))
+    transact((tx) =>
+      use({
+        ...source,
+        send: (settings, to, updates) => send(tx, settings, to, updates),
+        dryRun: (settings, to, update) => tx.run({}, ({ client }) => dryRunPush(client, settings, to, update)),
+      }),
+    )
+
+  /** Runs a fetch that moves only what an undo leaves alone. */
+  const fetching = <A, E>(given: string | undefined, fetch: (client: Git, remote: string) => Effect.Effect<A, E>) =>
+    transact((tx) =>
+      Effect.flatMap(given === undefined ? currentRemote : remoteName(given), (remote) =>
+        tx.run({}, ({ client }) => fetch(client, remote)),
+      ),
+    )
+
+  const ifShallow = <E, R>(fetch: Effect.Effect<void, E, R>) =>
+    Effect.asVoid(Effect.whenEffect(fetch, mapGitErrors(client.isShallow)))
 
   return {
     remotes: mapGitErrors(client.remotes),
@@ -173,6 +203,12 @@ export const gitRemotes = (context: GitContext, transact: Transact): RemoteReads
             yield* fetchFrom(tx, settings, each, { branch, everyBranch })
           return { remote, updated: movedRefs(before, yield* fetchedRefs) }
         }),
+      ),
+    deepen: (commits, { remote } = {}) => ifShallow(fetching(remote, (git, from) => git.deepen(from, commits))),
+    unshallow: ({ remote } = {}) => ifShallow(fetching(remote, (git, from) => git.unshallow(from))),
+    fetchMergeBase: ({ remote, branch, rev = "HEAD" } = {}) =>
+      Effect.flatMap(resolve(client, rev), (id) =>
+        fetching(remote, (git, from) => git.fetchMergeBase(from, { branch, rev: id })),
       ),
     fetchRef: (options) => transact((tx) => fetchRef(tx, options)),
     pushTarget: (options = {}) => findTarget(source, options),

@@ -1,21 +1,25 @@
 import { randomUUID } from "node:crypto"
 import * as Effect from "effect/Effect"
+import type { NetworkEffect } from "../../git/client/network.js"
 import type { Settings } from "../../git/plumbing/config.js"
 import { refIds, setRef } from "../../git/plumbing/refs.js"
 import { branchName, refName, remoteName } from "../../git/refName.js"
+import type { Git } from "../../git/service.js"
 import type { Ref } from "../../jj/Jj.js"
 import { bookmark, commitId } from "../../jj/quote.js"
+import { importKeepingCommits, reindex } from "../../jj/remotes.js"
 import { TEMPORARY_BRANCH } from "../../jj/transaction.js"
 import * as Feedback from "../../process/Feedback.js"
 import { failedWith } from "../../process/retry.js"
 import { atLeast } from "../../process/version.js"
 import type { RepoEffect } from "../common.js"
+import { mapGitErrors } from "../git/errors.js"
 import { bookmarkIn, localNames } from "../jj/bookmarks.js"
 import type { JjContext, JjWriter } from "../jj/context.js"
 import { mapJjErrors, notFound } from "../jj/errors.js"
 import { locate, type Position } from "../jj/position.js"
-import { onWorkingCopy } from "../jj/preconditions.js"
-import { isAncestor } from "../jj/revisions.js"
+import { onWorkingCopy, query } from "../jj/preconditions.js"
+import { isAncestor, resolve } from "../jj/revisions.js"
 import { savePosition } from "../jj/savedPosition.js"
 import {
   advanceBranch,
@@ -72,6 +76,9 @@ const pickRemote = ({ view }: JjContext, given: string | undefined, preferred?: 
     return yield* defaultRemote(names, preferred)
   })
 
+const trackedRemote = ({ branch }: Position, refs: ReadonlyArray<Ref>) =>
+  branch === null ? null : bookmarkIn(refs, branch)?.upstream?.remote
+
 const branchesOf = (refs: ReadonlyArray<Ref>, remote: string) =>
   new Map(refs.filter((ref) => ref.remote === remote).map(({ name, targets }) => [name, targets[0]]))
 
@@ -96,17 +103,18 @@ const noticeUnapplied = (settings: Settings, remote: string, updated: Fetched["u
     : Feedback.notice(`git's settings for ${remote} ask to ${unapplied.join(", and to ")}, which jj cannot do.`)
 }
 
-const fetchFrom = (
+/** Runs a fetch, keeps the local branches and tags as git would, and gives the refs that moved. */
+const fetchFrom = <E>(
   writer: JjWriter,
   refs: ReadonlyArray<Ref>,
   remote: string,
   bookmarks: ReadonlyArray<string>,
-  everyBookmark: boolean | undefined,
+  run: Effect.Effect<void, E>,
 ) =>
   Effect.gen(function* () {
     const { jj, view } = writer
     const before = yield* fetchedRefs(writer, refs, remote)
-    yield* keepingTags(writer, jj.git.fetch({ remote, bookmarks, everyBookmark, keepUnreachable: true }))
+    yield* keepingTags(writer, run)
     const fetched = yield* view.bookmarks.list
     const present = branchesOf(fetched, remote)
     const absent = bookmarks.find((name) => !present.has(name))
@@ -128,19 +136,44 @@ const fetch = (writer: JjWriter, position: Position, { remote: given, branch, ev
     const bookmarks = branch === undefined ? [] : [yield* branchName(branch)]
     const { client } = yield* writer.store
     const [refs, settings] = yield* Effect.all([view.bookmarks.list, client.listConfig], { concurrency: 2 })
-    const tracked = position.branch === null ? null : bookmarkIn(refs, position.branch)?.upstream?.remote
+    const tracked = trackedRemote(position, refs)
     const several = branch === undefined ? remoteGroup(settings, given) : []
     const remote = (several.length > 0 && given) || (yield* orFirstRemote(pickRemote(writer, given, tracked), several))
     yield* keepBranch(writer, position)
     const updated: Array<Fetched["updated"][number]> = []
     for (const each of several.length > 0 ? yield* Effect.forEach(several, (it) => pickRemote(writer, it)) : [remote]) {
       const before = updated.length === 0 ? refs : yield* view.bookmarks.list
-      const moved = yield* fetchFrom(writer, before, each, bookmarks, everyBranch)
+      const run = writer.jj.git.fetch({ remote: each, bookmarks, everyBookmark: everyBranch, keepUnreachable: true })
+      const moved = yield* fetchFrom(writer, before, each, bookmarks, run)
       if (branch === undefined && !everyBranch) yield* noticeUnapplied(settings, each, moved)
       updated.push(...moved)
     }
     return { remote, updated }
   })
+
+/** jj cannot deepen a clone, so git fetches. jj's index keeps the old ends of the history until it is made again. */
+const fetchHistory = <A>(
+  context: JjContext,
+  given: string | undefined,
+  fetch: (git: Git, remote: string) => NetworkEffect<A>,
+) =>
+  write(context, (writer, position) =>
+    Effect.gen(function* () {
+      const [refs, { client }] = [yield* writer.view.bookmarks.list, yield* writer.store]
+      const remote = yield* pickRemote(writer, given, trackedRemote(position, refs))
+      yield* keepBranch(writer, position)
+      const wasShallow = yield* client.isShallow
+      const update = wasShallow ? reindex(writer.jj) : Effect.void
+      // A fetch that fails in a later round has deepened the history too.
+      const result = yield* Effect.onError(mapGitErrors(fetch(client, remote)), () => Effect.ignore(update))
+      yield* update
+      yield* fetchFrom(writer, refs, remote, [], importKeepingCommits(writer.jj))
+      return result
+    }),
+  )
+
+const ifShallow = <E>({ store }: JjContext, fetch: Effect.Effect<void, E>) =>
+  Effect.flatMap(store, ({ client }) => Effect.asVoid(Effect.whenEffect(fetch, mapGitErrors(client.isShallow))))
 
 /** jj fetches only branches, so git fetches the ref into a temporary branch, which jj imports. */
 const fetchCommit = (writer: JjWriter, remote: string, ref: string) =>
@@ -191,6 +224,20 @@ export const jjRemotes = (context: JjContext): RemoteReads & RemoteWrites => ({
       Effect.zipLeft(write(context, ({ jj }) => jj.git.addRemote(name, url))),
     ),
   fetch: (options = {}) => write(context, (writer, position) => fetch(writer, position, options)),
+  deepen: (commits, { remote } = {}) =>
+    ifShallow(
+      context,
+      fetchHistory(context, remote, (git, from) => git.deepen(from, commits)),
+    ),
+  unshallow: ({ remote } = {}) =>
+    ifShallow(
+      context,
+      fetchHistory(context, remote, (git, from) => git.unshallow(from)),
+    ),
+  fetchMergeBase: ({ remote, branch, rev } = {}) =>
+    Effect.flatMap(query(context)(resolve(context, rev)), ({ id }) =>
+      fetchHistory(context, remote, (git, from) => git.fetchMergeBase(from, { branch, rev: id })),
+    ),
   fetchRef: (options) =>
     write(context, (writer, position) =>
       Effect.tap(fetchRef(writer, position, options), () =>

@@ -1,7 +1,7 @@
 // The rules of a push, for both backends. Each backend supplies its branches and a way to send refs.
 import * as Effect from "effect/Effect"
 import type { CredentialError } from "../../credentials/CredentialProvider.js"
-import type { PushDestination, PushOutcome, RefUpdate } from "../../git/client/push.js"
+import type { PushDestination, PushOutcome, PushWrites, RefUpdate } from "../../git/client/push.js"
 import type { Plumbing } from "../../git/command.js"
 import { addsPointers } from "../../git/plumbing/attributes.js"
 import type { Settings } from "../../git/plumbing/config.js"
@@ -15,8 +15,8 @@ import { mapGitErrors } from "../git/errors.js"
 import { type Failure, quoted, repoError } from "../RepoError.js"
 import type { Lineage } from "./lineage.js"
 import { lostCommits } from "./lostCommits.js"
-import type { Pushed, PushedTags, RemoteOptions } from "./remotes.js"
-import { pushTarget, remoteLabel, requireDefaultPush } from "./target.js"
+import type { Pushed, PushedTags, PushOptions, RemoteOptions } from "./remotes.js"
+import { pushTarget, remoteLabel, requireDefaultPush, sendOptions } from "./target.js"
 
 /** One ref to send, and the local branch that it comes from, if any. */
 export interface Update extends RefUpdate {
@@ -47,7 +47,26 @@ export interface Pusher {
     to: PushDestination,
     updates: ReadonlyArray<Update>,
   ) => Effect.Effect<ReadonlyArray<PushOutcome>, Failure | CredentialError>
+  /** Tells what sending one ref would do. */
+  readonly dryRun: (settings: Settings, to: PushDestination, update: Update) => ReturnType<Pusher["send"]>
 }
+
+/** A push by git that changes nothing. A branch goes by its id, since on jj git may lack its ref. */
+export const dryRunPush = (
+  client: Pick<PushWrites, "pushRefs">,
+  settings: Settings,
+  to: PushDestination,
+  update: Update,
+) =>
+  Effect.flatMap(sendOptions(settings), (options) =>
+    mapGitErrors(
+      client.pushRefs(to, [{ ...update, source: update.branch?.id ?? update.source }], {
+        ...options,
+        dryRun: true,
+        skipHooks: true,
+      }),
+    ),
+  )
 
 /** The read-only part, which tells where a branch goes. */
 export type Router = Pick<Pusher, "store" | "current" | "destination">
@@ -134,7 +153,7 @@ const pushed = (to: PushDestination, { branch, target }: BranchUpdate, outcome: 
 })
 
 /** Pushes one branch, never by force. */
-export const push = (pusher: Pusher, options: RemoteOptions): Effect.Effect<Pushed, Failure | CredentialError> =>
+export const push = (pusher: Pusher, options: PushOptions): Effect.Effect<Pushed, Failure | CredentialError> =>
   Effect.gen(function* () {
     const isHead = options.branch === "HEAD"
     const name = yield* pickBranch(pusher, isHead ? undefined : options.branch)
@@ -146,7 +165,9 @@ export const push = (pusher: Pusher, options: RemoteOptions): Effect.Effect<Push
     if (options.branch === undefined) yield* mapGitErrors(requireDefaultPush(pusher, settings, to, name))
     // git sends `HEAD` to the branch of the same name, whatever the settings say.
     const update = yield* branchUpdate(pusher, isHead ? [] : settings, to, name)
-    const [outcome] = yield* pusher.send(settings, to, [update]).pipe(withAdvice(pusher, to, update))
+    const [outcome] = yield* options.dryRun
+      ? pusher.dryRun(settings, to, update)
+      : pusher.send(settings, to, [update]).pipe(withAdvice(pusher, to, update))
     return pushed(to, update, outcome)
   })
 

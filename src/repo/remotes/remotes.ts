@@ -1,6 +1,7 @@
 import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { CredentialError } from "../../credentials/CredentialProvider.js"
+import type { FetchedMergeBase, MergeBaseOptions } from "../../git/client/shallow.js"
 import { MaybeText, type Ref, type RepoEffect, Text } from "../common.js"
 import { type Guard, type Intent, noPaths, type Unchecked, type Unlocked } from "../guard.js"
 import { type Failure, listed, quoted, repoError } from "../RepoError.js"
@@ -62,6 +63,12 @@ export interface FetchOptions extends RemoteOptions {
   readonly everyBranch?: boolean | undefined
 }
 
+/** How to push a branch. */
+export interface PushOptions extends RemoteOptions {
+  /** Logs in and compares, and answers or fails as the push would. It changes nothing, and runs no hook on either side. */
+  readonly dryRun?: boolean | undefined
+}
+
 /** How to force a push. */
 export interface ForcePushOptions extends RemoteOptions {
   /** The id of the remote's tip, which is then discarded whoever made it. */
@@ -85,6 +92,20 @@ export interface RemoteWrites {
   readonly addRemote: (name: string, url: string) => RepoEffect<Remote>
   /** Fetches what a remote is set to give, or one branch. */
   readonly fetch: (options?: FetchOptions) => Effect.Effect<Fetched, Failure | CredentialError>
+  /** Fetches this many more commits behind each end of a shallow clone, with their tags. A complete one stays as it is. */
+  readonly deepen: (
+    commits: number,
+    options?: Pick<RemoteOptions, "remote">,
+  ) => Effect.Effect<void, Failure | CredentialError>
+  /** Fetches all that a shallow clone's history lacks, with its tags. A complete one stays as it is. */
+  readonly unshallow: (options?: Pick<RemoteOptions, "remote">) => Effect.Effect<void, Failure | CredentialError>
+  /**
+   * Fetches a remote's branch, by default its default one, and gives its merge base with `rev` or the head commit. A
+   * shallow clone is deepened until the whole history could give no other answer.
+   */
+  readonly fetchMergeBase: (
+    options?: MergeBaseOptions & Pick<RemoteOptions, "remote">,
+  ) => Effect.Effect<FetchedMergeBase, Failure | CredentialError>
   /**
    * Fetches any ref, such as `refs/pull/7/head`, into a local branch. An existing branch is only ever fast-forwarded,
    * with the working copy if it is checked out. The remote's branch of the same name becomes its upstream.
@@ -97,7 +118,7 @@ export interface RemoteWrites {
     readonly track?: boolean | undefined
   }) => Effect.Effect<Ref, Failure | CredentialError>
   /** Pushes a branch (default: the current one) where git would, and sets its upstream if it has none. Never forced. */
-  readonly push: (options?: RemoteOptions) => Effect.Effect<Pushed, Failure | CredentialError>
+  readonly push: (options?: PushOptions) => Effect.Effect<Pushed, Failure | CredentialError>
   /**
    * Replaces a remote branch, if each commit that this discards was rewritten or dropped here or has an exact copy in
    * the new history. Never the remote's default branch.
@@ -131,10 +152,15 @@ export const guardRemotes = (
   configuredUrl: (remote) => read(noPaths, () => backend.configuredUrl(remote)),
   addRemote: (name, url) => write({ description: `add remote ${name}` }, noPaths, () => backend.addRemote(name, url)),
   fetch: (options) => write({ description: "fetch" }, noPaths, () => backend.fetch(options)),
+  deepen: (commits, options) => write({ description: "deepen" }, noPaths, () => backend.deepen(commits, options)),
+  unshallow: (options) => write({ description: "unshallow" }, noPaths, () => backend.unshallow(options)),
+  fetchMergeBase: (options) => write({ description: "fetch" }, noPaths, () => backend.fetchMergeBase(options)),
   fetchRef: (options) =>
     write({ description: `fetch ${options.ref} into ${options.branch}` }, noPaths, () => backend.fetchRef(options)),
   push: (options) =>
-    write(pushing(`push ${options?.branch ?? "the current branch"}`), noPaths, () => backend.push(options)),
+    write({ description: `push ${options?.branch ?? "the current branch"}`, remote: !options?.dryRun }, noPaths, () =>
+      backend.push(options),
+    ),
   forcePush: (options) =>
     write(pushing(`force-push ${options?.branch ?? "the current branch"}`), noPaths, () => backend.forcePush(options)),
   forcePushBranches: (branches, options) =>

@@ -38,14 +38,17 @@ const tagLists = ({ client, git, fs }: GitContext): TagReads => {
 /** Tags, on git. */
 export const gitTags = (context: GitContext, transact: Transact): TagReads & Unlocked<TagWrites> => ({
   ...tagLists(context),
-  createTag: (name, { rev = "HEAD", message } = {}) =>
+  createTag: (name, { rev = "HEAD", message, force } = {}) =>
     transact((tx) =>
       Effect.gen(function* () {
         const id = yield* Effect.zipRight(tagName(name), resolveQuickly(tx, rev))
         if (message === undefined && (yield* isEnabled(tx.git, "tag.gpgSign"))) {
           return yield* repoError("Invalid", "tag.gpgSign asks for a signed tag, which needs a message; give one.")
         }
-        yield* tx.run({ newRefs: [`refs/tags/${name}`] }, ({ client }) => client.createTag(name, { rev: id, message }))
+        const refs = [`refs/tags/${name}`]
+        yield* tx.run(force ? { refs } : { newRefs: refs }, ({ client }) =>
+          client.createTag(name, { rev: id, message, force }),
+        )
         return { name, id }
       }),
     ),

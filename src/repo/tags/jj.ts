@@ -17,6 +17,7 @@ import { onWorkingCopy, query, withAliasCheck } from "../jj/preconditions.js"
 import { ancestryFilter, gitOrderOf, jjRefListCache } from "../jj/refLists.js"
 import { find, resolve } from "../jj/revisions.js"
 import { requireUnusedName } from "../jj/steps.js"
+import { writeOverTag } from "../jj/tagObjects.js"
 import { write } from "../jj/transaction/transaction.js"
 import type { JjReads } from "../jj/workspace.js"
 import { repoError } from "../RepoError.js"
@@ -101,21 +102,22 @@ export const jjTags = (workspace: JjContext): TagReads & TagWrites => {
         return yield* describeBy(yield* workspace.store, commit.id, wanted)
       }).pipe(query(workspace)),
 
-    createTag: (name, { rev, message } = {}) =>
+    createTag: (name, { rev, message, force } = {}) =>
       message !== undefined
         ? repoError("Unsupported", "jj cannot give a tag a message; leave the message out.")
-        : write(workspace, (writer, position) =>
+        : (force ? writeOverTag(name) : write)(workspace, (writer, position) =>
             Effect.gen(function* () {
-              yield* requireUnusedName("tag", yield* tagName(name), localNames(yield* view.tags.list))
+              const taken = localNames(yield* view.tags.list).filter((other) => !force || other !== name)
+              yield* requireUnusedName("tag", yield* tagName(name), taken)
               const { id } = yield* resolve(writer, rev)
               yield* checkWorkingCopy(writer, position, [id])
-              yield* writer.jj.tags.set(name, commitId(id))
+              yield* writer.jj.tags.set(name, commitId(id), { allowMove: force })
               return { name, id }
             }),
           ),
 
     deleteTag: (name) =>
-      write(workspace, (writer) =>
+      writeOverTag(name)(workspace, (writer) =>
         Effect.gen(function* () {
           const found = bookmarkIn(yield* view.tags.list, yield* tagName(name))
           if (found === null) return yield* notFound("tag", name)

@@ -2,8 +2,7 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Order from "effect/Order"
 import * as Schema from "effect/Schema"
-import type { RevOptions } from "../../git/arguments.js"
-import type { DescribeOptions, Description, TagDetails } from "../../git/client/tags.js"
+import type { DescribeOptions, Description, NewTagOptions, TagDetails } from "../../git/client/tags.js"
 import type { Plumbing } from "../../git/command.js"
 import { configuredSorting, type Sorting } from "../../git/plumbing/refOrder.js"
 import { MaybeText, Ref, type RepoEffect } from "../common.js"
@@ -49,10 +48,9 @@ export interface TagReads {
 
 /** Changes to tags. */
 export interface TagWrites {
-  readonly createTag: (
-    name: string,
-    options?: RevOptions & { readonly message?: string | undefined },
-  ) => RepoEffect<Ref>
+  /** Tags `rev` or the head commit. An undo brings back a tag that `force` replaced, with its message. */
+  readonly createTag: (name: string, options?: NewTagOptions) => RepoEffect<Ref>
+  /** Deletes a local tag. An undo brings it back, with its message. */
   readonly deleteTag: (name: string) => RepoEffect<Ref>
 }
 

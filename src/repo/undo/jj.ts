@@ -24,6 +24,7 @@ import type { JjContext, JjWriter } from "../jj/context.js"
 import { locate, type Position, toMoved } from "../jj/position.js"
 import { query, streamOnWorkingCopy } from "../jj/preconditions.js"
 import { parseSavedPosition, savePosition } from "../jj/savedPosition.js"
+import { restoreTagObjects } from "../jj/tagObjects.js"
 import type { Workspace } from "../jj/workspace.js"
 import { changedValues } from "../journal/entry.js"
 import { listed, quoted, repoError } from "../RepoError.js"
@@ -215,6 +216,10 @@ const reverse = (workspace: JjContext, verb: Verb, id?: string): RepoEffect<Undo
         if (untracked.length > 0) yield* untrack(writer.jj, untracked)
         yield* revertOperations(writer.jj, operations, here)
         yield* mergeEdits(writer)
+        yield* restoreTagObjects(
+          writer,
+          own.map(({ transaction }) => transaction?.note ?? ""),
+        )
         const saved = parseSavedPosition(undo?.note ?? first.transaction?.note ?? "")
         if (saved !== null) yield* savePosition(writer, saved)
       }),

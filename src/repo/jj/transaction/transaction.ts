@@ -115,7 +115,8 @@ export const makeContext = (
   return context
 }
 
-const writeWithNote =
+/** Runs a write as one transaction, whose note is made from the saved position. */
+export const writeWithNote =
   (note: (saved: SavedPosition) => string) =>
   <A, E extends { readonly _tag: string }>(
     context: JjContext,

@@ -22,7 +22,7 @@ import { isAncestor } from "../../jj/revisions.js"
 import { keepBranch, requireIdle } from "../../jj/steps.js"
 import { writeRemote } from "../../jj/transaction/transaction.js"
 import { listed, repoError } from "../../RepoError.js"
-import { lfsUploads, type Pusher, type Router, tipsOf, type Update, withSource } from "../push.js"
+import { dryRunPush, lfsUploads, type Pusher, type Router, tipsOf, type Update, withSource } from "../push.js"
 import { pushDestination, remoteLabel, sendOptions } from "../target.js"
 import { jjLineage } from "./lineage.js"
 
@@ -168,8 +168,9 @@ const makePusher = (writer: JjWriter, position: Position): RepoEffect<Pusher> =>
   Effect.gen(function* () {
     const refs = yield* writer.view.bookmarks.list
     const tags = yield* Effect.cached(Effect.zipRight(writer.jj.git.export, writer.view.tags.list))
+    const store = yield* storeFromWorkspace(writer)
     return {
-      store: yield* storeFromWorkspace(writer),
+      store,
       ...router(writer, position, refs),
       branches: Effect.succeed(localTips(refs)),
       branchId: (name) => idIn(refs, "branch", name),
@@ -181,6 +182,8 @@ const makePusher = (writer: JjWriter, position: Position): RepoEffect<Pusher> =>
           Effect.zipRight(send(writer, position, { refs, settings, to, updates })),
           Effect.tap(() => noticeUnpushed(writer, position, updates)),
         ),
+      dryRun: (settings, to, update) =>
+        Effect.zipRight(requirePushable(writer, to, tipsOf([update])), dryRunPush(store.client, settings, to, update)),
     }
   })
 

@@ -1,0 +1,162 @@
+// Fetches the history that a shallow clone lacks.
+import { join } from "node:path"
+import * as Effect from "effect/Effect"
+import { wholeNumber } from "../../process/arguments.js"
+import { ArgumentRefused } from "../../process/ProcessError.js"
+import { failedWith } from "../../process/retry.js"
+import type { RevOptions } from "../arguments.js"
+import type { ProcessEffect } from "../command.js"
+import type { ClientContext } from "../location.js"
+import { records } from "../output.js"
+import { commitsBetween, mergeBases, octopusMergeBases } from "../plumbing/history.js"
+import { shortName, TRUNK_NAMES } from "../plumbing/refs.js"
+import { branchName } from "../refName.js"
+import { argv, optional, type WriteContext } from "../write.js"
+import { branchRefspec, everyBranch, runFetch } from "./fetch.js"
+import { advertisedRefs, type Connection, connect, type NetworkEffect, type RemoteOrUrl } from "./network.js"
+import { requireCommit, revisionReads } from "./revisions.js"
+
+/** The two sides of a merge base that is to be fetched. */
+export interface MergeBaseOptions extends RevOptions {
+  /** The remote's branch. Default: its default branch. */
+  readonly branch?: string | undefined
+}
+
+/** Where a revision and a remote's branch meet. */
+export interface FetchedMergeBase {
+  /** The branch's name on the remote. */
+  readonly branch: string
+  /** Null for unrelated histories. */
+  readonly id: string | null
+}
+
+/** Fetching older history. None of these makes a complete clone shallow. */
+export interface ShallowWrites {
+  /** Fetches this many more commits behind each end of a shallow clone, with their tags. A complete one stays as it is. */
+  readonly deepen: (remote: RemoteOrUrl, commits: number) => NetworkEffect<void>
+  /** Fetches all that a shallow clone's history lacks, with its tags. A complete one stays as it is. */
+  readonly unshallow: (remote: RemoteOrUrl) => NetworkEffect<void>
+  /** Fetches a branch, and deepens a shallow clone until its merge base with `rev` is that of the whole history. */
+  readonly fetchMergeBase: (remote: RemoteOrUrl, options?: MergeBaseOptions) => NetworkEffect<FetchedMergeBase>
+}
+
+const FIRST_DEPTH = 10
+const FLAGS = ["--no-prune", "--no-write-fetch-head"]
+// git brings the tags of what it fetches only beside a refspec with a destination. This one matches nothing.
+const WITH_TAGS = "refs/vcs-toolkit/none/*:refs/vcs-toolkit/none/*"
+
+/** The remote lacks a commit that was asked for by its id, or serves none that way. */
+const refusesId = failedWith(/not our ref|unadvertised object/)
+
+/** The depth that takes in every commit of a graph whose parents come first. */
+const depthOf = (graph: ReadonlyMap<string, ReadonlyArray<string>>): number => {
+  const depths = new Map<string, number>()
+  let deepest = 0
+  for (const [id, parents] of [...graph].reverse()) {
+    const depth = depths.get(id) ?? 1
+    deepest = Math.max(deepest, depth)
+    for (const parent of parents) depths.set(parent, Math.min(depths.get(parent) ?? Infinity, depth + 1))
+  }
+  return deepest
+}
+
+export const shallowWrites = (context: WriteContext & ClientContext): ShallowWrites => {
+  const { git, fs, commonDir } = context
+  const revisions = revisionReads(git)
+
+  /** The commits whose parents are cut off. */
+  const readBoundary = Effect.suspend(() => fs.readFileString(join(commonDir, "shallow"))).pipe(
+    Effect.match({ onFailure: (): ReadonlyArray<string> => [], onSuccess: (text) => records(text, "\n") }),
+  )
+
+  const fetchIds = (from: Connection, flag: string, ids: ReadonlyArray<string>, refspec = WITH_TAGS) =>
+    runFetch(context, from, [...FLAGS, flag], [refspec], ids)
+
+  // A plain `--deepen` also fetches every configured branch whole, and newer gits may then deepen nothing.
+  const extend = (remote: RemoteOrUrl, flag: string) =>
+    Effect.gen(function* () {
+      const boundary = yield* readBoundary
+      if (boundary.length === 0) return
+      const from = yield* connect(context, remote)
+      yield* Effect.catchIf(fetchIds(from, flag, boundary), refusesId, () =>
+        Effect.flatMap(everyBranch(context, from), (all) => runFetch(context, from, [...FLAGS, "--unshallow"], all)),
+      )
+    })
+
+  /**
+   * The merge base, or undefined while the history that is cut off could hold a better one. It cannot once every cut
+   * lies behind all the merge bases.
+   */
+  const certainBase = (a: string, b: string): ProcessEffect<string | null | undefined> =>
+    Effect.gen(function* () {
+      const [bases, boundary] = [yield* mergeBases(git, a, b), yield* readBoundary]
+      const [base = null] = bases
+      if (base === a || base === b || boundary.length === 0) return base
+      const above = yield* commitsBetween(git, bases.length > 1 ? yield* octopusMergeBases(git, bases) : bases, [a, b])
+      return boundary.some((id) => above.has(id)) ? undefined : base
+    })
+
+  /** The branch that was named, else the default one, with its commit. */
+  const findBranch = (from: Connection, given: string | undefined) =>
+    Effect.gen(function* () {
+      const names = (given === undefined ? TRUNK_NAMES : [given]).map((name) => `refs/heads/${name}`)
+      const { head, refs } = yield* advertisedRefs(context, from, ["HEAD", ...names])
+      const ids = new Map(refs)
+      const isDefault = given === undefined && head !== null && ids.has("HEAD")
+      const ref = isDefault ? head : names.find((name) => ids.has(name))
+      const tip = ids.get(isDefault ? "HEAD" : (ref ?? ""))
+      if (ref !== undefined && tip !== undefined) return { branch: yield* branchName(shortName(ref)), tip }
+      // git's own failure is the one that any fetch of a missing branch has.
+      if (given !== undefined) yield* runFetch(context, from, [...FLAGS, "--dry-run"], names)
+      const problem = `has no branch ${given ?? "that is its default; name one"}`
+      return yield* new ArgumentRefused({ label: "remote", value: from.argument, problem })
+    })
+
+  /** Fetches a branch and the history of a commit, both to one depth. */
+  const fetchToDepth = (from: Connection, refspec: string, id: string, depth: number) => {
+    const fetch = (ids: ReadonlyArray<string>) => fetchIds(from, `--depth=${depth}`, ids, refspec)
+    // The remote does not know a commit that was made here, but it does know where that one's history ends.
+    const fromItsEnds = Effect.flatMap(Effect.all([commitsBetween(git, [], [id]), readBoundary]), ([own, boundary]) =>
+      fetch(boundary.filter((end) => own.has(end))),
+    )
+    return fetch([id]).pipe(
+      Effect.catchIf(refusesId, () => fromItsEnds),
+      Effect.catchIf(refusesId, () => fetchIds(from, "--unshallow", [], refspec)),
+    )
+  }
+
+  return {
+    deepen: (remote, commits) =>
+      Effect.flatMap(wholeNumber("number of commits", commits, 1), () => extend(remote, `--depth=${commits + 1}`)),
+    unshallow: (remote) => extend(remote, "--unshallow"),
+    fetchMergeBase: (remote, { branch: given, rev = "HEAD" } = {}) =>
+      Effect.gen(function* () {
+        yield* argv(optional(given, branchName))
+        const [ours, from] = [yield* requireCommit(revisions, rev), yield* connect(context, remote)]
+        const { branch, tip } = yield* findBranch(from, given)
+        const refspec = branchRefspec(from, branch)
+        let boundary = yield* readBoundary
+        const isHere = Effect.map(revisions.resolveCommit(tip), (id) => id !== null)
+        if (boundary.length === 0 || (yield* isHere)) {
+          yield* runFetch(context, from, FLAGS, [refspec])
+          const id = yield* certainBase(ours, tip)
+          if (id !== undefined) return { branch, id }
+        }
+        // A depth below the present one would cut history off.
+        const tracked =
+          from.name === null ? null : yield* revisions.resolveCommit(`refs/remotes/${from.name}/${branch}`)
+        const present = depthOf(yield* commitsBetween(git, [], [ours, tracked ?? ours]))
+        for (let depth = present + FIRST_DEPTH; ; depth *= 2) {
+          yield* fetchToDepth(from, refspec, ours, depth)
+          const id = yield* certainBase(ours, tip)
+          if (id !== undefined) return { branch, id }
+          const before = boundary.join()
+          boundary = yield* readBoundary
+          if (boundary.join() === before) {
+            const problem = "lacks the history that leads to the merge base, as a shallow clone may"
+            return yield* new ArgumentRefused({ label: "remote", value: from.argument, problem })
+          }
+        }
+      }),
+  }
+}
