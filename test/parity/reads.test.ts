@@ -51,18 +51,22 @@ const scenarios = {
   log: (repo) => [
     ...[undefined, "v1", "v0..HEAD", "HEAD..v0", "origin/fix(x)..", "v1...origin/clean", "nope", "v0..nope"].map(
       (rev) =>
-        Effect.map(outcome(repo.log({ rev })), (log) => log.toSorted?.((a, b) => a.date.localeCompare(b.date)) ?? log),
+        Effect.map(
+          outcome(repo.log({ rev, refs: true })),
+          (log) => log.toSorted?.((a, b) => a.date.localeCompare(b.date)) ?? log,
+        ),
     ),
     repo.log({ rev: "v1", skip: 1, limit: 1 }),
-    repo.log({ limit: 1 }),
+    repo.log({ limit: 1, shortIds: true }),
     repo.log({ limit: 0 }),
     repo.log({ limit: -1 }),
     repo.log({ paths: ["d"] }),
     repo.log({ paths: ["nope"] }),
   ],
+  shortId: (repo) => [undefined, "v1", "nope", "v0..v1"].map((rev) => repo.shortId(rev)),
   filteredLog: (repo) =>
     [
-      { content: "main", files: true },
+      { content: "main", files: true, refs: true },
       { message: 'A "BODY" with \\ and É', author: "@" },
       { since: "2020-01-03T12:00Z", until: "2020-01-04T12:00Z" },
       { firstParent: true, files: true, skip: 1, limit: 1 },

@@ -68,7 +68,7 @@ const anonymous = (answers, dir) => {
   const ids = []
   const name = (id) => `commit ${ids.includes(id) ? ids.indexOf(id) : ids.push(id) - 1}`
   return JSON.parse(
-    JSON.stringify(portable(answers, ["date"]))
+    JSON.stringify(portable(answers, ["date", "committed"]))
       .replaceAll(dir, "")
       .replace(/\b[0-9a-f]{40}\b/g, name),
   )
