@@ -58,6 +58,12 @@ const scripts = {
     import { Repo } from "vcs-toolkit"
     const snapshot = Effect.flatMap(Repo.Repo, (repo) => repo.snapshot).pipe(Effect.provide(Repo.layer(".")))
     console.log(JSON.stringify(await Effect.runPromise(Effect.provide(snapshot, NodeContext.layer))))`,
+  "required.ts": `
+    import * as NodeContext from "@effect/platform-node/NodeContext"
+    import * as Effect from "effect/Effect"
+    import * as Repo from "vcs-toolkit/Repo"
+    const snapshot = Effect.flatMap(Repo.Repo, (repo) => repo.snapshot).pipe(Effect.provide(Repo.layer(".")))
+    Effect.runPromise(Effect.provide(snapshot, NodeContext.layer)).then((it) => console.log(JSON.stringify(it)))`,
   "effect4.mjs": `
     import { Effect } from "effect"
     import { openRepo } from "vcs-toolkit/promises"
@@ -84,7 +90,8 @@ const typed = `
 const newProject = async (name) => {
   const cwd = join(scratch, name)
   mkdirSync(cwd)
-  const files = { ...scripts, "package.json": "{}", ".gitignore": "*", "typed.mts": typed, "typed.cts": typed }
+  const files = { ...scripts, "package.json": "{}", ".gitignore": "*" }
+  for (const ending of ["mts", "cts", "ts"]) files[`typed.${ending}`] = typed
   for (const [file, text] of Object.entries(files)) writeFileSync(join(cwd, file), text)
   await run(cwd, "git", "init", "--quiet", "--initial-branch=trunk")
   return cwd
@@ -111,10 +118,14 @@ const effectsIn = async (cwd) =>
     .map(({ version }) => version[0])
     .sort()
 
-const typesHold = (cwd) => {
-  const types = ["--types", "node", "--typeRoots", resolve("node_modules/@types")]
-  const flags = ["--strict", "--noEmit", "--module", "node16", "--target", "es2022", ...types]
-  return run(cwd, resolve("node_modules/.bin/tsc"), ...flags, "typed.mts", "typed.cts")
+const strict = ["--strict", "--target", "es2022", "--types", "node", "--typeRoots", resolve("node_modules/@types")]
+const tsc = resolve("node_modules/.bin/tsc")
+const typesHold = (cwd) => run(cwd, tsc, ...strict, "--noEmit", "--module", "node16", "typed.mts", "typed.cts")
+
+/** Under `module: commonjs`, TypeScript 5 ignores `exports` and reads `typesVersions`. Leaves `required.js`. */
+const compileToCommonJs = async (cwd) => {
+  const flags = [...strict, "--skipLibCheck", "--module", "commonjs", "typed.ts", "required.ts"]
+  await Promise.all([run(cwd, join(binOf(cwd), "tsc"), ...flags), run(cwd, tsc, "--noEmit", ...flags)])
 }
 
 const checks = (tarball) => ({
@@ -136,9 +147,18 @@ const checks = (tarball) => ({
     return `${packages} packages, ${megabytes.toFixed(1)} MB`
   },
   "an Effect 3 project": async (cwd) => {
-    await npm(cwd, "install", "effect@3", "@effect/platform-node@0.108", "@modelcontextprotocol/sdk@1", tarball)
+    await npm(
+      cwd,
+      "install",
+      "effect@3",
+      "@effect/platform-node@0.108",
+      "@modelcontextprotocol/sdk@1",
+      "typescript@5",
+      tarball,
+    )
     assert.deepEqual(await effectsIn(cwd), ["3"])
-    await agree(cwd, binOf(cwd), "effect3.mjs", "promises.mjs", "mcp.mjs")
+    await compileToCommonJs(cwd)
+    await agree(cwd, binOf(cwd), "effect3.mjs", "promises.mjs", "mcp.mjs", "required.js")
   },
   "the docs' examples under pnpm": async (cwd) => {
     // Without hoisting, a package sees only what it declares. Its own declarations are checked too.
@@ -184,7 +204,8 @@ try {
   const packed = await npm(".", "pack", "--silent", "--ignore-scripts", "--pack-destination", scratch)
   const tarball = join(scratch, basename(packed.split("\n").at(-1)))
   execFileSync("publint", ["--strict", tarball], { stdio: "inherit" })
-  execFileSync("attw", ["--profile", "esm-only", "--format", "ascii", tarball], { stdio: "inherit" })
+  // The Effect library is ES modules, which Node can require since 20.19. `typesHold` covers the one CommonJS entry.
+  execFileSync("attw", [tarball, "--format", "ascii", "--ignore-rules", "cjs-resolves-to-esm"], { stdio: "inherit" })
   for (const [index, [name, check]] of Object.entries(checks(tarball)).entries()) {
     const note = await check(await newProject(`project${index}`))
     console.log(`Checked ${name}${note === undefined ? "" : `: ${note}`}`)

@@ -23,6 +23,13 @@ it("the public declarations are those of the snapshot", async () => {
   )
 })
 
+it("each export has its declarations in typesVersions, where `module: commonjs` looks for them", () => {
+  const { ".": root, "./package.json": _, ...subpaths } = manifest.exports
+  const typesOf = (target) => target.import?.types ?? target.replace(/\.js$/, ".d.ts")
+  const expected = Object.entries(subpaths).map(([subpath, target]) => [subpath.slice(2), [typesOf(target)]])
+  expect([manifest.types, manifest.typesVersions]).toEqual([typesOf(root), { "*": Object.fromEntries(expected) }])
+})
+
 it("the version that the commands report is the package's", () => {
   expect(version).toBe(manifest.version)
 })

@@ -98,12 +98,7 @@ const problemsInside = (form: Form, value: unknown, place: string): ReadonlyArra
 const problems = (shape: Shape, value: unknown, place: string): ReadonlyArray<string> => {
   const found = shape.filter((form) => looksLike(form, value)).map((form) => problemsInside(form, value, place))
   if (found.some((inside) => inside.length === 0)) return []
-  if (found.length > 0) {
-    // Of several forms of object, the caller most likely meant one that is nearest.
-    const fewest = Math.min(...found.map(({ length }) => length))
-    const firsts = found.filter(({ length }) => length === fewest).map(([first]) => first)
-    return [Arr.dedupe(firsts).join(", or ")]
-  }
+  if (found.length === 1) return found.flat()
   const wanted = shape.filter(({ is }) => is !== "undefined").map(describe)
   return [`${place} must be ${wanted.join(" or ") || "left out"}`]
 }

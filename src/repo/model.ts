@@ -36,6 +36,7 @@ export type { ApplyPatchOptions, Patched } from "./patch/patch.js"
 export type { PullOptions } from "./pull/pull.js"
 export {
   Fetched,
+  FetchedRef,
   type FetchOptions,
   ForcePushed,
   type ForcePushOptions,

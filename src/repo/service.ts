@@ -65,6 +65,7 @@ export type Feature = "tagMessage"
 
 /** A git or jj repository, through what means the same on both. */
 export interface Repo extends RepoReads, RepoWrites {
+  /** Which of the two manages it. */
   readonly backend: Model.Backend
   /** The absolute path of the working copy, or of a bare repository. */
   readonly root: string
@@ -72,6 +73,7 @@ export interface Repo extends RepoReads, RepoWrites {
   readonly git: Git | null
   /** The typed client, for what only jj can do; null on git. */
   readonly jj: Jj | null
+  /** Whether this backend can do something that the other may not. */
   readonly supports: (feature: Feature) => boolean
   /** Holds the repository lock across several writes. With a `description`, they are one operation for `undo`. */
   readonly exclusive: <A, E, R>(

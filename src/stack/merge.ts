@@ -6,6 +6,7 @@ import { Merged, type MergeOptions as PullMergeOptions } from "../forge/model.js
 import { acceptableBlockers, unaccepted } from "../forge/review/gate.js"
 import { Blocker, type Overview, overview } from "../forge/review/overview.js"
 import type { Forge } from "../forge/service.js"
+import { named } from "../named.js"
 import * as Feedback from "../process/Feedback.js"
 import { inSpanOf } from "../process/spans.js"
 import { repoError } from "../repo/RepoError.js"
@@ -25,12 +26,22 @@ import {
   unmerged,
 } from "./state.js"
 
+/** A branch of a stack, and the merge of its pull request. */
+export const MergedBranch = Schema.Struct({ branch: Schema.String, ...Merged.omit("outcome").fields })
+export interface MergedBranch extends Schema.Schema.Type<typeof MergedBranch> {}
+
+/** A branch of a stack, and what keeps its pull request from merging. */
+export const BlockedBranch = Schema.Struct({
+  branch: Schema.String,
+  number: Schema.NullOr(Schema.Int),
+  blockers: Schema.Array(named<Blocker>(Blocker)),
+})
+export interface BlockedBranch extends Schema.Schema.Type<typeof BlockedBranch> {}
+
 /** The pull requests that this call merged, bottom first, and the one at which it stopped short. */
 export const StackMerged = Schema.Struct({
-  merged: Schema.Array(Schema.Struct({ branch: Schema.String, ...Merged.omit("outcome").fields })),
-  stopped: Schema.NullOr(
-    Schema.Struct({ branch: Schema.String, number: Schema.NullOr(Schema.Int), blockers: Schema.Array(Blocker) }),
-  ),
+  merged: Schema.Array(named<MergedBranch>(MergedBranch)),
+  stopped: Schema.NullOr(named<BlockedBranch>(BlockedBranch)),
 })
 export interface StackMerged extends Schema.Schema.Type<typeof StackMerged> {}
 

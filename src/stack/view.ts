@@ -4,26 +4,33 @@ import { Checks, PullRequest } from "../forge/model.js"
 import { latestVerdicts } from "../forge/review/gate.js"
 import { ifReadable } from "../forge/review/overview.js"
 import type { Forge } from "../forge/service.js"
+import { named } from "../named.js"
 import { inSpanOf } from "../process/spans.js"
 import { StackBranch } from "../repo/model.js"
 import type { Repo } from "../repo/service.js"
 import { loadStack, makeContext, type Options, type StackEffect } from "./state.js"
 
-const PullState = Schema.Struct({
+/** The pull request of a branch in a stack. */
+export const PullState = Schema.Struct({
   ...PullRequest.pick("number", "title", "url", "state", "draft", "targetBranch").fields,
   /** Null once it has merged, or if they cannot be read. So is `review`. */
   checks: Schema.NullOr(Checks.fields.state),
   review: Schema.NullOr(Schema.Literal("changesRequested", "awaited", "approved", "none")),
 })
+export interface PullState extends Schema.Schema.Type<typeof PullState> {}
+
+/** A branch of a stack, with its pull request if it has one. */
+export const ViewedBranch = Schema.Struct({ ...StackBranch.fields, pull: Schema.NullOr(named<PullState>(PullState)) })
+export interface ViewedBranch extends Schema.Schema.Type<typeof ViewedBranch> {}
 
 /** A stack's branches, bottom first, with their pull requests. */
 export const StackView = Schema.Struct({
   current: Schema.NullOr(Schema.String),
-  branches: Schema.Array(Schema.Struct({ ...StackBranch.fields, pull: Schema.NullOr(PullState) })),
+  branches: Schema.Array(named<ViewedBranch>(ViewedBranch)),
 })
 export interface StackView extends Schema.Schema.Type<typeof StackView> {}
 
-const stateOf = ({ pulls }: Forge, pull: PullRequest): StackEffect<typeof PullState.Type> =>
+const stateOf = ({ pulls }: Forge, pull: PullRequest): StackEffect<PullState> =>
   Effect.gen(function* () {
     const { number, title, url, state, draft, targetBranch, requestedReviewers } = pull
     const shown = { number, title, url, state, draft, targetBranch }

@@ -54,6 +54,7 @@ it("refuses what the types would, by name, and changes nothing", async () => {
     [() => repo.push("origin", "main"), "push: options must be { "],
     [() => repo.fetch({ signal: AbortSignal.abort() }), "give it to .with({ signal })"],
     [() => repo.createTag("v1", { message: 7 }), "createTag: options.message must be a string."],
+    [() => repo.commit({ paths: ["a"], message: 7 }), "commit: options.message must be a string."],
     [() => repo.createTag(), "createTag: name must be a string."],
     [() => repo.deleteTag("a", "b"), "deleteTag: it takes only name."],
     [() => repo.remotes(true), "remotes: it takes no arguments."],

@@ -1,4 +1,5 @@
 import * as Schema from "effect/Schema"
+import { named } from "../../named.js"
 import type { ForgeEffect } from "../ForgeEffect.js"
 import type { Listing } from "../listing.js"
 import { MaybeText, Text } from "./fields.js"
@@ -24,7 +25,7 @@ export interface Check extends Schema.Schema.Type<typeof Check> {}
 export const Checks = Schema.Struct({
   head: MaybeText,
   state: Schema.Literal("passing", "failing", "pending", "none"),
-  checks: Schema.Array(Check),
+  checks: Schema.Array(named<Check>(Check)),
 })
 export interface Checks extends Schema.Schema.Type<typeof Checks> {}
 
@@ -54,7 +55,9 @@ export interface CiJob extends Schema.Schema.Type<typeof CiJob> {}
 
 /** The forge's own CI. */
 export interface Ci {
+  /** Workflow runs or pipelines, newest first. */
   readonly runs: (options?: { readonly branch?: string | undefined }) => Listing<CiRun>
+  /** The jobs of a run. */
   readonly jobs: (runId: string) => Listing<CiJob>
   /** The log as the forge keeps it. */
   readonly log: (jobId: string) => ForgeEffect<string>

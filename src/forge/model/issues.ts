@@ -45,15 +45,21 @@ export interface Edit extends Assignment {
 
 /** What issues and pull requests share. An unknown label is an error, and changes nothing. */
 export interface Conversations<Summary, Whole> {
+  /** Finds them in this repository by their words, and by qualifiers such as `label:`. */
   readonly search: (query: string) => Listing<Summary>
+  /** One of them, with its body. */
   readonly view: (number: number) => ForgeEffect<Whole>
   /** The conversation, oldest first, without system notes or review threads. */
   readonly comments: (number: number) => Listing<Comment>
+  /** One comment of the conversation, whole. */
   readonly viewComment: (number: number, commentId: string) => ForgeEffect<Comment>
+  /** Changes the given fields. */
   readonly edit: (number: number, edit: Edit) => ForgeEffect<Whole>
+  /** Adds a comment to the conversation. */
   readonly comment: (number: number, body: string) => ForgeEffect<Comment>
   /** Returns the labels that it has afterwards. */
   readonly addLabels: (number: number, labels: ReadonlyArray<string>) => ForgeEffect<ReadonlyArray<string>>
+  /** Returns the labels that it still has. */
   readonly removeLabels: (number: number, labels: ReadonlyArray<string>) => ForgeEffect<ReadonlyArray<string>>
 }
 
@@ -84,8 +90,11 @@ export interface Issues extends Conversations<IssueSummary, Issue> {
   readonly list: (
     options?: ItemFilter & { readonly state?: "open" | "closed" | "all" | undefined },
   ) => Listing<IssueSummary>
+  /** Opens an issue. */
   readonly create: (issue: NewIssue) => ForgeEffect<Issue>
+  /** Closes an issue. */
   readonly close: (number: number) => ForgeEffect<Issue>
+  /** Opens a closed issue again. */
   readonly reopen: (number: number) => ForgeEffect<Issue>
 }
 

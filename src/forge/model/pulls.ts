@@ -1,5 +1,6 @@
 import * as Schema from "effect/Schema"
 import type { FileDiff, FileStat } from "../../diff/model.js"
+import { named } from "../../named.js"
 import type { ForgeEffect } from "../ForgeEffect.js"
 import type { Listing } from "../listing.js"
 import type { Checks } from "./ci.js"
@@ -120,20 +121,30 @@ export interface Pulls extends Conversations<PullRequestSummary, PullRequest> {
   ) => ForgeEffect<ReadonlyArray<PullRequestSummary>>
   /** The numbers of the open ones that target a branch. */
   readonly intoBranch: (targetBranch: string) => ForgeEffect<ReadonlyArray<number>>
+  /** The changed files with their line counts. */
   readonly files: (number: number) => Listing<FileStat>
+  /** The changed files with their patches. */
   readonly diff: (number: number) => Listing<FileDiff>
   /** Oldest first, without pending ones. */
   readonly reviews: (number: number) => ForgeEffect<ReadonlyArray<Review>>
+  /** The checks of its head commit, and their overall state. */
   readonly checks: (number: number) => ForgeEffect<Checks>
+  /** Opens a pull request from a branch that has been pushed. */
   readonly create: (pullRequest: NewPullRequest) => ForgeEffect<PullRequest>
+  /** Changes the given fields. */
   readonly edit: (number: number, edit: PullEdit) => ForgeEffect<PullRequest>
+  /** Turns a draft into a pull request that is ready for review. */
   readonly markReady: (number: number) => ForgeEffect<PullRequest>
+  /** Approves, asks for changes or comments, with any comments on lines. */
   readonly review: (number: number, review: NewReview) => ForgeEffect<Review>
+  /** Merges it. A failing or pending check, or a request for changes, stops that unless it is accepted. */
   readonly merge: (number: number, options: MergeOptions) => ForgeEffect<Merged>
+  /** Closes it without merging. */
   readonly close: (
     number: number,
     options?: { readonly deleteBranch?: boolean | undefined },
   ) => ForgeEffect<PullRequest>
+  /** Opens a closed one again. Refused when a branch is gone, or another is open between the same branches. */
   readonly reopen: (number: number) => ForgeEffect<PullRequest>
   /** Brings the target's new commits into the source branch, by a merge unless `rebase` is set. */
   readonly updateBranch: (
@@ -184,7 +195,7 @@ export const Thread = Schema.Struct({
   line: MaybeCount,
   resolved: Flag,
   outdated: Schema.NullOr(Flag),
-  comments: Schema.Array(Comment),
+  comments: Schema.Array(named<Comment>(Comment)),
 })
 export interface Thread extends Schema.Schema.Type<typeof Thread> {}
 
@@ -195,8 +206,12 @@ export interface Threads {
     number: number,
     options?: { readonly state?: "unresolved" | "resolved" | "all" | undefined },
   ) => Listing<Thread>
+  /** One thread, with all of its comments. */
   readonly view: (number: number, threadId: string) => ForgeEffect<Thread>
+  /** Adds a comment to a thread. */
   readonly reply: (number: number, threadId: string, body: string) => ForgeEffect<Comment>
+  /** Marks a thread as resolved. */
   readonly resolve: (number: number, threadId: string) => ForgeEffect<Thread>
+  /** Marks a thread as open again. */
   readonly unresolve: (number: number, threadId: string) => ForgeEffect<Thread>
 }

@@ -1,6 +1,8 @@
 // Repositories and their owners, commits, files and releases.
+
 import * as Schema from "effect/Schema"
 import { FileDiff, FileStat } from "../../diff/model.js"
+import { named } from "../../named.js"
 import type { ForgeEffect } from "../ForgeEffect.js"
 import type { Listing } from "../listing.js"
 import { Flag, MaybeCount, MaybeText, Text, Texts } from "./fields.js"
@@ -68,11 +70,15 @@ export const ReleaseSummary = Schema.Struct({
 })
 export interface ReleaseSummary extends Schema.Schema.Type<typeof ReleaseSummary> {}
 
+/** A file that is attached to a release. */
+export const Asset = Schema.Struct({ name: Text, url: Text })
+export interface Asset extends Schema.Schema.Type<typeof Asset> {}
+
 /** A release. */
 export const Release = Schema.Struct({
   ...ReleaseSummary.fields,
   notes: Text,
-  assets: Schema.Array(Schema.Struct({ name: Text, url: Text })),
+  assets: Schema.Array(named<Asset>(Asset)),
   /** Of a draft: the branch or commit at which publishing makes a tag that does not exist yet. */
   target: Schema.optional(Text),
 })
@@ -88,7 +94,9 @@ export interface ReleaseFields {
 
 /** Releases, by tag. */
 export interface Releases {
+  /** The releases, without their notes and assets. */
   readonly list: Listing<ReleaseSummary>
+  /** A release with its notes and assets. */
   readonly view: (tag: string) => ForgeEffect<Release>
   /** A tag that does not exist yet is made at the commit that `target` now names. Default: the default branch. */
   readonly create: (
@@ -103,11 +111,15 @@ export interface Releases {
   readonly delete: (tag: string) => ForgeEffect<Release>
 }
 
+/** The author of a commit. */
+export const Person = Schema.Struct({ name: Text, email: Text })
+export interface Person extends Schema.Schema.Type<typeof Person> {}
+
 /** A commit in a list. */
 export const CommitSummary = Schema.Struct({
   id: Text,
   parents: Texts,
-  author: Schema.Struct({ name: Text, email: Text }),
+  author: named<Person>(Person),
   date: Text,
   subject: Text,
   url: MaybeText,
@@ -115,15 +127,19 @@ export const CommitSummary = Schema.Struct({
 export interface CommitSummary extends Schema.Schema.Type<typeof CommitSummary> {}
 
 /** A commit with its message and its files. */
-export const Commit = Schema.Struct({ ...CommitSummary.fields, body: Text, files: Schema.Array(FileStat) })
+export const Commit = Schema.Struct({
+  ...CommitSummary.fields,
+  body: Text,
+  files: Schema.Array(named<FileStat>(FileStat)),
+})
 export interface Commit extends Schema.Schema.Type<typeof Commit> {}
 
 /** What one revision has since its merge base with another, as a pull request would show it. */
 export const Comparison = Schema.Struct({
   /** Newest first. GitHub gives at most 250. */
-  commits: Schema.Array(CommitSummary),
+  commits: Schema.Array(named<CommitSummary>(CommitSummary)),
   totalCommits: Schema.Int,
-  files: Schema.Array(FileDiff),
+  files: Schema.Array(named<FileDiff>(FileDiff)),
 })
 export interface Comparison extends Schema.Schema.Type<typeof Comparison> {}
 
@@ -144,6 +160,7 @@ export interface Ref extends Schema.Schema.Type<typeof Ref> {}
 
 /** Branches and tags, in the forge's order. */
 export interface Refs {
+  /** The branches or the tags, each with its commit. */
   readonly list: (kind: "branch" | "tag") => Listing<Ref>
 }
 

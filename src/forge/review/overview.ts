@@ -3,6 +3,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { DiffTotals, totals } from "../../diff/model.js"
+import { named } from "../../named.js"
 import * as Feedback from "../../process/Feedback.js"
 import { type ForgeEffect, hasReason } from "../ForgeEffect.js"
 import * as Listing from "../listing.js"
@@ -31,13 +32,13 @@ export interface Blocker extends Schema.Schema.Type<typeof Blocker> {}
 /** A pull request and what stands in its way. A part that could not be read is null, with a notice. */
 export const Overview = Schema.Struct({
   ...PullRequest.omit("body").fields,
-  blockers: Schema.Array(Blocker),
+  blockers: Schema.Array(named<Blocker>(Blocker)),
   /** Each reviewer's standing verdict, or their latest comment if they gave none. */
-  reviews: Schema.NullOr(Schema.Array(Review)),
-  checks: Schema.NullOr(Checks),
-  unresolvedThreads: Schema.NullOr(Schema.Array(Thread)),
-  totals: Schema.NullOr(DiffTotals),
-  queueEntry: Schema.NullOr(QueueEntry),
+  reviews: Schema.NullOr(Schema.Array(named<Review>(Review))),
+  checks: Schema.NullOr(named<Checks>(Checks)),
+  unresolvedThreads: Schema.NullOr(Schema.Array(named<Thread>(Thread))),
+  totals: Schema.NullOr(named<DiffTotals>(DiffTotals)),
+  queueEntry: Schema.NullOr(named<QueueEntry>(QueueEntry)),
   /** The open pull request from its target branch, and those into its source branch. */
   neighbours: Schema.Struct({ below: Schema.NullOr(Schema.Int), above: Schema.Array(Schema.Int) }),
 })

@@ -53,7 +53,9 @@ export interface MovedBranch extends Schema.Schema.Type<typeof MovedBranch> {}
 
 /** Questions about branches. */
 export interface BranchReads {
+  /** The local branches, or the remotes'. On jj they are bookmarks. */
   readonly listBranches: (options?: BranchListOptions) => RepoEffect<ReadonlyArray<Branch>>
+  /** The branch that the working copy is on. Null when it is detached. */
   readonly currentBranch: RepoEffect<string | null>
 }
 
@@ -70,6 +72,7 @@ export interface BranchWrites {
   ) => RepoEffect<NamedBranch>
   /** Without `force`, refuses a branch that is neither merged nor squash-merged. The answer's id brings the branch back. */
   readonly deleteBranch: (name: string, options?: { readonly force?: boolean | undefined }) => RepoEffect<Ref>
+  /** Gives a local branch another name. */
   readonly renameBranch: (oldName: string, newName: string) => RepoEffect<NamedBranch>
   /** Points a branch at any commit. If it is the current one the files follow, and uncommitted edits come along. */
   readonly moveBranch: (name: string, rev: string) => RepoEffect<MovedBranch>

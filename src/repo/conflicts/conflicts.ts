@@ -1,4 +1,5 @@
 import * as Schema from "effect/Schema"
+import { named } from "../../named.js"
 import { MaybeText, type RepoEffect, Text, Texts } from "../common.js"
 import { type Guard, noPaths, type Unchecked, type Unlocked } from "../guard.js"
 import { quoted, type RepoError, repoError } from "../RepoError.js"
@@ -30,7 +31,10 @@ export const ConflictRegion = Schema.Struct({
 export interface ConflictRegion extends Schema.Schema.Type<typeof ConflictRegion> {}
 
 /** A conflicted file. It has no regions when it is binary or one side deleted it. */
-export const ConflictedFile = Schema.Struct({ ...ConflictedPath.fields, regions: Schema.Array(ConflictRegion) })
+export const ConflictedFile = Schema.Struct({
+  ...ConflictedPath.fields,
+  regions: Schema.Array(named<ConflictRegion>(ConflictRegion)),
+})
 export interface ConflictedFile extends Schema.Schema.Type<typeof ConflictedFile> {}
 
 /** A resolved path, and the paths that are still conflicted. */
@@ -42,7 +46,9 @@ export type Resolution = "ours" | "theirs" | "base" | "file" | { readonly side: 
 
 /** Questions about conflicts. */
 export interface ConflictReads {
+  /** The paths that have unresolved conflicts. */
   readonly conflicts: RepoEffect<ReadonlyArray<ConflictedPath>>
+  /** One file's conflicts, each with its sides. */
   readonly conflictRegions: (path: string) => RepoEffect<ConflictedFile>
 }
 

@@ -46,7 +46,9 @@ export interface ShownCommit {
 export interface DiffReads {
   /** One element for each file, in path order. */
   readonly diff: (options?: PatchOptions) => Stream.Stream<FileDiff, Failure>
+  /** The changed files with their line counts, and no patches. */
   readonly diffStat: (options?: StatOptions) => RepoEffect<ReadonlyArray<FileStat>>
+  /** A commit with its diff. Default: the head commit. */
   readonly showCommit: (options?: ShowOptions) => RepoEffect<ShownCommit>
 }
 

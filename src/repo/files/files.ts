@@ -3,6 +3,7 @@ import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import type { FilesOptions, RevOptions } from "../../git/arguments.js"
 import type { SearchOptions } from "../../git/client/search.js"
+import { named } from "../../named.js"
 import { Person, type RepoEffect, Text, Texts } from "../common.js"
 import type { Guard, Unchecked } from "../guard.js"
 import type { Failure } from "../RepoError.js"
@@ -11,7 +12,7 @@ import type { Failure } from "../RepoError.js"
 export const AnnotatedRun = Schema.Struct({
   startLine: Schema.Int,
   id: Text,
-  author: Person,
+  author: named<Person>(Person),
   date: Text,
   subject: Text,
   lines: Texts,
@@ -59,7 +60,9 @@ export interface FileReads {
   readonly readFile: (path: string, options?: RevOptions) => RepoEffect<Uint8Array>
   /** The same bytes in pieces, for a file that may be large. */
   readonly streamFile: (path: string, options?: RevOptions) => Stream.Stream<Uint8Array, Failure>
+  /** The commit that last changed each run of a file's lines, as `git blame` tells it. */
   readonly annotate: (path: string, options?: AnnotateOptions) => RepoEffect<ReadonlyArray<AnnotatedRun>>
+  /** The paths of the files in a revision. Default: the head commit. */
   readonly listFiles: (options?: ListFilesOptions) => RepoEffect<ReadonlyArray<string>>
   /** Searches text files, one by one. The search stops when the consumer does. */
   readonly search: (options: SearchOptions) => Stream.Stream<Match, Failure>

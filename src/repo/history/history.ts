@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { PathsOptions, RevOptions } from "../../git/arguments.js"
+import { named } from "../../named.js"
 import { Moved, Ref, type RepoEffect, Text } from "../common.js"
 import { type Guard, noPaths, type Unlocked } from "../guard.js"
 import { type ChangeOptions, checkSelection, type SelectionOptions, selectsNothing } from "../hunks/hunks.js"
@@ -11,7 +12,7 @@ import { repoError } from "../RepoError.js"
 export const Rewrite = Schema.Struct({
   ...Moved.fields,
   rewritten: RewrittenCommits,
-  branches: Schema.Array(Ref),
+  branches: Schema.Array(named<Ref>(Ref)),
 })
 export interface Rewrite extends Schema.Schema.Type<typeof Rewrite> {}
 
@@ -39,6 +40,7 @@ export interface Placement {
  * would conflict changes nothing. Commits on a remote's trunk, or immutable on jj, are refused.
  */
 export interface HistoryWrites {
+  /** Puts uncommitted changes or a new message into a commit. Default: the head commit. */
   readonly amend: (options: AmendOptions) => RepoEffect<Rewrite>
   /** Gives each uncommitted hunk to the commit of this branch, above its parent, that last touched its lines. */
   readonly absorb: (options?: PathsOptions & { readonly dryRun?: boolean | undefined }) => RepoEffect<Absorbed>
@@ -49,6 +51,7 @@ export interface HistoryWrites {
   ) => RepoEffect<Rewrite>
   /** The selected changes of a commit become a new one below the rest. */
   readonly split: (rev: string, options: SelectionOptions & { readonly message: string }) => RepoEffect<Rewrite>
+  /** Moves a commit to just before or after another. */
   readonly reorder: (rev: string, placement: Placement) => RepoEffect<Rewrite>
   /** Removes a commit or a range, and what a merge in it brought. With `keepChanges`, its changes become uncommitted ones. */
   readonly drop: (rev: string, options?: { readonly keepChanges?: boolean | undefined }) => RepoEffect<Rewrite>

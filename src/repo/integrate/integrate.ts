@@ -1,5 +1,6 @@
 import * as Schema from "effect/Schema"
 import type { Settings } from "../../git/plumbing/config.js"
+import { named } from "../../named.js"
 import { InProgress, MaybeText, Moved, Ref, type RepoEffect, Text, Texts } from "../common.js"
 import { ConflictedPath } from "../conflicts/conflicts.js"
 import { type Guard, noPaths, type Unchecked, type Unlocked } from "../guard.js"
@@ -16,11 +17,11 @@ export const RewrittenCommits = Schema.Array(Schema.Struct({ from: Text, to: May
 export const Integration = Schema.Struct({
   outcome: Schema.Literal("completed", "upToDate", "conflicts"),
   ...Moved.fields,
-  conflicts: Schema.Array(ConflictedPath),
+  conflicts: Schema.Array(named<ConflictedPath>(ConflictedPath)),
   /** Once a rebase has replaced commits: each of them, oldest first, with null for one that is gone. */
   rewritten: Schema.optional(RewrittenCommits),
   /** With `rewritten`: the branches that moved. */
-  branches: Schema.optional(Schema.Array(Ref)),
+  branches: Schema.optional(Schema.Array(named<Ref>(Ref))),
 })
 export interface Integration extends Schema.Schema.Type<typeof Integration> {}
 
@@ -81,7 +82,9 @@ export interface IntegrationWrites {
   readonly cherryPick: (revs: ReadonlyArray<string>, options?: CherryPickOptions) => RepoEffect<Integration>
   /** Commits the reverse of a commit, or of each commit of a range, newest first. */
   readonly revert: (rev: string, options?: RevertOptions) => RepoEffect<Integration>
+  /** Goes on with a stopped merge, rebase or pick, once its conflicts are resolved. */
   readonly continueInProgress: RepoEffect<Integration>
+  /** Gives up a stopped merge, rebase or pick, with its resolutions. */
   readonly abortInProgress: RepoEffect<Aborted>
 }
 

@@ -4,6 +4,7 @@ import { ChangedFile } from "../../diff/model.js"
 import type { RevOptions } from "../../git/arguments.js"
 import type { ChangeFilters, HeaderFilters } from "../../git/client/logFilters.js"
 import type { ShortIdOptions } from "../../git/client/revisions.js"
+import { named } from "../../named.js"
 import { MaybeText, Person, type RepoEffect, Text, Texts } from "../common.js"
 import { type Guard, noPaths, type Unchecked } from "../guard.js"
 import type { Failure } from "../RepoError.js"
@@ -16,11 +17,11 @@ export const Commit = Schema.Struct({
   /** jj's change id; null on git. */
   changeId: MaybeText,
   parents: Texts,
-  author: Person,
+  author: named<Person>(Person),
   /** When the author wrote it. A rebase keeps this. */
   date: Text,
   /** Who made this commit: after a rebase or a cherry-pick, not always its author. */
-  committer: Person,
+  committer: named<Person>(Person),
   /** When they made it, with their offset. */
   committed: Text,
   subject: Text,
@@ -31,7 +32,7 @@ export const Commit = Schema.Struct({
   /** Only jj can commit conflicts. */
   conflicted: Schema.Boolean,
   /** When asked for: the changed files that the filters select. A merge is compared with its first parent. */
-  files: Schema.optional(Schema.Array(ChangedFile)),
+  files: Schema.optional(Schema.Array(named<ChangedFile>(ChangedFile))),
 })
 export interface Commit extends Schema.Schema.Type<typeof Commit> {}
 

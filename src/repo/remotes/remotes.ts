@@ -2,6 +2,7 @@ import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { CredentialError } from "../../credentials/CredentialProvider.js"
 import type { FetchedMergeBase, MergeBaseOptions } from "../../git/client/shallow.js"
+import { named } from "../../named.js"
 import { MaybeText, type Ref, type RepoEffect, Text } from "../common.js"
 import { type Guard, type Intent, noPaths, type Unchecked, type Unlocked } from "../guard.js"
 import { type Failure, listed, quoted, repoError } from "../RepoError.js"
@@ -10,10 +11,14 @@ import { type Failure, listed, quoted, repoError } from "../RepoError.js"
 export const Remote = Schema.Struct({ name: Text, url: Text })
 export interface Remote extends Schema.Schema.Type<typeof Remote> {}
 
-/** The refs that a fetch moved, named like `origin/main` and `tags/v1`. A null id is a branch that is gone. */
+/** A ref that a fetch moved, named like `origin/main` or `tags/v1`. A null id is a branch that is gone. */
+export const FetchedRef = Schema.Struct({ name: Text, id: MaybeText, previousId: MaybeText })
+export interface FetchedRef extends Schema.Schema.Type<typeof FetchedRef> {}
+
+/** What a fetch moved. */
 export const Fetched = Schema.Struct({
   remote: Text,
-  updated: Schema.Array(Schema.Struct({ name: Text, id: MaybeText, previousId: MaybeText })),
+  updated: Schema.Array(named<FetchedRef>(FetchedRef)),
 })
 export interface Fetched extends Schema.Schema.Type<typeof Fetched> {}
 
@@ -41,7 +46,7 @@ export interface ForcePushed extends Schema.Schema.Type<typeof ForcePushed> {}
 export const PushedTags = Schema.Struct({
   remote: Text,
   tags: Schema.Array(Schema.Struct({ name: Text, id: Text, outcome: Pushed.fields.outcome })),
-  branch: Schema.NullOr(Pushed),
+  branch: Schema.NullOr(named<Pushed>(Pushed)),
 })
 export interface PushedTags extends Schema.Schema.Type<typeof PushedTags> {}
 
@@ -79,6 +84,7 @@ export interface ForcePushOptions extends RemoteOptions {
 
 /** Questions about remotes. */
 export interface RemoteReads {
+  /** The remotes, with their URLs. */
   readonly remotes: RepoEffect<ReadonlyArray<Remote>>
   /** Where `push` would send a branch: a remote's name or a URL, and the full ref there. */
   readonly pushTarget: (options?: RemoteOptions) => Effect.Effect<PushTarget, Failure | CredentialError>

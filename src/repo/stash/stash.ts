@@ -5,6 +5,7 @@ import type { Files } from "../../files/Files.js"
 import { isPresent } from "../../files/paths.js"
 import { overlapping } from "../../files/relativePaths.js"
 import type { PathsOptions } from "../../git/arguments.js"
+import { named } from "../../named.js"
 import { type RepoEffect, Text, Texts } from "../common.js"
 import { ConflictedPath } from "../conflicts/conflicts.js"
 import { type Guard, noPaths, type Unchecked, type Unlocked } from "../guard.js"
@@ -22,7 +23,7 @@ export interface Stashed extends Schema.Schema.Type<typeof Stashed> {}
 export const Unstashed = Schema.Struct({
   outcome: Schema.Literal("applied", "conflicts", "discarded"),
   ...Stashed.fields,
-  conflicts: Schema.Array(ConflictedPath),
+  conflicts: Schema.Array(named<ConflictedPath>(ConflictedPath)),
 })
 export interface Unstashed extends Schema.Schema.Type<typeof Unstashed> {}
 

@@ -66,8 +66,11 @@ export interface StatusOptions extends PathsOptions {
 
 /** Questions about the state of the working copy. */
 export interface StatusReads {
+  /** The root, the versions, the default branch and other facts that seldom change. */
   readonly info: RepoEffect<Info>
+  /** The branch, the head, the distance from the upstream, and whether anything is uncommitted. */
   readonly snapshot: RepoEffect<Snapshot>
+  /** Each path that differs from the head commit. */
   readonly status: (options?: StatusOptions) => RepoEffect<ReadonlyArray<StatusEntry>>
 }
 

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type * as Stream from "effect/Stream"
+import { named } from "../../named.js"
 import { MaybeText, Moved, type RepoEffect, Text, Texts } from "../common.js"
 import { type Guard, noPaths, type Unchecked, type Unlocked } from "../guard.js"
 import { type Failure, quoted, type RepoError, type RepoErrorReason, repoError } from "../RepoError.js"
@@ -27,7 +28,7 @@ export const OpLogEntry = Schema.Struct({
 export interface OpLogEntry extends Schema.Schema.Type<typeof OpLogEntry> {}
 
 /** The operation that was taken back. After a redo, that is an undo. */
-export const Undone = Schema.Struct({ undone: OpLogEntry, ...Moved.fields })
+export const Undone = Schema.Struct({ undone: named<OpLogEntry>(OpLogEntry), ...Moved.fields })
 export interface Undone extends Schema.Schema.Type<typeof Undone> {}
 
 /** How many entries were deleted. */
