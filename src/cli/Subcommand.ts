@@ -27,6 +27,8 @@ export interface Flag {
   /** What joins its values when it is repeated, as the paragraphs of `-m` are. By position it takes one. */
   readonly joinedBy?: string | undefined
   readonly required?: boolean
+  /** A switch that stays among the words, with any `=value`, since its place counts. */
+  readonly isOrdered?: boolean
   /** Takes an empty number or choice for none, as a tool does. */
   readonly mayBeEmpty?: boolean
   readonly description: string

@@ -104,6 +104,10 @@ export const readLine = (
       if (flag === undefined || (flag !== named.get(token.name) && value === undefined)) {
         return usageError(name, `There is no flag ${rawName}${flag ? `, but there is ${dashed(flag.name)}` : ""}`)
       }
+      if (flag.isOrdered) {
+        words.push(value === undefined ? rawName : `${rawName}=${value}`)
+        continue
+      }
       const isSwitch = flag.type === "boolean"
       if (isSwitch && value !== undefined) return usageError(name, `${rawName} takes no value`)
       if (!isSwitch && value === undefined) return usageError(name, `${rawName} needs a value`)

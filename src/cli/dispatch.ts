@@ -5,9 +5,10 @@ import { repoOperations } from "../operations/repo/index.js"
 import { repoViews } from "../render/render.js"
 import { version } from "../version.js"
 import { parseWithAliases } from "./aliases.js"
-import { readLine } from "./argv.js"
+import { readLine, tokenize } from "./argv.js"
 import { commandOf } from "./commands/operation.js"
 import { withCommandLog } from "./flags.js"
+import { failureJson } from "./main.js"
 import { findRoutes, leadingFlags, noSuchCommand, type Route, routesOf, syntaxOf, takeWord } from "./routes.js"
 import type { Program, Services, Subcommand } from "./Subcommand.js"
 import { print } from "./terminal.js"
@@ -66,5 +67,18 @@ export const programOf = (args: ReadonlyArray<string>): Effect.Effect<Program, F
     return yield* invalid(noSuchCommand(routesOf(commands), isGroup ? first : undefined, unknown))
   })
 
+/** Whether a line has the flag `--json`, even one that cannot be read. In `-m --json` it is a message. */
+const asksForJson = (args: ReadonlyArray<string>): Effect.Effect<boolean> =>
+  Effect.gen(function* () {
+    if (!args.some((arg) => arg.startsWith("--json"))) return false
+    const { word = "", rest } = takeWord(args)
+    const [route] = findRoutes(routesOf((yield* allCommands).commands), word, rest).routes
+    const tokens = tokenize(route === undefined ? leadingFlags : syntaxOf(route).flags, args)
+    return tokens.some((token) => token.kind === "option" && token.name === "json")
+  })
+
 /** The program of `vcs` with these arguments. */
-export const dispatch = (args: ReadonlyArray<string>): Program => Effect.flatten(programOf(args))
+export const dispatch = (args: ReadonlyArray<string>): Program =>
+  Effect.flatten(programOf(args)).pipe(
+    Effect.tapErrorCause((cause) => Effect.whenEffect(print(failureJson(cause)), asksForJson(args))),
+  )

@@ -38,7 +38,7 @@ const sessionFields = (defaults: { readonly timeout: string; readonly budget: st
 /** The flags of every subcommand of `vcs`. */
 export const GlobalFlags = Schema.Struct({
   directory: textOption("DIR", "Run in this directory", "C"),
-  json: flag("Print what the MCP tool answers"),
+  json: flag("Print what the MCP tool answers, or a failure, as JSON"),
   no_pager: flag("Do not page long output"),
   hardened: flag("Distrust the repository's own settings and hooks"),
   trust_repo: flag("Trust them in spite of --hardened"),

@@ -26,6 +26,7 @@ const codes: Readonly<Record<Outcome, number>> = {
   DiskFull: 1,
 
   noMatch: 1,
+  differences: 1,
 
   Invalid: 2,
   ArgumentRefused: 2,
@@ -72,7 +73,16 @@ const codes: Readonly<Record<Outcome, number>> = {
   none: 12,
 }
 
-const failureCode = (failure: Failure): number => codes["reason" in failure ? failure.reason : failure._tag]
+const reasonOf = (failure: Failure): Outcome => ("reason" in failure ? failure.reason : failure._tag)
+
+const failureCode = (failure: Failure): number => codes[reasonOf(failure)]
+
+/** A failure as `--json` prints it. */
+export const failureJson = (cause: Cause.Cause<Failure>): string =>
+  JSON.stringify({
+    reason: Option.match(Cause.failureOption(cause), { onNone: () => "Unexpected", onSome: reasonOf }),
+    message: explain(cause, Number.POSITIVE_INFINITY),
+  })
 
 export const verdictCode = (verdict: Verdict | undefined): number => (verdict === undefined ? 0 : codes[verdict])
 

@@ -15,31 +15,51 @@ import { Process } from "./terminal.js"
 
 type Read<A> = Effect.Effect<A, Failure, FileSystem.FileSystem | Scope.Scope>
 
-// A character takes up to three bytes. Reading stops there, since a pipe may have no end.
-const MAX_BYTES = 3 * limits.proseLength
+const sourceOf = (file: string): string => (file === "-" ? "The input" : `The file ${JSON.stringify(file)}`)
 
-const readText = (file: string): Read<string> =>
+/** The content of a file or of stdin. Null if it is longer than `most`: reading stops there, since a pipe may have no end. */
+const readBytes = (file: string, most: number, directory = "."): Read<Buffer | null> =>
   Effect.gen(function* () {
-    const source = file === "-" ? "The input" : `The file ${JSON.stringify(file)}`
     const [process, { createReadStream }] = yield* Effect.all([Process, currentFiles])
-    const bytes = yield* Effect.tryPromise({
+    return yield* Effect.tryPromise({
       try: async () => {
         const pieces: Array<Buffer> = []
         let size = 0
-        for await (const piece of file === "-" ? process.stdin : createReadStream(resolve(process.cwd(), file))) {
+        for await (const piece of file === "-"
+          ? process.stdin
+          : createReadStream(resolve(process.cwd(), directory, file))) {
           pieces.push(piece)
           size += piece.length
-          if (size > MAX_BYTES) return null
+          if (size > most) return null
         }
         return Buffer.concat(pieces)
       },
-      catch: () => invalid(`${source} cannot be read; check its path.`),
+      catch: () => invalid(`${sourceOf(file)} cannot be read; check its path.`),
     })
-    if (bytes === null) return yield* invalid(`${source} is too long; give at most ${limits.proseLength} characters.`)
+  })
+
+const readText = (file: string): Read<string> =>
+  Effect.gen(function* () {
+    // A character takes up to three bytes.
+    const bytes = yield* readBytes(file, 3 * limits.proseLength)
+    if (bytes === null)
+      return yield* invalid(`${sourceOf(file)} is too long; give at most ${limits.proseLength} characters.`)
     return yield* Effect.try({
       try: () => new TextDecoder("utf-8", { fatal: true }).decode(bytes),
-      catch: () => invalid(`${source} is not UTF-8; save it in that encoding.`),
+      catch: () => invalid(`${sourceOf(file)} is not UTF-8; save it in that encoding.`),
     })
+  })
+
+const readContent = (session: Session, named: unknown): Read<string> =>
+  Effect.gen(function* () {
+    if (named === undefined && (yield* Process).stdin.isTTY)
+      return yield* invalid("Name a file, or pipe its content in.")
+    const file = typeof named === "string" ? named : "-"
+    const bytes = yield* readBytes(file, limits.bytes, session.settings.repo)
+    return (
+      bytes?.toString("latin1") ??
+      (yield* invalid(`${sourceOf(file)} is too long; give at most ${limits.bytes} bytes.`))
+    )
   })
 
 // Results show paths from the root, and shells complete them from the current directory. Both must work.
@@ -79,6 +99,7 @@ export const argumentOf = (session: Session, { name, role, isList }: Flag, value
         ? readText(file)
         : invalid(`Give ${dashed(name)} or ${dashed(name)}-file, not both.`)
     }
+    if (role === "bytes") return yield* readContent(session, value)
     if (role === "directory" && typeof value === "string" && value !== "")
       return resolve(session.settings.repo ?? ".", value)
     if (role !== "path" || value === undefined || values.worktree !== undefined) return value

@@ -11,11 +11,13 @@ export * from "./model.js"
 export interface ParseOptions {
   /** Holds no more than this of each file's patch, and at most 256 MiB. Line counts stay right. */
   readonly maxPatchBytes?: number | undefined
+  /** How each `patch` is decoded. With `latin1`, `Buffer.from(patch, "latin1")` gives its exact bytes. Default: `utf8`. */
+  readonly encoding?: "utf8" | "latin1" | undefined
 }
 
 /** The files of a whole diff. */
 export const parse = (diff: string | Uint8Array, options: ParseOptions = {}): ReadonlyArray<FileDiff> => {
-  const parser = makeParser(options.maxPatchBytes)
+  const parser = makeParser(options.maxPatchBytes, options.encoding)
   return [...parser.push(typeof diff === "string" ? Buffer.from(diff) : diff), ...parser.end()]
 }
 
@@ -25,7 +27,7 @@ export const parseStream = <E, R>(
   options: ParseOptions = {},
 ): Stream.Stream<FileDiff, E, R> =>
   Stream.suspend(() => {
-    const parser = makeParser(options.maxPatchBytes)
+    const parser = makeParser(options.maxPatchBytes, options.encoding)
     return Stream.concat(
       Stream.mapConcatChunk(diff, (bytes) => Chunk.unsafeFromArray(parser.push(bytes))),
       Stream.suspend(() => Stream.fromIterable(parser.end())),

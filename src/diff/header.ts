@@ -11,11 +11,16 @@ export interface Header {
 
 const escapes: Readonly<Record<string, string>> = { a: "\x07", b: "\b", t: "\t", n: "\n", v: "\v", f: "\f", r: "\r" }
 
-/** Quotes a path for a header, if it holds a quote, a backslash or a control character. */
+const letters = new Map(Object.entries(escapes).map(([letter, control]) => [control, letter]))
+
+/** Quotes a path as git does, if it holds a quote, a backslash or a control character. */
 export const quote = (path: string): string => {
   const escaped = path
     .replace(/["\\]/g, "\\$&")
-    .replace(/[^ -\uffff]/g, (control) => `\\${control.charCodeAt(0).toString(8).padStart(3, "0")}`)
+    .replace(
+      /[^ -~\x80-\uffff]/g,
+      (control) => `\\${letters.get(control) ?? control.charCodeAt(0).toString(8).padStart(3, "0")}`,
+    )
   return escaped === path ? path : `"${escaped}"`
 }
 

@@ -4,6 +4,16 @@ import * as Schema from "effect/Schema"
 export const ChangeKind = Schema.Literal("added", "modified", "deleted", "renamed", "copied", "typeChanged")
 export type ChangeKind = typeof ChangeKind.Type
 
+/** The letter by which git shows each kind of change. */
+export const statusLetters: Readonly<Record<ChangeKind, string>> = {
+  added: "A",
+  modified: "M",
+  deleted: "D",
+  renamed: "R",
+  copied: "C",
+  typeChanged: "T",
+}
+
 /** One changed file, by name. */
 export const ChangedFile = Schema.Struct({
   path: Schema.String,

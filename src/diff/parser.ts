@@ -24,7 +24,11 @@ const LINE_READ = 64 * 1024
 // Half of the longest string that V8 can hold.
 const LARGEST_PATCH = 256 * 1024 * 1024
 
-const toFileDiff = ({ header, kept, size, additions, deletions }: Entry, limit: number): FileDiff => {
+const toFileDiff = (
+  { header, kept, size, additions, deletions }: Entry,
+  limit: number,
+  encoding: BufferEncoding,
+): FileDiff => {
   const bytes = Buffer.concat(kept, Math.min(size, limit))
   return {
     path: header.path,
@@ -34,7 +38,9 @@ const toFileDiff = ({ header, kept, size, additions, deletions }: Entry, limit: 
     additions: header.binary ? null : additions,
     deletions: header.binary ? null : deletions,
     // The decoder holds back a character that the cut split.
-    ...(size > limit ? { patch: new StringDecoder().write(bytes), fullPatchBytes: size } : { patch: bytes.toString() }),
+    ...(size > limit
+      ? { patch: new StringDecoder(encoding).write(bytes), fullPatchBytes: size }
+      : { patch: bytes.toString(encoding) }),
   }
 }
 
@@ -51,7 +57,7 @@ const asTypeChange = (before: Entry, after: Entry): Entry | null =>
     : null
 
 /** A parser that keeps at most `maxPatchBytes` of each file's patch. */
-export const makeParser = (maxPatchBytes = LARGEST_PATCH): Parser => {
+export const makeParser = (maxPatchBytes = LARGEST_PATCH, encoding: BufferEncoding = "utf8"): Parser => {
   const limit = maxPatchBytes > 0 ? Math.min(Math.floor(maxPatchBytes), LARGEST_PATCH) : 0
   const done: Array<FileDiff> = []
   let entry: Entry | null = null
@@ -72,9 +78,9 @@ export const makeParser = (maxPatchBytes = LARGEST_PATCH): Parser => {
   const finishEntry = (): void => {
     if (entry === null) return
     const typeChange = deleted && asTypeChange(deleted, entry)
-    if (deleted !== null && typeChange === null) done.push(toFileDiff(deleted, limit))
+    if (deleted !== null && typeChange === null) done.push(toFileDiff(deleted, limit, encoding))
     deleted = entry.header.kind === "deleted" ? entry : null
-    if (deleted === null) done.push(toFileDiff(typeChange ?? entry, limit))
+    if (deleted === null) done.push(toFileDiff(typeChange ?? entry, limit, encoding))
     entry = null
   }
 
@@ -139,7 +145,7 @@ export const makeParser = (maxPatchBytes = LARGEST_PATCH): Parser => {
     end: () => {
       scan(Buffer.concat(partial), true)
       finishEntry()
-      if (deleted !== null) done.push(toFileDiff(deleted, limit))
+      if (deleted !== null) done.push(toFileDiff(deleted, limit, encoding))
       return done.splice(0)
     },
   }

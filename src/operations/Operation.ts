@@ -33,18 +33,22 @@ export interface Metadata {
   readonly aliases?: ReadonlyArray<Alias>
   /** A subcommand that is offered to no agent. */
   readonly commandOnly?: true
-  /** The subcommand can print just the `path` of each item. */
+  /** Its items are paths or have one, so the subcommand can print just those, and end each with NUL. */
   readonly listsPaths?: true
+  /** The subcommand's switches that stay among its words, since their order counts, with their descriptions. */
+  readonly orderedSwitches?: Readonly<Record<string, string>>
   /** Its items have an `id` and `parents`, so the subcommand can draw their graph. */
   readonly listsCommits?: true
   /** The defaults with which the subcommand answers `--json` as the tool does. */
   readonly withJson?: Readonly<Record<string, string>>
+  /** The arguments that the subcommand gets when its whole result goes to a pipe or a file. They are no flags. */
+  readonly whenPiped?: Readonly<Record<string, string>>
   /** How to get the rest of an item that was cut. */
   readonly whenCut?: string
 }
 
 /** A successful result that a script will want to branch on. */
-export type Verdict = "conflicts" | "failing" | "pending" | "none" | "noMatch"
+export type Verdict = "conflicts" | "failing" | "pending" | "none" | "noMatch" | "differences"
 
 /** A list from the caller's offset on. It may run past the caller's limit. */
 export interface Items<A> {
@@ -142,7 +146,7 @@ export interface Operation extends Metadata {
 }
 
 /** The arguments of an operation, and what it does with them. `Subject` is what it acts on: a repository, a forge. */
-interface Handler<Input, I, A, Subject> extends Pick<Metadata, "listsPaths" | "withJson"> {
+interface Handler<Input, I, A, Subject> extends Pick<Metadata, "listsPaths" | "withJson" | "whenPiped"> {
   readonly input: Schema.Schema<Input, I>
   readonly aliases?: Aliases<NoInfer<Input> & Paging>
   readonly waitSeconds?: (input: Input) => number | undefined

@@ -6,14 +6,17 @@ export const RoleId: unique symbol = Symbol.for("vcs-toolkit/ArgumentRole")
 /**
  * `word` loses the spaces around it, and `exact` keeps them. `path` is a file of the repository and `directory` any place on disk.
  * A `revision` is a word, and `-` is the place checked out before. `prose` is kept as it is, may be empty, and can come from a file.
+ * `bytes` is the content of a file or of stdin, as Latin-1, which only a subcommand can take.
  */
-export type Role = "word" | "revision" | "exact" | "path" | "directory" | "prose"
+export type Role = "word" | "revision" | "exact" | "path" | "directory" | "prose" | "bytes"
 
 /** The stated limits on arguments. */
-export const limits = { wordLength: 4096, proseLength: 1_000_000, listLength: 100_000 }
+export const limits = { wordLength: 4096, proseLength: 1_000_000, listLength: 100_000, bytes: 256 * 1024 * 1024 }
+
+const longest: Partial<Record<Role, number>> = { prose: limits.proseLength, bytes: limits.bytes }
 
 const text = (role: Role, description?: string) =>
-  Schema.String.pipe(Schema.maxLength(role === "prose" ? limits.proseLength : limits.wordLength)).annotations({
+  Schema.String.pipe(Schema.maxLength(longest[role] ?? limits.wordLength)).annotations({
     description,
     [RoleId]: role,
   })
@@ -25,6 +28,7 @@ export const exact = (description?: string) => text("exact", description)
 export const path = (description?: string) => text("path", description)
 export const directory = (description?: string) => text("directory", description)
 export const prose = (description?: string) => text("prose", description)
+export const bytes = (description?: string) => text("bytes", description)
 
 export const integer = (minimum: number, description?: string, maximum = Number.MAX_SAFE_INTEGER) =>
   Schema.Number.pipe(

@@ -2,19 +2,23 @@
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import { DiffTotals } from "../diff/model.js"
-import type { Operation } from "../operations/Operation.js"
-import { branchViews, remoteViews } from "./repo/branches.js"
+import type { Operation, Verdict } from "../operations/Operation.js"
+import { branchViews, remoteViews, revisionViews } from "./repo/branches.js"
 import { diffViews, totalsLine } from "./repo/diff.js"
 import { historyViews, integrateViews } from "./repo/history.js"
 import { logViews } from "./repo/log.js"
-import { harmless, harmlessValue, indent, inline, joined, type Paint, table } from "./text.js"
+import { harmless, harmlessValue, indent, joined, type Paint, table } from "./text.js"
 import type { View } from "./view.js"
 
 export interface Renderer {
   /** Whether items can be rendered as they come, having no columns to align. */
   readonly streams: boolean
+  /** Set if the text of items and values ends its own lines, and is to be written as it is, in this encoding. */
+  readonly verbatim?: "utf8" | "latin1"
   readonly items: (items: ReadonlyArray<unknown>) => string
   readonly value: (value: unknown) => string
+  /** The verdict on a value, where its text alone would not tell a script. */
+  readonly verdict?: (value: unknown) => Verdict | undefined
   /** What stands before a list: the view of its further fields, such as the commit whose files it holds. */
   readonly header: (page: object) => string
   /** What follows a list: its totals, and how to go on. */
@@ -66,38 +70,28 @@ export const rendererFor = (operation: Operation, views: ReadonlyArray<View>, pa
   }
 }
 
-/** Renders the text of an answer, as `execute` gives it, with its notices. */
-export const renderAnswer = ({ output }: Operation, renderer: Renderer, text: string): string => {
+/** The parts of an answer's text, as `execute` gives it. */
+export const answerParts = ({ output }: Operation, renderer: Renderer, text: string) => {
   const json: unknown = output.form === "Text" ? null : JSON.parse(text)
-  if (!Predicate.isRecord(json)) return harmless(text).replace(/\n$/, "")
+  if (!Predicate.isRecord(json)) return { header: "", body: harmless(text).replace(/\n$/, ""), footer: "", notes: [] }
   const { notices, hint, items, ...answer } = json
-  return joined(
-    "\n",
-    output.form === "List" && renderer.header(answer),
-    Array.isArray(items) ? renderer.items(items) : renderer.value(answer),
-    output.form === "List" && renderer.footer(answer),
-    ...[notices ?? [], hint ?? []].flat().map((notice) => `note: ${harmless(String(notice))}`),
-  )
+  return {
+    header: output.form === "List" ? renderer.header(answer) : "",
+    body: Array.isArray(items) ? renderer.items(items) : renderer.value(answer),
+    footer: output.form === "List" ? renderer.footer(answer) : "",
+    notes: [notices ?? [], hint ?? []].flat().map((notice) => `note: ${harmless(String(notice))}`),
+    nextOffset: typeof answer.nextOffset === "number" ? answer.nextOffset : undefined,
+  }
+}
+
+/** Renders the text of an answer, with its notices. */
+export const renderAnswer = (operation: Operation, renderer: Renderer, text: string): string => {
+  const { header, body, footer, notes } = answerParts(operation, renderer, text)
+  return joined("\n", header, body, footer, ...notes)
 }
 
 /** Renders a value that has no view, field by field. */
 export const renderFields = (value: unknown, paint: Paint): string => fields(harmlessValue(value), paint)
-
-/** A renderer that prints only the path of each item, and each path once. */
-export const pathsOnly = (renderer: Renderer): Renderer => {
-  const seen = new Set<string>()
-  const isNew = (path: string) => !seen.has(path) && seen.add(path).has(path)
-  return {
-    ...renderer,
-    streams: true,
-    items: (items) =>
-      items
-        .flatMap((item) => (Predicate.hasProperty(item, "path") ? String(item.path) : []))
-        .filter(isNew)
-        .map(inline)
-        .join("\n"),
-  }
-}
 
 /** The views of a repository's models. */
 export const repoViews: ReadonlyArray<View> = [
@@ -107,4 +101,5 @@ export const repoViews: ReadonlyArray<View> = [
   integrateViews,
   logViews,
   remoteViews,
+  revisionViews,
 ].flat()

@@ -348,7 +348,7 @@ describe.each(layouts)("on $name", ({ name, backend }) => {
     yield* both("echo new >in/new; echo edit >>top; echo edit >>g")
     for (const each of backend === "git" ? [box, oracle] : [oracle]) yield* each.git("add", "in/new")
     yield* prints(["ls-files"])
-    expect(yield* ok(box.at("in"), "ls-files")).toBe("in/a.c\nin/new\nin/words\n")
+    expect(yield* ok(box.at("in"), "ls-files")).toBe("a.c\nnew\nwords\n")
     yield* ok(box, "stash top")
     yield* ok(box, "stash -m pop -- g")
     expect((yield* items(box, "status")).map(({ path }) => path)).toEqual(["in/new"])

@@ -19,7 +19,7 @@ live("every flag of every command gets its typed value, and text stays as it was
     return choices?.at(-1) ?? { boolean: true, integer: 7, float: 0.5 }[type] ?? awkward[turn++ % awkward.length]
   }
   for (const command of commands) {
-    const flags = command.flags().filter(({ name }) => name !== "help" && name !== "version")
+    const flags = command.flags().filter(({ name, isOrdered }) => name !== "help" && name !== "version" && !isOrdered)
     for (const every of [1, 3]) {
       const some = flags.filter(({ required }, index) => required || index % every === 0)
       const values = Object.fromEntries(some.map((flag) => [flag.name, sample(flag)]))

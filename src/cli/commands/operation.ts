@@ -7,14 +7,16 @@ import { isBinary } from "../../operations/bound.js"
 import { execute, perform } from "../../operations/execute.js"
 import { type Operation, type Result, verdictOf } from "../../operations/Operation.js"
 import { type Failure, invalid } from "../../operations/OperationError.js"
+import { prefixOf } from "../../operations/repo/define.js"
 import { makeSession, type Session } from "../../operations/session.js"
-import { pathsOnly, type Renderer, renderAnswer, rendererFor } from "../../render/render.js"
+import { answerParts, type Renderer, rendererFor } from "../../render/render.js"
+import { scriptRenderer } from "../../render/scripts.js"
 import { harmless } from "../../render/text.js"
 import type { View } from "../../render/view.js"
 import { commandSettings, GlobalFlags, globalFlags } from "../flags.js"
 import { verdictCode } from "../main.js"
 import { withPager } from "../pager.js"
-import { decodeValues, type Flag, flagsOf, type Subcommand } from "../Subcommand.js"
+import { decodeValues, type Flag, flagsOf, type Subcommand, type Values } from "../Subcommand.js"
 import { currentPaint, Process, print, printError, withNotices, withProgress, write, writeStdout } from "../terminal.js"
 import { argumentOf } from "../values.js"
 
@@ -32,6 +34,13 @@ const printBytes = (bytes: Stream.Stream<Uint8Array, Failure>): Effect.Effect<vo
       : Stream.runForEach(bytes, writeStdout),
   )
 
+/** Prints the text of items or of a value. */
+const printBody = ({ verbatim }: Renderer, text: string): Effect.Effect<void> =>
+  Effect.flatMap(Process, ({ stdout }) => {
+    if (verbatim === undefined) return print(text)
+    return stdout.isTTY ? write(harmless(text)) : writeStdout(Buffer.from(text, verbatim))
+  })
+
 const printList = (list: Extract<Result, { readonly _tag: "List" }>, renderer: Renderer) =>
   Effect.gen(function* () {
     const { offset = 0, limit = Number.MAX_SAFE_INTEGER - 1 } = list.window
@@ -40,7 +49,7 @@ const printList = (list: Extract<Result, { readonly _tag: "List" }>, renderer: R
     const printSome = (chunk: Chunk.Chunk<unknown>) => {
       const items = Chunk.toReadonlyArray(Chunk.take(chunk, limit - read))
       read += chunk.length
-      return print(renderer.items(list.reversed ? items.toReversed() : items))
+      return printBody(renderer, renderer.items(list.reversed ? items.toReversed() : items))
     }
     yield* print(renderer.header({ ...list.extra }))
     yield* renderer.streams && !list.reversed
@@ -54,7 +63,7 @@ const printList = (list: Extract<Result, { readonly _tag: "List" }>, renderer: R
 const printResult = (result: Result, renderer: Renderer): Effect.Effect<number | undefined, Failure> => {
   switch (result._tag) {
     case "Value":
-      return Effect.as(print(renderer.value(result.value)), undefined)
+      return Effect.as(printBody(renderer, renderer.value(result.value)), undefined)
     case "List":
       return printList(result, renderer)
     case "Text":
@@ -74,14 +83,39 @@ const graphText = Effect.promise(() => import("../../render/graphText.js"))
 
 const graphFlag: Flag = { name: "graph", type: "boolean", description: "Draw the lines of history" }
 
-const pathsFlag: Flag = { name: "paths_only", type: "boolean", description: "Print only the paths" }
+const pathFlags: ReadonlyArray<Flag> = [
+  { name: "paths_only", type: "boolean", description: "Print only the paths" },
+  { name: "z", aliases: ["null"], type: "boolean", description: "End each path with NUL, and quote none" },
+]
+
+/** An operation's own flags, and those that pick how its result is printed. */
+const flagsFor = (operation: Operation): ReadonlyArray<Flag> => {
+  const own = flagsOf(operation.input)
+    .filter(({ name }) => operation.whenPiped?.[name] === undefined)
+    .flatMap((flag) => forOperation(operation, { ...flag, mayBeEmpty: true }))
+  return [
+    ...own,
+    ...Object.entries(operation.orderedSwitches ?? {}).map(
+      ([name, description]): Flag => ({ name, type: "boolean", isOrdered: true, description }),
+    ),
+    ...(operation.listsCommits ? [graphFlag] : []),
+    ...(operation.listsPaths ? pathFlags.filter(({ name }) => !own.some((flag) => flag.name === name)) : []),
+    ...globalFlags,
+  ]
+}
+
+const printMore = (nextOffset: number | undefined): Effect.Effect<void> =>
+  nextOffset === undefined ? Effect.void : printError(`There is more; pass --offset ${nextOffset}.`)
 
 /** Prints the answer that a tool would give, within the output budget. */
 const printAnswer = (session: Session, operation: Operation, args: unknown, renderer: Renderer | "json") =>
   Effect.gen(function* () {
     const { text, verdict } = yield* withProgress(execute(session, operation, args))
-    if (renderer !== "json") yield* print(renderAnswer(operation, renderer, text))
-    else yield* operation.output.form === "Text" ? write(text) : print(text)
+    if (renderer === "json")
+      return yield* Effect.as(operation.output.form === "Text" ? write(text) : print(text), verdict)
+    const { header, body, footer, notes, nextOffset } = answerParts(operation, renderer, text)
+    yield* Effect.all([print(header), printBody(renderer, body), print(footer), Effect.forEach(notes, printError)])
+    if (renderer.verbatim !== undefined) yield* printMore(nextOffset)
     return verdict
   })
 
@@ -94,8 +128,40 @@ const printWhole = (session: Session, operation: Operation, args: unknown, rende
         nextOffset,
       })),
     ).pipe(withProgress)
-    if (result._tag === "Value") yield* printResult(result, renderer)
-    return { nextOffset, verdict: verdictOf(result) }
+    if (result._tag !== "Value") return { nextOffset, verdict: verdictOf(result) }
+    yield* printResult(result, renderer)
+    return { nextOffset, verdict: verdictOf(result) ?? renderer.verdict?.(result.value) }
+  })
+
+/** A forge gives a list by the page, and a script would take the first for all of it. */
+const printEveryPage = (session: Session, operation: Operation, args: Values, renderer: Renderer) =>
+  Effect.gen(function* () {
+    let offset = Number(args.offset ?? 0)
+    const end = args.limit === undefined ? Number.MAX_SAFE_INTEGER - 1 : offset + Number(args.limit)
+    while (true) {
+      const printed = yield* printWhole(session, operation, { ...args, offset, limit: end - offset }, renderer)
+      if (printed.nextOffset === undefined || printed.nextOffset <= offset || printed.nextOffset >= end) return printed
+      offset = printed.nextOffset
+    }
+  })
+
+/** The renderer that a line asks for. */
+const rendererOf = (
+  session: Session,
+  operation: Operation,
+  views: ReadonlyArray<View>,
+  flags: Values,
+  isPiped: boolean,
+) =>
+  Effect.gen(function* () {
+    const paint = yield* currentPaint
+    const usual = rendererFor(operation, views, paint)
+    if (flags.graph) return (yield* graphText).withGraph(usual, paint)
+    // `git ls-files`, `git grep` and `git status --short` show paths from where they run.
+    const isRelative =
+      operation.listsPaths && flags.worktree === undefined && (flags.like_git || (flags.short && !flags.z))
+    const from = isRelative ? yield* prefixOf(yield* session.repo, session) : ""
+    return scriptRenderer(operation, usual, { flags, isPiped, from }) ?? usual
   })
 
 /** The subcommand of an operation, which shows its results with these views. */
@@ -110,12 +176,7 @@ export const commandOf = (operation: Operation, views: ReadonlyArray<View>): Sub
     positionals,
     aliases: operation.aliases,
     flags: () => {
-      flags ??= [
-        ...flagsOf(operation.input).flatMap((flag) => forOperation(operation, { ...flag, mayBeEmpty: true })),
-        ...(operation.listsCommits ? [graphFlag] : []),
-        ...(operation.listsPaths ? [pathsFlag] : []),
-        ...globalFlags,
-      ]
+      flags ??= flagsFor(operation)
       return flags
     },
     run: (values) =>
@@ -124,25 +185,24 @@ export const commandOf = (operation: Operation, views: ReadonlyArray<View>): Sub
         const { json, no_pager } = global
         if (values.graph && json) return yield* invalid("Give --graph or --json, not both.")
         const session = yield* makeSession(yield* commandSettings(global))
-        const args: Record<string, unknown> = json ? { ...operation.withJson } : {}
+        const isPiped = !(yield* Process).stdout.isTTY
+        const isWhole = !json && session.settings.outputBudget === 0
+        const args: Record<string, unknown> = {
+          ...(json ? operation.withJson : isPiped && isWhole ? operation.whenPiped : {}),
+        }
         for (const flag of flagsOf(operation.input)) {
           args[flag.name] = (yield* argumentOf(session, flag, values)) ?? args[flag.name]
         }
-        const paint = yield* currentPaint
-        const full = rendererFor(operation, views, paint)
-        const plain = values.paths_only ? pathsOnly(full) : full
-        const renderer = values.graph ? (yield* graphText).withGraph(plain, paint) : plain
+        if (json) return verdictCode(yield* printAnswer(session, operation, args, "json"))
+        const renderer = yield* rendererOf(session, operation, views, { ...values, ...args }, isPiped)
+        if (!isWhole) return verdictCode(yield* printAnswer(session, operation, args, renderer))
 
-        if (json || session.settings.outputBudget !== 0) {
-          return verdictCode(yield* printAnswer(session, operation, args, json ? "json" : renderer))
-        }
-        const printing = printWhole(session, operation, args, renderer)
-        const printed = yield* (operation.access === "read" && !no_pager ? withPager(printing) : printing).pipe(
-          Effect.tap((printed) =>
-            printed?.nextOffset === undefined
-              ? Effect.void
-              : printError(`There is more; pass --offset ${printed.nextOffset}.`),
-          ),
+        const isRead = operation.access === "read"
+        const isPaged = isPiped && isRead && operation.subject === "forge" && operation.output.form === "List"
+        const printing = (isPaged ? printEveryPage : printWhole)(session, operation, args, renderer)
+        // Leaving the pager early would lose the verdict.
+        const printed = yield* (isRead && !no_pager && !values.exit_code ? withPager(printing) : printing).pipe(
+          Effect.tap((printed) => printMore(printed?.nextOffset)),
           withNotices,
         )
         return verdictCode(printed?.verdict)

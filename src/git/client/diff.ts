@@ -6,7 +6,7 @@ import * as Exit from "effect/Exit"
 import * as Mailbox from "effect/Mailbox"
 import * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
-import { parse, parseStream } from "../../diff/Diff.js"
+import { type ParseOptions, parse, parseStream } from "../../diff/Diff.js"
 import { type ChangedFile, type ChangeKind, type FileDiff, type FileStat, uncounted } from "../../diff/model.js"
 import { wholeNumber } from "../../process/arguments.js"
 import { ArgumentRefused, type ProcessError } from "../../process/ProcessError.js"
@@ -58,7 +58,9 @@ export interface DiffOptions extends FilesOptions {
 }
 
 /** Picks what a diff compares and how much of it is kept. */
-export interface PatchOptions extends DiffOptions {
+export interface PatchOptions extends DiffOptions, Pick<ParseOptions, "encoding"> {
+  /** Gives a binary file a patch that can be applied. */
+  readonly binary?: boolean | undefined
   /** Default: `diff.context`, or 3. */
   readonly context?: number | undefined
   /** Holds no more than this of each file's patch in memory. Line counts stay right. */
@@ -184,7 +186,7 @@ export const diffReads = (client: ClientContext): DiffReads => {
 
   const diff: DiffReads["diff"] = (options = {}) =>
     Effect.gen(function* () {
-      const { from, to, staged, untracked = !options.unstaged, context, maxPatchBytes } = options
+      const { from, to, staged, untracked = !options.unstaged, context } = options
       const { pathspecs, includes } = yield* checkDiff(options)
 
       const compare = (base: string, index?: string) => {
@@ -193,9 +195,15 @@ export const diffReads = (client: ClientContext): DiffReads => {
           args: diffArgs(options, format, base, pathspecs),
           env: indexEnv(index),
         })
-        const patch = git.stream(command(...patchFormat, ...(context === undefined ? [] : [unified(context)])))
+        const patch = git.stream(
+          command(
+            ...patchFormat,
+            ...flag("--binary", options.binary),
+            ...(context === undefined ? [] : [unified(context)]),
+          ),
+        )
         return markBinary(
-          Stream.filter(parseStream(patch, { maxPatchBytes }), (file) => includes(file.path) || includes(file.oldPath)),
+          Stream.filter(parseStream(patch, options), (file) => includes(file.path) || includes(file.oldPath)),
           (filter) => Effect.map(git.run(command("--numstat", "-z", `--diff-filter=${filter}`)), (out) => out.stdout),
         )
       }

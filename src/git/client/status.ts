@@ -63,6 +63,9 @@ const conflictKinds = [
   { code: "UD", stages: "12", kind: "deletedByThem" },
 ] as const
 
+/** The two letters by which `git status` shows a conflict. */
+export const conflictCode = (kind: ConflictKind): string => conflictKinds.find((it) => it.kind === kind)?.code ?? "UU"
+
 const changeKinds: Readonly<Record<string, ChangeKind | null>> = {
   ".": null,
   A: "added",

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import { orElseOnExit } from "../../process/retry.js"
 import { type RevOptions, revision } from "../arguments.js"
 import { type Commands, flag, type Plumbing, type ProcessEffect } from "../command.js"
-import { asLines, isoDate, outputLines, outputValue, PLAIN_LOG, parseAll, records, requireParsed } from "../output.js"
+import { asLines, isoDate, outputLines, PLAIN_LOG, parseAll, records, requireParsed } from "../output.js"
 import { parseRef, type Ref } from "../plumbing/refs.js"
 import { tagName } from "../refName.js"
 import { argv, type Done, messageText, optional, type WriteContext, write } from "../write.js"
@@ -140,7 +140,3 @@ export const describeReads = (git: Plumbing, revisions: RevisionReads): Describe
       return description(tag, Number(distance), shortId)
     }).pipe(orElseOnExit(noTag, null)),
 })
-
-/** A commit's id, as short as `git describe` makes it. */
-export const abbreviateId = (git: Plumbing, id: string): ProcessEffect<string> =>
-  outputValue(git, { args: ["rev-parse", "--short", id] })

@@ -197,6 +197,7 @@ export const projectOperations: ReadonlyArray<Operation> = [
     command: ["forge files", "paths"],
     example: "src --rev v1.0",
     input: Schema.Struct({ rev, paths }),
+    listsPaths: true,
     output: listOf(Schema.String),
     run: ({ forge }, input) => pageOf(forge.files.list(input), input),
   }),

@@ -129,6 +129,8 @@ export const pullOperations: ReadonlyArray<Operation> = [
     command: ["pr files", "number"],
     example: "7",
     input: Schema.Struct(currentPull),
+    listsPaths: true,
+    aliases: [{ words: "pr diff", flag: ["name-only"], sets: { paths_only: true } }],
     output: listOf(FileStat),
     run: (context, input) => onPull(context, input.number, (forge, number) => pageOf(forge.pulls.files(number), input)),
   }),

@@ -3,7 +3,7 @@ import * as Schema from "effect/Schema"
 import * as Model from "../../repo/model.js"
 import { flag, list, optional, revision, word } from "../arguments.js"
 import { listOf, type Operation, value } from "../Operation.js"
-import { none, onRepo, rev, sortKeys } from "./define.js"
+import { likeGit, none, onRepo, rev, sortKeys } from "./define.js"
 
 const reference = Schema.Struct({ reference: revision("A branch, tag or commit") })
 
@@ -12,6 +12,9 @@ const filters = {
   pattern: optional(word("A glob")),
   contains: optional(word("Only branches that have this commit")),
 }
+
+/** Null when the head is detached. */
+export const CurrentBranch = Schema.Struct({ branch: Schema.NullOr(Schema.String) })
 
 export const branchOperations: ReadonlyArray<Operation> = [
   onRepo({
@@ -26,8 +29,8 @@ export const branchOperations: ReadonlyArray<Operation> = [
     run: (repo, { remote, pattern, contains }) => repo.listBranches({ remote, pattern, contains }),
     asCommand: {
       aliases: [
-        { words: "branch" },
-        { words: "branch", flag: ["l", "list"] },
+        { words: "branch", sets: { like_git: true } },
+        { words: "branch", flag: ["l", "list"], sets: { like_git: true } },
         { flag: ["r", "remotes"], sets: { remote: true } },
       ],
       input: Schema.Struct({
@@ -35,6 +38,7 @@ export const branchOperations: ReadonlyArray<Operation> = [
         pattern: optional(list(word(), "A glob")),
         contains: optional(list(word(), "Only branches that have this commit")),
         sort: sortKeys("git's keys, such as -committerdate"),
+        like_git: likeGit,
       }),
       run: (repo, { remote, pattern, contains, sort }) =>
         repo.listBranches({ remote, pattern, contains, sortKeys: sort }),
@@ -47,7 +51,7 @@ export const branchOperations: ReadonlyArray<Operation> = [
     command: ["branch current"],
     aliases: [{ words: "branch", flag: ["show-current"] }],
     input: none,
-    output: value(Schema.Struct({ branch: Schema.NullOr(Schema.String) })),
+    output: value(CurrentBranch),
     run: (repo) => Effect.map(repo.currentBranch, (branch) => ({ branch })),
   }),
   onRepo({

@@ -1,4 +1,5 @@
 // What the operations on a repository share: their arguments, and the checks of their paths.
+import { relative, sep } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
@@ -6,7 +7,7 @@ import { isKnown, type PathQuery } from "../../repo/knownPaths.js"
 import { RepoError } from "../../repo/RepoError.js"
 import type { Repo } from "../../repo/service.js"
 import type { Aliases } from "../aliases.js"
-import { choice, commonDescriptions, list, optional, path, shared, word } from "../arguments.js"
+import { choice, commonDescriptions, flag, list, optional, path, shared, word } from "../arguments.js"
 import { operationsOn } from "../Operation.js"
 import { openRepo } from "../services/Repositories.js"
 import type { Session } from "../session.js"
@@ -66,6 +67,23 @@ export const checkPathsIfEmptyStream = <A, E>(repo: Repo, input: PathQuery, read
 /** The directory that a command runs in, or the root if that is none of the repository's. */
 export const currentDirectory = (repo: Repo, { settings }: Session): Effect.Effect<string> =>
   Effect.orElseSucceed(repo.resolveFile(settings.repo ?? "."), () => repo.root)
+
+/** The same from the root, with slashes. It is empty at the root. */
+export const prefixOf = (repo: Repo, session: Session): Effect.Effect<string> =>
+  Effect.map(currentDirectory(repo, session), (here) => relative(repo.root, here).replaceAll(sep, "/"))
+
+/** The flag that git's own spelling of a list implies. */
+export const likeGit = flag("Into a pipe, print as git does")
+
+/** A stream, and a function that tells, once it has been read, whether it had an item. */
+export const watchItems = <A, E>(stream: Stream.Stream<A, E>) => {
+  let hasItems = false
+  const items = Stream.mapChunks(stream, (chunk) => {
+    hasItems ||= chunk.length > 0
+    return chunk
+  })
+  return { items, hasItems: () => hasItems }
+}
 
 /** The paths that were given, or else the current directory, where `git grep` and `git ls-files` start. */
 export const pathsOrHere = (repo: Repo, session: Session, paths: ReadonlyArray<string> | undefined) =>

@@ -60,6 +60,7 @@ export const fileOperations: ReadonlyArray<Operation> = [
     access: "read",
     command: ["files", "paths"],
     example: "src --rev main",
+    listsPaths: true,
     output: listOf(Schema.String),
     input: Schema.Struct({ rev, paths, globs }),
     run: (repo, input) => checkPathsIfEmpty(repo, input, repo.listFiles(input)),

@@ -6,7 +6,9 @@ import { fileOperations } from "./files.js"
 import { historyOperations } from "./history.js"
 import { integrateOperations } from "./integrate.js"
 import { logOperations } from "./log.js"
+import { patchOperations } from "./patch.js"
 import { remoteOperations } from "./remotes.js"
+import { revisionOperations } from "./revisions.js"
 import { searchOperations } from "./search.js"
 import { stackOperations } from "./stack.js"
 import { stashOperations } from "./stash.js"
@@ -32,4 +34,6 @@ export const repoOperations: ReadonlyArray<Operation> = [
   ...stashOperations,
   ...stackOperations,
   ...integrateOperations,
+  ...patchOperations,
+  ...revisionOperations,
 ]

@@ -126,6 +126,7 @@ export const integrateOperations: ReadonlyArray<Operation> = [
     core: true,
     command: ["conflict list"],
     input: none,
+    listsPaths: true,
     output: listOf(Model.ConflictedPath),
     run: (repo) => repo.conflicts,
   }),

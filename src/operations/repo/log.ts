@@ -103,6 +103,9 @@ const rangeInFile = (repo: Repo, session: Session, rev: string | undefined, type
 
 const expressions = (description: string) => optional(list(exact(), description))
 
+/** Null for unrelated histories. */
+export const MergeBase = Schema.Struct({ id: Schema.NullOr(Schema.String) })
+
 export const logOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_log",
@@ -191,7 +194,7 @@ export const logOperations: ReadonlyArray<Operation> = [
     command: ["merge-base", "a", "b"],
     example: "main HEAD",
     input: Schema.Struct({ a: word(), b: word() }),
-    output: value(Schema.Struct({ id: Schema.NullOr(Schema.String) })),
+    output: value(MergeBase),
     run: (repo, { a, b }) => Effect.map(repo.mergeBase(a, b), (id) => ({ id })),
   }),
 ]

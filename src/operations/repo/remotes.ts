@@ -7,7 +7,7 @@ import { choice, flag, list, optional, word } from "../arguments.js"
 import { requireNotForkCheckout } from "../forge/local.js"
 import { listOf, type Operation, value } from "../Operation.js"
 import { invalid } from "../OperationError.js"
-import { mayConflict, none, onRepo } from "./define.js"
+import { likeGit, mayConflict, none, onRepo } from "./define.js"
 import { fastForward, fastForwardAliases } from "./integrate.js"
 
 const everyTag = new Lookup({
@@ -23,10 +23,17 @@ export const remoteOperations: ReadonlyArray<Operation> = [
     description: "The remotes and their URLs.",
     access: "read",
     command: ["remote list"],
-    aliases: [{ words: "remote" }, { words: "remote", flag: ["v", "verbose"] }],
     input: none,
     output: listOf(Model.Remote),
     run: (repo) => repo.remotes,
+    asCommand: {
+      aliases: [
+        { words: "remote", sets: { like_git: true } },
+        { flag: ["v"], sets: { verbose: true } },
+      ],
+      input: Schema.Struct({ like_git: likeGit, verbose: flag("With --like-git: the URLs too") }),
+      run: (repo) => repo.remotes,
+    },
   }),
   onRepo({
     name: "repo_fetch",

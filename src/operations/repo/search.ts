@@ -8,7 +8,16 @@ import { exact, flag, integer, optional, word } from "../arguments.js"
 import { listOf, type Operation } from "../Operation.js"
 import type { Session } from "../session.js"
 import { budgetOf } from "../settings.js"
-import { checkPathsIfEmptyStream, globs, onRepo, paths, pathsOrHere, syntax, syntaxAliases } from "./define.js"
+import {
+  checkPathsIfEmptyStream,
+  globs,
+  onRepo,
+  paths,
+  pathsOrHere,
+  syntax,
+  syntaxAliases,
+  watchItems,
+} from "./define.js"
 
 // One line of minified code would otherwise fill the page.
 const MAX_LINE_LENGTH = 500
@@ -49,7 +58,7 @@ export const searchOperations: ReadonlyArray<Operation> = [
         { words: "grep", flag: ["n", "line-number"], sets: { like_git: true } },
         { flag: ["e"], takes: "pattern" },
         { flag: ["i"], sets: { ignore_case: true } },
-        { flag: ["l", "files-with-matches"], sets: { paths_only: true } },
+        { flag: ["l", "name-only", "files-with-matches"], sets: { paths_only: true } },
         { flag: ["w"], sets: { word_regexp: true } },
         { flag: ["v"], sets: { invert_match: true } },
         { flag: ["G", "basic-regexp"], sets: { syntax: "basic" } },
@@ -75,15 +84,9 @@ export const searchOperations: ReadonlyArray<Operation> = [
             wholeWords: input.word_regexp,
             invert: input.invert_match,
           }
-          let isEmpty = false
-          const noteEmpty = Effect.sync(() => {
-            isEmpty = true
-          })
-          const found = Stream.orElseIfEmptyStream(matches(repo, input, options, session), () =>
-            Stream.execute(noteEmpty),
-          )
-          const verdict = () => (like_git && isEmpty ? ("noMatch" as const) : undefined)
-          return { items: Stream.drop(found, offset), total: null, verdict }
+          const { items, hasItems } = watchItems(matches(repo, input, options, session))
+          const verdict = () => (like_git && !hasItems() ? ("noMatch" as const) : undefined)
+          return { items: Stream.drop(items, offset), total: null, verdict }
         }),
     },
   }),

@@ -1,7 +1,12 @@
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { type ChangeKind, statusLetters } from "../../diff/model.js"
+import { conflictCode } from "../../git/client/status.js"
+import { mapGitErrors } from "../../repo/git/errors.js"
 import * as Model from "../../repo/model.js"
-import { choice, optional } from "../arguments.js"
+import type { Repo } from "../../repo/service.js"
+import { choice, flag, optional } from "../arguments.js"
 import { servedForges } from "../forge/remotes.js"
 import { listOf, type Operation, value } from "../Operation.js"
 import { Repositories } from "../services/Repositories.js"
@@ -14,6 +19,31 @@ const ServedInfo = Schema.Struct({
   hardened: Schema.Boolean,
   repositories: Schema.optional(Schema.Array(Schema.Struct({ root: Schema.String, backend: Model.Backend }))),
 })
+
+/** An entry with the two letters of `git status --porcelain`. */
+export const CodedEntry = Schema.Struct({ ...Model.StatusEntry.fields, code: Schema.String })
+
+/** In git's order, which has the untracked files last. Without an index, as on jj, every change is unstaged. */
+const withCodes = (repo: Repo, entries: ReadonlyArray<Model.StatusEntry>) =>
+  Effect.gen(function* () {
+    const letter = (kind: ChangeKind | "untracked" | null) =>
+      kind === null || kind === "untracked" ? " " : statusLetters[kind]
+    const codes = new Map<string, string>()
+    if (repo.git !== null && entries.length > 0) {
+      for (const { path, index, worktree } of (yield* mapGitErrors(repo.git.status({ untracked: false }))).entries) {
+        codes.set(path, letter(index) + letter(worktree))
+      }
+    }
+    if (entries.some(({ kind }) => kind === "conflicted")) {
+      for (const { path, kind } of yield* repo.conflicts) codes.set(path, conflictCode(kind))
+    }
+    const codeOf = ({ path, kind }: Model.StatusEntry) =>
+      kind === "untracked" ? "??" : (codes.get(path) ?? (kind === "conflicted" ? "UU" : ` ${letter(kind)}`))
+    return Arr.partition(
+      entries.map((entry) => ({ ...entry, code: codeOf(entry) })),
+      ({ kind }) => kind === "untracked",
+    ).flat()
+  })
 
 export const statusOperations: ReadonlyArray<Operation> = [
   onRepo({
@@ -60,17 +90,27 @@ export const statusOperations: ReadonlyArray<Operation> = [
     run: (repo, input) => checkPathsIfEmpty(repo, input, repo.status(input)),
     // An agent always sees untracked files, since its writes take them in.
     asCommand: {
-      aliases: [{ flag: ["u"], takes: "untracked_files" }],
+      listsPaths: true,
+      aliases: [
+        { flag: ["u"], takes: "untracked_files" },
+        { flag: ["s"], sets: { short: true } },
+        { flag: ["porcelain=v1"], sets: { porcelain: true } },
+      ],
       withJson: { untracked_files: "all" },
       input: Schema.Struct({
         paths,
         untracked_files: optional(choice(["no", "all"], "Default: git's status.showUntrackedFiles; with --json, all")),
+        porcelain: flag("Print git's two letters before each path"),
+        short: flag("The same, with paths from the current directory"),
+        z: flag("As --porcelain, with NUL after each path and no quoting"),
       }),
-      run: (repo, { untracked_files: mode, ...input }) =>
+      run: (repo, { untracked_files: mode, porcelain, short, z, ...input }) =>
         checkPathsIfEmpty(
           repo,
           input,
           repo.status({ ...input, untracked: mode === undefined ? "configured" : mode === "all" }),
+        ).pipe(
+          Effect.flatMap((entries) => (porcelain || short || z ? withCodes(repo, entries) : Effect.succeed(entries))),
         ),
     },
   }),

@@ -2,7 +2,7 @@ import * as Schema from "effect/Schema"
 import * as Model from "../../repo/model.js"
 import { choice, flag, list, optional, prose, word } from "../arguments.js"
 import { listOf, type Operation, value } from "../Operation.js"
-import { onRepo, rev, sortKeys } from "./define.js"
+import { likeGit, onRepo, rev, sortKeys } from "./define.js"
 
 const orders = ["name", "version", "date"] as const
 
@@ -26,13 +26,17 @@ export const tagOperations: ReadonlyArray<Operation> = [
     run: (repo, { pattern, sort, reverse, contains, merged }) =>
       repo.listTags({ pattern, sort, reverse, contains, merged }),
     asCommand: {
-      aliases: [{ words: "tag" }, { words: "tag", flag: ["l", "list"] }],
+      aliases: [
+        { words: "tag", sets: { like_git: true } },
+        { words: "tag", flag: ["l", "list"], sets: { like_git: true } },
+      ],
       input: Schema.Struct({
         ...filters,
         pattern: optional(list(word(), "A glob")),
         contains: optional(list(word(), "Only tags that have this commit")),
         merged: optional(list(word(), "Only tags in this revision's history")),
         sort: sortKeys("name, or version or date for the newest first, or git's keys such as -creatordate"),
+        like_git: likeGit,
       }),
       run: (repo, { pattern, sort: keys, reverse, contains, merged }) => {
         const sort = orders.find((order) => order === keys?.join().toLowerCase())

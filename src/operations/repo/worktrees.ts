@@ -11,6 +11,7 @@ export const worktreeOperations: ReadonlyArray<Operation> = [
     access: "read",
     command: ["worktree list"],
     input: none,
+    listsPaths: true,
     output: listOf(Model.Worktree),
     run: (repo) => repo.worktrees,
   }),

@@ -1,4 +1,5 @@
 // Branches, tags and worktrees, here and on a remote.
+import { Described, Parsed } from "../../operations/repo/revisions.js"
 import * as Model from "../../repo/model.js"
 import { day, inline, inWords, joined, type Paint, shortId, table } from "../text.js"
 import { block, row, type View } from "../view.js"
@@ -43,6 +44,11 @@ export const branchViews: ReadonlyArray<View> = [
   ]),
   row(Model.Ref, ({ name, id }, paint) => [name, paint("yellow", shortId(id))]),
   row(Model.Worktree, ({ path, ...at }, paint) => [path, headLine(at, paint)]),
+]
+
+export const revisionViews: ReadonlyArray<View> = [
+  block(Parsed, ({ values }) => values.join("\n")),
+  block(Described, ({ text }) => text),
 ]
 
 const pushedLine = (

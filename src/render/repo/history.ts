@@ -1,4 +1,5 @@
 // What rewrites, merges and their conflicts come to.
+import { Applied } from "../../operations/repo/patch.js"
 import * as Model from "../../repo/model.js"
 import { count, indent, inline, inWords, joined, type Paint, shortId, table } from "../text.js"
 import { block, row, type View } from "../view.js"
@@ -48,6 +49,13 @@ export const historyViews: ReadonlyArray<View> = [
   block(Model.Rewrite, rewrite),
   block(Model.Restored, ({ paths }) =>
     joined("\n", `Restored ${count(paths.length, "file")}.`, indent(paths.map(inline).join("\n"))),
+  ),
+  block(Applied, ({ paths, dryRun }) =>
+    joined(
+      "\n",
+      `${dryRun ? "The patch fits" : "Patched"} ${count(paths.length, "file")}.`,
+      indent(paths.map(inline).join("\n")),
+    ),
   ),
   block(Model.Committed, ({ id, branch, paths }, paint) =>
     joined("  ", headLine({ branch, head: id }, paint), `committed ${count(paths.length, "file")}`),

@@ -24,7 +24,9 @@ export interface DiffOptions extends FilesOptions {
 }
 
 /** Picks what a diff compares and how much of it is kept. */
-export interface PatchOptions extends DiffOptions, Pick<Git.PatchOptions, "context" | "maxPatchBytes"> {}
+export interface PatchOptions
+  extends DiffOptions,
+    Pick<Git.PatchOptions, "context" | "maxPatchBytes" | "binary" | "encoding"> {}
 
 /** Picks what a diff compares, and whether its lines are counted. */
 export interface StatOptions extends DiffOptions, Pick<Git.StatOptions, "namesOnly"> {}

@@ -1,7 +1,8 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Order from "effect/Order"
-import { abbreviateId, commitDates, type Description, description, tagDetails } from "../../git/client/tags.js"
+import { commitDates, type Description, description, tagDetails } from "../../git/client/tags.js"
+import { abbreviateObject } from "../../git/plumbing/abbreviations.js"
 import { independentCommits } from "../../git/plumbing/history.js"
 import type { Sorting } from "../../git/plumbing/refOrder.js"
 import { tagName } from "../../git/refName.js"
@@ -50,7 +51,7 @@ const describeBy = (
       Order.tuple(Order.number, Order.number),
     )
     if (nearest === undefined) return null
-    return description(nearest.name, nearest.distance, yield* abbreviateId(git, id))
+    return description(nearest.name, nearest.distance, yield* abbreviateObject(git, id))
   }).pipe(mapGitErrors)
 
 const refsOf = (jj: JjReads): RepoEffect<ReadonlyArray<Ref>> =>

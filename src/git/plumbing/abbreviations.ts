@@ -1,0 +1,20 @@
+// Short names, as `git rev-parse` prints them.
+import * as Effect from "effect/Effect"
+import { positional, wholeNumber } from "../../process/arguments.js"
+import type { Plumbing, ProcessEffect } from "../command.js"
+import { outputValue } from "../output.js"
+import { argv } from "../write.js"
+
+/** The short name of the ref that a revision is, or null for one such as `HEAD~2`, which is none. */
+export const abbreviateRef = (git: Plumbing, rev: string): ProcessEffect<string | null> =>
+  argv("rev-parse", "--abbrev-ref", positional("revision", rev)).pipe(
+    Effect.flatMap((args) => outputValue(git, { args })),
+    Effect.map((name) => name || null),
+  )
+
+/** The id of an object of any type, cut as far as it stays unambiguous, but not below `length`. */
+export const abbreviateObject = (git: Plumbing, id: string, length?: number): ProcessEffect<string> => {
+  const short =
+    length === undefined ? "--short" : Effect.as(wholeNumber("length", length, 4), `--short=${Math.min(length, 64)}`)
+  return Effect.flatMap(argv("rev-parse", short, id), (args) => outputValue(git, { args }))
+}
