@@ -44,8 +44,8 @@ const history = () => {
   commit("refs/heads/topic", "t2", ["t1", "s25"], put("packages/trunk/x", "135"))
   commit("refs/heads/topic", "t3", ["t2"], "R packages/from/moved packages/to/moved")
   commit("refs/heads/side", "side", ["m130"], "")
-  trunk(136, 138, "packages/a/x")
-  commit("refs/heads/stable", "m139", ["m138", "side"], "")
+  trunk(136, 160, "packages/a/x")
+  commit("refs/heads/stable", "m161", ["m160", "side"], "")
   commit("refs/pull/1/head", "p1", ["t3"], "")
   commit("refs/heads/orphan", "orphan", [], put("o", "o"))
   return `${commands.join("\n")}\nreset refs/tags/v1\nfrom ${marks.get("m100")}\n`

@@ -112,9 +112,10 @@ export const shallowWrites = (context: WriteContext & ClientContext): ShallowWri
       return yield* new ArgumentRefused({ label: "remote", value: from.argument, problem })
     })
 
-  /** Fetches a branch and the history of a commit, both to one depth. */
-  const fetchToDepth = (from: Connection, refspec: string, id: string, depth: number) => {
-    const fetch = (ids: ReadonlyArray<string>) => fetchIds(from, `--depth=${depth}`, ids, refspec)
+  /** Fetches the histories of a commit and of a branch's tip, both to one depth. */
+  const fetchToDepth = (from: Connection, refspec: string, [id, tip]: readonly [string, string], depth: number) => {
+    // Beside an id, git would leave out a branch that is up to date, and so not deepen it.
+    const fetch = (ids: ReadonlyArray<string>) => fetchIds(from, `--depth=${depth}`, [...ids, tip], refspec)
     // The remote does not know a commit that was made here, but it does know where that one's history ends.
     const fromItsEnds = Effect.flatMap(Effect.all([commitsBetween(git, [], [id]), readBoundary]), ([own, boundary]) =>
       fetch(boundary.filter((end) => own.has(end))),
@@ -147,7 +148,7 @@ export const shallowWrites = (context: WriteContext & ClientContext): ShallowWri
           from.name === null ? null : yield* revisions.resolveCommit(`refs/remotes/${from.name}/${branch}`)
         const present = depthOf(yield* commitsBetween(git, [], [ours, tracked ?? ours]))
         for (let depth = present + FIRST_DEPTH; ; depth *= 2) {
-          yield* fetchToDepth(from, refspec, ours, depth)
+          yield* fetchToDepth(from, refspec, [ours, tip], depth)
           const id = yield* certainBase(ours, tip)
           if (id !== undefined) return { branch, id }
           const before = boundary.join()
