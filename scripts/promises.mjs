@@ -5,6 +5,7 @@ import { join } from "node:path"
 import { build } from "esbuild"
 import { classNames } from "./classNames.mjs"
 import { defer } from "./commands.mjs"
+import { definedMembers } from "./members.mjs"
 import { readSignatures } from "./signatures.mjs"
 
 // The CommonJS code inside requires only Node's own modules, so any path will do. `import.meta` would not survive a
@@ -31,7 +32,7 @@ export const bundlePromises = async (dir) => {
     lineLimit: 120,
     platform: "node",
     target: "node20",
-    define: { SIGNATURES: JSON.stringify(JSON.stringify(readSignatures())) },
+    define: { SIGNATURES: JSON.stringify(JSON.stringify(readSignatures())), ...definedMembers() },
     plugins: [defer, classNames],
     logOverride: { "import-is-undefined": "error" },
     logLevel: "warning",

@@ -78,6 +78,8 @@ const describe = (checker, root) => {
     const is = Object.keys(primitives).find((name) => type.flags & primitives[name]) ?? builtIns[nameOf(type)]
     if (is !== undefined) return { is }
     if (!isObject(type)) refuse(type, place)
+    // A script's step, of which each method has its own kind.
+    if (nameOf(type) === "Expected") return { is: "object", fields: mapProperties(type, () => [{ is: "anything" }]) }
     if (isList(type)) return { is: "array", of: shapeOf(type.getNumberIndexType(), `${place}[]`) }
     if (nameOf(type) === "ReadonlySet")
       return { is: "set", of: shapeOf(checker.getTypeArguments(type)[0], `${place}[]`) }

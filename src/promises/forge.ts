@@ -21,7 +21,7 @@ export interface ReviewedForge extends Forge.Forge {
   readonly ciFailures: OnForge<typeof Forge.ciFailures>
 }
 
-const reviewed = (forge: Forge.Forge): ReviewedForge => ({
+export const reviewed = (forge: Forge.Forge): ReviewedForge => ({
   ...forge,
   at: (repository) => reviewed(forge.at(repository)),
   overview: (...args) => Forge.overview(forge, ...args),

@@ -5,6 +5,8 @@ import * as Hardened from "../hardened/Hardened.js"
 import type { NodeEffect } from "../operations/node.js"
 import * as Runner from "../process/Runner.js"
 import * as Repos from "../repo/Repo.js"
+import type * as ScriptedForge from "../testing/ScriptedForge.js"
+import type * as ScriptedRepo from "../testing/ScriptedRepo.js"
 import type { ForgeAccess, NamedForge } from "./forge.js"
 import { open } from "./handle.js"
 import type { SandboxContents } from "./sandbox.js"
@@ -75,6 +77,7 @@ export const cloneRepo = (
 
 // Loaded on demand, so that a script about a repository does not pay for them at start-up.
 const loadForge = Effect.promise(() => import("./forge.js"))
+const loadScripted = Effect.promise(() => import("./scripted.js"))
 const loadSandbox = Effect.promise(() => import("./sandbox.js"))
 
 /** Opens the forge repository of a clone's directory, of a remote's URL, or by name. No request is sent yet. */
@@ -92,4 +95,22 @@ export const openForge = (place: string | NamedForge = ".", options: ForgeOption
 export const openSandbox = (options: SandboxContents & CallOptions = {}): Promise<Sandbox & Closable> =>
   open("Sandbox", "openSandbox", [options], () =>
     Effect.flatMap(loadSandbox, ({ makeSandbox }) => makeSandbox(options)),
+  )
+
+/** A repository that plays a script, for a test. Closing it fails if a call had no step, or a step no call. */
+export const openScriptedRepo = (
+  script: ReadonlyArray<ScriptedRepo.Step>,
+  options: ScriptedRepo.Options & CallOptions = {},
+): Promise<Repo & Closable> =>
+  open("Repo", "openScriptedRepo", [script, options], () =>
+    Effect.flatMap(loadScripted, ({ makeScriptedRepo }) => makeScriptedRepo(script, options)),
+  )
+
+/** The same for a forge. */
+export const openScriptedForge = (
+  script: ReadonlyArray<ScriptedForge.Step>,
+  options: ScriptedForge.Options & CallOptions = {},
+): Promise<Forge & Closable> =>
+  open("Forge", "openScriptedForge", [script, options], () =>
+    Effect.flatMap(loadScripted, ({ makeScriptedForge }) => makeScriptedForge(script, options)),
   )

@@ -1,6 +1,7 @@
 // The table that the doubles are made from exists only in the bundle, so these tests use the built package.
 import { expect, it } from "@effect/vitest"
 import { Cause, Chunk, Effect, Stream } from "effect"
+import { api } from "../promises/support.js"
 import { layouts, live } from "../support/layouts.js"
 
 const built = (module) => import(new URL(`../../dist/lib/${module}.js`, import.meta.url).href)
@@ -77,6 +78,22 @@ it.effect("fails when the code reads what the script left out", () =>
     expect(yield* reading({ call: "status" }, (repo) => repo.status())).toContain("no list as the answer of status.")
   }),
 )
+
+it("the Promise API plays the same scripts, and closing checks them", async () => {
+  const locked = new api.RepoError({ reason: "Locked", message: "Locked." })
+  const repo = await api.openScriptedRepo([
+    { call: "log", answer: [{ subject: "One" }] },
+    { call: "git.add", args: [["a"]], failure: locked },
+    { call: "push" },
+  ])
+  const forge = await api.openScriptedForge([{ call: "issues.list", answer: [{ number: 7 }] }])
+  expect(await repo.exclusive(async () => repo.log())).toEqual([{ subject: "One" }])
+  await expect(repo.git.add(["a"])).rejects.toBe(locked)
+  expect(await forge.issues.list()).toEqual([{ number: 7 }])
+  await forge.close()
+  await expect(repo.close()).rejects.toThrow("Expected call was never made: push()")
+  await expect(api.openScriptedRepo([{ call: "push", arg: [] }])).rejects.toThrow('there is no option "arg"')
+})
 
 const membersOf = (service) =>
   Object.entries(service).flatMap(([name, member]) => {
