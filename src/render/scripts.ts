@@ -114,10 +114,9 @@ export const scriptRenderer = (operation: Operation, usual: Renderer, request: R
     const base = form(MergeBase, ({ id }) => (id === null ? "" : `${id}\n`))
     return { ...base, verdict: (value) => (base.value(value) === "" ? "noMatch" : undefined) }
   }
-  if (is(LogItem) && flags.files && !flags.graph) {
-    return form(LogItem, ({ files = [], ...commit }) =>
-      [`${usual.items([commit])}\n`, ...files.map((file) => nameStatus(file, request))].join(""),
-    )
+  if (is(LogItem) && (flags.files || flags.name_only)) {
+    const row = (file: ChangedFile) => (flags.name_only ? `${quote(file.path)}\n` : nameStatus(file, request))
+    return form(LogItem, ({ files = [], ...commit }) => `${usual.items([commit])}\n${files.map(row).join("")}`)
   }
   if (!flags.like_git) return undefined
 

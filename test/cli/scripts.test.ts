@@ -64,9 +64,10 @@ describe.each(layouts)("on $name", ({ name, backend }) => {
       ...["diff --quiet", "diff --quiet v1", "diff --exit-code", "diff --name-only --exit-code v1 -- bin"],
       ...["ls-files", "ls-files -z", "grep -l pin", "grep -lz pin", "grep -nz pin", "grep --name-only pin HEAD"],
       ...["tag", "tag -l 'v*'", "branch", "branch --show-current", "remote", "merge-base v1 HEAD"],
-      "log --oneline --name-status -1 v1",
+      ...["log --oneline --name-status -1 v1", "log --oneline --name-only"],
     ])
     yield* expectSame(both, ["ls-files", "ls-files ../bin", "grep -l pin", "diff --name-only v1"], "src")
+    expect(yield* ok(both.box, "show -z HEAD~")).toBe(yield* ok(both.box, "diff --name-only -z HEAD~^!"))
     expect((yield* vcs(both.box, "diff", "--exit-code", "v1")).code).toBe(1)
     expect((yield* vcs(both.box, "diff", "--name-only", "--diff-filter=U")).code).toBe(2)
   })

@@ -179,6 +179,7 @@ export const diffOperations: ReadonlyArray<Operation> = [
     output: { ...listOf(FileDiff), extra: ShownCommit },
     run: commitOf,
     asCommand: {
+      listsPaths: true,
       aliases: [{ words: "show" }],
       whenPiped,
       input: Schema.Struct({ ...shownFields, ...applicable }),

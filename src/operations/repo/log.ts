@@ -143,10 +143,11 @@ export const logOperations: ReadonlyArray<Operation> = [
         changed_line: optional(exact("An extended expression for a line that the commit adds or removes")),
         syntax,
         ignore_case: flag(),
+        name_only: flag("List the changed files; into a pipe, by their paths alone"),
         lines: expressions("The history of RANGE:FILE, such as 10,+5:a.ts or :main:a.c"),
         graph: flag("Draw the lines of history"),
       }),
-      run: (repo, { rev: revs = [], author, committer, grep, lines = [], ...input }, session) =>
+      run: (repo, { rev: revs = [], author, committer, grep, lines = [], name_only, ...input }, session) =>
         Effect.gen(function* () {
           if (lines.length > 0 && (input.paths ?? input.start_line ?? input.end_line) !== undefined) {
             return yield* invalid("-L names its own file and lines; give no others with it.")
@@ -164,6 +165,7 @@ export const logOperations: ReadonlyArray<Operation> = [
             ignoreCase: input.ignore_case,
           }
           return commitsOf(repo, input, {
+            files: name_only ?? input.files,
             rev: revs[0],
             revs: revs.slice(1),
             ...(Object.values(patterns).some((given) => given !== undefined) && { patterns }),

@@ -90,7 +90,7 @@ const valuesOf = (repo: Repo, session: Session, words: ReadonlyArray<string>) =>
     let show: (name: string) => Answer<string | null> = (name) => idOf(repo, name)
     for (const [at, word] of words.entries()) {
       const [name = "", length] = word.slice(2).split("=")
-      const question = questions[name]
+      const question = Object.hasOwn(questions, name) ? questions[name] : undefined
       if (!isSwitch(word)) values.push(yield* show(word))
       else if (length !== undefined && (name !== "short" || !/^\d+$/.test(length))) {
         return yield* invalid(`${word} cannot be read; only --short takes a value, such as --short=12.`)
