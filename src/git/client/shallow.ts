@@ -1,5 +1,3 @@
-// Fetches the history that a shallow clone lacks.
-import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { wholeNumber } from "../../process/arguments.js"
 import { ArgumentRefused } from "../../process/ProcessError.js"
@@ -7,9 +5,9 @@ import { failedWith } from "../../process/retry.js"
 import type { RevOptions } from "../arguments.js"
 import type { ProcessEffect } from "../command.js"
 import type { ClientContext } from "../location.js"
-import { records } from "../output.js"
-import { commitsBetween, mergeBases, octopusMergeBases } from "../plumbing/history.js"
+import { commitsBetween, mergeBases } from "../plumbing/history.js"
 import { shortName, TRUNK_NAMES } from "../plumbing/refs.js"
+import { cutsAbove, readBoundary } from "../plumbing/shallow.js"
 import { branchName } from "../refName.js"
 import { argv, optional, type WriteContext } from "../write.js"
 import { branchRefspec, everyBranch, runFetch } from "./fetch.js"
@@ -64,10 +62,7 @@ export const shallowWrites = (context: WriteContext & ClientContext): ShallowWri
   const { git, fs, commonDir } = context
   const revisions = revisionReads(git)
 
-  /** The commits whose parents are cut off. */
-  const readBoundary = Effect.suspend(() => fs.readFileString(join(commonDir, "shallow"))).pipe(
-    Effect.match({ onFailure: (): ReadonlyArray<string> => [], onSuccess: (text) => records(text, "\n") }),
-  )
+  const currentBoundary = readBoundary(fs, commonDir)
 
   const fetchIds = (from: Connection, flag: string, ids: ReadonlyArray<string>, refspec = WITH_TAGS) =>
     runFetch(context, from, [...FLAGS, flag], [refspec], ids)
@@ -75,7 +70,7 @@ export const shallowWrites = (context: WriteContext & ClientContext): ShallowWri
   // A plain `--deepen` also fetches every configured branch whole, and newer gits may then deepen nothing.
   const extend = (remote: RemoteOrUrl, flag: string) =>
     Effect.gen(function* () {
-      const boundary = yield* readBoundary
+      const boundary = yield* currentBoundary
       if (boundary.length === 0) return
       const from = yield* connect(context, remote)
       yield* Effect.catchIf(fetchIds(from, flag, boundary), refusesId, () =>
@@ -89,11 +84,9 @@ export const shallowWrites = (context: WriteContext & ClientContext): ShallowWri
    */
   const certainBase = (a: string, b: string): ProcessEffect<string | null | undefined> =>
     Effect.gen(function* () {
-      const [bases, boundary] = [yield* mergeBases(git, a, b), yield* readBoundary]
-      const [base = null] = bases
-      if (base === a || base === b || boundary.length === 0) return base
-      const above = yield* commitsBetween(git, bases.length > 1 ? yield* octopusMergeBases(git, bases) : bases, [a, b])
-      return boundary.some((id) => above.has(id)) ? undefined : base
+      const bases = yield* mergeBases(git, a, b)
+      const cuts = yield* cutsAbove(git, yield* currentBoundary, bases, [a, b])
+      return cuts.length > 0 ? undefined : (bases[0] ?? null)
     })
 
   /** The branch that was named, else the default one, with its commit. */
@@ -117,8 +110,9 @@ export const shallowWrites = (context: WriteContext & ClientContext): ShallowWri
     // Beside an id, git would leave out a branch that is up to date, and so not deepen it.
     const fetch = (ids: ReadonlyArray<string>) => fetchIds(from, `--depth=${depth}`, [...ids, tip], refspec)
     // The remote does not know a commit that was made here, but it does know where that one's history ends.
-    const fromItsEnds = Effect.flatMap(Effect.all([commitsBetween(git, [], [id]), readBoundary]), ([own, boundary]) =>
-      fetch(boundary.filter((end) => own.has(end))),
+    const fromItsEnds = Effect.flatMap(
+      Effect.all([commitsBetween(git, [], [id]), currentBoundary]),
+      ([own, boundary]) => fetch(boundary.filter((end) => own.has(end))),
     )
     return fetch([id]).pipe(
       Effect.catchIf(refusesId, () => fromItsEnds),
@@ -136,7 +130,7 @@ export const shallowWrites = (context: WriteContext & ClientContext): ShallowWri
         const [ours, from] = [yield* requireCommit(revisions, rev), yield* connect(context, remote)]
         const { branch, tip } = yield* findBranch(from, given)
         const refspec = branchRefspec(from, branch)
-        let boundary = yield* readBoundary
+        let boundary = yield* currentBoundary
         const isHere = Effect.map(revisions.resolveCommit(tip), (id) => id !== null)
         if (boundary.length === 0 || (yield* isHere)) {
           yield* runFetch(context, from, FLAGS, [refspec])
@@ -152,7 +146,7 @@ export const shallowWrites = (context: WriteContext & ClientContext): ShallowWri
           const id = yield* certainBase(ours, tip)
           if (id !== undefined) return { branch, id }
           const before = boundary.join()
-          boundary = yield* readBoundary
+          boundary = yield* currentBoundary
           if (boundary.join() === before) {
             const problem = "lacks the history that leads to the merge base, as a shallow clone may"
             return yield* new ArgumentRefused({ label: "remote", value: from.argument, problem })

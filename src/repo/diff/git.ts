@@ -17,7 +17,7 @@ export const gitDiff = (context: GitContext): DiffReads => {
       if (git.bare && to === undefined) return yield* noWorkingTree()
       if (fromBase !== true || (from ?? to) === undefined) return from
       const sides = [from ?? "HEAD", to ?? "HEAD"] as const
-      const base = yield* commonAncestor(git, ...sides)
+      const base = yield* commonAncestor(context, ...sides)
       if (base !== null) return base
       return yield* repoError(
         "Invalid",

@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import { revision } from "../../git/arguments.js"
 import { previousBranch } from "../../git/client/revisions.js"
 import { readHead } from "../../git/plumbing/refs.js"
+import { anyAsNewAs, cutsAbove, readBoundary } from "../../git/plumbing/shallow.js"
 import { parseRange, previousCheckoutNumber } from "../../git/revisionSyntax.js"
 import type { GitReader } from "../../git/service.js"
 import { type Failure, type RepoError, repoError } from "../RepoError.js"
@@ -38,16 +39,39 @@ export const blameUnknownRevision =
       Effect.fail(toRepoError(error)),
     )
 
-/** The merge base, or null for unrelated histories. It fails in a shallow clone, which cannot tell them apart. */
-export const commonAncestor = (git: GitReader, a: string, b: string): Effect.Effect<string | null, Failure> =>
+/**
+ * Refuses the merge base that a shallow clone shows, if the true one may be cut off. A cut that is older than the base
+ * cannot hide a better one.
+ */
+export const requireTrueBase = (
+  { client, git, fs }: GitContext,
+  sides: readonly [string, string],
+  base: string | null,
+  remedy: string,
+): Effect.Effect<void, Failure> =>
   Effect.gen(function* () {
-    const base = yield* Effect.catchAll(git.mergeBase(a, b), blameUnknownRevision(git, a, b))
-    if (base !== null || !(yield* mapGitErrors(git.isShallow))) return base
-    return yield* repoError(
-      "NotFound",
-      `This shallow clone has no commit that ${a} and ${b} share; run git fetch --unshallow first.`,
-    )
+    const boundary = yield* readBoundary(fs, client.commonDir)
+    if (boundary.length === 0) return
+    const both = sides.join(" and ")
+    if (base === null) {
+      return yield* repoError("NotFound", `This shallow clone has no commit that ${both} share; ${remedy}.`)
+    }
+    const tips = yield* Effect.forEach(sides, (side) => resolve(client, side))
+    const cuts = yield* mapGitErrors(cutsAbove(git, boundary, [base], tips))
+    if (cuts.length > 0 && (yield* mapGitErrors(anyAsNewAs(git, cuts, base)))) {
+      return yield* repoError(
+        "NotFound",
+        `This shallow clone may lack the newest commit that ${both} share; ${remedy}.`,
+      )
+    }
   })
+
+/** The merge base, or null for unrelated histories. It fails in a shallow clone that cannot tell. */
+export const commonAncestor = (context: GitContext, a: string, b: string): Effect.Effect<string | null, Failure> =>
+  context.client.mergeBase(a, b).pipe(
+    Effect.catchAll(blameUnknownRevision(context.client, a, b)),
+    Effect.tap((base) => requireTrueBase(context, [a, b], base, "run git fetch --unshallow first")),
+  )
 
 /** The revisions at the ends of a range such as `a..b`, or the one revision. */
 export const rangeEnds = (text: string): ReadonlyArray<string> => {

@@ -102,13 +102,13 @@ const continueInProgress = (tx: Transaction) =>
 
 /** Merges, rebases and picks, on git. */
 export const gitIntegrate = (
-  { client }: GitContext,
+  context: GitContext,
   transact: Transact,
 ): IntegrationReads & Unlocked<IntegrationWrites> => ({
   tryMerge: (source) =>
-    Effect.catchAll(client.tryMerge(source), (error) =>
+    Effect.catchAll(context.client.tryMerge(source), (error) =>
       // Reports an unknown revision or a shallow history, if either is the cause.
-      Effect.zipRight(commonAncestor(client, source, "HEAD"), Effect.fail(toRepoError(error))),
+      Effect.zipRight(commonAncestor(context, source, "HEAD"), Effect.fail(toRepoError(error))),
     ),
   merge: (source, options = {}) => transact((tx) => merge(tx, source, options)),
   rebase: (onto, options = {}) => transact((tx) => rebase(tx, onto, options)),

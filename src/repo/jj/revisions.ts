@@ -2,6 +2,7 @@
 
 import * as Effect from "effect/Effect"
 import { revision } from "../../git/arguments.js"
+import { readBoundary } from "../../git/plumbing/shallow.js"
 import { maskFreeText, parseRange, type Range } from "../../git/revisionSyntax.js"
 import type { Commit } from "../../jj/Jj.js"
 import { bookmark, commitId, exact, remoteBookmark, union } from "../../jj/quote.js"
@@ -9,6 +10,7 @@ import { positional } from "../../process/arguments.js"
 import { orElseOnExit } from "../../process/retry.js"
 import type { RepoEffect } from "../common.js"
 import { mapGitErrors, unknownRevision } from "../git/errors.js"
+import { requireTrueBase } from "../git/revisions.js"
 import { quoted, repoError } from "../RepoError.js"
 import type { JjContext } from "./context.js"
 import { expandPrevious, resolveGitRef, resolveGitSyntax, stepsFrom } from "./gitRevisions.js"
@@ -206,17 +208,14 @@ const newestShared = ({ view }: Workspace, a: string, b: string): RepoEffect<str
 export const mergeBase = (context: JjContext, a: string, b: string): RepoEffect<string | null> =>
   Effect.gen(function* () {
     const base = yield* newestShared(context, a, b)
-    if (base !== null) return base
-    const { client: git } = yield* context.store
+    if (base !== null && (yield* readBoundary(context.fs, context.layout.gitDir)).length === 0) return base
+    const store = yield* context.store
     // jj's index keeps the shallow boundary after git has fetched the history behind it.
-    if ((yield* mapGitErrors(git.mergeBase(a, b))) !== null) {
+    if (base === null && (yield* mapGitErrors(store.client.mergeBase(a, b))) !== null) {
       return yield* repoError("NotFound", "jj has not seen the history that git fetched; run `jj debug reindex` first.")
     }
-    if (!(yield* mapGitErrors(git.isShallow))) return null
-    return yield* repoError(
-      "NotFound",
-      `This shallow clone has no commit that ${a} and ${b} share; run \`git --git-dir="$(jj git root)" fetch --unshallow\` and \`jj debug reindex\` first.`,
-    )
+    const remedy = 'run `git --git-dir="$(jj git root)" fetch --unshallow` and `jj debug reindex` first'
+    return yield* Effect.as(requireTrueBase(store, [a, b], base, remedy), base)
   })
 
 export const isAncestor = (workspace: Workspace, ancestor: string, of: string): RepoEffect<boolean> =>

@@ -100,7 +100,7 @@ export const gitLog = (context: GitContext): LogReads => {
       }).pipe(Stream.unwrap),
     resolve: (rev) => resolve(git, rev),
     shortId: shortIdIn(context),
-    mergeBase: (a, b) => commonAncestor(git, a, b),
+    mergeBase: (a, b) => commonAncestor(context, a, b),
     reflog: ({ ref = "HEAD" } = {}) =>
       Effect.gen(function* () {
         if (ref === "HEAD" && (yield* mapGitErrors(git.isUnborn))) return Stream.empty

@@ -76,7 +76,7 @@ export interface LogReads {
   readonly resolve: (rev: string) => RepoEffect<string>
   /** The same id, cut as far as it stays unambiguous, as `git rev-parse --short` does. Default: the head's. */
   readonly shortId: (rev?: string, options?: ShortIdOptions) => RepoEffect<string>
-  /** Null for unrelated histories. A shallow git clone that has no common commit fails as `NotFound`. */
+  /** Null for unrelated histories. A shallow clone that may lack the true one fails as `NotFound`. */
   readonly mergeBase: (a: string, b: string) => RepoEffect<string | null>
   /** Newest first: where a branch or the head has been. On jj, the versions of a change, by default of `@`. */
   readonly reflog: (options?: { readonly ref?: string | undefined }) => Stream.Stream<ReflogEntry, Failure>

@@ -51,11 +51,19 @@ for (const kind of kinds) {
   })
 }
 
-real("git's own merge base is wrong in this history, at a depth that shows one", function* () {
-  const { box, base } = yield* forkedClone("branch")
-  yield* box.git("fetch", "-q", "--depth=11", "origin", "topic", "stable:stable")
-  expect(yield* box.git("merge-base", "HEAD", "stable")).not.toBe(base)
-})
+for (const backend of hasTools ? ["git", "jj"] : ["git"]) {
+  real(`refuses a merge base that git gives wrongly, on ${backend}`, function* () {
+    const { box, base } = yield* forkedClone("branch")
+    yield* box.git("fetch", "-q", "--depth=11", "origin", "topic", "stable:stable")
+    expect(yield* box.git("merge-base", "HEAD", "stable")).not.toBe(base)
+    if (backend === "jj") yield* box.jj("git", "init", "--colocate")
+    const repo = yield* open(box)
+    for (const call of [repo.mergeBase("HEAD", "stable"), repo.diffStat({ from: "stable", mergeBase: true })]) {
+      expect((yield* Effect.flip(call)).message).toContain("may lack the newest commit")
+    }
+    expect(yield* repo.mergeBase("HEAD", "HEAD~1")).toBe(yield* repo.resolve("HEAD~1"))
+  })
+}
 
 real("finds it from a commit that the remote lacks, and through a URL", function* () {
   const { box, origin, repo, base, isShallow } = yield* opened("branch")

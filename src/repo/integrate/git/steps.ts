@@ -30,14 +30,13 @@ import type { Integration } from "../integrate.js"
 /** Checks that a merge or rebase can start, and gives the revision's commit, the head and their merge base. */
 export const beginIntegration = (context: GitContext, rev: string) =>
   Effect.gen(function* () {
-    const { client } = context
     yield* Effect.zipRight(revision(rev), requireReady(context))
     const [id, head] = [yield* resolveQuickly(context, rev), (yield* readHead(context)).id]
     const branch = yield* Effect.orElseSucceed(branchId(context, rev), () => null)
     if (branch !== null && branch !== id) {
       yield* Feedback.notice(`${quoted(rev)} was read as the tag; write heads/${rev} for the branch.`)
     }
-    return { id, head, base: head === null ? null : yield* commonAncestor(client, "HEAD", rev) }
+    return { id, head, base: head === null ? null : yield* commonAncestor(context, "HEAD", rev) }
   })
 
 /** The result of an operation that has ended or stopped. */
