@@ -128,6 +128,29 @@ const compileToCommonJs = async (cwd) => {
   await Promise.all([run(cwd, join(binOf(cwd), "tsc"), ...flags), run(cwd, tsc, "--noEmit", ...flags)])
 }
 
+/** The programs in `examples/`, from where they were installed. test/examples has their hard cases. */
+const examplesRun = async (cwd) => {
+  const example = (name) => join(cwd, "node_modules/vcs-toolkit/examples", name)
+  const git = (dir, ...args) => run(dir, "git", "-c", "user.name=Check", "-c", "user.email=check@example.com", ...args)
+  assert.match(await run(cwd, process.execPath, "--test-reporter=tap", example("bot.test.mjs")), /^# pass 1$/m)
+
+  const hook = `#!/bin/sh\nexec "${process.execPath}" "${example("pre-commit.mjs")}"\n`
+  writeFileSync(join(cwd, ".git/hooks/pre-commit"), hook, { mode: 0o755 })
+  await git(cwd, "commit", "--allow-empty", "-m", "Start")
+  await git(cwd, "switch", "--create", "topic")
+  mkdirSync(join(cwd, "packages/a"), { recursive: true })
+  writeFileSync(join(cwd, "packages/a/package.json"), "{  \n}\n")
+  await git(cwd, "add", "--force", "packages")
+  await git(cwd, "commit", "-m", "Add a package")
+  assert.equal(await git(cwd, "show", "HEAD:packages/a/package.json"), "{\n}")
+
+  await git(cwd, "clone", "--depth=1", pathToFileURL(cwd).href, "shallow")
+  assert.equal(
+    await run(join(cwd, "shallow"), process.execPath, example("changed-packages.mjs"), "trunk"),
+    "packages/a",
+  )
+}
+
 const checks = (tarball) => ({
   "an empty project": async (cwd) => {
     await npm(cwd, "install", tarball)
@@ -159,6 +182,7 @@ const checks = (tarball) => ({
     assert.deepEqual(await effectsIn(cwd), ["3"])
     await compileToCommonJs(cwd)
     await agree(cwd, binOf(cwd), "effect3.mjs", "promises.mjs", "mcp.mjs", "required.js")
+    await examplesRun(cwd)
   },
   "the docs' examples under pnpm": async (cwd) => {
     // Without hoisting, a package sees only what it declares. Its own declarations are checked too.

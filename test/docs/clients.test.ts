@@ -14,15 +14,18 @@ const client = (name, note) => {
 const pages = [
   client(
     "Git",
-    "Paths are literal, and start at the root. A write takes the repository's lock only inside `repo.exclusive`, and `repo.undo()` does not take it back.",
+    "Paths are literal, and start at the root unless they are absolute. A write takes the repository's lock only inside `repo.exclusive`, and `repo.undo()` does not take it back.",
   ),
-  client("Jj", "Names are exact, paths are literal and start at the root, and revisions are revsets."),
+  client(
+    "Jj",
+    "Names are exact, paths are literal and start at the root unless they are absolute, and revisions are revsets.",
+  ),
   {
     name: "Repo",
     file: "repo-reference.md",
     title: "`Repo` reference",
     about:
-      "`repo` is a git or jj repository. Paths are literal and start at the root, and dates are ISO 8601. Each write holds the repository's lock. [`repo.git`](git-client.md) and [`repo.jj`](jj-client.md) have what only one of them can do.",
+      "`repo` is a git or jj repository. Paths are literal and start at the root unless they are absolute, and dates are ISO 8601. Each write holds the repository's lock. [`repo.git`](git-client.md) and [`repo.jj`](jj-client.md) have what only one of them can do.",
     isComplete: true,
   },
   {
