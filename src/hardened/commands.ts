@@ -113,7 +113,7 @@ const git: Table = [
   ["hook", (args) => (args[0] === "run" ? is([], ...args.slice(1).filter((arg) => /^\w/.test(arg)).slice(0, 1)) : unknown)],
   ["tag", (args) => args.length === 0 || /^(-l|--list)$/.test(args[0] ?? "") ? read : /^(-d|--delete)$/.test(args[0] ?? "") ? ref : is(["commit"], REF)],
   ["commit-tree", is(["commit"])],
-  ["hash-object", (args) => (!has(args, /^-w/) || has(args, /^--no-filters$/) ? read : stage)],
+  ["hash-object", (args) => (has(args, /^--no-filters$/) ? read : stage)],
   ["add", (args) => (has(args, /^(-N|--intent-to-add)$/) ? inspect : stage)],
   ["update-index", stage],
   ["commit", (args) => (args.every((arg) => /^--(?!$|pathspec)/.test(arg)) ? commit : again(commit))],

@@ -68,6 +68,7 @@ export const cases = [
   { name: "hook.<n>.command", setup: 'set_ hook.x.command "$P"; for event in $events; do set_ hook.x.event $event; done', trigger: commit, since: 54, jj: "fetch" },
   { name: "core.fsmonitor", setup: 'set_ core.fsmonitor "$P"', tail: fail, trigger: "status" },
   { name: "filter.<n>.clean", setup: 'attribute filter=x; set_ filter.x.clean "$P"', tail: pass, trigger: "status" },
+  { name: "filter of a file that is only hashed", setup: 'attribute filter=x; set_ filter.x.clean "$P"', tail: pass, trigger: "hash-object a.txt" },
   { name: "filter.<n>.smudge", setup: 'attribute filter=x; set_ filter.x.smudge "$P"', tail: pass, trigger: "checkout other" },
   { name: "filter.<n>.process", setup: 'attribute filter=x; set_ filter.x.process "$P" filter.x.required true', trigger: "status" },
   { name: "diff.<n>.textconv", setup: textconv, tail: convert, trigger: "log -p -1" },
