@@ -1,12 +1,10 @@
-// What scripts read from `vcs`, compared byte for byte with what git prints.
-import { once } from "node:events"
-import { createServer } from "node:http"
 import { describe, expect } from "@effect/vitest"
 import { Effect } from "effect"
 import * as Runner from "../../src/process/Runner.js"
 import { Sandbox } from "../../src/testing/index.js"
 import { finish } from "../support/commands.js"
 import { gitWith, layouts, live } from "../support/layouts.js"
+import { serve } from "../support/loopback.js"
 import { long } from "../support/matrix.js"
 import { sh } from "../support/situations.js"
 import { template } from "../support/template.js"
@@ -167,31 +165,36 @@ live("with --json, every failure is JSON on stdout", function* () {
   }
 })
 
-live("a pipe gets the whole of a forge's list", function* () {
-  const names = Array.from({ length: 1030 }, (_, at) => `t${at}`)
-  const server = createServer(({ url }, response) => {
+live("a pipe gets all of a forge's files, and one page of its other lists", function* () {
+  const names = Array.from({ length: 1030 }, (_, at) => `t${1000 + at}`)
+  const server = yield* serve(({ url }) => {
     const { pathname, searchParams } = new URL(url, "http://127.0.0.1")
     const [page, limit] = ["page", "limit"].map((name) => Number(searchParams.get(name)))
-    const tags = names
-      .slice((page - 1) * limit, page * limit)
-      .map((name) => ({ name, commit: { sha: "a".repeat(40) } }))
-    response.writeHead(pathname.includes("/lost/") ? 401 : 200, { "x-total-count": names.length })
-    response.end(JSON.stringify(pathname.endsWith("/tags") ? tags : { max_response_items: 50 }))
+    const sha = "a".repeat(40)
+    if (pathname.includes("/lost/")) return { status: 401, body: {} }
+    if (pathname.includes("/git/trees/")) {
+      return {
+        body: {
+          tree: names.map((path) => ({ path, type: "blob", mode: "100644", sha })),
+          truncated: false,
+          total_count: names.length,
+        },
+      }
+    }
+    if (pathname.endsWith("/o/r")) return { body: { full_name: "o/r", html_url: "", clone_url: "" } }
+    if (!pathname.endsWith("/tags")) return { body: { max_response_items: 50, default_git_trees_per_page: 2000 } }
+    const tags = names.slice((page - 1) * limit, page * limit).map((name) => ({ name, commit: { sha } }))
+    return { body: tags, headers: { "x-total-count": names.length } }
   })
-  yield* Effect.acquireRelease(
-    Effect.promise(() => once(server.listen(0, "127.0.0.1"), "listening")),
-    () => Effect.sync(() => server.close().closeAllConnections()),
-  )
-  const box = yield* Sandbox.empty({
-    env: { FORGES_GITEA_BASE_URL: `http://127.0.0.1:${server.address().port}`, GITEA_TOKEN: "token" },
-  })
-  const listed = (rest, options = {}) =>
-    Effect.map(vcsWith(box, options, ...split(`forge refs tag --platform gitea ${rest}`)), ({ stdout, stderr }) => ({
+  const box = yield* Sandbox.empty({ env: { FORGES_GITEA_BASE_URL: server.url, GITEA_TOKEN: "token" } })
+  const listed = (line) =>
+    Effect.map(vcs(box, ...split(`forge ${line} --platform gitea`)), ({ stdout, stderr }) => ({
       names: stdout.match(/^\S+/gm),
       stderr,
     }))
-  expect(yield* listed("-R o/r")).toEqual({ names, stderr: "" })
-  expect(yield* listed("-R o/r -n 2 --offset 1")).toEqual({ names: ["t1", "t2"], stderr: expect.stringContaining("3") })
-  expect((yield* listed("-R o/r", { rows: 100 })).names).toHaveLength(30)
-  expect((yield* listed("-R o/lost --json")).names[0]).toContain('{"reason":"Unauthenticated"')
+  const more = (offset) => expect.stringContaining(`--offset ${offset}.`)
+  expect(yield* listed("files -R o/r")).toEqual({ names, stderr: "" })
+  expect(yield* listed("files -R o/r -n 2 --offset 1")).toEqual({ names: names.slice(1, 3), stderr: more(3) })
+  expect(yield* listed("refs tag -R o/r")).toEqual({ names: names.slice(0, 30), stderr: more(30) })
+  expect((yield* listed("refs tag -R o/lost --json")).names[0]).toContain('{"reason":"Unauthenticated"')
 })

@@ -133,7 +133,7 @@ const printWhole = (session: Session, operation: Operation, args: unknown, rende
     return { nextOffset, verdict: verdictOf(result) ?? renderer.verdict?.(result.value) }
   })
 
-/** A forge gives a list by the page, and a script would take the first for all of it. */
+/** A forge gives files and patches by the page, and a script would take the first page for all of them. */
 const printEveryPage = (session: Session, operation: Operation, args: Values, renderer: Renderer) =>
   Effect.gen(function* () {
     let offset = Number(args.offset ?? 0)
@@ -198,7 +198,9 @@ export const commandOf = (operation: Operation, views: ReadonlyArray<View>): Sub
         if (!isWhole) return verdictCode(yield* printAnswer(session, operation, args, renderer))
 
         const isRead = operation.access === "read"
-        const isPaged = isPiped && isRead && operation.subject === "forge" && operation.output.form === "List"
+        // Other lists, such as of issues, can take hundreds of requests, and an agent's shell is a pipe too.
+        const isOfFiles = operation.listsPaths === true || renderer.verbatim !== undefined
+        const isPaged = isPiped && isRead && isOfFiles && operation.subject === "forge"
         const printing = (isPaged ? printEveryPage : printWhole)(session, operation, args, renderer)
         // Leaving the pager early would lose the verdict.
         const printed = yield* (isRead && !no_pager && !values.exit_code ? withPager(printing) : printing).pipe(
