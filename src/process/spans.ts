@@ -7,6 +7,7 @@ import * as Option from "effect/Option"
 import * as Predicate from "effect/Predicate"
 import * as Stream from "effect/Stream"
 import * as Tracer from "effect/Tracer"
+import { isPlain, isStream } from "./values.js"
 
 /** The arguments whose text names something, or picks one of a few words. */
 const NAMING = new Set(
@@ -91,15 +92,8 @@ export const subjectIn =
   (method: string): string | undefined =>
     Object.keys(table).find((name) => table[name]?.includes(method))
 
-const isStream = (value: unknown): value is Stream.Stream<unknown, unknown, unknown> =>
-  Predicate.hasProperty(value, Stream.StreamTypeId)
-
-const isPlain = (value: unknown): value is object =>
-  Predicate.isRecord(value) && Object.getPrototypeOf(value) === Object.prototype
-
 /** A copy of a service in which each member, in nested groups too, is a span named `NAME.group.member`. */
 export const withSpans = <Service extends object>(service: Service, of: Call, { subject, other }: Description) => {
-  // An Effect is a Stream too, so it is asked about first.
   const traced = (value: unknown, call: Call): unknown => {
     if (Effect.isEffect(value)) return inSpan(call)(value)
     return isStream(value) ? streamInSpan(call)(value) : other?.(value, call)

@@ -11,6 +11,7 @@ import * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
 import { IdleCheckMillis } from "../git/plumbing/catFile.js"
 import { type NodeEffect, nodeLayer } from "../operations/node.js"
+import { field, isStream } from "../process/values.js"
 import { checkArguments } from "./check.js"
 import { type Caller, fromTask, itemsOf, listener, run } from "./run.js"
 import type { Services } from "./services.js"
@@ -22,11 +23,6 @@ type Source = Effect.Effect<unknown, unknown>
 
 const runOrThrow = <A>(effect: Effect.Effect<A, unknown>): A =>
   Either.getOrThrowWith(Effect.runSync(Effect.either(effect)), identity)
-
-const field = (value: unknown, name: string): unknown => (Predicate.hasProperty(value, name) ? value[name] : undefined)
-
-const isStream = (value: unknown): value is Stream.Stream<unknown, unknown, unknown> =>
-  Predicate.hasProperty(value, Stream.StreamTypeId)
 
 const narrowed = <A>(source: Source, is: (value: unknown) => value is A): Effect.Effect<A, unknown> =>
   Effect.filterOrDieMessage(source, is, "A member of a service is not what its type says.")

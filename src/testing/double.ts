@@ -7,6 +7,7 @@ import * as Record from "effect/Record"
 import type * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
 import * as Listing from "../forge/listing.js"
+import { field, isPlain } from "../process/values.js"
 import { type Fields, type Member, readMembers, type ServiceName, type Services } from "./members.js"
 import { makeScript } from "./script.js"
 import type { Call, Recorded } from "./steps.js"
@@ -20,9 +21,6 @@ interface Step {
 
 /** The plain values of each service, such as a repository's `root`. */
 type Values = Partial<Record<ServiceName, object>>
-
-const isPlain = (value: unknown): value is Record<string, unknown> =>
-  Predicate.isRecord(value) && Object.getPrototypeOf(value) === Object.prototype
 
 /** An option that is undefined counts as not given, and so does a last argument. */
 const asGiven = (value: unknown): unknown => {
@@ -45,9 +43,6 @@ const leftOut = (place: string): never => {
   throw new Error(`The script gives no ${place}.`)
 }
 
-const fieldOf = (value: unknown, name: string): unknown =>
-  Predicate.hasProperty(value, name) ? value[name] : undefined
-
 /** An object with these fields. One that `make` gives no getter for is hidden, and throws when it is read. */
 const objectOf = (
   { fields }: Fields,
@@ -57,9 +52,9 @@ const objectOf = (
 ): object => {
   const made = Predicate.isRecord(given) ? { ...given } : {}
   for (const [name, member] of Object.entries(fields)) {
-    const get = make(member, fieldOf(given, name), prefix + name)
-    const field = { get: get ?? (() => leftOut(prefix + name)), enumerable: get !== undefined, configurable: true }
-    Object.defineProperty(made, name, field)
+    const get = make(member, field(given, name), prefix + name)
+    const property = { get: get ?? (() => leftOut(prefix + name)), enumerable: get !== undefined, configurable: true }
+    Object.defineProperty(made, name, property)
   }
   return made
 }
@@ -95,8 +90,8 @@ const doubleOf = (root: ServiceName, values: Values, play: (call: Call) => Step)
       case "listing":
         return lazily(member, Effect.succeed(value), place)
       case "object":
-        return objectOf(member, value, `${place}.`, (field, given, at) =>
-          given === undefined ? undefined : constant(complete(field, given, at)),
+        return objectOf(member, value, `${place}.`, (inner, given, at) =>
+          given === undefined ? undefined : constant(complete(inner, given, at)),
         )
       case "service":
         return service(member.name, value)
