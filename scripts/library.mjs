@@ -11,6 +11,13 @@ const { dependencies, peerDependencies, exports } = JSON.parse(readFileSync("pac
 const modulesOf = (targets) =>
   targets.filter((target) => target.startsWith?.(`./${LIB}/`)).map((to) => relative(LIB, to))
 
+/** A model's doc comment stands on its schema. Where the name is a type, an editor shows only that of the interface. */
+const withModelDocs = (text) => {
+  const schemas = text.matchAll(/^(\/\*\*(?:(?!\*\/).)*\*\/\n)export declare const (\w+):/gms)
+  const docs = new Map(Array.from(schemas, ([, doc, name]) => [name, doc]))
+  return text.replace(/(?<!\*\/\n)^(?=export (?:interface|type) (\w+) )/gm, (_, name) => docs.get(name) ?? "")
+}
+
 const writeDeclarations = (modules) => {
   const all = mkdtempSync(join(tmpdir(), "vcs-types-"))
   const seen = new Set()
@@ -20,7 +27,7 @@ const writeDeclarations = (modules) => {
     seen.add(file)
     const text = readFileSync(join(all, file), "utf8")
     mkdirSync(dirname(join(LIB, file)), { recursive: true })
-    writeFileSync(join(LIB, file), text)
+    writeFileSync(join(LIB, file), withModelDocs(text))
     for (const [, path] of text.matchAll(/(?:from |import\()"(\.[^"]+)"/g)) visit(join(dirname(file), path))
   }
   try {

@@ -1,5 +1,6 @@
 /** How running a program can fail, and hints about why a command did. */
 import * as Data from "effect/Data"
+import { withoutCredentials } from "./invocation.js"
 
 /** The program could not be started. */
 export class ProgramMissing extends Data.TaggedError("ProgramMissing")<{
@@ -14,14 +15,21 @@ export class ProgramMissing extends Data.TaggedError("ProgramMissing")<{
   }
 }
 
-/** A value was refused before any process started. */
-export class ArgumentRefused extends Data.TaggedError("ArgumentRefused")<{
+interface Refusal {
   /** What the value stands for, such as "revision". */
   readonly label: string
   readonly value: string
   /** Completes the sentence "The revision "x" …". */
   readonly problem: string
-}> {
+}
+
+/** A value was refused before any process started. */
+export class ArgumentRefused extends Data.TaggedError("ArgumentRefused")<Refusal> {
+  // The value may be a URL that was given where a name belongs.
+  constructor(refusal: Refusal) {
+    super({ ...refusal, value: withoutCredentials(refusal.value) })
+  }
+
   override get message(): string {
     const shown = this.value.length > 200 ? `${this.value.slice(0, 200)}…` : this.value
     return `The ${this.label} ${shown === "" ? "" : `${JSON.stringify(shown)} `}${this.problem}.`

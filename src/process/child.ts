@@ -15,6 +15,7 @@ import { drain } from "./concurrency.js"
 import { commandLine, type Invocation, scrub } from "./invocation.js"
 import { ArgumentRefused, type ProcessError, ProgramMissing } from "./ProcessError.js"
 import { isWindows, programPath } from "./platform.js"
+import { logUntraced } from "./spans.js"
 
 /** How a process ended; `exitCode` is null after a signal. */
 export interface ExitStatus {
@@ -155,10 +156,7 @@ export const start = (
         yield* Fiber.interruptAll([stdout, stderr, stdin].filter((fiber) => fiber.unsafePoll() === null))
         const ending = exitCode === undefined ? "stopped" : `exit ${exitCode}`
         const millis = Math.round(performance.now() - startedAt)
-        yield* Effect.whenLogLevel(
-          Effect.suspend(() => Effect.logDebug(`${commandLine(invocation)} (${ending}, ${millis} ms)`)),
-          "Debug",
-        )
+        yield* logUntraced(() => `${commandLine(invocation)} (${ending}, ${millis} ms)`)
       }),
     )
 

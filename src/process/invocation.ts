@@ -8,9 +8,11 @@ import { byName } from "./platform.js"
  * over HTTP the user name is often the token itself.
  */
 export const withoutCredentials = (text: string): string =>
-  text.replace(/(ssh)?:\/\/([^\s/]{1,4096})@/gi, (_, ssh: string | undefined, userInfo: string) =>
-    ssh === undefined ? "://" : `${ssh}://${userInfo.split(":")[0]}@`,
-  )
+  text
+    .replace(/(ssh)?:\/\/([^\s/]{1,4096})@/gi, (_, ssh: string | undefined, userInfo: string) =>
+      ssh === undefined ? "://" : `${ssh}://${userInfo.split(":")[0]}@`,
+    )
+    .replace(/([?&]\w{0,20}(?:token|password|secret)=)[^\s&'"]+/gi, "$1<redacted>")
 
 /** Changes to an environment. `undefined` removes a variable; a `Redacted` value is kept out of every error. */
 export type Environment = Readonly<Record<string, string | Redacted.Redacted | undefined>>

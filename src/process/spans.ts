@@ -70,6 +70,16 @@ export const inSpanOf = (name: string, args: object = {}) => inSpan(withArgument
 export const servicesToKeep = <R>(): Effect.Effect<Context.Context<Exclude<R, Tracer.ParentSpan>>, never, R> =>
   Effect.map(Effect.context<R>(), Context.omit(Tracer.ParentSpan))
 
+/** Logs at level Debug, outside the span. Effect would copy the line, with its arguments, into the trace. */
+export const logUntraced = (line: () => string): Effect.Effect<void> =>
+  Effect.whenLogLevel(
+    Effect.mapInputContext(
+      Effect.suspend(() => Effect.logDebug(line())),
+      (context: Context.Context<never>) => Context.omit(Tracer.ParentSpan)(context),
+    ),
+    "Debug",
+  )
+
 /** Runs a stream as the span of a call, from its first pull until it ends or is left. */
 export const streamInSpan =
   (call: Call) =>

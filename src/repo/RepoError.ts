@@ -1,5 +1,6 @@
 import * as Data from "effect/Data"
 import { fromRaw } from "../git/plumbing/rawPaths.js"
+import { withoutCredentials } from "../process/invocation.js"
 import type { ProcessError } from "../process/ProcessError.js"
 
 /** Why a repository operation failed. */
@@ -43,7 +44,12 @@ export type RepoErrorReason =
 export class RepoError extends Data.TaggedError("RepoError")<{
   readonly reason: RepoErrorReason
   readonly message: string
-}> {}
+}> {
+  // A message quotes its arguments, and one may be a URL that was given where a name belongs.
+  constructor({ reason, message }: { readonly reason: RepoErrorReason; readonly message: string }) {
+    super({ reason, message: withoutCredentials(message) })
+  }
+}
 
 /** How any repository operation can fail. */
 export type Failure = RepoError | ProcessError

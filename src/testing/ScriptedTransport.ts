@@ -7,6 +7,7 @@ import type * as Scope from "effect/Scope"
 import type { Platform } from "../forge/model.js"
 import type { Failure } from "../forge/service.js"
 import { allowAnonymous, toCall } from "../forge/transport/call.js"
+import { Scripted } from "../forge/transport/doubles.js"
 import { ForgeTransport, type Request } from "../forge/transport/service.js"
 import { makeScript } from "./script.js"
 
@@ -91,7 +92,7 @@ export const make = (
     }
   })
 
-/** A scripted transport and its record. Wherever it is provided, it takes the requests of every `Forge` layer. */
+/** A scripted transport and its record. It takes the requests of each forge that is built or called where it is provided. */
 export const layer = (
   platform: Platform,
   script: ReadonlyArray<Step>,
@@ -99,7 +100,10 @@ export const layer = (
 ): Layer.Layer<ForgeTransport | ScriptedTransport> =>
   Layer.scopedContext(
     Effect.map(make(platform, script, options), (transport) =>
-      Context.add(Context.make(ForgeTransport, transport), ScriptedTransport, transport),
+      Context.make(ForgeTransport, transport).pipe(
+        Context.add(ScriptedTransport, transport),
+        Context.add(Scripted, transport),
+      ),
     ),
   )
 

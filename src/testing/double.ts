@@ -9,7 +9,7 @@ import * as Stream from "effect/Stream"
 import * as Listing from "../forge/listing.js"
 import { field, isPlain } from "../process/values.js"
 import { type Fields, type Member, readMembers, type ServiceName, type Services } from "./members.js"
-import { makeScript } from "./script.js"
+import { makeScript, type Script } from "./script.js"
 import type { Call, Recorded } from "./steps.js"
 
 interface Step {
@@ -39,30 +39,32 @@ const show = ({ call, args = [] }: Pick<Step, "call" | "args">): string => {
   return `${call}(${Array.isArray(args) ? args.map(one).join(", ") : String(args)})`
 }
 
-const leftOut = (place: string): never => {
-  throw new Error(`The script gives no ${place}.`)
-}
-
-/** An object with these fields. One that `make` gives no getter for is hidden, and throws when it is read. */
-const objectOf = (
-  { fields }: Fields,
-  given: unknown,
-  prefix: string,
-  make: (member: Member, value: unknown, place: string) => (() => unknown) | undefined,
-): object => {
-  const made = Predicate.isRecord(given) ? { ...given } : {}
-  for (const [name, member] of Object.entries(fields)) {
-    const get = make(member, field(given, name), prefix + name)
-    const property = { get: get ?? (() => leftOut(prefix + name)), enumerable: get !== undefined, configurable: true }
-    Object.defineProperty(made, name, property)
-  }
-  return made
-}
-
 const PREFIXES: Record<ServiceName, string> = { Repo: "", Forge: "", Git: "git.", Jj: "jj." }
 
-const doubleOf = (root: ServiceName, values: Values, play: (call: Call) => Step): object => {
+const doubleOf = (
+  root: ServiceName,
+  values: Values,
+  play: (call: Call) => Step,
+  fail: Script<Step>["fail"],
+): object => {
   const members = readMembers()
+  const leftOut = (place: string) => fail(`The script gives no ${place}.`)
+
+  /** An object with these fields. One that `make` gives no getter for is hidden, and throws when it is read. */
+  const objectOf = (
+    { fields }: Fields,
+    given: unknown,
+    prefix: string,
+    make: (member: Member, value: unknown, place: string) => (() => unknown) | undefined,
+  ): object => {
+    const made = Predicate.isRecord(given) ? { ...given } : {}
+    for (const [name, member] of Object.entries(fields)) {
+      const get = make(member, field(given, name), prefix + name)
+      const property = { get: get ?? (() => leftOut(prefix + name)), enumerable: get !== undefined, configurable: true }
+      Object.defineProperty(made, name, property)
+    }
+    return made
+  }
 
   /** An Effect, a Stream or a Listing, which asks for its answer each time that it runs. */
   const lazily = (member: Extract<Member, { of: Member }>, answer: Effect.Effect<unknown, unknown>, place: string) => {
@@ -142,12 +144,13 @@ export const makeDouble = <Name extends ServiceName>(
   script: ReadonlyArray<Step>,
   values: Values,
 ): Effect.Effect<Services[Name] & Recorded, never, Scope.Scope> =>
-  Effect.map(makeScript(script, { noun: "call", missed: "was never made", show }), ({ take }) => {
+  Effect.map(makeScript(script, { noun: "call", missed: "was never made", show }), ({ take, fail }) => {
     const made: Array<Call> = []
-    const double = doubleOf(name, values, (call) => {
+    const play = (call: Call) => {
       made.push(call)
       return take((step) => fits(step, call), show(call))
-    })
+    }
+    const double = doubleOf(name, values, play, fail)
     // biome-ignore lint/nursery/noUnsafeTypeAssertion: the double is built from the compiler's account of the service
     return Object.assign(double as Services[Name], { calls: Effect.sync(() => [...made]) })
   })

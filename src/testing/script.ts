@@ -14,6 +14,8 @@ interface Wording<Step> {
 export interface Script<Step> {
   /** Uses up the first unused step that fits. Without one it throws, which in an Effect is a defect. */
   readonly take: (fits: (step: Step) => boolean, call: string) => Step
+  /** Throws, and fails the test again at the end. */
+  readonly fail: (fault: string) => never
 }
 
 /** Closing the scope dies if a step is unused or a call had none, since the code under test may have caught that. */
@@ -28,14 +30,16 @@ export const makeScript = <Step>(
       const all = [...faults, ...unused.map((step) => `Expected ${noun} ${missed}: ${show(step)}`)]
       return all.length === 0 ? Effect.void : Effect.dieMessage(all.join("\n"))
     })
+    const fail = (fault: string): never => {
+      faults.push(fault)
+      throw new Error(fault)
+    }
     return {
+      fail,
       take: (fits, call) => {
         const index = unused.findIndex(fits)
         const [step] = index === -1 ? [] : unused.splice(index, 1)
-        if (step !== undefined) return step
-        const fault = `Unexpected ${noun}: ${call}`
-        faults.push(fault)
-        throw new Error(fault)
+        return step ?? fail(`Unexpected ${noun}: ${call}`)
       },
     }
   })

@@ -102,7 +102,7 @@ const parsers = {
     ["\x1b[", "\x1b[|1;", "\x1b]|a;", "\x1b]8;;", "\x1b|;", "section_start:1:", "section_start:|1", "error\n", "\r"],
   ],
   "GitLab's quick actions": [escapeQuickActions, ["`", "`a", "```\n", "- ```\n/a\n", "/|a", "1", "-| ", "~~~\n| "]],
-  redaction: [withoutCredentials, ["://", "ssh://|a", "://a", "://a:b@"]],
+  redaction: [withoutCredentials, ["://", "ssh://|a", "://a", "://a:b@", "?a", "?token="]],
   "output cutting": [
     (text) => [
       cutText(text, 100),

@@ -1,6 +1,6 @@
-import { types } from "node:util"
+import { inspect, types } from "node:util"
 import { describe, expect } from "@effect/vitest"
-import { Cause, Effect, Option, Redacted, Stream, Tracer } from "effect"
+import { Cause, Effect, Logger, LogLevel, Option, Redacted, Stream, Tracer } from "effect"
 import * as Forge from "../../src/forge/Forge.js"
 import { issueServer } from "../faults/forge.js"
 import { commitFiles, layouts, live } from "../support/layouts.js"
@@ -14,8 +14,9 @@ const record = (effect) =>
     const span = (...args) => spans[spans.push(tracer.span(...args)) - 1]
     yield* Effect.withTracer(Effect.exit(effect), Tracer.make({ span, context: (run) => run() }))
     expect(spans.filter(({ status }) => status._tag !== "Ended").map(({ name }) => name)).toEqual([])
-    return spans.map(({ name, parent, attributes, status }) => ({
+    return spans.map(({ name, parent, attributes, status, events }) => ({
       name,
+      ...(events.length > 0 && { events }),
       parent: Option.getOrNull(parent)?.name ?? null,
       attributes: Object.fromEntries(attributes),
       failed: status.exit._tag === "Failure",
@@ -132,4 +133,33 @@ live("a forge's methods, lists and pages are spans, and the parents of their req
   const spans = yield* record(Effect.all(writes, { mode: "either" }))
   expect(spans.filter(({ parent }) => parent === null)).toHaveLength(4)
   expect(JSON.stringify(spans)).not.toContain("SECRET")
+})
+
+live("the command log stays out of the spans", function* () {
+  const repo = yield* open(yield* layouts[0].make)
+  const lines = []
+  const spans = yield* record(all(repo.search({ pattern: "SEKRET" }))).pipe(
+    Logger.withMinimumLogLevel(LogLevel.Debug),
+    Effect.provide(
+      Logger.replace(
+        Logger.defaultLogger,
+        Logger.make(({ message }) => lines.push(message)),
+      ),
+    ),
+  )
+  expect(lines.join()).toContain("SEKRET")
+  expect(inspect(spans, { depth: null })).not.toContain("SEKRET")
+})
+
+live("a URL that is given for a remote's name leaves its secret in no error", function* () {
+  const box = yield* layouts[0].make
+  yield* commitFiles(box, "git", { a: "a\n" })
+  const repo = yield* open(box)
+  for (const remote of ["http://me:SEKRET@127.0.0.1/r", "http://127.0.0.1/r?access_token=SEKRET"]) {
+    for (const call of [repo.fetch({ remote }), repo.push({ remote }), repo.pull({ remote })]) {
+      const shown = inspect(yield* Effect.flip(call))
+      expect(shown).toContain("127.0.0.1")
+      expect(shown).not.toContain("SEKRET")
+    }
+  }
 })

@@ -43,9 +43,13 @@ const newIssue = {
 const openIssue = Effect.flatMap(Forge.Forge, (forge) => forge.issues.create({ title: "x" }))
 const repository = { owner: "owner", name: "project" }
 
+const ownTransport = Layer.succeed(ForgeTransport, { platform: "gitea", baseUrl: "http://127.0.0.1" })
+
 const arrangements = {
   "below the forge": (forge, double) => Effect.provide(openIssue, Layer.provide(forge, double)),
   "beside the forge": (forge, double) => Effect.provide(openIssue, Layer.merge(forge, double)),
+  "below an app with a transport of its own": (forge, double) =>
+    Effect.provide(openIssue, Layer.provide(Layer.provideMerge(forge, ownTransport), double)),
   "inside the forge": (forge, double) => openIssue.pipe(Effect.provide(double), Effect.provide(forge)),
 }
 

@@ -67,9 +67,10 @@ it.effect("fails on an unexpected call, even a swallowed one, and on an unused s
   }),
 )
 
-it.effect("fails when the code reads what the script left out", () =>
+it.effect("fails when the code reads what the script left out, even if it catches that", () =>
   Effect.gen(function* () {
-    const reading = (step, read) => faultOf(Effect.flatMap(ScriptedRepo.make([step]), read))
+    const reading = (step, read) =>
+      faultOf(Effect.flatMap(ScriptedRepo.make([step]), (repo) => Effect.exit(read(repo))))
     const names = (repo) => Effect.map(all(repo.log()), ([commit]) => [commit.files, commit.author.name])
     expect(yield* reading({ call: "log", answer: [{ author: {} }] }, names)).toContain(
       "The script gives no answer of log[0].author.name.",

@@ -61,6 +61,6 @@ export interface Ci {
   readonly jobs: (runId: string) => Listing<CiJob>
   /** The log as the forge keeps it. */
   readonly log: (jobId: string) => ForgeEffect<string>
-  /** Without `failedOnly`, as much as the platform can: every job, or on GitLab the failed ones, with a notice. */
+  /** Reruns every job, or with `failedOnly` those that failed. Once a job has passed, GitLab can do only the latter. */
   readonly rerun: (runId: string, options?: { readonly failedOnly?: boolean | undefined }) => ForgeEffect<CiRun>
 }

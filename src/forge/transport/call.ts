@@ -8,6 +8,7 @@ import * as Redacted from "effect/Redacted"
 import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
 import { makeLimiter } from "../../process/concurrency.js"
+import { logUntraced } from "../../process/spans.js"
 import type { Server } from "../auth/server.js"
 import type { PinnedToken, Token } from "../auth/tokens.js"
 import type { Failure, ForgeEffect } from "../ForgeEffect.js"
@@ -115,7 +116,7 @@ const withLog = (platform: Platform, call: Call, attempt: () => ForgeEffect<Resp
     const startedAt = performance.now()
     return Effect.onExit(attempt(), (exit) => {
       const ending = `${exit._tag === "Success" ? exit.value.status : "no answer"}, ${Math.round(performance.now() - startedAt)} ms`
-      return Effect.logDebug(`${platform} ${call.method} ${call.target ?? "graphql"} (${ending})`)
+      return logUntraced(() => `${platform} ${call.method} ${call.target ?? "graphql"} (${ending})`)
     })
   })
 
