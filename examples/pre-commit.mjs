@@ -1,7 +1,5 @@
 #!/usr/bin/env node
 // In .git/hooks/pre-commit: exec node pre-commit.mjs
-import { lstat, readFile, writeFile } from "node:fs/promises"
-import { join } from "node:path"
 import { openRepo } from "vcs-toolkit/promises"
 
 // Text is read as Latin-1, which keeps every byte of any encoding.
@@ -20,16 +18,7 @@ const fixes = []
 for (const [at, { path }] of files.entries()) {
   const staged = Buffer.from(contents[at]).toString("latin1")
   const formatted = await format(staged)
-  if (formatted !== staged) fixes.push({ path, staged, formatted })
+  if (formatted !== staged) fixes.push({ path, content: Buffer.from(formatted, "latin1") })
 }
-await git.stageContents(fixes.map(({ path, formatted }) => ({ path, content: Buffer.from(formatted, "latin1") })))
-
-// A file on disk follows only if it has no unstaged edit. git may have checked it out with CRLF.
-const withCrlf = (text) => text.replace(/\r?\n/g, "\r\n")
-for (const { path, staged, formatted } of fixes) {
-  const file = join(git.root, path)
-  if (!(await lstat(file).catch(() => null))?.isFile()) continue
-  const onDisk = await readFile(file, "latin1")
-  if (onDisk === staged) await writeFile(file, formatted, "latin1")
-  else if (onDisk === withCrlf(staged)) await writeFile(file, withCrlf(formatted), "latin1")
-}
+// A file on disk follows only if it has no unstaged edit.
+await git.stageContents(fixes, { updateFiles: true })

@@ -7,6 +7,7 @@ import * as LogLevel from "effect/LogLevel"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { within } from "../files/paths.js"
+import { isStartedByGit } from "../git/inherited.js"
 import { choice, flag, optional, platforms } from "../operations/arguments.js"
 import { invalid, OperationError } from "../operations/OperationError.js"
 import { directoriesOf, type Settings, transports, trustedSetting } from "../operations/settings.js"
@@ -75,7 +76,8 @@ export const gitVariables = (
 ): Effect.Effect<Pick<Settings, "gitDir" | "workTree">, never, FileSystem> =>
   Effect.gen(function* () {
     const { env, cwd } = yield* Process
-    if (!env.GIT_DIR && !env.GIT_WORK_TREE) return {}
+    // Opening a directory finds a hook's own repository.
+    if ((!env.GIT_DIR && !env.GIT_WORK_TREE) || isStartedByGit(env)) return {}
     const [gitDir, workTree] = [env.GIT_DIR, env.GIT_WORK_TREE].map((path) =>
       path ? directoriesOf({ repo: path }, cwd())[0] : undefined,
     )

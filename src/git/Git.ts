@@ -1,26 +1,17 @@
 /** A typed client for git 2.38 or later, whose answers do not depend on the user's configuration or language. */
 
-import { resolve } from "node:path"
 import type { CommandExecutor } from "@effect/platform/CommandExecutor"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
-import * as CredentialProvider from "../credentials/CredentialProvider.js"
 import { currentFiles } from "../files/Files.js"
 import * as Hardened from "../hardened/Hardened.js"
 import type { ProcessError } from "../process/ProcessError.js"
 import * as Runner from "../process/Runner.js"
-import { requireVersion } from "../process/version.js"
-import { withNormalPaths } from "./client/paths.js"
-import { gitReads } from "./client/reads.js"
-import { locateSeparate, type SeparateOptions } from "./client/separate.js"
-import { gitWrites } from "./client/writes.js"
-import { commands } from "./command.js"
-import { namedIndex, quarantine } from "./inherited.js"
-import { locate } from "./location.js"
-import { normalizer } from "./pathSpellings.js"
-import { withPendingWork } from "./pendingWork.js"
+import type { SeparateOptions } from "./client/separate.js"
+import { hookRepository } from "./hookRepository.js"
+import { openAt, openSeparate } from "./open.js"
 import { Git } from "./service.js"
 
 export type { FilesOptions, PathsOptions, PatternSyntax, RevOptions } from "./arguments.js"
@@ -47,7 +38,7 @@ export type { ShortIdOptions } from "./client/revisions.js"
 export type { Match, SearchOptions } from "./client/search.js"
 export type { SeparateOptions } from "./client/separate.js"
 export type { FetchedMergeBase, MergeBaseOptions } from "./client/shallow.js"
-export type { IndexedFile, StagedContent } from "./client/staged.js"
+export type { IndexedFile, StagedContent, StageOptions } from "./client/staged.js"
 export type { Stash } from "./client/stash.js"
 export type { ConflictKind, Status, StatusEntry, StatusOptions } from "./client/status.js"
 export type { Submodule, SubmoduleAddOptions, SubmoduleStatus, SubmoduleUpdateOptions } from "./client/submodules.js"
@@ -67,40 +58,8 @@ export { Git, type RunOptions } from "./service.js"
 /** Opens the repository that holds `dir`, or that `dir` is. */
 export const make = (dir: string): Effect.Effect<Git, ProcessError, CommandExecutor | FileSystem | Scope.Scope> =>
   Effect.gen(function* () {
-    const runner = yield* Runner.current
-    const provider = yield* CredentialProvider.current
-    const fs = yield* currentFiles
-    const probe = yield* Effect.cached(
-      Effect.flatMap(runner.run({ program: "git", args: ["--version"] }), ({ stdout }) =>
-        requireVersion("git", stdout, [2, 38]),
-      ),
-    )
-
-    const open = (start: string, isFirst = false): ReturnType<Git["at"]> =>
-      Effect.gen(function* () {
-        // A git that is too old also fails to locate, and its version is the better explanation.
-        const [version, located] = yield* Effect.zip(probe, Effect.either(locate(runner, fs, start)), {
-          concurrent: true,
-        })
-        const found = yield* located
-        const location = { ...found, indexFile: namedIndex(fs, runner.environment, found, isFirst) ?? found.indexFile }
-        const git = withPendingWork(
-          commands(runner, location.root, location.bare ? location.gitDir : undefined),
-          location,
-          quarantine(fs, runner.environment, location.commonDir),
-        )
-        const context = { ...location, git, fs, provider, environment: runner.environment }
-        return {
-          ...location,
-          ...withNormalPaths({ ...(yield* gitReads(context)), ...gitWrites(context) }, normalizer(fs, location.root)),
-          version,
-          at: (other) => open(resolve(location.root, other)),
-          run: (args, options) => Effect.map(git.run({ ...options, args }), ({ stdout }) => stdout.replace(/\n$/, "")),
-          runRaw: (args, options) => git.run({ ...options, args, okExitCodes: options?.okExitCodes ?? "any" }),
-        }
-      })
-
-    return yield* open(resolve(dir), true)
+    const hooked = yield* hookRepository(yield* Runner.current, yield* currentFiles, dir)
+    return yield* hooked === null ? openAt(dir) : openSeparate(hooked.workTree, hooked)
   })
 
 /** The client for the repository that holds `dir`. */
@@ -111,13 +70,7 @@ export const layer = (dir: string): Layer.Layer<Git, ProcessError, CommandExecut
 export const layerSeparate = (
   dir: string,
   options: SeparateOptions,
-): Layer.Layer<Git, ProcessError, CommandExecutor | FileSystem> =>
-  Layer.scoped(
-    Git,
-    Effect.flatMap(Runner.current, (runner) => locateSeparate(runner, resolve(dir), options)).pipe(
-      Effect.flatMap(({ root, runner }) => Effect.provideService(make(root), Runner.Runner, runner)),
-    ),
-  )
+): Layer.Layer<Git, ProcessError, CommandExecutor | FileSystem> => Layer.scoped(Git, openSeparate(dir, options))
 
 /** As `layer`, for a repository whose own settings must not start programs. */
 export const layerHardened = (

@@ -12,12 +12,18 @@ interface Place {
   readonly gitDir: string
 }
 
-const real = (fs: Files, path: string): string => canonicalCase(fs.resolved(path))
+/** A path as the disk spells it, with links resolved. */
+export const real = (fs: Files, path: string): string => canonicalCase(fs.resolved(path))
 
-const nearest = (dir: string, test: (dir: string) => boolean): string | null =>
+/** The first of `dir` and the directories above it that passes the test. */
+export const nearest = (dir: string, test: (dir: string) => boolean): string | null =>
   test(dir) ? dir : dirname(dir) === dir ? null : nearest(dirname(dir), test)
 
-const isGitDirectory = (fs: Files, dir: string): boolean =>
+/** Whether git started this process, as a hook or an alias. Some users set `GIT_EXEC_PATH` themselves. */
+export const isStartedByGit = (env: Variables): boolean => Boolean(env.GIT_EXEC_PATH) && env.GIT_PREFIX !== undefined
+
+/** Whether `dir` holds a repository's or a worktree's metadata. */
+export const isGitDirectory = (fs: Files, dir: string): boolean =>
   fs.existsSync(join(dir, "HEAD")) && ["commondir", "objects"].some((name) => fs.existsSync(join(dir, name)))
 
 /** Whether plain git, started where this process runs, would work on that repository. */

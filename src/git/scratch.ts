@@ -14,6 +14,13 @@ export const unusable =
   (error: PlatformError): ArgumentRefused =>
     new ArgumentRefused({ label, value, problem: `cannot be used (${error.description ?? error._tag})` })
 
+/** Runs synchronous calls to the file system, which throw, on the files under `root`. */
+export const onDisk = <A>(root: string, run: () => A): Effect.Effect<A, ArgumentRefused> =>
+  Effect.try({
+    try: run,
+    catch: (error) => new ArgumentRefused({ label: "directory", value: root, problem: `cannot be used (${error})` }),
+  })
+
 /** A directory outside the repository, for what a read makes git write. */
 export const scratchDirectory = (fs: Files): Effect.Effect<string, ArgumentRefused, Scope.Scope> =>
   Effect.mapError(fs.makeTempDirectoryScoped({ prefix: "vcs-toolkit-" }), unusable("temporary directory", "$TMPDIR"))

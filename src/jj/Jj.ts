@@ -12,7 +12,8 @@ import { currentFiles, type Files as FileService } from "../files/Files.js"
 import { realPath } from "../files/paths.js"
 import { credentialEnvironment, withoutPassword } from "../git/client/credentials.js"
 import { flag, type ProcessEffect } from "../git/command.js"
-import * as Git from "../git/Git.js"
+import type * as Git from "../git/Git.js"
+import { openAt } from "../git/open.js"
 import { normalizer } from "../git/pathSpellings.js"
 import * as Hardened from "../hardened/Hardened.js"
 import { positional } from "../process/arguments.js"
@@ -134,7 +135,7 @@ const client = (using: Services, root: string, jj: Commands): Jj => {
   const layout = readLayout(using.fs, root)
   const store = Effect.flatMap(layout, ({ gitDir }) =>
     Effect.provideService(
-      Git.make(basename(gitDir) === ".git" ? dirname(gitDir) : gitDir),
+      openAt(basename(gitDir) === ".git" ? dirname(gitDir) : gitDir),
       Runner.Runner,
       withoutIndex(using.runner, gitDir),
     ),

@@ -1,5 +1,6 @@
 /** A git or jj repository, through the operations that mean the same on both. */
 
+import { basename } from "node:path"
 import type { CommandExecutor } from "@effect/platform/CommandExecutor"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Context from "effect/Context"
@@ -8,13 +9,15 @@ import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
 import { currentFiles } from "../files/Files.js"
 import * as Git from "../git/Git.js"
+import { hookRepository } from "../git/hookRepository.js"
 import { namedIndex } from "../git/inherited.js"
+import { openAt, openSeparate } from "../git/open.js"
 import * as Hardened from "../hardened/Hardened.js"
 import type { Jj } from "../jj/Jj.js"
 import * as Runner from "../process/Runner.js"
 import { inSpanOf } from "../process/spans.js"
 import { assemble } from "./assemble.js"
-import { detect } from "./detect.js"
+import { detect, JJ_AS_WORKTREE } from "./detect.js"
 import { gitBackend } from "./git/backend.js"
 import { mapGitErrors } from "./git/errors.js"
 import type { Failure } from "./RepoError.js"
@@ -60,7 +63,12 @@ const asInCommitHook = (jj: Jj) =>
  */
 export const make = (dir: string): Effect.Effect<Repo, Failure, CommandExecutor | FileSystem | Scope.Scope> =>
   Effect.gen(function* () {
-    if ((yield* detect(dir)) === "git") return yield* Effect.flatMap(mapGitErrors(Git.make(dir)), fromGit)
+    const fs = yield* currentFiles
+    const hooked = yield* mapGitErrors(hookRepository(yield* Runner.current, fs, dir))
+    if (hooked !== null && basename(hooked.gitDir) !== JJ_AS_WORKTREE) {
+      return yield* Effect.flatMap(mapGitErrors(openSeparate(hooked.workTree, hooked)), fromGit)
+    }
+    if ((yield* detect(dir)) === "git") return yield* Effect.flatMap(mapGitErrors(openAt(dir)), fromGit)
     const jj = yield* (yield* loadJj).make(dir)
     return (yield* asInCommitHook(jj)) ?? (yield* fromJj(jj))
   }).pipe(inSpanOf("Repo.make", { path: dir }))

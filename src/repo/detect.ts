@@ -6,6 +6,9 @@ import { realPath } from "../files/paths.js"
 import type { Backend } from "./common.js"
 import { type RepoError, repoError } from "./RepoError.js"
 
+/** The name of the git directory through which hooks are shown a jj workspace. */
+export const JJ_AS_WORKTREE = "vcs-toolkit-worktree"
+
 /** Whether a directory is itself the root of such a repository. For git that includes a bare one. */
 export const hasRepository = (fs: Files, dir: string, backend: Backend): boolean => {
   const has = (name: string) => fs.existsSync(join(dir, name))

@@ -7,18 +7,12 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import type { Files, Stats } from "../files/Files.js"
 import { parentsOf } from "../files/relativePaths.js"
-import { foldedRaw } from "../git/plumbing/rawPaths.js"
+import { foldedRaw, rawPathIn } from "../git/plumbing/rawPaths.js"
 import { ignoresCase, isWindows } from "../process/platform.js"
 import { diskError, type RepoError } from "./RepoError.js"
 
 /** Runs synchronous calls to the file system, which throw. */
 export const tryDisk = <A>(run: () => A): Effect.Effect<A, RepoError> => Effect.try({ try: run, catch: diskError })
-
-/** A raw path under a directory, as bytes for the file system. */
-export const rawPathIn =
-  (root: string) =>
-  (path: string): Buffer =>
-    Buffer.concat([Buffer.from(`${root}/`), Buffer.from(path, "latin1")])
 
 export const isFileOrLink = (stat: Stats | undefined): stat is Stats =>
   stat?.isFile() || stat?.isSymbolicLink() || false

@@ -87,26 +87,22 @@ describe("a pre-commit hook sees and stages what is being committed", () => {
 })
 
 it.each([
-  [long("git commit -qm m"), "a"],
-  [long("git commit -qm m c"), "c"],
-  [long("git commit -qam m"), "a\nc"],
-])("a hook sets unstaged edits aside and brings them back, under %s", async (command, names) => {
+  ["inside another repository", "site"],
+  [long("in no repository"), "../site"],
+  [long("that another repository has too"), "."],
+])("a hook opens the repository of git --git-dir, with a working tree %s", async (_, dir) => {
   const { box } = await withFiles()
-  await hook(
+  await sh(box, `git clone -q . ${dir}/inner; echo 2 >c; git add c; git init -q --bare ~/X`)
+  const answer = await hook(
     box,
     "pre-commit",
-    `const { git } = repo
-      const backup = await git.stashCreate()
-      await git.stashStore(backup)
-      await git.stashPush({ keepIndex: true })
-      await git.reset("HEAD", { mode: "hard" })
-      await git.stashPop(backup, { index: true })
-      return null`,
+    `const { execFileSync } = await import("node:child_process")
+    const vcs = (cwd) => execFileSync(process.execPath, [${JSON.stringify(vcsBin)}, "diff", "--staged", "--name-only"], { cwd })
+    const outside = openRepo(".", { env: { GIT_PREFIX: undefined } }).then(staged, () => ["c"])
+    return [await staged(repo), await staged(await openRepo("inner")), await outside, ...["e", "inner/d"].map(vcs).map(String)]`,
   )
-  await sh(box, `echo 2 >a; git add a; echo 3 >>a; echo 2 >c; ${command.replace("[long]", "")}`)
-  expect(await box.git("show", "--format=", "--name-only")).toBe(names)
-  expect([await box.read("a"), await box.read("c")]).toEqual(["2\n3\n", "2\n"])
-  expect(await box.git("diff", "--cached", "--name-only")).toBe(names === "c" ? "a" : "")
+  await sh(box, `cd ${dir}; mkdir e; echo x >e/x; G="git --git-dir=$HOME/X --work-tree=."; $G add e; $G commit -qm m`)
+  expect(await answer()).toEqual([["e/x"], [], ["c"], "e/x\n", ""])
 })
 
 it("a hook's index does not follow it anywhere else", async () => {

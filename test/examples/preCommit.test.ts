@@ -76,6 +76,55 @@ it(long("keeps the CRLF of a checkout"), async () => {
   expect([await stored(box, "a"), await box.read("a"), await box.git("diff")]).toEqual(["b\n", "b\r\n", ""])
 })
 
+it("updates a filtered file, unless that would lose what the filter strips or an edit that git overlooks", async () => {
+  const { box } = await committed()
+  await install(box)
+  await sh(
+    box,
+    `git config filter.r.clean 'grep -v output | tr a-z n-za-m'; git config filter.r.smudge 'tr a-z n-za-m'
+    echo '*.r filter=r' >.gitattributes; echo 'abc ' | tee f.r hidden >o.r; echo output >>o.r; chmod +x f.r; git add .
+    git update-index --assume-unchanged hidden; echo edit >>hidden; git commit -qm m`,
+  )
+  expect(await Promise.all([stored(box, "f.r"), ...["f.r", "o.r", "hidden"].map((name) => box.read(name))])).toEqual([
+    "nop\n",
+    "abc\n",
+    "abc \noutput\n",
+    "abc \nedit\n",
+  ])
+  expect(await box.git("status", "--short")).toBe(" M o.r")
+})
+
+it.each([
+  ["git commit -qm m", 9],
+  [long("git commit -qm m a"), 2],
+])("the manual's hook for a formatter of files keeps a merge and every edit, under %s", async (command, line) => {
+  const { box } = await committed()
+  await box.commit({ a: "1\n2\n3\n4\n5\n6\n7\n8\n9\n", hidden: "1\n" })
+  const [, code] = readFileSync(join(projectRoot, "docs/hooks.md"), "utf8").match(/```js\n(import \{ exec.*?)```/s)
+  const script = installedExample(`on-files-${line}.mjs`)
+  writeFileSync(script, code.replace('"my-formatter", [', '"sh", [process.env.HOME + "/format", '))
+  await install(box, script)
+  await box.write(`${box.home}/format`, `perl -pi -e 's/ +$//' "$@"; rm ~/works`)
+  const isPartial = line === 2
+  await sh(
+    box,
+    `${isPartial ? "" : "git merge -q --no-ff --no-commit $(git commit-tree -p HEAD -m side HEAD^{tree})"}
+    perl -pi -e 's/1/one /' a hidden; git add .; git update-index --assume-unchanged hidden; echo edit >>hidden
+    perl -pi -e 's/${line}/edit/' a`,
+  )
+  const state = () => sh(box, "git diff; git diff --cached; cat hidden; ls .git | grep -E 'MERGE_HEAD|patch' || true")
+  const before = await state()
+  await expect(sh(box, command.replace("[long]", ""))).rejects.toMatchObject({ exitCode: 1 })
+  expect(await state()).toBe(before)
+  await sh(box, `touch ~/works; ${command.replace("[long]", "")}`)
+  expect(await stored(box, "a")).toMatch(isPartial ? /^one\nedit\n/ : /^one\n2\n.*9\n$/s)
+  expect([await box.read("a"), await box.read("hidden")]).toEqual([
+    expect.stringMatching(/^one\n.*edit/s),
+    "one \nedit\n",
+  ])
+  expect((await box.git("show", "-s", "--format=%p")).split(" ")).toHaveLength(isPartial ? 1 : 2)
+})
+
 it("changes nothing if the formatter throws", async () => {
   const { box, first } = await committed()
   const failing = installedExample("pre-commit-failing.mjs")

@@ -74,6 +74,40 @@ it("a created stash changes nothing until it is stored, and brings everything ba
   expect(await box.git("status", "--short")).toBe("M  a\n?? untracked")
 })
 
+it("no restore or stash destroys what neither a patch nor an entry holds", async () => {
+  const { box, repo } = await committed()
+  const { git } = repo
+  await box.commit({ config: "1\n", "s.txt": "1\n", "s/s": "1\n", ".gitignore": "*.log\n" })
+  await sh(box, "rm -r config s; mkdir -p config/d; echo x >config/d/x.log; echo s >s; echo 2 >a")
+  const before = await state(box)
+  await expect(git.restoreFromIndex(["a", "config"])).rejects.toThrow('"config/d/x.log" is not tracked')
+  await expect(git.restoreFromIndex(["s/s"])).rejects.toThrow('"s" is not tracked')
+  await expect(git.stashPush({ keepIndex: true })).rejects.toThrow('"s" is not tracked')
+  expect(await state(box)).toBe(before)
+  await git.restoreFromIndex(["a"])
+  await sh(box, "git rm -q --cached config")
+  await expect(git.stashPush({ includeUntracked: true })).rejects.toThrow('"config/d/x.log" is not tracked')
+  await sh(box, "rm config/d/x.log; git reset -q; git update-index --assume-unchanged a s.txt; echo hidden >s.txt")
+  await git.restoreFromIndex(["config"])
+  await expect(git.stashPush({ includeUntracked: true })).rejects.toThrow('"s.txt" has edits')
+  await sh(box, "echo 1 >s.txt; git rev-parse HEAD >.git/MERGE_HEAD")
+  await expect(git.stashPush({ keepIndex: true })).rejects.toThrow("during a merge")
+  await git.stashPush({ includeUntracked: true })
+  expect([await box.git("show", "stash^3:s"), await box.read("config")]).toEqual(["s", "1\n"])
+})
+
+it("a stash entry goes by any of its names, and another name changes nothing", async () => {
+  const { box, repo } = await committed()
+  const { git } = repo
+  await sh(box, "for n in 1 2 3; do echo $n >a; git stash -q; done; echo 4 >a")
+  const [created, [, second, first]] = [await git.stashCreate(), await git.stashes()]
+  await git.restoreFromIndex(["a"])
+  for (const name of [created, "stash@{3}"]) await expect(git.stashPop(name)).rejects.toThrow("is not in the stash")
+  await git.stashDrop(second.id.slice(0, 8))
+  await git.stashPop("stash@{0}")
+  expect([await box.read("a"), await git.stashes()]).toEqual(["3\n", [first]])
+})
+
 it("staging contents keeps modes, flags and the disk, and is all or nothing", async () => {
   const { box, git } = await edited()
   await sh(box, "git add tool; git update-index --assume-unchanged tool")

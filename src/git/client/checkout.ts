@@ -1,11 +1,15 @@
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import { unquote } from "../../diff/header.js"
+import { covering } from "../../files/relativePaths.js"
 import * as Feedback from "../../process/Feedback.js"
 import { ArgumentRefused, isMergeConflict } from "../../process/ProcessError.js"
 import { failedWith } from "../../process/retry.js"
 import { revision } from "../arguments.js"
 import { flag, type ProcessEffect, type WritePlumbing } from "../command.js"
+import type { ClientContext } from "../location.js"
+import { readIndex } from "../plumbing/indexState.js"
+import { narrowTo, toRaw } from "../plumbing/rawPaths.js"
 import { branchName } from "../refName.js"
 import {
   type Argument,
@@ -19,6 +23,7 @@ import {
   write,
 } from "../write.js"
 import type { NewBranchOptions } from "./branches.js"
+import { filesInTheWay, refuseToLose, UNTRACKED } from "./overwrites.js"
 import { stashWrites } from "./stash.js"
 
 /** What `clean` may remove. */
@@ -45,7 +50,7 @@ export interface CheckoutWrites {
   readonly switchWithStash: (name: string) => ProcessEffect<{ readonly keptStash: string | null }>
   /** Moves the current branch. `hard` discards uncommitted changes; `keep` refuses to. */
   readonly reset: (rev: string, options: { readonly mode: "soft" | "mixed" | "keep" | "hard" }) => Done
-  /** Gives these files or directories the content that the index has. Their unstaged edits are lost. */
+  /** Gives these files or directories the content that the index has. Their unstaged edits are lost. It refuses if an untracked or ignored file is in the way. */
   readonly restoreFromIndex: (paths: ReadonlyArray<string>) => Done
   /** The untracked paths that were, or would be, deleted. A directory ends with `/`. */
   readonly clean: (options: CleanOptions) => ProcessEffect<ReadonlyArray<string>>
@@ -58,7 +63,7 @@ const oneOf = (label: string, value: string, allowed: ReadonlyArray<string>) =>
     ? Effect.succeed(value)
     : Effect.fail(new ArgumentRefused({ label, value: String(value), problem: `is not one of ${allowed.join(", ")}` }))
 
-export const checkoutWrites = (context: WriteContext): CheckoutWrites => {
+export const checkoutWrites = (context: WriteContext & ClientContext): CheckoutWrites => {
   const { git } = context
   const { stashPush, stashPop } = stashWrites(context)
   const run = (...words: ReadonlyArray<Argument | undefined>) => write(git, argv(...words))
@@ -97,9 +102,17 @@ export const checkoutWrites = (context: WriteContext): CheckoutWrites => {
         run("reset", "--quiet", `--${mode}`, revision(rev), "--"),
       ),
     restoreFromIndex: (paths) =>
-      Effect.flatMap(pathspecs(paths), (stdin) =>
-        write(git, argv("restore", "--worktree", "--no-recurse-submodules", ...FROM_STDIN), { stdin }),
-      ),
+      Effect.gen(function* () {
+        const stdin = yield* pathspecs(paths)
+        const covers = covering(paths.map(toRaw))
+        const entries = [...(yield* readIndex(git, narrowTo(paths)))].filter(([name]) => covers(name))
+        const inTheWay = yield* filesInTheWay(
+          context,
+          entries.map(([name, { stages }]) => [name, stages]),
+        )
+        yield* refuseToLose(inTheWay, UNTRACKED)
+        yield* write(git, argv("restore", "--worktree", "--no-recurse-submodules", ...FROM_STDIN), { stdin })
+      }),
     clean: ({ mode, paths = ["."], directories, ignored }) =>
       Effect.gen(function* () {
         yield* oneOf("clean mode", mode, ["dryRun", "force"])

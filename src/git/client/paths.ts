@@ -26,9 +26,9 @@ export const withNormalPaths = (git: Methods, { path, paths, options }: Normaliz
   remove: (given, rest) => Effect.flatMap(paths(given), (normal) => git.remove(normal, rest)),
   restoreFromIndex: (given) => Effect.flatMap(paths(given), git.restoreFromIndex),
   search: (given, copy) => Stream.unwrap(Effect.map(options(given), (normal) => git.search(normal, copy))),
-  stageContents: (files) =>
+  stageContents: (files, rest) =>
     Effect.forEach(files, (file) => Effect.map(path(file.path), (normal) => ({ ...file, path: normal }))).pipe(
-      Effect.flatMap(git.stageContents),
+      Effect.flatMap((normal) => git.stageContents(normal, rest)),
     ),
   status: (given) => Effect.flatMap(options(given), git.status),
   unstage: (given) => Effect.flatMap(paths(given), git.unstage),

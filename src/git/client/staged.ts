@@ -1,15 +1,19 @@
 // The index's own versions of files, which a hook can change while the files on disk hold other edits.
+
+import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { toBuffer } from "../../diff/text.js"
+import { canonicalCase, withSlashes } from "../../files/paths.js"
 import { ArgumentRefused } from "../../process/ProcessError.js"
 import { retryLockContention } from "../../process/retry.js"
 import { type PathsOptions, select } from "../arguments.js"
 import type { Plumbing, ProcessEffect } from "../command.js"
 import type { ClientContext } from "../location.js"
 import { entryIn, readIndex, stagesOf, writeIndex } from "../plumbing/indexState.js"
-import { objectStore } from "../plumbing/objectStore.js"
+import { objectId, objectStore } from "../plumbing/objectStore.js"
 import { fromRaw, narrowToRaw, toRaw } from "../plumbing/rawPaths.js"
 import { SUBMODULE } from "../plumbing/treeObjects.js"
+import { onDisk, scratchDirectory } from "../scratch.js"
 import type { Done } from "../write.js"
 
 /** A file as the index has it. */
@@ -19,6 +23,8 @@ export interface IndexedFile {
   readonly mode: string
   /** `readObjects` gives the content of a file or symlink by this. */
   readonly id: string
+  /** Whether git overlooks its edits, as after `--assume-unchanged` or `--skip-worktree`. */
+  readonly hidden: boolean
 }
 
 /** Questions about the index. */
@@ -33,25 +39,78 @@ export interface StagedContent {
   readonly content: string | Uint8Array
 }
 
-/** Changing the index alone. */
+/** Whether the files on disk follow the index. */
+export interface StageOptions {
+  /** Also rewrites each file that is byte for byte its old staged version, or a checkout of that. No edit is ever lost. */
+  readonly updateFiles?: boolean | undefined
+}
+
+/** Changing the index directly. */
 export interface StagedWrites {
-  /** Replaces what the index has for these files, all or none. Their modes and the files on disk stay as they are. */
-  readonly stageContents: (files: ReadonlyArray<StagedContent>) => Done
+  /** Replaces what the index has for these files, all or none. Their modes stay, and by default so do the files on disk. */
+  readonly stageContents: (files: ReadonlyArray<StagedContent>, options?: StageOptions) => Done
 }
 
 export const stagedReads = (git: Plumbing): StagedReads => ({
   indexedFiles: ({ paths } = {}) =>
     Effect.gen(function* () {
       const { pathspecs, includes } = yield* select(paths)
-      return [...(yield* readIndex(git, ["--", ...pathspecs]))].flatMap(([name, { stages }]) => {
+      return [...(yield* readIndex(git, ["--", ...pathspecs]))].flatMap(([name, { stages, flags }]) => {
         const [path, entry] = [fromRaw(name), entryIn(stages)]
-        return entry !== null && includes(path) ? [{ path, ...entry }] : []
+        return entry !== null && includes(path) ? [{ path, ...entry, hidden: flags.length > 0 }] : []
       })
     }),
 })
 
+/** A directory that holds these files as a checkout would write them, through filters and with its line endings. */
+const checkOutCopies = ({ git, fs }: ClientContext, paths: ReadonlyArray<string>) =>
+  Effect.tap(scratchDirectory(fs), (dir) =>
+    git.run({
+      args: [
+        "checkout-index",
+        `--prefix=${withSlashes(dir)}/`,
+        "--force",
+        "--ignore-skip-worktree-bits",
+        "-z",
+        "--stdin",
+      ],
+      stdin: `${paths.join("\0")}\0`,
+    }),
+  )
+
+interface Staging {
+  readonly path: string
+  readonly bytes: Buffer
+  readonly oldId: string
+}
+
+/** Stages, and updates the unedited files. git's word is not enough for that, since a clean filter can drop content. */
+const withFiles = (context: ClientContext, files: ReadonlyArray<Staging>, stage: Done): Done =>
+  Effect.gen(function* () {
+    const { fs, root, objectFormat } = context
+    const isPlainFile = (file: string) => fs.probe(file)?.isFile() && canonicalCase(fs.resolved(file)) === file
+    const present = files.filter(({ path }) => isPlainFile(join(root, path)))
+    if (present.length === 0) return yield* stage
+    const paths = present.map(({ path }) => path)
+    const before = yield* checkOutCopies(context, paths)
+    yield* stage
+    const after = yield* checkOutCopies(context, paths)
+    yield* onDisk(root, () => {
+      for (const { path, bytes, oldId } of present) {
+        const file = join(root, path)
+        const now = fs.readFileSync(file)
+        const isCheckout = now.equals(fs.readFileSync(join(before, path)))
+        if (!isCheckout && objectId(objectFormat, "blob", now) !== oldId) continue
+        fs.replaceSync(file, (draft) => {
+          fs.writeFileSync(draft, isCheckout ? fs.readFileSync(join(after, path)) : bytes)
+          fs.chmodSync(draft, fs.statSync(file).mode)
+        })
+      }
+    })
+  }).pipe(Effect.scoped)
+
 export const stagedWrites = (context: ClientContext): StagedWrites => ({
-  stageContents: (files) =>
+  stageContents: (files, { updateFiles } = {}) =>
     Effect.gen(function* () {
       if (files.length === 0) return
       const { git } = context
@@ -59,7 +118,7 @@ export const stagedWrites = (context: ClientContext): StagedWrites => ({
       const store = objectStore({ git, client: { ...context, readObjects: () => Effect.succeed([]) } })
       const entries = yield* Effect.forEach(files, ({ path, content }) => {
         const { stages, flags = [] } = index.get(toRaw(path)) ?? {}
-        const { mode = SUBMODULE } = entryIn(stages) ?? {}
+        const { mode = SUBMODULE, id: oldId = "" } = entryIn(stages) ?? {}
         if (mode === SUBMODULE) {
           return new ArgumentRefused({
             label: "path",
@@ -67,10 +126,16 @@ export const stagedWrites = (context: ClientContext): StagedWrites => ({
             problem: "is not a file in the index; add it first",
           })
         }
-        const id = store.add("blob", typeof content === "string" ? Buffer.from(content) : toBuffer(content))
-        return Effect.succeed({ name: toRaw(path), stages: stagesOf({ mode, id }), flags })
+        const bytes = typeof content === "string" ? Buffer.from(content) : toBuffer(content)
+        const id = store.add("blob", bytes)
+        return Effect.succeed({ name: toRaw(path), stages: stagesOf({ mode, id }), flags, path, mode, bytes, oldId })
       })
       yield* store.flush
-      yield* retryLockContention(writeIndex(git, entries, context))
+      const stage = retryLockContention(writeIndex(git, entries, context))
+      yield* withFiles(
+        context,
+        entries.filter(({ mode }) => updateFiles && mode.startsWith("100")),
+        stage,
+      )
     }),
 })

@@ -1,9 +1,15 @@
+import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { ArgumentRefused } from "../../process/ProcessError.js"
 import { revision } from "../arguments.js"
 import { flag, type ProcessEffect } from "../command.js"
-import { exitsWithZero, parseAll, records, requireParsed } from "../output.js"
+import type { ClientContext } from "../location.js"
+import { exitsWithZero, isObjectId, outputValue, parseAll, records, requireParsed } from "../output.js"
+import { readIndex, stagedAgainst } from "../plumbing/indexState.js"
+import { narrowToRaw } from "../plumbing/rawPaths.js"
+import { untrackedFiles } from "../plumbing/untracked.js"
 import { argv, type Done, optional, type WriteContext, write } from "../write.js"
+import { filesInTheWay, hiddenEdits, refuseToLose, UNTRACKED } from "./overwrites.js"
 
 /** One entry of the stash. */
 export interface Stash {
@@ -11,15 +17,15 @@ export interface Stash {
   readonly message: string
 }
 
-/** The stash. Entries are named by id, because all worktrees share the list and its positions shift. */
+/** The stash. An entry is best named by its id: `stash@{0}` works too, but all worktrees share the list and its positions shift. */
 export interface StashWrites {
   /** Newest first. */
   readonly stashes: ProcessEffect<ReadonlyArray<Stash>>
-  /** Stashes uncommitted changes. Null when there were none. */
+  /** Stashes uncommitted changes. Null when there were none. It refuses if git would destroy a file or an edit that the entry does not hold. */
   readonly stashPush: (options?: {
     readonly message?: string | undefined
     readonly includeUntracked?: boolean | undefined
-    /** Leaves what is staged in the index and on disk. The entry still holds it too. */
+    /** Leaves what is staged in the index and on disk. The entry still holds it too. Refused during a merge, cherry-pick or revert, which git would forget. */
     readonly keepIndex?: boolean | undefined
   }) => ProcessEffect<Stash | null>
   /** Makes a stash commit of the tracked files' changes and gives its id, or null. The files and the list stay as they are. */
@@ -42,7 +48,34 @@ const parseStash = (row: string): Stash | null => {
 
 const messageFlag = (message: string | undefined) => optional(message, (it) => `--message=${it}`)
 
-export const stashWrites = ({ git }: WriteContext): StashWrites => {
+/** git ends a stash with a hard reset, whatever the entry holds. */
+const checkReset = (context: ClientContext, includeUntracked = false): Done =>
+  Effect.gen(function* () {
+    const { git } = context
+    const head = yield* outputValue(git, { args: ["rev-parse", "--quiet", "--verify", "HEAD"], okExitCodes: [0, 1] })
+    if (head === "") return
+    const [index, staged] = yield* Effect.all([readIndex(git, []), stagedAgainst(git, context, head)], {
+      concurrency: 2,
+    })
+    const inTheWay = yield* filesInTheWay(context, [
+      ...Array.from(index, ([name, { stages }]) => [name, stages] as const),
+      ...staged.flatMap(({ name, committed }) => (committed.length === 0 ? [] : [[name, committed] as const])),
+    ])
+    const untracked = inTheWay.filter((name) => !index.has(name))
+    const isSaving = includeUntracked && untracked.length > 0
+    const saved = new Set(isSaving ? yield* untrackedFiles(git, narrowToRaw(untracked).slice(1)) : [])
+    yield* refuseToLose(
+      untracked.filter((name) => !saved.has(name)),
+      UNTRACKED,
+    )
+    const problem = "has edits that a stash would discard; run `git update-index --no-assume-unchanged` on it first"
+    yield* refuseToLose(yield* hiddenEdits(context, index), problem)
+  })
+
+const OPERATION_HEADS = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"]
+
+export const stashWrites = (context: WriteContext & ClientContext): StashWrites => {
+  const { git, fs, gitDir } = context
   const stashes = Effect.flatMap(git.run({ args: LIST }), ({ stdout }) =>
     requireParsed("stash", parseAll(records(stdout), parseStash)),
   )
@@ -50,20 +83,33 @@ export const stashWrites = ({ git }: WriteContext): StashWrites => {
   const once = (args: ReturnType<typeof argv>) => Effect.flatMap(args, (args) => git.run({ args }))
 
   const stashApply: StashWrites["stashApply"] = (id, { index } = {}) =>
-    Effect.asVoid(once(argv("stash", "apply", ...flag("--index", index), revision(id))))
+    // git would take a short id of digits alone for a position.
+    Effect.asVoid(once(argv("stash", "apply", ...flag("--index", index), revision(id.replace(/^\d{4,}$/, "$&^0")))))
+
+  /** The entry that an id, a short id or `stash@{N}` names. */
+  const find = (name: string) =>
+    Effect.gen(function* () {
+      const args = ["rev-parse", "--quiet", "--verify", yield* revision(name)]
+      const id = isObjectId(name) ? name : yield* outputValue(git, { args, okExitCodes: [0, 1, 128] })
+      // One commit can be stored twice.
+      const first = Number(/stash@\{(\d+)\}$/.exec(name)?.[1] ?? 0)
+      const position = (yield* stashes).findIndex((entry, at) => entry.id === id && at >= first)
+      if (position !== -1) return { id, position }
+      return yield* new ArgumentRefused({ label: "id", value: name, problem: "is not in the stash" })
+    })
 
   const stashDrop: StashWrites["stashDrop"] = (id) =>
-    Effect.gen(function* () {
-      yield* revision(id)
-      const position = (yield* stashes).findIndex((entry) => entry.id === id)
-      if (position === -1) return yield* new ArgumentRefused({ label: "id", value: id, problem: "is not in the stash" })
-      yield* write(git, argv("stash", "drop", "--quiet", `stash@{${position}}`))
-    })
+    Effect.flatMap(find(id), ({ position }) => write(git, argv("stash", "drop", "--quiet", `stash@{${position}}`)))
 
   return {
     stashes,
     stashPush: ({ message, includeUntracked, keepIndex } = {}) =>
       Effect.gen(function* () {
+        if (keepIndex && OPERATION_HEADS.some((name) => fs.existsSync(join(gitDir, name)))) {
+          const problem = "cannot be used during a merge, cherry-pick or revert, which git would forget"
+          return yield* new ArgumentRefused({ label: "option", value: "keepIndex", problem })
+        }
+        yield* checkReset(context, includeUntracked)
         const flags = [
           ...flag("--include-untracked", includeUntracked),
           ...flag("--keep-index", keepIndex),
@@ -88,7 +134,8 @@ export const stashWrites = ({ git }: WriteContext): StashWrites => {
         yield* write(git, argv("stash", "store", messageFlag(message), id))
       }),
     stashApply,
-    stashPop: (id, options) => Effect.zipRight(stashApply(id, options), stashDrop(id)),
+    stashPop: (name, options) =>
+      Effect.flatMap(find(name), ({ id }) => Effect.zipRight(stashApply(id, options), stashDrop(id))),
     stashDrop,
   }
 }

@@ -16,6 +16,12 @@ export const rawText = (bytes: Uint8Array): string => toBuffer(bytes).toString("
 /** A raw path as text. */
 export const fromRaw = (path: string): string => Buffer.from(path, "latin1").toString()
 
+/** A raw path under a directory, as bytes for the file system. */
+export const rawPathIn =
+  (root: string) =>
+  (path: string): Buffer =>
+    Buffer.concat([Buffer.from(`${root}/`), Buffer.from(path, "latin1")])
+
 /** A raw path with its case folded where the file system ignores case, for comparing. */
 export const foldedRaw = (path: string): string => (ignoresCase ? foldCase(fromRaw(path)) : path)
 

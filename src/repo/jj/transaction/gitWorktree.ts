@@ -9,6 +9,7 @@ import { configEntries } from "../../../git/plumbing/config.js"
 import { prepareHooks } from "../../../git/plumbing/hooks.js"
 import { copyIndex, readTree, refreshIndex } from "../../../git/plumbing/indexFile.js"
 import { PRIVATE_INDEX } from "../../../git/plumbing/untracked.js"
+import { JJ_AS_WORKTREE } from "../../detect.js"
 import { mapDiskErrors, tryDisk } from "../../folder.js"
 import { mapGitErrors } from "../../git/errors.js"
 import type { Failure } from "../../RepoError.js"
@@ -93,7 +94,7 @@ const makeGitDirectory = (
 
 /** Below git's directory, so that the settings of an `includeIf "gitdir:…"` apply. */
 const emptyDirectory = ({ fs, layout }: JjContext): Scoped<string> => {
-  const dir = join(layout.gitDir, "vcs-toolkit-worktree")
+  const dir = join(layout.gitDir, JJ_AS_WORKTREE)
   // Writes take turns, so one that is there is from a write that was killed.
   const remove = fs.remove(dir, { recursive: true, force: true })
   const make = Effect.as(mapDiskErrors(Effect.zipRight(remove, fs.makeDirectory(dir))), dir)
