@@ -24,16 +24,19 @@ export const quote = (path: string): string => {
   return escaped === path ? path : `"${escaped}"`
 }
 
-/** Undoes git's C-style quoting of a path, whose octal escapes are bytes of UTF-8. */
-export const unquote = (text: string): string => {
-  if (text.length < 2 || !text.startsWith('"') || !text.endsWith('"')) return text
-  const bytes = Buffer.from(text.slice(1, -1))
-    .toString("latin1")
-    .replace(/\\([0-7]{3}|.)/gs, (_, code: string) =>
-      code.length === 3 ? String.fromCharCode(Number.parseInt(code, 8)) : (escapes[code] ?? code),
-    )
-  return Buffer.from(bytes, "latin1").toString()
-}
+/** Undoes git's C-style quoting of a path, whose bytes are read as Latin-1 before and after. */
+export const unquoteRaw = (text: string): string =>
+  /^".*"$/s.test(text)
+    ? text
+        .slice(1, -1)
+        .replace(/\\([0-7]{3}|.)/gs, (_, code: string) =>
+          code.length === 3 ? String.fromCharCode(Number.parseInt(code, 8)) : (escapes[code] ?? code),
+        )
+    : text
+
+/** The same for text, where octal escapes are bytes of UTF-8. */
+export const unquote = (text: string): string =>
+  text.startsWith('"') ? Buffer.from(unquoteRaw(Buffer.from(text).toString("latin1")), "latin1").toString() : text
 
 const withoutPrefix = (name: string): string => name.slice(name.indexOf("/") + 1)
 

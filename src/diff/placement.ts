@@ -1,7 +1,7 @@
 // A hunk without context has only its line numbers to say where it goes. Patches are raw text here, so bytes survive.
-import { FILE_START, unquote } from "./header.js"
 import { parseHunkHeader } from "./hunks.js"
 import type { Run } from "./runs.js"
+import { splitLines } from "./text.js"
 
 /** A hunk, in the direction in which it is applied. */
 export interface Edit {
@@ -18,19 +18,8 @@ export interface Edit {
   readonly end: number
 }
 
-/** A file that a patch edits. */
-export interface EditedFile {
-  readonly path: string
-  /** Whether another part of the patch is about it too, as in a series of commits. */
-  readonly isRepeated: boolean
-  /** The start of the id of the regular file that the patch was made for, if it says. */
-  readonly blob: string | undefined
-  /** The line of the patch where its header starts. */
-  readonly row: number
-  readonly edits: ReadonlyArray<Edit>
-}
-
-const readEdit = (lines: ReadonlyArray<string>, row: number, reverse: boolean): Edit | null => {
+/** The hunk that starts at a line of a patch, if one does. */
+export const readEdit = (lines: ReadonlyArray<string>, row: number, reverse: boolean): Edit | null => {
   const hunk = parseHunkHeader(lines[row] ?? "")
   if (hunk === null) return null
   let [end, oldLeft, newLeft] = [row + 1, hunk.oldLines, hunk.newLines]
@@ -49,48 +38,37 @@ const readEdit = (lines: ReadonlyArray<string>, row: number, reverse: boolean): 
   return { start: removed === 0 ? first : first - 1, removed, added, hasContext, hasUnchanged, row, end }
 }
 
-const pathIn = (name: string, strip: number): string =>
-  unquote(Buffer.from(name.replace(/\t.*|\r$/s, ""), "latin1").toString())
-    .split("/")
-    .slice(strip)
-    .join("/")
+/** The lines that a hunk expects and those that it leaves, each with its ending. */
+const sidesOf = (lines: ReadonlyArray<string>, { row, end }: Edit, reverse: boolean) =>
+  (reverse ? ["-", "+"] : ["+", "-"]).map((other) =>
+    lines
+      .slice(row + 1, end)
+      .flatMap((line, at, body) =>
+        line.startsWith(other) || line.startsWith("\\")
+          ? []
+          : line.slice(1) + (body[at + 1]?.startsWith("\\") ? "" : "\n"),
+      ),
+  )
 
-const INDEX_LINE = /^index ([0-9a-f]{4,})\.\.([0-9a-f]{4,})(?: 100\d+)?\r?$/
+const withLf = (lines: ReadonlyArray<string>): string => lines.join("").replaceAll("\r\n", "\n")
 
-/** The files that a patch edits in place, which leaves out those that it adds or deletes. */
-export const editedFiles = (
+/** A text after some hunks of a patch, or null unless each fits exactly where it starts. */
+export const applyEdits = (
+  text: string,
   lines: ReadonlyArray<string>,
+  edits: ReadonlyArray<Edit>,
   reverse: boolean,
-  strip: number,
-): ReadonlyArray<EditedFile> => {
-  const files: Array<Omit<EditedFile, "isRepeated">> = []
-  const firstRows = new Map<string, number>()
-  const repeated = new Set<string>()
-  const mention = (path: string, row: number) =>
-    (firstRows.get(path) ?? row) === row ? firstRows.set(path, row) : repeated.add(path)
-  let edits: Array<Edit> = []
-  let header: { readonly row: number; blobs?: ReadonlyArray<string> | undefined } | undefined
-  for (let row = 0; row < lines.length; row++) {
-    const line = lines[row] ?? ""
-    const edit = readEdit(lines, row, reverse)
-    if (edit !== null) {
-      edits.push(edit)
-      row = edit.end - 1
-    } else if (line.startsWith(FILE_START)) header = { row }
-    else if (header && line.startsWith("index ")) header.blobs = INDEX_LINE.exec(line)?.slice(1)
-    else if (header && /^(rename from|rename to|copy to) /.test(line)) {
-      mention(pathIn(line.replace(/^\w+ \w+ /, ""), Math.max(strip - 1, 0)), header.row)
-    } else if (line.startsWith("--- ") && lines[row + 1]?.startsWith("+++ ")) {
-      const names = lines.slice(row, row + 2).map((named) => named.slice(4))
-      const paths = names.filter((name) => !/^\/dev\/null(\s|$)/.test(name)).map((name) => pathIn(name, strip))
-      const [side, start] = [reverse ? 1 : 0, header?.row ?? row]
-      for (const path of paths) mention(path, start)
-      edits = []
-      if (paths.length === 2) files.push({ path: paths[side] ?? "", blob: header?.blobs?.[side], row: start, edits })
-      header = undefined
-    }
+): string | null => {
+  const old = splitLines(text)
+  let [result, next] = ["", 0]
+  for (const edit of edits) {
+    const [before = [], after = []] = sidesOf(lines, edit, reverse)
+    const [start, end] = [edit.start, edit.start + edit.removed]
+    if (start < next || end > old.length || withLf(old.slice(start, end)) !== withLf(before)) return null
+    result += old.slice(next, start).join("") + after.join("")
+    next = end
   }
-  return files.map((file) => ({ ...file, isRepeated: repeated.has(file.path) }))
+  return result + old.slice(next).join("")
 }
 
 /** Where an edit starts after other changes to its file, or null if they took its place. */

@@ -5,6 +5,7 @@ import { random } from "../faults/support.js"
 import { commitFiles, gitWith, layouts, live } from "../support/layouts.js"
 import { long } from "../support/matrix.js"
 import { all, open, reason } from "../support/repos.js"
+import { sh } from "../support/situations.js"
 
 const text = (lines) => lines.map((line) => `${line}\n`).join("")
 const thirty = Array.from({ length: 30 }, (_, at) => String(at + 1))
@@ -63,6 +64,50 @@ describe.each(layouts)("on $name", ({ name, backend, make }) => {
       expect(yield* box.read("f")).toBe(text(lines))
     }
   })
+})
+
+live("a hunk without context is never guessed into place", function* () {
+  const box = yield* gitWith({ f: text(["A", "log", "B", "C", "D", "E"]) })
+  const repo = yield* open(box)
+  const write = (words) => box.write("f", text(words.split(" ")))
+  const outcome = (words, patch, options) =>
+    write(words).pipe(
+      Effect.zipRight(repo.applyPatch(patch, options)),
+      Effect.match({ onFailure: (error) => error.reason, onSuccess: () => null }),
+      Effect.zipWith(box.read("f"), (refusal, content) => refusal ?? content.trim().replaceAll("\n", " ")),
+    )
+  const reverse = { reverse: true }
+
+  // The version with two of them is stored nowhere.
+  yield* write("A log B log C D E")
+  const added = yield* patchOf(repo, { context: 0 })
+  expect(yield* outcome("1 2 A log B log C D E", added, reverse)).toBe("1 2 A log B C D E")
+  for (const index of ["index 1234567..7654321\n", ""]) {
+    expect(yield* outcome("1 A log B log C D E", added.replace(/index .*\n/, index), reverse)).toBe("Conflicted")
+  }
+
+  // Nor is the one in the middle of this series.
+  yield* write("A log B C D new E")
+  const first = yield* patchOf(repo, { context: 0 })
+  const [middle] = /(?<=\.\.)\w+/.exec(first)
+  const second = `diff --git a/f b/f\nindex ${middle}..1234567 100644\n--- a/f\n+++ b/f\n@@ -1,0 +2 @@\n+two\n`
+  expect(yield* outcome("top A log B C D E", first + second)).toBe("top A two log B C D new E")
+  expect(yield* outcome("A log B C D E", added + first)).toBe("A log B log C D new E")
+  expect(yield* outcome("A log B C D E", added + added)).toBe("Conflicted")
+  const series =
+    first +
+    second.replace("1234567", yield* Effect.zipRight(write("A two log B C D new E"), box.git("hash-object", "f")))
+  expect(yield* outcome("top A two log B C D new E", series, reverse)).toBe("top A log B C D E")
+
+  // Only git's own rules tell which file these names mean.
+  const plain = "--- f.orig\n+++ f\n@@ -2 +1,0 @@\n-log\n"
+  expect(yield* outcome("A log B", plain)).toBe("A B")
+  expect(yield* outcome("A B log", plain)).toBe("Conflicted")
+
+  const odd = String.raw`"$(printf 'n\377')"`
+  yield* sh(box, `seq 3 >${odd}; git add -A; sed -i '1a new' ${odd}; git diff -U0 >.git/p; sed -i '1i top' ${odd}`)
+  yield* repo.applyPatch(yield* box.read(".git/p"), reverse)
+  expect(yield* sh(box, `xargs <${odd}`)).toContain("top 1 2 3")
 })
 
 live("hunks with context stay at the ends of their files, beside hunks without", function* () {

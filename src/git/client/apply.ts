@@ -97,7 +97,7 @@ export const applyPatch = (
       ...flag("--index", to === "both"),
       ...flag("--3way", threeWay),
     ]
-    const { reverse = false, strip = 1 } = reading
+    const { reverse = false, strip } = reading
     const placed = yield* placeHunks(git, patch, { reverse, strip, inIndex: to === "index", threeWay })
     if (placed?.withContext) yield* git.run(yield* command(placed.withContext, reading, [...flags, "--check"]))
     const last = [...flag("--unidiff-zero", placed !== null), ...flag("--check", dryRun)]
