@@ -135,6 +135,13 @@ const markBinary = (
     )
   }).pipe(Stream.unwrap)
 
+const SUBMODULE_PATCH_BYTES = 2048
+const ONLY_DIRTY = /^diff .*\n--- .*\n\+\+\+ .*\n@@ .*\n-(Subproject commit \w+)\n\+\1-dirty\n$/
+
+/** git counts no lines for a submodule that has edits and the same commit, though its patch has two. */
+const toStat = ({ patch, fullPatchBytes, ...stat }: FileDiff): FileStat =>
+  ONLY_DIRTY.test(patch) ? { ...stat, additions: 0, deletions: 0 } : stat
+
 const isUnborn = (from: string | undefined, error: ProcessError): boolean =>
   from === undefined && failedWith(/bad revision 'HEAD'/)(error)
 
@@ -270,8 +277,10 @@ export const diffReads = (client: ClientContext): DiffReads => {
 
   // `--numstat` would list binary files that were only touched.
   const counted = (options: DiffOptions) =>
-    Effect.map(Stream.runCollect(diff({ ...options, context: 1, maxPatchBytes: 0 })), (files) =>
-      Chunk.toReadonlyArray(files).map(({ patch, fullPatchBytes, ...stat }) => stat),
+    diff({ ...options, context: 1, maxPatchBytes: SUBMODULE_PATCH_BYTES }).pipe(
+      Stream.map(toStat),
+      Stream.runCollect,
+      Effect.map(Chunk.toReadonlyArray),
     )
 
   return {

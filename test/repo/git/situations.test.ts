@@ -155,6 +155,12 @@ describe.each(gits)("reads on $name", ({ env, minor }) => {
     expect(yield* repo.git.submodules).toEqual([{ name: "lib", path: "lib", url: "../lib", branch: null }])
     expect(yield* repo.git.submoduleStatus).toEqual([{ path: "lib", id: after, state: "moved" }])
     expect(yield* (yield* open(box.at("lib"))).worktrees).toMatchObject([{ path: `${box.dir}/lib` }])
+
+    yield* box.write("lib/edit", "x\n")
+    yield* box.git("-C", "lib", "add", "edit")
+    expect(yield* repo.diffStat()).toMatchObject([{ path: "lib", additions: 1, deletions: 1 }])
+    yield* box.git("-C", "lib", "reset", "--soft", before)
+    expect(yield* repo.diffStat()).toMatchObject([{ path: "lib", additions: 0, deletions: 0 }])
   })
 
   given("sha256", function* (repo, box) {
