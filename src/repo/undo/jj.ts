@@ -25,6 +25,7 @@ import { locate, type Position, toMoved } from "../jj/position.js"
 import { query, streamOnWorkingCopy } from "../jj/preconditions.js"
 import { parseSavedPosition, savePosition } from "../jj/savedPosition.js"
 import { restoreTagObjects } from "../jj/tagObjects.js"
+import { nameOfNote } from "../jj/transaction/transaction.js"
 import type { Workspace } from "../jj/workspace.js"
 import { changedValues } from "../journal/entry.js"
 import { listed, quoted, repoError } from "../RepoError.js"
@@ -59,9 +60,12 @@ const movedRefs = (workspace: Workspace, { id, parents: [parent = id] }: Operati
     { concurrent: true },
   )
 
-const toEntry = ({ id, description, author, date, snapshot }: Operation, undone: boolean): OpLogEntry => ({
+/** What an operation's whole write is called. */
+const nameOf = ({ description, transaction }: Operation): string => nameOfNote(transaction?.note) ?? description
+
+const toEntry = ({ id, description, author, date, snapshot, transaction }: Operation, undone: boolean): OpLogEntry => ({
   id,
-  description,
+  description: [snapshot ? undefined : nameOfNote(transaction?.note), description].filter(Boolean).join(": "),
   author,
   date,
   snapshot,
@@ -185,8 +189,7 @@ const reverse = (workspace: JjContext, verb: Verb, id?: string): RepoEffect<Undo
     if (first === undefined || target === undefined || isSetUp(first)) return yield* nothingTo(verb)
     const undo = restoreOf(first)
     if (verb === "redo" && undo === undefined) return yield* nothingTo(verb)
-    const cannot = (why: string) =>
-      repoError("Unsupported", `${quoted(first.description)} cannot be undone, since ${why}.`)
+    const cannot = (why: string) => repoError("Unsupported", `${quoted(nameOf(first))} cannot be undone, since ${why}.`)
     if (real.some(isPush)) {
       return yield* repoError(
         "Unsupported",
@@ -225,7 +228,9 @@ const reverse = (workspace: JjContext, verb: Verb, id?: string): RepoEffect<Undo
       }),
     )
     const redone = verb === "redo" ? (yield* latestUndoable(workspace, "undo")).first : undefined
-    const about = redone && { description: `undo: ${redone.description}`, undoes: redone.id }
+    const about = redone
+      ? { description: `undo: ${nameOf(redone)}`, undoes: redone.id }
+      : { description: nameOf(first) }
     return { undone: { ...toEntry(first, true), ...about }, ...toMoved(from, yield* locate(workspace)) }
   })
 

@@ -135,9 +135,15 @@ export const rewrite = writeWithNote((saved) => JSON.stringify({ ...saved, rewri
 /** The same for a write that drops the commits which the user has named. */
 export const writeDrop = writeWithNote((saved) => JSON.stringify({ ...saved, drops: true }))
 
+/** The same for a write whose operations would not tell a reader of the log what it was. */
+export const writeNamed = (name: string) => writeWithNote((saved) => JSON.stringify({ ...saved, name }))
+
 /** The same for a push, whose note tells an undo that a remote has changed. */
 export const writeRemote = writeWithNote(() => PUSH_NOTE)
 
 /** Whether a transaction was begun by `rewrite`, by `dropping`, or by neither. */
 export const rewriteOfNote = (note: string): "rebase" | "drop" | undefined =>
   note.includes('"drops":true') ? "drop" : note.includes('"rewrites":true') ? "rebase" : undefined
+
+/** The name that `writeNamed` gave a transaction. */
+export const nameOfNote = (note = ""): string | undefined => /^\{.*,"name":"([^"]+)"\}$/.exec(note)?.[1]
