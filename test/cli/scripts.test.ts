@@ -78,11 +78,21 @@ describe.each(layouts)("on $name", ({ name, backend }) => {
     const onGit = backend === "git" ? ["v1 HEAD^{tree} HEAD:bin", "--short v1"] : []
     yield* expectSame(both, [
       ...[...parsed, ...named, ...onGit, facts, "HEAD --abbrev-ref HEAD"].map((rest) => `rev-parse ${rest}`),
-      ...["", "--tags", "--tags --abbrev=0", "--long --abbrev=9 v1", "--always --match x"].map(
-        (it) => `describe ${it}`,
-      ),
+      ...[
+        "",
+        "--tags",
+        "--tags --abbrev=0",
+        "--long --abbrev=9 v1",
+        "--always --match x",
+        "--tags --match x --match 'v*'",
+      ].map((it) => `describe ${it}`),
     ])
     yield* expectSame(both, [`rev-parse ${facts}`], "src/new")
+    if (backend === "git") yield* expectSame(both, ["rev-parse HEAD:./a.ts :0:../bin HEAD:bin"], "src")
+    if (name !== "jj alone") {
+      yield* expectSame(both, ["rev-parse --is-inside-work-tree --show-prefix"], ".git/refs")
+      expect(yield* vcs(both.box.at(".git"), "rev-parse", "--show-toplevel")).toMatchObject({ code: 5, stdout: "" })
+    }
     yield* Effect.all([both.box.write("bin", ""), both.oracle.write("bin", "")])
     yield* expectSame(both, ["describe --dirty"])
 
@@ -112,9 +122,17 @@ describe.each(layouts)("on $name", ({ name, backend }) => {
     yield* ok(box, "apply ../patch")
     expect(yield* contents(box)).toBe(edited)
     expect((yield* vcs(box, "apply", "../patch")).code).toBe(5)
-    yield* ok(box, "undo")
+    expect(yield* ok(box, "op-log -n 1")).toContain("apply a patch")
+    expect(yield* ok(box, "undo")).toContain("Undid apply a patch.")
     expect(yield* contents(box)).toBe(clean)
     for (const stdin of ["", "no patch"]) expect((yield* vcsWith(box, { stdin }, "apply", "-")).code).toBe(2)
+
+    yield* box.write("a.ts", yield* box.read("src/a.ts"))
+    for (const [at, [name, ...flags]] of [["a.ts", "-p0"], ["a.ts"], ["a/a.ts"], ["src/a.ts"]].entries()) {
+      const stdin = `--- ${name}\n+++ ${name}\n@@ -${at + 2} +${at + 2} @@\n-${at + 2}\n+x\n`
+      const { stdout } = yield* vcsWith(box.at("src"), { stdin }, "apply", "--json", ...flags)
+      expect(JSON.parse(stdout), name).toMatchObject({ paths: ["src/a.ts"] })
+    }
   })
 })
 

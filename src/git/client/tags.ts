@@ -98,8 +98,8 @@ export const tagWrites = ({ git }: WriteContext): TagWrites => ({
 
 /** Which commit to describe, and by which tags. */
 export interface DescribeOptions extends RevOptions {
-  /** A glob for the tag's whole name, such as `v*`. */
-  readonly pattern?: string | undefined
+  /** A glob for the tag's whole name, such as `v*`, or several of which any will do. */
+  readonly pattern?: string | ReadonlyArray<string> | undefined
   /** Leaves out lightweight tags, as plain `git describe` does. */
   readonly annotatedOnly?: boolean | undefined
 }
@@ -130,11 +130,11 @@ const noTag = /^fatal: No (names found|(annotated )?tags can describe)/m
 
 // There is no `--dirty`, which rewrites the index even when optional locks are off.
 export const describeReads = (git: Plumbing, revisions: RevisionReads): DescribeReads => ({
-  describe: ({ rev, pattern, annotatedOnly = false } = {}) =>
+  describe: ({ rev, pattern = [], annotatedOnly = false } = {}) =>
     Effect.gen(function* () {
       const id = yield* rev === undefined ? revisions.resolveCommit("HEAD") : requireCommit(revisions, rev)
       if (id === null) return null
-      const flags = [...flag("--tags", !annotatedOnly), ...flag(`--match=${pattern}`, pattern !== undefined)]
+      const flags = [...flag("--tags", !annotatedOnly), ...[pattern].flat().map((glob) => `--match=${glob}`)]
       const { stdout } = yield* git.run({ args: ["describe", "--long", ...flags, id] })
       const [, tag = "", distance, shortId = ""] = yield* requireParsed("describe", /^(.+)-(\d+)-g(\w+)$/m.exec(stdout))
       return description(tag, Number(distance), shortId)

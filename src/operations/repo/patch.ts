@@ -1,9 +1,10 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { fromDirectory } from "../../diff/sections.js"
 import { bytes, flag, integer, optional } from "../arguments.js"
 import { type Operation, value } from "../Operation.js"
 import { invalid } from "../OperationError.js"
-import { onRepo } from "./define.js"
+import { onRepo, prefixOf } from "./define.js"
 
 /** The files that a patch changed or, in a dry run, names. */
 export const Applied = Schema.Struct({ paths: Schema.Array(Schema.String), dryRun: Schema.Boolean })
@@ -30,12 +31,12 @@ export const patchOperations: ReadonlyArray<Operation> = [
       dry_run: flag("Only tell whether it fits"),
     }),
     output: value(Applied),
-    run: (repo, { file, reverse, strip, dry_run: dryRun = false }) =>
-      file === undefined
-        ? invalid("The patch is empty; give a unified diff in a file or on stdin.")
-        : Effect.map(repo.applyPatch(Buffer.from(file, "latin1"), { reverse, strip, dryRun }), ({ paths }) => ({
-            paths,
-            dryRun,
-          })),
+    run: (repo, { file, reverse, strip, dry_run: dryRun = false }, session) =>
+      Effect.gen(function* () {
+        if (file === undefined) return yield* invalid("The patch is empty; give a unified diff in a file or on stdin.")
+        const patch = Buffer.from(fromDirectory(file, yield* prefixOf(repo, session), strip), "latin1")
+        const { paths } = yield* repo.applyPatch(patch, { reverse, strip, dryRun })
+        return { paths, dryRun }
+      }),
   }),
 ]

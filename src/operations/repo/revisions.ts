@@ -1,6 +1,7 @@
 // The commands by which scripts name commits and find the repository. They print bare values, as git's do.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { within } from "../../files/paths.js"
 import { abbreviateObject, abbreviateRef } from "../../git/plumbing/abbreviations.js"
 import { plumbingOf } from "../../git/service.js"
 import { mapGitErrors, unknownRevision } from "../../repo/git/errors.js"
@@ -58,13 +59,27 @@ const refNameOf = (repo: Repo, name: string): Answer<string | null> =>
     return refs.some((ref) => ref.name === trunk && ref.id === id) ? trunk : null
   })
 
+/** Whether a command runs among the repository's files, and not in a bare one or in `.git`. */
+const hasWorkTree = (repo: Repo, { settings: { repo: here = "." } }: Session): Effect.Effect<boolean> =>
+  Effect.map(Effect.isSuccess(repo.resolveFile(here)), (isAmongFiles) => {
+    const isInRepository = [repo.root, repo.git?.commonDir].some((dir) => dir && within(dir, here) !== null)
+    return !repo.git?.bare && (isAmongFiles || !isInRepository)
+  })
+
+// As in `HEAD:./a` and `:2:../a`, where the path starts in the current directory.
+const BEFORE_RELATIVE_PATH = /^(?:(?:[^:{]|\{[^}]*\})*|:[0-3]):(?=\.\.?\/)/
+
 const questions: Readonly<
   Record<string, { readonly description: string; readonly ask: (repo: Repo, session: Session) => Answer<unknown> }>
 > = {
   "show-toplevel": {
     description: "The root of the working copy",
-    ask: (repo) =>
-      repo.git?.bare ? repoError("NoWorkingTree", "A bare repository has no working copy.") : Effect.succeed(repo.root),
+    ask: (repo, session) =>
+      Effect.flatMap(hasWorkTree(repo, session), (has) =>
+        has
+          ? Effect.succeed(repo.root)
+          : repoError("NoWorkingTree", "This directory is in no working copy; run it in one."),
+      ),
   },
   "show-prefix": {
     description: "The way from the root to this directory",
@@ -77,7 +92,7 @@ const questions: Readonly<
         ? repoError("Unsupported", "jj keeps git's directory; ask `jj git root`.")
         : Effect.succeed(git.gitDir),
   },
-  "is-inside-work-tree": { description: "true or false", ask: (repo) => Effect.succeed(repo.git?.bare !== true) },
+  "is-inside-work-tree": { description: "true or false", ask: hasWorkTree },
   "is-shallow-repository": { description: "true or false", ask: (repo) => Effect.map(repo.info, (it) => it.shallow) },
 }
 
@@ -87,11 +102,13 @@ const isSwitch = (word: string): boolean => word.startsWith("--")
 const valuesOf = (repo: Repo, session: Session, words: ReadonlyArray<string>) =>
   Effect.gen(function* () {
     const values: Array<string | null> = []
+    const prefix = yield* prefixOf(repo, session)
     let show: (name: string) => Answer<string | null> = (name) => idOf(repo, name)
     for (const [at, word] of words.entries()) {
       const [name = "", length] = word.slice(2).split("=")
       const question = Object.hasOwn(questions, name) ? questions[name] : undefined
-      if (!isSwitch(word)) values.push(yield* show(word))
+      if (!isSwitch(word))
+        values.push(yield* show(word.replace(BEFORE_RELATIVE_PATH, (rev) => (prefix ? `${rev}./${prefix}/` : rev))))
       else if (length !== undefined && (name !== "short" || !/^\d+$/.test(length))) {
         return yield* invalid(`${word} cannot be read; only --short takes a value, such as --short=12.`)
       } else if (question !== undefined) values.push(String(yield* question.ask(repo, session)))
@@ -151,7 +168,7 @@ export const revisionOperations: ReadonlyArray<Operation> = [
     input: Schema.Struct({
       rev,
       tags: flag("Take a lightweight tag even if an annotated one lies further back"),
-      match: optional(word("A glob for the tag's name")),
+      match: optional(list(word(), "A glob for the tag's name")),
       abbrev: optional(integer(0, "At least this many digits of the id; 0 gives the tag alone")),
       long: flag("Give the distance and the id for a tagged commit too"),
       exact_match: flag("Fail unless the commit itself has the tag"),
@@ -169,7 +186,7 @@ export const revisionOperations: ReadonlyArray<Operation> = [
         const found = (yield* nearest(!tags)) ?? (tags || always ? null : yield* nearest(false))
         if (found === null && (exact_match || !always)) {
           const where = `${exact_match ? "is at" : "is in the history of"} ${quoted(rev ?? "HEAD")}`
-          const which = pattern === undefined ? "No tag" : `No tag like ${quoted(pattern)}`
+          const which = pattern === undefined ? "No tag" : `No tag like ${pattern.map(quoted).join(" or ")}`
           return yield* repoError("NotFound", `${which} ${where}; fetch the tags and their history, or create one.`)
         }
         const id = abbrev === 0 ? repo.resolve(rev ?? "HEAD") : repo.shortId(rev, { length: abbrev })
