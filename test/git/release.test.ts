@@ -24,25 +24,52 @@ const world = template((env = gits.at(-1).env) =>
 const client = (box) => Effect.provide(Git.make(box.dir), box.layer)
 const texts = (git, ref) => Effect.map(git.notes({ ref }), (notes) => notes.map(({ text }) => text).sort())
 
+const requireLogin = ({ headers }, response) =>
+  headers.authorization === undefined && response.writeHead(401, { "www-authenticate": "Basic" }).end()
+
 for (const { name, env } of gits) {
   const mark = (title) => long(`${title}, on ${name}`, env !== gits.at(-1).env)
 
-  real(mark("a note is kept as written, on the commit that a tag leads to"), function* () {
+  real(mark("a note is kept as written, on the object that git would pick"), function* () {
     const { box } = yield* world(env)
     const git = yield* client(box)
     yield* sh(box, "git tag -am v1 v1; git config core.notesRef refs/notes/mine")
     expect([yield* git.note("v1", { ref: "ci" }), yield* git.notes()]).toEqual([null, []])
-    yield* git.addNote("v1", "# é  \r\n\n\n-m", { ref: "ci" })
+    yield* git.addNote("v1^{commit}", "# é  \r\n\n\n-m", { ref: "ci" })
     expect(yield* git.note("HEAD", { ref: "refs/notes/ci" })).toBe("# é  \n\n\n-m")
     expect(yield* reason(git.addNote("HEAD", "other", { ref: "ci" }))).toBe("ProcessExit")
     yield* Effect.all([git.addNote("HEAD", "new", { ref: "ci", force: true }), git.addNote("HEAD", "default")])
     expect(yield* sh(box, "git notes --ref ci show; git notes --ref mine show")).toBe("new\ndefault")
+    yield* Effect.all([git.addNote("v1", "ours", { ref: "a" }), box.git("notes", "--ref=b", "add", "-mgit's", "v1")])
+    expect(yield* box.git("notes", "--ref=a", "show", "v1")).toBe("ours")
+    expect([yield* git.note("v1", { ref: "b" }), yield* git.note("HEAD", { ref: "b" })]).toEqual(["git's", null])
+    expect(yield* git.pushNotes("origin", { ref: "none" })).toEqual([])
     const refused = [
+      git.addNote("1".repeat(40), "x"),
       git.note("nope"),
       git.addNote("HEAD", " "),
       ...["refs/heads/main", "a b", "*"].map((ref) => git.addNote("HEAD", "x", { ref })),
     ]
     expect(new Set(yield* Effect.forEach(refused, reason))).toEqual(new Set(["ArgumentRefused"]))
+  })
+
+  real(mark("no helper stores a token that stands in a URL as the user"), function* () {
+    const { box, origin } = yield* world(env)
+    const { url, logins } = yield* httpRemote(origin, { intercept: requireLogin })
+    const git = yield* client(box)
+    yield* box.git("config", "credential.helper", "store --file=.git/stored")
+    expect(yield* git.lsRemote(url.replace("//", "//token:@"), { branches: true })).toHaveLength(1)
+    expect([logins[0], existsSync(`${box.dir}/.git/stored`)]).toEqual(["token:", false])
+  })
+
+  real(mark("a commit's dates are stored as given, in any year"), function* () {
+    const { box } = yield* world(env)
+    const git = yield* client(box)
+    for (const date of ["2150-06-07T08:09:10-03:30", "1970-01-01T02:00:01+02:00"]) {
+      yield* git.commit({ message: "m", allowEmpty: true, date, committerDate: date })
+      expect(yield* box.git("log", "-1", "--format=%aI %cI")).toBe(`${date} ${date}`)
+    }
+    expect(yield* reason(git.amend({ date: "1969-12-31T23:00:00-02:00" }))).toBe("ArgumentRefused")
   })
 
   real(mark("an exchange of notes loses those of neither side"), function* () {
@@ -66,6 +93,16 @@ for (const { name, env } of gits) {
     expect(yield* texts(git, "*")).toEqual(["first\n\nsecond", "other", "theirs"])
   })
 }
+
+real("a fetch takes a branch, refspecs and the pruning of tags together", function* () {
+  const { box, peer } = yield* world()
+  yield* sh(peer, "git commit -qm three --allow-empty; git push -q origin main main:refs/pull/1/head")
+  yield* box.git("tag", "gone")
+  const refspecs = ["refs/pull/1/head:refs/heads/pr"]
+  yield* (yield* client(box)).fetch("origin", { branch: "main", refspecs, prune: true, pruneTags: true })
+  expect(yield* box.git("tag")).toBe("")
+  expect(yield* sh(box, "git log -1 --format=%s origin/main; git log -1 --format=%s pr")).toBe("three\nthree")
+})
 
 real("every note is read, however git has spread them over directories", function* () {
   const { box } = yield* world()

@@ -38,8 +38,8 @@ const checkDate = (label: string, date: string): Effect.Effect<string, ArgumentR
   const timeZone = offset?.replace("Z", "+00:00").replace(/(\d\d)(\d\d)/, "$1:$2") ?? DateTime.zoneMakeLocal()
   const zoned = DateTime.makeZoned(`${day}T${time}${seconds}Z`, { timeZone, adjustForTimeZone: true })
   const text = Option.getOrUndefined(Option.map(zoned, DateTime.formatIsoOffset))
-  // A day past the end of its month would roll over, and git stores no time before 1970.
-  return text?.startsWith(`${day}T`) && Date.parse(text) >= 0
+  // A day past the end of its month would roll over, and git shows no time before 1970, in UTC or in its own zone.
+  return text?.startsWith(`${day}T`) && Date.parse(text) >= 0 && text >= "1970"
     ? Effect.succeed(text.replace(".000", ""))
     : new ArgumentRefused({
         label,
@@ -96,10 +96,13 @@ export const cleanupFlags = (git: Plumbing, message: string): ProcessEffect<Read
     return flag(VERBATIM, !(yield* exitsWithZero(git, { args: ["config", "--get", "commit.cleanup"] })))
   })
 
-/** The flags for a commit's options. */
+/** A checked date in git's raw form. In any other, git misreads a year after 2099. */
+const rawDate = (date: string): string => `@${Date.parse(date) / 1000} ${date.slice(-6).replace(":", "")}`
+
+/** The flags for a commit's checked options. */
 export const commitFlags = (options: CommitDetails): ReadonlyArray<string> => [
   ...flag(`--author=${options.author}`, options.author !== undefined),
-  ...flag(`--date=${options.date}`, options.date !== undefined),
+  ...(options.date === undefined ? [] : [`--date=${rawDate(options.date)}`]),
   ...flag("--signoff", options.signOff),
   ...flag("--no-verify", options.skipHooks),
 ]
@@ -109,7 +112,7 @@ export const committerVariables = ({ committer, committerDate }: Authorship): Co
   const person = splitPerson(committer)
   return {
     ...(person && { GIT_COMMITTER_NAME: person.name, GIT_COMMITTER_EMAIL: person.email }),
-    ...(committerDate && { GIT_COMMITTER_DATE: committerDate }),
+    ...(committerDate && { GIT_COMMITTER_DATE: rawDate(committerDate) }),
   }
 }
 

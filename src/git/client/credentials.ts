@@ -79,7 +79,8 @@ export const credentialEnvironment = (
 export const splitPassword = (address: string) => {
   const [own] = requestFor(address)
   const url = own === undefined ? undefined : new URL(address)
-  if (own === undefined || !url?.password) return null
+  // `URL` does not tell an empty password, as in `TOKEN:@host`, from none. git does, and has its helpers store it.
+  if (own === undefined || url === undefined || !(url.password || /^[^/]*\/\/[^/?#:]+:@/.test(address))) return null
   const secret = Redacted.make(querystring.unescape(url.password))
   const credential = { username: querystring.unescape(url.username), secret }
   url.username = ""

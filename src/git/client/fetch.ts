@@ -12,7 +12,7 @@ import { type Connection, connect, type NetworkEffect, progressFlag, type Remote
 export interface FetchOptions {
   /** Default: every branch or, from a URL, its `HEAD`. What comes from a URL goes to `FETCH_HEAD` alone. */
   readonly branch?: string | undefined
-  /** What to fetch in place of every branch, and where to. An empty list leaves that to the remote's settings. */
+  /** What to fetch in place of every branch, or beside `branch`, and where to. Alone, an empty list leaves that to the remote's settings. */
   readonly refspecs?: ReadonlyArray<string> | undefined
   /** Forgets the remote's branches that are gone. */
   readonly prune?: boolean | undefined
@@ -106,8 +106,11 @@ export const fetchWrites = (context: WriteContext): FetchWrites => {
           depthFlag(depth),
         )
         const from = yield* connect(context, remote)
-        const given = branch === undefined ? refspecs : [branchRefspec(from, branch)]
-        yield* runFetch(context, from, flags, given ?? (yield* everyBranch(context, from)))
+        const given = branch === undefined ? refspecs : [branchRefspec(from, branch), ...(refspecs ?? [])]
+        const wanted = given ?? (yield* everyBranch(context, from))
+        // Beside a refspec, git ignores `--prune-tags`.
+        const everyTag = flag("refs/tags/*:refs/tags/*", prune && pruneTags && wanted.length > 0)
+        yield* runFetch(context, from, flags, [...wanted, ...everyTag])
       }),
     fetchRef: (remote, { ref, into }) =>
       Effect.gen(function* () {

@@ -19,16 +19,16 @@ import {
   write,
 } from "../write.js"
 import { runFetch } from "./fetch.js"
-import { advertisedRefs, connect, type NetworkEffect, type RemoteOrUrl } from "./network.js"
+import { advertisedRefs, connect, endpoint, type NetworkEffect, type RemoteOrUrl } from "./network.js"
 import type { ObjectReads } from "./objects.js"
 import { type PushOutcome, pushWrites, type SendOptions } from "./push.js"
-import { type RevisionReads, requireCommit, revisionReads } from "./revisions.js"
+import { type RevisionReads, revisionReads } from "./revisions.js"
 
-/** A note on a commit. */
+/** A note on a commit, or on another object such as an annotated tag. */
 export interface Note {
   /** The full notes ref that holds it. */
   readonly ref: string
-  /** The commit that it is about, which a shallow clone may lack. */
+  /** The object that it is about, which a shallow clone may lack. */
   readonly id: string
   /** Without its last newline. */
   readonly text: string
@@ -60,7 +60,7 @@ export interface FetchNotesOptions extends NotesOptions {
 
 /** Reading notes. A notes ref that does not exist has none. */
 export interface NoteReads {
-  /** The note on a commit, without its last newline, or null. */
+  /** The note on a revision, without its last newline, or null. As in git, an annotated tag has its own. */
   readonly note: (rev: string, options?: NoteOptions) => ProcessEffect<string | null>
   /** Every note, in order of ref and commit id. It takes the same few processes for any number. */
   readonly notes: (options?: NotesOptions) => ProcessEffect<ReadonlyArray<Note>>
@@ -68,11 +68,11 @@ export interface NoteReads {
 
 /** Adding notes, and exchanging them with a remote. */
 export interface NoteWrites {
-  /** Puts a note on a commit. Without `force`, one that it has already is not replaced, and the call fails. */
+  /** Puts a note on a commit or an annotated tag. Without `force`, one that it has already is not replaced, and the call fails. */
   readonly addNote: (rev: string, text: string, options?: AddNoteOptions) => Done
   /** Merges the remote's notes, if it has any, into the local ones. A conflict leaves its ref as it was. */
   readonly fetchNotes: (remote: RemoteOrUrl, options?: FetchNotesOptions) => NetworkEffect<void>
-  /** Pushes notes, never by force: where the remote has others, it fails until `fetchNotes` has merged them. */
+  /** Pushes the notes, if there are any, never by force: where the remote has others, it fails until `fetchNotes` has merged them. */
   readonly pushNotes: (
     remote: RemoteOrUrl,
     options?: NotesOptions & Pick<SendOptions, "dryRun" | "skipHooks">,
@@ -80,6 +80,8 @@ export interface NoteWrites {
 }
 
 const NOTES = "refs/notes/"
+
+const namesNothing = (rev: string) => new ArgumentRefused({ label: "revision", value: rev, problem: "names no object" })
 
 /** The full name of a notes ref, or with `isPattern` of a pattern for some. */
 const notesRef = (git: Plumbing, given: string | undefined, isPattern = false): ProcessEffect<string> => {
@@ -93,6 +95,10 @@ const notesRef = (git: Plumbing, given: string | undefined, isPattern = false): 
     onFailure: ({ problem }) => new ArgumentRefused({ label: "notes ref", value: given, problem }),
   })
 }
+
+/** The object that git's notes mean by a name. An annotated tag is not followed to its commit. */
+const notedObject = ({ revParse }: RevisionReads, rev: string): ProcessEffect<string> =>
+  Effect.flatMap(revParse(rev), (id) => (id === null ? namesNothing(rev) : Effect.succeed(id)))
 
 const matches = (pattern: string, ref: string): boolean => {
   const [start = "", end] = pattern.split("*")
@@ -140,7 +146,7 @@ export const noteReads = (
   return {
     note: (rev, options = {}) =>
       Effect.gen(function* () {
-        const [ref, id] = [yield* notesRef(git, options.ref), yield* requireCommit(revisions, rev)]
+        const [ref, id] = [yield* notesRef(git, options.ref), yield* notedObject(revisions, rev)]
         const blob = yield* outputValue(git, { args: ["notes", `--ref=${ref}`, "list", id] })
         return textOf(yield* newStore().read(blob))
       }).pipe(orElseOnExit(/^error: no note found/im, null)),
@@ -161,6 +167,7 @@ export const noteReads = (
 
 export const noteWrites = (context: WriteContext): NoteWrites => {
   const { git } = context
+  const revisions = revisionReads(git)
 
   const merge = (ref: string, id: string, strategy: FetchNotesOptions["onConflict"]) => {
     const run = (...args: ReadonlyArray<Argument | undefined>) =>
@@ -185,7 +192,9 @@ export const noteWrites = (context: WriteContext): NoteWrites => {
     addNote: (rev, text, { ref: given, force } = {}) =>
       Effect.gen(function* () {
         const [stdin, ref] = [yield* messageText(text), yield* notesRef(git, given)]
-        const id = yield* requireCommit(revisionReads(git), rev)
+        const id = yield* notedObject(revisions, rev)
+        // git would take a mistyped whole id.
+        if ((yield* revisions.revParse(`${id}^{object}`)) === null) return yield* namesNothing(rev)
         // From a blob git takes the text as it is. From anywhere else it would tidy the white space.
         const blob = yield* outputValue(git, { args: ["hash-object", "-w", "--no-filters", "--stdin"], stdin })
         yield* write(git, argv("notes", `--ref=${ref}`, "add", ...flag("--force", force), "-C", blob, id))
@@ -207,9 +216,9 @@ export const noteWrites = (context: WriteContext): NoteWrites => {
     pushNotes: (remote, { ref: given, dryRun, skipHooks } = {}) =>
       Effect.gen(function* () {
         const pattern = yield* notesRef(git, given, true)
-        const refs = pattern.includes("*")
-          ? (yield* localNotes(git, pattern, "objectname")).map(([ref]) => ref)
-          : [pattern]
+        // A mistyped remote fails also where there is nothing to push.
+        yield* endpoint(context, remote, "push")
+        const refs = (yield* localNotes(git, pattern, "objectname")).map(([ref]) => ref)
         const updates = refs.map((ref) => ({ source: ref, target: ref }))
         const outcomes = yield* pushWrites(context).pushRefs(remote, updates, { dryRun, skipHooks })
         return outcomes.map((outcome, index) => ({ ref: refs[index] ?? "", outcome }))

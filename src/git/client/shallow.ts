@@ -7,9 +7,9 @@ import type { ProcessEffect } from "../command.js"
 import type { ClientContext } from "../location.js"
 import { commitsBetween, mergeBases } from "../plumbing/history.js"
 import { shortName, TRUNK_NAMES } from "../plumbing/refs.js"
-import { cutsAbove, readBoundary } from "../plumbing/shallow.js"
+import { anyAsNewAs, cutsAbove, readBoundary, removeCuts, uncutCommits } from "../plumbing/shallow.js"
 import { branchName } from "../refName.js"
-import { argv, optional, type WriteContext } from "../write.js"
+import { argv, type Done, optional, type WriteContext } from "../write.js"
 import { branchRefspec, everyBranch, runFetch } from "./fetch.js"
 import { advertisedRefs, type Connection, connect, type NetworkEffect, type RemoteOrUrl } from "./network.js"
 import { requireCommit, revisionReads } from "./revisions.js"
@@ -28,7 +28,7 @@ export interface FetchedMergeBase {
   readonly id: string | null
 }
 
-/** Fetching older history. None of these makes a complete clone shallow. */
+/** Fetching older history. None of these cuts off any that the clone has. */
 export interface ShallowWrites {
   /** Fetches this many more commits behind each end of a shallow clone, with their tags. A complete one stays as it is. */
   readonly deepen: (remote: RemoteOrUrl, commits: number) => NetworkEffect<void>
@@ -64,8 +64,23 @@ export const shallowWrites = (context: WriteContext & ClientContext): ShallowWri
 
   const currentBoundary = readBoundary(fs, commonDir)
 
-  const fetchIds = (from: Connection, flag: string, ids: ReadonlyArray<string>, refspec = WITH_TAGS) =>
-    runFetch(context, from, [...FLAGS, flag], [refspec], ids)
+  /**
+   * Runs a fetch that moves the boundary, and gives that as git left it. git cuts wherever the depth runs out, also in
+   * history that is here, so those cuts are taken back, however the fetch ends.
+   */
+  const keepingHistory = (fetch: Done, tips: ReadonlyArray<string> = []) =>
+    Effect.uninterruptibleMask((restore) =>
+      Effect.gen(function* () {
+        const uncut = yield* restore(Effect.flatMap(currentBoundary, (boundary) => uncutCommits(git, boundary, tips)))
+        const [exit, boundary] = [yield* Effect.exit(restore(fetch)), yield* currentBoundary]
+        if (boundary.some((id) => uncut.has(id))) yield* removeCuts(fs, commonDir, uncut)
+        return yield* Effect.as(exit, boundary)
+      }),
+    )
+
+  // Maintenance could delete what is cut off for the moment.
+  const fetchIds = (from: Connection, flag: string, ids: ReadonlyArray<string>, refspecs: ReadonlyArray<string>) =>
+    runFetch(context, from, [...FLAGS, "--no-auto-gc", flag], refspecs, ids)
 
   // A plain `--deepen` also fetches every configured branch whole, and newer gits may then deepen nothing.
   const extend = (remote: RemoteOrUrl, flag: string) =>
@@ -73,9 +88,8 @@ export const shallowWrites = (context: WriteContext & ClientContext): ShallowWri
       const boundary = yield* currentBoundary
       if (boundary.length === 0) return
       const from = yield* connect(context, remote)
-      yield* Effect.catchIf(fetchIds(from, flag, boundary), refusesId, () =>
-        Effect.flatMap(everyBranch(context, from), (all) => runFetch(context, from, [...FLAGS, "--unshallow"], all)),
-      )
+      const whole = Effect.flatMap(everyBranch(context, from), (all) => fetchIds(from, "--unshallow", [], all))
+      yield* keepingHistory(Effect.catchIf(fetchIds(from, flag, boundary, [WITH_TAGS]), refusesId, () => whole))
     })
 
   /**
@@ -87,6 +101,14 @@ export const shallowWrites = (context: WriteContext & ClientContext): ShallowWri
       const bases = yield* mergeBases(git, a, b)
       const cuts = yield* cutsAbove(git, yield* currentBoundary, bases, [a, b])
       return cuts.length > 0 ? undefined : (bases[0] ?? null)
+    })
+
+  /** Whether a cut may lie between a branch's new tip and its old one, so that the branch lacks its old history. */
+  const hasGap = (old: string | null, tip: string): ProcessEffect<boolean> =>
+    Effect.gen(function* () {
+      if (old === null) return false
+      const cuts = yield* cutsAbove(git, yield* currentBoundary, [old], [tip])
+      return cuts.length > 0 && !(yield* revisions.isAncestor(old, tip)) && (yield* anyAsNewAs(git, cuts, old))
     })
 
   /** The branch that was named, else the default one, with its commit. */
@@ -108,7 +130,7 @@ export const shallowWrites = (context: WriteContext & ClientContext): ShallowWri
   /** Fetches the histories of a commit and of a branch's tip, both to one depth. */
   const fetchToDepth = (from: Connection, refspec: string, [id, tip]: readonly [string, string], depth: number) => {
     // Beside an id, git would leave out a branch that is up to date, and so not deepen it.
-    const fetch = (ids: ReadonlyArray<string>) => fetchIds(from, `--depth=${depth}`, [...ids, tip], refspec)
+    const fetch = (ids: ReadonlyArray<string>) => fetchIds(from, `--depth=${depth}`, [...ids, tip], [refspec])
     // The remote does not know a commit that was made here, but it does know where that one's history ends.
     const fromItsEnds = Effect.flatMap(
       Effect.all([commitsBetween(git, [], [id]), currentBoundary]),
@@ -116,7 +138,7 @@ export const shallowWrites = (context: WriteContext & ClientContext): ShallowWri
     )
     return fetch([id]).pipe(
       Effect.catchIf(refusesId, () => fromItsEnds),
-      Effect.catchIf(refusesId, () => fetchIds(from, "--unshallow", [], refspec)),
+      Effect.catchIf(refusesId, () => fetchIds(from, "--unshallow", [], [refspec])),
     )
   }
 
@@ -130,24 +152,24 @@ export const shallowWrites = (context: WriteContext & ClientContext): ShallowWri
         const [ours, from] = [yield* requireCommit(revisions, rev), yield* connect(context, remote)]
         const { branch, tip } = yield* findBranch(from, given)
         const refspec = branchRefspec(from, branch)
-        let boundary = yield* currentBoundary
-        const isHere = Effect.map(revisions.resolveCommit(tip), (id) => id !== null)
-        if (boundary.length === 0 || (yield* isHere)) {
-          yield* runFetch(context, from, FLAGS, [refspec])
-          const id = yield* certainBase(ours, tip)
-          if (id !== undefined) return { branch, id }
-        }
-        // A depth below the present one would cut history off.
         const tracked =
           from.name === null ? null : yield* revisions.resolveCommit(`refs/remotes/${from.name}/${branch}`)
-        const present = depthOf(yield* commitsBetween(git, [], [ours, tracked ?? ours]))
-        for (let depth = present + FIRST_DEPTH; ; depth *= 2) {
-          yield* fetchToDepth(from, refspec, [ours, tip], depth)
+        const isHere = Effect.map(revisions.resolveCommit(tip), (id) => id !== null)
+        if ((yield* currentBoundary).length === 0 || (yield* isHere)) {
+          yield* runFetch(context, from, FLAGS, [refspec])
           const id = yield* certainBase(ours, tip)
-          if (id !== undefined) return { branch, id }
-          const before = boundary.join()
-          boundary = yield* currentBoundary
-          if (boundary.join() === before) {
+          if (id !== undefined && !(yield* hasGap(tracked, tip))) return { branch, id }
+        }
+        const tips = [ours, tracked ?? ours]
+        const present = depthOf(yield* commitsBetween(git, [], tips))
+        let before: string | undefined
+        for (let depth = present + FIRST_DEPTH; ; depth *= 2) {
+          const boundary = (yield* keepingHistory(fetchToDepth(from, refspec, [ours, tip], depth), tips)).join()
+          const isAll = boundary === before
+          before = boundary
+          const id = yield* certainBase(ours, tip)
+          if (id !== undefined && (isAll || !(yield* hasGap(tracked, tip)))) return { branch, id }
+          if (isAll) {
             const problem = "lacks the history that leads to the merge base, as a shallow clone may"
             return yield* new ArgumentRefused({ label: "remote", value: from.argument, problem })
           }

@@ -65,6 +65,32 @@ for (const backend of hasTools ? ["git", "jj"] : ["git"]) {
   })
 }
 
+for (const git of gits) {
+  real(long(`keeps the history that lies behind a shallower end, on ${git.name}`, git !== gits.at(-1)), function* () {
+    for (const [call, expected] of [
+      [(repo) => repo.deepen(3), "103\n104"],
+      [(repo) => repo.fetchMergeBase(), "100\n101"],
+    ]) {
+      const { box, repo } = yield* opened("branch", { env: git.env })
+      // `side` is one commit, and `long` has the 100 behind it.
+      yield* sh(box, "git fetch -q --depth 100 origin $(git -C ../origin rev-parse side~):refs/heads/long")
+      yield* Effect.all([box.git("fetch", "-q", "--depth=1", "origin", "side:side"), call(repo)])
+      expect(yield* sh(box, "git rev-list --count long; git rev-list --count side")).toBe(expected)
+      expect(yield* sh(box, "git fsck --no-dangling 2>&1; ls .git/shallow*")).toBe(".git/shallow")
+    }
+  })
+}
+
+real("keeps the old history of a branch that has moved far", function* () {
+  const { box, origin, repo } = yield* opened("branch")
+  const old = yield* origin.git("rev-parse", "stable~30")
+  yield* box.git("fetch", "-q", "--depth=2", "origin", `${old}:refs/remotes/origin/stable`)
+  yield* sh(box, "git fetch -q --depth 1 origin $(git -C ../origin rev-parse stable~):refs/heads/near")
+  yield* origin.git("update-ref", "refs/heads/stable", "stable~")
+  yield* repo.fetchMergeBase({ rev: "near" })
+  expect(yield* box.git("rev-list", "origin/stable")).toContain(old)
+})
+
 real("finds it from a commit that the remote lacks, and through a URL", function* () {
   const { box, origin, repo, base, isShallow } = yield* opened("branch")
   yield* box.git("commit", "-qm", "local", "--allow-empty")
