@@ -1,11 +1,11 @@
 import { describe, expect } from "@effect/vitest"
 import { Effect, Layer } from "effect"
-import * as Hardened from "../../../src/hardened/Hardened.js"
-import { forkedClone } from "../../support/forkedHistory.js"
-import { long } from "../../support/matrix.js"
-import { all, open, real, reason } from "../../support/repos.js"
-import { sh } from "../../support/situations.js"
-import { gits, hasTools } from "../../support/tools.js"
+import * as Hardened from "../../src/hardened/Hardened.js"
+import { forkedClone } from "../support/forkedHistory.js"
+import { long } from "../support/matrix.js"
+import { all, open, real, reason } from "../support/repos.js"
+import { sh } from "../support/situations.js"
+import { gits, hasTools } from "../support/tools.js"
 
 const opened = (kind, options?) =>
   Effect.gen(function* () {
