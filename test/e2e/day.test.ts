@@ -4,14 +4,14 @@ import { Effect } from "effect"
 import { Sandbox } from "../../src/testing/index.js"
 import { overMcp } from "../support/commands.js"
 import { commitFiles, layouts, live } from "../support/layouts.js"
-import { matrix } from "../support/matrix.js"
+import { long } from "../support/matrix.js"
 import { sh } from "../support/situations.js"
 
 const text = (changes = {}) => Array.from({ length: 12 }, (_, i) => `${changes[i + 1] ?? i + 1}\n`).join("")
 
 describe.each(layouts)("on $name", ({ name, make, backend }) => {
   live(
-    matrix("a day's work needs no shell", name === "jj alone"),
+    long("a day's work needs no shell", name === "jj alone"),
     function* () {
       const box = yield* make
       yield* commitFiles(box, backend, { a: text(), b: text(), ".gitignore": "" })

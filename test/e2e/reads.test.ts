@@ -3,7 +3,7 @@ import { Effect } from "effect"
 import { Sandbox } from "../../src/testing/index.js"
 import { overCliInProcess, overMcp } from "../support/commands.js"
 import { commitFiles, layouts, live } from "../support/layouts.js"
-import { matrix } from "../support/matrix.js"
+import { long } from "../support/matrix.js"
 
 const argumentsOf = {
   repo_show_file: { path: "é 中.txt", start_line: 2 },
@@ -17,7 +17,7 @@ const argumentsOf = {
 
 describe.each(layouts)("on $name", ({ name: layout, make, backend }) => {
   const title = "every read gives the SDK's client what `vcs --json` prints, byte for byte"
-  live(matrix(title, layout === "jj alone"), function* () {
+  live(long(title, layout === "jj alone"), function* () {
     const box = yield* make
     yield* commitFiles(box, backend, { a: "a\n", "é 中.txt": "one\ntwo\n" })
     yield* Sandbox.remote(box)

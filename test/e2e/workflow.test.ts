@@ -3,7 +3,7 @@ import { Effect } from "effect"
 import { Sandbox } from "../../src/testing/index.js"
 import { overCliInProcess, overMcp } from "../support/commands.js"
 import { commitFiles, gitWith, layouts, live } from "../support/layouts.js"
-import { matrix } from "../support/matrix.js"
+import { long, matrix } from "../support/matrix.js"
 
 const surfaces = [
   { surface: "vcs-mcp", open: (box) => overMcp(box, "--allow-write") },
@@ -15,7 +15,7 @@ describe.each(layouts.flatMap((layout) => surfaces.map((surface) => ({ ...layout
   ({ name, surface, make, backend, open }) => {
     const repeats = !["git vcs", "colocated jj vcs-mcp"].includes(`${name} ${surface}`)
     const title = "carries a change from edit to pushed branch, through a merge and a rebase with conflicts"
-    live(matrix(title, repeats), function* () {
+    live(long(matrix(title, repeats), name === "jj alone"), function* () {
       const box = yield* make
       yield* commitFiles(box, backend, { a: "a\n", b: "b\n", c: "c\n" })
       const remote = yield* Sandbox.remote(box)
@@ -74,7 +74,7 @@ describe.each(layouts.flatMap((layout) => surfaces.map((surface) => ({ ...layout
 
 for (const count of [10, 50])
   live(
-    matrix(`two servers making ${count} commits each lose none, and each holds only its own file`, count > 10),
+    long(`two servers making ${count} commits each lose none, and each holds only its own file`, count > 10),
     function* () {
       const box = yield* gitWith({ base: "" })
       const commitAll = (who) =>

@@ -5,7 +5,7 @@ import { describe, expect } from "@effect/vitest"
 import { Effect } from "effect"
 import { overMcp } from "../support/commands.js"
 import { eventually, layouts, live } from "../support/layouts.js"
-import { matrix } from "../support/matrix.js"
+import { long, matrix } from "../support/matrix.js"
 import { all, open, reason } from "../support/repos.js"
 import { goesBack, observe, scenes, stage } from "./scenes.js"
 import { full, hasProc, litter, onlyLooks, processesIn } from "./support.js"
@@ -73,9 +73,12 @@ const SAMPLE = ["commit", "merge into conflicts", "create a branch and check it 
 describe.skipIf(!hasProc).each(layouts.slice(0, 2))("on $name, a server that is killed", (layout) => {
   for (const scene of scenes.filter(({ name, tool }) => tool && (full || SAMPLE.includes(name)))) {
     live(
-      matrix(
-        `during ${scene.name} loses no edit, and the next writes work`,
-        scene.name !== "commit" || layout.backend === "jj",
+      long(
+        matrix(
+          `during ${scene.name} loses no edit, and the next writes work`,
+          scene.name !== "commit" || layout.backend === "jj",
+        ),
+        !full && layout.backend === "jj" && !["commit", "undo"].includes(scene.name),
       ),
       function* () {
         const { box, intact, reset } = yield* stage(layout, scene)

@@ -3,7 +3,7 @@ import { Effect, Fiber } from "effect"
 import { catalogue } from "../../src/operations/catalogue.js"
 import { overMcp } from "../support/commands.js"
 import { layouts, live } from "../support/layouts.js"
-import { matrix } from "../support/matrix.js"
+import { long, matrix } from "../support/matrix.js"
 import { open } from "../support/repos.js"
 import { observe, scenes, stage } from "./scenes.js"
 import { full, litter } from "./support.js"
@@ -23,7 +23,7 @@ const SAMPLE = ["drop", "stash", "restack"]
 describe.each(layouts.slice(0, 2))("on $name, a server that is busy with reads", (layout) => {
   for (const scene of scenes.filter(({ name, tool }) => tool && (full || SAMPLE.includes(name)))) {
     live(
-      matrix(`does ${scene.name} as an idle one does, and answers each read`),
+      long(matrix(`does ${scene.name} as an idle one does, and answers each read`), !full && scene.name !== "stash"),
       function* () {
         const { box, intact, reset } = yield* stage(layout, scene)
         const outcome = (readers) =>

@@ -69,7 +69,7 @@ const suite = ({ layout, overridden, hostile }) =>
 
     for (const each of hostile) {
       // git.test.ts has each case on the commands that reach its program.
-      const mark = layout === undefined && each.failing === undefined ? sampled : matrix
+      const mark = layout === undefined ? sampled : matrix
       staged(mark(`no operation starts the program of: ${each.name}`), function* (make) {
         const { started, errors } = yield* walk(yield* make(each), each.steps ?? tour)
         expect(started).toEqual([])

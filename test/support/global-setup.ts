@@ -57,6 +57,8 @@ export default async ({ provide }) => {
   // Under root, Gitea runs as another user.
   chmodSync(scratch, 0o711)
   process.env.TMPDIR = scratch
+  // glibc would keep a worker's freed buffers, and starting a process takes longer with each megabyte of them.
+  process.env.MALLOC_MMAP_THRESHOLD_ = "131072"
   const gitea = await giteaStarter()
   provide("scratch", scratch)
   provide("giteaStarter", gitea.url)

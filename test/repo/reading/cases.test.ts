@@ -144,7 +144,7 @@ real("git's spellings reach the new reads", function* () {
   expect(yield* listed("diff --staged")).toEqual(["g"])
   expect(yield* listed("diff --cached --stat")).toEqual(["g"])
   expect(yield* listed("diff -w HEAD~ HEAD")).toEqual([])
-  expect(yield* ok(box, "diff --name-status")).toBe("modified  g\nmodified  kept.log\nadded     new\n")
+  expect(yield* ok(box, "diff --name-status")).toBe("M\tg\nM\tkept.log\nA\tnew\n")
   expect(yield* box.run("cksum", ".git/index")).toBe(index)
   expect(yield* ok(box, "show HEAD")).toMatch(
     /^[0-9a-f]{40} {2}\[main, topic\]\nSandbox <.*\n\n {4}indent\n\ndiff --git a\/g /,

@@ -2,7 +2,7 @@
 import { describe, expect } from "@effect/vitest"
 import { Effect } from "effect"
 import * as Feedback from "../../../src/process/Feedback.js"
-import { matrix } from "../../support/matrix.js"
+import { sampled } from "../../support/matrix.js"
 import { all, open } from "../../support/repos.js"
 import { sh } from "../../support/situations.js"
 import { everything, GC, given, roundTrip } from "./support.js"
@@ -124,7 +124,7 @@ const VARIANTS = /remote's branch|fetch into|series of picks|several branches|in
 
 describe("undo and redo on git", () => {
   for (const [name, [script, write]] of Object.entries(cases)) {
-    given(matrix(name, VARIANTS.test(name)), script, (repo, box) => roundTrip(repo, box, write(repo)))
+    given(sampled(name, VARIANTS.test(name)), script, (repo, box) => roundTrip(repo, box, write(repo)))
   }
 
   given("a removed worktree returns with its ignored, staged and edited files", ":", function* (repo, box) {

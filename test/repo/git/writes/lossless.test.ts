@@ -8,7 +8,7 @@ import * as Runner from "../../../../src/process/Runner.js"
 import * as Repo from "../../../../src/repo/Repo.js"
 import { eventually } from "../../../support/layouts.js"
 import { changesNothing, holdings, losesNothing } from "../../../support/lossless.js"
-import { matrix } from "../../../support/matrix.js"
+import { sampled } from "../../../support/matrix.js"
 import { base, sh } from "../../../support/situations.js"
 import { template } from "../../../support/template.js"
 import { gits, hasTools, toolsDir } from "../../../support/tools.js"
@@ -51,11 +51,11 @@ const nested = (path) => `git init -q ${path}; (cd ${path}; echo mine >own; git 
 const mode = (box, path) => (statSync(join(box.dir, path)).mode & 0o777).toString(8)
 
 onEachGit("losing nothing", (given, minor) => {
-  /** A test of each write. The one named `first` runs on every git, and the others on the newest, in the matrix. */
+  /** A test of each write. The one named `first` runs on every git, and the others on the newest, sampled. */
   const withEach = (writes, first, name, setup, check) => {
     for (const [verb, write] of Object.entries(writes)) {
       if (verb !== first && minor !== gits.at(-1).minor) continue
-      given(matrix(`${name}: ${verb}`, verb !== first), setup, (repo, box) => check(repo, box, write))
+      given(sampled(`${name}: ${verb}`, verb !== first), setup, (repo, box) => check(repo, box, write))
     }
   }
 
