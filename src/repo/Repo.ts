@@ -3,7 +3,6 @@
 import { basename } from "node:path"
 import type { CommandExecutor } from "@effect/platform/CommandExecutor"
 import type { FileSystem } from "@effect/platform/FileSystem"
-import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
@@ -51,8 +50,9 @@ const asInCommitHook = (jj: Jj) =>
     if (!isShown && !layout.colocated) return null
     const place = { root: jj.root, gitDir: isShown ? GIT_DIR : layout.headDir }
     if (namedIndex(fs, environment, place, true) === null) return null
-    const layer = isShown ? Git.layerSeparate(jj.root, { gitDir: GIT_DIR, workTree: jj.root }) : Git.layer(jj.root)
-    const git = Context.get(yield* mapGitErrors(Layer.build(layer)), Git.Git)
+    const git = yield* mapGitErrors(
+      isShown ? openSeparate(jj.root, { gitDir: GIT_DIR, workTree: jj.root }) : Git.make(jj.root),
+    )
     // It keeps jj's lock, which the write that started the hook may hold.
     return yield* assemble({ ...gitBackend(git, fs), storeDir: layout.repoDir })
   })

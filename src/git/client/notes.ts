@@ -4,6 +4,7 @@ import { failedWith, orElseOnExit } from "../../process/retry.js"
 import { flag, type Plumbing, type ProcessEffect } from "../command.js"
 import type { ClientContext } from "../location.js"
 import { isObjectId, outputValue } from "../output.js"
+import { writeBlob } from "../plumbing/catFile.js"
 import { type ObjectStore, objectStore } from "../plumbing/objectStore.js"
 import { forEachRef, swapRefs } from "../plumbing/refs.js"
 import { isDirectory, readEntries } from "../plumbing/treeObjects.js"
@@ -196,7 +197,7 @@ export const noteWrites = (context: WriteContext): NoteWrites => {
         // git would take a mistyped whole id.
         if ((yield* revisions.revParse(`${id}^{object}`)) === null) return yield* namesNothing(rev)
         // From a blob git takes the text as it is. From anywhere else it would tidy the white space.
-        const blob = yield* outputValue(git, { args: ["hash-object", "-w", "--no-filters", "--stdin"], stdin })
+        const blob = yield* writeBlob(git, stdin)
         yield* write(git, argv("notes", `--ref=${ref}`, "add", ...flag("--force", force), "-C", blob, id))
       }),
     fetchNotes: (remote, { ref: given, onConflict } = {}) =>

@@ -1,9 +1,10 @@
 import * as Effect from "effect/Effect"
-import { positional, wholeNumber } from "../../process/arguments.js"
+import { positional } from "../../process/arguments.js"
 import { ArgumentRefused } from "../../process/ProcessError.js"
 import { revision } from "../arguments.js"
 import type { Commands, Plumbing, ProcessEffect } from "../command.js"
 import { asLines, exitsWithZero, outputLines, PLAIN_LOG, requireParsed } from "../output.js"
+import { shortFlag } from "../plumbing/abbreviations.js"
 
 /** How to shorten an id. */
 export interface ShortIdOptions {
@@ -72,9 +73,7 @@ export const revisionReads = (git: Commands): RevisionReads => {
     revParse: (name) => Effect.flatMap(name.includes(":") ? positional("revision", name) : revision(name), verify),
     resolveCommit: (rev) => verifyCommit(rev),
     shortId: (rev = "HEAD", { length } = {}) =>
-      length === undefined
-        ? verifyCommit(rev, ["--short"])
-        : Effect.zipRight(wholeNumber("length", length, 4), verifyCommit(rev, [`--short=${Math.min(length, 64)}`])),
+      Effect.flatMap(shortFlag(length), (short) => verifyCommit(rev, [short])),
     countCommits: (range) =>
       positional("revision", range).pipe(
         Effect.zipRight(matchOutput(["rev-list", "--count", range, "--"], /^\d+$/m)),

@@ -3,11 +3,12 @@
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { toBuffer } from "../../diff/text.js"
-import { canonicalCase, withSlashes } from "../../files/paths.js"
+import { withSlashes } from "../../files/paths.js"
 import { ArgumentRefused } from "../../process/ProcessError.js"
 import { retryLockContention } from "../../process/retry.js"
 import { type PathsOptions, select } from "../arguments.js"
 import type { Plumbing, ProcessEffect } from "../command.js"
+import { real } from "../inherited.js"
 import type { ClientContext } from "../location.js"
 import { entryIn, readIndex, stagesOf, writeIndex } from "../plumbing/indexState.js"
 import { objectId, objectStore } from "../plumbing/objectStore.js"
@@ -88,7 +89,7 @@ interface Staging {
 const withFiles = (context: ClientContext, files: ReadonlyArray<Staging>, stage: Done): Done =>
   Effect.gen(function* () {
     const { fs, root, objectFormat } = context
-    const isPlainFile = (file: string) => fs.probe(file)?.isFile() && canonicalCase(fs.resolved(file)) === file
+    const isPlainFile = (file: string) => fs.probe(file)?.isFile() && real(fs, file) === file
     const present = files.filter(({ path }) => isPlainFile(join(root, path)))
     if (present.length === 0) return yield* stage
     const paths = present.map(({ path }) => path)

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import { orElseOnExit } from "../../process/retry.js"
 import { type RevOptions, revision } from "../arguments.js"
 import { type Commands, flag, type Plumbing, type ProcessEffect } from "../command.js"
-import { asLines, isoDate, outputLines, PLAIN_LOG, parseAll, records, requireParsed } from "../output.js"
+import { isoDate, outputLines, parseAll, records, requireParsed } from "../output.js"
 import { parseRef, type Ref } from "../plumbing/refs.js"
 import { tagName } from "../refName.js"
 import { argv, type Done, messageText, optional, type WriteContext, write } from "../write.js"
@@ -58,15 +58,6 @@ export const tagDetails = (
       details.set(name.replace("\n", ""), { id, target, date: date ? isoDate(date) : null, message })
     }
     return details
-  })
-
-/** When each of some commits was committed. */
-export const commitDates = (git: Plumbing, ids: ReadonlyArray<string>): ProcessEffect<ReadonlyMap<string, string>> =>
-  Effect.gen(function* () {
-    if (ids.length === 0) return new Map()
-    const args = ["log", "--no-walk", "--format=%H %cI", ...PLAIN_LOG, "--stdin"]
-    const rows = yield* outputLines(git, { args, stdin: asLines(ids) })
-    return new Map(rows.map((row) => row.split(" ")).map(([id = "", date = ""]) => [id, isoDate(date)]))
   })
 
 /** Where a new tag goes, and what it says. */

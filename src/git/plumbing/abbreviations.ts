@@ -1,6 +1,7 @@
 // Short names, as `git rev-parse` prints them.
 import * as Effect from "effect/Effect"
 import { positional, wholeNumber } from "../../process/arguments.js"
+import type { ArgumentRefused } from "../../process/ProcessError.js"
 import type { Plumbing, ProcessEffect } from "../command.js"
 import { outputValue } from "../output.js"
 import { argv } from "../write.js"
@@ -12,9 +13,12 @@ export const abbreviateRef = (git: Plumbing, rev: string): ProcessEffect<string 
     Effect.map((name) => name || null),
   )
 
-/** The id of an object of any type, cut as far as it stays unambiguous, but not below `length`. */
-export const abbreviateObject = (git: Plumbing, id: string, length?: number): ProcessEffect<string> => {
-  const short =
-    length === undefined ? "--short" : Effect.as(wholeNumber("length", length, 4), `--short=${Math.min(length, 64)}`)
-  return Effect.flatMap(argv("rev-parse", short, id), (args) => outputValue(git, { args }))
-}
+/** The flag that cuts an id as far as it stays unambiguous, but not below `length`. */
+export const shortFlag = (length: number | undefined): Effect.Effect<string, ArgumentRefused> =>
+  length === undefined
+    ? Effect.succeed("--short")
+    : Effect.as(wholeNumber("length", length, 4), `--short=${Math.min(length, 64)}`)
+
+/** The short id of an object of any type. */
+export const abbreviateObject = (git: Plumbing, id: string, length?: number): ProcessEffect<string> =>
+  Effect.flatMap(argv("rev-parse", shortFlag(length), id), (args) => outputValue(git, { args }))

@@ -8,7 +8,7 @@ import { makeLimiter } from "../../process/concurrency.js"
 import type { Conversation, Environment } from "../../process/Runner.js"
 import { inSpanOf } from "../../process/spans.js"
 import type { Commands, Plumbing, ProcessEffect } from "../command.js"
-import { asLines, requireParsed } from "../output.js"
+import { asLines, outputValue, requireParsed } from "../output.js"
 
 /** An object in the repository's database. */
 export interface ObjectInfo {
@@ -164,6 +164,10 @@ export const readBlob = (git: Plumbing, id: string, path?: string): ProcessEffec
     git.run({ args: ["cat-file", ...(path === undefined ? ["blob"] : ["--filters", `--path=${path}`]), id] }),
     ({ bytes }) => bytes,
   )
+
+/** Stores these very bytes, with no filter, and gives the blob's id. */
+export const writeBlob = (git: Plumbing, stdin: string | Uint8Array): ProcessEffect<string> =>
+  outputValue(git, { args: ["hash-object", "-w", "--no-filters", "--stdin"], stdin })
 
 /** What git would store for these bytes at a path. The object goes to the directory that `env` names. */
 export const convertToStored = (

@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import { lineOfText } from "../arguments.js"
 import { literal, type Plumbing, type ProcessEffect } from "../command.js"
-import { asLines, outputLines } from "../output.js"
+import { asLines, isoDate, outputLines, PLAIN_LOG } from "../output.js"
 import { narrowTo } from "./rawPaths.js"
 
 /** A commit's header, without its body. */
@@ -136,4 +136,13 @@ export const findByMessage = (git: Plumbing, tips: ReadonlyArray<string>, text: 
     return (
       (yield* outputLines(git, { args: ["rev-list", "--no-walk", "--ignore-missing", "--stdin"], stdin }))[0] ?? null
     )
+  })
+
+/** When each of some commits was committed. */
+export const commitDates = (git: Plumbing, ids: ReadonlyArray<string>): ProcessEffect<ReadonlyMap<string, string>> =>
+  Effect.gen(function* () {
+    if (ids.length === 0) return new Map()
+    const args = ["log", "--no-walk", "--format=%H %cI", ...PLAIN_LOG, "--stdin"]
+    const rows = yield* outputLines(git, { args, stdin: asLines(ids) })
+    return new Map(rows.map((row) => row.split(" ")).map(([id = "", date = ""]) => [id, isoDate(date)]))
   })

@@ -6,7 +6,7 @@ import { ProcessExit } from "../../process/ProcessError.js"
 import { retryLockContention } from "../../process/retry.js"
 import type { Plumbing, ProcessEffect } from "../command.js"
 import { asLines, outputLines, records } from "../output.js"
-import { commitsBetween, octopusMergeBases } from "./history.js"
+import { commitDates, commitsBetween, octopusMergeBases } from "./history.js"
 
 /** The commits whose parents are cut off. A complete clone has none. */
 export const readBoundary = (fs: Files, commonDir: string): Effect.Effect<ReadonlyArray<string>> =>
@@ -72,13 +72,7 @@ export const cutsAbove = (
 
 /** Whether one of some commits was made no earlier than `base`, and so may descend from it. */
 export const anyAsNewAs = (git: Plumbing, ids: ReadonlyArray<string>, base: string): ProcessEffect<boolean> =>
-  Effect.map(
-    outputLines(git, {
-      args: ["rev-list", "--no-walk=unsorted", "--timestamp", "--stdin"],
-      stdin: asLines([base, ...ids]),
-    }),
-    (rows) => {
-      const [since = 0, ...times] = rows.map((row) => Number.parseInt(row, 10))
-      return times.some((time) => time >= since)
-    },
-  )
+  Effect.map(commitDates(git, [base, ...ids]), (dates) => {
+    const timeOf = (id: string) => Date.parse(dates.get(id) ?? "")
+    return ids.some((id) => timeOf(id) >= timeOf(base))
+  })

@@ -10,8 +10,8 @@ import { type Section, sectionsOf } from "../../diff/sections.js"
 import { ArgumentRefused } from "../../process/ProcessError.js"
 import { orElseOnExit } from "../../process/retry.js"
 import type { Plumbing, ProcessEffect } from "../command.js"
-import { asLines, outputLines, outputValue } from "../output.js"
-import { readBlob } from "./catFile.js"
+import { asLines, outputLines } from "../output.js"
+import { readBlob, writeBlob } from "./catFile.js"
 import { entryIn, readIndex } from "./indexState.js"
 import { fromRaw, narrowToRaw, rawText } from "./rawPaths.js"
 
@@ -82,9 +82,7 @@ const storeEdited = (
 ): ProcessEffect<string | null> =>
   Effect.gen(function* () {
     const text = edit(blob === undefined ? "" : rawText(yield* readBlob(git, blob)))
-    if (text === null) return null
-    const stdin = Buffer.from(text, "latin1")
-    return yield* outputValue(git, { args: ["hash-object", "-w", "--no-filters", "--stdin"], stdin })
+    return text === null ? null : yield* writeBlob(git, Buffer.from(text, "latin1"))
   }).pipe(orElseOnExit(/Not a valid object name|bad file/, null))
 
 /** The files that placing must read, and the sections whose result it needs for a later one. */

@@ -1,8 +1,9 @@
 // What the operations on a repository share: their arguments, and the checks of their paths.
-import { relative, sep } from "node:path"
+import { relative } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
+import { withSlashes } from "../../files/paths.js"
 import { isKnown, type PathQuery } from "../../repo/knownPaths.js"
 import { RepoError } from "../../repo/RepoError.js"
 import type { Repo } from "../../repo/service.js"
@@ -70,7 +71,7 @@ export const currentDirectory = (repo: Repo, { settings }: Session): Effect.Effe
 
 /** The same from the root, with slashes. It is empty at the root. */
 export const prefixOf = (repo: Repo, session: Session): Effect.Effect<string> =>
-  Effect.map(currentDirectory(repo, session), (here) => relative(repo.root, here).replaceAll(sep, "/"))
+  Effect.map(currentDirectory(repo, session), (here) => withSlashes(relative(repo.root, here)))
 
 /** The flag that git's own spelling of a list implies. */
 export const likeGit = flag("Into a pipe, print as git does")
