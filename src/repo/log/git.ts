@@ -7,12 +7,12 @@ import type * as Git from "../../git/Git.js"
 import { isEnabled } from "../../git/plumbing/config.js"
 import { type Decorations, readDecorations } from "../../git/plumbing/decorations.js"
 import type { RepoEffect } from "../common.js"
+import { parseDate } from "../dates.js"
 import type { GitContext } from "../git/context.js"
 import { mapGitErrors, toRepoError, unknownRevision } from "../git/errors.js"
 import { blameUnknownRevision, commonAncestor, rangeEnds, resolve } from "../git/revisions.js"
 import type { Failure } from "../RepoError.js"
 import { refListCache } from "../refLists.js"
-import { parseDate } from "./dates.js"
 import { type Commit, type LogOptions, type LogReads, type NameOptions, revsOf } from "./log.js"
 
 /** Whether to follow renames: as asked, or else as `log.follow` says for the log of one path. */

@@ -1,6 +1,6 @@
 import { expect, it } from "@effect/vitest"
 import { Effect, TestClock } from "effect"
-import { parseDate } from "../../../src/repo/log/dates.js"
+import { parseDate } from "../../../src/repo/dates.js"
 
 // A Wednesday, in the local zone.
 const now = new Date(2024, 2, 20, 15, 30)

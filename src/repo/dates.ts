@@ -2,7 +2,7 @@
 import * as Clock from "effect/Clock"
 import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
-import { quoted, type RepoError, repoError } from "../RepoError.js"
+import { quoted, type RepoError, repoError } from "./RepoError.js"
 
 /** Which end of a day, month or year stands for it. */
 type End = "start" | "end"
