@@ -3,6 +3,9 @@ import type * as Effect from "effect/Effect"
 import * as Redacted from "effect/Redacted"
 import { byName } from "./platform.js"
 
+/** What stands where a secret was. */
+export const REDACTED = "<redacted>"
+
 /**
  * Removes the credentials from every URL in a text. An ssh URL keeps its user name, which is part of the address;
  * over HTTP the user name is often the token itself.
@@ -12,7 +15,7 @@ export const withoutCredentials = (text: string): string =>
     .replace(/(ssh)?:\/\/([^\s/]{1,4096})@/gi, (_, ssh: string | undefined, userInfo: string) =>
       ssh === undefined ? "://" : `${ssh}://${userInfo.split(":")[0]}@`,
     )
-    .replace(/([?&]\w{0,20}(?:token|password|secret)=)[^\s&'"]+/gi, "$1<redacted>")
+    .replace(/([?&]\w{0,20}(?:token|password|secret)=)[^\s&'"]+/gi, `$1${REDACTED}`)
 
 /** Changes to an environment. `undefined` removes a variable; a `Redacted` value is kept out of every error. */
 export type Environment = Readonly<Record<string, string | Redacted.Redacted | undefined>>
@@ -59,7 +62,7 @@ export const commandLine = (invocation: Invocation): string =>
 export const scrub = ({ env = {} }: Invocation, text: string): string =>
   Object.values(env)
     .flatMap((value) => (typeof value === "object" && Redacted.value(value) !== "" ? [Redacted.value(value)] : []))
-    .reduce((rest, secret) => rest.replaceAll(secret, "<redacted>"), withoutCredentials(text))
+    .reduce((rest, secret) => rest.replaceAll(secret, REDACTED), withoutCredentials(text))
 
 /** Applies changes to an environment. */
 export const mergeEnvironment = (base: Environment, changes: Environment = {}): Record<string, string> => {

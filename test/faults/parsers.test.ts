@@ -19,6 +19,7 @@ import { cutText, shrink } from "../../src/operations/cut.js"
 import { withoutCredentials } from "../../src/process/invocation.js"
 import { isAuthentication, isTransient, ProcessExit } from "../../src/process/ProcessError.js"
 import { Runner } from "../../src/process/Runner.js"
+import { redactCommand } from "../../src/process/redact.js"
 import { harmless } from "../../src/render/text.js"
 import { toRepoError } from "../../src/repo/git/errors.js"
 import { translate } from "../../src/repo/jj/errors.js"
@@ -103,6 +104,10 @@ const parsers = {
   ],
   "GitLab's quick actions": [escapeQuickActions, ["`", "`a", "```\n", "- ```\n/a\n", "/|a", "1", "-| ", "~~~\n| "]],
   redaction: [withoutCredentials, ["://", "ssh://|a", "://a", "://a:b@", "?a", "?token="]],
+  "an agent's command": [
+    (text) => redactCommand(text, {}),
+    ["-H", "token=", "'", '"|\\"', "echo a >.env ", "set -a ", "://a:", "sk-", "curl| -u", "aB3"],
+  ],
   "output cutting": [
     (text) => [
       cutText(text, 100),
