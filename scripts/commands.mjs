@@ -60,6 +60,8 @@ export const bundleCommands = async (dir, entries = { vcs: "./vcs.ts", "vcs-mcp"
   await script(quietly.join("\n"), bundle, {
     minify: true,
     plugins: [defer],
+    // Its main file hides its `require` calls from a bundler.
+    alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
     // Without a URL of its own, `open` uses the system's xdg-open.
     define: { "import.meta.dirname": "__dirname", "import.meta.url": "undefined" },
     supported: { "dynamic-import": false },

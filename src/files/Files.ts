@@ -37,6 +37,8 @@ const nodeCalls = () => ({
   watchDirectory: node.watch,
 })
 
+const ACCESS = { read: node.constants.R_OK, write: node.constants.W_OK, execute: node.constants.X_OK }
+
 export type { Dirent, FSWatcher, Stats } from "node:fs"
 
 export interface ReplaceOptions {
@@ -52,8 +54,8 @@ export interface Files extends FileSystem, Readonly<ReturnType<typeof nodeCalls>
   readonly probe: (path: string) => node.BigIntStats | undefined
   /** The path as the system resolves it, or as given when it leads nowhere. */
   readonly resolved: (path: string) => string
-  /** Whether this process may read or run a file. */
-  readonly may: (access: "read" | "execute", path: string | Buffer) => boolean
+  /** Whether this process may read, write or run a file. */
+  readonly may: (access: keyof typeof ACCESS, path: string | Buffer) => boolean
   /** A directory's entries with their types, or none if it cannot be read. Names are in `encoding`. */
   readonly entries: (dir: string | Buffer, encoding?: "utf8" | "latin1") => Effect.Effect<ReadonlyArray<node.Dirent>>
   /** Returns once a file, or the names in a directory, would outlast a power cut. */
@@ -91,8 +93,7 @@ export const makeFiles = (fs: FileSystem): Files => ({
   ...nodeCalls(),
   probe: (path) => orUndefined(() => node.statSync(path, { bigint: true, throwIfNoEntry: false })),
   resolved: (path) => orUndefined(() => node.realpathSync.native(path)) ?? path,
-  may: (access, path) =>
-    Option.isSome(Option.liftThrowable(node.accessSync)(path, node.constants[access === "read" ? "R_OK" : "X_OK"])),
+  may: (access, path) => Option.isSome(Option.liftThrowable(node.accessSync)(path, ACCESS[access])),
   entries: (dir, encoding = "utf8") =>
     Effect.async((resume) =>
       node.readdir(dir, { withFileTypes: true, encoding }, (error, found) =>

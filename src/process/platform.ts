@@ -3,7 +3,8 @@ import { statSync } from "node:fs"
 import { devNull, hostname } from "node:os"
 import { basename, delimiter, isAbsolute, join } from "node:path"
 
-type Variables = Readonly<Record<string, string | undefined>>
+/** The variables of an environment. */
+export type Variables = Readonly<Record<string, string | undefined>>
 
 export const isWindows = process.platform === "win32"
 
@@ -87,6 +88,18 @@ export const userDirectories = (
     : join(isAbsolute(home) ? home : "/", isWindows ? "AppData/Roaming" : ".config")
   return { home, config: join(base, program) }
 }
+
+/** The directory in which a desktop editor, such as VS Code, keeps the user's settings. */
+export const editorDirectory = (env: Variables, editor: string): string => {
+  const { home, config } = userDirectories(env, editor)
+  return process.platform === "darwin" ? join(home, "Library/Application Support", editor) : config
+}
+
+/** The files that a shell would try for a command, in order. */
+export const commandFiles = (command: string, { PATH = "" }: Variables): ReadonlyArray<string> =>
+  PATH.split(delimiter)
+    .filter(isAbsolute)
+    .flatMap((dir) => (isWindows ? [".exe", ".cmd"] : [""]).map((ending) => join(dir, command + ending)))
 
 /** The variables that make git and jj keep the user's settings under `home`. */
 export const homeVariables = (home: string): Variables => ({

@@ -1,4 +1,5 @@
 // What a person needs to know when something does not work. Each part fails on its own.
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Gh from "../../forge/clis/Gh.js"
 import * as Glab from "../../forge/clis/Glab.js"
@@ -8,14 +9,18 @@ import type { Finding } from "../../hardened/findings.js"
 import { resolveHost } from "../../operations/forge/target.js"
 import type { Failure } from "../../operations/OperationError.js"
 import { makeSession, type Session } from "../../operations/session.js"
+import { byName } from "../../process/platform.js"
 import * as Runner from "../../process/Runner.js"
 import { formatVersion, parseVersion, type Version } from "../../process/version.js"
 import { renderFields } from "../../render/render.js"
 import { joined } from "../../render/text.js"
+import type { Repo } from "../../repo/service.js"
 import { version } from "../../version.js"
 import { commandSettings, GlobalFlags } from "../flags.js"
 import { subcommand } from "../Subcommand.js"
-import { currentPaint, print } from "../terminal.js"
+import { hostNames } from "../setup/hosts.js"
+import type { Status } from "../setup/plan.js"
+import { currentPaint, Process, print } from "../terminal.js"
 
 const orProblem = <A, R>(part: Effect.Effect<A, Failure, R>) =>
   Effect.catchAll(part, ({ message }) => Effect.succeed({ problem: message }))
@@ -55,12 +60,22 @@ const forge = (session: Session) =>
     return { platform: host.platform, server: baseUrl, repository: served[0]?.fullName, ...account }
   })
 
+const agents = (repo: Repo | null) =>
+  Effect.gen(function* () {
+    const { openSetup } = yield* Effect.promise(() => import("../setup/plan.js"))
+    const { status } = yield* openSetup(repo, byName((yield* Process).env))
+    const all = yield* Effect.forEach(hostNames, status)
+    // Several hosts read one skill, which alone shows none of them to be set up.
+    return all.filter(({ server, hooks, problem }) => server || hooks || problem !== undefined)
+  })
+
 const examine = (session: Session) =>
   Effect.all(
     {
       tools,
       repository: orProblem(Effect.map(session.repo, ({ backend, root }) => ({ backend, root }))),
       forge: orProblem(forge(session)),
+      agents: Effect.map(Effect.allSuccesses([Effect.flatMap(session.repo, agents), agents(null)]), Arr.flatten),
       hardened: orProblem(
         Effect.map(auditDirectory(session.profile, session.settings.repo ?? "."), (findings) => ({ findings })),
       ),
@@ -71,9 +86,18 @@ const examine = (session: Session) =>
 const describe = ({ setting, value, action, kinds }: Finding): string =>
   `${joined("=", setting, value)}: ${action === "refuse" ? `refuses ${kinds.join(", ")}` : "ignored"}\n`
 
+const describeAgent = ({ host, scope, problem, ...parts }: Status): string => {
+  const [missing, present] = Arr.partition(Object.entries(parts), ([, isThere]) => isThere)
+  const again = `vcs setup ${host}${scope === "user" ? " --user" : ""}`
+  const lacks = missing.length > 0 && `no ${missing.map(([part]) => part).join(" or ")}`
+  const next = problem ?? (lacks && `run \`${again}\``)
+  return `${host} (${scope}): ${joined("; ", present.map(([part]) => part).join(", "), lacks, next)}\n`
+}
+
 export const doctor = subcommand({
   words: "doctor",
-  description: "Show the tools, backend, forge and account in use, and what the hardened profile would refuse here.",
+  description:
+    "Show the tools, forge and account in use, which agents are set up, and what the hardened profile would refuse here.",
   input: GlobalFlags,
   run: (flags) =>
     Effect.gen(function* () {
@@ -84,8 +108,9 @@ export const doctor = subcommand({
         "problem" in report.hardened
           ? report.hardened
           : report.hardened.findings.map(describe).join("") || "Nothing is refused or ignored.\n"
+      const agents = report.agents.map(describeAgent).join("") || "None is set up; run `vcs setup`.\n"
       const paint = yield* currentPaint
-      yield* print(flags.json ? JSON.stringify(report) : renderFields({ ...report, hardened }, paint))
+      yield* print(flags.json ? JSON.stringify(report) : renderFields({ ...report, agents, hardened }, paint))
       return 0
     }),
 })

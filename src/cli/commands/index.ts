@@ -8,6 +8,7 @@ import { clone, init } from "./create.js"
 import { doctor } from "./doctor.js"
 import { commandOf } from "./operation.js"
 import { explore, mcp, watch } from "./serve.js"
+import { setup } from "./setup.js"
 import { trust } from "./trust.js"
 
 /** Every subcommand. */
@@ -17,6 +18,7 @@ export const commands: ReadonlyArray<Subcommand> = [
   clone,
   watch,
   explore,
+  setup,
   doctor,
   trust,
   mcp,
