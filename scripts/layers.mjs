@@ -40,7 +40,7 @@ const topics = [
 
 /** The files of repo/ that put the topics together, and those that every topic builds on. */
 const ASSEMBLY = /^(?:Repo|assemble|knownPaths|model|service|spans|(?:git|jj)\/backend)\.ts$/
-const SHARED = /^(?:(?:git|jj|journal|transaction)\/|[^/]+$)/
+const SHARED = /^(?:(?:checkpoint|git|jj|journal|transaction)\/|[^/]+$)/
 
 /** Packages that one layer keeps to itself. */
 const owners = { "@modelcontextprotocol/": "mcp" }
@@ -54,7 +54,7 @@ const WRITES = [
 
 /** Where those may be used: the transactions, what they are built from, and the making of a repository. */
 const MAY_WRITE =
-  /^repo\/(?:(?:jj\/)?transaction\/|journal\/|clone\/|(?:lock|folder|jj\/savedPosition|git\/context|(?:git|jj)\/backend)\.ts$)/
+  /^repo\/(?:(?:jj\/)?transaction\/|journal\/|checkpoint\/|clone\/|(?:lock|folder|jj\/savedPosition|git\/context|(?:git|jj)\/backend)\.ts$)/
 
 /** The `Files` service, and what runs before there is one: the search for a program, and the launcher. */
 const MAY_IMPORT_FS = /^(?:files\/|(?:process\/platform|cli\/bin\/launch)\.ts$)/

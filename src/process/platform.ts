@@ -101,11 +101,20 @@ export const commandFiles = (command: string, { PATH = "" }: Variables): Readonl
     .filter(isAbsolute)
     .flatMap((dir) => (isWindows ? [".exe", ".cmd"] : [""]).map((ending) => join(dir, command + ending)))
 
+/** Where a program keeps the user's private data: the place that the variables name, and then the usual one. */
+export const stateDirectories = (env: Variables, program: string): ReadonlyArray<string> => {
+  const home = (isWindows ? env.USERPROFILE : env.HOME) ?? ""
+  const bases = isWindows
+    ? [env.LOCALAPPDATA, join(home, "AppData/Local")]
+    : [env.XDG_STATE_HOME, join(home, ".local/state")]
+  return [...new Set(bases.flatMap((base) => (base !== undefined && isAbsolute(base) ? join(base, program) : [])))]
+}
+
 /** The variables that make git and jj keep the user's settings under `home`. */
 export const homeVariables = (home: string): Variables => ({
   HOME: home,
   XDG_CONFIG_HOME: join(home, ".config"),
-  ...(isWindows ? { USERPROFILE: home, APPDATA: join(home, ".config") } : {}),
+  ...(isWindows ? { USERPROFILE: home, APPDATA: join(home, ".config"), LOCALAPPDATA: join(home, ".local") } : {}),
 })
 
 /** Tells this machine from others that share a disk with it. A Mac takes its host name from each network it joins. */

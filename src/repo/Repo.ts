@@ -5,6 +5,7 @@ import type { CommandExecutor } from "@effect/platform/CommandExecutor"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import * as Option from "effect/Option"
 import type * as Scope from "effect/Scope"
 import { currentFiles } from "../files/Files.js"
 import * as Git from "../git/Git.js"
@@ -28,7 +29,11 @@ export * from "./model.js"
 export { type Failure, RepoError, type RepoErrorReason } from "./RepoError.js"
 export * from "./service.js"
 
-const fromGit = (git: Git.Git) => Effect.flatMap(currentFiles, (fs) => assemble(gitBackend(git, fs)))
+const fromGit = (git: Git.Git) =>
+  Effect.gen(function* () {
+    const runner = Option.getOrUndefined(yield* Effect.serviceOption(Runner.Runner))
+    return yield* assemble(gitBackend(git, yield* currentFiles, runner?.environment ?? process.env))
+  })
 
 // Loaded on demand, so that a git repository does not pay for them at start-up.
 const loadJj = Effect.promise(() => import("../jj/Jj.js"))
@@ -54,7 +59,7 @@ const asInCommitHook = (jj: Jj) =>
       isShown ? openSeparate(jj.root, { gitDir: GIT_DIR, workTree: jj.root }) : Git.make(jj.root),
     )
     // It keeps jj's lock, which the write that started the hook may hold.
-    return yield* assemble({ ...gitBackend(git, fs), storeDir: layout.repoDir })
+    return yield* assemble({ ...gitBackend(git, fs, environment), storeDir: layout.repoDir })
   })
 
 /**

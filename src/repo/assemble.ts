@@ -16,6 +16,7 @@ import { type AroundWrite, grouped, makeGuard, type Unchecked, type Unlocked } f
 import { guardHistory } from "./history/history.js"
 import { guardHunks } from "./hunks/hunks.js"
 import { guardIntegrate } from "./integrate/integrate.js"
+import type { Timeline } from "./journal/timeline.js"
 import { refusingPatterns } from "./knownPaths.js"
 import { type Lock, makeLock } from "./lock.js"
 import { guardLog } from "./log/log.js"
@@ -23,14 +24,14 @@ import { guardPatch } from "./patch/patch.js"
 import { guardPull } from "./pull/pull.js"
 import { type Failure, repoError } from "./RepoError.js"
 import { guardRemotes } from "./remotes/remotes.js"
-import { guardRestore } from "./restore/restore.js"
+import { guardRestore, type RestoreBackend } from "./restore/restore.js"
 import type { Feature, Repo, RepoReads, RepoWrites } from "./service.js"
 import { tracedRepo } from "./spans.js"
 import { guardStack } from "./stack/stack.js"
 import { guardStash } from "./stash/stash.js"
 import { guardStatus } from "./status/status.js"
 import { guardTags } from "./tags/tags.js"
-import { guardUndo } from "./undo/undo.js"
+import { guardUndo, type UndoBackend, type UndoWrites } from "./undo/undo.js"
 import { watch } from "./watch/observe.js"
 import type { Watchable } from "./watch/watch.js"
 import { guardWorktrees } from "./worktrees/worktrees.js"
@@ -51,7 +52,7 @@ const toRepo = (backend: RepoBackend, fs: Files, lock: Lock): Repo => {
     ...guardHunks(methods, guard),
     ...guardHistory(methods, guard),
     ...guardPatch(methods, guard),
-    ...guardRestore(methods, guard),
+    ...guardRestore(methods, guard, backend.timeline),
     ...guardBranches(methods, guard),
     ...guardStash(methods, filtering),
     ...guardTags(methods, guard),
@@ -104,7 +105,8 @@ export interface RepoBackend extends Watchable {
   /** The metadata directory that all worktrees share. The repository lock lives there. */
   readonly storeDir: string
   readonly features: Readonly<Record<Feature, boolean>>
-  readonly methods: Unchecked<RepoReads> & Unlocked<RepoWrites>
+  readonly methods: Unchecked<RepoReads> & Unlocked<Omit<RepoWrites, keyof UndoWrites>> & UndoBackend & RestoreBackend
+  readonly timeline: Timeline
   readonly aroundWrite: AroundWrite
   /** The backend of another worktree, with the same runner and settings. */
   readonly at: (root: string) => Effect.Effect<RepoBackend, Failure, Scope.Scope>

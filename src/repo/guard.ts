@@ -40,6 +40,8 @@ export interface Intent {
   readonly description: string
   /** Whether it changes a remote, which no undo takes back. */
   readonly remote?: boolean
+  /** How long it waits for the lock, if that is less than usual. */
+  readonly waitMillis?: number | undefined
 }
 
 /** What a backend puts around each of its writes, under the lock. */
@@ -75,7 +77,7 @@ export const makeGuard = (confinement: Confinement, lock: Lock, aroundWrite: Aro
   write: (intent, check, method) =>
     lock(
       Effect.flatMap(check, (input) => aroundWrite(intent, Effect.provideService(method(input), LockHeld, intent))),
-      { isWrite: true },
+      { isWrite: true, waitMillis: intent.waitMillis },
     ),
 })
 

@@ -24,7 +24,7 @@ import { diskError, type RepoError, repoError } from "./RepoError.js"
  */
 export type Lock = <A, E, R>(
   effect: Effect.Effect<A, E, R>,
-  options?: { readonly isWrite: boolean },
+  options?: { readonly isWrite: boolean; readonly waitMillis?: number | undefined },
 ) => Effect.Effect<A, E | RepoError, R>
 
 /** The lock's directory, in the repository's shared metadata. */
@@ -36,6 +36,8 @@ const STALE_MILLIS = 20_000
 const TIMEOUT_MILLIS = 60_000
 // The write that started a hook is waiting for it, unless the hook has left this process in the background.
 const IN_HOOK_MILLIS = 2_000
+
+const BUSY = "Another write holds the repository; try again when it has finished."
 
 const IN_HOOK =
   "This runs in a hook of another vcs-toolkit write, which holds the repository until the hook ends; write with `repo.git` or plain git here."
@@ -155,7 +157,7 @@ export const makeLock = (fs: Files, storeDir: string): Effect.Effect<Lock> =>
       }),
     )
 
-    const lock: Lock = (effect, options) =>
+    const patiently: Lock = (effect, options) =>
       Effect.flatMap(Holds, (holds) => {
         if (!options?.isWrite && isHeldByAncestor(fs, dir)) return effect
         const outer = holds.get(dir)
@@ -174,6 +176,20 @@ export const makeLock = (fs: Files, storeDir: string): Effect.Effect<Lock> =>
           Effect.flatMap(HeldLocks, (held) => Effect.provideService(holding, HeldLocks, [...held, name]))
         const fresh = fibers(Effect.scopedWith((scope) => Effect.flatMap(Scope.extend(processes, scope), under)))
         return outer === undefined ? fresh : outer.turn(Effect.suspend(() => (outer.released ? fresh : holding)))
+      })
+
+    const lock: Lock = (effect, options) =>
+      Effect.suspend(() => {
+        const wait = options?.waitMillis
+        if (wait === undefined) return patiently(effect, options)
+        let isHeld = false
+        const held = Effect.suspend(() => {
+          isHeld = true
+          return effect
+        })
+        const giveUp = Effect.suspend(() => (isHeld ? Effect.never : repoError("Locked", BUSY)))
+        // Even a free lock takes a moment.
+        return Effect.raceFirst(patiently(held, options), Effect.delay(giveUp, Math.max(wait, 50)))
       })
     return lock
   })

@@ -52,6 +52,6 @@ export { Restacked, type RestackOptions, StackBranch, type StackHints, type Stac
 export { Stash, Stashed, type StashOptions, Unstashed, type UnstashOptions } from "./stash/stash.js"
 export { Info, Snapshot, StatusEntry, type StatusOptions } from "./status/status.js"
 export { Tag, type TagListOptions } from "./tags/tags.js"
-export { OpLogCleared, OpLogEntry, Undone } from "./undo/undo.js"
+export { Checkpoint, type CheckpointOptions, type HookCall, OpLogCleared, OpLogEntry, Undone } from "./undo/undo.js"
 export type { Change, WatchOptions } from "./watch/watch.js"
 export { Worktree } from "./worktrees/worktrees.js"

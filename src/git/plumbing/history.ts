@@ -57,6 +57,14 @@ const summaries = (git: Plumbing, flags: ReadonlyArray<string>, revs: ReadonlyAr
     (rows) => rows.map(parseSummary),
   )
 
+/** The commits that `tips` have, and that no branch, tag, remote's branch or commit in `kept` does. */
+export const abandonedCommits = (git: Plumbing, tips: ReadonlyArray<string>, kept: ReadonlyArray<string>) =>
+  summaries(
+    git,
+    ["--ignore-missing", "--not", "--branches", "--tags", "--remotes", "--not"],
+    [...tips, ...kept.map((id) => `^${id}`)],
+  )
+
 /** The commits that `tips` have and `others` lack, newest first. */
 export const commitsOnlyIn = (
   git: Plumbing,

@@ -50,23 +50,32 @@ export interface IndexedPath {
 const flagsOf = (tag: string): IndexedPath["flags"] =>
   tag === "H" ? [] : HIDING_FLAGS.filter((flag) => (flag === "skip-worktree" ? /s/i : /[a-z]/).test(tag))
 
+const LIST = ["ls-files", "-z", "--stage", "-v"]
+
+/** The whole index, as rows that end with NUL. */
+export const listIndex = (git: Plumbing): ProcessEffect<Uint8Array> =>
+  Effect.map(git.run({ args: LIST }), ({ bytes }) => bytes)
+
+/** The paths in some of those rows. */
+export const parseIndex = (rows: Iterable<string>): Map<string, IndexedPath> => {
+  const found = new Map<string, IndexedPath>()
+  for (const row of rows) {
+    const tab = row.indexOf("\t")
+    const [tag, path] = [row.charAt(0), row.slice(tab + 1)]
+    const known = found.get(path) ?? { stages: [], flags: [] }
+    found.set(
+      path,
+      tag === "U"
+        ? { ...known, wasConflicted: true }
+        : { stages: [...known.stages, row.slice(2, tab)], flags: flagsOf(tag) },
+    )
+  }
+  return found
+}
+
 /** The paths that `ls-files` selects with these arguments. An intent to add shows as an empty file. */
 export const readIndex = (git: Plumbing, selection: ReadonlyArray<string>): ProcessEffect<Map<string, IndexedPath>> =>
-  Effect.map(rawFields(git, ["ls-files", "-z", "--stage", "-v", ...selection]), (rows) => {
-    const found = new Map<string, IndexedPath>()
-    for (const row of rows) {
-      const tab = row.indexOf("\t")
-      const [tag, path] = [row.charAt(0), row.slice(tab + 1)]
-      const known = found.get(path) ?? { stages: [], flags: [] }
-      found.set(
-        path,
-        tag === "U"
-          ? { ...known, wasConflicted: true }
-          : { stages: [...known.stages, row.slice(2, tab)], flags: flagsOf(tag) },
-      )
-    }
-    return found
-  })
+  Effect.map(rawFields(git, [...LIST, ...selection]), parseIndex)
 
 /** The flags of each entry that has some. */
 export const hiddenEntries = (git: Plumbing): ProcessEffect<ReadonlyMap<string, IndexedPath["flags"]>> =>

@@ -8,22 +8,32 @@ import type { Plumbing, ProcessEffect } from "../command.js"
 import { emptyTree, type Location } from "../location.js"
 import { asLines, exitsWithZero } from "../output.js"
 
+const packOf = (git: Plumbing, revs: Iterable<string>, not: ReadonlyArray<string>, maxOutputBytes: number) =>
+  Effect.gen(function* () {
+    const walk = ["rev-list", "--objects", "--missing=allow-any", "--ignore-missing", "--stdin"]
+    // A row is a few times shorter than the smallest objects, so a longer list is given up early.
+    const listing = { args: [...walk, "--not", ...not], stdin: asLines(revs), maxOutputBytes: maxOutputBytes / 4 }
+    const { bytes } = yield* git.run(listing)
+    if (bytes.length === 0) return null
+    return (yield* git.run({ args: ["pack-objects", "--quiet", "--stdout"], stdin: bytes, maxOutputBytes })).bytes
+  })
+
 /** A pack of all that `tips` reach and that no branch, tag or commit in `kept` does; null if there is nothing. */
 export const packUnreachable = (
   git: Plumbing,
   tips: Iterable<string>,
   kept: ReadonlyArray<string>,
   maxOutputBytes: number,
+): ProcessEffect<Uint8Array | null> => packOf(git, tips, ["--branches", "--tags", ...kept], maxOutputBytes)
+
+/** The same for what no remote's branch and none of `others` reaches. */
+export const packUnpushed = (
+  git: Plumbing,
+  tips: ReadonlyArray<string>,
+  others: ReadonlyArray<string>,
+  maxOutputBytes: number,
 ): ProcessEffect<Uint8Array | null> =>
-  Effect.gen(function* () {
-    const walk = ["rev-list", "--objects", "--missing=allow-any", "--ignore-missing", "--stdin"]
-    const { bytes } = yield* git.run({
-      args: [...walk, "--not", "--branches", "--tags", ...kept],
-      stdin: asLines(tips),
-    })
-    if (bytes.length === 0) return null
-    return (yield* git.run({ args: ["pack-objects", "--quiet", "--stdout"], stdin: bytes, maxOutputBytes })).bytes
-  })
+  packOf(git, [...tips, ...others.map((id) => `^${id}`)], ["--remotes"], maxOutputBytes)
 
 /** Adds a pack's objects to the database. */
 export const unpack = (git: Plumbing, pack: Uint8Array): ProcessEffect<void> =>

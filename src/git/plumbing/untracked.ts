@@ -11,12 +11,24 @@ import type { ClientContext, Location } from "../location.js"
 import { records } from "../output.js"
 import { scratchDirectory, unusable } from "../scratch.js"
 import { copyIndex } from "./indexFile.js"
-import { rawFields } from "./rawPaths.js"
+import { rawFields, rawText } from "./rawPaths.js"
 
 /** The untracked files, in Latin-1 so that every byte of a name survives. Nested repositories are left out. */
 export const untrackedFiles = (git: Plumbing, pathspecs: ReadonlyArray<string>): ProcessEffect<ReadonlyArray<string>> =>
   Effect.map(rawFields(git, ["ls-files", "--others", "--exclude-standard", "-z", "--", ...pathspecs]), (names) =>
     names.filter((name) => !name.endsWith("/")),
+  )
+
+/** Those of some raw paths that an ignore rule matches, tracked or not. */
+export const matchingIgnoreRules = (git: Plumbing, paths: ReadonlyArray<string>): ProcessEffect<ReadonlySet<string>> =>
+  Effect.map(
+    git.run({
+      args: ["check-ignore", "-z", "--stdin", "--no-index"],
+      // A leading colon would be read as magic.
+      stdin: Buffer.from(paths.map((path) => `./${path}\0`).join(""), "latin1"),
+      okExitCodes: [0, 1],
+    }),
+    ({ bytes }) => new Set(records(rawText(bytes)).map((path) => path.slice(2))),
   )
 
 const isUnreadable = (fs: Files, file: Buffer): boolean => {

@@ -3,6 +3,9 @@ import type { Files } from "../../files/Files.js"
 import type { Git } from "../../git/service.js"
 import type { RepoBackend } from "../assemble.js"
 import { gitBranches } from "../branches/git.js"
+import { makeCheckpoints } from "../checkpoint/checkpoints.js"
+import { gitSource } from "../checkpoint/git.js"
+import { checkpointDirectory } from "../checkpoint/store.js"
 import { gitCommit } from "../commit/git.js"
 import { gitConflicts } from "../conflicts/git.js"
 import { gitDiff } from "../diff/git.js"
@@ -10,6 +13,8 @@ import { gitFiles } from "../files/git.js"
 import { gitHistory } from "../history/git.js"
 import { gitHunks } from "../hunks/git.js"
 import { gitIntegrate } from "../integrate/git.js"
+import { makeCopies } from "../journal/copies.js"
+import { makeTimeline } from "../journal/timeline.js"
 import { gitLog } from "../log/git.js"
 import { gitPatch } from "../patch/git.js"
 import { gitPull } from "../pull/git.js"
@@ -19,17 +24,19 @@ import { gitStack } from "../stack/git.js"
 import { gitStash } from "../stash/git.js"
 import { gitStatus, snapshotWithPaths } from "../status/git.js"
 import { gitTags } from "../tags/git.js"
-import { transactions } from "../transaction/transaction.js"
+import { afterRecovery, transactions } from "../transaction/transaction.js"
 import { gitUndo } from "../undo/git.js"
 import { gitWorktrees } from "../worktrees/git.js"
 import { type GitContext, makeWriter } from "./context.js"
 import { mapGitErrors } from "./errors.js"
 
 /** git as the backend of a `Repo`. */
-export const gitBackend = (git: Git, fs: Files): RepoBackend => {
-  const writer = makeWriter(git, fs)
+export const gitBackend = (git: Git, fs: Files, environment: NodeJS.ProcessEnv): RepoBackend => {
+  const dir = checkpointDirectory(git.gitDir)
+  const writer = { ...makeWriter(git, fs), copies: makeCopies(fs, dir, environment) }
   const context: GitContext = writer
-  const transact = transactions(writer)
+  const checkpoints = makeCheckpoints(gitSource(context, { dir, copies: writer.copies }, environment))
+  const transact = transactions(writer, checkpoints)
   const remotes = gitRemotes(context, transact)
   const methods = {
     ...gitBranches(context, transact),
@@ -49,7 +56,7 @@ export const gitBackend = (git: Git, fs: Files): RepoBackend => {
     ...gitStack(context, transact),
     ...gitStatus(context),
     ...gitTags(context, transact),
-    ...gitUndo(context, transact),
+    ...gitUndo(context, checkpoints, transact, afterRecovery(writer)),
     ...gitWorktrees(context, transact),
   }
   return {
@@ -60,8 +67,9 @@ export const gitBackend = (git: Git, fs: Files): RepoBackend => {
     watchDirs: [git.commonDir],
     features: { tagMessage: true },
     methods,
+    timeline: makeTimeline(checkpoints),
     quietReads: Effect.succeed({ ...methods, look: snapshotWithPaths(context) }),
     aroundWrite: (_, write) => write,
-    at: (root) => Effect.map(mapGitErrors(git.at(root)), (other) => gitBackend(other, fs)),
+    at: (root) => Effect.map(mapGitErrors(git.at(root)), (other) => gitBackend(other, fs, environment)),
   }
 }

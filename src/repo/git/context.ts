@@ -8,6 +8,7 @@ import type { ObjectStore } from "../../git/plumbing/objectStore.js"
 import { readHead, shortName } from "../../git/plumbing/refs.js"
 import { type Git, type GitReader, plumbingOf } from "../../git/service.js"
 import type { InProgress, Moved, RepoEffect } from "../common.js"
+import type { Copies } from "../journal/copies.js"
 import type { RepoError } from "../RepoError.js"
 import { requireNoConflicts, requireNoOperation } from "../refusals.js"
 import { noWorkingTree } from "./errors.js"
@@ -18,6 +19,8 @@ export interface GitContext {
   /** For the plumbing that is no part of the public client. */
   readonly git: Plumbing
   readonly fs: Files
+  /** The contents that the worktree's checkpoints have saved. */
+  readonly copies?: Copies
 }
 
 /** A context that also reads and makes objects in memory. */

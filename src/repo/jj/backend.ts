@@ -36,6 +36,8 @@ import { onWorkingCopy } from "./preconditions.js"
 import { stateDirectory } from "./savedPosition.js"
 import { makeContext } from "./transaction/transaction.js"
 
+const notYet = repoError("Unsupported", "Checkpoints need a git repository.")
+
 type Needs = CommandExecutor | FileSystem | Scope.Scope
 
 /** `Repo`'s reads and writes on a jj workspace. Opening it starts no process. */
@@ -74,6 +76,7 @@ export const jjBackend = (jj: Jj): Effect.Effect<RepoBackend, Failure, Needs> =>
         ...remotes,
         ...jjPull(context, remotes),
         ...jjRestore(context),
+        restoreFiles: () => notYet,
         ...jjStash(context),
         ...jjStack(context),
         ...jjStatus(context),
@@ -81,6 +84,7 @@ export const jjBackend = (jj: Jj): Effect.Effect<RepoBackend, Failure, Needs> =>
         ...jjUndo(context),
         ...jjWorktrees(context),
       },
+      timeline: { filesSince: () => notYet, filesOf: () => Effect.succeed(null) },
       aroundWrite: (_, write) => onWorkingCopy(context)(write),
       at: (root) =>
         Effect.flatMap(Effect.scope, (scope) =>

@@ -32,6 +32,8 @@ export interface SaveOptions extends CopyOptions {
   /** The commit whose blobs need no copy. */
   readonly committed?: { readonly workingCopy: WorkingCopy; readonly head: string | null }
   readonly withDirectories?: boolean
+  /** The paths whose copies go where checkpoints keep those of ignored files. */
+  readonly ignored?: ReadonlySet<string>
 }
 
 const sum = (sizes: ReadonlyArray<number>): number => sizes.reduce((total, size) => total + size, 0)
@@ -93,7 +95,10 @@ export const saveStates = (
       if (content === null) return null
       const id = objectId(context.client.objectFormat, "blob", content.bytes)
       try {
-        if (into !== null && id !== blobAt(path)) copy(fs, into, id, content)
+        if (into !== null && id !== blobAt(path)) {
+          if (context.copies && saving.ignored?.has(path)) context.copies.put(id, content.bytes, { isIgnored: true })
+          else copy(fs, into, id, content)
+        }
       } catch (error) {
         // An undo needs the file as the step left it only to merge later edits.
         if (!afterStep) throw error
@@ -103,9 +108,9 @@ export const saveStates = (
     return yield* Effect.forEach(found, ({ path, stat }) => tryDisk(() => [path, save(path, stat)] as const))
   })
 
-/** The content of each state, from these entries' directories or from git. It refuses if neither has one. */
+/** The content of each state, from these entries' directories, from checkpoints or from git. It refuses if none has one. */
 export const loadContents = (
-  { git, client, fs }: GitContext,
+  { git, client, fs, copies: saved }: GitContext,
   dirs: ReadonlyArray<string>,
   table: Iterable<readonly [string, FileState | null]>,
 ): RepoEffect<ReadonlyMap<string, Content | null>> =>
@@ -116,9 +121,8 @@ export const loadContents = (
     )
     const copies = new Map<string, Uint8Array>()
     for (const id of ids) {
-      const bytes = dirs
-        .map((dir) => readEntryFile(fs, dir, id))
-        .find((it) => it !== null && objectId(client.objectFormat, "blob", it) === id)
+      const isIt = (bytes: Uint8Array | null) => bytes !== null && objectId(client.objectFormat, "blob", bytes) === id
+      const bytes = dirs.map((dir) => readEntryFile(fs, dir, id)).find(isIt) ?? [saved?.get(id) ?? null].find(isIt)
       if (bytes) copies.set(id, bytes)
     }
     const others = [...ids].filter((id) => !copies.has(id))

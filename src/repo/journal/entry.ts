@@ -1,6 +1,7 @@
 // What the journal stores about one write. docs/undo.md describes the format, and changes with it.
 
 import { randomBytes } from "node:crypto"
+import { hostname } from "node:os"
 import { isDeepStrictEqual } from "node:util"
 import * as Schema from "effect/Schema"
 import { HIDING_FLAGS } from "../../git/plumbing/indexState.js"
@@ -20,6 +21,15 @@ export const limits = {
   filesOfWrite: 100_000,
   /** A larger file without edits is not copied, since git has it. */
   bytesOfCleanFile: 16 * MIB,
+  /** Past this many checkpoints, the older half is thinned. Those that lost something have a limit of their own. */
+  checkpoints: 2000,
+  losses: 10_000,
+  /** A checkpoint copies no larger file, and does not look into an untracked directory with more. */
+  bytesOfFile: 64 * MIB,
+  bytesOfIgnoredFile: MIB,
+  filesOfDirectory: 25_000,
+  /** For the commits that one checkpoint backs up. */
+  bytesOfBackup: 4 * MIB,
 }
 
 // A journal is untrusted, as it may have come with the repository. Nothing in it may be a flag or an outside path.
@@ -98,9 +108,11 @@ export const Heading = Schema.Struct({
   description: Text,
   author: Text,
   date: Text,
-  kind: Schema.Literal("write", "undo", "redo"),
+  kind: Schema.Literal("write", "undo", "redo", "outside"),
   /** The entry that an undo or a redo takes back. */
   reverses: MaybeText,
+  /** All the entries that a rewind takes back. */
+  rewinds: Schema.optional(Texts),
   /** Writes of one group count as one. `part` counts them from 0. */
   group: Schema.NullOr(Schema.Struct({ id: Text, description: Text, part: Schema.Int })),
   remote: Schema.Boolean,
@@ -108,6 +120,27 @@ export const Heading = Schema.Struct({
 export type Heading = typeof Heading.Type
 
 export const newId = (): string => randomBytes(6).toString("hex")
+
+const MAX_DESCRIPTION_LENGTH = 200
+
+/** A text as an entry holds it. */
+export const firstLine = (text: string): string => (text.split(/[\r\n]/, 1)[0] ?? "").slice(0, MAX_DESCRIPTION_LENGTH)
+
+/** A date as the log shows it. */
+export const logDate = (time: number): string => new Date(time).toISOString().replace(/\.\d+/, "")
+
+/** The heading of an ordinary write. The default author is the user. */
+export const newHeading = (description: string, author?: string, time = Date.now()): Heading => ({
+  version: VERSION,
+  id: newId(),
+  description: firstLine(description),
+  author: author ?? `${process.env.USER ?? process.env.USERNAME ?? ""}@${hostname()}`,
+  date: logDate(time),
+  kind: "write",
+  reverses: null,
+  group: null,
+  remote: false,
+})
 
 /** What a write, or one step of it, changed. */
 export const Changes = Schema.Struct({
@@ -117,9 +150,13 @@ export const Changes = Schema.Struct({
   config: changes(matching(SETTING), Texts),
   /** Each entry's message, by its id. */
   stash: changes(ObjectId, MaybeText),
+  /** The ids of all entries, newest first, if they have changed. */
+  stashOrder: Schema.optional(both(Schema.Array(ObjectId))),
   index: changes(WorkingPath, IndexStages),
   hidden: Schema.optionalWith(changes(WorkingPath, Flags), { default: () => [] }),
   files: changes(WorkingPath, MaybeFile),
+  /** Those of the files whose copies are kept outside the repository. */
+  ignored: Schema.optional(Texts),
   /** Without this list, an undo removes every directory that it leaves empty. */
   directories: Schema.optional(changes(WorkingPath, Schema.NullOr(DirectoryMode))),
   operationFiles: changes(Inside.pipe(Schema.pattern(OPERATION_FILE)), MaybeFile),
@@ -133,8 +170,15 @@ export const Entry = Schema.Struct({
   ...Changes.fields,
   /** The paths that differ on disk, in the index or in the head commit. */
   paths: Texts,
+  /** When it was recorded, in milliseconds. */
+  time: Schema.optional(Schema.Number),
+  /** Of a checkpoint: the paths and refs whose content it left nowhere else, and the packs of what it abandoned. */
+  lost: Schema.optional(Texts),
+  packs: Schema.optional(Schema.Array(ObjectId)),
 })
 export type Entry = typeof Entry.Type
+
+export const recordedAt = ({ time, date }: Entry): number => time ?? Date.parse(date)
 
 /** The names whose values differ between two tables. One that a table lacks has the value `absent`. */
 export const changedValues = <A>(
@@ -159,6 +203,7 @@ export const isChange = <A>({ before, after }: Omit<Change<A>, "name">): boolean
 /** Whether an entry changed more than settings. */
 export const changesContent = (entry: Changes): boolean =>
   isChange(entry.head) ||
+  entry.stashOrder !== undefined ||
   [entry.refs, entry.stash, entry.index, entry.files, entry.operationFiles, entry.worktrees].some((it) => it.length > 0)
 
 export const changesAnything = (changes: Changes): boolean =>
@@ -199,6 +244,8 @@ export const combine = (first: Changes | null, then: Changes, interleaved: Array
   }
   const span = <A>(a: Omit<Change<A>, "name">, b: Omit<Change<A>, "name">) =>
     isChange(a) ? { before: a.before, after: isChange(b) ? b.after : a.after } : b
+  const [stashed, restashed] = [first.stashOrder, then.stashOrder]
+  const stashOrder = stashed && restashed ? span(stashed, restashed) : (stashed ?? restashed)
   if (isChange({ before: first.head.after, after: then.head.before })) interleaved.push("HEAD")
   return {
     head: span(first.head, then.head),
@@ -206,6 +253,8 @@ export const combine = (first: Changes | null, then: Changes, interleaved: Array
     refs: chain(({ refs }) => refs),
     config: chain(({ config }) => config),
     stash: chain(({ stash }) => stash),
+    stashOrder: stashOrder && isChange(stashOrder) ? stashOrder : undefined,
+    ignored: (first.ignored ?? then.ignored) && [...new Set([...(first.ignored ?? []), ...(then.ignored ?? [])])],
     index: chain(({ index }) => index),
     hidden: chain(({ hidden }) => hidden),
     files: chain(({ files }) => files, sameFile),
@@ -222,6 +271,13 @@ export const combine = (first: Changes | null, then: Changes, interleaved: Array
       (after, before) => after?.head.id === before?.head.id,
     ),
   }
+}
+
+/** Any number of changes in a row, as one. Halves are joined, so that a large one is not gone through for each other. */
+export const combineAll = (all: ReadonlyArray<Changes>): Changes | null => {
+  const half = Math.floor(all.length / 2)
+  const then = half === 0 ? (all[0] ?? null) : combineAll(all.slice(half))
+  return half === 0 || then === null ? then : combine(combineAll(all.slice(0, half)), then)
 }
 
 /** The objects that the state before or after an entry refers to. */

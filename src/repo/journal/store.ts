@@ -17,7 +17,7 @@ export const JOURNAL_DIRECTORY = "vcs-journal"
 export const ENTRY_FILES = { entry: "entry.json", draft: "draft.json", pack: "objects.pack" }
 
 /** The file that is being written, which a kill can leave behind. */
-const TEMPORARY = "next"
+export const TEMPORARY = "next"
 
 const NAME = /^(\d{9})-([0-9a-f]{12})-(\d+)-(\d+)$/
 

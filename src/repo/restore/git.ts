@@ -16,13 +16,13 @@ import { withChange } from "../git/carry.js"
 import { requireIdle, requireWorkingTree } from "../git/context.js"
 import { resolveQuickly } from "../git/revisions.js"
 import { noticeHidden, uncommitted } from "../git/uncommitted.js"
-import type { Unlocked } from "../guard.js"
 import { uncommittedHunks } from "../hunks/git.js"
 import { choose, complement } from "../hunks/select.js"
 import { listedRaw } from "../RepoError.js"
 import { treeOf } from "../reader.js"
+import { previousValues } from "../transaction/rollback.js"
 import type { Transact, Transaction } from "../transaction/transaction.js"
-import { nothingAt, type RestoreOptions, type RestoreWrites } from "./restore.js"
+import { nothingAt, type RestoreBackend, type RestoreOptions } from "./restore.js"
 
 /** The new file and index entry of a path. */
 interface RestoredPath {
@@ -112,6 +112,20 @@ const restore = (tx: Transaction, options: RestoreOptions) =>
   })
 
 /** Restoring, on git. */
-export const gitRestore = (transact: Transact): Unlocked<RestoreWrites> => ({
+export const gitRestore = (transact: Transact): RestoreBackend => ({
   restore: (options) => transact((tx) => restore(tx, options)),
+  restoreFiles: (read) =>
+    transact((tx) =>
+      Effect.gen(function* () {
+        yield* requireWorkingTree(tx)
+        const files = yield* read
+        const paths = files.map(({ name }) => name)
+        yield* tx.apply({
+          files: previousValues(files),
+          discards: new Set(paths),
+          ignored: files.flatMap(({ name, isIgnored }) => (isIgnored ? name : [])),
+        })
+        return { paths: paths.sort().map(fromRaw) }
+      }),
+    ),
 })

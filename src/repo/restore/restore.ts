@@ -1,8 +1,13 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { covering, overlapping } from "../../files/relativePaths.js"
+import { toRaw } from "../../git/plumbing/rawPaths.js"
+import * as Feedback from "../../process/Feedback.js"
 import { type RepoEffect, Texts } from "../common.js"
 import type { Guard, Unlocked } from "../guard.js"
 import { checkSelection, type SelectionOptions, selectsNothing } from "../hunks/hunks.js"
+import type { FileChange, Timeline } from "../journal/timeline.js"
+import { parseWhen } from "../journal/when.js"
 import { listed, type RepoError, repoError } from "../RepoError.js"
 
 /** The files that a restore changed. */
@@ -12,6 +17,8 @@ export interface Restored extends Schema.Schema.Type<typeof Restored> {}
 /** What to restore, and for paths the revision to take them from. Default: the head commit. */
 export interface RestoreOptions extends SelectionOptions {
   readonly from?: string | undefined
+  /** Instead of `from`: an id from the operation log or a time. The files become what they were on disk then. */
+  readonly at?: string | Date | undefined
 }
 
 /** Giving up uncommitted changes. */
@@ -30,19 +37,46 @@ export const nothingAt = (paths: ReadonlyArray<string>): RepoError =>
 const requireSensible = (options: RestoreOptions): Effect.Effect<void, RepoError> => {
   if (selectsNothing(options))
     return repoError("Invalid", 'There is nothing to restore; give hunks, or paths such as ".".')
+  if (options.at !== undefined && (options.from !== undefined || (options.hunks ?? []).length > 0))
+    return repoError("Invalid", "Files are restored from a moment as a whole; give only paths with at.")
   return options.from !== undefined && (options.hunks ?? []).length > 0
     ? repoError("Invalid", "Hunks are uncommitted changes, and come from no revision; give paths with from.")
     : Effect.void
 }
 
+/** What a backend supplies. */
+export type RestoreBackend = Unlocked<
+  RestoreWrites & {
+    /** Writes each file as it was `before`, and leaves the index alone. */
+    readonly restoreFiles: (read: RepoEffect<ReadonlyArray<FileChange>>) => RepoEffect<Restored>
+  }
+>
+
+/** The files at some paths that differ from a moment. */
+const filesAt = (timeline: Timeline, at: string | Date, paths: ReadonlyArray<string>) =>
+  Effect.gen(function* () {
+    const files = yield* timeline.filesSince(yield* parseWhen(at), covering(paths.map(toRaw)))
+    const isChanged = overlapping(files.map(({ name }) => name))
+    const unchanged = paths.filter((path) => !isChanged(toRaw(path)))
+    if (files.length === 0) {
+      const hint = "check the path, or give an earlier moment"
+      return yield* repoError("UnknownPath", `The log has no change to ${listed(paths)} since then; ${hint}.`)
+    }
+    if (unchanged.length > 0) yield* Feedback.notice(`The log has no change to ${listed(unchanged)} since then.`)
+    return files
+  })
+
 /** A backend's methods, behind their guards. */
-export const guardRestore = (backend: Unlocked<RestoreWrites>, { check, write }: Guard): RestoreWrites => ({
+export const guardRestore = (backend: RestoreBackend, { check, write }: Guard, timeline: Timeline): RestoreWrites => ({
   restore: (options) =>
     write(
       {
         description: `restore ${listed([...(options.paths ?? []), ...(options.hunks ?? [])])}`,
       },
       Effect.zipRight(requireSensible(options), checkSelection(check, options)),
-      backend.restore,
+      (checked) =>
+        options.at === undefined
+          ? backend.restore(checked)
+          : backend.restoreFiles(filesAt(timeline, options.at, checked.paths ?? [])),
     ),
 })

@@ -198,6 +198,25 @@ const writeOperationFiles = ({ client, fs }: GitWriter, files: Contents) =>
     for (const [name, content] of files) if (content !== null) disk.write(name, content)
   })
 
+/** The ids in the stash once a plan has been applied, newest first. */
+export const stashAfter = (ids: ReadonlyArray<string>, { stash = new Map(), stashOrder = [] }: Plan) => {
+  const pushed = [...stash].flatMap(([id, message]) => (message === null ? [] : [id])).reverse()
+  const all = [...pushed, ...ids.filter((id) => stash.get(id) !== null)]
+  return all.toSorted((a, b) => stashOrder.indexOf(a) - stashOrder.indexOf(b))
+}
+
+/** git adds entries only on top, so all from the lowest misplaced one are pushed again. */
+const sortStash = ({ client, git }: GitWriter, stashOrder: ReadonlyArray<string>) =>
+  Effect.gen(function* () {
+    const now = yield* client.stashes
+    const messages = new Map(now.map(({ id, message }) => [id, message]))
+    const wanted = stashAfter([...messages.keys()], { stashOrder })
+    const misplaced = wanted.slice(0, wanted.findLastIndex((id, at) => id !== [...messages.keys()][at]) + 1)
+    for (const id of misplaced.slice(0, -1).reverse()) {
+      yield* Effect.zipRight(client.stashDrop(id), pushStashEntry(git, id, messages.get(id) ?? ""))
+    }
+  })
+
 /** Returns the index entries that it set. Steps that can be refused run first, and the most destructive ones last. */
 export const applyPlan = (
   tools: TransactionContext,
@@ -226,5 +245,6 @@ export const applyPlan = (
     }
     for (const [path, worktree] of worktrees) if (worktree !== null) yield* restoreWorktree(writer, path, worktree)
     for (const [id, message] of stash) if (message === null) yield* client.stashDrop(id)
+    if (plan.stashOrder !== undefined) yield* sortStash(writer, plan.stashOrder)
     return index
   }).pipe(Effect.scoped, Effect.uninterruptible)

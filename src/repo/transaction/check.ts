@@ -235,7 +235,8 @@ export const checkPlan = ({ workingCopy }: TransactionContext, plan: Plan): Repo
       files: distinct(files.keys()),
       directories: distinct(plan.directories?.keys()),
       index: paths,
-      stash: distinct(plan.stash?.keys()),
+      stash: distinct(plan.stash?.keys(), plan.stashOrder),
+      ignored: plan.ignored,
       config: distinct(Array.from(plan.config?.keys() ?? [], sectionOf)),
       worktrees,
     }

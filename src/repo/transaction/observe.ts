@@ -33,6 +33,8 @@ export const Extent = Schema.Struct({
   operation: Schema.Boolean,
   refs: Texts,
   files: Texts,
+  /** Those of the files whose copies must stay out of the repository. */
+  ignored: Schema.optional(Texts),
   /** In addition to the parents of `files`. */
   directories: Texts,
   index: Texts,
@@ -49,6 +51,7 @@ export const Observed = Schema.Struct({
   refs: table(Text, MaybeText),
   config: table(Text, Texts),
   stash: table(Text, MaybeText),
+  stashOrder: Schema.optional(Texts),
   index: table(Text, IndexStages),
   hidden: table(Text, Flags),
   files: table(Text, Schema.NullOr(FileState)),
@@ -58,7 +61,8 @@ export const Observed = Schema.Struct({
 })
 export type Observed = typeof Observed.Type
 
-const OPERATION_REFS = ["CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD"]
+/** The refs that belong to an operation in progress. */
+export const OPERATION_REFS = ["CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD"]
 
 /** The ids of these refs, and of all under the names that end with a slash. */
 export const readRefs = (context: GitContext, names: Iterable<string>): RepoEffect<Observed["refs"]> =>
@@ -74,10 +78,10 @@ export const readRefs = (context: GitContext, names: Iterable<string>): RepoEffe
 /** The section that a setting is in. */
 export const sectionOf = (key: string): string => key.slice(0, key.lastIndexOf("."))
 
-/** The repository's own settings in these sections. */
+/** The repository's own settings in these sections, or in all that the journal follows. */
 export const readSettings = (
   { client, git, fs }: GitContext,
-  sections: ReadonlyArray<string>,
+  sections: ReadonlyArray<string> | "all",
 ): RepoEffect<Observed["config"]> =>
   Effect.gen(function* () {
     const config = sections.length === 0 ? null : readEntryFile(fs, client.commonDir, "config")
@@ -88,8 +92,9 @@ export const readSettings = (
       const name = section.slice(section.indexOf(".") + 1).toLowerCase()
       return /["\\]/.test(name) || text.includes(`"${name}"`) || text.includes(`.${name}`)
     }
-    for (const { key, value } of config === null || !sections.some(mayBeThere) ? [] : yield* parseConfig(git, config)) {
-      if (SETTING.test(key) && sections.includes(sectionOf(key))) {
+    const hasAny = sections === "all" ? /\[\s*(branch|remote)/.test(text) : sections.some(mayBeThere)
+    for (const { key, value } of config === null || !hasAny ? [] : yield* parseConfig(git, config)) {
+      if (SETTING.test(key) && (sections === "all" || sections.includes(sectionOf(key)))) {
         values.set(key, [...(values.get(key) ?? []), value ?? "true"])
       }
     }
@@ -106,17 +111,18 @@ const readDirectories = ({ fs, client }: GitContext, { files, directories }: Ext
   })
 }
 
+/** The files in git's directory that make up an operation in progress. */
+export const operationFileNames = ({ fs, client }: GitContext): ReadonlyArray<string> =>
+  fs
+    .readdirSync(client.gitDir)
+    .filter((name) => OPERATION_FILE.test(name))
+    .flatMap(folderAt(fs, client.gitDir).leaves)
+
 const readOperationFiles = (context: GitContext, copying: CopyOptions) =>
-  Effect.gen(function* () {
-    const [{ fs }, root] = [context, context.client.gitDir]
-    const names = yield* tryDisk(() =>
-      fs
-        .readdirSync(root)
-        .filter((name) => OPERATION_FILE.test(name))
-        .flatMap(folderAt(fs, root).leaves),
-    )
-    return yield* saveStates(context, { ...copying, root }, names)
-  })
+  Effect.flatMap(
+    tryDisk(() => operationFileNames(context)),
+    (names) => saveStates(context, { ...copying, root: context.client.gitDir }, names),
+  )
 
 /** Reads an extent, and copies each file that git does not have. After a step, give the state `before` it. */
 export const observe = (
@@ -144,12 +150,17 @@ export const observe = (
       refs,
       config,
       stash: stashes.flatMap(({ id, message }) => (extent.stash.includes(id) ? [[id, message] as const] : [])),
+      stashOrder: extent.stash.length === 0 ? undefined : stashes.map(({ id }) => id),
       index: extent.index.map((path) => [path, index.get(path)?.stages ?? []] as const),
       hidden: extent.index.flatMap((path) => {
         const { flags = [] } = index.get(path) ?? {}
         return flags.length === 0 ? [] : [[path, flags] as const]
       }),
-      files: yield* saveStates(writer, { ...copying, root, committed: { workingCopy, head: head.id } }, extent.files),
+      files: yield* saveStates(
+        writer,
+        { ...copying, root, committed: { workingCopy, head: head.id }, ignored: new Set(extent.ignored) },
+        extent.files,
+      ),
       directories: yield* tryDisk(() => readDirectories(writer, extent)),
       operationFiles: extent.operation ? yield* readOperationFiles(writer, copying) : [],
       worktrees: yield* Effect.forEach(extent.worktrees, (path) =>
@@ -166,12 +177,21 @@ export const isSameFile = ({ before, after }: Omit<Change<FileState | null>, "na
 }
 
 /** What differs between two readings of an extent. */
-export const changesBetween = (extent: Extent, before: Observed, after: Observed): Changes => ({
+export const changesBetween = (
+  extent: Pick<Extent, "head" | "operation" | "ignored">,
+  before: Observed,
+  after: Observed,
+): Changes => ({
   head: { before: before.head, after: extent.head ? after.head : before.head },
   operation: { before: before.operation, after: extent.operation ? after.operation : before.operation },
   refs: changedValues(before.refs, after.refs, () => null),
   config: changedValues(before.config, after.config, () => []),
   stash: changedValues(before.stash, after.stash, () => null),
+  stashOrder:
+    before.stashOrder && after.stashOrder && before.stashOrder.join() !== after.stashOrder.join()
+      ? { before: before.stashOrder, after: after.stashOrder }
+      : undefined,
+  ignored: extent.ignored,
   index: changedValues(before.index, after.index, () => []),
   hidden: changedValues(before.hidden, after.hidden, () => []),
   files: changedValues(before.files, after.files, () => null).filter((change) => !isSameFile(change)),

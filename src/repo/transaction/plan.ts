@@ -27,6 +27,10 @@ export interface Plan {
   readonly files?: ReadonlyMap<string, Entry | Content | null>
   /** The uncommitted files that it means to replace or remove. Any other that is in the way refuses the write. */
   readonly discards?: ReadonlySet<string>
+  /** Those of the files whose copies must stay out of the repository. */
+  readonly ignored?: ReadonlyArray<string> | undefined
+  /** Whether the modes of its contents and directories are meant as they are, even where a path is private now. */
+  readonly hasExactModes?: boolean
   /** Directories to create with a mode or, with null, to remove if empty. Default: remove those that end up empty. */
   readonly directories?: ReadonlyMap<string, number | null> | undefined
   readonly index?: ReadonlyMap<string, IndexStages>
@@ -36,6 +40,8 @@ export interface Plan {
   readonly operationFiles?: Contents
   /** Stash entries to push, as messages by commit id. Null drops the entry. */
   readonly stash?: ReadonlyMap<string, string | null>
+  /** The order of the stash, newest first. An entry that it does not name goes above those that it does. */
+  readonly stashOrder?: ReadonlyArray<string> | undefined
   readonly config?: ReadonlyMap<string, ReadonlyArray<string>>
   /** By their absolute paths. Null removes one. */
   readonly worktrees?: ReadonlyMap<string, WholeWorktree | null>

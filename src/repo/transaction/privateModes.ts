@@ -60,11 +60,12 @@ export interface ModesFile {
 
 /**
  * Records which of these raw paths are private, and gives the effect that makes them so again. That tells whether it
- * changed a file.
+ * changed a file. It leaves the paths alone whose modes the write `sets` itself.
  */
 export const savePrivateModes = (
   { fs, root, file, prepare = Effect.void }: ModesFile,
   paths: ReadonlyArray<string>,
+  sets: (path: string) => boolean = () => false,
 ): RepoEffect<RepoEffect<boolean>> =>
   Effect.gen(function* () {
     if (isWindows) return Effect.succeed(false)
@@ -90,7 +91,8 @@ export const savePrivateModes = (
       yield* Effect.zipRight(prepare, replaceFile(fs, file, `${JSON.stringify(modes)}\n`, { durable: true }))
     }
     return tryDisk(() => {
-      keepPrivate(fs, root, modes.directories, "isDirectory")
-      return keepPrivate(fs, root, modes.files, "isFile")
+      const unset = (entries: typeof Entries.Type) => entries.filter(([path]) => !sets(path))
+      keepPrivate(fs, root, unset(modes.directories), "isDirectory")
+      return keepPrivate(fs, root, unset(modes.files), "isFile")
     })
   })

@@ -11,7 +11,7 @@ import { tryDisk } from "../folder.js"
 import type { CopyOptions } from "../journal/contents.js"
 import { type Changes, type Head, isChange, noChanges } from "../journal/entry.js"
 import { treeOf } from "../reader.js"
-import type { TransactionContext } from "./apply.js"
+import { stashAfter, type TransactionContext } from "./apply.js"
 import { distinct, headAfter, type StartedStep } from "./check.js"
 import { changesBetween, observe } from "./observe.js"
 import { checkedOutState, ownChanges } from "./ownChanges.js"
@@ -27,10 +27,16 @@ export const savePermissions = (
 ): RepoEffect<RepoEffect<void>> =>
   Effect.gen(function* () {
     const { fs, client } = writer
-    const { extent, before, footprint } = step
+    const { extent, before, footprint, plan } = step
     if (extent.files.length === 0) return Effect.void
     const place = { fs, root: client.root, file: join(client.gitDir, "vcs-modes.json") }
-    const restore = yield* savePrivateModes(place, [...extent.files, ...before.directories.map(([path]) => path)])
+    const isExact = (path: string) => {
+      const version = plan?.files?.get(path)
+      const isSet = version ? isContent(version) && version.kind === "file" : plan?.directories?.has(path)
+      return plan?.hasExactModes === true && isSet === true
+    }
+    const paths = [...extent.files, ...before.directories.map(([path]) => path)]
+    const restore = yield* savePrivateModes(place, paths, isExact)
     // A private content that moves to another path stays private.
     const byContent = new Map(
       before.files.flatMap(([, state]) =>
@@ -66,7 +72,8 @@ export const appliedChanges = (
       ...found,
       head: headAfter(plan, before.head),
       refs: [...found.refs, ...(plan.refs ?? []).map(({ name, to }) => [name, to] as const)],
-      stash: [...(plan.stash ?? [])],
+      stash: [...before.stash, ...(plan.stash ?? [])],
+      stashOrder: before.stashOrder && stashAfter(before.stashOrder, plan),
       index: set.map(({ name, stages }) => [name, stages]),
       hidden: set.map(({ name, flags }) => [name, flags]),
     })

@@ -3,24 +3,14 @@
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { readCommit } from "../../git/plumbing/commitObjects.js"
 import { stagesOf } from "../../git/plumbing/indexState.js"
 import { packUnreachable } from "../../git/plumbing/objectStore.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { RepoEffect } from "../common.js"
 import { tryDisk } from "../folder.js"
 import type { GitContext } from "../git/context.js"
-import {
-  blobsOf,
-  Changes,
-  changesAnything,
-  combine,
-  Entry,
-  Heading,
-  limits,
-  newId,
-  objectsOf,
-} from "../journal/entry.js"
+import { Changes, changesAnything, combine, Entry, Heading, limits, newId } from "../journal/entry.js"
+import { changedPaths, committedPaths, unreferencedObjects } from "../journal/objects.js"
 import {
   commitPending,
   discardPending,
@@ -32,7 +22,7 @@ import {
   syncPending,
   writeEntryFile,
 } from "../journal/store.js"
-import { changedBetween, filesInCommit } from "../reader.js"
+import { filesInCommit } from "../reader.js"
 import { applyPlan, type TransactionContext } from "./apply.js"
 import { removeStaleIndexFiles } from "./indexLock.js"
 import { changesBetween, Extent, Observed, observe } from "./observe.js"
@@ -66,39 +56,11 @@ export const saveDraft = (context: GitContext, draft: Draft, synced: Set<string>
     if (isSynced) yield* syncPending(context, synced)
   })
 
-/** The commits and staged blobs that a write may have made unreachable. */
-const unreferencedObjects = (workingCopy: WorkingCopy, changes: Changes) =>
-  Effect.gen(function* () {
-    const { store } = workingCopy
-    const { before, after } = changes.head
-    const tips = new Set(objectsOf({ ...changes, index: [] }, "before"))
-    const paths = changes.index.map(({ name }) => name)
-    const committed = paths.length === 0 ? undefined : yield* filesInCommit(workingCopy, before.id, paths)
-    for (const { name, before } of changes.index) {
-      for (const id of blobsOf(before)) if (id !== committed?.get(name)?.id) tips.add(id)
-    }
-    // Such as MERGE_HEAD, and a rebase's autostash.
-    for (const { before } of changes.operationFiles) {
-      const text =
-        before === null
-          ? ""
-          : (readEntryFile(workingCopy.fs, pendingDirectory(workingCopy), before.id)?.toString() ?? "")
-      for (const [id] of text.matchAll(/^[0-9a-f]{40,64}$/gm)) tips.add(id)
-    }
-    if (after.id !== null) tips.delete(after.id)
-    if (before.id !== null && tips.has(before.id)) {
-      const staysOnBranch = before.ref !== null && !changes.refs.some(({ name }) => name === before.ref)
-      if (staysOnBranch || (after.id && (yield* readCommit(store, after.id)).parents.includes(before.id))) {
-        tips.delete(before.id)
-      }
-    }
-    return tips
-  })
-
-/** Copies those objects into a pack, since `git gc` would delete them. */
+/** Copies the objects that a write has abandoned into a pack, since `git gc` would delete them. */
 const packUnreferenced = (workingCopy: WorkingCopy, changes: Changes): RepoEffect<void> =>
   Effect.gen(function* () {
-    const [tips, { id }] = [yield* unreferencedObjects(workingCopy, changes), changes.head.after]
+    const read = (id: string) => readEntryFile(workingCopy.fs, pendingDirectory(workingCopy), id)
+    const [tips, { id }] = [yield* unreferencedObjects(workingCopy, changes, read), changes.head.after]
     if (tips.size === 0) return
     const pack = yield* packUnreachable(workingCopy.git, tips, id === null ? [] : [id], limits.bytesOfWrite)
     if (pack !== null)
@@ -122,13 +84,6 @@ const commitEntry = (context: GitContext, entry: Entry): RepoEffect<void> => {
   return commitPending(context, entry.id, (name) => kept.has(name))
 }
 
-/** The paths that differ between the head commits of some changes. */
-const committedPaths = (workingCopy: WorkingCopy, { head: { before, after } }: Changes) =>
-  Effect.gen(function* () {
-    if (after.id === null || after.id === before.id) return []
-    return (yield* changedBetween(workingCopy, before.id, after.id)).map(({ path }) => path)
-  })
-
 /** Adds the entry of a write to the log. */
 export const record = (
   workingCopy: WorkingCopy,
@@ -137,9 +92,7 @@ export const record = (
   synced = new Set<string>(),
 ): RepoEffect<void> =>
   Effect.gen(function* () {
-    const touched = [...changes.index, ...changes.files].map(({ name }) => name)
-    const paths = [...new Set([...touched, ...(yield* committedPaths(workingCopy, changes))])].sort()
-    const entry: Entry = { ...heading, ...changes, paths }
+    const entry: Entry = { ...heading, ...changes, paths: yield* changedPaths(workingCopy, changes), time: Date.now() }
     yield* packUnreferenced(workingCopy, changes)
     if (workingCopy.fs.existsSync(join(pendingDirectory(workingCopy), ENTRY_FILES.pack)) || changes.files.length > 0)
       yield* syncPending(workingCopy, synced)

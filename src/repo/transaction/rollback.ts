@@ -114,6 +114,7 @@ const tryRollBack = (
       index: index.left,
       config: config.left,
       stash: stashed,
+      ignored: changes.ignored,
     }
   })
 

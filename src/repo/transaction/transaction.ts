@@ -1,7 +1,6 @@
 // The one way in which a write on git reaches a ref, a setting, the index or a file. Each step is checked, saved, run
 // and read back. Then the whole is recorded as one entry of the journal or, if the write fails, rolled back.
 
-import { hostname } from "node:os"
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
@@ -9,6 +8,7 @@ import type * as Scope from "effect/Scope"
 import { BorrowedHooks } from "../../git/command.js"
 import { prepareHooks } from "../../git/plumbing/hooks.js"
 import * as Feedback from "../../process/Feedback.js"
+import type { Checkpoints } from "../checkpoint/checkpoints.js"
 import type { RepoEffect } from "../common.js"
 import type { GitWriter } from "../git/context.js"
 import { isRefusal, mapGitErrors } from "../git/errors.js"
@@ -18,12 +18,12 @@ import {
   changesAnything,
   combine,
   type Entry,
+  firstLine,
   type Head,
   type Heading,
   isChange,
-  newId,
+  newHeading,
   noChanges,
-  VERSION,
 } from "../journal/entry.js"
 import { clearStored, discardPending, openPending, pendingDirectory } from "../journal/store.js"
 import { type Failure, repoError } from "../RepoError.js"
@@ -50,8 +50,14 @@ export interface Transaction extends WorkingCopy {
   ) => Effect.Effect<A, E | Failure>
   /** Marks the point of no return, such as a push that was sent. A later failure rolls nothing back. */
   readonly keep: Effect.Effect<void>
-  /** Marks the write as the undo or redo of an entry, whose description it takes. */
-  readonly reverses: (kind: "undo" | "redo", entry: Pick<Entry, "id" | "description">) => Effect.Effect<void>
+  /** Records what other programs have changed. A step that touches files does so by itself. */
+  readonly checkpoint: RepoEffect<void>
+  /** Marks the write as the undo or redo of an entry, whose description it takes. A rewind names all that it takes back. */
+  readonly reverses: (
+    kind: "undo" | "redo",
+    entry: Pick<Entry, "id" | "description">,
+    rewinds?: ReadonlyArray<string>,
+  ) => Effect.Effect<void>
   /** The HEAD and the uncommitted files of the linked worktree at a path, or null. */
   readonly worktreeAt: (path: string) => ReturnType<typeof inspectWorktree>
   /** Deletes every entry of the journal, and gives their number. */
@@ -63,23 +69,19 @@ export type Transact = <A, E>(
   write: (transaction: Transaction) => Effect.Effect<A, E, Scope.Scope>,
 ) => Effect.Effect<A, E | Failure, LockHeld>
 
-const MAX_DESCRIPTION_LENGTH = 200
-
-const firstLine = (text: string): string => (text.split(/[\r\n]/, 1)[0] ?? "").slice(0, MAX_DESCRIPTION_LENGTH)
-
 const headingOf = ({ description, remote = false }: Intent, group: Heading["group"]): Heading => ({
-  version: VERSION,
-  id: newId(),
-  description: firstLine(description),
-  author: `${process.env.USER ?? process.env.USERNAME ?? ""}@${hostname()}`,
-  date: new Date().toISOString().replace(/\.\d+/, ""),
-  kind: "write",
-  reverses: null,
+  ...newHeading(description),
   group: group && { ...group, description: firstLine(group.description) },
   remote,
 })
 
-const begin = (tools: TransactionContext, first: Heading, start: Head) => {
+/** A checkpoint that fails stops no write, which saves what it destroys by itself. */
+export const orNoCheckpoint = (checkpoint: RepoEffect<unknown>): Effect.Effect<void> =>
+  Effect.catchAll(Effect.asVoid(checkpoint), ({ message }) =>
+    Feedback.notice(`No checkpoint could be taken before this write: ${message}`),
+  )
+
+const begin = (tools: TransactionContext, checkpoints: Checkpoints, first: Heading, start: Head) => {
   const { writer, workingCopy, lock } = tools
   const [into, synced] = [pendingDirectory(writer), new Set<string>()]
   let heading = first
@@ -87,6 +89,7 @@ const begin = (tools: TransactionContext, first: Heading, start: Head) => {
   let done: Changes | null = null
   /** Where the head was when the next step's planning began. */
   let head = start
+  let hasCheckpoint = false
   /** Reads what the latest step changed. It is cleared once that has succeeded. */
   let unread: RepoEffect<Changes> | null = null
 
@@ -97,6 +100,13 @@ const begin = (tools: TransactionContext, first: Heading, start: Head) => {
     head = yield* workingCopy.head
   }).pipe(Effect.uninterruptible)
 
+  // After the first step it would be too late: that step's changes would count as another program's.
+  const checkpoint = Effect.suspend(() => {
+    if (hasCheckpoint || isOpen || writer.client.bare) return Effect.void
+    hasCheckpoint = true
+    return Effect.asVoid(checkpoints.take())
+  })
+
   const perform = <A, E>(
     check: RepoEffect<CheckedStep>,
     act: (step: StartedStep) => Effect.Effect<A, E>,
@@ -105,6 +115,8 @@ const begin = (tools: TransactionContext, first: Heading, start: Head) => {
     Effect.gen(function* () {
       if (unread !== null) yield* collectChanges
       const checked = yield* check
+      const { files, index, head: movesHead } = checked.extent
+      if (movesHead || files.length + index.length > 0) yield* orNoCheckpoint(checkpoint)
       isOpen = true
       yield* Effect.uninterruptible(openPending(writer))
       const step = { ...checked, before: yield* observe(tools, checked.extent, { into }) }
@@ -172,9 +184,10 @@ const begin = (tools: TransactionContext, first: Heading, start: Head) => {
     keep: Effect.sync(() => {
       isKept = true
     }),
-    reverses: (kind, { id, description }) =>
+    checkpoint,
+    reverses: (kind, { id, description }, rewinds) =>
       Effect.sync(() => {
-        heading = { ...heading, kind, reverses: id, description, group: null }
+        heading = { ...heading, kind, reverses: id, rewinds, description, group: null }
       }),
     worktreeAt: (path) => inspectWorktree(writer, path),
     clearJournal: clearStored(writer),
@@ -201,7 +214,7 @@ const begin = (tools: TransactionContext, first: Heading, start: Head) => {
 
 /** The transactions of one worktree. A write that cannot be recorded does not start. */
 export const transactions =
-  (writer: GitWriter): Transact =>
+  (writer: GitWriter, checkpoints: Checkpoints): Transact =>
   (write) =>
     Effect.uninterruptibleMask((restore) =>
       Effect.gen(function* () {
@@ -212,6 +225,7 @@ export const transactions =
         const start = yield* tools.workingCopy.head
         const { transaction, end } = begin(
           tools,
+          checkpoints,
           headingOf(intent, group && { id: group.id, description: group.description, part }),
           start,
         )
@@ -227,3 +241,15 @@ export const transactions =
         return yield* exit
       }),
     ).pipe(mapGitErrors)
+
+/** Runs under the lock, once a killed write has its entry, so that its changes are not taken for another program's. */
+export type AfterRecovery = <A>(effect: RepoEffect<A>) => Effect.Effect<A, Failure, LockHeld>
+
+export const afterRecovery =
+  (writer: GitWriter): AfterRecovery =>
+  (effect) =>
+    Effect.suspend(() => recover({ writer, workingCopy: openWorkingCopy(writer), lock: indexLock(writer) })).pipe(
+      Effect.uninterruptible,
+      Effect.zipRight(effect),
+      mapGitErrors,
+    )

@@ -1,149 +1,25 @@
-// Undo on git, from the journal. A group's entries are one operation, which knows whether it has been undone.
+// Undo, redo and rewind on git.
 import * as Effect from "effect/Effect"
 import * as Iterable from "effect/Iterable"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
-import { areConnected, unpack } from "../../git/plumbing/objectStore.js"
-import { fromRaw } from "../../git/plumbing/rawPaths.js"
 import { isOnRemote } from "../../git/plumbing/refs.js"
 import * as Feedback from "../../process/Feedback.js"
+import type { Checkpoints } from "../checkpoint/checkpoints.js"
+import { readHookCall, type StoredCheckpoint } from "../checkpoint/store.js"
 import type { RepoEffect } from "../common.js"
 import { tryDisk } from "../folder.js"
-import { currentPosition, type GitContext } from "../git/context.js"
-import type { Unlocked } from "../guard.js"
-import { changesContent, combine, type Entry, isChange, objectsOf } from "../journal/entry.js"
-import { ENTRY_FILES, listStored, readEntry, readEntryFile, type StoredEntry } from "../journal/store.js"
+import { currentPosition, type GitContext, requireWorkingTree } from "../git/context.js"
+import { changesContent, combineAll, type Entry, isChange, logDate } from "../journal/entry.js"
+import { spanSince, unknownOperation } from "../journal/timeline.js"
+import type { When } from "../journal/when.js"
 import { listed, quoted, repoError } from "../RepoError.js"
-import type { Transact, Transaction } from "../transaction/transaction.js"
-import { planDirectories, planFiles, planIndex, planWorktrees } from "./git/files.js"
-import { planConfig, planRefs, planStash } from "./git/refs.js"
-import {
-  nothingTo,
-  type OpLogEntry,
-  type Undone,
-  type UndoReads,
-  type UndoWrites,
-  undoRefused,
-  unknownOperation,
-} from "./undo.js"
+import { type AfterRecovery, orNoCheckpoint, type Transact, type Transaction } from "../transaction/transaction.js"
+import { describeOperation, emptyLogEntry, type JournalOperation, operations, toLogEntry } from "./git/log.js"
+import { applyUndo } from "./git/reverse.js"
+import { lostSince, nothingTo, type UndoBackend, type Undone, undoRefused } from "./undo.js"
 
-/** One write, or one group of them. */
-export interface JournalOperation {
-  readonly stored: ReadonlyArray<StoredEntry>
-  readonly id: string
-  /** Null if it is damaged, of a later version, or a group whose first entries have expired. */
-  readonly entry: Entry | null
-  /** What another program changed between two writes of the group. Undoing the group would revert that too. */
-  readonly interleaved: ReadonlyArray<string>
-  readonly undone: boolean
-  /** Whether an attempt to undo it was interrupted. */
-  readonly isResumed: boolean
-}
-
-const joinEntries = (first: Entry, then: Entry, interleaved: Array<string>): Entry => ({
-  ...first,
-  ...combine(first, then, interleaved),
-  remote: first.remote || then.remote,
-  outcome: first.outcome === "done" ? then.outcome : first.outcome,
-  paths: [...new Set([...first.paths, ...then.paths])].sort(),
-})
-
-/** The operations, newest first. Each is read only when it is asked for. */
-export function* operations(context: GitContext): Generator<JournalOperation> {
-  const all = listStored(context)
-  const [undone, tried] = [new Set<string | null>(), new Set<string | null>()]
-  for (let at = 0, newest = all[0]; newest !== undefined; newest = all[at]) {
-    let entry = readEntry(context.fs, newest)
-    const stored = [newest]
-    const interleaved: Array<string> = []
-    for (at++; entry?.group != null && entry.group.part > 0; at++) {
-      const previous = all[at]
-      const earlier = previous && readEntry(context.fs, previous)
-      if (previous === undefined || earlier?.group?.id !== entry.group.id) {
-        entry = null
-        break
-      }
-      stored.push(previous)
-      entry = joinEntries(earlier, entry, interleaved)
-    }
-    const id = entry?.id ?? newest.id
-    if (entry !== null && !undone.has(id)) (entry.outcome === "done" ? undone : tried).add(entry.reverses)
-    if (entry?.group != null) entry = { ...entry, description: entry.group.description }
-    yield { stored, id, entry, interleaved, undone: undone.has(id), isResumed: tried.has(id) }
-  }
-}
-
-const outcomeSuffixes = { done: "", failed: " (failed)", killed: " (killed)" }
-
-const toLogEntry = ({ id, entry, stored, undone }: JournalOperation): OpLogEntry => {
-  if (entry === null) {
-    const date = new Date((stored[0]?.time ?? 0) * 1000).toISOString().replace(/\.\d+/, "")
-    return {
-      id,
-      description: "(unreadable)",
-      author: "",
-      date,
-      snapshot: false,
-      paths: [],
-      refs: [],
-      undone,
-      undoes: null,
-    }
-  }
-  const head = { name: "HEAD", before: entry.head.before.id, after: entry.head.after.id }
-  return {
-    id,
-    description: `${entry.kind === "write" ? "" : `${entry.kind}: `}${entry.description}${outcomeSuffixes[entry.outcome]}`,
-    author: entry.author,
-    date: entry.date,
-    snapshot: false,
-    paths: entry.paths.map(fromRaw),
-    refs: [head, ...entry.refs.filter(({ name }) => name.startsWith("refs/"))].filter(isChange),
-    undone,
-    undoes: entry.reverses,
-  }
-}
-
-/** Restores the objects that `git gc` has deleted. A later entry's pack may hold ancestors of this one's commits. */
-const restoreObjects = (context: GitContext, entry: Entry, dirs: ReadonlyArray<string>) =>
-  Effect.gen(function* () {
-    const everyDir = (yield* tryDisk(() => listStored(context))).map(({ dir }) => dir)
-    for (const some of [dirs, everyDir]) {
-      for (const pack of Iterable.map(some, (dir) => readEntryFile(context.fs, dir, ENTRY_FILES.pack))) {
-        if (pack !== null) yield* Effect.ignore(unpack(context.git, pack))
-      }
-      if (yield* areConnected(context.git, objectsOf(entry, "before"))) return
-    }
-    return yield* undoRefused("git gc has deleted commits that it needs", "NotFound")
-  })
-
-/** An undo is planned in full before anything changes. */
-const applyUndo = (tx: Transaction, entry: Entry, { stored, isResumed }: JournalOperation) =>
-  Effect.gen(function* () {
-    const { root, gitDir } = tx.client
-    const kind = entry.kind === "undo" ? "redo" : "undo"
-    const dirs = stored.map(({ dir }) => dir)
-    const reversal = { isResumed: isResumed || entry.outcome === "failed" }
-    yield* tx.lockIndex
-    const refs = yield* planRefs(tx, entry, reversal)
-    yield* restoreObjects(tx, entry, dirs)
-    const worktrees = yield* planWorktrees(tx, entry, dirs)
-    const files = yield* planFiles(tx, root, entry.files, dirs, reversal)
-    const operationFiles = yield* planFiles(tx, gitDir, entry.operationFiles, dirs, reversal)
-    const plan = {
-      ...refs,
-      ...worktrees,
-      ...(yield* planStash(tx, entry, reversal)),
-      ...(yield* planConfig(tx, entry, reversal)),
-      ...(yield* planIndex(tx, entry)),
-      reason: `vcs ${kind}: ${entry.description}`,
-      files,
-      discards: new Set(files.keys()),
-      directories: yield* planDirectories(tx, entry, files),
-      operationFiles,
-    }
-    yield* Effect.zipRight(tx.reverses(kind, entry), tx.apply(plan))
-  }).pipe(Effect.scoped)
+const NONE = () => false
 
 /** Whether a remote has a commit that the write moved a branch to. This also finds a push with plain git. */
 const isPublished = ({ git }: GitContext, { refs }: Entry) =>
@@ -153,7 +29,13 @@ const isPublished = ({ git }: GitContext, { refs }: Entry) =>
       : Effect.succeed(false),
   )
 
-const reverse = (context: Transaction, operation: JournalOperation): RepoEffect<Undone> =>
+const noticePushed = (context: GitContext, entry: Entry, isPushedSince: boolean) =>
+  Effect.whenEffect(
+    Feedback.notice("What has been pushed stays on the remote; only this repository was changed."),
+    entry.remote || isPushedSince ? Effect.succeed(true) : isPublished(context, entry),
+  )
+
+const reverse = (tx: Transaction, checkpoints: Checkpoints, operation: JournalOperation): RepoEffect<Undone> =>
   Effect.gen(function* () {
     const { entry, interleaved, id } = operation
     if (entry === null) {
@@ -168,62 +50,128 @@ const reverse = (context: Transaction, operation: JournalOperation): RepoEffect<
     }
     if (interleaved.length > 0)
       return yield* undoRefused(`another program changed ${listed(interleaved)} during ${name}`)
-    const later = yield* tryDisk(() => [...Iterable.takeWhile(operations(context), (other) => other.id !== id)])
-    const previousHead = (yield* context.head).id
-    yield* applyUndo(context, entry, operation)
-    const isPushedSince = entry.refs.length > 0 && later.some((other) => other.entry?.remote)
-    if (entry.remote || isPushedSince || (yield* isPublished(context, entry))) {
-      yield* Feedback.notice("What has been pushed stays on the remote; only this repository was changed.")
-    }
-    return { undone: toLogEntry({ ...operation, undone: true }), ...(yield* currentPosition(context)), previousHead }
+    const all = operations(checkpoints.source, (checkpoint) => checkpoint.id === id)
+    const later = yield* tryDisk(() => [...Iterable.takeWhile(all, (other) => other.id !== id)])
+    const previousHead = (yield* tx.head).id
+    yield* applyUndo(tx, checkpoints, { ...operation, entry })
+    yield* noticePushed(tx, entry, entry.refs.length > 0 && later.some((other) => other.entry?.remote))
+    return { undone: toLogEntry(entry, tx.client.root, true), ...(yield* currentPosition(tx)), previousHead }
   })
 
-/** The operation log, on git, where the journal keeps it. */
-export const gitUndo = (context: GitContext, transact: Transact): UndoReads & Unlocked<UndoWrites> => {
-  const find = (test: (operation: JournalOperation) => boolean) =>
-    tryDisk(() => Option.getOrUndefined(Iterable.findFirst(operations(context), test)))
+/** All since a moment is one entry, which ends in the state that a new checkpoint sees. */
+const rewind = (tx: Transaction, checkpoints: Checkpoints, when: When): RepoEffect<Undone> =>
+  Effect.gen(function* () {
+    yield* Effect.zipRight(requireWorkingTree(tx), tx.checkpoint)
+    const { entries, dirs } = yield* spanSince(checkpoints, when)
+    const [[first], changes, previousHead] = [entries, combineAll(entries), (yield* tx.head).id]
+    const description = `everything since ${"time" in when ? logDate(when.time) : first?.id}`
+    if (first === undefined || changes === null) {
+      yield* Feedback.notice("Nothing has changed since then.")
+      const undone = emptyLogEntry("", description, Date.now(), tx.client.root)
+      return { undone, ...(yield* currentPosition(tx)), previousHead }
+    }
+    // Other agents may be at work in other worktrees, so those stay, with their branches.
+    const [others, now] = [yield* checkpoints.source.othersBranches, new Map(checkpoints.state()?.metadata.refs)]
+    const refs = changes.refs
+      .filter(({ name }) => !others.has(name))
+      .map((it) => ({ ...it, after: now.get(it.name) ?? null }))
+    if (changes.worktrees.length > 0)
+      yield* Feedback.notice("No other worktree was made or removed; undo that by its id.")
+    const entry: Entry = {
+      ...first,
+      ...changes,
+      description,
+      kind: "outside",
+      outcome: "done",
+      reverses: null,
+      remote: entries.some(({ remote }) => remote),
+      refs: refs.filter(isChange),
+      worktrees: [],
+      paths: [...new Set(entries.flatMap(({ paths }) => paths))].sort(),
+      packs: entries.flatMap(({ packs = [] }) => packs),
+      lost: [],
+    }
+    yield* applyUndo(tx, checkpoints, { entry, dirs, isResumed: false, rewinds: entries.map(({ id }) => id) })
+    yield* noticePushed(tx, entry, false)
+    const undone = {
+      ...toLogEntry(entry, tx.client.root, true),
+      outside: entries.every(({ kind }) => kind === "outside"),
+    }
+    return { undone, ...(yield* currentPosition(tx)), previousHead }
+  })
+
+/** The operation log, on git, where the journal and the checkpoints keep it. */
+export const gitUndo = (
+  context: GitContext,
+  checkpoints: Checkpoints,
+  transact: Transact,
+  afterRecovery: AfterRecovery,
+): UndoBackend => {
+  const [{ source }, { root }] = [checkpoints, context.client]
+  const describe = (operation: JournalOperation) => describeOperation(operation, root)
+  const find = (isWanted: (checkpoint: StoredCheckpoint) => boolean, test: (operation: JournalOperation) => boolean) =>
+    tryDisk(() => Option.getOrUndefined(Iterable.findFirst(operations(source, isWanted), test)))
   const byId = (id: string) =>
     Effect.gen(function* () {
-      const [match, another] = (yield* tryDisk(() => [...operations(context)])).filter((it) => it.id.startsWith(id))
+      const isMeant = (it: { readonly id: string }) => it.id.startsWith(id)
+      const [match, another] = yield* tryDisk(() => [...operations(source, isMeant)].filter(isMeant))
       return match === undefined || another !== undefined ? yield* unknownOperation(id) : match
     })
-  const isWrite = ({ entry }: JournalOperation) => entry === null || entry.kind === "write"
+  const isWrite = ({ entry, isOutside }: JournalOperation) => !isOutside && (entry === null || entry.kind === "write")
+
+  const undoLatest = (tx: Transaction) =>
+    Effect.gen(function* () {
+      const latest = yield* find(NONE, (operation) => isWrite(operation) && !operation.undone)
+      const loss = yield* find(
+        ({ isLoss }) => isLoss,
+        (operation) => (operation.isOutside && !operation.undone) || operation.id === latest?.id,
+      )
+      if (loss?.isOutside && !latest?.isResumed) return yield* lostSince(describe(loss), latest && describe(latest))
+      if (latest === undefined) return yield* nothingTo("undo")
+      if (latest.entry !== null && latest.entry.outcome !== "done" && !latest.isResumed) {
+        return yield* repoError(
+          "Unsupported",
+          `${quoted(describe(latest).description)} did not finish, so its record may hold other programs' changes too; check its paths in the operation log and undo it by its id, ${latest.id}.`,
+        )
+      }
+      return yield* reverse(tx, checkpoints, latest)
+    })
 
   return {
     opLog: Stream.flatMap(
-      tryDisk(() => operations(context)),
+      tryDisk(() => operations(source, () => true)),
       (rest) =>
         Stream.unfoldEffect(rest, () =>
           Effect.map(
             tryDisk(() => rest.next()),
-            ({ done, value }) => (done ? Option.none() : Option.some([toLogEntry(value), rest] as const)),
+            ({ done, value }) => (done ? Option.none() : Option.some([describe(value), rest] as const)),
           ),
         ),
     ),
-    operation: (id) => Effect.map(byId(id), toLogEntry),
+    operation: (id) => Effect.map(byId(id), describe),
     undo: (id) =>
       transact((tx) =>
-        Effect.gen(function* () {
-          if (id !== undefined) return yield* reverse(tx, yield* byId(id))
-          const latest = yield* find((operation) => isWrite(operation) && !operation.undone)
-          if (latest === undefined) return yield* nothingTo("undo")
-          if (latest.entry !== null && latest.entry.outcome !== "done" && !latest.isResumed) {
-            const { description } = toLogEntry(latest)
-            return yield* repoError(
-              "Unsupported",
-              `${quoted(description)} did not finish, so its record may hold other programs' changes too; check its paths in the operation log and undo it by its id, ${latest.id}.`,
-            )
-          }
-          return yield* reverse(tx, latest)
-        }),
+        id === undefined
+          ? Effect.zipRight(orNoCheckpoint(tx.checkpoint), undoLatest(tx))
+          : Effect.flatMap(byId(id), (operation) => reverse(tx, checkpoints, operation)),
       ),
     redo: transact((tx) =>
       Effect.gen(function* () {
         const isUndo = ({ entry }: JournalOperation) => entry?.kind === "undo" && entry.outcome === "done"
-        const latest = yield* find((operation) => (isWrite(operation) || isUndo(operation)) && !operation.undone)
-        return yield* latest === undefined || isWrite(latest) ? nothingTo("redo") : reverse(tx, latest)
+        const latest = yield* find(NONE, (operation) => (isWrite(operation) || isUndo(operation)) && !operation.undone)
+        return yield* latest === undefined || isWrite(latest) ? nothingTo("redo") : reverse(tx, checkpoints, latest)
       }),
     ),
-    clearOpLog: transact((tx) => Effect.map(tx.clearJournal, (forgotten) => ({ forgotten }))),
+    rewind: (when) => transact((tx) => rewind(tx, checkpoints, when)),
+    checkpoint: (cause, { unlessFirst }) =>
+      afterRecovery(
+        Effect.gen(function* () {
+          if (unlessFirst && (yield* tryDisk(checkpoints.state)) === null) return null
+          const { entry, ...taken } = yield* Effect.zipRight(requireWorkingTree(context), checkpoints.take(cause))
+          return { ...taken, entry: entry && toLogEntry(entry, root) }
+        }),
+      ),
+    lastHook: tryDisk(() => readHookCall(source)),
+    clearOpLog: transact((tx) => Effect.zipWith(checkpoints.clear, tx.clearJournal, (a, b) => ({ forgotten: a + b }))),
   }
 }

@@ -28,17 +28,10 @@ import { restoreTagObjects } from "../jj/tagObjects.js"
 import { nameOfNote } from "../jj/transaction/transaction.js"
 import type { Workspace } from "../jj/workspace.js"
 import { changedValues } from "../journal/entry.js"
+import { unknownOperation } from "../journal/timeline.js"
 import { listed, quoted, repoError } from "../RepoError.js"
 import { planLaterEdits } from "./jj/laterEdits.js"
-import {
-  nothingTo,
-  type OpLogEntry,
-  type Undone,
-  type UndoReads,
-  type UndoWrites,
-  undoRefused,
-  unknownOperation,
-} from "./undo.js"
+import { nothingTo, type OpLogEntry, type UndoBackend, type Undone, undoRefused } from "./undo.js"
 
 const refsAt = ({ view }: Workspace, operation: string) =>
   Effect.zipWith(
@@ -69,6 +62,9 @@ const toEntry = ({ id, description, author, date, snapshot, transaction }: Opera
   author,
   date,
   snapshot,
+  outside: transaction === null,
+  lost: [],
+  worktree: "",
   paths: [],
   refs: [],
   undone,
@@ -234,8 +230,13 @@ const reverse = (workspace: JjContext, verb: Verb, id?: string): RepoEffect<Undo
     return { undone: { ...toEntry(first, true), ...about }, ...toMoved(from, yield* locate(workspace)) }
   })
 
+const notYet = repoError("Unsupported", "Checkpoints need a git repository.")
+
 /** The operation log, on jj, which keeps its own. */
-export const jjUndo = (workspace: JjContext): UndoReads & UndoWrites => ({
+export const jjUndo = (workspace: JjContext): UndoBackend => ({
+  lastHook: Effect.succeed(null),
+  checkpoint: () => notYet,
+  rewind: () => notYet,
   opLog: Stream.mapAccum(streamOnWorkingCopy(workspace)(workspace.jj.operations.log()), undefined, withUndone),
   operation: (id) => query(workspace)(entryOf(workspace, id)),
   undo: (id) => reverse(workspace, "undo", id),

@@ -1,10 +1,16 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type * as Stream from "effect/Stream"
+import { fromRaw } from "../../git/plumbing/rawPaths.js"
 import { named } from "../../named.js"
+import { redactCommand } from "../../process/redact.js"
+import type { Cause, Taken } from "../checkpoint/checkpoints.js"
 import { MaybeText, Moved, type RepoEffect, Text, Texts } from "../common.js"
 import { type Guard, noPaths, type Unchecked, type Unlocked } from "../guard.js"
-import { type Failure, quoted, type RepoError, type RepoErrorReason, repoError } from "../RepoError.js"
+import { firstLine } from "../journal/entry.js"
+import { unknownOperation } from "../journal/timeline.js"
+import { parseEntryId, parseWhen, type When } from "../journal/when.js"
+import { type Failure, listed, quoted, type RepoError, type RepoErrorReason, repoError } from "../RepoError.js"
 
 /** An entry of the operation log. */
 export const OpLogEntry = Schema.Struct({
@@ -14,6 +20,12 @@ export const OpLogEntry = Schema.Struct({
   date: Text,
   /** Whether it only recorded the files on disk, which only jj does. */
   snapshot: Schema.Boolean,
+  /** Whether another program did it, such as an editor or plain git. */
+  outside: Schema.Boolean,
+  /** The paths, and the refs by their full names, whose content an outside change left nowhere else. */
+  lost: Texts,
+  /** The root of the worktree whose log this is. */
+  worktree: Text,
   /** git: the paths that it changed on disk, in the index or in the head commit. */
   paths: Texts,
   /**
@@ -35,24 +47,61 @@ export interface Undone extends Schema.Schema.Type<typeof Undone> {}
 export const OpLogCleared = Schema.Struct({ forgotten: Schema.Int })
 export interface OpLogCleared extends Schema.Schema.Type<typeof OpLogCleared> {}
 
+/** What a checkpoint recorded. */
+export const Checkpoint = Schema.Struct({
+  /** Null if nothing had changed, and for a worktree's first checkpoint, which has nothing to compare with. */
+  entry: Schema.NullOr(named<OpLogEntry>(OpLogEntry)),
+  /** A rewind to this time returns to the state that it saw. */
+  date: Text,
+  /** The files and directories that have become too large to save. Each is named once. */
+  unsaved: Texts,
+})
+export interface Checkpoint extends Schema.Schema.Type<typeof Checkpoint> {}
+
+/** What to say about a checkpoint's changes, and when to do without it. */
+export interface CheckpointOptions {
+  /** What made the changes, such as a command. Secrets are removed. Default: the `next` of the checkpoint before. */
+  readonly label?: string | undefined
+  /** Who calls, such as an agent's name. `lastHook` then gives this call. */
+  readonly author?: string | undefined
+  /** With `author`: the command that is about to run, which labels the changes that follow. */
+  readonly next?: string | undefined
+  /** How long to wait for another write before failing as `Locked`. Default: a minute. */
+  readonly waitMillis?: number | undefined
+  /** Does nothing in a worktree that has had no checkpoint yet. */
+  readonly unlessFirst?: boolean | undefined
+}
+
+/** The latest checkpoint that was given an author, whether or not anything had changed. */
+export interface HookCall {
+  readonly date: string
+  readonly author: string
+}
+
 /** Questions about the operation log. */
 export interface UndoReads {
-  /** Newest first: on git this worktree's writes, and on jj all of jj's operations. */
+  /** Newest first: this worktree's checkpoints, and on git its writes or on jj all of jj's operations. */
   readonly opLog: Stream.Stream<OpLogEntry, Failure>
   /** The entry that has this id, or whose id starts so. */
   readonly operation: (id: string) => RepoEffect<OpLogEntry>
+  /** When an agent's hook last asked for a checkpoint here. Null if none has. */
+  readonly lastHook: RepoEffect<HookCall | null>
 }
 
 /** Moving through the operation log. */
 export interface UndoWrites {
   /**
-   * Takes back the latest operation that is not undone yet, or the one whose id starts with `id`, and keeps every later
-   * edit. On jj, `id` must name that latest one.
+   * Takes back our latest write that is not undone yet, or the entry whose id starts with `id`, and keeps every later
+   * edit. Without `id`, it refuses if an outside change has lost work since. On jj, a write must be the latest one.
    */
   readonly undo: (id?: string) => RepoEffect<Undone>
   /** Takes back the latest undo, unless a write has followed it. */
   readonly redo: RepoEffect<Undone>
-  /** git: deletes this worktree's journal, with every saved file. */
+  /** Records what other programs have changed since the last entry, so that it can be undone. */
+  readonly checkpoint: (options?: CheckpointOptions) => RepoEffect<Checkpoint>
+  /** Returns to the state just before an entry, or the last one recorded by a time such as `10 minutes ago`. */
+  readonly rewind: (when: string | Date) => RepoEffect<Undone>
+  /** Deletes this worktree's checkpoints and, on git, its journal, with every saved file. */
   readonly clearOpLog: RepoEffect<OpLogCleared>
 }
 
@@ -63,22 +112,56 @@ export const undoRefused = (what: string, reason: RepoErrorReason = "Dirty"): Re
 export const nothingTo = (verb: "undo" | "redo"): RepoError =>
   repoError("NotFound", `There is no operation to ${verb}.`)
 
-export const unknownOperation = (id: string): RepoError =>
-  repoError("NotFound", `${quoted(id)} names no single operation; take an id from the operation log.`)
+/** The refusal of an undo without an id, which the user may well mean for the loss. */
+export const lostSince = (loss: OpLogEntry, write: OpLogEntry | undefined): RepoError => {
+  const outside = `an outside change (${quoted(loss.description)}) has lost ${listed(loss.lost)}`
+  const getBack = `undo ${loss.id} gets that back`
+  return write === undefined
+    ? repoError("NotFound", `There is no write to undo, but ${outside}; ${getBack}.`)
+    : undoRefused(
+        `${outside} after ${quoted(write.description)}; ${getBack}, and undo ${write.id} takes back the write`,
+      )
+}
 
-const operationId = (given: string): Effect.Effect<string, RepoError> => {
-  const id = given.trim().toLowerCase()
-  return /^[0-9a-f]{4,}$/.test(id) ? Effect.succeed(id) : unknownOperation(given)
+const operationId = (given: string): Effect.Effect<string, RepoError> =>
+  Effect.orElseFail(Effect.fromNullable(parseEntryId(given)), () => unknownOperation(given))
+
+/** What a backend supplies. Its checkpoint is null if it was skipped. */
+export type UndoBackend = Unchecked<UndoReads> &
+  Unlocked<
+    Omit<UndoWrites, "checkpoint" | "rewind"> & {
+      readonly rewind: (when: When) => RepoEffect<Undone>
+      readonly checkpoint: (
+        cause: Cause,
+        options: Pick<CheckpointOptions, "unlessFirst">,
+      ) => RepoEffect<(Omit<Taken, "entry"> & Pick<Checkpoint, "entry">) | null>
+    }
+  >
+
+const printable = (text: string | undefined) => (text?.trim() ? firstLine(redactCommand(text.trim())) : undefined)
+
+const checkpoint = (backend: UndoBackend, options: CheckpointOptions) => {
+  const cause = { label: printable(options.label), author: printable(options.author), next: printable(options.next) }
+  return Effect.map(backend.checkpoint(cause, options), (taken) => ({
+    entry: taken?.entry ?? null,
+    date: new Date(taken?.time ?? Date.now()).toISOString(),
+    unsaved: taken?.unsaved.map(fromRaw) ?? [],
+  }))
 }
 
 /** A backend's methods, behind their guards. */
-export const guardUndo = (
-  backend: Unchecked<UndoReads> & Unlocked<UndoWrites>,
-  { read, stream, write }: Guard,
-): UndoReads & UndoWrites => ({
+export const guardUndo = (backend: UndoBackend, { read, stream, write }: Guard): UndoReads & UndoWrites => ({
   opLog: stream(noPaths, () => backend.opLog),
   operation: (id) => read(operationId(id), backend.operation),
   undo: (id) => write({ description: "undo" }, id === undefined ? Effect.succeed(id) : operationId(id), backend.undo),
   redo: write({ description: "redo" }, noPaths, () => backend.redo),
+  lastHook: read(noPaths, () =>
+    Effect.map(backend.lastHook, (call) => call && { date: call.date, author: call.author }),
+  ),
+  checkpoint: (options = {}) =>
+    write({ description: "checkpoint", waitMillis: options.waitMillis }, noPaths, () => checkpoint(backend, options)),
+  // A relative time counts from the call, and not from when the lock comes free.
+  rewind: (given) =>
+    Effect.flatMap(parseWhen(given), (when) => write({ description: "rewind" }, noPaths, () => backend.rewind(when))),
   clearOpLog: write({ description: "clear the log" }, noPaths, () => backend.clearOpLog),
 })

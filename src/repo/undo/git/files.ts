@@ -117,9 +117,11 @@ export const planDirectories = (
   tryDisk(() => {
     const disk = folderAt(fs, client.root)
     const isFile = (path: string) => files.get(path) !== null && disk.isNonDirectory(path)
-    const modeFor = ({ name, before }: NonNullable<typeof directories>[number]) => {
+    const modeFor = ({ name, before, after }: NonNullable<typeof directories>[number]) => {
       const now = disk.stat(name)
-      return before !== null && now?.isDirectory() ? now.mode & (before | 0o7700) & 0o7777 : before
+      return before !== null && now?.isDirectory() && (now.mode & 0o7777) !== after
+        ? now.mode & (before | 0o7700) & 0o7777
+        : before
     }
     const stays = ({ name, before, after }: NonNullable<typeof directories>[number]) =>
       before === null && ((disk.stat(name)?.mode ?? 0) & 0o7777) !== after

@@ -98,16 +98,18 @@ export const planRefs = (context: WorkingCopy, entry: Entry, reversal: Reversal)
     return { refs: updates, head: leaves ? { before: head, after: target } : undefined }
   })
 
-/** The plan for the stash. A restored entry goes on top. */
+/** The plan for the stash. An entry that one of our writes dropped returns on top, and any other to its place. */
 export const planStash = ({ client }: GitContext, entry: Entry, { isResumed }: Reversal): RepoEffect<Plan> =>
   Effect.gen(function* () {
-    if (entry.stash.length === 0) return {}
+    const stashOrder = entry.kind === "write" ? undefined : entry.stashOrder?.before
+    if (entry.stash.length === 0) return { stashOrder }
     const present = new Set((yield* client.stashes).map(({ id }) => id))
     const gone = entry.stash.find(({ name, before }) => before === null && !present.has(name))
     if (gone !== undefined && !isResumed) {
       return yield* undoRefused(`the stash entry ${gone.name.slice(0, 12)} has been applied or dropped`, "NotFound")
     }
     return {
+      stashOrder,
       stash: previousValues(
         entry.stash.toReversed().filter(({ name, before }) => present.has(name) === (before === null)),
       ),

@@ -1,0 +1,181 @@
+// Our own writes and the checkpoints as one history, and the files as they were at a moment of it.
+
+import * as Effect from "effect/Effect"
+import * as Feedback from "../../process/Feedback.js"
+import type { Checkpoints } from "../checkpoint/checkpoints.js"
+import { look } from "../checkpoint/look.js"
+import { listCheckpoints, readCheckpoint } from "../checkpoint/store.js"
+import type { RepoEffect } from "../common.js"
+import { type Content, folderAt, tryDisk } from "../folder.js"
+import { listedRaw, quoted, type RepoError, repoError } from "../RepoError.js"
+import { loadContents } from "./contents.js"
+import { type Change, type Changes, combineAll, type Entry, logDate, recordedAt } from "./entry.js"
+import { readEntry } from "./store.js"
+import type { When } from "./when.js"
+
+/** A file before and after. Its name is raw. */
+export interface FileChange extends Change<Content | null> {
+  readonly isIgnored: boolean
+}
+
+/** Questions about a worktree's past. They write nothing. */
+export interface Timeline {
+  /** The files that differ between a moment and the disk now, small ignored ones too. */
+  readonly filesSince: (when: When, wanted: (path: string) => boolean) => RepoEffect<ReadonlyArray<FileChange>>
+  /** What one entry changed: its files on disk, and the head commit. Null if only jj's own log has the id. */
+  readonly filesOf: (
+    id: string,
+    wanted: (path: string) => boolean,
+  ) => RepoEffect<{
+    readonly files: ReadonlyArray<FileChange>
+    readonly head: { readonly before: string | null; readonly after: string | null }
+  } | null>
+}
+
+/** An entry of the journal or a checkpoint, which is read only when it is asked for. */
+export interface Step {
+  readonly id: string
+  /** The number of the latest write before it. */
+  readonly follows: number
+  /** The directory with a write's own copies. */
+  readonly dirs: ReadonlyArray<string>
+  readonly read: () => Entry | null
+}
+
+/** The whole history, newest first. */
+export const listSteps = ({ source }: Checkpoints): ReadonlyArray<Step> =>
+  [
+    // A stable sort keeps a write above the checkpoints that came before it.
+    ...source.journal().map((stored) => ({
+      id: stored.id,
+      follows: stored.number - 1,
+      dirs: [stored.dir],
+      read: () => readEntry(source.fs, stored),
+    })),
+    ...listCheckpoints(source).map((stored) => ({
+      id: stored.id,
+      follows: stored.write,
+      dirs: [],
+      read: () => readCheckpoint(source, stored),
+    })),
+  ].sort((a, b) => b.follows - a.follows)
+
+export const unknownOperation = (id: string): RepoError =>
+  repoError("NotFound", `${quoted(id)} names no single operation; take an id from the operation log.`)
+
+const positionOf = (steps: ReadonlyArray<Step>, id: string): Effect.Effect<number, RepoError> => {
+  const isMeant = (step: Step) => step.id.startsWith(id)
+  const at = steps.findIndex(isMeant)
+  return at === -1 || steps.findLast(isMeant)?.id !== steps[at]?.id ? unknownOperation(id) : Effect.succeed(at)
+}
+
+/** Some entries in a row, oldest first, with the directories of their copies. */
+export interface Span {
+  readonly entries: ReadonlyArray<Entry>
+  readonly dirs: ReadonlyArray<string>
+}
+
+const readSpan = (newestFirst: ReadonlyArray<Step>): Effect.Effect<Span, RepoError> =>
+  Effect.forEach(newestFirst.toReversed(), ({ id, read }) =>
+    Effect.orElseFail(Effect.fromNullable(read()), () =>
+      repoError("Unsupported", `The operation ${id} is damaged or from a later version; name a later moment.`),
+    ),
+  ).pipe(Effect.map((entries) => ({ entries, dirs: newestFirst.flatMap(({ dirs }) => dirs) })))
+
+/** All that has been recorded since a moment. It refuses if some of that has been forgotten. */
+export const spanSince = (checkpoints: Checkpoints, when: When): Effect.Effect<Span, RepoError> =>
+  Effect.gen(function* () {
+    const [steps, state, firstWrite] = yield* tryDisk(
+      () => [listSteps(checkpoints), checkpoints.state(), checkpoints.source.journal().at(-1)?.number ?? 1] as const,
+    )
+    const timeOf = (step: Step | undefined) => {
+      const entry = step?.read()
+      return entry ? recordedAt(entry) : Number.POSITIVE_INFINITY
+    }
+    const found =
+      "id" in when ? (yield* positionOf(steps, when.id)) + 1 : steps.findIndex((it) => timeOf(it) <= when.time)
+    const count = found === -1 ? steps.length : found
+    const span = yield* readSpan(steps.slice(0, count))
+    const time = "time" in when ? when.time : timeOf(steps[count - 1]) - 1
+    const began = Math.min(state?.began ?? Date.now(), timeOf(steps.at(-1)))
+    const lacksWrites = (steps[count - 1]?.follows ?? firstWrite) < firstWrite - 1
+    const earliest = Math.max("time" in when ? began : 0, state?.expired ?? 0)
+    if (time >= earliest && !lacksWrites) return span
+    const whole = steps.findLast((step) => step.follows >= firstWrite - 1 && timeOf(step) > earliest)
+    const hint =
+      whole === undefined ? "" : `; the earliest moment that it has is ${whole.id}, before ${logDate(timeOf(whole))}`
+    return yield* repoError("NotFound", `The operation log does not reach back that far${hint}.`)
+  })
+
+/** Leaves out, with a notice, the files that were too large to be saved. */
+export const withoutUnsaved = (files: Changes["files"]): Effect.Effect<Changes["files"]> => {
+  const isUnsaved = ({ before, after }: Changes["files"][number]) =>
+    before?.kind === "unsaved" || after?.kind === "unsaved"
+  const unsaved = files.filter(isUnsaved).map(({ name }) => name)
+  return unsaved.length === 0
+    ? Effect.succeed(files)
+    : Effect.as(
+        Feedback.notice(`Left out, since no checkpoint could copy them: ${listedRaw(unsaved)}.`),
+        files.filter((change) => !isUnsaved(change)),
+      )
+}
+
+export const makeTimeline = (checkpoints: Checkpoints): Timeline => {
+  const { source } = checkpoints
+  const load = (files: Changes["files"], dirs: ReadonlyArray<string>, side: "before" | "after") =>
+    Effect.flatMap(source.objects, (context) =>
+      loadContents(
+        { ...context, copies: source.copies },
+        dirs,
+        files.map((it) => [it.name, it[side]]),
+      ),
+    )
+  const withContents = (
+    changes: Changes | null,
+    dirs: ReadonlyArray<string>,
+    wanted: (path: string) => boolean,
+    readAfter: (files: Changes["files"]) => RepoEffect<ReadonlyMap<string, Content | null>>,
+  ) =>
+    Effect.gen(function* () {
+      const files = yield* withoutUnsaved(changes?.files.filter(({ name }) => wanted(name)) ?? [])
+      const [before, after, ignored] = [
+        yield* load(files, dirs, "before"),
+        yield* readAfter(files),
+        new Set(changes?.ignored),
+      ]
+      return files.map(({ name }) => ({
+        name,
+        before: before.get(name) ?? null,
+        after: after.get(name) ?? null,
+        isIgnored: ignored.has(name),
+      }))
+    })
+  const fromDisk = (files: Changes["files"]) =>
+    tryDisk(() => {
+      const disk = folderAt(source.fs, source.root)
+      return new Map(files.map(({ name }) => [name, disk.read(name)]))
+    })
+
+  return {
+    filesSince: (when, wanted) =>
+      Effect.gen(function* () {
+        const { entries, dirs } = yield* spanSince(checkpoints, when)
+        const state = yield* tryDisk(checkpoints.state)
+        const unrecorded = state && (yield* look(source, state, null))?.outside.at(-1)?.changes
+        return yield* withContents(combineAll(unrecorded ? [...entries, unrecorded] : entries), dirs, wanted, fromDisk)
+      }),
+    filesOf: (id, wanted) =>
+      Effect.gen(function* () {
+        const steps = yield* tryDisk(() => listSteps(checkpoints))
+        const at = yield* positionOf(steps, id)
+        const group = steps[at]?.read()?.group?.id
+        const parts = steps
+          .slice(0, at + 1)
+          .filter((step, index) => index === at || (group && step.dirs.length > 0 && step.read()?.group?.id === group))
+        const { entries, dirs } = yield* readSpan(parts)
+        const changes = combineAll(entries)
+        const files = yield* withContents(changes, dirs, wanted, (files) => load(files, dirs, "after"))
+        return { files, head: { before: changes?.head.before.id ?? null, after: changes?.head.after.id ?? null } }
+      }),
+  }
+}

@@ -1,0 +1,67 @@
+// Random shell and plain git commands with a checkpoint before each, and then a return to every moment.
+import { expect } from "@effect/vitest"
+import { Effect } from "effect"
+import { random } from "../../faults/support.js"
+import { long } from "../../support/matrix.js"
+import { open, real } from "../../support/repos.js"
+import { base, sh } from "../../support/situations.js"
+import { gits } from "../../support/tools.js"
+import { gitCommands, momentOnGit, START, shellCommands } from "./support.js"
+
+const HISTORY = `${START}; git add .; git commit -qm start
+  git checkout -qb side; sed -i 1s/^/side/ f; git commit -qam side
+  git checkout -q main; sed -i 1s/^/main/ f; git commit -qam main; echo SECRET=1 >.env`
+
+const SETTINGS = [
+  ":",
+  "git config core.autocrlf true",
+  "git config core.fileMode false; git config core.splitIndex true",
+]
+
+const ownWrites = (repo, pick, n) => [
+  repo.commit({ message: `own ${n}`, paths: ["."] }),
+  repo.stash(),
+  repo.unstash(),
+  repo.restore({ paths: ["."] }),
+  repo.createBranch("topic"),
+  repo.deleteBranch("topic", { force: true }),
+  repo.checkout(pick(["main", "side"])),
+  repo.merge("side"),
+  repo.undo(),
+]
+
+const first = Number(process.env.VCS_TEST_SEED ?? 1)
+const seeds = Array.from({ length: Number(process.env.VCS_TEST_SEEDS ?? 12) }, (_, at) => first + at)
+
+for (const seed of seeds) {
+  real(long(`returns to every moment of seed ${seed}, and redoes that`, seed > 2), function* () {
+    const next = random(seed)
+    const pick = (items) => items[Math.floor(next() * items.length)]
+    const box = yield* base({ env: gits[seed % gits.length].env })
+    yield* sh(box, `${SETTINGS[seed % SETTINGS.length]}; ${HISTORY}`)
+    const repo = yield* open(box)
+
+    const [moments, commands] = [[], []]
+    for (let n = 0; n < 40; n++) {
+      const kind = next()
+      const command = pick(kind < 0.45 ? shellCommands(pick, n) : gitCommands(pick, n))
+      const state = yield* momentOnGit(box)
+      const { date } = yield* repo.checkpoint({ author: "agent", next: command })
+      moments.push({ n, date, state })
+      const own = kind > 0.88 ? Math.floor(next() * 9) : null
+      commands.push(`${n}: ${own === null ? command : `own write ${own}`}`)
+      yield* Effect.ignore(own === null ? box.run("sh", "-c", command) : ownWrites(repo, pick, n)[own])
+    }
+
+    for (const { n, date, state } of moments.toSorted(() => next() - 0.5)) {
+      const why = `moment ${n} of\n${commands.join("\n")}\n`
+      const left = n % 8 === 0 ? yield* momentOnGit(box) : null
+      yield* Effect.mapError(repo.rewind(date), ({ message }) => new Error(`${message} At ${why}`))
+      expect(yield* momentOnGit(box), why).toEqual(state)
+      if (left === null) continue
+      yield* repo.redo
+      expect(yield* momentOnGit(box), `the redo of ${why}`).toEqual(left)
+    }
+    yield* sh(box, "git fsck --no-dangling --connectivity-only --no-reflogs")
+  })
+}

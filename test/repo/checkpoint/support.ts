@@ -1,0 +1,106 @@
+import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs"
+import { Effect } from "effect"
+import { sh } from "../../support/situations.js"
+
+/** Each file and directory under `dir` with its mode and bytes, but the repository's own metadata. */
+export const tree = (dir, path = "") => {
+  const at = (name) => Buffer.concat([Buffer.from(dir), Buffer.from(name, "latin1")])
+  return Object.fromEntries(
+    readdirSync(at(path), "latin1").flatMap((name) => {
+      const inside = `${path}/${name}`
+      if (inside === "/.git" || inside === "/.jj") return []
+      const stat = lstatSync(at(inside))
+      const mode = (stat.mode & 0o777).toString(8)
+      if (stat.isDirectory()) return [[inside, mode], ...Object.entries(tree(dir, inside))]
+      return [
+        [inside, stat.isFile() ? `${mode} ${readFileSync(at(inside), "latin1")}` : `-> ${readlinkSync(at(inside))}`],
+      ]
+    }),
+  )
+}
+
+const GIT = `git for-each-ref refs/heads refs/tags refs/notes; git symbolic-ref -q HEAD || git rev-parse HEAD
+  git stash list --format='%H %gs'; git ls-files --stage -v; git diff --cached --name-status --ita-invisible-in-index
+  git config --local --list | sort
+  for ref in MERGE_HEAD CHERRY_PICK_HEAD REVERT_HEAD REBASE_HEAD; do git rev-parse -q --verify $ref || :; done`
+
+/** All that a rewind promises on git, by the disk and by plain git. */
+export const momentOnGit = (box) =>
+  Effect.map(sh(box, `export GIT_OPTIONAL_LOCKS=0; ${GIT}`), (git) => ({
+    files: tree(box.dir),
+    git: git.split("\n"),
+    operation: ["rebase-merge", "sequencer"].map(
+      (name) => existsSync(`${box.dir}/.git/${name}`) && tree(`${box.dir}/.git/${name}`),
+    ),
+  }))
+
+export const PRUNE =
+  "git reflog expire --expire=now --expire-unreachable=now HEAD main side topic 2>/dev/null; git gc -q --prune=now"
+
+const FILES = ["f", "f", "g", "d/a", "d/e/b", "notes", "'sp ace'", ".env", "d/x.log", "$(printf 'caf\\351')"]
+const BRANCHES = ["main", "side", "topic"]
+
+/** A repository's first contents. `.env` and `*.log` are ignored. */
+export const START = `mkdir -p d/e; seq 20 >g; echo a >d/a; echo b >d/e/b; printf '.env\\n*.log\\n' >.gitignore`
+
+/** What an editor and a shell do to files. `n` makes a content unlike any other. */
+export const shellCommands = (pick, n) => {
+  // A directory with an ignored name would be ignored as a whole, which checkpoints do not cover.
+  const [file, other] = [pick(FILES), pick(FILES.filter((name) => !/env|log/.test(name)))]
+  const write = (text) => `mkdir -p $(dirname ${file}); ${text}`
+  return [
+    write(`echo line ${n} >>${file}`),
+    write(`echo line ${n} >>${file}`),
+    write(`echo line ${n} >>${file}`),
+    write(`printf 'crlf ${n}\\r\\nmixed\\n\\000\\377' >${file}`),
+    write(`printf 'crlf ${n}\\r\\nmixed\\n' >>${file}`),
+    `sed -i '1s/^/${n} /' ${file}`,
+    `: >${file}`,
+    `rm -rf ${file}`,
+    `rm -rf ${pick(["d", "d/e", "*", "* .env", ".gitignore"])}`,
+    `mv ${file} ${other}`,
+    `chmod ${pick(["600", "755", "644"])} ${file}`,
+    `chmod ${pick(["700", "755"])} d`,
+    `rm -rf ${file}; ln -s ${pick(["g", "d", "nowhere"])} ${file}`,
+    `rm -rf ${other}; mkdir -p ${other}/empty; echo ${n} >${other}/inner`,
+    `mkdir -p empty/${n}`,
+    `rm -rf d; echo ${n} >d`,
+  ]
+}
+
+/** What an agent does with plain git, much of it destructive. */
+export const gitCommands = (pick, n) => {
+  const [file, branch] = [pick(FILES), pick(BRANCHES)]
+  return [
+    `git add ${file}`,
+    "git add -A",
+    `git add -N ${file}`,
+    `git commit -qam ${n}`,
+    `git add -A; git commit -qm ${n}`,
+    `git commit -q --amend -am ${n}`,
+    "git reset -q --hard",
+    `git reset -q ${pick(["--hard", "--soft", "--mixed"])} HEAD~1`,
+    `git reset -q --hard HEAD~1; ${PRUNE}`,
+    "git checkout -q -- .",
+    `git clean -q${pick(["fd", "fdx"])}`,
+    `git rm -qrf ${pick(["", "--cached"])} ${file}`,
+    `git stash -q ${pick(["", "-u", "-a"])} -m ${n}`,
+    `git stash -q -m ${n}`,
+    `git stash ${pick(["pop", "drop", "drop stash@{1}", "clear"])}`,
+    `git stash drop; ${PRUNE}`,
+    `git checkout -qf ${branch}`,
+    `git checkout -qB ${branch}`,
+    "git checkout -q --detach",
+    `git branch -D ${branch}`,
+    `git branch -D ${branch}; ${PRUNE}`,
+    `git branch -u main ${branch}`,
+    `git tag -f ${pick(["", `-am ${n}`])} v1`,
+    "git tag -d v1",
+    `git ${pick(["merge --no-edit", "rebase", "cherry-pick"])} ${branch}`,
+    `git ${pick(["merge --no-edit", "rebase", "cherry-pick"])} ${branch}`,
+    "git merge --abort || git rebase --abort || git cherry-pick --abort",
+    "git add -A; GIT_EDITOR=true git rebase --continue",
+    `git update-index --${pick(["assume-unchanged", "skip-worktree", "no-skip-worktree"])} ${file}`,
+    PRUNE,
+  ]
+}
