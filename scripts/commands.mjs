@@ -12,7 +12,7 @@ const deferred = {
   "string-width": functions(["default"]),
   "node:crypto": functions(["createHash", "randomBytes", "randomUUID"]),
   "node:stream/consumers": functions(["buffer"]),
-  "node:zlib": functions(["deflateSync", "gunzipSync"]),
+  "node:zlib": functions(["deflateSync", "inflateSync", "gunzipSync"]),
   "node:v8": functions(["setFlagsFromString"]),
   // The MCP SDK builds a validator for every server, and uses it only for elicitation.
   "@modelcontextprotocol/server/_shims": (load) => [
