@@ -1,6 +1,8 @@
 // What a person needs to know when something does not work. Each part fails on its own.
 import * as Arr from "effect/Array"
+import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
+import { currentFiles } from "../../files/Files.js"
 import * as Gh from "../../forge/clis/Gh.js"
 import * as Glab from "../../forge/clis/Glab.js"
 import * as Tea from "../../forge/clis/Tea.js"
@@ -15,6 +17,7 @@ import { formatVersion, parseVersion, type Version } from "../../process/version
 import { renderFields } from "../../render/render.js"
 import { joined } from "../../render/text.js"
 import type { Repo } from "../../repo/service.js"
+import type { HookCall } from "../../repo/undo/undo.js"
 import { version } from "../../version.js"
 import { commandSettings, GlobalFlags } from "../flags.js"
 import { subcommand } from "../Subcommand.js"
@@ -60,9 +63,17 @@ const forge = (session: Session) =>
     return { platform: host.platform, server: baseUrl, repository: served[0]?.fullName, ...account }
   })
 
+const setupPlan = Effect.promise(() => import("../setup/plan.js"))
+
+const checkpoints = (repo: Repo) =>
+  Effect.gen(function* () {
+    const problem = (yield* setupPlan).pathProblem(yield* currentFiles, byName((yield* Process).env))
+    return { lastHook: yield* repo.lastHook, ...(problem && { problem }) }
+  })
+
 const agents = (repo: Repo | null) =>
   Effect.gen(function* () {
-    const { openSetup } = yield* Effect.promise(() => import("../setup/plan.js"))
+    const { openSetup } = yield* setupPlan
     const { status } = yield* openSetup(repo, byName((yield* Process).env))
     const all = yield* Effect.forEach(hostNames, status)
     // Several hosts read one skill, which alone shows none of them to be set up.
@@ -76,6 +87,7 @@ const examine = (session: Session) =>
       repository: orProblem(Effect.map(session.repo, ({ backend, root }) => ({ backend, root }))),
       forge: orProblem(forge(session)),
       agents: Effect.map(Effect.allSuccesses([Effect.flatMap(session.repo, agents), agents(null)]), Arr.flatten),
+      checkpoints: orProblem(Effect.flatMap(session.repo, checkpoints)),
       hardened: orProblem(
         Effect.map(auditDirectory(session.profile, session.settings.repo ?? "."), (findings) => ({ findings })),
       ),
@@ -94,10 +106,19 @@ const describeAgent = ({ host, scope, problem, ...parts }: Status): string => {
   return `${host} (${scope}): ${joined("; ", present.map(([part]) => part).join(", "), lacks, next)}\n`
 }
 
+const describeHookCall = (call: HookCall | null, isSetUp: boolean): string => {
+  if (call === null)
+    return `None has arrived from an agent's hook${isSetUp ? "; start a new session, and approve the hooks if it asks" : ""}.`
+  const [age] = Duration.format(
+    Duration.seconds(Math.max(1, Math.round((Date.now() - Date.parse(call.date)) / 1000))),
+  ).split(" ")
+  return `The latest arrived from ${call.author} ${age} ago, at ${call.date}.`
+}
+
 export const doctor = subcommand({
   words: "doctor",
   description:
-    "Show the tools, forge and account in use, which agents are set up, and what the hardened profile would refuse here.",
+    "Show the tools, forge and account in use, the agents that are set up and their latest checkpoint, and what the hardened profile would refuse here.",
   input: GlobalFlags,
   run: (flags) =>
     Effect.gen(function* () {
@@ -109,8 +130,13 @@ export const doctor = subcommand({
           ? report.hardened
           : report.hardened.findings.map(describe).join("") || "Nothing is refused or ignored.\n"
       const agents = report.agents.map(describeAgent).join("") || "None is set up; run `vcs setup`.\n"
+      const isSetUp = report.agents.some(({ hooks }) => hooks)
+      const arrivals = "lastHook" in report.checkpoints && describeHookCall(report.checkpoints.lastHook, isSetUp)
+      const checkpoints = `${joined("\n", arrivals, report.checkpoints.problem)}\n`
       const paint = yield* currentPaint
-      yield* print(flags.json ? JSON.stringify(report) : renderFields({ ...report, agents, hardened }, paint))
+      yield* print(
+        flags.json ? JSON.stringify(report) : renderFields({ ...report, agents, checkpoints, hardened }, paint),
+      )
       return 0
     }),
 })

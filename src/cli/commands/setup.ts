@@ -1,15 +1,19 @@
 // Gives the agents' hosts the server, the skill and the hooks, or takes them away again.
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
+import * as Stream from "effect/Stream"
 import { currentFiles } from "../../files/Files.js"
 import { flag } from "../../operations/arguments.js"
-import { OperationError } from "../../operations/OperationError.js"
+import { type Failure, OperationError } from "../../operations/OperationError.js"
 import { makeSession } from "../../operations/session.js"
 import { readChoice } from "../../operations/settings.js"
 import { byName } from "../../process/platform.js"
 import { harmless, indent, inline, joined, type Paint } from "../../render/text.js"
+import type { RepoEffect } from "../../repo/common.js"
 import { repoError } from "../../repo/RepoError.js"
+import type { Repo } from "../../repo/service.js"
 import { commandSettings, GlobalFlags, listOption } from "../flags.js"
 import { subcommand } from "../Subcommand.js"
 import { type HostName, hostNames, hosts } from "../setup/hosts.js"
@@ -39,8 +43,33 @@ const UNCOMMITTED =
 
 const NO_HOST = `No agent was found on PATH or in your home directory; name one of ${hostNames.join(", ")}.`
 
-const notOnPath = (commands: ReadonlyArray<string>) =>
-  `${commands.join(" and ")} ${commands.length > 1 ? "are" : "is"} not on PATH, so an agent cannot run the hooks or the server. Install the package with \`npm install -g\`.`
+const KEPT = "The checkpoints stay, since they may hold the only copy of lost work; `vcs op-log clear` deletes them."
+
+// The hosts' files matter more than this checkpoint, which the first hook takes as well.
+const orNote = <A>(step: RepoEffect<A>) =>
+  Effect.catchAll(step, ({ message }) => Effect.succeed(`No checkpoint was taken: ${message}`))
+
+/** Makes the changes apart from what others did before, and ends with a checkpoint that a rewind keeps the hooks in. */
+const install = (repo: Repo, apply: Effect.Effect<void, Failure>) =>
+  Effect.ignore(repo.checkpoint({ unlessFirst: true })).pipe(
+    Effect.zipRight(apply),
+    Effect.zipRight(orNote(Effect.as(repo.checkpoint({ label: "vcs setup" }), undefined))),
+  )
+
+/** With the last host, the first checkpoint goes too, unless something has been recorded since. */
+const uninstall = (repo: Repo, apply: Effect.Effect<void, Failure>, isLast: boolean) =>
+  Effect.gen(function* () {
+    const clearIfEmpty = repo.checkpoint({ unlessFirst: true }).pipe(
+      Effect.zipRight(Stream.runHead(repo.opLog)),
+      Effect.flatMap((latest) =>
+        isLast && Option.isNone(latest) ? Effect.as(repo.clearOpLog, true) : Effect.succeed(false),
+      ),
+    )
+    const isCleared = yield* Effect.orElseSucceed(repo.exclusive(clearIfEmpty), () => false)
+    yield* apply
+    if (isCleared) return undefined
+    return yield* orNote(Effect.as(repo.checkpoint({ label: "vcs setup --remove", unlessFirst: true }), isLast && KEPT))
+  })
 
 /** `vcs setup`. */
 export const setup = subcommand({
@@ -60,7 +89,7 @@ export const setup = subcommand({
   run: (flags) =>
     Effect.gen(function* () {
       const { user = false, dry_run: dryRun = false, remove: removes = false } = flags
-      const { installedHosts, isOnPath, openSetup } = yield* Effect.promise(() => import("../setup/plan.js"))
+      const { installedHosts, openSetup, pathProblem } = yield* Effect.promise(() => import("../setup/plan.js"))
       const { stdin, stderr, env: variables } = yield* Process
       const [fs, paint, env] = [yield* currentFiles, yield* currentPaint, byName(variables)]
 
@@ -82,35 +111,40 @@ export const setup = subcommand({
       const { changes, apply } = yield* plan(names, removes)
       const isChanging = changes.some(({ action }) => action !== "keep")
 
-      if (!flags.json) {
-        for (const host of names) {
-          const own = changes.filter((change) => change.host === host)
-          const body = describe(own, paint) || (removes ? "" : "Set up already.")
-          if (body !== "") yield* print(`${paint("bold", hosts[host].title)}\n${indent(body)}`)
-        }
-      }
-      if (!dryRun) yield* apply
+      const statuses = yield* Effect.forEach(hostNames, status)
+      const isLast = !statuses.some(({ server, hooks }) => server || hooks)
+      const applying =
+        repo === null || (removes && !isChanging)
+          ? Effect.as(apply, undefined)
+          : removes
+            ? uninstall(repo, apply, isLast)
+            : install(repo, apply)
+      // Before any output, since a reader that leaves, such as `head`, ends the command.
+      const checkpointNote = dryRun ? undefined : yield* applying
 
       const added = names.filter((name) => changes.some(({ host, action }) => host === name && action === "add"))
-      const missing = ["vcs", "vcs-mcp"].filter((command) => !isOnPath(fs, command, env))
       const notes = removes
-        ? [changes.length === 0 && "There is nothing to remove."]
+        ? [changes.length === 0 && "There is nothing to remove.", checkpointNote]
         : [
             changes.some(({ entry, action }) => entry.endsWith(".vcs") && action !== "keep") && PERMISSIONS,
             !user && added.length > 0 && UNCOMMITTED,
             ...(dryRun ? [] : added).map((host) => `${hosts[host].title}: ${hosts[host].next(!user)}`),
-            ...(yield* Effect.forEach(names, status)).map(({ problem }) => problem),
-            missing.length > 0 && notOnPath(missing),
+            ...statuses.map(({ host, problem }) => names.includes(host) && problem),
+            checkpointNote,
+            pathProblem(fs, env),
           ]
       if (flags.json) {
         const listed = changes.map(({ shown: _, ...change }) => change)
         yield* print(JSON.stringify({ hosts: names, dryRun, changes: listed, notes: notes.filter(Boolean) }))
         return 0
       }
-      const closing = harmless(
-        joined("\n", ...notes, dryRun && isChanging && "This was a dry run: nothing was changed."),
-      )
-      yield* print(closing && changes.length > 0 ? `\n${closing}` : closing)
+      const sections = names.map((name) => {
+        const own = changes.filter(({ host }) => host === name)
+        const body = describe(own, paint) || (removes ? "" : "Set up already.")
+        return body && `${paint("bold", hosts[name].title)}\n${indent(body)}`
+      })
+      const closing = joined("\n", ...notes, dryRun && isChanging && "This was a dry run: nothing was changed.")
+      yield* print(joined("\n\n", joined("\n", ...sections), harmless(closing)))
 
       if (dryRun || removes || !stdin.isTTY || !stderr.isTTY) return 0
       yield* print(`\n${paint("bold", "vcs trust")}: whether git's own hooks run when the server writes`)

@@ -16,6 +16,8 @@ export interface Scope {
   /** A real path. The record's paths start here, so that it outlasts a move. */
   readonly base: string
   readonly recordFile: string
+  /** Directories that the first checkpoint may make, and that go with the record if they are empty. */
+  readonly later: ReadonlyArray<string>
 }
 
 const FileRecord = Schema.Struct({
@@ -80,7 +82,7 @@ const write = (fs: Files, file: string, text: string): void => {
 }
 
 /** Reads the record. One that is damaged or of another version counts as empty. */
-export const openDrafts = (fs: Files, { isProject, base, ...scope }: Scope): Effect.Effect<Drafts> =>
+export const openDrafts = (fs: Files, { isProject, base, later, ...scope }: Scope): Effect.Effect<Drafts> =>
   Effect.gen(function* () {
     const recordFile = yield* resolveLinks(fs, scope.recordFile)
     const stored = yield* fs.readFileString(recordFile).pipe(
@@ -122,28 +124,34 @@ export const openDrafts = (fs: Files, { isProject, base, ...scope }: Scope): Eff
         else files[relative(base, real)] = record
       }
       const isEmpty = Object.keys(files).length === 0
+      const laterDirectories = later.flatMap((dir) => [dir, ...ancestorsOf(dir)])
+      const needed = [recordFile, ...changed().map(({ real }) => real)].flatMap(ancestorsOf)
       const made = new Set([
         ...stored.directories.map((dir) => resolve(base, dir)),
-        ...[recordFile, ...changed().map(({ real }) => real)].flatMap(ancestorsOf).filter((dir) => !fs.probe(dir)),
+        ...[...needed, ...laterDirectories].filter((dir) => !fs.probe(dir)),
       ])
       const writeRecord = (files: typeof stored.files) => {
         const directories = [...made].map((dir) => relative(base, dir))
         write(fs, recordFile, `${Schema.encodeSync(Stored)({ version: 1, files, directories })}\n`)
       }
-      const remove = (file: string, isMade: (dir: string) => boolean) => {
-        fs.rmSync(file, { force: true })
-        for (const dir of ancestorsOf(file).filter(isMade))
-          if (Option.isSome(Option.liftThrowable(fs.rmdirSync)(dir))) made.delete(dir)
+      const removeEmpty = (dirs: ReadonlyArray<string>) => {
+        for (const dir of dirs) if (Option.isSome(Option.liftThrowable(fs.rmdirSync)(dir))) made.delete(dir)
       }
 
       // First, so that what a failure leaves half done can be finished or removed.
       if (!isEmpty && changed().length > 0) writeRecord({ ...stored.files, ...files })
       for (const { real, mark, text, hadRecord } of changed()) {
-        if (text !== null) write(fs, real, mark + text)
-        else remove(real, (dir) => made.has(dir) || (!hadRecord && (within(base, dir) ?? ".") !== "."))
+        if (text !== null) {
+          write(fs, real, mark + text)
+          continue
+        }
+        fs.rmSync(real, { force: true })
+        removeEmpty(ancestorsOf(real).filter((dir) => (hadRecord ? made.has(dir) : (within(base, dir) ?? ".") !== ".")))
       }
-      if (isEmpty) remove(recordFile, (dir) => made.has(dir))
-      else if (JSON.stringify(files) !== JSON.stringify(stored.files)) writeRecord(files)
+      if (isEmpty) {
+        fs.rmSync(recordFile, { force: true })
+        removeEmpty([...laterDirectories, ...ancestorsOf(recordFile)].filter((dir) => made.has(dir)))
+      } else if (JSON.stringify(files) !== JSON.stringify(stored.files)) writeRecord(files)
     }
 
     return {

@@ -8,6 +8,7 @@ import { resolveLinks } from "../../files/paths.js"
 import type { Failure } from "../../operations/OperationError.js"
 import { commandFiles, userDirectories, type Variables } from "../../process/platform.js"
 import { tryDisk } from "../../repo/folder.js"
+import { ignoredHomes } from "../../repo/journal/copies.js"
 import { repoError } from "../../repo/RepoError.js"
 import type { Repo } from "../../repo/service.js"
 import { add, documentOf, forgetIfStale, leaveToUser, type Outcome, remove } from "./changes.js"
@@ -50,10 +51,18 @@ export interface Setup {
 }
 
 /** Whether a host would find a command. The folder that `npx` and `npm run` add is gone by then. */
-export const isOnPath = (fs: Files, command: string, env: Variables): boolean =>
+const isOnPath = (fs: Files, command: string, env: Variables): boolean =>
   commandFiles(command, env).some(
     (file) => !/node_modules[\\/]\.bin$/.test(dirname(file)) && fs.probe(file)?.isFile() && fs.may("execute", file),
   )
+
+/** What to do if a host would not find our commands. */
+export const pathProblem = (fs: Files, env: Variables): string | undefined => {
+  const missing = ["vcs", "vcs-mcp"].filter((command) => !isOnPath(fs, command, env))
+  return missing.length === 0
+    ? undefined
+    : `An agent cannot start ${missing.join(" or ")}, which is not on PATH; install the package with \`npm install -g\`.`
+}
 
 /** The hosts whose command or settings are there. None is started. */
 export const installedHosts = (fs: Files, env: Variables): ReadonlyArray<HostName> =>
@@ -74,13 +83,18 @@ const scopeOf = (fs: Files, repo: Repo | null, env: Variables) =>
     if (repo === null) {
       const { home, config } = userDirectories(env, "vcs-toolkit")
       if (home === "/") return yield* repoError("NotFound", "There is no home directory; set HOME.")
-      return { isProject: false, base: yield* resolveLinks(fs, home), recordFile: join(config, "setup.json") }
+      return {
+        isProject: false,
+        base: yield* resolveLinks(fs, home),
+        recordFile: join(config, "setup.json"),
+        later: [],
+      }
     }
     const { root, git } = repo
     if (git?.bare) return yield* repoError("NoWorkingTree", "A bare repository has no files; run this in a worktree.")
     // In `.git` if there is one, where it is found before and after jj joins the repository.
     const metadata = git?.gitDir ?? join(root, fs.probe(join(root, ".git"))?.isDirectory() ? ".git" : ".jj")
-    return { isProject: true, base: root, recordFile: join(metadata, "vcs-setup.json") }
+    return { isProject: true, base: root, recordFile: join(metadata, "vcs-setup.json"), later: ignoredHomes(env) }
   })
 
 /** Opens the setup of a repository, or with null that of the user. */

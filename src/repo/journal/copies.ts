@@ -6,7 +6,7 @@ import { basename, dirname, join } from "node:path"
 import { deflateSync, inflateSync } from "node:zlib"
 import * as Option from "effect/Option"
 import type { Files } from "../../files/Files.js"
-import { stateDirectories } from "../../process/platform.js"
+import { stateDirectories, type Variables } from "../../process/platform.js"
 import { limits } from "./entry.js"
 
 /** The saved contents of one worktree. Its methods throw. */
@@ -31,10 +31,14 @@ export const CONTENTS_DIRECTORY = "contents"
 
 const NAME_FILE = "name"
 
+/** Where the copies of ignored files are kept, for all repositories. */
+export const ignoredHomes = (environment: Variables): ReadonlyArray<string> =>
+  stateDirectories(environment, "vcs-toolkit").map((it) => join(it, "ignored"))
+
 /** The copies of the checkpoints in `dir`. Making this touches nothing. */
 export const makeCopies = (fs: Files, dir: string, environment: NodeJS.ProcessEnv): Copies => {
   const shared = join(dir, CONTENTS_DIRECTORY)
-  const homes = stateDirectories(environment, "vcs-toolkit").map((it) => join(it, "ignored"))
+  const homes = ignoredHomes(environment)
   const list = (path: string) => (fs.existsSync(path) ? fs.readdirSync(path).map((name) => join(path, name)) : [])
   const read = Option.liftThrowable((file: string) => fs.readFileSync(file))
   const remove = (path: string) => fs.rmSync(path, { recursive: true, force: true })

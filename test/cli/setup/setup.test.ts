@@ -1,9 +1,11 @@
 import * as fs from "node:fs"
-import { join } from "node:path"
+import { join, relative } from "node:path"
 import { expect, it } from "@effect/vitest"
+import { Effect } from "effect"
 import { hooksOf, hostNames, hosts } from "../../../src/cli/setup/hosts.js"
 import { jsonc } from "../../../src/cli/setup/jsonc.js"
 import { catalogue, offeredTools } from "../../../src/operations/catalogue.js"
+import * as Repo from "../../../src/repo/Repo.js"
 import { version } from "../../../src/version.js"
 import { gitWith, layouts, live } from "../../support/layouts.js"
 import { long } from "../../support/matrix.js"
@@ -45,46 +47,43 @@ const theirs = {
 }
 
 for (const { name, backend, make } of layouts) {
-  live(
-    long(`sets up every host from a subdirectory, and leaves no trace, on ${name}`, name === "colocated jj"),
-    function* () {
-      const box = yield* make
-      for (const [path, content] of Object.entries(theirs)) yield* box.write(path, content)
-      for (const dir of [".gemini", ".vscode"]) fs.mkdirSync(join(box.dir, dir))
-      fs.symlinkSync("../dotfiles/gemini.json", join(box.dir, ".gemini/settings.json"))
-      fs.chmodSync(join(box.dir, "dotfiles/gemini.json"), 0o640)
-      const [before, below] = [tree(box.dir), box.at("dotfiles")]
-      const record = join(box.dir, name === "jj alone" ? ".jj" : ".git", "vcs-setup.json")
+  live(long(`sets up every host from a subdirectory, and leaves no trace, on ${name}`, name !== "git"), function* () {
+    const box = yield* make
+    for (const [path, content] of Object.entries(theirs)) yield* box.write(path, content)
+    for (const dir of [".gemini", ".vscode"]) fs.mkdirSync(join(box.dir, dir))
+    fs.symlinkSync("../dotfiles/gemini.json", join(box.dir, ".gemini/settings.json"))
+    fs.chmodSync(join(box.dir, "dotfiles/gemini.json"), 0o640)
+    const [before, below] = [tree(box.dir), box.at("dotfiles")]
+    const record = join(box.dir, name === "jj alone" ? ".jj" : ".git", "vcs-setup.json")
 
-      const shown = yield* ok(below, `setup ${ALL} --dry-run`)
-      expect(shown).toContain(".gemini/settings.json -> dotfiles/gemini.json\n")
-      expect([tree(box.dir), fs.existsSync(record)]).toEqual([before, false])
+    const shown = yield* ok(below, `setup ${ALL} --dry-run`)
+    expect(shown).toContain(".gemini/settings.json -> dotfiles/gemini.json\n")
+    expect([tree(box.dir), fs.existsSync(record)]).toEqual([before, false])
 
-      const done = yield* ok(below, `setup ${ALL}`)
-      expect(done).toMatch(/may not push/)
-      expect(shown + done + fs.readFileSync(record, "utf8")).not.toContain("s3cret")
-      const after = tree(box.dir)
-      expect(after[".gemini/settings.json"]).toEqual(before[".gemini/settings.json"])
-      expect(after["dotfiles/gemini.json"][0] & 0o777).toBe(0o640)
-      expect(parsed(box, ".claude/settings.json").hooks.PostToolUseFailure[0].hooks[0].command).toBe("vcs hook claude")
-      expect(parsed(box, ".cursor/hooks.json")).toMatchObject({
-        version: 1,
-        hooks: { preToolUse: [{ command: "./mine.sh" }, { command: "vcs hook cursor" }] },
-      })
-      expect(Object.keys(parsed(box, ".gemini/settings.json").mcpServers)).toEqual(["o", "vcs"])
-      expect(text(box, ".agents/skills/vcs/SKILL.md")).toBe(
-        fs.readFileSync(join(projectRoot, "skills/vcs/SKILL.md"), "utf8"),
-      )
+    const done = yield* ok(below, `setup ${ALL}`)
+    expect(done).toMatch(/may not push/)
+    expect(shown + done + fs.readFileSync(record, "utf8")).not.toContain("s3cret")
+    const after = tree(box.dir)
+    expect(after[".gemini/settings.json"]).toEqual(before[".gemini/settings.json"])
+    expect(after["dotfiles/gemini.json"][0] & 0o777).toBe(0o640)
+    expect(parsed(box, ".claude/settings.json").hooks.PostToolUseFailure[0].hooks[0].command).toBe("vcs hook claude")
+    expect(parsed(box, ".cursor/hooks.json")).toMatchObject({
+      version: 1,
+      hooks: { preToolUse: [{ command: "./mine.sh" }, { command: "vcs hook cursor" }] },
+    })
+    expect(Object.keys(parsed(box, ".gemini/settings.json").mcpServers)).toEqual(["o", "vcs"])
+    expect(text(box, ".agents/skills/vcs/SKILL.md")).toBe(
+      fs.readFileSync(join(projectRoot, "skills/vcs/SKILL.md"), "utf8"),
+    )
 
-      expect((yield* json(box, `setup ${ALL}`)).changes).toEqual([])
-      expect(tree(box.dir)).toEqual(after)
+    expect((yield* json(box, `setup ${ALL}`)).changes).toEqual([])
+    expect(tree(box.dir)).toEqual(after)
 
-      yield* ok(box, "setup codex --remove")
-      expect(tree(box.dir)).toHaveProperty([".agents/skills/vcs/SKILL.md"])
-      yield* ok(below, "setup --remove")
-      expect([tree(box.dir), fs.existsSync(record)], backend).toEqual([before, false])
-    },
-  )
+    yield* ok(box, "setup codex --remove")
+    expect(tree(box.dir)).toHaveProperty([".agents/skills/vcs/SKILL.md"])
+    yield* ok(below, "setup --remove")
+    expect([tree(box.dir), fs.existsSync(record)], backend).toEqual([before, false])
+  })
 }
 
 live("with --user, finds the installed hosts without starting one, and leaves no trace", function* () {
@@ -102,7 +101,7 @@ live("with --user, finds the installed hosts without starting one, and leaves no
   const before = tree(box.dir)
   const { hosts, notes } = JSON.parse((yield* setup("--user", "--json")).stdout)
   expect(hosts).toEqual(["claude", "codex", "gemini"])
-  expect(notes).toContainEqual(expect.stringContaining("vcs and vcs-mcp are not on PATH"))
+  expect(notes).toContainEqual(expect.stringContaining("vcs or vcs-mcp, which is not on PATH"))
   expect(text(box, "codex/config.toml")).toMatch(/^\[mcp_servers\.vcs\]\n/)
   yield* setup("Cursor", "vscode", "--user")
   expect(parsed(box, "user/.config/Code/User/mcp.json").servers.vcs.args).not.toContain("--repo")
@@ -204,6 +203,49 @@ live("refuses a file that it cannot use, before it changes any", function* () {
   }
   fs.symlinkSync("../elsewhere", join(box.dir, ".mcp.json"))
   yield* refuses(".mcp.json", /is a link to .*elsewhere, which does not exist/)
+})
+
+live("takes the first checkpoint, which a removal deletes only while nothing has been recorded", function* () {
+  const box = yield* gitWith({ a: "committed\n", ".gitignore": ".env\n" })
+  yield* box.write(".env", "SECRET=1\n")
+  yield* box.write("a", "edited\n")
+  const stored = () =>
+    [box.home, join(box.dir, ".git")]
+      .flatMap((dir) => fs.readdirSync(dir, { recursive: true, withFileTypes: true }))
+      .filter((entry) => entry.isFile() && /vcs-/.test(relative(box.home, entry.parentPath)))
+  const home = tree(box.home)
+  yield* ok(box, "setup claude --dry-run")
+  expect(stored()).toEqual([])
+  yield* ok(box, "setup claude")
+  expect(stored()).not.toEqual([])
+  yield* ok(box, "setup --remove")
+  expect([stored(), tree(box.home)]).toEqual([[], home])
+
+  yield* ok(box, "setup claude")
+  yield* box.git("checkout", "--", "a")
+  expect(yield* ok(box, "setup --remove")).toContain("The checkpoints stay")
+  const { items } = yield* json(box, "op-log")
+  expect(items).toMatchObject([{ description: "vcs setup --remove" }, { lost: ["a"] }])
+  yield* ok(box, `undo ${items[1].id}`)
+  expect(yield* box.read("a")).toBe("edited\n")
+})
+
+live("the doctor says which hosts are set up, and whether checkpoints arrive", function* () {
+  const box = yield* gitWith({ ".claude/settings.json": '{"disableAllHooks":true}' })
+  expect(yield* ok(box, "setup claude codex")).toContain("disableAllHooks in .claude/settings.json turns the hooks off")
+  fs.rmSync(join(box.dir, ".codex/config.toml"))
+  expect(yield* json(box, "doctor")).toMatchObject({
+    agents: [
+      { host: "claude", scope: "project", server: true, hooks: false, skill: true },
+      { host: "codex", scope: "project", server: false, hooks: true, skill: true },
+    ],
+    checkpoints: { lastHook: null },
+  })
+  yield* Effect.flatMap(Repo.Repo, (repo) => repo.checkpoint({ author: "codex" })).pipe(
+    Effect.provide(Repo.layer(box.dir)),
+    Effect.provide(box.layer),
+  )
+  expect(yield* ok(box, "doctor")).toMatch(/no server; run `vcs setup codex`.*arrived from codex \d+s ago/s)
 })
 
 it.each(hostNames)("the server of %s can undo, writes only locally, and fits", (host) => {
