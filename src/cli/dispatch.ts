@@ -15,6 +15,7 @@ import { print } from "./terminal.js"
 
 // Most runs are repository operations, which need none of these.
 const allCommands = Effect.promise(() => import("./commands/index.js"))
+const hookCommand = Effect.promise(() => import("./commands/hook.js"))
 const help = Effect.promise(() => import("./help.js"))
 
 /** The first words that both repository operations and other commands have. */
@@ -54,6 +55,11 @@ export const programOf = (args: ReadonlyArray<string>): Effect.Effect<Program, F
     if (first === undefined) {
       const { given } = yield* readLine({ name: "vcs", flags: leadingFlags, positionals: [] }, args)
       return answer(given.has("version") ? version : (yield* help).overviewHelp((yield* allCommands).commands))
+    }
+
+    if (first === "hook") {
+      const { hook, neverFailing } = yield* hookCommand
+      return neverFailing(runCommand(hook, "vcs hook", rest))
     }
 
     const repoCommands = sharedWords.includes(first) ? [] : repoOperations.map((each) => commandOf(each, repoViews))

@@ -66,6 +66,18 @@ type Prompt =
   | { readonly systemPromptOptions: { readonly sections: Record<string, string> } }
   | { readonly systemPrompt: ReadonlyArray<string> }
 
+interface ToolEvent {
+  readonly toolName: string
+  readonly input: unknown
+  /** Pi: the call that made this one. */
+  readonly parentToolCallId?: string
+}
+
+interface ResultContent extends Pick<ToolResult, "content"> {
+  /** Pi drops it unless it comes back with the content. */
+  readonly structuredContent?: unknown
+}
+
 interface Events {
   readonly session_start: (event: unknown, context: Context) => Promise<void>
   readonly session_shutdown: () => Promise<void>
@@ -76,6 +88,11 @@ interface Events {
     readonly toolCallId: string
     readonly approved: boolean
   }) => void
+  /** A rejection would block the call. */
+  readonly tool_call: (event: ToolEvent, context: Context) => Promise<void>
+  readonly tool_result: (event: ToolEvent & ResultContent, context: Context) => Promise<ResultContent | undefined>
+  /** The user is about to run a command with `!`. */
+  readonly user_bash: (event: { readonly command: string }, context: Context) => Promise<void>
   readonly turn_end: () => void
 }
 

@@ -1,8 +1,9 @@
-// The extension of the Pi and OMP agents: the catalogue's operations as their tools.
+// The extension of the Pi and OMP agents: the catalogue's operations as their tools, and checkpoints around all tools.
 
 import { catalogue, instructions } from "../operations/catalogue.js"
 import { isEnabled } from "../operations/gate.js"
 import { joined } from "../render/text.js"
+import { takeCheckpoints } from "./checkpoints.js"
 import { makeConsent } from "./consent.js"
 import type { Host } from "./host.js"
 import { makeSessions } from "./sessions.js"
@@ -23,6 +24,7 @@ export default (host: Host, environment: NodeJS.ProcessEnv = process.env): void 
   const operations = catalogue.filter((operation) => isEnabled(listed, operation))
   const registered = new Set(operations.map(({ name }) => name))
   for (const operation of operations) host.registerTool(toolOf(operation, shared))
+  takeCheckpoints(host, shared)
 
   host.on("session_start", async () => {
     if (settings.toolsets === undefined && host.getAllTools().some(({ name }) => name === SEARCH)) {

@@ -43,6 +43,13 @@ export interface Metadata {
   readonly withJson?: Readonly<Record<string, string>>
   /** The arguments that the subcommand gets when its whole result goes to a pipe or a file. They are no flags. */
   readonly whenPiped?: Readonly<Record<string, string>>
+  /** A read that looks at the working copy anyway, and so takes a checkpoint in a server that may undo. */
+  readonly checkpoint?: {
+    /** The arguments with which it looks elsewhere. */
+    readonly unless?: ReadonlyArray<string>
+    /** The subcommand takes one too, in a worktree that has had one. */
+    readonly inCommand?: true
+  }
   /** How to get the rest of an item that was cut. */
   readonly whenCut?: string
 }
@@ -172,7 +179,7 @@ export const operationsOn =
   <Target, TI, Subject>(
     subject: Operation["subject"],
     target: Schema.Schema<Target, TI>,
-    choose: (session: Session, target: Target, operation: Pick<Metadata, "access">) => Run<Subject>,
+    choose: (session: Session, target: Target, operation: Pick<Metadata, "access" | "checkpoint">) => Run<Subject>,
     around: <A>(run: Run<A>, session: Session, operation: Pick<Metadata, "access">) => Run<A> = (run) => run,
   ) =>
   <Input, I, CommandInput, CI, A>(definition: Definition<Input, I, CommandInput, CI, A, Subject>): Operation => {

@@ -4,14 +4,19 @@ import { type Metadata, toolsets } from "./Operation.js"
 import { invalid, OperationError } from "./OperationError.js"
 import type { Settings } from "./settings.js"
 
-const mayRun = ({ allowWrite, allowTools }: Settings, { name, access }: Metadata): boolean =>
+type Gated = Pick<Metadata, "name" | "access" | "toolset" | "core">
+
+const mayRun = ({ allowWrite, allowTools }: Settings, { name, access }: Gated): boolean =>
   access === "read" || allowWrite === true || allowTools?.includes(name) === true
 
-const inToolsets = (settings: Settings, { toolset, core }: Metadata): boolean =>
+const inToolsets = (settings: Settings, { toolset, core }: Gated): boolean =>
   settings.toolsets?.some((name) => name === toolset || (name === "core" && core)) ?? true
 
-export const isEnabled = (settings: Settings, operation: Metadata): boolean =>
+export const isEnabled = (settings: Settings, operation: Gated): boolean =>
   mayRun(settings, operation) && inToolsets(settings, operation)
+
+/** The tool without which a checkpoint is of no use to an agent. */
+export const undoTool: Gated = { name: "repo_undo", access: "localWrite", toolset: "repo", core: true }
 
 /** No tool gains through one of git's settings what it takes another tool to do. */
 export const tagPowers = ({ allowWrite = false, allowTools = [] }: Settings) => ({

@@ -5,7 +5,7 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
-import { currentFiles } from "../files/Files.js"
+import { currentFiles, type Files } from "../files/Files.js"
 import type { Forge } from "../forge/service.js"
 import { makeProfile, type Profile } from "../hardened/profile.js"
 import { harden } from "../hardened/runner.js"
@@ -22,7 +22,10 @@ import { type Approvals, makeApprovals } from "./trust/approvals.js"
 export type Services = Repositories.Repositories | Forges.Forges
 
 export interface Session {
+  /** Which reads take a checkpoint depends on it. A `custom` server has a program's own `Repo`, and takes none. */
+  readonly kind: "server" | "custom" | "command"
   readonly settings: Settings
+  readonly files: Files
   readonly services: Context.Context<Services>
   /** The served repository, for a surface that needs it outside an operation. */
   readonly repo: Effect.Effect<Repo, Failure, Scope.Scope>
@@ -52,12 +55,8 @@ export const makeSession = <RepoE = never, RepoR = never, ForgeE = never, ForgeR
     const plain = yield* Runner.current
     const approvals = yield* makeApprovals(plain)
     const chosen = (repository: string) => Effect.map(approvals.effective(repository), ({ hooks }) => hooks)
-    const profile = makeProfile(
-      plain,
-      yield* currentFiles,
-      { config: settings.trustConfig, hooks: settings.hooks },
-      chosen,
-    )
+    const files = yield* currentFiles
+    const profile = makeProfile(plain, files, { config: settings.trustConfig, hooks: settings.hooks }, chosen)
     const runner = Layer.succeed(Runner.Runner, settings.trustRepo === true ? plain : harden(profile))
     const repositories: Layer.Layer<Repositories.Repositories, RepoE, RepoR | Platform> =
       repo === undefined
@@ -68,7 +67,9 @@ export const makeSession = <RepoE = never, RepoR = never, ForgeE = never, ForgeR
 
     const services = yield* Layer.build(Layer.merge(repositories, forges))
     return {
+      kind: repo === undefined ? "server" : "custom",
       settings,
+      files,
       services,
       repo: Context.get(services, Repositories.Repositories).open(),
       limitReads: makeLimiter(16),

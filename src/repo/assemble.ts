@@ -72,7 +72,7 @@ const toRepo = (backend: RepoBackend, fs: Files, lock: Lock): Repo => {
     exclusive: (effect, { description } = {}) =>
       lock(description === undefined ? effect : grouped(effect, description)),
     resolveFile: check.target,
-    watch: (options) => watch(fs, backend, options),
+    watch: (options) => watch(fs, backend, guarded, options),
     worktree: (path) =>
       Effect.gen(function* () {
         const wanted = yield* check.worktree(path)

@@ -77,6 +77,7 @@ const acquire = (
   fs: Files,
   dir: string,
   namespace: string,
+  deadline: number,
 ): Effect.Effect<string, RepoError | PlatformError, Scope.Scope> =>
   Effect.gen(function* () {
     const ticket = `${Date.now()}-${process.pid}-${namespace}-${randomUUID().slice(0, 8)}`
@@ -124,6 +125,7 @@ const acquire = (
         yield* Effect.sleep(yield* Random.nextIntBetween(5, 25))
         const name = (yield* blocker) ?? (yield* claim)
         if (name === null) return
+        if (Date.now() > deadline) return yield* repoError("Locked", BUSY)
         const waited = (yield* Clock.currentTimeMillis) - start
         if (waited > IN_HOOK_MILLIS && isHeldByAncestor(fs, dir)) return yield* repoError("Locked", IN_HOOK)
         if (waited > TIMEOUT_MILLIS) {
@@ -149,16 +151,22 @@ export const makeLock = (fs: Files, storeDir: string): Effect.Effect<Lock> =>
     const dir = join(storeDir, LOCK_DIRECTORY)
     const fibers = makeLimiter(1)
     const namespace = yield* Effect.cached(Effect.uninterruptible(pidNamespace(fs)))
-    const processes = Effect.flatMap(namespace, (namespace) => acquire(fs, dir, namespace)).pipe(
-      Effect.mapError((error) => {
-        if (error._tag === "RepoError") return error
-        const message = `The repository lock in ${dir} cannot be written; check that it is a directory.`
-        return diskError(error, repoError("Locked", message))
-      }),
-    )
+    const processes = (deadline: number) =>
+      Effect.flatMap(namespace, (namespace) => acquire(fs, dir, namespace, deadline)).pipe(
+        Effect.mapError((error) => {
+          if (error._tag === "RepoError") return error
+          const message = `The repository lock in ${dir} cannot be written; check that it is a directory.`
+          return diskError(error, repoError("Locked", message))
+        }),
+      )
 
-    const patiently: Lock = (effect, options) =>
-      Effect.flatMap(Holds, (holds) => {
+    const patiently = <A, E, R>(
+      effect: Effect.Effect<A, E, R>,
+      options: Parameters<Lock>[1],
+      onTurn: Effect.Effect<void>,
+      deadline: number,
+    ) =>
+      Effect.flatMap(Holds, (holds): Effect.Effect<A, E | RepoError, R> => {
         if (!options?.isWrite && isHeldByAncestor(fs, dir)) return effect
         const outer = holds.get(dir)
         const hold: Hold = { turn: makeLimiter(1), released: false }
@@ -174,22 +182,23 @@ export const makeLock = (fs: Files, storeDir: string): Effect.Effect<Lock> =>
         )
         const under = (name: string) =>
           Effect.flatMap(HeldLocks, (held) => Effect.provideService(holding, HeldLocks, [...held, name]))
-        const fresh = fibers(Effect.scopedWith((scope) => Effect.flatMap(Scope.extend(processes, scope), under)))
+        const acquired = Effect.zipRight(onTurn, processes(deadline))
+        const fresh = fibers(Effect.scopedWith((scope) => Effect.flatMap(Scope.extend(acquired, scope), under)))
         return outer === undefined ? fresh : outer.turn(Effect.suspend(() => (outer.released ? fresh : holding)))
       })
 
     const lock: Lock = (effect, options) =>
       Effect.suspend(() => {
         const wait = options?.waitMillis
-        if (wait === undefined) return patiently(effect, options)
-        let isHeld = false
-        const held = Effect.suspend(() => {
-          isHeld = true
-          return effect
+        if (wait === undefined) return patiently(effect, options, Effect.void, Number.POSITIVE_INFINITY)
+        // The timer is only for the queue in this process. On a busy machine, taking a free lock could outlast it.
+        let hasTurn = false
+        const onTurn = Effect.sync(() => {
+          hasTurn = true
         })
-        const giveUp = Effect.suspend(() => (isHeld ? Effect.never : repoError("Locked", BUSY)))
-        // Even a free lock takes a moment.
-        return Effect.raceFirst(patiently(held, options), Effect.delay(giveUp, Math.max(wait, 50)))
+        const giveUp = Effect.suspend(() => (hasTurn ? Effect.never : repoError("Locked", BUSY)))
+        const waiting = patiently(Effect.zipRight(onTurn, effect), options, onTurn, Date.now() + wait)
+        return Effect.raceFirst(waiting, Effect.delay(giveUp, Math.max(wait, 50)))
       })
     return lock
   })

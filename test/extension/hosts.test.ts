@@ -8,10 +8,12 @@ import { afterAll, beforeAll, describe, expect } from "@effect/vitest"
 import { Effect } from "effect"
 import { catalogue, instructions } from "../../src/operations/catalogue.js"
 import { Sandbox } from "../../src/testing/index.js"
-import { finish, overMcp } from "../support/commands.js"
+import { finish, overMcp, vcs } from "../support/commands.js"
 import { gitWith, live } from "../support/layouts.js"
 import { serve } from "../support/loopback.js"
+import { changes, holdings } from "../support/lossless.js"
 import { hasTools, node22, projectRoot, toolsDir } from "../support/tools.js"
+import { unsavedWork, WRECK } from "../support/wreck.js"
 
 const pi = {
   name: "Pi",
@@ -146,6 +148,18 @@ describe.skipIf(!hasTools).each(hosts)("$name", ({ name, prefix, runtime, cli, r
     expect(pulls.text).toMatch(/^\{"items":\[\]/)
     expect(forge.seen.at(-1).url).toContain("/repos/owner/project/pulls")
     expect(results.at(-1)).toMatchObject({ isError: false, text: expect.stringContaining('"description"') })
+  })
+
+  live("wrecks a repository through its own shell, and one command restores it", function* () {
+    const box = yield* unsavedWork
+    const before = yield* holdings(box)
+    const { results } = yield* play(box, { calls: [["bash", { command: `${WRECK} && false` }]] })
+    expect(Object.keys(yield* holdings(box)).filter((held) => /\.env|notes|idea|stash/.test(held))).toEqual([])
+    expect(results[0]).toMatchObject({ isError: true, text: expect.stringContaining("Deleted branch idea") })
+    const [, id] = /\nWork was lost .* repo_undo with operation "(\w+)"/.exec(results[0].text)
+    const { undone } = JSON.parse((yield* vcs(box, "undo", id, "--json")).stdout)
+    expect(undone).toMatchObject({ author: name.toLowerCase(), description: expect.stringContaining(WRECK) })
+    expect(changes(before, yield* holdings(box))).toEqual([])
   })
 
   if (name === "OMP") {

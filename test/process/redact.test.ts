@@ -57,7 +57,7 @@ describe("redactCommand", () => {
   })
 
   it("leaves ordinary commands as they are", () => {
-    const commands = lines(String.raw`
+    const commands = lines(`
       git reset --hard 9c1e5b7a0d4f4c2e8b6a3d5f7e9a1c3b5d7f9e0a && git clean -fdx
       git checkout ${"9c1e5b7a".repeat(8)} -- src/auth/token.ts
       jj abandon kmkuslswpqwqzrltnvxoyrupmnsqoltw

@@ -6,6 +6,7 @@ import type { Subcommand } from "../Subcommand.js"
 import { completions } from "./completions.js"
 import { clone, init } from "./create.js"
 import { doctor } from "./doctor.js"
+import { hook } from "./hook.js"
 import { commandOf } from "./operation.js"
 import { explore, mcp, watch } from "./serve.js"
 import { setup } from "./setup.js"
@@ -17,6 +18,7 @@ export const commands: ReadonlyArray<Subcommand> = [
   init,
   clone,
   watch,
+  hook,
   explore,
   setup,
   doctor,

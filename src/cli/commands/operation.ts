@@ -184,7 +184,7 @@ export const commandOf = (operation: Operation, views: ReadonlyArray<View>): Sub
         const global = yield* decodeValues(GlobalFlags, values)
         const { json, no_pager } = global
         if (values.graph && json) return yield* invalid("Give --graph or --json, not both.")
-        const session = yield* makeSession(yield* commandSettings(global))
+        const session: Session = { ...(yield* makeSession(yield* commandSettings(global))), kind: "command" }
         const isPiped = !(yield* Process).stdout.isTTY
         const isWhole = !json && session.settings.outputBudget === 0
         const args: Record<string, unknown> = {

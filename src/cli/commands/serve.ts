@@ -6,6 +6,7 @@ import * as Stream from "effect/Stream"
 import { choice, flag, integer, optional } from "../../operations/arguments.js"
 import { makeSession } from "../../operations/session.js"
 import { hookChoices } from "../../operations/trust/approvals.js"
+import * as Feedback from "../../process/Feedback.js"
 import { harmless, inline, type Paint } from "../../render/text.js"
 import type { Change } from "../../repo/model.js"
 import {
@@ -104,14 +105,16 @@ export const watch = subcommand({
   example: "--json",
   input: Schema.Struct({
     poll: amountOption("SECONDS", "Look at this interval, in place of listening to file events"),
+    checkpoint: flag("Take a checkpoint at the start, and after each burst of changes"),
     ...GlobalFlags.fields,
   }),
   run: (flags) =>
     Effect.gen(function* () {
       const paint = yield* currentPaint
       const repo = yield* (yield* makeSession(yield* commandSettings(flags))).repo
-      yield* Stream.runForEach(repo.watch({ poll: flags.poll ? flags.poll * 1000 : undefined }), (change) =>
-        print(flags.json ? JSON.stringify(change) : line(change, paint)),
+      yield* repo.watch({ poll: flags.poll ? flags.poll * 1000 : undefined, checkpoint: flags.checkpoint }).pipe(
+        Stream.runForEach((change) => print(flags.json ? JSON.stringify(change) : line(change, paint))),
+        Feedback.onNotice((notice) => printError(`note: ${notice}`)),
       )
       return 0
     }),

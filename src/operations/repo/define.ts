@@ -9,6 +9,7 @@ import { RepoError } from "../../repo/RepoError.js"
 import type { Repo } from "../../repo/service.js"
 import type { Aliases } from "../aliases.js"
 import { choice, commonDescriptions, flag, list, optional, path, shared, word } from "../arguments.js"
+import { checkpointAtRead } from "../checkpoints.js"
 import { operationsOn } from "../Operation.js"
 import { openRepo } from "../services/Repositories.js"
 import type { Session } from "../session.js"
@@ -20,7 +21,8 @@ const loadToken = Effect.promise(() => import("../forge/token.js"))
 export const onRepo = operationsOn(
   "repo",
   Schema.Struct(shared.repo),
-  (_, { worktree }) => openRepo(worktree),
+  (session, args, operation) =>
+    Effect.tap(openRepo(args.worktree), (repo) => checkpointAtRead(session, repo, operation, args)),
   (run, { settings }, { access }) =>
     access === "remoteWrite" ? Effect.flatMap(loadToken, ({ withForgeToken }) => withForgeToken(settings, run)) : run,
 )

@@ -17,6 +17,7 @@ export const historyOperations: ReadonlyArray<Operation> = [
     name: "repo_hunks",
     description: "The smallest separate changes, with ids to commit, amend, split or restore by.",
     access: "read",
+    checkpoint: { unless: ["rev"] },
     core: true,
     command: ["hunks", "paths"],
     example: "src",

@@ -11,6 +11,7 @@ export const undoOperations: ReadonlyArray<Operation> = [
     name: "repo_op_log",
     description: "The writes that can be undone, newest first.",
     access: "read",
+    checkpoint: { inCommand: true },
     core: true,
     command: ["op-log"],
     example: "-n 5",

@@ -43,6 +43,8 @@ export const identityOf = (fs: Files, dir: string): string =>
 export interface Repositories {
   /** The first of them, or the repository, worktree or submodule that a call names. */
   readonly open: (worktree?: string | undefined) => Effect.Effect<Repo.Repo, Repo.Failure, Scope.Scope>
+  /** The repository of a directory that the agent's host names, served or not. Never for a call's argument. */
+  readonly at: (dir: string) => Effect.Effect<Repo.Repo, Repo.Failure, Scope.Scope>
   /** Those that can be opened now. A notice says why another cannot. */
   readonly all: Effect.Effect<ReadonlyArray<Repo.Repo>, never, Scope.Scope>
   /** Whether they were opened under the hardened profile. */
@@ -78,6 +80,7 @@ export const layerFromRepo: Layer.Layer<Repositories, never, Repo.Repo> = Layer.
   Repositories,
   Effect.map(Repo.Repo, (repo) => ({
     open: (worktree) => (worktree === undefined ? Effect.succeed(repo) : repo.worktree(worktree)),
+    at: repo.worktree,
     all: Effect.succeed([repo]),
     hardened: false,
   })),
@@ -139,6 +142,7 @@ export const layer = (settings: Settings): Layer.Layer<Repositories, never, Need
         })
       return {
         open: (worktree) => (worktree === undefined ? first : pick(worktree)),
+        at,
         all,
         hardened: settings.trustRepo !== true,
       }

@@ -10,7 +10,8 @@ import * as Stream from "effect/Stream"
 import type { Files } from "../../files/Files.js"
 import { parentsOf } from "../../files/relativePaths.js"
 import * as Feedback from "../../process/Feedback.js"
-import { type Failure, repoError } from "../RepoError.js"
+import { type Failure, listed, repoError } from "../RepoError.js"
+import type { OpLogEntry, UndoWrites } from "../undo/undo.js"
 import { fileVersions } from "./contents.js"
 import { fileEvents } from "./events.js"
 import {
@@ -53,16 +54,24 @@ const listen = (
     )
   })
 
+const noticeLoss = (entry: OpLogEntry | null): Effect.Effect<void> =>
+  entry?.lost.length
+    ? Feedback.notice(`Work was lost: ${listed(entry.lost)}; undo ${entry.id} gets it back.`)
+    : Effect.void
+
 export const watch = (
   fs: Files,
   backend: Watchable,
-  { poll, debounce = "100 millis" }: WatchOptions = {},
+  { checkpoint: take }: Pick<UndoWrites, "checkpoint">,
+  { poll, debounce = "100 millis", checkpoint }: WatchOptions = {},
 ): Stream.Stream<Change, Failure> =>
   Effect.gen(function* () {
     if (poll !== undefined && Duration.isZero(Duration.decode(poll))) {
       return yield* repoError("Invalid", "The polling interval is not above zero; give a longer one.")
     }
     const startedAt = Date.now() - FILE_CLOCK_TICK_MILLIS
+    const save = checkpoint ? Effect.flatMap(take(), ({ entry }) => noticeLoss(entry)) : Effect.void
+    yield* save
     const quiet = yield* backend.quietReads
     const versionsOf = fileVersions(fs, backend.root)
     const noticeOnce = yield* Effect.cachedFunction(Feedback.notice)
@@ -87,7 +96,12 @@ export const watch = (
     // The first look has nothing to be compared with, so only their dates tell of the edits that it already includes.
     const wasEdited = [...first.files.values()].some(({ writtenAt }) => writtenAt >= startedAt)
     const due = poll === undefined ? yield* listen(fs, backend, quiet, debounce) : Effect.sleep(poll)
-    return Stream.mapAccumEffect(Stream.repeatEffect(due), first, (before) =>
+    // A later checkpoint can fail for a passing reason, and the next one records what it missed.
+    const saved = Effect.zipRight(
+      due,
+      Effect.catchAll(save, ({ message }) => noticeOnce(message)),
+    )
+    return Stream.mapAccumEffect(Stream.repeatEffect(saved), first, (before) =>
       Effect.map(settled(before, MAX_CONFIRMATIONS), (after) => [after, changesBetween(before, after)] as const),
     ).pipe(Stream.flattenIterables, Stream.prepend(wasEdited ? Chunk.of(workingCopyChanged(first)) : Chunk.empty()))
   }).pipe(Stream.unwrapScoped)

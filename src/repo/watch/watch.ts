@@ -27,6 +27,8 @@ export interface WatchOptions {
   readonly poll?: Duration.DurationInput | undefined
   /** How long file events must pause before a look. */
   readonly debounce?: Duration.DurationInput | undefined
+  /** Takes a checkpoint at the start and after each burst of changes, also to ignored files. A loss is a notice. */
+  readonly checkpoint?: boolean | undefined
 }
 
 /** One difference between two observations of a repository. */

@@ -54,7 +54,8 @@ const results = session.messages
     shown.setExpanded(true)
     const expanded = [...shown.render(width)]
     const widest = Math.max(...[...collapsed, ...expanded].map((row) => tui.visibleWidth(row)))
-    return { text: result.content[0].text, isError: result.isError, collapsed, expanded, widest }
+    const said = result.content.map((part) => part.text).join("\n")
+    return { text: said, isError: result.isError, collapsed, expanded, widest }
   })
 const tools = session.getAllToolNames()
 await session.dispose()
