@@ -85,7 +85,7 @@ const flagOf = ({ name, shape, required, description = "" }: Parameter): Flag =>
     type: item.type === "boolean" || item.type === "integer" ? item.type : "text",
     choices,
     role,
-    placeholder: kebab(singular).toUpperCase(),
+    placeholder: kebab(role === "when" ? role : singular).toUpperCase(),
     isList,
     joinedBy: letter === "m" ? "\n\n" : name === "pattern" && role === "exact" ? "\n" : undefined,
     required,

@@ -15,7 +15,7 @@ import { rangeEnds } from "../repo/git/revisions.js"
 import { type Line, type Syntax, usageError } from "./argv.js"
 import { commandSettings, GlobalFlags, globalFlags, withCommandLog } from "./flags.js"
 import { openPositionals, parseLine } from "./parse.js"
-import { aliasesOn, type Route } from "./routes.js"
+import { aliasesOn, type Route, valueName } from "./routes.js"
 import { dashed, decodeValues, type Services, type Values } from "./Subcommand.js"
 
 /** The repository that a line is about. Most lines are read without opening it. */
@@ -69,7 +69,7 @@ export const parseWithAliases = (route: Route, syntax: Syntax, line: Line): Effe
     const aliases = aliasesOn(route)
     const given = new Map(line.given)
     const implied: Record<string, unknown> = {}
-    let { words } = line
+    let { words, literals } = line
     const isSet = (name: string) => given.has(name) || name in implied
     const givenTwice = (name: string) => usageError(syntax.name, `${dashed(name)} was given twice`)
     const remaining = () => ({ ...syntax, flags: route.command.flags().filter(({ name }) => !(name in implied)) })
@@ -95,6 +95,17 @@ export const parseWithAliases = (route: Route, syntax: Syntax, line: Line): Effe
         given.set(alias.takes, typed)
       }
       yield* imply(alias)
+    }
+
+    const phrase = route.alias?.phrase
+    if (phrase !== undefined) {
+      const typed = [...words, ...literals]
+      if (typed.length > 0 && isSet(phrase)) return yield* givenTwice(phrase)
+      const text = (given.get(phrase) ?? typed).join(" ")
+      if (text.trim() === "") return yield* usageError(syntax.name, `${valueName(route.command, phrase)} is required`)
+      given.set(phrase, [text])
+      words = []
+      literals = []
     }
 
     // Revisions stand where the paths would begin: after the pattern, in `grep PATTERN REV PATH`.
@@ -126,7 +137,7 @@ export const parseWithAliases = (route: Route, syntax: Syntax, line: Line): Effe
       const flags = revisionFlags.map(dashed).join(" or ")
       return yield* invalid(`${word} is a revision; give it with ${flags}, or write ./${word} for a path.`)
     }
-    return { ...implied, ...(yield* parseLine(remaining(), { ...line, given, words })) }
+    return { ...implied, ...(yield* parseLine(remaining(), { given, words, literals })) }
   }).pipe(
     Effect.scoped,
     // The command opens the repository again, and gives its notices then.

@@ -27,6 +27,7 @@ const valuesOf = ({ placeholder = "", choices }: Flag, words = ""): Expected => 
   if (choices !== undefined) return { words: choices }
   if (REVISION.test(placeholder) || (placeholder === "NAME" && /^branch (?!create)/.test(words)))
     return { names: "branches" }
+  if (placeholder === "WHEN" || placeholder === "OPERATION") return {}
   return placeholder === "REMOTE" ? { names: "remotes" } : { files: true }
 }
 

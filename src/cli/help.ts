@@ -10,7 +10,7 @@ import { operations } from "../operations/catalogue.js"
 import { indent, joined, table } from "../render/text.js"
 import { globalFlags, versionFlag } from "./flags.js"
 import { argsOf, config, optionsOf } from "./parse.js"
-import { aliasFlags, meaningOf, placeholderOf, routesOf } from "./routes.js"
+import { aliasFlags, meaningOf, placeholderOf, routesOf, valueName } from "./routes.js"
 import { dashed, type Flag, type Subcommand } from "./Subcommand.js"
 
 type Row = ReadonlyArray<string>
@@ -71,15 +71,25 @@ const summaryRow = ({ words, description }: Subcommand): Row => [
 
 /** An alias as a whole command line. */
 export const spellingOf = (command: Subcommand, alias: Alias): string => {
-  const { words = command.words, flag = [], takes, revisions = [], separator = " ", positionals = [] } = alias
+  const { words = command.words, flag = [], takes, revisions = [], separator = " ", positionals = [], phrase } = alias
   return joined(
     " ",
     `vcs ${words}`,
     asNumber(joined(" ", flag.map(dashed).join("|"), takes && placeholderOf(takes))),
     revisions.map(placeholderOf).join(separator),
     ...positionals.map((name) => `[${placeholderOf(name)}]`),
+    phrase && valueName(command, phrase),
   )
 }
+
+const inFull = (command: Subcommand, alias: Alias): string =>
+  joined(
+    " ",
+    "vcs",
+    command.words,
+    meaningOf(alias),
+    alias.phrase && `${dashed(alias.phrase)} ${valueName(command, alias.phrase)}`,
+  )
 
 const isFlagAlone = ({ words, flag }: Alias): boolean => words === undefined && flag !== undefined
 
@@ -88,7 +98,7 @@ const aliasSection = (commands: ReadonlyArray<Subcommand>, words: string): strin
   const rows = commands.flatMap((command) =>
     (command.aliases ?? [])
       .filter((alias) => !isFlagAlone(alias) && (command.words === words || `${alias.words} `.startsWith(`${words} `)))
-      .map((alias) => [spellingOf(command, alias), joined(" ", "vcs", command.words, meaningOf(alias))]),
+      .map((alias) => [spellingOf(command, alias), inFull(command, alias)]),
   )
   return section("Aliases", table(rows))
 }
@@ -142,7 +152,7 @@ const otherNames = (commands: ReadonlyArray<Subcommand>): ReadonlyArray<Row> =>
         !words.includes(" ") &&
         !commands.some((each) => `${each.words} `.startsWith(`${words} `)),
     )
-    .map(({ words, command }) => [words, command.words])
+    .map(({ words, command, alias }) => [words, joined(" ", command.words, alias?.phrase && dashed(alias.phrase))])
 
 /** The list of one group's commands, or of all, in which a group's are only named. */
 export const overviewHelp = (commands: ReadonlyArray<Subcommand>, group?: string): string => {

@@ -32,6 +32,10 @@ export const aliasesOn = ({ command, alias }: Route): ReadonlyArray<Alias> => [
 
 export const placeholderOf = (name: string): string => kebab(name).toUpperCase()
 
+/** What the help calls the value of one of a command's arguments. */
+export const valueName = (command: Subcommand, name: string): string =>
+  command.flags().find((flag) => flag.name === name)?.placeholder ?? placeholderOf(name)
+
 const impliedFlag = ([name, value]: readonly [string, unknown]): string => {
   if (typeof value === "boolean") return joined(" ", !value && "turning off", dashed(name))
   return `${dashed(name)} ${value instanceof Lookup ? `(${value.description})` : String(value) || "(none)"}`
@@ -64,7 +68,9 @@ export const aliasFlags = (command: Subcommand, alias: Alias): ReadonlyArray<Fla
 export const syntaxOf = (route: Route, name = `vcs ${route.command.words}`): Syntax => ({
   name,
   flags: [...route.command.flags(), ...aliasesOn(route).flatMap((alias) => aliasFlags(route.command, alias))],
-  positionals: route.alias?.positionals ?? route.command.positionals ?? [],
+  positionals: route.alias?.phrase
+    ? [route.alias.phrase]
+    : (route.alias?.positionals ?? route.command.positionals ?? []),
 })
 
 /** The flags that may stand before a command's words. `--repo` takes a value wherever it exists. */

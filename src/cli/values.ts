@@ -10,6 +10,8 @@ import { parentsOf } from "../files/relativePaths.js"
 import { limits } from "../operations/arguments.js"
 import { type Failure, invalid } from "../operations/OperationError.js"
 import type { Session } from "../operations/session.js"
+import * as Feedback from "../process/Feedback.js"
+import type { Repo } from "../repo/service.js"
 import { dashed, type Flag, type Values } from "./Subcommand.js"
 import { Process } from "./terminal.js"
 
@@ -62,8 +64,21 @@ const readContent = (session: Session, named: unknown): Read<string> =>
     )
   })
 
+/** The files at some paths that the head commit has, or that the moment or the entry which a line names had. */
+const formerFiles = (repo: Repo, paths: ReadonlyArray<string>, values: Values): Effect.Effect<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const [at, operation] = [values.at, values.operation].map((it) => (Predicate.isString(it) ? it : undefined))
+    const committed = yield* repo.listFiles({ paths }).pipe(Effect.orElseSucceed(() => []))
+    if ((at ?? operation) === undefined) return committed
+    const changed = yield* repo.diffStat({ at, operation, paths, namesOnly: true }).pipe(
+      Feedback.onNotice(() => Effect.void),
+      Effect.orElseSucceed(() => []),
+    )
+    return [...committed, ...changed.flatMap(({ path, oldPath }) => [path, oldPath ?? path])]
+  })
+
 // Results show paths from the root, and shells complete them from the current directory. Both must work.
-const repositoryPaths = (session: Session, typed: ReadonlyArray<string>): Read<ReadonlyArray<string>> =>
+const repositoryPaths = (session: Session, typed: ReadonlyArray<string>, values: Values): Read<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const fs = yield* FileSystem.FileSystem
     const repo = yield* session.repo
@@ -78,7 +93,7 @@ const repositoryPaths = (session: Session, typed: ReadonlyArray<string>): Read<R
       { negate: true },
     )
     // A file that was deleted here must not be taken for its namesake at the root.
-    const deleted = absent.length === 0 ? [] : yield* Effect.orElseSucceed(repo.listFiles({ paths: absent }), () => [])
+    const deleted = absent.length === 0 ? [] : yield* formerFiles(repo, absent, values)
     const unknown = new Set(absent)
     for (const path of [...deleted, ...parentsOf(deleted)]) unknown.delete(join(root, path))
     return yield* Effect.forEach(typed, (path) =>
@@ -99,10 +114,12 @@ export const argumentOf = (session: Session, { name, role, isList }: Flag, value
         ? readText(file)
         : invalid(`Give ${dashed(name)} or ${dashed(name)}-file, not both.`)
     }
+    // An unset variable must not turn a return to a moment into a plain undo or restore.
+    if (role === "when" && value === "") return yield* invalid(`${dashed(name)} needs an id or a time.`)
     if (role === "bytes") return yield* readContent(session, value)
     if (role === "directory" && typeof value === "string" && value !== "")
       return resolve(session.settings.repo ?? ".", value)
     if (role !== "path" || value === undefined || values.worktree !== undefined) return value
-    const paths = yield* repositoryPaths(session, [value].flat().filter(Predicate.isString))
+    const paths = yield* repositoryPaths(session, [value].flat().filter(Predicate.isString), values)
     return isList ? paths : paths[0]
   })

@@ -1,11 +1,14 @@
 // Temporary files and directories, which last as long as a scope.
 import { dirname, join } from "node:path"
 import type { PlatformError } from "@effect/platform/Error"
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { Files } from "../files/Files.js"
 import { within } from "../files/paths.js"
 import { ArgumentRefused } from "../process/ProcessError.js"
+import type { Environment } from "../process/Runner.js"
+import type { Plumbing } from "./command.js"
 import { alternates } from "./inherited.js"
 
 /** A failure of the file system, as the client reports it. */
@@ -56,3 +59,13 @@ export const scratchObjectsEnv = (dir: string, commonDir: string) => ({
   GIT_OBJECT_DIRECTORY: dir,
   GIT_ALTERNATE_OBJECT_DIRECTORIES: alternates(join(commonDir, "objects")),
 })
+
+/** Commands in such an environment. */
+export const withVariables = (git: Plumbing, env: Environment): Plumbing => ({
+  run: (command) => git.run({ ...command, env: { ...env, ...command.env } }),
+})
+
+/** Such an environment for the client's diffs, which can then compare trees that the repository does not have. */
+export class ScratchObjects extends Context.Reference<ScratchObjects>()("vcs-toolkit/ScratchObjects", {
+  defaultValue: (): Environment => ({}),
+}) {}

@@ -95,7 +95,7 @@ const git: Table = [
   // Before git 2.40, a hook that takes input is looked up and then started through an alias.
   ["rev-parse", (args) => (args.at(-1) === "hooks/post-rewrite" ? is([], "post-rewrite") : read)],
   ["rev-list log show shortlog whatchanged diff-tree range-diff ls-tree merge-base cherry name-rev", read],
-  ["pack-objects unpack-objects", read],
+  ["pack-objects unpack-objects index-pack", read],
   ["for-each-ref show-ref check-ref-format check-attr check-ignore check-mailmap", read],
   ["config var version count-objects patch-id stripspace merge-file mktree write-tree verify-commit verify-tag", read],
   ["fsmonitor--daemon", read],

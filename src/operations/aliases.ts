@@ -28,6 +28,8 @@ export interface Alias<Name extends string = string, Values = object> {
   readonly separator?: ".." | "..." | ":"
   /** The arguments by position, in place of the command's own. */
   readonly positionals?: ReadonlyArray<Name>
+  /** The argument that gets all the words as one text, so that they need no quotes. It must be given. */
+  readonly phrase?: Name
   /** The arguments that it implies. */
   readonly sets?: Values
 }

@@ -6,9 +6,9 @@ export const RoleId: unique symbol = Symbol.for("vcs-toolkit/ArgumentRole")
 /**
  * `word` loses the spaces around it, and `exact` keeps them. `path` is a file of the repository and `directory` any place on disk.
  * A `revision` is a word, and `-` is the place checked out before. `prose` is kept as it is, may be empty, and can come from a file.
- * `bytes` is the content of a file or of stdin, as Latin-1, which only a subcommand can take.
+ * `when` is a word that names a moment of the operation log. `bytes` is the content of a file or of stdin, as Latin-1, which only a subcommand can take.
  */
-export type Role = "word" | "revision" | "exact" | "path" | "directory" | "prose" | "bytes"
+export type Role = "word" | "revision" | "when" | "exact" | "path" | "directory" | "prose" | "bytes"
 
 /** The stated limits on arguments. */
 export const limits = { wordLength: 4096, proseLength: 1_000_000, listLength: 100_000, bytes: 256 * 1024 * 1024 }
@@ -23,6 +23,7 @@ const text = (role: Role, description?: string) =>
 
 export const word = (description?: string) => text("word", description)
 export const revision = (description?: string) => text("revision", description)
+export const when = (description?: string) => text("when", description)
 /** A text to look for, which keeps the spaces around it. */
 export const exact = (description?: string) => text("exact", description)
 export const path = (description?: string) => text("path", description)

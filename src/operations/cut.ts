@@ -20,6 +20,19 @@ export const cutText = (text: string, budget: number, totalBytes = Buffer.byteLe
         totalBytes,
       )
 
+const LIST_MARK = /^\[truncated: showing \d+ of (\d+) items\]$/
+
+/** The whole length of a list that was cut, or undefined. */
+export const markedLength = (texts: ReadonlyArray<string>): number | undefined =>
+  Number(LIST_MARK.exec(texts.at(-1) ?? "")?.[1]) || undefined
+
+/** The first texts of a list, and a last item that says how many it has. */
+export const cutList = (texts: ReadonlyArray<string>, length: number): ReadonlyArray<string> => {
+  const whole = markedLength(texts)
+  if (texts.length - (whole === undefined ? 0 : 1) <= length) return texts
+  return [...texts.slice(0, length), `[truncated: showing ${length} of ${whole ?? texts.length} items]`]
+}
+
 // Shorter strings are ids, paths and URLs, which are of no use in part.
 const LONG_TEXT = 200
 
@@ -34,10 +47,8 @@ const clip = (value: unknown, textBytes: number, listLength: number): unknown =>
     )
   }
   if (Array.isArray(value)) {
-    const kept = value.slice(0, listLength).map((item) => clip(item, textBytes, listLength))
-    return kept.length < value.length && typeof value[0] === "string"
-      ? [...kept, `[truncated: showing ${kept.length} of ${value.length} items]`]
-      : kept
+    const kept = typeof value[0] === "string" ? cutList(value, listLength) : value.slice(0, listLength)
+    return kept.map((item) => clip(item, textBytes, listLength))
   }
   if (!Predicate.isRecord(value)) return value
   return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, clip(field, textBytes, listLength)]))

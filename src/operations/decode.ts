@@ -30,7 +30,7 @@ const convert = (shape: Shape, value: unknown): unknown => {
       const text = typeof value === "number" ? String(value) : value
       if (typeof text === "string" && shape.role === "directory") return expandHome(text)
       if (typeof text === "string" && shape.role === "revision") return text.trim().replace(/^-$/, "@{-1}")
-      if (typeof text !== "string" || shape.role !== "word") return text
+      if (typeof text !== "string" || (shape.role !== "word" && shape.role !== "when")) return text
       return findChoice(shape.choices, text) ?? text.trim()
     }
     case "array": {

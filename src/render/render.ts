@@ -7,6 +7,7 @@ import { branchViews, remoteViews, revisionViews } from "./repo/branches.js"
 import { diffViews, totalsLine } from "./repo/diff.js"
 import { historyViews, integrateViews } from "./repo/history.js"
 import { logViews } from "./repo/log.js"
+import { undoViews } from "./repo/undo.js"
 import { harmless, harmlessValue, indent, joined, type Paint, table } from "./text.js"
 import type { View } from "./view.js"
 
@@ -102,4 +103,5 @@ export const repoViews: ReadonlyArray<View> = [
   logViews,
   remoteViews,
   revisionViews,
+  undoViews,
 ].flat()

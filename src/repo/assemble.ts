@@ -11,15 +11,17 @@ import type { Backend } from "./common.js"
 import { confinement } from "./confinement.js"
 import { guardConflicts } from "./conflicts/conflicts.js"
 import { guardDiff } from "./diff/diff.js"
+import { withPastDiffs } from "./diff/past.js"
 import { guardFiles } from "./files/files.js"
+import { withPastFiles } from "./files/past.js"
 import { type AroundWrite, grouped, makeGuard, type Unchecked, type Unlocked } from "./guard.js"
 import { guardHistory } from "./history/history.js"
 import { guardHunks } from "./hunks/hunks.js"
 import { guardIntegrate } from "./integrate/integrate.js"
-import type { Timeline } from "./journal/timeline.js"
 import { refusingPatterns } from "./knownPaths.js"
 import { type Lock, makeLock } from "./lock.js"
 import { guardLog } from "./log/log.js"
+import type { Past } from "./past.js"
 import { guardPatch } from "./patch/patch.js"
 import { guardPull } from "./pull/pull.js"
 import { type Failure, repoError } from "./RepoError.js"
@@ -37,7 +39,12 @@ import type { Watchable } from "./watch/watch.js"
 import { guardWorktrees } from "./worktrees/worktrees.js"
 
 const toRepo = (backend: RepoBackend, fs: Files, lock: Lock): Repo => {
-  const { root, storeDir, methods } = backend
+  const { root, storeDir } = backend
+  const methods = {
+    ...backend.methods,
+    ...withPastDiffs(backend.methods, backend),
+    ...withPastFiles(backend.methods, backend, fs),
+  }
   const check = confinement(fs, root, storeDir)
   const guard = makeGuard(check, lock, backend.aroundWrite)
   const lookups = { ...guardStatus(methods, guard), ...guardLog(methods, guard), ...guardFiles(methods, guard) }
@@ -99,14 +106,13 @@ export const assemble = (backend: RepoBackend): Effect.Effect<Repo, never, FileS
  * What one version control system supplies for a `Repo`. Locking and watching are added around it, and paths reach
  * it checked: files are normalised, root-relative and inside the repository, and worktrees are absolute.
  */
-export interface RepoBackend extends Watchable {
+export interface RepoBackend extends Watchable, Past {
   readonly backend: Backend
   readonly client: Pick<Repo, "git" | "jj">
   /** The metadata directory that all worktrees share. The repository lock lives there. */
   readonly storeDir: string
   readonly features: Readonly<Record<Feature, boolean>>
   readonly methods: Unchecked<RepoReads> & Unlocked<Omit<RepoWrites, keyof UndoWrites>> & UndoBackend & RestoreBackend
-  readonly timeline: Timeline
   readonly aroundWrite: AroundWrite
   /** The backend of another worktree, with the same runner and settings. */
   readonly at: (root: string) => Effect.Effect<RepoBackend, Failure, Scope.Scope>

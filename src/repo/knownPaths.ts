@@ -15,6 +15,8 @@ export interface PathQuery extends PathsOptions, RevOptions {
   readonly revs?: ReadonlyArray<string> | undefined
   readonly from?: string | undefined
   readonly to?: string | undefined
+  readonly at?: string | Date | undefined
+  readonly operation?: string | undefined
 }
 
 type Reads = Pick<RepoReads, "listFiles" | "status" | "log">

@@ -17,6 +17,7 @@ export {
   type LineOptions,
   type ListFilesOptions,
   Match,
+  type ReadFileOptions,
   type SearchOptions,
 } from "./files/files.js"
 export { Absorbed, type AmendOptions, type Placement, Rewrite } from "./history/history.js"
@@ -31,6 +32,7 @@ export {
   type RevertOptions,
   TrialMerge,
 } from "./integrate/integrate.js"
+export type { AtOptions } from "./journal/when.js"
 export { Commit, type LogOptions, type NameOptions, ReflogEntry } from "./log/log.js"
 export type { ApplyPatchOptions, Patched } from "./patch/patch.js"
 export type { PullOptions } from "./pull/pull.js"

@@ -17,6 +17,7 @@ import { type ClientContext, emptyTree } from "../location.js"
 import { records } from "../output.js"
 import { rawText } from "../plumbing/rawPaths.js"
 import { PRIVATE_INDEX, temporaryIndexWith, untrackedFiles, withoutUnreadable } from "../plumbing/untracked.js"
+import { ScratchObjects } from "../scratch.js"
 
 const STATUS_KINDS: Readonly<Record<string, ChangeKind>> = {
   A: "added",
@@ -195,12 +196,13 @@ export const diffReads = (client: ClientContext): DiffReads => {
     Effect.gen(function* () {
       const { from, to, staged, untracked = !options.unstaged, context } = options
       const { pathspecs, includes } = yield* checkDiff(options)
+      const objects = yield* ScratchObjects
 
       const compare = (base: string, index?: string) => {
         const command = (...format: ReadonlyArray<string>): Command => ({
           config,
           args: diffArgs(options, format, base, pathspecs),
-          env: indexEnv(index),
+          env: { ...objects, ...indexEnv(index) },
         })
         const patch = git.stream(
           command(
@@ -233,6 +235,7 @@ export const diffReads = (client: ClientContext): DiffReads => {
     Effect.gen(function* () {
       const { from, to, staged, untracked = !options.unstaged } = options
       const { pathspecs, includes } = yield* checkDiff(options)
+      const objects = yield* ScratchObjects
       const isOnDisk = to === undefined && staged !== true
       const others = isOnDisk && untracked ? yield* readableUntracked(pathspecs) : []
       const index = isOnDisk ? yield* temporaryIndexWith(client, others) : undefined
@@ -240,7 +243,7 @@ export const diffReads = (client: ClientContext): DiffReads => {
         git.run({
           config: isOnDisk ? refreshing : config,
           args: diffArgs(options, format, base, pathspecs),
-          env: indexEnv(index),
+          env: { ...objects, ...indexEnv(index) },
         })
       const output = yield* Effect.catchIf(
         compare(from ?? "HEAD"),

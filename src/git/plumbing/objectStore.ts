@@ -39,6 +39,10 @@ export const packUnpushed = (
 export const unpack = (git: Plumbing, pack: Uint8Array): ProcessEffect<void> =>
   Effect.asVoid(git.run({ args: ["unpack-objects", "-q"], stdin: pack }))
 
+/** Adds a pack as it is. With thousands of objects that is far quicker, and in a scratch directory it does no harm. */
+export const indexPack = (git: Plumbing, pack: Uint8Array): ProcessEffect<void> =>
+  Effect.asVoid(git.run({ args: ["index-pack", "--stdin"], stdin: pack }))
+
 /** Whether the database has these objects and all that they reach. */
 export const areConnected = (git: Plumbing, ids: Iterable<string>): ProcessEffect<boolean> =>
   exitsWithZero(git, {
@@ -86,15 +90,18 @@ export const objectId = (
 ): string => createHash(format).update(`${type} ${bytes.length}\0`).update(bytes).digest("hex")
 
 /** A store for one operation. It caches all that it reads. */
-export const objectStore = ({
-  client,
-  git,
-}: {
-  readonly client: Location & {
-    readonly readObjects: (ids: ReadonlyArray<string>) => ProcessEffect<ReadonlyArray<Uint8Array | null>>
-  }
-  readonly git: Plumbing
-}): ObjectStore => {
+export const objectStore = (
+  {
+    client,
+    git,
+  }: {
+    readonly client: Location & {
+      readonly readObjects: (ids: ReadonlyArray<string>) => ProcessEffect<ReadonlyArray<Uint8Array | null>>
+    }
+    readonly git: Plumbing
+  },
+  addPack = unpack,
+): ObjectStore => {
   const format = client.objectFormat
   const known = new Map<string, Buffer>([[emptyTree[format], Buffer.alloc(0)]])
   const pending = new Map<string, Buffer>()
@@ -130,7 +137,7 @@ export const objectStore = ({
     flush: Effect.gen(function* () {
       if (pending.size === 0) return
       const objects = new Map(pending)
-      yield* unpack(git, makePack(format, [...objects.values()]))
+      yield* addPack(git, makePack(format, [...objects.values()]))
       for (const id of objects.keys()) pending.delete(id)
     }),
   }

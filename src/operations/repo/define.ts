@@ -8,7 +8,7 @@ import { isKnown, type PathQuery } from "../../repo/knownPaths.js"
 import { RepoError } from "../../repo/RepoError.js"
 import type { Repo } from "../../repo/service.js"
 import type { Aliases } from "../aliases.js"
-import { choice, commonDescriptions, flag, list, optional, path, shared, word } from "../arguments.js"
+import { choice, commonDescriptions, flag, list, optional, path, shared, when, word } from "../arguments.js"
 import { checkpointAtRead } from "../checkpoints.js"
 import { operationsOn } from "../Operation.js"
 import { openRepo } from "../services/Repositories.js"
@@ -31,6 +31,10 @@ export const none = Schema.Struct({})
 export const paths = optional(list(path(), commonDescriptions.paths))
 export const rev = optional(word(commonDescriptions.rev))
 export const globs = optional(list(word(), commonDescriptions.globs))
+export const at = optional(when('As on disk just before this op log id, or at a time such as "10 minutes ago"'))
+
+/** What a tool adds to a read of the past. No tool reads an ignored file from the disk, so none reads a copy. */
+export const forAgents = { hideIgnored: true }
 
 /** The options of a result that can stop on conflicts. */
 export const mayConflict = {
@@ -53,6 +57,9 @@ const requireKnown = (repo: Repo, input: PathQuery): Effect.Effect<void, RepoErr
     const { paths = [] } = input
     if (paths.length === 0 || paths.some((path) => path === "." || path === repo.root)) return
     if (yield* isKnown(repo, input)) return
+    // Checkpoints have ignored files too.
+    const isPast = input.at !== undefined || input.operation !== undefined
+    if (isPast && (yield* Effect.orElseSucceed(repo.ignored(paths), () => paths)).length > 0) return
     return yield* new RepoError({
       reason: "UnknownPath",
       message: `No changed or committed file is at ${JSON.stringify(paths[0])}; give a path from the root, not a pattern or an ignored file.`,

@@ -5,20 +5,31 @@ import { ChangedFile, DiffTotals, FileDiff, StatOrName, statusLetters, totals } 
 import type { Failure } from "../../repo/RepoError.js"
 import type { Repo } from "../../repo/service.js"
 import type { Aliases } from "../aliases.js"
-import { choice, commonDescriptions, flag, integer, optional, word } from "../arguments.js"
+import { choice, commonDescriptions, flag, integer, optional, when, word } from "../arguments.js"
 import { cutText, withTruncationMark } from "../cut.js"
 import { fromArray, type Items, listOf, type Operation, type Paging } from "../Operation.js"
 import { invalid } from "../OperationError.js"
 import type { Session } from "../session.js"
 import { budgetOf } from "../settings.js"
 import { CommitItem, commitItem } from "./commitItems.js"
-import { checkPathsIfEmpty, checkPathsIfEmptyStream, globs, onRepo, paths, rev, watchItems } from "./define.js"
+import {
+  checkPathsIfEmpty,
+  checkPathsIfEmptyStream,
+  forAgents,
+  globs,
+  onRepo,
+  paths,
+  rev,
+  watchItems,
+} from "./define.js"
 
 const comparison = {
   from: optional(word(commonDescriptions.rev)),
   to: optional(word("Default: the working copy")),
   merge_base: flag("Start from their merge base, as a pull request does"),
   staged: flag("Only what git's index holds"),
+  at: optional(when('From the files on disk just before this op log id, or at a time such as "10 minutes ago"')),
+  operation: optional(word("What this op log id changed")),
   ignore_whitespace: flag(),
   paths,
   globs,
@@ -45,7 +56,7 @@ const forScripts = {
   exit_code: flag("Exit with 1 if anything differs"),
 }
 
-type Input = Schema.Struct.Type<typeof comparison & typeof forScripts> & Paging
+type Input = Schema.Struct.Type<typeof comparison & typeof forScripts> & Paging & Partial<typeof forAgents>
 
 /** Tells the files that git's `--diff-filter` keeps. */
 const filterOf = (letters = "") => {
@@ -153,14 +164,14 @@ export const diffOperations: ReadonlyArray<Operation> = [
     name: "repo_diff",
     description: "A patch for each changed file. By default all uncommitted changes, untracked files included.",
     access: "read",
-    checkpoint: { unless: ["to", "operation"] },
+    checkpoint: { unless: ["to", "at", "operation"] },
     core: true,
     command: ["diff", "paths"],
     example: "--from main --to HEAD --merge-base src",
     whenCut: "One file's patch was cut; pass context 0, or read the file in line ranges with repo_show_file.",
     input: Schema.Struct(patchFields),
     output: listOf(FileDiff),
-    run: patchesOf,
+    run: (repo, input, session) => patchesOf(repo, { ...input, ...forAgents }, session),
     asCommand: {
       aliases: [...revisions, { flag: ["unified"], takes: "context" }],
       whenPiped,
@@ -191,13 +202,13 @@ export const diffOperations: ReadonlyArray<Operation> = [
     name: "repo_diff_stat",
     description: "As repo_diff, with line counts and totals in place of patches.",
     access: "read",
-    checkpoint: { unless: ["to", "operation"] },
+    checkpoint: { unless: ["to", "at", "operation"] },
     core: true,
     command: ["diff-stat", "paths"],
     example: "--from v1.0",
     input: Schema.Struct(statFields),
     output: { ...listOf(StatOrName), extra: Schema.Struct({ totals: Schema.optional(DiffTotals) }) },
-    run: statsOf,
+    run: (repo, input) => statsOf(repo, { ...input, ...forAgents }),
     asCommand: {
       listsPaths: true,
       aliases: [

@@ -5,7 +5,7 @@ import type { Repo } from "../../repo/service.js"
 import { exact, flag, integer, list, optional, path } from "../arguments.js"
 import { checkLines, linesOf } from "../lines.js"
 import { listOf, type Operation, plainText } from "../Operation.js"
-import { checkPathsIfEmpty, globs, onRepo, paths, pathsOrHere, rev } from "./define.js"
+import { at, checkPathsIfEmpty, forAgents, globs, onRepo, paths, pathsOrHere, rev } from "./define.js"
 
 const fileLines = Schema.Struct({ path: path(), rev, start_line: optional(integer(1)), end_line: optional(integer(1)) })
 
@@ -17,18 +17,23 @@ const runsOf = (
   return Effect.zipRight(checkLines(input), repo.annotate(path, { rev, lines, startLine, endLine, workingCopy }))
 }
 
+const shownLines = Schema.Struct({ ...fileLines.fields, at })
+
+const bytesOf = (repo: Repo, input: typeof shownLines.Type & Model.ReadFileOptions) =>
+  Effect.as(checkLines(input), linesOf(repo.streamFile(input.path, input), input))
+
 export const fileOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_show_file",
-    description: "A file as it is in a commit, as plain text.",
+    description: "A file as it is in a commit, or as it was on disk, as plain text.",
     access: "read",
     core: true,
     command: ["show", "path"],
     example: "README.md --rev v1.0",
-    aliases: [{ revisions: ["rev", "path"], separator: ":" }],
-    input: fileLines,
+    input: shownLines,
     output: plainText,
-    run: (repo, input) => Effect.as(checkLines(input), linesOf(repo.streamFile(input.path, input), input)),
+    run: (repo, input) => bytesOf(repo, { ...input, ...forAgents }),
+    asCommand: { aliases: [{ revisions: ["rev", "path"], separator: ":" }], input: shownLines, run: bytesOf },
   }),
   onRepo({
     name: "repo_annotate",

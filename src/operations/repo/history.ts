@@ -4,7 +4,7 @@ import * as Model from "../../repo/model.js"
 import { flag, optional, prose, word } from "../arguments.js"
 import { listOf, type Operation, value } from "../Operation.js"
 import { changes, stagedChanges, trackedChanges } from "./commit.js"
-import { checkPathsIfEmpty, onRepo, paths, rev } from "./define.js"
+import { at, checkPathsIfEmpty, onRepo, paths, rev } from "./define.js"
 
 const rewrite = { access: "localWrite", destructive: true } as const
 const range = word("A commit, or a range A..B")
@@ -107,12 +107,12 @@ export const historyOperations: ReadonlyArray<Operation> = [
   onRepo({
     ...rewrite,
     name: "repo_restore",
-    description: "Discard uncommitted changes, new files too, or take files from a revision.",
+    description: "Discard uncommitted changes, new files too, or take files from a revision or an earlier moment.",
     core: true,
     command: ["restore", "paths"],
     example: "--from main src/parser.ts",
     aliases: [{ flag: ["s", "source"], takes: "from" }],
-    input: Schema.Struct({ ...selection, from: rev }),
+    input: Schema.Struct({ ...selection, from: rev, at }),
     output: value(Model.Restored),
     run: (repo, input) => repo.restore(input),
   }),

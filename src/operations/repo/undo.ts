@@ -2,36 +2,60 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import * as Model from "../../repo/model.js"
-import { optional, word } from "../arguments.js"
+import { optional, prose, when, word } from "../arguments.js"
+import { cutList } from "../cut.js"
 import { listOf, type Operation, value } from "../Operation.js"
+import { invalid } from "../OperationError.js"
+import { budgetOf } from "../settings.js"
 import { none, onRepo } from "./define.js"
+
+// One entry with thousands of paths would take a whole page.
+const PATHS_LISTED = 20
+
+const withFewPaths = (entry: Model.OpLogEntry): Model.OpLogEntry => ({
+  ...entry,
+  paths: cutList(entry.paths, PATHS_LISTED),
+  lost: cutList(entry.lost, PATHS_LISTED),
+})
 
 export const undoOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_op_log",
-    description: "The writes that can be undone, newest first.",
+    description:
+      "What can be undone, newest first: our writes, and `outside` changes by other programs, with what they `lost`.",
     access: "read",
     checkpoint: { inCommand: true },
     core: true,
     command: ["op-log"],
     example: "-n 5",
-    input: Schema.Struct({ operation: optional(word("Only this one; on jj with its refs")) }),
+    whenCut: "One entry was cut; repo_diff_stat with its id as `operation` lists its files.",
+    input: Schema.Struct({ operation: optional(word("Only this one, with all its paths; on jj with its refs")) }),
     output: listOf(Model.OpLogEntry),
-    run: (repo, { operation, offset = 0 }) => {
-      const entries = operation === undefined ? repo.opLog : Stream.fromEffect(repo.operation(operation))
+    run: (repo, { operation, offset = 0 }, { settings }) => {
+      const log = Number.isFinite(budgetOf(settings)) ? Stream.map(repo.opLog, withFewPaths) : repo.opLog
+      const entries = operation === undefined ? log : Stream.fromEffect(repo.operation(operation))
       return Effect.succeed({ items: Stream.drop(entries, offset), total: null })
     },
   }),
   onRepo({
     name: "repo_undo",
-    description: "Take back a local write, keeping every later edit. Again goes further back.",
+    description: "Take back a local write or an outside change, keeping every later edit. Again goes further back.",
     access: "localWrite",
     destructive: true,
     core: true,
     command: ["undo", "operation"],
-    input: Schema.Struct({ operation: optional(word("An id from the operation log. Default: the latest")) }),
+    aliases: [{ words: "rewind", phrase: "to" }],
+    input: Schema.Struct({
+      operation: optional(word("An id from the operation log. Default: our latest write")),
+      to: optional(when('Take back everything since just before this id, or since a time such as "10 minutes ago"')),
+    }),
     output: value(Model.Undone),
-    run: (repo, { operation }) => repo.undo(operation),
+    run: (repo, { operation, to }) => {
+      if (to === undefined) return repo.undo(operation)
+      return operation === undefined
+        ? repo.rewind(to)
+        : invalid('"operation" takes back one entry, and "to" everything since a moment; give only one of them.')
+    },
   }),
   onRepo({
     name: "repo_redo",
@@ -43,6 +67,18 @@ export const undoOperations: ReadonlyArray<Operation> = [
     input: none,
     output: value(Model.Undone),
     run: (repo) => repo.redo,
+  }),
+  onRepo({
+    name: "repo_checkpoint",
+    description: "Record what other programs have changed, so that it can be undone.",
+    access: "localWrite",
+    // An agent's host takes checkpoints for it.
+    commandOnly: true,
+    command: ["checkpoint"],
+    example: '-m "Format the sources"',
+    input: Schema.Struct({ message: optional(prose("A label for the changes")) }),
+    output: value(Model.Checkpoint),
+    run: (repo, { message }) => repo.checkpoint({ label: message?.trim() || undefined }),
   }),
   onRepo({
     name: "repo_op_log_clear",

@@ -30,9 +30,6 @@ const hunk = ({ id, path, patch }: Model.Hunk, paint: Paint): string => {
   return [`${paint("yellow", id)}  ${paint("bold", inline(path))}`, ...lines].join("\n")
 }
 
-const undoLine = ({ description }: Model.OpLogEntry): string =>
-  `${description.startsWith("undo: ") ? "Redid" : "Undid"} ${description.replace(/^(undo|redo): /, "")}.`
-
 export const historyViews: ReadonlyArray<View> = [
   block(Model.Hunk, hunk),
   block(Model.Absorbed, ({ absorbed, left, ...result }, paint) => {
@@ -60,13 +57,6 @@ export const historyViews: ReadonlyArray<View> = [
   block(Model.Committed, ({ id, branch, paths }, paint) =>
     joined("  ", headLine({ branch, head: id }, paint), `committed ${count(paths.length, "file")}`),
   ),
-  row(Model.OpLogEntry, ({ id, date, description, undone }, paint) => [
-    paint("yellow", shortId(id)),
-    date,
-    undone ? `${description} (undone)` : description,
-  ]),
-  block(Model.Undone, ({ undone, ...moved }, paint) => `${inline(undoLine(undone))}  ${movedLine(moved, paint)}`),
-  block(Model.OpLogCleared, ({ forgotten }) => `Forgot ${forgotten} ${forgotten === 1 ? "entry" : "entries"}.`),
 ]
 
 const region = ({ startLine, endLine, sides, base }: Model.ConflictRegion, paint: Paint): string =>

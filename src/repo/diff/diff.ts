@@ -6,11 +6,12 @@ import type * as Git from "../../git/client/diff.js"
 import { parseRange } from "../../git/revisionSyntax.js"
 import type { RepoEffect } from "../common.js"
 import type { Guard, Unchecked } from "../guard.js"
+import type { AtOptions } from "../journal/when.js"
 import type { Commit, LogReads, NameOptions } from "../log/log.js"
 import { type Failure, quoted, repoError } from "../RepoError.js"
 
-/** Picks what a diff compares. */
-export interface DiffOptions extends FilesOptions {
+/** Picks what a diff compares. With `at`, that is the files as they were on disk then and as they are now. */
+export interface DiffOptions extends FilesOptions, AtOptions {
   /** Default: the head commit. Without `to`, `a^!` and `a^-` compare a commit with its parent. */
   readonly from?: string | undefined
   /** Default: the working copy, with its untracked files. */
@@ -19,6 +20,8 @@ export interface DiffOptions extends FilesOptions {
   readonly mergeBase?: boolean | undefined
   /** Compare with git's index, in place of `to`. jj has none. */
   readonly staged?: boolean | undefined
+  /** An id from the operation log: what that entry changed, uncommitted files included. */
+  readonly operation?: string | undefined
   /** Leaves out the changes, and the files, that differ only in white space within lines. */
   readonly ignoreWhitespace?: boolean | undefined
 }
@@ -35,7 +38,7 @@ export interface StatOptions extends DiffOptions, Pick<Git.StatOptions, "namesOn
 export interface ShowOptions
   extends RevOptions,
     NameOptions,
-    Omit<PatchOptions, "from" | "to" | "mergeBase" | "staged"> {}
+    Omit<PatchOptions, "from" | "to" | "mergeBase" | "staged" | "operation" | keyof AtOptions> {}
 
 /** A commit and what it changed. */
 export interface ShownCommit {

@@ -6,6 +6,7 @@ import type { SearchOptions } from "../../git/client/search.js"
 import { named } from "../../named.js"
 import { Person, type RepoEffect, Text, Texts } from "../common.js"
 import type { Guard, Unchecked } from "../guard.js"
+import type { AtOptions } from "../journal/when.js"
 import type { Failure } from "../RepoError.js"
 
 /** Consecutive lines that one commit last changed. */
@@ -33,6 +34,9 @@ export interface AnnotateOptions extends RevOptions, LineOptions {
   readonly workingCopy?: boolean | undefined
 }
 
+/** Picks a version of a file: a commit's, or with `at` the one that was on disk. */
+export interface ReadFileOptions extends RevOptions, AtOptions {}
+
 /** Picks files to list. */
 export interface ListFilesOptions extends RevOptions, FilesOptions {
   /** Without `rev`, lists what is tracked now: the files of git's index, or of jj's `@`. */
@@ -56,10 +60,10 @@ export interface Match extends Schema.Schema.Type<typeof Match> {}
 
 /** Questions about files. */
 export interface FileReads {
-  /** A committed file's exact bytes. */
-  readonly readFile: (path: string, options?: RevOptions) => RepoEffect<Uint8Array>
+  /** A file's exact bytes, as it was committed or as it was on disk. */
+  readonly readFile: (path: string, options?: ReadFileOptions) => RepoEffect<Uint8Array>
   /** The same bytes in pieces, for a file that may be large. */
-  readonly streamFile: (path: string, options?: RevOptions) => Stream.Stream<Uint8Array, Failure>
+  readonly streamFile: (path: string, options?: ReadFileOptions) => Stream.Stream<Uint8Array, Failure>
   /** The commit that last changed each run of a file's lines, as `git blame` tells it. */
   readonly annotate: (path: string, options?: AnnotateOptions) => RepoEffect<ReadonlyArray<AnnotatedRun>>
   /** The paths of the files in a revision. Default: the head commit. */

@@ -68,6 +68,7 @@ export const gitBackend = (git: Git, fs: Files, environment: NodeJS.ProcessEnv):
     features: { tagMessage: true },
     methods,
     timeline: makeTimeline(checkpoints),
+    store: Effect.succeed(context),
     quietReads: Effect.succeed({ ...methods, look: snapshotWithPaths(context) }),
     aroundWrite: (_, write) => write,
     at: (root) => Effect.map(mapGitErrors(git.at(root)), (other) => gitBackend(other, fs, environment)),

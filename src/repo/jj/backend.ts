@@ -61,6 +61,7 @@ export const jjBackend = (jj: Jj): Effect.Effect<RepoBackend, Failure, Needs> =>
         ...(layout.colocated ? [layout.gitDir] : []),
       ],
       features: { tagMessage: false },
+      store,
       quietReads: quietReads(context),
       methods: {
         ...jjBranches(context),
@@ -84,7 +85,7 @@ export const jjBackend = (jj: Jj): Effect.Effect<RepoBackend, Failure, Needs> =>
         ...jjUndo(context),
         ...jjWorktrees(context),
       },
-      timeline: { filesSince: () => notYet, filesOf: () => Effect.succeed(null) },
+      timeline: { filesSince: () => notYet, gapsSince: () => notYet, filesOf: () => Effect.succeed(null) },
       aroundWrite: (_, write) => onWorkingCopy(context)(write),
       at: (root) =>
         Effect.flatMap(Effect.scope, (scope) =>

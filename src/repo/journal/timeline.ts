@@ -1,9 +1,12 @@
 // Our own writes and the checkpoints as one history, and the files as they were at a moment of it.
 
 import * as Effect from "effect/Effect"
+import { parentsOf } from "../../files/relativePaths.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { Checkpoints } from "../checkpoint/checkpoints.js"
 import { look } from "../checkpoint/look.js"
+import { itemAt, NO_FILES, toRows } from "../checkpoint/scan.js"
+import type { Closed } from "../checkpoint/state.js"
 import { listCheckpoints, readCheckpoint } from "../checkpoint/store.js"
 import type { RepoEffect } from "../common.js"
 import { type Content, folderAt, tryDisk } from "../folder.js"
@@ -18,10 +21,15 @@ export interface FileChange extends Change<Content | null> {
   readonly isIgnored: boolean
 }
 
+/** Why a path's past is not known: the kind of directory that it is in, or a file that was not copied. */
+export type Gap = Closed | "unsaved"
+
 /** Questions about a worktree's past. They write nothing. */
 export interface Timeline {
   /** The files that differ between a moment and the disk now, small ignored ones too. */
   readonly filesSince: (when: When, wanted: (path: string) => boolean) => RepoEffect<ReadonlyArray<FileChange>>
+  /** Those of some raw paths that `filesSince` leaves out even if they have changed. */
+  readonly gapsSince: (when: When, paths: ReadonlyArray<string>) => RepoEffect<ReadonlyMap<string, Gap>>
   /** What one entry changed: its files on disk, and the head commit. Null if only jj's own log has the id. */
   readonly filesOf: (
     id: string,
@@ -107,10 +115,11 @@ export const spanSince = (checkpoints: Checkpoints, when: When): Effect.Effect<S
     return yield* repoError("NotFound", `The operation log does not reach back that far${hint}.`)
   })
 
+const isUnsaved = ({ before, after }: Changes["files"][number]) =>
+  before?.kind === "unsaved" || after?.kind === "unsaved"
+
 /** Leaves out, with a notice, the files that were too large to be saved. */
 export const withoutUnsaved = (files: Changes["files"]): Effect.Effect<Changes["files"]> => {
-  const isUnsaved = ({ before, after }: Changes["files"][number]) =>
-    before?.kind === "unsaved" || after?.kind === "unsaved"
   const unsaved = files.filter(isUnsaved).map(({ name }) => name)
   return unsaved.length === 0
     ? Effect.succeed(files)
@@ -156,13 +165,30 @@ export const makeTimeline = (checkpoints: Checkpoints): Timeline => {
       return new Map(files.map(({ name }) => [name, disk.read(name)]))
     })
 
+  const since = (when: When) =>
+    Effect.gen(function* () {
+      const { entries, dirs } = yield* spanSince(checkpoints, when)
+      const state = yield* tryDisk(checkpoints.state)
+      const found = state && (yield* look(source, state, null))
+      const unrecorded = found?.outside.at(-1)?.changes
+      const rows = () => found?.rows ?? toRows(state?.files ?? NO_FILES)
+      return { changes: combineAll(unrecorded ? [...entries, unrecorded] : entries), dirs, rows }
+    })
+
   return {
     filesSince: (when, wanted) =>
-      Effect.gen(function* () {
-        const { entries, dirs } = yield* spanSince(checkpoints, when)
-        const state = yield* tryDisk(checkpoints.state)
-        const unrecorded = state && (yield* look(source, state, null))?.outside.at(-1)?.changes
-        return yield* withContents(combineAll(unrecorded ? [...entries, unrecorded] : entries), dirs, wanted, fromDisk)
+      Effect.flatMap(since(when), ({ changes, dirs }) => withContents(changes, dirs, wanted, fromDisk)),
+    gapsSince: (when, paths) =>
+      Effect.map(since(when), ({ changes, rows }) => {
+        const [now, unsaved] = [rows(), new Set(changes?.files.filter(isUnsaved).map(({ name }) => name))]
+        const gapAt = (path: string): ReadonlyArray<Gap> => {
+          const item = itemAt(now, path)
+          if (unsaved.has(path) || item?.file?.kind === "unsaved") return ["unsaved"]
+          return item?.file === undefined && item?.closed ? [item.closed] : []
+        }
+        return new Map(
+          paths.flatMap((path) => [path, ...parentsOf([path])].flatMap(gapAt).map((gap) => [path, gap] as const)),
+        )
       }),
     filesOf: (id, wanted) =>
       Effect.gen(function* () {

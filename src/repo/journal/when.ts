@@ -8,6 +8,14 @@ import { quoted, type RepoError, repoError } from "../RepoError.js"
 /** The state just before the entry whose id starts so, or the last one recorded by a time, in milliseconds. */
 export type When = { readonly id: string } | { readonly time: number }
 
+/** Picks an earlier moment of the working copy. */
+export interface AtOptions {
+  /** An id from the operation log, for the moment just before that entry, or a time such as "10 minutes ago". */
+  readonly at?: string | Date | undefined
+  /** Gives no content of an ignored file such as `.env`. Without this, one that is named by its own path is read. */
+  readonly hideIgnored?: boolean | undefined
+}
+
 /** An entry's id or its start, in the form that the log has. Null if the text is none. */
 export const parseEntryId = (given: string): string | null => {
   const id = given.trim().toLowerCase()

@@ -123,7 +123,8 @@ export const lostSince = (loss: OpLogEntry, write: OpLogEntry | undefined): Repo
       )
 }
 
-const operationId = (given: string): Effect.Effect<string, RepoError> =>
+/** An id as the log has it. */
+export const operationId = (given: string): Effect.Effect<string, RepoError> =>
   Effect.orElseFail(Effect.fromNullable(parseEntryId(given)), () => unknownOperation(given))
 
 /** What a backend supplies. Its checkpoint is null if it was skipped. */

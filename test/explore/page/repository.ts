@@ -34,6 +34,14 @@ const activity = (visit, backend) =>
       await see(entry, "HEAD")
       await expectFitsNarrow(page)
       await screenshot(page, `activity-${backend}`)
+
+      if (backend === "jj") return
+      await run("checkpoint")
+      await Effect.runPromise(box.run("rm", "src/limits.ts"))
+      await run("checkpoint", "-m", "tidy up")
+      await follow(main, /^tidy up/)
+      await see(entry, "MAX_RECORDS = 50_000")
+      await see(main.locator(".timeline"), "lost work")
     })
   }
 

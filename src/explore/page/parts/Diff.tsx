@@ -57,8 +57,7 @@ const plainLines = (text: string) =>
 export const Patch = ({ file: { patch, path } }: { file: FileDiff }) =>
   useMemo(() => {
     const hunks = hunksOf(patch)
-    if (hunks.length === 0)
-      return <div class="code">{plainLines(patch || "The forge gives no patch for this file.")}</div>
+    if (hunks.length === 0) return <div class="code">{plainLines(patch || "The patch of this file is left out.")}</div>
     const modes = patch.match(/^(old|new) mode \d+$/gm)
     const headers = patch.split("\n").filter((line) => line.startsWith("@@ "))
     return (

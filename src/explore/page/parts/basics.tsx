@@ -52,7 +52,7 @@ export const Time = ({ date }: { date: string | null }) =>
 
 const tones = {
   good: ["open", "passing", "approved", "added", "resolved", "clean"],
-  bad: ["failing", "changesRequested", "deleted", "conflicted"],
+  bad: ["failing", "changesRequested", "deleted", "conflicted", "lostWork"],
   warn: ["pending", "unresolved", "prerelease", "modified", "needsRestack"],
   done: ["merged", "renamed", "copied"],
 }

@@ -6,8 +6,6 @@ import { Command, CommitLink, Ref, State, Time } from "../../parts/basics.js"
 import { hrefWith, route } from "../../route.js"
 import { Changes } from "../history/changes.js"
 
-const PATHS_SHOWN = 50
-
 const Move = ({ name, before, after }: OpLogEntry["refs"][number]) => (
   <div class="row compact">
     <span class="grow clip">
@@ -19,21 +17,9 @@ const Move = ({ name, before, after }: OpLogEntry["refs"][number]) => (
   </div>
 )
 
-/** A write that moved no commit, such as a restore, has no two revisions to compare. */
-const Paths = ({ paths }: Pick<OpLogEntry, "paths">) => (
-  <div class="card">
-    {paths.slice(0, PATHS_SHOWN).map((path) => (
-      <div key={path} class="row compact">
-        <code class="grow clip">{path}</code>
-        <State is="modified" />
-      </div>
-    ))}
-    {paths.length > PATHS_SHOWN && <div class="row compact muted">and {paths.length - PATHS_SHOWN} more</div>}
-  </div>
-)
-
 const Details = ({ id, refs, paths, snapshot, undone }: OpLogEntry) => {
   const moved = refs.find(({ before, after }) => before !== null && after !== null)
+  const changesFiles = paths.length > 0 || refs.some(({ name }) => name === "HEAD" || name === "@")
   return (
     <>
       {!snapshot && !undone && <Command line={`vcs undo ${shortId(id)}`} />}
@@ -44,22 +30,24 @@ const Details = ({ id, refs, paths, snapshot, undone }: OpLogEntry) => {
           ))}
         </div>
       )}
-      {moved ? (
-        <Changes from={moved.before ?? undefined} to={moved.after ?? undefined} />
+      {changesFiles ? (
+        <Changes operation={id} />
       ) : (
-        paths.length > 0 && <Paths paths={paths} />
+        moved && <Changes from={moved.before ?? undefined} to={moved.after ?? undefined} />
       )}
     </>
   )
 }
 
-const Entry = ({ id, description, date, snapshot, undone }: OpLogEntry) => {
+const Entry = ({ id, description, date, snapshot, undone, outside, lost }: OpLogEntry) => {
   const operation = shortId(id)
   const isOpen = route.value.params.operation === operation
   return (
     <li class={snapshot || undone ? "quiet" : undefined}>
       <a class="row" href={hrefWith({ operation: isOpen ? null : operation })} aria-expanded={isOpen}>
         <span class="grow clip">{description.replace(/\b[0-9a-f]{40,}\b/g, shortId)}</span>
+        {outside && <State is="outside" />}
+        {lost.length > 0 && !undone && <State is="lostWork" />}
         {undone && <State is="undone" />}
         <Time date={date} />
         <span class="id wide">{operation}</span>
@@ -82,7 +70,7 @@ export const Timeline = () => (
     live
     empty={
       <>
-        No operations yet. Each write through <code>vcs</code> or its tools appears here.
+        No operations yet. Each write through <code>vcs</code> or its tools appears here, and so does each checkpoint.
       </>
     }
   >

@@ -63,12 +63,12 @@ export const Commit = ({ rev, path }: Params) => (
   </List>
 )
 
-/** The diff of two revisions. Without `to` it ends at the working copy. */
-export const Changes = ({ from, to, path }: Params) => (
+/** The diff of two revisions, or of an entry of the operation log. Without `to` it ends at the working copy. */
+export const Changes = ({ from, to, operation, path }: Params) => (
   <List
     tool="repo_diff"
-    args={{ from, to, paths: path && [path], limit: FILES_PER_PAGE }}
-    live={to === undefined}
+    args={{ from, to, operation, paths: path && [path], limit: FILES_PER_PAGE }}
+    live={(to ?? operation) === undefined}
     empty="No file differs."
   >
     {(files) => <Diff files={files} rev={to} />}
