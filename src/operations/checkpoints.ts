@@ -95,8 +95,18 @@ export const checkpointAtEvent = (
   })
 
 const LONGEST_NAME = 100
+const MOST_NAMES = 10
 
 const shortened = (name: string): string => (name.length > LONGEST_NAME ? `…${name.slice(-LONGEST_NAME)}` : name)
+
+/** Refs come first: a missing branch is harder to notice than a missing file. */
+const namesOf = ({ lost }: OpLogEntry): string =>
+  listed(
+    Arr.partition(lost, (name) => !name.startsWith("refs/"))
+      .flat()
+      .map(shortened),
+    MOST_NAMES,
+  )
 
 // A name must not end the line, a code span or the tag that a host puts around the line, nor hide any of it.
 const escaped = (text: string): string =>
@@ -104,4 +114,4 @@ const escaped = (text: string): string =>
 
 /** The line that tells an agent of a loss. `undo` says how to undo the entry; the default is for a shell. */
 export const lossLine = ({ root, entry }: Loss, undo = `run \`vcs undo ${entry.id}\` there`): string =>
-  `${escaped(`Work was lost in ${quoted(root)}: ${listed(entry.lost.map(shortened))}.`)} Unless that was intended, ${undo} to get it back.`
+  `${escaped(`Work was lost in ${quoted(root)}: ${namesOf(entry)}.`)} Unless that was intended, ${undo} to get it back.`

@@ -79,8 +79,8 @@ export const diskError = (error: unknown, otherwise?: RepoError): RepoError => {
 export const quoted = (text: string): string => JSON.stringify(text)
 
 /** The first few of some paths or names. */
-export const listed = (items: ReadonlyArray<string>): string =>
-  items.slice(0, 5).map(quoted).join(", ") + (items.length > 5 ? ` and ${items.length - 5} more` : "")
+export const listed = (items: ReadonlyArray<string>, most = 5): string =>
+  items.slice(0, most).map(quoted).join(", ") + (items.length > most ? ` and ${items.length - most} more` : "")
 
 /** The same for raw paths. */
 export const listedRaw = (paths: Iterable<string>): string => listed(Array.from(paths, fromRaw))

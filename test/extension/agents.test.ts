@@ -4,7 +4,7 @@ import { networkInterfaces } from "node:os"
 import { delimiter, join } from "node:path"
 import { describe, expect } from "@effect/vitest"
 import { Effect } from "effect"
-import { finish, vcs, vcsBin } from "../support/commands.js"
+import { finish, serverBin, vcs, vcsBin } from "../support/commands.js"
 import { live } from "../support/layouts.js"
 import { serve } from "../support/loopback.js"
 import { changes, holdings } from "../support/lossless.js"
@@ -41,6 +41,7 @@ trust_level = "trusted"
     name: "apply_patch",
     input: `*** Begin Patch\n*** Add File: ${path}\n+${line}\n*** End Patch\n`,
   }),
+  ours: (name) => ({ type: "function_call", namespace: "mcp__vcs", name, arguments: "{}" }),
   editTool: "apply_patch",
   events: (call, id) => [
     {
@@ -67,6 +68,7 @@ const gemini = {
   ],
   shell: (command) => ({ name: "run_shell_command", args: { command } }),
   edit: (path, line) => ({ name: "write_file", args: { file_path: path, content: `${line}\n` } }),
+  ours: (name) => ({ name: `mcp_vcs_${name}`, args: {} }),
   editTool: "write_file",
   events: (functionCall) => {
     const parts = [functionCall ? { functionCall } : { text: "Done." }]
@@ -82,7 +84,7 @@ describe.skipIf(prefix === undefined).each([codex, gemini])("$name", (host) => {
         expect(Object.keys(networkInterfaces())).toEqual(["lo"])
         const box = yield* unsavedWork
         const states = []
-        const calls = [host.edit("plan.txt", "the plan"), host.shell(WRECK)]
+        const calls = [host.edit("plan.txt", "the plan"), host.shell(WRECK), host.ours("repo_op_log")]
         const model = yield* serve(async () => {
           const turn = states.push(await Effect.runPromise(holdings(box))) - 1
           const body = host.events(calls[turn], `turn${turn}`).map((event) => `data: ${JSON.stringify(event)}\n\n`)
@@ -93,6 +95,7 @@ describe.skipIf(prefix === undefined).each([codex, gemini])("$name", (host) => {
         const bin = join(box.home, "bin")
         mkdirSync(bin)
         symlinkSync(vcsBin, join(bin, "vcs"))
+        symlinkSync(serverBin, join(bin, "vcs-mcp"))
         const env = { ...box.env, ...host.variables(model.url), PATH: bin + delimiter + box.env.PATH }
         const where = { dir: box.dir, env }
         expect(yield* vcs(where, "setup", host.name, ...flags)).toMatchObject({ code: 0 })
@@ -103,9 +106,10 @@ describe.skipIf(prefix === undefined).each([codex, gemini])("$name", (host) => {
         expect(before["file plan.txt"]).toContain("the plan")
         expect(Object.keys(after).filter((name) => /\.env|plan|idea|stash/.test(name))).toEqual([])
 
-        const [first, , last] = model.seen.map(({ body }) => body)
-        expect.soft(first, "the skill").toContain("vcs-toolkit")
-        const [, id] = /Work was lost .*?`vcs undo (\w+)`/.exec(last) ?? []
+        const [first, , told, last] = model.seen.map(({ body }) => body)
+        expect(first).toContain("vcs/SKILL.md")
+        const [, id] = /Work was lost .*?`vcs undo (\w+)`/.exec(told) ?? []
+        expect(last, "the answer of the server").toMatch(new RegExp(`items\\W+id\\W+${id}`))
         const { items } = JSON.parse((yield* vcs(where, "op-log", "--json")).stdout)
         expect(items).toMatchObject([
           { id, author: host.name, description: expect.stringContaining(WRECK) },
