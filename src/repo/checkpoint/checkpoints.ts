@@ -19,7 +19,15 @@ import { prune } from "./prune.js"
 import { toTable } from "./scan.js"
 import type { Source } from "./source.js"
 import { encodeState, STATE_FILE, type State, stateReader } from "./state.js"
-import { fileOf, listCheckpoints, openDirectory, readHookCall, writeFile, writeHookCall } from "./store.js"
+import {
+  fileOf,
+  listCheckpoints,
+  openDirectory,
+  readCheckpoint,
+  readHookCall,
+  writeFile,
+  writeHookCall,
+} from "./store.js"
 
 /** Who made the changes, and how. Secrets have been removed. */
 export interface Cause {
@@ -78,6 +86,14 @@ const adoptContents = ({ fs, copies }: Source, { own, context }: Look, changes: 
       }
     }
   }
+}
+
+/** A secret is often written before the rule that ignores it, so its earlier copies leave the repository then. */
+const hideCopies = (source: Source, { nowIgnored }: Look): void => {
+  const entries = nowIgnored.size === 0 ? [] : listCheckpoints(source).map((stored) => readCheckpoint(source, stored))
+  const versions = entries.flatMap((entry) => entry?.files.filter(({ name }) => nowIgnored.has(name)) ?? [])
+  const ids = versions.flatMap(({ before, after }) => [before?.id ?? "", after?.id ?? ""])
+  for (const id of new Set([...nowIgnored.values(), ...ids])) source.copies.hide(id)
 }
 
 /** Writes the entry of some changes, as the one after `state`. */
@@ -145,6 +161,7 @@ export const makeCheckpoints = (source: Source): Checkpoints => {
     Effect.gen(function* () {
       const found = yield* look(source, previous, copies)
       if (found === null) return { next: previous, entry: null, unsaved: [] }
+      yield* Effect.ignore(tryDisk(() => hideCopies(source, found)))
       let next = yield* tryDisk(() => stateAfter(source, previous, found))
       let entry: Entry | null = null
       for (const outside of found.outside.filter(({ changes }) => changesAnything(changes))) {

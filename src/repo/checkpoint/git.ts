@@ -112,7 +112,10 @@ export const gitSource = (
   settings: join(context.client.commonDir, "config"),
   objects: Effect.succeed(context),
   workTree: Effect.succeed(context.git),
-  ruleFiles: [join(context.client.commonDir, "info/exclude"), gitUserFile(environment, "ignore")],
+  ruleFiles: [
+    ...["info/exclude", "config"].map((name) => join(context.client.commonDir, name)),
+    gitUserFile(environment, "ignore"),
+  ],
   journal: () => listStored(context),
   metadata: (previous, saving) => readMetadata(context, previous, saving),
   tracked: ({ index }) => Effect.sync(() => listedPaths(index)),

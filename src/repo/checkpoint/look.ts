@@ -13,7 +13,7 @@ import { changedBetween } from "../reader.js"
 import { changesBetween, type Observed } from "../transaction/observe.js"
 import { differingPaths, listedAt } from "./indexListing.js"
 import { saveFiles } from "./save.js"
-import { itemAt, NO_FILES, type Rows, scan, toRows, touchedPaths } from "./scan.js"
+import { itemAt, NO_FILES, type Rows, type Scan, scan, toRows, touchedPaths } from "./scan.js"
 import type { Source } from "./source.js"
 import { type Item, isUnchanged, type Metadata, type State, stampOfFiles } from "./state.js"
 
@@ -31,7 +31,7 @@ export interface Outside {
 }
 
 /** A worktree now, and how it got there. */
-export interface Look {
+export interface Look extends Pick<Scan, "nowIgnored"> {
   readonly context: ObjectContext
   readonly metadata: Metadata
   readonly rows: Rows
@@ -147,7 +147,7 @@ export const look = (source: Source, state: State | null, saving: Copies | null)
       ...(yield* noLongerCommitted(context, rows, old.head.id, metadata.head.id)),
       ...(areCopiesGone ? [...rows].flatMap(([path, [, item]]) => (item.includes(" ignored ") ? [path] : [])) : []),
     ]
-    const { files, before, tooLarge } = yield* scan(source, rows, {
+    const { files, before, nowIgnored, tooLarge } = yield* scan(source, rows, {
       touched: [...touched, ...uncopied],
       tracked: source.tracked(metadata),
       haveRulesChanged,
@@ -162,7 +162,7 @@ export const look = (source: Source, state: State | null, saving: Copies | null)
         rows.get(path)?.[1].startsWith("unsaved") && !isUnsaved(before.get(path)) ? path : [],
       ),
     ]
-    const found = { context, metadata, rows, rules, unsaved, bytes }
+    const found = { context, metadata, rows, rules, unsaved, nowIgnored, bytes }
     if (state === null) return { ...found, own: [], outside: [] }
 
     const own = written.toReversed().flatMap((stored) => {

@@ -8,9 +8,6 @@ import type { Source } from "./source.js"
 import type { State } from "./state.js"
 import { fileOf, listCheckpoints, readCheckpoint, removeCheckpoint, type StoredCheckpoint, writeFile } from "./store.js"
 
-/** How many checkpoints pass between two prunings. */
-const INTERVAL = 250
-
 const DAY = 86_400_000
 
 const join = (source: Source, newestFirst: Arr.NonEmptyReadonlyArray<StoredCheckpoint>): void => {
@@ -65,10 +62,9 @@ const sweep = (source: Source, { files, metadata, backups }: State) => {
 /** Prunes if that is due, and gives the state with its new figures. */
 export const prune = (source: Source, state: State, previous: State): State => {
   const isOld = ({ time }: { readonly time: number }, days: number) => state.time - time > days * DAY
-  const isDue =
-    Math.floor(state.number / INTERVAL) > Math.floor(previous.number / INTERVAL) ||
-    Math.floor(state.time / DAY) > Math.floor(previous.time / DAY) ||
-    state.bytes > limits.bytes
+  const passes = (key: "number" | "time", step: number) =>
+    Math.floor(state[key] / step) > Math.floor(previous[key] / step)
+  const isDue = passes("number", limits.checkpoints / 8) || passes("time", DAY) || state.bytes > limits.bytes
   if (!isDue) return state
   if (listCheckpoints(source).length > limits.checkpoints) thin(source, limits.checkpoints / 2, 2)
   // Some room is left, so that the next checkpoint does not prune again.

@@ -17,6 +17,8 @@ import { formatItem, type Metadata, type Place } from "./state.js"
 /** Past these, converted files are too many to copy, as when every one has CRLF or is in LFS. */
 const FEW_CONVERTED = { files: 1000, bytes: limits.bytesOfCleanFile }
 
+const SMALL_FILE = 2 ** 18
+
 const sizeOf = (files: ReadonlyArray<FoundFile>): number => files.reduce((sum, { stat }) => sum + stat.size, 0)
 
 /** Reading is synchronous, so it pauses now and then for signals and for the lock's heartbeat. */
@@ -56,15 +58,17 @@ export const saveFiles = (
     }
 
     const [added, known] = Arr.partition(files, ({ path }) => committed.has(path))
+    // Where there is much to read, as at first, git knows sooner whether a large file has edits.
+    const largest = sizeOf(known) > limits.bytesOfWrite ? SMALL_FILE : limits.bytesOfFile
     const differing: Array<FoundFile> = []
     yield* inBatches(known, (file) => {
-      const state = read(file)?.state
+      const state = file.stat.size > largest ? undefined : read(file)?.state
       if (state !== undefined && state.id === committed.get(file.path)?.id) set(file, state, "git")
       else differing.push(file)
     })
     const areFew = differing.length <= FEW_CONVERTED.files && sizeOf(differing) <= FEW_CONVERTED.bytes
     const paths = differing.map(({ path }) => path)
-    const unedited = areFew ? new Set() : yield* source.unedited(paths, metadata)
+    const unedited = areFew ? new Set() : yield* Effect.orElseSucceed(source.unedited(paths, metadata), () => new Set())
     const [edited, converted] = Arr.partition(differing, ({ path }) => unedited.has(path))
     for (const file of converted) {
       set(file, { kind: "checkout", id: committed.get(file.path)?.id ?? "", mode: file.stat.mode & 0o777 }, "git")

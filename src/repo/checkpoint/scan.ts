@@ -1,12 +1,12 @@
 // Finds the files and directories that have changed since a checkpoint. It goes by lstat and not by git's opinion, which
 // settings, flags and filters can change. With nothing changed, it reads no directory and starts no process.
 
-import { posix } from "node:path"
+import { posix, relative, sep } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import type { Stats } from "../../files/Files.js"
 import { covering, parentsOf } from "../../files/relativePaths.js"
-import { rawPathIn } from "../../git/plumbing/rawPaths.js"
+import { rawPathIn, toRaw } from "../../git/plumbing/rawPaths.js"
 import { matchingIgnoreRules } from "../../git/plumbing/untracked.js"
 import { ignoresCase } from "../../process/platform.js"
 import type { RepoEffect } from "../common.js"
@@ -79,6 +79,8 @@ export interface Scan {
   readonly files: ReadonlyArray<FoundFile>
   /** What was at each path that may have changed. */
   readonly before: ReadonlyMap<string, Item | undefined>
+  /** The files that a rule has begun to ignore, each with the id of its copy. */
+  readonly nowIgnored: ReadonlyMap<string, string>
   /** The directories that now hold too many untracked files. */
   readonly tooLarge: ReadonlyArray<string>
 }
@@ -134,12 +136,25 @@ export const scan = (source: Source, rows: Rows, options: ScanOptions): RepoEffe
 
     const trackedFiles = new Set(yield* options.tracked)
     const trackedDirs = parentsOf(trackedFiles).add(".")
-    const haveRulesChanged = options.haveRulesChanged || options.touched.some((path) => /(^|\/)\.gitignore$/.test(path))
-    const isInDoubt = (path: string) => (trackedDirs.has(path) ? !rows.get(path)?.[1].endsWith(" ") : haveRulesChanged)
+    const isOrHasNewRules = (path: string) => {
+      const file = posix.join(path, ".gitignore")
+      return posix.basename(path) === ".gitignore" || (isDirectory(path) && !rows.has(file) && look(file) !== undefined)
+    }
+    const haveRulesChanged = options.haveRulesChanged || options.touched.some(isOrHasNewRules)
+    const isInDoubt = ([path, [, item]]: readonly [string, readonly [number, string]]) => {
+      if (!item.startsWith("directory ")) return haveRulesChanged && item.includes(" copy ") && !trackedFiles.has(path)
+      return trackedDirs.has(path) ? !item.endsWith(" ") : haveRulesChanged
+    }
     const doubted =
-      haveRulesChanged || options.haveTrackedChanged
-        ? [...rows.keys()].filter((path) => isDirectory(path) && isInDoubt(path))
-        : []
+      haveRulesChanged || options.haveTrackedChanged ? [...rows].filter(isInDoubt).map(([path]) => path) : []
+    const own = new Set(
+      [source.dir, ...source.copies.homes].map((dir) => toRaw(relative(source.root, dir).replaceAll(sep, "/"))),
+    )
+    const nowIgnored = new Map<string, string>()
+    const noteIgnored = (path: string) => {
+      const old = itemAt(rows, path)
+      if (old?.file !== undefined && old.place === "copy") nowIgnored.set(path, old.file.id)
+    }
 
     const files: Array<FoundFile> = []
     const [counts, closing, tooLarge] = [new Map<string, number>(), new Set<string>(), new Set<string>()]
@@ -170,7 +185,7 @@ export const scan = (source: Source, rows: Rows, options: ScanOptions): RepoEffe
       const wasClosed = visit.wasClosed ?? closed
       if (path !== "." && wasClosed === undefined) remember(path)
       rows.set(path, [stamp, formatItem({ mode: stat.mode & 0o7777, closed: null })])
-      const added = [...list(path)].filter((inside) => !rows.has(inside) && !isMetadata(inside))
+      const added = [...list(path)].filter((inside) => !rows.has(inside) && !isMetadata(inside) && !own.has(inside))
       const owner = visit.owner ?? (isTracked ? undefined : path)
       if (owner !== undefined) counts.set(owner, (counts.get(owner) ?? 0) + added.length)
       return added.map((inside) => ({ path: inside, owner, wasClosed }))
@@ -186,6 +201,7 @@ export const scan = (source: Source, rows: Rows, options: ScanOptions): RepoEffe
       if (wasClosed === undefined || (isTracked && stat.ctimeMs > options.since)) remember(path)
       // A secret stays one while its rule is gone for a moment, as after the checkout of an old commit.
       const wasIgnored = wasClosed === "ignored" || (old?.file !== undefined && old.place === "ignored")
+      if (isIgnored) noteIgnored(path)
       files.push({ path, stat, stamp, isIgnored: !isTracked && (isIgnored || wasIgnored) })
     }
 
@@ -219,7 +235,8 @@ export const scan = (source: Source, rows: Rows, options: ScanOptions): RepoEffe
     // What leaves the view is no change either, unless it is gone.
     const isOutOfView = covering([...closing])
     const isInView = (path: string) => closing.size === 0 || !isOutOfView(posix.dirname(path))
+    for (const path of below([...closing].filter((dir) => rows.get(dir)?.[1].endsWith(" ignored")))) noteIgnored(path)
     for (const path of below([...closing])) rows.delete(path)
     for (const path of before.keys()) if (!isInView(path) && look(path) !== undefined) before.delete(path)
-    return { files: files.filter(({ path }) => isInView(path)), before, tooLarge: [...tooLarge] }
+    return { files: files.filter(({ path }) => isInView(path)), before, nowIgnored, tooLarge: [...tooLarge] }
   })

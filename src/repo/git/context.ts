@@ -36,6 +36,9 @@ export interface GitWriter extends GitContext {
 
 export const makeWriter = (client: Git, fs: Files): GitWriter => ({ client, git: plumbingOf(client), fs })
 
+/** Whether this runs in a hook of a commit, whose index is not yet the worktree's own. */
+export const hasPendingIndex = ({ client }: GitContext): boolean => client.indexFile !== join(client.gitDir, "index")
+
 /** Refuses a bare repository. */
 export const requireWorkingTree = ({ client }: GitContext): Effect.Effect<void, RepoError> =>
   client.bare ? Effect.failSync(noWorkingTree) : Effect.void

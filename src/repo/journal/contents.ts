@@ -33,7 +33,7 @@ export interface SaveOptions extends CopyOptions {
   readonly committed?: { readonly workingCopy: WorkingCopy; readonly head: string | null }
   readonly withDirectories?: boolean
   /** The paths whose copies go where checkpoints keep those of ignored files. */
-  readonly ignored?: ReadonlySet<string>
+  readonly ignored?: ReadonlySet<string> | undefined
 }
 
 const sum = (sizes: ReadonlyArray<number>): number => sizes.reduce((total, size) => total + size, 0)
@@ -96,7 +96,9 @@ export const saveStates = (
       const id = objectId(context.client.objectFormat, "blob", content.bytes)
       try {
         if (into !== null && id !== blobAt(path)) {
-          if (context.copies && saving.ignored?.has(path)) context.copies.put(id, content.bytes, { isIgnored: true })
+          const { copies } = context
+          const isIgnored = copies && saving.ignored && (saving.ignored.has(path) || copies.isIgnored(id))
+          if (isIgnored) copies.put(id, content.bytes, { isIgnored })
           else copy(fs, into, id, content)
         }
       } catch (error) {

@@ -6,6 +6,7 @@ import { basename, dirname, join } from "node:path"
 import { deflateSync, inflateSync } from "node:zlib"
 import * as Option from "effect/Option"
 import type { Files } from "../../files/Files.js"
+import { isObjectId } from "../../git/output.js"
 import { stateDirectories, type Variables } from "../../process/platform.js"
 import { limits } from "./entry.js"
 
@@ -18,6 +19,12 @@ export interface Copies {
     options?: { readonly mode?: number; readonly isIgnored?: boolean },
   ) => number
   readonly get: (id: string) => Buffer | null
+  /** Whether a content is among those of ignored files. */
+  readonly isIgnored: (id: string) => boolean
+  /** Moves a content there, since its file has turned out to be ignored. */
+  readonly hide: (id: string) => void
+  /** The directories under which such contents can be, those of other repositories too. */
+  readonly homes: ReadonlyArray<string>
   /** The directory with the copies of ignored files, or null if there is none yet. */
   readonly ignoredDirectory: () => string | null
   /** Deletes all but some contents, and gives the size of each that stays. */
@@ -84,7 +91,16 @@ export const makeCopies = (fs: Files, dir: string, environment: NodeJS.ProcessEn
       fs.replaceSync(file, (temporary) => fs.writeFileSync(temporary, packed, { flag: "wx", mode: wanted }))
       return packed.length
     },
+    homes,
+    isIgnored: (id) => ownDirectories().some((where) => fs.existsSync(join(where, id))),
+    hide: (id) => {
+      const packed = isObjectId(id) ? Option.getOrNull(read(join(shared, id))) : null
+      if (packed === null) return
+      fs.replaceSync(join(openIgnored(), id), (file) => fs.writeFileSync(file, packed, { flag: "wx", mode: 0o600 }))
+      remove(join(shared, id))
+    },
     get: (id) => {
+      if (!isObjectId(id)) return null
       const elsewhere = () => {
         const name = storedName()
         const all = name === undefined ? [] : homes.flatMap(list).filter((it) => basename(it).startsWith(name))

@@ -14,7 +14,7 @@ import {
   stagesOf,
   writeIndex,
 } from "../../git/plumbing/indexState.js"
-import { attachHead, detachHead, pushStashEntry, swapRefs } from "../../git/plumbing/refs.js"
+import { attachHead, deleteRef, detachHead, pushStashEntry, readRef, swapRefs } from "../../git/plumbing/refs.js"
 import { SUBMODULE, SYMLINK, sameEntry, type TreeEntry } from "../../git/plumbing/treeObjects.js"
 import { scratchDirectory } from "../../git/scratch.js"
 import { failedWith } from "../../process/retry.js"
@@ -231,7 +231,12 @@ export const applyPlan = (
     yield* workingCopy.store.flush
     for (const [path, worktree] of worktrees) if (worktree === null) yield* discardWorktree(git, path)
     yield* moveRefs(writer, plan)
-    for (const [id, message] of stash) if (message !== null) yield* pushStashEntry(git, id, message)
+    for (const [id, message] of stash) {
+      if (message === null) continue
+      // An expired reflog empties the stash and leaves its ref, and git logs no move to the same commit.
+      const isLeftOver = (yield* readRef(writer, "refs/stash")) === id && (yield* client.stashes).length === 0
+      yield* Effect.zipRight(isLeftOver ? deleteRef(git, "refs/stash") : Effect.void, pushStashEntry(git, id, message))
+    }
     const index = touchesWorkingCopy ? yield* lock.update((git) => writeWorkingCopy(tools, plan, git)) : []
     workingCopy.forgetIndex()
     yield* writeOperationFiles(writer, operationFiles)

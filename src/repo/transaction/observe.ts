@@ -158,7 +158,12 @@ export const observe = (
       }),
       files: yield* saveStates(
         writer,
-        { ...copying, root, committed: { workingCopy, head: head.id }, ignored: new Set(extent.ignored) },
+        {
+          ...copying,
+          root,
+          committed: { workingCopy, head: head.id },
+          ignored: extent.ignored && new Set(extent.ignored),
+        },
         extent.files,
       ),
       directories: yield* tryDisk(() => readDirectories(writer, extent)),

@@ -10,7 +10,7 @@ import { prepareHooks } from "../../git/plumbing/hooks.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { Checkpoints } from "../checkpoint/checkpoints.js"
 import type { RepoEffect } from "../common.js"
-import type { GitWriter } from "../git/context.js"
+import { type GitWriter, hasPendingIndex } from "../git/context.js"
 import { isRefusal, mapGitErrors } from "../git/errors.js"
 import { Grouping, type Intent, LockHeld } from "../guard.js"
 import {
@@ -102,7 +102,7 @@ const begin = (tools: TransactionContext, checkpoints: Checkpoints, first: Headi
 
   // After the first step it would be too late: that step's changes would count as another program's.
   const checkpoint = Effect.suspend(() => {
-    if (hasCheckpoint || isOpen || writer.client.bare) return Effect.void
+    if (hasCheckpoint || isOpen || writer.client.bare || hasPendingIndex(writer)) return Effect.void
     hasCheckpoint = true
     return Effect.asVoid(checkpoints.take())
   })

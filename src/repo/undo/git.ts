@@ -9,7 +9,7 @@ import type { Checkpoints } from "../checkpoint/checkpoints.js"
 import { readHookCall, type StoredCheckpoint } from "../checkpoint/store.js"
 import type { RepoEffect } from "../common.js"
 import { tryDisk } from "../folder.js"
-import { currentPosition, type GitContext, requireWorkingTree } from "../git/context.js"
+import { currentPosition, type GitContext, hasPendingIndex, requireWorkingTree } from "../git/context.js"
 import { changesContent, combineAll, type Entry, isChange, logDate } from "../journal/entry.js"
 import { spanSince, unknownOperation } from "../journal/timeline.js"
 import type { When } from "../journal/when.js"
@@ -166,7 +166,7 @@ export const gitUndo = (
     checkpoint: (cause, { unlessFirst }) =>
       afterRecovery(
         Effect.gen(function* () {
-          if (unlessFirst && (yield* tryDisk(checkpoints.state)) === null) return null
+          if (hasPendingIndex(context) || (unlessFirst && (yield* tryDisk(checkpoints.state)) === null)) return null
           const { entry, ...taken } = yield* Effect.zipRight(requireWorkingTree(context), checkpoints.take(cause))
           return { ...taken, entry: entry && toLogEntry(entry, root) }
         }),

@@ -114,7 +114,7 @@ export const nothingTo = (verb: "undo" | "redo"): RepoError =>
 
 /** The refusal of an undo without an id, which the user may well mean for the loss. */
 export const lostSince = (loss: OpLogEntry, write: OpLogEntry | undefined): RepoError => {
-  const outside = `an outside change (${quoted(loss.description)}) has lost ${listed(loss.lost)}`
+  const outside = `an outside change (${loss.description}) has lost ${listed(loss.lost)}`
   const getBack = `undo ${loss.id} gets that back`
   return write === undefined
     ? repoError("NotFound", `There is no write to undo, but ${outside}; ${getBack}.`)

@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs"
 import { Effect } from "effect"
-import { sh } from "../../support/situations.js"
+import { base, sh } from "../../support/situations.js"
+import { template } from "../../support/template.js"
 
 /** Each file and directory under `dir` with its mode and bytes, but the repository's own metadata. */
 export const tree = (dir, path = "") => {
@@ -34,8 +35,7 @@ export const momentOnGit = (box) =>
     ),
   }))
 
-export const PRUNE =
-  "git reflog expire --expire=now --expire-unreachable=now HEAD main side topic 2>/dev/null; git gc -q --prune=now"
+export const PRUNE = "git reflog expire --expire=now --all; git gc -q --prune=now"
 
 const FILES = ["f", "f", "g", "d/a", "d/e/b", "notes", "'sp ace'", ".env", "d/x.log", "$(printf 'caf\\351')"]
 const BRANCHES = ["main", "side", "topic"]
@@ -104,3 +104,15 @@ export const gitCommands = (pick, n) => {
     PRUNE,
   ]
 }
+
+/** On `main`, with an edit to `f`, the untracked `notes`, the ignored `.env`, and a commit that only `side` has. */
+export const dirty = template(() =>
+  Effect.tap(base(), (box) =>
+    sh(
+      box,
+      `${START}; git add .; git commit -qm start
+      git checkout -qb side; echo side >>d/a; git commit -qam side; git checkout -q main
+      echo precious work >>f; echo hours of thinking >notes; echo PASSWORD=hunter2 >.env`,
+    ),
+  ),
+)

@@ -8,18 +8,15 @@ import { overMcp, vcsBin } from "../../support/commands.js"
 import { all, open, real } from "../../support/repos.js"
 import { sh } from "../../support/situations.js"
 import { hasTools, projectRoot } from "../../support/tools.js"
-import { given, history, refused, roundTrip } from "./support.js"
+import { given, history, refused, roundTrip, withLimits } from "./support.js"
 
 const journal = (box) => join(box.dir, ".git/vcs-journal")
-const entries = (box) => readdirSync(journal(box)).map((name) => join(journal(box), name))
+const entries = (box) =>
+  readdirSync(journal(box))
+    .filter((name) => name !== "checkpoints")
+    .map((name) => join(journal(box), name))
 const descriptions = (repo) => Effect.map(all(repo.opLog), (log) => log.map(({ description }) => description))
 const SECRET = "git worktree add -q ../other side; echo hunter2 >../other/.env; chmod 600 ../other/.env"
-
-const withLimits = (lower) =>
-  Effect.acquireRelease(
-    Effect.sync(() => [{ ...limits }, Object.assign(limits, lower)][0]),
-    (usual) => Effect.sync(() => Object.assign(limits, usual)),
-  )
 
 describe("the journal", () => {
   given("is in no ref or object, keeps a secret private, and can be cleared", SECRET, function* (repo, box) {
@@ -106,6 +103,7 @@ describe("the journal", () => {
         id: written.id,
         author: written.author,
         date: written.date,
+        time: written.time,
         head: written.head,
       })
     },
@@ -174,7 +172,7 @@ describe("the journal", () => {
       writeFileSync(file, change(text))
       yield* refused(box, repo.undo(), /damaged/)
     }
-    const log = yield* all(repo.opLog)
+    const log = (yield* all(repo.opLog)).filter(({ outside }) => !outside)
     expect(log[0].description).toBe("(unreadable)")
     yield* repo.undo(log[1].id)
     expect(yield* repo.listTags()).toEqual([])
@@ -186,6 +184,7 @@ describe("the journal", () => {
     function* (repo, box) {
       yield* repo.resolveConflict("f", "ours")
       writeFileSync(join(box.dir, yield* sh(box, "grep -rl '<<<<<<<' .git/vcs-journal")), "other")
+      yield* sh(box, "rm .git/vcs-journal/checkpoints/contents/*")
       yield* refused(box, repo.undo(), /"f" is missing or damaged/)
       mkdirSync(join(journal(box), "pending"))
       writeFileSync(join(journal(box), "pending/draft.json"), "{")

@@ -23,7 +23,7 @@ const obstacles = {
   "a file in a directory's place": [leave, "echo mine >d", /"d" is in the way/],
   "a link in a directory's place": [leave, "mkdir ../outside; ln -s ../outside d", /"d" is in the way/],
   "a directory in a file's place": [leave, "mkdir -p d/new; echo x >d/new/a.env", /a\.env" is in the way/],
-  "a move of the branch that was left": [leave, "git branch -f side clash", /"side" has changed/],
+  "a move of the branch that was left": [leave, "git branch keep side; git branch -f side clash", /"side" has changed/],
   "a checkout of the new branch": [branch, "git switch -q topic", /"topic" is checked out/],
   "another worktree": [branch, "git worktree add -q ../other topic", /checked out in .*other/],
   "a rebase in another worktree": [

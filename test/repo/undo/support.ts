@@ -2,6 +2,7 @@ import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs"
 import { join } from "node:path"
 import { expect } from "@effect/vitest"
 import { Effect } from "effect"
+import { limits } from "../../../src/repo/journal/entry.js"
 import { open, real } from "../../support/repos.js"
 import { base, sh } from "../../support/situations.js"
 import { template } from "../../support/template.js"
@@ -77,3 +78,10 @@ export const refused = (box, undo, words) =>
     expect((yield* Effect.flip(undo)).message).toMatch(words)
     expect(yield* everything(box)).toEqual(before)
   })
+
+/** Lowers some of the journal's limits until the scope closes. */
+export const withLimits = (lower) =>
+  Effect.acquireRelease(
+    Effect.sync(() => [{ ...limits }, Object.assign(limits, lower)][0]),
+    (usual) => Effect.sync(() => Object.assign(limits, usual)),
+  )

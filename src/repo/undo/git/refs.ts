@@ -105,7 +105,7 @@ export const planStash = ({ client }: GitContext, entry: Entry, { isResumed }: R
     if (entry.stash.length === 0) return { stashOrder }
     const present = new Set((yield* client.stashes).map(({ id }) => id))
     const gone = entry.stash.find(({ name, before }) => before === null && !present.has(name))
-    if (gone !== undefined && !isResumed) {
+    if (gone !== undefined && !isResumed && entry.kind !== "outside") {
       return yield* undoRefused(`the stash entry ${gone.name.slice(0, 12)} has been applied or dropped`, "NotFound")
     }
     return {
