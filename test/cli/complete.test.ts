@@ -31,6 +31,9 @@ live("completes commands, aliases, flags and choices, also outside a repository"
     "commit -m x a b ": ":files",
     "-C ": ":files",
     "snapshot ": "",
+    rew: "rewind",
+    "rewind ": "",
+    "show --at ": "",
     "checkout m": "",
   })
 })

@@ -167,3 +167,10 @@ live(
     expect(yield* ok(box.at("d"), `show n --at ${id}`)).toBe("inner\n")
   },
 )
+
+live("among many paths too, a tracked file is not ignored", function* () {
+  const box = yield* layouts[0].make
+  yield* sh(box, "echo '1?' >.gitignore; : >11; git add -f 11")
+  const paths = numbers(300).trim().split("\n")
+  expect(yield* (yield* open(box)).ignored(paths)).toEqual(paths.slice(9, 19).toSpliced(1, 1))
+})

@@ -2,8 +2,9 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { isPresent } from "../../files/paths.js"
-import type { RevOptions } from "../../git/arguments.js"
+import { isShortList, type RevOptions } from "../../git/arguments.js"
 import { ignoredRevs } from "../../git/client/blame.js"
+import { checkIgnore } from "../../git/client/ignores.js"
 import { indexFiles } from "../../git/client/trees.js"
 import { SUBMODULE } from "../../git/plumbing/treeObjects.js"
 import { failedWith } from "../../process/retry.js"
@@ -64,7 +65,12 @@ export const gitFiles = (context: GitContext, root = context.client.root): FileR
         const rev = options.rev === undefined ? undefined : yield* resolve(git, options.rev)
         return Stream.mapError(git.search({ ...options, rev }), toRepoError<never>)
       }).pipe(Stream.unwrap),
-    ignored: (paths) => mapGitErrors(git.ignored(paths)),
+    // git reads its whole index for each path, so a long list is first narrowed by the rules alone.
+    ignored: (paths) =>
+      (isShortList(paths) ? Effect.succeed(paths) : checkIgnore(context.git, paths, "--no-index")).pipe(
+        Effect.flatMap(git.ignored),
+        mapGitErrors,
+      ),
     listFiles: (options = {}) =>
       options.workingCopy && options.rev === undefined && !git.bare
         ? mapGitErrors(indexFiles(context.git, options))
