@@ -1,6 +1,7 @@
 // `npm run bench [-- ROW…]`: prints the table of docs/performance.md. A wrong answer fails the run; a miss does not.
 import { availableParallelism, cpus, loadavg, totalmem, type } from "node:os"
 import { parseArgs } from "node:util"
+import { checkpoints } from "./checkpoints.mjs"
 import { calls, cli, start } from "./commands.mjs"
 import { conflicts } from "./conflicts.mjs"
 import { forge } from "./forge.mjs"
@@ -32,6 +33,7 @@ const rows = {
   forge,
   history,
   journal,
+  checkpoints,
   conflicts,
   scale,
   burst,

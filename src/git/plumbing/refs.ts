@@ -85,15 +85,16 @@ const usesReftable = ({ client, fs }: RefStore): boolean => fs.existsSync(join(c
 const readOrEmpty = (fs: Files, file: string): Buffer =>
   Option.getOrElse(Option.liftThrowable(() => fs.readFileSync(file))(), () => Buffer.alloc(0))
 
+const isShared = (name: string): boolean => /^refs\/(?!(bisect|rewritten|worktree)\/)/.test(name)
+
 const MAX_SYMREF_DEPTH = 5
 
 const refInFiles = (store: RefStore, name: string, depth = 0): string | null => {
   const { client, fs } = store
-  const isShared = /^refs\/(?!(bisect|rewritten|worktree)\/)/.test(name)
-  const loose = readOrEmpty(fs, join(isShared ? client.commonDir : client.gitDir, name)).toString()
+  const loose = readOrEmpty(fs, join(isShared(name) ? client.commonDir : client.gitDir, name)).toString()
   const [, target, id] = /^ref: (refs\/[^\n]+)|^([0-9a-f]{40,64})/.exec(loose) ?? []
   if (target !== undefined) return depth < MAX_SYMREF_DEPTH ? refInFiles(store, target, depth + 1) : null
-  if (id !== undefined || !isShared) return id ?? null
+  if (id !== undefined || !isShared(name)) return id ?? null
   // git packs a ref before it removes the file, so this order misses none.
   const packed = readOrEmpty(fs, join(client.commonDir, "packed-refs"))
   const end = packed.indexOf(` ${name}\n`)
@@ -108,6 +109,41 @@ export const readRef = (store: RefStore, name: string): ProcessEffect<string | n
       ? Effect.map(localRefs(store.git, [name]), (refs) => new Map(refs).get(name) ?? null)
       : Effect.map(store.client.objectInfo(name), (info) => info?.id ?? null)
   })
+
+/** The directories of the local refs that are files, each with the name of the refs in it. */
+export const looseRefDirectories = ({ client, fs }: RefStore): ReadonlyArray<readonly [dir: string, name: string]> => {
+  const under = (base: string, name: string): ReturnType<typeof looseRefDirectories> => {
+    const dir = join(base, name)
+    if (!fs.probe(dir)?.isDirectory()) return []
+    const inside = fs.readdirSync(dir, { withFileTypes: true }).filter((entry) => entry.isDirectory())
+    return [[dir, name], ...inside.flatMap((entry) => under(base, `${name}/${entry.name}`))]
+  }
+  return LOCAL_REFS.flatMap((name) => under(isShared(`${name}/`) ? client.commonDir : client.gitDir, name))
+}
+
+/** As `localRefs`, without the stash. Where refs are files, this starts no process. */
+export const readLocalRefs = (store: RefStore): ProcessEffect<ReadonlyArray<readonly [string, string]>> => {
+  const { client, fs } = store
+  const isWanted = ([name]: readonly [string, string]) => LOCAL_REFS.some((start) => name.startsWith(`${start}/`))
+  const fromFiles = Effect.try(() => {
+    const loose = looseRefDirectories(store).flatMap(([dir, name]) =>
+      fs.readdirSync(dir).flatMap((file) => {
+        const text = /^\.|\.lock$/.test(file) ? "" : readOrEmpty(fs, join(dir, file)).toString().trim()
+        return text === "" ? [] : [[`${name}/${file}`, text] as const]
+      }),
+    )
+    // git packs a ref before it removes the file, so this order misses none.
+    const rows = readOrEmpty(fs, join(client.commonDir, "packed-refs"))
+      .toString()
+      .matchAll(/^(\w+) (refs\/[^\n]+)/gm)
+    const packed = Array.from(rows, ([, id = "", name = ""]) => [name, id] as const)
+    return [...new Map([...packed, ...loose])].filter(([, id]) => isObjectId(id))
+  })
+  const fromGit = localRefs(store.git)
+  return Effect.map(usesReftable(store) ? fromGit : Effect.orElse(fromFiles, () => fromGit), (refs) =>
+    refs.filter(isWanted),
+  )
+}
 
 /** The current branch's full name, and the head commit. Either can be null. */
 export const readHead = (store: RefStore): ProcessEffect<{ readonly ref: string | null; readonly id: string | null }> =>

@@ -6,7 +6,7 @@ import * as Effect from "effect/Effect"
 import { uncommittedChanges } from "../../git/plumbing/changes.js"
 import { objectId } from "../../git/plumbing/objectStore.js"
 import { fromRaw, isUndecodable } from "../../git/plumbing/rawPaths.js"
-import { localRefs, readHead, readRef } from "../../git/plumbing/refs.js"
+import { looseRefDirectories, readHead, readLocalRefs, readRef } from "../../git/plumbing/refs.js"
 import { gitUserFile } from "../../process/platform.js"
 import type { RepoEffect } from "../common.js"
 import { folderAt, tryDisk } from "../folder.js"
@@ -21,23 +21,11 @@ import type { Source } from "./source.js"
 import { isUnchanged, type Metadata, stampOfFiles } from "./state.js"
 
 /** The files and directories of which one changes with every local ref. git moves a ref by renaming a file. */
-const refFiles = ({ client: { commonDir, gitDir }, fs }: GitContext): ReadonlyArray<string> => {
-  const directories = (dir: string): ReadonlyArray<string> =>
-    fs.probe(dir)?.isDirectory()
-      ? [
-          dir,
-          ...fs
-            .readdirSync(dir, { withFileTypes: true })
-            .flatMap((it) => (it.isDirectory() ? directories(join(dir, it.name)) : [])),
-        ]
-      : []
-  return [
-    ...["packed-refs", "reftable"].map((name) => join(commonDir, name)),
-    ...["reftable", ...OPERATION_REFS].map((name) => join(gitDir, name)),
-    ...["heads", "tags", "notes"].flatMap((kind) => directories(join(commonDir, "refs", kind))),
-    ...["bisect", "rewritten"].flatMap((kind) => directories(join(gitDir, "refs", kind))),
-  ]
-}
+const refFiles = (context: GitContext): ReadonlyArray<string> => [
+  ...["packed-refs", "reftable"].map((name) => join(context.client.commonDir, name)),
+  ...["reftable", ...OPERATION_REFS].map((name) => join(context.client.gitDir, name)),
+  ...looseRefDirectories(context).map(([dir]) => dir),
+]
 
 const readOperationFiles = (context: GitContext, saving: Copies | null): Metadata["operationFiles"] => {
   const disk = folderAt(context.fs, context.client.gitDir)
@@ -52,8 +40,8 @@ const readOperationFiles = (context: GitContext, saving: Copies | null): Metadat
 }
 
 const allRefs = (context: GitContext): RepoEffect<Metadata["refs"]> =>
-  Effect.zipWith(localRefs(context.git), readRefs(context, OPERATION_REFS), (local, stopped) =>
-    [...local, ...stopped].filter(([name, id]) => id !== null && name !== "refs/stash"),
+  Effect.zipWith(readLocalRefs(context), readRefs(context, OPERATION_REFS), (local, stopped) =>
+    [...local, ...stopped].filter(([, id]) => id !== null),
   )
 
 const allStashes = (context: GitContext): RepoEffect<Metadata["stash"]> =>

@@ -3,16 +3,22 @@
 import * as Effect from "effect/Effect"
 import { toBuffer } from "../../diff/text.js"
 import { records } from "../../git/output.js"
+import { listIndexFile } from "../../git/plumbing/indexFormat.js"
 import { type IndexedPath, isEmptyBlob, listIndex, parseIndex } from "../../git/plumbing/indexState.js"
 import type { RepoEffect } from "../common.js"
+import { tryDisk } from "../folder.js"
 import type { WorkingCopy } from "../transaction/workingCopy.js"
 
 const rowsOf = (listing: Buffer): ReadonlyArray<string> => records(listing.toString("latin1"))
 const pathOf = (row: string): string => row.slice(row.indexOf("\t") + 1)
 
-/** Lists the whole index. */
+/** Lists the whole index. Only a split or a sparse one takes a process. */
 export const readListing = (workingCopy: WorkingCopy): RepoEffect<Buffer> =>
   Effect.gen(function* () {
+    const { client, fs } = workingCopy
+    const file = yield* tryDisk(() => (fs.existsSync(client.indexFile) ? fs.readFileSync(client.indexFile) : null))
+    const plain = file === null ? Buffer.alloc(0) : listIndexFile(file, client)
+    if (plain !== null) return plain
     const listing = toBuffer(yield* listIndex(workingCopy.git))
     const rows = rowsOf(listing)
     // Only the working copy tells an intent to add from an empty file.
