@@ -90,8 +90,8 @@ export const gitVariables = (
     return within(workTree, dir) !== null && (yield* Effect.isFailure(detect(dir))) ? { gitDir, workTree } : {}
   })
 
-// A checkout can remove the directory that the shell is in.
-const absolute = (directory = ".") =>
+/** The absolute path of a directory. It can fail, since a checkout can remove the one that the shell is in. */
+export const absolute = (directory = "."): Effect.Effect<string, OperationError> =>
   Effect.tryMap(Process, {
     try: ({ cwd }) => (isAbsolute(directory) ? resolve(directory) : resolve(cwd(), directory)),
     catch: () =>

@@ -24,7 +24,7 @@ const hook = (box, payload, host = "claude") =>
 
 describe("a payload", () => {
   const call = (tool_name, tool_input) =>
-    eventOf("claude", { hook_event_name: "PreToolUse", cwd: "/p", tool_name, tool_input }, () => "/").before
+    eventOf("claude", { hook_event_name: "PreToolUse", cwd: "/p", tool_name, tool_input }, "/").before
   const patch = "*** Begin Patch\n*** Update File: a\n*** Move to: ../q/b\n+content\n*** End Patch\n"
 
   it.each([
@@ -44,7 +44,7 @@ describe("a payload", () => {
 
   it("from Cursor is known by its version, and may have no cwd", () => {
     const payload = { hook_event_name: "afterShellExecution", cursor_version: "3", cwd: "", workspace_roots: ["/p"] }
-    expect(eventOf("claude", { ...payload, command: "ls" }, () => "/")).toMatchObject({
+    expect(eventOf("claude", { ...payload, command: "ls" }, "/")).toMatchObject({
       author: "cursor",
       directories: ["/p"],
       after: { label: "ls" },

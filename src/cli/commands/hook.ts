@@ -2,19 +2,21 @@
 import type * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { choice } from "../../operations/arguments.js"
+import { choice, flag } from "../../operations/arguments.js"
 import { checkpointAtEvent, lossLine } from "../../operations/checkpoints.js"
-import { explain, type Failure, invalid, OperationError } from "../../operations/OperationError.js"
+import { explain, type Failure, OperationError } from "../../operations/OperationError.js"
 import { makeSession } from "../../operations/session.js"
 import { harmless } from "../../render/text.js"
-import { GlobalFlags, sessionSettings } from "../flags.js"
+import { absolute, GlobalFlags, sessionSettings } from "../flags.js"
 import { answerTo, eventOf, readPayload } from "../hook/payload.js"
 import { type Program, subcommand } from "../Subcommand.js"
 import { hostNames } from "../setup/hosts.js"
-import { Process, print, printError } from "../terminal.js"
+import { print, printError } from "../terminal.js"
 
 // A host's own deadline can be ten minutes.
 const DEADLINE_SECONDS = 20
+
+const UNREADABLE = "The host's JSON object is missing from stdin, or too large, so only the current directory counts."
 
 const complain = (cause: Cause.Cause<Failure>) => printError(`vcs: No checkpoint was taken. ${explain(cause, 1000)}`)
 
@@ -22,20 +24,25 @@ const complain = (cause: Cause.Cause<Failure>) => printError(`vcs: No checkpoint
 export const neverFailing = (program: Program): Program =>
   Effect.catchAllCause(program, (cause) => Effect.as(Effect.zipRight(complain(cause), print("{}")), 0))
 
-const { trust_config, trust_repo, log_commands, help } = GlobalFlags.fields
+const { trust_config, log_commands, help } = GlobalFlags.fields
 
 export const hook = subcommand({
   words: "hook",
   description: "Take a checkpoint for an agent's hook, from the JSON on stdin. `vcs setup` installs it.",
   example: "claude",
   positionals: ["host"],
-  input: Schema.Struct({ host: choice(hostNames, "The agent's host"), trust_config, trust_repo, log_commands, help }),
+  input: Schema.Struct({
+    host: choice(hostNames, "The agent's host"),
+    trust_config,
+    trust_repo: flag("Turn the hardened profile off"),
+    log_commands,
+    help,
+  }),
   run: (flags) =>
     Effect.gen(function* () {
-      const { cwd } = yield* Process
       const payload = yield* readPayload
-      if (payload === undefined) return yield* invalid("The host's JSON object is missing from stdin, or too large.")
-      const event = eventOf(flags.host, payload, cwd)
+      if (payload === undefined) yield* printError(`note: ${UNREADABLE}`)
+      const event = eventOf(flags.host, payload ?? {}, yield* Effect.orElseSucceed(absolute(), () => "/"))
       const settings = { ...(yield* sessionSettings(flags)), repo: event.directories[0], trustRepo: flags.trust_repo }
       const { losses, notices, failures } = yield* checkpointAtEvent(yield* makeSession(settings), event).pipe(
         Effect.timeoutFail({

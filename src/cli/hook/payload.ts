@@ -59,11 +59,11 @@ export interface HookEvent extends AgentEvent {
 }
 
 /** The event in a payload. `cwd` counts only if the payload names no directory: Cursor runs a user's hooks elsewhere. */
-export const eventOf = (host: HostName, payload: object, cwd: () => string): HookEvent => {
+export const eventOf = (host: HostName, payload: object, cwd: string): HookEvent => {
   const [name = ""] = textsAt(payload, ["hook_event_name", "hookEventName"])
   // Cursor writes a Windows path as a URL's, "/c:/…".
   const named = textsAt(payload, ["cwd", "workspace_roots"]).map((dir) => resolve(dir.replace(/^\/(?=[a-z]:\/)/i, "")))
-  const [first = cwd(), ...others] = named
+  const [first = cwd, ...others] = named
   const [tool = "Edit"] = textsAt(payload, ["tool_name"])
   // Cursor's older events have the arguments at the top, or as JSON in a string.
   const given = field(payload, "tool_input") ?? payload
