@@ -1,7 +1,8 @@
-// Random shell and plain git commands with a checkpoint before each, and then a return to every moment.
+// Random shell and plain git commands with a hook's call or a checkpoint before each, and then a return to every moment.
 import { expect } from "@effect/vitest"
 import { Effect } from "effect"
 import { random } from "../../faults/support.js"
+import { finish, vcsBin } from "../../support/commands.js"
 import { long } from "../../support/matrix.js"
 import { open, real } from "../../support/repos.js"
 import { base, sh } from "../../support/situations.js"
@@ -34,20 +35,23 @@ const first = Number(process.env.VCS_TEST_SEED ?? 1)
 const seeds = Array.from({ length: Number(process.env.VCS_TEST_SEEDS ?? 12) }, (_, at) => first + at)
 
 for (const seed of seeds) {
-  real(long(`returns to every moment of seed ${seed}, and redoes that`, seed > 2), function* () {
+  real(long(`returns to every moment of seed ${seed}, and redoes that`, seed > 1), function* () {
     const next = random(seed)
     const pick = (items) => items[Math.floor(next() * items.length)]
     const box = yield* base({ env: gits[seed % gits.length].env })
     yield* sh(box, `${SETTINGS[seed % SETTINGS.length]}; ${HISTORY}`)
     const repo = yield* open(box)
 
+    const byHook = seed % 4 === 1
     const [moments, commands] = [[], []]
     for (let n = 0; n < 40; n++) {
       const kind = next()
       const command = pick(kind < 0.45 ? shellCommands(pick, n) : gitCommands(pick, n))
       const state = yield* momentOnGit(box)
-      const { date } = yield* repo.checkpoint({ author: "agent", next: command })
-      moments.push({ n, date, state })
+      const call = { hook_event_name: "PreToolUse", cwd: box.dir, tool_name: "Bash", tool_input: { command } }
+      if (byHook) yield* finish(box, process.execPath, [vcsBin, "hook", "claude"], JSON.stringify(call))
+      else yield* repo.checkpoint({ author: "claude", next: command })
+      moments.push({ n, date: new Date(), state })
       const own = kind > 0.88 ? Math.floor(next() * 9) : null
       commands.push(`${n}: ${own === null ? command : `own write ${own}`}`)
       yield* Effect.ignore(own === null ? box.run("sh", "-c", command) : ownWrites(repo, pick, n)[own])
