@@ -7,7 +7,7 @@ import type * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
 import type { Files } from "../files/Files.js"
 import { withSlashes } from "../files/paths.js"
-import { gitEnvironment, type ProcessEffect } from "../git/command.js"
+import { flag, gitEnvironment, type ProcessEffect } from "../git/command.js"
 import { scratchFile } from "../git/scratch.js"
 import { fitsCommandLine, positional, wholeNumber } from "../process/arguments.js"
 import { cachedSuccess } from "../process/cache.js"
@@ -78,6 +78,11 @@ export const TRANSACTION_SETTING = "vcs-toolkit.transaction"
 /** The mark of the transaction that the current fiber is in. */
 export class TransactionMark extends Context.Reference<TransactionMark>()("vcs-toolkit/JjTransaction", {
   defaultValue: (): string | null => null,
+}) {}
+
+/** Whether the current fiber's commands may start to track a file, as the user's settings say. */
+export class TracksNewFiles extends Context.Reference<TracksNewFiles>()("vcs-toolkit/JjTracksNewFiles", {
+  defaultValue: (): boolean => true,
 }) {}
 
 /** Wraps a command. */
@@ -169,11 +174,17 @@ export const commands = (runner: Runner, fs: Files, cwd: string): Commands => {
   const invocation = (args: ReadonlyArray<Argument>, options: RunOptions = {}) =>
     Effect.zipWith(
       Effect.flatMap(flatten(args), (flat) => fitCommandLine(fs, flat)),
-      TransactionMark,
-      (flat, mark): Invocation => ({
+      Effect.all([TransactionMark, TracksNewFiles]),
+      (flat, [mark, tracksNewFiles]): Invocation => ({
         ...options,
         program: "jj",
-        args: [...pins, ...chosenGit, ...(mark === null ? [] : [`--config=${TRANSACTION_SETTING}=${mark}`]), ...flat],
+        args: [
+          ...pins,
+          ...chosenGit,
+          ...(mark === null ? [] : [`--config=${TRANSACTION_SETTING}=${mark}`]),
+          ...flag('--config=snapshot.auto-track="none()"', !tracksNewFiles),
+          ...flat,
+        ],
         cwd,
         env: { ...gitEnvironment, ...options.env },
       }),

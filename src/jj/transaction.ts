@@ -65,6 +65,9 @@ export interface OperationRestore {
   readonly note: string
 }
 
+/** The note of a transaction, or of a restore, that goes back by a checkpoint, which also has the files. */
+export const BY_CHECKPOINT = "checkpoint"
+
 /** The note of a transaction that goes back to an operation. A rollback is an undo with nothing for a redo. */
 export const restoreNote = ({ kind, target, note }: OperationRestore): string =>
   kind === "rollback" ? `undo ${target}` : `${kind} ${target} ${note}`
@@ -160,7 +163,7 @@ export const unfinishedRevert = (jj: Reads, log: ReadonlyArray<Operation>): Proc
   Effect.gen(function* () {
     const last = log.find(({ snapshot }) => !snapshot)
     const target = last?.transaction == null ? undefined : undoneTo(last)
-    if (last === undefined || target === undefined) return []
+    if (last === undefined || target === undefined || restoreOf(last)?.note === BY_CHECKPOINT) return []
     const count = log.findLastIndex((it) => it.transaction?.id === last.transaction?.id && undoneTo(it) === target) + 1
     const taken = Arr.takeWhile(log.slice(count), ({ id }) => id !== target)
     // Once the files are restored, an undo removes its write's changes from them, so it is enough that one step had them.

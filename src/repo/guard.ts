@@ -42,6 +42,8 @@ export interface Intent {
   readonly remote?: boolean
   /** How long it waits for the lock, if that is less than usual. */
   readonly waitMillis?: number | undefined
+  /** Whether it works on the operation log, and so takes its own checkpoints. */
+  readonly isOnLog?: boolean
 }
 
 /** What a backend puts around each of its writes, under the lock. */

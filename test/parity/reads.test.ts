@@ -171,6 +171,6 @@ describe.skipIf(!hasTools)("reads", () => {
     const tests = readdirSync(import.meta.dirname).map((name) => readFileSync(join(import.meta.dirname, name), "utf8"))
     const isCalled = (name) => tests.some((text) => new RegExp(`\\brepo\\.${name}\\b`).test(text))
     const { methods } = yield* jjBackend(repo.jj)
-    expect(Object.keys(methods).filter((name) => !(name in scenarios) && !isCalled(name))).toEqual([])
+    expect(Object.keys(methods).filter((name) => name in repo && !(name in scenarios) && !isCalled(name))).toEqual([])
   })
 })

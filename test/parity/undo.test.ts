@@ -72,6 +72,30 @@ describe.skipIf(!hasTools)("undo", () => {
     expect((yield* see(repo.listBranches())).map(({ name }) => name)).toEqual(["first", "main"])
   })
 
+  parity("checkpoints bring back what a shell has destroyed", CLASH, function* ({ box, repo, see }) {
+    yield* see(repo.lastHook)
+    yield* sh(box, "echo secret >a.env; echo notes >notes; chmod 600 notes")
+    const { date } = yield* repo.checkpoint({ author: "agent", next: "rm a.env notes" })
+    yield* sh(box, "rm a.env notes")
+    const { entry } = yield* repo.checkpoint({ author: "agent" })
+    const about = ({ description, author, outside, lost, paths }) => ({ description, author, outside, lost, paths })
+    expect(yield* see(Effect.succeed(about(entry)))).toMatchObject({ lost: ["a.env", "notes"] })
+    yield* see(Effect.all([repo.lastHook, Effect.map(writes(repo), ([latest]) => about(latest))]))
+    yield* see(Effect.map(Effect.flip(repo.undo()), ({ reason, message }) => [reason, message.includes(entry.id)]))
+    const files = sh(box, "ls -l notes | cut -c-10; cat a.env notes later kept 2>/dev/null || :")
+    yield* repo.createBranch("topic", { checkout: true })
+    yield* commit({ box, repo }, "later", { later: "later\n" })
+    for (const step of [repo.rewind(date), repo.redo, repo.undo(entry.id), repo.redo]) {
+      yield* see(moved(step))
+      yield* see(Effect.all([files, repo.status(), subjects(repo), repo.currentBranch]))
+    }
+    expect(yield* see(repo.restore({ paths: ["a.env"], at: entry.id }))).toEqual({ paths: ["a.env"] })
+    expect(yield* box.read("a.env")).toBe("secret\n")
+    yield* see(Effect.all([moved(repo.undo()), files, moved(repo.redo), files]))
+    expect((yield* repo.clearOpLog).forgotten).toBeGreaterThan(0)
+    expect(yield* see(repo.rewind(date))).toEqual({ failed: "NotFound" })
+  })
+
   for (const verb of ["merge", "rebase"]) {
     parity(`aborting a ${verb} keeps the edits beside it`, CLASH, function* ({ box, repo, see, jj }) {
       yield* see(repo[verb]("origin/clash"))
@@ -84,11 +108,10 @@ describe.skipIf(!hasTools)("undo", () => {
     })
   }
 
-  real("jj keeps its own log, undoes only in order, and cannot save a worktree's ignored files", function* () {
+  real("jj undoes our writes only in order, and cannot save a worktree's ignored files", function* () {
     const { box, repo } = yield* cloned("colocated jj", CLASH)
     yield* Effect.all([repo.createBranch("a"), repo.createBranch("b")])
     expect(yield* reason(repo.undo((yield* writes(repo))[1].id))).toBe("Unsupported")
-    expect(yield* reason(repo.clearOpLog)).toBe("Unsupported")
     yield* Effect.all([repo.createWorktree("../other", { branch: "a" }), box.write("../other/.env", "secret")])
     expect((yield* Effect.flip(repo.removeWorktree("../other"))).message).toContain('".env"')
     expect(yield* box.read("../other/.env")).toBe("secret")

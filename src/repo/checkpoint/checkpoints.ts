@@ -18,7 +18,7 @@ import { backUp, NO_BACKUPS, packAbandoned } from "./packs.js"
 import { prune } from "./prune.js"
 import { toTable } from "./scan.js"
 import type { Source } from "./source.js"
-import { encodeState, STATE_FILE, type State, stateReader } from "./state.js"
+import { encodeState, STATE_FILE, type State, stateReader, UNKNOWN_STAMP } from "./state.js"
 import {
   fileOf,
   listCheckpoints,
@@ -37,6 +37,12 @@ export interface Cause {
   readonly next?: string | undefined
 }
 
+/** What the entry of our own changes says, where no journal has them. */
+export type OwnHeading = Pick<Entry, "kind" | "description"> & Partial<Pick<Entry, "reverses" | "rewinds" | "unlisted">>
+
+/** What the entry of some outside changes says about them, beyond what has changed. */
+export type Review = (look: Look, changes: Changes, label: string | undefined) => RepoEffect<Partial<Entry>>
+
 /** What a checkpoint did. */
 export interface Taken {
   readonly entry: Entry | null
@@ -52,6 +58,8 @@ export interface Checkpoints {
   readonly state: () => State | null
   /** With a cause, other programs are at work, and so unpushed commits are backed up too. */
   readonly take: (cause?: Cause) => RepoEffect<Taken>
+  /** Records the changes since the latest one as our own. */
+  readonly takeOwn: (own: OwnHeading) => RepoEffect<Taken>
   /** Deletes them all, and gives their number. */
   readonly clear: RepoEffect<number>
 }
@@ -97,16 +105,37 @@ const hideCopies = (source: Source, { nowIgnored }: Look): void => {
 }
 
 /** Writes the entry of some changes, as the one after `state`. */
-const record = (source: Source, state: State, found: Look, { changes, foundBy }: Outside, cause: Cause) =>
+const record = (
+  source: Source,
+  state: State,
+  found: Look,
+  { changes, foundBy }: Outside,
+  cause: Cause,
+  review: Review,
+) =>
   Effect.gen(function* () {
     yield* tryDisk(() => adoptContents(source, found, changes))
-    const { packs, bytes } = yield* packAbandoned(found.context, source.copies, changes, state.backups)
     // The entry matters more than its warning.
-    const lost = yield* Effect.orElseSucceed(findLosses(found, source.copies, changes), () => [])
+    const about: Partial<Entry> = yield* Effect.orElseSucceed(review(found, changes, cause.label), () => ({}))
+    const { packs, bytes } =
+      source.keepsCommits || about.unlisted
+        ? NO_BACKUPS
+        : yield* packAbandoned(found.context, source.copies, changes, state.backups)
+    const { lost = [] } = about
     const time = foundBy === null ? state.time : recordedAt(foundBy.entry) - 1
     const heading = newHeading(cause.label ?? describe(changes), cause.author, time)
     const paths = yield* changedPaths(found.context, changes)
-    const entry: Entry = { ...heading, kind: "outside", outcome: "done", time, ...changes, paths, lost, packs }
+    const entry: Entry = {
+      ...heading,
+      kind: "outside",
+      outcome: "done",
+      time,
+      ...changes,
+      paths,
+      lost,
+      packs,
+      ...about,
+    }
     const [number, text] = [state.number + 1, JSON.stringify(entry)]
     const write = foundBy === null ? state.write[0] : foundBy.stored.number - 1
     yield* tryDisk(() =>
@@ -133,7 +162,10 @@ const stateAfter = (source: Source, previous: State | null, { metadata, rows, ru
   }
 }
 
-export const makeCheckpoints = (source: Source): Checkpoints => {
+export const makeCheckpoints = (
+  source: Source,
+  review: Review = (found, changes) => Effect.map(findLosses(found, source.copies, changes), (lost) => ({ lost })),
+): Checkpoints => {
   const { fs, dir, copies } = source
   const state = stateReader(fs, dir)
 
@@ -157,15 +189,24 @@ export const makeCheckpoints = (source: Source): Checkpoints => {
   }
 
   /** Records what has changed since a state, and gives the next one. */
-  const advance = (previous: State | null, cause: Cause) =>
+  const advance = (previous: State | null, cause: Cause, own?: OwnHeading) =>
     Effect.gen(function* () {
-      const found = yield* look(source, previous, copies)
+      // An undo is recorded even if it had nothing left to change.
+      const isDue = own?.reverses != null
+      const found = yield* look(source, previous && isDue ? { ...previous, rules: UNKNOWN_STAMP } : previous, copies)
       if (found === null) return { next: previous, entry: null, unsaved: [] }
       yield* Effect.ignore(tryDisk(() => hideCopies(source, found)))
       let next = yield* tryDisk(() => stateAfter(source, previous, found))
       let entry: Entry | null = null
-      for (const outside of found.outside.filter(({ changes }) => changesAnything(changes))) {
-        const recorded = yield* record(source, next, found, outside, causeOf(outside.foundBy === null ? cause : {}))
+      for (const outside of found.outside.filter(({ changes }) => isDue || changesAnything(changes))) {
+        const recorded = yield* record(
+          source,
+          next,
+          found,
+          outside,
+          own ? {} : causeOf(outside.foundBy === null ? cause : {}),
+          own ? () => Effect.succeed(own) : review,
+        )
         next = recorded.state
         entry = recorded.entry
       }
@@ -178,14 +219,14 @@ export const makeCheckpoints = (source: Source): Checkpoints => {
       onFailure: () => of,
     })
 
-  const take: Checkpoints["take"] = (cause) =>
+  const take = (cause?: Cause, own?: OwnHeading): RepoEffect<Taken> =>
     Effect.gen(function* () {
       const stored = yield* tryDisk(state)
       const isUsable = yield* tryDisk(() => stored === null || !isOrphaned(stored))
       const previous = isUsable ? stored : yield* Effect.as(clear, null)
       yield* openDirectory(source)
-      const { next, entry, unsaved } = yield* advance(previous, cause ?? {})
-      const last = next !== null && cause !== undefined ? yield* withBackup(next) : next
+      const { next, entry, unsaved } = yield* advance(previous, cause ?? {}, own)
+      const last = next !== null && cause !== undefined && !source.keepsCommits ? yield* withBackup(next) : next
       yield* tryDisk(() => {
         if (last !== null && last !== previous) {
           writeFile(source, STATE_FILE, encodeState(prune(source, last, previous ?? last)))
@@ -200,5 +241,5 @@ export const makeCheckpoints = (source: Source): Checkpoints => {
       return { entry, time: Date.now(), unsaved }
     })
 
-  return { source, state, take, clear }
+  return { source, state, take, takeOwn: (own) => take(undefined, own), clear }
 }

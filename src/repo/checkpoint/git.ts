@@ -88,6 +88,12 @@ const uneditedFiles = ({ git }: GitContext, paths: ReadonlyArray<string>, { inde
     return new Set(paths.filter((path) => !changed.has(path) && entries.get(path)?.flags.length === 0))
   })
 
+/** The files that hold or name a repository's ignore rules, besides each `.gitignore`. */
+export const ruleFilesOf = (commonDir: string, environment: NodeJS.ProcessEnv): ReadonlyArray<string> => [
+  ...["info/exclude", "config"].map((name) => join(commonDir, name)),
+  gitUserFile(environment, "ignore"),
+]
+
 /** The checkpoints' view of a git worktree. */
 export const gitSource = (
   context: GitContext,
@@ -100,13 +106,11 @@ export const gitSource = (
   settings: join(context.client.commonDir, "config"),
   objects: Effect.succeed(context),
   workTree: Effect.succeed(context.git),
-  ruleFiles: [
-    ...["info/exclude", "config"].map((name) => join(context.client.commonDir, name)),
-    gitUserFile(environment, "ignore"),
-  ],
+  ruleFiles: ruleFilesOf(context.client.commonDir, environment),
   journal: () => listStored(context),
   metadata: (previous, saving) => readMetadata(context, previous, saving),
   tracked: ({ index }) => Effect.sync(() => listedPaths(index)),
   unedited: (paths, metadata) => uneditedFiles(context, paths, metadata),
   othersBranches: Effect.map(branchesInUse(context, { exceptHere: true }), (held) => new Set(held.keys())),
+  keepsCommits: false,
 })

@@ -195,6 +195,7 @@ export const look = (source: Source, state: State | null, saving: Copies | null)
         ...changes,
         refs: changes.refs.filter(({ name }) => !others.has(name)),
         ignored: changes.files.flatMap(({ name }) => (ignored.has(name) ? name : [])),
+        jj: foundBy === null && old.jj && metadata.jj ? { before: old.jj, after: metadata.jj } : undefined,
       },
     }))
     return { ...found, own, outside }

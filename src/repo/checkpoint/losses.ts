@@ -20,6 +20,8 @@ import { itemAt } from "./scan.js"
 /** How many branches and stash entries are searched for a content. */
 const MAX_TIPS = 30
 
+type Commits = ReadonlyArray<string>
+
 /** Shorter text that is replaced by another is an edit. */
 const MIN_LETTERS = 8
 
@@ -47,19 +49,19 @@ const dropsEdits = (base: Buffer | null, before: Buffer, after: Buffer | null): 
 const orNothing = <A>(read: RepoEffect<A>, nothing: A): Effect.Effect<A> => Effect.orElseSucceed(read, () => nothing)
 
 /** The blobs that the head, the stash and the branches now have at some paths. */
-const keptBlobs = ({ context, metadata }: Look, changes: Changes, paths: ReadonlyArray<string>) =>
+const keptBlobs = ({ context, metadata }: Look, changes: Changes, paths: ReadonlyArray<string>, others: Commits) =>
   Effect.gen(function* () {
     const stashes = yield* Effect.forEach(metadata.stash.slice(0, MAX_TIPS), ([id]) =>
       Effect.map(readCommit(context.store, id), ({ parents }) => [id, ...parents.slice(1)]),
     )
     const moved = changes.refs.map(({ name, after }) => [name, after] as const)
     const branches = [...moved, ...metadata.refs].flatMap(([name, id]) => (name.startsWith("refs/heads/") && id) || [])
-    const tips = new Set([metadata.head.id, ...stashes.flat(), ...branches.slice(0, MAX_TIPS)])
+    const tips = new Set([metadata.head.id, ...others, ...stashes.flat(), ...branches.slice(0, MAX_TIPS)])
     const found = yield* Effect.forEach(tips, (tip) => filesInCommit(context, tip, paths))
     return new Set(found.flatMap((entries) => Array.from(entries.values(), ({ id }) => id)))
   })
 
-const lostPaths = (look: Look, copies: Copies, changes: Changes): RepoEffect<ReadonlyArray<string>> =>
+const lostPaths = (look: Look, copies: Copies, changes: Changes, others: Commits): RepoEffect<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const { context, rows } = look
     const replaced = changes.files.flatMap(({ name, before, after }) =>
@@ -130,6 +132,7 @@ const lostPaths = (look: Look, copies: Copies, changes: Changes): RepoEffect<Rea
       look,
       changes,
       suspects.map(({ name }) => name),
+      others,
     )
     for (const [, item] of rows.values()) kept.add(item.slice(item.lastIndexOf(" ") + 1))
     for (const { stages } of inIndex.values()) for (const line of stages) kept.add(line.split(" ")[1] ?? "")
@@ -162,7 +165,7 @@ const dropsCommits = ({ context: { git } }: Look, abandoned: ReadonlySet<string>
     return withoutCopies(left, added).some(({ id, isMerge }) => abandoned.has(id) && !isMerge)
   })
 
-const lostRefs = (look: Look, changes: Changes): RepoEffect<ReadonlyArray<string>> =>
+const lostRefs = (look: Look, changes: Changes, others: Commits): RepoEffect<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const { context, metadata } = look
     const { before, after } = changes.head
@@ -181,7 +184,7 @@ const lostRefs = (look: Look, changes: Changes): RepoEffect<ReadonlyArray<string
       isAdvance,
       { negate: true },
     )
-    const kept = [metadata.head.id ?? [], ...metadata.stash.map(([id]) => id)].flat()
+    const kept = [metadata.head.id ?? [], others, ...metadata.stash.map(([id]) => id)].flat()
     const starts = left.map(({ from }) => from)
     const unreachable = starts.length === 0 ? [] : yield* abandonedCommits(context.git, starts, kept)
     const abandoned = new Set(unreachable.map(({ id }) => id))
@@ -196,9 +199,14 @@ const lostRefs = (look: Look, changes: Changes): RepoEffect<ReadonlyArray<string
     return [...lost.map(({ name }) => name), ...(areApplied ? [] : ["refs/stash"])]
   })
 
-/** The paths, and the refs by their full names, whose content these changes left nowhere else. All are raw. */
-export const findLosses = (look: Look, copies: Copies, changes: Changes): RepoEffect<ReadonlyArray<string>> =>
-  Effect.zipWith(lostPaths(look, copies, changes), lostRefs(look, changes), (paths, refs) => [
+/** The paths, and the refs by their full names, whose content these changes left nowhere else, nor in the `others`. All are raw. */
+export const findLosses = (
+  look: Look,
+  copies: Copies,
+  changes: Changes,
+  others: Commits = [],
+): RepoEffect<ReadonlyArray<string>> =>
+  Effect.zipWith(lostPaths(look, copies, changes, others), lostRefs(look, changes, others), (paths, refs) => [
     ...[...new Set(paths)].sort(),
     ...refs.map(toRaw),
   ])

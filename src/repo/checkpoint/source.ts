@@ -33,4 +33,6 @@ export interface Source {
   readonly unedited: (paths: ReadonlyArray<string>, metadata: Metadata) => RepoEffect<ReadonlySet<string>>
   /** The refs that other worktrees have checked out, whose moves are no part of this one's log. */
   readonly othersBranches: RepoEffect<ReadonlySet<string>>
+  /** Whether no command of git's can prune its commits, so that they need no copies. */
+  readonly keepsCommits: boolean
 }

@@ -5,7 +5,7 @@ import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import type { Files, Stats } from "../../files/Files.js"
 import { InProgress, MaybeText, Text, Texts } from "../common.js"
-import { FileState, Head, table } from "../journal/entry.js"
+import { FileState, Head, JjState, table } from "../journal/entry.js"
 
 /** All of a worktree but its files and its index. */
 const Repository = Schema.Struct({
@@ -18,6 +18,7 @@ const Repository = Schema.Struct({
   stash: table(Text, MaybeText),
   config: table(Text, Texts),
   operationFiles: table(Text, Schema.NullOr(FileState)),
+  jj: Schema.optional(JjState),
 })
 
 /** All of a worktree but its files. */
@@ -136,7 +137,7 @@ export const encodeState = ({ metadata: { index, ...repository }, files, ...prog
 const decodeHeader = Schema.decodeOption(Schema.parseJson(Header))
 
 // The file is untrusted: it may have come with the repository.
-const LEAVES_WORKTREE = /[\0/]\.(\.|git)(?=[\0/]|$)|\0\//i
+const LEAVES_WORKTREE = /[\0/]\.(\.|git|jj)(?=[\0/]|$)|\0\//i
 
 const decodeState = (bytes: Buffer): State | null => {
   let at = bytes.indexOf("\n") + 1

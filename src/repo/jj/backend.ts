@@ -10,6 +10,9 @@ import * as Runner from "../../process/Runner.js"
 import { servicesToKeep } from "../../process/spans.js"
 import type { RepoBackend } from "../assemble.js"
 import { jjBranches } from "../branches/jj.js"
+import { makeCheckpoints } from "../checkpoint/checkpoints.js"
+import { jjSource } from "../checkpoint/jj.js"
+import { reviewOnJj } from "../checkpoint/jjReview.js"
 import { jjCommit } from "../commit/jj.js"
 import { jjConflicts } from "../conflicts/jj.js"
 import { jjDiff } from "../diff/jj.js"
@@ -29,14 +32,13 @@ import { jjStack } from "../stack/jj.js"
 import { jjStash } from "../stash/jj.js"
 import { jjStatus } from "../status/jj.js"
 import { jjTags } from "../tags/jj.js"
+import { betweenCheckpoints, jjTimeline } from "../undo/jj/entries.js"
 import { jjUndo } from "../undo/jj.js"
 import { quietReads } from "../watch/jj.js"
 import { jjWorktrees } from "../worktrees/jj.js"
-import { onWorkingCopy } from "./preconditions.js"
+import { mapJjErrors } from "./errors.js"
 import { stateDirectory } from "./savedPosition.js"
 import { makeContext } from "./transaction/transaction.js"
-
-const notYet = repoError("Unsupported", "Checkpoints need a git repository.")
 
 type Needs = CommandExecutor | FileSystem | Scope.Scope
 
@@ -48,7 +50,12 @@ export const jjBackend = (jj: Jj): Effect.Effect<RepoBackend, Failure, Needs> =>
     const layout = yield* Effect.mapError(jj.layout, ({ message }) => repoError("NotARepository", message))
     const open = Effect.provide(mapGitErrors(jj.store), services)
     const store = cachedSuccess(Effect.map(open, (git) => makeWriter(git, fs)))
-    const context = makeContext({ jj, view: jj.readOnly, layout, fs }, store, (yield* Runner.current).environment)
+    const { environment } = yield* Runner.current
+    const context = makeContext({ jj, view: jj.readOnly, layout, fs }, store, environment)
+    const linked = Effect.flatMap(store, ({ client }) => Effect.provide(mapGitErrors(client.at(jj.root)), services))
+    const here = layout.headDir === layout.gitDir ? store : Effect.map(linked, (git) => makeWriter(git, fs))
+    const source = jjSource(context, here, environment)
+    const history = { ...context, jj, source, checkpoints: makeCheckpoints(source, reviewOnJj(context, source.copies)) }
     const remotes = jjRemotes(context)
     return {
       backend: "jj",
@@ -76,17 +83,17 @@ export const jjBackend = (jj: Jj): Effect.Effect<RepoBackend, Failure, Needs> =>
         ...jjPatch(context),
         ...remotes,
         ...jjPull(context, remotes),
-        ...jjRestore(context),
-        restoreFiles: () => notYet,
+        ...jjRestore(history),
         ...jjStash(context),
         ...jjStack(context),
         ...jjStatus(context),
         ...jjTags(context),
-        ...jjUndo(context),
+        ...jjUndo(history),
         ...jjWorktrees(context),
       },
-      timeline: { filesSince: () => notYet, gapsSince: () => notYet, filesOf: () => Effect.succeed(null) },
-      aroundWrite: (_, write) => onWorkingCopy(context)(write),
+      timeline: jjTimeline(history),
+      aroundWrite: ({ description, isOnLog }, write) =>
+        isOnLog ? mapJjErrors(write) : betweenCheckpoints(history, description, write),
       at: (root) =>
         Effect.flatMap(Effect.scope, (scope) =>
           Effect.flatMap(jj.at(root), jjBackend).pipe(Scope.extend(scope), Effect.provide(services)),

@@ -67,7 +67,9 @@ export const STATE_DIRECTORY = ".jj/vcs-toolkit"
 
 export const stateDirectory = ({ jj }: Workspace): string => join(jj.root, STATE_DIRECTORY)
 
-export const positionFile = (workspace: Workspace): string => join(stateDirectory(workspace), "position.json")
+export const POSITION_FILE = "position.json"
+
+export const positionFile = (workspace: Workspace): string => join(stateDirectory(workspace), POSITION_FILE)
 
 /** An invalid file counts as missing. The commits and the working copy never depend on it. */
 export const readSavedPosition = (workspace: Workspace): Effect.Effect<SavedPosition | null> => {

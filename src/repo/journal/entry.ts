@@ -69,6 +69,12 @@ const DirectoryMode = Schema.Int.pipe(Schema.between(0, 0o7777))
 export const Head = Schema.Struct({ ref: Schema.NullOr(RefName), id: Schema.NullOr(ObjectId) })
 export type Head = typeof Head.Type
 
+const OperationId = matching(/^[0-9a-f]{32,}$/)
+
+/** Where jj stands: its latest operation, and the text of the workspace's saved position. */
+export const JjState = Schema.Struct({ operation: OperationId, position: MaybeText })
+export type JjState = typeof JjState.Type
+
 /** Values by name. */
 export const table = <K extends string, V, I>(name: Schema.Schema<K>, value: Schema.Schema<V, I>) =>
   Schema.Array(Schema.Tuple(name, value))
@@ -161,6 +167,7 @@ export const Changes = Schema.Struct({
   directories: Schema.optional(changes(WorkingPath, Schema.NullOr(DirectoryMode))),
   operationFiles: changes(Inside.pipe(Schema.pattern(OPERATION_FILE)), MaybeFile),
   worktrees: changes(Text, Schema.NullOr(Worktree)),
+  jj: Schema.optional(both(JjState)),
 })
 export type Changes = typeof Changes.Type
 
@@ -175,6 +182,11 @@ export const Entry = Schema.Struct({
   /** Of a checkpoint: the paths and refs whose content it left nowhere else, and the packs of what it abandoned. */
   lost: Schema.optional(Texts),
   packs: Schema.optional(Schema.Array(ObjectId)),
+  /** On jj: whether jj's own log tells all about it, and the plain jj commands among its operations, newest first. */
+  unlisted: Schema.optional(Schema.Boolean),
+  commands: Schema.optional(Schema.Array(OperationId)),
+  /** Whether the log shows it in their place. */
+  standsForCommands: Schema.optional(Schema.Boolean),
 })
 export type Entry = typeof Entry.Type
 
@@ -207,7 +219,9 @@ export const changesContent = (entry: Changes): boolean =>
   [entry.refs, entry.stash, entry.index, entry.files, entry.operationFiles, entry.worktrees].some((it) => it.length > 0)
 
 export const changesAnything = (changes: Changes): boolean =>
-  changesContent(changes) || [changes.config, changes.hidden, changes.directories ?? []].some((it) => it.length > 0)
+  changesContent(changes) ||
+  (changes.jj !== undefined && isChange(changes.jj)) ||
+  [changes.config, changes.hidden, changes.directories ?? []].some((it) => it.length > 0)
 
 /** The empty changes at a given HEAD and operation. */
 export const noChanges = ({ head, operation }: { head: Head; operation: InProgress | null }): Changes => ({
@@ -270,6 +284,7 @@ export const combine = (first: Changes | null, then: Changes, interleaved: Array
       ({ worktrees }) => worktrees,
       (after, before) => after?.head.id === before?.head.id,
     ),
+    jj: first.jj && then.jj ? { before: first.jj.before, after: then.jj.after } : (first.jj ?? then.jj),
   }
 }
 

@@ -21,7 +21,10 @@ export const TEMPORARY = "next"
 
 const NAME = /^(\d{9})-([0-9a-f]{12})-(\d+)-(\d+)$/
 
-const journalDirectory = ({ client }: GitContext): string => join(client.gitDir, JOURNAL_DIRECTORY)
+/** A worktree's own metadata. */
+type Place = Pick<GitContext, "fs"> & { readonly client: { readonly gitDir: string } }
+
+const journalDirectory = ({ client }: Place): string => join(client.gitDir, JOURNAL_DIRECTORY)
 
 /** Where the entry of the write in progress is made. */
 export const pendingDirectory = (context: GitContext): string => join(journalDirectory(context), "pending")
@@ -36,7 +39,7 @@ export interface StoredEntry {
 }
 
 /** The entries, newest first. */
-export const listStored = (context: GitContext): ReadonlyArray<StoredEntry> => {
+export const listStored = (context: Place): ReadonlyArray<StoredEntry> => {
   const [{ fs }, journal] = [context, journalDirectory(context)]
   return (fs.existsSync(journal) ? fs.readdirSync(journal) : [])
     .sort()

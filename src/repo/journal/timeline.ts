@@ -83,7 +83,7 @@ export interface Span {
   readonly dirs: ReadonlyArray<string>
 }
 
-const readSpan = (newestFirst: ReadonlyArray<Step>): Effect.Effect<Span, RepoError> =>
+export const readSpan = (newestFirst: ReadonlyArray<Step>): Effect.Effect<Span, RepoError> =>
   Effect.forEach(newestFirst.toReversed(), ({ id, read }) =>
     Effect.orElseFail(Effect.fromNullable(read()), () =>
       repoError("Unsupported", `The operation ${id} is damaged or from a later version; name a later moment.`),
@@ -129,7 +129,10 @@ export const withoutUnsaved = (files: Changes["files"]): Effect.Effect<Changes["
       )
 }
 
-export const makeTimeline = (checkpoints: Checkpoints): Timeline => {
+export const makeTimeline = (
+  checkpoints: Checkpoints,
+  spanOf = (when: When): RepoEffect<Span> => spanSince(checkpoints, when),
+): Timeline => {
   const { source } = checkpoints
   const load = (files: Changes["files"], dirs: ReadonlyArray<string>, side: "before" | "after") =>
     Effect.flatMap(source.objects, (context) =>
@@ -167,7 +170,7 @@ export const makeTimeline = (checkpoints: Checkpoints): Timeline => {
 
   const since = (when: When) =>
     Effect.gen(function* () {
-      const { entries, dirs } = yield* spanSince(checkpoints, when)
+      const { entries, dirs } = yield* spanOf(when)
       const state = yield* tryDisk(checkpoints.state)
       const found = state && (yield* look(source, state, null))
       const unrecorded = found?.outside.at(-1)?.changes

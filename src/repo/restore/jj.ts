@@ -6,17 +6,25 @@ import { editTree, entryAt } from "../../git/plumbing/treeObjects.js"
 import { commitId } from "../../jj/quote.js"
 import { trackPaths } from "../commit/jj/select.js"
 import { folderAt, tryDisk } from "../folder.js"
+import { LockHeld } from "../guard.js"
 import { uncommittedHunks } from "../hunks/jj.js"
 import { choose, complement, editsFor, type HunkChoice } from "../hunks/select.js"
 import { requireStoredAsIs } from "../jj/attributes.js"
-import type { JjContext, JjWriter } from "../jj/context.js"
+import type { JjWriter } from "../jj/context.js"
 import { touchedPaths, writtenPaths } from "../jj/position.js"
 import { orRoot } from "../jj/revisions.js"
 import { refuseOverwritingIgnored, requireIdle, restoreFiles } from "../jj/steps.js"
+import { writeDisk } from "../jj/transaction/restored.js"
 import { write } from "../jj/transaction/transaction.js"
 import { importTree, readerOf } from "../jj/trees.js"
+import { listedRaw, repoError } from "../RepoError.js"
 import { treeOf } from "../reader.js"
-import { nothingAt, type RestoreWrites } from "./restore.js"
+import { obstaclesTo, pathActions } from "../transaction/check.js"
+import type { Contents } from "../transaction/plan.js"
+import { previousValues } from "../transaction/rollback.js"
+import { orNoCheckpoint } from "../transaction/transaction.js"
+import type { JjHistory } from "../undo/jj/entries.js"
+import { nothingAt, type RestoreBackend } from "./restore.js"
 
 /** Keeps the line endings of the lines that are not restored. */
 const keepOtherLines = (writer: JjWriter, path: string, kept: HunkChoice) =>
@@ -27,8 +35,33 @@ const keepOtherLines = (writer: JjWriter, path: string, kept: HunkChoice) =>
     writer.keepEndings(path, Buffer.from(applyRunsAsOnDisk(rawText(found.bytes), picks), "latin1"))
   })
 
+/** Refuses to replace more than the files themselves, such as what is in a directory that has taken the place of one. */
+const withoutObstacles = ({ fs, view }: JjHistory, files: Contents) =>
+  Effect.flatMap(
+    tryDisk(() => obstaclesTo(folderAt(fs, view.root), pathActions(files)).filter((path) => !files.has(path))),
+    (paths) =>
+      paths.length === 0
+        ? Effect.succeed(files)
+        : repoError("Dirty", `Other files would be overwritten; move ${listedRaw(paths)} aside first.`),
+  )
+
 /** Restoring, on jj. */
-export const jjRestore = (context: JjContext): RestoreWrites => ({
+export const jjRestore = (context: JjHistory): RestoreBackend => ({
+  restoreFiles: (read) =>
+    Effect.gen(function* () {
+      const [{ description }, { checkpoints }] = [yield* LockHeld, context]
+      const files = yield* Effect.zipRight(checkpoints.take(), read)
+      yield* writeDisk(context.source, { files: yield* withoutObstacles(context, previousValues(files)) }).pipe(
+        Effect.ensuring(orNoCheckpoint(checkpoints.takeOwn({ kind: "write", description }))),
+        Effect.uninterruptible,
+      )
+      return {
+        paths: files
+          .map(({ name }) => name)
+          .sort()
+          .map(fromRaw),
+      }
+    }),
   restore: ({ paths = [], hunks = [], from }) =>
     write(context, (writer, start) =>
       Effect.gen(function* () {

@@ -72,6 +72,7 @@ export const guardRestore = (backend: RestoreBackend, { check, write }: Guard, t
     write(
       {
         description: `restore ${listed([...(options.paths ?? []), ...(options.hunks ?? [])])}`,
+        isOnLog: options.at !== undefined,
       },
       Effect.zipRight(requireSensible(options), checkSelection(check, options)),
       (checked) =>

@@ -19,7 +19,7 @@ import { SUBMODULE, SYMLINK, sameEntry, type TreeEntry } from "../../git/plumbin
 import { scratchDirectory } from "../../git/scratch.js"
 import { failedWith } from "../../process/retry.js"
 import type { RepoEffect } from "../common.js"
-import { folderAt, tryDisk, writableFolder } from "../folder.js"
+import { folderAt, tryDisk, type WritableFolder, writableFolder } from "../folder.js"
 import type { GitContext, GitWriter } from "../git/context.js"
 import { isChange } from "../journal/entry.js"
 import { listedRaw, repoError } from "../RepoError.js"
@@ -89,9 +89,20 @@ const skipWorktreePaths = (
 
 const deepestFirst = <A>(entries: Iterable<readonly [string, A]>) => [...entries].sort(([a], [b]) => (a < b ? 1 : -1))
 
-const removeIfEmpty = ({ fs, client }: GitWriter, dirs: Iterable<string>): void => {
-  const disk = writableFolder(fs, client.root)
+/** Removes those of some directories that hold nothing but each other. */
+export const removeIfEmpty = (disk: WritableFolder, dirs: Iterable<string>): void => {
   for (const dir of [...dirs].sort().reverse()) if (disk.isEmptyDirectory(dir)) disk.unlink(dir)
+}
+
+/** Writes a plan's literal contents and its directories, and removes the files that it drops or that are to be `written`. */
+export const putContents = (disk: WritableFolder, plan: Plan, written: ReadonlyArray<TreeEntry> = []): void => {
+  const [files, directories] = [plan.files ?? [], deepestFirst(plan.directories ?? [])]
+  for (const [path, version] of files) if (version === null && disk.isNonDirectory(path)) disk.unlink(path)
+  for (const { path } of written) disk.unlink(path)
+  // A directory gets its final mode for others at once, and stays writable to us until its files are in.
+  for (const [dir, mode] of directories.toReversed()) if (mode !== null) disk.setMode(dir, mode | 0o700)
+  for (const [path, version] of files) if (version !== null && isContent(version)) disk.write(path, version)
+  for (const [dir, mode] of directories) if (mode !== null) disk.setMode(dir, mode)
 }
 
 /**
@@ -105,16 +116,7 @@ const writeContents = ({ writer, workingCopy }: TransactionContext, plan: Plan, 
     if (changed.length > 0) {
       return yield* repoError("Dirty", `Another program changed ${listedRaw(changed)} meanwhile; try again.`)
     }
-    yield* tryDisk(() => {
-      const disk = writableFolder(writer.fs, writer.client.root)
-      const directories = deepestFirst(plan.directories ?? [])
-      for (const [path, version] of files) if (version === null && disk.isNonDirectory(path)) disk.unlink(path)
-      for (const { path } of written) disk.unlink(path)
-      // A directory gets its final mode for others at once, and stays writable to us until its files are in.
-      for (const [dir, mode] of directories.toReversed()) if (mode !== null) disk.setMode(dir, mode | 0o700)
-      for (const [path, version] of files) if (version !== null && isContent(version)) disk.write(path, version)
-      for (const [dir, mode] of directories) if (mode !== null) disk.setMode(dir, mode)
-    })
+    yield* tryDisk(() => putContents(writableFolder(writer.fs, writer.client.root), plan, written))
   })
 
 const writeIntents = (
@@ -168,7 +170,7 @@ const writeWorkingCopy = (tools: TransactionContext, plan: Plan, git: WritePlumb
     const emptied = plan.directories
       ? [...plan.directories].flatMap(([dir, mode]) => (mode === null ? [dir] : []))
       : [...submodules, ...parentsOf(removed)]
-    yield* tryDisk(() => removeIfEmpty(writer, emptied))
+    yield* tryDisk(() => removeIfEmpty(writableFolder(writer.fs, writer.client.root), emptied))
 
     const checkedOut = new Map(
       written.map((entry): [string, IndexedPath] => [entry.path, { stages: stagesOf(entry), flags: [] }]),

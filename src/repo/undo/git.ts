@@ -10,13 +10,14 @@ import { readHookCall, type StoredCheckpoint } from "../checkpoint/store.js"
 import type { RepoEffect } from "../common.js"
 import { tryDisk } from "../folder.js"
 import { currentPosition, type GitContext, hasPendingIndex, requireWorkingTree } from "../git/context.js"
-import { changesContent, combineAll, type Entry, isChange, logDate } from "../journal/entry.js"
+import { changesContent, type Entry } from "../journal/entry.js"
 import { spanSince, unknownOperation } from "../journal/timeline.js"
 import type { When } from "../journal/when.js"
 import { listed, quoted, repoError } from "../RepoError.js"
 import { type AfterRecovery, orNoCheckpoint, type Transact, type Transaction } from "../transaction/transaction.js"
-import { describeOperation, emptyLogEntry, type JournalOperation, operations, toLogEntry } from "./git/log.js"
+import { describeOperation, type JournalOperation, operations, toLogEntry } from "./git/log.js"
 import { applyUndo } from "./git/reverse.js"
+import { joinForRewind } from "./rewind.js"
 import { lostSince, nothingTo, type UndoBackend, type Undone, undoRefused } from "./undo.js"
 
 const NONE = () => false
@@ -58,44 +59,14 @@ const reverse = (tx: Transaction, checkpoints: Checkpoints, operation: JournalOp
     return { undone: toLogEntry(entry, tx.client.root, true), ...(yield* currentPosition(tx)), previousHead }
   })
 
-/** All since a moment is one entry, which ends in the state that a new checkpoint sees. */
 const rewind = (tx: Transaction, checkpoints: Checkpoints, when: When): RepoEffect<Undone> =>
   Effect.gen(function* () {
     yield* Effect.zipRight(requireWorkingTree(tx), tx.checkpoint)
     const { entries, dirs } = yield* spanSince(checkpoints, when)
-    const [[first], changes, previousHead] = [entries, combineAll(entries), (yield* tx.head).id]
-    const description = `everything since ${"time" in when ? logDate(when.time) : first?.id}`
-    if (first === undefined || changes === null) {
-      yield* Feedback.notice("Nothing has changed since then.")
-      const undone = emptyLogEntry("", description, Date.now(), tx.client.root)
-      return { undone, ...(yield* currentPosition(tx)), previousHead }
-    }
-    // Other agents may be at work in other worktrees, so those stay, with their branches.
-    const [others, now] = [yield* checkpoints.source.othersBranches, new Map(checkpoints.state()?.metadata.refs)]
-    const refs = changes.refs
-      .filter(({ name }) => !others.has(name))
-      .map((it) => ({ ...it, after: now.get(it.name) ?? null }))
-    if (changes.worktrees.length > 0)
-      yield* Feedback.notice("No other worktree was made or removed; undo that by its id.")
-    const entry: Entry = {
-      ...first,
-      ...changes,
-      description,
-      kind: "outside",
-      outcome: "done",
-      reverses: null,
-      remote: entries.some(({ remote }) => remote),
-      refs: refs.filter(isChange),
-      worktrees: [],
-      paths: [...new Set(entries.flatMap(({ paths }) => paths))].sort(),
-      packs: entries.flatMap(({ packs = [] }) => packs),
-      lost: [],
-    }
-    yield* applyUndo(tx, checkpoints, { entry, dirs, isResumed: false, rewinds: entries.map(({ id }) => id) })
-    yield* noticePushed(tx, entry, false)
-    const undone = {
-      ...toLogEntry(entry, tx.client.root, true),
-      outside: entries.every(({ kind }) => kind === "outside"),
+    const [{ entry, undone }, previousHead] = [yield* joinForRewind(checkpoints, entries, when), (yield* tx.head).id]
+    if (entry !== null) {
+      yield* applyUndo(tx, checkpoints, { entry, dirs, isResumed: false, rewinds: entries.map(({ id }) => id) })
+      yield* noticePushed(tx, entry, false)
     }
     return { undone, ...(yield* currentPosition(tx)), previousHead }
   })

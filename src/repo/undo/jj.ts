@@ -1,248 +1,210 @@
+// Undo, redo and rewind on jj. Its own log serves for the latest write or command, and the checkpoints for all else.
+
 import * as Effect from "effect/Effect"
-import * as Stream from "effect/Stream"
-import { overlapping } from "../../files/relativePaths.js"
+import * as Iterable from "effect/Iterable"
+import { toRaw } from "../../git/plumbing/rawPaths.js"
 import type { Operation } from "../../jj/Jj.js"
-import { atOperation } from "../../jj/quote.js"
-import { untrack } from "../../jj/rewrite.js"
-import {
-  importsOthersWork,
-  isPush,
-  type OperationRestore,
-  restoreNote,
-  restoreOf,
-  revertOperations,
-  type SavedFiles,
-  savedDuring,
-  TransactionId,
-  undoneTo,
-  unfinishedRevert,
-  untrackedBetween,
-  workingCopyAt,
-} from "../../jj/transaction.js"
-import type { RepoEffect } from "../common.js"
-import type { JjContext, JjWriter } from "../jj/context.js"
-import { locate, type Position, toMoved } from "../jj/position.js"
-import { query, streamOnWorkingCopy } from "../jj/preconditions.js"
-import { parseSavedPosition, savePosition } from "../jj/savedPosition.js"
-import { restoreTagObjects } from "../jj/tagObjects.js"
-import { nameOfNote } from "../jj/transaction/transaction.js"
-import type { Workspace } from "../jj/workspace.js"
-import { changedValues } from "../journal/entry.js"
+import { BY_CHECKPOINT, isPush, workingCopyAt } from "../../jj/transaction.js"
+import * as Feedback from "../../process/Feedback.js"
+import { listCheckpoints, readHookCall } from "../checkpoint/store.js"
+import type { Moved, RepoEffect } from "../common.js"
+import { tryDisk } from "../folder.js"
+import { commandsIn, workspaceName } from "../jj/operations.js"
+import { locate, toMoved, touchedPaths } from "../jj/position.js"
+import { onWorkingCopy } from "../jj/preconditions.js"
+import { combineAll, type Entry } from "../journal/entry.js"
 import { unknownOperation } from "../journal/timeline.js"
-import { listed, quoted, repoError } from "../RepoError.js"
-import { planLaterEdits } from "./jj/laterEdits.js"
-import { nothingTo, type OpLogEntry, type UndoBackend, type Undone, undoRefused } from "./undo.js"
+import type { When } from "../journal/when.js"
+import { quoted, repoError } from "../RepoError.js"
+import { orNoCheckpoint } from "../transaction/transaction.js"
+import { toLogEntry } from "./git/log.js"
+import {
+  betweenCheckpoints,
+  entryBetween,
+  findRecorded,
+  isCheckpoint,
+  type JjHistory,
+  logDownTo,
+  recorded,
+  spanOnJj,
+} from "./jj/entries.js"
+import { isSetUp, latestUndoable, reverseLatest, type Verb } from "./jj/latest.js"
+import { entryOf, lineOf, opLog, toEntry } from "./jj/log.js"
+import { applyReversal, catchUp, type Reversal, type WritableHistory, withoutNewFiles } from "./jj/reverse.js"
+import { joinForRewind } from "./rewind.js"
+import { lostSince, nothingTo, type UndoBackend, type Undone } from "./undo.js"
 
-const refsAt = ({ view }: Workspace, operation: string) =>
-  Effect.zipWith(
-    view.commits({ revset: atOperation(operation, "present(@)") }),
-    view.operations.bookmarksAt(operation),
-    ([workingCopy], bookmarks): ReadonlyArray<readonly [string, string | null]> => [
-      ["HEAD", workingCopy?.parents[0] ?? null],
-      ["@", workingCopy?.id ?? null],
-      ...bookmarks.map(({ name, targets }) => [`refs/heads/${name}`, targets[0] ?? null] as const),
-    ],
-  )
-
-/** The refs that an operation moved. It takes four commands, so the log leaves them out. */
-const movedRefs = (workspace: Workspace, { id, parents: [parent = id] }: Operation): RepoEffect<OpLogEntry["refs"]> =>
-  Effect.zipWith(
-    refsAt(workspace, parent),
-    refsAt(workspace, id),
-    (before, after) => changedValues(before, after, () => null),
-    { concurrent: true },
-  )
-
-/** What an operation's whole write is called. */
-const nameOf = ({ description, transaction }: Operation): string => nameOfNote(transaction?.note) ?? description
-
-const toEntry = ({ id, description, author, date, snapshot, transaction }: Operation, undone: boolean): OpLogEntry => ({
-  id,
-  description: [snapshot ? undefined : nameOfNote(transaction?.note), description].filter(Boolean).join(": "),
-  author,
-  date,
-  snapshot,
-  outside: transaction === null,
-  lost: [],
-  worktree: "",
-  paths: [],
-  refs: [],
-  undone,
-  undoes: null,
-})
-
-/** Operations between a restore and its target count as undone, except snapshots. Undos count only inside a redo. */
-const withUndone = (
-  outer: OperationRestore | undefined,
-  operation: Operation,
-): [OperationRestore | undefined, OpLogEntry] => {
-  const [inside, own] = [outer?.target === operation.id ? undefined : outer, restoreOf(operation)]
-  const isPassed = own === undefined ? !operation.snapshot : own.kind === "undo" && inside?.kind === "redo"
-  return [inside ?? own, toEntry(operation, inside !== undefined && isPassed)]
-}
-
-type Verb = "undo" | "redo"
-
-/**
- * The log down to the latest operation that is no snapshot and is not undone yet. A transaction counts as one, from its
- * start. For a redo, an undo counts as such an operation.
- */
-const latestUndoable = ({ view }: Workspace, verb: Verb) =>
+/** Runs a change to the position. It is read without a snapshot, which would alter what has just been restored. */
+const moving = (history: JjHistory, change: RepoEffect<void>): RepoEffect<Moved> =>
   Effect.gen(function* () {
-    const seen: Array<Operation> = []
-    let skipTo: string | undefined
-    let first: Operation | undefined
-    yield* Stream.runForEachWhile(view.operations.log(), (operation) =>
-      Effect.sync(() => {
-        if (operation.id === skipTo) skipTo = undefined
-        if (!operation.snapshot && skipTo === undefined) {
-          if (first !== undefined && operation.transaction?.id !== first.transaction?.id) return false
-          skipTo = verb === "redo" && restoreOf(operation)?.kind === "undo" ? undefined : undoneTo(operation)
-          if (skipTo === undefined) first = operation
-        }
-        seen.push(operation)
-        return first === undefined || first.transaction !== null
-      }),
-    )
-    return { first, seen }
+    const position = locate({ ...history, jj: history.view })
+    const from = yield* position
+    return toMoved(from, yield* Effect.zipRight(change, position))
   })
 
-// An undo that was rolled back would still count as one, and the next would go a step too far.
-const restoreOperation = (
-  context: JjContext,
-  from: Position,
-  to: OperationRestore,
-  body: (writer: JjWriter) => RepoEffect<void>,
+const undoneAlready = (description: string) => repoError("Invalid", `${quoted(description)} has been undone already.`)
+
+const reverse = (
+  history: WritableHistory,
+  entry: Entry,
+  how: Omit<Reversal, "entry" | "heading">,
+  rewinds?: ReadonlyArray<string>,
 ) =>
-  context.transact(from, restoreNote(to), body).pipe(Effect.provideService(TransactionId, null), Effect.uninterruptible)
-
-/** An undo that was killed halfway has left edits off the disk. This first reverts that undo, which restores them. */
-const latestAfterRecovery = (workspace: JjContext, from: Position, verb: Verb, here: string | null) =>
   Effect.gen(function* () {
-    const found = yield* latestUndoable(workspace, "undo")
-    const unfinished = yield* unfinishedRevert(workspace.view, found.seen)
-    const begun = unfinished.at(-1)
-    if (begun?.parents[0] !== undefined && begun.workspace === here) {
-      yield* restoreOperation(workspace, from, { kind: "rollback", target: begun.parents[0], note: "" }, ({ jj }) =>
-        revertOperations(jj, unfinished, here),
-      )
-    } else if (verb === "undo") return found
-    return yield* latestUndoable(workspace, verb)
+    const kind = entry.kind === "undo" ? "redo" : "undo"
+    const heading = { kind, description: entry.description, reverses: entry.id, rewinds } as const
+    const moved = yield* moving(history, applyReversal(history, { entry, heading, ...how }))
+    return { undone: toLogEntry(entry, history.view.root, true), ...moved }
   })
 
-/** Whether an operation is part of an init or a clone. Adding a workspace later runs in no workspace either. */
-const isSetUp = ({ workspace, description }: Operation): boolean =>
-  description.startsWith("check out git remote's ") ||
-  (workspace === null && !/^add workspace '(?!default')/.test(description))
-
-const refuseOther = ({ view }: Workspace, id: string) =>
-  Effect.flatMap(Stream.runHead(Stream.filter(view.operations.log(), (it) => it.id.startsWith(id))), (found) =>
-    found._tag === "None"
-      ? unknownOperation(id)
-      : repoError("Unsupported", "On jj only the latest operation can be undone; undo the later ones first."),
-  )
-
-const entryOf = (workspace: Workspace, id: string): RepoEffect<OpLogEntry> =>
+/** Takes back a checkpoint. Where jj has since only recorded what it found, that goes back with it. */
+const reverseCheckpoint = (history: WritableHistory, entry: Entry): RepoEffect<Undone> =>
   Effect.gen(function* () {
-    const log = Stream.mapAccum(
-      workspace.view.operations.log(),
-      undefined,
-      (outer: OperationRestore | undefined, operation) => {
-        const [inside, entry] = withUndone(outer, operation)
-        return [inside, { operation, entry }]
-      },
-    )
-    const found = yield* Stream.runHead(Stream.filter(log, ({ entry }) => entry.id.startsWith(id)))
-    if (found._tag === "None") return yield* unknownOperation(id)
-    return { ...found.value.entry, refs: yield* movedRefs(workspace, found.value.operation) }
+    const isIdle = ({ kind, unlisted, commands }: Entry) => kind === "outside" && unlisted && commands?.length === 0
+    const later = yield* tryDisk(() => [
+      ...Iterable.takeWhile(
+        Iterable.map(recorded(history), (it) => it.entry),
+        (it) => it.id !== entry.id && isIdle(it) === true,
+      ),
+    ])
+    const isLatest = (yield* tryDisk(() => listCheckpoints(history.source)))[later.length]?.id === entry.id
+    const whole = isLatest ? { ...entry, ...combineAll([entry, ...later.reverse()]) } : entry
+    return yield* reverse(history, whole, { isLatest, isSeen: true })
   })
 
-/** Refuses if a later edit is to a file where the earlier state has a directory, or the other way round. */
-const refuseDirectoryClash = ({ view }: Workspace, { at, paths }: SavedFiles, target: string): RepoEffect<void> =>
+const byOwnLog = (history: JjHistory, verb: Verb) => betweenCheckpoints(history, verb, reverseLatest(history, verb))
+
+/** This workspace's latest operation that a verb would take back, and the checkpoints that have come since it began. */
+const recentFor = (history: JjHistory, verb: Verb) =>
   Effect.gen(function* () {
-    const changes = yield* view.files.changes({ from: workingCopyAt(target), to: workingCopyAt(at) })
-    const returning = changes
-      .flatMap(({ kind, path, oldPath }) => (kind === "deleted" ? path : kind === "renamed" ? (oldPath ?? []) : []))
-      .filter((path) => !paths.has(path))
-    const added = changes.flatMap(({ kind, path, oldPath }) => (kind === "added" || oldPath !== null ? path : []))
-    const clashing = added.filter((path) => paths.has(path)).filter(overlapping(returning))
-    if (clashing.length === 0) return
-    return yield* undoRefused(`earlier files would return in the place of ${listed(clashing)}; move that aside first`)
+    const here = yield* workspaceName(history)
+    const { first, seen } = yield* latestUndoable(history, verb, (it) => commandsIn([it], here).length === 0)
+    const ids = new Set((first === undefined ? seen : seen.slice(0, seen.indexOf(first) + 1)).map(({ id }) => id))
+    const all = yield* tryDisk(() => [
+      ...Iterable.takeWhile(recorded(history), ({ entry }) => ids.has(entry.jj?.after.operation ?? "")),
+    ])
+    const entries = all.flatMap(({ entry, undone }) => (undone || entry.unlisted ? [] : entry))
+    return { first: first && !isSetUp(first) ? first : undefined, entries }
   })
 
-const reverse = (workspace: JjContext, verb: Verb, id?: string): RepoEffect<Undone> =>
+/** Whether an entry has lost something that would stay lost if an operation were taken back. */
+const staysLost = ({ view }: JjHistory, { lost = [], commands = [], files }: Entry, first: Operation | undefined) =>
   Effect.gen(function* () {
-    const { jj, view } = workspace
-    const from = yield* locate(workspace)
-    const all = yield* view.workspaces.list
-    const here = (all.find(({ root }) => root === jj.root) ?? all.find(({ current }) => current))?.name ?? null
-    const { first, seen } = yield* latestAfterRecovery(workspace, from, verb, here)
-    const target = first?.parents[0]
-    const operations = first === undefined ? [] : seen.slice(0, seen.indexOf(first) + 1)
-    const real = operations.filter(({ snapshot }) => !snapshot)
-    const own = real.filter((it) => it === first || (it.transaction && it.transaction.id === first?.transaction?.id))
-    if (id !== undefined && !own.some((it) => it.id.startsWith(id))) return yield* refuseOther(workspace, id)
-    if (first === undefined || target === undefined || isSetUp(first)) return yield* nothingTo(verb)
-    const undo = restoreOf(first)
-    if (verb === "redo" && undo === undefined) return yield* nothingTo(verb)
-    const cannot = (why: string) => repoError("Unsupported", `${quoted(nameOf(first))} cannot be undone, since ${why}.`)
-    if (real.some(isPush)) {
+    if (lost.length === 0) return false
+    const isOnDisk = new Set(files.map(({ name }) => name))
+    if (first === undefined || !commands.includes(first.id)) return commands.length === 0
+    const between = { from: workingCopyAt(first.parents[0] ?? first.id), to: workingCopyAt(first.id) }
+    const returning = new Set(touchedPaths(yield* view.files.changes(between)).map(toRaw))
+    const isAbandoned = (name: string) => commands.length === 1 && !isOnDisk.has(name) && !name.startsWith("refs/")
+    return lost.some((name) => !returning.has(name) && !isAbandoned(name))
+  })
+
+const undoLatest = (history: WritableHistory): RepoEffect<Undone> =>
+  Effect.gen(function* () {
+    const { root } = history.view
+    yield* orNoCheckpoint(history.checkpoints.take())
+    const { first, entries } = yield* recentFor(history, "undo")
+    const isReverting = first?.transaction?.note === BY_CHECKPOINT
+    const own =
+      entries.find(({ kind }) => kind === "write") ??
+      (isReverting ? entries.findLast(({ kind }) => kind !== "outside") : undefined)
+    const later = own === undefined ? entries : entries.slice(0, entries.indexOf(own))
+    const loss = yield* Effect.findFirst(later, (entry) => staysLost(history, entry, own ? undefined : first))
+    if (loss._tag === "Some") {
+      return yield* lostSince(toLogEntry(loss.value, root), own ? toLogEntry(own, root) : first && toEntry(first, root))
+    }
+    return yield* own === undefined ? byOwnLog(history, "undo") : reverseCheckpoint(history, own)
+  })
+
+const redo = (history: WritableHistory): RepoEffect<Undone> =>
+  Effect.gen(function* () {
+    yield* history.checkpoints.take()
+    const latest = (yield* recentFor(history, "redo")).entries.find(({ kind }) => kind === "undo" || kind === "write")
+    if (latest === undefined) return yield* byOwnLog(history, "redo")
+    return yield* latest.kind === "write" ? nothingTo("redo") : reverseCheckpoint(history, latest)
+  })
+
+const undoOperation = (history: WritableHistory, id: string): RepoEffect<Undone> =>
+  Effect.gen(function* () {
+    const [{ operation }, { first }] = [yield* logDownTo(history, id), yield* latestUndoable(history, "undo")]
+    const { transaction } = operation
+    if (first?.id === operation.id || (transaction !== null && transaction.id === first?.transaction?.id)) {
+      return yield* byOwnLog(history, "undo")
+    }
+    const isPlain = transaction === null && !isPush(operation) && !isSetUp(operation)
+    if (!isPlain || commandsIn([operation], yield* workspaceName(history)).length === 0) {
       return yield* repoError(
         "Unsupported",
-        "A push cannot be undone, since the remote has been changed; push a commit that reverts it.",
+        "On jj this can be undone only as the latest operation; undo the later ones first, or rewind to it.",
       )
     }
-    // jj never saw the files before git committed them, and would take them off the disk.
-    if (yield* Effect.exists(own, (operation) => importsOthersWork(view, operation))) {
-      return yield* cannot("it records what git did; take that back with git")
-    }
-    if (operations.some(({ parents }) => parents.length > 1)) {
-      return yield* cannot("commands ran at the same time; pick an operation for `jj op restore`")
-    }
-    if (real.some(({ description }) => /^(add|forget) workspace|^create initial working-copy/.test(description))) {
-      return yield* cannot("it made or removed a directory; create or remove the worktree instead")
-    }
-    if (real.some((operation) => operation.workspace !== here)) return yield* cannot("it ran in another workspace")
-
-    for (const saved of yield* savedDuring(view, operations, here))
-      yield* refuseDirectoryClash(workspace, saved, target)
-
-    const mergeEdits = yield* planLaterEdits(workspace, { operations, last: own[0] ?? first, target, workspace: here })
-
-    const untracked = undo === undefined ? [] : yield* untrackedBetween(view, undo.target, target)
-    yield* restoreOperation(workspace, from, { kind: verb, target, note: JSON.stringify(from.saved) }, (writer) =>
-      Effect.gen(function* () {
-        if (untracked.length > 0) yield* untrack(writer.jj, untracked)
-        yield* revertOperations(writer.jj, operations, here)
-        yield* mergeEdits(writer)
-        yield* restoreTagObjects(
-          writer,
-          own.map(({ transaction }) => transaction?.note ?? ""),
-        )
-        const saved = parseSavedPosition(undo?.note ?? first.transaction?.note ?? "")
-        if (saved !== null) yield* savePosition(writer, saved)
-      }),
-    )
-    const redone = verb === "redo" ? (yield* latestUndoable(workspace, "undo")).first : undefined
-    const about = redone
-      ? { description: `undo: ${nameOf(redone)}`, undoes: redone.id }
-      : { description: nameOf(first) }
-    return { undone: { ...toEntry(first, true), ...about }, ...toMoved(from, yield* locate(workspace)) }
+    if ((yield* lineOf(history, id)).entry.undone) return yield* undoneAlready(operation.description)
+    return yield* reverse(history, yield* entryBetween(history, operation, operation.id), {
+      isLatest: false,
+      isSeen: false,
+    })
   })
 
-const notYet = repoError("Unsupported", "Checkpoints need a git repository.")
+const undoById = (history: WritableHistory, id: string): RepoEffect<Undone> =>
+  Effect.gen(function* () {
+    yield* history.checkpoints.take()
+    if (!(yield* isCheckpoint(history, id))) return yield* undoOperation(history, id)
+    const found = yield* findRecorded(history, (entry) => entry.id.startsWith(id) && !entry.unlisted)
+    if (found === undefined) return yield* unknownOperation(id)
+    const { undone } = found.entry.standsForCommands ? (yield* lineOf(history, id)).entry : found
+    return yield* undone ? undoneAlready(found.entry.description) : reverseCheckpoint(history, found.entry)
+  })
 
-/** The operation log, on jj, which keeps its own. */
-export const jjUndo = (workspace: JjContext): UndoBackend => ({
-  lastHook: Effect.succeed(null),
-  checkpoint: () => notYet,
-  rewind: () => notYet,
-  opLog: Stream.mapAccum(streamOnWorkingCopy(workspace)(workspace.jj.operations.log()), undefined, withUndone),
-  operation: (id) => query(workspace)(entryOf(workspace, id)),
-  undo: (id) => reverse(workspace, "undo", id),
-  redo: reverse(workspace, "redo"),
-  clearOpLog: repoError(
-    "Unsupported",
-    "jj keeps this log itself; clear it with `jj op abandon ..@-` and `jj util gc`.",
-  ),
-})
+const rewind = (history: WritableHistory, when: When): RepoEffect<Undone> =>
+  Effect.gen(function* () {
+    const { checkpoints } = history
+    yield* checkpoints.take()
+    if ("id" in when && !(yield* isCheckpoint(history, when.id))) {
+      // The files of such a moment are compared with a snapshot.
+      yield* Effect.zipRight(
+        Effect.ignore(onWorkingCopy(history)(withoutNewFiles(catchUp(history)))),
+        checkpoints.take(),
+      )
+    }
+    const { entries, isSeen, dirs } = yield* spanOnJj(history, when)
+    const { entry, undone } = yield* joinForRewind(checkpoints, entries, when)
+    if (entry === null) return { undone, ...(yield* moving(history, Effect.void)) }
+    return {
+      ...(yield* reverse(
+        history,
+        entry,
+        { isLatest: true, isSeen, dirs },
+        entries.map(({ id }) => id),
+      )),
+      undone,
+    }
+  })
+
+/** The operation log, on jj. */
+export const jjUndo = (history: WritableHistory): UndoBackend => {
+  const { checkpoints, source } = history
+  /** Where jj's own log tells all about an entry, its latest command stands for it. */
+  const shown = (entry: Entry | null) => {
+    const [command] = entry?.commands ?? []
+    if (!entry?.unlisted) return Effect.succeed(entry && toLogEntry(entry, source.root))
+    return command === undefined ? Effect.succeed(null) : Effect.map(lineOf(history, command), (line) => line.entry)
+  }
+  return {
+    lastHook: tryDisk(() => readHookCall(source)),
+    checkpoint: (cause, { unlessFirst }) =>
+      Effect.gen(function* () {
+        if (unlessFirst && (yield* tryDisk(checkpoints.state)) === null) return null
+        const taken = yield* checkpoints.take(cause)
+        return { ...taken, entry: yield* shown(taken.entry) }
+      }),
+    rewind: (when) => rewind(history, when),
+    opLog: opLog(history),
+    operation: (id) => entryOf(history, id),
+    undo: (id) => (id === undefined ? undoLatest(history) : undoById(history, id)),
+    redo: redo(history),
+    clearOpLog: Effect.zipLeft(
+      Effect.map(checkpoints.clear, (forgotten) => ({ forgotten })),
+      Feedback.notice("jj's own log stays, with its snapshots; clear it with `jj op abandon ..@-` and `jj util gc`."),
+    ),
+  }
+}

@@ -92,7 +92,7 @@ export interface UndoReads {
 export interface UndoWrites {
   /**
    * Takes back our latest write that is not undone yet, or the entry whose id starts with `id`, and keeps every later
-   * edit. Without `id`, it refuses if an outside change has lost work since. On jj, a write must be the latest one.
+   * edit. Without `id`, it refuses if an outside change has lost work since. On jj, our own write must be the latest.
    */
   readonly undo: (id?: string) => RepoEffect<Undone>
   /** Takes back the latest undo, unless a write has followed it. */
@@ -154,15 +154,24 @@ const checkpoint = (backend: UndoBackend, options: CheckpointOptions) => {
 export const guardUndo = (backend: UndoBackend, { read, stream, write }: Guard): UndoReads & UndoWrites => ({
   opLog: stream(noPaths, () => backend.opLog),
   operation: (id) => read(operationId(id), backend.operation),
-  undo: (id) => write({ description: "undo" }, id === undefined ? Effect.succeed(id) : operationId(id), backend.undo),
-  redo: write({ description: "redo" }, noPaths, () => backend.redo),
+  undo: (id) =>
+    write(
+      { description: "undo", isOnLog: true },
+      id === undefined ? Effect.succeed(id) : operationId(id),
+      backend.undo,
+    ),
+  redo: write({ description: "redo", isOnLog: true }, noPaths, () => backend.redo),
   lastHook: read(noPaths, () =>
     Effect.map(backend.lastHook, (call) => call && { date: call.date, author: call.author }),
   ),
   checkpoint: (options = {}) =>
-    write({ description: "checkpoint", waitMillis: options.waitMillis }, noPaths, () => checkpoint(backend, options)),
+    write({ description: "checkpoint", isOnLog: true, waitMillis: options.waitMillis }, noPaths, () =>
+      checkpoint(backend, options),
+    ),
   // A relative time counts from the call, and not from when the lock comes free.
   rewind: (given) =>
-    Effect.flatMap(parseWhen(given), (when) => write({ description: "rewind" }, noPaths, () => backend.rewind(when))),
-  clearOpLog: write({ description: "clear the log" }, noPaths, () => backend.clearOpLog),
+    Effect.flatMap(parseWhen(given), (when) =>
+      write({ description: "rewind", isOnLog: true }, noPaths, () => backend.rewind(when)),
+    ),
+  clearOpLog: write({ description: "clear the log", isOnLog: true }, noPaths, () => backend.clearOpLog),
 })

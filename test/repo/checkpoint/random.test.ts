@@ -1,4 +1,4 @@
-// Random shell and plain git commands with a hook's call or a checkpoint before each, and then a return to every moment.
+// Random shell, git and jj commands with a hook's call or a checkpoint before each, and then a return to every moment.
 import { expect } from "@effect/vitest"
 import { Effect } from "effect"
 import { random } from "../../faults/support.js"
@@ -6,8 +6,8 @@ import { finish, vcsBin } from "../../support/commands.js"
 import { long } from "../../support/matrix.js"
 import { open, real } from "../../support/repos.js"
 import { base, sh } from "../../support/situations.js"
-import { gits } from "../../support/tools.js"
-import { gitCommands, momentOnGit, START, shellCommands } from "./support.js"
+import { gits, hasTools } from "../../support/tools.js"
+import { gitCommands, jjCommands, momentOnGit, momentOnJj, START, shellCommands, workspaces } from "./support.js"
 
 const HISTORY = `${START}; git add .; git commit -qm start
   git checkout -qb side; sed -i 1s/^/side/ f; git commit -qam side
@@ -31,23 +31,61 @@ const ownWrites = (repo, pick, n) => [
   repo.undo(),
 ]
 
+// jj cannot snapshot beside a name that is no UTF-8, and git takes `.jj` for one more ignored directory.
+const besideJj = (commands) =>
+  commands.map((it) =>
+    it.replaceAll("\\351", "\\303\\251").replace("-qfdx", "$& -e .jj").replace("stash -q -a", "stash -q -u"),
+  )
+
+const onJj = (name, others) => ({
+  name: `${name} jj`,
+  skip: !hasTools,
+  steps: (seed) => (seed === 1 ? 6 : 16),
+  make: () =>
+    Effect.flatMap(
+      Effect.tap(base(), (box) => sh(box, HISTORY)),
+      workspaces[name],
+    ),
+  moment: momentOnJj,
+  files: (pick, n) => besideJj(shellCommands(pick, n)),
+  commands: (pick, n) => besideJj(pick([jjCommands, ...others])(pick, n)),
+  check: "jj status",
+})
+
+const kinds = [
+  {
+    name: "git",
+    steps: () => 40,
+    make: (seed) =>
+      Effect.tap(base({ env: gits[seed % gits.length].env }), (box) =>
+        sh(box, `${SETTINGS[seed % SETTINGS.length]}; ${HISTORY}`),
+      ),
+    moment: momentOnGit,
+    files: shellCommands,
+    commands: gitCommands,
+    check: "git fsck --no-dangling --connectivity-only --no-reflogs",
+  },
+  onJj("colocated", [gitCommands]),
+  onJj("plain", []),
+  onJj("secondary", []),
+]
+
 const first = Number(process.env.VCS_TEST_SEED ?? 1)
 const seeds = Array.from({ length: Number(process.env.VCS_TEST_SEEDS ?? 12) }, (_, at) => first + at)
 
-for (const seed of seeds) {
-  real(long(`returns to every moment of seed ${seed}, and redoes that`, seed > 1), function* () {
+for (const [on, seed] of kinds.filter(({ skip }) => !skip).flatMap((on) => seeds.map((seed) => [on, seed]))) {
+  real(long(`returns to every moment on ${on.name}, of seed ${seed}, and redoes that`, seed > 1), function* () {
     const next = random(seed)
     const pick = (items) => items[Math.floor(next() * items.length)]
-    const box = yield* base({ env: gits[seed % gits.length].env })
-    yield* sh(box, `${SETTINGS[seed % SETTINGS.length]}; ${HISTORY}`)
+    const box = yield* on.make(seed)
     const repo = yield* open(box)
 
     const byHook = seed % 4 === 1
     const [moments, commands] = [[], []]
-    for (let n = 0; n < 40; n++) {
+    for (let n = 0; n < on.steps(seed); n++) {
       const kind = next()
-      const command = pick(kind < 0.45 ? shellCommands(pick, n) : gitCommands(pick, n))
-      const state = yield* momentOnGit(box)
+      const command = pick(kind < 0.45 ? on.files(pick, n) : on.commands(pick, n))
+      const state = yield* on.moment(box)
       const call = { hook_event_name: "PreToolUse", cwd: box.dir, tool_name: "Bash", tool_input: { command } }
       if (byHook) yield* finish(box, process.execPath, [vcsBin, "hook", "claude"], JSON.stringify(call))
       else yield* repo.checkpoint({ author: "claude", next: command })
@@ -59,13 +97,13 @@ for (const seed of seeds) {
 
     for (const { n, date, state } of moments.toSorted(() => next() - 0.5)) {
       const why = `moment ${n} of\n${commands.join("\n")}\n`
-      const left = n % 8 === 0 ? yield* momentOnGit(box) : null
+      const left = n % 8 === 0 ? yield* on.moment(box) : null
       yield* Effect.mapError(repo.rewind(date), ({ message }) => new Error(`${message} At ${why}`))
-      expect(yield* momentOnGit(box), why).toEqual(state)
+      expect(yield* on.moment(box), why).toEqual(state)
       if (left === null) continue
       yield* repo.redo
-      expect(yield* momentOnGit(box), `the redo of ${why}`).toEqual(left)
+      expect(yield* on.moment(box), `the redo of ${why}`).toEqual(left)
     }
-    yield* sh(box, "git fsck --no-dangling --connectivity-only --no-reflogs")
+    yield* sh(box, on.check)
   })
 }

@@ -116,3 +116,49 @@ export const dirty = template(() =>
     ),
   ),
 )
+
+const JJ = `jj() { command jj --ignore-working-copy "$@"; }
+  jj log --no-graph -r 'all()' -T 'separate(" ", commit_id, local_bookmarks, tags, working_copies, description.first_line()) ++ "\\n"' | sort
+  cat .jj/vcs-toolkit/position.json 2>/dev/null || :`
+
+/** The same on jj. It takes no snapshot, which would hide what a checkpoint must see by itself. */
+export const momentOnJj = (box) =>
+  Effect.zipWith(
+    existsSync(`${box.dir}/.git`) ? momentOnGit(box) : Effect.sync(() => ({ files: tree(box.dir) })),
+    sh(box, JJ),
+    (moment, jj) => ({ ...moment, jj: jj.split("\n") }),
+  )
+
+/** What an agent does with plain jj. */
+export const jjCommands = (pick, n) => {
+  const [file, branch] = [pick(FILES.slice(0, -1)), pick(BRANCHES)]
+  return [
+    "jj status",
+    "jj new",
+    `jj new ${branch}`,
+    `jj new @ ${branch}`,
+    `jj edit ${branch}`,
+    `jj commit -m ${n}`,
+    `jj describe -m ${n}`,
+    "jj restore",
+    `jj restore --from ${branch} ${file}`,
+    "jj abandon",
+    `jj abandon ${pick(["@-", branch])}`,
+    "jj squash -u",
+    `jj rebase -o ${branch}`,
+    `jj rebase -r @ -o ${branch}`,
+    `jj bookmark set -B ${branch} -r ${pick(["@", "@-"])}`,
+    `jj bookmark delete ${branch}`,
+    "jj tag set --allow-move v1 -r @-",
+    "jj undo",
+    `jj file untrack ${file}`,
+  ]
+}
+
+/** Makes each kind of workspace from a git repository. */
+export const workspaces = {
+  colocated: (box) => Effect.as(sh(box, "jj git init --colocate"), box),
+  plain: (box) => Effect.as(sh(box, "jj git init --colocate; jj git colocation disable"), box),
+  secondary: (box) =>
+    Effect.as(sh(box, "jj git init --colocate; jj workspace add ../second; cp .env ../second"), box.at("../second")),
+}

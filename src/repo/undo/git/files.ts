@@ -110,12 +110,13 @@ export const planFiles = (
  * whose permissions changed since is not removed.
  */
 export const planDirectories = (
-  { client, fs }: GitContext,
+  { fs }: GitContext,
+  root: string,
   { directories }: Entry,
   files: Contents,
 ): RepoEffect<Plan["directories"]> =>
   tryDisk(() => {
-    const disk = folderAt(fs, client.root)
+    const disk = folderAt(fs, root)
     const isFile = (path: string) => files.get(path) !== null && disk.isNonDirectory(path)
     const modeFor = ({ name, before, after }: NonNullable<typeof directories>[number]) => {
       const now = disk.stat(name)

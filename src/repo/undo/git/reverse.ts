@@ -27,7 +27,7 @@ export interface Reversed {
 }
 
 /** Restores the objects that `git gc` has deleted. A later entry's pack may hold ancestors of this one's commits. */
-const restoreObjects = ({ git, fs }: GitContext, checkpoints: Checkpoints, { entry, dirs }: Reversed) =>
+export const restoreObjects = ({ git, fs }: GitContext, checkpoints: Checkpoints, { entry, dirs }: Reversed) =>
   Effect.gen(function* () {
     const everything = () => {
       const steps = listSteps(checkpoints)
@@ -75,7 +75,7 @@ export const applyUndo = (tx: Transaction, checkpoints: Checkpoints, reversed: R
       discards: new Set(files.keys()),
       ignored: entry.ignored,
       hasExactModes: true,
-      directories: yield* planDirectories(tx, entry, files),
+      directories: yield* planDirectories(tx, root, entry, files),
       operationFiles,
     }
     yield* Effect.zipRight(tx.reverses(kind, entry, rewinds), tx.apply(plan))
