@@ -139,7 +139,7 @@ export const loadContents = (
     const missing = (path: string) =>
       repoError(
         "NotFound",
-        `Nothing was undone, since the saved content of ${listedRaw([path])} is missing or damaged.`,
+        `The saved content of ${listedRaw([path])} is missing or damaged, so nothing was changed.`,
       )
     const contents = yield* Effect.forEach(
       files,

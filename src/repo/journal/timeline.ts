@@ -105,10 +105,13 @@ export const spanSince = (checkpoints: Checkpoints, when: When): Effect.Effect<S
     const count = found === -1 ? steps.length : found
     const span = yield* readSpan(steps.slice(0, count))
     const time = "time" in when ? when.time : timeOf(steps[count - 1]) - 1
-    const began = Math.min(state?.began ?? Date.now(), timeOf(steps.at(-1)))
+    const began = Math.min(state?.began ?? Number.POSITIVE_INFINITY, timeOf(steps.at(-1)))
     const lacksWrites = (steps[count - 1]?.follows ?? firstWrite) < firstWrite - 1
     const earliest = Math.max("time" in when ? began : 0, state?.expired ?? 0)
     if (time >= earliest && !lacksWrites) return span
+    if (state === null && steps.length === 0) {
+      return yield* repoError("NotFound", "This worktree has had no checkpoint yet, so no earlier moment is known.")
+    }
     const whole = steps.findLast((step) => step.follows >= firstWrite - 1 && timeOf(step) > earliest)
     const hint =
       whole === undefined ? "" : `; the earliest moment that it has is ${whole.id}, before ${logDate(timeOf(whole))}`
