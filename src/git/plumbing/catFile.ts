@@ -8,7 +8,7 @@ import { makeLimiter } from "../../process/concurrency.js"
 import type { Conversation, Environment } from "../../process/Runner.js"
 import { inSpanOf } from "../../process/spans.js"
 import type { Commands, Plumbing, ProcessEffect } from "../command.js"
-import { asLines, outputValue, requireParsed } from "../output.js"
+import { asLines, outputLines, outputValue, requireParsed } from "../output.js"
 
 /** An object in the repository's database. */
 export interface ObjectInfo {
@@ -157,6 +157,13 @@ export const readBlobs = (
     const replies = yield* readReplies(truncated, { request: "contents", count: ids.length, maxSize: Infinity }, bytes)
     return new Map(replies.flatMap((reply) => (reply?.content ? [[reply.info.id, reply.content]] : [])))
   })
+
+/** The size of each object, or NaN for a missing one. */
+export const objectSizes = (git: Plumbing, ids: ReadonlyArray<string>): ProcessEffect<ReadonlyArray<number>> =>
+  Effect.map(
+    outputLines(git, { args: ["cat-file", "--batch-check=%(objectsize)", "--buffer"], stdin: asLines(ids) }),
+    (rows) => rows.map(Number),
+  )
 
 /** A blob's bytes: as stored or, with `path`, as a checkout would write them there. */
 export const readBlob = (git: Plumbing, id: string, path?: string): ProcessEffect<Uint8Array> =>

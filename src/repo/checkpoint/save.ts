@@ -2,8 +2,12 @@
 
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
+import { flow } from "effect/Function"
 import * as Option from "effect/Option"
+import { attributesOf } from "../../git/plumbing/attributes.js"
+import { objectSizes } from "../../git/plumbing/catFile.js"
 import { objectId } from "../../git/plumbing/objectStore.js"
+import { fromRaw, isUndecodable } from "../../git/plumbing/rawPaths.js"
 import type { RepoEffect } from "../common.js"
 import { folderAt, tryDisk } from "../folder.js"
 import type { ObjectContext } from "../git/context.js"
@@ -14,12 +18,54 @@ import type { FoundFile, Rows } from "./scan.js"
 import type { Source } from "./source.js"
 import { formatItem, type Metadata, type Place } from "./state.js"
 
-/** Past these, converted files are too many to copy, as when every one has CRLF or is in LFS. */
-const FEW_CONVERTED = { files: 1000, bytes: limits.bytesOfCleanFile }
+/** A file that the head commit has, with its blob there. */
+interface Committed extends FoundFile {
+  readonly id: string
+}
 
-const SMALL_FILE = 2 ** 18
+/** Whether files are quick enough to read, and to copy. */
+const areFew = (files: ReadonlyArray<FoundFile>): boolean =>
+  files.length <= limits.filesToRead && files.reduce((sum, { stat }) => sum + stat.size, 0) <= limits.bytesOfCleanFile
 
-const sizeOf = (files: ReadonlyArray<FoundFile>): number => files.reduce((sum, { stat }) => sum + stat.size, 0)
+/**
+ * The states of those committed files that git knows to have no edits, by path. That saves reading a whole checkout, at
+ * first. Converted ones are left out if they are few enough to copy.
+ */
+const statesByGit = (source: Source, { git }: ObjectContext, metadata: Metadata, files: ReadonlyArray<Committed>) =>
+  Effect.gen(function* () {
+    const unedited = yield* source.unedited(
+      files.map(({ path }) => path),
+      metadata,
+    )
+    const clean = files.filter(({ path }) => unedited.has(path) && !isUndecodable(fromRaw(path)))
+    if (clean.length === 0) return new Map<string, FileState>()
+    const [sizes, filters] = yield* Effect.all(
+      [
+        objectSizes(
+          git,
+          clean.map(({ id }) => id),
+        ),
+        attributesOf(
+          yield* source.workTree,
+          ["filter"],
+          clean.map(({ path }) => fromRaw(path)),
+        ),
+      ],
+      { concurrency: 2 },
+    )
+    // Only a filter can convert a file and keep its size.
+    const [converted, plain] = Arr.partition(
+      clean,
+      ({ stat }, at) => stat.size === sizes[at] && filters[at]?.value("filter") === "unspecified",
+    )
+    const as =
+      (kind: FileState["kind"]) =>
+      ({ path, id, stat }: Committed): readonly [string, FileState] => [
+        path,
+        stat.isSymbolicLink() ? { kind: "link", id, mode: 0o777 } : { kind, id, mode: stat.mode & 0o777 },
+      ]
+    return new Map([...plain.map(as("file")), ...(areFew(converted) ? [] : converted.map(as("checkout")))])
+  })
 
 /** Reading is synchronous, so it pauses now and then for signals and for the lock's heartbeat. */
 const inBatches = (files: ReadonlyArray<FoundFile>, visit: (file: FoundFile) => void): RepoEffect<void> =>
@@ -57,36 +103,33 @@ export const saveFiles = (
       return { bytes: content.bytes, state: { kind: content.kind, id, mode: content.mode } }
     }
 
-    const [added, known] = Arr.partition(files, ({ path }) => committed.has(path))
-    // Where there is much to read, as at first, git knows sooner whether a large file has edits.
-    const largest = sizeOf(known) > limits.bytesOfWrite ? SMALL_FILE : limits.bytesOfFile
-    const differing: Array<FoundFile> = []
-    yield* inBatches(known, (file) => {
-      const state = file.stat.size > largest ? undefined : read(file)?.state
-      if (state !== undefined && state.id === committed.get(file.path)?.id) set(file, state, "git")
-      else differing.push(file)
+    const known = files.flatMap((file) => {
+      const entry = committed.get(file.path)
+      return entry === undefined ? [] : [{ ...file, id: entry.id }]
     })
-    const areFew = differing.length <= FEW_CONVERTED.files && sizeOf(differing) <= FEW_CONVERTED.bytes
-    const paths = differing.map(({ path }) => path)
-    const unedited = areFew ? new Set() : yield* Effect.orElseSucceed(source.unedited(paths, metadata), () => new Set())
-    const [edited, converted] = Arr.partition(differing, ({ path }) => unedited.has(path))
-    for (const file of converted) {
-      set(file, { kind: "checkout", id: committed.get(file.path)?.id ?? "", mode: file.stat.mode & 0o777 }, "git")
+    const byGit = areFew(known)
+      ? null
+      : yield* Effect.orElseSucceed(statesByGit(source, context, metadata, known), () => null)
+    for (const file of known) {
+      const state = byGit?.get(file.path)
+      if (state !== undefined) set(file, state, "git")
     }
 
     let [room, used] = [limits.bytesOfWrite, 0]
-    const smallestFirst = [...edited, ...added].sort((a, b) => a.stat.size - b.stat.size)
+    const smallestFirst = files.filter(({ path }) => !byGit?.has(path)).sort((a, b) => a.stat.size - b.stat.size)
     yield* inBatches(smallestFirst, (file) => {
-      const { stat, isIgnored } = file
-      const found = stat.size > room ? null : read(file)
+      const [{ stat, isIgnored }, blob] = [file, committed.get(file.path)?.id]
+      const found = stat.size > room && blob === undefined ? null : read(file)
+      if (found !== null && found.state.id === blob) return set(file, found.state, "git")
       const put = ({ state, bytes }: NonNullable<typeof found>) => {
         used += saving?.put(state.id, bytes, { mode: state.mode, isIgnored }) ?? 0
         room -= stat.size
         return state
       }
       // A home that cannot be written is no reason to leave the other files unsaved.
-      const state = found && (isIgnored ? Option.getOrNull(Option.liftThrowable(put)(found)) : put(found))
-      set(file, state ?? { kind: "unsaved", id: "", mode: stat.mode & 0o777 }, isIgnored ? "ignored" : "copy")
+      const save = isIgnored ? flow(Option.liftThrowable(put), Option.getOrNull) : put
+      const state = found === null || stat.size > room ? null : save(found)
+      return set(file, state ?? { kind: "unsaved", id: "", mode: stat.mode & 0o777 }, isIgnored ? "ignored" : "copy")
     })
     return used
   })

@@ -137,10 +137,7 @@ export const loadContents = (
       return Effect.match(readBlob(git, id, fromRaw(path)), { onFailure: () => undefined, onSuccess: holding })
     }
     const missing = (path: string) =>
-      repoError(
-        "NotFound",
-        `The saved content of ${listedRaw([path])} is missing or damaged, so nothing was changed.`,
-      )
+      repoError("NotFound", `The saved content of ${listedRaw([path])} is missing or damaged, so nothing was changed.`)
     const contents = yield* Effect.forEach(
       files,
       ([path, state]) =>

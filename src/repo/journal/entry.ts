@@ -28,6 +28,8 @@ export const limits = {
   bytesOfFile: 64 * MIB,
   bytesOfIgnoredFile: MIB,
   filesOfDirectory: 25_000,
+  /** Of more committed files, or more than `bytesOfCleanFile` in all, it asks git which have no edits. */
+  filesToRead: 1000,
   /** For the commits that one checkpoint backs up. */
   bytesOfBackup: 4 * MIB,
 }

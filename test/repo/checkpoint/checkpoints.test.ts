@@ -143,6 +143,22 @@ given(
   },
 )
 
+given(
+  "files that are too many to read still return, also from a filter and with other line ends",
+  function* (repo, box) {
+    yield* sh(
+      box,
+      `git config filter.rot.clean 'tr a-z n-za-m'; printf 'rot filter=rot\\ncrlf text\\n' >.gitattributes
+    echo plain >rot; printf 'a\\r\\nb\\n' >crlf; ln -s g link; chmod 600 g; git add . 2>&1; git commit -qm converted
+    git update-index --assume-unchanged d/a; echo A >d/a`,
+    )
+    yield* withLimits({ filesToRead: 3 })
+    const [state, { date }] = [yield* momentOnGit(box), yield* repo.checkpoint()]
+    yield* Effect.zipRight(sh(box, "rm -r *"), repo.rewind(date))
+    expect(yield* momentOnGit(box)).toEqual(state)
+  },
+)
+
 given("a damaged state starts anew, and an earlier loss can still be undone", function* (repo, box) {
   const { date } = yield* repo.checkpoint()
   const loss = yield* after(repo, box, "rm notes")
