@@ -3,7 +3,7 @@
 import * as Effect from "effect/Effect"
 import { toRaw } from "../../git/plumbing/rawPaths.js"
 import type { Commit, Operation } from "../../jj/Jj.js"
-import { atOperation, commitId } from "../../jj/quote.js"
+import { atOperation, commitId, union } from "../../jj/quote.js"
 import { workingCopyAt } from "../../jj/transaction.js"
 import { commandsIn, operationsSince, upTo, workspaceName } from "../jj/operations.js"
 import { touchedPaths } from "../jj/position.js"
@@ -62,8 +62,10 @@ export const reviewOnJj =
       const head = { before: { ...changes.head.before, ref: "@" }, after: changes.head.after }
       const byGit = commands.length > 0 || !layout.colocated ? { ...changes, head, refs: [], index: [] } : changes
       const suspects = yield* findLosses(look, copies, byGit)
-      // The working-copy commit does not count: the next snapshot replaces it.
-      const others = `(${onlyAt(after, before)} | ${atOperation(after, "visible_heads() | @-")}) ~ ${workingCopyAt(after)}`
+      // The next snapshot replaces the working-copy commit, and takes a deletion on to its descendants.
+      const passing = atOperation(after, commands.length === 0 ? "@::" : "@")
+      const left = `(${workingCopyAt(before)} & ${visibleAt(after)})`
+      const others = `${union([onlyAt(after, before), left, atOperation(after, "visible_heads() | @-")])} ~ ${passing}`
       const keeping = suspects.length === 0 ? [] : yield* view.commits({ revset: others, limit: MAX_COMMITS })
       const kept = keeping.map(({ id }) => id)
       const still = new Set(kept.length === 0 ? suspects : yield* findLosses(look, copies, byGit, kept))

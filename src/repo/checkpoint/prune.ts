@@ -23,6 +23,11 @@ const join = (source: Source, newestFirst: Arr.NonEmptyReadonlyArray<StoredCheck
     description: "several checkpoints",
     paths: union(({ paths }) => paths).sort(),
     packs: union(({ packs = [] }) => packs),
+    // On jj our own writes are among them, and each of its operations shows by itself again.
+    kind: "outside",
+    unlisted: entries.every(({ unlisted }) => unlisted) || undefined,
+    commands: undefined,
+    standsForCommands: undefined,
   }
   writeFile(source, fileOf({ ...newest, id: oldest.id }), JSON.stringify(joined))
   for (const stored of newestFirst) removeCheckpoint(source, stored)

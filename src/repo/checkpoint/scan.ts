@@ -104,7 +104,8 @@ interface Visit {
   readonly wasClosed?: Closed | undefined
 }
 
-const isMetadata = (path: string): boolean => /(^|\/)\.(git[. ]*|jj)$/i.test(path)
+/** Whether a path ends in the directory of a repository. */
+export const isMetadata = (path: string): boolean => /(^|\/)\.(git[. ]*|jj)$/i.test(path)
 
 /** Brings the rows of directories up to date, removes those of what is gone, and lists the files to read. */
 export const scan = (source: Source, rows: Rows, options: ScanOptions): RepoEffect<Scan> =>

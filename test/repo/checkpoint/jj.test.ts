@@ -202,6 +202,29 @@ describe.skipIf(!hasTools)("checkpoints on jj", () => {
     expect(tree(box.dir)).toEqual(before)
   })
 
+  real(long("leaving a commit that was being edited loses nothing"), function* () {
+    const { run } = yield* working("plain")
+    yield* run("jj commit -m first; rm notes; jj commit -m second; jj edit 'subject(first)'")
+    expect((yield* run("jj new main")).lost).toEqual([])
+  })
+
+  real(long("once jj's log is cleared, files still come back, and a rewind refuses"), function* () {
+    const { box, repo, run } = yield* working("plain")
+    const { id } = yield* run("jj status; rm .env")
+    yield* sh(box, "jj op abandon ..@-")
+    expect(yield* reason(repo.rewind(id))).toBe("NotFound")
+    yield* repo.undo(id)
+    expect(yield* box.read(".env")).toBe("SECRET=1\n")
+  })
+
+  real(long("a checkpoint that names one of jj's own files is refused"), function* () {
+    const { box, repo, run } = yield* working("plain")
+    const { id } = yield* run("rm notes")
+    yield* sh(box, `sed -i 's|"notes"|".jj/planted"|g' .jj/vcs-toolkit/checkpoints/*${id}*`)
+    expect(yield* reason(repo.undo(id))).toBe("Unsupported")
+    expect(yield* sh(box, "ls .jj")).not.toContain("planted")
+  })
+
   real(long("an undo that must refuse halfway changes nothing"), function* () {
     const { box, repo, run } = yield* working("colocated")
     const { id } = yield* run("jj bookmark set -B side -r main; rm .env")

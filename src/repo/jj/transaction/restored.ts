@@ -2,6 +2,8 @@
 
 import * as Effect from "effect/Effect"
 import { parentsOf } from "../../../files/relativePaths.js"
+import { foldedRaw } from "../../../git/plumbing/rawPaths.js"
+import { isMetadata } from "../../checkpoint/scan.js"
 import type { Source } from "../../checkpoint/source.js"
 import type { RepoEffect } from "../../common.js"
 import { tryDisk, writableFolder } from "../../folder.js"
@@ -9,6 +11,7 @@ import type { GitWriter } from "../../git/context.js"
 import { loadContents } from "../../journal/contents.js"
 import type { Changes } from "../../journal/entry.js"
 import { withoutUnsaved } from "../../journal/timeline.js"
+import { repoError } from "../../RepoError.js"
 import { applyPlan, putContents, removeIfEmpty } from "../../transaction/apply.js"
 import { indexLock } from "../../transaction/indexLock.js"
 import type { Contents, Plan } from "../../transaction/plan.js"
@@ -30,6 +33,11 @@ export const writeDisk = (source: Source, { files, directories }: Disk, byJj?: C
       ...(directories ?? emptied.map((dir) => [dir, null] as const)),
     ]
     const modes = new Map(wanted.filter(([dir]) => !isTaken(dir)))
+    // The checkpoints may have come with the repository, and jj's settings can name programs.
+    const paths = [...all.keys(), ...modes.keys()]
+    if ([...paths, ...parentsOf(paths)].map(foldedRaw).some(isMetadata)) {
+      return yield* repoError("Unsupported", "This checkpoint is damaged: it names a file of jj's own.")
+    }
     yield* tryDisk(() => {
       const disk = writableFolder(source.fs, source.root)
       putContents(disk, { files: all, directories: modes })

@@ -129,19 +129,18 @@ const reverseOperations = (
     if (entry.jj === undefined) return null
     const [before, after] = [entry.jj.before.operation, entry.jj.after.operation]
     if (before === (isLatest ? yield* latestOperation(history) : after)) return null
-    const since = Effect.flatMap(operationsSince(history, before), (found) =>
-      found === null
-        ? undoRefused("jj's own log has been cleared; restore single files instead", "NotFound")
-        : Effect.succeed(found),
-    )
+    const since = operationsSince(history, before)
     const [known, here] = yield* Effect.all([since, workspaceName(history)], { concurrency: 2 })
+    if (known === null && heading.rewinds === undefined && entry.commands?.length === 0) return null
+    if (known === null)
+      return yield* undoRefused("jj's own log has been cleared; restore files from then instead", "NotFound")
     const isOwn = (it: Operation) => (it.workspace === here || it.parents.length > 1) && !changesWorkspaces(it)
     const commands = commandsIn(upTo(known, after), here)
     if (isLatest ? !known.some(isOwn) : commands.length === 0) return null
 
     const idBefore = yield* latestOperation(history)
     yield* catchUp(history)
-    const all = (yield* latestOperation(history)) === idBefore ? known : yield* since
+    const all = (yield* latestOperation(history)) === idBefore ? known : ((yield* since) ?? known)
     const oldest = commands.at(-1)
     const taken = isLatest || oldest === undefined ? all : all.slice(0, all.findIndex(({ id }) => id === oldest.id) + 1)
     const target = isLatest ? before : (oldest?.parents[0] ?? before)
