@@ -2,6 +2,7 @@
 
 import * as Effect from "effect/Effect"
 import { toBuffer } from "../../diff/text.js"
+import { overlapping } from "../../files/relativePaths.js"
 import { records } from "../../git/output.js"
 import { listIndexFile } from "../../git/plumbing/indexFormat.js"
 import { type IndexedPath, isEmptyBlob, listIndex, parseIndex } from "../../git/plumbing/indexState.js"
@@ -30,6 +31,15 @@ export const readListing = (workingCopy: WorkingCopy): RepoEffect<Buffer> =>
       "latin1",
     )
   })
+
+/** jj notes an intent to add a file even above or under an entry. git cannot write such an index, so this leaves it out. */
+export const withoutClashingIntents = (listing: Buffer): Buffer => {
+  if (!listing.includes(" N\t")) return listing
+  const isIntent = (row: string) => row.charAt(row.indexOf("\t") - 1) === "N"
+  const rows = rowsOf(listing)
+  const clashes = overlapping(rows.filter((row) => !isIntent(row)).map(pathOf))
+  return Buffer.from(rows.map((row) => (isIntent(row) && clashes(pathOf(row)) ? "" : `${row}\0`)).join(""), "latin1")
+}
 
 export const listedPaths = (listing: Buffer): ReadonlyArray<string> => rowsOf(listing).map(pathOf)
 

@@ -17,6 +17,7 @@ import type { Workspace } from "../jj/workspace.js"
 import { makeCopies } from "../journal/copies.js"
 import { listStored, readEntryFile } from "../journal/store.js"
 import { gitSource, ruleFilesOf } from "./git.js"
+import { withoutClashingIntents } from "./indexListing.js"
 import type { Source } from "./source.js"
 import type { Metadata } from "./state.js"
 import { checkpointDirectory } from "./store.js"
@@ -81,7 +82,8 @@ export const jjSource = (context: JjContext, here: RepoEffect<GitWriter>, enviro
         const rest = yield* layout.colocated
           ? inGit((git) => git.metadata(previous, saving))
           : alone(previous, operation)
-        const found = { ...rest, jj: { operation, position } }
+        const index = rest.index === previous?.index ? rest.index : withoutClashingIntents(rest.index)
+        const found = { ...rest, index, jj: { operation, position } }
         return previous !== null && isDeepStrictEqual(found, previous) ? previous : found
       }),
     tracked: (metadata) => (layout.colocated ? inGit((git) => git.tracked(metadata)) : trackedAlone(metadata)),

@@ -25,7 +25,7 @@ const join = (source: Source, newestFirst: Arr.NonEmptyReadonlyArray<StoredCheck
     packs: union(({ packs = [] }) => packs),
     // On jj our own writes are among them, and each of its operations shows by itself again.
     kind: "outside",
-    unlisted: entries.every(({ unlisted }) => unlisted) || undefined,
+    unlisted: entries.every((it) => it?.unlisted) || undefined,
     commands: undefined,
     standsForCommands: undefined,
   }

@@ -118,15 +118,30 @@ export const dirty = template(() =>
 )
 
 const JJ = `jj() { command jj --ignore-working-copy "$@"; }
-  jj log --no-graph -r 'all()' -T 'separate(" ", commit_id, local_bookmarks, tags, working_copies, description.first_line()) ++ "\\n"' | sort
-  cat .jj/vcs-toolkit/position.json 2>/dev/null || :`
+  jj log --no-graph -r 'all()' -T 'separate(" ", commit_id, local_bookmarks, tags, working_copies, description.first_line()) ++ "\\n"' | sort`
+
+/** jj notes an intent to add a file even above or under another entry, which git could not write again. */
+const isClashingIntent = (line, lines) => {
+  const path = /^H \d+ e69de29\w+ 0\t"?(.*)/.exec(line)?.[1]
+  const others = lines.flatMap((other) => /^H \d+ \w+ 0\t"?(.*)/.exec(other)?.[1] ?? [])
+  const isUnder = (a, b) => a.startsWith(`${b.replace(/"$/, "")}/`)
+  return path !== undefined && others.some((other) => isUnder(other, path) || isUnder(path, other))
+}
 
 /** The same on jj. It takes no snapshot, which would hide what a checkpoint must see by itself. */
 export const momentOnJj = (box) =>
   Effect.zipWith(
     existsSync(`${box.dir}/.git`) ? momentOnGit(box) : Effect.sync(() => ({ files: tree(box.dir) })),
     sh(box, JJ),
-    (moment, jj) => ({ ...moment, jj: jj.split("\n") }),
+    ({ git = [], ...moment }, jj) => {
+      const position = `${box.dir}/.jj/vcs-toolkit/position.json`
+      return {
+        ...moment,
+        git: git.filter((line) => !isClashingIntent(line, git)),
+        jj: jj.split("\n"),
+        position: existsSync(position) && JSON.parse(readFileSync(position, "utf8")),
+      }
+    },
   )
 
 /** What an agent does with plain jj. */
