@@ -32,7 +32,7 @@ import { isSetUp, latestUndoable, reverseLatest, type Verb } from "./jj/latest.j
 import { entryOf, lineOf, opLog, toEntry } from "./jj/log.js"
 import { applyReversal, catchUp, type Reversal, type WritableHistory, withoutNewFiles } from "./jj/reverse.js"
 import { joinForRewind } from "./rewind.js"
-import { lostSince, nothingTo, type UndoBackend, type Undone } from "./undo.js"
+import { lostSince, nothingTo, type UndoBackend, type Undone, undoRefused } from "./undo.js"
 
 /** Runs a change to the position. It is read without a snapshot, which would alter what has just been restored. */
 const moving = (history: JjHistory, change: RepoEffect<void>): RepoEffect<Moved> =>
@@ -111,6 +111,13 @@ const undoLatest = (history: WritableHistory): RepoEffect<Undone> =>
     const later = own === undefined ? entries : entries.slice(0, entries.indexOf(own))
     const loss = yield* Effect.findFirst(later, (entry) => staysLost(history, entry, own ? undefined : first))
     if (loss._tag === "Some") {
+      const { id, description, commands } = loss.value
+      if (own === undefined && first !== undefined && commands?.includes(first.id)) {
+        const more = `${quoted(description)} has lost more than its last jj command would bring back`
+        return yield* undoRefused(
+          `${more}; undo ${id} takes back all of it, and undo ${first.id.slice(0, 12)} only that`,
+        )
+      }
       return yield* lostSince(toLogEntry(loss.value, root), own ? toLogEntry(own, root) : first && toEntry(first, root))
     }
     return yield* own === undefined ? byOwnLog(history, "undo") : reverseCheckpoint(history, own)
