@@ -50,7 +50,7 @@ const wrecked = ({ make, backend }) =>
     return { box, id: (yield* json(box, "checkpoint -m tidy")).entry.id }
   })
 
-describe.each(layouts.slice(0, 1))("on $name", (layout) => {
+describe.each(layouts.slice(0, 2))("on $name", (layout) => {
   live("files are shown and compared as they were, and no object is written", function* () {
     const { box, id } = yield* wrecked(layout)
     const objects = sh(box, "find .git/objects -type f | sort")

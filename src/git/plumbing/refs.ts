@@ -185,6 +185,10 @@ export const attachHead = (git: WritePlumbing, ref: string, reason: string): Don
 export const detachHead = (git: WritePlumbing, id: string, reason: string): Done =>
   write(git, argv("update-ref", "--no-deref", "-m", reason, "HEAD", id))
 
+/** The full name of the branch that a stash entry was made on, by its message. */
+export const stashBranch = (message: string): string =>
+  `refs/heads/${/^(?:WIP on|On) ([^:]+):/.exec(message)?.[1] ?? ""}`
+
 /** Puts an entry on top of the stash. */
 export const pushStashEntry = (git: WritePlumbing, id: string, message: string): Done =>
   write(git, argv("update-ref", "--create-reflog", "-m", message || "restored", "refs/stash", id))

@@ -3,6 +3,7 @@
 import * as Effect from "effect/Effect"
 import { parentsOf } from "../../files/relativePaths.js"
 import { objectStore } from "../../git/plumbing/objectStore.js"
+import { withoutCredentials } from "../../process/invocation.js"
 import type { RepoEffect } from "../common.js"
 import { tryDisk } from "../folder.js"
 import type { ObjectContext } from "../git/context.js"
@@ -194,6 +195,10 @@ export const look = (source: Source, state: State | null, saving: Copies | null)
       changes: {
         ...changes,
         refs: changes.refs.filter(({ name }) => !others.has(name)),
+        // A password that the user takes out of a remote's address must not live on here.
+        config: changes.config.filter(({ before, after }) =>
+          [...before, ...after].every((it) => withoutCredentials(it) === it),
+        ),
         ignored: changes.files.flatMap(({ name }) => (ignored.has(name) ? name : [])),
         jj: foundBy === null && old.jj && metadata.jj ? { before: old.jj, after: metadata.jj } : undefined,
       },

@@ -8,16 +8,21 @@ import { readCommit } from "../../git/plumbing/commitObjects.js"
 import { abandonedCommits, commitsOnlyIn, withoutCopies } from "../../git/plumbing/history.js"
 import { entryIn, isEmptyBlob } from "../../git/plumbing/indexState.js"
 import { objectId } from "../../git/plumbing/objectStore.js"
-import { toRaw } from "../../git/plumbing/rawPaths.js"
+import { fromRaw, toRaw } from "../../git/plumbing/rawPaths.js"
+import { stashBranch } from "../../git/plumbing/refs.js"
 import type { RepoEffect } from "../common.js"
+import { folderAt, tryDisk } from "../folder.js"
+import { branchesInUse } from "../git/context.js"
 import type { Copies } from "../journal/copies.js"
 import { type Change, type Changes, type FileState, isChange } from "../journal/entry.js"
+import { idsIn } from "../journal/objects.js"
 import { changedBetween, filesInCommit } from "../reader.js"
+import { previousValues } from "../transaction/rollback.js"
 import { listedAt } from "./indexListing.js"
 import type { Look } from "./look.js"
 import { itemAt } from "./scan.js"
 
-/** How many branches and stash entries are searched for a content. */
+/** How many branches, stash entries and new files are searched for a content. */
 const MAX_TIPS = 30
 
 type Commits = ReadonlyArray<string>
@@ -25,19 +30,33 @@ type Commits = ReadonlyArray<string>
 /** Shorter text that is replaced by another is an edit. */
 const MIN_LETTERS = 8
 
+/** A shorter file that loses most of its length has been edited. */
+const MIN_BYTES_TO_CUT = 256
+
 const linesOf = (bytes: Buffer | null): ReadonlySet<string> =>
   new Set((bytes?.toString("latin1") ?? "").split("\n").flatMap((line) => line.trim() || []))
 
-const wordsOf = (bytes: Buffer): ReadonlyArray<string> => bytes.toString().match(/\p{L}+/gu) ?? []
+const wordsOf = (bytes: Buffer): ReadonlyArray<string> => bytes.toString().match(/[\p{L}\p{N}]+/gu) ?? []
 
 /** Whether a file's new content has next to nothing of the old. */
 const isReplaced = (before: Buffer, after: Buffer): boolean => {
   if (after.length < 1024 && after.toString().trim() === "") return true
+  if (before.length >= MIN_BYTES_TO_CUT && after.length < before.length / 4) return true
   // Programs write most binary files anew.
   if (before.includes(0)) return false
   const [old, now] = [wordsOf(before), new Set(wordsOf(after))]
   return old.join("").length >= MIN_LETTERS && old.filter((word) => now.has(word)).length < old.length / 4
 }
+
+/** Whether a new file has all the lines of one that is gone, as after a move and an edit. */
+const isEditOf = (before: Buffer, after: Buffer): boolean => {
+  const now = linesOf(after)
+  return [...linesOf(before)].every((line) => now.has(line))
+}
+
+/** The stash commits that a rebase or a merge holds while it is in progress. */
+const autostashes = (copies: Copies, files: Iterable<readonly [string, FileState | null]>): ReadonlyArray<string> =>
+  [...files].flatMap(([name, file]) => (/autostash$/i.test(name) ? idsIn(file && copies.get(file.id)) : []))
 
 /** Whether `after` has none of the lines that `before` had added to `base`. */
 const dropsEdits = (base: Buffer | null, before: Buffer, after: Buffer | null): boolean => {
@@ -100,6 +119,11 @@ const lostPaths = (look: Look, copies: Copies, changes: Changes, others: Commits
       idOf(Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1")),
     ]
 
+    const added = changes.files
+      .flatMap(({ before, after }) => (before === null && after !== null ? after.id : []))
+      .slice(0, MAX_TIPS)
+      .flatMap((id) => copies.get(id) ?? [])
+
     /** The ids of the content that a change has thrown away. */
     const discarded = ({ name, before, after }: Change<FileState | null>) =>
       Effect.gen(function* () {
@@ -109,7 +133,7 @@ const lostPaths = (look: Look, copies: Copies, changes: Changes, others: Commits
         const isInLfs = committed?.includes(`sha256:${createHash("sha256").update(old).digest("hex")}`)
         if (isInLfs || ids.includes(base.get(name)?.id ?? "")) return []
         const now = after && (yield* contentOf(after.id))
-        if (after === null || now === null) return ids
+        if (after === null || now === null) return added.some((bytes) => isEditOf(old, bytes)) ? [] : ids
         const is = (id: string | undefined) => storedIds(toBuffer(now)).includes(id ?? "")
         if (ids.some(is)) return []
         const isReset = is(base.get(name)?.id) || is(wasStaged.get(name)) || is(stagedNow.get(name))
@@ -143,19 +167,41 @@ const lostPaths = (look: Look, copies: Copies, changes: Changes, others: Commits
     return suspects.filter(({ ids }) => !ids.some((id) => kept.has(id))).map(({ name }) => name)
   })
 
-/** Whether a dropped stash entry's changes are on disk, as after a pop. */
+/** Whether a dropped stash entry's changes are on disk, as after a pop, here or in the worktree that made it. */
 const isApplied = ({ context, rows }: Look, changes: Changes, id: string): Effect.Effect<boolean> =>
   Effect.gen(function* () {
-    const [base = null, , untracked] = (yield* readCommit(context.store, id)).parents
+    const { parents, message } = yield* readCommit(context.store, id)
+    const [base = null, , untracked] = parents
     const stashed = [
       ...(yield* changedBetween(context, base, id)),
       ...(untracked === undefined ? [] : yield* changedBetween(context, null, untracked)),
     ]
     const written = new Set(changes.files.map(({ name }) => name))
-    return stashed.every(({ path, after }) => {
+    const isHere = stashed.every(({ path, after }) => {
       const item = itemAt(rows, path)
       return item?.file?.id === after?.id || (written.has(path) && item?.file !== undefined && item.place !== "git")
     })
+    const elsewhere = isHere ? null : (yield* branchesInUse(context, {})).get(stashBranch(fromRaw(message)))
+    if (elsewhere == null) return isHere
+    const disk = folderAt(context.fs, elsewhere)
+    return yield* tryDisk(() =>
+      stashed.every(({ path, before }) => {
+        const bytes = disk.read(path)?.bytes
+        return (bytes && objectId(context.client.objectFormat, "blob", bytes)) !== before?.id
+      }),
+    )
+  }).pipe((read) => orNothing(read, false))
+
+/** Whether the files still have all that some abandoned commits changed, as after a soft reset or a squash merge. */
+const areOnDisk = ({ context, rows }: Look, changes: Changes, tip: string, isCurrent: boolean) =>
+  Effect.gen(function* () {
+    const head = changes.head.after.id
+    const base = head === null ? null : yield* context.client.mergeBase(tip, head)
+    const written = new Set(changes.files.map(({ name }) => name))
+    const changed = yield* changedBetween(context, base, tip)
+    const isKept = ({ path, after }: (typeof changed)[number]) =>
+      itemAt(rows, path)?.file?.id === after?.id || (isCurrent && !written.has(path))
+    return changed.length > 0 && changed.every(isKept)
   }).pipe((read) => orNothing(read, false))
 
 /** Whether a ref's move has left commits that no new one replaces, as those of a rebase, an amend or a squash do. */
@@ -165,7 +211,7 @@ const dropsCommits = ({ context: { git } }: Look, abandoned: ReadonlySet<string>
     return withoutCopies(left, added).some(({ id, isMerge }) => abandoned.has(id) && !isMerge)
   })
 
-const lostRefs = (look: Look, changes: Changes, others: Commits): RepoEffect<ReadonlyArray<string>> =>
+const lostRefs = (look: Look, copies: Copies, changes: Changes, others: Commits): RepoEffect<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const { context, metadata } = look
     const { before, after } = changes.head
@@ -188,14 +234,18 @@ const lostRefs = (look: Look, changes: Changes, others: Commits): RepoEffect<Rea
     const starts = left.map(({ from }) => from)
     const unreachable = starts.length === 0 ? [] : yield* abandonedCommits(context.git, starts, kept)
     const abandoned = new Set(unreachable.map(({ id }) => id))
-    const lost = yield* Effect.filter(left, ({ from, to }) =>
-      Effect.flatMap(context.client.objectInfo(from), (info) => {
-        if (info?.type !== "commit" || !abandoned.has(from)) return Effect.succeed(info?.type !== "commit")
-        return to === null ? Effect.succeed(true) : dropsCommits(look, abandoned, from, to)
+    const lost = yield* Effect.filter(left, ({ name, from, to }) =>
+      Effect.gen(function* () {
+        if ((yield* context.client.objectInfo(from))?.type !== "commit") return true
+        if (!abandoned.has(from) || (to !== null && !(yield* dropsCommits(look, abandoned, from, to)))) return false
+        return !(yield* areOnDisk(look, changes, from, name === before.ref && name === after.ref))
       }),
     )
-    const dropped = changes.stash.filter(({ after }) => after === null)
-    const areApplied = yield* Effect.every(dropped, ({ name }) => isApplied(look, changes, name))
+    const dropped = [
+      ...changes.stash.flatMap(({ name, after }) => (after === null ? name : [])),
+      ...autostashes(copies, previousValues(changes.operationFiles)).filter((id) => !kept.includes(id)),
+    ]
+    const areApplied = yield* Effect.every(dropped, (id) => isApplied(look, changes, id))
     return [...lost.map(({ name }) => name), ...(areApplied ? [] : ["refs/stash"])]
   })
 
@@ -206,7 +256,8 @@ export const findLosses = (
   changes: Changes,
   others: Commits = [],
 ): RepoEffect<ReadonlyArray<string>> =>
-  Effect.zipWith(lostPaths(look, copies, changes, others), lostRefs(look, changes, others), (paths, refs) => [
-    ...[...new Set(paths)].sort(),
-    ...refs.map(toRaw),
-  ])
+  Effect.gen(function* () {
+    const held = [...others, ...autostashes(copies, look.metadata.operationFiles)]
+    const paths = new Set(yield* lostPaths(look, copies, changes, held))
+    return [...[...paths].sort(), ...(yield* lostRefs(look, copies, changes, held)).map(toRaw)]
+  })

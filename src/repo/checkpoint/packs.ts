@@ -2,6 +2,7 @@
 // prune them, so what no remote has is also backed up beforehand.
 
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import { stagedAgainst } from "../../git/plumbing/indexState.js"
 import { areConnected, objectId, packUnpushed, packUnreachable } from "../../git/plumbing/objectStore.js"
 import type { RepoEffect } from "../common.js"
@@ -9,7 +10,7 @@ import { tryDisk } from "../folder.js"
 import type { GitContext, ObjectContext } from "../git/context.js"
 import type { Copies } from "../journal/copies.js"
 import { blobsOf, type Changes, limits } from "../journal/entry.js"
-import { unreferencedObjects } from "../journal/objects.js"
+import { idsIn, unreferencedObjects } from "../journal/objects.js"
 import type { Source } from "./source.js"
 import type { Metadata, State } from "./state.js"
 
@@ -24,7 +25,9 @@ const save = ({ client }: GitContext, copies: Copies, pack: Uint8Array | null) =
   tryDisk(() => {
     if (pack === null) return { packs: [], bytes: 0 }
     const id = objectId(client.objectFormat, "blob", pack)
-    return { packs: [id], bytes: copies.put(id, pack) }
+    // A pack can hold an ignored file that was stashed, or a secret that the user is purging from the history.
+    const privately = Option.liftThrowable(copies.put)(id, pack, { isIgnored: true })
+    return { packs: [id], bytes: Option.getOrElse(privately, () => copies.put(id, pack)) }
   })
 
 /** The packs that bring back what some changes have abandoned, and the room that they took. */
@@ -40,12 +43,13 @@ export const packAbandoned = (context: ObjectContext, copies: Copies, changes: C
 /** Adds what has been committed, staged or stashed since the last backup. It gives `backups` itself if nothing has. */
 export const backUp = (source: Source, metadata: Metadata, backups: Backups): RepoEffect<Backups> =>
   Effect.gen(function* () {
-    const { head, refs, stash, stamps } = metadata
-    const stamp = [head.id, stamps.refs, stamps.stash, stamps.index].join()
+    const { head, refs, stash, stamps, operationFiles } = metadata
+    const named = operationFiles.flatMap(([, file]) => idsIn(file && source.copies.get(file.id)))
+    const stamp = [head.id, stamps.refs, stamps.stash, stamps.index, ...named].join()
     if (stamp === backups.stamp) return backups
     const context = yield* source.objects
     const staged = metadata.index.length === 0 ? [] : yield* stagedAgainst(context.git, context.client, head.id)
-    const ids = [head.id, ...refs.map(([, id]) => id), ...stash.map(([id]) => id)].filter((id) => id !== null)
+    const ids = [head.id, ...named, ...refs.map(([, id]) => id), ...stash.map(([id]) => id)].filter((id) => id !== null)
     const tips = [...new Set([...ids, ...staged.flatMap((change) => blobsOf(change.staged))])]
     const old = backups.packs.length < MOST.packs && backups.bytes < MOST.bytes ? backups : NO_BACKUPS
     const known = new Set(old.tips)

@@ -115,12 +115,16 @@ export const saveFiles = (
       if (state !== undefined) set(file, state, "git")
     }
 
+    const hasIgnored = yield* tryDisk(() => saving?.ignoredDirectory() != null)
     let [room, used] = [limits.bytesOfWrite, 0]
     const smallestFirst = files.filter(({ path }) => !byGit?.has(path)).sort((a, b) => a.stat.size - b.stat.size)
     yield* inBatches(smallestFirst, (file) => {
-      const [{ stat, isIgnored }, blob] = [file, committed.get(file.path)?.id]
+      const [{ stat }, blob] = [file, committed.get(file.path)?.id]
       const found = stat.size > room && blob === undefined ? null : read(file)
       if (found !== null && found.state.id === blob) return set(file, found.state, "git")
+      // Such as the backup that an editor makes of `.env`.
+      const isIgnored =
+        file.isIgnored || (found !== null && stat.size > 0 && hasIgnored && source.copies.isIgnored(found.state.id))
       const put = ({ state, bytes }: NonNullable<typeof found>) => {
         used += saving?.put(state.id, bytes, { mode: state.mode, isIgnored }) ?? 0
         room -= stat.size

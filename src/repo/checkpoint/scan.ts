@@ -131,7 +131,8 @@ export const scan = (source: Source, rows: Rows, options: ScanOptions): RepoEffe
     const isDirectory = (path: string) => rows.get(path)?.[1].startsWith("directory ") === true
     const replaced = options.touched.filter((path) => path !== "." && isDirectory(path) && !look(path)?.isDirectory())
     for (const path of [...replaced, ...below(replaced)]) {
-      remember(path)
+      // An undo would bring an ignored directory back empty.
+      if (!rows.get(path)?.[1].endsWith(" ignored")) remember(path)
       rows.delete(path)
     }
 
@@ -233,11 +234,14 @@ export const scan = (source: Source, rows: Rows, options: ScanOptions): RepoEffe
       if (stat !== undefined) close(path, stat, UNKNOWN_STAMP, "large")
       if (before.get(path) === undefined) before.delete(path)
     }
-    // What leaves the view is no change either, unless it is gone.
-    const isOutOfView = covering([...closing])
-    const isInView = (path: string) => closing.size === 0 || !isOutOfView(posix.dirname(path))
-    for (const path of below([...closing].filter((dir) => rows.get(dir)?.[1].endsWith(" ignored")))) noteIgnored(path)
-    for (const path of below([...closing])) rows.delete(path)
+    // The files that were known in a directory stay so when it closes, unless they are many. Then they leave the view,
+    // which is no change either.
+    const inside = below([...closing])
+    const leaving = inside.length > limits.filesToRead || tooLarge.size > 0 ? [...closing] : []
+    const isOutOfView = covering(leaving)
+    const isInView = (path: string) => leaving.length === 0 || !isOutOfView(posix.dirname(path))
+    for (const path of below(leaving.filter((dir) => rows.get(dir)?.[1].endsWith(" ignored")))) noteIgnored(path)
+    for (const path of below(leaving)) rows.delete(path)
     for (const path of before.keys()) if (!isInView(path) && look(path) !== undefined) before.delete(path)
     return { files: files.filter(({ path }) => isInView(path)), before, nowIgnored, tooLarge: [...tooLarge] }
   })

@@ -7,6 +7,9 @@ import type { ObjectContext } from "../git/context.js"
 import { changedBetween, filesInCommit } from "../reader.js"
 import { blobsOf, type Changes, objectsOf } from "./entry.js"
 
+/** The commits that a file of an operation in progress names, such as `MERGE_HEAD` or a rebase's autostash. */
+export const idsIn = (file: Buffer | null): ReadonlyArray<string> => file?.toString().match(/^[0-9a-f]{40,64}$/gm) ?? []
+
 /** The commits and staged blobs that some changes may have made unreachable. `read` gives a saved content. */
 export const unreferencedObjects = (
   context: ObjectContext,
@@ -21,11 +24,7 @@ export const unreferencedObjects = (
     for (const { name, before } of changes.index) {
       for (const id of blobsOf(before)) if (id !== committed?.get(name)?.id) tips.add(id)
     }
-    // Such as MERGE_HEAD, and a rebase's autostash.
-    for (const { before } of changes.operationFiles) {
-      const text = before === null ? "" : (read(before.id)?.toString() ?? "")
-      for (const [id] of text.matchAll(/^[0-9a-f]{40,64}$/gm)) tips.add(id)
-    }
+    for (const { before } of changes.operationFiles) for (const id of idsIn(before && read(before.id))) tips.add(id)
     if (after.id !== null) tips.delete(after.id)
     if (before.id !== null && tips.has(before.id)) {
       const staysOnBranch = before.ref !== null && !changes.refs.some(({ name }) => name === before.ref)

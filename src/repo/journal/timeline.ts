@@ -1,18 +1,22 @@
 // Our own writes and the checkpoints as one history, and the files as they were at a moment of it.
 
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import { parentsOf } from "../../files/relativePaths.js"
+import { objectId, objectStore } from "../../git/plumbing/objectStore.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { Checkpoints } from "../checkpoint/checkpoints.js"
 import { look } from "../checkpoint/look.js"
 import { itemAt, NO_FILES, toRows } from "../checkpoint/scan.js"
+import type { Source } from "../checkpoint/source.js"
 import type { Closed } from "../checkpoint/state.js"
 import { listCheckpoints, readCheckpoint } from "../checkpoint/store.js"
 import type { RepoEffect } from "../common.js"
 import { type Content, folderAt, tryDisk } from "../folder.js"
 import { listedRaw, quoted, type RepoError, repoError } from "../RepoError.js"
+import { filesInCommit } from "../reader.js"
 import { loadContents } from "./contents.js"
-import { type Change, type Changes, combineAll, type Entry, logDate, recordedAt } from "./entry.js"
+import { type Change, type Changes, combineAll, type Entry, limits, logDate, recordedAt } from "./entry.js"
 import { readEntry } from "./store.js"
 import type { When } from "./when.js"
 
@@ -127,10 +131,46 @@ export const withoutUnsaved = (files: Changes["files"]): Effect.Effect<Changes["
   return unsaved.length === 0
     ? Effect.succeed(files)
     : Effect.as(
-        Feedback.notice(`Left out, since no checkpoint could copy them: ${listedRaw(unsaved)}.`),
+        Feedback.notice(`Left out, since no checkpoint has a copy: ${listedRaw(unsaved)}.`),
         files.filter((change) => !isUnsaved(change)),
       )
 }
+
+/**
+ * The files of some changes that can return to what they were `before`. An ignored file's copy may be in another home.
+ * Where a large file has replaced a saved one, it counts as it is now, and the write that replaces it saves it.
+ */
+export const restorableFiles = (source: Source, { files, ignored, head }: Changes): RepoEffect<Changes["files"]> =>
+  Effect.gen(function* () {
+    const [disk, isIgnored, objects] = [folderAt(source.fs, source.root), new Set(ignored), yield* source.objects]
+    const { objectFormat } = objects.client
+    const uncopied = files.flatMap(({ name, before }) =>
+      isIgnored.has(name) && before !== null && source.copies.get(before.id) === null ? name : [],
+    )
+    // One that was committed then needed no copy.
+    const gone = yield* Effect.match(
+      filesInCommit({ store: objectStore(objects) }, uncopied[0] && head.before.id, uncopied),
+      {
+        onSuccess: (committed) => new Set(uncopied.filter((name) => !committed.has(name))),
+        onFailure: () => new Set(),
+      },
+    )
+    const revised = files.map((change) =>
+      tryDisk((): Changes["files"][number] => {
+        const { name, before, after } = change
+        if (before === null || before.kind === "unsaved") return change
+        if (gone.has(name)) return { ...change, before: { ...before, kind: "unsaved" } }
+        if (after?.kind !== "unsaved" || (disk.stat(name)?.size ?? 0) > limits.bytesOfWrite / 2) return change
+        const now = Option.getOrUndefined(Option.liftThrowable(disk.read)(name))
+        if (now === undefined) return change
+        return {
+          ...change,
+          after: now && { kind: now.kind, mode: now.mode, id: objectId(objectFormat, "blob", now.bytes) },
+        }
+      }),
+    )
+    return yield* withoutUnsaved(yield* Effect.all(revised))
+  })
 
 export const makeTimeline = (
   checkpoints: Checkpoints,
@@ -149,13 +189,15 @@ export const makeTimeline = (
     changes: Changes | null,
     dirs: ReadonlyArray<string>,
     wanted: (path: string) => boolean,
-    readAfter: (files: Changes["files"]) => RepoEffect<ReadonlyMap<string, Content | null>>,
+    until: "now" | "after",
   ) =>
     Effect.gen(function* () {
-      const files = yield* withoutUnsaved(changes?.files.filter(({ name }) => wanted(name)) ?? [])
+      const named = changes?.files.filter(({ name }) => wanted(name)) ?? []
+      const known = until === "now" ? named : yield* withoutUnsaved(named)
+      const files = changes === null ? [] : yield* restorableFiles(source, { ...changes, files: known })
       const [before, after, ignored] = [
         yield* load(files, dirs, "before"),
-        yield* readAfter(files),
+        yield* until === "now" ? fromDisk(files) : load(files, dirs, "after"),
         new Set(changes?.ignored),
       ]
       return files.map(({ name }) => ({
@@ -183,17 +225,24 @@ export const makeTimeline = (
 
   return {
     filesSince: (when, wanted) =>
-      Effect.flatMap(since(when), ({ changes, dirs }) => withContents(changes, dirs, wanted, fromDisk)),
+      Effect.flatMap(since(when), ({ changes, dirs }) => withContents(changes, dirs, wanted, "now")),
     gapsSince: (when, paths) =>
-      Effect.map(since(when), ({ changes, rows }) => {
-        const [now, unsaved] = [rows(), new Set(changes?.files.filter(isUnsaved).map(({ name }) => name))]
+      Effect.gen(function* () {
+        const { changes, rows } = yield* since(when)
+        const named = changes?.files.filter(({ name }) => paths.includes(name)) ?? []
+        const { value } = yield* Feedback.collectNotices(
+          changes === null ? Effect.succeed([]) : restorableFiles(source, { ...changes, files: named }),
+        )
+        const [now, known] = [rows(), new Set(value.map(({ name }) => name))]
         const gapAt = (path: string): ReadonlyArray<Gap> => {
           const item = itemAt(now, path)
-          if (unsaved.has(path) || item?.file?.kind === "unsaved") return ["unsaved"]
+          if (named.some(({ name }) => name === path) || item?.file?.kind === "unsaved") return ["unsaved"]
           return item?.file === undefined && item?.closed ? [item.closed] : []
         }
         return new Map(
-          paths.flatMap((path) => [path, ...parentsOf([path])].flatMap(gapAt).map((gap) => [path, gap] as const)),
+          paths
+            .filter((path) => !known.has(path))
+            .flatMap((path) => [path, ...parentsOf([path])].flatMap(gapAt).map((gap) => [path, gap] as const)),
         )
       }),
     filesOf: (id, wanted) =>
@@ -206,7 +255,7 @@ export const makeTimeline = (
           .filter((step, index) => index === at || (group && step.dirs.length > 0 && step.read()?.group?.id === group))
         const { entries, dirs } = yield* readSpan(parts)
         const changes = combineAll(entries)
-        const files = yield* withContents(changes, dirs, wanted, (files) => load(files, dirs, "after"))
+        const files = yield* withContents(changes, dirs, wanted, "after")
         return { files, head: { before: changes?.head.before.id ?? null, after: changes?.head.after.id ?? null } }
       }),
   }

@@ -3,7 +3,8 @@ import * as Effect from "effect/Effect"
 import * as Iterable from "effect/Iterable"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
-import { isOnRemote } from "../../git/plumbing/refs.js"
+import { commitsOnlyIn } from "../../git/plumbing/history.js"
+import { isOnRemote, shortName } from "../../git/plumbing/refs.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { Checkpoints } from "../checkpoint/checkpoints.js"
 import { readHookCall, type StoredCheckpoint } from "../checkpoint/store.js"
@@ -13,7 +14,7 @@ import { currentPosition, type GitContext, hasPendingIndex, requireWorkingTree }
 import { changesContent, type Entry } from "../journal/entry.js"
 import { spanSince, unknownOperation } from "../journal/timeline.js"
 import type { When } from "../journal/when.js"
-import { listed, quoted, repoError } from "../RepoError.js"
+import { listed, quoted, type RepoError, repoError } from "../RepoError.js"
 import { type AfterRecovery, orNoCheckpoint, type Transact, type Transaction } from "../transaction/transaction.js"
 import { describeOperation, type JournalOperation, operations, toLogEntry } from "./git/log.js"
 import { applyUndo } from "./git/reverse.js"
@@ -22,11 +23,14 @@ import { lostSince, nothingTo, type UndoBackend, type Undone, undoRefused } from
 
 const NONE = () => false
 
-/** Whether a remote has a commit that the write moved a branch to. This also finds a push with plain git. */
+/** Whether a remote has a commit that the write added to a branch. This also finds a push with plain git. */
 const isPublished = ({ git }: GitContext, { refs }: Entry) =>
   Effect.exists(refs, ({ name, before, after }) =>
     name.startsWith("refs/heads/") && before !== null && after !== null
-      ? Effect.orElseSucceed(isOnRemote(git, after), () => false)
+      ? isOnRemote(git, after).pipe(
+          Effect.flatMap((isThere) => (isThere ? commitsOnlyIn(git, [after], [before], 1) : Effect.succeed([]))),
+          Effect.match({ onSuccess: (added) => added.length > 0, onFailure: () => false }),
+        )
       : Effect.succeed(false),
   )
 
@@ -35,6 +39,19 @@ const noticePushed = (context: GitContext, entry: Entry, isPushedSince: boolean)
     Feedback.notice("What has been pushed stays on the remote; only this repository was changed."),
     entry.remote || isPushedSince ? Effect.succeed(true) : isPublished(context, entry),
   )
+
+/** The later work that blocks the undo of an outside change is often not for an undo to take back. */
+const withOtherWays = (error: RepoError, { id, kind, refs }: Entry): RepoError => {
+  if (kind !== "outside") return error
+  const tips = refs.flatMap(({ name, before }) =>
+    before === null ? [] : `${shortName(name)} was at ${before.slice(0, 12)}`,
+  )
+  const ways = `restore single files at ${id}, or rewind to it${tips.length > 0 ? ` (${tips.slice(0, 3).join(", ")})` : ""}`
+  return repoError(
+    error.reason,
+    `${error.message.replace(/(; undo the later operations first)?\.$/, "")}; you can ${ways}.`,
+  )
+}
 
 const reverse = (tx: Transaction, checkpoints: Checkpoints, operation: JournalOperation): RepoEffect<Undone> =>
   Effect.gen(function* () {
@@ -54,7 +71,9 @@ const reverse = (tx: Transaction, checkpoints: Checkpoints, operation: JournalOp
     const all = operations(checkpoints.source, (checkpoint) => checkpoint.id === id)
     const later = yield* tryDisk(() => [...Iterable.takeWhile(all, (other) => other.id !== id)])
     const previousHead = (yield* tx.head).id
-    yield* applyUndo(tx, checkpoints, { ...operation, entry })
+    yield* Effect.catchTag(applyUndo(tx, checkpoints, { ...operation, entry }), "RepoError", (error) =>
+      withOtherWays(error, entry),
+    )
     yield* noticePushed(tx, entry, entry.refs.length > 0 && later.some((other) => other.entry?.remote))
     return { undone: toLogEntry(entry, tx.client.root, true), ...(yield* currentPosition(tx)), previousHead }
   })

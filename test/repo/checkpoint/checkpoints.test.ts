@@ -8,7 +8,7 @@ import * as Feedback from "../../../src/process/Feedback.js"
 import { all, open, real, reason } from "../../support/repos.js"
 import { sh } from "../../support/situations.js"
 import { withLimits } from "../undo/support.js"
-import { dirty, momentOnGit } from "./support.js"
+import { dirty, momentOnGit, PRUNE } from "./support.js"
 
 const given = (name, check) =>
   real(name, function* () {
@@ -74,7 +74,8 @@ given("one file returns as it was, and a moment out of reach is refused", functi
 
 given("no copy of an ignored file, and no secret of a command, is in the repository", function* (repo, box) {
   yield* repo.checkpoint({ author: "agent", next: "PASSWORD=hunter2 ./deploy" })
-  yield* after(repo, box, "echo hunter2 one >key")
+  yield* after(repo, box, "cp .env backup; git remote add origin https://me:hunter2@example.invalid/r")
+  yield* after(repo, box, "rm backup; git remote remove origin; echo hunter2 one >key")
   yield* after(repo, box, "echo hunter2 two >key")
   const entry = yield* after(repo, box, "echo key >>.gitignore; sed -i 1iA=1 .env; echo B=1 >>.env")
   yield* sh(box, "echo C=1 >>.env")
@@ -158,6 +159,41 @@ given(
     expect(yield* momentOnGit(box)).toEqual(state)
   },
 )
+
+given("a rebase returns with its autostash, after one command has dropped and pruned that", function* (repo, box) {
+  yield* sh(box, "echo main >>d/a; git commit -qm clash d/a; git rebase -q --autostash side >/dev/null 2>&1 || :")
+  yield* repo.checkpoint()
+  yield* repo.undo((yield* after(repo, box, `git rebase --abort 2>&1; git reset -q --hard; ${PRUNE}`)).id)
+  expect(yield* sh(box, "git rebase --abort >/dev/null 2>&1; tail -1 f")).toBe("precious work")
+})
+
+given(
+  "files return that a large one replaced or whose directory became ignored, also with no home",
+  function* (repo, box) {
+    yield* withLimits({ bytesOfFile: 100 })
+    yield* sh(box, "mkdir drafts; echo precious >drafts/one")
+    const { date } = yield* repo.checkpoint()
+    yield* after(repo, box, "echo drafts/ >>.gitignore; seq 100 >notes")
+    expect((yield* after(repo, box, "rm -r drafts .env")).lost).toEqual([".env", "drafts/one"])
+    yield* repo.rewind(date)
+    expect(yield* sh(box, "cat drafts/one notes")).toBe("precious\nhours of thinking")
+    yield* repo.redo
+    expect(yield* sh(box, "tail -1 notes; rm -r ~/.local")).toBe("100")
+    expect((yield* Feedback.collectNotices(repo.rewind(date))).notices.join()).toMatch(
+      /no checkpoint has a copy.*"\.env"/,
+    )
+    expect(yield* box.read("notes")).toBe("hours of thinking\n")
+  },
+)
+
+given("another worktree's stash is no loss when it is popped there, and a rewind leaves it", function* (repo, box) {
+  yield* sh(box, "git worktree add -q ../other side; cd ../other; echo theirs >>g; git stash -q")
+  const { date } = yield* repo.checkpoint()
+  expect((yield* after(repo, box, "git -C ../other stash pop -q")).lost).toEqual([])
+  yield* after(repo, box, "cd ../other; echo more >>g; git stash -qm second")
+  yield* repo.rewind(date)
+  expect(yield* sh(box, "git stash list --format=%s")).toContain("On side: second")
+})
 
 given("a damaged state starts anew, and an earlier loss can still be undone", function* (repo, box) {
   const { date } = yield* repo.checkpoint()

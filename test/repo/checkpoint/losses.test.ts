@@ -6,6 +6,7 @@ import { sh } from "../../support/situations.js"
 import { dirty, momentOnGit, PRUNE } from "./support.js"
 
 const STASH = "git stash -q"
+const CLASH = "echo main >>d/a; git commit -qm clash d/a"
 const COMMIT = "git commit -qam work"
 
 /** What came before, the command, and what that loses. `f` is edited, `notes` is untracked and `.env` is ignored. */
@@ -22,6 +23,12 @@ const losing = [
   ["git add f", "git reset -q --hard", ["f"]],
   ["git add f; echo more >>f", "git checkout -q f", ["f"]],
   ["git add notes; echo other >notes", "git reset -q", ["notes"]],
+  ["seq 200 >notes", "sed -i 2,200d notes", ["notes"]],
+  [
+    `${CLASH}; git rebase -q --autostash side >/dev/null 2>&1 || :`,
+    `rm -r .git/rebase-merge; ${PRUNE}`,
+    ["refs/stash"],
+  ],
   ["git tag -am one v1", "git tag -d v1", ["refs/tags/v1"]],
   [`git checkout -q --detach; ${COMMIT}`, "git checkout -q main", ["HEAD"]],
   ["git update-index --assume-unchanged f", "git reset -q --hard", ["f"]],
@@ -37,6 +44,11 @@ const harmless = [
   [":", "mkdir moved; mv notes moved; rm g"],
   ["git add f; echo more >>f", "git add f"],
   [COMMIT, "git rebase -q side"],
+  [COMMIT, "git reset -q HEAD~1"],
+  [":", "git rm -q --cached g; echo g >>.gitignore; git commit -qm ignore; echo more >>g"],
+  [CLASH, "git rebase -q --autostash side >/dev/null 2>&1 || :"],
+  [":", "mv notes moved; echo more >>moved"],
+  ["git merge -q --squash side >/dev/null; git commit -qm squashed", "git branch -qD side"],
   ["git branch merged; git tag v1", "git branch -qd merged; git tag -d v1"],
   ["git config core.autocrlf true; printf 'crlf\\r\\n' >>g", "git stash -q 2>&1"],
 ]

@@ -9,7 +9,7 @@ import { tryDisk } from "../../folder.js"
 import type { GitContext } from "../../git/context.js"
 import { type Entry, objectsOf } from "../../journal/entry.js"
 import { ENTRY_FILES, readEntryFile } from "../../journal/store.js"
-import { listSteps, withoutUnsaved } from "../../journal/timeline.js"
+import { listSteps, restorableFiles } from "../../journal/timeline.js"
 import type { Transaction } from "../../transaction/transaction.js"
 import { undoRefused } from "../undo.js"
 import { planDirectories, planFiles, planIndex, planWorktrees } from "./files.js"
@@ -55,7 +55,9 @@ export const applyUndo = (tx: Transaction, checkpoints: Checkpoints, reversed: R
     const { dirs, isResumed, rewinds } = reversed
     const isOutside = reversed.entry.kind === "outside"
     // What no checkpoint could copy is no reason to leave all the rest as it is.
-    const entry = isOutside ? { ...reversed.entry, files: yield* withoutUnsaved(reversed.entry.files) } : reversed.entry
+    const entry = isOutside
+      ? { ...reversed.entry, files: yield* restorableFiles(checkpoints.source, reversed.entry) }
+      : reversed.entry
     const kind = entry.kind === "undo" ? "redo" : "undo"
     const reversal = { isResumed: isResumed || entry.outcome === "failed" }
     yield* tx.lockIndex

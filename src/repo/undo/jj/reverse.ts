@@ -21,7 +21,7 @@ import { changesWorkspaces, commandsIn, isPassive, operationsSince, upTo, worksp
 import { parseSavedPosition, savePosition } from "../../jj/savedPosition.js"
 import { writeDisk, writeInGit } from "../../jj/transaction/restored.js"
 import { type Changes, changesAnything, combine, type Entry, isChange } from "../../journal/entry.js"
-import { withoutUnsaved } from "../../journal/timeline.js"
+import { restorableFiles } from "../../journal/timeline.js"
 import { removeStaleIndexFiles } from "../../transaction/indexLock.js"
 import { openWorkingCopy } from "../../transaction/workingCopy.js"
 import { planDirectories, planFiles, planIndex } from "../git/files.js"
@@ -197,7 +197,7 @@ export const applyReversal = (history: WritableHistory, reversal: Reversal): Rep
   Effect.gen(function* () {
     const { source, checkpoints } = history
     const { heading, isLatest, isSeen, dirs = [] } = reversal
-    const entry = { ...reversal.entry, files: yield* withoutUnsaved(reversal.entry.files) }
+    const entry = { ...reversal.entry, files: yield* restorableFiles(source, reversal.entry) }
     const objects = yield* source.objects
     if (source.colocated !== null) yield* removeStaleIndexFiles(objects)
     const files = yield* planFiles(objects, source.root, entry.files, dirs, FRESH)
