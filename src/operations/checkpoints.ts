@@ -85,7 +85,9 @@ export const checkpointAtEvent = (
         .at(root)
         .pipe(
           Effect.flatMap((repo) => repo.checkpoint(options)),
-          Effect.map(({ entry }) => (entry?.lost.length ? [{ root, entry }] : [])),
+          Effect.map(({ entry, missed }) =>
+            [...(entry?.lost.length ? [entry] : []), ...missed].map((entry) => ({ root, entry })),
+          ),
           Effect.scoped,
           Effect.sandbox,
         )

@@ -25,6 +25,7 @@ import {
   openDirectory,
   readCheckpoint,
   readHookCall,
+  type StoredCheckpoint,
   writeFile,
   writeHookCall,
 } from "./store.js"
@@ -46,6 +47,8 @@ export type Review = (look: Look, changes: Changes, label: string | undefined) =
 /** What a checkpoint did. */
 export interface Taken {
   readonly entry: Entry | null
+  /** For a hook: the losses that other checkpoints have found since its last call. */
+  readonly missed: ReadonlyArray<Entry>
   readonly time: number
   /** Raw paths. */
   readonly unsaved: ReadonlyArray<string>
@@ -219,12 +222,23 @@ export const makeCheckpoints = (
       onFailure: () => of,
     })
 
+  /** After a write of ours, which may be their undo, they are left out. */
+  const missedByHook = ({ time, write }: State): ReadonlyArray<Entry> => {
+    const since = Date.parse(readHookCall(source)?.date ?? "")
+    const isMissed = (it: StoredCheckpoint) => it.isLoss && it.time > since && it.write === write[0]
+    const missed =
+      time > since && (source.journal()[0]?.number ?? 0) === write[0] ? listCheckpoints(source).filter(isMissed) : []
+    return missed.flatMap((stored) => readCheckpoint(source, stored) ?? [])
+  }
+
   const take = (cause?: Cause, own?: OwnHeading): RepoEffect<Taken> =>
     Effect.gen(function* () {
       const stored = yield* tryDisk(state)
       const isUsable = yield* tryDisk(() => stored === null || !isOrphaned(stored))
       const previous = isUsable ? stored : yield* Effect.as(clear, null)
       yield* openDirectory(source)
+      const missed =
+        previous === null || cause?.author === undefined ? [] : yield* tryDisk(() => missedByHook(previous))
       const { next, entry, unsaved } = yield* advance(previous, cause ?? {}, own)
       const last = next !== null && cause !== undefined && !source.keepsCommits ? yield* withBackup(next) : next
       yield* tryDisk(() => {
@@ -238,7 +252,7 @@ export const makeCheckpoints = (
       if (unsaved.length > 0) {
         yield* Feedback.notice(`Checkpoints leave out what is too large or cannot be copied: ${listedRaw(unsaved)}.`)
       }
-      return { entry, time: Date.now(), unsaved }
+      return { entry, missed, time: Date.now(), unsaved }
     })
 
   return { source, state, take, takeOwn: (own) => take(undefined, own), clear }

@@ -130,13 +130,14 @@ const lostPaths = (look: Look, copies: Copies, changes: Changes, others: Commits
         const old = before && (yield* contentOf(before.id))
         if (old === null || after?.kind === "unsaved") return []
         const [ids, committed] = [storedIds(old), yield* blob(base.get(name)?.id)]
-        const isInLfs = committed?.includes(`sha256:${createHash("sha256").update(old).digest("hex")}`)
-        if (isInLfs || ids.includes(base.get(name)?.id ?? "")) return []
+        const isInLfs = (bytes: Buffer) =>
+          committed?.includes(`sha256:${createHash("sha256").update(bytes).digest("hex")}`)
+        if (isInLfs(old) || ids.includes(base.get(name)?.id ?? "")) return []
         const now = after && (yield* contentOf(after.id))
         if (after === null || now === null) return added.some((bytes) => isEditOf(old, bytes)) ? [] : ids
         const is = (id: string | undefined) => storedIds(toBuffer(now)).includes(id ?? "")
         if (ids.some(is)) return []
-        const isReset = is(base.get(name)?.id) || is(wasStaged.get(name)) || is(stagedNow.get(name))
+        const isReset = isInLfs(now) || is(base.get(name)?.id) || is(wasStaged.get(name)) || is(stagedNow.get(name))
         return isReset || (is(head.get(name)?.id) ? dropsEdits(committed, old, now) : isReplaced(old, now)) ? ids : []
       })
     const inIndex = listedAt(look.metadata.index, new Set(paths))

@@ -157,8 +157,11 @@ export const gitUndo = (
       afterRecovery(
         Effect.gen(function* () {
           if (hasPendingIndex(context) || (unlessFirst && (yield* tryDisk(checkpoints.state)) === null)) return null
-          const { entry, ...taken } = yield* Effect.zipRight(requireWorkingTree(context), checkpoints.take(cause))
-          return { ...taken, entry: entry && toLogEntry(entry, root) }
+          const { entry, missed, ...taken } = yield* Effect.zipRight(
+            requireWorkingTree(context),
+            checkpoints.take(cause),
+          )
+          return { ...taken, entry: entry && toLogEntry(entry, root), missed: missed.map((it) => toLogEntry(it, root)) }
         }),
       ),
     lastHook: tryDisk(() => readHookCall(source)),

@@ -202,7 +202,10 @@ export const jjUndo = (history: WritableHistory): UndoBackend => {
       Effect.gen(function* () {
         if (unlessFirst && (yield* tryDisk(checkpoints.state)) === null) return null
         const taken = yield* checkpoints.take(cause)
-        return { ...taken, entry: yield* shown(taken.entry) }
+        const missed = (yield* Effect.forEach(taken.missed, shown)).flatMap((it) =>
+          it === null || it.undone ? [] : it,
+        )
+        return { ...taken, entry: yield* shown(taken.entry), missed }
       }),
     rewind: (when) => rewind(history, when),
     opLog: opLog(history),

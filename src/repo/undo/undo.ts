@@ -51,6 +51,8 @@ export interface OpLogCleared extends Schema.Schema.Type<typeof OpLogCleared> {}
 export const Checkpoint = Schema.Struct({
   /** Null if nothing had changed, and for a worktree's first checkpoint, which has nothing to compare with. */
   entry: Schema.NullOr(named<OpLogEntry>(OpLogEntry)),
+  /** With an `author`: the entries that lost something which other checkpoints have recorded since the last such call. */
+  missed: Schema.Array(named<OpLogEntry>(OpLogEntry)),
   /** A rewind to this time returns to the state that it saw. */
   date: Text,
   /** The files and directories that have become too large to save. Each is named once. */
@@ -135,7 +137,7 @@ export type UndoBackend = Unchecked<UndoReads> &
       readonly checkpoint: (
         cause: Cause,
         options: Pick<CheckpointOptions, "unlessFirst">,
-      ) => RepoEffect<(Omit<Taken, "entry"> & Pick<Checkpoint, "entry">) | null>
+      ) => RepoEffect<(Omit<Taken, "entry" | "missed"> & Pick<Checkpoint, "entry" | "missed">) | null>
     }
   >
 
@@ -145,6 +147,7 @@ const checkpoint = (backend: UndoBackend, options: CheckpointOptions) => {
   const cause = { label: printable(options.label), author: printable(options.author), next: printable(options.next) }
   return Effect.map(backend.checkpoint(cause, options), (taken) => ({
     entry: taken?.entry ?? null,
+    missed: taken?.missed ?? [],
     date: new Date(taken?.time ?? Date.now()).toISOString(),
     unsaved: taken?.unsaved.map(fromRaw) ?? [],
   }))

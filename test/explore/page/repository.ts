@@ -35,7 +35,6 @@ const activity = (visit, backend) =>
       await expectFitsNarrow(page)
       await screenshot(page, `activity-${backend}`)
 
-      if (backend === "jj") return
       await run("checkpoint")
       await Effect.runPromise(box.run("rm", "src/limits.ts"))
       await run("checkpoint", "-m", "tidy up")

@@ -195,6 +195,13 @@ given("another worktree's stash is no loss when it is popped there, and a rewind
   expect(yield* sh(box, "git stash list --format=%s")).toContain("On side: second")
 })
 
+given("a hook hears once of a loss that another checkpoint found first", function* (repo, box) {
+  yield* repo.checkpoint({ author: "agent", next: "rm notes" })
+  const { id } = yield* after(repo, box, "rm notes")
+  expect(yield* repo.checkpoint({ author: "agent" })).toMatchObject({ entry: null, missed: [{ id }] })
+  expect((yield* repo.checkpoint({ author: "agent" })).missed).toEqual([])
+})
+
 given("a damaged state starts anew, and an earlier loss can still be undone", function* (repo, box) {
   const { date } = yield* repo.checkpoint()
   const loss = yield* after(repo, box, "rm notes")
