@@ -1,4 +1,5 @@
 // Gives the agents' hosts the server, the skill and the hooks, or takes them away again.
+
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
@@ -9,9 +10,11 @@ import { flag } from "../../operations/arguments.js"
 import { type Failure, OperationError } from "../../operations/OperationError.js"
 import { makeSession } from "../../operations/session.js"
 import { readChoice } from "../../operations/settings.js"
+import * as Feedback from "../../process/Feedback.js"
 import { byName } from "../../process/platform.js"
 import { harmless, indent, inline, joined, type Paint } from "../../render/text.js"
 import type { RepoEffect } from "../../repo/common.js"
+import type { OpLogEntry } from "../../repo/model.js"
 import { repoError } from "../../repo/RepoError.js"
 import type { Repo } from "../../repo/service.js"
 import { commandSettings, GlobalFlags, listOption } from "../flags.js"
@@ -59,10 +62,14 @@ const install = (repo: Repo, apply: Effect.Effect<void, Failure>) =>
 /** With the last host, the first checkpoint goes too, unless something has been recorded since. */
 const uninstall = (repo: Repo, apply: Effect.Effect<void, Failure>, isLast: boolean) =>
   Effect.gen(function* () {
+    // jj's own operations name no paths, and stay in any case.
+    const isOurs = ({ paths, lost }: OpLogEntry) => repo.backend === "git" || paths.length + lost.length > 0
     const clearIfEmpty = repo.checkpoint({ unlessFirst: true }).pipe(
-      Effect.zipRight(Stream.runHead(repo.opLog)),
+      Effect.zipRight(Stream.runHead(Stream.filter(repo.opLog, isOurs))),
       Effect.flatMap((latest) =>
-        isLast && Option.isNone(latest) ? Effect.as(repo.clearOpLog, true) : Effect.succeed(false),
+        isLast && Option.isNone(latest)
+          ? Effect.as(Feedback.collectNotices(repo.clearOpLog), true)
+          : Effect.succeed(false),
       ),
     )
     const isCleared = yield* Effect.orElseSucceed(repo.exclusive(clearIfEmpty), () => false)
