@@ -40,6 +40,8 @@ export interface AgentEvent {
   readonly directories: ReadonlyArray<string>
   readonly before?: ToolCall | undefined
   readonly after?: ToolCall | undefined
+  /** Whether the answer to it reaches nobody. */
+  readonly isUnheard?: boolean
 }
 
 /** An entry that lost work, and the worktree that it belongs to. */
@@ -74,12 +76,12 @@ const isPath = (path: string): boolean => path.length <= 4096
 /** Takes a checkpoint in each repository that an event concerns. */
 export const checkpointAtEvent = (
   { services, files }: Session,
-  { author, directories, before, after }: AgentEvent,
+  { author, directories, before, after, isUnheard }: AgentEvent,
 ): Effect.Effect<Findings> =>
   Effect.gen(function* () {
     const places = [...directories, ...((before ?? after)?.places ?? [])].filter(isPath)
     const roots = Arr.dedupe(places.flatMap((place) => rootOf(files, place) ?? [])).slice(0, MOST_REPOSITORIES)
-    const options = { author, next: before?.label, label: after?.label, waitMillis: LOCK_WAIT_MILLIS }
+    const options = { author, isUnheard, next: before?.label, label: after?.label, waitMillis: LOCK_WAIT_MILLIS }
     const take = (root: string) =>
       Context.get(services, Repositories)
         .at(root)

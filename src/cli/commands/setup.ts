@@ -1,5 +1,6 @@
 // Gives the agents' hosts the server, the skill and the hooks, or takes them away again.
 
+import { join } from "node:path"
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
@@ -14,6 +15,8 @@ import * as Feedback from "../../process/Feedback.js"
 import { byName } from "../../process/platform.js"
 import { harmless, indent, inline, joined, type Paint } from "../../render/text.js"
 import type { RepoEffect } from "../../repo/common.js"
+import { JOURNAL_DIRECTORY } from "../../repo/journal/store.js"
+import { LOCK_DIRECTORY } from "../../repo/lock.js"
 import type { OpLogEntry } from "../../repo/model.js"
 import { repoError } from "../../repo/RepoError.js"
 import type { Repo } from "../../repo/service.js"
@@ -59,6 +62,14 @@ const install = (repo: Repo, apply: Effect.Effect<void, Failure>) =>
     Effect.zipRight(orNote(Effect.as(repo.checkpoint({ label: "vcs setup" }), undefined))),
   )
 
+/** Takes out the directories that a checkpoint made, unless something else is in them. */
+const removeEmptyDirectories = ({ git, root }: Repo) =>
+  Effect.flatMap(currentFiles, (fs) => {
+    const [metadata, store] = git ? [git.gitDir, git.commonDir] : [join(root, ".git"), join(root, ".jj/repo")]
+    const made = [join(metadata, JOURNAL_DIRECTORY), join(store, LOCK_DIRECTORY), join(root, ".jj/vcs-toolkit")]
+    return Effect.forEach(made, (dir) => Effect.ignore(Effect.try(() => fs.rmdirSync(dir))))
+  })
+
 /** With the last host, the first checkpoint goes too, unless something has been recorded since. */
 const uninstall = (repo: Repo, apply: Effect.Effect<void, Failure>, isLast: boolean) =>
   Effect.gen(function* () {
@@ -74,7 +85,7 @@ const uninstall = (repo: Repo, apply: Effect.Effect<void, Failure>, isLast: bool
     )
     const isCleared = yield* Effect.orElseSucceed(repo.exclusive(clearIfEmpty), () => false)
     yield* apply
-    if (isCleared) return undefined
+    if (isCleared) return yield* Effect.as(removeEmptyDirectories(repo), undefined)
     return yield* orNote(Effect.as(repo.checkpoint({ label: "vcs setup --remove", unlessFirst: true }), isLast && KEPT))
   })
 

@@ -68,10 +68,12 @@ export const eventOf = (host: HostName, payload: object, cwd: string): HookEvent
   // Cursor's older events have the arguments at the top, or as JSON in a string.
   const given = field(payload, "tool_input") ?? payload
   const call = toolCallOf(tool, Predicate.isString(given) ? (parseJson(given) ?? given) : given, first)
+  // Cursor also runs the hooks in Claude Code's settings.
+  const author = "cursor_version" in payload ? "cursor" : host
   return {
     name,
-    // Cursor also runs the hooks in Claude Code's settings.
-    author: "cursor_version" in payload ? "cursor" : host,
+    author,
+    isUnheard: author === "cursor" && !HEARD.cursor.includes(name),
     directories: [first, ...others],
     before: BEFORE_TOOL.test(name) ? call : undefined,
     after: AFTER_TOOL.test(name) ? call : undefined,

@@ -36,6 +36,7 @@ export interface Cause {
   readonly author?: string | undefined
   /** The tool call that is about to run. */
   readonly next?: string | undefined
+  readonly isUnheard?: boolean | undefined
 }
 
 /** What the entry of our own changes says, where no journal has them. */
@@ -224,7 +225,7 @@ export const makeCheckpoints = (
 
   /** After a write of ours, which may be their undo, they are left out. */
   const missedByHook = ({ time, write }: State): ReadonlyArray<Entry> => {
-    const since = Date.parse(readHookCall(source)?.date ?? "")
+    const since = Date.parse(readHookCall(source)?.heard ?? "")
     const isMissed = (it: StoredCheckpoint) => it.isLoss && it.time > since && it.write === write[0]
     const missed =
       time > since && (source.journal()[0]?.number ?? 0) === write[0] ? listCheckpoints(source).filter(isMissed) : []
@@ -246,7 +247,9 @@ export const makeCheckpoints = (
           writeFile(source, STATE_FILE, encodeState(prune(source, last, previous ?? last)))
         }
         if (cause?.author !== undefined) {
-          writeHookCall(source, { date: new Date().toISOString(), author: cause.author, next: cause.next ?? null })
+          const date = new Date().toISOString()
+          const heard = (cause.isUnheard ? readHookCall(source)?.heard : null) ?? date
+          writeHookCall(source, { date, author: cause.author, next: cause.next ?? null, heard })
         }
       })
       if (unsaved.length > 0) {

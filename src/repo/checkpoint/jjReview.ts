@@ -16,13 +16,15 @@ import { findLosses } from "./losses.js"
 /** How many commits are searched for a content, or for what went with them. */
 const MAX_COMMITS = 30
 
+const RESTORES = /^restore to operation/
+
 const visibleAt = (operation: string): string => atOperation(operation, "::visible_heads()")
 
 /** The revset of the commits that were visible after one operation, and are not after another. */
 export const onlyAt = (operation: string, other: string): string => `(${visibleAt(operation)} ~ ${visibleAt(other)})`
 
 /** The paths that were changed by the commits which a command abandoned. */
-const abandonedPaths = ({ view }: Workspace, { id, parents: [parent = id] }: Operation, now: string) =>
+const abandonedPaths = ({ view }: Workspace, { id, description, parents: [parent = id] }: Operation, now: string) =>
   Effect.gen(function* () {
     const [hidden, added] = yield* Effect.all(
       [
@@ -31,7 +33,8 @@ const abandonedPaths = ({ view }: Workspace, { id, parents: [parent = id] }: Ope
       ],
       { concurrency: 2 },
     )
-    const rewritten = new Set(added.map(({ changeId }) => changeId))
+    // An earlier version of a change is no rewrite of it.
+    const rewritten = new Set(RESTORES.test(description) ? [] : added.map(({ changeId }) => changeId))
     const gone = hidden.filter(({ changeId }) => !rewritten.has(changeId)).slice(0, MAX_COMMITS)
     const pathsOf = ({ id }: Commit) => view.files.changes({ from: `first_parent(${commitId(id)})`, to: commitId(id) })
     return touchedPaths((yield* Effect.forEach(gone, pathsOf)).flat()).map(toRaw)
@@ -65,12 +68,20 @@ export const reviewOnJj =
       // The next snapshot replaces the working-copy commit, and takes a deletion on to its descendants.
       const passing = atOperation(after, commands.length === 0 ? "@::" : "@")
       const left = `(${workingCopyAt(before)} & ${visibleAt(after)})`
-      const others = `${union([onlyAt(after, before), left, atOperation(after, "visible_heads() | @-")])} ~ ${passing}`
+      const recent = since === null ? [] : [onlyAt(after, before), left]
+      const others = `${union([...recent, atOperation(after, "visible_heads() | @-")])} ~ ${passing}`
       const keeping = suspects.length === 0 ? [] : yield* view.commits({ revset: others, limit: MAX_COMMITS })
       const kept = keeping.map(({ id }) => id)
       const still = new Set(kept.length === 0 ? suspects : yield* findLosses(look, copies, byGit, kept))
       const abandoning = commands.filter(({ description }) => description.startsWith("abandon commit"))
       const abandoned = yield* Effect.forEach(abandoning, (operation) => abandonedPaths(workspace, operation, after))
+      const restoring = commands.filter(
+        ({ description, transaction }) => transaction === null && RESTORES.test(description),
+      )
+      const written = new Set(changes.files.map(({ name }) => name))
+      for (const operation of restoring) {
+        abandoned.push((yield* abandonedPaths(workspace, operation, after)).filter((path) => written.has(path)))
+      }
       // jj abandons a deleted branch's commits as soon as it sees that.
       const isLost = (name: string) => still.has(name) || name.startsWith("refs/heads/")
       const lost = [...new Set([...suspects.filter(isLost), ...abandoned.flat()])]

@@ -66,8 +66,14 @@ export const removeCheckpoint = ({ fs, dir }: Place, stored: StoredCheckpoint): 
 
 const HOOK_FILE = "hook.json"
 
-/** The latest checkpoint that named its author, with the tool call that was about to run. */
-const HookCall = Schema.Struct({ version: Schema.Literal(1), date: Text, author: Text, next: MaybeText })
+/** The latest call of a hook, with the tool call that was about to run, and when one last could pass a loss on. */
+const HookCall = Schema.Struct({
+  version: Schema.Literal(1),
+  date: Text,
+  author: Text,
+  next: MaybeText,
+  heard: MaybeText,
+})
 type HookCall = typeof HookCall.Type
 
 export const readHookCall = ({ fs, dir }: Place): HookCall | null => readJson(fs, dir, HOOK_FILE, HookCall)

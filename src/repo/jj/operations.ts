@@ -17,6 +17,9 @@ export const workspaceName = ({ view }: Workspace): RepoEffect<string | null> =>
 export const isPassive = ({ snapshot, description }: Operation): boolean =>
   snapshot || description.startsWith("import git ")
 
+/** Whether an id is that of the state before any other, which has no commit and no workspace. */
+export const isRootOperation = (id: string): boolean => /^0+$/.test(id)
+
 /** Whether it made or removed a workspace. */
 export const changesWorkspaces = ({ description }: Operation): boolean =>
   /^(add|forget) workspace|^create initial working-copy/.test(description)

@@ -12,7 +12,7 @@ import { tryDisk } from "../folder.js"
 import { commandsIn, workspaceName } from "../jj/operations.js"
 import { locate, toMoved, touchedPaths } from "../jj/position.js"
 import { onWorkingCopy } from "../jj/preconditions.js"
-import { combineAll, type Entry } from "../journal/entry.js"
+import { changesContent, combineAll, type Entry, isChange } from "../journal/entry.js"
 import { unknownOperation } from "../journal/timeline.js"
 import type { When } from "../journal/when.js"
 import { quoted, repoError } from "../RepoError.js"
@@ -61,14 +61,22 @@ const reverse = (
 const reverseCheckpoint = (history: WritableHistory, entry: Entry): RepoEffect<Undone> =>
   Effect.gen(function* () {
     const isIdle = ({ kind, unlisted, commands }: Entry) => kind === "outside" && unlisted && commands?.length === 0
+    // Only jj's own log can take back its import of a head that git moved. Later edits stay on disk through that.
+    const isImported = entry.kind === "outside" && isChange(entry.head) && entry.commands?.length === 0
+    const isEdit = (it: Entry) =>
+      isImported &&
+      it.kind === "outside" &&
+      it.commands?.length === 0 &&
+      !changesContent({ ...it, files: [], index: [] })
     const later = yield* tryDisk(() => [
       ...Iterable.takeWhile(
         Iterable.map(recorded(history), (it) => it.entry),
-        (it) => it.id !== entry.id && isIdle(it) === true,
+        (it) => it.id !== entry.id && (isIdle(it) === true || isEdit(it)),
       ),
     ])
     const isLatest = (yield* tryDisk(() => listCheckpoints(history.source)))[later.length]?.id === entry.id
-    const whole = isLatest ? { ...entry, ...combineAll([entry, ...later.reverse()]) } : entry
+    const withoutEdits = later.reverse().map((it) => ({ ...it, files: [], directories: [] }))
+    const whole = isLatest ? { ...entry, ...combineAll([entry, ...withoutEdits]) } : entry
     return yield* reverse(history, whole, { isLatest, isSeen: true })
   })
 

@@ -68,6 +68,8 @@ export interface CheckpointOptions {
   readonly author?: string | undefined
   /** With `author`: the command that is about to run, which labels the changes that follow. */
   readonly next?: string | undefined
+  /** With `author`: this call cannot pass a loss on, so the next one gets it in `missed`. */
+  readonly isUnheard?: boolean | undefined
   /** How long to wait for another write before failing as `Locked`. Default: a minute. */
   readonly waitMillis?: number | undefined
   /** Does nothing in a worktree that has had no checkpoint yet. */
@@ -121,7 +123,7 @@ export const lostSince = (loss: OpLogEntry, write: OpLogEntry | undefined): Repo
   return write === undefined
     ? repoError("NotFound", `There is no write to undo, but ${outside}; ${getBack}.`)
     : undoRefused(
-        `${outside} after ${quoted(write.description)}; ${getBack}, and undo ${write.id} takes back the write`,
+        `${outside} after ${quoted(write.description)}; ${getBack}, and undo ${write.id.slice(0, 12)} takes back the write`,
       )
 }
 
@@ -144,7 +146,12 @@ export type UndoBackend = Unchecked<UndoReads> &
 const printable = (text: string | undefined) => (text?.trim() ? firstLine(redactCommand(text.trim())) : undefined)
 
 const checkpoint = (backend: UndoBackend, options: CheckpointOptions) => {
-  const cause = { label: printable(options.label), author: printable(options.author), next: printable(options.next) }
+  const cause = {
+    label: printable(options.label),
+    author: printable(options.author),
+    next: printable(options.next),
+    isUnheard: options.isUnheard,
+  }
   return Effect.map(backend.checkpoint(cause, options), (taken) => ({
     entry: taken?.entry ?? null,
     missed: taken?.missed ?? [],

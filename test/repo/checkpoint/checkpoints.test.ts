@@ -198,6 +198,7 @@ given("another worktree's stash is no loss when it is popped there, and a rewind
 given("a hook hears once of a loss that another checkpoint found first", function* (repo, box) {
   yield* repo.checkpoint({ author: "agent", next: "rm notes" })
   const { id } = yield* after(repo, box, "rm notes")
+  yield* repo.checkpoint({ author: "agent", isUnheard: true })
   expect(yield* repo.checkpoint({ author: "agent" })).toMatchObject({ entry: null, missed: [{ id }] })
   expect((yield* repo.checkpoint({ author: "agent" })).missed).toEqual([])
 })

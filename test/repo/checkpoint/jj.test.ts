@@ -217,6 +217,38 @@ describe.skipIf(!hasTools)("checkpoints on jj", () => {
     expect(yield* box.read(".env")).toBe("SECRET=1\n")
   })
 
+  real("after `jj op abandon` a loss is told and undone, and nothing returns to jj's root", function* () {
+    const { box, repo, run } = yield* working("plain")
+    const files = tree(box.dir)
+    const { id, lost } = yield* run("jj restore; jj op abandon ..@-")
+    expect(lost).toEqual(["g", "notes"])
+    yield* repo.undo(id)
+    const oldest = yield* sh(box, "jj op log --no-graph -T 'id ++ \"\\n\"' | tail -2 | head -1")
+    expect([yield* reason(repo.rewind(oldest)), yield* reason(repo.undo())]).toEqual(["NotFound", "NotFound"])
+    expect([tree(box.dir), yield* sh(box, "jj log --no-graph -r main -T description")]).toEqual([files, "main"])
+  })
+
+  real("the undo that brings an ignore rule back untracks what jj took in meanwhile", function* () {
+    const { box, repo, run } = yield* working("plain")
+    const { id } = yield* run("rm .gitignore")
+    yield* Effect.all([run("jj status"), run("echo later >later"), repo.undo(id)])
+    expect(yield* sh(box, "jj diff --name-only; cat .env")).toBe("g\nlater\nnotes\nSECRET=1")
+  })
+
+  real(long("git's move of the head is undone after jj has imported it and a file was edited"), function* () {
+    const { box, repo, run } = yield* working("colocated")
+    const graph = yield* sh(box, `jj describe --quiet -m wip; ${GRAPH}`)
+    const { id } = yield* run("git reset -q --hard HEAD~1")
+    yield* Effect.all([run("jj status"), run("echo later >later"), repo.undo(id)])
+    expect([yield* sh(box, GRAPH), yield* box.read("later")]).toEqual([graph, "later\n"])
+  })
+
+  real(long("`jj op restore` loses the files of the commits that it hides"), function* () {
+    const { box, run } = yield* working("plain")
+    const start = yield* sh(box, "jj op log -n1 --no-graph -T id; echo new >new; jj commit --quiet -m new")
+    expect((yield* run(`jj op restore ${start}`)).lost).toContain("new")
+  })
+
   real(long("a checkpoint that names one of jj's own files is refused"), function* () {
     const { box, repo, run } = yield* working("plain")
     const { id } = yield* run("rm notes")

@@ -17,12 +17,13 @@ import type { RepoEffect } from "../../common.js"
 import { tryDisk } from "../../folder.js"
 import type { JjContext } from "../../jj/context.js"
 import { mapJjErrors } from "../../jj/errors.js"
-import { isPassive } from "../../jj/operations.js"
+import { isPassive, isRootOperation } from "../../jj/operations.js"
 import { onWorkingCopy } from "../../jj/preconditions.js"
 import { parseSavedPosition } from "../../jj/savedPosition.js"
 import { combineAll, type Entry, type FileState, newHeading, noChanges } from "../../journal/entry.js"
 import { makeTimeline, type Span, spanSince, type Timeline, unknownOperation } from "../../journal/timeline.js"
 import type { When } from "../../journal/when.js"
+import { repoError } from "../../RepoError.js"
 import { changedBetween, isConflictData } from "../../reader.js"
 import { orNoCheckpoint } from "../../transaction/transaction.js"
 
@@ -132,6 +133,9 @@ export const spanOnJj = (history: JjHistory, when: When): RepoEffect<JjSpan> =>
       return { ...(yield* spanSince(checkpoints, when)), isSeen: true }
     }
     const { log, operation } = yield* logDownTo(history, when.id)
+    if ([operation.id, ...operation.parents].some(isRootOperation)) {
+      return yield* repoError("NotFound", "jj's log has no state before its first operation; name a later one.")
+    }
     const later = new Set(log.map(({ id }) => id))
     const isLater = ({ entry }: Recorded) => later.has(entry.jj?.after.operation ?? "")
     const entries = yield* tryDisk(() => Array.from(Iterable.takeWhile(recorded(history), isLater), (it) => it.entry))

@@ -22,7 +22,7 @@ import {
 } from "../../../jj/transaction.js"
 import type { RepoEffect } from "../../common.js"
 import type { JjContext, JjWriter } from "../../jj/context.js"
-import { changesWorkspaces, workspaceName } from "../../jj/operations.js"
+import { changesWorkspaces, isRootOperation, workspaceName } from "../../jj/operations.js"
 import { locate, type Position, toMoved } from "../../jj/position.js"
 import { parseSavedPosition, savePosition } from "../../jj/savedPosition.js"
 import { restoreTagObjects } from "../../jj/tagObjects.js"
@@ -81,8 +81,10 @@ const latestAfterRecovery = (workspace: JjContext, from: Position, verb: Verb, h
     return yield* latestUndoable(workspace, verb)
   })
 
-/** Whether an operation is part of an init or a clone. Adding a workspace later runs in no workspace either. */
-export const isSetUp = ({ workspace, description }: Operation): boolean =>
+/** Whether an operation is part of an init or a clone, or all that `jj op abandon` has left.
+ * Adding a workspace later runs in no workspace either. */
+export const isSetUp = ({ workspace, description, parents }: Operation): boolean =>
+  parents.some(isRootOperation) ||
   description.startsWith("check out git remote's ") ||
   (workspace === null && !/^add workspace '(?!default')/.test(description))
 

@@ -2,11 +2,15 @@
 // files, get what the checkpoints have, whatever jj has made of them.
 
 import { randomUUID } from "node:crypto"
+import { posix } from "node:path"
 import * as Effect from "effect/Effect"
+import { fromRaw, toRaw } from "../../../git/plumbing/rawPaths.js"
+import { matchingIgnoreRules } from "../../../git/plumbing/untracked.js"
 import { TracksNewFiles, TransactionMark } from "../../../jj/command.js"
 import type { Jj, Operation } from "../../../jj/Jj.js"
-import { toMark } from "../../../jj/operations.js"
+import { SNAPSHOT_NOTE, toMark } from "../../../jj/operations.js"
 import { commitId } from "../../../jj/quote.js"
+import { untrack } from "../../../jj/rewrite.js"
 import { BY_CHECKPOINT, isPush, restoreNote, workingCopyAt } from "../../../jj/transaction.js"
 import * as Feedback from "../../../process/Feedback.js"
 import { failedWith } from "../../../process/retry.js"
@@ -131,7 +135,9 @@ const reverseOperations = (
     if (before === (isLatest ? yield* latestOperation(history) : after)) return null
     const since = operationsSince(history, before)
     const [known, here] = yield* Effect.all([since, workspaceName(history)], { concurrency: 2 })
-    if (known === null && heading.rewinds === undefined && entry.commands?.length === 0) return null
+    if (known === null && heading.rewinds === undefined) {
+      return yield* Effect.as(Feedback.notice("jj's own log has been cleared, so its commits stay as they are."), null)
+    }
     if (known === null)
       return yield* undoRefused("jj's own log has been cleared; restore files from then instead", "NotFound")
     const isOwn = (it: Operation) => (it.workspace === here || it.parents.length > 1) && !changesWorkspaces(it)
@@ -169,6 +175,27 @@ const reverseOperations = (
     const others = isLatest && history.layout.colocated ? taken.filter((it) => !isOwn(it)) : []
     return new Set((yield* branchesMovedBy(history, others)).flat().map(({ name }) => name))
   }).pipe(withoutNewFiles)
+
+/** Untracks the files that jj took in while an ignore rule was gone, now that it is back. */
+const untrackIgnored = ({ jj, view, source }: WritableHistory, { files, jj: operations }: Entry): RepoEffect<void> =>
+  Effect.gen(function* () {
+    if (operations === undefined || !files.some(({ name }) => posix.basename(name) === ".gitignore")) return
+    const addedSince = (from: string) =>
+      Effect.map(view.files.changes({ from, to: "@" }), (all) =>
+        all.flatMap((it) => (it.kind === "added" ? it.path : [])),
+      )
+    const uncommitted = new Set(yield* addedSince("first_parent(@)"))
+    const added = (yield* addedSince(workingCopyAt(operations.before.operation))).filter((path) =>
+      uncommitted.has(path),
+    )
+    const ignored = added.length === 0 ? [] : yield* matchingIgnoreRules(yield* source.workTree, added.map(toRaw))
+    const paths = Array.from(ignored, fromRaw)
+    if (paths.length > 0) yield* mapJjErrors(marked(SNAPSHOT_NOTE)(untrack(jj, paths)))
+  }).pipe(
+    Effect.catchAll(({ message }) =>
+      Feedback.notice(`Check the status for ignored files that jj still tracks: ${message}`),
+    ),
+  )
 
 /** Returns to the latest checkpoint, after a reversal has failed. */
 const rollBack = (history: WritableHistory, entry: Entry): RepoEffect<void> =>
@@ -211,6 +238,7 @@ export const applyReversal = (history: WritableHistory, reversal: Reversal): Rep
       const exact = { ...entry, ...both, refs: both.refs.filter(({ name }) => !others?.has(name)) }
       yield* reverseGit(history, !hasJjRun && isSeen ? entry : isLatest && isSeen ? exact : besideJj(entry, byJj))
       yield* writeDisk(source, { files, directories }, byJj)
+      if (!isLatest) yield* untrackIgnored(history, entry)
       const position = entry.jj && { before: entry.jj.before.position, after: entry.jj.after.position }
       if (position !== undefined && isChange(position) && (isSeen || position.before !== null)) {
         yield* savePosition(history, parseSavedPosition(position.before ?? ""))
