@@ -2,6 +2,7 @@
 
 import * as Effect from "effect/Effect"
 import { parentsOf } from "../../files/relativePaths.js"
+import { changedSince } from "../../files/stamps.js"
 import { objectStore } from "../../git/plumbing/objectStore.js"
 import { withoutCredentials } from "../../process/invocation.js"
 import type { RepoEffect } from "../common.js"
@@ -14,7 +15,7 @@ import { changedBetween } from "../reader.js"
 import { changesBetween, type Observed } from "../transaction/observe.js"
 import { differingPaths, listedAt } from "./indexListing.js"
 import { saveFiles } from "./save.js"
-import { itemAt, NO_FILES, type Rows, type Scan, scan, toRows, touchedPaths } from "./scan.js"
+import { itemAt, NO_FILES, type Rows, type Scan, scan, toRows } from "./scan.js"
 import type { Source } from "./source.js"
 import { type Item, isUnchanged, type Metadata, type State, stampOfFiles } from "./state.js"
 
@@ -127,10 +128,11 @@ export const look = (source: Source, state: State | null, saving: Copies | null)
   Effect.gen(function* () {
     const { fs } = source
     const metadata = yield* source.metadata(state?.metadata ?? null, saving)
-    const [touched, rules, written, areCopiesGone] = yield* tryDisk(
+    const table = state?.files ?? NO_FILES
+    const touched = yield* changedSince(source.root, table.paths, table.stamps)
+    const [rules, written, areCopiesGone] = yield* tryDisk(
       () =>
         [
-          touchedPaths(source, state?.files ?? NO_FILES),
           stampOfFiles(fs, source.ruleFiles),
           source.journal().filter(({ number }) => state !== null && number > state.write[0]),
           saving !== null && state?.ignoredIn != null && saving.ignoredDirectory() !== state.ignoredIn,
@@ -142,7 +144,7 @@ export const look = (source: Source, state: State | null, saving: Copies | null)
 
     const objects = yield* source.objects
     const context = { ...objects, store: objectStore(objects) }
-    const rows = toRows(state?.files ?? NO_FILES)
+    const rows = toRows(table)
     const old = state?.metadata ?? metadata
     const uncopied = [
       ...(yield* noLongerCommitted(context, rows, old.head.id, metadata.head.id)),

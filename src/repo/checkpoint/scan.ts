@@ -6,34 +6,26 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import type { Stats } from "../../files/Files.js"
 import { covering, parentsOf } from "../../files/relativePaths.js"
-import { rawPathIn, toRaw } from "../../git/plumbing/rawPaths.js"
+import { toRaw } from "../../git/plumbing/rawPaths.js"
 import { matchingIgnoreRules } from "../../git/plumbing/untracked.js"
 import { ignoresCase } from "../../process/platform.js"
 import type { RepoEffect } from "../common.js"
 import { folderAt, isFileOrLink, tryDisk } from "../folder.js"
 import { limits } from "../journal/entry.js"
 import type { Source } from "./source.js"
-import {
-  type Closed,
-  type FileTable,
-  formatItem,
-  type Item,
-  parseItem,
-  settledStamp,
-  stampOf,
-  UNKNOWN_STAMP,
-} from "./state.js"
+import { type Closed, type FileTable, formatItem, type Item, parseItem, settledStamp, UNKNOWN_STAMP } from "./state.js"
 
 /** A file table that can be edited: each path's stamp, and its item as text. */
 export type Rows = Map<string, readonly [stamp: number, item: string]>
 
 export const NO_FILES: FileTable = {
-  paths: ["."],
+  paths: ".",
   stamps: Float64Array.of(UNKNOWN_STAMP),
   items: Buffer.from(formatItem({ mode: 0, closed: null })),
 }
 
-export const toRows = ({ paths, stamps, items }: FileTable): Rows => {
+export const toRows = ({ stamps, items, ...table }: FileTable): Rows => {
+  const paths = table.paths.split("\0")
   const [rows, lines]: [Rows, ReadonlyArray<string>] = [new Map(), items.toString("latin1").split("\n")]
   for (let at = 0; at < paths.length; at++) rows.set(paths[at] ?? "", [stamps[at] ?? UNKNOWN_STAMP, lines[at] ?? ""])
   return rows
@@ -42,28 +34,12 @@ export const toRows = ({ paths, stamps, items }: FileTable): Rows => {
 export const toTable = (rows: Rows): FileTable => {
   const values = [...rows.values()]
   const items = Buffer.from(values.map((row) => row[1]).join("\n"), "latin1")
-  return { paths: [...rows.keys()], stamps: new Float64Array(values.map((row) => row[0])), items }
+  return { paths: [...rows.keys()].join("\0"), stamps: new Float64Array(values.map((row) => row[0])), items }
 }
 
 export const itemAt = (rows: Rows, path: string): Item | undefined => {
   const row = rows.get(path)
   return row && parseItem(row[1])
-}
-
-const MAY_BE_MISSING = { throwIfNoEntry: false } as const
-const NOT_ASCII = /[\x80-\xff]/
-
-/** The paths whose stamps have changed. One that may not be looked at counts as it was. */
-export const touchedPaths = ({ fs, root }: Source, { paths, stamps }: FileTable): ReadonlyArray<string> => {
-  const [touched, start, asBytes]: [Array<string>, string, (path: string) => Buffer] = [[], `${root}/`, rawPathIn(root)]
-  for (let at = 0; at < paths.length; at++) {
-    const path = paths[at] ?? ""
-    try {
-      const stat = fs.lstatSync(NOT_ASCII.test(path) ? asBytes(path) : start + path, MAY_BE_MISSING)
-      if (stampOf(stat) !== stamps[at]) touched.push(path)
-    } catch {}
-  }
-  return touched
 }
 
 /** A file that has to be read. */

@@ -4,6 +4,7 @@ import { join } from "node:path"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import type { Files, Stats } from "../../files/Files.js"
+import { stampOf } from "../../files/stamps.js"
 import { InProgress, MaybeText, Text, Texts } from "../common.js"
 import { FileState, Head, JjState, table } from "../journal/entry.js"
 
@@ -60,7 +61,8 @@ export type Item =
 
 /** The files and directories, by raw path, in columns. Most checkpoints need only the first two. */
 export interface FileTable {
-  readonly paths: ReadonlyArray<string>
+  /** Joined by NUL. As an array they would cost a hook more than reading the file does. */
+  readonly paths: string
   readonly stamps: Float64Array
   /** A line for each path, from `formatItem`. */
   readonly items: Buffer
@@ -87,12 +89,6 @@ export const parseItem = (line: string): Item => {
     ? { mode, closed: oneOf(["ignored", "repository", "large"], detail) ?? null }
     : { file: { kind, id, mode }, place: oneOf(["git", "ignored"], detail) ?? "copy" }
 }
-
-/** A number that any change to a file changes. The factors keep two changes from cancelling out. */
-export const stampOf = (stat: Stats | undefined): number =>
-  stat === undefined
-    ? -1
-    : stat.ctimeMs + stat.mtimeMs / Math.PI + stat.size * Math.SQRT2 + (stat.ino % 65_521) * Math.LN2 + stat.mode
 
 /** A stamp that no file has. */
 export const UNKNOWN_STAMP = 0
@@ -127,7 +123,7 @@ const Header = Schema.Struct({
 export const STATE_FILE = "state"
 
 export const encodeState = ({ metadata: { index, ...repository }, files, ...progress }: State): Buffer => {
-  const paths = Buffer.from(files.paths.join("\0"), "latin1")
+  const paths = Buffer.from(files.paths, "latin1")
   const stamps = Buffer.from(files.stamps.buffer, files.stamps.byteOffset, files.stamps.byteLength)
   const sizes = [paths.length, stamps.length, files.items.length, index.length] as const
   const header: typeof Header.Type = { version: 1, ...progress, repository, sizes }
@@ -137,7 +133,7 @@ export const encodeState = ({ metadata: { index, ...repository }, files, ...prog
 const decodeHeader = Schema.decodeOption(Schema.parseJson(Header))
 
 // The file is untrusted: it may have come with the repository.
-const LEAVES_WORKTREE = /[\0/]\.(\.|git|jj)(?=[\0/]|$)|\0\//i
+const LEAVES_WORKTREE = /^(?!\.(\0|$))|[\0/]\.(\.|git|jj)(?=[\0/]|$)|\0\//i
 
 const decodeState = (bytes: Buffer): State | null => {
   let at = bytes.indexOf("\n") + 1
@@ -149,10 +145,8 @@ const decodeState = (bytes: Buffer): State | null => {
     return bytes.subarray(at - size, at)
   }
   const [names, stamps, items, index] = [next(sizes[0]), next(sizes[1]), next(sizes[2]), next(sizes[3])]
-  const text = names.toString("latin1")
-  const paths = text.split("\0")
-  if (at !== bytes.length || stamps.length !== paths.length * 8 || paths[0] !== ".") return null
-  if (LEAVES_WORKTREE.test(text)) return null
+  const paths = names.toString("latin1")
+  if (at !== bytes.length || stamps.length % 8 !== 0 || LEAVES_WORKTREE.test(paths)) return null
   const files = { paths, stamps: new Float64Array(new Uint8Array(stamps).buffer), items }
   return { ...progress, metadata: { ...repository, index }, files }
 }

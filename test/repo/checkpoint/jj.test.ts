@@ -107,7 +107,8 @@ describe.skipIf(!hasTools)("checkpoints on jj", () => {
       const restored = yield* run("jj restore")
       yield* repo.undo()
       expect([tree(box.dir), (yield* repo.operation(restored.id)).undone]).toEqual([before, true])
-      const { id } = yield* run("jj restore; rm .env")
+      // jj cannot make the same commit twice, as it would within one second.
+      const { id } = yield* run("sleep 1; jj restore; rm .env")
       expect((yield* Effect.flip(repo.undo())).message).toContain(`undo ${id}`)
       yield* repo.undo(id)
       expect(tree(box.dir)).toEqual(before)
