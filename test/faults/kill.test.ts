@@ -43,7 +43,11 @@ const serveOnce = (box, backend, [tool, args], { step, orphan } = {}) =>
     Effect.tap(() => eventually(() => processesIn(box).length === 0)),
   )
 
-const latestOperation = (repo) => Effect.map(all(repo.opLog), (log) => log.find(({ snapshot }) => !snapshot)?.id)
+const latestOperation = (repo) =>
+  Effect.map(
+    all(repo.opLog),
+    (log) => log.find(({ snapshot, outside }) => !snapshot && !(outside && repo.backend === "git"))?.id,
+  )
 
 /** How a write that is half done on jj gets finished, as docs/undo.md says. `begun` is whether jj recorded any. */
 const finishOnJj = ({ name, write }, repo, box, begun) =>
@@ -61,7 +65,7 @@ const finishOnJj = ({ name, write }, repo, box, begun) =>
 const undoOnGit = (repo, start) =>
   Effect.gen(function* () {
     expect(yield* reason(repo.deleteTag("none"))).toBe("NotFound")
-    const [latest] = yield* all(repo.opLog)
+    const latest = (yield* all(repo.opLog)).find(({ outside }) => !outside)
     if (latest?.id === start) return
     expect(latest.description).toMatch(/ \(killed\)$/)
     expect((yield* Effect.flip(repo.undo())).message).toContain(latest.id)

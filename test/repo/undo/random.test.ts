@@ -134,7 +134,7 @@ function* play(seed, steps) {
         Object.entries(writesOn(repo, pick, { edited: status.map((it) => it.path), isStopped })),
       )
       const { before, after } = yield* run(name, write)
-      const [latest] = yield* all(repo.opLog)
+      const latest = (yield* all(repo.opLog)).find(({ outside }) => !outside)
       const isRecorded = latest?.undoes === null && !made.has(latest.id)
       if (!isRecorded) expect(after, story.join("\n")).toEqual(before)
       else made.set(latest.id, { name, step, before, after })
