@@ -8,11 +8,16 @@ import type { Plumbing, ProcessEffect } from "../command.js"
 import { emptyTree, type Location } from "../location.js"
 import { asLines, exitsWithZero } from "../output.js"
 
-const packOf = (git: Plumbing, revs: Iterable<string>, not: ReadonlyArray<string>, maxOutputBytes: number) =>
+const packOf = (
+  git: Plumbing,
+  revs: Iterable<string>,
+  not: ReadonlyArray<string>,
+  maxOutputBytes: number,
+  maxListBytes?: number,
+) =>
   Effect.gen(function* () {
     const walk = ["rev-list", "--objects", "--missing=allow-any", "--ignore-missing", "--stdin"]
-    // A row is a few times shorter than the smallest objects, so a longer list is given up early.
-    const listing = { args: [...walk, "--not", ...not], stdin: asLines(revs), maxOutputBytes: maxOutputBytes / 4 }
+    const listing = { args: [...walk, "--not", ...not], stdin: asLines(revs), maxOutputBytes: maxListBytes }
     const { bytes } = yield* git.run(listing)
     if (bytes.length === 0) return null
     return (yield* git.run({ args: ["pack-objects", "--quiet", "--stdout"], stdin: bytes, maxOutputBytes })).bytes
@@ -26,14 +31,17 @@ export const packUnreachable = (
   maxOutputBytes: number,
 ): ProcessEffect<Uint8Array | null> => packOf(git, tips, ["--branches", "--tags", ...kept], maxOutputBytes)
 
-/** The same for what no remote's branch and none of `others` reaches. */
+/**
+ * The same for what no remote's branch and none of `others` reaches. That can be a whole history, so it gives up early
+ * on a list so long that its objects would hardly fit.
+ */
 export const packUnpushed = (
   git: Plumbing,
   tips: ReadonlyArray<string>,
   others: ReadonlyArray<string>,
   maxOutputBytes: number,
 ): ProcessEffect<Uint8Array | null> =>
-  packOf(git, [...tips, ...others.map((id) => `^${id}`)], ["--remotes"], maxOutputBytes)
+  packOf(git, [...tips, ...others.map((id) => `^${id}`)], ["--remotes"], maxOutputBytes, maxOutputBytes / 4)
 
 /** Adds a pack's objects to the database. */
 export const unpack = (git: Plumbing, pack: Uint8Array): ProcessEffect<void> =>
