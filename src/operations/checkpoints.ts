@@ -1,10 +1,10 @@
 // The checkpoints that nobody asked for by name: around an agent's tool calls, and at reads. None of them ever fails.
-import { dirname } from "node:path"
 import * as Arr from "effect/Array"
 import type * as Cause from "effect/Cause"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import type { Files } from "../files/Files.js"
+import { nearest } from "../git/inherited.js"
 import * as Feedback from "../process/Feedback.js"
 import { field } from "../process/values.js"
 import { hasRepository } from "../repo/detect.js"
@@ -61,13 +61,10 @@ const LOCK_WAIT_MILLIS = 2000
 const MOST_REPOSITORIES = 8
 
 /** The root of the nearest repository at or above a path, which need not exist. */
-const rootOf = (fs: Files, path: string): string | undefined => {
-  let nearest = path
-  while (!fs.existsSync(nearest) && nearest !== dirname(nearest)) nearest = dirname(nearest)
-  for (let level = fs.resolved(nearest); ; level = dirname(level)) {
-    if (hasRepository(fs, level, "jj") || hasRepository(fs, level, "git")) return level
-    if (level === dirname(level)) return undefined
-  }
+const rootOf = (fs: Files, path: string): string | null => {
+  const existing = nearest(path, (dir) => fs.existsSync(dir))
+  const isRoot = (dir: string) => hasRepository(fs, dir, "jj") || hasRepository(fs, dir, "git")
+  return existing === null ? null : nearest(fs.resolved(existing), isRoot)
 }
 
 // No system opens a longer path.

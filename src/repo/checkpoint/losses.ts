@@ -3,13 +3,14 @@
 
 import { createHash } from "node:crypto"
 import * as Effect from "effect/Effect"
-import { toBuffer } from "../../diff/text.js"
+import { withLf } from "../../git/plumbing/attributes.js"
 import { readCommit } from "../../git/plumbing/commitObjects.js"
 import { abandonedCommits, commitsOnlyIn, withoutCopies } from "../../git/plumbing/history.js"
 import { entryIn, isEmptyBlob } from "../../git/plumbing/indexState.js"
 import { objectId } from "../../git/plumbing/objectStore.js"
 import { fromRaw, toRaw } from "../../git/plumbing/rawPaths.js"
 import { stashBranch } from "../../git/plumbing/refs.js"
+import { SUBMODULE } from "../../git/plumbing/treeObjects.js"
 import type { RepoEffect } from "../common.js"
 import { folderAt, tryDisk } from "../folder.js"
 import { branchesInUse } from "../git/context.js"
@@ -90,7 +91,7 @@ const lostPaths = (look: Look, copies: Copies, changes: Changes, others: Commits
     )
     const unstaged = changes.index.flatMap(({ name, before, after }) => {
       const id = entryIn(before)?.id
-      return id === undefined || before[0]?.startsWith("160000") || isEmptyBlob(before[0]) ? [] : [{ name, id, after }]
+      return id === undefined || before[0]?.startsWith(SUBMODULE) || isEmptyBlob(before[0]) ? [] : [{ name, id, after }]
     })
     const paths = [...replaced, ...unstaged].map(({ name }) => name)
     const base = yield* orNothing(filesInCommit(context, changes.head.before.id, paths), new Map())
@@ -114,10 +115,7 @@ const lostPaths = (look: Look, copies: Copies, changes: Changes, others: Commits
     const wasStaged = new Map(changes.index.map(({ name, before }) => [name, entryIn(before)?.id]))
     const idOf = (bytes: Buffer) => objectId(context.client.objectFormat, "blob", bytes)
     /** The ids that git may store a content under: as it is, and with LF. */
-    const storedIds = (bytes: Buffer) => [
-      idOf(bytes),
-      idOf(Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1")),
-    ]
+    const storedIds = (bytes: Buffer) => [idOf(bytes), idOf(withLf(bytes))]
 
     const added = changes.files
       .flatMap(({ before, after }) => (before === null && after !== null ? after.id : []))
@@ -135,7 +133,8 @@ const lostPaths = (look: Look, copies: Copies, changes: Changes, others: Commits
         if (isInLfs(old) || ids.includes(base.get(name)?.id ?? "")) return []
         const now = after && (yield* contentOf(after.id))
         if (after === null || now === null) return added.some((bytes) => isEditOf(old, bytes)) ? [] : ids
-        const is = (id: string | undefined) => storedIds(toBuffer(now)).includes(id ?? "")
+        const newIds = storedIds(now)
+        const is = (id: string | undefined) => newIds.includes(id ?? "")
         if (ids.some(is)) return []
         const isReset = isInLfs(now) || is(base.get(name)?.id) || is(wasStaged.get(name)) || is(stagedNow.get(name))
         return isReset || (is(head.get(name)?.id) ? dropsEdits(committed, old, now) : isReplaced(old, now)) ? ids : []

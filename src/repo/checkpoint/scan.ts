@@ -1,10 +1,11 @@
 // Finds the files and directories that have changed since a checkpoint. It goes by lstat and not by git's opinion, which
 // settings, flags and filters can change. With nothing changed, it reads no directory and starts no process.
 
-import { posix, relative, sep } from "node:path"
+import { posix, relative } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import type { Stats } from "../../files/Files.js"
+import { withSlashes } from "../../files/paths.js"
 import { covering, parentsOf } from "../../files/relativePaths.js"
 import { toRaw } from "../../git/plumbing/rawPaths.js"
 import { matchingIgnoreRules } from "../../git/plumbing/untracked.js"
@@ -126,7 +127,7 @@ export const scan = (source: Source, rows: Rows, options: ScanOptions): RepoEffe
     const doubted =
       haveRulesChanged || options.haveTrackedChanged ? [...rows].filter(isInDoubt).map(([path]) => path) : []
     const own = new Set(
-      [source.dir, ...source.copies.homes].map((dir) => toRaw(relative(source.root, dir).replaceAll(sep, "/"))),
+      [source.dir, ...source.copies.homes].map((dir) => toRaw(withSlashes(relative(source.root, dir)))),
     )
     const nowIgnored = new Map<string, string>()
     const noteIgnored = (path: string) => {

@@ -212,8 +212,9 @@ const sortStash = ({ client, git }: GitWriter, stashOrder: ReadonlyArray<string>
   Effect.gen(function* () {
     const now = yield* client.stashes
     const messages = new Map(now.map(({ id, message }) => [id, message]))
-    const wanted = stashAfter([...messages.keys()], { stashOrder })
-    const misplaced = wanted.slice(0, wanted.findLastIndex((id, at) => id !== [...messages.keys()][at]) + 1)
+    const ids = [...messages.keys()]
+    const wanted = stashAfter(ids, { stashOrder })
+    const misplaced = wanted.slice(0, wanted.findLastIndex((id, at) => id !== ids[at]) + 1)
     for (const id of misplaced.slice(0, -1).reverse()) {
       yield* Effect.zipRight(client.stashDrop(id), pushStashEntry(git, id, messages.get(id) ?? ""))
     }

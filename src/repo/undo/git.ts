@@ -5,7 +5,6 @@ import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
 import { commitsOnlyIn } from "../../git/plumbing/history.js"
 import { isOnRemote, shortName } from "../../git/plumbing/refs.js"
-import * as Feedback from "../../process/Feedback.js"
 import type { Checkpoints } from "../checkpoint/checkpoints.js"
 import { readHookCall, type StoredCheckpoint } from "../checkpoint/store.js"
 import type { RepoEffect } from "../common.js"
@@ -19,7 +18,7 @@ import { type AfterRecovery, orNoCheckpoint, type Transact, type Transaction } f
 import { describeOperation, type JournalOperation, operations, toLogEntry } from "./git/log.js"
 import { applyUndo } from "./git/reverse.js"
 import { joinForRewind } from "./rewind.js"
-import { lostSince, nothingTo, type UndoBackend, type Undone, undoRefused } from "./undo.js"
+import { lostSince, nothingTo, noticeStaysPushed, type UndoBackend, type Undone, undoRefused } from "./undo.js"
 
 const NONE = () => false
 
@@ -36,7 +35,7 @@ const isPublished = ({ git }: GitContext, { refs }: Entry) =>
 
 const noticePushed = (context: GitContext, entry: Entry, isPushedSince: boolean) =>
   Effect.whenEffect(
-    Feedback.notice("What has been pushed stays on the remote; only this repository was changed."),
+    noticeStaysPushed,
     entry.remote || isPushedSince ? Effect.succeed(true) : isPublished(context, entry),
   )
 

@@ -25,12 +25,14 @@ export const joinForRewind = (
       return { entry: null, undone: emptyLogEntry("", description, Date.now(), root) }
     }
     // Other agents may be at work in other worktrees, so those stay, with their branches and stash entries.
-    const [others, now] = [yield* checkpoints.source.othersBranches, new Map(checkpoints.state()?.metadata.refs)]
+    const others = yield* checkpoints.source.othersBranches
+    const seen = checkpoints.state()?.metadata
+    const now = new Map(seen?.refs)
     const refs = changes.refs
       .filter(({ name }) => !others.has(name))
       .map((it) => ({ ...it, after: now.get(it.name) ?? null }))
     const stash = changes.stash.filter(({ after }) => after === null || !others.has(stashBranch(after)))
-    const settings = new Map(checkpoints.state()?.metadata.config)
+    const settings = new Map(seen?.config)
     const shared = refs.filter((ref) => isChange(ref) && ref.name !== changes.head.before.ref && ref.after !== null)
     if (others.size > 0 && shared.length > 0) {
       yield* Feedback.notice(

@@ -3,6 +3,7 @@ import * as Schema from "effect/Schema"
 import type * as Stream from "effect/Stream"
 import { fromRaw } from "../../git/plumbing/rawPaths.js"
 import { named } from "../../named.js"
+import * as Feedback from "../../process/Feedback.js"
 import { redactCommand } from "../../process/redact.js"
 import type { Cause, Taken } from "../checkpoint/checkpoints.js"
 import { MaybeText, Moved, type RepoEffect, Text, Texts } from "../common.js"
@@ -185,3 +186,7 @@ export const guardUndo = (backend: UndoBackend, { read, stream, write }: Guard):
     ),
   clearOpLog: write({ description: "clear the log", isOnLog: true }, noPaths, () => backend.clearOpLog),
 })
+
+export const noticeStaysPushed: Effect.Effect<void> = Feedback.notice(
+  "What has been pushed stays on the remote; only this repository was changed.",
+)

@@ -81,8 +81,10 @@ const latestAfterRecovery = (workspace: JjContext, from: Position, verb: Verb, h
     return yield* latestUndoable(workspace, verb)
   })
 
-/** Whether an operation is part of an init or a clone, or all that `jj op abandon` has left.
- * Adding a workspace later runs in no workspace either. */
+/**
+ * Whether an operation is part of an init or a clone, or all that `jj op abandon` has left. Adding a workspace later
+ * runs in no workspace either.
+ */
 export const isSetUp = ({ workspace, description, parents }: Operation): boolean =>
   parents.some(isRootOperation) ||
   description.startsWith("check out git remote's ") ||

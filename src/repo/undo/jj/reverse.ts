@@ -31,7 +31,7 @@ import { openWorkingCopy } from "../../transaction/workingCopy.js"
 import { planDirectories, planFiles, planIndex } from "../git/files.js"
 import { planConfig, planRefs, planStash } from "../git/refs.js"
 import { restoreObjects } from "../git/reverse.js"
-import { undoRefused } from "../undo.js"
+import { noticeStaysPushed, undoRefused } from "../undo.js"
 import type { JjHistory } from "./entries.js"
 import { movedRefs } from "./log.js"
 import { optionsFor, outlastSnapshots, revertKeepingLater } from "./revert.js"
@@ -169,9 +169,7 @@ const reverseOperations = (
       if (hasLater) yield* requireSameLine(history, entry, target)
       if (taken.some(changesWorkspaces)) yield* Feedback.notice("No other workspace was made or removed.")
     }
-    if ((isLatest ? taken : commands).some(isPush)) {
-      yield* Feedback.notice("What has been pushed stays on the remote; only this repository was changed.")
-    }
+    if ((isLatest ? taken : commands).some(isPush)) yield* noticeStaysPushed
     const others = isLatest && history.layout.colocated ? taken.filter((it) => !isOwn(it)) : []
     return new Set((yield* branchesMovedBy(history, others)).flat().map(({ name }) => name))
   }).pipe(withoutNewFiles)
