@@ -16,6 +16,18 @@ const region = ({ startLine, endLine, sides, base }: Model.ConflictRegion, paint
 
 const conflictRow = ({ kind, path }: Model.ConflictedPath, paint: Paint) => [paint("magenta", inWords(kind)), path]
 
+const fileText = (file: Model.ConflictedFile, paint: Paint): string =>
+  joined(
+    "\n",
+    table([conflictRow(file, paint)]),
+    ...file.regions.map((each) => region(each, paint)),
+    indent(inline(joined(" ", file.note, file.truncated && "`vcs conflict show` has its regions."))),
+  )
+
+/** Conflicted files with their regions. */
+export const conflictsText = (files: ReadonlyArray<Model.ConflictedFile>, paint: Paint): string =>
+  files.map((file) => fileText(file, paint)).join("\n")
+
 const outcomes = { completed: "Done.", upToDate: "Already up to date.", conflicts: "Stopped on conflicts." }
 
 const integration = (result: Model.Integration, paint: Paint): string =>
@@ -42,9 +54,7 @@ export const stackState = ({ merged, needsRestack, pushed, behind }: Model.Stack
 
 export const integrateViews: ReadonlyArray<View> = [
   row(Model.ConflictedPath, conflictRow),
-  block(Model.ConflictedFile, (file, paint) =>
-    joined("\n", table([conflictRow(file, paint)]), ...file.regions.map((each) => region(each, paint))),
-  ),
+  block(Model.ConflictedFile, fileText),
   block(Model.Resolved, ({ path, remaining }) =>
     inline(
       `Resolved ${path}.  ${remaining.length === 0 ? "No conflicts remain." : `${count(remaining.length, "file")} to go.`}`,

@@ -34,6 +34,10 @@ export interface ConflictRegion extends Schema.Schema.Type<typeof ConflictRegion
 export const ConflictedFile = Schema.Struct({
   ...ConflictedPath.fields,
   regions: Schema.Array(named<ConflictRegion>(ConflictRegion)),
+  /** In a stop: what happened to a file that shows no regions and what each choice does, or what is left out. */
+  note: Schema.optional(Text),
+  /** In a stop: whether regions are left out, which `conflictRegions` gives. */
+  truncated: Schema.optional(Schema.Boolean),
 })
 export interface ConflictedFile extends Schema.Schema.Type<typeof ConflictedFile> {}
 
