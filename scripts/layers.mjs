@@ -33,7 +33,7 @@ const topics = [
   ["branches", "commit", "diff", "files"],
   ["restore", "stash", "watch"],
   ["integrate"],
-  ["remotes", "stack"],
+  ["overview", "remotes", "stack"],
   ["history", "pull", "worktrees"],
   ["assembly"],
 ]

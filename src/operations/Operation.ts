@@ -50,6 +50,8 @@ export interface Metadata {
     /** The subcommand takes one too, in a worktree that has had one. */
     readonly inCommand?: true
   }
+  /** A local write that changes neither the branch nor the files, and so answers without their state. */
+  readonly stateless?: true
   /** How to get the rest of an item that was cut. */
   readonly whenCut?: string
 }
@@ -98,7 +100,7 @@ export type Run<A> = Effect.Effect<A, Failure, Services | Scope.Scope>
 export interface Output<A> {
   readonly form: Result["_tag"]
   readonly schema: Schema.Schema.AnyNoContext
-  /** The Schema of a list's further fields. */
+  /** The Schema of the answer's further fields. */
   readonly extra?: Schema.Schema.AnyNoContext
   readonly wrap: (made: A, asked: OutputOptions) => Result
 }
@@ -171,19 +173,24 @@ export interface Definition<Input, I, CommandInput, CI, A, Subject>
   readonly asCommand?: Handler<CommandInput, CI, A, Subject>
 }
 
-/**
- * Makes the function that defines operations on one kind of subject, which the `target` arguments choose.
- * `around` wraps each run.
- */
+/** What a kind of subject does around the run of an operation, and the fields that this adds to the answer. */
+export interface Around<Subject> {
+  readonly run: (run: Run<Result>, subject: Subject, session: Session) => Run<Result>
+  readonly extra?: Schema.Schema.AnyNoContext
+}
+
+/** Makes the function that defines operations on one kind of subject, which the `target` arguments choose. */
 export const operationsOn =
   <Target, TI, Subject>(
     subject: Operation["subject"],
     target: Schema.Schema<Target, TI>,
     choose: (session: Session, target: Target, operation: Pick<Metadata, "access" | "checkpoint">) => Run<Subject>,
-    around: <A>(run: Run<A>, session: Session, operation: Pick<Metadata, "access">) => Run<A> = (run) => run,
+    aroundOf?: (operation: Pick<Metadata, "access" | "stateless">) => Around<Subject> | undefined,
   ) =>
   <Input, I, CommandInput, CI, A>(definition: Definition<Input, I, CommandInput, CI, A, Subject>): Operation => {
-    const { output, toolset = subject, asCommand } = definition
+    const { toolset = subject, asCommand } = definition
+    const around = aroundOf?.(definition)
+    const output = { extra: around?.extra, ...definition.output }
     const make = <In, Encoded>(handler: Handler<In, Encoded, A, Subject>, variant?: Operation): Operation => {
       const paging: Schema.Schema<Paging> = Schema.Struct(output.form === "List" ? shared.window : {})
       let whole: Schema.Schema<In & Paging & Target, Encoded & Paging & TI> | undefined
@@ -197,6 +204,7 @@ export const operationsOn =
         ...handler,
         subject,
         toolset,
+        output,
         asCommand: variant,
         get input() {
           return input()
@@ -207,12 +215,11 @@ export const operationsOn =
             return {
               waitSeconds,
               run: (session) =>
-                choose(session, decoded, definition).pipe(
-                  Effect.flatMap((chosen) => around(handler.run(chosen, decoded, session), session, definition)),
-                  Effect.map((made) =>
-                    output.wrap(made, { offset: decoded.offset, limit: decoded.limit, waitSeconds }),
-                  ),
-                ),
+                Effect.flatMap(choose(session, decoded, definition), (chosen) => {
+                  const asked = { offset: decoded.offset, limit: decoded.limit, waitSeconds }
+                  const run = Effect.map(handler.run(chosen, decoded, session), (made) => output.wrap(made, asked))
+                  return around?.run(run, chosen, session) ?? run
+                }),
             }
           }),
       }

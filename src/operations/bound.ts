@@ -1,7 +1,11 @@
 // Turns a result into the text of an answer, within the output budget.
+
 import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
+import * as Struct from "effect/Struct"
 import { drain } from "../process/concurrency.js"
+import { BranchState } from "../repo/model.js"
 import { cutText, jsonBytes, shrink } from "./cut.js"
 import type { Metadata, Result } from "./Operation.js"
 import { type Failure, OperationError } from "./OperationError.js"
@@ -20,6 +24,11 @@ const boundValue =
     const text = JSON.stringify(answer)
     const size = Buffer.byteLength(text)
     if (size <= budget) return Effect.succeed(text)
+    // What the write did matters more than the state, and a state that was cut would mislead.
+    if ("state" in value && Schema.is(BranchState)(value.state)) {
+      const left = [...notices, "The branch's state is left out, since it does not fit the output budget."]
+      return boundValue({ _tag: "Value", value: Struct.omit(value, "state"), whole }, budget, hint)(left)
+    }
     if (whole === undefined) return Effect.succeed(JSON.stringify(shrink({ ...answer, truncated: true, hint }, budget)))
     const message = `The answer is ${size} bytes, over the budget of ${budget}, and would mislead if cut. ${hint}`
     return new OperationError({ reason: "TooLarge", message })

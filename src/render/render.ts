@@ -1,13 +1,16 @@
 // Renders any operation's answer: with the view of its model if there is one, and field by field otherwise.
+
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import { DiffTotals } from "../diff/model.js"
 import type { Operation, Verdict } from "../operations/Operation.js"
+import { WithState } from "../operations/repo/state.js"
 import { branchViews, remoteViews, revisionViews } from "./repo/branches.js"
 import { diffViews, totalsLine } from "./repo/diff.js"
 import { historyViews } from "./repo/history.js"
 import { integrateViews } from "./repo/integrate.js"
 import { logViews } from "./repo/log.js"
+import { stateText } from "./repo/state.js"
 import { undoViews } from "./repo/undo.js"
 import { harmless, harmlessValue, indent, joined, type Paint, table } from "./text.js"
 import type { View } from "./view.js"
@@ -51,6 +54,10 @@ export const rendererFor = (operation: Operation, views: ReadonlyArray<View>, pa
   const cells = (item: unknown): ReadonlyArray<string> =>
     view?.show(item, paint) ?? (Predicate.isRecord(item) ? Object.values(item).map(cell) : [cell(item)])
   const streams = view?.form === "block"
+  const own = (value: unknown): string => {
+    const shown = view?.show(value, paint)
+    return shown === undefined ? fields(value, paint) : streams ? shown.join("\n") : table([shown])
+  }
   return {
     streams,
     items: (items) => {
@@ -59,8 +66,9 @@ export const rendererFor = (operation: Operation, views: ReadonlyArray<View>, pa
     },
     value: (raw) => {
       const value = harmlessValue(raw)
-      const shown = view?.show(value, paint)
-      return shown === undefined ? fields(value, paint) : streams ? shown.join("\n") : table([shown])
+      if (operation.output.extra !== WithState || !Schema.is(WithState)(value)) return own(value)
+      const { state, ...rest } = value
+      return joined("\n", own(rest), state && stateText(state, paint))
     },
     header: (page) => heading?.show(harmlessValue(page), paint)?.join("\n") ?? "",
     footer: ({ nextOffset, totals }) =>

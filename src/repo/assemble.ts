@@ -21,6 +21,7 @@ import { guardIntegrate } from "./integrate/integrate.js"
 import { refusingPatterns } from "./knownPaths.js"
 import { type Lock, makeLock } from "./lock.js"
 import { guardLog } from "./log/log.js"
+import { guardOverview } from "./overview/overview.js"
 import type { Past } from "./past.js"
 import { guardPatch } from "./patch/patch.js"
 import { guardPull } from "./pull/pull.js"
@@ -69,6 +70,7 @@ const toRepo = (backend: RepoBackend, fs: Files, lock: Lock): Repo => {
     ...guardConflicts(methods, guard),
     ...guardWorktrees(methods, guard),
     ...guardStack(methods, guard),
+    ...guardOverview(methods, guard),
     ...guardUndo(methods, guard),
   }
   const portable = tracedRepo({

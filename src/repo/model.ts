@@ -34,6 +34,7 @@ export {
 } from "./integrate/integrate.js"
 export type { AtOptions } from "./journal/when.js"
 export { Commit, type LogOptions, type NameOptions, ReflogEntry } from "./log/log.js"
+export { BranchCommit, BranchState, CommittedFile, UncommittedFile } from "./overview/overview.js"
 export type { ApplyPatchOptions, Patched } from "./patch/patch.js"
 export type { PullOptions } from "./pull/pull.js"
 export {

@@ -14,6 +14,7 @@ import type { HunkReads } from "./hunks/hunks.js"
 import type { IntegrationReads, IntegrationWrites } from "./integrate/integrate.js"
 import type { LogReads } from "./log/log.js"
 import type * as Model from "./model.js"
+import type { OverviewReads } from "./overview/overview.js"
 import type { PatchWrites } from "./patch/patch.js"
 import type { PullWrites } from "./pull/pull.js"
 import type { Failure, RepoError } from "./RepoError.js"
@@ -35,6 +36,7 @@ export interface RepoReads
     HunkReads,
     IntegrationReads,
     LogReads,
+    OverviewReads,
     RemoteReads,
     StashReads,
     StackReads,

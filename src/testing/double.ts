@@ -1,4 +1,5 @@
 // Builds a service whose methods play a script.
+
 import { inspect, isDeepStrictEqual } from "node:util"
 import * as Effect from "effect/Effect"
 import { constant } from "effect/Function"
@@ -8,6 +9,7 @@ import type * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
 import * as Listing from "../forge/listing.js"
 import { field, isPlain } from "../process/values.js"
+import { repoError } from "../repo/RepoError.js"
 import { type Fields, type Member, readMembers, type ServiceName, type Services } from "./members.js"
 import { makeScript, type Script } from "./script.js"
 import type { Call, Recorded } from "./steps.js"
@@ -146,7 +148,11 @@ export const makeDouble = <Name extends ServiceName>(
 ): Effect.Effect<Services[Name] & Recorded, never, Scope.Scope> =>
   Effect.map(makeScript(script, { noun: "call", missed: "was never made", show }), ({ take, fail }) => {
     const made: Array<Call> = []
-    const play = (call: Call) => {
+    const play = (call: Call): Step => {
+      // A server asks for it after each write, and goes on without it.
+      if (call.call === "branchState" && !script.some((step) => step.call === call.call)) {
+        return { ...call, failure: repoError("Unsupported", "The script has no step for branchState.") }
+      }
       made.push(call)
       return take((step) => fits(step, call), show(call))
     }

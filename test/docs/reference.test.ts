@@ -34,7 +34,7 @@ const fieldsOf = ({ ast }) => {
 const answerOf = ({ form, schema, extra }) =>
   ({
     Text: "plain text",
-    Value: fieldsOf(schema),
+    Value: `${fieldsOf(schema)}${extra ? `, and ${fieldsOf(extra)}` : ""}`,
     List: `a list of ${fieldsOf(schema)}${extra ? `, and ${fieldsOf(extra)}` : ""}`,
   })[form]
 

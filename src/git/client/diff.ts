@@ -12,10 +12,10 @@ import { wholeNumber } from "../../process/arguments.js"
 import { ArgumentRefused, type ProcessError } from "../../process/ProcessError.js"
 import { failedWith } from "../../process/retry.js"
 import { type FilesOptions, isShortList, revision, type Selection, select } from "../arguments.js"
-import { type Command, flag, literal, type ProcessEffect } from "../command.js"
+import { type Command, flag, literal, type Plumbing, type ProcessEffect } from "../command.js"
 import { type ClientContext, emptyTree } from "../location.js"
-import { records } from "../output.js"
-import { rawText } from "../plumbing/rawPaths.js"
+import { asLines, records } from "../output.js"
+import { narrowToRaw, rawText } from "../plumbing/rawPaths.js"
 import { PRIVATE_INDEX, temporaryIndexWith, untrackedFiles, withoutUnreadable } from "../plumbing/untracked.js"
 import { ScratchObjects } from "../scratch.js"
 
@@ -41,6 +41,52 @@ export const parseNameStatus = (fields: ReadonlyArray<string>, start = 0) => {
   }
   return { files, end }
 }
+
+/** The files that each commit changed from its first parent, among at least these raw paths, by the commit's id. */
+export const commitStats = (
+  git: Plumbing,
+  commits: ReadonlyArray<{ readonly id: string; readonly parents: ReadonlyArray<string> }>,
+  paths: ReadonlyArray<string>,
+): ProcessEffect<ReadonlyMap<string, ReadonlyArray<FileStat>>> =>
+  Effect.gen(function* () {
+    const stats = new Map<string, ReadonlyArray<FileStat>>()
+    if (commits.length === 0) return stats
+    const flags = [
+      "-r",
+      "-z",
+      "--root",
+      "--raw",
+      "--numstat",
+      "--find-renames",
+      "--no-textconv",
+      "--ignore-submodules=none",
+    ]
+    const stdin = asLines(commits.map(({ id, parents }) => [id, ...parents.slice(0, 1)].join(" ")))
+    const { stdout } = yield* git.run({
+      args: ["diff-tree", "--stdin", ...flags, ...narrowToRaw(paths)],
+      stdin,
+      config,
+    })
+    const fields = records(stdout)
+    // After a commit's id come its raw rows, and then their counts in the same order.
+    for (let at = 0; at < fields.length; ) {
+      const id = fields[at++] ?? ""
+      const files: Array<ChangedFile> = []
+      while (fields[at]?.startsWith(":")) {
+        const row = parseNameStatus([fields[at]?.split(" ").at(-1) ?? "", ...fields.slice(at + 1, at + 3)])
+        files.push(...row.files.slice(0, 1))
+        at += row.files[0]?.oldPath == null ? 2 : 3
+      }
+      const counted = files.map((file): FileStat => {
+        const [added, removed] = (fields[at] ?? "").split("\t")
+        at += file.oldPath === null ? 1 : 3
+        const binary = added === "-"
+        return { ...file, binary, additions: binary ? null : Number(added), deletions: binary ? null : Number(removed) }
+      })
+      stats.set(id, counted)
+    }
+    return stats
+  })
 
 /** Picks what a diff compares. */
 export interface DiffOptions extends FilesOptions {

@@ -154,3 +154,26 @@ export const commitDates = (git: Plumbing, ids: ReadonlyArray<string>): ProcessE
     const rows = yield* outputLines(git, { args, stdin: asLines(ids) })
     return new Map(rows.map((row) => row.split(" ")).map(([id = "", date = ""]) => [id, isoDate(date)]))
   })
+
+/** A commit's place in the graph. */
+export interface DatedCommit {
+  readonly id: string
+  readonly parents: ReadonlyArray<string>
+  /** When it was committed, in seconds since 1970. */
+  readonly time: number
+}
+
+/** The newest commits in the history of some tips. */
+export const latestCommits = (
+  git: Plumbing,
+  tips: ReadonlyArray<string>,
+  limit: number,
+): ProcessEffect<ReadonlyArray<DatedCommit>> =>
+  Effect.map(
+    outputLines(git, {
+      args: ["rev-list", "--timestamp", "--parents", `--max-count=${limit}`, "--stdin"],
+      stdin: asLines(tips),
+    }),
+    (rows) =>
+      rows.map((row) => row.split(" ")).map(([time, id = "", ...parents]) => ({ id, parents, time: Number(time) })),
+  )

@@ -111,22 +111,27 @@ export const readRef = (store: RefStore, name: string): ProcessEffect<string | n
   })
 
 /** The directories of the local refs that are files, each with the name of the refs in it. */
-export const looseRefDirectories = ({ client, fs }: RefStore): ReadonlyArray<readonly [dir: string, name: string]> => {
+export const looseRefDirectories = (
+  { client, fs }: RefStore,
+  names: ReadonlyArray<string> = LOCAL_REFS,
+): ReadonlyArray<readonly [dir: string, name: string]> => {
   const under = (base: string, name: string): ReturnType<typeof looseRefDirectories> => {
     const dir = join(base, name)
     if (!fs.probe(dir)?.isDirectory()) return []
     const inside = fs.readdirSync(dir, { withFileTypes: true }).filter((entry) => entry.isDirectory())
     return [[dir, name], ...inside.flatMap((entry) => under(base, `${name}/${entry.name}`))]
   }
-  return LOCAL_REFS.flatMap((name) => under(isShared(`${name}/`) ? client.commonDir : client.gitDir, name))
+  return names.flatMap((name) => under(isShared(`${name}/`) ? client.commonDir : client.gitDir, name))
 }
 
-/** As `localRefs`, without the stash. Where refs are files, this starts no process. */
-export const readLocalRefs = (store: RefStore): ProcessEffect<ReadonlyArray<readonly [string, string]>> => {
+/** The refs under some names, each with its id or with `ref: TARGET`. Where refs are files, this starts no process. */
+const readRefsUnder = (
+  store: RefStore,
+  names: ReadonlyArray<string>,
+): ProcessEffect<ReadonlyArray<readonly [string, string]>> => {
   const { client, fs } = store
-  const isWanted = ([name]: readonly [string, string]) => LOCAL_REFS.some((start) => name.startsWith(`${start}/`))
   const fromFiles = Effect.try(() => {
-    const loose = looseRefDirectories(store).flatMap(([dir, name]) =>
+    const loose = looseRefDirectories(store, names).flatMap(([dir, name]) =>
       fs.readdirSync(dir).flatMap((file) => {
         const text = /^\.|\.lock$/.test(file) ? "" : readOrEmpty(fs, join(dir, file)).toString().trim()
         return text === "" ? [] : [[`${name}/${file}`, text] as const]
@@ -137,13 +142,31 @@ export const readLocalRefs = (store: RefStore): ProcessEffect<ReadonlyArray<read
       .toString()
       .matchAll(/^(\w+) (refs\/[^\n]+)/gm)
     const packed = Array.from(rows, ([, id = "", name = ""]) => [name, id] as const)
-    return [...new Map([...packed, ...loose])].filter(([, id]) => isObjectId(id))
+    return [...new Map([...packed, ...loose])]
   })
-  const fromGit = localRefs(store.git)
+  const fromGit = Effect.map(forEachRef(store.git, ["refname", "objectname", "symref"], ...names), (rows) =>
+    rows.map(([name = "", id = "", target]) => [name, target ? `ref: ${target}` : id] as const),
+  )
   return Effect.map(usesReftable(store) ? fromGit : Effect.orElse(fromFiles, () => fromGit), (refs) =>
-    refs.filter(isWanted),
+    refs.filter(([name]) => names.some((start) => name.startsWith(`${start}/`))),
   )
 }
+
+/** As `localRefs`, without the stash. Where refs are files, this starts no process. */
+export const readLocalRefs = (store: RefStore): ProcessEffect<ReadonlyArray<readonly [string, string]>> =>
+  Effect.map(readRefsUnder(store, LOCAL_REFS), (refs) => refs.filter(([, id]) => isObjectId(id)))
+
+/** The local and the remotes' branches in the order of their names, and the one that a remote's `HEAD` names. */
+export const readBranchTips = (store: RefStore) =>
+  Effect.map(readRefsUnder(store, ["refs/heads", "refs/remotes"]), (found) => {
+    const refs = found.toSorted(([a], [b]) => (a < b ? -1 : 1))
+    const under = (prefix: string): ReadonlyArray<Ref> =>
+      refs.flatMap(([name, id]) => (name.startsWith(prefix) && isObjectId(id) ? [{ name: shortName(name), id }] : []))
+    const heads = refs.filter(([name]) => /^refs\/remotes\/[^/]+\/HEAD$/.test(name))
+    const [, target = ""] = heads.find(([name]) => name === "refs/remotes/origin/HEAD") ?? heads[0] ?? []
+    const defaultBranch = /^ref: refs\/remotes\/[^/]+\/(.+)$/.exec(target)?.[1] ?? null
+    return { locals: under("refs/heads/"), remotes: under("refs/remotes/"), defaultBranch }
+  })
 
 /** The current branch's full name, and the head commit. Either can be null. */
 export const readHead = (store: RefStore): ProcessEffect<{ readonly ref: string | null; readonly id: string | null }> =>

@@ -1,4 +1,5 @@
 // What the operations on a repository share: their arguments, and the checks of their paths.
+
 import { relative } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
@@ -10,12 +11,17 @@ import type { Repo } from "../../repo/service.js"
 import type { Aliases } from "../aliases.js"
 import { choice, commonDescriptions, flag, list, optional, path, shared, when, word } from "../arguments.js"
 import { checkpointAtRead } from "../checkpoints.js"
-import { operationsOn } from "../Operation.js"
+import { type Around, operationsOn } from "../Operation.js"
 import { openRepo } from "../services/Repositories.js"
 import type { Session } from "../session.js"
+import { showingState } from "./state.js"
 
 // Loaded on demand, so that other commands do not pay for it at start-up.
 const loadToken = Effect.promise(() => import("../forge/token.js"))
+
+const withToken: Around<Repo> = {
+  run: (run, _, { settings }) => Effect.flatMap(loadToken, ({ withForgeToken }) => withForgeToken(settings, run)),
+}
 
 /** Defines an operation on the served repository, or on the worktree that the call names. */
 export const onRepo = operationsOn(
@@ -23,8 +29,8 @@ export const onRepo = operationsOn(
   Schema.Struct(shared.repo),
   (session, args, operation) =>
     Effect.tap(openRepo(args.worktree), (repo) => checkpointAtRead(session, repo, operation, args)),
-  (run, { settings }, { access }) =>
-    access === "remoteWrite" ? Effect.flatMap(loadToken, ({ withForgeToken }) => withForgeToken(settings, run)) : run,
+  ({ access, stateless }) =>
+    access === "remoteWrite" ? withToken : access === "localWrite" && !stateless ? showingState : undefined,
 )
 
 export const none = Schema.Struct({})

@@ -74,6 +74,8 @@ export const undoOperations: ReadonlyArray<Operation> = [
     access: "localWrite",
     // An agent's host takes checkpoints for it.
     commandOnly: true,
+    // On jj, reading the state would snapshot the working copy, which a checkpoint must not.
+    stateless: true,
     command: ["checkpoint"],
     example: '-m "Format the sources"',
     input: Schema.Struct({ message: optional(prose("A label for the changes")) }),
@@ -87,6 +89,7 @@ export const undoOperations: ReadonlyArray<Operation> = [
     // An agent could otherwise make its own writes final.
     commandOnly: true,
     destructive: true,
+    stateless: true,
     command: ["op-log clear"],
     input: none,
     output: value(Model.OpLogCleared),

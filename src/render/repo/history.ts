@@ -5,7 +5,7 @@ import { count, indent, inline, joined, type Paint, shortId, table } from "../te
 import { block, type View } from "../view.js"
 import { headLine, movedLine } from "./branches.js"
 
-const rewrite = ({ rewritten, branches, ...moved }: Model.Rewrite, paint: Paint): string => {
+const rewrite = ({ rewritten, branches, sameTree, ...moved }: Model.Rewrite, paint: Paint): string => {
   const commits = new Set(rewritten.map(({ from }) => from)).size
   if (commits === 0) return "No commit changed."
   const others = branches.filter(({ name }) => name !== moved.branch).map(({ name }) => inline(name))
@@ -13,6 +13,7 @@ const rewrite = ({ rewritten, branches, ...moved }: Model.Rewrite, paint: Paint)
     "\n",
     `Rewrote ${count(commits, "commit")}.  ${movedLine(moved, paint)}`,
     others.length > 0 && `Also moved: ${others.join(", ")}`,
+    sameTree ? "The final tree is unchanged." : "The final tree has changed.",
   )
 }
 

@@ -16,6 +16,7 @@ import { gitIntegrate } from "../integrate/git.js"
 import { makeCopies } from "../journal/copies.js"
 import { makeTimeline } from "../journal/timeline.js"
 import { gitLog } from "../log/git.js"
+import { gitOverview } from "../overview/git.js"
 import { gitPatch } from "../patch/git.js"
 import { gitPull } from "../pull/git.js"
 import { gitRemotes } from "../remotes/git.js"
@@ -48,6 +49,7 @@ export const gitBackend = (git: Git, fs: Files, environment: NodeJS.ProcessEnv):
     ...gitHunks(context),
     ...gitIntegrate(context, transact),
     ...gitLog(context),
+    ...gitOverview(context, environment),
     ...gitPatch(transact),
     ...remotes,
     ...gitPull(context, transact, remotes),

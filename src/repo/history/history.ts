@@ -13,6 +13,8 @@ export const Rewrite = Schema.Struct({
   ...Moved.fields,
   rewritten: RewrittenCommits,
   branches: Schema.Array(named<Ref>(Ref)),
+  /** Whether the head commit has the same files as before or, if it did not move, each branch that did. */
+  sameTree: Schema.Boolean,
 })
 export interface Rewrite extends Schema.Schema.Type<typeof Rewrite> {}
 

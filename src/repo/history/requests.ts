@@ -168,3 +168,13 @@ export const requireSameTrees =
         return yield* wouldChangeTree(paths)
       }
     })
+
+/** Whether the head kept its tree or, if it stayed where it was, each of the branches that moved. */
+export const hasSameTree = (
+  reader: Pick<Reader, "store">,
+  head: MovedTips[number],
+  branches: MovedTips,
+): RepoEffect<boolean> =>
+  Effect.every(head.from === head.to ? branches : [head], ({ from, to }) =>
+    Effect.zipWith(treeOf(reader, from), treeOf(reader, to), (before, after) => before === after),
+  )

@@ -23,6 +23,7 @@ import { jjHistory } from "../history/jj.js"
 import { jjHunks } from "../hunks/jj.js"
 import { jjIntegrate } from "../integrate/jj.js"
 import { jjLog } from "../log/jj.js"
+import { jjOverview } from "../overview/jj.js"
 import { jjPatch } from "../patch/jj.js"
 import { jjPull } from "../pull/jj.js"
 import { type Failure, repoError } from "../RepoError.js"
@@ -80,6 +81,7 @@ export const jjBackend = (jj: Jj): Effect.Effect<RepoBackend, Failure, Needs> =>
         ...jjHunks(context),
         ...jjIntegrate(context),
         ...jjLog(context),
+        ...jjOverview(context, environment),
         ...jjPatch(context),
         ...remotes,
         ...jjPull(context, remotes),

@@ -47,10 +47,14 @@ const entriesOf = (
     return [...entries.values()]
   })
 
-const status = (context: JjContext, options: StatusOptions = {}) =>
+/** The status at a position that was just read. */
+export const statusAt = (
+  context: JjContext,
+  position: Position,
+  options: StatusOptions = {},
+): RepoEffect<ReadonlyArray<StatusEntry>> =>
   Effect.gen(function* () {
     const { paths = [] } = options
-    const position = yield* context.locateAsGit
     const all = yield* entriesOf(context, position, yield* unchangedForGit(context, position))
     const isTracked = ({ kind }: StatusEntry) => kind !== "untracked"
     const entries =
@@ -115,5 +119,6 @@ export const jjStatus = (context: JjContext): StatusReads => ({
       return yield* snapshotAt(context, position, yield* unchangedForGit(context, position))
     }),
   ),
-  status: (options) => onWorkingCopy(context)(status(context, options)),
+  status: (options) =>
+    onWorkingCopy(context)(Effect.flatMap(context.locateAsGit, (position) => statusAt(context, position, options))),
 })

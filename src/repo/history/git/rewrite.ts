@@ -24,7 +24,7 @@ import { treeOf } from "../../reader.js"
 import { movesLoggedAs } from "../../transaction/ownChanges.js"
 import type { Rewrite } from "../history.js"
 import { noCommitLeft, wouldConflict } from "../refusals.js"
-import type { MovedTips } from "../requests.js"
+import { hasSameTree, type MovedTips } from "../requests.js"
 import type { PlanNode, RewritePlan } from "./plan.js"
 import type { Session } from "./session.js"
 
@@ -155,6 +155,7 @@ export const unchanged = ({ branches, head }: Session): Rewrite => {
     previousHead: head.id,
     rewritten: [],
     branches: [],
+    sameTree: true,
   }
 }
 
@@ -163,6 +164,7 @@ export const rewrite = (session: Session, plan: RewritePlan, options: RewriteOpt
     const { tx, head } = session
     const { idOf, refs, head: newHead, isDetached } = yield* prepare(session, plan)
     if (options.check) yield* options.check([{ from: head.id, to: newHead }, ...refs])
+    const sameTree = yield* hasSameTree(session, { from: head.id, to: newHead }, refs)
     const moved = { from: head.tree, to: yield* treeOf(session, newHead) }
     const { files, staged } = {
       files: moved,
@@ -206,5 +208,6 @@ export const rewrite = (session: Session, plan: RewritePlan, options: RewriteOpt
       head: newHead,
       rewritten,
       branches: refs.map(({ name, to }) => ({ name: shortName(name), id: to })),
+      sameTree,
     }
   })

@@ -1,5 +1,6 @@
 // The checks and the result around jj's own rewriting commands. They succeed even with conflicts, so those are looked
 // for afterwards, and the failure rolls the transaction back.
+
 import * as Effect from "effect/Effect"
 import type { Commit } from "../../../jj/Jj.js"
 import { changeId, commitId, union } from "../../../jj/quote.js"
@@ -11,11 +12,12 @@ import type { JjContext, JjWriter } from "../../jj/context.js"
 import { afterRewrite } from "../../jj/hooks.js"
 import { locate, type Position, workspaces } from "../../jj/position.js"
 import { keepBranch } from "../../jj/steps.js"
+import { readerOf } from "../../jj/trees.js"
 import { quoted, repoError } from "../../RepoError.js"
 import { checkedOutElsewhere, editsInTheWay } from "../../refusals.js"
 import type { Rewrite } from "../history.js"
 import { noCommitLeft, notCurrent, wouldConflict } from "../refusals.js"
-import type { MovedTips } from "../requests.js"
+import { hasSameTree, type MovedTips } from "../requests.js"
 
 /** The input of a rewrite's commands. */
 export interface RewriteInput {
@@ -40,6 +42,7 @@ export const unchanged = ({ branch, head }: Position): Rewrite => ({
   previousHead: head,
   rewritten: [],
   branches: [],
+  sameTree: true,
 })
 
 /** The remotes' branches that others build on. jj holds only one of them immutable once they are tracked. */
@@ -161,6 +164,7 @@ export const rewrite = (
       previousHead: position.head,
       rewritten,
       branches: branches.map(({ name, id }) => ({ name, id })),
+      sameTree: yield* hasSameTree(yield* readerOf(writer), { from: position.head ?? "", to: head ?? "" }, ends),
     }
     yield* afterRewrite(writer, rewritten.every(({ from }) => from === position.head) ? "amend" : "rebase", result)
     return result

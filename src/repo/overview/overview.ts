@@ -1,0 +1,69 @@
+import * as Schema from "effect/Schema"
+import { ChangeKind } from "../../diff/model.js"
+import { named } from "../../named.js"
+import { InProgress, MaybeCount, MaybeText, type RepoEffect, Text } from "../common.js"
+import { type Guard, noPaths, type Unchecked } from "../guard.js"
+import { StatusEntry } from "../status/status.js"
+
+/** A file that a commit changed. The line counts are null for a binary one. */
+export const CommittedFile = Schema.Struct({
+  path: Text,
+  /** Only for a rename. */
+  oldPath: Schema.optional(Text),
+  kind: ChangeKind,
+  additions: MaybeCount,
+  deletions: MaybeCount,
+})
+export interface CommittedFile extends Schema.Schema.Type<typeof CommittedFile> {}
+
+/** A commit with its first few files. A merge is compared with its first parent. */
+export const BranchCommit = Schema.Struct({
+  /** The first ten digits, which every method takes as a revision. */
+  id: Text,
+  subject: Text,
+  files: Schema.Array(named<CommittedFile>(CommittedFile)),
+  /** How many files are left out, if any are. */
+  moreFiles: Schema.optional(Schema.Int),
+  /** Only on a commit with several parents. */
+  merge: Schema.optional(Schema.Literal(true)),
+  /** Only on a commit of jj that holds conflicts. */
+  conflicted: Schema.optional(Schema.Literal(true)),
+})
+export interface BranchCommit extends Schema.Schema.Type<typeof BranchCommit> {}
+
+/** A path that differs from the head commit. */
+export const UncommittedFile = Schema.Struct({
+  path: Text,
+  /** Only for a rename or a copy. */
+  oldPath: Schema.optional(Text),
+  kind: StatusEntry.fields.kind,
+})
+export interface UncommittedFile extends Schema.Schema.Type<typeof UncommittedFile> {}
+
+/** The current branch as it is, bounded. */
+export const BranchState = Schema.Struct({
+  /** Null when detached. During a rebase, the branch being rebased. */
+  branch: MaybeText,
+  operation: Schema.NullOr(InProgress),
+  /** The branch or trunk below its own commits. Null on a trunk, and where it shares no history with one. */
+  base: MaybeText,
+  /** The commits above `base`, or without one the latest few. Newest first. */
+  commits: Schema.Array(named<BranchCommit>(BranchCommit)),
+  /** How many are left out. Null where there is no base, and older commits were not counted. */
+  moreCommits: MaybeCount,
+  /** Conflicted paths come first, and untracked ones last. */
+  uncommitted: Schema.Array(named<UncommittedFile>(UncommittedFile)),
+  moreUncommitted: Schema.Int,
+})
+export interface BranchState extends Schema.Schema.Type<typeof BranchState> {}
+
+/** Short answers about the current branch as a whole. */
+export interface OverviewReads {
+  /** The branch, its own commits with their files and line counts, and what is uncommitted. */
+  readonly branchState: RepoEffect<BranchState>
+}
+
+/** A backend's methods, behind their guards. */
+export const guardOverview = (backend: Unchecked<OverviewReads>, { read }: Guard): OverviewReads => ({
+  branchState: read(noPaths, () => backend.branchState),
+})
