@@ -10,7 +10,7 @@ import { operations } from "../operations/catalogue.js"
 import { indent, joined, table } from "../render/text.js"
 import { globalFlags, versionFlag } from "./flags.js"
 import { argsOf, config, optionsOf } from "./parse.js"
-import { aliasFlags, meaningOf, placeholderOf, routesOf, valueName } from "./routes.js"
+import { meaningOf, placeholderOf, routesOf, valueName } from "./routes.js"
 import { dashed, type Flag, type Subcommand } from "./Subcommand.js"
 
 type Row = ReadonlyArray<string>
@@ -40,8 +40,21 @@ const cellsOf = (doc: HelpDoc): Row => {
 
 const asNumber = (text: string): string => text.replace(`-${NUMBER_FLAG} `, "-")
 
-const flagTable = (flags: ReadonlyArray<Flag>): string =>
-  table(flags.map((flag) => cellsOf(Options.getHelp(optionsOf({ ...flag, required: false }))).map(asNumber)))
+/** Descriptions name other operations as tools; at a terminal they are commands. */
+const withCommandNames = (text: string): string =>
+  text.replace(/\w+_\w+/g, (tool) => {
+    const operation = operations.find(({ name }) => name === tool)
+    return operation === undefined ? tool : `\`vcs ${operation.command[0]}\``
+  })
+
+// One long list of choices would otherwise push every description to the right.
+const WIDEST_COLUMN = 26
+
+const flagTable = (flags: ReadonlyArray<Flag>): string => {
+  const rows = flags.map((flag) => cellsOf(Options.getHelp(optionsOf({ ...flag, required: false }))))
+  const width = Math.max(...rows.map(([name = ""]) => name.length).filter((length) => length <= WIDEST_COLUMN), 0)
+  return rows.map(([name = "", text = ""]) => `${name.padEnd(width)}  ${withCommandNames(text)}`.trimEnd()).join("\n")
+}
 
 const section = (title: string, body: string): string => body && `${title}:\n${indent(body)}`
 
@@ -56,13 +69,6 @@ export const usage = ({ words, positionals = [], flags }: Subcommand): string =>
   ].flatMap(Usage.enumerate({ ...config, showAllNames: false }))
   return joined(" ", "vcs", words, ...spans.map(plainText))
 }
-
-/** Descriptions name other operations as tools; at a terminal they are commands. */
-const withCommandNames = (text: string): string =>
-  text.replace(/\w+_\w+/g, (tool) => {
-    const operation = operations.find(({ name }) => name === tool)
-    return operation === undefined ? tool : `\`vcs ${operation.command[0]}\``
-  })
 
 const summaryRow = ({ words, description }: Subcommand): Row => [
   words,
@@ -93,6 +99,11 @@ const inFull = (command: Subcommand, alias: Alias): string =>
 
 const isFlagAlone = ({ words, flag }: Alias): boolean => words === undefined && flag !== undefined
 
+const otherSpelling = (alias: Alias): string =>
+  `${asNumber(joined(" ", alias.flag?.map(dashed).join(", "), alias.takes && placeholderOf(alias.takes)))} = ${meaningOf(alias) || "the default"}`
+
+const shortName = ({ name, aliases = [] }: Flag): string => dashed(aliases[0] ?? name)
+
 // The aliases of the command with these words, and those that start with them and lead elsewhere.
 const aliasSection = (commands: ReadonlyArray<Subcommand>, words: string): string => {
   const rows = commands.flatMap((command) =>
@@ -113,7 +124,6 @@ export const commandHelp = (commands: ReadonlyArray<Subcommand>, command: Subcom
   const hasGlobals = globalFlags.every(({ name }) => flags.some((flag) => flag.name === name))
   const shared = hasGlobals ? globalFlags : []
   const own = flags.filter((flag) => !shared.some(({ name }) => name === flag.name))
-  const short = (command.aliases ?? []).filter(isFlagAlone).flatMap((alias) => aliasFlags(command, alias))
   return joined(
     "\n\n",
     withCommandNames(command.description),
@@ -121,8 +131,9 @@ export const commandHelp = (commands: ReadonlyArray<Subcommand>, command: Subcom
     section("Example", joined(" ", name, command.example)),
     section("Commands", table(membersOf(commands, words).map(summaryRow))),
     aliasSection(commands, words),
-    section("Flags", flagTable([...own, ...short])),
-    section("Flags of every command", flagTable(shared)),
+    section("Flags", flagTable(own)),
+    section("Other spellings", (command.aliases ?? []).filter(isFlagAlone).map(otherSpelling).join("\n")),
+    hasGlobals && `Every command also takes ${shared.map(shortName).join(" ")}; see \`vcs --help\`.`,
   )
 }
 
