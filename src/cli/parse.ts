@@ -62,6 +62,14 @@ const LIST_HEAD = 500
 export const openPositionals = ({ flags, positionals }: Syntax, given: Line["given"]): ReadonlyArray<Flag> =>
   positionals.flatMap((name) => flags.filter((flag) => flag.name === name && (flag.isList || !given.has(name))))
 
+/** Whether a line starts with what follows an optional number, as `pr merge squash` does. */
+const leavesOutNumber = ([first, second]: ReadonlyArray<Flag>, [word, next]: ReadonlyArray<string>): boolean =>
+  first?.name === "number" &&
+  !first.required &&
+  second?.required === true &&
+  next === undefined &&
+  !/^\s*(?:[#!]?\d*|https?:\S+)\s*$/.test(word ?? "none")
+
 // The library's errors do not say which flag a value was for, so it is asked about each flag alone.
 const findProblem = (flag: Flag, called: string, typed: ReadonlyArray<string> | undefined) => {
   const argv = flagArgv(flag, typed?.slice(0, LIST_HEAD))
@@ -83,7 +91,8 @@ export const parseLine = (syntax: Syntax, line: Line): Effect.Effect<Values, Ope
       given.has(`${flag.name}_file`) || (flag.isList && given.has(flag.name)) ? { ...flag, required: false } : flag,
     )
     const named = flags.filter((flag) => given.has(flag.name) || !positionals.includes(flag.name))
-    const open = openPositionals({ ...syntax, flags }, given)
+    const slots = openPositionals({ ...syntax, flags }, given)
+    const open = leavesOutNumber(slots, words) ? slots.slice(1) : slots
     if (open.slice(line.words.length, words.length).some(({ role }) => role === "revision")) {
       return yield* invalid(`A word after -- is a path, but \`${name}\` takes a revision; \`vcs restore\` takes paths.`)
     }

@@ -122,6 +122,9 @@ live("an alias's flag counts only as a flag, and one that contradicts another is
 live("gh's flags stand for the forge commands' own", function* () {
   for (const [words, line, meant] of [
     ["pr merge", "6 --squash", { number: "6", strategy: "squash" }],
+    ["pr merge", "--squash", { strategy: "squash" }],
+    ["pr merge", "Squash", { strategy: "squash" }],
+    ["pr review", "approve", { kind: "approve" }],
     ["pr create", "Fix --base dev -H fix", { title: "Fix", target: "dev", source: "fix" }],
     ["pr review", "--request-changes 6", { number: "6", kind: "request_changes" }],
     ["pr edit", "6 --no-assignees", { number: "6", assignees: [] }],

@@ -50,6 +50,49 @@ describe.skipIf(!hasTools)("pull requests and the local repository", () => {
     expect(yield* refusal(box, "pr view")).toContain("has no pull request")
   })
 
+  live("a write without a number takes the branch's only open pull request, and no other", function* () {
+    const { cloneUrl } = yield* Effect.promise(() => gitea.createRepository("implied"))
+    const box = yield* cloneAs(gitea, "owner", cloneUrl)
+    const fork = yield* api("POST", "repos/owner/implied/forks", {}, "reviewer")
+    yield* api("POST", `repos/${fork.full_name}/contents/f`, { content: "eAo=", new_branch: "topic" }, "reviewer")
+    yield* api(
+      "POST",
+      "repos/owner/implied/pulls",
+      { title: "Theirs", head: "reviewer:topic", base: "main" },
+      "reviewer",
+    )
+    yield* api("POST", "repos/owner/implied/branches", { new_branch_name: "next" })
+    yield* ok(box, "checkout -b topic")
+    yield* commit(box, "a")
+    yield* ok(box, "push")
+    expect(yield* refusal(box, "pr merge squash")).toContain("no open pull request")
+
+    yield* ok(box, "pr create Next --base next")
+    yield* ok(box, "pr create Topic --draft")
+    expect(yield* refusal(box, "pr merge --squash")).toContain("several open pull requests (#3, #2)")
+    yield* ok(box, "pr close 2")
+    expect(yield* json(box, "pr ready")).toMatchObject({ number: 3, draft: false })
+    expect(yield* json(box, "pr edit --body Why")).toMatchObject({ number: 3, body: "Why" })
+    yield* ok(box, "pr comment '2 things are left'")
+    expect((yield* json(box, "pr view 3 --comments")).items).toMatchObject([{ body: "2 things are left" }])
+    expect(yield* refusal(box, "pr merge '' squash")).toContain("number is empty")
+
+    // Neither the name of a checkout nor that of the source makes a branch the pull request's own.
+    yield* ok(box, "checkout -b pr-1 main")
+    expect(yield* refusal(box, "pr merge squash")).toContain("neither tracks nor holds the head of #1")
+    yield* box.git("branch", "-m", "topic", "kept")
+    yield* ok(box, "checkout -b topic main")
+    expect(yield* refusal(box, "pr merge squash")).toContain("neither tracks nor holds the head of #3")
+    yield* box.git("checkout", "-q", "kept")
+    yield* box.git("branch", "-M", "topic")
+
+    yield* commit(box, "b")
+    expect(yield* refusal(box, "pr merge squash")).toContain("has commits that #3 lacks")
+    yield* box.git("reset", "-q", "--hard", "HEAD~")
+    expect(yield* json(box, "pr merge squash")).toMatchObject({ number: 3, outcome: "merged" })
+    expect(yield* refusal(box, "pr merge squash")).toContain("no open pull request")
+  })
+
   live("withdraws no reviewer unasked, and merges nothing red unless that is accepted", function* () {
     const { cloneUrl } = yield* Effect.promise(() => gitea.createRepository("red"))
     const box = yield* cloneAs(gitea, "owner", cloneUrl)

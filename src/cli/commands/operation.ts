@@ -187,6 +187,8 @@ export const commandOf = (operation: Operation, views: ReadonlyArray<View>): Sub
         const session: Session = { ...(yield* makeSession(yield* commandSettings(global))), kind: "command" }
         const isPiped = !(yield* Process).stdout.isTTY
         const isWhole = !json && session.settings.outputBudget === 0
+        // An unset variable must not aim a write at the current branch's pull request.
+        if (operation.access !== "read" && values.number === "") return yield* invalid("The number is empty; give one.")
         const args: Record<string, unknown> = {
           ...(json ? operation.withJson : isPiped && isWhole ? operation.whenPiped : {}),
         }

@@ -10,6 +10,7 @@ import { list, optional, prose, word } from "../arguments.js"
 import { withTruncationMark } from "../cut.js"
 import { listOf, type Operation, type Run, value } from "../Operation.js"
 import { invalid } from "../OperationError.js"
+import type { Session } from "../session.js"
 import { DEFAULT_PAGE_SIZE, forgeToolset, number, pageOf } from "./define.js"
 import type { ForgeContext } from "./target.js"
 
@@ -74,6 +75,11 @@ export const requireChange = (change: object): Run<void> =>
     ? Effect.void
     : invalid("Give a title or a body to change, or another of its fields. A blank name changes nothing.")
 
+interface Found {
+  readonly forge: Forge
+  readonly number: number
+}
+
 export const conversationOperations = <Summary, SI, Whole extends object, WI, Read, RI>(kind: {
   readonly short: "issue" | "pr"
   /** With its article: "an issue". */
@@ -82,14 +88,21 @@ export const conversationOperations = <Summary, SI, Whole extends object, WI, Re
   readonly summary: Schema.Schema<Summary, SI>
   readonly whole: Schema.Schema<Whole, WI>
   readonly of: (forge: Forge) => Conversations<Summary, Whole>
-  /** How a read says which one it means. */
-  readonly read: Schema.Schema<Read, RI>
-  readonly find: (context: ForgeContext, input: Read) => Run<{ readonly forge: Forge; readonly number: number }>
+  /** How a call says which one it means. */
+  readonly picker: Schema.Schema<Read, RI>
+  readonly find: (context: ForgeContext, input: Read) => Run<Found>
+  /** The same for a comment. Default: `find`. */
+  readonly findToChange?: (context: ForgeContext, input: Read, session: Session) => Run<Found>
   /** Follows a view, which gives the item, and a comment. */
   readonly afterwards?: (context: ForgeContext, forge: Forge, read: ForgeEffect<Whole>) => Effect.Effect<void>
 }): ReadonlyArray<Operation> => {
-  const { short, noun, toolset, of, read, find, afterwards = () => Effect.void } = kind
+  const { short, noun, toolset, of, picker, find, findToChange = find, afterwards = () => Effect.void } = kind
   const onForge = forgeToolset(toolset)
+
+  const commenting: Schema.Schema<Read & { readonly body: string }, RI & { readonly body: string }> = Schema.extend(
+    picker,
+    Schema.Struct({ body: prose() }),
+  )
 
   const labelling = (verb: "add" | "remove", description: string) =>
     onForge({
@@ -125,7 +138,7 @@ export const conversationOperations = <Summary, SI, Whole extends object, WI, Re
       core: true,
       command: [`${short} view`, "number"],
       example: "7",
-      input: read,
+      input: picker,
       output: value(kind.whole),
       run: (context, input) =>
         Effect.flatMap(find(context, input), ({ forge, number }) =>
@@ -139,7 +152,8 @@ export const conversationOperations = <Summary, SI, Whole extends object, WI, Re
       core: true,
       command: [`${short} comments`, "number"],
       example: "7",
-      input: read,
+      aliases: [{ words: `${short} view`, flag: ["c", "comments"] }],
+      input: picker,
       output: listOf(Comment),
       run: (context, input) =>
         Effect.flatMap(find(context, input), ({ forge, number }) =>
@@ -153,14 +167,14 @@ export const conversationOperations = <Summary, SI, Whole extends object, WI, Re
       core: true,
       command: [`${short} comment`, "number", "body"],
       example: '7 "Fixed on main."',
-      input: Schema.Struct({ number, body: prose() }),
+      input: commenting,
       output: value(Comment),
-      run: (context, { number, body }) => {
-        const items = of(context.forge)
-        return body.trim() === ""
+      run: (context, input, session) =>
+        input.body.trim() === ""
           ? invalid("The comment is empty; give it a body.")
-          : Effect.zipLeft(items.comment(number, body), afterwards(context, context.forge, items.view(number)))
-      },
+          : Effect.flatMap(findToChange(context, input, session), ({ forge, number }) =>
+              Effect.zipLeft(of(forge).comment(number, input.body), afterwards(context, forge, of(forge).view(number))),
+            ),
     }),
     labelling("add", `Add existing labels to ${noun}.`),
     labelling("remove", `Remove labels from ${noun}.`),

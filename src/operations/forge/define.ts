@@ -25,7 +25,7 @@ export const forgeToolset =
 export const none = Schema.Struct({})
 export const number = integer(1)
 export const numbered = Schema.Struct({ number })
-/** The arguments that pick a pull request which is only read. `findPull` supplies the default. */
+/** The arguments that pick a pull request. `findPull` supplies the default of a read, and `pullToChange` of a write. */
 export const currentPull = { number: optional(integer(1, commonDescriptions.number)), ...shared.repo }
 
 /** The default length of a list that has no natural end, such as a repository's issues. */

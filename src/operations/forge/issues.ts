@@ -62,7 +62,7 @@ export const issueOperations: ReadonlyArray<Operation> = [
     summary: Model.IssueSummary,
     whole: Model.Issue,
     of: (forge) => forge.issues,
-    read: numbered,
+    picker: numbered,
     find: ({ forge }, { number }) => Effect.succeed({ forge, number }),
   }),
   onForge({

@@ -1,4 +1,5 @@
 // Where a forge operation needs the served repository too.
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
@@ -11,8 +12,9 @@ import type { Repo } from "../../repo/service.js"
 import type { Run } from "../Operation.js"
 import { type Failure, invalid, OperationError } from "../OperationError.js"
 import { Forges } from "../services/Forges.js"
+import type { Session } from "../session.js"
 import { equalsIgnoreCase, type ForgeRemote, fullName, servedForges } from "./remotes.js"
-import type { ForgeContext } from "./target.js"
+import { type ForgeContext, requireWritable } from "./target.js"
 
 /** Holds the repository lock, if a repository is served. With a `description`, one undo takes all its writes back. */
 export const withRepoLock = <A>(
@@ -91,6 +93,18 @@ interface FoundPull {
   readonly number: number
 }
 
+/** The repositories that can hold a pull request from the current branch. */
+const forgesOf = (context: ForgeContext): ReadonlyArray<Forge> => {
+  const upstream = upstreamOf(context)
+  return upstream === undefined ? [context.forge] : [context.forge, context.host.at(upstream.repository)]
+}
+
+const noPull = (kind: string, { name }: Branch, forges: ReadonlyArray<Forge>): OperationError => {
+  const where = forges.map(({ repository }) => fullName(repository)).join(" or ")
+  const message = `The branch ${name} has no ${kind} in ${where}; give a number, or open one.`
+  return new OperationError({ reason: "NotFound", message })
+}
+
 /** A branch's name can be used again, so a pull request that has ended is its own only if it holds the branch's commit. */
 const containsBranch = (
   { forge, number }: FoundPull,
@@ -110,8 +124,7 @@ export const findPull = (context: ForgeContext, number: number | undefined): Eff
     if (number !== undefined) return { forge: context.forge, number }
     const branch = yield* currentBranch(context, "a number")
     const places = yield* pushTargetsOf(context, branch)
-    const upstream = upstreamOf(context)
-    const forges = upstream === undefined ? [context.forge] : [context.forge, context.host.at(upstream.repository)]
+    const forges = forgesOf(context)
     const fromBranch = (state: "open" | "all") =>
       Effect.gen(function* () {
         for (const forge of forges) {
@@ -127,15 +140,12 @@ export const findPull = (context: ForgeContext, number: number | undefined): Eff
         return undefined
       })
     // The name that a checkout gives does not say which of two repositories the number is from.
-    const checkedOut = upstream === undefined ? checkedOutNumber(branch.name) : undefined
+    const checkedOut = forges.length === 1 ? checkedOutNumber(branch.name) : undefined
     // Gitea cannot filter by branch, and a repository has far fewer open pull requests than closed ones.
     const found =
       (yield* fromBranch("open")) ??
       (checkedOut === undefined ? yield* fromBranch("all") : { forge: context.forge, number: checkedOut })
-    if (found !== undefined) return found
-    const where = forges.map(({ repository }) => fullName(repository)).join(" or ")
-    const message = `The branch ${branch.name} has no pull request in ${where}; give a number, or open one.`
-    return yield* new OperationError({ reason: "NotFound", message })
+    return found ?? (yield* noPull("pull request", branch, forges))
   })
 
 type Pull = Pick<PullRequest, "number" | "state" | "sourceBranch" | "head" | "fromFork" | "fork">
@@ -173,6 +183,85 @@ export const noticeUnpushed = (
       yield* Feedback.notice(`The local branch ${branch.name} has commits that #${pull.number} lacks${next}.`)
     }
   }).pipe(Effect.ignore)
+
+/** The open pull requests that a branch's name leads to, and whether the branch tracks the source of each. */
+const openPullsOf = (context: ForgeContext, branch: Branch) =>
+  Effect.gen(function* () {
+    const forges = forgesOf(context)
+    const isTracked = ({ remote, branch: name }: RemoteBranch) => branch.upstream === `${remote?.remote}/${name}`
+    const [pushedTo, before] = yield* pushTargetsOf(context, branch)
+    const found: Array<FoundPull & { readonly isTracked: boolean }> = []
+    for (const forge of forges) {
+      for (const place of isTracked(before) ? [before, pushedTo] : [pushedTo]) {
+        const pulls = yield* forge.pulls.forBranch(sourceIn(forge, place), { state: "open" })
+        found.push(...pulls.map(({ number }) => ({ forge, number, isTracked: isTracked(place) })))
+      }
+    }
+    const number = found.length === 0 && forges.length === 1 ? checkedOutNumber(branch.name) : undefined
+    return number === undefined
+      ? Arr.dedupeWith(found, (a, b) => a.forge === b.forge && a.number === b.number)
+      : [{ forge: context.forge, number, isTracked: false }]
+  })
+
+/**
+ * The pull request that a write means: the one with the given number, or else the only open one of the current branch.
+ * With `whole`, that one must have every commit of the branch.
+ */
+export const pullToChange = (
+  context: ForgeContext,
+  session: Session,
+  given: number | undefined,
+  { whole = false } = {},
+): Run<FoundPull> =>
+  Effect.gen(function* () {
+    if (given !== undefined) return { forge: context.forge, number: given }
+    const branch = yield* currentBranch(context, "a number")
+    const nameOf = ({ forge, number }: FoundPull) =>
+      `${forge === context.forge ? "" : fullName(forge.repository)}#${number}`
+    const all = yield* openPullsOf(context, branch)
+    if (all.length > 1) {
+      const names = all.map(nameOf).join(", ")
+      return yield* invalid(`The branch ${branch.name} has several open pull requests (${names}); give a number.`)
+    }
+    const [found] = all
+    const pull = found && (yield* found.forge.pulls.view(found.number))
+    const { local } = context
+    if (found === undefined || pull?.state !== "open" || local === null) {
+      return yield* noPull("open pull request", branch, forgesOf(context))
+    }
+    // Someone else may have pushed a branch of the same name.
+    const head = pull.head ?? ""
+    const holdsHead = Effect.orElseSucceed(
+      Effect.map(local.mergeBase(head, branch.id ?? ""), (base) => base === head),
+      () => false,
+    )
+    if (!found.isTracked && head !== branch.id && !(yield* holdsHead)) {
+      return yield* invalid(
+        `The branch ${branch.name} neither tracks nor holds the head of ${nameOf(found)}; give the number if you mean that one.`,
+      )
+    }
+    if (whole && (yield* lacksCommits(local, branch, pull))) {
+      return yield* invalid(
+        `The branch ${branch.name} has commits that ${nameOf(found)} lacks; push them, or give the number to go on without them.`,
+      )
+    }
+    if (found.forge !== context.forge) {
+      yield* requireWritable(session, context, fullName(found.forge.repository))
+      yield* Feedback.notice(`#${found.number} is in ${fullName(found.forge.repository)}.`)
+    }
+    return found
+  })
+
+/** Makes a handler that needs a pull request's number into that of a write which may leave it out. */
+export const orCurrentPull =
+  <Input extends { readonly number?: number | undefined }, A>(
+    run: (context: ForgeContext, number: number, input: Input, session: Session) => Run<A>,
+    options?: { readonly whole?: boolean },
+  ) =>
+  (context: ForgeContext, input: Input, session: Session): Run<A> =>
+    Effect.flatMap(pullToChange(context, session, input.number, options), ({ forge, number }) =>
+      run({ ...context, forge }, number, input, session),
+    )
 
 type Action<A> = (forge: Forge, number: number) => Effect.Effect<A, Failure>
 

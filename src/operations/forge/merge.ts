@@ -6,9 +6,9 @@ import type { Aliases } from "../aliases.js"
 import { choice, flag, list, optional, prose, word } from "../arguments.js"
 import { type Operation, value } from "../Operation.js"
 import { invalid } from "../OperationError.js"
-import { forgeToolset, number, numbered } from "./define.js"
-import { onPull, showPull, withRepoLock } from "./local.js"
-import { type ForgeContext, requireWritable } from "./target.js"
+import { currentPull, forgeToolset, number, numbered } from "./define.js"
+import { onPull, orCurrentPull, showPull, withRepoLock } from "./local.js"
+import { requireWritable } from "./target.js"
 
 const onForge = forgeToolset("pulls")
 
@@ -17,7 +17,7 @@ const deleteBranch = flag("Delete its branch on the forge")
 export const accept = optional(list(Model.Acceptable, "Merge in spite of these"))
 
 const Merge = Schema.Struct({
-  number,
+  ...currentPull,
   strategy: choice(["merge", "squash", "rebase"]),
   auto: flag("Once the checks pass"),
   accept,
@@ -33,23 +33,31 @@ export const strategies: Aliases<Pick<typeof Merge.Type, "strategy">> = [
   { flag: ["rebase"], sets: { strategy: "rebase" } },
 ]
 
-const merge =
-  (bypass: boolean) =>
-  (
-    context: ForgeContext,
-    { number, strategy, auto, accept, delete_branch, expected_head, title, message }: typeof Merge.Type,
-  ) => {
-    const options = { strategy, auto, accept, deleteBranch: delete_branch, expectedHead: expected_head, title, message }
-    return onPull(context, number, (forge) =>
-      withRepoLock(context, forge.pulls.merge(number, bypass ? { ...options, bypass } : options)),
-    )
-  }
+const merge = (bypass: boolean) =>
+  orCurrentPull(
+    (context, number, input: typeof Merge.Type) => {
+      const { strategy, auto, accept, delete_branch, expected_head, title, message } = input
+      const options = {
+        strategy,
+        auto,
+        accept,
+        deleteBranch: delete_branch,
+        expectedHead: expected_head,
+        title,
+        message,
+      }
+      return onPull(context, number, (forge) =>
+        withRepoLock(context, forge.pulls.merge(number, bypass ? { ...options, bypass } : options)),
+      )
+    },
+    { whole: true },
+  )
 
 export const mergeOperations: ReadonlyArray<Operation> = [
   onForge({
     access: "remoteWrite",
     name: "forge_pr_merge",
-    description: "Merge a pull request whose checks have passed and that has no request for changes.",
+    description: "Merge a pull request, unless checks or reviews are against it.",
     core: true,
     destructive: true,
     command: ["pr merge", "number", "strategy"],
@@ -104,9 +112,9 @@ export const mergeOperations: ReadonlyArray<Operation> = [
     destructive: true,
     command: ["pr update-branch", "number"],
     example: "7 --rebase",
-    input: Schema.Struct({ number, rebase: flag("Rebase instead; GitLab needs this") }),
+    input: Schema.Struct({ ...currentPull, rebase: flag("Rebase instead; GitLab needs this") }),
     output: value(Model.PullRequest),
-    run: (context, { number, rebase }, session) =>
+    run: orCurrentPull((context, number, { rebase }, session) =>
       Effect.gen(function* () {
         // This writes to the repository that holds the branch, which must be allowed too.
         const { fromFork, fork } = yield* context.forge.pulls.view(number)
@@ -116,5 +124,6 @@ export const mergeOperations: ReadonlyArray<Operation> = [
         }
         return yield* showPull(context, number, (forge) => forge.pulls.updateBranch(number, { rebase }))
       }),
+    ),
   }),
 ]

@@ -16,8 +16,19 @@ import {
   itemFilter,
   requireChange,
 } from "./conversations.js"
-import { currentPull, DEFAULT_PAGE_SIZE, forgeToolset, number, numbered, pageOf } from "./define.js"
-import { CheckedOut, checkOut, currentSource, findPull, noticeUnpushed, onPull, showPull, upstreamOf } from "./local.js"
+import { currentPull, DEFAULT_PAGE_SIZE, forgeToolset, number, pageOf } from "./define.js"
+import {
+  CheckedOut,
+  checkOut,
+  currentSource,
+  findPull,
+  noticeUnpushed,
+  onPull,
+  orCurrentPull,
+  pullToChange,
+  showPull,
+  upstreamOf,
+} from "./local.js"
 import { fullName } from "./remotes.js"
 
 const onForge = forgeToolset("pulls")
@@ -95,8 +106,9 @@ export const pullOperations: ReadonlyArray<Operation> = [
     summary: Model.PullRequestSummary,
     whole: Model.PullRequest,
     of: (forge) => forge.pulls,
-    read: Schema.Struct(currentPull),
+    picker: Schema.Struct(currentPull),
     find: (context, input) => findPull(context, input.number),
+    findToChange: (context, input, session) => pullToChange(context, session, input.number),
     afterwards: noticeUnpushed,
   }),
   onForge({
@@ -109,18 +121,19 @@ export const pullOperations: ReadonlyArray<Operation> = [
     ],
     input: Schema.Struct({
       ...editFields,
+      ...currentPull,
       reviewers,
       add_reviewers: optional(list(word(), "Ask, or ask again; withdraws nobody")),
       target: optional(word()),
     }),
     output: value(Model.PullRequest),
-    run: (context, { number, title, body, assignees, milestone, reviewers, add_reviewers, target }) => {
+    run: orCurrentPull((context, number, { title, body, assignees, milestone, reviewers, add_reviewers, target }) => {
       const change = { title, body, assignees, milestone, reviewers, addReviewers: add_reviewers, target }
       return Effect.zipRight(
         requireChange(change),
         showPull(context, number, (forge) => forge.pulls.edit(number, change)),
       )
-    },
+    }),
   }),
   onForge({
     name: "forge_pr_files",
@@ -153,14 +166,14 @@ export const pullOperations: ReadonlyArray<Operation> = [
   onForge({
     access: "remoteWrite",
     name: "forge_pr_mark_ready",
-    description: "Mark a draft pull request as ready for review.",
+    description: "Mark a draft pull request as ready.",
     idempotent: true,
     core: true,
     command: ["pr ready", "number"],
     example: "7",
-    input: numbered,
+    input: Schema.Struct(currentPull),
     output: value(Model.PullRequest),
-    run: (context, input) => showPull(context, input.number, (forge, number) => forge.pulls.markReady(number)),
+    run: orCurrentPull((context, number) => showPull(context, number, (forge) => forge.pulls.markReady(number))),
   }),
   onForge({
     name: "forge_pr_checkout",

@@ -8,7 +8,7 @@ import { listOf, type Operation, value } from "../Operation.js"
 import { invalid } from "../OperationError.js"
 import { briefText, briefThread } from "./conversations.js"
 import { currentPull, forgeToolset, number, pageOf } from "./define.js"
-import { findPull, onPull, showPull } from "./local.js"
+import { findPull, onPull, orCurrentPull, showPull } from "./local.js"
 
 const onForge = forgeToolset("pulls")
 
@@ -53,7 +53,7 @@ export const reviewOperations: ReadonlyArray<Operation> = [
   onForge({
     access: "remoteWrite",
     name: "forge_pr_review",
-    description: "Submit a review, with inline comments if you like.",
+    description: "Submit a review, with any inline comments.",
     core: true,
     command: ["pr review", "number", "kind"],
     example: `7 comment --comment '{"path":"src/a.ts","line":3,"body":"Why?"}'`,
@@ -62,7 +62,7 @@ export const reviewOperations: ReadonlyArray<Operation> = [
       { flag: ["request-changes"], sets: { kind: "request_changes" } },
     ],
     input: Schema.Struct({
-      number,
+      ...currentPull,
       kind: choice(["approve", "request_changes", "comment"]),
       body: optional(prose()),
       comments: optional(
@@ -73,10 +73,10 @@ export const reviewOperations: ReadonlyArray<Operation> = [
       ),
     }),
     output: value(Model.Review),
-    run: (context, { number, kind, body, comments: typed }) => {
+    run: orCurrentPull((context, number, { kind, body, comments: typed }) => {
       const comments = typed?.map(({ start_line, ...rest }) => ({ ...rest, startLine: start_line }))
       return onPull(context, number, (forge) => forge.pulls.review(number, { kind, body, comments }))
-    },
+    }),
   }),
   onForge({
     name: "forge_thread_list",
