@@ -1,4 +1,4 @@
-// Renders any operation's answer: with the view of its model if there is one, and field by field otherwise.
+// Renders any operation's answer: with its own view, or else that of its model, or else field by field.
 
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
@@ -10,7 +10,7 @@ import { diffViews, totalsLine } from "./repo/diff.js"
 import { historyViews } from "./repo/history.js"
 import { integrateViews } from "./repo/integrate.js"
 import { logViews } from "./repo/log.js"
-import { stateText } from "./repo/state.js"
+import { stateText, stateViews } from "./repo/state.js"
 import { undoViews } from "./repo/undo.js"
 import { harmless, harmlessValue, indent, joined, type Paint, table } from "./text.js"
 import type { View } from "./view.js"
@@ -49,7 +49,8 @@ const fields = (value: unknown, paint: Paint): string => {
 }
 
 export const rendererFor = (operation: Operation, views: ReadonlyArray<View>, paint: Paint): Renderer => {
-  const view = views.find(({ schema }) => schema === operation.output.schema)
+  const ofModel = views.filter(({ schema }) => schema === operation.output.schema)
+  const view = ofModel.find((it) => it.operation === operation.name) ?? ofModel.find((it) => it.operation === undefined)
   const heading = views.find(({ schema }) => schema === operation.output.extra)
   const cells = (item: unknown): ReadonlyArray<string> =>
     view?.show(item, paint) ?? (Predicate.isRecord(item) ? Object.values(item).map(cell) : [cell(item)])
@@ -112,5 +113,6 @@ export const repoViews: ReadonlyArray<View> = [
   logViews,
   remoteViews,
   revisionViews,
+  stateViews,
   undoViews,
 ].flat()

@@ -34,7 +34,14 @@ export {
 } from "./integrate/integrate.js"
 export type { AtOptions } from "./journal/when.js"
 export { Commit, type LogOptions, type NameOptions, ReflogEntry } from "./log/log.js"
-export { BranchCommit, BranchState, CommittedFile, UncommittedFile } from "./overview/overview.js"
+export {
+  BranchCommit,
+  BranchState,
+  CommittedFile,
+  OmittedHunks,
+  Overview,
+  UncommittedFile,
+} from "./overview/overview.js"
 export type { ApplyPatchOptions, Patched } from "./patch/patch.js"
 export type { PullOptions } from "./pull/pull.js"
 export {
@@ -53,7 +60,7 @@ export {
 export { Restored, type RestoreOptions } from "./restore/restore.js"
 export { Restacked, type RestackOptions, StackBranch, type StackHints, type StackOptions } from "./stack/stack.js"
 export { Stash, Stashed, type StashOptions, Unstashed, type UnstashOptions } from "./stash/stash.js"
-export { Info, Snapshot, StatusEntry, type StatusOptions } from "./status/status.js"
+export { Info, Position, Snapshot, StatusEntry, type StatusOptions } from "./status/status.js"
 export { Tag, type TagListOptions } from "./tags/tags.js"
 export { Checkpoint, type CheckpointOptions, type HookCall, OpLogCleared, OpLogEntry, Undone } from "./undo/undo.js"
 export type { Change, WatchOptions } from "./watch/watch.js"

@@ -29,7 +29,8 @@ export const ScriptedRepo: Context.Tag<ScriptedRepo, ScriptedRepo> = Context.Gen
 
 /**
  * Each call takes the first unused step that matches it. A call without a step is a defect, and so is a step that is
- * still unused when the scope closes. Only `branchState`, in a script without it, fails as `Unsupported` instead.
+ * still unused when the scope closes. Only `branchState` and `position`, in a script without them, fail as
+ * `Unsupported` instead.
  */
 export const make = (
   script: ReadonlyArray<Step>,

@@ -41,6 +41,9 @@ const show = ({ call, args = [] }: Pick<Step, "call" | "args">): string => {
   return `${call}(${Array.isArray(args) ? args.map(one).join(", ") : String(args)})`
 }
 
+/** What a server adds to the answer of another call if it can, so that a script for that call need not know of it. */
+const OPTIONAL = ["branchState", "position"]
+
 const PREFIXES: Record<ServiceName, string> = { Repo: "", Forge: "", Git: "git.", Jj: "jj." }
 
 const doubleOf = (
@@ -149,9 +152,8 @@ export const makeDouble = <Name extends ServiceName>(
   Effect.map(makeScript(script, { noun: "call", missed: "was never made", show }), ({ take, fail }) => {
     const made: Array<Call> = []
     const play = (call: Call): Step => {
-      // A server asks for it after each write, and goes on without it.
-      if (call.call === "branchState" && !script.some((step) => step.call === call.call)) {
-        return { ...call, failure: repoError("Unsupported", "The script has no step for branchState.") }
+      if (OPTIONAL.includes(call.call) && !script.some((step) => step.call === call.call)) {
+        return { ...call, failure: repoError("Unsupported", `The script has no step for ${call.call}.`) }
       }
       made.push(call)
       return take((step) => fits(step, call), show(call))

@@ -8,9 +8,10 @@ import * as Model from "../../repo/model.js"
 import type { Repo } from "../../repo/service.js"
 import { choice, flag, optional } from "../arguments.js"
 import { servedForges } from "../forge/remotes.js"
-import { listOf, type Operation, value } from "../Operation.js"
+import { fromArray, listOf, type Operation, type Paging, value } from "../Operation.js"
 import { Repositories } from "../services/Repositories.js"
 import { checkPathsIfEmpty, none, onRepo, paths } from "./define.js"
+import { ifReadable } from "./state.js"
 
 const ServedInfo = Schema.Struct({
   ...Model.Info.fields,
@@ -45,6 +46,24 @@ const withCodes = (repo: Repo, entries: ReadonlyArray<Model.StatusEntry>) =>
     ).flat()
   })
 
+/** What `repo_snapshot` answers, with `full` and without. */
+export const SnapshotOrOverview = Schema.Union(Model.Overview, Model.Snapshot)
+
+/** The further fields of a status. It is `clean` if it was asked for all changes, and found none. */
+export const StatusHeading = Schema.Struct({ ...Model.Position.fields, clean: Schema.Boolean })
+
+const withHeading = (repo: Repo, entries: ReadonlyArray<Model.StatusEntry>, input: Paging & Model.StatusOptions) =>
+  Effect.map(
+    ifReadable(() => repo.position),
+    (position) => ({
+      ...fromArray(entries, input),
+      extra: position && {
+        ...position,
+        clean: entries.length === 0 && !input.paths?.length && input.untracked !== false,
+      },
+    }),
+  )
+
 export const statusOperations: ReadonlyArray<Operation> = [
   onRepo({
     name: "repo_info",
@@ -70,14 +89,16 @@ export const statusOperations: ReadonlyArray<Operation> = [
   }),
   onRepo({
     name: "repo_snapshot",
-    description: "The branch, head, upstream, ahead and behind counts, changes, conflicts and operation in progress.",
+    description: "The branch, head, upstream, changes and operation in progress.",
     access: "read",
     checkpoint: {},
     core: true,
     command: ["snapshot"],
-    input: none,
-    output: value(Model.Snapshot),
-    run: (repo) => repo.snapshot,
+    aliases: [{ words: "overview", sets: { full: true } }],
+    whenCut: "Read the rest with repo_log, repo_hunks and repo_conflict_regions.",
+    input: Schema.Struct({ full: flag("Also its commits with files, hunks with ids, and conflicts") }),
+    output: value(SnapshotOrOverview),
+    run: (repo, { full }) => (full ? repo.overview : repo.snapshot),
   }),
   onRepo({
     name: "repo_status",
@@ -87,9 +108,12 @@ export const statusOperations: ReadonlyArray<Operation> = [
     core: true,
     command: ["status", "paths"],
     example: "src",
-    output: listOf(Model.StatusEntry),
+    output: { ...listOf(Model.StatusEntry), extra: StatusHeading },
     input: Schema.Struct({ paths }),
-    run: (repo, input) => checkPathsIfEmpty(repo, input, repo.status(input)),
+    run: (repo, input) =>
+      Effect.flatMap(checkPathsIfEmpty(repo, input, repo.status(input)), (entries) =>
+        withHeading(repo, entries, input),
+      ),
     // An agent always sees untracked files, since its writes take them in.
     asCommand: {
       listsPaths: true,
@@ -107,13 +131,11 @@ export const statusOperations: ReadonlyArray<Operation> = [
         z: flag("As --porcelain, with NUL after each path and no quoting"),
       }),
       run: (repo, { untracked_files: mode, porcelain, short, z, ...input }) =>
-        checkPathsIfEmpty(
-          repo,
-          input,
-          repo.status({ ...input, untracked: mode === undefined ? "configured" : mode === "all" }),
-        ).pipe(
-          Effect.flatMap((entries) => (porcelain || short || z ? withCodes(repo, entries) : Effect.succeed(entries))),
-        ),
+        Effect.gen(function* () {
+          const options = { ...input, untracked: mode === undefined ? ("configured" as const) : mode === "all" }
+          const entries = yield* checkPathsIfEmpty(repo, input, repo.status(options))
+          return porcelain || short || z ? yield* withCodes(repo, entries) : yield* withHeading(repo, entries, options)
+        }),
     },
   }),
 ]

@@ -1,8 +1,8 @@
 // Branches, tags and worktrees, here and on a remote.
 import { Described, Parsed } from "../../operations/repo/revisions.js"
 import * as Model from "../../repo/model.js"
-import { day, inline, inWords, joined, type Paint, shortId, table } from "../text.js"
-import { block, row, type View } from "../view.js"
+import { day, indent, inline, inWords, joined, type Paint, shortId, table } from "../text.js"
+import { answerOf, block, row, type View } from "../view.js"
 
 export const tracking = ({ upstream, ahead, behind }: Pick<Model.Branch, "upstream" | "ahead" | "behind">): string =>
   joined(
@@ -25,16 +25,38 @@ export const movedLine = (moved: Model.Moved, paint: Paint): string =>
       paint("dim", `was ${shortId(moved.previousHead)}`),
   )
 
+const refAt = ({ name, id }: Model.NamedBranch, paint: Paint, at = " at"): string =>
+  paint("bold", name) + (id === null ? ", which has no commits yet" : `${at} ${paint("yellow", shortId(id))}`)
+
+const placeOf = ({ branch, head, previousHead }: Model.Moved, paint: Paint): string =>
+  joined(
+    " ",
+    branch === null ? `at ${paint("yellow", shortId(head))}` : refAt({ name: branch, id: head }, paint),
+    previousHead !== null && previousHead !== head && paint("dim", `(was ${shortId(previousHead)})`),
+  )
+
 export const branchViews: ReadonlyArray<View> = [
   row(Model.Branch, (branch, paint) => [
     branch.current ? paint("green", `* ${branch.name}`) : `  ${branch.name}`,
     paint("yellow", shortId(branch.id) || "(conflicted)"),
     tracking(branch),
   ]),
-  block(Model.NamedBranch, ({ name, id }, paint) => headLine({ branch: name, head: id }, paint)),
-  block(Model.Moved, movedLine),
-  block(Model.MovedBranch, ({ name, id, previousId }, paint) =>
-    movedLine({ branch: name, head: id, previousHead: previousId }, paint),
+  answerOf("repo_create_branch", Model.NamedBranch, (ref, paint) => `Created branch ${refAt(ref, paint)}.`),
+  answerOf("repo_rename_branch", Model.NamedBranch, (ref, paint) => `Renamed the branch to ${refAt(ref, paint)}.`),
+  answerOf("repo_delete_branch", Model.Ref, (ref, paint) => `Deleted branch ${refAt(ref, paint, ", which was at")}.`),
+  block(Model.MovedBranch, ({ previousId, ...ref }, paint) =>
+    previousId === ref.id
+      ? `Left branch ${refAt(ref, paint)}.`
+      : `Moved branch ${refAt(ref, paint, ` from ${shortId(previousId)} to`)}.`,
+  ),
+  block(
+    Model.Moved,
+    (moved, paint) => `${moved.branch === null ? "Detached" : "Switched to"} ${placeOf(moved, paint)}.`,
+  ),
+  answerOf(
+    "repo_new_child",
+    Model.Moved,
+    (moved, paint) => `Started new work ${moved.branch === null ? "" : "on "}${placeOf(moved, paint)}.`,
   ),
   row(Model.Tag, ({ name, id, date, message }, paint) => [
     name,
@@ -42,7 +64,19 @@ export const branchViews: ReadonlyArray<View> = [
     day(date),
     message?.split("\n", 1)[0] ?? "",
   ]),
+  answerOf("repo_tag_create", Model.Ref, (ref, paint) => `Created tag ${refAt(ref, paint)}.`),
+  answerOf("repo_tag_delete", Model.Ref, (ref, paint) => `Deleted tag ${refAt(ref, paint, ", which was at")}.`),
   row(Model.Ref, ({ name, id }, paint) => [name, paint("yellow", shortId(id))]),
+  answerOf(
+    "repo_create_worktree",
+    Model.Worktree,
+    ({ path, ...at }, paint) => `Created worktree ${inline(path)}  ${headLine(at, paint)}`,
+  ),
+  answerOf(
+    "repo_remove_worktree",
+    Model.Worktree,
+    ({ path, ...at }, paint) => `Removed worktree ${inline(path)}  ${headLine(at, paint)}`,
+  ),
   row(Model.Worktree, ({ path, ...at }, paint) => [path, headLine(at, paint)]),
 ]
 
@@ -63,13 +97,16 @@ export const remoteViews: ReadonlyArray<View> = [
   block(Model.Fetched, ({ remote, updated }, paint) =>
     updated.length === 0
       ? `Nothing new on ${remote}.`
-      : table(
-          updated.map(({ name, id, previousId }) => [
-            name,
-            `${shortId(previousId) || "(new)"} -> ${paint("yellow", shortId(id) || "(gone)")}`,
-          ]),
-        ),
+      : `Fetched from ${remote}:\n${indent(
+          table(
+            updated.map(({ name, id, previousId }) => [
+              name,
+              `${shortId(previousId) || "(new)"} -> ${paint("yellow", shortId(id) || "(gone)")}`,
+            ]),
+          ),
+        )}`,
   ),
+  answerOf("repo_add_remote", Model.Remote, ({ name, url }) => inline(`Added remote ${name} at ${url}`)),
   block(Model.Pushed, pushedLine),
   block(Model.ForcePushed, (pushed, paint) =>
     joined(

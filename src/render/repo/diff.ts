@@ -1,9 +1,8 @@
 // Patches, line counts and the status.
 import { type DiffTotals, FileDiff, FileStat, StatOrName } from "../../diff/model.js"
 import * as Model from "../../repo/model.js"
-import { count, inWords, joined, type Paint, type Tone } from "../text.js"
+import { count, inWords, type Paint, type Tone } from "../text.js"
 import { block, row, type View } from "../view.js"
-import { headLine, tracking } from "./branches.js"
 
 const kindTones: Partial<Record<Model.StatusEntry["kind"], Tone>> = {
   added: "green",
@@ -48,22 +47,6 @@ export const diffViews: ReadonlyArray<View> = [
   row(FileStat, fileRow),
   row(StatOrName, (file, paint) =>
     "binary" in file ? fileRow(file, paint) : [kindOf(file.kind, paint), pathOf(file)],
-  ),
-  block(Model.Snapshot, (snapshot, paint) =>
-    joined(
-      "  ",
-      headLine(snapshot, paint),
-      tracking(snapshot),
-      snapshot.changeCount > 0
-        ? paint("yellow", count(snapshot.changeCount, "change"))
-        : !snapshot.conflicted && "clean",
-      snapshot.operation && paint("magenta", `${inWords(snapshot.operation)} in progress`),
-      snapshot.conflicted && paint("red", "conflicted"),
-      snapshot.conflictedDescendant && paint("red", "a descendant is conflicted"),
-      snapshot.changeId && paint("magenta", `@ ${snapshot.changeId.slice(0, 8)}`),
-      snapshot.description?.split("\n", 1)[0],
-      paint("dim", snapshot.backend),
-    ),
   ),
   row(Model.StatusEntry, (entry, paint) => [
     kindOf(entry.kind, paint),

@@ -2,23 +2,23 @@
 import { Applied } from "../../operations/repo/patch.js"
 import * as Model from "../../repo/model.js"
 import { count, indent, inline, joined, type Paint, shortId, table } from "../text.js"
-import { block, type View } from "../view.js"
+import { answerOf, block, type View } from "../view.js"
 import { headLine, movedLine } from "./branches.js"
 
-const rewrite = ({ rewritten, branches, sameTree, ...moved }: Model.Rewrite, paint: Paint): string => {
+const rewrite = (verb: string, { rewritten, branches, sameTree, ...moved }: Model.Rewrite, paint: Paint): string => {
   const commits = new Set(rewritten.map(({ from }) => from)).size
   if (commits === 0) return "No commit changed."
   const others = branches.filter(({ name }) => name !== moved.branch).map(({ name }) => inline(name))
   return joined(
     "\n",
-    `Rewrote ${count(commits, "commit")}.  ${movedLine(moved, paint)}`,
+    `${verb}. Rewrote ${count(commits, "commit")}.  ${movedLine(moved, paint)}`,
     others.length > 0 && `Also moved: ${others.join(", ")}`,
     sameTree ? "The final tree is unchanged." : "The final tree has changed.",
   )
 }
 
 /** The changed lines are numbered, since `ID:2-4` picks among them. */
-const hunk = ({ id, path, patch }: Model.Hunk, paint: Paint): string => {
+export const hunkText = ({ id, path, patch }: Model.Hunk, paint: Paint): string => {
   let number = 0
   const lines = patch
     .replace(/\n$/, "")
@@ -31,8 +31,16 @@ const hunk = ({ id, path, patch }: Model.Hunk, paint: Paint): string => {
   return [`${paint("yellow", id)}  ${paint("bold", inline(path))}`, ...lines].join("\n")
 }
 
+const rewriteVerbs = {
+  repo_amend: "Amended",
+  repo_squash: "Squashed",
+  repo_split: "Split",
+  repo_reorder: "Reordered",
+  repo_drop: "Dropped",
+}
+
 export const historyViews: ReadonlyArray<View> = [
-  block(Model.Hunk, hunk),
+  block(Model.Hunk, hunkText),
   block(Model.Absorbed, ({ absorbed, left, ...result }, paint) => {
     const rows = [
       ...absorbed.map(({ hunk, path, into, subject }) => [
@@ -42,9 +50,11 @@ export const historyViews: ReadonlyArray<View> = [
       ]),
       ...left.map(({ hunk, path, reason }) => [hunk, path, `stays: ${reason}`]),
     ]
-    return joined("\n", rewrite(result, paint), indent(table(rows)))
+    return joined("\n", rewrite("Absorbed", result, paint), indent(table(rows)))
   }),
-  block(Model.Rewrite, rewrite),
+  ...Object.entries(rewriteVerbs).map(([operation, verb]) =>
+    answerOf(operation, Model.Rewrite, (result, paint) => rewrite(verb, result, paint)),
+  ),
   block(Model.Restored, ({ paths }) =>
     joined("\n", `Restored ${count(paths.length, "file")}.`, indent(paths.map(inline).join("\n"))),
   ),

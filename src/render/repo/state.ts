@@ -1,9 +1,15 @@
-// The branch as a whole: its commits, and what is uncommitted.
+// The branch as a whole: the snapshot, the state after a write, and the overview.
+
 import * as Arr from "effect/Array"
 import { statusLetters } from "../../diff/model.js"
+import { SnapshotOrOverview, StatusHeading } from "../../operations/repo/status.js"
 import type * as Model from "../../repo/model.js"
 import { count, inline, inWords, joined, type Paint } from "../text.js"
+import { block, type View } from "../view.js"
+import { headLine, tracking } from "./branches.js"
 import { kindOf, pathOf } from "./diff.js"
+import { hunkText } from "./history.js"
+import { conflictsText } from "./integrate.js"
 
 const nameOf = ({ path, oldPath }: Pick<Model.CommittedFile, "path" | "oldPath">): string =>
   inline(pathOf({ path, oldPath: oldPath ?? null }))
@@ -30,7 +36,7 @@ const commitText = ({ id, subject, files, moreFiles, merge, conflicted }: Model.
   )
 
 /** The branch, and any operation in progress. */
-export const branchLine = ({ branch, operation }: Pick<Model.BranchState, "branch" | "operation">, paint: Paint) =>
+const branchLine = ({ branch, operation }: Pick<Model.BranchState, "branch" | "operation">, paint: Paint) =>
   joined(
     ", ",
     branch === null ? "Detached" : `On ${paint("bold", inline(branch))}`,
@@ -50,8 +56,7 @@ const commitsText = (state: Model.BranchState, paint: Paint): string => {
   )
 }
 
-/** What a clean working copy is told. */
-export const CLEAN = "Nothing is uncommitted; the working copy is clean."
+const CLEAN = "Nothing is uncommitted; the working copy is clean."
 
 const uncommittedText = ({ uncommitted, moreUncommitted }: Model.BranchState, paint: Paint): string =>
   uncommitted.length === 0
@@ -68,3 +73,46 @@ const uncommittedText = ({ uncommitted, moreUncommitted }: Model.BranchState, pa
 /** A state as text. Its strings must have been made harmless. */
 export const stateText = (state: Model.BranchState, paint: Paint): string =>
   `${commitsText(state, paint)}\n${uncommittedText(state, paint)}`
+
+const snapshotLine = (snapshot: Model.Snapshot, paint: Paint): string =>
+  joined(
+    "  ",
+    headLine(snapshot, paint),
+    tracking(snapshot),
+    snapshot.changeCount > 0 ? paint("yellow", count(snapshot.changeCount, "change")) : !snapshot.conflicted && "clean",
+    snapshot.operation && paint("magenta", `${inWords(snapshot.operation)} in progress`),
+    snapshot.conflicted && paint("red", "conflicted"),
+    snapshot.conflictedDescendant && paint("red", "a descendant is conflicted"),
+    snapshot.changeId && paint("magenta", `@ ${snapshot.changeId.slice(0, 8)}`),
+    snapshot.description?.split("\n", 1)[0],
+    paint("dim", snapshot.backend),
+  )
+
+const omittedText = ({ path, hunks }: Model.OmittedHunks): string =>
+  `${inline(path)} (${hunks === null ? "too large" : count(hunks, "hunk")})`
+
+const overviewText = (overview: Model.Overview, paint: Paint): string => {
+  const { base, behindBase, upstream, ahead, behind, branches, moreBranches, hunks, omitted, conflicts } = overview
+  const distance = ahead === null ? "is gone" : `has ${behind} to pull, and ${ahead} to push`
+  return joined(
+    "\n",
+    commitsText(overview, paint),
+    base !== null && (behindBase ? `${count(behindBase, "commit")} behind ${base}.` : `Up to date with ${base}.`),
+    upstream !== null && `Upstream ${upstream} ${distance}.`,
+    overview.conflictedDescendant && paint("red", "A descendant is conflicted."),
+    branches.length > 0 &&
+      `Other branches: ${joined(", ", ...branches, moreBranches > 0 && `and ${moreBranches} more (vcs branch list)`)}`,
+    uncommittedText(overview, paint),
+    hunks.length > 0 && "Hunks (--hunks ID takes one, and ID:2-4 its numbered lines):",
+    ...hunks.map((hunk) => hunkText(hunk, paint)),
+    omitted.length > 0 && `Not shown (vcs hunks PATH): ${omitted.map(omittedText).join(", ")}`,
+    conflictsText(conflicts, paint),
+  )
+}
+
+export const stateViews: ReadonlyArray<View> = [
+  block(SnapshotOrOverview, (value, paint) =>
+    "hunks" in value ? overviewText(value, paint) : snapshotLine(value, paint),
+  ),
+  block(StatusHeading, (heading, paint) => joined(" ", `${branchLine(heading, paint)}.`, heading.clean && CLEAN)),
+]

@@ -39,24 +39,23 @@ export const gitBackend = (git: Git, fs: Files, environment: NodeJS.ProcessEnv):
   const checkpoints = makeCheckpoints(gitSource(context, { dir, copies: writer.copies }, environment))
   const transact = transactions(writer, checkpoints)
   const remotes = gitRemotes(context, transact)
+  const sources = { ...gitConflicts(context, transact), ...gitHunks(context), ...gitStatus(context) }
   const methods = {
+    ...sources,
     ...gitBranches(context, transact),
     ...gitCommit(transact),
-    ...gitConflicts(context, transact),
     ...gitDiff(context),
     ...gitFiles(context),
     ...gitHistory(transact),
-    ...gitHunks(context),
     ...gitIntegrate(context, transact),
     ...gitLog(context),
-    ...gitOverview(context, environment),
+    ...gitOverview(context, sources, environment),
     ...gitPatch(transact),
     ...remotes,
     ...gitPull(context, transact, remotes),
     ...gitRestore(transact),
     ...gitStash(context, transact),
     ...gitStack(context, transact),
-    ...gitStatus(context),
     ...gitTags(context, transact),
     ...gitUndo(context, checkpoints, transact, afterRecovery(writer)),
     ...gitWorktrees(context, transact),

@@ -58,6 +58,7 @@ export const jjBackend = (jj: Jj): Effect.Effect<RepoBackend, Failure, Needs> =>
     const source = jjSource(context, here, environment)
     const history = { ...context, jj, source, checkpoints: makeCheckpoints(source, reviewOnJj(context, source.copies)) }
     const remotes = jjRemotes(context)
+    const sources = { ...jjConflicts(context), ...jjHunks(context), ...jjStatus(context) }
     return {
       backend: "jj",
       client: { git: null, jj },
@@ -72,23 +73,21 @@ export const jjBackend = (jj: Jj): Effect.Effect<RepoBackend, Failure, Needs> =>
       store,
       quietReads: quietReads(context),
       methods: {
+        ...sources,
         ...jjBranches(context),
         ...jjCommit(context),
-        ...jjConflicts(context),
         ...jjDiff(context),
         ...jjFiles(context),
         ...jjHistory(context),
-        ...jjHunks(context),
         ...jjIntegrate(context),
         ...jjLog(context),
-        ...jjOverview(context, environment),
+        ...jjOverview(context, sources, environment),
         ...jjPatch(context),
         ...remotes,
         ...jjPull(context, remotes),
         ...jjRestore(history),
         ...jjStash(context),
         ...jjStack(context),
-        ...jjStatus(context),
         ...jjTags(context),
         ...jjUndo(history),
         ...jjWorktrees(context),

@@ -6,8 +6,8 @@ import { gitUserFile } from "../../process/platform.js"
 import type { RepoEffect } from "../common.js"
 import { currentPosition, type GitContext, operationInProgress, requireWorkingTree } from "../git/context.js"
 import { mapGitErrors } from "../git/errors.js"
-import { gitStatus } from "../status/git.js"
 import type { CountingContext } from "./commitFiles.js"
+import { type OverviewSources, overview } from "./full.js"
 import type { OverviewReads } from "./overview.js"
 import { branchState, type Standing } from "./state.js"
 
@@ -24,7 +24,13 @@ export const countingContext = (
 })
 
 /** The branch as a whole, on git. */
-export const gitOverview = (context: GitContext, environment: NodeJS.ProcessEnv): OverviewReads => {
+export const gitOverview = (
+  context: GitContext,
+  reads: OverviewSources,
+  environment: NodeJS.ProcessEnv,
+): OverviewReads => {
+  // Listing all of a home directory would take far longer than the write.
+  const isHome = context.client.root === environment.HOME
   const standing: RepoEffect<Standing> = Effect.gen(function* () {
     yield* requireWorkingTree(context)
     return {
@@ -32,8 +38,11 @@ export const gitOverview = (context: GitContext, environment: NodeJS.ProcessEnv)
       ...(yield* readBranchTips(context)),
       context: countingContext(context, context.client.root, environment),
       operation: yield* operationInProgress(context),
-      status: gitStatus(context).status(),
+      status: reads.status({ untracked: isHome ? "configured" : true }),
     }
   })
-  return { branchState: mapGitErrors(Effect.flatMap(standing, branchState)) }
+  return {
+    branchState: mapGitErrors(Effect.flatMap(standing, branchState)),
+    overview: mapGitErrors(Effect.flatMap(standing, (it) => overview(it, reads))),
+  }
 }

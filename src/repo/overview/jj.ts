@@ -6,12 +6,17 @@ import { mapGitErrors } from "../git/errors.js"
 import type { JjContext } from "../jj/context.js"
 import { onWorkingCopy } from "../jj/preconditions.js"
 import { jjDefaultBranch, statusAt } from "../status/jj.js"
+import { type OverviewSources, overview } from "./full.js"
 import { countingContext } from "./git.js"
 import type { OverviewReads } from "./overview.js"
 import { branchState, type Standing } from "./state.js"
 
 /** The branch as a whole, on jj. */
-export const jjOverview = (context: JjContext, environment: NodeJS.ProcessEnv): OverviewReads => {
+export const jjOverview = (
+  context: JjContext,
+  reads: OverviewSources,
+  environment: NodeJS.ProcessEnv,
+): OverviewReads => {
   const standing: RepoEffect<Standing> = Effect.gen(function* () {
     const position = yield* context.locateAsGit
     const refs = yield* context.view.bookmarks.list
@@ -31,5 +36,5 @@ export const jjOverview = (context: JjContext, environment: NodeJS.ProcessEnv): 
   })
   const read = <A>(from: (standing: Standing) => RepoEffect<A>) =>
     onWorkingCopy(context)(Effect.flatMap(standing, (it) => mapGitErrors(from(it))))
-  return { branchState: read(branchState) }
+  return { branchState: read(branchState), overview: read((it) => overview(it, reads)) }
 }

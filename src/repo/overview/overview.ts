@@ -1,9 +1,11 @@
 import * as Schema from "effect/Schema"
 import { ChangeKind } from "../../diff/model.js"
 import { named } from "../../named.js"
-import { InProgress, MaybeCount, MaybeText, type RepoEffect, Text } from "../common.js"
+import { InProgress, MaybeCount, MaybeText, type RepoEffect, Text, Texts } from "../common.js"
+import { ConflictedFile } from "../conflicts/conflicts.js"
 import { type Guard, noPaths, type Unchecked } from "../guard.js"
-import { StatusEntry } from "../status/status.js"
+import { Hunk } from "../hunks/hunks.js"
+import { Snapshot, StatusEntry } from "../status/status.js"
 
 /** A file that a commit changed. The line counts are null for a binary one. */
 export const CommittedFile = Schema.Struct({
@@ -57,13 +59,41 @@ export const BranchState = Schema.Struct({
 })
 export interface BranchState extends Schema.Schema.Type<typeof BranchState> {}
 
+/** A changed file of which an overview lacks some hunks or all. `Repo.hunks` gives them. */
+export const OmittedHunks = Schema.Struct({
+  path: Text,
+  /** How many it lacks; null if the file was too large to compare. */
+  hunks: MaybeCount,
+})
+export interface OmittedHunks extends Schema.Schema.Type<typeof OmittedHunks> {}
+
+/** All that it takes to start on a branch, bounded. */
+export const Overview = Schema.Struct({
+  ...Snapshot.fields,
+  ...BranchState.fields,
+  /** How many commits `base` has that the branch lacks. */
+  behindBase: MaybeCount,
+  /** Those of the paths in `uncommitted`. There are none while files are conflicted. */
+  hunks: Schema.Array(named<Hunk>(Hunk)),
+  omitted: Schema.Array(named<OmittedHunks>(OmittedHunks)),
+  /** The first conflicted files, with their regions. */
+  conflicts: Schema.Array(named<ConflictedFile>(ConflictedFile)),
+  /** The other local branches, trunks first. */
+  branches: Texts,
+  moreBranches: Schema.Int,
+})
+export interface Overview extends Schema.Schema.Type<typeof Overview> {}
+
 /** Short answers about the current branch as a whole. */
 export interface OverviewReads {
   /** The branch, its own commits with their files and line counts, and what is uncommitted. */
   readonly branchState: RepoEffect<BranchState>
+  /** The snapshot and a longer state, with the uncommitted hunks, the conflicts' regions and the other branches. */
+  readonly overview: RepoEffect<Overview>
 }
 
 /** A backend's methods, behind their guards. */
 export const guardOverview = (backend: Unchecked<OverviewReads>, { read }: Guard): OverviewReads => ({
   branchState: read(noPaths, () => backend.branchState),
+  overview: read(noPaths, () => backend.overview),
 })

@@ -20,18 +20,25 @@ export interface Standing extends Branches {
 export interface Limits {
   readonly own: number
   readonly latest: number
+  /** The commits share these, but each may have `FILES_OF_COMMIT`. */
   readonly files: number
   readonly uncommitted: number
 }
 
-const AFTER_WRITE: Limits = { own: 10, latest: 5, files: 8, uncommitted: 20 }
+const AFTER_WRITE: Limits = { own: 10, latest: 5, files: 0, uncommitted: 20 }
+
+const FILES_OF_COMMIT = 8
 
 const LONG_SUBJECT = /^(.{200}).+/su
 
 const commitsOf = ({ context, ...branches }: Standing, limits: Limits) =>
   Effect.gen(function* () {
     const { base, commits, more } = yield* ownCommits(context, branches, limits)
-    const files = yield* commitFiles(context, commits, limits.files)
+    const files = yield* commitFiles(
+      context,
+      commits,
+      Math.max(FILES_OF_COMMIT, Math.floor(limits.files / commits.length)),
+    )
     const described = yield* Effect.forEach(commits, ({ id, parents }, index) =>
       Effect.map(readCommit(context.store, id), (commit): BranchCommit => {
         const { subject } = splitMessage(decodeCommitText(commit, commit.message))

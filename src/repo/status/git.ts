@@ -3,7 +3,7 @@ import type * as Git from "../../git/Git.js"
 import { defaultBranchCandidates, TRUNK_NAMES } from "../../git/plumbing/refs.js"
 import { formatVersion } from "../../process/version.js"
 import type { RepoEffect } from "../common.js"
-import { type GitContext, requireWorkingTree } from "../git/context.js"
+import { currentBranch, type GitContext, operationInProgress, requireWorkingTree } from "../git/context.js"
 import { mapGitErrors } from "../git/errors.js"
 import {
   defaultBranchAmong,
@@ -100,6 +100,7 @@ export const gitStatus = (context: GitContext): StatusReads => {
       { concurrent: true },
     ).pipe(mapGitErrors),
     snapshot: Effect.map(snapshotWithPaths(context), ({ snapshot }) => snapshot),
+    position: mapGitErrors(Effect.all({ branch: currentBranch(context), operation: operationInProgress(context) })),
     status: (options) =>
       requireWorkingTree(context).pipe(
         Effect.zipRight(showsUntracked(Effect.succeed(context), options)),

@@ -119,6 +119,9 @@ export const jjStatus = (context: JjContext): StatusReads => ({
       return yield* snapshotAt(context, position, yield* unchangedForGit(context, position))
     }),
   ),
+  position: onWorkingCopy(context)(
+    Effect.map(locate({ ...context, jj: context.view }), ({ branch, operation }) => ({ branch, operation })),
+  ),
   status: (options) =>
     onWorkingCopy(context)(Effect.flatMap(context.locateAsGit, (position) => statusAt(context, position, options))),
 })

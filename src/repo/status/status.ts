@@ -40,6 +40,10 @@ export const Snapshot = Schema.Struct({
 })
 export interface Snapshot extends Schema.Schema.Type<typeof Snapshot> {}
 
+/** The branch, and what has stopped halfway on it. */
+export const Position = Snapshot.pick("branch", "operation")
+export interface Position extends Schema.Schema.Type<typeof Position> {}
+
 /** A snapshot, and the paths that it found changed. */
 export interface SnapshotWithPaths {
   readonly snapshot: Snapshot
@@ -70,6 +74,8 @@ export interface StatusReads {
   readonly info: RepoEffect<Info>
   /** The branch, the head, the distance from the upstream, and whether anything is uncommitted. */
   readonly snapshot: RepoEffect<Snapshot>
+  /** The branch and any operation in progress. Unlike a snapshot, it looks at no file of the working copy. */
+  readonly position: RepoEffect<Position>
   /** Each path that differs from the head commit. */
   readonly status: (options?: StatusOptions) => RepoEffect<ReadonlyArray<StatusEntry>>
 }
@@ -78,6 +84,7 @@ export interface StatusReads {
 export const guardStatus = (backend: Unchecked<StatusReads>, { check, read }: Guard): StatusReads => ({
   info: read(noPaths, () => backend.info),
   snapshot: read(noPaths, () => backend.snapshot),
+  position: read(noPaths, () => backend.position),
   status: (options) => read(check.options(options), backend.status),
 })
 
