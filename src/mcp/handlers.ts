@@ -15,6 +15,7 @@ import { ClientRoots, openRepoIfAny } from "../operations/services/Repositories.
 import type { Session } from "../operations/session.js"
 import { budgetOf } from "../operations/settings.js"
 import { withHookQuestion } from "../operations/trust/question.js"
+import { noSuchTool } from "../operations/unknownTool.js"
 import * as Feedback from "../process/Feedback.js"
 import { version } from "../version.js"
 import { askThrough, directoriesIn, type Elicit, type Root } from "./client.js"
@@ -115,8 +116,7 @@ export const makeHandlers = (session: Session): Effect.Effect<Handlers, Operatio
       listTools: () => ({ tools: offeredTools(settings).map(toolOf) }),
       callTool: (call, caller) => {
         const operation = catalogue.find(({ name }) => name === call.name)
-        if (operation === undefined)
-          return invalidParams(`There is no tool ${JSON.stringify(call.name.slice(0, 100))}.`)
+        if (operation === undefined) return invalidParams(noSuchTool(settings, call.name))
         const allowed = Effect.runSync(Effect.either(gate(settings, operation)))
         if (Either.isLeft(allowed)) return invalidParams(allowed.left.message)
 
