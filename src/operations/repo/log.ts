@@ -6,7 +6,7 @@ import { hasLines } from "../../git/client/logFilters.js"
 import { parseRange } from "../../git/revisionSyntax.js"
 import * as Feedback from "../../process/Feedback.js"
 import * as Model from "../../repo/model.js"
-import type { Failure } from "../../repo/RepoError.js"
+import { type Failure, hasReason } from "../../repo/RepoError.js"
 import type { Repo } from "../../repo/service.js"
 import { NUMBER_FLAG } from "../aliases.js"
 import { exact, flag, integer, list, optional, word } from "../arguments.js"
@@ -15,6 +15,7 @@ import { invalid } from "../OperationError.js"
 import type { Session } from "../session.js"
 import { briefItem, commitItem, LogItem, linkedBriefItems } from "./commitItems.js"
 import { checkPathsIfEmptyStream, currentDirectory, globs, onRepo, paths, syntax, syntaxAliases } from "./define.js"
+import { deletedBranchLog } from "./deletedBranch.js"
 
 /** The log of a file that was renamed ends there, as if the file had been new. */
 const withRenameNotice = (repo: Repo, options: Model.LogOptions, commits: Stream.Stream<Model.Commit, Failure>) => {
@@ -179,15 +180,27 @@ export const logOperations: ReadonlyArray<Operation> = [
   }),
   onRepo({
     name: "repo_reflog",
-    description: "Where a branch or the head has been, to find lost commits. On jj, a change's earlier versions.",
+    description: "Where the head or a branch, even a deleted one, has been. On jj, a change's earlier versions.",
     access: "read",
     command: ["reflog", "ref"],
     example: "main -n 5",
     aliases: [{ words: "reflog show" }, { flag: [NUMBER_FLAG], takes: "limit" }],
     input: Schema.Struct({ ref: optional(word()) }),
     output: listOf(Model.ReflogEntry),
-    run: (repo, { ref, offset = 0 }) =>
-      Effect.succeed({ items: Stream.drop(repo.reflog({ ref }), offset), total: null }),
+    run: (repo, { ref, offset = 0 }, session) => {
+      const entries = Stream.catchAll(repo.reflog({ ref }), (error) =>
+        ref !== undefined && hasReason("UnknownRevision")(error)
+          ? Stream.fromIterableEffect(
+              Effect.filterOrFail(
+                deletedBranchLog(repo, session, ref),
+                (found) => found.length > 0,
+                () => error,
+              ),
+            )
+          : Stream.fail(error),
+      )
+      return Effect.succeed({ items: Stream.drop(entries, offset), total: null })
+    },
   }),
   onRepo({
     name: "repo_merge_base",
