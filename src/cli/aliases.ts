@@ -19,7 +19,7 @@ import { aliasesOn, type Route, valueName } from "./routes.js"
 import { dashed, decodeValues, type Services, type Values } from "./Subcommand.js"
 
 /** The repository that a line is about. Most lines are read without opening it. */
-const repositoryOf = (name: string, { given }: Line) =>
+export const repositoryOf = (name: string, { given }: Line) =>
   Effect.gen(function* () {
     const settings = yield* parseLine(
       { name, flags: globalFlags, positionals: [] },

@@ -9,6 +9,7 @@ import * as Effect from "effect/Effect"
 import { NUMBER_FLAG } from "../operations/aliases.js"
 import { findChoice } from "../operations/decode.js"
 import { invalid, type OperationError } from "../operations/OperationError.js"
+import { globalFlags } from "./flags.js"
 import { dashed, type Flag, isRepeatable, kebab } from "./Subcommand.js"
 
 /** What a command line may hold. */
@@ -102,7 +103,10 @@ export const readLine = (
         return usageError(name, `Give ${token.name} without the dashes`)
       }
       if (flag === undefined || (flag !== named.get(token.name) && value === undefined)) {
-        return usageError(name, `There is no flag ${rawName}${flag ? `, but there is ${dashed(flag.name)}` : ""}`)
+        // Naming them spares a look at the help.
+        const own = flags.map((each) => each.name).filter((each) => !globalFlags.some((it) => it.name === each))
+        const others = flag ? dashed(flag.name) : [...new Set(own.filter((it) => it.length > 1))].map(dashed).join(" ")
+        return usageError(name, `There is no flag ${rawName}${others && `, but there is ${others}`}`)
       }
       if (flag.isOrdered) {
         words.push(value === undefined ? rawName : `${rawName}=${value}`)

@@ -1,8 +1,10 @@
 // Finds the command that a command line names, and runs it.
+import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import { type Failure, invalid } from "../operations/OperationError.js"
 import { repoOperations } from "../operations/repo/index.js"
 import { repoViews } from "../render/render.js"
+import { hasReason } from "../repo/RepoError.js"
 import { version } from "../version.js"
 import { parseWithAliases } from "./aliases.js"
 import { readLine, tokenize } from "./argv.js"
@@ -16,6 +18,7 @@ import { print } from "./terminal.js"
 // Most runs are repository operations, which need none of these.
 const allCommands = Effect.promise(() => import("./commands/index.js"))
 const hookCommand = Effect.promise(() => import("./commands/hook.js"))
+const guesses = Effect.promise(() => import("./guesses/index.js"))
 const help = Effect.promise(() => import("./help.js"))
 
 /** The first words that both repository operations and other commands have. */
@@ -83,8 +86,28 @@ const asksForJson = (args: ReadonlyArray<string>): Effect.Effect<boolean> =>
     return tokens.some((token) => token.kind === "option" && token.name === "json")
   })
 
+// One guess may lead to another, as `bookmark list -a` does.
+const MOST_GUESSES = 5
+
+/** Runs a line or, if it fails, what it was probably meant to do. */
+const runOrGuess = (args: ReadonlyArray<string>, depth = 0): Program => {
+  const guess = (wasRead: boolean) => (cause: Cause.Cause<Failure>) =>
+    Effect.gen(function* () {
+      const [failure] = Cause.failures(cause)
+      const isAboutLine = !wasRead || hasReason("UnknownRevision")(failure) || failure?._tag === "OperationError"
+      if (failure === undefined || depth === MOST_GUESSES || !isAboutLine) return yield* Effect.failCause(cause)
+      const { guessAt, follow } = yield* guesses
+      const meant = (yield* guessAt(args, failure, wasRead)) ?? (yield* Effect.failCause(cause))
+      return yield* follow(meant, yield* asksForJson(args), (line) => runOrGuess(line, depth + 1))
+    })
+  return Effect.matchCauseEffect(programOf(args), {
+    onFailure: guess(false),
+    onSuccess: Effect.catchAllCause(guess(true)),
+  })
+}
+
 /** The program of `vcs` with these arguments. */
 export const dispatch = (args: ReadonlyArray<string>): Program =>
-  Effect.flatten(programOf(args)).pipe(
+  runOrGuess(args).pipe(
     Effect.tapErrorCause((cause) => Effect.whenEffect(print(failureJson(cause)), asksForJson(args))),
   )

@@ -100,20 +100,8 @@ const standsAlone = (route: Route, args: ReadonlyArray<string>): boolean =>
     token.kind === "option" ? !["h", "help"].includes(token.name) : route.alias?.positionals !== undefined,
   )
 
-/** What git, jj, gh and glab have taught people to type, and what to do here. None of these is taken for a path. */
-const hints: ReadonlyMap<string, string> = new Map([
-  ["add", "`vcs commit` takes new files too"],
-  ["bookmark", "use `vcs branch`"],
-  ["mr", "use `vcs pr`"],
-  ["stash apply", "use `vcs stash pop`, which also drops the stash"],
-  ["stash branch", "use `vcs switch -c NAME`, and then `vcs stash pop`"],
-  ["stash clear", "use `vcs stash drop` for each"],
-  ["stash create", "use `vcs stash`"],
-  ["stash save", "use `vcs stash -m MESSAGE`"],
-  ["stash show", "use `vcs stash list`, and `vcs show` with an id from it"],
-  ["version", "use `vcs --version`"],
-  ["workspace", "use `vcs worktree`"],
-])
+/** git's commands that `vcs stash PATH` must not take for a path. */
+const NO_PATH = /^stash (apply|branch|clear|create|save|show)$/
 
 /** The routes that a line may take after its first word, to be tried in order, and their arguments. */
 export const findRoutes = (routes: ReadonlyArray<Route>, first: string, args: ReadonlyArray<string>) => {
@@ -130,10 +118,11 @@ export const findRoutes = (routes: ReadonlyArray<Route>, first: string, args: Re
   const second = takeWord(args, [...short.flatMap(({ command }) => command.flags()), ...leadingFlags])
   const isArgument = short.some((route) => second.before.includes("--") || hasItsFlag(route, second.before))
   const long = choose(`${first} ${second.word}`, second.rest)
-  return (long.routes.length > 0 || hints.has(`${first} ${second.word}`)) && !isArgument ? long : choose(first, args)
+  return (long.routes.length > 0 || NO_PATH.test(`${first} ${second.word}`)) && !isArgument ? long : choose(first, args)
 }
 
-const nearest = (typed: string, known: ReadonlyArray<string>): string | undefined =>
+/** The known word that a typed one is a slip for, if any. */
+export const nearest = (typed: string, known: ReadonlyArray<string>): string | undefined =>
   known
     .map((word) => ({ word, distance: levensteinDistance(typed, word, defaultConfig) }))
     .filter(({ distance }) => distance <= (typed.length > 4 ? 2 : 1))
@@ -151,6 +140,6 @@ export const noSuchCommand = (routes: ReadonlyArray<Route>, group: string | unde
   const near = nearest(typed, known)
   const suggestion = near && `the nearest is \`vcs ${inFull(near)}\``
   const otherwise = group === undefined ? "see `vcs --help`" : `after "${group}" use ${known.join(", ")}`
-  const advice = hints.get(inFull(typed)) ?? suggestion ?? otherwise
+  const advice = suggestion ?? otherwise
   return `There is no command ${JSON.stringify(inFull(typed))}; ${advice}.`
 }

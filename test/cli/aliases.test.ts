@@ -112,7 +112,7 @@ live("an alias's flag counts only as a flag, and one that contradicts another is
     ["log -L 7", /-L takes RANGE:FILE/],
     ["pr merge 6 --squash --rebase", /--strategy was given twice/],
     ["pr merge 6 merge --squash", /"merge" is one too many/],
-    ["tag v1", /no command "tag v1"; after "tag" use list, create/],
+    ["tag show", /no command "tag show"; after "tag" use list, create/],
     ["blme a", /the nearest is `vcs blame`/],
   ]) {
     expect(yield* vcs(box, ...split(line)), line).toMatchObject({ code: 2, stderr: expect.stringMatching(problem) })
