@@ -6,7 +6,7 @@ import { BaseSequencer, type TestSpecification } from "vitest/node"
 const quick = [
   "test/{diff,mcp,operations,process,render}/**/*.test.ts",
   "test/testing/Scripted*.test.ts",
-  "test/cli/!(expand|gitVariables|skill).test.ts",
+  "test/cli/!(batch|expand|gitVariables|skill).test.ts",
   "test/forge/{github,gitlab,transport}/!(contract).test.ts",
   "test/forge/!(Forge).test.ts",
   "test/**/*scripted.test.ts",

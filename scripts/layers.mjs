@@ -30,7 +30,8 @@ const layers = {
 const topics = [
   ["shared"],
   ["clone", "compare", "conflicts", "hunks", "log", "patch", "status", "tags", "undo"],
-  ["branches", "commit", "diff", "files"],
+  ["branches", "diff", "files"],
+  ["commit"],
   ["restore", "stash", "watch"],
   ["integrate"],
   ["overview", "remotes", "stack"],
@@ -39,7 +40,7 @@ const topics = [
 ]
 
 /** The files of repo/ that put the topics together, and those that every topic builds on. */
-const ASSEMBLY = /^(?:Repo|assemble|knownPaths|model|service|spans|(?:git|jj)\/backend)\.ts$/
+const ASSEMBLY = /^(?:Repo|assemble|knownPaths|model|service|spans|successors|(?:git|jj)\/backend)\.ts$/
 const SHARED = /^(?:(?:checkpoint|git|jj|journal|transaction)\/|[^/]+$)/
 
 /** Packages that one layer keeps to itself. */

@@ -11,7 +11,16 @@ import { readLine, tokenize } from "./argv.js"
 import { commandOf } from "./commands/operation.js"
 import { withCommandLog } from "./flags.js"
 import { failureJson } from "./main.js"
-import { findRoutes, leadingFlags, noSuchCommand, type Route, routesOf, syntaxOf, takeWord } from "./routes.js"
+import {
+  findRoutes,
+  firstThatFits,
+  leadingFlags,
+  noSuchCommand,
+  type Route,
+  routesOf,
+  syntaxOf,
+  takeWord,
+} from "./routes.js"
 import type { Program, Services, Subcommand } from "./Subcommand.js"
 import { print } from "./terminal.js"
 
@@ -43,11 +52,9 @@ const prepare = (route: Route, args: ReadonlyArray<string>, name?: string) =>
 export const runCommand = (command: Subcommand, name: string, args: ReadonlyArray<string>): Program =>
   Effect.flatten(prepare({ words: command.words, command }, args, name))
 
-// The first route that takes the line runs. If none does, the first says why.
 const runFrom = (commands: ReadonlyArray<Subcommand>, first: string, rest: ReadonlyArray<string>) => {
   const { routes, args } = findRoutes(routesOf(commands), first, rest)
-  const [preferred, ...others] = routes.map((route) => prepare(route, args))
-  return preferred?.pipe(Effect.catchAll((reason) => Effect.firstSuccessOf([...others, Effect.fail(reason)])))
+  return routes.length === 0 ? undefined : firstThatFits(routes.map((route) => prepare(route, args)))
 }
 
 /** Reads a command line, and gives its program without running it. */

@@ -1,6 +1,7 @@
 // Finds the command that the first words of a line name.
 import { levensteinDistance } from "@effect/cli/AutoCorrect"
 import { defaultConfig } from "@effect/cli/CliConfig"
+import * as Effect from "effect/Effect"
 import { type Alias, Lookup } from "../operations/aliases.js"
 import { joined } from "../render/text.js"
 import { type Syntax, tokenize } from "./argv.js"
@@ -120,6 +121,12 @@ export const findRoutes = (routes: ReadonlyArray<Route>, first: string, args: Re
   const long = choose(`${first} ${second.word}`, second.rest)
   return (long.routes.length > 0 || NO_PATH.test(`${first} ${second.word}`)) && !isArgument ? long : choose(first, args)
 }
+
+/** The first reading of a line that succeeds. If none does, the first says why. */
+export const firstThatFits = <A, E, R>([preferred, ...others]: ReadonlyArray<Effect.Effect<A, E, R>>) =>
+  Effect.catchAll(preferred ?? Effect.dieMessage("No route"), (reason) =>
+    Effect.firstSuccessOf([...others, Effect.fail(reason)]),
+  )
 
 /** The known word that a typed one is a slip for, if any. */
 export const nearest = (typed: string, known: ReadonlyArray<string>): string | undefined =>

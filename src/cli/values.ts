@@ -8,11 +8,12 @@ import { currentFiles } from "../files/Files.js"
 import { isPresent, realPath } from "../files/paths.js"
 import { parentsOf } from "../files/relativePaths.js"
 import { limits } from "../operations/arguments.js"
+import type { Operation } from "../operations/Operation.js"
 import { type Failure, invalid } from "../operations/OperationError.js"
 import type { Session } from "../operations/session.js"
 import * as Feedback from "../process/Feedback.js"
 import type { Repo } from "../repo/service.js"
-import { dashed, type Flag, type Values } from "./Subcommand.js"
+import { dashed, type Flag, flagsOf, type Values } from "./Subcommand.js"
 import { Process } from "./terminal.js"
 
 type Read<A> = Effect.Effect<A, Failure, FileSystem.FileSystem | Scope.Scope>
@@ -40,7 +41,8 @@ const readBytes = (file: string, most: number, directory = "."): Read<Buffer | n
     })
   })
 
-const readText = (file: string): Read<string> =>
+/** The text of a file or, for `-`, of stdin. */
+export const readText = (file: string): Read<string> =>
   Effect.gen(function* () {
     // A character takes up to three bytes.
     const bytes = yield* readBytes(file, 3 * limits.proseLength)
@@ -106,7 +108,7 @@ const repositoryPaths = (session: Session, typed: ReadonlyArray<string>, values:
     )
   })
 
-export const argumentOf = (session: Session, { name, role, isList }: Flag, values: Values): Read<unknown> =>
+const argumentOf = (session: Session, { name, role, isList }: Flag, values: Values): Read<unknown> =>
   Effect.gen(function* () {
     const [value, file] = [values[name], values[`${name}_file`]]
     if (typeof file === "string") {
@@ -122,4 +124,15 @@ export const argumentOf = (session: Session, { name, role, isList }: Flag, value
     if (role !== "path" || value === undefined || values.worktree !== undefined) return value
     const paths = yield* repositoryPaths(session, [value].flat().filter(Predicate.isString), values)
     return isList ? paths : paths[0]
+  })
+
+/** The arguments that a line's values give an operation. */
+export const argumentsOf = (session: Session, operation: Operation, values: Values): Read<Values> =>
+  Effect.gen(function* () {
+    const args: Record<string, unknown> = {}
+    for (const flag of flagsOf(operation.input)) {
+      const value = yield* argumentOf(session, flag, values)
+      if (value !== undefined) args[flag.name] = value
+    }
+    return args
   })

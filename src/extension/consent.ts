@@ -79,6 +79,20 @@ export type Consent = (session: Session, request: Request) => Effect.Effect<Sess
 
 const refusal = (message: string): OperationError => new OperationError({ reason: "Disabled", message })
 
+/** A call that the user may be asked about. */
+interface Asked extends Pick<Request, "operation" | "args"> {
+  /** Where it stands in a batch. */
+  readonly place?: string
+}
+
+/** The call itself or, for a batch, each of its steps. */
+const callsOf = (operation: Operation, args: unknown): Effect.Effect<ReadonlyArray<Asked>, OperationError> =>
+  operation.steps === undefined
+    ? Effect.succeed([{ operation, args }])
+    : Effect.map(operation.steps(args), (steps) =>
+        steps.map((step, index) => ({ ...step, place: `, step ${index + 1} of ${steps.length}` })),
+      )
+
 export const makeConsent = (host: Host): Consent => {
   // OMP reaches a tool outside its prompt through its `write` tool, under the same id, and may have asked about that.
   const approved = new Set<string>()
@@ -88,9 +102,9 @@ export const makeConsent = (host: Host): Consent => {
   // Some models use an id again.
   host.on("turn_end", () => approved.clear())
 
-  const ask = (session: Session, { operation, args, context }: Request) =>
+  const ask = (session: Session, { context }: Request, { operation, args, place = "" }: Asked) =>
     Effect.gen(function* () {
-      const title = `Run ${operation.name}?${operation.destructive ? " It can destroy work." : ""}`
+      const title = `Run ${operation.name}${place}?${operation.destructive ? " It can destroy work." : ""}`
       const message = yield* question(session, operation, args)
       if (yield* Effect.promise((signal) => context.ui.confirm(title, message, { signal }))) return
       return yield* refusal(`The user declined ${operation.name}, so nothing was changed; ask them how to go on.`)
@@ -98,14 +112,17 @@ export const makeConsent = (host: Host): Consent => {
 
   return (session, request) =>
     Effect.gen(function* () {
-      const { operation, callId, context } = request
-      const isAllowed = isEnabled(session.settings, operation)
+      const { operation, args, callId, context } = request
+      const isRefused = ({ operation }: Asked) => !isEnabled(session.settings, operation)
+      const calls = (yield* callsOf(operation, args)).filter(isRefused)
       if (!context.hasUI) {
-        if (isAllowed) return session
-        const next = `set VCS_ALLOW_WRITE=1 or VCS_ALLOW_TOOLS=${operation.name}`
-        return yield* refusal(`${operation.name} is a write and there is no user to ask; ${next}.`)
+        const { name } = [request, ...calls].find(isRefused)?.operation ?? {}
+        if (name === undefined) return session
+        return yield* refusal(
+          `${name} is a write and there is no user to ask; set VCS_ALLOW_WRITE=1 or VCS_ALLOW_TOOLS=${name}.`,
+        )
       }
-      if (!isAllowed && !approved.delete(callId)) yield* ask(session, request)
+      if (calls.length > 0 && !approved.delete(callId)) for (const call of calls) yield* ask(session, request, call)
       // With a user to ask, every write is within reach, and `repo_info` should say so.
       return { ...session, settings: { ...session.settings, allowWrite: true } }
     })

@@ -110,14 +110,18 @@ export class BorrowedHooks extends Context.Reference<BorrowedHooks>()("vcs-toolk
   defaultValue: (): string | null => null,
 }) {}
 
+/** Settings that turn hooks off, for the commands of a dry run. */
+export class HookSettings extends Context.Reference<HookSettings>()("vcs-toolkit/HookSettings", {
+  defaultValue: (): ReadonlyArray<readonly [key: string, value: string]> => [],
+}) {}
+
 // Unlike `-c`, these variables yield to the pins of the hardened profile.
-const withHooks = ({ environment }: Runner, command: Command, dir: string | null): Command =>
-  dir === null
-    ? command
-    : {
-        ...command,
-        env: { ...command.env, ...settingsEnvironment({ ...environment, ...command.env }, [["core.hooksPath", dir]]) },
-      }
+const withHooks = ({ environment }: Runner, command: Command): Effect.Effect<Command> =>
+  Effect.zipWith(BorrowedHooks, HookSettings, (dir, given) => {
+    const settings = dir === null ? given : [["core.hooksPath", dir] as const, ...given]
+    if (settings.length === 0) return command
+    return { ...command, env: { ...command.env, ...settingsEnvironment({ ...environment, ...command.env }, settings) } }
+  })
 
 /** Commands that run in `cwd`; with `gitDir`, on that bare repository, unless one sets `GIT_DIR`. */
 export const commands = (runner: Runner, cwd: string, gitDir?: string): Commands => {
@@ -135,8 +139,8 @@ export const commands = (runner: Runner, cwd: string, gitDir?: string): Commands
   return {
     writes: "repository",
     run: (command) =>
-      BorrowedHooks.pipe(
-        Effect.flatMap((dir) => runner.run(invocation(withHooks(runner, command, dir)))),
+      withHooks(runner, command).pipe(
+        Effect.flatMap((aimed) => runner.run(invocation(aimed))),
         Effect.tap(noticeSkipped),
       ),
     stream: (command) => runner.stream(invocation(command)),

@@ -67,8 +67,8 @@ export interface Operation {
   readonly snapshot: boolean
   /** The workspace that it ran in, or null for none. */
   readonly workspace: string | null
-  /** The transaction that it was part of, with the note that was given to it. */
-  readonly transaction: { readonly id: string; readonly note: string } | null
+  /** The transaction that it was part of, with the note that was given to it and, for a write of `Repo`, its name. */
+  readonly transaction: { readonly id: string; readonly note: string; readonly name?: string } | null
 }
 
 /** Leaves what is known about the remotes as it is, which is right after a push. */
@@ -115,24 +115,27 @@ const operationRows = (version: Version) =>
     tags: string(atLeast(version, 0, 41) ? "self.attributes()" : "self.tags()"),
   })
 
-/** A transaction's id and note as one word. */
-export const toMark = (id: string, note: string): string => `t${id}.${Buffer.from(note).toString("base64url")}`
+/** A transaction's id, its note and any name as one word. */
+export const toMark = (id: string, note: string, name: string | null = null): string =>
+  [`t${id}`, ...[note, name ?? []].flat().map((text) => Buffer.from(text).toString("base64url"))].join(".")
 
 // Only among the flags before the subcommand, where no commit message can imitate it.
-const markPattern = new RegExp(`^args: jj (?:'?--\\S+ )*?'?--config=${TRANSACTION_SETTING}=t([\\w-]+)\\.([\\w-]*)`)
+const markPattern = new RegExp(
+  `^args: jj (?:'?--\\S+ )*?'?--config=${TRANSACTION_SETTING}=t([\\w-]+)\\.([\\w-]*)(?:\\.([\\w-]+))?`,
+)
 
 /** The note of a transaction that only changes which of the files on disk are recorded. */
 export const SNAPSHOT_NOTE = "snapshot"
 
 const toOperation = ({ tags, workspace, ...row }: typeof Row.Type): Operation => {
-  const [, id, encoded = ""] = markPattern.exec(tags) ?? []
-  const note = Buffer.from(encoded, "base64url").toString()
+  const [, id, ...encoded] = markPattern.exec(tags) ?? []
+  const [note = "", name] = encoded.map((text) => text && Buffer.from(text, "base64url").toString())
   return {
     ...row,
     // Undoing `jj file track` would delete the file, as undoing any other snapshot would.
     snapshot: row.snapshot || row.description === "track paths" || note === SNAPSHOT_NOTE,
     workspace: workspace === "" ? null : workspace,
-    transaction: id === undefined ? null : { id, note },
+    transaction: id === undefined ? null : { id, note, ...(name ? { name } : {}) },
   }
 }
 

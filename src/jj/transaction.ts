@@ -57,6 +57,11 @@ export class TransactionId extends Context.Reference<TransactionId>()("vcs-toolk
   defaultValue: (): string | null => null,
 }) {}
 
+/** What the operation log calls the current fiber's transactions. */
+export class TransactionName extends Context.Reference<TransactionName>()("vcs-toolkit/JjTransactionName", {
+  defaultValue: (): string | null => null,
+}) {}
+
 /** A restore of an earlier operation. */
 export interface OperationRestore {
   readonly kind: "undo" | "redo" | "rollback"
@@ -261,7 +266,8 @@ export const transaction =
         if ((yield* TransactionMark) !== null) return yield* interruptible(effect)
         const start = yield* interruptible(Effect.zipRight(jj.version, jj.operations.current))
         const id = (yield* TransactionId) ?? randomUUID().slice(0, 8)
-        const marked = (note: string) => Effect.provideService(TransactionMark, toMark(id, note))
+        const name = yield* TransactionName
+        const marked = (note: string) => Effect.provideService(TransactionMark, toMark(id, note, name))
         const exit = yield* Effect.exit(interruptible(marked(note)(effect)))
         if (Exit.isSuccess(exit)) return exit.value
 

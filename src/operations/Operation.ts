@@ -54,6 +54,14 @@ export interface Metadata {
   readonly stateless?: true
   /** How to get the rest of an item that was cut. */
   readonly whenCut?: string
+  /** For one that runs others: the calls that some arguments ask for. Each must be allowed by itself. */
+  readonly steps?: (args: unknown) => Effect.Effect<ReadonlyArray<Step>, OperationError>
+}
+
+/** One call of a batch. */
+export interface Step {
+  readonly operation: Operation
+  readonly args: object
 }
 
 /** A successful result that a script will want to branch on. */

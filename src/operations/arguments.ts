@@ -11,7 +11,13 @@ export const RoleId: unique symbol = Symbol.for("vcs-toolkit/ArgumentRole")
 export type Role = "word" | "revision" | "when" | "exact" | "path" | "directory" | "prose" | "bytes"
 
 /** The stated limits on arguments. */
-export const limits = { wordLength: 4096, proseLength: 1_000_000, listLength: 100_000, bytes: 256 * 1024 * 1024 }
+export const limits = {
+  wordLength: 4096,
+  proseLength: 1_000_000,
+  listLength: 100_000,
+  steps: 100,
+  bytes: 256 * 1024 * 1024,
+}
 
 const longest: Partial<Record<Role, number>> = { prose: limits.proseLength, bytes: limits.bytes }
 
@@ -49,6 +55,9 @@ export const choice = <const Values extends readonly [string, string, ...Array<s
 
 export const list = <A, I>(item: Schema.Schema<A, I>, description?: string) =>
   Schema.Array(item).pipe(Schema.maxItems(limits.listLength)).annotations({ description })
+
+/** The arguments of another operation, which decodes them itself. */
+export const anyObject = Schema.Record({ key: Schema.String, value: Schema.Unknown })
 
 export const optional = Schema.optional
 

@@ -43,7 +43,8 @@ const convert = (shape: Shape, value: unknown): unknown => {
     }
     case "object": {
       const record = parseIfJson(value)
-      return Predicate.isRecord(record) ? coerceFields(shape.fields, record) : value
+      if (!Predicate.isRecord(record)) return value
+      return shape.fields.length === 0 ? record : coerceFields(shape.fields, record)
     }
   }
 }
@@ -79,7 +80,7 @@ const expectation = (shape: Shape): string => {
     case "array":
       return `a list of at most ${limits.listLength} items, each ${expectation(shape.items)}`
     case "object":
-      return `a JSON object with ${shape.fields.map(({ name }) => name).join(", ")}`
+      return `a JSON object${shape.fields.length === 0 ? "" : " with "}${shape.fields.map(({ name }) => name).join(", ")}`
   }
 }
 

@@ -7,6 +7,7 @@ export type Shape =
   | { readonly type: "string"; readonly role: Role; readonly choices?: ReadonlyArray<string> }
   | { readonly type: "integer" | "boolean" }
   | { readonly type: "array"; readonly items: Shape }
+  /** One without fields takes any. */
   | { readonly type: "object"; readonly fields: ReadonlyArray<Parameter> }
 
 export interface Parameter {
@@ -72,7 +73,7 @@ const sharedNames = new Set(Object.values(shared).flatMap(Object.keys))
 export const isShared = ({ name }: Parameter): boolean => sharedNames.has(name)
 
 const schemaOf = (shape: Shape): JsonSchema => {
-  if (shape.type === "object") return jsonSchema(shape.fields)
+  if (shape.type === "object") return shape.fields.length === 0 ? { type: "object" } : jsonSchema(shape.fields)
   if (shape.type === "array") return { type: "array", items: schemaOf(shape.items) }
   return shape.type === "string" && shape.choices ? { type: "string", enum: [...shape.choices] } : { type: shape.type }
 }

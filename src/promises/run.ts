@@ -28,7 +28,7 @@ export interface Caller extends Omit<CallOptions, "signal"> {
 
 type AnyEffect<A> = Effect.Effect<A, unknown, unknown>
 
-/** The `exclusive` or `transaction` whose task is running. A call from there must be part of it, or would wait for it. */
+/** The `exclusive`, `batch` or `transaction` whose task is running. A call from there must be part of it, or would wait for it. */
 const enclosing = new AsyncLocalStorage<{ readonly runtime: Runtime.Runtime<never>; readonly scope: Scope.Scope }>()
 
 const interruptedWith =

@@ -4,7 +4,10 @@ import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import { DiffTotals } from "../diff/model.js"
 import type { Operation, Verdict } from "../operations/Operation.js"
+import { Batched } from "../operations/repo/batch.js"
+import { repoOperations } from "../operations/repo/index.js"
 import { WithState } from "../operations/repo/state.js"
+import { batchText } from "./repo/batch.js"
 import { branchViews, remoteViews, revisionViews } from "./repo/branches.js"
 import { diffViews, totalsLine } from "./repo/diff.js"
 import { historyViews } from "./repo/history.js"
@@ -55,7 +58,12 @@ export const rendererFor = (operation: Operation, views: ReadonlyArray<View>, pa
   const cells = (item: unknown): ReadonlyArray<string> =>
     view?.show(item, paint) ?? (Predicate.isRecord(item) ? Object.values(item).map(cell) : [cell(item)])
   const streams = view?.form === "block"
+  const stepText = ({ tool, result }: Batched["steps"][number]): string => {
+    const step = repoOperations.find(({ name }) => name === tool)
+    return step === undefined ? tool : rendererFor(step, views, paint).value(result)
+  }
   const own = (value: unknown): string => {
+    if (operation.output.schema === Batched && Schema.is(Batched)(value)) return batchText(value, stepText)
     const shown = view?.show(value, paint)
     return shown === undefined ? fields(value, paint) : streams ? shown.join("\n") : table([shown])
   }

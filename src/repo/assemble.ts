@@ -5,6 +5,7 @@ import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import { currentFiles, type Files } from "../files/Files.js"
 import { realPath } from "../files/paths.js"
+import { type BatchBackend, makeBatch } from "./batch.js"
 import { guardBranches } from "./branches/branches.js"
 import { guardCommit } from "./commit/commit.js"
 import type { Backend } from "./common.js"
@@ -33,6 +34,7 @@ import { tracedRepo } from "./spans.js"
 import { guardStack } from "./stack/stack.js"
 import { guardStash } from "./stash/stash.js"
 import { guardStatus } from "./status/status.js"
+import { followingRewrites } from "./successors.js"
 import { guardTags } from "./tags/tags.js"
 import { guardUndo, type UndoBackend, type UndoWrites } from "./undo/undo.js"
 import { watch } from "./watch/observe.js"
@@ -43,25 +45,28 @@ const toRepo = (backend: RepoBackend, fs: Files, lock: Lock): Repo => {
   const { root, storeDir } = backend
   const methods = {
     ...backend.methods,
+    ...followingRewrites(backend.methods, { fs, storeDir, store: backend.store }),
     ...withPastDiffs(backend.methods, backend),
     ...withPastFiles(backend.methods, backend, fs),
   }
   const check = confinement(fs, root, storeDir)
-  const guard = makeGuard(check, lock, backend.aroundWrite)
+  const guard = makeGuard(root, check, lock, backend.aroundWrite)
+  const batch = makeBatch(backend, lock)
   const lookups = { ...guardStatus(methods, guard), ...guardLog(methods, guard), ...guardFiles(methods, guard) }
   // For the reads that filter by paths, where a glob given as a path would just match nothing.
   const filtering = { ...guard, check: { ...check, options: refusingPatterns(check, fs, root, lookups) } }
+  const branches = guardBranches(methods, guard)
   const guarded = {
     ...guardStatus(methods, filtering),
     ...guardDiff(methods, filtering),
     ...guardLog(methods, filtering),
     ...guardFiles(methods, filtering),
-    ...guardCommit(methods, guard),
+    ...guardCommit(methods, guard, batch, branches.createBranch),
     ...guardHunks(methods, guard),
     ...guardHistory(methods, guard),
     ...guardPatch(methods, guard),
     ...guardRestore(methods, guard, backend.timeline),
-    ...guardBranches(methods, guard),
+    ...branches,
     ...guardStash(methods, filtering),
     ...guardTags(methods, guard),
     ...guardRemotes(methods, guard),
@@ -79,7 +84,8 @@ const toRepo = (backend: RepoBackend, fs: Files, lock: Lock): Repo => {
     root,
     supports: (feature) => backend.features[feature],
     exclusive: (effect, { description } = {}) =>
-      lock(description === undefined ? effect : grouped(effect, description)),
+      lock(description === undefined ? effect : grouped(description, () => effect)),
+    batch,
     resolveFile: check.target,
     watch: (options) => watch(fs, backend, guarded, options),
     worktree: (path) =>
@@ -108,7 +114,7 @@ export const assemble = (backend: RepoBackend): Effect.Effect<Repo, never, FileS
  * What one version control system supplies for a `Repo`. Locking and watching are added around it, and paths reach
  * it checked: files are normalised, root-relative and inside the repository, and worktrees are absolute.
  */
-export interface RepoBackend extends Watchable, Past {
+export interface RepoBackend extends Watchable, Past, Pick<BatchBackend, "savepoint"> {
   readonly backend: Backend
   readonly client: Pick<Repo, "git" | "jj">
   /** The metadata directory that all worktrees share. The repository lock lives there. */

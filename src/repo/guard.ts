@@ -7,7 +7,7 @@ import * as Stream from "effect/Stream"
 import { TransactionId } from "../jj/transaction.js"
 import type { Confinement } from "./confinement.js"
 import type { Lock } from "./lock.js"
-import type { Failure, RepoError } from "./RepoError.js"
+import { type Failure, quoted, type RepoError, repoError } from "./RepoError.js"
 
 /** Proof that a call's paths were checked. */
 export class PathsChecked extends Context.Tag("vcs-toolkit/PathsChecked")<PathsChecked, true>() {}
@@ -44,7 +44,23 @@ export interface Intent {
   readonly waitMillis?: number | undefined
   /** Whether it works on the operation log, and so takes its own checkpoints. */
   readonly isOnLog?: boolean
+  /** Whether it does something else that no batch could take back, such as a fetch. */
+  readonly standsAlone?: boolean
+  /** For the rollback of a batch: how many entries of its group stay. */
+  readonly rollsBackTo?: number
 }
+
+/** The batch that the current fiber's writes belong to: its worktree, and the commits that it has rewritten. */
+export class Batching extends Context.Reference<Batching>()("vcs-toolkit/Batching", {
+  defaultValue: (): { readonly root: string; readonly replaced: Set<string> } | null => null,
+}) {}
+
+const requireReversible = (root: string, { description, remote, isOnLog, standsAlone }: Intent): Check<void> =>
+  Effect.flatMap(Batching, (batch) => {
+    if (batch === null || (batch.root === root && !remote && !isOnLog && !standsAlone)) return Effect.void
+    const why = batch.root === root ? "which could not take it back" : "which acts on one worktree"
+    return repoError("Invalid", `${quoted(description)} cannot be part of a batch, ${why}; run it by itself.`)
+  })
 
 /** What a backend puts around each of its writes, under the lock. */
 export type AroundWrite = <A, E extends { readonly _tag: string }>(
@@ -71,15 +87,18 @@ export interface Guard {
 }
 
 /** The guard of one worktree. */
-export const makeGuard = (confinement: Confinement, lock: Lock, aroundWrite: AroundWrite): Guard => ({
+export const makeGuard = (root: string, confinement: Confinement, lock: Lock, aroundWrite: AroundWrite): Guard => ({
   check: confinement,
   read: (check, method) => Effect.provideService(Effect.flatMap(check, method), PathsChecked, true),
   stream: (check, method) => Stream.provideService(Stream.unwrap(Effect.map(check, method)), PathsChecked, true),
   // Paths are checked under the lock, so that no other write can put a symlink in their way afterwards.
   write: (intent, check, method) =>
-    lock(
-      Effect.flatMap(check, (input) => aroundWrite(intent, Effect.provideService(method(input), LockHeld, intent))),
-      { isWrite: true, waitMillis: intent.waitMillis },
+    Effect.zipRight(
+      requireReversible(root, intent),
+      lock(
+        Effect.flatMap(check, (input) => aroundWrite(intent, Effect.provideService(method(input), LockHeld, intent))),
+        { isWrite: true, waitMillis: intent.waitMillis },
+      ),
     ),
 })
 
@@ -97,8 +116,11 @@ export class Grouping extends Context.Reference<Grouping>()("vcs-toolkit/Groupin
 }) {}
 
 /** Makes an effect's writes one operation, on either backend. Inside another group, they join that one. */
-export const grouped = <A, E, R>(effect: Effect.Effect<A, E, R>, description: string): Effect.Effect<A, E, R> =>
+export const grouped = <A, E, R>(
+  description: string,
+  writes: (group: Group) => Effect.Effect<A, E, R>,
+): Effect.Effect<A, E, R> =>
   Effect.flatMap(Grouping, (outer) => {
     const group = outer ?? { id: randomUUID().slice(0, 8), description, entries: new Map() }
-    return effect.pipe(Effect.provideService(Grouping, group), Effect.provideService(TransactionId, group.id))
+    return writes(group).pipe(Effect.provideService(Grouping, group), Effect.provideService(TransactionId, group.id))
   })

@@ -82,6 +82,14 @@ export interface Repo extends RepoReads, RepoWrites {
     effect: Effect.Effect<A, E, R>,
     options?: { readonly description?: string | undefined },
   ) => Effect.Effect<A, E | RepoError, R>
+  /**
+   * Makes an effect's local writes one: if it fails, all are taken back, and otherwise one `undo` does that. A write
+   * that could not be taken back, such as a push, is refused.
+   */
+  readonly batch: <A, E, R>(
+    effect: Effect.Effect<A, E, R>,
+    options?: Model.BatchOptions,
+  ) => Effect.Effect<A, E | Failure, R>
   /** The absolute path of a file in the working copy. One that is, or links to, metadata or anything outside is refused. */
   readonly resolveFile: (path: string) => Effect.Effect<string, RepoError>
   /** The same repository, seen from another of its own worktrees. */

@@ -10,7 +10,7 @@ import { Repo } from "../repo/service.js"
 import { makeDouble } from "./double.js"
 import type { Call, Recorded, Steps } from "./steps.js"
 
-/** One expected call, such as `commit` or `git.add`, and its answer. `exclusive` needs none. */
+/** One expected call, such as `commit` or `git.add`, and its answer. `exclusive` and `batch` need none. */
 export type Step = Steps<Omit<Repo, "git" | "jj">> | Steps<Git, "git."> | Steps<Omit<Jj, "readOnly">, "jj.">
 
 /** What the repository says of itself. */

@@ -120,7 +120,7 @@ const doubleOf = (
   const scripted = (member: Member, value: unknown, call: string): (() => unknown) | undefined => {
     switch (member.is) {
       case "function":
-        // `exclusive` and `transaction` only run the effect that they are given.
+        // `exclusive`, `batch` and `transaction` only run the effect that they are given.
         return constant((...args: ReadonlyArray<unknown>) =>
           Effect.isEffect(args[0]) ? args[0] : result(member.gives, { call, args }),
         )

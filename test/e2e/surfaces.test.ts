@@ -71,6 +71,7 @@ function* onHistory(ask, box) {
   yield* box.write("b", "better\n")
   yield* ask("repo_absorb")
   yield* ask("repo_squash", { rev: "HEAD" })
+  yield* ask("repo_batch", { steps: [{ tool: "repo_amend", arguments: { message: "Add both" } }] })
   yield* ask("repo_force_push")
   yield* ask("repo_drop", { rev: "HEAD", keep_changes: true })
   for (const name of ["stash", "stashes", "unstash"]) yield* ask(`repo_${name}`)

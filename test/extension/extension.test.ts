@@ -83,6 +83,25 @@ describe("a write", () => {
     expect(yield* branches(box)).toBe("main\nnext")
   })
 
+  live("in a batch is asked about by itself, before any step runs", function* () {
+    const box = yield* gitWith({ a: "a\n" })
+    const steps = [
+      { tool: "repo_create_branch", arguments: { name: "next" } },
+      { tool: "repo_tag_create", arguments: { name: "v1" } },
+      { tool: "repo_delete_branch", arguments: { name: "next" } },
+    ]
+    const [env, asked] = [{ VCS_ALLOW_TOOLS: "repo_batch,repo_create_branch" }, []]
+    const { answer } = yield* overExtension(box, { confirm: async (title) => asked.push(title) < 2, env })
+    expect((yield* answer("repo_batch", { steps })).text).toMatch(/^The user declined repo_delete_branch/)
+    expect(asked).toEqual([
+      "Run repo_tag_create, step 2 of 3?",
+      "Run repo_delete_branch, step 3 of 3? It can destroy work.",
+    ])
+    const alone = yield* overExtension(box, { confirm: null, env })
+    expect((yield* alone.answer("repo_batch", { steps })).text).toContain("VCS_ALLOW_TOOLS=repo_tag_create")
+    expect(yield* box.git("for-each-ref", "--format=%(refname)")).toBe("refs/heads/main")
+  })
+
   live("needs a setting when there is no UI, and repo_info says which writes have one", function* () {
     const box = yield* gitWith({ a: "a\n" })
     for (const [env, writePolicy, isError] of [

@@ -43,6 +43,13 @@ const worktree = ["create_worktree", { path: "../other", branch: "other" }]
 export const recipes = {
   commit: [{ args: { ...NAMED, message: "new" }, given: [EDIT], touches: EDITED, commits: true }],
   amend: [{ args: { ...NAMED, rev: "main" }, given: [EDIT], touches: EDITED }],
+  batch: [
+    {
+      args: { steps: [{ tool: "repo_stash" }, { tool: "repo_checkout", arguments: { reference: "side" } }] },
+      given: [EDIT],
+      touches: [...EDITED, ...SIDE],
+    },
+  ],
   absorb: [{ args: {}, given: [EDIT], touches: EDITED }],
   squash: [{ args: { rev: "main" }, touches: OWN }],
   split: [{ args: { rev: "main", paths: ["a/g"], message: "lower" }, touches: OWN }],

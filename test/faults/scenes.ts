@@ -68,6 +68,21 @@ export const scenes = [
     write: (repo) => repo.split("HEAD", { paths: ["g"], message: "lower" }),
     tool: ["repo_split", { rev: "HEAD", paths: ["g"], message: "lower" }],
   },
+  {
+    name: "batch",
+    edits: { g: "edited\n" },
+    given: commitTwice,
+    write: (repo) => repo.batch(Effect.zipRight(repo.drop("HEAD"), repo.commit({ paths: ["g"], message: "after" }))),
+    tool: [
+      "repo_batch",
+      {
+        steps: [
+          { tool: "repo_drop", arguments: { rev: "HEAD" } },
+          { tool: "repo_commit", arguments: { paths: ["g"], message: "after" } },
+        ],
+      },
+    ],
+  },
   { name: "checkout", write: (repo) => repo.checkout("clash"), tool: ["repo_checkout", { reference: "clash" }] },
   {
     name: "create a branch and check it out",

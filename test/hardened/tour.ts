@@ -53,6 +53,7 @@ export const tour = [
   ["hunks"],
   ["absorb", { paths: ["one.txt"] }],
   ["amend", { rev: "HEAD~1", paths: ["two.txt"], message: "Amended" }],
+  ["batch", { steps: [{ tool: "repo_amend", arguments: { message: "Tried" } }], dry_run: true }],
   ["squash", { rev: "HEAD" }],
   "echo 3 > one.txt",
   ["restore", { paths: ["one.txt"] }],

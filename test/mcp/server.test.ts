@@ -47,12 +47,14 @@ it("takes annotations from the catalogue", () => {
 })
 
 it("keeps every schema within what all model providers accept", () => {
-  const check = ({ type, properties, items, required, additionalProperties, description, enum: _, ...rest }) => {
+  const check = ({ type, properties, items, required, additionalProperties, description, enum: _, ...rest }, name?) => {
     expect(rest).toEqual({})
     expect(["object", "array", "string", "integer", "boolean"]).toContain(type)
     if (type === "array") check(items)
-    if (type === "object") expect(additionalProperties).toBe(false)
-    if (type === "object") Object.values(properties).forEach(check)
+    // Only the arguments of a batch's step are open.
+    if (type !== "object" || (name === "arguments" && properties === undefined)) return
+    expect(additionalProperties).toBe(false)
+    for (const [name, property] of Object.entries(properties)) check(property, name)
   }
   for (const operation of catalogue) check(toolOf(operation).inputSchema)
 })

@@ -37,7 +37,7 @@ it.scoped("--allow-tools opens the named write and no other", () =>
 
 it("counts as a write each operation whose name says so", () => {
   const verbs =
-    /(?<!_show)_(commit|checkout|new_child|create|delete|rename|fetch|push|rebase|resolve|unresolve|continue|abort|remove|undo|redo|edit|comment|close|reopen|add|mark|review|reply|rerun|reload|fork|upload|amend|absorb|squash|split|reorder|restack|submit|drop|restore|update|move|cherry_pick|revert|stash|unstash)(_(branch|worktree|conflict|in_progress|labels|ready))?$|^(repo|forge_pr|forge_stack)_merge$/
+    /(?<!_show)_(commit|batch|checkout|new_child|create|delete|rename|fetch|push|rebase|resolve|unresolve|continue|abort|remove|undo|redo|edit|comment|close|reopen|add|mark|review|reply|rerun|reload|fork|upload|amend|absorb|squash|split|reorder|restack|submit|drop|restore|update|move|cherry_pick|revert|stash|unstash)(_(branch|worktree|conflict|in_progress|labels|ready))?$|^(repo|forge_pr|forge_stack)_merge$/
   expect(writes.map(({ name }) => name)).toEqual(catalogue.map(({ name }) => name).filter((name) => verbs.test(name)))
 })
 

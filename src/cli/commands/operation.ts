@@ -1,12 +1,14 @@
 // The subcommand of an operation: its flags, and how it prints a result.
 
 import * as Chunk from "effect/Chunk"
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { isBinary } from "../../operations/bound.js"
 import { execute, perform } from "../../operations/execute.js"
 import { type Operation, type Result, verdictOf } from "../../operations/Operation.js"
 import { type Failure, invalid } from "../../operations/OperationError.js"
+import { TypedSteps } from "../../operations/repo/batch.js"
 import { prefixOf } from "../../operations/repo/define.js"
 import { makeSession, type Session } from "../../operations/session.js"
 import { answerParts, type Renderer, rendererFor } from "../../render/render.js"
@@ -18,7 +20,7 @@ import { verdictCode } from "../main.js"
 import { withPager } from "../pager.js"
 import { decodeValues, type Flag, flagsOf, type Subcommand, type Values } from "../Subcommand.js"
 import { currentPaint, Process, print, printError, withNotices, withProgress, write, writeStdout } from "../terminal.js"
-import { argumentOf } from "../values.js"
+import { argumentsOf } from "../values.js"
 
 // A pipe or a file gets the exact bytes; a terminal must not be driven by them.
 const printBytes = (bytes: Stream.Stream<Uint8Array, Failure>): Effect.Effect<void, Failure> =>
@@ -164,6 +166,16 @@ const rendererOf = (
     return scriptRenderer(operation, usual, { flags, isPiped, from }) ?? usual
   })
 
+const batchInput = Effect.promise(() => import("./batch.js"))
+
+const sessionFor = (operation: Operation, values: Values, global: GlobalFlags) =>
+  Effect.gen(function* () {
+    const session: Session = { ...(yield* makeSession(yield* commandSettings(global))), kind: "command" }
+    if (operation.steps === undefined || values.steps !== undefined) return session
+    const steps = yield* (yield* batchInput).readSteps(session, values)
+    return { ...session, services: Context.add(session.services, TypedSteps, steps) }
+  })
+
 /** The subcommand of an operation, which shows its results with these views. */
 export const commandOf = (operation: Operation, views: ReadonlyArray<View>): Subcommand => {
   if (operation.asCommand !== undefined) return commandOf(operation.asCommand, views)
@@ -184,16 +196,14 @@ export const commandOf = (operation: Operation, views: ReadonlyArray<View>): Sub
         const global = yield* decodeValues(GlobalFlags, values)
         const { json, no_pager } = global
         if (values.graph && json) return yield* invalid("Give --graph or --json, not both.")
-        const session: Session = { ...(yield* makeSession(yield* commandSettings(global))), kind: "command" }
+        const session = yield* sessionFor(operation, values, global)
         const isPiped = !(yield* Process).stdout.isTTY
         const isWhole = !json && session.settings.outputBudget === 0
         // An unset variable must not aim a write at the current branch's pull request.
         if (operation.access !== "read" && values.number === "") return yield* invalid("The number is empty; give one.")
-        const args: Record<string, unknown> = {
+        const args = {
           ...(json ? operation.withJson : isPiped && isWhole ? operation.whenPiped : {}),
-        }
-        for (const flag of flagsOf(operation.input)) {
-          args[flag.name] = (yield* argumentOf(session, flag, values)) ?? args[flag.name]
+          ...(yield* argumentsOf(session, operation, values)),
         }
         if (json) return verdictCode(yield* printAnswer(session, operation, args, "json"))
         const renderer = yield* rendererOf(session, operation, views, { ...values, ...args }, isPiped)

@@ -1,4 +1,5 @@
 // Runs the hooks that git would, for commits that are made without `git commit`.
+import { devNull } from "node:os"
 import { dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import type { Files } from "../../files/Files.js"
@@ -66,6 +67,15 @@ export const prepareHooks = (
           : Effect.exists(hookNames(event), (file) => exists(join(dir, file))),
     }
   })
+
+/** The settings under which git runs no hook, from a file or from its configuration. */
+export const settingsWithoutHooks = (git: Plumbing): ProcessEffect<ReadonlyArray<readonly [string, string]>> =>
+  Effect.map(configEntries(git), (settings) => [
+    ["core.hooksPath", devNull],
+    ...settings.flatMap(({ key }) =>
+      /^hook\..*\.event$/s.test(key) ? [[key.replace(/event$/, "enabled"), "false"] as const] : [],
+    ),
+  ])
 
 /** Runs a hook if there is one. Gives what it printed if it refused, and otherwise null. */
 export const runHook = (

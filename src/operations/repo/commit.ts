@@ -51,7 +51,12 @@ export const changes = {
   untrack: optional(list(path(), "Paths that leave the repository and stay on disk")),
 }
 
-const fields = { ...changes, message: prose(), author: optional(word("Name <email>")) }
+const fields = {
+  ...changes,
+  message: prose(),
+  branch: optional(word("A new branch for it")),
+  author: optional(word("Name <email>")),
+}
 
 export const commitOperations: ReadonlyArray<Operation> = [
   onRepo({

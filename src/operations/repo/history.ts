@@ -87,10 +87,10 @@ export const historyOperations: ReadonlyArray<Operation> = [
   onRepo({
     ...rewrite,
     name: "repo_reorder",
-    description: "Move a commit to just before (below) or after (above) another.",
+    description: "Move commits to just before (below) or after (above) another.",
     command: ["reorder", "rev"],
     example: "HEAD --before HEAD~2",
-    input: Schema.Struct({ rev: word(), before: optional(word()), after: optional(word()) }),
+    input: Schema.Struct({ rev: range, before: optional(word()), after: optional(word()) }),
     output: value(Model.Rewrite),
     run: (repo, { rev, ...placement }) => repo.reorder(rev, placement),
   }),

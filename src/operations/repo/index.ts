@@ -1,4 +1,5 @@
 import type { Operation } from "../Operation.js"
+import { batchOf } from "./batch.js"
 import { branchOperations } from "./branches.js"
 import { commitOperations } from "./commit.js"
 import { diffOperations } from "./diff.js"
@@ -25,6 +26,7 @@ export const repoOperations: ReadonlyArray<Operation> = [
   ...fileOperations,
   ...searchOperations,
   ...commitOperations,
+  batchOf(() => repoOperations),
   ...branchOperations,
   ...tagOperations,
   ...remoteOperations,

@@ -3,6 +3,7 @@
 
 import { createHash } from "node:crypto"
 import * as Effect from "effect/Effect"
+import * as Conflict from "../../diff/Conflict.js"
 import { withLf } from "../../git/plumbing/attributes.js"
 import { readCommit } from "../../git/plumbing/commitObjects.js"
 import { abandonedCommits, commitsOnlyIn, withoutCopies } from "../../git/plumbing/history.js"
@@ -14,6 +15,7 @@ import { SUBMODULE } from "../../git/plumbing/treeObjects.js"
 import type { RepoEffect } from "../common.js"
 import { folderAt, tryDisk } from "../folder.js"
 import { branchesInUse } from "../git/context.js"
+import { parseSavedPosition } from "../jj/savedPosition.js"
 import type { Copies } from "../journal/copies.js"
 import { type Change, type Changes, type FileState, isChange } from "../journal/entry.js"
 import { idsIn } from "../journal/objects.js"
@@ -122,6 +124,10 @@ const lostPaths = (look: Look, copies: Copies, changes: Changes, others: Commits
       .slice(0, MAX_TIPS)
       .flatMap((id) => copies.get(id) ?? [])
 
+    // While a merge or the like is stopped, rewriting a file with markers is how it gets resolved.
+    const isStopped =
+      changes.operation.after !== null || parseSavedPosition(changes.jj?.after.position ?? "")?.stopped !== undefined
+
     /** The ids of the content that a change has thrown away. */
     const discarded = ({ name, before, after }: Change<FileState | null>) =>
       Effect.gen(function* () {
@@ -131,6 +137,7 @@ const lostPaths = (look: Look, copies: Copies, changes: Changes, others: Commits
         const isInLfs = (bytes: Buffer) =>
           committed?.includes(`sha256:${createHash("sha256").update(bytes).digest("hex")}`)
         if (isInLfs(old) || ids.includes(base.get(name)?.id ?? "")) return []
+        if (isStopped && after !== null && Conflict.regions(Conflict.parse(old)).length > 0) return []
         const now = after && (yield* contentOf(after.id))
         if (after === null || now === null) return added.some((bytes) => isEditOf(old, bytes)) ? [] : ids
         const newIds = storedIds(now)

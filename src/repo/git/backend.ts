@@ -26,6 +26,7 @@ import { gitStash } from "../stash/git.js"
 import { gitStatus, snapshotWithPaths } from "../status/git.js"
 import { gitTags } from "../tags/git.js"
 import { afterRecovery, transactions } from "../transaction/transaction.js"
+import { gitSavepoint } from "../undo/git/reverse.js"
 import { gitUndo } from "../undo/git.js"
 import { gitWorktrees } from "../worktrees/git.js"
 import { type GitContext, makeWriter } from "./context.js"
@@ -71,6 +72,7 @@ export const gitBackend = (git: Git, fs: Files, environment: NodeJS.ProcessEnv):
     timeline: makeTimeline(checkpoints),
     store: Effect.succeed(context),
     quietReads: Effect.succeed({ ...methods, look: snapshotWithPaths(context) }),
+    savepoint: gitSavepoint(checkpoints, transact),
     aroundWrite: (_, write) => write,
     at: (root) => Effect.map(mapGitErrors(git.at(root)), (other) => gitBackend(other, fs, environment)),
   }

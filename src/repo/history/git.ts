@@ -186,12 +186,13 @@ export const gitHistory = (transact: Transact): Unlocked<HistoryWrites> => {
         Effect.gen(function* () {
           const request = yield* reorderRequest(session, rev, placement)
           if (request === null) return unchanged(session)
-          const ids = [request.moved.id, request.anchor.id]
+          const ids = [...request.moved, request.anchor]
           const plan = yield* planFor(session, ids)
-          const [node, anchor] = [plan.nodeOf(request.moved.id), plan.nodeOf(request.anchor.id)]
-          const insert = request.side === "before" ? insertBelow : insertAbove
-          detach(plan, node)
-          insert(plan, node, anchor)
+          const [nodes, anchor] = [request.moved.map(plan.nodeOf), plan.nodeOf(request.anchor)]
+          for (const node of nodes) detach(plan, node)
+          // Each goes right next to the anchor, and so the farthest goes first.
+          if (request.side === "before") for (const node of nodes) insertBelow(plan, node, anchor)
+          else for (const node of nodes.toReversed()) insertAbove(plan, node, anchor)
           return yield* rewrite(session, plan, { verb: "reorder", check: requireSameTrees(session, ids) })
         }),
       ),

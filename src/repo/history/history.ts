@@ -39,7 +39,8 @@ export interface Placement {
 
 /**
  * Rewriting commits. Descendants and their local branches follow, and other uncommitted edits stay. A rewrite that
- * would conflict changes nothing. Commits on a remote's trunk, or immutable on jj, are refused.
+ * would conflict changes nothing. Commits on a remote's trunk, or immutable on jj, are refused. The id of a commit
+ * that has since been rewritten stands for its successor.
  */
 export interface HistoryWrites {
   /** Puts uncommitted changes or a new message into a commit. Default: the head commit. */
@@ -53,7 +54,7 @@ export interface HistoryWrites {
   ) => RepoEffect<Rewrite>
   /** The selected changes of a commit become a new one below the rest. */
   readonly split: (rev: string, options: SelectionOptions & { readonly message: string }) => RepoEffect<Rewrite>
-  /** Moves a commit to just before or after another. */
+  /** Moves a commit or a range `a..b` to just before or after another. */
   readonly reorder: (rev: string, placement: Placement) => RepoEffect<Rewrite>
   /** Removes a commit or a range, and what a merge in it brought. With `keepChanges`, its changes become uncommitted ones. */
   readonly drop: (rev: string, options?: { readonly keepChanges?: boolean | undefined }) => RepoEffect<Rewrite>

@@ -201,11 +201,11 @@ export const jjHistory = (context: JjContext): HistoryWrites => {
         Effect.gen(function* () {
           const request = yield* reorderRequest(reader, rev, placement)
           if (request === null) return unchanged(position)
-          const { moved, anchor, side } = request
+          const { moved, oldest, newest, anchor, side } = request
           return yield* rewrite(
             writer,
             position,
-            [moved.id, anchor.id],
+            [...moved, anchor],
             ({ before, current }) =>
               Effect.gen(function* () {
                 const move = (id: string, to: string) =>
@@ -213,12 +213,12 @@ export const jjHistory = (context: JjContext): HistoryWrites => {
                     writer.jj.bookmarks.set(name, to, { allowBackwards: true }),
                   )
                 // A bookmark would go with its commit, and leave behind the commits that were below it.
-                yield* move(moved.id, `${commitId(moved.id)}-`)
-                yield* writer.jj.rebase({ revisions: commitId(moved.id), [side]: commitId(anchor.id) })
-                if (side === "after") yield* move(anchor.id, current(moved.id))
+                for (const id of moved) yield* move(id, `${commitId(oldest)}-`)
+                yield* writer.jj.rebase({ revisions: union(moved.map(commitId)), [side]: commitId(anchor) })
+                if (side === "after") yield* move(anchor, current(newest))
                 return {}
               }),
-            requireSameTrees(reader, [moved.id, anchor.id]),
+            requireSameTrees(reader, [...moved, anchor]),
           )
         }),
       ),

@@ -100,19 +100,20 @@ export const squashRequest = (reader: Reader, rev: string, into: string | undefi
     return { target, sources, joined: joinMessages(textOf(target), sources.map(textOf)) }
   })
 
-/** The commit that moves, and its new neighbour. Null if it is there already. */
+/** The commits that move, oldest first, and their new neighbour. Null if they are there already. */
 export const reorderRequest = (reader: Reader, rev: string, { before, after = "HEAD" }: Placement) =>
   Effect.gen(function* () {
-    const [moved, named] = [yield* commitAt(reader, rev), yield* commitAt(reader, before ?? after)]
-    if (moved.id === named.id) return yield* ontoItself(moved.id)
+    const [{ commits: moved }, named] = [yield* commitsAt(reader, rev), yield* commitAt(reader, before ?? after)]
+    const [oldest, newest] = [Arr.headNonEmpty(moved), Arr.lastNonEmpty(moved)]
+    if (moved.some(({ id }) => id === named.id)) return yield* ontoItself(named.id)
     // After an ancestor is before its child on this line, which leaves the ancestor's other children alone.
-    const line = before === undefined ? yield* commitsBetween(reader.git, [named.id], [moved.id]) : []
+    const line = before === undefined ? yield* commitsBetween(reader.git, [named.id], [oldest.id]) : []
     const [child] = [...line].find(([, parents]) => parents.includes(named.id)) ?? []
     const anchor = child === undefined ? named : yield* readCommit(reader.store, child)
     const side = before === undefined && child === undefined ? ("after" as const) : ("before" as const)
-    if (anchor.id === moved.id || (side === "before" && `${anchor.parents}` === moved.id)) return null
-    yield* requireNoMerges(side === "before" ? [moved, anchor] : [moved])
-    return { moved, anchor, side }
+    if (anchor.id === oldest.id || (side === "before" && `${anchor.parents}` === newest.id)) return null
+    yield* requireNoMerges(side === "before" ? [...moved, anchor] : moved)
+    return { moved: moved.map(({ id }) => id), oldest: oldest.id, newest: newest.id, anchor: anchor.id, side }
   })
 
 /** The commit to split, and the tree of its lower part. That may be new in the store. */

@@ -19,6 +19,7 @@ import { jjDiff } from "../diff/jj.js"
 import { jjFiles } from "../files/jj.js"
 import { makeWriter } from "../git/context.js"
 import { mapGitErrors } from "../git/errors.js"
+import { Grouping } from "../guard.js"
 import { jjHistory } from "../history/jj.js"
 import { jjHunks } from "../hunks/jj.js"
 import { jjIntegrate } from "../integrate/jj.js"
@@ -34,12 +35,12 @@ import { jjStash } from "../stash/jj.js"
 import { jjStatus } from "../status/jj.js"
 import { jjTags } from "../tags/jj.js"
 import { betweenCheckpoints, jjTimeline } from "../undo/jj/entries.js"
-import { jjUndo } from "../undo/jj.js"
+import { jjSavepoint, jjUndo } from "../undo/jj.js"
 import { quietReads } from "../watch/jj.js"
 import { jjWorktrees } from "../worktrees/jj.js"
 import { mapJjErrors } from "./errors.js"
 import { stateDirectory } from "./savedPosition.js"
-import { makeContext } from "./transaction/transaction.js"
+import { makeContext, namedInLog } from "./transaction/transaction.js"
 
 type Needs = CommandExecutor | FileSystem | Scope.Scope
 
@@ -93,8 +94,12 @@ export const jjBackend = (jj: Jj): Effect.Effect<RepoBackend, Failure, Needs> =>
         ...jjWorktrees(context),
       },
       timeline: jjTimeline(history),
+      savepoint: jjSavepoint(history),
       aroundWrite: ({ description, isOnLog }, write) =>
-        isOnLog ? mapJjErrors(write) : betweenCheckpoints(history, description, write),
+        Effect.flatMap(Grouping, (group) => {
+          const name = group?.description ?? description
+          return namedInLog(name)(isOnLog ? mapJjErrors(write) : betweenCheckpoints(history, name, write))
+        }),
       at: (root) =>
         Effect.flatMap(Effect.scope, (scope) =>
           Effect.flatMap(jj.at(root), jjBackend).pipe(Scope.extend(scope), Effect.provide(services)),

@@ -36,7 +36,7 @@ export const limits = {
 
 // A journal is untrusted, as it may have come with the repository. Nothing in it may be a flag or an outside path.
 const matching = (pattern: RegExp) => Text.pipe(Schema.pattern(pattern))
-const ObjectId = matching(/^[0-9a-f]{40}([0-9a-f]{24})?$/)
+export const ObjectId = matching(/^[0-9a-f]{40}([0-9a-f]{24})?$/)
 const RefName = matching(/^(refs\/[!-~\u0080-\uffff]+|(CHERRY_PICK|REVERT|REBASE)_HEAD)$/)
 const Inside = Text.pipe(Schema.filter((path) => !/(^|\/)\.{0,2}(\/|$)|\0/.test(foldedRaw(path))))
 const WorkingPath = Inside.pipe(Schema.filter((path) => !/(^|\/)\.git[. ]*(\/|$)/i.test(foldedRaw(path))))
@@ -123,6 +123,8 @@ export const Heading = Schema.Struct({
   rewinds: Schema.optional(Texts),
   /** Writes of one group count as one. `part` counts them from 0. */
   group: Schema.NullOr(Schema.Struct({ id: Text, description: Text, part: Schema.Int })),
+  /** For the rollback of a batch: how many entries of its group stay. */
+  rollsBackTo: Schema.optional(Schema.Int),
   remote: Schema.Boolean,
 })
 export type Heading = typeof Heading.Type

@@ -12,16 +12,16 @@ import { commitId } from "../../jj/quote.js"
 import { confinement } from "../confinement.js"
 import type { JjContext } from "../jj/context.js"
 import { refuseOverwritingIgnored, requireIdle } from "../jj/steps.js"
-import { writeNamed } from "../jj/transaction/transaction.js"
+import { write } from "../jj/transaction/transaction.js"
 import { importTree, readerOf } from "../jj/trees.js"
 import { repoError } from "../RepoError.js"
 import { requireNoConflicts } from "../refusals.js"
-import { APPLY_PATCH, explainRefusal, type PatchWrites, patchedFiles } from "./patch.js"
+import { explainRefusal, type PatchWrites, patchedFiles } from "./patch.js"
 
 /** Patches, on jj. */
 export const jjPatch = (context: JjContext): PatchWrites => ({
   applyPatch: (patch, { reverse, strip, dryRun } = {}) =>
-    writeNamed(APPLY_PATCH)(context, (writer, start) =>
+    write(context, (writer, start) =>
       Effect.gen(function* () {
         const { jj, view, fs, layout } = writer
         const { id, conflict } = start.status.workingCopy

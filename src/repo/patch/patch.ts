@@ -25,9 +25,6 @@ export interface PatchWrites {
   readonly applyPatch: (patch: string | Uint8Array, options?: ApplyPatchOptions) => RepoEffect<Patched>
 }
 
-/** What the operation log calls the write. */
-export const APPLY_PATCH = "apply a patch"
-
 /** Of the paths that a patch names, those that it wrote and those that are gone. That leaves out a copy's source. */
 export const patchedFiles = (
   fs: Files,
@@ -56,5 +53,5 @@ export const explainRefusal = (error: ProcessError): Failure => {
 /** A backend's methods, behind their guards. git itself refuses a patch whose paths lead out of the files. */
 export const guardPatch = (backend: Unlocked<PatchWrites>, { write }: Guard): PatchWrites => ({
   applyPatch: (patch, options) =>
-    write({ description: APPLY_PATCH }, noPaths, () => backend.applyPatch(patch, options)),
+    write({ description: "apply a patch" }, noPaths, () => backend.applyPatch(patch, options)),
 })

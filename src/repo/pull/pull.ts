@@ -24,5 +24,6 @@ export interface PullWrites {
 
 /** A backend's methods, behind their guards. */
 export const guardPull = (backend: Unlocked<PullWrites>, { write }: Guard): PullWrites => ({
-  pull: (options) => write({ description: "pull" }, noPaths, () => grouped(backend.pull(options), "pull")),
+  pull: (options) =>
+    write({ description: "pull", standsAlone: true }, noPaths, () => grouped("pull", () => backend.pull(options))),
 })

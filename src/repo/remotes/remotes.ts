@@ -146,6 +146,7 @@ export interface RemoteWrites {
 export const cannotFastForward = (branch: string, ref: string) =>
   repoError("NotMerged", `The branch ${quoted(branch)} has commits that ${ref} lacks; rename or delete it first.`)
 
+const alone = (description: string): Intent => ({ description, standsAlone: true })
 const pushing = (description: string): Intent => ({ description, remote: true })
 
 /** A backend's methods, behind their guards. */
@@ -156,13 +157,13 @@ export const guardRemotes = (
   remotes: read(noPaths, () => backend.remotes),
   pushTarget: (options) => read(noPaths, () => backend.pushTarget(options)),
   configuredUrl: (remote) => read(noPaths, () => backend.configuredUrl(remote)),
-  addRemote: (name, url) => write({ description: `add remote ${name}` }, noPaths, () => backend.addRemote(name, url)),
-  fetch: (options) => write({ description: "fetch" }, noPaths, () => backend.fetch(options)),
-  deepen: (commits, options) => write({ description: "deepen" }, noPaths, () => backend.deepen(commits, options)),
-  unshallow: (options) => write({ description: "unshallow" }, noPaths, () => backend.unshallow(options)),
-  fetchMergeBase: (options) => write({ description: "fetch" }, noPaths, () => backend.fetchMergeBase(options)),
+  addRemote: (name, url) => write(alone(`add remote ${name}`), noPaths, () => backend.addRemote(name, url)),
+  fetch: (options) => write(alone("fetch"), noPaths, () => backend.fetch(options)),
+  deepen: (commits, options) => write(alone("deepen"), noPaths, () => backend.deepen(commits, options)),
+  unshallow: (options) => write(alone("unshallow"), noPaths, () => backend.unshallow(options)),
+  fetchMergeBase: (options) => write(alone("fetch"), noPaths, () => backend.fetchMergeBase(options)),
   fetchRef: (options) =>
-    write({ description: `fetch ${options.ref} into ${options.branch}` }, noPaths, () => backend.fetchRef(options)),
+    write(alone(`fetch ${options.ref} into ${options.branch}`), noPaths, () => backend.fetchRef(options)),
   push: (options) =>
     write({ description: `push ${options?.branch ?? "the current branch"}`, remote: !options?.dryRun }, noPaths, () =>
       backend.push(options),

@@ -69,9 +69,10 @@ export type Transact = <A, E>(
   write: (transaction: Transaction) => Effect.Effect<A, E, Scope.Scope>,
 ) => Effect.Effect<A, E | Failure, LockHeld>
 
-const headingOf = ({ description, remote = false }: Intent, group: Heading["group"]): Heading => ({
+const headingOf = ({ description, remote = false, rollsBackTo }: Intent, group: Heading["group"]): Heading => ({
   ...newHeading(description),
   group: group && { ...group, description: firstLine(group.description) },
+  rollsBackTo,
   remote,
 })
 

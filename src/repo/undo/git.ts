@@ -16,6 +16,7 @@ import type { When } from "../journal/when.js"
 import { listed, quoted, type RepoError, repoError } from "../RepoError.js"
 import { type AfterRecovery, orNoCheckpoint, type Transact, type Transaction } from "../transaction/transaction.js"
 import { describeOperation, type JournalOperation, operations, toLogEntry } from "./git/log.js"
+import { wholeRebase } from "./git/rebase.js"
 import { applyUndo } from "./git/reverse.js"
 import { joinForRewind } from "./rewind.js"
 import { lostSince, nothingTo, noticeStaysPushed, type UndoBackend, type Undone, undoRefused } from "./undo.js"
@@ -123,7 +124,7 @@ export const gitUndo = (
           `${quoted(describe(latest).description)} did not finish, so its record may hold other programs' changes too; check its paths in the operation log and undo it by its id, ${latest.id}.`,
         )
       }
-      return yield* reverse(tx, checkpoints, latest)
+      return yield* reverse(tx, checkpoints, (yield* tryDisk(() => wholeRebase(source, latest))) ?? latest)
     })
 
   return {

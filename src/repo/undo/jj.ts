@@ -6,12 +6,16 @@ import { toRaw } from "../../git/plumbing/rawPaths.js"
 import type { Operation } from "../../jj/Jj.js"
 import { BY_CHECKPOINT, isPush, workingCopyAt } from "../../jj/transaction.js"
 import * as Feedback from "../../process/Feedback.js"
+import type { BatchBackend } from "../batch.js"
+import { latestOperation } from "../checkpoint/jj.js"
 import { listCheckpoints, readHookCall } from "../checkpoint/store.js"
 import type { Moved, RepoEffect } from "../common.js"
 import { tryDisk } from "../folder.js"
+import { mapJjErrors } from "../jj/errors.js"
 import { commandsIn, workspaceName } from "../jj/operations.js"
 import { locate, toMoved, touchedPaths } from "../jj/position.js"
 import { onWorkingCopy } from "../jj/preconditions.js"
+import { readSavedPosition, savePosition } from "../jj/savedPosition.js"
 import { changesContent, combineAll, type Entry, isChange } from "../journal/entry.js"
 import { unknownOperation } from "../journal/timeline.js"
 import type { When } from "../journal/when.js"
@@ -28,8 +32,9 @@ import {
   recorded,
   spanOnJj,
 } from "./jj/entries.js"
-import { isSetUp, latestUndoable, reverseLatest, type Verb } from "./jj/latest.js"
+import { isSetUp, latestUndoable, reverseLatest, rollBackSince, type Verb } from "./jj/latest.js"
 import { entryOf, lineOf, opLog, toEntry } from "./jj/log.js"
+import { wholeRebase } from "./jj/rebase.js"
 import { applyReversal, catchUp, type Reversal, type WritableHistory, withoutNewFiles } from "./jj/reverse.js"
 import { joinForRewind } from "./rewind.js"
 import { lostSince, nothingTo, type UndoBackend, type Undone, undoRefused } from "./undo.js"
@@ -128,7 +133,11 @@ const undoLatest = (history: WritableHistory): RepoEffect<Undone> =>
       }
       return yield* lostSince(toLogEntry(loss.value, root), own ? toLogEntry(own, root) : first && toEntry(first, root))
     }
-    return yield* own === undefined ? byOwnLog(history, "undo") : reverseCheckpoint(history, own)
+    if (own !== undefined) return yield* reverseCheckpoint(history, own)
+    const rebase = first === undefined ? null : yield* wholeRebase(history, first)
+    return yield* rebase === null
+      ? byOwnLog(history, "undo")
+      : reverse(history, rebase, { isLatest: true, isSeen: true })
   })
 
 const redo = (history: WritableHistory): RepoEffect<Undone> =>
@@ -194,6 +203,18 @@ const rewind = (history: WritableHistory, when: When): RepoEffect<Undone> =>
       undone,
     }
   })
+
+/** The start of a batch. Some writes change only the saved position, of which jj's log knows nothing. */
+export const jjSavepoint =
+  (history: WritableHistory): BatchBackend["savepoint"] =>
+  ({ id, description }) =>
+    Effect.zipWith(latestOperation(history), readSavedPosition(history), (start, saved) =>
+      betweenCheckpoints(
+        history,
+        description,
+        Effect.zipRight(rollBackSince(history, start, id), savePosition(history, saved)),
+      ),
+    ).pipe(mapJjErrors)
 
 /** The operation log, on jj. */
 export const jjUndo = (history: WritableHistory): UndoBackend => {

@@ -85,7 +85,7 @@ export interface HookCall {
 
 /** Questions about the operation log. */
 export interface UndoReads {
-  /** Newest first: this worktree's checkpoints, and on git its writes or on jj all of jj's operations. */
+  /** Newest first: this worktree's checkpoints and writes, and on jj its other operations too. */
   readonly opLog: Stream.Stream<OpLogEntry, Failure>
   /** The entry that has this id, or whose id starts so. */
   readonly operation: (id: string) => RepoEffect<OpLogEntry>

@@ -33,11 +33,11 @@ export const guardWorktrees = (
 ): WorktreeReads & WorktreeWrites => ({
   worktrees: read(noPaths, () => backend.worktrees),
   createWorktree: (path, options) =>
-    write({ description: `create worktree ${path}` }, check.newWorktree(path), (path) =>
+    write({ description: `create worktree ${path}`, standsAlone: true }, check.newWorktree(path), (path) =>
       backend.createWorktree(path, options),
     ),
   removeWorktree: (path, options) =>
-    write({ description: `remove worktree ${path}` }, check.worktree(path), (path) =>
+    write({ description: `remove worktree ${path}`, standsAlone: true }, check.worktree(path), (path) =>
       backend.removeWorktree(path, options),
     ),
 })

@@ -9,10 +9,19 @@ import { settingsEnvironment } from "../../../git/command.js"
 import { CheckoutWrapper } from "../../../jj/command.js"
 import { SNAPSHOT_NOTE } from "../../../jj/operations.js"
 import { firstOfEach, untrack } from "../../../jj/rewrite.js"
-import { PUSH_NOTE, parseRestoreNote, RollbackRefused, retryOnce, runToCompletion } from "../../../jj/transaction.js"
+import {
+  PUSH_NOTE,
+  parseRestoreNote,
+  RollbackRefused,
+  retryOnce,
+  runToCompletion,
+  TransactionName,
+} from "../../../jj/transaction.js"
 import * as Feedback from "../../../process/Feedback.js"
+import { withoutCredentials } from "../../../process/invocation.js"
 import type { Runner } from "../../../process/Runner.js"
 import { mapDiskErrors } from "../../folder.js"
+import { firstLine } from "../../journal/entry.js"
 import { type Failure, repoError } from "../../RepoError.js"
 import type { JjContext, JjWriter } from "../context.js"
 import type { Position } from "../position.js"
@@ -135,9 +144,6 @@ export const rewrite = writeWithNote((saved) => JSON.stringify({ ...saved, rewri
 /** The same for a write that drops the commits which the user has named. */
 export const writeDrop = writeWithNote((saved) => JSON.stringify({ ...saved, drops: true }))
 
-/** The same for a write whose operations would not tell a reader of the log what it was. */
-export const writeNamed = (name: string) => writeWithNote((saved) => JSON.stringify({ ...saved, name }))
-
 /** The same for a push, whose note tells an undo that a remote has changed. */
 export const writeRemote = writeWithNote(() => PUSH_NOTE)
 
@@ -145,5 +151,6 @@ export const writeRemote = writeWithNote(() => PUSH_NOTE)
 export const rewriteOfNote = (note: string): "rebase" | "drop" | undefined =>
   note.includes('"drops":true') ? "drop" : note.includes('"rewrites":true') ? "rebase" : undefined
 
-/** The name that `writeNamed` gave a transaction. */
-export const nameOfNote = (note = ""): string | undefined => /^\{.*,"name":"([^"]+)"\}$/.exec(note)?.[1]
+/** Gives an effect's transactions a name in the operation log. It reaches jj's command line. */
+export const namedInLog = (description: string) =>
+  Effect.provideService(TransactionName, firstLine(withoutCredentials(description)))

@@ -23,6 +23,8 @@ export interface JournalOperation {
   readonly undone: boolean
   /** Whether an attempt to undo it was interrupted. */
   readonly isResumed: boolean
+  /** For several operations as one: all of them. */
+  readonly rewinds?: ReadonlyArray<string>
 }
 
 const joinEntries = (first: Entry, then: Entry, interleaved: Array<string>): Entry => ({
@@ -51,6 +53,7 @@ export function* operations(
   for (let at = 0, newest = all[0]; newest !== undefined; newest = all[at]) {
     yield* checkpointsAfter(newest.number)
     let entry = readEntry(source.fs, newest)
+    const isRolledBack = entry?.rollsBackTo === 0 && entry.outcome === "done"
     const dirs = [newest.dir]
     const interleaved: Array<string> = []
     for (at++; entry?.group != null && entry.group.part > 0; at++) {
@@ -63,6 +66,7 @@ export function* operations(
       dirs.push(previous.dir)
       entry = joinEntries(earlier, entry, interleaved)
     }
+    if (isRolledBack) continue
     const id = entry?.id ?? newest.id
     if (entry !== null && !undone.has(id)) {
       for (const other of entry.rewinds ?? [entry.reverses]) (entry.outcome === "done" ? undone : tried).add(other)

@@ -1,16 +1,19 @@
 // Takes back the changes of an entry. The undo is planned in full before anything changes.
 
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Iterable from "effect/Iterable"
 import { areConnected, unpack } from "../../../git/plumbing/objectStore.js"
+import type { BatchBackend } from "../../batch.js"
 import type { Checkpoints } from "../../checkpoint/checkpoints.js"
 import type { RepoEffect } from "../../common.js"
 import { tryDisk } from "../../folder.js"
 import type { GitContext } from "../../git/context.js"
+import { LockHeld } from "../../guard.js"
 import { type Entry, objectsOf } from "../../journal/entry.js"
-import { ENTRY_FILES, readEntryFile } from "../../journal/store.js"
+import { ENTRY_FILES, readEntry, readEntryFile, type StoredEntry } from "../../journal/store.js"
 import { listSteps, restorableFiles } from "../../journal/timeline.js"
-import type { Transaction } from "../../transaction/transaction.js"
+import type { Transact, Transaction } from "../../transaction/transaction.js"
 import { undoRefused } from "../undo.js"
 import { planDirectories, planFiles, planIndex, planWorktrees } from "./files.js"
 import { planConfig, planRefs, planStash } from "./refs.js"
@@ -49,16 +52,18 @@ export const restoreObjects = ({ git, fs }: GitContext, checkpoints: Checkpoints
     return yield* undoRefused("git gc has deleted commits that it needs", "NotFound")
   })
 
-export const applyUndo = (tx: Transaction, checkpoints: Checkpoints, reversed: Reversed): RepoEffect<void> =>
+const kindOfUndo = ({ kind }: Entry) => (kind === "undo" ? "redo" : "undo")
+
+/** The plan stays true for the scope. */
+const planUndo = (tx: Transaction, checkpoints: Checkpoints, reversed: Reversed) =>
   Effect.gen(function* () {
     const { root, gitDir } = tx.client
-    const { dirs, isResumed, rewinds } = reversed
+    const { dirs, isResumed } = reversed
     const isOutside = reversed.entry.kind === "outside"
     // What no checkpoint could copy is no reason to leave all the rest as it is.
     const entry = isOutside
       ? { ...reversed.entry, files: yield* restorableFiles(checkpoints.source, reversed.entry) }
       : reversed.entry
-    const kind = entry.kind === "undo" ? "redo" : "undo"
     const reversal = { isResumed: isResumed || entry.outcome === "failed" }
     yield* tx.lockIndex
     const refs = yield* planRefs(tx, entry, reversal)
@@ -66,13 +71,13 @@ export const applyUndo = (tx: Transaction, checkpoints: Checkpoints, reversed: R
     const worktrees = yield* planWorktrees(tx, entry, dirs)
     const files = yield* planFiles(tx, root, entry.files, dirs, reversal)
     const operationFiles = yield* planFiles(tx, gitDir, entry.operationFiles, dirs, reversal)
-    const plan = {
+    return {
       ...refs,
       ...worktrees,
       ...(yield* planStash(tx, entry, reversal)),
       ...(yield* planConfig(tx, entry, reversal)),
       ...(yield* planIndex(tx, entry)),
-      reason: `vcs ${kind}: ${entry.description}`,
+      reason: `vcs ${kindOfUndo(entry)}: ${entry.description}`,
       files,
       discards: new Set(files.keys()),
       ignored: entry.ignored,
@@ -80,5 +85,41 @@ export const applyUndo = (tx: Transaction, checkpoints: Checkpoints, reversed: R
       directories: yield* planDirectories(tx, root, entry, files),
       operationFiles,
     }
-    yield* Effect.zipRight(tx.reverses(kind, entry, rewinds), tx.apply(plan))
-  }).pipe(Effect.scoped)
+  })
+
+export const applyUndo = (tx: Transaction, checkpoints: Checkpoints, reversed: Reversed): RepoEffect<void> =>
+  planUndo(tx, checkpoints, reversed).pipe(
+    Effect.zipLeft(tx.reverses(kindOfUndo(reversed.entry), reversed.entry, reversed.rewinds)),
+    Effect.flatMap(tx.apply),
+    Effect.scoped,
+  )
+
+/**
+ * A batch's rollback is a last entry of its group, since checkpoints count on the entries before it. It takes them back
+ * one by one, which keeps what a hook has changed between them.
+ */
+export const gitSavepoint =
+  (checkpoints: Checkpoints, transact: Transact): BatchBackend["savepoint"] =>
+  (group) => {
+    const { fs, root, journal } = checkpoints.source
+    const count = () => group.entries.get(root) ?? 0
+    const takeBack = (tx: Transaction, stored: StoredEntry | undefined) =>
+      Effect.gen(function* () {
+        const entry = stored && readEntry(fs, stored)
+        if (stored === undefined || entry?.group?.id !== group.id) {
+          return yield* undoRefused("the journal lacks one of them", "NotFound")
+        }
+        // As after an undo, a stash entry returns to its own place.
+        const reversed = { entry: { ...entry, kind: "redo" as const }, dirs: [stored.dir], isResumed: false }
+        yield* tx.apply(yield* planUndo(tx, checkpoints, reversed))
+      }).pipe(Effect.scoped)
+    const rollBackTo = (kept: number) =>
+      transact((tx) =>
+        Effect.flatMap(tryDisk(journal), (all) =>
+          Effect.forEach(Arr.range(0, count() - kept - 1), (at) => takeBack(tx, all[at]), { discard: true }),
+        ),
+      ).pipe(Effect.provideService(LockHeld, { description: group.description, rollsBackTo: kept }))
+    return Effect.map(Effect.sync(count), (kept) =>
+      Effect.suspend(() => (count() === kept ? Effect.void : rollBackTo(kept))),
+    )
+  }

@@ -20,7 +20,7 @@ import { mapJjErrors } from "../../jj/errors.js"
 import { isPassive, isRootOperation } from "../../jj/operations.js"
 import { onWorkingCopy } from "../../jj/preconditions.js"
 import { parseSavedPosition } from "../../jj/savedPosition.js"
-import { combineAll, type Entry, type FileState, newHeading, noChanges } from "../../journal/entry.js"
+import { combineAll, type Entry, type FileState, firstLine, newHeading, noChanges } from "../../journal/entry.js"
 import { makeTimeline, type Span, spanSince, type Timeline, unknownOperation } from "../../journal/timeline.js"
 import type { When } from "../../journal/when.js"
 import { repoError } from "../../RepoError.js"
@@ -40,7 +40,9 @@ export const betweenCheckpoints = <A, E extends { readonly _tag: string }>(
   write: Effect.Effect<A, E>,
 ) => {
   const { checkpoints } = history
-  const after = Effect.ignore(checkpoints.takeOwn({ kind: "write", description, unlisted: true }))
+  const after = Effect.ignore(
+    checkpoints.takeOwn({ kind: "write", description: firstLine(description), unlisted: true }),
+  )
   // Without the one before, the one after would claim other programs' changes.
   const before = Effect.isSuccess(Effect.tapError(checkpoints.take(), (error) => orNoCheckpoint(Effect.fail(error))))
   return onWorkingCopy(history)(Effect.flatMap(before, (isTaken) => (isTaken ? Effect.ensuring(write, after) : write)))

@@ -22,10 +22,11 @@ import {
 } from "../../../jj/transaction.js"
 import type { RepoEffect } from "../../common.js"
 import type { JjContext, JjWriter } from "../../jj/context.js"
-import { changesWorkspaces, isRootOperation, workspaceName } from "../../jj/operations.js"
+import { changesWorkspaces, isRootOperation, operationsSince, workspaceName } from "../../jj/operations.js"
 import { locate, type Position, toMoved } from "../../jj/position.js"
 import { parseSavedPosition, savePosition } from "../../jj/savedPosition.js"
 import { restoreTagObjects } from "../../jj/tagObjects.js"
+import { namedInLog } from "../../jj/transaction/transaction.js"
 import type { Workspace } from "../../jj/workspace.js"
 import { listed, quoted, repoError } from "../../RepoError.js"
 import { nothingTo, type Undone, undoRefused } from "../undo.js"
@@ -103,20 +104,19 @@ const refuseDirectoryClash = ({ view }: Workspace, { at, paths }: SavedFiles, ta
     return yield* undoRefused(`earlier files would return in the place of ${listed(clashing)}; move that aside first`)
   })
 
-/** Takes back the latest write or jj command, or with `redo` the latest undo. */
-export const reverseLatest = (workspace: JjContext, verb: Verb): RepoEffect<Undone> =>
+/** Reverts some operations, newest first, of which the oldest began a write or is a jj command. */
+const revertFrom = (
+  workspace: JjContext,
+  { from, here, first }: { readonly from: Position; readonly here: string | null; readonly first: Operation },
+  operations: ReadonlyArray<Operation>,
+  kind: OperationRestore["kind"],
+): RepoEffect<void> =>
   Effect.gen(function* () {
     const { view } = workspace
-    const from = yield* locate(workspace)
-    const here = yield* workspaceName(workspace)
-    const { first, seen } = yield* latestAfterRecovery(workspace, from, verb, here)
-    const target = first?.parents[0]
-    const operations = first === undefined ? [] : seen.slice(0, seen.indexOf(first) + 1)
+    const target = first.parents[0] ?? first.id
     const real = operations.filter(({ snapshot }) => !snapshot)
-    const own = real.filter((it) => it === first || (it.transaction && it.transaction.id === first?.transaction?.id))
-    if (first === undefined || target === undefined || isSetUp(first)) return yield* nothingTo(verb)
+    const own = real.filter((it) => it === first || (it.transaction && it.transaction.id === first.transaction?.id))
     const undo = restoreOf(first)
-    if (verb === "redo" && undo === undefined) return yield* nothingTo(verb)
     const cannot = (why: string) => repoError("Unsupported", `${quoted(nameOf(first))} cannot be undone, since ${why}.`)
     if (real.some(isPush)) {
       return yield* repoError(
@@ -142,7 +142,7 @@ export const reverseLatest = (workspace: JjContext, verb: Verb): RepoEffect<Undo
     const mergeEdits = yield* planLaterEdits(workspace, { operations, last: own[0] ?? first, target, workspace: here })
 
     const untracked = undo === undefined ? [] : yield* untrackedBetween(view, undo.target, target)
-    yield* restoreOperation(workspace, from, { kind: verb, target, note: JSON.stringify(from.saved) }, (writer) =>
+    yield* restoreOperation(workspace, from, { kind, target, note: JSON.stringify(from.saved) }, (writer) =>
       Effect.gen(function* () {
         if (untracked.length > 0) yield* untrack(writer.jj, untracked)
         yield* revertOperations(writer.jj, operations, here)
@@ -155,9 +155,38 @@ export const reverseLatest = (workspace: JjContext, verb: Verb): RepoEffect<Undo
         if (saved !== null) yield* savePosition(writer, saved)
       }),
     )
+  })
+
+/** Takes back the latest write or jj command, or with `redo` the latest undo. */
+export const reverseLatest = (workspace: JjContext, verb: Verb): RepoEffect<Undone> =>
+  Effect.gen(function* () {
+    const from = yield* locate(workspace)
+    const here = yield* workspaceName(workspace)
+    const { first, seen } = yield* latestAfterRecovery(workspace, from, verb, here)
+    if (first?.parents[0] === undefined || isSetUp(first)) return yield* nothingTo(verb)
+    if (verb === "redo" && restoreOf(first) === undefined) return yield* nothingTo(verb)
+    const operations = seen.slice(0, seen.indexOf(first) + 1)
+    const name = `${verb}: ${nameOf(first).replace(/^undo: /, "")}`
+    yield* namedInLog(name)(revertFrom(workspace, { from, here, first }, operations, verb))
     const redone = verb === "redo" ? (yield* latestUndoable(workspace, "undo")).first : undefined
     const about = redone
       ? { description: `undo: ${nameOf(redone)}`, undoes: redone.id }
       : { description: nameOf(first) }
-    return { undone: { ...toEntry(first, view.root, true), ...about }, ...toMoved(from, yield* locate(workspace)) }
+    return {
+      undone: { ...toEntry(first, workspace.view.root, true), ...about },
+      ...toMoved(from, yield* locate(workspace)),
+    }
+  })
+
+/** Takes back the operations of a transaction that came after the one with the id `start`. */
+export const rollBackSince = (workspace: JjContext, start: string, transaction: string): RepoEffect<void> =>
+  Effect.gen(function* () {
+    const from = yield* locate(workspace)
+    const since = (yield* operationsSince(workspace, start)) ?? []
+    const own = since.filter((it) => !it.snapshot && it.transaction?.id === transaction)
+    const [last, first] = [own[0], own.at(-1)]
+    // A first step that fails rolls itself back.
+    if (last === undefined || first === undefined || undoneTo(last) === first.parents[0]) return
+    const here = yield* workspaceName(workspace)
+    yield* revertFrom(workspace, { from, here, first }, since.slice(0, since.indexOf(first) + 1), "rollback")
   })

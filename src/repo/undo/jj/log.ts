@@ -9,7 +9,6 @@ import type { RepoEffect } from "../../common.js"
 import { tryDisk } from "../../folder.js"
 import { translate } from "../../jj/errors.js"
 import { withAliasCheck } from "../../jj/preconditions.js"
-import { nameOfNote } from "../../jj/transaction/transaction.js"
 import type { Workspace } from "../../jj/workspace.js"
 import { changedValues } from "../../journal/entry.js"
 import { unknownOperation } from "../../journal/timeline.js"
@@ -41,7 +40,7 @@ export const movedRefs = (workspace: Workspace, from: string, to: string): RepoE
   )
 
 /** What an operation's whole write is called. */
-export const nameOf = ({ description, transaction }: Operation): string => nameOfNote(transaction?.note) ?? description
+export const nameOf = ({ description, transaction }: Operation): string => transaction?.name ?? description
 
 /** One of jj's operations as users see it. */
 export const toEntry = (
@@ -50,7 +49,7 @@ export const toEntry = (
   undone = false,
 ): OpLogEntry => ({
   id,
-  description: [snapshot ? undefined : nameOfNote(transaction?.note), description].filter(Boolean).join(": "),
+  description: snapshot ? description : (transaction?.name ?? description),
   author,
   date,
   snapshot,
@@ -68,8 +67,10 @@ interface Line {
   readonly entry: OpLogEntry
   readonly from: string | undefined
   readonly to: string | undefined
-  /** Whether a checkpoint stands for it. */
+  /** Whether it is left out, since another line stands for it or it was rolled back. */
   readonly isCovered: boolean
+  /** Its operation, unless that is a snapshot. */
+  readonly command?: Operation | undefined
 }
 
 /**
@@ -82,6 +83,7 @@ const merger = (history: JjHistory) => {
   let next = rest.next()
   let restore: OperationRestore | undefined
   let ownStart: string | undefined
+  let rolledBackTo: string | undefined
 
   const linesOf = ({ entry, undone }: Recorded, isPassed: boolean): ReadonlyArray<Line> => {
     const [from, to] = [entry.jj?.before.operation, entry.jj?.after.operation]
@@ -110,10 +112,32 @@ const merger = (history: JjHistory) => {
     const own = restoreOf(operation)
     const isPassed = own === undefined ? !operation.snapshot : own.kind === "undo" && restore?.kind === "redo"
     const entry = toEntry(operation, root, (restore !== undefined && isPassed) || reverted.has(operation.id))
-    const isCovered = covered.has(operation.id) || (ownStart !== undefined && operation.transaction !== null)
+    if (rolledBackTo === operation.id) rolledBackTo = undefined
+    if (own?.kind === "rollback") rolledBackTo ??= own.target
+    const isCovered =
+      covered.has(operation.id) || ((ownStart ?? rolledBackTo) !== undefined && operation.transaction !== null)
     restore ??= own
-    return [...lines, { entry, from: operation.parents[0], to: operation.id, isCovered }]
+    const command = operation.snapshot ? undefined : operation
+    return [...lines, { entry, from: operation.parents[0], to: operation.id, isCovered, command }]
   }
+}
+
+/**
+ * Lets the first operation of one of our writes stand for all of them. It holds a write's line back, with those that
+ * follow, until the next command shows whether the write began earlier. Null ends the log.
+ */
+const joinWrites = (
+  held: ReadonlyArray<Line>,
+  line: Line | null,
+): readonly [held: ReadonlyArray<Line>, ready: ReadonlyArray<Line>] => {
+  const [later, ...between] = held
+  if (line === null) return [[], held]
+  if (line.isCovered || line.command === undefined) return later === undefined ? [[], [line]] : [[...held, line], []]
+  const { transaction } = line.command
+  if (transaction?.name === undefined) return [[], [...held, line]]
+  return later?.command?.transaction?.id === transaction.id
+    ? [[{ ...line, to: later.to }], [{ ...later, isCovered: true }, ...between]]
+    : [[line], held]
 }
 
 /** It takes no snapshot, so that it also works where the workspace is stale, or git is in the middle of something. */
@@ -125,6 +149,9 @@ const lines = (history: JjHistory): Stream.Stream<Line, Failure> =>
         Stream.mapError(translate),
         Stream.concat(Stream.make(null)),
         Stream.mapConcatEffect((operation) => tryDisk(() => linesFor(operation))),
+        Stream.concat(Stream.make(null)),
+        Stream.mapAccum([], joinWrites),
+        Stream.flattenIterables,
       ),
   )
 
