@@ -1,6 +1,7 @@
 import { expect, it } from "vitest"
 import * as Model from "../../src/forge/model.js"
 import { catalogue } from "../../src/operations/catalogue.js"
+import { repoOperations } from "../../src/operations/repo/index.js"
 import { forgeViews } from "../../src/render/forge.js"
 import { repoViews } from "../../src/render/render.js"
 import { plain } from "../../src/render/text.js"
@@ -64,4 +65,18 @@ it("has a view for each write that moves the head", () => {
   const moving = catalogue.filter(({ output }) => output.schema.fields?.previousHead)
   expect(moving.map(({ name }) => name)).toEqual(expect.arrayContaining(["repo_undo", "forge_pr_checkout"]))
   expect(moving.filter(({ output }) => !views.includes(output.schema)).map(({ name }) => name)).toEqual([])
+})
+
+it("has each operation's own view, where a write shares its model with another operation", () => {
+  const own = repoViews.filter(({ operation }) => operation !== undefined)
+  const operationOf = ({ operation, schema }) =>
+    repoOperations.find(({ name, output }) => name === operation && output.schema === schema)
+  expect(own.filter((view) => operationOf(view) === undefined).map(({ operation }) => operation)).toEqual([])
+  const silent = repoOperations.filter(
+    ({ name, access, output }) =>
+      access === "localWrite" &&
+      !own.some(({ operation }) => operation === name) &&
+      !repoViews.some(({ schema, form, operation }) => schema === output.schema && form === "block" && !operation),
+  )
+  expect(silent.map(({ name }) => name)).toEqual([])
 })

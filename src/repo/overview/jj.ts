@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import { readBranchTips } from "../../git/plumbing/refs.js"
 import { localTips, remoteTips } from "../branches/jj/list.js"
 import { isTrunk } from "../branches/trunks.js"
 import type { RepoEffect } from "../common.js"
@@ -19,17 +20,24 @@ export const jjOverview = (
 ): OverviewReads => {
   const standing: RepoEffect<Standing> = Effect.gen(function* () {
     const position = yield* context.locateAsGit
-    const refs = yield* context.view.bookmarks.list
-    const remotes = remoteTips(refs)
-    // Finding the default branch takes processes, and one with a usual name is a trunk anyway.
-    const isPlain = remotes.length === 0 || refs.some(({ name }) => isTrunk(name, null))
+    const store = yield* context.store
+    // Where git shares the working copy, jj has just exported its bookmarks.
+    const tips = yield* context.layout.colocated
+      ? mapGitErrors(readBranchTips(store))
+      : Effect.map(context.view.bookmarks.list, (refs) => ({
+          locals: localTips(refs),
+          remotes: remoteTips(refs),
+          defaultBranch: null,
+        }))
+    // Asking jj for the default branch takes processes, and one with a usual name is a trunk anyway.
+    const isKnown =
+      tips.defaultBranch !== null || tips.remotes.length === 0 || tips.locals.some(({ name }) => isTrunk(name, null))
     return {
+      ...tips,
       branch: position.branch,
       head: position.head,
-      locals: localTips(refs),
-      remotes,
-      defaultBranch: isPlain ? null : yield* jjDefaultBranch(context),
-      context: countingContext(yield* context.store, context.jj.root, environment),
+      defaultBranch: isKnown ? tips.defaultBranch : yield* jjDefaultBranch(context),
+      context: countingContext(store, context.jj.root, environment),
       operation: position.operation,
       status: statusAt(context, position),
     }
