@@ -1,26 +1,20 @@
 // The files of some commits with their line counts. They are worked out here wherever git's answer is certain, and one
 // process answers for the rest.
-import { posix } from "node:path"
+
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { countLines } from "../../diff/lineCounts.js"
 import type { ChangeKind, FileStat } from "../../diff/model.js"
-import { parentsOf } from "../../files/relativePaths.js"
 import { commitStats } from "../../git/client/diff.js"
 import type { DatedCommit } from "../../git/plumbing/history.js"
 import { fromRaw, rawText } from "../../git/plumbing/rawPaths.js"
 import { type Difference, type Entry, isRegularFile, SUBMODULE } from "../../git/plumbing/treeObjects.js"
 import type { RepoEffect } from "../common.js"
-import { folderAt, tryDisk } from "../folder.js"
+import { tryDisk } from "../folder.js"
 import type { ObjectContext } from "../git/context.js"
 import { changedBetween, isConflictData } from "../reader.js"
+import { attributesText, type UserContext } from "./attributes.js"
 import type { BranchCommit, CommittedFile } from "./overview.js"
-
-/** A repository's objects, with the files that hold attributes besides those in the working copy. */
-export interface CountingContext extends ObjectContext {
-  readonly root: string
-  readonly attributeFiles: ReadonlyArray<string>
-}
 
 /** A changed file. Its paths are raw. */
 interface Change extends Difference {
@@ -63,16 +57,6 @@ const kindOf = ({ before, after, oldPath }: Change): ChangeKind => {
 
 const pathsOf = ({ path, oldPath }: Change): ReadonlyArray<string> => (oldPath === undefined ? [path] : [oldPath, path])
 
-/** Whether an attribute may decide that one of the files is binary, or is text. */
-const mayHaveDiffAttribute = ({ fs, root, attributeFiles }: CountingContext, paths: ReadonlyArray<string>) =>
-  tryDisk(() => {
-    const disk = folderAt(fs, root)
-    return [
-      ...attributeFiles.flatMap((file) => (fs.existsSync(file) ? [fs.readFileSync(file)] : [])),
-      ...[".", ...parentsOf(paths)].flatMap((dir) => disk.read(posix.join(dir, ".gitattributes"))?.bytes ?? []),
-    ].some((bytes) => /^[^#\n].*\s[-!]?(diff|binary)\b/m.test(rawText(bytes)))
-  })
-
 /** The contents of those of the files that are small enough to compare here, by id. */
 const smallContents = ({ client, store }: ObjectContext, changes: ReadonlyArray<Change>) =>
   Effect.gen(function* () {
@@ -109,7 +93,7 @@ const fromGit = ({ path, oldPath, kind, additions, deletions }: FileStat): Commi
 
 /** For each commit, its first `limit` files, and how many more it has. */
 export const commitFiles = (
-  context: CountingContext,
+  context: UserContext,
   commits: ReadonlyArray<DatedCommit>,
   limit: number,
 ): RepoEffect<ReadonlyArray<Pick<BranchCommit, "files" | "moreFiles">>> =>
@@ -122,7 +106,9 @@ export const commitFiles = (
       }),
     )
     const shown = found.flatMap(({ total, wanted }) => (total === undefined ? [] : wanted))
-    const contents = (yield* mayHaveDiffAttribute(context, shown.flatMap(pathsOf)))
+    const attributes = yield* tryDisk(() => attributesText(context, shown.flatMap(pathsOf)))
+    // These can make a text file count as binary, and the other way round.
+    const contents = /\s[-!]?(diff|binary)\b/.test(attributes)
       ? new Map<string, string>()
       : yield* smallContents(context, shown)
     const tried = found.map((it) => {

@@ -1,27 +1,14 @@
-import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { objectStore } from "../../git/plumbing/objectStore.js"
 import { readBranchTips } from "../../git/plumbing/refs.js"
-import { gitUserFile } from "../../process/platform.js"
 import type { RepoEffect } from "../common.js"
 import { currentPosition, type GitContext, operationInProgress, requireWorkingTree } from "../git/context.js"
 import { mapGitErrors } from "../git/errors.js"
-import type { CountingContext } from "./commitFiles.js"
+import { toEntries } from "../status/git.js"
+import { userContext } from "./attributes.js"
 import { type OverviewSources, overview } from "./full.js"
 import type { OverviewReads } from "./overview.js"
 import { branchState, type Standing } from "./state.js"
-
-/** The objects of a git store, for the working copy at `root`. */
-export const countingContext = (
-  context: GitContext,
-  root: string,
-  environment: NodeJS.ProcessEnv,
-): CountingContext => ({
-  ...context,
-  store: objectStore(context),
-  root,
-  attributeFiles: [join(context.client.commonDir, "info", "attributes"), gitUserFile(environment, "attributes")],
-})
+import { statusInProcess } from "./uncommitted.js"
 
 /** The branch as a whole, on git. */
 export const gitOverview = (
@@ -33,12 +20,17 @@ export const gitOverview = (
   const isHome = context.client.root === environment.HOME
   const standing: RepoEffect<Standing> = Effect.gen(function* () {
     yield* requireWorkingTree(context)
+    const [position, user] = [yield* currentPosition(context), userContext(context, context.client.root, environment)]
     return {
-      ...(yield* currentPosition(context)),
+      ...position,
       ...(yield* readBranchTips(context)),
-      context: countingContext(context, context.client.root, environment),
+      context: user,
       operation: yield* operationInProgress(context),
-      status: reads.status({ untracked: isHome ? "configured" : true }),
+      status: isHome
+        ? reads.status({ untracked: "configured" })
+        : Effect.flatMap(statusInProcess(user, position.head), (records) =>
+            records === null ? reads.status() : Effect.succeed(toEntries(records)),
+          ),
     }
   })
   return {

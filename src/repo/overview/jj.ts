@@ -7,8 +7,8 @@ import { mapGitErrors } from "../git/errors.js"
 import type { JjContext } from "../jj/context.js"
 import { onWorkingCopy } from "../jj/preconditions.js"
 import { jjDefaultBranch, statusAt } from "../status/jj.js"
+import { userContext } from "./attributes.js"
 import { type OverviewSources, overview } from "./full.js"
-import { countingContext } from "./git.js"
 import type { OverviewReads } from "./overview.js"
 import { branchState, type Standing } from "./state.js"
 
@@ -37,7 +37,7 @@ export const jjOverview = (
       branch: position.branch,
       head: position.head,
       defaultBranch: isKnown ? tips.defaultBranch : yield* jjDefaultBranch(context),
-      context: countingContext(store, context.jj.root, environment),
+      context: userContext(store, context.jj.root, environment),
       operation: position.operation,
       status: statusAt(context, position),
     }

@@ -5,13 +5,14 @@ import { decodeCommitText, readCommit } from "../../git/plumbing/commitObjects.j
 import type { InProgress, RepoEffect } from "../common.js"
 import { shortId } from "../compare/commits.js"
 import type { StatusEntry } from "../status/status.js"
-import { type CountingContext, commitFiles } from "./commitFiles.js"
+import type { UserContext } from "./attributes.js"
+import { commitFiles } from "./commitFiles.js"
 import type { BranchCommit, BranchState } from "./overview.js"
 import { type Branches, ownCommits } from "./ownCommits.js"
 
 /** Where a working copy stands. */
 export interface Standing extends Branches {
-  readonly context: CountingContext
+  readonly context: UserContext
   readonly operation: InProgress | null
   readonly status: RepoEffect<ReadonlyArray<Pick<StatusEntry, "path" | "oldPath" | "kind">>>
 }

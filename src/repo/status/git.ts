@@ -23,7 +23,7 @@ const kindOf = ({ index, worktree, conflict }: Git.StatusEntry): StatusEntry["ki
 }
 
 /** In path order. A file that is on disk but removed from the index is listed twice: as deleted, then as untracked. */
-const toEntries = (records: ReadonlyArray<Git.StatusEntry>): ReadonlyArray<StatusEntry> =>
+export const toEntries = (records: ReadonlyArray<Git.StatusEntry>): ReadonlyArray<StatusEntry> =>
   records
     .map((record) => {
       const { path, oldPath, index, worktree, conflict } = record

@@ -1,13 +1,17 @@
 // The state is a proof, so what is worked out without git is held to git's own answer.
 
 import { execFileSync } from "node:child_process"
+import { chmodSync, mkdirSync, rmSync, symlinkSync, utimesSync, writeFileSync } from "node:fs"
+import { dirname, join } from "node:path"
 import { Effect } from "effect"
 import { expect } from "vitest"
 import { currentFiles } from "../../../src/files/Files.js"
 import { makeWriter } from "../../../src/repo/git/context.js"
+import { userContext } from "../../../src/repo/overview/attributes.js"
 import { commitFiles } from "../../../src/repo/overview/commitFiles.js"
-import { countingContext } from "../../../src/repo/overview/git.js"
 import { ownCommits } from "../../../src/repo/overview/ownCommits.js"
+import { statusInProcess } from "../../../src/repo/overview/uncommitted.js"
+import { toEntries } from "../../../src/repo/status/git.js"
 import { random } from "../../faults/support.js"
 import { layouts, live } from "../../support/layouts.js"
 import { long } from "../../support/matrix.js"
@@ -34,7 +38,7 @@ const imported = (script) =>
     const rows = git(["for-each-ref", "--format=%(refname:short) %(objectname)"]).trim().split("\n")
     const ids = new Map(rows.map((row) => row.slice(1).split(" ")).map(([mark, id]) => [Number(mark), id]))
     const writer = makeWriter((yield* open(box)).git, yield* currentFiles)
-    return { box, git, ids, context: () => countingContext(writer, box.dir, box.env) }
+    return { box, git, ids, context: () => userContext(writer, box.dir, box.env) }
   })
 
 /** Edits of files that look like code, whose blank lines and braces git's diff treats specially. */
@@ -77,6 +81,12 @@ const randomEdits = (roll, count) => {
   return Array.from({ length: count }, (_, at) => commit(at + 1, at, at === 0 ? [] : [at], changes())).join("")
 }
 
+// biome-ignore format: a list of words
+const IGNORE_RULES = [
+  "*.log", "!keep.log", "build", "build/", "/build", "!build/", "a/**", "**/b", "a/**/x", "a/*", "!a/b", "*.py[cod]", "?",
+  "x  ", "# x", "/*", "!*/", "(1).*", "é x/", "b/x", "*/", "**", "a/**/",
+]
+
 const KINDS = { added: "A", deleted: "D", modified: "M", renamed: "R", typeChanged: "T" }
 
 for (const seed of [1, 2, 3, 4, 5]) {
@@ -108,6 +118,65 @@ for (const seed of [1, 2, 3, 4, 5]) {
     yield* check(commits)
     yield* box.write("src/.gitattributes", "f* -diff\n")
     yield* check(commits.slice(0, 20))
+  })
+
+  live(long(`lists what is uncommitted as git status does, with seed ${seed}`, seed > 1), function* () {
+    const roll = dice(seed)
+    const pick = (all) => all[roll(all.length)]
+    const { box, git, context } = yield* imported(commit(1, 0, []))
+    const repo = yield* open(box)
+    const folder = () => pick(["", "", "a/", "a/b/", "build/", "a/build/", "é x/"])
+    const name = () => folder() + pick(["x", "y.log", "keep.log", "z.pyc", "build", "b", "(1).txt"])
+    const put = (path, write) => {
+      // Whatever is in the way goes, so files and directories change places.
+      for (let above = dirname(path); above !== "."; above = dirname(above)) {
+        Effect.runSync(Effect.ignore(Effect.try(() => rmSync(join(box.dir, above)))))
+      }
+      rmSync(join(box.dir, path), { recursive: true, force: true })
+      mkdirSync(dirname(join(box.dir, path)), { recursive: true })
+      write(join(box.dir, path))
+    }
+    const write = (path, text) => put(path, (file) => writeFileSync(file, text))
+    const rules = () => Array.from({ length: roll(4) }, () => pick(IGNORE_RULES)).join(pick(["\n", "\r\n"]))
+    const usual = [
+      () => write(name(), pick(["one\n", "two\n", "longer\n", ""])),
+      () => write(name(), "one\n"),
+      () => put(name(), (file) => [writeFileSync(file, pick(["one\n", "two\n"])), utimesSync(file, 1e9, 1e9)]),
+      () => put(name(), () => {}),
+      () => write(`${folder()}.gitignore`, rules()),
+      () => writeFileSync(join(box.dir, ".git/info/exclude"), rules()),
+      () => git(["add", "-A"]),
+      () => git(["rm", "-rqf", "--cached", "--ignore-unmatch", name()]),
+      () => [git(["add", "-A"]), git(["commit", "-qm", "m", "--allow-empty"])],
+    ]
+    const rare = [
+      () => put(name(), (file) => symlinkSync("a", file)),
+      () => put(name(), (file) => [writeFileSync(file, "one\n"), chmodSync(file, 0o755)]),
+      () => write("crlf", "one\r\n"),
+      () => write(".gitattributes", pick(["* text\n", "", "x ident\n"])),
+      () => git(["add", "-N", "."]),
+    ]
+    git(["config", "core.safecrlf", "false"])
+    let answered = 0
+    for (let step = 0; step < 80; step++) {
+      for (let left = 3; left > 0; left--) pick(roll(20) === 0 ? rare : usual)()
+      const records = yield* statusInProcess(context(), yield* repo.git.resolveCommit("HEAD"))
+      if (records === null) {
+        // Most of what needs git would need it at every later step too.
+        for (const path of [".gitattributes", "crlf"]) rmSync(join(box.dir, path), { force: true })
+        usual.at(-1)()
+        continue
+      }
+      expect(toEntries(records), `step ${step}`).toEqual(yield* repo.status())
+      answered++
+    }
+    expect(answered).toBeGreaterThan(30)
+
+    git(["add", "-A"])
+    yield* box.write("../ignored", "mine\n")
+    yield* box.write("mine", "")
+    git(["config", "--global", "core.excludesFile", join(box.dir, "../ignored")])
+    expect((yield* repo.branchState).uncommitted.map(({ path }) => path)).not.toContain("mine")
   })
 
   live(long(`finds a branch's own commits as git rev-list does, with seed ${seed}`, seed > 1), function* () {
