@@ -75,6 +75,7 @@ describe.skipIf(!hasTools)("pull requests and the local repository", () => {
     expect(yield* json(box, "pr edit --body Why")).toMatchObject({ number: 3, body: "Why" })
     yield* ok(box, "pr comment '2 things are left'")
     expect((yield* json(box, "pr view 3 --comments")).items).toMatchObject([{ body: "2 things are left" }])
+    expect(yield* Effect.map(ok(box, "pr view --json title,body"), JSON.parse)).toMatchObject({ number: 3 })
     expect(yield* refusal(box, "pr merge '' squash")).toContain("number is empty")
 
     // Neither the name of a checkout nor that of the source makes a branch the pull request's own.
@@ -156,6 +157,17 @@ describe.skipIf(!hasTools)("pull requests and the local repository", () => {
       id: head,
       message: expect.stringContaining("Merge"),
     })
+
+    // From a fork's clone, a write without a number finds the pull request upstream, which must be allowed too.
+    const forked = yield* cloneAs(gitea, "reviewer", fork.clone_url)
+    yield* forked.git("remote", "add", "upstream", cloneUrl)
+    yield* ok(forked, "switch topic")
+    expect((yield* json(forked, "pr comment Updated")).notices).toEqual(["#1 is in owner/triangle."])
+    const narrow = yield* overMcp(forked, "--allow-write", "--allow-repos", "reviewer/*")
+    expect((yield* narrow.answer("forge_pr_merge", { strategy: "squash" })).text).toContain(
+      "owner/triangle are not allowed",
+    )
+
     yield* ok(box, "pr close 1")
     expect(yield* json(other, "pr view")).toMatchObject({ state: "closed" })
     expect(yield* json(box, "pr reopen 1")).toMatchObject({ state: "open" })
