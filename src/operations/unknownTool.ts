@@ -58,15 +58,19 @@ const likeness = (a: string, b: string): number => {
   return (2 * [...one].filter((pair) => other.has(pair)).length) / (one.size + other.size)
 }
 
-const adviceOn = (stem: string): string => {
+const adviceOn = (name: string): string => {
+  const stem = stemOf(name)
   const written = advice.find(([names]) => names.test(stem))
   if (written !== undefined) return written[1]
   const ranked = operations
     .map((operation) => ({ operation, score: Math.max(...stemsOf(operation).map((each) => likeness(stem, each))) }))
     .filter(({ score }) => score >= 0.55)
     .sort((a, b) => b.score - a.score)
+  const near = ranked
+    .map(({ operation }) => operation)
+    .filter(({ subject }) => !/^(repo|forge)_/.test(name) || name.startsWith(subject))
   const exact = ranked.filter(({ score }) => score === 1).map(({ operation }) => operation)
-  const tools = (exact.length > 0 ? exact : ranked.map(({ operation }) => operation)).filter((it) => !it.commandOnly)
+  const tools = (exact.length > 0 ? exact : near).filter((it) => !it.commandOnly)
   const names = tools
     .slice(0, 3)
     .map(({ name }) => name)
@@ -78,7 +82,7 @@ const adviceOn = (stem: string): string => {
 /** The message for a name that is no tool. It names those that do the job, and says which of them are disabled. */
 export const noSuchTool = (settings: Settings, typed: string): string => {
   const name = typed.slice(0, 100)
-  const next = adviceOn(stemOf(name))
+  const next = adviceOn(name)
   const named: ReadonlyArray<string> = next.match(/\w+_\w+/g) ?? []
   const disabled = catalogue.filter((tool) => named.includes(tool.name) && !isEnabled(settings, tool))
   const caveat = disabled.length === 0 ? "" : ` Disabled here: ${disabled.map((tool) => tool.name).join(", ")}.`

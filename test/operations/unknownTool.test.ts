@@ -19,7 +19,7 @@ it.each([
   ["repo_rebase_continue", ["repo_continue_in_progress"]],
   ["create_pull_request", ["forge_pr_create"]],
   ["forge_pr_status", ["forge_pr_overview"]],
-  ["repo_comit", ["repo_commit"]],
+  ["repo_stauts", ["repo_status"]],
   ["weather", []],
 ])("%s leads to %j", (name, tools) => {
   expect(named(name).slice(0, tools.length || 1)).toEqual(tools)

@@ -3,10 +3,11 @@
 import { isAbsolute, join, relative, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
-import { overlapping } from "../../files/relativePaths.js"
+import { overlapping, parentsOf } from "../../files/relativePaths.js"
 import { limits } from "../../operations/arguments.js"
 import { checkPathsIfEmpty } from "../../operations/repo/define.js"
 import type { StatusEntry } from "../../repo/model.js"
+import { quoted } from "../../repo/RepoError.js"
 import type { Repo } from "../../repo/service.js"
 import {
   type Answer,
@@ -96,12 +97,23 @@ const add = inRepo(function* (typed, repo) {
   return advise(`Nothing needs staging; ${call("commit", "-m", "MESSAGE", ...paths)} commits it, new files too.`)
 })
 
+/** The first typed path that has none of these files. git then changes nothing at the others either. */
+const unmatched = (typed: Typed, repo: Repo, given: Paths, files: Paths): Read<string | undefined> =>
+  Effect.map(fromHere(typed, given), (paths) => {
+    const known = new Set(inFull(repo, [...files, ...parentsOf(files), ...files.slice(0, 1).map(() => ".")]))
+    return given[paths.findIndex((path) => !known.has(path))]
+  })
+
 /** git's `checkout -- PATH`, which goes back to the index. */
 const discardUnstaged = (typed: Typed, repo: Repo, paths: Paths): Read<Answer> =>
   Effect.gen(function* () {
     const entries = yield* changesAt(typed, repo, paths)
     const conflicted = entries.filter(isConflicted).map(pathOf)
     if (conflicted.length > 0) return pickSide(yield* shown(typed, repo, conflicted), "ours")
+    const committed = yield* repo.listFiles({ paths: yield* fromHere(typed, paths) })
+    const stray = yield* unmatched(typed, repo, paths, [...committed, ...entries.flatMap(trackedPaths)])
+    if (stray !== undefined)
+      return advise(`No tracked file is at ${quoted(stray)}; \`vcs restore PATH\` removes a new one.`)
     const edited = entries.filter((entry) => entry.unstaged !== false && !isNew(entry))
     const partly = edited.filter(({ staged }) => staged).map(pathOf)
     if (partly.length === 0) return orNothing(restoring(typed, repo, edited.flatMap(trackedPaths)))
@@ -116,7 +128,9 @@ const takeFrom = (typed: Typed, repo: Repo, rev: string, given: Paths): Read<Ans
   Effect.gen(function* () {
     const paths = yield* fromHere(typed, given)
     const there = new Set(yield* repo.listFiles({ rev, paths }))
-    if (there.size === 0) return advise(`${rev} has no such file; ${call("files", "--rev", rev)} lists its files.`)
+    const stray = yield* unmatched(typed, repo, given, [...there])
+    if (stray !== undefined)
+      return advise(`${rev} has no ${quoted(stray)}; ${call("files", "--rev", rev)} lists its files.`)
     const differing = [
       ...(yield* repo.diffStat({ from: rev, paths, namesOnly: true })),
       ...(yield* repo.status({ paths })),

@@ -98,6 +98,8 @@ const ask = (guess: Guess, known: ReadonlyArray<Flag>, command: string, args: Wo
   Effect.gen(function* () {
     const { given, ...line } = readFor(guess, known, args)
     if (guess.when !== undefined && !line.has(...guess.when)) return undefined
+    // The help is for the line that runs, and the parser would take it for its own.
+    given.delete("help")
     const { open, isRevision } = yield* repositoryOf("vcs", { given, words: [], literals: [] })
     const here = given.has("worktree")
       ? Effect.map(open, ({ root }) => root)
