@@ -1,4 +1,5 @@
 // Results go to stdout; notices, progress and errors go to stderr.
+import type { Readable } from "node:stream"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Feedback from "../process/Feedback.js"
@@ -6,7 +7,10 @@ import { ansi, harmless, inline, type Paint, plain } from "../render/text.js"
 
 /** What a command sees of its process. Tests provide their own. */
 export class Process extends Context.Reference<Process>()("vcs-toolkit/cli/Process", {
-  defaultValue: (): Pick<NodeJS.Process, "stdin" | "stdout" | "stderr" | "env" | "cwd"> => process,
+  defaultValue: (): { readonly stdin: Readable & { readonly isTTY?: boolean } } & Pick<
+    NodeJS.Process,
+    "stdout" | "stderr" | "env" | "cwd"
+  > => process,
 }) {}
 
 /** Colours on a terminal that wants them, and none elsewhere. */

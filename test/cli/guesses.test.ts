@@ -51,13 +51,16 @@ describe.each(layouts.slice(0, 2))("on $name", (layout) => {
     [".", "reset -q --hard"],
     [".", "restore --staged --worktree d"],
   ].entries()) {
-    const name = `${line} in ${directory} leaves the files and branches that git does`
+    const name = `${line} in ${directory} leaves the files and branches that git does, as one undo`
     live(backend === "git" && index < 4 ? name : long(name), function* () {
       const [ours, theirs] = [yield* edited(layout), yield* edited(layouts[0])]
+      const before = filesOf(ours)
       yield* ok(ours.at(directory), line)
       yield* theirs.at(directory).git(...split(line))
       expect(filesOf(ours)).toEqual(filesOf(theirs))
       expect(yield* tipsOf(ours)).toBe(yield* tipsOf(theirs))
+      yield* ok(ours, "undo")
+      expect(filesOf(ours)).toEqual(before)
     })
   }
 

@@ -34,7 +34,7 @@ export interface Typed {
 
 export type Answer =
   /** Lines that together do what was meant, and never more. The first that fails ends them. */
-  | { readonly run: ReadonlyArray<Words>; readonly note?: string | undefined }
+  | { readonly run: ReadonlyArray<Words>; readonly note?: string | undefined; readonly stdin?: string }
   /** There is nothing to do, for this reason. */
   | { readonly done: string }
   /** No line means quite the same, so the error says what comes closest. */
@@ -56,6 +56,18 @@ export interface Guess {
 
 export const run = (...line: Words): Answer => ({ run: [line] })
 
+const asLine = (words: Words): string => words.map(shellQuoted).join(" ")
+
+/** Writes that happen all or none, and are one undo. */
+export const write = ({ flags }: Typed, steps: ReadonlyArray<Words>): Answer => {
+  const [first, second] = steps
+  if (first === undefined) return { done: "No tracked file there differs; nothing was changed." }
+  const end = first.includes("--") ? first.indexOf("--") : first.length
+  return second === undefined
+    ? run(...first.toSpliced(end, 0, ...flags))
+    : { run: [["batch", ...flags]], stdin: steps.map(asLine).join("\n") }
+}
+
 export const advise = (advice: string): Answer => ({ advice })
 
 /** The answer that hands the rest of the line to another command. */
@@ -68,7 +80,7 @@ export const sameAs =
 export const isPlain = ({ flags, globals }: Typed): boolean => flags.length === globals.length
 
 /** A line for a message, ready to be pasted into a shell. */
-export const call = (...words: Words): string => `\`vcs ${words.map(shellQuoted).join(" ")}\``
+export const call = (...words: Words): string => `\`vcs ${asLine(words)}\``
 
 /** The words, or a placeholder if there are none or too many to read. */
 export const orPlaceholder = (words: Words, placeholder: string): Words =>

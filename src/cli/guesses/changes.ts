@@ -20,6 +20,7 @@ import {
   type Read,
   run,
   type Typed,
+  write,
 } from "./Guess.js"
 
 type Paths = ReadonlyArray<string>
@@ -61,11 +62,8 @@ const trackedPaths = (entry: StatusEntry): Paths => {
   return kind === "renamed" && oldPath !== null ? [oldPath, ...(staged ? [path] : [])] : [path]
 }
 
-const restoring = (typed: Typed, repo: Repo, paths: Paths, ...flags: Paths): ReadonlyArray<Paths> =>
-  paths.length === 0 ? [] : [["restore", ...flags, ...typed.flags, "--", ...inFull(repo, paths)]]
-
-const orNothing = (lines: ReadonlyArray<Paths>): Answer =>
-  lines.length === 0 ? { done: "No tracked file there differs; nothing was changed." } : { run: lines }
+const restoring = (repo: Repo, paths: Paths, ...flags: Paths): ReadonlyArray<Paths> =>
+  paths.length === 0 ? [] : [["restore", ...flags, "--", ...inFull(repo, paths)]]
 
 const pickHunks = (paths: Paths, ...then: Paths): Answer =>
   advise(
@@ -116,7 +114,7 @@ const discardUnstaged = (typed: Typed, repo: Repo, paths: Paths): Read<Answer> =
       return advise(`No tracked file is at ${quoted(stray)}; \`vcs restore PATH\` removes a new one.`)
     const edited = entries.filter((entry) => entry.unstaged !== false && !isNew(entry))
     const partly = edited.filter(({ staged }) => staged).map(pathOf)
-    if (partly.length === 0) return orNothing(restoring(typed, repo, edited.flatMap(trackedPaths)))
+    if (partly.length === 0) return write(typed, restoring(repo, edited.flatMap(trackedPaths)))
     const names = yield* shown(typed, repo, partly)
     return advise(
       `There are staged changes too, and ${call("restore", ...names)} discards both; to keep some, pick from ${call("hunks", ...names)} for \`vcs restore --hunk ID\`.`,
@@ -137,7 +135,7 @@ const takeFrom = (typed: Typed, repo: Repo, rev: string, given: Paths): Read<Ans
     ]
     const names = new Set(differing.flatMap(bothNames))
     const taken = [...names].filter((path) => there.has(path))
-    return orNothing(restoring(typed, repo, taken, "--from", rev))
+    return write(typed, restoring(repo, taken, "--from", rev))
   })
 
 const checkout = inRepo(function* (typed, repo) {
@@ -179,7 +177,7 @@ const uncommit = (typed: Typed, repo: Repo, rev: string): Read<Answer> =>
     const paths = (yield* repo.diffStat({ from: id, to: "HEAD", namesOnly: true })).flatMap(bothNames)
     const isEdited = (yield* repo.status()).flatMap(bothNames).some(overlapping(paths))
     if (branch !== null && head !== null && !isEdited && paths.length <= limits.listLength) {
-      return { run: [["branch", "move", branch, id, ...typed.flags], ...restoring(typed, repo, paths, "--from", head)] }
+      return write(typed, [["branch", "move", branch, id], ...restoring(repo, paths, "--from", head)])
     }
     return advise(
       `${call("drop", `${rev}..HEAD`, "--keep-changes")} uncommits that, but would take it out of ${others.join(", ")} too. To leave those alone, \`vcs stash\` first, and repeat this on a branch.`,
@@ -192,7 +190,7 @@ const moveTo = (typed: Typed, repo: Repo, rev: string, keep: boolean): Read<Answ
     const [id, { head, branch }] = [yield* repo.resolve(rev), yield* repo.snapshot]
     const move = branch === null ? ["checkout", id] : ["branch", "move", branch, id]
     const tracked = keep ? [] : (yield* repo.status()).flatMap(trackedPaths)
-    return orNothing([...restoring(typed, repo, tracked), ...(id === head ? [] : [[...move, ...typed.flags]])])
+    return write(typed, [...restoring(repo, tracked), ...(id === head ? [] : [move])])
   })
 
 const reset = inRepo(function* (typed, repo) {
@@ -252,7 +250,7 @@ export const changeGuesses: ReadonlyArray<Guess> = [
     answer: inRepo(function* (typed, repo) {
       if (!typed.has("worktree", "W")) return yield* unstage(typed, repo, typed.all)
       if (typed.all.length === 0) return undefined
-      return orNothing(restoring(typed, repo, (yield* changesAt(typed, repo, typed.all)).flatMap(trackedPaths)))
+      return write(typed, restoring(repo, (yield* changesAt(typed, repo, typed.all)).flatMap(trackedPaths)))
     }),
   },
   {

@@ -1,4 +1,5 @@
 // Finds the guess for a line that failed, and acts on its answer. Lines that work never load this.
+import { Readable } from "node:stream"
 import * as FileSystem from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import { realPath } from "../../files/paths.js"
@@ -11,7 +12,7 @@ import { commands } from "../commands/index.js"
 import { absolute, globalFlags } from "../flags.js"
 import { findRoutes, routesOf, syntaxOf, takeWord } from "../routes.js"
 import type { Flag, Program } from "../Subcommand.js"
-import { print, printError } from "../terminal.js"
+import { Process, print, printError } from "../terminal.js"
 import { changeGuesses } from "./changes.js"
 import { forgeGuesses } from "./forge.js"
 import type { Answer, Guess, Read, Typed } from "./Guess.js"
@@ -135,8 +136,20 @@ export const follow = (answer: Answer, isJson: boolean, runLine: (args: Words) =
     if ("done" in answer) {
       return yield* Effect.as(print(isJson ? JSON.stringify({ notices: [answer.done] }) : harmless(answer.done)), 0)
     }
+    const process = yield* Process
+    const { stdout, stderr, env } = process
+    const piped = (text: string) => ({
+      stdin: Readable.from([Buffer.from(text)]),
+      stdout,
+      stderr,
+      env,
+      cwd: () => process.cwd(),
+    })
     for (const line of answer.run) {
-      const code = yield* Effect.scoped(runLine(line))
+      const code = yield* runLine(line).pipe(
+        Effect.scoped,
+        Effect.provideService(Process, answer.stdin === undefined ? process : piped(answer.stdin)),
+      )
       if (code !== 0) return code
     }
     return yield* Effect.as(answer.note === undefined ? Effect.void : printError(answer.note), 0)

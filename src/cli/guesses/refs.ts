@@ -1,6 +1,6 @@
 // Guesses about branches, tags, worktrees and remotes.
 import { nearest } from "../routes.js"
-import { advise, call, type Guess, inRepo, isPlain, run, sameAs } from "./Guess.js"
+import { advise, call, type Guess, inRepo, isPlain, run, sameAs, write } from "./Guess.js"
 
 // `vcs tag lst` and `vcs branch show` are mistakes, and no wishes for a name.
 const VERBS = [
@@ -53,8 +53,13 @@ export const refGuesses: ReadonlyArray<Guess> = [
   {
     words: ["branch"],
     when: ["d", "D", "delete"],
-    answer: ({ all, flags, has }) =>
-      all.length < 2 ? undefined : { run: all.map((name) => ["branch", has("D") ? "-D" : "-d", ...flags, "--", name]) },
+    answer: (typed) =>
+      typed.all.length < 2
+        ? undefined
+        : write(
+            typed,
+            typed.all.map((name) => ["branch", typed.has("D") ? "-D" : "-d", "--", name]),
+          ),
   },
   {
     words: ["branch create"],
