@@ -1,4 +1,5 @@
 // A command's flags as the `Options` and `Args` of @effect/cli, which parses a line into their typed values.
+
 import * as Args from "@effect/cli/Args"
 import * as CliConfig from "@effect/cli/CliConfig"
 import * as Command from "@effect/cli/Command"
@@ -11,6 +12,7 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Record from "effect/Record"
+import { findChoice } from "../operations/decode.js"
 import { invalid, type OperationError } from "../operations/OperationError.js"
 import { flagArgv, type Line, respell, type Syntax, unquote, usageError } from "./argv.js"
 import { dashed, type Flag, isRepeatable, kebab, type Values } from "./Subcommand.js"
@@ -81,9 +83,21 @@ const findProblem = (flag: Flag, called: string, typed: ReadonlyArray<string> | 
   return Effect.as(Effect.flip(Options.processCommandLine(optionsOf(flag), argv, config)), problem)
 }
 
+/** A list takes every word, so a choice that follows one, as in `PATH... SIDE`, is given the last word beforehand. */
+const withTrailingChoice = (syntax: Syntax, line: Line): readonly [Syntax, Line] => {
+  const [list, last] = syntax.positionals.slice(-2).map((name) => syntax.flags.find((flag) => flag.name === name))
+  if (!list?.isList || last?.choices === undefined) return [syntax, line]
+  const rest = { ...syntax, positionals: syntax.positionals.slice(0, -1) }
+  const from = line.literals.length > 0 ? "literals" : "words"
+  const choice = line.given.has(last.name) ? undefined : findChoice(last.choices, line[from].at(-1) ?? "")
+  if (choice === undefined) return [rest, line]
+  return [rest, { ...line, [from]: line[from].slice(0, -1), given: new Map(line.given).set(last.name, [choice]) }]
+}
+
 /** The typed values of a line that has no aliases left in it. */
-export const parseLine = (syntax: Syntax, line: Line): Effect.Effect<Values, OperationError, FileSystem> =>
+export const parseLine = (declared: Syntax, typed: Line): Effect.Effect<Values, OperationError, FileSystem> =>
   Effect.gen(function* () {
+    const [syntax, line] = withTrailingChoice(declared, typed)
     const { name, positionals } = syntax
     const { given } = line
     const words = [...line.words, ...line.literals]

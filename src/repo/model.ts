@@ -10,7 +10,17 @@ export type { BatchOptions } from "./batch.js"
 export { Branch, type BranchListOptions, MovedBranch, NamedBranch } from "./branches/branches.js"
 export { type CommitFields, type CommitOptions, Committed } from "./commit/commit.js"
 export { Backend, InProgress, Moved, Person, Ref } from "./common.js"
-export { ConflictedFile, ConflictedPath, ConflictRegion, type Resolution, Resolved } from "./conflicts/conflicts.js"
+export {
+  ConflictedFile,
+  ConflictedPath,
+  ConflictRegion,
+  ConflictSides,
+  type RegionOptions,
+  type Resolution,
+  Resolved,
+  type ResolveOptions,
+  Stop,
+} from "./conflicts/conflicts.js"
 export type { DiffOptions, PatchOptions, ShownCommit, ShowOptions, StatOptions } from "./diff/diff.js"
 export {
   AnnotatedRun,

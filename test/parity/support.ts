@@ -58,7 +58,7 @@ export const portable = (answer, dropped = []) =>
   JSON.parse(
     JSON.stringify(answer ?? null, function (key, value) {
       if (this.backend === "jj" && ["description", "conflictedDescendant"].includes(key)) return undefined
-      if (["backend", "changeId", "staged", "unstaged", "label", ...dropped].includes(key)) return undefined
+      if (["backend", "changeId", "staged", "unstaged", "label", "stop", ...dropped].includes(key)) return undefined
       return key === "kind" && value === "untracked" ? "added" : value
     }),
   )

@@ -1,10 +1,11 @@
 // Merges, rebases and picks, and the conflicts that they stop on.
+import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Model from "../../repo/model.js"
 import type { Aliases } from "../aliases.js"
 import { choice, flag, integer, list, optional, path, prose, revision, word } from "../arguments.js"
 import { listOf, type Operation, value } from "../Operation.js"
-import { invalid } from "../OperationError.js"
+import { invalid, type OperationError } from "../OperationError.js"
 import { mayConflict, none, onRepo } from "./define.js"
 
 const inToolset: typeof onRepo = (definition) => onRepo({ ...definition, toolset: "conflicts" })
@@ -24,6 +25,40 @@ export const fastForwardAliases: Aliases<{ fast_forward: Schema.Schema.Type<type
   { flag: ["no-ff"], sets: { fast_forward: "never" } },
 ]
 
+interface Choice {
+  readonly side?: Extract<Model.Resolution, string> | "side" | undefined
+  readonly index?: number | undefined
+  readonly text?: string | undefined
+}
+
+// Clients send an index of 0 and an empty text for arguments that they do not mean.
+const toResolution = ({ side, index = 0, text }: Choice): Effect.Effect<Model.Resolution, OperationError> => {
+  if (side !== "side" && index !== 0) return invalid(`An index goes with the side "side", not "${side ?? "text"}".`)
+  if (side !== undefined) {
+    return text ? invalid("Give a side or a text, not both.") : Effect.succeed(side === "side" ? { side: index } : side)
+  }
+  return text === undefined
+    ? invalid("Give a side (ours, theirs, both, base or file) or a text.")
+    : Effect.succeed({ text })
+}
+
+const nextCalls = ({ operation, files }: Model.Stop): string =>
+  [
+    "Call repo_resolve_conflict with paths and a side (ours, theirs, both) or a text, and region for just one;",
+    operation === null
+      ? "after an edit, with the side file. Then repo_unstash with discard."
+      : "or edit the markers away. Then repo_continue_in_progress.",
+    ...(files.some(({ truncated }) => truncated) ? ["repo_conflict_regions has the regions that are left out."] : []),
+  ].join(" ")
+
+/** Names the tools that lead on from a stop. The command's text has its own words for them. */
+export const withNextCalls = <A extends { readonly stop?: Model.Stop | undefined }, E>(
+  write: Effect.Effect<A, E>,
+): Effect.Effect<A, E> =>
+  Effect.map(write, (result) =>
+    result.stop === undefined ? result : { ...result, stop: { ...result.stop, next: nextCalls(result.stop) } },
+  )
+
 export const integrateOperations: ReadonlyArray<Operation> = [
   inToolset({
     name: "repo_try_merge",
@@ -37,7 +72,7 @@ export const integrateOperations: ReadonlyArray<Operation> = [
   }),
   inToolset({
     name: "repo_merge",
-    description: "Merge a revision into the current branch. On conflicts: resolve each, then continue.",
+    description: "Merge a revision into the current branch.",
     access: "localWrite",
     core: true,
     command: ["merge", "source"],
@@ -50,11 +85,11 @@ export const integrateOperations: ReadonlyArray<Operation> = [
     }),
     output: integration,
     run: (repo, input) =>
-      repo.merge(input.source, { fastForward: input.fast_forward, message: input.message || undefined }),
+      withNextCalls(repo.merge(input.source, { fastForward: input.fast_forward, message: input.message || undefined })),
   }),
   inToolset({
     name: "repo_rebase",
-    description: "Replay the current branch onto a revision. In its conflicts, ours is onto and theirs is your commit.",
+    description: "Replay the current branch onto a revision. Uncommitted edits come along.",
     access: "localWrite",
     core: true,
     destructive: true,
@@ -62,11 +97,11 @@ export const integrateOperations: ReadonlyArray<Operation> = [
     example: "origin/main",
     input: Schema.Struct({ onto: revision(), from: optional(word("Replay only what follows this")) }),
     output: integration,
-    run: (repo, { onto, from }) => repo.rebase(onto, { from }),
+    run: (repo, { onto, from }) => withNextCalls(repo.rebase(onto, { from })),
   }),
   inToolset({
     name: "repo_cherry_pick",
-    description: "Copy commits or ranges onto the current branch. Stops on conflicts as a merge does.",
+    description: "Copy commits or ranges onto the current branch.",
     access: "localWrite",
     core: true,
     command: ["cherry-pick", "revs"],
@@ -82,29 +117,30 @@ export const integrateOperations: ReadonlyArray<Operation> = [
       record_origin: flag("Name the original in the message"),
     }),
     output: integration,
-    run: (repo, { revs, mainline, record_origin }) => repo.cherryPick(revs, { mainline, recordOrigin: record_origin }),
+    run: (repo, { revs, mainline, record_origin }) =>
+      withNextCalls(repo.cherryPick(revs, { mainline, recordOrigin: record_origin })),
   }),
   inToolset({
     name: "repo_revert",
-    description: "Commit the reverse of a commit or range. Stops on conflicts as a merge does.",
+    description: "Commit the reverse of a commit or range.",
     access: "localWrite",
     command: ["revert", "rev"],
     example: "HEAD",
     aliases: [{ flag: ["m"], takes: "mainline" }, { flag: ["no-edit"] }],
     input: Schema.Struct({ rev: word(), mainline: optional(integer(1, "For a merge: the parent to keep")) }),
     output: integration,
-    run: (repo, input) => repo.revert(input.rev, input),
+    run: (repo, input) => withNextCalls(repo.revert(input.rev, input)),
   }),
   inToolset({
     name: "repo_continue_in_progress",
-    description: "Continue the merge, rebase or pick once its conflicts are resolved.",
+    description: "Continue the merge, rebase or pick. Takes files whose markers you edited away.",
     access: "localWrite",
     core: true,
     command: ["continue"],
     aliases: resumable.map((words) => ({ words, flag: ["continue"] })),
     input: none,
     output: integration,
-    run: (repo) => repo.continueInProgress,
+    run: (repo) => withNextCalls(repo.continueInProgress),
   }),
   inToolset({
     name: "repo_abort_in_progress",
@@ -144,21 +180,24 @@ export const integrateOperations: ReadonlyArray<Operation> = [
   }),
   inToolset({
     name: "repo_resolve_conflict",
-    description: "Settle every conflict in a file.",
+    description: "Settle the conflicts of files, or one region, to a side or a text.",
     access: "localWrite",
     core: true,
     destructive: true,
-    command: ["conflict resolve", "path", "side"],
-    example: "src/parser.ts theirs",
+    command: ["conflict resolve", "paths", "side"],
+    example: "src/parser.ts src/lexer.ts theirs",
     input: Schema.Struct({
-      path: path(),
-      side: choice(["ours", "theirs", "base", "side", "file"], "file accepts the file as you edited it"),
-      index: optional(integer(0, "With side: which one, from 0")),
+      path: optional(path()),
+      paths: optional(list(path())),
+      side: optional(choice(["ours", "theirs", "both", "base", "side", "file"], "file: as you edited it")),
+      index: optional(integer(0, "With side: which one")),
+      region: optional(integer(0, "Only this one")),
+      text: optional(prose("The region's new lines")),
     }),
     output: value(Model.Resolved),
-    run: (repo, { path, side, index }) =>
-      side !== "side" && index !== undefined && index !== 0
-        ? invalid(`An index goes with the side "side", not "${side}".`)
-        : repo.resolveConflict(path, side === "side" ? { side: index ?? 0 } : side),
+    run: (repo, { path, paths = [], region, ...choice }) =>
+      Effect.flatMap(toResolution(choice), (resolution) =>
+        repo.resolveConflict(paths.length === 0 && path ? path : [path ?? [], paths].flat(), resolution, { region }),
+      ),
   }),
 ]

@@ -8,7 +8,7 @@ import { requireNotForkCheckout } from "../forge/local.js"
 import { listOf, type Operation, value } from "../Operation.js"
 import { invalid } from "../OperationError.js"
 import { likeGit, mayConflict, none, onRepo } from "./define.js"
-import { fastForward, fastForwardAliases } from "./integrate.js"
+import { fastForward, fastForwardAliases, withNextCalls } from "./integrate.js"
 
 const everyTag = new Lookup({
   description: "every tag",
@@ -149,6 +149,6 @@ export const remoteOperations: ReadonlyArray<Operation> = [
     }),
     output: value(Model.Integration, mayConflict),
     run: (repo, { remote, branch, mode, fast_forward }) =>
-      repo.pull({ remote, branch, fastForward: fast_forward, rebase: mode && REBASES[mode] }),
+      withNextCalls(repo.pull({ remote, branch, fastForward: fast_forward, rebase: mode && REBASES[mode] })),
   }),
 ]

@@ -3,6 +3,7 @@ import * as Model from "../../repo/model.js"
 import { optional, word } from "../arguments.js"
 import { listOf, type Operation, value } from "../Operation.js"
 import { mayConflict, onRepo } from "./define.js"
+import { withNextCalls } from "./integrate.js"
 
 export const stackOperations: ReadonlyArray<Operation> = [
   onRepo({
@@ -26,6 +27,6 @@ export const stackOperations: ReadonlyArray<Operation> = [
     aliases: [{ words: "restack" }],
     input: Schema.Struct({ branch: optional(word()), onto: optional(word("A new parent for branch")) }),
     output: value(Model.Restacked, mayConflict),
-    run: (repo, { branch, onto }) => repo.restack({ branch, onto }),
+    run: (repo, { branch, onto }) => withNextCalls(repo.restack({ branch, onto })),
   }),
 ]

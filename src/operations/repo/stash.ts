@@ -3,6 +3,7 @@ import * as Model from "../../repo/model.js"
 import { flag, optional, prose, word } from "../arguments.js"
 import { listOf, type Operation, value } from "../Operation.js"
 import { mayConflict, none, onRepo, paths } from "./define.js"
+import { withNextCalls } from "./integrate.js"
 
 export const stashOperations: ReadonlyArray<Operation> = [
   onRepo({
@@ -36,6 +37,6 @@ export const stashOperations: ReadonlyArray<Operation> = [
     aliases: [{ words: "unstash" }, { words: "stash drop", sets: { discard: true } }],
     input: Schema.Struct({ id: optional(word()), discard: flag() }),
     output: value(Model.Unstashed, mayConflict),
-    run: (repo, input) => repo.unstash(input),
+    run: (repo, input) => withNextCalls(repo.unstash(input)),
   }),
 ]

@@ -4,15 +4,22 @@ import { count, indent, inline, inWords, joined, type Paint, shortId, table } fr
 import { block, row, type View } from "../view.js"
 import { movedLine } from "./branches.js"
 
-const region = ({ startLine, endLine, sides, base }: Model.ConflictRegion, paint: Paint): string =>
-  joined(
-    "\n",
-    paint("cyan", `lines ${startLine}-${endLine}`),
-    ...[
-      ...sides.map(({ label, text }, index) => [`${["ours", "theirs"][index] ?? `side ${index}`} (${label})`, text]),
-      ...(base === null ? [] : [["base", base]]),
-    ].map(([title = "", text = ""]) => joined("\n", `  ${paint("bold", title)}`, indent(text.trimEnd(), "    "))),
-  )
+/** Between git's own markers and with no indent, so that the lines can be copied as they are. */
+const regionText = ({ region, startLine, endLine, before, sides, base, after }: Model.ConflictRegion, paint: Paint) => {
+  const [ours, ...others] = sides.map(({ label, text }, index) => {
+    const word = ["ours", "theirs"][index] ?? `side ${index}`
+    return { text, name: label === word ? word : `${word} (${inline(label)})` }
+  })
+  const lines = (text = "") => (text === "" ? [] : [text.replace(/\r?\n$/, "")])
+  const marker = (character: string, name?: string | false) => paint("bold", joined(" ", character.repeat(7), name))
+  return [
+    paint("cyan", joined(", ", region !== undefined && `region ${region}`, `lines ${startLine}-${endLine}`)),
+    ...[...lines(before), marker("<", ours?.name), ...lines(ours?.text)],
+    ...(base === null ? [] : [marker("|", "base"), ...lines(base)]),
+    ...others.flatMap(({ name, text }, index) => [marker("=", index < others.length - 1 && name), ...lines(text)]),
+    ...[marker(">", others.at(-1)?.name), ...lines(after)],
+  ].join("\n")
+}
 
 const conflictRow = ({ kind, path }: Model.ConflictedPath, paint: Paint) => [paint("magenta", inWords(kind)), path]
 
@@ -20,23 +27,60 @@ const fileText = (file: Model.ConflictedFile, paint: Paint): string =>
   joined(
     "\n",
     table([conflictRow(file, paint)]),
-    ...file.regions.map((each) => region(each, paint)),
-    indent(inline(joined(" ", file.note, file.truncated && "`vcs conflict show` has its regions."))),
+    indent(inline(file.note ?? "")),
+    ...file.regions.map((each) => regionText(each, paint)),
+  )
+
+const MAX_LISTED = 50
+
+const filesText = (
+  sides: Partial<Model.ConflictSides> | undefined,
+  files: ReadonlyArray<Model.ConflictedFile>,
+  paint: Paint,
+): string =>
+  joined(
+    "\n",
+    ...(["ours", "theirs"] as const).map((side) => sides?.[side] && `${paint("bold", side)}: ${inline(sides[side])}`),
+    ...files.slice(0, MAX_LISTED).map((file) => fileText(file, paint)),
+    files.length > MAX_LISTED && `And ${files.length - MAX_LISTED} more; \`vcs conflict list\` has them all.`,
+    files.some(({ truncated }) => truncated) && "`vcs conflict show PATH` has the regions that are left out.",
   )
 
 /** Conflicted files with their regions. */
 export const conflictsText = (files: ReadonlyArray<Model.ConflictedFile>, paint: Paint): string =>
-  files.map((file) => fileText(file, paint)).join("\n")
+  filesText(files[0], files, paint)
 
-const outcomes = { completed: "Done.", upToDate: "Already up to date.", conflicts: "Stopped on conflicts." }
+const nextCalls = ({ operation }: Model.Stop): string =>
+  `Next: \`vcs conflict resolve PATH... ours|theirs|both\` or \`--text LINES\`, with \`--region N\` for just one; ${
+    operation === null
+      ? "after an edit, `file` is the side. Then `vcs stash drop`."
+      : "or edit the markers away. Then `vcs continue`, or `vcs abort`."
+  }`
 
-const integration = (result: Model.Integration, paint: Paint): string =>
-  joined(
+const stopText = ({ conflicts, stop }: Pick<Model.Integration, "conflicts" | "stop">, paint: Paint): string => {
+  const unread = conflicts.slice(stop?.files.length).map((it) => ({ ...it, regions: [], truncated: true }))
+  return joined(
     "\n",
-    `${outcomes[result.outcome]}  ${movedLine(result, paint)}`,
-    indent(table(result.conflicts.map((conflict) => conflictRow(conflict, paint)))),
-    result.outcome === "conflicts" && paint("dim", "Resolve each and continue, or abort."),
+    filesText(stop, [...(stop?.files ?? []), ...unread], paint),
+    stop && paint("dim", nextCalls(stop)),
   )
+}
+
+const outcomes = { completed: "Done", upToDate: "Already up to date", conflicts: "Stopped on conflicts" }
+
+const integration = (result: Model.Integration, paint: Paint): string => {
+  const { step, steps } = result.stop ?? {}
+  const progress = step === undefined ? "" : ` at commit ${step} of ${steps}`
+  return joined("\n", `${outcomes[result.outcome]}${progress}.  ${movedLine(result, paint)}`, stopText(result, paint))
+}
+
+const resolvedText = ({ path, paths = [path], openRegions, remaining }: Model.Resolved): string => {
+  const names = joined(" ", paths.slice(0, 10).join(", "), paths.length > 10 && `and ${paths.length - 10} more`)
+  if (openRegions !== undefined)
+    return inline(`Settled the region in ${names}.  Still open: ${openRegions.join(", ")}.`)
+  const rest = remaining.length === 0 ? "No conflicts remain." : `${count(remaining.length, "file")} to go.`
+  return inline(`Resolved ${names}.  ${rest}`)
+}
 
 const stashOutcomes = { applied: "Brought back", conflicts: "Conflicts; kept", discarded: "Discarded" }
 
@@ -55,11 +99,7 @@ export const stackState = ({ merged, needsRestack, pushed, behind }: Model.Stack
 export const integrateViews: ReadonlyArray<View> = [
   row(Model.ConflictedPath, conflictRow),
   block(Model.ConflictedFile, fileText),
-  block(Model.Resolved, ({ path, remaining }) =>
-    inline(
-      `Resolved ${path}.  ${remaining.length === 0 ? "No conflicts remain." : `${count(remaining.length, "file")} to go.`}`,
-    ),
-  ),
+  block(Model.Resolved, resolvedText),
   block(
     Model.Aborted,
     ({ aborted, ...moved }, paint) =>
@@ -71,12 +111,11 @@ export const integrateViews: ReadonlyArray<View> = [
   ),
   row(Model.Stash, ({ id, message }, paint) => [paint("yellow", shortId(id)), message]),
   block(Model.Stashed, (stash, paint) => stashSummary("Put aside", stash, paint)),
-  block(Model.Unstashed, ({ outcome, conflicts, ...stash }, paint) =>
+  block(Model.Unstashed, ({ outcome, ...stash }, paint) =>
     joined(
       "\n",
       stashSummary(stashOutcomes[outcome], outcome === "conflicts" ? { ...stash, paths: [] } : stash, paint),
-      indent(table(conflicts.map((conflict) => conflictRow(conflict, paint)))),
-      outcome === "conflicts" && paint("dim", "Resolve each, and then discard the stash."),
+      stopText(stash, paint),
     ),
   ),
   row(Model.StackBranch, (branch, paint) => [

@@ -5,17 +5,31 @@ import { overlapping } from "../../files/relativePaths.js"
 import { readBlob } from "../../git/plumbing/catFile.js"
 import { stageFromDisk } from "../../git/plumbing/indexFile.js"
 import { stagesOf } from "../../git/plumbing/indexState.js"
+import type { MergeInputs } from "../../git/plumbing/merge.js"
 import { isUndecodable, toRaw } from "../../git/plumbing/rawPaths.js"
 import { type Entry, isRegularFile, SUBMODULE } from "../../git/plumbing/treeObjects.js"
 import { retryLockContention } from "../../process/retry.js"
+import type { RepoEffect } from "../common.js"
 import { folderAt, tryDisk } from "../folder.js"
 import { type GitContext, requireWorkingTree } from "../git/context.js"
 import { mapGitErrors } from "../git/errors.js"
 import type { Unlocked } from "../guard.js"
 import { quoted, repoError } from "../RepoError.js"
+import { requireNoConflicts } from "../refusals.js"
 import type { Transact, Transaction } from "../transaction/transaction.js"
-import { type ConflictReads, type ConflictWrites, kindOf, notConflicted, type Resolution } from "./conflicts.js"
-import { basesOf, remerge, resolveTo, resolveToBase, type Side, unnest } from "./git/remerge.js"
+import {
+  type ConflictReads,
+  type ConflictWrites,
+  kindOf,
+  notConflicted,
+  type RegionOptions,
+  type Resolution,
+  type ResolveOptions,
+  toResolved,
+} from "./conflicts.js"
+import { stopFacts } from "./git/facts.js"
+import { originalOf } from "./git/original.js"
+import { remerge, resolveTo, resolveToBase, type Side, unnest, withBases } from "./git/remerge.js"
 import {
   isStagedClean,
   listStages,
@@ -26,6 +40,29 @@ import {
   type Stages,
   statOnDisk,
 } from "./git/stages.js"
+import { type Memory, memoryLimits, recall } from "./memory.js"
+import {
+  makesLines,
+  type NewLines,
+  noRegions,
+  type Parts,
+  requireNoSeparators,
+  selectRegion,
+  toRegions,
+  unclearSides,
+  withNewLines,
+} from "./regions.js"
+import { toSides } from "./sides.js"
+
+/** A file's content, and its regions if it has any. */
+const readMarkers = (context: GitContext, file: Stages) =>
+  Effect.gen(function* () {
+    const content = yield* readDisk(context, file)
+    const options = yield* markerOptions(context, file, content)
+    const marked = content && options && { versions: options.versions, parts: Conflict.parse(content, options) }
+    const hasRegions = marked !== null && Conflict.regions(marked.parts).length > 0
+    return { file, content, versions: options?.versions, marked: hasRegions ? marked : null }
+  })
 
 /** A conflicted file as it is on disk. One that was staged with its markers still counts as conflicted. */
 const readConflict = (context: GitContext, path: string) =>
@@ -37,29 +74,17 @@ const readConflict = (context: GitContext, path: string) =>
     if (isUndecodable(path) && (yield* statOnDisk(context, path)) === null) {
       return yield* repoError("Unsupported", `The name of ${quoted(path)} is not UTF-8; resolve and stage it with git.`)
     }
-    const content = yield* readDisk(context, file)
-    const options = yield* markerOptions(context, file, content)
-    const marked = content &&
-      options && { content, versions: options.versions, parts: Conflict.parse(content, options) }
-    return { file, content, marked: marked && Conflict.regions(marked.parts).length > 0 ? marked : null }
+    return yield* readMarkers(context, file)
   })
 
-const conflictRegions = (context: GitContext, path: string) =>
+const conflictRegions = (context: GitContext, path: string, options?: RegionOptions) =>
   Effect.gen(function* () {
     const { file, marked } = yield* readConflict(context, path)
-    const regions = Conflict.regions(marked?.parts ?? [])
-    const isHidden = marked !== null && file.base !== undefined && regions.some(({ bases }) => bases.length === 0)
-    const found = isHidden ? yield* basesOf(context, regions, marked.versions) : []
-    return {
-      path,
-      kind: kindOf(file),
-      regions: regions.map(({ startLine, endLine, sides, bases: [shown] }, index) => ({
-        startLine,
-        endLine,
-        sides: sides.map(({ label, content }) => ({ label, text: toBuffer(content).toString() })),
-        base: shown === undefined ? (found[index] ?? null) : toBuffer(shown.content).toString(),
-      })),
-    }
+    if (marked === null) return { path, kind: kindOf(file), regions: [] }
+    const { versions } = marked
+    const parts = file.base === undefined ? marked.parts : yield* withBases(context, marked.parts, versions)
+    const original = yield* originalOf(context, file, versions)
+    return { path, kind: kindOf(file), regions: toRegions(original, parts, options) }
   })
 
 /** One side of a file that shows no markers, keeping what merges cleanly where git merges such a file by lines. */
@@ -89,12 +114,13 @@ const writeVersion = (tx: Transaction, path: string, version: Entry | null) =>
     })
   })
 
-/** Stages a file as it is on disk, which pushes what was under its name out of the index. */
-const stage = (tx: Transaction, path: string) =>
+/** Stages files as they are on disk, which pushes what was under their names out of the index. */
+const stage = (tx: Transaction, paths: ReadonlyArray<string>) =>
   Effect.gen(function* () {
-    const raw = toRaw(path)
-    const index = [...(yield* tx.index([raw])).keys()].filter(overlapping([raw]))
-    yield* tx.run({ index }, ({ git }) => retryLockContention(stageFromDisk(git, [raw])))
+    if (paths.length === 0) return
+    const raw = paths.map(toRaw)
+    const index = [...(yield* tx.index(raw)).keys()].filter(overlapping(raw))
+    yield* tx.run({ index }, ({ git }) => retryLockContention(stageFromDisk(git, raw)))
   })
 
 /** Gives a regular file other bytes, which are in the form that `readDisk` gives. */
@@ -121,7 +147,7 @@ const requireOneBase = (context: GitContext, file: Stages) =>
         ),
   )
 
-const toSide = (resolution: Resolution) => {
+const toSide = (resolution: Exclude<Resolution, NewLines | "file">) => {
   if (typeof resolution === "string") return Effect.succeed(resolution)
   const side = (["ours", "theirs"] as const)[resolution.side]
   return side === undefined
@@ -129,46 +155,103 @@ const toSide = (resolution: Resolution) => {
     : Effect.succeed(side)
 }
 
-const applyResolution = (context: Transaction, path: string, resolution: Resolution) =>
+const withSide = (context: GitContext, file: Stages, parts: Parts, versions: MergeInputs, side: Side) =>
   Effect.gen(function* () {
-    const side = yield* toSide(resolution)
-    const { file, content, marked } = yield* readConflict(context, path)
-    if (side === "file") {
-      return yield* Effect.zipRight(requireNoMarkers(context, file, content), stage(context, path))
-    }
-    if (side === "base") yield* requireOneBase(context, file)
-    if (marked === null || file[side] === undefined) {
-      return yield* writeVersion(context, path, (yield* sideOf(context, file, side)) ?? null)
-    }
-
-    const { parts, versions } = marked
     const resolved = Conflict.regions(parts).some(({ ambiguous }) => ambiguous)
       ? null
       : side === "base"
         ? yield* resolveToBase(context, parts, versions)
         : unnest(resolveTo(parts, side), side, file.markerSize)
-    if (resolved === null) {
-      const problem = `The markers in ${quoted(path)} do not tell which lines are ${side}`
-      return yield* repoError("Conflicted", `${problem}; finish editing it and resolve it as "file".`)
+    return resolved ?? (yield* unclearSides(file.path, side))
+  })
+
+/** Gives the numbers of the regions that stay open. */
+const applyResolution = (tx: Transaction, path: string, resolution: Resolution, { region }: ResolveOptions = {}) =>
+  Effect.gen(function* () {
+    const { file, content, marked } = yield* readConflict(tx, path)
+    if (resolution === "file") {
+      return yield* Effect.as(Effect.zipRight(requireNoMarkers(tx, file, content), stage(tx, [path])), [])
     }
-    yield* requireNoMarkers(context, file, resolved)
-    yield* Effect.zipRight(writeBytes(context, file, resolved), stage(context, path))
+    const choice = makesLines(resolution) ? resolution : yield* toSide(resolution)
+    if (choice === "base") yield* requireOneBase(tx, file)
+    if (marked === null || (!makesLines(choice) && region === undefined && file[choice] === undefined)) {
+      if (makesLines(choice) || region !== undefined) return yield* noRegions(path)
+      return yield* Effect.as(writeVersion(tx, path, (yield* sideOf(tx, file, choice)) ?? null), [])
+    }
+
+    const { versions } = marked
+    const { parts, left } =
+      region === undefined
+        ? { parts: marked.parts, left: [] }
+        : yield* selectRegion(path, yield* originalOf(tx, file, versions), marked.parts, region)
+    const resolved = yield* makesLines(choice)
+      ? withNewLines(path, parts, choice, region !== undefined)
+      : withSide(tx, file, parts, versions, choice)
+    if (left.length === 0) yield* requireNoMarkers(tx, file, resolved)
+    yield* writeBytes(tx, file, resolved)
+    if (left.length === 0) yield* stage(tx, [path])
+    return left
+  })
+
+const unmerged = (context: GitContext) => Effect.map(listStages(context), (all) => all.filter(({ staged }) => !staged))
+
+/** Stages the files whose markers were edited away, and refuses if any other is conflicted. */
+export const acceptEdited = (tx: Transaction): RepoEffect<void> =>
+  Effect.gen(function* () {
+    const read = (stages: Stages) =>
+      Effect.gen(function* () {
+        const { file, content, versions, marked } = yield* readMarkers(tx, stages)
+        const original = content === null || marked !== null ? [] : yield* originalOf(tx, file, versions)
+        return { file, original, edited: Conflict.regions(original).length > 0 ? content : null }
+      })
+    const files = yield* Effect.forEach(yield* unmerged(tx), read, { concurrency: 4 })
+    yield* requireNoConflicts(files.flatMap(({ file, edited }) => (edited === null ? file.path : [])))
+    for (const { file, original, edited } of files) {
+      yield* requireNoMarkers(tx, file, edited)
+      if (edited !== null) yield* requireNoSeparators(file.path, original, edited)
+    }
+    yield* stage(
+      tx,
+      files.map(({ file }) => file.path),
+    )
+  })
+
+/** Resolves the conflicts that the memory knows, and gives the files that had any. */
+export const resolveAsBefore = (tx: Transaction, memory: Memory): RepoEffect<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const [paths, whole]: [Array<string>, Array<string>] = [[], []]
+    for (const file of (yield* unmerged(tx)).slice(0, memoryLimits.files)) {
+      const { marked } = yield* readMarkers(tx, file)
+      if (marked === null || !file.ours || !file.theirs) continue
+      const known = yield* recall(tx, memory, file.path, yield* withBases(tx, marked.parts, marked.versions))
+      if (known === null) continue
+      yield* writeBytes(tx, file, known.bytes)
+      paths.push(file.path)
+      if (known.isWhole && (yield* Effect.isSuccess(requireNoMarkers(tx, file, known.bytes)))) whole.push(file.path)
+    }
+    return yield* Effect.as(stage(tx, whole), paths)
   })
 
 /** Conflicts, on git. */
 export const gitConflicts = (context: GitContext, transact: Transact): ConflictReads & Unlocked<ConflictWrites> => {
-  const conflicts = mapGitErrors(Effect.zipRight(requireWorkingTree(context), context.client.unmerged))
+  const inWorkingTree = <A>(read: RepoEffect<A>) => mapGitErrors(Effect.zipRight(requireWorkingTree(context), read))
+  const conflicts = inWorkingTree(context.client.unmerged)
   return {
     conflicts,
-    conflictRegions: (path) =>
-      mapGitErrors(Effect.zipRight(requireWorkingTree(context), conflictRegions(context, path))),
-    resolveConflict: (path, resolution) =>
+    conflictRegions: (path, options) => inWorkingTree(conflictRegions(context, path, options)),
+    conflictSides: inWorkingTree(Effect.map(stopFacts(context), toSides)),
+    resolveConflict: (path, resolution, options) =>
       transact((tx) =>
-        requireWorkingTree(tx).pipe(
-          Effect.zipRight(applyResolution(tx, path, resolution)),
-          Effect.zipRight(conflicts),
-          Effect.map((remaining) => ({ path, remaining: remaining.map((conflict) => conflict.path) })),
-        ),
+        Effect.gen(function* () {
+          yield* requireWorkingTree(tx)
+          const paths = [path].flat()
+          const open = yield* Effect.forEach(paths, (path) => applyResolution(tx, path, resolution, options))
+          return toResolved(
+            paths,
+            open,
+            (yield* conflicts).map(({ path }) => path),
+          )
+        }),
       ),
   }
 }

@@ -2,10 +2,18 @@
 import * as Effect from "effect/Effect"
 import { isLockFile } from "../../diff/lockFiles.js"
 import type { RepoEffect } from "../common.js"
-import type { ConflictedFile, ConflictedPath, ConflictReads, ConflictRegion } from "./conflicts.js"
+import type { Guard, Unchecked } from "../guard.js"
+import {
+  type ConflictedFile,
+  type ConflictedPath,
+  type ConflictReads,
+  type ConflictRegion,
+  guardConflictReads,
+  type Stop,
+} from "./conflicts.js"
 
 /** Each file that is read takes a few processes. */
-const limits = { files: 10, regions: 30, bytes: 12_000, bytesOfRegion: 4000 }
+const limits = { files: 10, notes: 20, context: 2, regions: 30, bytes: 12_000, bytesOfRegion: 4000 }
 
 const LOCK_FILE = "A lock file: take either side, then regenerate it with its package manager before you continue."
 
@@ -54,19 +62,50 @@ const bounded = (files: ReadonlyArray<ConflictedFile>): ReadonlyArray<Conflicted
   })
 }
 
+const describeFiles = (reads: ConflictReads, all: ReadonlyArray<ConflictedPath>) => {
+  const chosen = new Set(all.slice(0, limits.notes).filter(mayShowRegions).slice(0, limits.files))
+  const describe = (file: ConflictedPath, index: number): Effect.Effect<ConflictedFile> => {
+    if (!mayShowRegions(file) && index < limits.notes) return Effect.succeed(withoutRegions(file))
+    const unread = { ...file, regions: [], truncated: true }
+    if (!chosen.has(file)) return Effect.succeed(unread)
+    return Effect.match(reads.conflictRegions(file.path, { context: limits.context }), {
+      onFailure: ({ message }) => ({ ...unread, note: message }),
+      onSuccess: (read) => (read.regions.length === 0 ? withoutRegions(file) : read),
+    })
+  }
+  return Effect.map(Effect.forEach(all, describe, { concurrency: 4 }), bounded)
+}
+
+const describeStop = (reads: ConflictReads, conflicts: ReadonlyArray<ConflictedPath>): RepoEffect<Stop> =>
+  Effect.zipWith(reads.conflictSides, describeFiles(reads, conflicts), (sides, files) => ({ ...sides, files }), {
+    concurrent: true,
+  })
+
 /** Every conflicted file, with its regions or a note in their place. One that lacks some is marked `truncated`. */
 export const describeConflicts = (reads: ConflictReads): RepoEffect<ReadonlyArray<ConflictedFile>> =>
   Effect.gen(function* () {
     const all = yield* reads.conflicts
-    const chosen = new Set(all.filter(mayShowRegions).slice(0, limits.files))
-    const describe = (file: ConflictedPath): Effect.Effect<ConflictedFile> => {
-      if (!mayShowRegions(file)) return Effect.succeed(withoutRegions(file))
-      const unread = { ...file, regions: [], truncated: true }
-      if (!chosen.has(file)) return Effect.succeed(unread)
-      return Effect.match(reads.conflictRegions(file.path), {
-        onFailure: ({ message }) => ({ ...unread, note: message }),
-        onSuccess: (read) => (read.regions.length === 0 ? withoutRegions(file) : read),
-      })
-    }
-    return bounded(yield* Effect.forEach(all, describe, { concurrency: 4 }))
+    if (all.length === 0) return []
+    const { ours, theirs, files } = yield* describeStop(reads, all)
+    return files.map(({ path, kind, ...rest }, index) => ({
+      path,
+      kind,
+      ...(index < limits.notes && { ours, theirs }),
+      ...rest,
+    }))
   })
+
+/** Adds `stop` to the result of a write that has ended on conflicts. The write stands even if they cannot be read. */
+export const withStop =
+  (backend: Unchecked<ConflictReads>, guard: Pick<Guard, "check" | "read">) =>
+  <A extends { readonly outcome: string; readonly conflicts: ReadonlyArray<ConflictedPath> }, E, R>(
+    write: Effect.Effect<A, E, R>,
+  ): Effect.Effect<A, E, R> =>
+    Effect.flatMap(write, (result) =>
+      result.outcome === "conflicts"
+        ? Effect.match(describeStop(guardConflictReads(backend, guard), result.conflicts.slice(0, limits.notes)), {
+            onFailure: () => result,
+            onSuccess: (stop) => ({ ...result, stop }),
+          })
+        : Effect.succeed(result),
+    )

@@ -43,6 +43,13 @@ export const hasPendingIndex = ({ client }: GitContext): boolean => client.index
 export const requireWorkingTree = ({ client }: GitContext): Effect.Effect<void, RepoError> =>
   client.bare ? Effect.failSync(noWorkingTree) : Effect.void
 
+/** One of the files in which git keeps an operation's state, or null. */
+export const stateFile = ({ client, fs }: GitContext, path: string): Effect.Effect<string | null> =>
+  Effect.match(fs.readFileString(join(client.gitDir, path)), {
+    onFailure: () => null,
+    onSuccess: (text) => text.trim(),
+  })
+
 /** The branch that is being rebased, if one is. */
 export const rebasedBranch = ({ client }: GitContext): RepoEffect<string | null> =>
   Effect.map(client.inProgress, (operation) => operation?.branch ?? null)

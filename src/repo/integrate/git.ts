@@ -4,13 +4,8 @@ import { commitPrepared } from "../../git/client/integrate.js"
 import { hasStaged } from "../../git/plumbing/changes.js"
 import { rawText } from "../../git/plumbing/rawPaths.js"
 import { refuseMarkers } from "../conflicts/git/stages.js"
-import {
-  currentPosition,
-  type GitContext,
-  type GitWriter,
-  operationInProgress,
-  requireResolved,
-} from "../git/context.js"
+import { acceptEdited } from "../conflicts/git.js"
+import { currentPosition, type GitContext, type GitWriter, operationInProgress, stateFile } from "../git/context.js"
 import { toRepoError } from "../git/errors.js"
 import { filesOfSequence } from "../git/footprints.js"
 import { commonAncestor } from "../git/revisions.js"
@@ -23,7 +18,7 @@ import { popEdits } from "./git/autostash.js"
 import { merge } from "./git/merge.js"
 import { skippingEmpty, startSequence } from "./git/pick.js"
 import { abortRebase, continueRebase, rebase } from "./git/rebase.js"
-import { abort, gitAutostashFiles, report, stagedTree, startOfSequence, stateFile } from "./git/steps.js"
+import { abort, gitAutostashFiles, report, stagedTree, startOfSequence } from "./git/steps.js"
 import type { IntegrationReads, IntegrationWrites } from "./integrate.js"
 import { withConflicts } from "./results.js"
 
@@ -95,7 +90,7 @@ const continueInProgress = (tx: Transaction) =>
         "A bisection cannot be continued; mark the commit with git bisect, or abort.",
       )
     }
-    yield* Effect.zipRight(requireResolved(tx), refuseMarkers(tx, "index"))
+    yield* Effect.zipRight(acceptEdited(tx), refuseMarkers(tx, "index"))
     if (kind === "rebase") return yield* continueRebase(tx)
     return yield* kind === "am" ? resumePatches(tx) : resume(tx, kind)
   })

@@ -2,7 +2,8 @@ import * as Schema from "effect/Schema"
 import type { Settings } from "../../git/plumbing/config.js"
 import { named } from "../../named.js"
 import { InProgress, MaybeText, Moved, Ref, type RepoEffect, Text, Texts } from "../common.js"
-import { ConflictedPath } from "../conflicts/conflicts.js"
+import { ConflictedPath, type ConflictReads, Stop } from "../conflicts/conflicts.js"
+import { withStop } from "../conflicts/stop.js"
 import { type Guard, noPaths, type Unchecked, type Unlocked } from "../guard.js"
 import { listed } from "../RepoError.js"
 
@@ -18,6 +19,8 @@ export const Integration = Schema.Struct({
   outcome: Schema.Literal("completed", "upToDate", "conflicts"),
   ...Moved.fields,
   conflicts: Schema.Array(named<ConflictedPath>(ConflictedPath)),
+  /** With conflicts: their regions, and what the sides are. */
+  stop: Schema.optional(named<Stop>(Stop)),
   /** Once a rebase has replaced commits: each of them, oldest first, with null for one that is gone. */
   rewritten: Schema.optional(RewrittenCommits),
   /** With `rewritten`: the branches that moved. */
@@ -90,19 +93,21 @@ export interface IntegrationWrites {
 
 /** A backend's methods, behind their guards. */
 export const guardIntegrate = (
-  backend: Unchecked<IntegrationReads> & Unlocked<IntegrationWrites>,
-  { read, write }: Guard,
-): IntegrationReads & IntegrationWrites => ({
-  tryMerge: (source) => read(noPaths, () => backend.tryMerge(source)),
-  merge: (source, options) => write({ description: `merge ${source}` }, noPaths, () => backend.merge(source, options)),
-  rebase: (onto, options) =>
-    write({ description: `rebase onto ${onto}` }, noPaths, () => backend.rebase(onto, options)),
-  cherryPick: (revs, options) =>
-    write({ description: `cherry-pick ${listed(revs)}` }, noPaths, () => backend.cherryPick(revs, options)),
-  revert: (rev, options) => write({ description: `revert ${rev}` }, noPaths, () => backend.revert(rev, options)),
-  continueInProgress: write({ description: "continue" }, noPaths, () => backend.continueInProgress),
-  abortInProgress: write({ description: "abort" }, noPaths, () => backend.abortInProgress),
-})
+  backend: Unchecked<IntegrationReads & ConflictReads> & Unlocked<IntegrationWrites>,
+  guard: Guard,
+): IntegrationReads & IntegrationWrites => {
+  const mayStop = (description: string, method: () => Unlocked<IntegrationWrites>["continueInProgress"]) =>
+    guard.write({ description }, noPaths, () => withStop(backend, guard)(method()))
+  return {
+    tryMerge: (source) => guard.read(noPaths, () => backend.tryMerge(source)),
+    merge: (source, options) => mayStop(`merge ${source}`, () => backend.merge(source, options)),
+    rebase: (onto, options) => mayStop(`rebase onto ${onto}`, () => backend.rebase(onto, options)),
+    cherryPick: (revs, options) => mayStop(`cherry-pick ${listed(revs)}`, () => backend.cherryPick(revs, options)),
+    revert: (rev, options) => mayStop(`revert ${rev}`, () => backend.revert(rev, options)),
+    continueInProgress: mayStop("continue", () => backend.continueInProgress),
+    abortInProgress: guard.write({ description: "abort" }, noPaths, () => backend.abortInProgress),
+  }
+}
 
 /** A rebase, as a pull can ask for it. */
 export interface RebaseRequest extends RebaseOptions {

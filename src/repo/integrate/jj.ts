@@ -1,39 +1,65 @@
 import * as Effect from "effect/Effect"
+import { splitMessage } from "../../diff/text.js"
 import { editTree } from "../../git/plumbing/treeObjects.js"
 import { commitId } from "../../jj/quote.js"
 import type { RepoEffect } from "../common.js"
 import { requireUnmarked } from "../conflicts/jj/markers.js"
+import { acceptEdited, conflictsAt, memoryAfter, resolveAsBefore } from "../conflicts/jj.js"
+import { noticeRecalled } from "../conflicts/memory.js"
 import { storedByGit } from "../jj/attributes.js"
 import type { JjContext, JjWriter } from "../jj/context.js"
 import { COMMIT_HOOKS, runHooksOnCommits, setCommitTree } from "../jj/hooks.js"
 import { locate, type Position, toMoved, writtenPaths } from "../jj/position.js"
 import { query } from "../jj/preconditions.js"
 import { orRoot } from "../jj/revisions.js"
-import { savePosition } from "../jj/savedPosition.js"
+import { type Stopped, savePosition } from "../jj/savedPosition.js"
 import { isEditingHistory, newWorkingCopy, rebaseWorkingCopy, requireIdentity, restoreFiles } from "../jj/steps.js"
+import { madeBy } from "../jj/stopped.js"
 import { rewrite, write } from "../jj/transaction/transaction.js"
 import { readerOf } from "../jj/trees.js"
 import { repoError } from "../RepoError.js"
 import { treeOf } from "../reader.js"
-import { requireNoConflicts } from "../refusals.js"
 import type { Aborted, Integration, IntegrationReads, IntegrationWrites } from "./integrate.js"
 import { popEdits } from "./jj/autostash.js"
 import { finishMerge, merge, mergeMessage, tryMerge } from "./jj/merge.js"
 import { cherryPick, revert } from "./jj/pick.js"
 import { finishRebase, rebase } from "./jj/rebase.js"
-import { abortRestack, complete, madeBy, runPostCommit, stopOrFinish, stopOrFinishRestack } from "./jj/steps.js"
+import { abortRestack, complete, runPostCommit, stopOrFinish, stopOrFinishRestack } from "./jj/steps.js"
+import { noticeEditsBack } from "./results.js"
 
-const continueInProgress = (writer: JjWriter, from: Position): RepoEffect<Integration> =>
+/** Goes on with a rebase or a restack, past each stop whose conflicts it has seen resolved. */
+const continueRebase = (writer: JjWriter, from: Position, stopped: Stopped): RepoEffect<Integration> =>
   Effect.gen(function* () {
-    if (from.operation === null) return yield* repoError("NothingInProgress", "No merge or rebase is in progress.")
-    yield* requireNoConflicts(from.conflicts)
-    const stack = from.saved.stopped?.stack
+    const { stack, followers } = stopped
+    const result =
+      stack === undefined
+        ? yield* finishRebase(writer, from, yield* stopOrFinish(writer, from, stopped), followers)
+        : yield* stopOrFinishRestack(writer, from, { ...stopped, stack })
+    if (result.outcome !== "conflicts") {
+      // jj has carried these through the stops by itself.
+      return yield* Effect.as(from.status.changes.length > 0 ? noticeEditsBack : Effect.void, result)
+    }
+    const there = yield* locate(writer)
+    if (there.saved.stopped === undefined) return result
+    const memory = yield* memoryAfter(writer, from)
+    const next = { ...there.saved.stopped, memory }
+    yield* savePosition(writer, { ...there.saved, stopped: next })
+    const paths = yield* resolveAsBefore(writer, there, memory)
+    if (paths.length === 0) return result
+    yield* noticeRecalled(paths, splitMessage(there.status.parent?.description ?? "").subject)
+    const now = yield* locate(writer)
+    return now.conflicts.length === 0
+      ? yield* continueRebase(writer, now, next)
+      : { ...result, conflicts: yield* conflictsAt(writer, now) }
+  })
+
+const continueInProgress = (writer: JjWriter, position: Position): RepoEffect<Integration> =>
+  Effect.gen(function* () {
+    if (position.operation === null) return yield* repoError("NothingInProgress", "No merge or rebase is in progress.")
+    const from = yield* acceptEdited(writer, position)
     if (from.saved.stopped !== undefined) {
-      if (stack !== undefined) return yield* stopOrFinishRestack(writer, from, { ...from.saved.stopped, stack })
       const { stopped } = from.saved
-      if (from.operation === "rebase") {
-        return yield* finishRebase(writer, from, yield* stopOrFinish(writer, from, stopped), stopped.followers)
-      }
+      if (from.operation === "rebase") return yield* continueRebase(writer, from, stopped)
       yield* runHooksOnCommits(writer, from, COMMIT_HOOKS, from.operation === "merge" ? "@-" : "@- ~ empty()")
       const result = yield* Effect.tap(stopOrFinish(writer, from, stopped), runPostCommit(writer))
       return from.operation === "merge" ? yield* finishMerge(writer, from, result) : result

@@ -54,7 +54,8 @@ export const popAutostashes = (
   Effect.gen(function* () {
     for (const stash of stashes.filter((it) => it.message === message)) {
       const kept = `stay in the stash as ${stash.id.slice(0, 12)}`
-      const { conflicts } = yield* Effect.catchAll(pop(stash), ({ message }) =>
+      const popping = Effect.tap(pop(stash), ({ conflicts }) => (conflicts.length > 0 ? Effect.void : noticeEditsBack))
+      const { conflicts } = yield* Effect.catchAll(popping, ({ message }) =>
         Effect.as(Feedback.notice(`The uncommitted edits ${kept}: ${message}`), { conflicts: [] }),
       )
       if (conflicts.length === 0) continue
@@ -76,6 +77,8 @@ export const editsForbidRebase = () =>
 export const noticeEditsStashed = Feedback.notice(
   "Uncommitted edits wait in the stash until this is continued or aborted.",
 )
+
+export const noticeEditsBack = Feedback.notice("Your uncommitted edits are back in the working copy.")
 
 export const noticeSkipped = Feedback.notice("The commit had no changes left and was skipped.")
 

@@ -44,6 +44,10 @@ const Stopped = Schema.Struct({
   keep: Schema.Array(ChangeId),
   followers: Schema.optional(Schema.Array(Follower)),
   stack: Schema.optional(StoppedStack),
+  /** The conflicted commit as it was before any resolution. */
+  conflicted: Schema.optional(CommitId),
+  /** How a rebase's earlier conflicts were resolved. It has its own version, and one that is unknown is ignored. */
+  memory: Schema.optional(Schema.Unknown),
 })
 
 /** A merge, rebase or pick that has stopped on conflicts. */

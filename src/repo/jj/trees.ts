@@ -24,11 +24,16 @@ export const readerOf = (context: JjContext): RepoEffect<Reader> =>
   }))
 
 /** The revset of a hidden commit with this tree. jj learns of a commit only from a branch, so one is there briefly. */
-export const importTree = (writer: JjWriter, { store }: Reader, tree: string): RepoEffect<string> =>
+export const importTree = (
+  writer: JjWriter,
+  { store }: Reader,
+  tree: string,
+  parents: ReadonlyArray<string> = [],
+): RepoEffect<string> =>
   Effect.gen(function* () {
     const [{ jj, layout }, { git }] = [writer, yield* writer.store]
     // A unique message, since jj does not import a commit that it has already seen and hidden.
-    const id = addTemporaryCommit(store, tree, [], randomUUID())
+    const id = addTemporaryCommit(store, tree, parents, randomUUID())
     yield* store.flush
     yield* Effect.acquireUseRelease(
       setRef(git, IMPORT, id),

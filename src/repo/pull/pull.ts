@@ -1,6 +1,8 @@
 import type * as Effect from "effect/Effect"
 import type { CredentialError } from "../../credentials/CredentialProvider.js"
-import { type Guard, grouped, noPaths, type Unlocked } from "../guard.js"
+import type { ConflictReads } from "../conflicts/conflicts.js"
+import { withStop } from "../conflicts/stop.js"
+import { type Guard, grouped, noPaths, type Unchecked, type Unlocked } from "../guard.js"
 import type { FastForward, Integration } from "../integrate/integrate.js"
 import type { Failure } from "../RepoError.js"
 import type { RemoteOptions } from "../remotes/remotes.js"
@@ -23,7 +25,12 @@ export interface PullWrites {
 }
 
 /** A backend's methods, behind their guards. */
-export const guardPull = (backend: Unlocked<PullWrites>, { write }: Guard): PullWrites => ({
+export const guardPull = (
+  backend: Unchecked<ConflictReads> & Unlocked<PullWrites>,
+  { check, read, write }: Guard,
+): PullWrites => ({
   pull: (options) =>
-    write({ description: "pull", standsAlone: true }, noPaths, () => grouped("pull", () => backend.pull(options))),
+    write({ description: "pull", standsAlone: true }, noPaths, () =>
+      withStop(backend, { check, read })(grouped("pull", () => backend.pull(options))),
+    ),
 })

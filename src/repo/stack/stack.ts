@@ -1,5 +1,7 @@
 import * as Schema from "effect/Schema"
 import { MaybeText, type RepoEffect, Text, Texts } from "../common.js"
+import type { ConflictReads } from "../conflicts/conflicts.js"
+import { withStop } from "../conflicts/stop.js"
 import { type Guard, noPaths, type Unchecked, type Unlocked } from "../guard.js"
 import { Integration } from "../integrate/integrate.js"
 
@@ -81,9 +83,10 @@ export interface StackWrites {
 
 /** A backend's methods, behind their guards. */
 export const guardStack = (
-  backend: Unchecked<StackReads> & Unlocked<StackWrites>,
-  { read, write }: Guard,
+  backend: Unchecked<StackReads & ConflictReads> & Unlocked<StackWrites>,
+  { check, read, write }: Guard,
 ): StackReads & StackWrites => ({
   stack: (options) => read(noPaths, () => backend.stack(options)),
-  restack: (options) => write({ description: "restack" }, noPaths, () => backend.restack(options)),
+  restack: (options) =>
+    write({ description: "restack" }, noPaths, () => withStop(backend, { check, read })(backend.restack(options))),
 })

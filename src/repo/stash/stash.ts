@@ -7,7 +7,8 @@ import { overlapping } from "../../files/relativePaths.js"
 import type { PathsOptions } from "../../git/arguments.js"
 import { named } from "../../named.js"
 import { type RepoEffect, Text, Texts } from "../common.js"
-import { ConflictedPath } from "../conflicts/conflicts.js"
+import { ConflictedPath, type ConflictReads, Stop } from "../conflicts/conflicts.js"
+import { withStop } from "../conflicts/stop.js"
 import { type Guard, noPaths, type Unchecked, type Unlocked } from "../guard.js"
 import { listed, quoted, repoError } from "../RepoError.js"
 
@@ -24,6 +25,8 @@ export const Unstashed = Schema.Struct({
   outcome: Schema.Literal("applied", "conflicts", "discarded"),
   ...Stashed.fields,
   conflicts: Schema.Array(named<ConflictedPath>(ConflictedPath)),
+  /** With conflicts: their regions, and what the sides are. */
+  stop: Schema.optional(named<Stop>(Stop)),
 })
 export interface Unstashed extends Schema.Schema.Type<typeof Unstashed> {}
 
@@ -101,11 +104,13 @@ export const pickStash = (all: ReadonlyArray<Stash>, id = "0"): RepoEffect<Stash
 
 /** A backend's methods, behind their guards. */
 export const guardStash = (
-  backend: Unchecked<StashReads> & Unlocked<StashWrites>,
+  backend: Unchecked<StashReads & ConflictReads> & Unlocked<StashWrites>,
   { check, read, write }: Guard,
 ): StashReads & StashWrites => ({
   stashes: read(noPaths, () => backend.stashes),
   stash: (options) => write({ description: "stash" }, check.options(options), backend.stash),
   unstash: (options) =>
-    write({ description: options?.discard ? "discard a stash" : "unstash" }, noPaths, () => backend.unstash(options)),
+    write({ description: options?.discard ? "discard a stash" : "unstash" }, noPaths, () =>
+      withStop(backend, { check, read })(backend.unstash(options)),
+    ),
 })

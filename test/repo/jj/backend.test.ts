@@ -143,7 +143,15 @@ describe.skipIf(!hasTools)("Repo on jj", () => {
     expect(JSON.parse(stored)).toEqual({
       branch: "twin",
       head,
-      stopped: { operation: "merge", at: changeId, tip: changeId, onto, copied: false, keep: [] },
+      stopped: {
+        operation: "merge",
+        at: changeId,
+        tip: changeId,
+        onto,
+        copied: false,
+        keep: [],
+        conflicted: expect.any(String),
+      },
     })
     for (const damaged of ["", stored.slice(0, 50), stored.replace("merge", "graft")]) {
       yield* box.write(file, damaged)

@@ -1,15 +1,15 @@
 // Merges a conflicted file's versions again, for what the markers on disk do not show.
+
 import * as Effect from "effect/Effect"
 import * as Conflict from "../../../diff/Conflict.js"
 import { toBuffer } from "../../../diff/text.js"
 import { MARKER_SIZE, type MergeInputs, mergeFile } from "../../../git/plumbing/merge.js"
 import type { GitContext } from "../../git/context.js"
 import type { Failure } from "../../RepoError.js"
+import type { Parts } from "../regions.js"
 
 /** A version to resolve to. */
 export type Side = "ours" | "theirs" | "base"
-
-type Parts = ReadonlyArray<Conflict.Part>
 
 const sectionOf = (region: Conflict.Region, side: Side): Uint8Array =>
   (side === "base" ? region.bases[0] : region.sides[side === "ours" ? 0 : 1])?.content ?? region.content
@@ -67,7 +67,7 @@ const runContaining = (fresh: Parts, start: number, region: Conflict.Region) => 
  * Each region's base, for markers that show none; null for one that was edited. git's default style trims, splits and
  * joins regions, so a base can cover lines around its region, as zdiff3's does.
  */
-export const basesOf = (context: GitContext, regions: ReadonlyArray<Conflict.Region>, versions: MergeInputs) =>
+const basesOf = (context: GitContext, regions: ReadonlyArray<Conflict.Region>, versions: MergeInputs) =>
   Effect.map(remerge(context, versions), (parts) => {
     const fresh = parts ?? []
     const all = Conflict.regions(fresh)
@@ -77,7 +77,7 @@ export const basesOf = (context: GitContext, regions: ReadonlyArray<Conflict.Reg
       // Of several regions with the same sides, some were edited; only its position can say which this one is.
       if (countAlike(all) > countAlike(regions)) {
         const placed = all.length === regions.length ? all[index] : undefined
-        return placed !== undefined && same(placed, region) ? toBuffer(sectionOf(placed, "base")).toString() : null
+        return placed !== undefined && same(placed, region) ? sectionOf(placed, "base") : null
       }
       for (let start = next; start < fresh.length; start++) {
         const first = fresh[start]
@@ -85,11 +85,24 @@ export const basesOf = (context: GitContext, regions: ReadonlyArray<Conflict.Reg
         if (run === null) continue
         // A region that git split stays in use for its other parts.
         next = first?._tag === "Region" && same(first, region) ? start + 1 : start + run.length - 1
-        return toBuffer(resolveTo(run, "base")).toString()
+        return resolveTo(run, "base")
       }
       return null
     })
   })
+
+/** The parts, with a base for each region whose markers show none, where one can be found. */
+export const withBases = (context: GitContext, parts: Parts, versions: MergeInputs): Effect.Effect<Parts, Failure> => {
+  const regions = Conflict.regions(parts)
+  if (regions.every(({ bases }) => bases.length > 0)) return Effect.succeed(parts)
+  return Effect.map(basesOf(context, regions, versions), (found) => {
+    const bases = new Map(regions.map((region, index) => [region, found[index]]))
+    return parts.map((part) => {
+      const content = part._tag === "Region" && part.bases.length === 0 ? bases.get(part) : null
+      return content ? { ...part, bases: [{ label: "base", content }] } : part
+    })
+  })
+}
 
 // Such markers are longer than usual, and their labels are `ref:path` or name a temporary branch.
 const isNested = ({ sides }: Conflict.Region): boolean =>

@@ -2,7 +2,6 @@
 
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import * as Conflict from "../../../diff/Conflict.js"
 import { attributesOf, mergesByLines } from "../../../git/plumbing/attributes.js"
 import { convertToStored, readBlob } from "../../../git/plumbing/catFile.js"
 import { conflictEntries, stagedEntry, stagedWithMarkers } from "../../../git/plumbing/indexFile.js"
@@ -11,6 +10,7 @@ import { scratchDirectory, scratchObjectsEnv } from "../../../git/scratch.js"
 import { mapDiskErrors } from "../../folder.js"
 import type { GitContext } from "../../git/context.js"
 import { type Failure, quoted, repoError } from "../../RepoError.js"
+import { leftoverMarkers } from "../regions.js"
 import { unnest } from "./remerge.js"
 
 const MARKER_SIZE = 7
@@ -106,13 +106,13 @@ export const markerOptions = (context: GitContext, file: Stages, content: Uint8A
   Effect.gen(function* () {
     if (content === null) return null
     const minMarkerSize = file.markerSize
-    if (Conflict.leftoverMarkers(content, { minMarkerSize }).length === 0) return null
+    if (leftoverMarkers(content, { minMarkerSize }).length === 0) return null
     return { minMarkerSize, versions: yield* readVersions(context, file, readAs(file)) }
   })
 
 const firstMarker = (context: GitContext, file: Stages, content: Uint8Array | null) =>
   Effect.map(markerOptions(context, file, content), (options) =>
-    content === null || options === null ? undefined : Conflict.leftoverMarkers(content, options)[0],
+    content === null || options === null ? undefined : leftoverMarkers(content, options)[0],
   )
 
 /** Refuses content that still has markers. */

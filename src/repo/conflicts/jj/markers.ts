@@ -3,25 +3,11 @@
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Conflict from "../../../diff/Conflict.js"
-import { toBuffer } from "../../../diff/text.js"
 import type { RepoEffect } from "../../common.js"
 import type { Position } from "../../jj/position.js"
 import { contentAt, type Workspace } from "../../jj/workspace.js"
 import { quoted, repoError } from "../../RepoError.js"
-
-/** The lines with markers, also in a file that was saved as UTF-16 or UTF-32, where jj sees none. */
-export const leftoverMarkers = (
-  content: Uint8Array | string,
-  options?: Conflict.ParseOptions,
-): ReadonlyArray<number> => {
-  const [bytes, found] = [toBuffer(content), Conflict.leftoverMarkers(content, options)]
-  if (found.length > 0 || !bytes.includes(0)) return found
-  const narrow = bytes
-    .toString("latin1")
-    .replaceAll("\0", "")
-    .replace(/^(\xff\xfe|\xfe\xff)/, "")
-  return Conflict.leftoverMarkers(Buffer.from(narrow, "latin1"), options)
-}
+import { leftoverMarkers } from "../regions.js"
 
 export const requireNoLeftovers = (path: string, [line]: ReadonlyArray<number>): RepoEffect<void> =>
   line === undefined

@@ -13,6 +13,7 @@ import {
   type GitContext,
   type GitWriter,
   operationInProgress,
+  stateFile,
 } from "../../git/context.js"
 import { unknownRevision } from "../../git/errors.js"
 import { filesOfSequence } from "../../git/footprints.js"
@@ -26,6 +27,7 @@ import { editsForbidRebase, notAnAncestor, noticeEditsStashed, withConflicts, wi
 import { rebaseRules, requireDefaultStrategy } from "../settings.js"
 import { planReplay, type Replay } from "../todo.js"
 import { type Autostash, popEdits, restoreBytes, stashEdits } from "./autostash.js"
+import { noteResolutions } from "./memory.js"
 import {
   abort,
   beginIntegration,
@@ -34,7 +36,6 @@ import {
   reportStarted,
   stagedTree,
   startOfRebase,
-  stateFile,
 } from "./steps.js"
 
 /** The other branches that the rebase in progress will move. git lists each as three lines: ref, old id and new id. */
@@ -210,8 +211,10 @@ export const continueRebase = (tx: Transaction): RepoEffect<Integration> =>
       operation: true,
       resets: "always" as const,
     }
+    const resolveAsBefore = yield* noteResolutions(tx, base)
     const ended = yield* tx.run(footprint, (writer) =>
       Effect.zipRight(keepMessage(writer), writer.client.continue("rebase")),
     )
+    if (ended === "conflicts" && (yield* resolveAsBefore)) return yield* continueRebase(tx)
     return yield* finish(tx, yield* report(tx, start, ended), others, stashed)
   })

@@ -1,6 +1,5 @@
 // What merges, rebases and picks share, on git.
 
-import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { revision } from "../../../git/arguments.js"
 import { abortFirstPick } from "../../../git/client/integrate.js"
@@ -17,7 +16,7 @@ import { PRIVATE_INDEX } from "../../../git/plumbing/untracked.js"
 import * as Feedback from "../../../process/Feedback.js"
 import { branchId } from "../../branches/git.js"
 import type { InProgress, RepoEffect } from "../../common.js"
-import { currentPosition, type GitContext, requireReady } from "../../git/context.js"
+import { currentPosition, type GitContext, requireReady, stateFile } from "../../git/context.js"
 import { checkoutFootprint } from "../../git/footprints.js"
 import { commonAncestor, resolveQuickly } from "../../git/revisions.js"
 import { copyOfIndex } from "../../git/scratchIndex.js"
@@ -63,13 +62,6 @@ export const reportStarted = (context: GitContext, previousHead: string | null, 
     (result): Integration =>
       outcome === "completed" && result.head === previousHead ? { ...result, outcome: "upToDate" } : result,
   )
-
-/** One of the files in which git keeps an operation's state, or null. */
-export const stateFile = ({ client, fs }: GitContext, path: string): Effect.Effect<string | null> =>
-  Effect.match(fs.readFileString(join(client.gitDir, path)), {
-    onFailure: () => null,
-    onSuccess: (text) => text.trim(),
-  })
 
 /** The head commit from before the rebase that is in progress. */
 export const startOfRebase = (context: GitContext): Effect.Effect<string | null> =>

@@ -1,5 +1,6 @@
 // Merges and rebases that stop, as git's do. jj makes every commit at once, conflicts included. The working copy then
 // sits on the first conflicted one, which plays the part of git's index: each resolution is squashed into it.
+
 import * as Effect from "effect/Effect"
 import { changeId, commitId, union } from "../../../jj/quote.js"
 import { localTips } from "../../branches/jj/list.js"
@@ -8,7 +9,7 @@ import { conflictsAt } from "../../conflicts/jj.js"
 import type { JjContext, JjWriter } from "../../jj/context.js"
 import { afterCommit, afterRewrite } from "../../jj/hooks.js"
 import { locate, type Position, toMoved } from "../../jj/position.js"
-import { localSide, mergeBase, orRoot, resolve } from "../../jj/revisions.js"
+import { localSide, mergeBase, resolve } from "../../jj/revisions.js"
 import { type Stopped, type StoppedStack, savePosition } from "../../jj/savedPosition.js"
 import {
   advanceBranch,
@@ -19,20 +20,12 @@ import {
   restoreFiles,
   switchTo,
 } from "../../jj/steps.js"
+import { bases, madeBy, type Pending, restacked, tipOf } from "../../jj/stopped.js"
 import { repoError } from "../../RepoError.js"
 import { requireNoConflicts } from "../../refusals.js"
 import type { Aborted, Integration } from "../integrate.js"
 import { noticeEditsStashed, noticeSkipped, withRewritten } from "../results.js"
 import { popEdits, stashEdits } from "./autostash.js"
-
-type Pending = Omit<Stopped, "at">
-
-// A fetch can bring back the old version of a rebased change, but not on top of `onto`.
-const tipOf = ({ tip, onto }: Pending): string => `(${changeId(tip)} & ${commitId(onto)}::)`
-
-/** The new commits. A rebase that keeps merges can leave some of the old head's among them. */
-export const madeBy = (plan: Pending, oldHead: string | null): string =>
-  plan.operation === "merge" ? tipOf(plan) : `((${commitId(plan.onto)} | ${orRoot(oldHead)})..${tipOf(plan)})`
 
 export const upToDate = (from: Position): Integration => ({
   outcome: "upToDate",
@@ -82,7 +75,10 @@ export const stopOrFinish = (writer: JjWriter, from: Position, plan: Pending): R
       const afterStash = isRebase ? yield* stashEdits(writer, here, from.saved, later) : here
       if (afterStash !== here) yield* noticeEditsStashed
       yield* rebaseWorkingCopy(writer, afterStash, commitId(next.id))
-      return { ...(yield* recordStop(writer, from, { ...plan, at: next.changeId })), previousHead: from.saved.head }
+      return {
+        ...(yield* recordStop(writer, from, { ...plan, at: next.changeId, conflicted: next.id })),
+        previousHead: from.saved.head,
+      }
     }
     if (here.status.parent?.changeId !== plan.tip) yield* rebaseWorkingCopy(writer, here, tipOf(plan))
     if (plan.operation === "rebase") {
@@ -143,12 +139,6 @@ export const parentChange = ({ view }: JjContext): RepoEffect<string> =>
 /** A restack under way. `tip` is the head's change. */
 type RestackInProgress = Pending & { readonly stack: StoppedStack }
 
-const bases = ({ onto }: StoppedStack): string => union(onto.map(commitId))
-
-/** The new commits. */
-const restacked = (stack: StoppedStack): string =>
-  `(${bases(stack)}..${union(stack.branches.map(({ name }) => localSide(name)))})`
-
 /** Where the head has gone: with its branch, else with its change, unless it was not in the stack. */
 const newHead = ({ branch, saved: { head } }: Position, { stack, tip }: RestackInProgress): string =>
   stack.branches.some(({ name, id }) => name === branch && id === head)
@@ -170,7 +160,7 @@ export const stopOrFinishRestack = (
       yield* isEditingHistory(here)
         ? jj.new({ onto: commitId(next.id) })
         : rebaseWorkingCopy(writer, here, commitId(next.id))
-      return yield* recordStop(writer, from, { ...plan, at: next.changeId })
+      return yield* recordStop(writer, from, { ...plan, at: next.changeId, conflicted: next.id })
     }
     const [home] = isEditingHistory(here) ? [] : yield* view.commits({ revset: newHead(from, plan) })
     if (home !== undefined && home.id !== here.status.parent?.id)

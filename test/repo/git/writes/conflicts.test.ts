@@ -25,12 +25,15 @@ onEachGit("conflicts", (given) => {
       head,
       previousHead: head,
       conflicts,
+      stop: expect.objectContaining({ ours: "your branch main", theirs: "x, which is being merged in" }),
     })
     const sides = [
       { label: "HEAD", text: "m\n" },
       { label: "x", text: "x\n" },
     ]
-    expect((yield* repo.conflictRegions("f")).regions).toEqual([{ startLine: 5, endLine: 9, sides, base: "5\n" }])
+    expect((yield* repo.conflictRegions("f")).regions).toEqual([
+      { region: 0, startLine: 5, endLine: 9, sides, base: "5\n" },
+    ])
     for (const write of [repo.merge("x"), repo.checkout("x")]) expect(yield* reason(write)).toBe("InProgress")
     expect(yield* reason(repo.resolveConflict("f", { side: 2 }))).toBe("Invalid")
     expect(yield* repo.resolveConflict("f", { side: 1 })).toEqual({ path: "f", remaining: [] })

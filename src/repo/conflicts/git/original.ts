@@ -1,0 +1,41 @@
+// A conflicted file as git wrote it at the stop, before any edit.
+import * as Effect from "effect/Effect"
+import * as Conflict from "../../../diff/Conflict.js"
+import { mergeTrees } from "../../../git/plumbing/merge.js"
+import { type ObjectStore, objectStore } from "../../../git/plumbing/objectStore.js"
+import { toRaw } from "../../../git/plumbing/rawPaths.js"
+import { readRef } from "../../../git/plumbing/refs.js"
+import { type Entry, editTree, entryAt, isRegularFile } from "../../../git/plumbing/treeObjects.js"
+import type { RepoEffect } from "../../common.js"
+import type { GitContext } from "../../git/context.js"
+import type { Parts } from "../regions.js"
+import type { Stages } from "./stages.js"
+
+/** The bytes of the regular file at a raw path of a tree. Anything else has none. */
+export const fileIn = (store: ObjectStore, tree: string, path: string): RepoEffect<Uint8Array> =>
+  Effect.flatMap(entryAt(store, tree, path), (entry) =>
+    isRegularFile(entry) ? store.read(entry.id) : Effect.succeed<Uint8Array>(new Uint8Array()),
+  )
+
+/** The file in the form that git stores. It has no regions if it never had markers. */
+export const originalOf = (context: GitContext, file: Stages, versions?: Conflict.Versions): RepoEffect<Parts> =>
+  Effect.gen(function* () {
+    if (!isRegularFile(file.ours) || !isRegularFile(file.theirs)) return []
+    const [store, path] = [objectStore(context), toRaw(file.path)]
+    const partsIn = (tree: string) =>
+      Effect.map(fileIn(store, tree, path), (bytes) =>
+        Conflict.parse(bytes, { minMarkerSize: file.markerSize, versions }),
+      )
+    // The tree that git wrote at the stop. An undo removes it, and `git am` makes none.
+    const merged = yield* readRef(context, "AUTO_MERGE")
+    const parts = merged === null ? [] : yield* Effect.orElseSucceed(partsIn(merged), () => [])
+    if (Conflict.regions(parts).length > 0 || !file.byLines) return parts
+    // `git merge-file` would put the regions' bounds elsewhere.
+    const treeWith = (entry?: Entry) => editTree(store, store.emptyTree, new Map([[path, entry ?? null]]))
+    const trees = yield* Effect.all({
+      base: treeWith(file.base),
+      ours: treeWith(file.ours),
+      theirs: treeWith(file.theirs),
+    })
+    return yield* partsIn((yield* mergeTrees({ ...context, store }, trees)).tree)
+  })

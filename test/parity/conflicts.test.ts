@@ -1,0 +1,125 @@
+import { describe, expect } from "@effect/vitest"
+import { Effect } from "effect"
+import * as Feedback from "../../src/process/Feedback.js"
+import { long, matrix } from "../support/matrix.js"
+import { real } from "../support/repos.js"
+import { hasTools } from "../support/tools.js"
+import { exists } from "../support/writes.js"
+import { cloned, subjects } from "./support.js"
+
+// Each side marks the same lines. The conflicts in `copy` are two of those in `f`, and that in `other` is new.
+const HISTORY = String.raw`for n in f copy; do seq 30 >$n; done; seq 40 50 >other; echo base | tee gone yarn.lock kept
+  printf '\0base' >bin; git add -A; git commit -qm files
+  mark() { sed -i -E "s/^($2)$/$1&/" $3; }
+  git switch -qc topic; mark t '3|13|23' f; git commit -qam one; mark t '3|13' copy; git commit -qam two
+  mark t 45 other; git commit -qam three
+  git switch -qc whole main; echo t | tee gone yarn.lock; printf '\0t' >bin; mark t 45 other; git commit -qam whole
+  git switch -q main; mark m '3|13|23' f; mark m '3|13' copy; mark m 45 other
+  git rm -q gone; echo m >yarn.lock; printf '\0m' >bin; git commit -qam main`
+
+const numbered = (changes) => Array.from({ length: 30 }, (_, n) => `${changes[n + 1] ?? n + 1}\n`).join("")
+const refusal = (call) => Effect.map(Effect.flip(call), ({ message }) => message)
+const numbers = (repo, path) => Effect.map(repo.conflictRegions(path), (it) => it.regions.map(({ region }) => region))
+const editRegion = (box, path, lines) =>
+  Effect.flatMap(box.read(path), (text) => box.write(path, text.replace(/^<{7}.*?^>{7}[^\n]*\n/ms, lines)))
+
+describe.skipIf(!hasTools).each(["git", "colocated jj", "plain jj"])("conflicts on %s", (layout) => {
+  const repeated = (name) => (layout === "plain jj" ? long(name) : matrix(name, layout !== "git"))
+
+  real(long("a dirty branch is rebased by what its stops show", layout === "plain jj"), function* () {
+    const { repo, box } = yield* cloned(layout, HISTORY)
+    yield* repo.checkout("topic")
+    yield* Effect.all([box.write("kept", "edit\n"), box.write("new", "new\n")])
+    const { value: first } = yield* Feedback.collectNotices(repo.rebase("main"))
+    expect(first.conflicts).toEqual([{ path: "f", kind: "bothModified" }])
+    const sides = [
+      { label: "ours", text: "m13\n" },
+      { label: "theirs", text: "t13\n" },
+    ]
+    expect(first.stop).toMatchObject({
+      ...{ operation: "rebase", step: 1, steps: 3 },
+      ...{ ours: "main (also origin/main), which the rebase goes onto", theirs: 'your commit "one"' },
+      files: [{ regions: [{}, { region: 1, before: "11\n12\n", sides, base: "13\n", after: "14\n15\n" }, {}] }],
+    })
+
+    expect(yield* refusal(repo.resolveConflict("f", { text: "x" }))).toContain("has 3 regions")
+    yield* editRegion(box, "f", "edited\n")
+    const settled = yield* repo.resolveConflict("f", { text: "last" }, { region: 2 })
+    expect(settled).toEqual({ path: "f", openRegions: [1], remaining: ["f"] })
+    expect(yield* refusal(repo.resolveConflict("f", "ours", { region: 0 }))).toContain("settled already; still open: 1")
+    yield* repo.resolveConflict("f", "both", { region: 1 })
+
+    const second = yield* Feedback.collectNotices(repo.continueInProgress)
+    expect(second.value.stop).toMatchObject({ step: 3, theirs: 'your commit "three"', files: [{ path: "other" }] })
+    expect(second.notices).toContain('The same conflict came again in "copy", at "two", and was resolved as before.')
+    yield* editRegion(box, "other", "by hand\n")
+    const last = yield* Feedback.collectNotices(repo.continueInProgress)
+    expect(last).toMatchObject({
+      value: { outcome: "completed" },
+      notices: [expect.stringContaining("edits are back")],
+    })
+
+    expect(yield* subjects(repo, { limit: 4 })).toEqual(["three", "two", "one", "main"])
+    expect(yield* Effect.forEach(["f", "copy", "kept", "new"], (path) => box.read(path))).toEqual([
+      numbered({ 3: "edited", 13: "m13\nt13", 23: "last" }),
+      numbered({ 3: "edited", 13: "m13\nt13" }),
+      "edit\n",
+      "new\n",
+    ])
+    expect((yield* repo.status()).map(({ path }) => path)).toEqual(["kept", "new"])
+    expect(exists(box, ".git/rr-cache")).toBe(false)
+  })
+
+  real(repeated("a continue takes no file that nobody decided on, and paths go all or none"), function* () {
+    const { repo, box } = yield* cloned(layout, HISTORY)
+    const { stop } = yield* repo.merge("origin/whole")
+    expect(stop).toMatchObject({ ours: "your branch main", theirs: "origin/whole, which is being merged in" })
+    expect(stop.files.map(({ path, regions, note }) => [path, regions.length, note])).toEqual([
+      ["bin", 0, expect.stringContaining("binary")],
+      ["gone", 0, expect.stringContaining("Ours deleted it")],
+      ["other", 1, undefined],
+      ["yarn.lock", 0, expect.stringContaining("regenerate")],
+    ])
+    yield* editRegion(box, "other", "m45\n=======\nt45\n")
+    expect(yield* refusal(repo.continueInProgress)).toContain('remain in "bin", "gone", "yarn.lock";')
+    expect(yield* refusal(repo.resolveConflict(["yarn.lock", "bin"], "both"))).toContain('"bin" has no regions')
+    expect(yield* repo.conflicts).toHaveLength(4)
+    expect((yield* repo.resolveConflict(["bin", "gone", "./yarn.lock"], "ours")).remaining).toEqual(["other"])
+    expect(yield* refusal(repo.continueInProgress)).toContain('Line 7 of "other"')
+    yield* box.write("other", "merged\n")
+    expect((yield* repo.continueInProgress).outcome).toBe("completed")
+    expect([yield* repo.status(), `${yield* repo.readFile("other")}`]).toEqual([[], "merged\n"])
+  })
+
+  real(long("what a rebase remembers follows an undo, and ends with an abort", layout !== "git"), function* () {
+    const { repo, box } = yield* cloned(layout, HISTORY)
+    yield* repo.checkout("topic")
+    yield* repo.rebase("main")
+    yield* repo.resolveConflict("f", "theirs")
+    yield* Feedback.collectNotices(repo.continueInProgress)
+    yield* repo.undo()
+    yield* repo.undo()
+    yield* repo.resolveConflict("f", "base", { region: 0 })
+    expect(yield* numbers(repo, "f")).toEqual([1, 2])
+    yield* repo.resolveConflict("f", "both")
+    expect((yield* Feedback.collectNotices(repo.continueInProgress)).value.conflicts).toMatchObject([{ path: "other" }])
+    expect(yield* box.read("copy")).toBe(numbered({ 13: "m13\nt13" }))
+    yield* repo.abortInProgress
+    expect((yield* repo.rebase("main", { from: "topic~2" })).conflicts).toMatchObject([{ path: "copy" }])
+  })
+
+  real(repeated("a stash's regions keep their numbers, and the file stays conflicted"), function* () {
+    const { repo, box } = yield* cloned(layout, HISTORY)
+    yield* repo.checkout("whole")
+    yield* box.write("f", numbered({ 3: "s3", 13: "s13", 23: "s23" }))
+    yield* repo.stash()
+    yield* repo.checkout("main")
+    expect((yield* repo.unstash()).stop).toMatchObject({ operation: null, ours: "what is committed on main" })
+    expect((yield* repo.resolveConflict("f", "ours", { region: 0 })).remaining).toEqual(["f"])
+    yield* repo.resolveConflict("f", "theirs", { region: 1 })
+    expect(yield* numbers(repo, "f")).toEqual([2])
+    expect((yield* repo.resolveConflict("f", "both", { region: 2 })).remaining).toEqual([])
+    expect(yield* box.read("f")).toBe(numbered({ 3: "m3", 13: "s13", 23: "m23\ns23" }))
+    expect(yield* repo.stashes).toHaveLength(1)
+  })
+})
