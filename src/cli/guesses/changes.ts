@@ -82,8 +82,8 @@ const add = inRepo(function* (typed, repo) {
   const names = yield* shown(typed, repo, left.map(pathOf))
   const leftOut = `Only conflicts need adding, so \`vcs continue\` leaves out ${names.join(" ")}; ${call("amend", "--rev", "REV", ...names)} adds that afterwards.`
   if (conflicted.length > 0 && (typed.all.length > 0 || typed.has("A", "all", "u", "update"))) {
-    const lines = inFull(repo, conflicted).map((path) => ["conflict", "resolve", ...typed.flags, path, "file"])
-    return { run: lines, note: left.length > 0 ? leftOut : undefined }
+    const line = ["conflict", "resolve", ...typed.flags, ...inFull(repo, conflicted), "file"]
+    return { run: [line], note: left.length > 0 ? leftOut : undefined }
   }
   if (
     (yield* repo.snapshot).operation !== null &&
