@@ -8,7 +8,7 @@ live("prints aligned text without colour in a pipe", function* () {
   yield* box.write("new", "")
   const head = (yield* box.git("rev-parse", "HEAD")).slice(0, 10)
   expect((yield* vcs(box, "snapshot")).stdout).toBe(`main  ${head}  2 changes  git\n`)
-  expect((yield* vcs(box, "status")).stdout).toBe("modified   a\nuntracked  new\n")
+  expect((yield* vcs(box, "status")).stdout).toBe("On main.\nmodified   a\nuntracked  new\n")
   expect((yield* vcs(box, "diff", "a")).stdout).toBe(`${yield* box.git("diff", "--abbrev=10", "a")}\n`)
   expect(yield* vcs(box, "files", "-n", "1")).toMatchObject({
     stdout: "a\n",

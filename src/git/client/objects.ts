@@ -22,8 +22,15 @@ export interface ObjectReads {
   readonly objectInfo: (name: string) => ProcessEffect<ObjectInfo | null>
   /** The stored bytes of the objects with these ids, each null if it is missing. */
   readonly readObjects: (ids: ReadonlyArray<string>) => ProcessEffect<ReadonlyArray<Uint8Array | null>>
+  /** The size in bytes of the objects with these ids, each null if it is missing. */
+  readonly objectSizes: (ids: ReadonlyArray<string>) => ProcessEffect<ReadonlyArray<number | null>>
   /** Null when the revision is unknown or has no such file. */
   readonly blob: (path: string, options?: RevOptions) => ProcessEffect<Blob | null>
+}
+
+const requireWhole = (ids: ReadonlyArray<string>): Effect.Effect<void, ArgumentRefused> => {
+  const value = ids.find((id) => !isObjectId(id))
+  return value === undefined ? Effect.void : new ArgumentRefused({ label: "object id", value, problem: "is not whole" })
 }
 
 export const objectReads = (git: Commands, catFile: CatFile, revisions: RevisionReads): ObjectReads => {
@@ -49,9 +56,7 @@ export const objectReads = (git: Commands, catFile: CatFile, revisions: Revision
       Effect.flatMap(filePath(name), () => Effect.map(ask("info", name), (reply) => reply?.info ?? null)),
     readObjects: (ids) =>
       Effect.gen(function* () {
-        const value = ids.find((id) => !isObjectId(id))
-        if (value !== undefined)
-          return yield* new ArgumentRefused({ label: "object id", value, problem: "is not whole" })
+        yield* requireWhole(ids)
         const contents: Array<Uint8Array | null> = []
         while (contents.length < ids.length) {
           for (const reply of yield* catFile("contents", ids.slice(contents.length))) {
@@ -61,6 +66,10 @@ export const objectReads = (git: Commands, catFile: CatFile, revisions: Revision
         }
         return contents
       }),
+    objectSizes: (ids) =>
+      Effect.zipRight(requireWhole(ids), ids.length === 0 ? Effect.succeed([]) : catFile("info", ids)).pipe(
+        Effect.map((replies) => replies.map((reply) => reply?.info.size ?? null)),
+      ),
     blob: (path, { rev = "HEAD" } = {}) =>
       Effect.gen(function* () {
         yield* filePath(path)

@@ -1,4 +1,5 @@
 // Reads, compares and edits trees in memory. Names and paths are raw.
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import type { ProcessEffect } from "../command.js"
 import type { ObjectStore } from "./objectStore.js"
@@ -126,16 +127,19 @@ export const editTree = (store: ObjectStore, tree: string, edits: Edits): Proces
     return addTree(store, entries)
   })
 
-/** The files that differ between two trees. */
-export const differences = (store: ObjectStore, from: string, to: string): ProcessEffect<ReadonlyArray<Difference>> =>
+/** For each pair of trees, the files that differ. */
+export const differencesOfEach = (
+  store: ObjectStore,
+  pairs: ReadonlyArray<readonly [from: string, to: string]>,
+): ProcessEffect<ReadonlyArray<ReadonlyArray<Difference>>> =>
   Effect.gen(function* () {
-    const found: Array<Difference> = []
+    const roots = pairs.map(([a, b]) => ({ prefix: "", a, b, found: Arr.empty<Difference>() }))
     // A level at a time, so that each takes one round trip.
-    let level = from === to ? [] : [{ prefix: "", a: from, b: to }]
+    let level = roots.filter(({ a, b }) => a !== b)
     while (level.length > 0) {
       yield* store.preload(level.flatMap(({ a, b }) => [a, b]))
       const below: typeof level = []
-      for (const { prefix, a, b } of level) {
+      for (const { prefix, a, b, found } of level) {
         const [left, right] = [yield* readEntries(store, a), yield* readEntries(store, b)]
         for (const name of new Set([...left.keys(), ...right.keys()])) {
           const [x, y] = [left.get(name) ?? null, right.get(name) ?? null]
@@ -143,13 +147,17 @@ export const differences = (store: ObjectStore, from: string, to: string): Proce
           const [before, after] = [isDirectory(x) ? null : x, isDirectory(y) ? null : y]
           if (before !== null || after !== null) found.push({ path: prefix + name, before, after })
           if (isDirectory(x) || isDirectory(y))
-            below.push({ prefix: `${prefix}${name}/`, a: treeIn(store, x), b: treeIn(store, y) })
+            below.push({ prefix: `${prefix}${name}/`, a: treeIn(store, x), b: treeIn(store, y), found })
         }
       }
       level = below
     }
-    return found.sort((a, b) => (a.path < b.path ? -1 : 1))
+    return roots.map(({ found }) => found.sort((a, b) => (a.path < b.path ? -1 : 1)))
   })
+
+/** The files that differ between two trees. */
+export const differences = (store: ObjectStore, from: string, to: string): ProcessEffect<ReadonlyArray<Difference>> =>
+  Effect.map(differencesOfEach(store, [[from, to]]), ([found = []]) => found)
 
 /** The edits that lead from the first tree of some differences to the second. */
 export const editsOf = (changed: ReadonlyArray<Difference>): Edits =>

@@ -47,7 +47,23 @@ const withCodes = (repo: Repo, entries: ReadonlyArray<Model.StatusEntry>) =>
   })
 
 /** What `repo_snapshot` answers, with `full` and without. */
-export const SnapshotOrOverview = Schema.Union(Model.Overview, Model.Snapshot)
+export const SnapshotOrOverview = Schema.Union(
+  Schema.Struct({ ...Model.Overview.fields, rest: Schema.optional(Schema.String) }),
+  Model.Snapshot,
+)
+
+/** Adds `rest`, which names the tool for each kind of thing that an overview has left out. */
+const withRest = (overview: Model.Overview) => {
+  const calls = [
+    overview.moreCommits !== 0 && "repo_log has more commits",
+    overview.commits.some(({ moreFiles }) => moreFiles) && "repo_show_commit has all of a commit's files",
+    overview.moreUncommitted > 0 && "repo_status has all uncommitted files",
+    overview.omitted.length > 0 && "repo_hunks with paths has the omitted hunks",
+    overview.conflicts.some(({ truncated }) => truncated) && "repo_conflict_regions has all of a file's regions",
+    overview.moreBranches > 0 && "repo_branches has all branches",
+  ].filter(Boolean)
+  return calls.length === 0 ? overview : { ...overview, rest: `${calls.join("; ")}.` }
+}
 
 /** The further fields of a status. It is `clean` if it was asked for all changes, and found none. */
 export const StatusHeading = Schema.Struct({ ...Model.Position.fields, clean: Schema.Boolean })
@@ -98,7 +114,7 @@ export const statusOperations: ReadonlyArray<Operation> = [
     whenCut: "Read the rest with repo_log, repo_hunks and repo_conflict_regions.",
     input: Schema.Struct({ full: flag("Also its commits with files, hunks with ids, and conflicts") }),
     output: value(SnapshotOrOverview),
-    run: (repo, { full }) => (full ? repo.overview : repo.snapshot),
+    run: (repo, { full }) => (full ? Effect.map(repo.overview, withRest) : repo.snapshot),
   }),
   onRepo({
     name: "repo_status",

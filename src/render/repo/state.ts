@@ -31,7 +31,7 @@ const commitText = ({ id, subject, files, moreFiles, merge, conflicted }: Model.
     joined(
       ", ",
       ...files.map((file) => fileText(file, paint)),
-      moreFiles !== undefined && `and ${moreFiles} more (vcs diff-stat --from ${id}~ --to ${id})`,
+      moreFiles !== undefined && `and ${moreFiles} more (vcs show ${id} --stat)`,
     ) || "no changes",
   )
 

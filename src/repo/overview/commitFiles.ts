@@ -8,11 +8,17 @@ import type { ChangeKind, FileStat } from "../../diff/model.js"
 import { commitStats } from "../../git/client/diff.js"
 import type { DatedCommit } from "../../git/plumbing/history.js"
 import { fromRaw, rawText } from "../../git/plumbing/rawPaths.js"
-import { type Difference, type Entry, isRegularFile, SUBMODULE } from "../../git/plumbing/treeObjects.js"
+import {
+  type Difference,
+  differencesOfEach,
+  type Entry,
+  isRegularFile,
+  SUBMODULE,
+} from "../../git/plumbing/treeObjects.js"
 import type { RepoEffect } from "../common.js"
 import { tryDisk } from "../folder.js"
 import type { ObjectContext } from "../git/context.js"
-import { changedBetween, isConflictData } from "../reader.js"
+import { isConflictData, treeOf } from "../reader.js"
 import { attributesText, type UserContext } from "./attributes.js"
 import type { BranchCommit, CommittedFile } from "./overview.js"
 
@@ -61,11 +67,11 @@ const pathsOf = ({ path, oldPath }: Change): ReadonlyArray<string> => (oldPath =
 const smallContents = ({ client, store }: ObjectContext, changes: ReadonlyArray<Change>) =>
   Effect.gen(function* () {
     const entries = changes.flatMap(({ before, after }) => [before ?? [], after ?? []].flat())
+    const blobs = [...new Set(entries.flatMap(({ mode, id }) => (mode === SUBMODULE ? [] : id)))]
     const ids: Array<string> = []
     let room = BYTES_IN_ALL
-    for (const id of new Set(entries.flatMap(({ mode, id }) => (mode === SUBMODULE ? [] : id)))) {
-      const size = (yield* client.objectInfo(id))?.size
-      if (size === undefined || size > Math.min(room, LARGEST_FILE)) continue
+    for (const [id, size] of Arr.zip(blobs, yield* client.objectSizes(blobs))) {
+      if (size === null || size > Math.min(room, LARGEST_FILE)) continue
       ids.push(id)
       room -= size
     }
@@ -98,13 +104,14 @@ export const commitFiles = (
   limit: number,
 ): RepoEffect<ReadonlyArray<Pick<BranchCommit, "files" | "moreFiles">>> =>
   Effect.gen(function* () {
-    const found = yield* Effect.forEach(commits, (commit) =>
-      Effect.map(changedBetween(context, commit.parents[0] ?? null, commit.id), (differences) => {
-        const all = differences.filter(({ path }) => !isConflictData(path))
-        const paired = withRenames(all)
-        return { commit, total: paired?.length, wanted: paired?.slice(0, limit) ?? all }
-      }),
+    const trees = yield* Effect.forEach(commits, ({ id, parents }) =>
+      Effect.all([treeOf(context, parents[0]), treeOf(context, id)]),
     )
+    const found = Arr.zipWith(commits, yield* differencesOfEach(context.store, trees), (commit, differences) => {
+      const all = differences.filter(({ path }) => !isConflictData(path))
+      const paired = withRenames(all)
+      return { commit, total: paired?.length, wanted: paired?.slice(0, limit) ?? all }
+    })
     const shown = found.flatMap(({ total, wanted }) => (total === undefined ? [] : wanted))
     const attributes = yield* tryDisk(() => attributesText(context, shown.flatMap(pathsOf)))
     // These can make a text file count as binary, and the other way round.

@@ -49,6 +49,7 @@ describe.each(layouts)("on $name", ({ name, backend }) => {
       branch: "topic",
       base: "main",
       behindBase: 1,
+      rest: "repo_hunks with paths has the omitted hunks.",
       branches: ["main"],
       commits: [
         { subject: "Two", files: [{ path: "c.txt", kind: "added", additions: 2, deletions: 0 }] },
@@ -163,4 +164,18 @@ live("works before the first commit and when detached, and a write stands withou
   expect(yield* ok(box.at("../bare"), "branch delete more --force")).toMatch(
     /^Deleted branch more, which was at \w{10}\.\n$/,
   )
+})
+
+live("in a clone, shallow too, the base is the remote's trunk once that has gone on", function* () {
+  const box = yield* topic("git")
+  yield* box.git("checkout", "-q", "main")
+  yield* box.git("clone", "-q", "--depth=1", `file://${box.dir}`, "../clone")
+  const clone = box.at("../clone")
+  expect(subjects(yield* json(clone, "overview"))).toEqual(["Trunk"])
+  yield* clone.git("checkout", "-qb", "mine")
+  yield* clone.git("commit", "-qm", "Mine", "--allow-empty")
+  expect(yield* json(clone, "overview")).toMatchObject({ base: "main", behindBase: 0 })
+  yield* box.git("commit", "-qm", "Later", "--allow-empty")
+  expect(subjects((yield* json(clone, "fetch")).state)).toEqual(["Mine"])
+  expect(yield* json(clone, "overview")).toMatchObject({ base: "origin/main", behindBase: 1 })
 })
