@@ -16,3 +16,6 @@ export const splitMessage = (message: string): { readonly subject: string; reado
 
 /** The lines of a text, each with its ending. */
 export const splitLines = (text: string): Array<string> => text.match(/[^\n]*\n|[^\n]+/g) ?? []
+
+/** git takes a file for binary if this many bytes at its start hold a NUL. */
+export const BINARY_PROBE = 8000

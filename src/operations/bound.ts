@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import * as Struct from "effect/Struct"
+import { BINARY_PROBE } from "../diff/text.js"
 import { drain } from "../process/concurrency.js"
 import { BranchState } from "../repo/model.js"
 import { cutText, jsonBytes, shrink } from "./cut.js"
@@ -74,9 +75,6 @@ const boundList = (list: Of<"List">, budget: number, hint: string | undefined): 
       return Effect.succeed(jsonBytes(cut) < jsonBytes(read[0].item) ? page([JSON.stringify(cut)], true) : text)
     }
   })
-
-// git's own test for a binary file.
-const BINARY_PROBE = 8000
 
 export const isBinary = (start: Uint8Array): boolean => start.subarray(0, BINARY_PROBE).includes(0)
 

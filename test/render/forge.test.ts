@@ -75,6 +75,8 @@ it("has each operation's own view, where a write shares its model with another o
   const silent = repoOperations.filter(
     ({ name, access, output }) =>
       access === "localWrite" &&
+      // A batch is shown through the views of its steps.
+      name !== "repo_batch" &&
       !own.some(({ operation }) => operation === name) &&
       !repoViews.some(({ schema, form, operation }) => schema === output.schema && form === "block" && !operation),
   )

@@ -5,6 +5,7 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { countLines } from "../../diff/lineCounts.js"
 import type { ChangeKind, FileStat } from "../../diff/model.js"
+import { BINARY_PROBE } from "../../diff/text.js"
 import { commitStats } from "../../git/client/diff.js"
 import type { DatedCommit } from "../../git/plumbing/history.js"
 import { fromRaw, rawText } from "../../git/plumbing/rawPaths.js"
@@ -29,8 +30,6 @@ interface Change extends Difference {
 
 const LARGEST_FILE = 256 * 1024
 const BYTES_IN_ALL = 2 * 1024 * 1024
-// git's own test for a binary file.
-const BINARY_PROBE = 8000
 
 const contentOf = (entry: Entry | null): string => `${entry?.mode} ${entry?.id}`
 
