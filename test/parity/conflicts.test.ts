@@ -86,9 +86,17 @@ describe.skipIf(!hasTools).each(["git", "colocated jj", "plain jj"])("conflicts 
     expect(yield* repo.conflicts).toHaveLength(4)
     expect((yield* repo.resolveConflict(["bin", "gone", "./yarn.lock"], "ours")).remaining).toEqual(["other"])
     expect(yield* refusal(repo.continueInProgress)).toContain('Line 7 of "other"')
-    yield* box.write("other", "merged\n")
+    yield* Effect.all([
+      box.write("other", "merged\n"),
+      box.write("yarn.lock", "regenerated\n"),
+      box.write("bin", "text\n"),
+    ])
+    yield* repo.resolveConflict("bin", "file")
     expect((yield* repo.continueInProgress).outcome).toBe("completed")
-    expect([yield* repo.status(), `${yield* repo.readFile("other")}`]).toEqual([[], "merged\n"])
+    expect(yield* repo.status()).toEqual([])
+    expect(`${yield* Effect.forEach(["other", "yarn.lock", "bin"], (path) => repo.readFile(path))}`).toBe(
+      "merged\n,regenerated\n,text\n",
+    )
   })
 
   real(long("what a rebase remembers follows an undo, and ends with an abort", layout !== "git"), function* () {

@@ -3,6 +3,7 @@ import * as Conflict from "../../diff/Conflict.js"
 import { toBuffer } from "../../diff/text.js"
 import { overlapping } from "../../files/relativePaths.js"
 import { readBlob } from "../../git/plumbing/catFile.js"
+import { uncommittedChanges } from "../../git/plumbing/changes.js"
 import { stageFromDisk } from "../../git/plumbing/indexFile.js"
 import { stagesOf } from "../../git/plumbing/indexState.js"
 import type { MergeInputs } from "../../git/plumbing/merge.js"
@@ -11,11 +12,10 @@ import { type Entry, isRegularFile, SUBMODULE } from "../../git/plumbing/treeObj
 import { retryLockContention } from "../../process/retry.js"
 import type { RepoEffect } from "../common.js"
 import { folderAt, tryDisk } from "../folder.js"
-import { type GitContext, requireWorkingTree } from "../git/context.js"
+import { type GitContext, operationInProgress, requireWorkingTree } from "../git/context.js"
 import { mapGitErrors } from "../git/errors.js"
 import type { Unlocked } from "../guard.js"
 import { quoted, repoError } from "../RepoError.js"
-import { requireNoConflicts } from "../refusals.js"
 import type { Transact, Transaction } from "../transaction/transaction.js"
 import {
   type ConflictReads,
@@ -40,13 +40,11 @@ import {
   type Stages,
   statOnDisk,
 } from "./git/stages.js"
-import { type Memory, memoryLimits, recall } from "./memory.js"
 import {
   makesLines,
   type NewLines,
   noRegions,
   type Parts,
-  requireNoSeparators,
   selectRegion,
   toRegions,
   unclearSides,
@@ -55,7 +53,7 @@ import {
 import { toSides } from "./sides.js"
 
 /** A file's content, and its regions if it has any. */
-const readMarkers = (context: GitContext, file: Stages) =>
+export const readMarkers = (context: GitContext, file: Stages) =>
   Effect.gen(function* () {
     const content = yield* readDisk(context, file)
     const options = yield* markerOptions(context, file, content)
@@ -115,7 +113,7 @@ const writeVersion = (tx: Transaction, path: string, version: Entry | null) =>
   })
 
 /** Stages files as they are on disk, which pushes what was under their names out of the index. */
-const stage = (tx: Transaction, paths: ReadonlyArray<string>) =>
+export const stage = (tx: Transaction, paths: ReadonlyArray<string>) =>
   Effect.gen(function* () {
     if (paths.length === 0) return
     const raw = paths.map(toRaw)
@@ -124,7 +122,7 @@ const stage = (tx: Transaction, paths: ReadonlyArray<string>) =>
   })
 
 /** Gives a regular file other bytes, which are in the form that `readDisk` gives. */
-const writeBytes = (tx: Transaction, { path, encoded }: Stages, resolved: Uint8Array) =>
+export const writeBytes = (tx: Transaction, { path, encoded }: Stages, resolved: Uint8Array) =>
   Effect.gen(function* () {
     const raw = toRaw(path)
     const encode = Effect.suspend(() => {
@@ -165,13 +163,24 @@ const withSide = (context: GitContext, file: Stages, parts: Parts, versions: Mer
     return resolved ?? (yield* unclearSides(file.path, side))
   })
 
+/** Those of the files that were edited after they were resolved. */
+export const editedSince = ({ git }: GitContext, files: ReadonlyArray<Stages>) =>
+  Effect.gen(function* () {
+    const resolved = files.filter(({ staged }) => staged)
+    const changes = resolved.length === 0 ? [] : yield* uncommittedChanges(git, [], "no")
+    return resolved.filter((file) => changes.some(({ path, unstaged }) => unstaged && path === toRaw(file.path)))
+  })
+
 /** Gives the numbers of the regions that stay open. */
 const applyResolution = (tx: Transaction, path: string, resolution: Resolution, { region }: ResolveOptions = {}) =>
   Effect.gen(function* () {
-    const { file, content, marked } = yield* readConflict(tx, path)
     if (resolution === "file") {
+      const [again] =
+        (yield* operationInProgress(tx)) === null ? [] : yield* editedSince(tx, yield* listStages(tx, path))
+      const { file, content } = yield* again === undefined ? readConflict(tx, path) : readMarkers(tx, again)
       return yield* Effect.as(Effect.zipRight(requireNoMarkers(tx, file, content), stage(tx, [path])), [])
     }
+    const { file, marked } = yield* readConflict(tx, path)
     const choice = makesLines(resolution) ? resolution : yield* toSide(resolution)
     if (choice === "base") yield* requireOneBase(tx, file)
     if (marked === null || (!makesLines(choice) && region === undefined && file[choice] === undefined)) {
@@ -191,45 +200,6 @@ const applyResolution = (tx: Transaction, path: string, resolution: Resolution, 
     yield* writeBytes(tx, file, resolved)
     if (left.length === 0) yield* stage(tx, [path])
     return left
-  })
-
-const unmerged = (context: GitContext) => Effect.map(listStages(context), (all) => all.filter(({ staged }) => !staged))
-
-/** Stages the files whose markers were edited away, and refuses if any other is conflicted. */
-export const acceptEdited = (tx: Transaction): RepoEffect<void> =>
-  Effect.gen(function* () {
-    const read = (stages: Stages) =>
-      Effect.gen(function* () {
-        const { file, content, versions, marked } = yield* readMarkers(tx, stages)
-        const original = content === null || marked !== null ? [] : yield* originalOf(tx, file, versions)
-        return { file, original, edited: Conflict.regions(original).length > 0 ? content : null }
-      })
-    const files = yield* Effect.forEach(yield* unmerged(tx), read, { concurrency: 4 })
-    yield* requireNoConflicts(files.flatMap(({ file, edited }) => (edited === null ? file.path : [])))
-    for (const { file, original, edited } of files) {
-      yield* requireNoMarkers(tx, file, edited)
-      if (edited !== null) yield* requireNoSeparators(file.path, original, edited)
-    }
-    yield* stage(
-      tx,
-      files.map(({ file }) => file.path),
-    )
-  })
-
-/** Resolves the conflicts that the memory knows, and gives the files that had any. */
-export const resolveAsBefore = (tx: Transaction, memory: Memory): RepoEffect<ReadonlyArray<string>> =>
-  Effect.gen(function* () {
-    const [paths, whole]: [Array<string>, Array<string>] = [[], []]
-    for (const file of (yield* unmerged(tx)).slice(0, memoryLimits.files)) {
-      const { marked } = yield* readMarkers(tx, file)
-      if (marked === null || !file.ours || !file.theirs) continue
-      const known = yield* recall(tx, memory, file.path, yield* withBases(tx, marked.parts, marked.versions))
-      if (known === null) continue
-      yield* writeBytes(tx, file, known.bytes)
-      paths.push(file.path)
-      if (known.isWhole && (yield* Effect.isSuccess(requireNoMarkers(tx, file, known.bytes)))) whole.push(file.path)
-    }
-    return yield* Effect.as(stage(tx, whole), paths)
   })
 
 /** Conflicts, on git. */

@@ -1,29 +1,19 @@
-import { randomUUID } from "node:crypto"
 import { join } from "node:path"
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Conflict from "../../diff/Conflict.js"
-import { toBuffer } from "../../diff/text.js"
 import { byPath } from "../../files/relativePaths.js"
-import { withLf } from "../../git/plumbing/attributes.js"
-import { addTemporaryCommit } from "../../git/plumbing/commitObjects.js"
-import { toRaw } from "../../git/plumbing/rawPaths.js"
-import { type Entry, editTree, SUBMODULE, sameEntry } from "../../git/plumbing/treeObjects.js"
+import { sameEntry } from "../../git/plumbing/treeObjects.js"
 import { commitId } from "../../jj/quote.js"
-import { isWindows } from "../../process/platform.js"
 import type { RepoEffect } from "../common.js"
-import { mapDiskErrors } from "../folder.js"
-import { conversions, requireStoredAsIs, turnsToLf } from "../jj/attributes.js"
+import { requireStoredAsIs } from "../jj/attributes.js"
 import type { JjContext, JjWriter } from "../jj/context.js"
 import { locate, type Position, touchedPaths } from "../jj/position.js"
 import { onWorkingCopy } from "../jj/preconditions.js"
 import { orRoot } from "../jj/revisions.js"
-import { restoreFiles } from "../jj/steps.js"
 import { write } from "../jj/transaction/transaction.js"
-import { importTree, readerOf } from "../jj/trees.js"
 import { contentAt } from "../jj/workspace.js"
 import { quoted, repoError } from "../RepoError.js"
-import { requireNoConflicts } from "../refusals.js"
 import {
   type ConflictedFile,
   type ConflictedPath,
@@ -38,34 +28,16 @@ import {
 } from "./conflicts.js"
 import { stopFacts } from "./jj/facts.js"
 import { requireNoLeftovers, requireUnmarked } from "./jj/markers.js"
-import { type Memory, memoryLimits, recall, remember, toMemory } from "./memory.js"
-import {
-  leftoverMarkers,
-  makesLines,
-  noRegions,
-  type Parts,
-  requireNoSeparators,
-  selectRegion,
-  toRegions,
-  withNewLines,
-} from "./regions.js"
+import { conflictedCommit, DIRECTORY, stage, type Version, writeEdit, writeVersion } from "./jj/write.js"
+import { leftoverMarkers, makesLines, noRegions, type Parts, selectRegion, toRegions, withNewLines } from "./regions.js"
 import { toSides } from "./sides.js"
-
-/** A path's version in one side or base of a conflict, or null where it has none. */
-type Version = Entry | null
 
 interface Terms {
   readonly sides: ReadonlyArray<Version>
   readonly bases: ReadonlyArray<Version>
 }
 
-const PICK_A_SIDE = "pick a side, and commit the file afterwards"
-
-const DIRECTORY = "040000"
-
-/** The commit that has a path's conflict: the one that the operation stopped at, even once the file is edited. */
-const conflictedCommit = ({ status: { parent, workingCopy }, saved }: Position, path: string): string =>
-  saved.stopped !== undefined && parent?.conflicts.includes(path) ? parent.id : workingCopy.id
+export const PICK_A_SIDE = "pick a side, and commit the file afterwards"
 
 /** Cancels each side against an equal base, in the order that jj does, so that the sides match the markers. */
 const simplify = (terms: Terms): Terms => {
@@ -118,7 +90,7 @@ export const conflictsAt = (context: JjContext, position: Position): RepoEffect<
   })
 
 /** A conflicted path: its versions, the file as jj wrote it, and the file as it is now. */
-const readConflict = (context: JjContext, position: Position, path: string) =>
+export const readConflict = (context: JjContext, position: Position, path: string) =>
   Effect.gen(function* () {
     if (!position.conflicts.includes(path)) {
       return yield* notConflicted(path)
@@ -182,74 +154,6 @@ const conflictRegions = (context: JjContext, path: string, options?: RegionOptio
     }
   })
 
-/** Has jj write the file, from a commit. Writing it directly would make the change a snapshot, which an undo keeps. */
-const writeVersion = (writer: JjWriter, path: string, version: Version, bytes?: Uint8Array) =>
-  Effect.gen(function* () {
-    if (version === null) return yield* writer.jj.restore({ from: "root()", paths: [path] })
-    if (version.mode === DIRECTORY || version.mode === SUBMODULE) {
-      return yield* repoError("Unsupported", `That side of ${quoted(path)} is not a file; use \`jj restore --from\`.`)
-    }
-    const reader = yield* readerOf(writer)
-    const { store } = reader
-    const entry = { mode: version.mode, id: bytes === undefined ? version.id : store.add("blob", toBuffer(bytes)) }
-    yield* writer.requireSpace(yield* store.read(entry.id))
-    const tree = yield* editTree(store, store.emptyTree, new Map([[toRaw(path), entry]]))
-    yield* restoreFiles(writer, [path], yield* importTree(writer, reader, tree))
-  })
-
-/** Text from the disk as a snapshot would store it. */
-const asStored = (context: JjContext, { head }: Position, path: string, bytes: Buffer): RepoEffect<Buffer> =>
-  Effect.gen(function* () {
-    if (!bytes.includes("\r\n")) return bytes
-    const byJj = ((yield* context.view.config.get("working-copy.eol-conversion")) ?? "none") !== "none"
-    const byGit = Effect.exists(yield* conversions(context, [path]), (file) => turnsToLf(context, head, file, bytes))
-    return byJj || (yield* byGit) ? withLf(bytes) : bytes
-  })
-
-/**
- * Gives the working-copy commit a file that still has regions. Written as text, it would count as resolved, so jj makes
- * the conflict anew, from a merge of its versions.
- */
-const writeConflict = (writer: JjWriter, path: string, mode: string, bytes: Uint8Array) =>
-  Effect.gen(function* () {
-    const parts = Conflict.parse(bytes)
-    if (Conflict.regions(parts).some(({ sides }) => sides.length > 2)) {
-      return yield* repoError("Unsupported", `${quoted(path)} has over two sides; resolve it as a whole, or edit it.`)
-    }
-    const reader = yield* readerOf(writer)
-    const { store } = reader
-    const commit = (pick: (region: Conflict.Region) => Conflict.Section | undefined, note: string, parent?: string) => {
-      const id = store.add("blob", toBuffer(Conflict.resolve(parts, (it) => pick(it)?.content ?? new Uint8Array())))
-      const tree = editTree(store, store.emptyTree, new Map([[toRaw(path), { mode, id }]]))
-      return Effect.map(tree, (tree) => addTemporaryCommit(store, tree, parent === undefined ? [] : [parent], note))
-    }
-    const base = yield* commit(({ bases }) => bases[0], `base\n\n${randomUUID()}`)
-    const sides = yield* Effect.forEach(["ours", "theirs"], (name, n) => commit(({ sides }) => sides[n], name, base))
-    yield* writer.requireSpace(bytes)
-    yield* importTree(writer, reader, store.emptyTree, sides)
-    yield* writer.jj.new({ onto: sides.map(commitId), edit: false })
-    yield* restoreFiles(writer, [path], `${commitId(base)}++`)
-    yield* writer.jj.abandon(`${commitId(base)}::`)
-  })
-
-/** Replaces the file on disk with an edit of it. With `isOpen`, that still has regions. */
-const writeEdit = (
-  writer: JjWriter,
-  position: Position,
-  path: string,
-  version: Entry,
-  bytes: Uint8Array,
-  isOpen: boolean,
-) =>
-  Effect.gen(function* () {
-    const stat = yield* mapDiskErrors(writer.fs.stat(join(writer.jj.root, path)))
-    const mode = isWindows ? version.mode : stat.mode & 0o100 ? "100755" : "100644"
-    const stored = yield* asStored(writer, position, path, toBuffer(bytes))
-    yield* isOpen && conflictedCommit(position, path) === position.status.workingCopy.id
-      ? writeConflict(writer, path, mode, stored)
-      : writeVersion(writer, path, { ...version, mode }, stored)
-  })
-
 /** Gives the numbers of the regions that stay open. */
 const applyResolution = (
   writer: JjWriter,
@@ -301,11 +205,24 @@ const applyResolution = (
     return left
   })
 
-/** Refuses an edit of a file that the stopped commit does not change, or that has brought markers back. */
-const requireFinished = (writer: JjWriter, position: Position, path: string): RepoEffect<void> =>
+/** The paths that were conflicted when the operation stopped. An abandoned operation log takes that commit with it. */
+export const conflictsOfStop = (
+  { view }: JjContext,
+  { saved: { stopped } }: Position,
+): Effect.Effect<ReadonlyArray<string>> =>
+  stopped?.conflicted === undefined
+    ? Effect.succeed([])
+    : Effect.match(view.files.conflicts({ revision: commitId(stopped.conflicted) }), {
+        onFailure: () => [],
+        onSuccess: (found) => found.map(({ path }) => path),
+      })
+
+/** Refuses an edit of a file that the stopped commit has nothing to do with, or that has brought markers back. */
+export const requireFinished = (writer: JjWriter, position: Position, path: string): RepoEffect<void> =>
   Effect.gen(function* () {
     const changes = yield* writer.view.files.changes({ from: orRoot(position.head), to: "@-", paths: [path] })
-    if (changes.length === 0) return yield* notConflicted(path)
+    if (changes.length === 0 && !(yield* conflictsOfStop(writer, position)).includes(path))
+      return yield* notConflicted(path)
     const content = yield* Effect.orElseSucceed(writer.fs.readFile(join(writer.jj.root, path)), () => "")
     yield* requireNoLeftovers(
       path,
@@ -313,10 +230,6 @@ const requireFinished = (writer: JjWriter, position: Position, path: string): Re
     )
     yield* requireStoredAsIs(writer, position, [path], PICK_A_SIDE)
   })
-
-/** Moves resolved files into the commit that the operation stopped at. */
-const stage = ({ jj }: JjWriter, paths: ReadonlyArray<string>): RepoEffect<void> =>
-  paths.length === 0 ? Effect.void : jj.squash({ from: "@", into: "@-", paths, keepEmptied: true })
 
 const resolveFile = (
   writer: JjWriter,
@@ -342,68 +255,6 @@ const resolveFile = (
       left,
       staged: left.length === 0 && conflictedCommit(position, path) !== status.workingCopy.id ? [path] : [],
     }
-  })
-
-/** Takes the files whose markers were edited away, and refuses if any other is conflicted. Gives the new position. */
-export const acceptEdited = (writer: JjWriter, position: Position): RepoEffect<Position> =>
-  Effect.gen(function* () {
-    const { conflicts, status } = position
-    if (conflicts.length === 0) return position
-    const changed = conflicts.filter((path) => !status.workingCopy.conflicts.includes(path))
-    const read = (path: string) =>
-      Effect.map(readConflict(writer, position, path), ({ content, written, current, leftovers }) =>
-        content !== null && Conflict.regions(written).length > 0 && Conflict.regions(current).length === 0
-          ? [{ path, content, written, leftovers }]
-          : [],
-      )
-    const edited = (yield* Effect.forEach(changed, read, { concurrency: 4 })).flat()
-    yield* requireNoConflicts(conflicts.filter((path) => !edited.some((it) => it.path === path)))
-    for (const { path, content, written, leftovers } of edited) {
-      yield* Effect.zipRight(requireNoLeftovers(path, leftovers()), requireNoSeparators(path, written, content))
-    }
-    yield* Effect.zipRight(requireStoredAsIs(writer, position, conflicts, PICK_A_SIDE), stage(writer, conflicts))
-    return yield* locate(writer)
-  })
-
-/** The rebase's memory, with the resolutions of the stop that it was continued from. */
-export const memoryAfter = (context: JjContext, { saved: { stopped }, status }: Position): RepoEffect<Memory> =>
-  Effect.gen(function* () {
-    const [earlier, conflicted, resolvedIn] = [toMemory(stopped?.memory), stopped?.conflicted, status.parent?.id]
-    if (conflicted === undefined || resolvedIn === undefined) return earlier
-    // An abandoned operation log takes the conflicted commit with it.
-    const found = yield* Effect.orElseSucceed(
-      context.view.files.conflicts({ revision: commitId(conflicted) }),
-      () => [],
-    )
-    const read = ({ path }: { readonly path: string }) =>
-      Effect.map(contentAt(context, conflicted, path), (bytes) => ({
-        path,
-        original: Conflict.parse(bytes),
-        resolvedIn,
-      }))
-    const files = yield* Effect.forEach(found.slice(0, memoryLimits.files), read, { concurrency: 4 })
-    return yield* remember(yield* context.store, earlier, files)
-  })
-
-/** Resolves the conflicts that the memory knows, and gives the files that had any. */
-export const resolveAsBefore = (
-  writer: JjWriter,
-  position: Position,
-  memory: Memory,
-): RepoEffect<ReadonlyArray<string>> =>
-  Effect.gen(function* () {
-    const [paths, whole]: [Array<string>, Array<string>] = [[], []]
-    const own = position.status.parent?.conflicts ?? []
-    for (const path of memory.regions.length === 0 ? [] : own.slice(0, memoryLimits.files)) {
-      const file = yield* Effect.orElseSucceed(readConflict(writer, position, path), () => null)
-      const version = file?.byLines ? file.terms.sides[0] : null
-      const known = file && version ? yield* recall(yield* writer.store, memory, path, file.current) : null
-      if (!version || known === null) continue
-      yield* writeEdit(writer, position, path, version, known.bytes, !known.isWhole)
-      paths.push(path)
-      if (known.isWhole) whole.push(path)
-    }
-    return yield* Effect.as(stage(writer, whole), paths)
   })
 
 /** Conflicts, on jj. */
