@@ -30,10 +30,7 @@ describe.skipIf(!hasTools)("a pull that rebases", () => {
     yield* byColleague(world, "save c")
     yield* box.write("f", "edited\n")
     const { notices, rewritten } = yield* pulled(repo, { rebase: true })
-    expect(notices).toEqual([
-      expect.stringContaining("edits are back"),
-      expect.stringMatching(/left this branch too: \w+ "secret"/),
-    ])
+    expect(notices).toEqual([expect.stringMatching(/left this branch too: \w+ "secret"/)])
     expect(rewritten.map(({ to }) => to !== null)).toEqual([false, true])
     expect(yield* see(subjects(repo))).toEqual(["mine", "c", "b", "a", "base"])
     expect([exists(box, "secret"), yield* box.read("f")]).toEqual([false, "edited\n"])

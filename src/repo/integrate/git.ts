@@ -14,13 +14,13 @@ import { repoError } from "../RepoError.js"
 import { hookRefusal } from "../refusals.js"
 import { movesLoggedAs } from "../transaction/ownChanges.js"
 import type { Transact, Transaction } from "../transaction/transaction.js"
-import { popEdits } from "./git/autostash.js"
+import { listStashes, popEdits } from "./git/autostash.js"
 import { merge } from "./git/merge.js"
 import { skippingEmpty, startSequence } from "./git/pick.js"
 import { abortRebase, continueRebase, rebase } from "./git/rebase.js"
 import { abort, gitAutostashFiles, report, stagedTree, startOfSequence } from "./git/steps.js"
 import type { IntegrationReads, IntegrationWrites } from "./integrate.js"
-import { withConflicts } from "./results.js"
+import { noticingEditsBack, withConflicts } from "./results.js"
 
 /** git would take a message's own "#" lines out along with the list of conflicts that it has added. */
 const commitKeepingMessage = ({ client, git, fs }: GitWriter) =>
@@ -110,7 +110,7 @@ export const gitIntegrate = (
   cherryPick: (revs, { mainline, recordOrigin } = {}) =>
     transact((tx) => startSequence(tx, "cherryPick", revs, { mainline, recordOrigin })),
   revert: (rev, { mainline } = {}) => transact((tx) => startSequence(tx, "revert", [rev], { mainline })),
-  continueInProgress: transact(continueInProgress),
+  continueInProgress: transact((tx) => noticingEditsBack(listStashes(tx), false, continueInProgress(tx))),
   abortInProgress: transact((tx) =>
     Effect.gen(function* () {
       const [aborted, previousHead] = [yield* operationInProgress(tx), (yield* tx.head).id]

@@ -20,13 +20,14 @@ import { rewrite, write } from "../jj/transaction/transaction.js"
 import { readerOf } from "../jj/trees.js"
 import { repoError } from "../RepoError.js"
 import { treeOf } from "../reader.js"
+import { stashes } from "../stash/jj.js"
 import type { Aborted, Integration, IntegrationReads, IntegrationWrites } from "./integrate.js"
 import { popEdits } from "./jj/autostash.js"
 import { finishMerge, merge, mergeMessage, tryMerge } from "./jj/merge.js"
 import { cherryPick, revert } from "./jj/pick.js"
 import { finishRebase, rebase } from "./jj/rebase.js"
 import { abortRestack, complete, runPostCommit, stopOrFinish, stopOrFinishRestack } from "./jj/steps.js"
-import { noticeEditsBack } from "./results.js"
+import { noticingEditsBack } from "./results.js"
 
 /** Goes on with a rebase or a restack, past each stop whose conflicts it has seen resolved. */
 const continueRebase = (writer: JjWriter, from: Position, stopped: Stopped): RepoEffect<Integration> =>
@@ -36,10 +37,7 @@ const continueRebase = (writer: JjWriter, from: Position, stopped: Stopped): Rep
       stack === undefined
         ? yield* finishRebase(writer, from, yield* stopOrFinish(writer, from, stopped), followers)
         : yield* stopOrFinishRestack(writer, from, { ...stopped, stack })
-    if (result.outcome !== "conflicts") {
-      // jj has carried these through the stops by itself.
-      return yield* Effect.as(from.status.changes.length > 0 ? noticeEditsBack : Effect.void, result)
-    }
+    if (result.outcome !== "conflicts") return result
     const there = yield* locate(writer)
     if (there.saved.stopped === undefined) return result
     const memory = yield* memoryAfter(writer, from)
@@ -60,10 +58,12 @@ const continueInProgress = (writer: JjWriter, position: Position): RepoEffect<In
     const from = yield* acceptEdited(writer, position)
     if (from.saved.stopped !== undefined) {
       const { stopped } = from.saved
-      if (from.operation === "rebase") return yield* continueRebase(writer, from, stopped)
+      const sayingSo = (continuing: RepoEffect<Integration>) =>
+        noticingEditsBack(stashes(writer), from.status.changes.length > 0 && from.operation === "rebase", continuing)
+      if (from.operation === "rebase") return yield* sayingSo(continueRebase(writer, from, stopped))
       yield* runHooksOnCommits(writer, from, COMMIT_HOOKS, from.operation === "merge" ? "@-" : "@- ~ empty()")
       const result = yield* Effect.tap(stopOrFinish(writer, from, stopped), runPostCommit(writer))
-      return from.operation === "merge" ? yield* finishMerge(writer, from, result) : result
+      return from.operation === "merge" ? yield* sayingSo(finishMerge(writer, from, result)) : result
     }
     yield* Effect.zipRight(requireUnmarked(writer, from, from.status.resolved), requireIdentity(from))
     const { id, description, parents } = from.status.workingCopy

@@ -5,7 +5,7 @@ import { commitsOnlyIn } from "../../git/plumbing/history.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { Ref, RepoEffect } from "../common.js"
 import { quoted, repoError } from "../RepoError.js"
-import type { Stash, Unstashed } from "../stash/stash.js"
+import { isAutostash, type Stash, type Unstashed } from "../stash/stash.js"
 import type { Integration, MergeOptions } from "./integrate.js"
 
 /** The other branches that a rebase was to move, as they were, and every local branch now. */
@@ -54,8 +54,7 @@ export const popAutostashes = (
   Effect.gen(function* () {
     for (const stash of stashes.filter((it) => it.message === message)) {
       const kept = `stay in the stash as ${stash.id.slice(0, 12)}`
-      const popping = Effect.tap(pop(stash), ({ conflicts }) => (conflicts.length > 0 ? Effect.void : noticeEditsBack))
-      const { conflicts } = yield* Effect.catchAll(popping, ({ message }) =>
+      const { conflicts } = yield* Effect.catchAll(pop(stash), ({ message }) =>
         Effect.as(Feedback.notice(`The uncommitted edits ${kept}: ${message}`), { conflicts: [] }),
       )
       if (conflicts.length === 0) continue
@@ -78,7 +77,19 @@ export const noticeEditsStashed = Feedback.notice(
   "Uncommitted edits wait in the stash until this is continued or aborted.",
 )
 
-export const noticeEditsBack = Feedback.notice("Your uncommitted edits are back in the working copy.")
+/** Says so if a continue has ended with the edits from before the stop: out of the stash, or `carried` along by jj. */
+export const noticingEditsBack = <E, R>(
+  stashes: RepoEffect<ReadonlyArray<Stash>>,
+  carried: boolean,
+  continuing: Effect.Effect<Integration, E, R>,
+) =>
+  Effect.gen(function* () {
+    const waiting = Effect.map(stashes, (all) => all.filter(isAutostash).length)
+    const [before, result] = [yield* waiting, yield* continuing]
+    const isBack = result.outcome === "completed" && (before === 0 ? carried : (yield* waiting) < before)
+    if (isBack) yield* Feedback.notice("Your uncommitted edits are back in the working copy.")
+    return result
+  })
 
 export const noticeSkipped = Feedback.notice("The commit had no changes left and was skipped.")
 

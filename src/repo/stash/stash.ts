@@ -67,6 +67,9 @@ export const stashMessage = (branch: string | null, message = ""): string => {
 export const autostashMessage = (operation: AutostashOperation, branch: string | null, head: string): string =>
   stashMessage(branch, `edits during the ${operation === "merge" ? "merge into" : "rebase of"} ${head.slice(0, 12)}`)
 
+export const isAutostash = ({ message }: Stash): boolean =>
+  /: edits during the (merge into|rebase of) \w+$/.test(message)
+
 /** The operations that stash uncommitted edits while they run. */
 export type AutostashOperation = "merge" | "rebase"
 

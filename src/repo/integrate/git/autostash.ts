@@ -12,7 +12,7 @@ import { resolveQuickly } from "../../git/revisions.js"
 import { limits } from "../../journal/entry.js"
 import { treeOf } from "../../reader.js"
 import { createStash, popStash, stashable, withObstacles } from "../../stash/git.js"
-import { type AutostashOperation, autostashMessage } from "../../stash/stash.js"
+import { type AutostashOperation, autostashMessage, type Stash } from "../../stash/stash.js"
 import type { Contents } from "../../transaction/plan.js"
 import type { Transaction } from "../../transaction/transaction.js"
 import type { Integration } from "../integrate.js"
@@ -43,6 +43,10 @@ export const stashEdits = (
     return { id, files }
   })
 
+/** The stashes. Without any, it starts no process. */
+export const listStashes = (tx: Transaction): RepoEffect<ReadonlyArray<Stash>> =>
+  Effect.flatMap(readRef(tx, "refs/stash"), (id) => (id === null ? Effect.succeed([]) : tx.client.stashes))
+
 /** Pops the edits that were stashed at this commit, if any were. */
 export const popEdits = (
   tx: Transaction,
@@ -50,9 +54,10 @@ export const popEdits = (
   operation: AutostashOperation = "rebase",
 ): RepoEffect<Integration["conflicts"]> =>
   Effect.gen(function* () {
-    if (start === null || (yield* readRef(tx, "refs/stash")) === null) return []
+    const stashes = yield* listStashes(tx)
+    if (start === null || stashes.length === 0) return []
     const message = autostashMessage(operation, yield* currentBranch(tx), start)
-    return yield* popAutostashes(yield* tx.client.stashes, message, (stash) => mapGitErrors(popStash(tx, stash)))
+    return yield* popAutostashes(stashes, message, (stash) => mapGitErrors(popStash(tx, stash)))
   })
 
 /**
