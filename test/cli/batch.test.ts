@@ -48,6 +48,7 @@ live("a bad line changes nothing, and is named", function* () {
     ["log", 2, 'Step 2: "log" is no local write'],
     ["drop --nothing", 2, "Step 2: There is no flag --nothing"],
     ["drop HEAD -C ..", 2, "Give --directory to `vcs batch`"],
+    ["reword HEAD -m two", 2, "`vcs amend"],
     ["undo", 2, "cannot be part of a batch"],
     ["drop nothing", 3, "Step 2 of 2 (drop) failed, so no step took effect."],
   ]) {

@@ -9,6 +9,7 @@ import type { Session } from "../../operations/session.js"
 import { parseWithAliases } from "../aliases.js"
 import { type Line, readLine } from "../argv.js"
 import { globalFlags } from "../flags.js"
+import { call } from "../guesses/Guess.js"
 import { findRoutes, firstThatFits, routesOf, syntaxOf, takeWord } from "../routes.js"
 import { dashed, type Services, type Values } from "../Subcommand.js"
 import { Process } from "../terminal.js"
@@ -50,17 +51,32 @@ const sharedBy = (batch: Values): Line["given"] =>
     }),
   )
 
+const guesses = Effect.promise(() => import("../guesses/index.js"))
+
+/** A guess depends on the repository as it is now, and not as the earlier steps leave it, so it is only named. */
+const withAdvice = (problem: OperationError, words: ReadonlyArray<string>) =>
+  guesses.pipe(
+    Effect.flatMap(({ guessAt }) => guessAt(words, problem, false)),
+    Effect.orElseSucceed(() => undefined),
+    Effect.map((meant) => {
+      if (meant === undefined) return problem
+      if ("run" in meant) return invalid(`Write it as ${meant.run.map((line) => call(...line)).join(" and ")}.`)
+      return invalid("advice" in meant ? meant.advice : `${meant.done} Leave it out.`)
+    }),
+  )
+
 const stepOf = (session: Session, batch: Values, typed: ReadonlyArray<string>, services: Context.Context<Services>) =>
   Effect.gen(function* () {
-    const { word = "", rest } = takeWord(typed[0] === "vcs" ? typed.slice(1) : typed)
+    const words = typed[0] === "vcs" ? typed.slice(1) : typed
+    const { word = "", rest } = takeWord(words)
     const { routes, args } = findRoutes(routesOf([...writes.keys()]), word, rest)
     const [problems, readings] = yield* Effect.partition(routes, (route) =>
       Effect.map(readLine(syntaxOf(route), args), (line) => ({ route, line })),
     )
     const [first] = readings
     if (first === undefined) {
-      return yield* problems[0] ??
-        invalid(`${JSON.stringify(typed.slice(0, 3).join(" "))} is no local write of vcs; run it by itself.`)
+      const problem = problems[0] ?? invalid(`${JSON.stringify(word)} is no local write of vcs; run it by itself.`)
+      return yield* Effect.flatMap(withAdvice(problem, words), Effect.fail)
     }
     const misplaced = globalFlags.find(({ name }) => first.line.given.has(name) && name !== "json")
     if (misplaced !== undefined) return yield* invalid(`Give ${dashed(misplaced.name)} to \`vcs batch\` itself.`)
@@ -72,8 +88,7 @@ const stepOf = (session: Session, batch: Values, typed: ReadonlyArray<string>, s
         return { operation, args: yield* argumentsOf(session, operation, values) }
       }),
     )
-    const call = Effect.provide(firstThatFits(calls), services)
-    return { name: first.route.command.words, call } satisfies LateStep
+    return { name: first.route.command.words, call: Effect.provide(firstThatFits(calls), services) } satisfies LateStep
   })
 
 const writes = new Map(

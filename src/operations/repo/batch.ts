@@ -145,7 +145,7 @@ export const batchOf = (operations: () => ReadonlyArray<Operation>): Operation =
     )
   return onRepo({
     name: "repo_batch",
-    description: "Run local repo_* writes in order, all or none, as one undo. A stop on conflicts ends it there.",
+    description: "Run local writes in order, all or none, as one undo. A stop on conflicts ends it there.",
     access: "localWrite",
     destructive: true,
     core: true,

@@ -1,6 +1,6 @@
 // What a batch did, step by step.
 import type { Batched } from "../../operations/repo/batch.js"
-import { count, joined } from "../text.js"
+import { count, indent, joined } from "../text.js"
 
 const heading = ({ outcome, dryRun, steps, skipped }: Batched): string => {
   const verb = dryRun ? "A dry run of" : "Ran"
@@ -15,7 +15,7 @@ export const batchText = (batch: Batched, textOf: (step: Batched["steps"][number
   joined(
     "\n",
     heading(batch),
-    ...batch.steps.map((step, index) => `${index + 1}. ${textOf(step)}`),
+    ...batch.steps.map((step, index) => `${index + 1}. ${indent(textOf(step), "   ").trimStart()}`),
     batch.sameTree !== undefined &&
       batch.steps.length > 1 &&
       `After all steps, the final tree ${batch.sameTree ? "is unchanged" : "has changed"}.`,
