@@ -20,7 +20,7 @@ const HISTORY = `mkdir src test; seq 60 >src/parser.ts; seq 60 >src/other.ts; ec
   save base; git switch -qc feature
   conflicting mine; echo lexer >src/lexer.ts; echo test >test/a; save C1
   for n in 2 3 4; do echo $n >c$n; save C$n; done
-  git switch -q main; conflicting theirs; save main; git push -q origin main; git switch -q feature; git push -qu origin feature`
+  git switch -q main; conflicting theirs; save main; git push -qu origin main; git switch -q feature; git push -qu origin feature`
 
 const EDITS = `sed -i 's/^40$/forty/' src/parser.ts; echo new >test/b; echo note >notes.md
   sed -i 's/^10$/ten/; s/^30$/a\\nb\\nc/; s/^50$/fifty/' src/other.ts`
