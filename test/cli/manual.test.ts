@@ -35,7 +35,7 @@ const placeholders = {
 const wordsOf = (line) =>
   split(
     line
-      .replace(/ +(#|\|\|?|&&|>) .*/, "")
+      .replace(/ +(#|\|\|?|&&|>) .*| <<.*/, "")
       .replace(/ \[([^\]]+)\]/g, " $1")
       .replaceAll("…", ""),
   ).map((word) => placeholders[word] ?? word)
