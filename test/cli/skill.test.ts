@@ -33,7 +33,7 @@ const idsIn = (box) =>
   Effect.gen(function* () {
     yield* sh(box, EDITS)
     yield* json(box, "checkpoint")
-    yield* sh(box, "echo more >>notes.md; echo more >>c2")
+    yield* sh(box, "echo more >>notes.md; echo more >>src/words")
     const { entry } = yield* json(box, "checkpoint")
     const hunks = [
       ...(yield* json(box, "hunks src/other.ts")).items,

@@ -84,8 +84,8 @@ const tasks = {
     history: ["low: c1 c2 1 2", "c3: c3 3", "high: c4 c5 c6 4 5 6"],
   },
   "rebasing a dirty branch through two conflicts": {
-    commits: `put app 3 mine; save one; echo free >free; save two; put lib 3 mine; save three
-      git switch -q main; put app 3 theirs; put lib 3 theirs; save moved; git switch -q topic`,
+    commits: `put app 3 mine; save one; echo free >free; save two; put lib 13 mine; save three
+      git switch -q main; put app 3 theirs; put lib 13 theirs; save moved; git switch -q topic`,
     edits: "put lib 30 draft; echo scratch >notes",
     most: 4,
     *solve(call, look) {

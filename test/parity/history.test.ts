@@ -69,7 +69,9 @@ describe.skipIf(!hasTools)("shaping history", () => {
     const reworded = yield* see(repo.amend({ rev: "HEAD~2", message: "first\n\n# kept" }))
     expect(reworded.rewritten).toHaveLength(3)
     expect(reworded.branches.map(({ name }) => name)).toEqual(["lower", "topic"])
-    expect(yield* see(repo.amend({ rev: `${reworded.rewritten[0].from}^0`, message: "m" }))).toEqual({ failed: "Invalid" })
+    expect(yield* see(repo.amend({ rev: `${reworded.rewritten[0].from}^0`, message: "m" }))).toEqual({
+      failed: "Invalid",
+    })
     expect(yield* see(repo.amend({ rev: "main", message: "m" }))).toEqual({ failed: "Rejected" })
 
     const hunks = yield* repo.hunks()

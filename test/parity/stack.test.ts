@@ -1,7 +1,6 @@
 // Stacks in a repository, on git and on jj. Every branch edits the same line, so a commit replayed twice conflicts.
 import { describe, expect } from "@effect/vitest"
 import { Effect } from "effect"
-import * as Feedback from "../../src/process/Feedback.js"
 import { matrix } from "../support/matrix.js"
 import { real, reason } from "../support/repos.js"
 import { sh } from "../support/situations.js"
@@ -91,7 +90,7 @@ describe.skipIf(!hasTools)("a stack", () => {
     yield* see(repo.forcePushBranches(["b", "a", "c"]))
   })
 
-  parity("is undone at a stop, and back to its last stop once it was continued", THREE, function* (world) {
+  parity("is undone at a stop, and as a whole once it was continued", THREE, function* (world) {
     const { repo, box, see } = world
     yield* checkedOut(world, "a", "b", "c")
     yield* commit(world, "g", { g: "ours\n" })
@@ -110,14 +109,9 @@ describe.skipIf(!hasTools)("a stack", () => {
     yield* repo.restack()
     yield* box.write("g", "both\n")
     yield* repo.resolveConflict("g", "file")
-    for (const _ of ["once", "again"]) {
-      expect(yield* repo.continueInProgress).toMatchObject({ outcome: "completed", branch: "a" })
-      expect([yield* see(shape(repo)), yield* box.read("f")]).toEqual(["main<a:2 a<b:1 b<c:2", "edited\n"])
-      yield* repo.undo()
-      expect([(yield* repo.snapshot).operation, yield* box.read("g")]).toEqual(["rebase", "both\n"])
-    }
-    const { notices } = yield* Feedback.collectNotices(repo.abortInProgress)
-    expect(notices.join()).not.toContain('"f"')
+    expect(yield* repo.continueInProgress).toMatchObject({ outcome: "completed", branch: "a" })
+    expect([yield* see(shape(repo)), yield* box.read("f")]).toEqual(["main<a:2 a<b:1 b<c:2", "edited\n"])
+    yield* repo.undo()
     expect(yield* state).toEqual(before)
   })
 
