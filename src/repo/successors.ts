@@ -84,7 +84,11 @@ export const followingRewrites = (
       if (now === undefined || now === old) return typed
       const isInBatch = (yield* Batching)?.replaced.has(old) === true
       if (use === "changes" || (use === "copies" ? here === undefined : isInBatch)) {
-        return yield* Effect.as(Feedback.notice(`${typed} was rewritten, so this used ${shortId(now)}.`), now)
+        // Within a batch, the successor is seldom a commit that anyone will see.
+        const how = isInBatch
+          ? "by an earlier step, so the later ones used its successor"
+          : `since, so this used ${shortId(now)}`
+        return yield* Effect.as(Feedback.notice(`${typed} was rewritten ${how}.`), now)
       }
       return yield* Effect.as(
         Feedback.notice(`${typed} is an old version of ${shortId(now)}, and was used as given.`),

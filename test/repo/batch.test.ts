@@ -95,7 +95,7 @@ describe.skipIf(!hasTools).each(Object.keys(layouts))("on %s", (layout) => {
     const { repo, order, one, two, three } = yield* onTopic(layout)
     yield* repo.split(one, { paths: ["a"], message: "lower" })
     const { notices } = yield* Feedback.collectNotices(repo.amend({ rev: one.toUpperCase(), message: "rest" }))
-    expect(notices).toEqual([expect.stringContaining("was rewritten, so this used")])
+    expect(notices).toEqual([expect.stringContaining("was rewritten since, so this used")])
     yield* repo.reorder(`${two}^..${three}`, { before: one })
     expect(yield* order).toBe("lower two three rest")
     expect(yield* subjects(repo, { rev: one, limit: 1 })).toEqual(["one"])

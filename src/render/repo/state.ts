@@ -103,7 +103,7 @@ const overviewText = (overview: Model.Overview, paint: Paint): string => {
     branches.length > 0 &&
       `Other branches: ${joined(", ", ...branches, moreBranches > 0 && `and ${moreBranches} more (vcs branch list)`)}`,
     uncommittedText(overview, paint),
-    hunks.length > 0 && "Hunks (--hunks ID takes one, and ID:2-4 its numbered lines):",
+    hunks.length > 0 && "Hunks (--hunk ID takes one, and ID:2-4 its numbered lines):",
     ...hunks.map((hunk) => hunkText(hunk, paint)),
     omitted.length > 0 && `Not shown (vcs hunks PATH): ${omitted.map(omittedText).join(", ")}`,
     conflictsText(conflicts, paint),

@@ -74,7 +74,7 @@ export const editsForbidRebase = () =>
   repoError("Dirty", "There are uncommitted changes, and git's autoStash is set to false; commit or stash them first.")
 
 export const noticeEditsStashed = Feedback.notice(
-  "Uncommitted edits wait in the stash until this is continued or aborted.",
+  "Uncommitted edits that are in the way wait in the stash until this is continued or aborted.",
 )
 
 /** Says so if a continue has ended with the edits from before the stop: out of the stash, or `carried` along by jj. */
