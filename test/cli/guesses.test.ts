@@ -91,6 +91,33 @@ describe.each(layouts.slice(0, 2))("on $name", (layout) => {
   })
 })
 
+live("reset --soft and checkout do not run where they would lose what the index holds", function* () {
+  const box = yield* gitWith({ ".gitignore": ".env\n" })
+  yield* Effect.all([box.write(".env", "1\n"), box.write("b", "1\n")])
+  yield* box.git("add", "-f", ".env", "b")
+  yield* box.git("commit", "-qm", "two")
+  expect((yield* vcs(box, "reset", "--soft", "HEAD~1")).stderr).toContain("leave .env on disk as ignored")
+  yield* box.write("b", "staged\n")
+  yield* box.git("add", "b")
+  yield* box.run("rm", "b")
+  expect((yield* vcs(box, "reset", "--soft", "HEAD~1")).stderr).toContain("discard the staged version of b")
+  const [call] = yield* callsFor(box, "checkout -- b")
+  expect(yield* ok(box, call)).toContain("+staged")
+})
+
+live(long("reset --soft on jj leaves a child without a bookmark as it is"), function* () {
+  const box = yield* layouts[1].make
+  yield* commitFiles(box, "jj", { a: "1\n" }, "one")
+  yield* commitFiles(box, "jj", { b: "1\n" }, "two")
+  yield* box.write("c", "1\n")
+  yield* box.jj("commit", "-m", "child")
+  yield* box.jj("new", "main")
+  const child = box.jj("log", "--no-graph", "-T", "commit_id", "-r", 'subject("child")')
+  const before = yield* child
+  expect(yield* ok(box, "reset --soft HEAD~1")).toContain("added: b")
+  expect(yield* child).toBe(before)
+})
+
 live("a branch that git deleted is found where it was last, by HEAD's reflog or a checkpoint", function* () {
   const box = yield* gitWith({ a: "1\n" })
   yield* box.git("branch", "unvisited")

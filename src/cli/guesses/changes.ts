@@ -4,8 +4,11 @@ import { isAbsolute, join, relative, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { overlapping, parentsOf } from "../../files/relativePaths.js"
+import { commitId, union } from "../../jj/quote.js"
 import { limits } from "../../operations/arguments.js"
 import { checkPathsIfEmpty } from "../../operations/repo/define.js"
+import { inWords, shortId } from "../../render/text.js"
+import { mapGitErrors } from "../../repo/git/errors.js"
 import type { StatusEntry } from "../../repo/model.js"
 import { quoted } from "../../repo/RepoError.js"
 import type { Repo } from "../../repo/service.js"
@@ -44,7 +47,7 @@ const changesAt = (typed: Typed, repo: Repo, given: Paths): Read<ReadonlyArray<S
     paths.length === 0 ? repo.status() : checkPathsIfEmpty(repo, { paths }, repo.status({ paths })),
   )
 
-const pathOf = ({ path }: StatusEntry): string => path
+const pathOf = ({ path }: Pick<StatusEntry, "path">): string => path
 
 const bothNames = ({ path, oldPath }: Pick<StatusEntry, "path" | "oldPath">): Paths =>
   oldPath === null ? [path] : [oldPath, path]
@@ -113,9 +116,15 @@ const discardUnstaged = (typed: Typed, repo: Repo, paths: Paths): Read<Answer> =
     if (stray !== undefined)
       return advise(`No tracked file is at ${quoted(stray)}; \`vcs restore PATH\` removes a new one.`)
     const edited = entries.filter((entry) => entry.unstaged !== false && !isNew(entry))
-    const partly = edited.filter(({ staged }) => staged).map(pathOf)
+    const partly = edited.filter(({ staged }) => staged)
     if (partly.length === 0) return write(typed, restoring(repo, edited.flatMap(trackedPaths)))
-    const names = yield* shown(typed, repo, partly)
+    const gone = partly.filter(({ kind }) => kind === "deleted")
+    const names = yield* shown(typed, repo, (gone.length > 0 ? gone : partly).map(pathOf))
+    if (gone.length > 0) {
+      return advise(
+        `Only the index still holds ${names.join(" ")}, and no command here writes a file from it; ${call("diff", "--staged", "--", ...names)} shows what is staged.`,
+      )
+    }
     return advise(
       `There are staged changes too, and ${call("restore", ...names)} discards both; to keep some, pick from ${call("hunks", ...names)} for \`vcs restore --hunk ID\`.`,
     )
@@ -159,7 +168,35 @@ const unstage = (typed: Typed, repo: Repo, paths: Paths): Read<Answer> =>
       : { done: "Nothing is staged there." },
   )
 
-/** git's `reset --soft REV`. A drop would take other branches along, so beside those the files are put back by hand. */
+/** Why a drop would lose what git's `reset --soft` keeps in the index, if it would. */
+const lostFromIndex = (
+  typed: Typed,
+  repo: Repo,
+  entries: ReadonlyArray<StatusEntry>,
+  files: ReadonlyArray<Pick<StatusEntry, "path" | "oldPath" | "kind">>,
+) =>
+  Effect.gen(function* () {
+    if (repo.git === null) return undefined
+    const isUncommitted = overlapping(files.flatMap(bothNames))
+    const partly = entries.filter((it) => it.staged && it.unstaged && bothNames(it).some(isUncommitted)).map(pathOf)
+    if (partly.length > 0) return `discard the staged version of ${(yield* shown(typed, repo, partly)).join(" ")}`
+    const added = new Set(files.filter(({ kind, oldPath }) => kind === "added" || oldPath !== null).map(pathOf))
+    if (added.size === 0) return undefined
+    const listing = yield* mapGitErrors(repo.git.run(["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]))
+    const ignored = listing.split("\0").filter((path) => added.has(path))
+    if (ignored.length === 0) return undefined
+    return `leave ${(yield* shown(typed, repo, ignored)).join(" ")} on disk as ignored, where no status or commit sees it`
+  })
+
+/** On jj, the commits beside the working copy's line that stand on these, with a bookmark or without. */
+const sideCommits = (repo: Repo, ids: Paths): Read<Paths> =>
+  repo.jj === null
+    ? Effect.succeed([])
+    : Effect.map(Stream.runCollect(repo.log({ rev: `(${union(ids.map(commitId))}):: ~ ::@ ~ @::`, limit: 5 })), (all) =>
+        Array.from(all, ({ id }) => shortId(id)),
+      )
+
+/** git's `reset --soft REV`. A drop would take other commits along, so beside those the files are put back by hand. */
 const uncommit = (typed: Typed, repo: Repo, rev: string): Read<Answer> =>
   Effect.gen(function* () {
     const [id, { head, branch }] = [yield* repo.resolve(rev), yield* repo.snapshot]
@@ -171,16 +208,22 @@ const uncommit = (typed: Typed, repo: Repo, rev: string): Read<Answer> =>
     }
     const commits = [...(yield* Stream.runCollect(repo.log({ rev: `${id}..HEAD` })))]
     const contains = commits.filter(({ parents }) => parents.includes(id)).map((commit) => commit.id)
-    const others = (yield* repo.listBranches({ contains })).filter(({ current }) => !current).map(({ name }) => name)
+    const named = (yield* repo.listBranches({ contains })).filter(({ current }) => !current).map(({ name }) => name)
+    const others = named.length > 0 ? named : yield* sideCommits(repo, contains)
+    const [files, entries] = [yield* repo.diffStat({ from: id, to: "HEAD", namesOnly: true }), yield* repo.status()]
+    const drop = call("drop", `${rev}..HEAD`, "--keep-changes")
+    const loss =
+      typed.has("soft") || typed.command === "uncommit" ? yield* lostFromIndex(typed, repo, entries, files) : undefined
+    if (loss !== undefined) return advise(`${drop} uncommits that, but would ${loss}.`)
     if (others.length === 0) return run("drop", `${id}..HEAD`, "--keep-changes", ...typed.flags)
 
-    const paths = (yield* repo.diffStat({ from: id, to: "HEAD", namesOnly: true })).flatMap(bothNames)
-    const isEdited = (yield* repo.status()).flatMap(bothNames).some(overlapping(paths))
+    const paths = files.flatMap(bothNames)
+    const isEdited = entries.flatMap(bothNames).some(overlapping(paths))
     if (branch !== null && head !== null && !isEdited && paths.length <= limits.listLength) {
       return write(typed, [["branch", "move", branch, id], ...restoring(repo, paths, "--from", head)])
     }
     return advise(
-      `${call("drop", `${rev}..HEAD`, "--keep-changes")} uncommits that, but would take it out of ${others.join(", ")} too. To leave those alone, \`vcs stash\` first, and repeat this on a branch.`,
+      `${drop} uncommits that, but would take it out of ${others.join(", ")} too. To leave those alone, \`vcs stash\` first, and repeat this on a branch.`,
     )
   })
 
@@ -196,7 +239,8 @@ const moveTo = (typed: Typed, repo: Repo, rev: string, keep: boolean): Read<Answ
 const reset = inRepo(function* (typed, repo) {
   const { words, literals, has } = typed
   const { operation } = yield* repo.snapshot
-  if (operation !== null) return advise(`A ${operation} is in progress; \`vcs abort\` gives it up, with its changes.`)
+  if (operation !== null)
+    return advise(`\`vcs abort\` gives up the ${inWords(operation)} in progress, with its changes.`)
   const [first = ""] = words
   const isMove = has("soft", "hard", "keep", "merge")
   const hasRev = words.length > 0 && (isMove || literals.length > 0 || (yield* typed.isRevision(first)))
