@@ -159,6 +159,11 @@ export const inWorkTree = (git: Plumbing, gitDir: string, root: string): Plumbin
   run: (command) => git.run({ ...command, cwd: root, env: { ...command.env, GIT_DIR: gitDir, GIT_WORK_TREE: root } }),
 })
 
+/** Plumbing with further settings. */
+export const withConfig = (git: Plumbing, config: Command["config"]): Plumbing => ({
+  run: (command) => git.run({ ...command, config: { ...config, ...command.config } }),
+})
+
 /** Commands on a private index, with these further variables and settings. */
 export const onIndex = (
   git: Plumbing,

@@ -17,6 +17,12 @@ const HISTORY = String.raw`for n in f copy; do seq 30 >$n; done; seq 40 50 >othe
   git switch -q main; mark m '3|13|23' f; mark m '3|13' copy; mark m 45 other
   git rm -q gone; echo m >yarn.lock; printf '\0m' >bin; git commit -qam main`
 
+// git's markers leave out the brace of `trimmed`, take in the middle of `joined`, and cut `split` in two.
+const SHAPES = String.raw`put() { printf '%s\n' top "$1() {" "do-$1" '}' >trimmed; printf '%s\n' $1 k1 k2 $1$1 >joined
+    printf '%s\n' top $1 1 2 3 4 $1$1 end >split; git commit -qam $1; }
+  echo top | tee trimmed >split; printf '%s\n' x k1 k2 y >joined; git add -A; git commit -qm files
+  git switch -qc topic; put b; git switch -q main; put a`
+
 const numbered = (changes) => Array.from({ length: 30 }, (_, n) => `${changes[n + 1] ?? n + 1}\n`).join("")
 const refusal = (call) => Effect.map(Effect.flip(call), ({ message }) => message)
 const numbers = (repo, path) => Effect.map(repo.conflictRegions(path), (it) => it.regions.map(({ region }) => region))
@@ -69,6 +75,25 @@ describe.skipIf(!hasTools).each(["git", "colocated jj", "plain jj"])("conflicts 
     expect((yield* repo.status()).map(({ path }) => path)).toEqual(["kept", "new"])
     expect(exists(box, ".git/rr-cache")).toBe(false)
   })
+
+  for (const style of layout === "git" ? ["merge", "zdiff3"] : ["jj"]) {
+    const name = `both takes whole conflicts in the ${style} style`
+    real(style === "merge" ? name : long(name), function* () {
+      const { repo, box } = yield* cloned(layout, SHAPES)
+      if (layout === "git") yield* box.git("config", "merge.conflictStyle", style)
+      yield* repo.merge("origin/topic")
+      yield* box.write("trimmed", `${(yield* box.read("trimmed")).replace("top", "edited")}below\n`)
+      yield* repo.resolveConflict(["trimmed", "joined"], "both")
+      const { value } = yield* Feedback.collectNotices(repo.resolveConflict("split", "both", { region: 0 }))
+      expect(value.remaining).toEqual([])
+      const files = yield* Effect.forEach(["trimmed", "joined", "split"], (path) => box.read(path))
+      expect(files.map((text) => text.replaceAll("\n", " "))).toEqual([
+        "edited a() { do-a } b() { do-b } below ",
+        "a b k1 k2 aa bb ",
+        "top a 1 2 3 4 aa end b 1 2 3 4 bb end ",
+      ])
+    })
+  }
 
   real(repeated("a continue takes no file that nobody decided on, and paths go all or none"), function* () {
     const { repo, box } = yield* cloned(layout, HISTORY)

@@ -27,7 +27,7 @@ const regionsAmong = (tokens: ReadonlyArray<string>): ReadonlyArray<number> =>
   tokens.flatMap((token, index) => (token === REGION ? index : []))
 
 /** Where each token of `from` that was kept is in `to`. */
-const align = (from: ReadonlyArray<string>, to: ReadonlyArray<string>): ReadonlyMap<number, number> => {
+export const align = (from: ReadonlyArray<string>, to: ReadonlyArray<string>): ReadonlyMap<number, number> => {
   const places = new Map<number, number>()
   let [a, b] = [0, 0]
   for (const { added, removed, count } of diffArrays([...from], [...to], { maxEditLength: MAX_EDITS }) ?? []) {

@@ -31,3 +31,10 @@ export const allSides = (region: Region): Buffer => {
     (isOpenEnded(text) && side !== "" ? text + endingOf(region) : text) + side
   return withBomOf(region, sidesOf(region).map(withoutBom).reduce(join, ""))
 }
+
+/** Some lines at a region, and then others, which get its endings. */
+export const followedBy = (region: Region, first: Uint8Array, second: Uint8Array): Buffer => {
+  const [text, ending] = [textOf(first), endingOf(region)]
+  const more = withoutBom(textOf(second)).replace(/\r?\n/g, ending)
+  return Buffer.from((isOpenEnded(text) && more !== "" ? text + ending : text) + more, "latin1")
+}

@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Conflict from "../../diff/Conflict.js"
+import { takeBoth } from "../../diff/conflict/both.js"
 import { toBuffer } from "../../diff/text.js"
 import { overlapping } from "../../files/relativePaths.js"
 import { readBlob } from "../../git/plumbing/catFile.js"
@@ -9,6 +10,7 @@ import { stagesOf } from "../../git/plumbing/indexState.js"
 import type { MergeInputs } from "../../git/plumbing/merge.js"
 import { isUndecodable, toRaw } from "../../git/plumbing/rawPaths.js"
 import { type Entry, isRegularFile, SUBMODULE } from "../../git/plumbing/treeObjects.js"
+import * as Feedback from "../../process/Feedback.js"
 import { retryLockContention } from "../../process/retry.js"
 import type { RepoEffect } from "../common.js"
 import { folderAt, tryDisk } from "../folder.js"
@@ -28,7 +30,7 @@ import {
   toResolved,
 } from "./conflicts.js"
 import { stopFacts } from "./git/facts.js"
-import { originalOf } from "./git/original.js"
+import { inDiff3, originalOf } from "./git/original.js"
 import { remerge, resolveTo, resolveToBase, type Side, unnest, withBases } from "./git/remerge.js"
 import {
   isStagedClean,
@@ -45,6 +47,7 @@ import {
   type NewLines,
   noRegions,
   type Parts,
+  type Selection,
   selectRegion,
   toRegions,
   unclearSides,
@@ -163,6 +166,29 @@ const withSide = (context: GitContext, file: Stages, parts: Parts, versions: Mer
     return resolved ?? (yield* unclearSides(file.path, side))
   })
 
+/** Both sides of the selected regions, by the bounds of their conflicts and not of the markers. */
+const withBoth = (
+  context: GitContext,
+  file: Stages,
+  current: Parts,
+  versions: MergeInputs,
+  { parts, left }: Selection,
+) =>
+  Effect.gen(function* () {
+    const chosen = Conflict.regions(parts)
+    const merges = { original: originalOf(context, file, versions), diff3: inDiff3(context, file, versions) }
+    const taken = chosen.some(({ ambiguous }) => ambiguous)
+      ? null
+      : takeBoth({ ...(yield* Effect.all(merges, { concurrency: 2 })), current }, chosen)
+    if (taken === null) return yield* unclearSides(file.path, "whose")
+    if (taken.settled.length > chosen.length) {
+      yield* Feedback.notice(
+        `Regions ${taken.settled.join(", ")} of ${quoted(file.path)} are parts of one conflict, so they took both sides together.`,
+      )
+    }
+    return { resolved: taken.bytes, left: left.filter((number) => !taken.settled.includes(number)) }
+  })
+
 /** Those of the files that were edited after they were resolved. */
 export const editedSince = ({ git }: GitContext, files: ReadonlyArray<Stages>) =>
   Effect.gen(function* () {
@@ -189,13 +215,18 @@ const applyResolution = (tx: Transaction, path: string, resolution: Resolution, 
     }
 
     const { versions } = marked
-    const { parts, left } =
+    const selection: Selection =
       region === undefined
         ? { parts: marked.parts, left: [] }
         : yield* selectRegion(path, yield* originalOf(tx, file, versions), marked.parts, region)
-    const resolved = yield* makesLines(choice)
-      ? withNewLines(path, parts, choice, region !== undefined)
-      : withSide(tx, file, parts, versions, choice)
+    const { resolved, left } = yield* choice === "both"
+      ? withBoth(tx, file, marked.parts, versions, selection)
+      : Effect.map(
+          makesLines(choice)
+            ? withNewLines(path, selection.parts, choice, region !== undefined)
+            : withSide(tx, file, selection.parts, versions, choice),
+          (resolved) => ({ resolved, left: selection.left }),
+        )
     if (left.length === 0) yield* requireNoMarkers(tx, file, resolved)
     yield* writeBytes(tx, file, resolved)
     if (left.length === 0) yield* stage(tx, [path])
