@@ -85,6 +85,17 @@ export class TracksNewFiles extends Context.Reference<TracksNewFiles>()("vcs-too
   defaultValue: (): boolean => true,
 }) {}
 
+/** The arguments that choose the style of conflict markers, for the commands that can change the files on disk. */
+export class MarkerStyle extends Context.Reference<MarkerStyle>()("vcs-toolkit/JjMarkerStyle", {
+  defaultValue: (): ProcessEffect<ReadonlyArray<string>> => Effect.succeed([]),
+}) {}
+
+/** git's marker style, unless the user has chosen one. */
+export const gitMarkersByDefault = (run: (args: ReadonlyArray<string>) => ProcessEffect<string>) =>
+  Effect.map(run(["config", "list", READ_ONLY, "--template=name", "ui.conflict-marker-style"]), (chosen) =>
+    flag("--config=ui.conflict-marker-style=git", chosen === ""),
+  )
+
 /** Wraps a command. */
 export type CommandWrapper = (command: ProcessEffect<Output>) => ProcessEffect<Output>
 
@@ -197,9 +208,14 @@ export const commands = (runner: Runner, fs: Files, cwd: string): Commands => {
       Effect.tap(reportRefused),
     )
 
+  const styled = (args: ReadonlyArray<string>) =>
+    Effect.map(Effect.flatten(MarkerStyle), (style) => [...style, ...args])
+
   const change: Commands["change"] = (args, options) =>
     Effect.flatMap(Effect.all([flatten(args), CheckoutWrapper]), ([flat, wrap]) =>
-      (mayCheckOut(flat) ? wrap : unwrapped)(queue(run(flat, options))),
+      mayCheckOut(flat)
+        ? Effect.flatMap(styled(flat), (all) => wrap(queue(run(all, options))))
+        : queue(run(flat, options)),
     )
 
   const view = (flags: ReadonlyArray<string>): Commands => {

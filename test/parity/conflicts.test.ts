@@ -95,6 +95,19 @@ describe.skipIf(!hasTools).each(["git", "colocated jj", "plain jj"])("conflicts 
     })
   }
 
+  if (layout !== "git") {
+    real(repeated("a stop leaves git's markers, unless the user has chosen a style"), function* () {
+      const { repo, box } = yield* cloned(layout, SHAPES)
+      yield* repo.checkout("topic")
+      yield* repo.rebase("main")
+      expect(yield* box.read("joined")).toMatch(/^<{7}.*\na\n\|{7}.*\nx\n={7}\nb\n>{7}/)
+      yield* repo.abortInProgress
+      yield* box.jj("config", "set", "--repo", "ui.conflict-marker-style", "diff")
+      yield* repo.rebase("main")
+      expect(yield* box.read("joined")).toContain("%%%%%%%")
+    })
+  }
+
   real(repeated("a continue takes no file that nobody decided on, and paths go all or none"), function* () {
     const { repo, box } = yield* cloned(layout, HISTORY)
     const { stop } = yield* repo.merge("origin/whole")

@@ -6,7 +6,7 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import { settingsEnvironment } from "../../../git/command.js"
-import { CheckoutWrapper } from "../../../jj/command.js"
+import { CheckoutWrapper, gitMarkersByDefault, MarkerStyle } from "../../../jj/command.js"
 import { SNAPSHOT_NOTE } from "../../../jj/operations.js"
 import { firstOfEach, untrack } from "../../../jj/rewrite.js"
 import {
@@ -17,6 +17,7 @@ import {
   runToCompletion,
   TransactionName,
 } from "../../../jj/transaction.js"
+import { cachedSuccess } from "../../../process/cache.js"
 import * as Feedback from "../../../process/Feedback.js"
 import { withoutCredentials } from "../../../process/invocation.js"
 import type { Runner } from "../../../process/Runner.js"
@@ -54,7 +55,10 @@ const transact = <A, E extends { readonly _tag: string }>(
       yield* restoreMovedAside(writer)
       const guard = guardCheckouts(writer, start, note, written)
       const guarded = guard.explain(Effect.provideService(body, CheckoutWrapper, guard.around))
-      const exit = yield* Effect.exit(interruptible(writer.jj.transaction(guarded, { note })))
+      // A stop shows its regions between git's markers, and an edit goes by what it shows.
+      const style = cachedSuccess(gitMarkersByDefault(writer.jj.run))
+      const styled = Effect.provideService(writer.jj.transaction(guarded, { note }), MarkerStyle, style)
+      const exit = yield* Effect.exit(interruptible(styled))
 
       const isRolledBack =
         Exit.isFailure(exit) && !(exit.cause._tag === "Fail" && exit.cause.error instanceof RollbackRefused)
