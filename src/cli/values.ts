@@ -132,6 +132,8 @@ export const argumentsOf = (session: Session, operation: Operation, values: Valu
     const args: Record<string, unknown> = {}
     for (const flag of flagsOf(operation.input)) {
       const value = yield* argumentOf(session, flag, values)
+      if (value === "" && operation.neverEmpty?.includes(flag.name))
+        return yield* invalid(`${dashed(flag.name)} is empty; give a name.`)
       if (value !== undefined) args[flag.name] = value
     }
     return args

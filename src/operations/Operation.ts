@@ -52,6 +52,8 @@ export interface Metadata {
   }
   /** A local write that changes neither the branch nor the files, and so answers without their state. */
   readonly stateless?: true
+  /** The arguments that the subcommand refuses empty, since an unset variable would aim the write elsewhere. */
+  readonly neverEmpty?: ReadonlyArray<string>
   /** How to get the rest of an item that was cut. */
   readonly whenCut?: string
   /** For one that runs others: the calls that some arguments ask for. Each must be allowed by itself. */

@@ -35,7 +35,8 @@ export interface BatchBackend {
   readonly savepoint: (group: Group) => RepoEffect<RepoEffect<void>>
 }
 
-const stays = (message: string) => `The batch's writes so far could not be taken back: ${message}`
+const stays = (message: string) =>
+  `The batch's writes so far stay, and a rewind or a restore can go back to before their entry in the operation log. ${message}`
 
 export const makeBatch =
   ({ root, store, savepoint }: BatchBackend, lock: Lock): Batch =>

@@ -10,13 +10,14 @@ import type { RepoEffect } from "./common.js"
 import { shortId } from "./compare/commits.js"
 import type { GitContext } from "./git/context.js"
 import { mapGitErrors } from "./git/errors.js"
+import { rangeEnds } from "./git/revisions.js"
 import { Batching, type LockHeld, PathsChecked, type Unchecked, type Unlocked } from "./guard.js"
 import type { HistoryWrites } from "./history/history.js"
 import type { Integration, IntegrationWrites } from "./integrate/integrate.js"
 import { addRewrites, type Rewrites, type RewritesPlace, readRewrites } from "./journal/rewrites.js"
 import type { LogReads } from "./log/log.js"
 import type { PullWrites } from "./pull/pull.js"
-import type { Failure } from "./RepoError.js"
+import { type Failure, quoted, repoError } from "./RepoError.js"
 import type { StackWrites } from "./stack/stack.js"
 import type { TagWrites } from "./tags/tags.js"
 
@@ -39,11 +40,24 @@ type Use = "changes" | "copies" | "goesTo"
 // An id at either end of a range, with any `^` or `~2` after it. `ID^0` and `ID^{commit}` mean that very commit.
 const ID = /(?<=^\s*\^?|\.\.)[0-9a-f]{4,64}(?=\s*$|\.\.|~|\^(?![0{]))/gi
 
-/** A commit's later versions, newest first. */
-const versionsOf = (rewrites: Rewrites, id: string): ReadonlyArray<string> => {
+/** A commit and its later versions, oldest first. */
+const versionsOf = (rewrites: Rewrites, id: string, { withHalves = false } = {}): ReadonlyArray<string> => {
   const found = new Set([id])
-  for (const [from, to] of rewrites) if (found.has(from)) found.add(to)
-  return [...found].slice(1).reverse()
+  for (const [from, to, half] of rewrites) if (found.has(from) && to !== null && (withHalves || !half)) found.add(to)
+  return [...found]
+}
+
+const isDropped = (rewrites: Rewrites, versions: ReadonlyArray<string>): boolean =>
+  rewrites.some(([from, to]) => to === null && versions.includes(from))
+
+/** Whether some commits are all that earlier ones have become, and nothing else. */
+const areSuccessors = (rewrites: Rewrites, earlier: Iterable<string>, now: ReadonlyArray<string>): boolean => {
+  const lines = Array.from(earlier, (id) => versionsOf(rewrites, id, { withHalves: true }))
+  const [own, present] = [new Set(lines.flat()), new Set(now)]
+  return (
+    now.every((id) => own.has(id)) &&
+    lines.every((line) => line.some((id) => present.has(id)) || isDropped(rewrites, line))
+  )
 }
 
 /** A backend's writes that name commits or replace them, which then follow and record what was rewritten. */
@@ -71,7 +85,7 @@ export const followingRewrites = (
       // A branch can have such a name.
       const named = yield* Effect.orElseSucceed(read(backend.resolve(typed)), () => old)
       if (named !== old) return typed
-      const versions = [old, ...versionsOf(rewrites, old)]
+      const versions = [old, ...versionsOf(rewrites, old).slice(1).reverse()]
       const head = yield* Effect.orElseSucceed(read(backend.resolve("HEAD")), () => null)
       const here = head === null ? undefined : yield* firstIn(versions, [head])
       const branches = here === undefined ? yield* read(backend.listBranches({ sort: "name" })) : []
@@ -81,6 +95,13 @@ export const followingRewrites = (
           versions,
           branches.flatMap(({ id }) => id ?? []),
         ))
+      // Otherwise a repeated drop would go on to the copy that a backup branch holds.
+      if (use === "changes" && here === undefined && now !== undefined && isDropped(rewrites, versions)) {
+        return yield* repoError(
+          "Invalid",
+          `${typed} has been dropped; for its version on another branch, write ${shortId(now)}^0.`,
+        )
+      }
       if (now === undefined || now === old) return typed
       const isInBatch = (yield* Batching)?.replaced.has(old) === true
       if (use === "changes" || (use === "copies" ? here === undefined : isInBatch)) {
@@ -96,12 +117,31 @@ export const followingRewrites = (
       )
     })
 
+  /** The same two ends hold other commits once some have been moved in or out between them. */
+  const requireSameRange = (rewrites: Rewrites, typed: string, followed: string): RepoEffect<void> =>
+    Effect.gen(function* () {
+      const { client, git } = yield* place.store
+      const endsOf = (range: string) => Effect.forEach(rangeEnds(range), (end) => read(backend.resolve(end)))
+      const [from, to] = yield* Effect.orElseSucceed(endsOf(typed), () => [])
+      // Ends from before and after a rewrite never were one range.
+      if (from === undefined || to === undefined || !(yield* client.isAncestor(from, to))) return
+      const [start = from, end = to] = yield* Effect.orElseSucceed(endsOf(followed), () => [])
+      const [earlier, now] = [yield* commitsBetween(git, [from], [to]), yield* commitsBetween(git, [start], [end])]
+      if (areSuccessors(rewrites, earlier.keys(), [...now.keys()])) return
+      return yield* repoError(
+        "Invalid",
+        `Commits have moved into or out of the range ${quoted(typed)} since; name it by its present ids, or before the move.`,
+      )
+    }).pipe(mapGitErrors)
+
   const follow = (rev: string, use: Use): RepoEffect<string> =>
     Effect.gen(function* () {
       const ids = new Set(rev.match(ID))
       const rewrites = ids.size === 0 ? [] : readRewrites(place)
       const found = yield* Effect.all(Record.fromIterableWith(ids, (id) => [id, successorOf(rewrites, id, use)]))
-      return rev.replace(ID, (id) => found[id] ?? id)
+      const followed = rev.replace(ID, (id) => found[id] ?? id)
+      if (followed !== rev && rev.includes("..")) yield* requireSameRange(rewrites, rev.trim(), followed.trim())
+      return followed
     })
   const followIfGiven = (rev: string | undefined, use: Use) =>
     rev === undefined ? Effect.succeed(rev) : follow(rev, use)
@@ -109,10 +149,12 @@ export const followingRewrites = (
   const recorded = <A extends Pick<Integration, "rewritten">, E>(write: Effect.Effect<A, E, LockHeld>) =>
     Effect.tap(write, ({ rewritten = [] }) =>
       Effect.flatMap(Batching, (batch) => {
-        // Of a split's two halves, the rest comes last.
-        const pairs = new Map(rewritten.flatMap(({ from, to }) => (to === null ? [] : [[from, to] as const])))
-        for (const id of pairs.keys()) batch?.replaced.add(id)
-        return addRewrites(place, [...pairs])
+        for (const { from } of rewritten) batch?.replaced.add(from)
+        // A split commit is listed twice, with its lower half first.
+        const pairs: Rewrites = rewritten.map(({ from, to }, at) =>
+          rewritten[at + 1]?.from === from ? [from, to, "lower"] : [from, to],
+        )
+        return addRewrites(place, pairs)
       }),
     )
 

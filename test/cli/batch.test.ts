@@ -22,6 +22,14 @@ it.each([
   ["a -m 'x\n\n# y; z' b; c && d \\\n e", [["a", "-m", "x\n\n# y; z", "b"], ["c"], ["d", "e"]]],
   [`a -m "it's \\"#7\\" in \`f\`" b#c $'x\\ny' ""`, [["a", "-m", 'it\'s "#7" in `f`', "b#c", "x\ny", ""]]],
   ["a\nb -m it's", "Step 2 has a ' that is not closed."],
+  [
+    'a "\\$x \\`y\\` \\\\$z";# note\nb c\\ #d',
+    [
+      ["a", "$x `y` \\$z"],
+      ["b", "c #d"],
+    ],
+  ],
+  ['a "on $(date)"', expect.stringContaining("runs no shell")],
   ["a | b", expect.stringContaining("runs no shell")],
   ['a -m "$(cat x)"', expect.stringContaining("runs no shell")],
   ["a \\", [["a"]]],
@@ -49,6 +57,7 @@ live("a bad line changes nothing, and is named", function* () {
     ["drop --nothing", 2, "Step 2: There is no flag --nothing"],
     ["drop HEAD -C ..", 2, "Give --directory to `vcs batch`"],
     ["reword HEAD -m two", 2, "`vcs amend"],
+    ["commit --branch '' -m two a", 2, "--branch is empty"],
     ["undo", 2, "cannot be part of a batch"],
     ["drop nothing", 3, "Step 2 of 2 (drop) failed, so no step took effect."],
   ]) {

@@ -133,6 +133,58 @@ describe.skipIf(!hasTools).each(Object.keys(layouts))("on %s", (layout) => {
     expect(yield* state).toEqual(before)
   })
 
+  test("an old id reaches no commit that it did not name", function* () {
+    const { repo, order, one, two, three } = yield* onTopic(layout)
+    yield* repo.split(one, { paths: ["a"], message: "lower" })
+    expect(
+      yield* repo.batch(Effect.zipRight(repo.squash(`main..${two}`, { message: "all" }), order), { dryRun: true }),
+    ).toBe("all three")
+    yield* repo.reorder(one, { after: two })
+    expect(yield* reason(repo.drop(`${two}^..${three}`))).toBe("Invalid")
+    yield* Effect.zipRight(repo.createBranch("backup", { rev: three }), repo.drop(three))
+    expect(yield* reason(repo.drop(three))).toBe("Invalid")
+    expect([yield* order, yield* subjects(repo, { rev: "backup", limit: 1 })]).toEqual(["lower two one", ["three"]])
+  })
+
+  const finish = (repo) =>
+    Effect.replicateEffect(Effect.zipRight(repo.resolveConflict("f", "theirs"), repo.continueInProgress), 2)
+
+  test("the undo of a rebase passes over a dry run at its stop", function* () {
+    const { box, repo, state } = yield* onTopic(layout)
+    yield* box.write("a", "precious\n")
+    const before = yield* state
+    yield* repo.rebase("main")
+    yield* repo.batch(Effect.all([repo.abortInProgress, repo.restore({ paths: ["a"] }), repo.rebase("main")]), {
+      dryRun: true,
+    })
+    yield* Effect.zipRight(finish(repo), repo.undo())
+    expect(yield* state).toEqual(before)
+  })
+
+  test("the undo of a rebase keeps a branch and a file that were made at its stop", function* () {
+    const { box, repo } = yield* onTopic(layout)
+    yield* Effect.zipRight(repo.rebase("main"), repo.createBranch("keep", { rev: "main" }))
+    yield* sh(box, `echo mine >note; ${layout === "git" ? "git add note" : ""}`)
+    yield* Effect.zipRight(finish(repo), repo.undo())
+    expect([(yield* repo.listBranches()).map(({ name }) => name), yield* box.read("note")]).toEqual([
+      ["keep", "main", "topic"],
+      "mine\n",
+    ])
+  })
+
+  test("a rollback that would lose lines refuses, and says so", function* () {
+    const { box, repo } = yield* onTopic(layout)
+    yield* box.write("a", "precious\n")
+    const steps = [
+      repo.restore({ paths: ["a"] }),
+      box.write("a", "saved\n"),
+      repo.createBranch("next"),
+      repo.drop("nothing"),
+    ]
+    const { notices } = yield* Feedback.collectNotices(Effect.flip(repo.batch(Effect.all(steps))))
+    expect([notices.join(), yield* box.read("a")]).toEqual([expect.stringContaining("writes so far stay"), "saved\n"])
+  })
+
   test("the undo of an abort returns to the stop", function* () {
     const { repo } = yield* onTopic(layout)
     yield* Effect.all([repo.rebase("main"), repo.abortInProgress, repo.undo()])

@@ -18,7 +18,10 @@ import { commandOf } from "./operation.js"
 
 const SINGLE_QUOTED = String.raw`\$'[^'\\]*(?:\\.[^'\\]*)*'|'[^']*'`
 const DOUBLE_QUOTED = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`
-const PIECE = new RegExp(String.raw`${SINGLE_QUOTED}|${DOUBLE_QUOTED}|\\.|(?<=^|\s)(#[^\n]*)|&&|\$\(|\w+|.`, "gs")
+const PIECE = new RegExp(
+  String.raw`${SINGLE_QUOTED}|${DOUBLE_QUOTED}|\\.|(?<=^|(?<!\\)[\s;&])(#[^\n]*)|&&|\$\(|\w+|.`,
+  "gs",
+)
 
 /** The words of each command. A newline, `;` and `&&` end one, and `#` starts a comment. */
 export const splitScript = (script: string): Effect.Effect<ReadonlyArray<ReadonlyArray<string>>, OperationError> =>
@@ -28,12 +31,13 @@ export const splitScript = (script: string): Effect.Effect<ReadonlyArray<Readonl
     for (const [piece, comment] of `${script.replaceAll("\r\n", "\n")}\n`.matchAll(PIECE)) {
       const where = `Step ${commands.length + 1}`
       if (piece === "'" || piece === '"') return invalid(`${where} has a ${piece} that is not closed.`)
-      if (/^[|&<>`]$|^"?\$\(/.test(piece)) {
-        return invalid(
-          `${where} has ${piece.slice(0, 3)}, but a batch runs no shell; write the text itself, in single quotes.`,
-        )
+      const forShell = (piece.startsWith('"') ? /(?<!\\)\$\(/ : /^(?:[|&<>`]|\$\()$/).exec(piece)?.[0]
+      if (forShell !== undefined) {
+        return invalid(`${where} has ${forShell}, but a batch runs no shell; write the text itself, in single quotes.`)
       }
-      if (!["\n", ";", "&&"].includes(piece)) current += comment === undefined ? piece : ""
+      // shlex keeps these two backslashes, which a shell takes out.
+      const text = piece.startsWith('"') ? piece.replace(/\\([$`])|\\./gs, (found, plain) => plain ?? found) : piece
+      if (!["\n", ";", "&&"].includes(piece)) current += comment === undefined ? text : ""
       else {
         if (current.trim() !== "") commands.push(current)
         current = ""

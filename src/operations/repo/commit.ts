@@ -65,6 +65,7 @@ export const commitOperations: ReadonlyArray<Operation> = [
     access: "localWrite",
     core: true,
     command: ["commit", "paths"],
+    neverEmpty: ["branch"],
     example: '-m "Fix the parser" src/parser.ts test',
     output: value(Model.Committed),
     input: Schema.Struct(fields),

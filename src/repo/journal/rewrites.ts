@@ -11,9 +11,10 @@ import { readJson } from "./store.js"
 const FILE = "vcs-rewrites.json"
 const KEPT = 2000
 
-const Stored = Schema.Struct({ version: Schema.Literal(1), pairs: Schema.Array(Schema.Tuple(ObjectId, ObjectId)) })
+const Pair = Schema.Tuple(ObjectId, Schema.NullOr(ObjectId), Schema.optionalElement(Schema.Literal("lower")))
+const Stored = Schema.Struct({ version: Schema.Literal(1), pairs: Schema.Array(Pair) })
 
-/** Old and new ids, oldest first. */
+/** Old and new ids, oldest first. A dropped commit has null, and the lower half of a split is marked. */
 export type Rewrites = typeof Stored.Type.pairs
 
 /** The metadata directory that all worktrees share. */

@@ -5,9 +5,8 @@ import { changesContent, type Entry, isChange } from "../../journal/entry.js"
 import { joinRebase } from "../rebase.js"
 import { type JournalOperation, operations } from "./log.js"
 
-/** The paths that a stop left conflicted, or that were staged with plain git. */
-const resolvedIn = ({ kind, index }: Entry): ReadonlyArray<string> =>
-  index.flatMap(({ name, after }) => (kind === "outside" || after.some((stage) => / [1-3]$/.test(stage)) ? name : []))
+const leftConflicted = ({ index }: Entry): ReadonlyArray<string> =>
+  index.flatMap(({ name, after }) => (after.some((stage) => / [1-3]$/.test(stage)) ? name : []))
 
 /** The whole rebase that an operation has finished, or null if it finished none that we began. */
 export const wholeRebase = (source: Source, last: JournalOperation): JournalOperation | null => {
@@ -27,7 +26,7 @@ export const wholeRebase = (source: Source, last: JournalOperation): JournalOper
   const [first] = parts
   if (first?.entry.kind !== "write" || first.entry.operation.after !== "rebase") return null
   const entries = parts.map(({ entry }) => entry)
-  const entry = joinRebase(entries, new Set(entries.flatMap(resolvedIn)))
+  const entry = joinRebase(entries, new Set(entries.flatMap(leftConflicted)))
   if (entry === null || isChange(entry.operation)) return null
   const own = parts.filter(({ isOutside }) => !isOutside)
   return { ...first, entry, dirs: own.flatMap(({ dirs }) => dirs), rewinds: own.map(({ id }) => id) }

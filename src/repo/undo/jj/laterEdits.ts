@@ -40,6 +40,25 @@ export const planLaterEdits = (
     const changed = (from: string, to: string) => Effect.map(view.files.changes({ from, to }), touchedPaths)
     const [before, after] = [workingCopyAt(target), workingCopyAt(last.id)]
     const end = operations.indexOf(last)
+    // Keeping a save between two steps would keep what the first did to that file too.
+    const inside = operations.slice(end)
+    for (const [
+      at,
+      {
+        id,
+        snapshot,
+        parents: [parent = id],
+      },
+    ] of inside.entries()) {
+      if (!snapshot) continue
+      const [saved, earlier] = [
+        yield* changed(workingCopyAt(parent), workingCopyAt(id)),
+        yield* savedIn(inside.slice(at + 1)),
+      ]
+      const written = new Set(yield* changed(before, workingCopyAt(parent)))
+      const mixed = saved.filter((path) => written.has(path) && !earlier.has(path))
+      if (mixed.length > 0) return yield* undoRefused(`another program changed ${listed(mixed)} during the write`)
+    }
     const later = yield* savedIn(operations.slice(0, end))
     if (later.size === 0) return () => Effect.void
     // What was saved between the steps of one write cannot be told from their changes.
