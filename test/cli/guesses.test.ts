@@ -67,7 +67,7 @@ describe.each(layouts.slice(0, 2))("on $name", (layout) => {
   const conflict = "add resolves a conflict, and a deleted branch's reflog names the call that brings it back"
   live(backend === "git" ? conflict : long(conflict), function* () {
     const box = yield* make
-    yield* commitFiles(box, backend, { a: "1\n", b: "1\n" }, "one")
+    yield* commitFiles(box, backend, { a: "1\n", b: "1\n", o: "1\n" }, "one")
     yield* ok(box, "branch topic")
     yield* commitFiles(box, backend, { a: "main\n", b: "main\n" }, "two")
     yield* ok(box, "switch topic")
@@ -77,10 +77,14 @@ describe.each(layouts.slice(0, 2))("on $name", (layout) => {
     expect(yield* callsFor(box, "reset --hard")).toEqual(["abort"])
     expect((yield* vcs(box, "add", "a")).stderr).toContain("marker")
     yield* Effect.all([box.write("a", "both\n"), box.write("b", "both\n")])
-    yield* ok(box, "add -A")
+    yield* box.write("o", "fix\n")
+    expect((yield* vcs(box, "add", "-A")).stderr).toContain("leaves out o;")
+    expect(yield* callsFor(box, "add o")).toContain("amend --rev REV o")
+    yield* box.write("b", "again\n")
+    expect(yield* ok(box, "add b")).toContain("Resolved")
     expect(yield* ok(box, "add a")).toContain("`vcs continue`")
     yield* ok(box, "rebase --continue")
-    expect(yield* ok(box, "show topic:b")).toBe("both\n")
+    expect(yield* ok(box, "show topic:b")).toBe("again\n")
 
     const id = yield* ok(box, "rev-parse topic")
     yield* ok(box, "switch main")

@@ -1,6 +1,7 @@
 // Guesses about uncommitted changes. `vcs restore` discards more than git's commands do, new files and staged
 // changes too, so these give it exactly the files that git would have replaced.
 import { isAbsolute, join, relative, resolve } from "node:path"
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { overlapping, parentsOf } from "../../files/relativePaths.js"
@@ -9,6 +10,7 @@ import { limits } from "../../operations/arguments.js"
 import { checkPathsIfEmpty } from "../../operations/repo/define.js"
 import { inWords, shortId } from "../../render/text.js"
 import { mapGitErrors } from "../../repo/git/errors.js"
+import { mapJjErrors } from "../../repo/jj/errors.js"
 import type { StatusEntry } from "../../repo/model.js"
 import { quoted } from "../../repo/RepoError.js"
 import type { Repo } from "../../repo/service.js"
@@ -78,21 +80,33 @@ const pickSide = (paths: Paths, side: string): Answer =>
     `Use ${call("conflict", "resolve", ...pathsOr(paths), side)}, which keeps what merged cleanly and marks it resolved; then \`vcs continue\`.`,
   )
 
+/** Whether a change is not yet in the commit that has stopped. On jj that commit is the parent of the working copy. */
+const isOutsideStop = ({ jj }: Repo): Read<(entry: StatusEntry) => boolean> =>
+  jj === null
+    ? Effect.succeed(({ unstaged }) => unstaged === true)
+    : Effect.map(mapJjErrors(jj.status()), ({ workingCopy, changes }) => {
+        // A merge that was begun with jj is the working copy itself.
+        const edited = new Set(workingCopy.parents.length > 1 ? [] : changes.flatMap(bothNames))
+        return (entry) => entry.kind === "untracked" || bothNames(entry).some((path) => edited.has(path))
+      })
+
 const add = inRepo(function* (typed, repo) {
   const entries = yield* changesAt(typed, repo, typed.all)
   const conflicted = entries.filter(isConflicted).map(pathOf)
-  const left = entries.filter((entry) => !isConflicted(entry) && (entry.unstaged || entry.kind === "untracked"))
-  const names = yield* shown(typed, repo, left.map(pathOf))
-  const leftOut = `Only conflicts need adding, so \`vcs continue\` leaves out ${names.join(" ")}; ${call("amend", "--rev", "REV", ...names)} adds that afterwards.`
-  if (conflicted.length > 0 && (typed.all.length > 0 || typed.has("A", "all", "u", "update"))) {
-    const line = ["conflict", "resolve", ...typed.flags, ...inFull(repo, conflicted), "file"]
-    return { run: [line], note: left.length > 0 ? leftOut : undefined }
-  }
-  if (
-    (yield* repo.snapshot).operation !== null &&
-    typed.all.length + Number(typed.has("A", "all", "u", "update")) > 0
-  ) {
-    return left.length > 0 ? advise(leftOut) : { done: "That is resolved already; `vcs continue` goes on." }
+  const isNamed = typed.all.length > 0 || typed.has("A", "all", "u", "update")
+  const isStopped = (yield* repo.position).operation !== null
+  if (isNamed && (isStopped || conflicted.length > 0)) {
+    const resolved = new Set(yield* repo.resolvedPaths)
+    const edited = entries.filter((entry) => !isConflicted(entry)).filter(yield* isOutsideStop(repo))
+    const [left, again] = Arr.partition(edited.map(pathOf), (path) => resolved.has(path))
+    const names = yield* shown(typed, repo, left)
+    const note =
+      left.length === 0
+        ? undefined
+        : `Only conflicts need adding, so \`vcs continue\` leaves out ${names.join(" ")}; ${call("amend", "--rev", "REV", ...names)} adds that afterwards.`
+    const taken = inFull(repo, [...conflicted, ...again])
+    if (taken.length > 0) return { run: [["conflict", "resolve", ...typed.flags, ...taken, "file"]], note }
+    return note === undefined ? { done: "That is resolved already; `vcs continue` goes on." } : advise(note)
   }
   const paths = typed.has("u", "update") ? ["-a"] : pathsOr(typed.all, typed.has("A", "all") ? "." : "PATH...")
   return advise(`Nothing needs staging; ${call("commit", "-m", "MESSAGE", ...paths)} commits it, new files too.`)

@@ -111,6 +111,8 @@ export interface ConflictReads {
   readonly conflictRegions: (path: string, options?: RegionOptions) => RepoEffect<ConflictedFile>
   /** What `ours` and `theirs` are in the current conflicts, and how far a rebase is. */
   readonly conflictSides: RepoEffect<ConflictSides>
+  /** The paths that were conflicted when the operation in progress stopped, and are resolved now. */
+  readonly resolvedPaths: RepoEffect<ReadonlyArray<string>>
 }
 
 /** Resolving conflicts. */
@@ -130,6 +132,7 @@ export const guardConflictReads = (
   conflicts: read(noPaths, () => backend.conflicts),
   conflictRegions: (path, options) => read(check.file(path), (path) => backend.conflictRegions(path, options)),
   conflictSides: read(noPaths, () => backend.conflictSides),
+  resolvedPaths: read(noPaths, () => backend.resolvedPaths),
 })
 
 const requireSensible = (paths: ReadonlyArray<string>, resolution: Resolution, { region }: ResolveOptions = {}) => {

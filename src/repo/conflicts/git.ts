@@ -241,6 +241,12 @@ export const gitConflicts = (context: GitContext, transact: Transact): ConflictR
     conflicts,
     conflictRegions: (path, options) => inWorkingTree(conflictRegions(context, path, options)),
     conflictSides: inWorkingTree(Effect.map(stopFacts(context), toSides)),
+    resolvedPaths: inWorkingTree(
+      Effect.gen(function* () {
+        const files = (yield* operationInProgress(context)) === null ? [] : yield* listStages(context)
+        return files.filter(({ staged }) => staged).map(({ path }) => path)
+      }),
+    ),
     resolveConflict: (path, resolution, options) =>
       transact((tx) =>
         Effect.gen(function* () {

@@ -264,6 +264,16 @@ export const jjConflicts = (context: JjContext): ConflictReads & ConflictWrites 
   conflictSides: onWorkingCopy(context)(
     Effect.flatMap(locate(context), (position) => Effect.map(stopFacts(context, position), toSides)),
   ),
+  resolvedPaths: onWorkingCopy(context)(
+    Effect.gen(function* () {
+      const position = yield* locate(context)
+      if (position.operation === null) return []
+      return Arr.difference(
+        Arr.union(yield* conflictsOfStop(context, position), position.status.resolved),
+        position.conflicts,
+      )
+    }),
+  ),
   resolveConflict: (path, resolution, options) =>
     write(context, (writer, position) =>
       Effect.gen(function* () {
