@@ -65,7 +65,7 @@ const withRest = (overview: Model.Overview) => {
   return calls.length === 0 ? overview : { ...overview, rest: `${calls.join("; ")}.` }
 }
 
-/** The further fields of a status. It is `clean` if it was asked for all changes, and found none. */
+/** The further fields of a status. It is `clean` if it was asked for all changes, and found none, not even put aside. */
 export const StatusHeading = Schema.Struct({ ...Model.Position.fields, clean: Schema.Boolean })
 
 const withHeading = (repo: Repo, entries: ReadonlyArray<Model.StatusEntry>, input: Paging & Model.StatusOptions) =>
@@ -75,7 +75,8 @@ const withHeading = (repo: Repo, entries: ReadonlyArray<Model.StatusEntry>, inpu
       ...fromArray(entries, input),
       extra: position && {
         ...position,
-        clean: entries.length === 0 && !input.paths?.length && input.untracked !== false,
+        clean:
+          entries.length === 0 && !input.paths?.length && input.untracked !== false && position.autostash === undefined,
       },
     }),
   )

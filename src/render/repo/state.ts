@@ -4,7 +4,7 @@ import * as Arr from "effect/Array"
 import { statusLetters } from "../../diff/model.js"
 import { SnapshotOrOverview, StatusHeading } from "../../operations/repo/status.js"
 import type * as Model from "../../repo/model.js"
-import { count, inline, inWords, joined, type Paint } from "../text.js"
+import { count, inline, inWords, joined, type Paint, shortId } from "../text.js"
 import { block, type View } from "../view.js"
 import { headLine, tracking } from "./branches.js"
 import { kindOf, pathOf } from "./diff.js"
@@ -58,17 +58,23 @@ const commitsText = (state: Model.BranchState, paint: Paint): string => {
 
 const CLEAN = "Nothing is uncommitted; the working copy is clean."
 
-const uncommittedText = ({ uncommitted, moreUncommitted }: Model.BranchState, paint: Paint): string =>
-  uncommitted.length === 0
-    ? CLEAN
-    : joined(
-        "\n  ",
-        "Uncommitted:",
-        ...Object.values(Arr.groupBy(uncommitted, ({ kind }) => kind)).map(
-          (files) => `${kindOf(files[0].kind, paint)}: ${files.map(nameOf).join(", ")}`,
-        ),
-        moreUncommitted > 0 && `and ${moreUncommitted} more (vcs status)`,
-      )
+const stashedText = ({ autostash }: Model.Position): string | false =>
+  autostash !== undefined &&
+  `Uncommitted edits wait in the stash (${shortId(autostash)}) until this is continued or aborted.`
+
+const filesText = ({ uncommitted, moreUncommitted }: Model.BranchState, paint: Paint): string | false =>
+  uncommitted.length > 0 &&
+  joined(
+    "\n  ",
+    "Uncommitted:",
+    ...Object.values(Arr.groupBy(uncommitted, ({ kind }) => kind)).map(
+      (files) => `${kindOf(files[0].kind, paint)}: ${files.map(nameOf).join(", ")}`,
+    ),
+    moreUncommitted > 0 && `and ${moreUncommitted} more (vcs status)`,
+  )
+
+const uncommittedText = (state: Model.BranchState, paint: Paint): string =>
+  joined("\n", filesText(state, paint), stashedText(state)) || CLEAN
 
 /** A state as text. Its strings must have been made harmless. */
 export const stateText = (state: Model.BranchState, paint: Paint): string =>
@@ -79,7 +85,10 @@ const snapshotLine = (snapshot: Model.Snapshot, paint: Paint): string =>
     "  ",
     headLine(snapshot, paint),
     tracking(snapshot),
-    snapshot.changeCount > 0 ? paint("yellow", count(snapshot.changeCount, "change")) : !snapshot.conflicted && "clean",
+    snapshot.changeCount > 0
+      ? paint("yellow", count(snapshot.changeCount, "change"))
+      : !snapshot.conflicted && snapshot.autostash === undefined && "clean",
+    snapshot.autostash !== undefined && paint("yellow", "edits wait in the stash"),
     snapshot.operation && paint("magenta", `${inWords(snapshot.operation)} in progress`),
     snapshot.conflicted && paint("red", "conflicted"),
     snapshot.conflictedDescendant && paint("red", "a descendant is conflicted"),
@@ -114,5 +123,7 @@ export const stateViews: ReadonlyArray<View> = [
   block(SnapshotOrOverview, (value, paint) =>
     "hunks" in value ? overviewText(value, paint) : snapshotLine(value, paint),
   ),
-  block(StatusHeading, (heading, paint) => joined(" ", `${branchLine(heading, paint)}.`, heading.clean && CLEAN)),
+  block(StatusHeading, (heading, paint) =>
+    joined(" ", `${branchLine(heading, paint)}.`, heading.clean && CLEAN, stashedText(heading)),
+  ),
 ]

@@ -3,7 +3,7 @@ import { readBranchTips } from "../../git/plumbing/refs.js"
 import type { RepoEffect } from "../common.js"
 import { currentPosition, type GitContext, operationInProgress, requireWorkingTree } from "../git/context.js"
 import { mapGitErrors } from "../git/errors.js"
-import { toEntries } from "../status/git.js"
+import { autostashOf, toEntries } from "../status/git.js"
 import { userContext } from "./attributes.js"
 import { type OverviewSources, overview } from "./full.js"
 import type { OverviewReads } from "./overview.js"
@@ -21,11 +21,13 @@ export const gitOverview = (
   const standing: RepoEffect<Standing> = Effect.gen(function* () {
     yield* requireWorkingTree(context)
     const [position, user] = [yield* currentPosition(context), userContext(context, context.client.root, environment)]
+    const operation = yield* operationInProgress(context)
     return {
       ...position,
       ...(yield* readBranchTips(context)),
       context: user,
-      operation: yield* operationInProgress(context),
+      operation,
+      ...(yield* autostashOf(context, operation)),
       status: isHome
         ? reads.status({ untracked: "configured" })
         : Effect.flatMap(statusInProcess(user, position.head), (records) =>

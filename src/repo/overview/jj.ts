@@ -6,7 +6,7 @@ import type { RepoEffect } from "../common.js"
 import { mapGitErrors } from "../git/errors.js"
 import type { JjContext } from "../jj/context.js"
 import { onWorkingCopy } from "../jj/preconditions.js"
-import { jjDefaultBranch, statusAt } from "../status/jj.js"
+import { autostashAt, jjDefaultBranch, statusAt } from "../status/jj.js"
 import { userContext } from "./attributes.js"
 import { type OverviewSources, overview } from "./full.js"
 import type { OverviewReads } from "./overview.js"
@@ -39,6 +39,7 @@ export const jjOverview = (
       defaultBranch: isKnown ? tips.defaultBranch : yield* jjDefaultBranch(context),
       context: userContext(store, context.jj.root, environment),
       operation: position.operation,
+      ...(yield* autostashAt(context, position)),
       status: statusAt(context, position),
     }
   })

@@ -47,6 +47,8 @@ export const BranchState = Schema.Struct({
   /** Null when detached. During a rebase, the branch being rebased. */
   branch: MaybeText,
   operation: Schema.NullOr(InProgress),
+  /** Only if that operation has put uncommitted edits aside: their stash. They are not in `uncommitted`. */
+  autostash: Schema.optional(Text),
   /** The branch or trunk below its own commits. Null on a trunk, and where it shares no history with one. */
   base: MaybeText,
   /** The commits above `base`, or without one the latest few. Newest first. */

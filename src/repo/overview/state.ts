@@ -14,6 +14,7 @@ import { type Branches, ownCommits } from "./ownCommits.js"
 export interface Standing extends Branches {
   readonly context: UserContext
   readonly operation: InProgress | null
+  readonly autostash?: string | undefined
   readonly status: RepoEffect<ReadonlyArray<Pick<StatusEntry, "path" | "oldPath" | "kind">>>
 }
 
@@ -67,6 +68,7 @@ export const readState = (standing: Standing, limits: Limits) =>
       const state: BranchState = {
         branch: standing.branch,
         operation: standing.operation,
+        ...(standing.autostash !== undefined && { autostash: standing.autostash }),
         base: base?.name ?? null,
         commits,
         moreCommits: more,

@@ -61,7 +61,7 @@ export const createStash = (
   })
 
 /** Newest first. */
-export const stashes = ({ view }: JjContext): RepoEffect<ReadonlyArray<Stash>> =>
+export const stashes = ({ view }: Pick<JjContext, "view">): RepoEffect<ReadonlyArray<Stash>> =>
   Effect.map(view.commits({ revset: stashEntries }), (commits) => commits.map(stashEntry))
 
 const pathsOf = ({ view }: JjContext, { id }: Stash) =>

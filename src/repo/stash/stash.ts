@@ -67,6 +67,17 @@ export const stashMessage = (branch: string | null, message = ""): string => {
 export const autostashMessage = (operation: AutostashOperation, branch: string | null, head: string): string =>
   stashMessage(branch, `edits during the ${operation === "merge" ? "merge into" : "rebase of"} ${head.slice(0, 12)}`)
 
+/** The autostash of the operation that started at `head`, as a field that is missing if there is none. */
+export const autostashAmong = (
+  stashes: ReadonlyArray<Stash>,
+  operation: AutostashOperation,
+  branch: string | null,
+  head: string | null,
+): { readonly autostash?: string } => {
+  const found = stashes.find(({ message }) => head !== null && message === autostashMessage(operation, branch, head))
+  return found === undefined ? {} : { autostash: found.id }
+}
+
 export const isAutostash = ({ message }: Stash): boolean =>
   /: edits during the (merge into|rebase of) \w+$/.test(message)
 

@@ -1,13 +1,22 @@
 import * as Effect from "effect/Effect"
 import type * as Git from "../../git/Git.js"
-import { defaultBranchCandidates, TRUNK_NAMES } from "../../git/plumbing/refs.js"
+import { defaultBranchCandidates, readRef, TRUNK_NAMES } from "../../git/plumbing/refs.js"
 import { formatVersion } from "../../process/version.js"
-import type { RepoEffect } from "../common.js"
-import { currentBranch, type GitContext, operationInProgress, requireWorkingTree } from "../git/context.js"
+import type { InProgress, RepoEffect } from "../common.js"
+import {
+  currentBranch,
+  currentPosition,
+  type GitContext,
+  operationInProgress,
+  requireWorkingTree,
+} from "../git/context.js"
 import { mapGitErrors } from "../git/errors.js"
+import { gitAutostash, startOfRebase } from "../integrate/git/steps.js"
+import { autostashAmong } from "../stash/stash.js"
 import {
   defaultBranchAmong,
   type Info,
+  type Position,
   type Snapshot,
   type SnapshotWithPaths,
   type StatusEntry,
@@ -52,8 +61,24 @@ export const showsUntracked = (
 export const gitDefaultBranch = ({ git }: GitContext): RepoEffect<string | null> =>
   Effect.map(defaultBranchCandidates(git, TRUNK_NAMES), ({ heads, namesakes }) => defaultBranchAmong(heads, namesakes))
 
+/** The stash in which uncommitted edits wait for an operation to end, as a field. */
+export const autostashOf = (
+  context: GitContext,
+  operation: InProgress | null,
+): RepoEffect<Pick<Position, "autostash">> =>
+  Effect.gen(function* () {
+    if (operation !== "rebase" && operation !== "merge") return {}
+    const own = yield* gitAutostash(context)
+    if (own !== undefined) return { autostash: own }
+    if ((yield* readRef(context, "refs/stash")) === null) return {}
+    const { branch, head } = yield* currentPosition(context)
+    const start = operation === "rebase" ? yield* startOfRebase(context) : head
+    return autostashAmong(yield* context.client.stashes, operation, branch, start)
+  })
+
 /** The snapshot and its changed paths, from one status. */
-export const snapshotWithPaths = ({ client: git }: GitContext): RepoEffect<SnapshotWithPaths> => {
+export const snapshotWithPaths = (context: GitContext): RepoEffect<SnapshotWithPaths> => {
+  const git = context.client
   const bareStatus = Effect.map(
     Effect.all([git.currentBranch, git.resolveCommit("HEAD"), git.branches], { concurrency: "unbounded" }),
     ([branch, head, branches]): Git.Status => {
@@ -64,8 +89,10 @@ export const snapshotWithPaths = ({ client: git }: GitContext): RepoEffect<Snaps
 
   return Effect.zipWith(
     git.bare ? bareStatus : git.status({ monitor: true, configured: true }),
-    git.inProgress,
-    ({ branch, entries, ...position }, operation): SnapshotWithPaths => {
+    Effect.flatMap(git.inProgress, (operation) =>
+      Effect.map(autostashOf(context, operation?.kind ?? null), (stashed) => ({ operation, stashed })),
+    ),
+    ({ branch, entries, ...position }, { operation, stashed }): SnapshotWithPaths => {
       const paths = [...new Set(entries.map(({ path }) => path))]
       const snapshot: Snapshot = {
         backend: "git",
@@ -75,6 +102,7 @@ export const snapshotWithPaths = ({ client: git }: GitContext): RepoEffect<Snaps
         changeCount: paths.length,
         conflicted: entries.some(({ conflict }) => conflict !== null),
         operation: operation?.kind ?? null,
+        ...stashed,
       }
       return { snapshot, paths }
     },
@@ -100,7 +128,10 @@ export const gitStatus = (context: GitContext): StatusReads => {
       { concurrent: true },
     ).pipe(mapGitErrors),
     snapshot: Effect.map(snapshotWithPaths(context), ({ snapshot }) => snapshot),
-    position: mapGitErrors(Effect.all({ branch: currentBranch(context), operation: operationInProgress(context) })),
+    position: Effect.gen(function* () {
+      const operation = yield* operationInProgress(context)
+      return { branch: yield* currentBranch(context), operation, ...(yield* autostashOf(context, operation)) }
+    }).pipe(mapGitErrors),
     status: (options) =>
       requireWorkingTree(context).pipe(
         Effect.zipRight(showsUntracked(Effect.succeed(context), options)),

@@ -11,6 +11,8 @@ import { locate, type Position } from "../jj/position.js"
 import { onWorkingCopy } from "../jj/preconditions.js"
 import { orRoot } from "../jj/revisions.js"
 import type { Workspace } from "../jj/workspace.js"
+import { stashes } from "../stash/jj.js"
+import { autostashAmong } from "../stash/stash.js"
 import { gitDefaultBranch, gitStatus, showsUntracked } from "./git.js"
 import { defaultBranchAmong, type Snapshot, type StatusEntry, type StatusOptions, type StatusReads } from "./status.js"
 
@@ -63,6 +65,15 @@ export const statusAt = (
     return entries.filter(({ path, oldPath }) => wanted(path) || (oldPath !== null && wanted(oldPath))).sort(byPath)
   })
 
+/** The stash in which uncommitted edits wait for an operation to end, as a field. */
+export const autostashAt = (
+  workspace: Workspace,
+  { operation, saved }: Position,
+): RepoEffect<Pick<Snapshot, "autostash">> =>
+  operation === "rebase" || operation === "merge"
+    ? Effect.map(stashes(workspace), (all) => autostashAmong(all, operation, saved.branch, saved.head))
+    : Effect.succeed({})
+
 const snapshotAt = (workspace: Workspace, position: Position, unchanged: ReadonlySet<string>): RepoEffect<Snapshot> =>
   Effect.gen(function* () {
     const { length } = yield* entriesOf(workspace, position, unchanged)
@@ -75,6 +86,7 @@ const snapshotAt = (workspace: Workspace, position: Position, unchanged: Readonl
       changeCount: length,
       conflicted: position.conflicts.length > 0,
       operation: position.operation,
+      ...(yield* autostashAt(workspace, position)),
       changeId: position.status.workingCopy.changeId,
       description: position.status.workingCopy.description.trimEnd(),
       conflictedDescendant: position.status.conflictedDescendant,
@@ -120,7 +132,10 @@ export const jjStatus = (context: JjContext): StatusReads => ({
     }),
   ),
   position: onWorkingCopy(context)(
-    Effect.map(locate({ ...context, jj: context.view }), ({ branch, operation }) => ({ branch, operation })),
+    Effect.gen(function* () {
+      const position = yield* locate({ ...context, jj: context.view })
+      return { branch: position.branch, operation: position.operation, ...(yield* autostashAt(context, position)) }
+    }),
   ),
   status: (options) =>
     onWorkingCopy(context)(Effect.flatMap(context.locateAsGit, (position) => statusAt(context, position, options))),

@@ -33,6 +33,8 @@ export const Snapshot = Schema.Struct({
   changeCount: Schema.Int,
   conflicted: Schema.Boolean,
   operation: Schema.NullOr(InProgress),
+  /** Only if that operation has put uncommitted edits aside: their stash. `dirty` and `changeCount` leave them out. */
+  autostash: Schema.optional(Text),
   /** Only on jj: the change id of `@`, its description, and whether a commit on top of it has conflicts. */
   changeId: Schema.optional(Text),
   description: Schema.optional(Text),
@@ -41,7 +43,7 @@ export const Snapshot = Schema.Struct({
 export interface Snapshot extends Schema.Schema.Type<typeof Snapshot> {}
 
 /** The branch, and what has stopped halfway on it. */
-export const Position = Snapshot.pick("branch", "operation")
+export const Position = Snapshot.pick("branch", "operation", "autostash")
 export interface Position extends Schema.Schema.Type<typeof Position> {}
 
 /** A snapshot, and the paths that it found changed. */

@@ -102,6 +102,21 @@ describe.each(layouts)("on $name", ({ name, backend }) => {
     expect(yield* ok(box, "status --porcelain")).toBe("UU b.txt\n")
   })
 
+  live(long("says that edits wait in the stash, and never calls that clean", name !== "git"), function* () {
+    const box = yield* topic(name)
+    yield* box.write("b.txt", "dirty\n")
+    const repo = yield* open(box)
+    yield* repo.rebase("main")
+    const [{ id }] = yield* repo.stashes
+    for (const line of ["conflict resolve b.txt ours", "status", "overview", "snapshot"]) {
+      const text = yield* ok(box, line)
+      expect(text, line).toContain("edits wait in the stash")
+      expect(text, line).not.toContain("clean")
+    }
+    expect(yield* json(box, "status")).toMatchObject({ autostash: id, clean: false })
+    expect((yield* json(box, "abort")).state).not.toHaveProperty("autostash")
+  })
+
   test("a branch's own commits end at its parent, and a trunk shows its latest", function* () {
     const box = yield* topic(name)
     const repo = yield* open(box)

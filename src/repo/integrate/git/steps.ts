@@ -79,13 +79,21 @@ export const stagedTree = (context: GitContext): RepoEffect<string> =>
     Effect.flatMap(copyOfIndex(context), (file) => writeTree(onIndex(context.git, file, { config: PRIVATE_INDEX }))),
   )
 
-/** The files that git's own autostash restores at the end of an operation that plain git began. */
-export const gitAutostashFiles = (context: GitContext): RepoEffect<Pick<Footprint, "unknownFiles" | "index">> =>
+/** The commit of git's own autostash, in an operation that plain git began. */
+export const gitAutostash = (context: GitContext): RepoEffect<string | undefined> =>
   Effect.gen(function* () {
     const files = yield* Effect.forEach(["rebase-merge", "rebase-apply"], (dir) =>
       stateFile(context, `${dir}/autostash`),
     )
-    const id = [...files, yield* readRef(context, "MERGE_AUTOSTASH")].find((id) => id !== null && isObjectId(id))
+    return (
+      [...files, yield* readRef(context, "MERGE_AUTOSTASH")].find((id) => id !== null && isObjectId(id)) ?? undefined
+    )
+  })
+
+/** The files that git's own autostash restores at the end of an operation that plain git began. */
+export const gitAutostashFiles = (context: GitContext): RepoEffect<Pick<Footprint, "unknownFiles" | "index">> =>
+  Effect.gen(function* () {
+    const id = yield* gitAutostash(context)
     // git gc may have deleted it.
     const changed = id ? yield* Effect.orElseSucceed(changedEntries(context.git, `${id}^`, id), () => []) : []
     const paths = changed.map(({ path }) => path)
