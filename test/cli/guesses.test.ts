@@ -107,6 +107,8 @@ live("reset --soft and checkout do not run where they would lose what the index 
   expect((yield* vcs(box, "reset", "--soft", "HEAD~1")).stderr).toContain("discard the staged version of b")
   const [call] = yield* callsFor(box, "checkout -- b")
   expect(yield* ok(box, call)).toContain("+staged")
+  yield* box.write("n", "new\n")
+  expect(yield* ok(box, "restore .")).toMatch(/^Restored 1 file.\n {2}b\nRemoved 1 file.\n {2}n\n/)
 })
 
 live(long("reset --soft on jj leaves a child without a bookmark as it is"), function* () {

@@ -40,7 +40,10 @@ describe.skipIf(!hasTools)("shaping history", () => {
     expect(yield* box.read("f")).toBe(lines({ 1: "first", 5: "5\nfix", 9: "last" }))
     yield* box.write("dir/junk", "junk\n")
     expect(yield* see(repo.restore({ paths: ["nothing"] }))).toEqual({ failed: "UnknownPath" })
-    expect(yield* see(repo.restore({ paths: ["dir", "f"] }))).toEqual({ paths: ["dir/junk", "f"] })
+    expect(yield* see(repo.restore({ paths: ["dir", "f"] }))).toEqual({
+      paths: ["dir/junk", "f"],
+      removed: ["dir/junk"],
+    })
     expect(yield* see(repo.status())).toEqual([])
     yield* see(repo.restore({ paths: ["f"], from: "HEAD~2" }))
     expect(yield* box.read("f")).toBe(lines())

@@ -55,9 +55,17 @@ export const historyViews: ReadonlyArray<View> = [
   ...Object.entries(rewriteVerbs).map(([operation, verb]) =>
     answerOf(operation, Model.Rewrite, (result, paint) => rewrite(verb, result, paint)),
   ),
-  block(Model.Restored, ({ paths }) =>
-    joined("\n", `Restored ${count(paths.length, "file")}.`, indent(paths.map(inline).join("\n"))),
-  ),
+  block(Model.Restored, ({ paths, removed = [] }) => {
+    const gone = new Set(removed)
+    const list = (verb: string, files: ReadonlyArray<string>) =>
+      joined("\n", `${verb} ${count(files.length, "file")}.`, indent(files.map(inline).join("\n")))
+    const kept = paths.filter((path) => !gone.has(path))
+    return joined(
+      "\n",
+      (kept.length > 0 || gone.size === 0) && list("Restored", kept),
+      gone.size > 0 && list("Removed", removed),
+    )
+  }),
   block(Applied, ({ paths, dryRun }) =>
     joined(
       "\n",

@@ -22,7 +22,7 @@ import { listedRaw } from "../RepoError.js"
 import { treeOf } from "../reader.js"
 import { previousValues } from "../transaction/rollback.js"
 import type { Transact, Transaction } from "../transaction/transaction.js"
-import { nothingAt, type RestoreBackend, type RestoreOptions } from "./restore.js"
+import { nothingAt, type RestoreBackend, type RestoreOptions, restoredTo } from "./restore.js"
 
 /** The new file and index entry of a path. */
 interface RestoredPath {
@@ -107,8 +107,7 @@ const restore = (tx: Transaction, options: RestoreOptions) =>
       entryIn(index.get(path)?.stages)?.mode === SUBMODULE && (file === null || file.mode === SUBMODULE)
     const inner = [...repositories, ...all.filter(staysSubmodule).map(({ path }) => path)]
     if (inner.length > 0) yield* Feedback.notice(`Other repositories stayed as they are: ${listedRaw(inner)}.`)
-    const restored = all.filter((it) => !staysSubmodule(it)).map(({ path }) => path)
-    return { paths: restored.sort().map(fromRaw) }
+    return restoredTo(new Map(all.filter((it) => !staysSubmodule(it)).map(({ path, file }) => [path, file])))
   })
 
 /** Restoring, on git. */
@@ -125,7 +124,7 @@ export const gitRestore = (transact: Transact): RestoreBackend => ({
           discards: new Set(paths),
           ignored: files.flatMap(({ name, isIgnored }) => (isIgnored ? name : [])),
         })
-        return { paths: paths.sort().map(fromRaw) }
+        return restoredTo(previousValues(files))
       }),
     ),
 })

@@ -24,7 +24,7 @@ import type { Contents } from "../transaction/plan.js"
 import { previousValues } from "../transaction/rollback.js"
 import { orNoCheckpoint } from "../transaction/transaction.js"
 import type { JjHistory } from "../undo/jj/entries.js"
-import { nothingAt, type RestoreBackend } from "./restore.js"
+import { nothingAt, type RestoreBackend, restoredTo, toRestored } from "./restore.js"
 
 /** Keeps the line endings of the lines that are not restored. */
 const keepOtherLines = (writer: JjWriter, path: string, kept: HunkChoice) =>
@@ -55,12 +55,7 @@ export const jjRestore = (context: JjHistory): RestoreBackend => ({
         Effect.ensuring(orNoCheckpoint(checkpoints.takeOwn({ kind: "write", description }))),
         Effect.uninterruptible,
       )
-      return {
-        paths: files
-          .map(({ name }) => name)
-          .sort()
-          .map(fromRaw),
-      }
+      return restoredTo(previousValues(files))
     }),
   restore: ({ paths = [], hunks = [], from }) =>
     write(context, (writer, start) =>
@@ -102,7 +97,9 @@ export const jjRestore = (context: JjHistory): RestoreBackend => ({
           yield* take(revset, files)
         }
         if (paths.length > 0) yield* take(orRoot(source), paths)
-        return { paths: touchedPaths(yield* view.files.changes({ from: old, to: "@" })).toSorted() }
+        const changes = yield* view.files.changes({ from: old, to: "@" })
+        const written = new Set(writtenPaths(changes))
+        return toRestored(touchedPaths(changes).toSorted(), (path) => !written.has(path))
       }),
     ),
 })

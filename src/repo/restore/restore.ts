@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { covering, overlapping } from "../../files/relativePaths.js"
-import { toRaw } from "../../git/plumbing/rawPaths.js"
+import { fromRaw, toRaw } from "../../git/plumbing/rawPaths.js"
 import * as Feedback from "../../process/Feedback.js"
 import { type RepoEffect, Texts } from "../common.js"
 import type { Guard, Unlocked } from "../guard.js"
@@ -11,8 +11,22 @@ import { parseWhen } from "../journal/when.js"
 import { listed, type RepoError, repoError } from "../RepoError.js"
 
 /** The files that a restore changed. */
-export const Restored = Schema.Struct({ paths: Texts })
+export const Restored = Schema.Struct({
+  paths: Texts,
+  /** Those of them that it deleted, if any. */
+  removed: Schema.optional(Texts),
+})
 export interface Restored extends Schema.Schema.Type<typeof Restored> {}
+
+/** The answer for some files, of which those that `isGone` are deleted. */
+export const toRestored = (paths: ReadonlyArray<string>, isGone: (path: string) => boolean): Restored => {
+  const removed = paths.filter(isGone)
+  return { paths, ...(removed.length > 0 && { removed }) }
+}
+
+/** The answer for files that were given this content, or with null none. Their paths are raw. */
+export const restoredTo = (files: ReadonlyMap<string, unknown>): Restored =>
+  toRestored([...files.keys()].sort().map(fromRaw), (path) => files.get(toRaw(path)) === null)
 
 /** What to restore, and for paths the revision to take them from. Default: the head commit. */
 export interface RestoreOptions extends SelectionOptions {

@@ -66,7 +66,10 @@ given("our own writes are no outside changes, but what a write of refs alone fin
 given("one file returns as it was, and a moment out of reach is refused", function* (repo, box) {
   const { date } = yield* repo.checkpoint()
   yield* sh(box, "rm .env notes; echo new >d/new; echo changed >d/a")
-  expect(yield* repo.restore({ paths: [".env", "d"], at: date })).toEqual({ paths: [".env", "d/a", "d/new"] })
+  expect(yield* repo.restore({ paths: [".env", "d"], at: date })).toEqual({
+    paths: [".env", "d/a", "d/new"],
+    removed: ["d/new"],
+  })
   expect(yield* sh(box, "cat .env d/a; ls . d")).toBe("PASSWORD=hunter2\na\n.:\nd\nf\ng\n\nd:\na\ne")
   expect(yield* reason(repo.restore({ paths: ["typo"], at: date }))).toBe("UnknownPath")
   expect((yield* Effect.flip(repo.rewind("10 minutes ago"))).message).toMatch(/does not reach back/)
