@@ -5,7 +5,8 @@ import { commitsOnlyIn } from "../../git/plumbing/history.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { Ref, RepoEffect } from "../common.js"
 import { quoted, repoError } from "../RepoError.js"
-import { isAutostash, type Stash, type Unstashed } from "../stash/stash.js"
+import type { Stash, Unstashed } from "../stash/stash.js"
+import { isAutostash } from "../stashMessages.js"
 import type { Integration, MergeOptions } from "./integrate.js"
 
 /** The other branches that a rebase was to move, as they were, and every local branch now. */

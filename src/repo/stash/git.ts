@@ -1,5 +1,6 @@
 // git's own stash. Entries are built here, because `git stash push` with paths also takes in everything that is staged,
 // and fails on a staged deletion and on an intent to add.
+
 import * as Effect from "effect/Effect"
 import { overlapping } from "../../files/relativePaths.js"
 import { type PathChange, uncommittedChanges } from "../../git/plumbing/changes.js"
@@ -30,6 +31,7 @@ import type { Unlocked } from "../guard.js"
 import { listed, repoError } from "../RepoError.js"
 import { treeOf } from "../reader.js"
 import { editsInTheWay } from "../refusals.js"
+import { stashMessage } from "../stashMessages.js"
 import type { Transact, Transaction } from "../transaction/transaction.js"
 import {
   pickStash,
@@ -38,7 +40,6 @@ import {
   type Stashed,
   type StashReads,
   type StashWrites,
-  stashMessage,
   type Unstashed,
 } from "./stash.js"
 

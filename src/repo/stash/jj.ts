@@ -1,11 +1,11 @@
 // A stash is two commits outside the history: a copy of the head's files, and the changes on top of it. So no rewrite
 // rebases it, no push sends it, and jj's operation log covers it.
+
 import { randomUUID } from "node:crypto"
 import * as Effect from "effect/Effect"
 import { overlapping } from "../../files/relativePaths.js"
 import { toRaw } from "../../git/plumbing/rawPaths.js"
-import type { Commit } from "../../jj/log.js"
-import { commitId, quote, union } from "../../jj/quote.js"
+import { commitId, union } from "../../jj/quote.js"
 import { trackPaths } from "../commit/jj/select.js"
 import type { RepoEffect } from "../common.js"
 import { conflictsAt } from "../conflicts/jj.js"
@@ -14,10 +14,12 @@ import { unchangedForGit } from "../jj/attributes.js"
 import type { JjContext, JjWriter } from "../jj/context.js"
 import { locate, type Position, touchedPaths } from "../jj/position.js"
 import { query } from "../jj/preconditions.js"
+import { BASE, bases, ENTRY, stashes } from "../jj/stashes.js"
 import { refuseOverwritingEdits, requireIdle } from "../jj/steps.js"
 import { write } from "../jj/transaction/transaction.js"
 import { repoError } from "../RepoError.js"
 import { requireNoConflicts } from "../refusals.js"
+import { stashMessage } from "../stashMessages.js"
 import {
   pickStash,
   requireSelection,
@@ -25,21 +27,8 @@ import {
   type Stashed,
   type StashReads,
   type StashWrites,
-  stashMessage,
   type Unstashed,
 } from "./stash.js"
-
-// The two commits are known by their descriptions.
-const BASE = "vcs stash base "
-const ENTRY = "vcs stash: "
-
-const described = (start: string): string => `description(glob:${quote(`${start}*`)})`
-const bases = (start: string): string => `(root()+ & ${described(start)})`
-
-/** The revset of every stash. */
-const stashEntries = `${bases(BASE)}+ & ${described(ENTRY)}`
-
-const stashEntry = ({ id, description }: Commit): Stash => ({ id, message: description.slice(ENTRY.length).trimEnd() })
 
 /** Takes the changes to some files out of the working copy, into a stash. */
 export const createStash = (
@@ -59,10 +48,6 @@ export const createStash = (
     if (commit === undefined) return yield* Effect.dieMessage("The new stash is gone.")
     return { id: commit.id, message, paths: paths.toSorted() }
   })
-
-/** Newest first. */
-export const stashes = ({ view }: Pick<JjContext, "view">): RepoEffect<ReadonlyArray<Stash>> =>
-  Effect.map(view.commits({ revset: stashEntries }), (commits) => commits.map(stashEntry))
 
 const pathsOf = ({ view }: JjContext, { id }: Stash) =>
   Effect.map(view.files.changes({ from: `${commitId(id)}-`, to: commitId(id) }), (all) => touchedPaths(all).toSorted())

@@ -1,22 +1,14 @@
 import * as Effect from "effect/Effect"
 import type * as Git from "../../git/Git.js"
-import { defaultBranchCandidates, readRef, TRUNK_NAMES } from "../../git/plumbing/refs.js"
+import { defaultBranchCandidates, TRUNK_NAMES } from "../../git/plumbing/refs.js"
 import { formatVersion } from "../../process/version.js"
-import type { InProgress, RepoEffect } from "../common.js"
-import {
-  currentBranch,
-  currentPosition,
-  type GitContext,
-  operationInProgress,
-  requireWorkingTree,
-} from "../git/context.js"
+import type { RepoEffect } from "../common.js"
+import { currentBranch, type GitContext, operationInProgress, requireWorkingTree } from "../git/context.js"
 import { mapGitErrors } from "../git/errors.js"
-import { gitAutostash, startOfRebase } from "../integrate/git/steps.js"
-import { autostashAmong } from "../stash/stash.js"
+import { autostashOf } from "../git/stopped.js"
 import {
   defaultBranchAmong,
   type Info,
-  type Position,
   type Snapshot,
   type SnapshotWithPaths,
   type StatusEntry,
@@ -60,21 +52,6 @@ export const showsUntracked = (
 /** The default branch, on git. */
 export const gitDefaultBranch = ({ git }: GitContext): RepoEffect<string | null> =>
   Effect.map(defaultBranchCandidates(git, TRUNK_NAMES), ({ heads, namesakes }) => defaultBranchAmong(heads, namesakes))
-
-/** The stash in which uncommitted edits wait for an operation to end, as a field. */
-export const autostashOf = (
-  context: GitContext,
-  operation: InProgress | null,
-): RepoEffect<Pick<Position, "autostash">> =>
-  Effect.gen(function* () {
-    if (operation !== "rebase" && operation !== "merge") return {}
-    const own = yield* gitAutostash(context)
-    if (own !== undefined) return { autostash: own }
-    if ((yield* readRef(context, "refs/stash")) === null) return {}
-    const { branch, head } = yield* currentPosition(context)
-    const start = operation === "rebase" ? yield* startOfRebase(context) : head
-    return autostashAmong(yield* context.client.stashes, operation, branch, start)
-  })
 
 /** The snapshot and its changed paths, from one status. */
 export const snapshotWithPaths = (context: GitContext): RepoEffect<SnapshotWithPaths> => {

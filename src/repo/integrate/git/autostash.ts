@@ -1,5 +1,6 @@
 // During a rebase, and with merge.autoStash during a merge, uncommitted edits wait in the stash. git's own autostash is
 // not in the stash list, so gc or a failing hook can lose it.
+
 import * as Effect from "effect/Effect"
 import { type PathChange, uncommittedChanges } from "../../../git/plumbing/changes.js"
 import { readRef } from "../../../git/plumbing/refs.js"
@@ -12,7 +13,8 @@ import { resolveQuickly } from "../../git/revisions.js"
 import { limits } from "../../journal/entry.js"
 import { treeOf } from "../../reader.js"
 import { createStash, popStash, stashable, withObstacles } from "../../stash/git.js"
-import { type AutostashOperation, autostashMessage, type Stash } from "../../stash/stash.js"
+import type { Stash } from "../../stash/stash.js"
+import { type AutostashOperation, autostashMessage } from "../../stashMessages.js"
 import type { Contents } from "../../transaction/plan.js"
 import type { Transaction } from "../../transaction/transaction.js"
 import type { Integration } from "../integrate.js"

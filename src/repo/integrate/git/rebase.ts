@@ -19,6 +19,7 @@ import { unknownRevision } from "../../git/errors.js"
 import { filesOfSequence } from "../../git/footprints.js"
 import { refuseDroppingMergeChanges } from "../../git/mergeChanges.js"
 import { resolve } from "../../git/revisions.js"
+import { startOfRebase } from "../../git/stopped.js"
 import { treeOf } from "../../reader.js"
 import { movesLoggedAs } from "../../transaction/ownChanges.js"
 import type { Transaction } from "../../transaction/transaction.js"
@@ -28,15 +29,7 @@ import { rebaseRules, requireDefaultStrategy } from "../settings.js"
 import { planReplay, type Replay } from "../todo.js"
 import { type Autostash, popEdits, restoreBytes, stashEdits } from "./autostash.js"
 import { noteResolutions } from "./memory.js"
-import {
-  abort,
-  beginIntegration,
-  gitAutostashFiles,
-  report,
-  reportStarted,
-  stagedTree,
-  startOfRebase,
-} from "./steps.js"
+import { abort, beginIntegration, gitAutostashFiles, report, reportStarted, stagedTree } from "./steps.js"
 
 /** The other branches that the rebase in progress will move. git lists each as three lines: ref, old id and new id. */
 const othersOfRebase = (context: GitContext): Effect.Effect<ReadonlyArray<Ref>> =>

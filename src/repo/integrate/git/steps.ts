@@ -4,7 +4,6 @@ import * as Effect from "effect/Effect"
 import { revision } from "../../../git/arguments.js"
 import { abortFirstPick } from "../../../git/client/integrate.js"
 import { onIndex } from "../../../git/command.js"
-import { isObjectId } from "../../../git/output.js"
 import { uncommittedChanges } from "../../../git/plumbing/changes.js"
 import { changedEntries } from "../../../git/plumbing/diffTree.js"
 import { conflictEntries, refreshIndex, writeTree } from "../../../git/plumbing/indexFile.js"
@@ -20,6 +19,7 @@ import { currentPosition, type GitContext, requireReady, stateFile } from "../..
 import { checkoutFootprint } from "../../git/footprints.js"
 import { commonAncestor, resolveQuickly } from "../../git/revisions.js"
 import { copyOfIndex } from "../../git/scratchIndex.js"
+import { gitAutostash, startOfRebase } from "../../git/stopped.js"
 import { listed, quoted, type RepoError, repoError } from "../../RepoError.js"
 import { treeOf } from "../../reader.js"
 import type { Footprint, OwnHead } from "../../transaction/plan.js"
@@ -63,12 +63,6 @@ export const reportStarted = (context: GitContext, previousHead: string | null, 
       outcome === "completed" && result.head === previousHead ? { ...result, outcome: "upToDate" } : result,
   )
 
-/** The head commit from before the rebase that is in progress. */
-export const startOfRebase = (context: GitContext): Effect.Effect<string | null> =>
-  Effect.flatMap(stateFile(context, "rebase-merge/orig-head"), (id) =>
-    id === null ? stateFile(context, "rebase-apply/orig-head") : Effect.succeed(id),
-  )
-
 /** The head before the cherry-pick or revert sequence in progress: null if unborn, and undefined without a sequence. */
 export const startOfSequence = (context: GitContext): Effect.Effect<string | null | undefined> =>
   Effect.map(stateFile(context, "sequencer/head"), (id) => (id === null ? undefined : /^0+$/.test(id) ? null : id))
@@ -78,17 +72,6 @@ export const stagedTree = (context: GitContext): RepoEffect<string> =>
   Effect.scoped(
     Effect.flatMap(copyOfIndex(context), (file) => writeTree(onIndex(context.git, file, { config: PRIVATE_INDEX }))),
   )
-
-/** The commit of git's own autostash, in an operation that plain git began. */
-export const gitAutostash = (context: GitContext): RepoEffect<string | undefined> =>
-  Effect.gen(function* () {
-    const files = yield* Effect.forEach(["rebase-merge", "rebase-apply"], (dir) =>
-      stateFile(context, `${dir}/autostash`),
-    )
-    return (
-      [...files, yield* readRef(context, "MERGE_AUTOSTASH")].find((id) => id !== null && isObjectId(id)) ?? undefined
-    )
-  })
 
 /** The files that git's own autostash restores at the end of an operation that plain git began. */
 export const gitAutostashFiles = (context: GitContext): RepoEffect<Pick<Footprint, "unknownFiles" | "index">> =>

@@ -1,13 +1,15 @@
 // jj carries uncommitted edits through a rebase by itself. Those to a file that can conflict on the way wait in the
 // stash, since resolving that file would commit them.
+
 import * as Effect from "effect/Effect"
 import { overlapping } from "../../../files/relativePaths.js"
 import type { RepoEffect } from "../../common.js"
 import type { JjWriter } from "../../jj/context.js"
 import { locate, type Position, touchedPaths } from "../../jj/position.js"
 import type { SavedPosition } from "../../jj/savedPosition.js"
-import { createStash, popStash, stashes } from "../../stash/jj.js"
-import { type AutostashOperation, autostashMessage } from "../../stash/stash.js"
+import { stashes } from "../../jj/stashes.js"
+import { createStash, popStash } from "../../stash/jj.js"
+import { type AutostashOperation, autostashMessage } from "../../stashMessages.js"
 import type { Integration } from "../integrate.js"
 import { popAutostashes } from "../results.js"
 
