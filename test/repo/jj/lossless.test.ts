@@ -123,7 +123,7 @@ for (const layout of ["colocated jj", "plain jj"]) {
       )
       const { box, repo } = yield* cloned(layout, ":", reading)
       yield* sh(box, "echo .env >.gitignore; echo hunter2 >.env")
-      expect(yield* repo.restore({ paths: [".gitignore"] })).toEqual({ paths: [".gitignore"] })
+      expect(yield* repo.restore({ paths: [".gitignore"] })).toMatchObject({ removed: [".gitignore"] })
       expect(yield* wasSnapshotted(box, "hunter2")).toBe(false)
     })
 
