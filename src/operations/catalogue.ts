@@ -35,7 +35,7 @@ export const instructions = [
   "a submodule, or another of the `repositories` that repo_info lists.",
   "`paths` are literal files or directories, relative to its root; `globs` are like *.ts or !dist.",
   "An optional revision defaults to the head commit, and `number` to the current branch's pull request.",
-  "Look once, with repo_snapshot and `full`. Write once, with one tool or repo_batch: ids from that look hold through",
+  "Start with repo_snapshot and `full`. Write once, with one tool or repo_batch: ids from that look hold through",
   "rewrites, and after a split mean the rest. Then stop: the answer's `state` and `sameTree` are the proof.",
   "A stop on conflicts shows its regions: batch the resolutions and the continue. repo_undo takes a write back.",
   "forge_* tools act on its GitHub, GitLab or Gitea remote; `platform`, `owner` and `repo` (or `repo` as owner/name)",

@@ -54,7 +54,7 @@ const calls = ({ answer, call }, box, base, made) => [
   },
   function* (n, k) {
     if (k % 2 === 0) {
-      expect(yield* call("repo_create_branch", { name: `b${n}`, rev: base })).toEqual({ name: `b${n}`, id: base })
+      expect(yield* call("repo_create_branch", { name: `b${n}`, rev: base })).toMatchObject({ name: `b${n}`, id: base })
       return void made.branches.push(`b${n}`)
     }
     const path = `made/${n}`

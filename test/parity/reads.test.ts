@@ -29,10 +29,20 @@ const revisions = [
   ...["a@b", "z", "k", "nope", "ma*", "0".repeat(40), "f".repeat(40), "-x", " ", "a b(("],
 ]
 
+// Untracked files come last, and jj has none.
+const withSortedFiles = (state) => ({
+  ...state,
+  uncommitted: state.uncommitted.toSorted((a, b) => a.path.localeCompare(b.path)),
+})
+
 /** The calls that stand for each read. */
 const scenarios = {
   info: (repo) => [Effect.map(repo.info, ({ root, versions, ...rest }) => [root === repo.root, versions.git, rest])],
   snapshot: (repo) => [repo.snapshot],
+  position: (repo) => [repo.position],
+  branchState: (repo) => [Effect.map(repo.branchState, withSortedFiles)],
+  overview: (repo) => [Effect.map(repo.overview, withSortedFiles)],
+  conflictSides: (repo) => [repo.conflictSides],
   status: (repo) => [repo.status(), repo.status({ paths: ["d"] }), repo.status({ paths: ["[id].ts", "nope"] })],
   diff: (repo) => [
     repo.diff(),

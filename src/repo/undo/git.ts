@@ -18,6 +18,7 @@ import { type AfterRecovery, orNoCheckpoint, type Transact, type Transaction } f
 import { describeOperation, type JournalOperation, operations, toLogEntry } from "./git/log.js"
 import { wholeRebase } from "./git/rebase.js"
 import { applyUndo } from "./git/reverse.js"
+import { orLastWrite } from "./rebase.js"
 import { joinForRewind } from "./rewind.js"
 import { lostSince, nothingTo, noticeStaysPushed, type UndoBackend, type Undone, undoRefused } from "./undo.js"
 
@@ -124,7 +125,8 @@ export const gitUndo = (
           `${quoted(describe(latest).description)} did not finish, so its record may hold other programs' changes too; check its paths in the operation log and undo it by its id, ${latest.id}.`,
         )
       }
-      return yield* reverse(tx, checkpoints, (yield* tryDisk(() => wholeRebase(source, latest))) ?? latest)
+      const [rebase, last] = [yield* tryDisk(() => wholeRebase(source, latest)), reverse(tx, checkpoints, latest)]
+      return yield* rebase === null ? last : orLastWrite(reverse(tx, checkpoints, rebase), last)
     })
 
   return {

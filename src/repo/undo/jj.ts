@@ -36,6 +36,7 @@ import { isSetUp, latestUndoable, reverseLatest, rollBackSince, type Verb } from
 import { entryOf, lineOf, opLog, toEntry } from "./jj/log.js"
 import { wholeRebase } from "./jj/rebase.js"
 import { applyReversal, catchUp, type Reversal, type WritableHistory, withoutNewFiles } from "./jj/reverse.js"
+import { orLastWrite } from "./rebase.js"
 import { joinForRewind } from "./rewind.js"
 import { lostSince, nothingTo, type UndoBackend, type Undone, undoRefused } from "./undo.js"
 
@@ -135,9 +136,8 @@ const undoLatest = (history: WritableHistory): RepoEffect<Undone> =>
     }
     if (own !== undefined) return yield* reverseCheckpoint(history, own)
     const rebase = first === undefined ? null : yield* wholeRebase(history, first)
-    return yield* rebase === null
-      ? byOwnLog(history, "undo")
-      : reverse(history, rebase, { isLatest: true, isSeen: true })
+    const last = byOwnLog(history, "undo")
+    return yield* rebase === null ? last : orLastWrite(reverse(history, rebase, { isLatest: true, isSeen: true }), last)
   })
 
 const redo = (history: WritableHistory): RepoEffect<Undone> =>

@@ -1,6 +1,9 @@
 // A rebase that stopped on conflicts took several writes, with edits between them. Once it has finished, it is undone
 // as one.
 
+import * as Effect from "effect/Effect"
+import * as Feedback from "../../process/Feedback.js"
+import type { RepoEffect } from "../common.js"
 import { type Changes, combine, type Entry, isChange } from "../journal/entry.js"
 
 /**
@@ -30,3 +33,14 @@ export const joinRebase = (entries: ReadonlyArray<Entry>, resolved: ReadonlySet<
   if (!isChange(changes.head) && !changes.refs.some(({ name }) => name.startsWith("refs/heads/"))) return null
   return { ...first, ...changes, paths: [...new Set(own.flatMap(({ paths }) => paths))].sort() }
 }
+
+/** Something can be in the way of the whole rebase, and not of its last write. That one is then undone alone. */
+export const orLastWrite = <A>(whole: RepoEffect<A>, last: RepoEffect<A>): RepoEffect<A> =>
+  Effect.catchTag(whole, "RepoError", ({ message }) =>
+    Effect.zipLeft(
+      last,
+      Feedback.notice(
+        message.replace(/^(Nothing was undone)?/, (all) => `Only the rebase's last step was undone${all ? "" : ": "}`),
+      ),
+    ),
+  )
