@@ -43,6 +43,7 @@ const scenarios = {
   branchState: (repo) => [Effect.map(repo.branchState, withSortedFiles)],
   overview: (repo) => [Effect.map(repo.overview, withSortedFiles)],
   conflictSides: (repo) => [repo.conflictSides],
+  resolvedPaths: (repo) => [repo.resolvedPaths],
   status: (repo) => [repo.status(), repo.status({ paths: ["d"] }), repo.status({ paths: ["[id].ts", "nope"] })],
   diff: (repo) => [
     repo.diff(),
