@@ -108,6 +108,22 @@ describe.skipIf(!hasTools).each(["git", "colocated jj", "plain jj"])("conflicts 
     })
   }
 
+  real(repeated("a continue takes a later edit of this stop's files, and not of an earlier one's"), function* () {
+    const { repo, box } = yield* cloned(layout, HISTORY)
+    yield* repo.checkout("topic")
+    yield* repo.rebase("main", { from: "topic~2" })
+    const [{ path }] = yield* repo.conflicts
+    const marked = yield* box.read(path)
+    yield* repo.resolveConflict(path, "theirs")
+    yield* box.write(path, marked)
+    expect(yield* refusal(repo.continueInProgress)).toContain("still has a conflict marker")
+    yield* box.write(path, "fixed\n")
+    yield* repo.continueInProgress
+    yield* Effect.all([repo.resolveConflict("other", "theirs"), box.write(path, "draft\n")])
+    yield* Feedback.collectNotices(repo.continueInProgress)
+    expect([`${yield* repo.readFile(path, { rev: "topic" })}`, yield* box.read(path)]).toEqual(["fixed\n", "draft\n"])
+  })
+
   real(repeated("a continue takes no file that nobody decided on, and paths go all or none"), function* () {
     const { repo, box } = yield* cloned(layout, HISTORY)
     const { stop } = yield* repo.merge("origin/whole")
@@ -129,7 +145,6 @@ describe.skipIf(!hasTools).each(["git", "colocated jj", "plain jj"])("conflicts 
       box.write("yarn.lock", "regenerated\n"),
       box.write("bin", "text\n"),
     ])
-    yield* repo.resolveConflict("bin", "file")
     expect((yield* repo.continueInProgress).outcome).toBe("completed")
     expect(yield* repo.status()).toEqual([])
     expect(`${yield* Effect.forEach(["other", "yarn.lock", "bin"], (path) => repo.readFile(path))}`).toBe(

@@ -4,7 +4,6 @@ import { takeBoth } from "../../diff/conflict/both.js"
 import { toBuffer } from "../../diff/text.js"
 import { overlapping } from "../../files/relativePaths.js"
 import { readBlob } from "../../git/plumbing/catFile.js"
-import { uncommittedChanges } from "../../git/plumbing/changes.js"
 import { stageFromDisk } from "../../git/plumbing/indexFile.js"
 import { stagesOf } from "../../git/plumbing/indexState.js"
 import type { MergeInputs } from "../../git/plumbing/merge.js"
@@ -29,6 +28,7 @@ import {
   type ResolveOptions,
   toResolved,
 } from "./conflicts.js"
+import { editedSince } from "./git/edited.js"
 import { stopFacts } from "./git/facts.js"
 import { inDiff3, originalOf } from "./git/original.js"
 import { remerge, resolveTo, resolveToBase, type Side, unnest, withBases } from "./git/remerge.js"
@@ -187,14 +187,6 @@ const withBoth = (
       )
     }
     return { resolved: taken.bytes, left: left.filter((number) => !taken.settled.includes(number)) }
-  })
-
-/** Those of the files that were edited after they were resolved. */
-export const editedSince = ({ git }: GitContext, files: ReadonlyArray<Stages>) =>
-  Effect.gen(function* () {
-    const resolved = files.filter(({ staged }) => staged)
-    const changes = resolved.length === 0 ? [] : yield* uncommittedChanges(git, [], "no")
-    return resolved.filter((file) => changes.some(({ path, unstaged }) => unstaged && path === toRaw(file.path)))
   })
 
 /** Gives the numbers of the regions that stay open. */

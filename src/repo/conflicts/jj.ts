@@ -8,7 +8,7 @@ import { commitId } from "../../jj/quote.js"
 import type { RepoEffect } from "../common.js"
 import { requireStoredAsIs } from "../jj/attributes.js"
 import type { JjContext, JjWriter } from "../jj/context.js"
-import { locate, type Position, touchedPaths } from "../jj/position.js"
+import { locate, type Position, touchedPaths, writtenPaths } from "../jj/position.js"
 import { onWorkingCopy } from "../jj/preconditions.js"
 import { orRoot } from "../jj/revisions.js"
 import { write } from "../jj/transaction/transaction.js"
@@ -216,6 +216,14 @@ export const conflictsOfStop = (
         onFailure: () => [],
         onSuccess: (found) => found.map(({ path }) => path),
       })
+
+/** The files that were resolved at this stop, and have been written again since. */
+export const editedAtStop = (context: JjContext, position: Position): Effect.Effect<ReadonlyArray<string>> => {
+  const written = writtenPaths(position.status.changes).filter((path) => !position.conflicts.includes(path))
+  return written.length === 0
+    ? Effect.succeed([])
+    : Effect.map(conflictsOfStop(context, position), (paths) => written.filter((path) => paths.includes(path)))
+}
 
 /** Refuses an edit of a file that the stopped commit has nothing to do with, or that has brought markers back. */
 export const requireFinished = (writer: JjWriter, position: Position, path: string): RepoEffect<void> =>

@@ -1,34 +1,18 @@
 // The conflicts that a continue resolves by itself.
 import * as Effect from "effect/Effect"
 import * as Conflict from "../../../diff/Conflict.js"
-import { isLockFile } from "../../../diff/lockFiles.js"
-import { toRaw } from "../../../git/plumbing/rawPaths.js"
-import { readRef } from "../../../git/plumbing/refs.js"
 import type { RepoEffect } from "../../common.js"
 import { requireNoConflicts } from "../../refusals.js"
 import type { Transaction } from "../../transaction/transaction.js"
-import { editedSince, readMarkers, stage, writeBytes } from "../git.js"
+import { readMarkers, stage, writeBytes } from "../git.js"
 import { type Memory, memoryLimits, recall } from "../memory.js"
 import { requireNoSeparators } from "../regions.js"
-import { fileIn, originalOf } from "./original.js"
+import { editedAtStop } from "./edited.js"
+import { originalOf } from "./original.js"
 import { withBases } from "./remerge.js"
-import { listStages, requireNoMarkers, type Stages } from "./stages.js"
+import { listStages, readDisk, requireNoMarkers, type Stages } from "./stages.js"
 
-/** The lock files that were regenerated after a side was taken. git's record of a conflict may be an earlier stop's. */
-const regenerated = (tx: Transaction, files: ReadonlyArray<Stages>) =>
-  Effect.gen(function* () {
-    const merged = yield* readRef(tx, "AUTO_MERGE")
-    if (merged === null) return []
-    const edited = yield* editedSince(
-      tx,
-      files.filter(({ path }) => isLockFile(path)),
-    )
-    const hadMarkers = ({ path }: Stages) =>
-      Effect.map(fileIn(tx.store, merged, toRaw(path)), (bytes) => Conflict.leftoverMarkers(bytes).length > 0)
-    return yield* Effect.filter(edited, hadMarkers)
-  })
-
-/** Stages the files whose markers were edited away and the regenerated lock files, and refuses if any other is conflicted. */
+/** Stages the files whose markers were edited away or that were edited once resolved, and refuses if any other is conflicted. */
 export const acceptEdited = (tx: Transaction): RepoEffect<void> =>
   Effect.gen(function* () {
     const read = (stages: Stages) =>
@@ -38,16 +22,17 @@ export const acceptEdited = (tx: Transaction): RepoEffect<void> =>
         return { file, original, edited: Conflict.regions(original).length > 0 ? content : null }
       })
     const all = yield* listStages(tx)
-    const wanted = [...all.filter(({ staged }) => !staged), ...(yield* regenerated(tx, all))]
+    const [wanted, again] = [all.filter(({ staged }) => !staged), yield* editedAtStop(tx, all)]
     const files = yield* Effect.forEach(wanted, read, { concurrency: 4 })
     yield* requireNoConflicts(files.flatMap(({ file, edited }) => (edited === null ? file.path : [])))
     for (const { file, original, edited } of files) {
       yield* requireNoMarkers(tx, file, edited)
       if (edited !== null) yield* requireNoSeparators(file.path, original, edited)
     }
+    for (const file of again) yield* requireNoMarkers(tx, file, yield* readDisk(tx, file))
     yield* stage(
       tx,
-      files.map(({ file }) => file.path),
+      [...wanted, ...again].map(({ path }) => path),
     )
   })
 

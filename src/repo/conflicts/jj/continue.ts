@@ -1,37 +1,26 @@
 import * as Effect from "effect/Effect"
 import * as Conflict from "../../../diff/Conflict.js"
-import { isLockFile } from "../../../diff/lockFiles.js"
 import type { RepoEffect } from "../../common.js"
 import { requireStoredAsIs } from "../../jj/attributes.js"
 import type { JjContext, JjWriter } from "../../jj/context.js"
-import { locate, type Position, writtenPaths } from "../../jj/position.js"
+import { locate, type Position } from "../../jj/position.js"
 import { contentAt } from "../../jj/workspace.js"
 import { requireNoConflicts } from "../../refusals.js"
-import { conflictsOfStop, PICK_A_SIDE, readConflict, requireFinished } from "../jj.js"
+import { conflictsOfStop, editedAtStop, PICK_A_SIDE, readConflict, requireFinished } from "../jj.js"
 import { type Memory, memoryLimits, recall, remember, toMemory } from "../memory.js"
 import { requireNoSeparators } from "../regions.js"
 import { requireNoLeftovers } from "./markers.js"
 import { stage, writeEdit } from "./write.js"
 
-/** The lock files that were regenerated after a side was taken. */
-const regenerated = (context: JjContext, position: Position): Effect.Effect<ReadonlyArray<string>> => {
-  const locks = writtenPaths(position.status.changes).filter(
-    (path) => isLockFile(path) && !position.conflicts.includes(path),
-  )
-  return locks.length === 0
-    ? Effect.succeed([])
-    : Effect.map(conflictsOfStop(context, position), (paths) => locks.filter((path) => paths.includes(path)))
-}
-
 /**
- * Takes the files whose markers were edited away and the regenerated lock files, and refuses if any other is
+ * Takes the files whose markers were edited away or that were edited once resolved, and refuses if any other is
  * conflicted. Gives the new position.
  */
 export const acceptEdited = (writer: JjWriter, position: Position): RepoEffect<Position> =>
   Effect.gen(function* () {
     const { conflicts, status } = position
-    const locks = yield* regenerated(writer, position)
-    if (conflicts.length + locks.length === 0) return position
+    const again = yield* editedAtStop(writer, position)
+    if (conflicts.length + again.length === 0) return position
     const changed = conflicts.filter((path) => !status.workingCopy.conflicts.includes(path))
     const read = (path: string) =>
       Effect.map(readConflict(writer, position, path), ({ content, written, current, leftovers }) =>
@@ -44,9 +33,9 @@ export const acceptEdited = (writer: JjWriter, position: Position): RepoEffect<P
     for (const { path, content, written, leftovers } of edited) {
       yield* Effect.zipRight(requireNoLeftovers(path, leftovers()), requireNoSeparators(path, written, content))
     }
-    for (const path of locks) yield* requireFinished(writer, position, path)
+    for (const path of again) yield* requireFinished(writer, position, path)
     yield* requireStoredAsIs(writer, position, conflicts, PICK_A_SIDE)
-    yield* stage(writer, [...conflicts, ...locks])
+    yield* stage(writer, [...conflicts, ...again])
     return yield* locate(writer)
   })
 
