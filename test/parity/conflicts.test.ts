@@ -7,14 +7,14 @@ import { hasTools } from "../support/tools.js"
 import { exists } from "../support/writes.js"
 import { cloned, subjects } from "./support.js"
 
-// Each side marks the same lines. The conflicts in `copy` are two of those in `f`, and that in `other` is new.
-const HISTORY = String.raw`for n in f copy; do seq 30 >$n; done; seq 40 50 >other; echo base | tee gone yarn.lock kept
+// Each side marks the same lines. The conflicts in the second half of `f` are two of those in the first, and that in `other` is new.
+const HISTORY = String.raw`(seq 30; seq 30) >f; seq 40 50 >other; echo base | tee gone yarn.lock kept
   printf '\0base' >bin; git add -A; git commit -qm files
-  mark() { sed -i -E "s/^($2)$/$1&/" $3; }
-  git switch -qc topic; mark t '3|13|23' f; git commit -qam one; mark t '3|13' copy; git commit -qam two
+  mark() { sed -i -E "$4s/^($2)$/$1&/" $3; }
+  git switch -qc topic; mark t '3|13|23' f 1,30; git commit -qam one; mark t '3|13' f 31,60; git commit -qam two
   mark t 45 other; git commit -qam three
   git switch -qc whole main; echo t | tee gone yarn.lock; printf '\0t' >bin; mark t 45 other; git commit -qam whole
-  git switch -q main; mark m '3|13|23' f; mark m '3|13' copy; mark m 45 other
+  git switch -q main; mark m '3|13|23' f 1,30; mark m '3|13' f 31,60; mark m 45 other
   git rm -q gone; echo m >yarn.lock; printf '\0m' >bin; git commit -qam main`
 
 // git's markers leave out the brace of `trimmed`, take in the middle of `joined`, and cut `split` in two.
@@ -22,6 +22,9 @@ const SHAPES = String.raw`put() { printf '%s\n' top "$1() {" "do-$1" '}' >trimme
     printf '%s\n' top $1 1 2 3 4 $1$1 end >split; git commit -qam $1; }
   echo top | tee trimmed >split; printf '%s\n' x k1 k2 y >joined; git add -A; git commit -qm files
   git switch -qc topic; put b; git switch -q main; put a`
+
+const TWINS = String.raw`put() { for f in $2; do printf '%s\n' $f version=$1 $f >$f; done; git add -A; git commit -qm "set $2"; }
+  put 1 'x y'; git switch -qc topic; put 3 x; put 3 y; git switch -q main; put 2 'x y'`
 
 const numbered = (changes) => Array.from({ length: 30 }, (_, n) => `${changes[n + 1] ?? n + 1}\n`).join("")
 const refusal = (call) => Effect.map(Effect.flip(call), ({ message }) => message)
@@ -57,7 +60,7 @@ describe.skipIf(!hasTools).each(["git", "colocated jj", "plain jj"])("conflicts 
 
     const second = yield* Feedback.collectNotices(repo.continueInProgress)
     expect(second.value.stop).toMatchObject({ step: 3, theirs: 'your commit "three"', files: [{ path: "other" }] })
-    expect(second.notices).toContain('The same conflict came again in "copy", at "two", and was resolved as before.')
+    expect(second.notices).toContain('The same conflict came again in "f", at "two", and was resolved as before.')
     yield* editRegion(box, "other", "by hand\n")
     const last = yield* Feedback.collectNotices(repo.continueInProgress)
     expect(last).toMatchObject({
@@ -66,9 +69,8 @@ describe.skipIf(!hasTools).each(["git", "colocated jj", "plain jj"])("conflicts 
     })
 
     expect(yield* subjects(repo, { limit: 4 })).toEqual(["three", "two", "one", "main"])
-    expect(yield* Effect.forEach(["f", "copy", "kept", "new"], (path) => box.read(path))).toEqual([
-      numbered({ 3: "edited", 13: "m13\nt13", 23: "last" }),
-      numbered({ 3: "edited", 13: "m13\nt13" }),
+    expect(yield* Effect.forEach(["f", "kept", "new"], (path) => box.read(path))).toEqual([
+      numbered({ 3: "edited", 13: "m13\nt13", 23: "last" }) + numbered({ 3: "edited", 13: "m13\nt13" }),
       "edit\n",
       "new\n",
     ])
@@ -124,6 +126,17 @@ describe.skipIf(!hasTools).each(["git", "colocated jj", "plain jj"])("conflicts 
     expect([`${yield* repo.readFile(path, { rev: "topic" })}`, yield* box.read(path)]).toEqual(["fixed\n", "draft\n"])
   })
 
+  real(repeated("a resolution stays with its file, and a commit that it empties is named"), function* () {
+    const { repo } = yield* cloned(layout, TWINS)
+    yield* repo.checkout("topic")
+    yield* repo.rebase("main")
+    yield* repo.resolveConflict("x", "ours")
+    expect((yield* repo.continueInProgress).conflicts).toMatchObject([{ path: "y" }])
+    yield* repo.resolveConflict("y", "theirs")
+    const { notices } = yield* Feedback.collectNotices(repo.continueInProgress)
+    expect(notices).toEqual([expect.stringMatching(/^The rebase dropped .*: \w{10} "set x"\.$/)])
+  })
+
   real(repeated("a continue takes no file that nobody decided on, and paths go all or none"), function* () {
     const { repo, box } = yield* cloned(layout, HISTORY)
     const { stop } = yield* repo.merge("origin/whole")
@@ -164,15 +177,15 @@ describe.skipIf(!hasTools).each(["git", "colocated jj", "plain jj"])("conflicts 
     expect(yield* numbers(repo, "f")).toEqual([1, 2])
     yield* repo.resolveConflict("f", "both")
     expect((yield* Feedback.collectNotices(repo.continueInProgress)).value.conflicts).toMatchObject([{ path: "other" }])
-    expect(yield* box.read("copy")).toBe(numbered({ 13: "m13\nt13" }))
+    expect(yield* box.read("f")).toBe(numbered({ 13: "m13\nt13", 23: "m23\nt23" }) + numbered({ 13: "m13\nt13" }))
     yield* repo.abortInProgress
-    expect((yield* repo.rebase("main", { from: "topic~2" })).conflicts).toMatchObject([{ path: "copy" }])
+    expect((yield* repo.rebase("main", { from: "topic~2" })).conflicts).toMatchObject([{ path: "f" }])
   })
 
   real(repeated("a stash's regions keep their numbers, and the file stays conflicted"), function* () {
     const { repo, box } = yield* cloned(layout, HISTORY)
     yield* repo.checkout("whole")
-    yield* box.write("f", numbered({ 3: "s3", 13: "s13", 23: "s23" }))
+    yield* box.write("f", numbered({ 3: "s3", 13: "s13", 23: "s23" }) + numbered({}))
     yield* repo.stash()
     yield* repo.checkout("main")
     expect((yield* repo.unstash()).stop).toMatchObject({ operation: null, ours: "what is committed on main" })
@@ -180,7 +193,9 @@ describe.skipIf(!hasTools).each(["git", "colocated jj", "plain jj"])("conflicts 
     yield* repo.resolveConflict("f", "theirs", { region: 1 })
     expect(yield* numbers(repo, "f")).toEqual([2])
     expect((yield* repo.resolveConflict("f", "both", { region: 2 })).remaining).toEqual([])
-    expect(yield* box.read("f")).toBe(numbered({ 3: "m3", 13: "s13", 23: "m23\ns23" }))
+    expect(yield* box.read("f")).toBe(
+      numbered({ 3: "m3", 13: "s13", 23: "m23\ns23" }) + numbered({ 3: "m3", 13: "m13" }),
+    )
     expect(yield* repo.stashes).toHaveLength(1)
   })
 })

@@ -35,8 +35,8 @@ export type Memory = typeof Memory.Type
 export const toMemory = (stored: unknown): Memory => (Schema.is(Memory)(stored) ? stored : { version: 1, regions: [] })
 
 /**
- * The keys of each region, the more exact one first. The same sides alone may be chance, so a conflict must also be
- * between the same lines, or have the same base. A lock file has none, since it is to be regenerated each time.
+ * The keys of each region, the more exact one first. The same sides alone may be chance, so a conflict must also be in
+ * the same file, and between the same lines or with the same base. A lock file has none: it is regenerated each time.
  */
 const keysOf = (path: string, parts: Parts): ReadonlyMap<Conflict.Region, ReadonlyArray<string>> => {
   const linesOf = (part: Conflict.Part | undefined) => (part?._tag === "Text" ? bareLines(part.content) : [])
@@ -46,7 +46,7 @@ const keysOf = (path: string, parts: Parts): ReadonlyMap<Conflict.Region, Readon
     const bases = region.bases.map(({ content }) => bareLines(content)).filter((lines) => lines.length > 0)
     return [neighbours, ...bases].map((place) =>
       createHash("sha256")
-        .update(identityOf(region) + JSON.stringify(place))
+        .update(identityOf(region) + JSON.stringify([path, place]))
         .digest("base64url")
         .slice(0, 22),
     )

@@ -1,9 +1,10 @@
 // The results, notices and refusals of a merge, rebase or pick, on both backends.
 import * as Effect from "effect/Effect"
 import type { Plumbing } from "../../git/command.js"
-import { commitsOnlyIn } from "../../git/plumbing/history.js"
+import { commitsOnlyIn, type Summary } from "../../git/plumbing/history.js"
 import * as Feedback from "../../process/Feedback.js"
 import type { Ref, RepoEffect } from "../common.js"
+import { quotedSubject } from "../conflicts/sides.js"
 import { quoted, repoError } from "../RepoError.js"
 import type { Stash, Unstashed } from "../stash/stash.js"
 import { isAutostash } from "../stashMessages.js"
@@ -13,6 +14,17 @@ import type { Integration, MergeOptions } from "./integrate.js"
 export interface OtherBranches {
   readonly before: ReadonlyArray<Ref>
   readonly now: ReadonlyArray<Ref>
+}
+
+const MAX_NAMED = 20
+
+/** git does not keep which commits a rebase was told to leave out, so one wording covers them too. */
+const noticeDropped = (commits: ReadonlyArray<Summary>): Effect.Effect<void> => {
+  const names = commits.slice(0, MAX_NAMED).map(({ id, subject }) => `${id.slice(0, 10)} ${quotedSubject(subject)}`)
+  const more = commits.length > MAX_NAMED ? ` and ${commits.length - MAX_NAMED} more` : ""
+  return names.length === 0
+    ? Effect.void
+    : Feedback.notice(`The rebase dropped what became empty or was left out: ${names.join(", ")}${more}.`)
 }
 
 /** Adds to a finished rebase what became of each commit. A replay keeps their order, authors, dates and subjects. */
@@ -40,6 +52,8 @@ export const withRewritten = (
     const isAnyGone = now.length > 0 && rewritten.some(({ to }) => to === null)
     const gone = isAnyGone ? yield* commitsOnlyIn(git, before, [...after, ...now.map(({ id }) => id)]) : old
     const reported = rewritten.filter(({ from, to }) => to !== null || gone.some(({ id }) => id === from))
+    const dropped = new Set(reported.flatMap(({ from, to }) => (to === null ? from : [])))
+    yield* noticeDropped(old.filter(({ id, isMerge }) => dropped.has(id) && !isMerge).reverse())
     const branches = moved
       .flatMap(({ name, to }) => (name === null ? [] : { name, id: to }))
       .sort((a, b) => (a.name < b.name ? -1 : 1))
