@@ -42,21 +42,25 @@ const toResolution = ({ side, index = 0, text }: Choice): Effect.Effect<Model.Re
     : Effect.succeed({ text })
 }
 
-const nextCalls = ({ operation, files }: Model.Stop): string =>
+const nextCalls = ({ operation, files }: Model.Stop, stash: string | undefined): string =>
   [
     "Call repo_resolve_conflict with paths and a side (ours, theirs, both) or a text, and region for just one;",
     operation === null
-      ? "after an edit, with the side file. Then repo_unstash with discard."
+      ? `after an edit, with the side file.${stash === undefined ? "" : ` Then repo_unstash with discard and the id ${stash.slice(0, 12)}.`}`
       : "or edit the markers away. Then repo_continue_in_progress.",
     ...(files.some(({ truncated }) => truncated) ? ["repo_conflict_regions has the regions that are left out."] : []),
   ].join(" ")
 
+const stashOf = (result: Model.Integration | Model.Unstashed) => ("id" in result ? result.id : result.stash)
+
 /** Names the tools that lead on from a stop. The command's text has its own words for them. */
-export const withNextCalls = <A extends { readonly stop?: Model.Stop | undefined }, E>(
+export const withNextCalls = <A extends Model.Integration | Model.Unstashed, E>(
   write: Effect.Effect<A, E>,
 ): Effect.Effect<A, E> =>
   Effect.map(write, (result) =>
-    result.stop === undefined ? result : { ...result, stop: { ...result.stop, next: nextCalls(result.stop) } },
+    result.stop === undefined
+      ? result
+      : { ...result, stop: { ...result.stop, next: nextCalls(result.stop, stashOf(result)) } },
   )
 
 export const integrateOperations: ReadonlyArray<Operation> = [

@@ -50,19 +50,22 @@ const filesText = (
 export const conflictsText = (files: ReadonlyArray<Model.ConflictedFile>, paint: Paint): string =>
   filesText(files[0], files, paint)
 
-const nextCalls = ({ operation }: Model.Stop): string =>
+const nextCalls = ({ operation }: Model.Stop, stash: string | undefined): string =>
   `Next: \`vcs conflict resolve PATH... ours|theirs|both\` or \`--text LINES\`, with \`--region N\` for just one; ${
     operation === null
-      ? "after an edit, `file` is the side. Then `vcs stash drop`."
+      ? `after an edit, \`file\` is the side.${stash === undefined ? "" : ` Then \`vcs stash drop ${shortId(stash)}\`.`}`
       : "or edit the markers away. Then `vcs continue`, or `vcs abort`."
   }`
 
-const stopText = ({ conflicts, stop }: Pick<Model.Integration, "conflicts" | "stop">, paint: Paint): string => {
+const stopText = (
+  { conflicts, stop, stash }: Pick<Model.Integration, "conflicts" | "stop" | "stash">,
+  paint: Paint,
+): string => {
   const unread = conflicts.slice(stop?.files.length).map((it) => ({ ...it, regions: [], truncated: true }))
   return joined(
     "\n",
     filesText(stop, [...(stop?.files ?? []), ...unread], paint),
-    stop && paint("dim", nextCalls(stop)),
+    stop && paint("dim", nextCalls(stop, stash)),
   )
 }
 
@@ -115,7 +118,7 @@ export const integrateViews: ReadonlyArray<View> = [
     joined(
       "\n",
       stashSummary(stashOutcomes[outcome], outcome === "conflicts" ? { ...stash, paths: [] } : stash, paint),
-      stopText(stash, paint),
+      stopText({ ...stash, stash: stash.id }, paint),
     ),
   ),
   row(Model.StackBranch, (branch, paint) => [

@@ -21,6 +21,8 @@ export const Integration = Schema.Struct({
   conflicts: Schema.Array(named<ConflictedPath>(ConflictedPath)),
   /** With conflicts: their regions, and what the sides are. */
   stop: Schema.optional(named<Stop>(Stop)),
+  /** With conflicts of the uncommitted edits, once it is over: the id of the stash that still has them. */
+  stash: Schema.optional(Text),
   /** Once a rebase has replaced commits: each of them, oldest first, with null for one that is gone. */
   rewritten: Schema.optional(RewrittenCommits),
   /** With `rewritten`: the branches that moved. */

@@ -60,12 +60,15 @@ export const withRewritten = (
     return old.length + others.length === 0 ? result : { ...result, rewritten: reported.reverse(), branches }
   })
 
-/** Pops the stashes with this message until one conflicts, and gives its conflicts. */
+/** The conflicts from popping stashed edits, and the stash that they are from. */
+export type Popped = Pick<Integration, "conflicts" | "stash">
+
+/** Pops the stashes with this message until one conflicts. */
 export const popAutostashes = (
   stashes: ReadonlyArray<Stash>,
   message: string,
   pop: (stash: Stash) => RepoEffect<Unstashed>,
-): Effect.Effect<Integration["conflicts"]> =>
+): Effect.Effect<Popped> =>
   Effect.gen(function* () {
     for (const stash of stashes.filter((it) => it.message === message)) {
       const kept = `stay in the stash as ${stash.id.slice(0, 12)}`
@@ -76,14 +79,14 @@ export const popAutostashes = (
       yield* Feedback.notice(
         `It is over, but the uncommitted edits conflict with the result and also ${kept}; resolve each file, and discard that stash.`,
       )
-      return conflicts
+      return { conflicts, stash: stash.id }
     }
-    return []
+    return { conflicts: [] }
   })
 
 /** A finished operation, with the conflicts from popping its stashed edits. */
-export const withConflicts = (result: Integration, conflicts: Integration["conflicts"]): Integration =>
-  conflicts.length === 0 ? result : { ...result, outcome: "conflicts", conflicts }
+export const withConflicts = (result: Integration, popped: Popped): Integration =>
+  popped.conflicts.length === 0 ? result : { ...result, outcome: "conflicts", ...popped }
 
 export const editsForbidRebase = () =>
   repoError("Dirty", "There are uncommitted changes, and git's autoStash is set to false; commit or stash them first.")

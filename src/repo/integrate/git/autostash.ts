@@ -17,8 +17,7 @@ import type { Stash } from "../../stash/stash.js"
 import { type AutostashOperation, autostashMessage } from "../../stashMessages.js"
 import type { Contents } from "../../transaction/plan.js"
 import type { Transaction } from "../../transaction/transaction.js"
-import type { Integration } from "../integrate.js"
-import { popAutostashes } from "../results.js"
+import { type Popped, popAutostashes } from "../results.js"
 
 /** A stash, and its files as they were on disk. */
 export interface Autostash {
@@ -54,10 +53,10 @@ export const popEdits = (
   tx: Transaction,
   start: string | null,
   operation: AutostashOperation = "rebase",
-): RepoEffect<Integration["conflicts"]> =>
+): RepoEffect<Popped> =>
   Effect.gen(function* () {
     const stashes = yield* listStashes(tx)
-    if (start === null || stashes.length === 0) return []
+    if (start === null || stashes.length === 0) return { conflicts: [] }
     const message = autostashMessage(operation, yield* currentBranch(tx), start)
     return yield* popAutostashes(stashes, message, (stash) => mapGitErrors(popStash(tx, stash)))
   })

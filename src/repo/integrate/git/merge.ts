@@ -54,7 +54,7 @@ export const merge = (tx: Transaction, source: string, request: MergeRequest): R
     const result = yield* reportStarted(tx, head, ended)
     if (stashed === null) return result
     if ((yield* operationInProgress(tx)) !== null) return yield* Effect.as(noticeEditsStashed, result)
-    const conflicts = yield* popEdits(tx, head, "merge")
-    if (conflicts.length === 0) yield* restoreBytes(tx, stashed)
-    return withConflicts(result, conflicts)
+    const popped = yield* popEdits(tx, head, "merge")
+    if (popped.conflicts.length === 0) yield* restoreBytes(tx, stashed)
+    return withConflicts(result, popped)
   })

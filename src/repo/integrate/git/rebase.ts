@@ -66,10 +66,10 @@ const finish = (
     // A rebase that was begun with git can also stop without conflicts.
     if ((yield* operationInProgress(tx)) === "rebase")
       return yield* Effect.as(stashed === null ? Effect.void : noticeEditsStashed, result)
-    const conflicts = yield* popEdits(tx, result.previousHead)
-    if (stashed !== null && conflicts.length === 0) yield* restoreBytes(tx, stashed)
+    const popped = yield* popEdits(tx, result.previousHead)
+    if (stashed !== null && popped.conflicts.length === 0) yield* restoreBytes(tx, stashed)
     const now = others.length === 0 ? [] : yield* tx.client.branches
-    return withConflicts(yield* withRewritten(tx.git, result, { before: others, now }), conflicts)
+    return withConflicts(yield* withRewritten(tx.git, result, { before: others, now }), popped)
   })
 
 export const abortRebase = (tx: Transaction): RepoEffect<void> =>

@@ -10,8 +10,7 @@ import type { SavedPosition } from "../../jj/savedPosition.js"
 import { stashes } from "../../jj/stashes.js"
 import { createStash, popStash } from "../../stash/jj.js"
 import { type AutostashOperation, autostashMessage } from "../../stashMessages.js"
-import type { Integration } from "../integrate.js"
-import { popAutostashes } from "../results.js"
+import { type Popped, popAutostashes } from "../results.js"
 
 /** Stashes the edits to files that differ between two revsets. Gives `here` itself if there are none. */
 export const stashEdits = (
@@ -35,9 +34,9 @@ export const popEdits = (
   writer: JjWriter,
   { branch, head }: SavedPosition,
   operation: AutostashOperation = "rebase",
-): RepoEffect<Integration["conflicts"]> =>
+): RepoEffect<Popped> =>
   Effect.gen(function* () {
-    if (head === null) return []
+    if (head === null) return { conflicts: [] }
     return yield* popAutostashes(yield* stashes(writer), autostashMessage(operation, branch, head), (stash) =>
       Effect.flatMap(locate(writer), (position) => popStash(writer, position, stash)),
     )

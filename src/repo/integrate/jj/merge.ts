@@ -31,7 +31,7 @@ export const mergeMessage = ({ view }: JjContext, { branch }: Position, source: 
 export const finishMerge = (writer: JjWriter, { saved }: Position, result: Integration): RepoEffect<Integration> =>
   result.outcome === "conflicts"
     ? Effect.succeed(result)
-    : Effect.map(popEdits(writer, saved, "merge"), (conflicts) => withConflicts(result, conflicts))
+    : Effect.map(popEdits(writer, saved, "merge"), (popped) => withConflicts(result, popped))
 
 const commitMerge = (writer: JjWriter, from: Position, [head, id]: readonly [string, string], message: string) =>
   Effect.gen(function* () {

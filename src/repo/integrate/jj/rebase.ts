@@ -28,12 +28,12 @@ export const finishRebase = (
 ): RepoEffect<Integration> =>
   Effect.gen(function* () {
     if (result.outcome === "conflicts") return result
-    const conflicts = yield* popEdits(writer, saved)
+    const popped = yield* popEdits(writer, saved)
     const refs = before.length === 0 ? [] : yield* writer.view.bookmarks.list
     const now = refs.flatMap(({ name, remote, targets: [id] }) => (remote === null && id ? { name, id } : []))
     const done = yield* withRewritten((yield* writer.store).git, result, { before, now })
     yield* afterRewrite(writer, "rebase", done)
-    return withConflicts(done, conflicts)
+    return withConflicts(done, popped)
   })
 
 /** The new commits, by the ids of the old. */

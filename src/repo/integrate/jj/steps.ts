@@ -169,11 +169,11 @@ export const stopOrFinishRestack = (
     const [head] = yield* view.commits({ revset: "first_parent(@)" })
     const now = { branch: from.branch, head: head?.id ?? null }
     yield* savePosition(writer, now)
-    const conflicts = yield* popEdits(writer, from.saved)
-    const outcome = conflicts.length === 0 ? "completed" : "conflicts"
+    const popped = yield* popEdits(writer, from.saved)
+    const outcome = popped.conflicts.length === 0 ? "completed" : "conflicts"
     const before = plan.stack.branches.filter(({ name, id }) => name !== from.branch || id !== from.saved.head)
     const others = { before, now: localTips(yield* view.bookmarks.list) }
-    const result = { outcome, ...now, previousHead: from.saved.head, conflicts } as const
+    const result = { outcome, ...now, previousHead: from.saved.head, ...popped } as const
     const done = yield* withRewritten((yield* writer.store).git, result, others)
     return yield* Effect.as(afterRewrite(writer, "rebase", done), done)
   })
