@@ -7,14 +7,14 @@ import { hasTools } from "../support/tools.js"
 import { exists } from "../support/writes.js"
 import { cloned, subjects } from "./support.js"
 
-// Each side marks the same lines. The conflicts in the second half of `f` are two of those in the first, and that in `other` is new.
-const HISTORY = String.raw`(seq 30; seq 30) >f; seq 40 50 >other; echo base | tee gone yarn.lock kept
+// Each side marks the same lines. The conflicts in the tail of `f` are two of those above it, and that in `other` is new.
+const HISTORY = String.raw`(seq 30; printf '%s\n' a b 3 c d e f g 13 h) >f; seq 40 50 >other; echo base | tee gone yarn.lock kept
   printf '\0base' >bin; git add -A; git commit -qm files
   mark() { sed -i -E "$4s/^($2)$/$1&/" $3; }
-  git switch -qc topic; mark t '3|13|23' f 1,30; git commit -qam one; mark t '3|13' f 31,60; git commit -qam two
+  git switch -qc topic; mark t '3|13|23' f 1,30; git commit -qam one; mark t '3|13' f 31,40; git commit -qam two
   mark t 45 other; git commit -qam three
   git switch -qc whole main; echo t | tee gone yarn.lock; printf '\0t' >bin; mark t 45 other; git commit -qam whole
-  git switch -q main; mark m '3|13|23' f 1,30; mark m '3|13' f 31,60; mark m 45 other
+  git switch -q main; mark m '3|13|23' f 1,30; mark m '3|13' f 31,40; mark m 45 other
   git rm -q gone; echo m >yarn.lock; printf '\0m' >bin; git commit -qam main`
 
 // git's markers leave out the brace of `trimmed`, take in the middle of `joined`, and cut `split` in two.
@@ -27,6 +27,7 @@ const TWINS = String.raw`put() { for f in $2; do printf '%s\n' $f version=$1 $f 
   put 1 'x y'; git switch -qc topic; put 3 x; put 3 y; git switch -q main; put 2 'x y'`
 
 const numbered = (changes) => Array.from({ length: 30 }, (_, n) => `${changes[n + 1] ?? n + 1}\n`).join("")
+const tail = (first, second) => `a\nb\n${first}\nc\nd\ne\nf\ng\n${second}\nh\n`
 const refusal = (call) => Effect.map(Effect.flip(call), ({ message }) => message)
 const numbers = (repo, path) => Effect.map(repo.conflictRegions(path), (it) => it.regions.map(({ region }) => region))
 const editRegion = (box, path, lines) =>
@@ -70,7 +71,7 @@ describe.skipIf(!hasTools).each(["git", "colocated jj", "plain jj"])("conflicts 
 
     expect(yield* subjects(repo, { limit: 4 })).toEqual(["three", "two", "one", "main"])
     expect(yield* Effect.forEach(["f", "kept", "new"], (path) => box.read(path))).toEqual([
-      numbered({ 3: "edited", 13: "m13\nt13", 23: "last" }) + numbered({ 3: "edited", 13: "m13\nt13" }),
+      numbered({ 3: "edited", 13: "m13\nt13", 23: "last" }) + tail("edited", "m13\nt13"),
       "edit\n",
       "new\n",
     ])
@@ -177,7 +178,7 @@ describe.skipIf(!hasTools).each(["git", "colocated jj", "plain jj"])("conflicts 
     expect(yield* numbers(repo, "f")).toEqual([1, 2])
     yield* repo.resolveConflict("f", "both")
     expect((yield* Feedback.collectNotices(repo.continueInProgress)).value.conflicts).toMatchObject([{ path: "other" }])
-    expect(yield* box.read("f")).toBe(numbered({ 13: "m13\nt13", 23: "m23\nt23" }) + numbered({ 13: "m13\nt13" }))
+    expect(yield* box.read("f")).toBe(numbered({ 13: "m13\nt13", 23: "m23\nt23" }) + tail(3, "m13\nt13"))
     yield* repo.abortInProgress
     expect((yield* repo.rebase("main", { from: "topic~2" })).conflicts).toMatchObject([{ path: "f" }])
   })
@@ -185,7 +186,7 @@ describe.skipIf(!hasTools).each(["git", "colocated jj", "plain jj"])("conflicts 
   real(repeated("a stash's regions keep their numbers, and the file stays conflicted"), function* () {
     const { repo, box } = yield* cloned(layout, HISTORY)
     yield* repo.checkout("whole")
-    yield* box.write("f", numbered({ 3: "s3", 13: "s13", 23: "s23" }) + numbered({}))
+    yield* box.write("f", numbered({ 3: "s3", 13: "s13", 23: "s23" }) + tail(3, 13))
     yield* repo.stash()
     yield* repo.checkout("main")
     expect((yield* repo.unstash()).stop).toMatchObject({ operation: null, ours: "what is committed on main" })
@@ -193,9 +194,7 @@ describe.skipIf(!hasTools).each(["git", "colocated jj", "plain jj"])("conflicts 
     yield* repo.resolveConflict("f", "theirs", { region: 1 })
     expect(yield* numbers(repo, "f")).toEqual([2])
     expect((yield* repo.resolveConflict("f", "both", { region: 2 })).remaining).toEqual([])
-    expect(yield* box.read("f")).toBe(
-      numbered({ 3: "m3", 13: "s13", 23: "m23\ns23" }) + numbered({ 3: "m3", 13: "m13" }),
-    )
+    expect(yield* box.read("f")).toBe(numbered({ 3: "m3", 13: "s13", 23: "m23\ns23" }) + tail("m3", "m13"))
     expect(yield* repo.stashes).toHaveLength(1)
   })
 })

@@ -18,7 +18,7 @@ export interface OtherBranches {
 
 const MAX_NAMED = 20
 
-/** git does not keep which commits a rebase was told to leave out, so one wording covers them too. */
+/** After a stop it is not known which commits the rebase was told to leave out, so the wording covers those too. */
 const noticeDropped = (commits: ReadonlyArray<Summary>): Effect.Effect<void> => {
   const names = commits.slice(0, MAX_NAMED).map(({ id, subject }) => `${id.slice(0, 10)} ${quotedSubject(subject)}`)
   const more = commits.length > MAX_NAMED ? ` and ${commits.length - MAX_NAMED} more` : ""
@@ -27,11 +27,15 @@ const noticeDropped = (commits: ReadonlyArray<Summary>): Effect.Effect<void> => 
     : Feedback.notice(`The rebase dropped what became empty or was left out: ${names.join(", ")}${more}.`)
 }
 
-/** Adds to a finished rebase what became of each commit. A replay keeps their order, authors, dates and subjects. */
+/**
+ * Adds to a finished rebase what became of each commit. A replay keeps their order, authors, dates and subjects.
+ * `replayed` has those that it was meant to keep, if that is known.
+ */
 export const withRewritten = (
   git: Plumbing,
   result: Integration,
   { before: refs, now }: OtherBranches,
+  replayed?: ReadonlySet<string>,
 ): RepoEffect<Integration> =>
   Effect.gen(function* () {
     const { branch, head, previousHead } = result
@@ -53,7 +57,9 @@ export const withRewritten = (
     const gone = isAnyGone ? yield* commitsOnlyIn(git, before, [...after, ...now.map(({ id }) => id)]) : old
     const reported = rewritten.filter(({ from, to }) => to !== null || gone.some(({ id }) => id === from))
     const dropped = new Set(reported.flatMap(({ from, to }) => (to === null ? from : [])))
-    yield* noticeDropped(old.filter(({ id, isMerge }) => dropped.has(id) && !isMerge).reverse())
+    yield* noticeDropped(
+      old.filter(({ id, isMerge }) => dropped.has(id) && !isMerge && (replayed?.has(id) ?? true)).reverse(),
+    )
     const branches = moved
       .flatMap(({ name, to }) => (name === null ? [] : { name, id: to }))
       .sort((a, b) => (a.name < b.name ? -1 : 1))

@@ -61,6 +61,7 @@ const finish = (
   result: Integration,
   others: ReadonlyArray<Ref>,
   stashed: Autostash | null,
+  replayed?: ReadonlySet<string>,
 ): RepoEffect<Integration> =>
   Effect.gen(function* () {
     // A rebase that was begun with git can also stop without conflicts.
@@ -69,7 +70,7 @@ const finish = (
     const popped = yield* popEdits(tx, result.previousHead)
     if (stashed !== null && popped.conflicts.length === 0) yield* restoreBytes(tx, stashed)
     const now = others.length === 0 ? [] : yield* tx.client.branches
-    return withConflicts(yield* withRewritten(tx.git, result, { before: others, now }), popped)
+    return withConflicts(yield* withRewritten(tx.git, result, { before: others, now }, replayed), popped)
   })
 
 export const abortRebase = (tx: Transaction): RepoEffect<void> =>
@@ -84,6 +85,7 @@ export const runRebase = (
   tx: Transaction,
   { head, todo, others }: { readonly head: string; readonly todo: string; readonly others: ReadonlyArray<Ref> },
   command: (writer: GitWriter) => RepoEffect<"completed" | "conflicts">,
+  replayed?: ReadonlySet<string>,
 ): RepoEffect<Integration> =>
   Effect.gen(function* () {
     const stashed = yield* stashEdits(tx, head, ({ tracked }) => tracked)
@@ -96,7 +98,13 @@ export const runRebase = (
       resets: "always" as const,
     }
     const ended = yield* retryLockContention(tx.run(footprint, command))
-    return yield* finish(tx, yield* (others.length === 0 ? reportStarted : report)(tx, head, ended), others, stashed)
+    return yield* finish(
+      tx,
+      yield* (others.length === 0 ? reportStarted : report)(tx, head, ended),
+      others,
+      stashed,
+      replayed,
+    )
   })
 
 /** The todo list of a linear rebase. */
@@ -165,8 +173,11 @@ export const rebase = (tx: Transaction, onto: string, request: RebaseRequest): R
     const others = updateRefs ? yield* branchesOn(tx, ids) : []
     const only = omit.size === 0 ? undefined : [...ids]
     if (ids.size > 0) yield* requireDefaultStrategy(settings)
-    return yield* runRebase(tx, { head, todo, others }, ({ git }) =>
-      rebaseOnto(git, id, { after, merges, updateRefs, only }),
+    return yield* runRebase(
+      tx,
+      { head, todo, others },
+      ({ git }) => rebaseOnto(git, id, { after, merges, updateRefs, only }),
+      new Set(all.flatMap(({ id }) => (omit.has(id) ? [] : id))),
     )
   })
 

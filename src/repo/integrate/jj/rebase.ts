@@ -25,13 +25,14 @@ export const finishRebase = (
   { saved }: Position,
   result: Integration,
   before: ReadonlyArray<Follower> = [],
+  replayed?: ReadonlySet<string>,
 ): RepoEffect<Integration> =>
   Effect.gen(function* () {
     if (result.outcome === "conflicts") return result
     const popped = yield* popEdits(writer, saved)
     const refs = before.length === 0 ? [] : yield* writer.view.bookmarks.list
     const now = refs.flatMap(({ name, remote, targets: [id] }) => (remote === null && id ? { name, id } : []))
-    const done = yield* withRewritten((yield* writer.store).git, result, { before, now })
+    const done = yield* withRewritten((yield* writer.store).git, result, { before, now }, replayed)
     yield* afterRewrite(writer, "rebase", done)
     return withConflicts(done, popped)
   })
@@ -129,7 +130,13 @@ export const rebase = (
     const lastOmitted = all.findLast((commit) => omit.has(commit.id))
     const dropOmitted = lastOmitted === undefined ? Effect.void : jj.abandon(orphans(id, lastOmitted.id))
     if (commits.length === 0 && replay === null) {
-      return yield* finishRebase(writer, from, yield* Effect.zipLeft(fastForward(writer, from, id), dropOmitted))
+      return yield* finishRebase(
+        writer,
+        from,
+        yield* Effect.zipLeft(fastForward(writer, from, id), dropOmitted),
+        [],
+        new Set(),
+      )
     }
     yield* Effect.zipRight(requireIdentity(from), refuseOverwritingEdits(writer, from, left, id))
     const empty = new Set((yield* view.commits({ revset: `${range} & (empty() | merges())` })).map(({ id }) => id))
@@ -154,5 +161,5 @@ export const rebase = (
     const plan = { operation: "rebase" as const, tip, onto: id, copied, keep }
     const result = yield* stopOrFinish(writer, from, followers.length === 0 ? plan : { ...plan, followers })
     if (result.outcome === "conflicts" && from !== start) yield* noticeEditsStashed
-    return yield* finishRebase(writer, from, result, followers)
+    return yield* finishRebase(writer, from, result, followers, new Set(commits.map(({ id }) => id)))
   })
