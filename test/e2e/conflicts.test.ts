@@ -53,27 +53,24 @@ describe.each(layouts)("on $name", ({ name, make, backend }) => {
     })
   }
 
-  live(
-    name === "git" ? "a conflicting stash is named by its id" : long("a conflicting stash is named by its id"),
-    function* () {
-      const box = yield* make
-      yield* commitFiles(box, backend, { a: "base\n", b: "base\n" })
-      const { call } = yield* overMcp(box, "--allow-write")
-      const edit = (path, content) => box.write(path, `${content}\n`)
-      yield* call("repo_create_branch", { name: "topic" })
-      const { id } = yield* Effect.zipRight(edit("a", "older"), call("repo_stash"))
-      yield* Effect.zipRight(edit("b", "newer"), call("repo_stash"))
-      yield* Effect.zipRight(edit("a", "main"), call("repo_commit", { paths: ["a"], message: "Main" }))
-      expect((yield* call("repo_unstash", { id: "1" })).stop.next).toContain(`the id ${id.slice(0, 12)}.`)
-      yield* call("repo_resolve_conflict", { paths: ["a"], side: "ours" })
+  live((name === "git" ? matrix : long)("a conflicting stash is named by its id"), function* () {
+    const box = yield* make
+    yield* commitFiles(box, backend, { a: "base\n", b: "base\n" })
+    const { call } = yield* overMcp(box, "--allow-write")
+    const edit = (path, content) => box.write(path, `${content}\n`)
+    yield* call("repo_create_branch", { name: "topic" })
+    const { id } = yield* Effect.zipRight(edit("a", "older"), call("repo_stash"))
+    yield* Effect.zipRight(edit("b", "newer"), call("repo_stash"))
+    yield* Effect.zipRight(edit("a", "main"), call("repo_commit", { paths: ["a"], message: "Main" }))
+    expect((yield* call("repo_unstash", { id: "1" })).stop.next).toContain(`the id ${id.slice(0, 12)}.`)
+    yield* call("repo_resolve_conflict", { paths: ["a"], side: "ours" })
 
-      yield* Effect.zipRight(call("repo_checkout", { reference: "topic" }), edit("a", "draft"))
-      const { stash, stop } = yield* call("repo_rebase", { onto: "main" })
-      expect((yield* call("repo_stashes")).items[0]).toMatchObject({
-        id: stash,
-        message: expect.stringContaining("rebase"),
-      })
-      expect(stop.next).toContain(`the id ${stash.slice(0, 12)}.`)
-    },
-  )
+    yield* Effect.zipRight(call("repo_checkout", { reference: "topic" }), edit("a", "draft"))
+    const { stash, stop } = yield* call("repo_rebase", { onto: "main" })
+    expect((yield* call("repo_stashes")).items[0]).toMatchObject({
+      id: stash,
+      message: expect.stringContaining("rebase"),
+    })
+    expect(stop.next).toContain(`the id ${stash.slice(0, 12)}.`)
+  })
 })
