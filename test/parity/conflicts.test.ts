@@ -120,6 +120,8 @@ describe.skipIf(!hasTools).each(["git", "colocated jj", "plain jj"])("conflicts 
     yield* repo.resolveConflict(path, "theirs")
     yield* box.write(path, marked)
     expect(yield* refusal(repo.continueInProgress)).toContain("still has a conflict marker")
+    yield* box.write(path, "a\n=======\nb\n")
+    expect(yield* refusal(repo.continueInProgress)).toContain("looks like a conflict marker")
     yield* box.write(path, "fixed\n")
     yield* repo.continueInProgress
     yield* Effect.all([repo.resolveConflict("other", "theirs"), box.write(path, "draft\n")])

@@ -29,7 +29,11 @@ export const acceptEdited = (tx: Transaction): RepoEffect<void> =>
       yield* requireNoMarkers(tx, file, edited)
       if (edited !== null) yield* requireNoSeparators(file.path, original, edited)
     }
-    for (const file of again) yield* requireNoMarkers(tx, file, yield* readDisk(tx, file))
+    for (const file of again) {
+      const content = yield* readDisk(tx, file)
+      yield* requireNoMarkers(tx, file, content)
+      if (content !== null) yield* requireNoSeparators(file.path, yield* originalOf(tx, file), content)
+    }
     yield* stage(
       tx,
       [...wanted, ...again].map(({ path }) => path),

@@ -33,7 +33,12 @@ export const acceptEdited = (writer: JjWriter, position: Position): RepoEffect<P
     for (const { path, content, written, leftovers } of edited) {
       yield* Effect.zipRight(requireNoLeftovers(path, leftovers()), requireNoSeparators(path, written, content))
     }
-    for (const path of again) yield* requireFinished(writer, position, path)
+    for (const path of again) {
+      yield* requireFinished(writer, position, path)
+      const stop = position.saved.stopped?.conflicted ?? status.workingCopy.id
+      const original = Conflict.parse(yield* contentAt(writer, stop, path))
+      yield* requireNoSeparators(path, original, yield* contentAt(writer, status.workingCopy.id, path))
+    }
     yield* requireStoredAsIs(writer, position, conflicts, PICK_A_SIDE)
     yield* stage(writer, [...conflicts, ...again])
     return yield* locate(writer)
