@@ -21,7 +21,7 @@ const activity = (visit, backend) =>
       await Effect.runPromise(box.write("src/parser.ts", parser("  const lines = text.split(/\\r?\\n/, MAX_RECORDS)")))
       await run("commit", "-m", "Limit the records", "src/parser.ts")
       await run("branch", "create", "kept")
-      await follow(main, backend === "git" ? /^create branch kept/ : /^create bookmark kept/)
+      await follow(main, /^create branch kept/)
       const entry = main.locator(".entry")
       await see(entry, "added")
       await run(...split(await copied(page, entry.getByRole("button", { name: "Copy" }))).slice(1))
