@@ -267,6 +267,19 @@ describe.skipIf(!hasTools).each(["git", "jj"])("on %s, the old version", (backen
     expect(yield* after(pushed)).toEqual({ commits: "c1 u", history: "", notices: "" })
   })
 
+  real("is not reported as dropped after a stop", function* () {
+    const { box } = yield* cloned("git")
+    const amended = `${on("a")}; echo x >f; git commit -qam New --amend; ${on("c")}`
+    yield* sh(box, `${on("main")}; ${cut("a")}; ${put("a1")}; ${cut("c")}; ${put("c1")}; ${amended}`)
+    if (backend === "jj") yield* box.jj("git", "init", "--colocate")
+    const repo = yield* open(box)
+    expect((yield* repo.restack()).outcome).toBe("conflicts")
+    yield* repo.resolveConflict("f", "theirs")
+    const { value, notices } = yield* Feedback.collectNotices(repo.continueInProgress)
+    expect([value.outcome, notices]).toEqual(["completed", []])
+    expect(yield* subjects(repo, { rev: "main..c" })).toEqual(["c1", "New"])
+  })
+
   real("is kept of a commit that I handed to the child, and forced off the parent", function* () {
     const script = `${cut("a")}; ${add("a1")}; ${SECRET}; ${TOP}; git push -q origin a c; ${on("a")}; ${FORCE}
       git push -qf origin a`

@@ -255,6 +255,9 @@ export const replayTodo = (
   ].join("\n")
 }
 
+/** Whether a todo list began as one from `replayTodo`. git's own lists reset only after a `label onto`. */
+export const isReplayTodo = (todo: string): boolean => todo.startsWith("reset ")
+
 /** Whether a merge would succeed, and the paths that would conflict. */
 export interface TrialMerge {
   readonly clean: boolean

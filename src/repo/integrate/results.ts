@@ -18,6 +18,9 @@ export interface OtherBranches {
 
 const MAX_NAMED = 20
 
+/** A restack drops the parents' old commits by design, and has its own notice for one that a user may miss. */
+export const OF_RESTACK: ReadonlySet<string> = new Set()
+
 /** After a stop it is not known which commits the rebase was told to leave out, so the wording covers those too. */
 const noticeDropped = (commits: ReadonlyArray<Summary>): Effect.Effect<void> => {
   const names = commits.slice(0, MAX_NAMED).map(({ id, subject }) => `${id.slice(0, 10)} ${quotedSubject(subject)}`)
@@ -29,7 +32,7 @@ const noticeDropped = (commits: ReadonlyArray<Summary>): Effect.Effect<void> => 
 
 /**
  * Adds to a finished rebase what became of each commit. A replay keeps their order, authors, dates and subjects.
- * `replayed` has those that it was meant to keep, if that is known.
+ * A notice names the dropped ones among `replayed`, or all of them if that is not known.
  */
 export const withRewritten = (
   git: Plumbing,

@@ -1,12 +1,13 @@
 import * as Effect from "effect/Effect"
 import { rebaseByTodo, replayTodo } from "../../git/client/integrate.js"
 import type { RepoEffect } from "../common.js"
-import { currentPosition, type GitContext, requireReady } from "../git/context.js"
+import { currentPosition, type GitContext, type GitWriter, requireReady } from "../git/context.js"
 import { unknownRevision } from "../git/errors.js"
 import { refuseDroppingMergeChanges } from "../git/mergeChanges.js"
 import type { Unlocked } from "../guard.js"
 import { runRebase } from "../integrate/git/rebase.js"
 import { report } from "../integrate/git/steps.js"
+import { OF_RESTACK } from "../integrate/results.js"
 import type { Transact, Transaction } from "../transaction/transaction.js"
 import { gitSource } from "./git/source.js"
 import { fixedBases, noticeDiscarded, planRestack, type RestackStep, toRemoteTip, wouldConflict } from "./plan.js"
@@ -29,13 +30,13 @@ const replay = (tx: Transaction, moves: ReadonlyArray<RestackStep>, { refuseConf
     const others = moves
       .map(({ member: { name, id, head }, onto }) => ({ name, id: onto === head ? id : head }))
       .filter(({ name }) => name !== branch)
-    const result = yield* runRebase(tx, { head, todo: `reset ${start}\n${todo}`, others }, (writer) =>
+    const command = (writer: GitWriter) =>
       Effect.tap(rebaseByTodo(writer.git, start, todo), (ended) =>
         ended === "conflicts" && refuseConflicts
           ? Effect.flatMap(tx.client.unmerged, (conflicts) => wouldConflict(conflicts.map(({ path }) => path)))
           : Effect.void,
-      ),
-    )
+      )
+    const result = yield* runRebase(tx, { head, todo: `reset ${start}\n${todo}`, others }, command, OF_RESTACK)
     return yield* Effect.as(noticeDiscarded(moves), result)
   })
 

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { commitAsRebaseHead, readRebaseHead, rebaseOnto } from "../../../git/client/integrate.js"
+import { commitAsRebaseHead, isReplayTodo, readRebaseHead, rebaseOnto } from "../../../git/client/integrate.js"
 import { hasStaged, uncommittedChanges } from "../../../git/plumbing/changes.js"
 import { COPIED_NOTES } from "../../../git/plumbing/commitObjects.js"
 import { commitsOnlyIn, commitsUnmatchedIn, type Summary } from "../../../git/plumbing/history.js"
@@ -24,7 +24,14 @@ import { treeOf } from "../../reader.js"
 import { movesLoggedAs } from "../../transaction/ownChanges.js"
 import type { Transaction } from "../../transaction/transaction.js"
 import type { Integration, RebaseRequest } from "../integrate.js"
-import { editsForbidRebase, notAnAncestor, noticeEditsStashed, withConflicts, withRewritten } from "../results.js"
+import {
+  editsForbidRebase,
+  notAnAncestor,
+  noticeEditsStashed,
+  OF_RESTACK,
+  withConflicts,
+  withRewritten,
+} from "../results.js"
 import { rebaseRules, requireDefaultStrategy } from "../settings.js"
 import { planReplay, type Replay } from "../todo.js"
 import { type Autostash, popEdits, restoreBytes, stashEdits } from "./autostash.js"
@@ -216,9 +223,10 @@ export const continueRebase = (tx: Transaction): RepoEffect<Integration> =>
       resets: "always" as const,
     }
     const resolveAsBefore = yield* noteResolutions(tx, base)
+    const replayed = isReplayTodo((yield* stateFile(tx, "rebase-merge/done")) ?? "") ? OF_RESTACK : undefined
     const ended = yield* tx.run(footprint, (writer) =>
       Effect.zipRight(keepMessage(writer), writer.client.continue("rebase")),
     )
     if (ended === "conflicts" && (yield* resolveAsBefore)) return yield* continueRebase(tx)
-    return yield* finish(tx, yield* report(tx, start, ended), others, stashed)
+    return yield* finish(tx, yield* report(tx, start, ended), others, stashed, replayed)
   })

@@ -24,7 +24,7 @@ import { bases, madeBy, type Pending, restacked, tipOf } from "../../jj/stopped.
 import { repoError } from "../../RepoError.js"
 import { requireNoConflicts } from "../../refusals.js"
 import type { Aborted, Integration } from "../integrate.js"
-import { noticeEditsStashed, noticeSkipped, withRewritten } from "../results.js"
+import { noticeEditsStashed, noticeSkipped, OF_RESTACK, withRewritten } from "../results.js"
 import { popEdits, stashEdits } from "./autostash.js"
 
 export const upToDate = (from: Position): Integration => ({
@@ -174,7 +174,7 @@ export const stopOrFinishRestack = (
     const before = plan.stack.branches.filter(({ name, id }) => name !== from.branch || id !== from.saved.head)
     const others = { before, now: localTips(yield* view.bookmarks.list) }
     const result = { outcome, ...now, previousHead: from.saved.head, ...popped } as const
-    const done = yield* withRewritten((yield* writer.store).git, result, others)
+    const done = yield* withRewritten((yield* writer.store).git, result, others, OF_RESTACK)
     return yield* Effect.as(afterRewrite(writer, "rebase", done), done)
   })
 
