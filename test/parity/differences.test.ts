@@ -98,7 +98,7 @@ describe.skipIf(!hasTools)("differences", () => {
     {
       git: [{ endLine: 5, base: "1\n", sides: [{ label: "HEAD" }, { label: "origin/x" }] }],
       jj: [
-        { endLine: 8, base: "1\n", sides: ['"local"', '"x"'].map((it) => ({ label: expect.stringContaining(it) })) },
+        { endLine: 7, base: "1\n", sides: ['"local"', '"x"'].map((it) => ({ label: expect.stringContaining(it) })) },
       ],
     },
   )
