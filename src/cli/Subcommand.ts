@@ -72,7 +72,7 @@ const letters: Readonly<Record<string, string>> = {
   help: "h",
 }
 
-const flagOf = ({ name, shape, required, description = "" }: Parameter): Flag => {
+const flagOf = ({ name, shape, required, description = "" }: Parameter, all: ReadonlyArray<Parameter>): Flag => {
   const isList = shape.type === "array"
   const item = isList ? shape.items : shape
   const { role, choices } = item.type === "string" ? item : {}
@@ -81,7 +81,7 @@ const flagOf = ({ name, shape, required, description = "" }: Parameter): Flag =>
   const letter = name === "message" && role !== "prose" ? undefined : letters[name]
   return {
     name,
-    aliases: singular !== name ? [singular] : [letter ?? []].flat(),
+    aliases: all.some((it) => it.name === singular) ? [letter ?? []].flat() : [singular],
     type: item.type === "boolean" || item.type === "integer" ? item.type : "text",
     choices,
     role,
@@ -102,8 +102,8 @@ export const option = <A, I>(schema: Schema.Schema<A, I>, flag: Partial<Flag>) =
 /** A flag for each field of a struct. */
 export const flagsOf = ({ ast }: Schema.Schema.AnyNoContext): ReadonlyArray<Flag> => {
   const overrides = AST.getPropertySignatures(ast).map(AST.getAnnotation<Partial<Flag>>(FlagId))
-  return parametersOf(ast).map((parameter, index) => ({
-    ...flagOf(parameter),
+  return parametersOf(ast).map((parameter, index, all) => ({
+    ...flagOf(parameter, all),
     ...Option.getOrUndefined(overrides[index] ?? Option.none()),
   }))
 }

@@ -228,7 +228,9 @@ describe.each(layouts)("on $name", ({ name, backend }) => {
     expect(yield* items(box, "log -1 HEAD^2")).toMatchObject([{ subject: "fix aside" }])
     expect((yield* items(box, "log -1"))[0].subject).toContain("aside")
 
-    expect((yield* vcs(box, "checkout", "--", "topic")).code).toBe(2)
+    // After "--" it is a path, and there is no such file.
+    expect((yield* vcs(box, "checkout", "--", "topic")).code).toBe(3)
+    expect(yield* json(box, "branch current")).toMatchObject({ branch: "twin" })
     const earlier = yield* vcs(box, "log", "-1", "twin@{1}")
     if (name === "jj alone") expect(earlier).toMatchObject({ code: 6, stderr: expect.stringContaining("no reflog") })
     else {

@@ -164,7 +164,7 @@ live("with --json, every failure is JSON on stdout", function* () {
   const noGit = { ...box, layer: Runner.layer({ env: { ...box.env, PATH: box.home } }) }
   const cases = [
     [box, "--json snapshott", "Invalid", 2],
-    [box, "branch explode --json", "Invalid", 2],
+    [box, "worktree explode --json", "Invalid", 2],
     [box, "--json --wrong", "Invalid", 2],
     [box, "log --typo --json", "Invalid", 2],
     [box, "log --json --rev=--all", "ArgumentRefused", 2],

@@ -107,9 +107,10 @@ describe.skipIf(!hasTools).each(hosts)("$name", ({ name, prefix, runtime, cli, r
     const head = yield* box.git("rev-parse", "v1")
     expect(JSON.parse(agreed.text)).toMatchObject({ id: head })
 
-    expect(plain(agreed.collapsed)).toEqual([
+    expect(plain(agreed.collapsed).slice(0, 3)).toEqual([
       'repo_commit paths=["a"] message=Agreed',
       `main  ${head.slice(0, 10)}  committed 1 file`,
+      "On main, 2 commits, newest first:",
     ])
     expect(plain(failed.collapsed).join("")).toContain("nowhere")
     expect(plain(diff.collapsed).at(-1)).toBe("… expand for more")

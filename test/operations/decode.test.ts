@@ -34,7 +34,7 @@ it.each([
 const review = (fields) => ({ number: 1, kind: "comment", comments: [{ path: "a", line: 1, body: "x", ...fields }] })
 
 it.each([
-  ["repo_snapshot", { path: "." }, 'There is no argument "path"; use worktree.'],
+  ["repo_snapshot", { path: "." }, 'There is no argument "path"; use full, worktree.'],
   ["forge_issue_view", {}, 'The argument "number" is required.'],
   ["forge_pr_view", { number: "seven" }, 'The argument "number" must be a whole number.'],
   ["forge_pr_view", { number: 1.5 }, 'The argument "number" must be a whole number from 1.'],

@@ -150,7 +150,7 @@ export const batchOf = (operations: () => ReadonlyArray<Operation>): Operation =
     destructive: true,
     core: true,
     command: ["batch"],
-    example: "<steps.txt",
+    example: "< steps.txt",
     input: Schema.Struct(fields),
     output: value(Batched, mayConflict),
     steps: (args) =>

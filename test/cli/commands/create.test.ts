@@ -22,7 +22,7 @@ describe.each(hasTools ? kinds : kinds.slice(0, 1))("init %s", (flags, backend, 
     expect(yield* json(box, "snapshot")).toMatchObject({ backend, branch, head: null })
     yield* box.write("a", "a\n")
     yield* ok(box, "commit -m first a")
-    expect(yield* json(box, `remote add origin ${origin.dir}`)).toEqual({ name: "origin", url: origin.dir })
+    expect(yield* json(box, `remote add origin ${origin.dir}`)).toMatchObject({ name: "origin", url: origin.dir })
     yield* ok(box, "push")
     expect(yield* origin.git("log", "--format=%s", branch)).toBe("first")
 

@@ -13,7 +13,7 @@ import { split } from "../support.js"
 
 it.each(commands)("`vcs $words` has a valid example, and no two flags of one name", (command) => {
   const syntax = syntaxOf({ command })
-  const line = readLine(syntax, split(command.example?.split(" > ")[0] ?? ""))
+  const line = readLine(syntax, split(command.example?.split(/(?:^| )[<>] /)[0] ?? ""))
   Effect.runSync(Effect.flatMap(line, (read) => parseLine(syntax, read)))
 
   const names = syntax.flags.flatMap(({ name, aliases = [] }) => [name, ...aliases].map(kebab))
