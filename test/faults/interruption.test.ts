@@ -6,7 +6,7 @@ import * as Repo from "../../src/repo/Repo.js"
 import { layouts, live } from "../support/layouts.js"
 import { matrix, sampled } from "../support/matrix.js"
 import { observe, scenes, stage } from "./scenes.js"
-import { full, litter, onlyLooks, random } from "./support.js"
+import { full, LOOKING, litter, random } from "./support.js"
 
 const MOMENTS = ["before", "during", "after"]
 const SAMPLE = ["commit"]
@@ -59,7 +59,7 @@ describe.each(full ? layouts : layouts.slice(0, 2))("on $name, interrupted at ea
         const expected = yield* observe(whole.repo, box)
         const next = random()
         const faults = whole.commands.flatMap(({ line, millis }, step) =>
-          (full ? MOMENTS : onlyLooks(line) ? [] : ["during"]).map((moment) => ({
+          (full ? MOMENTS : LOOKING.test(line) ? [] : ["during"]).map((moment) => ({
             step,
             moment,
             delay: next() * millis,

@@ -8,18 +8,21 @@ import { eventually, layouts, live } from "../support/layouts.js"
 import { long, matrix } from "../support/matrix.js"
 import { all, open, reason } from "../support/repos.js"
 import { goesBack, observe, scenes, stage } from "./scenes.js"
-import { full, hasProc, litter, onlyLooks, processesIn } from "./support.js"
+import { full, hasProc, LOOKING, litter, processesIn } from "./support.js"
 
 /**
- * Calls a tool on a server whose git or jj is a script that lists its commands. It holds up the one numbered `step`
- * while the server is killed, and then runs it, if it is to be an `orphan`.
+ * Calls a tool on a server whose git or jj is a script that lists its commands that write. It holds up the one numbered
+ * `step` while the server is killed, and then runs it, if it is to be an `orphan`. Reads are left out, since their
+ * number varies between runs.
  */
 const serveOnce = (box, backend, [tool, args], { step, orphan } = {}) =>
   Effect.gen(function* () {
     const at = (name) => join(box.dir, "../bin", name)
     const real = yield* box.run("sh", "-c", `command -v ${backend}`)
     const script = `#!/bin/sh
-      echo "$*" | tr '\\n' ' ' | xargs -0 echo >>${at("commands")}
+      line=$(printf %s "$*" | tr '\\n' ' ')
+      printf %s "$line" | grep -qP '${LOOKING.source}' && exec ${real} "$@"
+      printf '%s\\n' "$line" >>${at("commands")}
       if [ "$(wc -l <${at("commands")})" -gt ${step ?? 1000} ] && mkdir ${at("held")} 2>/dev/null; then
         while [ ! -e ${at("killed")} ]; do sleep 0.02; done
         ${orphan ? "" : "exit"}
@@ -91,16 +94,15 @@ describe.skipIf(!hasProc).each(layouts.slice(0, 2))("on $name, a server that is 
         yield* reset
         const commands = yield* serveOnce(box, layout.backend, scene.tool)
         const expected = yield* look(observe)
-        const steps = [...commands.keys()].filter((step) => !onlyLooks(commands[step]))
         let kills = 0
         const fates = full ? [true, false] : [!goesBack(scene)]
-        for (const [step, orphan] of steps.flatMap((step) => fates.map((fate) => [step, fate]))) {
+        for (const [step, orphan] of [...commands.keys()].flatMap((step) => fates.map((fate) => [step, fate]))) {
           yield* Effect.gen(function* () {
             yield* reset
             yield* serveOnce(box, layout.backend, scene.tool, { step, orphan })
             // An undo takes later edits off the disk, and then puts them back.
             if (!(layout.backend === "jj" ? goesBack(scene) : scene.stashes)) yield* intact
-            // The number of reads varies, so a run can end before its last step.
+            // A write can skip a command that another run needed, and so end before its last step.
             if (!existsSync(join(box.dir, "../bin/held"))) return
             kills++
             const repo = yield* open(box)

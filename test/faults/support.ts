@@ -55,8 +55,6 @@ export const litter = (box) =>
     (path) => (TRANSIENT.test(path) && !/\.jj\/(?!repo\/store\/git\/).*\.lock$/.test(path)) || path.startsWith("tmp/"),
   )
 
-const LOOKING =
-  /^((-c \S+|--\S+) )*(log|operation log|status|version|rev-parse|rev-list|var|blame|diff-index|cat-file|symbolic-ref|for-each-ref|ls-files|diff|diff-tree|check-attr|merge-base|merge-file|remote|config (?!--local)|branch --show|worktree list)/
-
-/** Whether the arguments of git or jj are those of a read. */
-export const onlyLooks = (line) => LOOKING.test(line) || /--ignore-working-copy|--version/.test(line)
+/** The arguments of a read by git or jj. */
+export const LOOKING =
+  /^((-c \S+|--\S+) )*(log|operation log|status|version|rev-parse|rev-list|var|blame|diff-index|cat-file|symbolic-ref|for-each-ref|ls-files|diff|diff-tree|check-attr|check-ignore|merge-base|merge-file|remote|config (?!--local)|branch --show|worktree list)|--ignore-working-copy|--version/
