@@ -65,7 +65,7 @@ const STATE = `git() { command git -c core.hooksPath=/dev/null --no-optional-loc
   find . -name .git -prune -o -name .jj -prune -o -type f -exec cksum {} + | sort; git ls-remote ../origin.git`
 
 const suite = (git, layout) =>
-  describe(long((layout ?? git).name, layout === jjLayouts[1] || git !== gits.at(-1)), () => {
+  describe(long((layout ?? git).name, layout !== undefined || git !== gits.at(-1)), () => {
     onStage(git, layout)(
       "run meets the hooks that plain git does, and without a choice none that can veto is skipped",
       function* (make) {

@@ -6,7 +6,7 @@ import { open, real } from "../support/repos.js"
 import { sh } from "../support/situations.js"
 import { hasTools } from "../support/tools.js"
 import { exists } from "../support/writes.js"
-import { cloned, commit, configure, lines, parity, subjects } from "./support.js"
+import { cloned, commit, configure, lines, parity, parityRow, subjects } from "./support.js"
 
 // The colleague has the user's own name and address, so that only where a commit was made tells whose it is.
 const byColleague = ({ peer }, script, branch = "main") =>
@@ -57,7 +57,7 @@ describe.skipIf(!hasTools)("a pull that rebases", () => {
     "added to": ({ box, repo }) => Effect.zipRight(box.write("more", "more\n"), repo.amend({ paths: ["more"] })),
     reworded: ({ repo }) => repo.amend({ message: "better" }),
   })) {
-    parity(`stops at a commit that was forced off, and that I have ${how}`, START, function* (world) {
+    parityRow(`stops at a commit that was forced off, and that I have ${how}`, START, function* (world) {
       const { repo, see } = world
       yield* Effect.all([repo.createBranch("topic", { checkout: true }), repo.push()])
       yield* Effect.all([byColleague(world, "save bad", "topic"), repo.pull()])
@@ -77,7 +77,7 @@ describe.skipIf(!hasTools)("a pull that rebases", () => {
         world.repo.pull({ rebase: true }),
       ]),
   })) {
-    parity(`keeps my amendment that puts back what ${who} took out`, START, function* (world) {
+    parityRow(`keeps my amendment that puts back what ${who} took out`, START, function* (world) {
       const { repo, box, see } = world
       yield* repo.createBranch("topic", { checkout: true })
       yield* Effect.all([commit(world, "work", { w: "w\n", t: "t\n" }), repo.push(), removal(world)])
@@ -93,7 +93,7 @@ describe.skipIf(!hasTools)("a pull that rebases", () => {
     "changed the message": [":", { message: "better" }],
     "changed white space": ["echo '  w' >w", { paths: ["w"] }],
   })) {
-    parity(`stops where it would lose my unpushed amendment that ${what}`, START, function* (world) {
+    parityRow(`stops where it would lose my unpushed amendment that ${what}`, START, function* (world) {
       const { repo, box, see } = world
       yield* repo.createBranch("topic", { checkout: true })
       yield* Effect.all([commit(world, "work", { w: "w\n", key: "key\n" }), repo.push(), sh(box, script)])
@@ -155,7 +155,7 @@ describe.skipIf(!hasTools)("a pull that rebases", () => {
     ["amended", "f", "echo x >x; git add x; git commit -q --amend -m better"],
     ["rebased", "g", "git reset -q --hard HEAD~; save b; git cherry-pick origin/main~"],
   ]) {
-    parity(`keeps my commit of the same second as one that was ${what}`, START, function* (world) {
+    parityRow(`keeps my commit of the same second as one that was ${what}`, START, function* (world) {
       const { repo, box, see } = world
       const date = "2021-01-01T00:00:00Z"
       for (const [path, edits] of [
@@ -227,7 +227,7 @@ describe.skipIf(!hasTools)("a pull that rebases", () => {
     "took out a file": ({ box, repo }) => Effect.zipRight(box.run("rm", "key"), repo.amend({ paths: ["key"] })),
     "changed the message": ({ repo }) => repo.amend({ message: "better" }),
   })) {
-    parity(`stops at a stale copy of a commit in which I ${what}`, START, function* (world) {
+    parityRow(`stops at a stale copy of a commit in which I ${what}`, START, function* (world) {
       const { repo, peer, see } = world
       yield* repo.createBranch("topic", { checkout: true })
       yield* Effect.all([commit(world, "pushed", { pushed: "one\n", key: "key\n" }), repo.push()])
@@ -272,7 +272,7 @@ describe.skipIf(!hasTools)("a pull that rebases", () => {
     ["the first one's", "$(git log -1 --format=%aI origin/main~)"],
     ["the last one's", "$(git log -1 --format=%aI origin/main)"],
   ]) {
-    parity(`takes a squash of my pushed commits for them, with ${whose} date`, START, function* (world) {
+    parityRow(`takes a squash of my pushed commits for them, with ${whose} date`, START, function* (world) {
       const { repo, see } = world
       yield* commit(world, "one", { pushed: "one\n" })
       // An author's date has whole seconds.

@@ -1,7 +1,7 @@
 // Stacks in a repository, on git and on jj. Every branch edits the same line, so a commit replayed twice conflicts.
 import { describe, expect } from "@effect/vitest"
 import { Effect } from "effect"
-import { matrix } from "../support/matrix.js"
+import { long } from "../support/matrix.js"
 import { real, reason } from "../support/repos.js"
 import { sh } from "../support/situations.js"
 import { hasTools } from "../support/tools.js"
@@ -142,7 +142,7 @@ describe.skipIf(!hasTools)("a stack", () => {
   describe.each(["git", "colocated jj"])("on %s", (layout) => {
     for (const [strategy, script] of Object.entries(merges)) {
       real(
-        matrix(`leaves out a bottom that was merged by ${strategy}`, layout !== "git" && strategy !== "squash"),
+        long(`leaves out a bottom that was merged by ${strategy}`, layout !== "git" && strategy !== "squash"),
         function* () {
           const world = yield* cloned(layout, THREE)
           const { repo } = world

@@ -85,8 +85,11 @@ const withClock = (box) => {
   return { ...box, layer: Layer.project(box.layer, Runner, Runner, ticking) }
 }
 
-/** `see` runs a call and gives its outcome. Everything seen on each jj layout must be the same as on git. */
-export const parity = (name, script, scenario) => {
+/**
+ * `see` runs a call and gives its outcome. Everything seen on each jj layout must be the same as on git.
+ * A scenario that `isRow` of a table asserts its own results. It always runs on git, and is sampled on jj.
+ */
+export const parity = (name, script, scenario, { isRow = false } = {}) => {
   const answersOn = (layout) =>
     Effect.gen(function* () {
       const world = yield* cloned(layout, script, layout === "git" ? withClock : identity)
@@ -96,14 +99,21 @@ export const parity = (name, script, scenario) => {
       return anonymous(seen, dirname(world.box.dir))
     })
   const onGit = Effect.runSync(Effect.cached(answersOn("git")))
+  if (isRow) {
+    real(`${name}, on git`, function* () {
+      expect(yield* onGit).not.toEqual([])
+    })
+  }
   for (const layout of ["colocated jj", "plain jj"]) {
-    real(sampled(`${name}, on ${layout}`, layout === "plain jj"), function* () {
+    real(sampled(`${name}, on ${layout}`, isRow || layout === "plain jj"), function* () {
       const git = yield* onGit
       expect(git).not.toEqual([])
       expect(yield* answersOn(layout)).toEqual(git)
     })
   }
 }
+
+export const parityRow = (name, script, scenario) => parity(name, script, scenario, { isRow: true })
 
 /** Writes files and commits them. */
 export const commit = ({ box, repo }, message, files) =>

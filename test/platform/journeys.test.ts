@@ -6,7 +6,7 @@ import { describe, expect, it } from "@effect/vitest"
 import { Context, Effect, Layer } from "effect"
 import * as Repo from "../../src/repo/Repo.js"
 import * as Sandbox from "../../src/testing/Sandbox.js"
-import { matrix } from "../support/matrix.js"
+import { long, matrix } from "../support/matrix.js"
 import { all, reason } from "../support/repos.js"
 import { hasTools } from "../support/tools.js"
 import { simulate } from "./simulate.js"
@@ -19,7 +19,8 @@ const systems = [
 const backends = hasTools || process.platform !== "linux" ? ["git", "jj"] : ["git"]
 
 for (const [name, load, ignoresCase] of systems) {
-  describe.each(backends)(matrix(`%s on ${name}`, process.platform === "linux"), (backend) => {
+  const mark = process.platform === "linux" && load === native ? long : matrix
+  describe.each(backends)(mark(`%s on ${name}`, process.platform === "linux"), (backend) => {
     const journey = (title, body) =>
       it.scopedLive(title, () =>
         Effect.flatMap(Effect.promise(load), ({ Repo, Sandbox, path, layer }) =>

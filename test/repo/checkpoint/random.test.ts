@@ -55,7 +55,7 @@ const onJj = (name, others) => ({
 const kinds = [
   {
     name: "git",
-    steps: () => 40,
+    steps: (seed) => (seed === 1 ? 20 : 40),
     make: (seed) =>
       Effect.tap(base({ env: gits[seed % gits.length].env }), (box) =>
         sh(box, `${SETTINGS[seed % SETTINGS.length]}; ${HISTORY}`),

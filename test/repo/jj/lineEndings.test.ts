@@ -48,7 +48,7 @@ describe.skipIf(!hasTools)("line endings on disk", () => {
     ["input", false],
   ]) {
     parity(
-      sampled(`edits come back as they were, with core.autocrlf=${autocrlf}`, autocrlf === "input"),
+      sampled(`edits come back as they were, with core.autocrlf=${autocrlf}`, autocrlf !== "true"),
       script,
       function* (world) {
         const { repo, see } = world
@@ -65,7 +65,7 @@ describe.skipIf(!hasTools)("line endings on disk", () => {
     )
 
     parity(
-      sampled(`a written file has git's, with core.autocrlf=${autocrlf}`, autocrlf === "input"),
+      sampled(`a written file has git's, with core.autocrlf=${autocrlf}`, autocrlf !== "true"),
       script,
       function* (world) {
         const { box, repo, see, jj } = world

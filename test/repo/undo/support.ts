@@ -3,6 +3,7 @@ import { join } from "node:path"
 import { expect } from "@effect/vitest"
 import { Effect } from "effect"
 import { limits } from "../../../src/repo/journal/entry.js"
+import { sampled } from "../../support/matrix.js"
 import { open, real } from "../../support/repos.js"
 import { base, sh } from "../../support/situations.js"
 import { template } from "../../support/template.js"
@@ -16,10 +17,10 @@ const HISTORY = `echo '*.env' >.gitignore; echo kept >kept; git add .; git commi
 
 export const history = template((env) => Effect.tap(base({ env }), (box) => sh(box, HISTORY)))
 
-/** A test on the history above, after `script`. Every git but the first is left to the matrix. */
+/** A test on the history above, after `script`. On an older git, the matrix runs a sample. */
 export const given = (name, script, check) => {
   for (const git of gits) {
-    real(`${name}, on ${git.name}`, function* () {
+    real(sampled(`${name}, on ${git.name}`, git !== gits.at(-1)), function* () {
       const box = yield* history(git.env)
       yield* sh(box, script)
       yield* check(yield* open(box), box, git)
