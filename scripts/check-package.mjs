@@ -230,10 +230,15 @@ try {
   execFileSync("publint", ["--strict", tarball], { stdio: "inherit" })
   // The Effect library is ES modules, which Node can require since 20.19. `typesHold` covers the one CommonJS entry.
   execFileSync("attw", [tarball, "--format", "ascii", "--ignore-rules", "cjs-resolves-to-esm"], { stdio: "inherit" })
-  for (const [index, [name, check]] of Object.entries(checks(tarball)).entries()) {
-    const note = await check(await newProject(`project${index}`))
-    console.log(`Checked ${name}${note === undefined ? "" : `: ${note}`}`)
+  // Two workers draw from one list. Both have ended before the scratch folder goes.
+  const waiting = Object.entries(checks(tarball)).entries()
+  const work = async () => {
+    for (const [index, [name, check]] of waiting) {
+      const note = await check(await newProject(`project${index}`))
+      console.log(`Checked ${name}${note === undefined ? "" : `: ${note}`}`)
+    }
   }
+  for (const { status, reason } of await Promise.allSettled([work(), work()])) if (status === "rejected") throw reason
 } finally {
   rmSync(scratch, { recursive: true, force: true })
 }

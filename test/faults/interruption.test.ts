@@ -48,8 +48,8 @@ const attempt = (box, write, { step, moment, delay } = {}) =>
   })
 
 describe.each(full ? layouts : layouts.slice(0, 2))("on $name, interrupted at each command", (layout) => {
-  const mark = layout.backend === "git" ? matrix : sampled
-  for (const scene of scenes) {
+  for (const [at, scene] of scenes.entries()) {
+    const mark = layout.backend === "git" && at % 3 === 0 ? matrix : sampled
     live(
       mark(`${scene.name}: has happened whole, or works when repeated`, !SAMPLE.includes(scene.name)),
       function* () {

@@ -140,8 +140,8 @@ describe.skipIf(!hasTools)("a stack on a real Gitea", () => {
       expect(yield* json(box, `stack merge ${strategy}`)).toEqual({ merged: [], stopped: null })
     }
 
-  // Each takes many seconds, so the matrix has each backend and driver once.
-  const inMatrix = ["git squash interrupted", "jj rebase commands"]
+  // Each takes many seconds, so the matrix has each backend once.
+  const inMatrix = ["git squash commands", "jj rebase commands"]
   for (const backend of ["git", "jj"]) {
     for (const strategy of ["squash", "merge", "rebase"]) {
       for (const driver of [commands, interrupted]) {

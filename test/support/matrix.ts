@@ -9,6 +9,6 @@ export const matrix = (name, marked = true) => (marked ? `${name} [matrix]` : na
 /** Marks a repetition that only `npm run test:long` runs, or a run of its file. */
 export const long = (name, marked = true) => (marked ? `${name} [long]` : name)
 
-/** For the rows of a table that is repeated. About an eighth, picked by name, go to the matrix, and the rest are long. */
+/** For the rows of a table that is repeated. About one in 16, picked by name, go to the matrix, and the rest are long. */
 export const sampled = (name, marked = true) =>
-  (createHash("sha1").update(name).digest()[0] % 8 === 0 ? matrix : long)(name, marked)
+  (createHash("sha1").update(name).digest()[0] % 16 === 0 ? matrix : long)(name, marked)

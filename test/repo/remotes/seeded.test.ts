@@ -182,7 +182,7 @@ describe.skipIf(!hasTools)("forced pushes to a shared branch", () => {
   for (const layout of Object.keys(layouts)) {
     const seeds = Array.from({ length: SEEDS[layout] * FACTOR }, (_, seed) => seed)
     real(
-      long(`lose nothing of a colleague's, on ${layout}`, layout === "plain jj"),
+      long(`lose nothing of a colleague's, on ${layout}`, layout !== "git"),
       function* () {
         const pushes = (yield* Effect.forEach(seeds, (seed) => play(layout, seed, ours))).flatMap(({ value }) => value)
         expect(pushes.filter(({ lost }) => lost.length > 0)).toEqual([])
