@@ -14,17 +14,23 @@ import { findRoutes, routesOf, syntaxOf, takeWord } from "../routes.js"
 import type { Flag, Program } from "../Subcommand.js"
 import { Process, print, printError } from "../terminal.js"
 import { changeGuesses } from "./changes.js"
+import { conflictGuesses } from "./conflicts.js"
 import { forgeGuesses } from "./forge.js"
 import type { Answer, Guess, Read, Typed } from "./Guess.js"
 import { historyGuesses } from "./history.js"
 import { readGuesses } from "./reads.js"
 import { refGuesses } from "./refs.js"
+import { resetGuesses } from "./reset.js"
+import { stashGuesses } from "./stash.js"
 
 type Words = ReadonlyArray<string>
 
 /** The first that has an answer counts. */
 const guesses: ReadonlyArray<Guess> = [
   ...changeGuesses,
+  ...conflictGuesses,
+  ...resetGuesses,
+  ...stashGuesses,
   ...historyGuesses,
   ...readGuesses,
   ...refGuesses,
