@@ -19,7 +19,7 @@ const systems = [
 const backends = hasTools || process.platform !== "linux" ? ["git", "jj"] : ["git"]
 
 for (const [name, load, ignoresCase] of systems) {
-  const mark = process.platform === "linux" && load === native ? long : matrix
+  const mark = load === native ? long : matrix
   describe.each(backends)(mark(`%s on ${name}`, process.platform === "linux"), (backend) => {
     const journey = (title, body) =>
       it.scopedLive(title, () =>
